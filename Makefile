@@ -1,0 +1,47 @@
+# Each target sets up what it needs, inside this folder. It takes Python 3.11+, git and make.
+PYTHON ?= python3
+UV := .tools/uv/bin/uv
+BIN := .venv/bin
+
+.PHONY: demo test lint bench docs hosts lock clean
+
+demo: .venv/.synced
+	$(BIN)/treadle demo --check
+
+test: .venv/.synced
+	$(BIN)/pytest --numprocesses auto $(ARGS)
+
+lint: .venv/.synced
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.synced
+	$(BIN)/python bench/speed.py $(ARGS)
+
+docs: .venv/.synced
+	$(BIN)/python tests/support/reference.py > docs/reference.md
+
+# The pinned agent CLIs that the tests drive. Needs npm.
+hosts:
+	mkdir -p .tools/hosts
+	cp tests/real/package.json .tools/hosts/
+	npm install --prefix .tools/hosts --no-audit --no-fund --no-package-lock
+
+lock: | $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --group dev pyproject.toml \
+		--custom-compile-command "make lock" --no-annotate --output-file requirements.lock
+
+clean:
+	rm -rf .venv .tools
+
+$(UV):
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/python -m pip install --quiet uv
+
+.venv/.synced: pyproject.toml requirements.lock | $(UV)
+	$(PYTHON) -m venv --without-pip .venv
+	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode \
+		--requirement requirements.lock --editable .
+	touch $@

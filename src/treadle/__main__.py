@@ -1,0 +1,21 @@
+"""The `treadle` program. Hooks take a short way in that loads no third-party code."""
+
+import gc
+import sys
+
+
+def main() -> None:
+    gc.disable()  # most runs end within milliseconds; long-lived commands turn it back on
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+        from treadle import hook
+
+        hook.main(arguments[1:])
+    else:
+        from treadle.cli import app
+
+        app.main(arguments)
+
+
+if __name__ == "__main__":
+    main()

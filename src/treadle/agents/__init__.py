@@ -1,0 +1,1 @@
+"""Agents: who is calling, and whether they are still there."""

@@ -1,0 +1,135 @@
+"""Tying a host's sessions to actors, and keeping their signs of life."""
+
+from __future__ import annotations
+
+import os
+
+from treadle import system
+from treadle.agents import actors
+from treadle.agents.actors import LAPSED, OPERATOR, Actor
+from treadle.hosts.base import Host
+from treadle.projects.config import is_name
+from treadle.store.database import WHOLE_STORE, Database
+from treadle.text import HOUR
+
+RENEW_AFTER = 5_000
+"""Milliseconds. A burst of calls renews a lease once."""
+
+
+class Sighting:
+    """A session showing itself, through a hook, an MCP call or its shell."""
+
+    def __init__(
+        self, host: str, session: str, process: system.Process | None = None, shared: bool = False
+    ) -> None:
+        self.host = host
+        self.session = f"{host}:{session}"
+        self.process = process.token if process else None
+        self.shared = shared
+
+    @classmethod
+    def of(cls, host: Host, session: str, process: system.Process | None) -> Sighting:
+        return cls(host.name, session, process, bool(process and host.serves_many(process)))
+
+    @classmethod
+    def again(cls, session: str) -> Sighting:
+        host, _, own_id = session.partition(":")
+        return cls(host, own_id)
+
+
+def known(db: Database, session: str) -> Actor | None:
+    found = actors.select(db, "id = (SELECT actor FROM sessions WHERE id = ?)", session)
+    return found[0] if found else None
+
+
+def _numbered(db: Database, stem: str, first: int) -> Actor:
+    number = db.value("SELECT last FROM handle_counters WHERE stem = ?", stem.lower())
+    number = number + 1 if number else first
+    while actors.by_handle(db, f"{stem}-{number}"):
+        number += 1
+    db.upsert("handle_counters", {"stem": stem.lower()}, last=number)
+    return actors.ensure(db, f"{stem}-{number}", numbered=True)
+
+
+def _new_actor(db: Database, sighting: Sighting) -> Actor:
+    """TREADLE_AGENT names the session, unless another that is still there has that name."""
+    wanted = os.environ.get("TREADLE_AGENT", "").removeprefix("@")
+    if not is_name(wanted) or wanted.lower() == OPERATOR:
+        return _numbered(db, sighting.host, 1)
+    namesake = actors.by_handle(db, wanted)
+    if namesake is None:
+        return actors.ensure(db, wanted)
+    if not namesake.numbered and (namesake.session is None or namesake.life() == LAPSED):
+        return namesake
+    return _numbered(db, wanted[:56], 2)
+
+
+def _before_clear(db: Database, sighting: Sighting) -> Actor | None:
+    """The only link across `/clear` is a process that serves one session at a time."""
+    if sighting.process is None or sighting.shared:
+        return None
+    found = actors.select(db, "process = ? ORDER BY seen_at DESC LIMIT 1", sighting.process)
+    return found[0] if found else None
+
+
+def _has_moved_on(actor: Actor, sighting: Sighting) -> bool:
+    """Whether the session's old actor now lives in another session, in another process."""
+    return (
+        actor.session not in (None, sighting.session)
+        and sighting.process is not None
+        and (sighting.process != actor.process or sighting.shared)
+        and actor.life() != LAPSED
+    )
+
+
+def is_up_to_date(actor: Actor, sighting: Sighting) -> bool:
+    return (
+        actor.session == sighting.session
+        and sighting.process in (None, actor.process)
+        and actor.idle() < RENEW_AFTER
+        and actor.life() != LAPSED
+    )
+
+
+def arrive(
+    db: Database, sighting: Sighting, *, cleared: bool = False, patience: float | None = None
+) -> Actor:
+    """The session's actor, enrolled if it is new, with its leases renewed."""
+    with db.write(WHOLE_STORE, durable=False, patience=patience):
+        actor = known(db, sighting.session)
+        if actor is None or _has_moved_on(actor, sighting):
+            actor = (_before_clear(db, sighting) if cleared else None) or _new_actor(db, sighting)
+            db.upsert("sessions", {"id": sighting.session}, actor=actor.id)
+            actor.session = actor.process = None
+        changes = actors.sign_of_life()
+        # An id from before `/clear` still finds the actor, without becoming current again.
+        if sighting.process or actor.session is None:
+            changes["session"] = sighting.session
+        if sighting.process or actor.process is None or actor.is_running() is False:
+            changes |= {"process": sighting.process, "process_is_shared": int(sighting.shared)}
+        db.update("actors", {"id": actor.id}, **changes)
+        return actors.get(db, actor.id)
+
+
+def assert_name(db: Database, handle: str, patience: float | None = None) -> Actor:
+    """The actor behind `--as`. It renews a plain handle, but proves nothing of a session."""
+    with db.write(WHOLE_STORE, durable=False, patience=patience):
+        actor = actors.ensure(db, handle)
+        if actor.session is None or (not actor.numbered and actor.life() == LAPSED):
+            db.update(
+                "actors", {"id": actor.id}, session=None, process=None, **actors.sign_of_life()
+            )
+        return actors.get(db, actor.id)
+
+
+def end(db: Database, actor: Actor) -> None:
+    """A chosen handle outlives its session, as a plain one. Call it inside a transaction."""
+    session = actor.session if actor.numbered else None
+    db.update("actors", {"id": actor.id}, ended=1, session=session, process=None)
+
+
+def expect_call(db: Database, sighting: Sighting, call: str) -> None:
+    """Note whose MCP call this will be, for a host that does not say so in the call."""
+    with db.write(WHOLE_STORE, durable=False):
+        db.run("DELETE FROM tool_calls WHERE at < ?", system.now() - HOUR)
+        db.upsert("tool_calls", {"id": call}, session=sighting.session, at=system.now())

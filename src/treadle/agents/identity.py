@@ -1,0 +1,133 @@
+"""Who is calling. Decided afresh on every call, so there is no token for an agent to lose."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from treadle import system
+from treadle.agents import actors, enrolment
+from treadle.agents.actors import LAPSED, OPERATOR, Actor
+from treadle.agents.enrolment import RENEW_AFTER, Sighting
+from treadle.errors import BadInput, Refused, Unavailable
+from treadle.hosts import HOSTS
+from treadle.projects.resolve import unused_name
+from treadle.store.database import Database, marks
+
+_READER_PATIENCE = 0.25
+
+
+class ToolCall:
+    """What an MCP call says about its sender."""
+
+    def __init__(self, client: str, meta: Mapping[str, object]) -> None:
+        self.client = client
+        self.meta = meta
+
+
+def _under_ancestors(db: Database) -> list[Actor]:
+    """The sessions whose host is the nearest ancestor that hosts any, latest first."""
+    tokens = [process.token for process in system.ancestors()]
+    found = actors.select(db, f"process IN {marks(tokens)} ORDER BY seen_at DESC", *tokens)
+    nearest = min((tokens.index(actor.process or "") for actor in found), default=0)
+    return [actor for actor in found if actor.process == tokens[nearest]]
+
+
+def _from_ancestors(db: Database) -> Sighting | None:
+    found = _under_ancestors(db)
+    if len(found) > 1 and found[0].process_is_shared:
+        raise Refused(
+            "ambiguous_caller",
+            f"This process runs under a {found[0].host} server that holds several sessions.",
+            "Say which agent you are with --as HANDLE (`treadle who` lists them).",
+        )
+    return Sighting.again(found[0].session or "") if found else None
+
+
+def _from_environment(db: Database) -> Sighting | None:
+    named = [
+        (h, os.environ[h.session_variable])
+        for h in HOSTS.values()
+        if os.environ.get(h.session_variable)
+    ]
+    if len(named) > 1:  # one agent was started from another's shell: the inner one is calling
+        inner = next((actor.host for actor in _under_ancestors(db)), None)
+        inner = next((host.name for host, _ in named if host.parent_process()), inner)
+        named = [pair for pair in named if pair[0].name == inner] or named[-1:]
+    if not named:
+        return None
+    host, session = named[0]
+    actor = enrolment.known(db, f"{host.name}:{session}")
+    # Hooks know the host's process best. A shell may see a sandbox's wrapper in its place.
+    has_process = actor is not None and actor.process and actor.life() != LAPSED
+    return Sighting.of(host, session, None if has_process else host.process())
+
+
+def _from_tool_call(db: Database, call: ToolCall) -> Sighting:
+    for host in HOSTS.values():
+        if session := host.session_in_call(call.meta):
+            return Sighting.of(host, str(session), host.parent_process())
+        if (call_id := host.id_of_call(call.meta)) and (
+            session := db.value("SELECT session FROM tool_calls WHERE id = ?", str(call_id))
+        ):
+            return Sighting.again(session)
+    # A server keeps the environment it started with, so a session that is there may be long gone.
+    sighting = _from_environment(db)
+    actor = sighting and enrolment.known(db, sighting.session)
+    if sighting and actor and not actor.ended:
+        return sighting
+    hosted = [actor for actor in _under_ancestors(db) if not actor.process_is_shared]
+    if hosted:
+        return Sighting.again(hosted[0].session or "")
+    return sighting or _of_this_server(call.client)
+
+
+def _of_this_server(client: str) -> Sighting:
+    """A client that names no session is one for as long as its server runs."""
+    name = next((host.name for host in HOSTS.values() if host.mcp_client == client), None)
+    name = name or unused_name(client.lower()[:24] if client.isascii() and client else "agent", [])
+    server = system.process(os.getpid())
+    return Sighting(name, server.token if server else str(os.getpid()), server)
+
+
+def _by_name(db: Database, handle: str, writes: bool) -> Actor:
+    actor = actors.by_handle(db, handle)
+    if writes and (actor is None or actor.life() == LAPSED or actor.idle() >= RENEW_AFTER):
+        return enrolment.assert_name(db, handle)
+    if actor and actor.kind == "handle" and not actor.ended and actor.idle() >= RENEW_AFTER:
+        try:
+            return enrolment.assert_name(db, handle, _READER_PATIENCE)
+        except Unavailable:
+            return actor
+    return actor or actors.unsaved(handle)
+
+
+def _own_name(handle: str, origin: str) -> str:
+    handle = actors.checked_handle(handle, origin)
+    if handle.lower() == OPERATOR:
+        raise BadInput(
+            "invalid_handle",
+            f"{origin} cannot be {OPERATOR!r}: that is the person, outside any agent's session.",
+            "Choose another handle.",
+        )
+    return handle
+
+
+def identify(db: Database, handle: str | None, call: ToolCall | None, *, writes: bool) -> Actor:
+    """The caller, with its leases renewed. Reading goes on where they cannot be renewed."""
+    if handle is not None:
+        return _by_name(db, _own_name(handle, "--as"), writes)
+    chosen = os.environ.get("TREADLE_AGENT")
+    chosen = _own_name(chosen, "TREADLE_AGENT") if chosen else OPERATOR
+    sighting = _from_tool_call(db, call) if call else _from_environment(db) or _from_ancestors(db)
+    if sighting is None:
+        return _by_name(db, chosen, writes)
+    actor = enrolment.known(db, sighting.session)
+    if actor and enrolment.is_up_to_date(actor, sighting):
+        return actor
+    if writes or actor is None:
+        return enrolment.arrive(db, sighting)
+    try:
+        return enrolment.arrive(db, sighting, patience=_READER_PATIENCE)
+    except Unavailable:
+        return actor

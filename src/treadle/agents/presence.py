@@ -1,0 +1,99 @@
+"""Where in a project each agent is, and what it last said it was doing."""
+
+from __future__ import annotations
+
+from treadle import system
+from treadle.agents import actors
+from treadle.agents.actors import LAPSED, OPERATOR, Actor
+from treadle.projects.resolve import Place
+from treadle.store import journal
+from treadle.store.database import Database
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.store.database import Row
+
+
+class Presence:
+    def __init__(self, actor: Actor, row: Row | None) -> None:
+        self.actor = actor
+        self.worktree: str | None = row and row["worktree"]
+        self.branch: str | None = row and row["branch"]
+        self.turn_started: int = row["turn_started"] if row else 0
+        self.stage_seq: int | None = row and row["stage_seq"]
+        self.turn_seq: int | None = row and row["turn_seq"]
+
+
+def _key(project: str, actor: Actor) -> dict[str, object]:
+    return {"project": project, "actor": actor.id}
+
+
+def _row(db: Database, project: str, actor: Actor) -> Row | None:
+    return db.one("SELECT * FROM presence WHERE project = ? AND actor = ?", project, actor.id)
+
+
+def get(db: Database, project: str, actor: Actor) -> Presence:
+    return Presence(actor, _row(db, project, actor))
+
+
+def everyone(db: Database, project: str) -> list[Presence]:
+    """The agents in a project that have not lapsed, most recently seen first."""
+    rows = db.query(
+        "SELECT * FROM actors JOIN presence ON actor = id"
+        " WHERE project = ? AND ended = 0 AND id != ? ORDER BY seen_at DESC",
+        project,
+        OPERATOR,
+    )
+    found = (Presence(Actor(row), row) for row in rows)
+    return [presence for presence in found if presence.actor.life() != LAPSED]
+
+
+def note(
+    db: Database, place: Place, actor: Actor, *, new_turn: bool = False, only_if_new: bool = False
+) -> None:
+    """Record where the actor is, if that is news."""
+    checkout = place.checkout
+    facts: dict[str, object] = {
+        "worktree": checkout and checkout.root,
+        "branch": checkout and checkout.branch(),
+    }
+    row = _row(db, place.project, actor)
+    if (
+        row
+        and not new_turn
+        and (only_if_new or not checkout or all(row[k] == facts[k] for k in facts))
+    ):
+        return
+    if new_turn or row is None:
+        facts["turn_started"] = system.now()
+    with db.write(place.project, durable=False):
+        db.upsert("presence", _key(place.project, actor), **facts)
+
+
+def report(db: Database, project: str, actor: Actor, stage: str, note: str | None) -> journal.Event:
+    """Record what the agent says it is doing. It is the agent's word, and proves nothing."""
+    texts = {"stage": stage, "note": note} if note else {"stage": stage}
+    seq = journal.append(db, project, actor, "agent.report", {}, texts)
+    db.upsert("presence", _key(project, actor), stage_seq=seq)
+    (event,) = journal.select(db, project, "seq = ?", seq)
+    return event
+
+
+def record_turn(db: Database, project: str, actor: Actor, facts: dict[str, object]) -> None:
+    """Journal what git showed at the end of a turn, unless it showed the same last time."""
+    last = journal.get(db, project, get(db, project, actor).turn_seq)
+    if last is None or last.data != facts:
+        seq = journal.append(db, project, actor, "agent.turn", facts)
+        db.upsert("presence", _key(project, actor), turn_seq=seq)
+
+
+def others_in(db: Database, project: str, actor: Actor, worktree: str, since: int) -> bool:
+    """Whether another session may have written to this worktree since then."""
+    others = actors.select(
+        db,
+        "id != ? AND id IN (SELECT actor FROM presence WHERE project = ? AND worktree = ?)",
+        actor.id,
+        project,
+        worktree,
+    )
+    return any(o.id != OPERATOR and (o.seen_at >= since or o.life() != LAPSED) for o in others)

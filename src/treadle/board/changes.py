@@ -1,0 +1,112 @@
+"""The one way a task is written: its row, its revision and its journal event, together."""
+
+from __future__ import annotations
+
+import json
+
+from treadle import system
+from treadle.board import alerts, search
+from treadle.board.model import Board, Task
+from treadle.errors import Refused
+from treadle.store import journal
+
+_SETS = {"labels": ("labels", "label"), "after": ("dependencies", "blocker")}
+
+
+def create(board: Board, title: str) -> Task:
+    """A task that exists once it is saved. Tasks are never deleted, so no id is used twice."""
+    last = board.db.value("SELECT MAX(num) FROM tasks WHERE project = ?", board.project)
+    return Task.blank((last or 0) + 1, title, board.workflow.initial)
+
+
+def check_revision(task: Task, expected: int | None) -> None:
+    if expected not in (None, task.rev):
+        raise Refused(
+            "stale",
+            f"{task.id} is at revision {task.rev}, not {expected}: it changed since you read it.",
+            f"Read it again with `treadle task show {task.id}`, then retry.",
+            f'Read it again with task_show(task="{task.id}"), then retry.',
+            rev=task.rev,
+        )
+
+
+def _write_row(board: Board, task: Task, changed: dict[str, object], body: str | None) -> None:
+    columns = {name: value for name, value in changed.items() if name not in _SETS}
+    if "touches" in columns:
+        columns["touches"] = json.dumps(task.touches)
+    if columns.pop("exclusive", None) is not None:
+        columns["is_exclusive"] = int(task.exclusive)
+    if body is not None:
+        columns["body"] = body
+    columns |= {"rev": task.rev, "updated_at": task.updated_at}
+    key: dict[str, object] = {"project": board.project, "num": task.num}
+    if task.stored:
+        board.db.update("tasks", key, **columns)
+    else:
+        board.db.insert("tasks", **key, **columns, created_at=task.created_at)
+    for name, members in (("labels", task.labels), ("after", task.after)):
+        table, column = _SETS[name]
+        if name in changed and (task.stored or members):
+            board.db.run(f"DELETE FROM {table} WHERE project = ? AND task = ?", *key.values())
+            board.db.run_many(
+                f"INSERT INTO {table} (project, task, {column}) VALUES (?, ?, ?)",
+                [(*key.values(), member) for member in members],
+            )
+
+
+def save(
+    board: Board,
+    task: Task,
+    action: str,
+    *,
+    body: str | None = None,
+    why: str | None = None,
+    note: str | None = None,
+    handoff: str | None = None,
+    always: bool = False,
+) -> None:
+    """Store what differs from the stored task, and alert those whom it concerns.
+
+    Nothing is written if nothing differs, unless there is a note or `always` is set.
+    """
+    state = task.state()
+    changed = {k: v for k, v in state.items() if not task.stored or task.stored[k] != v}
+    if not task.stored:
+        body = body or ""
+    elif body is not None and body == board.body(task):
+        body = None
+    if not (changed or note or always) and body is None:
+        return
+    task.rev += 1
+    task.updated_at = system.now() if task.stored else task.created_at
+    _write_row(board, task, changed, body)
+
+    texts = {"title": task.title if "title" in changed else None, "body": body}
+    texts |= {"why": why, "note": note, "handoff": handoff}
+    data: dict[str, object] = {
+        "rev": task.rev,
+        "set": {k: changed[k] for k in changed if k != "title"},
+    }
+    if task.stored and "status" in changed:
+        data["from"] = task.stored["status"]
+    if "assignee" in changed:
+        for name, actor in (("holder", task.holder), ("former", task.stored_holder)):
+            if actor:
+                data[name] = actor.handle
+    seq = journal.append(
+        board.db,
+        board.project,
+        board.actor,
+        f"task.{action}",
+        data,
+        {name: text for name, text in texts.items() if text is not None},
+        task=task.num,
+        at=task.updated_at,
+    )
+
+    if body is not None or "title" in changed or "labels" in changed:
+        search.index(board, task)
+    elif note:
+        search.add(board, task, note)
+    alerts.raise_for(board, task, action, seq, forced=why is not None)
+    task.stored, task.stored_holder = state, task.holder

@@ -1,0 +1,98 @@
+"""Adding and changing tasks. A request is one revision, however many fields it changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from treadle.board import changes, ownership, relations
+from treadle.board.model import Board, Task
+from treadle.errors import BadInput
+
+_MAX_LABELS = 32
+
+
+@dataclass
+class Edit:
+    """None leaves a field as it is. An empty value (or 0 for `pr`) clears it."""
+
+    title: str | None = None
+    body: str | None = None
+    priority: int | None = None
+    parent: str | None = None
+    source: str | None = None
+    labels: Sequence[str] = ()
+    remove_labels: Sequence[str] = ()
+    after: Sequence[str] = ()
+    remove_after: Sequence[str] = ()
+    pr: int | None = None
+    branch: str | None = None
+    status: str | None = None
+    assignee: str | None = None
+
+
+def _describe(board: Board, task: Task, edit: Edit) -> None:
+    task.title = edit.title or task.title
+    if edit.priority is not None:
+        task.priority = edit.priority
+    if edit.parent is not None:
+        relations.set_parent(board, task, edit.parent)
+    if edit.source is not None:
+        task.source = edit.source or None
+    task.labels = sorted({*task.labels, *edit.labels} - {*edit.remove_labels})
+    if len(task.labels) > _MAX_LABELS:
+        raise BadInput("too_many", f"A task can have at most {_MAX_LABELS} labels.", "Use fewer.")
+
+
+def _link(board: Board, task: Task, edit: Edit) -> None:
+    for reference in edit.remove_after:
+        relations.remove_dependency(board, task, reference)
+    for reference in edit.after:
+        relations.add_dependency(board, task, reference)
+    if edit.pr is not None:
+        task.pr = edit.pr or None
+    if edit.branch is not None:
+        task.branch = edit.branch or None
+
+
+def add(board: Board, title: str, edit: Edit) -> Task:
+    task = changes.create(board, title)
+    _describe(board, task, edit)
+    _link(board, task, edit)
+    if task.status in board.workflow.active:
+        ownership.give(board, task, board.actor)
+    changes.save(board, task, "create", body=edit.body)
+    return task
+
+
+def update(board: Board, task: Task, edit: Edit, why: str | None) -> None:
+    """Anyone may add links. While a task is worked on, its wording is its holder's."""
+    if edit == Edit():
+        raise BadInput(
+            "invalid_argument",
+            "Nothing to change was given.",
+            "Name a change; `treadle task --help` lists them.",
+            "Give status, assignee, title or another field to change.",
+        )
+    _describe(board, task, edit)
+    edited = task.state() != task.stored or edit.body is not None
+    if edited and board.workflow.is_in_hand(task.status):
+        ownership.require_consent(board, task, why)
+    _link(board, task, edit)
+    if edit.status is not None:
+        ownership.move(board, task, edit.status, why)
+    if edit.assignee is not None:
+        ownership.assign(board, task, edit.assignee or None, why)
+
+    if edit.status is not None:
+        action = "move"
+    elif task.holder is not task.stored_holder:
+        action = "assign" if task.holder else "unassign"
+    else:
+        action = "edit" if edited else "link"
+    changes.save(board, task, action, body=edit.body, why=why)
+
+
+def note(board: Board, task: Task, text: str, handoff: str | None) -> None:
+    """Anyone may leave a note. A handoff replaces its namesake, so the holder writes it."""
+    if handoff is not None:
+        ownership.require_consent(board, task, None)
+    changes.save(board, task, "handoff" if handoff else "note", note=text, handoff=handoff)

@@ -1,0 +1,139 @@
+"""Choosing and ordering tasks. Readiness is worked out here each time, never stored."""
+
+from __future__ import annotations
+
+from treadle.agents import actors
+from treadle.board import search
+from treadle.board.model import Board, Task
+from treadle.errors import BadInput
+from treadle.store.database import marks
+
+Page = tuple[list[Task], int]
+"""Some tasks, and how many there are in all."""
+
+
+def _has_blocker(board: Board) -> str:
+    """A condition on `tasks`, whose parameters are the workflow's successes."""
+    return (
+        "EXISTS (SELECT 1 FROM dependencies d"
+        " WHERE d.project = tasks.project AND d.task = tasks.num"
+        " AND (SELECT status FROM tasks b WHERE b.project = d.project AND b.num = d.blocker)"
+        f" NOT IN {marks(board.workflow.successes)})"
+    )
+
+
+class Filter:
+    """Conditions on `tasks`, all of which must hold."""
+
+    def __init__(self, board: Board) -> None:
+        self.board = board
+        self.sql = "1 = 1"
+        self.parameters: list[object] = []
+        self._query: search.Query | None = None
+
+    def where(self, sql: str, *parameters: object) -> Filter:
+        self.sql += f" AND {sql}"
+        self.parameters += parameters
+        return self
+
+    def assignee(self, handle: str) -> Filter:
+        actor = actors.by_handle(self.board.db, actors.checked_handle(handle))
+        return self.where("assignee = ?", actor.id if actor else "")
+
+    def label(self, label: str) -> Filter:
+        sql = "num IN (SELECT task FROM labels WHERE project = ? AND label = ?)"
+        return self.where(sql, self.board.project, label)
+
+    def status(self, status: str) -> Filter:
+        declared = self.board.workflow.statuses
+        if status not in declared and status not in drifted_statuses(self.board):
+            hint = f"Choose from: {', '.join(declared)}."
+            raise BadInput("unknown_status", f"The workflow has no status {status!r}.", hint)
+        return self.where("status = ?", status)
+
+    def words(self, text: str) -> Filter:
+        self._query = search.Query(self.board, text)
+        sql, parameters = self._query.condition()
+        return self.where(sql, *parameters)
+
+    def blocked(self) -> Filter:
+        """Open tasks that wait for another."""
+        workflow = self.board.workflow
+        sql = f"status NOT IN {marks(workflow.terminal)} AND {_has_blocker(self.board)}"
+        return self.where(sql, *workflow.terminal, *workflow.successes)
+
+    def count(self, sql: str = "1 = 1", *parameters: object) -> int:
+        sql = f"SELECT COUNT(*) FROM tasks WHERE project = ? AND {self.sql} AND {sql}"
+        return int(self.board.db.value(sql, self.board.project, *self.parameters, *parameters))
+
+    def first(self, limit: int, offset: int, sql: str = "1 = 1", *parameters: object) -> list[Task]:
+        """The most urgent tasks that also meet this condition. Matches in titles come first."""
+        order, ranking = "priority, num", list[object]()
+        if self._query:
+            in_title, ranking = self._query.condition(in_title=True)
+            order = f"CASE WHEN {in_title} THEN 0 ELSE 1 END, {order}"
+        clause = f"{self.sql} AND {sql} ORDER BY {order} LIMIT ? OFFSET ?"
+        return self.board.select(clause, *self.parameters, *parameters, *ranking, limit, offset)
+
+    def page(self, limit: int, offset: int, *, closed: bool) -> Page:
+        """In workflow order, then by urgency. A search is in order of relevance instead."""
+        workflow = self.board.workflow
+        hidden = [] if closed else workflow.terminal
+        statuses = [s for s in workflow.statuses + drifted_statuses(self.board) if s not in hidden]
+        if self._query:
+            shown = f"status || '' IN {marks(statuses)}"  # `|| ''`: start from the matches instead
+            return self.first(limit, offset, shown, *statuses), self.count(shown, *statuses)
+        tasks: list[Task] = []
+        total = 0
+        for status in statuses:
+            count = self.count("status = ?", status)
+            if len(tasks) < limit and offset < total + count:
+                tasks += self.first(
+                    limit - len(tasks), max(offset - total, 0), "status = ?", status
+                )
+            total += count
+        return tasks, total
+
+    def ready(self, limit: int, offset: int = 0) -> list[Task]:
+        """The tasks for which `Board.is_ready` holds, most urgent first."""
+        successes = self.board.workflow.successes
+        free = f"status = ? AND assignee IS NULL AND NOT {_has_blocker(self.board)}"
+        tasks = self._lapsed()
+        for status in self.board.workflow.waiting:
+            clause = f"{self.sql} AND {free} ORDER BY priority, num LIMIT ?"
+            tasks += self.board.select(clause, *self.parameters, status, *successes, offset + limit)
+        return sorted(tasks, key=lambda task: (task.priority, task.num))[offset : offset + limit]
+
+    def count_ready(self) -> int:
+        # Few tasks are blocked, so it is quicker to count those and subtract.
+        workflow = self.board.workflow
+        free = f"status IN {marks(workflow.waiting)} AND assignee IS NULL"
+        blocked = self.board.db.value(
+            "SELECT COUNT(DISTINCT task) FROM dependencies d WHERE project = ?"
+            " AND EXISTS (SELECT 1 FROM tasks WHERE project = d.project AND num = d.task"
+            f"  AND {self.sql} AND {free})"
+            " AND (SELECT status FROM tasks WHERE project = d.project AND num = d.blocker)"
+            f"  NOT IN {marks(workflow.successes)}",
+            self.board.project,
+            *self.parameters,
+            *workflow.waiting,
+            *workflow.successes,
+        )
+        return self.count(free, *workflow.waiting) - int(blocked) + len(self._lapsed())
+
+    def _lapsed(self) -> list[Task]:
+        return [t for t in self.board.held(self.sql, *self.parameters) if self.board.is_ready(t)]
+
+
+def drifted_statuses(board: Board) -> list[str]:
+    """Statuses that tasks are in and the workflow does not declare."""
+    found: list[str] = []
+    sql = "SELECT MIN(status) FROM tasks WHERE project = ? AND status > ?"  # one index probe each
+    while status := board.db.value(sql, board.project, found[-1] if found else ""):
+        found.append(status)
+    return [status for status in found if status not in board.workflow.statuses]
+
+
+def counts(board: Board) -> dict[str, int]:
+    statuses = board.workflow.statuses + drifted_statuses(board)
+    return {status: Filter(board).count("status = ?", status) for status in statuses}

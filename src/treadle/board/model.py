@@ -1,0 +1,201 @@
+"""A board and its tasks, as the rules see them."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from treadle import system
+from treadle.agents import actors
+from treadle.agents.actors import LAPSED, Actor
+from treadle.board.workflow import Workflow
+from treadle.errors import BadInput, NotFound
+from treadle.projects.resolve import Place
+from treadle.store.database import BATCH, Database, marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.store.database import Row
+
+DEFAULT_PRIORITY = 2
+_COLUMNS = (
+    "num, rev, created_at, updated_at, status, priority, parent, source, pr, branch,"
+    " assignee, claimed_at, minutes, repository, touches, is_exclusive, title"
+)
+
+
+def task_id(num: int) -> str:
+    return f"T-{num:04d}"
+
+
+def task_number(reference: str) -> int:
+    """`T-0012`, `t12` and `12` all name one task."""
+    match = re.fullmatch(r"(?:[Tt]-?|#)?([0-9]{1,9})", reference.strip())
+    if match is None:
+        raise BadInput(
+            "invalid_id",
+            f"{reference[:80]!r} is not a task id.",
+            "Ids look like T-0001; `treadle task list` shows them.",
+            "Ids look like T-0001; task_list() shows them.",
+        )
+    return int(match[1])
+
+
+class Task:
+    """Rules change a task's attributes, and `changes.save` stores the difference."""
+
+    def __init__(self, row: Row, holder: Actor | None) -> None:
+        self.num: int = row["num"]
+        self.id = task_id(self.num)
+        self.rev: int = row["rev"]
+        self.created_at: int = row["created_at"]
+        self.updated_at: int = row["updated_at"]
+        self.title: str = row["title"]
+        self.status: str = row["status"]
+        self.priority: int = row["priority"]
+        self.parent: int | None = row["parent"]
+        self.source: str | None = row["source"]
+        self.pr: int | None = row["pr"]
+        self.branch: str | None = row["branch"]
+        self.holder = holder
+        self.claimed_at: int | None = row["claimed_at"]
+        self.minutes: int | None = row["minutes"]
+        self.repository: str | None = row["repository"]
+        self.touches: list[str] = json.loads(row["touches"])
+        self.exclusive = bool(row["is_exclusive"])
+        self.labels: list[str] = []
+        self.after: list[int] = []
+        self.blockers: list[int] = []
+        """Those of `after` that have not succeeded."""
+        self.stored: dict[str, object] = {}
+        self.stored_holder = holder
+
+    @classmethod
+    def blank(cls, num: int, title: str, status: str) -> Task:
+        row: dict[str, object] = dict.fromkeys(_COLUMNS.split(", "))
+        row |= {"num": num, "rev": 0, "title": title, "status": status, "touches": "[]"}
+        return cls(row | {"priority": DEFAULT_PRIORITY, "created_at": system.now()}, None)
+
+    def state(self) -> dict[str, object]:
+        """All that the journal records about a task, apart from its body."""
+        return {
+            "title": self.title,
+            "status": self.status,
+            "priority": self.priority,
+            "parent": self.parent,
+            "source": self.source,
+            "pr": self.pr,
+            "branch": self.branch,
+            "assignee": self.holder and self.holder.id,
+            "claimed_at": self.claimed_at,
+            "minutes": self.minutes,
+            "repository": self.repository,
+            "touches": list(self.touches),
+            "exclusive": self.exclusive,
+            "labels": sorted(self.labels),
+            "after": sorted(self.after),
+        }
+
+    def life(self) -> str | None:
+        return self.holder.life_of_claim(self.minutes) if self.holder else None
+
+    def is_held_by(self, actor: Actor) -> bool:
+        return self.holder is not None and self.holder.id == actor.id
+
+    def rival(self, actor: Actor) -> Actor | None:
+        """The holder, if that is someone else and the claim still stands."""
+        return None if self.is_held_by(actor) or self.life() == LAPSED else self.holder
+
+
+class Board:
+    """One project's board, as one actor uses it."""
+
+    def __init__(
+        self,
+        db: Database,
+        place: Place,
+        actor: Actor,
+        workflow: Workflow | None = None,
+        lease_minutes: int | None = None,
+    ) -> None:
+        self.db = db
+        self.place = place
+        self.project = place.project
+        self.actor = actor
+        self.workflow = workflow or Workflow.stored(place.workflow)
+        self.lease_minutes = lease_minutes
+        """The configured lease for sessions' new claims, if it is not the usual one."""
+
+    def select(self, clause: str, *parameters: object) -> list[Task]:
+        """The tasks that fit an SQL condition, which may end in ORDER BY and LIMIT."""
+        rows = self.db.query(
+            f"SELECT {_COLUMNS} FROM tasks WHERE project = ? AND {clause}",
+            self.project,
+            *parameters,
+        )
+        return [
+            task for at in range(0, len(rows), BATCH) for task in self._load(rows[at : at + BATCH])
+        ]
+
+    def _load(self, rows: list[Row]) -> list[Task]:
+        holders = actors.by_ids(self.db, {row["assignee"] for row in rows if row["assignee"]})
+        tasks = {row["num"]: Task(row, holders.get(row["assignee"])) for row in rows}
+        for row in self.db.query(
+            "SELECT task, blocker, (SELECT status FROM tasks t"
+            "  WHERE t.project = d.project AND t.num = d.blocker) AS status"
+            f" FROM dependencies d WHERE project = ? AND task IN {marks(tasks)}"
+            " ORDER BY task, blocker",
+            self.project,
+            *tasks,
+        ):
+            tasks[row["task"]].after.append(row["blocker"])
+            if row["status"] not in self.workflow.successes:
+                tasks[row["task"]].blockers.append(row["blocker"])
+        for row in self.db.query(
+            f"SELECT task, label FROM labels WHERE project = ? AND task IN {marks(tasks)}",
+            self.project,
+            *tasks,
+        ):
+            tasks[row["task"]].labels.append(row["label"])
+        for task in tasks.values():
+            task.labels.sort()
+            task.stored = task.state()
+        return list(tasks.values())
+
+    def get(self, reference: str | int) -> Task:
+        num = reference if isinstance(reference, int) else task_number(reference)
+        found = self.select("num = ?", num)
+        if not found:
+            raise NotFound(
+                "no_such_task",
+                f"There is no task {task_id(num)} in the project {self.project}.",
+                "See `treadle task list --all`.",
+                "See task_list(all=true).",
+            )
+        return found[0]
+
+    def body(self, task: Task) -> str:
+        sql = "SELECT body FROM tasks WHERE project = ? AND num = ?"
+        return str(self.db.value(sql, self.project, task.num) or "")
+
+    def held(self, clause: str = "1 = 1", *parameters: object) -> list[Task]:
+        """The open tasks that have a holder, lapsed or not."""
+        # Sorted here: ORDER BY would tempt SQLite to walk all tasks instead of the held ones.
+        tasks = self.select(f"assignee IS NOT NULL AND {clause}", *parameters)
+        tasks.sort(key=lambda task: task.num)
+        return [task for task in tasks if not self.is_closed(task)]
+
+    def mine(self) -> list[Task]:
+        return self.held("assignee = ?", self.actor.id)
+
+    def is_closed(self, task: Task) -> bool:
+        return task.status in self.workflow.terminal
+
+    def is_ready(self, task: Task) -> bool:
+        """Whether anyone may start on it now."""
+        if task.blockers:
+            return False
+        if task.holder is None:
+            return task.status in self.workflow.waiting
+        unfinished = task.status in self.workflow.waiting or self.workflow.is_under_way(task.status)
+        return unfinished and task.life() == LAPSED

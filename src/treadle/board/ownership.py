@@ -1,0 +1,136 @@
+"""Who may take, give and move a task. These change the task in memory; the caller saves it."""
+
+from __future__ import annotations
+
+from treadle import system
+from treadle.agents import actors
+from treadle.agents.actors import LAPSED, SILENT, Actor
+from treadle.board.model import Board, Task, task_id
+from treadle.errors import BadInput, Refused
+from treadle.text import age, some
+
+
+def override(force: bool, reason: str | None) -> str | None:
+    """The reason for overriding another's claim, if the caller does."""
+    if force != (reason is not None):
+        raise BadInput(
+            "invalid_argument",
+            "Forcing needs a reason, which the task's history keeps."
+            if force
+            else "A reason goes only with force.",
+            "Give both --force and --reason TEXT, or neither.",
+            "Give both force=true and reason, or neither.",
+        )
+    return reason
+
+
+def idleness(task: Task) -> str:
+    assert task.holder is not None
+    still_there = ", though its process still runs" if task.life() == SILENT else ""
+    return f"idle for {age(task.holder.idle())}{still_there}"
+
+
+def held(task: Task, holder: Actor) -> Refused:
+    return Refused(
+        "held",
+        f"{task.id} is held by {holder.handle}, {idleness(task)}.",
+        f"Ask for it with `treadle claim {task.id} --ask`, take other work with "
+        "`treadle claim --next`, or override the claim by adding --force --reason TEXT.",
+        f'Ask for it with claim(task="{task.id}", ask=true), take other work with '
+        "claim(next=true), or override the claim by adding force=true and a reason.",
+        holder=holder.handle,
+        idle_seconds=holder.idle() // 1000,
+    )
+
+
+def require_consent(board: Board, task: Task, why: str | None) -> None:
+    """Refuse to go against another's standing claim without a reason."""
+    if (holder := task.rival(board.actor)) and why is None:
+        raise held(task, holder)
+
+
+def require_open(board: Board, task: Task) -> None:
+    if board.is_closed(task):
+        raise Refused(
+            "closed",
+            f"{task.id} is {task.status}, and a closed task has no holder.",
+            f"Reopen it with `treadle task move {task.id} STATUS`, or add a new task.",
+            f'Reopen it with task_update(task="{task.id}", status=...), or add a new task.',
+        )
+
+
+def require_unblocked(task: Task, why: str | None) -> None:
+    if task.blockers and why is None:
+        blockers = [task_id(num) for num in task.blockers]
+        raise Refused(
+            "blocked",
+            f"{task.id} comes after {some(blockers, 5)}, not yet done.",
+            "Take ready work with `treadle claim --next`, or add --force --reason TEXT.",
+            "Take ready work with claim(next=true), or add force=true and a reason.",
+            blocked_by=blockers,
+        )
+
+
+def give(board: Board, task: Task, actor: Actor | None) -> None:
+    """Change the holder. The old holder's paths and lease go with the old claim."""
+    if actor is not None and task.is_held_by(actor):
+        return
+    task.holder = actor
+    task.claimed_at = system.now() if actor else None
+    task.minutes = board.lease_minutes if actor and actor.session else None
+    task.repository, task.touches, task.exclusive = None, [], False
+
+
+def recipient(board: Board, handle: str) -> Actor:
+    """Anyone can be given a task, a handle that is new included, except a session that is gone."""
+    actor = actors.ensure(board.db, actors.checked_handle(handle))
+    if actor.life_of_claim(None) == LAPSED:
+        raise Refused(
+            "agent_gone",
+            f"The session {actor.handle} has ended or lapsed, so it cannot hold a task.",
+            "See who is here with `treadle who`.",
+            "See who is here with who().",
+        )
+    return actor
+
+
+def assign(board: Board, task: Task, handle: str | None, why: str | None) -> None:
+    if (
+        handle is not None
+        and task.holder
+        and task.holder.handle.lower() == handle.lower().removeprefix("@")
+    ):
+        return
+    if handle is not None:
+        require_open(board, task)
+    if not board.is_closed(task):
+        require_consent(board, task, why)
+    give(board, task, recipient(board, handle) if handle is not None else None)
+
+
+def check_move(board: Board, task: Task, status: str) -> None:
+    allowed = board.workflow.exits(task.status)
+    hint = f"From {task.status} it can go to: {', '.join(allowed) or 'nowhere'}."
+    if status not in board.workflow.statuses:
+        message = f"The workflow has no status {status!r}."
+        raise BadInput("unknown_status", message, hint, allowed=allowed)
+    if status == task.status:
+        raise Refused("already_in_status", f"{task.id} is already in {status}.", hint)
+    if status not in allowed:
+        message = f"The workflow does not lead from {task.status} to {status}."
+        raise Refused("invalid_transition", message, hint, allowed=allowed)
+
+
+def move(board: Board, task: Task, status: str, why: str | None) -> None:
+    """Follow one of the workflow's edges. Force overrides a claim, never the workflow."""
+    workflow = board.workflow
+    check_move(board, task, status)
+    if status in workflow.active or workflow.is_in_hand(task.status):
+        require_consent(board, task, why)
+        if status in workflow.active and task.status in workflow.waiting:
+            require_unblocked(task, why)
+        if not task.is_held_by(board.actor):
+            give(board, task, board.actor if status in workflow.active else None)
+    if status in workflow.terminal:
+        give(board, task, None)
+    task.status = status

@@ -1,0 +1,52 @@
+"""Checking that each task is what its events say it is."""
+
+from collections.abc import Iterator
+
+from treadle.board.model import Board, Task, task_id
+from treadle.store import journal
+from treadle.store.database import BATCH
+
+_UNREADABLE = (ValueError, TypeError, LookupError, AttributeError)
+
+
+def _replay(events: list[journal.Event]) -> dict[str, object]:
+    state: dict[str, object] = {}
+    for event in events:
+        state |= event.data["set"]
+        state |= {name: event.texts[name] for name in ("title", "body") if name in event.texts}
+        state |= {"rev": event.data["rev"], "updated_at": event.at}
+        state.setdefault("created_at", event.at)
+    return state
+
+
+def _differences(board: Board, task: Task) -> list[str]:
+    expected = _replay(journal.about(board.db, board.project, task.num))
+    actual = task.state() | {"body": board.body(task), "rev": task.rev}
+    actual |= {"created_at": task.created_at, "updated_at": task.updated_at}
+    return [name for name in actual if name not in expected or expected[name] != actual[name]]
+
+
+def _check(board: Board, num: int) -> str | None:
+    try:
+        different = _differences(board, board.get(num))
+    except _UNREADABLE:
+        return f"{task_id(num)}, or one of its events, cannot be read."
+    if different:
+        return f"{task_id(num)} disagrees with its events about: {', '.join(different)}."
+    return None
+
+
+def disagreements(board: Board) -> Iterator[tuple[str, str]]:
+    """A code and a message for each task that does not match the journal."""
+    last = -1
+    sql = f"SELECT num FROM tasks WHERE project = ? AND num > ? ORDER BY num LIMIT {BATCH}"
+    while nums := board.db.column(sql, board.project, last):
+        for last in nums:
+            if message := _check(board, last):
+                yield "task_mismatch", message
+    for num in board.db.column(
+        "SELECT DISTINCT task FROM events e WHERE project = ? AND task IS NOT NULL AND NOT EXISTS"
+        " (SELECT 1 FROM tasks t WHERE t.project = e.project AND t.num = e.task) ORDER BY task",
+        board.project,
+    ):
+        yield "task_missing", f"{task_id(num)} has events, but the task is gone."

@@ -1,0 +1,95 @@
+"""Finding tasks by their words. We split and fold the words, so both engines agree."""
+
+from __future__ import annotations
+
+import re
+
+from treadle.board.model import Board, Task
+from treadle.store import journal
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_LONGEST_WORD = 32
+_MAX_INDEXED_BYTES = 500_000  # PostgreSQL allows a row 1 MB
+_IN_TITLE = "_"
+"""Prefixed to a second copy of each word of the title. No word holds one."""
+_TASKS_PER_PROJECT = 2**32
+
+
+def words(text: str) -> list[str]:
+    """Lower case, without accents. Scripts that use no spaces give overlapping pairs."""
+    if text.isascii():
+        found = re.findall(r"[a-z0-9]+", text.lower())
+    else:
+        import unicodedata
+
+        decomposed = unicodedata.normalize("NFKD", text).casefold()
+        text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
+        found = re.findall(rf"[^\W_{_UNSPACED}]+", text)
+        for run in re.findall(f"[{_UNSPACED}]+", text):
+            found += [run[at : at + 2] for at in range(len(run))]
+    return list(dict.fromkeys(word[:_LONGEST_WORD] for word in found))
+
+
+def _row(board: Board, num: int) -> int:
+    return board.place.number * _TASKS_PER_PROJECT + num
+
+
+def _store(board: Board, task: Task, found: list[str]) -> None:
+    text = " ".join(dict.fromkeys(found)).encode()[:_MAX_INDEXED_BYTES].decode(errors="ignore")
+    board.db.run("DELETE FROM search WHERE rowid = ?", _row(board, task.num))
+    board.db.insert("search", rowid=_row(board, task.num), words=text.strip())
+
+
+def index(board: Board, task: Task) -> None:
+    events = journal.about(board.db, board.project, task.num) if task.stored else []
+    notes = [event.texts.get("note", "") for event in events]
+    rest = " ".join([task.id, task.title, *task.labels, board.body(task), *notes])
+    _store(board, task, [_IN_TITLE + word for word in words(task.title)] + words(rest))
+
+
+def add(board: Board, task: Task, text: str) -> None:
+    known = board.db.value("SELECT words FROM search WHERE rowid = ?", _row(board, task.num))
+    known, new = (known or "").split(" "), words(text)
+    if not set(new) <= set(known):
+        _store(board, task, known + new)
+
+
+def _near_misses(word: str) -> list[str]:
+    """The words one slip away: a letter dropped, added, replaced, or swapped with the next."""
+    letters = sorted({*"abcdefghijklmnopqrstuvwxyz", *word})
+    found = {word}
+    for at in range(len(word) + 1):
+        left, right = word[:at], word[at:]
+        found |= {left + right[1:], left + right[1:2] + right[:1] + right[2:]}
+        found |= {left + letter + rest for letter in letters for rest in (right, right[1:])}
+    return sorted(found)
+
+
+def _subquery(board: Board, terms: list[list[str]]) -> tuple[str, list[object]]:
+    condition, query = board.db.matching(terms)
+    first = _row(board, 0)
+    sql = f"SELECT rowid - ? AS num FROM search WHERE {condition} AND rowid BETWEEN ? AND ?"
+    return sql, [first, query, first, first + _TASKS_PER_PROJECT - 1]
+
+
+class Query:
+    """Every word must begin a word of the task. One that begins none may be a typo."""
+
+    def __init__(self, board: Board, text: str) -> None:
+        self._board = board
+        self._terms = [self._spellings(word) for word in words(text)]
+
+    def _spellings(self, word: str) -> list[str]:
+        if len(word) >= 4 and word.isalpha():
+            sql, parameters = _subquery(self._board, [[f"{word}*"]])
+            if self._board.db.one(f"{sql} LIMIT 1", *parameters) is None:
+                return _near_misses(word)
+        return [f"{word}*"]
+
+    def condition(self, *, in_title: bool = False) -> tuple[str, list[object]]:
+        """A condition on `tasks`, with its parameters."""
+        if not self._terms:
+            return "1 = 0", []
+        prefix = _IN_TITLE if in_title else ""
+        sql, parameters = _subquery(self._board, [[prefix + w for w in ws] for ws in self._terms])
+        return f"num IN ({sql})", parameters

@@ -1,0 +1,74 @@
+"""A workflow: the statuses of a board and the moves between them."""
+
+from __future__ import annotations
+
+import json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+DEFAULT = {
+    "name": "default",
+    "initial": "backlog",
+    "statuses": [
+        {"id": "backlog", "label": "Backlog"},
+        {"id": "running", "label": "Running", "active": True},
+        {"id": "review", "label": "Review"},
+        {"id": "done", "label": "Done", "terminal": True},
+        {"id": "cancelled", "label": "Cancelled", "terminal": True, "failure": True},
+    ],
+    "transitions": {
+        "backlog": ["running", "review", "done", "cancelled"],
+        "running": ["backlog", "review", "done", "cancelled"],
+        "review": ["backlog", "running", "done", "cancelled"],
+        "done": ["backlog", "running", "review"],
+        "cancelled": ["backlog"],
+    },
+    "on_claim": "running",
+    "on_release": "backlog",
+    "on_done": "review",
+    "on_merge": "done",
+}
+
+
+class Workflow:
+    """Built from a complete definition, as `workflow_file` makes them."""
+
+    def __init__(self, definition: dict[str, Any]) -> None:
+        self.definition = definition
+        statuses = definition["statuses"]
+        self.labels: dict[str, str] = {status["id"]: status["label"] for status in statuses}
+        self.statuses = list(self.labels)
+        self.active = [status["id"] for status in statuses if status.get("active")]
+        self.terminal = [status["id"] for status in statuses if status.get("terminal")]
+        self.failures = [status["id"] for status in statuses if status.get("failure")]
+        self.successes = [status for status in self.terminal if status not in self.failures]
+        self.initial: str = definition["initial"]
+        self.on_claim: str = definition["on_claim"]
+        self.on_release: str = definition["on_release"]
+        self.on_done: str = definition["on_done"]
+        self.waiting = list(dict.fromkeys([self.initial, self.on_release]))
+        """Where work waits for someone to take it."""
+
+    @classmethod
+    def stored(cls, text: str | None) -> Workflow:
+        return cls(json.loads(text) if text else DEFAULT)
+
+    def exits(self, status: str) -> list[str]:
+        """Where a task may go. One whose status is no longer declared may go anywhere."""
+        if status not in self.labels:
+            return self.statuses
+        return list(self.definition["transitions"].get(status, []))
+
+    def is_in_hand(self, status: str) -> bool:
+        """Whether a claim keeps others from moving a task here, or from rewriting it."""
+        return status in self.active or status == self.on_claim
+
+    def is_under_way(self, status: str) -> bool:
+        """Whether a task here is being worked on, rather than waiting or handed in."""
+        return status == self.on_claim or (status in self.active and not self.is_handed_in(status))
+
+    def is_handed_in(self, status: str) -> bool:
+        order = self.statuses
+        return status in order and order.index(status) >= order.index(self.on_done)

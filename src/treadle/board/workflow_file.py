@@ -1,0 +1,213 @@
+"""Parsing, checking and writing `.treadle/workflow.yaml`."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import yaml
+
+from treadle.board.workflow import DEFAULT
+from treadle.errors import BadInput
+
+_FLAGS = ("active", "terminal", "failure")
+_TRIGGERS = ("on_claim", "on_release", "on_done", "on_merge")
+_KEYS = ("name", "initial", "statuses", "transitions", *_TRIGGERS)
+_MAX_STATUSES = 100
+
+_HEADER = """\
+# The board's statuses and the moves between them. `treadle board validate` checks this file.
+#
+#   active      entering this status claims the task
+#   terminal    the task is closed; with `failure` it does not satisfy a dependency
+#   on_claim    where `claim` takes a task from the initial status
+#   on_release  where unfinished work goes when it is let go
+#   on_done     where `release --done` takes it
+#   on_merge    where merged work ends
+
+"""
+
+
+class _Loader(yaml.SafeLoader):
+    """Only `true`, `false` and empty values are special, so a status may be `no` or `2025`."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if isinstance(key.value, str) and key.value in keys[:index]:
+                raise yaml.MarkedYAMLError(
+                    problem=f"`{key.value}` appears twice", problem_mark=key.start_mark
+                )
+        return super().construct_mapping(node, deep)
+
+
+for _tag, _pattern in (("bool", "(?i:true|false)$"), ("null", "(~|null|)$"), ("merge", "<<$")):
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(_pattern), None)
+
+
+def invalid(path: str, problems: list[str]) -> BadInput:
+    return BadInput(
+        "invalid_workflow",
+        f"{path} is not a valid workflow: {'; '.join(problems)}.",
+        "Correct the file, or remove it to use the default workflow.",
+        problems=problems,
+    )
+
+
+def _load(text: str, path: str) -> object:
+    try:
+        return json.loads(text) if path.endswith(".json") else yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise invalid(path, [f"line {line}: {error.problem}"]) from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise invalid(path, [" ".join(str(error).split())]) from None
+
+
+def _shown(value: object) -> str:
+    """Never the repr of a container: aliases can make a small file's enormous."""
+    return repr(value[:64]) if isinstance(value, str) else f"a {type(value).__name__}"
+
+
+def _status_problems(status: dict[str, Any], seen: list[str]) -> Iterator[str]:
+    name = status["id"]
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", name):
+        yield f"the id {_shown(name)} must be a letter or digit, then letters, digits, - or _"
+    if name in seen:
+        yield f"the status {name!r} is declared twice"
+    if not isinstance(status["label"], str):
+        yield f"the label of {name!r} must be text"
+    for flag in _FLAGS:
+        if not isinstance(status.get(flag, False), bool):
+            yield f"`{flag}` of {name!r} must be true or false"
+    if status.get("active") is True and status.get("terminal") is True:
+        yield f"{name!r} cannot be both active and terminal"
+    if status.get("failure") is True and not status.get("terminal"):
+        yield f"{name!r} is a failure, so it must be terminal"
+
+
+def _statuses(entries: object, problems: list[str]) -> list[dict[str, Any]]:
+    if not isinstance(entries, list) or not 0 < len(entries) <= _MAX_STATUSES:
+        problems.append(f"`statuses` must be a non-empty list of at most {_MAX_STATUSES}")
+        return []
+    statuses: list[dict[str, Any]] = []
+    for position, entry in enumerate(entries, 1):
+        given = {"id": entry} if isinstance(entry, str) else entry
+        if not isinstance(given, dict) or not isinstance(given.get("id"), str):
+            problems.append(f"status {position} must be a name, or a mapping with an `id`")
+            continue
+        status = {"id": given["id"], "label": given.get("label", given["id"])}
+        status |= {flag: given[flag] for flag in _FLAGS if flag in given}
+        problems += _status_problems(status, [known["id"] for known in statuses])
+        statuses.append(status)
+    if all(isinstance(entry, str) for entry in entries):
+        statuses[-1]["terminal"] = True
+    return statuses
+
+
+def _transitions(given: object, ids: list[str], problems: list[str]) -> dict[str, list[str]]:
+    edges: dict[str, list[str]] = {name: [] for name in ids}
+    if given is None:
+        for left, right in pairwise(ids):
+            edges[left].append(right)
+            edges[right].append(left)
+    elif not isinstance(given, dict):
+        problems.append("`transitions` must map each status to a list of statuses")
+    else:
+        for source, targets in given.items():
+            if source not in ids:
+                problems.append(f"`transitions` starts from the undeclared status {_shown(source)}")
+            elif not isinstance(targets, list | None):
+                problems.append(f"the transitions of {source!r} must be a list")
+            else:
+                for target in targets or []:
+                    if target not in ids:
+                        problems.append(
+                            f"{source!r} leads to the undeclared status {_shown(target)}"
+                        )
+                    elif target == source:
+                        problems.append(f"{source!r} leads to itself")
+                    elif target not in edges[source]:
+                        edges[source].append(target)
+    return edges
+
+
+def _default_triggers(definition: dict[str, Any]) -> dict[str, str]:
+    """What claiming and releasing most plausibly mean on a plain kanban board."""
+    initial, edges, statuses = (
+        definition["initial"],
+        definition["transitions"],
+        definition["statuses"],
+    )
+    ids = [status["id"] for status in statuses]
+    unfinished = [status["id"] for status in statuses if not status.get("terminal")]
+    active = [status["id"] for status in statuses if status.get("active")]
+    success = next(s["id"] for s in statuses if s.get("terminal") and not s.get("failure"))
+    starts = [name for name in active if name in (initial, *edges[initial])] or active
+    starts = starts or [name for name in unfinished if name in edges[initial]] or [initial]
+    on_claim = definition.get("on_claim") or (initial if initial in starts else starts[0])
+    later = [
+        name for name in unfinished if ids.index(name) >= ids.index(on_claim) and name != initial
+    ]
+    reviews = [name for name in later if "review" in name.lower()]
+    last_steps = [name for name in reversed(later) if success in edges[name]]
+    return {
+        "on_claim": on_claim,
+        "on_release": initial,
+        "on_done": (reviews or last_steps or [success])[0],
+        "on_merge": success,
+    }
+
+
+def _reference_problems(definition: dict[str, Any]) -> Iterator[str]:
+    ids = [status["id"] for status in definition["statuses"]]
+    terminal = [status["id"] for status in definition["statuses"] if status.get("terminal")]
+    failures = [status["id"] for status in definition["statuses"] if status.get("failure")]
+    if not terminal:
+        yield "no status is terminal"
+    elif set(terminal) <= set(failures):
+        yield "every terminal status is a failure"
+    for key in ("initial", *_TRIGGERS):
+        name = definition.get(key)
+        if name is None:
+            continue
+        if name not in ids:
+            yield f"`{key}` names the undeclared status {_shown(name)}"
+        elif key in ("initial", "on_claim", "on_release") and name in terminal:
+            yield f"`{key}` cannot be the terminal status {name!r}"
+        elif name in failures:
+            yield f"`{key}` cannot be the failure {name!r}"
+    for name, exits in definition["transitions"].items():
+        if name not in terminal and not exits:
+            yield f"{name!r} is not terminal and has no exit"
+
+
+def parse(text: str, path: str) -> dict[str, Any]:
+    """A complete definition, or an error that lists everything wrong with the file."""
+    data = _load(text, path)
+    if not isinstance(data, dict):
+        raise invalid(path, ["it must be a mapping with a `statuses` list"])
+    problems: list[str] = []
+    if not isinstance(data.get("name") or "", str):
+        problems.append("`name` must be text")
+    statuses = _statuses(data.get("statuses"), problems)
+    if not statuses:
+        raise invalid(path, problems)
+    ids = [status["id"] for status in statuses]
+    definition = {"name": "workflow", "initial": ids[0]}
+    definition |= {key: data[key] for key in _KEYS if data.get(key) is not None}
+    definition["statuses"] = statuses
+    definition["transitions"] = _transitions(data.get("transitions"), ids, problems)
+    problems += _reference_problems(definition)
+    if problems:
+        raise invalid(path, problems)
+    return definition | {
+        k: v for k, v in _default_triggers(definition).items() if k not in definition
+    }
+
+
+def template() -> str:
+    return _HEADER + yaml.safe_dump(DEFAULT, sort_keys=False, default_flow_style=None, width=100)

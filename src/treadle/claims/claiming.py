@@ -1,0 +1,120 @@
+"""Taking a task, with the paths that the work will touch."""
+
+from __future__ import annotations
+
+from treadle.agents.actors import LAPSED
+from treadle.board import alerts, changes, ownership
+from treadle.board.listing import Filter
+from treadle.board.model import Board, Task
+from treadle.claims import related
+from treadle.errors import BadInput, NotFound, Refused, RefusedButNoted
+from treadle.text import some
+
+
+def next_task(board: Board, label: str | None) -> Task:
+    """The most urgent task that was assigned to the caller and not begun, else that is ready."""
+    workflow = board.workflow
+    wanted = Filter(board).label(label) if label else Filter(board)
+    assigned = [
+        task
+        for task in board.held(f"assignee = ? AND {wanted.sql}", board.actor.id, *wanted.parameters)
+        if task.status in workflow.waiting
+        and task.status != workflow.on_claim
+        and not task.blockers
+    ]
+    if found := sorted(assigned, key=lambda task: task.priority) or wanted.ready(1):
+        return found[0]
+    raise NotFound(
+        "nothing_ready",
+        f"No task{f' labelled {label!r}' if label else ''} is ready.",
+        "See what is held or blocked with `treadle board`, or add work with `treadle task add`.",
+        "See what is held or blocked with task_list(), or add work with task_add(title=...).",
+    )
+
+
+def _reserved(task: Task, other: Task, paths: list[str]) -> Refused:
+    assert other.holder is not None
+    return Refused(
+        "paths_reserved",
+        f"{some(task.touches)} cannot be reserved: {other.holder.handle} "
+        f"({ownership.idleness(other)}) has reserved {some(paths)} for {other.id}.",
+        f"Narrow your paths, or ask for theirs with `treadle claim {other.id} --ask`.",
+        f'Narrow your paths, or ask for theirs with claim(task="{other.id}", ask=true).',
+        holder=other.holder.handle,
+        task=other.id,
+        paths=paths,
+    )
+
+
+def reserve(board: Board, task: Task) -> None:
+    """Keep the rule that no two holders' exclusive paths overlap.
+
+    A lapsed claim gives way for good, so the rule still holds if its holder comes back.
+    """
+    assert task.holder is not None
+    clause = "is_exclusive = 1 AND num != ? AND assignee != ?"
+    others = board.held(clause, task.num, task.holder.id) if task.exclusive else []
+    clashes = [(other, paths) for other in others if (paths := related.overlapping(task, other))]
+    for other, paths in clashes:
+        if other.life() != LAPSED:
+            raise _reserved(task, other, paths)
+    for other, _ in clashes:
+        other.exclusive = False
+        changes.save(board, other, "unreserve")
+
+
+def ask(board: Board, task: Task, note: str | None) -> None:
+    """If the task has a standing holder, ask for it to be handed over, and refuse the claim."""
+    holder = task.rival(board.actor)
+    if holder is None or board.is_closed(task):
+        return
+    if not alerts.has_asked(board, task):
+        changes.save(board, task, "ask", note=note, always=True)
+    refusal = ownership.held(task, holder)
+    raise RefusedButNoted(
+        refusal.code,
+        f"{refusal.message} It has been asked to hand the task over.",
+        "You will be told when it does. Meanwhile take other work with `treadle claim --next`.",
+        "You will be told when it does. Meanwhile take other work with claim(next=true).",
+        asked=True,
+        **refusal.details,
+    )
+
+
+def claim(
+    board: Board,
+    task: Task,
+    *,
+    touches: list[str],
+    exclusive: bool | None,
+    minutes: int | None,
+    why: str | None = None,
+    note: str | None = None,
+) -> None:
+    """Claiming one's own task again changes only what is given."""
+    workflow = board.workflow
+    ownership.require_open(board, task)
+    ownership.require_consent(board, task, why)
+    is_mine = task.is_held_by(board.actor)
+    if not is_mine or (task.status in workflow.waiting and task.status != workflow.on_claim):
+        ownership.require_unblocked(task, why)
+    is_takeover = task.holder is not None and not is_mine
+    if is_takeover and why is None:
+        why = "the claim had lapsed"
+    ownership.give(board, task, board.actor)
+    if task.status in workflow.waiting:
+        task.status = workflow.on_claim
+    task.minutes = minutes or task.minutes
+    if touches:
+        task.repository, task.touches = board.place.repository, touches
+    if exclusive is not None:
+        task.exclusive = exclusive
+    if task.exclusive and not task.touches:
+        raise BadInput(
+            "invalid_argument",
+            "An exclusive claim needs paths to reserve.",
+            "Add --touch GLOB, such as --touch 'src/auth/**'.",
+            'Add touches, such as touches=["src/auth/**"].',
+        )
+    reserve(board, task)
+    changes.save(board, task, "takeover" if is_takeover else "claim", why=why, note=note)

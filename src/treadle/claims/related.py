@@ -1,0 +1,75 @@
+"""Warnings, given with a claim, of others' work that bears on it."""
+
+from collections.abc import Iterator
+
+from treadle.board import relations
+from treadle.board.model import Board, Task
+from treadle.claims import footprints, globs
+from treadle.claims.footprints import Footprint
+from treadle.store.database import marks
+from treadle.text import some
+
+
+class Related:
+    def __init__(
+        self, kind: str, agent: str, task: str | None, paths: list[str], what: str
+    ) -> None:
+        self.kind = kind
+        self.agent = agent
+        self.task = task
+        self.paths = paths
+        self.message = f"{agent} holds {task}, {what}." if task else f"{agent} {what}."
+
+
+def overlapping(task: Task, other: Task) -> list[str]:
+    """The other claim's globs that can name a file which this one's can."""
+    if task.repository != other.repository:
+        return []
+    return [
+        theirs for theirs in other.touches if any(globs.overlap(g, theirs) for g in task.touches)
+    ]
+
+
+def footprints_under(board: Board, touches: list[str]) -> list[Footprint]:
+    found = footprints.of_others(board.db, board.place, board.actor) if touches else []
+    return [f for f in found if any(globs.matches(glob, f.path) for glob in touches)]
+
+
+def _link(task: Task, other: Task) -> str | None:
+    if other.num in task.after:
+        return f"which {task.id} comes after"
+    if task.num in other.after:
+        return f"which comes after {task.id}"
+    if other.num == task.parent:
+        return f"the parent of {task.id}"
+    return f"a child of {task.id}" if task.num == other.parent else None
+
+
+def _candidates(board: Board, task: Task) -> list[Task]:
+    linked = [*task.after, *relations.dependents(board, task), task.parent or 0]
+    return board.held(
+        f"(repository = ? OR source = ? OR parent = ? OR num IN {marks(linked)})",
+        task.repository or "",
+        task.source or "",
+        task.num,
+        *linked,
+    )
+
+
+def find(board: Board, task: Task) -> Iterator[Related]:
+    for other in _candidates(board, task):
+        if (rival := other.rival(board.actor)) is None:
+            continue
+        if paths := overlapping(task, other):
+            verb = "reserves" if other.exclusive else "also touches"
+            yield Related("paths", rival.handle, other.id, paths, f"which {verb} {some(paths)}")
+        if task.source and task.source == other.source:
+            what = f"which comes from the same backlog row, {task.source}"
+            yield Related("source", rival.handle, other.id, [], what)
+        if link := _link(task, other):
+            yield Related("linked", rival.handle, other.id, [], link)
+    edited: dict[str, list[str]] = {}
+    for footprint in footprints_under(board, task.touches):
+        edited.setdefault(footprint.actor.handle, []).append(footprint.path)
+    for handle, paths in edited.items():
+        yield Related("edits", handle, None, paths[:20], f"has uncommitted edits in {some(paths)}")

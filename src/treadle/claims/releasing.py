@@ -1,0 +1,94 @@
+"""Giving a task up: finished, handed over, let go, or because the session has ended."""
+
+from __future__ import annotations
+
+import json
+
+from treadle.board import changes, ownership
+from treadle.board.model import Board, Task
+from treadle.claims import claiming
+from treadle.errors import Refused
+
+_CLAIM = ("status", "minutes", "repository", "touches", "exclusive")
+
+
+def _require_mine(board: Board, task: Task) -> None:
+    if task.is_held_by(board.actor):
+        return
+    if task.holder is None:
+        raise Refused(
+            "not_held",
+            f"Nobody holds {task.id}; it is in {task.status}.",
+            f"Claim it first with `treadle claim {task.id}`.",
+            f'Claim it first with claim(task="{task.id}").',
+        )
+    raise Refused(
+        "not_yours",
+        f"{task.id} is held by {task.holder.handle} ({ownership.idleness(task)}), "
+        f"and you are {board.actor.handle}.",
+        f"Free it with `treadle task move {task.id} {board.workflow.on_release} --force "
+        "--reason TEXT`.",
+        f'Leave it to them, or ask for it with claim(task="{task.id}", ask=true).',
+        holder=task.holder.handle,
+    )
+
+
+def finish(board: Board, task: Task, note: str | None) -> None:
+    _require_mine(board, task)
+    workflow = board.workflow
+    if not (workflow.is_handed_in(task.status) and task.status in workflow.active):
+        task.status = workflow.on_done  # from a later active status, that would be a step back
+    ownership.give(board, task, None)
+    changes.save(board, task, "finish", note=note)
+
+
+def let_go(board: Board, task: Task, note: str | None, why: str | None = None) -> None:
+    _require_mine(board, task)
+    if board.workflow.is_under_way(task.status):
+        task.status = board.workflow.on_release
+    ownership.give(board, task, None)
+    changes.save(board, task, "release", note=note, why=why)
+
+
+def hand_over(board: Board, task: Task, handle: str, note: str | None) -> None:
+    """The paths go with the task, so they are never unguarded in between."""
+    _require_mine(board, task)
+    ownership.require_open(board, task)
+    paths = task.repository, task.touches, task.exclusive
+    ownership.give(board, task, ownership.recipient(board, handle))
+    task.repository, task.touches, task.exclusive = paths
+    claiming.reserve(board, task)
+    changes.save(board, task, "handover", note=note)
+
+
+def park(board: Board, session: str) -> None:
+    """Let go of all that an ending session holds, remembering it in case of a resume."""
+    for task in board.mine():
+        claim = {name: getattr(task, name) for name in _CLAIM}
+        let_go(board, task, None, "the session ended")
+        key: dict[str, object] = {"session": session, "project": board.project, "task": task.num}
+        board.db.upsert("parked", key, claim=json.dumps(claim | {"left_in": task.status}))
+
+
+def unpark(board: Board, session: str) -> list[Task]:
+    """Take back what is still as the session left it. Returns the tasks that are not."""
+    lost = []
+    where, key = "WHERE session = ? AND project = ?", (session, board.project)
+    for row in board.db.query(f"SELECT task, claim FROM parked {where} ORDER BY task", *key):
+        task, claim = board.get(row["task"]), json.loads(row["claim"])
+        if task.is_held_by(board.actor):
+            continue
+        if task.holder is not None or task.status != claim["left_in"]:
+            lost.append(task)
+            continue
+        ownership.give(board, task, board.actor)
+        for name in _CLAIM:
+            setattr(task, name, claim[name])
+        try:
+            claiming.reserve(board, task)
+        except Refused:
+            lost.append(task)
+        else:
+            changes.save(board, task, "claim", why="the session was resumed")
+    board.db.run(f"DELETE FROM parked {where}", *key)
+    return lost

@@ -1,0 +1,106 @@
+"""From the paths that a caller types to globs relative to the repository."""
+
+import os
+import posixpath
+import re
+
+from treadle.claims import globs
+from treadle.errors import BadInput
+from treadle.git import layout
+from treadle.git.layout import Checkout
+
+MAX_GLOBS = 64
+
+
+def _invalid(typed: str, cause: str) -> BadInput:
+    return BadInput(
+        "invalid_path",
+        f"The path {typed!r} {cause}.",
+        "Give one inside the repository, like src/auth/**.",
+    )
+
+
+def _expand_braces(text: str) -> list[str]:
+    done: list[str] = []
+    pending = [text]
+    while pending and len(done) + len(pending) <= MAX_GLOBS:
+        text = pending.pop()
+        if match := re.search(r"\{([^{}]*,[^{}]*)\}", text):
+            options = reversed(match[1].split(","))
+            pending += [text[: match.start()] + option + text[match.end() :] for option in options]
+        else:
+            done.append(text)
+    return done + pending
+
+
+def _from_absolute(path: str, checkout: Checkout | None) -> str | None:
+    """Any worktree of the caller's clone will do."""
+    real = os.path.realpath(path)
+    found = checkout and layout.locate(real, "")
+    if not checkout or not found or found.common != checkout.common:
+        return None
+    return "." if real == found.root else found.relative(real)
+
+
+def _from_relative(path: str, checkout: Checkout | None, cwd: str) -> str:
+    """Like git, start from the caller's folder, unless the path only makes sense from the top."""
+    folder = checkout and checkout.relative(os.path.realpath(cwd))
+    if checkout is None or not folder:
+        return path
+    first = path.partition("/")[0]
+    here, at_top = (os.path.lexists(os.path.join(base, first)) for base in (cwd, checkout.root))
+    return path if at_top and not here else f"{folder}/{path}"
+
+
+def _real(path: str, checkout: Checkout | None) -> tuple[str, str]:
+    """Split off the part that exists, following links, since that is what edits are checked by.
+
+    It is literal even if it looks like a glob, as `app/[id]` does.
+    """
+    names = path.split("/")
+    for count in range(len(names) if checkout else 0, 0, -1):
+        assert checkout is not None
+        existing = os.path.join(checkout.root, *names[:count])
+        if os.path.exists(existing):
+            real = checkout.relative(os.path.realpath(existing)) or "/".join(names[:count])
+            return real, "/".join(names[count:])
+    return "", path
+
+
+def file(typed: str, checkout: Checkout | None, cwd: str) -> str:
+    """One path, relative to the repository."""
+    spelled = os.path.expanduser(typed).replace("\\", "/")
+    if os.path.isabs(spelled):
+        relative = _from_absolute(spelled, checkout)
+    else:
+        relative = _from_relative(spelled, checkout, cwd)
+    path = posixpath.normpath(relative or "..")
+    if path == ".." or path.startswith("../"):
+        raise _invalid(typed, "is outside the repository")
+    return path
+
+
+def _normalise(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
+    path = file(typed, checkout, cwd)
+    if path == ".":
+        return ["**"]
+    existing, rest = _real(path, checkout)
+    glob = "/".join(part for part in (globs.escape(existing), rest) if part)
+    is_folder = not rest and checkout and os.path.isdir(os.path.join(checkout.root, existing))
+    if is_folder or (typed.endswith(("/", "\\")) and not glob.endswith("**")):
+        return [f"{glob}/**"]
+    if rest and globs.is_literal(rest) and "." not in posixpath.basename(rest)[1:]:
+        return [glob, f"{glob}/**"]  # not there yet, and it could become a file or a folder
+    return [glob]
+
+
+def normalise(typed: list[str], checkout: Checkout | None, cwd: str) -> list[str]:
+    expanded = [path for text in typed for path in _expand_braces(text)]
+    found = list(dict.fromkeys(g for path in expanded for g in _normalise(path, checkout, cwd)))
+    if len(expanded) > MAX_GLOBS:
+        raise BadInput(
+            "too_many",
+            f"A claim can name at most {MAX_GLOBS} paths, counting each choice in braces.",
+            "Name their folders, or use wider globs.",
+        )
+    return found

@@ -1,0 +1,98 @@
+"""The `treadle` command: finds the subcommand, runs it, and renders any failure."""
+
+import importlib
+import os
+import sys
+from contextlib import suppress
+
+import click
+
+from treadle.cli import screen
+from treadle.cli.shared import Group, Options
+from treadle.errors import BadInput, TreadleError, Unavailable
+from treadle.version import VERSION
+
+SECTIONS = {
+    "Start": {"setup": "setup", "init": "stores", "status": "agents", "demo": "serve"},
+    "Tasks": {"task": "tasks", "board": "boards", "standup": "boards"},
+    "Claims": dict.fromkeys(("claim", "release", "guard"), "claims")
+    | dict.fromkeys(("who", "whoami", "report"), "agents"),
+    "Hosts": dict.fromkeys(("connect", "doctor", "pause", "resume", "uninstall"), "setup")
+    | dict.fromkeys(("mcp", "hook"), "serve"),
+    "Store": dict.fromkeys(("log", "audit", "backup", "restore"), "stores"),
+}
+"""Each command's module, which is imported only when the command is used."""
+_MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
+
+
+class _Root(Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = importlib.import_module(f"treadle.cli.{_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = [command for name in names if (command := self.get_command(ctx, name))]
+            with formatter.section(title):
+                formatter.write_dl([(f"{c.name:9}", c.get_short_help_str(66)) for c in commands])
+
+
+@click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, message="treadle %(version)s")
+def treadle() -> None:
+    """One task board, real claims and an edit guard for coding agents.
+
+    \b
+    Start with `treadle setup` in a repository, or watch `treadle demo`.
+    """
+
+
+def _usage_error(error: click.UsageError) -> BadInput:
+    command = error.ctx.command_path if error.ctx else "treadle"
+    return BadInput("usage", error.format_message(), f"See `{command} --help`.")
+
+
+def _run(arguments: list[str], options: Options) -> int:
+    try:
+        return treadle.main(arguments, "treadle", standalone_mode=False, obj=options) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        print(error.format_message())
+        return 0
+    except click.UsageError as error:
+        failure: TreadleError = _usage_error(error)
+    except click.Abort:
+        return 130
+    except TreadleError as error:
+        failure = error
+    except OSError as error:
+        failure = Unavailable.of(error)
+    except Exception as error:
+        failure = TreadleError.unexpected(error)
+    finally:
+        options.close()
+    screen.fail(failure, as_json=options.json)
+    return failure.exit_code
+
+
+def main(arguments: list[str]) -> None:
+    screen.prepare_streams()
+    # A usage error may come before click has reached the flag.
+    options = Options(json="--json" in arguments[: [*arguments, "--"].index("--")])
+    try:
+        status = _run(arguments, options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        status = 1
+    except OSError as error:
+        status = Unavailable.exit_code
+        with suppress(OSError):
+            screen.fail(Unavailable.of(error), as_json=False)
+    with suppress(OSError):
+        sys.stderr.flush()
+    os._exit(status)  # Python's own teardown takes longer than most commands

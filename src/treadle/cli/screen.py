@@ -1,0 +1,125 @@
+"""Writing to the terminal. All text passes through `line`, which makes it inert."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any, TextIO
+
+from treadle import system
+from treadle.errors import TreadleError
+from treadle.text import age, inert
+
+PIPED_WIDTH = 76
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+
+Part = str | tuple[str, str]
+"""Text, or text and its style."""
+
+
+def prepare_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+
+
+def width() -> int:
+    try:
+        return max(os.get_terminal_size(sys.stdout.fileno()).columns or PIPED_WIDTH, 30)
+    except (OSError, ValueError):
+        return PIPED_WIDTH
+
+
+def cells(text: str) -> int:
+    """How many columns inert text takes up."""
+    if text.isascii():
+        return len(text)
+    import wcwidth  # slow to load, and most text needs none of it
+
+    return max(wcwidth.wcswidth(text), 0)
+
+
+def fit(text: str, room: int) -> str:
+    """Inert, and cut with three dots if it is wider than `room`."""
+    text = inert(text)
+    if cells(text) <= room:
+        return text
+    if text.isascii():
+        return text[: max(room - 3, 0)] + "..."[:room]
+    import wcwidth
+
+    kept = ""
+    for grapheme in wcwidth.iter_graphemes(text):
+        if cells(kept + grapheme) > room - 3:
+            break
+        kept += grapheme
+    return kept + "..."[:room]
+
+
+def pad(text: str, room: int) -> str:
+    text = fit(text, room)
+    return text + " " * (room - cells(text))
+
+
+def line(*parts: Part, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    coloured = (
+        stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
+    pieces = []
+    for part in parts:
+        text, style = (part, "") if isinstance(part, str) else part
+        plain = inert(text)
+        pieces.append(
+            f"\x1b[{_STYLES[style]}m{plain}\x1b[0m" if coloured and style and text else plain
+        )
+    stream.write("".join(pieces).rstrip(" ") + "\n")
+
+
+def wrapped(text: str, room: int) -> list[str]:
+    """Inert lines that fit the room, keeping the text's own line breaks."""
+    lines = []
+    for given in text.replace("\r\n", "\n").strip("\n").split("\n"):
+        given = inert(given.expandtabs(4))
+        if cells(given) <= room:
+            lines.append(given)
+        elif given.isascii():
+            import textwrap
+
+            lines += textwrap.wrap(given, room, break_on_hyphens=False)
+        else:
+            import wcwidth
+
+            lines += wcwidth.wrap(given, room)
+    return lines
+
+
+def block(text: str, indent: int, style: str = "") -> None:
+    for each in wrapped(text, width() - indent):
+        line(" " * indent, (each, style))
+
+
+def ago(timestamp: str) -> str:
+    from datetime import datetime
+
+    return age(system.now() - int(datetime.fromisoformat(timestamp).timestamp() * 1000))
+
+
+def rest_of(page: Mapping[str, Any], offset: int | None) -> None:
+    """Say what a page leaves out."""
+    shown = (offset or 0) + len(page["items"])
+    if shown < page["total"]:
+        line((f"{page['total'] - shown:,} more: add --offset {shown}", "dim"))
+
+
+def write_json(value: object) -> None:
+    sys.stdout.write(json.dumps(value).replace("\x7f", "\\u007f") + "\n")
+
+
+def fail(error: TreadleError, *, as_json: bool) -> None:
+    if as_json:
+        write_json(error.as_json())
+        return
+    line(("error: ", "red"), error.message, stream=sys.stderr)
+    line(("hint: ", "cyan"), error.hint, stream=sys.stderr)

@@ -1,0 +1,58 @@
+"""`treadle mcp`, `hook` and `demo`."""
+
+import gc
+
+import click
+
+from treadle.cli.screen import line
+from treadle.cli.shared import command, exit_unless, options, show
+
+
+@command
+@click.option(
+    "--toolset",
+    "toolsets",
+    multiple=True,
+    type=click.Choice(["treadle", "all"]),
+    help="treadle (the default) is an agent's daily work; all is everything an agent may call.",
+)
+def mcp(toolsets: tuple[str, ...]) -> None:
+    """Serve MCP on standard input and output."""
+    from treadle.mcp import server
+
+    gc.freeze()  # what the SDK has just loaded is there for good, and need never be scanned
+    gc.enable()
+    server.serve(options().site, list(toolsets) or ["treadle"])
+
+
+@command
+@click.option("--host", required=True, metavar="HOST", help="claude or codex.")
+def hook(host: str) -> None:
+    """Answer a host's hook event. `connect` sets this up."""
+    from treadle import hook  # only when an option came first; see __main__
+
+    home = options().home
+    hook.main(["--host", host, *(["--home", home] if home else [])])
+
+
+@command
+@click.option("--check", is_flag=True, help="Exit 1 unless every outcome was observed.")
+def demo(check: bool) -> None:
+    """Watch scripted agents share a throwaway repository."""
+    from treadle.demo import story
+
+    def tell(text: str, style: str) -> None:
+        if not options().json:
+            line((text, style))
+
+    outcomes = story.play(tell)
+    ok = all(outcomes.values())
+
+    def view(_: object) -> None:
+        line()
+        for outcome, observed in outcomes.items():
+            line(("observed  ", "green") if observed else ("MISSING   ", "red"), outcome)
+
+    items = [{"outcome": outcome, "observed": observed} for outcome, observed in outcomes.items()]
+    show({"ok": ok, "scripted": True, "outcomes": items}, view)
+    exit_unless(ok or not check)

@@ -1,0 +1,191 @@
+"""`treadle setup`, `connect`, `uninstall`, `doctor`, `pause` and `resume`."""
+
+import sys
+from typing import Any
+
+import click
+
+from treadle.cli import screen
+from treadle.cli.screen import line
+from treadle.cli.shared import call, command, exit_unless, options, show
+from treadle.cli.stores import project_view
+from treadle.errors import Refused
+from treadle.install import change, machine
+from treadle.install import connect as connecting
+from treadle.install.connect import Plan
+from treadle.operations import health, stores
+
+_yes = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+
+
+def _as_json(plan: Plan) -> dict[str, Any]:
+    files = [
+        {
+            "path": each.path,
+            "sha256": change.sha256(each.before),
+            "changed": each.is_needed(),
+            "edits": each.lines if each.is_needed() else [],
+            "backup": each.backup,
+        }
+        for each in plan.changes
+    ]
+    return {"host": plan.host, "files": files, "next": plan.afterwards if plan.needed() else None}
+
+
+def _preview(plans: list[Plan]) -> None:
+    for plan in plans:
+        line((plan.title, "bold"), "" if plan.needed() else ": nothing to change")
+        for each in plan.needed():
+            line(f"  {each.path}")
+            line((f"  SHA-256 now: {change.sha256(each.before)}", "dim"))
+            for edit in each.lines:
+                line("    ", (edit, "red" if edit.startswith("-") else "green"))
+
+
+def _done(plans: list[Plan]) -> None:
+    for plan in plans:
+        for each in plan.needed():
+            line(
+                f"Changed {each.path}", (f" (backup: {each.backup})" if each.backup else "", "dim")
+            )
+    for plan in plans:
+        if plan.needed() and plan.afterwards:
+            line(("Next: ", "bold"), plan.afterwards)
+
+
+def _confirm(name: str) -> None:
+    hint = f"Run `treadle {name} --yes` to go ahead."
+    if options().json:
+        raise Refused("not_confirmed", "Nothing was changed: --json cannot ask.", hint)
+    print("Go ahead? [y/N] ", end="", flush=True)
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if not (answer and sys.stdin.isatty()):
+        print()
+    if answer.strip().lower() not in ("y", "yes"):
+        raise Refused("not_confirmed", "Nothing was changed.", hint)
+
+
+@command
+@_yes
+def setup(yes: bool) -> None:
+    """Make this repository a project and connect the agent CLIs found.
+
+    Shows every change first, and asks once. Changes no tracked file.
+    """
+    site = options().site()
+    checkout = site.checkout()
+    plans = [connecting.plan(site.home, name, checkout) for name in connecting.installed_hosts()]
+    if not options().json:
+        where = (
+            f"{checkout.main()}, with its board in {site.home.folder}" if checkout else "none here"
+        )
+        line(("Project", "bold"), f": {where}")
+        _preview(plans)
+    if not yes:
+        _confirm("setup")
+    project = call(stores.init) if checkout else None
+    connecting.apply(plans)
+
+    def view(_: object) -> None:
+        line()
+        if project:
+            project_view(project)
+        _done(plans)
+        if not plans:
+            line(("Next: ", "bold"), "Install Claude Code or Codex, and run `treadle setup` again.")
+        if not project:
+            line(("Next: ", "bold"), "Run `treadle init` in each repository that agents share.")
+
+    show({"project": project, "hosts": [_as_json(plan) for plan in plans]}, view)
+
+
+@command
+@click.argument("host")
+@click.option("--apply", is_flag=True, help="Write the changes, after saving a backup.")
+@click.option("--remove", is_flag=True, help="Take Treadle out instead.")
+@click.option(
+    "--expect-sha256",
+    multiple=True,
+    metavar="HEX",
+    help="Refuse unless a file still has it. Repeatable.",
+)
+def connect(host: str, apply: bool, remove: bool, expect_sha256: tuple[str, ...]) -> None:
+    """Connect claude, codex or git. Only previews without --apply.
+
+    \b
+    treadle connect codex --apply
+    treadle connect git --remove --apply
+    """
+    site = options().site()
+    plan = connecting.plan(site.home, host, site.checkout(), remove=remove)
+    connecting.require_hashes(plan, expect_sha256)
+    if apply:
+        connecting.apply([plan])
+
+    def view(_: object) -> None:
+        _preview([plan])
+        if apply:
+            _done([plan])
+        elif plan.needed():
+            line("Nothing was written. Add --apply to make these changes.")
+
+    show({**_as_json(plan), "applied": apply}, view)
+
+
+@command
+@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+def uninstall() -> None:
+    """Take Treadle out of every host and git hook. Keeps your data."""
+    site = options().site()
+    plans, failures = machine.removals(site)
+    connecting.apply(plans)
+    kept = machine.kept(site, plans)
+
+    def view(_: object) -> None:
+        _done(plans)
+        if not any(plan.needed() for plan in plans):
+            line("Nothing was connected.")
+        for failure in failures:
+            screen.fail(failure, as_json=False)
+        if kept:
+            line(("Kept", "bold"), ", for you to delete if you wish:")
+        for path in kept:
+            line(f"  {path}")
+
+    errors = [failure.as_json()["error"] for failure in failures]
+    show({"hosts": [_as_json(plan) for plan in plans], "kept": kept, "problems": errors}, view)
+    exit_unless(not failures)
+
+
+@command
+def doctor() -> None:
+    """Check the store, the project and each host. Exits 1 on a problem."""
+    checks = [*call(health.health), *connecting.checks(options().site().home)]
+    ok = all(check["status"] != "problem" for check in checks)
+
+    def view(_: object) -> None:
+        for check in checks:
+            style = {"ok": "green", "warning": "yellow", "problem": "red"}[check["status"]]
+            line((f"{check['status']:8}", style), (f"{check['name']:8}", "bold"), check["message"])
+            if check["hint"]:
+                line(" " * 16, (check["hint"], "dim"))
+
+    show({"ok": ok, "checks": checks}, view)
+    exit_unless(ok)
+
+
+def _set_paused(paused: bool, message: str) -> None:
+    options().site().home.set_paused(paused)
+    show({"paused": paused}, lambda _: line(message))
+
+
+@command
+def pause() -> None:
+    """Silence every hook at once, the edit guard included."""
+    _set_paused(True, "Hooks are paused, so edits are not guarded. Undo it with `treadle resume`.")
+
+
+@command
+def resume() -> None:
+    """Let the hooks work again."""
+    _set_paused(False, "Hooks are on.")

@@ -1,0 +1,164 @@
+"""The options that every command takes, and running an operation with them."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+import click
+
+from treadle import files
+from treadle.cli import screen
+from treadle.errors import BadInput
+from treadle.operations.declare import Operation
+from treadle.operations.site import Site
+
+P = ParamSpec("P")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+
+_MAX_INPUT_BYTES = 1_000_000
+
+
+class Options:
+    """Filled in from wherever on the command line each option stands."""
+
+    def __init__(self, json: bool) -> None:
+        self.json = json
+        self.handle: str | None = None
+        self.project: str | None = None
+        self.folder: str | None = None
+        self.key: str | None = None
+        self.home: str | None = None
+        self.has_read_input = False
+        self._site: Site | None = None
+
+    def site(self) -> Site:
+        self._site = self._site or Site(
+            self.folder, project=self.project, handle=self.handle, home=self.home
+        )
+        return self._site
+
+    def close(self) -> None:
+        if self._site:
+            self._site.close()
+
+
+def options() -> Options:
+    found: Options = click.get_current_context().obj
+    return found
+
+
+def _keep(context: click.Context, option: click.Parameter, value: object) -> None:
+    if context.obj and (value is True or isinstance(value, str)):
+        setattr(context.obj, str(option.name), value)
+
+
+def _shared_options(*, hidden: bool) -> list[click.Parameter]:
+    declarations = [
+        (["--json"], None, "Print one JSON object."),
+        (["--as", "handle"], "HANDLE", "Act as this handle."),
+        (["--project"], "ID", "Use this project, not the folder's."),
+        (["-C", "folder"], "DIR", "Run as if started in DIR."),
+        (["--key"], "KEY", "Idempotency key: repeating a write returns its first result."),
+        (["--home"], "DIR", "Use this folder, not TREADLE_HOME."),
+    ]
+    return [
+        click.Option(
+            names,
+            is_flag=metavar is None,
+            metavar=metavar,
+            help=text,
+            hidden=hidden,
+            expose_value=False,
+            callback=_keep,
+        )
+        for names, metavar, text in declarations
+    ]
+
+
+class Command(click.Command):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        kwargs["epilog"] = "Also takes --json, --as, --project, -C and --key: see `treadle --help`."
+        super().__init__(*args, **kwargs)
+        self.params += _shared_options(hidden=True)
+
+
+class Group(click.Group):
+    command_class = Command
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += _shared_options(hidden=self.name != "treadle")
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if self.get_command(ctx, args[0]) is None:
+            import difflib
+
+            close = difflib.get_close_matches(args[0], self.list_commands(ctx), 1)
+            guess = f" Did you mean {close[0]!r}?" if close else ""
+            raise click.UsageError(f"There is no command {args[0]!r}.{guess}", ctx)
+        return super().resolve_command(ctx, args)
+
+
+def command(function: Callable[..., Any]) -> click.Command:
+    return click.command(function.__name__, cls=Command)(function)
+
+
+class _Text(click.ParamType):  # type: ignore[type-arg]
+    """Text, or `-` for standard input."""
+
+    name = "text"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if value != "-":
+            return value
+        assert ctx is not None
+        if ctx.obj.has_read_input:
+            self.fail("only one argument can be `-`.", param, ctx)
+        ctx.obj.has_read_input = True
+        data = sys.stdin.buffer.read(_MAX_INPUT_BYTES + 1) if sys.stdin else b""
+        if len(data) > _MAX_INPUT_BYTES:
+            message = (
+                "Standard input is over 1 MB; the longest text, a body, has 200,000 characters."
+            )
+            raise BadInput("too_long", message, "Shorten it, or keep the detail in a file.")
+        return files.decode(data, "Standard input").removesuffix(os.linesep)
+
+
+TEXT = _Text()
+
+
+def paged(function: F) -> F:
+    limit = click.option("--limit", type=int, metavar="N", help="At most this many.  [default: 50]")
+    return limit(click.option("--offset", type=int, metavar="N", help="Skip this many.")(function))
+
+
+def forcible(function: F) -> F:
+    force = click.option("--force", is_flag=True, help="Override another's claim; needs --reason.")
+    return force(
+        click.option("--reason", type=TEXT, help="One line, kept in the history.")(function)
+    )
+
+
+def call(operation: Operation[..., R], **arguments: object) -> R:
+    chosen = options()
+    if operation.mode == "write":
+        arguments["key"] = chosen.key
+    return chosen.site().run(operation, arguments)
+
+
+def show(result: R, view: Callable[[R], object]) -> R:
+    """Print a result as JSON, or else through its view."""
+    if options().json:
+        screen.write_json(result)
+    else:
+        view(result)
+    return result
+
+
+def exit_unless(ok: bool) -> None:
+    if not ok:
+        click.get_current_context().exit(1)

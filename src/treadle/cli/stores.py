@@ -1,0 +1,93 @@
+"""`treadle init`, `log`, `audit`, `backup` and `restore`."""
+
+from typing import Any
+
+import click
+
+from treadle.cli import screen
+from treadle.cli.screen import fit, line
+from treadle.cli.shared import call, command, exit_unless, paged, show
+from treadle.operations import health, shapes, stores
+from treadle.text import plural, some
+
+
+def project_view(project: stores.Project) -> None:
+    opening = "Created the project " if project["created"] else "This repository is in the project "
+    line(opening, (project["id"], "bold"), (f" (store: {project['store']})", "dim"))
+    for other in project["other_stores"]:
+        line(("warning: ", "yellow"), f"it also has a board in {other}; see `treadle audit`.")
+
+
+@command
+@click.option("--id", metavar="ID", help="Name the project, or join an existing one.")
+def init(id: str | None) -> None:
+    """Make this repository a project. Changes no tracked file."""
+    show(call(stores.init, id=id), project_view)
+
+
+def _event(event: stores.Event) -> None:
+    data, texts = event["data"], event["texts"]
+    moved = f"{data['from']} -> {data['set']['status']}" if "from" in data else ""
+    words = next((texts[name] for name in ("why", "title", "note", "stage") if name in texts), "")
+    start = f"{event['seq']:>5}  {event['at'][5:10]} {event['at'][11:19]}  "
+    what = " ".join(
+        filter(None, (event["by"], event["kind"], event["task"], moved, *words.split()[:40]))
+    )
+    line((start, "dim"), fit(what, max(screen.width() - len(start), 50)))
+
+
+@command
+@click.option("--task", metavar="TASK", help="Only this task's events.")
+@paged
+def log(**arguments: Any) -> None:
+    """Show the project's journal, newest first (times in UTC)."""
+
+    def view(page: shapes.Page[stores.Event]) -> None:
+        for event in page["items"]:
+            _event(event)
+        screen.rest_of(page, arguments["offset"])
+
+    show(call(stores.log, **arguments), view)
+
+
+def _audit(result: health.Audit) -> None:
+    for problem in result["problems"]:
+        project = f" in {problem['project']}" if problem["project"] else ""
+        line((f"{problem['code']}{project}: ", "red"), problem["message"])
+    counts = f"{plural(result['events'], 'event')} and {plural(result['tasks'], 'task')}"
+    verdict = ("all is in order", "green") if result["ok"] else ("see above", "red")
+    line(f"Checked {counts} in {plural(result['projects'], 'project')}: ", verdict, ".")
+
+
+@command
+def audit() -> None:
+    """Verify the journal and the tasks. Exits 1 if they disagree."""
+    exit_unless(show(call(health.audit), _audit)["ok"])
+
+
+@command
+@click.argument("path")
+def backup(path: str) -> None:
+    """Copy the whole store to a new file.
+
+    \b
+    treadle backup ~/backups/treadle.db
+    """
+    show(
+        call(stores.backup, path=path),
+        lambda r: line(f"Saved {some(r['projects'])} to {r['path']}"),
+    )
+
+
+@command
+@click.argument("path")
+def restore(path: str) -> None:
+    """Fill an empty store from a backup.
+
+    \b
+    treadle restore ~/backups/treadle.db
+    """
+    show(
+        call(stores.restore, path=path),
+        lambda r: line(f"Restored {some(r['projects'])} to {r['store']}"),
+    )

@@ -1,0 +1,155 @@
+"""How tasks look in a terminal."""
+
+from collections.abc import Sequence
+
+from treadle.cli import screen
+from treadle.cli.screen import Part, ago, block, cells, fit, line, pad
+from treadle.operations import shapes
+from treadle.operations.tasks import TaskDetail
+from treadle.text import some
+
+LIFE_STYLES = {"live": "green", "silent": "yellow", "lapsed": "red"}
+_LEAST_TITLE = 16
+
+
+def _aside(task: shapes.Task) -> tuple[str, str]:
+    """The one thing most worth knowing beside a title."""
+    if claim := task["claim"]:
+        state = ago(claim["since"]) if claim["life"] == "live" else claim["life"]
+        return f"@{fit(task['assignee'] or '', 16)} {state}", LIFE_STYLES[claim["life"]]
+    if task["blocked_by"]:
+        more = len(task["blocked_by"]) - 1
+        return f"after {task['blocked_by'][0]}{f' +{more}' if more else ''}", "yellow"
+    return "", ""
+
+
+def rows(tasks: Sequence[shapes.Task], indent: int = 0, *, with_status: bool = False) -> None:
+    """One line each. On a narrow screen the revision goes first, then the status and the aside."""
+    id_width = max((len(task["id"]) for task in tasks), default=0)
+    status_width = min(max((len(task["status"]) for task in tasks), default=0), 14)
+    for task in tasks:
+        room = screen.width() - indent - id_width - 2
+        aside, style = _aside(task)
+        status = pad(task["status"], status_width) + "  " if with_status else ""
+        status = status if room - len(status) >= _LEAST_TITLE else ""
+        room -= len(status)
+        right: list[Part] = []
+        for text, colour in ((aside, style), (f"rev {task['rev']}".rjust(6), "dim")):
+            if text and room - len(text) - 2 >= _LEAST_TITLE:
+                right.append((f"  {text}", colour))
+                room -= len(text) + 2
+        urgency = "" if task["priority"] == 2 else f"P{task['priority']} "
+        line(
+            " " * indent,
+            (task["id"].ljust(id_width + 2), "cyan"),
+            (status, "dim"),
+            (urgency, "red" if task["priority"] < 2 else "dim"),
+            pad(task["title"], room - len(urgency)),
+            *right,
+        )
+
+
+def summary(task: shapes.Task, verb: str = "") -> None:
+    """One line that confirms a write."""
+    holder = f", held by {task['assignee']}" if task["assignee"] else ""
+    state = f" ({task['status']}{holder}, rev {task['rev']})"
+    line(f"{verb} " if verb else "", (task["id"], "cyan"), " ", task["title"], (state, "dim"))
+
+
+def paths(claim: shapes.Claim) -> str:
+    return f"{'reserves' if claim['exclusive'] else 'touches'} {some(claim['touches'], 8)}"
+
+
+def happened(change: shapes.Change) -> str:
+    parts = [change["action"]]
+    if change["to"]:
+        parts.append(f"{change['from']} -> {change['to']}" if change["from"] else change["to"])
+    if change["former"] not in (None, change["by"]):
+        parts.append(f"from @{change['former']}")
+    if change["assignee"] not in (None, change["by"]):
+        parts.append(f"to @{change['assignee']}")
+    return " ".join([*parts, ", ".join(change["fields"])]).strip()
+
+
+def _when(timestamp: str) -> str:
+    return f"{timestamp[:10]} {timestamp[11:16]}"
+
+
+def heading(text: str) -> None:
+    line()
+    line((text, "bold"))
+
+
+def handoffs(items: list[shapes.Handoff]) -> None:
+    if items:
+        heading("Handoffs")
+    for item in items:
+        block(f"{item['name']} (from {item['task']}, @{item['by']})", 2, "dim")
+        block(item["text"], 4)
+
+
+def _facts(task: TaskDetail) -> dict[str, str]:
+    claim = task["claim"]
+    after = [
+        f"{other}{'' if other in task['blocked_by'] else ' (done)'}" for other in task["after"]
+    ]
+    return {
+        "status": task["status"] + (" (ready)" if task["ready"] else ""),
+        "assignee": f"@{task['assignee']} for {ago(claim['since'])}, {claim['life']}"
+        if claim
+        else "",
+        "paths": paths(claim) if claim and claim["touches"] else "",
+        "priority": str(task["priority"]),
+        "labels": ", ".join(task["labels"]),
+        "after": ", ".join(after),
+        "before": some(task["dependents"], 20),
+        "parent": task["parent"] or "",
+        "children": some(task["children"], 20),
+        "source": task["source"] or "",
+        "branch": task["branch"] or "",
+        "pr": f"#{task['pr']}" if task["pr"] else "",
+        "created": f"{_when(task['created'])} UTC",
+        "updated": f"{_when(task['updated'])} UTC, rev {task['rev']}",
+        "next": ", ".join(task["next_statuses"]),
+    }
+
+
+def labelled(label: str, text: str, indent: int) -> None:
+    for number, each in enumerate(screen.wrapped(text, screen.width() - indent)):
+        line((("" if number else label).ljust(indent), "dim"), each)
+
+
+def detail(task: TaskDetail) -> None:
+    for number, each in enumerate(
+        screen.wrapped(task["title"], screen.width() - cells(task["id"]) - 2)
+    ):
+        line((task["id"] if number == 0 else " " * len(task["id"]), "cyan"), "  ", (each, "bold"))
+    line()
+    for label, text in _facts(task).items():
+        if text:
+            labelled(f"  {label}", text, 12)
+    if task["body"].strip():
+        line()
+        block(task["body"], 2)
+    handoffs(task["handoffs"])
+    heading("History")
+    for change in task["history"]:
+        labelled(f"  {_when(change['at'])}", f"@{change['by']} {happened(change)}", 20)
+        if change["why"]:
+            labelled("why".rjust(18), change["why"], 20)
+    if task["notes"]:
+        heading("Notes")
+    for note in task["notes"]:
+        block(f"{_when(note['at'])}  @{note['by']}", 2, "dim")
+        block(note["text"], 4)
+
+
+def listing(page: shapes.Page[shapes.Task], offset: int | None) -> None:
+    rows(page["items"], with_status=True)
+    if not page["items"]:
+        line(
+            "No tasks match."
+            if page["total"] == 0
+            else f"{page['total']:,} in all, and none on this page."
+        )
+    screen.rest_of(page, offset)

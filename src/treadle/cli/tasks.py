@@ -1,0 +1,185 @@
+"""`treadle task ...`"""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from treadle.cli import task_views
+from treadle.cli.shared import TEXT, F, Group, call, forcible, paged, show
+from treadle.operations import tasks
+from treadle.operations.declare import Operation
+from treadle.operations.shapes import Task
+
+_expected_rev = click.option(
+    "--expected-rev", type=int, metavar="N", help="Refuse if the task has changed since revision N."
+)
+
+
+def _described(function: F) -> F:
+    """The options that `add` and `edit` share."""
+    decorators: list[Callable[[F], F]] = [
+        click.option("--body", type=TEXT, help="The description; - reads standard input."),
+        click.option(
+            "--priority", type=int, metavar="0-4", help="0 is most urgent; the default is 2."
+        ),
+        click.option(
+            "--label", "labels", multiple=True, metavar="L", help="Add a label. Repeatable."
+        ),
+        click.option("--parent", metavar="TASK", help="The task that this is part of."),
+        click.option(
+            "--source", metavar="REPO:PATH#ROW", help="The backlog row that it comes from."
+        ),
+    ]
+    for decorator in reversed(decorators):
+        function = decorator(function)
+    return function
+
+
+def _write(operation: Operation[..., Task], verb: str, **arguments: Any) -> None:
+    show(call(operation, **arguments), lambda task: task_views.summary(task, verb))
+
+
+@click.group(cls=Group)
+def task() -> None:
+    """Add, find, change and link tasks."""
+
+
+@task.command()
+@click.argument("title", type=TEXT)
+@_described
+@click.option("--after", multiple=True, metavar="TASK", help="Must be done first. Repeatable.")
+def add(**arguments: Any) -> None:
+    """Add a task.
+
+    \b
+    treadle task add "Rate-limit the login" --after T-0003 --priority 1
+    """
+    _write(tasks.task_add, "Added", **arguments)
+
+
+@task.command("list")
+@click.option("--ready", is_flag=True, help="Only those free to claim, most urgent first.")
+@click.option("--status", metavar="S", help="Only those in this status.")
+@click.option("--assignee", metavar="H", help="Only those that this handle holds.")
+@click.option("--label", metavar="L", help="Only those with this label.")
+@click.option(
+    "--search", type=TEXT, metavar="WORDS", help="Match titles, bodies, labels and notes."
+)
+@click.option("--all", is_flag=True, help="Include closed tasks.")
+@paged
+def list_(**arguments: Any) -> None:
+    """List or search tasks.
+
+    \b
+    treadle task list --ready
+    treadle task list --search "login limit" --all
+    """
+    show(
+        call(tasks.task_list, **arguments),
+        lambda page: task_views.listing(page, arguments["offset"]),
+    )
+
+
+@task.command("show")
+@click.argument("task")
+def show_(task: str) -> None:
+    """Show a task with its handoffs, history and notes.
+
+    \b
+    treadle task show T-0004
+    """
+    show(call(tasks.task_show, task=task), task_views.detail)
+
+
+@task.command()
+@click.argument("task")
+@click.argument("status")
+@_expected_rev
+@forcible
+def move(**arguments: Any) -> None:
+    """Move a task. An active status claims it; a terminal one closes it.
+
+    \b
+    treadle task move T-0004 done
+    """
+    _write(tasks.task_update, "Moved", **arguments)
+
+
+@task.command()
+@click.argument("task")
+@click.argument("handle", required=False)
+@click.option("--none", is_flag=True, help="Leave it with no holder.")
+@_expected_rev
+@forcible
+def assign(handle: str | None, none: bool, **arguments: Any) -> None:
+    """Change who holds a task, without moving it.
+
+    \b
+    treadle task assign T-0004 codex-1
+    treadle task assign T-0004 --none --force --reason "stuck for an hour"
+    """
+    if none == bool(handle):
+        raise click.UsageError("Give either a HANDLE or --none.")
+    _write(
+        tasks.task_update, "Unassigned" if none else "Assigned", assignee=handle or "", **arguments
+    )
+
+
+@task.command()
+@click.argument("task")
+@click.option("--title", type=TEXT, help="A new title.")
+@_described
+@click.option("--remove-label", "remove_labels", multiple=True, metavar="L", help="Repeatable.")
+@_expected_rev
+@forcible
+def edit(**arguments: Any) -> None:
+    """Change what a task says. An empty value clears a field.
+
+    \b
+    treadle task edit T-0004 --priority 0 --label security --parent ""
+    """
+    _write(tasks.task_update, "Edited", **arguments)
+
+
+@task.command()
+@click.argument("task")
+@click.option("--after", multiple=True, metavar="TASK", help="Add a dependency. Repeatable.")
+@click.option("--remove-after", multiple=True, metavar="TASK", help="Remove one. Repeatable.")
+@click.option("--pr", type=int, metavar="N", help="Its pull request; 0 clears it.")
+@click.option("--branch", metavar="B", help="Its branch; an empty value clears it.")
+@_expected_rev
+def link(**arguments: Any) -> None:
+    """Link a task to those before it, its branch or its pull request.
+
+    \b
+    treadle task link T-0004 --after T-0002
+    """
+    _write(tasks.task_update, "Linked", **arguments)
+
+
+@task.command()
+@click.argument("task")
+@click.argument("text", type=TEXT)
+@_expected_rev
+def note(**arguments: Any) -> None:
+    """Leave a note on a task.
+
+    \b
+    treadle task note T-0004 "The limiter must skip health checks"
+    """
+    _write(tasks.task_note, "Noted on", **arguments)
+
+
+@task.command()
+@click.argument("task")
+@click.argument("handoff", metavar="NAME")
+@click.argument("text", type=TEXT)
+@_expected_rev
+def handoff(**arguments: Any) -> None:
+    """Leave a named result for the tasks that come after this one.
+
+    \b
+    treadle task handoff T-0003 schema "attempts(user_id, at), indexed on both"
+    """
+    _write(tasks.task_note, "Recorded a handoff on", **arguments)

@@ -1,0 +1,91 @@
+"""The Python door."""
+
+import inspect
+import os
+import threading
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from treadle.errors import TreadleError
+from treadle.operations import agents, boards, claims, health, stores, tasks
+from treadle.operations.declare import Operation
+from treadle.operations.site import Site
+
+__all__ = ["Client", "TreadleError"]
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _method(operation: Operation[P, R]) -> Callable[Concatenate["Client", P], R]:
+    first, *rest = inspect.signature(operation.function).parameters.values()
+    signature = inspect.Signature([first.replace(name="self", annotation=first.empty), *rest])
+
+    @wraps(operation.function)
+    def method(self: "Client", /, *args: Any, **kwargs: Any) -> R:
+        _, *given = signature.bind(self, *args, **kwargs).arguments.items()
+        with self._lock:
+            return self._site.run(operation, dict(given))
+
+    method.__signature__ = signature  # type: ignore[attr-defined]
+    return method
+
+
+class Client:
+    """Treadle from Python. Methods return what `--json` prints, and raise `TreadleError`.
+
+    `folder` (the current one by default) or `project` picks the board. `handle` is like `--as`:
+    without it you are the agent session that this process runs in, or else the operator.
+    `home` overrides `TREADLE_HOME`. Threads may share a client, and then take turns.
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        project: str | None = None,
+        handle: str | None = None,
+        home: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self._lock = threading.Lock()
+        self._site = Site(
+            os.fspath(folder) if folder else None,
+            project=project,
+            handle=handle,
+            home=os.fspath(home) if home else None,
+        )
+
+    def close(self) -> None:
+        with self._lock:
+            self._site.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    init = _method(stores.init)
+    whoami = _method(agents.whoami)
+    status = _method(boards.status)
+
+    task_add = _method(tasks.task_add)
+    task_list = _method(tasks.task_list)
+    task_show = _method(tasks.task_show)
+    task_update = _method(tasks.task_update)
+    task_note = _method(tasks.task_note)
+
+    claim = _method(claims.claim)
+    release = _method(claims.release)
+    guard = _method(claims.guard)
+    who = _method(agents.who)
+    report = _method(agents.report)
+
+    board = _method(boards.board)
+    board_validate = _method(boards.board_validate)
+    standup = _method(boards.standup)
+
+    log = _method(stores.log)
+    audit = _method(health.audit)
+    backup = _method(stores.backup)

@@ -1,0 +1,142 @@
+"""A throwaway repository and store, and stand-ins for the agent CLIs that work in it."""
+
+import json
+import os
+import site
+import subprocess
+import sys
+import threading
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+TREADLE = [sys.executable, "-P", "-m", "treadle"]
+_SECONDS = 20
+_NEEDED_VARIABLES = ("PATH", "PYTHONPATH", "SYSTEMROOT", "COMPUTERNAME", "LD_LIBRARY_PATH")
+
+
+class Stage:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.repository = folder / "shop"
+        self.environment = {
+            name: os.environ[name] for name in _NEEDED_VARIABLES if name in os.environ
+        }
+        self.environment |= dict.fromkeys(("HOME", "USERPROFILE"), str(folder))
+        self.environment |= {"GIT_CONFIG_NOSYSTEM": "1", "PYTHONUTF8": "1"}
+        # Finds the packages of a `pip install --user`, which a new HOME would hide.
+        self.environment["PYTHONUSERBASE"] = site.getuserbase()
+        self.environment["TREADLE_HOOK_TIMEOUT_MS"] = str(_SECONDS * 1000)
+
+    def run(self, *command: str, cwd: Path | None = None, text: str = "", **variables: str) -> str:
+        done = subprocess.run(
+            command,
+            cwd=cwd or self.repository,
+            env=self.environment | variables,
+            input=text,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=_SECONDS,
+        )
+        return done.stdout
+
+    def treadle(self, *arguments: str) -> Any:
+        return json.loads(self.run(*TREADLE, "--json", *arguments))
+
+    def build(self, files: dict[str, str]) -> None:
+        for name, content in files.items():
+            (self.repository / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.repository / name).write_text(content)
+        self.run("git", "init", "--quiet")
+        self.run("git", "add", ".")
+        author = ("-c", "user.name=demo", "-c", "user.email=demo@example.invalid")
+        self.run("git", *author, "commit", "--quiet", "--message", "Start")
+
+
+class ScriptedAgent:
+    """Sends the hook payloads and MCP calls that its host would. No model is involved."""
+
+    def __init__(self, stage: Stage, host: str) -> None:
+        self.stage = stage
+        self.host = host
+        self.session = str(uuid.uuid4())
+        self.worktree = stage.folder / f"shop-{host}"
+        stage.run("git", "worktree", "add", "--quiet", "-b", host, str(self.worktree))
+        self._requests = 0
+        # The server also stands in for the host's process: Treadle sees the agent die with it.
+        self.server = subprocess.Popen(
+            [*TREADLE, "mcp"],
+            cwd=self.worktree,
+            env=stage.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        )
+
+    def start(self) -> str:
+        """Begin the session, and return its briefing."""
+        client = {"name": "scripted-agent", "version": "0"}
+        self._send(
+            "initialize",
+            {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client},
+        )
+        self._receive()
+        self._send("notifications/initialized", None)
+        return str(self.hook("SessionStart", source="startup").get("additionalContext", ""))
+
+    def hook(self, event: str, **fields: object) -> dict[str, Any]:
+        payload = {"session_id": self.session, "cwd": str(self.worktree), "hook_event_name": event}
+        command = [*TREADLE, "hook", "--host", self.host]
+        text = json.dumps(payload | fields)
+        output = self.stage.run(
+            *command, cwd=self.worktree, text=text, CLAUDE_PID=str(self.server.pid)
+        )
+        return dict(json.loads(output)["hookSpecificOutput"]) if output else {}
+
+    def _send(self, method: str, params: dict[str, object] | None) -> None:
+        message: dict[str, object] = {"jsonrpc": "2.0", "method": method}
+        if params is not None:
+            self._requests += 1
+            message |= {"id": self._requests, "params": params}
+        print(json.dumps(message), file=self.server.stdin, flush=True)
+
+    def _receive(self) -> Any:
+        assert self.server.stdout is not None
+        return json.loads(self.server.stdout.readline())["result"]
+
+    def call(
+        self, tool: str, together: threading.Barrier | None = None, **arguments: object
+    ) -> Any:
+        meta = {"sessionId": self.session}
+        if self.host == "claude":
+            meta = {"claudecode/toolUseId": f"toolu_{uuid.uuid4().hex}"}
+            self.hook(
+                "PreToolUse",
+                tool_name=f"mcp__treadle__{tool}",
+                tool_use_id=meta["claudecode/toolUseId"],
+            )
+        if together:
+            together.wait(_SECONDS)
+        self._send("tools/call", {"name": tool, "arguments": arguments, "_meta": meta})
+        return json.loads(self._receive()["content"][0]["text"])
+
+    def edit(self, name: str, content: str) -> tuple[bool, str]:
+        """Write a file if the hook allows it. Returns whether it did, and what the hook said."""
+        tool: dict[str, object]
+        if self.host == "claude":
+            tool = {"tool_name": "Write", "tool_input": {"file_path": str(self.worktree / name)}}
+        else:
+            patch = f"*** Begin Patch\n*** Update File: {name}\n@@\n+{content}\n*** End Patch"
+            tool = {"tool_name": "apply_patch", "tool_input": {"command": patch}}
+        reply = self.hook("PreToolUse", **tool)
+        if reply.get("permissionDecision") == "deny":
+            return False, reply["permissionDecisionReason"]
+        (self.worktree / name).write_text(content)
+        self.hook("PostToolUse", **tool)
+        return True, reply.get("additionalContext", "")
+
+    def kill(self) -> None:
+        self.server.kill()
+        with suppress(OSError, ValueError):
+            self.server.communicate()

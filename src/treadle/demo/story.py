@@ -1,0 +1,140 @@
+"""What the scripted agents do. Each outcome is read from what Treadle really answered."""
+
+import shutil
+import subprocess
+import tempfile
+import textwrap
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+from treadle.demo.cast import TREADLE, ScriptedAgent, Stage
+from treadle.errors import Unavailable
+
+Tell = Callable[[str, str], None]
+"""Prints a line in a style."""
+
+RACE = "exactly one of two racing agents won the task"
+GUARD = "an edit to a reserved file was refused, naming the holder"
+WARNING = "an agent was warned of another's uncommitted edits"
+RECOVERY = "a dead agent's claim was recovered, and its paths freed"
+AUDIT = "the journal passed its audit"
+
+_FILES = {"src/auth/login.py": "def login(): ...\n", "src/cart.py": "def total(): ...\n"}
+
+
+class _Story:
+    def __init__(
+        self, stage: Stage, claude: ScriptedAgent, codex: ScriptedAgent, tell: Tell
+    ) -> None:
+        self.stage, self.claude, self.codex, self.tell = stage, claude, codex, tell
+
+    def scene(self, title: str) -> None:
+        self.tell("", "")
+        self.tell(title, "bold")
+
+    def quote(self, speaker: str, text: str) -> None:
+        for number, line in enumerate(textwrap.wrap(" ".join(text.split()), 62)):
+            self.tell(f"  {speaker if number == 0 else '':11} {line}", "")
+
+    def arrive(self) -> None:
+        self.scene("Two agents start, each in its own worktree. A hook briefs them.")
+        self.quote("to claude-1", self.claude.start())
+        self.quote("to codex-1", self.codex.start())
+
+    def race(self) -> bool:
+        self.scene("Both claim T-0001 over MCP at the same moment.")
+        together = threading.Barrier(2)
+        agents = {"claude-1": self.claude, "codex-1": self.codex}
+        with ThreadPoolExecutor() as pool:
+            calls = {
+                n: pool.submit(a.call, "claim", together, task="T-0001") for n, a in agents.items()
+            }
+        results = {name: call.result() for name, call in calls.items()}
+        for name, result in results.items():
+            self.quote(name, result["error"]["message"] if "error" in result else "Won it.")
+        winners = [name for name, result in results.items() if "task" in result]
+        holder = self.stage.treadle("task", "show", "T-0001")["assignee"]
+        for name in winners:
+            agents[name].call("release", task="T-0001", done=True)
+        return winners == [holder]
+
+    def guard(self) -> bool:
+        self.scene("claude-1 claims T-0002 and reserves src/auth. codex-1 edits there.")
+        self.claude.call("claim", task="T-0002", touches=["src/auth"], exclusive=True)
+        written, said = self.codex.edit("src/auth/login.py", "def login(): return True\n")
+        self.quote("to codex-1", said)
+        return not written and "claude-1" in said
+
+    def warning(self) -> bool:
+        self.scene("With no claim on it, both edit src/cart.py.")
+        self.claude.edit("src/cart.py", "def total(): return 1\n")
+        written, said = self.codex.edit("src/cart.py", "def total(): return 2\n")
+        self.quote("to codex-1", said)
+        return written and "claude-1" in said
+
+    def recovery(self) -> bool:
+        self.scene("claude-1 is killed, still holding T-0002. codex-1 asks for work.")
+        was_held = "error" in self.codex.call("claim", task="T-0002")
+        self.claude.kill()
+        task = self.codex.call("claim", next=True).get("task", {})
+        written, _ = self.codex.edit("src/auth/login.py", "def login(): return True\n")
+        last = self.stage.treadle("task", "show", "T-0002")["history"][-1]
+        self.quote(
+            "history", f"{last['action']} by {last['by']} from {last['former']}: {last['why']}."
+        )
+        return (
+            was_held and (task.get("id"), task.get("assignee")) == ("T-0002", "codex-1") and written
+        )
+
+    def audit(self) -> bool:
+        self.scene("$ treadle board")
+        for line in self.stage.run(*TREADLE, "board").splitlines():
+            self.tell(line, "")
+        return bool(self.stage.treadle("audit")["ok"])
+
+
+def _set_up(stage: Stage) -> None:
+    stage.build(_FILES)
+    stage.treadle("init")
+    stage.treadle("task", "add", "Show the total in the cart")
+    stage.treadle("task", "add", "Rate-limit the login")
+    stage.treadle("task", "add", "Document the login limits", "--after", "T-0002")
+
+
+def play(tell: Tell) -> dict[str, bool]:
+    """Each outcome, and whether it was observed."""
+    if shutil.which("git") is None:
+        raise Unavailable(
+            "git_failed", "The demo needs git, which is not on the PATH.", "Install git."
+        )
+    tell("The agents here are scripted: no model, key or network is used. They drive", "dim")
+    tell("Treadle's real CLI, MCP server and hooks, in a throwaway repository and store.", "dim")
+    outcomes = dict.fromkeys((RACE, GUARD, WARNING, RECOVERY, AUDIT), False)
+    with ExitStack() as cleanup:
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="treadle-demo-"))
+        stage = Stage(Path(folder).resolve())
+        try:
+            _set_up(stage)
+            agents = []
+            for host in ("claude", "codex"):
+                agents.append(ScriptedAgent(stage, host))
+                cleanup.callback(agents[-1].kill)
+            story = _Story(stage, agents[0], agents[1], tell)
+            story.arrive()
+            outcomes[RACE] = story.race()
+            outcomes[GUARD] = story.guard()
+            outcomes[WARNING] = story.warning()
+            outcomes[RECOVERY] = story.recovery()
+            outcomes[AUDIT] = story.audit()
+        except (
+            ValueError,
+            LookupError,
+            OSError,
+            RuntimeError,
+            subprocess.SubprocessError,
+        ) as error:
+            tell(f"The demo stopped early: {error!r}", "red")
+    return outcomes

@@ -1,0 +1,82 @@
+"""The one error family. Each door renders it in its own way."""
+
+from treadle.text import storable
+
+
+class TreadleError(Exception):
+    """A failure with a stable `code`, its cause (`message`) and the next step (`hint`).
+
+    `tool_hint` words the next step as an MCP call, where that differs from the command.
+    `details` are further facts, which appear beside the code in JSON.
+    """
+
+    exit_code = 1
+    keeps_changes = False
+
+    def __init__(
+        self, code: str, message: str, hint: str, tool_hint: str | None = None, **details: object
+    ) -> None:
+        super().__init__(code, message, hint)
+        self.code = code
+        self.message = storable(message)
+        self.hint = hint
+        self.tool_hint = tool_hint or hint
+        self.details = details
+
+    @staticmethod
+    def unexpected(error: BaseException) -> "TreadleError":
+        """A bug of ours: where it happened, but not its message, which may quote a secret."""
+        last = error.__traceback__
+        while last and last.tb_next:
+            last = last.tb_next
+        where = f" at {last.tb_frame.f_code.co_filename}:{last.tb_lineno}" if last else ""
+        return TreadleError(
+            "internal_error",
+            f"Treadle met an unexpected {type(error).__name__}{where}.",
+            "Run `treadle doctor` and `treadle audit`; if they find nothing, please report it.",
+        )
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}"
+
+    def as_json(self, *, for_tools: bool = False) -> dict[str, object]:
+        hint = self.tool_hint if for_tools else self.hint
+        return {"error": {"code": self.code, "message": self.message, "hint": hint, **self.details}}
+
+
+class BadInput(TreadleError):
+    """The request, or a file that it depends on, is malformed."""
+
+    exit_code = 2
+
+
+class Refused(TreadleError):
+    """The request is well formed, and a rule forbids it."""
+
+    exit_code = 3
+
+
+class RefusedButNoted(Refused):
+    """A refusal that still commits what the request wrote on its way there."""
+
+    keeps_changes = True
+
+
+class NotFound(TreadleError):
+    """Something that the request names does not exist."""
+
+    exit_code = 4
+
+
+class Unavailable(TreadleError):
+    """The store or the disk could not be used."""
+
+    exit_code = 5
+
+    @staticmethod
+    def of(error: OSError) -> "Unavailable":
+        return Unavailable(
+            "io_error",
+            f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.",
+            "Check its permissions and the free disk space.",
+        )

@@ -1,0 +1,56 @@
+"""Reading the small files that people edit, and replacing files whole."""
+
+import os
+
+from treadle.errors import BadInput
+
+MAX_SETTINGS_BYTES = 1_000_000
+
+
+def decode(data: bytes, origin: str) -> str:
+    try:
+        return data.decode().removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise BadInput(
+            "invalid_encoding",
+            f"{origin} is not UTF-8 text (byte 0x{data[error.start]:02x} on line {line}).",
+            "Save it as UTF-8 and try again.",
+        ) from None
+
+
+def read_settings(path: str) -> str | None:
+    """A settings file's text, or None if there is no such file."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_SETTINGS_BYTES + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise BadInput(
+            "unreadable_file",
+            f"{path} cannot be read: {error.strerror}.",
+            "Make it a readable file, or remove it.",
+        ) from None
+    if len(data) > MAX_SETTINGS_BYTES:
+        raise BadInput(
+            "too_long", f"{path} is larger than 1 MB.", "Check that it is the right file."
+        )
+    if b"\0" in data and data[:2] not in (b"\xff\xfe", b"\xfe\xff"):
+        raise BadInput("invalid_encoding", f"{path} holds NUL bytes.", "Save it as UTF-8 text.")
+    return decode(data, path)
+
+
+def replace(path: str, data: bytes, mode: int = 0o644) -> None:
+    """Write a file so that a reader, or a crash, finds either the old content or the new."""
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.chmod(draft, mode)
+        os.replace(draft, path)
+    finally:
+        if os.path.exists(draft):
+            os.remove(draft)

@@ -1,0 +1,1 @@
+"""What Treadle asks of git. `layout` reads git's files; `changes` runs git."""

@@ -1,0 +1,97 @@
+"""What has changed in a worktree. Nothing here writes to the index or takes git's locks."""
+
+import os
+import subprocess
+
+from treadle.errors import Unavailable
+
+_MAX_NEW_FILES_COUNTED = 200
+_MAX_BYTES_COUNTED = 1_000_000
+_MAX_PATHSPECS = 100
+
+
+def run(root: str, *arguments: str, timeout: float = 30, own_index: bool = False) -> str:
+    """Git's output. With `own_index`, keep the variables through which git directs its hooks."""
+    elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+    environment = {k: v for k, v in os.environ.items() if own_index or k not in elsewhere}
+    quiet = ["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"]
+    try:
+        done = subprocess.run(
+            ["git", "-C", root, *quiet, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=environment,
+            timeout=timeout,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        cause = "it took too long" if isinstance(error, subprocess.TimeoutExpired) else str(error)
+    else:
+        if done.returncode == 0:
+            return os.fsdecode(done.stdout)
+        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+    raise Unavailable(
+        "git_failed",
+        f"`git {arguments[0]}` failed in {root}: {cause}.",
+        "Check that git is installed and works in that folder.",
+    )
+
+
+def _status(root: str, paths: list[str], timeout: float) -> list[str]:
+    arguments = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames"]
+    output = run(root, *arguments, "-z", "--untracked-files=all", "--", *paths, timeout=timeout)
+    return output.split("\0")[:-1]
+
+
+def _paths(status: list[str]) -> list[str]:
+    fields_before_path = {"1": 8, "u": 10, "?": 1}
+    return [line.split(" ", fields_before_path[line[0]])[-1] for line in status if line[0] != "#"]
+
+
+def uncommitted(root: str, paths: list[str], timeout: float) -> set[str]:
+    """Those of `paths` that differ from HEAD or are new."""
+    narrowed = paths if len(paths) <= _MAX_PATHSPECS else []
+    return set(_paths(_status(root, narrowed, timeout))) & set(paths)
+
+
+def _count_lines(path: str) -> int:
+    if os.path.islink(path) or not os.path.isfile(path):
+        return 0
+    try:
+        with open(path, "rb") as file:
+            data = file.read(_MAX_BYTES_COUNTED)
+    except OSError:
+        return 0
+    return 0 if b"\0" in data else len(data.splitlines())
+
+
+class Summary:
+    """A worktree against its HEAD: paths and counts, never content."""
+
+    def __init__(self, root: str, timeout: float) -> None:
+        status = _status(root, [], timeout)
+        commit = next(line for line in status if line.startswith("# branch.oid ")).split()[-1]
+        self.head = None if commit == "(initial)" else commit
+        self.paths = _paths(status)
+        new = _paths([line for line in status if line[0] == "?" or not self.head])
+        self.added = sum(_count_lines(os.path.join(root, p)) for p in new[:_MAX_NEW_FILES_COUNTED])
+        self.removed = 0
+        if len(new) < len(self.paths):
+            # `git diff` would refresh the user's index, even without optional locks.
+            for line in run(root, "diff-index", "--numstat", "HEAD", timeout=timeout).split("\n"):
+                added, _, rest = line.partition("\t")
+                if added.isdigit():
+                    self.added += int(added)
+                    self.removed += int(rest.partition("\t")[0])
+
+
+def staged(root: str, git_dir: str) -> list[str]:
+    """The paths that a commit would change now. What a merge only brings along is left out."""
+
+    def against(*commit: str) -> list[str]:
+        arguments = ["diff", "--cached", "--name-only", "--no-renames", "-z", *commit, "--"]
+        return run(root, *arguments, own_index=True).split("\0")[:-1]
+
+    paths = against()
+    if os.path.exists(os.path.join(git_dir, "MERGE_HEAD")):
+        return sorted(set(paths) & set(against("MERGE_HEAD")))
+    return paths

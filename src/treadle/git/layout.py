@@ -1,0 +1,128 @@
+"""Which repository a path is in, read from git's own files: a hook cannot afford to start git."""
+
+from __future__ import annotations
+
+import os
+
+from treadle.text import storable
+
+SETTINGS_FOLDER = ".treadle"
+
+
+def _read(*parts: str) -> str:
+    try:
+        with open(os.path.join(*parts), "rb", buffering=0) as file:
+            return os.fsdecode(file.read()).strip()
+    except OSError:
+        return ""
+
+
+class Checkout:
+    """A worktree (`root`), its own git directory, and the one that the whole clone shares."""
+
+    def __init__(self, root: str, git_dir: str, *, has_git: bool = True) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        self.has_git = has_git
+        link = _read(git_dir, "commondir")
+        self.common = os.path.realpath(os.path.join(git_dir, link)) if link else git_dir
+
+    def branch(self) -> str | None:
+        name = _read(self.git_dir, "HEAD").partition("ref: refs/heads/")[2]
+        # A reftable repository keeps a placeholder in this file.
+        return storable(name) if name and name != ".invalid" else None
+
+    def main(self) -> str:
+        """The checkout that settings are read from.
+
+        A bare clone has none of its own, so the worktree on its default branch stands in.
+        """
+        if self.git_dir == self.common and not self._is_bare():
+            return self.root
+        if os.path.basename(self.common) == ".git" and not self._is_bare():
+            return os.path.dirname(self.common)
+        folder = os.path.join(self.common, "worktrees")
+        head = _read(self.common, "HEAD")
+        names = os.listdir(folder) if os.path.isdir(folder) else []
+        for name in sorted(names, key=lambda name: (_read(folder, name, "HEAD") != head, name)):
+            link = os.path.join(folder, name, _read(folder, name, "gitdir"))
+            if os.path.isfile(link):
+                return os.path.dirname(os.path.realpath(link))
+        return self.root
+
+    def name(self) -> str:
+        """What people call the repository: its folder, without `.git`."""
+        if not self._is_bare():
+            return os.path.basename(self.main())
+        parent, name = os.path.split(self.common)
+        return os.path.basename(parent) if name.startswith(".") else name.removesuffix(".git")
+
+    def origin(self) -> str | None:
+        url = self._setting('remote "origin"', "url")
+        return normalise_remote(url, self.main()) if url else None
+
+    def relative(self, path: str) -> str | None:
+        """A real, absolute path as the repository spells it; None if it lies outside."""
+        prefix = os.path.join(self.root, "")
+        if not os.path.normcase(path).startswith(os.path.normcase(prefix)):
+            return None
+        return storable(path[len(prefix) :].replace(os.sep, "/"))
+
+    def _is_bare(self) -> bool:
+        return self._setting("core", "bare") == "true"
+
+    def _setting(self, section: str, key: str) -> str | None:
+        current = ""
+        for line in _read(self.common, "config").splitlines():
+            line = line.strip()
+            if line.startswith("["):
+                current = line[1:].partition("]")[0].lower()
+            elif current == section and line.partition("=")[0].strip().lower() == key:
+                return line.partition("=")[2].strip().strip('"').replace("\\\\", "\\")
+        return None
+
+
+def normalise_remote(url: str, base: str = "") -> str:
+    """`host/owner/name` for every spelling of a remote, or the real path of a local one."""
+    scheme, has_scheme, rest = url.partition("://")
+    if has_scheme and scheme.lower() != "file":
+        address, _, path = rest.partition("/")
+        host = address.rpartition("@")[2].partition(":")[0]
+    elif not has_scheme and 1 < url.find(":") < (url.replace("\\", "/") + "/").find("/"):
+        address, _, path = url.partition(":")
+        host = address.rpartition("@")[2]
+    else:
+        return storable(os.path.realpath(os.path.join(base, rest if has_scheme else url)))
+    return storable(f"{host}/{path.strip('/')}".lower().removesuffix(".git"))
+
+
+def _checkout_at(folder: str) -> Checkout | None:
+    dot_git = os.path.join(folder, ".git")
+    if os.path.isfile(os.path.join(dot_git, "HEAD")):
+        return Checkout(folder, os.path.realpath(dot_git))
+    if link := _read(dot_git).partition("gitdir: ")[2]:
+        return Checkout(folder, os.path.realpath(os.path.join(folder, link)))
+    if os.path.isfile(os.path.join(folder, "HEAD")) and os.path.isdir(os.path.join(folder, "refs")):
+        bare = Checkout(folder, folder)
+        return bare if bare._is_bare() else None
+    return None
+
+
+def locate(path: str, home: str) -> Checkout | None:
+    """The checkout around a path, which need not exist.
+
+    Outside git, a folder with a settings file counts as one. Treadle's `home` looks like
+    such a settings folder and is not.
+    """
+    folder, plain = os.path.realpath(path), None
+    while True:
+        if found := _checkout_at(folder):
+            return found
+        settings = os.path.join(folder, SETTINGS_FOLDER)
+        if plain is None and os.path.isfile(os.path.join(settings, "config.toml")):
+            homes = (home, os.path.join(os.path.expanduser("~"), SETTINGS_FOLDER))
+            if os.path.realpath(settings) not in map(os.path.realpath, homes):
+                plain = Checkout(folder, settings, has_git=False)
+        folder, name = os.path.split(folder)
+        if not name:
+            return plain

@@ -1,0 +1,144 @@
+"""What a host adapter provides, with the hook contract that Claude Code and Codex share."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+
+from treadle import system
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SERVER = "treadle"
+"""The name under which hosts know our MCP server."""
+
+_MOMENTS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before_tool",
+    "PostToolUse": "after_tool",
+    "Stop": "stop",
+    "SessionEnd": "end",
+}
+_SHELLS = ("sh", "bash", "dash", "zsh", "fish", "cmd", "powershell", "pwsh", "treadle")
+
+
+class HookEvent:
+    """A host's payload, cut down to the facts that Treadle uses."""
+
+    def __init__(self, moment: str, session: str, cwd: str) -> None:
+        self.moment = moment
+        self.session = session
+        self.cwd = cwd
+        self.cause = ""
+        """Why a session starts or ends: `startup`, `resume`, `clear`, `compact`..."""
+        self.subagent = ""
+        self.edits: list[str] | None = None
+        """Absolute paths. None if the tool edits nothing; empty if we cannot tell what."""
+        self.call_id = ""
+        """Set for a call to one of our own MCP tools."""
+
+
+class Entry:
+    """Something of ours in a host's settings file, at the nested `keys`.
+
+    With `in_list`, the value is one item among other people's.
+    """
+
+    def __init__(self, file: str, keys: list[str], value: object, in_list: bool = False) -> None:
+        self.file = file
+        self.keys = keys
+        self.value = value
+        self.in_list = in_list
+
+
+class Host:
+    name: str
+    """Also the name of its program."""
+    title: str
+    session_variable: str
+    """Holds the session id in the agent's shell."""
+    mcp_client: str
+    """What it calls itself to an MCP server."""
+    edit_tools: tuple[str, ...]
+    after_connecting: str
+
+    def folder(self) -> str:
+        """Where its settings are."""
+        raise NotImplementedError
+
+    def entries(self, hook: str, server: list[str], tools: list[str]) -> list[Entry]:
+        """The settings that run our hook and server, and approve these tools in advance."""
+        raise NotImplementedError
+
+    def edited_paths(self, tool_input: Mapping[str, Any]) -> list[str]:
+        raise NotImplementedError
+
+    def session_in_call(self, meta: Mapping[str, object]) -> object:
+        """The session id, if the host puts it in each MCP call."""
+        return None
+
+    def id_of_call(self, meta: Mapping[str, object]) -> object:
+        """The id that a hook saw for this MCP call, if the host needs one to link the two."""
+        return None
+
+    def process(self) -> system.Process | None:
+        """The host's own process, as one of its hooks or shells finds it."""
+        return self.parent_process()
+
+    def parent_process(self) -> system.Process | None:
+        """The host's own process, if it started this one directly or through a shell."""
+        for ancestor in system.ancestors():
+            if ancestor.name not in _SHELLS:
+                return ancestor if ancestor.name.startswith(self.name) else None
+        return None
+
+    def serves_many(self, process: system.Process) -> bool:
+        """Whether that process outlives its sessions, and so proves none of them alive."""
+        return False
+
+    def untrusted_hooks(self, hook: str) -> list[str]:
+        """The events for which the host will not run `hook` until the user trusts it."""
+        return []
+
+    def hook_entries(self, file: str, hook: str) -> list[Entry]:
+        """These must not change between releases: Codex would stop trusting them."""
+        entries = []
+        for event in _MOMENTS:
+            group: dict[str, object] = {}
+            if event == "PreToolUse":
+                group["matcher"] = "|".join([*self.edit_tools, "Bash", f"mcp__{SERVER}__.*"])
+            group["hooks"] = [{"type": "command", "command": hook, "timeout": 3}]
+            entries.append(Entry(file, ["hooks", event], group, in_list=True))
+        return entries
+
+    def parse(self, payload: Mapping[str, Any]) -> HookEvent | None:
+        """None for an event that Treadle has no use for."""
+        moment = _MOMENTS.get(payload["hook_event_name"])
+        if moment is None:
+            return None
+        session, cwd = payload["session_id"], payload.get("cwd") or os.getcwd()
+        if not (session and isinstance(session, str) and isinstance(cwd, str)):
+            raise ValueError("the payload has no usable session_id or cwd")
+        event = HookEvent(moment, session, cwd)
+        event.cause = str(payload.get("source") or payload.get("reason") or "")
+        event.subagent = str(payload.get("agent_id") or "")
+        tool, tool_input = str(payload.get("tool_name")), payload.get("tool_input")
+        if tool in self.edit_tools:
+            paths = self.edited_paths(tool_input) if isinstance(tool_input, dict) else []
+            event.edits = [os.path.join(cwd, path) for path in paths]
+        elif tool.startswith("mcp__") and SERVER in tool:
+            event.call_id = str(payload.get("tool_use_id") or "")
+        return event
+
+    def reply(self, event: HookEvent, text: str, deny: bool) -> str:
+        name = next(name for name, moment in _MOMENTS.items() if moment == event.moment)
+        output = {"hookEventName": name}
+        if deny:
+            output |= {"permissionDecision": "deny", "permissionDecisionReason": text}
+        else:
+            output["additionalContext"] = text
+        return json.dumps({"hookSpecificOutput": output})

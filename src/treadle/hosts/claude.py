@@ -1,0 +1,49 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from treadle import system
+from treadle.hosts.base import SERVER, Entry, Host
+
+
+class Claude(Host):
+    name = "claude"
+    title = "Claude Code"
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    mcp_client = "claude-code"
+    edit_tools = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+    after_connecting = "Restart Claude Code."
+
+    def folder(self) -> str:
+        return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(
+            os.path.expanduser("~"), ".claude"
+        )
+
+    def entries(self, hook: str, server: list[str], tools: list[str]) -> list[Entry]:
+        settings = os.path.join(self.folder(), "settings.json")
+        state_folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
+        # Without alwaysLoad the model sees the tools only after searching for them.
+        definition = {"type": "stdio", "command": server[0], "args": server[1:], "alwaysLoad": True}
+        return [
+            *self.hook_entries(settings, hook),
+            *(
+                Entry(settings, ["permissions", "allow"], f"mcp__{SERVER}__{tool}", in_list=True)
+                for tool in tools
+            ),
+            Entry(os.path.join(state_folder, ".claude.json"), ["mcpServers", SERVER], definition),
+        ]
+
+    def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
+        path = tool_input.get("file_path") or tool_input.get("notebook_path")
+        return [os.path.expanduser(path)] if isinstance(path, str) else []
+
+    def id_of_call(self, meta: Mapping[str, object]) -> object:
+        # The session id in the server's environment is stale after /clear and --continue.
+        return meta.get("claudecode/toolUseId")
+
+    def process(self) -> system.Process | None:
+        pid = os.environ.get("CLAUDE_PID", "")
+        return system.process(int(pid)) if pid.isdecimal() else self.parent_process()

@@ -1,0 +1,75 @@
+"""Codex."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from treadle import system
+from treadle.hosts.base import SERVER, Entry, Host
+
+_PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
+
+
+def patch_paths(patch: str) -> list[str]:
+    """Every path that an `apply_patch` text adds, changes, deletes or moves a file to."""
+    paths = []
+    in_update = False
+    for line in patch.split("\n"):
+        # Headers may be indented, except inside an update, where a space marks a context line.
+        header = line if in_update and line.startswith(" ") else line.strip()
+        if header.startswith(_PATCH_HEADERS):
+            in_update = header.startswith(("*** Update File:", "*** Move to:"))
+            paths.append(header.partition(":")[2].strip())
+    return [path for path in dict.fromkeys(paths) if path]
+
+
+class Codex(Host):
+    name = "codex"
+    title = "Codex"
+    session_variable = "CODEX_SESSION_ID"
+    mcp_client = "codex-mcp-client"
+    edit_tools = ("apply_patch",)
+    after_connecting = (
+        'Restart Codex and choose "Trust all" when it asks about hooks (or use /hooks): '
+        "until then it skips them."
+    )
+
+    def folder(self) -> str:
+        return os.environ.get("CODEX_HOME") or os.path.join(os.path.expanduser("~"), ".codex")
+
+    def entries(self, hook: str, server: list[str], tools: list[str]) -> list[Entry]:
+        definition = {
+            "command": server[0],
+            "args": server[1:],
+            # Otherwise Codex starts the first turn without waiting for the tools.
+            "required": True,
+            "startup_timeout_sec": 30,
+            # Codex hides these from servers but not from hooks, and the two must agree.
+            "env_vars": [
+                "TREADLE_HOME",
+                "TREADLE_DATABASE_URL",
+                "TREADLE_PROJECT",
+                "TREADLE_AGENT",
+            ],
+            "tools": {tool: {"approval_mode": "approve"} for tool in tools},
+        }
+        return [
+            *self.hook_entries(os.path.join(self.folder(), "hooks.json"), hook),
+            Entry(os.path.join(self.folder(), "config.toml"), ["mcp_servers", SERVER], definition),
+        ]
+
+    def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
+        patch = tool_input.get("command")
+        return patch_paths(patch) if isinstance(patch, str) else []
+
+    def session_in_call(self, meta: Mapping[str, object]) -> object:
+        return meta.get("sessionId")
+
+    def serves_many(self, process: system.Process) -> bool:
+        return "app-server" in process.arguments()
+
+    def untrusted_hooks(self, hook: str) -> list[str]:
+        from treadle.hosts import codex_trust
+
+        return codex_trust.untrusted(self.folder(), hook)

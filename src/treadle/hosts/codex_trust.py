@@ -1,0 +1,71 @@
+"""Whether Codex has been told to trust our hooks. It skips untrusted ones without a word."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import threading
+import tomllib
+from typing import Any
+
+from treadle import files
+from treadle.version import VERSION
+
+_SECONDS_TO_ANSWER = 10
+
+
+def _ask_codex(folder: str) -> list[dict[str, Any]] | None:
+    """Codex's own list of hooks, or None if it cannot be had."""
+    program = shutil.which("codex")
+    if program is None:
+        return None
+    client = {"name": "treadle", "version": VERSION}
+    requests = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": client}},
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [folder]}},
+    ]
+    pipe = subprocess.PIPE
+    try:
+        with subprocess.Popen(
+            [program, "app-server"], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, bufsize=0
+        ) as server:
+            assert server.stdin
+            assert server.stdout
+            timer = threading.Timer(_SECONDS_TO_ANSWER, server.terminate)
+            timer.start()
+            try:
+                server.stdin.write("".join(json.dumps(r) + "\n" for r in requests).encode())
+                reply = next(m for m in map(json.loads, server.stdout) if m.get("id") == 2)
+                return list(reply["result"]["data"][0]["hooks"])
+            finally:
+                timer.cancel()
+                server.terminate()
+    except (OSError, ValueError, LookupError, TypeError, StopIteration):
+        return None
+
+
+def untrusted(folder: str, hook: str) -> list[str]:
+    """The events of ours that lack trust. Only Codex can tell if a recorded hash is current."""
+    path = os.path.join(folder, "hooks.json")
+    config = tomllib.loads(files.read_settings(os.path.join(folder, "config.toml")) or "")
+    state = config.get("hooks", {}).get("state", {})
+    listed = _ask_codex(folder) if state else None
+    if listed is None:
+        trusted = [k for k, v in state.items() if v.get("trusted_hash") and v.get("enabled", True)]
+    else:
+        trusted = [
+            h["key"] for h in listed if h.get("trustStatus") == "trusted" and h.get("enabled")
+        ]
+    # A key is FILE:event_name:group:handler.
+    keys = {(os.path.realpath(file), *rest) for file, *rest in (k.rsplit(":", 3) for k in trusted)}
+    return [
+        event
+        for event, groups in json.loads(files.read_settings(path) or "{}").get("hooks", {}).items()
+        for g, group in enumerate(groups)
+        for h, handler in enumerate(group.get("hooks", []))
+        if handler.get("command") == hook
+        and (os.path.realpath(path), re.sub(r"\B([A-Z])", r"_\1", event).lower(), str(g), str(h))
+        not in keys
+    ]

@@ -1,0 +1,112 @@
+"""Connecting a host: all of its files are planned, then all are written."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from treadle.errors import BadInput, Refused, TreadleError
+from treadle.git.layout import Checkout
+from treadle.home import Home
+from treadle.hosts import HOSTS
+from treadle.hosts.base import Entry, Host
+from treadle.install import change, git_hook, launch, settings_file
+from treadle.install.change import Change
+from treadle.operations import catalogue
+from treadle.operations.health import Check, check
+
+GIT = "git"
+
+
+@dataclass
+class Plan:
+    host: str
+    title: str
+    changes: list[Change]
+    afterwards: str
+
+    def needed(self) -> list[Change]:
+        return [planned for planned in self.changes if planned.is_needed()]
+
+
+def installed_hosts() -> list[str]:
+    return [n for n, host in HOSTS.items() if shutil.which(n) or os.path.isdir(host.folder())]
+
+
+def _entries(home: Home, host: Host) -> dict[str, list[Entry]]:
+    # Approved by name, so that a tool which does more than coordinate never is by accident.
+    tools = [operation.name for operation in catalogue.toolset("treadle")]
+    by_file: dict[str, list[Entry]] = {}
+    for entry in host.entries(launch.hook(home, host.name), launch.command(home, "mcp"), tools):
+        by_file.setdefault(entry.file, []).append(entry)
+    return by_file
+
+
+def plan(home: Home, name: str, checkout: Checkout | None, *, remove: bool = False) -> Plan:
+    if name == GIT:
+        return Plan(GIT, "git", [git_hook.plan(home, checkout, remove=remove)], "")
+    if name not in HOSTS:
+        raise BadInput(
+            "unknown_host",
+            f"Treadle cannot connect {name!r}.",
+            f"Choose from: {', '.join([*HOSTS, GIT])}. Any other MCP client can run `treadle mcp`.",
+        )
+    host = HOSTS[name]
+    changes = [
+        settings_file.plan(f, entries, remove=remove) for f, entries in _entries(home, host).items()
+    ]
+    return Plan(
+        name, host.title, changes, f"Restart {host.title}." if remove else host.after_connecting
+    )
+
+
+def require_hashes(planned: Plan, expected: Sequence[str]) -> None:
+    """Each expected SHA-256 must be that of one of the host's files, as it is now."""
+    current = [change.sha256(each.before) for each in planned.changes]
+    for digest in expected:
+        if digest.lower() not in current:
+            raise change.changed_since(" or ".join(each.path for each in planned.changes))
+
+
+def apply(plans: list[Plan]) -> None:
+    needed = [each for planned in plans for each in planned.needed()]
+    for each in needed:
+        each.verify()
+    for done, each in enumerate(needed):
+        try:
+            each.apply()
+        except OSError as error:
+            written = ", ".join(earlier.path for earlier in needed[:done]) or "nothing"
+            raise Refused(
+                "unwritable_file",
+                f"{each.path} cannot be written: {error.strerror}. Written so far: {written}.",
+                "Check its permissions and the free disk space, then run the command again.",
+            ) from error
+
+
+def _checks(home: Home, host: Host) -> Iterator[Check]:
+    reconnect = f"Run `treadle connect {host.name} --apply`."
+    if not plan(home, host.name, None, remove=True).needed():
+        yield check(
+            host.name, "warning", f"{host.title} is installed but not connected.", reconnect
+        )
+        return
+    if stale := plan(home, host.name, None).needed():
+        message = (
+            f"{stale[0].path} lacks some of Treadle's entries, or they start another "
+            "installation or another TREADLE_HOME."
+        )
+        yield check(host.name, "problem", message, reconnect)
+    elif untrusted := host.untrusted_hooks(launch.hook(home, host.name)):
+        message = f"{host.title} does not trust, and so skips, these hooks: {', '.join(untrusted)}."
+        yield check(host.name, "problem", message, host.after_connecting)
+    else:
+        yield check(host.name, "ok", f"{host.title} is connected")
+
+
+def checks(home: Home) -> Iterator[Check]:
+    for name in installed_hosts():
+        try:
+            yield from _checks(home, HOSTS[name])
+        except TreadleError as error:
+            yield check(name, "problem", error.message, error.hint)

@@ -1,0 +1,51 @@
+"""What `uninstall` finds on this machine: guards to take out, and data to leave."""
+
+import os
+from contextlib import suppress
+
+from treadle.errors import TreadleError
+from treadle.git import layout
+from treadle.git.layout import Checkout
+from treadle.hosts import HOSTS
+from treadle.install import change, connect
+from treadle.install.connect import GIT, Plan
+from treadle.operations.site import Site
+from treadle.projects import marker
+
+
+def _checkouts(site: Site) -> list[Checkout]:
+    folders = [site.folder]
+    with suppress(TreadleError):  # a broken store must not stand in the way of leaving
+        if db := site.store():
+            folders += db.column("SELECT main FROM clones ORDER BY main")
+    found = (layout.locate(folder, site.home.folder) for folder in folders if os.path.isdir(folder))
+    return list({checkout.common: checkout for checkout in found if checkout}.values())
+
+
+def removals(site: Site) -> tuple[list[Plan], list[TreadleError]]:
+    """One file that cannot be understood does not keep us in the others."""
+    places: list[tuple[str, Checkout | None]] = [(name, None) for name in HOSTS]
+    places += [(GIT, checkout) for checkout in _checkouts(site) if checkout.has_git]
+    plans: dict[str, Plan] = {}
+    failures = []
+    for name, checkout in places:
+        try:
+            plan = connect.plan(site.home, name, checkout, remove=True)
+            plans[plan.changes[0].path] = plan  # repositories may share one folder of hooks
+        except TreadleError as error:
+            failures.append(error)
+    return list(plans.values()), failures
+
+
+def kept(site: Site, plans: list[Plan]) -> list[str]:
+    paths = [site.home.folder]
+    for checkout in _checkouts(site):
+        paths += [
+            marker.path(checkout.common),
+            os.path.join(checkout.main(), layout.SETTINGS_FOLDER),
+        ]
+    paths += [
+        path for plan in plans for each in plan.changes for path in change.backups_of(each.path)
+    ]
+    remote = ["the database that TREADLE_DATABASE_URL names"] if site.home.database_url else []
+    return [path for path in paths if os.path.exists(path)] + remote

@@ -1,0 +1,66 @@
+"""Keeping a reply small, and saying how to get what was left out."""
+
+from typing import Any
+
+import msgspec
+
+MAX_BYTES = 16_000
+_ROOM_FOR_NOTICE = 600
+_NEWEST_LAST = ("notes", "history")
+
+
+def _size(value: object) -> int:
+    return len(msgspec.json.encode(value))
+
+
+def _largest(result: dict[str, Any]) -> tuple[Any, Any, str]:
+    """The container, key and name of the biggest list or text that can be made shorter."""
+    holder: Any = result
+    path = []
+    while True:
+        keys = holder.keys() if isinstance(holder, dict) else range(len(holder))
+        key = max(keys, key=lambda key: _size(holder[key]))
+        value = holder[key]
+        path.append(str(key))
+        is_table = isinstance(value, dict) and len(value) > 50
+        is_long = isinstance(value, list) and len(value) > 1 and key != "columns"
+        if isinstance(value, str) or is_long or is_table:
+            return holder, key, ".".join(path)
+        holder = value
+
+
+def _way_to_the_rest(result: dict[str, Any], arguments: dict[str, Any]) -> str:
+    offset, part = arguments.get("offset") or 0, arguments.get("part")
+    if "items" in result:
+        return f"Call again with offset={offset + len(result['items'])}."
+    task = result.get("id") or (result.get("task") or {}).get("id")
+    if task is None:
+        return "Ask for less, or run the same command in a shell with --json."
+    if part:
+        step = f"Call again with offset={offset + len(result[part])}"
+    else:
+        step = f'Call task_show(task="{task}", part=..., offset=...)'
+    return f"{step}; `treadle task show {task}` prints it all."
+
+
+def encode(result: dict[str, Any], arguments: dict[str, Any]) -> str:
+    """Compact JSON of at most MAX_BYTES, with `omitted` and `rest` if anything was cut."""
+    encoded = msgspec.json.encode(result)
+    if len(encoded) <= MAX_BYTES:
+        return encoded.decode()
+    result = msgspec.json.decode(encoded)
+    omitted: dict[str, int] = {}
+    while (excess := _size([result, omitted]) - (MAX_BYTES - _ROOM_FOR_NOTICE)) > 0:
+        holder, key, name = _largest(result)
+        value = holder[key]
+        share = max(1 - excess / _size(value), 0.5)
+        keep = min(int(len(value) * share), len(value) - 1)
+        if isinstance(value, dict):
+            holder[key] = dict(list(value.items())[:keep])
+        elif key in _NEWEST_LAST and not arguments.get("part"):
+            holder[key] = value[len(value) - keep :]
+        else:
+            holder[key] = value[:keep]
+        omitted[name] = omitted.get(name, 0) + len(value) - keep
+    notice = {"omitted": omitted, "rest": _way_to_the_rest(result, arguments)}
+    return msgspec.json.encode(result | notice).decode()

@@ -1,0 +1,46 @@
+"""Operations as MCP tools. Every byte here is paid for in each agent's context."""
+
+from typing import Any
+
+import msgspec
+
+from treadle.operations.arguments import Parameter
+from treadle.operations.declare import Operation
+
+PAGE = 20
+"""Fewer than the other doors list by default, for the same reason."""
+
+_ADDS_ONLY = ("task_add", "task_note", "report")
+
+
+def _schema(parameter: Parameter) -> dict[str, Any]:
+    schema = msgspec.json.schema(parameter.type)
+    # Leaving an argument out means the same as null, so the schema need not offer both.
+    (schema,) = (s for s in schema.get("anyOf", [schema]) if s != {"type": "null"})
+    if "enum" in schema:
+        schema = {"type": "string", **schema}
+    description = "idempotency key" if parameter.name == "key" else parameter.description
+    return schema | ({"description": description} if description else {})
+
+
+def definition(operation: Operation[..., Any]) -> dict[str, Any]:
+    parameters = operation.parameters()
+    schema = {"type": "object", "properties": {name: _schema(p) for name, p in parameters.items()}}
+    if required := [name for name, parameter in parameters.items() if parameter.required]:
+        schema["required"] = required
+    hints = {"readOnlyHint": operation.mode != "write", "openWorldHint": False}
+    if operation.mode == "write":
+        hints["destructiveHint"] = operation.name not in _ADDS_ONLY
+    return {
+        "name": operation.name,
+        "description": operation.summary,
+        "inputSchema": schema,
+        "annotations": hints,
+    }
+
+
+def arguments(operation: Operation[..., Any], given: dict[str, Any]) -> dict[str, Any]:
+    given = {"expected_rev" if name == "expectedRev" else name: v for name, v in given.items()}
+    if given.get("limit") is None and operation.name in ("task_list", "who", "log"):
+        given["limit"] = PAGE
+    return given

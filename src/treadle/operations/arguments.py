@@ -1,0 +1,115 @@
+"""The types of operations' arguments, and the checks that every door shares."""
+
+import inspect
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, get_args, get_origin
+
+import msgspec
+
+from treadle.errors import BadInput
+from treadle.text import DAY, HOUR, MINUTE, WEEK
+
+_MAX_ITEMS = 200
+
+
+def _invalid(message: str, hint: str, code: str = "invalid_argument") -> BadInput:
+    return BadInput(code, message, hint)
+
+
+class Text:
+    """At most `limit` characters. One line, trimmed, unless `lines`; not blank, unless `blank`."""
+
+    def __init__(self, limit: int, *, lines: bool = False, blank: bool = False) -> None:
+        self.limit, self.lines, self.blank = limit, lines, blank
+
+    def __call__(self, name: str, value: str) -> str:
+        value = value if self.lines else value.strip()
+        if len(value) > self.limit:
+            message = f"The {name} is {len(value):,} characters long; the limit is {self.limit:,}."
+            raise _invalid(message, "Shorten it, or keep the detail in a file.", "too_long")
+        if "\0" in value or value.encode(errors="replace").decode() != value:
+            message = f"The {name} holds a NUL, or bytes that are not UTF-8."
+            raise _invalid(message, "Send it as UTF-8 text.", "invalid_encoding")
+        if not self.blank and not value.strip():
+            raise _invalid(f"The {name} is empty.", "Give some text.")
+        if not self.lines and len(value.splitlines()) > 1:
+            raise _invalid(f"The {name} must be one line.", "Remove the line breaks.")
+        return value
+
+
+class Between:
+    def __init__(self, least: int, most: int) -> None:
+        self.least, self.most = least, most
+
+    def __call__(self, name: str, value: int) -> int:
+        if not self.least <= value <= self.most:
+            raise _invalid(f"`{name}` cannot be {value}.", f"Give {self.least} to {self.most:,}.")
+        return value
+
+
+class Parameter:
+    """`Annotated[type, checks..., "description"]`. A check applies to each item of a list."""
+
+    def __init__(self, parameter: inspect.Parameter) -> None:
+        self.name = parameter.name
+        self.default = parameter.default
+        self.required = parameter.default is parameter.empty
+        annotated = get_origin(parameter.annotation) is Annotated
+        self.type, *extras = get_args(parameter.annotation) if annotated else [parameter.annotation]
+        self.description = next((extra for extra in reversed(extras) if isinstance(extra, str)), "")
+        self._checks = [extra for extra in extras if callable(extra)]
+
+    def check(self, value: Any) -> Any:
+        if value is None:
+            if self.required:
+                raise _invalid(f"`{self.name}` is required.", "Give it a value.")
+            return list(self.default) if self.default == () else self.default
+        try:
+            value = msgspec.convert(value, self.type)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise _invalid(
+                f"`{self.name}` is not valid: {str(error)[:200]}.", "Correct it."
+            ) from None
+        if not isinstance(value, list | tuple):
+            return self._checked(value)
+        if len(value) > _MAX_ITEMS:
+            raise _invalid(
+                f"`{self.name}` has more than {_MAX_ITEMS} items.", "Give fewer.", "too_many"
+            )
+        return [self._checked(item) for item in value]
+
+    def _checked(self, value: Any) -> Any:
+        for check in self._checks:
+            value = check(self.name.replace("_", " "), value)
+        return value
+
+
+def milliseconds(duration: str) -> int:
+    """`90m`, `24h`, `1.5d`, `2w`, or a bare number of milliseconds."""
+    match = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]+)?) ?(|ms|s|m|h|d|w)", duration.lower())
+    if match is None:
+        raise _invalid(f"{duration!r} is not a duration.", "Write it like 90m, 24h, 3d or 2w.")
+    units = {"s": 1000, "m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
+    return int(float(match[1]) * units.get(match[2], 1))
+
+
+NAME = Text(100)
+NAME_OR_NONE = Text(100, blank=True)
+TITLE = Text(200)
+BODY = Text(200_000, lines=True, blank=True)
+NOTE = Text(20_000, lines=True)
+
+TaskId = Annotated[str, NAME]
+TaskIds = Annotated[Sequence[str], NAME]
+Labels = Annotated[Sequence[str], Text(64)]
+Priority = Annotated[int | None, Between(0, 4), "0 (urgent) to 4"]
+Source = Annotated[str | None, Text(600, blank=True), "backlog row, REPO:PATH#ROW"]
+Note = Annotated[str | None, NOTE]
+Reason = Annotated[str | None, Text(200), "why, with force"]
+Revision = Annotated[int | None, Between(0, 2**53), "refuse if rev differs"]
+Limit = Annotated[int, Between(0, 1_000_000)]
+Offset = Annotated[int, Between(0, 2**31)]
+Duration = Annotated[str, Text(32), "such as 90m, 24h or 2w"]
+Key = Annotated[str | None, Text(200)]
+"""Every write takes one. The runner acts on it, so the function has no use for it."""

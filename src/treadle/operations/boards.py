@@ -1,0 +1,205 @@
+"""Views of the whole board. Apart from `board_init`, none of them writes."""
+
+from typing import Annotated, TypedDict
+
+from treadle import system
+from treadle.agents import actors, presence
+from treadle.board import alerts, history, listing, validation, workflow_source
+from treadle.board.listing import Filter
+from treadle.board.model import Board
+from treadle.errors import BadInput
+from treadle.operations import arguments as a
+from treadle.operations import shapes
+from treadle.operations.declare import operation
+from treadle.operations.site import Site
+from treadle.store.database import marks
+from treadle.text import plural, timestamp
+
+
+class Column(shapes.Page[shapes.Task]):
+    status: str
+    label: str
+    active: bool
+    terminal: bool
+    drifted: bool
+
+
+class BoardView(TypedDict):
+    project: str
+    workflow: str
+    columns: list[Column]
+    total: int
+
+
+class Validation(TypedDict):
+    ok: bool
+    problems: list[shapes.Finding]
+    warnings: list[shapes.Finding]
+
+
+class Written(TypedDict):
+    path: str
+
+
+class Standup(TypedDict):
+    since: str
+    handle: str | None
+    finished: shapes.Page[shapes.Change]
+    in_progress: shapes.Page[shapes.Task]
+    blocked: shapes.Page[shapes.Task]
+    ready: shapes.Page[shapes.Task]
+    titles: dict[str, str]
+
+
+class Status(TypedDict):
+    project: str
+    handle: str
+    paused: bool
+    counts: dict[str, int]
+    ready: int
+    agents: list[str]
+    claims: list[shapes.Task]
+    waiting: list[shapes.Waiting]
+    next: str
+
+
+@operation("read", "all")
+def board(
+    board: Board, *, all: Annotated[bool, "list closed tasks too"] = False, limit: a.Limit = 50
+) -> BoardView:
+    """Every status with its tasks, up to `limit` each."""
+    workflow = board.workflow
+    columns: list[Column] = []
+    for status, total in listing.counts(board).items():
+        is_shown = total and (all or status not in workflow.terminal)
+        found = Filter(board).first(limit, 0, "status = ?", status) if is_shown else []
+        columns.append(
+            {
+                "status": status,
+                "label": workflow.labels.get(status, status),
+                "active": status in workflow.active,
+                "terminal": status in workflow.terminal,
+                "drifted": status not in workflow.statuses,
+                "items": shapes.tasks(board, found),
+                "total": total,
+            }
+        )
+    columns.sort(key=lambda column: (column["drifted"], column["terminal"]))
+    total = sum(column["total"] for column in columns)
+    name = workflow.definition["name"]
+    return {"project": board.project, "workflow": name, "columns": columns, "total": total}
+
+
+def _findings(found: list[validation.Finding]) -> list[shapes.Finding]:
+    return [{"code": code, "task": task, "message": message} for code, task, message in found]
+
+
+@operation("site", "all")
+def board_validate(site: Site, *, stale: a.Duration = "24h") -> Validation:
+    """Check the workflow and the tasks. Claims held for longer than `stale` are reported."""
+    stale_after = a.milliseconds(stale)
+    try:
+        board, _ = site.enter(writes=False)
+    except BadInput as error:
+        listed = error.details.get("problems")
+        if not isinstance(listed, list):
+            raise
+        broken: list[shapes.Finding] = [
+            {"code": error.code, "task": None, "message": m} for m in listed
+        ]
+        return {"ok": False, "problems": broken, "warnings": []}
+    with board.db.read():
+        problems = _findings(list(validation.problems(board)))
+        warnings = _findings(list(validation.warnings(board, stale_after)))
+    return {"ok": not problems, "problems": problems, "warnings": warnings}
+
+
+@operation("site")
+def board_init(site: Site) -> Written:
+    """Write the default workflow to `.treadle/workflow.yaml` in the main checkout, to edit."""
+    board, _ = site.enter(writes=False)
+    if board.place.clone is None:
+        raise BadInput(
+            "not_a_repository",
+            f"This folder is not part of the project {board.project}.",
+            "Run it in one of the project's repositories.",
+        )
+    return {"path": workflow_source.write_template(board.place.clone.main)}
+
+
+@operation("read", "all")
+def standup(
+    board: Board,
+    handle: Annotated[str | None, a.NAME] = None,
+    *,
+    since: a.Duration = "24h",
+    limit: a.Limit = 10,
+) -> Standup:
+    """What was finished lately and what is in progress, blocked or ready, for all or for one."""
+    workflow = board.workflow
+    start = max(system.now() - a.milliseconds(since), 0)
+    name = handle and actors.checked_handle(handle).lower()
+    finished = [
+        event
+        for event in history.status_changes(board, start)
+        if event.data["set"]["status"] in (workflow.on_done, *workflow.terminal)
+        and name in (None, event.handle.lower(), event.data.get("former", "").lower())
+    ]
+    nums = [event.task for event in finished[:limit]]
+    theirs = Filter(board).assignee(handle) if handle else Filter(board)
+    held = board.held(theirs.sql, *theirs.parameters)
+    blocked = theirs.blocked()
+    ready = Filter(board)
+    return {
+        "since": timestamp(start),
+        "handle": handle,
+        "finished": {"items": [shapes.change(e) for e in finished[:limit]], "total": len(finished)},
+        "in_progress": {"items": shapes.tasks(board, held[:limit]), "total": len(held)},
+        "blocked": {
+            "items": shapes.tasks(board, blocked.first(limit, 0)),
+            "total": blocked.count(),
+        },
+        "ready": {"items": shapes.tasks(board, ready.ready(limit)), "total": ready.count_ready()},
+        "titles": {task.id: task.title for task in board.select(f"num IN {marks(nums)}", *nums)},
+    }
+
+
+def _next_action(board: Board, status: Status) -> str:
+    workflow = board.workflow
+    if status["paused"]:
+        return "Hooks are paused, so no edit is guarded: `treadle resume`."
+    for item in status["waiting"]:
+        if item["reason"] == "asked":
+            task, asker = item["task"], item["by"]
+            return f"{asker} asks for {task}: `treadle release {task} --to {asker}`."
+    if status["claims"]:
+        task = status["claims"][0]["id"]
+        return f"Work on {task}, then `treadle release {task} --done`."
+    if board.actor.kind == actors.OPERATOR and workflow.on_done not in workflow.terminal:
+        for found in Filter(board).first(1, 0, "status = ? AND assignee IS NULL", workflow.on_done):
+            return f"Review {found.id}: `treadle task show {found.id}`."
+    if status["ready"]:
+        return f"{plural(status['ready'], 'task')} ready for an agent: `treadle claim --next`."
+    if any(count for name, count in status["counts"].items() if name not in workflow.terminal):
+        return "All open tasks are held, blocked or in review: `treadle board`."
+    return "Add a task: `treadle task add TITLE`."
+
+
+@operation("site", "all")
+def status(site: Site) -> Status:
+    """Where the project stands, and the one thing to do next."""
+    board, _ = site.enter(writes=False)
+    with board.db.read():
+        found: Status = {
+            "project": board.project,
+            "handle": board.actor.handle,
+            "paused": site.home.is_paused(),
+            "counts": listing.counts(board),
+            "ready": Filter(board).count_ready(),
+            "agents": [there.actor.handle for there in presence.everyone(board.db, board.project)],
+            "claims": shapes.tasks(board, board.mine()),
+            "waiting": [shapes.waiting(alert) for alert in alerts.waiting(board)],
+            "next": "",
+        }
+        found["next"] = _next_action(board, found)
+    return found

@@ -1,0 +1,19 @@
+"""Every operation, for the doors that offer them all."""
+
+from typing import Any
+
+from treadle.operations import agents, boards, claims, health, stores, tasks
+from treadle.operations.declare import Operation
+
+OPERATIONS: dict[str, Operation[..., Any]] = {
+    found.name: found
+    for module in (agents, tasks, claims, boards, stores, health)
+    for found in vars(module).values()
+    if isinstance(found, Operation)
+}
+
+
+def toolset(name: str) -> list[Operation[..., Any]]:
+    """`treadle` is an agent's daily work; `all` is all that an agent may call."""
+    included = ("treadle",) if name == "treadle" else ("treadle", "all")
+    return [operation for operation in OPERATIONS.values() if operation.toolset in included]

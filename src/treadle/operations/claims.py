@@ -1,0 +1,171 @@
+"""Claiming and releasing tasks, and checking files against reservations."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, TypedDict
+
+from treadle.board import history, ownership
+from treadle.board.model import Board
+from treadle.claims import claiming, footprints, related, releasing
+from treadle.claims import guard as reservations
+from treadle.claims import touches as typed_paths
+from treadle.errors import BadInput, Refused
+from treadle.operations import arguments as a
+from treadle.operations import shapes
+from treadle.operations.declare import operation
+from treadle.projects.config import MAX_LEASE_MINUTES
+from treadle.text import some
+
+GIT_SECONDS = 5
+
+
+class Related(TypedDict):
+    kind: str
+    agent: str
+    task: str | None
+    paths: list[str]
+    message: str
+
+
+class Claimed(TypedDict):
+    task: shapes.Task
+    body: str
+    handoffs: list[shapes.Handoff]
+    related: list[Related]
+
+
+class Released(TypedDict):
+    task: shapes.Task
+
+
+def _resolve_touches(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+    touches = typed_paths.normalise(arguments["touches"], board.place.checkout, folder)
+    arguments["touches"] = touches
+    footprints.confirmed(
+        board.db, board.project, related.footprints_under(board, touches), GIT_SECONDS
+    )
+
+
+@operation("write", "treadle", prepare=_resolve_touches)
+def claim(
+    board: Board,
+    task: Annotated[str | None, a.NAME] = None,
+    *,
+    next: Annotated[bool, "take the most urgent ready task"] = False,
+    label: Annotated[str | None, a.NAME, "with next"] = None,
+    touches: Annotated[Sequence[str], a.Text(300), "paths or globs you will edit"] = (),
+    exclusive: Annotated[bool | None, "refuse others' edits to them"] = None,
+    minutes: Annotated[
+        int | None, a.Between(1, MAX_LEASE_MINUTES), "idle time until it lapses"
+    ] = None,
+    ask: Annotated[bool, "if held, ask the holder for it"] = False,
+    note: a.Note = None,
+    force: bool = False,
+    reason: a.Reason = None,
+    key: a.Key = None,
+) -> Claimed:
+    """Claim a task before you work on it. Only one agent can hold it."""
+    why = ownership.override(force, reason)
+    if next == (task is not None) or (label and not next) or (ask and (force or next)):
+        raise BadInput(
+            "invalid_argument",
+            "Claim either a named task (by asking or by force) or the next one (by label).",
+            "Run `treadle claim T-0001` or `treadle claim --next`.",
+            'Call claim(task="T-0001") or claim(next=true).',
+        )
+    found = claiming.next_task(board, label) if task is None else board.get(task)
+    if ask:
+        claiming.ask(board, found, note)
+    claiming.claim(
+        board,
+        found,
+        touches=list(touches),
+        exclusive=exclusive,
+        minutes=minutes,
+        why=why,
+        note=note,
+    )
+    return {
+        "task": shapes.task(board, found),
+        "body": board.body(found),
+        "handoffs": [shapes.handoff(e) for e in history.handoffs(board, [*found.after, found.num])],
+        "related": [
+            {
+                "kind": r.kind,
+                "agent": r.agent,
+                "task": r.task,
+                "paths": r.paths,
+                "message": r.message,
+            }
+            for r in related.find(board, found)
+        ],
+    }
+
+
+@operation("write", "treadle")
+def release(
+    board: Board,
+    task: a.TaskId,
+    *,
+    done: Annotated[bool, "finished: send it to review"] = False,
+    to: Annotated[str | None, a.NAME, "hand it to this agent"] = None,
+    let_go: Annotated[bool, "unfinished: put it back"] = False,
+    note: a.Note = None,
+    key: a.Key = None,
+) -> Released:
+    """Give up your claim and its paths, in one of three ways."""
+    if [done, to is not None, let_go].count(True) != 1:
+        raise BadInput(
+            "invalid_argument",
+            "A release must say what becomes of the task.",
+            "Give one of --done, --to HANDLE and --let-go.",
+            "Give one of done=true, to=HANDLE and let_go=true.",
+        )
+    found = board.get(task)
+    if to is not None:
+        releasing.hand_over(board, found, to, note)
+    elif done:
+        releasing.finish(board, found, note)
+    else:
+        releasing.let_go(board, found, note)
+    return {"task": shapes.task(board, found)}
+
+
+class Unreserved(TypedDict):
+    checked: int
+
+
+def _resolve_files(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+    checkout = board.place.checkout
+    arguments["paths"] = [typed_paths.file(path, checkout, folder) for path in arguments["paths"]]
+    if arguments["staged"] and checkout:
+        from treadle.git import changes  # subprocess is slow to load
+
+        arguments["paths"] += changes.staged(checkout.root, checkout.git_dir)
+
+
+@operation("read", "all", prepare=_resolve_files)
+def guard(
+    board: Board,
+    paths: Annotated[Sequence[str], a.Text(4096)] = (),
+    *,
+    staged: Annotated[bool, "also the files staged for a commit"] = False,
+) -> Unreserved:
+    """Check that no other agent has reserved these files."""
+    reserved = reservations.reservations(reservations.declared_by_others(board), list(paths))
+    if not reserved:
+        return {"checked": len(paths)}
+    task = reserved[0][1]
+    assert task.holder is not None
+    theirs = [path for path, owner in reserved if owner is task]
+    more = len(reserved) - len(theirs)
+    others = f" Other claims reserve {more} more." if more else ""
+    raise Refused(
+        "paths_reserved",
+        f"{task.holder.handle} ({ownership.idleness(task)}) has reserved {some(theirs, 10)} "
+        f"for {task.id}.{others}",
+        f"Leave those files out, or ask for the task with `treadle claim {task.id} --ask`.",
+        f'Leave those files alone, or ask with claim(task="{task.id}", ask=true).',
+        holder=task.holder.handle,
+        task=task.id,
+        paths=[path for path, _ in reserved],
+    )

@@ -1,0 +1,55 @@
+"""An operation is a typed function, whose signature and docstring are its contract."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar
+
+from treadle.errors import BadInput
+from treadle.operations.arguments import Parameter
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+Mode = Literal["read", "write", "site"]
+"""`read` and `write` get a `Board` inside one transaction. `site` gets the `Site` instead."""
+Toolset = Literal["treadle", "all"]
+Prepare = Callable[[Any, str, dict[str, Any]], None]
+"""(board, folder, arguments): consults the caller's files, before the transaction begins."""
+
+
+class Operation(Generic[P, R]):
+    def __init__(
+        self,
+        function: Callable[Concatenate[Any, P], R],
+        mode: Mode,
+        toolset: Toolset | None,
+        prepare: Prepare | None,
+    ) -> None:
+        self.function = function
+        self.name = function.__name__
+        self.summary = " ".join((function.__doc__ or "").split())
+        self.mode = mode
+        self.toolset = toolset
+        """The smallest MCP toolset that has it. None keeps it from agents' tools."""
+        self.prepare = prepare
+
+    def parameters(self) -> dict[str, Parameter]:
+        _, *rest = inspect.signature(self.function).parameters.values()
+        return {parameter.name: Parameter(parameter) for parameter in rest}
+
+    def check(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """Every argument, valid and tidied. None counts as not given."""
+        parameters = self.parameters()
+        if unknown := [name for name in given if name not in parameters]:
+            raise BadInput(
+                "invalid_argument",
+                f"{self.name} has no argument {unknown[0][:80]!r}.",
+                f"It takes: {', '.join(parameters) or 'no arguments'}.",
+            )
+        return {name: parameter.check(given.get(name)) for name, parameter in parameters.items()}
+
+
+def operation(
+    mode: Mode, toolset: Toolset | None = None, prepare: Prepare | None = None
+) -> Callable[[Callable[Concatenate[Any, P], R]], Operation[P, R]]:
+    return lambda function: Operation(function, mode, toolset, prepare)

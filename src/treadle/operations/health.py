@@ -1,0 +1,149 @@
+"""Checking the store and the project: `audit` in depth, `health` at a glance."""
+
+import os
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Literal, TypedDict
+
+from treadle import files, system
+from treadle.agents import actors
+from treadle.board import replay
+from treadle.board.model import Board
+from treadle.errors import TreadleError
+from treadle.operations.declare import operation
+from treadle.operations.site import Site
+from treadle.operations.stores import existing_store
+from treadle.projects import config, marker, resolve
+from treadle.store import journal
+from treadle.store.database import Database
+from treadle.text import DAY, plural, some, timestamp
+
+_MAX_PROBLEMS = 100
+
+
+class Problem(TypedDict):
+    project: str | None
+    code: str
+    message: str
+
+
+class Audit(TypedDict):
+    ok: bool
+    projects: int
+    events: int
+    tasks: int
+    problems: list[Problem]
+
+
+class Check(TypedDict):
+    name: str
+    status: Literal["ok", "warning", "problem"]
+    message: str
+    hint: str | None
+
+
+def check(
+    name: str, status: Literal["ok", "warning", "problem"], message: str, hint: str | None = None
+) -> Check:
+    return {"name": name, "status": status, "message": message, "hint": hint}
+
+
+def _split_stores(site: Site, db: Database) -> Iterator[Problem]:
+    clones = {row["common"]: row["project"] for row in db.query("SELECT * FROM clones")}
+    if checkout := site.checkout():
+        clones.setdefault(checkout.common, None)
+    for common, project in clones.items():
+        for other in marker.elsewhere(common, db.location):
+            message = (
+                f"{common} also has a board in {other}, and agents on the two cannot see each "
+                f"other. Use one store; to disown the other, delete {marker.path(common)} and "
+                "run `treadle init`."
+            )
+            yield {"project": project, "code": "split_store", "message": message}
+
+
+def _contents(db: Database) -> Iterator[Problem]:
+    for line in db.damage():
+        yield {"project": None, "code": "store_corrupt", "message": line}
+    for project in db.column(
+        "SELECT id FROM projects UNION SELECT project FROM events UNION SELECT project FROM tasks"
+    ):
+        place = resolve.by_id(db, project)
+        if place is None:
+            message = "It has events or tasks, but the project itself is gone."
+            yield {"project": project, "code": "project_missing", "message": message}
+            continue
+        board = Board(db, place, actors.unsaved(actors.OPERATOR))
+        for code, message in chain(journal.verify(db, project), replay.disagreements(board)):
+            yield {"project": project, "code": code, "message": message}
+
+
+@operation("site", "all")
+def audit(site: Site) -> Audit:
+    """Verify every project's journal, each task against its events, and that no store is split."""
+    db = existing_store(site)
+    problems = list(_split_stores(site, db))
+    with db.read():
+        problems += islice(_contents(db), _MAX_PROBLEMS)
+        return {
+            "ok": not problems,
+            "projects": db.value("SELECT COUNT(*) FROM projects"),
+            "events": db.value("SELECT COUNT(*) FROM events"),
+            "tasks": db.value("SELECT COUNT(*) FROM tasks"),
+            "problems": problems,
+        }
+
+
+def _store_checks(site: Site) -> Iterator[Check]:
+    try:
+        db = existing_store(site)
+        with db.write(durable=False, patience=2):
+            pass
+        damage = db.damage()
+    except TreadleError as error:
+        yield check("store", "problem", error.message, error.hint)
+        return
+    if damage:
+        yield check(
+            "store", "problem", f"{db.location} is damaged: {damage[0]}", "Restore a backup."
+        )
+        return
+    yield check("store", "ok", f"{db.location} ({db.engine}, format {db.version})")
+    for problem in _split_stores(site, db):
+        yield check("store", "problem", problem["message"])
+    try:
+        board, _ = site.enter(writes=False)
+    except TreadleError as error:
+        yield check("project", "problem", error.message, error.hint)
+        return
+    workflow = board.workflow.definition["name"]
+    yield check(
+        "project", "ok", f"{board.project} (workflow: {workflow}); you are {board.actor.handle}"
+    )
+    for path in (site.home.config, board.place.clone and board.place.clone.config_path):
+        text = path and files.read_settings(path)
+        if (
+            path
+            and text
+            and (unknown := [n for n in config.flatten(text, path) if n not in config.SETTINGS])
+        ):
+            message = f"{path} has settings that this version ignores: {some(unknown, 5)}."
+            yield check("config", "warning", message, "Check their spelling.")
+
+
+def _hook_checks(site: Site) -> Iterator[Check]:
+    if site.home.is_paused():
+        yield check("hooks", "warning", "All hooks are paused.", "Run `treadle resume`.")
+    if not os.path.exists(site.home.hook_log):
+        return
+    with open(site.home.hook_log, encoding="utf-8", errors="replace") as file:
+        recent = [line.strip() for line in file if line >= timestamp(system.now() - DAY)]
+    if recent:
+        message = f"{plural(len(recent), 'hook')} failed in the last day, most lately: {recent[-1]}"
+        yield check("hooks", "warning", message, f"They are listed in {site.home.hook_log}.")
+
+
+@operation("site")
+def health(site: Site) -> list[Check]:
+    """Whether the store opens, this folder has a project, and hooks have been failing."""
+    return [*_store_checks(site), *_hook_checks(site)]

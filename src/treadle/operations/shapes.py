@@ -1,0 +1,167 @@
+"""What operations return. Each entity has this one shape at every door."""
+
+from typing import Generic, TypedDict, TypeVar
+
+from treadle.board import model
+from treadle.board.alerts import Alert
+from treadle.board.model import Board, task_id
+from treadle.store import journal
+from treadle.text import timestamp
+
+Item = TypeVar("Item")
+
+
+class Page(TypedDict, Generic[Item]):
+    items: list[Item]
+    total: int
+
+
+class Claim(TypedDict):
+    life: str
+    since: str
+    minutes: int | None
+    touches: list[str]
+    exclusive: bool
+
+
+class Task(TypedDict):
+    id: str
+    title: str
+    status: str
+    assignee: str | None
+    rev: int
+    priority: int
+    ready: bool
+    after: list[str]
+    blocked_by: list[str]
+    parent: str | None
+    labels: list[str]
+    source: str | None
+    pr: int | None
+    branch: str | None
+    claim: Claim | None
+    created: str
+    updated: str
+
+
+Change = TypedDict(
+    "Change",
+    {
+        "at": str,
+        "by": str,
+        "action": str,
+        "task": str,
+        "rev": int,
+        "from": str | None,
+        "to": str | None,
+        "assignee": str | None,
+        "former": str | None,
+        "fields": list[str],
+        "why": str | None,
+    },
+)
+
+
+class Note(TypedDict):
+    at: str
+    by: str
+    text: str
+
+
+class Handoff(Note):
+    task: str
+    name: str
+
+
+class Waiting(TypedDict):
+    at: str
+    by: str
+    task: str
+    reason: str
+    message: str
+
+
+class Finding(TypedDict):
+    code: str
+    task: str | None
+    message: str
+
+
+def page(items: list[Item], limit: int, offset: int) -> Page[Item]:
+    return {"items": items[offset : offset + limit], "total": len(items)}
+
+
+def ids(nums: list[int]) -> list[str]:
+    return [task_id(num) for num in nums]
+
+
+def task(board: Board, task: model.Task) -> Task:
+    claim: Claim | None = None
+    if life := task.life():
+        claim = {
+            "life": life,
+            "since": timestamp(task.claimed_at or 0),
+            "minutes": task.minutes,
+            "touches": task.touches,
+            "exclusive": task.exclusive,
+        }
+    return {
+        "id": task.id,
+        "title": task.title,
+        "status": task.status,
+        "assignee": task.holder.handle if task.holder else None,
+        "rev": task.rev,
+        "priority": task.priority,
+        "ready": board.is_ready(task),
+        "after": ids(task.after),
+        "blocked_by": ids(task.blockers),
+        "parent": task_id(task.parent) if task.parent else None,
+        "labels": task.labels,
+        "source": task.source,
+        "pr": task.pr,
+        "branch": task.branch,
+        "claim": claim,
+        "created": timestamp(task.created_at),
+        "updated": timestamp(task.updated_at),
+    }
+
+
+def tasks(board: Board, found: list[model.Task]) -> list[Task]:
+    return [task(board, each) for each in found]
+
+
+def change(event: journal.Event) -> Change:
+    changed = [*(name for name in ("title", "body") if name in event.texts), *event.data["set"]]
+    told_otherwise = ("status", "assignee", "claimed_at", "repository")
+    is_plain = event.kind == "task.create" or "assignee" in changed
+    return {
+        "at": timestamp(event.at),
+        "by": event.handle,
+        "action": event.kind.removeprefix("task."),
+        "task": task_id(event.task or 0),
+        "rev": event.data["rev"],
+        "from": event.data.get("from"),
+        "to": event.data["set"].get("status"),
+        "assignee": event.data.get("holder"),
+        "former": event.data.get("former"),
+        "fields": [] if is_plain else [name for name in changed if name not in told_otherwise],
+        "why": event.texts.get("why"),
+    }
+
+
+def note(event: journal.Event) -> Note:
+    return {"at": timestamp(event.at), "by": event.handle, "text": event.texts.get("note", "")}
+
+
+def handoff(event: journal.Event) -> Handoff:
+    return {**note(event), "task": task_id(event.task or 0), "name": event.texts.get("handoff", "")}
+
+
+def waiting(alert: Alert) -> Waiting:
+    return {
+        "at": timestamp(alert.event.at),
+        "by": alert.event.handle,
+        "task": alert.task,
+        "reason": alert.reason,
+        "message": str(alert.line()),
+    }

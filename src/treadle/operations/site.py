@@ -1,0 +1,142 @@
+"""Running operations on this machine, for one caller in one folder."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from treadle.agents import identity, presence
+from treadle.agents.identity import ToolCall
+from treadle.board.model import Board
+from treadle.board.workflow_source import Source
+from treadle.errors import BadInput, TreadleError, Unavailable
+from treadle.git import layout
+from treadle.git.layout import Checkout
+from treadle.home import Home
+from treadle.operations.arguments import NAME
+from treadle.operations.declare import Operation
+from treadle.projects import config, register, resolve
+from treadle.store import open_store
+from treadle.store.database import Database
+from treadle.store.idempotency import Attempt
+from treadle.text import storable
+
+R = TypeVar("R")
+
+__all__ = ["Site", "ToolCall"]
+
+
+def _working_folder(given: str | None) -> str:
+    try:
+        folder = os.path.abspath(given or os.getcwd())
+    except FileNotFoundError:
+        folder = "The current folder"
+    if not os.path.isdir(folder):
+        raise BadInput(
+            "no_such_folder", f"{folder} does not exist.", "Name one that does with -C DIR."
+        )
+    return folder
+
+
+class Site:
+    """Keeps its connection open, and works out all else afresh for each call."""
+
+    def __init__(
+        self,
+        folder: str | None = None,
+        *,
+        project: str | None = None,
+        handle: str | None = None,
+        home: str | None = None,
+    ) -> None:
+        self.home = Home(home)
+        self.folder = _working_folder(folder)
+        self.project = project or os.environ.get("TREADLE_PROJECT") or None
+        self.handle = handle
+        self.tool_call: ToolCall | None = None
+        self._db: Database | None = None
+        self._main = ""
+        self.checkout()
+
+    def close(self) -> None:
+        if self._db is not None:
+            self._db.close()
+            self._db = None
+
+    def checkout(self) -> Checkout | None:
+        """A server outlives its worktree, and then carries on from the main checkout."""
+        folder = self.folder if os.path.isdir(self.folder) else self._main or self.folder
+        checkout = layout.locate(folder, self.home.folder)
+        if checkout and storable(checkout.root) != checkout.root:
+            message = f"The path {storable(checkout.root)} is not UTF-8."
+            raise BadInput("invalid_encoding", message, "Rename the folder.")
+        if checkout and not self._main:
+            self._main = checkout.main()
+        return checkout
+
+    def store(self, *, create: bool = False) -> Database | None:
+        if self._db is not None and not self._db.is_current():
+            self.close()
+        self._db = self._db or open_store(self.home, create=create)
+        return self._db
+
+    def enter(self, *, writes: bool) -> tuple[Board, Source]:
+        """The caller's board. Call it outside a transaction."""
+        db, checkout = self.store(), self.checkout()
+        named = self.project and NAME("project", self.project)
+        personal = config.load(self.home.config)
+        place = resolve.find(db, checkout, named) if db else None
+        if db is None or place is None:
+            location = db.location if db else self.home.database
+            raise resolve.not_found(db, location, self.folder, checkout, named)
+        source = Source(place)
+        actor = identity.identify(db, self.handle, self.tool_call, writes=writes)
+        if writes:
+            register.refresh(db, place, actor)
+        if actor.kind == "session" or (writes and actor.kind == "handle"):
+            with suppress(Unavailable):  # a sandboxed reader still gets its answer
+                presence.note(db, place, actor, only_if_new=self.tool_call is not None)
+        settings = personal | (place.clone.config if place.clone else {})
+        return Board(db, place, actor, source.workflow(), settings.get("claims.minutes")), source
+
+    def run(self, operation: Operation[..., R], given: Mapping[str, object]) -> R:
+        arguments = operation.check(given)
+        try:
+            if operation.mode == "site":
+                return operation.function(self, **arguments)
+            board, source = self.enter(writes=operation.mode == "write")
+            if operation.mode == "write":
+                return self._write(operation, board, source, arguments)
+            if operation.prepare:
+                operation.prepare(board, self.folder, arguments)
+            with board.db.read():
+                return operation.function(board, **arguments)
+        except OSError as error:
+            raise Unavailable.of(error) from error
+
+    def _write(
+        self, operation: Operation[..., R], board: Board, source: Source, arguments: dict[str, Any]
+    ) -> R:
+        db, attempt = board.db, None
+        result: R
+        if key := arguments["key"]:
+            attempt = Attempt(db, board.project, board.actor.id, operation.name, key, arguments)
+            if result := attempt.earlier_result():  # whatever has happened to the files since
+                return result
+        if operation.prepare:
+            operation.prepare(board, self.folder, arguments)
+        with db.write(board.project):
+            if attempt and (result := attempt.earlier_result()):
+                return result
+            source.publish(db, board.actor)
+            try:
+                result = operation.function(board, **arguments)
+            except TreadleError as error:
+                if not error.keeps_changes:
+                    raise
+                refusal = error
+            else:
+                if attempt:
+                    attempt.remember(result)
+                return result
+        raise refusal

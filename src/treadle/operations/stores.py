@@ -1,0 +1,145 @@
+"""The store as a whole: starting a project in it, reading its journal, and copying it."""
+
+import os
+from contextlib import closing
+from typing import Annotated, Any, TypedDict
+
+from treadle import store
+from treadle.agents import identity
+from treadle.board.model import Board, task_id
+from treadle.errors import BadInput, NotFound, Refused
+from treadle.operations import arguments as a
+from treadle.operations import shapes
+from treadle.operations.declare import operation
+from treadle.operations.site import Site
+from treadle.projects import config, marker, register
+from treadle.store import backup as backups
+from treadle.store import journal
+from treadle.store.database import Database
+from treadle.text import timestamp
+
+File = Annotated[str, a.Text(4096)]
+
+
+class Project(TypedDict):
+    id: str
+    created: bool
+    repository: str
+    store: str
+    other_stores: list[str]
+
+
+class Event(TypedDict):
+    seq: int
+    at: str
+    by: str
+    kind: str
+    task: str | None
+    data: dict[str, Any]
+    texts: dict[str, str]
+    hash: str
+
+
+class Copied(TypedDict):
+    path: str
+    store: str
+    projects: list[str]
+
+
+@operation("site")
+def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
+    """Make this repository a project, or add it to the project `id`. Repeating it is harmless."""
+    wanted = id or site.project
+    if wanted is not None and not config.is_name(wanted):
+        raise BadInput(
+            "invalid_id", f"A project id cannot be {wanted!r}.", f"Use {config.NAME_RULE}."
+        )
+    checkout = site.checkout() or register.start_without_git(site.folder, wanted)
+    db = site.store(create=True)
+    assert db is not None
+    actor = identity.identify(db, site.handle, site.tool_call, writes=True)
+    place, created = register.init(db, checkout, wanted, actor)
+    return {
+        "id": place.project,
+        "created": created,
+        "repository": place.repository,
+        "store": db.location,
+        "other_stores": marker.elsewhere(checkout.common, db.location),
+    }
+
+
+@operation("read", "all")
+def log(
+    board: Board,
+    *,
+    task: Annotated[str | None, a.NAME] = None,
+    limit: a.Limit = 50,
+    offset: a.Offset = 0,
+) -> shapes.Page[Event]:
+    """The project's journal, newest first."""
+    db, project = board.db, board.project
+    if task is None:
+        total = db.value("SELECT head_seq FROM projects WHERE id = ?", project)
+        events = journal.select(
+            db, project, "seq <= ? ORDER BY seq DESC LIMIT ?", total - offset, limit
+        )
+    else:
+        events = journal.about(db, project, board.get(task).num)[::-1]
+        total, events = len(events), events[offset : offset + limit]
+    items: list[Event] = [
+        {
+            "seq": event.seq,
+            "at": timestamp(event.at),
+            "by": event.handle,
+            "kind": event.kind,
+            "task": task_id(event.task) if event.task else None,
+            "data": event.data,
+            "texts": event.texts,
+            "hash": event.hash,
+        }
+        for event in events
+    ]
+    return {"items": items, "total": total}
+
+
+def existing_store(site: Site) -> Database:
+    db = site.store()
+    if db is None:
+        raise NotFound("no_store", "There is no store yet.", "Run `treadle init` in a repository.")
+    return db
+
+
+def _copied(path: str, db: Database) -> Copied:
+    projects = db.column("SELECT id FROM projects ORDER BY number")
+    return {"path": path, "store": db.location, "projects": projects}
+
+
+@operation("site")
+def backup(site: Site, path: File) -> Copied:
+    """Copy the whole store to a new file, while agents keep working."""
+    db, path = existing_store(site), os.path.join(site.folder, os.path.expanduser(path))
+    if os.path.isdir(path):
+        path = os.path.join(path, backups.dated_name(db))
+    if os.path.lexists(path):
+        raise Refused(
+            "file_exists", f"{path} already exists.", "Choose a new name, or remove it first."
+        )
+    if not os.path.isdir(os.path.dirname(path)):
+        raise BadInput(
+            "no_such_folder", f"{os.path.dirname(path)} does not exist.", "Create it first."
+        )
+    backups.write(db, path)
+    return _copied(path, db)
+
+
+@operation("site")
+def restore(site: Site, path: File) -> Copied:
+    """Fill an empty store, on either engine, from a backup."""
+    path = os.path.join(site.folder, os.path.expanduser(path))
+    with closing(backups.open_backup(path)) as source:
+        target = store.connect(site.home, create=True)
+        assert target is not None
+        with closing(target):
+            backups.restore(source, target)
+    site.close()
+    return _copied(path, existing_store(site))

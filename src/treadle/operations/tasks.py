@@ -1,0 +1,171 @@
+"""Adding, finding and changing tasks."""
+
+from typing import Annotated, Any, Literal
+
+from treadle.board import changes, editing, history, ownership, relations
+from treadle.board.editing import Edit
+from treadle.board.listing import Filter
+from treadle.board.model import Board
+from treadle.operations import arguments as a
+from treadle.operations import shapes
+from treadle.operations.declare import operation
+from treadle.projects import sources
+from treadle.store import journal
+
+
+class TaskDetail(shapes.Task):
+    body: str
+    next_statuses: list[str]
+    children: list[str]
+    dependents: list[str]
+    handoffs: list[shapes.Handoff]
+    notes: list[shapes.Note]
+    history: list[shapes.Change]
+
+
+def _resolve_source(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+    if arguments["source"]:
+        arguments["source"] = sources.resolve(board.db, board.place, arguments["source"])
+
+
+@operation("write", "treadle", prepare=_resolve_source)
+def task_add(
+    board: Board,
+    title: Annotated[str, a.TITLE],
+    *,
+    body: Annotated[str | None, a.BODY] = None,
+    after: Annotated[a.TaskIds, "tasks that must be done first"] = (),
+    parent: Annotated[str | None, a.NAME] = None,
+    priority: a.Priority = None,
+    labels: a.Labels = (),
+    source: a.Source = None,
+    key: a.Key = None,
+) -> shapes.Task:
+    """Add a task to the shared board."""
+    edit = Edit(
+        body=body, after=after, parent=parent, priority=priority, labels=labels, source=source
+    )
+    return shapes.task(board, editing.add(board, title, edit))
+
+
+@operation("read", "treadle")
+def task_list(
+    board: Board,
+    *,
+    ready: Annotated[bool, "only those free to claim"] = False,
+    status: Annotated[str | None, a.NAME] = None,
+    assignee: Annotated[str | None, a.NAME] = None,
+    label: Annotated[str | None, a.NAME] = None,
+    search: Annotated[str | None, a.Text(200)] = None,
+    all: Annotated[bool, "closed ones too"] = False,
+    limit: a.Limit = 50,
+    offset: a.Offset = 0,
+) -> shapes.Page[shapes.Task]:
+    """List or search open tasks."""
+    wanted = Filter(board)
+    for narrow, value in (
+        (wanted.status, status),
+        (wanted.assignee, assignee),
+        (wanted.label, label),
+        (wanted.words, search),
+    ):
+        if value is not None:
+            narrow(value)
+    if ready:
+        found, total = wanted.ready(limit, offset), wanted.count_ready()
+    else:
+        found, total = wanted.page(limit, offset, closed=all or status is not None)
+    return {"items": shapes.tasks(board, found), "total": total}
+
+
+@operation("read", "treadle")
+def task_show(
+    board: Board,
+    task: a.TaskId,
+    *,
+    part: Annotated[
+        Literal["body", "handoffs", "notes", "history"] | None, "only this part, from offset"
+    ] = None,
+    offset: a.Offset = 0,
+) -> TaskDetail:
+    """Read a task: its body, notes and history, and the handoffs of the tasks before it."""
+    found = board.get(task)
+    events = journal.about(board.db, board.project, found.num)
+
+    def window(name: str) -> slice:
+        return slice(None) if part is None else slice(offset, None if part == name else 0)
+
+    handoffs = history.handoffs(board, [*found.after, found.num])
+    return {
+        **shapes.task(board, found),
+        "body": board.body(found)[window("body")],
+        "next_statuses": board.workflow.exits(found.status),
+        "children": shapes.ids(relations.children(board, found)),
+        "dependents": shapes.ids(relations.dependents(board, found)),
+        "handoffs": [shapes.handoff(event) for event in handoffs[window("handoffs")]],
+        "notes": [shapes.note(event) for event in history.notes(events)[window("notes")]],
+        "history": [shapes.change(event) for event in events[window("history")]],
+    }
+
+
+@operation("write", "treadle", prepare=_resolve_source)
+def task_update(
+    board: Board,
+    task: a.TaskId,
+    *,
+    status: Annotated[str | None, a.NAME] = None,
+    assignee: Annotated[str | None, a.NAME_OR_NONE] = None,
+    title: Annotated[str | None, a.TITLE] = None,
+    body: Annotated[str | None, a.BODY] = None,
+    priority: a.Priority = None,
+    parent: Annotated[str | None, a.NAME_OR_NONE] = None,
+    labels: a.Labels = (),
+    remove_labels: a.Labels = (),
+    after: a.TaskIds = (),
+    remove_after: a.TaskIds = (),
+    source: a.Source = None,
+    pr: Annotated[int | None, a.Between(0, 2**31)] = None,
+    branch: Annotated[str | None, a.Text(255, blank=True)] = None,
+    expected_rev: a.Revision = None,
+    force: bool = False,
+    reason: a.Reason = None,
+    key: a.Key = None,
+) -> shapes.Task:
+    """Move, assign, edit or link a task. labels and after are added; "" clears a field."""
+    why = ownership.override(force, reason)
+    found = board.get(task)
+    changes.check_revision(found, expected_rev)
+    edit = Edit(
+        status=status,
+        assignee=assignee,
+        title=title,
+        body=body,
+        priority=priority,
+        parent=parent,
+        labels=labels,
+        remove_labels=remove_labels,
+        after=after,
+        remove_after=remove_after,
+        source=source,
+        pr=pr,
+        branch=branch,
+    )
+    editing.update(board, found, edit, why)
+    return shapes.task(board, found)
+
+
+@operation("write", "treadle")
+def task_note(
+    board: Board,
+    task: a.TaskId,
+    text: Annotated[str, a.NOTE],
+    *,
+    handoff: Annotated[str | None, a.Text(60), "a name: pass the text on to later tasks"] = None,
+    expected_rev: a.Revision = None,
+    key: a.Key = None,
+) -> shapes.Task:
+    """Leave a note on any task."""
+    found = board.get(task)
+    changes.check_revision(found, expected_rev)
+    editing.note(board, found, text, handoff)
+    return shapes.task(board, found)

@@ -1,0 +1,1 @@
+"""Projects: which board a folder belongs to, and that project's settings."""

@@ -1,0 +1,93 @@
+"""Creating projects, and recording the clones that belong to them."""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import suppress
+
+from treadle import files
+from treadle.errors import BadInput, Refused
+from treadle.git.layout import SETTINGS_FOLDER, Checkout
+from treadle.projects import marker, resolve
+from treadle.projects.resolve import Clone, Place
+from treadle.store import journal
+from treadle.store.database import WHOLE_STORE, Database
+
+
+def _facts(place: Place, clone: Clone) -> dict[str, object]:
+    return {
+        "project": place.project,
+        "repository": place.repository,
+        "main": clone.main,
+        "origin": clone.origin,
+        "config_text": clone.config_text,
+    }
+
+
+def _save(db: Database, place: Place, clone: Clone, author: journal.Author) -> None:
+    key: dict[str, object] = {"common": clone.checkout.common}
+    owner = db.value("SELECT project FROM clones WHERE common = ?", clone.checkout.common)
+    db.upsert("clones", key, **_facts(place, clone), config=json.dumps(clone.config))
+    if owner != place.project:
+        db.update("clones", key, workflow_text=None)
+        journal.append(db, place.project, author, "project.clone", {"repository": place.repository})
+    clone.row = db.one("SELECT * FROM clones WHERE common = ?", clone.checkout.common)
+
+
+def refresh(db: Database, place: Place, author: journal.Author) -> None:
+    """Record a clone that is new, or whose origin or config has changed."""
+    clone = place.clone
+    if clone is None:
+        return
+    if clone.row is None or any(clone.row[k] != v for k, v in _facts(place, clone).items()):
+        with db.write(place.project):
+            _save(db, place, clone, author)
+    elif clone.marked and clone.marked["store"] == db.location:
+        return
+    with suppress(OSError):  # the clone was found without it, and will be again
+        marker.write(clone.checkout.common, db, place.project, place.repository)
+
+
+def start_without_git(folder: str, project: str | None) -> Checkout:
+    """Outside git, only a settings file can tie a folder to a project."""
+    settings = os.path.join(os.path.realpath(folder), SETTINGS_FOLDER)
+    path = os.path.join(settings, "config.toml")
+    if project is None or os.path.lexists(settings):
+        raise BadInput(
+            "not_a_repository",
+            f"{folder} is not in a git repository.",
+            "Go to a repository, or run `git init`. A plain folder needs `treadle init --id ID`.",
+        )
+    os.mkdir(settings)
+    files.replace(path, f'id = "{project}"\n'.encode())
+    return Checkout(os.path.dirname(settings), settings, has_git=False)
+
+
+def init(
+    db: Database, checkout: Checkout, wanted: str | None, author: journal.Author
+) -> tuple[Place, bool]:
+    """Put a clone in a project, which is made if need be. Also says whether it was made."""
+    with db.write(WHOLE_STORE):
+        clone = Clone(db, checkout)
+        current = resolve.of_clone(db, clone)
+        project = clone.config.get("id") or (current and current.project)
+        if project and wanted not in (None, project):
+            raise Refused(
+                "already_initialised",
+                f"This repository already belongs to the project {project!r}.",
+                f'To change that, set `id = "{wanted}"` in {clone.config_path} and run '
+                "`treadle init`. Tasks stay with the old project.",
+            )
+        taken = db.column("SELECT id FROM projects")
+        project = project or wanted or resolve.unused_name(checkout.name(), taken)
+        if project not in taken:
+            name = resolve.unused_name(checkout.name(), [])
+            db.insert("projects", id=project, number=len(taken) + 1, repository=name)
+            journal.append(db, project, author, "project.create", {})
+        place = resolve.within(db, clone, project)
+        assert place is not None
+        # Before the commit, so that a second `init` racing this one finds the same project.
+        marker.write(checkout.common, db, place.project, place.repository)
+    refresh(db, place, author)
+    return place, project not in taken

@@ -1,0 +1,134 @@
+"""From a folder to its project."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from treadle import files
+from treadle.errors import BadInput, NotFound, Refused, TreadleError
+from treadle.git.layout import SETTINGS_FOLDER, Checkout
+from treadle.projects import config, marker
+from treadle.store.database import Database
+from treadle.text import some
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.store.database import Row
+
+
+class Clone:
+    """A repository on this disk, beside what the store last recorded about it."""
+
+    def __init__(self, db: Database, checkout: Checkout, *, forgiving: bool = False) -> None:
+        """With `forgiving`, a broken config gives way to the last valid one."""
+        self.checkout = checkout
+        self.main = checkout.main()
+        self.origin = checkout.origin()
+        self.row: Row | None = db.one("SELECT * FROM clones WHERE common = ?", checkout.common)
+        self.marked = marker.read(checkout.common).get(db.id)
+        self.config_path = os.path.join(self.main, SETTINGS_FOLDER, "config.toml")
+        self.config_text: str | None = self.row["config_text"] if self.row else None
+        self.config: config.Config = json.loads(self.row["config"]) if self.row else {}
+        try:
+            text = files.read_settings(self.config_path)
+            if text != self.config_text:
+                self.config, self.config_text = config.parse(text, self.config_path), text
+        except BadInput:
+            if not forgiving:
+                raise
+
+    def relatives(self, db: Database) -> list[tuple[str, str]]:
+        """The project and repository name of this clone, then of others of its repository."""
+        marks = [self.marked] if self.marked else []
+        if self.origin and os.path.isabs(self.origin):
+            for common in (self.origin, os.path.join(self.origin, ".git")):
+                marks += [mark for store, mark in marker.read(common).items() if store == db.id]
+        found = [(mark["project"], mark["repository"]) for mark in marks]
+        if self.origin:
+            rows = db.query("SELECT * FROM clones WHERE origin = ? ORDER BY common", self.origin)
+            found += [(row["project"], row["repository"]) for row in rows]
+        return found
+
+
+class Place:
+    """Where a caller stands: a project, and one of its repositories."""
+
+    def __init__(self, row: Row, repository: str | None, checkout: Checkout | None) -> None:
+        self.project: str = row["id"]
+        self.number: int = row["number"]
+        self.workflow: str | None = row["workflow"]
+        self.workflow_from: str | None = row["workflow_from"]
+        self.repository: str = repository or row["repository"]
+        self.checkout = checkout
+        self.clone: Clone | None = None
+        """None when the project was named outright, from a folder that is not part of it."""
+
+
+def by_id(db: Database, project: str) -> Place | None:
+    row = db.one("SELECT * FROM projects WHERE id = ?", project)
+    return row and Place(row, None, None)
+
+
+def unused_name(wanted: str, taken: list[str]) -> str:
+    """A valid name that is like `wanted` and unlike any of `taken`."""
+    spaced = "".join(c if c.isascii() and (c.isalnum() or c in "._") else " " for c in wanted)
+    stem = "-".join(spaced.split()).lstrip("._-")[:56] or "project"
+    folded = {name.lower() for name in taken}
+    names = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2))]
+    return next(name for name in names if name.lower() not in folded)
+
+
+def within(db: Database, clone: Clone, project: str) -> Place | None:
+    """The clone as a part of this project, if there is such a project."""
+    row = db.one("SELECT * FROM projects WHERE id = ?", project)
+    if row is None:
+        return None
+    name = next((name for owner, name in clone.relatives(db) if owner == project), None)
+    if name is None:
+        taken = db.column("SELECT repository FROM clones WHERE project = ?", project)
+        name = unused_name(clone.checkout.name(), taken)
+    place = Place(row, name, clone.checkout)
+    place.clone = clone
+    return place
+
+
+def of_clone(db: Database, clone: Clone) -> Place | None:
+    if "id" in clone.config:
+        return within(db, clone, clone.config["id"])
+    places = (within(db, clone, project) for project, _ in clone.relatives(db))
+    return next(filter(None, places), None)
+
+
+def find(
+    db: Database, checkout: Checkout | None, named: str | None, *, forgiving: bool = False
+) -> Place | None:
+    """The project that was named, or else the checkout's. There is no default project."""
+    own = of_clone(db, Clone(db, checkout, forgiving=forgiving)) if checkout else None
+    if not named or (own and own.project == named):
+        return own
+    place = by_id(db, named)
+    if place and not own:
+        place.checkout = checkout
+    return place
+
+
+def not_found(
+    db: Database | None, location: str, folder: str, checkout: Checkout | None, named: str | None
+) -> TreadleError:
+    """Why `find` found nothing."""
+    if named:
+        known = db.column("SELECT id FROM projects ORDER BY number") if db else []
+        return NotFound(
+            "no_such_project",
+            f"There is no project {named!r} in the store at {location}.",
+            (f"Choose from {some(known, 10)}, or run" if known else "Run")
+            + " `treadle init` in a repository.",
+        )
+    hint = "Run `treadle init` in the repository, or name a project with --project."
+    if checkout and (others := marker.elsewhere(checkout.common, location)):
+        hint = (
+            f"This repository has a board in {others[0]}: point TREADLE_HOME (or "
+            "TREADLE_DATABASE_URL) there. `treadle init` here would start a second board."
+        )
+    return Refused("no_project", f"{folder} is in no project of the store at {location}.", hint)

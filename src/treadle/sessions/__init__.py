@@ -1,0 +1,1 @@
+"""What a host's events mean, and what Treadle says back."""

@@ -1,0 +1,88 @@
+"""What an agent is told when its context starts afresh."""
+
+from __future__ import annotations
+
+import os
+
+from treadle.agents import presence
+from treadle.agents.presence import Presence
+from treadle.board import alerts
+from treadle.board.listing import Filter
+from treadle.board.model import Board, Task
+from treadle.claims import footprints
+from treadle.sessions.reply import AT_START, Reply
+from treadle.text import Line, plural, some
+
+_OWN_CLAIMS_FIRST = 3
+
+
+def _claim(task: Task) -> Line:
+    line = Line("{} «{}»", task.id, task.title)
+    if not task.touches:
+        return line
+    return line + Line(
+        f", {'reserving' if task.exclusive else 'touching'} «{{}}»", some(task.touches)
+    )
+
+
+def _other(board: Board, other: Presence, tasks: list[Task], files: list[str]) -> Line:
+    checkout = board.place.checkout
+    line = Line("{}", other.actor.handle)
+    if checkout and other.worktree == checkout.root:
+        line += Line(" is in this same checkout")
+    elif other.worktree:
+        line += Line(" is in «{}»", os.path.basename(other.worktree))
+    else:
+        line += Line(" is here")
+    if tasks:
+        line += Line("; holds ") + _claim(tasks[0])
+    if tasks[1:]:
+        line += Line(" and {}", some([task.id for task in tasks[1:]]))
+    if files:
+        line += Line("; edited «{}»", some(files))
+    return line + Line(".")
+
+
+def _others(board: Board) -> list[Line]:
+    """Those with reservations come first, then those with any claim."""
+    people = {p.actor.id: p for p in presence.everyone(board.db, board.project)}
+    tasks: dict[str, list[Task]] = {}
+    for task in sorted(board.held(), key=lambda task: not task.exclusive):
+        if holder := task.rival(board.actor):
+            tasks.setdefault(holder.id, []).append(task)
+            people.setdefault(holder.id, Presence(holder, None))
+    files: dict[str, list[str]] = {}
+    for footprint in footprints.of_others(board.db, board.place, board.actor):
+        files.setdefault(footprint.actor.id, []).append(footprint.path)
+    order = dict.fromkeys([*tasks, *people])
+    return [
+        _other(board, people[actor], tasks.get(actor, []), files.get(actor, []))
+        for actor in order
+        if actor != board.actor.id
+    ]
+
+
+def brief(board: Board, lost: list[Task], reply: Reply) -> None:
+    """`lost` are the tasks that a resumed session could not take back."""
+    mine, others, waiting = board.mine(), _others(board), alerts.waiting(board)
+    opening = Line("You are {} in the project {}.", board.actor.handle, board.project)
+    if not mine and (ready := Filter(board).count_ready()):
+        opening += Line(f" {plural(ready, 'task')} ready: claim one before you start on it.")
+    if others:
+        opening += Line(
+            " Others work here too: claim(touches=[...]) tells them which files you need."
+        )
+    claims = [Line("You hold ") + _claim(task) + Line(".") for task in mine]
+    lines = [opening, *claims[:_OWN_CLAIMS_FIRST]]
+    if lost:
+        lines.append(
+            Line("No longer yours, since you left: {}.", some([task.id for task in lost], 10))
+        )
+    said = reply.say(
+        [*lines, *(alert.line() for alert in waiting), *others, *claims[_OWN_CLAIMS_FIRST:]],
+        AT_START,
+    )
+    if told := waiting[: max(said - len(lines), 0)]:
+        with board.db.write(board.project, durable=False):
+            for alert in told:
+                alerts.mark_told(board.db, board.actor, alert)

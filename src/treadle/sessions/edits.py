@@ -1,0 +1,120 @@
+"""The edit guard: what is said before an agent changes files, and what is noted after."""
+
+from __future__ import annotations
+
+import os
+
+from treadle.agents.actors import LAPSED, Actor
+from treadle.board.model import Board, Task
+from treadle.claims import footprints, guard
+from treadle.claims.footprints import Footprint
+from treadle.git import layout
+from treadle.projects import resolve
+from treadle.projects.resolve import Place
+from treadle.sessions.reply import AT_TOOL, Listener, Reply
+from treadle.store.database import Database
+from treadle.text import Line, age, some
+
+Targets = list[tuple[Place, list[str]]]
+"""Files by the checkout they are in, which need not be the one that the agent is in."""
+
+_GIT_SECONDS = 0.4
+
+
+def unchecked(reply: Reply, cause: str) -> None:
+    line = Line(
+        "This edit goes ahead, but could not be checked against other agents' claims ({}). "
+        "Tell the user to run `treadle doctor`.",
+        cause,
+    )
+    reply.say([line], AT_TOOL)
+
+
+def locate(db: Database, home: str, here: Place | None, files: list[str]) -> Targets:
+    """A link counts as itself and as the file it leads to."""
+    places: dict[str, Place | None] = {here.checkout.root: here} if here and here.checkout else {}
+    paths: dict[str, list[str]] = {}
+    for file in files:
+        folder, name = os.path.split(file)
+        for real in {os.path.join(os.path.realpath(folder), name), os.path.realpath(file)}:
+            checkout = layout.locate(os.path.dirname(real), home)
+            if checkout and (path := checkout.relative(real)):
+                if checkout.root not in places:
+                    places[checkout.root] = resolve.find(db, checkout, None, forgiving=True)
+                paths.setdefault(checkout.root, []).append(path)
+    return [(place, paths[root]) for root in paths if (place := places[root])]
+
+
+def _refusals(reserved: list[tuple[str, Task]]) -> list[Line]:
+    lines = []
+    for task in {task.num: task for _, task in reserved}.values():
+        assert task.holder is not None
+        lines.append(
+            Line(
+                "Edit refused: «{}» is reserved by {} (idle for {}) for {} «{}». Do not change it "
+                'another way. Work on other files, or ask with claim(task="{}", ask=true).',
+                some([path for path, owner in reserved if owner is task]),
+                task.holder.handle,
+                age(task.holder.idle()),
+                task.id,
+                task.title,
+                task.id,
+            )
+        )
+    return lines
+
+
+def _overlap(path: str, task: Task) -> Line:
+    assert task.holder is not None
+    template = "«{}» is among the paths that {} declared for {} «{}». Keep your change small there."
+    return Line(template, path, task.holder.handle, task.id, task.title)
+
+
+def _uncommitted(place: Place, footprint: Footprint) -> Line:
+    gone = " (gone now)" if footprint.actor.life() == LAPSED else ""
+    line = Line(
+        f"«{{}}» holds uncommitted edits by {{}}{gone}", footprint.path, footprint.actor.handle
+    )
+    if place.checkout and footprint.worktree == place.checkout.root:
+        return line + Line(
+            " in this same checkout. Keep them: check with git diff that they survive."
+        )
+    return line + Line(
+        " in «{}», so your changes may conflict.", os.path.basename(footprint.worktree)
+    )
+
+
+def _topic(footprint: Footprint) -> str:
+    return f"edits {footprint.actor.id} {footprint.since} {footprint.path}"
+
+
+def check(db: Database, actor: Actor, listener: Listener, targets: Targets, reply: Reply) -> None:
+    """Refuse an edit to reserved files, or warn once of each overlap."""
+    claims = [guard.declared_by_others(Board(db, place, actor)) for place, _ in targets]
+    reserved = [
+        reservation
+        for (_, paths), tasks in zip(targets, claims, strict=True)
+        for reservation in guard.reservations(tasks, paths)
+    ]
+    if reserved:
+        reply.say(_refusals(reserved), AT_TOOL, deny=True)
+        return
+    news: dict[str, Line] = {}
+    for (place, paths), tasks in zip(targets, claims, strict=True):
+        seen = [f for path in paths for f in footprints.of_others(db, place, actor, path)]
+        seen = [footprint for footprint in seen if not listener.has_heard(_topic(footprint))]
+        for footprint in footprints.confirmed(db, place.project, seen, _GIT_SECONDS):
+            news[_topic(footprint)] = _uncommitted(place, footprint)
+        for path in paths:
+            for task in guard.covering(tasks, path):
+                topic = f"claim {place.project} {task.num} {task.claimed_at}"
+                if not listener.has_heard(topic):
+                    news.setdefault(topic, _overlap(path, task))
+    if said := reply.say(list(news.values()), AT_TOOL):
+        listener.heard(list(news)[:said])
+
+
+def record(db: Database, actor: Actor, targets: Targets) -> None:
+    for place, paths in targets:
+        with db.write(place.project, durable=False):
+            footprints.record(db, place, actor, paths)

@@ -1,0 +1,44 @@
+"""A session's end, and its return."""
+
+from __future__ import annotations
+
+from treadle.agents import enrolment
+from treadle.agents.actors import Actor
+from treadle.agents.enrolment import Sighting
+from treadle.board.model import Board, Task
+from treadle.claims import releasing
+from treadle.projects import resolve
+from treadle.store.database import WHOLE_STORE, Database
+
+
+def _boards(db: Database, actor: Actor, projects: list[str]) -> list[Board]:
+    return [Board(db, place, actor) for p in projects if (place := resolve.by_id(db, p))]
+
+
+def end(db: Database, actor: Actor, sighting: Sighting) -> None:
+    """Release what the session holds, in every project."""
+    # Codex may report an end a minute late, when the session has been resumed elsewhere.
+    if actor.session != sighting.session or (
+        sighting.process not in (None, actor.process) and actor.is_running()
+    ):
+        return
+    projects = db.column(
+        "SELECT id FROM projects p WHERE EXISTS"
+        " (SELECT 1 FROM tasks WHERE project = p.id AND assignee = ?)",
+        actor.id,
+    )
+    with db.write(WHOLE_STORE, *projects):
+        for board in _boards(db, actor, projects):
+            releasing.park(board, sighting.session)
+        enrolment.end(db, actor)
+
+
+def come_back(db: Database, actor: Actor, sighting: Sighting) -> list[Task]:
+    """Give a resumed session its claims again. Returns those that others have taken since."""
+    sql = "SELECT DISTINCT project FROM parked WHERE session = ?"
+    projects = db.column(sql, sighting.session)
+    if not projects:
+        return []
+    with db.write(*projects):
+        boards = _boards(db, actor, projects)
+        return [task for board in boards for task in releasing.unpark(board, sighting.session)]

@@ -1,0 +1,60 @@
+"""What a hook will say, and the record that keeps it from being said twice."""
+
+from __future__ import annotations
+
+from treadle.agents.actors import Actor
+from treadle.board import alerts
+from treadle.store.database import WHOLE_STORE, Database
+from treadle.text import Line
+
+# The most bytes that each moment may add to a model's context.
+AT_START = 2_000
+AT_PROMPT = 4_000
+AT_TOOL = 600
+
+
+class Reply:
+    """Always fit to send, so that a hook which runs out of time says what it has."""
+
+    def __init__(self) -> None:
+        self.text = ""
+        self.deny = False
+        self.decided = False
+        """Set once there was something to say, or it was found that there is nothing."""
+
+    def say(self, lines: list[Line], limit: int, *, deny: bool = False) -> int:
+        """Replace the reply. Returns how many of the lines fit."""
+        text, count = "", 0
+        if lines:
+            from treadle.sessions import injection  # most hooks have nothing to say
+
+            text, count = injection.compose(lines, limit)
+        self.text, self.deny, self.decided = text, deny, True
+        return count
+
+
+class Listener:
+    """One model's context: a session, or one of its subagents."""
+
+    def __init__(self, db: Database, session: str, subagent: str) -> None:
+        self._db = db
+        self._id = f"{session}/{subagent}" if subagent else session
+
+    def has_heard(self, topic: str) -> bool:
+        sql = "SELECT 1 FROM said WHERE session = ? AND topic = ?"
+        return self._db.one(sql, self._id, topic) is not None
+
+    def heard(self, topics: list[str]) -> None:
+        with self._db.write(WHOLE_STORE, durable=False):
+            for topic in topics:
+                self._db.upsert("said", {"session": self._id, "topic": topic})
+
+
+def tell(db: Database, actor: Actor, project: str, reply: Reply, limit: int) -> None:
+    """Pass on new alerts. Those that do not fit wait for the next hook."""
+    if not alerts.untold(db, actor, project):
+        return
+    with db.write(project, durable=False):  # read again: hooks of parallel tool calls race
+        news = alerts.untold(db, actor, project)
+        for alert in news[: reply.say([alert.line() for alert in news], limit)]:
+            alerts.mark_told(db, actor, alert)

@@ -1,0 +1,52 @@
+"""The store: one SQL database, on SQLite or PostgreSQL, with a journal of every change."""
+
+from treadle.errors import Unavailable
+from treadle.home import Home
+from treadle.store.database import PATIENCE, VERSION, Database
+from treadle.store.sqlite import Sqlite
+
+
+def connect(home: Home, create: bool, patience: float = PATIENCE) -> Database | None:
+    """The bare connection, whatever its database holds."""
+    if home.database_url is None:
+        return Sqlite.open(home.database, create, patience)
+    try:
+        from treadle.store.postgres import Postgres
+    except ImportError:
+        raise Unavailable(
+            "store_unavailable",
+            "TREADLE_DATABASE_URL is set, but the PostgreSQL driver is not installed.",
+            "Install Treadle with its `postgres` extra, or unset the variable.",
+        ) from None
+    return Postgres(home.database_url, patience)
+
+
+def open_store(
+    home: Home, *, create: bool = False, upgrade: bool = True, patience: float = PATIENCE
+) -> Database | None:
+    """The user's store, brought up to date; None if there is none and `create` is false.
+
+    `patience` is how many seconds a writer waits for its turn.
+    """
+    db = connect(home, create, patience)
+    if db is None:
+        return None
+    try:
+        db.read_identity()
+        if db.version == 0 and not create:
+            db.close()
+            return None
+        if db.version < VERSION:
+            if not upgrade:
+                raise Unavailable(
+                    "store_outdated",
+                    "The store was written by an older Treadle.",
+                    "Run `treadle status` to upgrade it.",
+                )
+            from treadle.store import migrate
+
+            migrate.upgrade(db, home)
+    except BaseException:
+        db.close()
+        raise
+    return db

@@ -1,0 +1,169 @@
+"""What the rules see of a database: plain SQL with `?` parameters, and transactions."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+
+from treadle.errors import Unavailable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeAlias
+
+    Row: TypeAlias = Any  # columns by name: `row["id"]`, `row.keys()`
+
+VERSION = 1
+"""The number of the last file in `migrations/`."""
+
+BATCH = 200
+PATIENCE = 15.0
+WHOLE_STORE = ""
+"""Stands in for a project id when a transaction changes what no one project owns."""
+
+SANDBOX_HINT = "If an agent's sandbox keeps this shell from the store, use the treadle MCP tools."
+
+
+def marks(values: Collection[object]) -> str:
+    """The `(?, ?, ...)` for an `IN` over these values."""
+    return f"({', '.join('?' * len(values)) or 'NULL'})"
+
+
+def busy(location: str) -> Unavailable:
+    return Unavailable(
+        "store_busy",
+        f"Another process has kept the store at {location} to itself for too long.",
+        "Nothing was changed. End that process (it may be suspended), then try again.",
+    )
+
+
+class Database:
+    """One connection. Drivers fill in the methods that raise NotImplementedError."""
+
+    engine: str
+    location: str
+    """Where the store is, without any password."""
+    id = ""
+    version = 0
+
+    def __init__(self, patience: float) -> None:
+        self.patience = patience
+
+    def query(self, sql: str, *parameters: object) -> list[Row]:
+        raise NotImplementedError
+
+    def batches(self, sql: str, *parameters: object) -> Iterator[list[Row]]:
+        """A long result, a few hundred rows at a time. Call it inside a transaction."""
+        raise NotImplementedError
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        raise NotImplementedError
+
+    def tables(self) -> list[str]:
+        raise NotImplementedError
+
+    def matching(self, terms: list[list[str]]) -> tuple[str, str]:
+        """A condition on the `search` table, and its parameter.
+
+        A row matches if it holds one word of every group. `word*` stands for a prefix.
+        """
+        raise NotImplementedError
+
+    def damage(self) -> list[str]:
+        """What the engine's own check of its files finds."""
+        return []
+
+    def is_current(self) -> bool:
+        """False once the connection is lost, or the store was replaced underneath it."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+    def read(self) -> AbstractContextManager[None]:
+        """A consistent snapshot. It never waits for a writer."""
+        raise NotImplementedError
+
+    def exclusive(
+        self, projects: Sequence[str], durable: bool, patience: float
+    ) -> AbstractContextManager[None]:
+        raise NotImplementedError
+
+    @contextmanager
+    def write(
+        self, *projects: str, durable: bool = True, patience: float | None = None
+    ) -> Iterator[None]:
+        """A transaction that has these projects to itself. Never run git or wait inside one.
+
+        Unless `durable`, a power cut may lose the commit, which suits signs of life.
+        """
+        with self.exclusive(sorted(projects), durable, patience or self.patience):
+            if self.value("SELECT version FROM store") > VERSION:
+                raise Unavailable(
+                    "store_newer",
+                    "A newer Treadle has upgraded the store, so this process must not write to it.",
+                    "Restart this program (for an MCP server, its agent), or upgrade Treadle here.",
+                )
+            yield
+
+    @contextmanager
+    def transaction(self, begin: str) -> Iterator[None]:
+        self.run(begin)
+        try:
+            yield
+            self.run("COMMIT")
+        except BaseException:
+            self.roll_back()
+            raise
+
+    def roll_back(self) -> None:
+        raise NotImplementedError
+
+    def run(self, sql: str, *parameters: object) -> None:
+        self.query(sql, *parameters)
+
+    def one(self, sql: str, *parameters: object) -> Row | None:
+        rows = self.query(sql, *parameters)
+        return rows[0] if rows else None
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        rows = self.query(sql, *parameters)
+        name = next(iter(rows[0].keys())) if rows else ""
+        return [row[name] for row in rows]
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        values = self.column(sql, *parameters)
+        return values[0] if values else None
+
+    def insert(self, table: str, **values: object) -> None:
+        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES {marks(values)}"
+        self.run(sql, *values.values())
+
+    def upsert(self, table: str, key: dict[str, object], **values: object) -> None:
+        """Insert a row, or set `values` on the one that has this key."""
+        row = key | values
+        changes = ", ".join(f"{name} = excluded.{name}" for name in values)
+        action = f"UPDATE SET {changes}" if values else "NOTHING"
+        self.run(
+            f"INSERT INTO {table} ({', '.join(row)}) VALUES {marks(row)}"
+            f" ON CONFLICT ({', '.join(key)}) DO {action}",
+            *row.values(),
+        )
+
+    def update(self, table: str, key: dict[str, object], **values: object) -> None:
+        changes = ", ".join(f"{name} = ?" for name in values)
+        where = " AND ".join(f"{name} = ?" for name in key)
+        self.run(f"UPDATE {table} SET {changes} WHERE {where}", *values.values(), *key.values())
+
+    def read_identity(self) -> None:
+        """Load `id` and `version`, which stays 0 for a database that holds no store yet."""
+        tables = self.tables()
+        row = self.one("SELECT id, version FROM store") if "store" in tables else None
+        if row is not None:
+            self.id, self.version = row["id"], row["version"]
+        elif tables:
+            raise Unavailable(
+                "store_foreign",
+                f"The database at {self.location} holds tables that are not a Treadle store.",
+                "Give Treadle a database (or PostgreSQL schema) of its own.",
+            )

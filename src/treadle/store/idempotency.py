@@ -1,0 +1,38 @@
+"""Results remembered by idempotency key, so that a retried write happens once."""
+
+import json
+from typing import Any
+
+from treadle.errors import Refused
+from treadle.store.database import Database
+from treadle.store.journal import digest
+
+
+class Attempt:
+    """One keyed request. Keys are scoped by project, actor and operation."""
+
+    def __init__(
+        self, db: Database, project: str, actor: str, operation: str, key: str, arguments: object
+    ) -> None:
+        self._db = db
+        self._scope = {"project": project, "actor": actor, "operation": operation, "key": key}
+        self._digest = digest(key, json.dumps(arguments, sort_keys=True))
+
+    def earlier_result(self) -> Any:
+        row = self._db.one(
+            "SELECT arguments, result FROM results"
+            " WHERE project = ? AND actor = ? AND operation = ? AND key = ?",
+            *self._scope.values(),
+        )
+        if row is None:
+            return None
+        if row["arguments"] != self._digest:
+            raise Refused(
+                "idempotency_conflict",
+                f"The key {self._scope['key']!r} was already used with other arguments.",
+                "Repeat the first request exactly, or use a new key.",
+            )
+        return json.loads(row["result"])
+
+    def remember(self, result: object) -> None:
+        self._db.insert("results", **self._scope, arguments=self._digest, result=json.dumps(result))

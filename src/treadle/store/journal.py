@@ -1,0 +1,134 @@
+"""Each project's journal: a chain of events, each hash covering the one before.
+
+Free text is kept beside an event, and only its salted digest is hashed, so that text can be
+removed without breaking the chain.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+
+from treadle import system
+from treadle.store.database import Database
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Protocol
+
+    from treadle.store.database import Row
+
+    class Author(Protocol):
+        id: str
+        handle: str
+
+
+FORMAT = 1
+_HASHED = ("format", "project", "seq", "at", "actor", "handle", "kind", "task", "data")
+
+
+class Event:
+    def __init__(self, row: Row) -> None:
+        self.project: str = row["project"]
+        self.seq: int = row["seq"]
+        self.at: int = row["at"]
+        self.actor: str = row["actor"]
+        self.handle: str = row["handle"]
+        self.kind: str = row["kind"]
+        self.task: int | None = row["task"]
+        self.hash: str = row["hash"]
+        self.data: dict[str, Any] = json.loads(row["data"])
+        self._digests: dict[str, str] = self.data.pop("digests", {})
+        self._salted: dict[str, list[str]] = json.loads(row["texts"] or "{}")
+        self.texts = {name: text for name, (_, text) in self._salted.items()}
+
+    def texts_are_intact(self) -> bool:
+        return self._digests == {name: digest(*pair) for name, pair in self._salted.items()}
+
+
+def digest(prefix: str, text: str) -> str:
+    import hashlib  # here, because most hooks only read
+
+    return hashlib.sha256(f"{prefix}\n{text}".encode()).hexdigest()
+
+
+def _chain(previous: str, row: Row) -> str:
+    return digest(previous, json.dumps([row[name] for name in _HASHED], separators=(",", ":")))
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def append(
+    db: Database,
+    project: str,
+    author: Author,
+    kind: str,
+    data: Mapping[str, object],
+    texts: Mapping[str, str] | None = None,
+    *,
+    task: int | None = None,
+    at: int | None = None,
+) -> int:
+    """Record a change, inside the transaction that makes it. Returns the event's number."""
+    (head,) = db.query("SELECT head_seq, head_hash FROM projects WHERE id = ?", project)
+    salted = {name: [os.urandom(12).hex(), text] for name, text in (texts or {}).items()}
+    if salted:
+        data = {**data, "digests": {name: digest(*pair) for name, pair in salted.items()}}
+    seq: int = head["head_seq"] + 1
+    row = {
+        "format": FORMAT,
+        "project": project,
+        "seq": seq,
+        "at": at or system.now(),
+        "actor": author.id,
+        "handle": author.handle,
+        "kind": kind,
+        "task": task,
+        "data": _compact(data),
+    }
+    link = _chain(head["head_hash"], row)
+    db.insert("events", **row, hash=link, texts=_compact(salted) if salted else None)
+    db.update("projects", {"id": project}, head_seq=seq, head_hash=link)
+    return seq
+
+
+def select(db: Database, project: str, clause: str, *parameters: object) -> list[Event]:
+    """The project's events that fit an SQL condition, which may end in ORDER BY and LIMIT."""
+    rows = db.query(f"SELECT * FROM events WHERE project = ? AND {clause}", project, *parameters)
+    return [Event(row) for row in rows]
+
+
+def get(db: Database, project: str, seq: int | None) -> Event | None:
+    found = select(db, project, "seq = ?", seq) if seq else []
+    return found[0] if found else None
+
+
+def about(db: Database, project: str, task: int) -> list[Event]:
+    return select(db, project, "task = ? ORDER BY seq", task)
+
+
+def verify(db: Database, project: str) -> Iterator[tuple[str, str]]:
+    """Walk the chain in constant memory, yielding a code and a message for each fault."""
+    seq, previous = 0, ""
+    for rows in db.batches("SELECT * FROM events WHERE project = ? ORDER BY seq", project):
+        for row in rows:
+            if row["seq"] != seq + 1:
+                yield "event_missing", f"The journal jumps from event {seq} to {row['seq']}."
+            elif not _is_intact(previous, row):
+                yield "event_altered", f"Event {row['seq']} was edited or moved."
+            seq, previous = row["seq"], row["hash"]
+    (head,) = db.query("SELECT head_seq, head_hash FROM projects WHERE id = ?", project)
+    if seq < head["head_seq"]:
+        yield "tail_cut", f"The journal ends at event {seq}, but {head['head_seq']} were written."
+    elif (seq, previous) != (head["head_seq"], head["head_hash"]):
+        yield "head_mismatch", f"Event {seq} is not the last one that the project recorded."
+
+
+def _is_intact(previous: str, row: Row) -> bool:
+    try:
+        return _chain(previous, row) == row["hash"] and Event(row).texts_are_intact()
+    except (ValueError, TypeError, AttributeError):
+        return False

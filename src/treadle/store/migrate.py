@@ -1,0 +1,44 @@
+"""Numbered migrations. Each commits together with the version that records it."""
+
+import os
+import re
+
+from treadle.home import Home
+from treadle.store import database
+from treadle.store.database import WHOLE_STORE, Database
+
+FOLDER = os.path.join(os.path.dirname(__file__), "migrations")
+
+
+def _statements(version: int, engine: str) -> list[str]:
+    (name,) = (name for name in os.listdir(FOLDER) if name.startswith(f"{version:04d}_"))
+    with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
+        script = file.read()
+    script = re.sub(rf"(?m)^.*-- (?!{engine})(sqlite|postgresql)$", "", script)
+    script = re.sub(r"--.*", "", script)
+    return [statement for statement in script.split(";") if statement.strip()]
+
+
+def apply(db: Database, target: int) -> None:
+    while db.version < target:
+        with db.exclusive([WHOLE_STORE], durable=True, patience=db.patience):
+            db.read_identity()  # another process may have got here first
+            if db.version >= target:
+                return
+            for statement in _statements(db.version + 1, db.engine):
+                db.run(statement)
+            if db.version == 0:
+                db.insert("store", id=os.urandom(8).hex(), version=0)
+            db.run("UPDATE store SET version = ?", db.version + 1)
+        db.read_identity()
+
+
+def upgrade(db: Database, home: Home) -> None:
+    """Bring a store to the current version, saving a copy first if it holds anything."""
+    if db.version > 0:
+        from treadle.store import backup
+
+        home.create()
+        os.makedirs(home.backups, exist_ok=True)
+        backup.write(db, os.path.join(home.backups, backup.dated_name(db)))
+    apply(db, database.VERSION)

@@ -1,0 +1,126 @@
+"""The PostgreSQL driver: writers queue on one advisory lock per project."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import dict_row
+
+from treadle.errors import BadInput, Unavailable
+from treadle.store.database import BATCH, SANDBOX_HINT, Database, busy
+
+if TYPE_CHECKING:
+    from treadle.store.database import Row
+
+
+def _placeholders(sql: str) -> str:
+    return sql.replace("%", "%%").replace("?", "%s")
+
+
+def _describe(url: str) -> str:
+    try:
+        parts = conninfo_to_dict(url)
+    except psycopg.Error:
+        # The driver's message may quote the password.
+        raise BadInput(
+            "invalid_database_url",
+            "TREADLE_DATABASE_URL is not a PostgreSQL connection URL.",
+            "Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE, or unset it.",
+        ) from None
+    host = str(parts.get("host", "")).rpartition("@")[2]
+    return f"postgresql://{host}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"
+
+
+class Postgres(Database):
+    engine = "postgresql"
+
+    def __init__(self, url: str, patience: float) -> None:
+        super().__init__(patience)
+        self.location = _describe(url)
+        try:
+            self._connection = psycopg.connect(
+                url,
+                autocommit=True,
+                row_factory=dict_row,
+                client_encoding="utf8",
+                connect_timeout=max(int(patience), 2),
+            )
+        except psycopg.Error as error:
+            raise self._failure(error) from None
+
+    def _failure(self, error: psycopg.Error) -> Unavailable:
+        if isinstance(error, psycopg.errors.LockNotAvailable):
+            return busy(self.location)
+        cause = str(error).strip().partition("\n")[0]
+        return Unavailable(
+            "disk_full" if isinstance(error, psycopg.errors.DiskFull) else "store_unavailable",
+            f"The store at {self.location} cannot be used: {cause}.",
+            f"Check the server and TREADLE_DATABASE_URL. {SANDBOX_HINT}",
+        )
+
+    def query(self, sql: str, *parameters: object) -> list[Row]:
+        try:
+            cursor = self._connection.execute(_placeholders(sql), parameters)
+            return cursor.fetchall() if cursor.description else []
+        except psycopg.Error as error:
+            raise self._failure(error) from error
+
+    def batches(self, sql: str, *parameters: object) -> Iterator[list[Row]]:
+        try:
+            with self._connection.cursor(name=f"batches_{os.urandom(4).hex()}") as cursor:
+                cursor.execute(_placeholders(sql), parameters)
+                while rows := cursor.fetchmany(BATCH):
+                    yield rows
+        except psycopg.Error as error:
+            raise self._failure(error) from error
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        try:
+            self._connection.cursor().executemany(_placeholders(sql), rows)
+        except psycopg.Error as error:
+            raise self._failure(error) from error
+
+    def tables(self) -> list[str]:
+        return self.column("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
+
+    def matching(self, terms: list[list[str]]) -> tuple[str, str]:
+        def quoted(word: str) -> str:
+            return f"'{word[:-1]}':*" if word.endswith("*") else f"'{word}'"
+
+        groups = (" | ".join(map(quoted, group)) for group in terms)
+        return "vector @@ CAST(? AS tsquery)", " & ".join(f"({group})" for group in groups)
+
+    def is_current(self) -> bool:
+        try:
+            self._connection.execute("")
+        except psycopg.Error:
+            return False
+        return True
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def roll_back(self) -> None:
+        with suppress(psycopg.Error):  # a lost connection has rolled back already
+            self._connection.rollback()
+
+    def read(self) -> AbstractContextManager[None]:
+        return self.transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
+    @contextmanager
+    def exclusive(self, projects: Sequence[str], durable: bool, patience: float) -> Iterator[None]:
+        # Each statement must see what the lock's previous holder committed.
+        with self.transaction("BEGIN ISOLATION LEVEL READ COMMITTED"):
+            self.run(f"SET LOCAL lock_timeout = {int(patience * 1000)}")
+            if not durable:
+                self.run("SET LOCAL synchronous_commit = off")
+            for project in projects:
+                self.run(
+                    "SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", f"treadle:{project}"
+                )
+            yield

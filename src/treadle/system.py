@@ -1,0 +1,202 @@
+"""All that differs between Linux, macOS and Windows: clocks, processes, locks and quoting."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import cache
+
+HAS_PROCFS = sys.platform == "linux"
+CASE_BLIND_PATHS = sys.platform in ("darwin", "win32")
+
+
+def now() -> int:
+    """Wall-clock time, in milliseconds since 1970."""
+    return time.time_ns() // 1_000_000
+
+
+def awake() -> int:
+    """Milliseconds on a clock that stops while the machine sleeps. Comparable within one boot."""
+    if sys.platform == "win32":
+        import ctypes
+
+        ticks = ctypes.c_ulonglong()
+        ctypes.windll.kernel32.QueryUnbiasedInterruptTime(ctypes.byref(ticks))
+        return ticks.value // 10_000
+    return time.monotonic_ns() // 1_000_000
+
+
+@cache
+def boot() -> str:
+    """Names this start of this machine."""
+    if HAS_PROCFS:
+        return _read_proc("sys/kernel/random/boot_id").strip()
+    import psutil
+
+    return f"{_process_space()}@{round(psutil.boot_time() / 60)}"
+
+
+def _read_proc(name: str) -> str:
+    try:
+        with open(f"/proc/{name}", "rb", buffering=0) as file:
+            return file.read().decode(errors="replace")
+    except OSError:
+        return ""
+
+
+@cache
+def _process_space() -> str:
+    """Where a process id means what it means here; a sandbox or container has its own."""
+    if sys.platform == "win32":
+        return os.environ.get("COMPUTERNAME", "")
+    try:
+        return f"{os.uname().nodename}/{os.stat('/proc/self/ns/pid').st_ino}"
+    except OSError:
+        return os.uname().nodename
+
+
+class Process:
+    """A running process. Its `token` holds its start time, so a reused id cannot pass for it."""
+
+    def __init__(self, pid: int, parent: int, name: str, started: str) -> None:
+        self.pid = pid
+        self.parent = parent
+        self.name = name.lower().removesuffix(".exe")
+        self.token = f"{_process_space()}|{pid}|{started}"
+
+    def arguments(self) -> list[str]:
+        if HAS_PROCFS:
+            return _read_proc(f"{self.pid}/cmdline").split("\0")[:-1]
+        import psutil
+
+        try:
+            return psutil.Process(self.pid).cmdline()
+        except psutil.Error:
+            return []
+
+
+def process(pid: int) -> Process | None:
+    """The process with this id, unless it has ended."""
+    if HAS_PROCFS:
+        head, _, tail = _read_proc(f"{pid}/stat").rpartition(")")
+        fields = tail.split()
+        if not fields or fields[0] in "ZX":
+            return None
+        return Process(pid, int(fields[1]), head.partition("(")[2], f"{boot()}+{fields[19]}")
+    import psutil
+
+    try:
+        found = psutil.Process(pid)
+        if found.status() == psutil.STATUS_ZOMBIE:
+            return None
+        return Process(pid, found.ppid(), found.name(), f"{found.create_time():.0f}")
+    except (psutil.Error, OverflowError):
+        return None
+
+
+def ancestors() -> Iterator[Process]:
+    """This process's parent, its parent, and so on."""
+    seen = {0}
+    pid = os.getppid()
+    while pid not in seen and (found := process(pid)):
+        yield found
+        seen.add(pid)
+        pid = found.parent
+
+
+def is_running(token: str) -> bool | None:
+    """Whether a recorded process still runs; None where that cannot be seen from here."""
+    space, pid, _ = token.rsplit("|", 2)
+    if space != _process_space() or process(os.getpid()) is None:
+        return None
+    found = process(int(pid))
+    return found is not None and found.token == token
+
+
+def lock_file(path: str, timeout: float) -> int:
+    """Lock a file and return its descriptor; closing it, or dying, gives the lock up."""
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        if not _lock(descriptor, max(timeout, 0)):
+            raise TimeoutError(path)
+    except BaseException:
+        os.close(descriptor)
+        raise
+    return descriptor
+
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _lock(descriptor: int, timeout: float) -> bool:
+        deadline = time.monotonic() + timeout
+        while True:
+            try:
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+                return True
+            except PermissionError:
+                if time.monotonic() >= deadline:
+                    return False
+                time.sleep(0.002)
+
+else:
+    import fcntl
+
+    def _try_lock(descriptor: int) -> bool:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+    def _lock(descriptor: int, timeout: float) -> bool:
+        if _try_lock(descriptor):
+            return True
+        # flock has no timeout and polling is unfair, so a thread waits on a duplicate. If we have
+        # given up by the time it wins, closing that last descriptor passes the lock on.
+        duplicate = os.dup(descriptor)
+        done = _thread.allocate_lock()
+        done.acquire()
+
+        def wait() -> None:
+            try:
+                fcntl.flock(duplicate, fcntl.LOCK_EX)
+            finally:
+                os.close(duplicate)
+                done.release()
+
+        _thread.start_new_thread(wait, ())
+        return done.acquire(timeout=timeout) and _try_lock(descriptor)
+
+
+def at_deadline(seconds: float, give_up: Callable[[], object]) -> None:
+    """Call `give_up` after `seconds`, whatever the process is doing; it may be called twice.
+
+    A thread cannot interrupt a runaway regular expression, nor a signal a wait inside SQLite.
+    """
+
+    def watch() -> None:
+        time.sleep(seconds)
+        give_up()
+
+    _thread.start_new_thread(watch, ())
+    if sys.platform != "win32":
+        import _signal  # type: ignore[import-not-found]  # `signal` builds enums on import
+
+        _signal.signal(_signal.SIGALRM, lambda *_: give_up())
+        _signal.setitimer(_signal.ITIMER_REAL, seconds)
+
+
+def shell_command(arguments: list[str]) -> str:
+    """One line that a host's shell runs as these arguments."""
+    if sys.platform == "win32":
+        import subprocess
+
+        # Forward slashes suit both cmd and the Git Bash that some hosts use.
+        return subprocess.list2cmdline([argument.replace("\\", "/") for argument in arguments])
+    import shlex
+
+    return shlex.join(arguments)

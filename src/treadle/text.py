@@ -1,0 +1,69 @@
+"""Small conversions for text and times that every layer shares."""
+
+import time
+
+_CONTROLS = [*range(0x20), *range(0x7F, 0xA0)]
+_SEPARATORS_AND_BIDI = [0x2028, 0x2029, *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_VISIBLE = {code: ascii(chr(code))[1:-1] for code in _CONTROLS + _SEPARATORS_AND_BIDI}
+_VISIBLE[ord("\t")] = " "
+
+MINUTE = 60_000
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+WEEK = 7 * DAY
+
+
+class Line:
+    """A sentence of ours with `{}` where other people's words go.
+
+    Keeping the two apart lets whoever shows the line decide how far to trust the words.
+    """
+
+    def __init__(self, template: str, *words: object) -> None:
+        self.template = template
+        self.words = [str(word) for word in words]
+
+    def __add__(self, other: "Line") -> "Line":
+        return Line(self.template + other.template, *self.words, *other.words)
+
+    def __str__(self) -> str:
+        return self.template.format(*self.words)
+
+
+def storable(text: str) -> str:
+    """Spell out the undecodable bytes that a file name may hold."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def inert(text: str) -> str:
+    """One line that cannot steer a terminal: control characters are spelled out."""
+    return storable(text).translate(_VISIBLE)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def some(items: list[str], most: int = 3) -> str:
+    """The first few items, and how many more there are."""
+    shown = ", ".join(items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most} more"
+
+
+def age(milliseconds: int) -> str:
+    """A short duration such as `45s` or `3h`; weeks start at 14 days."""
+    for least, unit, suffix in (
+        (2 * WEEK, WEEK, "w"),
+        (DAY, DAY, "d"),
+        (HOUR, HOUR, "h"),
+        (MINUTE, MINUTE, "m"),
+    ):
+        if milliseconds >= least:
+            return f"{milliseconds // unit}{suffix}"
+    return f"{max(milliseconds, 0) // 1000}s"
+
+
+def timestamp(milliseconds: int) -> str:
+    """ISO 8601 in UTC, with milliseconds."""
+    seconds, rest = divmod(milliseconds, 1000)
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{rest:03d}Z"

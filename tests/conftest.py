@@ -1,0 +1,104 @@
+import os
+import shutil
+
+import pytest
+
+from support import postgres as postgres_support
+from support.world import World
+
+SURROUNDING_ENVIRONMENT = dict(os.environ)
+PROGRAMS = ("basename", "bash", "cat", "dirname", "env", "git", "sh", "sleep")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--require-programs", action="store_true", help="fail, not skip, where a program is missing"
+    )
+
+
+@pytest.fixture(scope="session")
+def missing(pytestconfig):
+    """Call it with the reason when a test needs a program that this machine lacks."""
+    return pytest.fail if pytestconfig.getoption("--require-programs") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def programs(tmp_path_factory):
+    """The tests' whole PATH, so that they cannot find an agent CLI of the developer's."""
+    folder = tmp_path_factory.mktemp("bin")
+    for name in PROGRAMS:
+        (folder / name).symlink_to(shutil.which(name, path=SURROUNDING_ENVIRONMENT["PATH"]))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, programs, monkeypatch):
+    """Every test starts in an empty folder, with an environment built from nothing."""
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    (tmp_path / "home").mkdir()
+    (tmp_path / "tmp").mkdir()
+    environment = {
+        "PATH": programs,
+        "HOME": tmp_path / "home",
+        "TMPDIR": tmp_path / "tmp",
+        "LANG": "C.UTF-8",
+        "GIT_CONFIG_NOSYSTEM": 1,
+        "GIT_AUTHOR_NAME": "test",
+        "GIT_AUTHOR_EMAIL": "test@example.invalid",
+        "GIT_COMMITTER_NAME": "test",
+        "GIT_COMMITTER_EMAIL": "test@example.invalid",
+        # A busy machine must not fail a test. Those of the deadline itself remove this.
+        "TREADLE_HOOK_TIMEOUT_MS": 30_000,
+    }
+    for name, value in environment.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def postgres(missing):
+    folder = postgres_support.find_programs(SURROUNDING_ENVIRONMENT["PATH"])
+    if folder is None:
+        missing("PostgreSQL's initdb is not installed")
+    server = postgres_support.Server(folder)
+    yield server
+    server.close()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def engine(request, isolated, monkeypatch):
+    """Runs a test once on each engine."""
+    if request.param == "sqlite":
+        yield request.param
+        return
+    server = request.getfixturevalue("postgres")
+    database = server.create_database()
+    monkeypatch.setenv("TREADLE_DATABASE_URL", server.url(database))
+    yield request.param
+    server.drop_database(database)
+
+
+@pytest.fixture
+def blank(request, tmp_path, isolated):
+    """A repository that is no project yet. On SQLite, unless the test also asks for `engine`."""
+    if "engine" in request.fixturenames:
+        request.getfixturevalue("engine")
+    world = World(tmp_path.resolve())
+    with world.cleanup:
+        yield world
+
+
+@pytest.fixture
+def local(blank):
+    """The project shop, for what does not depend on the engine."""
+    with blank.client() as operator:
+        operator.init()
+    return blank
+
+
+@pytest.fixture
+def world(engine, local):
+    """The project shop, on each engine in turn."""
+    return local

@@ -1,0 +1,1 @@
+"""What the tests share: a scratch world, and the servers and stand-ins that live in it."""

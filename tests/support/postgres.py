@@ -1,0 +1,69 @@
+"""A throwaway PostgreSQL server, reachable only through a socket in its own folder."""
+
+import glob
+import itertools
+import os
+import pwd
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+
+def find_programs(path):
+    """The folder that holds initdb, or None. Debian keeps it off the PATH."""
+    found = sorted(glob.glob("/usr/lib/postgresql/*/bin/initdb")) or [
+        shutil.which("initdb", path=path)
+    ]
+    return found[-1] and Path(found[-1]).resolve().parent
+
+
+class Server:
+    def __init__(self, programs):
+        self.programs = programs
+        # Not under pytest's folder: a socket's path must be short, and another user must reach it.
+        self.folder = Path(tempfile.mkdtemp(prefix="treadle-pg-", dir="/tmp"))
+        self.user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL will not run as root
+        if self.user:
+            os.chown(self.folder, pwd.getpwnam(self.user).pw_uid, -1)
+        self._numbers = itertools.count()
+        self._run("initdb", "--no-sync", "--auth=trust", "--username=treadle", "--encoding=UTF8")
+        self.start()
+
+    def _run(self, program, *arguments):
+        subprocess.run(
+            [self.programs / program, "--pgdata", self.folder / "data", *arguments],
+            user=self.user,
+            cwd=self.folder,
+            env={"PATH": "/usr/bin:/bin", "LC_ALL": "C"},
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
+
+    def start(self):
+        options = f"-k {self.folder} -c listen_addresses= -c fsync=off"
+        self._run("pg_ctl", "start", "--wait", "--log", self.folder / "log", "-o", options)
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "--wait", "--mode=fast")
+
+    def url(self, database):
+        return f"postgresql://treadle@/{database}?host={self.folder}"
+
+    def _administer(self, statement):
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
+
+    def create_database(self):
+        name = f"test{next(self._numbers)}"
+        self._administer(f"CREATE DATABASE {name}")
+        return name
+
+    def drop_database(self, name):
+        self._administer(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def close(self):
+        self.stop()
+        shutil.rmtree(self.folder)
