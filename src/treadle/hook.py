@@ -58,7 +58,9 @@ class _Run:
             self.log("unknown_host", f"--host must be one of: {', '.join(HOSTS)}")
             return
         try:
-            self.event = self.host.parse(json.loads(payload.decode("utf-8-sig", errors="replace")))
+            self.event = self.host.parse(
+                json.loads(payload.decode(errors="replace").removeprefix("\ufeff"))
+            )
         except (ValueError, LookupError, TypeError, RecursionError):
             self.log("bad_payload", "standard input was not the host's hook payload")
         if self.event is None:

@@ -70,6 +70,14 @@ def note(
         db.upsert("presence", _key(place.project, actor), **facts)
 
 
+def forget_lapsed(db: Database, project: str, before: int) -> None:
+    clause = "seen_at < ? AND id IN (SELECT actor FROM presence WHERE project = ?)"
+    gone = [
+        (project, a.id) for a in actors.select(db, clause, before, project) if a.life() == LAPSED
+    ]
+    db.run_many("DELETE FROM presence WHERE project = ? AND actor = ?", gone)
+
+
 def report(db: Database, project: str, actor: Actor, stage: str, note: str | None) -> journal.Event:
     """Record what the agent says it is doing. It is the agent's word, and proves nothing."""
     texts = {"stage": stage, "note": note} if note else {"stage": stage}

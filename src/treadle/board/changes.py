@@ -10,8 +10,6 @@ from treadle.board.model import Board, Task
 from treadle.errors import Refused
 from treadle.store import journal
 
-_SETS = {"labels": ("labels", "label"), "after": ("dependencies", "blocker")}
-
 
 def create(board: Board, title: str) -> Task:
     """A task that exists once it is saved. Tasks are never deleted, so no id is used twice."""
@@ -31,7 +29,7 @@ def check_revision(task: Task, expected: int | None) -> None:
 
 
 def _write_row(board: Board, task: Task, changed: dict[str, object], body: str | None) -> None:
-    columns = {name: value for name, value in changed.items() if name not in _SETS}
+    columns = {name: value for name, value in changed.items() if name not in ("labels", "after")}
     if "touches" in columns:
         columns["touches"] = json.dumps(task.touches)
     if columns.pop("exclusive", None) is not None:
@@ -44,14 +42,35 @@ def _write_row(board: Board, task: Task, changed: dict[str, object], body: str |
         board.db.update("tasks", key, **columns)
     else:
         board.db.insert("tasks", **key, **columns, created_at=task.created_at)
-    for name, members in (("labels", task.labels), ("after", task.after)):
-        table, column = _SETS[name]
-        if name in changed and (task.stored or members):
-            board.db.run(f"DELETE FROM {table} WHERE project = ? AND task = ?", *key.values())
-            board.db.run_many(
-                f"INSERT INTO {table} (project, task, {column}) VALUES (?, ?, ?)",
-                [(*key.values(), member) for member in members],
-            )
+
+
+def _write_labels(board: Board, task: Task) -> None:
+    board.db.run("DELETE FROM labels WHERE project = ? AND task = ?", board.project, task.num)
+    board.db.run_many(
+        "INSERT INTO labels (project, task, label) VALUES (?, ?, ?)",
+        [(board.project, task.num, label) for label in task.labels],
+    )
+
+
+def _write_dependencies(board: Board, task: Task) -> None:
+    board.db.run("DELETE FROM dependencies WHERE project = ? AND task = ?", board.project, task.num)
+    board.db.run_many(
+        "INSERT INTO dependencies (project, task, blocker, task_status, blocker_status)"
+        " SELECT project, ?, num, ?, status FROM tasks WHERE project = ? AND num = ?",
+        [(task.num, task.status, board.project, blocker) for blocker in task.after],
+    )
+
+
+def _write(board: Board, task: Task, changed: dict[str, object], body: str | None) -> None:
+    _write_row(board, task, changed, body)
+    if task.labels != task.stored.get("labels", []):
+        _write_labels(board, task)
+    if sorted(task.after) != task.stored.get("after", []):
+        _write_dependencies(board, task)
+    if task.stored and "status" in changed:
+        for end in ("task", "blocker"):
+            key: dict[str, object] = {"project": board.project, end: task.num}
+            board.db.update("dependencies", key, **{f"{end}_status": task.status})
 
 
 def save(
@@ -79,7 +98,7 @@ def save(
         return
     task.rev += 1
     task.updated_at = system.now() if task.stored else task.created_at
-    _write_row(board, task, changed, body)
+    _write(board, task, changed, body)
 
     texts = {"title": task.title if "title" in changed else None, "body": body}
     texts |= {"why": why, "note": note, "handoff": handoff}

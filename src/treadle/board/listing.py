@@ -8,6 +8,8 @@ from treadle.board.model import Board, Task
 from treadle.errors import BadInput
 from treadle.store.database import marks
 
+_EVERY_TASK = "1 = 1"
+
 Page = tuple[list[Task], int]
 """Some tasks, and how many there are in all."""
 
@@ -17,8 +19,7 @@ def _has_blocker(board: Board) -> str:
     return (
         "EXISTS (SELECT 1 FROM dependencies d"
         " WHERE d.project = tasks.project AND d.task = tasks.num"
-        " AND (SELECT status FROM tasks b WHERE b.project = d.project AND b.num = d.blocker)"
-        f" NOT IN {marks(board.workflow.successes)})"
+        f" AND blocker_status NOT IN {marks(board.workflow.successes)})"
     )
 
 
@@ -27,7 +28,7 @@ class Filter:
 
     def __init__(self, board: Board) -> None:
         self.board = board
-        self.sql = "1 = 1"
+        self.sql = _EVERY_TASK
         self.parameters: list[object] = []
         self._query: search.Query | None = None
 
@@ -96,33 +97,37 @@ class Filter:
 
     def ready(self, limit: int, offset: int = 0) -> list[Task]:
         """The tasks for which `Board.is_ready` holds, most urgent first."""
-        successes = self.board.workflow.successes
-        free = f"status = ? AND assignee IS NULL AND NOT {_has_blocker(self.board)}"
-        tasks = self._lapsed()
-        for status in self.board.workflow.waiting:
+        board = self.board
+        tasks = [task for task in board.held(self.sql, *self.parameters) if board.is_ready(task)]
+        free = f"status = ? AND assignee IS NULL AND NOT {_has_blocker(board)}"
+        for status in board.workflow.waiting:
             clause = f"{self.sql} AND {free} ORDER BY priority, num LIMIT ?"
-            tasks += self.board.select(clause, *self.parameters, status, *successes, offset + limit)
+            parameters = (*self.parameters, status, *board.workflow.successes, offset + limit)
+            tasks += board.select(clause, *parameters)
         return sorted(tasks, key=lambda task: (task.priority, task.num))[offset : offset + limit]
 
     def count_ready(self) -> int:
-        # Few tasks are blocked, so it is quicker to count those and subtract.
-        workflow = self.board.workflow
-        free = f"status IN {marks(workflow.waiting)} AND assignee IS NULL"
-        blocked = self.board.db.value(
-            "SELECT COUNT(DISTINCT task) FROM dependencies d WHERE project = ?"
-            " AND EXISTS (SELECT 1 FROM tasks WHERE project = d.project AND num = d.task"
-            f"  AND {self.sql} AND {free})"
-            " AND (SELECT status FROM tasks WHERE project = d.project AND num = d.blocker)"
-            f"  NOT IN {marks(workflow.successes)}",
-            self.board.project,
-            *self.parameters,
-            *workflow.waiting,
-            *workflow.successes,
+        """Counting all waiting tasks and subtracting is far quicker than asking of each."""
+        board, waiting, successes = (
+            self.board,
+            self.board.workflow.waiting,
+            self.board.workflow.successes,
         )
-        return self.count(free, *workflow.waiting) - int(blocked) + len(self._lapsed())
-
-    def _lapsed(self) -> list[Task]:
-        return [t for t in self.board.held(self.sql, *self.parameters) if self.board.is_ready(t)]
+        wanted = f" AND task IN (SELECT num FROM tasks WHERE project = ? AND {self.sql})"
+        is_filtered = self.sql != _EVERY_TASK
+        blocked: int = board.db.value(
+            "SELECT COUNT(DISTINCT task) FROM dependencies"
+            f" WHERE project = ? AND task_status IN {marks(waiting)}"
+            f" AND blocker_status NOT IN {marks(successes)}{wanted if is_filtered else ''}",
+            board.project,
+            *waiting,
+            *successes,
+            *([board.project, *self.parameters] if is_filtered else []),
+        )
+        held = board.held(self.sql, *self.parameters)
+        taken = sum(task.status in waiting and not task.blockers for task in held)
+        lapsed = sum(map(board.is_ready, held))
+        return self.count(f"status IN {marks(waiting)}", *waiting) - blocked - taken + lapsed
 
 
 def drifted_statuses(board: Board) -> list[str]:

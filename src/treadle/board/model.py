@@ -141,15 +141,13 @@ class Board:
         holders = actors.by_ids(self.db, {row["assignee"] for row in rows if row["assignee"]})
         tasks = {row["num"]: Task(row, holders.get(row["assignee"])) for row in rows}
         for row in self.db.query(
-            "SELECT task, blocker, (SELECT status FROM tasks t"
-            "  WHERE t.project = d.project AND t.num = d.blocker) AS status"
-            f" FROM dependencies d WHERE project = ? AND task IN {marks(tasks)}"
-            " ORDER BY task, blocker",
+            "SELECT task, blocker, blocker_status FROM dependencies"
+            f" WHERE project = ? AND task IN {marks(tasks)} ORDER BY task, blocker",
             self.project,
             *tasks,
         ):
             tasks[row["task"]].after.append(row["blocker"])
-            if row["status"] not in self.workflow.successes:
+            if row["blocker_status"] not in self.workflow.successes:
                 tasks[row["task"]].blockers.append(row["blocker"])
         for row in self.db.query(
             f"SELECT task, label FROM labels WHERE project = ? AND task IN {marks(tasks)}",

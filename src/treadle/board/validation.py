@@ -34,11 +34,9 @@ def warnings(board: Board, stale_after: int) -> Iterator[Finding]:
             yield "stale_claim", task.id, f"{task.holder.handle} has held it for {age(held_for)}."
     workflow = board.workflow
     for row in board.db.query(
-        "SELECT d.task, d.blocker FROM tasks b"
-        " JOIN dependencies d ON d.project = b.project AND d.blocker = b.num"
-        " JOIN tasks t ON t.project = d.project AND t.num = d.task"
-        f" WHERE b.project = ? AND b.status IN {marks(workflow.failures)}"
-        f" AND t.status NOT IN {marks(workflow.terminal)} ORDER BY d.task, d.blocker",
+        "SELECT task, blocker FROM dependencies"
+        f" WHERE project = ? AND blocker_status IN {marks(workflow.failures)}"
+        f" AND task_status NOT IN {marks(workflow.terminal)} ORDER BY task, blocker",
         board.project,
         *workflow.failures,
         *workflow.terminal,

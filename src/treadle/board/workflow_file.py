@@ -30,7 +30,7 @@ _HEADER = """\
 
 
 class _Loader(yaml.SafeLoader):
-    """Only `true`, `false` and empty values are special, so a status may be `no` or `2025`."""
+    """Reads plain values as YAML 1.2 does, so a status may be called `no` or `on`."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
@@ -44,7 +44,12 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-for _tag, _pattern in (("bool", "(?i:true|false)$"), ("null", "(~|null|)$"), ("merge", "<<$")):
+for _tag, _pattern in (
+    ("bool", "(?i:true|false)$"),
+    ("null", "(~|null|)$"),
+    ("float", r"-?[0-9]+(\.[0-9]+)?$"),
+    ("merge", "<<$"),
+):
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(_pattern), None)
 
 
@@ -69,7 +74,7 @@ def _load(text: str, path: str) -> object:
 
 def _shown(value: object) -> str:
     """Never the repr of a container: aliases can make a small file's enormous."""
-    return repr(value[:64]) if isinstance(value, str) else f"a {type(value).__name__}"
+    return repr(value[:64]) if isinstance(value, str) else "(not text)"
 
 
 def _status_problems(status: dict[str, Any], seen: list[str]) -> Iterator[str]:
@@ -97,7 +102,9 @@ def _statuses(entries: object, problems: list[str]) -> list[dict[str, Any]]:
     for position, entry in enumerate(entries, 1):
         given = {"id": entry} if isinstance(entry, str) else entry
         if not isinstance(given, dict) or not isinstance(given.get("id"), str):
-            problems.append(f"status {position} must be a name, or a mapping with an `id`")
+            problems.append(
+                f"status {position} must be a name (quote a number), or a mapping with an `id`"
+            )
             continue
         status = {"id": given["id"], "label": given.get("label", given["id"])}
         status |= {flag: given[flag] for flag in _FLAGS if flag in given}

@@ -25,7 +25,7 @@ class Options:
 
     def __init__(self, json: bool) -> None:
         self.json = json
-        self.handle: str | None = None
+        self.acting_as: str | None = None
         self.project: str | None = None
         self.folder: str | None = None
         self.key: str | None = None
@@ -35,7 +35,7 @@ class Options:
 
     def site(self) -> Site:
         self._site = self._site or Site(
-            self.folder, project=self.project, handle=self.handle, home=self.home
+            self.folder, project=self.project, handle=self.acting_as, home=self.home
         )
         return self._site
 
@@ -57,7 +57,7 @@ def _keep(context: click.Context, option: click.Parameter, value: object) -> Non
 def _shared_options(*, hidden: bool) -> list[click.Parameter]:
     declarations = [
         (["--json"], None, "Print one JSON object."),
-        (["--as", "handle"], "HANDLE", "Act as this handle."),
+        (["--as", "acting_as"], "HANDLE", "Act as this handle."),
         (["--project"], "ID", "Use this project, not the folder's."),
         (["-C", "folder"], "DIR", "Run as if started in DIR."),
         (["--key"], "KEY", "Idempotency key: repeating a write returns its first result."),

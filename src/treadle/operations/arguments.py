@@ -64,7 +64,7 @@ class Parameter:
         if value is None:
             if self.required:
                 raise _invalid(f"`{self.name}` is required.", "Give it a value.")
-            return list(self.default) if self.default == () else self.default
+            return self.default
         try:
             value = msgspec.convert(value, self.type)
         except (msgspec.ValidationError, UnicodeError) as error:
@@ -77,7 +77,7 @@ class Parameter:
             raise _invalid(
                 f"`{self.name}` has more than {_MAX_ITEMS} items.", "Give fewer.", "too_many"
             )
-        return [self._checked(item) for item in value]
+        return tuple(self._checked(item) for item in value)
 
     def _checked(self, value: Any) -> Any:
         for check in self._checks:

@@ -32,6 +32,7 @@ def _open_turn(
     elif event.cause != "startup" or not listener.has_heard("briefing"):
         briefing.brief(Board(db, place, actor), lost, reply)
         listener.heard(["briefing"])
+        lifetime.tidy(db, place.project)
 
 
 def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply) -> None:

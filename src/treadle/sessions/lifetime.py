@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
-from treadle.agents import enrolment
+from treadle import system
+from treadle.agents import enrolment, presence
 from treadle.agents.actors import Actor
 from treadle.agents.enrolment import Sighting
 from treadle.board.model import Board, Task
 from treadle.claims import releasing
 from treadle.projects import resolve
+from treadle.sessions.reply import forget_said
 from treadle.store.database import WHOLE_STORE, Database
+from treadle.text import WEEK
 
 
 def _boards(db: Database, actor: Actor, projects: list[str]) -> list[Board]:
     return [Board(db, place, actor) for p in projects if (place := resolve.by_id(db, p))]
+
+
+def tidy(db: Database, project: str) -> None:
+    """Drop what is kept about sessions long gone, so that years of them slow no hook."""
+    before = system.now() - 4 * WEEK
+    with db.write(WHOLE_STORE, project, durable=False):
+        presence.forget_lapsed(db, project, before)
+        forget_said(db, before)
 
 
 def end(db: Database, actor: Actor, sighting: Sighting) -> None:

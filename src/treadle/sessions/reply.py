@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from treadle import system
 from treadle.agents.actors import Actor
 from treadle.board import alerts
 from treadle.store.database import WHOLE_STORE, Database
@@ -47,7 +48,11 @@ class Listener:
     def heard(self, topics: list[str]) -> None:
         with self._db.write(WHOLE_STORE, durable=False):
             for topic in topics:
-                self._db.upsert("said", {"session": self._id, "topic": topic})
+                self._db.upsert("said", {"session": self._id, "topic": topic}, at=system.now())
+
+
+def forget_said(db: Database, before: int) -> None:
+    db.run("DELETE FROM said WHERE at < ?", before)
 
 
 def tell(db: Database, actor: Actor, project: str, reply: Reply, limit: int) -> None:

@@ -120,18 +120,23 @@ CREATE TABLE tasks (
     PRIMARY KEY (project, num)
 );
 CREATE INDEX tasks_in_order ON tasks (project, status, priority, num, assignee);
+CREATE INDEX tasks_by_number ON tasks (project, num, status, priority);
 CREATE INDEX tasks_held ON tasks (project, assignee, status) WHERE assignee IS NOT NULL;
 CREATE INDEX tasks_by_parent ON tasks (project, parent, num) WHERE parent IS NOT NULL;
 
+-- Each row repeats the statuses of its two ends, so that blocked tasks are counted from one index.
 CREATE TABLE dependencies (
     project TEXT NOT NULL,
     task BIGINT NOT NULL,
     blocker BIGINT NOT NULL,
+    task_status TEXT NOT NULL,
+    blocker_status TEXT NOT NULL,
     PRIMARY KEY (project, task, blocker)
 )
 WITHOUT ROWID -- sqlite
 ;
 CREATE INDEX dependencies_by_blocker ON dependencies (project, blocker, task);
+CREATE INDEX dependencies_by_status ON dependencies (project, task_status, task, blocker_status);
 
 CREATE TABLE labels (
     project TEXT NOT NULL,
@@ -187,5 +192,6 @@ CREATE TABLE footprints (
 CREATE TABLE said (
     session TEXT NOT NULL,
     topic TEXT NOT NULL,
+    at BIGINT NOT NULL,
     PRIMARY KEY (session, topic)
 );
