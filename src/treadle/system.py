@@ -107,13 +107,31 @@ def ancestors() -> Iterator[Process]:
         pid = found.parent
 
 
+def _is_hidden(pid: int) -> bool:
+    """Whether a process exists that we may not look at, such as another user's."""
+    if HAS_PROCFS:
+        try:
+            os.kill(pid, 0)
+        except (OSError, OverflowError) as error:
+            return isinstance(error, PermissionError)
+        return False
+    import psutil
+
+    try:
+        psutil.Process(pid).status()
+    except (psutil.Error, OverflowError) as error:
+        return isinstance(error, psutil.AccessDenied)
+    return False
+
+
 def is_running(token: str) -> bool | None:
     """Whether a recorded process still runs; None where that cannot be seen from here."""
     space, pid, _ = token.rsplit("|", 2)
     if space != _process_space() or process(os.getpid()) is None:
         return None
-    found = process(int(pid))
-    return found is not None and found.token == token
+    if found := process(int(pid)):
+        return found.token == token
+    return None if _is_hidden(int(pid)) else False
 
 
 def lock_file(path: str, timeout: float) -> int:
