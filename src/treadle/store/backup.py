@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 from treadle.errors import BadInput, Refused, Unavailable
 from treadle.store import migrate
-from treadle.store.database import PATIENCE, VERSION, WHOLE_STORE, Database, marks
+from treadle.store.database import PATIENCE, VERSION, WHOLE_STORE, Database, marks, newer
 from treadle.store.sqlite import Sqlite
 
 
@@ -34,6 +34,8 @@ def write(db: Database, path: str) -> None:
         assert copy is not None
         with closing(copy), db.read():
             db.read_identity()
+            if db.version > VERSION:
+                raise newer()  # we cannot make tables that we have no migration for
             migrate.apply(copy, db.version)
             with copy.exclusive([WHOLE_STORE], durable=True, patience=PATIENCE):
                 _copy_tables(db, copy)

@@ -37,6 +37,14 @@ def busy(location: str) -> Unavailable:
     )
 
 
+def newer() -> Unavailable:
+    return Unavailable(
+        "store_newer",
+        "A newer Treadle has upgraded the store, and this process is too old to work on it.",
+        "Restart this program (for an MCP server, its agent), or upgrade Treadle here.",
+    )
+
+
 class Database:
     """One connection. Drivers fill in the methods that raise NotImplementedError."""
 
@@ -74,8 +82,12 @@ class Database:
         return []
 
     def is_current(self) -> bool:
-        """False once the connection is lost, or the store was replaced underneath it."""
-        raise NotImplementedError
+        """False once the connection is lost, or the store was replaced or upgraded under it."""
+        try:
+            row = self.one("SELECT id, version FROM store")
+        except Unavailable:
+            return False
+        return row is not None and (row["id"], row["version"]) == (self.id, self.version)
 
     def close(self) -> None:
         raise NotImplementedError
@@ -99,11 +111,7 @@ class Database:
         """
         with self.exclusive(sorted(projects), durable, patience or self.patience):
             if self.value("SELECT version FROM store") > VERSION:
-                raise Unavailable(
-                    "store_newer",
-                    "A newer Treadle has upgraded the store, so this process must not write to it.",
-                    "Restart this program (for an MCP server, its agent), or upgrade Treadle here.",
-                )
+                raise newer()
             yield
 
     @contextmanager

@@ -21,7 +21,9 @@ def _statements(version: int, engine: str) -> list[str]:
 
 def apply(db: Database, target: int) -> None:
     while db.version < target:
-        with db.exclusive([WHOLE_STORE], durable=True, patience=db.patience):
+        # Every project's lock, so that no older process is half-way through a write.
+        projects = db.column("SELECT id FROM projects") if db.version else []
+        with db.exclusive(sorted([WHOLE_STORE, *projects]), durable=True, patience=db.patience):
             db.read_identity()  # another process may have got here first
             if db.version >= target:
                 return

@@ -12,7 +12,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import dict_row
 
 from treadle.errors import BadInput, Unavailable
-from treadle.store.database import BATCH, SANDBOX_HINT, Database, busy
+from treadle.store.database import BATCH, SANDBOX_HINT, VERSION, Database, busy, newer
 
 if TYPE_CHECKING:
     from treadle.store.database import Row
@@ -23,17 +23,20 @@ def _placeholders(sql: str) -> str:
 
 
 def _describe(url: str) -> str:
-    try:
-        parts = conninfo_to_dict(url)
-    except psycopg.Error:
-        # The driver's message may quote the password.
-        raise BadInput(
-            "invalid_database_url",
-            "TREADLE_DATABASE_URL is not a PostgreSQL connection URL.",
-            "Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE, or unset it.",
-        ) from None
-    host = str(parts.get("host", "")).rpartition("@")[2]
-    return f"postgresql://{host}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"
+    # A bare @ or / in a password would pass the rest of it off as the host or the database, which
+    # errors name. The driver's own complaint about a URL may quote the password too.
+    authority, _, path = url.partition("://")[2].partition("/")
+    if authority.count("@") <= 1 and "@" not in path.partition("?")[0]:
+        with suppress(psycopg.Error, UnicodeError):
+            parts = conninfo_to_dict(url)
+            host, port = parts.get("host", ""), parts.get("port", 5432)
+            return f"postgresql://{host}:{port}/{parts.get('dbname', '')}"
+    raise BadInput(
+        "invalid_database_url",
+        "TREADLE_DATABASE_URL is not a PostgreSQL connection URL.",
+        "Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with %40 for an @ and %2F "
+        "for a / in the password, or unset it.",
+    )
 
 
 class Postgres(Database):
@@ -56,6 +59,8 @@ class Postgres(Database):
     def _failure(self, error: psycopg.Error) -> Unavailable:
         if isinstance(error, psycopg.errors.LockNotAvailable):
             return busy(self.location)
+        if self.version > VERSION and isinstance(error, psycopg.ProgrammingError):
+            return newer()  # our SQL no longer fits its tables
         cause = str(error).strip().partition("\n")[0]
         return Unavailable(
             "disk_full" if isinstance(error, psycopg.errors.DiskFull) else "store_unavailable",
@@ -94,13 +99,6 @@ class Postgres(Database):
 
         groups = (" | ".join(map(quoted, group)) for group in terms)
         return "vector @@ CAST(? AS tsquery)", " & ".join(f"({group})" for group in groups)
-
-    def is_current(self) -> bool:
-        try:
-            self._connection.execute("")
-        except psycopg.Error:
-            return False
-        return True
 
     def close(self) -> None:
         self._connection.close()

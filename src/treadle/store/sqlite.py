@@ -7,15 +7,23 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from treadle import system
 from treadle.errors import Unavailable
-from treadle.store.database import BATCH, SANDBOX_HINT, Database, busy
+from treadle.store.database import BATCH, SANDBOX_HINT, VERSION, Database, busy, newer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.store.database import Row
+
+
+def _damaged(path: str, cause: str) -> Unavailable:
+    return Unavailable(
+        "store_corrupt",
+        f"The store at {path} is damaged: {cause}.",
+        "Move it aside with its -wal and -shm files, then run `treadle restore BACKUP`.",
+    )
 
 
 def _failure(path: str, error: OSError | sqlite3.Error) -> Unavailable:
@@ -25,11 +33,9 @@ def _failure(path: str, error: OSError | sqlite3.Error) -> Unavailable:
     if isinstance(error, TimeoutError) or name.startswith(("BUSY", "LOCKED")):
         return busy(path)
     if name.startswith(("CORRUPT", "NOTADB")):
-        return Unavailable(
-            "store_corrupt",
-            f"The store at {path} is damaged: {cause}.",
-            "Move it and its -wal file aside, then run `treadle restore BACKUP`.",
-        )
+        return _damaged(path, cause)
+    if cause.startswith("Could not decode"):  # Python's own error, which has no SQLite code
+        return _damaged(path, "it holds text that is not UTF-8")
     if name.startswith(("FULL", "IOERR")) or number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return Unavailable(
             "disk_full",
@@ -43,6 +49,65 @@ def _failure(path: str, error: OSError | sqlite3.Error) -> Unavailable:
     )
 
 
+def _take_turn(path: str, patience: float) -> int:
+    # SQLite's own retries starve some writers, and so does a single lock that the last writer
+    # can win straight back. Holding the gate while waiting makes everyone else queue behind.
+    deadline = time.monotonic() + patience
+    try:
+        gate = system.lock_file(f"{path}.gate", patience)
+        try:
+            return system.lock_file(f"{path}.writer", deadline - time.monotonic())
+        finally:
+            os.close(gate)
+    except OSError as error:
+        raise _failure(path, error) from error
+
+
+def _remove(*paths: str) -> None:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            os.remove(path)
+
+
+def _create(path: str, patience: float) -> None:
+    """The file appears with its header written, so an empty one can only be a damaged one."""
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    turn, draft = _take_turn(path, patience), f"{path}.new"
+    try:
+        if os.path.exists(path):
+            return
+        # A process that still has an earlier store open keeps these alive, and they describe it.
+        _remove(f"{path}-wal", f"{path}-shm")
+        os.close(os.open(draft, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, 0o600))
+        connection = sqlite3.connect(draft)
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+        finally:
+            connection.close()
+        os.replace(draft, path)
+    finally:
+        with suppress(OSError):
+            _remove(draft, f"{draft}-journal")
+        os.close(turn)
+
+
+def _note_log(path: str, inode: int, turn: int) -> None:
+    """Record in the writers' lock file which database file the log belongs to."""
+    with suppress(OSError):
+        os.write(turn, b"%40d %40d" % (inode, os.stat(f"{path}-wal").st_ino))
+
+
+def _has_foreign_log(path: str, inode: int) -> bool:
+    """SQLite would apply a replaced file's log to its successor, and so ruin it."""
+    try:
+        log = os.stat(f"{path}-wal")
+        with open(f"{path}.writer", "rb", buffering=0) as file:
+            noted_file, noted_log = map(int, file.read().split())
+    except (OSError, ValueError):
+        return False
+    return log.st_size > 0 and noted_log == log.st_ino and noted_file != inode
+
+
 class Sqlite(Database):
     engine = "sqlite"
 
@@ -50,8 +115,7 @@ class Sqlite(Database):
     def open(cls, path: str, create: bool, patience: float) -> Sqlite | None:
         try:
             if create and not os.path.exists(path):
-                os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+                _create(path, patience)
             return cls(path, patience)
         except (OSError, sqlite3.Error) as error:
             if isinstance(error, FileNotFoundError) and not create:
@@ -61,18 +125,32 @@ class Sqlite(Database):
     def __init__(self, path: str, patience: float) -> None:
         super().__init__(patience)
         self.location = path
-        self._inode = os.stat(path).st_ino
+        file = os.stat(path)
+        self._inode = file.st_ino
+        if file.st_size == 0:
+            raise _damaged(path, "the file is empty")
+        if _has_foreign_log(path, self._inode):
+            raise Unavailable(
+                "store_replaced",
+                f"The file {path} was replaced, but the log beside it is still the old store's.",
+                "Put the old file back, or move its -wal and -shm files aside too.",
+            )
         self._connection = sqlite3.connect(
             path, timeout=patience, isolation_level=None, check_same_thread=False
         )
         self._connection.row_factory = sqlite3.Row
         self._durable: bool | None = None
 
+    def _failure(self, error: sqlite3.DatabaseError) -> Unavailable:
+        if self.version > VERSION and getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":
+            return newer()  # our SQL no longer fits its tables
+        return _failure(self.location, error)
+
     def query(self, sql: str, *parameters: object) -> list[Row]:
         try:
             return self._connection.execute(sql, parameters).fetchall()
         except sqlite3.DatabaseError as error:
-            raise _failure(self.location, error) from error
+            raise self._failure(error) from error
 
     def batches(self, sql: str, *parameters: object) -> Iterator[list[Row]]:
         try:
@@ -80,13 +158,13 @@ class Sqlite(Database):
             while rows := cursor.fetchmany(BATCH):
                 yield rows
         except sqlite3.DatabaseError as error:
-            raise _failure(self.location, error) from error
+            raise self._failure(error) from error
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         try:
             self._connection.executemany(sql, rows)
         except sqlite3.DatabaseError as error:
-            raise _failure(self.location, error) from error
+            raise self._failure(error) from error
 
     def tables(self) -> list[str]:
         # FTS5 keeps its own tables under the name of ours.
@@ -107,7 +185,7 @@ class Sqlite(Database):
 
     def is_current(self) -> bool:
         try:
-            return os.stat(self.location).st_ino == self._inode
+            return os.stat(self.location).st_ino == self._inode and super().is_current()
         except OSError:
             return False
 
@@ -120,25 +198,13 @@ class Sqlite(Database):
     def read(self) -> AbstractContextManager[None]:
         return self.transaction("BEGIN")
 
-    def _take_turn(self, patience: float) -> int:
-        # SQLite's own retries starve some writers, and so does a single lock that the last writer
-        # can win straight back. Holding the gate while waiting makes everyone else queue behind.
-        deadline = time.monotonic() + patience
-        try:
-            gate = system.lock_file(f"{self.location}.gate", patience)
-            try:
-                return system.lock_file(f"{self.location}.writer", deadline - time.monotonic())
-            finally:
-                os.close(gate)
-        except OSError as error:
-            raise _failure(self.location, error) from error
-
     @contextmanager
     def exclusive(self, projects: Sequence[str], durable: bool, patience: float) -> Iterator[None]:
-        turn = self._take_turn(patience)
+        turn = _take_turn(self.location, patience)
         try:
             self.run(f"PRAGMA busy_timeout = {int(patience * 1000)}")
-            if self._durable is None:
+            is_first = self._durable is None
+            if is_first:
                 # The switch to WAL ignores the busy timeout, so it happens during our turn.
                 self.run("PRAGMA journal_mode = WAL")
                 self.run("PRAGMA journal_size_limit = 4194304")
@@ -147,6 +213,8 @@ class Sqlite(Database):
                 self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 self._durable = durable
             with self.transaction("BEGIN IMMEDIATE"):
+                if is_first:
+                    _note_log(self.location, self._inode, turn)
                 yield
         finally:
             os.close(turn)

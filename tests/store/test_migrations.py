@@ -1,0 +1,155 @@
+import os
+import shutil
+import signal
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from support.world import refused
+from treadle.home import Home
+from treadle.store import connect, migrate
+from treadle.store.database import VERSION
+
+ADD_A_COLUMN = "ALTER TABLE projects ADD COLUMN colour TEXT; CREATE TABLE extra (id TEXT);"
+
+DIE_BEFORE_RECORDING_IT = """
+import os, signal
+run = database.Database.run
+def dying(db, sql, *parameters):
+    if sql.startswith("UPDATE store") and "extra" in db.tables():
+        os.kill(os.getpid(), signal.SIGKILL)
+    run(db, sql, *parameters)
+database.Database.run = dying
+"""
+
+
+@pytest.fixture
+def next_release(blank, altered_cli):
+    """Runs a command of a Treadle that has one more migration."""
+    folder = shutil.copytree(migrate.FOLDER, blank.root / "migrations")
+
+    def run(migration, *arguments, then=""):
+        (folder / f"{VERSION + 1:04d}_made_up.sql").write_text(migration)
+        preamble = f"""
+import sys
+from treadle.store import database, migrate
+migrate.FOLDER = {str(folder)!r}
+for name, module in list(sys.modules.items()):
+    if name.startswith("treadle.store") and hasattr(module, "VERSION"):
+        module.VERSION += 1
+"""
+        return altered_cli(preamble + then, *arguments)
+
+    return run
+
+
+def schema():
+    with closing(connect(Home(), create=False)) as db:
+        db.read_identity()
+        return db.version, sorted(db.tables()), list(db.one("SELECT * FROM projects").keys())
+
+
+def test_the_version_is_the_number_of_the_last_migration():
+    numbers = sorted(int(name[:4]) for name in os.listdir(migrate.FOLDER))
+    assert numbers == list(range(1, VERSION + 1))
+
+
+def test_an_upgrade_saves_the_old_store_first(world, next_release):
+    world.add()
+    assert not (world.home / "backups").exists()
+    for total in (2, 3):
+        assert next_release(ADD_A_COLUMN, "task", "add", "After").status == 0
+        assert world.client().task_list()["total"] == total
+    version, tables, columns = schema()
+    assert (version, "extra" in tables, "colour" in columns) == (VERSION + 1, True, True)
+    (backup,) = (world.home / "backups").iterdir()
+    with closing(sqlite3.connect(backup)) as saved:
+        assert saved.execute("SELECT version, title FROM store, tasks").fetchall() == [
+            (VERSION, "Task 1")
+        ]
+
+
+def test_nothing_is_upgraded_if_the_backup_cannot_be_made(world, next_release):
+    before = schema()
+    world.write("backups", "a file where the folder should be", world.home)
+    assert next_release(ADD_A_COLUMN, "task", "list").status == 5
+    assert schema() == before
+
+
+@pytest.mark.parametrize(
+    ("migration", "then", "status"),
+    [
+        (ADD_A_COLUMN + "DELETE FROM tasks; SELECT * FROM nowhere;", "", 5),
+        (ADD_A_COLUMN + "DELETE FROM tasks;", DIE_BEFORE_RECORDING_IT, -signal.SIGKILL),
+    ],
+    ids=["fails", "is killed"],
+)
+def test_a_migration_that_stops_half_way_leaves_the_old_store(
+    world, next_release, migration, then, status
+):
+    world.add()
+    before = schema(), world.snapshot()
+    assert next_release(migration, "task", "list", then=then).status == status
+    assert (schema(), world.snapshot()) == before
+    assert world.add() == ["T-0002"]
+    assert next_release(ADD_A_COLUMN, "audit").status == 0
+
+
+def test_a_migration_waits_for_a_write_that_is_under_way(world, next_release):
+    impatient = "import treadle.store\ntreadle.store.open_store.__kwdefaults__['patience'] = 0.2"
+    with closing(connect(Home(), create=False)) as db, db.write("shop"):
+        ran = next_release("CREATE TABLE extra (id TEXT);", "--json", "whoami", then=impatient)
+    assert (ran.status, ran.json["error"]["code"]) == (5, "store_busy")
+    assert schema()[0] == VERSION
+
+
+def test_a_hook_never_migrates(world, next_release):
+    before = schema()
+    payload = f'{{"session_id": "s", "cwd": "{world.repo}", "hook_event_name": "SessionStart"}}'
+    feed = f"import os\nos.dup2(os.open({str(world.write('in', payload))!r}, os.O_RDONLY), 0)"
+    world.home.mkdir(exist_ok=True)
+    ran = next_release(ADD_A_COLUMN, "hook", "--host", "codex", then=feed)
+    assert (ran.status, ran.out, ran.err) == (0, "", "")
+    assert schema() == before
+    assert "store_outdated" in (world.home / "hooks.log").read_text()
+
+
+def test_a_process_older_than_the_store_reads_but_says_to_restart_before_writing(
+    world, next_release
+):
+    running = world.client()
+    for _ in range(10):  # until the driver has prepared its statements
+        running.task_add("Before")
+    assert next_release(ADD_A_COLUMN, "whoami").status == 0
+    before = world.snapshot()
+    with refused("store_newer") as caught:
+        running.task_add("After")
+    assert "Restart" in caught.value.hint
+    assert running.task_list()["total"] == 10
+    ran = world.cli("--json", "task", "add", "After")
+    assert (ran.status, ran.json["error"]["code"]) == (5, "store_newer")
+    assert world.snapshot() == before
+
+
+def test_an_older_process_that_cannot_even_read_says_to_restart(world, next_release):
+    running = world.client()
+    running.task_add("Before")
+    assert next_release("ALTER TABLE tasks RENAME COLUMN title TO name;", "log").status == 0
+    with refused("store_newer"):
+        running.task_list()
+
+
+def test_an_older_backup_is_restored_and_upgraded_and_a_newer_one_refused(
+    world, engine, next_release, switch_store
+):
+    world.add()
+    world.client().backup("../old.db")
+    switch_store(engine)
+    assert next_release(ADD_A_COLUMN, "restore", "../old.db").status == 0
+    assert (schema()[0], world.client().task_list()["total"]) == (VERSION + 1, 1)
+    with refused("store_newer"):
+        world.client().backup("../new.db")
+    assert next_release(ADD_A_COLUMN, "backup", "../new.db").status == 0
+    switch_store(engine)
+    assert world.cli("--json", "restore", "../new.db").json["error"]["code"] == "invalid_backup"
