@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Literal, TypedDict
 
 from treadle import files, system
 from treadle.agents import actors
 from treadle.board import replay
 from treadle.board.model import Board
-from treadle.errors import TreadleError
+from treadle.board.workflow import Workflow
+from treadle.errors import TreadleError, Unavailable
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.operations.stores import existing_store
@@ -48,12 +49,20 @@ def check(
     return {"name": name, "status": status, "message": message, "hint": hint}
 
 
+def _other_copy(common: str, db: Database) -> str | None:
+    """Where this clone last wrote, if that is the store that ours was restored from, or to."""
+    last = marker.read(common).get(db.id, {}).get("store")
+    return last if last in marker.elsewhere(common, db.location) else None
+
+
 def _split_stores(site: Site, db: Database) -> Iterator[Problem]:
     clones = {row["common"]: row["project"] for row in db.query("SELECT * FROM clones")}
     if checkout := site.checkout():
         clones.setdefault(checkout.common, None)
     for common, project in clones.items():
         for other in marker.elsewhere(common, db.location):
+            if other == _other_copy(common, db):
+                continue  # trying out a backup is no fault, so only `health` mentions it
             message = (
                 f"{common} also has a board in {other}, and agents on the two cannot see each "
                 f"other. Use one store; to disown the other, delete {marker.path(common)} and "
@@ -62,20 +71,28 @@ def _split_stores(site: Site, db: Database) -> Iterator[Problem]:
             yield {"project": project, "code": "split_store", "message": message}
 
 
+def _faults(db: Database, project: str) -> Iterator[tuple[str, str]]:
+    place = resolve.by_id(db, project)
+    if place is None:
+        yield "project_missing", "It has events or tasks, but the project itself is gone."
+        return
+    try:
+        workflow = Workflow.stored(place.workflow)
+    except journal.UNREADABLE:
+        yield "workflow_unreadable", "The store's copy of the workflow cannot be read."
+        workflow = Workflow.stored(None)
+    yield from journal.verify(db, project)
+    yield from replay.disagreements(Board(db, place, actors.unsaved(actors.OPERATOR), workflow))
+
+
 def _contents(db: Database) -> Iterator[Problem]:
     for line in db.damage():
         yield {"project": None, "code": "store_corrupt", "message": line}
     for project in db.column(
         "SELECT id FROM projects UNION SELECT project FROM events UNION SELECT project FROM tasks"
     ):
-        place = resolve.by_id(db, project)
-        if place is None:
-            message = "It has events or tasks, but the project itself is gone."
-            yield {"project": project, "code": "project_missing", "message": message}
-            continue
-        board = Board(db, place, actors.unsaved(actors.OPERATOR))
-        for code, message in chain(journal.verify(db, project), replay.disagreements(board)):
-            yield {"project": project, "code": code, "message": message}
+        for code, message in _faults(db, project):
+            yield {"project": str(project), "code": code, "message": message}
 
 
 @operation("site", "all")
@@ -84,7 +101,13 @@ def audit(site: Site) -> Audit:
     db = existing_store(site)
     problems = list(_split_stores(site, db))
     with db.read():
-        problems += islice(_contents(db), _MAX_PROBLEMS)
+        try:
+            for problem in islice(_contents(db), _MAX_PROBLEMS):
+                problems.append(problem)
+        except Unavailable as error:
+            if error.code != "store_corrupt":
+                raise
+            problems.append({"project": None, "code": error.code, "message": error.message})
         return {
             "ok": not problems,
             "projects": db.value("SELECT COUNT(*) FROM projects"),
@@ -111,6 +134,9 @@ def _store_checks(site: Site) -> Iterator[Check]:
     yield check("store", "ok", f"{db.location} ({db.engine}, format {db.version})")
     for problem in _split_stores(site, db):
         yield check("store", "problem", problem["message"])
+    if (checkout := site.checkout()) and (copy := _other_copy(checkout.common, db)):
+        message = f"This repository last wrote to another copy of this store, at {copy}."
+        yield check("store", "warning", message, "Give every agent the same one.")
     try:
         board, _ = site.enter(writes=False)
     except TreadleError as error:

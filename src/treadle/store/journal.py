@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 
 FORMAT = 1
+UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+"""What reading a row raises when someone has put garbage in it."""
 _HASHED = ("format", "project", "seq", "at", "actor", "handle", "kind", "task", "data")
 
 
@@ -115,13 +117,16 @@ def verify(db: Database, project: str) -> Iterator[tuple[str, str]]:
     seq, previous = 0, ""
     for rows in db.batches("SELECT * FROM events WHERE project = ? ORDER BY seq", project):
         for row in rows:
+            if not isinstance(row["seq"], int):  # SQLite lets any column hold anything
+                yield "event_altered", f"An event after {seq} has lost its number."
+                continue
             if row["seq"] != seq + 1:
                 yield "event_missing", f"The journal jumps from event {seq} to {row['seq']}."
             elif not _is_intact(previous, row):
                 yield "event_altered", f"Event {row['seq']} was edited or moved."
             seq, previous = row["seq"], row["hash"]
     (head,) = db.query("SELECT head_seq, head_hash FROM projects WHERE id = ?", project)
-    if seq < head["head_seq"]:
+    if isinstance(head["head_seq"], int) and seq < head["head_seq"]:
         yield "tail_cut", f"The journal ends at event {seq}, but {head['head_seq']} were written."
     elif (seq, previous) != (head["head_seq"], head["head_hash"]):
         yield "head_mismatch", f"Event {seq} is not the last one that the project recorded."
@@ -130,5 +135,5 @@ def verify(db: Database, project: str) -> Iterator[tuple[str, str]]:
 def _is_intact(previous: str, row: Row) -> bool:
     try:
         return _chain(previous, row) == row["hash"] and Event(row).texts_are_intact()
-    except (ValueError, TypeError, AttributeError):
+    except UNREADABLE:
         return False
