@@ -70,14 +70,12 @@ def _uncommitted(worktree: str, paths: list[str], timeout: float) -> set[str]:
         return set(paths)  # "could not check" is not "committed"
 
 
-def confirmed(
-    db: Database, project: str, footprints: list[Footprint], timeout: float
-) -> list[Footprint]:
+def confirmed(db: Database, project: str, footprints: list[Footprint]) -> list[Footprint]:
     """Those that git still shows. The rest are forgotten. Never call it inside a transaction."""
     by_worktree: dict[str, list[str]] = {}
     for footprint in footprints:
         by_worktree.setdefault(footprint.worktree, []).append(footprint.path)
-    dirty = {tree: _uncommitted(tree, paths, timeout) for tree, paths in by_worktree.items()}
+    dirty = {tree: _uncommitted(tree, paths, db.patience) for tree, paths in by_worktree.items()}
     stale = [
         footprint for footprint in footprints if footprint.path not in dirty[footprint.worktree]
     ]

@@ -11,7 +11,6 @@ from treadle.board.model import Board
 from treadle.claims import footprints
 from treadle.operations import arguments as a
 from treadle.operations import shapes
-from treadle.operations.claims import GIT_SECONDS
 from treadle.operations.declare import operation
 from treadle.store import journal
 from treadle.text import timestamp
@@ -136,9 +135,7 @@ def everyone(board: Board) -> list[Agent]:
 
 
 def _confirm_footprints(board: Board, folder: str, arguments: dict[str, Any]) -> None:
-    footprints.confirmed(
-        board.db, board.project, footprints.select(board.db, board.project), GIT_SECONDS
-    )
+    footprints.confirmed(board.db, board.project, footprints.select(board.db, board.project))
 
 
 @operation("read", "treadle", prepare=_confirm_footprints)

@@ -15,8 +15,6 @@ from treadle.operations.declare import operation
 from treadle.projects.config import MAX_LEASE_MINUTES
 from treadle.text import some
 
-GIT_SECONDS = 5
-
 
 class Related(TypedDict):
     kind: str
@@ -40,9 +38,7 @@ class Released(TypedDict):
 def _resolve_touches(board: Board, folder: str, arguments: dict[str, Any]) -> None:
     touches = typed_paths.normalise(arguments["touches"], board.place.checkout, folder)
     arguments["touches"] = touches
-    footprints.confirmed(
-        board.db, board.project, related.footprints_under(board, touches), GIT_SECONDS
-    )
+    footprints.confirmed(board.db, board.project, related.footprints_under(board, touches))
 
 
 @operation("write", "treadle", prepare=_resolve_touches)

@@ -18,8 +18,6 @@ from treadle.text import Line, age, some
 Targets = list[tuple[Place, list[str]]]
 """Files by the checkout they are in, which need not be the one that the agent is in."""
 
-_GIT_SECONDS = 0.4
-
 
 def unchecked(reply: Reply, cause: str) -> None:
     line = Line(
@@ -103,7 +101,7 @@ def check(db: Database, actor: Actor, listener: Listener, targets: Targets, repl
     for (place, paths), tasks in zip(targets, claims, strict=True):
         seen = [f for path in paths for f in footprints.of_others(db, place, actor, path)]
         seen = [footprint for footprint in seen if not listener.has_heard(_topic(footprint))]
-        for footprint in footprints.confirmed(db, place.project, seen, _GIT_SECONDS):
+        for footprint in footprints.confirmed(db, place.project, seen):
             news[_topic(footprint)] = _uncommitted(place, footprint)
         for path in paths:
             for task in guard.covering(tasks, path):

@@ -10,7 +10,6 @@ from treadle.projects.resolve import Place
 from treadle.store.database import Database
 from treadle.text import storable
 
-_GIT_SECONDS = 0.6
 _MAX_SHELL_EDITS = 500
 _CLOCK_SLACK = 20
 """Milliseconds. File times come from a coarser clock than ours."""
@@ -30,7 +29,7 @@ def finish(db: Database, place: Place, actor: Actor) -> None:
         return
     root = place.checkout.root
     known = footprints.select(db, place.project, "worktree = ?", root)
-    summary = changes.Summary(root, _GIT_SECONDS)
+    summary = changes.Summary(root, db.patience * 1.5)  # most of the time that a hook has
     started = presence.get(db, place.project, actor).turn_started
     shell_edits = []
     if not presence.others_in(db, place.project, actor, root, started):
