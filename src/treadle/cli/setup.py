@@ -32,22 +32,22 @@ def _as_json(plan: Plan) -> dict[str, Any]:
     return {"host": plan.host, "files": files, "next": plan.afterwards if plan.needed() else None}
 
 
-def _preview(plans: list[Plan]) -> None:
+def _preview(plans: list[Plan], *, short: bool = False) -> None:
     for plan in plans:
         line((plan.title, "bold"), "" if plan.needed() else ": nothing to change")
         for each in plan.needed():
-            line(f"  {each.path}")
-            line((f"  SHA-256 now: {change.sha256(each.before)}", "dim"))
-            for edit in each.lines:
+            line(f"  {each.path}", (" (a new file)" if each.before is None else "", "dim"))
+            if each.before is not None:
+                line((f"  SHA-256 now: {change.sha256(each.before)}", "dim"))
+            for edit in each.summary if short else each.lines:
                 line("    ", (edit, "red" if edit.startswith("-") else "green"))
 
 
 def _done(plans: list[Plan]) -> None:
     for plan in plans:
         for each in plan.needed():
-            line(
-                f"Changed {each.path}", (f" (backup: {each.backup})" if each.backup else "", "dim")
-            )
+            backup = f" (backup: {each.backup})" if each.backup else ""
+            line(f"{each.outcome()} {each.path}", (backup, "dim"))
     for plan in plans:
         if plan.needed() and plan.afterwards:
             line(("Next: ", "bold"), plan.afterwards)
@@ -60,7 +60,7 @@ def _confirm(name: str) -> None:
     print("Go ahead? [y/N] ", end="", flush=True)
     answer = sys.stdin.readline() if sys.stdin else ""
     if not (answer and sys.stdin.isatty()):
-        print()
+        print(flush=True)
     if answer.strip().lower() not in ("y", "yes"):
         raise Refused("not_confirmed", "Nothing was changed.", hint)
 
@@ -74,15 +74,18 @@ def setup(yes: bool) -> None:
     """
     site = options().site()
     checkout = site.checkout()
+    machine.check_settings(site)
     plans = [connecting.plan(site.home, name, checkout) for name in connecting.installed_hosts()]
     if not options().json:
-        where = (
-            f"{checkout.main()}, with its board in {site.home.folder}" if checkout else "none here"
-        )
+        store = "TREADLE_DATABASE_URL's database" if site.home.database_url else site.home.folder
+        where = f"{checkout.main()}, with its board in {store}" if checkout else "none here"
         line(("Project", "bold"), f": {where}")
-        _preview(plans)
+        _preview(plans, short=True)
+        if any(plan.needed() for plan in plans):
+            line(("Files are backed up first. `treadle connect HOST` shows the exact text.", "dim"))
     if not yes:
         _confirm("setup")
+    connecting.verify(plans)
     project = call(stores.init) if checkout else None
     connecting.apply(plans)
 

@@ -45,14 +45,31 @@ class HookEvent:
 class Entry:
     """Something of ours in a host's settings file, at the nested `keys`.
 
-    With `in_list`, the value is one item among other people's.
+    With `in_list`, the value is one item among other people's. `gist` says what it does, as
+    headings and items, so that a preview can list the items of one heading together.
     """
 
-    def __init__(self, file: str, keys: list[str], value: object, in_list: bool = False) -> None:
+    def __init__(
+        self,
+        file: str,
+        keys: list[str],
+        value: object,
+        gist: list[tuple[str, str]],
+        in_list: bool = False,
+    ) -> None:
         self.file = file
         self.keys = keys
         self.value = value
+        self.gist = gist
         self.in_list = in_list
+
+
+def server_gist(server: list[str]) -> tuple[str, str]:
+    return "an MCP server that runs", f"`{system.shell_command(server)}`"
+
+
+def approval_gist(tool: str) -> tuple[str, str]:
+    return "approval in advance for Treadle's tools", tool
 
 
 class Host:
@@ -76,6 +93,10 @@ class Host:
 
     def edited_paths(self, tool_input: Mapping[str, Any]) -> list[str]:
         raise NotImplementedError
+
+    def shell_edits(self, command: str) -> list[str]:
+        """The files that a shell command is certain to change. Mostly there is no telling."""
+        return []
 
     def session_in_call(self, meta: Mapping[str, object]) -> object:
         """The session id, if the host puts it in each MCP call."""
@@ -112,7 +133,8 @@ class Host:
             if event == "PreToolUse":
                 group["matcher"] = "|".join([*self.edit_tools, "Bash", f"mcp__{SERVER}__.*"])
             group["hooks"] = [{"type": "command", "command": hook, "timeout": 3}]
-            entries.append(Entry(file, ["hooks", event], group, in_list=True))
+            gist = [(f"hooks that run `{hook}` at", event)]
+            entries.append(Entry(file, ["hooks", event], group, gist, in_list=True))
         return entries
 
     def parse(self, payload: Mapping[str, Any]) -> HookEvent | None:
@@ -130,6 +152,9 @@ class Host:
         if tool in self.edit_tools:
             paths = self.edited_paths(tool_input) if isinstance(tool_input, dict) else []
             event.edits = [os.path.join(cwd, path) for path in paths]
+        elif tool == "Bash" and isinstance(tool_input, dict):
+            paths = self.shell_edits(str(tool_input.get("command")))
+            event.edits = [os.path.join(cwd, path) for path in paths] or None
         elif tool.startswith("mcp__") and SERVER in tool:
             event.call_id = str(payload.get("tool_use_id") or "")
         return event

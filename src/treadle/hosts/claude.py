@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 
 from treadle import system
-from treadle.hosts.base import SERVER, Entry, Host
+from treadle.hosts.base import SERVER, Entry, Host, approval_gist, server_gist
 
 
 class Claude(Host):
@@ -25,15 +25,18 @@ class Claude(Host):
     def entries(self, hook: str, server: list[str], tools: list[str]) -> list[Entry]:
         settings = os.path.join(self.folder(), "settings.json")
         state_folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
+        state, allow = os.path.join(state_folder, ".claude.json"), ["permissions", "allow"]
         # Without alwaysLoad the model sees the tools only after searching for them.
         definition = {"type": "stdio", "command": server[0], "args": server[1:], "alwaysLoad": True}
         return [
             *self.hook_entries(settings, hook),
             *(
-                Entry(settings, ["permissions", "allow"], f"mcp__{SERVER}__{tool}", in_list=True)
+                Entry(
+                    settings, allow, f"mcp__{SERVER}__{tool}", [approval_gist(tool)], in_list=True
+                )
                 for tool in tools
             ),
-            Entry(os.path.join(state_folder, ".claude.json"), ["mcpServers", SERVER], definition),
+            Entry(state, ["mcpServers", SERVER], definition, [server_gist(server)]),
         ]
 
     def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 
 from treadle import system
-from treadle.hosts.base import SERVER, Entry, Host
+from treadle.hosts.base import SERVER, Entry, Host, approval_gist, server_gist
 
 _PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
@@ -22,6 +23,24 @@ def patch_paths(patch: str) -> list[str]:
             in_update = header.startswith(("*** Update File:", "*** Move to:"))
             paths.append(header.partition(":")[2].strip())
     return [path for path in dict.fromkeys(paths) if path]
+
+
+def shell_patch_paths(command: str) -> list[str]:
+    """The paths of the patches that a shell command hands to `apply_patch`.
+
+    Codex reports a lone `[cd DIR &&] apply_patch <<EOF` as an edit, with the right folder, but
+    runs any other form as a plain command. After a `cd` only absolute paths can be placed.
+    """
+    if "*** Begin Patch" not in command:
+        return []
+    paths: list[str] = []
+    moved = False
+    parts = re.split(r"(?s)(\*\*\* Begin Patch.*?(?:\*\*\* End Patch|$))", command)
+    for shell, patch in zip(parts[::2], parts[1::2], strict=False):
+        moved = moved or bool(re.search(r"(?:^|[\s;&|('\"])(?:cd|pushd)\s", shell))
+        if re.search(r"(?:^|[\n;&|(])\s*apply_patch\b[^\n;&|]*\s*$", shell):
+            paths += [path for path in patch_paths(patch) if os.path.isabs(path) or not moved]
+    return paths
 
 
 class Codex(Host):
@@ -54,14 +73,19 @@ class Codex(Host):
             ],
             "tools": {tool: {"approval_mode": "approve"} for tool in tools},
         }
+        config = os.path.join(self.folder(), "config.toml")
+        gist = [server_gist(server), *map(approval_gist, tools)]
         return [
             *self.hook_entries(os.path.join(self.folder(), "hooks.json"), hook),
-            Entry(os.path.join(self.folder(), "config.toml"), ["mcp_servers", SERVER], definition),
+            Entry(config, ["mcp_servers", SERVER], definition, gist),
         ]
 
     def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
         patch = tool_input.get("command")
         return patch_paths(patch) if isinstance(patch, str) else []
+
+    def shell_edits(self, command: str) -> list[str]:
+        return shell_patch_paths(command)
 
     def session_in_call(self, meta: Mapping[str, object]) -> object:
         return meta.get("sessionId")

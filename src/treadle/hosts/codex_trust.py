@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import threading
 import tomllib
+from collections.abc import Iterator
 from typing import Any
 
 from treadle import files
@@ -46,11 +47,22 @@ def _ask_codex(folder: str) -> list[dict[str, Any]] | None:
         return None
 
 
+def _within(value: Any, *keys: str) -> dict[str, Any]:
+    """The mapping at these keys. Other people's entries may have any shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def _numbered(value: object) -> Iterator[tuple[int, dict[str, Any]]]:
+    return enumerate(map(_within, value if isinstance(value, list) else []))
+
+
 def untrusted(folder: str, hook: str) -> list[str]:
     """The events of ours that lack trust. Only Codex can tell if a recorded hash is current."""
     path = os.path.join(folder, "hooks.json")
     config = tomllib.loads(files.read_settings(os.path.join(folder, "config.toml")) or "")
-    state = config.get("hooks", {}).get("state", {})
+    state = {key: _within(value) for key, value in _within(config, "hooks", "state").items()}
     listed = _ask_codex(folder) if state else None
     if listed is None:
         trusted = [k for k, v in state.items() if v.get("trusted_hash") and v.get("enabled", True)]
@@ -60,11 +72,12 @@ def untrusted(folder: str, hook: str) -> list[str]:
         ]
     # A key is FILE:event_name:group:handler.
     keys = {(os.path.realpath(file), *rest) for file, *rest in (k.rsplit(":", 3) for k in trusted)}
+    events = _within(json.loads(files.read_settings(path) or "{}"), "hooks")
     return [
         event
-        for event, groups in json.loads(files.read_settings(path) or "{}").get("hooks", {}).items()
-        for g, group in enumerate(groups)
-        for h, handler in enumerate(group.get("hooks", []))
+        for event, groups in events.items()
+        for g, group in _numbered(groups)
+        for h, handler in _numbered(group.get("hooks"))
         if handler.get("command") == hook
         and (os.path.realpath(path), re.sub(r"\B([A-Z])", r"_\1", event).lower(), str(g), str(h))
         not in keys

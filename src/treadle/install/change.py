@@ -17,6 +17,12 @@ def read(path: str) -> bytes | None:
             return file.read()
     except FileNotFoundError:
         return None
+    except OSError as error:
+        raise Refused(
+            "unreadable_file",
+            f"{path} cannot be read: {error.strerror}.",
+            "Make it a readable file or move it aside, then try again.",
+        ) from None
 
 
 def sha256(content: bytes | None) -> str:
@@ -43,6 +49,8 @@ class Change:
     after: bytes | None
     lines: list[str] = field(default_factory=list)
     """Our own entries, each after `+` or `-`. The rest of the file may hold secrets."""
+    summary: list[str] = field(default_factory=list)
+    """The same in fewer words, for `setup`."""
     mode: int = 0o600
     """For a new file. An existing one keeps its own."""
     needs_backup: bool = True
@@ -50,6 +58,9 @@ class Change:
 
     def is_needed(self) -> bool:
         return self.after != self.before
+
+    def outcome(self) -> str:
+        return "Created" if self.before is None else "Deleted" if self.after is None else "Changed"
 
     def verify(self) -> None:
         if read(self.path) != self.before:

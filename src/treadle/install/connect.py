@@ -68,10 +68,15 @@ def require_hashes(planned: Plan, expected: Sequence[str]) -> None:
             raise change.changed_since(" or ".join(each.path for each in planned.changes))
 
 
+def verify(plans: list[Plan]) -> None:
+    for planned in plans:
+        for each in planned.needed():
+            each.verify()
+
+
 def apply(plans: list[Plan]) -> None:
+    verify(plans)
     needed = [each for planned in plans for each in planned.needed()]
-    for each in needed:
-        each.verify()
     for done, each in enumerate(needed):
         try:
             each.apply()

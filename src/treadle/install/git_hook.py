@@ -5,7 +5,7 @@ import re
 import shlex
 
 from treadle.errors import BadInput, Refused
-from treadle.git import changes
+from treadle.git import changes, layout
 from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.install import change, launch
@@ -13,6 +13,7 @@ from treadle.install.change import Change
 
 _MARK = "# treadle guard"
 _SHELL_SCRIPT = re.compile(rb"#![^\n]*[/ ](sh|bash|dash|zsh|ksh)\b[^\n]*\n")
+_READS_ITS_NAME = re.compile(rb"basename|\$\{0[#%]|\$(0|\{0\})\"?\.d|argv\[0\]|PROGRAM_NAME")
 _SHEBANG = b"#!/bin/sh\n"
 _EARLIER = "pre-commit.before-treadle"
 _RUN_EARLIER = f'exec "$(dirname "$0")/{_EARLIER}" "$@"\n'.encode()
@@ -31,6 +32,9 @@ def _without_ours(script: bytes) -> bytes:
 class _Wrap(Change):
     """For a hook that we cannot add a line to: it steps aside, and ours runs it."""
 
+    def outcome(self) -> str:
+        return "Changed"
+
     def apply(self) -> None:
         earlier = os.path.join(os.path.dirname(self.path), _EARLIER)
         if self.after is None:
@@ -41,16 +45,19 @@ class _Wrap(Change):
             self.backup = earlier
 
 
-def _hook_path(checkout: Checkout, line: bytes, *, remove: bool) -> str:
-    folder = changes.run(checkout.root, "rev-parse", "--git-path", "hooks").strip()
+def _by_hand(cause: str, line: bytes) -> Refused:
+    hint = f"Have your pre-commit hook run this line: {os.fsdecode(line).strip()}"
+    return Refused("unfamiliar_file", cause, hint)
+
+
+def _hook_path(home: Home, checkout: Checkout, *, remove: bool) -> str:
+    folder = changes.run(checkout.root, "rev-parse", "--git-path", "hooks").removesuffix("\n")
     folder = os.path.realpath(os.path.join(checkout.root, folder))
     inside_git = folder.startswith(os.path.join(checkout.common, ""))
-    if not remove and not inside_git and checkout.relative(folder):
-        raise Refused(
-            "unfamiliar_file",
-            f"This repository keeps its hooks in {folder}, and Treadle changes no tracked file.",
-            f"Add this line to the pre-commit hook there yourself: {os.fsdecode(line).strip()}",
-        )
+    # It may be another checkout than ours: the main one, or a repository of dotfiles.
+    if not remove and not inside_git and layout.locate(folder, home.folder):
+        cause = f"This repository keeps its hooks in {folder}, and Treadle changes no tracked file."
+        raise _by_hand(cause, _line(home))
     return os.path.join(folder, "pre-commit")
 
 
@@ -58,7 +65,7 @@ def plan(home: Home, checkout: Checkout | None, *, remove: bool) -> Change:
     if checkout is None or not checkout.has_git:
         raise BadInput("not_a_repository", "This is not a git repository.", "Run it inside one.")
     line = _line(home)
-    path = _hook_path(checkout, line, remove=remove)
+    path = _hook_path(home, checkout, remove=remove)
     before = change.read(path)
     foreign = _without_ours(before or b"")
     earlier = os.path.join(os.path.dirname(path), _EARLIER)
@@ -83,6 +90,8 @@ def plan(home: Home, checkout: Checkout | None, *, remove: bool) -> Change:
     # In place where we can: hook managers work out what to run from the file's own name.
     if (shebang := _SHELL_SCRIPT.match(foreign)) and not os.path.islink(path):
         return Change(path, before, shebang[0] + line + foreign[shebang.end() :], shown)
+    if _READS_ITS_NAME.search(foreign):
+        raise _by_hand(f"{path} looks at its own name, so it may not work under another.", line)
     if os.path.lexists(earlier):
         raise Refused(
             "unfamiliar_file", f"{earlier} is in the way.", "Move it aside, then try again."

@@ -1,4 +1,4 @@
-"""What `uninstall` finds on this machine: guards to take out, and data to leave."""
+"""What `setup` and `uninstall` find on this machine: settings, guards, and data to leave."""
 
 import os
 from contextlib import suppress
@@ -10,7 +10,14 @@ from treadle.hosts import HOSTS
 from treadle.install import change, connect
 from treadle.install.connect import GIT, Plan
 from treadle.operations.site import Site
-from treadle.projects import marker
+from treadle.projects import config, marker
+
+
+def check_settings(site: Site) -> None:
+    """Refuse a broken config file now, before anything has been asked or written."""
+    config.load(site.home.config)
+    if checkout := site.checkout():
+        config.load(os.path.join(checkout.main(), layout.SETTINGS_FOLDER, "config.toml"))
 
 
 def _checkouts(site: Site) -> list[Checkout]:

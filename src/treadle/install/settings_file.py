@@ -1,17 +1,13 @@
 """Adding our entries to a host's JSON or TOML file, and removing them, leaving all else alone."""
 
 import json
-import re
-from collections.abc import Iterator, MutableMapping
 from typing import Any
-
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
 
 from treadle.errors import Refused
 from treadle.hosts.base import SERVER, Entry
-from treadle.install import change, launch
+from treadle.install import change, formats, launch
 from treadle.install.change import Change
+from treadle.install.formats import Settings
 
 
 def _unfamiliar(path: str, cause: str) -> Refused:
@@ -22,60 +18,12 @@ def _unfamiliar(path: str, cause: str) -> Refused:
     )
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(dict(pairs)) < len(pairs):
-        raise ValueError("a key appears twice, and rewriting would lose one")
-    return dict(pairs)
-
-
-def _parse(path: str, text: str) -> MutableMapping[str, Any]:
-    try:
-        if path.endswith(".toml"):
-            return tomlkit.parse(text)
-        document = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
-    except (ValueError, TOMLKitError, RecursionError) as error:
-        raise _unfamiliar(path, f"it cannot be parsed ({error})") from None
-    if not isinstance(document, dict):
-        raise _unfamiliar(path, "it does not hold a JSON object")
-    return document
-
-
-def _dump(path: str, document: MutableMapping[str, Any], like: str) -> str:
-    """In the indentation and line endings that the file had."""
-    if path.endswith(".toml"):
-        text = tomlkit.dumps(document)
-    else:
-        indent = re.search(r'\n([ \t]+)"', like)
-        text = json.dumps(document, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-    return re.sub(r"\r?\n", "\r\n", text) if "\r\n" in like else text
-
-
-def _plain(value: Any) -> Any:
-    return value.unwrap() if hasattr(value, "unwrap") else value
-
-
-def _toml_table(value: dict[str, Any]) -> Any:
-    """One table, with those inside it written inline, so that it reads and removes as a block."""
-    table = tomlkit.table()
-    for key, item in value.items():
-        if isinstance(item, dict):
-            table[key] = tomlkit.table()
-            for name, inner in item.items():
-                table[key][name] = tomlkit.inline_table()
-                table[key][name].update(inner)
-        else:
-            table[key] = item
-    return table
-
-
-def _parents(path: str, document: MutableMapping[str, Any], entry: Entry) -> list[Any]:
+def _parents(path: str, settings: Settings, entry: Entry) -> list[Settings]:
     """The mappings from the top down to the one that holds the entry, made as needed."""
-    chain = [document]
+    chain = [settings]
     for key in entry.keys[:-1]:
-        if key not in chain[-1]:
-            chain[-1][key] = tomlkit.table(is_super_table=True) if path.endswith(".toml") else {}
-        chain.append(chain[-1][key])
-        if not isinstance(chain[-1], MutableMapping):
+        chain.append(chain[-1].setdefault(key, {}))
+        if not isinstance(chain[-1], dict):
             raise _unfamiliar(path, f"its `{key}` is not a table of settings")
     return chain
 
@@ -116,36 +64,39 @@ def _list_with(items: list[Any], entry: Entry, *, remove: bool) -> list[Any]:
     return result + wanted
 
 
-def _edit(
-    path: str, document: MutableMapping[str, Any], entry: Entry, *, remove: bool
-) -> Iterator[str]:
-    """Make one entry present or absent, describing what that takes."""
-    holder, key = _parents(path, document, entry)[-1], entry.keys[-1]
-    name, current = ".".join(entry.keys), _plain(holder.get(key))
-    wanted: Any
+def _merged(current: object, ours: object) -> object:
+    """What the user has added to our server's entry stays, at any depth."""
+    if not (isinstance(current, dict) and isinstance(ours, dict)):
+        return ours
+    return current | {key: _merged(current.get(key), value) for key, value in ours.items()}
+
+
+def _edit(path: str, settings: Settings, entry: Entry, *, remove: bool) -> bool:
+    """Make one entry present or absent. Returns whether that changed anything."""
+    holder, key = _parents(path, settings, entry)[-1], entry.keys[-1]
+    current = holder.get(key)
+    wanted: object
     if entry.in_list:
         if not isinstance(current, list | None):
-            raise _unfamiliar(path, f"its `{name}` is not a list")
+            raise _unfamiliar(path, f"its `{'.'.join(entry.keys)}` is not a list")
         wanted = _list_with(current or [], entry, remove=remove) or None
     elif current is None or launch.is_server(current):
-        # What the user has added to our server's entry stays, unless the entry goes.
-        assert isinstance(entry.value, dict)
-        wanted = None if remove else (current or {}) | entry.value
+        wanted = None if remove else _merged(current, entry.value)
     elif remove:
-        return
+        return False
     else:
         raise _unfamiliar(path, f"it has another server called `{SERVER}`")
-    if (wanted or None) == (current or None):
-        return
+    if wanted == (current or None):
+        return False
     if wanted is None:
         del holder[key]
     else:
-        holder[key] = _toml_table(wanted) if path.endswith(".toml") else wanted
-    yield f"- {name}" if remove else f"+ {name}: {json.dumps(entry.value, ensure_ascii=False)}"
+        holder[key] = wanted
+    return True
 
 
-def _prune(path: str, document: MutableMapping[str, Any], entry: Entry) -> None:
-    chain = _parents(path, document, entry)
+def _prune(path: str, settings: Settings, entry: Entry) -> None:
+    chain = _parents(path, settings, entry)
     for parent, key in reversed(list(zip(chain, entry.keys[:-1], strict=False))):
         if not parent[key]:
             del parent[key]
@@ -153,22 +104,26 @@ def _prune(path: str, document: MutableMapping[str, Any], entry: Entry) -> None:
 
 def _rewritten(
     path: str, content: bytes | None, entries: list[Entry], *, remove: bool
-) -> tuple[bytes | None, list[str]]:
+) -> tuple[bytes | None, list[Entry]]:
+    """The new content, and the entries that had to be written or taken out."""
     try:
         text = (content or b"").decode()
+        mark = "\ufeff" if text.startswith("\ufeff") else ""
+        settings = formats.parse(path, text.removeprefix(mark))
     except UnicodeDecodeError:
         raise _unfamiliar(path, "it is not UTF-8") from None
-    mark = "\ufeff" if text.startswith("\ufeff") else ""
-    document = _parse(path, text.removeprefix(mark))
-    lines = [line for entry in entries for line in _edit(path, document, entry, remove=remove)]
-    if not lines:
+    except (ValueError, RecursionError) as error:
+        raise _unfamiliar(path, f"it cannot be parsed ({error})") from None
+    edited = [entry for entry in entries if _edit(path, settings, entry, remove=remove)]
+    if not edited:
         return content, []
     for entry in entries if remove else []:
-        _prune(path, document, entry)
-    written = _dump(path, document, text)
-    if _plain(_parse(path, written)) != _plain(document):
-        raise _unfamiliar(path, "its layout cannot be extended safely")
-    return (mark + written).encode(errors="backslashreplace"), list(dict.fromkeys(lines))
+        _prune(path, settings, entry)
+    try:
+        written = formats.dump(path, settings, text.removeprefix(mark), edited[0].keys)
+    except ValueError as error:
+        raise _unfamiliar(path, str(error)) from None
+    return (mark + written).encode(errors="backslashreplace"), edited
 
 
 def _led_to(path: str, original: bytes | None, entries: list[Entry], content: bytes | None) -> bool:
@@ -180,12 +135,29 @@ def _led_to(path: str, original: bytes | None, entries: list[Entry], content: by
         return False
 
 
+def _exactly(entry: Entry, *, remove: bool) -> str:
+    name, value = ".".join(entry.keys), json.dumps(entry.value, ensure_ascii=False)
+    if not remove:
+        return f"+ {name}: {value}"
+    return f"- {name}: {value}" if isinstance(entry.value, str) else f"- {name}: Treadle's entry"
+
+
+def _in_short(entries: list[Entry]) -> list[str]:
+    items: dict[str, list[str]] = {}
+    for entry in entries:
+        for heading, item in entry.gist:
+            items.setdefault(heading, []).append(item)
+    return [f"+ {heading} {', '.join(each)}" for heading, each in items.items()]
+
+
 def plan(path: str, entries: list[Entry], *, remove: bool) -> Change:
     before = change.read(path)
-    after, lines = _rewritten(path, before, entries, remove=remove)
-    if remove and lines:
-        # If nothing has changed since we connected, put back the very bytes that were there.
-        for original in [*map(change.read, change.backups_of(path)), None]:
-            if _led_to(path, original, entries, before):
-                return Change(path, before, original, lines, needs_backup=False)
+    after, edited = _rewritten(path, before, entries, remove=remove)
+    lines = [_exactly(entry, remove=remove) for entry in edited]
+    if not remove:
+        return Change(path, before, after, lines, summary=_in_short(edited))
+    # If nothing has changed since we connected, put back the very bytes that were there.
+    for original in [*map(change.read, change.backups_of(path)), None] if edited else []:
+        if _led_to(path, original, entries, before):
+            return Change(path, before, original, lines, needs_backup=False)
     return Change(path, before, after, lines)
