@@ -1,0 +1,84 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from real.machine import Machine
+from real.namespace import UNSHARE
+
+CHECKOUT = Path(__file__).parents[2]
+SURROUNDINGS = dict(os.environ)
+"""For downloading packages, and for finding programs. No agent CLI ever sees it."""
+
+
+@pytest.fixture(scope="session")
+def host_programs(missing, tmp_path_factory):
+    """A folder with the pinned agent CLIs, and what it takes to run them in isolation."""
+    folder = tmp_path_factory.mktemp("hosts")
+    for name in ("claude", "codex"):
+        program = CHECKOUT / ".tools/hosts/node_modules/.bin" / name
+        if not program.exists():
+            missing(f"the pinned {name} is not installed: run `make hosts`")
+        (folder / name).symlink_to(program)
+    for name in ("ip", "node", "nsenter", "tmux", "unshare"):
+        program = shutil.which(name, path=f"{SURROUNDINGS['PATH']}:/usr/sbin:/sbin")
+        if program is None:
+            missing(f"{name} is not installed")
+        (folder / name).symlink_to(program)
+    tried = subprocess.run(
+        [*UNSHARE, sys.executable, "-V"], env={"PATH": str(folder)}, capture_output=True, text=True
+    )
+    if tried.returncode:
+        missing(f"namespaces are not permitted: {tried.stderr.strip()}")
+    return folder
+
+
+def install_wheel(uv, venv):
+    def run(*arguments):
+        subprocess.run([uv, "--quiet", *arguments], env=SURROUNDINGS, cwd=venv.parent, check=True)
+
+    python, dist = ["--python", sys.executable], venv.with_name("dist")
+    run("build", *python, "--wheel", "--no-build-isolation", "--out-dir", dist, CHECKOUT)
+    run("venv", *python, "--clear", venv)
+    # uv would split a path with spaces in it.
+    shutil.copy(CHECKOUT / "requirements.lock", venv.parent)
+    options = ["--python", venv, "--compile-bytecode", "--constraints", "requirements.lock"]
+    run("pip", "install", *options, *dist.glob("*.whl"))
+
+
+@pytest.fixture(scope="session")
+def installed(missing, host_programs, tmp_path_factory, worker_id):
+    """A folder with the `treadle` of a freshly built wheel. Parallel workers share one."""
+    import fcntl
+
+    uv = CHECKOUT / ".tools/uv/bin/uv"
+    if not uv.exists():
+        missing("uv is not installed in .tools/uv: run `make test`")
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "Zoë's tools"
+    (folder / "bin").mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "bin/treadle").exists():
+            install_wheel(uv, folder / "venv")
+            (folder / "bin/treadle").symlink_to(folder / "venv/bin/treadle")  # as pipx does
+    return folder / "bin"
+
+
+@pytest.fixture
+def untrusting(blank, host_programs, installed, monkeypatch):
+    """A machine after `treadle setup --yes`, on which Codex has not been asked about hooks."""
+    monkeypatch.setenv("PATH", f"{installed}:{host_programs}:{os.environ['PATH']}:/usr/bin:/bin")
+    machine = Machine(blank)
+    machine.treadle("setup", "--yes")
+    return machine
+
+
+@pytest.fixture
+def machine(untrusting):
+    """Ready for both agents, with the task T-0001 on the board."""
+    untrusting.trust_hooks()
+    untrusting.treadle("task", "add", "Fix the login")
+    return untrusting

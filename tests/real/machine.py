@@ -1,0 +1,121 @@
+"""A user's machine: a scratch home, Treadle from its wheel, both agent CLIs and a repository."""
+
+import json
+import os
+import subprocess
+from contextlib import closing
+
+from real.model import Model
+from real.namespace import Namespace
+
+from support.world import Ran
+from treadle.agents import actors
+from treadle.home import Home
+from treadle.store import open_store
+
+PATIENCE = 120
+"""Seconds that any one step may take on a busy machine."""
+
+_CODEX_CONFIG = """\
+model_provider = "mock"
+check_for_update_on_startup = false
+
+[analytics]
+enabled = false
+
+[features]
+daemon_updates = false
+remote_plugin = false
+
+# This home is under /tmp, which the sandbox leaves writable. A real one is not.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
+
+[model_providers.mock]
+name = "mock"
+base_url = "{url}/v1"
+env_key = "MOCK_API_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+"""
+
+
+class Machine:
+    """Everything runs in one PID namespace, as Treadle cannot see across two who is alive."""
+
+    def __init__(self, world):
+        self.world, self.repo, self.cleanup = world, world.repo, world.cleanup
+        self.namespace = Namespace()
+        self.cleanup.callback(self.namespace.close)
+        self.model = self.cleanup.enter_context(closing(Model(self.namespace.listener)))
+        self.home = world.root / "Zoë Müller"
+        self.env = os.environ | {
+            "HOME": str(self.home),
+            "XDG_RUNTIME_DIR": os.environ["TMPDIR"],
+            "CLAUDE_CODE_TMPDIR": os.environ["TMPDIR"],
+            "ANTHROPIC_BASE_URL": self.model.url,
+            "ANTHROPIC_API_KEY": "made-up-key",
+            "MOCK_API_KEY": "made-up-key",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_TELEMETRY": "1",
+            "DISABLE_AUTOUPDATER": "1",
+        }
+        self.codex_config = world.write(
+            ".codex/config.toml", _CODEX_CONFIG.format(url=self.model.url), self.home
+        )
+
+    def start(self, *arguments, cwd=None, **options):
+        command = self.namespace.command(cwd or self.repo, *arguments)
+        return subprocess.Popen(command, env=self.env, **options)
+
+    def run(self, *arguments, cwd=None):
+        command = self.namespace.command(cwd or self.repo, *arguments)
+        options = {"input": b"", "capture_output": True, "timeout": PATIENCE}
+        return Ran(subprocess.run(command, env=self.env, **options))
+
+    def treadle(self, *arguments):
+        """The JSON of an operator's command that must succeed."""
+        ran = self.run("treadle", "--json", *arguments)
+        assert ran.status == 0, ran.out + ran.err
+        return ran.json
+
+    def holder(self, task):
+        return self.treadle("task", "show", task)["assignee"]
+
+    def _recorded_host(self, handle):
+        with closing(open_store(Home(str(self.home / ".treadle")))) as db:
+            actor = actors.by_handle(db, handle)
+        return actor.process.split("|")[1], bool(actor.process_is_shared)
+
+    def host_of(self, handle):
+        """The name of the process recorded for an agent, and whether it counts as shared."""
+        pid, shared = self._recorded_host(handle)
+        return self.run("cat", f"/proc/{pid}/comm").out.strip().removesuffix(".exe"), shared
+
+    def kill_host_of(self, handle):
+        pid, _ = self._recorded_host(handle)
+        assert self.run("sh", "-c", f"kill -9 {pid}").status == 0
+
+    def add_to_codex_config(self, text):
+        self.codex_config.write_text(f"{self.codex_config.read_text()}\n{text}\n")
+
+    def trust_hooks(self):
+        """Record what "Trust all" does in Codex's terminal, with the hashes that Codex gives."""
+        requests = [
+            {
+                "id": 1,
+                "method": "initialize",
+                "params": {"clientInfo": {"name": "t", "version": "0"}},
+            },
+            {"method": "initialized"},
+            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(self.repo)]}},
+        ]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+        with self.start("codex", "app-server", **pipes) as server:
+            print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)
+            reply = next(m for m in map(json.loads, server.stdout) if m.get("id") == 2)
+        for hook in reply["result"]["data"][0]["hooks"]:
+            self.add_to_codex_config(
+                f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"'
+            )

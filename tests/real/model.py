@@ -1,0 +1,104 @@
+"""A model server that says what the test tells it to, in Anthropic's and OpenAI's protocols.
+
+A prompt that holds `AGENT:name` belongs to that conversation. Each of its requests is held open
+until the test replies, so the test alone decides the order in which agents act.
+"""
+
+import itertools
+import json
+import re
+import threading
+from collections import defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from queue import Queue
+
+_ids = itertools.count(1)
+
+
+def _anthropic(step, body):
+    n, usage = next(_ids), {"input_tokens": 100, "output_tokens": 1}
+    message = {"id": f"msg_{n}", "type": "message", "role": "assistant", "content": []}
+    yield {"type": "message_start", "message": message | {"model": body["model"], "usage": usage}}
+    if "tool" in step:
+        block = {"type": "tool_use", "id": f"toolu_{n}", "name": step["tool"], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(step["input"])}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step["text"]}
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    reason = "tool_use" if "tool" in step else "end_turn"
+    yield {"type": "message_delta", "usage": usage, "delta": {"stop_reason": reason}}
+    yield {"type": "message_stop"}
+
+
+def _openai(step, body):
+    n = next(_ids)
+    yield {"type": "response.created", "response": {"id": f"resp_{n}"}}
+    if "tool" in step:
+        item = {"type": "custom_tool_call", "call_id": f"call_{n}"}
+        item |= {"name": step["tool"], "input": step["input"]}
+    else:
+        item = {"type": "message", "role": "assistant", "id": f"msg_{n}"}
+        item |= {"content": [{"type": "output_text", "text": step["text"]}]}
+    yield {"type": "response.output_item.done", "output_index": 0, "item": item}
+    usage = {"input_tokens": 100, "output_tokens": 1, "total_tokens": 101}
+    yield {"type": "response.completed", "response": {"id": f"resp_{n}", "usage": usage}}
+
+
+def turns(body):
+    return body.get("messages") or body.get("input") or []
+
+
+class Conversation:
+    def __init__(self):
+        self.requests = Queue()
+        self.replies = Queue()
+        """Each is {"text": ...} or {"tool": ..., "input": ...}."""
+
+
+class Model(ThreadingHTTPServer):
+    def __init__(self, listener):
+        super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
+        self.socket.close()
+        self.socket = listener
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        self.conversations = defaultdict(Conversation)
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+
+    def step(self, body):
+        # Newer Codex models get their tools as an input item.
+        has_tools = body.get("tools") or any(
+            turn.get("type") == "additional_tools" for turn in turns(body)
+        )
+        names = re.findall(r"AGENT:(\w+)", json.dumps(turns(body)))
+        wants_title = "format" in body.get("text", {})
+        if wants_title or not (names and has_tools):
+            return {"text": "Nothing to say."}
+        conversation = self.conversations[names[-1]]
+        conversation.requests.put(body)
+        return conversation.replies.get()
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        protocols = {"/v1/messages": _anthropic, "/v1/responses": _openai}
+        protocol = protocols.get(self.path.partition("?")[0])
+        if protocol is None:
+            self.send_error(404)
+            return
+        events = protocol(self.server.step(body), body)
+        data = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
