@@ -94,6 +94,8 @@ def test_words_that_yaml_would_take_for_values_are_names():
             "every terminal status is a failure",
         ),
         ("statuses: [{id: a, failure: true}, {id: b, terminal: true}]", "must be terminal"),
+        ("statuses: [a, b]\nTransitons: {}", "misspelling of `transitions`"),
+        ("statuses: [{id: a, activ: true}, {id: b, terminal: true}]", "misspelling of `active`"),
         ("statuses: [a, b]\ninitial: c", "`initial` names the undeclared"),
         ("statuses: [a, b]\ninitial: b", "`initial` cannot be the terminal"),
         ("statuses: [a, b]\non_claim: b", "`on_claim` cannot be the terminal"),

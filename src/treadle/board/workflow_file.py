@@ -1,5 +1,6 @@
 """Parsing, checking and writing `.treadle/workflow.yaml`."""
 
+import difflib
 import json
 import re
 from collections.abc import Iterator
@@ -77,6 +78,14 @@ def _shown(value: object) -> str:
     return repr(value[:64]) if isinstance(value, str) else "(not text)"
 
 
+def _misspellings(given: dict[Any, Any], known: tuple[str, ...]) -> Iterator[str]:
+    """Other tools' keys are let be, but one that is nearly ours would silently do nothing."""
+    for key in given:
+        if isinstance(key, str) and key not in known:
+            for meant in difflib.get_close_matches(key.lower(), known, 1, 0.8):
+                yield f"{_shown(key)} looks like a misspelling of `{meant}`"
+
+
 def _status_problems(status: dict[str, Any], seen: list[str]) -> Iterator[str]:
     name = status["id"]
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", name):
@@ -108,6 +117,7 @@ def _statuses(entries: object, problems: list[str]) -> list[dict[str, Any]]:
             continue
         status = {"id": given["id"], "label": given.get("label", given["id"])}
         status |= {flag: given[flag] for flag in _FLAGS if flag in given}
+        problems += _misspellings(given, ("label", *_FLAGS))
         problems += _status_problems(status, [known["id"] for known in statuses])
         statuses.append(status)
     if all(isinstance(entry, str) for entry in entries):
@@ -197,14 +207,14 @@ def parse(text: str, path: str) -> dict[str, Any]:
     data = _load(text, path)
     if not isinstance(data, dict):
         raise invalid(path, ["it must be a mapping with a `statuses` list"])
-    problems: list[str] = []
+    problems = list(_misspellings(data, _KEYS))
     if not isinstance(data.get("name") or "", str):
         problems.append("`name` must be text")
     statuses = _statuses(data.get("statuses"), problems)
     if not statuses:
         raise invalid(path, problems)
     ids = [status["id"] for status in statuses]
-    definition = {"name": "workflow", "initial": ids[0]}
+    definition = {"name": "custom", "initial": ids[0]}
     definition |= {key: data[key] for key in _KEYS if data.get(key) is not None}
     definition["statuses"] = statuses
     definition["transitions"] = _transitions(data.get("transitions"), ids, problems)

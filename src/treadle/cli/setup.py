@@ -37,7 +37,7 @@ def _preview(plans: list[Plan], *, short: bool = False) -> None:
         line((plan.title, "bold"), "" if plan.needed() else ": nothing to change")
         for each in plan.needed():
             line(f"  {each.path}", (" (a new file)" if each.before is None else "", "dim"))
-            if each.before is not None:
+            if each.before is not None or not short:
                 line((f"  SHA-256 now: {change.sha256(each.before)}", "dim"))
             for edit in each.summary if short else each.lines:
                 line("    ", (edit, "red" if edit.startswith("-") else "green"))

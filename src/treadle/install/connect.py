@@ -16,6 +16,11 @@ from treadle.operations import catalogue
 from treadle.operations.health import Check, check
 
 GIT = "git"
+_PRE_APPROVED = {
+    *("whoami", "who", "report", "claim", "release"),
+    *("task_add", "task_list", "task_show", "task_update", "task_note"),
+}
+"""Named one by one, so that a tool which does more than coordinate is never let in by accident."""
 
 
 @dataclass
@@ -34,8 +39,7 @@ def installed_hosts() -> list[str]:
 
 
 def _entries(home: Home, host: Host) -> dict[str, list[Entry]]:
-    # Approved by name, so that a tool which does more than coordinate never is by accident.
-    tools = [operation.name for operation in catalogue.toolset("treadle")]
+    tools = [op.name for op in catalogue.toolset("treadle") if op.name in _PRE_APPROVED]
     by_file: dict[str, list[Entry]] = {}
     for entry in host.entries(launch.hook(home, host.name), launch.command(home, "mcp"), tools):
         by_file.setdefault(entry.file, []).append(entry)
