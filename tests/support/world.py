@@ -185,7 +185,7 @@ class Session:
         return {"tool_name": "apply_patch", "tool_input": {"command": patch}}
 
     def edit(self, path):
-        """Change a file unless the hook refuses. Returns whether it was allowed, and what was said."""
+        """Change a file unless the hook refuses. Returns whether it did, and what was said."""
         reply = self.hook("PreToolUse", **self.edit_tool(path))
         if reply.get("permissionDecision") == "deny":
             return False, reply["permissionDecisionReason"]
