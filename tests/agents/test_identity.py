@@ -139,3 +139,34 @@ def test_the_lease_comes_from_the_claim_the_project_or_personal_settings(local):
     assert [life(local, task) for task in tasks] == ["lapsed", "live", "live"]
     local.idle("codex-1", 60)
     assert [life(local, task) for task in tasks] == ["lapsed", "lapsed", "live"]
+
+
+def test_an_idle_session_is_not_displaced_by_a_namesake(local):
+    first = local.session("codex", TREADLE_AGENT="ann")
+    first.ok("claim", *local.add())
+    local.idle("ann", 31)
+    assert "You are ann-2" in local.session("codex", TREADLE_AGENT="ann").briefing
+    assert first.ok("whoami")["claims"]
+
+
+def test_a_resumed_session_does_not_join_the_one_that_has_its_name_now(local):
+    first = local.session("codex", TREADLE_AGENT="ann")
+    first.hook("SessionEnd", reason="other")
+    second = local.session("codex", TREADLE_AGENT="ann")
+    assert "You are ann-2" in first.says("SessionStart", source="resume")
+    assert second.ok("whoami")["handle"] == "ann"
+
+
+def test_using_a_dead_sessions_name_cannot_make_its_claims_permanent(local):
+    (task,), session = local.add(), local.session(TREADLE_AGENT="ann")
+    session.ok("claim", task)
+    session.kill()
+    local.client("ann").task_note(task, "passing by")
+    local.idle("ann", 31)
+    assert life(local, task) == "lapsed"
+
+
+def test_an_ended_session_cannot_be_made_to_claim(local):
+    local.session().hook("SessionEnd", reason="other")
+    with refused("agent_gone"):
+        local.client("claude-1").claim(*local.add())

@@ -54,7 +54,10 @@ def test_plain_names_connect_their_neighbours_and_the_last_is_terminal():
         (KANBAN, ["planning", "new", "reviewing", "done"]),
         (KANBAN + "on_claim: working\non_done: testing", ["working", "new", "testing", "done"]),
         ("statuses: [todo, doing, qa, done]", ["doing", "todo", "qa", "done"]),
-        ("statuses: [todo, doing, done]", ["doing", "todo", "doing", "done"]),
+        ("statuses: [todo, doing, done]", ["doing", "todo", "done", "done"]),
+        ("statuses: [todo, doing, blocked, done]", ["doing", "todo", "done", "done"]),
+        ("statuses: [backlog, todo, doing, review, done]", ["doing", "backlog", "review", "done"]),
+        ("statuses: [a, b, c]", ["b", "a", "c", "c"]),
         ("statuses: [todo, done]", ["todo", "todo", "done", "done"]),
     ],
 )
@@ -200,3 +203,12 @@ def test_board_init_writes_the_file_once(local):
     assert Path(local.ok("board", "init")["path"]) == local.repo / ".treadle/workflow.yaml"
     assert local.ok("board", "validate")["ok"]
     assert local.cli("board", "init").status == 3
+
+
+def test_a_claim_starts_a_task_from_any_queue_before_the_work(local):
+    local.write(".treadle/workflow.yaml", "statuses: [backlog, todo, doing, review, done]")
+    (task,), ann = local.add(), local.client("ann")
+    ann.task_update(task, status="todo")
+    assert ann.claim(task)["task"]["status"] == "doing"
+    assert ann.release(task, let_go=True)["task"]["ready"]
+    assert "on_claim is doing" in local.cli("board", "validate").out

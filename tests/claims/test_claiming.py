@@ -183,16 +183,16 @@ def test_a_plain_handle_has_no_lease_unless_it_asks(world):
     assert bob.task_show(leased)["history"][-1]["why"] == "the claim had lapsed"
 
 
-def test_a_lapsed_reservation_gives_way_for_good(world):
+@pytest.mark.parametrize("exclusive", [True, False])
+def test_a_lapsed_reservation_gives_way_for_good(world, exclusive):
     first, second = world.add(2)
     ann, bob = world.client("ann"), world.client("bob")
     ann.claim(first, touches=["src"], exclusive=True, minutes=1)
     world.idle("ann", 2)
-    bob.claim(second, touches=["src/cart.py"], exclusive=True)
+    bob.claim(second, touches=["src/cart.py"], exclusive=exclusive)
     assert waiting(ann) == [("unreserved", first)]
+    assert ann.task_show(first)["claim"]["life"] == "live"
     assert bob.guard(["src/cart.py"]) == {"checked": 1}
-    with refused("paths_reserved"):
-        ann.guard(["src/cart.py"])
 
 
 @pytest.mark.parametrize(
@@ -228,3 +228,56 @@ def test_who_shows_claims_and_what_each_says_it_is_doing(world):
         "main",
     )
     assert (agent["claims"][0]["id"], agent["report"]["stage"]) == (task, "testing")
+
+
+@pytest.mark.parametrize("how", [{"done": True}, {"to": "kim"}])
+def test_an_asker_also_hears_when_the_task_is_finished_or_passed_on(world, how):
+    (task,), ann, bob = world.add(), world.client("ann"), world.client("bob")
+    ann.claim(task)
+    with refused("held"):
+        bob.claim(task, ask=True)
+    ann.release(task, **how)
+    assert waiting(bob) == [("gone", task)]
+
+
+def test_following_the_hint_frees_anothers_claim(local):
+    (task,) = local.add()
+    local.client("ann").claim(task)
+    for arguments in (["board", "release", task], ["release", task, "--let-go"]):
+        assert f"treadle release {task} --let-go --force --reason" in local.cli(*arguments).err
+    assert local.ok("release", task, "--let-go", "--force", "--reason", "stuck")["task"]["ready"]
+    assert waiting(local.client("ann")) == [("lost", task)]
+
+
+def test_status_points_out_work_that_has_lost_its_holder(local):
+    (task,), ann = local.add(), local.client("ann")
+    ann.claim(task)
+    ann.task_update(task, assignee="")
+    assert f"treadle claim {task}" in local.client().status()["next"]
+
+
+def test_a_slip_in_a_sessions_handle_does_not_invent_a_holder(local):
+    (task,), ann = local.add(), local.client("ann")
+    local.session()
+    ann.claim(task)
+    with refused("unknown_agent") as caught:
+        ann.release(task, to="cluade-1")
+    assert "claude-1" in caught.value.message
+
+
+def test_guard_sees_folders_and_links(local):
+    local.client("ann").claim(*local.add(), touches=["src/auth/login.py"], exclusive=True)
+    (local.repo / "link.py").symlink_to("src/auth/login.py")
+    for path in (".", "src", "link.py"):
+        with refused("paths_reserved"):
+            local.client().guard([path])
+    assert local.client().guard(["src/cart.py"]) == {"checked": 1}
+
+
+def test_paths_cannot_be_claimed_from_another_projects_folder(local):
+    other = local.make_repo("other")
+    local.client(folder=other).init()
+    visitor, (task,) = local.client("ann", other, project="shop"), local.add()
+    with refused("invalid_path"):
+        visitor.claim(task, touches=["src"], exclusive=True)
+    assert visitor.claim(task)["task"]["assignee"] == "ann"

@@ -53,3 +53,8 @@ def test_paths_outside_the_repository_are_refused(blank, typed):
 def test_braces_cannot_multiply_without_limit(blank):
     with refused("too_many"):
         normalise(blank, "{a,b}" * 50)
+
+
+def test_a_double_star_inside_a_name_is_refused(blank):
+    with refused("invalid_path"):
+        normalise(blank, "src/**.py")

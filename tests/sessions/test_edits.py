@@ -151,3 +151,23 @@ def test_a_turn_in_a_repository_with_no_commit(local):
     local.session().hook("Stop")
     turn = local.ok("who")["items"][0]["turn"]
     assert (turn["head"], turn["files_changed"], turn["lines_added"]) == (None, 3, 3)
+
+
+@pytest.mark.parametrize("refs", ["loose", "packed"])
+def test_later_changes_to_a_committed_file_are_not_blamed_on_the_agent(local, refs):
+    if refs == "packed":
+        local.git("pack-refs", "--all")
+    first = local.session()
+    first.edit("src/cart.py")
+    first.edit("README.md")
+    local.git("commit", "--quiet", "--message", "the cart only", "src/cart.py")
+    local.write("src/cart.py", "the person's own\n")
+    second = local.session("codex")
+    assert "edited «README.md»" in second.briefing
+    assert second.edit("src/cart.py") == (True, "")
+
+
+def test_a_reservation_reaches_into_a_nested_repository(local):
+    local.make_repo("shop/vendor/lib")
+    reserve(local, "vendor")
+    assert not local.session().edit("vendor/lib/README.md")[0]

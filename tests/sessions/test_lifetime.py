@@ -104,3 +104,23 @@ def test_what_is_kept_about_sessions_long_gone_is_dropped(world):
     world.sql("UPDATE said SET at = 0")
     world.session()
     assert len(world.sql("SELECT * FROM presence")) == len(world.sql("SELECT * FROM said")) == 1
+
+
+def test_resuming_the_session_from_before_a_clear_restores_the_claims(world, holder):
+    first_id, holder.id = holder.id, "after-clear"
+    holder.hook("SessionStart", source="clear")
+    holder.hook("SessionEnd", reason="other")
+    holder.restart()
+    holder.id = first_id
+    assert "You hold T-0001" in holder.says("SessionStart", source="resume")
+
+
+def test_a_chosen_handle_keeps_its_assignments_but_not_its_last_sessions_claims(world):
+    assigned, claimed = world.add(2)
+    world.client().task_update(assigned, assignee="kim")
+    first = world.session(TREADLE_AGENT="kim")
+    first.ok("claim", claimed)
+    first.hook("SessionEnd", reason="other")
+    second = world.session(TREADLE_AGENT="kim")
+    second.prompt()
+    assert [held["id"] for held in second.ok("whoami")["claims"]] == [assigned]

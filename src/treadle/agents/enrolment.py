@@ -52,14 +52,14 @@ def _numbered(db: Database, stem: str, first: int) -> Actor:
 
 
 def _new_actor(db: Database, sighting: Sighting) -> Actor:
-    """TREADLE_AGENT names the session, unless another that is still there has that name."""
+    """TREADLE_AGENT names the session, unless another that may still be there has that name."""
     wanted = os.environ.get("TREADLE_AGENT", "").removeprefix("@")
     if not is_name(wanted) or wanted.lower() == OPERATOR:
         return _numbered(db, sighting.host, 1)
     namesake = actors.by_handle(db, wanted)
     if namesake is None:
         return actors.ensure(db, wanted)
-    if not namesake.numbered and (namesake.session is None or namesake.life() == LAPSED):
+    if not namesake.numbered and (namesake.session is None or namesake.is_running() is False):
         return namesake
     return _numbered(db, wanted[:56], 2)
 
@@ -72,13 +72,19 @@ def _before_clear(db: Database, sighting: Sighting) -> Actor | None:
     return found[0] if found else None
 
 
+def _is_earlier_id(actor: Actor, sighting: Sighting) -> bool:
+    """Whether this may be the actor's own id from before `/clear`, still held by its server."""
+    has_own_process = actor.process is not None and not actor.process_is_shared
+    return has_own_process and sighting.process in (None, actor.process)
+
+
 def _has_moved_on(actor: Actor, sighting: Sighting) -> bool:
-    """Whether the session's old actor now lives in another session, in another process."""
+    """Whether the session's old actor now lives on in another session."""
     return (
         actor.session not in (None, sighting.session)
-        and sighting.process is not None
-        and (sighting.process != actor.process or sighting.shared)
-        and actor.life() != LAPSED
+        and not _is_earlier_id(actor, sighting)
+        and not actor.ended
+        and actor.is_running() is not False
     )
 
 
@@ -102,8 +108,7 @@ def arrive(
             db.upsert("sessions", {"id": sighting.session}, actor=actor.id)
             actor.session = actor.process = None
         changes = actors.sign_of_life()
-        # An id from before `/clear` still finds the actor, without becoming current again.
-        if sighting.process or actor.session is None:
+        if sighting.process or not _is_earlier_id(actor, sighting):
             changes["session"] = sighting.session
         if sighting.process or actor.process is None or actor.is_running() is False:
             changes |= {"process": sighting.process, "process_is_shared": int(sighting.shared)}

@@ -16,7 +16,8 @@ _SENTENCES = {
     "lost": "{0} took {1} from you. Stop working on it.",
     "given": '{0} gave you {1}. Read it with task_show(task="{1}").',
     "freed": "{1}, which you asked for, is free to claim.",
-    "unreserved": "Your claim on {1} had lapsed, and {0} reserved its paths. Keep off them.",
+    "gone": '{1}, which you asked for, was finished or passed on: see task_show(task="{1}").',
+    "unreserved": "Your claim on {1} had lapsed, and {0} claimed its paths. Keep off them.",
     "changed": "{0} changed your task {1}.",
 }
 
@@ -30,7 +31,7 @@ class Alert:
     def line(self) -> Line:
         line = Line(_SENTENCES[self.reason].format(self.event.handle, self.task))
         words = self.event.texts.get("why") or self.event.texts.get("note")
-        return line + Line(" They said: «{}»", words) if words and self.reason != "freed" else line
+        return line + Line(" They said: «{}»", words) if words else line
 
 
 def _askers(board: Board, task: Task) -> list[str]:
@@ -51,8 +52,7 @@ def raise_for(board: Board, task: Task, action: str, seq: int, *, forced: bool) 
     former, holder = (actor.id if actor else None for actor in (task.stored_holder, task.holder))
     concerned: dict[str | None, str] = {}
     if former != holder:
-        if holder is None and board.is_ready(task):
-            concerned = dict.fromkeys(_askers(board, task), "freed")
+        concerned = dict.fromkeys(_askers(board, task), "freed" if board.is_ready(task) else "gone")
         concerned |= {former: "lost", holder: "given"}
         # What was said of the task is out of date, except that others have still lost it.
         board.db.run(

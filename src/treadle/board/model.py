@@ -123,8 +123,8 @@ class Board:
         self.project = place.project
         self.actor = actor
         self.workflow = workflow or Workflow.stored(place.workflow)
-        self.lease_minutes = lease_minutes
-        """The configured lease for sessions' new claims, if it is not the usual one."""
+        self.lease_minutes = lease_minutes or actors.LEASE_MINUTES
+        """The lease on sessions' new claims."""
 
     def select(self, clause: str, *parameters: object) -> list[Task]:
         """The tasks that fit an SQL condition, which may end in ORDER BY and LIMIT."""

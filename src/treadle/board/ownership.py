@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from treadle import system
-from treadle.agents import actors
+from treadle.agents import actors, presence
 from treadle.agents.actors import LAPSED, SILENT, Actor
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
@@ -71,10 +71,18 @@ def require_unblocked(task: Task, why: str | None) -> None:
         )
 
 
+def _no_such_agent(code: str, message: str) -> Refused:
+    return Refused(
+        code, message, "See who is here with `treadle who`.", "See who is here with who()."
+    )
+
+
 def give(board: Board, task: Task, actor: Actor | None) -> None:
     """Change the holder. The old holder's paths and lease go with the old claim."""
     if actor is not None and task.is_held_by(actor):
         return
+    if actor is not None and actor.life_of_claim(None) == LAPSED:
+        raise _no_such_agent("agent_gone", f"The session {actor.handle} has ended or lapsed.")
     task.holder = actor
     task.claimed_at = system.now() if actor else None
     task.minutes = board.lease_minutes if actor and actor.session else None
@@ -82,16 +90,17 @@ def give(board: Board, task: Task, actor: Actor | None) -> None:
 
 
 def recipient(board: Board, handle: str) -> Actor:
-    """Anyone can be given a task, a handle that is new included, except a session that is gone."""
-    actor = actors.ensure(board.db, actors.checked_handle(handle))
-    if actor.life_of_claim(None) == LAPSED:
-        raise Refused(
-            "agent_gone",
-            f"The session {actor.handle} has ended or lapsed, so it cannot hold a task.",
-            "See who is here with `treadle who`.",
-            "See who is here with who().",
-        )
-    return actor
+    """A new handle can be given a task, unless it is more likely a slip for a session's."""
+    handle = actors.checked_handle(handle)
+    if actors.by_handle(board.db, handle) is None:
+        import difflib  # here, because the hook that ends a session loads this module
+
+        here = [
+            p.actor.handle for p in presence.everyone(board.db, board.project) if p.actor.numbered
+        ]
+        for meant in difflib.get_close_matches(handle.lower(), here, 1, 0.8):
+            raise _no_such_agent("unknown_agent", f"There is no {handle}. Did you mean {meant}?")
+    return actors.ensure(board.db, handle)
 
 
 def assign(board: Board, task: Task, handle: str | None, why: str | None) -> None:

@@ -69,6 +69,12 @@ class Workflow:
         """Whether a task here is being worked on, rather than waiting or handed in."""
         return status == self.on_claim or (status in self.active and not self.is_handed_in(status))
 
+    def is_unstarted(self, status: str) -> bool:
+        """Whether a claim should start a task here, by moving it to `on_claim`."""
+        earlier = self.statuses[: self.statuses.index(self.on_claim)]
+        is_queued = status in earlier and status not in self.active + self.terminal
+        return status != self.on_claim and (status in self.waiting or is_queued)
+
     def is_handed_in(self, status: str) -> bool:
-        order = self.statuses
-        return status in order and order.index(status) >= order.index(self.on_done)
+        later = self.statuses[self.statuses.index(self.on_done) :]
+        return self.on_done not in self.terminal and status in later

@@ -152,29 +152,26 @@ def _transitions(given: object, ids: list[str], problems: list[str]) -> dict[str
     return edges
 
 
+def _called(names: list[str], pattern: str) -> list[str]:
+    return [name for name in names if re.search(pattern, name, re.IGNORECASE)]
+
+
 def _default_triggers(definition: dict[str, Any]) -> dict[str, str]:
     """What claiming and releasing most plausibly mean on a plain kanban board."""
-    initial, edges, statuses = (
-        definition["initial"],
-        definition["transitions"],
-        definition["statuses"],
-    )
-    ids = [status["id"] for status in statuses]
+    initial, statuses = definition["initial"], definition["statuses"]
     unfinished = [status["id"] for status in statuses if not status.get("terminal")]
     active = [status["id"] for status in statuses if status.get("active")]
     success = next(s["id"] for s in statuses if s.get("terminal") and not s.get("failure"))
-    starts = [name for name in active if name in (initial, *edges[initial])] or active
-    starts = starts or [name for name in unfinished if name in edges[initial]] or [initial]
-    on_claim = definition.get("on_claim") or (initial if initial in starts else starts[0])
-    later = [
-        name for name in unfinished if ids.index(name) >= ids.index(on_claim) and name != initial
-    ]
-    reviews = [name for name in later if "review" in name.lower()]
-    last_steps = [name for name in reversed(later) if success in edges[name]]
+    nearby = [name for name in (initial, *definition["transitions"][initial]) if name in unfinished]
+    starts = [name for name in nearby if name in active] or active
+    starts = starts or _called(unfinished, "doing|progress|work|run|build|wip") or nearby[1:]
+    on_claim = definition.get("on_claim") or (starts or [initial])[0]
+    later = [name for name in unfinished[unfinished.index(on_claim) + 1 :] if name != initial]
+    reviews = _called(later, "review") or _called(later, "qa|test|check|verif|approv|accept")
     return {
         "on_claim": on_claim,
         "on_release": initial,
-        "on_done": (reviews or last_steps or [success])[0],
+        "on_done": (reviews or [success])[0],
         "on_merge": success,
     }
 

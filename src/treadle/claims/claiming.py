@@ -18,9 +18,7 @@ def next_task(board: Board, label: str | None) -> Task:
     assigned = [
         task
         for task in board.held(f"assignee = ? AND {wanted.sql}", board.actor.id, *wanted.parameters)
-        if task.status in workflow.waiting
-        and task.status != workflow.on_claim
-        and not task.blockers
+        if workflow.is_unstarted(task.status) and not task.blockers
     ]
     if found := sorted(assigned, key=lambda task: task.priority) or wanted.ready(1):
         return found[0]
@@ -49,18 +47,19 @@ def _reserved(task: Task, other: Task, paths: list[str]) -> Refused:
 def reserve(board: Board, task: Task) -> None:
     """Keep the rule that no two holders' exclusive paths overlap.
 
-    A lapsed claim gives way for good, so the rule still holds if its holder comes back.
+    A lapsed reservation gives way for good, so its holder cannot return and lock us out.
     """
     assert task.holder is not None
     clause = "is_exclusive = 1 AND num != ? AND assignee != ?"
-    others = board.held(clause, task.num, task.holder.id) if task.exclusive else []
+    others = board.held(clause, task.num, task.holder.id) if task.touches else []
     clashes = [(other, paths) for other in others if (paths := related.overlapping(task, other))]
     for other, paths in clashes:
-        if other.life() != LAPSED:
+        if task.exclusive and other.life() != LAPSED:
             raise _reserved(task, other, paths)
     for other, _ in clashes:
-        other.exclusive = False
-        changes.save(board, other, "unreserve")
+        if other.life() == LAPSED:
+            other.exclusive = False
+            changes.save(board, other, "unreserve")
 
 
 def ask(board: Board, task: Task, note: str | None) -> None:
@@ -74,8 +73,8 @@ def ask(board: Board, task: Task, note: str | None) -> None:
     raise RefusedButNoted(
         refusal.code,
         f"{refusal.message} It has been asked to hand the task over.",
-        "You will be told when it does. Meanwhile take other work with `treadle claim --next`.",
-        "You will be told when it does. Meanwhile take other work with claim(next=true).",
+        "You will be told when its claim ends. Meanwhile take other work with `treadle claim --next`.",
+        "You will be told when its claim ends. Meanwhile take other work with claim(next=true).",
         asked=True,
         **refusal.details,
     )
@@ -96,13 +95,13 @@ def claim(
     ownership.require_open(board, task)
     ownership.require_consent(board, task, why)
     is_mine = task.is_held_by(board.actor)
-    if not is_mine or (task.status in workflow.waiting and task.status != workflow.on_claim):
+    if not is_mine or workflow.is_unstarted(task.status):
         ownership.require_unblocked(task, why)
     is_takeover = task.holder is not None and not is_mine
     if is_takeover and why is None:
         why = "the claim had lapsed"
     ownership.give(board, task, board.actor)
-    if task.status in workflow.waiting:
+    if workflow.is_unstarted(task.status):
         task.status = workflow.on_claim
     task.minutes = minutes or task.minutes
     if touches:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import os
+from collections.abc import Iterator
 from contextlib import suppress
 
 from treadle import system
 from treadle.agents.actors import Actor
 from treadle.errors import Unavailable
+from treadle.git import layout
 from treadle.projects.resolve import Place
 from treadle.store.database import Database
 
@@ -24,6 +25,7 @@ class Footprint:
         self.path: str = row["path"]
         self.worktree: str = row["worktree"]
         self.since: int = row["since"]
+        self.head: str | None = row["head"]
         self.key = (row["project"], row["repository"], self.path, self.worktree, self.actor.id)
 
 
@@ -44,12 +46,15 @@ def of_others(db: Database, place: Place, actor: Actor, path: str | None = None)
 
 
 def record(db: Database, place: Place, actor: Actor, paths: list[str]) -> None:
-    """Call it inside a transaction."""
-    assert place.checkout is not None
-    rest = (place.checkout.root, actor.id, system.now())
+    """Call it inside a transaction. Without git there are none, as none could ever be cleared."""
+    if place.checkout is None or not place.checkout.has_git:
+        return
+    rest = (place.checkout.root, actor.id, system.now(), place.checkout.head())
     db.run_many(
-        "INSERT INTO footprints (project, repository, path, worktree, actor, since)"
-        " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        "INSERT INTO footprints (project, repository, path, worktree, actor, since, head)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT (project, repository, path, worktree, actor)"
+        " DO UPDATE SET head = excluded.head",
         [(place.project, place.repository, path, *rest) for path in paths],
     )
 
@@ -59,27 +64,29 @@ def forget(db: Database, stale: list[Footprint]) -> None:
     db.run_many(f"DELETE FROM footprints WHERE {_KEY}", [footprint.key for footprint in stale])
 
 
-def _uncommitted(worktree: str, paths: list[str], timeout: float) -> set[str]:
+def _gone(worktree: str, footprints: list[Footprint], timeout: float) -> Iterator[Footprint]:
+    """A file that was committed and has changed again holds someone else's edits."""
     from treadle.git import changes  # subprocess is slow to load, and most edits overlap nothing
 
-    if not os.path.isdir(worktree):
-        return set()
-    try:
-        return changes.uncommitted(worktree, paths, timeout)
-    except Unavailable:
-        return set(paths)  # "could not check" is not "committed"
+    checkout = layout.locate(worktree, "")
+    if checkout is None or checkout.root != worktree:
+        yield from footprints
+        return
+    with suppress(Unavailable):  # "could not check" is not "committed"
+        dirty = changes.uncommitted(worktree, [f.path for f in footprints], timeout)
+        yield from (f for f in footprints if f.path not in dirty)
+        for head in {f.head for f in footprints if f.path in dirty and f.head} - {checkout.head()}:
+            committed = changes.committed_since(worktree, str(head), timeout)
+            yield from (f for f in footprints if f.head == head and f.path in committed)
 
 
 def confirmed(db: Database, project: str, footprints: list[Footprint]) -> list[Footprint]:
     """Those that git still shows. The rest are forgotten. Never call it inside a transaction."""
-    by_worktree: dict[str, list[str]] = {}
+    by_worktree: dict[str, list[Footprint]] = {}
     for footprint in footprints:
-        by_worktree.setdefault(footprint.worktree, []).append(footprint.path)
-    dirty = {tree: _uncommitted(tree, paths, db.patience) for tree, paths in by_worktree.items()}
-    stale = [
-        footprint for footprint in footprints if footprint.path not in dirty[footprint.worktree]
-    ]
+        by_worktree.setdefault(footprint.worktree, []).append(footprint)
+    stale = {f for tree, there in by_worktree.items() for f in _gone(tree, there, db.patience)}
     if stale:
         with suppress(Unavailable), db.write(project, durable=False, patience=0.25):
-            forget(db, stale)
-    return [footprint for footprint in footprints if footprint.path in dirty[footprint.worktree]]
+            forget(db, list(stale))
+    return [footprint for footprint in footprints if footprint not in stale]

@@ -12,8 +12,8 @@ from treadle.errors import Refused
 _CLAIM = ("status", "minutes", "repository", "touches", "exclusive")
 
 
-def _require_mine(board: Board, task: Task) -> None:
-    if task.is_held_by(board.actor):
+def _require_mine(board: Board, task: Task, why: str | None) -> None:
+    if task.is_held_by(board.actor) or (task.holder and why):
         return
     if task.holder is None:
         raise Refused(
@@ -26,54 +26,59 @@ def _require_mine(board: Board, task: Task) -> None:
         "not_yours",
         f"{task.id} is held by {task.holder.handle} ({ownership.idleness(task)}), "
         f"and you are {board.actor.handle}.",
-        f"Free it with `treadle task move {task.id} {board.workflow.on_release} --force "
-        "--reason TEXT`.",
+        f"Free it with `treadle release {task.id} --let-go --force --reason TEXT`.",
         f'Leave it to them, or ask for it with claim(task="{task.id}", ask=true).',
         holder=task.holder.handle,
     )
 
 
-def finish(board: Board, task: Task, note: str | None) -> None:
-    _require_mine(board, task)
+def finish(board: Board, task: Task, note: str | None, why: str | None) -> None:
+    _require_mine(board, task, why)
     workflow = board.workflow
     if not (workflow.is_handed_in(task.status) and task.status in workflow.active):
         task.status = workflow.on_done  # from a later active status, that would be a step back
     ownership.give(board, task, None)
-    changes.save(board, task, "finish", note=note)
+    changes.save(board, task, "finish", note=note, why=why)
 
 
-def let_go(board: Board, task: Task, note: str | None, why: str | None = None) -> None:
-    _require_mine(board, task)
+def let_go(board: Board, task: Task, note: str | None, why: str | None) -> None:
+    _require_mine(board, task, why)
     if board.workflow.is_under_way(task.status):
         task.status = board.workflow.on_release
     ownership.give(board, task, None)
     changes.save(board, task, "release", note=note, why=why)
 
 
-def hand_over(board: Board, task: Task, handle: str, note: str | None) -> None:
+def hand_over(board: Board, task: Task, handle: str, note: str | None, why: str | None) -> None:
     """The paths go with the task, so they are never unguarded in between."""
-    _require_mine(board, task)
+    _require_mine(board, task, why)
     ownership.require_open(board, task)
     paths = task.repository, task.touches, task.exclusive
     ownership.give(board, task, ownership.recipient(board, handle))
     task.repository, task.touches, task.exclusive = paths
     claiming.reserve(board, task)
-    changes.save(board, task, "handover", note=note)
+    changes.save(board, task, "handover", note=note, why=why)
 
 
-def park(board: Board, session: str) -> None:
+def park(board: Board) -> None:
     """Let go of all that an ending session holds, remembering it in case of a resume."""
     for task in board.mine():
+        if not board.actor.numbered and board.workflow.is_unstarted(task.status):
+            continue  # assigned to the name, which outlives this session
         claim = {name: getattr(task, name) for name in _CLAIM}
         let_go(board, task, None, "the session ended")
-        key: dict[str, object] = {"session": session, "project": board.project, "task": task.num}
+        key: dict[str, object] = {
+            "actor": board.actor.id,
+            "project": board.project,
+            "task": task.num,
+        }
         board.db.upsert("parked", key, claim=json.dumps(claim | {"left_in": task.status}))
 
 
-def unpark(board: Board, session: str) -> list[Task]:
+def unpark(board: Board) -> list[Task]:
     """Take back what is still as the session left it. Returns the tasks that are not."""
     lost = []
-    where, key = "WHERE session = ? AND project = ?", (session, board.project)
+    where, key = "WHERE actor = ? AND project = ?", (board.actor.id, board.project)
     for row in board.db.query(f"SELECT task, claim FROM parked {where} ORDER BY task", *key):
         task, claim = board.get(row["task"]), json.loads(row["claim"])
         if task.is_held_by(board.actor):

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 
-from treadle.claims import globs
+from treadle.claims import globs, guard
 from treadle.errors import BadInput
 from treadle.git import layout
 from treadle.git.layout import Checkout
@@ -67,8 +67,7 @@ def _real(path: str, checkout: Checkout | None) -> tuple[str, str]:
     return "", path
 
 
-def file(typed: str, checkout: Checkout | None, cwd: str) -> str:
-    """One path, relative to the repository."""
+def _relative(typed: str, checkout: Checkout | None, cwd: str) -> str:
     spelled = os.path.expanduser(typed).replace("\\", "/")
     if os.path.isabs(spelled):
         relative = _from_absolute(spelled, checkout)
@@ -80,8 +79,26 @@ def file(typed: str, checkout: Checkout | None, cwd: str) -> str:
     return path
 
 
+def files(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
+    """What a change to this file or folder would touch, as `guard.covering` takes it."""
+    path = _relative(typed, checkout, cwd)
+    if checkout is None:
+        return [path]
+    return [
+        relative + "/" * os.path.isdir(real)
+        for real in guard.spellings(os.path.join(checkout.root, path))
+        if (relative := "." if real == checkout.root else checkout.relative(real))
+    ]
+
+
 def _normalise(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
-    path = file(typed, checkout, cwd)
+    path = _relative(typed, checkout, cwd)
+    if any("**" in name and name != "**" for name in path.split("/")):
+        raise BadInput(
+            "invalid_path",
+            f"In {typed!r}, ** is part of a name, where it would not reach into folders.",
+            "Let it stand alone, as in src/**/*.py, or use one *.",
+        )
     if path == ".":
         return ["**"]
     existing, rest = _real(path, checkout)

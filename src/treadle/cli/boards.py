@@ -94,6 +94,9 @@ def mine(**arguments: Any) -> None:
 
 
 def _validation(result: boards.Validation) -> None:
+    if workflow := result["workflow"]:
+        moves = (f"{key} is {workflow[key]}" for key in ("on_claim", "on_release", "on_done"))
+        block(f"Workflow {workflow['name']}: {', '.join(moves)}.", 0, "dim")
     for label, style, findings in (
         ("problem", "red", result["problems"]),
         ("warning", "yellow", result["warnings"]),
@@ -133,7 +136,7 @@ def release(ignored: tuple[str, ...]) -> None:
         "read_only",
         "`board` only reads, so nothing was released.",
         f"Release your own claim with `treadle release {task} --let-go`, or another's with "
-        f"`treadle task assign {task} --none --force --reason TEXT`.",
+        f"`treadle release {task} --let-go --force --reason TEXT`.",
     )
 
 

@@ -56,8 +56,9 @@ def claim(**arguments: Any) -> None:
 @click.option("--to", metavar="HANDLE", help="Hand it over, with its paths.")
 @click.option("--let-go", is_flag=True, help="Unfinished: put it back.")
 @click.option("--note", type=TEXT, help="What the next person should know.")
+@forcible
 def release(**arguments: Any) -> None:
-    """Give up your claim on a task.
+    """Give up your claim on a task, or free another's by force.
 
     \b
     treadle release T-0004 --done --note "Tests are in test_limits.py"

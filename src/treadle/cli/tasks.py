@@ -117,7 +117,7 @@ def assign(handle: str | None, none: bool, **arguments: Any) -> None:
 
     \b
     treadle task assign T-0004 codex-1
-    treadle task assign T-0004 --none --force --reason "stuck for an hour"
+    treadle task assign T-0004 --none
     """
     if none == bool(handle):
         raise click.UsageError("Give either a HANDLE or --none.")

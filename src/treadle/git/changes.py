@@ -53,6 +53,12 @@ def uncommitted(root: str, paths: list[str], timeout: float) -> set[str]:
     return set(_paths(_status(root, narrowed, timeout))) & set(paths)
 
 
+def committed_since(root: str, commit: str, timeout: float) -> set[str]:
+    """The paths that differ between a commit and HEAD."""
+    arguments = ["diff-tree", "-r", "--name-only", "-z", "--end-of-options", commit, "HEAD", "--"]
+    return set(run(root, *arguments, timeout=timeout).split("\0")[:-1])
+
+
 def _count_lines(path: str) -> int:
     if os.path.islink(path) or not os.path.isfile(path):
         return 0

@@ -32,6 +32,17 @@ class Checkout:
         # A reftable repository keeps a placeholder in this file.
         return storable(name) if name and name != ".invalid" else None
 
+    def head(self) -> str | None:
+        """The commit that is checked out, if there is one and plain files say which."""
+        head = _read(self.git_dir, "HEAD")
+        if not head.startswith("ref: "):
+            return head or None
+        name = head.removeprefix("ref: ")
+        if loose := _read(self.common, name):
+            return loose
+        before, found, _ = (_read(self.common, "packed-refs") + "\n").partition(f" {name}\n")
+        return before.rpartition("\n")[2] if found else None
+
     def main(self) -> str:
         """The checkout that settings are read from.
 

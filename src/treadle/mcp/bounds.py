@@ -40,7 +40,7 @@ def _way_to_the_rest(result: dict[str, Any], arguments: dict[str, Any]) -> str:
         step = f"Call again with offset={offset + len(result[part])}"
     else:
         step = f'Call task_show(task="{task}", part=..., offset=...)'
-    return f"{step}; `treadle task show {task}` prints it all."
+    return f"{step}; only `treadle task show {task}` prints the longest notes whole."
 
 
 def encode(result: dict[str, Any], arguments: dict[str, Any]) -> str:

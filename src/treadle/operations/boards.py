@@ -1,6 +1,6 @@
 """Views of the whole board. Apart from `board_init`, none of them writes."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from treadle import system
 from treadle.agents import actors, presence
@@ -35,6 +35,7 @@ class Validation(TypedDict):
     ok: bool
     problems: list[shapes.Finding]
     warnings: list[shapes.Finding]
+    workflow: dict[str, Any] | None
 
 
 class Written(TypedDict):
@@ -107,11 +108,16 @@ def board_validate(site: Site, *, stale: a.Duration = "24h") -> Validation:
         broken: list[shapes.Finding] = [
             {"code": error.code, "task": None, "message": m} for m in listed
         ]
-        return {"ok": False, "problems": broken, "warnings": []}
+        return {"ok": False, "problems": broken, "warnings": [], "workflow": None}
     with board.db.read():
         problems = _findings(list(validation.problems(board)))
         warnings = _findings(list(validation.warnings(board, stale_after)))
-    return {"ok": not problems, "problems": problems, "warnings": warnings}
+    return {
+        "ok": not problems,
+        "problems": problems,
+        "warnings": warnings,
+        "workflow": board.workflow.definition,
+    }
 
 
 @operation("site")
@@ -178,6 +184,10 @@ def _next_action(board: Board, status: Status) -> str:
     if board.actor.kind == actors.OPERATOR and workflow.on_done not in workflow.terminal:
         for found in Filter(board).first(1, 0, "status = ? AND assignee IS NULL", workflow.on_done):
             return f"Review {found.id}: `treadle task show {found.id}`."
+    for status_id in filter(workflow.is_under_way, workflow.statuses):
+        for found in Filter(board).first(1, 0, "status = ? AND assignee IS NULL", status_id):
+            if not board.is_ready(found) and not found.blockers:
+                return f"{found.id} is in {status_id} with no holder: `treadle claim {found.id}`."
     if status["ready"]:
         return f"{plural(status['ready'], 'task')} ready for an agent: `treadle claim --next`."
     if any(count for name, count in status["counts"].items() if name not in workflow.terminal):

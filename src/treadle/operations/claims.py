@@ -36,7 +36,9 @@ class Released(TypedDict):
 
 
 def _resolve_touches(board: Board, folder: str, arguments: dict[str, Any]) -> None:
-    touches = typed_paths.normalise(arguments["touches"], board.place.checkout, folder)
+    if not arguments["touches"]:
+        return
+    touches = typed_paths.normalise(arguments["touches"], board.place.checkout_for_paths(), folder)
     arguments["touches"] = touches
     footprints.confirmed(board.db, board.project, related.footprints_under(board, touches))
 
@@ -106,6 +108,8 @@ def release(
     to: Annotated[str | None, a.NAME, "hand it to this agent"] = None,
     let_go: Annotated[bool, "unfinished: put it back"] = False,
     note: a.Note = None,
+    force: bool = False,
+    reason: a.Reason = None,
     key: a.Key = None,
 ) -> Released:
     """Give up your claim and its paths, in one of three ways."""
@@ -116,13 +120,14 @@ def release(
             "Give one of --done, --to HANDLE and --let-go.",
             "Give one of done=true, to=HANDLE and let_go=true.",
         )
+    why = ownership.override(force, reason)
     found = board.get(task)
     if to is not None:
-        releasing.hand_over(board, found, to, note)
+        releasing.hand_over(board, found, to, note, why)
     elif done:
-        releasing.finish(board, found, note)
+        releasing.finish(board, found, note, why)
     else:
-        releasing.let_go(board, found, note)
+        releasing.let_go(board, found, note, why)
     return {"task": shapes.task(board, found)}
 
 
@@ -131,8 +136,10 @@ class Unreserved(TypedDict):
 
 
 def _resolve_files(board: Board, folder: str, arguments: dict[str, Any]) -> None:
-    checkout = board.place.checkout
-    arguments["paths"] = [typed_paths.file(path, checkout, folder) for path in arguments["paths"]]
+    checkout = board.place.checkout_for_paths()
+    arguments["paths"] = [
+        f for path in arguments["paths"] for f in typed_paths.files(path, checkout, folder)
+    ]
     if arguments["staged"] and checkout:
         from treadle.git import changes  # subprocess is slow to load
 

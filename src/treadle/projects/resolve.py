@@ -63,6 +63,17 @@ class Place:
         self.checkout = checkout
         self.clone: Clone | None = None
         """None when the project was named outright, from a folder that is not part of it."""
+        self.folder_belongs_to: str | None = None
+        """The other project, if that folder is in one."""
+
+    def checkout_for_paths(self) -> Checkout | None:
+        if self.folder_belongs_to:
+            raise BadInput(
+                "invalid_path",
+                f"Paths here are the project {self.folder_belongs_to}'s, not {self.project}'s.",
+                f"Give them from a repository of {self.project}, or do not name the project.",
+            )
+        return self.checkout
 
 
 def by_id(db: Database, project: str) -> Place | None:
@@ -108,7 +119,9 @@ def find(
     if not named or (own and own.project == named):
         return own
     place = by_id(db, named)
-    if place and not own:
+    if place and own:
+        place.folder_belongs_to = own.project
+    elif place:
         place.checkout = checkout
     return place
 

@@ -52,7 +52,11 @@ def _others(board: Board) -> list[Line]:
             tasks.setdefault(holder.id, []).append(task)
             people.setdefault(holder.id, Presence(holder, None))
     files: dict[str, list[str]] = {}
-    for footprint in footprints.of_others(board.db, board.place, board.actor):
+    root = board.place.checkout and board.place.checkout.root  # there is time to ask git of one
+    seen = [
+        f for f in footprints.of_others(board.db, board.place, board.actor) if f.worktree == root
+    ]
+    for footprint in footprints.confirmed(board.db, board.project, seen):
         files.setdefault(footprint.actor.id, []).append(footprint.path)
     order = dict.fromkeys([*tasks, *people])
     return [

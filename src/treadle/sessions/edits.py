@@ -29,17 +29,20 @@ def unchecked(reply: Reply, cause: str) -> None:
 
 
 def locate(db: Database, home: str, here: Place | None, files: list[str]) -> Targets:
-    """A link counts as itself and as the file it leads to."""
+    """A repository that is in no project, such as a submodule, belongs to the one around it."""
     places: dict[str, Place | None] = {here.checkout.root: here} if here and here.checkout else {}
     paths: dict[str, list[str]] = {}
-    for file in files:
-        folder, name = os.path.split(file)
-        for real in {os.path.join(os.path.realpath(folder), name), os.path.realpath(file)}:
-            checkout = layout.locate(os.path.dirname(real), home)
-            if checkout and (path := checkout.relative(real)):
-                if checkout.root not in places:
-                    places[checkout.root] = resolve.find(db, checkout, None, forgiving=True)
-                paths.setdefault(checkout.root, []).append(path)
+    for real in (real for file in files for real in guard.spellings(file)):
+        inner = real
+        while (folder := os.path.dirname(inner)) != inner and (
+            checkout := layout.locate(folder, home)
+        ):
+            inner = checkout.root
+            if inner not in places:
+                places[inner] = resolve.find(db, checkout, None, forgiving=True)
+            if places[inner] and (path := checkout.relative(real)):
+                paths.setdefault(inner, []).append(path)
+                break
     return [(place, paths[root]) for root in paths if (place := places[root])]
 
 

@@ -25,7 +25,7 @@ def _open_turn(
     from treadle.sessions import briefing, lifetime
 
     register.refresh(db, place, actor)
-    lost = lifetime.come_back(db, actor, sighting)
+    lost = lifetime.come_back(db, actor, is_new_session=event.cause == "startup")
     listener = Listener(db, sighting.session, event.subagent)
     if event.moment == "prompt" and not lost:
         tell(db, actor, place.project, reply, AT_PROMPT)

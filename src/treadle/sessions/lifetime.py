@@ -40,16 +40,16 @@ def end(db: Database, actor: Actor, sighting: Sighting) -> None:
     )
     with db.write(WHOLE_STORE, *projects):
         for board in _boards(db, actor, projects):
-            releasing.park(board, sighting.session)
+            releasing.park(board)
         enrolment.end(db, actor)
 
 
-def come_back(db: Database, actor: Actor, sighting: Sighting) -> list[Task]:
+def come_back(db: Database, actor: Actor, *, is_new_session: bool) -> list[Task]:
     """Give a resumed session its claims again. Returns those that others have taken since."""
-    sql = "SELECT DISTINCT project FROM parked WHERE session = ?"
-    projects = db.column(sql, sighting.session)
+    projects = db.column("SELECT DISTINCT project FROM parked WHERE actor = ?", actor.id)
     if not projects:
         return []
     with db.write(*projects):
-        boards = _boards(db, actor, projects)
-        return [task for board in boards for task in releasing.unpark(board, sighting.session)]
+        if is_new_session:  # it has only taken over the name
+            db.run("DELETE FROM parked WHERE actor = ?", actor.id)
+        return [task for board in _boards(db, actor, projects) for task in releasing.unpark(board)]

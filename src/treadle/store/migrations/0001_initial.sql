@@ -172,11 +172,11 @@ CREATE INDEX alerts_by_task ON alerts (project, task);
 
 -- Claims released because their session ended, kept in case it is resumed.
 CREATE TABLE parked (
-    session TEXT NOT NULL,
+    actor TEXT NOT NULL,
     project TEXT NOT NULL,
     task BIGINT NOT NULL,
     claim TEXT NOT NULL,
-    PRIMARY KEY (session, project, task)
+    PRIMARY KEY (actor, project, task)
 );
 
 CREATE TABLE footprints (
@@ -186,6 +186,7 @@ CREATE TABLE footprints (
     worktree TEXT NOT NULL,
     actor TEXT NOT NULL,
     since BIGINT NOT NULL,
+    head TEXT, -- the worktree's commit at the latest edit
     PRIMARY KEY (project, repository, path, worktree, actor)
 );
 
