@@ -38,7 +38,7 @@ def test_every_tool_call_that_a_hint_names_has_those_arguments():
     ]
     assert len(calls) > 10
     for name, arguments in calls:
-        assert set(re.findall(r"(\w+)=", arguments)) <= set(OPERATIONS[name].parameters()), name
+        assert set(re.findall(r"(\w+)=", arguments)) <= set(OPERATIONS[name].parameters), name
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -150,9 +150,10 @@ class Model:
         changes = {task: card}
         for name, other in self.cards.items():
             rivals = name != task and other.holder != card.holder
-            if rivals and reserved_files(card) & reserved_files(other):
-                require(self.is_lapsed(other), "paths_reserved")
-                changes[name] = replace(other, exclusive=False)
+            if rivals and reserved_files(replace(card, exclusive=True)) & reserved_files(other):
+                require(self.is_lapsed(other) or not card.exclusive, "paths_reserved")
+                if self.is_lapsed(other):
+                    changes[name] = replace(other, exclusive=False)
         return changes
 
     def claim(self, agent, task, force=False, glob=None, exclusive=None, minutes=None):

@@ -68,7 +68,7 @@ def _operation(operation, shapes):
     rows = [
         f"| `{name}` | {_type(p.type, shapes).removesuffix(' or null')}"
         f"{', required' if p.required else ''} | {described[name].get('description', '')} |"
-        for name, p in operation.parameters().items()
+        for name, p in operation.parameters.items()
     ]
     if rows:
         yield "\n".join(["| Argument | Type | Meaning |", "|---|---|---|", *rows])

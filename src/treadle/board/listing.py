@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from treadle.agents import actors
 from treadle.board import search
 from treadle.board.model import Board, Task
@@ -63,6 +65,11 @@ class Filter:
         sql = f"status NOT IN {marks(workflow.terminal)} AND {_has_blocker(self.board)}"
         return self.where(sql, *workflow.terminal, *workflow.successes)
 
+    @cached_property
+    def held(self) -> list[Task]:
+        """The open tasks that have a holder. Read once, so narrow the filter first."""
+        return self.board.held(self.sql, *self.parameters)
+
     def count(self, sql: str = "1 = 1", *parameters: object) -> int:
         sql = f"SELECT COUNT(*) FROM tasks WHERE project = ? AND {self.sql} AND {sql}"
         return int(self.board.db.value(sql, self.board.project, *self.parameters, *parameters))
@@ -98,7 +105,7 @@ class Filter:
     def ready(self, limit: int, offset: int = 0) -> list[Task]:
         """The tasks for which `Board.is_ready` holds, most urgent first."""
         board = self.board
-        tasks = [task for task in board.held(self.sql, *self.parameters) if board.is_ready(task)]
+        tasks = [task for task in self.held if board.is_ready(task)]
         free = f"status = ? AND assignee IS NULL AND NOT {_has_blocker(board)}"
         for status in board.workflow.waiting:
             clause = f"{self.sql} AND {free} ORDER BY priority, num LIMIT ?"
@@ -124,9 +131,8 @@ class Filter:
             *successes,
             *([board.project, *self.parameters] if is_filtered else []),
         )
-        held = board.held(self.sql, *self.parameters)
-        taken = sum(task.status in waiting and not task.blockers for task in held)
-        lapsed = sum(map(board.is_ready, held))
+        taken = sum(task.status in waiting and not task.blockers for task in self.held)
+        lapsed = sum(map(board.is_ready, self.held))
         return self.count(f"status IN {marks(waiting)}", *waiting) - blocked - taken + lapsed
 
 

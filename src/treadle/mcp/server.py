@@ -1,12 +1,12 @@
 """`treadle mcp`: the operations over standard input and output."""
 
+import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import anyio
-import anyio.to_thread
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
@@ -25,12 +25,21 @@ INSTRUCTIONS = (
 )
 
 
+class _LineOutput(anyio.AsyncFile[str]):
+    """Standard output that flushes each line itself, which saves every reply a thread hop."""
+
+    def __init__(self) -> None:
+        super().__init__(open(sys.stdout.fileno(), "w", 1, "utf-8", newline="\n", closefd=False))  # noqa: SIM115
+
+    async def flush(self) -> None:
+        pass
+
+
 class _Door:
     def __init__(self, open_site: Callable[[], Site], toolsets: list[str]) -> None:
         self._open_site = open_site
         self._site: Site | None = None
         self._operations = {op.name: op for name in toolsets for op in catalogue.toolset(name)}
-        self._one_at_a_time = anyio.CapacityLimiter(1)
 
     def site(self) -> Site:
         self._site = self._site or self._open_site()
@@ -62,9 +71,8 @@ class _Door:
         client = context.session.client_params
         call = ToolCall(client.client_info.name if client else "", context.meta or {})
         try:
-            text = await anyio.to_thread.run_sync(
-                self._run, params.name, params.arguments or {}, call, limiter=self._one_at_a_time
-            )
+            # On the event loop: calls take turns anyway, and most cost less than a thread hop.
+            text = self._run(params.name, params.arguments or {}, call)
         except Exception as error:
             if not isinstance(error, TreadleError):
                 traceback.print_exc()
@@ -88,7 +96,7 @@ async def _serve(open_site: Callable[[], Site], toolsets: list[str]) -> None:
         on_call_tool=door.call_tool,
     )
     try:
-        async with stdio_server() as (reader, writer):
+        async with stdio_server(stdout=_LineOutput()) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
     finally:
         door.close()

@@ -24,7 +24,7 @@ def _schema(parameter: Parameter) -> dict[str, Any]:
 
 
 def definition(operation: Operation[..., Any]) -> dict[str, Any]:
-    parameters = operation.parameters()
+    parameters = operation.parameters
     schema = {"type": "object", "properties": {name: _schema(p) for name, p in parameters.items()}}
     if required := [name for name, parameter in parameters.items() if parameter.required]:
         schema["required"] = required

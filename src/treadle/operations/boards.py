@@ -153,7 +153,7 @@ def standup(
     ]
     nums = [event.task for event in finished[:limit]]
     theirs = Filter(board).assignee(handle) if handle else Filter(board)
-    held = board.held(theirs.sql, *theirs.parameters)
+    held = theirs.held
     blocked = theirs.blocked()
     ready = Filter(board)
     return {

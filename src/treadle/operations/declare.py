@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar
 
 from treadle.errors import BadInput
@@ -33,13 +34,14 @@ class Operation(Generic[P, R]):
         """The smallest MCP toolset that has it. None keeps it from agents' tools."""
         self.prepare = prepare
 
+    @cached_property
     def parameters(self) -> dict[str, Parameter]:
         _, *rest = inspect.signature(self.function).parameters.values()
         return {parameter.name: Parameter(parameter) for parameter in rest}
 
     def check(self, given: Mapping[str, object]) -> dict[str, Any]:
         """Every argument, valid and tidied. None counts as not given."""
-        parameters = self.parameters()
+        parameters = self.parameters
         if unknown := [name for name in given if name not in parameters]:
             raise BadInput(
                 "invalid_argument",
