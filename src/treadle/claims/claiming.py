@@ -73,7 +73,7 @@ def ask(board: Board, task: Task, note: str | None) -> None:
     raise RefusedButNoted(
         refusal.code,
         f"{refusal.message} It has been asked to hand the task over.",
-        "You will be told when its claim ends. Meanwhile take other work with `treadle claim --next`.",
+        "You will be told when its claim ends. Meanwhile take other work: `treadle claim --next`.",
         "You will be told when its claim ends. Meanwhile take other work with claim(next=true).",
         asked=True,
         **refusal.details,

@@ -95,6 +95,7 @@ async def _serve(open_site: Callable[[], Site], toolsets: list[str]) -> None:
         on_list_tools=door.list_tools,
         on_call_tool=door.call_tool,
     )
+    server.middleware.clear()  # the SDK's tracing costs every call time, and we export no traces
     try:
         async with stdio_server(stdout=_LineOutput()) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
