@@ -170,7 +170,7 @@ def mcp_calls(runs: int) -> Iterator[bool]:
             call("task_list")
             call("task_list ready", ready=True)
             call("task_list search", search="part77")
-            call("task_list search, a third match", search="login")
+            call("task_list search, common word", search="login")
     for label, measured in times.items():
         median = statistics.median(measured)
         verdict = "" if median <= MCP_TARGET_MS else "  MISSED"
