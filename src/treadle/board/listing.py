@@ -115,22 +115,17 @@ class Filter:
 
     def count_ready(self) -> int:
         """Counting all waiting tasks and subtracting is far quicker than asking of each."""
-        board, waiting, successes = (
-            self.board,
-            self.board.workflow.waiting,
-            self.board.workflow.successes,
-        )
-        wanted = f" AND task IN (SELECT num FROM tasks WHERE project = ? AND {self.sql})"
-        is_filtered = self.sql != _EVERY_TASK
-        blocked: int = board.db.value(
+        board, waiting = self.board, self.board.workflow.waiting
+        sql = (
             "SELECT COUNT(DISTINCT task) FROM dependencies"
             f" WHERE project = ? AND task_status IN {marks(waiting)}"
-            f" AND blocker_status NOT IN {marks(successes)}{wanted if is_filtered else ''}",
-            board.project,
-            *waiting,
-            *successes,
-            *([board.project, *self.parameters] if is_filtered else []),
+            f" AND blocker_status NOT IN {marks(board.workflow.successes)}"
         )
+        parameters: list[object] = [board.project, *waiting, *board.workflow.successes]
+        if self.sql != _EVERY_TASK:
+            sql += f" AND task IN (SELECT num FROM tasks WHERE project = ? AND {self.sql})"
+            parameters += [board.project, *self.parameters]
+        blocked: int = board.db.value(sql, *parameters)
         taken = sum(task.status in waiting and not task.blockers for task in self.held)
         lapsed = sum(map(board.is_ready, self.held))
         return self.count(f"status IN {marks(waiting)}", *waiting) - blocked - taken + lapsed

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from treadle.text import storable
 
 SETTINGS_FOLDER = ".treadle"
+
+
+def config_path(folder: str) -> str:
+    return os.path.join(folder, SETTINGS_FOLDER, "config.toml")
 
 
 def _read(*parts: str) -> str:
@@ -119,6 +124,16 @@ def _checkout_at(folder: str) -> Checkout | None:
     return None
 
 
+def enclosing(file: str, home: str) -> Iterator[Checkout]:
+    """Every checkout that a real path lies in, innermost first."""
+    while (folder := os.path.dirname(file)) != file:
+        checkout = locate(folder, home)
+        if checkout is None:
+            return
+        yield checkout
+        file = checkout.root
+
+
 def locate(path: str, home: str) -> Checkout | None:
     """The checkout around a path, which need not exist.
 
@@ -130,7 +145,7 @@ def locate(path: str, home: str) -> Checkout | None:
         if found := _checkout_at(folder):
             return found
         settings = os.path.join(folder, SETTINGS_FOLDER)
-        if plain is None and os.path.isfile(os.path.join(settings, "config.toml")):
+        if plain is None and os.path.isfile(config_path(folder)):
             homes = (home, os.path.join(os.path.expanduser("~"), SETTINGS_FOLDER))
             if os.path.realpath(settings) not in map(os.path.realpath, homes):
                 plain = Checkout(folder, settings, has_git=False)

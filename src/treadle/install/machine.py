@@ -17,7 +17,7 @@ def check_settings(site: Site) -> None:
     """Refuse a broken config file now, before anything has been asked or written."""
     config.load(site.home.config)
     if checkout := site.checkout():
-        config.load(os.path.join(checkout.main(), layout.SETTINGS_FOLDER, "config.toml"))
+        config.load(layout.config_path(checkout.main()))
 
 
 def _checkouts(site: Site) -> list[Checkout]:

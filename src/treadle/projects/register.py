@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from treadle import files
 from treadle.errors import BadInput, Refused
-from treadle.git.layout import SETTINGS_FOLDER, Checkout
+from treadle.git.layout import Checkout, config_path
 from treadle.projects import marker, resolve
 from treadle.projects.resolve import Clone, Place
 from treadle.store import journal
@@ -51,8 +51,8 @@ def refresh(db: Database, place: Place, author: journal.Author) -> None:
 
 def start_without_git(folder: str, project: str | None) -> Checkout:
     """Outside git, only a settings file can tie a folder to a project."""
-    settings = os.path.join(os.path.realpath(folder), SETTINGS_FOLDER)
-    path = os.path.join(settings, "config.toml")
+    path = config_path(os.path.realpath(folder))
+    settings = os.path.dirname(path)
     if project is None or os.path.lexists(settings):
         raise BadInput(
             "not_a_repository",

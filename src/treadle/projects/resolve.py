@@ -7,7 +7,7 @@ import os
 
 from treadle import files
 from treadle.errors import BadInput, NotFound, Refused, TreadleError
-from treadle.git.layout import SETTINGS_FOLDER, Checkout
+from treadle.git.layout import Checkout, config_path
 from treadle.projects import config, marker
 from treadle.store.database import Database
 from treadle.text import some
@@ -27,7 +27,7 @@ class Clone:
         self.origin = checkout.origin()
         self.row: Row | None = db.one("SELECT * FROM clones WHERE common = ?", checkout.common)
         self.marked = marker.read(checkout.common).get(db.id)
-        self.config_path = os.path.join(self.main, SETTINGS_FOLDER, "config.toml")
+        self.config_path = config_path(self.main)
         self.config_text: str | None = self.row["config_text"] if self.row else None
         self.config: config.Config = json.loads(self.row["config"]) if self.row else {}
         try:

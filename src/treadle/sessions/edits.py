@@ -33,15 +33,12 @@ def locate(db: Database, home: str, here: Place | None, files: list[str]) -> Tar
     places: dict[str, Place | None] = {here.checkout.root: here} if here and here.checkout else {}
     paths: dict[str, list[str]] = {}
     for real in (real for file in files for real in guard.spellings(file)):
-        inner = real
-        while (folder := os.path.dirname(inner)) != inner and (
-            checkout := layout.locate(folder, home)
-        ):
-            inner = checkout.root
-            if inner not in places:
-                places[inner] = resolve.find(db, checkout, None, forgiving=True)
-            if places[inner] and (path := checkout.relative(real)):
-                paths.setdefault(inner, []).append(path)
+        for checkout in layout.enclosing(real, home):
+            root = checkout.root
+            if root not in places:
+                places[root] = resolve.find(db, checkout, None, forgiving=True)
+            if places[root] and (path := checkout.relative(real)):
+                paths.setdefault(root, []).append(path)
                 break
     return [(place, paths[root]) for root in paths if (place := places[root])]
 
