@@ -38,6 +38,8 @@ class HookEvent:
         self.subagent = ""
         self.edits: list[str] | None = None
         """Absolute paths. None if the tool edits nothing; empty if we cannot tell what."""
+        self.command = ""
+        """What a shell tool is about to run. It is looked at, and never stored."""
         self.call_id = ""
         """Set for a call to one of our own MCP tools."""
 
@@ -153,7 +155,8 @@ class Host:
             paths = self.edited_paths(tool_input) if isinstance(tool_input, dict) else []
             event.edits = [os.path.join(cwd, path) for path in paths]
         elif tool == "Bash" and isinstance(tool_input, dict):
-            paths = self.shell_edits(str(tool_input.get("command")))
+            event.command = str(tool_input.get("command"))
+            paths = self.shell_edits(event.command)
             event.edits = [os.path.join(cwd, path) for path in paths] or None
         elif tool.startswith("mcp__") and SERVER in tool:
             event.call_id = str(payload.get("tool_use_id") or "")

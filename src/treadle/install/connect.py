@@ -19,6 +19,7 @@ GIT = "git"
 _PRE_APPROVED = {
     *("whoami", "who", "report", "claim", "release"),
     *("task_add", "task_list", "task_show", "task_update", "task_note"),
+    *("mail_send", "mail_inbox", "mail_ack", "notice_post", "ask"),
 }
 """Named one by one, so that a tool which does more than coordinate is never let in by accident."""
 

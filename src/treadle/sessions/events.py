@@ -13,7 +13,7 @@ from treadle.hosts.base import HookEvent, Host
 from treadle.projects import resolve
 from treadle.projects.resolve import Place
 from treadle.sessions import edits
-from treadle.sessions.reply import AT_PROMPT, AT_TOOL, Listener, Reply, tell
+from treadle.sessions.reply import AT_PROMPT, AT_TOOL, Listener, Reply, alert_news, tell
 from treadle.store.database import Database
 
 
@@ -28,7 +28,7 @@ def _open_turn(
     lost = lifetime.come_back(db, actor, is_new_session=event.cause == "startup")
     listener = Listener(db, sighting.session, event.subagent)
     if event.moment == "prompt" and not lost:
-        tell(db, actor, place.project, reply, AT_PROMPT)
+        tell(db, place.project, lambda: alert_news(db, actor, place.project), reply, AT_PROMPT)
     elif event.cause != "startup" or not listener.has_heard("briefing"):
         briefing.brief(Board(db, place, actor), lost, reply)
         listener.heard(["briefing"])
@@ -69,7 +69,7 @@ def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply)
     if event.moment in ("start", "prompt"):
         _open_turn(db, place, actor, sighting, event, reply)
     elif event.moment == "after_tool" and not event.subagent:
-        tell(db, actor, place.project, reply, AT_TOOL)
+        tell(db, place.project, lambda: alert_news(db, actor, place.project), reply, AT_TOOL)
     elif event.moment == "stop":
         from treadle.sessions import turns
 

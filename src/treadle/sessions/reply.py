@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from treadle import system
 from treadle.agents.actors import Actor
 from treadle.board import alerts
@@ -12,6 +14,14 @@ from treadle.text import Line
 AT_START = 2_000
 AT_PROMPT = 4_000
 AT_TOOL = 600
+
+
+class News:
+    """Something to say once. `mark_told` runs in a transaction on the listener's project."""
+
+    def __init__(self, line: Line, mark_told: Callable[[], object]) -> None:
+        self.line = line
+        self.mark_told = mark_told
 
 
 class Reply:
@@ -55,11 +65,20 @@ def forget_said(db: Database, before: int) -> None:
     db.run("DELETE FROM said WHERE at < ?", before)
 
 
-def tell(db: Database, actor: Actor, project: str, reply: Reply, limit: int) -> None:
-    """Pass on new alerts. Those that do not fit wait for the next hook."""
-    if not alerts.untold(db, actor, project):
+def tell(
+    db: Database, project: str, gather: Callable[[], list[News]], reply: Reply, limit: int
+) -> None:
+    """Pass on what is new. What does not fit waits for the next hook."""
+    if not gather():
         return
     with db.write(project, durable=False):  # read again: hooks of parallel tool calls race
-        news = alerts.untold(db, actor, project)
-        for alert in news[: reply.say([alert.line() for alert in news], limit)]:
-            alerts.mark_told(db, actor, alert)
+        news = gather()
+        for item in news[: reply.say([item.line for item in news], limit)]:
+            item.mark_told()
+
+
+def alert_news(db: Database, actor: Actor, project: str) -> list[News]:
+    def news(alert: alerts.Alert) -> News:
+        return News(alert.line(), lambda: alerts.mark_told(db, actor, alert))
+
+    return [news(alert) for alert in alerts.untold(db, actor, project)]
