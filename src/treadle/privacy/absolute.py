@@ -1,0 +1,74 @@
+"""Withholding absolute paths, which must first be told from URL routes that look the same."""
+
+import os
+import re
+
+from treadle.privacy import paths
+
+MARKER = "[path withheld]"
+
+# fmt: off
+_SYSTEM = frozenset({
+    "Applications", "Library", "System", "Users", "Volumes", "bin", "boot", "cygdrive", "dev",
+    "etc", "home", "lib", "lib64", "mnt", "nix", "opt", "private", "proc", "root", "run", "sbin",
+    "scratch", "snap", "srv", "sys", "tmp", "usr", "var", "work", "workspace", "workspaces",
+})
+_WEB = frozenset({
+    ".well-known", "api", "assets", "css", "docs", "images", "img", "js", "static", "v1", "v2",
+})
+# fmt: on
+_NAME = r"""(?:\\ |\[\w+\]|[^\s"'`<>|,;()\[\]«»“”])"""
+_CANDIDATE = (
+    rf"{paths.URL}|(?:{paths.START}|(?<=://))"
+    rf"(?:(?P<sure>file:/|~[a-z]*/|~\\|[A-Za-z]:(?:\\|/(?!/))|\\\\[\w.$?-]{{1,99}}\\)|/(?!/)){_NAME}+"
+)
+# Unquoted, a space is taken as part of a folder's name only before a capital or a bracket.
+_SPACED = rf"(?: (?:[A-Z][\w.-]{{0,40}}|\(x86\))){{1,3}}[/\\]{_NAME}*"
+_CLOSERS = {'"': '"', "'": "'", "`": "`", "“": "”", "«": "»"}
+
+
+def withhold(text: str) -> str:
+    if not paths.may_hold_path(text):
+        return text
+    candidate, kept, done, place = re.compile(_CANDIDATE), [], 0, 0
+    while match := candidate.search(text, place):
+        start, place = match.span()
+        if match[0].startswith(":"):
+            continue
+        end = _end(text, start, place)
+        if match["sure"] or _is_on_disk(text[start:end], text[max(start - 8, 0) : start]):
+            kept.append(text[done:start])
+            done = place = end
+    return MARKER.join([*kept, text[done:]])
+
+
+def _end(text: str, start: int, end: int) -> int:
+    if text.startswith(" ", end):
+        closer = _CLOSERS.get(text[start - 1 : start])
+        closed = text.find(closer, end, end + 300) if closer else -1
+        if closed > 0 and "\n" not in text[end:closed]:
+            return closed
+        while more := re.compile(_SPACED).match(text, end):
+            end = more.end()
+    return start + len(text[start:end].rstrip(".:!?\\"))
+
+
+def _is_on_disk(path: str, before: str) -> bool:
+    first, *others = path.strip("/").split("/")
+    if not others or path in ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"):
+        return False  # a slash command, a short route, or the same on every machine
+    if before.endswith(paths.METHODS):
+        return first in ("home", "Users") and len(others) > 1
+    if first in _SYSTEM:
+        return True
+    if before[-1:] == ">" or before[-1:].isalnum() or before[-1:] == "<":
+        return False  # it may go on from <repo> or from a name outside ASCII
+    if first in _WEB or "*" in path or any(part[:1] in (":", "{", "[") for part in others):
+        return False
+    stem, _, extension = others[-1].partition(":")[0].rpartition(".")
+    if stem and extension[:1].isalpha() and extension.isalnum() and extension != "html":
+        return True
+    if any(part[:1] == "." and part[1:2].isalpha() for part in others):
+        return True
+    # Spelled exactly, since on macOS /users/7 would otherwise be found under /Users.
+    return os.path.isdir(f"/{first}") and first in os.listdir("/")

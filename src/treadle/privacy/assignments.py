@@ -1,0 +1,150 @@
+"""Values given to a name such as `password` or `API_KEY`, in settings, code, commands or prose."""
+
+import re
+from collections.abc import Iterator
+
+from treadle.privacy import values
+from treadle.privacy.findings import Finding
+
+_KEYWORDS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
+_NAME_END = r"(?:word|wd|phrase|_base)?(?:_?\d|_prod|_dev)?"
+_ASSIGNMENT = (
+    r"""(?:\\?["']\]?|[`*]{1,2})?"""
+    r"(?P<sign>(?:: ?[a-z&]{3,6})?[ \t]{0,40}(?::=|=>|=(?!=))|[ \t]?:(?!:)\*{0,2}|>| is:? | )"
+    r"[ \t]{0,40}"
+    r"""(?:(?P<quote>\\?["'`“‘])(?P<quoted>[^\n"'`”’]{1,4096}?)\\?["'`”’]"""
+    r"""|["']?(?P<bare>(?:[^\s"'`,;<&\\]|&(?!\w+=)){1,4096}+))"""
+)
+# fmt: off
+_SECRET_KEYS = (
+    "access", "account", "admin", "api", "app", "auth", "client", "encryption", "license", "master",
+    "private", "secret", "service", "signing", "subscription",
+)
+_NOT_SECRET = frozenset({
+    "cache", "continuation", "cursor", "dedup", "fencing", "foreign", "gpg", "host", "idempotency",
+    "next", "page", "pagination", "partition", "primary", "pub", "public", "publishable", "sort",
+})
+_PROSE = frozenset({
+    "above", "any", "are", "auto", "below", "blank", "bool", "boolean", "bytes", "default", "empty",
+    "enter", "env", "false", "file", "for", "from", "hidden", "in", "include", "inherit", "input",
+    "is", "must", "nil", "no", "none", "not", "null", "number", "of", "optional", "or", "please",
+    "prompt", "read", "reset", "same", "see", "str", "string", "text", "the", "to", "true",
+    "undefined", "unknown", "unset", "varchar", "vault", "write", "yes",
+})
+# fmt: on
+
+
+def find(text: str, lower: str) -> Iterator[Finding]:
+    """`lower` is the text in small letters."""
+    if len(lower) != len(text):  # İ becomes two characters
+        lower = text.replace("İ", "I").lower()
+    for keyword in _KEYWORDS:
+        start = lower.find(keyword)
+        while start >= 0:
+            end = start + len(keyword)
+            if _may_be_assigned(text[end : end + 80]):
+                end = re.compile(_NAME_END).match(lower, end).end()  # type: ignore[union-attr]
+                if match := re.compile(_ASSIGNMENT).match(text, end):
+                    finding = _judge(text, match)
+                    if finding:
+                        yield finding
+                    # A value is read again, as it may hold an assignment, unless it is long.
+                    if finding or match.end() - end > 200:
+                        end = match.end()
+            start = lower.find(keyword, end)
+
+
+def _may_be_assigned(rest: str) -> bool:
+    """Spares plain sentences about tokens and keys the cost of compiling."""
+    words = rest.replace(" is ", " ", 1).split(None, 2)[:2]
+    if rest[:1] == " " and words and words[0].isalpha() and len(words[0]) < 16:
+        return False
+    return any(len(word) >= 16 or not word.rstrip(".,;)").isalpha() for word in words)
+
+
+def _judge(text: str, match: re.Match[str]) -> Finding | None:
+    before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
+    name = re.match(r"[\w.-]*", before[::-1], re.ASCII)[0][::-1]  # type: ignore[index]
+    kind, telling = _kind(name)
+    group = "quoted" if match["quote"] else "bare"
+    value = match[group] if match["quote"] else match[group].rstrip(".:)]}*")
+    if not kind or len(value) < 4 or _is_reference(value, bare=not match["quote"]):
+        return None
+    if values.is_placeholder(value) or match[group].endswith("..."):
+        return None
+    sign, end = match["sign"].strip(), match.start(group) + len(value)
+    after = text[match.end() : match.end() + 40].partition("\n")[0]
+    if sign == ">" and not (before.endswith(f"<{name}") and after.startswith("</")):
+        return None
+    if " " not in value and len(value) >= 16 and values.is_scrambled(value):
+        # Hashes and ids are called keys too.
+        found = telling or (bool(sign) and (name.isupper() or kind == "token"))
+    elif not telling:
+        found = kind == "token" and sign not in ("", "is") and _is_mixed(value, 8)
+    elif sign in ("", "is", "is:"):
+        found = (bool(sign) or kind == "password" or name[:2] == "--") and _is_mixed(value, 7)
+    elif _is_mixed(value, 6) or (kind == "password" and value.isdigit()):
+        found = True
+    elif not _PROSE.isdisjoint(value.lower().split()) or (kind != "password" and len(value) < 6):
+        found = False
+    elif match["quote"] or sign == ">":
+        found = kind == "password" or " " not in value
+    elif value.endswith(("ed", "ing")) or match[group][-1] == ")" or after[:1] == ",":
+        found = False  # a state, or an argument
+    elif match["sign"] == "=" and match.start(group) == match.end("sign"):
+        found = name.isupper() or "_" not in value
+    else:  # a word alone on its line, as in YAML; capitals would make it a type
+        alone = not before.removesuffix(name).strip(" \t-") and after.strip()[:1] in ("", "#")
+        found = alone and value.islower() and "_" not in value and name.lower() != "secret"
+    return (match.start(group), end, kind) if found else None
+
+
+def _kind(name: str) -> tuple[str, bool]:
+    """What a name holds, if anything, and whether the name alone says that it is secret."""
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    if words and words[-1] in ("base", "prod", "dev"):
+        words.pop()
+    if not words or not _NOT_SECRET.isdisjoint(words[-2:]):
+        return "", False
+    last, joined = words[-1], "".join(words)
+    if last.endswith(("password", "passwd", "passphrase")) or last == "pwd":
+        return "password", True
+    if last in ("pass", "sshpass"):  # tests and compilers have passes too
+        return "password", "_" in name and (name.isupper() or words[0] in ("db", "smtp"))
+    if last.endswith("secret"):
+        return "secret", True
+    if last.endswith("token"):  # so do parsers and models have tokens
+        named = joined.removesuffix("token").endswith((*_SECRET_KEYS, "refresh", "bot", "bearer"))
+        return "token", named or name.isupper()
+    if joined.endswith("secretaccesskey"):
+        return "AWS secret access key", True
+    if last.endswith("key"):
+        return "API key", joined.removesuffix("key").endswith(_SECRET_KEYS)
+    return ("secret", name[0] == "_") if last in ("auth", "credential") else ("", False)
+
+
+def _is_reference(value: str, *, bare: bool) -> bool:
+    """Whether it says where the secret is: a path, a URL, a variable or other code."""
+    if values.is_scrambled(value) and "://" not in value and "(" not in value:
+        return False
+    if re.match(
+        r"[~.]{0,2}/|[A-Za-z]:\\|[\w+]+://|arn:|[A-Z]+(?:_[A-Z\d]+)+$|\w+/[\w./-]+$", value
+    ):
+        return True
+    if re.fullmatch(r"[A-Za-z_][\w-]*+(?:(?:\??\.|::|:|->)[A-Za-z_][\w-]*+)+!?", value):
+        return not _is_mixed(value, 6) or bare
+    return bare and bool(re.match(r"[!&*$@]?[A-Za-z_][\w.:]*+!?[(\[]|[!&*][A-Za-z_]+$", value))
+
+
+def _is_mixed(value: str, least: int) -> bool:
+    """Whether it has digits or signs among its letters, unlike a word or a technical term."""
+    return (
+        len(value) >= least
+        and " " not in value
+        and any(map(str.isalpha, value))
+        and bool(re.search(r"\d|[!@#$%^&*+]", value))
+        and not re.match(
+            r"(?i)(?:sha|base|utf|aes|rsa|md|argon|pbkdf|u?int|oauth|[ehr]s|ed)-?\d", value
+        )
+        and not ("-" in value and values.is_wordy(value) and not re.search(r"\d{3}", value))
+    )

@@ -1,0 +1,28 @@
+"""Refusing credentials on the way in, and masking them on the way out.
+
+Call these outside a transaction: the first key-like word that a process meets loads the library.
+"""
+
+from treadle.errors import Refused
+from treadle.privacy import findings, library, rules
+
+
+def require_none(name: str, text: str) -> None:
+    """Refuse the argument `name` if its text holds a credential."""
+    found = findings.search(text, rules.find) or findings.search(text, library.find)
+    if found:
+        start, _, kind = found[0]
+        line = text.count("\n", 0, start) + 1
+        raise Refused(
+            "credential_found",
+            f"Line {line} of {name} seems to hold a credential ({kind}), so nothing was stored.",
+            "Say where it is kept instead, or write a placeholder such as <key> or $API_KEY,"
+            " and try again.",
+            kind=kind,
+            line=line,
+        )
+
+
+def mask(text: str) -> str:
+    """The text with a marker in place of each credential, and all else as it was."""
+    return findings.mask(text, findings.search(text, rules.find, library.find))

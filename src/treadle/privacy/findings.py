@@ -1,0 +1,36 @@
+"""Where credentials lie in a text, whichever rules look for them."""
+
+from collections.abc import Callable, Iterable
+
+Finding = tuple[int, int, str]
+"""The start and end of a credential, and its kind."""
+
+MARKER = "[secret withheld]"
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+
+
+def search(text: str, *finders: Callable[[str], Iterable[Finding]]) -> list[Finding]:
+    """All findings in order. Where some overlap they are joined, under the first one's kind."""
+    places = None
+    if not text.isascii() and any(character in text for character in _INVISIBLE):
+        # Copying from a web page or a chat can leave these inside a key.
+        places = [place for place, character in enumerate(text) if character not in _INVISIBLE]
+        text = "".join([text[place] for place in places])
+    found = [finding for finder in finders for finding in finder(text)]
+    joined: list[Finding] = []
+    for start, end, kind in sorted(found, key=lambda finding: finding[0]):
+        if places:
+            start, end = places[start], places[end - 1] + 1
+        if joined and start < joined[-1][1]:
+            start, earlier_end, kind = joined.pop()
+            end = max(end, earlier_end)
+        joined.append((start, end, kind))
+    return joined
+
+
+def mask(text: str, found: list[Finding]) -> str:
+    kept, place = [], 0
+    for start, end, _ in found:
+        kept.append(text[place:start])
+        place = end
+    return MARKER.join([*kept, text[place:]])

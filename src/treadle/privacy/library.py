@@ -1,0 +1,64 @@
+"""Kingfisher's maintained rules, for the hundreds of vendors that ours do not know.
+
+Loading them is slow, so they are asked only about text with a word that looks like a key.
+Only the scanner is used, which is offline; the validators, which call vendors, never are.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from treadle.privacy import values
+from treadle.privacy.findings import Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
+
+_SHORTEST = 24
+# Random, and known to be harmless: data, digests, public keys, and the ids in agents' transcripts.
+_HARMLESS = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAA", "toolu_", "msg_", "call_", "req_")
+
+
+def find(text: str) -> Iterator[Finding]:
+    if not holds_key_like_word(text):
+        return
+    # One byte a character keeps the offsets right, and a NUL would be taken for UTF-16.
+    for finding in _scanner().scan(text.replace("\0", " ").encode("ascii", "replace")):
+        rule, secret = re.split(r"[./]", finding.rule_id)[-1], finding.secret
+        # Its generic rules overlap ours, and know less about placeholders.
+        if not finding.visible or "generic" in rule or values.is_placeholder(secret):
+            continue
+        start, end = finding.location["start_offset"], finding.location["end_offset"]
+        if start < end and not values.is_wordy(secret):
+            yield start, end, rule.replace("-", " ")
+
+
+def holds_key_like_word(text: str) -> bool:
+    for word in text.split():
+        if len(word) >= _SHORTEST and ";base64," not in word:
+            runs = re.findall(rf"[\w+/-]{{{_SHORTEST},}}", word, re.ASCII)
+            if any(_is_key_like(run) for run in runs if not run.startswith(_HARMLESS)):
+                return True
+    return False
+
+
+def _is_key_like(run: str) -> bool:
+    for part in run.split("/"):
+        if re.match(r"[A-Za-z][\w-]{1,15}?[_-][\da-f]{32}", part):
+            return True
+    # Bare hexadecimal is a hash or an id far more often than a key.
+    pieces = re.findall(r"[A-Za-z\d]{12,}", run)
+    return any(
+        piece.strip("0123456789abcdefABCDEF") and values.is_scrambled(piece) for piece in pieces
+    )
+
+
+@cache
+def _scanner() -> Scanner:
+    from kingfisher_sdk import Rules, Scanner
+
+    # Rules() keeps what it compiles in the user's cache folder.
+    return Scanner(Rules(), base64=False)

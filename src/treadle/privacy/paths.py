@@ -1,0 +1,92 @@
+"""Making the paths inside a repository relative, so that they hold in every checkout."""
+
+import os
+import re
+from collections.abc import Iterable
+
+URL = r"""(?<!file)://(?!/)[^\s"'`<>)\]]*"""
+"""From the colon on. Whatever looks like a path in there is a route."""
+METHODS = ("GET ", "HEAD ", "POST ", "PUT ", "PATCH ", "DELETE ", "OPTIONS ")
+START = r"(?:(?<![A-Za-z0-9_/\\.*\]})~%-])|(?<=\\[nt])|(?<=\s-[IL]))"
+"""Where an absolute path can start: not within a relative one or a glob."""
+
+_NAME_ENDS = r"(?![\w+@~%-]|\.[\w-]|\\ )"
+_REST = r"""[^\s"'`<>|,;:()\[\]]*"""
+_POSIX_REST = _REST.replace("[^", r"[^\\")
+
+
+def may_hold_path(text: str) -> bool:
+    """A cheap test, which is never false of text that holds an absolute path."""
+    if "\\" in text:
+        return True
+    if "/" not in text:
+        return False
+    *pieces, _ = text.replace("https://", "x").replace("http://", "x").split("/")
+    return any(
+        not (piece[-1:].isalnum() and piece[-1].isascii())
+        or piece.endswith(("-I", "-L"))
+        or "~" in piece
+        for piece in pieces
+    )
+
+
+def relative(text: str, roots: Iterable[str]) -> str:
+    """The text with each absolute path inside one of these roots made relative to it."""
+    for root in sorted({root.rstrip("/\\") for root in roots} - {""}, key=len, reverse=True):
+        windows = not root.startswith("/") or root.startswith("//")
+        if spellings := _spellings(root, text.lower(), windows):
+            slash, rest = (r"/+|\\+(?![\"' ])", _REST) if windows else ("/+", _POSIX_REST)
+            text = re.sub(
+                rf"{URL}|{START}(?P<url>file:(?://(?:localhost)?)?/??)?(?P<root>{spellings})"
+                rf"(?:(?P<slash>{slash})(?P<rest>{rest})|{_NAME_ENDS})",
+                _shortened,
+                text,
+            )
+    return text
+
+
+def _spellings(root: str, lower: str, windows: bool) -> str:
+    """A pattern for the ways to write a root, or nothing if the text cannot hold it."""
+    folder = root.replace("\\", "/")
+    house = os.path.expanduser("~").replace("\\", "/").rstrip("/")
+    forms = [folder]
+    if house and f"{folder}/".startswith(f"{house}/"):
+        forms.append("~" + folder.removeprefix(house))
+    patterns = []
+    for form in forms:
+        tail = form.rpartition("/")[2].rpartition(" ")[2].lower()
+        if tail in lower or (not tail.isascii() and "%" in lower):
+            pattern = "".join(_character(character, windows) for character in form)
+            patterns.append(f"(?i:{pattern})" if windows else pattern)
+    return "|".join(patterns)
+
+
+def _character(character: str, windows: bool) -> str:
+    if character == "/":
+        return r"(?:/|\\\\?)" if windows else "/"
+    if character == " ":
+        return r"(?:\\? |%20)"
+    if character.isascii():
+        return re.escape(character)
+    encoded = "".join(f"%{byte:02X}" for byte in character.encode(errors="replace"))
+    return f"(?:{character}|{encoded})"
+
+
+def _shortened(match: re.Match[str]) -> str:
+    text, root, rest = match.string, match["root"], match["rest"] or ""
+    if not root or (root[0] == "/" and text.endswith(METHODS, 0, match.start())):
+        return match[0]
+    if "\\" in root or root[1:2] == ":":
+        rest = re.sub(r"\\+(?=.)", "/", rest)
+    quoted = text.endswith(('"', "'", "`"), 0, match.start())
+    if quoted and not match["slash"] and text.startswith(" ", match.end()):
+        return match[0]  # a neighbour such as "/repo copy"
+    if f"{os.path.normpath(rest)}{os.sep}".startswith(f"..{os.sep}"):
+        return match[0]
+    if match["url"]:
+        from urllib.parse import unquote
+
+        rest = unquote(rest)
+    if rest.strip(".") or text.startswith(("[", "("), match.end()):
+        return rest
+    return "." if rest in ("", ".") else rest

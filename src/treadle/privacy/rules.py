@@ -1,0 +1,58 @@
+"""Our own rules, which are cheap enough for hooks.
+
+Compiling a pattern costs far more than running it, so each waits behind a test for a keyword.
+"""
+
+import re
+from collections.abc import Iterator
+
+from treadle.privacy import assignments, providers, values
+from treadle.privacy.findings import Finding
+
+_PRIVATE_KEY = (
+    r"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-*+"
+    r"(?:(?:[^-]++|-(?!----))*+-----END [A-Z\d ]{1,40}-*"
+    # A block that was cut short ends with its last line of base64.
+    r"|(?:(?:[\s>]|\\[nr])++(?:[A-Za-z\d+/=]{16,}|[A-Za-z\d+/=]++$|(?:Proc-Type|DEK-Info):.*))*)"
+)
+_URL_PASSWORD = r"""://[^\s/:"'<>]{0,200}+:(?!\d+[,;?#])([^\s/"'`]{1,500})@[\w\[$<{/]"""
+_USER_OPTION = r"""\s(?:-u|--user)[ =]["']?[\w.@-]{1,100}+:(?!\d+\b|/)([^\s"'`]+)"""
+_HEADER = (
+    r"""(?ai)(authorization["'\]]{0,2} ?[:=,] {0,9}["'`]?(?:bearer|basic|token|bot)|\bbearer)"""
+    r"\s{1,9}([\w.~+/-]{5,}[\w~+/-]=*)"
+)
+
+
+def find(text: str) -> Iterator[Finding]:
+    """Credentials, the more telling kinds first."""
+    lower = text.lower()
+    if "PRIVATE KEY" in text:
+        for match in re.finditer(_PRIVATE_KEY, text, re.MULTILINE):
+            yield match.start(), match.end(), "private key"
+    yield from providers.find(text)
+    if "@" in text and "://" in text:
+        yield from _passwords(_URL_PASSWORD, text, "password in a URL")
+    if "curl " in text:
+        yield from _passwords(_USER_OPTION, text, "password")
+    if "bearer" in lower or "authorization" in lower:
+        yield from _headers(text)
+    yield from assignments.find(text, lower)
+
+
+def _passwords(pattern: str, text: str, kind: str) -> Iterator[Finding]:
+    for match in re.finditer(pattern, text):
+        if not values.is_placeholder(match[1]):
+            yield match.start(1), match.end(1), kind
+
+
+def _headers(text: str) -> Iterator[Finding]:
+    for match in re.finditer(_HEADER, text):
+        value, in_header = match[2], match[1].lower() != "bearer"
+        if values.is_placeholder(value) or text.startswith(("...", "…", "("), match.end()):
+            continue
+        if values.is_wordy(value):
+            found = in_header and any(map(str.isdigit, value))
+        else:
+            found = in_header or len(value) >= 12
+        if found:
+            yield match.start(2), match.end(2), "authorization header"
