@@ -8,7 +8,17 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from treadle.errors import TreadleError
-from treadle.operations import agents, boards, claims, health, stores, tasks
+from treadle.operations import (
+    agents,
+    boards,
+    claims,
+    health,
+    mail,
+    notices,
+    oversight,
+    stores,
+    tasks,
+)
 from treadle.operations.declare import Operation
 from treadle.operations.site import Site
 
@@ -81,6 +91,27 @@ class Client:
     guard = _method(claims.guard)
     who = _method(agents.who)
     report = _method(agents.report)
+
+    mail_send = _method(mail.mail_send)
+    mail_reply = _method(mail.mail_reply)
+    mail_inbox = _method(mail.mail_inbox)
+    mail_show = _method(mail.mail_show)
+    mail_ack = _method(mail.mail_ack)
+    mail_accept = _method(mail.mail_accept)
+    mail_cancel = _method(mail.mail_cancel)
+    mail_redact = _method(mail.mail_redact)
+    mail_directory = _method(mail.mail_directory)
+    notice_post = _method(notices.notice_post)
+    notice_list = _method(notices.notice_list)
+
+    ask = _method(oversight.ask)
+    effect_request = _method(oversight.effect_request)
+    waiting = _method(oversight.waiting)
+    answer = _method(oversight.answer)
+    approve = _method(oversight.approve)
+    deny = _method(oversight.deny)
+    access_list = _method(oversight.access_list)
+    access_set = _method(oversight.access_set)
 
     board = _method(boards.board)
     board_validate = _method(boards.board_validate)

@@ -16,15 +16,18 @@ WEEK = 7 * DAY
 class Line:
     """A sentence of ours with `{}` where other people's words go.
 
-    Keeping the two apart lets whoever shows the line decide how far to trust the words.
+    Keeping the two apart lets whoever shows the line decide how far to trust the words. `room` is
+    the bytes that each is worth where space is short: by default a path, or the gist of a title.
     """
 
-    def __init__(self, template: str, *words: object) -> None:
+    def __init__(self, template: str, *words: object, room: int = 160) -> None:
         self.template = template
+        self.room = room
         self.words = [str(word) for word in words]
 
     def __add__(self, other: "Line") -> "Line":
-        return Line(self.template + other.template, *self.words, *other.words)
+        room = max(self.room, other.room)
+        return Line(self.template + other.template, *self.words, *other.words, room=room)
 
     def __str__(self) -> str:
         return self.template.format(*self.words)

@@ -21,6 +21,11 @@ DAILY = [
     "task_note",
     "claim",
     "release",
+    "mail_send",
+    "mail_inbox",
+    "mail_ack",
+    "notice_post",
+    "ask",
 ]
 
 
@@ -29,11 +34,11 @@ def test_the_tool_list_is_small_and_annotated(blank):
     listed = server.request("tools/list")
     tools = {tool["name"]: tool for tool in listed["tools"]}
     assert sorted(tools) == sorted(DAILY)
-    # The ceiling is 20 tools in 12,000 bytes, and these ten may use little more than their share.
-    assert len(json.dumps(listed, separators=(",", ":"))) <= 6_500
+    # The ceiling is 20 tools in 12,000 bytes, and these 15 may use little more than their share.
+    assert len(json.dumps(listed, separators=(",", ":"))) <= 9_000
     assert len(server.hello["instructions"]) <= 250
     reads = [name for name, tool in tools.items() if tool["annotations"]["readOnlyHint"]]
-    assert sorted(reads) == ["task_list", "task_show", "who", "whoami"]
+    assert sorted(reads) == ["mail_inbox", "task_list", "task_show", "who", "whoami"]
     assert all("key" in tools[name]["inputSchema"]["properties"] for name in {*tools} - {*reads})
 
 
@@ -48,6 +53,8 @@ def test_the_full_toolset_adds_only_what_an_agent_may_call(local):
         "status",
         "log",
         "audit",
+        *("mail_reply", "mail_show", "mail_accept", "mail_cancel", "mail_directory"),
+        *("notice_list", "effect_request"),
     }
     assert server.call("audit")["ok"]
     assert server.call("backup", path="x")["error"]["code"] == "unknown_tool"

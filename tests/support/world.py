@@ -108,6 +108,12 @@ class World:
         with closing(open_store(Home())) as db:
             return [dict(row) for row in db.query(statement, *parameters)]
 
+    @contextmanager
+    def locked(self):
+        """Keep the project to ourselves, as a stuck writer would."""
+        with closing(open_store(Home())) as db, db.write("shop"):
+            yield
+
     def snapshot(self):
         """The tasks and the journal, to show that something changed nothing."""
         return [

@@ -48,6 +48,12 @@ def everyone(db: Database, project: str) -> list[Presence]:
     return [presence for presence in found if presence.actor.life() != LAPSED]
 
 
+def projects_of(db: Database, actor: Actor) -> list[str]:
+    """Where it has worked, the project of its latest turn first."""
+    sql = "SELECT project FROM presence WHERE actor = ? ORDER BY turn_started DESC"
+    return db.column(sql, actor.id)
+
+
 def note(
     db: Database, place: Place, actor: Actor, *, new_turn: bool = False, only_if_new: bool = False
 ) -> None:

@@ -1,24 +1,37 @@
-"""Telling an agent what others did to its tasks. An alert points at a journal event."""
+"""The notices that claims, releases and closes post, each to the agents it concerns.
+
+An alert points at a journal event.
+"""
 
 from __future__ import annotations
 
 from treadle import system
-from treadle.agents.actors import Actor
+from treadle.agents.actors import OPERATOR, Actor
 from treadle.board.model import Board, Task, task_id
 from treadle.store import journal
-from treadle.store.database import Database
-from treadle.text import DAY, Line
+from treadle.store.database import Database, marks
+from treadle.text import DAY, Line, some
 
 _MOST = 20
 _WITH_EVENTS = "alerts a JOIN events e ON e.project = a.project AND e.seq = a.seq"
-_SENTENCES = {
-    "asked": '{0} asks you to hand over {1}: release(task="{1}", to="{0}"), or carry on.',
-    "lost": "{0} took {1} from you. Stop working on it.",
-    "given": '{0} gave you {1}. Read it with task_show(task="{1}").',
-    "freed": "{1}, which you asked for, is free to claim.",
-    "gone": '{1}, which you asked for, was finished or passed on: see task_show(task="{1}").',
-    "unreserved": "Your claim on {1} had lapsed, and {0} claimed its paths. Keep off them.",
-    "changed": "{0} changed your task {1}.",
+_URGENT = {
+    "asked": '{by} asks you to hand over {task}: release(task="{task}", to="{by}"), or carry on.',
+    "lost": "{by} took {task} from you. Stop working on it.",
+    "given": '{by} gave you {task}. Read it with task_show(task="{task}").',
+    "freed": "{task}, which you asked for, is free to claim.",
+    "gone": '{task}, which you asked for, was finished or passed on: see task_show(task="{task}").',
+    "unreserved": "Your claim on {task} had lapsed, and {by} claimed its paths. Keep off them.",
+    "changed": "{by} changed your task {task}.",
+}
+"""Told after a tool call too. The rest wait for a prompt."""
+_SENTENCES = _URGENT | {
+    "paths": "{by} claimed {task}, with paths that you work on.",
+    "source": "{by} claimed {task}, which comes from the same backlog row as your task.",
+    "linked": "{by} claimed {task}, which is linked to your task.",
+    "passed": "{task}, which bears on your work, is now held by {holder}.",
+    "released": "{task}, which bears on your work, was released by {by}, with any paths it held.",
+    "unblocked": "{by} closed {task}, the last task that yours was waiting for.",
+    "judged": "{by} moved {task}, which you handed in, to «{{}}».",
 }
 
 
@@ -29,8 +42,14 @@ class Alert:
         self.task = task_id(event.task or 0)
 
     def line(self) -> Line:
-        line = Line(_SENTENCES[self.reason].format(self.event.handle, self.task))
-        words = self.event.texts.get("why") or self.event.texts.get("note")
+        event, changed = self.event, self.event.data["set"]
+        names = {"by": event.handle, "task": self.task, "holder": event.data.get("holder")}
+        status = [changed["status"]] if self.reason == "judged" else []
+        line = Line(_SENTENCES[self.reason].format(**names), *status)
+        if self.reason == "paths" and changed.get("touches"):
+            verb = "reserves" if changed.get("exclusive") else "touches"
+            line += Line(f" It {verb} «{{}}».", some(changed["touches"]))
+        words = event.texts.get("why") or event.texts.get("note")
         return line + Line(" They said: «{}»", words) if words else line
 
 
@@ -47,50 +66,103 @@ def has_asked(board: Board, task: Task) -> bool:
     return board.actor.id in _askers(board, task)
 
 
-def raise_for(board: Board, task: Task, action: str, seq: int, *, forced: bool) -> None:
-    """Alert those whom a change concerns, other than its author."""
-    former, holder = (actor.id if actor else None for actor in (task.stored_holder, task.holder))
-    concerned: dict[str | None, str] = {}
-    if former != holder:
-        concerned = dict.fromkeys(_askers(board, task), "freed" if board.is_ready(task) else "gone")
-        concerned |= {former: "lost", holder: "given"}
-        # What was said of the task is out of date, except that others have still lost it.
-        board.db.run(
-            "DELETE FROM alerts WHERE project = ? AND task = ? AND (reason != 'lost' OR actor = ?)",
-            board.project,
-            task.num,
-            holder or "",
-        )
-    elif reason := {"ask": "asked", "unreserve": "unreserved"}.get(action, forced and "changed"):
-        concerned[holder] = reason
+def watchers(board: Board, task: Task) -> list[str]:
+    sql = "SELECT actor FROM watchers WHERE project = ? AND task = ?"
+    return board.db.column(sql, board.project, task.num)
+
+
+def watch(db: Database, project: str, task: int, actor: str, because: int = 0) -> None:
+    """Tell the actor when the claim on `task` ends, unless its own on `because` ends first."""
+    db.upsert("watchers", {"project": project, "task": task, "actor": actor, "because": because})
+
+
+def post(board: Board, task: Task, seq: int, concerned: dict[str | None, str]) -> None:
+    """Alert each of these actors for its reason, except the author and those alerted already."""
     for actor, reason in concerned.items():
         if actor not in (None, board.actor.id):
-            row = {"project": board.project, "seq": seq, "task": task.num, "reason": reason}
-            board.db.insert("alerts", actor=actor, **row)
+            board.db.run(
+                "INSERT INTO alerts (actor, project, seq, task, reason) VALUES (?, ?, ?, ?, ?)"
+                " ON CONFLICT DO NOTHING",
+                *(actor, board.project, seq, task.num, reason),
+            )
+
+
+def _of_new_holder(board: Board, task: Task) -> dict[str | None, str]:
+    db, key = board.db, (board.project, task.num)
+    former, holder = (actor.id if actor else None for actor in (task.stored_holder, task.holder))
+    concerned: dict[str | None, str] = {}
+    if former:
+        concerned = dict.fromkeys(watchers(board, task), "passed" if holder else "released")
+        ended = "because = ?" if holder else "? IN (because, task)"
+        db.run(f"DELETE FROM watchers WHERE project = ? AND {ended}", *key)
+    concerned |= dict.fromkeys(_askers(board, task), "freed" if board.is_ready(task) else "gone")
+    # What was said of the task is out of date, except that others have still lost it.
+    db.run(
+        "DELETE FROM alerts WHERE project = ? AND task = ? AND (reason != 'lost' OR actor = ?)",
+        *key,
+        holder or "",
+    )
+    return concerned | {former: "lost", holder: "given"}
+
+
+def _of_new_status(board: Board, task: Task, was: str) -> dict[str | None, str]:
+    workflow = board.workflow
+    concerned: dict[str | None, str] = {}
+    if task.status in workflow.successes and was not in workflow.successes:
+        after = "num IN (SELECT task FROM dependencies WHERE project = ? AND blocker = ?)"
+        for other in board.held(after, board.project, task.num):
+            if other.holder and not other.blockers:
+                concerned[other.holder.id] = "unblocked"
+    was_in_review = workflow.is_handed_in(was) and was not in workflow.terminal
+    if was_in_review and (board.is_closed(task) or not workflow.is_handed_in(task.status)):
+        events = journal.about(board.db, board.project, task.num)
+        handed_in = [e.actor for e in events if e.data["set"].get("status") == workflow.on_done]
+        concerned |= {actor: "judged" for actor in handed_in[-1:] if actor != OPERATOR}
+    return concerned
+
+
+def raise_for(board: Board, task: Task, action: str, seq: int, *, forced: bool) -> None:
+    """Alert those whom a change concerns."""
+    concerned: dict[str | None, str] = {}
+    if task.stored.get("assignee") != (holder := task.holder.id if task.holder else None):
+        concerned = _of_new_holder(board, task)
+    elif reason := {"ask": "asked", "unreserve": "unreserved"}.get(action, forced and "changed"):
+        concerned[holder] = reason
+    if (was := task.stored.get("status", task.status)) != task.status:
+        urgent = {actor: reason for actor, reason in concerned.items() if reason in _URGENT}
+        concerned |= _of_new_status(board, task, str(was)) | urgent
+    post(board, task, seq, concerned)
 
 
 def _select(
-    db: Database, actor: Actor, project: str, clause: str, *parameters: object
+    db: Database, actor: Actor, project: str, clause: str, *parameters: object, most: int = _MOST
 ) -> list[Alert]:
     rows = db.query(
         f"SELECT e.*, a.reason FROM {_WITH_EVENTS}"
-        f" WHERE a.actor = ? AND a.project = ? AND {clause} ORDER BY a.seq DESC LIMIT {_MOST}",
+        f" WHERE a.actor = ? AND a.project = ? AND {clause} ORDER BY a.seq DESC LIMIT ?",
         actor.id,
         project,
         *parameters,
+        most,
     )
     return [Alert(journal.Event(row), row["reason"]) for row in rows]
 
 
-def untold(db: Database, actor: Actor, project: str) -> list[Alert]:
-    """What no hook has told the actor yet, newest first."""
-    return _select(db, actor, project, "a.told = 0")
+def untold(db: Database, actor: Actor, project: str, *, urgent: bool) -> list[Alert]:
+    """What no hook has told the actor yet, newest first: the urgent ones, or the rest."""
+    clause = f"a.told = 0 AND a.reason {'' if urgent else 'NOT'} IN {marks(_URGENT)}"
+    return _select(db, actor, project, clause, *_URGENT)
 
 
 def waiting(board: Board) -> list[Alert]:
     """Open requests, and the last day's news that no hook has told. Looking changes nothing."""
     clause = "(a.reason = 'asked' OR (a.told = 0 AND e.at > ?))"
     return _select(board.db, board.actor, board.project, clause, system.now() - DAY)
+
+
+def since(board: Board, start: int) -> list[Alert]:
+    """The caller's alerts since then, told or not, newest first."""
+    return _select(board.db, board.actor, board.project, "e.at > ?", start, most=2**31)
 
 
 def mark_told(db: Database, actor: Actor, alert: Alert) -> None:

@@ -83,10 +83,11 @@ def save(
     note: str | None = None,
     handoff: str | None = None,
     always: bool = False,
-) -> None:
+) -> int | None:
     """Store what differs from the stored task, and alert those whom it concerns.
 
-    Nothing is written if nothing differs, unless there is a note or `always` is set.
+    Nothing is written if nothing differs, unless there is a note or `always` is set. Returns the
+    number of the event, if there is one.
     """
     state = task.state()
     changed = {k: v for k, v in state.items() if not task.stored or task.stored[k] != v}
@@ -95,7 +96,7 @@ def save(
     elif body is not None and body == board.body(task):
         body = None
     if not (changed or note or always) and body is None:
-        return
+        return None
     task.rev += 1
     task.updated_at = system.now() if task.stored else task.created_at
     _write(board, task, changed, body)
@@ -128,4 +129,7 @@ def save(
     elif note:
         search.add(board, task, note)
     alerts.raise_for(board, task, action, seq, forced=why is not None)
+    if "status" in changed and board.is_closed(task):
+        board.closed.append(task)
     task.stored, task.stored_holder = state, task.holder
+    return seq

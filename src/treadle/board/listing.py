@@ -19,9 +19,11 @@ Page = tuple[list[Task], int]
 def _has_blocker(board: Board) -> str:
     """A condition on `tasks`, whose parameters are the workflow's successes."""
     return (
-        "EXISTS (SELECT 1 FROM dependencies d"
+        "(EXISTS (SELECT 1 FROM dependencies d"
         " WHERE d.project = tasks.project AND d.task = tasks.num"
         f" AND blocker_status NOT IN {marks(board.workflow.successes)})"
+        " OR EXISTS (SELECT 1 FROM holds h"
+        " WHERE h.project = tasks.project AND h.task = tasks.num AND is_open = 1))"
     )
 
 
@@ -60,7 +62,7 @@ class Filter:
         return self.where(sql, *parameters)
 
     def blocked(self) -> Filter:
-        """Open tasks that wait for another."""
+        """Open tasks that wait for another, or for an answer."""
         workflow = self.board.workflow
         sql = f"status NOT IN {marks(workflow.terminal)} AND {_has_blocker(self.board)}"
         return self.where(sql, *workflow.terminal, *workflow.successes)
@@ -126,7 +128,12 @@ class Filter:
             sql += f" AND task IN (SELECT num FROM tasks WHERE project = ? AND {self.sql})"
             parameters += [board.project, *self.parameters]
         blocked: int = board.db.value(sql, *parameters)
-        taken = sum(task.status in waiting and not task.blockers for task in self.held)
+        asked_about = "SELECT task FROM holds WHERE project = ? AND is_open = 1"
+        if board.db.one(f"{asked_about} LIMIT 1", board.project):
+            clause = f"{self.sql} AND num IN ({asked_about})"
+            unanswered = board.select(clause, *self.parameters, board.project)
+            blocked += sum(task.status in waiting and not task.blockers for task in unanswered)
+        taken = sum(task.status in waiting and not task.is_blocked() for task in self.held)
         lapsed = sum(map(board.is_ready, self.held))
         return self.count(f"status IN {marks(waiting)}", *waiting) - blocked - taken + lapsed
 

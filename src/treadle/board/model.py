@@ -10,6 +10,7 @@ from treadle.agents import actors
 from treadle.agents.actors import LAPSED, Actor
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput, NotFound
+from treadle.projects import resolve
 from treadle.projects.resolve import Place
 from treadle.store.database import BATCH, Database, marks
 
@@ -67,6 +68,8 @@ class Task:
         self.after: list[int] = []
         self.blockers: list[int] = []
         """Those of `after` that have not succeeded."""
+        self.questions: list[str] = []
+        """The ids of the open questions that block it."""
         self.stored: dict[str, object] = {}
         self.stored_holder = holder
 
@@ -95,6 +98,9 @@ class Task:
             "labels": sorted(self.labels),
             "after": sorted(self.after),
         }
+
+    def is_blocked(self) -> bool:
+        return bool(self.blockers or self.questions)
 
     def life(self) -> str | None:
         return self.holder.life_of_claim(self.minutes) if self.holder else None
@@ -125,6 +131,16 @@ class Board:
         self.workflow = workflow or Workflow.stored(place.workflow)
         self.lease_minutes = lease_minutes or actors.LEASE_MINUTES
         """The lease on sessions' new claims."""
+        self.also_writes: list[str] = []
+        """Other projects that the coming transaction has to hold."""
+        self.closed: list[Task] = []
+        """The tasks closed through this board, for the layers above to act on."""
+
+    def elsewhere(self, project: str) -> Board:
+        """The same actor's view of a project that exists."""
+        place = self.place if project == self.project else resolve.by_id(self.db, project)
+        assert place is not None
+        return Board(self.db, place, self.actor)
 
     def select(self, clause: str, *parameters: object) -> list[Task]:
         """The tasks that fit an SQL condition, which may end in ORDER BY and LIMIT."""
@@ -155,6 +171,13 @@ class Board:
             *tasks,
         ):
             tasks[row["task"]].labels.append(row["label"])
+        for row in self.db.query(
+            "SELECT task, question FROM holds WHERE project = ?"
+            f" AND task IN {marks(tasks)} AND is_open = 1 ORDER BY task, question",
+            self.project,
+            *tasks,
+        ):
+            tasks[row["task"]].questions.append(f"Q-{row['question']:04d}")
         for task in tasks.values():
             task.labels.sort()
             task.stored = task.state()
@@ -191,7 +214,7 @@ class Board:
 
     def is_ready(self, task: Task) -> bool:
         """Whether anyone may start on it now."""
-        if task.blockers:
+        if task.is_blocked():
             return False
         if task.holder is None:
             return task.status in self.workflow.waiting

@@ -7,6 +7,7 @@ from treadle.agents import actors, presence
 from treadle.agents.actors import LAPSED, SILENT, Actor
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
+from treadle.hosts import HOSTS
 from treadle.text import age, some
 
 
@@ -60,14 +61,17 @@ def require_open(board: Board, task: Task) -> None:
 
 
 def require_unblocked(task: Task, why: str | None) -> None:
-    if task.blockers and why is None:
+    if task.is_blocked() and why is None:
         blockers = [task_id(num) for num in task.blockers]
         raise Refused(
             "blocked",
-            f"{task.id} comes after {some(blockers, 5)}, not yet done.",
+            f"{task.id} comes after {some(blockers, 5)}, not yet done."
+            if blockers
+            else f"{task.id} waits for the operator to answer {some(task.questions, 5)}.",
             "Take ready work with `treadle claim --next`, or add --force --reason TEXT.",
             "Take ready work with claim(next=true), or add force=true and a reason.",
             blocked_by=blockers,
+            waits_for=task.questions,
         )
 
 
@@ -90,7 +94,7 @@ def give(board: Board, task: Task, actor: Actor | None) -> None:
 
 
 def recipient(board: Board, handle: str) -> Actor:
-    """A new handle can be given a task, unless it is more likely a slip for a session's."""
+    """A new handle can be given a task or mail, unless it is more likely a slip for a session's."""
     handle = actors.checked_handle(handle)
     if actors.by_handle(board.db, handle) is None:
         import difflib  # here, because the hook that ends a session loads this module
@@ -100,6 +104,9 @@ def recipient(board: Board, handle: str) -> Actor:
         ]
         for meant in difflib.get_close_matches(handle.lower(), here, 1, 0.8):
             raise _no_such_agent("unknown_agent", f"There is no {handle}. Did you mean {meant}?")
+        host, _, number = handle.lower().rpartition("-")
+        if host in HOSTS and number.isdecimal():  # no session would ever be given this name
+            raise _no_such_agent("unknown_agent", f"There is no session {handle}.")
     return actors.ensure(board.db, handle)
 
 

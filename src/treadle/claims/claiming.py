@@ -18,7 +18,7 @@ def next_task(board: Board, label: str | None) -> Task:
     assigned = [
         task
         for task in board.held(f"assignee = ? AND {wanted.sql}", board.actor.id, *wanted.parameters)
-        if workflow.is_unstarted(task.status) and not task.blockers
+        if workflow.is_unstarted(task.status) and not task.is_blocked()
     ]
     if found := sorted(assigned, key=lambda task: task.priority) or wanted.ready(1):
         return found[0]
@@ -89,8 +89,8 @@ def claim(
     minutes: int | None,
     why: str | None = None,
     note: str | None = None,
-) -> None:
-    """Claiming one's own task again changes only what is given."""
+) -> list[related.Related]:
+    """Claiming one's own task again changes only what is given. Returns the warnings."""
     workflow = board.workflow
     ownership.require_open(board, task)
     ownership.require_consent(board, task, why)
@@ -116,4 +116,8 @@ def claim(
             'Add touches, such as touches=["src/auth/**"].',
         )
     reserve(board, task)
-    changes.save(board, task, "takeover" if is_takeover else "claim", why=why, note=note)
+    seq = changes.save(board, task, "takeover" if is_takeover else "claim", why=why, note=note)
+    warnings = list(related.find(board, task))
+    if seq and warnings:
+        related.introduce(board, task, seq, warnings)
+    return warnings

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from treadle.board import relations
+from treadle.agents.actors import Actor
+from treadle.board import alerts, relations
 from treadle.board.model import Board, Task
 from treadle.claims import footprints, globs
 from treadle.claims.footprints import Footprint
@@ -12,13 +13,13 @@ from treadle.text import some
 
 class Related:
     def __init__(
-        self, kind: str, agent: str, task: str | None, paths: list[str], what: str
+        self, kind: str, agent: Actor, task: Task | None, paths: list[str], what: str
     ) -> None:
         self.kind = kind
         self.agent = agent
         self.task = task
         self.paths = paths
-        self.message = f"{agent} holds {task}, {what}." if task else f"{agent} {what}."
+        self.message = agent.handle + (f" holds {task.id}, {what}." if task else f" {what}.")
 
 
 def overlapping(task: Task, other: Task) -> list[str]:
@@ -62,14 +63,30 @@ def find(board: Board, task: Task) -> Iterator[Related]:
             continue
         if paths := overlapping(task, other):
             verb = "reserves" if other.exclusive else "also touches"
-            yield Related("paths", rival.handle, other.id, paths, f"which {verb} {some(paths)}")
+            yield Related("paths", rival, other, paths, f"which {verb} {some(paths)}")
         if task.source and task.source == other.source:
             what = f"which comes from the same backlog row, {task.source}"
-            yield Related("source", rival.handle, other.id, [], what)
+            yield Related("source", rival, other, [], what)
         if link := _link(task, other):
-            yield Related("linked", rival.handle, other.id, [], link)
-    edited: dict[str, list[str]] = {}
+            yield Related("linked", rival, other, [], link)
+    edited: dict[str, list[Footprint]] = {}
     for footprint in footprints_under(board, task.touches):
-        edited.setdefault(footprint.actor.handle, []).append(footprint.path)
-    for handle, paths in edited.items():
-        yield Related("edits", handle, None, paths[:20], f"has uncommitted edits in {some(paths)}")
+        edited.setdefault(footprint.actor.id, []).append(footprint)
+    for theirs in edited.values():
+        paths = [footprint.path for footprint in theirs]
+        what = f"has uncommitted edits in {some(paths)}"
+        yield Related("edits", theirs[0].actor, None, paths[:20], what)
+
+
+def introduce(board: Board, task: Task, seq: int, found: list[Related]) -> None:
+    """Post notice of a claim to those whose work it bears on. Each hears when the other's ends."""
+    known = alerts.watchers(board, task)
+    concerned: dict[str | None, str] = {}
+    for each in found:
+        if each.agent.id not in known:
+            concerned.setdefault(each.agent.id, "paths" if each.kind == "edits" else each.kind)
+        theirs = each.task.num if each.task else 0
+        alerts.watch(board.db, board.project, task.num, each.agent.id, theirs)
+        if theirs:
+            alerts.watch(board.db, board.project, theirs, board.actor.id, task.num)
+    alerts.post(board, task, seq, concerned)

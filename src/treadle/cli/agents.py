@@ -29,7 +29,17 @@ def _identity(me: agents.Identity) -> None:
         "operator": "the person",
     }
     line((me["handle"], "bold"), f" ({kinds[me['kind']]}) in the project ", (me["project"], "bold"))
+    if me["access_hint"]:
+        screen.block(me["access_hint"], 0, "yellow")
+    if me["unread"]:
+        line((f"{plural(me['unread'], 'unread message')}: `treadle mail inbox`", "yellow"))
     _mine(me["claims"], me["waiting"])
+    task_views.petitions("You wait for the operator on", me["asked"])
+    if me["notices"]:
+        task_views.heading("Notices")
+    for notice in me["notices"]:
+        screen.block(f"{notice['by']}, {ago(notice['at'])} ago", 2, "dim")
+        screen.block(notice["text"], 4)
 
 
 @command

@@ -17,6 +17,8 @@ SECTIONS = {
     "Tasks": {"task": "tasks", "board": "boards", "standup": "boards"},
     "Claims": dict.fromkeys(("claim", "release", "guard"), "claims")
     | dict.fromkeys(("who", "whoami", "report"), "agents"),
+    "Talk": {"mail": "mail", "notice": "notices", "ask": "oversight", "effect": "oversight"},
+    "Operator": dict.fromkeys(("waiting", "answer", "approve", "deny", "access"), "oversight"),
     "Hosts": dict.fromkeys(("connect", "doctor", "pause", "resume", "uninstall"), "setup")
     | dict.fromkeys(("mcp", "hook"), "serve"),
     "Store": dict.fromkeys(("log", "audit", "backup", "restore"), "stores"),

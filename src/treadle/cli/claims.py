@@ -24,6 +24,7 @@ def _claimed(result: claims.Claimed) -> None:
         line()
         block(result["body"], 2)
     task_views.handoffs(result["handoffs"])
+    task_views.petitions("Questions", result["questions"])
 
 
 @command

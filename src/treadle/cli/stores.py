@@ -10,6 +10,8 @@ from treadle.cli.shared import call, command, exit_unless, paged, show
 from treadle.operations import health, shapes, stores
 from treadle.text import plural, some
 
+_TELLING = ("target", "why", "title", "note", "stage", "subject", "notice", "question", "body")
+
 
 def project_view(project: stores.Project) -> None:
     opening = "Created the project " if project["created"] else "This repository is in the project "
@@ -28,10 +30,13 @@ def init(id: str | None) -> None:
 def _event(event: stores.Event) -> None:
     data, texts = event["data"], event["texts"]
     moved = f"{data['from']} -> {data['set']['status']}" if "from" in data else ""
-    words = next((texts[name] for name in ("why", "title", "note", "stage") if name in texts), "")
+    words = next((texts[name] for name in _TELLING if name in texts), "")
+    about = [str(data[name]) for name in ("id", "to", "host") if name in data]
     start = f"{event['seq']:>5}  {event['at'][5:10]} {event['at'][11:19]}  "
     what = " ".join(
-        filter(None, (event["by"], event["kind"], event["task"], moved, *words.split()[:40]))
+        filter(
+            None, (event["by"], event["kind"], event["task"], moved, *about, *words.split()[:40])
+        )
     )
     line((start, "dim"), fit(what, max(screen.width() - len(start), 50)))
 

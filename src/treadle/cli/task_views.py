@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from treadle.cli import screen
 from treadle.cli.screen import Part, ago, block, cells, fit, line, pad
 from treadle.operations import shapes
+from treadle.operations.petition_shapes import Petition
 from treadle.operations.tasks import TaskDetail
 from treadle.text import some
 
@@ -17,9 +18,9 @@ def _aside(task: shapes.Task) -> tuple[str, str]:
     if claim := task["claim"]:
         state = ago(claim["since"]) if claim["life"] == "live" else claim["life"]
         return f"@{fit(task['assignee'] or '', 16)} {state}", LIFE_STYLES[claim["life"]]
-    if task["blocked_by"]:
-        more = len(task["blocked_by"]) - 1
-        return f"after {task['blocked_by'][0]}{f' +{more}' if more else ''}", "yellow"
+    if before := task["waits_for"] + task["blocked_by"]:
+        more = len(before) - 1
+        return f"after {before[0]}{f' +{more}' if more else ''}", "yellow"
     return "", ""
 
 
@@ -88,6 +89,16 @@ def handoffs(items: list[shapes.Handoff]) -> None:
         block(item["text"], 4)
 
 
+def petitions(title: str, items: list[Petition]) -> None:
+    if items:
+        heading(title)
+    for item in items:
+        block(f"{item['id']} (@{item['by']}, {item['state']})", 2, "dim")
+        block(f"{item['kind']} {item['target']}" if item["target"] else item["text"] or "", 4)
+        if item["answer"]:
+            labelled("  answer", item["answer"], 10)
+
+
 def _facts(task: TaskDetail) -> dict[str, str]:
     claim = task["claim"]
     after = [
@@ -132,6 +143,7 @@ def detail(task: TaskDetail) -> None:
         line()
         block(task["body"], 2)
     handoffs(task["handoffs"])
+    petitions("Questions", task["questions"])
     heading("History")
     for change in task["history"]:
         labelled(f"  {_when(change['at'])}", f"@{change['by']} {happened(change)}", 20)

@@ -98,6 +98,14 @@ class Checkout:
         return None
 
 
+def linked_worktrees(common: str) -> list[str]:
+    """The roots of a clone's worktrees, other than its main one. Some may be gone."""
+    folder = os.path.join(common, "worktrees")
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    links = [os.path.join(folder, n, link) for n in names if (link := _read(folder, n, "gitdir"))]
+    return [os.path.dirname(os.path.realpath(link)) for link in links]
+
+
 def normalise_remote(url: str, base: str = "") -> str:
     """`host/owner/name` for every spelling of a remote, or the real path of a local one."""
     scheme, has_scheme, rest = url.partition("://")

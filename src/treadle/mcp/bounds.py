@@ -29,8 +29,19 @@ def _largest(result: dict[str, Any]) -> tuple[Any, Any, str]:
         holder = value
 
 
-def _way_to_the_rest(result: dict[str, Any], arguments: dict[str, Any]) -> str:
+def _way_to_the_rest(
+    result: dict[str, Any], arguments: dict[str, Any], omitted: dict[str, int]
+) -> str:
     offset, part = arguments.get("offset") or 0, arguments.get("part")
+    first = result["items"][0] if result.get("items") else result
+    if "thread" in first and ("items" not in result or "items.0.body" in omitted):
+        read = len(first["body"]) + (
+            offset if arguments.get("message") and "items" in result else 0
+        )
+        step = f'Read on with mail_inbox(message="{first["id"]}", offset={read})'
+        if "conversation" in result:
+            return f'{step}, and the others with mail_inbox(thread="{first["id"]}").'
+        return step + (f"; the next item is at offset={offset + 1}." if "items" in omitted else ".")
     if "items" in result:
         return f"Call again with offset={offset + len(result['items'])}."
     task = result.get("id") or (result.get("task") or {}).get("id")
@@ -62,5 +73,5 @@ def encode(result: dict[str, Any], arguments: dict[str, Any]) -> str:
         else:
             holder[key] = value[:keep]
         omitted[name] = omitted.get(name, 0) + len(value) - keep
-    notice = {"omitted": omitted, "rest": _way_to_the_rest(result, arguments)}
+    notice = {"omitted": omitted, "rest": _way_to_the_rest(result, arguments, omitted)}
     return msgspec.json.encode(result | notice).decode()

@@ -10,7 +10,7 @@ from treadle.operations.declare import Operation
 PAGE = 20
 """Fewer than the other doors list by default, for the same reason."""
 
-_ADDS_ONLY = ("task_add", "task_note", "report")
+_ADDS_ONLY = ("task_add", "task_note", "report", "mail_send", "mail_reply", "notice_post", "ask")
 
 
 def _schema(parameter: Parameter) -> dict[str, Any]:
@@ -41,6 +41,6 @@ def definition(operation: Operation[..., Any]) -> dict[str, Any]:
 
 def arguments(operation: Operation[..., Any], given: dict[str, Any]) -> dict[str, Any]:
     given = {"expected_rev" if name == "expectedRev" else name: v for name, v in given.items()}
-    if given.get("limit") is None and operation.name in ("task_list", "who", "log"):
+    if given.get("limit") is None and {"limit", "offset"} <= set(operation.parameters):
         given["limit"] = PAGE
     return given

@@ -1,21 +1,30 @@
 """Who I am, who else is here, and what each is doing."""
 
 import os
+from contextlib import suppress
 from typing import Annotated, Any, TypedDict
 
 from treadle.agents import presence
-from treadle.agents.actors import LAPSED, LIVE, SILENT
+from treadle.agents.actors import LAPSED, LIVE, OPERATOR, SILENT
 from treadle.agents.presence import Presence
 from treadle.board import alerts, model
 from treadle.board.model import Board
 from treadle.claims import footprints
+from treadle.errors import Unavailable
+from treadle.mail import notices
+from treadle.mail.mailboxes import Mailbox
 from treadle.operations import arguments as a
-from treadle.operations import shapes
+from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import operation
+from treadle.operations.notices import Notice, posted
+from treadle.operations.petition_shapes import Petition
+from treadle.operations.site import BRIEFLY, collect_mail
+from treadle.oversight import access, petitions
 from treadle.store import journal
 from treadle.text import timestamp
 
 _FILES_SHOWN = 20
+_NOTICES_SHOWN = 5
 
 
 class Identity(TypedDict):
@@ -25,6 +34,11 @@ class Identity(TypedDict):
     host: str | None
     claims: list[shapes.Task]
     waiting: list[shapes.Waiting]
+    unread: int | None
+    notices: list[Notice]
+    asked: list[Petition]
+    access: str
+    access_hint: str | None
 
 
 class Report(TypedDict):
@@ -56,24 +70,49 @@ class Agent(TypedDict):
     turn: Turn | None
 
 
-@operation("read", "treadle")
+def _look_for_mail(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+    if board.actor.kind != OPERATOR and not access.obstacle(board.db, board.project, board.actor):
+        with suppress(Unavailable):  # what it would have been given is still counted
+            collect_mail(board, BRIEFLY)
+
+
+@operation("read", "treadle", prepare=_look_for_mail, who="anyone")
 def whoami(board: Board) -> Identity:
-    """Your handle, project and claims, and what waits for you."""
+    """Your handle, project and claims, and what waits for you: news, unread mail, notices."""
+    db, project, actor = board.db, board.project, board.actor
+    me: Identity = {
+        "handle": actor.handle,
+        "project": project,
+        "kind": actor.kind,
+        "host": actor.host,
+        "claims": [],
+        "waiting": [],
+        "unread": None,
+        "notices": [],
+        "asked": [],
+        "access": access.recorded(db, project, actor.host) or access.ALLOWED,
+        "access_hint": None,
+    }
+    if obstacle := access.obstacle(db, project, actor):
+        return {**me, "access_hint": str(obstacle)}
+    mailbox = Mailbox(db, project, actor)
+    by_others = notices.live(db, project, _NOTICES_SHOWN, "e.actor != ?", actor.id)
+    asked = petitions.select(board, "state = 'open' AND p.actor = ?", actor.id)
     return {
-        "handle": board.actor.handle,
-        "project": board.project,
-        "kind": board.actor.kind,
-        "host": board.actor.host,
+        **me,
         "claims": shapes.tasks(board, board.mine()),
         "waiting": [shapes.waiting(alert) for alert in alerts.waiting(board)],
+        "unread": mailbox.unread + mailbox.owed(),
+        "notices": [posted(notice) for notice in by_others],
+        "asked": [petition_shapes.of(board, petition) for petition in asked],
     }
 
 
 def _report(event: journal.Event) -> Report:
     return {
         "at": timestamp(event.at),
-        "stage": event.texts["stage"],
-        "note": event.texts.get("note"),
+        "stage": shapes.masked(event.texts["stage"]),
+        "note": shapes.masked(event.texts["note"]) if "note" in event.texts else None,
     }
 
 
@@ -147,9 +186,9 @@ def who(board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0) -> shapes.Pa
 @operation("write", "treadle")
 def report(
     board: Board,
-    stage: Annotated[str, a.Text(120)],
+    stage: Annotated[str, a.Prose(120)],
     *,
-    note: Annotated[str | None, a.Text(400)] = None,
+    note: Annotated[str | None, a.Prose(400)] = None,
     key: a.Key = None,
 ) -> Report:
     """Say in a few words what you are doing now. Others see it in who."""

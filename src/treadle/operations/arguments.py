@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args, get_origin
 import msgspec
 
 from treadle.errors import BadInput
-from treadle.text import DAY, HOUR, MINUTE, WEEK
+from treadle.text import DAY, HOUR, MINUTE, WEEK, age
 
 _MAX_ITEMS = 200
 
@@ -20,13 +20,17 @@ def _invalid(message: str, hint: str, code: str = "invalid_argument") -> BadInpu
 class Text:
     """At most `limit` characters. One line, trimmed, unless `lines`; not blank, unless `blank`."""
 
-    def __init__(self, limit: int, *, lines: bool = False, blank: bool = False) -> None:
-        self.limit, self.lines, self.blank = limit, lines, blank
+    def __init__(
+        self, limit: int, *, lines: bool = False, blank: bool = False, in_bytes: bool = False
+    ) -> None:
+        self.limit, self.lines, self.blank, self.in_bytes = limit, lines, blank, in_bytes
 
     def __call__(self, name: str, value: str) -> str:
         value = value if self.lines else value.strip()
-        if len(value) > self.limit:
-            message = f"The {name} is {len(value):,} characters long; the limit is {self.limit:,}."
+        size = len(value.encode(errors="replace") if self.in_bytes else value)
+        if size > self.limit:
+            unit = "bytes" if self.in_bytes else "characters"
+            message = f"The {name} is {size:,} {unit} long; the limit is {self.limit:,}."
             raise _invalid(message, "Shorten it, or keep the detail in a file.", "too_long")
         if "\0" in value or value.encode(errors="replace").decode() != value:
             message = f"The {name} holds a NUL, or bytes that are not UTF-8."
@@ -36,6 +40,21 @@ class Text:
         if not self.lines and len(value.splitlines()) > 1:
             raise _invalid(f"The {name} must be one line.", "Remove the line breaks.")
         return value
+
+
+class Shared(Text):
+    """Text that other agents will read, and so may hold no credential."""
+
+    def __call__(self, name: str, value: str) -> str:
+        from treadle.privacy import credentials  # most commands share no text
+
+        value = super().__call__(name, value)
+        credentials.require_none(name, value)
+        return value
+
+
+class Prose(Shared):
+    """Shared text in which the runner also makes the project's paths relative."""
 
 
 class Between:
@@ -59,6 +78,7 @@ class Parameter:
         self.type, *extras = get_args(parameter.annotation) if annotated else [parameter.annotation]
         self.description = next((extra for extra in reversed(extras) if isinstance(extra, str)), "")
         self._checks = [extra for extra in extras if callable(extra)]
+        self.is_prose = any(isinstance(extra, Prose) for extra in extras)
 
     def check(self, value: Any) -> Any:
         if value is None:
@@ -94,11 +114,19 @@ def milliseconds(duration: str) -> int:
     return int(float(match[1]) * units.get(match[2], 1))
 
 
+def lifetime(name: str, duration: str, longest: int) -> int:
+    """How long something is to last, in milliseconds. Here a bare number is surely a slip."""
+    if duration[-1].isdigit() or not 0 < (lasts := milliseconds(duration)) <= longest:
+        hint = f"Give more than 0 and at most {age(longest)}, with a unit: 90s, 30m, 8h or 2d."
+        raise _invalid(f"The {name} cannot be {duration!r}.", hint)
+    return lasts
+
+
 NAME = Text(100)
 NAME_OR_NONE = Text(100, blank=True)
 TITLE = Text(200)
 BODY = Text(200_000, lines=True, blank=True)
-NOTE = Text(20_000, lines=True)
+NOTE = Prose(20_000, lines=True)
 
 TaskId = Annotated[str, NAME]
 TaskIds = Annotated[Sequence[str], NAME]
@@ -106,7 +134,7 @@ Labels = Annotated[Sequence[str], Text(64)]
 Priority = Annotated[int | None, Between(0, 4), "0 (urgent) to 4"]
 Source = Annotated[str | None, Text(600, blank=True), "backlog row, REPO:PATH#ROW"]
 Note = Annotated[str | None, NOTE]
-Reason = Annotated[str | None, Text(200), "why, with force"]
+Reason = Annotated[str | None, Prose(200), "why, with force"]
 Revision = Annotated[int | None, Between(0, 2**53), "refuse if rev differs"]
 Limit = Annotated[int, Between(0, 1_000_000)]
 Offset = Annotated[int, Between(0, 2**31)]

@@ -8,6 +8,7 @@ from treadle.board import alerts, history, listing, validation, workflow_source
 from treadle.board.listing import Filter
 from treadle.board.model import Board
 from treadle.errors import BadInput
+from treadle.mail.mailboxes import Mailbox
 from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
@@ -61,6 +62,7 @@ class Status(TypedDict):
     agents: list[str]
     claims: list[shapes.Task]
     waiting: list[shapes.Waiting]
+    unread: int
     next: str
 
 
@@ -178,6 +180,13 @@ def _next_action(board: Board, status: Status) -> str:
         if item["reason"] == "asked":
             task, asker = item["task"], item["by"]
             return f"{asker} asks for {task}: `treadle release {task} --to {asker}`."
+    if board.actor.kind == actors.OPERATOR:
+        from treadle.oversight import needs
+
+        if count := len(list(needs.decisions(board))):
+            return f"Agents wait for you on {plural(count, 'decision')}: `treadle waiting`."
+    if status["unread"]:
+        return f"{plural(status['unread'], 'unread message')}: `treadle mail inbox`."
     if status["claims"]:
         task = status["claims"][0]["id"]
         return f"Work on {task}, then `treadle release {task} --done`."
@@ -186,7 +195,7 @@ def _next_action(board: Board, status: Status) -> str:
             return f"Review {found.id}: `treadle task show {found.id}`."
     for status_id in filter(workflow.is_under_way, workflow.statuses):
         for found in Filter(board).first(1, 0, "status = ? AND assignee IS NULL", status_id):
-            if not board.is_ready(found) and not found.blockers:
+            if not board.is_ready(found) and not found.is_blocked():
                 return f"{found.id} is in {status_id} with no holder: `treadle claim {found.id}`."
     if status["ready"]:
         return f"{plural(status['ready'], 'task')} ready for an agent: `treadle claim --next`."
@@ -200,6 +209,7 @@ def status(site: Site) -> Status:
     """Where the project stands, and the one thing to do next."""
     board, _ = site.enter(writes=False)
     with board.db.read():
+        mailbox = Mailbox(board.db, board.project, board.actor)
         found: Status = {
             "project": board.project,
             "handle": board.actor.handle,
@@ -209,6 +219,7 @@ def status(site: Site) -> Status:
             "agents": [there.actor.handle for there in presence.everyone(board.db, board.project)],
             "claims": shapes.tasks(board, board.mine()),
             "waiting": [shapes.waiting(alert) for alert in alerts.waiting(board)],
+            "unread": mailbox.unread + mailbox.owed(),
             "next": "",
         }
         found["next"] = _next_action(board, found)

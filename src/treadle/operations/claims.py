@@ -10,7 +10,7 @@ from treadle.claims import guard as reservations
 from treadle.claims import touches as typed_paths
 from treadle.errors import BadInput, Refused
 from treadle.operations import arguments as a
-from treadle.operations import shapes
+from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.projects.config import MAX_LEASE_MINUTES
 from treadle.text import some
@@ -28,6 +28,7 @@ class Claimed(TypedDict):
     task: shapes.Task
     body: str
     handoffs: list[shapes.Handoff]
+    questions: list[petition_shapes.Petition]
     related: list[Related]
 
 
@@ -73,7 +74,7 @@ def claim(
     found = claiming.next_task(board, label) if task is None else board.get(task)
     if ask:
         claiming.ask(board, found, note)
-    claiming.claim(
+    warnings = claiming.claim(
         board,
         found,
         touches=list(touches),
@@ -86,15 +87,16 @@ def claim(
         "task": shapes.task(board, found),
         "body": board.body(found),
         "handoffs": [shapes.handoff(e) for e in history.handoffs(board, [*found.after, found.num])],
+        "questions": petition_shapes.about(board, found),
         "related": [
             {
                 "kind": r.kind,
-                "agent": r.agent,
-                "task": r.task,
+                "agent": r.agent.handle,
+                "task": r.task.id if r.task else None,
                 "paths": r.paths,
                 "message": r.message,
             }
-            for r in related.find(board, found)
+            for r in warnings
         ],
     }
 
@@ -146,7 +148,7 @@ def _resolve_files(board: Board, folder: str, arguments: dict[str, Any]) -> None
         arguments["paths"] += changes.staged(checkout.root, checkout.git_dir)
 
 
-@operation("read", "all", prepare=_resolve_files)
+@operation("read", "all", prepare=_resolve_files, who="anyone")
 def guard(
     board: Board,
     paths: Annotated[Sequence[str], a.Text(4096)] = (),

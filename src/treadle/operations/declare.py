@@ -14,6 +14,8 @@ R = TypeVar("R")
 Mode = Literal["read", "write", "site"]
 """`read` and `write` get a `Board` inside one transaction. `site` gets the `Site` instead."""
 Toolset = Literal["treadle", "all"]
+Who = Literal["anyone", "admitted", "operator"]
+"""`anyone` includes sessions whose host is waiting for access, or was denied it."""
 Prepare = Callable[[Any, str, dict[str, Any]], None]
 """(board, folder, arguments): consults the caller's files, before the transaction begins."""
 
@@ -25,6 +27,7 @@ class Operation(Generic[P, R]):
         mode: Mode,
         toolset: Toolset | None,
         prepare: Prepare | None,
+        who: Who,
     ) -> None:
         self.function = function
         self.name = function.__name__
@@ -33,6 +36,7 @@ class Operation(Generic[P, R]):
         self.toolset = toolset
         """The smallest MCP toolset that has it. None keeps it from agents' tools."""
         self.prepare = prepare
+        self.who = who
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
@@ -52,6 +56,9 @@ class Operation(Generic[P, R]):
 
 
 def operation(
-    mode: Mode, toolset: Toolset | None = None, prepare: Prepare | None = None
+    mode: Mode,
+    toolset: Toolset | None = None,
+    prepare: Prepare | None = None,
+    who: Who = "admitted",
 ) -> Callable[[Callable[Concatenate[Any, P], R]], Operation[P, R]]:
-    return lambda function: Operation(function, mode, toolset, prepare)
+    return lambda function: Operation(function, mode, toolset, prepare, who)

@@ -11,6 +11,7 @@ from treadle.board import replay
 from treadle.board.model import Board
 from treadle.board.workflow import Workflow
 from treadle.errors import TreadleError, Unavailable
+from treadle.mail import checks as mail_checks
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.operations.stores import existing_store
@@ -82,6 +83,7 @@ def _faults(db: Database, project: str) -> Iterator[tuple[str, str]]:
         yield "workflow_unreadable", "The store's copy of the workflow cannot be read."
         workflow = Workflow.stored(None)
     yield from journal.verify(db, project)
+    yield from mail_checks.faults(db, project)
     yield from replay.disagreements(Board(db, place, actors.unsaved(actors.OPERATOR), workflow))
 
 
@@ -97,7 +99,7 @@ def _contents(db: Database) -> Iterator[Problem]:
 
 @operation("site", "all")
 def audit(site: Site) -> Audit:
-    """Verify every project's journal, each task against its events, and that no store is split."""
+    """Verify every project's journal, tasks and mail against it, and that no store is split."""
     db = existing_store(site)
     problems = list(_split_stores(site, db))
     with db.read():

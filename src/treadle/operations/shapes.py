@@ -34,6 +34,7 @@ class Task(TypedDict):
     ready: bool
     after: list[str]
     blocked_by: list[str]
+    waits_for: list[str]
     parent: str | None
     labels: list[str]
     source: str | None
@@ -91,6 +92,13 @@ def page(items: list[Item], limit: int, offset: int) -> Page[Item]:
     return {"items": items[offset : offset + limit], "total": len(items)}
 
 
+def masked(text: str) -> str:
+    """Shared text on its way out, which may be older than the rule that would now refuse it."""
+    from treadle.privacy import credentials  # most commands show no such text
+
+    return credentials.mask(text)
+
+
 def ids(nums: list[int]) -> list[str]:
     return [task_id(num) for num in nums]
 
@@ -115,6 +123,7 @@ def task(board: Board, task: model.Task) -> Task:
         "ready": board.is_ready(task),
         "after": ids(task.after),
         "blocked_by": ids(task.blockers),
+        "waits_for": task.questions,
         "parent": task_id(task.parent) if task.parent else None,
         "labels": task.labels,
         "source": task.source,
@@ -145,12 +154,13 @@ def change(event: journal.Event) -> Change:
         "assignee": event.data.get("holder"),
         "former": event.data.get("former"),
         "fields": [] if is_plain else [name for name in changed if name not in told_otherwise],
-        "why": event.texts.get("why"),
+        "why": masked(event.texts["why"]) if "why" in event.texts else None,
     }
 
 
 def note(event: journal.Event) -> Note:
-    return {"at": timestamp(event.at), "by": event.handle, "text": event.texts.get("note", "")}
+    text = masked(event.texts.get("note", ""))
+    return {"at": timestamp(event.at), "by": event.handle, "text": text}
 
 
 def handoff(event: journal.Event) -> Handoff:
@@ -163,5 +173,5 @@ def waiting(alert: Alert) -> Waiting:
         "by": alert.event.handle,
         "task": alert.task,
         "reason": alert.reason,
-        "message": str(alert.line()),
+        "message": masked(str(alert.line())),
     }

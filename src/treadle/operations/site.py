@@ -5,25 +5,29 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from treadle.agents import identity, presence
+from treadle.agents import enrolment, identity, presence
+from treadle.agents.actors import OPERATOR
 from treadle.agents.identity import ToolCall
 from treadle.board.model import Board
 from treadle.board.workflow_source import Source
-from treadle.errors import BadInput, TreadleError, Unavailable
+from treadle.errors import BadInput, Refused, TreadleError, Unavailable
 from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import Home
+from treadle.mail import upkeep
+from treadle.mail.mailboxes import Mailbox
 from treadle.operations.arguments import NAME
-from treadle.operations.declare import Operation
+from treadle.operations.declare import Operation, Who
+from treadle.oversight import access
 from treadle.projects import config, register, resolve
 from treadle.store import open_store
-from treadle.store.database import Database
+from treadle.store.database import BRIEFLY, Database
 from treadle.store.idempotency import Attempt
 from treadle.text import storable
 
 R = TypeVar("R")
 
-__all__ = ["Site", "ToolCall"]
+__all__ = ["BRIEFLY", "Site", "ToolCall", "collect_mail"]
 
 
 def _working_folder(given: str | None) -> str:
@@ -36,6 +40,24 @@ def _working_folder(given: str | None) -> str:
             "no_such_folder", f"{folder} does not exist.", "Name one that does with -C DIR."
         )
     return folder
+
+
+def collect_mail(board: Board, patience: float | None = None) -> None:
+    """Looking for mail makes even a new handle a member. Call it outside a transaction."""
+    actor = board.actor
+    if actor.session is None and not Mailbox(board.db, board.project, actor).is_member:
+        board.actor = enrolment.assert_name(board.db, actor.handle, patience)
+    upkeep.collect(board, patience=patience)
+
+
+def _make_paths_relative(board: Board, folder: str, text: str) -> str:
+    from treadle.privacy import paths
+
+    if not paths.may_hold_path(text):
+        return text
+    from treadle.projects.roots import roots
+
+    return paths.relative(text, roots(board.db, board.place, folder))
 
 
 class Site:
@@ -80,7 +102,7 @@ class Site:
         self._db = self._db or open_store(self.home, create=create)
         return self._db
 
-    def enter(self, *, writes: bool) -> tuple[Board, Source]:
+    def enter(self, *, writes: bool, who: Who = "admitted") -> tuple[Board, Source]:
         """The caller's board. Call it outside a transaction."""
         db, checkout = self.store(), self.checkout()
         named = self.project and NAME("project", self.project)
@@ -91,11 +113,21 @@ class Site:
             raise resolve.not_found(db, location, self.folder, checkout, named)
         source = Source(place)
         actor = identity.identify(db, self.handle, self.tool_call, writes=writes)
+        if who == "operator" and actor.kind != OPERATOR:
+            raise Refused(
+                "operator_only",
+                f"Only the operator can do this, and you are the agent {actor.handle}.",
+                "Ask the user to run it in a terminal of their own.",
+            )
         if writes:
             register.refresh(db, place, actor)
-        if actor.kind == "session" or (writes and actor.kind == "handle"):
+        obstacle = access.apply(db, place, self.home, actor)
+        if obstacle and who != "anyone":
+            raise obstacle
+        if not obstacle and (actor.kind == "session" or (writes and actor.kind == "handle")):
             with suppress(Unavailable):  # a sandboxed reader still gets its answer
                 presence.note(db, place, actor, only_if_new=self.tool_call is not None)
+                Mailbox(db, place.project, actor).join(patience=None if writes else BRIEFLY)
         settings = personal | (place.clone.config if place.clone else {})
         return Board(db, place, actor, source.workflow(), settings.get("claims.minutes")), source
 
@@ -104,7 +136,7 @@ class Site:
         try:
             if operation.mode == "site":
                 return operation.function(self, **arguments)
-            board, source = self.enter(writes=operation.mode == "write")
+            board, source = self.enter(writes=operation.mode == "write", who=operation.who)
             if operation.mode == "write":
                 return self._write(operation, board, source, arguments)
             if operation.prepare:
@@ -113,6 +145,15 @@ class Site:
                 return operation.function(board, **arguments)
         except OSError as error:
             raise Unavailable.of(error) from error
+
+    def _tidy_prose(
+        self, operation: Operation[..., R], board: Board, arguments: dict[str, Any]
+    ) -> None:
+        for name, value in arguments.items():
+            if value and operation.parameters[name].is_prose:
+                texts = [value] if isinstance(value, str) else value
+                tidied = [_make_paths_relative(board, self.folder, text) for text in texts]
+                arguments[name] = tidied[0] if isinstance(value, str) else tuple(tidied)
 
     def _write(
         self, operation: Operation[..., R], board: Board, source: Source, arguments: dict[str, Any]
@@ -123,9 +164,10 @@ class Site:
             attempt = Attempt(db, board.project, board.actor.id, operation.name, key, arguments)
             if result := attempt.earlier_result():  # whatever has happened to the files since
                 return result
+        self._tidy_prose(operation, board, arguments)
         if operation.prepare:
             operation.prepare(board, self.folder, arguments)
-        with db.write(board.project):
+        with db.write(*{board.project, *board.also_writes}):
             if attempt and (result := attempt.earlier_result()):
                 return result
             source.publish(db, board.actor)
@@ -136,6 +178,10 @@ class Site:
                     raise
                 refusal = error
             else:
+                if board.closed:
+                    from treadle.mail import requests
+
+                    requests.settle(board)
                 if attempt:
                     attempt.remember(result)
                 return result

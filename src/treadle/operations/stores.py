@@ -94,7 +94,7 @@ def log(
             "kind": event.kind,
             "task": task_id(event.task) if event.task else None,
             "data": event.data,
-            "texts": event.texts,
+            "texts": {name: shapes.masked(text) for name, text in event.texts.items()},
             "hash": event.hash,
         }
         for event in events

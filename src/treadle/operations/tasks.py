@@ -7,7 +7,7 @@ from treadle.board.editing import Edit
 from treadle.board.listing import Filter
 from treadle.board.model import Board
 from treadle.operations import arguments as a
-from treadle.operations import shapes
+from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.projects import sources
 from treadle.store import journal
@@ -19,6 +19,7 @@ class TaskDetail(shapes.Task):
     children: list[str]
     dependents: list[str]
     handoffs: list[shapes.Handoff]
+    questions: list[petition_shapes.Petition]
     notes: list[shapes.Note]
     history: list[shapes.Change]
 
@@ -103,6 +104,7 @@ def task_show(
         "children": shapes.ids(relations.children(board, found)),
         "dependents": shapes.ids(relations.dependents(board, found)),
         "handoffs": [shapes.handoff(event) for event in handoffs[window("handoffs")]],
+        "questions": petition_shapes.about(board, found) if part is None else [],
         "notes": [shapes.note(event) for event in history.notes(events)[window("notes")]],
         "history": [shapes.change(event) for event in events[window("history")]],
     }
@@ -160,7 +162,7 @@ def task_note(
     task: a.TaskId,
     text: Annotated[str, a.NOTE],
     *,
-    handoff: Annotated[str | None, a.Text(60), "a name: pass the text on to later tasks"] = None,
+    handoff: Annotated[str | None, a.Shared(60), "a name: pass the text on to later tasks"] = None,
     expected_rev: a.Revision = None,
     key: a.Key = None,
 ) -> shapes.Task:

@@ -6,6 +6,7 @@ import re
 
 from treadle import files
 from treadle.errors import BadInput
+from treadle.home import Home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def _is_lease(value: object) -> bool:
 SETTINGS = {
     "id": (is_name, f"quoted text of {NAME_RULE}"),
     "claims.minutes": (_is_lease, f"a whole number from 1 to {MAX_LEASE_MINUTES}"),
+    "access": (lambda value: value in ("open", "ask"), '"open" or "ask"'),
 }
 
 
@@ -66,3 +68,14 @@ def parse(text: str | None, path: str) -> Config:
 
 def load(path: str) -> Config:
     return parse(files.read_settings(path), path)
+
+
+def setting(name: str, of_project: Config, home: Home) -> Any:
+    """One setting, cheaply enough for a hook. A personal file that is broken counts for nothing."""
+    if name in of_project:
+        return of_project[name]
+    try:
+        text = files.read_settings(home.config) or ""
+        return parse(text, home.config).get(name) if name.partition(".")[0] in text else None
+    except BadInput:
+        return None

@@ -10,10 +10,13 @@ from treadle.board import alerts
 from treadle.board.listing import Filter
 from treadle.board.model import Board, Task
 from treadle.claims import footprints
-from treadle.sessions.reply import AT_START, Reply
+from treadle.errors import Refused
+from treadle.sessions import news
+from treadle.sessions.reply import AT_START, Listener, Reply
 from treadle.text import Line, plural, some
 
 _OWN_CLAIMS_FIRST = 3
+_KEPT_OUT = "kept out"
 
 
 def _claim(task: Task) -> Line:
@@ -68,13 +71,16 @@ def _others(board: Board) -> list[Line]:
 
 def brief(board: Board, lost: list[Task], reply: Reply) -> None:
     """`lost` are the tasks that a resumed session could not take back."""
-    mine, others, waiting = board.mine(), _others(board), alerts.waiting(board)
+    db, mine, others = board.db, board.mine(), _others(board)
+    waiting = news.of_mail(db, board.project, board.actor, told_or_not=True)
+    waiting += news.of_alerts(db, board.actor, alerts.waiting(board))
     opening = Line("You are {} in the project {}.", board.actor.handle, board.project)
     if not mine and (ready := Filter(board).count_ready()):
         opening += Line(f" {plural(ready, 'task')} ready: claim one before you start on it.")
     if others:
         opening += Line(
-            " Others work here too: claim(touches=[...]) tells them which files you need."
+            " Others work here too: claim(touches=[...]) tells them which files you need, and"
+            " notice_post tells them of a change that affects their work."
         )
     claims = [Line("You hold ") + _claim(task) + Line(".") for task in mine]
     lines = [opening, *claims[:_OWN_CLAIMS_FIRST]]
@@ -83,10 +89,25 @@ def brief(board: Board, lost: list[Task], reply: Reply) -> None:
             Line("No longer yours, since you left: {}.", some([task.id for task in lost], 10))
         )
     said = reply.say(
-        [*lines, *(alert.line() for alert in waiting), *others, *claims[_OWN_CLAIMS_FIRST:]],
+        [*lines, *(item.line for item in waiting), *others, *claims[_OWN_CLAIMS_FIRST:]],
         AT_START,
     )
     if told := waiting[: max(said - len(lines), 0)]:
-        with board.db.write(board.project, durable=False):
-            for alert in told:
-                alerts.mark_told(board.db, board.actor, alert)
+        with db.write(board.project, durable=False):
+            for item in told:
+                item.mark_told()
+
+
+def keep_out(obstacle: Refused, listener: Listener, reply: Reply, *, afresh: bool) -> None:
+    """A session without access is told why, once to a context, and nothing of the project."""
+    if afresh or not listener.has_heard(obstacle.code):
+        reply.say([Line(str(obstacle))], AT_START)
+        listener.heard([obstacle.code, _KEPT_OUT])
+
+
+def was_kept_out(listener: Listener) -> bool:
+    """Whether it has been let in since, and so is owed its briefing. True only once."""
+    if not listener.has_heard(_KEPT_OUT):
+        return False
+    listener.forget([_KEPT_OUT, "access_pending", "access_denied"])
+    return True

@@ -3,34 +3,47 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 
 from treadle.agents import actors, enrolment, presence
-from treadle.agents.actors import Actor
 from treadle.agents.enrolment import Sighting
+from treadle.board.model import Board
 from treadle.git import layout
 from treadle.home import Home
 from treadle.hosts.base import HookEvent, Host
+from treadle.mail import upkeep
+from treadle.oversight import access
 from treadle.projects import resolve
-from treadle.projects.resolve import Place
-from treadle.sessions import edits
-from treadle.sessions.reply import AT_PROMPT, AT_TOOL, Listener, Reply, alert_news, tell
+from treadle.sessions import edits, news
+from treadle.sessions.reply import AT_PROMPT, AT_TOOL, Listener, News, Reply, tell
 from treadle.store.database import Database
+
+_MOST_INHERITED = 2_000
+"""Messages that one hook has time to put in a newcomer's mailbox."""
 
 
 def _open_turn(
-    db: Database, place: Place, actor: Actor, sighting: Sighting, event: HookEvent, reply: Reply
+    board: Board, home: Home, listener: Listener, event: HookEvent, reply: Reply
 ) -> None:
-    from treadle.board.model import Board
     from treadle.projects import register
     from treadle.sessions import briefing, lifetime
 
+    db, place, actor = board.db, board.place, board.actor
     register.refresh(db, place, actor)
+    if obstacle := access.apply(db, place, home, actor):
+        briefing.keep_out(obstacle, listener, reply, afresh=event.moment == "start")
+        return
     lost = lifetime.come_back(db, actor, is_new_session=event.cause == "startup")
-    listener = Listener(db, sighting.session, event.subagent)
-    if event.moment == "prompt" and not lost:
-        tell(db, place.project, lambda: alert_news(db, actor, place.project), reply, AT_PROMPT)
+    upkeep.collect(board, _MOST_INHERITED)
+    if not briefing.was_kept_out(listener) and event.moment == "prompt" and not lost:
+
+        def gather() -> list[News]:
+            urgent = news.after_tool(db, place.project, actor)
+            return urgent + news.at_prompt(db, place.project, actor, listener)
+
+        tell(db, place.project, gather, reply, AT_PROMPT)
     elif event.cause != "startup" or not listener.has_heard("briefing"):
-        briefing.brief(Board(db, place, actor), lost, reply)
+        briefing.brief(board, lost, reply)
         listener.heard(["briefing"])
         lifetime.tidy(db, place.project)
 
@@ -67,9 +80,18 @@ def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply)
         return
     presence.note(db, place, actor, new_turn=event.moment == "prompt")
     if event.moment in ("start", "prompt"):
-        _open_turn(db, place, actor, sighting, event, reply)
+        listener = Listener(db, sighting.session, event.subagent)
+        _open_turn(Board(db, place, actor), home, listener, event, reply)
     elif event.moment == "after_tool" and not event.subagent:
-        tell(db, place.project, lambda: alert_news(db, actor, place.project), reply, AT_TOOL)
+        if not access.apply(db, place, home, actor):
+            upkeep.collect(Board(db, place, actor), _MOST_INHERITED)
+            tell(
+                db,
+                place.project,
+                partial(news.after_tool, db, place.project, actor),
+                reply,
+                AT_TOOL,
+            )
     elif event.moment == "stop":
         from treadle.sessions import turns
 

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from treadle import system
-from treadle.agents.actors import Actor
-from treadle.board import alerts
-from treadle.store.database import WHOLE_STORE, Database
+from treadle.store.database import WHOLE_STORE, Database, marks
 from treadle.text import Line
 
 # The most bytes that each moment may add to a model's context.
@@ -55,10 +53,24 @@ class Listener:
         sql = "SELECT 1 FROM said WHERE session = ? AND topic = ?"
         return self._db.one(sql, self._id, topic) is not None
 
+    def has_not_heard(self, topic: str, *parameters: object) -> tuple[str, list[object]]:
+        """An SQL condition and its parameters, for a topic that is an SQL expression."""
+        sql = f"NOT EXISTS (SELECT 1 FROM said WHERE session = ? AND topic = {topic})"
+        return sql, [self._id, *parameters]
+
+    def note(self, topic: str) -> None:
+        """`heard`, inside the caller's transaction."""
+        self._db.upsert("said", {"session": self._id, "topic": topic}, at=system.now())
+
     def heard(self, topics: list[str]) -> None:
         with self._db.write(WHOLE_STORE, durable=False):
             for topic in topics:
-                self._db.upsert("said", {"session": self._id, "topic": topic}, at=system.now())
+                self.note(topic)
+
+    def forget(self, topics: list[str]) -> None:
+        sql = f"DELETE FROM said WHERE session = ? AND topic IN {marks(topics)}"
+        with self._db.write(WHOLE_STORE, durable=False):
+            self._db.run(sql, self._id, *topics)
 
 
 def forget_said(db: Database, before: int) -> None:
@@ -75,10 +87,3 @@ def tell(
         news = gather()
         for item in news[: reply.say([item.line for item in news], limit)]:
             item.mark_told()
-
-
-def alert_news(db: Database, actor: Actor, project: str) -> list[News]:
-    def news(alert: alerts.Alert) -> News:
-        return News(alert.line(), lambda: alerts.mark_told(db, actor, alert))
-
-    return [news(alert) for alert in alerts.untold(db, actor, project)]

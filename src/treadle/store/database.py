@@ -13,11 +13,13 @@ if TYPE_CHECKING:
 
     Row: TypeAlias = Any  # columns by name: `row["id"]`, `row.keys()`
 
-VERSION = 1
+VERSION = 2
 """The number of the last file in `migrations/`."""
 
 BATCH = 200
 PATIENCE = 15.0
+BRIEFLY = 0.25
+"""The seconds that a reader waits to write something that it can do without."""
 WHOLE_STORE = ""
 """Stands in for a project id when a transaction changes what no one project owns."""
 
@@ -113,6 +115,15 @@ class Database:
             if self.value("SELECT version FROM store") > VERSION:
                 raise newer()
             yield
+
+    def lock(self, name: str) -> None:
+        """Within `write`, also take turns with all who ask for this name, whatever their projects.
+
+        No project may be locked after it. An engine with one writer at a time has nothing to do.
+        """
+
+    def erase_on_commit(self) -> None:
+        """Within `write`: leave nothing of what it removes in the engine's files, where we can."""
 
     @contextmanager
     def transaction(self, begin: str) -> Iterator[None]:

@@ -36,3 +36,18 @@ class Attempt:
 
     def remember(self, result: object) -> None:
         self._db.insert("results", **self._scope, arguments=self._digest, result=json.dumps(result))
+
+
+def blank(db: Database, project: str, about: str, texts: dict[str, str]) -> None:
+    """Empty the fields that have these names and texts, in each result that mentions an id."""
+
+    def without(fields: dict[str, Any]) -> dict[str, Any]:
+        gone = {name: "" for name, text in texts.items() if fields.get(name) == text}
+        return (
+            fields | gone | ({"redacted": True} if "body" in gone and "redacted" in fields else {})
+        )
+
+    sql = "SELECT * FROM results WHERE project = ? AND result LIKE ?"
+    for row in db.query(sql, project, f'%"{about}"%'):
+        key = {name: row[name] for name in ("project", "actor", "operation", "key")}
+        db.update("results", key, result=json.dumps(json.loads(row["result"], object_hook=without)))

@@ -25,8 +25,9 @@ if TYPE_CHECKING:
 
 
 FORMAT = 1
-UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError)
 """What reading a row raises when someone has put garbage in it."""
+_REDACTION = "text.redact"
 _HASHED = ("format", "project", "seq", "at", "actor", "handle", "kind", "task", "data")
 
 
@@ -41,12 +42,15 @@ class Event:
         self.task: int | None = row["task"]
         self.hash: str = row["hash"]
         self.data: dict[str, Any] = json.loads(row["data"])
-        self._digests: dict[str, str] = self.data.pop("digests", {})
-        self._salted: dict[str, list[str]] = json.loads(row["texts"] or "{}")
+        self.digests: dict[str, str] = self.data.pop("digests", {})
+        kept = json.loads(row["texts"] or "{}")
+        self.redacted_by: int | None = kept if isinstance(kept, int) else None
+        """The event that removed its texts, whose number then stands in their place."""
+        self._salted: dict[str, list[str]] = kept if self.redacted_by is None else {}
         self.texts = {name: text for name, (_, text) in self._salted.items()}
 
     def texts_are_intact(self) -> bool:
-        return self._digests == {name: digest(*pair) for name, pair in self._salted.items()}
+        return self.digests == {name: digest(*pair) for name, pair in self._salted.items()}
 
 
 def digest(prefix: str, text: str) -> str:
@@ -97,6 +101,13 @@ def append(
     return seq
 
 
+def redact(db: Database, author: Author, event: Event) -> None:
+    """Remove an event's texts. A further event records that, and so excuses their absence."""
+    seq = append(db, event.project, author, _REDACTION, {"event": event.seq})
+    db.update("events", {"project": event.project, "seq": event.seq}, texts=str(seq))
+    db.erase_on_commit()
+
+
 def select(db: Database, project: str, clause: str, *parameters: object) -> list[Event]:
     """The project's events that fit an SQL condition, which may end in ORDER BY and LIMIT."""
     rows = db.query(f"SELECT * FROM events WHERE project = ? AND {clause}", project, *parameters)
@@ -122,7 +133,7 @@ def verify(db: Database, project: str) -> Iterator[tuple[str, str]]:
                 continue
             if row["seq"] != seq + 1:
                 yield "event_missing", f"The journal jumps from event {seq} to {row['seq']}."
-            elif not _is_intact(previous, row):
+            elif not _is_intact(db, previous, row):
                 yield "event_altered", f"Event {row['seq']} was edited or moved."
             seq, previous = row["seq"], row["hash"]
     (head,) = db.query("SELECT head_seq, head_hash FROM projects WHERE id = ?", project)
@@ -132,8 +143,15 @@ def verify(db: Database, project: str) -> Iterator[tuple[str, str]]:
         yield "head_mismatch", f"Event {seq} is not the last one that the project recorded."
 
 
-def _is_intact(previous: str, row: Row) -> bool:
+def _is_excused(db: Database, event: Event) -> bool:
+    excuse = get(db, event.project, event.redacted_by)
+    return excuse is not None and (excuse.kind, excuse.data["event"]) == (_REDACTION, event.seq)
+
+
+def _is_intact(db: Database, previous: str, row: Row) -> bool:
     try:
-        return _chain(previous, row) == row["hash"] and Event(row).texts_are_intact()
+        event = Event(row)
+        has_its_texts = event.texts_are_intact() or _is_excused(db, event)
+        return has_its_texts and _chain(previous, row) == row["hash"]
     except UNREADABLE:
         return False

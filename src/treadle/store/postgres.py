@@ -45,6 +45,7 @@ class Postgres(Database):
     def __init__(self, url: str, patience: float) -> None:
         super().__init__(patience)
         self.location = _describe(url)
+        self._locked: set[str] = set()
         try:
             self._connection = psycopg.connect(
                 url,
@@ -118,7 +119,14 @@ class Postgres(Database):
             if not durable:
                 self.run("SET LOCAL synchronous_commit = off")
             for project in projects:
-                self.run(
-                    "SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", f"treadle:{project}"
-                )
+                self._take(f"treadle:{project}")
+            self._locked.clear()
             yield
+
+    def lock(self, name: str) -> None:
+        if name not in self._locked:
+            self._take(f"treadle/{name}")
+            self._locked.add(name)
+
+    def _take(self, key: str) -> None:
+        self.run("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", key)

@@ -140,6 +140,7 @@ class Sqlite(Database):
         )
         self._connection.row_factory = sqlite3.Row
         self._durable: bool | None = None
+        self._is_erasing = False
 
     def _failure(self, error: sqlite3.DatabaseError) -> Unavailable:
         if self.version > VERSION and getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":
@@ -198,6 +199,9 @@ class Sqlite(Database):
     def read(self) -> AbstractContextManager[None]:
         return self.transaction("BEGIN")
 
+    def erase_on_commit(self) -> None:
+        self._is_erasing = True
+
     @contextmanager
     def exclusive(self, projects: Sequence[str], durable: bool, patience: float) -> Iterator[None]:
         turn = _take_turn(self.location, patience)
@@ -208,6 +212,7 @@ class Sqlite(Database):
                 # The switch to WAL ignores the busy timeout, so it happens during our turn.
                 self.run("PRAGMA journal_mode = WAL")
                 self.run("PRAGMA journal_size_limit = 4194304")
+                self.run("PRAGMA secure_delete = ON")  # or redacted text lives on in free space
                 self.run("PRAGMA fullfsync = ON")  # on macOS a plain fsync does not reach the disk
             if durable != self._durable:
                 self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
@@ -216,5 +221,12 @@ class Sqlite(Database):
                 if is_first:
                     _note_log(self.location, self._inode, turn)
                 yield
+                if self._is_erasing:  # FTS5 keeps deleted words until it next merges
+                    self.run("INSERT INTO search (search) VALUES ('optimize')")
+            if self._is_erasing:
+                with suppress(Unavailable):  # the commit stands, and the log is reused in time
+                    self.run("PRAGMA busy_timeout = 1000")
+                    self.run("PRAGMA wal_checkpoint(TRUNCATE)")
         finally:
+            self._is_erasing = False
             os.close(turn)

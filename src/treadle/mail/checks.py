@@ -1,0 +1,34 @@
+"""Checking a project's mail against its journal, for `audit`."""
+
+from collections.abc import Iterator
+
+from treadle.store import journal
+from treadle.store.database import Database
+
+_COPIED = ("id", "thread", "to_project", "to_actor")
+
+
+def faults(db: Database, project: str) -> Iterator[tuple[str, str]]:
+    """A code and a message for each."""
+    for rows in db.batches(
+        "SELECT e.*, m.id, m.thread, m.to_project, m.to_actor, m.sender FROM events e"
+        " LEFT JOIN messages m ON m.project = e.project AND m.seq = e.seq"
+        " WHERE e.project = ? AND e.kind = 'mail.send'",
+        project,
+    ):
+        for row in rows:
+            try:
+                data = journal.Event(row).data
+                agrees = row["sender"] == row["actor"] and all(row[k] == data[k] for k in _COPIED)
+            except journal.UNREADABLE:
+                continue  # the journal's own check reports it
+            if not agrees:
+                yield "mail_mismatch", f"The message {data['id']} is gone, or not as it was sent."
+    its_own = "FROM deliveries d WHERE d.project = b.project AND d.actor = b.actor"
+    for handle in db.column(
+        "SELECT handle FROM mailboxes b JOIN actors ON id = b.actor WHERE project = ?"
+        f" AND (total != (SELECT COUNT(*) {its_own})"
+        f" OR unread != (SELECT COUNT(*) {its_own} AND is_read = 0))",
+        project,
+    ):
+        yield "mail_mismatch", f"The mailbox of {handle} does not hold what it has counted."

@@ -1,0 +1,46 @@
+"""Notices: short updates for a whole project, which last for a while."""
+
+from __future__ import annotations
+
+from treadle import system
+from treadle.agents.actors import Actor
+from treadle.store import journal
+from treadle.store.database import Database
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.store.database import Row
+
+_LIVE = (
+    "FROM notices n JOIN events e ON e.project = n.project AND e.seq = n.seq"
+    " WHERE n.project = ? AND expires_at > ?"
+)
+
+
+class Notice:
+    def __init__(self, row: Row) -> None:
+        self.event = journal.Event(row)
+        self.expires_at: int = row["expires_at"]
+        self.text = self.event.texts.get("notice", "")
+
+
+def post(db: Database, project: str, author: Actor, text: str, lasts: int) -> Notice:
+    now = system.now()
+    db.run("DELETE FROM notices WHERE project = ? AND expires_at <= ?", project, now)
+    data = {"expires_at": now + lasts}
+    seq = journal.append(db, project, author, "notice.post", data, {"notice": text}, at=now)
+    db.insert("notices", project=project, seq=seq, **data)
+    sql = "SELECT *, ? AS expires_at FROM events WHERE project = ? AND seq = ?"
+    return Notice(db.one(sql, now + lasts, project, seq))
+
+
+def live(
+    db: Database, project: str, most: int, clause: str = "1 = 1", *parameters: object
+) -> list[Notice]:
+    """The newest that fit an SQL condition on the notice `n` and its event `e`."""
+    sql = f"SELECT e.*, expires_at {_LIVE} AND {clause} ORDER BY n.seq DESC LIMIT ?"
+    return [Notice(row) for row in db.query(sql, project, system.now(), *parameters, most)]
+
+
+def count(db: Database, project: str) -> int:
+    return int(db.value(f"SELECT COUNT(*) {_LIVE}", project, system.now()))

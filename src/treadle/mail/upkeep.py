@@ -1,0 +1,17 @@
+"""What a daemon would do, done by whoever looks at mail next."""
+
+from __future__ import annotations
+
+from treadle import system
+from treadle.board.model import Board
+from treadle.mail.mailboxes import Mailbox
+
+
+def collect(board: Board, most: int | None = None, patience: float | None = None) -> None:
+    """Give a newcomer its mail, and tell of missed deadlines. Call it outside a transaction."""
+    Mailbox(board.db, board.project, board.actor).join(most, patience)
+    sql = "SELECT 1 FROM requests WHERE project = ? AND state = 'open' AND deadline <= ? LIMIT 1"
+    if board.db.one(sql, board.project, system.now()):
+        from treadle.mail import requests
+
+        requests.expire(board, patience)

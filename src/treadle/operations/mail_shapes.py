@@ -1,0 +1,95 @@
+"""Messages as every door returns them."""
+
+from typing import TypedDict
+
+from treadle.board.model import Board, task_id
+from treadle.mail import mailboxes, messages
+from treadle.mail.mailboxes import ACKNOWLEDGED, SHOWN, STEPS, STORED
+from treadle.operations.shapes import masked
+from treadle.text import timestamp
+
+
+class Recipient(TypedDict):
+    handle: str
+    delivery: str
+
+
+class Request(TypedDict):
+    id: str
+    state: str
+    deadline: str
+    accepted_by: str | None
+    task: str | None
+
+
+Message = TypedDict(
+    "Message",
+    {
+        "id": str,
+        "kind": str,
+        "at": str,
+        "from": str,
+        "project": str,
+        "to": str,
+        "subject": str | None,
+        "body": str,
+        "thread": str,
+        "reply_to": str | None,
+        "request": Request | None,
+        "unread": bool,
+        "delivery": str,
+        "recipients": list[Recipient],
+        "redacted": bool,
+        "digest": str,
+    },
+)
+
+
+def request(message: messages.Message) -> Request | None:
+    if (found := message.request) is None:
+        return None
+    return {
+        "id": message.id,
+        "state": found.state,
+        "deadline": timestamp(found.deadline),
+        "accepted_by": found.accepted_by,
+        "task": task_id(found.task) if found.task else None,
+    }
+
+
+def _message(
+    board: Board, message: messages.Message, subject: str | None, steps: dict[str, str]
+) -> Message:
+    event = message.event
+    mine = steps.get(board.actor.handle) if message.to_project == board.project else None
+    return {
+        "id": message.id,
+        "kind": message.kind,
+        "at": timestamp(event.at),
+        "from": event.handle,
+        "project": message.project,
+        "to": event.data["to"],
+        "subject": subject and masked(subject),
+        "body": masked(message.body),
+        "thread": message.thread,
+        "reply_to": event.data["reply_to"],
+        "request": request(message),
+        "unread": mine not in (None, ACKNOWLEDGED),
+        "delivery": max(steps.values(), key=STEPS.index, default=STORED),
+        "recipients": [{"handle": h, "delivery": step} for h, step in sorted(steps.items())],
+        "redacted": event.redacted_by is not None,
+        "digest": event.digests["body"],
+    }
+
+
+def of(board: Board, ids: list[str], newly_shown: list[str] | None = None) -> list[Message]:
+    """Given `newly_shown`, the caller is reading them: those new to it are added to that list."""
+    found = messages.by_ids(board.db, ids)
+    subjects, progress = messages.subjects(board.db, found), mailboxes.progress(board.db, ids)
+    for message in found if newly_shown is not None else ():
+        steps = progress[message.id]
+        if message.to_project == board.project and steps.get(board.actor.handle) == STORED:
+            assert newly_shown is not None
+            steps[board.actor.handle] = SHOWN
+            newly_shown.append(message.id)
+    return [_message(board, m, subjects[m.thread], progress[m.id]) for m in found]

@@ -1,0 +1,1 @@
+"""What only the operator can settle: questions, effects and access."""

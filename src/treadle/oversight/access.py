@@ -1,0 +1,95 @@
+"""Which hosts' sessions may use a project: all, or with `access = "ask"` those allowed to."""
+
+from __future__ import annotations
+
+import json
+
+from treadle.agents.actors import Actor
+from treadle.errors import Refused
+from treadle.home import Home
+from treadle.projects import config
+from treadle.projects.resolve import Place
+from treadle.store import journal
+from treadle.store.database import Database
+
+ALLOWED, WAITING, DENIED = "allowed", "waiting", "denied"
+
+
+def recorded(db: Database, project: str, host: str | None) -> str | None:
+    sql = "SELECT state FROM access WHERE project = ? AND host = ?"
+    state: str | None = db.value(sql, project, host) if host else None
+    return state
+
+
+def record(db: Database, project: str, author: Actor, host: str, state: str | None) -> None:
+    """None forgets the host. Call it inside a transaction."""
+    if recorded(db, project, host) == state:
+        return
+    seq = journal.append(db, project, author, f"access.{state or 'cleared'}", {"host": host})
+    if state:
+        db.upsert("access", {"project": project, "host": host}, state=state, seq=seq)
+    else:
+        db.run("DELETE FROM access WHERE project = ? AND host = ?", project, host)
+
+
+def _must_ask(db: Database, place: Place, home: Home) -> bool:
+    """From outside the project's repositories, the last valid settings of any of them count."""
+    if place.clone:
+        configs = [place.clone.config]
+    else:
+        sql = "SELECT config FROM clones WHERE project = ?"
+        configs = [json.loads(text) for text in db.column(sql, place.project)]
+    return any(config.setting("access", each, home) == "ask" for each in configs)
+
+
+def apply(db: Database, place: Place, home: Home, actor: Actor) -> Refused | None:
+    """`obstacle`, after putting a new host on the waiting list if the project asks for that.
+
+    Call it outside a transaction. The operator's decisions outlast the setting.
+    """
+    host, state = actor.host, recorded(db, place.project, actor.host)
+    if host and state in (None, WAITING):
+        wanted = WAITING if _must_ask(db, place, home) else None
+        if state != wanted:
+            with db.write(place.project):
+                if recorded(db, place.project, host) == state:
+                    record(db, place.project, actor, host, wanted)
+                state = recorded(db, place.project, host)
+    return _refusal(place.project, host, state)
+
+
+def obstacle(db: Database, project: str, actor: Actor) -> Refused | None:
+    """Why the actor may not use the project, if it may not."""
+    return _refusal(project, actor.host, recorded(db, project, actor.host))
+
+
+def _refusal(project: str, host: str | None, state: str | None) -> Refused | None:
+    if state == DENIED:
+        return Refused(
+            "access_denied",
+            f"The operator has denied {host} access to the project {project}.",
+            f"Only the operator can lift that, with `treadle access clear {host}`.",
+        )
+    if state == WAITING:
+        return Refused(
+            "access_pending",
+            f"The host {host} waits for the operator to allow it into the project {project}.",
+            f"Ask the user to run `treadle access allow {host}` in a terminal of their own.",
+        )
+    return None
+
+
+def has_met(db: Database, project: str, host: str) -> bool:
+    sql = "SELECT 1 FROM sessions WHERE SUBSTR(id, 1, ?) = ? LIMIT 1"
+    return bool(recorded(db, project, host) or db.one(sql, len(host) + 1, f"{host}:"))
+
+
+def everything(db: Database, project: str) -> list[tuple[str, str, journal.Event]]:
+    """Each host that has a record, its state, and the event that set it."""
+    rows = db.query(
+        "SELECT e.*, host, state FROM access a"
+        " JOIN events e ON e.project = a.project AND e.seq = a.seq"
+        " WHERE a.project = ? ORDER BY a.seq",
+        project,
+    )
+    return [(row["host"], row["state"], journal.Event(row)) for row in rows]

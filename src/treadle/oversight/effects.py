@@ -1,0 +1,73 @@
+"""Leave to spend, delete or publish. A grant is one agent's, for one target, once, for a while."""
+
+from treadle import system
+from treadle.board.model import Board
+from treadle.errors import BadInput, Refused, RefusedButNoted
+from treadle.oversight import petitions
+from treadle.oversight.petitions import EFFECT, Petition
+from treadle.text import timestamp
+
+
+def _what(effect: Petition) -> str:
+    return f"{effect.event.data['effect']} {effect.event.texts['target']}"
+
+
+def request(board: Board, kind: str, target: str, why: str | None) -> Petition:
+    """Use up a grant for exactly this, or else ask for one and refuse."""
+    clause = f"p.kind = '{EFFECT}' AND state IN ('open', 'approved', 'denied') AND p.actor = ?"
+    same = {
+        effect.state: effect
+        for effect in petitions.select(board, clause, board.actor.id)
+        if (effect.event.data["effect"], effect.event.texts["target"]) == (kind, target)
+    }
+    if "approved" in same:
+        return petitions.move(board, same["approved"], "used")
+    if "denied" in same:
+        raise Refused(
+            "effect_denied",
+            f"The operator denied {same['denied'].id}: {_what(same['denied'])}.",
+            "Do not do it, in this way or another. Only the operator can change that.",
+            id=same["denied"].id,
+        )
+    texts = {"target": target, "why": why} if why else {"target": target}
+    effect = same.get("open") or petitions.put(board, EFFECT, {"effect": kind}, texts)
+    lapsed = f" The grant {same['expired'].id} ran out unused." if "expired" in same else ""
+    raise RefusedButNoted(
+        "approval_required",
+        f"Not allowed yet: {effect.id} ({_what(effect)}) waits for the operator.{lapsed}",
+        "Do not go ahead. When mail says that it is approved, make this same request again.",
+        id=effect.id,
+    )
+
+
+def _require_unused(effect: Petition) -> None:
+    if effect.state == "used":
+        raise Refused(
+            "already_used",
+            f"{effect.id} was granted, and has been used.",
+            "A grant serves once: the agent has to ask again.",
+        )
+
+
+def approve(board: Board, effect: Petition, lasts: int) -> Petition:
+    """Also overturns a denial, or renews a grant that was not used."""
+    if effect.kind != EFFECT:
+        raise BadInput(
+            "not_an_effect",
+            f"{effect.id} is a question, which grants nothing.",
+            f"Run `treadle answer {effect.id} TEXT`.",
+        )
+    _require_unused(effect)
+    until = system.now() + lasts
+    text = (
+        f"{effect.event.handle} may {_what(effect)}, once, until {timestamp(until)}. This message "
+        "is not the grant: make the same request again, and go ahead only if that succeeds."
+    )
+    return petitions.decide(board, effect, "approved", text, expires_at=until)
+
+
+def deny(board: Board, effect: Petition, why: str | None) -> Petition:
+    """Also takes back a grant that was not used."""
+    _require_unused(effect)
+    text = f"Do not {_what(effect)}." + (f"\n\n{why}" if why else "")
+    return petitions.decide(board, effect, "denied", text, expires_at=None)

@@ -1,0 +1,65 @@
+"""What has happened since a session last heard from us: alerts, mail and notices."""
+
+from __future__ import annotations
+
+from treadle.agents.actors import Actor
+from treadle.board import alerts
+from treadle.mail.mailboxes import Mailbox
+from treadle.sessions.reply import Listener, News
+from treadle.store.database import Database
+from treadle.text import Line, plural
+
+_MOST_NOTICES = 200
+_NOTICE_BYTES = 1_200
+_KINDS = {"request": "a request ", "update": "news of a request ", "answer": "an answer "}
+
+
+def of_mail(db: Database, project: str, actor: Actor, *, told_or_not: bool = False) -> list[News]:
+    """One line if unread mail rose. It holds none of the sender's words."""
+    mailbox = Mailbox(db, project, actor)
+    newest = mailbox.unread_after(0 if told_or_not else mailbox.told)
+    if not newest:
+        return []
+    from treadle.mail import messages
+
+    (message,) = messages.by_ids(db, newest)
+    sender = Line("{}", message.event.handle)
+    if message.project != project:
+        sender += Line(" of {}", message.project)
+    count, kind = plural(mailbox.unread, "unread message"), _KINDS.get(message.kind, "")
+    line = Line(f"{count}, {'the latest ' if mailbox.unread > 1 else ''}{kind}from ") + sender
+    line += Line(". Read your mail with mail_inbox(), then mail_ack.")
+    return [News(line, mailbox.mark_told)]
+
+
+def of_alerts(db: Database, actor: Actor, found: list[alerts.Alert]) -> list[News]:
+    def news(alert: alerts.Alert) -> News:
+        return News(alert.line(), lambda: alerts.mark_told(db, actor, alert))
+
+    return list(map(news, found))
+
+
+def _of_notices(db: Database, project: str, actor: Actor, listener: Listener) -> list[News]:
+    from treadle.mail import notices
+
+    prefix = f"notice {project} "
+
+    def news(notice: notices.Notice) -> News:
+        line = Line("Notice from {}: «{}»", notice.event.handle, notice.text, room=_NOTICE_BYTES)
+        return News(line, lambda: listener.note(f"{prefix}{notice.event.seq}"))
+
+    unheard, parameters = listener.has_not_heard("CAST(? AS TEXT) || n.seq", prefix)
+    clause = f"e.actor != ? AND {unheard}"
+    return list(map(news, notices.live(db, project, _MOST_NOTICES, clause, actor.id, *parameters)))
+
+
+def after_tool(db: Database, project: str, actor: Actor) -> list[News]:
+    """Mail comes first: its line is short, and so always fits."""
+    urgent = alerts.untold(db, actor, project, urgent=True)
+    return of_mail(db, project, actor) + of_alerts(db, actor, urgent)
+
+
+def at_prompt(db: Database, project: str, actor: Actor, listener: Listener) -> list[News]:
+    """What can wait for a prompt. It follows `after_tool`."""
+    calm = alerts.untold(db, actor, project, urgent=False)
+    return of_alerts(db, actor, calm) + _of_notices(db, project, actor, listener)

@@ -1,0 +1,78 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from treadle.sessions import events
+
+READ = {"tool_name": "Read"}
+
+
+@pytest.mark.parametrize("moment", ["PostToolUse", "UserPromptSubmit"])
+def test_one_line_when_unread_mail_rose_and_never_the_body(world, moment):
+    session, ann = world.session("codex"), world.client("ann")
+    assert session.says(moment, **READ) == ""
+    sent = ann.mail_send("the body", to="@codex-1", subject="the subject")
+    assert session.says(moment, **READ) == (
+        "Treadle: 1 unread message, from ann. Read your mail with mail_inbox(), then mail_ack."
+    )
+    assert ann.mail_show(sent["id"])["delivery"] == "shown"
+    assert session.says("PostToolUse", **READ) == session.prompt() == ""
+    ann.mail_send("more", to="project:shop", request=True)
+    assert "2 unread messages, the latest a request from ann." in session.says(moment, **READ)
+
+
+def test_new_mail_is_told_though_the_count_is_the_same_and_read_mail_never_is(world):
+    session, ann = world.session(), world.client("ann")
+    first = ann.mail_send("a", to="@claude-1")["id"]
+    assert session.prompt()
+    session.ok("mail", "ack", first)
+    ann.mail_send("b", to="@claude-1")
+    assert "1 unread" in session.prompt()
+    session.ok("mail", "ack", ann.mail_send("c", to="@claude-1")["id"])
+    assert session.prompt() == ""
+
+
+def test_neither_a_peek_nor_a_subagent_uses_up_the_line(local):
+    session = local.session()
+    local.client("ann").mail_send("a", to="@claude-1")
+    session.ok("mail", "inbox")
+    assert session.says("PostToolUse", agent_id="helper", **READ) == ""
+    assert session.hook("PreToolUse", **session.edit_tool("src/cart.py")) == {}
+    assert "1 unread" in session.says("PostToolUse", **READ)
+
+
+def test_parallel_tool_calls_tell_it_once(world):
+    session = world.session()
+    world.client("ann").mail_send("a", to="@claude-1")
+    with ThreadPoolExecutor(6) as pool:
+        said = list(pool.map(lambda _: session.says("PostToolUse", **READ), range(6)))
+    assert sum(map(bool, said)) == 1
+
+
+def test_mail_outlasts_compaction_and_clear(local):
+    session = local.session()
+    local.client("ann").mail_send("a", to="@claude-1")
+    assert session.prompt()
+    assert "1 unread" in session.says("SessionStart", source="compact")
+    session.id = "after-clear"
+    assert "1 unread" in session.says("SessionStart", source="clear")
+    assert session.prompt() == ""
+
+
+def test_a_hook_that_finds_the_store_busy_leaves_the_line_for_the_next(local):
+    session = local.session(TREADLE_HOOK_TIMEOUT_MS="2000")
+    local.client("ann").mail_send("a", to="@claude-1")
+    with local.locked():
+        assert session.says("PostToolUse", **READ) == ""
+    session.env["TREADLE_HOOK_TIMEOUT_MS"] = "30000"
+    assert "1 unread" in session.says("PostToolUse", **READ)
+
+
+def test_a_large_backlog_reaches_a_newcomer_over_several_hooks(local):
+    ann, count = local.client("ann"), events._MOST_INHERITED + 3
+    for _ in range(count):
+        ann.mail_send("a", to="project:shop")
+    session = local.session()
+    assert f"{count - 3:,} unread" in session.briefing
+    assert f"{count:,} unread" in session.prompt()
+    assert (session.prompt(), local.client().audit()["ok"]) == ("", True)
