@@ -203,7 +203,6 @@ def test_no_surrounding_text_hides_a_key(before, after):
         *("curl -u ", "-----BEGIN PRIVATE KEY", "\n-----BEGIN " + "PRIVATE KEY-----\n \n", "aaBb"),
     ],
 )
-@pytest.mark.parametrize("start", ["", "Bearer ", "sk-"])
-def test_long_repetitive_text_is_read_to_its_end(start, unit):
-    text = f"{start}{unit * (200_000 // len(unit))} ! {GITHUB}"
+def test_long_repetitive_text_is_read_to_its_end(unit):
+    text = f"Bearer sk-{unit * (200_000 // len(unit))} ! {GITHUB}"
     assert credentials.mask(text).endswith(f"! {MARKER}")

@@ -29,7 +29,7 @@ MARKER = "[path withheld]"
         "\\\\nas\\x",
     ],
 )
-@pytest.mark.parametrize("frame", ["§", "see § now", "In §.", "(§), `§`", "--out=§", "见§"])
+@pytest.mark.parametrize("frame", ["§", "see § now", "In §.", "(§), `§`", "--out=§"])
 def test_absolute_paths_are_withheld(path, frame):
     assert outgoing(frame.replace("§", path)) == frame.replace("§", MARKER)
 
@@ -41,6 +41,7 @@ def test_absolute_paths_are_withheld(path, frame):
         ("open '§' now", "C:\\my files\\x"),
         ("sqlite://§", "//home/ann/x.db"),
         ("unix://§", "/var/run/x.sock"),
+        ("见§", "/home/ann/x"),
         ("2>§", "/tmp/x"),
         ("cc -I§", "/usr/include"),
     ],

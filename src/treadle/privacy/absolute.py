@@ -20,7 +20,7 @@ _WEB = frozenset({
 _NAME = r"""(?:\\ |\[\w+\]|[^\s"'`<>|,;()\[\]«»“”])"""
 _CANDIDATE = (
     rf"{paths.URL}|(?:{paths.START}|(?<=://))"
-    rf"(?:(?P<sure>file:/|~[a-z]*/|~\\|[A-Za-z]:(?:\\|/(?!/))|\\\\[\w.$?-]{{1,99}}\\)|/(?!/)){_NAME}+"
+    rf"(?:(?P<sure>file:/|~[a-z]*/|~\\|[A-Za-z]:(?:\\|/(?!/))|\\\\[\w.$?-]{{1,99}}\\)|(?<=://)//|/(?!/)){_NAME}+"
 )
 # Unquoted, a space is taken as part of a folder's name only before a capital or a bracket.
 _SPACED = rf"(?: (?:[A-Z][\w.-]{{0,40}}|\(x86\))){{1,3}}[/\\]{_NAME}*"

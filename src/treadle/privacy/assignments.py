@@ -92,7 +92,7 @@ def _judge(text: str, match: re.Match[str]) -> Finding | None:
     elif value.endswith(("ed", "ing")) or match[group][-1] == ")" or after[:1] == ",":
         found = False  # a state, or an argument
     elif match["sign"] == "=" and match.start(group) == match.end("sign"):
-        found = name.isupper() or "_" not in value
+        found = not value.isdigit() and (name.isupper() or "_" not in value)
     else:  # a word alone on its line, as in YAML; capitals would make it a type
         alone = not before.removesuffix(name).strip(" \t-") and after.strip()[:1] in ("", "#")
         found = alone and value.islower() and "_" not in value and name.lower() != "secret"

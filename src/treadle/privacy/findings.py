@@ -16,7 +16,9 @@ def search(text: str, *finders: Callable[[str], Iterable[Finding]]) -> list[Find
         # Copying from a web page or a chat can leave these inside a key.
         places = [place for place, character in enumerate(text) if character not in _INVISIBLE]
         text = "".join([text[place] for place in places])
-    found = [finding for finder in finders for finding in finder(text)]
+    found: list[Finding] = []
+    for finder in finders:
+        found += finder(_blanked(text, found))
     joined: list[Finding] = []
     for start, end, kind in sorted(found, key=lambda finding: finding[0]):
         if places:
@@ -26,6 +28,16 @@ def search(text: str, *finders: Callable[[str], Iterable[Finding]]) -> list[Find
             end = max(end, earlier_end)
         joined.append((start, end, kind))
     return joined
+
+
+def _blanked(text: str, found: list[Finding]) -> str:
+    """Without what is already found, a later and dearer finder may have nothing to look at."""
+    if not found:
+        return text
+    characters = list(text)
+    for start, end, _ in found:
+        characters[start:end] = " " * (end - start)
+    return "".join(characters)
 
 
 def mask(text: str, found: list[Finding]) -> str:
