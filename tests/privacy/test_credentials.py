@@ -5,6 +5,7 @@ import hashlib
 import json
 import random
 import string
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -14,6 +15,7 @@ from treadle.errors import Refused
 from treadle.privacy import credentials, outgoing
 
 MARKER = "[secret withheld]"
+SAMPLES = Path(__file__).parents[3] / "shared/samples"
 HEX = "0123456789abcdef"
 
 
@@ -76,6 +78,10 @@ VALUES = [
     ("API key", "MAPS_KEY=§", noise(32)),
     ("secret", "JWT_SECRET=§", "supersecretvalue"),
     ("secret", "client_secret: §", noise(40)),
+    ("token", "deploy --token §", noise(32)),
+    ("password", "PASSWORD_2 = §", WEAK),
+    ("API key", "Our API key: §", noise(20)),
+    ("API key", "the api key is §", noise(32, HEX)),
     ("token", "token=§", noise(40, HEX)),
     ("token", 'os.environ["AUTH_TOKEN"] = "§"', noise(12)),
     ("AWS secret access key", "aws_secret_access_key = §", f"{noise(13)}/{noise(16)}EXAMPLEKEY"),
@@ -119,6 +125,12 @@ ORDINARY = [
     "max_tokens=4096, token_count: 123456, MAX_TOKEN=100000",
     "def login(password: str, token: Optional[str] = None, api_key: SecretStr): ...",
     "  password: string;",
+    "password: bcrypt",
+    "password: src/auth/login.py:12",
+    "API key: rotate it monthly",
+    "private_key: PKCS7PrivateKeyTypes",
+    "self.password = given",
+    "mysql://root:ROOT_PW@db",
     "sk-fading-circle sk-folding-cube-container-large task-runner-with-a-long-name",
     "npm_config_registry hf_hub_download pypi-publish-with-trusted-publishing-from-the-workflow",
     "Authorization: Bearer <token>, Authorization: Bearer $TOKEN, bearer authentication",
@@ -159,6 +171,13 @@ def test_ordinary_text_passes(text):
     assert credentials.mask(text) == outgoing(text) == text
 
 
+@pytest.mark.skipif(not SAMPLES.exists(), reason="the folder of real samples is absent")
+def test_real_tasks_pass():
+    texts = [path.read_text() for path in SAMPLES.rglob("*.md")]
+    assert len(texts) > 600
+    assert [text for text in texts if credentials.mask(text) != text] == []
+
+
 def test_a_refusal_gives_the_line_and_no_part_of_the_value():
     error = refusal(f"one\ntwo\nuse {GITHUB}")
     assert (error.code, error.details["line"]) == ("credential_found", 3)
@@ -179,10 +198,15 @@ def test_a_private_key_that_was_cut_short_is_masked_and_the_prose_after_it_kept(
 
 
 @pytest.mark.parametrize(
-    ("vendor", "key"), [("linear", "lin_api_" + noise(40)), ("shopify", "shpat_" + noise(32, HEX))]
+    ("vendor", "key"),
+    [
+        ("linear", "lin_api_" + noise(40)),
+        ("pulumi", "pul-" + noise(40, HEX)),
+        ("postman", f"PMAK-{noise(24, HEX)}-{noise(34, HEX)}"),
+    ],
 )
 def test_the_library_knows_vendors_that_our_rules_do_not(vendor, key):
-    frame = "日本 \udc80 \0\nuse § now"
+    frame = "日本 \udc80 \0\nuse (§)."
     text = frame.replace("§", key)
     assert vendor in refusal(text).details["kind"]
     assert credentials.mask(text) == frame.replace("§", MARKER)

@@ -76,7 +76,7 @@ def test_a_folder_that_this_machine_has_is_no_route(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "unit", ["/", "\\", " /a", "'/a ", "~a", "://", "/a A", " A/", "[a", "=/a"]
+    "unit", ["/", "\\", " /a", "'/a ", "~a", "://", "/a A", " A/", "[a", "=/a", "/a/b A/c="]
 )
 def test_long_repetitive_text_is_read_to_its_end(unit):
     assert outgoing("/a" + unit * (200_000 // len(unit)) + " ; /etc/x").endswith(f"; {MARKER}")

@@ -2,8 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator
 
-from treadle.privacy import paths
+from treadle.privacy import findings, paths
 
 MARKER = "[path withheld]"
 
@@ -23,23 +24,27 @@ _CANDIDATE = (
     rf"(?:(?P<sure>file:/|~[a-z]*/|~\\|[A-Za-z]:(?:\\|/(?!/))|\\\\[\w.$?-]{{1,99}}\\)|(?<=://)//|/(?!/)){_NAME}+"
 )
 # Unquoted, a space is taken as part of a folder's name only before a capital or a bracket.
-_SPACED = rf"(?: (?:[A-Z][\w.-]{{0,40}}|\(x86\))){{1,3}}[/\\]{_NAME}*"
+_SPACED = rf"(?:(?: (?:[A-Z][\w.-]{{0,40}}|\(x86\))){{1,3}}[/\\]{_NAME}*+){{1,5}}"
 _CLOSERS = {'"': '"', "'": "'", "`": "`", "“": "”", "«": "»"}
 
 
 def withhold(text: str) -> str:
+    return findings.replace(text, find(text), MARKER)
+
+
+def find(text: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each absolute path."""
     if not paths.may_hold_path(text):
-        return text
-    candidate, kept, done, place = re.compile(_CANDIDATE), [], 0, 0
+        return
+    candidate, place = re.compile(_CANDIDATE), 0
     while match := candidate.search(text, place):
         start, place = match.span()
         if match[0].startswith(":"):
             continue
         end = _end(text, start, place)
         if match["sure"] or _is_on_disk(text[start:end], text[max(start - 8, 0) : start]):
-            kept.append(text[done:start])
-            done = place = end
-    return MARKER.join([*kept, text[done:]])
+            yield start, end
+            place = end
 
 
 def _end(text: str, start: int, end: int) -> int:
@@ -48,7 +53,7 @@ def _end(text: str, start: int, end: int) -> int:
         closed = text.find(closer, end, end + 300) if closer else -1
         if closed > 0 and "\n" not in text[end:closed]:
             return closed
-        while more := re.compile(_SPACED).match(text, end):
+        if more := re.compile(_SPACED).match(text, end):
             end = more.end()
     return start + len(text[start:end].rstrip(".:!?\\"))
 

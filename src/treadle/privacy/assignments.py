@@ -7,7 +7,8 @@ from treadle.privacy import values
 from treadle.privacy.findings import Finding
 
 _KEYWORDS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
-_NAME_END = r"(?:word|wd|phrase|_base)?(?:_?\d|_prod|_dev)?"
+_VARIANTS = ("_prod", "_dev", "_1", "_2", "1", "2")
+_SIGNS = frozenset("0123456789!@#$%^&*+")
 _ASSIGNMENT = (
     r"""(?:\\?["']\]?|[`*]{1,2})?"""
     r"(?P<sign>(?:: ?[a-z&]{3,6})?[ \t]{0,40}(?::=|=>|=(?!=))|[ \t]?:(?!:)\*{0,2}|>| is:? | )"
@@ -20,16 +21,18 @@ _SECRET_KEYS = (
     "access", "account", "admin", "api", "app", "auth", "client", "encryption", "license", "master",
     "private", "secret", "service", "signing", "subscription",
 )
+_PROSE_KEYS = ("access", "api", "secret")
 _NOT_SECRET = frozenset({
     "cache", "continuation", "cursor", "dedup", "fencing", "foreign", "gpg", "host", "idempotency",
     "next", "page", "pagination", "partition", "primary", "pub", "public", "publishable", "sort",
 })
 _PROSE = frozenset({
-    "above", "any", "are", "auto", "below", "blank", "bool", "boolean", "bytes", "default", "empty",
-    "enter", "env", "false", "file", "for", "from", "hidden", "in", "include", "inherit", "input",
-    "is", "must", "nil", "no", "none", "not", "null", "number", "of", "optional", "or", "please",
-    "prompt", "read", "reset", "same", "see", "str", "string", "text", "the", "to", "true",
-    "undefined", "unknown", "unset", "varchar", "vault", "write", "yes",
+    "above", "any", "are", "argon2", "argon2id", "auto", "bcrypt", "below", "blank", "bool",
+    "boolean", "bytes", "default", "empty", "enter", "env", "false", "file", "for", "from",
+    "hidden", "in", "include", "inherit", "input", "is", "must", "nil", "no", "none", "not", "null",
+    "number", "of", "optional", "or", "please", "prompt", "read", "reset", "same", "see", "str",
+    "string", "text", "the", "to", "true", "undefined", "unknown", "unset", "varchar", "vault",
+    "write", "yes",
 })
 # fmt: on
 
@@ -41,44 +44,61 @@ def find(text: str, lower: str) -> Iterator[Finding]:
     for keyword in _KEYWORDS:
         start = lower.find(keyword)
         while start >= 0:
-            end = start + len(keyword)
-            if _may_be_assigned(text[end : end + 80]):
-                end = re.compile(_NAME_END).match(lower, end).end()  # type: ignore[union-attr]
-                if match := re.compile(_ASSIGNMENT).match(text, end):
-                    finding = _judge(text, match)
-                    if finding:
-                        yield finding
-                    # A value is read again, as it may hold an assignment, unless it is long.
-                    if finding or match.end() - end > 200:
-                        end = match.end()
+            end = _name_end(lower, start + len(keyword))
+            if _may_be_assigned(lower[end : end + 80]) and (
+                match := re.compile(_ASSIGNMENT).match(text, end)
+            ):
+                finding = _judge(text, match)
+                if finding:
+                    yield finding
+                # A value is read again, as it may hold an assignment, unless it is long.
+                if finding or match.end() - end > 200:
+                    end = match.end()
             start = lower.find(keyword, end)
+
+
+def _name_end(lower: str, end: int) -> int:
+    for endings in (("word", "wd", "phrase", "_base"), _VARIANTS):
+        if lower.startswith(endings, end):
+            end += next(len(ending) for ending in endings if lower.startswith(ending, end))
+    return end
 
 
 def _may_be_assigned(rest: str) -> bool:
     """Spares plain sentences about tokens and keys the cost of compiling."""
-    words = rest.replace(" is ", " ", 1).split(None, 2)[:2]
-    if rest[:1] == " " and words and words[0].isalpha() and len(words[0]) < 16:
-        return False
-    return any(len(word) >= 16 or not word.rstrip(".,;)").isalpha() for word in words)
+    rest = rest.lstrip("\\\"'`*]")
+    if rest.lstrip(" \t").startswith((":", "=", ">")):
+        return True
+    word = rest.removeprefix(" is").removeprefix(":")[1:].partition(" ")[0]
+    return rest[:1] == " " and (len(word) >= 16 or not _SIGNS.isdisjoint(word))
 
 
 def _judge(text: str, match: re.Match[str]) -> Finding | None:
     before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
     name = re.match(r"[\w.-]*", before[::-1], re.ASCII)[0][::-1]  # type: ignore[index]
-    kind, telling = _kind(name)
+    spelled_out = before.lower().endswith(tuple(f"{word} key" for word in _PROSE_KEYS))
+    kind, telling = ("API key", True) if spelled_out else _kind(name)
     group = "quoted" if match["quote"] else "bare"
     value = match[group] if match["quote"] else match[group].rstrip(".:)]}*")
     if not kind or len(value) < 4 or _is_reference(value, bare=not match["quote"]):
         return None
     if values.is_placeholder(value) or match[group].endswith("..."):
         return None
+    if (
+        group == "bare"
+        and "_" in name
+        and name.islower()
+        and name.replace("_", "") in value.lower()
+    ):
+        return None  # a type or a variable of the same name
     sign, end = match["sign"].strip(), match.start(group) + len(value)
     after = text[match.end() : match.end() + 40].partition("\n")[0]
     if sign == ">" and not (before.endswith(f"<{name}") and after.startswith("</")):
         return None
     if " " not in value and len(value) >= 16 and values.is_scrambled(value):
         # Hashes and ids are called keys too.
-        found = telling or (bool(sign) and (name.isupper() or kind == "token"))
+        given = bool(sign) or name[:2] == "--"
+        found = telling or (given and (name.isupper() or kind == "token"))
     elif not telling:
         found = kind == "token" and sign not in ("", "is") and _is_mixed(value, 8)
     elif sign in ("", "is", "is:"):
@@ -95,7 +115,8 @@ def _judge(text: str, match: re.Match[str]) -> Finding | None:
         found = not value.isdigit() and (name.isupper() or "_" not in value)
     else:  # a word alone on its line, as in YAML; capitals would make it a type
         alone = not before.removesuffix(name).strip(" \t-") and after.strip()[:1] in ("", "#")
-        found = alone and value.islower() and "_" not in value and name.lower() != "secret"
+        found = alone and value.islower() and "_" not in value and name != "secret"
+        found = found and not name.startswith(("self.", "this."))
     return (match.start(group), end, kind) if found else None
 
 
@@ -127,9 +148,7 @@ def _is_reference(value: str, *, bare: bool) -> bool:
     """Whether it says where the secret is: a path, a URL, a variable or other code."""
     if values.is_scrambled(value) and "://" not in value and "(" not in value:
         return False
-    if re.match(
-        r"[~.]{0,2}/|[A-Za-z]:\\|[\w+]+://|arn:|[A-Z]+(?:_[A-Z\d]+)+$|\w+/[\w./-]+$", value
-    ):
+    if re.match(r"[~.]{0,2}/|[A-Za-z]:\\|[\w+]+://|arn:|\w+/[\w./:-]+$", value):
         return True
     if re.fullmatch(r"[A-Za-z_][\w-]*+(?:(?:\??\.|::|:|->)[A-Za-z_][\w-]*+)+!?", value):
         return not _is_mixed(value, 6) or bare
@@ -142,7 +161,7 @@ def _is_mixed(value: str, least: int) -> bool:
         len(value) >= least
         and " " not in value
         and any(map(str.isalpha, value))
-        and bool(re.search(r"\d|[!@#$%^&*+]", value))
+        and not _SIGNS.isdisjoint(value)
         and not re.match(
             r"(?i)(?:sha|base|utf|aes|rsa|md|argon|pbkdf|u?int|oauth|[ehr]s|ed)-?\d", value
         )

@@ -41,8 +41,12 @@ def _blanked(text: str, found: list[Finding]) -> str:
 
 
 def mask(text: str, found: list[Finding]) -> str:
+    return replace(text, [finding[:2] for finding in found], MARKER) if found else text
+
+
+def replace(text: str, spans: Iterable[tuple[int, int]], marker: str) -> str:
     kept, place = [], 0
-    for start, end, _ in found:
+    for start, end in spans:
         kept.append(text[place:start])
         place = end
-    return MARKER.join([*kept, text[place:]])
+    return marker.join([*kept, text[place:]])

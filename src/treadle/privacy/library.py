@@ -19,14 +19,17 @@ if TYPE_CHECKING:
 
 _SHORTEST = 24
 # Random, and known to be harmless: data, digests, public keys, and the ids in agents' transcripts.
-_HARMLESS = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAA", "toolu_", "msg_", "call_", "req_")
+_HARMLESS = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAA")
+_HARMLESS_IDS = ("toolu_", "msg_", "call_", "req_", "ses_", "prt_")
 
 
 def find(text: str) -> Iterator[Finding]:
     if not holds_key_like_word(text):
         return
     # One byte a character keeps the offsets right, and a NUL would be taken for UTF-16.
-    for finding in _scanner().scan(text.replace("\0", " ").encode("ascii", "replace")):
+    plain = text.replace("\0", " ").encode("ascii", "replace")
+    # Its rules are written for code, where no key is followed by a sentence's punctuation.
+    for finding in _scanner().scan(re.sub(rb"[.,:!?*)\]}>](?![\w/])", b" ", plain)):
         rule, secret = re.split(r"[./]", finding.rule_id)[-1], finding.secret
         # Its generic rules overlap ours, and know less about placeholders.
         if not finding.visible or "generic" in rule or values.is_placeholder(secret):
@@ -40,14 +43,16 @@ def holds_key_like_word(text: str) -> bool:
     for word in text.split():
         if len(word) >= _SHORTEST and ";base64," not in word:
             runs = re.findall(rf"[\w+/-]{{{_SHORTEST},}}", word, re.ASCII)
-            if any(_is_key_like(run) for run in runs if not run.startswith(_HARMLESS)):
+            if any(
+                _is_key_like(run) for run in runs if not run.startswith(_HARMLESS + _HARMLESS_IDS)
+            ):
                 return True
     return False
 
 
 def _is_key_like(run: str) -> bool:
     for part in run.split("/"):
-        if re.match(r"[A-Za-z][\w-]{1,15}?[_-][\da-f]{32}", part):
+        if re.match(r"[A-Za-z][\w-]{1,30}?[_-][\da-f]{32}", part):
             return True
     # Bare hexadecimal is a hash or an id far more often than a key.
     pieces = re.findall(r"[A-Za-z\d]{12,}", run)

@@ -8,7 +8,7 @@ _STAND_INS = frozenset({
     "removed", "replace", "sample", "todo", "withheld", "your",
 })
 _GENERIC = frozenset({
-    "a", "access", "admin", "an", "api", "auth", "bad", "bar", "change", "client", "db", "foo",
+    "a", "access", "an", "api", "auth", "bad", "bar", "change", "client", "db", "foo",
     "invalid", "jwt", "key", "me", "mock", "my", "name", "new", "oauth", "old", "pass", "passwd",
     "password", "pw", "pwd", "refresh", "secret", "some", "test", "the", "token", "user", "valid",
     "value", "wrong",
@@ -27,6 +27,8 @@ def is_placeholder(value: str) -> bool:
         return True
     if is_scrambled(value):
         return False
+    if value.isupper() and "_" in value and value.isidentifier():  # the name of a variable
+        return True
     words = re.findall(r"[a-z\d]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", value).lower())
     if any(word in _STAND_INS or word.startswith(("xxx", "your")) for word in words):
         return True
