@@ -7,6 +7,7 @@ from treadle.privacy import values
 from treadle.privacy.findings import Finding
 
 _KEYWORDS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
+_IN_NAMES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _VARIANTS = ("_prod", "_dev", "_1", "_2", "1", "2")
 _SIGNS = frozenset("0123456789!@#$%^&*+")
 _ASSIGNMENT = (
@@ -21,7 +22,7 @@ _SECRET_KEYS = (
     "access", "account", "admin", "api", "app", "auth", "client", "encryption", "license", "master",
     "private", "secret", "service", "signing", "subscription",
 )
-_PROSE_KEYS = ("access", "api", "secret")
+_PROSE_KEYS = ("access key", "api key", "secret key")
 _NOT_SECRET = frozenset({
     "cache", "continuation", "cursor", "dedup", "fencing", "foreign", "gpg", "host", "idempotency",
     "next", "page", "pagination", "partition", "primary", "pub", "public", "publishable", "sort",
@@ -75,49 +76,49 @@ def _may_be_assigned(rest: str) -> bool:
 
 def _judge(text: str, match: re.Match[str]) -> Finding | None:
     before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
-    name = re.match(r"[\w.-]*", before[::-1], re.ASCII)[0][::-1]  # type: ignore[index]
-    spelled_out = before.lower().endswith(tuple(f"{word} key" for word in _PROSE_KEYS))
-    kind, telling = ("API key", True) if spelled_out else _kind(name)
-    group = "quoted" if match["quote"] else "bare"
-    value = match[group] if match["quote"] else match[group].rstrip(".:)]}*")
-    if not kind or len(value) < 4 or _is_reference(value, bare=not match["quote"]):
-        return None
-    if values.is_placeholder(value) or match[group].endswith("..."):
-        return None
-    if (
-        group == "bare"
-        and "_" in name
-        and name.islower()
-        and name.replace("_", "") in value.lower()
-    ):
-        return None  # a type or a variable of the same name
-    sign, end = match["sign"].strip(), match.start(group) + len(value)
     after = text[match.end() : match.end() + 40].partition("\n")[0]
+    name = before[len(before.rstrip(_IN_NAMES)) :]
+    kind, telling = ("API key", True) if before.lower().endswith(_PROSE_KEYS) else _kind(name)
+    sign, bare = match["sign"].strip(), match["bare"]
+    start = match.start("bare" if bare else "quoted")
+    value = bare.rstrip(".:)]}*") if bare else match["quoted"]
+    if not kind or len(value) < 4 or values.is_placeholder(bare or value):
+        return None
+    if values.is_placeholder(value) or _is_reference(value, name, bare=bool(bare)):
+        return None
     if sign == ">" and not (before.endswith(f"<{name}") and after.startswith("</")):
         return None
+    in_prose = sign in ("", "is", "is:") and not name.startswith("--")
+
     if " " not in value and len(value) >= 16 and values.is_scrambled(value):
         # Hashes and ids are called keys too.
-        given = bool(sign) or name[:2] == "--"
+        given = bool(sign) or not in_prose
         found = telling or (given and (name.isupper() or kind == "token"))
     elif not telling:
-        found = kind == "token" and sign not in ("", "is") and _is_mixed(value, 8)
-    elif sign in ("", "is", "is:"):
-        found = (bool(sign) or kind == "password" or name[:2] == "--") and _is_mixed(value, 7)
+        found = kind == "token" and not in_prose and _is_mixed(value, 8)
+    elif in_prose or not sign:
+        found = (bool(sign) or kind == "password" or not in_prose) and _is_mixed(value, 7)
     elif _is_mixed(value, 6) or (kind == "password" and value.isdigit()):
         found = True
     elif not _PROSE.isdisjoint(value.lower().split()) or (kind != "password" and len(value) < 6):
         found = False
-    elif match["quote"] or sign == ">":
+    elif not bare or sign == ">":
         found = kind == "password" or " " not in value
-    elif value.endswith(("ed", "ing")) or match[group][-1] == ")" or after[:1] == ",":
-        found = False  # a state, or an argument
-    elif match["sign"] == "=" and match.start(group) == match.end("sign"):
-        found = not value.isdigit() and (name.isupper() or "_" not in value)
-    else:  # a word alone on its line, as in YAML; capitals would make it a type
-        alone = not before.removesuffix(name).strip(" \t-") and after.strip()[:1] in ("", "#")
-        found = alone and value.islower() and "_" not in value and name != "secret"
-        found = found and not name.startswith(("self.", "this."))
-    return (match.start(group), end, kind) if found else None
+    else:
+        found = _is_setting(match, name, before.removesuffix(name), after)
+    return (start, start + len(value), kind) if found else None
+
+
+def _is_setting(match: re.Match[str], name: str, before: str, after: str) -> bool:
+    """Whether a plain unquoted word is the value itself, as in a .env or YAML file."""
+    word = match["bare"].rstrip(".:]}*")
+    if word.endswith(("ed", "ing", ")")) or after[:1] == "," or name.startswith(("self.", "this.")):
+        return False  # a state such as "rotated", or code
+    if match["sign"] == "=" and match.start("bare") == match.end("sign"):
+        return not word.isdigit() and (name.isupper() or "_" not in word)
+    alone = not before.strip(" \t-") and after.strip()[:1] in ("", "#")
+    # Capitals would make it a type, and after a bare "secret" it is usually a secret's name.
+    return alone and word.islower() and "_" not in word and name != "secret"
 
 
 def _kind(name: str) -> tuple[str, bool]:
@@ -144,8 +145,10 @@ def _kind(name: str) -> tuple[str, bool]:
     return ("secret", name[0] == "_") if last in ("auth", "credential") else ("", False)
 
 
-def _is_reference(value: str, *, bare: bool) -> bool:
+def _is_reference(value: str, name: str, *, bare: bool) -> bool:
     """Whether it says where the secret is: a path, a URL, a variable or other code."""
+    if bare and "_" in name and name.islower() and name.replace("_", "") in value.lower():
+        return True  # a type or a variable of the same name
     if values.is_scrambled(value) and "://" not in value and "(" not in value:
         return False
     if re.match(r"[~.]{0,2}/|[A-Za-z]:\\|[\w+]+://|arn:|\w+/[\w./:-]+$", value):
