@@ -188,6 +188,11 @@ def alarms(texts: list[str], show: bool) -> None:
     print(f"  paths withheld: {withheld.total()}, {len(withheld)} distinct")
     for path in sorted(withheld) if show else []:
         print(f"    {path[:100]!r}")
+    like_a_path = r"""(?<![^\s"'`(=])/[\w.-]+/[^\s"'`),]+"""
+    left = {word for text in texts for word in re.findall(like_a_path, absolute.withhold(text))}
+    print(f"  distinct words left that start like a path: {len(left)}")
+    for word in sorted(left) if show else []:
+        print(f"    {word[:100]!r}")
 
 
 def misses(hosts: list[str], chance: random.Random) -> None:
