@@ -29,7 +29,7 @@ MARKER = "[path withheld]"
         "\\\\nas\\x",
     ],
 )
-@pytest.mark.parametrize("frame", ["§", "see § now", "In §.", "(§), `§`", "--out=§", "见§"])
+@pytest.mark.parametrize("frame", ["§", "see § now", "In §.", "(§), `§`", "--out=§"])
 def test_absolute_paths_are_withheld(path, frame):
     assert outgoing(frame.replace("§", path)) == frame.replace("§", MARKER)
 
@@ -41,6 +41,7 @@ def test_absolute_paths_are_withheld(path, frame):
         ("open '§' now", "C:\\my files\\x"),
         ("sqlite://§", "//home/ann/x.db"),
         ("unix://§", "/var/run/x.sock"),
+        ("见§", "/home/ann/x"),
         ("2>§", "/tmp/x"),
         ("cc -I§", "/usr/include"),
     ],
@@ -75,7 +76,7 @@ def test_a_folder_that_this_machine_has_is_no_route(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "unit", ["/", "\\", " /a", "'/a ", "~a", "://", "/a A", " A/", "[a", "=/a"]
+    "unit", ["/", "\\", " /a", "'/a ", "~a", "://", "/a A", " A/", "[a", "=/a", "/a/b A/c="]
 )
 def test_long_repetitive_text_is_read_to_its_end(unit):
     assert outgoing("/a" + unit * (200_000 // len(unit)) + " ; /etc/x").endswith(f"; {MARKER}")
