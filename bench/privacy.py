@@ -259,7 +259,10 @@ def timings(texts: list[str], chance: random.Random) -> None:
     warm("masking 20 of 300 characters", lambda page: [*map(credentials.mask, page)], inboxes)
     warm("may_hold_path, 300 characters", paths.may_hold_path, usual)
     print("Time, in a new process")
-    way_in = "from treadle.privacy import credentials; credentials.mask(text)"
+    way_in = (
+        "from treadle.privacy import findings, library, rules;"
+        " findings.search(text, rules.find, library.find)"
+    )
     hook = "from treadle.privacy import outgoing; outgoing(text)"
     cold("way in, 300 characters", way_in, chance.choices(usual, k=40))
     cold("hook, 300 characters", hook, chance.choices(usual, k=40))

@@ -1,33 +1,27 @@
-"""Measures the speed targets on a board of 10,000 tasks. Run it with `make bench`.
-
-Each process is timed by its CPU time, right after one run of the floor, and the figure is the
-median of those pairs' ratios. MCP calls are timed by the clock, from request to reply.
-"""
+"""Measures hooks, commands and MCP calls on a board of 10,000 tasks."""
 
 import argparse
-import compileall
-import itertools
 import json
 import os
-import platform
 import random
 import sqlite3
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-import treadle
+from measure import (
+    CLI_TARGET,
+    HOOK_TARGET,
+    TREADLE,
+    Server,
+    cpu_seconds,
+    paired,
+    scratch_repository,
+)
+
 from treadle import Client
 
-TREADLE = str(Path(sys.executable).with_name("treadle"))
-FLOOR = [sys.executable, "-c", "import json, sqlite3"]
-HOOK_TARGET, CLI_TARGET, MCP_TARGET_MS = 1.6, 3.5, 5.0
 AGENTS = 8
 
 VERBS = ["add", "fix", "speed up", "document", "test", "remove", "rename", "split", "cache", "log"]
@@ -65,30 +59,6 @@ def fill(repository: Path, count: int) -> None:
             client.claim(next=True, touches=[f"src/part{agent}/**"], exclusive=True)
 
 
-def cpu_seconds(command: list[str], stdin: str = "", expect: str = "") -> float:
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as child:
-        assert child.stdin
-        assert child.stdout
-        child.stdin.write(stdin)
-        child.stdin.close()
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status != 0 or expect not in output:
-        raise SystemExit(f"{command} failed: {output}")
-    return usage.ru_utime + usage.ru_stime
-
-
-def paired(name: str, target: float, runs: int, measure: Callable[[], float]) -> bool:
-    pairs = [(cpu_seconds(FLOOR), measure()) for _ in range(runs)]
-    ratio = statistics.median(ours / floor for floor, ours in pairs)
-    floor, ours = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
-    verdict = "" if ratio <= target else "  MISSED"
-    print(f"{name:38} {ours:6.1f} ms  {ratio:4.2f}x of {floor:4.1f} ms (target {target}x){verdict}")
-    return ratio <= target
-
-
 def hooks(repository: Path, home: Path, runs: int) -> Iterator[bool]:
     def hook(event: str, tool: str, path: str = "", expect: str = "") -> float:
         # The dearest case: the lease is due, so every run also writes.
@@ -110,8 +80,6 @@ def hooks(repository: Path, home: Path, runs: int) -> Iterator[bool]:
         "after an edit": ("PostToolUse", "Edit", "src/free.py"),
     }.items():
         yield paired(f"hook {name}", HOOK_TARGET, runs, partial(hook, *arguments))
-    if (home / "hooks.log").exists():
-        raise SystemExit(f"a hook failed: {(home / 'hooks.log').read_text()}")
 
 
 def commands(runs: int) -> Iterator[bool]:
@@ -132,38 +100,12 @@ def commands(runs: int) -> Iterator[bool]:
 
 
 def mcp_calls(runs: int) -> Iterator[bool]:
-    ids = itertools.count(1)
-    pipes = subprocess.PIPE
-    with subprocess.Popen([TREADLE, "mcp"], stdin=pipes, stdout=pipes, text=True) as server:
-
-        def request(method: str, **params: object) -> tuple[float, str]:
-            assert server.stdout
-            message = json.dumps(
-                {"jsonrpc": "2.0", "id": next(ids), "method": method, "params": params}
-            )
-            started = time.perf_counter()
-            print(message, file=server.stdin, flush=True)
-            reply = server.stdout.readline()
-            return (time.perf_counter() - started) * 1000, reply
-
-        client = {"name": "bench", "version": "0"}
-        request("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client)
-        print('{"jsonrpc": "2.0", "method": "notifications/initialized"}', file=server.stdin)
-        times: dict[str, list[float]] = {}
-
-        def call(label: str, **arguments: object) -> str:
-            name, meta = label.split()[0], {"sessionId": "bench"}
-            elapsed, reply = request("tools/call", name=name, arguments=arguments, _meta=meta)
-            result = json.loads(reply)["result"]
-            if result.get("isError"):
-                raise SystemExit(f"{label} failed: {reply}")
-            times.setdefault(label, []).append(elapsed)
-            return str(result["content"][0]["text"])
-
+    with Server() as server:
+        call = server.call
         for _ in range(runs):
             call("whoami")
             call("task_add", title="Measure")
-            task = json.loads(call("claim next", next=True))["task"]["id"]
+            task = call("claim next", next=True)["task"]["id"]
             call("task_show", task=task)
             call("task_note", task=task, text="Seen")
             call("release", task=task, done=True)
@@ -171,11 +113,7 @@ def mcp_calls(runs: int) -> Iterator[bool]:
             call("task_list ready", ready=True)
             call("task_list search", search="part77")
             call("task_list search, common word", search="login")
-    for label, measured in times.items():
-        median = statistics.median(measured)
-        verdict = "" if median <= MCP_TARGET_MS else "  MISSED"
-        print(f"MCP {label:34} {median:6.1f} ms  (target {MCP_TARGET_MS} ms){verdict}")
-        yield median <= MCP_TARGET_MS
+    return server.report()
 
 
 def main() -> None:
@@ -185,25 +123,13 @@ def main() -> None:
         "--runs", type=int, default=40, help="pairs a process; MCP gets five times as many"
     )
     options = parser.parse_args()
-    compileall.compile_dir(Path(treadle.__file__).parent, quiet=1)
-    with tempfile.TemporaryDirectory(prefix="treadle-bench-") as scratch:
-        path = os.environ["PATH"]
-        os.environ.clear()
-        os.environ.update(PATH=path, HOME=scratch, CLAUDE_PID=str(os.getppid()))
-        repository = Path(scratch).resolve() / "shop"
-        subprocess.run(["git", "init", "--quiet", repository], check=True)
-        os.chdir(repository)
+    with scratch_repository(f"{options.tasks:,} tasks") as repository:
         fill(repository, options.tasks)
-        print(
-            f"{options.tasks:,} tasks; {os.cpu_count()} cores, {platform.machine()}, "
-            f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
-        )
         met = [
-            *hooks(repository, Path(scratch) / ".treadle", options.runs),
+            *hooks(repository, Path.home() / ".treadle", options.runs),
             *mcp_calls(options.runs * 5),
             *commands(options.runs),
         ]
-        os.chdir("/")
     print(f"{sum(met)} of {len(met)} targets met")
 
 

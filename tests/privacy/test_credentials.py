@@ -209,7 +209,6 @@ def test_the_library_knows_vendors_that_our_rules_do_not(vendor, key):
     frame = "日本 \udc80 \0\nuse (§)."
     text = frame.replace("§", key)
     assert vendor in refusal(text).details["kind"]
-    assert credentials.mask(text) == frame.replace("§", MARKER)
     assert outgoing(text) == text
 
 

@@ -34,6 +34,7 @@ class Mailbox:
         self.unread: int = row["unread"] if row else 0
         self.told: int = row["told"] if row else 0
         self.wakes: int = row["wakes"] if row else 0
+        self.waiter: str | None = row and row["waiter"]
         self.is_member = bool(row and row["is_member"])
 
     def _inheritance(self) -> tuple[object, ...]:
@@ -101,8 +102,8 @@ class Mailbox:
         sql = f"UPDATE mailboxes SET told = ? WHERE {_MINE} AND told < ?"
         self.db.run(sql, self.total, *self._key, self.total)
 
-    def count_wakes(self, wakes: int) -> None:
-        self.db.run(f"UPDATE mailboxes SET wakes = ? WHERE {_MINE}", wakes, *self._key)
+    def update(self, **columns: object) -> None:
+        self.db.update("mailboxes", {"project": self.project, "actor": self.actor.id}, **columns)
 
     def _mark(self, flag: str, ids: list[str]) -> list[str]:
         """Returns those that were not marked before."""

@@ -1,14 +1,16 @@
-"""Refusing credentials on the way in, and masking them on the way out.
-
-Call these outside a transaction: the first key-like word that a process meets loads the library.
-"""
+"""Refusing credentials on the way in, and masking them on the way out."""
 
 from treadle.errors import Refused
-from treadle.privacy import findings, library, rules
+from treadle.privacy import findings, rules
 
 
 def require_none(name: str, text: str) -> None:
-    """Refuse the argument `name` if its text holds a credential."""
+    """Refuse the argument `name` if its text holds a credential.
+
+    Call it outside a transaction: the first key-like word that a process meets loads the library.
+    """
+    from treadle.privacy import library  # hooks only mask
+
     found = findings.search(text, rules.find) or findings.search(text, library.find)
     if found:
         start, _, kind = found[0]
@@ -24,5 +26,8 @@ def require_none(name: str, text: str) -> None:
 
 
 def mask(text: str) -> str:
-    """The text with a marker in place of each credential, and all else as it was."""
-    return findings.mask(text, findings.search(text, rules.find, library.find))
+    """The text with a marker in place of each credential, and all else as it was.
+
+    By our own rules alone: the library saw it on the way in, and a reader cannot wait for it.
+    """
+    return findings.mask(text, findings.search(text, rules.find))

@@ -24,6 +24,7 @@ CREATE TABLE mailboxes (
     unread BIGINT NOT NULL DEFAULT 0,
     told BIGINT NOT NULL DEFAULT 0, -- the last delivery that a hook has announced
     is_member INTEGER NOT NULL DEFAULT 0, -- it gets the mail for the whole project
+    waiter TEXT, -- names the one process that may wake it
     wakes INTEGER NOT NULL DEFAULT 0, -- since a person last prompted it
     PRIMARY KEY (project, actor)
 )

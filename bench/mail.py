@@ -1,0 +1,107 @@
+"""Measures mail in a project of 100,000 messages, all sent in the usual way."""
+
+import argparse
+import json
+import random
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from measure import (
+    CLI_TARGET,
+    HOOK_TARGET,
+    TREADLE,
+    Server,
+    cpu_seconds,
+    paired,
+    scratch_repository,
+)
+
+from treadle import Client
+
+PROMPT_TARGET = 2.5
+AGENTS = 6
+BODY = (
+    "I renamed User.name to display_name in src/models/user.py (commit 9f2c41d), and the tests "
+    "pass. The API under /v1/users still answers with the old key until Friday, so rebase before "
+    "you touch the serialisers, and tell me if the export job needs longer."
+)
+
+
+def fill(repository: Path, count: int) -> None:
+    """A tenth go to the whole project. codex-1 gets half of the rest, and reads nothing."""
+    chance = random.Random(0)
+    with ExitStack() as stack:
+        stack.enter_context(Client(repository)).init()
+        hook("codex", "SessionStart", session="behind", expect="codex-1")
+        agents = {
+            f"agent{number}": stack.enter_context(Client(repository, handle=f"agent{number}"))
+            for number in range(AGENTS)
+        }
+        for client in agents.values():
+            client.whoami()
+        for number in range(count):
+            sender, reader = chance.sample(list(agents), 2)
+            to = "project:shop" if number % 10 == 0 else chance.choice(["@codex-1", f"@{reader}"])
+            sent = agents[sender].mail_send(BODY, to=to, subject=f"Change {number}")
+            if to == "project:shop":
+                agents[reader].mail_ack([sent["id"]])
+
+
+def hook(host: str, event: str, *, session: str, expect: str = "") -> float:
+    payload = {"session_id": session, "hook_event_name": event, "tool_name": "Read"}
+    return cpu_seconds([TREADLE, "hook", "--host", host], json.dumps(payload), expect)
+
+
+def mcp_calls(runs: int) -> Iterator[bool]:
+    hook("codex", "SessionStart", session="bench", expect="codex-2")
+    with Server() as server:
+        for _ in range(runs):
+            server.call("mail_send to one", "behind", text=BODY, to="@codex-2")
+            (message,) = server.call("mail_inbox with 1 unread")["items"]
+            server.call("mail_ack", ids=[message["id"]])
+            server.call("mail_inbox with none")
+            server.call(f"mail_send to {AGENTS + 1}", text=BODY, to="project:shop")
+            page = server.call("mail_inbox far behind", "behind")
+    print(f"The agent that is far behind gets {len(page['items'])} of {page['total']:,} unread.")
+    return server.report()
+
+
+def processes(runs: int) -> Iterator[bool]:
+    with Client(handle="agent0") as sender:
+
+        def with_news(event: str) -> float:
+            sender.mail_send(BODY, to="@codex-1")
+            return hook("codex", event, session="behind", expect="unread")
+
+        def with_notice() -> float:
+            sender.notice_post(BODY)
+            return hook("codex", "UserPromptSubmit", session="behind", expect="Notice")
+
+        quiet = partial(hook, "codex", "UserPromptSubmit", session="behind")
+        yield paired(
+            "hook after a tool, new mail", HOOK_TARGET, runs, lambda: with_news("PostToolUse")
+        )
+        yield paired("hook at a prompt, nothing new", PROMPT_TARGET, runs, quiet)
+        yield paired("hook at a prompt, a notice", PROMPT_TARGET, runs, with_notice)
+    for name, words in (("send", [BODY, "--to", "@agent1"]), ("inbox", [])):
+        command = [TREADLE, "--as", "agent0", "mail", name, *words]
+        yield paired(f"treadle mail {name}", CLI_TARGET, runs, partial(cpu_seconds, command))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--messages", type=int, default=100_000)
+    parser.add_argument(
+        "--runs", type=int, default=40, help="pairs a process; MCP gets five times as many"
+    )
+    options = parser.parse_args()
+    with scratch_repository(f"{options.messages:,} messages") as repository:
+        fill(repository, options.messages)
+        met = [*mcp_calls(options.runs * 5), *processes(options.runs)]
+    print(f"{sum(met)} of {len(met)} targets met")
+
+
+if __name__ == "__main__":
+    main()

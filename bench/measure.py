@@ -1,0 +1,112 @@
+"""How the benchmarks time processes and MCP calls.
+
+Each process is timed by its CPU time, right after one run of the floor, and the figure is the
+median of those pairs' ratios. MCP calls are timed by the clock, from request to reply.
+"""
+
+import compileall
+import itertools
+import json
+import os
+import platform
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import treadle
+
+TREADLE = str(Path(sys.executable).with_name("treadle"))
+FLOOR = [sys.executable, "-c", "import json, sqlite3"]
+HOOK_TARGET, CLI_TARGET, MCP_TARGET_MS = 1.6, 3.5, 5.0
+
+
+@contextmanager
+def scratch_repository(title: str) -> Iterator[Path]:
+    """The current folder meanwhile, with a home of its own and nothing else in the environment."""
+    compileall.compile_dir(Path(treadle.__file__).parent, quiet=1)
+    print(
+        f"{title}; {os.cpu_count()} cores, {platform.machine()}, "
+        f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
+    )
+    with tempfile.TemporaryDirectory(prefix="treadle-bench-") as scratch:
+        path = os.environ["PATH"]
+        os.environ.clear()
+        os.environ.update(PATH=path, HOME=scratch, CLAUDE_PID=str(os.getppid()))
+        repository = Path(scratch).resolve() / "shop"
+        subprocess.run(["git", "init", "--quiet", repository], check=True)
+        os.chdir(repository)
+        yield repository
+        os.chdir("/")
+        if (log := Path(scratch) / ".treadle/hooks.log").exists():
+            raise SystemExit(f"a hook failed: {log.read_text()}")
+
+
+def cpu_seconds(command: list[str], stdin: str = "", expect: str = "") -> float:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as child:
+        assert child.stdin
+        assert child.stdout
+        child.stdin.write(stdin)
+        child.stdin.close()
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status != 0 or expect not in output:
+        raise SystemExit(f"{command} failed: {output}")
+    return usage.ru_utime + usage.ru_stime
+
+
+def paired(name: str, target: float, runs: int, measure: Callable[[], float]) -> bool:
+    pairs = [(cpu_seconds(FLOOR), measure()) for _ in range(runs)]
+    ratio = statistics.median(ours / floor for floor, ours in pairs)
+    floor, ours = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
+    verdict = "" if ratio <= target else "  MISSED"
+    print(f"{name:38} {ours:6.1f} ms  {ratio:4.2f}x of {floor:4.1f} ms (target {target}x){verdict}")
+    return ratio <= target
+
+
+class Server(subprocess.Popen[str]):
+    """A warm `treadle mcp`, and how long each kind of call to it took."""
+
+    def __init__(self) -> None:
+        super().__init__([TREADLE, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self._ids = itertools.count(1)
+        self._times: dict[str, list[float]] = {}
+        client = {"name": "bench", "version": "0"}
+        self._request(
+            "initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client
+        )
+        print('{"jsonrpc": "2.0", "method": "notifications/initialized"}', file=self.stdin)
+
+    def _request(self, method: str, **params: object) -> tuple[float, str]:
+        assert self.stdout
+        message = {"jsonrpc": "2.0", "id": next(self._ids), "method": method, "params": params}
+        line = json.dumps(message)
+        started = time.perf_counter()
+        print(line, file=self.stdin, flush=True)
+        reply = self.stdout.readline()
+        return (time.perf_counter() - started) * 1000, reply
+
+    def call(self, label: str, session: str = "bench", **arguments: object) -> Any:
+        """The label's first word is the tool."""
+        name, meta = label.split()[0], {"sessionId": session}
+        elapsed, reply = self._request("tools/call", name=name, arguments=arguments, _meta=meta)
+        result = json.loads(reply)["result"]
+        if result.get("isError"):
+            raise SystemExit(f"{label} failed: {reply}")
+        self._times.setdefault(label, []).append(elapsed)
+        return json.loads(result["content"][0]["text"])
+
+    def report(self) -> Iterator[bool]:
+        for label, measured in self._times.items():
+            median = statistics.median(measured)
+            verdict = "" if median <= MCP_TARGET_MS else "  MISSED"
+            print(f"MCP {label:34} {median:6.1f} ms  (target {MCP_TARGET_MS} ms){verdict}")
+            yield median <= MCP_TARGET_MS
