@@ -47,6 +47,8 @@ class _Run:
         self.home: Home | None = None
         self.event: HookEvent | None = None
         self.reply = Reply()
+        self.briefing = Reply()
+        """From a start that had to wait for this moment."""
         self._leaving = _thread.allocate_lock()
 
     def work(self, seconds: float) -> None:
@@ -67,7 +69,12 @@ class _Run:
             return
         if db := open_store(self.home, upgrade=False, patience=seconds / 2):
             try:
-                events.handle(db, self.home, self.host, self.event, self.reply)
+                if self.host.mute_at:
+                    from treadle.sessions import later
+
+                    later.handle(db, self.home, self.host, self.event, self.briefing, self.reply)
+                else:
+                    events.handle(db, self.home, self.host, self.event, self.reply)
             finally:
                 db.close()  # the last one out checkpoints, or SQLite's log would grow for ever
 
@@ -89,6 +96,15 @@ class _Run:
         if any(layout.locate(path, home.folder) for path in event.edits or []):
             edits.unchecked(self.reply, code.replace("_", " "))
 
+    def _send(self, host: Host, home: Home, event: HookEvent) -> None:
+        text = self.reply.text
+        if host.mute_at and not self.reply.deny:
+            from treadle.sessions import later
+
+            text = f"{self.briefing.text}\n{later.carry(home, host, event, text)}".strip()
+        if text:
+            os.write(1, host.reply(event, text, self.reply.deny).encode())
+
     def leave(self, code: str = "", message: str = "") -> None:
         """Send the reply as it stands, and end the process at once."""
         if not self._leaving.acquire(blocking=False):
@@ -96,8 +112,8 @@ class _Run:
         try:
             if code:
                 self._warn_if_unchecked(code)
-            if self.host and self.event and self.reply.text:
-                os.write(1, self.host.reply(self.event, self.reply.text, self.reply.deny).encode())
+            if self.host and self.home and self.event:
+                self._send(self.host, self.home, self.event)
             if code:
                 self.log(code, message)
         finally:

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 SERVER = "treadle"
 """The name under which hosts know our MCP server."""
 
+OWN_FILE_MARK = "Written by `treadle connect`, which overwrites any change."
+"""In the first line of a file that is wholly ours. By it we know those of earlier releases."""
+
 _MOMENTS = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
@@ -42,6 +45,8 @@ class HookEvent:
         """What a shell tool is about to run. It is looked at, and never stored."""
         self.call_id = ""
         """Set for a call to one of our own MCP tools."""
+        self.can_speak = True
+        """Whether the model would read a reply that is not a refusal."""
 
 
 class Entry:
@@ -66,6 +71,19 @@ class Entry:
         self.in_list = in_list
 
 
+class OwnFile:
+    """A file in a host's folder that holds nothing but ours. `gist` is as in `Entry`."""
+
+    def __init__(self, path: str, text: str, gist: list[tuple[str, str]]) -> None:
+        self.path = path
+        self.text = text
+        self.gist = gist
+
+
+def hook_gist(hook: str, event: str) -> tuple[str, str]:
+    return f"hooks that run `{hook}` at", event
+
+
 def server_gist(server: list[str]) -> tuple[str, str]:
     return "an MCP server that runs", f"`{system.shell_command(server)}`"
 
@@ -78,11 +96,20 @@ class Host:
     name: str
     """Also the name of its program."""
     title: str
-    session_variable: str
-    """Holds the session id in the agent's shell."""
+    session_variable = ""
+    """Holds the session id in the agent's shell. Without one, the shell goes by its ancestors."""
     mcp_client: str
     """What it calls itself to an MCP server."""
     edit_tools: tuple[str, ...]
+    shell_tool = "Bash"
+    shell_folder = ""
+    """The shell tool's argument for running a command in another folder."""
+    moments: Mapping[str, str] = _MOMENTS
+    """What each of its hook events is to us."""
+    mute_at: tuple[str, ...] = ()
+    """The moments at which it shows the model nothing but a refusal. See `sessions/later.py`."""
+    allows_comments = False
+    """In its JSON settings."""
     after_connecting: str
 
     def folder(self) -> str:
@@ -91,7 +118,10 @@ class Host:
 
     def entries(self, hook: str, server: list[str], tools: list[str]) -> list[Entry]:
         """The settings that run our hook and server, and approve these tools in advance."""
-        raise NotImplementedError
+        return []
+
+    def own_files(self, server: list[str], tools: list[str]) -> list[OwnFile]:
+        return []
 
     def edited_paths(self, tool_input: Mapping[str, Any]) -> list[str]:
         raise NotImplementedError
@@ -116,8 +146,11 @@ class Host:
         """The host's own process, if it started this one directly or through a shell."""
         for ancestor in system.ancestors():
             if ancestor.name not in _SHELLS:
-                return ancestor if ancestor.name.startswith(self.name) else None
+                return ancestor if self.is_program(ancestor) else None
         return None
+
+    def is_program(self, process: system.Process) -> bool:
+        return process.name.startswith(self.name)
 
     def serves_many(self, process: system.Process) -> bool:
         """Whether that process outlives its sessions, and so proves none of them alive."""
@@ -135,35 +168,39 @@ class Host:
             if event == "PreToolUse":
                 group["matcher"] = "|".join([*self.edit_tools, "Bash", f"mcp__{SERVER}__.*"])
             group["hooks"] = [{"type": "command", "command": hook, "timeout": 3}]
-            gist = [(f"hooks that run `{hook}` at", event)]
+            gist = [hook_gist(hook, event)]
             entries.append(Entry(file, ["hooks", event], group, gist, in_list=True))
         return entries
 
     def parse(self, payload: Mapping[str, Any]) -> HookEvent | None:
         """None for an event that Treadle has no use for."""
-        moment = _MOMENTS.get(payload["hook_event_name"])
+        moment = self.moments.get(payload["hook_event_name"])
         if moment is None:
             return None
         session, cwd = payload["session_id"], payload.get("cwd") or os.getcwd()
         if not (session and isinstance(session, str) and isinstance(cwd, str)):
             raise ValueError("the payload has no usable session_id or cwd")
         event = HookEvent(moment, session, cwd)
+        event.can_speak = moment not in self.mute_at
         event.cause = str(payload.get("source") or payload.get("reason") or "")
         event.subagent = str(payload.get("agent_id") or "")
         tool, tool_input = str(payload.get("tool_name")), payload.get("tool_input")
         if tool in self.edit_tools:
             paths = self.edited_paths(tool_input) if isinstance(tool_input, dict) else []
             event.edits = [os.path.join(cwd, path) for path in paths]
-        elif tool == "Bash" and isinstance(tool_input, dict):
+        elif tool == self.shell_tool and isinstance(tool_input, dict):
             event.command = str(tool_input.get("command"))
             paths = self.shell_edits(event.command)
             event.edits = [os.path.join(cwd, path) for path in paths] or None
+            if folder := tool_input.get(self.shell_folder):
+                quoted = str(folder).replace("'", "'\\''")
+                event.command = f"cd '{quoted}' && {event.command}"
         elif tool.startswith("mcp__") and SERVER in tool:
             event.call_id = str(payload.get("tool_use_id") or "")
         return event
 
     def reply(self, event: HookEvent, text: str, deny: bool) -> str:
-        name = next(name for name, moment in _MOMENTS.items() if moment == event.moment)
+        name = next(name for name, moment in self.moments.items() if moment == event.moment)
         output = {"hookEventName": name}
         if deny:
             output |= {"permissionDecision": "deny", "permissionDecisionReason": text}

@@ -1,0 +1,88 @@
+"""For hosts that cannot show text at every moment: saying it at the next moment that can.
+
+News is not looked for at such a moment, and so stays untold. A start is put off whole, so that
+the briefing is fresh when it is read. Any other text waits in a file.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import suppress
+
+from treadle import files
+from treadle.agents import enrolment
+from treadle.agents.enrolment import Sighting
+from treadle.home import Home
+from treadle.hosts.base import HookEvent, Host
+from treadle.sessions import events
+from treadle.sessions.reply import Listener, Reply
+from treadle.store.database import WHOLE_STORE, Database
+from treadle.text import WEEK
+
+_PUT_OFF = "start put off"
+_MOST_AT_ONCE = 3
+
+
+def _has_room(event: HookEvent) -> bool:
+    return event.can_speak and event.moment in ("prompt", "after_tool")
+
+
+def _at(moment: str, event: HookEvent, cause: str) -> HookEvent:
+    moved = HookEvent(moment, event.session, event.cwd)
+    moved.cause = cause
+    return moved
+
+
+def handle(
+    db: Database, home: Home, host: Host, event: HookEvent, briefing: Reply, reply: Reply
+) -> None:
+    """`events.handle`, after the start that this session is still owed, if any."""
+    session = Sighting(host.name, event.session).session
+    listener = Listener(db, session, "")
+    if event.moment == "start" and not event.can_speak:
+        events.handle(db, home, host, _at("arrival", event, event.cause), reply)  # only enrols
+        if event.cause != "startup" and enrolment.known(db, session):
+            listener.heard([_PUT_OFF])
+        return
+    if "start" in host.mute_at and _has_room(event) and not event.subagent:
+        if listener.has_heard(_PUT_OFF):
+            events.handle(db, home, host, _at("start", event, "resume"), briefing)
+            with db.write(WHOLE_STORE, durable=False):
+                db.run("DELETE FROM said WHERE session = ? AND topic = ?", session, _PUT_OFF)
+        # Not by a mark: Kimi does not wait for its start hook, which may come after the prompt's.
+        elif not listener.has_heard("briefing"):
+            events.handle(db, home, host, _at("start", event, "startup"), briefing)
+    events.handle(db, home, host, event, reply)
+
+
+def _take(folder: str, owner: str) -> list[str]:
+    texts: dict[str, None] = {}
+    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
+        path = os.path.join(folder, name)
+        with suppress(OSError):  # the hook of a parallel tool call was first
+            if name.endswith(owner) and len(texts) < _MOST_AT_ONCE:
+                with open(path, encoding="utf-8") as file:
+                    text = file.read()
+                os.remove(path)
+                texts[text] = None
+            elif os.path.getmtime(path) < time.time() - WEEK / 1000:
+                os.remove(path)
+    return list(texts)
+
+
+def carry(home: Home, host: Host, event: HookEvent, text: str) -> str:
+    """What to say now: nothing if `text` has to wait, or else what has waited and then `text`.
+
+    Files, and not rows, because the text may be the warning that the store is out of reach.
+    """
+    folder = os.path.join(home.folder, "unsaid")
+    context = "".join(filter(str.isalnum, event.session + event.subagent))
+    owner = f".{host.name}.{context.encode('ascii', 'ignore')[-150:].decode()}.txt"
+    if event.can_speak:
+        return "\n".join(filter(None, [*(_take(folder, owner) if _has_room(event) else []), text]))
+    if text:
+        home.create()  # a store in PostgreSQL does without it
+        os.makedirs(folder, exist_ok=True)
+        files.replace(os.path.join(folder, f"{time.time_ns()}{owner}"), text.encode(), 0o600)
+    return ""
