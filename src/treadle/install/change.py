@@ -42,6 +42,14 @@ def changed_since(path: str) -> Refused:
     )
 
 
+def in_short(gist: list[tuple[str, str]]) -> list[str]:
+    """A line for each heading, with its items."""
+    items: dict[str, list[str]] = {}
+    for heading, item in gist:
+        items.setdefault(heading, []).append(item)
+    return [f"+ {heading} {', '.join(each)}" for heading, each in items.items()]
+
+
 @dataclass
 class Change:
     path: str

@@ -10,7 +10,7 @@ from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.hosts import HOSTS
 from treadle.hosts.base import Entry, Host
-from treadle.install import change, git_hook, launch, settings_file
+from treadle.install import change, git_hook, launch, own_file, settings_file
 from treadle.install.change import Change
 from treadle.operations import catalogue
 from treadle.operations.health import Check, check
@@ -39,12 +39,19 @@ def installed_hosts() -> list[str]:
     return [n for n, host in HOSTS.items() if shutil.which(n) or os.path.isdir(host.folder())]
 
 
-def _entries(home: Home, host: Host) -> dict[str, list[Entry]]:
+def _changes(home: Home, host: Host, *, remove: bool) -> list[Change]:
     tools = [op.name for op in catalogue.toolset("treadle") if op.name in _PRE_APPROVED]
+    server = launch.command(home, "mcp")
     by_file: dict[str, list[Entry]] = {}
-    for entry in host.entries(launch.hook(home, host.name), launch.command(home, "mcp"), tools):
+    for entry in host.entries(launch.hook(home, host.name), server, tools):
         by_file.setdefault(entry.file, []).append(entry)
-    return by_file
+    return [
+        *(
+            settings_file.plan(file, entries, comments=host.allows_comments, remove=remove)
+            for file, entries in by_file.items()
+        ),
+        *(own_file.plan(file, remove=remove) for file in host.own_files(server, tools)),
+    ]
 
 
 def plan(home: Home, name: str, checkout: Checkout | None, *, remove: bool = False) -> Plan:
@@ -57,9 +64,7 @@ def plan(home: Home, name: str, checkout: Checkout | None, *, remove: bool = Fal
             f"Choose from: {', '.join([*HOSTS, GIT])}. Any other MCP client can run `treadle mcp`.",
         )
     host = HOSTS[name]
-    changes = [
-        settings_file.plan(f, entries, remove=remove) for f, entries in _entries(home, host).items()
-    ]
+    changes = _changes(home, host, remove=remove)
     return Plan(
         name, host.title, changes, f"Restart {host.title}." if remove else host.after_connecting
     )
@@ -103,7 +108,7 @@ def _checks(home: Home, host: Host) -> Iterator[Check]:
         return
     if stale := plan(home, host.name, None).needed():
         message = (
-            f"{stale[0].path} lacks some of Treadle's entries, or they start another "
+            f"{stale[0].path} lacks some of this release's entries, or they start another "
             "installation or another TREADLE_HOME."
         )
         yield check(host.name, "problem", message, reconnect)

@@ -10,6 +10,9 @@ from typing import Any
 
 import tomlkit
 
+from treadle.hosts.base import Entry
+from treadle.install import jsonc
+
 Settings = dict[str, Any]
 
 
@@ -19,9 +22,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Settings:
     return dict(pairs)
 
 
-def parse(path: str, text: str) -> Settings:
+def parse(path: str, text: str, comments: bool) -> Settings:
     if path.endswith(".toml"):
         return tomllib.loads(text)
+    text = jsonc.bare(text) if comments else text
     settings = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
     if not isinstance(settings, dict):
         raise ValueError("it does not hold a JSON object")
@@ -58,29 +62,85 @@ def _around_table(text: str, keys: list[str]) -> tuple[str, str]:
     return before, after
 
 
-def _toml(settings: Settings, like: str, keys: list[str]) -> str:
-    """Only the table at `keys` is written, so the rest of the text stays exactly as it was."""
+def _at(settings: Settings, keys: list[str]) -> Any:
     value: Any = settings
     for key in keys:
         value = (value or {}).get(key)
-    before, after = _around_table(like, keys)
-    parts = [before, _toml_block(keys, value) if value else "", after]
-    text = "\n".join(part.rstrip("\n") + "\n" for part in parts if part.strip())
+    return value
+
+
+def _joined(*parts: str) -> str:
+    return "\n".join(part.rstrip("\n") + "\n" for part in parts if part.strip())
+
+
+def _loaded(text: str) -> Settings | None:
     try:
-        written = tomllib.loads(text)
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError:
-        written = None
+        return None
+
+
+def _with_table(text: str, keys: list[str], value: Settings | None) -> str:
+    before, after = _around_table(text, keys)
+    return _joined(before, _toml_block(keys, value) if value else "", after)
+
+
+def _with_tables(text: str, keys: list[str], items: list[Settings]) -> str:
+    """For a list of `[[tables]]`. Those that stay are not touched, and no comment goes."""
+    name, rest = ".".join(keys), list(items)
+    if rest:  # an empty list that is written out would clash with the tables
+        text = re.sub(rf"(?m)^{re.escape(name)} *= *\[ *\] *(#.*\n?)?\n?", r"\1", text)
+    blocks = re.split(r"(?m)^(?=[ \t]*\[)", text)
+    found = [_at(_loaded(block) or {}, keys) if "[[" in block else None for block in blocks]
+    stays = [tables[0] for tables in found if isinstance(tables, list) and tables]
+
+    def written(item: Settings) -> str:
+        return f"[[{name}]]\n{tomlkit.dumps(item)}"
+
+    kept = ""
+    for block, tables in zip(blocks, found, strict=True):
+        if not (tables and isinstance(tables, list)):
+            kept += block
+        elif rest[:1] == tables:
+            kept += block
+            del rest[0]
+        else:
+            if rest and rest[0] not in stays:
+                kept += written(rest.pop(0)) + "\n"
+            comments = re.finditer(r""""(?:\\.|[^"\\])*"|'[^']*'|(#.*)""", block)
+            kept += "".join(f"{match[1]}\n" for match in comments if match[1])
+    return _joined(kept, *map(written, rest))
+
+
+def _toml(settings: Settings, text: str, edited: list[Entry]) -> str:
+    """Only what was edited is written, so the rest of the text stays exactly as it was."""
+    places = list({tuple(entry.keys): entry for entry in edited}.values())
+    for entry in places:
+        value = _at(settings, entry.keys)
+        if entry.in_list:
+            text = _with_tables(text, entry.keys, value or [])
+        else:
+            text = _with_table(text, entry.keys, value)
+    written = _loaded(text)
     # A bare `[mcp_servers]` line means nothing, and stays.
-    if written not in (settings, {keys[0]: {}} | settings):
-        raise ValueError(f"its `{keys[0]}` is not written as plain [{keys[0]}.NAME] tables")
+    empty: Settings = {entry.keys[0]: {} for entry in places}
+    if written is None or empty | written != empty | settings:
+        names = " and ".join(f"`{entry.keys[0]}`" for entry in places)
+        forms = " and ".join(
+            f"[[{'.'.join(e.keys)}]]" if e.in_list else f"[{e.keys[0]}.NAME]" for e in places
+        )
+        raise ValueError(f"its {names} must be written as plain {forms} tables")
     return text
 
 
-def dump(path: str, settings: Settings, like: str, keys: list[str]) -> str:
-    """`like` is the text that the file had. In TOML, only the table at `keys` may have changed."""
+def dump(path: str, settings: Settings, like: str, edited: list[Entry]) -> str:
+    """`like` is the text that the file had. Only the `edited` entries may have changed."""
+    text = like.replace("\r\n", "\n")
+    indent = found[1] if (found := re.search(r'\n([ \t]+)"', like)) else "  "
     if path.endswith(".toml"):
-        text = _toml(settings, like.replace("\r\n", "\n"), keys)
+        text = _toml(settings, text, edited)
+    elif jsonc.bare(text) != text:
+        text = jsonc.dump(settings, text, indent)
     else:
-        indent = re.search(r'\n([ \t]+)"', like)
-        text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+        text = json.dumps(settings, indent=indent, ensure_ascii=False) + "\n"
     return text.replace("\n", "\r\n") if "\r\n" in like else text

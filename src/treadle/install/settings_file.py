@@ -29,7 +29,11 @@ def _parents(path: str, settings: Settings, entry: Entry) -> list[Settings]:
 
 
 def _is_ours(item: object, entry: Entry) -> bool:
-    if isinstance(item, dict) and isinstance(entry.value, dict):
+    if not (isinstance(item, dict) and isinstance(entry.value, dict)):
+        return item == entry.value
+    if "event" in entry.value:  # one list holds the hooks of all events
+        return item.get("event") == entry.value["event"] and launch.is_hook(item.get("command"))
+    if "hooks" in entry.value:
         return any(launch.is_hook(handler.get("command")) for handler in _handlers(item))
     return item == entry.value
 
@@ -103,13 +107,13 @@ def _prune(path: str, settings: Settings, entry: Entry) -> None:
 
 
 def _rewritten(
-    path: str, content: bytes | None, entries: list[Entry], *, remove: bool
+    path: str, content: bytes | None, entries: list[Entry], comments: bool, *, remove: bool
 ) -> tuple[bytes | None, list[Entry]]:
     """The new content, and the entries that had to be written or taken out."""
     try:
         text = (content or b"").decode()
         mark = "\ufeff" if text.startswith("\ufeff") else ""
-        settings = formats.parse(path, text.removeprefix(mark))
+        settings = formats.parse(path, text.removeprefix(mark), comments)
     except UnicodeDecodeError:
         raise _unfamiliar(path, "it is not UTF-8") from None
     except (ValueError, RecursionError) as error:
@@ -120,17 +124,22 @@ def _rewritten(
     for entry in entries if remove else []:
         _prune(path, settings, entry)
     try:
-        written = formats.dump(path, settings, text.removeprefix(mark), edited[0].keys)
+        written = formats.dump(path, settings, text.removeprefix(mark), edited)
     except ValueError as error:
         raise _unfamiliar(path, str(error)) from None
     return (mark + written).encode(errors="backslashreplace"), edited
 
 
-def _led_to(path: str, original: bytes | None, entries: list[Entry], content: bytes | None) -> bool:
+def _led_to(
+    path: str, original: bytes | None, entries: list[Entry], comments: bool, content: bytes | None
+) -> bool:
     """Whether `content` is exactly what connecting makes of an original that had none of ours."""
     try:
-        had_ours = _rewritten(path, original, entries, remove=True)[1]
-        return not had_ours and _rewritten(path, original, entries, remove=False)[0] == content
+        had_ours = _rewritten(path, original, entries, comments, remove=True)[1]
+        return (
+            not had_ours
+            and _rewritten(path, original, entries, comments, remove=False)[0] == content
+        )
     except Refused:
         return False
 
@@ -142,22 +151,16 @@ def _exactly(entry: Entry, *, remove: bool) -> str:
     return f"- {name}: {value}" if isinstance(entry.value, str) else f"- {name}: Treadle's entry"
 
 
-def _in_short(entries: list[Entry]) -> list[str]:
-    items: dict[str, list[str]] = {}
-    for entry in entries:
-        for heading, item in entry.gist:
-            items.setdefault(heading, []).append(item)
-    return [f"+ {heading} {', '.join(each)}" for heading, each in items.items()]
-
-
-def plan(path: str, entries: list[Entry], *, remove: bool) -> Change:
+def plan(path: str, entries: list[Entry], *, comments: bool, remove: bool) -> Change:
+    """`comments` is whether the host allows them in JSON."""
     before = change.read(path)
-    after, edited = _rewritten(path, before, entries, remove=remove)
+    after, edited = _rewritten(path, before, entries, comments, remove=remove)
     lines = [_exactly(entry, remove=remove) for entry in edited]
     if not remove:
-        return Change(path, before, after, lines, summary=_in_short(edited))
+        summary = change.in_short([pair for entry in edited for pair in entry.gist])
+        return Change(path, before, after, lines, summary=summary)
     # If nothing has changed since we connected, put back the very bytes that were there.
     for original in [*map(change.read, change.backups_of(path)), None] if edited else []:
-        if _led_to(path, original, entries, before):
+        if _led_to(path, original, entries, comments, before):
             return Change(path, before, original, lines, needs_backup=False)
     return Change(path, before, after, lines)
