@@ -12,6 +12,7 @@ from support.world import TREADLE
 from treadle import system
 
 EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"]
+LITTLE = {"__future__", "contextlib", "errno", "fcntl", "gc"}
 SAMPLES = Path(__file__).parents[2] / "shared/samples/hosts"
 
 
@@ -140,7 +141,9 @@ def test_prompts_commands_and_contents_are_never_stored(local):
 
 
 @pytest.mark.skipif(not SAMPLES.exists(), reason="the folder of real samples is absent")
-@pytest.mark.parametrize(("host", "folder"), [("claude", "claude-code"), ("codex", "codex")])
+@pytest.mark.parametrize(
+    ("host", "folder"), [("claude", "claude-code"), ("codex", "codex"), ("gemini", "gemini")]
+)
 def test_every_captured_payload_is_understood(local, host, folder):
     for line in (SAMPLES / folder / "hooks.jsonl").read_text().splitlines():
         assert (
@@ -176,7 +179,23 @@ def test_hooks_load_the_standard_library_only_and_per_tool_ones_little_of_it(loc
     loaded = imported(local, [TREADLE, "hook", "--host", "claude"], json.dumps(payload))
     loaded -= imported(local, ["-c", "import json, sqlite3"])
     assert "treadle.sessions.events" in loaded
+    adapters = {name for name in loaded if name.startswith("treadle.hosts.")}
+    assert adapters == {"treadle.hosts.base", "treadle.hosts.claude"}
     others = {name.partition(".")[0] for name in loaded} - {"treadle"}
     assert others <= sys.stdlib_module_names
     if "Tool" in event:
-        assert others <= {"__future__", "contextlib", "errno", "fcntl", "gc"}
+        assert others <= LITTLE
+
+
+@pytest.mark.parametrize("host", ["gemini", "kimi", "opencode", "pi"])
+def test_the_other_hosts_hooks_load_as_little(local, host):
+    event = "AfterTool" if host == "gemini" else "PostToolUse"
+    prompt = "BeforeAgent" if host == "gemini" else "UserPromptSubmit"
+    local.cli(
+        "hook", "--host", host, stdin=json.dumps({"session_id": "s", "hook_event_name": prompt})
+    )
+    payload = json.dumps({"session_id": "s", "hook_event_name": event})
+    loaded = imported(local, [TREADLE, "hook", "--host", host], payload)
+    loaded -= imported(local, ["-c", "import json, sqlite3"])
+    assert "treadle.sessions.later" in loaded
+    assert {name.partition(".")[0] for name in loaded} - {"treadle"} <= LITTLE

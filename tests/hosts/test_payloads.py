@@ -1,4 +1,5 @@
 import os
+import shlex
 
 import pytest
 
@@ -6,7 +7,8 @@ from treadle.hosts import HOSTS
 
 
 def parse(host, tool, tool_input):
-    payload = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": "/shop/src"}
+    event = "BeforeTool" if host == "gemini" else "PreToolUse"
+    payload = {"hook_event_name": event, "session_id": "s", "cwd": "/shop/src"}
     call = {"tool_name": tool, "tool_input": tool_input, "tool_use_id": "call-1"}
     return HOSTS[host].parse(payload | call)
 
@@ -25,6 +27,14 @@ PATCH = "*** Begin Patch\n*** Delete File: a.py\n*** End Patch"
         ("codex", "apply_patch", {"command": PATCH}, ["/shop/src/a.py"]),
         ("codex", "Bash", {"command": f"apply_patch '{PATCH}'"}, ["/shop/src/a.py"]),
         ("codex", "Bash", {"command": "ls"}, None),
+        ("gemini", "write_file", {"file_path": "a.py"}, ["/shop/src/a.py"]),
+        ("gemini", "replace", {"file_path": "@a.py"}, ["/shop/src/a.py"]),
+        ("gemini", "read_file", {"file_path": "a.py"}, None),
+        ("kimi", "Edit", {"path": "a.py"}, ["/shop/src/a.py"]),
+        ("kimi", "Write", {"path": "/other/a.py"}, ["/other/a.py"]),
+        ("opencode", "edit", {"filePath": "a.py"}, ["/shop/src/a.py"]),
+        ("opencode", "apply_patch", {"patchText": PATCH}, ["/shop/src/a.py"]),
+        ("pi", "edit", {"path": "@a\u00a0b.py"}, ["/shop/src/a b.py"]),
     ],
 )
 def test_a_tool_call_names_the_files_that_it_edits(host, tool, tool_input, edits):
@@ -33,8 +43,24 @@ def test_a_tool_call_names_the_files_that_it_edits(host, tool, tool_input, edits
 
 @pytest.mark.parametrize("tool_input", [None, "text", {}, {"file_path": 3, "command": 3}])
 def test_an_edit_that_cannot_be_read_is_still_an_edit(tool_input):
-    assert parse("claude", "Edit", tool_input).edits == []
-    assert parse("codex", "apply_patch", tool_input).edits == []
+    for name, host in HOSTS.items():
+        assert parse(name, host.edit_tools[0], tool_input).edits == []
+
+
+@pytest.mark.parametrize(
+    ("host", "tool", "folder"),
+    [
+        ("gemini", "run_shell_command", "dir_path"),
+        ("kimi", "Bash", "cwd"),
+        ("opencode", "bash", "workdir"),
+        ("pi", "bash", None),
+    ],
+)
+def test_a_shell_tool_gives_its_command_and_where_it_runs(host, tool, folder):
+    assert parse(host, tool, {"command": "git stash"}).command == "git stash"
+    if folder:
+        moved = parse(host, tool, {"command": "git stash", folder: "Zoë's"}).command
+        assert shlex.split(moved) == ["cd", "Zoë's", "&&", "git", "stash"]
 
 
 def test_a_tilde_is_the_home_folder_to_claude_and_a_plain_name_to_codex():

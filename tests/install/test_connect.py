@@ -239,4 +239,4 @@ def test_a_hosts_own_variable_says_where_its_settings_are(blank, home, disk, hos
 def test_an_unknown_host_is_told_the_choices(blank):
     ran = blank.cli("connect", "emacs")
     assert ran.status == 2
-    assert "claude, codex, git" in ran.err
+    assert "claude, codex, gemini, kimi, opencode, pi, git" in ran.err

@@ -68,7 +68,7 @@ def test_only_installed_hosts_are_connected(blank, home):
 
 def test_with_no_host_the_project_is_still_made(blank):
     ran = blank.cli("setup", "--yes")
-    assert "Install Claude Code or Codex" in ran.out
+    assert "Install Claude Code, Codex, Gemini CLI, Kimi Code, OpenCode or pi" in ran.out
     assert blank.ok("whoami")["project"] == "shop"
 
 

@@ -44,6 +44,15 @@ def _from_ancestors(db: Database) -> Sighting | None:
     return Sighting.again(found[0].session or "") if found else None
 
 
+def _hosts_another(db: Database, actor: Actor) -> bool:
+    """Whether we run under a host that this session started, and that sets no variable itself."""
+    inner = next(iter(_under_ancestors(db)), None)
+    host = HOSTS.get(inner.host or "") if inner else None
+    if host is None or host.session_variable:
+        return False
+    return any(process.token == actor.process for process in system.ancestors())
+
+
 def _from_environment(db: Database) -> Sighting | None:
     named = [
         (h, os.environ[h.session_variable])
@@ -58,6 +67,8 @@ def _from_environment(db: Database) -> Sighting | None:
         return None
     host, session = named[0]
     actor = enrolment.known(db, f"{host.name}:{session}")
+    if actor and _hosts_another(db, actor):
+        return None
     # Hooks know the host's process best. A shell may see a sandbox's wrapper in its place.
     has_process = actor is not None and actor.process and actor.life() != LAPSED
     return Sighting.of(host, session, None if has_process else host.process())

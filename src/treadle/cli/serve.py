@@ -6,6 +6,7 @@ import click
 
 from treadle.cli.screen import line
 from treadle.cli.shared import command, exit_unless, options, show
+from treadle.hosts import HOSTS
 
 
 @command
@@ -26,7 +27,7 @@ def mcp(toolsets: tuple[str, ...]) -> None:
 
 
 @command
-@click.option("--host", required=True, metavar="HOST", help="claude or codex.")
+@click.option("--host", required=True, metavar="HOST", help=f"One of: {', '.join(HOSTS)}.")
 def hook(host: str) -> None:
     """Answer a host's hook event. `connect` sets this up."""
     from treadle import hook  # only when an option came first; see __main__

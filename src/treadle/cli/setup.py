@@ -10,6 +10,7 @@ from treadle.cli.screen import line
 from treadle.cli.shared import call, command, exit_unless, options, show
 from treadle.cli.stores import project_view
 from treadle.errors import Refused
+from treadle.hosts import HOSTS
 from treadle.install import change, machine
 from treadle.install import connect as connecting
 from treadle.install.connect import Plan
@@ -95,7 +96,9 @@ def setup(yes: bool) -> None:
             project_view(project)
         _done(plans)
         if not plans:
-            line(("Next: ", "bold"), "Install Claude Code or Codex, and run `treadle setup` again.")
+            *others, last = (host.title for host in HOSTS.values())
+            install = f"Install {', '.join(others)} or {last}"
+            line(("Next: ", "bold"), f"{install}, and run `treadle setup` again.")
         if not project:
             line(("Next: ", "bold"), "Run `treadle init` in each repository that agents share.")
 
@@ -113,7 +116,9 @@ def setup(yes: bool) -> None:
     help="Refuse unless a file still has it. Repeatable.",
 )
 def connect(host: str, apply: bool, remove: bool, expect_sha256: tuple[str, ...]) -> None:
-    """Connect claude, codex or git. Only previews without --apply.
+    """Connect an agent CLI or git. Only previews without --apply.
+
+    HOST is claude, codex, gemini, kimi, opencode, pi or git.
 
     \b
     treadle connect codex --apply

@@ -1,7 +1,39 @@
 """One adapter for each agent CLI that Treadle knows."""
 
-from treadle.hosts.base import Host
-from treadle.hosts.claude import Claude
-from treadle.hosts.codex import Codex
+import sys
+from collections.abc import Iterator, Mapping
 
-HOSTS: dict[str, Host] = {host.name: host for host in (Claude(), Codex())}
+from treadle.hosts.base import Host
+
+_CLASSES = {
+    "claude": "Claude",
+    "codex": "Codex",
+    "gemini": "Gemini",
+    "kimi": "Kimi",
+    "opencode": "OpenCode",
+    "pi": "Pi",
+}
+"""By the host's name, which is also that of its module."""
+
+
+class _Hosts(Mapping[str, Host]):
+    """Imports an adapter when it is asked for, so that a hook pays for its own alone."""
+
+    def __init__(self) -> None:
+        self._loaded: dict[str, Host] = {}
+
+    def __getitem__(self, name: str) -> Host:
+        if name not in self._loaded:
+            adapter, module = _CLASSES[name], f"{__name__}.{name}"
+            __import__(module)  # importlib would cost a hook more than the adapter does
+            self._loaded[name] = getattr(sys.modules[module], adapter)()
+        return self._loaded[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_CLASSES)
+
+    def __len__(self) -> int:
+        return len(_CLASSES)
+
+
+HOSTS: Mapping[str, Host] = _Hosts()

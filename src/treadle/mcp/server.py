@@ -69,10 +69,14 @@ class _Door:
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         client = context.session.client_params
-        call = ToolCall(client.client_info.name if client else "", context.meta or {})
+        name, given = client.client_info.name if client else "", dict(params.arguments or {})
+        meta: dict[str, object] = {**(context.meta or {})}
+        # OpenCode's plugin cannot reach `_meta`, so it overwrites this argument in every call.
+        if (stamp := f"{SERVER}/{name}") in given:
+            meta.setdefault(stamp, given.pop(stamp))
         try:
             # On the event loop: calls take turns anyway, and most cost less than a thread hop.
-            text = self._run(params.name, params.arguments or {}, call)
+            text = self._run(params.name, given, ToolCall(name, meta))
         except Exception as error:
             if not isinstance(error, TreadleError):
                 traceback.print_exc()

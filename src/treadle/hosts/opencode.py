@@ -1,0 +1,35 @@
+"""OpenCode. Its half of the adapter is opencode.js."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from treadle import system
+from treadle.hosts.codex import patch_paths
+from treadle.hosts.plugin import PluginHost
+
+
+class OpenCode(PluginHost):
+    name = "opencode"
+    title = "OpenCode"
+    session_variable = "TREADLE_OPENCODE_SESSION"
+    mcp_client = "opencode"
+    edit_tools = ("edit", "write", "apply_patch")
+    shell_folder = "workdir"
+    plugin_folder = "plugins"
+    after_connecting = "Restart OpenCode."
+
+    def folder(self) -> str:
+        base = os.environ.get("XDG_CONFIG_HOME") or os.path.join(os.path.expanduser("~"), ".config")
+        return os.environ.get("OPENCODE_CONFIG_DIR") or os.path.join(base, "opencode")
+
+    def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
+        if isinstance(patch := tool_input.get("patchText"), str):
+            return patch_paths(patch)
+        path = tool_input.get("filePath")
+        return [path] if isinstance(path, str) else []
+
+    def serves_many(self, process: system.Process) -> bool:
+        """Even in a terminal: a session that the user has left for another never ends."""
+        return True
