@@ -1,4 +1,8 @@
-"""The real Claude Code and Codex, with the test in the model's seat."""
+"""The real agent CLIs, with the test in the model's seat.
+
+Every class in HOSTS has `start`, `resume`, `finish`, `hear`, `mcp`, `shell`, `cli` and `append`.
+`shell` and `append` return what is new in the model's next request; `request` is all of it.
+"""
 
 import json
 import subprocess
@@ -9,10 +13,12 @@ from queue import Empty
 from real.machine import PATIENCE
 from real.model import turns
 
+_TEXT_KEYS = ("text", "content", "output", "parts", "functionResponse", "response", "error")
+
 
 def _text(value):
     if isinstance(value, dict):
-        return _text([value.get(key) for key in ("text", "content", "output")])
+        return _text([value.get(key) for key in _TEXT_KEYS])
     if isinstance(value, list):
         return "\n".join(filter(None, map(_text, value)))
     return value or ""
@@ -54,7 +60,10 @@ class Agent:
                 continue
             new = []
             for turn in turns(self.request):
-                ours = turn.get("role") == "assistant" or turn.get("type") == "custom_tool_call"
+                ours = (
+                    turn.get("role") in ("assistant", "model")
+                    or turn.get("type") == "custom_tool_call"
+                )
                 new = [] if ours else [*new, turn]
             self.heard = _text(new)
             return self.heard
@@ -63,8 +72,11 @@ class Agent:
     def say(self, text):
         self._conversation.replies.put({"text": text})
 
-    def _call(self, tool, arguments):
+    def begin(self, tool, arguments):
         self._conversation.replies.put({"tool": tool, "input": arguments})
+
+    def call(self, tool, arguments):
+        self.begin(tool, arguments)
         return self.hear()
 
     def finish(self):
@@ -101,16 +113,16 @@ class Claude(Agent):
         self.process.stdin.flush()
 
     def mcp(self, tool, **arguments):
-        return _json_in(self._call(f"mcp__treadle__{tool}", arguments))
+        return _json_in(self.call(f"mcp__treadle__{tool}", arguments))
 
     def shell(self, command):
-        return self._call("Bash", {"command": command})
+        return self.call("Bash", {"command": command})
 
     def append(self, path, line):
         file = self.folder / path
-        self._call("Read", {"file_path": str(file)})
+        self.call("Read", {"file_path": str(file)})
         content = f"{file.read_text()}{line}\n"
-        return self._call("Write", {"file_path": str(file), "content": content})
+        return self.call("Write", {"file_path": str(file), "content": content})
 
 
 class Codex(Agent):
@@ -126,7 +138,7 @@ class Codex(Agent):
         self.start("resume", self._reported("thread_id"))
 
     def script(self, tool, argument, part=""):
-        return self._call("exec", f"text((await tools.{tool}({json.dumps(argument)})){part})")
+        return self.call("exec", f"text((await tools.{tool}({json.dumps(argument)})){part})")
 
     def mcp(self, tool, **arguments):
         return _json_in(self.script(f"mcp__treadle__{tool}", arguments, ".content[0].text"))
@@ -142,16 +154,86 @@ class Codex(Agent):
         return self.patch(f"*** Update File: {path}", "@@", f"+{line}")
 
 
-class InteractiveCodex(Codex):
-    """Codex in a terminal, whose sessions all live in one background server."""
+class Gemini(Agent):
+    name = "gemini"
+
+    def start(self, *arguments):
+        rights = ["--approval-mode", "auto_edit", "--allowed-tools", "run_shell_command"]
+        command = ["gemini", "-o", "stream-json", *rights, *arguments, "-p", self.prompt]
+        self._start(*command, stdin=subprocess.DEVNULL)
+
+    def resume(self):
+        self.start("--resume", self._reported("session_id"))
+
+    def mcp(self, tool, **arguments):
+        heard = self.call(f"mcp_treadle_{tool}", arguments)
+        if "with response:" in heard:  # an error, inside the JSON of the whole exchange
+            heard = _text(_json_in(heard.partition("with response:")[2]))
+        return _json_in(heard)
+
+    def shell(self, command, **options):
+        return self.call("run_shell_command", {"command": command, **options})
+
+    def append(self, path, line):
+        content = f"{(self.folder / path).read_text()}{line}\n"
+        return self.call("write_file", {"file_path": path, "content": content})
+
+
+class OpenCode(Agent):
+    name = "opencode"
+
+    def start(self, *arguments):
+        command = ["opencode", "run", "--format", "json", "--dir", self.folder, *arguments]
+        self._start(*command, self.prompt, stdin=subprocess.DEVNULL)
+
+    def resume(self):
+        self.start("--session", self._reported("sessionID"))
+
+    def mcp(self, tool, **arguments):
+        return _json_in(self.call(f"treadle_{tool}", arguments))
+
+    def shell(self, command, **options):
+        return self.call("bash", {"command": command, "description": "A command", **options})
+
+    def append(self, path, line):
+        file = self.folder / path
+        return self.call("write", {"filePath": str(file), "content": f"{file.read_text()}{line}\n"})
+
+
+class Pi(Agent):
+    name = "pi"
+
+    def start(self, *arguments):
+        self._start("pi", "-p", "--mode", "json", *arguments, self.prompt, stdin=subprocess.DEVNULL)
+
+    def resume(self):
+        self.start("--session", self._reported("id"))
+
+    def mcp(self, tool, **arguments):
+        return _json_in(self.call(f"treadle_{tool}", arguments))
+
+    def shell(self, command):
+        return self.call("bash", {"command": command})
+
+    def append(self, path, line):
+        content = f"{(self.folder / path).read_text()}{line}\n"
+        return self.call("write", {"path": path, "content": content})
+
+
+class Terminal:
+    """Runs a host as a person does. Its screen shows `ready` once up, and `busy` in a turn."""
+
+    options = ()
+    pause = 0
 
     def _tmux(self, *arguments):
         # A relative path, as that of a socket has to be short.
         return self.machine.run("tmux", "-S", "tmux", *arguments, cwd=self.machine.home)
 
     def start(self):
-        size = ["-x", "120", "-y", "40"]
-        ran = self._tmux("new-session", "-d", "-s", self.id, "-c", self.folder, *size, "codex")
+        size = ["-x", "120", "-y", "150"]
+        command = ["env", self.name, *self.options]
+        ran = self._tmux("new-session", "-d", "-s", self.id, "-c", self.folder, *size, *command)
         assert ran.status == 0, ran.err
 
     def output(self):
@@ -160,22 +242,61 @@ class InteractiveCodex(Codex):
     def is_running(self):
         return self._tmux("has-session", "-t", self.id).status == 0
 
-    def wait_for(self, text):
-        deadline = time.monotonic() + PATIENCE
-        while text not in (screen := self.output()):
-            assert time.monotonic() < deadline, screen
-            time.sleep(0.1)
+    def wait_for(self, text, times=1):
+        self.machine.wait_until(lambda: self.output().count(text) >= times, self.output)
 
     def press(self, key):
         self._tmux("send-keys", "-t", self.id, key)
 
-    def ask(self):
-        self.wait_for("Ask Codex to do anything")
-        # As a paste: Codex takes an Enter that follows fast typing for a line break.
-        self._tmux("set-buffer", self.prompt, ";", "paste-buffer", "-p", "-t", self.id)
-        self.wait_for(self.prompt)
+    def type(self, text):
+        self.wait_for(self.ready)
+        before = self.output().count(text)
+        # As a paste: an Enter that follows fast typing is taken for a line break.
+        self._tmux("set-buffer", text, ";", "paste-buffer", "-p", "-t", self.id)
+        self.wait_for(text, times=before + 1)
+        time.sleep(self.pause)
         self.press("Enter")
+
+    def ask(self):
+        self.type(self.prompt)
         return self.hear()
+
+    def rest(self):
+        """End the turn."""
+        self._last_words = f"Done {uuid.uuid4().hex[:8]}."
+        self.say(self._last_words)
+        self.wait_for(self._last_words)
+        self.machine.wait_until(lambda: self.busy not in self.output(), self.output)
+
+    def clear(self, command):
+        self.type(command)
+        self.machine.wait_until(lambda: self._last_words not in self.output(), self.output)
+
+    def quit(self, command):
+        self.type(command)
+        self.machine.wait_until(lambda: not self.is_running(), self.output)
+
+
+class InteractiveCodex(Terminal, Codex):
+    """Its sessions all live in one background server."""
+
+    ready = "Ask Codex to do anything"
+
+
+class InteractiveGemini(Terminal, Gemini):
+    ready, busy = "Type your message", "esc to cancel"
+    pause = 0.6  # it ignores an Enter that comes hard on a paste
+
+
+class InteractiveOpenCode(Terminal, OpenCode):
+    ready, busy = "ctrl+p", "interrupt"
+
+
+class InteractivePi(Terminal, Pi):
+    ready, busy = "(mock) mock", "Working..."
+
+
+HOSTS = [Claude, Codex, Gemini, OpenCode, Pi]
 
 
 def patch_text(*lines):
@@ -184,6 +305,9 @@ def patch_text(*lines):
 
 def started(*agents):
     """Start them side by side, and wait until each has asked the model what to do."""
+    if sum(isinstance(agent, OpenCode) for agent in agents) > 1:
+        # On a new machine, two at once race to create OpenCode's own database.
+        return (*started(agents[0]), *started(*agents[1:]))
     for agent in agents:
         agent.start()
     for agent in agents:

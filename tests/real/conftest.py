@@ -17,7 +17,7 @@ SURROUNDINGS = dict(os.environ)
 def host_programs(missing, tmp_path_factory):
     """A folder with the pinned agent CLIs, and what it takes to run them in isolation."""
     folder = tmp_path_factory.mktemp("hosts")
-    for name in ("claude", "codex"):
+    for name in ("claude", "codex", "gemini", "opencode", "pi"):
         program = CHECKOUT / ".tools/hosts/node_modules/.bin" / name
         if not program.exists():
             missing(f"the pinned {name} is not installed: run `make hosts`")
@@ -78,7 +78,7 @@ def untrusting(blank, host_programs, installed, monkeypatch):
 
 @pytest.fixture
 def machine(untrusting):
-    """Ready for both agents, with the task T-0001 on the board."""
+    """Ready for every agent, with the task T-0001 on the board."""
     untrusting.trust_hooks()
     untrusting.treadle("task", "add", "Fix the login")
     return untrusting

@@ -1,10 +1,12 @@
-"""A user's machine: a scratch home, Treadle from its wheel, both agent CLIs and a repository."""
+"""A user's machine: a scratch home, Treadle from its wheel, the agent CLIs and a repository."""
 
 import json
 import os
 import subprocess
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 
+import psutil
 from real.model import Model
 from real.namespace import Namespace
 
@@ -41,6 +43,32 @@ stream_max_retries = 0
 """
 
 
+def _settings(url):
+    """What points Gemini CLI, OpenCode and pi at the model, by file."""
+    mock = {"baseUrl": url, "api": "anthropic-messages", "apiKey": "made-up-key"}
+    return {
+        ".gemini/settings.json": {
+            "model": {"name": "gemini-2.5-pro"},
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        },
+        ".config/opencode/opencode.json": {
+            "model": "anthropic/mock",
+            "share": "disabled",
+            "provider": {
+                # OpenCode offers apply_patch in place of edit and write to a model called gpt.
+                "anthropic": {
+                    "options": {"baseURL": f"{url}/v1"},
+                    "models": {"mock": {}, "gpt-5": {}},
+                }
+            },
+        },
+        ".pi/agent/models.json": {"providers": {"mock": mock | {"models": [{"id": "mock"}]}}},
+        ".pi/agent/settings.json": {"defaultProvider": "mock", "defaultModel": "mock"},
+    }
+
+
 class Machine:
     """Everything runs in one PID namespace, as Treadle cannot see across two who is alive."""
 
@@ -60,7 +88,21 @@ class Machine:
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_TELEMETRY": "1",
             "DISABLE_AUTOUPDATER": "1",
+            "GOOGLE_GEMINI_BASE_URL": self.model.url,
+            "GEMINI_API_KEY": "made-up-key",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+            "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+            "npm_config_offline": "true",
+            "PI_OFFLINE": "1",
+            "PI_TELEMETRY": "0",
+            "PI_SKIP_VERSION_CHECK": "1",
         }
+        trust = {".gemini/trustedFolders.json": {str(world.root): "TRUST_FOLDER"}}
+        for path, settings in (_settings(self.model.url) | trust).items():
+            comment = "// Mine\n" if path == ".gemini/settings.json" else ""
+            world.write(path, comment + json.dumps(settings), self.home)
         self.codex_config = world.write(
             ".codex/config.toml", _CODEX_CONFIG.format(url=self.model.url), self.home
         )
@@ -79,6 +121,25 @@ class Machine:
         ran = self.run("treadle", "--json", *arguments)
         assert ran.status == 0, ran.out + ran.err
         return ran.json
+
+    def wait_until(self, is_so, explain=str):
+        deadline = time.monotonic() + PATIENCE
+        while not is_so():
+            assert time.monotonic() < deadline, explain()
+            time.sleep(0.1)
+
+    def servers(self):
+        """The `treadle mcp` processes."""
+        found = []
+        for process in self.namespace.processes():
+            with suppress(psutil.NoSuchProcess):
+                found += [process] if process.cmdline()[-1:] == ["mcp"] else []
+        return found
+
+    def ask_for(self, task, handle):
+        """Gives the task's holder some news."""
+        ran = self.run("treadle", "--json", "--as", handle, "claim", task, "--ask")
+        assert ran.json["error"]["asked"]
 
     def holder(self, task):
         return self.treadle("task", "show", task)["assignee"]

@@ -1,4 +1,4 @@
-"""A model server that says what the test tells it to, in Anthropic's and OpenAI's protocols.
+"""A model server that says what the test tells it to, in each vendor's protocol.
 
 A prompt that holds `AGENT:name` belongs to that conversation. Each of its requests is held open
 until the test replies, so the test alone decides the order in which agents act.
@@ -46,8 +46,20 @@ def _openai(step, body):
     yield {"type": "response.completed", "response": {"id": f"resp_{n}", "usage": usage}}
 
 
+def _google(step, body):
+    call = "tool" in step and {"functionCall": {"name": step["tool"], "args": step["input"]}}
+    content = {"role": "model", "parts": [call or {"text": step["text"]}]}
+    usage = {"promptTokenCount": 100, "candidatesTokenCount": 1, "totalTokenCount": 101}
+    yield {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": usage}
+
+
+def _event(event):
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
+
+
 def turns(body):
-    return body.get("messages") or body.get("input") or []
+    return body.get("messages") or body.get("input") or body.get("contents") or []
 
 
 class Conversation:
@@ -71,7 +83,8 @@ class Model(ThreadingHTTPServer):
         has_tools = body.get("tools") or any(
             turn.get("type") == "additional_tools" for turn in turns(body)
         )
-        names = re.findall(r"AGENT:(\w+)", json.dumps(turns(body)))
+        told = [turn for turn in turns(body) if turn.get("role") != "assistant"]
+        names = re.findall(r"AGENT:(\w+)", json.dumps(told))
         wants_title = "format" in body.get("text", {})
         if wants_title or not (names and has_tools):
             return {"text": "Nothing to say."}
@@ -91,14 +104,16 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         protocols = {"/v1/messages": _anthropic, "/v1/responses": _openai}
-        protocol = protocols.get(self.path.partition("?")[0])
+        protocols |= {"streamGenerateContent": _google, "generateContent": _google}
+        protocol = protocols.get(self.path.partition("?")[0].rpartition(":")[2])
         if protocol is None:
             self.send_error(404)
             return
         events = protocol(self.server.step(body), body)
-        data = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
+        whole = self.path.endswith(":generateContent")
+        data = (json.dumps(*events) if whole else "".join(map(_event, events))).encode()
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Type", "application/json" if whole else "text/event-stream")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)

@@ -1,8 +1,10 @@
 """Linux namespaces with no network but loopback, whose processes all die when the test ends."""
 
+import os
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 
@@ -36,6 +38,13 @@ class Namespace:
         enter = ["nsenter", f"--target={self._init.pid}", "--preserve-credentials"]
         spaces = ["--user", "--net", "--pid", "--mount"]
         return [*enter, *spaces, "env", f"--chdir={folder}", *arguments]
+
+    def processes(self):
+        space, found = os.readlink(f"/proc/{self._init.pid}/ns/pid"), []
+        for process in psutil.process_iter():
+            with suppress(OSError):
+                found += [process] if os.readlink(f"/proc/{process.pid}/ns/pid") == space else []
+        return found
 
     def close(self):
         self._link.close()

@@ -1,0 +1,42 @@
+from real.agents import InteractivePi
+
+
+def test_pi_in_a_terminal(machine):
+    pi = InteractivePi(machine)
+    pi.start()
+    pi.type("/kanban")
+    pi.wait_for("Fix the login")
+    pi.type("/kanban T-0001")
+    pi.wait_for("History")
+    for words in ("init", "$(touch owned)"):
+        pi.type(f"/kanban {words}")
+        pi.wait_for(f"'{words}'")
+    assert machine.world.git("status", "--short", "--ignored") == ""
+
+    assert "You are pi-1 in the project shop." in pi.ask()
+    assert "Fix the login" not in str(pi.request)
+    offered = [tool["name"] for tool in pi.request["tools"] if tool["name"].startswith("treadle_")]
+    listed = machine.world.mcp().request("tools/list")["tools"]
+    assert offered == [f"treadle_{tool['name']}" for tool in listed]
+    assert str(pi.request["system"]).count("Claim a task before you work on it") == 1
+
+    # A server that has died is started again.
+    (server,) = machine.servers()
+    server.kill()
+    machine.wait_until(lambda: not server.is_running())
+    pi.mcp("claim", task="T-0001")
+    pi.rest()
+
+    machine.ask_for("T-0001", "ada")
+    assert "ada asks you to hand over T-0001" in pi.ask()
+    pi.rest()
+    assert pi.ask() == pi.prompt
+    pi.rest()
+
+    pi.clear("/new")
+    assert "You hold T-0001" in pi.ask()
+    assert pi.mcp("whoami")["handle"] == pi.cli("whoami")["handle"] == "pi-1"
+    assert len(machine.servers()) == 1
+
+    machine.kill_host_of("pi-1")
+    machine.wait_until(lambda: not machine.servers())
