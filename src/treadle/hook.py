@@ -6,17 +6,19 @@ This and all that it loads import the standard library only, and little of that.
 from __future__ import annotations
 
 import _thread
+import gc
 import json
 import os
 import sys
 import time
+from contextlib import closing
 
 from treadle import system
 from treadle.errors import TreadleError
 from treadle.git import layout
 from treadle.home import Home
 from treadle.hosts import HOSTS
-from treadle.hosts.base import HookEvent, Host
+from treadle.hosts.base import WOKE, HookEvent, Host
 from treadle.sessions import edits, events
 from treadle.sessions.reply import Reply
 from treadle.store import open_store
@@ -51,7 +53,7 @@ class _Run:
         """From a start that had to wait for this moment."""
         self._leaving = _thread.allocate_lock()
 
-    def work(self, seconds: float) -> None:
+    def _read(self) -> None:
         payload = sys.stdin.buffer.read()  # first, or a host that is still writing sees an error
         self.home = Home(_option(self.arguments, "--home"))
         if self.home.is_paused():
@@ -65,7 +67,23 @@ class _Run:
             )
         except (ValueError, LookupError, TypeError, RecursionError):
             self.log("bad_payload", "standard input was not the host's hook payload")
-        if self.event is None:
+
+    def wait_for_mail(self) -> None:
+        """The waiter of `connect --wake`. Hosts run it in the background, so it has no deadline."""
+        from treadle.sessions import waking
+
+        gc.enable()
+        self._read()
+        if not (self.home and self.host and self.event and self.host.is_attended()):
+            return
+        if self.host.waiter("") and (db := open_store(self.home, upgrade=False)):
+            with closing(db):
+                woke = waking.wait(db, self.home, self.host, self.event)
+            os._exit(WOKE if woke else 0)
+
+    def work(self, seconds: float) -> None:
+        self._read()
+        if not (self.home and self.host and self.event):
             return
         if db := open_store(self.home, upgrade=False, patience=seconds / 2):
             try:
@@ -122,9 +140,13 @@ class _Run:
 
 def main(arguments: list[str]) -> None:
     run, seconds = _Run(arguments), _seconds_allowed()
-    system.at_deadline(seconds, lambda: run.leave("timeout", f"gave up after {seconds:.2f} s"))
     try:
-        run.work(seconds)
+        if "--wake" in arguments:
+            run.wait_for_mail()
+        else:
+            late = f"gave up after {seconds:.2f} s"
+            system.at_deadline(seconds, lambda: run.leave("timeout", late))
+            run.work(seconds)
     except BaseException as error:
         failure = error if isinstance(error, TreadleError) else TreadleError.unexpected(error)
         run.leave(failure.code, failure.message)

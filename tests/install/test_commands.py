@@ -74,6 +74,6 @@ def test_the_hook_definitions_never_change(blank, home, host, tools):
         "PostToolUse": [group],
         "Stop": [group],
         "SessionEnd": [group],
-    }
+    } | ({"PostToolUseFailure": [group]} if host == "claude" else {})
     text = json.dumps({"hooks": pinned}, indent=2, ensure_ascii=False).removesuffix("\n}")
     assert (home / HOOK_FILES[host]).read_text().startswith(text)

@@ -76,3 +76,12 @@ def test_a_large_backlog_reaches_a_newcomer_over_several_hooks(local):
     assert f"{count - 3:,} unread" in session.briefing
     assert f"{count:,} unread" in session.prompt()
     assert (session.prompt(), local.client().audit()["ok"]) == ("", True)
+
+
+def test_a_tool_call_that_fails_brings_the_line_and_leaves_no_footprint(local):
+    session = local.session()
+    local.client("ann").mail_send("a", to="@claude-1")
+    reply = session.hook("PostToolUseFailure", **session.edit_tool("src/cart.py"))
+    assert reply["hookEventName"] == "PostToolUseFailure"
+    assert "1 unread" in reply["additionalContext"]
+    assert local.sql("SELECT * FROM footprints") == []

@@ -92,3 +92,11 @@ def test_a_close_is_posted_to_who_handed_the_task_in_and_to_who_waited_for_it(wo
     assert "operator moved T-0001, which you handed in, to «done»" in near.prompt()
     assert "closed T-0001, the last task that yours was waiting for" in far.prompt()
     assert bob.whoami()["waiting"] == []
+
+
+def test_whoever_was_refused_an_edit_hears_when_the_reservation_ends(world):
+    session, bob = world.session(), world.client("bob")
+    bob.claim(*world.add(), touches=["src"], exclusive=True)
+    assert not session.edit("src/cart.py")[0]
+    bob.release("1", done=True)
+    assert "T-0001, which bears on your work, was released" in session.prompt()

@@ -277,10 +277,24 @@ class Terminal:
         self.machine.wait_until(lambda: not self.is_running(), self.output)
 
 
+class InteractiveClaude(Terminal, Claude):
+    ready, busy = "shift+tab to cycle", "esc to interrupt"
+
+    def start(self):
+        state = self.machine.home / ".claude.json"
+        answers = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [self.machine.env["ANTHROPIC_API_KEY"]]},
+            "projects": {str(self.folder): {"hasTrustDialogAccepted": True}},
+        }
+        state.write_text(json.dumps(json.loads(state.read_text()) | answers))
+        super().start()
+
+
 class InteractiveCodex(Terminal, Codex):
     """Its sessions all live in one background server."""
 
-    ready = "Ask Codex to do anything"
+    ready, busy = "Ask Codex to do anything", "esc to interrupt"
 
 
 class InteractiveGemini(Terminal, Gemini):

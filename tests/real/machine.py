@@ -128,12 +128,12 @@ class Machine:
             assert time.monotonic() < deadline, explain()
             time.sleep(0.1)
 
-    def servers(self):
-        """The `treadle mcp` processes."""
+    def servers(self, last_word="mcp"):
+        """The `treadle mcp` processes, or those of another command."""
         found = []
         for process in self.namespace.processes():
             with suppress(psutil.NoSuchProcess):
-                found += [process] if process.cmdline()[-1:] == ["mcp"] else []
+                found += [process] if process.cmdline()[-1:] == [last_word] else []
         return found
 
     def ask_for(self, task, handle):

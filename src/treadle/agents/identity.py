@@ -12,9 +12,7 @@ from treadle.agents.enrolment import RENEW_AFTER, Sighting
 from treadle.errors import BadInput, Refused, Unavailable
 from treadle.hosts import HOSTS
 from treadle.projects.resolve import unused_name
-from treadle.store.database import Database, marks
-
-_READER_PATIENCE = 0.25
+from treadle.store.database import BRIEFLY, Database, marks
 
 
 class ToolCall:
@@ -107,7 +105,7 @@ def _by_name(db: Database, handle: str, writes: bool) -> Actor:
         return enrolment.assert_name(db, handle)
     if actor and actor.kind == "handle" and not actor.ended and actor.idle() >= RENEW_AFTER:
         try:
-            return enrolment.assert_name(db, handle, _READER_PATIENCE)
+            return enrolment.assert_name(db, handle, BRIEFLY)
         except Unavailable:
             return actor
     return actor or actors.unsaved(handle)
@@ -139,6 +137,6 @@ def identify(db: Database, handle: str | None, call: ToolCall | None, *, writes:
     if writes or actor is None:
         return enrolment.arrive(db, sighting)
     try:
-        return enrolment.arrive(db, sighting, patience=_READER_PATIENCE)
+        return enrolment.arrive(db, sighting, patience=BRIEFLY)
     except Unavailable:
         return actor

@@ -115,7 +115,14 @@ def setup(yes: bool) -> None:
     metavar="HEX",
     help="Refuse unless a file still has it. Repeatable.",
 )
-def connect(host: str, apply: bool, remove: bool, expect_sha256: tuple[str, ...]) -> None:
+@click.option(
+    "--wake/--no-wake",
+    default=None,
+    help="Whether mail starts a turn in an idle terminal. Off at first; kept unless given.",
+)
+def connect(
+    host: str, apply: bool, remove: bool, expect_sha256: tuple[str, ...], wake: bool | None
+) -> None:
     """Connect an agent CLI or git. Only previews without --apply.
 
     HOST is claude, codex, gemini, kimi, opencode, pi or git.
@@ -125,7 +132,7 @@ def connect(host: str, apply: bool, remove: bool, expect_sha256: tuple[str, ...]
     treadle connect git --remove --apply
     """
     site = options().site()
-    plan = connecting.plan(site.home, host, site.checkout(), remove=remove)
+    plan = connecting.plan(site.home, host, site.checkout(), remove=remove, wake=wake)
     connecting.require_hashes(plan, expect_sha256)
     if apply:
         connecting.apply([plan])

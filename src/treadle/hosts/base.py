@@ -18,6 +18,10 @@ SERVER = "treadle"
 OWN_FILE_MARK = "Written by `treadle connect`, which overwrites any change."
 """In the first line of a file that is wholly ours. By it we know those of earlier releases."""
 
+WOKE = 75
+"""An exit status that nothing else gives by accident, as a usage error gives 2."""
+WAITER_SECONDS = 86_400
+
 _MOMENTS = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
@@ -39,6 +43,10 @@ class HookEvent:
         self.cause = ""
         """Why a session starts or ends: `startup`, `resume`, `clear`, `compact`..."""
         self.subagent = ""
+        self.name = ""
+        """What the host calls this event."""
+        self.prompt = ""
+        """Like `command`, it is looked at and never stored."""
         self.edits: list[str] | None = None
         """Absolute paths. None if the tool edits nothing; empty if we cannot tell what."""
         self.command = ""
@@ -156,14 +164,29 @@ class Host:
         """Whether that process outlives its sessions, and so proves none of them alive."""
         return False
 
-    def untrusted_hooks(self, hook: str) -> list[str]:
-        """The events for which the host will not run `hook` until the user trusts it."""
+    def untrusted_hooks(self, commands: list[object]) -> list[str]:
+        """The events for which the host will not run one of these until the user trusts it."""
         return []
+
+    def waiter(self, command: str) -> dict[str, object] | None:
+        """A second Stop handler that runs `command` in the background, if the host can be woken.
+
+        The command waits for mail, calls `wake`, and then exits with `WOKE`.
+        """
+        return None
+
+    def is_attended(self) -> bool:
+        """False in a headless run that a waiter would keep from ending."""
+        return True
+
+    def wake(self, session: str, text: str) -> None:
+        """Start a turn in an idle session, with this text."""
+        raise NotImplementedError
 
     def hook_entries(self, file: str, hook: str) -> list[Entry]:
         """These must not change between releases: Codex would stop trusting them."""
         entries = []
-        for event in _MOMENTS:
+        for event in self.moments:
             group: dict[str, object] = {}
             if event == "PreToolUse":
                 group["matcher"] = "|".join([*self.edit_tools, "Bash", f"mcp__{SERVER}__.*"])
@@ -181,6 +204,7 @@ class Host:
         if not (session and isinstance(session, str) and isinstance(cwd, str)):
             raise ValueError("the payload has no usable session_id or cwd")
         event = HookEvent(moment, session, cwd)
+        event.name, event.prompt = payload["hook_event_name"], str(payload.get("prompt") or "")
         event.can_speak = moment not in self.mute_at
         event.cause = str(payload.get("source") or payload.get("reason") or "")
         event.subagent = str(payload.get("agent_id") or "")
@@ -200,8 +224,7 @@ class Host:
         return event
 
     def reply(self, event: HookEvent, text: str, deny: bool) -> str:
-        name = next(name for name, moment in self.moments.items() if moment == event.moment)
-        output = {"hookEventName": name}
+        output = {"hookEventName": event.name}
         if deny:
             output |= {"permissionDecision": "deny", "permissionDecisionReason": text}
         else:

@@ -6,7 +6,18 @@ import os
 from collections.abc import Mapping
 
 from treadle import system
-from treadle.hosts.base import SERVER, Entry, Host, approval_gist, server_gist
+from treadle.hosts.base import (
+    SERVER,
+    WAITER_SECONDS,
+    WOKE,
+    Entry,
+    HookEvent,
+    Host,
+    approval_gist,
+    server_gist,
+)
+
+_FAILURE = "PostToolUseFailure"
 
 
 class Claude(Host):
@@ -15,6 +26,8 @@ class Claude(Host):
     session_variable = "CLAUDE_CODE_SESSION_ID"
     mcp_client = "claude-code"
     edit_tools = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+    # A tool call that fails, as a red test run does, brings no PostToolUse.
+    moments = {**Host.moments, _FAILURE: "after_tool"}  # noqa: RUF012
     after_connecting = "Restart Claude Code."
 
     def folder(self) -> str:
@@ -42,6 +55,23 @@ class Claude(Host):
     def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
         path = tool_input.get("file_path") or tool_input.get("notebook_path")
         return [os.path.expanduser(path)] if isinstance(path, str) else []
+
+    def parse(self, payload: Mapping[str, object]) -> HookEvent | None:
+        event = super().parse(payload)
+        if event and event.name == _FAILURE:
+            event.edits = None
+        return event
+
+    def waiter(self, command: str) -> dict[str, object]:
+        # Status 2 wakes it, and the model reads standard error.
+        handler = {"type": "command", "command": f"{command}; [ $? != {WOKE} ] || exit 2"}
+        return {**handler, "asyncRewake": True, "timeout": WAITER_SECONDS}
+
+    def is_attended(self) -> bool:
+        return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+
+    def wake(self, session: str, text: str) -> None:
+        os.write(2, text.encode())
 
     def id_of_call(self, meta: Mapping[str, object]) -> object:
         # The session id in the server's environment is stale after /clear and --continue.

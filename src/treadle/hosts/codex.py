@@ -7,7 +7,8 @@ import re
 from collections.abc import Mapping
 
 from treadle import system
-from treadle.hosts.base import SERVER, Entry, Host, approval_gist, server_gist
+from treadle.errors import Unavailable
+from treadle.hosts.base import SERVER, WAITER_SECONDS, Entry, Host, approval_gist, server_gist
 
 _PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
@@ -93,7 +94,32 @@ class Codex(Host):
     def serves_many(self, process: system.Process) -> bool:
         return "app-server" in process.arguments()
 
-    def untrusted_hooks(self, hook: str) -> list[str]:
+    def waiter(self, command: str) -> dict[str, object]:
+        handler = {"type": "command", "command": f"{command} || exit 0"}
+        return {**handler, "async": True, "timeout": WAITER_SECONDS}
+
+    def wake(self, session: str, text: str) -> None:
+        import shutil
+        import subprocess
+
+        command = [
+            shutil.which("codex") or "codex",
+            "queue",
+            "--thread",
+            session,
+            "--message",
+            text,
+        ]
+        try:
+            subprocess.run(command, input=b"", capture_output=True, check=True, timeout=30)
+        except (OSError, subprocess.SubprocessError) as error:
+            raise Unavailable(
+                "wake_failed",
+                f"`codex queue` did not succeed ({type(error).__name__}).",
+                "Check that `codex` is on the PATH, and up to date.",
+            ) from None
+
+    def untrusted_hooks(self, commands: list[object]) -> list[str]:
         from treadle.hosts import codex_trust
 
-        return codex_trust.untrusted(self.folder(), hook)
+        return codex_trust.untrusted(self.folder(), commands)

@@ -58,7 +58,7 @@ def _numbered(value: object) -> Iterator[tuple[int, dict[str, Any]]]:
     return enumerate(map(_within, value if isinstance(value, list) else []))
 
 
-def untrusted(folder: str, hook: str) -> list[str]:
+def untrusted(folder: str, commands: list[object]) -> list[str]:
     """The events of ours that lack trust. Only Codex can tell if a recorded hash is current."""
     path = os.path.join(folder, "hooks.json")
     config = tomllib.loads(files.read_settings(os.path.join(folder, "config.toml")) or "")
@@ -78,7 +78,7 @@ def untrusted(folder: str, hook: str) -> list[str]:
         for event, groups in events.items()
         for g, group in _numbered(groups)
         for h, handler in _numbered(group.get("hooks"))
-        if handler.get("command") == hook
+        if handler.get("command") in commands
         and (os.path.realpath(path), re.sub(r"\B([A-Z])", r"_\1", event).lower(), str(g), str(h))
         not in keys
     ]

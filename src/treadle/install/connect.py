@@ -39,11 +39,30 @@ def installed_hosts() -> list[str]:
     return [n for n, host in HOSTS.items() if shutil.which(n) or os.path.isdir(host.folder())]
 
 
-def _changes(home: Home, host: Host, *, remove: bool) -> list[Change]:
+def _add_waiter(home: Home, host: Host, entries: list[Entry], wake: bool | None) -> None:
+    """None leaves waking as it is."""
+    command = launch.waiter(home, host.name)
+    handler = host.waiter(command)
+    if handler is None:
+        if wake:
+            able = [name for name, other in HOSTS.items() if other.waiter(command)]
+            hint = f"Leave out --wake, which works for {' and '.join(able)}."
+            raise BadInput("invalid_argument", f"Treadle cannot wake {host.title}.", hint)
+        return
+    stop = next(entry for entry in entries if entry.keys == ["hooks", "Stop"])
+    if launch.names_waiter(change.read(stop.file)) if wake is None else wake:
+        assert isinstance(stop.value, dict)
+        stop.value["hooks"].append(handler)
+        stop.gist.append(("a waiter, after each turn, that", "wakes the session when mail comes"))
+
+
+def _changes(home: Home, host: Host, *, remove: bool, wake: bool | None) -> list[Change]:
     tools = [op.name for op in catalogue.toolset("treadle") if op.name in _PRE_APPROVED]
     server = launch.command(home, "mcp")
     by_file: dict[str, list[Entry]] = {}
-    for entry in host.entries(launch.hook(home, host.name), server, tools):
+    wanted = host.entries(launch.hook(home, host.name), server, tools)
+    _add_waiter(home, host, wanted, wake)
+    for entry in wanted:
         by_file.setdefault(entry.file, []).append(entry)
     return [
         *(
@@ -54,7 +73,14 @@ def _changes(home: Home, host: Host, *, remove: bool) -> list[Change]:
     ]
 
 
-def plan(home: Home, name: str, checkout: Checkout | None, *, remove: bool = False) -> Plan:
+def plan(
+    home: Home,
+    name: str,
+    checkout: Checkout | None,
+    *,
+    remove: bool = False,
+    wake: bool | None = None,
+) -> Plan:
     if name == GIT:
         return Plan(GIT, "git", [git_hook.plan(home, checkout, remove=remove)], "")
     if name not in HOSTS:
@@ -64,7 +90,7 @@ def plan(home: Home, name: str, checkout: Checkout | None, *, remove: bool = Fal
             f"Choose from: {', '.join([*HOSTS, GIT])}. Any other MCP client can run `treadle mcp`.",
         )
     host = HOSTS[name]
-    changes = _changes(home, host, remove=remove)
+    changes = _changes(home, host, remove=remove, wake=wake)
     return Plan(
         name, host.title, changes, f"Restart {host.title}." if remove else host.after_connecting
     )
@@ -106,13 +132,15 @@ def _checks(home: Home, host: Host) -> Iterator[Check]:
             host.name, "warning", f"{host.title} is installed but not connected.", reconnect
         )
         return
+    waiter = host.waiter(launch.waiter(home, host.name)) or {}
+    commands = [launch.hook(home, host.name), waiter.get("command", "")]
     if stale := plan(home, host.name, None).needed():
         message = (
             f"{stale[0].path} lacks some of this release's entries, or they start another "
             "installation or another TREADLE_HOME."
         )
         yield check(host.name, "problem", message, reconnect)
-    elif untrusted := host.untrusted_hooks(launch.hook(home, host.name)):
+    elif untrusted := host.untrusted_hooks(commands):
         message = f"{host.title} does not trust, and so skips, these hooks: {', '.join(untrusted)}."
         yield check(host.name, "problem", message, host.after_connecting)
     else:

@@ -29,6 +29,15 @@ def hook(home: Home, host: str) -> str:
     return f"{system.shell_command(command(home, 'hook', '--host', host))} || exit 0"
 
 
+def waiter(home: Home, host: str) -> str:
+    return system.shell_command([*command(home, "hook", "--host", host), "--wake"])
+
+
+def names_waiter(settings: bytes | None) -> bool:
+    """Whether a settings file starts a waiter, of this installation or another."""
+    return bool(re.search(rb" hook --host \w+ [^\n;|]*--wake\b", settings or b""))
+
+
 def is_hook(text: object) -> bool:
     """Whether this is our hook, from this installation or another."""
     return isinstance(text, str) and bool(re.search(r"treadle(\.exe)?['\"]? hook --host \w+", text))

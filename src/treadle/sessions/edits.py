@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from treadle.agents.actors import LAPSED, Actor
+from treadle.board import alerts
 from treadle.board.model import Board, Task
 from treadle.claims import footprints, guard
 from treadle.claims.footprints import Footprint
+from treadle.errors import Unavailable
 from treadle.git import layout
 from treadle.projects import resolve
 from treadle.projects.resolve import Place
 from treadle.sessions.reply import AT_TOOL, Listener, Reply
-from treadle.store.database import Database
+from treadle.store.database import BRIEFLY, Database
 from treadle.text import Line, age, some
 
 Targets = list[tuple[Place, list[str]]]
@@ -86,6 +89,14 @@ def _topic(footprint: Footprint) -> str:
     return f"edits {footprint.actor.id} {footprint.since} {footprint.path}"
 
 
+def _watch(db: Database, place: Place, actor: Actor, tasks: set[int]) -> None:
+    """Whoever was refused hears when the reservation ends."""
+    if tasks and actor.session:
+        with suppress(Unavailable), db.write(place.project, durable=False, patience=BRIEFLY):
+            for task in tasks:
+                alerts.watch(db, place.project, task, actor.id)
+
+
 def check(db: Database, actor: Actor, listener: Listener, targets: Targets, reply: Reply) -> None:
     """Refuse an edit to reserved files, or warn once of each overlap."""
     claims = [guard.declared_by_others(Board(db, place, actor)) for place, _ in targets]
@@ -96,6 +107,8 @@ def check(db: Database, actor: Actor, listener: Listener, targets: Targets, repl
     ]
     if reserved:
         reply.say(_refusals(reserved), AT_TOOL, deny=True)
+        for (place, paths), tasks in zip(targets, claims, strict=True):
+            _watch(db, place, actor, {task.num for _, task in guard.reservations(tasks, paths)})
         return
     news: dict[str, Line] = {}
     for (place, paths), tasks in zip(targets, claims, strict=True):

@@ -26,7 +26,7 @@ def _open_turn(
     board: Board, home: Home, listener: Listener, event: HookEvent, reply: Reply
 ) -> None:
     from treadle.projects import register
-    from treadle.sessions import briefing, lifetime
+    from treadle.sessions import briefing, lifetime, waking
 
     db, place, actor = board.db, board.place, board.actor
     register.refresh(db, place, actor)
@@ -35,6 +35,8 @@ def _open_turn(
         return
     lost = lifetime.come_back(db, actor, is_new_session=event.cause == "startup")
     upkeep.collect(board, _MOST_INHERITED)
+    if event.moment == "prompt":
+        waking.note_prompt(db, place.project, actor, event.prompt)
     if not briefing.was_kept_out(listener) and event.moment == "prompt" and not lost:
 
         def gather() -> list[News]:
@@ -82,7 +84,7 @@ def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply)
     if event.moment in ("start", "prompt"):
         listener = Listener(db, sighting.session, event.subagent)
         _open_turn(Board(db, place, actor), home, listener, event, reply)
-    elif event.moment == "after_tool" and not event.subagent:
+    elif event.moment == "after_tool" and event.can_speak and not event.subagent:
         if not access.apply(db, place, home, actor):
             upkeep.collect(Board(db, place, actor), _MOST_INHERITED)
             tell(
