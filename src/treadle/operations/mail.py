@@ -146,7 +146,8 @@ def mail_inbox(
             mailbox = Mailbox(board.db, board.project, board.actor)
             ids = mailbox.page(limit, offset, read_too=all)
             total = mailbox.total if all else mailbox.unread
-        return {"items": mail_shapes.of(board, ids, newly_shown), "total": total}
+        items = mail_shapes.of(board, ids, newly_shown, received=not (thread or sent))
+        return {"items": items, "total": total}
 
 
 @operation("site", "all")
@@ -173,7 +174,7 @@ def _prepare_ack(board: Board, folder: str, arguments: dict[str, Any]) -> None:
 
 def _acknowledge(board: Board, found: list[messages.Message]) -> None:
     ids = [message.id for message in found]
-    progress = mailboxes.progress(board.db, ids)
+    progress = mailboxes.progress(board.db, ids, board.actor)
     for message in found:
         if message.to_project != board.project or board.actor.handle not in progress[message.id]:
             raise Refused(

@@ -82,14 +82,20 @@ def _message(
     }
 
 
-def of(board: Board, ids: list[str], newly_shown: list[str] | None = None) -> list[Message]:
-    """Given `newly_shown`, the caller is reading them: those new to it are added to that list."""
+def of(
+    board: Board, ids: list[str], newly_shown: list[str] | None = None, *, received: bool = False
+) -> list[Message]:
+    """Given `newly_shown`, the caller is reading them: those new to it are added to that list.
+
+    In a list of what it `received`, how far others have got would only cost it context.
+    """
     found = messages.by_ids(board.db, ids)
-    subjects, progress = messages.subjects(board.db, found), mailboxes.progress(board.db, ids)
-    for message in found if newly_shown is not None else ():
-        steps = progress[message.id]
-        if message.to_project == board.project and steps.get(board.actor.handle) == STORED:
-            assert newly_shown is not None
-            steps[board.actor.handle] = SHOWN
-            newly_shown.append(message.id)
+    subjects = messages.subjects(board.db, found)
+    progress = mailboxes.progress(board.db, ids, board.actor if received else None)
+    if newly_shown is not None:
+        for message in found:
+            steps = progress[message.id]
+            if message.to_project == board.project and steps.get(board.actor.handle) == STORED:
+                steps[board.actor.handle] = SHOWN
+                newly_shown.append(message.id)
     return [_message(board, m, subjects[m.thread], progress[m.id]) for m in found]

@@ -16,8 +16,8 @@ def roots(db: Database, place: Place, folder: str) -> set[str]:
         root = place.clone.checkout.root
         found.add(root)
         for spelled in (folder, os.environ.get("PWD", "")):
-            while os.path.isabs(spelled) and spelled != os.path.dirname(spelled):
-                if os.path.realpath(spelled) == root:
+            while os.path.isabs(spelled) and spelled not in (root, os.path.dirname(spelled)):
+                if not spelled.startswith(root + os.sep) and os.path.realpath(spelled) == root:
                     found.add(spelled)
                 spelled = os.path.dirname(spelled)
     return found
