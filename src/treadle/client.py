@@ -8,7 +8,7 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from treadle.errors import TreadleError
-from treadle.operations import agents, boards, claims, health, stores, tasks
+from treadle.operations import agents, boards, claims, health, radar, stores, tasks
 from treadle.operations.declare import Operation
 from treadle.operations.site import Site
 
@@ -80,6 +80,7 @@ class Client:
     release = _method(claims.release)
     guard = _method(claims.guard)
     who = _method(agents.who)
+    radar = _method(radar.radar)
     report = _method(agents.report)
 
     board = _method(boards.board)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from treadle import system
-from treadle.agents import actors
+from treadle.agents import actors, workplaces
 from treadle.agents.actors import LAPSED, OPERATOR, Actor
 from treadle.projects.resolve import Place
 from treadle.store import journal
@@ -68,6 +68,7 @@ def note(
         facts["turn_started"] = system.now()
     with db.write(place.project, durable=False):
         db.upsert("presence", _key(place.project, actor), **facts)
+        workplaces.note(db, place, actor)
 
 
 def forget_lapsed(db: Database, project: str, before: int) -> None:

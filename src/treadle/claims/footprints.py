@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from treadle import system
+from treadle.agents import workplaces
 from treadle.agents.actors import Actor
 from treadle.errors import Unavailable
 from treadle.git import layout
@@ -49,6 +50,7 @@ def record(db: Database, place: Place, actor: Actor, paths: list[str]) -> None:
     """Call it inside a transaction. Without git there are none, as none could ever be cleared."""
     if place.checkout is None or not place.checkout.has_git:
         return
+    workplaces.note(db, place, actor)
     rest = (place.checkout.root, actor.id, system.now(), place.checkout.head())
     db.run_many(
         "INSERT INTO footprints (project, repository, path, worktree, actor, since, head)"

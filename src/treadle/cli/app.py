@@ -16,7 +16,8 @@ SECTIONS = {
     "Start": {"setup": "setup", "init": "stores", "status": "agents", "demo": "serve"},
     "Tasks": {"task": "tasks", "board": "boards", "standup": "boards"},
     "Claims": dict.fromkeys(("claim", "release", "guard"), "claims")
-    | dict.fromkeys(("who", "whoami", "report"), "agents"),
+    | dict.fromkeys(("who", "whoami", "report"), "agents")
+    | {"radar": "radar"},
     "Hosts": dict.fromkeys(("connect", "doctor", "pause", "resume", "uninstall"), "setup")
     | dict.fromkeys(("mcp", "hook"), "serve"),
     "Store": dict.fromkeys(("log", "audit", "backup", "restore"), "stores"),

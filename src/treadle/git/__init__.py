@@ -1,1 +1,1 @@
-"""What Treadle asks of git. `layout` reads git's files; `changes` runs git."""
+"""What Treadle asks of git. `layout` reads git's files; the other modules run git."""

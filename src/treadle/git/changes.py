@@ -2,38 +2,66 @@
 
 import os
 import subprocess
+from collections.abc import Mapping, Sequence
 
 from treadle.errors import Unavailable
+from treadle.text import storable
 
 _MAX_NEW_FILES_COUNTED = 200
 _MAX_BYTES_COUNTED = 1_000_000
 _MAX_PATHSPECS = 100
 
 
-def run(root: str, *arguments: str, timeout: float = 30, own_index: bool = False) -> str:
-    """Git's output. With `own_index`, keep the variables through which git directs its hooks."""
+class TooSlow(Unavailable):
+    """Git was stopped, and might have answered with more time."""
+
+
+def output(
+    root: str,
+    *arguments: str,
+    timeout: float = 30,
+    own_index: bool = False,
+    options: Sequence[str] = (),
+    variables: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+    may_say_no: bool = False,
+) -> bytes:
+    """Git's output. With `own_index`, keep the variables through which git directs its hooks.
+
+    `options` are git's own, not the command's. With `may_say_no`, status 1 is an answer too.
+    """
     elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
     environment = {k: v for k, v in os.environ.items() if own_index or k not in elsewhere}
     quiet = ["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"]
+    kind = Unavailable
     try:
+        if timeout <= 0:
+            raise subprocess.TimeoutExpired("git", 0)
         done = subprocess.run(
-            ["git", "-C", root, *quiet, *arguments],
-            stdin=subprocess.DEVNULL,
+            ["git", "-C", root, *quiet, *options, *arguments],
+            input=stdin,
             capture_output=True,
-            env=environment,
+            env={**environment, **(variables or {})},
             timeout=timeout,
         )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        cause = "it took too long" if isinstance(error, subprocess.TimeoutExpired) else str(error)
+    except subprocess.TimeoutExpired:
+        kind, cause = TooSlow, "it took too long"
+    except OSError as error:
+        cause = str(error)
     else:
-        if done.returncode == 0:
-            return os.fsdecode(done.stdout)
+        if done.returncode in (0, may_say_no):
+            return done.stdout
         cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-    raise Unavailable(
+    raise kind(
         "git_failed",
         f"`git {arguments[0]}` failed in {root}: {cause}.",
         "Check that git is installed and works in that folder.",
+        cause=storable(f"git {arguments[0]} failed: {cause}"),
     )
+
+
+def run(root: str, *arguments: str, timeout: float = 30, own_index: bool = False) -> str:
+    return os.fsdecode(output(root, *arguments, timeout=timeout, own_index=own_index))
 
 
 def _status(root: str, paths: list[str], timeout: float) -> list[str]:

@@ -8,6 +8,13 @@ from collections.abc import Iterator
 from treadle.text import storable
 
 SETTINGS_FOLDER = ".treadle"
+_UNFINISHED = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
 
 
 def config_path(folder: str) -> str:
@@ -47,6 +54,19 @@ class Checkout:
             return loose
         before, found, _ = (_read(self.common, "packed-refs") + "\n").partition(f" {name}\n")
         return before.rpartition("\n")[2] if found else None
+
+    def unfinished(self) -> str | None:
+        """What git has stopped in the middle of, if anything."""
+        signs = _UNFINISHED.items()
+        return next((v for k, v in signs if os.path.exists(os.path.join(self.git_dir, k))), None)
+
+    def moves(self) -> list[tuple[str, str]] | None:
+        """Each commit that HEAD has moved to and the action that did it, if a plain file says."""
+        entries = (line.partition("\t") for line in _read(self.git_dir, "logs", "HEAD").split("\n"))
+        moves = [
+            (ids.split(" ")[1], why.partition(":")[0]) for ids, _, why in entries if " " in ids
+        ]
+        return moves or None
 
     def main(self) -> str:
         """The checkout that settings are read from.

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from treadle.operations import agents, boards, claims, health, stores, tasks
+from treadle.operations import agents, boards, claims, health, radar, stores, tasks
 from treadle.operations.declare import Operation
 
 OPERATIONS: dict[str, Operation[..., Any]] = {
     found.name: found
-    for module in (agents, tasks, claims, boards, stores, health)
+    for module in (agents, tasks, claims, radar, boards, stores, health)
     for found in vars(module).values()
     if isinstance(found, Operation)
 }

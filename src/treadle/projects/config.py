@@ -28,9 +28,14 @@ def _is_lease(value: object) -> bool:
     return type(value) is int and 1 <= value <= MAX_LEASE_MINUTES
 
 
+def _is_globs(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(glob, str) and glob for glob in value)
+
+
 SETTINGS = {
     "id": (is_name, f"quoted text of {NAME_RULE}"),
     "claims.minutes": (_is_lease, f"a whole number from 1 to {MAX_LEASE_MINUTES}"),
+    "radar.ignore": (_is_globs, 'a list of globs, such as ["uv.lock", "docs/**"]'),
 }
 
 

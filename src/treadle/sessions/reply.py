@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 
 from treadle import system
@@ -28,6 +29,8 @@ class Reply:
     """Always fit to send, so that a hook which runs out of time says what it has."""
 
     def __init__(self) -> None:
+        self.began = time.monotonic()
+        """When the hook's deadline started to run."""
         self.text = ""
         self.deny = False
         self.decided = False

@@ -1,0 +1,102 @@
+"""Comparing many pairs of worktrees at once, in the time there is."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+
+from treadle.claims import globs
+from treadle.errors import Unavailable
+from treadle.git import history
+from treadle.git.changes import TooSlow
+from treadle.git.reading import Reader
+from treadle.projects import config
+from treadle.radar import records, snapshots
+from treadle.radar.records import Finding, Record, Roots, Sweep
+from treadle.radar.snapshots import Snapshot
+from treadle.radar.worktrees import Pair, Worktree
+
+OUT_OF_TIME = "there was not enough time"
+_SHARE_FOR_READING = 0.45
+"""Of a hook's time. The rest is for the comparison."""
+
+
+@cache
+def _ignoring(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    """As in `.gitignore`: a bare name counts at any depth, and a folder covers all below it."""
+    spelled = []
+    for pattern in patterns:
+        glob = pattern.removeprefix("./").strip("/")
+        glob = glob if "/" in pattern.rstrip("/") else f"**/{glob}"
+        spelled += [f"{glob}/**"] if pattern.endswith("/") else [glob, f"{glob}/**"]
+    return lambda path: any(globs.matches(glob, path) for glob in spelled)
+
+
+class Scan:
+    """It leaves the store alone: a connection belongs to one thread."""
+
+    def __init__(
+        self,
+        deadline: float,
+        personal: config.Config,
+        earlier: dict[Roots, Record],
+        sweeps: dict[str, Sweep] | None,
+    ) -> None:
+        """An `earlier` finding stands if nothing has changed. `sweeps`, if given, are advanced."""
+        self._deadline = deadline
+        self._reading_time = (deadline - time.monotonic()) * _SHARE_FOR_READING
+        self._personal = personal
+        self._earlier = earlier
+        self._sweeps = sweeps
+        self._trunks: dict[str, list[str]] = {}
+        self._answers: dict[object, bytes] = {}
+
+    def _snapshot(self, worktree: Worktree) -> Snapshot:
+        reader, clone = Reader(worktree.checkout, self._deadline), worktree.checkout.common
+        if clone not in self._trunks:
+            self._trunks[clone] = history.trunks(reader)
+        if self._sweeps is None:
+            return Snapshot(worktree, reader, reader.status(), self._trunks[clone])
+        found = [r.finding for roots, r in self._earlier.items() if worktree.root in roots]
+        known = set(worktree.editors).union(*(finding.paths for finding in found))
+        sweep = self._sweeps.setdefault(worktree.root, Sweep())
+        status = snapshots.in_slices(reader, sweep, known, self._reading_time)
+        return Snapshot(worktree, reader, status, self._trunks[clone])
+
+    def _compare(self, pair: Pair, taken: list[Future[Snapshot]]) -> Finding:
+        settings = [self._personal | worktree.config for worktree in pair]
+        ignored = tuple(
+            sorted({glob for each in settings for glob in each.get("radar.ignore", [])})
+        )
+        try:
+            one, other = (future.result() for future in taken)
+            state = hashlib.sha256(ascii((one.state, other.state, ignored)).encode()).hexdigest()
+            if (last := self._earlier.get(records.roots(pair))) and last.finding.state == state:
+                return last.finding
+            from treadle.radar.compare import compare  # most hooks find nothing changed
+
+            return compare(one, other, state, _ignoring(ignored), self._answers)
+        except TooSlow:
+            cause = OUT_OF_TIME
+        except Unavailable as error:
+            cause = str(error.details["cause"])
+        except OSError as error:  # the agents are at work, and a file may go while we read it
+            cause = f"a file could not be used: {error.strerror}"
+        return Finding(unchecked={cause: []})
+
+    def run(self, pairs: list[Pair]) -> list[tuple[Pair, Finding]]:
+        """Those that come first are the surest to be done in time."""
+        taken: dict[str, Future[Snapshot]] = {}
+        compared = []
+        # One more than there are cores, as a comparison may be waiting for its snapshots.
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8) + 1) as pool:
+            for pair in pairs:
+                for worktree in pair:
+                    if worktree.root not in taken:
+                        taken[worktree.root] = pool.submit(self._snapshot, worktree)
+                compared.append(pool.submit(self._compare, pair, [taken[w.root] for w in pair]))
+        return [(pair, future.result()) for pair, future in zip(pairs, compared, strict=True)]

@@ -1,0 +1,104 @@
+"""The worktrees that agents have worked in, and whose changes are whose. It runs no git."""
+
+from __future__ import annotations
+
+import os
+
+from treadle.agents.actors import LAPSED, OPERATOR, Actor
+from treadle.claims import footprints
+from treadle.git import layout
+from treadle.git.layout import Checkout
+from treadle.projects import resolve
+from treadle.projects.resolve import Place
+from treadle.store.database import Database
+from treadle.text import storable
+
+# An agent that has moved on still answers for a conflict that it left behind, and for a worktree
+# that nobody else has been seen in.
+_SEEN = (
+    "SELECT worktree, actor, 1 AS is_there FROM presence WHERE project = ? AND worktree IS NOT NULL"
+    " UNION SELECT worktree, actor, 0 FROM footprints WHERE project = ?"
+    " UNION SELECT worktree, actor, 0 FROM conflicts WHERE project = ?"
+    " UNION SELECT worktree, actor, 0 FROM workplaces w WHERE project = ? AND NOT EXISTS"
+    " (SELECT 1 FROM presence p WHERE p.project = w.project AND p.worktree = w.worktree)"
+)
+
+
+class Worktree:
+    def __init__(self, checkout: Checkout, place: Place) -> None:
+        self.checkout = checkout
+        self.root = checkout.root
+        self.name = os.path.basename(self.root)
+        self.repository = place.repository
+        self.config = place.clone.config if place.clone else {}
+        self.agents: dict[str, Actor] = {}
+        """All who were seen in it, latest first."""
+        self.present: list[Actor] = []
+        self.editors: dict[str, list[Actor]] = {}
+
+    def active(self) -> list[Actor]:
+        return [actor for actor in self.agents.values() if actor.life() != LAPSED]
+
+    def crew(self) -> list[Actor]:
+        """Who answers for changes that nobody was seen to make."""
+        return self.present or self.active() or list(self.agents.values())[:1]
+
+    def authors(self, path: str) -> list[Actor]:
+        """Those seen to edit it. If they are gone, whoever is there has inherited their work."""
+        editors = self.editors.get(storable(path), [])
+        if any(actor.life() != LAPSED for actor in editors):
+            return editors
+        return editors + self.present or self.crew()
+
+
+Pair = tuple[Worktree, Worktree]
+
+
+def _locate(db: Database, project: str, roots: list[str]) -> dict[str, Worktree]:
+    """Those that still exist, and still belong to the project."""
+    found: dict[str, Worktree] = {}
+    places: dict[str, Place | None] = {}
+    for root in roots:
+        checkout = layout.locate(root, "")
+        if checkout and checkout.has_git and checkout.root == root != checkout.git_dir:
+            if checkout.common not in places:
+                places[checkout.common] = resolve.find(db, checkout, None, forgiving=True)
+            if (place := places[checkout.common]) and place.project == project:
+                found[root] = Worktree(checkout, place)
+    return found
+
+
+def pairs(db: Database, project: str) -> list[Pair]:
+    """Every two worktrees of one repository that are not the same agent's alone."""
+    roots = db.column(f"SELECT DISTINCT worktree FROM ({_SEEN}) seen", *[project] * 4)
+    worktrees = _locate(db, project, sorted(roots)) if roots[1:] else {}
+    if len(worktrees) < 2:
+        return []
+    sql = f"SELECT * FROM ({_SEEN}) seen JOIN actors ON id = actor ORDER BY seen_at DESC"
+    for row in db.query(sql, *[project] * 4):
+        if (worktree := worktrees.get(row["worktree"])) and row["id"] != OPERATOR:
+            actor = worktree.agents.setdefault(row["id"], Actor(row))
+            if row["is_there"] and actor.life() != LAPSED:
+                worktree.present.append(actor)
+    for footprint in footprints.select(db, project):
+        if worktree := worktrees.get(footprint.worktree):
+            actor = worktree.agents.setdefault(footprint.actor.id, footprint.actor)
+            worktree.editors.setdefault(footprint.path, []).append(actor)
+    used = [worktree for worktree in worktrees.values() if worktree.agents]
+    return [
+        (one, other)
+        for number, one in enumerate(used)
+        for other in used[number + 1 :]
+        if one.repository == other.repository and len(one.agents | other.agents) > 1
+    ]
+
+
+def by_authors(pair: Pair, paths: list[str]) -> list[tuple[Actor, Actor, list[str]]]:
+    """The paths, shared out among each two agents that they stand between."""
+    found: dict[tuple[str, str], tuple[Actor, Actor, list[str]]] = {}
+    for path in paths:
+        for one in pair[0].authors(path):
+            for other in pair[1].authors(path):
+                if one.id != other.id:
+                    found.setdefault((one.id, other.id), (one, other, []))[2].append(path)
+    return list(found.values())
