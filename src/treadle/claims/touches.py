@@ -20,7 +20,7 @@ def _invalid(typed: str, cause: str) -> BadInput:
     )
 
 
-def _expand_braces(text: str) -> list[str]:
+def expand_braces(text: str) -> list[str]:
     done: list[str] = []
     pending = [text]
     while pending and len(done) + len(pending) <= MAX_GLOBS:
@@ -112,7 +112,7 @@ def _normalise(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
 
 
 def normalise(typed: list[str], checkout: Checkout | None, cwd: str) -> list[str]:
-    expanded = [path for text in typed for path in _expand_braces(text)]
+    expanded = [path for text in typed for path in expand_braces(text)]
     found = list(dict.fromkeys(g for path in expanded for g in _normalise(path, checkout, cwd)))
     if len(expanded) > MAX_GLOBS:
         raise BadInput(

@@ -1,0 +1,138 @@
+"""What git commands would do to uncommitted changes, worked out without running them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection
+
+from treadle.git.arguments import Invocation
+from treadle.git.reading import UNTRACKED, Reader, fields
+
+Change = Callable[[str], str | None]
+"""From a path's two status letters to what they become. None means that its edits are lost."""
+
+_CLEAN = ".."
+
+
+def _losing(is_lost: Callable[[str], bool]) -> Change:
+    return lambda code: None if code != _CLEAN and is_lost(code) else code
+
+
+_TRACKED = _losing(lambda code: code != UNTRACKED)
+_UNSTAGED = _losing(lambda code: code[1] not in ".?")
+_STAGED = _losing(lambda code: code[0] not in ".?")
+_IN_HEAD = _losing(lambda code: code != UNTRACKED and "A" not in code)
+_NEW = _losing(lambda code: code == UNTRACKED)
+_ALL = _losing(lambda code: True)
+
+
+def _unstage(code: str) -> str:
+    return UNTRACKED if "A" in code else code if code in (UNTRACKED, _CLEAN) else ".M"
+
+
+def _stage(code: str) -> str:
+    return "A." if "A" in code or code == UNTRACKED else code if code == _CLEAN else "M."
+
+
+def _revision_first(git: Invocation, reader: Reader) -> bool:
+    """Without `--`, git takes a name for a commit if it can, and otherwise for a path."""
+    if not git.operands or git.paths is not None:
+        return bool(git.operands)
+    name = git.operands[0]
+    if name == "-" or "\0" in name:
+        return True
+    return bool(reader.output("rev-parse", "-q", "--verify", f"{name}^{{tree}}", may_say_no=True))
+
+
+def _stash(git: Invocation) -> tuple[Change, list[str]] | None:
+    action = git.operands[0] if git.operands else "push"
+    if action not in ("push", "save"):
+        return None
+    paths = git.named(1) if action == "push" else []
+    if git.has("-S", "--staged"):
+        return _STAGED, paths
+    with_new = git.has("-u", "--include-untracked", "-a", "--all")
+    if git.has("-k", "--keep-index"):
+        return _losing(lambda code: with_new if code == UNTRACKED else code[1] != "."), paths
+    return _ALL if with_new else _TRACKED, paths
+
+
+def _effect(git: Invocation, reader: Reader) -> tuple[Change, list[str]] | None:
+    """The change, and the pathspecs that it is limited to."""
+    is_forced = git.has("-f", "--force", "--discard-changes")
+    match git.verb:
+        case "stash":
+            return _stash(git)
+        case "reset" if git.has("--hard", "--merge"):
+            return _TRACKED if git.has("--hard") else _STAGED, []
+        case "reset" if not git.has("--soft", "--keep"):
+            return _unstage, git.named(_revision_first(git, reader))
+        case "restore" if git.named():
+            if git.has("-S", "--staged"):
+                return _TRACKED if git.has("-W", "--worktree") else _unstage, git.named()
+            return _TRACKED if git.has("-s", "--source") else _UNSTAGED, git.named()
+        case "checkout" if not git.has("-b", "-B", "--orphan") and (
+            paths := git.named(has_source := _revision_first(git, reader))
+        ):
+            return _IN_HEAD if has_source else _UNSTAGED, paths
+        case "checkout" | "switch" if is_forced:
+            return _TRACKED, []
+        case "clean" if not git.has("-n", "-X"):
+            needs_force = "clean.requireforce=false" not in git.settings and reader.settings.get(
+                "clean.requireforce", ""
+            ).lower() not in ("false", "no", "off", "0")
+            return (_NEW, git.named()) if is_forced or not needs_force else None
+        # These lose nothing, but decide what a later command of the same line would.
+        case "add" if git.has("-u", "--update"):
+            return lambda code: code if code == UNTRACKED else _stage(code), git.named()
+        case "add" if (git.named() or git.has("-A", "--all")) and not git.has("-n"):
+            return _stage, git.named()
+        case "commit" if git.named() or git.has("-a", "--all"):
+            return lambda code: code if code == UNTRACKED else _CLEAN, git.named()
+        case "commit":
+            return lambda code: code if code == UNTRACKED else f".{code[1]}", []
+    return None
+
+
+def _cleaned(git: Invocation, reader: Reader, paths: list[str], options: list[str]) -> list[str]:
+    """`git clean` starts from its folder, and leaves a new folder alone unless asked."""
+    spared = [f"--exclude={p}" for name in ("-e", "--exclude") for p in git.options.get(name, [])]
+    whole = [] if paths or git.has("-d") else ["--directory"]
+    listing = ["ls-files", "-z", "--others", "--full-name", "--exclude-standard", *spared, *whole]
+    return fields(reader.output(*listing, "--", *paths, options=options))
+
+
+class Rehearsal:
+    """Follows some of a worktree's changed files through the commands of one line."""
+
+    def __init__(self, reader: Reader, paths: Collection[str]) -> None:
+        self._reader = reader
+        self._at_first = {p: code for p, code in reader.status().codes.items() if p in paths}
+        self._codes = dict(self._at_first)
+
+    def lost_to(self, git: Invocation, folder: str | None) -> tuple[list[str], bool]:
+        """The files whose edits it would take away, and whether that is certain.
+
+        It is not if the folder is None or an argument holds a NUL, which mean "not known".
+        """
+        if git.has("--pathspec-from-file"):
+            git.paths = ["\0"]
+        effect = _effect(git, self._reader) if self._codes else None
+        if effect is None:
+            return [], True
+        change, paths = effect
+        is_certain = folder is not None and "\0" not in "".join(paths)
+        reached = set(self._codes)
+        if folder is not None and is_certain:
+            options = ["-C", folder, *git.pathspec_options]
+            if git.verb == "clean":
+                unstaged_since = {p for p in reached if self._at_first[p] != UNTRACKED}
+                reached &= unstaged_since.union(_cleaned(git, self._reader, paths, options))
+                paths = paths or [os.curdir]
+            if paths:
+                reached &= set(self._reader.status(paths, options).codes)
+        after = {path: change(self._codes[path]) for path in reached}
+        lost = sorted(path for path, code in after.items() if code is None)
+        if is_certain or lost:
+            self._codes |= {path: code or _CLEAN for path, code in after.items()}
+        return lost, is_certain

@@ -1,0 +1,208 @@
+"""The guard on git commands that take away another session's edits."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from support.world import TREADLE
+from treadle import system
+from treadle.agents import actors
+from treadle.claims import footprints
+from treadle.git import layout
+from treadle.home import Home
+from treadle.hosts.base import HookEvent
+from treadle.projects import resolve
+from treadle.sessions import discards
+from treadle.sessions.reply import Listener, Reply
+from treadle.store import open_store
+
+THEIRS = ["src/cart.py", "src/auth/login.py", "src/added.py", "notes", "fresh/file"]
+"""Changed; changed and staged; new and staged; new; new in a new folder."""
+
+LINES = (
+    r"""
+git stash
+git stash -u
+git stash push -m 'src' README.md
+git stash push -q -- src/auth
+git stash save src is in the way
+git stash --keep-index
+git stash --staged
+git stash list; git stash show; git stash pop; git stash apply
+git reset --hard
+git reset HEAD --hard -q
+git reset --soft HEAD; git reset; git reset -- src
+git reset -q && git checkout .
+git restore .
+git restore README.md
+git restore --staged .
+git restore -SW src/auth
+git restore --staged src && git restore src/auth
+git restore --source HEAD src/auth
+git restore '*.py'
+git restore */*/*.py *.md
+git restore -- . ':!src/cart.py'
+git restore src/{cart.py,auth}
+git checkout -- src
+git checkout HEAD src
+git checkout src/cart.py
+git checkout -f
+git checkout -b side; git checkout main
+git checkout src/auth
+git switch -c side; git switch --discard-changes main
+git clean -f
+git clean -fd
+git clean -fdn; git clean --dry-run -f; git clean -d
+git clean -fdx -e notes
+git clean -fdX
+git clean -f fresh
+cd src && git clean -fd
+git reset -q; cd src; git clean -f
+git add -A && git stash
+git add . && git commit -qm all && git reset --hard
+git commit -qm staged; git reset --hard
+cd src/auth && git checkout HEAD .
+cd src; git restore ../README.md
+(cd src/auth); git restore src
+cd src | cat; git restore src
+cd src && cd "$(git rev-parse --show-toplevel)" && git restore README.md
+git -C src -c color.ui=never --no-pager restore cart.py
+git -C ../other reset --hard
+cd ../other && git stash
+A=1 env -u B git stash >/dev/null 2>&1
+F=README.md; git restore "$F"
+true&&git stash|cat
+if true; then git "reset" --ha\rd; fi
+bash -c 'cd src && git restore cart.py'
+out=$(git stash)
+echo git stash; echo "git reset --hard" 'a; git clean -fd' # ; git stash
+git log --grep 'git stash'; git stash -h
+""".strip().split("\n")
+    + [
+        "git status\ngit \\\n  stash",
+        "cat <<EOF\ngit stash\nit's\nEOF\ngit restore README.md",
+        "cat <<-'EOF' && echo\n\tgit clean -fd\n\tEOF\ngit stash",
+        "git commit -qm \"$(cat <<'EOF'\nUndo :)\n\ngit reset --hard\nEOF\n)\" README.md",
+        "sh <<EOF\ngit stash\nEOF",
+    ]
+)
+
+
+def check(world, line, session="s"):
+    event, reply = HookEvent("before_tool", session, str(world.repo)), Reply()
+    event.command = line
+    with closing(open_store(Home())) as db:
+        discards.check(db, Home(), actors.unsaved("me"), Listener(db, session, ""), event, reply)
+    return reply
+
+
+@pytest.fixture
+def shared(local):
+    """A checkout in which ann has edits of every kind, and README.md is somebody else's."""
+    local.git("branch", "src/auth")
+    local.worktree("other")
+    local.client("ann").report("working")
+    for path in [*THEIRS, "README.md"]:
+        local.write(path, "changed\n")
+    local.git("add", "src/auth", "src/added.py")
+    with closing(open_store(Home())) as db:
+        place = resolve.find(db, layout.locate(str(local.repo), ""), None)
+        footprints.record(db, place, actors.by_handle(db, "ann"), THEIRS)
+    return local
+
+
+def test_a_command_is_refused_for_exactly_the_files_that_running_it_takes_away(shared):
+    shutil.copytree(shared.repo, saved := shared.root / "saved")
+    for line in LINES:
+        reply = check(shared, line, session=line)
+        named = reply.text.partition("«")[2].partition("»")[0].split(", ") if reply.deny else []
+        subprocess.run(["bash", "-c", line], cwd=shared.repo, capture_output=True)
+        files = {path: shared.repo / path for path in sorted(THEIRS)}
+        lost = [
+            p for p, file in files.items() if not file.exists() or file.read_text() != "changed\n"
+        ]
+        assert named == lost, line
+        shutil.rmtree(shared.repo)
+        shutil.copytree(saved, shared.repo)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git diff --name-only | xargs git restore",
+        'for f in a b; do git checkout -- "$f"; done',
+        'cd "$SOMEWHERE" && git reset --hard',
+    ],
+)
+def test_what_only_running_the_line_would_show_is_refused_as_possible(shared, line):
+    reply = check(shared, line)
+    assert reply.deny
+    assert " may take away" in reply.text
+
+
+def test_broken_shell_is_no_error(shared):
+    for line in ("git 'stash", 'git restore "$(', "git stash list <<", "(" * 5000 + "git clean"):
+        check(shared, line)
+    assert check(shared, "git stash; echo 'unfinished", "other").deny
+
+
+def test_when_git_fails_the_command_is_not_taken_for_harmless(shared, wrap_git):
+    wrap_git("exit 128")
+    assert "git stash may take away" in check(shared, "git stash").text
+
+
+def bash(session, line, event="PreToolUse"):
+    reply = session.hook(event, tool_name="Bash", tool_input={"command": line})
+    return reply.get("permissionDecisionReason", "")
+
+
+def test_a_refusal_is_made_once_and_excuses_nothing_else(world):
+    claude, codex = world.session(start=False), world.session("codex", start=False)
+    claude.edit("src/cart.py")
+    claude.edit("README.md")
+    assert bash(claude, "git reset --hard") == ""
+    said = bash(codex, "git restore src")
+    assert all(words in said for words in ("claude-1", "«src/cart.py»", "repeat the command"))
+    assert bash(codex, "git restore src") == ""
+    assert "«README.md»" in bash(codex, "git restore .")
+    assert "«README.md, src/cart.py»" in bash(codex, "git stash")
+    world.git("stash")
+    bash(codex, "git stash", "PostToolUse")
+    claude.edit("README.md")
+    assert "«README.md»" in bash(codex, "git stash")
+
+
+def test_edits_that_were_committed_are_no_longer_theirs(shared):
+    shared.commit()
+    shared.write("src/cart.py", "mine")
+    assert not check(shared, "git reset --hard").deny
+
+
+def test_a_store_that_cannot_note_the_refusal_warns_instead(shared):
+    session = shared.session(TREADLE_HOOK_TIMEOUT_MS="2500")
+    shared.cleanup.callback(os.close, system.lock_file(f"{shared.home}/treadle.db.writer", 1))
+    reply = session.hook("PreToolUse", tool_name="Bash", tool_input={"command": "git stash"})
+    assert "permissionDecision" not in reply
+    assert "ann" in reply["additionalContext"]
+
+
+@pytest.mark.parametrize(
+    ("line", "unloaded"), [("git status", "sessions.shell"), ("git log -1 -- clean", "subprocess")]
+)
+def test_an_ordinary_git_command_loads_little(shared, line, unloaded):
+    payload = {"session_id": "s", "hook_event_name": "PreToolUse", "tool_name": "Bash"}
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", TREADLE, "hook", "--host", "claude"],
+        input=json.dumps(payload | {"tool_input": {"command": line}}),
+        cwd=shared.repo,
+        capture_output=True,
+        text=True,
+    )
+    assert "sessions.discards" in done.stderr
+    assert unloaded not in done.stderr
+    assert "subprocess" not in done.stderr
