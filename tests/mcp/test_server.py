@@ -41,6 +41,7 @@ def test_the_full_toolset_adds_only_what_an_agent_may_call(local):
     server = local.mcp("--toolset", "all")
     names = {tool["name"] for tool in server.request("tools/list")["tools"]}
     assert names - {*DAILY} == {
+        "radar",
         "guard",
         "board",
         "board_validate",

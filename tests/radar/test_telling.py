@@ -79,9 +79,10 @@ def test_a_merge_that_is_given_up_does_not_make_the_conflict_new(local, two):
     assert codex.prompt()
 
 
-def test_when_nothing_has_changed_nothing_is_merged_again(local, two, wrap_git):
+def test_while_the_shared_files_stay_the_same_nothing_is_merged_again(local, two, wrap_git):
     wrap_git(f'echo "$*" >> {local.root}/calls')
-    for _ in range(2):
+    for text in ("one edit", "and another"):
+        local.write("elsewhere", text, two[0].cwd)
         two[0].prompt()
     assert (local.root / "calls").read_text().count("merge-tree") == 1
 

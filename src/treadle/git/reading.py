@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import stat
 import time
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -12,7 +11,7 @@ from treadle.git import changes
 from treadle.git.layout import Checkout
 
 Entry = tuple[str, str]
-"""A mode and an object id. The id is empty for content that only a worktree's file holds."""
+"""A mode and an object id. Either is empty where only a worktree's file could tell."""
 
 ABSENT: Entry = ("000000", "")
 LINK, SUBMODULE = "120000", "160000"
@@ -32,18 +31,10 @@ def quoted(path: str) -> str:
     return f'"{escaped.decode()}"'
 
 
-def _mode_of(file: str) -> str:
-    try:
-        mode = os.lstat(file).st_mode
-    except OSError:
-        return ABSENT[0]
-    return LINK if stat.S_ISLNK(mode) else "100755" if mode & stat.S_IXUSR else "100644"
-
-
 class Status:
     """A worktree against its HEAD, as far as the pathspecs reach."""
 
-    def __init__(self, root: str, lines: list[str]) -> None:
+    def __init__(self, lines: list[str]) -> None:
         self.head: str | None = None
         self.codes: dict[str, str] = {}
         """Git's two letters for each path: the index against HEAD, and the file against that."""
@@ -65,7 +56,7 @@ class Status:
                 path = line[2:]
                 self.codes[path] = UNTRACKED
                 before = self.changes.get(path, (ABSENT,))[0]  # after `git rm --cached`
-                self.changes[path] = (before, entry(_mode_of(os.path.join(root, path)), ""))
+                self.changes[path] = (before, ("", ""))
 
 
 class Reader:
@@ -124,7 +115,7 @@ class Reader:
         form = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
         reach = ["--untracked-files=all", "--ignore-submodules=dirty", "--", *paths]
         listed = self.output("status", *form, *reach, options=options, until=until)
-        return Status(self.checkout.root, fields(listed))
+        return Status(fields(listed))
 
 
 def fields(output: bytes) -> list[str]:

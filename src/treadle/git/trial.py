@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import stat
 import zlib
 from collections.abc import Iterable, Mapping
 
@@ -18,6 +19,10 @@ from treadle.git.reading import ABSENT, LINK, SUBMODULE, Entry, Reader, fields, 
 
 _OLDEST_GIT = (2, 38)
 _RENAME_SETTINGS = r"(merge|diff)\.(renames|renamelimit|directoryrenames)"
+
+
+def _mode_of(file: str) -> str:
+    return "100755" if os.stat(file).st_mode & stat.S_IXUSR else "100644"
 
 
 class Trial:
@@ -56,7 +61,7 @@ class Trial:
 
     def add_files(self, reader: Reader, files: dict[str, tuple[Entry, Entry]]) -> dict[str, Entry]:
         """Store a worktree's files as `git add` would, given what HEAD has and their modes."""
-        found, plain = {}, []
+        found, plain = {}, {}
         for path, ((_, committed), (mode, _)) in files.items():
             file = os.path.join(reader.checkout.root, path)
             if mode == SUBMODULE:
@@ -66,9 +71,9 @@ class Trial:
                 found[path] = (LINK, self._store(b"blob", os.fsencode(os.readlink(file))))
             elif b"\r\n" in self._blobs.get(committed, b""):  # git leaves such line ends alone
                 with open(file, "rb") as opened:
-                    found[path] = (mode, self._store(b"blob", opened.read()))
+                    found[path] = (mode or _mode_of(file), self._store(b"blob", opened.read()))
             else:
-                plain.append(path)
+                plain[path] = mode or _mode_of(file)
         if plain:
             oids = reader.output(
                 *("hash-object", "-w", "--stdin-paths"),
@@ -77,7 +82,7 @@ class Trial:
                 variables={"GIT_OBJECT_DIRECTORY": self._objects},
             )
             for path, oid in zip(plain, oids.decode().split(), strict=True):
-                found[path] = (files[path][1][0], oid)
+                found[path] = (plain[path], oid)
         return found
 
     def _tree(self, files: Mapping[str, Entry]) -> str:

@@ -145,7 +145,7 @@ def _merge(
 def compare(
     one: Snapshot,
     other: Snapshot,
-    state: str,
+    state_of: Callable[[Iterable[str]], str],
     is_ignored: Callable[[str], bool],
     answers: dict[object, bytes],
 ) -> Finding:
@@ -155,7 +155,7 @@ def compare(
             cause = f"{snapshot.worktree.name} is in the middle of a {snapshot.unfinished}"
             return Finding(unchecked={cause: []})
         if not (snapshot.head or snapshot.changes):
-            return Finding(state=state)
+            return Finding(state=state_of([]))
     history = History(one.reader, other.worktree.checkout, answers)
     bases = history.bases(one.head, other.head) if one.head and other.head else []
     if not bases:
@@ -168,7 +168,8 @@ def compare(
     shared = sides[0].paths & sides[1].paths
     paths, kept = _in_question(sides, shared, files)
     if all(map(is_ignored, paths)):
-        return Finding(state=state)
+        return Finding(state=state_of([]))
+    state = state_of(paths)  # before the files are read, so that no edit meanwhile is missed
     # Without its filter, git takes even a file that was only touched for a changed one.
     filtered = _filtered(sides[0], paths) | _filtered(sides[1], paths)
     try:
@@ -182,4 +183,5 @@ def compare(
     found = (shared - put_back) | conflicts
     judged = {p for p in found.difference(filtered, *no_verdict.values()) if not is_ignored(p)}
     unchecked = {why: sorted(p for p in no_verdict[why] if not is_ignored(p)) for why in no_verdict}
-    return Finding(judged, judged & conflicts, {k: v for k, v in unchecked.items() if v}, state)
+    unchecked = {why: listed for why, listed in unchecked.items() if listed}
+    return Finding(judged, judged & conflicts, unchecked, state, paths)

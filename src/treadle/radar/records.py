@@ -27,6 +27,7 @@ class Finding:
         conflicts: Collection[str] = (),
         unchecked: dict[str, list[str]] | None = None,
         state: str | None = None,
+        read: Collection[str] = (),
     ) -> None:
         self.paths = sorted(paths)
         """What both changed, or would conflict over."""
@@ -35,6 +36,8 @@ class Finding:
         """The paths that have no verdict, by reason. No paths stands for any."""
         self.state = state
         """A digest of all that the finding rests on. None if there is no verdict at all."""
+        self.read = sorted(read)
+        """The paths whose content it rests on."""
 
 
 class Record:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import os
 import time
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 
 from treadle.claims import globs
@@ -21,6 +21,7 @@ from treadle.radar.snapshots import Snapshot
 from treadle.radar.worktrees import Pair, Worktree
 
 OUT_OF_TIME = "there was not enough time"
+_SECONDS_TO_CLEAR_UP = 0.05
 _SHARE_FOR_READING = 0.45
 """Of a hook's time. The rest is for the comparison."""
 
@@ -62,7 +63,7 @@ class Scan:
         if self._sweeps is None:
             return Snapshot(worktree, reader, reader.status(), self._trunks[clone])
         found = [r.finding for roots, r in self._earlier.items() if worktree.root in roots]
-        known = set(worktree.editors).union(*(finding.paths for finding in found))
+        known = set(worktree.editors).union(*(finding.read for finding in found))
         sweep = self._sweeps.setdefault(worktree.root, Sweep())
         status = snapshots.in_slices(reader, sweep, known, self._reading_time)
         return Snapshot(worktree, reader, status, self._trunks[clone])
@@ -74,12 +75,17 @@ class Scan:
         )
         try:
             one, other = (future.result() for future in taken)
-            state = hashlib.sha256(ascii((one.state, other.state, ignored)).encode()).hexdigest()
-            if (last := self._earlier.get(records.roots(pair))) and last.finding.state == state:
+
+            def state_of(read: Iterable[str]) -> str:
+                states = [snapshot.state(sorted(read)) for snapshot in (one, other)]
+                return hashlib.sha256("\0".join([*states, ascii(ignored)]).encode()).hexdigest()
+
+            last = self._earlier.get(records.roots(pair))
+            if last and last.finding.state == state_of(last.finding.read):
                 return last.finding
             from treadle.radar.compare import compare  # most hooks find nothing changed
 
-            return compare(one, other, state, _ignoring(ignored), self._answers)
+            return compare(one, other, state_of, _ignoring(ignored), self._answers)
         except TooSlow:
             cause = OUT_OF_TIME
         except Unavailable as error:
@@ -93,10 +99,15 @@ class Scan:
         taken: dict[str, Future[Snapshot]] = {}
         compared = []
         # One more than there are cores, as a comparison may be waiting for its snapshots.
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8) + 1) as pool:
-            for pair in pairs:
-                for worktree in pair:
-                    if worktree.root not in taken:
-                        taken[worktree.root] = pool.submit(self._snapshot, worktree)
-                compared.append(pool.submit(self._compare, pair, [taken[w.root] for w in pair]))
-        return [(pair, future.result()) for pair, future in zip(pairs, compared, strict=True)]
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8) + 1)
+        for pair in pairs:
+            for worktree in pair:
+                if worktree.root not in taken:
+                    taken[worktree.root] = pool.submit(self._snapshot, worktree)
+            compared.append(pool.submit(self._compare, pair, [taken[w.root] for w in pair]))
+        # Git is stopped on time, but our own work on a vast list of files can only be left behind.
+        done, _ = wait(compared, self._deadline - time.monotonic() + _SECONDS_TO_CLEAR_UP)
+        pool.shutdown(wait=False, cancel_futures=True)
+        late = Finding(unchecked={OUT_OF_TIME: []})
+        findings = [future.result() if future in done else late for future in compared]
+        return list(zip(pairs, findings, strict=True))

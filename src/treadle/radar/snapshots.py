@@ -8,6 +8,7 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 
+from treadle.git import layout
 from treadle.git.changes import TooSlow
 from treadle.git.reading import Reader, Status
 from treadle.radar.records import Sweep
@@ -19,7 +20,9 @@ _MAX_PATHSPECS = 200
 
 
 class Snapshot:
-    def __init__(self, worktree: Worktree, reader: Reader, status: Status, trunks: list[str]):
+    def __init__(
+        self, worktree: Worktree, reader: Reader, status: Status, trunks: list[str]
+    ) -> None:
         self.worktree = worktree
         self.reader = reader
         self.head = status.head
@@ -27,12 +30,17 @@ class Snapshot:
         self.trunks = trunks
         self.is_attended = bool(worktree.active())
         self.unfinished = worktree.checkout.unfinished() or (status.is_unmerged and "merge")
-        stamps = [_stamp(os.path.join(worktree.root, path)) for path in self.changes]
-        self.state = ascii((self.head, self.changes, stamps, trunks, self.is_attended))
-        """The same for as long as nothing changes that a comparison rests on."""
+        self._outline = ascii((self.head, self.changes, trunks, self.is_attended, self.unfinished))
+
+    def state(self, read: list[str]) -> str:
+        """The same for as long as a comparison that reads these files would find the same."""
+        files = (os.path.join(self.worktree.root, path) for path in read if path in self.changes)
+        return self._outline + str([_stamp(file) for file in files])
 
 
-def _stamp(file: str) -> tuple[int, ...]:
+def _stamp(file: str) -> tuple[object, ...]:
+    if os.path.isdir(file) and (submodule := layout.locate(file, "")):
+        return (submodule.head(),)
     try:
         found = os.lstat(file)
     except OSError:

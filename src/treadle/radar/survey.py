@@ -52,7 +52,7 @@ def survey(
     # A reader in a sandbox still gets its answer, and the next look finds the same again.
     with suppress(Unavailable), db.write(project, durable=False, patience=db.patience / 4):
         records.save(db, project, tried, started)
-        for root, sweep in (sweeps or {}).items():
+        for root, sweep in dict(sweeps or {}).items():  # a copy, as a late thread may add one
             records.save_sweep(db, project, root, sweep)
         if gone:
             records.forget(db, project, gone)
