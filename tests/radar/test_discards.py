@@ -154,6 +154,7 @@ def test_broken_shell_is_no_error(shared):
 def test_when_git_fails_the_command_is_not_taken_for_harmless(shared, wrap_git):
     wrap_git("exit 128")
     assert "git stash may take away" in check(shared, "git stash").text
+    assert check(shared, "git checkout -b new; git reset").text == ""
 
 
 def bash(session, line, event="PreToolUse"):
@@ -192,7 +193,7 @@ def test_a_store_that_cannot_note_the_refusal_warns_instead(shared):
 
 
 @pytest.mark.parametrize(
-    ("line", "unloaded"), [("git status", "sessions.shell"), ("git log -1 -- clean", "subprocess")]
+    ("line", "unloaded"), [("git status", "sessions.shell"), ("git stash list", "subprocess")]
 )
 def test_an_ordinary_git_command_loads_little(shared, line, unloaded):
     payload = {"session_id": "s", "hook_event_name": "PreToolUse", "tool_name": "Bash"}

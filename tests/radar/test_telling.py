@@ -108,20 +108,22 @@ def test_a_worktree_too_large_for_one_hook_is_read_over_several(world, desk, mon
     ann, bob = desk("ann"), desk("bob")
     for each in (ann, bob):
         each.write("big/part7/file", str(each.folder))
-        each.write("big/new/file", str(each.folder))
     (ann.folder / "long.txt").unlink()
     bob.write("long.txt", "bob")
     real, spent = Reader.status, set()
 
     def slow(reader, paths=(), options=(), until=None):
-        """A hook has time for one slice, of five names at most."""
-        if until and (reader in spent or not 0 < len(paths) <= 5):
+        """A hook has time for one slice, if that does not hold the big folder."""
+        if until and (reader in spent or not paths or "big" in paths):
             raise changes.TooSlow("git_failed", "", "")
         spent.add(reader)
         return real(reader, paths, options)
 
     monkeypatch.setattr(Reader, "status", slow)
-    seen = [look("ann") for _ in range(8)]
+    seen = [look("ann") for _ in range(5)]
+    for each in (ann, bob):
+        each.write("big/new/file", str(each.folder))
+    seen += [look("ann") for _ in range(12)]
     assert seen[0] == []
     assert seen[-2:] == [["big/new/file", "big/part7/file", "long.txt"]] * 2
     monkeypatch.setattr(Reader, "status", real)

@@ -64,3 +64,21 @@ class Invocation:
 
     def matters(self) -> bool:
         return self.verb in _VALUED and not self.has("-h", "--help", "--dry-run")
+
+    def is_forced(self) -> bool:
+        return self.has("-f", "--force", "--discard-changes")
+
+    def may_discard(self) -> bool:
+        """As far as the words alone can tell."""
+        match self.verb:
+            case "stash":
+                return self.operands[:1] in ([], ["push"], ["save"])
+            case "reset":
+                return self.has("--hard", "--merge")
+            case "restore":
+                return self.has("-W", "--worktree") or not self.has("-S", "--staged")
+            case "checkout":
+                return self.is_forced() or not self.has("-b", "-B", "--orphan")
+            case "switch":
+                return self.is_forced()
+        return self.verb == "clean" and not self.has("-n", "-X")

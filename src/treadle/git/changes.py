@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from treadle.errors import Unavailable
 from treadle.text import storable
@@ -75,10 +75,14 @@ def _paths(status: list[str]) -> list[str]:
     return [line.split(" ", fields_before_path[line[0]])[-1] for line in status if line[0] != "#"]
 
 
+def narrowed(paths: Collection[str]) -> list[str]:
+    """Pathspecs that reach these paths: none, where so many would only slow git down."""
+    return list(paths) if len(paths) <= _MAX_PATHSPECS else []
+
+
 def uncommitted(root: str, paths: list[str], timeout: float) -> set[str]:
     """Those of `paths` that differ from HEAD or are new."""
-    narrowed = paths if len(paths) <= _MAX_PATHSPECS else []
-    return set(_paths(_status(root, narrowed, timeout))) & set(paths)
+    return set(_paths(_status(root, narrowed(paths), timeout))) & set(paths)
 
 
 def committed_since(root: str, commit: str, timeout: float) -> set[str]:

@@ -6,12 +6,16 @@ import os
 from collections.abc import Callable, Collection
 
 from treadle.git.arguments import Invocation
+from treadle.git.changes import narrowed
 from treadle.git.reading import UNTRACKED, Reader, fields
 
 Change = Callable[[str], str | None]
 """From a path's two status letters to what they become. None means that its edits are lost."""
+Effect = tuple[Change, list[str]]
+"""With the pathspecs that it is limited to."""
 
 _CLEAN = ".."
+_FALSE = ("false", "no", "off", "0")
 
 
 def _losing(is_lost: Callable[[str], bool]) -> Change:
@@ -44,11 +48,8 @@ def _revision_first(git: Invocation, reader: Reader) -> bool:
     return bool(reader.output("rev-parse", "-q", "--verify", f"{name}^{{tree}}", may_say_no=True))
 
 
-def _stash(git: Invocation) -> tuple[Change, list[str]] | None:
-    action = git.operands[0] if git.operands else "push"
-    if action not in ("push", "save"):
-        return None
-    paths = git.named(1) if action == "push" else []
+def _stash(git: Invocation) -> Effect:
+    paths = [] if git.operands[:1] == ["save"] else git.named(1)
     if git.has("-S", "--staged"):
         return _STAGED, paths
     with_new = git.has("-u", "--include-untracked", "-a", "--all")
@@ -57,32 +58,31 @@ def _stash(git: Invocation) -> tuple[Change, list[str]] | None:
     return _ALL if with_new else _TRACKED, paths
 
 
-def _effect(git: Invocation, reader: Reader) -> tuple[Change, list[str]] | None:
-    """The change, and the pathspecs that it is limited to."""
-    is_forced = git.has("-f", "--force", "--discard-changes")
+def _discarding(git: Invocation, reader: Reader) -> Effect | None:
     match git.verb:
         case "stash":
             return _stash(git)
-        case "reset" if git.has("--hard", "--merge"):
+        case "reset":
             return _TRACKED if git.has("--hard") else _STAGED, []
+        case "restore":
+            change = _TRACKED if git.has("-s", "--source", "-S", "--staged") else _UNSTAGED
+            return (change, git.named()) if git.named() else None
+        case "clean":
+            setting = reader.settings.get("clean.requireforce", "").lower()
+            is_lax = setting in _FALSE or "clean.requireforce=false" in git.settings
+            return (_NEW, git.named()) if git.is_forced() or is_lax else None
+        case "checkout" if paths := git.named(has_source := _revision_first(git, reader)):
+            return _IN_HEAD if has_source else _UNSTAGED, paths
+    return (_TRACKED, []) if git.is_forced() else None
+
+
+def _preparing(git: Invocation, reader: Reader) -> Effect | None:
+    """These lose nothing, but decide what a later command of the same line would."""
+    match git.verb:
         case "reset" if not git.has("--soft", "--keep"):
             return _unstage, git.named(_revision_first(git, reader))
-        case "restore" if git.named():
-            if git.has("-S", "--staged"):
-                return _TRACKED if git.has("-W", "--worktree") else _unstage, git.named()
-            return _TRACKED if git.has("-s", "--source") else _UNSTAGED, git.named()
-        case "checkout" if not git.has("-b", "-B", "--orphan") and (
-            paths := git.named(has_source := _revision_first(git, reader))
-        ):
-            return _IN_HEAD if has_source else _UNSTAGED, paths
-        case "checkout" | "switch" if is_forced:
-            return _TRACKED, []
-        case "clean" if not git.has("-n", "-X"):
-            needs_force = "clean.requireforce=false" not in git.settings and reader.settings.get(
-                "clean.requireforce", ""
-            ).lower() not in ("false", "no", "off", "0")
-            return (_NEW, git.named()) if is_forced or not needs_force else None
-        # These lose nothing, but decide what a later command of the same line would.
+        case "restore":
+            return _unstage, git.named()
         case "add" if git.has("-u", "--update"):
             return lambda code: code if code == UNTRACKED else _stage(code), git.named()
         case "add" if (git.named() or git.has("-A", "--all")) and not git.has("-n"):
@@ -107,7 +107,9 @@ class Rehearsal:
 
     def __init__(self, reader: Reader, paths: Collection[str]) -> None:
         self._reader = reader
-        self._at_first = {p: code for p, code in reader.status().codes.items() if p in paths}
+        self._at_first = {
+            p: code for p, code in reader.status(narrowed(paths)).codes.items() if p in paths
+        }
         self._codes = dict(self._at_first)
 
     def lost_to(self, git: Invocation, folder: str | None) -> tuple[list[str], bool]:
@@ -117,8 +119,8 @@ class Rehearsal:
         """
         if git.has("--pathspec-from-file"):
             git.paths = ["\0"]
-        effect = _effect(git, self._reader) if self._codes else None
-        if effect is None:
+        effect = (_discarding if git.may_discard() else _preparing)(git, self._reader)
+        if effect is None or not self._codes:
             return [], True
         change, paths = effect
         is_certain = folder is not None and "\0" not in "".join(paths)

@@ -50,11 +50,16 @@ class Record:
 class Sweep:
     """How far hooks have got through a worktree that is too large to read at once."""
 
-    def __init__(self, slices: int = 1, turn: int = 0, paths: Collection[str] = ()) -> None:
-        self.slices = slices
-        self.turn = turn
-        self.paths = sorted(paths)
+    def __init__(self, stored: str) -> None:
+        found = json.loads(stored)
+        self.slices: list[list[str]] = found.get("slices", [])
+        """Files and folders to read together, in turn. Empty while it can be read whole."""
+        self.opened: list[str] = found.get("opened", [])
+        """The folders that were cut up."""
+        self.paths: list[str] = found.get("paths", [])
         """Those that had uncommitted changes when last seen."""
+        self.is_resting: bool = found.get("is_resting", False)
+        """The last hook had no time left to compare, so this one does only that."""
 
 
 def roots(pair: Pair) -> Roots:
@@ -66,13 +71,14 @@ def load(db: Database, project: str) -> dict[Roots, Record]:
     return {(row["worktree"], row["other"]): Record(row) for row in rows}
 
 
-def sweeps(db: Database, project: str) -> dict[str, Sweep]:
+def sweeps(db: Database, project: str, pairs: list[Pair]) -> dict[str, Sweep]:
     rows = db.query("SELECT * FROM radar_sweeps WHERE project = ?", project)
-    return {row["worktree"]: Sweep(**json.loads(row["sweep"])) for row in rows}
+    stored = {row["worktree"]: row["sweep"] for row in rows}
+    return {root: Sweep(stored.get(root, "{}")) for pair in pairs for root in roots(pair)}
 
 
 def save_sweep(db: Database, project: str, root: str, sweep: Sweep) -> None:
-    if sweep.slices == 1:
+    if not sweep.slices:
         db.run("DELETE FROM radar_sweeps WHERE project = ? AND worktree = ?", project, root)
     else:
         key: dict[str, object] = {"project": project, "worktree": root}

@@ -22,7 +22,7 @@ from treadle.radar.worktrees import Pair, Worktree
 
 OUT_OF_TIME = "there was not enough time"
 _SECONDS_TO_CLEAR_UP = 0.05
-_SHARE_FOR_READING = 0.45
+_SHARE_FOR_READING = 0.7
 """Of a hook's time. The rest is for the comparison."""
 
 
@@ -64,7 +64,7 @@ class Scan:
             return Snapshot(worktree, reader, reader.status(), self._trunks[clone])
         found = [r.finding for roots, r in self._earlier.items() if worktree.root in roots]
         known = set(worktree.editors).union(*(finding.read for finding in found))
-        sweep = self._sweeps.setdefault(worktree.root, Sweep())
+        sweep = self._sweeps[worktree.root]
         status = snapshots.in_slices(reader, sweep, known, self._reading_time)
         return Snapshot(worktree, reader, status, self._trunks[clone])
 

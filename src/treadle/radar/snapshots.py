@@ -6,7 +6,6 @@ import os
 import posixpath
 import time
 from collections.abc import Collection
-from contextlib import suppress
 
 from treadle.git import layout
 from treadle.git.changes import TooSlow
@@ -14,8 +13,7 @@ from treadle.git.reading import Reader, Status
 from treadle.radar.records import Sweep
 from treadle.radar.worktrees import Worktree
 
-_MAX_SLICES = 256
-_NAMES_A_SLICE = 4
+_PIECES = 6
 _MAX_PATHSPECS = 200
 
 
@@ -48,51 +46,60 @@ def _stamp(file: str) -> tuple[object, ...]:
     return found.st_size, found.st_ino, found.st_mtime_ns, found.st_ctime_ns
 
 
-def _names(reader: Reader, wanted: int) -> list[str]:
-    """Files and folders that cover the worktree between them: as many as wanted, if it can."""
-    names, folders = set[str](), [""]
-    while folders and len(names) + len(folders) < wanted:
-        listed = reader.fields("ls-tree", "-z", "HEAD", "--", *(f"./{f}/" for f in folders))
-        tracked = dict(line.split("\t", 1)[::-1] for line in listed)
-        for folder in folders:
-            with suppress(OSError):
-                there = os.listdir(os.path.join(reader.checkout.root, folder))
-                names.update(posixpath.join(folder, name) for name in there if name != ".git")
-        folders = [path for path, facts in tracked.items() if " tree " in facts]
-        names = (names | set(tracked)) - set(folders)
-    return sorted([*names, *folders])
+def _inside(reader: Reader, folder: str) -> set[str]:
+    try:
+        names = os.listdir(os.path.join(reader.checkout.root, folder))
+    except OSError:
+        return set()
+    return {posixpath.join(folder, name) for name in names if name != ".git"}
+
+
+def _cut(reader: Reader, sweep: Sweep) -> None:
+    """Make several slices of the first. Each stays a few names, as git tries all on every file."""
+    names, opened = sweep.slices[0] if sweep.slices else [""], []
+    while len(names) == 1:
+        tracked = reader.fields("ls-tree", "-z", "--name-only", "HEAD", "--", f"./{names[0]}/")
+        if not (inside := sorted(_inside(reader, names[0]).union(tracked) - set(names))):
+            break
+        opened += names
+        names = inside
+    pieces = [names[n::_PIECES] for n in range(min(_PIECES, len(names)))]
+    sweep.slices = [*sweep.slices[1:], *pieces] if len(pieces) == 1 else pieces + sweep.slices[1:]
+    sweep.opened += opened
 
 
 def _few(paths: Collection[str]) -> list[str]:
-    """Git tries each pathspec on each file, so many paths give way to their folders."""
+    """Many paths give way to their folders."""
     depth = max((path.count("/") + 1 for path in paths), default=0)
     while len(paths) > _MAX_PATHSPECS and (depth := depth - 1):
         paths = {"/".join(path.split("/")[:depth]) for path in paths}
     return sorted(paths)
 
 
-def _advance(reader: Reader, sweep: Sweep, until: float) -> Status | None:
-    """Read as many slices as there is time for. Returns the status if one slice is all."""
-    if sweep.slices == 1:
-        return reader.status(until=until)
-    names = _names(reader, sweep.slices * _NAMES_A_SLICE)
-    for _ in range(sweep.slices):
-        if part := names[sweep.turn % sweep.slices :: sweep.slices]:
-            sweep.paths = sorted({*sweep.paths, *reader.status(part, until=until).codes})
-        sweep.turn += 1
-    sweep.slices //= 2  # it all fitted, so perhaps the machine was only busy
+def _advance(reader: Reader, sweep: Sweep, seconds: float) -> Status | None:
+    """Read as many slices as there is time for. Returns the status if it could be read whole."""
+    until, was_given_its_time = time.monotonic() + seconds, reader.left() >= seconds
+    covered = set(sweep.opened).union(*sweep.slices)
+    if new := {path for folder in sweep.opened for path in _inside(reader, folder)} - covered:
+        sweep.slices[0] += sorted(new)
+    try:
+        if not sweep.slices:
+            return reader.status(until=until)
+        for names in list(sweep.slices):
+            sweep.paths = sorted({*sweep.paths, *reader.status(names, until=until).codes})
+            sweep.slices = [*sweep.slices[1:], names]
+            was_given_its_time = False
+        sweep.slices, sweep.opened = [], []  # it all fitted, so the machine was only busy
+    except TooSlow:
+        if was_given_its_time:
+            _cut(reader, sweep)
     return None
 
 
 def in_slices(reader: Reader, sweep: Sweep, known: Collection[str], seconds: float) -> Status:
     """Look for changes for so many seconds. If that is not enough, see to those `known` so far."""
-    turn, has_its_share = sweep.turn, reader.left() >= seconds
-    try:
-        if whole := _advance(reader, sweep, time.monotonic() + seconds):
-            return whole
-    except TooSlow:
-        if has_its_share and sweep.turn == turn:
-            sweep.slices = min(sweep.slices * 2, _MAX_SLICES)
+    if not sweep.is_resting and (whole := _advance(reader, sweep, seconds)):
+        return whole
     status = reader.status(_few({*sweep.paths, *known}) or [".git"])  # which matches nothing
     sweep.paths = sorted(status.codes)
     return status

@@ -45,14 +45,15 @@ def survey(
     from treadle.radar.scan import OUT_OF_TIME, Scan  # slow to load, and one worktree needs none
 
     pairs.sort(key=lambda pair: last.tried_at if (last := earlier.get(records.roots(pair))) else 0)
-    sweeps = records.sweeps(db, project) if hook_of else None
+    sweeps = records.sweeps(db, project, pairs) if hook_of else None
     found = Scan(deadline, _personal(home), {} if afresh else earlier, sweeps).run(pairs)
     # The first had all the time there was. If it kept its place, no other would ever be reached.
     tried = found[:1] + [each for each in found[1:] if OUT_OF_TIME not in each[1].unchecked]
     # A reader in a sandbox still gets its answer, and the next look finds the same again.
     with suppress(Unavailable), db.write(project, durable=False, patience=db.patience / 4):
         records.save(db, project, tried, started)
-        for root, sweep in dict(sweeps or {}).items():  # a copy, as a late thread may add one
+        for root, sweep in (sweeps or {}).items():
+            sweep.is_resting = OUT_OF_TIME in found[0][1].unchecked and not sweep.is_resting
             records.save_sweep(db, project, root, sweep)
         if gone:
             records.forget(db, project, gone)

@@ -70,7 +70,7 @@ def _targets(db: Database, home: Home, actor: Actor, event: HookEvent) -> list[_
             edits = footprints.select(db, place.project, clause, checkout.root, actor.id)
             target = found.setdefault(checkout.root, _Target(checkout, place.project, edits))
             target.commands.append((git, folder if is_known else None))
-    return [t for t in found.values() if t.edits and any(g.verb in _VERBS for g, _ in t.commands)]
+    return [t for t in found.values() if t.edits and any(g.may_discard() for g, _ in t.commands)]
 
 
 def _losses(db: Database, target: _Target) -> Iterator[_Loss]:
@@ -85,7 +85,7 @@ def _losses(db: Database, target: _Target) -> Iterator[_Loss]:
             paths, is_certain = rehearsal.lost_to(git, folder)
             lost |= dict.fromkeys(paths, (git.verb, is_certain))
     except Unavailable:  # "could not check" is not "harmless"
-        verb = next(git.verb for git, _ in target.commands if git.verb in _VERBS)
+        verb = next(git.verb for git, _ in target.commands if git.may_discard())
         yield from (_Loss(verb, edit, is_certain=False) for edit in target.edits)
         return
     for edit in footprints.confirmed(
