@@ -59,14 +59,14 @@ def test_an_agent_that_is_gone_counts_until_its_work_is_merged_or_removed(world,
     assert conflicts(world) == {}
 
 
-def test_in_a_shared_worktree_a_file_is_its_editors_or_else_everyones(world, desk):
-    editor, _ = world.session(), world.session("codex")
+def test_in_a_shared_worktree_a_file_is_its_editors_or_else_everyones(local, desk):
+    editor, _ = local.session(), local.session("codex")
     editor.edit("README.md")
-    world.write("long.txt", "from a shell")
+    local.write("long.txt", "from a shell")
     ann = desk("ann")
     for path in ("README.md", "long.txt"):
         ann.write(path, "ann")
-    assert conflicts(world) == {
+    assert conflicts(local) == {
         ("ann", "claude-1"): ["README.md", "long.txt"],
         ("ann", "codex-1"): ["long.txt"],
     }

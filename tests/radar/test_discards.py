@@ -162,8 +162,8 @@ def bash(session, line, event="PreToolUse"):
     return reply.get("permissionDecisionReason", "")
 
 
-def test_a_refusal_is_made_once_and_excuses_nothing_else(world):
-    claude, codex = world.session(start=False), world.session("codex", start=False)
+def test_a_refusal_is_made_once_and_excuses_nothing_else(local):
+    claude, codex = local.session(start=False), local.session("codex", start=False)
     claude.edit("src/cart.py")
     claude.edit("README.md")
     assert bash(claude, "git reset --hard") == ""
@@ -172,13 +172,14 @@ def test_a_refusal_is_made_once_and_excuses_nothing_else(world):
     assert bash(codex, "git restore src") == ""
     assert "«README.md»" in bash(codex, "git restore .")
     assert "«README.md, src/cart.py»" in bash(codex, "git stash")
-    world.git("stash")
+    local.git("stash")
     bash(codex, "git stash", "PostToolUse")
     claude.edit("README.md")
     assert "«README.md»" in bash(codex, "git stash")
 
 
-def test_edits_that_were_committed_are_no_longer_theirs(shared):
+def test_edits_that_were_committed_are_no_longer_theirs(engine, shared):
+    assert [check(shared, "git stash").deny for _ in range(2)] == [True, False]
     shared.commit()
     shared.write("src/cart.py", "mine")
     assert not check(shared, "git reset --hard").deny

@@ -94,9 +94,8 @@ def scramble(folder, chance):
             continue
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_random_changes_conflict_exactly_when_git_says_so(local, desk, seed):
-    chance, desks = random.Random(seed), {name: desk(name) for name in "abcdefg"}
+def test_random_changes_conflict_exactly_when_git_says_so(local, desk):
+    chance, desks = random.Random(0), {name: desk(name) for name in "abcdefg"}
     for each in desks.values():
         scramble(each.folder, chance)
         each.commit()

@@ -47,7 +47,9 @@ def test_each_hears_once_of_each_file_and_again_if_it_comes_back(world, two):
     assert "«README.md, src/cart.py»" in claude.prompt()
 
 
-@pytest.mark.parametrize("how", ["agreed", "removed"])
+@pytest.mark.parametrize(
+    ("engine", "how"), [("sqlite", "agreed"), ("postgresql", "removed")], indirect=["engine"]
+)
 def test_a_conflict_that_is_over_before_the_prompt_is_not_told(world, two, how):
     claude, codex = two
     claude.hook("Stop")

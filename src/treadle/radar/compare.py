@@ -22,10 +22,9 @@ _SUBMODULE = "both moved a submodule, which Treadle does not look into"
 
 
 def _folders(paths: Iterable[str]) -> set[str]:
-    found = set()
-    for path in paths:
-        while (path := posixpath.dirname(path)) and path not in found:
-            found.add(path)
+    found: set[str] = set()
+    while paths := {path.rpartition("/")[0] for path in paths} - {""}:
+        found.update(paths)
     return found
 
 
@@ -52,6 +51,7 @@ class _Side:
             {path for path in self.paths & set(self.delta) if self.delta[path][when] == ABSENT}
             for when in (0, 1)
         )
+        self.filled = _folders(self.added)
 
     def unstored(self, paths: set[str]) -> Delta:
         """Those whose content is only in their files, each with what HEAD has."""
@@ -66,10 +66,10 @@ def _in_question(
     """The paths that a conflict could come from, and files that show their folders to remain."""
     paths, at_risk = set(shared), dict[str, Entry]()
     for one, other in (sides, sides[::-1]):
-        in_the_way = one.added & _folders(other.added)
+        in_the_way = one.added & other.filled
         paths |= in_the_way | _below(other.added, in_the_way)
         # Git follows a folder that one side moved away, and objects to what the other put in it.
-        emptied = _folders(one.deleted) & _folders(other.added)
+        emptied = _folders(one.deleted) & other.filled
         inside = files(emptied) if emptied else {}
         at_risk |= inside
         stranded = _below(other.added, emptied - _folders(set(inside) - one.deleted))
