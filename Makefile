@@ -18,7 +18,7 @@ lint: .venv/.synced
 	$(BIN)/lint-imports
 
 bench: .venv/.synced
-	$(BIN)/python bench/speed.py $(ARGS)
+	for part in $(or $(PARTS),speed mail radar); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
 
 docs: .venv/.synced
 	$(BIN)/python tests/support/reference.py > docs/reference.md

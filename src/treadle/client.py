@@ -13,9 +13,11 @@ from treadle.operations import (
     boards,
     claims,
     health,
+    identity,
     mail,
     notices,
     oversight,
+    radar,
     stores,
     tasks,
 )
@@ -77,7 +79,7 @@ class Client:
         self.close()
 
     init = _method(stores.init)
-    whoami = _method(agents.whoami)
+    whoami = _method(identity.whoami)
     status = _method(boards.status)
 
     task_add = _method(tasks.task_add)
@@ -90,6 +92,7 @@ class Client:
     release = _method(claims.release)
     guard = _method(claims.guard)
     who = _method(agents.who)
+    radar = _method(radar.radar)
     report = _method(agents.report)
 
     mail_send = _method(mail.mail_send)

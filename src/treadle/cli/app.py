@@ -13,10 +13,10 @@ from treadle.errors import BadInput, TreadleError, Unavailable
 from treadle.version import VERSION
 
 SECTIONS = {
-    "Start": {"setup": "setup", "init": "stores", "status": "agents", "demo": "serve"},
+    "Start": {"setup": "setup", "init": "stores", "status": "overview", "demo": "serve"},
     "Tasks": {"task": "tasks", "board": "boards", "standup": "boards"},
     "Claims": dict.fromkeys(("claim", "release", "guard"), "claims")
-    | dict.fromkeys(("who", "whoami", "report"), "agents"),
+    | {"who": "agents", "radar": "radar", "whoami": "overview", "report": "agents"},
     "Talk": {"mail": "mail", "notice": "notices", "ask": "oversight", "effect": "oversight"},
     "Operator": dict.fromkeys(("waiting", "answer", "approve", "deny", "access"), "oversight"),
     "Hosts": dict.fromkeys(("connect", "doctor", "pause", "resume", "uninstall"), "setup")

@@ -6,6 +6,9 @@ from treadle import system
 from treadle.board.model import Board
 from treadle.mail.mailboxes import Mailbox
 
+MOST_IN_A_HOOK = 2_000
+"""Messages that one hook has time to put in a newcomer's mailbox."""
+
 
 def collect(board: Board, most: int | None = None, patience: float | None = None) -> None:
     """Give a newcomer its mail, and tell of missed deadlines. Call it outside a transaction."""

@@ -1,44 +1,23 @@
-"""Who I am, who else is here, and what each is doing."""
+"""Who is here, and what each is doing."""
 
 import os
-from contextlib import suppress
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, TypedDict
 
 from treadle.agents import presence
-from treadle.agents.actors import LAPSED, LIVE, OPERATOR, SILENT
+from treadle.agents.actors import LAPSED, LIVE, SILENT
 from treadle.agents.presence import Presence
-from treadle.board import alerts, model
+from treadle.board import model
 from treadle.board.model import Board
 from treadle.claims import footprints
-from treadle.errors import Unavailable
-from treadle.mail import notices
-from treadle.mail.mailboxes import Mailbox
 from treadle.operations import arguments as a
-from treadle.operations import petition_shapes, shapes
+from treadle.operations import radar, shapes
 from treadle.operations.declare import operation
-from treadle.operations.notices import Notice, posted
-from treadle.operations.petition_shapes import Petition
-from treadle.operations.site import BRIEFLY, collect_mail
-from treadle.oversight import access, petitions
+from treadle.operations.site import Site
 from treadle.store import journal
 from treadle.text import timestamp
 
 _FILES_SHOWN = 20
-_NOTICES_SHOWN = 5
-
-
-class Identity(TypedDict):
-    handle: str
-    project: str
-    kind: str
-    host: str | None
-    claims: list[shapes.Task]
-    waiting: list[shapes.Waiting]
-    unread: int | None
-    notices: list[Notice]
-    asked: list[Petition]
-    access: str
-    access_hint: str | None
+_PAIRS_SHOWN = 20
 
 
 class Report(TypedDict):
@@ -70,42 +49,8 @@ class Agent(TypedDict):
     turn: Turn | None
 
 
-def _look_for_mail(board: Board, folder: str, arguments: dict[str, Any]) -> None:
-    if board.actor.kind != OPERATOR and not access.obstacle(board.db, board.project, board.actor):
-        with suppress(Unavailable):  # what it would have been given is still counted
-            collect_mail(board, BRIEFLY)
-
-
-@operation("read", "treadle", prepare=_look_for_mail, who="anyone")
-def whoami(board: Board) -> Identity:
-    """Your handle, project and claims, and what waits for you: news, unread mail, notices."""
-    db, project, actor = board.db, board.project, board.actor
-    me: Identity = {
-        "handle": actor.handle,
-        "project": project,
-        "kind": actor.kind,
-        "host": actor.host,
-        "claims": [],
-        "waiting": [],
-        "unread": None,
-        "notices": [],
-        "asked": [],
-        "access": access.recorded(db, project, actor.host) or access.ALLOWED,
-        "access_hint": None,
-    }
-    if obstacle := access.obstacle(db, project, actor):
-        return {**me, "access_hint": str(obstacle)}
-    mailbox = Mailbox(db, project, actor)
-    by_others = notices.live(db, project, _NOTICES_SHOWN, "e.actor != ?", actor.id)
-    asked = petitions.select(board, "state = 'open' AND p.actor = ?", actor.id)
-    return {
-        **me,
-        "claims": shapes.tasks(board, board.mine()),
-        "waiting": [shapes.waiting(alert) for alert in alerts.waiting(board)],
-        "unread": mailbox.unread + mailbox.owed(),
-        "notices": [posted(notice) for notice in by_others],
-        "asked": [petition_shapes.of(board, petition) for petition in asked],
-    }
+class Company(shapes.Page[Agent]):
+    radar: radar.Radar
 
 
 def _report(event: journal.Event) -> Report:
@@ -173,14 +118,15 @@ def everyone(board: Board) -> list[Agent]:
     )
 
 
-def _confirm_footprints(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+@operation("site", "treadle")
+def who(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Company:
+    """The agents here: what each holds and has edited, and whose changes would conflict."""
+    board, _ = site.enter(writes=False)
     footprints.confirmed(board.db, board.project, footprints.select(board.db, board.project))
-
-
-@operation("read", "treadle", prepare=_confirm_footprints)
-def who(board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0) -> shapes.Page[Agent]:
-    """The agents here: what each holds, and the files it has edited and not committed."""
-    return shapes.page(everyone(board), limit, offset)
+    found = radar.overlaps(board, site.home)
+    with board.db.read():
+        agents = shapes.page(everyone(board), limit, offset)
+    return {**agents, "radar": {**found, "items": found["items"][:_PAIRS_SHOWN]}}
 
 
 @operation("write", "treadle")

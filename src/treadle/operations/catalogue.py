@@ -7,9 +7,11 @@ from treadle.operations import (
     boards,
     claims,
     health,
+    identity,
     mail,
     notices,
     oversight,
+    radar,
     stores,
     tasks,
 )
@@ -17,7 +19,19 @@ from treadle.operations.declare import Operation
 
 OPERATIONS: dict[str, Operation[..., Any]] = {
     found.name: found
-    for module in (agents, tasks, claims, mail, notices, oversight, boards, stores, health)
+    for module in (
+        identity,
+        agents,
+        tasks,
+        claims,
+        radar,
+        mail,
+        notices,
+        oversight,
+        boards,
+        stores,
+        health,
+    )
     for found in vars(module).values()
     if isinstance(found, Operation)
 }

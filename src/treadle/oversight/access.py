@@ -39,7 +39,8 @@ def _must_ask(db: Database, place: Place, home: Home) -> bool:
     else:
         sql = "SELECT config FROM clones WHERE project = ?"
         configs = [json.loads(text) for text in db.column(sql, place.project)]
-    return any(config.setting("access", each, home) == "ask" for each in configs)
+    defaults = config.personal(home, "access")
+    return any((defaults | each).get("access") == "ask" for each in configs)
 
 
 def apply(db: Database, place: Place, home: Home, actor: Actor) -> Refused | None:

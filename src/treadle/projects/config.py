@@ -29,10 +29,15 @@ def _is_lease(value: object) -> bool:
     return type(value) is int and 1 <= value <= MAX_LEASE_MINUTES
 
 
+def _is_globs(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(glob, str) and glob for glob in value)
+
+
 SETTINGS = {
     "id": (is_name, f"quoted text of {NAME_RULE}"),
     "claims.minutes": (_is_lease, f"a whole number from 1 to {MAX_LEASE_MINUTES}"),
     "access": (lambda value: value in ("open", "ask"), '"open" or "ask"'),
+    "radar.ignore": (_is_globs, 'a list of globs, such as ["uv.lock", "docs/**"]'),
 }
 
 
@@ -70,12 +75,10 @@ def load(path: str) -> Config:
     return parse(files.read_settings(path), path)
 
 
-def setting(name: str, of_project: Config, home: Home) -> Any:
-    """One setting, cheaply enough for a hook. A personal file that is broken counts for nothing."""
-    if name in of_project:
-        return of_project[name]
+def personal(home: Home, word: str) -> Config:
+    """The personal defaults as a hook reads them: only if they mention `word`, and are valid."""
     try:
         text = files.read_settings(home.config) or ""
-        return parse(text, home.config).get(name) if name.partition(".")[0] in text else None
-    except BadInput:
-        return None
+        return parse(text, home.config) if word in text else {}
+    except BadInput:  # every command reports it
+        return {}

@@ -53,13 +53,13 @@ def _of_notices(db: Database, project: str, actor: Actor, listener: Listener) ->
     return list(map(news, notices.live(db, project, _MOST_NOTICES, clause, actor.id, *parameters)))
 
 
-def after_tool(db: Database, project: str, actor: Actor) -> list[News]:
-    """Mail comes first: its line is short, and so always fits."""
-    urgent = alerts.untold(db, actor, project, urgent=True)
-    return of_mail(db, project, actor) + of_alerts(db, actor, urgent)
+def urgent(db: Database, project: str, actor: Actor) -> list[News]:
+    """What is told at any moment. Mail comes first: its line is short, and so always fits."""
+    found = alerts.untold(db, actor, project, urgent=True)
+    return of_mail(db, project, actor) + of_alerts(db, actor, found)
 
 
-def at_prompt(db: Database, project: str, actor: Actor, listener: Listener) -> list[News]:
-    """What can wait for a prompt. It follows `after_tool`."""
-    calm = alerts.untold(db, actor, project, urgent=False)
-    return of_alerts(db, actor, calm) + _of_notices(db, project, actor, listener)
+def calm(db: Database, project: str, actor: Actor, listener: Listener) -> list[News]:
+    """What can wait for a prompt."""
+    found = alerts.untold(db, actor, project, urgent=False)
+    return of_alerts(db, actor, found) + _of_notices(db, project, actor, listener)

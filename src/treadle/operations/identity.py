@@ -1,0 +1,71 @@
+"""Who I am, and what waits for me."""
+
+from contextlib import suppress
+from typing import Any, TypedDict
+
+from treadle.agents.actors import OPERATOR
+from treadle.board import alerts
+from treadle.board.model import Board
+from treadle.errors import Unavailable
+from treadle.mail import notices
+from treadle.mail.mailboxes import Mailbox
+from treadle.operations import petition_shapes, shapes
+from treadle.operations.declare import operation
+from treadle.operations.notices import Notice, posted
+from treadle.operations.petition_shapes import Petition
+from treadle.operations.site import BRIEFLY, collect_mail
+from treadle.oversight import access, petitions
+
+_NOTICES_SHOWN = 5
+
+
+class Identity(TypedDict):
+    handle: str
+    project: str
+    kind: str
+    host: str | None
+    claims: list[shapes.Task]
+    waiting: list[shapes.Waiting]
+    unread: int | None
+    notices: list[Notice]
+    asked: list[Petition]
+    access: str
+    access_hint: str | None
+
+
+def _look_for_mail(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+    if board.actor.kind != OPERATOR and not access.obstacle(board.db, board.project, board.actor):
+        with suppress(Unavailable):  # what it would have been given is still counted
+            collect_mail(board, BRIEFLY)
+
+
+@operation("read", "treadle", prepare=_look_for_mail, who="anyone")
+def whoami(board: Board) -> Identity:
+    """Your handle, project and claims, and what waits for you: news, unread mail, notices."""
+    db, project, actor = board.db, board.project, board.actor
+    me: Identity = {
+        "handle": actor.handle,
+        "project": project,
+        "kind": actor.kind,
+        "host": actor.host,
+        "claims": [],
+        "waiting": [],
+        "unread": None,
+        "notices": [],
+        "asked": [],
+        "access": access.recorded(db, project, actor.host) or access.ALLOWED,
+        "access_hint": None,
+    }
+    if obstacle := access.obstacle(db, project, actor):
+        return {**me, "access_hint": str(obstacle)}
+    mailbox = Mailbox(db, project, actor)
+    by_others = notices.live(db, project, _NOTICES_SHOWN, "e.actor != ?", actor.id)
+    asked = petitions.select(board, "state = 'open' AND p.actor = ?", actor.id)
+    return {
+        **me,
+        "claims": shapes.tasks(board, board.mine()),
+        "waiting": [shapes.waiting(alert) for alert in alerts.waiting(board)],
+        "unread": mailbox.unread + mailbox.owed(),
+        "notices": [posted(notice) for notice in by_others],
+        "asked": [petition_shapes.of(board, petition) for petition in asked],
+    }

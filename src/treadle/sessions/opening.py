@@ -1,0 +1,46 @@
+"""A session's start and each of its prompts: the moments with room to say more than a line."""
+
+from __future__ import annotations
+
+from treadle.board.model import Board
+from treadle.home import Home
+from treadle.hosts.base import HookEvent
+from treadle.mail import upkeep
+from treadle.oversight import access
+from treadle.projects import register
+from treadle.sessions import briefing, conflicts, lifetime, news, waking
+from treadle.sessions.reply import AT_PROMPT, Listener, News, Reply, tell
+
+
+def _tell_news(board: Board, home: Home, listener: Listener, reply: Reply) -> None:
+    db, place, actor = board.db, board.place, board.actor
+
+    def gather() -> list[News]:
+        return [
+            *news.urgent(db, place.project, actor),
+            *conflicts.news(db, place, actor),
+            *news.calm(db, place.project, actor, listener),
+        ]
+
+    conflicts.look(db, home, place, actor, reply.began)
+    tell(db, place.project, gather, reply, AT_PROMPT)
+
+
+def open_turn(board: Board, home: Home, listener: Listener, event: HookEvent, reply: Reply) -> None:
+    db, place, actor = board.db, board.place, board.actor
+    is_prompt = event.moment == "prompt"
+    register.refresh(db, place, actor)
+    if obstacle := access.apply(db, place, home, actor):
+        briefing.keep_out(obstacle, listener, reply, afresh=not is_prompt)
+        return
+    was_kept_out = briefing.was_kept_out(listener)
+    lost = lifetime.come_back(db, actor, is_new_session=event.cause == "startup")
+    upkeep.collect(board, upkeep.MOST_IN_A_HOOK)
+    if is_prompt:
+        waking.note_prompt(db, place.project, actor, event.prompt)
+    if is_prompt and not (lost or was_kept_out):
+        _tell_news(board, home, listener, reply)
+    elif event.cause != "startup" or not listener.has_heard("briefing"):
+        briefing.brief(board, lost, reply)
+        listener.heard(["briefing"])
+        lifetime.tidy(db, place.project)
