@@ -7,7 +7,7 @@ def test_the_demo_observes_every_outcome_and_leaves_nothing_behind(blank):
     ran = blank.cli("demo", "--check")
     assert ran.status == 0, ran.out
     assert "scripted" in ran.out.splitlines()[0]
-    assert ran.out.count("\nobserved  ") == 5
+    assert ran.out.count("\nobserved  ") == 7
     assert os.listdir(os.environ["TMPDIR"]) == []
     assert os.listdir(os.environ["HOME"]) == []
 
@@ -23,3 +23,5 @@ def test_the_demo_notices_when_the_guard_does_not_work(monkeypatch):
     outcomes = story.play(lambda text, style: None)
     assert not outcomes[story.GUARD]
     assert not outcomes[story.WARNING]
+    assert not outcomes[story.CONFLICT]
+    assert not outcomes[story.MAIL]

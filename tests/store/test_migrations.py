@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -153,3 +154,18 @@ def test_an_older_backup_is_restored_and_upgraded_and_a_newer_one_refused(
     assert next_release(ADD_A_COLUMN, "backup", "../new.db").status == 0
     switch_store(engine)
     assert world.cli("--json", "restore", "../new.db").json["error"]["code"] == "invalid_backup"
+
+
+def test_a_store_of_format_1_opens_whole_and_its_agents_can_talk(world):
+    session = world.session()
+    session.ok("claim", *world.add(), "--touch", "src")
+    before = world.snapshot()
+    with open(os.path.join(migrate.FOLDER, "0002_mail_and_radar.sql")) as script:
+        added = re.findall(r"CREATE (TABLE|INDEX(?= presence_)) (\w+)", script.read())
+    for kind, name in added:
+        world.sql(f"DROP {kind} {name}")
+    world.sql("UPDATE store SET version = 1")
+    assert world.ok("audit")["ok"]
+    assert (schema()[0], world.snapshot()) == (VERSION, before)
+    world.ok("mail", "send", "Hello", "--to", "project:shop")
+    assert "1 unread" in session.prompt()

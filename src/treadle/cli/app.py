@@ -48,7 +48,7 @@ class _Root(Group):
 @click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, message="treadle %(version)s")
 def treadle() -> None:
-    """One task board, real claims and an edit guard for coding agents.
+    """One task board, real claims, mail and an edit guard for coding agents.
 
     \b
     Start with `treadle setup` in a repository, or watch `treadle demo`.

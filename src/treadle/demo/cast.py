@@ -83,7 +83,11 @@ class ScriptedAgent:
         )
         self._receive()
         self._send("notifications/initialized", None)
-        return str(self.hook("SessionStart", source="startup").get("additionalContext", ""))
+        return self.says("SessionStart", source="startup")
+
+    def says(self, event: str, **fields: object) -> str:
+        """What a hook adds to the agent's context."""
+        return str(self.hook(event, **fields).get("additionalContext", ""))
 
     def hook(self, event: str, **fields: object) -> dict[str, Any]:
         payload = {"session_id": self.session, "cwd": str(self.worktree), "hook_event_name": event}

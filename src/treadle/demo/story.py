@@ -19,6 +19,8 @@ Tell = Callable[[str, str], None]
 RACE = "exactly one of two racing agents won the task"
 GUARD = "an edit to a reserved file was refused, naming the holder"
 WARNING = "an agent was warned of another's uncommitted edits"
+CONFLICT = "both agents heard that their changes would conflict"
+MAIL = "mail reached a working agent at its next tool call, once"
 RECOVERY = "a dead agent's claim was recovered, and its paths freed"
 AUDIT = "the journal passed its audit"
 
@@ -75,6 +77,25 @@ class _Story:
         self.quote("to codex-1", said)
         return written and "claude-1" in said
 
+    def conflict(self) -> bool:
+        self.scene("Nothing is committed. At their next prompts, the radar has merged the two.")
+        said = [agent.says("UserPromptSubmit") for agent in (self.claude, self.codex)]
+        self.quote("to claude-1", said[0])
+        return all("«src/cart.py» would conflict" in text for text in said)
+
+    def mail(self) -> bool:
+        self.scene("claude-1 writes to codex-1, which is in the middle of a turn.")
+        sent = self.claude.call(
+            "mail_send", to="@codex-1", text="Keep your cart.py; I will revert."
+        )
+        first, second = (self.codex.says("PostToolUse", tool_name="Read") for _ in range(2))
+        self.quote("to codex-1", first)
+        for message in self.codex.call("mail_inbox")["items"]:
+            self.quote("its inbox", message["body"])
+            self.codex.call("mail_ack", ids=[message["id"]])
+        delivery = self.stage.treadle("mail", "show", sent["id"])["delivery"]
+        return "1 unread" in first and not second and delivery == "acknowledged"
+
     def recovery(self) -> bool:
         self.scene("claude-1 is killed, still holding T-0002. codex-1 asks for work.")
         was_held = "error" in self.codex.call("claim", task="T-0002")
@@ -112,7 +133,7 @@ def play(tell: Tell) -> dict[str, bool]:
         )
     tell("The agents here are scripted: no model, key or network is used. They drive", "dim")
     tell("Treadle's real CLI, MCP server and hooks, in a throwaway repository and store.", "dim")
-    outcomes = dict.fromkeys((RACE, GUARD, WARNING, RECOVERY, AUDIT), False)
+    outcomes = dict.fromkeys((RACE, GUARD, WARNING, CONFLICT, MAIL, RECOVERY, AUDIT), False)
     with ExitStack() as cleanup:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="treadle-demo-"))
         stage = Stage(Path(folder).resolve())
@@ -127,6 +148,8 @@ def play(tell: Tell) -> dict[str, bool]:
             outcomes[RACE] = story.race()
             outcomes[GUARD] = story.guard()
             outcomes[WARNING] = story.warning()
+            outcomes[CONFLICT] = story.conflict()
+            outcomes[MAIL] = story.mail()
             outcomes[RECOVERY] = story.recovery()
             outcomes[AUDIT] = story.audit()
         except (
