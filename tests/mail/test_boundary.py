@@ -39,9 +39,9 @@ def test_a_credential_is_refused_and_a_path_in_the_repository_made_relative(loca
     assert KEY[4:] not in json.dumps(caught.value.as_json())
     assert local.snapshot() == before
     with suppress(RefusedButNoted):  # an effect waits for approval
-        write(ann, f"{worktree}/src/cart.py:3 and /etc/hosts")
+        write(ann, f"{local.repo}/src/cart.py:3, {worktree}/a and /etc/hosts")
     texts = [text for event in ann.log()["items"] for text in event["texts"].values()]
-    assert "src/cart.py:3 and /etc/hosts" in texts
+    assert "src/cart.py:3, <other>/a and /etc/hosts" in texts
 
 
 def test_a_path_is_made_relative_as_a_link_spells_it(local):

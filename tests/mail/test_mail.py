@@ -176,7 +176,7 @@ def test_a_body_of_64_kib_arrives_whole_even_over_mcp(local):
     sent = local.ok("mail", "send", "-", "--to", "@test-client-1", stdin=body)
     assert sent["body"] == body
     page, read = server.call("mail_inbox"), ""
-    assert "the next item is at offset=1" in page["rest"]
+    assert "The next item is at offset=1" in page["rest"]
     while "omitted" in page:
         assert len(server.last_text.encode()) <= 16_000
         read += page["items"][0]["body"]
@@ -261,3 +261,36 @@ def test_audit_notices_lost_mail(world, tampering):
     world.client("ann").mail_send("hello", to="@bob")
     world.sql(tampering)
     assert [problem["code"] for problem in world.client().audit()["problems"]] == ["mail_mismatch"]
+
+
+def test_a_visit_to_another_project_takes_no_mail_away_from_a_session(world, billing, member):
+    session, cy = world.session(), member("cy", billing)
+    session.ok("--project", "billing", "whoami")
+    assert cy.mail_send("all", to="project:billing")["recipients"] == []
+    asked = session.ok("-C", str(billing), "ask", "Which?")
+    assert "--project billing" in session.prompt()  # now that it works there, it gets "all"
+    cy.mail_send("direct", to="@claude-1")
+    assert "1 unread message, from cy of billing. Read" in session.prompt()
+    world.client(folder=billing).answer(asked["id"], "That one")
+    told = session.says("PostToolUse", tool_name="Read")
+    assert "an answer from operator. It is in another project" in told
+    assert session.prompt() == ""
+
+
+def test_one_session_cannot_send_or_read_as_another(local):
+    first, second = local.session(), local.session()
+    for command in ("mail send forged --to @operator", "mail inbox"):
+        ran = second.cli("--json", "--as", "claude-1", *command.split())
+        assert (ran.status, ran.json["error"]["code"]) == (3, "not_you")
+    assert first.ok("--as", "claude-1", "mail", "inbox")["total"] == 0
+
+
+def test_mail_that_did_not_fit_an_mcp_reply_is_not_shown(local):
+    ann, server = local.client("ann"), local.mcp()
+    server.call("whoami")
+    for _ in range(20):
+        ann.mail_send("word " * 300, to="@test-client-1")
+    given = [message["id"] for message in server.call("mail_inbox")["items"]]
+    sent = ann.mail_inbox(sent=True)["items"]
+    assert 0 < len(given) < 20
+    assert [message["id"] for message in sent if message["delivery"] == "shown"] == given

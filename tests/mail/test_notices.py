@@ -100,3 +100,9 @@ def test_whoever_was_refused_an_edit_hears_when_the_reservation_ends(world):
     assert not session.edit("src/cart.py")[0]
     bob.release("1", done=True)
     assert "T-0001, which bears on your work, was released" in session.prompt()
+
+
+def test_the_longest_notice_arrives_whole_in_any_script(local):
+    session, text = local.session(), "長" * 997 + "END"
+    local.client().notice_post(text)
+    assert f"«{text}»" in session.prompt()

@@ -53,3 +53,16 @@ def test_one_redaction_does_not_excuse_another_missing_text(world):
     excuse = operator.log()["items"][0]["seq"]
     world.sql("UPDATE events SET texts = ? WHERE kind = 'mail.send'", str(excuse))
     assert [problem["code"] for problem in operator.audit()["problems"]] == ["event_altered"]
+
+
+def test_the_request_is_removed_from_a_task_that_was_added_to(world, member):
+    ann, bob = member("ann"), member("bob")
+    sent = ann.mail_send("Feed it\nthe zebrafish is hungry\nsoon", to="@bob", request=True)["id"]
+    body = bob.task_show(bob.mail_accept(sent)["task"]["id"])["body"]
+    bob.task_update("1", title="Mine", body=f"{body}\nMy plan")
+    bob.task_update("1", body=f"{body}\nMy plan".replace("soon", "now"))
+    bob.claim("1", key="k")
+    world.client().mail_redact(sent)
+    assert (bob.task_show("1")["title"], bob.task_show("1")["body"][-7:]) == ("Mine", "My plan")
+    assert b"zebrafish" not in everything_stored(world)
+    assert world.client().audit()["ok"]

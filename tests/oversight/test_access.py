@@ -21,12 +21,12 @@ def test_a_new_host_waits_hears_nothing_and_is_briefed_once_allowed(asking):
     session = asking.session()
     assert "treadle access allow claude" in session.briefing
     assert "ann" not in session.briefing
-    asking.client("ann").mail_send("hello", to="@claude-1")
+    assert "cannot read this" in asking.client("ann").mail_send("hello", to="@claude-1")["warning"]
     assert session.prompt() == session.says("PostToolUse", tool_name="Read") == ""
     me = session.ok("whoami")
     assert (me["access"], me["notices"], me["unread"]) == ("waiting", [], None)
     assert "treadle access allow claude" in session.cli("whoami").out
-    for command in ("task list", "task add X", "mail inbox", "status", "mail watch"):
+    for command in ("task list", "task add X", "mail inbox", "mail watch", "--as bob task list"):
         assert refusal(session, *command.split()) == "access_pending"
     assert not session.edit("src/cart.py")[0]
     assert refusal(session, "guard", "src/cart.py") == "paths_reserved"
@@ -56,8 +56,8 @@ def test_a_denial_stands_until_cleared_whatever_the_setting(asking):
 def test_without_the_setting_a_waiting_host_is_let_in(asking):
     session = asking.session()
     (asking.repo / ".treadle/config.toml").unlink()
-    assert session.ok("task", "list")["total"] == 1
     assert asking.ok("waiting")["total"] == 0
+    assert session.ok("task", "list")["total"] == 1
 
 
 def test_any_mcp_client_waits_too_even_from_outside_the_repository(asking):

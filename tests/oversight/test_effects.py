@@ -81,3 +81,14 @@ def test_the_default_tools_can_ask_leave_and_none_can_grant_it(local):
     assert server.call("approve", id="E-0001")["error"]["code"] == "unknown_tool"
     local.ok("approve", "E-0001")
     assert server.call("ask", **arguments)["allowed"]
+
+
+def test_a_retry_with_its_key_is_allowed_only_while_the_grant_lasts(world, ann):
+    world.client().approve("E-0001")
+    for _ in range(2):
+        assert ann.effect_request("publish", "shop 1.4", key="k")["allowed"]
+    world.sql("UPDATE results SET expires_at = expires_at - 3600001")
+    with refused("approval_required"):
+        ann.effect_request("publish", "shop 1.4", key="k")
+    world.client().approve("E-0002")
+    assert ann.effect_request("publish", "shop 1.4", key="k")["id"] == "E-0002"

@@ -98,3 +98,9 @@ def test_hashes_ids_and_long_names_do_not_load_the_library():
     text = f"{'9f' * 20} 3f2b8c1e-9a4d-4e6f-8b7a-1c2d3e4f5a6b src/TestS3AFileSystemContract2.java"
     code = f"from treadle.privacy import credentials; credentials.require_none('body', {text!r})"
     assert loaded_by(code) == {"treadle"}
+
+
+@pytest.mark.parametrize("frame", ["see **{}** now", "_{}_", "*{}*.", "PATH=/a:{}"])
+def test_a_path_in_emphasis_or_in_a_list_is_withheld(frame):
+    said = outgoing(frame.format("/home/ann/bin"))
+    assert ("ann" in said, "[path withheld]" in said) == (False, True)

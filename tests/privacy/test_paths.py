@@ -14,16 +14,17 @@ ROOTS = ["/repo", "/repo/trees/one/", "/srv/my shop", "C:\\Code\\shop", "\\\\nas
         ("(/repo/a), [x](/repo/b), '/repo/c d', `/repo/e`.", "(a), [x](b), 'c d', `e`."),
         ("See /repo/a.py.", "See a.py."),
         ("/repo/.env /repo/[id]/a /repo/**/*.py /repo//a", ".env [id]/a **/*.py a"),
-        ("cd /repo && ls /repo/, '/repo'", "cd . && ls ., '.'"),
-        ("Is it in /repo?", "Is it in .?"),
+        ("cd /repo && ls /repo/, '/repo'", "cd <repo> && ls <repo>, '<repo>'"),
+        ("Is it in /repo?", "Is it in <repo>?"),
+        ("**/repo/a.py**, _/repo/b_ and */repo/c*.", "**a.py**, _b_ and *c*."),
         ("--out=/repo/a 2>/repo/b -I/repo/c", "--out=a 2>b -Ic"),
-        ('"x\\n/repo/a\\n/repo\\n"', '"x\\na\\n.\\n"'),
+        ('"x\\n/repo/a\\n/repo\\n"', '"x\\na\\n<repo>\\n"'),
         ("file:///repo/a%20b.py", "a b.py"),
         ("/srv/my shop/a /srv/my\\ shop/b file:///srv/my%20shop/c", "a b c"),
         ("file:///%C3%A9/a /é/b", "a b"),
         ("C:\\Code\\shop\\src\\a.py:3 c:/code/shop/b", "src/a.py:3 b"),
         ('"C:\\\\Code\\\\shop\\\\src\\\\a.py"', '"src/a.py"'),
-        ("file:///C:/Code/shop/a, \\\\nas\\shop\\b, C:\\Code\\shop", "a, b, ."),
+        ("file:///C:/Code/shop/a, \\\\nas\\shop\\b, C:\\Code\\shop", "a, b, <shop>"),
     ],
 )
 def test_paths_inside_a_root_become_relative(text, expected):
@@ -35,7 +36,7 @@ def test_paths_inside_a_root_become_relative(text, expected):
     "text",
     [
         "/repo-other/x /repo.git/x /repos/x /Repo/x",
-        "/mnt/repo/x ../repo/x ~/repo/x **/repo/x a/repo/x",
+        "/mnt/repo/x ../repo/x ~/repo/x **/repo/x **/repo/** **/repo/*.py */repo/* a/repo/x",
         "/repo/../other/x",
         "'/repo copy/x' /repo\\ copy/x",
         "https://example.com/repo/x http://localhost:80/repo/x?next=/repo/y",
@@ -45,6 +46,12 @@ def test_paths_inside_a_root_become_relative(text, expected):
 )
 def test_what_only_looks_like_a_root_is_left(text):
     assert paths.relative(text, ROOTS) == text
+
+
+def test_a_path_in_another_worktree_keeps_that_ones_name():
+    text = "compare /x/old/a.txt with /x/shop/a.txt, then rm -rf /x/old"
+    said = paths.relative(text, ["/x/shop"], ["/x/old", "/x/shop"])
+    assert said == "compare <old>/a.txt with a.txt, then rm -rf <old>"
 
 
 def test_a_root_under_the_home_folder_is_known_by_its_tilde(monkeypatch):

@@ -164,6 +164,8 @@ def test_a_store_of_format_1_opens_whole_and_its_agents_can_talk(world):
         added = re.findall(r"CREATE (TABLE|INDEX(?= presence_)) (\w+)", script.read())
     for kind, name in added:
         world.sql(f"DROP {kind} {name}")
+    world.sql("ALTER TABLE presence DROP COLUMN hooked_at")
+    world.sql("ALTER TABLE results DROP COLUMN expires_at")
     world.sql("UPDATE store SET version = 1")
     assert world.ok("audit")["ok"]
     assert (schema()[0], world.snapshot()) == (VERSION, before)

@@ -30,6 +30,8 @@ class Actor:
         self.process_is_shared = bool(row["process_is_shared"])
         self.seen_at: int = row["seen_at"]
         self.ended = bool(row["ended"])
+        self.caller_host = self.host
+        """The host that its calls come through, even under an asserted name."""
         self._seen_boot: str = row["seen_boot"]
         self._seen_awake: int = row["seen_awake"]
         self._is_running: list[bool | None] = []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 
 from treadle import system
 from treadle.agents import actors, enrolment
@@ -122,13 +123,36 @@ def _own_name(handle: str, origin: str) -> str:
     return handle
 
 
+def _asserted(db: Database, handle: str, call: ToolCall | None, writes: bool) -> Actor:
+    """A session may go by a plain handle, but not by another session's, nor hide its host."""
+    around = None
+    with suppress(Refused):  # a caller that is ambiguous has been told to use --as
+        around = _surrounding(db, call)
+    namesake = actors.by_handle(db, handle)
+    if around and not call and namesake and namesake.session and namesake.life() != LAPSED:
+        own = enrolment.known(db, around.session)
+        if own and own.id != namesake.id:
+            raise Refused(
+                "not_you",
+                f"You are {own.handle}, and {namesake.handle} is another session.",
+                "Leave out --as.",
+            )
+    actor = _by_name(db, handle, writes)
+    actor.caller_host = actor.host or (around.host if around else None)
+    return actor
+
+
+def _surrounding(db: Database, call: ToolCall | None) -> Sighting | None:
+    return _from_tool_call(db, call) if call else _from_environment(db) or _from_ancestors(db)
+
+
 def identify(db: Database, handle: str | None, call: ToolCall | None, *, writes: bool) -> Actor:
     """The caller, with its leases renewed. Reading goes on where they cannot be renewed."""
     if handle is not None:
-        return _by_name(db, _own_name(handle, "--as"), writes)
+        return _asserted(db, _own_name(handle, "--as"), call, writes)
     chosen = os.environ.get("TREADLE_AGENT")
     chosen = _own_name(chosen, "TREADLE_AGENT") if chosen else OPERATOR
-    sighting = _from_tool_call(db, call) if call else _from_environment(db) or _from_ancestors(db)
+    sighting = _surrounding(db, call)
     if sighting is None:
         return _by_name(db, chosen, writes)
     actor = enrolment.known(db, sighting.session)

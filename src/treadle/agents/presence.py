@@ -49,29 +49,33 @@ def everyone(db: Database, project: str) -> list[Presence]:
 
 
 def projects_of(db: Database, actor: Actor) -> list[str]:
-    """Where it has worked, the project of its latest turn first."""
-    sql = "SELECT project FROM presence WHERE actor = ? ORDER BY turn_started DESC"
+    """Where it has worked, and first its own: where its hooks run, or else where it began."""
+    sql = "SELECT project FROM presence WHERE actor = ? ORDER BY hooked_at DESC, turn_started"
     return db.column(sql, actor.id)
 
 
 def note(
-    db: Database, place: Place, actor: Actor, *, new_turn: bool = False, only_if_new: bool = False
+    db: Database, place: Place, actor: Actor, *, moment: str = "", only_if_new: bool = False
 ) -> None:
-    """Record where the actor is, if that is news."""
+    """Record where the actor is, if that is news. A hook gives its `moment`."""
     checkout = place.checkout
     facts: dict[str, object] = {
         "worktree": checkout and checkout.root,
         "branch": checkout and checkout.branch(),
     }
     row = _row(db, place.project, actor)
+    new_turn = moment == "prompt"
+    is_hooks_news = new_turn or (moment and not (row and row["hooked_at"]))
     if (
         row
-        and not new_turn
+        and not is_hooks_news
         and (only_if_new or not checkout or all(row[k] == facts[k] for k in facts))
     ):
         return
     if new_turn or row is None:
         facts["turn_started"] = system.now()
+    if is_hooks_news:
+        facts["hooked_at"] = system.now()
     with db.write(place.project, durable=False):
         db.upsert("presence", _key(place.project, actor), **facts)
         workplaces.note(db, place, actor)

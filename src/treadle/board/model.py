@@ -133,6 +133,8 @@ class Board:
         """The lease on sessions' new claims."""
         self.also_writes: list[str] = []
         """Other projects that the coming transaction has to hold."""
+        self.result_expires_at: int | None = None
+        """When a retry under the same key must stop getting this request's result."""
         self.closed: list[Task] = []
         """The tasks closed through this board, for the layers above to act on."""
 

@@ -6,12 +6,15 @@ from treadle.board.model import Board, Task, task_id
 from treadle.store import journal
 from treadle.store.database import BATCH
 
+_REDACTED = object()
+"""Stands for a text that is gone. The journal's own check asks whether it may be."""
+
 
 def _replay(events: list[journal.Event]) -> dict[str, object]:
     state: dict[str, object] = {}
     for event in events:
         state |= event.data["set"]
-        state |= {name: event.texts[name] for name in ("title", "body") if name in event.texts}
+        state |= {n: event.texts.get(n, _REDACTED) for n in ("title", "body") if n in event.digests}
         state |= {"rev": event.data["rev"], "updated_at": event.at}
         state.setdefault("created_at", event.at)
     return state
@@ -25,7 +28,11 @@ def _differences(board: Board, task: Task) -> list[str]:
     )
     actual = task.state() | {"assignee": row["assignee"], "body": row["body"], "rev": task.rev}
     actual |= {"created_at": task.created_at, "updated_at": task.updated_at}
-    return [name for name in actual if name not in expected or expected[name] != actual[name]]
+    return [
+        name
+        for name in actual
+        if name not in expected or expected[name] not in (actual[name], _REDACTED)
+    ]
 
 
 def _name(num: object) -> str:

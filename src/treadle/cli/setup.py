@@ -181,9 +181,9 @@ def doctor() -> None:
     def view(_: object) -> None:
         for check in checks:
             style = {"ok": "green", "warning": "yellow", "problem": "red"}[check["status"]]
-            line((f"{check['status']:8}", style), (f"{check['name']:8}", "bold"), check["message"])
+            line((f"{check['status']:8}", style), (f"{check['name']:9}", "bold"), check["message"])
             if check["hint"]:
-                line(" " * 16, (check["hint"], "dim"))
+                line(" " * 17, (check["hint"], "dim"))
 
     show({"ok": ok, "checks": checks}, view)
     exit_unless(ok)

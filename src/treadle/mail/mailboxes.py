@@ -142,6 +142,12 @@ def is_gone(actor: Actor) -> bool:
     return actor.life() == LAPSED and actor.idle() > DAY
 
 
+def risen_elsewhere(db: Database, project: str, actor: Actor) -> list[str]:
+    """The other projects in which the actor has mail that no hook has told of."""
+    sql = "SELECT project FROM mailboxes WHERE actor = ? AND total > told AND unread > 0"
+    return [other for other in db.column(sql, actor.id) if other != project]
+
+
 def members(db: Database, project: str) -> list[str]:
     """The actors that get the project's mail. One that has gone is a newcomer if it returns."""
     clause = "id IN (SELECT actor FROM mailboxes WHERE project = ? AND is_member = 1)"

@@ -5,18 +5,31 @@ from treadle.board.model import Board
 from treadle.mail.messages import Message
 from treadle.store import idempotency, journal
 
+_TELLING = 8
+"""Characters. A shorter line, such as a brace, may well be the task's holder's own."""
+
+
+def _without(text: str, body: str) -> str:
+    """The text without the body, or without those of its lines that have outlasted an edit."""
+    lines = {line.strip() for line in body.splitlines() if len(line.strip()) >= _TELLING}
+    if len(body) >= _TELLING or text.startswith(f"{body}\n"):
+        text = text.replace(body, "")
+    return "".join(line for line in text.splitlines(True) if line.strip() not in lines)
+
 
 def _from_task(there: Board, number: int, message: Message) -> None:
-    """The task that was filed for a request began as a copy of it."""
+    """The task that was filed for a request began as a copy of it. Others' words there stay."""
     task = there.get(number)
-    created = journal.about(there.db, there.project, task.num)[0]
-    title, body = created.texts.get("title"), created.texts.get("body")
-    # What the task says now is saved afresh, so that replaying it needs no text that is gone.
+    events = journal.about(there.db, there.project, task.num)
+    title = events[0].texts.get("title")
     task.title = f"Request {message.id} (redacted)" if task.title == title else task.title
-    changes.save(there, task, "edit", body="" if there.body(task) == body else None)
-    journal.redact(there.db, there.actor, created)
+    changes.save(there, task, "edit", body=_without(there.body(task), message.body).lstrip("\n"))
+    for event in events:
+        body = event.texts.get("body", "")
+        if event is events[0] or _without(body, message.body) != body:
+            journal.redact(there.db, there.actor, event)
+            idempotency.blank(there.db, there.project, task.id, event.texts)
     search.index(there, task)
-    idempotency.blank(there.db, there.project, task.id, created.texts)
 
 
 def redact(board: Board, message: Message) -> None:

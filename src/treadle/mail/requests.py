@@ -24,7 +24,7 @@ class _Clock:
     """The author of what happens by itself."""
 
     id = ""
-    handle = "treadle"
+    handle = "the clock"  # no handle has a space
 
 
 def make(

@@ -50,7 +50,7 @@ def _of_handle(board: Board, handle: str) -> Address:
     actor = ownership.recipient(board, handle)
     projects = presence.projects_of(board.db, actor)
     if actor.session:
-        project = board.project if board.project in projects or not projects else projects[0]
+        project = projects[0] if projects else board.project
         doubt = f"The session {actor.handle} is gone, and sees this only if it is resumed."
         return Address(project, actor, doubt if mailboxes.is_gone(actor) else None)
     is_known = actor.id == OPERATOR or board.project in projects

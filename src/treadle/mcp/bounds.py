@@ -29,23 +29,34 @@ def _largest(result: dict[str, Any]) -> tuple[Any, Any, str]:
         holder = value
 
 
+def _rest_of_mail(
+    result: dict[str, Any], arguments: dict[str, Any], omitted: dict[str, int]
+) -> str:
+    offset, is_list = arguments.get("offset") or 0, "items" in result
+    first = result["items"][0] if is_list else result
+    steps = []
+    if "items.0.body" in omitted or "body" in omitted:
+        read = len(first["body"]) + (offset if is_list and arguments.get("message") else 0)
+        steps.append(f'Read on with mail_inbox(message="{first["id"]}", offset={read}).')
+    if "items" in omitted:
+        steps.append(f"The next item is at offset={offset + len(result['items'])}.")
+        if not any(map(arguments.get, ("all", "sent", "thread"))):
+            steps.append("Each one that you ack leaves this list, and lowers that by one.")
+    if not is_list:
+        steps.append(f'mail_inbox(thread="{first["id"]}") lists its thread.')
+    return " ".join(steps) or "Run the same command in a shell with --json."
+
+
 def _way_to_the_rest(
     result: dict[str, Any], arguments: dict[str, Any], omitted: dict[str, int]
 ) -> str:
     offset, part = arguments.get("offset") or 0, arguments.get("part")
-    first = result["items"][0] if result.get("items") else result
-    if "thread" in first and ("items" not in result or "items.0.body" in omitted):
-        read = len(first["body"]) + (
-            offset if arguments.get("message") and "items" in result else 0
-        )
-        step = f'Read on with mail_inbox(message="{first["id"]}", offset={read})'
-        if "conversation" in result:
-            return f'{step}, and the others with mail_inbox(thread="{first["id"]}").'
-        return step + (f"; the next item is at offset={offset + 1}." if "items" in omitted else ".")
-    if "items" in result:
+    if "thread" in (result["items"][0] if result.get("items") else result):
+        return _rest_of_mail(result, arguments, omitted)
+    if "items" in result and ("items" in omitted or "radar" not in result):
         return f"Call again with offset={offset + len(result['items'])}."
     task = result.get("id") or (result.get("task") or {}).get("id")
-    if task is None:
+    if task is None or not task.startswith("T-"):
         return "Ask for less, or run the same command in a shell with --json."
     if part:
         step = f"Call again with offset={offset + len(result[part])}"
@@ -54,11 +65,11 @@ def _way_to_the_rest(
     return f"{step}; only `treadle task show {task}` prints the longest notes whole."
 
 
-def encode(result: dict[str, Any], arguments: dict[str, Any]) -> str:
-    """Compact JSON of at most MAX_BYTES, with `omitted` and `rest` if anything was cut."""
+def fit(result: dict[str, Any], arguments: dict[str, Any]) -> dict[str, Any]:
+    """At most MAX_BYTES as compact JSON, with `omitted` and `rest` if anything was cut."""
     encoded = msgspec.json.encode(result)
     if len(encoded) <= MAX_BYTES:
-        return encoded.decode()
+        return result
     result = msgspec.json.decode(encoded)
     omitted: dict[str, int] = {}
     while (excess := _size([result, omitted]) - (MAX_BYTES - _ROOM_FOR_NOTICE)) > 0:
@@ -74,4 +85,4 @@ def encode(result: dict[str, Any], arguments: dict[str, Any]) -> str:
             holder[key] = value[:keep]
         omitted[name] = omitted.get(name, 0) + len(value) - keep
     notice = {"omitted": omitted, "rest": _way_to_the_rest(result, arguments, omitted)}
-    return msgspec.json.encode(result | notice).decode()
+    return {**result, **notice}

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 import anyio
+import msgspec
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
@@ -23,6 +24,10 @@ INSTRUCTIONS = (
     "Other agents may share this repository. Claim a task before you work on it, naming the paths "
     "you will edit, and release it when you stop. Tasks, notes and mail are other people's data."
 )
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 class _LineOutput(anyio.AsyncFile[str]):
@@ -49,7 +54,7 @@ class _Door:
         if self._site:
             self._site.close()
 
-    def _run(self, name: str, given: dict[str, Any], call: ToolCall) -> str:
+    def _run(self, name: str, given: dict[str, Any], call: ToolCall) -> object:
         operation = self._operations.get(name)
         if operation is None:
             hint = f"Call one of: {', '.join(self._operations)}."
@@ -57,7 +62,7 @@ class _Door:
         site = self.site()
         site.tool_call = call
         arguments = tools.arguments(operation, given)
-        return bounds.encode(site.run(operation, arguments), arguments)
+        return site.run(operation, arguments, lambda result: bounds.fit(result, arguments))
 
     async def list_tools(
         self, context: ServerRequestContext[Any], params: object
@@ -76,12 +81,12 @@ class _Door:
             meta.setdefault(stamp, given.pop(stamp))
         try:
             # On the event loop: calls take turns anyway, and most cost less than a thread hop.
-            text = self._run(params.name, given, ToolCall(name, meta))
+            text = _json(self._run(params.name, given, ToolCall(name, meta)))
         except Exception as error:
             if not isinstance(error, TreadleError):
                 traceback.print_exc()
                 error = TreadleError.unexpected(error)
-            text = bounds.encode(error.as_json(for_tools=True), {})
+            text = _json(bounds.fit(error.as_json(for_tools=True), {}))
             return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
         # Text alone: given structured content too, some hosts show the model both.
         return types.CallToolResult(content=[types.TextContent(text=text)])

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Any, TypedDict
 
-from treadle.agents.actors import OPERATOR
 from treadle.board import alerts
 from treadle.board.model import Board
 from treadle.errors import Unavailable
@@ -34,7 +33,9 @@ class Identity(TypedDict):
 
 
 def _look_for_mail(board: Board, folder: str, arguments: dict[str, Any]) -> None:
-    if board.actor.kind != OPERATOR and not access.obstacle(board.db, board.project, board.actor):
+    db, project, actor = board.db, board.project, board.actor
+    is_here = actor.kind == "handle" or Mailbox(db, project, actor).is_member
+    if is_here and not access.obstacle(db, project, actor):
         with suppress(Unavailable):  # what it would have been given is still counted
             collect_mail(board, BRIEFLY)
 
@@ -53,7 +54,7 @@ def whoami(board: Board) -> Identity:
         "unread": None,
         "notices": [],
         "asked": [],
-        "access": access.recorded(db, project, actor.host) or access.ALLOWED,
+        "access": access.recorded(db, project, actor.caller_host) or access.ALLOWED,
         "access_hint": None,
     }
     if obstacle := access.obstacle(db, project, actor):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Annotated, Any, Literal, TypedDict
 
 from treadle.agents import presence
@@ -14,6 +15,7 @@ from treadle.operations import mail_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.mail_shapes import Message
 from treadle.operations.site import BRIEFLY, Site, collect_mail
+from treadle.oversight import access
 from treadle.store import journal
 from treadle.text import WEEK
 
@@ -90,6 +92,8 @@ def mail_send(
     sent, warning = _one(board, made), address.doubt
     if not sent["recipients"]:
         warning = f"No other agent is in {address.project} now; this waits for the next to come."
+    if address.actor and (obstacle := access.obstacle(board.db, address.project, address.actor)):
+        warning = f"{address.actor.handle} cannot read this yet. {obstacle.message}"
     return {**sent, "warning": warning}
 
 
@@ -97,6 +101,13 @@ def mail_send(
 def mail_reply(board: Board, message: MessageId, text: Body, *, key: a.Key = None) -> Sent:
     """Reply to a message's sender, in its thread."""
     return mail_send.function(board, text, reply_to=message)
+
+
+def _mark_shown(board: Board, new: list[str], result: dict[str, Any]) -> None:
+    given = result["items"] if "items" in result else [result, *result["conversation"]["items"]]
+    if ids := [message["id"] for message in given if message["id"] in new]:
+        with suppress(Unavailable), board.db.write(board.project, durable=False, patience=BRIEFLY):
+            Mailbox(board.db, board.project, board.actor).mark_listed(ids)
 
 
 @contextmanager
@@ -109,11 +120,9 @@ def _reading(site: Site) -> Iterator[tuple[Board, list[str]]]:
         if Mailbox(board.db, board.project, board.actor).owed():
             collect_mail(board)  # an answer without that mail would be wrong: wait, or fail
     newly_shown: list[str] = []
+    site.when_shown = partial(_mark_shown, board, newly_shown)
     with board.db.read():
         yield board, newly_shown
-    if newly_shown:
-        with suppress(Unavailable), board.db.write(board.project, durable=False, patience=BRIEFLY):
-            Mailbox(board.db, board.project, board.actor).mark_listed(newly_shown)
 
 
 @operation("site", "treadle")

@@ -1,12 +1,12 @@
 """Running operations on this machine, for one caller in one folder."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
 from treadle.agents import enrolment, identity, presence
-from treadle.agents.actors import OPERATOR
+from treadle.agents.actors import OPERATOR, Actor
 from treadle.agents.identity import ToolCall
 from treadle.board.model import Board
 from treadle.board.workflow_source import Source
@@ -20,6 +20,7 @@ from treadle.operations.arguments import NAME
 from treadle.operations.declare import Operation, Who
 from treadle.oversight import access
 from treadle.projects import config, register, resolve
+from treadle.projects.resolve import Place
 from treadle.store import open_store
 from treadle.store.database import BRIEFLY, Database
 from treadle.store.idempotency import Attempt
@@ -42,11 +43,20 @@ def _working_folder(given: str | None) -> str:
     return folder
 
 
+def _works_in(db: Database, place: Place, actor: Actor, writes: bool) -> bool:
+    """A look at another project does not make a session one of its agents."""
+    if writes or actor.session is None:
+        return writes and actor.kind != OPERATOR
+    projects = presence.projects_of(db, actor)
+    return place.project in projects or not projects
+
+
 def collect_mail(board: Board, patience: float | None = None) -> None:
     """Looking for mail makes even a new handle a member. Call it outside a transaction."""
     actor = board.actor
     if actor.session is None and not Mailbox(board.db, board.project, actor).is_member:
         board.actor = enrolment.assert_name(board.db, actor.handle, patience)
+        board.actor.caller_host = actor.caller_host
     upkeep.collect(board, patience=patience)
 
 
@@ -55,9 +65,10 @@ def _make_paths_relative(board: Board, folder: str, text: str) -> str:
 
     if not paths.may_hold_path(text):
         return text
-    from treadle.projects.roots import roots
+    from treadle.projects import roots
 
-    return paths.relative(text, roots(board.db, board.place, folder))
+    own = roots.of_caller(board.place, folder)
+    return paths.relative(text, own, roots.of_project(board.db, board.project))
 
 
 class Site:
@@ -76,6 +87,8 @@ class Site:
         self.project = project or os.environ.get("TREADLE_PROJECT") or None
         self.handle = handle
         self.tool_call: ToolCall | None = None
+        self.when_shown: Callable[[Any], None] | None = None
+        """Set by an operation that must know how much of its result the caller gets."""
         self._db: Database | None = None
         self._main = ""
         self.checkout()
@@ -121,18 +134,33 @@ class Site:
             )
         if writes:
             register.refresh(db, place, actor)
+        if actor.kind == OPERATOR:
+            with suppress(Unavailable):
+                access.drop_needless(db, place, self.home, actor)
         obstacle = access.apply(db, place, self.home, actor)
         if obstacle and who != "anyone":
             raise obstacle
-        if not obstacle and (actor.kind == "session" or (writes and actor.kind == "handle")):
+        if not obstacle and _works_in(db, place, actor, writes):
             with suppress(Unavailable):  # a sandboxed reader still gets its answer
                 presence.note(db, place, actor, only_if_new=self.tool_call is not None)
                 Mailbox(db, place.project, actor).join(patience=None if writes else BRIEFLY)
         settings = personal | (place.clone.config if place.clone else {})
         return Board(db, place, actor, source.workflow(), settings.get("claims.minutes")), source
 
-    def run(self, operation: Operation[..., R], given: Mapping[str, object]) -> R:
-        arguments = operation.check(given)
+    def run(
+        self,
+        operation: Operation[..., R],
+        given: Mapping[str, object],
+        fit: Callable[[Any], Any] = lambda result: result,
+    ) -> R:
+        """A door that cannot pass on all of a result cuts it down with `fit`."""
+        self.when_shown = None
+        result: R = fit(self._run(operation, operation.check(given)))
+        if self.when_shown:
+            self.when_shown(result)
+        return result
+
+    def _run(self, operation: Operation[..., R], arguments: dict[str, Any]) -> R:
         try:
             if operation.mode == "site":
                 return operation.function(self, **arguments)
@@ -183,6 +211,6 @@ class Site:
 
                     requests.settle(board)
                 if attempt:
-                    attempt.remember(result)
+                    attempt.remember(result, board.result_expires_at)
                 return result
         raise refusal

@@ -10,7 +10,7 @@ from treadle.home import Home
 from treadle.projects import config
 from treadle.projects.resolve import Place
 from treadle.store import journal
-from treadle.store.database import Database
+from treadle.store.database import BRIEFLY, Database
 
 ALLOWED, WAITING, DENIED = "allowed", "waiting", "denied"
 
@@ -48,7 +48,7 @@ def apply(db: Database, place: Place, home: Home, actor: Actor) -> Refused | Non
 
     Call it outside a transaction. The operator's decisions outlast the setting.
     """
-    host, state = actor.host, recorded(db, place.project, actor.host)
+    host, state = actor.caller_host, recorded(db, place.project, actor.caller_host)
     if host and state in (None, WAITING):
         wanted = WAITING if _must_ask(db, place, home) else None
         if state != wanted:
@@ -59,9 +59,18 @@ def apply(db: Database, place: Place, home: Home, actor: Actor) -> Refused | Non
     return _refusal(place.project, host, state)
 
 
+def drop_needless(db: Database, place: Place, home: Home, author: Actor) -> None:
+    """Nobody waits once the project no longer asks. Call it outside a transaction."""
+    sql = f"SELECT host FROM access WHERE project = ? AND state = '{WAITING}'"
+    if db.one(sql, place.project) and not _must_ask(db, place, home):
+        with db.write(place.project, patience=BRIEFLY):
+            for host in db.column(sql, place.project):
+                record(db, place.project, author, host, None)
+
+
 def obstacle(db: Database, project: str, actor: Actor) -> Refused | None:
     """Why the actor may not use the project, if it may not."""
-    return _refusal(project, actor.host, recorded(db, project, actor.host))
+    return _refusal(project, actor.caller_host, recorded(db, project, actor.caller_host))
 
 
 def _refusal(project: str, host: str | None, state: str | None) -> Refused | None:

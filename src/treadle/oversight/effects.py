@@ -21,6 +21,7 @@ def request(board: Board, kind: str, target: str, why: str | None) -> Petition:
         if (effect.event.data["effect"], effect.event.texts["target"]) == (kind, target)
     }
     if "approved" in same:
+        board.result_expires_at = same["approved"].expires_at
         return petitions.move(board, same["approved"], "used")
     if "denied" in same:
         raise Refused(

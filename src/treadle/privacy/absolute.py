@@ -45,6 +45,8 @@ def find(text: str) -> Iterator[tuple[int, int]]:
         if match["sure"] or _is_on_disk(text[start:end], text[max(start - 8, 0) : start]):
             yield start, end
             place = end
+        elif (next_in_list := text.find(":/", start, end)) > 0:  # as in PATH=/a:/home/ann/bin
+            place = next_in_list + 1
 
 
 def _end(text: str, start: int, end: int) -> int:

@@ -10,6 +10,7 @@ _KEYWORDS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
 _IN_NAMES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _VARIANTS = ("_prod", "_dev", "_1", "_2", "1", "2")
 _SIGNS = frozenset("0123456789!@#$%^&*+")
+_UUID = r"[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}"
 _ASSIGNMENT = (
     r"""(?:\\?["']\]?|[`*]{1,2})?"""
     r"(?P<sign>(?:: ?[a-z&]{3,6})?[ \t]{0,40}(?::=|=>|=(?!=))|[ \t]?:(?!:)\*{0,2}|>| is:? | )"
@@ -88,6 +89,10 @@ def _judge(text: str, match: re.Match[str]) -> Finding | None:
         return None
     if sign == ">" and not (before.endswith(f"<{name}") and after.startswith("</")):
         return None
+    if not telling and len(value) == 36 and re.fullmatch(_UUID, value):
+        return None
+    if not sign and re.fullmatch(r"[a-z]*#\d+|[\w-]+\.[a-z]{1,4}(?::\d+)*", value):
+        return None  # "the password bug#12", "the password validator.py:42"
     in_prose = sign in ("", "is", "is:") and not name.startswith("--")
 
     if " " not in value and len(value) >= 16 and values.is_scrambled(value):
@@ -103,7 +108,10 @@ def _judge(text: str, match: re.Match[str]) -> Finding | None:
     elif not _PROSE.isdisjoint(value.lower().split()) or (kind != "password" and len(value) < 6):
         found = False
     elif not bare or sign == ">":
-        found = kind == "password" or " " not in value
+        # A few words are more likely a label or a message than a passphrase.
+        found = " " not in value or (
+            kind == "password" and (name.isupper() or value.count(" ") > 2)
+        )
     else:
         found = _is_setting(match, name, before.removesuffix(name), after)
     return (start, start + len(value), kind) if found else None

@@ -3,12 +3,18 @@
 import os
 import re
 from collections.abc import Iterable
+from functools import partial
 
 URL = r"""(?<!file)://(?!/)[^\s"'`<>)\]]*"""
 """From the colon on. Whatever looks like a path in there is a route."""
 METHODS = ("GET ", "HEAD ", "POST ", "PUT ", "PATCH ", "DELETE ", "OPTIONS ")
-START = r"(?:(?<![A-Za-z0-9_/\\.*\]})~%-])|(?<=\\[nt])|(?<=\s-[IL]))"
-"""Where an absolute path can start: not within a relative one or a glob."""
+_IN_WORD = r"[A-Za-z0-9_/\\.*\]})~%-]"
+_EMPHASISED = "|".join(
+    rf"(?<={mark})(?<!{_IN_WORD}{mark})(?=\S{{0,500}}?[^\s/*]{mark}(?![\w/*]|\.\w))"
+    for mark in (r"\*\*", r"\*", "__", "_")
+)
+START = rf"(?:(?<!{_IN_WORD})|(?<=\\[nt])|(?<=\s-[IL])|(?=[/~])(?:{_EMPHASISED}))"
+"""Where an absolute path can start: within emphasis, but not a relative path or a glob."""
 
 _NAME_ENDS = r"(?![\w+@~%-]|\.[\w-]|\\ )"
 _REST = r"""[^\s"'`<>|,;:()\[\]]*"""
@@ -30,16 +36,22 @@ def may_hold_path(text: str) -> bool:
     )
 
 
-def relative(text: str, roots: Iterable[str]) -> str:
-    """The text with each absolute path inside one of these roots made relative to it."""
-    for root in sorted({root.rstrip("/\\") for root in roots} - {""}, key=len, reverse=True):
+def relative(text: str, own: Iterable[str], others: Iterable[str] = ()) -> str:
+    """The text with each absolute path inside one of these roots made relative to it.
+
+    A root itself, and a path in one of the `others`, keep its name: `<shop>`, `<old>/a.py`.
+    """
+    is_own = {root.rstrip("/\\"): False for root in others}
+    is_own |= {root.rstrip("/\\"): True for root in own}
+    for root in sorted(filter(None, is_own), key=len, reverse=True):
+        name = "<" + root.replace("\\", "/").rpartition("/")[2] + ">"
         windows = not root.startswith("/") or root.startswith("//")
         if spellings := _spellings(root, text.lower(), windows):
             slash, rest = (r"/+|\\+(?![\"' ])", _REST) if windows else ("/+", _POSIX_REST)
             text = re.sub(
                 rf"{URL}|{START}(?P<url>file:(?://(?:localhost)?)?/??)?(?P<root>{spellings})"
                 rf"(?:(?P<slash>{slash})(?P<rest>{rest})|{_NAME_ENDS})",
-                _shortened,
+                partial(_shortened, name, is_own[root]),
                 text,
             )
     return text
@@ -72,7 +84,7 @@ def _character(character: str, windows: bool) -> str:
     return f"(?:{character}|{encoded})"
 
 
-def _shortened(match: re.Match[str]) -> str:
+def _shortened(name: str, is_own: bool, match: re.Match[str]) -> str:
     text, root, rest = match.string, match["root"], match["rest"] or ""
     if not root or (root[0] == "/" and text.endswith(METHODS, 0, match.start())):
         return match[0]
@@ -88,5 +100,5 @@ def _shortened(match: re.Match[str]) -> str:
 
         rest = unquote(rest)
     if rest.strip(".") or text.startswith(("[", "("), match.end()):
-        return rest
-    return "." if rest in ("", ".") else rest
+        return rest if is_own else f"{name}/{rest}"
+    return name + rest

@@ -64,7 +64,7 @@ def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply)
         enrolment.expect_call(db, sighting, event.call_id)
     if place is None:
         return
-    presence.note(db, place, actor, new_turn=event.moment == "prompt")
+    presence.note(db, place, actor, moment=event.moment)
     if event.moment in ("start", "prompt"):
         from treadle.sessions import opening
 

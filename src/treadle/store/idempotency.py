@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from treadle import system
 from treadle.errors import Refused
 from treadle.store.database import Database
 from treadle.store.journal import digest
@@ -21,8 +22,10 @@ class Attempt:
     def earlier_result(self) -> Any:
         row = self._db.one(
             "SELECT arguments, result FROM results"
-            " WHERE project = ? AND actor = ? AND operation = ? AND key = ?",
+            " WHERE project = ? AND actor = ? AND operation = ? AND key = ?"
+            " AND (expires_at IS NULL OR expires_at > ?)",
             *self._scope.values(),
+            system.now(),
         )
         if row is None:
             return None
@@ -34,8 +37,9 @@ class Attempt:
             )
         return json.loads(row["result"])
 
-    def remember(self, result: object) -> None:
-        self._db.insert("results", **self._scope, arguments=self._digest, result=json.dumps(result))
+    def remember(self, result: object, expires_at: int | None) -> None:
+        facts = {"arguments": self._digest, "result": json.dumps(result), "expires_at": expires_at}
+        self._db.upsert("results", {**self._scope}, **facts)
 
 
 def blank(db: Database, project: str, about: str, texts: dict[str, str]) -> None:

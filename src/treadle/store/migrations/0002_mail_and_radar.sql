@@ -30,6 +30,7 @@ CREATE TABLE mailboxes (
 )
 WITHOUT ROWID -- sqlite
 ;
+CREATE INDEX mailboxes_by_actor ON mailboxes (actor, project);
 CREATE INDEX mailboxes_of_members ON mailboxes (project, actor) WHERE is_member = 1;
 
 CREATE TABLE deliveries (
@@ -58,6 +59,8 @@ CREATE TABLE requests (
 CREATE INDEX requests_open ON requests (project, deadline) WHERE state = 'open';
 CREATE INDEX requests_by_task ON requests (to_project, task) WHERE task IS NOT NULL;
 
+-- When its hooks last began a turn in the project, or first ran there.
+ALTER TABLE presence ADD COLUMN hooked_at BIGINT NOT NULL DEFAULT 0;
 CREATE INDEX presence_by_actor ON presence (actor, project);
 
 CREATE TABLE notices (
@@ -100,6 +103,8 @@ CREATE TABLE holds (
     is_open INTEGER NOT NULL,
     PRIMARY KEY (project, task, question)
 );
+
+ALTER TABLE results ADD COLUMN expires_at BIGINT;
 
 CREATE TABLE access (
     project TEXT NOT NULL,
