@@ -1,7 +1,9 @@
 import json
 import os
 import re
+import subprocess
 import sys
+import time
 
 import anyio
 import psutil
@@ -148,3 +150,28 @@ def test_descriptors_stay_flat_and_the_server_ends_with_its_input(world):
     assert descriptors_after(2) == descriptors_after(100)
     server.process.stdin.close()
     assert server.process.wait(30) == 0
+
+
+def test_a_client_may_send_much_before_it_reads_anything(local):
+    server, body = local.mcp(), "é" * 7_000
+    for number in range(30):  # far more than either pipe holds
+        arguments = {"name": "mail_send", "arguments": {"text": body, "to": "@bob"}}
+        server._send(id=100 + number, method="tools/call", params=arguments)
+    replies = [json.loads(server.process.stdout.readline()) for _ in range(30)]
+    assert sorted(reply["id"] for reply in replies) == list(range(100, 130))
+    assert {json.loads(reply["result"]["content"][0]["text"])["body"] for reply in replies} == {
+        body
+    }
+
+
+def test_it_also_serves_into_a_file(local):
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}}
+    hello["clientInfo"] = {"name": "test-client", "version": "0"}
+    out = local.root / "out"
+    with out.open("w") as file:
+        server = local.spawn(TREADLE, "mcp", stdin=subprocess.PIPE, stdout=file, text=True)
+    request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+    print(json.dumps(request), file=server.stdin, flush=True)
+    while not out.read_text().endswith("\n") and server.poll() is None:
+        time.sleep(0.05)
+    assert json.loads(out.read_text())["result"]["serverInfo"]["name"] == "treadle"

@@ -178,10 +178,10 @@ def deliver(db: Database, message: str, project: str, recipients: list[str]) -> 
 def progress(db: Database, ids: list[str], only: Actor | None = None) -> dict[str, dict[str, str]]:
     """How far each of these messages has got with each of its recipients (or one), by handle."""
     found: dict[str, dict[str, str]] = {message: {} for message in ids}
-    for row in db.query(
+    for row in db.query(  # `|| ''`, as in `Mailbox._mark`
         "SELECT message, handle, CASE WHEN is_read = 1 THEN 2"
         " WHEN is_listed = 1 OR number <= told THEN 1 ELSE 0 END AS step"
-        " FROM deliveries d JOIN mailboxes b ON b.project = d.project AND b.actor = d.actor"
+        " FROM deliveries d JOIN mailboxes b ON b.project = d.project || '' AND b.actor = d.actor"
         f" JOIN actors ON id = d.actor WHERE message IN {marks(ids)}"
         + (" AND d.actor = ?" if only else ""),
         *ids,

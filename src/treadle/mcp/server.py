@@ -1,6 +1,5 @@
 """`treadle mcp`: the operations over standard input and output."""
 
-import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,7 +13,7 @@ from mcp.server.stdio import stdio_server
 
 from treadle.errors import BadInput, TreadleError
 from treadle.hosts.base import SERVER
-from treadle.mcp import bounds, tools
+from treadle.mcp import bounds, pipes, tools
 from treadle.operations import catalogue
 from treadle.operations.site import Site, ToolCall
 from treadle.version import VERSION
@@ -28,16 +27,6 @@ INSTRUCTIONS = (
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
-
-
-class _LineOutput(anyio.AsyncFile[str]):
-    """Standard output that flushes each line itself, which saves every reply a thread hop."""
-
-    def __init__(self) -> None:
-        super().__init__(open(sys.stdout.fileno(), "w", 1, "utf-8", newline="\n", closefd=False))  # noqa: SIM115
-
-    async def flush(self) -> None:
-        pass
 
 
 class _Door:
@@ -106,7 +95,7 @@ async def _serve(open_site: Callable[[], Site], toolsets: list[str]) -> None:
     )
     server.middleware.clear()  # the SDK's tracing costs every call time, and we export no traces
     try:
-        async with stdio_server(stdout=_LineOutput()) as (reader, writer):
+        async with stdio_server(*pipes.standard()) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
     finally:
         door.close()
