@@ -1,13 +1,18 @@
 """How tasks look in a terminal."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from treadle.cli import screen
 from treadle.cli.screen import Part, ago, block, cells, fit, line, pad
 from treadle.operations import shapes
-from treadle.operations.petition_shapes import Petition
-from treadle.operations.tasks import TaskDetail
 from treadle.text import some
+
+if TYPE_CHECKING:  # most commands that show a task need not load what edits one
+    from treadle.operations.petition_shapes import Petition
+    from treadle.operations.tasks import TaskDetail
 
 LIFE_STYLES = {"live": "green", "silent": "yellow", "lapsed": "red"}
 _LEAST_TITLE = 16
