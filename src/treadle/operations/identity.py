@@ -6,14 +6,14 @@ from typing import Any, TypedDict
 from treadle.board import alerts
 from treadle.board.model import Board
 from treadle.errors import Unavailable
-from treadle.mail import notices
+from treadle.mail import notices, upkeep
 from treadle.mail.mailboxes import Mailbox
 from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.notices import Notice, posted
 from treadle.operations.petition_shapes import Petition
-from treadle.operations.site import BRIEFLY, collect_mail
 from treadle.oversight import access, petitions
+from treadle.store.database import BRIEFLY
 
 _NOTICES_SHOWN = 5
 
@@ -37,7 +37,7 @@ def _look_for_mail(board: Board, folder: str, arguments: dict[str, Any]) -> None
     is_here = actor.kind == "handle" or Mailbox(db, project, actor).is_member
     if is_here and not access.obstacle(db, project, actor):
         with suppress(Unavailable):  # what it would have been given is still counted
-            collect_mail(board, BRIEFLY)
+            upkeep.collect(board, patience=BRIEFLY)
 
 
 @operation("read", "treadle", prepare=_look_for_mail, who="anyone")

@@ -8,15 +8,16 @@ from typing import Annotated, Any, Literal, TypedDict
 from treadle.agents import presence
 from treadle.board.model import Board
 from treadle.errors import BadInput, Refused, Unavailable
-from treadle.mail import mailboxes, messages, redaction, requests, sending
+from treadle.mail import mailboxes, messages, redaction, requests, sending, upkeep
 from treadle.mail.mailboxes import Mailbox
 from treadle.operations import arguments as a
 from treadle.operations import mail_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.mail_shapes import Message
-from treadle.operations.site import BRIEFLY, Site, collect_mail
+from treadle.operations.site import Site
 from treadle.oversight import access
 from treadle.store import journal
+from treadle.store.database import BRIEFLY
 from treadle.text import WEEK
 
 MAX_PAGE = 100
@@ -115,10 +116,10 @@ def _reading(site: Site) -> Iterator[tuple[Board, list[str]]]:
     """A snapshot of the caller's mail, and a list for those messages that it shows first."""
     board, _ = site.enter(writes=False)
     try:
-        collect_mail(board, BRIEFLY)
+        upkeep.collect(board, patience=BRIEFLY)
     except Unavailable:
         if Mailbox(board.db, board.project, board.actor).owed():
-            collect_mail(board)  # an answer without that mail would be wrong: wait, or fail
+            upkeep.collect(board)  # an answer without that mail would be wrong: wait, or fail
     newly_shown: list[str] = []
     site.when_shown = partial(_mark_shown, board, newly_shown)
     with board.db.read():
@@ -176,7 +177,7 @@ def _hold_both_ends(board: Board, *references: str) -> None:
 
 
 def _prepare_ack(board: Board, folder: str, arguments: dict[str, Any]) -> None:
-    collect_mail(board)
+    upkeep.collect(board)
     if arguments["request"] == "cancel":
         _hold_both_ends(board, *arguments["ids"])
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from treadle.agents import enrolment, identity, presence
+from treadle.agents import identity, presence
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.agents.identity import ToolCall
 from treadle.board.model import Board
@@ -14,8 +14,8 @@ from treadle.errors import BadInput, Refused, TreadleError, Unavailable
 from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import Home
-from treadle.mail import upkeep
 from treadle.mail.mailboxes import Mailbox
+from treadle.operations import prose
 from treadle.operations.arguments import NAME
 from treadle.operations.declare import Operation, Who
 from treadle.oversight import access
@@ -28,7 +28,7 @@ from treadle.text import storable
 
 R = TypeVar("R")
 
-__all__ = ["BRIEFLY", "Site", "ToolCall", "collect_mail"]
+__all__ = ["Site", "ToolCall"]
 
 
 def _working_folder(given: str | None) -> str:
@@ -49,26 +49,6 @@ def _works_in(db: Database, place: Place, actor: Actor, writes: bool) -> bool:
         return writes and actor.kind != OPERATOR
     projects = presence.projects_of(db, actor)
     return place.project in projects or not projects
-
-
-def collect_mail(board: Board, patience: float | None = None) -> None:
-    """Looking for mail makes even a new handle a member. Call it outside a transaction."""
-    actor = board.actor
-    if actor.session is None and not Mailbox(board.db, board.project, actor).is_member:
-        board.actor = enrolment.assert_name(board.db, actor.handle, patience)
-        board.actor.caller_host = actor.caller_host
-    upkeep.collect(board, patience=patience)
-
-
-def _make_paths_relative(board: Board, folder: str, text: str) -> str:
-    from treadle.privacy import paths
-
-    if not paths.may_hold_path(text):
-        return text
-    from treadle.projects import roots
-
-    own = roots.of_caller(board.place, folder)
-    return paths.relative(text, own, roots.of_project(board.db, board.project))
 
 
 class Site:
@@ -174,15 +154,6 @@ class Site:
         except OSError as error:
             raise Unavailable.of(error) from error
 
-    def _tidy_prose(
-        self, operation: Operation[..., R], board: Board, arguments: dict[str, Any]
-    ) -> None:
-        for name, value in arguments.items():
-            if value and operation.parameters[name].is_prose:
-                texts = [value] if isinstance(value, str) else value
-                tidied = [_make_paths_relative(board, self.folder, text) for text in texts]
-                arguments[name] = tidied[0] if isinstance(value, str) else tuple(tidied)
-
     def _write(
         self, operation: Operation[..., R], board: Board, source: Source, arguments: dict[str, Any]
     ) -> R:
@@ -192,7 +163,7 @@ class Site:
             attempt = Attempt(db, board.project, board.actor.id, operation.name, key, arguments)
             if result := attempt.earlier_result():  # whatever has happened to the files since
                 return result
-        self._tidy_prose(operation, board, arguments)
+        prose.tidy(operation, board, self.folder, arguments)
         if operation.prepare:
             operation.prepare(board, self.folder, arguments)
         with db.write(*{board.project, *board.also_writes}):

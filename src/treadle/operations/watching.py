@@ -9,8 +9,9 @@ from treadle.board.model import Board
 from treadle.errors import TreadleError, Unavailable
 from treadle.mail import messages, upkeep
 from treadle.mail.mailboxes import Mailbox
-from treadle.operations.site import BRIEFLY, Site, collect_mail
+from treadle.operations.site import Site
 from treadle.oversight import access
+from treadle.store.database import BRIEFLY
 from treadle.text import timestamp
 
 LONGEST_PAUSE = 900.0
@@ -36,7 +37,7 @@ class _Watch:
     def _enter(self) -> Board:
         """Only after trouble: each entry renews the caller's lease, and watching is not working."""
         board, _ = self.site.enter(writes=False)
-        collect_mail(board)
+        upkeep.collect(board)
         if board.db.id != self._store:
             self._store, self._seen = board.db.id, 0
         self.has_started = True
