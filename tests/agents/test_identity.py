@@ -58,8 +58,8 @@ def test_a_server_with_a_wrong_session_id_falls_back_on_its_host(local):
     )
 
 
-def test_each_server_of_a_client_without_sessions_is_an_agent_until_it_exits(world):
-    (task,), first, second = world.add(), world.mcp(), world.mcp()
+def test_each_server_of_a_client_without_sessions_is_an_agent_until_it_exits(local):
+    (task,), first, second = local.add(), local.mcp(), local.mcp()
     first.call("claim", task=task)
     assert second.call("claim", task=task)["error"]["holder"] == "test-client-1"
     first.process.stdin.close()

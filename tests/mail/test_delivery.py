@@ -21,8 +21,8 @@ def test_one_line_when_unread_mail_rose_and_never_the_body(world, moment):
     assert "2 unread messages, the latest a request from ann." in session.says(moment, **READ)
 
 
-def test_new_mail_is_told_though_the_count_is_the_same_and_read_mail_never_is(world):
-    session, ann = world.session(), world.client("ann")
+def test_new_mail_is_told_though_the_count_is_the_same_and_read_mail_never_is(local):
+    session, ann = local.session(), local.client("ann")
     first = ann.mail_send("a", to="@claude-1")["id"]
     assert session.prompt()
     session.ok("mail", "ack", first)

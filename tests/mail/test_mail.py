@@ -74,12 +74,12 @@ def test_replies_go_back_to_the_sender_in_one_thread_across_projects(world, bill
     assert [message["body"] for message in others] == ["Refunds?", "Also credits"]
 
 
-def test_a_reply_to_a_session_that_has_gone_reaches_its_project(world, billing, member):
-    cy, session = member("cy", billing), world.session()
+def test_a_reply_to_a_session_that_has_gone_reaches_its_project(local, billing, member):
+    cy, session = member("cy", billing), local.session()
     sent = session.ok("mail", "send", "Refunds?", "--to", "project:billing")
     session.hook("SessionEnd", reason="other")
     assert cy.mail_reply(sent["id"], "Yes")["to"] == "project:shop"
-    assert bodies(world.client("next")) == ["Yes"]
+    assert bodies(local.client("next")) == ["Yes"]
 
 
 def test_a_project_cannot_read_or_touch_a_thread_that_it_is_not_in(world, billing, member):
@@ -145,9 +145,9 @@ def test_bad_mail_is_refused_and_nothing_is_stored(local, arguments, code):
     assert local.snapshot() == before
 
 
-def test_mail_to_a_handle_not_yet_in_use_waits_and_says_so(world):
-    assert "Nobody has worked as kim" in world.client().mail_send("hi", to="@kim")["warning"]
-    assert "1 unread message" in world.session(TREADLE_AGENT="kim").briefing
+def test_mail_to_a_handle_not_yet_in_use_waits_and_says_so(local):
+    assert "Nobody has worked as kim" in local.client().mail_send("hi", to="@kim")["warning"]
+    assert "1 unread message" in local.session(TREADLE_AGENT="kim").briefing
 
 
 def test_acknowledging_what_is_not_mine_marks_nothing(world, member):

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from real.agents import HOSTS, Claude, Codex, InteractiveClaude, InteractiveCodex, started
+from real.agents import Claude, Codex, InteractiveClaude, InteractiveCodex, Pi, started
 
 
 def send(machine, host, text="zebrafish"):
@@ -12,7 +12,7 @@ def delivery(machine, message):
     return machine.treadle("mail", "show", message)["delivery"]
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", [Claude, Codex, Pi])
 def test_mail_sent_during_a_turn_is_in_the_next_request_of_that_turn_once(machine, host):
     (agent,) = started(host(machine))
     message = send(machine, host)

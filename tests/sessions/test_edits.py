@@ -99,17 +99,17 @@ def test_uncommitted_edits_warn_once_with_no_task_at_all(world):
 
 
 @pytest.mark.parametrize("how", ["committed", "reverted", "worktree removed"])
-def test_a_footprint_lasts_only_while_git_shows_the_edit(world, how):
-    side = world.worktree("side")
-    world.session(cwd=side).edit("src/cart.py")
-    assert world.ok("who")["items"][0]["files"] == ["src/cart.py"]
+def test_a_footprint_lasts_only_while_git_shows_the_edit(local, how):
+    side = local.worktree("side")
+    local.session(cwd=side).edit("src/cart.py")
+    assert local.ok("who")["items"][0]["files"] == ["src/cart.py"]
     if how == "committed":
-        world.commit(side)
+        local.commit(side)
     elif how == "reverted":
-        world.git("checkout", "--", ".", cwd=side)
+        local.git("checkout", "--", ".", cwd=side)
     else:
-        world.git("worktree", "remove", "--force", str(side))
-    assert world.session("codex").edit("src/cart.py") == (True, "")
+        local.git("worktree", "remove", "--force", str(side))
+    assert local.session("codex").edit("src/cart.py") == (True, "")
 
 
 def files(world):
