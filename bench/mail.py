@@ -1,6 +1,5 @@
 """Measures mail in a project of 100,000 messages, all sent in the usual way."""
 
-import argparse
 import json
 import random
 from collections.abc import Iterator
@@ -14,8 +13,8 @@ from measure import (
     TREADLE,
     Server,
     cpu_seconds,
+    main,
     paired,
-    scratch_repository,
 )
 
 from treadle import Client
@@ -90,18 +89,10 @@ def processes(runs: int) -> Iterator[bool]:
         yield paired(f"treadle mail {name}", CLI_TARGET, runs, partial(cpu_seconds, command))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--messages", type=int, default=100_000)
-    parser.add_argument(
-        "--runs", type=int, default=40, help="pairs a process; MCP gets five times as many"
-    )
-    options = parser.parse_args()
-    with scratch_repository(f"{options.messages:,} messages") as repository:
-        fill(repository, options.messages)
-        met = [*mcp_calls(options.runs * 5), *processes(options.runs)]
-    print(f"{sum(met)} of {len(met)} targets met")
+def measure(repository: Path, size: int, runs: int) -> list[bool]:
+    fill(repository, size)
+    return [*mcp_calls(runs * 5), *processes(runs)]
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, "messages", 100_000, measure)

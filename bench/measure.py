@@ -4,6 +4,7 @@ Each process is timed by its CPU time, right after one run of the floor, and the
 median of those pairs' ratios. MCP calls are timed by the clock, from request to reply.
 """
 
+import argparse
 import compileall
 import itertools
 import json
@@ -110,3 +111,18 @@ class Server(subprocess.Popen[str]):
             verdict = "" if median <= MCP_TARGET_MS else "  MISSED"
             print(f"MCP {label:34} {median:6.1f} ms  (target {MCP_TARGET_MS} ms){verdict}")
             yield median <= MCP_TARGET_MS
+
+
+def main(
+    description: str | None, noun: str, size: int, measure: Callable[[Path, int, int], list[bool]]
+) -> None:
+    """`measure` gets a repository, how many of `noun` to fill it with, and the number of runs."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(f"--{noun}", dest="size", type=int, default=size)
+    parser.add_argument(
+        "--runs", type=int, default=40, help="pairs a process; MCP gets five times as many"
+    )
+    options = parser.parse_args()
+    with scratch_repository(f"{options.size:,} {noun}") as repository:
+        met = measure(repository, options.size, options.runs)
+    print(f"{sum(met)} of {len(met)} targets met")

@@ -11,15 +11,15 @@ import json
 import os
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+from measure import TREADLE
+
 import treadle
 
-TREADLE = str(Path(sys.executable).with_name("treadle"))
 TARGET_SECONDS = 2.0
 AGENTS, FILES_EACH = 8, 20
 

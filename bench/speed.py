@@ -1,6 +1,5 @@
 """Measures hooks, commands and MCP calls on a board of 10,000 tasks."""
 
-import argparse
 import json
 import os
 import random
@@ -16,8 +15,8 @@ from measure import (
     TREADLE,
     Server,
     cpu_seconds,
+    main,
     paired,
-    scratch_repository,
 )
 
 from treadle import Client
@@ -116,22 +115,14 @@ def mcp_calls(runs: int) -> Iterator[bool]:
     return server.report()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", type=int, default=10_000)
-    parser.add_argument(
-        "--runs", type=int, default=40, help="pairs a process; MCP gets five times as many"
-    )
-    options = parser.parse_args()
-    with scratch_repository(f"{options.tasks:,} tasks") as repository:
-        fill(repository, options.tasks)
-        met = [
-            *hooks(repository, Path.home() / ".treadle", options.runs),
-            *mcp_calls(options.runs * 5),
-            *commands(options.runs),
-        ]
-    print(f"{sum(met)} of {len(met)} targets met")
+def measure(repository: Path, size: int, runs: int) -> list[bool]:
+    fill(repository, size)
+    return [
+        *hooks(repository, Path.home() / ".treadle", runs),
+        *mcp_calls(runs * 5),
+        *commands(runs),
+    ]
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, "tasks", 10_000, measure)

@@ -11,7 +11,7 @@ from treadle.agents.actors import Actor
 from treadle.errors import Unavailable
 from treadle.git import layout
 from treadle.projects.resolve import Place
-from treadle.store.database import Database
+from treadle.store.database import BRIEFLY, Database
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,6 +89,6 @@ def confirmed(db: Database, project: str, footprints: list[Footprint]) -> list[F
         by_worktree.setdefault(footprint.worktree, []).append(footprint)
     stale = {f for tree, there in by_worktree.items() for f in _gone(tree, there, db.patience)}
     if stale:
-        with suppress(Unavailable), db.write(project, durable=False, patience=0.25):
+        with suppress(Unavailable), db.write(project, durable=False, patience=BRIEFLY):
             forget(db, list(stale))
     return [footprint for footprint in footprints if footprint not in stale]

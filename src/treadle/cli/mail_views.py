@@ -25,7 +25,7 @@ def sent(message: mail.Sent) -> None:
 
 def _state(request: Request) -> str:
     if request["state"] == "open":
-        return f"open until {request['deadline'][:16].replace('T', ' ')} UTC"
+        return f"open until {screen.when(request['deadline'])} UTC"
     taken = f": {request['task']}, by {request['accepted_by']}" if request["task"] else ""
     return request["state"] + taken
 

@@ -16,7 +16,7 @@ def notice() -> None:
 
 
 def _until(posted: notices.Notice) -> str:
-    return f"until {posted['expires'][:16].replace('T', ' ')} UTC"
+    return f"until {screen.when(posted['expires'])} UTC"
 
 
 @notice.command()

@@ -106,6 +106,11 @@ def ago(timestamp: str) -> str:
     return age(system.now() - int(datetime.fromisoformat(timestamp).timestamp() * 1000))
 
 
+def when(timestamp: str) -> str:
+    """The date, and the time to the minute."""
+    return f"{timestamp[:10]} {timestamp[11:16]}"
+
+
 def rest_of(page: Mapping[str, Any], offset: int | None) -> None:
     """Say what a page leaves out."""
     shown = (offset or 0) + len(page["items"])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from treadle.cli import screen
-from treadle.cli.screen import Part, ago, block, cells, fit, line, pad
+from treadle.cli.screen import Part, ago, block, cells, fit, line, pad, when
 from treadle.operations import shapes
 from treadle.text import some
 
@@ -77,10 +77,6 @@ def happened(change: shapes.Change) -> str:
     return " ".join([*parts, ", ".join(change["fields"])]).strip()
 
 
-def _when(timestamp: str) -> str:
-    return f"{timestamp[:10]} {timestamp[11:16]}"
-
-
 def heading(text: str) -> None:
     line()
     line((text, "bold"))
@@ -124,8 +120,8 @@ def _facts(task: TaskDetail) -> dict[str, str]:
         "source": task["source"] or "",
         "branch": task["branch"] or "",
         "pr": f"#{task['pr']}" if task["pr"] else "",
-        "created": f"{_when(task['created'])} UTC",
-        "updated": f"{_when(task['updated'])} UTC, rev {task['rev']}",
+        "created": f"{when(task['created'])} UTC",
+        "updated": f"{when(task['updated'])} UTC, rev {task['rev']}",
         "next": ", ".join(task["next_statuses"]),
     }
 
@@ -151,13 +147,13 @@ def detail(task: TaskDetail) -> None:
     petitions("Questions", task["questions"])
     heading("History")
     for change in task["history"]:
-        labelled(f"  {_when(change['at'])}", f"@{change['by']} {happened(change)}", 20)
+        labelled(f"  {when(change['at'])}", f"@{change['by']} {happened(change)}", 20)
         if change["why"]:
             labelled("why".rjust(18), change["why"], 20)
     if task["notes"]:
         heading("Notes")
     for note in task["notes"]:
-        block(f"{_when(note['at'])}  @{note['by']}", 2, "dim")
+        block(f"{when(note['at'])}  @{note['by']}", 2, "dim")
         block(note["text"], 4)
 
 

@@ -29,6 +29,14 @@ def _read(*parts: str) -> str:
         return ""
 
 
+def _links(common: str) -> dict[str, str]:
+    """Where each linked worktree's `.git` file should be, by that worktree's git directory."""
+    folder = os.path.join(common, "worktrees")
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    git_dirs = [os.path.join(folder, name) for name in names]
+    return {each: os.path.join(each, link) for each in git_dirs if (link := _read(each, "gitdir"))}
+
+
 class Checkout:
     """A worktree (`root`), its own git directory, and the one that the whole clone shares."""
 
@@ -77,11 +85,9 @@ class Checkout:
             return self.root
         if os.path.basename(self.common) == ".git" and not self._is_bare():
             return os.path.dirname(self.common)
-        folder = os.path.join(self.common, "worktrees")
-        head = _read(self.common, "HEAD")
-        names = os.listdir(folder) if os.path.isdir(folder) else []
-        for name in sorted(names, key=lambda name: (_read(folder, name, "HEAD") != head, name)):
-            link = os.path.join(folder, name, _read(folder, name, "gitdir"))
+        head, links = _read(self.common, "HEAD"), _links(self.common)
+        for git_dir in sorted(links, key=lambda each: (_read(each, "HEAD") != head, each)):
+            link = links[git_dir]
             if os.path.isfile(link):
                 return os.path.dirname(os.path.realpath(link))
         return self.root
@@ -120,10 +126,7 @@ class Checkout:
 
 def linked_worktrees(common: str) -> list[str]:
     """The roots of a clone's worktrees, other than its main one. Some may be gone."""
-    folder = os.path.join(common, "worktrees")
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    links = [os.path.join(folder, n, link) for n in names if (link := _read(folder, n, "gitdir"))]
-    return [os.path.dirname(os.path.realpath(link)) for link in links]
+    return [os.path.dirname(os.path.realpath(link)) for link in _links(common).values()]
 
 
 def normalise_remote(url: str, base: str = "") -> str:

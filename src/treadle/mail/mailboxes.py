@@ -122,7 +122,6 @@ class Mailbox:
     def mark_read(self, ids: list[str]) -> list[str]:
         """Returns those that were unread. Newcomers are spared them, unless they are requests."""
         marked = self._mark("is_read", ids)
-        self.unread -= len(marked)
         sql = f"UPDATE mailboxes SET unread = unread - ? WHERE {_MINE}"
         self.db.run(sql, len(marked), *self._key)
         self.db.run(

@@ -7,7 +7,7 @@ import os
 
 from treadle import files
 from treadle.errors import BadInput, NotFound, Refused, TreadleError
-from treadle.git.layout import Checkout, config_path
+from treadle.git.layout import Checkout, config_path, locate
 from treadle.projects import config, marker
 from treadle.store.database import Database
 from treadle.text import some
@@ -124,6 +124,11 @@ def find(
     elif place:
         place.checkout = checkout
     return place
+
+
+def for_hook(db: Database, cwd: str, home: str) -> Place | None:
+    """Hooks have no --project, and carry on with the last valid config."""
+    return find(db, locate(cwd, home), os.environ.get("TREADLE_PROJECT"), forgiving=True)
 
 
 def not_found(

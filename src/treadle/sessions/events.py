@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from treadle.agents import actors, enrolment, presence
 from treadle.agents.enrolment import Sighting
 from treadle.board.model import Board
-from treadle.git import layout
 from treadle.home import Home
 from treadle.hosts.base import HookEvent, Host
 from treadle.mail import upkeep
@@ -27,8 +24,7 @@ def _after_tool(board: Board, home: Home, reply: Reply) -> None:
 
 def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply) -> None:
     """An edit is judged before any write, so a busy store cannot switch the guard off."""
-    named = os.environ.get("TREADLE_PROJECT")
-    place = resolve.find(db, layout.locate(event.cwd, home.folder), named, forgiving=True)
+    place = resolve.for_hook(db, event.cwd, home.folder)
     targets = edits.locate(db, home.folder, place, event.edits or [])
     sighting = Sighting.of(host, event.session, host.process())
     actor = enrolment.known(db, sighting.session)

@@ -10,7 +10,6 @@ from treadle.agents import enrolment
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.board.model import Board
 from treadle.errors import Unavailable
-from treadle.git import layout
 from treadle.home import Home
 from treadle.hosts.base import HookEvent, Host
 from treadle.mail import mailboxes, messages, upkeep
@@ -89,9 +88,8 @@ class _Waiter:
 
 def wait(db: Database, home: Home, host: Host, event: HookEvent) -> bool:
     """Returns when it has woken the session (True), or that has moved on or ended."""
-    named = os.environ.get("TREADLE_PROJECT")
-    place = resolve.find(db, layout.locate(event.cwd, home.folder), named, forgiving=True)
-    session, parent = f"{host.name}:{event.session}", os.getppid()
+    place = resolve.for_hook(db, event.cwd, home.folder)
+    session, parent = enrolment.Sighting(host.name, event.session).session, os.getppid()
     actor = enrolment.known(db, session)
     if place is None or actor is None:
         return False
