@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 from treadle.board.model import Board, Task
 from treadle.store import journal
+from treadle.words import split
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_LONGEST_WORD = 32
 _MAX_INDEXED_BYTES = 500_000  # PostgreSQL allows a row 1 MB
 _IN_TITLE = "_"
 """Prefixed to a second copy of each word of the title. No word holds one."""
@@ -16,18 +13,7 @@ _TASKS_PER_PROJECT = 2**32
 
 
 def words(text: str) -> list[str]:
-    """Lower case, without accents. Scripts that use no spaces give overlapping pairs."""
-    if text.isascii():
-        found = re.findall(r"[a-z0-9]+", text.lower())
-    else:
-        import unicodedata
-
-        decomposed = unicodedata.normalize("NFKD", text).casefold()
-        text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
-        found = re.findall(rf"[^\W_{_UNSPACED}]+", text)
-        for run in re.findall(f"[{_UNSPACED}]+", text):
-            found += [run[at : at + 2] for at in range(len(run))]
-    return list(dict.fromkeys(word[:_LONGEST_WORD] for word in found))
+    return list(dict.fromkeys(split(text)))
 
 
 def _row(board: Board, num: int) -> int:
