@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo test lint bench docs hosts lock clean
+.PHONY: demo test lint bench docs hosts semantic lock clean
 
 demo: .venv/.synced
 	$(BIN)/treadle demo --check
@@ -29,9 +29,15 @@ hosts:
 	cp tests/real/package.json .tools/hosts/
 	npm install --prefix .tools/hosts --no-audit --no-fund --no-package-lock
 
+# The pinned extra, apart from .venv so that only its own tests and the benchmark load the model.
+semantic: .tools/semantic/.synced
+
 lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --group dev pyproject.toml \
 		--custom-compile-command "make lock" --no-annotate --output-file requirements.lock
+	$(UV) pip compile --quiet --universal --python-version 3.11 --extra semantic pyproject.toml \
+		--excludes requirements.lock \
+		--custom-compile-command "make lock" --no-annotate --output-file semantic.lock
 
 clean:
 	rm -rf .venv .tools
@@ -44,4 +50,10 @@ $(UV):
 	$(PYTHON) -m venv --without-pip .venv
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode \
 		--requirement requirements.lock --editable .
+	touch $@
+
+.tools/semantic/.synced: semantic.lock | .venv/.synced
+	rm -rf .tools/semantic
+	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --no-deps \
+		--requirement semantic.lock --target .tools/semantic
 	touch $@

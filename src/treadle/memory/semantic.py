@@ -1,0 +1,161 @@
+"""The optional extra: explicit recall that weighs what an entry means as well as its words."""
+
+import math
+import sqlite3
+import time
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+from treadle.memory.model import Model, Progress, load, prose
+from treadle.memory.ranking import Match
+
+LEXICAL = 100
+"""How many lexical matches `fuse` wants."""
+
+_LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub", "numpy")
+_BATCH = 16
+_STORED = "<f2"
+_NOT_ENGLISH = b""
+"""Stored in place of a vector, so that the entry is not read again."""
+
+# The model finds any two texts in another language alike, so below these it is not asked.
+# A query is short, and one piece of jargon is a larger share of it.
+_FAMILIAR_ENTRY = 0.5
+_FAMILIAR_QUERY = 0.25
+
+_WORDS = 0.4
+_FEEDBACK = 5
+
+Read = Callable[[int], tuple[str, str] | None]
+
+
+def is_installed() -> bool:
+    return all(find_spec(name) for name in _LIBRARIES)
+
+
+def _missing(db: sqlite3.Connection, lexical: list[Match]) -> list[tuple[int, str]]:
+    """The entries that have no vector: lexical matches first, then the last to be indexed."""
+    rows = db.execute(
+        "SELECT num, digest FROM entries"
+        " WHERE reason IS NULL AND digest NOT IN (SELECT digest FROM vectors) ORDER BY num DESC"
+    )
+    places = {match.num: place for place, match in enumerate(lexical)}
+    return sorted(rows, key=lambda row: places.get(row[0], len(places)))
+
+
+def _store(db: sqlite3.Connection, model: Model, texts: dict[str, str]) -> None:
+    english = [key for key, text in texts.items() if model.familiarity(text) >= _FAMILIAR_ENTRY]
+    blobs = dict.fromkeys(texts, _NOT_ENGLISH)
+    for digest, vector in zip(english, model.embed_all([texts[d] for d in english]), strict=True):
+        blobs[digest] = vector.astype(_STORED).tobytes()
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", blobs.items())
+
+
+def _has_vector(db: sqlite3.Connection, digest: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM vectors WHERE digest = ?", [digest]).fetchall())
+
+
+def _catch_up(
+    db: sqlite3.Connection,
+    model: Model,
+    missing: list[tuple[int, str]],
+    read: Read,
+    progress: Progress,
+    deadline: float,
+) -> None:
+    """Embed one batch however late it is, so that repeated recalls always get there."""
+    for start in range(0, len(missing), _BATCH):
+        texts = {}
+        for num, digest in missing[start : start + _BATCH]:
+            # A twin, or another process, may have got there since the list was made.
+            if not _has_vector(db, digest) and (entry := read(num)):
+                texts[digest] = prose("\n".join(entry))
+        _store(db, model, texts)
+        progress("Embedding entries", min(start + _BATCH, len(missing)), len(missing))
+        if time.monotonic() >= deadline:
+            return
+
+
+def _floor(entries: int) -> float:
+    """The cosine that an entry with none of the query's words needs.
+
+    The best that an unrelated query gets by chance rises with the size of the folder.
+    """
+    return 0.25 + 0.015 * math.log(entries)
+
+
+def _scores(db: sqlite3.Connection, query: Any, words: dict[int, float]) -> dict[int, float]:
+    """For each entry that has a vector and is related to the query."""
+    import numpy
+
+    rows = db.execute(
+        "SELECT num, vector FROM entries JOIN vectors USING (digest)"
+        " WHERE reason IS NULL AND length(vector) = ?",
+        [query.astype(_STORED).nbytes],
+    ).fetchall()
+    if not rows:
+        return {}
+    nums = numpy.array([num for num, _ in rows])
+    vectors = numpy.frombuffer(b"".join(blob for _, blob in rows), _STORED)
+    vectors = vectors.reshape(len(rows), -1).astype(numpy.float32)
+    lexical = numpy.array([words.get(num, 0.0) for num, _ in rows])
+    related = (lexical > 0) | (vectors @ query >= _floor(len(rows)))
+    if not related.any():
+        return {}
+    scores = _blend(query, vectors[related], lexical[related])
+    return dict(zip(nums[related].tolist(), scores.tolist(), strict=True))
+
+
+def _blend(query: Any, vectors: Any, lexical: Any) -> Any:
+    """Score twice, the second time with the query moved towards its best few matches."""
+
+    def score(target: Any) -> Any:
+        cosines = (vectors @ target / math.sqrt(target @ target)).clip(min=0)
+        return _WORDS * lexical + (1 - _WORDS) * cosines
+
+    first = score(query)
+    best = first.argsort()[-_FEEDBACK:]
+    weights = first[best] ** 8
+    return score(query + weights @ vectors[best] / weights.sum())
+
+
+def _merge(scores: dict[int, float], lexical: list[Match]) -> list[Match]:
+    """Best first. A match with no vector keeps the place that its words gave it."""
+    strengths = {match.num: match.strength for match in lexical}
+    ranked = sorted(scores, key=lambda num: (-scores[num], -num))
+    matches = [Match(num, scores[num], strengths.get(num, 0.0)) for num in ranked]
+    for place, match in enumerate(lexical):
+        if match.num not in scores:
+            score = matches[min(place, len(matches) - 1)].score
+            matches.insert(place, Match(match.num, score, match.strength))
+    return matches
+
+
+def fuse(
+    db: sqlite3.Connection,
+    text: str,
+    lexical: list[Match],
+    count: int,
+    *,
+    read: Read,
+    progress: Progress,
+    seconds: float | None,
+) -> tuple[list[Match], int]:
+    """The best matches by words and meaning, and how many entries still await a vector.
+
+    `read` gives an entry's summary and body, or None if its file has gone. Entries are embedded
+    for about `seconds`, or until none is left.
+    """
+    deadline = time.monotonic() + (math.inf if seconds is None else seconds)
+    model = load(progress)
+    _catch_up(db, model, _missing(db, lexical), read, progress, deadline)
+    text = prose(text)
+    scores = {}
+    if model.familiarity(text) >= _FAMILIAR_QUERY:
+        words = {match.num: match.score / lexical[0].score for match in lexical}
+        scores = _scores(db, model.embed(text), words)
+    matches = _merge(scores, lexical) if scores else lexical
+    return matches[:count], len(_missing(db, []))
