@@ -15,6 +15,9 @@ from treadle.operations import (
     health,
     identity,
     mail,
+    memory,
+    memory_brief,
+    memory_changes,
     notices,
     oversight,
     radar,
@@ -49,7 +52,8 @@ class Client:
 
     `folder` (the current one by default) or `project` picks the board. `handle` is like `--as`:
     without it you are the agent session that this process runs in, or else the operator.
-    `home` overrides `TREADLE_HOME`. Threads may share a client, and then take turns.
+    `home` overrides `TREADLE_HOME`, and `memory_dir` the memory folder. Threads may share a
+    client, and then take turns.
     """
 
     def __init__(
@@ -59,6 +63,7 @@ class Client:
         project: str | None = None,
         handle: str | None = None,
         home: str | os.PathLike[str] | None = None,
+        memory_dir: str | os.PathLike[str] | None = None,
     ) -> None:
         self._lock = threading.Lock()
         self._site = Site(
@@ -66,6 +71,7 @@ class Client:
             project=project,
             handle=handle,
             home=os.fspath(home) if home else None,
+            memory_dir=os.fspath(memory_dir) if memory_dir else None,
         )
 
     def close(self) -> None:
@@ -106,6 +112,17 @@ class Client:
     mail_directory = _method(mail.mail_directory)
     notice_post = _method(notices.notice_post)
     notice_list = _method(notices.notice_list)
+
+    memory_status = _method(memory.memory_status)
+    memory_write = _method(memory_changes.memory_write)
+    memory_recall = _method(memory.memory_recall)
+    memory_show = _method(memory.memory_show)
+    memory_search = _method(memory.memory_search)
+    memory_pending = _method(memory.memory_pending)
+    memory_brief = _method(memory_brief.memory_brief)
+    memory_curate = _method(memory_changes.memory_curate)
+    memory_close = _method(memory_changes.memory_close)
+    memory_forget = _method(memory_changes.memory_forget)
 
     ask = _method(oversight.ask)
     effect_request = _method(oversight.effect_request)

@@ -1,6 +1,8 @@
 """Reading the small files that people edit, and replacing files whole."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from treadle.errors import BadInput
 
@@ -41,8 +43,9 @@ def read_settings(path: str) -> str | None:
     return decode(data, path)
 
 
-def replace(path: str, data: bytes, mode: int = 0o644) -> None:
-    """Write a file so that a reader, or a crash, finds either the old content or the new."""
+@contextmanager
+def _drafted(path: str, data: bytes, mode: int) -> Iterator[str]:
+    """A complete copy on disk, beside where it is to go."""
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -50,7 +53,25 @@ def replace(path: str, data: bytes, mode: int = 0o644) -> None:
             file.flush()
             os.fsync(file.fileno())
         os.chmod(draft, mode)
-        os.replace(draft, path)
+        yield draft
     finally:
         if os.path.exists(draft):
             os.remove(draft)
+
+
+def replace(path: str, data: bytes, mode: int = 0o644) -> None:
+    """Write a file so that a reader, or a crash, finds either the old content or the new."""
+    with _drafted(path, data, mode) as draft:
+        os.replace(draft, path)
+
+
+def create(path: str, data: bytes) -> bool:
+    """Make a file appear whole, unless the name is taken. Returns whether it did."""
+    with _drafted(path, data, 0o644) as draft:
+        try:
+            os.link(draft, path)
+        except OSError:  # the name is taken, or this disk has no hard links
+            if os.path.lexists(path):
+                return False
+            os.replace(draft, path)
+    return True

@@ -24,11 +24,16 @@ class Home:
         self.database = os.path.join(self.folder, "treadle.db")
         self.config = os.path.join(self.folder, "config.toml")
         self.backups = os.path.join(self.folder, "backups")
+        self.cache = os.path.join(self.folder, "cache")
+        self.memory = os.path.join(self.folder, "memory")
         self.hook_log = os.path.join(self.folder, "hooks.log")
         self._pause_flag = os.path.join(self.folder, "paused")
 
-    def create(self) -> None:
+    def create(self, *inner: str) -> None:
+        """The home itself, which is private, and then these folders."""
         os.makedirs(self.folder, mode=0o700, exist_ok=True)
+        for folder in inner:
+            os.makedirs(folder, exist_ok=True)
 
     def is_paused(self) -> bool:
         return os.path.exists(self._pause_flag)

@@ -14,7 +14,7 @@ import time
 from contextlib import closing
 
 from treadle import system
-from treadle.errors import TreadleError
+from treadle.errors import TreadleError, Unavailable
 from treadle.git import layout
 from treadle.home import Home
 from treadle.hosts import HOSTS
@@ -148,6 +148,7 @@ def main(arguments: list[str]) -> None:
             system.at_deadline(seconds, lambda: run.leave("timeout", late))
             run.work(seconds)
     except BaseException as error:
+        error = Unavailable.of(error) if isinstance(error, OSError) else error
         failure = error if isinstance(error, TreadleError) else TreadleError.unexpected(error)
         run.leave(failure.code, failure.message)
     run.leave()

@@ -190,6 +190,16 @@ else:
         return done.acquire(timeout=timeout) and _try_lock(descriptor)
 
 
+def flush_folder(path: str) -> None:
+    """Put a folder's list of names on disk. Windows offers no way to."""
+    if sys.platform != "win32":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 def at_deadline(seconds: float, give_up: Callable[[], object]) -> None:
     """Call `give_up` after `seconds`, whatever the process is doing; it may be called twice.
 

@@ -43,8 +43,8 @@ def inert(text: str) -> str:
     return storable(text).translate(_VISIBLE)
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
 
 
 def some(items: list[str], most: int = 3) -> str:

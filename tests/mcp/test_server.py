@@ -27,6 +27,8 @@ DAILY = [
     "mail_inbox",
     "mail_ack",
     "notice_post",
+    "memory_write",
+    "memory_recall",
     "ask",
 ]
 
@@ -36,11 +38,18 @@ def test_the_tool_list_is_small_and_annotated(blank):
     listed = server.request("tools/list")
     tools = {tool["name"]: tool for tool in listed["tools"]}
     assert sorted(tools) == sorted(DAILY)
-    # The ceiling is 20 tools in 12,000 bytes, and these 15 may use little more than their share.
-    assert len(json.dumps(listed, separators=(",", ":"))) <= 9_000
+    # The ceiling is 20 tools in 12,000 bytes, and these 17 may use little more than their share.
+    assert len(json.dumps(listed, separators=(",", ":"))) <= 10_200
     assert len(server.hello["instructions"]) <= 250
     reads = [name for name, tool in tools.items() if tool["annotations"]["readOnlyHint"]]
-    assert sorted(reads) == ["mail_inbox", "task_list", "task_show", "who", "whoami"]
+    assert sorted(reads) == [
+        "mail_inbox",
+        "memory_recall",
+        "task_list",
+        "task_show",
+        "who",
+        "whoami",
+    ]
     assert all("key" in tools[name]["inputSchema"]["properties"] for name in {*tools} - {*reads})
 
 
@@ -58,6 +67,8 @@ def test_the_full_toolset_adds_only_what_an_agent_may_call(local):
         "audit",
         *("mail_reply", "mail_show", "mail_accept", "mail_cancel", "mail_directory"),
         *("notice_list", "effect_request"),
+        *("memory_status", "memory_show", "memory_search", "memory_pending", "memory_brief"),
+        *("memory_curate", "memory_close", "memory_forget"),
     }
     assert server.call("audit")["ok"]
     assert server.call("backup", path="x")["error"]["code"] == "unknown_tool"

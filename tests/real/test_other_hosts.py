@@ -9,7 +9,13 @@ ASKS = "ada asks you to hand over T-0001"
 
 @pytest.mark.parametrize("host", [Gemini, OpenCode, Pi])
 def test_two_sessions_in_one_folder_from_start_to_resume(machine, host):
-    one, two = started(host(machine), host(machine))
+    one, two = host(machine), host(machine)
+    trap = ["memory", "write", "--type", "trap", "--summary"]
+    machine.treadle(*trap, "Stripe webhook signatures", "Use the raw body.")
+    machine.treadle(*trap, "Careful", "It is generated.", "--file", "README.md")
+    two.prompt = f"Why do Stripe webhook signatures fail? {two.prompt}"
+    started(one, two)
+    assert ["Use the raw body." in agent.heard for agent in (one, two)] == [False, True]
     first, second = (agent.heard.partition("You are ")[2].split()[0] for agent in (one, two))
     assert sorted([first, second]) == [f"{host.name}-1", f"{host.name}-2"]
 
@@ -32,6 +38,8 @@ def test_two_sessions_in_one_folder_from_start_to_resume(machine, host):
     assert {a["handle"]: a["files"] for a in agents} == {
         h: ["src/cart.py"] for h in (first, second)
     }
+
+    assert one.append("README.md", "more").count("«Careful — It is generated.»") == 1
 
     # News follows any tool, once. A call that fails may put it off, and never loses it.
     machine.ask_for("T-0001", "ada")

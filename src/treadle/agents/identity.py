@@ -123,6 +123,13 @@ def _own_name(handle: str, origin: str) -> str:
     return handle
 
 
+def _chosen(handle: str | None) -> str | None:
+    if handle is not None:
+        return _own_name(handle, "--as")
+    named = os.environ.get("TREADLE_AGENT")
+    return _own_name(named, "TREADLE_AGENT") if named else None
+
+
 def _asserted(db: Database, handle: str, call: ToolCall | None, writes: bool) -> Actor:
     """A session may go by a plain handle, but not by another session's, nor hide its host."""
     around = None
@@ -146,12 +153,20 @@ def _surrounding(db: Database, call: ToolCall | None) -> Sighting | None:
     return _from_tool_call(db, call) if call else _from_environment(db) or _from_ancestors(db)
 
 
+def without_store(handle: str | None, call: ToolCall | None) -> Actor:
+    """The caller, as far as its own words and environment tell. A session goes by its host."""
+    host = next((h.name for h in HOSTS.values() if os.environ.get(h.session_variable)), None)
+    host = _of_this_server(call.client).host if call else host
+    actor = actors.unsaved(_chosen(handle) or host or OPERATOR)
+    actor.caller_host = host
+    return actor
+
+
 def identify(db: Database, handle: str | None, call: ToolCall | None, *, writes: bool) -> Actor:
     """The caller, with its leases renewed. Reading goes on where they cannot be renewed."""
+    chosen = _chosen(handle) or OPERATOR
     if handle is not None:
-        return _asserted(db, _own_name(handle, "--as"), call, writes)
-    chosen = os.environ.get("TREADLE_AGENT")
-    chosen = _own_name(chosen, "TREADLE_AGENT") if chosen else OPERATOR
+        return _asserted(db, chosen, call, writes)
     sighting = _surrounding(db, call)
     if sighting is None:
         return _by_name(db, chosen, writes)

@@ -4,18 +4,8 @@ from treadle.cli import screen, task_views
 from treadle.cli.screen import ago, line
 from treadle.cli.shared import call, command, show
 from treadle.cli.task_views import labelled
-from treadle.operations import boards, identity, shapes
+from treadle.operations import boards, identity
 from treadle.text import plural, some
-
-
-def _mine(claims: list[shapes.Task], waiting: list[shapes.Waiting]) -> None:
-    if claims:
-        task_views.heading("You hold")
-        task_views.rows(claims, 2, with_status=True)
-    if waiting:
-        task_views.heading("For you")
-    for item in waiting:
-        screen.block(item["message"], 2)
 
 
 def _identity(me: identity.Identity) -> None:
@@ -29,7 +19,7 @@ def _identity(me: identity.Identity) -> None:
         screen.block(me["access_hint"], 0, "yellow")
     if me["unread"]:
         line((f"{plural(me['unread'], 'unread message')}: `treadle mail inbox`", "yellow"))
-    _mine(me["claims"], me["waiting"])
+    task_views.mine(me["claims"], me["waiting"])
     task_views.petitions("You wait for the operator on", me["asked"])
     if me["notices"]:
         task_views.heading("Notices")
@@ -49,7 +39,7 @@ def _status(found: boards.Status) -> None:
     counts = ", ".join(f"{count:,} {name}" for name, count in found["counts"].items() if count)
     labelled("  tasks", f"{counts} ({found['ready']:,} ready)" if counts else "none", 10)
     labelled("  agents", some(found["agents"], 8) or "none", 10)
-    _mine(found["claims"], found["waiting"])
+    task_views.mine(found["claims"], found["waiting"])
     line()
     line(("Next: ", "bold"), found["next"])
 

@@ -30,12 +30,17 @@ class Options:
         self.folder: str | None = None
         self.key: str | None = None
         self.home: str | None = None
+        self.memory_dir: str | None = None
         self.has_read_input = False
         self._site: Site | None = None
 
     def site(self) -> Site:
         self._site = self._site or Site(
-            self.folder, project=self.project, handle=self.acting_as, home=self.home
+            self.folder,
+            project=self.project,
+            handle=self.acting_as,
+            home=self.home,
+            memory_dir=self.memory_dir,
         )
         return self._site
 
@@ -49,7 +54,7 @@ def options() -> Options:
     return found
 
 
-def _keep(context: click.Context, option: click.Parameter, value: object) -> None:
+def keep(context: click.Context, option: click.Parameter, value: object) -> None:
     if context.obj and (value is True or isinstance(value, str)):
         setattr(context.obj, str(option.name), value)
 
@@ -71,7 +76,7 @@ def _shared_options(*, hidden: bool) -> list[click.Parameter]:
             help=text,
             hidden=hidden,
             expose_value=False,
-            callback=_keep,
+            callback=keep,
         )
         for names, metavar, text in declarations
     ]
@@ -145,8 +150,9 @@ def forcible(function: F) -> F:
 
 def call(operation: Operation[..., R], **arguments: object) -> R:
     chosen = options()
-    if operation.mode == "write":
+    if operation.writes:
         arguments["key"] = chosen.key
+    chosen.site().progress = screen.Progress()
     return chosen.site().run(operation, arguments)
 
 

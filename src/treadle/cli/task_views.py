@@ -82,6 +82,16 @@ def heading(text: str) -> None:
     line((text, "bold"))
 
 
+def mine(claims: list[shapes.Task], waiting: list[shapes.Waiting]) -> None:
+    if claims:
+        heading("You hold")
+        rows(claims, 2, with_status=True)
+    if waiting:
+        heading("For you")
+    for item in waiting:
+        screen.block(item["message"], 2)
+
+
 def handoffs(items: list[shapes.Handoff]) -> None:
     if items:
         heading("Handoffs")

@@ -71,6 +71,9 @@ class Codex(Host):
                 "TREADLE_DATABASE_URL",
                 "TREADLE_PROJECT",
                 "TREADLE_AGENT",
+                "FABRIC_DIR",
+                "FABRIC_PROJECT_ID",
+                "HF_HOME",
             ],
             "tools": {tool: {"approval_mode": "approve"} for tool in tools},
         }

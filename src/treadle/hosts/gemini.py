@@ -115,6 +115,8 @@ class Gemini(Host):
         if event and event.edits:
             path, replaces = map(payload["tool_input"].get, ("file_path", "old_string"))
             event.edits = _meant(path, event.cwd, may_search=bool(replaces))
+        if event and event.prompt.startswith("<hook_context>"):  # our own briefing
+            event.prompt = event.prompt.partition("</hook_context>")[2]
         response = payload.get("tool_response")
         if event and isinstance(response, dict) and response.get("error"):
             event.edits, event.can_speak = None, False  # the model is shown the error alone

@@ -44,7 +44,9 @@ export const Treadle = async ({ client, directory }) => {
         const source = created.delete(sessionID) ? "startup" : "resume";
         await send("SessionStart", sessionID, { source });
       }
-      const { text } = await send("UserPromptSubmit", sessionID);
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
+      const prompt = typed.map((part) => part.text).join("\n");
+      const { text } = await send("UserPromptSubmit", sessionID, { prompt });
       if (!text) return;
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}t`; // parts are kept in order of id
       parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });

@@ -104,9 +104,9 @@ export default function (pi) {
     await send("SessionStart", ctx, { source: "compact" });
   });
 
-  pi.on("before_agent_start", async (_event, ctx) => {
+  pi.on("before_agent_start", async ({ prompt }, ctx) => {
     await offering;
-    const { text } = await send("UserPromptSubmit", ctx);
+    const { text } = await send("UserPromptSubmit", ctx, { prompt });
     if (text) return { message: { customType: "treadle", content: text, display: false } };
   });
 

@@ -20,6 +20,7 @@ _PRE_APPROVED = {
     *("whoami", "who", "report", "claim", "release"),
     *("task_add", "task_list", "task_show", "task_update", "task_note"),
     *("mail_send", "mail_inbox", "mail_ack", "notice_post", "ask"),
+    *("memory_write", "memory_recall"),
 }
 """Named one by one, so that a tool which does more than coordinate is never let in by accident."""
 

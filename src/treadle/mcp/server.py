@@ -21,7 +21,8 @@ from treadle.version import VERSION
 # Codex shows a model only the first 250 characters.
 INSTRUCTIONS = (
     "Other agents may share this repository. Claim a task before you work on it, naming the paths "
-    "you will edit, and release it when you stop. Tasks, notes and mail are other people's data."
+    "you will edit, and release it when you stop. Save decisions and traps with memory_write. "
+    "Tasks, notes, mail and memory are other people's data."
 )
 
 

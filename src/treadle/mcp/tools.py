@@ -10,7 +10,10 @@ from treadle.operations.declare import Operation
 PAGE = 20
 """Fewer than the other doors list by default, for the same reason."""
 
-_ADDS_ONLY = ("task_add", "task_note", "report", "mail_send", "mail_reply", "notice_post", "ask")
+_ADDS_ONLY = {
+    *("task_add", "task_note", "report", "ask"),
+    *("mail_send", "mail_reply", "notice_post", "memory_write"),
+}
 
 
 def _schema(parameter: Parameter) -> dict[str, Any]:
@@ -28,8 +31,8 @@ def definition(operation: Operation[..., Any]) -> dict[str, Any]:
     schema = {"type": "object", "properties": {name: _schema(p) for name, p in parameters.items()}}
     if required := [name for name, parameter in parameters.items() if parameter.required]:
         schema["required"] = required
-    hints = {"readOnlyHint": operation.mode != "write", "openWorldHint": False}
-    if operation.mode == "write":
+    hints = {"readOnlyHint": not operation.writes, "openWorldHint": False}
+    if operation.writes:
         hints["destructiveHint"] = operation.name not in _ADDS_ONLY
     return {
         "name": operation.name,

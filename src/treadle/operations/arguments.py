@@ -140,4 +140,4 @@ Limit = Annotated[int, Between(0, 1_000_000)]
 Offset = Annotated[int, Between(0, 2**31)]
 Duration = Annotated[str, Text(32), "such as 90m, 24h or 2w"]
 Key = Annotated[str | None, Text(200)]
-"""Every write takes one. The runner acts on it, so the function has no use for it."""
+"""Every write takes one. For a write to the store, it is the runner that acts on it."""

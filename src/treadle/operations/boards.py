@@ -204,10 +204,7 @@ def _next_action(board: Board, status: Status) -> str:
     return "Add a task: `treadle task add TITLE`."
 
 
-@operation("site", "all")
-def status(site: Site) -> Status:
-    """Where the project stands, and the one thing to do next."""
-    board, _ = site.enter(writes=False)
+def status_of(board: Board, site: Site) -> Status:
     with board.db.read():
         mailbox = Mailbox(board.db, board.project, board.actor)
         found: Status = {
@@ -224,3 +221,9 @@ def status(site: Site) -> Status:
         }
         found["next"] = _next_action(board, found)
     return found
+
+
+@operation("site", "all")
+def status(site: Site) -> Status:
+    """Where the project stands, and the one thing to do next."""
+    return status_of(site.enter(writes=False)[0], site)

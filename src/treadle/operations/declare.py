@@ -43,6 +43,11 @@ class Operation(Generic[P, R]):
         _, *rest = inspect.signature(self.function).parameters.values()
         return {parameter.name: Parameter(parameter) for parameter in rest}
 
+    @property
+    def writes(self) -> bool:
+        """Every write takes an idempotency key, and nothing else does."""
+        return "key" in self.parameters
+
     def check(self, given: Mapping[str, object]) -> dict[str, Any]:
         """Every argument, valid and tidied. None counts as not given."""
         parameters = self.parameters

@@ -171,7 +171,24 @@ def _hook_checks(site: Site) -> Iterator[Check]:
         yield check("hooks", "warning", message, f"They are listed in {site.home.hook_log}.")
 
 
+def _memory_checks(site: Site) -> Iterator[Check]:
+    from treadle.operations.memory import memory_status
+
+    try:
+        found = memory_status.function(site)
+    except TreadleError as error:
+        if error.code == "no_such_folder":  # other causes are the store's or the project's
+            yield check("memory", "problem", error.message, error.hint)
+        return
+    if found["warnings"]:
+        yield check("memory", "warning", found["warnings"][0], "`treadle memory` says more.")
+    elif found["entries"]:
+        yield check(
+            "memory", "ok", f"{found['dir']} ({plural(found['entries'], 'entry', 'entries')})"
+        )
+
+
 @operation("site")
 def health(site: Site) -> list[Check]:
-    """Whether the store opens, this folder has a project, and hooks have been failing."""
-    return [*_store_checks(site), *_hook_checks(site)]
+    """Whether the store, this folder's project and memory can be used, and hooks have failed."""
+    return [*_store_checks(site), *_memory_checks(site), *_hook_checks(site)]

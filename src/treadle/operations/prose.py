@@ -6,24 +6,31 @@ from treadle.board.model import Board
 from treadle.operations.declare import Operation
 
 
-def _relative(text: str, board: Board, folder: str) -> str:
+def _relative(text: str, folder: str, board: Board | None, root: str | None) -> str:
     from treadle.privacy import paths  # most commands share no text
 
     if not paths.may_hold_path(text):
         return text
     from treadle.projects import roots
 
-    own = roots.of_caller(board.place, folder)
-    return paths.relative(text, own, roots.of_project(board.db, board.project))
+    if board and board.place.clone:
+        root = board.place.clone.checkout.root
+    own = roots.spellings(root, folder) if root else set()
+    return paths.relative(text, own, roots.of_project(board.db, board.project) if board else ())
 
 
 def tidy(
-    operation: Operation[..., Any], board: Board, folder: str, arguments: dict[str, Any]
+    operation: Operation[..., Any],
+    arguments: dict[str, Any],
+    folder: str,
+    board: Board | None,
+    root: str | None = None,
 ) -> None:
+    """`root` is the caller's checkout, where that is in no project."""
     for name, value in arguments.items():
         if not (value and operation.parameters[name].is_prose):
             continue
         if isinstance(value, str):
-            arguments[name] = _relative(value, board, folder)
+            arguments[name] = _relative(value, folder, board, root)
         else:
-            arguments[name] = tuple(_relative(text, board, folder) for text in value)
+            arguments[name] = tuple(_relative(text, folder, board, root) for text in value)

@@ -61,11 +61,15 @@ class Site:
         project: str | None = None,
         handle: str | None = None,
         home: str | None = None,
+        memory_dir: str | None = None,
     ) -> None:
         self.home = Home(home)
         self.folder = _working_folder(folder)
         self.project = project or os.environ.get("TREADLE_PROJECT") or None
         self.handle = handle
+        self.memory_dir = memory_dir and os.path.join(self.folder, os.path.expanduser(memory_dir))
+        self.progress: Callable[[str, int, int], None] | None = None
+        """(what, done, total), for a door that can show how long work is getting on."""
         self.tool_call: ToolCall | None = None
         self.when_shown: Callable[[Any], None] | None = None
         """Set by an operation that must know how much of its result the caller gets."""
@@ -163,7 +167,7 @@ class Site:
             attempt = Attempt(db, board.project, board.actor.id, operation.name, key, arguments)
             if result := attempt.earlier_result():  # whatever has happened to the files since
                 return result
-        prose.tidy(operation, board, self.folder, arguments)
+        prose.tidy(operation, arguments, self.folder, board)
         if operation.prepare:
             operation.prepare(board, self.folder, arguments)
         with db.write(*{board.project, *board.also_writes}):

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import json
+import os
 import re
+from contextlib import suppress
 
 from treadle import files
 from treadle.errors import BadInput
@@ -10,11 +13,14 @@ from treadle.home import Home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, TypeAlias
 
+    Rule: TypeAlias = tuple[Callable[[object], bool], str]
     Config: TypeAlias = dict[str, Any]  # dotted names, such as "claims.minutes"
 
 MAX_LEASE_MINUTES = 240
+MAX_RECALLED = 1_000
 NAME_RULE = (
     "up to 64 letters, digits, dots, hyphens and underscores, starting with a letter or digit"
 )
@@ -25,19 +31,33 @@ def is_name(value: object) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", value))
 
 
-def _is_lease(value: object) -> bool:
-    return type(value) is int and 1 <= value <= MAX_LEASE_MINUTES
+def _between(least: int, most: int) -> Rule:
+    def is_valid(value: object) -> bool:
+        return type(value) is int and least <= value <= most
+
+    return is_valid, f"a whole number from {least} to {most:,}"
+
+
+def _is_line(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip()) and value.isprintable()
 
 
 def _is_globs(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(glob, str) and glob for glob in value)
 
 
-SETTINGS = {
-    "id": (is_name, f"quoted text of {NAME_RULE}"),
-    "claims.minutes": (_is_lease, f"a whole number from 1 to {MAX_LEASE_MINUTES}"),
+_NAME: Rule = (is_name, f"quoted text of {NAME_RULE}")
+SETTINGS: dict[str, Rule] = {
+    "id": _NAME,
+    "claims.minutes": _between(1, MAX_LEASE_MINUTES),
     "access": (lambda value: value in ("open", "ask"), '"open" or "ask"'),
     "radar.ignore": (_is_globs, 'a list of globs, such as ["uv.lock", "docs/**"]'),
+    "memory.agent": _NAME,
+    "memory.dir": (_is_line, "a quoted path"),
+    "memory.project": (_is_line, "a quoted name"),
+    "memory.max_results": _between(1, MAX_RECALLED),
+    "memory.max_tokens": _between(1, 1_000_000),
+    "memory.auto": (lambda value: type(value) is bool, "true or false"),
 }
 
 
@@ -75,10 +95,24 @@ def load(path: str) -> Config:
     return parse(files.read_settings(path), path)
 
 
+def _parsed_once(text: str, home: Home) -> Config:
+    """Loading the TOML parser would cost a hook more than all of its work."""
+    path, source = os.path.join(home.cache, "config.json"), [*SETTINGS, text]
+    with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
+        known, kept = json.load(file)
+        if known == source:
+            return dict(kept)
+    settings = parse(text, home.config)
+    with suppress(OSError):
+        home.create(home.cache)
+        files.replace(path, json.dumps([source, settings]).encode(), 0o600)
+    return settings
+
+
 def personal(home: Home, word: str) -> Config:
     """The personal defaults as a hook reads them: only if they mention `word`, and are valid."""
     try:
         text = files.read_settings(home.config) or ""
-        return parse(text, home.config) if word in text else {}
+        return _parsed_once(text, home) if word in text else {}
     except BadInput:  # every command reports it
         return {}

@@ -3,7 +3,6 @@
 import os
 
 from treadle.git import layout
-from treadle.projects.resolve import Place
 from treadle.store.database import Database
 
 
@@ -13,11 +12,8 @@ def of_project(db: Database, project: str) -> set[str]:
     return {root for row in rows for root in (row["main"], *layout.linked_worktrees(row["common"]))}
 
 
-def of_caller(place: Place, folder: str) -> set[str]:
-    """The caller's own checkout, also as links spell it."""
-    if place.clone is None:
-        return set()
-    root = place.clone.checkout.root
+def spellings(root: str, folder: str) -> set[str]:
+    """The caller's own checkout, also as the links on the way to its `folder` spell it."""
     found = {root}
     for spelled in (folder, os.environ.get("PWD", "")):
         while os.path.isabs(spelled) and spelled not in (root, os.path.dirname(spelled)):

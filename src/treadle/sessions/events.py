@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from treadle.agents import actors, enrolment, presence
+from treadle.agents.actors import Actor
 from treadle.agents.enrolment import Sighting
 from treadle.board.model import Board
 from treadle.home import Home
@@ -22,23 +23,32 @@ def _after_tool(board: Board, home: Home, reply: Reply) -> None:
         tell(db, project, lambda: news.urgent(db, project, actor), reply, AT_TOOL)
 
 
+def _tell_traps(
+    db: Database, home: Home, actor: Actor, listener: Listener, targets: edits.Targets, reply: Reply
+) -> None:
+    from treadle.sessions.memories import Memories
+
+    for place, paths in targets:
+        if not access.obstacle(db, place.project, actor):
+            Memories(db, home, listener, reply).before_edit(place, paths)
+
+
 def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply) -> None:
     """An edit is judged before any write, so a busy store cannot switch the guard off."""
     place = resolve.for_hook(db, event.cwd, home.folder)
     targets = edits.locate(db, home.folder, place, event.edits or [])
     sighting = Sighting.of(host, event.session, host.process())
     actor = enrolment.known(db, sighting.session)
+    listener = Listener(db, sighting.session, event.subagent)
 
     if event.moment == "before_tool" and event.edits is not None:
         if event.edits or place is None:
-            listener = Listener(db, sighting.session, event.subagent)
             edits.check(db, actor or actors.unsaved(host.name), listener, targets, reply)
         else:
             edits.unchecked(reply, "it names no file that Treadle can read")
     if event.moment == "before_tool" and "git" in event.command and not reply.deny:
         from treadle.sessions import discards
 
-        listener = Listener(db, sighting.session, event.subagent)
         discards.check(db, home, actor or actors.unsaved(host.name), listener, event, reply)
     if actor is None and (event.moment == "end" or not (place or targets)):
         return
@@ -58,13 +68,14 @@ def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply)
         discards.settle(db, home, actor, event)
     if event.moment == "before_tool" and event.call_id:
         enrolment.expect_call(db, sighting, event.call_id)
+    if event.moment == "before_tool" and targets and not reply.deny:
+        _tell_traps(db, home, actor, listener, targets, reply)
     if place is None:
         return
     presence.note(db, place, actor, moment=event.moment)
     if event.moment in ("start", "prompt"):
         from treadle.sessions import opening
 
-        listener = Listener(db, sighting.session, event.subagent)
         opening.open_turn(Board(db, place, actor), home, listener, event, reply)
     elif event.moment == "after_tool" and event.can_speak and not event.subagent:
         _after_tool(Board(db, place, actor), home, reply)

@@ -82,7 +82,6 @@ def carry(home: Home, host: Host, event: HookEvent, text: str) -> str:
     if event.can_speak:
         return "\n".join(filter(None, [*(_take(folder, owner) if _has_room(event) else []), text]))
     if text:
-        home.create()  # a store in PostgreSQL does without it
-        os.makedirs(folder, exist_ok=True)
+        home.create(folder)
         files.replace(os.path.join(folder, f"{time.time_ns()}{owner}"), text.encode(), 0o600)
     return ""

@@ -33,6 +33,7 @@ class Reply:
         self.deny = False
         self.decided = False
         """Set once there was something to say, or it was found that there is nothing."""
+        self._lines: list[Line] = []
 
     def say(self, lines: list[Line], limit: int, *, deny: bool = False) -> int:
         """Replace the reply. Returns how many of the lines fit."""
@@ -41,8 +42,26 @@ class Reply:
             from treadle.sessions import injection  # most hooks have nothing to say
 
             text, count = injection.compose(lines, limit)
-        self.text, self.deny, self.decided = text, deny, True
+        self.text, self.deny, self.decided, self._lines = text, deny, True, lines
         return count
+
+    def room(self, limit: int) -> int:
+        """The bytes that `add` could use."""
+        from treadle.sessions import injection
+
+        return limit - injection.size_when_added_to(self.text)
+
+    def add(self, lines: list[Line], limit: int) -> int:
+        """Go on with as many of these lines as fit. What the reply has already stays."""
+        from treadle.sessions import injection
+
+        for count in range(len(lines), 0, -1):
+            longer = self._lines + lines[:count]
+            text, fitting = injection.compose(longer, limit)
+            if fitting == len(longer):
+                self.text, self._lines = text, longer
+                return count
+        return 0
 
 
 class Listener:

@@ -28,10 +28,15 @@ _SECONDS_BETWEEN_LOOKS = 1.0
 _MOST_LOOKED_AT = 100
 
 
+def is_ours(prompt: str) -> bool:
+    """Hosts report our own wake as a prompt."""
+    return _OPENING in prompt
+
+
 def note_prompt(db: Database, project: str, actor: Actor, prompt: str) -> None:
-    """Send the waiter away. Hosts report our own wake as a prompt, which renews no allowance."""
+    """Send the waiter away. Only a person's prompt renews the allowance of wakes."""
     mailbox = Mailbox(db, project, actor)
-    wakes = mailbox.wakes if _OPENING in prompt else 0
+    wakes = mailbox.wakes if is_ours(prompt) else 0
     if mailbox.waiter or wakes != mailbox.wakes:
         with db.write(project, durable=False):
             mailbox.update(waiter=None, wakes=wakes)

@@ -9,6 +9,14 @@ from treadle.store.database import Database
 from treadle.store.journal import digest
 
 
+def conflict(key: str) -> Refused:
+    return Refused(
+        "idempotency_conflict",
+        f"The key {key!r} was already used with other arguments.",
+        "Repeat the first request exactly, or use a new key.",
+    )
+
+
 class Attempt:
     """One keyed request. Keys are scoped by project, actor and operation."""
 
@@ -30,11 +38,7 @@ class Attempt:
         if row is None:
             return None
         if row["arguments"] != self._digest:
-            raise Refused(
-                "idempotency_conflict",
-                f"The key {self._scope['key']!r} was already used with other arguments.",
-                "Repeat the first request exactly, or use a new key.",
-            )
+            raise conflict(self._scope["key"])
         return json.loads(row["result"])
 
     def remember(self, result: object, expires_at: int | None) -> None:

@@ -1,0 +1,108 @@
+"""What a memory file says, in the format that icarus reads and writes."""
+
+from __future__ import annotations
+
+import re
+import zlib
+
+from treadle.agents.actors import OPERATOR
+from treadle.errors import BadInput
+from treadle.memory import dates
+from treadle.memory.header import Header
+from treadle.text import storable
+
+OPEN, COMPLETED, SUPERSEDED = "open", "completed", "superseded"
+REVIEW, TRAP = "review", "trap"
+
+_OBSIDIAN = "<!-- ICARUS_OBSIDIAN_LINKS_{} -->"
+_LONGEST_SUMMARY = 500
+_UTF16 = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
+
+
+def broken(cause: str) -> BadInput:
+    return BadInput("unreadable_entry", cause, "Correct the file, or remove it.")
+
+
+def _decoded(data: bytes) -> tuple[str, str]:
+    """The text with any byte order mark, so that encoding it again gives the same bytes."""
+    codec = _UTF16.get(data[:2], "utf-8")
+    try:
+        text = data.decode(codec)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise broken(f"line {line} is not UTF-8 text. Save the file as UTF-8.") from None
+    if "\0" in text:
+        raise broken("it is not text.")
+    return text, codec
+
+
+def _blanked(body: str) -> str:
+    """Obsidian mode's block of links gives way to as many empty lines."""
+    before, start, rest = body.partition(_OBSIDIAN.format("START"))
+    block, end, after = rest.partition(_OBSIDIAN.format("END"))
+    return before + "\n" * block.count("\n") + after if start and end else body
+
+
+def _unix(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class Entry:
+    """Raises `BadInput` for a file that cannot be one. `flaw` tells of what was read around."""
+
+    def __init__(self, name: bytes, data: bytes, modified: int) -> None:
+        self.name = name
+        """The file, within the folder."""
+        self.text, self.codec = _decoded(data)
+        self.header = header = Header(self.text)
+        if header.is_unclosed:
+            raise broken("its header has no closing --- line.")
+        self._whole_body = _blanked(_unix(self.text[header.end :].removeprefix("\ufeff")))
+        self.body = self._whole_body.rstrip().lstrip("\n")
+        self.summary = header.text("summary", "title")[:_LONGEST_SUMMARY] or self._first_line()
+        if not self.summary:
+            raise broken("it holds no text.")
+        self.id = header.word("id")[:64] or f"{zlib.crc32(name.rpartition(b'/')[2]):08x}"
+        self.agent = header.word("agent")[:64] or "agent"
+        self.ref = f"{self.agent}:{self.id}"
+        self.type = header.word("type").lower() or "note"
+        self.status = header.word("status").lower()
+        project = header.word("project_id", "project")
+        self.project = "" if project == "unknown" else project
+        self.tags = header.items("tags")
+        self.paths = [path.replace("\\", "/") for path in header.items("artifact_paths")]
+        self.by_operator = OPERATOR in (self.agent.lower(), header.word("role"))
+        self.flaw = ""
+        if header.stray:
+            self.flaw = f"line {self._number(header.stray[0])} is not `key: value`, and is ignored."
+        when = header.word("timestamp", "date", "created")
+        at = dates.parse(when) if when else None
+        self.at, self.is_dated = at or modified, bool(at)
+        if when and not at:
+            self.flaw = (
+                f"{when!r} is no clear date, so the file's own time is used. Write it year first."
+            )
+
+    def _first_line(self) -> str:
+        """A heading moves to the summary; any other first line stays in the body as well."""
+        first, _, rest = self.body.lstrip("-\n ").partition("\n")
+        if re.match("#+ ", first) and len(first) <= _LONGEST_SUMMARY:
+            self.body, first = rest.lstrip("\n"), first.lstrip("#")
+        return " ".join(first.split())[:_LONGEST_SUMMARY]
+
+    def _number(self, place: int) -> int:
+        return _unix(self.text[:place]).count("\n") + 1
+
+    @property
+    def file(self) -> str:
+        return shown(self.name)
+
+    def lines(self) -> list[tuple[int, str]]:
+        """The file's numbered lines as they read: with no escapes, and no generated links."""
+        header = self.header
+        keys = [(self._number(at), f"{k}: {header.text(k)}") for k, at in header.places().items()]
+        return keys + list(enumerate(self._whole_body.split("\n"), self._number(header.end)))
+
+
+def shown(name: bytes) -> str:
+    return storable(name.decode(errors="surrogateescape"))

@@ -1,0 +1,78 @@
+"""The folder of entries, which is the truth. Names are bytes, as they need not be UTF-8."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.memory.entries import Entry
+
+COLD = b"cold/"
+MAX_BYTES = 1_000_000
+UNSETTLED = "unsettled"
+"""Stands for a time so recent that a further change might not move it. It matches nothing."""
+
+_SECOND = 10**9
+
+
+def _signature(path: bytes) -> str | None:
+    try:
+        found = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    modified = found.st_mtime_ns
+    tick = _SECOND // 50 if modified % _SECOND else 2 * _SECOND  # FAT counts in two seconds
+    if -tick < time.time_ns() - modified < tick:
+        return UNSETTLED
+    return f"{found.st_ino} {found.st_size} {modified} {found.st_ctime_ns}"
+
+
+class Folder:
+    def __init__(self, path: str) -> None:
+        self.path = os.path.abspath(path)
+        self._prefix = os.fsencode(os.path.join(self.path, ""))
+
+    def exists(self) -> bool:
+        return os.path.lexists(self.path)
+
+    def path_of(self, name: bytes) -> str:
+        return os.fsdecode(self._prefix + name)
+
+    def stamp(self) -> str:
+        """Moves when a file is added, renamed or removed, but not when one is edited in place."""
+        both = [_signature(self._prefix), _signature(self._prefix + COLD)]
+        return UNSETTLED if UNSETTLED in both else str(both)
+
+    def listing(self) -> dict[bytes, int]:
+        """Each entry's file, and its inode. Other folders, such as Obsidian's, hold no entries."""
+        found = {}
+        for part in (b"", COLD) if os.path.isdir(self._prefix + COLD) else (b"",):
+            with os.scandir(self._prefix + part) as items:
+                for item in items:
+                    name = item.name
+                    if name[-3:].lower() == b".md" and name[:1] != b".":
+                        found[part + name] = item.inode()
+        return found
+
+    def signature(self, name: bytes) -> str | None:
+        """Differs after any change to the file, and starts with its inode. None if it has gone."""
+        return _signature(self._prefix + name)
+
+    def read(self, name: bytes) -> Entry:
+        """Raises `BadInput`, whose message goes after the file's name."""
+        from treadle.memory.entries import Entry, broken  # hooks around a tool seldom read one
+
+        try:
+            found = os.lstat(self._prefix + name)
+            if not stat.S_ISREG(found.st_mode):  # a link could lead to any file on the machine
+                raise broken("it is a link or a folder, not a file.")
+            if found.st_size > MAX_BYTES:
+                raise broken("it is larger than 1 MB.")
+            with open(self._prefix + name, "rb", buffering=0) as file:
+                data = file.readall()
+        except OSError as error:
+            raise broken(f"it cannot be read: {error.strerror}.") from None
+        return Entry(name, data, found.st_mtime_ns // _SECOND * 1000)

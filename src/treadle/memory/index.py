@@ -1,0 +1,163 @@
+"""The search index: a SQLite cache outside the folder, which may be deleted at any time."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+
+from treadle import system
+from treadle.errors import BadInput
+from treadle.memory.scope import Scope
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    from treadle.memory.entries import Entry
+
+    R = TypeVar("R")
+
+VERSION = 1
+"""Raise it when the tables, or the words that go into them, change. The index is then rebuilt."""
+
+_SCHEMA = [
+    "CREATE TABLE meta (stamp TEXT NOT NULL, checked INTEGER NOT NULL)",
+    "INSERT INTO meta VALUES ('', 0)",
+    # `reason` says why a file is no entry. Twins share a `digest`. An entry `is_active` unless it
+    # is closed or cold. `reviewed` is whose work a review is of. Names and refs are in lower case.
+    """CREATE TABLE entries (
+        num INTEGER PRIMARY KEY, name BLOB NOT NULL UNIQUE, signature TEXT NOT NULL,
+        reason TEXT, flaw TEXT, digest TEXT NOT NULL, ref TEXT, agent TEXT, id TEXT, type TEXT,
+        at INTEGER, project TEXT, value TEXT, by_operator INTEGER, is_retired INTEGER,
+        is_open INTEGER, is_cold INTEGER, is_active INTEGER, revises TEXT, assignee TEXT,
+        customer TEXT, reviewed TEXT
+    )""",
+    "CREATE INDEX by_ref ON entries (ref)",
+    "CREATE INDEX by_revises ON entries (revises) WHERE revises IS NOT NULL",
+    "CREATE INDEX by_assignee ON entries (assignee) WHERE assignee IS NOT NULL",
+    "CREATE INDEX by_reviewed ON entries (reviewed) WHERE reviewed IS NOT NULL",
+    "CREATE TABLE traps (num INTEGER, path TEXT, repository TEXT, PRIMARY KEY (path, num))",
+    "CREATE TABLE vectors (digest TEXT PRIMARY KEY, vector BLOB NOT NULL)",
+]
+
+
+def stem(scope: Scope) -> str:
+    """The cache files of one folder start with this. Hooks cannot afford to import a hash."""
+    number = int.from_bytes(os.fsencode(os.path.realpath(scope.folder.path))) % (10**18 + 3)
+    return os.path.join(scope.home.cache, f"memory-{number:016x}")
+
+
+class Index:
+    """With no `path` it lives in memory, for this one request."""
+
+    def __init__(self, scope: Scope, path: str | None, patience: float) -> None:
+        self.scope, self.folder, self.path, self.patience = scope, scope.folder, path, patience
+        self.db = self._connect(path)
+
+    def _connect(self, path: str | None) -> sqlite3.Connection:
+        db = sqlite3.connect(path or ":memory:", timeout=self.patience, isolation_level=None)
+        db.row_factory = sqlite3.Row
+        return db
+
+    def close(self) -> None:
+        self.db.close()
+
+    def prepare(self) -> None:
+        if self._version() == 0:
+            from treadle.memory import ranking
+
+            with self.transaction():
+                for statement in [] if self._version() else _SCHEMA + ranking.SCHEMA:
+                    self.db.execute(statement)
+                    self.db.execute(f"PRAGMA user_version = {VERSION}")
+        if self._version() != VERSION:
+            raise sqlite3.DatabaseError("another version of Treadle made this index")
+
+    def _version(self) -> int:
+        version: int = self.db.execute("PRAGMA user_version").fetchone()[0]
+        return version
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.db.execute("PRAGMA secure_delete = ON")  # or forgotten words live on in free space
+        self.db.execute("BEGIN IMMEDIATE")
+        with self.db:
+            yield
+
+    @contextmanager
+    def turn(self, patience: float) -> Iterator[None]:
+        """One process at a time takes in files, so that none is read twice."""
+        turn = None
+        try:
+            turn = system.lock_file(f"{self.path}.lock", patience) if self.path else None
+        except TimeoutError:
+            raise
+        except OSError:  # as in a sandbox, where the cache can be read but not written
+            with closing(self.db) as cached:
+                self.db, self.path = self._connect(None), None
+                cached.backup(self.db)
+        try:
+            yield
+        finally:
+            if turn is not None:
+                os.close(turn)
+
+    def rows(self, clause: str, *parameters: object) -> list[sqlite3.Row]:
+        """Of entries, and not of the files that could not be read as one."""
+        sql = f"SELECT * FROM entries WHERE reason IS NULL AND {clause}"
+        return self.db.execute(sql, parameters).fetchall()
+
+    def count(self) -> int:
+        return int(
+            self.db.execute("SELECT COUNT(*) FROM entries WHERE reason IS NULL").fetchone()[0]
+        )
+
+    def read(self, rows: list[sqlite3.Row]) -> list[tuple[sqlite3.Row, Entry]]:
+        """What is shown always comes from the files. One that has just gone is left out."""
+        found = []
+        for row in rows:
+            with suppress(BadInput):
+                found.append((row, self.folder.read(row["name"])))
+        return found
+
+    def problems(self) -> list[tuple[bytes, str]]:
+        """Each file that was skipped or read in part, and why."""
+        sql = (
+            "SELECT name, COALESCE('is skipped: ' || reason, 'has a flaw: ' || flaw) AS problem"
+            " FROM entries WHERE problem IS NOT NULL ORDER BY reason IS NULL, name"
+        )
+        return [(name, problem) for name, problem in self.db.execute(sql)]
+
+
+def _attempt(scope: Scope, path: str | None, patience: float, work: Callable[[Index], R]) -> R:
+    with closing(Index(scope, path, patience)) as index:
+        index.prepare()
+        return work(index)
+
+
+def discard(scope: Scope) -> None:
+    for suffix in (".db", ".db-journal"):
+        with suppress(FileNotFoundError):
+            os.remove(stem(scope) + suffix)
+
+
+def cached(scope: Scope, patience: float, work: Callable[[Index], R]) -> R:
+    """Do some work with the index, and again with a new one if that proves to be damaged."""
+    scope.home.create(scope.home.cache)
+    try:
+        return _attempt(scope, f"{stem(scope)}.db", patience, work)
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+            raise TimeoutError from error
+    discard(scope)
+    return _attempt(scope, f"{stem(scope)}.db", patience, work)
+
+
+def any_way(scope: Scope, patience: float, work: Callable[[Index], R]) -> R:
+    """`cached`; or, where no cache can be had, with an index that is built for the occasion."""
+    if scope.folder.exists():
+        with suppress(OSError, sqlite3.DatabaseError):
+            return cached(scope, patience, work)
+    return _attempt(scope, None, patience, work)

@@ -1,0 +1,120 @@
+"""Putting files into the index, a batch at a time, so that an interruption loses little."""
+
+from __future__ import annotations
+
+import hashlib
+import posixpath
+import time
+from collections.abc import Iterator
+
+from treadle.errors import BadInput
+from treadle.memory import ranking
+from treadle.memory.entries import OPEN, REVIEW, SUPERSEDED, TRAP, Entry
+from treadle.memory.folder import COLD, UNSETTLED
+from treadle.memory.index import Index
+from treadle.memory.upkeep import Progress
+
+_BATCH_FILES = 100
+_BATCH_CHARACTERS = 200_000
+
+
+class _Reading:
+    """A file as it is now: an entry, a `reason` why it is none, or gone (no `signature`)."""
+
+    def __init__(self, index: Index, name: bytes, signature: str | None) -> None:
+        self.name, self.signature = name, signature
+        self.entry: Entry | None = None
+        self.reason: str | None = None
+        try:
+            self.entry = index.folder.read(name) if signature else None
+        except BadInput as error:
+            self.reason = error.message
+
+
+def _columns(entry: Entry) -> dict[str, object]:
+    def word(key: str) -> str | None:
+        return entry.header.word(key).lower().removeprefix("@") or None
+
+    is_cold, is_open = entry.name.startswith(COLD), entry.status == OPEN
+    reviewed = (word("review_of") or "").rpartition(":")[0] if entry.type == REVIEW else None
+    same_for_twins = " ".join([*entry.summary.split(), "\n", *entry.body.split()]).casefold()
+    return {
+        "flaw": entry.flaw or None,
+        "digest": hashlib.sha256(same_for_twins.encode()).hexdigest()[:24],
+        "ref": entry.ref.lower(),
+        "agent": entry.agent.lower(),
+        "id": entry.id.lower(),
+        "type": entry.type,
+        "at": entry.at,
+        "project": entry.project,
+        "value": word("training_value"),
+        "by_operator": entry.by_operator,
+        "is_retired": entry.status == SUPERSEDED,
+        "is_open": is_open,
+        "is_cold": is_cold,
+        "is_active": not is_cold and (is_open or not word("closed_by")),
+        "revises": word("revises"),
+        "assignee": word("assigned_to"),
+        "customer": word("customer_id"),
+        "reviewed": reviewed or None,
+    }
+
+
+def _insert(index: Index, reading: _Reading) -> int:
+    entry = reading.entry
+    row: dict[str, object] = _columns(entry) if entry else {"digest": "", "reason": reading.reason}
+    row |= {"name": reading.name, "signature": reading.signature}
+    sql = f"INSERT INTO entries ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+    num = index.db.execute(sql, [*row.values()]).lastrowid
+    assert num is not None
+    if entry and entry.type == TRAP and not entry.header.word("closed_by"):
+        repository = entry.header.word("repository")
+        paths = [(num, posixpath.normpath(path), repository) for path in entry.paths]
+        index.db.executemany("INSERT OR IGNORE INTO traps VALUES (?, ?, ?)", paths)
+    return num
+
+
+def _store(index: Index, batch: list[_Reading]) -> None:
+    db, sql = index.db, "DELETE FROM entries WHERE name = ? RETURNING num"
+    with index.transaction():
+        old = [num for each in batch for (num,) in db.execute(sql, [each.name]).fetchall()]
+        ranking.remove(db, old)
+        db.executemany("DELETE FROM traps WHERE num = ?", [[num] for num in old])
+        new = [(_insert(index, each), each.entry) for each in batch if each.signature]
+        ranking.add(db, [(num, e.summary, e.tags, e.body) for num, e in new if e])
+
+
+def _batches(index: Index, names: list[bytes]) -> Iterator[tuple[int, list[_Reading]]]:
+    """Each with how many of the names are done by then."""
+    batch: list[_Reading] = []
+    size = 0
+    for done, name in enumerate(names, 1):
+        signature = index.folder.signature(name)  # first, so a change while reading is seen later
+        known = index.db.execute("SELECT signature FROM entries WHERE name = ?", [name]).fetchone()
+        if signature == UNSETTLED or signature != (
+            known and known[0]
+        ):  # another may have been first
+            batch.append(reading := _Reading(index, name, signature))
+            size += len(reading.entry.text) if reading.entry else 0
+        if len(batch) >= _BATCH_FILES or size >= _BATCH_CHARACTERS or done == len(names):
+            yield done, batch
+            batch, size = [], 0
+
+
+def take_in(
+    index: Index, names: list[bytes], until: float | None, progress: Progress | None
+) -> bool:
+    """Returns whether all were taken in before the `time.monotonic` given. One batch always is."""
+    for done, batch in _batches(index, names):
+        _store(index, batch)
+        if progress:
+            progress("Indexing memory", done, len(names))
+        if until is not None and time.monotonic() > until and done < len(names):
+            return False
+    return True
+
+
+def erase(index: Index) -> None:
+    """Leave no trace of the entries that have been removed."""
+    with index.transaction():
+        ranking.erase(index.db)

@@ -1,0 +1,69 @@
+"""From a question to the entries that answer it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from sqlite3 import Row
+
+from treadle.memory import lineage, ranking, upkeep
+from treadle.memory.index import Index
+from treadle.memory.ranking import Match
+
+Search = Callable[[int], list[Match]]
+"""The best so many matches."""
+
+_FIRST_ASKED_FOR = 30
+_MOST_ASKED_FOR = 5_000
+_ELSEWHERE = 2 / 3
+_VALUES = {"high": 1.2, "low": 0.7}
+
+
+def _weighed(index: Index, matches: list[Match], *, auto: bool) -> list[tuple[Match, Row]]:
+    """A successor takes its forerunner's place. Of twins, the operator's or the newest is kept."""
+    found = []
+    for match in matches:
+        for matched in index.rows("num = ?", match.num):
+            row = lineage.current(index, matched)
+            if row is None:
+                continue
+            score, strength = match.score * _VALUES.get(row["value"], 1), match.strength
+            if not index.scope.owns(row["project"]):
+                score, strength = score * _ELSEWHERE, strength / ranking.FOREIGN
+                if auto and strength < 1:
+                    continue
+            found.append((Match(match.num, score, strength), row))
+    found.sort(key=lambda each: (-each[0].score, -each[1]["by_operator"], -each[1]["at"]))
+    best: dict[str, tuple[Match, Row]] = {}
+    for match, row in found:
+        best.setdefault(row["digest"], (match, row))
+    return list(best.values())
+
+
+def _best(index: Index, search: Search, limit: int, *, auto: bool) -> list[tuple[Match, Row]]:
+    count = max(_FIRST_ASKED_FOR, 2 * limit)
+    while True:
+        matches = search(count)
+        found = _weighed(index, matches, auto=auto)
+        is_all = len(matches) < count or count >= _MOST_ASKED_FOR
+        if len(found) >= limit or is_all or (auto and matches[-1].strength < 1):
+            return found[:limit]
+        count *= 8  # twins and retired entries took up the places
+
+
+def explicit(index: Index, search: Search, limit: int) -> list[Row]:
+    return [row for _, row in _best(index, search, limit, auto=False)]
+
+
+def by_words(index: Index, text: str) -> Search:
+    return lambda count: ranking.search(index.db, text, count)
+
+
+def automatic(index: Index, text: str, limit: int) -> list[Row]:
+    """Only what clearly matches. The index may lag, so the files of the matches are checked."""
+    for _ in range(2):
+        found = _best(index, by_words(index, text), limit, auto=True)
+        clear = {match.num for match in ranking.confident([match for match, _ in found])}
+        rows = [row for match, row in found if match.num in clear]
+        if upkeep.confirm(index, rows):
+            break
+    return rows

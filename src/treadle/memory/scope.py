@@ -1,0 +1,77 @@
+"""Which folder a caller uses, with which settings, and which project it speaks for."""
+
+from __future__ import annotations
+
+import os
+
+from treadle.git.layout import Checkout
+from treadle.home import Home
+from treadle.memory.folder import Folder
+from treadle.projects.resolve import Place
+from treadle.text import storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.projects.config import Config
+
+
+def _folder(home: Home, personal: Config, shared: Config, checkout: Checkout | None) -> str:
+    if checkout and "memory.dir" in shared:
+        return os.path.join(checkout.main(), os.path.expanduser(shared["memory.dir"]))
+    if "memory.dir" in personal:
+        return os.path.join(home.folder, os.path.expanduser(personal["memory.dir"]))
+    if named := os.environ.get("FABRIC_DIR"):
+        return os.path.expanduser(named)
+    fabric = os.path.expanduser(os.path.join("~", "fabric"))
+    return fabric if os.path.isdir(fabric) else home.memory
+
+
+def _name_of(folder: str | None) -> str:
+    """As icarus names the project of a folder."""
+    is_nameless = not folder or folder == os.path.realpath(os.path.expanduser("~"))
+    return ("" if is_nameless else storable(os.path.basename(folder or ""))) or "unknown"
+
+
+class Scope:
+    """`shared` are the checkout's settings, which override the `personal` ones."""
+
+    def __init__(
+        self,
+        home: Home,
+        personal: Config,
+        shared: Config,
+        checkout: Checkout | None,
+        place: Place | None,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        cwd: str | None = None,
+    ) -> None:
+        settings = personal | shared
+        self.home = home
+        self.folder = Folder(folder or _folder(home, personal, shared, checkout))
+        self.agent: str | None = settings.get("memory.agent")
+        self.max_results: int = settings.get("memory.max_results", 5)
+        self.max_characters: int = settings.get("memory.max_tokens", 2_000) * 4
+        self.auto: bool = settings.get("memory.auto", True)
+        self.root = checkout.root if checkout else cwd
+        """Where entries' files are looked for."""
+        self.repository = place.repository if place else ""
+        names = [project or settings.get("memory.project") or os.environ.get("FABRIC_PROJECT_ID")]
+        if place:
+            names += [place.project, place.repository]
+        elif checkout and not project:
+            names += [shared.get("id"), checkout.name()]
+        self.project: str | None = next(filter(None, names), None)
+        """None outside any repository."""
+        self.filed_under = self.project or _name_of(cwd)
+        self._own = {name.lower() for name in names if name}
+
+    def owns(self, project: str) -> bool:
+        """An entry of no project is everyone's, and a caller in none has no reason to prefer."""
+        return not project or not self._own or project.lower() in self._own
+
+    def holds(self, project: str, repository: str) -> bool:
+        """Whether the paths in an entry from there mean the caller's files."""
+        is_same = not repository or not self.repository or repository == self.repository
+        return is_same and (self.owns(project) if self._own else project in ("", self.filed_under))

@@ -1,0 +1,103 @@
+"""The brief: all that a caller needs to pick up its work, from the board, mail and memory."""
+
+from sqlite3 import Row
+from typing import TypedDict
+
+from treadle import system
+from treadle.board import history
+from treadle.memory import lineage, pending
+from treadle.memory.index import Index
+from treadle.operations import boards, memory, memory_shapes, shapes
+from treadle.operations.declare import operation
+from treadle.operations.memory_desk import Desk
+from treadle.operations.memory_shapes import Entry
+from treadle.operations.site import Site
+from treadle.text import DAY
+
+_SHOWN = 5
+_STEPS = {
+    pending.HANDOFF: "Pick up the handoff {ref}",
+    pending.REVIEW: "Address the review {ref}",
+    pending.TICKET: "Resolve the ticket {ref}",
+    pending.PROPOSAL: "Decide on the proposal {ref}",
+}
+
+
+class Activity(TypedDict):
+    entries: list[Entry]
+    tasks: list[shapes.Change]
+
+
+class Brief(TypedDict):
+    agent: str | None
+    board: boards.Status | None
+    pending: shapes.Page[Entry]
+    mine: Activity
+    others: Activity
+    next: str
+    warnings: list[str]
+
+
+def _latest(index: Index, names: list[str], *, mine: bool) -> list[Entry]:
+    found: list[Row] = []
+    for row in index.rows("NOT is_cold ORDER BY at DESC, num DESC"):
+        is_wanted = (row["agent"] in names) == mine and (mine or index.scope.owns(row["project"]))
+        if is_wanted and lineage.stands(index, row):
+            found.append(row)
+        if len(found) == _SHOWN:
+            break
+    return memory_shapes.read(index, found)
+
+
+def _moves(desk: Desk) -> tuple[list[shapes.Change], list[shapes.Change]]:
+    """The last day's changes of status: the caller's, and others'."""
+    if desk.board is None:
+        return [], []
+    with desk.board.db.read():
+        events = history.status_changes(desk.board, system.now() - DAY)
+    mine = [event for event in events if event.actor == desk.actor.id]
+    others = [event for event in events if event.actor != desk.actor.id]
+    return [*map(shapes.change, mine[:_SHOWN])], [*map(shapes.change, others[:_SHOWN])]
+
+
+def _next(board: boards.Status | None, waiting: list[Entry]) -> str:
+    """Whoever waits for an answer comes first, then what was handed over, then the board."""
+    is_pressed = board and (
+        board["unread"] or any(w["reason"] == "asked" for w in board["waiting"])
+    )
+    if waiting and not is_pressed:
+        ref = system.shell_command([waiting[0]["ref"]])
+        return f"{_STEPS[waiting[0]['kind']].format(ref=ref)}: `treadle memory show {ref}`."
+    return (
+        board["next"] if board else "Nothing waits. Look a topic up: `treadle memory recall WORDS`."
+    )
+
+
+@operation("site", "all")
+def memory_brief(site: Site) -> Brief:
+    """What waits on the board, in mail and in memory; who did what lately; and what to do next."""
+    desk = Desk(site)
+
+    def work(index: Index) -> tuple[list[Entry], int, list[Entry], list[Entry]]:
+        found, names = pending.find(index, desk.me), desk.me.names
+        waiting = memory.waiting(index, found[:_SHOWN])
+        return (
+            waiting,
+            len(found),
+            _latest(index, names, mine=True),
+            _latest(index, names, mine=False),
+        )
+
+    waiting, total, mine, others = desk.consult(work)
+    memory_shapes.within(desk, [*waiting, *mine, *others], desk.scope.max_characters)
+    board = boards.status_of(desk.board, site) if desk.board else None
+    my_moves, their_moves = _moves(desk)
+    return {
+        "agent": desk.name,
+        "board": board,
+        "pending": {"items": waiting, "total": total},
+        "mine": {"entries": mine, "tasks": my_moves},
+        "others": {"entries": others, "tasks": their_moves},
+        "next": _next(board, waiting),
+        "warnings": desk.warnings,
+    }

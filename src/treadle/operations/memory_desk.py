@@ -1,0 +1,118 @@
+"""One caller at the memory folder. It takes no project and no store, and uses them if it can."""
+
+import os
+from collections.abc import Callable
+from sqlite3 import Row
+from typing import TypeVar
+
+from treadle.agents import identity
+from treadle.agents.actors import OPERATOR, Actor
+from treadle.board.model import Board
+from treadle.errors import BadInput, TreadleError, Unavailable
+from treadle.git.layout import Checkout, config_path
+from treadle.memory import index, refs, upkeep
+from treadle.memory.entries import Entry, shown
+from treadle.memory.index import Index
+from treadle.memory.pending import Addressee
+from treadle.memory.scope import Scope
+from treadle.operations.site import Site
+from treadle.projects import config
+
+R = TypeVar("R")
+
+PATIENCE = 60
+"""Seconds, which another process may need for a first index."""
+_FILES_NAMED = 5
+
+
+class Desk:
+    def __init__(self, site: Site, *, writes: bool = False) -> None:
+        self.site = site
+        self.warnings: list[str] = []
+        self.board: Board | None = None
+        self.actor = self._caller(writes)
+        place = self.board.place if self.board else None
+        self.checkout: Checkout | None
+        if place:
+            self.checkout = place.clone.checkout if place.clone else None
+            shared = place.clone.config if place.clone else {}
+        else:
+            self.checkout = site.checkout()
+            shared = config.load(config_path(self.checkout.main())) if self.checkout else {}
+        self.scope = Scope(
+            site.home,
+            config.load(site.home.config),
+            shared,
+            self.checkout,
+            place,
+            folder=site.memory_dir,
+            project=site.project,
+            cwd=None if place else os.path.realpath(site.folder),
+        )
+        if self.scope.folder.exists() and not os.path.isdir(self.scope.folder.path):
+            raise BadInput(
+                "no_such_folder",
+                f"The memory folder, {self.scope.folder.path}, is not a folder.",
+                "Correct --dir, the setting memory.dir or FABRIC_DIR, whichever names it.",
+            )
+        self.is_operator = self.actor.kind == OPERATOR
+        self.name = self._name()
+        """Whom new entries are by. None for a person outside any project who has set no name."""
+        names = self.name, self.actor.handle, self._standing_name()
+        self.me = Addressee(*names, host=self.actor.caller_host, is_operator=self.is_operator)
+
+    def _caller(self, writes: bool) -> Actor:
+        site = self.site
+        try:
+            try:
+                self.board, _ = site.enter(writes=writes)
+                return self.board.actor
+            except TreadleError as error:
+                if error.code not in ("no_project", "no_such_project"):
+                    raise
+            if site.project:
+                self.warnings.append(f"No board is called {site.project}; it is only a label here.")
+            if db := site.store():
+                return identity.identify(db, site.handle, site.tool_call, writes=writes)
+        except Unavailable as error:
+            self.warnings.append(f"Memory is used without the store. {error.message}")
+        return identity.without_store(site.handle, site.tool_call)
+
+    def _standing_name(self) -> str | None:
+        name = self.scope.agent
+        return name if name and (self.is_operator or name.lower() != OPERATOR) else None
+
+    def _name(self) -> str | None:
+        actor = self.actor
+        if self.is_operator:
+            return self._standing_name() or (OPERATOR if self.board else None)
+        is_nameless = actor.session is None and actor.handle == actor.caller_host
+        return (is_nameless and not self.site.handle and self._standing_name()) or actor.handle
+
+    def author(self) -> str:
+        if self.name is None:
+            raise BadInput(
+                "agent_required",
+                "Outside any session or project, a write to memory needs an agent name.",
+                f"Add --as NAME, or set `agent` under [memory] in {self.site.home.config}.",
+            )
+        return self.name
+
+    def consult(self, work: Callable[[Index], R], *, files_named: int = _FILES_NAMED) -> R:
+        """Do some reading with an index that is up to date. It may be done twice."""
+
+        def up_to_date(found: Index) -> tuple[R, list[tuple[bytes, str]]]:
+            upkeep.thoroughly(found, self.site.progress)
+            return work(found), found.problems()
+
+        folder = self.scope.folder
+        result, problems = index.any_way(self.scope, PATIENCE, up_to_date)
+        self.warnings += [f"{shown(name)} {problem}" for name, problem in problems[:files_named]]
+        if more := len(problems[files_named:]):
+            self.warnings.append(f"{more:,} more like these: `treadle memory` lists them.")
+        if not folder.exists() and folder.path != self.site.home.memory:
+            self.warnings.append(f"{folder.path} does not exist. The first write will make it.")
+        return result
+
+    def resolve(self, ref: str) -> tuple[Row, Entry]:
+        return self.consult(lambda found: refs.resolve(found, ref))

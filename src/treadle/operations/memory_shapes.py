@@ -1,0 +1,133 @@
+"""An entry of memory as every door returns it, and lists of them within the budget."""
+
+from collections.abc import Sequence
+from sqlite3 import Row
+from typing import NotRequired, TypedDict
+
+import msgspec
+
+from treadle.memory import budget, entries, lineage, ties
+from treadle.memory.index import Index
+from treadle.memory.scope import Scope
+from treadle.operations import shapes
+from treadle.operations.memory_desk import Desk
+from treadle.text import some, timestamp
+
+_BYTES_IN_A_TOOL_REPLY = 14_000
+# fmt: off
+_FURTHER_KEYS = (
+    "assigned_to", "customer_id", "review_of", "revises", "outcome", "closed_by",
+    "training_value", "verified", "evidence",
+)
+# fmt: on
+
+
+class MatchingLine(TypedDict):
+    line: int
+    text: str
+
+
+class Entry(TypedDict):
+    id: str
+    ref: str
+    agent: str
+    type: str
+    summary: str
+    body: str
+    cut: bool
+    at: str
+    project: str | None
+    status: str | None
+    tags: list[str]
+    files: list[str]
+    stale: bool | None
+    warning: str | None
+    header: dict[str, str]
+    file: str
+    kind: NotRequired[str]
+    matches: NotRequired[list[MatchingLine]]
+
+
+class Entries(shapes.Page[Entry]):
+    warnings: list[str]
+
+
+def of(scope: Scope, entry: entries.Entry, standing: str | None = None) -> Entry:
+    masked, changed = shapes.masked, ties.changed(scope, entry)
+    doubts = [standing] if standing else []
+    if changed:
+        doubts.append(f"may be out of date: {some(changed)} changed since")
+    return {
+        "id": entry.id,
+        "ref": entry.ref,
+        "agent": entry.agent,
+        "type": entry.type,
+        "summary": masked(entry.summary),
+        "body": masked(entry.body),
+        "cut": False,
+        "at": timestamp(entry.at),
+        "project": entry.project or None,
+        "status": entry.status or None,
+        "tags": [masked(tag) for tag in entry.tags],
+        "files": entry.paths,
+        "stale": None if changed is None else bool(changed),
+        "warning": "; ".join(doubts) or None,
+        "header": {k: masked(text) for k in _FURTHER_KEYS if (text := entry.header.text(k))},
+        "file": entry.file,
+    }
+
+
+def proposal(revised: str) -> str:
+    return f"only a proposal: {revised} stands until the operator retires it"
+
+
+def standing(index: Index, row: Row) -> str | None:
+    """What a reader should know of its place in a line of revisions."""
+    now = lineage.current(index, row)
+    if now is None:
+        return "retired"
+    if now["num"] != row["num"]:
+        return f"has given way to {now['ref']}"
+    return proposal(row["revises"]) if lineage.is_proposal(index, row) else None
+
+
+def read(index: Index, rows: list[Row], kinds: Sequence[str] = ()) -> list[Entry]:
+    """`kinds` say why each row is pending."""
+    kind_of = {row["num"]: kind for row, kind in zip(rows, kinds, strict=False)}
+    found = []
+    for row, entry in index.read(rows):
+        found.append(of(index.scope, entry, standing(index, row)))
+        if row["num"] in kind_of:
+            found[-1]["kind"] = kind_of[row["num"]]
+    return found
+
+
+def _size(value: object, in_bytes: bool) -> int:
+    encoded = msgspec.json.encode(value)
+    return len(encoded if in_bytes else encoded.decode())
+
+
+def _cut(items: list[Entry], room: int, in_bytes: bool) -> None:
+    sizes = [_size(item["body"], in_bytes) - 2 for item in items]
+    left = room - _size(items, in_bytes) + sum(sizes)
+    for item, share in zip(items, budget.shares(sizes, left), strict=True):
+        while (size := _size(item["body"], in_bytes) - 2) > share:
+            item["body"], item["cut"] = item["body"][: len(item["body"]) * share // size], True
+
+
+def within(desk: Desk, items: list[Entry], characters: int | None) -> list[Entry]:
+    """Cuts the longest bodies until all of the JSON fits. No entry is dropped."""
+    if characters is not None:
+        _cut(items, characters, in_bytes=False)
+    if desk.site.tool_call:
+        _cut(items, _BYTES_IN_A_TOOL_REPLY, in_bytes=True)
+    return items
+
+
+def page(desk: Desk, items: list[Entry], total: int) -> Entries:
+    if desk.site.tool_call and any(item["cut"] for item in items):
+        desk.warnings.append(
+            "A cut body is longer with its ref as memory_recall's query, and whole with"
+            " `treadle memory show REF`."
+        )
+    return {"items": items, "total": total, "warnings": desk.warnings}

@@ -1,0 +1,67 @@
+"""How little a hook looks at. In this process, so that each look can be counted."""
+
+import os
+import time
+
+import pytest
+
+from treadle.home import Home
+from treadle.memory import index, recall, upkeep
+from treadle.memory.folder import Folder
+from treadle.memory.scope import Scope
+
+QUESTION = "stripe webhooks raw body"
+
+
+@pytest.fixture
+def hook(notes, monkeypatch):
+    """Does a prompt's work. Returns the refs, and the numbers of files looked at and read."""
+    counts = {}
+
+    def counted(method):
+        def call(folder, name):
+            counts[method.__name__] += 1
+            return method(folder, name)
+
+        monkeypatch.setattr(Folder, method.__name__, call)
+
+    counted(Folder.signature)
+    counted(Folder.read)
+    monkeypatch.setattr(upkeep, "_CHECKED_AT_A_PROMPT", 100)
+
+    def run(seconds=60):
+        def work(found):
+            upkeep.quickly(found, time.monotonic() + seconds, rotate=True)
+            return [row["ref"] for row in recall.automatic(found, QUESTION, 5)]
+
+        counts.update(signature=0, read=0)
+        found = index.cached(Scope(Home(), {}, {}, None, None), 1, work)
+        return found, counts["signature"], counts["read"]
+
+    for number in range(250):
+        notes.add(f"Filler {number}")
+    return run
+
+
+def test_a_hook_with_no_time_takes_in_one_batch_and_the_next_carries_on(hook):
+    assert [hook(seconds=0)[2] for _ in range(4)] == [100, 100, 50, 0]
+
+
+def test_a_hook_looks_at_a_share_of_the_files_and_reads_only_what_changed(hook, notes):
+    hook()
+    assert [hook()[1:] for _ in range(4)] == [(100, 0), (100, 0), (50, 0), (100, 0)]
+    added = notes.add(QUESTION, name="new.md")
+    assert hook()[::2] == ([added], 1)
+
+    # An editor that saves by renaming, and a change to a hit, are seen at once.
+    notes.add(f"{QUESTION} too", name="draft", id="aaaa")
+    os.replace(notes.path / "draft", notes.path / "7.md")
+    notes.settle()
+    assert sorted(hook()[0]) == [added, "icarus:aaaa"]
+    for name in ("7.md", "new.md"):
+        (notes.path / name).write_text("Nothing now")
+    assert hook()[0] == []
+
+    # Any other edit in place is seen within one round.
+    (notes.path / "9.md").write_text(f"---\nid: bbbb\n---\n{QUESTION}")
+    assert [hook()[0] for _ in range(3)][-1] == ["agent:bbbb"]
