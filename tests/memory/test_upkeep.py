@@ -1,6 +1,5 @@
 """How little a hook looks at. In this process, so that each look can be counted."""
 
-import os
 import time
 
 import pytest
@@ -20,7 +19,7 @@ def hook(notes, monkeypatch):
 
     def counted(method):
         def call(folder, name):
-            counts[method.__name__] += 1
+            counts[method.__name__] += name.endswith(b".md")
             return method(folder, name)
 
         monkeypatch.setattr(Folder, method.__name__, call)
@@ -53,12 +52,15 @@ def test_a_hook_looks_at_a_share_of_the_files_and_reads_only_what_changed(hook, 
     added = notes.add(QUESTION, name="new.md")
     assert hook()[::2] == ([added], 1)
 
-    # An editor that saves by renaming, and a change to a hit, are seen at once.
-    notes.add(f"{QUESTION} too", name="draft", id="aaaa")
-    os.replace(notes.path / "draft", notes.path / "7.md")
-    notes.settle()
-    assert sorted(hook()[0]) == [added, "icarus:aaaa"]
-    for name in ("7.md", "new.md"):
+    # A file that was caught half written, and a change to a hit, are seen at once.
+    late = notes.path / "zz.md"
+    late.touch()
+    with pytest.MonkeyPatch.context() as frozen:
+        frozen.setattr("time.time_ns", lambda: late.stat().st_mtime_ns)
+        hook()
+    late.write_text(f"---\nid: aaaa\n---\n{QUESTION} too")
+    assert sorted(hook()[0]) == ["agent:aaaa", added]
+    for name in ("zz.md", "new.md"):
         (notes.path / name).write_text("Nothing now")
     assert hook()[0] == []
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import zlib
 
 from treadle.agents.actors import OPERATOR
 from treadle.errors import BadInput
@@ -43,6 +42,12 @@ def _blanked(body: str) -> str:
     return before + "\n" * block.count("\n") + after if start and end else body
 
 
+def _id_from(name: bytes) -> str:
+    import zlib
+
+    return f"{zlib.crc32(name.rpartition(b'/')[2]):08x}"
+
+
 def _unix(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -62,15 +67,13 @@ class Entry:
         self.summary = header.text("summary", "title")[:_LONGEST_SUMMARY] or self._first_line()
         if not self.summary:
             raise broken("it holds no text.")
-        self.id = header.word("id")[:64] or f"{zlib.crc32(name.rpartition(b'/')[2]):08x}"
+        self.id = header.word("id")[:64] or _id_from(name)
         self.agent = header.word("agent")[:64] or "agent"
         self.ref = f"{self.agent}:{self.id}"
         self.type = header.word("type").lower() or "note"
         self.status = header.word("status").lower()
         project = header.word("project_id", "project")
         self.project = "" if project == "unknown" else project
-        self.tags = header.items("tags")
-        self.paths = [path.replace("\\", "/") for path in header.items("artifact_paths")]
         self.by_operator = OPERATOR in (self.agent.lower(), header.word("role"))
         self.flaw = ""
         if header.stray:
@@ -96,6 +99,14 @@ class Entry:
     @property
     def file(self) -> str:
         return shown(self.name)
+
+    @property
+    def tags(self) -> list[str]:
+        return self.header.items("tags")
+
+    @property
+    def paths(self) -> list[str]:
+        return [path.replace("\\", "/") for path in self.header.items("artifact_paths")]
 
     def lines(self) -> list[tuple[int, str]]:
         """The file's numbered lines as they read: with no escapes, and no generated links."""

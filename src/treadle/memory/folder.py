@@ -12,22 +12,15 @@ if TYPE_CHECKING:
 
 COLD = b"cold/"
 MAX_BYTES = 1_000_000
-UNSETTLED = "unsettled"
+UNSETTLED = 0
 """Stands for a time so recent that a further change might not move it. It matches nothing."""
 
 _SECOND = 10**9
+_TICK = _SECOND // 50
 
 
-def _signature(path: bytes) -> str | None:
-    try:
-        found = os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    modified = found.st_mtime_ns
-    tick = _SECOND // 50 if modified % _SECOND else 2 * _SECOND  # FAT counts in two seconds
-    if -tick < time.time_ns() - modified < tick:
-        return UNSETTLED
-    return f"{found.st_ino} {found.st_size} {modified} {found.st_ctime_ns}"
+def is_markdown(name: bytes) -> bool:
+    return name[-3:].lower() == b".md" and not name.removeprefix(COLD).startswith(b".")
 
 
 class Folder:
@@ -41,25 +34,29 @@ class Folder:
     def path_of(self, name: bytes) -> str:
         return os.fsdecode(self._prefix + name)
 
-    def stamp(self) -> str:
+    def signature(self, name: bytes) -> int | None:
+        """Differs after any change to the file. None if it has gone."""
+        try:
+            found = os.lstat(self._prefix + name)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        modified = found.st_mtime_ns
+        tick = _TICK if modified % _SECOND else 2 * _SECOND  # FAT counts in two seconds
+        if -tick < time.time_ns() - modified < tick:
+            return UNSETTLED
+        return hash((found.st_ino, found.st_size, modified, found.st_ctime_ns))
+
+    def stamp(self) -> int:
         """Moves when a file is added, renamed or removed, but not when one is edited in place."""
-        both = [_signature(self._prefix), _signature(self._prefix + COLD)]
-        return UNSETTLED if UNSETTLED in both else str(both)
+        both = self.signature(b""), self.signature(COLD)
+        return UNSETTLED if UNSETTLED in both else hash(tuple(filter(None, both)))
 
-    def listing(self) -> dict[bytes, int]:
-        """Each entry's file, and its inode. Other folders, such as Obsidian's, hold no entries."""
-        found = {}
-        for part in (b"", COLD) if os.path.isdir(self._prefix + COLD) else (b"",):
-            with os.scandir(self._prefix + part) as items:
-                for item in items:
-                    name = item.name
-                    if name[-3:].lower() == b".md" and name[:1] != b".":
-                        found[part + name] = item.inode()
+    def names(self) -> set[bytes]:
+        """Whatever is at the top or in `cold`. Other folders, such as Obsidian's, do not count."""
+        found = set(os.listdir(self._prefix)) if self.exists() else set()
+        if os.path.isdir(self._prefix + COLD):
+            found.update(COLD + name for name in os.listdir(self._prefix + COLD))
         return found
-
-    def signature(self, name: bytes) -> str | None:
-        """Differs after any change to the file, and starts with its inode. None if it has gone."""
-        return _signature(self._prefix + name)
 
     def read(self, name: bytes) -> Entry:
         """Raises `BadInput`, whose message goes after the file's name."""

@@ -126,7 +126,9 @@ class Header:
     def items(self, key: str) -> list[str]:
         """A list: in brackets, with commas alone, or as Obsidian writes it."""
         first, *rest = self._lines.get(key, [""])
-        if not first and (not rest or rest[0][0] == "-"):
+        if not (first or rest):
+            return []
+        if not first and rest[0][0] == "-":
             blocks = re.split(r"\n-(?: +|(?=\n)|$)", "".join(f"\n{line}" for line in rest))
             found = [_folded(block.split("\n")) for block in blocks]
         else:

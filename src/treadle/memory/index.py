@@ -9,11 +9,12 @@ from contextlib import closing, contextmanager, suppress
 
 from treadle import system
 from treadle.errors import BadInput
+from treadle.memory.folder import UNSETTLED
 from treadle.memory.scope import Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import TypeVar
+    from typing import Any, TypeVar
 
     from treadle.memory.entries import Entry
 
@@ -23,17 +24,18 @@ VERSION = 1
 """Raise it when the tables, or the words that go into them, change. The index is then rebuilt."""
 
 _SCHEMA = [
-    "CREATE TABLE meta (stamp TEXT NOT NULL, checked INTEGER NOT NULL)",
-    "INSERT INTO meta VALUES ('', 0)",
+    "CREATE TABLE meta (stamp INTEGER NOT NULL, checked INTEGER NOT NULL)",
+    "INSERT INTO meta VALUES (0, 0)",
     # `reason` says why a file is no entry. Twins share a `digest`. An entry `is_active` unless it
     # is closed or cold. `reviewed` is whose work a review is of. Names and refs are in lower case.
     """CREATE TABLE entries (
-        num INTEGER PRIMARY KEY, name BLOB NOT NULL UNIQUE, signature TEXT NOT NULL,
+        num INTEGER PRIMARY KEY, name BLOB NOT NULL UNIQUE, signature INTEGER NOT NULL,
         reason TEXT, flaw TEXT, digest TEXT NOT NULL, ref TEXT, agent TEXT, id TEXT, type TEXT,
         at INTEGER, project TEXT, value TEXT, by_operator INTEGER, is_retired INTEGER,
         is_open INTEGER, is_cold INTEGER, is_active INTEGER, revises TEXT, assignee TEXT,
         customer TEXT, reviewed TEXT
     )""",
+    f"CREATE INDEX unsettled ON entries (name) WHERE signature = {UNSETTLED}",
     "CREATE INDEX by_ref ON entries (ref)",
     "CREATE INDEX by_revises ON entries (revises) WHERE revises IS NOT NULL",
     "CREATE INDEX by_assignee ON entries (assignee) WHERE assignee IS NOT NULL",
@@ -65,19 +67,19 @@ class Index:
         self.db.close()
 
     def prepare(self) -> None:
-        if self._version() == 0:
-            from treadle.memory import ranking
+        if self._version() == VERSION:
+            return
+        from treadle.memory import ranking
 
-            with self.transaction():
-                for statement in [] if self._version() else _SCHEMA + ranking.SCHEMA:
+        with self.transaction():
+            if self._version() == 0:  # another process may have been first
+                for statement in [*_SCHEMA, *ranking.SCHEMA, f"PRAGMA user_version = {VERSION}"]:
                     self.db.execute(statement)
-                    self.db.execute(f"PRAGMA user_version = {VERSION}")
-        if self._version() != VERSION:
-            raise sqlite3.DatabaseError("another version of Treadle made this index")
+            elif self._version() != VERSION:
+                raise sqlite3.DatabaseError("another version of Treadle made this index")
 
     def _version(self) -> int:
-        version: int = self.db.execute("PRAGMA user_version").fetchone()[0]
-        return version
+        return int(self.tuples("PRAGMA user_version")[0][0])
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -104,15 +106,19 @@ class Index:
             if turn is not None:
                 os.close(turn)
 
+    def tuples(self, sql: str, *parameters: object) -> list[Any]:
+        """Plain ones, which are quicker to make by the thousand than rows."""
+        cursor = self.db.cursor()
+        cursor.row_factory = None
+        return cursor.execute(sql, parameters).fetchall()
+
     def rows(self, clause: str, *parameters: object) -> list[sqlite3.Row]:
         """Of entries, and not of the files that could not be read as one."""
         sql = f"SELECT * FROM entries WHERE reason IS NULL AND {clause}"
         return self.db.execute(sql, parameters).fetchall()
 
     def count(self) -> int:
-        return int(
-            self.db.execute("SELECT COUNT(*) FROM entries WHERE reason IS NULL").fetchone()[0]
-        )
+        return int(self.tuples("SELECT COUNT(*) FROM entries WHERE reason IS NULL")[0][0])
 
     def read(self, rows: list[sqlite3.Row]) -> list[tuple[sqlite3.Row, Entry]]:
         """What is shown always comes from the files. One that has just gone is left out."""
@@ -128,7 +134,7 @@ class Index:
             "SELECT name, COALESCE('is skipped: ' || reason, 'has a flaw: ' || flaw) AS problem"
             " FROM entries WHERE problem IS NOT NULL ORDER BY reason IS NULL, name"
         )
-        return [(name, problem) for name, problem in self.db.execute(sql)]
+        return self.tuples(sql)
 
 
 def _attempt(scope: Scope, path: str | None, patience: float, work: Callable[[Index], R]) -> R:

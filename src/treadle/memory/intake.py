@@ -21,12 +21,12 @@ _BATCH_CHARACTERS = 200_000
 class _Reading:
     """A file as it is now: an entry, a `reason` why it is none, or gone (no `signature`)."""
 
-    def __init__(self, index: Index, name: bytes, signature: str | None) -> None:
+    def __init__(self, index: Index, name: bytes, signature: int | None) -> None:
         self.name, self.signature = name, signature
         self.entry: Entry | None = None
         self.reason: str | None = None
         try:
-            self.entry = index.folder.read(name) if signature else None
+            self.entry = index.folder.read(name) if signature is not None else None
         except BadInput as error:
             self.reason = error.message
 
@@ -80,7 +80,7 @@ def _store(index: Index, batch: list[_Reading]) -> None:
         old = [num for each in batch for (num,) in db.execute(sql, [each.name]).fetchall()]
         ranking.remove(db, old)
         db.executemany("DELETE FROM traps WHERE num = ?", [[num] for num in old])
-        new = [(_insert(index, each), each.entry) for each in batch if each.signature]
+        new = [(_insert(index, each), each.entry) for each in batch if each.signature is not None]
         ranking.add(db, [(num, e.summary, e.tags, e.body) for num, e in new if e])
 
 

@@ -43,4 +43,5 @@ def changed(scope: Scope, entry: Entry) -> list[str] | None:
         return []
     if (root := root_of(scope, entry)) is None:
         return None
-    return [p for was, _, p in recorded if p in entry.paths and fingerprint(root, p) != was]
+    paths = entry.paths
+    return [path for was, _, path in recorded if path in paths and fingerprint(root, path) != was]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from sqlite3 import Row
 
-from treadle.memory.folder import UNSETTLED
+from treadle.memory.folder import UNSETTLED, is_markdown
 from treadle.memory.index import Index
 
 Progress = Callable[[str, int, int], None]
@@ -16,25 +16,20 @@ _CHECKED_AT_A_PROMPT = 1_000
 _SECONDS_FOR_A_TURN = 0.1
 
 
-def _differing(index: Index, known: Iterable[tuple[bytes, str]]) -> list[bytes]:
+def _differing(index: Index, known: Iterable[tuple[bytes, int]]) -> list[bytes]:
     """Of these names, each with its recorded signature, those that no longer have it."""
     signature = index.folder.signature
     return [name for name, was in known if was == UNSETTLED or signature(name) != was]
 
 
-def _recorded(index: Index, clause: str = "", *parameters: object) -> dict[bytes, str]:
-    return dict(index.db.execute(f"SELECT name, signature FROM entries {clause}", parameters))
+def _new(listed: set[bytes], known: Iterable[bytes]) -> list[bytes]:
+    return sorted(filter(is_markdown, listed.difference(known)))
 
 
-def _by_listing(index: Index) -> list[bytes]:
-    """Added, removed, renamed, or saved by an editor that replaces the file."""
-    known, listed = _recorded(index), index.folder.listing()
-    suspects = [
-        (name, known[name])
-        for name, inode in listed.items()
-        if name in known and not known[name].startswith(f"{inode} ")
-    ]
-    return [*(known.keys() - listed.keys()), *_differing(index, suspects), *listed.keys() - known]
+def _added_or_removed(index: Index) -> list[bytes]:
+    known = {name for (name,) in index.tuples("SELECT name FROM entries")}
+    listed = index.folder.names()
+    return [*(known - listed), *_new(listed, known)]
 
 
 def _take_in(
@@ -47,32 +42,36 @@ def _take_in(
 
 def thoroughly(index: Index, progress: Progress | None) -> None:
     """Look at every file."""
-    stamp, known = index.folder.stamp(), _recorded(index)
-    listed = index.folder.listing() if index.folder.exists() else {}
-    if names := _differing(index, known.items()) + [name for name in listed if name not in known]:
+    stamp, known = index.folder.stamp(), dict(index.tuples("SELECT name, signature FROM entries"))
+    if names := _differing(index, known.items()) + _new(index.folder.names(), known):
         with index.turn(index.patience):
             _take_in(index, names, None, progress)
             index.db.execute("UPDATE meta SET stamp = ?", [stamp])
             index.db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM entries)")
 
 
+def _next_share(index: Index, checked: int) -> tuple[list[bytes], int]:
+    """The changed ones among the files after number `checked`, and where the next look starts."""
+    sql = "SELECT name, signature FROM entries WHERE num > ? ORDER BY num LIMIT ?"
+    names = _differing(index, index.tuples(sql, checked, _CHECKED_AT_A_PROMPT))
+    sql = "SELECT num - 1 FROM entries WHERE num > ? ORDER BY num LIMIT 1 OFFSET ?"
+    ((after,),) = index.tuples(sql, checked, _CHECKED_AT_A_PROMPT) or [(0,)]
+    return names, after
+
+
 def quickly(index: Index, until: float, *, rotate: bool) -> None:
     """What a hook has time for, up to a `time.monotonic`. The next hook carries on.
 
-    Only a look at the file itself shows an edit in place, so `rotate` looks at the next thousand.
+    Only a look at the file itself shows an edit, so `rotate` looks at the next thousand.
     """
     stamp = index.folder.stamp()
-    before = was, checked = tuple(index.db.execute("SELECT stamp, checked FROM meta").fetchone())
-    names = _by_listing(index) if stamp == UNSETTLED or stamp != was else []
-    if rotate:
-        clause = "WHERE num > ? ORDER BY num LIMIT ?"
-        rows = index.db.execute(
-            f"SELECT num, name, signature FROM entries {clause}", [checked, _CHECKED_AT_A_PROMPT]
-        ).fetchall()
-        names = _differing(index, [row[1:] for row in rows]) + names
-        last = index.db.execute("SELECT MAX(num) FROM entries").fetchone()[0]
-        checked = rows[-1]["num"] if rows and rows[-1]["num"] != last else 0
-    if names or (stamp, checked) != before:
+    ((was, before),) = index.tuples("SELECT stamp, checked FROM meta")
+    names, checked = _next_share(index, before) if rotate else ([], before)
+    unsettled = f"SELECT name FROM entries WHERE signature = {UNSETTLED}"
+    names += [name for (name,) in index.tuples(unsettled)]
+    if stamp == UNSETTLED or stamp != was:
+        names += _added_or_removed(index)
+    if names or (stamp, checked) != (was, before):
         with suppress(TimeoutError), index.turn(_SECONDS_FOR_A_TURN):  # another is at it
             if not names or _take_in(index, names, until):
                 index.db.execute("UPDATE meta SET stamp = ?, checked = ?", [stamp, checked])

@@ -7,7 +7,6 @@ import os
 from treadle.agents import presence
 from treadle.agents.presence import Presence
 from treadle.board import alerts
-from treadle.board.listing import Filter
 from treadle.board.model import Board, Task
 from treadle.claims import footprints
 from treadle.errors import Refused
@@ -71,6 +70,8 @@ def _others(board: Board) -> list[Line]:
 
 def brief(board: Board, lost: list[Task], reply: Reply) -> None:
     """`lost` are the tasks that a resumed session could not take back."""
+    from treadle.board.listing import Filter  # a prompt's hook loads this module too
+
     db, mine, others = board.db, board.mine(), _others(board)
     waiting = news.of_mail(db, board.project, board.actor, told_or_not=True)
     waiting += news.of_alerts(db, board.actor, alerts.waiting(board))

@@ -7,7 +7,6 @@ from treadle.agents import enrolment, presence
 from treadle.agents.actors import Actor
 from treadle.agents.enrolment import Sighting
 from treadle.board.model import Board, Task
-from treadle.claims import releasing
 from treadle.projects import resolve
 from treadle.sessions.reply import forget_said
 from treadle.store.database import WHOLE_STORE, Database
@@ -33,6 +32,8 @@ def end(db: Database, actor: Actor, sighting: Sighting) -> None:
         sighting.process not in (None, actor.process) and actor.is_running()
     ):
         return
+    from treadle.claims import releasing
+
     projects = db.column(
         "SELECT id FROM projects p WHERE EXISTS"
         " (SELECT 1 FROM tasks WHERE project = p.id AND assignee = ?)",
@@ -49,6 +50,8 @@ def come_back(db: Database, actor: Actor, *, is_new_session: bool) -> list[Task]
     projects = db.column("SELECT DISTINCT project FROM parked WHERE actor = ?", actor.id)
     if not projects:
         return []
+    from treadle.claims import releasing  # every prompt comes by here, and few get this far
+
     with db.write(*projects):
         if is_new_session:  # it has only taken over the name
             db.run("DELETE FROM parked WHERE actor = ?", actor.id)
