@@ -7,7 +7,7 @@ def test_the_demo_observes_every_outcome_and_leaves_nothing_behind(blank):
     ran = blank.cli("demo", "--check")
     assert ran.status == 0, ran.out
     assert "scripted" in ran.out.splitlines()[0]
-    assert ran.out.count("\nobserved  ") == 7
+    assert ran.out.count("\nobserved  ") == 8
     assert os.listdir(os.environ["TMPDIR"]) == []
     assert os.listdir(os.environ["HOME"]) == []
 
@@ -25,3 +25,4 @@ def test_the_demo_notices_when_the_guard_does_not_work(monkeypatch):
     assert not outcomes[story.WARNING]
     assert not outcomes[story.CONFLICT]
     assert not outcomes[story.MAIL]
+    assert not outcomes[story.MEMORY]

@@ -114,7 +114,9 @@ def test_an_agent_can_only_propose_to_retire_the_operators_entry(local, ann, set
     assert [(e["ref"], e["kind"]) for e in operator.memory_pending()["items"]] == [
         (proposal["ref"], "proposal")
     ]
-    operator.memory_close(rule, retire=True)
+    (need,) = operator.waiting()["items"]
+    assert (need["id"], need["kind"]) == (proposal["ref"], "proposal")
+    assert local.ok(*need["next"].split()[1:])["ref"] == rule
     assert recalled(ann, "deploy mondays") == [proposal["ref"]]
     assert refs(operator.memory_pending()) == []
 

@@ -21,6 +21,7 @@ GUARD = "an edit to a reserved file was refused, naming the holder"
 WARNING = "an agent was warned of another's uncommitted edits"
 CONFLICT = "both agents heard that their changes would conflict"
 MAIL = "mail reached a working agent at its next tool call, once"
+MEMORY = "what one agent noted reached the other at a prompt, marked as out of date"
 RECOVERY = "a dead agent's claim was recovered, and its paths freed"
 AUDIT = "the journal passed its audit"
 
@@ -96,6 +97,20 @@ class _Story:
         delivery = self.stage.treadle("mail", "show", sent["id"])["delivery"]
         return "1 unread" in first and not second and delivery == "acknowledged"
 
+    def memory(self) -> bool:
+        self.scene("claude-1 notes a decision. codex-1, whose cart.py differs, is asked about it.")
+        entry = self.claude.call(
+            "memory_write",
+            text="Floats drift.",
+            type="decision",
+            summary="Cart totals are integer cents",
+            files=["src/cart.py"],
+        )
+        prompts = ("Thanks, go on", "Should cart totals be floats or cents?")
+        idle, said = (self.codex.says("UserPromptSubmit", prompt=prompt) for prompt in prompts)
+        self.quote("to codex-1", said)
+        return not idle and entry["ref"] in said and "may be out of date" in said
+
     def recovery(self) -> bool:
         self.scene("claude-1 is killed, still holding T-0002. codex-1 asks for work.")
         was_held = "error" in self.codex.call("claim", task="T-0002")
@@ -133,7 +148,7 @@ def play(tell: Tell) -> dict[str, bool]:
         )
     tell("The agents here are scripted: no model, key or network is used. They drive", "dim")
     tell("Treadle's real CLI, MCP server and hooks, in a throwaway repository and store.", "dim")
-    outcomes = dict.fromkeys((RACE, GUARD, WARNING, CONFLICT, MAIL, RECOVERY, AUDIT), False)
+    outcomes = dict.fromkeys((RACE, GUARD, WARNING, CONFLICT, MAIL, MEMORY, RECOVERY, AUDIT), False)
     with ExitStack() as cleanup:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="treadle-demo-"))
         stage = Stage(Path(folder).resolve())
@@ -150,6 +165,7 @@ def play(tell: Tell) -> dict[str, bool]:
             outcomes[WARNING] = story.warning()
             outcomes[CONFLICT] = story.conflict()
             outcomes[MAIL] = story.mail()
+            outcomes[MEMORY] = story.memory()
             outcomes[RECOVERY] = story.recovery()
             outcomes[AUDIT] = story.audit()
         except (

@@ -20,6 +20,11 @@ class Addressee:
         self.is_operator = is_operator
 
 
+def proposals(index: Index) -> list[Row]:
+    revisions = index.rows("revises IS NOT NULL AND is_active ORDER BY at")
+    return [r for r in revisions if lineage.is_proposal(index, r) and lineage.stands(index, r)]
+
+
 def find(index: Index, me: Addressee) -> list[tuple[str, Row]]:
     """Each with its kind: handoffs first, then reviews, tickets and proposals, newest first."""
     names = [*me.names, me.host]
@@ -34,9 +39,8 @@ def find(index: Index, me: Addressee) -> list[tuple[str, Row]]:
                 found[row["num"]] = TICKET, row
             elif row["agent"] not in me.names[:1]:
                 found[row["num"]] = HANDOFF if column == "assignee" else REVIEW, row
-    for row in index.rows("revises IS NOT NULL AND is_active") if me.is_operator else []:
-        if lineage.is_proposal(index, row):
-            found[row["num"]] = PROPOSAL, row
+    if me.is_operator:
+        found |= {row["num"]: (PROPOSAL, row) for row in proposals(index)}
     standing = [(kind, row) for kind, row in found.values() if lineage.stands(index, row)]
     return sorted(
         standing, key=lambda each: (KINDS.index(each[0]), -each[1]["at"], -each[1]["num"])

@@ -1,6 +1,7 @@
 """Asking the operator, and the operator's answers."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, Literal, TypedDict
 
 from treadle.agents import actors
@@ -11,6 +12,7 @@ from treadle.operations import arguments as a
 from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.petition_shapes import Petition
+from treadle.operations.site import Site
 from treadle.oversight import access, effects, needs, petitions, questions
 from treadle.projects.config import NAME_RULE, is_name
 from treadle.text import WEEK, timestamp
@@ -81,12 +83,25 @@ def ask(
     return petition_shapes.of(board, questions.ask(board, text, list(options), tasks))
 
 
-@operation("read", who="operator")
-def waiting(board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Needs:
-    """All that needs a person: access, approvals, questions, mail, then work to review."""
-    found, total = needs.find(board, offset + limit)
-    others = board.db.column("SELECT id FROM projects WHERE id != ? ORDER BY number", board.project)
-    elsewhere = {project: needs.find(board.elsewhere(project), 0)[1] for project in others}
+def _proposals(site: Site) -> list[needs.Need]:
+    from treadle.operations.memory_desk import Desk  # `ask` has no use for memory
+
+    with suppress(BadInput, OSError):  # `doctor` reports a folder that cannot be read
+        return Desk(site).consult(needs.proposals)
+    return []
+
+
+@operation("site", who="operator")
+def waiting(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Needs:
+    """All that needs a person: access, approvals, questions, mail, reviews, then proposals."""
+    board, _ = site.enter(writes=False, who="operator")
+    proposals = _proposals(site)
+    with board.db.read():
+        found, total = needs.find(board, offset + limit)
+        sql = "SELECT id FROM projects WHERE id != ? ORDER BY number"
+        others = board.db.column(sql, board.project)
+        elsewhere = {project: needs.find(board.elsewhere(project), 0)[1] for project in others}
+    found, total = (found + proposals)[: offset + limit], total + len(proposals)
     items: list[Need] = [
         {
             "kind": need.kind,

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from treadle.board.listing import Filter
 from treadle.board.model import Board
 from treadle.mail import messages
+from treadle.memory.index import Index
 from treadle.oversight import access, petitions, questions
+from treadle.system import shell_command
 
 _TO_OPERATOR = (
     "FROM deliveries d JOIN messages m ON m.id = d.message"
@@ -76,6 +78,19 @@ def _reviews(board: Board, most: int) -> tuple[list[Need], int]:
         for task in handed_in.first(most, 0)
     ]
     return found, handed_in.count()
+
+
+def proposals(index: Index) -> list[Need]:
+    """Agents' revisions of the operator's entries in memory."""
+    from treadle.memory import pending
+
+    found = []
+    for _, entry in index.read(pending.proposals(index)):
+        old = entry.header.word("revises")
+        text = f"To replace {old} with: {entry.summary}"
+        command = f"treadle memory close {shell_command([old])} --retire"
+        found.append(Need(pending.PROPOSAL, entry.ref, entry.at, entry.agent, text, command))
+    return found
 
 
 def find(board: Board, most: int) -> tuple[list[Need], int]:
