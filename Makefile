@@ -17,8 +17,8 @@ lint: .venv/.synced
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.synced
-	for part in $(or $(PARTS),speed mail radar); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
+bench: .venv/.synced semantic
+	for part in $(or $(PARTS),speed mail radar memory recall); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
 
 docs: .venv/.synced
 	$(BIN)/python tests/support/reference.py > docs/reference.md

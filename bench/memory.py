@@ -1,0 +1,96 @@
+"""Measures hooks, commands and the first index over a memory folder of 10,000 entries."""
+
+import itertools
+import json
+import shutil
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import corpora
+from measure import CLI_TARGET, HOOK_TARGET, TREADLE, cpu_seconds, main, paired
+
+from treadle import Client
+
+PROMPT_TARGET, INDEX_TARGET_SECONDS = 2.5, 10
+
+
+def fill(size: int) -> None:
+    """The corpora, repeated. Each copy of an entry is numbered, so that none is a twin."""
+    records = corpora.read("beads/corpus.jsonl") + corpora.read("bugs/corpus.jsonl")
+    corpora.fill(
+        Path.home() / "fabric",
+        (
+            record | {"id": f"{number:08x}", "body": f"{record['body']}\n{number}"}
+            for number, record in zip(range(size), itertools.cycle(records))
+        ),
+    )
+
+
+def first_index() -> bool:
+    shutil.rmtree(Path.home() / ".treadle/cache", ignore_errors=True)
+    started = time.perf_counter()
+    cpu_seconds([TREADLE, "memory"], expect="entries")
+    seconds = time.perf_counter() - started
+    verdict = "" if seconds < INDEX_TARGET_SECONDS else "  MISSED"
+    print(f"{'first index':38} {seconds:6.1f} s by the clock (target 10 s){verdict}")
+    return seconds < INDEX_TARGET_SECONDS
+
+
+def hooks(repository: Path, runs: int) -> Iterator[bool]:
+    sessions = itertools.count()
+
+    def hook(event: str, expect: str = "", **facts: object) -> float:
+        """Each is from a session that has just started, and so has heard nothing yet."""
+        command = [TREADLE, "hook", "--host", "claude"]
+        payload = {"session_id": f"bench-{next(sessions)}", "cwd": str(repository)}
+        cpu_seconds(command, json.dumps(payload | {"hook_event_name": "SessionStart"}))
+        spent = cpu_seconds(
+            command, json.dumps(payload | {"hook_event_name": event} | facts), expect
+        )
+        cpu_seconds(command, json.dumps(payload | {"hook_event_name": "SessionEnd"}))
+        return spent
+
+    def prompt(texts: Iterator[str], *, after_a_write: bool = False) -> float:
+        if after_a_write:
+            with Client(repository) as client:
+                client.memory_write("As agreed.", type="note", summary="Something new")
+        return hook("UserPromptSubmit", prompt=next(texts))
+
+    def edit(path: str, expect: str = "") -> float:
+        return hook("PreToolUse", expect, tool_name="Edit", tool_input={"file_path": path})
+
+    def texts(name: str, kind: str = "") -> Iterator[str]:
+        found = corpora.read(f"{name}/queries.jsonl")
+        return itertools.cycle(query["text"] for query in found if kind in ("", query["kind"]))
+
+    hook("UserPromptSubmit", "shared memory", prompt=next(texts("bugs", "long")))
+    for name, measure in {
+        "ordinary": partial(prompt, texts("silence")),
+        "a title": partial(prompt, texts("beads")),
+        "a whole report": partial(prompt, texts("bugs", "long")),
+        "a title, after a write": partial(prompt, texts("beads"), after_a_write=True),
+    }.items():
+        yield paired(f"hook at a prompt: {name}", PROMPT_TARGET, runs, measure)
+    yield paired("hook before an edit", HOOK_TARGET, runs, partial(edit, "free.py"))
+    yield paired("hook before an edit: a trap", HOOK_TARGET, runs, partial(edit, "a.py", "Trap"))
+
+
+def commands(runs: int) -> Iterator[bool]:
+    for arguments in ("write Text --type note --summary Measure", "recall collision on import"):
+        command = partial(cpu_seconds, [TREADLE, "memory", *arguments.split()])
+        yield paired(f"treadle memory {arguments.split()[0]}", CLI_TARGET, runs, command)
+
+
+def measure(repository: Path, size: int, runs: int) -> list[bool]:
+    fill(size)
+    (repository / "a.py").touch()
+    with Client(repository) as client:
+        client.init()
+        client.memory_write("Invalidate it.", type="trap", summary="It is cached", files=["a.py"])
+    return [first_index(), *hooks(repository, runs), *commands(runs)]
+
+
+if __name__ == "__main__":
+    main(__doc__, "entries", 10_000, measure)
