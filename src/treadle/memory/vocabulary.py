@@ -64,12 +64,21 @@ fix folder format function git helper implement implementation import input inst
 lint linter list log merge message method module output pass paste pr print program project push ran
 readme rebase redo refactor remove rename repo repository request rerun return revert review rewrite
 run script ship stash status string suite task test text todo tool type typo undo unit update user
-value variable version
+value variable version github hub hint temporary
 давай дальше делать добавь запусти изменения исправь код можешь можно нужно объясни ошибка покажи
 посмотри привет проверь продолжай работает раз сделай сейчас снова спасибо теперь тест только файл
 хорошо
 一下 一个 不是 为什 什么 他们 代码 以及 但是 你好 使用 修复 修改 可以 因为 如何 如果 好的 已经 帮我
 应该 必须 怎么 我们 所以 提交 文件 时候 是否 检查 没有 测试 现在 继续 谢谢 运行 这个 这样 那个 错误
-问题 需要 テス スト 実行 修正 確認
+问题 需要 テス スト 実行 修正 確認 続 테스트 실행 수정 확인 계속 감사합니다 해주세요 줘 코드 파일
 """
 """Plain English, and the routine of any repository. They rank, but say little about the subject."""
+
+PARTICLES = "的了吗呢吧啊是我你他她它这那请把被和也都就很을를은는"
+"""Grammar in Chinese and Korean, where it cannot be cut out before the letters are paired."""
+
+RUSSIAN_ENDINGS = """
+а е и о у ы ь ю я ам ах ая ев ее еи ем ет ею ие ии им ит их ию ия ов ое ои ом ся ую ут ые ыи ым ых
+ют ям ях яя ает ами ать его ему ием ими ить иях ого ому ыми ями ять ают иями ится ется
+"""
+"""As they are once folded, which makes й into и."""
