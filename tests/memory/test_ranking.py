@@ -212,3 +212,13 @@ def test_speaking_in_other_scripts(note, prompt, routine):
 def test_one_strong_match_brings_fair_ones(strengths, nums):
     matches = [Match(num, 1, strength) for num, strength in enumerate(strengths)]
     assert [match.num for match in ranking.confident(matches)] == nums
+
+
+@pytest.mark.parametrize(
+    ("name", "nums"),
+    [("runTests", [1]), ("run_tests", [1]), ("RunTheTests", [1]), ("zeppelin", [])],
+)
+def test_a_name_from_code_is_enough_even_deep_in_a_long_entry(name, nums):
+    body = " ".join(f"w{num}" for num in range(400)) + " " + name
+    db = folder(("A long note", [], body), *OTHERS[1:4] * 20)
+    assert said(db, f"explain {name}") == nums

@@ -15,10 +15,11 @@ _FRAGMENT_WORTH = 0.4
 _EVERYDAY_WORTH, _EVERYDAY_LIMIT = 0.3, 0.5
 _PAIR_WORTH = 0.6
 _RARITY_WORTH = 0.25
+_IDENTIFIER_WORTH = 1.5
 
 _LOWEST_BAR = 0.6
 _BAR_FOR_UNSEEN = 0.5
-_BAR_FOR_SIZE, _HALFWAY_SIZE = 1.2, 200
+_BAR_FOR_SIZE, _HALFWAY_SIZE = 1.4, 220
 
 
 def bar(query: Query, entries: int, holders: dict[str, int]) -> float:
@@ -53,4 +54,5 @@ def evidence(query: Query, entries: int, holders: dict[str, int], candidate: Can
         + min(_EVERYDAY_WORTH * everyday, _EVERYDAY_LIMIT)
         + _PAIR_WORTH * sum(_is_phrase(query, pair) for pair in candidate.pairs)
         + _RARITY_WORTH * second_rarest
+        + _IDENTIFIER_WORTH * len(query.identifiers & telling.keys())
     )

@@ -10,7 +10,7 @@ from treadle.memory.vocabulary import EVERYDAY, PARTICLES
 
 _START, _END = 3000, 1000
 """Characters read of a long text. The question comes before what was pasted, or after it."""
-_EVERYDAY_WEIGHT = 0.7
+_EVERYDAY_WEIGHT = 0.8
 _LATER_LINE_WEIGHT = 0.4
 _WEIGHED_TERMS = 32
 
@@ -40,7 +40,10 @@ class Query:
             text = f"{text[:_START]}\n{text[-_END:]}"
         first_line, _, rest = text.strip().partition("\n")
         first, later = terms.split([first_line, rest])
-        first, later, listed = terms.stemmed([first, later, _listed_like(first + later)])
+        first, later, listed, identifiers = terms.stemmed(
+            [first, later, _listed_like(first + later), terms.identifiers(text)]
+        )
+        self.identifiers = set(identifiers)
         self._leading = set(first)
         self.terms = {*first, *later}
         self.telling = {term for term in self.terms.difference(listed) if not _is_filler(term)}

@@ -20,7 +20,7 @@ SCHEMA = [
 FOREIGN = 1.5
 """How many times stronger another project's entry must be."""
 
-_COMPANION = 0.3
+_COMPANION = 0.2
 """The strength that will do beside a match that is strong enough by itself."""
 _INDEXED_CHARACTERS = 100_000
 _TERMS_IN_ORDER, _LATER_TERMS = 300, 10_000

@@ -74,6 +74,18 @@ def split(texts: list[str]) -> list[list[str]]:
     return [list(chain.from_iterable(map(_words, _NAME.findall(text)))) for text in texts]
 
 
+def _is_identifier(name: str) -> bool:
+    """Brands have humps too, but mostly one, and after a capital or a single letter."""
+    humps = len(_HUMP.findall(name))
+    return "_" in name.strip("_") or humps > 1 or (humps == 1 and name[:2].islower())
+
+
+def identifiers(text: str) -> list[str]:
+    """The words of `split` that are whole names from code."""
+    names = {name for name in _NAME.findall(text) if name.isascii()}
+    return [word for name in filter(_is_identifier, names) for word in _words(name)[-1:]]
+
+
 def stemmed(texts: list[list[str]]) -> list[list[str]]:
     """SQLite has a Porter stemmer, but shows its work only through an index."""
     plain = list(set().union(*texts))
