@@ -61,6 +61,12 @@ def test_another_projects_entry_needs_a_clearly_stronger_match(ann, notes):
     assert recalled(ann, "kafka consumer offsets rewind on rebalance", auto=True) == [strong]
 
 
+def test_everyday_words_are_enough_only_when_the_entry_echoes_the_prompt(ann):
+    ref = write(ann, "Never commit directly to main", "The main branch takes pull requests.")
+    assert recalled(ann, "can I commit directly to the main branch?", auto=True) == [ref]
+    assert recalled(ann, "commit this on a new branch", auto=True) == []
+
+
 def test_curating_moves_an_entry_up_or_down(ann):
     first, second = write(ann, "Zebra one"), write(ann, "Zebra two")
     ann.memory_curate(first, "high")

@@ -16,7 +16,10 @@ _EVERYDAY_WORTH, _EVERYDAY_LIMIT = 0.3, 0.5
 _PAIR_WORTH = 0.6
 _RARITY_WORTH = 0.25
 _IDENTIFIER_WORTH = 1.5
+_ECHO_TERMS, _ECHO_SHARE = 4, 0.75
 
+MORE_IF_FOREIGN = 2
+"""Added to the bar. A factor would mean little in a small folder, where the bar is low."""
 _LOWEST_BAR = 0.6
 _BAR_FOR_UNSEEN = 0.5
 _BAR_FOR_SIZE, _HALFWAY_SIZE = 1.4, 220
@@ -39,12 +42,18 @@ def _is_phrase(query: Query, pair: tuple[str, str]) -> bool:
     return not query.telling.isdisjoint(pair) and not all(map(terms.unspaced, pair))
 
 
+def _echoes(query: Query, candidate: Candidate) -> bool:
+    """Whether the entry says most of the prompt, and much of it in the same order."""
+    shared = len(candidate.shared)
+    return shared >= max(_ECHO_TERMS, len(query.terms) * _ECHO_SHARE) and len(candidate.pairs) > 1
+
+
 def evidence(query: Query, entries: int, holders: dict[str, int], candidate: Candidate) -> float:
-    """Roughly, the number of telling terms shared. Everyday ones only add to those."""
+    """Roughly, the number of telling terms shared. Everyday ones alone count only as an echo."""
     shared = candidate.shared
     telling = {term: _worth(term) * shared[term] for term in shared if term in query.telling}
     if not telling:
-        return 0
+        return _EVERYDAY_WORTH * len(shared) if _echoes(query, candidate) else 0
     everyday = sum(shared[term] for term in shared if term not in telling)
     rarities = sorted(worth * math.log(entries / holders[term]) for term, worth in telling.items())
     # Any prompt may share one rare word with a large folder. A second is seldom luck.

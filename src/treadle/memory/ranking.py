@@ -17,9 +17,6 @@ SCHEMA = [
     # FTS5 can count the entries that hold a term, but only by walking through them all.
     "CREATE TABLE stem_counts (term TEXT PRIMARY KEY, holders INTEGER NOT NULL) WITHOUT ROWID",
 ]
-FOREIGN = 1.5
-"""How many times stronger another project's entry must be."""
-
 _COMPANION = 0.2
 """The strength that will do beside a match that is strong enough by itself."""
 _INDEXED_CHARACTERS = 100_000
@@ -31,12 +28,16 @@ _ANY = ""
 
 
 class Match:
-    """`score` orders the matches of one search. A `strength` of 1 is just enough to speak."""
+    """`score` orders the matches of one search. A `strength` of 1 is just enough to speak.
 
-    def __init__(self, num: int, score: float, strength: float) -> None:
+    `if_foreign` is its strength as the entry of another project.
+    """
+
+    def __init__(self, num: int, score: float, strength: float, if_foreign: float = 0) -> None:
         self.num = num
         self.score = score
         self.strength = strength
+        self.if_foreign = if_foreign
 
 
 def _stored(found: list[str]) -> str:
@@ -129,10 +130,12 @@ def search(db: sqlite3.Connection, text: str, count: int) -> list[Match]:
     ranked = sorted((scoring.Candidate(query, weights, row) for row in rows), key=_best_first)
     scoring.favour_alike(ranked[:_CANDIDATES])
     bar = confidence.bar(query, entries, holders)
-    return [
-        Match(found.num, found.score, confidence.evidence(query, entries, holders, found) / bar)
-        for found in sorted(ranked, key=_best_first)[:count]
-    ]
+    matches = []
+    for found in sorted(ranked, key=_best_first)[:count]:
+        evidence = confidence.evidence(query, entries, holders, found)
+        foreign = evidence / (bar + confidence.MORE_IF_FOREIGN)
+        matches.append(Match(found.num, found.score, evidence / bar, foreign))
+    return matches
 
 
 def confident(matches: list[Match]) -> list[Match]:

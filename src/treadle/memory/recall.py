@@ -28,7 +28,7 @@ def _weighed(index: Index, matches: list[Match], *, auto: bool) -> list[tuple[Ma
                 continue
             score, strength = match.score * _VALUES.get(row["value"], 1), match.strength
             if not index.scope.owns(row["project"]):
-                score, strength = score * _ELSEWHERE, strength / ranking.FOREIGN
+                score, strength = score * _ELSEWHERE, match.if_foreign
                 if auto and strength < 1:
                     continue
             found.append((Match(match.num, score, strength), row))
