@@ -16,6 +16,7 @@ from treadle.operations import (
     identity,
     mail,
     memory,
+    memory_adding,
     memory_brief,
     memory_changes,
     notices,
@@ -114,7 +115,7 @@ class Client:
     notice_list = _method(notices.notice_list)
 
     memory_status = _method(memory.memory_status)
-    memory_write = _method(memory_changes.memory_write)
+    memory_write = _method(memory_adding.memory_write)
     memory_recall = _method(memory.memory_recall)
     memory_show = _method(memory.memory_show)
     memory_search = _method(memory.memory_search)

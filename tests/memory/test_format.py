@@ -48,6 +48,7 @@ AS_SAVED = {
     "folded": UNQUOTED.replace("summary: Café ", "summary: >-\n  Café\n  ").encode(),
     "single quotes": UNQUOTED.replace(SUMMARY, f"'{SUMMARY}'").encode(),
     "nested key": UNQUOTED.replace("---\n\nF", "seen by:\n  agent: bob\n---\n\nF").encode(),
+    "indented": re.sub(r"(?m)^(?=\w+: [\"[])", "  ", CLEAN).encode(),
     "obsidian links": f"{CLEAN}\n{LINKS}".encode(),
 }
 LINES = st.text(st.characters(exclude_categories=["Cs"]), min_size=1).map(str.split).map(" ".join)
@@ -142,7 +143,9 @@ def test_dates_in_other_spellings(text):
     assert dates.parse(text) == 1774449000_000
 
 
-@pytest.mark.parametrize("text", ["01/02/2026", "soon", "2026-13-45", "9" * 30, "0001-01-01"])
+@pytest.mark.parametrize(
+    "text", ["01/02/2026", "soon", "Dec 3, 2026 4:05 PM PST", "2026-13-45", "9" * 30, "0001-01-01"]
+)
 def test_a_date_that_is_unclear_is_named_and_not_guessed(text):
     entry = Entry(b"a.md", f"---\ntimestamp: {text}\n---\nText".encode(), 5_000)
     assert entry.at == 5_000
@@ -158,6 +161,11 @@ def test_a_file_with_no_header_is_an_entry_and_keeps_its_id_when_curated(blank, 
     curated = client.memory_curate(entry["ref"], "high")
     assert curated == entry | {"header": {"training_value": "high"}}
     assert path.read_bytes().endswith(b"# Deploys\r\n\r\nUse the blue pipeline.\r\n")
+
+
+def test_prose_between_two_rules_is_no_header():
+    entry = Entry(b"a.md", b"---\n\n# Deploys\n\nWarning: never on Fridays.\n\n---\nEnd", 0)
+    assert (entry.summary, entry.body) == ("Deploys", "Warning: never on Fridays.\n\n---\nEnd")
 
 
 def test_an_icarus_folder_works_as_it_is(blank, notes):

@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 from support.memory import write
 
@@ -78,11 +79,25 @@ def test_a_trap_joins_a_warning_waits_behind_a_refusal_and_many_take_turns(local
     assert (max(len(said.encode()) for said in replies) <= 600, replies[-1]) == (True, "")
 
 
+def test_parallel_edits_hear_a_trap_once_and_a_namesake_never(local, ann):
+    write(ann, "Totals are cached", type="trap", files=["README.md", "src/cart.py"])
+    session, namesake = local.session(), local.make_repo("else/shop")
+    with ThreadPoolExecutor() as pool:
+        tool = session.edit_tool("src/cart.py")
+        said = "".join(pool.map(lambda _: session.says("PreToolUse", **tool), range(4)))
+    assert said.count("Trap recorded for «src/cart.py»") == 1
+    assert local.client(folder=namesake).memory_status()["project"] == "shop-2"
+    local.client(folder=namesake).init()
+    assert local.session(cwd=namesake).edit("src/cart.py") == (True, "")
+
+
 def test_auto_can_be_turned_off_and_on_again(local, ann):
     write(ann, STRIPE, type="trap", files=["src/cart.py"])
     session = local.session()
     (local.home / "config.toml").write_text("[memory]\nauto = false\n")
     assert (ask(session), session.edit("src/cart.py")[1]) == ("", "")
+    (local.home / "config.toml").write_text("[memory]\nauto = false\nmax_results = 0\n")
+    assert (ask(session), "invalid_config" in (local.home / "hooks.log").read_text()) == ("", True)
     (local.home / "config.toml").write_text("[memory]\nauto = true\n")
     assert STRIPE in ask(session)
 

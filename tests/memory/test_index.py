@@ -35,7 +35,7 @@ def damage(path, how):
     elif how == "garbage":
         path.write_bytes(b"garbage" * 1000)
     elif how == "cut short":
-        os.truncate(path, size // 2)
+        os.truncate(path, size - 100)
     elif how == "overwritten":
         path.write_bytes(path.read_bytes()[: size // 2] + b"\xff" * (size - size // 2))
     else:
@@ -45,7 +45,14 @@ def damage(path, how):
 
 @pytest.mark.parametrize(
     "how",
-    ["deleted", "garbage", "cut short", "overwritten", "DROP TABLE meta", "PRAGMA user_version=99"],
+    [
+        "deleted",
+        "garbage",
+        "cut short",
+        "overwritten",
+        "UPDATE entries SET name = num, signature = 0",
+        "PRAGMA user_version=99",
+    ],
 )
 def test_a_damaged_index_rebuilds_itself(local, ann, notes, how):
     ref = notes.add("Stripe webhooks need the raw body")
@@ -60,7 +67,7 @@ def test_a_long_build_shows_progress_on_standard_error_once(blank, notes):
     for number in range(250):
         notes.add(f"Zebra {number}")
     first, second = (blank.cli("memory", "recall", "zebra", "--json") for _ in range(2))
-    assert first.err.endswith("Indexing memory: 200 of 250\nIndexing memory: 250 of 250\n")
+    assert first.err.endswith("Indexing memory: 0 of 250\nIndexing memory: 250 of 250\n")
     assert (first.json, second.err) == (second.json, "")
 
 
@@ -86,3 +93,10 @@ def test_a_hook_does_not_wait_for_a_build_that_another_process_is_making(local, 
     assert (old in said, new in said) == (True, False)
     os.close(turn)
     assert new in session.says("UserPromptSubmit", prompt="stripe webhooks")
+
+
+def test_a_hook_takes_in_the_start_of_a_long_entry_and_a_command_the_rest(local, ann, notes):
+    ref = notes.add("Stripe webhooks", "長い文 " * 5_000 + "quokka")
+    assert ref in local.session().says("UserPromptSubmit", prompt="stripe webhooks")
+    assert local.session().says("UserPromptSubmit", prompt="quokka") == ""
+    assert recalled(ann, "quokka") == [ref]

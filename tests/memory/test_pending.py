@@ -23,7 +23,9 @@ def test_handoffs_reviews_and_tickets_wait_until_they_are_closed(local, ann, not
     assert kinds(ann, customer="ACME") == {ticket: "ticket"}
     assert ann.memory_status()["pending"] == {"handoff": 1, "review": 1, "ticket": 1, "proposal": 0}
     assert refs(ann.memory_recall()) == [handoff, review, ticket]
-    for ref in (handoff, review, ticket, handoff):
+    write(ann, "Refunds are finished", closes=handoff)
+    assert refs(ann.memory_recall(offset=1)) == [ticket]
+    for ref in (review, ticket, handoff):
         closed = ann.memory_close(ref)
         assert (closed["status"], closed["header"]["closed_by"]) == ("completed", "ann")
     assert kinds(ann) == {}
@@ -37,9 +39,10 @@ def test_a_long_header_hides_no_handoff_and_a_body_fakes_none(ann, notes):
 
 
 def test_all_of_a_long_list_can_be_had(ann, notes):
-    added = [notes.add(f"Job {n}", status="open", assigned_to="ann") for n in range(60)]
+    added = [notes.add(f"Job {n}", "Do it.", status="open", assigned_to="ann") for n in range(60)]
     page = ann.memory_pending(limit=5, offset=55)
     assert (refs(page), page["total"]) == (added[4::-1], 60)
+    assert {item["body"] for item in ann.memory_pending()["items"]} == {"Do it."}
 
 
 def test_a_session_also_answers_to_its_host_and_to_the_standing_name(local, notes):

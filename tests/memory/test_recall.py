@@ -33,13 +33,14 @@ def test_long_entries_are_cut_to_the_budget_and_none_is_dropped(local, ann):
     assert (len(found["items"]), found["items"][0]["ref"]) == (5, short)
     assert [item["cut"] for item in found["items"]] == [False, True, True, True, True]
     assert 7_800 < len(json.dumps(found["items"], separators=(",", ":"))) <= 8_000
-    assert len(recalled(ann, "zebra", limit=7)) == 7
+    assert recalled(ann, "zebra", limit=7)[5:] == recalled(ann, "zebra", offset=5) != []
     assert len(ann.memory_show(long[0])["body"]) == len(
         ann.memory_recall(long[0])["items"][0]["body"]
     )
     assert not ann.memory_show(long[0])["cut"]
-    local.write(".treadle/config.toml", "[memory]\nmax_results = 2\nmax_tokens = 10\n")
-    assert [item["body"] for item in ann.memory_recall("zebra")["items"]] == ["", ""]
+    local.write(".treadle/config.toml", "[memory]\nmax_results = 2\nmax_tokens = 50\n")
+    texts = [[item["summary"], item["body"]] for item in ann.memory_recall("stripe")["items"]]
+    assert (len(texts), all(map(all, texts)), len(str(texts)) < 200) == (2, True, True)
 
 
 def test_twins_show_once_however_many_and_a_shared_opening_is_no_twin(ann, notes):
@@ -115,16 +116,41 @@ def test_an_agent_can_only_propose_to_retire_the_operators_entry(local, ann, set
     ):
         with refused("operator_only"):
             attempt(rule)
-    declined = write(ann, "Deploy never", revises=rule)
-    operator.memory_close(declined, retire=True)
-    assert [(e["ref"], e["kind"]) for e in operator.memory_pending()["items"]] == [
-        (proposal["ref"], "proposal")
-    ]
-    (need,) = operator.waiting()["items"]
-    assert (need["id"], need["kind"]) == (proposal["ref"], "proposal")
-    assert local.ok(*need["next"].split()[1:])["ref"] == rule
+    with refused("operator_only"):
+        ann.memory_close(proposal["ref"], accept=True)
+    with refused("operator_only"):
+        ann.memory_curate(rule, "low")
+    declined, rival = (write(ann, f"Deploy {when}", revises=rule) for when in ("never", "late"))
+    assert operator.memory_close(declined)["warning"] == "retired"
+    assert sorted(refs(operator.memory_pending())) == sorted([proposal["ref"], rival])
+    (need,) = (n for n in operator.waiting()["items"] if n["id"] == proposal["ref"])
+    assert local.ok(*need["next"].split()[1:])["warning"] is None
     assert recalled(ann, "deploy mondays") == [proposal["ref"]]
-    assert refs(operator.memory_pending()) == []
+    assert (refs(operator.memory_pending()), operator.waiting()["total"]) == ([], 0)
+
+
+def test_all_that_an_agent_adds_to_the_operators_line_is_a_proposal(local, ann):
+    operator = local.client()
+    first = write(ann, "Logs are plain")
+    older = write(operator, "Logs are lines", revises=first)
+    rule = write(operator, "Logs are JSON", revises=older)
+    draft = write(ann, "Logs are XML", revises=rule)
+    proposals = [write(ann, f"Logs like {ref}", revises=ref) for ref in (first, older, draft)]
+    assert sorted(refs(operator.memory_pending())) == sorted(proposals)
+    assert all(rule in ann.memory_show(ref)["warning"] for ref in proposals)
+    assert recalled(ann, "plain") == recalled(ann, "lines") == [rule]
+    ann.memory_curate(write(ann, "Logs are JSON"), "high")
+    assert recalled(ann, "json") == [rule]
+    amended = write(operator, "Logs are YAML", revises=draft)
+    assert recalled(ann, "json", limit=9).count(amended) == 1
+    assert ann.memory_show(rule)["warning"] == f"has given way to {amended}"
+
+
+def test_a_note_written_by_hand_is_the_operators(ann, notes):
+    notes.save("rules.md", "Never deploy on Fridays.")
+    ref = ann.memory_curate("rules.md", "high")["ref"]
+    with refused("operator_only"):
+        ann.memory_forget(ref)
 
 
 def test_search_finds_exact_text_with_its_lines(ann, notes):

@@ -34,7 +34,7 @@ def hook(notes, monkeypatch):
             return [row["ref"] for row in recall.automatic(found, QUESTION, 5)]
 
         counts.update(signature=0, read=0)
-        found = index.cached(Scope(Home(), {}, {}, None, None), 1, work)
+        found = index.cached(Scope(Home(), {}, {}, None, None, None), 1, work)
         return found, counts["signature"], counts["read"]
 
     for number in range(250):
@@ -42,8 +42,9 @@ def hook(notes, monkeypatch):
     return run
 
 
-def test_a_hook_with_no_time_takes_in_one_batch_and_the_next_carries_on(hook):
-    assert [hook(seconds=0)[2] for _ in range(4)] == [100, 100, 50, 0]
+def test_a_hook_with_no_time_takes_in_the_newest_and_the_next_carries_on(hook, notes):
+    newest = notes.add(QUESTION, name="5-new.md")
+    assert [hook(seconds=0)[::2] for _ in range(4)] == [([newest], n) for n in (100, 100, 51, 0)]
 
 
 def test_a_hook_looks_at_a_share_of_the_files_and_reads_only_what_changed(hook, notes):

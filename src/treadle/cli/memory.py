@@ -9,7 +9,7 @@ from treadle.cli import memory_views
 from treadle.cli.screen import line
 from treadle.cli.shared import TEXT, Group, call, keep, paged, show
 from treadle.operations import memory as reading
-from treadle.operations import memory_brief, memory_changes
+from treadle.operations import memory_adding, memory_brief, memory_changes
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -46,6 +46,7 @@ def memory() -> None:
 )
 @click.option("--revises", metavar="REF", help="The entry that it replaces.")
 @click.option("--review-of", metavar="REF", help="The entry that it reviews.")
+@click.option("--closes", metavar="REF", help="The handoff or review that it deals with.")
 @click.option("--assign-to", metavar="HANDLE", help="Make it an open handoff to this agent.")
 @click.option("--customer", metavar="ID", help="Whom it concerns. With --assign-to, a ticket.")
 @click.option("--status", type=click.Choice(["open", "completed", "blocked"]))
@@ -58,12 +59,13 @@ def write(**arguments: Any) -> None:
     treadle memory write "Floats lose cents." --type decision --summary "Prices are integers"
     treadle memory write - --type trap --summary "Totals are cached" --file src/cart.py
     """
-    show(call(memory_changes.memory_write, **arguments), lambda e: memory_views.done("Wrote", e))
+    show(call(memory_adding.memory_write, **arguments), lambda e: memory_views.done("Wrote", e))
 
 
 @memory.command()
 @click.argument("words", type=TEXT, nargs=-1, required=True)
 @click.option("--limit", type=int, metavar="N", help="At most this many.  [default: 5]")
+@click.option("--offset", type=int, metavar="N", help="Skip this many.")
 @click.option("--auto", is_flag=True, help="Only what the prompt hook would say.")
 @_in_folder
 def recall(words: tuple[str, ...], **arguments: Any) -> None:
@@ -73,7 +75,10 @@ def recall(words: tuple[str, ...], **arguments: Any) -> None:
     treadle memory recall why are prices integers
     """
     found = call(reading.memory_recall, query=" ".join(words), **arguments)
-    show(found, lambda _: memory_views.listing(found, "Nothing in memory matches."))
+    show(
+        found,
+        lambda _: memory_views.listing(found, "Nothing in memory matches.", arguments["offset"]),
+    )
 
 
 @memory.command("show")
@@ -128,10 +133,12 @@ def curate(**arguments: Any) -> None:
 @memory.command()
 @click.argument("ref")
 @click.option("--retire", is_flag=True, help="It is wrong or outdated: recall it no more.")
+@click.option("--accept", is_flag=True, help="Let this proposal replace your entry.")
 @_in_folder
 def close(**arguments: Any) -> None:
-    """Mark a handoff, review, ticket or trap as dealt with."""
-    show(call(memory_changes.memory_close, **arguments), lambda e: memory_views.done("Closed", e))
+    """Mark a handoff, review, ticket or trap as dealt with, or decide on a proposal."""
+    verb = "Accepted" if arguments["accept"] else "Closed"
+    show(call(memory_changes.memory_close, **arguments), lambda e: memory_views.done(verb, e))
 
 
 @memory.command()

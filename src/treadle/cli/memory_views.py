@@ -65,13 +65,9 @@ def listing(found: Entries, otherwise: str, offset: int | None = None) -> None:
     kinds = {entry.get("kind") for entry in found["items"]} - {None}
     if kinds:
         line()
-    if kinds - {"proposal"}:
         block("When one is dealt with: `treadle memory close REF`", 0, "dim")
-    for entry in found["items"]:
-        if entry.get("kind") == "proposal":
-            old, new = (shell_command([ref]) for ref in (entry["header"]["revises"], entry["ref"]))
-            line((f"To accept {new}: `treadle memory close {old} --retire`", "dim"))
-            line((f"To decline it: `treadle memory close {new} --retire`", "dim"))
+    if "proposal" in kinds:
+        block("That declines a proposal, unless you add --accept.", 0, "dim")
 
 
 def overview(found: Overview) -> None:

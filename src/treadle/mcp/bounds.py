@@ -53,11 +53,7 @@ def _way_to_the_rest(
     offset, part = arguments.get("offset") or 0, arguments.get("part")
     if "thread" in (result["items"][0] if result.get("items") else result):
         return _rest_of_mail(result, arguments, omitted)
-    if (
-        "items" in result
-        and "query" not in arguments
-        and ("items" in omitted or "radar" not in result)
-    ):
+    if "items" in result and ("items" in omitted or "radar" not in result):
         return f"Call again with offset={offset + len(result['items'])}."
     task = result.get("id") or (result.get("task") or {}).get("id")
     if task is None or not task.startswith("T-"):

@@ -44,6 +44,7 @@ def definition(operation: Operation[..., Any]) -> dict[str, Any]:
 
 def arguments(operation: Operation[..., Any], given: dict[str, Any]) -> dict[str, Any]:
     given = {"expected_rev" if name == "expectedRev" else name: v for name, v in given.items()}
-    if given.get("limit") is None and {"limit", "offset"} <= set(operation.parameters):
+    is_paged = {"limit", "offset"} <= set(operation.parameters)
+    if given.get("limit") is None and is_paged and operation.parameters["limit"].default:
         given["limit"] = PAGE
     return given

@@ -44,7 +44,7 @@ def _is_phrase(query: Query, pair: tuple[str, str]) -> bool:
 
 def _echoes(query: Query, candidate: Candidate) -> bool:
     """Whether the entry says most of the prompt, and much of it in the same order."""
-    shared = len(candidate.shared)
+    shared = sum(not terms.unspaced(term) for term in candidate.shared)
     return shared >= max(_ECHO_TERMS, len(query.terms) * _ECHO_SHARE) and len(candidate.pairs) > 1
 
 

@@ -11,6 +11,7 @@ _CLOCK = (
     r"(?<![\d+-])(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:z|utc|gmt)?"
     r" ?(?:([+-])(\d\d?):?(\d\d)?)?"
 )
+_NO_ZONES = ("at ", "oct", "sat", "sep")
 _LAST_YEAR = 9000
 
 
@@ -32,6 +33,8 @@ def _spelled_out(text: str) -> datetime:
     clock = re.search(_CLOCK, text)
     if clock is None:
         return _day(text)
+    if re.match(r"[a-z]{1,3}t\b", text[clock.end() :]) and text[clock.end() :][:3] not in _NO_ZONES:
+        raise ValueError("a zone's letters can mean several offsets")
     hour, minute, second, half, sign, *offset = clock.groups(default="")
     hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
     ahead = timedelta(hours=int(offset[0] or 0), minutes=int(offset[1] or 0))

@@ -74,7 +74,11 @@ class Entry:
         self.status = header.word("status").lower()
         project = header.word("project_id", "project")
         self.project = "" if project == "unknown" else project
-        self.by_operator = OPERATOR in (self.agent.lower(), header.word("role"))
+        # What names no author was written by hand.
+        self.by_operator = OPERATOR in (
+            header.word("agent").lower() or OPERATOR,
+            header.word("role"),
+        )
         self.flaw = ""
         if header.stray:
             self.flaw = f"line {self._number(header.stray[0])} is not `key: value`, and is ignored."
@@ -110,8 +114,11 @@ class Entry:
 
     def lines(self) -> list[tuple[int, str]]:
         """The file's numbered lines as they read: with no escapes, and no generated links."""
-        header = self.header
-        keys = [(self._number(at), f"{k}: {header.text(k)}") for k, at in header.places().items()]
+        header, keys = self.header, []
+        number, last = 1, 0
+        for key, place in header.places().items():
+            number, last = number + _unix(self.text[last:place]).count("\n"), place
+            keys.append((number, f"{key}: {header.text(key)}"))
         return keys + list(enumerate(self._whole_body.split("\n"), self._number(header.end)))
 
 

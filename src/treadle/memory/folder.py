@@ -46,6 +46,12 @@ class Folder:
             return UNSETTLED
         return hash((found.st_ino, found.st_size, modified, found.st_ctime_ns))
 
+    def modified(self, name: bytes) -> float:
+        try:
+            return os.lstat(self._prefix + name).st_mtime
+        except OSError:
+            return 0
+
     def stamp(self) -> int:
         """Moves when a file is added, renamed or removed, but not when one is edited in place."""
         both = self.signature(b""), self.signature(COLD)

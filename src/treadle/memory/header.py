@@ -15,6 +15,7 @@ from treadle.text import storable
 Value = str | list[str]
 
 _BLOCK = r"\ufeff?\s*---[ \t]*(\r\n?|\n)(?:(.*?(?<=[\r\n]))??(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z))?"
+_USUAL_KEYS = {"id", "agent", "timestamp", "type", "summary", "title", "tags"}
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'"""
 _ESCAPE = r"\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|.)"
 _ESCAPED = dict(
@@ -71,6 +72,7 @@ class Header:
         self._lines: dict[str, list[str]] = {}
         self.stray: list[int] = []
         """Where each line starts that belongs to no key."""
+        self._indent = ""
         self.is_unclosed = False
         self.end = 0
         """Where the body starts."""
@@ -81,17 +83,22 @@ class Header:
             first = text[self._block.end() :].lstrip().partition("\n")[0]
             self.is_unclosed = ":" in first or not first
             return
-        self._scan(self._block[2] or "", self._block.end(1))
-        if self._lines or not self.stray:
+        block = self._block[2] or ""
+        self._scan(block, self._block.end(1))
+        opens_with_a_key = self._block.end(1) in self.places().values()
+        if opens_with_a_key or not block.strip() or not _USUAL_KEYS.isdisjoint(self._lines):
             self.end = self._block.end()
         else:  # two rules, with prose between them
-            self.stray = []
+            self._spans, self._lines, self.stray = {}, {}, []
 
     def _scan(self, block: str, at: int) -> None:
-        key = None
-        for line in re.findall(r"[^\r\n]*(?:\r\n?|\n)", block):
+        key, lines = None, re.findall(r"[^\r\n]*(?:\r\n?|\n)", block)
+        first = next(filter(str.strip, lines), "")
+        self._indent = first.removesuffix(first.lstrip())
+        for line in lines:
             start, at, bare = at, at + len(line), line.strip()
-            if line[0] == "#" or not bare:
+            line = line.removeprefix(self._indent)
+            if not bare or line[0] == "#":
                 continue
             if line[0] in " \t-" and key is not None:
                 if key:
@@ -143,4 +150,5 @@ class Header:
         assert self.end
         last = self._block.end(1) + len(self._block[2] or "")
         start, end = self._spans.get(key, (last, last))
-        return f"{self._text[:start]}{key}: {_written(value)}{self._block[1]}{self._text[end:]}"
+        line = f"{self._indent}{key}: {_written(value)}{self._block[1]}"
+        return self._text[:start] + line + self._text[end:]

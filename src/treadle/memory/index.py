@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 
 from treadle import system
-from treadle.errors import BadInput
+from treadle.errors import BadInput, TreadleError
 from treadle.memory.folder import UNSETTLED
 from treadle.memory.scope import Scope
 
@@ -23,17 +23,19 @@ if TYPE_CHECKING:
 VERSION = 1
 """Raise it when the tables, or the words that go into them, change. The index is then rebuilt."""
 
+_SMALLEST_PAGE = 512
 _SCHEMA = [
     "CREATE TABLE meta (stamp INTEGER NOT NULL, checked INTEGER NOT NULL)",
     "INSERT INTO meta VALUES (0, 0)",
     # `reason` says why a file is no entry. Twins share a `digest`. An entry `is_active` unless it
     # is closed or cold. `reviewed` is whose work a review is of. Names and refs are in lower case.
+    # It `is_partial` if a hook took it in, and had time for only the start of its body.
     """CREATE TABLE entries (
         num INTEGER PRIMARY KEY, name BLOB NOT NULL UNIQUE, signature INTEGER NOT NULL,
         reason TEXT, flaw TEXT, digest TEXT NOT NULL, ref TEXT, agent TEXT, id TEXT, type TEXT,
         at INTEGER, project TEXT, value TEXT, by_operator INTEGER, is_retired INTEGER,
         is_open INTEGER, is_cold INTEGER, is_active INTEGER, revises TEXT, assignee TEXT,
-        customer TEXT, reviewed TEXT
+        customer TEXT, reviewed TEXT, is_partial INTEGER
     )""",
     f"CREATE INDEX unsettled ON entries (name) WHERE signature = {UNSETTLED}",
     "CREATE INDEX by_ref ON entries (ref)",
@@ -67,6 +69,8 @@ class Index:
         self.db.close()
 
     def prepare(self) -> None:
+        if self.path and os.path.getsize(self.path) % _SMALLEST_PAGE:
+            raise sqlite3.DatabaseError("the index has been cut short")
         if self._version() == VERSION:
             return
         from treadle.memory import ranking
@@ -77,6 +81,11 @@ class Index:
                     self.db.execute(statement)
             elif self._version() != VERSION:
                 raise sqlite3.DatabaseError("another version of Treadle made this index")
+
+    def verify(self) -> None:
+        """Read all of it, to find damage that would otherwise only hide some entries."""
+        if self.tuples("PRAGMA integrity_check(1)") != [("ok",)]:
+            raise sqlite3.DatabaseError("the index is damaged")
 
     def _version(self) -> int:
         return int(self.tuples("PRAGMA user_version")[0][0])
@@ -154,7 +163,9 @@ def cached(scope: Scope, patience: float, work: Callable[[Index], R]) -> R:
     scope.home.create(scope.home.cache)
     try:
         return _attempt(scope, f"{stem(scope)}.db", patience, work)
-    except sqlite3.DatabaseError as error:
+    except (TreadleError, OSError):
+        raise
+    except Exception as error:  # damage that SQLite does not notice can come out as anything
         if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
             raise TimeoutError from error
     discard(scope)

@@ -14,14 +14,17 @@ from treadle.memory.folder import COLD, UNSETTLED
 from treadle.memory.index import Index
 from treadle.memory.upkeep import Progress
 
+_WHAT = "Indexing memory"
 _BATCH_FILES = 100
-_BATCH_CHARACTERS = 200_000
+_BATCH_CHARACTERS = 60_000
+_CHARACTERS_IN_A_HURRY = 10_000
+"""Of each body. A long one in Chinese could take a hook all of its time, at every try."""
 
 
 class _Reading:
     """A file as it is now: an entry, a `reason` why it is none, or gone (no `signature`)."""
 
-    def __init__(self, index: Index, name: bytes, signature: int | None) -> None:
+    def __init__(self, index: Index, name: bytes, signature: int | None, is_hurried: bool) -> None:
         self.name, self.signature = name, signature
         self.entry: Entry | None = None
         self.reason: str | None = None
@@ -29,6 +32,9 @@ class _Reading:
             self.entry = index.folder.read(name) if signature is not None else None
         except BadInput as error:
             self.reason = error.message
+        body = self.entry.body if self.entry else ""
+        self.body = body[:_CHARACTERS_IN_A_HURRY] if is_hurried else body
+        self.is_partial = self.body != body
 
 
 def _columns(entry: Entry) -> dict[str, object]:
@@ -63,7 +69,7 @@ def _columns(entry: Entry) -> dict[str, object]:
 def _insert(index: Index, reading: _Reading) -> int:
     entry = reading.entry
     row: dict[str, object] = _columns(entry) if entry else {"digest": "", "reason": reading.reason}
-    row |= {"name": reading.name, "signature": reading.signature}
+    row |= {"name": reading.name, "signature": reading.signature, "is_partial": reading.is_partial}
     sql = f"INSERT INTO entries ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
     num = index.db.execute(sql, [*row.values()]).lastrowid
     assert num is not None
@@ -80,23 +86,31 @@ def _store(index: Index, batch: list[_Reading]) -> None:
         old = [num for each in batch for (num,) in db.execute(sql, [each.name]).fetchall()]
         ranking.remove(db, old)
         db.executemany("DELETE FROM traps WHERE num = ?", [[num] for num in old])
-        new = [(_insert(index, each), each.entry) for each in batch if each.signature is not None]
-        ranking.add(db, [(num, e.summary, e.tags, e.body) for num, e in new if e])
+        new = [(_insert(index, each), each) for each in batch if each.signature is not None]
+        ranking.add(db, [(n, r.entry.summary, r.entry.tags, r.body) for n, r in new if r.entry])
 
 
-def _batches(index: Index, names: list[bytes]) -> Iterator[tuple[int, list[_Reading]]]:
+def _is_in(index: Index, name: bytes, signature: int | None) -> bool:
+    """Whether another process has taken it in meanwhile."""
+    sql = "SELECT 1 FROM entries WHERE name = ? AND signature = ? AND NOT is_partial"
+    return signature != UNSETTLED and bool(index.tuples(sql, name, signature))
+
+
+def _batches(
+    index: Index, names: list[bytes], is_hurried: bool
+) -> Iterator[tuple[int, list[_Reading]]]:
     """Each with how many of the names are done by then."""
+    files, characters = (_BATCH_FILES, _BATCH_CHARACTERS)
+    if not is_hurried:  # each batch costs a flush, and an update of every term's count
+        files, characters = files * 10, characters * 10
     batch: list[_Reading] = []
     size = 0
     for done, name in enumerate(names, 1):
         signature = index.folder.signature(name)  # first, so a change while reading is seen later
-        known = index.db.execute("SELECT signature FROM entries WHERE name = ?", [name]).fetchone()
-        if signature == UNSETTLED or signature != (
-            known and known[0]
-        ):  # another may have been first
-            batch.append(reading := _Reading(index, name, signature))
-            size += len(reading.entry.text) if reading.entry else 0
-        if len(batch) >= _BATCH_FILES or size >= _BATCH_CHARACTERS or done == len(names):
+        if not _is_in(index, name, signature):
+            batch.append(_Reading(index, name, signature, is_hurried))
+            size += len(batch[-1].entry.text) if batch[-1].entry else 0
+        if len(batch) >= files or size >= characters or done == len(names):
             yield done, batch
             batch, size = [], 0
 
@@ -105,16 +119,12 @@ def take_in(
     index: Index, names: list[bytes], until: float | None, progress: Progress | None
 ) -> bool:
     """Returns whether all were taken in before the `time.monotonic` given. One batch always is."""
-    for done, batch in _batches(index, names):
+    if progress:
+        progress(_WHAT, 0, len(names))
+    for done, batch in _batches(index, names, until is not None):
         _store(index, batch)
         if progress:
-            progress("Indexing memory", done, len(names))
+            progress(_WHAT, done, len(names))
         if until is not None and time.monotonic() > until and done < len(names):
             return False
     return True
-
-
-def erase(index: Index) -> None:
-    """Leave no trace of the entries that have been removed."""
-    with index.transaction():
-        ranking.erase(index.db)

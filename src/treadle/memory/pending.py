@@ -4,25 +4,29 @@ from __future__ import annotations
 
 from sqlite3 import Row
 
+from treadle.agents.actors import OPERATOR, Actor
 from treadle.memory import lineage
 from treadle.memory.index import Index
+from treadle.memory.scope import Scope
 from treadle.store.database import marks
 
 HANDOFF, REVIEW, TICKET, PROPOSAL = KINDS = ("handoff", "review", "ticket", "proposal")
 
 
 class Addressee:
-    """One who goes by `names`, and also answers to its `host`'s name in its own project."""
+    """One who goes by `names`, its own first, and by its `host`'s name in its own project."""
 
-    def __init__(self, *names: str | None, host: str | None, is_operator: bool = False) -> None:
+    def __init__(self, scope: Scope, actor: Actor, author: str | None = None) -> None:
+        names = author, actor.handle, scope.standing_name(actor)
         self.names = [name.lower() for name in names if name]
-        self.host = host
-        self.is_operator = is_operator
+        self.host = actor.caller_host
+        self.is_operator = actor.kind == OPERATOR
 
 
-def proposals(index: Index) -> list[Row]:
-    revisions = index.rows("revises IS NOT NULL AND is_active ORDER BY at")
-    return [r for r in revisions if lineage.is_proposal(index, r) and lineage.stands(index, r)]
+def proposals(index: Index) -> list[tuple[Row, Row]]:
+    """Each with the operator's entry that it would replace."""
+    revisions = index.rows("revises IS NOT NULL AND NOT is_cold ORDER BY at")
+    return [(row, old) for row in revisions if (old := lineage.opposed(index, row))]
 
 
 def find(index: Index, me: Addressee) -> list[tuple[str, Row]]:
@@ -40,7 +44,7 @@ def find(index: Index, me: Addressee) -> list[tuple[str, Row]]:
             elif row["agent"] not in me.names[:1]:
                 found[row["num"]] = HANDOFF if column == "assignee" else REVIEW, row
     if me.is_operator:
-        found |= {row["num"]: (PROPOSAL, row) for row in proposals(index)}
+        found |= {row["num"]: (PROPOSAL, row) for row, _ in proposals(index)}
     standing = [(kind, row) for kind, row in found.values() if lineage.stands(index, row)]
     return sorted(
         standing, key=lambda each: (KINDS.index(each[0]), -each[1]["at"], -each[1]["num"])

@@ -32,10 +32,12 @@ def _weighed(index: Index, matches: list[Match], *, auto: bool) -> list[tuple[Ma
                 if auto and strength < 1:
                     continue
             found.append((Match(match.num, score, strength), row))
-    found.sort(key=lambda each: (-each[0].score, -each[1]["by_operator"], -each[1]["at"]))
+    found.sort(key=lambda each: (-each[0].score, -each[1]["at"]))
     best: dict[str, tuple[Match, Row]] = {}
     for match, row in found:
-        best.setdefault(row["digest"], (match, row))
+        first, twin = best.setdefault(row["digest"], (match, row))
+        if row["by_operator"] and not twin["by_operator"]:
+            best[row["digest"]] = first, row
     return list(best.values())
 
 

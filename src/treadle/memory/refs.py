@@ -12,12 +12,6 @@ from treadle.text import some
 _SHORTEST_ID = 4
 
 
-def exact(index: Index, typed: str) -> list[Row]:
-    """By `agent:id`, id or file name."""
-    folded = typed.lower()
-    return index.rows("(ref = ? OR id = ? OR name = ?)", folded, folded, typed.encode())
-
-
 def _by_start(index: Index, typed: str) -> list[Row]:
     agent, _, start = typed.lower().rpartition(":")
     if len(start) < _SHORTEST_ID:
@@ -29,14 +23,23 @@ def _by_start(index: Index, typed: str) -> list[Row]:
     return index.rows("? IN ('', agent) AND substr(id, 1, ?) = ?", agent, len(start), start)
 
 
-def resolve(index: Index, typed: str) -> tuple[Row, Entry]:
-    rows = exact(index, typed) or _by_start(index, typed)
+def _fitting(index: Index, typed: str | bytes) -> list[Row]:
+    if isinstance(typed, bytes):
+        return index.rows("name = ?", typed)
+    folded = typed.lower()
+    exact = index.rows("(ref = ? OR id = ? OR name = ?)", folded, folded, typed.encode())
+    return exact or _by_start(index, typed)
+
+
+def resolve(index: Index, typed: str | bytes) -> tuple[Row, Entry]:
+    """By `agent:id`, the id, the start of either's id, or the file's name."""
+    rows = _fitting(index, typed)
     if len(rows) > 1:
         files = some([shown(row["name"]) for row in rows], 5)
         raise BadInput(
             "ambiguous_entry",
             f"{typed!r} fits {len(rows)} entries: {files}.",
-            "Give the whole agent:id, or the file's name.",
+            "Give the name of the file that you mean.",
         )
     found = index.read(rows)
     if not found:

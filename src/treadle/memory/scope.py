@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 
+from treadle.agents.actors import OPERATOR, Actor
 from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.memory.folder import Folder
-from treadle.projects.resolve import Place
+from treadle.projects.resolve import Place, unused_name
+from treadle.store.database import Database
 from treadle.text import storable
 
 TYPE_CHECKING = False
@@ -32,6 +34,15 @@ def _name_of(folder: str | None) -> str:
     return ("" if is_nameless else storable(os.path.basename(folder or ""))) or "unknown"
 
 
+def _ids(db: Database | None) -> list[str]:
+    return db.column("SELECT id FROM projects") if db else []
+
+
+def _untaken(name: str, ids: list[str]) -> str:
+    """What `init` would call the repository, if an unrelated project has its name."""
+    return unused_name(name, ids) if name in ids else storable(name)
+
+
 class Scope:
     """`shared` are the checkout's settings, which override the `personal` ones."""
 
@@ -42,6 +53,7 @@ class Scope:
         shared: Config,
         checkout: Checkout | None,
         place: Place | None,
+        db: Database | None,
         *,
         folder: str | None = None,
         project: str | None = None,
@@ -50,7 +62,7 @@ class Scope:
         settings = personal | shared
         self.home = home
         self.folder = Folder(folder or _folder(home, personal, shared, checkout))
-        self.agent: str | None = settings.get("memory.agent")
+        self._agent: str | None = settings.get("memory.agent")
         self.max_results: int = settings.get("memory.max_results", 5)
         self.max_characters: int = settings.get("memory.max_tokens", 2_000) * 4
         self.auto: bool = settings.get("memory.auto", True)
@@ -59,13 +71,21 @@ class Scope:
         self.repository = place.repository if place else ""
         names = [project or settings.get("memory.project") or os.environ.get("FABRIC_PROJECT_ID")]
         if place:
-            names += [place.project, place.repository]
+            names.append(place.project)
+            # icarus files entries under the folder's name, but a namesake may have that as its id.
+            if place.repository != place.project and place.repository not in _ids(db):
+                names.append(place.repository)
         elif checkout and not project:
-            names += [shared.get("id"), checkout.name()]
+            names += [shared.get("id"), _untaken(checkout.name(), _ids(db))]
         self.project: str | None = next(filter(None, names), None)
         """None outside any repository."""
         self.filed_under = self.project or _name_of(cwd)
         self._own = {name.lower() for name in names if name}
+
+    def standing_name(self, actor: Actor) -> str | None:
+        """The `agent` setting, which cannot make an agent the operator."""
+        is_barred = (self._agent or "").lower() == OPERATOR and actor.kind != OPERATOR
+        return None if is_barred else self._agent
 
     def owns(self, project: str) -> bool:
         """An entry of no project is everyone's, and a caller in none has no reason to prefer."""

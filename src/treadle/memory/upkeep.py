@@ -29,7 +29,11 @@ def _new(listed: set[bytes], known: Iterable[bytes]) -> list[bytes]:
 def _added_or_removed(index: Index) -> list[bytes]:
     known = {name for (name,) in index.tuples("SELECT name FROM entries")}
     listed = index.folder.names()
-    return [*(known - listed), *_new(listed, known)]
+    # If there is no time for all, a successor at least comes in before what it replaces.
+    return [
+        *(known - listed),
+        *sorted(_new(listed, known), key=index.folder.modified, reverse=True),
+    ]
 
 
 def _take_in(
@@ -42,7 +46,8 @@ def _take_in(
 
 def thoroughly(index: Index, progress: Progress | None) -> None:
     """Look at every file."""
-    stamp, known = index.folder.stamp(), dict(index.tuples("SELECT name, signature FROM entries"))
+    sql = f"SELECT name, iif(is_partial, {UNSETTLED}, signature) FROM entries"
+    stamp, known = index.folder.stamp(), dict(index.tuples(sql))
     if names := _differing(index, known.items()) + _new(index.folder.names(), known):
         with index.turn(index.patience):
             _take_in(index, names, None, progress)
@@ -81,5 +86,13 @@ def confirm(index: Index, rows: list[Row]) -> bool:
     """Whether their files are as the index has them. If not, those are taken in again."""
     if names := _differing(index, [(row["name"], row["signature"]) for row in rows]):
         with suppress(TimeoutError), index.turn(_SECONDS_FOR_A_TURN):
-            _take_in(index, names, None)
+            _take_in(index, names, until=0)
     return not names
+
+
+def erase(index: Index) -> None:
+    """Leave no trace of the entries that have been removed."""
+    from treadle.memory import ranking
+
+    with index.transaction():
+        ranking.erase(index.db)

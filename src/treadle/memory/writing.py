@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 
 from treadle import files, system
+from treadle.agents.actors import OPERATOR
 from treadle.errors import Unavailable
 from treadle.memory import header, index
 from treadle.memory.entries import Entry
@@ -80,6 +81,7 @@ def _with_header(entry: Entry) -> str:
     stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(entry.at // 1000))
     mark = "\ufeff" if entry.text.startswith("\ufeff") else ""
     fields = {"id": entry.id, "agent": entry.agent, "timestamp": stamp, "type": entry.type}
+    fields["role"] = OPERATOR
     newline = "\r\n" if "\r\n" in entry.text else "\n"
     return mark + header.write(fields, newline) + entry.text.removeprefix(mark)
 

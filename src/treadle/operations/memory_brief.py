@@ -99,5 +99,5 @@ def memory_brief(site: Site) -> Brief:
         "mine": {"entries": mine, "tasks": my_moves},
         "others": {"entries": others, "tasks": their_moves},
         "next": _next(board, waiting),
-        "warnings": desk.warnings,
+        "warnings": desk.warnings + desk.about_files,
     }

@@ -17,6 +17,7 @@ from treadle.memory.pending import Addressee
 from treadle.memory.scope import Scope
 from treadle.operations.site import Site
 from treadle.projects import config
+from treadle.store.database import Database
 
 R = TypeVar("R")
 
@@ -29,6 +30,9 @@ class Desk:
     def __init__(self, site: Site, *, writes: bool = False) -> None:
         self.site = site
         self.warnings: list[str] = []
+        self.about_files: list[str] = []
+        """Further warnings, from the latest look at the folder."""
+        self._db: Database | None = None
         self.board: Board | None = None
         self.actor = self._caller(writes)
         place = self.board.place if self.board else None
@@ -45,6 +49,7 @@ class Desk:
             shared,
             self.checkout,
             place,
+            self._db,
             folder=site.memory_dir,
             project=site.project,
             cwd=None if place else os.path.realpath(site.folder),
@@ -58,14 +63,14 @@ class Desk:
         self.is_operator = self.actor.kind == OPERATOR
         self.name = self._name()
         """Whom new entries are by. None for a person outside any project who has set no name."""
-        names = self.name, self.actor.handle, self._standing_name()
-        self.me = Addressee(*names, host=self.actor.caller_host, is_operator=self.is_operator)
+        self.me = Addressee(self.scope, self.actor, self.name)
 
     def _caller(self, writes: bool) -> Actor:
         site = self.site
         try:
             try:
                 self.board, _ = site.enter(writes=writes)
+                self._db = self.board.db
                 return self.board.actor
             except TreadleError as error:
                 if error.code not in ("no_project", "no_such_project"):
@@ -73,21 +78,21 @@ class Desk:
             if site.project:
                 self.warnings.append(f"No board is called {site.project}; it is only a label here.")
             if db := site.store():
-                return identity.identify(db, site.handle, site.tool_call, writes=writes)
+                actor = identity.identify(db, site.handle, site.tool_call, writes=writes)
+                self._db = db
+                return actor
         except Unavailable as error:
             self.warnings.append(f"Memory is used without the store. {error.message}")
         return identity.without_store(site.handle, site.tool_call)
 
-    def _standing_name(self) -> str | None:
-        name = self.scope.agent
-        return name if name and (self.is_operator or name.lower() != OPERATOR) else None
-
     def _name(self) -> str | None:
-        actor = self.actor
+        actor, standing = self.actor, self.scope.standing_name(self.actor)
         if self.is_operator:
-            return self._standing_name() or (OPERATOR if self.board else None)
-        is_nameless = actor.session is None and actor.handle == actor.caller_host
-        return (is_nameless and not self.site.handle and self._standing_name()) or actor.handle
+            return standing or (OPERATOR if self.board else None)
+        has_only_a_host = actor.handle == actor.caller_host and not (
+            actor.session or self.site.handle
+        )
+        return standing if standing and has_only_a_host else actor.handle
 
     def author(self) -> str:
         if self.name is None:
@@ -107,11 +112,11 @@ class Desk:
 
         folder = self.scope.folder
         result, problems = index.any_way(self.scope, PATIENCE, up_to_date)
-        self.warnings += [f"{shown(name)} {problem}" for name, problem in problems[:files_named]]
+        said = self.about_files = [f"{shown(name)} {why}" for name, why in problems[:files_named]]
         if more := len(problems[files_named:]):
-            self.warnings.append(f"{more:,} more like these: `treadle memory` lists them.")
+            said.append(f"{more:,} more like these: `treadle memory` lists them.")
         if not folder.exists() and folder.path != self.site.home.memory:
-            self.warnings.append(f"{folder.path} does not exist. The first write will make it.")
+            said.append(f"{folder.path} does not exist. The first write will make it.")
         return result
 
     def resolve(self, ref: str) -> tuple[Row, Entry]:

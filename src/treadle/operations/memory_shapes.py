@@ -14,6 +14,7 @@ from treadle.operations.memory_desk import Desk
 from treadle.text import some, timestamp
 
 _BYTES_IN_A_TOOL_REPLY = 14_000
+_LISTED = 1_000
 # fmt: off
 _FURTHER_KEYS = (
     "assigned_to", "customer_id", "review_of", "revises", "outcome", "closed_by",
@@ -78,7 +79,7 @@ def of(scope: Scope, entry: entries.Entry, standing: str | None = None) -> Entry
 
 
 def proposal(revised: str) -> str:
-    return f"only a proposal: {revised} stands until the operator retires it"
+    return f"only a proposal: {revised} stands until the operator accepts this"
 
 
 def standing(index: Index, row: Row) -> str | None:
@@ -88,7 +89,7 @@ def standing(index: Index, row: Row) -> str | None:
         return "retired"
     if now["num"] != row["num"]:
         return f"has given way to {now['ref']}"
-    return proposal(row["revises"]) if lineage.is_proposal(index, row) else None
+    return proposal(old["ref"]) if (old := lineage.opposed(index, row)) else None
 
 
 def read(index: Index, rows: list[Row], kinds: Sequence[str] = ()) -> list[Entry]:
@@ -109,19 +110,25 @@ def _size(value: object, in_bytes: bool) -> int:
 
 def _cut(items: list[Entry], room: int, in_bytes: bool) -> None:
     sizes = [_size(item["body"], in_bytes) - 2 for item in items]
-    left = room - _size(items, in_bytes) + sum(sizes)
+    summaries = sum(_size(item["summary"], in_bytes) for item in items)
+    left = max(room - _size(items, in_bytes) + sum(sizes), (room - summaries) // 2)
     for item, share in zip(items, budget.shares(sizes, left), strict=True):
         while (size := _size(item["body"], in_bytes) - 2) > share:
             item["body"], item["cut"] = item["body"][: len(item["body"]) * share // size], True
 
 
 def within(desk: Desk, items: list[Entry], characters: int | None) -> list[Entry]:
-    """Cuts the longest bodies until all of the JSON fits. No entry is dropped."""
+    """Cuts the longest bodies until all of the JSON fits, but leaves them half of the room."""
     if characters is not None:
         _cut(items, characters, in_bytes=False)
     if desk.site.tool_call:
         _cut(items, _BYTES_IN_A_TOOL_REPLY, in_bytes=True)
     return items
+
+
+def listed(desk: Desk, items: list[Entry]) -> list[Entry]:
+    """For a list that is paged, and so has room for the start of every body."""
+    return within(desk, items, max(desk.scope.max_characters, _LISTED * len(items)))
 
 
 def page(desk: Desk, items: list[Entry], total: int) -> Entries:
@@ -130,4 +137,6 @@ def page(desk: Desk, items: list[Entry], total: int) -> Entries:
             "A cut body is longer with its ref as memory_recall's query, and whole with"
             " `treadle memory show REF`."
         )
-    return {"items": items, "total": total, "warnings": desk.warnings}
+    if desk.site.tool_call and any("kind" in item for item in items):
+        desk.warnings.append("When one is done, say how with memory_write(closes=REF).")
+    return {"items": items, "total": total, "warnings": desk.warnings + desk.about_files}

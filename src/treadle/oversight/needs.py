@@ -85,11 +85,11 @@ def proposals(index: Index) -> list[Need]:
     from treadle.memory import pending
 
     found = []
-    for _, entry in index.read(pending.proposals(index)):
-        old = entry.header.word("revises")
-        text = f"To replace {old} with: {entry.summary}"
-        command = f"treadle memory close {shell_command([old])} --retire"
-        found.append(Need(pending.PROPOSAL, entry.ref, entry.at, entry.agent, text, command))
+    for row, old in pending.proposals(index):
+        for _, entry in index.read([row]):
+            text = f"To replace {old['ref']} with: {entry.summary}"
+            command = f"treadle memory close {shell_command([entry.ref])} --accept"
+            found.append(Need(pending.PROPOSAL, entry.ref, entry.at, entry.agent, text, command))
     return found
 
 

@@ -109,10 +109,12 @@ def _parsed_once(text: str, home: Home) -> Config:
     return settings
 
 
-def personal(home: Home, word: str) -> Config:
-    """The personal defaults as a hook reads them: only if they mention `word`, and are valid."""
+def personal(home: Home, word: str, *, forgiving: bool = True) -> Config:
+    """The personal defaults as a hook reads them: only if they mention `word`."""
     try:
         text = files.read_settings(home.config) or ""
         return _parsed_once(text, home) if word in text else {}
-    except BadInput:  # every command reports it
-        return {}
+    except BadInput:
+        if forgiving:  # every command reports it
+            return {}
+        raise

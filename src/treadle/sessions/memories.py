@@ -14,7 +14,8 @@ from treadle.memory.scope import Scope
 from treadle.projects import config
 from treadle.projects.resolve import Place
 from treadle.sessions.reply import AT_PROMPT, AT_TOOL, Listener, Reply
-from treadle.store.database import Database
+from treadle.store.database import WHOLE_STORE, Database
+from treadle.text import Line
 
 # Times the store's patience, of which a hook has two.
 _INDEXING_AT_A_PROMPT = 1.1
@@ -30,40 +31,45 @@ class Memories:
     """They come last in a reply, in the room that is left, so a fault here loses nothing else."""
 
     def __init__(self, db: Database, home: Home, listener: Listener, reply: Reply) -> None:
-        self._home, self._listener, self._reply = home, listener, reply
-        self._patience = db.patience
+        self._db, self._home, self._listener, self._reply = db, home, listener, reply
 
     def _consult(self, place: Place, work: Callable[[Index], None]) -> None:
         shared = place.clone.config if place.clone else {}
-        personal = config.personal(self._home, "memory")
-        scope = Scope(self._home, personal, shared, place.checkout, place)
+        personal = config.personal(self._home, "memory", forgiving=False)
+        scope = Scope(self._home, personal, shared, place.checkout, place, self._db)
         if scope.auto and scope.folder.exists():
             with suppress(TimeoutError):  # what is not said now is not marked as said
-                index.cached(scope, self._patience * _WAITING, work)
+                index.cached(scope, self._db.patience * _WAITING, work)
 
     def _until(self, share: float) -> float:
-        return self._reply.began + self._patience * share
+        return self._reply.began + self._db.patience * share
+
+    def _is_new(self, topics: list[str]) -> bool:
+        return not all(map(self._listener.has_heard, topics))
+
+    def _say_once(self, news: list[tuple[list[str], Line]], limit: int) -> None:
+        with self._db.write(WHOLE_STORE, durable=False):  # hooks of parallel tool calls race
+            news = [(topics, line) for topics, line in news if self._is_new(topics)]
+            for topics, _ in news[: self._reply.add([line for _, line in news], limit)]:
+                for topic in topics:
+                    self._listener.note(topic)
 
     def _tell(self, found: Index, rows: list[Row], limit: int, *, are_traps: bool) -> None:
-        unheard = [row for row in rows if not self._listener.has_heard(_topic(row))]
-        if read := found.read(unheard):
+        if read := found.read([row for row in rows if self._is_new([_topic(row)])]):
             from treadle.sessions import memory_lines
 
             lines = memory_lines.of_entries(found, read, self._reply.room(limit), are_traps)
-            if count := self._reply.add(lines, limit):
-                self._listener.heard([_topic(row) for row, _ in read[:count]])
+            topics = ([_topic(row)] for row, _ in read)
+            self._say_once(list(zip(topics, lines, strict=False)), limit)
 
     def _tell_what_waits(self, found: Index, actor: Actor) -> None:
         from treadle.memory import pending
 
-        me = pending.Addressee(actor.handle, found.scope.agent, host=actor.host)
-        waiting = pending.find(found, me)
-        topics = [f"pending {row['ref']}" for _, row in waiting]
-        if not all(map(self._listener.has_heard, topics)):
+        waiting = pending.find(found, pending.Addressee(found.scope, actor))
+        if self._is_new(topics := [f"pending {row['ref']}" for _, row in waiting]):
             from treadle.sessions import memory_lines
 
-            if self._reply.add([memory_lines.of_pending(waiting)], AT_PROMPT):
-                self._listener.heard(topics)
+            self._say_once([(topics, memory_lines.of_pending(waiting))], AT_PROMPT)
 
     def at_prompt(self, place: Place, actor: Actor, prompt: str) -> None:
         def work(found: Index) -> None:

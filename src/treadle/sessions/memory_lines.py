@@ -28,10 +28,10 @@ def _label(index: Index, row: Row, entry: Entry, is_trap: bool) -> Line:
     kind = f"{entry.type}, " if entry.type in _PLAIN_TYPES and not is_trap else ""
     line = Line(f"«{{}}» ({kind}{age(system.now() - entry.at)} old", entry.ref)
     if is_trap:
-        line = Line("Trap recorded for «{}», ", some(entry.paths, 1)) + line
+        line = Line("Trap recorded for «{}», ", row["path"]) + line
     if not scope.owns(entry.project):
         line += Line(", from the project «{}»", entry.project)
-    if lineage.is_proposal(index, row):
+    if lineage.opposed(index, row):
         line += Line(", a proposal that the user has not accepted")
     if changed := ties.changed(scope, entry):
         line += Line("; may be out of date: «{}» changed since", some(changed, 1))

@@ -1,0 +1,140 @@
+"""Adding an entry to memory."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Literal
+
+from treadle.agents import actors
+from treadle.claims import touches
+from treadle.errors import BadInput, NotFound
+from treadle.git.layout import Checkout
+from treadle.memory import entries, lineage, ties, writing
+from treadle.memory.header import Value
+from treadle.operations import arguments as a
+from treadle.operations import memory, memory_changes, memory_shapes, prose
+from treadle.operations.declare import operation
+from treadle.operations.memory_desk import Desk
+from treadle.operations.memory_shapes import Entry
+from treadle.operations.site import Site
+from treadle.projects.config import NAME_RULE, is_name
+
+OptionalRef = Annotated[str | None, a.Text(300)]
+
+
+def _paths(desk: Desk, typed: Sequence[str]) -> list[str]:
+    root, folder = desk.scope.root, os.path.realpath(desk.site.folder)
+    if typed and root is None:
+        message = f"This folder holds none of the files of {desk.scope.project}."
+        raise BadInput("invalid_path", message, "Name files from one of its repositories.")
+    found: list[str] = []
+    for path in typed:
+        assert root is not None
+        if desk.checkout is None:
+            path = os.path.relpath(os.path.realpath(os.path.join(folder, path)), folder)
+        hint = f"Name a file or a folder in {root}, without wildcards."
+        try:
+            spellings = touches.files(path, desk.checkout or Checkout(root, root), folder)
+        except BadInput as error:
+            raise BadInput(error.code, error.message, hint) from None
+        if not (spellings and os.path.exists(os.path.join(root, spellings[-1]))):
+            raise NotFound("no_such_file", f"There is no {path!r}.", hint)
+        found += spellings
+    return list(dict.fromkeys(found))
+
+
+def _check(fields: Mapping[str, Value]) -> None:
+    if not is_name(fields["type"]):
+        raise BadInput(
+            "invalid_argument", f"A type cannot be {fields['type']!r}.", f"Use {NAME_RULE}."
+        )
+    if fields["type"] == entries.REVIEW and not fields["review_of"]:
+        raise BadInput(
+            "invalid_argument",
+            "A review must say which entry it reviews.",
+            "Add --review-of AGENT:ID.",
+            "Add review_of, with that entry's ref.",
+        )
+    if fields["status"] == entries.OPEN and not fields["assigned_to"]:
+        raise BadInput(
+            "invalid_argument",
+            "An open entry must be assigned to somebody.",
+            "Add --assign-to HANDLE.",
+            "Add assign_to, with a handle.",
+        )
+
+
+def _origin(desk: Desk) -> dict[str, Value]:
+    actor, author = desk.actor, desk.author()
+    return {
+        "agent": author,
+        "platform": actor.caller_host or "cli",
+        "project_id": desk.scope.filed_under,
+        "session_id": (actor.session or "").partition(":")[2] or f"sess-{os.urandom(4).hex()}",
+        "role": actors.OPERATOR if desk.is_operator and author != actors.OPERATOR else "",
+    }
+
+
+def _add(desk: Desk, fields: dict[str, Value], text: str, files: Sequence[str]) -> Entry:
+    scope, doubts, paths = desk.scope, list(desk.warnings), _paths(desk, files)
+    closes = fields.pop("closes")
+    closing = memory_changes.closing(desk, str(closes)) if closes else None
+    if fields["review_of"]:
+        fields["review_of"] = desk.resolve(str(fields["review_of"]))[1].ref
+    if fields["revises"]:
+        row, old = desk.resolve(str(fields["revises"]))
+        fields["revises"] = old.ref
+        if not paths and ties.root_of(scope, old):  # or a revised trap would guard nothing
+            paths = old.paths
+        ruling = None if desk.is_operator else desk.consult(lambda i: lineage.last_word(i, row))
+        doubts += [memory_shapes.proposal(ruling["ref"])] if ruling else []
+    if paths and scope.root:
+        fields |= {"artifact_paths": paths, "artifact_hashes": ties.record(scope.root, paths)}
+        fields["repository"] = scope.repository
+    entry = writing.add(scope, fields, text)
+    if closing:
+        memory_changes.mark(desk, *closing)
+    return memory_shapes.of(scope, entry, "; ".join(doubts))
+
+
+@operation("site", "treadle")
+def memory_write(
+    site: Site,
+    text: Annotated[str, a.Prose(200_000, lines=True)],
+    *,
+    type: Annotated[str, a.NAME, "decision, trap, note, research, resolution, task, review"],
+    summary: Annotated[str, a.Prose(500), "one line"],
+    tags: Annotated[Sequence[str], a.Shared(64)] = (),
+    files: Annotated[
+        Sequence[str], a.Text(1_000), "what it is about; a trap shows on editing"
+    ] = (),
+    revises: Annotated[OptionalRef, "ref of the entry that it replaces"] = None,
+    review_of: OptionalRef = None,
+    closes: Annotated[OptionalRef, "ref of a handoff or review that it deals with"] = None,
+    assign_to: Annotated[str | None, a.NAME, "makes it a handoff to this handle"] = None,
+    customer: Annotated[str | None, a.Shared(100)] = None,
+    status: Literal["open", "completed", "blocked"] | None = None,
+    outcome: Annotated[str | None, a.Prose(1_000)] = None,
+    key: a.Key = None,
+) -> Entry:
+    """Record what you settled or learned, so that later agents need not find it out again."""
+    desk = Desk(site, writes=True)
+    said = {"text": text, "summary": summary, "outcome": outcome or ""}
+    fields: dict[str, Value] = {
+        "type": type.lower(),
+        "tags": list(dict.fromkeys(tags)),
+        "status": status or (entries.OPEN if assign_to else ""),
+        "review_of": review_of or "",
+        "revises": revises or "",
+        "closes": closes or "",
+        "customer_id": customer or "",
+        "assigned_to": actors.checked_handle(assign_to) if assign_to else "",
+    }
+    _check(fields)
+    request = ["write", dict(said), dict(fields), files]
+    root = desk.checkout.root if desk.checkout else None
+    prose.tidy(memory_write, said, site.folder, desk.board, root)
+    text = said.pop("text")
+    fields |= {**said, **_origin(desk)}
+    return memory_changes.once(
+        desk, key, request, lambda: _add(desk, fields, text, files), memory.whole
+    )
