@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from treadle.errors import Unavailable
 
@@ -32,6 +32,8 @@ _FRAME_OR_URL = re.compile(r"^[ \t]*at [^\s(]+\(.*|https?://\S+", re.MULTILINE)
 _PUNCTUATION_RUN = re.compile(r"([^\w\s])[^\w\s]+")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
+Array: TypeAlias = Any
+"""A numpy array. The type checker runs without the extra."""
 Progress = Callable[[str, int, int], None]
 
 
@@ -70,8 +72,8 @@ class Model:
                 known += len(word) * (self._tokenizer.token_to_id(word) is not None)
         return known / max(total, 1)
 
-    def embed(self, text: str) -> Any:
-        """A numpy vector of length 1.
+    def embed(self, text: str) -> Array:
+        """A vector of length 1.
 
         Texts are never batched: quantisation scales a batch as a whole, so that a vector would
         depend on its neighbours.
@@ -87,7 +89,7 @@ class Model:
         mean = self._session.run(None, inputs)[0][0].mean(axis=0)
         return mean / numpy.linalg.norm(mean)
 
-    def embed_all(self, texts: list[str]) -> list[Any]:
+    def embed_all(self, texts: list[str]) -> list[Array]:
         with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as pool:
             return list(pool.map(self.embed, texts))
 

@@ -5,9 +5,8 @@ import sqlite3
 import time
 from collections.abc import Callable
 from importlib.util import find_spec
-from typing import Any
 
-from treadle.memory.model import Model, Progress, load, prose
+from treadle.memory.model import Array, Model, Progress, load, prose
 from treadle.memory.ranking import Match
 
 LEXICAL = 100
@@ -24,8 +23,10 @@ _NOT_ENGLISH = b""
 _FAMILIAR_ENTRY = 0.5
 _FAMILIAR_QUERY = 0.25
 
-_WORDS = 0.4
-_FEEDBACK = 5
+_LEADERS = 5
+_LEADER_SHARPNESS = 8
+"""A leader with nine tenths of the best score weighs under half as much."""
+_FAR_CLOSER = 0.2
 
 Read = Callable[[int], tuple[str, str] | None]
 
@@ -87,7 +88,31 @@ def _floor(entries: int) -> float:
     return 0.25 + 0.015 * math.log(entries)
 
 
-def _scores(db: sqlite3.Connection, query: Any, words: dict[int, float]) -> dict[int, float]:
+def _blend(query: Array, vectors: Array, lexical: Array) -> Array:
+    """Words and meaning count alike. `lexical` is scaled so that the best match has 1."""
+    cosines = vectors @ query / math.sqrt(query @ query)
+    return (lexical + cosines.clip(min=0)) / 2
+
+
+def _with_feedback(query: Array, vectors: Array, lexical: Array) -> Array:
+    """Blend again with the query moved towards its best matches, which say more than it does."""
+    scores = _blend(query, vectors, lexical)
+    leaders = scores.argsort()[-_LEADERS:]
+    weights = scores[leaders] ** _LEADER_SHARPNESS
+    return _blend(query + weights @ vectors[leaders] / weights.sum(), vectors, lexical)
+
+
+def _rescue_paraphrase(scores: Array, cosines: Array) -> None:
+    """Give second place to the entry that is closest in meaning, if it is so by far.
+
+    The best lexical match counts in full even where all it shares is one word, by chance.
+    """
+    closest = cosines.argmax()
+    if cosines[closest] - cosines[scores.argmax()] > _FAR_CLOSER:
+        scores[closest] = math.nextafter(sorted(scores)[-2], math.inf)
+
+
+def _scores(db: sqlite3.Connection, query: Array, words: dict[int, float]) -> dict[int, float]:
     """For each entry that has a vector and is related to the query."""
     import numpy
 
@@ -102,24 +127,13 @@ def _scores(db: sqlite3.Connection, query: Any, words: dict[int, float]) -> dict
     vectors = numpy.frombuffer(b"".join(blob for _, blob in rows), _STORED)
     vectors = vectors.reshape(len(rows), -1).astype(numpy.float32)
     lexical = numpy.array([words.get(num, 0.0) for num, _ in rows])
-    related = (lexical > 0) | (vectors @ query >= _floor(len(rows)))
+    cosines = vectors @ query
+    related = (lexical > 0) | (cosines >= _floor(len(rows)))
     if not related.any():
         return {}
-    scores = _blend(query, vectors[related], lexical[related])
+    scores = _with_feedback(query, vectors[related], lexical[related])
+    _rescue_paraphrase(scores, cosines[related])
     return dict(zip(nums[related].tolist(), scores.tolist(), strict=True))
-
-
-def _blend(query: Any, vectors: Any, lexical: Any) -> Any:
-    """Score twice, the second time with the query moved towards its best few matches."""
-
-    def score(target: Any) -> Any:
-        cosines = (vectors @ target / math.sqrt(target @ target)).clip(min=0)
-        return _WORDS * lexical + (1 - _WORDS) * cosines
-
-    first = score(query)
-    best = first.argsort()[-_FEEDBACK:]
-    weights = first[best] ** 8
-    return score(query + weights @ vectors[best] / weights.sum())
 
 
 def _merge(scores: dict[int, float], lexical: list[Match]) -> list[Match]:
@@ -149,6 +163,8 @@ def fuse(
     `read` gives an entry's summary and body, or None if its file has gone. Entries are embedded
     for about `seconds`, or until none is left.
     """
+    if not db.execute("SELECT 1 FROM entries WHERE reason IS NULL LIMIT 1").fetchall():
+        return [], 0
     deadline = time.monotonic() + (math.inf if seconds is None else seconds)
     model = load(progress)
     _catch_up(db, model, _missing(db, lexical), read, progress, deadline)
