@@ -148,9 +148,12 @@ def test_other_languages_are_ranked_by_their_words():
         "会话在五分钟后过期",
         "发票总额四舍五入",
     ]
-    queries = ["сессии истекают", "погода в Москве", "Sitzungen laufen", "会话过期", "香蕉面包"]
+    queries = ["сессии истекают", "погода в Москве", "das neue Auto fahren", "会话过期", "香蕉面包"]
+    folder = Folder(
+        [*NOTES, *foreign, "The Chinese translation of the welcome page opens with 你好"]
+    )
 
-    *answers, mixed = Folder(NOTES + foreign).recall(*queries, f"Sitzungen: {PARAPHRASE}")
+    *answers, mixed = folder.recall(*queries, f"Sitzungen: {PARAPHRASE}")
 
     assert [answer["found"] for answer in answers] == [answer["words"] for answer in answers]
     assert (mixed["found"], mixed["waiting"]) == ([foreign[2], SESSIONS], 0)
