@@ -5,7 +5,6 @@ import os
 import re
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -51,7 +50,7 @@ class Model:
 
         onnxruntime.set_default_logger_severity(4)
         options = onnxruntime.SessionOptions()
-        # One text to a core is faster than all cores on each text.
+        # The cores are shared out in `embed_all`, a text to each.
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(
             str(folder / _WEIGHTS), options, ["CPUExecutionProvider"], enable_fallback=False
@@ -90,6 +89,8 @@ class Model:
         return mean / numpy.linalg.norm(mean)
 
     def embed_all(self, texts: list[str]) -> list[Array]:
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as pool:
             return list(pool.map(self.embed, texts))
 

@@ -23,9 +23,6 @@ _NOT_ENGLISH = b""
 _FAMILIAR_ENTRY = 0.5
 _FAMILIAR_QUERY = 0.25
 
-_LEADERS = 5
-_LEADER_SHARPNESS = 8
-"""A leader with nine tenths of the best score weighs under half as much."""
 _FAR_CLOSER = 0.2
 
 Read = Callable[[int], tuple[str, str] | None]
@@ -88,20 +85,6 @@ def _floor(entries: int) -> float:
     return 0.25 + 0.015 * math.log(entries)
 
 
-def _blend(query: Array, vectors: Array, lexical: Array) -> Array:
-    """Words and meaning count alike. `lexical` is scaled so that the best match has 1."""
-    cosines = vectors @ query / math.sqrt(query @ query)
-    return (lexical + cosines.clip(min=0)) / 2
-
-
-def _with_feedback(query: Array, vectors: Array, lexical: Array) -> Array:
-    """Blend again with the query moved towards its best matches, which say more than it does."""
-    scores = _blend(query, vectors, lexical)
-    leaders = scores.argsort()[-_LEADERS:]
-    weights = scores[leaders] ** _LEADER_SHARPNESS
-    return _blend(query + weights @ vectors[leaders] / weights.sum(), vectors, lexical)
-
-
 def _rescue_paraphrase(scores: Array, cosines: Array) -> None:
     """Give second place to the entry that is closest in meaning, if it is so by far.
 
@@ -113,7 +96,7 @@ def _rescue_paraphrase(scores: Array, cosines: Array) -> None:
 
 
 def _scores(db: sqlite3.Connection, query: Array, words: dict[int, float]) -> dict[int, float]:
-    """For each entry that has a vector and is related to the query."""
+    """The mean of `words` (1 for the best match) and the cosine, for each related entry."""
     import numpy
 
     rows = db.execute(
@@ -131,7 +114,7 @@ def _scores(db: sqlite3.Connection, query: Array, words: dict[int, float]) -> di
     related = (lexical > 0) | (cosines >= _floor(len(rows)))
     if not related.any():
         return {}
-    scores = _with_feedback(query, vectors[related], lexical[related])
+    scores = (lexical + cosines.clip(min=0))[related] / 2
     _rescue_paraphrase(scores, cosines[related])
     return dict(zip(nums[related].tolist(), scores.tolist(), strict=True))
 
