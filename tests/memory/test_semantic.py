@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from support import semantic
+from support.memory import refs
 from treadle.memory import ranking
 
 SESSIONS = "Authentication sessions expire after five minutes"
@@ -124,6 +125,20 @@ def test_a_paraphrase_is_found_and_an_unrelated_query_finds_nothing():
     assert list(Path.home().iterdir()) == []
 
 
+def test_recall_uses_the_model_where_it_can_be_had_and_hooks_never(local, notes, broken_hub):
+    sessions, *_ = map(notes.add, NOTES)
+    no_model = {"HF_ENDPOINT": broken_hub.url, "HF_HOME": os.path.abspath("models")}
+    assert sessions in local.session(**no_model).says("UserPromptSubmit", prompt=SESSIONS)
+    assert refs(local.ok("memory", "recall", "--auto", PARAPHRASE, env=no_model)) == []
+    assert broken_hub.requests == []
+
+    by_words = local.ok("memory", "recall", "authentication", env=no_model)
+    assert (refs(by_words), "by words alone" in by_words["warnings"][0]) == ([sessions], True)
+    assert refs(local.ok("memory", "recall", PARAPHRASE)) == [sessions]
+    successor = notes.add("Tokens last a day", revises=sessions)
+    assert refs(local.mcp().call("memory_recall", query=PARAPHRASE)) == [successor]
+
+
 def test_a_word_shared_by_chance_does_not_bury_a_paraphrase():
     chance = [
         "The gardener keeps the roses pruned",
@@ -174,12 +189,12 @@ def test_a_time_limit_embeds_lexical_matches_first_and_buries_none():
 
 def test_an_interrupted_first_run_keeps_its_vectors():
     folder = Folder(NOTES + FILLER)
-    folder.recall(PARAPHRASE, die_at=40)
+    folder.recall(PARAPHRASE, die_at=20)
 
     (login,) = folder.recall(PARAPHRASE)
 
-    assert (len(login["read"]), login["found"]) == (11, [SESSIONS])
-    assert login["progress"] == [["Embedding entries", 11, 11]]
+    assert (len(login["read"]), login["found"]) == (27, [SESSIONS])
+    assert login["progress"] == [["Embedding entries", 16, 27], ["Embedding entries", 27, 27]]
 
 
 def test_odd_entries_and_queries():

@@ -121,17 +121,11 @@ def rest_of(page: Mapping[str, Any], offset: int | None) -> None:
 class Progress:
     """On standard error: one line that changes, or in a pipe a line for every tenth."""
 
-    _WORTH_SHOWING = 200
-
     def __init__(self) -> None:
         self._shown: tuple[str, int] | None = None
 
     def __call__(self, what: str, done: int, total: int) -> None:
-        """A `total` of 0 is work of unknown size."""
-        if 0 < total < self._WORTH_SHOWING:
-            return
-        text = f"{what}: {done:,} of {total:,}" if total else what
-        step = what, done * 10 // max(total, 1)
+        text, step = f"{what}: {done:,} of {total:,}", (what, done * 10 // total)
         if sys.stderr.isatty():
             sys.stderr.write(f"\r{text}" + "\n" * (done >= total))
         elif step != self._shown:

@@ -15,6 +15,7 @@ from treadle.memory.index import Index
 from treadle.memory.upkeep import Progress
 
 _WHAT = "Indexing memory"
+_WORTH_SHOWING = 200
 _BATCH_FILES = 100
 _BATCH_CHARACTERS = 60_000
 _CHARACTERS_IN_A_HURRY = 10_000
@@ -119,6 +120,7 @@ def take_in(
     index: Index, names: list[bytes], until: float | None, progress: Progress | None
 ) -> bool:
     """Returns whether all were taken in before the `time.monotonic` given. One batch always is."""
+    progress = progress if len(names) >= _WORTH_SHOWING else None
     if progress:
         progress(_WHAT, 0, len(names))
     for done, batch in _batches(index, names, until is not None):

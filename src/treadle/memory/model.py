@@ -4,11 +4,11 @@ import functools
 import os
 import re
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from treadle.errors import Unavailable
+from treadle.memory.upkeep import Progress
 
 _NAME = "Xenova/all-MiniLM-L6-v2"
 _TOKENIZER = "tokenizer.json"
@@ -33,7 +33,6 @@ _CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 Array: TypeAlias = Any
 """A numpy array. The type checker runs without the extra."""
-Progress = Callable[[str, int, int], None]
 
 
 def prose(text: str) -> str:

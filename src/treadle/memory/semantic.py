@@ -6,8 +6,9 @@ import time
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from treadle.memory.model import Array, Model, Progress, load, prose
+from treadle.memory.model import Array, Model, load, prose
 from treadle.memory.ranking import Match
+from treadle.memory.upkeep import Progress
 
 LEXICAL = 100
 """How many lexical matches `fuse` wants."""
@@ -23,6 +24,7 @@ _NOT_ENGLISH = b""
 _FAMILIAR_ENTRY = 0.5
 _FAMILIAR_QUERY = 0.25
 
+_SHARE_OF_WORDS = 0.6
 _FAR_CLOSER = 0.2
 
 Read = Callable[[int], tuple[str, str] | None]
@@ -72,7 +74,8 @@ def _catch_up(
             if not _has_vector(db, digest) and (entry := read(num)):
                 texts[digest] = prose("\n".join(entry))
         _store(db, model, texts)
-        progress("Embedding entries", min(start + _BATCH, len(missing)), len(missing))
+        if len(missing) > _BATCH:
+            progress("Embedding entries", min(start + _BATCH, len(missing)), len(missing))
         if time.monotonic() >= deadline:
             return
 
@@ -96,7 +99,7 @@ def _rescue_paraphrase(scores: Array, cosines: Array) -> None:
 
 
 def _scores(db: sqlite3.Connection, query: Array, words: dict[int, float]) -> dict[int, float]:
-    """The mean of `words` (1 for the best match) and the cosine, for each related entry."""
+    """A blend of `words` (1 for the best match) and the cosine, for each related entry."""
     import numpy
 
     rows = db.execute(
@@ -114,7 +117,7 @@ def _scores(db: sqlite3.Connection, query: Array, words: dict[int, float]) -> di
     related = (lexical > 0) | (cosines >= _floor(len(rows)))
     if not related.any():
         return {}
-    scores = (lexical + cosines.clip(min=0))[related] / 2
+    scores = (_SHARE_OF_WORDS * lexical + (1 - _SHARE_OF_WORDS) * cosines.clip(min=0))[related]
     _rescue_paraphrase(scores, cosines[related])
     return dict(zip(nums[related].tolist(), scores.tolist(), strict=True))
 
