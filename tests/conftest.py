@@ -31,8 +31,15 @@ def programs(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory, worker_id):
+    """The temporary folder that this run's parallel workers have in common."""
+    base = tmp_path_factory.getbasetemp()
+    return base if worker_id == "master" else base.parent
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, programs, monkeypatch):
+def isolated(tmp_path, programs, shared_folder, monkeypatch):
     """Every test starts in an empty folder, with an environment built from nothing."""
     for name in list(os.environ):
         if not name.startswith("PYTEST_"):
@@ -49,6 +56,8 @@ def isolated(tmp_path, programs, monkeypatch):
         "GIT_AUTHOR_EMAIL": "test@example.invalid",
         "GIT_COMMITTER_NAME": "test",
         "GIT_COMMITTER_EMAIL": "test@example.invalid",
+        # Kingfisher would take seconds to compile its rules again for every home.
+        "KF_RULE_CACHE_DIR": shared_folder / "rules",
         # A busy machine must not fail a test. Those of the deadline itself remove this.
         "TREADLE_HOOK_TIMEOUT_MS": 30_000,
     }

@@ -49,15 +49,14 @@ def install_wheel(uv, venv):
 
 
 @pytest.fixture(scope="session")
-def installed(missing, host_programs, tmp_path_factory, worker_id):
+def installed(missing, host_programs, shared_folder):
     """A folder with the `treadle` of a freshly built wheel. Parallel workers share one."""
     import fcntl
 
     uv = CHECKOUT / ".tools/uv/bin/uv"
     if not uv.exists():
         missing("uv is not installed in .tools/uv: run `make test`")
-    base = tmp_path_factory.getbasetemp()
-    folder = (base if worker_id == "master" else base.parent) / "Zoë's tools"
+    folder = shared_folder / "Zoë's tools"
     (folder / "bin").mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
