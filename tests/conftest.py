@@ -83,7 +83,8 @@ def engine(request, isolated, monkeypatch):
         yield request.param
         return
     server = request.getfixturevalue("postgres")
-    database = server.create_database()
+    is_project = "local" in request.fixturenames
+    database = server.create_store() if is_project else server.create_database()
     monkeypatch.setenv("TREADLE_DATABASE_URL", server.url(database))
     yield request.param
     server.drop_database(database)

@@ -7,9 +7,15 @@ import pwd
 import shutil
 import subprocess
 import tempfile
+from contextlib import closing
+from functools import cached_property
 from pathlib import Path
 
 import psycopg
+
+from treadle.store import migrate
+from treadle.store.database import PATIENCE, VERSION
+from treadle.store.postgres import Postgres
 
 
 def find_programs(path):
@@ -30,6 +36,9 @@ class Server:
             os.chown(self.folder, pwd.getpwnam(self.user).pw_uid, -1)
         self._numbers = itertools.count()
         self._run("initdb", "--no-sync", "--auth=trust", "--username=treadle", "--encoding=UTF8")
+        # From version 15 the default is to copy a database page by page, through the log.
+        version = int((self.folder / "data/PG_VERSION").read_text())
+        self._strategy = "STRATEGY FILE_COPY" if version >= 15 else ""
         self.start()
 
     def _run(self, program, *arguments):
@@ -56,9 +65,20 @@ class Server:
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(statement)
 
-    def create_database(self):
+    def create_database(self, template="template1"):
         name = f"test{next(self._numbers)}"
-        self._administer(f"CREATE DATABASE {name}")
+        self._administer(f"CREATE DATABASE {name} TEMPLATE {template} {self._strategy}")
+        return name
+
+    def create_store(self):
+        """A database with Treadle's tables, copied because that takes half as long as migrating."""
+        return self.create_database(template=self._migrated)
+
+    @cached_property
+    def _migrated(self):
+        name = self.create_database()
+        with closing(Postgres(self.url(name), PATIENCE)) as db:
+            migrate.apply(db, VERSION)
         return name
 
     def drop_database(self, name):
