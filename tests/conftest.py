@@ -1,9 +1,11 @@
 import os
 import shutil
+from contextlib import closing
 
 import pytest
 
 from support import postgres as postgres_support
+from support.forks import Forks
 from support.world import World
 
 SURROUNDING_ENVIRONMENT = dict(os.environ)
@@ -90,12 +92,17 @@ def engine(request, isolated, monkeypatch):
     server.drop_database(database)
 
 
+@pytest.fixture(scope="session")
+def forks():
+    with closing(Forks()) as forks:
+        yield forks
+
+
 @pytest.fixture
-def blank(request, tmp_path, isolated):
+def blank(request, tmp_path, isolated, forks):
     """A repository that is no project yet. On SQLite, unless the test also asks for `engine`."""
-    if "engine" in request.fixturenames:
-        request.getfixturevalue("engine")
-    world = World(tmp_path.resolve())
+    engine = request.getfixturevalue("engine") if "engine" in request.fixturenames else "sqlite"
+    world = World(tmp_path.resolve(), forks, engine)
     with world.cleanup:
         yield world
 

@@ -42,8 +42,8 @@ class Ran:
 class World:
     """`repo` is a git repository called shop, with one commit. `home` is Treadle's folder."""
 
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, forks, engine):
+        self.root, self.forks, self.engine = root, forks, engine
         self.home = Path(Home().folder)
         self.cleanup = ExitStack()
         self.repo = self.make_repo("shop")
@@ -87,15 +87,16 @@ class World:
             return [client.task_add(f"Task {n}", **fields)["id"] for n in range(1, count + 1)]
 
     def cli(self, *arguments, stdin="", env=None, cwd=None):
-        done = subprocess.run(
-            [TREADLE, *arguments],
-            input=stdin if isinstance(stdin, bytes) else stdin.encode(),
-            cwd=cwd or self.repo,
-            env=os.environ | (env or {}),
-            capture_output=True,
-            timeout=120,
-        )
-        return Ran(done)
+        command = [TREADLE, *arguments]
+        options = {
+            "input": stdin if isinstance(stdin, bytes) else stdin.encode(),
+            "cwd": cwd or self.repo,
+            "env": os.environ | (env or {}),
+            "timeout": 120,
+        }
+        if self.engine == "postgresql":  # the same test starts the program from cold on SQLite
+            return Ran(self.forks.run(command, **options))
+        return Ran(subprocess.run(command, capture_output=True, **options))
 
     def ok(self, *arguments, **options):
         """The JSON of a command that must succeed."""
@@ -214,10 +215,8 @@ class McpServer:
     """A real `treadle mcp`, spoken to in plain JSON-RPC."""
 
     def __init__(self, world, arguments, cwd, env, client):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-        self.process = world.spawn(
-            TREADLE, "mcp", *arguments, cwd=cwd, env=os.environ | env, **pipes
-        )
+        server = world.forks.piped([TREADLE, "mcp", *arguments], cwd, os.environ | env)
+        self.process = world.cleanup.enter_context(server)
         self._ids = itertools.count(1)
         hello = {"protocolVersion": "2025-11-25", "capabilities": {}}
         self.hello = self.request(
