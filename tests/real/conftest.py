@@ -1,4 +1,5 @@
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,15 @@ from real.namespace import UNSHARE
 CHECKOUT = Path(__file__).parents[2]
 SURROUNDINGS = dict(os.environ)
 """For downloading packages, and for finding programs. No agent CLI ever sees it."""
+
+
+def tune_node(link):
+    """Gemini CLI spends two seconds of every run on optimising its WebAssembly."""
+    node = shlex.quote(str(link.resolve()))
+    link.unlink()
+    # NODE_OPTIONS does not take these.
+    link.write_text(f'#!/bin/sh\nexec {node} --liftoff-only --no-opt "$@"\n')
+    link.chmod(0o755)
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +37,7 @@ def host_programs(missing, tmp_path_factory):
         if program is None:
             missing(f"{name} is not installed")
         (folder / name).symlink_to(program)
+    tune_node(folder / "node")
     tried = subprocess.run(
         [*UNSHARE, sys.executable, "-V"], env={"PATH": str(folder)}, capture_output=True, text=True
     )

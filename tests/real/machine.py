@@ -64,6 +64,16 @@ def _settings(url):
                 }
             },
         },
+        # In place of its own list of every vendor's models, which takes it seconds to read.
+        ".config/opencode/models.json": {
+            "anthropic": {
+                "id": "anthropic",
+                "name": "Anthropic",
+                "env": ["ANTHROPIC_API_KEY"],
+                "npm": "@ai-sdk/anthropic",
+                "models": {},
+            }
+        },
         ".pi/agent/models.json": {"providers": {"mock": mock | {"models": [{"id": "mock"}]}}},
         ".pi/agent/settings.json": {"defaultProvider": "mock", "defaultModel": "mock"},
     }
@@ -90,6 +100,9 @@ class Machine:
             "DISABLE_AUTOUPDATER": "1",
             "GOOGLE_GEMINI_BASE_URL": self.model.url,
             "GEMINI_API_KEY": "made-up-key",
+            # Bun's last optimiser costs OpenCode more than so short a run wins back.
+            "BUN_JSC_useFTLJIT": "0",
+            "OPENCODE_MODELS_PATH": str(self.home / ".config/opencode/models.json"),
             "OPENCODE_DISABLE_MODELS_FETCH": "1",
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
             "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
