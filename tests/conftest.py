@@ -1,9 +1,11 @@
 import os
 import shutil
+from contextlib import closing
 
 import pytest
 
 from support import postgres as postgres_support
+from support.forks import Forks
 from support.world import World
 
 SURROUNDING_ENVIRONMENT = dict(os.environ)
@@ -31,8 +33,15 @@ def programs(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory, worker_id):
+    """The temporary folder that this run's parallel workers have in common."""
+    base = tmp_path_factory.getbasetemp()
+    return base if worker_id == "master" else base.parent
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, programs, monkeypatch):
+def isolated(tmp_path, programs, shared_folder, monkeypatch):
     """Every test starts in an empty folder, with an environment built from nothing."""
     for name in list(os.environ):
         if not name.startswith("PYTEST_"):
@@ -49,6 +58,8 @@ def isolated(tmp_path, programs, monkeypatch):
         "GIT_AUTHOR_EMAIL": "test@example.invalid",
         "GIT_COMMITTER_NAME": "test",
         "GIT_COMMITTER_EMAIL": "test@example.invalid",
+        # Kingfisher would take seconds to compile its rules again for every home.
+        "KF_RULE_CACHE_DIR": shared_folder / "rules",
         # A busy machine must not fail a test. Those of the deadline itself remove this.
         "TREADLE_HOOK_TIMEOUT_MS": 30_000,
     }
@@ -74,18 +85,24 @@ def engine(request, isolated, monkeypatch):
         yield request.param
         return
     server = request.getfixturevalue("postgres")
-    database = server.create_database()
+    is_project = "local" in request.fixturenames
+    database = server.create_store() if is_project else server.create_database()
     monkeypatch.setenv("TREADLE_DATABASE_URL", server.url(database))
     yield request.param
     server.drop_database(database)
 
 
+@pytest.fixture(scope="session")
+def forks():
+    with closing(Forks()) as forks:
+        yield forks
+
+
 @pytest.fixture
-def blank(request, tmp_path, isolated):
+def blank(request, tmp_path, isolated, forks):
     """A repository that is no project yet. On SQLite, unless the test also asks for `engine`."""
-    if "engine" in request.fixturenames:
-        request.getfixturevalue("engine")
-    world = World(tmp_path.resolve())
+    engine = request.getfixturevalue("engine") if "engine" in request.fixturenames else "sqlite"
+    world = World(tmp_path.resolve(), forks, engine)
     with world.cleanup:
         yield world
 

@@ -1,4 +1,5 @@
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,15 @@ from real.namespace import UNSHARE
 CHECKOUT = Path(__file__).parents[2]
 SURROUNDINGS = dict(os.environ)
 """For downloading packages, and for finding programs. No agent CLI ever sees it."""
+
+
+def tune_node(link):
+    """Gemini CLI spends two seconds of every run on optimising its WebAssembly."""
+    node = shlex.quote(str(link.resolve()))
+    link.unlink()
+    # NODE_OPTIONS does not take these.
+    link.write_text(f'#!/bin/sh\nexec {node} --liftoff-only --no-opt "$@"\n')
+    link.chmod(0o755)
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +37,7 @@ def host_programs(missing, tmp_path_factory):
         if program is None:
             missing(f"{name} is not installed")
         (folder / name).symlink_to(program)
+    tune_node(folder / "node")
     tried = subprocess.run(
         [*UNSHARE, sys.executable, "-V"], env={"PATH": str(folder)}, capture_output=True, text=True
     )
@@ -49,15 +60,14 @@ def install_wheel(uv, venv):
 
 
 @pytest.fixture(scope="session")
-def installed(missing, host_programs, tmp_path_factory, worker_id):
+def installed(missing, host_programs, shared_folder):
     """A folder with the `treadle` of a freshly built wheel. Parallel workers share one."""
     import fcntl
 
     uv = CHECKOUT / ".tools/uv/bin/uv"
     if not uv.exists():
         missing("uv is not installed in .tools/uv: run `make test`")
-    base = tmp_path_factory.getbasetemp()
-    folder = (base if worker_id == "master" else base.parent) / "Zoë's tools"
+    folder = shared_folder / "Zoë's tools"
     (folder / "bin").mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
