@@ -215,8 +215,12 @@ class McpServer:
     """A real `treadle mcp`, spoken to in plain JSON-RPC."""
 
     def __init__(self, world, arguments, cwd, env, client):
-        server = world.forks.piped([TREADLE, "mcp", *arguments], cwd, os.environ | env)
-        self.process = world.cleanup.enter_context(server)
+        command, env = [TREADLE, "mcp", *arguments], os.environ | env
+        if "PYTHONPATH" in env:  # which only a cold start would heed
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+            self.process = world.spawn(*command, cwd=cwd, env=env, **pipes)
+        else:
+            self.process = world.cleanup.enter_context(world.forks.piped(command, cwd, env))
         self._ids = itertools.count(1)
         hello = {"protocolVersion": "2025-11-25", "capabilities": {}}
         self.hello = self.request(
