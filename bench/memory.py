@@ -78,7 +78,7 @@ def hooks(repository: Path, runs: int) -> Iterator[bool]:
 
 
 def commands(runs: int) -> Iterator[bool]:
-    for arguments in ("write Text --type note --summary Measure", "recall collision on import"):
+    for arguments in ("recall collision on import", "write Text --type note --summary Measure"):
         command = partial(cpu_seconds, [TREADLE, "memory", *arguments.split()])
         yield paired(f"treadle memory {arguments.split()[0]}", CLI_TARGET, runs, command)
 

@@ -1,6 +1,7 @@
 """How little a hook looks at. In this process, so that each look can be counted."""
 
 import time
+from collections import Counter
 
 import pytest
 
@@ -15,17 +16,20 @@ QUESTION = "stripe webhooks raw body"
 @pytest.fixture
 def hook(notes, monkeypatch):
     """Does a prompt's work. Returns the refs, and the numbers of files looked at and read."""
-    counts = {}
+    counts = Counter()
 
-    def counted(method):
-        def call(folder, name):
-            counts[method.__name__] += name.endswith(b".md")
-            return method(folder, name)
+    differing, read = Folder.differing, Folder.read
 
-        monkeypatch.setattr(Folder, method.__name__, call)
+    def counted_look(folder, known):
+        counts["looked at"] += len(known)
+        return differing(folder, known)
 
-    counted(Folder.signature)
-    counted(Folder.read)
+    def counted_read(folder, name):
+        counts["read"] += 1
+        return read(folder, name)
+
+    monkeypatch.setattr(Folder, "differing", counted_look)
+    monkeypatch.setattr(Folder, "read", counted_read)
     monkeypatch.setattr(upkeep, "_CHECKED_AT_A_PROMPT", 100)
 
     def run(seconds=60):
@@ -33,9 +37,9 @@ def hook(notes, monkeypatch):
             upkeep.quickly(found, time.monotonic() + seconds, rotate=True)
             return [row["ref"] for row in recall.automatic(found, QUESTION, 5)]
 
-        counts.update(signature=0, read=0)
+        counts.clear()
         found = index.cached(Scope(Home(), {}, {}, None, None, None), 1, work)
-        return found, counts["signature"], counts["read"]
+        return found, counts["looked at"], counts["read"]
 
     for number in range(250):
         notes.add(f"Filler {number}")

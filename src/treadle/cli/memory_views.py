@@ -38,7 +38,7 @@ def _entry(entry: Entry) -> None:
             labelled(f"{match['line']:>6}", match["text"], 8)
         return
     if entry["body"]:
-        block(entry["body"] + "…" * entry["cut"], 4)
+        block(entry["body"] + "..." * entry["cut"], 4)
     if entry["cut"]:
         block(f"The rest: `treadle memory show {shell_command([entry['ref']])}`", 2, "dim")
 

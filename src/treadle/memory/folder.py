@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import stat
 import time
+from collections.abc import Iterable
+from operator import attrgetter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +18,7 @@ UNSETTLED = 0
 """Stands for a time so recent that a further change might not move it. It matches nothing."""
 
 _SECOND = 10**9
+_FACTS = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 _TICK = _SECOND // 50
 
 
@@ -44,7 +47,18 @@ class Folder:
         tick = _TICK if modified % _SECOND else 2 * _SECOND  # FAT counts in two seconds
         if -tick < time.time_ns() - modified < tick:
             return UNSETTLED
-        return hash((found.st_ino, found.st_size, modified, found.st_ctime_ns))
+        return hash(_FACTS(found))
+
+    def differing(self, known: Iterable[tuple[bytes, int]]) -> list[bytes]:
+        """Of these names, each with a signature, those that no longer have it."""
+        changed = []
+        for name, signature in known:  # by the thousand, so it calls as little as it can
+            try:
+                if hash(_FACTS(os.lstat(self._prefix + name))) != signature:
+                    changed.append(name)
+            except OSError:
+                changed.append(name)
+        return changed
 
     def modified(self, name: bytes) -> float:
         try:

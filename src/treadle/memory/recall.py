@@ -45,6 +45,8 @@ def _best(index: Index, search: Search, limit: int, *, auto: bool) -> list[tuple
     count = max(_FIRST_ASKED_FOR, 2 * limit)
     while True:
         matches = search(count)
+        if auto and all(match.strength < 1 for match in matches):
+            return []
         found = _weighed(index, matches, auto=auto)
         is_all = len(matches) < count or count >= _MOST_ASKED_FOR
         if len(found) >= limit or is_all or (auto and matches[-1].strength < 1):

@@ -16,12 +16,6 @@ _CHECKED_AT_A_PROMPT = 1_000
 _SECONDS_FOR_A_TURN = 0.1
 
 
-def _differing(index: Index, known: Iterable[tuple[bytes, int]]) -> list[bytes]:
-    """Of these names, each with its recorded signature, those that no longer have it."""
-    signature = index.folder.signature
-    return [name for name, was in known if was == UNSETTLED or signature(name) != was]
-
-
 def _new(listed: set[bytes], known: Iterable[bytes]) -> list[bytes]:
     return sorted(filter(is_markdown, listed.difference(known)))
 
@@ -48,7 +42,7 @@ def thoroughly(index: Index, progress: Progress | None) -> None:
     """Look at every file."""
     sql = f"SELECT name, iif(is_partial, {UNSETTLED}, signature) FROM entries"
     stamp, known = index.folder.stamp(), dict(index.tuples(sql))
-    if names := _differing(index, known.items()) + _new(index.folder.names(), known):
+    if names := index.folder.differing(known.items()) + _new(index.folder.names(), known):
         with index.turn(index.patience):
             _take_in(index, names, None, progress)
             index.db.execute("UPDATE meta SET stamp = ?", [stamp])
@@ -58,7 +52,7 @@ def thoroughly(index: Index, progress: Progress | None) -> None:
 def _next_share(index: Index, checked: int) -> tuple[list[bytes], int]:
     """The changed ones among the files after number `checked`, and where the next look starts."""
     sql = "SELECT name, signature FROM entries WHERE num > ? ORDER BY num LIMIT ?"
-    names = _differing(index, index.tuples(sql, checked, _CHECKED_AT_A_PROMPT))
+    names = index.folder.differing(index.tuples(sql, checked, _CHECKED_AT_A_PROMPT))
     sql = "SELECT num - 1 FROM entries WHERE num > ? ORDER BY num LIMIT 1 OFFSET ?"
     ((after,),) = index.tuples(sql, checked, _CHECKED_AT_A_PROMPT) or [(0,)]
     return names, after
@@ -84,7 +78,7 @@ def quickly(index: Index, until: float, *, rotate: bool) -> None:
 
 def confirm(index: Index, rows: list[Row]) -> bool:
     """Whether their files are as the index has them. If not, those are taken in again."""
-    if names := _differing(index, [(row["name"], row["signature"]) for row in rows]):
+    if names := index.folder.differing([(row["name"], row["signature"]) for row in rows]):
         with suppress(TimeoutError), index.turn(_SECONDS_FOR_A_TURN):
             _take_in(index, names, until=0)
     return not names
