@@ -9,7 +9,7 @@ from typing import Any
 
 Record = dict[str, Any]
 
-FOLDER = Path(os.environ.get("RECALL", Path(__file__).parents[2] / "shared/recall")).absolute()
+FOLDER = Path(os.environ.get("RECALL", Path(__file__).parents[2] / "shared/recall")).resolve()
 
 
 def read(name: str) -> list[Record]:
