@@ -1,5 +1,6 @@
 """How little a hook looks at. In this process, so that each look can be counted."""
 
+import os
 import time
 from collections import Counter
 
@@ -46,9 +47,13 @@ def hook(notes, monkeypatch):
     return run
 
 
-def test_a_hook_with_no_time_takes_in_the_newest_and_the_next_carries_on(hook, notes):
-    newest = notes.add(QUESTION, name="5-new.md")
-    assert [hook(seconds=0)[::2] for _ in range(4)] == [([newest], n) for n in (100, 100, 51, 0)]
+def test_a_hook_with_no_time_takes_in_traps_and_the_newest_and_the_next_carries_on(hook, notes):
+    found = [notes.add(QUESTION, name="5-new.md"), notes.add(f"{QUESTION} too", name="5-trap-.md")]
+    os.utime(notes.path / "5-trap-.md", (1e9, 1e9))
+    runs = [hook(seconds=0) for _ in range(4)]
+    assert [(sorted(refs), read) for refs, _, read in runs] == [
+        (found, n) for n in (100, 100, 52, 0)
+    ]
 
 
 def test_a_hook_looks_at_a_share_of_the_files_and_reads_only_what_changed(hook, notes):

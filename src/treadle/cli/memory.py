@@ -104,7 +104,7 @@ def search(**arguments: Any) -> None:
 @paged
 @_in_folder
 def pending(**arguments: Any) -> None:
-    """List handoffs to you, reviews of your work, and your open tickets."""
+    """List your handoffs, reviews of your work, and open tickets."""
     found = call(reading.memory_pending, **arguments)
     show(found, lambda _: memory_views.listing(found, "Nothing waits.", arguments["offset"]))
 
@@ -136,7 +136,7 @@ def curate(**arguments: Any) -> None:
 @click.option("--accept", is_flag=True, help="Let this proposal replace your entry.")
 @_in_folder
 def close(**arguments: Any) -> None:
-    """Mark a handoff, review, ticket or trap as dealt with, or decide on a proposal."""
+    """Mark an entry as dealt with, or decide on a proposal."""
     verb = "Accepted" if arguments["accept"] else "Closed"
     show(call(memory_changes.memory_close, **arguments), lambda e: memory_views.done(verb, e))
 

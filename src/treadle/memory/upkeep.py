@@ -23,11 +23,12 @@ def _new(listed: set[bytes], known: Iterable[bytes]) -> list[bytes]:
 def _added_or_removed(index: Index) -> list[bytes]:
     known = {name for (name,) in index.tuples("SELECT name FROM entries")}
     listed = index.folder.names()
-    # If there is no time for all, a successor at least comes in before what it replaces.
-    return [
-        *(known - listed),
-        *sorted(_new(listed, known), key=index.folder.modified, reverse=True),
-    ]
+
+    def urgency(name: bytes) -> tuple[bool, float]:
+        """There may be no time for all. This way a successor comes in before what it replaces."""
+        return b"-trap-" in name, index.folder.modified(name)
+
+    return [*(known - listed), *sorted(_new(listed, known), key=urgency, reverse=True)]
 
 
 def _take_in(
