@@ -56,6 +56,23 @@ def test_a_hook_with_no_time_takes_in_traps_and_the_newest_and_the_next_carries_
     ]
 
 
+def test_a_match_is_not_lost_when_another_process_reads_its_file_again(notes):
+    ref, scope = notes.add(QUESTION, name="a.md"), Scope(Home(), {}, {}, None, None, None)
+    notes.add("Later", name="b.md")
+
+    def update(found):
+        upkeep.thoroughly(found, None)
+
+    def work(found):
+        update(found)
+        matches = recall.by_words(found, QUESTION)(5)
+        (notes.path / "a.md").touch()
+        index.cached(scope, 1, update)
+        return [row["ref"] for row in recall.explicit(found, lambda _: matches, 5)]
+
+    assert index.cached(scope, 1, work) == [ref]
+
+
 def test_a_hook_looks_at_a_share_of_the_files_and_reads_only_what_changed(hook, notes):
     hook()
     assert [hook()[1:] for _ in range(4)] == [(100, 0), (100, 0), (50, 0), (100, 0)]

@@ -31,11 +31,11 @@ _SCHEMA = [
     # is closed or cold. `reviewed` is whose work a review is of. Names and refs are in lower case.
     # It `is_partial` if a hook took it in, and had time for only the start of its body.
     """CREATE TABLE entries (
-        num INTEGER PRIMARY KEY, name BLOB NOT NULL UNIQUE, signature INTEGER NOT NULL,
-        reason TEXT, flaw TEXT, digest TEXT NOT NULL, ref TEXT, agent TEXT, id TEXT, type TEXT,
-        at INTEGER, project TEXT, value TEXT, by_operator INTEGER, is_retired INTEGER,
-        is_open INTEGER, is_cold INTEGER, is_active INTEGER, revises TEXT, assignee TEXT,
-        customer TEXT, reviewed TEXT, is_partial INTEGER
+        num INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB NOT NULL UNIQUE,
+        signature INTEGER NOT NULL, is_partial INTEGER, reason TEXT, flaw TEXT,
+        digest TEXT NOT NULL, ref TEXT, agent TEXT, id TEXT, at INTEGER, project TEXT, value TEXT,
+        by_operator INTEGER, is_retired INTEGER, is_open INTEGER, is_cold INTEGER,
+        is_active INTEGER, revises TEXT, assignee TEXT, customer TEXT, reviewed TEXT
     )""",
     f"CREATE INDEX unsettled ON entries (name) WHERE signature = {UNSETTLED}",
     "CREATE INDEX by_ref ON entries (ref)",

@@ -51,7 +51,6 @@ def _columns(entry: Entry) -> dict[str, object]:
         "ref": entry.ref.lower(),
         "agent": entry.agent.lower(),
         "id": entry.id.lower(),
-        "type": entry.type,
         "at": entry.at,
         "project": entry.project,
         "value": word("training_value"),
@@ -67,10 +66,11 @@ def _columns(entry: Entry) -> dict[str, object]:
     }
 
 
-def _insert(index: Index, reading: _Reading) -> int:
+def _insert(index: Index, reading: _Reading, num: int | None) -> int:
     entry = reading.entry
     row: dict[str, object] = _columns(entry) if entry else {"digest": "", "reason": reading.reason}
     row |= {"name": reading.name, "signature": reading.signature, "is_partial": reading.is_partial}
+    row["num"] = num
     sql = f"INSERT INTO entries ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
     num = index.db.execute(sql, [*row.values()]).lastrowid
     assert num is not None
@@ -82,12 +82,14 @@ def _insert(index: Index, reading: _Reading) -> int:
 
 
 def _store(index: Index, batch: list[_Reading]) -> None:
+    """A file keeps its number, by which another process may be about to look up a match."""
     db, sql = index.db, "DELETE FROM entries WHERE name = ? RETURNING num"
     with index.transaction():
-        old = [num for each in batch for (num,) in db.execute(sql, [each.name]).fetchall()]
-        ranking.remove(db, old)
-        db.executemany("DELETE FROM traps WHERE num = ?", [[num] for num in old])
-        new = [(_insert(index, each), each) for each in batch if each.signature is not None]
+        old = {each.name: num for each in batch for (num,) in index.tuples(sql, each.name)}
+        ranking.remove(db, [*old.values()])
+        db.executemany("DELETE FROM traps WHERE num = ?", [[num] for num in old.values()])
+        there = [each for each in batch if each.signature is not None]
+        new = [(_insert(index, each, old.get(each.name)), each) for each in there]
         ranking.add(db, [(n, r.entry.summary, r.entry.tags, r.body) for n, r in new if r.entry])
 
 
