@@ -32,7 +32,7 @@ def _fitting(index: Index, typed: str | bytes) -> list[Row]:
 
 
 def resolve(index: Index, typed: str | bytes) -> tuple[Row, Entry]:
-    """By `agent:id`, the id, the start of either's id, or the file's name."""
+    """By `agent:id` or the id, either of which may be cut short, or by the name of its file."""
     rows = _fitting(index, typed)
     if len(rows) > 1:
         files = some([shown(row["name"]) for row in rows], 5)
