@@ -152,7 +152,7 @@ def _attempt(scope: Scope, path: str | None, patience: float, work: Callable[[In
         return work(index)
 
 
-def discard(scope: Scope) -> None:
+def _discard(scope: Scope) -> None:
     for suffix in (".db", ".db-journal"):
         with suppress(FileNotFoundError):
             os.remove(stem(scope) + suffix)
@@ -168,7 +168,7 @@ def cached(scope: Scope, patience: float, work: Callable[[Index], R]) -> R:
     except Exception as error:  # damage that SQLite does not notice can come out as anything
         if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
             raise TimeoutError from error
-    discard(scope)
+    _discard(scope)
     return _attempt(scope, f"{stem(scope)}.db", patience, work)
 
 

@@ -30,8 +30,9 @@ def _folder(home: Home, personal: Config, shared: Config, checkout: Checkout | N
 
 def _name_of(folder: str | None) -> str:
     """As icarus names the project of a folder."""
-    is_nameless = not folder or folder == os.path.realpath(os.path.expanduser("~"))
-    return ("" if is_nameless else storable(os.path.basename(folder or ""))) or "unknown"
+    if not folder or folder == os.path.realpath(os.path.expanduser("~")):
+        return "unknown"
+    return storable(os.path.basename(folder)) or "unknown"
 
 
 def _ids(db: Database | None) -> list[str]:

@@ -17,6 +17,7 @@ from treadle.memory.entries import Entry
 from treadle.memory.folder import Folder
 from treadle.memory.header import Header, Value
 from treadle.memory.scope import Scope
+from treadle.text import timestamp
 
 # fmt: off
 _ORDER = (
@@ -53,17 +54,22 @@ def _header(fields: Mapping[str, Value]) -> str:
     return header.write(ordered)
 
 
-def _safe(text: str, longest: int) -> str:
-    return re.sub("[^a-z0-9]+", "-", text.lower()).strip("-")[:longest].rstrip("-")
+def _stamp(milliseconds: int) -> str:
+    """In whole seconds, as the format has it."""
+    return f"{timestamp(milliseconds)[:19]}Z"
+
+
+def _slug(summary: str, stamp: str) -> str:
+    words = re.sub("[^a-z0-9]+", "-", summary.lower()).strip("-")[:40].rstrip("-")
+    return words or f"{stamp[:16].replace(':', '')}Z"
 
 
 def add(scope: Scope, fields: Mapping[str, Value], body: str) -> Entry:
     """The agent and the type must be names, as `config.is_name` has it."""
-    now, folder = time.gmtime(), scope.folder
-    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", now)
+    stamp, folder = _stamp(system.now()), scope.folder
     text = _header({"id": os.urandom(4).hex(), "timestamp": stamp, "tier": "hot", **fields})
     data = (text + body.rstrip() + "\n").encode()
-    slug = _safe(str(fields["summary"]), 40) or time.strftime("%Y-%m-%dT%H%MZ", now)
+    slug = _slug(str(fields["summary"]), stamp)
     if folder.path == scope.home.memory:
         scope.home.create()
     os.makedirs(folder.path, exist_ok=True)
@@ -78,7 +84,7 @@ def _with_header(entry: Entry) -> str:
     """A file with none gets one that says what was assumed of it."""
     if entry.header.end:
         return entry.text
-    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(entry.at // 1000))
+    stamp = _stamp(entry.at)
     mark = "\ufeff" if entry.text.startswith("\ufeff") else ""
     fields = {"id": entry.id, "agent": entry.agent, "timestamp": stamp, "type": entry.type}
     fields["role"] = OPERATOR

@@ -73,8 +73,6 @@ def _with_meaning(desk: Desk, index: Index, query: str) -> recall.Search:
 def _recalled(desk: Desk, index: Index, query: str, limit: int, auto: bool) -> list[Row]:
     if auto:
         return recall.automatic(index, query, limit)
-    if not index.rows("1 LIMIT 1"):  # no reason to load a model
-        return []
     return recall.explicit(index, _with_meaning(desk, index, query), limit)
 
 
@@ -142,16 +140,12 @@ def memory_search(
     return memory_shapes.page(desk, *desk.consult(work))
 
 
-def waiting(index: Index, found: list[tuple[str, Row]]) -> list[Entry]:
-    return memory_shapes.read(index, [row for _, row in found], [kind for kind, _ in found])
-
-
 def _pending(desk: Desk, customer: str | None, limit: int, offset: int) -> Entries:
     def work(index: Index) -> tuple[list[Entry], int]:
         found = pending.find(index, desk.me)
         if customer:
             found = [each for each in found if each[1]["customer"] == customer.lower()]
-        items = waiting(index, found[offset : offset + limit])
+        items = memory_shapes.waiting(index, found[offset : offset + limit])
         return memory_shapes.listed(desk, items), len(found)
 
     return memory_shapes.page(desk, *desk.consult(work))
@@ -189,5 +183,5 @@ def memory_status(site: Site) -> Overview:
         "pending": {kind: kinds[kind] for kind in pending.KINDS},
         "auto": desk.scope.auto,
         "semantic": semantic.is_installed(),
-        "warnings": desk.warnings + desk.about_files,
+        "warnings": desk.all_warnings(),
     }

@@ -1,5 +1,6 @@
 """The brief: all that a caller needs to pick up its work, from the board, mail and memory."""
 
+from itertools import islice
 from sqlite3 import Row
 from typing import TypedDict
 
@@ -7,7 +8,7 @@ from treadle import system
 from treadle.board import history
 from treadle.memory import lineage, pending
 from treadle.memory.index import Index
-from treadle.operations import boards, memory, memory_shapes, shapes
+from treadle.operations import boards, memory_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.memory_desk import Desk
 from treadle.operations.memory_shapes import Entry
@@ -38,15 +39,9 @@ class Brief(TypedDict):
     warnings: list[str]
 
 
-def _latest(index: Index, names: list[str], *, mine: bool) -> list[Entry]:
-    found: list[Row] = []
-    for row in index.rows("NOT is_cold ORDER BY at DESC, num DESC"):
-        is_wanted = (row["agent"] in names) == mine and (mine or index.scope.owns(row["project"]))
-        if is_wanted and lineage.stands(index, row):
-            found.append(row)
-        if len(found) == _SHOWN:
-            break
-    return memory_shapes.read(index, found)
+def _latest(index: Index, rows: list[Row]) -> list[Entry]:
+    standing = (row for row in rows if lineage.stands(index, row))
+    return memory_shapes.read(index, list(islice(standing, _SHOWN)))
 
 
 def _moves(desk: Desk) -> tuple[list[shapes.Change], list[shapes.Change]]:
@@ -80,13 +75,11 @@ def memory_brief(site: Site) -> Brief:
 
     def work(index: Index) -> tuple[list[Entry], int, list[Entry], list[Entry]]:
         found, names = pending.find(index, desk.me), desk.me.names
-        waiting = memory.waiting(index, found[:_SHOWN])
-        return (
-            waiting,
-            len(found),
-            _latest(index, names, mine=True),
-            _latest(index, names, mine=False),
-        )
+        rows = index.rows("NOT is_cold ORDER BY at DESC, num DESC")
+        mine = [row for row in rows if row["agent"] in names]
+        others = [r for r in rows if r["agent"] not in names and desk.scope.owns(r["project"])]
+        waiting = memory_shapes.waiting(index, found[:_SHOWN])
+        return waiting, len(found), _latest(index, mine), _latest(index, others)
 
     waiting, total, mine, others = desk.consult(work)
     memory_shapes.within(desk, [*waiting, *mine, *others], desk.scope.max_characters)
@@ -99,5 +92,5 @@ def memory_brief(site: Site) -> Brief:
         "mine": {"entries": mine, "tasks": my_moves},
         "others": {"entries": others, "tasks": their_moves},
         "next": _next(board, waiting),
-        "warnings": desk.warnings + desk.about_files,
+        "warnings": desk.all_warnings(),
     }

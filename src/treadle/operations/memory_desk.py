@@ -30,7 +30,7 @@ class Desk:
     def __init__(self, site: Site, *, writes: bool = False) -> None:
         self.site = site
         self.warnings: list[str] = []
-        self.about_files: list[str] = []
+        self._about_files: list[str] = []
         """Further warnings, from the latest look at the folder."""
         self._db: Database | None = None
         self.board: Board | None = None
@@ -112,12 +112,15 @@ class Desk:
 
         folder = self.scope.folder
         result, problems = index.any_way(self.scope, PATIENCE, up_to_date)
-        said = self.about_files = [f"{shown(name)} {why}" for name, why in problems[:files_named]]
+        said = self._about_files = [f"{shown(name)} {why}" for name, why in problems[:files_named]]
         if more := len(problems[files_named:]):
             said.append(f"{more:,} more like these: `treadle memory` lists them.")
         if not folder.exists() and folder.path != self.site.home.memory:
             said.append(f"{folder.path} does not exist. The first write will make it.")
         return result
+
+    def all_warnings(self) -> list[str]:
+        return self.warnings + self._about_files
 
     def resolve(self, ref: str) -> tuple[Row, Entry]:
         return self.consult(lambda found: refs.resolve(found, ref))

@@ -1,6 +1,5 @@
 """An entry of memory as every door returns it, and lists of them within the budget."""
 
-from collections.abc import Sequence
 from sqlite3 import Row
 from typing import NotRequired, TypedDict
 
@@ -92,15 +91,12 @@ def standing(index: Index, row: Row) -> str | None:
     return proposal(old["ref"]) if (old := lineage.opposed(index, row)) else None
 
 
-def read(index: Index, rows: list[Row], kinds: Sequence[str] = ()) -> list[Entry]:
-    """`kinds` say why each row is pending."""
-    kind_of = {row["num"]: kind for row, kind in zip(rows, kinds, strict=False)}
-    found = []
-    for row, entry in index.read(rows):
-        found.append(of(index.scope, entry, standing(index, row)))
-        if row["num"] in kind_of:
-            found[-1]["kind"] = kind_of[row["num"]]
-    return found
+def read(index: Index, rows: list[Row]) -> list[Entry]:
+    return [of(index.scope, entry, standing(index, row)) for row, entry in index.read(rows)]
+
+
+def waiting(index: Index, found: list[tuple[str, Row]]) -> list[Entry]:
+    return [{**item, "kind": kind} for kind, row in found for item in read(index, [row])]
 
 
 def _size(value: object, in_bytes: bool) -> int:
@@ -139,4 +135,4 @@ def page(desk: Desk, items: list[Entry], total: int) -> Entries:
         )
     if desk.site.tool_call and any("kind" in item for item in items):
         desk.warnings.append("When one is done, say how with memory_write(closes=REF).")
-    return {"items": items, "total": total, "warnings": desk.warnings + desk.about_files}
+    return {"items": items, "total": total, "warnings": desk.all_warnings()}

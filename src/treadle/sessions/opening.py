@@ -9,7 +9,6 @@ from treadle.mail import upkeep
 from treadle.oversight import access
 from treadle.projects import register
 from treadle.sessions import briefing, conflicts, lifetime, news, waking
-from treadle.sessions.memories import Memories
 from treadle.sessions.reply import AT_PROMPT, Listener, News, Reply, tell
 
 
@@ -46,5 +45,7 @@ def open_turn(board: Board, home: Home, listener: Listener, event: HookEvent, re
         listener.heard(["briefing"])
         lifetime.tidy(db, place.project)
     if is_prompt:
+        from treadle.sessions.memories import Memories
+
         prompt = "" if waking.is_ours(event.prompt) else event.prompt
         Memories(db, home, listener, reply).at_prompt(place, actor, prompt)
