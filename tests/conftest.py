@@ -1,21 +1,28 @@
 import os
 import shutil
+import zlib
 from contextlib import closing
 
 import pytest
 
 from support import postgres as postgres_support
 from support.forks import Forks
+from support.runs import Shop
 from support.world import World
 
 SURROUNDING_ENVIRONMENT = dict(os.environ)
-PROGRAMS = ("basename", "bash", "cat", "dirname", "env", "git", "sh", "sleep")
+PROGRAMS = ("basename", "bash", "cat", "dirname", "env", "git", "sed", "sh", "sleep", "uname")
+COLD_ONE_IN = 8
 
 
 def pytest_addoption(parser):
     parser.addoption(
         "--require-programs", action="store_true", help="fail, not skip, where a program is missing"
     )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "cold: on SQLite, World.cli starts each command from cold")
 
 
 @pytest.fixture(scope="session")
@@ -98,11 +105,18 @@ def forks():
         yield forks
 
 
+def _is_cold(test):
+    """A fork would hide a fault in a lazy import, so a fixed sample of all tests goes without."""
+    is_sampled = zlib.crc32(test.name.encode()) % COLD_ONE_IN == 0
+    return is_sampled or test.get_closest_marker("cold") is not None
+
+
 @pytest.fixture
 def blank(request, tmp_path, isolated, forks):
     """A repository that is no project yet. On SQLite, unless the test also asks for `engine`."""
     engine = request.getfixturevalue("engine") if "engine" in request.fixturenames else "sqlite"
-    world = World(tmp_path.resolve(), forks, engine)
+    is_cold = engine == "sqlite" and _is_cold(request.node)
+    world = World(tmp_path.resolve(), forks, engine, is_cold=is_cold)
     with world.cleanup:
         yield world
 
@@ -119,3 +133,11 @@ def local(blank):
 def world(engine, local):
     """The project shop, on each engine in turn."""
     return local
+
+
+@pytest.fixture
+def shop(local):
+    """The project shop with scripted lanes. On SQLite, unless the test also asks for `engine`."""
+    shop = Shop(local)
+    shop.configure()
+    return shop

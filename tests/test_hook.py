@@ -8,8 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from support.transcripts import orchestrator
 from support.world import TREADLE
 from treadle import system
+
+pytestmark = pytest.mark.cold
 
 EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"]
 LITTLE = {"__future__", "contextlib", "errno", "fcntl", "gc"}
@@ -185,6 +188,15 @@ def test_hooks_load_the_standard_library_only_and_per_tool_ones_little_of_it(loc
     assert others <= sys.stdlib_module_names
     if "Tool" in event:
         assert others <= LITTLE
+
+
+def test_an_orchestrators_hook_loads_as_little(local):
+    lead = orchestrator(local).fill(450_000)
+    payload = json.dumps({"session_id": lead.id, "hook_event_name": "PostToolUse"})
+    loaded = imported(local, [TREADLE, "hook", "--host", "claude"], payload)
+    loaded -= imported(local, ["-c", "import json, sqlite3"])
+    assert "treadle.hosts.transcripts" in loaded
+    assert {name.partition(".")[0] for name in loaded} - {"treadle"} <= LITTLE
 
 
 @pytest.mark.parametrize("host", ["gemini", "kimi", "opencode", "pi"])

@@ -13,6 +13,8 @@ from treadle.operations import (
     boards,
     claims,
     health,
+    horizon,
+    horizon_closing,
     identity,
     mail,
     memory,
@@ -21,7 +23,13 @@ from treadle.operations import (
     memory_changes,
     notices,
     oversight,
+    plan_gate,
     radar,
+    rotation,
+    run_details,
+    run_starting,
+    run_steering,
+    runs,
     stores,
     tasks,
 )
@@ -133,6 +141,40 @@ class Client:
     deny = _method(oversight.deny)
     access_list = _method(oversight.access_list)
     access_set = _method(oversight.access_set)
+
+    run_stage = _method(run_starting.run_stage)
+    run_fire = _method(run_starting.run_fire)
+    run_start = _method(run_starting.run_start)
+    run_list = _method(runs.run_list)
+    run_show = _method(run_details.run_show)
+    run_logs = _method(runs.run_logs)
+    run_diff = _method(runs.run_diff)
+    run_lanes = _method(runs.run_lanes)
+    lane_resume = _method(runs.lane_resume)
+    run_revise = _method(run_steering.run_revise)
+    run_recheck = _method(run_steering.run_recheck)
+    run_cancel = _method(run_steering.run_cancel)
+    run_clean = _method(run_steering.run_clean)
+    merge = _method(run_steering.merge)
+
+    horizon_add = _method(horizon.horizon_add)
+    horizon_band = _method(horizon.horizon_band)
+    horizon_list = _method(horizon.horizon_list)
+    horizon_show = _method(horizon.horizon_show)
+    horizon_queue = _method(horizon.horizon_queue)
+    horizon_drift = _method(horizon_closing.horizon_drift)
+    horizon_reconcile = _method(horizon_closing.horizon_reconcile)
+    horizon_close = _method(horizon_closing.horizon_close)
+    horizon_plan_gate = _method(plan_gate.horizon_plan_gate)
+
+    context = _method(rotation.context)
+    orchestrate = _method(rotation.orchestrate)
+    rotate = _method(rotation.rotate)
+    rotation_list = _method(rotation.rotation_list)
+    rotation_show = _method(rotation.rotation_show)
+    rotation_start = _method(rotation.rotation_start)
+    rotation_accept = _method(rotation.rotation_accept)
+    rotation_cancel = _method(rotation.rotation_cancel)
 
     board = _method(boards.board)
     board_validate = _method(boards.board_validate)

@@ -2,7 +2,12 @@
 
 import os
 
+from treadle import system
 from treadle.errors import BadInput
+from treadle.text import inert, timestamp
+
+RUN_TOKEN = "TREADLE_RUN_TOKEN"
+_MAX_LOG_BYTES = 64_000
 
 
 def default_folder() -> str:
@@ -20,7 +25,8 @@ class Home:
                 f"TREADLE_HOME is relative ({named!r}), so each folder would get its own store.",
                 "Set it to an absolute path, or unset it.",
             )
-        self.database_url = os.environ.get("TREADLE_DATABASE_URL") or None
+        self.runs = os.path.join(self.folder, "runs")
+        self.database_url = os.environ.get("TREADLE_DATABASE_URL") or self._url_for_run()
         self.database = os.path.join(self.folder, "treadle.db")
         self.config = os.path.join(self.folder, "config.toml")
         self.backups = os.path.join(self.folder, "backups")
@@ -29,11 +35,32 @@ class Home:
         self.hook_log = os.path.join(self.folder, "hooks.log")
         self._pause_flag = os.path.join(self.folder, "paused")
 
+    def url_file(self, token: str) -> str:
+        """Where a worker leaves its database's URL for the hooks and tools of one run."""
+        name = "".join(filter(str.isalnum, token.rpartition(".")[0]))
+        return os.path.join(self.runs, f".{name}")
+
+    def _url_for_run(self) -> str | None:
+        token = os.environ.get(RUN_TOKEN)
+        if not token or not os.path.isfile(self.url_file(token)):
+            return None
+        with open(self.url_file(token), encoding="utf-8") as file:
+            return file.read()
+
     def create(self, *inner: str) -> None:
         """The home itself, which is private, and then these folders."""
         os.makedirs(self.folder, mode=0o700, exist_ok=True)
         for folder in inner:
             os.makedirs(folder, exist_ok=True)
+
+    def log(self, moment: str, code: str, message: str) -> None:
+        """A failure that nobody is there to see, for `treadle doctor`."""
+        if not os.path.isdir(self.folder):
+            return
+        if os.path.exists(self.hook_log) and os.path.getsize(self.hook_log) > _MAX_LOG_BYTES:
+            os.replace(self.hook_log, f"{self.hook_log}.1")
+        with open(self.hook_log, "a", encoding="utf-8") as file:
+            file.write(f"{timestamp(system.now())} {moment} {code}: {inert(message)}\n")
 
     def is_paused(self) -> bool:
         return os.path.exists(self._pause_flag)

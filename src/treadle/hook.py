@@ -22,10 +22,8 @@ from treadle.hosts.base import WOKE, HookEvent, Host
 from treadle.sessions import edits, events
 from treadle.sessions.reply import Reply
 from treadle.store import open_store
-from treadle.text import inert, timestamp
 
 _DEADLINE_MS = 1000
-_MAX_LOG_BYTES = 64_000
 
 
 def _option(arguments: list[str], name: str) -> str | None:
@@ -97,15 +95,9 @@ class _Run:
                 db.close()  # the last one out checkpoints, or SQLite's log would grow for ever
 
     def log(self, code: str, message: str) -> None:
-        """For `treadle doctor`. Never with anything from the payload."""
-        if self.home is None or not os.path.isdir(self.home.folder):
-            return
-        path = self.home.hook_log
-        if os.path.exists(path) and os.path.getsize(path) > _MAX_LOG_BYTES:
-            os.replace(path, f"{path}.1")
-        moment = self.event.moment if self.event else "-"
-        with open(path, "a", encoding="utf-8") as file:
-            file.write(f"{timestamp(system.now())} {moment} {code}: {inert(message)}\n")
+        """Never with anything from the payload."""
+        if self.home:
+            self.home.log(self.event.moment if self.event else "-", code, message)
 
     def _warn_if_unchecked(self, code: str) -> None:
         event, home = self.event, self.home

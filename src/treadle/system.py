@@ -218,6 +218,18 @@ def at_deadline(seconds: float, give_up: Callable[[], object]) -> None:
         _signal.setitimer(_signal.ITIMER_REAL, seconds)
 
 
+def become(command: list[str], environment: dict[str, str]) -> None:
+    """Give this process, and its terminal, over to a program. Windows can only wait for it."""
+    if sys.platform == "win32":
+        import subprocess
+
+        os._exit(subprocess.call(command, env=environment))
+    import signal
+
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the program would too
+    os.execvpe(command[0], command, environment)
+
+
 def shell_command(arguments: list[str]) -> str:
     """One line that a host's shell runs as these arguments."""
     if sys.platform == "win32":

@@ -4,6 +4,8 @@ import pytest
 
 from support.world import TREADLE
 
+pytestmark = pytest.mark.cold
+
 
 def test_shared_options_go_before_between_or_after(local):
     place = ["-C", str(local.repo)]

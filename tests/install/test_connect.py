@@ -103,9 +103,10 @@ def test_foreign_entries_keep_their_places(blank, theirs):
     assert state.startswith('{\n\t"mcpServers": {\n\t\t"db"')
 
 
-def test_exactly_the_default_tools_are_approved_in_advance(blank, home):
+def test_the_default_tools_that_spend_no_money_are_approved_in_advance(blank, home):
     blank.ok("setup", "--yes")
     tools = [tool["name"] for tool in blank.mcp().request("tools/list")["tools"]]
+    tools.remove("run_start")
     allowed = json.loads((home / ".claude/settings.json").read_text())["permissions"]["allow"]
     assert allowed == [f"mcp__treadle__{tool}" for tool in tools]
     server = tomllib.loads((home / ".codex/config.toml").read_text())["mcp_servers"]["treadle"]

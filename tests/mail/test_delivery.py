@@ -59,6 +59,7 @@ def test_mail_outlasts_compaction_and_clear(local):
     assert session.prompt() == ""
 
 
+@pytest.mark.cold
 def test_a_hook_that_finds_the_store_busy_leaves_the_line_for_the_next(local):
     session = local.session(TREADLE_HOOK_TIMEOUT_MS="2000")
     local.client("ann").mail_send("a", to="@claude-1")

@@ -185,6 +185,7 @@ def test_edits_that_were_committed_are_no_longer_theirs(engine, shared):
     assert not check(shared, "git reset --hard").deny
 
 
+@pytest.mark.cold
 def test_a_store_that_cannot_note_the_refusal_warns_instead(shared):
     session = shared.session(TREADLE_HOOK_TIMEOUT_MS="2500")
     shared.cleanup.callback(os.close, system.lock_file(f"{shared.home}/treadle.db.writer", 1))

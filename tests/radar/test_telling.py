@@ -89,6 +89,7 @@ def test_while_the_shared_files_stay_the_same_nothing_is_merged_again(local, two
     assert (local.root / "calls").read_text().count("merge-tree") == 1
 
 
+@pytest.mark.cold
 def test_a_git_that_hangs_is_stopped_before_the_hook_is(local, two, wrap_git):
     wrap_git("exec sleep 60")
     two[0].env["TREADLE_HOOK_TIMEOUT_MS"] = "3000"

@@ -1,7 +1,7 @@
 """The real agent CLIs, with the test in the model's seat.
 
-Every class in HOSTS has `start`, `resume`, `finish`, `hear`, `mcp`, `shell`, `cli` and `append`.
-`shell` and `append` return what is new in the model's next request; `request` is all of it.
+Every class in HOSTS has `start`, `resume`, `finish`, `hear`, `mcp`, `shell`, `cli`, `read` and
+`append`. The last two and `shell` return what is new in the model's next `request`.
 """
 
 import json
@@ -36,16 +36,20 @@ class Agent:
         self.id = uuid.uuid4().hex
         self.prompt = f"Carry on, AGENT:{self.id}"
         self._conversation = machine.model.conversations[self.id]
-        self._log = machine.world.root / f"{self.id}.log"
+        self.log = machine.world.root / f"{self.id}.log"
 
     def _start(self, *arguments, stdin):
-        with self._log.open("ab") as log:
+        with self.log.open("ab") as log:
             self.process = self.machine.start(
                 *arguments, cwd=self.folder, stdin=stdin, stdout=log, stderr=log
             )
 
+    def continue_for(self, other):
+        """Be the next host that the same process starts, with a prompt that names the other."""
+        self.process, self.log, self._conversation = other.process, other.log, other._conversation
+
     def output(self):
-        return self._log.read_text()
+        return self.log.read_text()
 
     def is_running(self):
         return self.process.poll() is None
@@ -68,6 +72,10 @@ class Agent:
             self.heard = _text(new)
             return self.heard
         raise AssertionError(f"The host asked the model nothing more:\n{self.output()}")
+
+    def fill(self, tokens):
+        """From the next reply on, the model reports a context of this size."""
+        self._conversation.tokens = tokens
 
     def say(self, text):
         self._conversation.replies.put({"text": text})
@@ -118,9 +126,12 @@ class Claude(Agent):
     def shell(self, command):
         return self.call("Bash", {"command": command})
 
+    def read(self, path):
+        return self.call("Read", {"file_path": str(self.folder / path)})
+
     def append(self, path, line):
         file = self.folder / path
-        self.call("Read", {"file_path": str(file)})
+        self.read(path)
         content = f"{file.read_text()}{line}\n"
         return self.call("Write", {"file_path": str(file), "content": content})
 
@@ -150,6 +161,9 @@ class Codex(Agent):
     def patch(self, *lines):
         return self.script("apply_patch", patch_text(*lines))
 
+    def read(self, path):
+        return self.shell(f"cat {path}")
+
     def append(self, path, line):
         return self.patch(f"*** Update File: {path}", "@@", f"+{line}")
 
@@ -174,6 +188,9 @@ class Gemini(Agent):
     def shell(self, command, **options):
         return self.call("run_shell_command", {"command": command, **options})
 
+    def read(self, path):
+        return self.call("read_file", {"file_path": path})
+
     def append(self, path, line):
         content = f"{(self.folder / path).read_text()}{line}\n"
         return self.call("write_file", {"file_path": path, "content": content})
@@ -195,6 +212,9 @@ class OpenCode(Agent):
     def shell(self, command, **options):
         return self.call("bash", {"command": command, "description": "A command", **options})
 
+    def read(self, path):
+        return self.call("read", {"filePath": path})
+
     def append(self, path, line):
         file = self.folder / path
         return self.call("write", {"filePath": str(file), "content": f"{file.read_text()}{line}\n"})
@@ -215,6 +235,9 @@ class Pi(Agent):
     def shell(self, command):
         return self.call("bash", {"command": command})
 
+    def read(self, path):
+        return self.call("read", {"path": path})
+
     def append(self, path, line):
         content = f"{(self.folder / path).read_text()}{line}\n"
         return self.call("write", {"path": path, "content": content})
@@ -227,8 +250,8 @@ class Terminal:
     pause = 0
 
     def _tmux(self, *arguments):
-        # A relative path, as that of a socket has to be short.
-        return self.machine.run("tmux", "-S", "tmux", *arguments, cwd=self.machine.home)
+        # A relative path, as that of a socket has to be short. It holds from the repository too.
+        return self.machine.run("tmux", "-S", "../tmux", *arguments, cwd=self.machine.home)
 
     def start(self):
         size = ["-x", "120", "-y", "150"]

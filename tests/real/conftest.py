@@ -78,12 +78,17 @@ def installed(missing, host_programs, shared_folder):
 
 
 @pytest.fixture
-def untrusting(blank, host_programs, installed, monkeypatch):
-    """A machine after `treadle setup --yes`, on which Codex has not been asked about hooks."""
+def unconnected(blank, host_programs, installed, monkeypatch):
+    """A machine on which Treadle is installed and has never run."""
     monkeypatch.setenv("PATH", f"{installed}:{host_programs}:{os.environ['PATH']}:/usr/bin:/bin")
-    machine = Machine(blank)
-    machine.treadle("setup", "--yes")
-    return machine
+    return Machine(blank)
+
+
+@pytest.fixture
+def untrusting(unconnected):
+    """A machine after `treadle setup --yes`, on which Codex has not been asked about hooks."""
+    unconnected.treadle("setup", "--yes")
+    return unconnected
 
 
 @pytest.fixture

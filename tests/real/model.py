@@ -13,10 +13,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from queue import Queue
 
 _ids = itertools.count(1)
+_TOKENS = 101
 
 
 def _anthropic(step, body):
-    n, usage = next(_ids), {"input_tokens": 100, "output_tokens": 1}
+    n, usage = next(_ids), {"input_tokens": step["tokens"] - 1, "output_tokens": 1}
     message = {"id": f"msg_{n}", "type": "message", "role": "assistant", "content": []}
     yield {"type": "message_start", "message": message | {"model": body["model"], "usage": usage}}
     if "tool" in step:
@@ -42,14 +43,15 @@ def _openai(step, body):
         item = {"type": "message", "role": "assistant", "id": f"msg_{n}"}
         item |= {"content": [{"type": "output_text", "text": step["text"]}]}
     yield {"type": "response.output_item.done", "output_index": 0, "item": item}
-    usage = {"input_tokens": 100, "output_tokens": 1, "total_tokens": 101}
+    usage = {"input_tokens": step["tokens"] - 1, "output_tokens": 1, "total_tokens": step["tokens"]}
     yield {"type": "response.completed", "response": {"id": f"resp_{n}", "usage": usage}}
 
 
 def _google(step, body):
     call = "tool" in step and {"functionCall": {"name": step["tool"], "args": step["input"]}}
     content = {"role": "model", "parts": [call or {"text": step["text"]}]}
-    usage = {"promptTokenCount": 100, "candidatesTokenCount": 1, "totalTokenCount": 101}
+    usage = {"promptTokenCount": step["tokens"] - 1, "candidatesTokenCount": 1}
+    usage["totalTokenCount"] = step["tokens"]
     yield {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": usage}
 
 
@@ -67,6 +69,8 @@ class Conversation:
         self.requests = Queue()
         self.replies = Queue()
         """Each is {"text": ...} or {"tool": ..., "input": ...}."""
+        self.tokens = _TOKENS
+        """The size of the context, as the next replies report it."""
 
 
 class Model(ThreadingHTTPServer):
@@ -87,10 +91,10 @@ class Model(ThreadingHTTPServer):
         names = re.findall(r"AGENT:(\w+)", json.dumps(told))
         wants_title = "format" in body.get("text", {})
         if wants_title or not (names and has_tools):
-            return {"text": "Nothing to say."}
+            return {"text": "Nothing to say.", "tokens": _TOKENS}
         conversation = self.conversations[names[-1]]
         conversation.requests.put(body)
-        return conversation.replies.get()
+        return conversation.replies.get() | {"tokens": conversation.tokens}
 
     def close(self):
         self.shutdown()

@@ -17,7 +17,8 @@ def fill(world):
     operator.task_add("Third")
     world.client("ann").claim("T-0002", touches=["src/**"], force=True, reason="urgent")
     operator.task_note("T-0002", "secret")
-    assert operator.audit() == {"ok": True, "projects": 1, "events": 7, "tasks": 3, "problems": []}
+    counts = {"projects": 1, "events": 7, "tasks": 3, "anchors": 0}
+    assert operator.audit() == {"ok": True, **counts, "problems": []}
 
 
 def problems_after(world, *statements):

@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 import signal
 import sqlite3
@@ -160,13 +159,7 @@ def test_a_store_of_format_1_opens_whole_and_its_agents_can_talk(world):
     session = world.session()
     session.ok("claim", *world.add(), "--touch", "src")
     before = world.snapshot()
-    with open(os.path.join(migrate.FOLDER, "0002_mail_and_radar.sql")) as script:
-        added = re.findall(r"CREATE (TABLE|INDEX(?= presence_)) (\w+)", script.read())
-    for kind, name in added:
-        world.sql(f"DROP {kind} {name}")
-    world.sql("ALTER TABLE presence DROP COLUMN hooked_at")
-    world.sql("ALTER TABLE results DROP COLUMN expires_at")
-    world.sql("UPDATE store SET version = 1")
+    world.downgrade(1)
     assert world.ok("audit")["ok"]
     assert (schema()[0], world.snapshot()) == (VERSION, before)
     world.ok("mail", "send", "Hello", "--to", "project:shop")

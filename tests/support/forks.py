@@ -1,13 +1,15 @@
-"""Python programs, forked from a process that has already imported the slow libraries.
+"""Python programs, forked from a process that has already imported Treadle and its libraries.
 
-The MCP SDK takes a second to import, and the PostgreSQL driver as long as four hooks do. Each
-program is still a process with its own environment and streams, and imports Treadle afresh.
+The MCP SDK and DBOS take a second to import, and most of a command's time goes on imports too.
+Each program is still a process with its own environment and streams. That is all the same to
+Treadle so long as importing its modules reads nothing from their surroundings.
 """
 
 import gc
 import importlib
 import json
 import os
+import pkgutil
 import runpy
 import signal
 import socket
@@ -17,7 +19,13 @@ import threading
 from contextlib import closing, contextmanager, suppress
 from tempfile import TemporaryFile
 
-LIBRARIES = ("click", "mcp.server.stdio", "msgspec", "psycopg")
+_READ_AT_START = ("PYTHON", "LC_", "TZ")
+_LANG = "C.UTF-8"
+
+
+def can_fork(env):
+    """Whether a fork would be what a cold start is: Python reads some variables only then."""
+    return env.get("LANG") == _LANG and not any(name.startswith(_READ_AT_START) for name in env)
 
 
 class Forks:
@@ -32,7 +40,7 @@ class Forks:
         with TemporaryFile() as stdin, TemporaryFile() as out, TemporaryFile() as err:
             os.pwrite(stdin.fileno(), input, 0)
             streams = [file.fileno() for file in (stdin, out, err)]
-            with closing(self._start(command, cwd, env, streams)) as fork:
+            with closing(self.start(command, cwd, env, streams)) as fork:
                 status = fork.wait(timeout)
             out.seek(0)
             err.seek(0)
@@ -42,7 +50,7 @@ class Forks:
     def piped(self, command, cwd, env):
         """A program with pipes of text as `stdin` and `stdout`, which is killed on the way out."""
         (its_input, our_output), (our_input, its_output) = os.pipe(), os.pipe()
-        fork = self._start(command, cwd, env, [its_input, its_output, 2])
+        fork = self.start(command, cwd, env, [its_input, its_output, 2])
         os.close(its_input)
         os.close(its_output)
         with (
@@ -52,14 +60,15 @@ class Forks:
         ):
             yield fork
 
-    def _start(self, command, cwd, env, streams):
+    def start(self, command, cwd, env, streams):
+        """A program with these three descriptors as its standard streams."""
         assert not any(name.startswith("PYTHON") for name in env), "too late for these to count"
         order = json.dumps([command, cwd, env], default=os.fsdecode)
         with self._lock, self._theirs:
             # Python sets its standard streams up for the kind of file that it starts with.
             pipes = {"stdin": self._theirs, "stdout": subprocess.PIPE}
             self._parent = self._parent or subprocess.Popen(
-                [sys.executable, "-P", __file__], env={"LANG": "C.UTF-8"}, **pipes
+                [sys.executable, "-P", __file__], env={"LANG": _LANG}, **pipes
             )
         ours, theirs = socket.socketpair()
         with theirs:
@@ -132,6 +141,7 @@ def _become(command, cwd, env):
 
 if __name__ == "__main__":
     gc.disable()
-    for library in LIBRARIES:
-        importlib.import_module(library)
+    for module in pkgutil.walk_packages(importlib.import_module("treadle").__path__, "treadle."):
+        importlib.import_module(module.name)
+    gc.freeze()  # or a child's first collection would copy every page that it shares with us
     _become(*_serve())

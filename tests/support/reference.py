@@ -67,7 +67,8 @@ def _operation(operation, shapes):
     described = tools.definition(operation)["inputSchema"]["properties"]
     rows = [
         f"| `{name}` | {_type(p.type, shapes).removesuffix(' or null')}"
-        f"{', required' if p.required else ''} | {described[name].get('description', '')} |"
+        f"{', required' if p.required else ''} | "
+        f"{described.get(name, {}).get('description', p.description)} |"
         for name, p in operation.parameters.items()
     ]
     if rows:

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 import uuid
@@ -11,9 +12,10 @@ from pathlib import Path
 
 import pytest
 
+from support.forks import can_fork
 from treadle import Client, TreadleError
 from treadle.home import Home
-from treadle.store import open_store
+from treadle.store import migrate, open_store
 
 TREADLE = str(Path(sys.executable).with_name("treadle"))
 SESSION_VARIABLES = {"claude": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_SESSION_ID"}
@@ -40,10 +42,13 @@ class Ran:
 
 
 class World:
-    """`repo` is a git repository called shop, with one commit. `home` is Treadle's folder."""
+    """`repo` is a git repository called shop, with one commit. `home` is Treadle's folder.
 
-    def __init__(self, root, forks, engine):
-        self.root, self.forks, self.engine = root, forks, engine
+    `cli` forks its commands, unless `is_cold` has it start them as a shell would.
+    """
+
+    def __init__(self, root, forks, engine, *, is_cold=False):
+        self.root, self.forks, self.engine, self.is_cold = root, forks, engine, is_cold
         self.home = Path(Home().folder)
         self.cleanup = ExitStack()
         self.repo = self.make_repo("shop")
@@ -94,7 +99,7 @@ class World:
             "env": os.environ | (env or {}),
             "timeout": 120,
         }
-        if self.engine == "postgresql":  # the same test starts the program from cold on SQLite
+        if not self.is_cold and can_fork(options["env"]):
             return Ran(self.forks.run(command, **options))
         return Ran(subprocess.run(command, capture_output=True, **options))
 
@@ -108,6 +113,17 @@ class World:
         """Go behind Treadle's back."""
         with closing(open_store(Home())) as db:
             return [dict(row) for row in db.query(statement, *parameters)]
+
+    def downgrade(self, version):
+        """Take the store back to an earlier format."""
+        for path in sorted(Path(migrate.FOLDER).iterdir())[: version - 1 : -1]:
+            script = path.read_text()
+            made = re.findall(r"CREATE (?:UNIQUE )?(TABLE|INDEX) (\w+)", script)
+            for kind, name in reversed(made):
+                self.sql(f"DROP {kind} {name}")
+            for table, column in re.findall(r"ALTER TABLE (\w+) ADD COLUMN (\w+)", script):
+                self.sql(f"ALTER TABLE {table} DROP COLUMN {column}")
+        self.sql("UPDATE store SET version = ?", version)
 
     @contextmanager
     def locked(self):
@@ -216,7 +232,7 @@ class McpServer:
 
     def __init__(self, world, arguments, cwd, env, client):
         command, env = [TREADLE, "mcp", *arguments], os.environ | env
-        if "PYTHONPATH" in env:  # which only a cold start would heed
+        if not can_fork(env):
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
             self.process = world.spawn(*command, cwd=cwd, env=env, **pipes)
         else:

@@ -15,9 +15,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.store.database import Row
 
-OPERATOR = "operator"
+OPERATOR, RUN = "operator", "run"
 LEASE_MINUTES = 30
+WORKER_LEASE_MINUTES = 1
 LIVE, SILENT, LAPSED = "live", "silent", "lapsed"
+ORCHESTRATOR, PLAIN, RETIRED = "orchestrator", "plain", "retired"
+"""Roles. A retired session is one whose successor has taken over."""
 
 
 class Actor:
@@ -30,6 +33,11 @@ class Actor:
         self.process_is_shared = bool(row["process_is_shared"])
         self.seen_at: int = row["seen_at"]
         self.ended = bool(row["ended"])
+        self.role: str | None = row["role"]
+        self.is_retired = self.role == RETIRED and self.session is not None
+        """A chosen handle is free again once that session has gone."""
+        self.transcript: str | None = row["transcript"]
+        self.context_window: int | None = row["context_window"]
         self.caller_host = self.host
         """The host that its calls come through, even under an asserted name."""
         self._seen_boot: str = row["seen_boot"]
@@ -39,12 +47,12 @@ class Actor:
     @property
     def kind(self) -> str:
         if self.session:
-            return "session"
+            return RUN if self.session.startswith(f"{RUN}:") else "session"
         return OPERATOR if self.id == OPERATOR else "handle"
 
     @property
     def host(self) -> str | None:
-        return self.session.partition(":")[0] if self.session else None
+        return self.session.partition(":")[0] if self.session and self.kind != RUN else None
 
     def idle(self) -> int:
         """Milliseconds since its last sign of life, not counting time that the machine slept."""
@@ -67,7 +75,9 @@ class Actor:
         return SILENT if self.is_running() else LAPSED
 
     def life_of_claim(self, minutes: int | None) -> str:
-        """A plain handle's claim has no lease unless it asked for one."""
+        """A plain handle's claim has no lease unless it asked for one. A run's has its worker's."""
+        if self.kind == RUN and not self.ended:
+            return self.life(WORKER_LEASE_MINUTES) if self.process else LIVE
         if minutes is None and self.session is None:
             return LIVE
         return self.life(minutes or LEASE_MINUTES)
@@ -120,6 +130,7 @@ def _new_row(handle: str, numbered: bool) -> dict[str, object]:
         "session": None,
         "process": None,
         "process_is_shared": 0,
+        **dict.fromkeys(("role", "transcript", "context_window")),
         **sign_of_life(),
     }
 

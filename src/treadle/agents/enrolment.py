@@ -6,7 +6,7 @@ import os
 
 from treadle import system
 from treadle.agents import actors
-from treadle.agents.actors import LAPSED, OPERATOR, Actor
+from treadle.agents.actors import LAPSED, OPERATOR, ORCHESTRATOR, RETIRED, Actor
 from treadle.hosts.base import Host
 from treadle.projects.config import is_name
 from treadle.store.database import WHOLE_STORE, Database
@@ -14,6 +14,10 @@ from treadle.text import HOUR
 
 RENEW_AFTER = 5_000
 """Milliseconds. A burst of calls renews a lease once."""
+_OF_A_SESSION = (
+    *("session", "process", "process_is_shared", "transcript", "context_window"),
+    *("seen_at", "seen_boot", "seen_awake", "ended"),
+)
 
 
 class Sighting:
@@ -26,6 +30,9 @@ class Sighting:
         self.session = f"{host}:{session}"
         self.process = process.token if process else None
         self.shared = shared
+        self.transcript: str | None = None
+        self.window: int | None = None
+        """Only a hook knows these two."""
 
     @classmethod
     def of(cls, host: Host, session: str, process: system.Process | None) -> Sighting:
@@ -92,9 +99,22 @@ def is_up_to_date(actor: Actor, sighting: Sighting) -> bool:
     return (
         actor.session == sighting.session
         and sighting.process in (None, actor.process)
+        and sighting.transcript in (None, actor.transcript)
+        and sighting.window in (None, actor.context_window)
         and actor.idle() < RENEW_AFTER
         and actor.life() != LAPSED
     )
+
+
+def _of_context(actor: Actor, sighting: Sighting) -> dict[str, object]:
+    wants_role = os.environ.get("TREADLE_ORCHESTRATOR", "").lower() in ("1", "true")
+    # A process that serves many sessions has the environment of whichever started it.
+    is_shared = sighting.shared if sighting.process else actor.process_is_shared
+    return {
+        "role": actor.role or (ORCHESTRATOR if wants_role and not is_shared else None),
+        "transcript": sighting.transcript or actor.transcript,
+        "context_window": sighting.window or actor.context_window,
+    }
 
 
 def arrive(
@@ -106,8 +126,9 @@ def arrive(
         if actor is None or _has_moved_on(actor, sighting):
             actor = (_before_clear(db, sighting) if cleared else None) or _new_actor(db, sighting)
             db.upsert("sessions", {"id": sighting.session}, actor=actor.id)
-            actor.session = actor.process = None
-        changes = actors.sign_of_life()
+            actor.session = actor.process = actor.transcript = actor.context_window = None
+            actor.role = actor.role if cleared and actor.role != RETIRED else None
+        changes = actors.sign_of_life() | _of_context(actor, sighting)
         if sighting.process or not _is_earlier_id(actor, sighting):
             changes["session"] = sighting.session
         if sighting.process or actor.process is None or actor.is_running() is False:
@@ -131,6 +152,23 @@ def end(db: Database, actor: Actor) -> None:
     """A chosen handle outlives its session, as a plain one. Call it inside a transaction."""
     session = actor.session if actor.numbered else None
     db.update("actors", {"id": actor.id}, ended=1, session=session, process=None)
+
+
+def change_places(db: Database, agent: Actor, newcomer: Actor) -> None:
+    """The newcomer's session becomes the agent's, and the agent's own retires under the other name.
+
+    Call it inside a transaction.
+    """
+    sql = f"SELECT {', '.join(_OF_A_SESSION)} FROM actors WHERE id = ?"
+    old, new = (dict(db.query(sql, actor.id)[0]) for actor in (agent, newcomer))
+    db.update("actors", {"id": agent.id}, **new)
+    old["ended"] = int(agent.ended or agent.session is None)
+    db.update("actors", {"id": newcomer.id}, **old, role=RETIRED)
+    db.run(
+        "UPDATE sessions SET actor = CASE WHEN actor = ? THEN ? ELSE ? END WHERE actor IN (?, ?)",
+        *(agent.id, newcomer.id, agent.id),
+        *(agent.id, newcomer.id),
+    )
 
 
 def expect_call(db: Database, sighting: Sighting, call: str) -> None:

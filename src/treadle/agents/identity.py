@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from treadle import system
-from treadle.agents import actors, enrolment
-from treadle.agents.actors import LAPSED, OPERATOR, Actor
+from treadle.agents import actors, enrolment, runs
+from treadle.agents.actors import LAPSED, OPERATOR, RUN, Actor
 from treadle.agents.enrolment import RENEW_AFTER, Sighting
 from treadle.errors import BadInput, Refused, Unavailable
 from treadle.hosts import HOSTS
@@ -34,6 +34,8 @@ def _under_ancestors(db: Database) -> list[Actor]:
 
 def _from_ancestors(db: Database) -> Sighting | None:
     found = _under_ancestors(db)
+    if found and found[0].kind == RUN:
+        raise runs.without_token()
     if len(found) > 1 and found[0].process_is_shared:
         raise Refused(
             "ambiguous_caller",
@@ -136,6 +138,8 @@ def _asserted(db: Database, handle: str, call: ToolCall | None, writes: bool) ->
     with suppress(Refused):  # a caller that is ambiguous has been told to use --as
         around = _surrounding(db, call)
     namesake = actors.by_handle(db, handle)
+    if namesake and namesake.kind == RUN:
+        raise Refused("not_you", f"{namesake.handle} is a run.", "Choose another handle.")
     if around and not call and namesake and namesake.session and namesake.life() != LAPSED:
         own = enrolment.known(db, around.session)
         if own and own.id != namesake.id:
@@ -164,6 +168,8 @@ def without_store(handle: str | None, call: ToolCall | None) -> Actor:
 
 def identify(db: Database, handle: str | None, call: ToolCall | None, *, writes: bool) -> Actor:
     """The caller, with its leases renewed. Reading goes on where they cannot be renewed."""
+    if run := runs.caller(db):
+        return run
     chosen = _chosen(handle) or OPERATOR
     if handle is not None:
         return _asserted(db, chosen, call, writes)

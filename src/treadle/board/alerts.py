@@ -31,6 +31,9 @@ _SENTENCES = _URGENT | {
     "passed": "{task}, which bears on your work, is now held by {holder}.",
     "released": "{task}, which bears on your work, was released by {by}, with any paths it held.",
     "unblocked": "{by} closed {task}, the last task that yours was waiting for.",
+    "merged": (
+        "{by} merged {task}, which changed paths that you work on. Bring your branch up to date."
+    ),
     "judged": "{by} moved {task}, which you handed in, to «{{}}».",
 }
 
@@ -102,6 +105,8 @@ def _of_new_holder(board: Board, task: Task) -> dict[str | None, str]:
         *key,
         holder or "",
     )
+    if board.is_pipeline:  # a run has its task in its prompt
+        holder = None
     return concerned | {former: "lost", holder: "given"}
 
 

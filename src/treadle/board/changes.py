@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from treadle import system
-from treadle.board import alerts, search
+from treadle.board import alerts, gating, search
 from treadle.board.model import Board, Task
 from treadle.errors import Refused
 from treadle.store import journal
@@ -83,11 +83,12 @@ def save(
     note: str | None = None,
     handoff: str | None = None,
     always: bool = False,
+    evidence: list[str] | None = None,
 ) -> int | None:
     """Store what differs from the stored task, and alert those whom it concerns.
 
     Nothing is written if nothing differs, unless there is a note or `always` is set. Returns the
-    number of the event, if there is one.
+    number of the event, if there is one. `evidence` are the commits that prove a task merged.
     """
     state = task.state()
     changed = {k: v for k, v in state.items() if not task.stored or task.stored[k] != v}
@@ -97,6 +98,7 @@ def save(
         body = None
     if not (changed or note or always) and body is None:
         return None
+    gating.check(board, task, action, [*changed, *["body"] * (body is not None)], why)
     task.rev += 1
     task.updated_at = system.now() if task.stored else task.created_at
     _write(board, task, changed, body)
@@ -109,6 +111,8 @@ def save(
     }
     if task.stored and "status" in changed:
         data["from"] = task.stored["status"]
+    if evidence:
+        data["evidence"] = evidence
     if "assignee" in changed:
         for name, actor in (("holder", task.holder), ("former", task.stored_holder)):
             if actor:

@@ -19,6 +19,7 @@ class Edit:
     priority: int | None = None
     parent: str | None = None
     source: str | None = None
+    band: str | None = None
     labels: Sequence[str] = ()
     remove_labels: Sequence[str] = ()
     after: Sequence[str] = ()
@@ -37,6 +38,8 @@ def _describe(board: Board, task: Task, edit: Edit) -> None:
         relations.set_parent(board, task, edit.parent)
     if edit.source is not None:
         task.source = edit.source or None
+    if edit.band is not None:
+        task.band = edit.band or None
     task.labels = sorted({*task.labels, *edit.labels} - {*edit.remove_labels})
     if len(task.labels) > _MAX_LABELS:
         raise BadInput("too_many", f"A task can have at most {_MAX_LABELS} labels.", "Use fewer.")

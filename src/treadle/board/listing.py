@@ -108,7 +108,7 @@ class Filter:
         """The tasks for which `Board.is_ready` holds, most urgent first."""
         board = self.board
         tasks = [task for task in self.held if board.is_ready(task)]
-        free = f"status = ? AND assignee IS NULL AND NOT {_has_blocker(board)}"
+        free = f"status = ? AND assignee IS NULL AND band IS NULL AND NOT {_has_blocker(board)}"
         for status in board.workflow.waiting:
             clause = f"{self.sql} AND {free} ORDER BY priority, num LIMIT ?"
             parameters = (*self.parameters, status, *board.workflow.successes, offset + limit)
@@ -133,7 +133,9 @@ class Filter:
             clause = f"{self.sql} AND num IN ({asked_about})"
             unanswered = board.select(clause, *self.parameters, board.project)
             blocked += sum(task.status in waiting and not task.blockers for task in unanswered)
-        taken = sum(task.status in waiting and not task.is_blocked() for task in self.held)
+        tracks = board.select(f"band IS NOT NULL AND {self.sql}", *self.parameters)
+        not_free = {task.num: task for task in (*self.held, *tracks)}.values()
+        taken = sum(task.status in waiting and not task.is_blocked() for task in not_free)
         lapsed = sum(map(board.is_ready, self.held))
         return self.count(f"status IN {marks(waiting)}", *waiting) - blocked - taken + lapsed
 

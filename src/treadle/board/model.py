@@ -9,7 +9,7 @@ from treadle import system
 from treadle.agents import actors
 from treadle.agents.actors import LAPSED, Actor
 from treadle.board.workflow import Workflow
-from treadle.errors import BadInput, NotFound
+from treadle.errors import BadInput, NotFound, Refused
 from treadle.projects import resolve
 from treadle.projects.resolve import Place
 from treadle.store.database import BATCH, Database, marks
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 DEFAULT_PRIORITY = 2
 _COLUMNS = (
     "num, rev, created_at, updated_at, status, priority, parent, source, pr, branch,"
-    " assignee, claimed_at, minutes, repository, touches, is_exclusive, title"
+    " assignee, claimed_at, minutes, repository, touches, is_exclusive, title, band"
 )
 
 
@@ -58,6 +58,8 @@ class Task:
         self.source: str | None = row["source"]
         self.pr: int | None = row["pr"]
         self.branch: str | None = row["branch"]
+        self.band: str | None = row["band"]
+        """Only a track has one."""
         self.holder = holder
         self.claimed_at: int | None = row["claimed_at"]
         self.minutes: int | None = row["minutes"]
@@ -89,6 +91,7 @@ class Task:
             "source": self.source,
             "pr": self.pr,
             "branch": self.branch,
+            "band": self.band,
             "assignee": self.holder and self.holder.id,
             "claimed_at": self.claimed_at,
             "minutes": self.minutes,
@@ -137,12 +140,23 @@ class Board:
         """When a retry under the same key must stop getting this request's result."""
         self.closed: list[Task] = []
         """The tasks closed through this board, for the layers above to act on."""
+        self.taken_from_runs: list[Task] = []
+        """Likewise."""
+        self.is_pipeline = False
+        """Whether Treadle itself is giving a task to a run, or ending that run."""
+        self.bar_to_new_work: Refused | None = None
+        """Why the caller may take no task and start no run, as found before the transaction."""
 
     def elsewhere(self, project: str) -> Board:
         """The same actor's view of a project that exists."""
         place = self.place if project == self.project else resolve.by_id(self.db, project)
         assert place is not None
         return Board(self.db, place, self.actor)
+
+    def as_actor(self, actor: str, db: Database | None = None) -> Board:
+        """The same board for another, perhaps on another connection."""
+        db = db or self.db
+        return Board(db, self.place, actors.get(db, actor), self.workflow, self.lease_minutes)
 
     def select(self, clause: str, *parameters: object) -> list[Task]:
         """The tasks that fit an SQL condition, which may end in ORDER BY and LIMIT."""
@@ -215,8 +229,8 @@ class Board:
         return task.status in self.workflow.terminal
 
     def is_ready(self, task: Task) -> bool:
-        """Whether anyone may start on it now."""
-        if task.is_blocked():
+        """Whether anyone may start on it now. The work of a track is in its deliverables."""
+        if task.band or task.is_blocked():
             return False
         if task.holder is None:
             return task.status in self.workflow.waiting

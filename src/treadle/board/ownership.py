@@ -89,14 +89,17 @@ def give(board: Board, task: Task, actor: Actor | None) -> None:
         raise _no_such_agent("agent_gone", f"The session {actor.handle} has ended or lapsed.")
     task.holder = actor
     task.claimed_at = system.now() if actor else None
-    task.minutes = board.lease_minutes if actor and actor.session else None
+    task.minutes = board.lease_minutes if actor and actor.kind == "session" else None
     task.repository, task.touches, task.exclusive = None, [], False
 
 
 def recipient(board: Board, handle: str) -> Actor:
     """A new handle can be given a task or mail, unless it is more likely a slip for a session's."""
     handle = actors.checked_handle(handle)
-    if actors.by_handle(board.db, handle) is None:
+    known = actors.by_handle(board.db, handle)
+    if known and known.is_retired:
+        raise _no_such_agent("unknown_agent", f"{handle} has handed its work to a successor.")
+    if known is None:
         import difflib  # here, because the hook that ends a session loads this module
 
         here = [

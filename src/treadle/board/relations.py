@@ -7,6 +7,12 @@ from treadle.errors import BadInput, Refused
 from treadle.store.database import BATCH, marks
 
 _MAX_DEPENDENCIES = 200
+BELOW = (
+    "num IN (WITH RECURSIVE below (num) AS (SELECT CAST(? AS BIGINT) UNION"
+    " SELECT t.num FROM below b CROSS JOIN tasks t WHERE t.project = ? AND t.parent = b.num)"
+    " SELECT num FROM below)"
+)
+"""A condition on `tasks`: a task and its descendants. It takes the number and the project."""
 
 
 def _edges(
@@ -81,6 +87,14 @@ def set_parent(board: Board, task: Task, reference: str | None) -> None:
 def children(board: Board, task: Task) -> list[int]:
     sql = "SELECT num FROM tasks WHERE project = ? AND parent = ?"
     return sorted(board.db.column(sql, board.project, task.num))
+
+
+def tracks_over(board: Board, task: Task) -> list[Task]:
+    """The open tracks among the task and its ancestors, nearest first."""
+    line = [task]
+    while line[-1].parent:
+        line.append(board.get(line[-1].parent))
+    return [each for each in line if each.band and not board.is_closed(each)]
 
 
 def dependents(board: Board, task: Task) -> list[int]:

@@ -11,7 +11,7 @@ _REDACTED = object()
 
 
 def _replay(events: list[journal.Event]) -> dict[str, object]:
-    state: dict[str, object] = {}
+    state: dict[str, object] = {"band": None}  # the first formats had none
     for event in events:
         state |= event.data["set"]
         state |= {n: event.texts.get(n, _REDACTED) for n in ("title", "body") if n in event.digests}

@@ -48,6 +48,7 @@ class Workflow:
         self.on_claim: str = definition["on_claim"]
         self.on_release: str = definition["on_release"]
         self.on_done: str = definition["on_done"]
+        self.on_merge: str = definition["on_merge"]
         self.waiting = list(dict.fromkeys([self.initial, self.on_release]))
         """Where work waits for someone to take it."""
 

@@ -13,11 +13,11 @@ from treadle.projects.resolve import Place
 from treadle.store import journal
 from treadle.store.database import Database
 
-_NAMES = ("workflow.yaml", "workflow.yml", "workflow.json")
+NAMES = ("workflow.yaml", "workflow.yml", "workflow.json")
 
 
 def _existing(main: str) -> list[str]:
-    paths = (os.path.join(main, SETTINGS_FOLDER, name) for name in _NAMES)
+    paths = (os.path.join(main, SETTINGS_FOLDER, name) for name in NAMES)
     return [path for path in paths if os.path.exists(path)]
 
 
@@ -78,7 +78,7 @@ def write_template(main: str) -> str:
             f"{found[0]} already exists.",
             "Edit it, then run `treadle board validate`.",
         )
-    path = os.path.join(main, SETTINGS_FOLDER, _NAMES[0])
+    path = os.path.join(main, SETTINGS_FOLDER, NAMES[0])
     os.makedirs(os.path.dirname(path), exist_ok=True)
     files.replace(path, workflow_file.template().encode())
     return path

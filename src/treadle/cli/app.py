@@ -19,6 +19,9 @@ SECTIONS = {
     | {"who": "agents", "radar": "radar", "whoami": "overview", "report": "agents"},
     "Talk": {"mail": "mail", "notice": "notices", "ask": "oversight", "effect": "oversight"},
     "Memory": {"memory": "memory"},
+    "Runs": {"run": "runs", "merge": "runs", "work": "work"},
+    "Long work": {"horizon": "horizon"}
+    | dict.fromkeys(("context", "orchestrate", "rotate", "rotation"), "rotation"),
     "Operator": dict.fromkeys(("waiting", "answer", "approve", "deny", "access"), "oversight"),
     "Hosts": dict.fromkeys(("connect", "doctor", "pause", "resume", "uninstall"), "setup")
     | dict.fromkeys(("mcp", "hook"), "serve"),
@@ -49,7 +52,7 @@ class _Root(Group):
 @click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, message="treadle %(version)s")
 def treadle() -> None:
-    """One task board, real claims, mail, memory and an edit guard for coding agents.
+    """One task board, real claims, mail, memory and tested merges for coding agents.
 
     \b
     Start with `treadle setup` in a repository, or watch `treadle demo`.

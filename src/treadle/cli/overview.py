@@ -13,6 +13,7 @@ def _identity(me: identity.Identity) -> None:
         "session": f"a {me['host']} session",
         "handle": "a plain handle",
         "operator": "the person",
+        "run": "a run",
     }
     line((me["handle"], "bold"), f" ({kinds[me['kind']]}) in the project ", (me["project"], "bold"))
     if me["access_hint"]:
@@ -39,6 +40,10 @@ def _status(found: boards.Status) -> None:
     counts = ", ".join(f"{count:,} {name}" for name, count in found["counts"].items() if count)
     labelled("  tasks", f"{counts} ({found['ready']:,} ready)" if counts else "none", 10)
     labelled("  agents", some(found["agents"], 8) or "none", 10)
+    if found["runs"]:
+        from treadle.cli import run_views
+
+        run_views.overview(found["runs"])
     task_views.mine(found["claims"], found["waiting"])
     line()
     line(("Next: ", "bold"), found["next"])

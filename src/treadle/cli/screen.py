@@ -77,6 +77,13 @@ def line(*parts: Part, stream: TextIO | None = None) -> None:
     stream.write("".join(pieces).rstrip(" ") + "\n")
 
 
+def verbatim(text: str) -> None:
+    """A program's output, inert but neither wrapped nor trimmed, and with its tabs."""
+    for each in text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []:
+        sys.stdout.write("\t".join(map(inert, each.split("\t"))) + "\n")
+    sys.stdout.flush()
+
+
 def wrapped(text: str, room: int) -> list[str]:
     """Inert lines that fit the room, keeping the text's own line breaks."""
     lines = []

@@ -60,6 +60,7 @@ def _audit(result: health.Audit) -> None:
         project = f" in {problem['project']}" if problem["project"] else ""
         line((f"{problem['code']}{project}: ", "red"), problem["message"])
     counts = f"{plural(result['events'], 'event')} and {plural(result['tasks'], 'task')}"
+    counts += f", against {plural(result['anchors'], 'merge')}," if result["anchors"] else ""
     verdict = ("all is in order", "green") if result["ok"] else ("see above", "red")
     line(f"Checked {counts} in {plural(result['projects'], 'project')}: ", verdict, ".")
 

@@ -26,7 +26,7 @@ def _aside(task: shapes.Task) -> tuple[str, str]:
     if before := task["waits_for"] + task["blocked_by"]:
         more = len(before) - 1
         return f"after {before[0]}{f' +{more}' if more else ''}", "yellow"
-    return "", ""
+    return f"track, {task['band']}" if task["band"] else "", "dim"
 
 
 def rows(tasks: Sequence[shapes.Task], indent: int = 0, *, with_status: bool = False) -> None:
@@ -121,6 +121,7 @@ def _facts(task: TaskDetail) -> dict[str, str]:
         if claim
         else "",
         "paths": paths(claim) if claim and claim["touches"] else "",
+        "band": task["band"] or "",
         "priority": str(task["priority"]),
         "labels": ", ".join(task["labels"]),
         "after": ", ".join(after),

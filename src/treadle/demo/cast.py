@@ -5,11 +5,16 @@ import os
 import site
 import subprocess
 import sys
+import textwrap
 import threading
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+Tell = Callable[[str, str], None]
+"""Prints a line in a style."""
 
 TREADLE = [sys.executable, "-P", "-m", "treadle"]
 _SECONDS = 20
@@ -29,7 +34,14 @@ class Stage:
         self.environment["PYTHONUSERBASE"] = site.getuserbase()
         self.environment["TREADLE_HOOK_TIMEOUT_MS"] = str(_SECONDS * 1000)
 
-    def run(self, *command: str, cwd: Path | None = None, text: str = "", **variables: str) -> str:
+    def run(
+        self,
+        *command: str,
+        cwd: Path | None = None,
+        text: str = "",
+        seconds: int = _SECONDS,
+        **variables: str,
+    ) -> str:
         done = subprocess.run(
             command,
             cwd=cwd or self.repository,
@@ -37,7 +49,7 @@ class Stage:
             input=text,
             capture_output=True,
             encoding="utf-8",
-            timeout=_SECONDS,
+            timeout=seconds,
         )
         return done.stdout
 
@@ -52,6 +64,19 @@ class Stage:
         self.run("git", "add", ".")
         author = ("-c", "user.name=demo", "-c", "user.email=demo@example.invalid")
         self.run("git", *author, "commit", "--quiet", "--message", "Start")
+
+
+class Narrator:
+    def __init__(self, stage: Stage, tell: Tell) -> None:
+        self.stage, self.tell = stage, tell
+
+    def scene(self, title: str) -> None:
+        self.tell("", "")
+        self.tell(title, "bold")
+
+    def quote(self, speaker: str, text: str) -> None:
+        for number, line in enumerate(textwrap.wrap(" ".join(text.split()), 62)):
+            self.tell(f"  {speaker if number == 0 else '':11} {line}", "")
 
 
 class ScriptedAgent:

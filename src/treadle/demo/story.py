@@ -3,18 +3,14 @@
 import shutil
 import subprocess
 import tempfile
-import textwrap
 import threading
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-from treadle.demo.cast import TREADLE, ScriptedAgent, Stage
+from treadle.demo import night
+from treadle.demo.cast import TREADLE, Narrator, ScriptedAgent, Stage, Tell
 from treadle.errors import Unavailable
-
-Tell = Callable[[str, str], None]
-"""Prints a line in a style."""
 
 RACE = "exactly one of two racing agents won the task"
 GUARD = "an edit to a reserved file was refused, naming the holder"
@@ -23,24 +19,20 @@ CONFLICT = "both agents heard that their changes would conflict"
 MAIL = "mail reached a working agent at its next tool call, once"
 MEMORY = "what one agent noted reached the other at a prompt, marked as out of date"
 RECOVERY = "a dead agent's claim was recovered, and its paths freed"
+GRAPH = "a graph of tasks was checked and merged, each after those that it needs"
+FALSE_DONE = "an agent that said done and changed nothing was caught"
 AUDIT = "the journal passed its audit"
+OUTCOMES = (RACE, GUARD, WARNING, CONFLICT, MAIL, MEMORY, RECOVERY, GRAPH, FALSE_DONE, AUDIT)
 
 _FILES = {"src/auth/login.py": "def login(): ...\n", "src/cart.py": "def total(): ...\n"}
 
 
-class _Story:
+class _Story(Narrator):
     def __init__(
         self, stage: Stage, claude: ScriptedAgent, codex: ScriptedAgent, tell: Tell
     ) -> None:
-        self.stage, self.claude, self.codex, self.tell = stage, claude, codex, tell
-
-    def scene(self, title: str) -> None:
-        self.tell("", "")
-        self.tell(title, "bold")
-
-    def quote(self, speaker: str, text: str) -> None:
-        for number, line in enumerate(textwrap.wrap(" ".join(text.split()), 62)):
-            self.tell(f"  {speaker if number == 0 else '':11} {line}", "")
+        super().__init__(stage, tell)
+        self.claude, self.codex = claude, codex
 
     def arrive(self) -> None:
         self.scene("Two agents start, each in its own worktree. A hook briefs them.")
@@ -125,15 +117,14 @@ class _Story:
             was_held and (task.get("id"), task.get("assignee")) == ("T-0002", "codex-1") and written
         )
 
-    def audit(self) -> bool:
+    def board(self) -> None:
         self.scene("$ treadle board")
         for line in self.stage.run(*TREADLE, "board").splitlines():
             self.tell(line, "")
-        return bool(self.stage.treadle("audit")["ok"])
 
 
 def _set_up(stage: Stage) -> None:
-    stage.build(_FILES)
+    stage.build(_FILES | night.files())
     stage.treadle("init")
     stage.treadle("task", "add", "Show the total in the cart")
     stage.treadle("task", "add", "Rate-limit the login")
@@ -148,7 +139,7 @@ def play(tell: Tell) -> dict[str, bool]:
         )
     tell("The agents here are scripted: no model, key or network is used. They drive", "dim")
     tell("Treadle's real CLI, MCP server and hooks, in a throwaway repository and store.", "dim")
-    outcomes = dict.fromkeys((RACE, GUARD, WARNING, CONFLICT, MAIL, MEMORY, RECOVERY, AUDIT), False)
+    outcomes = dict.fromkeys(OUTCOMES, False)
     with ExitStack() as cleanup:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="treadle-demo-"))
         stage = Stage(Path(folder).resolve())
@@ -167,7 +158,12 @@ def play(tell: Tell) -> dict[str, bool]:
             outcomes[MAIL] = story.mail()
             outcomes[MEMORY] = story.memory()
             outcomes[RECOVERY] = story.recovery()
-            outcomes[AUDIT] = story.audit()
+            story.board()
+            ending = night.Night(stage, tell)
+            ending.work()
+            outcomes[GRAPH] = ending.graph()
+            outcomes[FALSE_DONE] = ending.false_done()
+            outcomes[AUDIT] = bool(stage.treadle("audit")["ok"])
         except (
             ValueError,
             LookupError,

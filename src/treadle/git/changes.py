@@ -25,10 +25,12 @@ def output(
     variables: Mapping[str, str] | None = None,
     stdin: bytes = b"",
     may_say_no: bool = False,
+    shielded: bool = False,
 ) -> bytes:
     """Git's output. With `own_index`, keep the variables through which git directs its hooks.
 
     `options` are git's own, not the command's. With `may_say_no`, status 1 is an answer too.
+    A `shielded` git has no terminal, so Ctrl-C cannot stop it half-way.
     """
     elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
     environment = {k: v for k, v in os.environ.items() if own_index or k not in elsewhere}
@@ -43,6 +45,7 @@ def output(
             capture_output=True,
             env={**environment, **(variables or {})},
             timeout=timeout,
+            start_new_session=shielded,
         )
     except subprocess.TimeoutExpired:
         kind, cause = TooSlow, "it took too long"
@@ -51,7 +54,10 @@ def output(
     else:
         if done.returncode in (0, may_say_no):
             return done.stdout
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        said = done.stderr.decode(errors="replace").strip().split("\n")
+        cause = next(
+            (line for line in said if line.startswith(("fatal:", "error:", " ! "))), said[0]
+        )
     raise kind(
         "git_failed",
         f"`git {arguments[0]}` failed in {root}: {cause}.",

@@ -14,7 +14,7 @@ Delta = dict[str, tuple[Entry, Entry]]
 """By path, what was there and what is."""
 
 _TRUNKS = [f"refs/{at}/{name}" for at in ("heads", "remotes/origin") for name in ("main", "master")]
-_MAKES_A_COMMIT = r"commit|cherry-pick|revert|am$|.*\((pick|reword|edit|squash|fixup|continue)\)"
+MAKES_A_COMMIT = r"commit|cherry-pick|revert|am$|.*\((pick|reword|edit|squash|fixup|continue)\)"
 
 
 def trunks(reader: Reader) -> list[str]:
@@ -96,7 +96,7 @@ class History:
         since, own = commits(*bases), commits(*bases, *merged)
         if made_in and own != since:
             moves = made_in.moves()
-            made = {commit for commit, why in moves or [] if re.match(_MAKES_A_COMMIT, why)}
+            made = {commit for commit, why in moves or [] if re.match(MAKES_A_COMMIT, why)}
             own |= since & made if moves else since
         if own == since and len(bases) == 1:
             return None

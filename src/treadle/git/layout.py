@@ -86,7 +86,8 @@ class Checkout:
         if os.path.basename(self.common) == ".git" and not self._is_bare():
             return os.path.dirname(self.common)
         head, links = _read(self.common, "HEAD"), _links(self.common)
-        for git_dir in sorted(links, key=lambda each: (_read(each, "HEAD") != head, each)):
+        heads = {each: _read(each, "HEAD") for each in links}  # a run's own are detached
+        for git_dir in sorted(links, key=lambda d: (heads[d] != head, "ref:" not in heads[d], d)):
             link = links[git_dir]
             if os.path.isfile(link):
                 return os.path.dirname(os.path.realpath(link))
@@ -127,6 +128,12 @@ class Checkout:
 def linked_worktrees(common: str) -> list[str]:
     """The roots of a clone's worktrees, other than its main one. Some may be gone."""
     return [os.path.dirname(os.path.realpath(link)) for link in _links(common).values()]
+
+
+def git_dirs_of(common: str, root: str) -> list[str]:
+    """What the clone keeps about the linked worktree that is, or was, at `root`."""
+    link = os.path.join(os.path.realpath(root), ".git")
+    return [git_dir for git_dir, to in _links(common).items() if os.path.realpath(to) == link]
 
 
 def normalise_remote(url: str, base: str = "") -> str:

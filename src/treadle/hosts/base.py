@@ -55,6 +55,35 @@ class HookEvent:
         """Set for a call to one of our own MCP tools."""
         self.can_speak = True
         """Whether the model would read a reply that is not a refusal."""
+        self.transcript: str | None = None
+        self.window: int | None = None
+        """The model's, in tokens. Like `transcript`, it is None in a subagent's events."""
+        self.was_continued = False
+        """Whether this turn has already been kept from stopping."""
+
+
+class Usage:
+    """The size of a context, in tokens. Where that is None, `doubt` says why."""
+
+    def __init__(self, tokens: int | None, doubt: str = "", window: int | None = None) -> None:
+        self.tokens = tokens
+        self.doubt = doubt
+        self.window = window
+        self.host: str | None = None
+
+    @classmethod
+    def of(cls, tokens: object, window: object = None) -> Usage | None:
+        """A request that failed is recorded with no tokens, and says nothing of the size."""
+        return cls(count(tokens), window=count(window)) if count(tokens) else None
+
+    @classmethod
+    def compacted(cls) -> Usage:
+        return cls(None, "the context was cut down after the model's last response")
+
+
+def count(value: object) -> int | None:
+    """A number of tokens, if that is what a host's value is."""
+    return value if type(value) is int and 0 < value < 2**53 else None
 
 
 class Entry:
@@ -118,6 +147,12 @@ class Host:
     """The moments at which it shows the model nothing but a refusal. See `sessions/later.py`."""
     allows_comments = False
     """In its JSON settings."""
+    usage_marks: tuple[bytes, ...] = ()
+    """Every line of its transcripts that `usage` has a use for holds one of these."""
+    prompt_options: tuple[str, ...] = ()
+    """What comes right before a first prompt, in the command that starts it in a terminal."""
+    file_mention = r"(?<![A-Za-z0-9_\\])@(?=\S)"
+    """An `@` in a prompt that would make it attach a file."""
     after_connecting: str
 
     def folder(self) -> str:
@@ -137,6 +172,10 @@ class Host:
     def shell_edits(self, command: str) -> list[str]:
         """The files that a shell command is certain to change. Mostly there is no telling."""
         return []
+
+    def usage(self, record: Any) -> Usage | None:
+        """What a record of its transcript says of the context's size. A misfit may raise."""
+        return None
 
     def session_in_call(self, meta: Mapping[str, object]) -> object:
         """The session id, if the host puts it in each MCP call."""
@@ -208,6 +247,11 @@ class Host:
         event.can_speak = moment not in self.mute_at
         event.cause = str(payload.get("source") or payload.get("reason") or "")
         event.subagent = str(payload.get("agent_id") or "")
+        event.was_continued = bool(payload.get("stop_hook_active"))
+        path, sizes = payload.get("transcript_path"), payload.get("context_window")
+        if not event.subagent:
+            event.transcript = path if isinstance(path, str) and path.isprintable() else None
+            event.window = count(isinstance(sizes, dict) and sizes.get("context_window_size"))
         tool, tool_input = str(payload.get("tool_name")), payload.get("tool_input")
         if tool in self.edit_tools:
             paths = self.edited_paths(tool_input) if isinstance(tool_input, dict) else []
@@ -224,6 +268,8 @@ class Host:
         return event
 
     def reply(self, event: HookEvent, text: str, deny: bool) -> str:
+        if deny and event.moment in ("prompt", "stop"):
+            return json.dumps({"decision": "block", "reason": text})
         output = {"hookEventName": event.name}
         if deny:
             output |= {"permissionDecision": "deny", "permissionDecisionReason": text}

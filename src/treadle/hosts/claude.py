@@ -13,11 +13,18 @@ from treadle.hosts.base import (
     Entry,
     HookEvent,
     Host,
+    Usage,
     approval_gist,
+    count,
     server_gist,
 )
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _FAILURE = "PostToolUseFailure"
+_IN_CONTEXT = ("input", "cache_creation_input", "cache_read_input", "output")
 
 
 class Claude(Host):
@@ -28,6 +35,8 @@ class Claude(Host):
     edit_tools = ("Edit", "Write", "MultiEdit", "NotebookEdit")
     # A tool call that fails, as a red test run does, brings no PostToolUse.
     moments = {**Host.moments, _FAILURE: "after_tool"}  # noqa: RUF012
+    usage_marks = (b'"usage"', b'"compact_boundary"')
+    prompt_options = ("--",)  # or an option that takes a list would take the prompt too
     after_connecting = "Restart Claude Code."
 
     def folder(self) -> str:
@@ -61,6 +70,17 @@ class Claude(Host):
         if event and event.name == _FAILURE:
             event.edits = None
         return event
+
+    def usage(self, record: Any) -> Usage | None:
+        if record.get("isSidechain"):
+            return None
+        if record.get("subtype") == "compact_boundary":
+            left = (record.get("compactMetadata") or {}).get("postTokens")
+            return Usage.of(left) or Usage.compacted()
+        if record["type"] != "assistant" or record["message"].get("model") == "<synthetic>":
+            return None
+        used = record["message"]["usage"]
+        return Usage.of(sum(count(used.get(f"{part}_tokens")) or 0 for part in _IN_CONTEXT))
 
     def waiter(self, command: str) -> dict[str, object]:
         # Status 2 wakes it, and the model reads standard error.

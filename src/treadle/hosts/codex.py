@@ -8,7 +8,19 @@ from collections.abc import Mapping
 
 from treadle import system
 from treadle.errors import Unavailable
-from treadle.hosts.base import SERVER, WAITER_SECONDS, Entry, Host, approval_gist, server_gist
+from treadle.hosts.base import (
+    SERVER,
+    WAITER_SECONDS,
+    Entry,
+    Host,
+    Usage,
+    approval_gist,
+    server_gist,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
@@ -50,6 +62,8 @@ class Codex(Host):
     session_variable = "CODEX_SESSION_ID"
     mcp_client = "codex-mcp-client"
     edit_tools = ("apply_patch",)
+    usage_marks = (b'"token_count"', b'"compacted"')
+    prompt_options = ("--",)
     after_connecting = (
         'Restart Codex and choose "Trust all" when it asks about hooks (or use /hooks): '
         "until then it skips them."
@@ -71,8 +85,10 @@ class Codex(Host):
                 "TREADLE_DATABASE_URL",
                 "TREADLE_PROJECT",
                 "TREADLE_AGENT",
+                "TREADLE_RUN_TOKEN",
                 "FABRIC_DIR",
                 "FABRIC_PROJECT_ID",
+                "TMUX",
                 "HF_HOME",
             ],
             "tools": {tool: {"approval_mode": "approve"} for tool in tools},
@@ -90,6 +106,14 @@ class Codex(Host):
 
     def shell_edits(self, command: str) -> list[str]:
         return shell_patch_paths(command)
+
+    def usage(self, record: Any) -> Usage | None:
+        if record["type"] == "compacted":
+            return Usage.compacted()
+        if (record["type"], record["payload"]["type"]) != ("event_msg", "token_count"):
+            return None
+        info = record["payload"]["info"]
+        return Usage.of(info["last_token_usage"]["total_tokens"], info.get("model_context_window"))
 
     def session_in_call(self, meta: Mapping[str, object]) -> object:
         return meta.get("sessionId")

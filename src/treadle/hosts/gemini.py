@@ -14,6 +14,7 @@ from treadle.hosts.base import (
     HookEvent,
     Host,
     OwnFile,
+    Usage,
     approval_gist,
     hook_gist,
     server_gist,
@@ -67,6 +68,9 @@ class Gemini(Host):
     }
     mute_at = ("start", "before_tool")  # it drops what a start says after /clear
     allows_comments = True
+    usage_marks = (b'"tokens"', b'"removeIds"', b'"$rewindTo"')
+    prompt_options = ("--prompt-interactive",)
+    file_mention = r"(?<!\\)@"
     after_connecting = "Restart Gemini CLI. It runs hooks and servers only in folders it trusts."
 
     def folder(self) -> str:
@@ -125,6 +129,11 @@ class Gemini(Host):
     def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
         path = tool_input.get("file_path")
         return [path] if isinstance(path, str) else []
+
+    def usage(self, record: Any) -> Usage | None:
+        if record.get("$rewindTo") or record.get("$patch", {}).get("removeIds"):
+            return Usage.compacted()
+        return Usage.of(record["tokens"]["total"]) if record["type"] == "gemini" else None
 
     def reply(self, event: HookEvent, text: str, deny: bool) -> str:
         if deny:

@@ -5,7 +5,10 @@ import { command, hook } from "./plugin.js";
 // So this one says whose call it is. The model never sees it, and cannot set it.
 const STAMP = "treadle/opencode";
 
-export const Treadle = async ({ client, directory }) => {
+export const Treadle = async ({ client, directory }, options) => {
+  // A run brings its own copy of this file, beside the one that `treadle connect` installed.
+  if (process.env.TREADLE_OPENCODE_LANE && !options?.isOfLane) return {};
+
   const parents = new Map(); // of sessions; only a subagent's has one
   const created = new Set();
   const started = new Set();

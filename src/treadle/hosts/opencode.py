@@ -18,6 +18,7 @@ class OpenCode(PluginHost):
     edit_tools = ("edit", "write", "apply_patch")
     shell_folder = "workdir"
     plugin_folder = "plugins"
+    prompt_options = ("--prompt",)
     after_connecting = "Restart OpenCode."
 
     def folder(self) -> str:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from treadle.errors import BadInput, Refused, TreadleError
 from treadle.git.layout import Checkout
 from treadle.home import Home
-from treadle.hosts import HOSTS
+from treadle.hosts import HOSTS, launch
 from treadle.hosts.base import Entry, Host
-from treadle.install import change, git_hook, launch, own_file, settings_file
+from treadle.install import change, git_hook, own_file, settings_file
 from treadle.install.change import Change
 from treadle.operations import catalogue
 from treadle.operations.health import Check, check
@@ -20,7 +20,7 @@ _PRE_APPROVED = {
     *("whoami", "who", "report", "claim", "release"),
     *("task_add", "task_list", "task_show", "task_update", "task_note"),
     *("mail_send", "mail_inbox", "mail_ack", "notice_post", "ask"),
-    *("memory_write", "memory_recall"),
+    *("memory_write", "memory_recall", "run_show"),
 }
 """Named one by one, so that a tool which does more than coordinate is never let in by accident."""
 

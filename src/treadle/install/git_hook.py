@@ -8,7 +8,8 @@ from treadle.errors import BadInput, Refused
 from treadle.git import changes, layout
 from treadle.git.layout import Checkout
 from treadle.home import Home
-from treadle.install import change, launch
+from treadle.hosts import launch
+from treadle.install import change
 from treadle.install.change import Change
 
 _MARK = "# treadle guard"

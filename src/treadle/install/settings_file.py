@@ -4,8 +4,9 @@ import json
 from typing import Any
 
 from treadle.errors import Refused
+from treadle.hosts import launch
 from treadle.hosts.base import SERVER, Entry
-from treadle.install import change, formats, launch
+from treadle.install import change, formats
 from treadle.install.change import Change
 from treadle.install.formats import Settings
 

@@ -28,10 +28,13 @@ def _schema(parameter: Parameter) -> dict[str, Any]:
 
 def definition(operation: Operation[..., Any]) -> dict[str, Any]:
     parameters = operation.parameters
-    schema = {"type": "object", "properties": {name: _schema(p) for name, p in parameters.items()}}
+    offered = {
+        name: _schema(p) for name, p in parameters.items() if name != "detach"
+    }  # it always is
+    schema = {"type": "object", "properties": offered}
     if required := [name for name, parameter in parameters.items() if parameter.required]:
         schema["required"] = required
-    hints = {"readOnlyHint": not operation.writes, "openWorldHint": False}
+    hints = {"readOnlyHint": not operation.writes, "openWorldHint": "detach" in parameters}
     if operation.writes:
         hints["destructiveHint"] = operation.name not in _ADDS_ONLY
     return {

@@ -1,14 +1,12 @@
 """The types of operations' arguments, and the checks that every door shares."""
 
 import inspect
-import re
 from collections.abc import Sequence
 from typing import Annotated, Any, get_args, get_origin
 
 import msgspec
 
 from treadle.errors import BadInput
-from treadle.text import DAY, HOUR, MINUTE, WEEK, age
 
 _MAX_ITEMS = 200
 
@@ -61,7 +59,7 @@ class Between:
     def __init__(self, least: int, most: int) -> None:
         self.least, self.most = least, most
 
-    def __call__(self, name: str, value: int) -> int:
+    def __call__(self, name: str, value: float) -> float:
         if not self.least <= value <= self.most:
             raise _invalid(f"`{name}` cannot be {value}.", f"Give {self.least} to {self.most:,}.")
         return value
@@ -105,23 +103,6 @@ class Parameter:
         return value
 
 
-def milliseconds(duration: str) -> int:
-    """`90m`, `24h`, `1.5d`, `2w`, or a bare number of milliseconds."""
-    match = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]+)?) ?(|ms|s|m|h|d|w)", duration.lower())
-    if match is None:
-        raise _invalid(f"{duration!r} is not a duration.", "Write it like 90m, 24h, 3d or 2w.")
-    units = {"s": 1000, "m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
-    return int(float(match[1]) * units.get(match[2], 1))
-
-
-def lifetime(name: str, duration: str, longest: int) -> int:
-    """How long something is to last, in milliseconds. Here a bare number is surely a slip."""
-    if duration[-1].isdigit() or not 0 < (lasts := milliseconds(duration)) <= longest:
-        hint = f"Give more than 0 and at most {age(longest)}, with a unit: 90s, 30m, 8h or 2d."
-        raise _invalid(f"The {name} cannot be {duration!r}.", hint)
-    return lasts
-
-
 NAME = Text(100)
 NAME_OR_NONE = Text(100, blank=True)
 TITLE = Text(200)
@@ -129,6 +110,7 @@ BODY = Text(200_000, lines=True, blank=True)
 NOTE = Prose(20_000, lines=True)
 
 TaskId = Annotated[str, NAME]
+RunId = Annotated[str, NAME]
 TaskIds = Annotated[Sequence[str], NAME]
 Labels = Annotated[Sequence[str], Text(64)]
 Priority = Annotated[int | None, Between(0, 4), "0 (urgent) to 4"]
@@ -139,5 +121,6 @@ Revision = Annotated[int | None, Between(0, 2**53), "refuse if rev differs"]
 Limit = Annotated[int, Between(0, 1_000_000)]
 Offset = Annotated[int, Between(0, 2**31)]
 Duration = Annotated[str, Text(32), "such as 90m, 24h or 2w"]
+Detach = Annotated[bool, "leave it to a worker in the background, as MCP always does"]
 Key = Annotated[str | None, Text(200)]
 """Every write takes one. For a write to the store, it is the runner that acts on it."""

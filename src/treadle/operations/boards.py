@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, TypedDict
 
-from treadle import system
+from treadle import durations, system
 from treadle.agents import actors, presence
 from treadle.board import alerts, history, listing, validation, workflow_source
 from treadle.board.listing import Filter
@@ -63,6 +63,7 @@ class Status(TypedDict):
     claims: list[shapes.Task]
     waiting: list[shapes.Waiting]
     unread: int
+    runs: shapes.RunsOverview | None
     next: str
 
 
@@ -100,7 +101,7 @@ def _findings(found: list[validation.Finding]) -> list[shapes.Finding]:
 @operation("site", "all")
 def board_validate(site: Site, *, stale: a.Duration = "24h") -> Validation:
     """Check the workflow and the tasks. Claims held for longer than `stale` are reported."""
-    stale_after = a.milliseconds(stale)
+    stale_after = durations.milliseconds(stale)
     try:
         board, _ = site.enter(writes=False)
     except BadInput as error:
@@ -145,7 +146,7 @@ def standup(
 ) -> Standup:
     """What was finished lately and what is in progress, blocked or ready, for all or for one."""
     workflow = board.workflow
-    start = max(system.now() - a.milliseconds(since), 0)
+    start = max(system.now() - durations.milliseconds(since), 0)
     name = handle and actors.checked_handle(handle).lower()
     finished = [
         event
@@ -185,6 +186,17 @@ def _next_action(board: Board, status: Status) -> str:
 
         if count := len(list(needs.decisions(board))):
             return f"Agents wait for you on {plural(count, 'decision')}: `treadle waiting`."
+        if status["runs"]:
+            from treadle.runs import summary
+
+            for need in summary.needs(board)[:1]:
+                facts = {
+                    "merge": "has passed its gates",
+                    "failure": "has failed",
+                    "run": "has no worker",
+                    "plan": "has a plan that waits for you",
+                }
+                return f"{need.id} {facts[need.kind]}: `{need.command}`."
     if status["unread"]:
         return f"{plural(status['unread'], 'unread message')}: `treadle mail inbox`."
     if status["claims"]:
@@ -204,7 +216,20 @@ def _next_action(board: Board, status: Status) -> str:
     return "Add a task: `treadle task add TITLE`."
 
 
+def _runs(board: Board, site: Site) -> shapes.RunsOverview | None:
+    sql = (
+        "SELECT 1 FROM runs WHERE project = ? UNION ALL SELECT 1 FROM shifts WHERE "
+        "project = ? LIMIT 1"
+    )
+    if board.db.one(sql, board.project, board.project) is None:
+        return None
+    from treadle.operations import run_shapes  # a project without runs is spared these
+
+    return run_shapes.overview(board, site.home)
+
+
 def status_of(board: Board, site: Site) -> Status:
+    runs = _runs(board, site)
     with board.db.read():
         mailbox = Mailbox(board.db, board.project, board.actor)
         found: Status = {
@@ -217,6 +242,7 @@ def status_of(board: Board, site: Site) -> Status:
             "claims": shapes.tasks(board, board.mine()),
             "waiting": [shapes.waiting(alert) for alert in alerts.waiting(board)],
             "unread": mailbox.unread + mailbox.owed(),
+            "runs": runs,
             "next": "",
         }
         found["next"] = _next_action(board, found)

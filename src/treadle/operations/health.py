@@ -34,6 +34,7 @@ class Audit(TypedDict):
     projects: int
     events: int
     tasks: int
+    anchors: int
     problems: list[Problem]
 
 
@@ -99,11 +100,19 @@ def _contents(db: Database) -> Iterator[Problem]:
 
 @operation("site", "all")
 def audit(site: Site) -> Audit:
-    """Verify every project's journal, tasks and mail against it, and that no store is split."""
+    """Verify each journal against merges in git, tasks and mail against it, and the one store."""
+    from treadle.runs import anchors  # `init` and `log` load this module too
+
     db = existing_store(site)
     problems = list(_split_stores(site, db))
+    anchored, unread = anchors.read(db)
+    problems += [
+        {"project": p, "code": "anchors_unread", "message": message} for p, message in unread
+    ]
     with db.read():
         try:
+            for project, message in islice(anchors.faults(db, anchored), _MAX_PROBLEMS):
+                problems.append({"project": project, "code": "anchor_mismatch", "message": message})
             for problem in islice(_contents(db), _MAX_PROBLEMS):
                 problems.append(problem)
         except Unavailable as error:
@@ -115,6 +124,7 @@ def audit(site: Site) -> Audit:
             "projects": db.value("SELECT COUNT(*) FROM projects"),
             "events": db.value("SELECT COUNT(*) FROM events"),
             "tasks": db.value("SELECT COUNT(*) FROM tasks"),
+            "anchors": len(anchored),
             "problems": problems,
         }
 
@@ -149,14 +159,21 @@ def _store_checks(site: Site) -> Iterator[Check]:
         "project", "ok", f"{board.project} (workflow: {workflow}); you are {board.actor.handle}"
     )
     for path in (site.home.config, board.place.clone and board.place.clone.config_path):
-        text = path and files.read_settings(path)
-        if (
-            path
-            and text
-            and (unknown := [n for n in config.flatten(text, path) if n not in config.SETTINGS])
-        ):
-            message = f"{path} has settings that this version ignores: {some(unknown, 5)}."
-            yield check("config", "warning", message, "Check their spelling.")
+        if path and (text := files.read_settings(path)):
+            yield from _config_checks(text, path)
+
+
+def _config_checks(text: str, path: str) -> Iterator[Check]:
+    from treadle.runs import settings
+
+    names = [n for n in config.flatten(text, path) if n.partition(".")[0] not in settings.TABLES]
+    if unknown := [name for name in names if name not in config.SETTINGS]:
+        message = f"{path} has settings that this version ignores: {some(unknown, 5)}."
+        yield check("config", "warning", message, "Check their spelling.")
+    try:
+        settings.parse(text, path)
+    except TreadleError as error:
+        yield check("config", "problem", error.message, error.hint)
 
 
 def _hook_checks(site: Site) -> Iterator[Check]:

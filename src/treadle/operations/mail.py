@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Annotated, Any, Literal, TypedDict
 
+from treadle import durations
 from treadle.agents import presence
 from treadle.board.model import Board
 from treadle.errors import BadInput, Refused, Unavailable
@@ -86,7 +87,7 @@ def mail_send(
     earlier = messages.get(board, reply_to) if reply_to else None
     address = sending.reply_address(board, earlier) if earlier else sending.address(board, to or "")
     if request:
-        within = a.lifetime("deadline", deadline or "7d", 52 * WEEK)
+        within = durations.lifetime("deadline", deadline or "7d", 52 * WEEK)
         made = requests.make(board, address, text, subject, earlier, within)
     else:
         made = sending.send(board, address, text, subject=subject, reply_to=earlier)

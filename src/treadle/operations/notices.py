@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypedDict
 
-from treadle import system
+from treadle import durations, system
 from treadle.board import alerts
 from treadle.board.model import Board
 from treadle.mail import notices
@@ -48,7 +48,7 @@ def notice_post(
     key: a.Key = None,
 ) -> Notice:
     """Tell every agent here of a change that affects them. Each sees it at its next prompt."""
-    lasts = a.lifetime("ttl", ttl, 4 * WEEK)
+    lasts = durations.lifetime("ttl", ttl, 4 * WEEK)
     return posted(notices.post(board.db, board.project, board.actor, text, lasts))
 
 

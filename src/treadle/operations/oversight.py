@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated, Literal, TypedDict
 
+from treadle import durations
 from treadle.agents import actors
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound
@@ -93,14 +94,17 @@ def _proposals(site: Site) -> list[needs.Need]:
 
 @operation("site", who="operator")
 def waiting(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Needs:
-    """All that needs a person: access, approvals, questions, mail, reviews, then proposals."""
+    """All that needs a person: access, approvals, questions, runs, plans, mail, reviews."""
     board, _ = site.enter(writes=False, who="operator")
+    from treadle.runs import summary  # `ask` has no use for runs
+
     proposals = _proposals(site)
     with board.db.read():
-        found, total = needs.find(board, offset + limit)
+        found, total = needs.find(board, offset + limit, summary.needs(board))
         sql = "SELECT id FROM projects WHERE id != ? ORDER BY number"
         others = board.db.column(sql, board.project)
-        elsewhere = {project: needs.find(board.elsewhere(project), 0)[1] for project in others}
+        boards = map(board.elsewhere, others)
+        elsewhere = {b.project: needs.find(b, 0, summary.needs(b))[1] for b in boards}
     found, total = (found + proposals)[: offset + limit], total + len(proposals)
     items: list[Need] = [
         {
@@ -133,7 +137,7 @@ def answer(
 @operation("write", who="operator")
 def approve(board: Board, id: PetitionId, *, ttl: a.Duration = "1h", key: a.Key = None) -> Petition:
     """Grant an effect request: once, for that exact target, until `ttl` is over."""
-    lasts = a.lifetime("ttl", ttl, WEEK)
+    lasts = durations.lifetime("ttl", ttl, WEEK)
     return petition_shapes.of(board, effects.approve(board, petitions.get(board, id), lasts))
 
 

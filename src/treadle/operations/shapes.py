@@ -36,6 +36,7 @@ class Task(TypedDict):
     blocked_by: list[str]
     waits_for: list[str]
     parent: str | None
+    band: str | None
     labels: list[str]
     source: str | None
     pr: int | None
@@ -88,6 +89,31 @@ class Finding(TypedDict):
     message: str
 
 
+class Usage(TypedDict):
+    """None means unknown: some launch did not say. `known_cost_usd` sums those that did."""
+
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+    known_cost_usd: float
+
+
+class Shift(TypedDict):
+    began: str
+    stopped: str | None
+    reason: str | None
+    detail: str
+    spent_usd: float | None
+
+
+class RunsOverview(Usage):
+    since: str
+    states: dict[str, int]
+    reasons: dict[str, int]
+    disk_bytes: int
+    work: Shift | None
+
+
 def page(items: list[Item], limit: int, offset: int) -> Page[Item]:
     return {"items": items[offset : offset + limit], "total": len(items)}
 
@@ -125,6 +151,7 @@ def task(board: Board, task: model.Task) -> Task:
         "blocked_by": ids(task.blockers),
         "waits_for": task.questions,
         "parent": task_id(task.parent) if task.parent else None,
+        "band": task.band,
         "labels": task.labels,
         "source": task.source,
         "pr": task.pr,

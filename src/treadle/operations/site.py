@@ -13,11 +13,12 @@ from treadle.board.workflow_source import Source
 from treadle.errors import BadInput, Refused, TreadleError, Unavailable
 from treadle.git import layout
 from treadle.git.layout import Checkout
-from treadle.home import Home
+from treadle.home import RUN_TOKEN, Home
 from treadle.mail.mailboxes import Mailbox
 from treadle.operations import prose
 from treadle.operations.arguments import NAME
 from treadle.operations.declare import Operation, Who
+from treadle.operations.watchers import Watcher
 from treadle.oversight import access
 from treadle.projects import config, register, resolve
 from treadle.projects.resolve import Place
@@ -70,6 +71,10 @@ class Site:
         self.memory_dir = memory_dir and os.path.join(self.folder, os.path.expanduser(memory_dir))
         self.progress: Callable[[str, int, int], None] | None = None
         """(what, done, total), for a door that can show how long work is getting on."""
+        self.watcher = Watcher()
+        self.owns_process = False
+        """Whether a worker may run here, with its threads and signal handlers."""
+        self.was_interrupted = False
         self.tool_call: ToolCall | None = None
         self.when_shown: Callable[[Any], None] | None = None
         """Set by an operation that must know how much of its result the caller gets."""
@@ -129,7 +134,12 @@ class Site:
                 presence.note(db, place, actor, only_if_new=self.tool_call is not None)
                 Mailbox(db, place.project, actor).join(patience=None if writes else BRIEFLY)
         settings = personal | (place.clone.config if place.clone else {})
-        return Board(db, place, actor, source.workflow(), settings.get("claims.minutes")), source
+        board = Board(db, place, actor, source.workflow(), settings.get("claims.minutes"))
+        if writes and actor.role:
+            from treadle.agents import context
+
+            board.bar_to_new_work = context.bar_to_new_work(actor, settings)
+        return board, source
 
     def run(
         self,
@@ -144,23 +154,43 @@ class Site:
             self.when_shown(result)
         return result
 
+    def _keep_secrets_in(self, arguments: dict[str, Any]) -> None:
+        from treadle.agents import runs
+        from treadle.runs import secrets
+
+        if (db := self.store()) and runs.caller(db):
+            secrets.keep_in(self.enter(writes=False, who="anyone")[0], arguments)
+
     def _run(self, operation: Operation[..., R], arguments: dict[str, Any]) -> R:
         try:
+            if RUN_TOKEN in os.environ and operation.writes:
+                self._keep_secrets_in(arguments)
             if operation.mode == "site":
                 return operation.function(self, **arguments)
             board, source = self.enter(writes=operation.mode == "write", who=operation.who)
+
+            def begin() -> Callable[[], R]:
+                if operation.prepare:
+                    operation.prepare(board, self.folder, arguments)
+                return lambda: operation.function(board, **arguments)
+
             if operation.mode == "write":
-                return self._write(operation, board, source, arguments)
-            if operation.prepare:
-                operation.prepare(board, self.folder, arguments)
+                return self.write(operation, board, source, arguments, begin)
+            work = begin()
             with board.db.read():
-                return operation.function(board, **arguments)
+                return work()
         except OSError as error:
             raise Unavailable.of(error) from error
 
-    def _write(
-        self, operation: Operation[..., R], board: Board, source: Source, arguments: dict[str, Any]
+    def write(
+        self,
+        operation: Operation[..., Any],
+        board: Board,
+        source: Source,
+        arguments: dict[str, Any],
+        begin: Callable[[], Callable[[], R]],
     ) -> R:
+        """One transaction, at most once for a key. `begin` precedes it, and gives its work."""
         db, attempt = board.db, None
         result: R
         if key := arguments["key"]:
@@ -168,19 +198,22 @@ class Site:
             if result := attempt.earlier_result():  # whatever has happened to the files since
                 return result
         prose.tidy(operation, arguments, self.folder, board)
-        if operation.prepare:
-            operation.prepare(board, self.folder, arguments)
+        work = begin()
         with db.write(*{board.project, *board.also_writes}):
             if attempt and (result := attempt.earlier_result()):
                 return result
             source.publish(db, board.actor)
             try:
-                result = operation.function(board, **arguments)
+                result = work()
             except TreadleError as error:
                 if not error.keeps_changes:
                     raise
                 refusal = error
             else:
+                if board.taken_from_runs:
+                    from treadle.runs import lifecycle
+
+                    lifecycle.settle(board)
                 if board.closed:
                     from treadle.mail import requests
 

@@ -12,6 +12,32 @@ def _what(effect: Petition) -> str:
     return f"{effect.event.data['effect']} {effect.event.texts['target']}"
 
 
+def _use(board: Board, grant: Petition) -> Petition:
+    board.result_expires_at = grant.expires_at
+    return petitions.move(board, grant, "used")
+
+
+def redeem(board: Board, reference: str, kind: str, target: str) -> Petition:
+    """Use up the grant with this id, if it is the caller's and for exactly this."""
+    found = petitions.get(board, reference)
+    if found.kind != EFFECT:
+        fault = "is a question, which grants nothing"
+    elif (found.event.data["effect"], found.event.texts["target"]) != (kind, target):
+        fault = f"is about something else than leave to {kind} {target}"
+    elif found.event.actor != board.actor.id:
+        fault = f"was asked for by {found.event.handle}, and serves nobody else"
+    elif found.state != "approved":
+        fault = "still waits for the operator" if found.state == "open" else f"is {found.state}"
+    else:
+        return _use(board, found)
+    raise Refused(
+        "approval_invalid",
+        f"{found.id} {fault}.",
+        "Leave the approval out, which asks the operator for one.",
+        id=found.id,
+    )
+
+
 def request(board: Board, kind: str, target: str, why: str | None) -> Petition:
     """Use up a grant for exactly this, or else ask for one and refuse."""
     clause = f"p.kind = '{EFFECT}' AND state IN ('open', 'approved', 'denied') AND p.actor = ?"
@@ -21,8 +47,7 @@ def request(board: Board, kind: str, target: str, why: str | None) -> Petition:
         if (effect.event.data["effect"], effect.event.texts["target"]) == (kind, target)
     }
     if "approved" in same:
-        board.result_expires_at = same["approved"].expires_at
-        return petitions.move(board, same["approved"], "used")
+        return _use(board, same["approved"])
     if "denied" in same:
         raise Refused(
             "effect_denied",

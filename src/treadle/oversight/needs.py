@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from treadle.agents import rotations
 from treadle.board.listing import Filter
 from treadle.board.model import Board
 from treadle.mail import messages
@@ -49,6 +50,15 @@ def decisions(board: Board) -> Iterator[Need]:
         else:
             command, options = f"treadle answer {found.id} TEXT", questions.options(found)
             yield Need(*facts, texts["question"], command, options, event.data["blocks"])
+    yield from _rotations(board)
+
+
+def _rotations(board: Board) -> Iterator[Need]:
+    clause = "r.project = ? AND state = ? ORDER BY num"
+    for found in rotations.select(board.db, clause, board.project, rotations.WAITING):
+        text = f"Its successor has not started. First step: {found.handoff.steps[0][:200]}"
+        command = f"treadle rotation start {found.id}"
+        yield Need("rotation", found.id, found.event.at, found.event.handle, text, command)
 
 
 def _mail(board: Board, most: int) -> tuple[list[Need], int]:
@@ -93,9 +103,9 @@ def proposals(index: Index) -> list[Need]:
     return found
 
 
-def find(board: Board, most: int) -> tuple[list[Need], int]:
+def find(board: Board, most: int, runs: list[Need]) -> tuple[list[Need], int]:
     """The first few, and how many there are."""
-    found = list(decisions(board))
+    found = [*decisions(board), *runs]
     total = len(found)
     for source in (_mail, _reviews):
         more, count = source(board, max(most - len(found), 0))

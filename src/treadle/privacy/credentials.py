@@ -1,7 +1,30 @@
 """Refusing credentials on the way in, and masking them on the way out."""
 
+import re
+from collections.abc import Iterator
+
 from treadle.errors import Refused
-from treadle.privacy import findings, rules
+from treadle.privacy import findings, rules, values
+
+_STAND_IN_HOST = r"@(?:[\w-]+|127\.0\.0\.1|[\w.-]*\b(?:example(?:\.\w+)?|test|invalid))(?![\w.-])"
+
+
+def _is_fixture(text: str, start: int, end: int) -> bool:
+    """Tests and examples are full of short or wordy passwords, for hosts that do not exist."""
+    is_weak = end - start < 10 or values.is_wordy(text[start:end])
+    return is_weak and (
+        text[end : end + 1] != "@" or bool(re.match(_STAND_IN_HOST, text[end : end + 300]))
+    )
+
+
+def in_code(text: str) -> Iterator[tuple[str, str]]:
+    """The kind and the value of each credential. It may load the library, which is slow."""
+    from treadle.privacy import library  # hooks only mask
+
+    for start, end, kind in findings.search(text, rules.find, library.find):
+        has_body = re.search(r"[A-Za-z\d+/]{32}", text[start:end])
+        if has_body if kind == "private key" else not _is_fixture(text, start, end):
+            yield kind, text[start:end]
 
 
 def require_none(name: str, text: str) -> None:

@@ -46,7 +46,19 @@ def _is_globs(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(glob, str) and glob for glob in value)
 
 
+def _is_level(value: object) -> bool:
+    return 0 < value <= 1 if isinstance(value, float) else _TOKENS[0](value)
+
+
+def _is_command(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(map(_is_line, value))
+
+
+_TOKENS = _between(1_000, 1_000_000_000)
+_LEVEL: Rule = (_is_level, "a share of the window, such as 0.4, or 1,000 tokens or more")
+_LEVELS = ("context.warn", "context.force", "context.hard")
 _NAME: Rule = (is_name, f"quoted text of {NAME_RULE}")
+_SWITCH: Rule = (lambda value: type(value) is bool, "true or false")
 SETTINGS: dict[str, Rule] = {
     "id": _NAME,
     "claims.minutes": _between(1, MAX_LEASE_MINUTES),
@@ -57,7 +69,14 @@ SETTINGS: dict[str, Rule] = {
     "memory.project": (_is_line, "a quoted name"),
     "memory.max_results": _between(1, MAX_RECALLED),
     "memory.max_tokens": _between(1, 1_000_000),
-    "memory.auto": (lambda value: type(value) is bool, "true or false"),
+    "memory.auto": _SWITCH,
+    "horizon.reconcile": _SWITCH,
+    **dict.fromkeys(_LEVELS, _LEVEL),
+    "context.window": _TOKENS,
+    "context.successor": (
+        _is_command,
+        'a command as a list, such as ["claude", "--model", "opus"]',
+    ),
 }
 
 
@@ -65,16 +84,19 @@ def _invalid(path: str, cause: str) -> BadInput:
     return BadInput("invalid_config", f"{path}: {cause}.", "Correct the file, or remove it.")
 
 
-def flatten(text: str, path: str) -> Config:
-    """Every setting in a file by its dotted name, known to us or not."""
+def document(text: str, path: str) -> dict[str, Any]:
     import tomllib  # here, because a hook parses a file only after it has changed
 
     try:
-        table = tomllib.loads(text)
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise _invalid(path, f"not valid TOML: {error}") from None
+
+
+def flatten(text: str, path: str) -> Config:
+    """Every setting in a file by its dotted name, known to us or not."""
     flat: Config = {}
-    for name, value in table.items():
+    for name, value in document(text, path).items():
         if isinstance(value, dict) and name not in SETTINGS:
             flat |= {f"{name}.{inner}": item for inner, item in value.items()}
         else:
@@ -88,6 +110,10 @@ def parse(text: str | None, path: str) -> Config:
     for name, (is_valid, rule) in SETTINGS.items():
         if name in flat and not is_valid(flat[name]):
             raise _invalid(path, f"`{name}` must be {rule}")
+    for kind in (int, float):  # a share and a count cannot be compared without a window
+        levels = [flat[name] for name in _LEVELS if type(flat.get(name)) is kind]
+        if levels != sorted(levels):
+            raise _invalid(path, "`warn`, `force` and `hard` in [context] must rise in that order")
     return {name: value for name, value in flat.items() if name in SETTINGS}
 
 

@@ -68,8 +68,8 @@ def _others(board: Board) -> list[Line]:
     ]
 
 
-def brief(board: Board, lost: list[Task], reply: Reply) -> None:
-    """`lost` are the tasks that a resumed session could not take back."""
+def brief(board: Board, lost: list[Task], reply: Reply, first: Line | None = None) -> None:
+    """`lost` are the tasks that a resumed session, or a successor, could not take back."""
     from treadle.board.listing import Filter  # a prompt's hook loads this module too
 
     db, mine, others = board.db, board.mine(), _others(board)
@@ -84,7 +84,7 @@ def brief(board: Board, lost: list[Task], reply: Reply) -> None:
             " notice_post tells them of a change that affects their work."
         )
     claims = [Line("You hold ") + _claim(task) + Line(".") for task in mine]
-    lines = [opening, *claims[:_OWN_CLAIMS_FIRST]]
+    lines = [*filter(None, [first]), opening, *claims[:_OWN_CLAIMS_FIRST]]
     if lost:
         lines.append(
             Line("No longer yours, since you left: {}.", some([task.id for task in lost], 10))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
 from treadle.agents import actors, enrolment, presence
 from treadle.agents.actors import Actor
 from treadle.agents.enrolment import Sighting
 from treadle.board.model import Board
-from treadle.home import Home
+from treadle.home import RUN_TOKEN, Home
 from treadle.hosts.base import HookEvent, Host
 from treadle.mail import upkeep
 from treadle.oversight import access
@@ -33,12 +35,42 @@ def _tell_traps(
             Memories(db, home, listener, reply).before_edit(place, paths)
 
 
+def _in_project(
+    board: Board, home: Home, listener: Listener, event: HookEvent, reply: Reply
+) -> None:
+    db, place, actor = board.db, board.place, board.actor
+    presence.note(db, place, actor, moment=event.moment)
+    if event.moment in ("start", "prompt"):
+        from treadle.sessions import opening
+
+        opening.open_turn(board, home, listener, event, reply)
+    elif event.moment == "after_tool" and event.can_speak and not event.subagent:
+        _after_tool(board, home, reply)
+    elif event.moment == "stop":
+        from treadle.sessions import conflicts, turns
+
+        turns.finish(db, place, actor)
+        conflicts.look(db, home, place, actor, reply.began)
+
+
+def _run(db: Database) -> Actor | None:
+    if RUN_TOKEN not in os.environ:
+        return None
+    from treadle.agents import runs
+
+    return runs.caller(db)
+
+
 def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply) -> None:
     """An edit is judged before any write, so a busy store cannot switch the guard off."""
+    run = _run(db)
+    if run and event.moment not in ("before_tool", "after_tool"):
+        return  # its prompt is its briefing, and its life is its worker's
     place = resolve.for_hook(db, event.cwd, home.folder)
     targets = edits.locate(db, home.folder, place, event.edits or [])
     sighting = Sighting.of(host, event.session, host.process())
-    actor = enrolment.known(db, sighting.session)
+    sighting.transcript, sighting.window = event.transcript, event.window
+    actor = run or enrolment.known(db, sighting.session)
     listener = Listener(db, sighting.session, event.subagent)
 
     if event.moment == "before_tool" and event.edits is not None:
@@ -46,6 +78,10 @@ def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply)
             edits.check(db, actor or actors.unsaved(host.name), listener, targets, reply)
         else:
             edits.unchecked(reply, "it names no file that Treadle can read")
+        if run:
+            from treadle.sessions import headless
+
+            headless.keep_in_scope(db, run, targets, reply)
     if event.moment == "before_tool" and "git" in event.command and not reply.deny:
         from treadle.sessions import discards
 
@@ -58,7 +94,8 @@ def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply)
         lifetime.end(db, actor, sighting)
         return
 
-    if actor is None or event.moment == "end" or not enrolment.is_up_to_date(actor, sighting):
+    is_known = run or (actor and event.moment != "end" and enrolment.is_up_to_date(actor, sighting))
+    if actor is None or not is_known:
         actor = enrolment.arrive(db, sighting, cleared=event.cause == "clear")
     if event.moment == "after_tool":
         edits.record(db, actor, targets)
@@ -66,21 +103,19 @@ def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply)
         from treadle.sessions import discards
 
         discards.settle(db, home, actor, event)
-    if event.moment == "before_tool" and event.call_id:
+    if event.moment == "before_tool" and event.call_id and not run:
         enrolment.expect_call(db, sighting, event.call_id)
     if event.moment == "before_tool" and targets and not reply.deny:
         _tell_traps(db, home, actor, listener, targets, reply)
-    if place is None:
+    watch = None
+    if actor.role and not (event.subagent or reply.deny):
+        from treadle.sessions.orchestrating import Watch
+
+        watch = Watch(db, home, place, actor, listener, event, reply)
+        watch.guard()
+    if place is None or (reply.deny and event.moment == "prompt"):
         return
-    presence.note(db, place, actor, moment=event.moment)
-    if event.moment in ("start", "prompt"):
-        from treadle.sessions import opening
-
-        opening.open_turn(Board(db, place, actor), home, listener, event, reply)
-    elif event.moment == "after_tool" and event.can_speak and not event.subagent:
-        _after_tool(Board(db, place, actor), home, reply)
-    elif event.moment == "stop":
-        from treadle.sessions import conflicts, turns
-
-        turns.finish(db, place, actor)
-        conflicts.look(db, home, place, actor, reply.began)
+    board = Board(db, place, actor)
+    _in_project(board, home, listener, event, reply)
+    if watch and board.actor.id == actor.id:  # else it has just taken over from another
+        watch.advise()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from treadle import system
-from treadle.agents import enrolment, presence
+from treadle.agents import actors, enrolment, presence
 from treadle.agents.actors import Actor
 from treadle.agents.enrolment import Sighting
 from treadle.board.model import Board, Task
@@ -40,6 +40,8 @@ def end(db: Database, actor: Actor, sighting: Sighting) -> None:
         actor.id,
     )
     with db.write(WHOLE_STORE, *projects):
+        if actors.get(db, actor.id).session != sighting.session:
+            return  # its successor has just taken over
         for board in _boards(db, actor, projects):
             releasing.park(board)
         enrolment.end(db, actor)
@@ -50,9 +52,10 @@ def come_back(db: Database, actor: Actor, *, is_new_session: bool) -> list[Task]
     projects = db.column("SELECT DISTINCT project FROM parked WHERE actor = ?", actor.id)
     if not projects:
         return []
-    from treadle.claims import releasing  # every prompt comes by here, and few get this far
+    from treadle.agents import rotations  # every prompt comes by here, and few get this far
+    from treadle.claims import releasing
 
     with db.write(*projects):
-        if is_new_session:  # it has only taken over the name
+        if is_new_session and not rotations.waiting(db, actor):  # it has only the name
             db.run("DELETE FROM parked WHERE actor = ?", actor.id)
         return [task for board in _boards(db, actor, projects) for task in releasing.unpark(board)]

@@ -8,7 +8,7 @@ from treadle.hosts.base import HookEvent
 from treadle.mail import upkeep
 from treadle.oversight import access
 from treadle.projects import register
-from treadle.sessions import briefing, conflicts, lifetime, news, waking
+from treadle.sessions import briefing, conflicts, kickoff, lifetime, news, waking
 from treadle.sessions.reply import AT_PROMPT, Listener, News, Reply, tell
 
 
@@ -34,16 +34,25 @@ def open_turn(board: Board, home: Home, listener: Listener, event: HookEvent, re
         briefing.keep_out(obstacle, listener, reply, afresh=not is_prompt)
         return
     was_kept_out = briefing.was_kept_out(listener)
-    lost = lifetime.come_back(db, actor, is_new_session=event.cause == "startup")
+    lost, first = lifetime.come_back(db, actor, is_new_session=event.cause == "startup"), None
+    if token := is_prompt and kickoff.token_in(event.prompt):
+        from treadle.sessions import succession
+
+        first, lost = succession.at_prompt(board, token)
+        actor = board.actor
     upkeep.collect(board, upkeep.MOST_IN_A_HOOK)
     if is_prompt:
         waking.note_prompt(db, place.project, actor, event.prompt)
-    if is_prompt and not (lost or was_kept_out):
+    if is_prompt and not (lost or was_kept_out or first):
         _tell_news(board, home, listener, reply)
     elif event.cause != "startup" or not listener.has_heard("briefing"):
-        briefing.brief(board, lost, reply)
+        briefing.brief(board, lost, reply, first)
         listener.heard(["briefing"])
         lifetime.tidy(db, place.project)
+    if not is_prompt:
+        from treadle.sessions import reconciling
+
+        reconciling.begin(home, place)
     if is_prompt:
         from treadle.sessions.memories import Memories
 

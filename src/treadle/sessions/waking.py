@@ -65,6 +65,8 @@ class _Waiter:
         actor = enrolment.known(board.db, self.session)
         if actor is None or actor.session != self.session or mailboxes.is_gone(actor):
             return False
+        if actor.is_retired:  # and the mailbox that it waited on is its successor's
+            return False
         is_kept_out = access.obstacle(board.db, board.project, actor)
         return self._mailbox().waiter == self.name and not is_kept_out
 

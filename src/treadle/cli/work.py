@@ -1,0 +1,32 @@
+"""`treadle work`."""
+
+from typing import Any
+
+import click
+
+from treadle.cli import work_view
+from treadle.cli.shared import call, command, show
+from treadle.operations import working
+
+
+@command
+@click.option("--label", metavar="L", help="Take the ready tasks that have this label.")
+@click.option("--track", metavar="TASK", help="Take the ready tasks below this one.")
+@click.option("--all-ready", is_flag=True, help="Take every task, as it becomes ready.")
+@click.option("--run", metavar="RUN", help="Take only this fired run, and stop with it.")
+@click.option("--jobs", "-j", type=int, metavar="N", help="Runs at once.  [default: run.jobs, 4]")
+@click.option("--budget", type=float, metavar="USD", help="Spend at most this much.")
+@click.option("--until-idle", is_flag=True, help="Stop when nothing is left to take.")
+@click.option("--dry-run", is_flag=True, help="Show tasks, permissions and limits, and do nothing.")
+def work(**arguments: Any) -> None:
+    """Turn fired runs and selected tasks into tested merges, unattended.
+
+    \b
+    treadle work --all-ready --jobs 4 --budget 20 --until-idle
+    treadle work --label chores
+    """
+    with work_view.watching():
+        worked = call(working.work, **arguments)
+    show(worked, work_view.summary)
+    if not worked["ok"]:
+        click.get_current_context().exit(130 if worked["reason"] == "interrupted" else 1)

@@ -1,0 +1,1 @@
+"""Long work: tracks, what their deliverables have come to, and the gate on their plans."""

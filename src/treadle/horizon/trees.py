@@ -1,0 +1,114 @@
+"""Tracks, and the deliverables below them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from treadle.board import relations
+from treadle.board.listing import Filter
+from treadle.board.model import Board, Task
+from treadle.errors import BadInput
+from treadle.store import journal
+from treadle.store.database import marks
+
+BANDS = ("now", "next", "later")
+
+
+def get(board: Board, reference: str) -> Task:
+    task = board.get(reference)
+    if task.band is None:
+        raise BadInput(
+            "not_a_track",
+            f"{task.id} is a plain task, not a track.",
+            f"See `treadle horizon list`, or make it one: `treadle horizon band {task.id} next`.",
+            f'See horizon_list(), or make it one: horizon_band(task="{task.id}", band="next").',
+        )
+    return task
+
+
+def tracks(
+    board: Board, *, band: str | None = None, status: str | None = None, closed: bool = False
+) -> list[Task]:
+    """Nearest band first, then by urgency."""
+    wanted, terminal = Filter(board).where("band IS NOT NULL"), board.workflow.terminal
+    if band:
+        wanted.where("band = ?", band)
+    if status:
+        wanted.status(status)
+    elif not closed:
+        wanted.where(f"status NOT IN {marks(terminal)}", *terminal)
+    found = board.select(wanted.sql, *wanted.parameters)
+    return sorted(found, key=lambda task: (BANDS.index(task.band), task.priority, task.num))
+
+
+def named_or_open(board: Board, references: Sequence[str]) -> list[Task]:
+    named = {track.num: track for track in (get(board, each) for each in references)}
+    return list(named.values()) or tracks(board)
+
+
+def has_landed(board: Board, task: Task) -> bool:
+    """A workflow may go on after `on_merge`, and those steps are not ours to take."""
+    statuses, merged = board.workflow.statuses, board.workflow.on_merge
+    later = statuses[statuses.index(merged) + 1 :]
+    if board.is_closed(task) or merged in board.workflow.terminal or task.status not in later:
+        return board.is_closed(task) or task.status == merged
+    # Such a status may just as well be a siding, like `parked`.
+    moves = (event.data.get("from") for event in journal.about(board.db, board.project, task.num))
+    return [status for status in moves if status and status not in later][-1:] == [merged]
+
+
+class Forest:
+    """Some tasks with all that lies below them. A cancelled task's own children are left out."""
+
+    def __init__(self, board: Board, roots: Iterable[Task]) -> None:
+        self.board = board
+        self.tasks: dict[int, Task] = {}
+        self._children: dict[int | None, list[Task]] = defaultdict(list)
+        for root in roots:
+            self.load(root.num)
+
+    def load(self, num: int) -> Task:
+        if num not in self.tasks:
+            for task in self.board.select(relations.BELOW, num, self.board.project):
+                if task.num not in self.tasks:
+                    self.tasks[task.num] = task
+                    self._children[task.parent].append(task)
+        return self.tasks[num]
+
+    def is_cancelled(self, task: Task) -> bool:
+        return task.status in self.board.workflow.failures
+
+    def children(self, task: Task) -> list[Task]:
+        """Most urgent first, except that each comes after those of them that it waits for."""
+        found = sorted(self._children[task.num], key=lambda child: (child.priority, child.num))
+        siblings = {child.num: child for child in found}
+        placed: dict[int, Task] = {}
+        stack = found[::-1]
+        while stack:
+            earlier = [siblings[n] for n in stack[-1].after if n in siblings and n not in placed]
+            if earlier:
+                stack += earlier[::-1]
+            else:
+                child = stack.pop()
+                placed.setdefault(child.num, child)
+        return list(placed.values())
+
+    def walk(self, root: Task) -> list[tuple[Task, int]]:
+        """The root and all below it, each with its depth and before its children."""
+        found, stack = [], [(self.tasks[root.num], 0)]
+        while stack:
+            task, depth = stack.pop()
+            found.append((task, depth))
+            if not (depth and self.is_cancelled(task)):
+                stack += [(child, depth + 1) for child in self.children(task)[::-1]]
+        return found
+
+    def deliverables(self, root: Task) -> list[Task]:
+        """All below it that was not cancelled."""
+        return [task for task, _ in self.walk(root)[1:] if not self.is_cancelled(task)]
+
+    def whole(self, root: Task) -> list[Task]:
+        return [self.tasks[root.num], *self.deliverables(root)]
+
+    def parts(self, task: Task) -> list[Task]:
+        """Its children that were not cancelled."""
+        return [child for child in self.children(task) if not self.is_cancelled(child)]

@@ -1,0 +1,180 @@
+"""What it takes to start a host headless, and to learn from its output how that went."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from treadle.home import Home
+from treadle.hosts import HOSTS, launch
+from treadle.hosts.headless.records import Record, one_line
+
+Role = Literal["write", "read", "review"]
+
+_OUT_OF_QUOTA = re.compile(
+    r"(?i)rate.?limit|usage.?limit|quota|too many requests|resource.?(has been )?exhausted"
+    r"|credit balance|(insufficient|out of) (credits|balance|funds)|hit your [\w -]*limit"
+    r"|spend(ing)? (cap|limit)"
+)
+_SUBJECTS = ("command", "pattern", "file_path", "filePath", "path", "dir_path", "url", "query")
+
+
+@dataclass(frozen=True)
+class Request:
+    role: Role
+    """`write` edits and runs commands. `read` does not. `review` also gets nothing of Treadle's."""
+    prompt: str
+    folder: str
+    """The working directory: a worktree that the host has never seen."""
+    scratch: str
+    """A private folder outside it, which need not exist yet."""
+    home: Home
+    tools: Sequence[str]
+    """Treadle's MCP tools to approve in advance."""
+    environment: Mapping[str, str]
+    """All that the process gets, but for the launch's own additions."""
+    model: str | None = None
+    base_url: str | None = None
+    arguments: Sequence[str] = ()
+    max_usd: float | None = None
+
+    def text(self) -> str:
+        """The prompt, such that no host takes it for a command of its own."""
+        is_command = self.prompt.lstrip("\ufeff").lstrip().startswith(("/", "!"))
+        return f"Your instructions:\n\n{self.prompt}" if is_command else self.prompt
+
+    def server(self) -> list[str]:
+        return launch.command(self.home, "mcp")
+
+    def hooks(self, host: str) -> dict[str, list[Any]]:
+        """By event, just as `connect` writes them: some hosts run identical hooks only once."""
+        entries = HOSTS[host].entries(launch.hook(self.home, host), self.server(), [])
+        return {entry.keys[1]: [entry.value] for entry in entries if entry.keys[0] == "hooks"}
+
+    def user_folder(self) -> str:
+        """The home of the user as whom the host will run."""
+        named = self.environment.get("HOME") or self.environment.get("USERPROFILE")
+        return named or os.path.expanduser("~")
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: list[str]
+    stdin: str
+    environment: dict[str, str]
+    """Additions to the request's."""
+    files: dict[str, str]
+    """Text by absolute path, for the caller to write first, along with any missing folders."""
+
+
+@dataclass
+class Completion:
+    """A figure that the host did not give is None, never 0."""
+
+    text: str = ""
+    """The final message."""
+    error: str | None = None
+    """In one line, whatever the exit code. Set until the host says that its turn ended well."""
+    is_out_of_quota: bool = False
+    resumes_at: int | None = None
+    """In milliseconds since 1970."""
+    is_over_budget: bool = False
+    input_tokens: int | None = None
+    """Cached ones included."""
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+    model: str | None = None
+
+
+class Reader:
+    """Follows the output of one launch."""
+
+    def __init__(self, title: str) -> None:
+        self._unfinished = f"{title} stopped before the end of its turn."
+        self.completion = Completion(error=self._unfinished)
+
+    def feed(self, line: str) -> str | None:
+        """Take any line of standard output. Returns what the run's log should say of it."""
+        try:
+            value = json.loads(line)
+        except (ValueError, RecursionError):
+            return one_line(line) or None
+        return self._read(Record(value)) or None
+
+    def finish(self, status: int | None) -> Completion:
+        """After the last line, with the exit status if there is one."""
+        return self.completion
+
+    def _read(self, record: Record) -> str | None:
+        raise NotImplementedError
+
+    def _carry_on(self) -> None:
+        """The turn goes on, so an earlier failure was got over and an earlier end was none."""
+        self._succeed()
+        self.completion.error = self._unfinished
+
+    def _succeed(self) -> None:
+        self.completion.error, self.completion.resumes_at = None, None
+        self.completion.is_out_of_quota = False
+
+    def _fail(self, message: str, status: int | None = None) -> str:
+        error = one_line(message) or "An error with no message."
+        if status and str(status) not in error:
+            error = f"HTTP {status}: {error}"
+        self.completion.error = error
+        self.completion.is_out_of_quota = status in (402, 429) or bool(_OUT_OF_QUOTA.search(error))
+        return f"Error: {error}"
+
+    def _spend(self, tokens_in: int, tokens_out: int, usd: float = 0) -> None:
+        """Add to the totals. Hosts say 0 of a failed request or a model without a price."""
+        total = self.completion
+        if tokens_in or tokens_out:
+            total.input_tokens = (total.input_tokens or 0) + tokens_in
+            total.output_tokens = (total.output_tokens or 0) + tokens_out
+        if usd:
+            total.cost_usd = (total.cost_usd or 0) + usd
+
+
+class Headless:
+    name: str
+    variables: tuple[str, ...]
+    """Passed on from the worker's environment when set. A trailing `*` matches a prefix."""
+    reports_cost: bool
+
+    def launch(self, request: Request) -> Launch:
+        """May read the user's settings, but writes nothing and starts nothing."""
+        raise NotImplementedError
+
+    def reader(self) -> Reader:
+        raise NotImplementedError
+
+    def billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
+        """Who pays, in words that hold no secret."""
+        raise NotImplementedError
+
+    def permissions(self, role: Role) -> str:
+        """What the agent may do and what holds it to that, in one line."""
+        raise NotImplementedError
+
+
+def option(name: str, value: object) -> list[str]:
+    return [] if value is None else [name, str(value)]
+
+
+def key_in(environment: Mapping[str, str], names: Iterable[str]) -> str | None:
+    return next((f"API key in {name}" for name in names if environment.get(name)), None)
+
+
+def sent_to(payer: str, base_url: str | None) -> str:
+    """Names the URL's host alone, since the rest may hold a secret."""
+    if not base_url:
+        return payer
+    authority = re.split(r"[/?#]", base_url.split("://", 1)[-1])[0]
+    return f"{payer}, sent to {authority.rpartition('@')[2]}"
+
+
+def tool_line(name: str, arguments: Record) -> str:
+    subject = next(filter(None, (arguments[key].text for key in _SUBJECTS)), "")
+    return one_line(f"> {name}: {subject}" if subject else f"> {name}")

@@ -1,0 +1,136 @@
+"""Adding tracks, and seeing where they stand."""
+
+from contextlib import suppress
+from typing import Annotated, Literal
+
+from treadle.board import editing
+from treadle.board.editing import Edit
+from treadle.board.model import Board, Task
+from treadle.errors import TreadleError
+from treadle.horizon import critical_path, plan_gate, trees
+from treadle.horizon.queue import Queue
+from treadle.horizon.trees import Forest
+from treadle.operations import arguments as a
+from treadle.operations import horizon_shapes, shapes
+from treadle.operations.declare import operation
+from treadle.operations.horizon_shapes import Deliverable, Track
+from treadle.operations.site import Site
+from treadle.runs.target import Target
+from treadle.runs.track_plans import Standing
+
+Band = Literal["now", "next", "later"]
+
+
+class TrackDetail(Track):
+    goal: str
+    plan: horizon_shapes.Plan
+    critical_path: list[str]
+    tree: list[Deliverable]
+    outside: list[shapes.Task]
+
+
+@operation("write", "all")
+def horizon_add(
+    board: Board,
+    title: Annotated[str, a.TITLE],
+    *,
+    band: Band = "next",
+    goal: Annotated[str | None, a.BODY] = None,
+    after: Annotated[a.TaskIds, "tracks or tasks that must be done first"] = (),
+    priority: a.Priority = None,
+    labels: a.Labels = (),
+    key: a.Key = None,
+) -> shapes.Task:
+    """Add a track: a task for long work. Its deliverables are tasks that have it as parent."""
+    edit = Edit(band=band, body=goal, after=after, priority=priority, labels=labels)
+    return shapes.task(board, editing.add(board, title, edit))
+
+
+@operation("write", "all")
+def horizon_band(
+    board: Board,
+    task: a.TaskId,
+    band: Literal["now", "next", "later", "none"],
+    *,
+    key: a.Key = None,
+) -> shapes.Task:
+    """Move a track to another band. A plain task that is given one becomes a track."""
+    found = board.get(task)
+    editing.update(board, found, Edit(band="" if band == "none" else band), None)
+    return shapes.task(board, found)
+
+
+@operation("read", "all")
+def horizon_list(
+    board: Board,
+    *,
+    band: Band | None = None,
+    status: Annotated[str | None, a.NAME] = None,
+    all: Annotated[bool, "closed ones too"] = False,
+    limit: a.Limit = 50,
+    offset: a.Offset = 0,
+) -> shapes.Page[Track]:
+    """List open tracks by band, with their progress."""
+    page = shapes.page(trees.tracks(board, band=band, status=status, closed=all), limit, offset)
+    forest = Forest(board, page["items"])
+    items = [horizon_shapes.track(forest, track) for track in page["items"]]
+    return {"items": items, "total": page["total"]}
+
+
+def _needs_plan(site: Site, board: Board) -> bool:
+    with suppress(TreadleError):  # then no run can start either, and that says why
+        return Target(site.home, board.place, fetch=False).settings.plan_gate.required
+    return False
+
+
+def _deliverables(queue: Queue, rows: list[tuple[Task, Task, int]]) -> list[Deliverable]:
+    return [
+        horizon_shapes.deliverable(queue.board, track, queue.entry(task), depth)
+        for track, task, depth in rows
+    ]
+
+
+@operation("site", "all")
+def horizon_show(site: Site, track: a.TaskId) -> TrackDetail:
+    """Read a track: its goal, its plan's verdicts, its tree of deliverables and critical path."""
+    board, _ = site.enter(writes=False)
+    needs_plan = _needs_plan(site, board)
+    sitting = plan_gate.is_sitting(board, site.home, trees.get(board, track))
+    with board.db.read():
+        found = trees.get(board, track)
+        forest = Forest(board, [found])
+        own, rows = set(forest.tasks), [(found, *row) for row in forest.walk(found)[1:]]
+        path = critical_path.find(forest, found)
+        before = {num for task in forest.whole(found) for num in task.blockers}
+        outside = sorted((before | {task.num for task in path}) - own)
+        return {
+            **horizon_shapes.track(forest, found),
+            "goal": board.body(found),
+            "plan": horizon_shapes.plan(board, Standing(board, found), sitting=sitting),
+            "critical_path": [task.id for task in path],
+            "tree": _deliverables(Queue(forest, needs_plan=needs_plan), rows),
+            "outside": shapes.tasks(board, [*map(forest.load, outside)]),
+        }
+
+
+@operation("site", "all")
+def horizon_queue(
+    site: Site,
+    tracks: Annotated[a.TaskIds, "by default, every open one"] = (),
+    *,
+    limit: a.Limit = 50,
+    offset: a.Offset = 0,
+) -> shapes.Page[Deliverable]:
+    """List deliverables in the order of work: each one's state, links, and what it waits for."""
+    board, _ = site.enter(writes=False)
+    needs_plan = _needs_plan(site, board)
+    with board.db.read():
+        chosen = trees.named_or_open(board, tracks)
+        forest = Forest(board, chosen)
+        rows: dict[int, tuple[Task, Task, int]] = {}
+        for track in chosen:  # one track may lie within another
+            for task, depth in forest.walk(track)[1:]:
+                rows.setdefault(task.num, (track, task, depth))
+        page = shapes.page(list(rows.values()), limit, offset)
+        items = _deliverables(Queue(forest, needs_plan=needs_plan), page["items"])
+        return {"items": items, "total": page["total"]}

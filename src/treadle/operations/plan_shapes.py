@@ -1,0 +1,106 @@
+"""What operations say of a run's plan and of its lanes."""
+
+import os
+from typing import TypedDict
+
+from treadle.board.model import task_id
+from treadle.home import Home
+from treadle.hosts.headless.base import Role
+from treadle.operations import shapes
+from treadle.runs import environment, launching, obligations, settings
+from treadle.runs import plan as plans
+
+
+class Lane(TypedDict):
+    lane: str | None
+    host: str | None
+    model: str | None
+    billing: str | None
+    command: list[str]
+    permissions: str | None
+    env: list[str]
+    estimate: float | None
+
+
+class Limits(TypedDict):
+    rounds: int
+    deadline_seconds: int
+    review_bytes: int
+
+
+class Plan(Lane):
+    task: str
+    title: str
+    digest: str
+    base: str
+    target: str
+    continues: str | None
+    deliver: str
+    merge: str
+    read_only: bool
+    touches: list[str]
+    exclusive: bool
+    setup: str | None
+    copy: list[str]
+    checks: dict[str, str]
+    reviewers: list[Lane]
+    gates: list[str]
+    limits: Limits
+
+
+def lane(found: settings.Lane | None, role: Role, home: Home) -> Lane:
+    """With this process's environment, by name only. A worker that is another has its own."""
+    if found is None:
+        return {
+            "lane": None,
+            "host": None,
+            "model": None,
+            "billing": None,
+            "command": [],
+            "permissions": None,
+            "env": [],
+            "estimate": None,
+        }
+    host, env = found.adapter(), environment.of_lane(found)
+    folder, scratch = (os.path.join(home.runs, "RUN", name) for name in ("WORKTREE", "SCRATCH"))
+    launch = host.launch(
+        launching.request(found, role, "", folder, scratch, home, environment.common([], []) | env)
+    )
+    return {
+        "lane": found.name,
+        "host": found.host,
+        "model": found.model,
+        "billing": host.billing(env, found.base_url),
+        "command": [shapes.masked(word) for word in launch.command],
+        "permissions": host.permissions(role),
+        "env": sorted(env),
+        "estimate": found.estimate,
+    }
+
+
+def plan(found: plans.Plan, digest: str, home: Home) -> Plan:
+    bench = found.bench
+    return {
+        **lane(found.lane, "read" if found.read_only else "write", home),
+        "task": task_id(found.task),
+        "title": found.title,
+        "digest": digest,
+        "base": found.base,
+        "target": found.target,
+        "continues": found.branch,
+        "deliver": found.deliver,
+        "merge": found.merge,
+        "read_only": found.read_only,
+        "touches": list(found.touches),
+        "exclusive": found.exclusive,
+        "setup": bench.setup and shapes.masked(bench.setup),
+        "copy": list(bench.copy),
+        "checks": {name: shapes.masked(command) for name, command in bench.checks.items()},
+        "reviewers": [lane(each, "review", home) for each in found.reviewers],
+        "gates": [gate.name for gate in obligations.of_plan(found, found.base)],
+        "limits": {
+            "rounds": found.rounds,
+            "deadline_seconds": bench.deadline // 1000,
+            "review_bytes": found.review_bytes,
+        },
+    }

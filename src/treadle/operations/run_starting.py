@@ -1,0 +1,153 @@
+"""The one door for runs: staging, firing, or both at once."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
+
+from treadle.board.model import Board
+from treadle.claims import touches as typed_paths
+from treadle.operations import arguments as a
+from treadle.operations import plan_shapes, run_driving, run_shapes
+from treadle.operations.declare import operation
+from treadle.operations.site import Site
+from treadle.runs import copies, custody, door, model, planning, prompts
+from treadle.runs import plan as plans
+from treadle.runs.model import Run
+from treadle.runs.planning import Wishes
+from treadle.runs.target import Target
+from treadle.text import some
+
+Name = Annotated[str | None, a.NAME]
+Branch = Annotated[str | None, a.Text(255), "continue this branch"]
+PullRequest = Annotated[int | None, a.Between(1, 2**31), "or this pull request"]
+Touches = Annotated[Sequence[str], a.Text(300)]
+GatesOnly = Annotated[bool, "judge the branch as it is"]
+
+
+class Started(run_shapes.Run):
+    warnings: list[str]
+
+
+class Staged(Started):
+    plan: plan_shapes.Plan
+
+
+class DryRun(plan_shapes.Plan):
+    dry_run: bool
+    prompt: str | None
+    warnings: list[str]
+
+
+class _Request:
+    def __init__(self, site: Site, arguments: dict[str, Any]) -> None:
+        self.site, self.arguments = site, arguments
+        self.warnings: list[str] = []
+
+    def draft(self, board: Board) -> tuple[Target, plans.Plan]:
+        door.require_no_run(board)
+        given = {name: self.arguments[name] for name in Wishes.__dataclass_fields__}
+        task, target = board.get(self.arguments["task"]), Target(self.site.home, board.place)
+        given["touches"] = tuple(
+            typed_paths.normalise(given["touches"], board.place.checkout, self.site.folder)
+        )
+        plan = planning.draft(board, self.site.home, target, task, Wishes(**given))
+        self.warnings = [*target.warnings]
+        if not (plan.bench.checks or plan.read_only):
+            self.warnings.append(f"{target.name} has no checks, so nothing will test this work.")
+        if absent := copies.missing(target.repository.root, plan.bench.copy):
+            self.warnings.append(f"There is no {some(absent)} to copy.")
+        return target, plan
+
+    def dry_run(self) -> DryRun:
+        board, _ = self.site.enter(writes=False)
+        _, plan = self.draft(board)
+        door.admit(board, plan)
+        return {
+            "dry_run": True,
+            **plan_shapes.plan(plan, plans.digest(plans.encode(plan)), self.site.home),
+            "prompt": prompts.for_agent(plan, [], []) if plan.lane else None,
+            "warnings": self.warnings,
+        }
+
+    def staging(self, board: Board, *, fire: bool) -> Callable[[], Run]:
+        target, plan = self.draft(board)
+        branches = target.repository.branches()
+
+        def write() -> Run:
+            door.admit(board, plan)
+            run = door.stage(board, plan, branches)
+            if fire:
+                door.fire(board, run)
+                custody.reserve_paths(board, run)
+            return run
+
+        return write
+
+
+@operation("site", "all")
+def run_stage(
+    site: Site,
+    task: a.TaskId,
+    *,
+    lane: Name = None,
+    branch: Branch = None,
+    pr: PullRequest = None,
+    gates_only: GatesOnly = False,
+    touches: Touches = (),
+    exclusive: bool = False,
+    read_only: bool = False,
+    dry_run: bool = False,
+    key: a.Key = None,
+) -> Staged | DryRun:
+    """Fix a run's prompt, lane, base and gates under a digest. It starts and claims nothing."""
+    arguments = {name: value for name, value in locals().items() if name != "site"}
+    request = _Request(site, arguments)
+    if dry_run:
+        return request.dry_run()
+    board, run = run_driving.commit(
+        site, run_stage, arguments, lambda board: request.staging(board, fire=False)
+    )
+    plan = plan_shapes.plan(run.plan, run.digest, site.home)
+    return {**run_shapes.run(board, run), "plan": plan, "warnings": request.warnings}
+
+
+@operation("write", "all")
+def run_fire(
+    board: Board,
+    run: a.RunId,
+    *,
+    digest: Annotated[str | None, a.Text(64), "refuse unless the plan's begins so"] = None,
+    key: a.Key = None,
+) -> run_shapes.Run:
+    """Claim a staged run's task, and queue the run for `treadle work`."""
+    found = model.get(board, run)
+    door.fire(board, found, digest and digest.lower())
+    return run_shapes.run(board, found)
+
+
+@operation("site", "treadle")
+def run_start(
+    site: Site,
+    task: a.TaskId,
+    *,
+    lane: Name = None,
+    branch: Branch = None,
+    pr: PullRequest = None,
+    gates_only: GatesOnly = False,
+    touches: Touches = (),
+    exclusive: bool = False,
+    read_only: bool = False,
+    dry_run: bool = False,
+    detach: a.Detach = False,
+    key: a.Key = None,
+) -> Started | DryRun:
+    """Have an agent do a task in its own worktree, then check and review it. May cost money."""
+    arguments = {name: value for name, value in locals().items() if name != "site"}
+    request = _Request(site, arguments)
+    if dry_run:
+        return request.dry_run()
+    board, run = run_driving.commit(
+        site, run_start, arguments, lambda board: request.staging(board, fire=True)
+    )
+    for warning in request.warnings:
+        site.watcher.say(None, f"warning: {warning}")
+    return {**run_driving.carry_on(site, board, run, detach=detach), "warnings": request.warnings}

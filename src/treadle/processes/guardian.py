@@ -1,0 +1,164 @@
+"""The process that stands between a caller and its command, on Linux and macOS.
+
+It keeps the deadline and ends the command's processes, whatever becomes of the caller. Its stdin
+brings one request, and the end of it means stop. It reports `CAUSE DETAIL` on
+the descriptor that its argument names. Every launch waits for it to start, so it imports little.
+"""
+
+import _signal  # type: ignore[import-not-found]  # `signal` builds enums on import
+import _thread
+import marshal
+import os
+import select
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.processes.family import Family
+
+_TICK = 0.25
+_PR_SET_CHILD_SUBREAPER = 36
+_STOP_SIGNALS = (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP)
+
+
+def _adopt_orphans() -> bool:
+    """Become the parent of any descendant that loses its own, where the system allows it."""
+    if sys.platform != "linux":
+        return False
+    try:
+        import ctypes
+    except ImportError:
+        return False
+    arguments = map(ctypes.c_ulong, (1, 0, 0, 0))
+    return bool(ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *arguments) == 0)
+
+
+def _hear_signals() -> int:
+    """A descriptor that gives the number of each signal that concerns us."""
+    heard, told = os.pipe()
+    os.set_blocking(told, False)
+    _signal.set_wakeup_fd(told, warn_on_full_buffer=False)
+    for number in (_signal.SIGCHLD, *_STOP_SIGNALS):
+        _signal.signal(number, lambda *_: None)
+    _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
+    return heard
+
+
+def _feed(descriptor: int, data: bytes) -> None:
+    try:
+        with open(descriptor, "wb") as pipe:
+            pipe.write(data)
+    except OSError:
+        pass  # the command need not read it
+
+
+def _start(
+    report: int,
+    program: bytes,
+    command: list[bytes],
+    cwd: bytes,
+    env: dict[bytes, bytes],
+    data: bytes,
+) -> int:
+    stdin, feeder = os.pipe()
+    if child := os.fork():
+        os.close(stdin)
+        _thread.start_new_thread(_feed, (feeder, data))
+        return child
+    try:
+        for number in _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}:
+            _signal.signal(number, _signal.SIG_DFL)
+        os.setsid()
+        os.dup2(stdin, 0)
+        os.chdir(cwd)
+        os.execve(program, command, env)
+    except (OSError, ValueError) as error:
+        os.write(report, f"not_started {getattr(error, 'strerror', error)}\n".encode())
+    finally:
+        os._exit(127)
+
+
+class _Watch:
+    def __init__(self, child: int, record: bytes, mark: int, adopts: bool) -> None:
+        self._child = child
+        self._record = os.fsdecode(record)
+        self._mark = mark
+        self._adopts = adopts
+        self._family: Family | None = None
+        self._status: int | None = None
+
+    def _reap(self) -> bool:
+        """Collect the children that have ended. Returns whether any is left."""
+        try:
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if ended[0] == self._child and self._status is None:
+                    self._status = os.waitstatus_to_exitcode(ended[1])
+        except ChildProcessError:
+            return False
+        return True
+
+    def _track(self) -> "Family":
+        """Record new descendants, for whoever must find them once their parents are gone."""
+        from treadle import system
+        from treadle.processes import family
+
+        if self._family is None:
+            self._family = family.Family()
+            self._family.marks.add(self._mark)
+            if own := system.process(os.getpid()):
+                self._family.tokens.add(own.token)
+        known = set(self._family.tokens)
+        if new := [p for p in self._family.members(self._child) if p.token not in known]:
+            try:  # noqa: SIM105  # contextlib is slow to import
+                family.note(self._record, self._mark, new)
+            except OSError:
+                pass  # a full disk must not end the watch
+        return self._family
+
+    def wait(self, signals: int, caller: int, timeout: float) -> str:
+        deadline = time.monotonic() + timeout  # like system.awake, it stops during sleep
+        track_at = time.monotonic() + (_TICK if self._adopts else 0)
+        while True:
+            left = max(deadline - time.monotonic(), 0)
+            ready, _, _ = select.select([0, signals], [], [], min(left, _TICK))
+            self._reap()
+            if signals in ready and set(os.read(signals, 4096)) & set(_STOP_SIGNALS):
+                return "stopped"
+            if self._status is not None:
+                return f"exit {self._status}"
+            # A fork of the caller may hold our stdin open after the caller's death.
+            if 0 in ready or os.getppid() != caller:
+                return "stopped"
+            if not left:
+                return "timeout"
+            # Where orphans come to us, once is enough. It also loads the code that ends them,
+            # before an upgrade can take it away.
+            if time.monotonic() >= track_at:
+                self._track()
+                track_at = float("inf") if self._adopts else time.monotonic() + _TICK
+
+    def end_all(self) -> None:
+        if self._reap() or not self._adopts:
+            self._track().end(self._child)
+            if self._reap():
+                self._track().end(self._child, grace=0)
+                self._reap()
+
+
+def main() -> None:
+    report = int(sys.argv[1])
+    os.set_inheritable(report, False)
+    signals = _hear_signals()
+    adopts = _adopt_orphans()
+    try:
+        caller, record, mark, timeout, *launch = marshal.load(sys.stdin.buffer)
+    except EOFError:
+        return
+    watch = _Watch(_start(report, *launch), record, mark, adopts)
+    try:
+        outcome = watch.wait(signals, caller, timeout)
+    finally:
+        watch.end_all()
+    _feed(report, f"{outcome}\n".encode())
+    os._exit(0)

@@ -1,0 +1,95 @@
+"""What differs between systems for the caller: shells, starting a guardian, waiting on pipes."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Collection, Mapping
+from typing import Any
+
+_IMPORT_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+# The command can read its parent's environment, so the guardian gets only what Python needs.
+_PYTHON_NEEDS = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COMPUTERNAME", "LANG")
+
+
+def _start_python(module: str, report: int, **options: Any) -> subprocess.Popen[bytes]:
+    # Imported, not run as a script, to use its bytecode. Off Linux it needs `site` for psutil.
+    code = f"import sys; sys.path.append({_IMPORT_ROOT!a}); import {module} as m; m.main()"
+    return subprocess.Popen(
+        [sys.executable, "-IS" if sys.platform == "linux" else "-I", "-c", code, str(report)],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        cwd=os.path.abspath(os.sep),
+        env={name: os.environ[name] for name in _PYTHON_NEEDS if name in os.environ},
+        **options,
+    )
+
+
+if sys.platform == "win32":
+    import _winapi
+    import msvcrt
+    import time
+
+    def shell(command: str) -> list[str]:
+        """The arguments that run a user's shell command."""
+        return [os.environ.get("COMSPEC", "cmd.exe"), "/d", "/s", "/c", command]
+
+    def native(text: str) -> str | bytes:
+        return text
+
+    def file_names(program: str, env: Mapping[str, str]) -> list[str]:
+        endings = env.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
+        if program.lower().endswith(tuple(filter(None, endings))):
+            return [program]
+        return [program + ending for ending in endings]
+
+    def start_guardian(report: int) -> subprocess.Popen[bytes]:
+        handle = msvcrt.get_osfhandle(report)
+        os.set_handle_inheritable(handle, True)
+        return _start_python(
+            "treadle.processes.guardian_windows",
+            handle,
+            startupinfo=subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]}),
+            creationflags=subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW,
+        )
+
+    def _is_readable(pipe: int) -> bool:
+        try:
+            return bool(_winapi.PeekNamedPipe(msvcrt.get_osfhandle(pipe))[0])
+        except OSError:  # it has ended, which a read will say
+            return True
+
+    def readable(pipes: Collection[int], seconds: float) -> list[int]:
+        ready = list(filter(_is_readable, pipes))
+        if not ready:
+            time.sleep(min(seconds, 0.01))
+        return ready
+
+else:
+    import selectors
+
+    # Plain select fails on descriptors above 1023.
+    _Selector = getattr(selectors, "PollSelector", selectors.DefaultSelector)
+
+    def shell(command: str) -> list[str]:
+        """The arguments that run a user's shell command."""
+        return ["/bin/sh", "-c", command]
+
+    def native(text: str) -> str | bytes:
+        """As the system takes it, since the guardian's locale may differ from ours."""
+        return os.fsencode(text)
+
+    def file_names(program: str, env: Mapping[str, str]) -> list[str]:
+        return [program]
+
+    def start_guardian(report: int) -> subprocess.Popen[bytes]:
+        return _start_python(
+            "treadle.processes.guardian", report, pass_fds=[report], start_new_session=True
+        )
+
+    def readable(pipes: Collection[int], seconds: float) -> list[int]:
+        with _Selector() as selector:
+            for pipe in pipes:
+                selector.register(pipe, selectors.EVENT_READ)
+            return [key.fd for key, _ in selector.select(seconds)]

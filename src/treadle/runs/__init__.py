@@ -1,0 +1,1 @@
+"""Runs: from a ready task to a tested merge."""

@@ -1,0 +1,68 @@
+"""The trailers of a merge commit. They put the journal's head where the store cannot rewrite it."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from treadle.board.model import Board, task_id
+from treadle.errors import Unavailable
+from treadle.git.repository import Repository
+from treadle.runs.model import Run
+from treadle.store.database import Database
+
+_TRAILERS = (
+    r"Treadle-Store: (?P<store>\w+)/(?P<project>\S+)\nTreadle-Task: \S+\nTreadle-Run: "
+    r"(?P<run>\S+)\n"
+    r"Treadle-Journal: (?P<seq>\d{1,15}):(?P<hash>\w+)$"
+)
+
+
+def message(board: Board, run: Run) -> tuple[str, str]:
+    """The subject and body. The write of the intent then puts the head that it names on disk."""
+    (head,) = board.db.query("SELECT head_seq, head_hash FROM projects WHERE id = ?", board.project)
+    trailers = {
+        "Store": f"{board.db.id}/{board.project}",
+        "Task": task_id(run.task),
+        "Run": run.id,
+        "Journal": f"{head['head_seq']}:{head['head_hash']}",
+    }
+    body = "".join(f"Treadle-{name}: {value}\n" for name, value in trailers.items())
+    return f"Merge {task_id(run.task)}: {run.plan.title}", body
+
+
+def _messages(repository: Repository, store: str) -> str:
+    """Each commit that names this store, with its message."""
+    wanted = ("--branches", "--remotes", "--fixed-strings", f"--grep=Treadle-Store: {store}/")
+    return repository.text("log", "--no-show-signature", *wanted, "-z", "--format=%H %B")
+
+
+def read(db: Database) -> tuple[list[tuple[str, re.Match[str]]], list[tuple[str, str]]]:
+    """This store's anchors in the clones here, with their commits; and each clone that failed."""
+    found, failures = {}, []
+    for row in db.query("SELECT project, main, common FROM clones ORDER BY common"):
+        if not (os.path.isdir(row["main"]) and os.path.isfile(os.path.join(row["common"], "HEAD"))):
+            continue
+        try:
+            listed = _messages(Repository(row["main"]), db.id)
+        except Unavailable as error:
+            failures.append((row["project"], error.message))
+            continue
+        for entry in listed.split("\0"):
+            match = re.search(_TRAILERS, entry.replace("\r\n", "\n"), re.M)
+            if match and match["store"] == db.id:
+                found[entry.partition(" ")[0]] = match
+    return list(found.items()), failures
+
+
+def faults(db: Database, anchors: list[tuple[str, re.Match[str]]]) -> Iterator[tuple[str, str]]:
+    """The project and a message for each anchor that its journal does not bear out."""
+    for commit, anchor in anchors:
+        project, seq = anchor["project"], int(anchor["seq"])
+        link = db.value("SELECT hash FROM events WHERE project = ? AND seq = ?", project, seq)
+        if link != anchor["hash"]:
+            fault = "has another hash now" if link else "is gone"
+            yield (
+                project,
+                f"The merge {commit[:10]} of {anchor['run']} names event {seq}, which {fault}: "
+                "the journal was rewritten, or restored from an older backup.",
+            )

@@ -1,0 +1,65 @@
+"""The listed environment of a run's processes. All else that the worker has stays with it."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from treadle.runs.settings import Lane
+
+_EVERYONES = (
+    *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "TZ", "LANG", "LANGUAGE", "LC_*", "TMPDIR"),
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE"),
+    *("GIT_AUTHOR_*", "GIT_COMMITTER_*", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_GLOBAL"),
+    *("FABRIC_DIR", "FABRIC_PROJECT_ID", "KF_RULE_CACHE_DIR", "TREADLE_HOOK_TIMEOUT_MS"),
+    *("SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP"),
+    *("USERPROFILE", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES"),
+)
+_UNATTENDED = {"TERM": "dumb", "NO_COLOR": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true"}
+
+
+def _listed(entries: Iterable[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for entry in entries:
+        name, is_set, value = entry.partition("=")
+        if name.endswith("*"):
+            found |= {
+                k: v
+                for k, v in os.environ.items()
+                if k.startswith(name[:-1]) and not k.startswith("TREADLE_")
+            }
+        elif is_set and not value.startswith("$"):
+            found[name] = value
+        elif (source := value[1:].strip("{}") if is_set else name) in os.environ:
+            found[name] = os.environ[source]
+    return found
+
+
+def _without_pushing(urls: Iterable[str], push_urls: Iterable[str]) -> dict[str, str]:
+    """HOME is passed on for the hosts' logins, and git and gh would find their own there."""
+    settings = [("credential.helper", "")]
+    # Git does not apply pushInsteadOf to a URL that is for pushing alone.
+    for rule, each in (("pushInsteadOf", urls), ("insteadOf", push_urls)):
+        starts = (re.sub(r"(?<=://)([^/@]{0,4})[^/@]*@.*", r"\1", url) for url in each)  # no login
+        settings += [(f"url.runs-may-not-push://.{rule}", start) for start in starts]
+    variables = {
+        "GIT_CONFIG_COUNT": str(len(settings)),
+        "GH_CONFIG_DIR": os.path.join(os.devnull, "gh"),
+    }
+    for place, (key, value) in enumerate(settings):
+        variables |= {f"GIT_CONFIG_KEY_{place}": key, f"GIT_CONFIG_VALUE_{place}": value}
+    return variables
+
+
+def common(urls: Iterable[str], push_urls: Iterable[str]) -> dict[str, str]:
+    return _listed(_EVERYONES) | _UNATTENDED | _without_pushing(urls, push_urls)
+
+
+def of_bench(entries: Iterable[str]) -> dict[str, str]:
+    """For setup and checks, and so for the agent that runs them too."""
+    return _listed(entries)
+
+
+def of_lane(lane: Lane) -> dict[str, str]:
+    return _listed([*lane.adapter().variables, *lane.env])

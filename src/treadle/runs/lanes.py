@@ -1,0 +1,55 @@
+"""Starting a lane for a run, as its agent or as a reviewer, within the budget and on the record."""
+
+from treadle.hosts.headless.base import Completion, Role
+from treadle.processes.supervision import Ended
+from treadle.runs import attempts, launching, model, spending
+from treadle.runs.attempts import BROKEN, BUDGET, QUOTA
+from treadle.runs.job import Job
+from treadle.runs.launching import Outcome
+from treadle.runs.purse import Overdrawn
+from treadle.runs.settings import Lane
+
+
+def _record(job: Job, lane: Lane, role: Role, excuse: str | None, **facts: object) -> None:
+    facts = {"lane": lane.name, "role": role, "epoch": job.epoch, "excuse": excuse, **facts}
+    model.record(job.board, job.run, attempts.LAUNCH, facts)
+
+
+def _account(job: Job, lane: Lane, role: Role, number: int, ended: Ended, said: Completion) -> None:
+    """Whoever has the run by now: the money is spent."""
+    board, excuse = job.board, launching.excuse(ended, said)
+    with board.db.write(board.project, durable=False):
+        spending.finish(board, job.run, number, said, ended.seconds)
+        _record(job, lane, role, excuse, ended=ended.cause, status=ended.status)
+        if excuse == QUOTA:
+            spending.pause(board, lane.name, said.resumes_at)
+    if excuse == BROKEN:
+        job.crew.broken[lane.name] = job.run.id
+
+
+def start(job: Job, lanes: list[Lane], role: Role, prompt: str, folder: str) -> Outcome:
+    """Run the first of these lanes. The budget must cover the others too, which come after it."""
+    lane, purse, num = lanes[0], job.crew.purse, job.run.num
+    if lane.name in spending.paused(job.board):
+        with job.write():
+            _record(job, lane, role, QUOTA)
+        return launching.PAUSED
+    try:
+        while not purse.try_launch(num, lanes, 0.2):
+            job.pause(0)
+    except Overdrawn:
+        with job.write():
+            _record(job, lane, role, BUDGET)
+        return Outcome("", "budget", "was not started: the budget no longer covers it.")
+    said = Completion()
+    try:
+        with job.write() as run:
+            number = spending.begin(job.board, run, lane.name, role)
+        where = folder, job.space.scratch, job.crew.home
+        env = launching.variables(job.bench, lane, role) | {"TREADLE_ROUND": str(job.run.round)}
+        asked = launching.request(lane, role, prompt, *where, env, purse.ceiling(num, lanes))
+        ended, said = launching.execute(job.bench, lane, asked)
+    finally:
+        purse.pay(num, lanes, said.cost_usd)
+    _account(job, lane, role, number, ended, said)
+    return launching.outcome(job.bench, lane, ended, said)

@@ -1,0 +1,172 @@
+"""A run as the store holds it, and its events."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from treadle import system
+from treadle.agents import actors
+from treadle.agents.actors import LAPSED
+from treadle.board.gating import run_id
+from treadle.board.model import Board
+from treadle.errors import BadInput, NotFound
+from treadle.store import journal
+
+if TYPE_CHECKING:
+    from treadle.runs.plan import Plan
+
+STAGED, QUEUED, RUNNING, CHECKING, REVIEWING = (
+    "staged",
+    "queued",
+    "running",
+    "checking",
+    "reviewing",
+)
+PASSED, MERGED, COMPLETED, FAILED, CANCELLED = (
+    "passed",
+    "merged",
+    "completed",
+    "failed",
+    "cancelled",
+)
+
+PREPARE, AGENT, MEASURE, GATES, PUBLISH, MERGE = (
+    "prepare",
+    "agent",
+    "measure",
+    "gates",
+    "publish",
+    "merge",
+)
+"""The steps."""
+
+
+@dataclass
+class Run:
+    """Its columns are described in the migration. Rules change them, and `save` stores that."""
+
+    project: str
+    num: int
+    task: int
+    repository: str
+    clone: str
+    owner: str
+    digest: str
+    created_at: int
+    updated_at: int
+    branch: str
+    base: str
+    head: str
+    last_round: int
+    pr: int | None = None
+    state: str = STAGED
+    fired_at: int | None = None
+    ended_at: int | None = None
+    actor: str | None = None
+    reason: str | None = None
+    detail: str | None = None
+    step: str | None = None
+    epoch: int = 0
+    workflow: str | None = None
+    port: int | None = None
+    incoming: str | None = None
+    baseline: str | None = None
+    round: int = 0
+    approved: str | None = None
+    in_line_since: int | None = None
+    has_turn: int = 0
+    intent: str | None = None
+    merged: str | None = None
+    plan_text: str = field(default="", repr=False)
+
+    @property
+    def id(self) -> str:
+        return run_id(self.num)
+
+    @cached_property
+    def plan(self) -> Plan:
+        from treadle.runs import plan  # which listing and counting runs can do without
+
+        return plan.decode(self.plan_text)
+
+    def columns(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in _COLUMNS}
+
+    def is_open(self) -> bool:
+        return self.fired_at is not None and self.ended_at is None
+
+
+_COLUMNS = [each.name for each in fields(Run) if each.name != "plan_text"]
+_EVERYTHING = f"{', '.join(_COLUMNS)}, plan AS plan_text"
+
+
+def select(board: Board, clause: str, *parameters: object) -> list[Run]:
+    """The project's runs that fit an SQL condition, which may end in ORDER BY and LIMIT."""
+    sql = f"SELECT {_EVERYTHING} FROM runs WHERE project = ? AND {clause}"
+    return [Run(**dict(row)) for row in board.db.query(sql, board.project, *parameters)]
+
+
+def unfinished(board: Board, clause: str = "1 = 1", *parameters: object) -> list[Run]:
+    """The runs that were fired and have not ended, oldest first."""
+    found = select(board, f"ended_at IS NULL AND state != '{STAGED}' AND {clause}", *parameters)
+    return sorted(found, key=lambda run: run.num)
+
+
+def of_task(board: Board, task: int) -> list[Run]:
+    return select(board, "task = ? ORDER BY num", task)
+
+
+def get(board: Board, reference: str | int) -> Run:
+    """By its id or number. A task's id stands for its latest run."""
+    hints = "See `treadle run list`.", "Give the id that run_start returned, or the task's."
+    match = re.fullmatch(r"([RrTt]?)-?([0-9]{1,9})", str(reference).strip())
+    if match is None:
+        raise BadInput(
+            "invalid_id", f"{str(reference)[:80]!r} is not a run id, such as R-0001.", *hints
+        )
+    num, is_task = int(match[2]), match[1] in ("T", "t")
+    found = select(board, f"{'task' if is_task else 'num'} = ? ORDER BY num DESC LIMIT 1", num)
+    if not found:
+        name = f"of {board.get(num).id}" if is_task else run_id(num)
+        raise NotFound(
+            "no_such_run", f"There is no run {name} in the project {board.project}.", *hints
+        )
+    return found[0]
+
+
+def save(board: Board, run: Run) -> None:
+    run.updated_at = system.now()
+    board.db.update("runs", {"project": run.project, "num": run.num}, **run.columns())
+
+
+def has_worker(board: Board, run: Run) -> bool:
+    """Whether a worker has it, and that worker's lease stands."""
+    actor = actors.get(board.db, run.actor) if run.actor else None
+    return bool(actor and actor.process and actor.life_of_claim(None) != LAPSED)
+
+
+def record(
+    board: Board,
+    run: Run,
+    kind: str,
+    data: Mapping[str, object],
+    texts: Mapping[str, str] | None = None,
+) -> int:
+    seq = journal.append(
+        board.db, board.project, board.actor, kind, {"run": run.num, **data}, texts
+    )
+    board.db.insert("run_events", project=board.project, run=run.num, seq=seq)
+    return seq
+
+
+def events(board: Board, run: Run) -> list[journal.Event]:
+    clause = "seq IN (SELECT seq FROM run_events WHERE project = ? AND run = ?) ORDER BY seq"
+    return journal.select(board.db, board.project, clause, board.project, run.num)
+
+
+def latest(board: Board, run: Run, kind: str) -> journal.Event | None:
+    return next((event for event in events(board, run)[::-1] if event.kind == kind), None)

@@ -1,0 +1,60 @@
+"""All that a run is to do, fixed when it is staged and known by its digest."""
+
+import hashlib
+
+import msgspec
+from msgspec import Struct
+
+from treadle.runs.settings import Bench, Lane
+
+
+class Plan(Struct, frozen=True):
+    """Stored plans outlive upgrades, so a new field needs a default."""
+
+    task: int
+    title: str
+    body: str
+    context: str
+    """Handoffs, memory and earlier findings, ready for the prompt."""
+    lane: Lane | None
+    """None where there is only work to judge, and nobody to send it back to."""
+    reviewers: tuple[Lane, ...]
+    bench: Bench
+    target: str
+    deliver: str
+    merge: str
+    rounds: int
+    review_bytes: int
+    jobs: int
+    attempts: int
+    base: str
+    head: str
+    tree: str
+    branch: str | None
+    pr: int | None
+    touches: tuple[str, ...]
+    exclusive: bool
+    read_only: bool
+    gates_only: bool
+    needs_plan: bool = False
+    """Whether the plans of the task's tracks must have passed."""
+
+    def lanes(self) -> list[Lane]:
+        """Those that one round starts."""
+        return [self.lane, *self.reviewers] if self.lane else [*self.reviewers]
+
+    def reviewers_arguments(self) -> list[str]:
+        """All that their command lines hold, the programs included."""
+        return [word for lane in self.reviewers for word in (*lane.command, *lane.arguments)]
+
+
+def encode(plan: Plan) -> str:
+    return msgspec.json.encode(plan).decode()
+
+
+def decode(text: str) -> Plan:
+    return msgspec.json.decode(text, type=Plan)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,7 @@
+"""Delivery as a pull request. The local target never moves, and GitHub's rules all hold."""
+
+from treadle.runs.pulls.following import follow
+from treadle.runs.pulls.landing import merge
+from treadle.runs.pulls.publishing import publish
+
+__all__ = ["follow", "merge", "publish"]

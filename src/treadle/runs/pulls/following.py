@@ -1,0 +1,64 @@
+"""Acting on what has happened on GitHub to runs that no worker has."""
+
+from treadle.board.model import Board
+from treadle.errors import TreadleError
+from treadle.git.forge import Forge, PullRequest
+from treadle.home import Home
+from treadle.processes import supervision
+from treadle.runs import cleaning, lifecycle, model, obligations, workspace
+from treadle.runs.model import MERGE, PASSED, Run
+from treadle.runs.pulls import endings, readiness
+from treadle.runs.pulls.readiness import APPROVAL, CI_PENDING, RETARGETED
+from treadle.runs.workspace import Workspace
+
+
+def _news(board: Board, run: Run, pull: PullRequest) -> str | None:
+    """What gives a worker something to do for an open pull request, if anything does."""
+    if run.step or pull.base != run.plan.target:
+        return None
+    ci, is_asked_for = readiness.ci(board, run, pull), obligations.is_asked_for(run)
+    # One that is the operator's to merge is taken from them only to be mended.
+    if (ci == "red" or pull.has_conflict) and (is_asked_for or run.round < run.last_round):
+        return "has failed its CI" if ci == "red" else f"conflicts with {run.plan.target}"
+    if is_asked_for and pull.head != run.head:
+        return "has new commits"
+    was_hindered = run.reason in (APPROVAL, CI_PENDING, RETARGETED)
+    return "can be merged" if was_hindered and not readiness.hindrance(run, pull, ci) else None
+
+
+def _follow(board: Board, home: Home, seen: Run, number: int) -> None:
+    repository = workspace.repository_of(board, seen)
+    pull = Forge(repository.root).view(number)
+    ending = None if pull.state == "open" else endings.of(repository, seen, pull)
+    news = None if ending else _news(board, seen, pull)
+    if not (ending or news):
+        return
+    with board.db.write(board.project):
+        run = model.get(board, seen.num)
+        if run.epoch != seen.epoch:
+            return
+        if ending:
+            ending.apply(board, run)
+        else:
+            lifecycle.queue(board, run, MERGE)
+            lifecycle.wait(board, run, None, f"#{number} {news}. `treadle work` carries it on.")
+    if ending:
+        space = Workspace(board, home, run.id)
+        supervision.end_leftovers(space.record)  # of a worker that was killed
+        if ending.merged:
+            cleaning.reclaim(repository, space, run)
+
+
+def follow(board: Board, home: Home, runs: list[Run]) -> None:
+    """One run's trouble is raised after the others are done, unless gh itself has failed."""
+    trouble = None
+    for run in runs:
+        if run.state == PASSED and run.pr and run.actor and not model.has_worker(board, run):
+            try:
+                _follow(board.as_actor(run.actor), home, run, run.pr)
+            except TreadleError as error:
+                if error.code == "forge_unavailable":  # each further call might take a minute
+                    raise
+                trouble = trouble or error
+    if trouble:
+        raise trouble

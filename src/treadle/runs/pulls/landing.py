@@ -1,0 +1,114 @@
+"""The step that waits for a pull request's CI, and then has GitHub merge exactly that head."""
+
+from treadle import system
+from treadle.errors import Refused
+from treadle.git.forge import Ci, Forge, PullRequest
+from treadle.runs import anchors, gates, merging, obligations
+from treadle.runs.job import Job
+from treadle.runs.model import MERGE, PASSED, PUBLISH
+from treadle.runs.pulls import endings, heads, readiness
+from treadle.runs.verdicts import REVISE, Verdict
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30
+_TRIES = 3
+
+
+def _look(job: Job, forge: Forge) -> PullRequest | None:
+    """None if what has happened to it takes the run out of this step."""
+    assert job.run.pr is not None
+    pull = forge.view(job.run.pr)
+    if endings.end_if_over(job, pull):
+        return None
+    if job.run.intent:  # the merge whose answer was lost did not happen
+        with job.write() as run:
+            run.intent = None
+    if pull.head != job.run.head:
+        return None if heads.take_up_others(job, pull) else pull
+    # GitHub starts no CI on a conflict, so that cannot wait for it.
+    is_stuck = pull.has_conflict and pull.base == job.plan.target
+    return None if is_stuck and heads.take_up_target(job) else pull
+
+
+def _await_ci(job: Job, forge: Forge) -> tuple[PullRequest, Ci] | None:
+    """Until it has finished or the deadline is over. Meanwhile others go ahead in the queue."""
+    until, pause = system.awake() + job.plan.bench.deadline, _FIRST_PAUSE
+    while pull := _look(job, forge):
+        ci, left = readiness.ci(job.board, job.run, pull), until - system.awake()
+        if ci != "pending" or left < 0:
+            return pull, ci
+        if pause == _FIRST_PAUSE:
+            with job.write() as run:
+                run.in_line_since, run.has_turn = None, 0
+            job.say(f"waiting for the CI of #{pull.number}")
+        job.pause(min(pause, left / 1000))
+        pause = min(pause * 2, _LONGEST_PAUSE)
+    return None
+
+
+def _is_proven(job: Job, forge: Forge, pull: PullRequest) -> bool:
+    """The merged result passes the checks, and nothing has changed while they ran."""
+    tip = job.repository.fetch(job.plan.target)
+    return (
+        merging.proven_tree(job, tip) is not None
+        and merging.is_still_passed(job)
+        and job.run.head == pull.head
+        and forge.view(pull.number) == pull
+        and job.repository.fetch(job.plan.target) == tip
+    )
+
+
+def _ask(job: Job, forge: Forge, pull: PullRequest) -> tuple[PullRequest, Refused | None]:
+    """The pull request afterwards. If gh fails, the intent stands: it may have been merged."""
+    subject, body = anchors.message(job.board, job.run)
+    with job.write() as run:
+        run.intent = run.head
+    try:
+        return forge.merge(pull.number, pull.head, f"{subject} (#{pull.number})", body), None
+    except Refused as refusal:
+        return forge.view(pull.number), refusal
+
+
+def _land(job: Job, forge: Forge, pull: PullRequest) -> None:
+    with job.write() as run:
+        run.in_line_since = run.in_line_since or system.now()
+    merging.take_turn(job)
+    for tries_left in reversed(range(_TRIES)):
+        if not _is_proven(job, forge, pull):
+            return
+        after, refusal = _ask(job, forge, pull)
+        if endings.end_if_over(job, after):
+            return
+        with job.write() as run:
+            run.intent = None
+        if refusal is None:
+            detail = f"GitHub has queued #{pull.number}, and not merged it yet."
+            job.wait_for_person("merge_queued", detail)
+        elif after == pull:
+            is_temporary = refusal.details["is_temporary"]
+            if is_temporary and tries_left:
+                job.pause(_FIRST_PAUSE)
+                continue
+            job.wait_for_person(refusal.code, str(refusal), MERGE if is_temporary else None)
+        return
+
+
+def merge(job: Job) -> None:
+    """It returns with the step unchanged if anything moved meanwhile, and is then run again."""
+    job.enter(PASSED)
+    if not heads.push_of(job.board, job.run):
+        job.go_to(PUBLISH)
+        return
+    forge = Forge(job.repository.root)
+    found = _await_ci(job, forge)
+    if found is None or not merging.is_still_passed(job):
+        return
+    pull, ci = found
+    if ci == "red":
+        finding = f"The CI of #{pull.number} failed: {'; '.join(pull.failures)}"
+        job.reject(Verdict(REVISE, [job.bench.quote(finding)], "checks_failed"))
+    elif not obligations.is_asked_for(job.run):
+        gates.pass_on(job)
+    elif hindrance := readiness.hindrance(job.run, pull, ci):
+        job.wait_for_person(*hindrance)
+    elif not (pull.is_behind and heads.take_up_target(job)):
+        _land(job, forge, pull)

@@ -1,0 +1,124 @@
+"""Asking a reviewer, and deciding for ourselves whether its answer is a verdict."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+from treadle.runs import lanes, prompts
+from treadle.runs.bench import Workbench
+from treadle.runs.job import Job
+from treadle.runs.launching import Outcome
+from treadle.runs.settings import Lane
+from treadle.runs.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Verdict
+from treadle.text import some, storable
+
+_MOST_FINDINGS = 50
+_LONGEST_FINDING = 4_000
+_MOST_LINES = 400
+
+
+def _unavailable(why: str, reason: str = "review_unavailable") -> Verdict:
+    return Verdict(UNAVAILABLE, [why], reason)
+
+
+def _no_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return found
+
+
+def _closing_object(text: str) -> dict[str, object] | None:
+    """The JSON object that ends the text, on lines of its own. Models like to fence it."""
+    lines = (
+        text.strip().removeprefix("\ufeff").removesuffix("```").rstrip().split("\n")[-_MOST_LINES:]
+    )
+    for start in reversed(range(len(lines))):
+        if lines[start].lstrip(" `").startswith("{"):
+            with suppress(ValueError, RecursionError):
+                return dict(
+                    json.loads("\n".join(lines[start:]).strip(" `"), object_pairs_hook=_no_repeats)
+                )
+    return None
+
+
+def _holds_a_pass(text: str) -> bool:
+    """However JSON may spell it."""
+    plain = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), text)
+    return bool(re.search(r"(?i)verdict\W+pass\b(?!\|)", plain))
+
+
+def parse(text: str, key: str, judged: str) -> Verdict:
+    """A pass could be quoted from `judged`. If that holds one, the answer needs the key."""
+    answer = _closing_object(text) or {}
+    outcome, findings = answer.get("verdict"), answer.get("findings", [])
+    if outcome != PASS and isinstance(findings, list):  # an objection counts, however it is put
+        findings = [f if isinstance(f, str) else json.dumps(f) for f in findings]
+    if (
+        outcome not in (PASS, REVISE, BLOCK)
+        or not isinstance(findings, list)
+        or not all(isinstance(f, str) for f in findings)
+    ):
+        return _unavailable("did not end with a verdict." if text.strip() else "said nothing.")
+    if answer.get("key", None if outcome == PASS and _holds_a_pass(judged) else key) != key:
+        return _unavailable(
+            "gave a verdict without this review's key, "
+            "which may be one that was planted in what it read."
+        )
+    findings = [text[:_LONGEST_FINDING] for text in findings[:_MOST_FINDINGS] if text.strip()]
+    if outcome == PASS:
+        return Verdict(PASS, findings)
+    return Verdict(str(outcome), findings or ["It gave no findings."], "review_blocked")
+
+
+def _readable(patch: str) -> str:
+    """Git hides a file for one NUL, or for an attribute. We hide only what is mostly not text.
+
+    Without a NUL, bytes that are not UTF-8 may well be text in another encoding.
+    """
+    parts = re.split(r"(?m)^(?=diff --git )", patch)
+    for place, part in enumerate(parts):
+        header, _, hunks = part.partition("\n@@")
+        if "\0" in hunks and hunks.count("\0") + hunks.count("\ufffd") > len(hunks) / 10:
+            parts[place] = f"{header}\n[Binary data, which is not shown.]\n"
+    return "".join(parts).replace("\0", "\u2400")
+
+
+def hear(
+    bench: Workbench, commit: str, name: str, judged: str, launch: Callable[[str, str], Outcome]
+) -> Verdict:
+    """`launch` gets a checkout that holds no copied file, and the key that the answer may need."""
+    key = os.urandom(6).hex()
+    with bench.disposable(commit) as checkout:
+        before = set(checkout.dirty())  # line endings can make a fresh checkout differ
+        outcome = launch(checkout.root, key)
+        edited = ["its HEAD"]
+        if checkout.is_whole() and checkout.resolve("HEAD") == commit:
+            edited = [storable(path) for path in checkout.dirty() if path not in before]
+    if outcome.reason:
+        reason = "budget" if outcome.reason == "budget" else "review_unavailable"
+        return _unavailable(f"{name} {outcome.fault}", reason)
+    verdict = parse(outcome.text, key, judged)
+    if verdict.outcome == UNAVAILABLE:
+        return _unavailable(f"{name} {verdict.findings[0]}")
+    if edited and verdict.outcome == PASS:
+        return _unavailable(f"{name} changed {some(edited)}, so what it passed is not this commit.")
+    return Verdict(verdict.outcome, [*map(bench.quote, verdict.findings)], verdict.reason)
+
+
+def ask(job: Job, reviewers: list[Lane]) -> Verdict:
+    """The first of them."""
+    run, limit, name = job.run, job.plan.review_bytes, reviewers[0].name
+    diff = _readable(job.repository.diff(run.base, run.head, "--patch", "--text"))
+    if (size := len(diff.encode())) > limit:
+        return _unavailable(
+            f"The diff is {size:,} bytes, too large to review whole: `review_bytes` is {limit:,}."
+        )
+
+    def launch(folder: str, key: str) -> Outcome:
+        prompt = prompts.for_reviewer(job.plan, diff, key)
+        return lanes.start(job, reviewers, "review", prompt, folder)
+
+    job.say(f"{name} is reviewing")
+    return hear(job.bench, run.head, name, diff, launch)

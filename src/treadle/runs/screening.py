@@ -1,0 +1,148 @@
+"""The gates that Treadle judges by itself, from the diff alone."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+
+from treadle.agents.actors import RUN
+from treadle.board import workflow_source
+from treadle.board.model import Board, Task
+from treadle.claims import globs, guard
+from treadle.git.layout import SETTINGS_FOLDER
+from treadle.git.repository import Repository
+from treadle.privacy import credentials
+from treadle.runs import copies, settings
+from treadle.runs.job import Job
+from treadle.runs.model import Run
+from treadle.runs.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Verdict
+from treadle.text import some, storable
+
+_EVERY_LINE = ("--patch", "--unified=0", "--text")
+RESERVED = "paths_reserved"
+_SLICE, _LONGEST_KEY = 200_000, 8_000
+
+
+def added(patch: str) -> Iterator[tuple[str, str]]:
+    """Each file that a patch adds to, with the lines that it adds."""
+    for part in patch.removeprefix("diff --git ").split("\ndiff --git "):
+        header, _, hunks = part.partition("\n@@")
+        lines = [line[1:] for line in hunks.split("\n") if line.startswith("+")]
+        if lines:
+            yield header.rpartition("\n+++ ")[2].strip('"\t').removeprefix("b/"), "\n".join(lines)
+
+
+def _leak(job: Job, text: str) -> str | None:
+    """What the base already holds is not this change's doing."""
+    repository, base = job.repository, job.run.base
+    for origin in job.bench.secrets.within(text, repository, base).values():
+        return f"holds the value of {origin}"
+    for at in range(0, 0 if "\0" in text else len(text), _SLICE):
+        for kind, value in credentials.in_code(text[at : at + _SLICE + _LONGEST_KEY]):
+            if not repository.holds(base, max(value.split("\n"), key=len)):
+                return f"seems to hold a credential ({kind})"
+    return None
+
+
+def for_credentials(job: Job) -> Verdict:
+    """Every commit counts, since a merge or a push takes them all along."""
+    repository, base, head, copy = job.repository, job.run.base, job.run.head, job.plan.bench.copy
+    texts = [*added(repository.diff(base, head, *_EVERY_LINE))]
+    paths = repository.changed(base, head)
+    messages = repository.log(base, head, "--format=%B%x00").split("\0")[:-1]
+    if len(messages) > 1:
+        history = ("--format=", "--src-prefix=a/", "--dst-prefix=b/", "--diff-merges=remerge")
+        texts += added(repository.log(base, head, *history, *_EVERY_LINE))
+        paths += repository.log(base, head, "--format=", "--name-only", "-z").split("\0")
+    copied = sorted({*copies.files(repository.root, copy)}.intersection(paths))
+    findings = [
+        f"{storable(path)} is a copied file."
+        for path in copied
+        if repository.file(base, path) is None
+    ]
+    texts += (("A commit message", text) for text in messages)
+    leaks = ((where, _leak(job, text)) for where, text in dict.fromkeys(texts))
+    findings += dict.fromkeys(f"{where} {leak}." for where, leak in leaks if leak)
+    advice = (
+        f"Take it out of every commit on {job.run.branch}, "
+        f"then run `treadle run recheck {job.run.id}`."
+    )
+    return (
+        Verdict(BLOCK, [*findings[:5], advice], "credential_found") if findings else Verdict(PASS)
+    )
+
+
+def paths_changed(repository: Repository, run: Run) -> list[str]:
+    return [storable(path) for path in repository.changed(run.base, run.head)]
+
+
+def reservation(board: Board, paths: list[str]) -> tuple[str, Task] | None:
+    """The first of these paths that another has reserved, with that claim."""
+    return next(iter(guard.reservations(guard.declared_by_others(board), paths)), None)
+
+
+def for_scope(job: Job) -> Verdict:
+    """There is a change, it keeps to its paths and off others', and it leaves no conflict open."""
+    plan, run = job.plan, job.run
+    changed = paths_changed(job.repository, run)
+    if not changed:
+        return Verdict(BLOCK, [f"{run.branch} changes nothing against {plan.target}."], "no_change")
+    outside = [
+        path
+        for path in changed
+        if plan.exclusive and not any(globs.matches(glob, path) for glob in plan.touches)
+    ]
+    if outside:
+        return Verdict(
+            BLOCK,
+            [f"It changes {some(outside, 5)}, outside {some(list(plan.touches), 5)}."],
+            "out_of_scope",
+        )
+    if reserved := reservation(job.board, changed):
+        path, task = reserved
+        assert task.holder is not None
+        finding = f"It changes {path}, which {task.holder.handle} has reserved for {task.id}."
+        if task.holder.kind == RUN:  # which was only started at the same time, and will end
+            return Verdict(UNAVAILABLE, [finding], RESERVED)
+        return Verdict(BLOCK, [finding], "out_of_scope")
+    lines = added(job.repository.diff(run.base, run.head, "--patch", "--unified=0"))
+    if marked := [
+        path for path, text in lines if re.search(r"(?m)^(<{7}|>{7}) ([0-9a-f]{40}|HEAD\b)", text)
+    ]:
+        return Verdict(REVISE, [f"Conflict markers are left in {some(marked, 10)}."], "conflict")
+    return Verdict(PASS)
+
+
+def _words(argument: str) -> Iterator[str]:
+    """Itself, its value if it is an option, and what a shell would make of it after `-c`."""
+    yield from (argument, argument.partition("=")[2])
+    lexer = shlex.shlex(argument, posix=True, punctuation_chars=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    with suppress(ValueError):  # a quote that is not closed
+        for word in lexer:
+            if word != argument:
+                yield from _words(word)
+
+
+def _reviewers_scripts(job: Job) -> set[str]:
+    """Any word may be the script, as in `python3 -X utf8 tools/review.py`."""
+    arguments = job.plan.reviewers_arguments()
+    return {posixpath.normpath(word) for argument in arguments for word in _words(argument)}
+
+
+def for_settings(job: Job) -> Verdict:
+    """A change may not choose its own judges, nor those of every later run."""
+    run, repository = job.run, job.repository
+    changed = repository.changed(run.base, run.head)
+    guarded = {settings.PATH, *(f"{SETTINGS_FOLDER}/{name}" for name in workflow_source.NAMES)}
+    found = sorted((guarded | _reviewers_scripts(job)).intersection(changed))
+    if repository.file(run.base, settings.PATH) != repository.file(run.head, settings.PATH):
+        found = found or [settings.PATH]  # through a link
+    if not found:
+        return Verdict(PASS)
+    what = some(found, 5)
+    way = f"`treadle merge {run.id} --force --reason TEXT`"
+    return Verdict(
+        BLOCK, [f"It changes {what}, which only the operator may merge: {way}."], "out_of_scope"
+    )

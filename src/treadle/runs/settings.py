@@ -1,0 +1,188 @@
+"""`[checks]`, `[lanes]`, `[run]` and `[plan_gate]`: what a run does, and what it must pass."""
+
+import re
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from treadle import durations
+from treadle.errors import BadInput, NotFound
+from treadle.hosts.headless import LANES
+from treadle.hosts.headless.base import Headless
+from treadle.hosts.headless.command import Command
+from treadle.projects import config
+from treadle.text import DAY, some
+
+PATH = ".treadle/config.toml"
+TABLES = ("checks", "lanes", "run", "plan_gate")
+
+Words = Annotated[str, Meta(pattern=r"^[^\0]*[^\s\0][^\0]*$")]
+Count = Annotated[int, Meta(ge=1, le=1000)]
+
+
+class Lane(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    host: str | None = None
+    command: tuple[str, ...] = ()
+    model: Words | None = None
+    base_url: Annotated[str, Meta(pattern=r"^https?://\S+$")] | None = None
+    arguments: tuple[str, ...] = ()
+    env: tuple[str, ...] = ()
+    estimate: Annotated[float, Meta(ge=0, le=1e6)] | None = None
+    """Dollars for one launch, where the host does not say."""
+    name: str = ""
+
+    def adapter(self) -> Headless:
+        return LANES[self.host] if self.host else Command(self.command)
+
+    def reports_cost(self) -> bool:
+        return self.adapter().reports_cost
+
+
+class Run(Struct, frozen=True, forbid_unknown_fields=True):
+    lane: Words | None = None
+    reviewers: tuple[Words, ...] = ()
+    target: Words | None = None
+    deliver: Literal["local", "pr"] | None = None
+    setup: Words | None = None
+    copy: tuple[Words, ...] = ()
+    env: tuple[str, ...] = ()
+    merge: Literal["auto", "manual"] = "manual"
+    rounds: Count = 2
+    deadline: Words = "60m"
+    review_bytes: Annotated[int, Meta(ge=1, le=900_000)] = 200_000
+    jobs: Count = 4
+    attempts: Count = 2
+    max_waiting: Count = 10
+
+
+class PlanGate(Struct, frozen=True, forbid_unknown_fields=True):
+    seats: tuple[Words, ...] = ()
+    on_block: tuple[Words, ...] = ()
+    required: bool = False
+    rounds: Count = 3
+    deadline: Words = "15m"
+
+
+class Bench(Struct, frozen=True):
+    """How a checkout is prepared and checked."""
+
+    checks: dict[str, str]
+    setup: str | None
+    copy: tuple[str, ...]
+    env: tuple[str, ...]
+    deadline: int
+    """Milliseconds, for each program that is started."""
+
+
+class Settings(Struct, frozen=True):
+    checks: dict[str, Words] = {}
+    lanes: dict[str, Lane] = {}
+    run: Run = Run()
+    plan_gate: PlanGate = PlanGate()
+
+    def deadline(self) -> int:
+        return durations.lifetime("deadline", self.run.deadline, 7 * DAY)
+
+    def bench(self) -> Bench:
+        return Bench(self.checks, self.run.setup, self.run.copy, self.run.env, self.deadline())
+
+    def bench_of_seats(self) -> Bench:
+        """Nothing is set up or copied for those who read a plan."""
+        deadline = durations.lifetime("deadline", self.plan_gate.deadline, 7 * DAY)
+        return Bench({}, None, (), (), deadline)
+
+    def reviewers(self) -> list[Lane]:
+        return [self.lane(name) for name in dict.fromkeys(self.run.reviewers)]
+
+    def default_lane(self) -> str | None:
+        return self.run.lane or (next(iter(self.lanes)) if len(self.lanes) == 1 else None)
+
+    def seat(self, name: str) -> Lane:
+        return self.lane(name, "under [plan_gate]")
+
+    def lane(self, name: str | None, how: str = "with --lane, or as `lane` under [run]") -> Lane:
+        """The one named, else the default, else the only one. Each host's name is a lane."""
+        name = name or self.default_lane()
+        known = some([*dict.fromkeys([*self.lanes, *LANES])], 12)
+        hint = f"Choose from {known} {how} in {PATH}, and commit that."
+        if name is None:
+            raise BadInput("no_lane", "Nothing says which agent is to do the work.", hint)
+        if name not in self.lanes and name not in LANES:
+            raise NotFound("no_such_lane", f"There is no lane {name[:80]!r}.", hint)
+        return msgspec.structs.replace(self.lanes.get(name) or Lane(host=name), name=name)
+
+
+def _fault_of_env(entry: str) -> str | None:
+    if not re.fullmatch(r"[A-Za-z_]\w*(\*|=[^\0]*)?", entry, re.ASCII):
+        return f"`env` cannot hold {entry[:40]!r}: write NAME, PREFIX*, NAME=$OTHER or NAME=text"
+    return (
+        "`env` cannot pass on Treadle's own variables"
+        if re.search(r"(^|=\$)TREADLE_", entry)
+        else None
+    )
+
+
+def _fault_of_lane(lane: Lane) -> str | None:
+    if bool(lane.host) == bool(lane.command and lane.command[0]):
+        return "needs either `host` or `command`"
+    if lane.host and lane.host not in LANES:
+        return f"has the host {lane.host!r}, which is none of {', '.join(LANES)}"
+    if "\0" in "".join(lane.command + lane.arguments):
+        return "has a NUL in its command"
+    return next(filter(None, map(_fault_of_env, lane.env)), None)
+
+
+def _fault(settings: Settings) -> str | None:
+    for name in (*settings.checks, *settings.lanes):
+        if not config.is_name(name):
+            return f"a check or a lane cannot be called {name[:80]!r}: use {config.NAME_RULE}"
+    for name, lane in settings.lanes.items():
+        if fault := _fault_of_lane(lane):
+            return f"the lane {name} {fault}"
+    for path in settings.run.copy:
+        names = path.replace("\\", "/").split("/")
+        if not names[0] or ":" in names[0] or {"..", ".git"} & {*names} or {*names} <= {".", ""}:
+            return f"`copy` cannot hold {path!r}: name a file or folder inside the repository"
+    return next(filter(None, map(_fault_of_env, settings.run.env)), None)
+
+
+def _in_words(error: msgspec.ValidationError, given: dict[str, Any]) -> str:
+    """The library names no key of a table, and quotes patterns."""
+    text = re.sub(r"`str` matching regex '\^http.*'", "an http or https URL", str(error))
+    text = re.sub(r"`str` matching regex '.*'", "text that is not blank", text).replace("`$.", "`")
+    for table in ("checks", "lanes"):
+        for name, value in given[table].items() if f"`{table}[...]" in text else ():
+            try:
+                msgspec.convert({table: {name: value}}, Settings)
+            except msgspec.ValidationError:
+                return text.replace("[...]", f".{name[:80]}", 1)
+    return text
+
+
+def tables(text: str | None, path: str) -> dict[str, Any]:
+    return {
+        name: table for name, table in config.document(text or "", path).items() if name in TABLES
+    }
+
+
+def parse(text: str | None, path: str, under: Settings | None = None) -> Settings:
+    """A slip is refused, not ignored: a misspelt `reviewers` would switch review off."""
+    hint = "Correct it, and commit it if it is the project's."
+    given = tables(text, path)
+    if under:
+        for name, table in msgspec.to_builtins(under).items():
+            if isinstance(own := given.get(name, {}), dict):
+                given[name] = table | own
+    try:
+        settings = msgspec.convert(given, Settings)
+        settings.deadline()
+        settings.bench_of_seats()
+        fault = _fault(settings)
+    except msgspec.ValidationError as error:
+        fault = _in_words(error, given)
+    except BadInput as error:
+        fault, hint = error.message.rstrip("."), error.hint
+    if fault:
+        raise BadInput("invalid_config", f"{path}: {fault}.", hint)
+    return settings

@@ -1,0 +1,103 @@
+"""What each launch of a lane used, and the lanes that have run out of quota."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from treadle import system
+from treadle.board.model import Board
+from treadle.errors import Refused
+from treadle.runs.model import Run
+from treadle.store import journal
+from treadle.store.database import marks
+from treadle.text import DAY, MINUTE, age
+
+if TYPE_CHECKING:
+    from treadle.hosts.headless.base import Completion
+    from treadle.store.database import Row
+
+_PAUSE = 30 * MINUTE
+_LARGEST = 2**53
+
+
+class Usage:
+    """Totals. None means that some launch did not say."""
+
+    def __init__(self, launches: list[Row]) -> None:
+        def total(name: str) -> int | None:
+            values = [launch[name] for launch in launches]
+            return None if None in values else sum(values)
+
+        self.input_tokens, self.output_tokens = total("input_tokens"), total("output_tokens")
+        self.known_usd: float = sum(launch["microdollars"] or 0 for launch in launches) / 1e6
+        self.usd = None if total("microdollars") is None else self.known_usd
+
+
+def launches(board: Board, runs: list[int]) -> list[Row]:
+    sql = f"SELECT * FROM launches WHERE project = ? AND run IN {marks(runs)} ORDER BY run, number"
+    return board.db.query(sql, board.project, *runs)
+
+
+def begin(board: Board, run: Run, lane: str, role: str) -> int:
+    """Before the launch, so that one whose worker dies still counts, as unknown."""
+    number = len(launches(board, [run.num])) + 1
+    key = {"project": board.project, "run": run.num, "number": number}
+    board.db.insert("launches", **key, at=system.now(), lane=lane, role=role)
+    return number
+
+
+def _amount(value: float | None, scale: float = 1) -> int | None:
+    return round(value * scale) if value is not None and 0 <= value * scale < _LARGEST else None
+
+
+def finish(board: Board, run: Run, number: int, used: Completion, seconds: float) -> None:
+    board.db.update(
+        "launches",
+        {"project": board.project, "run": run.num, "number": number},
+        model=used.model and used.model[:100],
+        input_tokens=_amount(used.input_tokens),
+        output_tokens=_amount(used.output_tokens),
+        microdollars=_amount(used.cost_usd, 1e6),
+        milliseconds=_amount(seconds, 1e3),
+    )
+
+
+def paused(board: Board) -> dict[str, int]:
+    """When each paused lane resumes."""
+    sql = "SELECT lane, resumes_at FROM paused_lanes WHERE project = ? AND resumes_at > ?"
+    return {
+        row["lane"]: row["resumes_at"] for row in board.db.query(sql, board.project, system.now())
+    }
+
+
+def _set_pause(board: Board, lane: str, kind: str, until: int) -> None:
+    board.db.upsert("paused_lanes", {"project": board.project, "lane": lane}, resumes_at=until)
+    journal.append(board.db, board.project, board.actor, kind, {"lane": lane, "resumes_at": until})
+
+
+def pause(board: Board, lane: str, until: int | None) -> None:
+    now = system.now()
+    _set_pause(
+        board, lane, "lane.pause", until if until and now < until < now + 8 * DAY else now + _PAUSE
+    )
+
+
+def resume(board: Board, lane: str) -> None:
+    if lane not in paused(board):
+        raise Refused(
+            "not_paused", f"No lane called {lane!r} is paused.", "See `treadle run lanes`."
+        )
+    _set_pause(board, lane, "lane.resume", system.now())
+
+
+def require_unpaused(board: Board, lanes: list[str]) -> None:
+    for lane, until in paused(board).items():
+        if lane in lanes:
+            raise Refused(
+                "lane_paused",
+                f"The lane {lane} ran out of quota, "
+                f"and is paused for {age(until - system.now())} more.",
+                f"Wait, choose another with --lane, or run `treadle run lanes --resume {lane}`.",
+                "Wait, or choose another lane.",
+                lane=lane,
+            )

@@ -1,0 +1,115 @@
+"""What people do to a run: merge it, send it back, have it judged again, or cancel it.
+
+`tip` is where its branch stands, read before the transaction that these are called in.
+"""
+
+from treadle import system
+from treadle.agents.actors import OPERATOR
+from treadle.board import gating
+from treadle.board.model import Board, task_id
+from treadle.errors import Refused
+from treadle.runs import attempts, door, lifecycle, model, obligations, spending
+from treadle.runs.model import CANCELLED, COMPLETED, GATES, MERGE, MERGED, PASSED, PREPARE, Run
+from treadle.text import some
+
+
+def _require_owner(board: Board, run: Run) -> None:
+    door.require_no_run(board)
+    lifecycle.require_owner(board, run)
+
+
+def _require_at_rest(board: Board, run: Run, verb: str) -> None:
+    """It has passed or has ended without success, and no worker has it."""
+    is_resting = run.ended_at is not None or (
+        run.state == PASSED and not model.has_worker(board, run)
+    )
+    if run.state in (MERGED, COMPLETED) or run.fired_at is None or not is_resting:
+        raise Refused(
+            "wrong_state",
+            f"{run.id} is {run.state}, so it cannot be {verb} now.",
+            f"See `treadle run show {run.id}`.",
+        )
+
+
+def _require_work(run: Run, tip: str) -> None:
+    if run.plan.read_only or tip == run.base:
+        raise Refused(
+            "nothing_to_merge",
+            f"{run.id} has no change to merge.",
+            f"Send it back with `treadle run revise {run.id} TEXT`.",
+        )
+
+
+def revise(board: Board, run: Run, comment: str) -> None:
+    """One round more, whatever was left."""
+    _require_owner(board, run)
+    _require_at_rest(board, run, "sent back")
+    lifecycle.require_stoppable(board, run)
+    if run.plan.lane is None:
+        raise Refused(
+            "no_lane",
+            f"{run.id} only judges a branch, and has no agent to send it to.",
+            f"Start one with `treadle run start {task_id(run.task)} --branch {run.branch} "
+            "--lane LANE`.",
+        )
+    attempts.require_left(board, run.round, run.plan.rounds * run.plan.attempts, "round")
+    spending.require_unpaused(board, [lane.name for lane in run.plan.lanes()])
+    lifecycle.send_back(board, run, "revised", [comment])
+    run.last_round = max(run.last_round, run.round)
+    lifecycle.queue(board, run, PREPARE)
+
+
+def recheck(board: Board, run: Run, tip: str, tree: str) -> None:
+    """The gates that the branch owes as it is now."""
+    _require_owner(board, run)
+    _require_at_rest(board, run, "checked again")
+    lifecycle.require_stoppable(board, run)
+    _require_work(run, tip)
+    attempts.require_unjudged(board, tree)
+    earlier = sum(event.kind == attempts.RECHECK for event in model.events(board, run))
+    attempts.require_left(board, earlier, run.plan.rounds * run.plan.attempts, "recheck")
+    model.record(board, run, attempts.RECHECK, {"commit": tip})
+    run.head = tip
+    lifecycle.queue(board, run, GATES)
+
+
+def merge(board: Board, run: Run, tip: str, why: str | None) -> None:
+    """Ask for this very commit to be merged. `why` overrides the gates that stand against it."""
+    if run.state == MERGED or (
+        run.state == PASSED and model.has_worker(board, run) and run.step == MERGE
+    ):
+        return
+    _require_at_rest(board, run, "merged")
+    _require_work(run, tip)
+    owed = [gate.name for gate in obligations.owed(board, run, tip)]
+    if why is None and not run.intent and (owed or run.state != PASSED):
+        cause = f"owes {some(owed, 6)} on {tip[:10]}" if owed else f"is {run.state} ({run.reason})"
+        raise Refused(
+            "gate_owed",
+            f"{run.id} {cause}.",
+            f"Run `treadle run recheck {run.id}`, "
+            "or override the gates with --force --reason TEXT.",
+            owed=owed,
+        )
+    run.head = run.head if run.intent else tip
+    run.approved, run.in_line_since = run.head, system.now()
+    if why is not None:
+        obligations.override(board, run, why)
+    model.record(board, run, "run.approve", {"commit": run.head})
+    is_ready = run.intent or (run.state == PASSED and not owed)
+    lifecycle.queue(board, run, MERGE if is_ready and run.step != model.PUBLISH else GATES)
+
+
+def cancel(board: Board, run: Run, why: str | None) -> None:
+    """The operator's cancellation also frees the task of its gates."""
+    _require_owner(board, run)
+    if run.ended_at is not None:
+        raise Refused(
+            "wrong_state",
+            f"{run.id} has already ended: it is {run.state}.",
+            f"See `treadle run show {run.id}`.",
+        )
+    lifecycle.require_stoppable(board, run)
+    if run.fired_at and board.actor.kind == OPERATOR:
+        gating.discharge(board, run.task)
+    lifecycle.end(board, run, CANCELLED, "by_request", why or f"{board.actor.handle} cancelled it.")

@@ -1,0 +1,123 @@
+"""The branch that work is merged into, and the settings that its tip holds."""
+
+import os
+from contextlib import suppress
+
+from treadle import files
+from treadle.board.model import Board
+from treadle.errors import BadInput, NotFound, Refused, Unavailable
+from treadle.git import forge
+from treadle.git.repository import Repository
+from treadle.home import Home
+from treadle.projects.resolve import Clone, Place
+from treadle.runs import settings
+from treadle.runs.settings import Settings
+
+
+def clone_of(place: Place) -> Clone:
+    if place.clone is None or not place.clone.checkout.has_git:
+        raise BadInput(
+            "not_a_repository",
+            f"This folder is not a git repository of the project {place.project}.",
+            "Go to one, or name it with -C DIR.",
+        )
+    return place.clone
+
+
+def repositories(board: Board) -> list[str]:
+    """The project's, that have a clone on this machine."""
+    clones = board.db.query("SELECT * FROM clones WHERE project = ?", board.project)
+    return sorted({clone["repository"] for clone in clones if os.path.isdir(clone["common"])})
+
+
+def _fetch(repository: Repository, name: str) -> str:
+    with suppress(Unavailable):  # of two fetches at once, one may lose the race for the ref
+        return repository.fetch(name)
+    try:
+        return repository.fetch(name)
+    except Unavailable as error:
+        raise Unavailable(
+            error.code,
+            f"The target, {name}, cannot be fetched from origin ({error.details['cause']}).",
+            f'See that `git fetch origin {name}` works, or set deliver = "local" under [run] '
+            f"in {settings.PATH}.",
+            cause=error.details["cause"],
+        ) from None
+
+
+def tip_of(repository: Repository, name: str, deliver: str) -> str:
+    tip = _fetch(repository, name) if deliver == "pr" else repository.tip(name)
+    if tip is None:
+        raise NotFound(
+            "no_such_branch",
+            f"The target, {name}, is no branch with a commit.",
+            f"Commit to it, or set `target` under [run] in {settings.PATH}.",
+        )
+    return tip
+
+
+def known_tip(repository: Repository, name: str, deliver: str) -> str | None:
+    """As of the last fetch."""
+    return repository.resolve(f"refs/{'remotes/origin' if deliver == 'pr' else 'heads'}/{name}")
+
+
+def _usual_name(repository: Repository, clone: Clone) -> str:
+    default = repository.text(
+        "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", may_say_no=True
+    )
+    if default:
+        return default.removeprefix("refs/remotes/origin/")
+    current = Repository(clone.main).text("branch", "--show-current")
+    return next((name for name in ("main", "master") if repository.tip(name)), current or "main")
+
+
+def _personal(home: Home) -> Settings:
+    return settings.parse(files.read_settings(home.config), home.config)
+
+
+def settings_at(repository: Repository, home: Home, name: str, commit: str) -> Settings:
+    path = f"{name}:{settings.PATH}"
+    text = files.decode(repository.file(commit, settings.PATH) or b"", path)
+    return settings.parse(text, path, _personal(home))
+
+
+class Target:
+    """The checkout's own settings only say where to look. Without `fetch`, the last one counts."""
+
+    def __init__(self, home: Home, place: Place, *, fetch: bool = True) -> None:
+        self.home, self.clone, self._fetches = home, clone_of(place), fetch
+        self.repository = Repository(self.clone.main)
+        local = settings.parse(self.clone.config_text, self.clone.config_path, _personal(home))
+        self.name = local.run.target or _usual_name(self.repository, self.clone)
+        self.deliver = local.run.deliver or (
+            "pr" if forge.is_github(self.clone.origin) else "local"
+        )
+        self.commit, self.settings = self._read()
+        said = self.settings.run.target or self.name, self.settings.run.deliver or self.deliver
+        if said != (self.name, self.deliver):
+            self.name, self.deliver = said
+            self.commit, self.settings = self._read()
+        self.warnings = []
+        if local != self.settings:
+            where = f"origin/{self.name}" if self.deliver == "pr" else self.name
+            self.warnings.append(
+                f"Runs use {settings.PATH} as it is committed on {where}, and yours differs."
+            )
+
+    def _read(self) -> tuple[str, Settings]:
+        where = self.repository, self.name, self.deliver
+        commit = (None if self._fetches else known_tip(*where)) or tip_of(*where)
+        return commit, settings_at(self.repository, self.home, self.name, commit)
+
+    def require_undisputed(self) -> None:
+        """For an agent, whose own branch could name itself the target and so choose its gates."""
+        usual = _usual_name(self.repository, self.clone)
+        tip = None if usual == self.name else known_tip(self.repository, usual, self.deliver)
+        theirs = tip and settings_at(self.repository, self.home, usual, tip)
+        if theirs and theirs.checks and theirs.run.target != self.name:
+            raise Refused(
+                "target_disputed",
+                f"The checkout's settings make {self.name} the target, "
+                f"and those on {usual} do not.",
+                f"Ask the user to start this run, or to commit that setting on {usual}.",
+            )

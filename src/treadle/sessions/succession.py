@@ -1,0 +1,107 @@
+"""A successor's arrival. It becomes the agent that rotated, and so has all that was that agent's.
+
+No claim, message, run or grant is moved, so none can be dropped on the way, or arrive too late.
+"""
+
+from __future__ import annotations
+
+from treadle.agents import actors, enrolment, presence, rotations
+from treadle.agents.actors import ORCHESTRATOR, PLAIN, Actor
+from treadle.agents.rotations import PASSED, Rotation
+from treadle.board.model import Board, Task
+from treadle.claims import releasing
+from treadle.errors import NotFound, Refused
+from treadle.sessions import kickoff
+from treadle.store.database import WHOLE_STORE
+from treadle.text import Line, some
+
+
+def projects_to_hold(board: Board, token: str) -> list[str]:
+    """For the transaction of `take_over`."""
+    agent = rotations.by_token(board.db, board.project, token).event.actor
+    sql = (  # what it holds now may have been parked by then
+        "SELECT project FROM parked WHERE actor = ?"
+        " UNION SELECT project FROM tasks WHERE assignee = ?"
+    )
+    return [WHOLE_STORE, board.project, *board.db.column(sql, agent, agent)]
+
+
+def _require_fresh(board: Board) -> None:
+    """What the caller has as an agent of its own would be left with the session that retires."""
+    actor = board.actor
+    has_work = board.db.one(
+        "SELECT 1 FROM tasks WHERE assignee = ?"
+        " UNION ALL SELECT 1 FROM runs WHERE owner = ? AND ended_at IS NULL",
+        *[actor.id] * 2,
+    )
+    if actor.kind != "session" or has_work:
+        raise Refused(
+            "not_a_successor",
+            "Only an agent's session that has no claims or runs of its own can take over.",
+            "Do not act on the handoff. The user can start a successor: `treadle rotation list`.",
+        )
+
+
+def _require_current(board: Board, rotation: Rotation, agent: Actor) -> None:
+    """An old handoff must not retire a later session that is at work under the same handle."""
+    is_another = agent.session not in (None, rotation.event.data["session"])
+    if is_another and not agent.ended and agent.is_running() is not False:
+        held = [task.id for task in board.as_actor(agent.id).mine()]
+        if since := [task for task in held if task not in rotation.claims]:
+            raise Refused(
+                "rotation_stale",
+                f"{agent.handle} has gone on in another session, which holds {some(since)}.",
+                f"Do not act on the handoff. The user can cancel {rotation.id}, "
+                "or have that session rotate.",
+            )
+
+
+def _taken(board: Board, rotation: Rotation, known: set[str]) -> list[Task]:
+    """A session that is killed parks nothing: its claims lapse, and any agent may take them."""
+    tasks = [board.get(task) for task in rotation.claims if task not in known]
+    return [task for task in tasks if task.holder and not task.is_held_by(board.actor)]
+
+
+def take_over(board: Board, token: str) -> tuple[Rotation, list[Task]]:
+    """Make the caller's session the rotating agent's, which `board.actor` then is.
+
+    Also returns the claims that others have taken since the handoff.
+    """
+    db, newcomer = board.db, actors.get(board.db, board.actor.id)
+    rotation = rotations.by_token(db, board.project, token)
+    agent, retired_as = actors.get(db, rotation.event.actor), None
+    if agent.id == newcomer.id and agent.session == rotation.event.data["session"]:
+        rotations.require_waiting(rotation)
+        message = f"This session wrote {rotation.id}, and cannot be its own successor."
+        raise Refused("not_a_successor", message, "Leave the handoff to a new session.")
+    if agent.id == newcomer.id and rotation.state == PASSED:
+        return rotation, []
+    rotations.require_waiting(rotation)
+    if agent.id != newcomer.id:  # else it came by the same TREADLE_AGENT, or by /clear
+        _require_fresh(board)
+        _require_current(board, rotation, agent)
+        enrolment.change_places(db, agent, newcomer)
+        retired_as = newcomer.handle
+        presence.report(db, board.project, newcomer, f"Retired: {agent.handle} goes on", None)
+    orchestrates = rotation.orchestrates or newcomer.role == ORCHESTRATOR
+    db.update("actors", {"id": agent.id}, role=ORCHESTRATOR if orchestrates else PLAIN)
+    board.actor = actors.get(db, agent.id)
+    rotations.close(db, rotation, board.actor, PASSED, retired_as=retired_as)
+    parked = db.column("SELECT DISTINCT project FROM parked WHERE actor = ?", agent.id)
+    lost = [task for p in parked for task in releasing.unpark(board.elsewhere(p))]
+    return rotation, lost + _taken(board, rotation, {task.id for task in lost})
+
+
+def at_prompt(board: Board, token: str) -> tuple[Line, list[Task]]:
+    """What to tell a session whose prompt is a handoff, and the claims that it has lost."""
+    try:
+        with board.db.write(*set(projects_to_hold(board, token))):
+            rotation, lost = take_over(board, token)
+    except (Refused, NotFound) as error:
+        return Line(str(error)), []
+    presence.note(board.db, board.place, board.actor, moment="prompt")
+    template = (
+        f"{kickoff.TAKEN_OVER} by the rotation {{}}, with your predecessor's handle, claims, mail "
+        "and runs. What follows replaces any earlier briefing."
+    )
+    return Line(template, rotation.id), lost

@@ -1,0 +1,33 @@
+"""Stopping a worker inside Treadle's own code, by a `git` that comes first on its PATH."""
+
+import os
+import shlex
+import shutil
+
+KILL = "kill -9 $PPID; exit 1"
+FAST_FORWARD = "merge --ff-only"
+
+_GIT = """\
+#!/bin/sh
+. {library}
+case " $* " in *" ${{BEFORE:-(none)}} "*) eval "$ACTION";; esac
+{git} "$@"; status=$?
+case " $* " in *" ${{AFTER:-(none)}} "*) eval "$ACTION";; esac
+exit $status
+"""
+
+
+def trap(shop, action, *, before="", after=""):
+    """An environment in which `action` runs before or after each git that has these words."""
+    names = {"library": str(shop.folder / "library"), "git": shutil.which("git")}
+    text = _GIT.format(**{name: shlex.quote(path) for name, path in names.items()})
+    wrapper = shop.folder / "bin/git"
+    if not wrapper.exists():
+        shop.script("bin/git", text).chmod(0o755)
+    path = f"{wrapper.parent}{os.pathsep}{os.environ['PATH']}"
+    return {"PATH": path, "ACTION": action, "BEFORE": before, "AFTER": after}
+
+
+def once(name):
+    """Shell that holds only the first to come."""
+    return f'{{ [ -e "$SHOP/{name}.reached" ] || hold {name}; }}'
