@@ -2,6 +2,8 @@
 PYTHON ?= python3
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
+# One more than the cores, since tests often wait for a process.
+WORKERS ?= $(shell $(PYTHON) -c 'import os; print((os.cpu_count() or 1) + 1)')
 
 .PHONY: demo test lint bench docs hosts semantic lock clean
 
@@ -9,7 +11,7 @@ demo: .venv/.synced
 	$(BIN)/treadle demo --check
 
 test: .venv/.synced
-	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
 
 lint: .venv/.synced
 	$(BIN)/ruff check .
@@ -18,7 +20,7 @@ lint: .venv/.synced
 	$(BIN)/lint-imports
 
 bench: .venv/.synced semantic
-	for part in $(or $(PARTS),speed mail radar memory recall); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
+	for part in $(or $(PARTS),speed mail radar runs memory recall context); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
 
 docs: .venv/.synced
 	$(BIN)/python tests/support/reference.py > docs/reference.md
