@@ -8,6 +8,7 @@ import pytest
 from support import postgres as postgres_support
 from support.forks import Forks
 from support.runs import Shop
+from support.team import Team
 from support.world import World
 
 SURROUNDING_ENVIRONMENT = dict(os.environ)
@@ -141,3 +142,9 @@ def shop(local):
     shop = Shop(local)
     shop.configure()
     return shop
+
+
+@pytest.fixture
+def team(local):
+    """A hub that serves the project shop. On SQLite, unless the test also asks for `engine`."""
+    return Team(local)

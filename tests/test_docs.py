@@ -20,7 +20,7 @@ def test_every_command_and_flag_that_a_page_or_a_hint_names_exists():
     for path in PAGES + SOURCES:
         for typed in re.findall(r"(?m)(?:`|^ *(?:\$ )?)(treadle [a-z][^`\n#&]*)", path.read_text()):
             words = typed.split()
-            name = next((n for n in (" ".join(words[:3]), " ".join(words[:2])) if n in known), None)
+            name = next((n for count in (4, 3, 2) if (n := " ".join(words[:count])) in known), None)
             assert name, f"{path.name}: {typed}"
             flags = {flag for p in known[name].params for flag in p.opts + p.secondary_opts}
             assert set(re.findall(r" (--[a-z0-9-]+)", typed)) <= flags | {"--help"}, typed

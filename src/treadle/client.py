@@ -32,6 +32,7 @@ from treadle.operations import (
     runs,
     stores,
     tasks,
+    teams,
 )
 from treadle.operations.declare import Operation
 from treadle.operations.site import Site
@@ -183,3 +184,9 @@ class Client:
     log = _method(stores.log)
     audit = _method(health.audit)
     backup = _method(stores.backup)
+
+    token_create = _method(teams.token_create)
+    token_list = _method(teams.token_list)
+    token_revoke = _method(teams.token_revoke)
+    hub_login = _method(teams.hub_login)
+    hub_logout = _method(teams.hub_logout)

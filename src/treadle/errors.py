@@ -2,6 +2,13 @@
 
 from treadle.text import storable
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_FORBIDDEN = ("operator_only", "not_you", "wrong_project", "access_denied", "access_pending")
+_STATUSES = {"invalid_token": 401, "too_large": 413} | dict.fromkeys(_FORBIDDEN, 403)
+
 
 class TreadleError(Exception):
     """A failure with a stable `code`, its cause (`message`) and the next step (`hint`).
@@ -11,6 +18,7 @@ class TreadleError(Exception):
     """
 
     exit_code = 1
+    status = 500
     keeps_changes = False
 
     def __init__(
@@ -36,6 +44,21 @@ class TreadleError(Exception):
             "Run `treadle doctor` and `treadle audit`; if they find nothing, please report it.",
         )
 
+    @staticmethod
+    def from_json(reply: "dict[str, Any]", status: int | None = None) -> "TreadleError":
+        """The other side's `as_json` with its HTTP status, or its `for_forwarding`."""
+        status = status or reply["status"]
+        kinds = {400: BadInput, 413: BadInput, 404: NotFound, 500: TreadleError, 503: Unavailable}
+        details = dict(reply["error"])
+        words = [str(details.pop(name)) for name in ("code", "message", "hint")]
+        return kinds.get(status, Refused)(*words, **details)
+
+    def for_forwarding(self) -> dict[str, object]:
+        return {**self.as_json(), "status": self.http_status()}
+
+    def http_status(self) -> int:
+        return _STATUSES.get(self.code, self.status)
+
     def __str__(self) -> str:
         return f"{self.message} {self.hint}"
 
@@ -48,12 +71,14 @@ class BadInput(TreadleError):
     """The request, or a file that it depends on, is malformed."""
 
     exit_code = 2
+    status = 400
 
 
 class Refused(TreadleError):
     """The request is well formed, and a rule forbids it."""
 
     exit_code = 3
+    status = 409
 
 
 class RefusedButNoted(Refused):
@@ -66,12 +91,14 @@ class NotFound(TreadleError):
     """Something that the request names does not exist."""
 
     exit_code = 4
+    status = 404
 
 
 class Unavailable(TreadleError):
     """The store or the disk could not be used."""
 
     exit_code = 5
+    status = 503
 
     @staticmethod
     def of(error: OSError) -> "Unavailable":

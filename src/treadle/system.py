@@ -13,9 +13,21 @@ HAS_PROCFS = sys.platform == "linux"
 CASE_BLIND_PATHS = sys.platform in ("darwin", "win32")
 
 
+_NOTICEABLE_SKEW = 250
+_skew = 0
+
+
 def now() -> int:
-    """Wall-clock time, in milliseconds since 1970."""
-    return time.time_ns() // 1_000_000
+    """Milliseconds since 1970: by the database's clock, once a server has shown it."""
+    return time.time_ns() // 1_000_000 + _skew
+
+
+def follow_clock(theirs: int, asked_at: int) -> None:
+    """`theirs` was read some time since `asked_at`. Machines that share a store share its time."""
+    global _skew
+    answered_at = now()
+    if not asked_at - _NOTICEABLE_SKEW <= theirs <= answered_at + _NOTICEABLE_SKEW:
+        _skew += theirs - (asked_at + answered_at) // 2
 
 
 def awake() -> int:
@@ -124,10 +136,15 @@ def _is_hidden(pid: int) -> bool:
     return False
 
 
+def is_here(token: str) -> bool:
+    """Whether a recorded process was one of this machine's, and in our sight."""
+    return token.rsplit("|", 2)[0] == _process_space()
+
+
 def is_running(token: str) -> bool | None:
     """Whether a recorded process still runs; None where that cannot be seen from here."""
-    space, pid, _ = token.rsplit("|", 2)
-    if space != _process_space() or process(os.getpid()) is None:
+    _, pid, _ = token.rsplit("|", 2)
+    if not is_here(token) or process(os.getpid()) is None:
         return None
     if found := process(int(pid)):
         return found.token == token

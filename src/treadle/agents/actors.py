@@ -6,8 +6,9 @@ import os
 from collections.abc import Collection
 
 from treadle import system
-from treadle.errors import BadInput
+from treadle.errors import BadInput, Refused
 from treadle.projects.config import NAME_RULE, is_name
+from treadle.remote import visits
 from treadle.store.database import Database, marks
 from treadle.text import MINUTE
 
@@ -38,6 +39,7 @@ class Actor:
         """A chosen handle is free again once that session has gone."""
         self.transcript: str | None = row["transcript"]
         self.context_window: int | None = row["context_window"]
+        self.owner: str | None = row["owner"]
         self.caller_host = self.host
         """The host that its calls come through, even under an asserted name."""
         self._seen_boot: str = row["seen_boot"]
@@ -54,6 +56,34 @@ class Actor:
     def host(self) -> str | None:
         return self.session.partition(":")[0] if self.session and self.kind != RUN else None
 
+    @property
+    def token(self) -> str | None:
+        """The name of the one that the request in hand came with, for the journal."""
+        token = visits.by_token()
+        return token.name if token else None
+
+    def is_callers_own(self) -> bool:
+        token = visits.by_token()
+        return token is None or self.owner in (None, token.owner)
+
+    def is_open_to_caller(self) -> bool:
+        """An operator's token may also act as anyone's plain handle, as the operator can."""
+        token = visits.by_token()
+        return self.is_callers_own() or bool(token and token.is_operator and not self.session)
+
+    def require_open_to_caller(self) -> None:
+        if not self.is_open_to_caller():
+            raise Refused(
+                "not_you",
+                f"{self.handle} is somebody else's agent, and your token cannot act as it.",
+                "Choose another handle, or start a new session.",
+            )
+
+    def callers_claim(self) -> dict[str, object]:
+        """The column that makes it the caller's own, if it has never acted."""
+        token = visits.by_token()
+        return {"owner": token.owner if token else ""} if self.owner is None else {}
+
     def idle(self) -> int:
         """Milliseconds since its last sign of life, not counting time that the machine slept."""
         if self._seen_boot and self._seen_boot == system.boot():
@@ -66,6 +96,10 @@ class Actor:
             running = system.is_running(self.process) if self.process else None
             self._is_running.append(None if running and self.process_is_shared else running)
         return self._is_running[0]
+
+    def is_elsewhere(self) -> bool:
+        """Whether it is at work on another machine, whose folders mean nothing here."""
+        return bool(self.process and not system.is_here(self.process) and self.life() == LIVE)
 
     def life(self, minutes: int = LEASE_MINUTES) -> str:
         if self.ended or self.is_running() is False:
@@ -87,7 +121,8 @@ def sign_of_life() -> dict[str, object]:
     """The columns that renew an actor's leases."""
     return {
         "seen_at": system.now(),
-        "seen_boot": system.boot(),
+        # A hub's own sleep says nothing of its callers, so theirs go by the store's clock alone.
+        "seen_boot": "" if visits.from_afar() or visits.by_token() else system.boot(),
         "seen_awake": system.awake(),
         "ended": 0,
     }
@@ -130,7 +165,7 @@ def _new_row(handle: str, numbered: bool) -> dict[str, object]:
         "session": None,
         "process": None,
         "process_is_shared": 0,
-        **dict.fromkeys(("role", "transcript", "context_window")),
+        **dict.fromkeys(("role", "transcript", "context_window", "owner")),
         **sign_of_life(),
     }
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from treadle import system
-from treadle.agents import actors
+from treadle.agents import actors, surroundings
 from treadle.agents.actors import LAPSED, OPERATOR, ORCHESTRATOR, RETIRED, Actor
-from treadle.hosts.base import Host
+from treadle.agents.surroundings import HostProcess
 from treadle.projects.config import is_name
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.text import HOUR
@@ -16,27 +14,21 @@ RENEW_AFTER = 5_000
 """Milliseconds. A burst of calls renews a lease once."""
 _OF_A_SESSION = (
     *("session", "process", "process_is_shared", "transcript", "context_window"),
-    *("seen_at", "seen_boot", "seen_awake", "ended"),
+    *("seen_at", "seen_boot", "seen_awake", "ended", "owner"),
 )
 
 
 class Sighting:
     """A session showing itself, through a hook, an MCP call or its shell."""
 
-    def __init__(
-        self, host: str, session: str, process: system.Process | None = None, shared: bool = False
-    ) -> None:
+    def __init__(self, host: str, session: str, process: HostProcess = None) -> None:
         self.host = host
         self.session = f"{host}:{session}"
-        self.process = process.token if process else None
-        self.shared = shared
+        self.process = process[0] if process else None
+        self.shared = bool(process and process[1])
         self.transcript: str | None = None
         self.window: int | None = None
         """Only a hook knows these two."""
-
-    @classmethod
-    def of(cls, host: Host, session: str, process: system.Process | None) -> Sighting:
-        return cls(host.name, session, process, bool(process and host.serves_many(process)))
 
     @classmethod
     def again(cls, session: str) -> Sighting:
@@ -46,6 +38,8 @@ class Sighting:
 
 def known(db: Database, session: str) -> Actor | None:
     found = actors.select(db, "id = (SELECT actor FROM sessions WHERE id = ?)", session)
+    for actor in found:
+        actor.require_open_to_caller()
     return found[0] if found else None
 
 
@@ -60,13 +54,14 @@ def _numbered(db: Database, stem: str, first: int) -> Actor:
 
 def _new_actor(db: Database, sighting: Sighting) -> Actor:
     """TREADLE_AGENT names the session, unless another that may still be there has that name."""
-    wanted = os.environ.get("TREADLE_AGENT", "").removeprefix("@")
+    wanted = surroundings.variable("TREADLE_AGENT").removeprefix("@")
     if not is_name(wanted) or wanted.lower() == OPERATOR:
         return _numbered(db, sighting.host, 1)
     namesake = actors.by_handle(db, wanted)
     if namesake is None:
         return actors.ensure(db, wanted)
-    if not namesake.numbered and (namesake.session is None or namesake.is_running() is False):
+    is_free = namesake.session is None or namesake.is_running() is False
+    if is_free and not namesake.numbered and namesake.is_callers_own():
         return namesake
     return _numbered(db, wanted[:56], 2)
 
@@ -76,7 +71,7 @@ def _before_clear(db: Database, sighting: Sighting) -> Actor | None:
     if sighting.process is None or sighting.shared:
         return None
     found = actors.select(db, "process = ? ORDER BY seen_at DESC LIMIT 1", sighting.process)
-    return found[0] if found else None
+    return found[0] if found and found[0].is_open_to_caller() else None
 
 
 def _is_earlier_id(actor: Actor, sighting: Sighting) -> bool:
@@ -107,7 +102,7 @@ def is_up_to_date(actor: Actor, sighting: Sighting) -> bool:
 
 
 def _of_context(actor: Actor, sighting: Sighting) -> dict[str, object]:
-    wants_role = os.environ.get("TREADLE_ORCHESTRATOR", "").lower() in ("1", "true")
+    wants_role = surroundings.variable("TREADLE_ORCHESTRATOR").lower() in ("1", "true")
     # A process that serves many sessions has the environment of whichever started it.
     is_shared = sighting.shared if sighting.process else actor.process_is_shared
     return {
@@ -128,7 +123,7 @@ def arrive(
             db.upsert("sessions", {"id": sighting.session}, actor=actor.id)
             actor.session = actor.process = actor.transcript = actor.context_window = None
             actor.role = actor.role if cleared and actor.role != RETIRED else None
-        changes = actors.sign_of_life() | _of_context(actor, sighting)
+        changes = actors.sign_of_life() | actor.callers_claim() | _of_context(actor, sighting)
         if sighting.process or not _is_earlier_id(actor, sighting):
             changes["session"] = sighting.session
         if sighting.process or actor.process is None or actor.is_running() is False:
@@ -141,10 +136,11 @@ def assert_name(db: Database, handle: str, patience: float | None = None) -> Act
     """The actor behind `--as`. It renews a plain handle, but proves nothing of a session."""
     with db.write(WHOLE_STORE, durable=False, patience=patience):
         actor = actors.ensure(db, handle)
+        if actor.id != OPERATOR:
+            actor.require_open_to_caller()
         if actor.session is None or (not actor.numbered and actor.life() == LAPSED):
-            db.update(
-                "actors", {"id": actor.id}, session=None, process=None, **actors.sign_of_life()
-            )
+            changes = actors.sign_of_life() | actor.callers_claim()
+            db.update("actors", {"id": actor.id}, session=None, process=None, **changes)
         return actors.get(db, actor.id)
 
 

@@ -6,28 +6,33 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 
-from treadle import system
-from treadle.agents import actors, enrolment, runs
+from treadle.agents import actors, enrolment, runs, surroundings
 from treadle.agents.actors import LAPSED, OPERATOR, RUN, Actor
 from treadle.agents.enrolment import RENEW_AFTER, Sighting
 from treadle.errors import BadInput, Refused, Unavailable
 from treadle.hosts import HOSTS
 from treadle.projects.resolve import unused_name
+from treadle.remote import visits
 from treadle.store.database import BRIEFLY, Database, marks
+from treadle.text import storable
 
 
 class ToolCall:
     """What an MCP call says about its sender."""
 
-    def __init__(self, client: str, meta: Mapping[str, object]) -> None:
+    def __init__(self, client: str, meta: Mapping[str, object], connection: str = "") -> None:
         self.client = client
         self.meta = meta
+        self.connection = connection
+        """Its MCP session's id, over HTTP."""
 
 
 def _under_ancestors(db: Database) -> list[Actor]:
     """The sessions whose host is the nearest ancestor that hosts any, latest first."""
-    tokens = [process.token for process in system.ancestors()]
-    found = actors.select(db, f"process IN {marks(tokens)} ORDER BY seen_at DESC", *tokens)
+    tokens = surroundings.ancestors()
+    clause = f"process IN {marks(tokens)} ORDER BY seen_at DESC"
+    found = actors.select(db, clause, *tokens) if tokens else []
+    found = [actor for actor in found if actor.is_open_to_caller()]
     nearest = min((tokens.index(actor.process or "") for actor in found), default=0)
     return [actor for actor in found if actor.process == tokens[nearest]]
 
@@ -51,18 +56,19 @@ def _hosts_another(db: Database, actor: Actor) -> bool:
     host = HOSTS.get(inner.host or "") if inner else None
     if host is None or host.session_variable:
         return False
-    return any(process.token == actor.process for process in system.ancestors())
+    return actor.process in surroundings.ancestors()
 
 
 def _from_environment(db: Database) -> Sighting | None:
     named = [
-        (h, os.environ[h.session_variable])
+        (h, session)
         for h in HOSTS.values()
-        if os.environ.get(h.session_variable)
+        if (session := surroundings.variable(h.session_variable))
     ]
     if len(named) > 1:  # one agent was started from another's shell: the inner one is calling
         inner = next((actor.host for actor in _under_ancestors(db)), None)
-        inner = next((host.name for host, _ in named if host.parent_process()), inner)
+        parents = (h.name for h, _ in named if surroundings.host_process(h, as_parent=True))
+        inner = next(parents, inner)
         named = [pair for pair in named if pair[0].name == inner] or named[-1:]
     if not named:
         return None
@@ -72,15 +78,18 @@ def _from_environment(db: Database) -> Sighting | None:
         return None
     # Hooks know the host's process best. A shell may see a sandbox's wrapper in its place.
     has_process = actor is not None and actor.process and actor.life() != LAPSED
-    return Sighting.of(host, session, None if has_process else host.process())
+    return Sighting(host.name, session, None if has_process else surroundings.host_process(host))
 
 
-def _from_tool_call(db: Database, call: ToolCall) -> Sighting:
+def _from_tool_call(db: Database, call: ToolCall) -> Sighting | None:
     for host in HOSTS.values():
         if session := host.session_in_call(call.meta):
-            return Sighting.of(host, str(session), host.parent_process())
+            process = surroundings.host_process(host, as_parent=True)
+            return Sighting(host.name, _storable_id(session), process)
         if (call_id := host.id_of_call(call.meta)) and (
-            session := db.value("SELECT session FROM tool_calls WHERE id = ?", str(call_id))
+            session := db.value(
+                "SELECT session FROM tool_calls WHERE id = ?", _storable_id(call_id)
+            )
         ):
             return Sighting.again(session)
     # A server keeps the environment it started with, so a session that is there may be long gone.
@@ -91,20 +100,34 @@ def _from_tool_call(db: Database, call: ToolCall) -> Sighting:
     hosted = [actor for actor in _under_ancestors(db) if not actor.process_is_shared]
     if hosted:
         return Sighting.again(hosted[0].session or "")
-    return sighting or _of_this_server(call.client)
+    return sighting or _of_this_server(call)
 
 
-def _of_this_server(client: str) -> Sighting:
-    """A client that names no session is one for as long as its server runs."""
+def _storable_id(given: object) -> str:
+    return storable(str(given)).replace("\0", "")[:500]
+
+
+def _host_of(client: str) -> str:
     name = next((host.name for host in HOSTS.values() if host.mcp_client == client), None)
-    name = name or unused_name(client.lower()[:24] if client.isascii() and client else "agent", [])
-    server = system.process(os.getpid())
-    return Sighting(name, server.token if server else str(os.getpid()), server)
+    return name or unused_name(client.lower()[:24] if client.isascii() and client else "agent", [])
+
+
+def _of_this_server(call: ToolCall) -> Sighting | None:
+    """A client that names no session is one for as long as its server or its connection lasts."""
+    host, server = _host_of(call.client), surroundings.process()
+    if visits.current() and not visits.from_afar():
+        return Sighting(host, _storable_id(call.connection)) if call.connection else None
+    return Sighting(host, server or str(os.getpid()), (server, False) if server else None)
 
 
 def _by_name(db: Database, handle: str, writes: bool) -> Actor:
     actor = actors.by_handle(db, handle)
-    if writes and (actor is None or actor.life() == LAPSED or actor.idle() >= RENEW_AFTER):
+    if actor and handle != OPERATOR:
+        actor.require_open_to_caller()
+    is_unclaimed = actor is not None and actor.owner is None
+    if writes and (
+        not actor or is_unclaimed or actor.life() == LAPSED or actor.idle() >= RENEW_AFTER
+    ):
         return enrolment.assert_name(db, handle)
     if actor and actor.kind == "handle" and not actor.ended and actor.idle() >= RENEW_AFTER:
         try:
@@ -128,7 +151,7 @@ def _own_name(handle: str, origin: str) -> str:
 def _chosen(handle: str | None) -> str | None:
     if handle is not None:
         return _own_name(handle, "--as")
-    named = os.environ.get("TREADLE_AGENT")
+    named = surroundings.variable("TREADLE_AGENT")
     return _own_name(named, "TREADLE_AGENT") if named else None
 
 
@@ -159,23 +182,45 @@ def _surrounding(db: Database, call: ToolCall | None) -> Sighting | None:
 
 def without_store(handle: str | None, call: ToolCall | None) -> Actor:
     """The caller, as far as its own words and environment tell. A session goes by its host."""
-    host = next((h.name for h in HOSTS.values() if os.environ.get(h.session_variable)), None)
-    host = _of_this_server(call.client).host if call else host
+    host = next((h.name for h in HOSTS.values() if surroundings.variable(h.session_variable)), None)
+    host = _host_of(call.client) if call else host
     actor = actors.unsaved(_chosen(handle) or host or OPERATOR)
     actor.caller_host = host
     return actor
+
+
+def _by_default(call: ToolCall | None) -> str:
+    """Who is calling from outside any session. An MCP caller is never the operator."""
+    visit = visits.current()
+    if visit is None or (visit.token.is_operator and call is None):
+        return OPERATOR
+    token = visit.token
+    if call and (token.is_hubs_own or token.name.lower() == OPERATOR):
+        return f"{_host_of(call.client)}-mcp"
+    return token.name
+
+
+def require_operator(actor: Actor) -> None:
+    if actor.kind != OPERATOR:
+        raise Refused(
+            "operator_only",
+            f"Only the operator can do this, and you are the agent {actor.handle}.",
+            "Ask the user to run it in a terminal of their own.",
+        )
 
 
 def identify(db: Database, handle: str | None, call: ToolCall | None, *, writes: bool) -> Actor:
     """The caller, with its leases renewed. Reading goes on where they cannot be renewed."""
     if run := runs.caller(db):
         return run
-    chosen = _chosen(handle) or OPERATOR
+    chosen = _chosen(handle) or _by_default(call)
     if handle is not None:
         return _asserted(db, chosen, call, writes)
     sighting = _surrounding(db, call)
     if sighting is None:
-        return _by_name(db, chosen, writes)
+        named = _by_name(db, chosen, writes)
+        named.caller_host = named.host or (_host_of(call.client) if call else None)
+        return named
     actor = enrolment.known(db, sighting.session)
     if actor and enrolment.is_up_to_date(actor, sighting):
         return actor

@@ -6,6 +6,7 @@ from treadle import system
 from treadle.agents import actors, workplaces
 from treadle.agents.actors import LAPSED, OPERATOR, Actor
 from treadle.projects.resolve import Place
+from treadle.remote import visits
 from treadle.store import journal
 from treadle.store.database import Database
 
@@ -58,7 +59,8 @@ def note(
     db: Database, place: Place, actor: Actor, *, moment: str = "", only_if_new: bool = False
 ) -> None:
     """Record where the actor is, if that is news. A hook gives its `moment`."""
-    checkout = place.checkout
+    is_borrowed = visits.current() and not visits.from_afar()  # the hub's clone, where it is not
+    checkout = None if is_borrowed else place.checkout
     facts: dict[str, object] = {
         "worktree": checkout and checkout.root,
         "branch": checkout and checkout.branch(),
@@ -78,7 +80,8 @@ def note(
         facts["hooked_at"] = system.now()
     with db.write(place.project, durable=False):
         db.upsert("presence", _key(place.project, actor), **facts)
-        workplaces.note(db, place, actor)
+        if checkout:
+            workplaces.note(db, place, actor)
 
 
 def forget_lapsed(db: Database, project: str, before: int) -> None:

@@ -9,6 +9,7 @@ from treadle.agents import actors, enrolment
 from treadle.agents.actors import RUN, Actor
 from treadle.errors import Refused
 from treadle.home import RUN_TOKEN
+from treadle.remote import visits
 from treadle.store.database import Database
 from treadle.store.journal import digest
 
@@ -25,7 +26,7 @@ def enrol(db: Database, project: str, num: int) -> Actor:
     names = (f"{RUN}-{num}", f"{RUN}-{num}-{project}"[:64], f"{RUN}-{num}-{os.urandom(4).hex()}")
     handle = next(name for name in names if actors.by_handle(db, name) is None)
     actor = actors.ensure(db, handle, numbered=True)
-    db.update("actors", {"id": actor.id}, session=_NO_WORKER)
+    db.update("actors", {"id": actor.id}, session=_NO_WORKER, owner="")
     return actors.get(db, actor.id)
 
 
@@ -60,7 +61,7 @@ def without_token() -> Refused:
 
 def caller(db: Database) -> Actor | None:
     """The run that started this process. To any other store, its token means nothing."""
-    token = os.environ.get(RUN_TOKEN, "")
+    token = "" if visits.current() else os.environ.get(RUN_TOKEN, "")
     if not token.startswith(f"{db.id}."):
         return None
     actor = enrolment.known(db, _session(token))

@@ -6,6 +6,7 @@ import os
 
 from treadle.agents.actors import Actor
 from treadle.projects.resolve import Place
+from treadle.remote import checkouts
 from treadle.store.database import Database
 
 
@@ -17,7 +18,8 @@ def note(db: Database, place: Place, actor: Actor) -> None:
     rows = db.query("SELECT worktree, actor FROM workplaces WHERE project = ?", place.project)
     known = {row["worktree"]: row["actor"] for row in rows}
     if known.get(checkout.root) != actor.id:
-        gone = [(place.project, root) for root in known if not os.path.isdir(root)]
+        here = [] if checkouts.is_afar(checkout.root) else filter(checkouts.is_callers, known)
+        gone = [(place.project, root) for root in here if not os.path.isdir(root)]
         db.run_many("DELETE FROM workplaces WHERE project = ? AND worktree = ?", gone)
         key: dict[str, object] = {"project": place.project, "worktree": checkout.root}
         db.upsert("workplaces", key, actor=actor.id)

@@ -8,35 +8,41 @@ import os
 from treadle import files
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput, Refused
-from treadle.git.layout import SETTINGS_FOLDER
-from treadle.projects.resolve import Place
+from treadle.git.layout import SETTINGS_FOLDER, WORKFLOW_NAMES, workflow_files
+from treadle.projects.resolve import Clone, Place
+from treadle.remote import visits
+from treadle.remote.checkouts import Described
 from treadle.store import journal
 from treadle.store.database import Database
 
-NAMES = ("workflow.yaml", "workflow.yml", "workflow.json")
 
-
-def _existing(main: str) -> list[str]:
-    paths = (os.path.join(main, SETTINGS_FOLDER, name) for name in NAMES)
-    return [path for path in paths if os.path.exists(path)]
+def _texts(clone: Clone) -> dict[str, str | None]:
+    """Of its workflow files, by path."""
+    if isinstance(clone.checkout, Described):
+        facts = clone.checkout.facts
+        folder = os.path.join(facts.main, SETTINGS_FOLDER)
+        return {os.path.join(folder, name): text for name, text in facts.workflows.items()}
+    return {path: files.read_settings(path) for path in workflow_files(clone.main)}
 
 
 class Source:
     """A project's clones may differ; the one whose file changed last decides."""
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: Place, *, by_operator: bool) -> None:
+        """Through a hub, only the operator's files count."""
         self._place = place
         self._definition = place.workflow
         self._text: str | None = None
         self.is_news = False
         clone = place.clone
-        if clone is None:
+        if clone is None or (visits.from_afar() and not by_operator):
             return
-        paths = _existing(clone.main)
+        texts = _texts(clone)
+        paths = list(texts)
         if len(paths) > 1:
             problem = f"{' and '.join(paths)} both exist"
             raise BadInput("invalid_workflow", f"{problem}.", "Keep one.", problems=[problem])
-        self._text = files.read_settings(paths[0]) if paths else None
+        self._text = texts[paths[0]] if paths else None
         recorded = (
             clone.row and clone.row["project"] == place.project and clone.row["workflow_text"]
         )
@@ -72,13 +78,13 @@ class Source:
 def write_template(main: str) -> str:
     from treadle.board import workflow_file
 
-    if found := _existing(main):
+    if found := workflow_files(main):
         raise Refused(
             "workflow_exists",
             f"{found[0]} already exists.",
             "Edit it, then run `treadle board validate`.",
         )
-    path = os.path.join(main, SETTINGS_FOLDER, NAMES[0])
+    path = os.path.join(main, SETTINGS_FOLDER, WORKFLOW_NAMES[0])
     os.makedirs(os.path.dirname(path), exist_ok=True)
     files.replace(path, workflow_file.template().encode())
     return path

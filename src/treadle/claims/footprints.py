@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 
 from treadle import system
 from treadle.agents import workplaces
 from treadle.agents.actors import Actor
 from treadle.errors import Unavailable
-from treadle.git import layout
+from treadle.git.layout import Checkout
 from treadle.projects.resolve import Place
+from treadle.remote import checkouts
+from treadle.remote.asking import asked
 from treadle.store.database import BRIEFLY, Database
 
 TYPE_CHECKING = False
@@ -36,7 +37,7 @@ def select(
     """As last recorded; `confirmed` asks git whether they still hold."""
     sql = f"SELECT * FROM footprints JOIN actors ON id = actor WHERE project = ? AND {clause}"
     found = [Footprint(row) for row in db.query(sql, project, *parameters)]
-    return sorted(found, key=lambda footprint: footprint.path)
+    return sorted(found, key=lambda footprint: (footprint.path, footprint.key))
 
 
 def of_others(db: Database, place: Place, actor: Actor, path: str | None = None) -> list[Footprint]:
@@ -66,20 +67,37 @@ def forget(db: Database, stale: list[Footprint]) -> None:
     db.run_many(f"DELETE FROM footprints WHERE {_KEY}", [footprint.key for footprint in stale])
 
 
-def _gone(worktree: str, footprints: list[Footprint], timeout: float) -> Iterator[Footprint]:
-    """A file that was committed and has changed again holds someone else's edits."""
+@asked
+def gone_edits(
+    checkout: Checkout | None, edits: list[tuple[str, str | None]], *, seconds: float
+) -> list[int]:
+    """Which of these paths, each with the commit that it was edited at, git no longer shows.
+
+    A file that was committed and has changed again holds someone else's edits.
+    """
     from treadle.git import changes  # subprocess is slow to load, and most edits overlap nothing
 
-    checkout = layout.locate(worktree, "")
-    if checkout is None or checkout.root != worktree:
-        yield from footprints
-        return
+    if checkout is None:
+        return list(range(len(edits)))
+    gone: list[int] = []
     with suppress(Unavailable):  # "could not check" is not "committed"
-        dirty = changes.uncommitted(worktree, [f.path for f in footprints], timeout)
-        yield from (f for f in footprints if f.path not in dirty)
-        for head in {f.head for f in footprints if f.path in dirty and f.head} - {checkout.head()}:
-            committed = changes.committed_since(worktree, str(head), timeout)
-            yield from (f for f in footprints if f.head == head and f.path in committed)
+        dirty = changes.uncommitted(checkout.root, [path for path, _ in edits], seconds)
+        gone += [place for place, (path, _) in enumerate(edits) if path not in dirty]
+        for head in {at for path, at in edits if path in dirty and at} - {checkout.head()}:
+            committed = changes.committed_since(checkout.root, str(head), seconds)
+            gone += [n for n, (path, at) in enumerate(edits) if at == head and path in committed]
+    return gone
+
+
+def _gone(worktree: str, footprints: list[Footprint], seconds: float) -> list[Footprint]:
+    """Those on another machine stand until their own agent's hooks clear them."""
+    checkout = checkouts.at(worktree)
+    if checkout is None and any(f.actor.is_elsewhere() for f in footprints):
+        return []
+    with suppress(Unavailable):
+        gone = {*gone_edits(checkout, [(f.path, f.head) for f in footprints], seconds=seconds)}
+        return [footprint for place, footprint in enumerate(footprints) if place in gone]
+    return []
 
 
 def confirmed(db: Database, project: str, footprints: list[Footprint]) -> list[Footprint]:

@@ -8,8 +8,10 @@ from treadle.claims import globs, guard
 from treadle.errors import BadInput
 from treadle.git import layout
 from treadle.git.layout import Checkout
+from treadle.remote.asking import asked
 
 MAX_GLOBS = 64
+_LONGEST_GLOB = 4_096
 
 
 def _invalid(typed: str, cause: str) -> BadInput:
@@ -91,6 +93,11 @@ def files(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
     ]
 
 
+@asked
+def files_of(typed: list[str], checkout: Checkout | None, cwd: str) -> list[str]:
+    return [file for path in typed for file in files(path, checkout, cwd)]
+
+
 def _normalise(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
     path = _relative(typed, checkout, cwd)
     if any("**" in name and name != "**" for name in path.split("/")):
@@ -112,6 +119,14 @@ def _normalise(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
 
 
 def normalise(typed: list[str], checkout: Checkout | None, cwd: str) -> list[str]:
+    found = globs_of(typed, checkout, cwd) if typed else []
+    if len(found) > 2 * MAX_GLOBS or any(len(glob) > _LONGEST_GLOB for glob in found):
+        raise BadInput("too_many", "These are too many paths, or too long.", "Use wider globs.")
+    return found
+
+
+@asked
+def globs_of(typed: list[str], checkout: Checkout | None, cwd: str) -> list[str]:
     expanded = [path for text in typed for path in expand_braces(text)]
     found = list(dict.fromkeys(g for path in expanded for g in _normalise(path, checkout, cwd)))
     if len(expanded) > MAX_GLOBS:

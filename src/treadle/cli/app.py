@@ -23,6 +23,7 @@ SECTIONS = {
     "Long work": {"horizon": "horizon"}
     | dict.fromkeys(("context", "orchestrate", "rotate", "rotation"), "rotation"),
     "Operator": dict.fromkeys(("waiting", "answer", "approve", "deny", "access"), "oversight"),
+    "Hub": {"hub": "hub"},
     "Hosts": dict.fromkeys(("connect", "doctor", "pause", "resume", "uninstall"), "setup")
     | dict.fromkeys(("mcp", "hook"), "serve"),
     "Store": dict.fromkeys(("log", "audit", "backup", "restore"), "stores"),

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from treadle.text import storable
 
 SETTINGS_FOLDER = ".treadle"
+WORKFLOW_NAMES = ("workflow.yaml", "workflow.yml", "workflow.json")
 _UNFINISHED = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -19,6 +20,11 @@ _UNFINISHED = {
 
 def config_path(folder: str) -> str:
     return os.path.join(folder, SETTINGS_FOLDER, "config.toml")
+
+
+def workflow_files(folder: str) -> list[str]:
+    paths = (os.path.join(folder, SETTINGS_FOLDER, name) for name in WORKFLOW_NAMES)
+    return [path for path in paths if os.path.exists(path)]
 
 
 def _read(*parts: str) -> str:

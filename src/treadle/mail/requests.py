@@ -25,6 +25,7 @@ class _Clock:
 
     id = ""
     handle = "the clock"  # no handle has a space
+    token = None
 
 
 def make(

@@ -13,6 +13,8 @@ from treadle.errors import BadInput, NotFound
 from treadle.mail import mailboxes
 from treadle.mail.mailboxes import MAIL
 from treadle.mail.messages import Message
+from treadle.projects import resolve
+from treadle.remote import visits
 from treadle.store import journal
 from treadle.store.database import Database
 from treadle.text import some
@@ -34,7 +36,7 @@ class Address:
 
 
 def _of_project(board: Board, name: str) -> Address:
-    known = board.db.column("SELECT id FROM projects ORDER BY number")
+    known = resolve.ids(board.db)
     for project in [name] if name in known else (p for p in known if p.lower() == name.lower()):
         return Address(project)
     raise NotFound(
@@ -50,7 +52,7 @@ def _of_handle(board: Board, handle: str) -> Address:
     actor = ownership.recipient(board, handle)
     projects = presence.projects_of(board.db, actor)
     if actor.session:
-        project = projects[0] if projects else board.project
+        project = next(filter(visits.covers, projects), board.project)
         doubt = f"The session {actor.handle} is gone, and sees this only if it is resumed."
         return Address(project, actor, doubt if mailboxes.is_gone(actor) else None)
     is_known = actor.id == OPERATOR or board.project in projects

@@ -123,9 +123,11 @@ def board_validate(site: Site, *, stale: a.Duration = "24h") -> Validation:
     }
 
 
-@operation("site")
+@operation("site", reach="machine")
 def board_init(site: Site) -> Written:
     """Write the default workflow to `.treadle/workflow.yaml` in the main checkout, to edit."""
+    if site.link() and (checkout := site.checkout()):
+        return {"path": workflow_source.write_template(checkout.main())}
     board, _ = site.enter(writes=False)
     if board.place.clone is None:
         raise BadInput(

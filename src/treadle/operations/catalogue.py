@@ -26,6 +26,7 @@ from treadle.operations import (
     runs,
     stores,
     tasks,
+    teams,
     working,
 )
 from treadle.operations.declare import Operation
@@ -56,6 +57,7 @@ OPERATIONS: dict[str, Operation[..., Any]] = {
         rotation,
         boards,
         stores,
+        teams,
         health,
     )
     for found in vars(module).values()

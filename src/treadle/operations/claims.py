@@ -9,10 +9,12 @@ from treadle.claims import claiming, footprints, related, releasing
 from treadle.claims import guard as reservations
 from treadle.claims import touches as typed_paths
 from treadle.errors import BadInput, Refused
+from treadle.git.layout import Checkout
 from treadle.operations import arguments as a
 from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.projects.config import MAX_LEASE_MINUTES
+from treadle.remote.asking import asked
 from treadle.text import some
 
 
@@ -137,15 +139,19 @@ class Unreserved(TypedDict):
     checked: int
 
 
+@asked
+def staged_files(checkout: Checkout | None) -> list[str]:
+    from treadle.git import changes  # subprocess is slow to load
+
+    return changes.staged(checkout.root, checkout.git_dir) if checkout else []
+
+
 def _resolve_files(board: Board, folder: str, arguments: dict[str, Any]) -> None:
     checkout = board.place.checkout_for_paths()
-    arguments["paths"] = [
-        f for path in arguments["paths"] for f in typed_paths.files(path, checkout, folder)
-    ]
+    typed = list(arguments["paths"])
+    arguments["paths"] = typed_paths.files_of(typed, checkout, folder) if typed else []
     if arguments["staged"] and checkout:
-        from treadle.git import changes  # subprocess is slow to load
-
-        arguments["paths"] += changes.staged(checkout.root, checkout.git_dir)
+        arguments["paths"] += staged_files(checkout)
 
 
 @operation("read", "all", prepare=_resolve_files, who="anyone")

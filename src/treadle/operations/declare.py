@@ -16,6 +16,9 @@ Mode = Literal["read", "write", "site"]
 Toolset = Literal["treadle", "all"]
 Who = Literal["anyone", "admitted", "operator"]
 """`anyone` includes sessions whose host is waiting for access, or was denied it."""
+Reach = Literal["hub", "machine", "both"]
+"""Where it runs when the project is on a hub. One for the `machine` is refused by hubs, and has a
+store only with TREADLE_DATABASE_URL. One for `both` starts on the machine, and forwards itself."""
 Prepare = Callable[[Any, str, dict[str, Any]], None]
 """(board, folder, arguments): consults the caller's files, before the transaction begins."""
 
@@ -28,6 +31,7 @@ class Operation(Generic[P, R]):
         toolset: Toolset | None,
         prepare: Prepare | None,
         who: Who,
+        reach: Reach,
     ) -> None:
         self.function = function
         self.name = function.__name__
@@ -37,6 +41,7 @@ class Operation(Generic[P, R]):
         """The smallest MCP toolset that has it. None keeps it from agents' tools."""
         self.prepare = prepare
         self.who = who
+        self.reach = reach
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
@@ -65,5 +70,6 @@ def operation(
     toolset: Toolset | None = None,
     prepare: Prepare | None = None,
     who: Who = "admitted",
+    reach: Reach = "hub",
 ) -> Callable[[Callable[Concatenate[Any, P], R]], Operation[P, R]]:
-    return lambda function: Operation(function, mode, toolset, prepare, who)
+    return lambda function: Operation(function, mode, toolset, prepare, who, reach)

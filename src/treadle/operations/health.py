@@ -205,7 +205,7 @@ def _memory_checks(site: Site) -> Iterator[Check]:
         )
 
 
-@operation("site")
+@operation("site", reach="machine")
 def health(site: Site) -> list[Check]:
     """Whether the store, this folder's project and memory can be used, and hooks have failed."""
     return [*_store_checks(site), *_memory_checks(site), *_hook_checks(site)]

@@ -17,6 +17,7 @@ from treadle.operations.declare import operation
 from treadle.operations.mail_shapes import Message
 from treadle.operations.site import Site
 from treadle.oversight import access
+from treadle.projects import resolve
 from treadle.store import journal
 from treadle.store.database import BRIEFLY
 from treadle.text import WEEK
@@ -256,7 +257,7 @@ def mail_directory(
 ) -> shapes.Page[Correspondent]:
     """The projects that mail can go to, and the agents at work in each."""
     db = board.db
-    projects = db.column("SELECT id FROM projects ORDER BY number")
+    projects = resolve.ids(db)
     repositories = "SELECT DISTINCT repository FROM clones WHERE project = ?"
     items: list[Correspondent] = [
         {

@@ -45,7 +45,7 @@ class Desk:
             shared = config.load(config_path(self.checkout.main())) if self.checkout else {}
         self.scope = Scope(
             site.home,
-            config.load(site.home.config),
+            config.defaults(site.home),
             shared,
             self.checkout,
             place,

@@ -15,6 +15,7 @@ from treadle.operations.declare import operation
 from treadle.operations.petition_shapes import Petition
 from treadle.operations.site import Site
 from treadle.oversight import access, effects, needs, petitions, questions
+from treadle.projects import resolve
 from treadle.projects.config import NAME_RULE, is_name
 from treadle.text import WEEK, timestamp
 
@@ -101,8 +102,7 @@ def waiting(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Needs:
     proposals = _proposals(site)
     with board.db.read():
         found, total = needs.find(board, offset + limit, summary.needs(board))
-        sql = "SELECT id FROM projects WHERE id != ? ORDER BY number"
-        others = board.db.column(sql, board.project)
+        others = [project for project in resolve.ids(board.db) if project != board.project]
         boards = map(board.elsewhere, others)
         elsewhere = {b.project: needs.find(b, 0, summary.needs(b))[1] for b in boards}
     found, total = (found + proposals)[: offset + limit], total + len(proposals)

@@ -4,6 +4,7 @@ from typing import Any
 
 from treadle.board.model import Board
 from treadle.operations.declare import Operation
+from treadle.remote import visits
 
 
 def _relative(text: str, folder: str, board: Board | None, root: str | None) -> str:
@@ -16,7 +17,8 @@ def _relative(text: str, folder: str, board: Board | None, root: str | None) -> 
     if board and board.place.clone:
         root = board.place.clone.checkout.root
     own = roots.spellings(root, folder) if root else set()
-    return paths.relative(text, own, roots.of_project(board.db, board.project) if board else ())
+    others = roots.of_project(board.db, board.project) if board else roots.beside(root)
+    return paths.relative(text, own, others)
 
 
 def tidy(
@@ -26,7 +28,9 @@ def tidy(
     board: Board | None,
     root: str | None = None,
 ) -> None:
-    """`root` is the caller's checkout, where that is in no project."""
+    """`root` is the caller's checkout, where there is no board on its machine."""
+    if visits.from_afar():
+        return  # it was done there
     for name, value in arguments.items():
         if not (value and operation.parameters[name].is_prose):
             continue

@@ -149,7 +149,7 @@ def run_cancel(
     return run_shapes.run(board, model.get(board, found.num))
 
 
-@operation("site", who="operator")
+@operation("site", who="operator", reach="machine")
 def run_clean(
     site: Site,
     *,

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from treadle.agents import identity, presence
 from treadle.agents.actors import OPERATOR, Actor
@@ -22,10 +22,14 @@ from treadle.operations.watchers import Watcher
 from treadle.oversight import access
 from treadle.projects import config, register, resolve
 from treadle.projects.resolve import Place
+from treadle.remote import binding
 from treadle.store import open_store
 from treadle.store.database import BRIEFLY, Database
 from treadle.store.idempotency import Attempt
 from treadle.text import storable
+
+if TYPE_CHECKING:
+    from treadle.agents.forwarding import Link
 
 R = TypeVar("R")
 
@@ -64,10 +68,19 @@ class Site:
         home: str | None = None,
         memory_dir: str | None = None,
     ) -> None:
-        self.home = Home(home)
-        self.folder = _working_folder(folder)
-        self.project = project or os.environ.get("TREADLE_PROJECT") or None
-        self.handle = handle
+        project = project or os.environ.get("TREADLE_PROJECT") or None
+        self._begin(Home(home), _working_folder(folder), project, handle, memory_dir)
+        self.checkout()
+
+    def _begin(
+        self,
+        home: Home,
+        folder: str,
+        project: str | None,
+        handle: str | None,
+        memory_dir: str | None,
+    ) -> None:
+        self.home, self.folder, self.project, self.handle = home, folder, project, handle
         self.memory_dir = memory_dir and os.path.join(self.folder, os.path.expanduser(memory_dir))
         self.progress: Callable[[str, int, int], None] | None = None
         """(what, done, total), for a door that can show how long work is getting on."""
@@ -79,10 +92,12 @@ class Site:
         self.when_shown: Callable[[Any], None] | None = None
         """Set by an operation that must know how much of its result the caller gets."""
         self._db: Database | None = None
+        self._link: Link | None = None
         self._main = ""
-        self.checkout()
 
     def close(self) -> None:
+        if self._link is not None:
+            self._link.wire.close()
         if self._db is not None:
             self._db.close()
             self._db = None
@@ -98,33 +113,76 @@ class Site:
             self._main = checkout.main()
         return checkout
 
+    def link(self) -> "Link | None":
+        """To the project's hub, if it is on one. A login takes effect at the next call."""
+        bound = binding.find(self.home, self.checkout(), self.project)
+        if bound is None:
+            return None
+        if self._link is None or vars(self._link.binding) != vars(bound):
+            from treadle.agents.forwarding import Link
+
+            self.close()
+            self._link = Link(self.home, bound)
+        return self._link
+
+    def forward(
+        self, operation: Operation[..., R], given: Mapping[str, object], link: "Link | None" = None
+    ) -> R:
+        """Have the project's hub run it."""
+        link = link or self.link()
+        assert link is not None
+        return self._send(link, operation, operation.check(given))
+
+    def _send(self, link: "Link", operation: Operation[..., R], arguments: dict[str, Any]) -> R:
+        from treadle.operations import forwarding
+
+        return forwarding.send(self, link, operation, arguments)
+
+    def needs_machine(self, what: str) -> Refused:
+        return Refused(
+            "needs_machine",
+            f"A hub cannot do {what}, which works with the files and programs of a machine.",
+            "Run its command there; for a team's project, with TREADLE_DATABASE_URL set.",
+        )
+
     def store(self, *, create: bool = False) -> Database | None:
+        if self.home.database_url is None and (link := self.link()):
+            raise Refused(
+                "needs_database",
+                f"This project is on the hub at {link.binding.url}, and this takes its database.",
+                "Set TREADLE_DATABASE_URL, as on a worker's machine. Use -C for a local project.",
+            )
         if self._db is not None and not self._db.is_current():
             self.close()
         self._db = self._db or open_store(self.home, create=create)
         return self._db
 
-    def enter(self, *, writes: bool, who: Who = "admitted") -> tuple[Board, Source]:
-        """The caller's board. Call it outside a transaction."""
+    def locate(self) -> tuple[Database, Place]:
         db, checkout = self.store(), self.checkout()
         named = self.project and NAME("project", self.project)
-        personal = config.load(self.home.config)
-        place = resolve.find(db, checkout, named) if db else None
+        marked = binding.of_clone(checkout) if self.home.database_url else None
+        if db and checkout and marked and named in (None, marked[1]):
+            place = resolve.within(db, resolve.Clone(db, checkout), named := marked[1])
+        else:
+            place = resolve.find(db, checkout, named) if db else None
         if db is None or place is None:
             location = db.location if db else self.home.database
             raise resolve.not_found(db, location, self.folder, checkout, named)
-        source = Source(place)
+        return db, place
+
+    def enter(self, *, writes: bool, who: Who = "admitted") -> tuple[Board, Source]:
+        """The caller's board. Call it outside a transaction."""
+        personal = config.defaults(self.home)
+        db, place = self.locate()
         actor = identity.identify(db, self.handle, self.tool_call, writes=writes)
-        if who == "operator" and actor.kind != OPERATOR:
-            raise Refused(
-                "operator_only",
-                f"Only the operator can do this, and you are the agent {actor.handle}.",
-                "Ask the user to run it in a terminal of their own.",
-            )
+        source = Source(place, by_operator=actor.kind == OPERATOR)
+        if who == "operator":
+            identity.require_operator(actor)
         if writes:
             register.refresh(db, place, actor)
         if actor.kind == OPERATOR:
             with suppress(Unavailable):
+                access.publish(db, place, actor)
                 access.drop_needless(db, place, self.home, actor)
         obstacle = access.apply(db, place, self.home, actor)
         if obstacle and who != "anyone":
@@ -163,6 +221,8 @@ class Site:
 
     def _run(self, operation: Operation[..., R], arguments: dict[str, Any]) -> R:
         try:
+            if operation.reach == "hub" and (link := self.link()):
+                return self._send(link, operation, arguments)
             if RUN_TOKEN in os.environ and operation.writes:
                 self._keep_secrets_in(arguments)
             if operation.mode == "site":

@@ -6,16 +6,18 @@ from typing import Annotated, Any, TypedDict
 
 from treadle import store
 from treadle.agents import identity
+from treadle.agents.actors import OPERATOR
 from treadle.board.model import Board, task_id
 from treadle.errors import BadInput, NotFound, Refused
 from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.projects import config, marker, register
+from treadle.projects import config, marker, register, resolve
+from treadle.remote import visits
 from treadle.store import backup as backups
 from treadle.store import journal
-from treadle.store.database import Database
+from treadle.store.database import WHOLE_STORE, Database
 from treadle.text import timestamp
 
 File = Annotated[str, a.Text(4096)]
@@ -46,6 +48,32 @@ class Copied(TypedDict):
     projects: list[str]
 
 
+def _init_on_hub(site: Site, wanted: str | None) -> Project:
+    """Any token of a project may add a clone to it. Only an operator's makes the project."""
+    db, checkout, site.project, created = existing_store(site), site.checkout(), wanted, False
+    try:
+        site.locate()
+    except NotFound as error:
+        project = str(error.details["project"])
+        actor = identity.identify(db, site.handle, site.tool_call, writes=True)
+        if actor.kind != OPERATOR:
+            raise
+        with db.write(WHOLE_STORE):
+            if created := resolve.by_id(db, project) is None:
+                register.create(db, project, checkout.name() if checkout else project, actor)
+    board, source = site.enter(writes=True, who="anyone")
+    if source.is_news:
+        with db.write(board.project):
+            source.publish(db, board.actor)
+    return {
+        "id": board.project,
+        "created": created,
+        "repository": board.place.repository,
+        "store": "the hub's",
+        "other_stores": [],
+    }
+
+
 @operation("site")
 def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
     """Make this repository a project, or add it to the project `id`. Repeating it is harmless."""
@@ -54,6 +82,8 @@ def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
         raise BadInput(
             "invalid_id", f"A project id cannot be {wanted!r}.", f"Use {config.NAME_RULE}."
         )
+    if visits.current():
+        return _init_on_hub(site, wanted)
     checkout = site.checkout() or register.start_without_git(site.folder, wanted)
     db = site.store(create=True)
     assert db is not None
@@ -114,7 +144,7 @@ def _copied(path: str, db: Database) -> Copied:
     return {"path": path, "store": db.location, "projects": projects}
 
 
-@operation("site")
+@operation("site", reach="machine")
 def backup(site: Site, path: File) -> Copied:
     """Copy the whole store to a new file, while agents keep working."""
     db, path = existing_store(site), os.path.join(site.folder, os.path.expanduser(path))
@@ -132,7 +162,7 @@ def backup(site: Site, path: File) -> Copied:
     return _copied(path, db)
 
 
-@operation("site")
+@operation("site", reach="machine")
 def restore(site: Site, path: File) -> Copied:
     """Fill an empty store, on either engine, from a backup."""
     path = os.path.join(site.folder, os.path.expanduser(path))

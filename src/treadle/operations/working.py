@@ -140,7 +140,7 @@ def _one_run(site: Site, board: Board, run: str) -> Worked:
     )
 
 
-@operation("site")
+@operation("site", reach="machine")
 def work(
     site: Site,
     *,

@@ -9,6 +9,8 @@ from treadle.errors import Refused
 from treadle.home import Home
 from treadle.projects import config
 from treadle.projects.resolve import Place
+from treadle.remote import visits
+from treadle.remote.checkouts import is_afar
 from treadle.store import journal
 from treadle.store.database import BRIEFLY, Database
 
@@ -33,14 +35,31 @@ def record(db: Database, project: str, author: Actor, host: str, state: str | No
 
 
 def _must_ask(db: Database, place: Place, home: Home) -> bool:
-    """From outside the project's repositories, the last valid settings of any of them count."""
-    if place.clone:
-        configs = [place.clone.config]
-    else:
-        sql = "SELECT config FROM clones WHERE project = ?"
-        configs = [json.loads(text) for text in db.column(sql, place.project)]
-    defaults = config.personal(home, "access")
-    return any((defaults | each).get("access") == "ask" for each in configs)
+    """From outside the project's repositories, or through a hub, any of them may ask for it."""
+    default = config.personal(home, "access").get("access")
+    if place.clone and not visits.current():
+        return bool(place.clone.config.get("access", default) == "ask")
+    for row in db.query(
+        "SELECT common, config, access FROM clones WHERE project = ?", place.project
+    ):
+        stated = (
+            row["access"] if is_afar(row["common"]) else json.loads(row["config"]).get("access")
+        )
+        if (stated or default) == "ask":
+            return True
+    return False
+
+
+def publish(db: Database, place: Place, operator: Actor) -> None:
+    """Through a hub, a clone's setting counts once the operator has called from it."""
+    clone = place.clone
+    if not (clone and clone.row and is_afar(clone.checkout.common)):
+        return
+    stated = json.loads(clone.stored_config()).get("access")
+    if stated != clone.row["access"]:
+        with db.write(place.project):
+            db.update("clones", {"common": clone.checkout.common}, access=stated)
+            journal.append(db, place.project, operator, "project.access", {"access": stated})
 
 
 def apply(db: Database, place: Place, home: Home, actor: Actor) -> Refused | None:

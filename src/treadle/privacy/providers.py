@@ -23,6 +23,7 @@ _KEYS = (
     ("OpenAI key", "sk-", r"[\w-]{20,}"),
     ("Google API key", "AIza", r"[\w-]{30,}"),
     ("Google OAuth credential", "GOCSPX- ya29.", _ANY + r"(?:\.[\w-]+)*"),
+    ("Treadle hub token", "trd_", r"[\w-]{43}"),
     ("npm token", "npm_", _PLAIN),
     ("PyPI token", "pypi-", r"[\w-]{40,}"),
     ("Hugging Face token", "hf_", _PLAIN),

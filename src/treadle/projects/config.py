@@ -10,6 +10,7 @@ from contextlib import suppress
 from treadle import files
 from treadle.errors import BadInput
 from treadle.home import Home
+from treadle.remote import visits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,6 +81,12 @@ SETTINGS: dict[str, Rule] = {
 }
 
 
+_NOT_FOR_A_HUB = (
+    *("id", "access", "memory.dir", "memory.project"),
+    *("horizon.reconcile", "context.successor"),
+)
+
+
 def _invalid(path: str, cause: str) -> BadInput:
     return BadInput("invalid_config", f"{path}: {cause}.", "Correct the file, or remove it.")
 
@@ -135,11 +142,33 @@ def _parsed_once(text: str, home: Home) -> Config:
     return settings
 
 
+def for_hub(settings: Config) -> Config:
+    """Those of a caller's settings that a hub goes by. They can harm nobody else."""
+    return {
+        name: value
+        for name, value in settings.items()
+        if name in SETTINGS and name not in _NOT_FOR_A_HUB and SETTINGS[name][0](value)
+    }
+
+
+def _of_caller(own: Config) -> Config:
+    visit = visits.current()
+    if visit is None or not (visit.machine or visits.by_token()):
+        return own
+    hubs = {name: own[name] for name in ("access", "memory.dir") if name in own}
+    return hubs | for_hub(visit.machine.settings if visit.machine else {})
+
+
+def defaults(home: Home) -> Config:
+    """The caller's personal ones."""
+    return _of_caller(load(home.config))
+
+
 def personal(home: Home, word: str, *, forgiving: bool = True) -> Config:
-    """The personal defaults as a hook reads them: only if they mention `word`."""
+    """`defaults` as a hook reads them: only if they mention `word`."""
     try:
         text = files.read_settings(home.config) or ""
-        return _parsed_once(text, home) if word in text else {}
+        return _of_caller(_parsed_once(text, home) if word in text else {})
     except BadInput:
         if forgiving:  # every command reports it
             return {}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from contextlib import suppress
 
@@ -11,6 +10,7 @@ from treadle.errors import BadInput, Refused
 from treadle.git.layout import Checkout, config_path
 from treadle.projects import marker, resolve
 from treadle.projects.resolve import Clone, Place
+from treadle.remote.checkouts import Afar
 from treadle.store import journal
 from treadle.store.database import WHOLE_STORE, Database
 
@@ -28,7 +28,7 @@ def _facts(place: Place, clone: Clone) -> dict[str, object]:
 def _save(db: Database, place: Place, clone: Clone, author: journal.Author) -> None:
     key: dict[str, object] = {"common": clone.checkout.common}
     owner = db.value("SELECT project FROM clones WHERE common = ?", clone.checkout.common)
-    db.upsert("clones", key, **_facts(place, clone), config=json.dumps(clone.config))
+    db.upsert("clones", key, **_facts(place, clone), config=clone.stored_config())
     if owner != place.project:
         db.update("clones", key, workflow_text=None)
         journal.append(db, place.project, author, "project.clone", {"repository": place.repository})
@@ -45,8 +45,9 @@ def refresh(db: Database, place: Place, author: journal.Author) -> None:
             _save(db, place, clone, author)
     elif clone.marked and clone.marked["store"] == db.location:
         return
-    with suppress(OSError):  # the clone was found without it, and will be again
-        marker.write(clone.checkout.common, db, place.project, place.repository)
+    if not isinstance(clone.checkout, Afar):
+        with suppress(OSError):  # the clone was found without it, and will be again
+            marker.write(clone.checkout.common, db, place.project, place.repository)
 
 
 def start_without_git(folder: str, project: str | None) -> Checkout:
@@ -62,6 +63,13 @@ def start_without_git(folder: str, project: str | None) -> Checkout:
     os.mkdir(settings)
     files.replace(path, f'id = "{project}"\n'.encode())
     return Checkout(os.path.dirname(settings), settings, has_git=False)
+
+
+def create(db: Database, project: str, repository: str, author: journal.Author) -> None:
+    """Call it inside a transaction on the whole store."""
+    number = (db.value("SELECT MAX(number) FROM projects") or 0) + 1
+    db.insert("projects", id=project, number=number, repository=resolve.unused_name(repository, []))
+    journal.append(db, project, author, "project.create", {})
 
 
 def init(
@@ -82,9 +90,7 @@ def init(
         taken = db.column("SELECT id FROM projects")
         project = project or wanted or resolve.unused_name(checkout.name(), taken)
         if project not in taken:
-            name = resolve.unused_name(checkout.name(), [])
-            db.insert("projects", id=project, number=len(taken) + 1, repository=name)
-            journal.append(db, project, author, "project.create", {})
+            create(db, project, checkout.name(), author)
         place = resolve.within(db, clone, project)
         assert place is not None
         # Before the commit, so that a second `init` racing this one finds the same project.

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Callable
 
 from treadle import files
 from treadle.errors import BadInput, NotFound, Refused, TreadleError
 from treadle.git.layout import Checkout, config_path, locate
 from treadle.projects import config, marker
+from treadle.remote import visits
 from treadle.store.database import Database
 from treadle.text import some
 
@@ -28,15 +30,21 @@ class Clone:
         self.row: Row | None = db.one("SELECT * FROM clones WHERE common = ?", checkout.common)
         self.marked = marker.read(checkout.common).get(db.id)
         self.config_path = config_path(self.main)
+        self._take_config(lambda: files.read_settings(self.config_path), forgiving)
+
+    def _take_config(self, read: Callable[[], str | None], forgiving: bool) -> None:
         self.config_text: str | None = self.row["config_text"] if self.row else None
         self.config: config.Config = json.loads(self.row["config"]) if self.row else {}
         try:
-            text = files.read_settings(self.config_path)
+            text = read()
             if text != self.config_text:
                 self.config, self.config_text = config.parse(text, self.config_path), text
         except BadInput:
             if not forgiving:
                 raise
+
+    def stored_config(self) -> str:
+        return json.dumps(self.config)
 
     def relatives(self, db: Database) -> list[tuple[str, str]]:
         """The project and repository name of this clone, then of others of its repository."""
@@ -79,6 +87,11 @@ class Place:
 def by_id(db: Database, project: str) -> Place | None:
     row = db.one("SELECT * FROM projects WHERE id = ?", project)
     return row and Place(row, None, None)
+
+
+def ids(db: Database) -> list[str]:
+    """Of the projects that the caller may know of, oldest first."""
+    return list(filter(visits.covers, db.column("SELECT id FROM projects ORDER BY number")))
 
 
 def unused_name(wanted: str, taken: list[str]) -> str:

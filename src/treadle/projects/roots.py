@@ -3,13 +3,21 @@
 import os
 
 from treadle.git import layout
+from treadle.remote import checkouts
 from treadle.store.database import Database
 
 
 def of_project(db: Database, project: str) -> set[str]:
     """Every worktree of every clone."""
     rows = db.query("SELECT common, main FROM clones WHERE project = ?", project)
+    rows = [row for row in rows if not checkouts.is_afar(row["common"])]
     return {root for row in rows for root in (row["main"], *layout.linked_worktrees(row["common"]))}
+
+
+def beside(root: str | None) -> set[str]:
+    """Every worktree of the one clone."""
+    checkout = layout.locate(root, "") if root else None
+    return {checkout.main(), *layout.linked_worktrees(checkout.common)} if checkout else set()
 
 
 def spellings(root: str, folder: str) -> set[str]:

@@ -5,8 +5,10 @@ import posixpath
 import re
 
 from treadle.errors import BadInput, Refused
-from treadle.git.layout import normalise_remote
+from treadle.git.layout import Checkout, normalise_remote
 from treadle.projects.resolve import Place
+from treadle.remote import checkouts
+from treadle.remote.asking import asked
 from treadle.store.database import Database
 from treadle.text import some
 
@@ -20,9 +22,10 @@ def _unresolved(part: str, cause: str, hint: str) -> Refused:
 
 
 def _repository(db: Database, place: Place, named: str) -> tuple[str, list[str]]:
-    """Its name in the project, and the folders that may hold its files, the caller's first."""
+    """Its name in the project, and the checkouts that may hold its files, the caller's first."""
     clones = db.query("SELECT * FROM clones WHERE project = ? ORDER BY common", place.project)
-    own = place.checkout.root if place.checkout else ""
+    root = place.checkout.root if place.checkout else ""
+    own = checkouts.plain(root)
     spellings = {named.lower(), normalise_remote(named, own).lower()}
     spellings |= {normalise_remote(f"https://{host}{named}") for host in ("", "github.com/")}
     matches = [
@@ -33,7 +36,7 @@ def _repository(db: Database, place: Place, named: str) -> tuple[str, list[str]]
             name.lower()
             for name in (
                 row["repository"],
-                row["main"],
+                checkouts.plain(row["main"]),
                 os.path.basename(row["main"]),
                 row["origin"],
             )
@@ -46,8 +49,9 @@ def _repository(db: Database, place: Place, named: str) -> tuple[str, list[str]]
         known = some(sorted({row["repository"] for row in clones}), 10)
         cause = f"{named!r} is not a repository of this project"
         raise _unresolved("repository", cause, f"Use its folder name or its origin: {known}.")
-    folders = [own] if own and matches[0] == place.repository else []
-    return matches[0], folders + [row["main"] for row in clones if row["repository"] == matches[0]]
+    folders = [root] if root and matches[0] == place.repository else []
+    folders += [row["main"] for row in clones if row["repository"] == matches[0]]
+    return matches[0], list(filter(checkouts.is_callers, folders))
 
 
 def _file(folders: list[str], path: str) -> str:
@@ -74,7 +78,14 @@ def resolve(db: Database, place: Place, source: str) -> str:
         )
     repository, folders = _repository(db, place, match[1])
     path, row = match[2].replace("\\", "/"), match[3]
-    file = _file(folders, path)
+    row_in_file([checkouts.at(folder) for folder in folders], path, row)
+    return f"{repository}:{posixpath.normpath(path)}#{row}"
+
+
+@asked
+def row_in_file(found: list[Checkout | None], path: str, row: str) -> None:
+    """Raises unless the first of the checkouts that has the file has the row."""
+    file = _file([checkout.root for checkout in found if checkout], path)
     hint = "Give the row's id as the file spells it: a letter first, then at most 63 characters."
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9._-]{0,63}", row):
         raise _unresolved("row", f"{row!r} is not a row id", hint)
@@ -83,4 +94,3 @@ def resolve(db: Database, place: Place, source: str) -> str:
             whole_word = rf"(?<![A-Za-z0-9])(?<!\w[-._]){re.escape(row)}(?![A-Za-z0-9]|[-._]\w)"
             if not re.search(whole_word.encode(), opened.read()):
                 raise _unresolved("row", f"{path} does not mention {row}", hint)
-    return f"{repository}:{posixpath.normpath(path)}#{row}"

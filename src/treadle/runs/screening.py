@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from treadle.agents.actors import RUN
-from treadle.board import workflow_source
 from treadle.board.model import Board, Task
 from treadle.claims import globs, guard
-from treadle.git.layout import SETTINGS_FOLDER
+from treadle.git.layout import SETTINGS_FOLDER, WORKFLOW_NAMES
 from treadle.git.repository import Repository
 from treadle.privacy import credentials
 from treadle.runs import copies, settings
@@ -135,7 +134,7 @@ def for_settings(job: Job) -> Verdict:
     """A change may not choose its own judges, nor those of every later run."""
     run, repository = job.run, job.repository
     changed = repository.changed(run.base, run.head)
-    guarded = {settings.PATH, *(f"{SETTINGS_FOLDER}/{name}" for name in workflow_source.NAMES)}
+    guarded = {settings.PATH, *(f"{SETTINGS_FOLDER}/{name}" for name in WORKFLOW_NAMES)}
     found = sorted((guarded | _reviewers_scripts(job)).intersection(changed))
     if repository.file(run.base, settings.PATH) != repository.file(run.head, settings.PATH):
         found = found or [settings.PATH]  # through a link

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from treadle.agents import actors, enrolment, presence
+from treadle.agents import actors, enrolment, presence, surroundings
 from treadle.agents.actors import Actor
 from treadle.agents.enrolment import Sighting
 from treadle.board.model import Board
@@ -68,7 +68,7 @@ def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply)
         return  # its prompt is its briefing, and its life is its worker's
     place = resolve.for_hook(db, event.cwd, home.folder)
     targets = edits.locate(db, home.folder, place, event.edits or [])
-    sighting = Sighting.of(host, event.session, host.process())
+    sighting = Sighting(host.name, event.session, surroundings.host_process(host))
     sighting.transcript, sighting.window = event.transcript, event.window
     actor = run or enrolment.known(db, sighting.session)
     listener = Listener(db, sighting.session, event.subagent)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     Row: TypeAlias = Any  # columns by name: `row["id"]`, `row.keys()`
 
-VERSION = 5
+VERSION = 6
 """The number of the last file in `migrations/`."""
 
 BATCH = 200
@@ -83,10 +83,13 @@ class Database:
         """What the engine's own check of its files finds."""
         return []
 
+    def store_row(self) -> Row | None:
+        return self.one("SELECT id, version FROM store")
+
     def is_current(self) -> bool:
         """False once the connection is lost, or the store was replaced or upgraded under it."""
         try:
-            row = self.one("SELECT id, version FROM store")
+            row = self.store_row()
         except Unavailable:
             return False
         return row is not None and (row["id"], row["version"]) == (self.id, self.version)
@@ -177,7 +180,7 @@ class Database:
     def read_identity(self) -> None:
         """Load `id` and `version`, which stays 0 for a database that holds no store yet."""
         tables = self.tables()
-        row = self.one("SELECT id, version FROM store") if "store" in tables else None
+        row = self.store_row() if "store" in tables else None
         if row is not None:
             self.id, self.version = row["id"], row["version"]
         elif tables:

@@ -7,6 +7,10 @@ from treadle import system
 from treadle.errors import Refused
 from treadle.store.database import Database
 from treadle.store.journal import digest
+from treadle.text import DAY
+
+RETRY = "retry-"
+"""Starts the keys that Treadle makes up, to send a write to a hub twice. They last a day."""
 
 
 def conflict(key: str) -> Refused:
@@ -42,6 +46,10 @@ class Attempt:
         return json.loads(row["result"])
 
     def remember(self, result: object, expires_at: int | None) -> None:
+        if self._scope["key"].startswith(RETRY):
+            expires_at = expires_at or system.now() + DAY
+            sql = "DELETE FROM results WHERE project = ? AND expires_at <= ?"
+            self._db.run(sql, self._scope["project"], system.now())
         facts = {"arguments": self._digest, "result": json.dumps(result), "expires_at": expires_at}
         self._db.upsert("results", {**self._scope}, **facts)
 

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
         id: str
         handle: str
 
+        @property
+        def token(self) -> str | None: ...
+
 
 FORMAT = 1
 UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError)
@@ -43,6 +46,8 @@ class Event:
         self.hash: str = row["hash"]
         self.data: dict[str, Any] = json.loads(row["data"])
         self.digests: dict[str, str] = self.data.pop("digests", {})
+        self.token: str | None = self.data.pop("token", None)
+        """The name of the one that it was made with, on a hub."""
         kept = json.loads(row["texts"] or "{}")
         self.redacted_by: int | None = kept if isinstance(kept, int) else None
         """The event that removed its texts, whose number then stands in their place."""
@@ -83,6 +88,8 @@ def append(
     salted = {name: [os.urandom(12).hex(), text] for name, text in (texts or {}).items()}
     if salted:
         data = {**data, "digests": {name: digest(*pair) for name, pair in salted.items()}}
+    if author.token:
+        data = {**data, "token": author.token}
     seq: int = head["head_seq"] + 1
     row = {
         "format": FORMAT,

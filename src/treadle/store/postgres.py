@@ -11,6 +11,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import dict_row
 
+from treadle import system
 from treadle.errors import BadInput, Unavailable
 from treadle.store.database import BATCH, SANDBOX_HINT, VERSION, Database, busy, newer
 
@@ -90,6 +91,16 @@ class Postgres(Database):
             self._connection.cursor().executemany(_placeholders(sql), rows)
         except psycopg.Error as error:
             raise self._failure(error) from error
+
+    def store_row(self) -> Row | None:
+        """Each request begins here, so this is where the server's clock is read."""
+        asked_at, clock = (
+            system.now(),
+            "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)",
+        )
+        if row := self.one(f"SELECT id, version, {clock} AS now FROM store"):
+            system.follow_clock(row["now"], asked_at)
+        return row
 
     def tables(self) -> list[str]:
         return self.column("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")

@@ -1,0 +1,106 @@
+"""The caller's end of a request to a hub: what it says of this machine, and its answers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from treadle import files
+from treadle.agents import surroundings
+from treadle.errors import BadInput, Unavailable
+from treadle.git import layout
+from treadle.git.layout import Checkout
+from treadle.home import Home
+from treadle.projects import config
+from treadle.remote import asking, binding
+from treadle.remote.binding import Binding
+from treadle.remote.wire import Wire
+from treadle.text import storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MOST_QUESTIONS = 200
+
+
+def describe_checkout(checkout: Checkout, *, forgiving: bool = False) -> dict[str, object]:
+    main, config_text, workflows = checkout.main(), None, {}
+    try:
+        config_text = files.read_settings(layout.config_path(main))
+        for path in [] if forgiving else layout.workflow_files(main):  # hooks publish none
+            workflows[os.path.basename(path)] = files.read_settings(path) or ""
+    except BadInput:
+        if not forgiving:
+            raise
+    paths = {"root": checkout.root, "git_dir": checkout.git_dir, "common": checkout.common}
+    return {
+        **{name: storable(path) for name, path in {**paths, "main": main}.items()},
+        "name": storable(checkout.name()),
+        "has_git": checkout.has_git,
+        "branch": checkout.branch(),
+        "head": checkout.head(),
+        "origin": checkout.origin(),
+        "config": config_text,
+        "workflows": workflows,
+    }
+
+
+class Link:
+    """To one project's hub, from a folder of this machine."""
+
+    def __init__(self, home: Home, bound: Binding, seconds: float = 30) -> None:
+        self.home, self.binding = home, bound
+        self.wire = Wire(bound.url, bound.token, seconds)
+
+    def is_of_project(self, checkout: Checkout, own: Checkout | None) -> bool:
+        """Whether it is a worktree of the caller's clone, or of another that is bound as we are."""
+        is_own = own is not None and own.common == checkout.common
+        return is_own or binding.of_clone(checkout) == (self.binding.url, self.binding.project)
+
+    def _machine(self, folder: str, own: Checkout | None, forgiving: bool) -> dict[str, object]:
+        return {
+            "id": binding.machine(self.home),
+            "folder": storable(folder),
+            "checkout": own and describe_checkout(own, forgiving=forgiving),
+            "settings": config.for_hub(config.personal(self.home, "=", forgiving=forgiving)),
+            **surroundings.describe(),
+        }
+
+    def send(
+        self,
+        path: str,
+        request: dict[str, Any],
+        folder: str,
+        own: Checkout | None,
+        *,
+        forgiving: bool = False,
+        meanwhile: Callable[[dict[str, Any]], None] = lambda reply: None,
+    ) -> Any:
+        """The result, once the hub has no more to ask. `meanwhile` sees each reply that asks."""
+
+        def open_checkout(root: str) -> Checkout | None:
+            checkout = layout.locate(root, self.home.folder)
+            is_there = checkout is not None and checkout.root == root
+            return checkout if checkout and is_there and self.is_of_project(checkout, own) else None
+
+        answers: dict[str, object] = {}
+        envelope = {
+            "project": self.binding.project,
+            "machine": self._machine(folder, own, forgiving),
+            "answers": answers,
+        }
+        for _ in range(_MOST_QUESTIONS):
+            reply = self.wire.post(path, envelope | request)
+            if "result" in reply:
+                return reply["result"]
+            question, options = reply.get("question"), reply.get("options")
+            if not (isinstance(question, str) and isinstance(options, str)) or question in answers:
+                break
+            meanwhile(reply)
+            answers[question] = asking.answer(question, options, open_checkout)
+        raise Unavailable(
+            "hub_unavailable",
+            f"The hub at {self.binding.url} gave no result.",
+            "Check that it runs the same release of Treadle as this machine.",
+        )

@@ -1,0 +1,109 @@
+"""`treadle hub token`, `login` and `logout`."""
+
+import os
+import sys
+
+import click
+
+from treadle.cli.screen import line
+from treadle.cli.shared import TEXT, Group, call, command, paged, show
+from treadle.errors import BadInput
+from treadle.operations import shapes, teams
+
+
+@click.group(cls=Group)
+def token() -> None:
+    """Make, list and revoke the tokens that hubs accept."""
+
+
+def _scope(found: teams.Token) -> str:
+    return ", ".join(found["projects"] or ["all projects"])
+
+
+def _warn(warning: str | None) -> None:
+    if warning:
+        line(("warning: ", "yellow"), warning, stream=sys.stderr)
+
+
+@token.command()
+@click.argument("name")
+@click.option("--role", type=click.Choice(["agent", "operator"]), help="[default: agent]")
+@click.option("--for", "projects", multiple=True, metavar="ID", help="A project; may be repeated.")
+@click.option("--all-projects", is_flag=True, help="For all projects, present and future.")
+@click.option("--owner", metavar="PERSON", help="Whose it is.  [default: NAME]")
+def create(**arguments: object) -> None:
+    """Make a token for this project. It is shown once, alone on standard output.
+
+    \b
+    treadle hub token create ana
+    treadle hub token create ana-operator --owner ana --role operator
+    """
+
+    def view(made: teams.NewToken) -> None:
+        words = f"The {made['role']} token {made['name']}, for {_scope(made)}. Keep it now:"
+        line(words, stream=sys.stderr)
+        line(made["token"])
+        _warn(made["warning"])
+
+    show(call(teams.token_create, **arguments), view)
+
+
+@token.command("list")
+@click.option("--all", is_flag=True, help="Revoked ones too.")
+@paged
+def list_tokens(**arguments: object) -> None:
+    """List the tokens, without their secrets."""
+
+    def view(page: shapes.Page[teams.Token]) -> None:
+        width = max((len(found["name"]) for found in page["items"]), default=0)
+        for found in page["items"]:
+            since = f"revoked {found['revoked']}" if found["revoked"] else found["created"]
+            facts = f"  {found['role']:8}  {found['owner']}, for {_scope(found)}  "
+            line((found["name"].ljust(width), "bold"), facts, (since[:-14], "dim"))
+        if not page["total"]:
+            line("There are no tokens. Make one with `treadle hub token create NAME`.")
+
+    show(call(teams.token_list, **arguments), view)
+
+
+@token.command()
+@click.argument("name")
+def revoke(name: str) -> None:
+    """End a token at once, on every hub."""
+    show(call(teams.token_revoke, name=name), lambda found: line(f"Revoked {found['name']}."))
+
+
+def given_token(typed: str | None) -> str:
+    """From the option, else the environment, else whoever or whatever is at standard input."""
+    if found := typed or os.environ.get("TREADLE_TOKEN"):
+        return found
+    if sys.stdin and sys.stdin.isatty():
+        return str(click.prompt("Token", hide_input=True, err=True))
+    if sys.stdin and (piped := sys.stdin.readline(1_000).strip()):
+        return piped
+    hint = "Give it on standard input, in TREADLE_TOKEN or with --token."
+    raise BadInput("token_required", "Logging in takes a token from the hub's operator.", hint)
+
+
+@command
+@click.argument("url")
+@click.option("--token", type=TEXT, help="By default TREADLE_TOKEN, or else it is asked for.")
+def login(url: str, token: str | None) -> None:
+    """Tie this clone to its project on a team's hub.
+
+    \b
+    treadle hub login https://treadle.example.com
+    """
+
+    def view(done: teams.Login) -> None:
+        project = done["project"], "bold"
+        line("This clone now uses ", project, f" at {done['url']}. You are {done['handle']}.")
+        _warn(done["warning"])
+
+    show(call(teams.hub_login, url=url, token=given_token(token)), view)
+
+
+@command
+def logout() -> None:
+    """Untie this clone from its hub, and forget the token."""
+    show(call(teams.hub_logout), lambda was: line(f"This clone no longer uses {was['url']}."))

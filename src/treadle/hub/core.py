@@ -1,0 +1,52 @@
+"""What every route shares: the way from the event loop to the store."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from treadle.home import Home
+from treadle.operations.declare import Operation
+from treadle.operations.reception import Caller, Reception
+
+R = TypeVar("R")
+
+THREADS = 16
+"""And so the most connections that one hub has to the store."""
+
+
+class Hub:
+    """`secret` is its own token. `hosts` are the names that it answers to, beside loopback's."""
+
+    def __init__(self, home: Home, secret: str, hosts: tuple[str, ...] = ()) -> None:
+        self.home, self.hosts, self._secret = home, hosts, secret
+        self._threads = ThreadPoolExecutor(THREADS, "treadle-hub")
+        self._local = threading.local()
+        self._receptions: list[Reception] = []
+
+    def _reception(self) -> Reception:
+        if not hasattr(self._local, "reception"):
+            self._local.reception = Reception(self.home, self._secret)
+            self._receptions.append(self._local.reception)
+        reception: Reception = self._local.reception
+        return reception
+
+    async def work(self, job: Callable[[Reception], R]) -> R:
+        """Do something with a connection to the store, off the event loop."""
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._threads, lambda: job(self._reception()))
+
+    async def call(
+        self,
+        caller: Caller,
+        operation: Operation[..., R],
+        given: Mapping[str, object],
+        fit: Callable[[Any], Any] = lambda result: result,
+    ) -> R:
+        return await self.work(lambda reception: reception.run(caller, operation, given, fit))
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        for reception in self._receptions:
+            reception.close()

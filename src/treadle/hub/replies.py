@@ -1,0 +1,47 @@
+"""Reading a request's token and JSON, and answering in JSON."""
+
+import json
+import traceback
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from treadle.errors import BadInput, TreadleError
+from treadle.remote.wire import MAX_REQUEST_BYTES
+
+
+def bearer(request: Request) -> str:
+    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+async def json_body(request: Request) -> dict[str, Any]:
+    """An empty body counts as an empty object."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_REQUEST_BYTES:
+            raise BadInput("too_large", "The body is over 1 MB.", "Send less at once.")
+    try:
+        found = json.loads(body) if body.strip() else {}
+    except (ValueError, RecursionError):
+        found = None
+    if not isinstance(found, dict):
+        hint = 'Send the arguments like {"title": "Fix the login page"}, in UTF-8.'
+        raise BadInput("invalid_json", "The body is not a JSON object.", hint)
+    return found
+
+
+def as_json(value: object, status: int = 200) -> Response:
+    return Response(json.dumps(value, separators=(",", ":")), status, media_type="application/json")
+
+
+def failure(error: Exception, *, for_tools: bool = False) -> Response:
+    if not isinstance(error, TreadleError):
+        traceback.print_exception(error)
+        error = TreadleError.unexpected(error)
+    response = as_json(error.as_json(for_tools=for_tools), error.http_status())
+    if response.status_code == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response

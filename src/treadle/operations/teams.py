@@ -1,0 +1,225 @@
+"""Tokens for a hub, and tying a clone to one."""
+
+import os
+from collections.abc import Sequence
+from typing import Annotated, Literal, TypedDict
+
+from treadle.agents import actors, identity
+from treadle.agents.actors import OPERATOR, Actor
+from treadle.errors import BadInput, NotFound, Refused
+from treadle.operations import arguments as a
+from treadle.operations import shapes
+from treadle.operations.declare import operation
+from treadle.operations.site import Site
+from treadle.projects import config
+from treadle.remote import tokens, visits
+from treadle.store import journal
+from treadle.store.database import WHOLE_STORE, Database
+from treadle.text import some, timestamp
+
+
+class Token(TypedDict):
+    name: str
+    owner: str
+    role: str
+    projects: list[str] | None
+    created: str
+    revoked: str | None
+
+
+class NewToken(Token):
+    token: str
+    warning: str | None
+
+
+class Login(TypedDict):
+    url: str
+    project: str
+    handle: str
+    warning: str | None
+
+
+def _shape(token: tokens.Token) -> Token:
+    return {
+        "name": token.name,
+        "owner": token.owner,
+        "role": token.role,
+        "projects": None if token.projects is None else list(token.projects),
+        "created": timestamp(token.created_at),
+        "revoked": timestamp(token.revoked_at) if token.revoked_at else None,
+    }
+
+
+def _as_operator(site: Site) -> tuple[Database, Actor]:
+    """Tokens belong to the store, so the folder need be in no project."""
+    db = site.store(create=True)
+    assert db is not None
+    actor = identity.identify(db, site.handle, site.tool_call, writes=True)
+    identity.require_operator(actor)
+    return db, actor
+
+
+def _this_project(site: Site) -> str:
+    return site.project or site.locate()[1].project
+
+
+def _is_within_reach(projects: Sequence[str] | None) -> bool:
+    """No token can make, see or revoke one that reaches further than itself."""
+    own = visits.by_token()
+    if own is None or own.projects is None:
+        return True
+    return projects is not None and all(map(own.covers, projects))
+
+
+def _journalled(db: Database, projects: Sequence[str] | None) -> list[str]:
+    return [p for p in db.column("SELECT id FROM projects") if projects is None or p in projects]
+
+
+def _reserve_handle(db: Database, name: str, owner: str) -> None:
+    actor = actors.ensure(db, name)
+    if actor.session or actor.numbered or actor.owner not in (None, "", owner):
+        message = f"{actor.handle} is the handle of a session, or of somebody else's agent."
+        raise Refused("name_taken", message, "Choose another name.")
+    db.update("actors", {"id": actor.id}, owner=owner)
+
+
+@operation("site", who="operator")
+def token_create(
+    site: Site,
+    name: Annotated[str, a.NAME, "also the handle of its calls from outside any session"],
+    *,
+    role: Literal["agent", "operator"] = "agent",
+    projects: Annotated[Sequence[str], a.NAME, "by default this one"] = (),
+    all_projects: Annotated[bool, "present and future"] = False,
+    owner: Annotated[str | None, a.NAME, "the person it is for; by default its name"] = None,
+) -> NewToken:
+    """Make a token for a hub. It is shown this once: the store keeps only its digest."""
+    name = actors.checked_handle(name, "A token's name")
+    owner = actors.checked_handle(owner or name, "A token's owner").lower()
+    if (projects and all_projects) or (role == tokens.AGENT and name.lower() == OPERATOR):
+        what = "A token is for named projects or for all" if all_projects else "That is the person"
+        raise BadInput("invalid_argument", f"{what}.", "See `treadle hub token create --help`.")
+    db, actor = _as_operator(site)
+    scope = (
+        None if all_projects else sorted({*projects} or {site.project or site.locate()[1].project})
+    )
+    for project in scope or ():
+        if not config.is_name(project):
+            message = f"A project id cannot be {project!r}."
+            raise BadInput("invalid_id", message, f"Use {config.NAME_RULE}.")
+    if not _is_within_reach(scope):
+        message = "A token cannot make one for projects that it is not for itself."
+        raise Refused("wrong_project", message, "Make it on the hub's own machine.")
+    known = _journalled(db, scope)
+    with db.write(WHOLE_STORE, *known):
+        if tokens.select(db, "LOWER(name) = ? AND revoked_at IS NULL", name.lower()):
+            hint = f"Choose another name, or run `treadle hub token revoke {name}` first."
+            raise Refused("name_taken", f"There is already a token called {name}.", hint)
+        if not _is_within_reach(_reach_of(db, owner)):
+            message = f"{owner} has tokens for projects that yours is not for."
+            raise Refused("wrong_project", message, "Make it on the hub's own machine.")
+        if name.lower() != OPERATOR:
+            _reserve_handle(db, name, owner)
+        token, secret = tokens.add(db, name, owner, role, scope)
+        for project in known:
+            facts = {"id": name, "owner": owner, "role": role}
+            journal.append(db, project, actor, "token.create", facts)
+    unknown = [project for project in scope or () if project not in known]
+    warning = f"There is no project {some(unknown)} yet." if unknown else None
+    return {**_shape(token), "token": secret, "warning": warning}
+
+
+def _reach_of(db: Database, owner: str) -> list[str] | None:
+    """A new token of theirs can act as all their agents, so its maker must reach as far."""
+    scopes = [token.projects for token in tokens.select(db, "owner = ?", owner)]
+    return None if None in scopes else [project for scope in scopes for project in scope or ()]
+
+
+@operation("site", who="operator")
+def token_list(
+    site: Site,
+    *,
+    all: Annotated[bool, "revoked ones too"] = False,
+    limit: a.Limit = 50,
+    offset: a.Offset = 0,
+) -> shapes.Page[Token]:
+    """The tokens that hubs accept, without their secrets."""
+    db, _ = _as_operator(site)
+    found = tokens.select(db, f"{'1 = 1' if all else 'revoked_at IS NULL'} ORDER BY created_at")
+    return shapes.page([_shape(t) for t in found if _is_within_reach(t.projects)], limit, offset)
+
+
+@operation("site", who="operator")
+def token_revoke(site: Site, name: Annotated[str, a.NAME]) -> Token:
+    """End a token at once, on every hub, with the browsers that it signed in."""
+    db, actor = _as_operator(site)
+    found = tokens.select(db, "LOWER(name) = ? ORDER BY created_at DESC LIMIT 1", name.lower())
+    if not found or not _is_within_reach(found[0].projects):
+        message = f"There is no token called {name}."
+        raise NotFound("no_such_token", message, "See `treadle hub token list`.")
+    token, known = found[0], _journalled(db, found[0].projects)
+    if token.revoked_at is None:
+        with db.write(WHOLE_STORE, *known):
+            token = tokens.revoke(db, token)
+            for project in known:
+                journal.append(db, project, actor, "token.revoke", {"id": token.name})
+    return _shape(token)
+
+
+def _is_loopback(url: str) -> bool:
+    from urllib.parse import urlsplit
+
+    return urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
+
+
+@operation("site", reach="machine")
+def hub_login(
+    site: Site, url: Annotated[str, a.Text(2_000)], *, token: Annotated[str, a.Text(500)]
+) -> Login:
+    """Tie this clone to a project on a hub. Its commands, tools and hooks then use only that."""
+    from treadle.agents.forwarding import Link
+    from treadle.operations import stores
+    from treadle.operations.identity import whoami
+    from treadle.remote import binding
+
+    checkout, url = site.checkout(), url.rstrip("/")
+    if checkout is None:
+        message = f"{site.folder} is not in a git repository."
+        raise BadInput("not_a_repository", message, "Go to a clone of the project.")
+    link = Link(site.home, binding.Binding(url, token, site.project))
+    try:
+        project = link.binding.project = site.forward(stores.init, {}, link=link)["id"]
+        handle = site.forward(whoami, {}, link=link)["handle"]
+    finally:
+        link.wire.close()
+    warning = _left_behind(site)
+    binding.bind(site.home, checkout, url, token, project)
+    if url.lower().startswith("http:") and not _is_loopback(url):
+        warning = "Without https, anyone on the network can read the token."
+    return {"url": url, "project": project, "handle": handle, "warning": warning}
+
+
+def _left_behind(site: Site) -> str | None:
+    from treadle.projects import marker
+
+    checkout, local = site.checkout(), site.home.database
+    entries = marker.read(checkout.common).values() if checkout else ()
+    if not (os.path.exists(local) and any(entry["store"] == local for entry in entries)):
+        return None
+    return "This clone's local board stays where it is, and is no longer used."
+
+
+class Logout(TypedDict):
+    url: str
+    project: str
+
+
+@operation("site", reach="machine")
+def hub_logout(site: Site) -> Logout:
+    """Untie this clone from its hub, and forget the token. The token itself stays valid."""
+    from treadle.remote import binding
+
+    checkout = site.checkout()
+    if not (checkout and (was := binding.unbind(site.home, checkout))):
+        raise NotFound("not_logged_in", "This folder is tied to no hub.", "There is nothing to do.")
+    return {"url": was[0], "project": was[1]}

@@ -1,0 +1,117 @@
+"""Functions that consult the caller's files, wherever those are.
+
+On a hub, one that is `asked` ends the request with a question. The caller's Treadle runs the
+function there, and sends the request again with the answer. So no transaction waits on a network,
+any hub can take the second try, and all that precedes a question must be safe to do twice.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+
+from treadle.errors import BadInput, TreadleError, Unavailable
+from treadle.git.layout import Checkout
+from treadle.remote import checkouts, visits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, ParamSpec, TypeVar
+
+    P = ParamSpec("P")
+    R = TypeVar("R")
+
+QUESTIONS = {
+    "globs_of": "claims.touches",
+    "files_of": "claims.touches",
+    "staged_files": "operations.claims",
+    "gone_edits": "claims.footprints",
+    "row_in_file": "projects.sources",
+    "context_usage": "agents.context",
+    "ended_processes": "agents.neighbours",
+    "turn_facts": "sessions.turns",
+    "lost_edits": "sessions.discards",
+    "clones_of": "radar.worktrees",
+    "scan_pairs": "radar.survey",
+}
+"""All that a hub may ask of a machine, and the module of each. The names are part of the wire."""
+
+
+class Unanswered(BaseException):
+    """No failure, so nothing that handles one may catch it."""
+
+    def __init__(self, question: str, options: str) -> None:
+        self.question, self.options = question, options
+
+
+def elsewhere() -> Unavailable:
+    cause = "it is on another machine"
+    return Unavailable("elsewhere", f"That cannot be read: {cause}.", "Ask there.", cause=cause)
+
+
+def _on_the_wire(value: object) -> dict[str, str]:
+    assert isinstance(value, Checkout), value
+    if not checkouts.is_callers(value.root):
+        raise elsewhere()
+    return {"checkout": checkouts.plain(value.root)}
+
+
+def _checked(function: Callable[..., Any], answer: object) -> Any:
+    import types
+    import typing
+
+    import msgspec
+
+    result = types.SimpleNamespace(__annotations__={"type": function.__annotations__["return"]})
+    try:
+        if isinstance(answer, dict) and "error" in answer:
+            raise TreadleError.from_json(answer)
+        if "\\u0000" in json.dumps(answer).replace("\\\\", ""):
+            raise ValueError("it holds a NUL")
+        (value,) = msgspec.convert(answer, tuple[typing.Any])
+        return msgspec.convert(value, typing.get_type_hints(result, function.__globals__)["type"])
+    except (ValueError, LookupError, TypeError) as error:
+        message = f"The answer to {function.__name__} is not valid: {str(error)[:200]}."
+        raise BadInput("invalid_answer", message, "Upgrade Treadle on this machine.") from None
+
+
+def asked(function: Callable[P, R]) -> Callable[P, R]:
+    """Its arguments are JSON and checkouts, and its result is JSON.
+
+    Positional arguments name the question, and must be the same at each try. Keywords may differ.
+    """
+
+    def wherever(*arguments: P.args, **options: P.kwargs) -> R:
+        visit = visits.from_afar()
+        if visit is None:
+            if any(isinstance(argument, checkouts.Afar) for argument in arguments):
+                raise elsewhere()
+            return function(*arguments, **options)
+        question = json.dumps([function.__name__, *arguments], default=_on_the_wire)
+        if question not in visit.answers:
+            raise Unanswered(question, json.dumps(options, default=_on_the_wire))
+        result: R = _checked(function, visit.answers[question])
+        return result
+
+    assert function.__module__ == f"treadle.{QUESTIONS[function.__name__]}"
+    return wherever
+
+
+def answer(question: str, options: str, open_checkout: Callable[[str], Checkout | None]) -> object:
+    """On the caller's machine. `open_checkout` keeps the hub to the project's own."""
+    import importlib
+
+    def with_checkouts(fields: dict[str, Any]) -> object:
+        return open_checkout(fields["checkout"]) if list(fields) == ["checkout"] else fields
+
+    try:
+        name, *arguments = json.loads(question, object_hook=with_checkouts)
+        if name not in QUESTIONS:
+            cause = "this Treadle is older than the hub"
+            raise Unavailable("hub_newer", f"{cause}.".capitalize(), "Upgrade it.", cause=cause)
+        function = getattr(importlib.import_module(f"treadle.{QUESTIONS[name]}"), name)
+        return [function(*arguments, **json.loads(options, object_hook=with_checkouts))]
+    except OSError as error:
+        return Unavailable.of(error).for_forwarding()
+    except TreadleError as error:
+        return error.for_forwarding()

@@ -1,0 +1,25 @@
+CREATE TABLE tokens (
+    digest TEXT PRIMARY KEY, -- of the secret, which is kept nowhere
+    name TEXT NOT NULL,
+    owner TEXT NOT NULL, -- the person, who may have several
+    role TEXT NOT NULL,
+    projects TEXT, -- their ids; NULL for all, present and future
+    created_at BIGINT NOT NULL,
+    revoked_at BIGINT
+);
+
+-- One-time links to the dashboard, and the browser sessions that they become.
+CREATE TABLE logins (
+    digest TEXT PRIMARY KEY,
+    token TEXT NOT NULL, -- the digest of the token that it stands for
+    is_link INTEGER NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+
+-- Whose tokens may act as it: '' for nobody's, and NULL until it first acts.
+ALTER TABLE actors ADD COLUMN owner TEXT DEFAULT '';
+
+-- For a clone that is known through a hub: its `access`, as an operator last published it.
+ALTER TABLE clones ADD COLUMN access TEXT;
+
+CREATE INDEX results_by_expiry ON results (project, expires_at) WHERE expires_at IS NOT NULL;
