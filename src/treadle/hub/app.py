@@ -6,7 +6,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from treadle.errors import TreadleError
-from treadle.hub import forwarded, replies
+from treadle.hub import api, forwarded, replies
 from treadle.hub.core import Hub
 from treadle.remote.wire import PROTOCOL, PROTOCOL_HEADER
 
@@ -32,6 +32,7 @@ async def _failure(request: Request, error: Exception) -> Response:
 def build(hub: Hub) -> ASGIApp:
     routes = [
         *forwarded.routes(hub),
+        *api.routes(hub),
     ]
     handlers = {TreadleError: _failure, Exception: _failure}
     return _marked(Starlette(routes=routes, exception_handlers=handlers))
