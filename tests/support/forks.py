@@ -16,7 +16,8 @@ import socket
 import subprocess
 import sys
 import threading
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
+from functools import partial
 from tempfile import TemporaryFile
 
 _READ_AT_START = ("PYTHON", "LC_", "TZ")
@@ -46,22 +47,13 @@ class Forks:
             err.seek(0)
             return subprocess.CompletedProcess(command, status, out.read(), err.read())
 
-    @contextmanager
-    def piped(self, command, cwd, env):
-        """A program with pipes of text as `stdin` and `stdout`, which is killed on the way out."""
-        (its_input, our_output), (our_input, its_output) = os.pipe(), os.pipe()
-        fork = self.start(command, cwd, env, [its_input, its_output, 2])
-        os.close(its_input)
-        os.close(its_output)
-        with (
-            open(our_output, "w", encoding="utf-8") as fork.stdin,
-            open(our_input, encoding="utf-8") as fork.stdout,
-            closing(fork),
-        ):
-            yield fork
-
     def start(self, command, cwd, env, streams):
         """A program with these three descriptors as its standard streams."""
+        stdin, stdout, stderr = streams
+        return Fork(self, command, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
+
+    def order(self, command, cwd, env, streams):
+        """Returns a socket on which the parent reports the program's id, and then its status."""
         assert not any(name.startswith("PYTHON") for name in env), "too late for these to count"
         order = json.dumps([command, cwd, env], default=os.fsdecode)
         with self._lock, self._theirs:
@@ -74,7 +66,7 @@ class Forks:
         with theirs:
             socket.send_fds(self._link, [b"."], [*streams, theirs.fileno()])
         ours.sendall(order.encode() + b"\n")
-        return Fork(ours)
+        return ours
 
     def close(self):
         self._link.close()
@@ -83,28 +75,41 @@ class Forks:
             self._parent.communicate()
 
 
-class Fork:
-    """As much of a Popen as the tests need. Its parent reports its id, and then its status."""
+class Fork(subprocess.Popen):
+    """A Popen of a Python script, or of `python -c`. Takes cwd, env, the streams and encoding."""
 
-    def __init__(self, reports):
-        self._reports = reports
-        self.pid, self.returncode = self._report(None), None
+    def __init__(self, forks, command, *, cwd=None, env=None, **streams):
+        assert streams.keys() <= {"stdin", "stdout", "stderr", "text", "encoding"}
+        self._order = partial(forks.order, command, cwd or os.getcwd(), dict(env or os.environ))
+        super().__init__(command, **streams)
+
+    def _execute_child(self, *arguments):
+        pipes = arguments[10:16]  # both ends for each stream, with -1 where it is inherited
+        its_ends = pipes[0], pipes[3], pipes[5]
+        self._reports = self._order([n if end == -1 else end for n, end in enumerate(its_ends)])
+        self._close_pipe_fds(*pipes)
+        self.pid = self._report(None)
 
     def _report(self, timeout):
         self._reports.settimeout(timeout)
-        return int(self._reports.recv(16))
+        try:
+            return int(self._reports.recv(16))
+        except (TimeoutError, BlockingIOError):
+            raise subprocess.TimeoutExpired(self.args, timeout) from None
 
     def wait(self, timeout=None):
         if self.returncode is None:
-            self.returncode = self._report(timeout)
+            self.returncode = self._report(timeout and max(timeout, 0))
             self._reports.close()
         return self.returncode
 
+    def poll(self):
+        with suppress(subprocess.TimeoutExpired):
+            return self.wait(0)
+
     def close(self):
-        if self.returncode is None:
-            with suppress(ProcessLookupError):
-                os.kill(self.pid, signal.SIGKILL)
-            self.wait()
+        self.kill()
+        self.wait()
 
 
 def _watch(pid, reports):
@@ -135,8 +140,13 @@ def _become(command, cwd, env):
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
-    sys.argv = command
-    runpy.run_path(command[0], run_name="__main__")
+    if command[:2] == [sys.executable, "-c"]:
+        sys.argv = ["-c", *command[3:]]
+        gc.enable()
+        exec(command[2], {"__name__": "__main__"})
+    else:
+        sys.argv = command
+        runpy.run_path(command[0], run_name="__main__")
 
 
 if __name__ == "__main__":

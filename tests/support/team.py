@@ -41,7 +41,7 @@ class Hub:
 
     def start(self):
         command = [TREADLE, "hub", "serve", "--port", str(self.port), *self.options]
-        self.process = self.world.spawn(
+        self.process = self.world.fork(
             *command, env=self.env, cwd=self.world.root, stdout=subprocess.DEVNULL
         )
         while self.process.poll() is None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from support.forks import can_fork
+from support.forks import Fork, can_fork
 from treadle import Client, TreadleError
 from treadle.home import Home
 from treadle.store import migrate, open_store
@@ -150,7 +150,16 @@ class World:
 
     def spawn(self, *command, **options):
         """A process that is killed when the test ends."""
-        process = self.cleanup.enter_context(subprocess.Popen(command, **options))
+        return self._keep(subprocess.Popen(command, **options))
+
+    def fork(self, *command, **options):
+        """As `spawn`, for `treadle` or `python -c`, but with the imports already done."""
+        if not can_fork(options.get("env") or os.environ):
+            return self.spawn(*command, **options)
+        return self._keep(Fork(self.forks, command, **options))
+
+    def _keep(self, process):
+        self.cleanup.enter_context(process)
         self.cleanup.callback(process.kill)
         return process
 
@@ -231,12 +240,10 @@ class McpServer:
     """A real `treadle mcp`, spoken to in plain JSON-RPC."""
 
     def __init__(self, world, arguments, cwd, env, client):
-        command, env = [TREADLE, "mcp", *arguments], os.environ | env
-        if not can_fork(env):
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-            self.process = world.spawn(*command, cwd=cwd, env=env, **pipes)
-        else:
-            self.process = world.cleanup.enter_context(world.forks.piped(command, cwd, env))
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+        self.process = world.fork(
+            TREADLE, "mcp", *arguments, cwd=cwd, env=os.environ | env, **pipes
+        )
         self._ids = itertools.count(1)
         hello = {"protocolVersion": "2025-11-25", "capabilities": {}}
         self.hello = self.request(
