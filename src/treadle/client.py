@@ -15,6 +15,7 @@ from treadle.operations import (
     health,
     horizon,
     horizon_closing,
+    hubs,
     identity,
     mail,
     memory,
@@ -188,5 +189,9 @@ class Client:
     token_create = _method(teams.token_create)
     token_list = _method(teams.token_list)
     token_revoke = _method(teams.token_revoke)
+    hub_start = _method(hubs.hub_start)
+    hub_stop = _method(hubs.hub_stop)
+    hub_status = _method(hubs.hub_status)
+    hub_open = _method(hubs.hub_open)
     hub_login = _method(teams.hub_login)
     hub_logout = _method(teams.hub_logout)

@@ -7,7 +7,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FORBIDDEN = ("operator_only", "not_you", "wrong_project", "access_denied", "access_pending")
-_STATUSES = {"invalid_token": 401, "too_large": 413} | dict.fromkeys(_FORBIDDEN, 403)
+_STATUSES = {"invalid_token": 401, "wrong_method": 405, "too_large": 413, "foreign_host": 421}
+_STATUSES |= dict.fromkeys((*_FORBIDDEN, "foreign_origin"), 403)
 
 
 class TreadleError(Exception):

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import time
 from contextlib import closing, suppress
+from pathlib import Path
 
 from support.world import TREADLE, World
 
@@ -45,10 +46,15 @@ class Hub:
             *command, env=self.env, cwd=self.world.root, stdout=subprocess.DEVNULL
         )
         while self.process.poll() is None:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
-                return
+            with suppress(OSError):
+                return self.request("GET", "/healthz")
             time.sleep(0.01)
         raise AssertionError(f"the hub ended with status {self.process.returncode}")
+
+    @property
+    def token(self):
+        """The hub's own, which only the first hub of a home has."""
+        return Path(self.env.get("TREADLE_HOME", self.world.home), "hub-token").read_text()
 
     def kill(self):
         self.process.kill()

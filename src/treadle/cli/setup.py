@@ -9,12 +9,12 @@ from treadle.cli import screen
 from treadle.cli.screen import line
 from treadle.cli.shared import call, command, exit_unless, options, show
 from treadle.cli.stores import project_view
-from treadle.errors import Refused
+from treadle.errors import Refused, TreadleError
 from treadle.hosts import HOSTS
 from treadle.install import change, machine
 from treadle.install import connect as connecting
 from treadle.install.connect import Plan
-from treadle.operations import health, stores
+from treadle.operations import health, hubs, stores
 
 _yes = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
@@ -150,14 +150,20 @@ def connect(
 @command
 @click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
 def uninstall() -> None:
-    """Take Treadle out of every host and git hook. Keeps your data."""
+    """Take Treadle out of every host and git hook, and stop the hub. Keeps your data."""
     site = options().site()
     plans, failures = machine.removals(site)
     connecting.apply(plans)
+    try:
+        stopped = hubs.is_running(site) and call(hubs.hub_stop)["stopped"]
+    except TreadleError as error:
+        stopped, failures = False, [*failures, error]
     kept = machine.kept(site, plans)
 
     def view(_: object) -> None:
         _done(plans)
+        if stopped:
+            line("Stopped the hub.")
         if not any(plan.needed() for plan in plans):
             line("Nothing was connected.")
         for failure in failures:
@@ -168,7 +174,8 @@ def uninstall() -> None:
             line(f"  {path}")
 
     errors = [failure.as_json()["error"] for failure in failures]
-    show({"hosts": [_as_json(plan) for plan in plans], "kept": kept, "problems": errors}, view)
+    hosts = [_as_json(plan) for plan in plans]
+    show({"hosts": hosts, "hub_stopped": stopped, "kept": kept, "problems": errors}, view)
     exit_unless(not failures)
 
 

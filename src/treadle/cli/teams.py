@@ -20,7 +20,7 @@ def _scope(found: teams.Token) -> str:
     return ", ".join(found["projects"] or ["all projects"])
 
 
-def _warn(warning: str | None) -> None:
+def warn(warning: str | None) -> None:
     if warning:
         line(("warning: ", "yellow"), warning, stream=sys.stderr)
 
@@ -43,7 +43,7 @@ def create(**arguments: object) -> None:
         words = f"The {made['role']} token {made['name']}, for {_scope(made)}. Keep it now:"
         line(words, stream=sys.stderr)
         line(made["token"])
-        _warn(made["warning"])
+        warn(made["warning"])
 
     show(call(teams.token_create, **arguments), view)
 
@@ -98,7 +98,7 @@ def login(url: str, token: str | None) -> None:
     def view(done: teams.Login) -> None:
         project = done["project"], "bold"
         line("This clone now uses ", project, f" at {done['url']}. You are {done['handle']}.")
-        _warn(done["warning"])
+        warn(done["warning"])
 
     show(call(teams.hub_login, url=url, token=given_token(token)), view)
 

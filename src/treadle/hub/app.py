@@ -1,13 +1,16 @@
 """The hub as one ASGI application."""
 
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from treadle.errors import TreadleError
-from treadle.hub import api, forwarded, replies
+from treadle.errors import BadInput, NotFound, TreadleError
+from treadle.hub import api, forwarded, login_links, replies
 from treadle.hub.core import Hub
+from treadle.hub.guards import Guards
+from treadle.hub.monitoring import Monitor
 from treadle.remote.wire import PROTOCOL, PROTOCOL_HEADER
 
 _MARK = (PROTOCOL_HEADER.lower().encode(), PROTOCOL.encode())
@@ -29,10 +32,31 @@ async def _failure(request: Request, error: Exception) -> Response:
     return replies.failure(error)
 
 
+async def _bug(request: Request, error: Exception) -> Response:
+    return replies.failure(TreadleError.unexpected(error))  # the server logs it next
+
+
+async def _no_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    if allowed := (error.headers or {}).get("Allow"):
+        message = f"This route does not take {request.method}."
+        response = replies.failure(BadInput("wrong_method", message, f"Use {allowed}."))
+        response.headers["Allow"] = allowed
+        return response
+    if error.status_code != 404:
+        return replies.failure(BadInput("invalid_request", f"{error.detail}.", "Correct it."))
+    hint = "Operations are at POST /api/v1/NAME, and `treadle hub open` opens the dashboard."
+    return replies.failure(NotFound("no_such_route", "The hub has nothing at this path.", hint))
+
+
 def build(hub: Hub) -> ASGIApp:
+    monitor = Monitor(hub)
     routes = [
         *forwarded.routes(hub),
         *api.routes(hub),
+        *login_links.routes(hub),
+        *monitor.routes(),
     ]
-    handlers = {TreadleError: _failure, Exception: _failure}
-    return _marked(Starlette(routes=routes, exception_handlers=handlers))
+    handlers = {TreadleError: _failure, HTTPException: _no_route, Exception: _bug}
+    app = Starlette(routes=routes, exception_handlers=handlers)
+    return _marked(monitor.measuring(Guards(app, hub)))

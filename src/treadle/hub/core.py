@@ -17,10 +17,12 @@ THREADS = 16
 
 
 class Hub:
-    """`secret` is its own token. `hosts` are the names that it answers to, beside loopback's."""
+    """`secret` is its own token. Beside loopback, it answers to `hosts` and public `origins`."""
 
-    def __init__(self, home: Home, secret: str, hosts: tuple[str, ...] = ()) -> None:
-        self.home, self.hosts, self._secret = home, hosts, secret
+    def __init__(
+        self, home: Home, secret: str, hosts: tuple[str, ...] = (), origins: tuple[str, ...] = ()
+    ) -> None:
+        self.home, self.hosts, self.origins, self._secret = home, hosts, origins, secret
         self._threads = ThreadPoolExecutor(THREADS, "treadle-hub")
         self._local = threading.local()
         self._receptions: list[Reception] = []

@@ -1,14 +1,13 @@
 """Reading a request's token and JSON, and answering in JSON."""
 
 import json
-import traceback
+import logging
 from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
 
 from treadle.errors import BadInput, TreadleError
-from treadle.remote.wire import MAX_REQUEST_BYTES
 
 
 def bearer(request: Request) -> str:
@@ -18,11 +17,7 @@ def bearer(request: Request) -> str:
 
 async def json_body(request: Request) -> dict[str, Any]:
     """An empty body counts as an empty object."""
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_REQUEST_BYTES:
-            raise BadInput("too_large", "The body is over 1 MB.", "Send less at once.")
+    body = await request.body()
     try:
         found = json.loads(body) if body.strip() else {}
     except (ValueError, RecursionError):
@@ -39,7 +34,7 @@ def as_json(value: object, status: int = 200) -> Response:
 
 def failure(error: Exception, *, for_tools: bool = False) -> Response:
     if not isinstance(error, TreadleError):
-        traceback.print_exception(error)
+        logging.getLogger(__name__).error("A request failed.", exc_info=error)
         error = TreadleError.unexpected(error)
     response = as_json(error.as_json(for_tools=for_tools), error.http_status())
     if response.status_code == 401:

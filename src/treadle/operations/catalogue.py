@@ -9,6 +9,7 @@ from treadle.operations import (
     health,
     horizon,
     horizon_closing,
+    hubs,
     identity,
     mail,
     memory,
@@ -57,6 +58,7 @@ OPERATIONS: dict[str, Operation[..., Any]] = {
         rotation,
         boards,
         stores,
+        hubs,
         teams,
         health,
     )

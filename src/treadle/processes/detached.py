@@ -12,12 +12,16 @@ def python(module: str, *arguments: str) -> list[str]:
 
 
 def start(
-    command: list[str], folder: str, errors: IO[bytes] | None = None
+    command: list[str],
+    folder: str,
+    errors: IO[bytes] | None = None,
+    environment: dict[str, str] | None = None,
 ) -> "subprocess.Popen[bytes]":
     flags = ("DETACHED_PROCESS", "CREATE_NEW_PROCESS_GROUP")
     return subprocess.Popen(
         command,
         cwd=folder,
+        env=environment,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=errors or subprocess.DEVNULL,

@@ -1,0 +1,27 @@
+"""The program that `treadle hub start` leaves running. Its standard error is hub.log."""
+
+import gc
+import json
+import os
+import sys
+
+from treadle.errors import TreadleError, Unavailable
+from treadle.home import Home
+
+
+def main() -> int:
+    gc.disable()  # until all is loaded
+    from treadle.hub import serving
+
+    port, leased = json.loads(sys.argv[1])
+    try:
+        serving.serve(Home(), port, leased=leased)
+    except (TreadleError, OSError) as error:
+        failure = Unavailable.of(error) if isinstance(error, OSError) else error
+        print(json.dumps(failure.for_forwarding()), file=sys.stderr, flush=True)
+        return failure.exit_code
+    return 0
+
+
+if __name__ == "__main__":
+    os._exit(main())  # Python would wait for a thread that is stuck
