@@ -22,6 +22,7 @@ from treadle.operations import (
     memory_adding,
     memory_brief,
     memory_changes,
+    memory_sharing,
     notices,
     oversight,
     plan_gate,
@@ -134,6 +135,8 @@ class Client:
     memory_curate = _method(memory_changes.memory_curate)
     memory_close = _method(memory_changes.memory_close)
     memory_forget = _method(memory_changes.memory_forget)
+    memory_share = _method(memory_sharing.memory_share)
+    memory_import = _method(memory_sharing.memory_import)
 
     ask = _method(oversight.ask)
     effect_request = _method(oversight.effect_request)

@@ -147,3 +147,19 @@ def close(**arguments: Any) -> None:
 def forget(ref: str) -> None:
     """Delete an entry's file for good."""
     show(call(memory_changes.memory_forget, ref=ref), lambda gone: line(f"Forgot {gone['ref']}"))
+
+
+@memory.command()
+@click.argument("refs", nargs=-1, metavar="[REF]...")
+@click.option("--all", is_flag=True, help="Every entry that is filed under this project.")
+@click.option("--dry-run", is_flag=True, help="List them, and send nothing.")
+@_in_folder
+def share(**arguments: Any) -> None:
+    """Copy entries of your own memory to the team's. Repeating it does no harm.
+
+    \b
+    treadle memory share --all --dry-run
+    """
+    from treadle.operations.memory_sharing import memory_share
+
+    show(call(memory_share, **arguments), memory_views.sharing)

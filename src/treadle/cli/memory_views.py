@@ -1,6 +1,7 @@
 """How memory looks in a terminal. Entries' words are indented, so none can pass for a heading."""
 
 import sys
+from typing import TYPE_CHECKING
 
 from treadle.cli import screen, task_views
 from treadle.cli.screen import ago, block, line
@@ -10,6 +11,9 @@ from treadle.operations.memory_brief import Activity, Brief
 from treadle.operations.memory_shapes import Entries, Entry
 from treadle.system import shell_command
 from treadle.text import plural, some
+
+if TYPE_CHECKING:
+    from treadle.operations.memory_sharing import Sharing
 
 
 def _warn(warnings: list[str]) -> None:
@@ -79,6 +83,23 @@ def overview(found: Overview) -> None:
     labelled("  recall", f"{how}; {'also' if found['auto'] else 'not'} before each prompt", 11)
     counts = ", ".join(plural(count, kind) for kind, count in found["pending"].items() if count)
     labelled("  waiting", f"{counts}: `treadle memory pending`" if counts else "nothing", 11)
+
+
+def sharing(found: "Sharing") -> None:
+    verb = "Would share" if found["dry_run"] else "Shared"
+    outcomes = [copy["outcome"] for copy in found["items"]]
+    for copy in found["items"]:
+        if copy["outcome"] != "already_there":
+            renamed = f" as {copy['team_ref']}" * (copy["team_ref"] not in (None, copy["ref"]))
+            line((copy["ref"], "cyan"), (renamed, "dim"), f"  {copy['summary']}")
+        if copy["reason"]:
+            block(f"Refused: {copy['reason']}", 2, "yellow")
+    rest = [
+        ("already there", outcomes.count("already_there")),
+        ("refused", outcomes.count("refused")),
+    ]
+    shared = plural(outcomes.count("shared"), "entry", "entries")
+    line(f"{verb} {shared} from {found['dir']}", *(f"; {n:,} {what}" for what, n in rest if n), ".")
 
 
 def _activity(title: str, activity: Activity) -> None:

@@ -6,7 +6,10 @@ import os
 import stat
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from operator import attrgetter
+
+from treadle import files, system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,12 +30,23 @@ def is_markdown(name: bytes) -> bool:
 
 
 class Folder:
+    only = ""
+    """The one project whose entries can be seen, if the rest are not the caller's business."""
+
     def __init__(self, path: str) -> None:
         self.path = os.path.abspath(path)
+        self.label = self.path
+        """What the caller is told that it is."""
         self._prefix = os.fsencode(os.path.join(self.path, ""))
 
     def exists(self) -> bool:
         return os.path.lexists(self.path)
+
+    def catch_up(self, patience: float, *, until: float | None = None, anew: bool = False) -> None:
+        """If it is a copy, fetch what has changed, up to a `time.monotonic`.
+
+        `anew` compares every file, even where nothing should have.
+        """
 
     def path_of(self, name: bytes) -> str:
         return os.fsdecode(self._prefix + name)
@@ -92,4 +106,27 @@ class Folder:
                 data = file.readall()
         except OSError as error:
             raise broken(f"it cannot be read: {error.strerror}.") from None
-        return Entry(name, data, found.st_mtime_ns // _SECOND * 1000)
+        entry = Entry(name, data, found.st_mtime_ns // _SECOND * 1000)
+        if self.only and entry.project != self.only:
+            raise broken("it is not this project's.")
+        return entry
+
+    def create(self, name: bytes, data: bytes) -> bool:
+        """Returns whether the name was free."""
+        os.makedirs(folder := os.path.dirname(self.path_of(name)), exist_ok=True)
+        if is_made := files.create(self.path_of(name), data):
+            system.flush_folder(folder)
+        return is_made
+
+    def replace(self, entry: Entry, text: str) -> None:
+        path = self.path_of(entry.name)
+        files.replace(path, text.encode(entry.codec), stat.S_IMODE(os.stat(path).st_mode))
+        if entry.header.end and not entry.is_dated:  # its file's time is the only one it has
+            os.utime(path, (time.time(), entry.at / 1000))
+        system.flush_folder(os.path.dirname(path))
+
+    def remove(self, entry: Entry) -> None:
+        path = self.path_of(entry.name)
+        with suppress(FileNotFoundError):
+            os.remove(path)
+        system.flush_folder(os.path.dirname(path))

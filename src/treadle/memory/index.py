@@ -53,6 +53,12 @@ def stem(scope: Scope) -> str:
     return os.path.join(scope.home.cache, f"memory-{number:016x}")
 
 
+def _file(scope: Scope) -> str:
+    """A part of a folder has an index of its own, so that no word of the rest bears on a score."""
+    only = scope.folder.only.encode().hex()
+    return f"{stem(scope)}-{only}.db" if only else f"{stem(scope)}.db"
+
+
 class Index:
     """With no `path` it lives in memory, for this one request."""
 
@@ -141,9 +147,10 @@ class Index:
         """Each file that was skipped or read in part, and why."""
         sql = (
             "SELECT name, COALESCE('is skipped: ' || reason, 'has a flaw: ' || flaw) AS problem"
-            " FROM entries WHERE problem IS NOT NULL ORDER BY reason IS NULL, name"
+            " FROM entries WHERE problem IS NOT NULL AND (reason IS NULL OR ? = '')"
+            " ORDER BY reason IS NULL, name"
         )
-        return self.tuples(sql)
+        return self.tuples(sql, self.folder.only)
 
 
 def _attempt(scope: Scope, path: str | None, patience: float, work: Callable[[Index], R]) -> R:
@@ -153,23 +160,23 @@ def _attempt(scope: Scope, path: str | None, patience: float, work: Callable[[In
 
 
 def _discard(scope: Scope) -> None:
-    for suffix in (".db", ".db-journal"):
+    for suffix in ("", "-journal"):
         with suppress(FileNotFoundError):
-            os.remove(stem(scope) + suffix)
+            os.remove(_file(scope) + suffix)
 
 
 def cached(scope: Scope, patience: float, work: Callable[[Index], R]) -> R:
     """Do some work with the index, and again with a new one if that proves to be damaged."""
     scope.home.create(scope.home.cache)
     try:
-        return _attempt(scope, f"{stem(scope)}.db", patience, work)
+        return _attempt(scope, _file(scope), patience, work)
     except (TreadleError, OSError):
         raise
     except Exception as error:  # damage that SQLite does not notice can come out as anything
         if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
             raise TimeoutError from error
     _discard(scope)
-    return _attempt(scope, f"{stem(scope)}.db", patience, work)
+    return _attempt(scope, _file(scope), patience, work)
 
 
 def any_way(scope: Scope, patience: float, work: Callable[[Index], R]) -> R:

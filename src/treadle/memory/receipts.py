@@ -1,4 +1,4 @@
-"""Idempotency keys for writes to memory, which has no store to keep them in."""
+"""Idempotency keys for writes to memory, where there may be no store to keep them in."""
 
 from __future__ import annotations
 

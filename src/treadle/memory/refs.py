@@ -45,7 +45,7 @@ def resolve(index: Index, typed: str | bytes) -> tuple[Row, Entry]:
     if not found:
         raise NotFound(
             "no_such_entry",
-            f"There is no entry {typed!r} in {index.folder.path}.",
+            f"There is no entry {typed!r} in {index.folder.label}.",
             "Find its agent:id with `treadle memory recall WORDS`.",
             'Find its ref with memory_recall(query="...").',
         )

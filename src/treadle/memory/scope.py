@@ -7,8 +7,10 @@ import os
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.git.layout import Checkout
 from treadle.home import Home
+from treadle.memory import team
 from treadle.memory.folder import Folder
 from treadle.projects.resolve import Place, unused_name
+from treadle.remote import visits
 from treadle.store.database import Database
 from treadle.text import storable
 
@@ -28,6 +30,26 @@ def _folder(home: Home, personal: Config, shared: Config, checkout: Checkout | N
     return fabric if os.path.isdir(fabric) else home.memory
 
 
+def _on_this_hub(home: Home, personal: Config, db: Database, project: str) -> Folder:
+    """The one that the hub's user has for the project, of which a token sees only that part."""
+    from treadle.projects import visiting
+
+    place = visiting.on_this_disk(db, project, home.folder)
+    shared = place.clone.config if place.clone else {}
+    folder = Folder(_folder(home, personal, shared, place.checkout))
+    if visits.by_token():
+        folder.only, folder.label = project, f"the hub's memory of {project}"
+    return folder
+
+
+def _of_project(home: Home, personal: Config, db: Database, project: str) -> Folder | None:
+    """None if the caller's own settings decide."""
+    if team.has_memory(db, project):
+        return team.TeamFolder(home, db, project)
+    is_visitor = visits.by_token() or visits.from_afar()
+    return _on_this_hub(home, personal, db, project) if is_visitor else None
+
+
 def _name_of(folder: str | None) -> str:
     """As icarus names the project of a folder."""
     if not folder or folder == os.path.realpath(os.path.expanduser("~")):
@@ -45,7 +67,10 @@ def _untaken(name: str, ids: list[str]) -> str:
 
 
 class Scope:
-    """`shared` are the checkout's settings, which override the `personal` ones."""
+    """`shared` are the checkout's settings, which override the `personal` ones.
+
+    `is_private` asks for the person's own folder, even if the project is a team's.
+    """
 
     def __init__(
         self,
@@ -59,19 +84,29 @@ class Scope:
         folder: str | None = None,
         project: str | None = None,
         cwd: str | None = None,
+        is_private: bool = False,
     ) -> None:
         settings = personal | shared
         self.home = home
-        self.folder = Folder(folder or _folder(home, personal, shared, checkout))
-        self._agent: str | None = settings.get("memory.agent")
+        hosted = None
+        if place and db and not (folder or is_private):
+            hosted = _of_project(home, personal, db, place.project)
+        self.folder = hosted or Folder(folder or _folder(home, personal, shared, checkout))
+        self.is_shared = bool(self.folder.only) or isinstance(self.folder, team.TeamFolder)
+        token = visits.by_token()
+        self._agent: str | None = token.owner if token else settings.get("memory.agent")
         self.max_results: int = settings.get("memory.max_results", 5)
         self.max_characters: int = settings.get("memory.max_tokens", 2_000) * 4
         self.auto: bool = settings.get("memory.auto", True)
-        self.root = checkout.root if checkout else cwd
+        self.checkout = checkout or (Checkout(cwd, cwd) if cwd else None)
         """Where entries' files are looked for."""
+        self.fingerprints: dict[str, str | None] = {}
+        """Of those that have been looked at."""
         self.repository = place.repository if place else ""
         names = [project or settings.get("memory.project") or os.environ.get("FABRIC_PROJECT_ID")]
-        if place:
+        if place and self.is_shared:
+            names = [place.project]
+        elif place:
             names.append(place.project)
             # icarus files entries under the folder's name, but a namesake may have that as its id.
             if place.repository != place.project and place.repository not in _ids(db):
@@ -83,8 +118,11 @@ class Scope:
         self.filed_under = self.project or _name_of(cwd)
         self._own = {name.lower() for name in names if name}
 
+    def also_own(self, project: str) -> None:
+        self._own.add(project.lower())
+
     def standing_name(self, actor: Actor) -> str | None:
-        """The `agent` setting, which cannot make an agent the operator."""
+        """The `agent` setting or a token's owner, which cannot make an agent the operator."""
         is_barred = (self._agent or "").lower() == OPERATOR and actor.kind != OPERATOR
         return None if is_barred else self._agent
 

@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterable
 
+from treadle.errors import BadInput, NotFound
+from treadle.git.layout import Checkout
 from treadle.memory.entries import Entry
 from treadle.memory.scope import Scope
+from treadle.remote.asking import asked
 
 _BYTES_HASHED = 4_000_000
+_LONGEST_PATH = 4_096
+_HOW_TO_NAME = "Name a file or a folder in the repository, without wildcards."
 
 
 def fingerprint(root: str, path: str) -> str | None:
     """None for what is no file in there. Line endings do not count, as git may convert them."""
     import hashlib
 
-    full = os.path.normpath(os.path.join(root, path))
-    if not (full.startswith(os.path.join(root, "")) and os.path.isfile(full)):
+    full = os.path.realpath(os.path.join(root, path)) if "\0" not in path else ""
+    if not (full.startswith(os.path.join(os.path.realpath(root), "")) and os.path.isfile(full)):
         return None
     try:
         with open(full, "rb") as file:
@@ -26,22 +33,76 @@ def fingerprint(root: str, path: str) -> str | None:
     return hashlib.sha256(data.replace(b"\r\n", b"\n") + beyond).hexdigest()[:16]
 
 
-def record(root: str, paths: list[str]) -> list[str]:
+@asked
+def fingerprints_of(checkout: Checkout | None, paths: list[str]) -> dict[str, str | None]:
+    return {path: fingerprint(checkout.root, path) for path in paths} if checkout else {}
+
+
+@asked
+def ties_of(typed: list[str], checkout: Checkout | None, cwd: str) -> dict[str, str | None]:
+    """The files and folders that somebody means, each with its fingerprint."""
+    from treadle.claims import touches
+
+    found: list[str] = []
+    for path in typed:
+        try:
+            spellings = touches.files(path, checkout, os.path.realpath(cwd))
+        except BadInput as error:
+            raise BadInput(error.code, error.message, _HOW_TO_NAME) from None
+        last = os.path.join(checkout.root, spellings[-1]) if checkout and spellings else ""
+        if not os.path.exists(last):
+            raise NotFound("no_such_file", f"There is no {path!r}.", _HOW_TO_NAME)
+        found += spellings
+    return fingerprints_of(checkout, found)
+
+
+def _learn(scope: Scope, found: dict[str, str | None]) -> None:
+    for path, digest in found.items():  # they may be the word of a token's holder
+        if len(path) > _LONGEST_PATH or not re.fullmatch("([0-9a-f]{16})?", digest or ""):
+            raise BadInput("invalid_path", f"{path[:80]!r} cannot be tied to.", _HOW_TO_NAME)
+    scope.fingerprints |= found
+
+
+def named(scope: Scope, typed: list[str], cwd: str) -> list[str]:
+    _learn(scope, found := ties_of(typed, scope.checkout, cwd))
+    return list(found)
+
+
+def _look_at(scope: Scope, paths: Iterable[str]) -> None:
+    if unknown := sorted({*paths} - scope.fingerprints.keys()):
+        _learn(scope, dict.fromkeys(unknown) | fingerprints_of(scope.checkout, unknown))
+
+
+def record(scope: Scope, paths: list[str]) -> list[str]:
     """The header's `artifact_hashes`. Each names its file, so that editing one list is safe."""
-    return [f"{found} {path}" for path in paths if (found := fingerprint(root, path))]
+    _look_at(scope, paths)
+    return [f"{found} {path}" for path in paths if (found := scope.fingerprints[path])]
 
 
-def root_of(scope: Scope, entry: Entry) -> str | None:
-    """Where the caller has the entry's files, if it has."""
-    return scope.root if scope.holds(entry.project, entry.header.word("repository")) else None
+def are_here(scope: Scope, entry: Entry) -> bool:
+    """Whether the caller has the entry's files."""
+    repository = entry.header.word("repository")
+    return scope.checkout is not None and scope.holds(entry.project, repository)
+
+
+def _recorded(entry: Entry) -> list[tuple[str, str]]:
+    items, paths = (
+        (item.partition(" ") for item in entry.header.items("artifact_hashes")),
+        entry.paths,
+    )
+    return [(path, was) for was, _, path in items if path in paths]
+
+
+def look_ahead(scope: Scope, entries: Iterable[Entry]) -> None:
+    """Before `changed` for several, so that a hub asks its caller once for them all."""
+    _look_at(scope, (path for e in entries if are_here(scope, e) for path, _ in _recorded(e)))
 
 
 def changed(scope: Scope, entry: Entry) -> list[str] | None:
     """Its files that differ or are gone; None if they are not in the caller's checkout."""
-    recorded = [item.partition(" ") for item in entry.header.items("artifact_hashes")]
-    if not recorded:
+    if not entry.header.items("artifact_hashes"):
         return []
-    if (root := root_of(scope, entry)) is None:
+    if not are_here(scope, entry):
         return None
-    paths = entry.paths
-    return [path for was, _, path in recorded if path in paths and fingerprint(root, path) != was]
+    look_ahead(scope, [entry])
+    return [path for path, was in _recorded(entry) if scope.fingerprints[path] != was]

@@ -4,7 +4,7 @@ import os
 from typing import Any, TypeVar
 
 from treadle.agents.forwarding import Link
-from treadle.errors import BadInput, Unavailable
+from treadle.errors import Unavailable
 from treadle.operations import prose
 from treadle.operations.declare import Operation
 from treadle.operations.site import Site
@@ -15,9 +15,6 @@ R = TypeVar("R")
 
 def send(site: Site, link: Link, operation: Operation[..., R], arguments: dict[str, Any]) -> R:
     """`arguments` have been checked, so no credential in them leaves the machine."""
-    if site.memory_dir and operation.name.startswith("memory_"):
-        message = f"This project keeps its memory on the hub at {link.binding.url}."
-        raise BadInput("invalid_argument", message, "Use --dir from outside the project, with -C.")
     checkout = site.checkout()
     prose.tidy(operation, arguments, site.folder, None, checkout.root if checkout else None)
     checkout = checkout if link.binding.covers_folder else None

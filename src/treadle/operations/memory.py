@@ -12,10 +12,11 @@ from treadle.memory.ranking import Match
 from treadle.operations import arguments as a
 from treadle.operations import memory_shapes, shapes
 from treadle.operations.declare import operation
-from treadle.operations.memory_desk import Desk
+from treadle.operations.memory_desk import PATIENCE, Desk
 from treadle.operations.memory_shapes import Entries, Entry
 from treadle.operations.site import Site
 from treadle.projects.config import MAX_RECALLED
+from treadle.remote import visits
 from treadle.text import plural
 
 Ref = Annotated[str, a.Text(300), "agent:id"]
@@ -61,7 +62,8 @@ def _with_meaning(desk: Desk, index: Index, query: str) -> recall.Search:
                 seconds=_SECONDS_FOR_THE_MODEL if is_hurried else None,
             )
         except Unavailable as error:
-            desk.warnings.append(f"Recall went by words alone. {error}")
+            cause = "The hub has no model." if visits.by_token() else error
+            desk.warnings.append(f"Recall went by words alone. {cause}")
             return None
         if left:
             desk.warnings.append(f"The model has yet to read {plural(left, 'entry', 'entries')}.")
@@ -128,6 +130,7 @@ def memory_search(
 
     def work(index: Index) -> tuple[list[Entry], int]:
         found, items = list(exact.find(index, text)), []
+        memory_shapes.look_ahead(index, [row for row, _ in found[offset : offset + limit]])
         for row, lines in found[offset : offset + limit]:
             for item in memory_shapes.read(index, [row]):
                 item["matches"] = [
@@ -174,9 +177,10 @@ def memory_status(site: Site) -> Overview:
         index.verify()
         return index.count(), Counter(kind for kind, _ in pending.find(index, desk.me))
 
+    desk.scope.folder.catch_up(PATIENCE, anew=True)
     count, kinds = desk.consult(work, files_named=_FILES_NAMED)
     return {
-        "dir": desk.scope.folder.path,
+        "dir": desk.scope.folder.label,
         "entries": count,
         "agent": desk.name,
         "project": desk.scope.project,

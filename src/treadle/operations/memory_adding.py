@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
 from treadle.agents import actors
-from treadle.claims import touches
-from treadle.errors import BadInput, NotFound
-from treadle.git.layout import Checkout
+from treadle.errors import BadInput
 from treadle.memory import entries, lineage, ties, writing
 from treadle.memory.header import Value
 from treadle.operations import arguments as a
@@ -15,6 +13,7 @@ from treadle.operations import memory, memory_changes, memory_shapes, prose
 from treadle.operations.declare import operation
 from treadle.operations.memory_desk import Desk
 from treadle.operations.memory_shapes import Entry
+from treadle.operations.memory_turns import once
 from treadle.operations.site import Site
 from treadle.projects.config import NAME_RULE, is_name
 
@@ -22,24 +21,15 @@ OptionalRef = Annotated[str | None, a.Text(300)]
 
 
 def _paths(desk: Desk, typed: Sequence[str]) -> list[str]:
-    root, folder = desk.scope.root, os.path.realpath(desk.site.folder)
-    if typed and root is None:
+    if not typed:
+        return []
+    if desk.scope.checkout is None:
         message = f"This folder holds none of the files of {desk.scope.project}."
         raise BadInput("invalid_path", message, "Name files from one of its repositories.")
-    found: list[str] = []
-    for path in typed:
-        assert root is not None
-        if desk.checkout is None:
-            path = os.path.relpath(os.path.realpath(os.path.join(folder, path)), folder)
-        hint = f"Name a file or a folder in {root}, without wildcards."
-        try:
-            spellings = touches.files(path, desk.checkout or Checkout(root, root), folder)
-        except BadInput as error:
-            raise BadInput(error.code, error.message, hint) from None
-        if not (spellings and os.path.exists(os.path.join(root, spellings[-1]))):
-            raise NotFound("no_such_file", f"There is no {path!r}.", hint)
-        found += spellings
-    return list(dict.fromkeys(found))
+    if desk.checkout is None:
+        here = desk.scope.checkout.root
+        typed = [os.path.relpath(os.path.realpath(os.path.join(here, p)), here) for p in typed]
+    return ties.named(desk.scope, list(typed), desk.site.folder)
 
 
 def _check(fields: Mapping[str, Value]) -> None:
@@ -83,12 +73,12 @@ def _add(desk: Desk, fields: dict[str, Value], text: str, files: Sequence[str]) 
     if fields["revises"]:
         row, old = desk.resolve(str(fields["revises"]))
         fields["revises"] = old.ref
-        if not paths and ties.root_of(scope, old):  # or a revised trap would guard nothing
+        if not paths and ties.are_here(scope, old):  # or a revised trap would guard nothing
             paths = old.paths
         ruling = None if desk.is_operator else desk.consult(lambda i: lineage.last_word(i, row))
         doubts += [memory_shapes.proposal(ruling["ref"])] if ruling else []
-    if paths and scope.root:
-        fields |= {"artifact_paths": paths, "artifact_hashes": ties.record(scope.root, paths)}
+    if paths:
+        fields |= {"artifact_paths": paths, "artifact_hashes": ties.record(scope, paths)}
         fields["repository"] = scope.repository
     entry = writing.add(scope, fields, text)
     if closing:
@@ -135,6 +125,12 @@ def memory_write(
     prose.tidy(memory_write, said, site.folder, desk.board, root)
     text = said.pop("text")
     fields |= {**said, **_origin(desk)}
-    return memory_changes.once(
-        desk, key, request, lambda: _add(desk, fields, text, files), memory.whole
-    )
+    made: dict[str, Entry] = {}
+
+    def add() -> str:
+        entry = _add(desk, dict(fields), text, files)
+        made[entry["ref"]] = entry
+        return entry["ref"]
+
+    ref = once(desk, key, request, add)
+    return made.get(ref) or memory.whole(desk, ref)

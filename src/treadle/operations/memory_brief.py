@@ -39,9 +39,8 @@ class Brief(TypedDict):
     warnings: list[str]
 
 
-def _latest(index: Index, rows: list[Row]) -> list[Entry]:
-    standing = (row for row in rows if lineage.stands(index, row))
-    return memory_shapes.read(index, list(islice(standing, _SHOWN)))
+def _latest(index: Index, rows: list[Row]) -> list[Row]:
+    return list(islice((row for row in rows if lineage.stands(index, row)), _SHOWN))
 
 
 def _moves(desk: Desk) -> tuple[list[shapes.Change], list[shapes.Change]]:
@@ -78,8 +77,10 @@ def memory_brief(site: Site) -> Brief:
         rows = index.rows("NOT is_cold ORDER BY at DESC, num DESC")
         mine = [row for row in rows if row["agent"] in names]
         others = [r for r in rows if r["agent"] not in names and desk.scope.owns(r["project"])]
-        waiting = memory_shapes.waiting(index, found[:_SHOWN])
-        return waiting, len(found), _latest(index, mine), _latest(index, others)
+        mine, others, first = _latest(index, mine), _latest(index, others), found[:_SHOWN]
+        memory_shapes.look_ahead(index, [*mine, *others, *(row for _, row in first)])
+        waiting, read = memory_shapes.waiting(index, first), memory_shapes.read
+        return waiting, len(found), read(index, mine), read(index, others)
 
     waiting, total, mine, others = desk.consult(work)
     memory_shapes.within(desk, [*waiting, *mine, *others], desk.scope.max_characters)

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 from sqlite3 import Row
-from typing import Annotated, Any, Literal, TypedDict, TypeVar
+from typing import Annotated, Literal, TypedDict
 
 from treadle.agents import actors
 from treadle.errors import BadInput, Refused
 from treadle.memory import entries, lineage, pending, ties, upkeep, writing
 from treadle.memory.header import Value
-from treadle.memory.receipts import Receipt
 from treadle.operations import arguments as a
 from treadle.operations import memory
 from treadle.operations.declare import operation
 from treadle.operations.memory import Ref
-from treadle.operations.memory_desk import PATIENCE, Desk
+from treadle.operations.memory_desk import Desk
 from treadle.operations.memory_shapes import Entry
+from treadle.operations.memory_turns import once
 from treadle.operations.site import Site
 from treadle.system import shell_command
 
@@ -23,25 +23,19 @@ class Forgotten(TypedDict):
     ref: str
 
 
-R = TypeVar("R", Entry, Forgotten)
+def _changed(
+    desk: Desk, key: str | None, request: list[object], change: Callable[[], entries.Entry]
+) -> Entry:
+    """Two files may have one ref, so the entry is shown by its file's name where that is known."""
+    names: dict[str, bytes] = {}
 
+    def named() -> str:
+        entry = change()
+        names[entry.ref] = entry.name
+        return entry.ref
 
-def once(
-    desk: Desk,
-    key: str | None,
-    request: list[Any],
-    change: Callable[[], R],
-    again: Callable[[Desk, str], R],
-) -> R:
-    """Make a change in our turn. If its key has been seen, `again` gives the result by its ref."""
-    with writing.turn(desk.scope, PATIENCE):
-        receipt = Receipt(desk.scope, desk.actor.handle, key, request) if key else None
-        if receipt and (ref := receipt.earlier()):
-            return again(desk, ref)
-        result = change()
-        if receipt:
-            receipt.keep(result["ref"])
-        return result
+    ref = once(desk, key, request, named)
+    return memory.whole(desk, names.get(ref, ref))
 
 
 def _require_right_over(desk: Desk, row: Row) -> None:
@@ -102,24 +96,24 @@ def memory_curate(
         )
     desk = Desk(site, writes=True)
 
-    def curate() -> Entry:
+    def curate() -> entries.Entry:
         row, entry = desk.resolve(ref)
         if confirm or value == "low":
             _require_right_over(desk, row)
         values: dict[str, Value] = {"training_value": value} if value else {}
         if confirm:
-            if not (entry.paths and (root := ties.root_of(desk.scope, entry))):
+            if not (entry.paths and ties.are_here(desk.scope, entry)):
                 message = f"{entry.ref} names no files of this checkout."
                 raise BadInput(
                     "invalid_argument",
                     message,
                     "Confirm an entry from the repository of its files.",
                 )
-            values["artifact_hashes"] = ties.record(root, entry.paths)
+            values["artifact_hashes"] = ties.record(desk.scope, entry.paths)
         writing.change(desk.scope.folder, entry, values)
-        return memory.whole(desk, entry.name)
+        return entry
 
-    return once(desk, key, ["curate", ref, value, confirm], curate, memory.whole)
+    return _changed(desk, key, ["curate", ref, value, confirm], curate)
 
 
 @operation("site", "all")
@@ -140,14 +134,14 @@ def memory_close(
         )
     desk = Desk(site, writes=True)
 
-    def close() -> Entry:
+    def close() -> entries.Entry:
         if accept:
-            return memory.whole(desk, _accept(desk, ref).name)
+            return _accept(desk, ref)
         entry, status = closing(desk, ref, retire=retire)
         mark(desk, entry, status)
-        return memory.whole(desk, entry.name)
+        return entry
 
-    return once(desk, key, ["close", ref, retire, accept], close, memory.whole)
+    return _changed(desk, key, ["close", ref, retire, accept], close)
 
 
 @operation("site", "all")
@@ -155,11 +149,12 @@ def memory_forget(site: Site, ref: Ref, *, key: a.Key = None) -> Forgotten:
     """Delete an entry's file, and its words from the index. It cannot be undone."""
     desk = Desk(site, writes=True)
 
-    def forget() -> Forgotten:
+    def forget() -> str:
         row, entry = desk.resolve(ref)
         _require_right_over(desk, row)
-        writing.remove(desk.scope.folder, entry)
-        desk.consult(upkeep.erase)
-        return {"ref": entry.ref}
+        desk.scope.folder.remove(entry)
+        return entry.ref
 
-    return once(desk, key, ["forget", ref], forget, lambda _, gone: Forgotten(ref=gone))
+    gone = once(desk, key, ["forget", ref], forget)
+    desk.consult(upkeep.erase)
+    return {"ref": gone}

@@ -10,13 +10,14 @@ from treadle.agents.actors import OPERATOR, Actor
 from treadle.board.model import Board
 from treadle.errors import BadInput, TreadleError, Unavailable
 from treadle.git.layout import Checkout, config_path
-from treadle.memory import index, refs, upkeep
+from treadle.memory import index, refs, team, upkeep
 from treadle.memory.entries import Entry, shown
 from treadle.memory.index import Index
 from treadle.memory.pending import Addressee
 from treadle.memory.scope import Scope
 from treadle.operations.site import Site
 from treadle.projects import config
+from treadle.remote import visits
 from treadle.store.database import Database
 
 R = TypeVar("R")
@@ -34,7 +35,8 @@ class Desk:
         """Further warnings, from the latest look at the folder."""
         self._db: Database | None = None
         self.board: Board | None = None
-        self.actor = self._caller(writes)
+        aside = site.link() if site.memory_dir else None  # a hub has no part in that folder
+        self.actor = self._caller(writes) if aside is None else self._alone()
         place = self.board.place if self.board else None
         self.checkout: Checkout | None
         if place:
@@ -51,17 +53,17 @@ class Desk:
             place,
             self._db,
             folder=site.memory_dir,
-            project=site.project,
+            project=aside.binding.project if aside else site.project,
             cwd=None if place else os.path.realpath(site.folder),
         )
         if self.scope.folder.exists() and not os.path.isdir(self.scope.folder.path):
             raise BadInput(
                 "no_such_folder",
-                f"The memory folder, {self.scope.folder.path}, is not a folder.",
+                f"The memory folder, {self.scope.folder.label}, is not a folder.",
                 "Correct --dir, the setting memory.dir or FABRIC_DIR, whichever names it.",
             )
         self.is_operator = self.actor.kind == OPERATOR
-        self.name = self._name()
+        self.name = self._name(in_project=bool(self.board or aside))
         """Whom new entries are by. None for a person outside any project who has set no name."""
         self.me = Addressee(self.scope, self.actor, self.name)
 
@@ -73,7 +75,7 @@ class Desk:
                 self._db = self.board.db
                 return self.board.actor
             except TreadleError as error:
-                if error.code not in ("no_project", "no_such_project"):
+                if visits.current() or error.code not in ("no_project", "no_such_project"):
                     raise
             if site.project:
                 self.warnings.append(f"No board is called {site.project}; it is only a label here.")
@@ -82,13 +84,20 @@ class Desk:
                 self._db = db
                 return actor
         except Unavailable as error:
+            if visits.current() or (
+                site.home.database_url and os.path.isdir(team.copies(site.home))
+            ):
+                raise  # a team's entries must not go to a person's folder, nor the other way
             self.warnings.append(f"Memory is used without the store. {error.message}")
-        return identity.without_store(site.handle, site.tool_call)
+        return self._alone()
 
-    def _name(self) -> str | None:
+    def _alone(self) -> Actor:
+        return identity.without_store(self.site.handle, self.site.tool_call)
+
+    def _name(self, *, in_project: bool) -> str | None:
         actor, standing = self.actor, self.scope.standing_name(self.actor)
         if self.is_operator:
-            return standing or (OPERATOR if self.board else None)
+            return standing or (OPERATOR if in_project else None)
         has_only_a_host = actor.handle == actor.caller_host and not (
             actor.session or self.site.handle
         )
@@ -111,11 +120,12 @@ class Desk:
             return work(found), found.problems()
 
         folder = self.scope.folder
+        folder.catch_up(PATIENCE)
         result, problems = index.any_way(self.scope, PATIENCE, up_to_date)
         said = self._about_files = [f"{shown(name)} {why}" for name, why in problems[:files_named]]
         if more := len(problems[files_named:]):
             said.append(f"{more:,} more like these: `treadle memory` lists them.")
-        if not folder.exists() and folder.path != self.site.home.memory:
+        if not (folder.exists() or self.scope.is_shared or folder.path == self.site.home.memory):
             said.append(f"{folder.path} does not exist. The first write will make it.")
         return result
 

@@ -10,6 +10,7 @@ from treadle.memory.index import Index
 from treadle.memory.scope import Scope
 from treadle.operations import shapes
 from treadle.operations.memory_desk import Desk
+from treadle.remote import visits
 from treadle.text import some, timestamp
 
 _BYTES_IN_A_TOOL_REPLY = 14_000
@@ -17,7 +18,7 @@ _LISTED = 1_000
 # fmt: off
 _FURTHER_KEYS = (
     "assigned_to", "customer_id", "review_of", "revises", "outcome", "closed_by",
-    "training_value", "verified", "evidence",
+    "training_value", "verified", "evidence", "shared_by",
 )
 # fmt: on
 
@@ -91,11 +92,19 @@ def standing(index: Index, row: Row) -> str | None:
     return proposal(old["ref"]) if (old := lineage.opposed(index, row)) else None
 
 
+def look_ahead(index: Index, rows: list[Row]) -> None:
+    """Before reading them in several parts, so that a hub has one question for its caller."""
+    if visits.from_afar():
+        ties.look_ahead(index.scope, [entry for _, entry in index.read(rows)])
+
+
 def read(index: Index, rows: list[Row]) -> list[Entry]:
+    look_ahead(index, rows)
     return [of(index.scope, entry, standing(index, row)) for row, entry in index.read(rows)]
 
 
 def waiting(index: Index, found: list[tuple[str, Row]]) -> list[Entry]:
+    look_ahead(index, [row for _, row in found])
     return [{**item, "kind": kind} for kind, row in found for item in read(index, [row])]
 
 

@@ -221,7 +221,8 @@ class Site:
 
     def _run(self, operation: Operation[..., R], arguments: dict[str, Any]) -> R:
         try:
-            if operation.reach == "hub" and (link := self.link()):
+            is_aside = self.memory_dir and operation.name.startswith("memory_")
+            if operation.reach == "hub" and not is_aside and (link := self.link()):
                 return self._send(link, operation, arguments)
             if RUN_TOKEN in os.environ and operation.writes:
                 self._keep_secrets_in(arguments)

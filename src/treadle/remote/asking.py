@@ -26,6 +26,8 @@ QUESTIONS = {
     "files_of": "claims.touches",
     "staged_files": "operations.claims",
     "gone_edits": "claims.footprints",
+    "ties_of": "memory.ties",
+    "fingerprints_of": "memory.ties",
     "row_in_file": "projects.sources",
     "context_usage": "agents.context",
     "ended_processes": "agents.neighbours",

@@ -102,8 +102,10 @@ def _memory(board: Board, home: Home, query: str) -> str:
         )[0]
 
     with suppress(BadInput, OSError):  # `doctor` reports a folder that cannot be read
-        if scope.auto and scope.folder.exists() and (text := index.any_way(scope, 60, consult)):
-            return f"## Memory\n\n{text}"
+        if scope.auto:
+            scope.folder.catch_up(60)
+            if scope.folder.exists() and (text := index.any_way(scope, 60, consult)):
+                return f"## Memory\n\n{text}"
     return ""
 
 

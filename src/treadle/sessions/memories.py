@@ -17,6 +17,10 @@ from treadle.sessions.reply import AT_PROMPT, AT_TOOL, Listener, Reply
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.text import Line
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.memory.entries import Entry
+
 # Times the store's patience, of which a hook has two.
 _INDEXING_AT_A_PROMPT = 1.1
 _INDEXING_AT_AN_EDIT = 0.3
@@ -33,13 +37,17 @@ class Memories:
     def __init__(self, db: Database, home: Home, listener: Listener, reply: Reply) -> None:
         self._db, self._home, self._listener, self._reply = db, home, listener, reply
 
-    def _consult(self, place: Place, work: Callable[[Index], None]) -> None:
+    def _consult(self, place: Place, until: float, work: Callable[[Index], None]) -> None:
         shared = place.clone.config if place.clone else {}
         personal = config.personal(self._home, "memory", forgiving=False)
         scope = Scope(self._home, personal, shared, place.checkout, place, self._db)
-        if scope.auto and scope.folder.exists():
-            with suppress(TimeoutError):  # what is not said now is not marked as said
-                index.cached(scope, self._db.patience * _WAITING, work)
+        if not scope.auto:
+            return
+        patience = self._db.patience * _WAITING
+        with suppress(TimeoutError):  # what is not said now is not marked as said
+            scope.folder.catch_up(patience, until=until)
+            if scope.folder.exists():
+                index.cached(scope, patience, work)
 
     def _until(self, share: float) -> float:
         return self._reply.began + self._db.patience * share
@@ -54,8 +62,18 @@ class Memories:
                 for topic in topics:
                     self._listener.note(topic)
 
-    def _tell(self, found: Index, rows: list[Row], limit: int, *, are_traps: bool) -> None:
+    def _unheard(self, found: Index, rows: list[Row]) -> list[tuple[Row, Entry]]:
+        """A hub may have to ask about their files, so this comes before anything is said."""
         if read := found.read([row for row in rows if self._is_new([_topic(row)])]):
+            from treadle.memory import ties
+
+            ties.look_ahead(found.scope, [entry for _, entry in read])
+        return read
+
+    def _tell(
+        self, found: Index, read: list[tuple[Row, Entry]], limit: int, *, are_traps: bool
+    ) -> None:
+        if read:
             from treadle.sessions import memory_lines
 
             lines = memory_lines.of_entries(found, read, self._reply.room(limit), are_traps)
@@ -72,19 +90,24 @@ class Memories:
             self._say_once([(topics, memory_lines.of_pending(waiting))], AT_PROMPT)
 
     def at_prompt(self, place: Place, actor: Actor, prompt: str) -> None:
+        until = self._until(_INDEXING_AT_A_PROMPT)
+
         def work(found: Index) -> None:
             from treadle.memory import recall
 
-            upkeep.quickly(found, self._until(_INDEXING_AT_A_PROMPT), rotate=True)
+            upkeep.quickly(found, until, rotate=True)
+            read = self._unheard(found, recall.automatic(found, prompt, found.scope.max_results))
             self._tell_what_waits(found, actor)
-            rows = recall.automatic(found, prompt, found.scope.max_results)
-            self._tell(found, rows, AT_PROMPT, are_traps=False)
+            self._tell(found, read, AT_PROMPT, are_traps=False)
 
-        self._consult(place, work)
+        self._consult(place, until, work)
 
     def before_edit(self, place: Place, paths: list[str]) -> None:
-        def work(found: Index) -> None:
-            upkeep.quickly(found, self._until(_INDEXING_AT_AN_EDIT), rotate=False)
-            self._tell(found, traps.at(found, paths), AT_TOOL, are_traps=True)
+        until = self._until(_INDEXING_AT_AN_EDIT)
 
-        self._consult(place, work)
+        def work(found: Index) -> None:
+            upkeep.quickly(found, until, rotate=False)
+            read = self._unheard(found, traps.at(found, paths))
+            self._tell(found, read, AT_TOOL, are_traps=True)
+
+        self._consult(place, until, work)

@@ -47,6 +47,7 @@ def of_entries(
     index: Index, read: list[tuple[Row, Entry]], room: int, are_traps: bool
 ) -> list[Line]:
     """A line for each of the first entries, together within `room` bytes."""
+    ties.look_ahead(index.scope, [entry for _, entry in read])
     labels: list[Line] = []
     for row, entry in read:
         label = Line("" if labels or are_traps else _RECALLED) + _label(

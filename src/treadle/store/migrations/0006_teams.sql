@@ -23,3 +23,16 @@ ALTER TABLE actors ADD COLUMN owner TEXT DEFAULT '';
 ALTER TABLE clones ADD COLUMN access TEXT;
 
 CREATE INDEX results_by_expiry ON results (project, expires_at) WHERE expires_at IS NOT NULL;
+
+-- A team's memory: the markdown files that each hub and worker keeps a copy of.
+CREATE TABLE memory_files (
+    project TEXT NOT NULL,
+    name TEXT NOT NULL,
+    version BIGINT NOT NULL, -- the project's memory_version when it last changed
+    size INTEGER NOT NULL, -- in bytes
+    content TEXT NOT NULL,
+    PRIMARY KEY (project, name)
+);
+
+-- Rises with each change to those. NULL until the first.
+ALTER TABLE projects ADD COLUMN memory_version BIGINT;
