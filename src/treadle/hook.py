@@ -19,11 +19,12 @@ from treadle.git import layout
 from treadle.home import Home
 from treadle.hosts import HOSTS
 from treadle.hosts.base import WOKE, HookEvent, Host
-from treadle.sessions import edits, events
+from treadle.sessions import edits, events, routing
 from treadle.sessions.reply import Reply
+from treadle.sessions.scenes import Scene
 from treadle.store import open_store
 
-_DEADLINE_MS = 1000
+_DEADLINE_MS, _THROUGH_A_HUB_MS = 1000, 2000
 
 
 def _option(arguments: list[str], name: str) -> str | None:
@@ -33,11 +34,11 @@ def _option(arguments: list[str], name: str) -> str | None:
     return words[words.index(name) + 1] if name in words[:-1] else None
 
 
-def _seconds_allowed() -> float:
+def _seconds_allowed(usual: int) -> float:
     """Less than the deadline, which also has to cover Python's start and our exit."""
     given = os.environ.get("TREADLE_HOOK_TIMEOUT_MS", "")
     milliseconds = int(given) if given.isdecimal() and 0 < len(given) < 7 else 0
-    return (milliseconds or _DEADLINE_MS) * 0.8 / 1000
+    return (milliseconds or usual) * 0.8 / 1000
 
 
 class _Run:
@@ -49,6 +50,7 @@ class _Run:
         self.reply = Reply()
         self.briefing = Reply()
         """From a start that had to wait for this moment."""
+        self.began, self.seconds = time.monotonic(), 0.0
         self._leaving = _thread.allocate_lock()
 
     def _read(self) -> None:
@@ -66,6 +68,20 @@ class _Run:
         except (ValueError, LookupError, TypeError, RecursionError):
             self.log("bad_payload", "standard input was not the host's hook payload")
 
+    def seconds_left(self) -> float:
+        return self.began + self.seconds - time.monotonic()
+
+    def allow(self, seconds: float) -> None:
+        """Set the deadline, or put it off."""
+
+        def give_up() -> None:
+            if self.seconds == seconds:
+                self.leave("timeout", f"gave up after {seconds:.2f} s")
+
+        if seconds > self.seconds:
+            self.seconds = seconds
+            system.at_deadline(max(self.seconds_left(), 0.001), give_up)
+
     def wait_for_mail(self) -> None:
         """The waiter of `connect --wake`. Hosts run it in the background, so it has no deadline."""
         from treadle.sessions import waking
@@ -74,23 +90,51 @@ class _Run:
         self._read()
         if not (self.home and self.host and self.event and self.host.is_attended()):
             return
-        if self.host.waiter("") and (db := open_store(self.home, upgrade=False)):
+        if not self.host.waiter(""):
+            return
+        if routes := routing.split(self.home, self.event)[0]:
+            from treadle.sessions import forwarding
+
+            woke = forwarding.wait_for_mail(self.home, self.host, self.event, routes[0])
+            os._exit(WOKE if woke else 0)
+        if db := open_store(self.home, upgrade=False):
             with closing(db):
                 woke = waking.wait(db, self.home, self.host, self.event)
             os._exit(WOKE if woke else 0)
 
-    def work(self, seconds: float) -> None:
+    def _forward(self, home: Home, host: Host, event: HookEvent) -> bool:
+        """Returns whether any of the event is for the local store, and cuts it down to that."""
+        routes, local = routing.split(home, event)
+        if not routes:
+            return True
+        self.allow(_seconds_allowed(_THROUGH_A_HUB_MS))
+        from treadle.sessions import forwarding
+
+        for route in routes:
+            replies = self.briefing, self.reply
+            forwarding.handle(home, host, event, route, replies, self.seconds_left)
+            if self.reply.deny:
+                return False
+        event.edits = local or None
+        if routes[0].is_here:
+            event.cwd, event.command, event.call_id = home.folder, "", ""
+        return not routes[0].is_here or bool(local and "TREADLE_URL" not in os.environ)
+
+    def work(self) -> None:
         self._read()
         if not (self.home and self.host and self.event):
             return
-        if db := open_store(self.home, upgrade=False, patience=seconds / 2):
+        if not self._forward(self.home, self.host, self.event):
+            return
+        if db := open_store(self.home, upgrade=False, patience=self.seconds / 2):
+            scene = Scene(db, self.home)
             try:
                 if self.host.mute_at:
                     from treadle.sessions import later
 
-                    later.handle(db, self.home, self.host, self.event, self.briefing, self.reply)
+                    later.handle(scene, self.host, self.event, self.briefing, self.reply)
                 else:
-                    events.handle(db, self.home, self.host, self.event, self.reply)
+                    events.handle(scene, self.host, self.event, self.reply)
             finally:
                 db.close()  # the last one out checkpoints, or SQLite's log would grow for ever
 
@@ -131,17 +175,16 @@ class _Run:
 
 
 def main(arguments: list[str]) -> None:
-    run, seconds = _Run(arguments), _seconds_allowed()
+    run = _Run(arguments)
     try:
         if "--wake" in arguments:
             run.wait_for_mail()
         else:
-            late = f"gave up after {seconds:.2f} s"
-            system.at_deadline(seconds, lambda: run.leave("timeout", late))
-            run.work(seconds)
+            run.allow(_seconds_allowed(_DEADLINE_MS))
+            run.work()
     except BaseException as error:
         error = Unavailable.of(error) if isinstance(error, OSError) else error
         failure = error if isinstance(error, TreadleError) else TreadleError.unexpected(error)
         run.leave(failure.code, failure.message)
     run.leave()
-    time.sleep(seconds)  # the watchdog got there first, and is about to end the process
+    time.sleep(run.seconds)  # the watchdog got there first, and is about to end the process

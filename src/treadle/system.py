@@ -136,9 +136,14 @@ def _is_hidden(pid: int) -> bool:
     return False
 
 
+def space_of(token: str) -> str:
+    """The same for all the processes that can see each other."""
+    return token.rsplit("|", 2)[0]
+
+
 def is_here(token: str) -> bool:
     """Whether a recorded process was one of this machine's, and in our sight."""
-    return token.rsplit("|", 2)[0] == _process_space()
+    return space_of(token) == _process_space()
 
 
 def is_running(token: str) -> bool | None:

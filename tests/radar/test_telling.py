@@ -12,7 +12,8 @@ from treadle.git import changes
 from treadle.git.reading import Reader
 from treadle.home import Home
 from treadle.radar import records
-from treadle.radar.scan import OUT_OF_TIME, Scan
+from treadle.radar.records import OUT_OF_TIME
+from treadle.radar.scan import Scan
 from treadle.radar.survey import survey
 from treadle.store import open_store
 

@@ -39,6 +39,7 @@ class Actor:
         """A chosen handle is free again once that session has gone."""
         self.transcript: str | None = row["transcript"]
         self.context_window: int | None = row["context_window"]
+        self.context_tokens: int | None = row["context_tokens"]
         self.owner: str | None = row["owner"]
         self.caller_host = self.host
         """The host that its calls come through, even under an asserted name."""
@@ -94,6 +95,8 @@ class Actor:
         """What its process says of it; None where that says nothing."""
         if not self._is_running:  # looked up once, so that one decision rests on one answer
             running = system.is_running(self.process) if self.process else None
+            if running is None and self.process and self.ended:  # see `neighbours.bury`
+                running = False
             self._is_running.append(None if running and self.process_is_shared else running)
         return self._is_running[0]
 
@@ -165,7 +168,7 @@ def _new_row(handle: str, numbered: bool) -> dict[str, object]:
         "session": None,
         "process": None,
         "process_is_shared": 0,
-        **dict.fromkeys(("role", "transcript", "context_window", "owner")),
+        **dict.fromkeys(("role", "transcript", "context_window", "context_tokens", "owner")),
         **sign_of_life(),
     }
 

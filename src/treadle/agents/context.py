@@ -6,6 +6,7 @@ from treadle.agents.actors import ORCHESTRATOR, Actor
 from treadle.errors import Refused
 from treadle.hosts import HOSTS, transcripts
 from treadle.hosts.base import Usage
+from treadle.remote.checkouts import is_afar
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,6 +67,10 @@ def of_session(actor: Actor, settings: Config, window: int | None = None) -> Rea
         usage = Usage(None, "only sessions of Claude Code, Codex and Gemini CLI can be measured")
     elif actor.transcript is None:
         usage = Usage(None, "no hook has named this session's transcript")
+    elif is_afar(actor.transcript):
+        doubt = "" if actor.context_tokens else "its last hook found no count in its transcript"
+        usage = Usage(actor.context_tokens, doubt, actor.context_window)
+        usage.host = host.name
     else:
         usage = transcripts.measure(actor.transcript, [host])
         usage.window = usage.window or actor.context_window

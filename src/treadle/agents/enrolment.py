@@ -13,7 +13,7 @@ from treadle.text import HOUR
 RENEW_AFTER = 5_000
 """Milliseconds. A burst of calls renews a lease once."""
 _OF_A_SESSION = (
-    *("session", "process", "process_is_shared", "transcript", "context_window"),
+    *("session", "process", "process_is_shared", "transcript", "context_window", "context_tokens"),
     *("seen_at", "seen_boot", "seen_awake", "ended", "owner"),
 )
 
@@ -28,7 +28,8 @@ class Sighting:
         self.shared = bool(process and process[1])
         self.transcript: str | None = None
         self.window: int | None = None
-        """Only a hook knows these two."""
+        self.tokens: int | None = None
+        """Only a hook knows these three, and the last only where a hub cannot measure it."""
 
     @classmethod
     def again(cls, session: str) -> Sighting:
@@ -96,6 +97,7 @@ def is_up_to_date(actor: Actor, sighting: Sighting) -> bool:
         and sighting.process in (None, actor.process)
         and sighting.transcript in (None, actor.transcript)
         and sighting.window in (None, actor.context_window)
+        and not (actor.role and sighting.transcript and sighting.tokens != actor.context_tokens)
         and actor.idle() < RENEW_AFTER
         and actor.life() != LAPSED
     )
@@ -109,6 +111,7 @@ def _of_context(actor: Actor, sighting: Sighting) -> dict[str, object]:
         "role": actor.role or (ORCHESTRATOR if wants_role and not is_shared else None),
         "transcript": sighting.transcript or actor.transcript,
         "context_window": sighting.window or actor.context_window,
+        "context_tokens": sighting.tokens if sighting.transcript else actor.context_tokens,
     }
 
 

@@ -53,14 +53,10 @@ class Link:
         self.home, self.binding = home, bound
         self.wire = Wire(bound.url, bound.token, seconds)
 
-    def is_of_project(self, checkout: Checkout, own: Checkout | None) -> bool:
-        """Whether it is a worktree of the caller's clone, or of another that is bound as we are."""
-        is_own = own is not None and own.common == checkout.common
-        return is_own or binding.of_clone(checkout) == (self.binding.url, self.binding.project)
-
     def _machine(self, folder: str, own: Checkout | None, forgiving: bool) -> dict[str, object]:
         return {
             "id": binding.machine(self.home),
+            "is_paused": self.home.is_paused(),
             "folder": storable(folder),
             "checkout": own and describe_checkout(own, forgiving=forgiving),
             "settings": config.for_hub(config.personal(self.home, "=", forgiving=forgiving)),
@@ -81,8 +77,10 @@ class Link:
 
         def open_checkout(root: str) -> Checkout | None:
             checkout = layout.locate(root, self.home.folder)
-            is_there = checkout is not None and checkout.root == root
-            return checkout if checkout and is_there and self.is_of_project(checkout, own) else None
+            is_ours = (
+                checkout and checkout.root == root and binding.is_of(self.binding, checkout, own)
+            )
+            return checkout if is_ours else None
 
         answers: dict[str, object] = {}
         envelope = {

@@ -25,10 +25,11 @@ class Footprint:
     def __init__(self, row: Row) -> None:
         self.actor = Actor(row)
         self.path: str = row["path"]
+        self.repository: str = row["repository"]
         self.worktree: str = row["worktree"]
         self.since: int = row["since"]
         self.head: str | None = row["head"]
-        self.key = (row["project"], row["repository"], self.path, self.worktree, self.actor.id)
+        self.key = (row["project"], self.repository, self.path, self.worktree, self.actor.id)
 
 
 def select(

@@ -30,6 +30,9 @@ def _agent(agent: agents.Agent) -> None:
     if files := agent["files"]:
         more = agent["files_total"] - len(files)
         labelled("  edited", ", ".join(files) + (f" and {more} more" if more else ""), 10)
+    if used := agent["context"]:
+        of_window = f" of {used['window']:,}" if used["window"] else ""
+        labelled("  context", f"{used['tokens']:,}{of_window} tokens", 10)
     if turn := agent["turn"]:
         counts = plural(turn["files_changed"], "file")
         counts += f", +{turn['lines_added']} -{turn['lines_removed']}"

@@ -79,6 +79,7 @@ def setup(yes: bool) -> None:
     plans = [connecting.plan(site.home, name, checkout) for name in connecting.installed_hosts()]
     if not options().json:
         store = "TREADLE_DATABASE_URL's database" if site.home.database_url else site.home.folder
+        store = f"the hub at {link.binding.url}" if (link := site.link()) else store
         where = f"{checkout.main()}, with its board in {store}" if checkout else "none here"
         line(("Project", "bold"), f": {where}")
         _preview(plans, short=True)

@@ -58,6 +58,8 @@ class HookEvent:
         self.transcript: str | None = None
         self.window: int | None = None
         """The model's, in tokens. Like `transcript`, it is None in a subagent's events."""
+        self.tokens: int | None = None
+        """In the transcript, if the event comes from a machine that has measured it."""
         self.was_continued = False
         """Whether this turn has already been kept from stopping."""
 

@@ -1,7 +1,8 @@
 """The routes that Treadle on another machine forwards to. They are not for other programs."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from starlette.requests import Request
@@ -12,8 +13,9 @@ from treadle.errors import BadInput, NotFound
 from treadle.hub import replies
 from treadle.hub.core import Hub
 from treadle.mcp import bounds
+from treadle.operations import hooks, watching
 from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.reception import Caller, Reception
+from treadle.operations.reception import Caller, HostedSite, Reception
 from treadle.operations.site import ToolCall
 from treadle.remote.asking import Unanswered
 from treadle.remote.envelope import Machine, Word
@@ -28,9 +30,28 @@ class _Envelope(msgspec.Struct):
     tool_call: tuple[Word, dict[str, Any]] | None = None
 
 
-async def _read(request: Request) -> tuple[Caller, dict[str, Any]]:
+class _Hook(_Envelope, kw_only=True):
+    event: hooks.Event
+    seconds: Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
+    spent: Annotated[int, msgspec.Meta(ge=0, le=1_000_000)]
+
+
+class _Wake(_Envelope, kw_only=True):
+    host: Word
+    session: Word
+    waiter: Word | None
+
+
+class _Watch(_Envelope, kw_only=True):
+    position: watching.Position | None
+
+
+Sent = TypeVar("Sent", bound=_Envelope)
+
+
+async def _read(request: Request, kind: type[Sent]) -> tuple[Caller, Sent]:
     try:
-        sent = msgspec.convert(await replies.json_body(request), _Envelope)
+        sent = msgspec.convert(await replies.json_body(request), kind)
     except (msgspec.ValidationError, UnicodeError) as error:
         message = f"The forwarded request is not valid: {str(error)[:200]}."
         hint = "Run the same release of Treadle as the hub does."
@@ -43,7 +64,7 @@ async def _read(request: Request) -> tuple[Caller, dict[str, Any]]:
         machine=sent.machine,
         answers=sent.answers,
     )
-    return caller, sent.arguments
+    return caller, sent
 
 
 def _result_or_question(work: Callable[[], object]) -> dict[str, object]:
@@ -55,7 +76,8 @@ def _result_or_question(work: Callable[[], object]) -> dict[str, object]:
 
 def routes(hub: Hub) -> list[Route]:
     async def operation(request: Request) -> Response:
-        caller, arguments = await _read(request)
+        caller, sent = await _read(request, _Envelope)
+        arguments = sent.arguments
         found = OPERATIONS.get(name := request.path_params["name"])
         if found is None:
             message = f"The hub has no operation {name[:80]!r}."
@@ -72,4 +94,28 @@ def routes(hub: Hub) -> list[Route]:
         except Exception as error:
             return replies.failure(error, for_tools=caller.tool_call is not None)
 
-    return [Route("/forward/v1/operations/{name}", operation, methods=["POST"])]
+    async def at_site(caller: Caller, job: Callable[[HostedSite], object]) -> dict[str, object]:
+        def work(reception: Reception) -> dict[str, object]:
+            with reception.site(caller) as site:
+                return _result_or_question(lambda: job(site))
+
+        return await hub.work(work)
+
+    async def hook(request: Request) -> Response:
+        caller, sent = await _read(request, _Hook)
+        handling = hooks.Handling(sent.event, sent.seconds, sent.spent)
+        reply = await at_site(caller, handling.handle)
+        return replies.as_json(reply if "result" in reply else {**reply, "said": handling.said()})
+
+    async def wake(request: Request) -> Response:
+        caller, sent = await _read(request, _Wake)
+        look = partial(hooks.look_for_mail, host=sent.host, session=sent.session, name=sent.waiter)
+        return replies.as_json(await at_site(caller, look))
+
+    async def watch(request: Request) -> Response:
+        caller, sent = await _read(request, _Watch)
+        look = partial(watching.look_from, position=sent.position)
+        return replies.as_json(await at_site(caller, look))
+
+    ends = {"operations/{name}": operation, "hook": hook, "wake": wake, "watch": watch}
+    return [Route(f"/forward/v1/{path}", end, methods=["POST"]) for path, end in ends.items()]

@@ -23,7 +23,7 @@ def check_settings(site: Site) -> None:
 def _checkouts(site: Site) -> list[Checkout]:
     folders = [site.folder]
     with suppress(TreadleError):  # a broken store must not stand in the way of leaving
-        if db := site.store():
+        if db := site.own_store():
             folders += db.column("SELECT main FROM clones ORDER BY main")
     found = (layout.locate(folder, site.home.folder) for folder in folders if os.path.isdir(folder))
     return list({checkout.common: checkout for checkout in found if checkout}.values())

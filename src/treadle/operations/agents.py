@@ -3,8 +3,8 @@
 import os
 from typing import Annotated, TypedDict
 
-from treadle.agents import presence
-from treadle.agents.actors import LAPSED, LIVE, SILENT
+from treadle.agents import neighbours, presence
+from treadle.agents.actors import LAPSED, LIVE, SILENT, Actor
 from treadle.agents.presence import Presence
 from treadle.board import model
 from treadle.board.model import Board
@@ -13,6 +13,7 @@ from treadle.operations import arguments as a
 from treadle.operations import radar, shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
+from treadle.projects import config
 from treadle.store import journal
 from treadle.text import timestamp
 
@@ -34,6 +35,12 @@ class Turn(TypedDict):
     lines_removed: int
 
 
+class ContextUsed(TypedDict):
+    tokens: int
+    window: int | None
+    band: str
+
+
 class Agent(TypedDict):
     handle: str
     host: str | None
@@ -47,6 +54,7 @@ class Agent(TypedDict):
     files_total: int
     report: Report | None
     turn: Turn | None
+    context: ContextUsed | None
 
 
 class Company(shapes.Page[Agent]):
@@ -77,7 +85,23 @@ def _life(there: Presence, tasks: list[model.Task]) -> str:
     return next(life for life in (LIVE, SILENT, LAPSED) if life in lives)
 
 
-def _agent(board: Board, there: Presence, tasks: list[model.Task], files: list[str]) -> Agent:
+def _context(actor: Actor, settings: config.Config) -> ContextUsed | None:
+    if actor.transcript is None:
+        return None
+    from treadle.agents import context
+
+    reading = context.of_session(actor, settings)
+    tokens = reading.usage.tokens
+    return {"tokens": tokens, "window": reading.window, "band": reading.band} if tokens else None
+
+
+def _agent(
+    board: Board,
+    there: Presence,
+    tasks: list[model.Task],
+    files: list[str],
+    settings: config.Config,
+) -> Agent:
     report = journal.get(board.db, board.project, there.stage_seq)
     turn = journal.get(board.db, board.project, there.turn_seq)
     return {
@@ -93,10 +117,11 @@ def _agent(board: Board, there: Presence, tasks: list[model.Task], files: list[s
         "files_total": len(files),
         "report": _report(report) if report else None,
         "turn": _turn(turn) if turn else None,
+        "context": _context(there.actor, settings),
     }
 
 
-def everyone(board: Board) -> list[Agent]:
+def everyone(board: Board, settings: config.Config) -> list[Agent]:
     """Those who have not lapsed, and those who still hold a task or have uncommitted edits."""
     people = {there.actor.id: there for there in presence.everyone(board.db, board.project)}
     tasks: dict[str, list[model.Task]] = {}
@@ -112,7 +137,9 @@ def everyone(board: Board) -> list[Agent]:
     for actor in traces:
         if actor.id not in people:
             people[actor.id] = presence.get(board.db, board.project, actor)
-    agents = [_agent(board, p, tasks.get(i, []), files.get(i, [])) for i, p in people.items()]
+    agents = [
+        _agent(board, p, tasks.get(i, []), files.get(i, []), settings) for i, p in people.items()
+    ]
     return sorted(
         agents, key=lambda agent: (agent["life"] == LAPSED, not agent["claims"], agent["handle"])
     )
@@ -122,10 +149,12 @@ def everyone(board: Board) -> list[Agent]:
 def who(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Company:
     """The agents here: what each holds and has edited, and whose changes would conflict."""
     board, _ = site.enter(writes=False)
+    settings = config.defaults(site.home) | (board.place.clone.config if board.place.clone else {})
+    neighbours.bury(board.db)
     footprints.confirmed(board.db, board.project, footprints.select(board.db, board.project))
     found = radar.overlaps(board, site.home)
     with board.db.read():
-        agents = shapes.page(everyone(board), limit, offset)
+        agents = shapes.page(everyone(board, settings), limit, offset)
     return {**agents, "radar": {**found, "items": found["items"][:_PAIRS_SHOWN]}}
 
 

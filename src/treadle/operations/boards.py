@@ -237,7 +237,7 @@ def status_of(board: Board, site: Site) -> Status:
         found: Status = {
             "project": board.project,
             "handle": board.actor.handle,
-            "paused": site.home.is_paused(),
+            "paused": site.is_paused(),
             "counts": listing.counts(board),
             "ready": Filter(board).count_ready(),
             "agents": [there.actor.handle for there in presence.everyone(board.db, board.project)],

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, TypedDict
 
+from treadle.agents import neighbours
 from treadle.board import history, ownership
 from treadle.board.model import Board
 from treadle.claims import claiming, footprints, related, releasing
@@ -39,6 +40,7 @@ class Released(TypedDict):
 
 
 def _resolve_touches(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+    neighbours.bury(board.db)
     if not arguments["touches"]:
         return
     touches = typed_paths.normalise(arguments["touches"], board.place.checkout_for_paths(), folder)

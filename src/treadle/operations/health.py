@@ -11,11 +11,14 @@ from treadle.board import replay
 from treadle.board.model import Board
 from treadle.board.workflow import Workflow
 from treadle.errors import TreadleError, Unavailable
+from treadle.git.layout import config_path
 from treadle.mail import checks as mail_checks
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.operations.stores import existing_store
 from treadle.projects import config, marker, resolve
+from treadle.remote import visits
+from treadle.remote.checkouts import is_afar
 from treadle.store import journal
 from treadle.store.database import Database
 from treadle.text import DAY, plural, some, timestamp
@@ -62,6 +65,8 @@ def _split_stores(site: Site, db: Database) -> Iterator[Problem]:
     if checkout := site.checkout():
         clones.setdefault(checkout.common, None)
     for common, project in clones.items():
+        if is_afar(common):
+            continue
         for other in marker.elsewhere(common, db.location):
             if other == _other_copy(common, db):
                 continue  # trying out a backup is no fault, so only `health` mentions it
@@ -89,13 +94,18 @@ def _faults(db: Database, project: str) -> Iterator[tuple[str, str]]:
 
 
 def _contents(db: Database) -> Iterator[Problem]:
-    for line in db.damage():
+    for line in [] if visits.by_token() else db.damage():
         yield {"project": None, "code": "store_corrupt", "message": line}
     for project in db.column(
         "SELECT id FROM projects UNION SELECT project FROM events UNION SELECT project FROM tasks"
     ):
-        for code, message in _faults(db, project):
+        for code, message in _faults(db, project) if visits.covers(project) else ():
             yield {"project": str(project), "code": code, "message": message}
+
+
+def _count(db: Database, table: str) -> int:
+    rows = db.query(f"SELECT project, COUNT(*) AS count FROM {table} GROUP BY project")
+    return sum(row["count"] for row in rows if visits.covers(row["project"]))
 
 
 @operation("site", "all")
@@ -104,8 +114,12 @@ def audit(site: Site) -> Audit:
     from treadle.runs import anchors  # `init` and `log` load this module too
 
     db = existing_store(site)
-    problems = list(_split_stores(site, db))
+    if site.project and (token := visits.by_token()):
+        token.require(site.project)
+    problems = [] if visits.by_token() else list(_split_stores(site, db))
     anchored, unread = anchors.read(db)
+    anchored = [anchor for anchor in anchored if visits.covers(anchor[1]["project"])]
+    unread = [(project, message) for project, message in unread if visits.covers(project)]
     problems += [
         {"project": p, "code": "anchors_unread", "message": message} for p, message in unread
     ]
@@ -121,9 +135,9 @@ def audit(site: Site) -> Audit:
             problems.append({"project": None, "code": error.code, "message": error.message})
         return {
             "ok": not problems,
-            "projects": db.value("SELECT COUNT(*) FROM projects"),
-            "events": db.value("SELECT COUNT(*) FROM events"),
-            "tasks": db.value("SELECT COUNT(*) FROM tasks"),
+            "projects": len(resolve.ids(db)),
+            "events": _count(db, "events"),
+            "tasks": _count(db, "tasks"),
             "anchors": len(anchored),
             "problems": problems,
         }
@@ -158,7 +172,25 @@ def _store_checks(site: Site) -> Iterator[Check]:
     yield check(
         "project", "ok", f"{board.project} (workflow: {workflow}); you are {board.actor.handle}"
     )
-    for path in (site.home.config, board.place.clone and board.place.clone.config_path):
+    yield from _settings_checks(site, board.place.clone and board.place.clone.config_path)
+
+
+def _hub_checks(site: Site, url: str) -> Iterator[Check]:
+    from treadle.operations.identity import whoami
+
+    try:
+        me = site.forward(whoami, {})
+    except TreadleError as error:
+        yield check("hub", "problem", error.message, error.hint)
+        return
+    yield check("hub", "ok", url)
+    yield check("project", "ok", f"{me['project']}; you are {me['handle']}")
+    checkout = site.checkout()
+    yield from _settings_checks(site, checkout and config_path(checkout.main()))
+
+
+def _settings_checks(site: Site, of_project: str | None) -> Iterator[Check]:
+    for path in (site.home.config, of_project):
         if path and (text := files.read_settings(path)):
             yield from _config_checks(text, path)
 
@@ -192,7 +224,7 @@ def _memory_checks(site: Site) -> Iterator[Check]:
     from treadle.operations.memory import memory_status
 
     try:
-        found = memory_status.function(site)
+        found = site.run(memory_status, {})
     except TreadleError as error:
         if error.code == "no_such_folder":  # other causes are the store's or the project's
             yield check("memory", "problem", error.message, error.hint)
@@ -208,4 +240,9 @@ def _memory_checks(site: Site) -> Iterator[Check]:
 @operation("site", reach="machine")
 def health(site: Site) -> list[Check]:
     """Whether the store, this folder's project and memory can be used, and hooks have failed."""
-    return [*_store_checks(site), *_memory_checks(site), *_hook_checks(site)]
+    try:
+        link = site.link()
+    except TreadleError as error:
+        return [check("hub", "problem", error.message, error.hint), *_hook_checks(site)]
+    first = _hub_checks(site, link.binding.url) if link else _store_checks(site)
+    return [*first, *_memory_checks(site), *_hook_checks(site)]

@@ -9,7 +9,7 @@ from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.radar import worktrees
+from treadle.radar import beyond, worktrees
 from treadle.radar.survey import survey
 from treadle.radar.worktrees import Pair
 from treadle.text import storable
@@ -60,7 +60,8 @@ def overlaps(board: Board, home: Home, *, thorough: bool = False) -> Radar:
     deadline = time.monotonic() + (_SECONDS if thorough else _SECONDS_IN_PASSING)
     items: list[Overlap] = []
     unchecked: list[Unchecked] = []
-    for pair, finding in survey(board.db, home, board.project, deadline, afresh=thorough):
+    found = survey(board.db, home, board.project, deadline, afresh=thorough)
+    for pair, finding in found + beyond.overlaps(board.db, board.project):
         conflicting = set(map(storable, finding.conflicts))
         for each in _between(pair, finding.paths):
             conflicts = [path for path in each["paths"] if path in conflicting]

@@ -57,6 +57,9 @@ class HostedSite(Site):
     def link(self) -> None:
         return None
 
+    def is_paused(self) -> bool:
+        return self.visit.machine.is_paused if self.visit.machine else super().is_paused()
+
     def checkout(self) -> Checkout | None:
         return self._described or self._borrowed
 

@@ -11,19 +11,25 @@ from treadle.agents import context as bands
 from treadle.agents.actors import OPERATOR, ORCHESTRATOR, PLAIN, RETIRED, Actor
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound, Refused
-from treadle.git.layout import config_path
+from treadle.git.layout import config_path, locate
 from treadle.home import default_folder
 from treadle.hosts import HOSTS, launch
 from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
+from treadle.operations.identity import whoami
 from treadle.operations.site import Site
 from treadle.projects import config, resolve
+from treadle.remote import binding, checkouts, visits
 from treadle.store import journal
 from treadle.text import timestamp
 
 _WORDS = a.Prose(100_000, lines=True)
-_FOR_THE_WINDOW = ("TREADLE_DATABASE_URL", "TREADLE_PROJECT", "TREADLE_HOOK_TIMEOUT_MS")
+_UNWANTED = "none was wanted"
+_FOR_THE_WINDOW = (
+    *("TREADLE_DATABASE_URL", "TREADLE_URL", "TREADLE_TOKEN"),
+    *("TREADLE_PROJECT", "TREADLE_HOOK_TIMEOUT_MS"),
+)
 """A new window has the environment of tmux, not that of the session."""
 
 RotationId = Annotated[str, a.NAME]
@@ -113,7 +119,7 @@ def _require_session(actor: Actor, hint: str) -> None:
         raise Refused("not_a_session", f"You are {actor.handle}, and no agent's session.", hint)
 
 
-@operation("site", "all")
+@operation("site", "all", reach="both")
 def context(
     site: Site,
     transcript: Annotated[str | None, a.Text(4096), "a path; your own by default"] = None,
@@ -121,13 +127,17 @@ def context(
     window: Annotated[int | None, a.Between(1, 1_000_000_000), "the model's, in tokens"] = None,
 ) -> Context:
     """How many tokens a context holds, and its band: ok, warn, force or hard."""
+    if transcript is None and site.link():
+        return site.forward(context, {"window": window})
+    if transcript is not None and visits.current():
+        raise site.needs_machine("the measuring of a named transcript")
     if transcript is not None:
         path = os.path.join(site.folder, os.path.expanduser(transcript))
         reading, orchestrator = bands.of_file(path, _settings(site), window), None
     else:
         board, _ = site.enter(writes=False, who="anyone")
         own = board.place.clone.config if board.place.clone else {}
-        reading = bands.of_session(board.actor, config.load(site.home.config) | own, window)
+        reading = bands.of_session(board.actor, config.defaults(site.home) | own, window)
         orchestrator = board.actor.role == ORCHESTRATOR
     return {
         "tokens": reading.usage.tokens,
@@ -180,18 +190,31 @@ def _begin(site: Site, board: Board, handoff: rotations.Handoff) -> rotations.Ro
     )
 
 
-def _open_window(site: Site, found: rotations.Rotation, command: list[str]) -> str | None:
+def _open_window(site: Site, found: Summary, command: list[str]) -> str | None:
     """Returns why it did not."""
     from treadle.hosts import tmux
 
-    program = _program(site, found.host)[0]
+    program = _program(site, found["host"])[0]
     if os.environ.get("TMUX") and not (os.path.dirname(program) or shutil.which(program)):
         return f"{program} is not on the PATH"
     variables = {name: os.environ[name] for name in _FOR_THE_WINDOW if name in os.environ}
-    return tmux.open_window(found.id, command, variables)
+    return tmux.open_window(found["id"], command, variables)
 
 
-@operation("site", "all")
+def _started(
+    site: Site, found: Summary, project: str, *, is_new: bool, print_only: bool
+) -> Rotated:
+    words, why_not = ["rotation", "start", found["id"], "--project", project], None
+    command = ["treadle", *words] if visits.current() else launch.command(site.home, *words)
+    if print_only or not is_new or visits.current():
+        why_not = _UNWANTED if is_new else "this request was made before"
+    else:
+        why_not = _open_window(site, found, command)
+    typed = system.shell_command(command)
+    return {**found, "command": typed, "opened": not why_not, "why_not": why_not}
+
+
+@operation("site", "all", reach="both")
 def rotate(
     site: Site,
     *,
@@ -203,6 +226,11 @@ def rotate(
 ) -> Rotated:
     """Store a handoff and start a fresh session, which takes over your claims, mail and runs."""
     arguments: dict[str, Any] = {name: value for name, value in locals().items() if name != "site"}
+    if link := site.link():
+        stored = site.forward(rotate, {**arguments, "print_only": True})
+        project = link.binding.project or site.forward(whoami, {})["project"]
+        is_new = stored["why_not"] == _UNWANTED or not key
+        return _started(site, stored, project, is_new=is_new, print_only=print_only)
     board, source = site.enter(writes=True)
     _require_session(board.actor, "Ask the agent whose context is full to run `treadle rotate`.")
     if board.actor.host not in HOSTS:
@@ -223,15 +251,9 @@ def rotate(
         return {"id": begun[0].id}
 
     board.also_writes += [each.event.project for each in rotations.waiting(board.db, board.actor)]
-    stored = site.write(rotate, board, source, arguments, lambda: write)
-    found = rotations.get(board.db, board.project, stored["id"])
-    command = launch.command(site.home, "rotation", "start", found.id, "--project", board.project)
-    if print_only or not begun:
-        why_not: str | None = "none was wanted" if begun else "this request was made before"
-    else:
-        why_not = _open_window(site, found, command)
-    typed = system.shell_command(command)
-    return {**_summary(found), "command": typed, "opened": not why_not, "why_not": why_not}
+    written = site.write(rotate, board, source, arguments, lambda: write)
+    found = _summary(rotations.get(board.db, board.project, written["id"]))
+    return _started(site, found, board.project, is_new=bool(begun), print_only=print_only)
 
 
 @operation("read", "all")
@@ -260,30 +282,63 @@ def rotation_show(
     raise NotFound("no_such_rotation", message, "Name one from `treadle rotation list`.")
 
 
-@operation("site")
+def _environment(site: Site, project: str | None) -> dict[str, str | None]:
+    inherited = ["TREADLE_AGENT", *filter(None, (h.session_variable for h in HOSTS.values()))]
+    environment: dict[str, str | None] = dict.fromkeys(inherited)
+    if site.home.folder != default_folder():
+        environment["TREADLE_HOME"] = site.home.folder
+    return environment | ({"TREADLE_PROJECT": project} if project else {})
+
+
+def _start_from_hub(site: Site, bound: binding.Binding, id: str) -> Successor:
+    """The hub gives a host's name, a prompt and a folder. What is run is this machine's choice."""
+    from treadle.sessions import kickoff
+
+    given = site.forward(rotation_start, {"id": id})
+    there = locate(given["folder"], site.home.folder) if os.path.isdir(given["folder"]) else None
+    is_ours = there is not None and binding.is_of(bound, there, site.checkout())
+    folder, (host, prompt) = given["folder"] if is_ours else site.folder, given["command"]
+    if host not in HOSTS or not kickoff.token_in(prompt):
+        raise Refused("unknown_host", "The hub's handoff is for no known host.", "Upgrade Treadle.")
+    program = _program(Site(folder, home=site.home.folder), host)
+    if other := HOSTS.get(os.path.basename(program[0])):
+        prompt = kickoff.without_mentions(prompt, other)
+    needs_name = not is_ours or "TREADLE_PROJECT" in os.environ
+    environment = _environment(site, bound.project if needs_name else None)
+    return {"command": [*program, prompt], "folder": folder, "environment": environment}
+
+
+@operation("site", reach="both")
 def rotation_start(site: Site, id: RotationId) -> Successor:
     """How to start a waiting rotation's successor. A variable that is null must be unset."""
     from treadle.runs import door
     from treadle.sessions import kickoff
 
+    if link := site.link():
+        return _start_from_hub(site, link.binding, id)
     board, _ = site.enter(writes=False)
     door.require_no_run(board)
     found = rotations.get(board.db, board.project, id)
     rotations.require_waiting(found)
+    if visits.current():
+        actors.get(board.db, found.event.actor).require_open_to_caller()  # the prompt has its token
+        folder = checkouts.plain(found.folder) if checkouts.is_callers(found.folder) else ""
+        command = [found.host, kickoff.prompt(found, HOSTS[found.host])]
+        return {
+            "command": command,
+            "folder": folder if visits.from_afar() else "",
+            "environment": {},
+        }
     if not (os.path.isdir(found.folder) or board.place.clone):
         message = f"{found.folder}, where {found.id} was begun, is gone."
         raise BadInput("no_such_folder", message, "Run this in another checkout of the project.")
     folder = found.folder if os.path.isdir(found.folder) else site.folder
-    inherited = ["TREADLE_AGENT", *filter(None, (h.session_variable for h in HOSTS.values()))]
-    environment: dict[str, str | None] = dict.fromkeys(inherited)
-    if site.home.folder != default_folder():
-        environment["TREADLE_HOME"] = site.home.folder
     there = resolve.for_hook(board.db, folder, site.home.folder)
-    if there is None or there.project != board.project or "TREADLE_PROJECT" in os.environ:
-        environment["TREADLE_PROJECT"] = board.project
+    needs_name = there is None or there.project != board.project or "TREADLE_PROJECT" in os.environ
     program = _program(Site(folder, home=site.home.folder), found.host)
     host = HOSTS.get(os.path.basename(program[0])) or HOSTS[found.host]
     command = [*program, kickoff.prompt(found, host)]
+    environment = _environment(site, board.project if needs_name else None)
     return {"command": command, "folder": folder, "environment": environment}
 
 

@@ -138,6 +138,9 @@ class Site:
 
         return forwarding.send(self, link, operation, arguments)
 
+    def is_paused(self) -> bool:
+        return self.home.is_paused()
+
     def needs_machine(self, what: str) -> Refused:
         return Refused(
             "needs_machine",
@@ -152,6 +155,10 @@ class Site:
                 f"This project is on the hub at {link.binding.url}, and this takes its database.",
                 "Set TREADLE_DATABASE_URL, as on a worker's machine. Use -C for a local project.",
             )
+        return self.own_store(create=create)
+
+    def own_store(self, *, create: bool = False) -> Database | None:
+        """This machine's, wherever the folder's project is."""
         if self._db is not None and not self._db.is_current():
             self.close()
         self._db = self._db or open_store(self.home, create=create)

@@ -74,7 +74,7 @@ def _init_on_hub(site: Site, wanted: str | None) -> Project:
     }
 
 
-@operation("site")
+@operation("site", reach="both")
 def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
     """Make this repository a project, or add it to the project `id`. Repeating it is harmless."""
     wanted = id or site.project
@@ -82,6 +82,11 @@ def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
         raise BadInput(
             "invalid_id", f"A project id cannot be {wanted!r}.", f"Use {config.NAME_RULE}."
         )
+    if link := site.link():
+        if link.binding.project not in (None, wanted or link.binding.project):
+            message = f"This repository belongs to {link.binding.project} at {link.binding.url}."
+            raise Refused("already_initialised", message, "Run `treadle hub logout` first.")
+        return {**site.forward(init, {"id": wanted}), "store": link.binding.url}
     if visits.current():
         return _init_on_hub(site, wanted)
     checkout = site.checkout() or register.start_without_git(site.folder, wanted)

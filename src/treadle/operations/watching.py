@@ -2,15 +2,21 @@
 
 import random
 from collections.abc import Iterator
-from typing import TypedDict
+from typing import Annotated, TypedDict
+
+from msgspec import Meta
 
 from treadle import system
+from treadle.agents import actors
+from treadle.agents.actors import OPERATOR
 from treadle.board.model import Board
 from treadle.errors import TreadleError, Unavailable
 from treadle.mail import messages, upkeep
 from treadle.mail.mailboxes import Mailbox
 from treadle.operations.site import Site
 from treadle.oversight import access
+from treadle.remote import visits
+from treadle.remote.envelope import Word
 from treadle.store.database import BRIEFLY
 from treadle.text import timestamp
 
@@ -26,43 +32,54 @@ def pause_after(failures: int, interval: float) -> float:
     return min(doubled * random.uniform(1 - _JITTER, 1 + _JITTER), LONGEST_PAUSE)
 
 
-class _Watch:
-    def __init__(self, site: Site) -> None:
-        self.site = site
-        self.board: Board | None = None
-        self.has_started = False
-        self._store = ""
-        self._seen = 0
+Position = tuple[Word, Word, Annotated[int, Meta(ge=0, lt=2**53)]]
+"""The store, the watcher's actor, and the last delivery that it has seen."""
 
-    def _enter(self) -> Board:
-        """Only after trouble: each entry renews the caller's lease, and watching is not working."""
-        board, _ = self.site.enter(writes=False)
-        upkeep.collect(board)
-        if board.db.id != self._store:
-            self._store, self._seen = board.db.id, 0
-        self.has_started = True
-        return board
 
-    def look(self) -> Rise | None:
-        board, self.board = self.board, None
-        if board is None or not board.db.is_current():
-            board = self._enter()
-        if obstacle := access.obstacle(board.db, board.project, board.actor):
-            raise obstacle
-        upkeep.collect(board, patience=BRIEFLY)
-        with board.db.read():
-            mailbox = Mailbox(board.db, board.project, board.actor)
-            newest = messages.by_ids(board.db, mailbox.unread_after(self._seen))
-        self.board, self._seen = board, mailbox.total
-        for message in newest:
-            return {
-                "at": timestamp(system.now()),
-                "unread": mailbox.unread,
-                "id": message.id,
-                "kind": message.kind,
-                "from": message.event.handle,
-            }
-        return None
+def _entered(site: Site, position: Position | None) -> tuple[Board, int]:
+    """Only the first look enters: that renews the caller's lease, and watching is not working."""
+    db, place = site.locate()
+    known = actors.by_ids(db, [position[1]]) if position and position[0] == db.id else {}
+    for actor in known.values():
+        if (
+            position
+            and (actor.id != OPERATOR or not visits.by_token())
+            and actor.is_open_to_caller()
+        ):
+            return Board(db, place, actor), position[2]
+    board, _ = site.enter(writes=False)
+    upkeep.collect(board)
+    return board, position[2] if position and position[:2] == (db.id, board.actor.id) else 0
+
+
+def look_from(site: Site, position: Position | None) -> tuple[Rise | None, Position]:
+    board, seen = _entered(site, position)
+    if obstacle := access.obstacle(board.db, board.project, board.actor):
+        raise obstacle
+    upkeep.collect(board, patience=BRIEFLY)
+    with board.db.read():
+        mailbox = Mailbox(board.db, board.project, board.actor)
+        newest = messages.by_ids(board.db, mailbox.unread_after(seen))
+    rises: list[Rise] = [
+        {
+            "at": timestamp(system.now()),
+            "unread": mailbox.unread,
+            "id": message.id,
+            "kind": message.kind,
+            "from": message.event.handle,
+        }
+        for message in newest
+    ]
+    return next(iter(rises), None), (board.db.id, board.actor.id, mailbox.total)
+
+
+def _look(site: Site, position: Position | None) -> tuple[Rise | None, Position]:
+    if (link := site.link()) is None:
+        return look_from(site, position)
+    own = site.checkout() if link.binding.covers_folder else None
+    request = {"position": position, "handle": site.handle}
+    rise, reached = link.send("/forward/v1/watch", request, site.folder, own)
+    return rise, reached
 
 
 def watch(site: Site, interval: float) -> Iterator[tuple[Rise | TreadleError | None, float]]:
@@ -70,14 +87,15 @@ def watch(site: Site, interval: float) -> Iterator[tuple[Rise | TreadleError | N
 
     Once it has started, no failure ends it: a store that has gone may come back.
     """
-    watching, failures = _Watch(site), 0
+    position, failures = None, 0
+    found: Rise | TreadleError | None
     while True:
         try:
-            found: Rise | TreadleError | None = watching.look()
+            found, position = _look(site, position)
             failures = 0
         except (TreadleError, OSError) as error:
             found = error if isinstance(error, TreadleError) else Unavailable.of(error)
-            if not (watching.has_started or isinstance(found, Unavailable)):
+            if not (position or isinstance(found, Unavailable)):
                 raise
             failures += 1
         yield found, pause_after(failures, interval) if failures else interval

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from treadle.store.database import Row
 
 Roots = tuple[str, str]
+OUT_OF_TIME = "there was not enough time"
 _PAIR = "project = ? AND worktree = ? AND other = ?"
 
 
@@ -50,15 +51,20 @@ class Record:
 class Sweep:
     """How far hooks have got through a worktree that is too large to read at once."""
 
-    def __init__(self, stored: str) -> None:
-        found = json.loads(stored)
-        self.slices: list[list[str]] = found.get("slices", [])
+    def __init__(
+        self,
+        slices: Collection[list[str]] = (),
+        opened: Collection[str] = (),
+        paths: Collection[str] = (),
+        is_resting: bool = False,
+    ) -> None:
+        self.slices = list(slices)
         """Files and folders to read together, in turn. Empty while it can be read whole."""
-        self.opened: list[str] = found.get("opened", [])
+        self.opened = list(opened)
         """The folders that were cut up."""
-        self.paths: list[str] = found.get("paths", [])
+        self.paths = list(paths)
         """Those that had uncommitted changes when last seen."""
-        self.is_resting: bool = found.get("is_resting", False)
+        self.is_resting = is_resting
         """The last hook had no time left to compare, so this one does only that."""
 
 
@@ -73,8 +79,8 @@ def load(db: Database, project: str) -> dict[Roots, Record]:
 
 def sweeps(db: Database, project: str, pairs: list[Pair]) -> dict[str, Sweep]:
     rows = db.query("SELECT * FROM radar_sweeps WHERE project = ?", project)
-    stored = {row["worktree"]: row["sweep"] for row in rows}
-    return {root: Sweep(stored.get(root, "{}")) for pair in pairs for root in roots(pair)}
+    stored = {row["worktree"]: json.loads(row["sweep"]) for row in rows}
+    return {root: Sweep(**stored.get(root, {})) for pair in pairs for root in roots(pair)}
 
 
 def save_sweep(db: Database, project: str, root: str, sweep: Sweep) -> None:

@@ -14,13 +14,11 @@ from treadle.errors import Unavailable
 from treadle.git import history
 from treadle.git.changes import TooSlow
 from treadle.git.reading import Reader
-from treadle.projects import config
 from treadle.radar import records, snapshots
-from treadle.radar.records import Finding, Record, Roots, Sweep
+from treadle.radar.records import OUT_OF_TIME, Finding, Roots, Sweep
 from treadle.radar.snapshots import Snapshot
 from treadle.radar.worktrees import Pair, Worktree
 
-OUT_OF_TIME = "there was not enough time"
 _SECONDS_TO_CLEAR_UP = 0.05
 _SHARE_FOR_READING = 0.7
 """Of a hook's time. The rest is for the comparison."""
@@ -43,14 +41,12 @@ class Scan:
     def __init__(
         self,
         deadline: float,
-        personal: config.Config,
-        earlier: dict[Roots, Record],
+        earlier: dict[Roots, Finding],
         sweeps: dict[str, Sweep] | None,
     ) -> None:
         """An `earlier` finding stands if nothing has changed. `sweeps`, if given, are advanced."""
         self._deadline = deadline
         self._reading_time = (deadline - time.monotonic()) * _SHARE_FOR_READING
-        self._personal = personal
         self._earlier = earlier
         self._sweeps = sweeps
         self._trunks: dict[str, list[str]] = {}
@@ -62,17 +58,14 @@ class Scan:
             self._trunks[clone] = history.trunks(reader)
         if self._sweeps is None:
             return Snapshot(worktree, reader, reader.status(), self._trunks[clone])
-        found = [r.finding for roots, r in self._earlier.items() if worktree.root in roots]
+        found = [each for roots, each in self._earlier.items() if worktree.root in roots]
         known = set(worktree.editors).union(*(finding.read for finding in found))
         sweep = self._sweeps[worktree.root]
         status = snapshots.in_slices(reader, sweep, known, self._reading_time)
         return Snapshot(worktree, reader, status, self._trunks[clone])
 
     def _compare(self, pair: Pair, taken: list[Future[Snapshot]]) -> Finding:
-        settings = [self._personal | worktree.config for worktree in pair]
-        ignored = tuple(
-            sorted({glob for each in settings for glob in each.get("radar.ignore", [])})
-        )
+        ignored = tuple(sorted({glob for side in pair for glob in side.config["radar.ignore"]}))
         try:
             one, other = (future.result() for future in taken)
 
@@ -81,8 +74,8 @@ class Scan:
                 return hashlib.sha256("\0".join([*states, ascii(ignored)]).encode()).hexdigest()
 
             last = self._earlier.get(records.roots(pair))
-            if last and last.finding.state == state_of(last.finding.read):
-                return last.finding
+            if last and last.state == state_of(last.read):
+                return last
             from treadle.radar.compare import compare  # most hooks find nothing changed
 
             return compare(one, other, state_of, _ignoring(ignored), self._answers)

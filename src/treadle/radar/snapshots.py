@@ -26,7 +26,7 @@ class Snapshot:
         self.head = status.head
         self.changes = status.changes
         self.trunks = trunks
-        self.is_attended = bool(worktree.active())
+        self.is_attended = worktree.is_attended
         self.unfinished = worktree.checkout.unfinished() or (status.is_unmerged and "merge")
         self._outline = ascii((self.head, self.changes, trunks, self.is_attended, self.unfinished))
 

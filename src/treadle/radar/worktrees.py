@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from treadle.agents.actors import LAPSED, OPERATOR, Actor
 from treadle.claims import footprints
-from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.projects import resolve
 from treadle.projects.resolve import Place
+from treadle.remote import checkouts, visits
+from treadle.remote.asking import asked
 from treadle.store.database import Database
 from treadle.text import storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.projects.config import Config
 
 # An agent that has moved on still answers for a conflict that it left behind, and for a worktree
 # that nobody else has been seen in.
@@ -25,16 +31,20 @@ _SEEN = (
 
 
 class Worktree:
-    def __init__(self, checkout: Checkout, place: Place) -> None:
+    def __init__(self, checkout: Checkout, repository: str, config: Config) -> None:
         self.checkout = checkout
         self.root = checkout.root
         self.name = os.path.basename(self.root)
-        self.repository = place.repository
-        self.config = place.clone.config if place.clone else {}
+        self.repository, self.config = repository, config
+        self.is_attended = False
         self.agents: dict[str, Actor] = {}
         """All who were seen in it, latest first."""
         self.present: list[Actor] = []
         self.editors: dict[str, list[Actor]] = {}
+
+    def add(self, footprint: footprints.Footprint) -> None:
+        actor = self.agents.setdefault(footprint.actor.id, footprint.actor)
+        self.editors.setdefault(footprint.path, []).append(actor)
 
     def active(self) -> list[Actor]:
         return [actor for actor in self.agents.values() if actor.life() != LAPSED]
@@ -54,24 +64,49 @@ class Worktree:
 Pair = tuple[Worktree, Worktree]
 
 
+def _is_worktree(checkout: Checkout) -> bool:
+    return checkout.has_git and checkout.root != checkout.git_dir
+
+
+@asked
+def clones_of(found: list[Checkout | None]) -> list[str | None]:
+    return [each.common if each and _is_worktree(each) else None for each in found]
+
+
+def _locate_afar(db: Database, project: str, roots: list[str], prefix: str) -> dict[str, Worktree]:
+    afar: list[Checkout | None] = [checkouts.Afar(root) for root in roots]
+    clones = {
+        row["common"]: row for row in db.query("SELECT * FROM clones WHERE project = ?", project)
+    }
+    return {
+        root: Worktree(checkouts.Afar(root), row["repository"], json.loads(row["config"]))
+        for root, common in zip(roots, clones_of(afar), strict=False)
+        if (row := clones.get(f"{prefix}{common}"))
+    }
+
+
 def _locate(db: Database, project: str, roots: list[str]) -> dict[str, Worktree]:
     """Those that still exist, and still belong to the project."""
+    if visit := visits.from_afar():
+        return _locate_afar(db, project, roots, visit.prefix)
     found: dict[str, Worktree] = {}
     places: dict[str, Place | None] = {}
     for root in roots:
-        checkout = layout.locate(root, "")
-        if checkout and checkout.has_git and checkout.root == root != checkout.git_dir:
+        if (checkout := checkouts.at(root)) and _is_worktree(checkout):
             if checkout.common not in places:
                 places[checkout.common] = resolve.find(db, checkout, None, forgiving=True)
             if (place := places[checkout.common]) and place.project == project:
-                found[root] = Worktree(checkout, place)
+                found[root] = Worktree(
+                    checkout, place.repository, place.clone.config if place.clone else {}
+                )
     return found
 
 
 def pairs(db: Database, project: str) -> list[Pair]:
     """Every two worktrees of one repository that are not the same agent's alone."""
     roots = db.column(f"SELECT DISTINCT worktree FROM ({_SEEN}) seen", *[project] * 4)
-    worktrees = _locate(db, project, sorted(roots)) if roots[1:] else {}
+    roots = sorted(filter(checkouts.is_callers, roots))
+    worktrees = _locate(db, project, roots) if roots[1:] else {}
     if len(worktrees) < 2:
         return []
     sql = f"SELECT * FROM ({_SEEN}) seen JOIN actors ON id = actor ORDER BY seen_at DESC"
@@ -82,9 +117,10 @@ def pairs(db: Database, project: str) -> list[Pair]:
                 worktree.present.append(actor)
     for footprint in footprints.select(db, project):
         if worktree := worktrees.get(footprint.worktree):
-            actor = worktree.agents.setdefault(footprint.actor.id, footprint.actor)
-            worktree.editors.setdefault(footprint.path, []).append(actor)
+            worktree.add(footprint)
     used = [worktree for worktree in worktrees.values() if worktree.agents]
+    for worktree in used:
+        worktree.is_attended = bool(worktree.active())
     return [
         (one, other)
         for number, one in enumerate(used)

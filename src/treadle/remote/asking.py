@@ -29,7 +29,6 @@ QUESTIONS = {
     "ties_of": "memory.ties",
     "fingerprints_of": "memory.ties",
     "row_in_file": "projects.sources",
-    "context_usage": "agents.context",
     "ended_processes": "agents.neighbours",
     "turn_facts": "sessions.turns",
     "lost_edits": "sessions.discards",

@@ -50,7 +50,13 @@ def of_clone(checkout: Checkout | None) -> tuple[str, str] | None:
     return (marked.get("url", ""), marked.get("project", "")) if marked else None
 
 
-def _with_token(home: Home, url: str, project: str | None) -> Binding:
+def is_of(bound: Binding, checkout: Checkout, own: Checkout | None) -> bool:
+    """Whether it is a worktree of the caller's own clone, or of another that is bound alike."""
+    is_own = own is not None and own.common == checkout.common
+    return is_own or of_clone(checkout) == (bound.url, bound.project)
+
+
+def with_token(home: Home, url: str, project: str | None) -> Binding:
     token = os.environ.get("TREADLE_TOKEN") or _read(_logins(home)).get(f"{project} {url}")
     if not token:
         raise Refused(
@@ -67,13 +73,13 @@ def find(home: Home, checkout: Checkout | None, named: str | None) -> Binding | 
         return None
     marked = of_clone(checkout)
     if url := os.environ.get("TREADLE_URL", "").strip().rstrip("/"):
-        return _with_token(home, url, named or (marked[1] if marked else None))
+        return with_token(home, url, named or (marked[1] if marked else None))
     if marked and named in (None, marked[1]):
-        return _with_token(home, *marked)
+        return with_token(home, *marked)
     for login in _read(_logins(home)) if named else ():
         project, _, url = login.partition(" ")
         if project == named:
-            bound = _with_token(home, url, named)
+            bound = with_token(home, url, named)
             bound.covers_folder = False
             return bound
     return None

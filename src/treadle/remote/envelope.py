@@ -32,6 +32,7 @@ class Checkout(Struct):
 
 class Machine(Struct):
     id: Annotated[str, Meta(pattern=r"^[0-9a-f]{8}\Z")]
+    is_paused: bool
     folder: Path
     checkout: Checkout | None
     variables: dict[str, Word]

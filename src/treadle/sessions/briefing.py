@@ -10,6 +10,7 @@ from treadle.board import alerts
 from treadle.board.model import Board, Task
 from treadle.claims import footprints
 from treadle.errors import Refused
+from treadle.remote import visits
 from treadle.sessions import news
 from treadle.sessions.reply import AT_START, Listener, Reply
 from treadle.text import Line, plural, some
@@ -45,6 +46,17 @@ def _other(board: Board, other: Presence, tasks: list[Task], files: list[str]) -
     return line + Line(".")
 
 
+def _edits_here(board: Board) -> list[footprints.Footprint]:
+    root = board.place.checkout and board.place.checkout.root  # there is time to ask git of one
+    seen = footprints.of_others(board.db, board.place, board.actor)
+    return [footprint for footprint in seen if footprint.worktree == root]
+
+
+def confirm_edits(board: Board) -> list[footprints.Footprint]:
+    """A hub does this ahead of the briefing, which it could not do twice."""
+    return footprints.confirmed(board.db, board.project, _edits_here(board))
+
+
 def _others(board: Board) -> list[Line]:
     """Those with reservations come first, then those with any claim."""
     people = {p.actor.id: p for p in presence.everyone(board.db, board.project)}
@@ -54,11 +66,7 @@ def _others(board: Board) -> list[Line]:
             tasks.setdefault(holder.id, []).append(task)
             people.setdefault(holder.id, Presence(holder, None))
     files: dict[str, list[str]] = {}
-    root = board.place.checkout and board.place.checkout.root  # there is time to ask git of one
-    seen = [
-        f for f in footprints.of_others(board.db, board.place, board.actor) if f.worktree == root
-    ]
-    for footprint in footprints.confirmed(board.db, board.project, seen):
+    for footprint in _edits_here(board) if visits.from_afar() else confirm_edits(board):
         files.setdefault(footprint.actor.id, []).append(footprint.path)
     order = dict.fromkeys([*tasks, *people])
     return [

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
+from treadle.agents import neighbours
 from treadle.agents.actors import LAPSED, Actor
 from treadle.board import alerts
 from treadle.board.model import Board, Task
@@ -105,6 +106,9 @@ def check(db: Database, actor: Actor, listener: Listener, targets: Targets, repl
         for (_, paths), tasks in zip(targets, claims, strict=True)
         for reservation in guard.reservations(tasks, paths)
     ]
+    if reserved and neighbours.bury(db):
+        check(db, actor, listener, targets, reply)
+        return
     if reserved:
         reply.say(_refusals(reserved), AT_TOOL, deny=True)
         for (place, paths), tasks in zip(targets, claims, strict=True):

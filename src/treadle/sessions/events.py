@@ -12,9 +12,9 @@ from treadle.home import RUN_TOKEN, Home
 from treadle.hosts.base import HookEvent, Host
 from treadle.mail import upkeep
 from treadle.oversight import access
-from treadle.projects import resolve
 from treadle.sessions import edits, news
 from treadle.sessions.reply import AT_TOOL, Listener, Reply, tell
+from treadle.sessions.scenes import Scene
 from treadle.store.database import Database
 
 
@@ -61,15 +61,17 @@ def _run(db: Database) -> Actor | None:
     return runs.caller(db)
 
 
-def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply) -> None:
+def handle(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None:
     """An edit is judged before any write, so a busy store cannot switch the guard off."""
+    db, home = scene.db, scene.home
     run = _run(db)
     if run and event.moment not in ("before_tool", "after_tool"):
         return  # its prompt is its briefing, and its life is its worker's
-    place = resolve.for_hook(db, event.cwd, home.folder)
-    targets = edits.locate(db, home.folder, place, event.edits or [])
+    place = scene.place(event)
+    targets = scene.targets(event, place)
     sighting = Sighting(host.name, event.session, surroundings.host_process(host))
     sighting.transcript, sighting.window = event.transcript, event.window
+    sighting.tokens = event.tokens
     actor = run or enrolment.known(db, sighting.session)
     listener = Listener(db, sighting.session, event.subagent)
 
@@ -85,7 +87,7 @@ def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply)
     if event.moment == "before_tool" and "git" in event.command and not reply.deny:
         from treadle.sessions import discards
 
-        discards.check(db, home, actor or actors.unsaved(host.name), listener, event, reply)
+        discards.check(scene, actor or actors.unsaved(host.name), listener, event, reply)
     if actor is None and (event.moment == "end" or not (place or targets)):
         return
     if actor and event.moment == "end" and event.cause != "clear":
@@ -102,7 +104,7 @@ def handle(db: Database, home: Home, host: Host, event: HookEvent, reply: Reply)
     if event.moment == "after_tool" and "git" in event.command:
         from treadle.sessions import discards
 
-        discards.settle(db, home, actor, event)
+        discards.settle(scene, actor, event)
     if event.moment == "before_tool" and event.call_id and not run:
         enrolment.expect_call(db, sighting, event.call_id)
     if event.moment == "before_tool" and targets and not reply.deny:

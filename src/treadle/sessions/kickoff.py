@@ -11,20 +11,26 @@ if TYPE_CHECKING:
 
 _OPENING = "Treadle rotation"
 TAKEN_OVER = "You have taken over"
+HEAD = 200
+"""The characters at the start of a prompt in which its token stands."""
 
 
 def token_in(prompt: str) -> str | None:
     """Only at its very start, so that quoting a handoff takes nothing over."""
-    prompt = prompt[:200].lstrip()
+    prompt = prompt[:HEAD].lstrip()
     match = prompt.startswith(_OPENING) and re.match(rf"{_OPENING} H-\d+, token (\w+)", prompt)
     return match[1] if match else None
 
 
-def _plain(text: str, host: Host) -> str:
+def without_mentions(text: str, host: Host) -> str:
     """Hosts take `@word` in a prompt for a file to attach."""
+    return re.sub(host.file_mention, r"\\@", text)
+
+
+def _plain(text: str, host: Host) -> str:
     from treadle.privacy import credentials
 
-    return re.sub(host.file_mention, r"\\@", credentials.mask(text))
+    return without_mentions(credentials.mask(text), host)
 
 
 def prompt(rotation: Rotation, host: Host) -> str:

@@ -17,7 +17,8 @@ from treadle.home import Home
 from treadle.hosts.base import HookEvent, Host
 from treadle.sessions import events
 from treadle.sessions.reply import Listener, Reply
-from treadle.store.database import WHOLE_STORE, Database
+from treadle.sessions.scenes import Scene
+from treadle.store.database import WHOLE_STORE
 from treadle.text import WEEK
 
 _PUT_OFF = "start put off"
@@ -34,26 +35,24 @@ def _at(moment: str, event: HookEvent, cause: str) -> HookEvent:
     return moved
 
 
-def handle(
-    db: Database, home: Home, host: Host, event: HookEvent, briefing: Reply, reply: Reply
-) -> None:
+def handle(scene: Scene, host: Host, event: HookEvent, briefing: Reply, reply: Reply) -> None:
     """`events.handle`, after the start that this session is still owed, if any."""
-    session = Sighting(host.name, event.session).session
+    db, session = scene.db, Sighting(host.name, event.session).session
     listener = Listener(db, session, "")
     if event.moment == "start" and not event.can_speak:
-        events.handle(db, home, host, _at("arrival", event, event.cause), reply)  # only enrols
+        events.handle(scene, host, _at("arrival", event, event.cause), reply)  # only enrols
         if event.cause != "startup" and enrolment.known(db, session):
             listener.heard([_PUT_OFF])
         return
     if "start" in host.mute_at and _has_room(event) and not event.subagent:
         if listener.has_heard(_PUT_OFF):
-            events.handle(db, home, host, _at("start", event, "resume"), briefing)
+            events.handle(scene, host, _at("start", event, "resume"), briefing)
             with db.write(WHOLE_STORE, durable=False):
                 db.run("DELETE FROM said WHERE session = ? AND topic = ?", session, _PUT_OFF)
         # Not by a mark: Kimi does not wait for its start hook, which may come after the prompt's.
         elif not listener.has_heard("briefing"):
-            events.handle(db, home, host, _at("start", event, "startup"), briefing)
-    events.handle(db, home, host, event, reply)
+            events.handle(scene, host, _at("start", event, "startup"), briefing)
+    events.handle(scene, host, event, reply)
 
 
 def _take(folder: str, owner: str) -> list[str]:

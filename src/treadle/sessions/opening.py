@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from treadle.agents import neighbours
 from treadle.board.model import Board
 from treadle.home import Home
 from treadle.hosts.base import HookEvent
 from treadle.mail import upkeep
 from treadle.oversight import access
 from treadle.projects import register
+from treadle.remote import visits
 from treadle.sessions import briefing, conflicts, kickoff, lifetime, news, waking
 from treadle.sessions.reply import AT_PROMPT, Listener, News, Reply, tell
 
@@ -26,35 +28,42 @@ def _tell_news(board: Board, home: Home, listener: Listener, reply: Reply) -> No
     tell(db, place.project, gather, reply, AT_PROMPT)
 
 
-def open_turn(board: Board, home: Home, listener: Listener, event: HookEvent, reply: Reply) -> None:
-    db, place, actor = board.db, board.place, board.actor
-    is_prompt = event.moment == "prompt"
-    register.refresh(db, place, actor)
-    if obstacle := access.apply(db, place, home, actor):
-        briefing.keep_out(obstacle, listener, reply, afresh=not is_prompt)
-        return
+def _greet(board: Board, home: Home, listener: Listener, event: HookEvent, reply: Reply) -> None:
+    db, place, is_prompt = board.db, board.place, event.moment == "prompt"
+    if visits.from_afar():  # questions first: what follows cannot be done twice
+        neighbours.bury(db)
+        briefing.confirm_edits(board)
     was_kept_out = briefing.was_kept_out(listener)
-    lost, first = lifetime.come_back(db, actor, is_new_session=event.cause == "startup"), None
+    lost, first = lifetime.come_back(db, board.actor, is_new_session=event.cause == "startup"), None
     if token := is_prompt and kickoff.token_in(event.prompt):
         from treadle.sessions import succession
 
         first, lost = succession.at_prompt(board, token)
-        actor = board.actor
     upkeep.collect(board, upkeep.MOST_IN_A_HOOK)
     if is_prompt:
-        waking.note_prompt(db, place.project, actor, event.prompt)
+        waking.note_prompt(db, place.project, board.actor, event.prompt)
     if is_prompt and not (lost or was_kept_out or first):
         _tell_news(board, home, listener, reply)
     elif event.cause != "startup" or not listener.has_heard("briefing"):
         briefing.brief(board, lost, reply, first)
         listener.heard(["briefing"])
         lifetime.tidy(db, place.project)
-    if not is_prompt:
-        from treadle.sessions import reconciling
 
-        reconciling.begin(home, place)
+
+def open_turn(board: Board, home: Home, listener: Listener, event: HookEvent, reply: Reply) -> None:
+    db, place, is_prompt = board.db, board.place, event.moment == "prompt"
+    register.refresh(db, place, board.actor)
+    if obstacle := access.apply(db, place, home, board.actor):
+        briefing.keep_out(obstacle, listener, reply, afresh=not is_prompt)
+        return
+    if not reply.spent:  # else an earlier try has got past it
+        _greet(board, home, listener, event, reply)
     if is_prompt:
         from treadle.sessions.memories import Memories
 
         prompt = "" if waking.is_ours(event.prompt) else event.prompt
-        Memories(db, home, listener, reply).at_prompt(place, actor, prompt)
+        Memories(db, home, listener, reply).at_prompt(place, board.actor, prompt)
+    else:
+        from treadle.sessions import reconciling
+
+        reconciling.begin(home, place)

@@ -24,12 +24,12 @@ _ROOM = {"prompt": AT_PROMPT, "after_tool": AT_TOOL}
 _ENDS_A_GOAL = ("clear", "stop", "off", "reset", "none", "cancel", "pause")
 
 
-def _sets_goal(prompt: str) -> bool:
+def sets_goal(prompt: str) -> bool:
     words = prompt.split(maxsplit=2)
     return words[:1] == ["/goal"] and " ".join(words[1:]).lower() not in ("", *_ENDS_A_GOAL)
 
 
-def _opens_pull_request(event: HookEvent) -> bool:
+def opens_pull_request(event: HookEvent) -> bool:
     if "gh" not in event.command or "pr" not in event.command:
         return False
     from treadle.sessions import shell
@@ -89,8 +89,8 @@ class Watch:
         event = self.event
         if event.moment == "stop" and self.actor.role == ORCHESTRATOR and not event.was_continued:
             self._ask_for_rotation()
-        is_new_work = (event.moment == "prompt" and _sets_goal(event.prompt)) or (
-            event.moment == "before_tool" and _opens_pull_request(event)
+        is_new_work = (event.moment == "prompt" and sets_goal(event.prompt)) or (
+            event.moment == "before_tool" and opens_pull_request(event)
         )
         if is_new_work and (bar := context.bar_to_new_work(self.actor, self._settings())):
             self.reply.say([Line(str(bar))], AT_TOOL, deny=True)

@@ -13,6 +13,7 @@ from treadle.text import Line
 AT_START = 2_000
 AT_PROMPT = 4_000
 AT_TOOL = 600
+_LEAST_ROOM = 250
 
 
 class News:
@@ -26,7 +27,10 @@ class News:
 class Reply:
     """Always fit to send, so that a hook which runs out of time says what it has."""
 
-    def __init__(self) -> None:
+    def __init__(self, spent: int = 0) -> None:
+        self.spent = spent
+        """On a hub: the bytes that earlier tries at this event have said."""
+        self._taken = ""
         self.began = time.monotonic()
         """When the hook's deadline started to run."""
         self.text = ""
@@ -42,24 +46,34 @@ class Reply:
             from treadle.sessions import injection  # most hooks have nothing to say
 
             text, count = injection.compose(lines, limit)
-        self.text, self.deny, self.decided, self._lines = text, deny, True, lines
+        self.text, self.deny, self.decided, self._lines = self._whole(text), deny, True, lines
         return count
+
+    def take(self, text: str, *, deny: bool) -> None:
+        """Keep what a hub has said, whatever is said after it."""
+        self._taken = self.text = self._whole(text)
+        self.deny, self.decided = self.deny or deny, self.decided or bool(text)
+
+    def _whole(self, text: str) -> str:
+        return "\n".join(filter(None, (self._taken, text)))
 
     def room(self, limit: int) -> int:
         """The bytes that `add` could use."""
         from treadle.sessions import injection
 
-        return limit - injection.size_when_added_to(self.text)
+        return limit - self.spent - injection.size_when_added_to(self.text)
 
     def add(self, lines: list[Line], limit: int) -> int:
         """Go on with as many of these lines as fit. What the reply has already stays."""
         from treadle.sessions import injection
 
+        if self.spent and self.room(limit) < _LEAST_ROOM:  # or a first line would be cut to fit
+            return 0
         for count in range(len(lines), 0, -1):
             longer = self._lines + lines[:count]
-            text, fitting = injection.compose(longer, limit)
+            text, fitting = injection.compose(longer, limit - self.spent)
             if fitting == len(longer):
-                self.text, self._lines = text, longer
+                self.text, self._lines = self._whole(text), longer
                 return count
         return 0
 

@@ -70,6 +70,7 @@ def take_over(board: Board, token: str) -> tuple[Rotation, list[Task]]:
     db, newcomer = board.db, actors.get(board.db, board.actor.id)
     rotation = rotations.by_token(db, board.project, token)
     agent, retired_as = actors.get(db, rotation.event.actor), None
+    agent.require_open_to_caller()
     if agent.id == newcomer.id and agent.session == rotation.event.data["session"]:
         rotations.require_waiting(rotation)
         message = f"This session wrote {rotation.id}, and cannot be its own successor."

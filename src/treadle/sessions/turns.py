@@ -1,12 +1,16 @@
 """The end of a turn: git's facts about it, and the edits that went past the edit hook."""
 
 import os
+import time
 
+from treadle import system
 from treadle.agents import presence
 from treadle.agents.actors import Actor
 from treadle.claims import footprints
 from treadle.git import changes
+from treadle.git.layout import Checkout
 from treadle.projects.resolve import Place
+from treadle.remote.asking import asked
 from treadle.store.database import Database
 from treadle.text import storable
 
@@ -24,24 +28,39 @@ def _changed_at(root: str, path: str) -> int:
     return max(status.st_mtime_ns, status.st_ctime_ns) // 1_000_000
 
 
+@asked
+def turn_facts(
+    checkout: Checkout | None, *, known: list[str], within: int | None, seconds: float
+) -> tuple[str | None, tuple[int, int, int], list[str], list[str]]:
+    """Its commit; the files, added and removed lines; what changed `within` the last so many
+    milliseconds; and which of the `known` paths have no changes left."""
+    if checkout is None:
+        return None, (0, 0, 0), [], []
+    since = None if within is None else time.time_ns() // 1_000_000 - within - _CLOCK_SLACK
+    summary = changes.Summary(checkout.root, seconds)
+    fresh = [path for path in summary.paths if since and _changed_at(checkout.root, path) >= since]
+    uncommitted = set(map(storable, summary.paths))
+    counts = len(summary.paths), summary.added, summary.removed
+    settled = [path for path in known if path not in uncommitted]
+    return summary.head, counts, [*map(storable, fresh[:_MAX_SHELL_EDITS])], settled
+
+
 def finish(db: Database, place: Place, actor: Actor) -> None:
     if place.checkout is None or not place.checkout.has_git:
         return
     root = place.checkout.root
     known = footprints.select(db, place.project, "worktree = ?", root)
-    summary = changes.Summary(root, db.patience * 1.5)  # most of the time that a hook has
     started = presence.get(db, place.project, actor).turn_started
-    shell_edits = []
-    if not presence.others_in(db, place.project, actor, root, started):
-        shell_edits = [p for p in summary.paths if _changed_at(root, p) >= started - _CLOCK_SLACK]
-    uncommitted = set(map(storable, summary.paths))
-    facts: dict[str, object] = {
-        "head": summary.head,
-        "files_changed": len(summary.paths),
-        "lines_added": summary.added,
-        "lines_removed": summary.removed,
-    }
+    is_shared = presence.others_in(db, place.project, actor, root, started)
+    head, counts, shell_edits, settled = turn_facts(
+        place.checkout,
+        known=[footprint.path for footprint in known],
+        within=None if is_shared else system.now() - started,
+        seconds=db.patience * 1.5,  # most of the time that a hook has
+    )
+    names = ("files_changed", "lines_added", "lines_removed")
+    facts: dict[str, object] = {"head": head and head[:64], **dict(zip(names, counts, strict=True))}
     with db.write(place.project):
-        footprints.forget(db, [f for f in known if f.path not in uncommitted])
-        footprints.record(db, place, actor, [storable(p) for p in shell_edits[:_MAX_SHELL_EDITS]])
+        footprints.forget(db, [footprint for footprint in known if footprint.path in settled])
+        footprints.record(db, place, actor, shell_edits[:_MAX_SHELL_EDITS])
         presence.record_turn(db, place.project, actor, facts)

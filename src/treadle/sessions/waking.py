@@ -23,14 +23,14 @@ from treadle.text import Line
 
 MOST_IN_A_ROW = 3
 """Wakes between two prompts by a person, so that agents cannot keep each other awake."""
-_OPENING = "Mail has woken you. "
+OPENING = "Mail has woken you. "
 _SECONDS_BETWEEN_LOOKS = 1.0
 _MOST_LOOKED_AT = 100
 
 
 def is_ours(prompt: str) -> bool:
     """Hosts report our own wake as a prompt."""
-    return _OPENING in prompt
+    return OPENING in prompt
 
 
 def note_prompt(db: Database, project: str, actor: Actor, prompt: str) -> None:
@@ -50,12 +50,16 @@ def _may_wake(mailbox: Mailbox) -> bool:
     return any(m.event.actor == OPERATOR for m in messages.by_ids(mailbox.db, arrived))
 
 
-class _Waiter:
-    def __init__(self, board: Board, session: str, wake: Callable[[str], None]) -> None:
+class Waiter:
+    def __init__(
+        self, board: Board, session: str, wake: Callable[[str], None], name: str | None = None
+    ) -> None:
+        """Without a `name` it is a new one, and takes the place of any other."""
         self.board, self.session, self.wake = board, session, wake
-        self.name = os.urandom(8).hex()
-        with board.db.write(board.project, durable=False):
-            self._mailbox().update(waiter=self.name)
+        self.name = name or os.urandom(8).hex()
+        if name is None:
+            with board.db.write(board.project, durable=False):
+                self._mailbox().update(waiter=self.name)
 
     def _mailbox(self) -> Mailbox:
         return Mailbox(self.board.db, self.board.project, self.board.actor)
@@ -81,7 +85,7 @@ class _Waiter:
             if before.waiter != self.name or not _may_wake(before):
                 return False
             for item in news.of_mail(db, project, self.board.actor):
-                reply.say([Line(_OPENING) + item.line], AT_TOOL)
+                reply.say([Line(OPENING) + item.line], AT_TOOL)
                 item.mark_told()
             before.update(waiter=None, wakes=before.wakes + 1)
         try:
@@ -100,7 +104,7 @@ def wait(db: Database, home: Home, host: Host, event: HookEvent) -> bool:
     actor = enrolment.known(db, session)
     if place is None or actor is None:
         return False
-    waiter = _Waiter(Board(db, place, actor), session, lambda text: host.wake(event.session, text))
+    waiter = Waiter(Board(db, place, actor), session, lambda text: host.wake(event.session, text))
     while os.getppid() == parent and db.is_current() and waiter.is_wanted():
         try:
             if not home.is_paused() and waiter.wake_if_mail_came():

@@ -19,6 +19,9 @@ CREATE TABLE logins (
 -- Whose tokens may act as it: '' for nobody's, and NULL until it first acts.
 ALTER TABLE actors ADD COLUMN owner TEXT DEFAULT '';
 
+-- As its hooks last measured it, where its transcript is on a machine behind a hub.
+ALTER TABLE actors ADD COLUMN context_tokens BIGINT;
+
 -- For a clone that is known through a hub: its `access`, as an operator last published it.
 ALTER TABLE clones ADD COLUMN access TEXT;
 

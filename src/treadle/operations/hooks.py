@@ -1,0 +1,127 @@
+"""A hub's side of the hook events that machines forward. `sessions/forwarding.py` is theirs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from treadle.agents import enrolment
+from treadle.board.model import Board
+from treadle.errors import BadInput
+from treadle.hosts import HOSTS
+from treadle.hosts.base import HookEvent, Host
+from treadle.operations.reception import HostedSite
+from treadle.projects import visiting
+from treadle.projects.resolve import Place
+from treadle.remote import envelope
+from treadle.remote.checkouts import Described
+from treadle.remote.envelope import Path, Word
+from treadle.sessions import edits, events, later, waking
+from treadle.sessions.reply import Reply
+from treadle.sessions.scenes import GitCommand, Scene
+from treadle.store.database import Database
+
+Tokens = Annotated[int, Meta(gt=0, lt=2**53)] | None
+
+
+class Event(Struct):
+    host: Word
+    moment: Literal["start", "prompt", "before_tool", "after_tool", "stop", "end"]
+    session: Word
+    cause: Word
+    subagent: Word
+    call_id: Word
+    can_speak: bool
+    was_continued: bool
+    is_here: bool
+    opens_pull_request: bool
+    prompt: str = ""
+    edits: list[tuple[envelope.Checkout | None, list[Path]]] | None = None
+    git: list[tuple[envelope.Checkout | None, list[GitCommand]]] = []
+    context: tuple[Path, Tokens, Tokens] | None = None
+    """The transcript's path, the tokens in it, and the window."""
+
+
+class _DescribedScene(Scene):
+    def __init__(self, site: HostedSite, sent: Event) -> None:
+        db, self._own = site.locate(forgiving=True)
+        super().__init__(db, site.home)
+        self._prefix, self._sent = site.visit.prefix, sent
+
+    def _of(self, facts: envelope.Checkout | None) -> Place:
+        if facts is None:
+            return self._own
+        clone = visiting.DescribedClone(self.db, Described(self._prefix, facts), forgiving=True)
+        return visiting.of_clone(self.db, clone, self._own.project)
+
+    def place(self, event: HookEvent) -> Place | None:
+        return self._own if self._sent.is_here else None
+
+    def targets(self, event: HookEvent, here: Place | None) -> edits.Targets:
+        sent = self._sent.edits if event.edits else None
+        return [(self._of(facts), paths) for facts, paths in sent or []]
+
+    def discarding(self, event: HookEvent) -> list[tuple[Place, list[GitCommand]]]:
+        return [(self._of(facts), commands) for facts, commands in self._sent.git]
+
+
+def _host(name: str) -> Host:
+    if name not in HOSTS:
+        raise BadInput("unknown_host", f"The hub knows no host {name!r}.", "Upgrade the hub.")
+    return HOSTS[name]
+
+
+def _event(sent: Event, prefix: str) -> HookEvent:
+    event = HookEvent(sent.moment, sent.session, "")
+    for name in ("cause", "subagent", "call_id", "can_speak", "was_continued", "prompt"):
+        setattr(event, name, getattr(sent, name))
+    if sent.edits is not None:
+        event.edits = [path for _, paths in sent.edits for path in paths]
+    # The command itself stays on its machine. These stand for all that matters of it.
+    likenesses = {"git reset": sent.git, "gh pr create": sent.opens_pull_request}
+    event.command = "; ".join(command for command, is_so in likenesses.items() if is_so)
+    if sent.context:
+        event.transcript, event.tokens, event.window = prefix + sent.context[0], *sent.context[1:]
+    return event
+
+
+@contextmanager
+def _patience(db: Database, seconds: float) -> Iterator[None]:
+    usual, db.patience = db.patience, min(max(seconds / 2, 0.05), db.patience)
+    try:
+        yield
+    finally:
+        db.patience = usual
+
+
+class Handling:
+    """What has been said stands, even when a question to the machine cuts the event short."""
+
+    def __init__(self, sent: Event, seconds: float, spent: int) -> None:
+        self._sent, self._seconds = sent, seconds
+        self._briefing, self._reply = Reply(), Reply(spent)
+
+    def said(self) -> dict[str, object]:
+        return {"briefing": self._briefing.text, "text": self._reply.text, "deny": self._reply.deny}
+
+    def handle(self, site: HostedSite) -> dict[str, object]:
+        host, event = _host(self._sent.host), _event(self._sent, site.visit.prefix)
+        scene = _DescribedScene(site, self._sent)
+        with _patience(scene.db, self._seconds):
+            if host.mute_at:
+                later.handle(scene, host, event, self._briefing, self._reply)
+            else:
+                events.handle(scene, host, event, self._reply)
+        return self.said()
+
+
+def look_for_mail(site: HostedSite, host: str, session: str, name: str | None) -> dict[str, object]:
+    """One look by an idle session's waiter. It goes on under the name returned, if there is one."""
+    db, place = site.locate(forgiving=True)
+    session, texts = enrolment.Sighting(_host(host).name, session).session, list[str]()
+    actor = enrolment.known(db, session)
+    waiter = actor and waking.Waiter(Board(db, place, actor), session, texts.append, name)
+    if not (waiter and waiter.is_wanted()):
+        return {"waiter": None, "text": None}
+    return {"waiter": waiter.name, "text": texts[0] if waiter.wake_if_mail_came() else None}

@@ -1,0 +1,40 @@
+"""Overlaps with worktrees that cannot be read from here, as far as the store knows of them."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+from treadle.claims import footprints
+from treadle.radar import records
+from treadle.radar.records import Finding
+from treadle.radar.worktrees import Pair, Worktree
+from treadle.remote import checkouts
+from treadle.store.database import Database
+
+APART = "they are on different machines"
+
+
+def overlaps(db: Database, project: str) -> list[tuple[Pair, Finding]]:
+    """Uncommitted edits to the same files, with what hooks on their own machine last found."""
+    edits = footprints.select(db, project)
+    if all(checkouts.is_callers(edit.worktree) for edit in edits):
+        return []
+    found: dict[str, Worktree] = {}
+    for edit in edits:
+        worktree = Worktree(checkouts.Afar(edit.worktree), edit.repository, {})
+        found.setdefault(edit.worktree, worktree).add(edit)
+    recorded, result = records.load(db, project), []
+    for pair in combinations(sorted(found.values(), key=lambda worktree: worktree.root), 2):
+        one, other = pair
+        if one.repository != other.repository or all(
+            map(checkouts.is_callers, records.roots(pair))
+        ):
+            continue
+        shared = sorted(one.editors.keys() & other.editors.keys())
+        if record := recorded.get(records.roots(pair)):
+            result.append(
+                (pair, Finding({*shared, *record.finding.paths}, record.finding.conflicts))
+            )
+        elif shared:
+            result.append((pair, Finding(shared, unchecked={APART: shared})))
+    return result

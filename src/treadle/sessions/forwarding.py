@@ -1,0 +1,138 @@
+"""A hook's side of an event that a hub handles. `forwarded.py` is the hub's."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+
+from treadle.agents.forwarding import Link, describe_checkout
+from treadle.errors import Unavailable
+from treadle.git.layout import Checkout
+from treadle.home import Home
+from treadle.hosts import transcripts
+from treadle.hosts.base import HookEvent, Host
+from treadle.projects import config
+from treadle.sessions import discards, kickoff
+from treadle.sessions.reply import AT_PROMPT, AT_START, Reply
+from treadle.sessions.routing import Route
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+PATH, WAKE_PATH = "/forward/v1/hook", "/forward/v1/wake"
+_PLAIN_FACTS = ("moment", "session", "cause", "subagent", "call_id", "can_speak", "was_continued")
+_PROMPT_ENDS = 4_000
+"""Characters from each end of a prompt: more than recall reads."""
+_SECONDS_BETWEEN_LOOKS = 2.0
+
+
+def _prompt(event: HookEvent, home: Home) -> str:
+    """Recall takes a prompt's words. Where the user has switched that off, they stay here."""
+    from treadle.privacy import credentials
+    from treadle.sessions import orchestrating, waking
+
+    text = event.prompt
+    if waking.is_ours(text):
+        return waking.OPENING
+    if not config.personal(home, "memory").get("memory.auto", True):
+        if orchestrating.sets_goal(text):
+            return "/goal set"
+        return text[: kickoff.HEAD] if kickoff.token_in(text) else ""
+    if len(text) > 2 * _PROMPT_ENDS:
+        text = f"{text[:_PROMPT_ENDS]}\n{text[-_PROMPT_ENDS:]}"
+    head = kickoff.HEAD if kickoff.token_in(text) else 0  # its token looks like a credential
+    return text[:head] + credentials.mask(text[head:])
+
+
+def _opens_pull_request(event: HookEvent) -> bool:
+    if "gh" not in event.command:
+        return False
+    from treadle.sessions import orchestrating
+
+    return orchestrating.opens_pull_request(event)
+
+
+def _described(checkout: Checkout, route: Route) -> dict[str, object] | None:
+    """None stands for the one that the request describes anyway."""
+    is_own = route.checkout is not None and route.checkout.root == checkout.root
+    return None if is_own else describe_checkout(checkout, forgiving=True)
+
+
+def _event(home: Home, host: Host, event: HookEvent, route: Route) -> dict[str, object]:
+    """No command line, tool input or file content is in it."""
+    facts: dict[str, object] = {name: getattr(event, name) for name in _PLAIN_FACTS}
+    facts["host"], facts["is_here"] = host.name, route.is_here
+    if route.edits or (event.edits == [] and route.is_here):
+        facts["edits"] = [
+            (_described(there, route), paths) for there, paths in route.edits.values()
+        ]
+    if event.prompt:
+        facts["prompt"] = _prompt(event, home)
+    if discards.may_concern(event):
+        from treadle.sessions import git_commands
+
+        found = [pair for pair in git_commands.discarding(event, home) if route.takes(pair[0])]
+        facts["git"] = [(_described(there, route), commands) for there, commands in found]
+    facts["opens_pull_request"] = _opens_pull_request(event)
+    if event.transcript and host.usage_marks:
+        usage = transcripts.measure(event.transcript, [host])
+        facts["context"] = (event.transcript, usage.tokens, usage.window or event.window)
+    return facts
+
+
+def _take(said: Any, briefing: Reply, reply: Reply) -> None:
+    """Whatever answers, no more reaches the model than a hook may say."""
+    texts = [said.get("briefing"), said.get("text")] if isinstance(said, dict) else [None]
+    if not all(
+        isinstance(text, str) and len(text.encode()) <= AT_START + AT_PROMPT for text in texts
+    ):
+        raise Unavailable("hub_unavailable", "The hub's answer cannot be read.", "Check the hub.")
+    briefing.take(said["briefing"], deny=False)
+    reply.take(said["text"], deny=said.get("deny") is True)
+
+
+def handle(
+    home: Home,
+    host: Host,
+    event: HookEvent,
+    route: Route,
+    replies: tuple[Reply, Reply],
+    seconds_left: Callable[[], float],
+) -> None:
+    """`replies` are the briefing and the reply, which gain each part as soon as it comes."""
+    briefing, reply = replies
+    link = Link(home, route.binding, seconds_left())
+    request: dict[str, Any] = {"event": _event(home, host, event, route)}
+
+    def update(answer: dict[str, Any] | None = None) -> None:
+        if answer:
+            _take(answer.get("said"), briefing, reply)
+        request.update(seconds=seconds_left(), spent=len(reply.text.encode()))
+
+    update()
+    folder = event.cwd if route.is_here else ""
+    said = link.send(PATH, request, folder, route.checkout, forgiving=True, meanwhile=update)
+    _take(said, briefing, reply)
+    reply.decided = True
+
+
+def wait_for_mail(home: Home, host: Host, event: HookEvent, route: Route) -> bool:
+    """As `waking.wait`. A hub that is away for a while does not end the wait."""
+    link, parent = Link(home, route.binding), os.getppid()
+    request = {"host": host.name, "session": event.session, "waiter": None}
+    while os.getppid() == parent:
+        try:
+            if not home.is_paused():
+                found = link.send(WAKE_PATH, request, event.cwd, route.checkout, forgiving=True)
+                request["waiter"] = found["waiter"]
+                if found["text"]:
+                    host.wake(event.session, str(found["text"])[:AT_START])
+                if found["text"] or not found["waiter"]:
+                    return bool(found["text"])
+        except Unavailable as error:
+            if error.code not in ("hub_unavailable", "store_unavailable", "store_busy"):
+                raise
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    return False
