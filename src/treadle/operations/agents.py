@@ -1,7 +1,7 @@
 """Who is here, and what each is doing."""
 
 import os
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from treadle.agents import neighbours, presence
 from treadle.agents.actors import LAPSED, LIVE, SILENT, Actor
@@ -85,7 +85,7 @@ def _life(there: Presence, tasks: list[model.Task]) -> str:
     return next(life for life in (LIVE, SILENT, LAPSED) if life in lives)
 
 
-def _context(actor: Actor, settings: config.Config) -> ContextUsed | None:
+def _context(actor: Actor, settings: dict[str, Any]) -> ContextUsed | None:
     if actor.transcript is None:
         return None
     from treadle.agents import context
@@ -100,7 +100,7 @@ def _agent(
     there: Presence,
     tasks: list[model.Task],
     files: list[str],
-    settings: config.Config,
+    settings: dict[str, Any],
 ) -> Agent:
     report = journal.get(board.db, board.project, there.stage_seq)
     turn = journal.get(board.db, board.project, there.turn_seq)
@@ -121,7 +121,7 @@ def _agent(
     }
 
 
-def everyone(board: Board, settings: config.Config) -> list[Agent]:
+def everyone(board: Board, settings: dict[str, Any]) -> list[Agent]:
     """Those who have not lapsed, and those who still hold a task or have uncommitted edits."""
     people = {there.actor.id: there for there in presence.everyone(board.db, board.project)}
     tasks: dict[str, list[model.Task]] = {}

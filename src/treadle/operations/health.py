@@ -172,7 +172,7 @@ def _store_checks(site: Site) -> Iterator[Check]:
     yield check(
         "project", "ok", f"{board.project} (workflow: {workflow}); you are {board.actor.handle}"
     )
-    yield from _settings_checks(site, board.place.clone and board.place.clone.config_path)
+    yield from _settings_checks(site, clone.config_path if (clone := board.place.clone) else None)
 
 
 def _hub_checks(site: Site, url: str) -> Iterator[Check]:
@@ -186,7 +186,7 @@ def _hub_checks(site: Site, url: str) -> Iterator[Check]:
     yield check("hub", "ok", url)
     yield check("project", "ok", f"{me['project']}; you are {me['handle']}")
     checkout = site.checkout()
-    yield from _settings_checks(site, checkout and config_path(checkout.main()))
+    yield from _settings_checks(site, config_path(checkout.main()) if checkout else None)
 
 
 def _settings_checks(site: Site, of_project: str | None) -> Iterator[Check]:
