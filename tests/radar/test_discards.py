@@ -19,6 +19,7 @@ from treadle.hosts.base import HookEvent
 from treadle.projects import resolve
 from treadle.sessions import discards
 from treadle.sessions.reply import Listener, Reply
+from treadle.sessions.scenes import Scene
 from treadle.store import open_store
 
 THEIRS = ["src/cart.py", "src/auth/login.py", "src/added.py", "notes", "fresh/file"]
@@ -97,7 +98,9 @@ def check(world, line, session="s"):
     event, reply = HookEvent("before_tool", session, str(world.repo)), Reply()
     event.command = line
     with closing(open_store(Home())) as db:
-        discards.check(db, Home(), actors.unsaved("me"), Listener(db, session, ""), event, reply)
+        discards.check(
+            Scene(db, Home()), actors.unsaved("me"), Listener(db, session, ""), event, reply
+        )
     return reply
 
 
