@@ -18,6 +18,9 @@ from treadle.store.database import BATCH, SANDBOX_HINT, VERSION, Database, busy,
 if TYPE_CHECKING:
     from treadle.store.database import Row
 
+_PREPARED = 500
+"""A hub's connection meets more statements than the 100 whose plans the driver keeps by default."""
+
 
 def _placeholders(sql: str) -> str:
     return sql.replace("%", "%%").replace("?", "%s")
@@ -57,6 +60,7 @@ class Postgres(Database):
             )
         except psycopg.Error as error:
             raise self._failure(error) from None
+        self._connection.prepared_max = _PREPARED
 
     def _failure(self, error: psycopg.Error) -> Unavailable:
         if isinstance(error, psycopg.errors.LockNotAvailable):
@@ -73,7 +77,8 @@ class Postgres(Database):
     def query(self, sql: str, *parameters: object) -> list[Row]:
         try:
             cursor = self._connection.execute(_placeholders(sql), parameters)
-            return cursor.fetchall() if cursor.description else []
+            # Asking for its `description` instead would take a quarter of the time of a query.
+            return [] if cursor.rownumber is None else cursor.fetchall()
         except psycopg.Error as error:
             raise self._failure(error) from error
 
@@ -125,10 +130,12 @@ class Postgres(Database):
     @contextmanager
     def exclusive(self, projects: Sequence[str], durable: bool, patience: float) -> Iterator[None]:
         # Each statement must see what the lock's previous holder committed.
-        with self.transaction("BEGIN ISOLATION LEVEL READ COMMITTED"):
-            self.run(f"SET LOCAL lock_timeout = {int(patience * 1000)}")
-            if not durable:
-                self.run("SET LOCAL synchronous_commit = off")
+        begin = [
+            "BEGIN ISOLATION LEVEL READ COMMITTED",
+            f"SET LOCAL lock_timeout = {int(patience * 1000)}",
+            *([] if durable else ["SET LOCAL synchronous_commit = off"]),
+        ]
+        with self.transaction("; ".join(begin)):
             for project in projects:
                 self._take(f"treadle:{project}")
             self._locked.clear()
