@@ -80,7 +80,7 @@ def _files(home: Home) -> "Files":
 
 
 def _caller(site: Site) -> Actor:
-    """A hub can be stopped whatever has become of its store."""
+    """A hub can be renewed and stopped whatever has become of its store."""
     with suppress(Unavailable):
         if db := open_store(site.home):
             with closing(db):
@@ -147,7 +147,10 @@ def _lease_ends(found: "Files") -> str | None:
     return None if left is None else timestamp(system.now() + left)
 
 
-def _difference(card: "Card", port: int | None, store: str) -> str | None:
+def _difference(card: "Card", port: int | None, home: Home) -> str | None:
+    store = card.store
+    with suppress(Unavailable):  # a lease is renewed even while the store is away
+        store = store_of(home)
     if card.store != store:
         how = f"serves the store at {card.store}, not {store}"
     elif port and not card.origin.endswith(f":{port}"):
@@ -162,7 +165,7 @@ def hub_start(site: Site, *, port: Port = None) -> RunningHub:
     """Make sure that this home's one hub runs. An agent repeats it within 10 minutes to keep it."""
     found = _files(site.home)
     with found.turn():
-        store, is_agent, earlier = store_of(site.home), admit_starter(site), found.running()
+        is_agent, earlier = admit_starter(site), found.running()
         card = earlier or _launch(found, port, leased=is_agent)
         found.set_leased(is_agent and found.lease_left() is not None)
         return {
@@ -170,7 +173,7 @@ def hub_start(site: Site, *, port: Port = None) -> RunningHub:
             "pid": card.pid,
             "started": earlier is None,
             "lease_ends": _lease_ends(found),
-            "warning": _difference(card, port, store),
+            "warning": _difference(card, port, site.home),
         }
 
 

@@ -1,0 +1,193 @@
+"""One hub a home, and who may start and stop it."""
+
+import json
+import os
+import signal
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from urllib.parse import parse_qs, urlsplit
+
+import psutil
+import pytest
+
+from support.team import Hub, free_port
+from support.world import refused
+from treadle import system
+from treadle.home import Home
+from treadle.operations.reception import Reception
+from treadle.remote import discovery
+
+AGENT = {"CLAUDE_CODE_SESSION_ID": "one"}
+
+
+@pytest.fixture
+def files(local):
+    """The home's. A hub that a test leaves in the background is killed."""
+    found = discovery.Files(Home())
+    yield found
+    if card := found.running():
+        os.kill(card.pid, signal.SIGKILL)
+
+
+def until(condition):
+    while not condition():
+        time.sleep(0.02)
+
+
+def code_of(ran):
+    return ran.status, ran.json["error"]["code"]
+
+
+def test_racing_starters_get_one_hub_that_has_nothing_of_theirs(local, files):
+    theirs = {**AGENT, "TREADLE_AGENT": "ann", "TREADLE_PROJECT": "shop", "TREADLE_TOKEN": "x"}
+    theirs |= {"TREADLE_URL": f"http://127.0.0.1:{free_port()}", "TREADLE_RUN_TOKEN": "a.b.c"}
+    with ThreadPoolExecutor(6) as pool:
+        starts = list(
+            pool.map(lambda _: local.ok("hub", "start", "--port=0", env=theirs), "123456")
+        )
+    ((origin, pid),) = {(start["origin"], start["pid"]) for start in starts}
+    assert sum(start["started"] for start in starts) == 1
+
+    card = json.loads((local.home / "hub.json").read_text())
+    assert (card["protocol"], card["origin"], card["pid"]) == ("treadle-hub/1", origin, pid)
+    assert (card["tokenFile"], card["mcp"]) == (str(local.home / "hub-token"), "/mcp")
+    assert files.secret() not in json.dumps(card)
+    assert {os.stat(path).st_mode & 0o777 for path in (files.card, files.token)} == {0o600}
+    hub = psutil.Process(pid)
+    assert not theirs.keys() & hub.environ().keys()
+    assert (hub.cwd(), os.getsid(pid)) == (str(local.home), pid)
+
+    assert local.ok("hub", "stop", env=AGENT) == {"stopped": True, "held_off": False}
+    assert system.process(pid) is None
+    assert not any(map(os.path.exists, (files.card, files.token)))
+
+
+def test_an_agents_hub_ends_with_its_lease(local, files):
+    hub = Hub(local, env=AGENT)
+    (local.home / "hub-lease").write_text(str(system.awake() + 60_000))
+    renewed = local.ok("hub", "start", env=AGENT)
+    assert (renewed["pid"], renewed["started"]) == (hub.process.pid, False)
+    assert 9 * 60_000 < files.lease_left() <= 10 * 60_000
+    (local.home / "hub-lease").write_text(str(system.awake()))
+    assert hub.process.wait() == 0
+    status = local.ok("hub", "status")
+    assert (status["running"], status["held_off"]) == (False, False)
+    assert not os.path.exists(files.token)
+
+
+def test_the_operator_has_the_last_word(local, files):
+    hub, operator, agent = Hub(local, env=AGENT), local.client(), local.client("ann")
+    assert operator.hub_status()["lease_ends"]
+    with refused("operator_only"):
+        agent.hub_open()
+    assert "is not on port 1" in operator.hub_start(port=1)["warning"]
+    assert agent.hub_start()["lease_ends"] is None
+    with refused("in_use_by_person"):
+        agent.hub_stop()
+    assert hub.process.poll() is None
+
+    assert operator.hub_stop() == {"stopped": True, "held_off": True}
+    assert hub.process.wait() == 0
+    assert code_of(local.cli("--json", "hub", "start", env=AGENT)) == (3, "held_off")
+    assert code_of(local.cli("--json", "hub", "serve", "--port=0", env=AGENT)) == (3, "held_off")
+    hub = Hub(local)
+    assert agent.hub_start()["pid"] == hub.process.pid
+    assert not agent.hub_status()["held_off"]
+
+    assert local.ok("uninstall")["hub_stopped"]
+    assert hub.process.wait() == 0
+
+
+def test_what_is_no_hub_gets_neither_a_signal_nor_the_token(local, files):
+    hub, bystander, operator = Hub(local), local.spawn("sleep", "600"), local.client()
+    card = json.loads((local.home / "hub.json").read_text())
+    hub.kill()
+    alive = {"pid": bystander.pid, "process": system.process(bystander.pid).token}
+    with socket.create_server(("127.0.0.1", hub.port)) as squatter:
+        for text in (
+            json.dumps(card),
+            json.dumps(card | {"pid": bystander.pid}),
+            json.dumps(card | alive | {"process": alive["process"] + "0"}),
+            json.dumps(card | alive | {"protocol": "other-hub/1"}),
+            json.dumps(card | alive | {"origin": "http://127.0.0.2:1"}),
+            "[]",
+            "\0",
+        ):
+            (local.home / "hub.json").write_text(text)
+            assert not operator.hub_status()["running"], text
+            assert not operator.hub_stop()["stopped"]
+        (local.home / "hub.json").write_text(json.dumps(card))
+        with refused("port_busy"):
+            operator.hub_start(port=hub.port)
+        squatter.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            squatter.accept()
+    assert bystander.poll() is None
+
+
+def test_open_gives_a_link_that_works_once(local, files):
+    with suppress(OSError):  # if something else has the usual port, that does as well
+        local.cleanup.enter_context(socket.create_server(("127.0.0.1", discovery.DEFAULT_PORT)))
+    browser = local.write("browser", '#!/bin/sh\necho "$1" > "$HOME/opened"\n', local.root)
+    browser.chmod(0o755)
+    opened, desktop = local.root / "home/opened", {"BROWSER": str(browser)}
+
+    link = urlsplit(local.cli("hub", "open", "--print", env=desktop).out.strip())
+    query = parse_qs(link.query)
+    assert f"http://{link.netloc}" == files.running().origin
+    assert link.port != discovery.DEFAULT_PORT
+    assert (link.path, query["project"]) == ("/login", ["shop"])
+    assert local.ok("hub", "open", env=desktop, cwd=local.root)["project"] is None
+    assert not opened.exists()
+    assert local.cli("hub", "open", env=desktop).out == opened.read_text()
+
+    reception = Reception(Home(), files.secret())
+    local.cleanup.callback(reception.close)
+    assert [bool(reception.sign_in(query["code"][0])) for _ in range(2)] == [True, False]
+    assert (local.home / "hub.log").read_text() == ""
+
+
+def test_a_clone_that_is_logged_in_opens_and_reports_the_teams_hub(team):
+    ana = team.machine("ana", "operator")
+    assert ana.ok("hub", "open")["url"].startswith(f"{team.hub.url}/login?code=")
+    status = ana.ok("hub", "status")
+    assert not status["running"]
+    assert (status["team"]["url"], status["team"]["handle"]) == (team.hub.url, "operator")
+    team.world.ok("hub", "token", "revoke", "ana")
+    assert code_of(ana.cli("--json", "hub", "open")) == (3, "invalid_token")
+    assert "revoked" in ana.ok("hub", "status")["team"]["problem"]
+    assert not list(ana.home.glob("*.db*"))
+
+
+def test_only_the_first_hub_of_a_home_has_its_files(local, files):
+    first, second = Hub(local), Hub(local)
+    card = files.running()
+    assert card.pid == first.process.pid
+    assert code_of(local.cli("--json", "hub", "serve")) == (3, "hub_running")
+    assert second.request("GET", "/metrics", token=first.token).status == 401
+    second.process.send_signal(signal.SIGINT)
+    assert second.process.wait() == 0
+    assert files.running() == card
+
+    os.remove(files.card)
+    until(lambda: files.running() == card)
+    os.remove(files.lock)  # as when the home is deleted: another hub could now start
+    assert first.process.wait() == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        (["--bind", "0.0.0.0"], "public_url_required"),
+        (["--bind", "my host"], "invalid_address"),
+        (["--public-url", "treadle.example.com"], "invalid_url"),
+        (["--public-url", "https://treadle.example.com/hub"], "invalid_url"),
+        (["--public-url", "https://me@treadle.example.com"], "invalid_url"),
+        (["--port", "65536"], "usage"),
+    ],
+)
+def test_serve_refuses_a_bad_address(blank, options, code):
+    assert code_of(blank.cli("--json", "hub", "serve", *options)) == (2, code)
+    assert not blank.home.exists()
