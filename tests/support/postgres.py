@@ -27,8 +27,8 @@ def find_programs(path):
 
 
 class Server:
-    def __init__(self, programs):
-        self.programs = programs
+    def __init__(self, programs, settings="-c fsync=off"):
+        self.programs, self.settings = programs, settings
         # Not under pytest's folder: a socket's path must be short, and another user must reach it.
         self.folder = Path(tempfile.mkdtemp(prefix="treadle-pg-", dir="/tmp"))
         self.user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL will not run as root
@@ -52,7 +52,7 @@ class Server:
         )
 
     def start(self):
-        options = f"-k {self.folder} -c listen_addresses= -c fsync=off"
+        options = f"-k {self.folder} -c listen_addresses= {self.settings}"
         self._run("pg_ctl", "start", "--wait", "--log", self.folder / "log", "-o", options)
 
     def stop(self):
