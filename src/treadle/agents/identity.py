@@ -109,14 +109,19 @@ def _storable_id(given: object) -> str:
 
 def _host_of(client: str) -> str:
     name = next((host.name for host in HOSTS.values() if host.mcp_client == client), None)
-    return name or unused_name(client.lower()[:24] if client.isascii() and client else "agent", [])
+    wanted = client.lower()[:24] if client.isascii() and client else "agent"
+    return name or unused_name(wanted, [RUN, OPERATOR])
+
+
+def of_connection(call: ToolCall) -> Sighting | None:
+    return Sighting(_host_of(call.client), call.connection) if call.connection else None
 
 
 def _of_this_server(call: ToolCall) -> Sighting | None:
     """A client that names no session is one for as long as its server or its connection lasts."""
-    host, server = _host_of(call.client), surroundings.process()
     if visits.current() and not visits.from_afar():
-        return Sighting(host, _storable_id(call.connection)) if call.connection else None
+        return of_connection(call)
+    host, server = _host_of(call.client), surroundings.process()
     return Sighting(host, server or str(os.getpid()), (server, False) if server else None)
 
 

@@ -7,12 +7,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from treadle.errors import NotFound
-from treadle.hub import callers, replies
+from treadle.hub import callers, openapi, replies
 from treadle.hub.core import Hub
+from treadle.hub.openapi import PREFIX
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.declare import Operation
-
-PREFIX = "/api/v1"
 
 
 def _named(name: str) -> Operation[..., Any]:
@@ -33,4 +32,11 @@ def routes(hub: Hub) -> list[Route]:
                 arguments["key"] = callers.agreed("idempotency key", keys)
         return replies.as_json(await hub.call(caller, operation, arguments))
 
-    return [Route(PREFIX + "/{name}", call, methods=["POST"])]
+    def describe(request: Request) -> Response:
+        return Response(openapi.text(), media_type="application/json")
+
+    return [
+        Route("/openapi.json", describe),
+        Route(f"{PREFIX}/openapi.json", describe),
+        Route(PREFIX + "/{name}", call, methods=["POST"]),
+    ]

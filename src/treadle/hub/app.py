@@ -7,7 +7,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from treadle.errors import BadInput, NotFound, TreadleError
-from treadle.hub import api, forwarded, login_links, replies
+from treadle.hub import api, forwarded, login_links, notice_board, replies, tools
 from treadle.hub.core import Hub
 from treadle.hub.guards import Guards
 from treadle.hub.monitoring import Monitor
@@ -54,6 +54,8 @@ def build(hub: Hub) -> ASGIApp:
     routes = [
         *forwarded.routes(hub),
         *api.routes(hub),
+        *tools.routes(hub),
+        *notice_board.routes(hub),
         *login_links.routes(hub),
         *monitor.routes(),
     ]

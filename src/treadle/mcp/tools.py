@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import msgspec
-
 from treadle.operations.arguments import Parameter
 from treadle.operations.declare import Operation
 
@@ -17,13 +15,8 @@ _ADDS_ONLY = {
 
 
 def _schema(parameter: Parameter) -> dict[str, Any]:
-    schema = msgspec.json.schema(parameter.type)
-    # Leaving an argument out means the same as null, so the schema need not offer both.
-    (schema,) = (s for s in schema.get("anyOf", [schema]) if s != {"type": "null"})
-    if "enum" in schema:
-        schema = {"type": "string", **schema}
     description = "idempotency key" if parameter.name == "key" else parameter.description
-    return schema | ({"description": description} if description else {})
+    return parameter.schema() | ({"description": description} if description else {})
 
 
 def definition(operation: Operation[..., Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import msgspec
 
 from treadle.errors import BadInput
 
-_MAX_ITEMS = 200
+MAX_ITEMS = 200
 
 
 def _invalid(message: str, hint: str, code: str = "invalid_argument") -> BadInput:
@@ -75,8 +75,14 @@ class Parameter:
         annotated = get_origin(parameter.annotation) is Annotated
         self.type, *extras = get_args(parameter.annotation) if annotated else [parameter.annotation]
         self.description = next((extra for extra in reversed(extras) if isinstance(extra, str)), "")
-        self._checks = [extra for extra in extras if callable(extra)]
+        self.checks = [extra for extra in extras if callable(extra)]
         self.is_prose = any(isinstance(extra, Prose) for extra in extras)
+
+    def schema(self) -> dict[str, Any]:
+        """Of its type, without null: that means the same as leaving the argument out."""
+        schema = msgspec.json.schema(self.type)
+        (schema,) = (s for s in schema.get("anyOf", [schema]) if s != {"type": "null"})
+        return {"type": "string", **schema} if "enum" in schema else schema
 
     def check(self, value: Any) -> Any:
         if value is None:
@@ -91,14 +97,14 @@ class Parameter:
             ) from None
         if not isinstance(value, list | tuple):
             return self._checked(value)
-        if len(value) > _MAX_ITEMS:
+        if len(value) > MAX_ITEMS:
             raise _invalid(
-                f"`{self.name}` has more than {_MAX_ITEMS} items.", "Give fewer.", "too_many"
+                f"`{self.name}` has more than {MAX_ITEMS} items.", "Give fewer.", "too_many"
             )
         return tuple(self._checked(item) for item in value)
 
     def _checked(self, value: Any) -> Any:
-        for check in self._checks:
+        for check in self.checks:
             value = check(self.name.replace("_", " "), value)
         return value
 

@@ -1,0 +1,206 @@
+"""The OpenAPI description of the routes that take a token, made from the declarations."""
+
+import json
+import re
+import types
+from collections import Counter
+from functools import cache
+from typing import Any, get_args, get_type_hints
+
+import msgspec
+
+from treadle.operations import arguments as a
+from treadle.operations.catalogue import OPERATIONS
+from treadle.operations.declare import Operation
+from treadle.operations.visitors import SESSION_ID
+from treadle.version import VERSION
+
+PREFIX, CONTEXT, EVENT = "/api/v1", "/notice-board/context", "/event"
+
+Json = dict[str, Any]
+
+_TEXT = {"type": "string"}
+_ERRORS = {
+    400: ("BadInput", "The request is malformed."),
+    401: ("NoToken", "The token is missing, wrong or revoked."),
+    403: ("Forbidden", "The token, the caller's host, or the Host or Origin may not do this."),
+    404: ("NotFound", "Something that the request names does not exist."),
+    409: ("Refused", "A rule forbids it."),
+    413: ("TooLarge", "The body is over 1 MB."),
+    500: ("Bug", "A fault in Treadle."),
+    503: ("Unavailable", "The store or a disk could not be used. A write may have been stored."),
+}
+_PARAMETERS = {
+    "project": ("query", "The project's id. A token for one project needs none."),
+    "Treadle-Project": ("header", "The same as `project`."),
+    "as": ("query", "A handle to act as, among those that the token may be."),
+    "Idempotency-Key": ("header", "The same as `key` in the body."),
+}
+_SUBJECTS = {"shapes": "boards", "identity": "agents"} | dict.fromkeys(
+    ("run", "plan", "working"), "runs"
+)
+_WHO = {"operator": "Only for the operator.", "machine": "A hub refuses it with `needs_machine`."}
+
+
+def _ref(kind: str, name: str) -> Json:
+    return {"$ref": f"#/components/{kind}/{name}"}
+
+
+def _object(**properties: Json) -> Json:
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def _as_json(schema: Json) -> Json:
+    return {"content": {"application/json": {"schema": schema}}}
+
+
+def _limits(check: object) -> Json:
+    if isinstance(check, a.Between):
+        return {"minimum": check.least, "maximum": check.most}
+    if isinstance(check, a.Text):
+        return {"maxLength": check.limit} | ({} if check.blank else {"minLength": 1})
+    return {}
+
+
+def _argument(parameter: a.Parameter) -> Json:
+    schema, notes = parameter.schema(), [parameter.description]
+    if schema["type"] == "array":
+        schema["maxItems"] = a.MAX_ITEMS
+    for check in parameter.checks:
+        schema.get("items", schema).update(_limits(check))
+        if isinstance(check, a.Text) and check.in_bytes:
+            notes.append(f"at most {check.limit:,} bytes")
+    if parameter.name == "key":
+        notes.append("idempotency key: repeating the write returns its first result")
+    if not parameter.required and parameter.default is not None:
+        schema["default"] = parameter.default
+    return schema | ({"description": "; ".join(filter(None, notes))} if any(notes) else {})
+
+
+def _arguments(operation: Operation[..., Any]) -> Json:
+    parameters = operation.parameters
+    properties = {name: _argument(parameter) for name, parameter in parameters.items()}
+    properties["project"] = {**_TEXT, "description": "the same as ?project="}
+    schema = {"type": "object", "properties": properties, "additionalProperties": False}
+    if required := [name for name, parameter in parameters.items() if parameter.required]:
+        schema["required"] = required
+    return {"required": bool(required), **_as_json(schema)}
+
+
+def _answers(result: Json) -> Json:
+    errors = {str(status): _ref("responses", name) for status, (name, _) in _ERRORS.items()}
+    return {"200": {"description": "The result.", **_as_json(result)}, **errors}
+
+
+def _subject(module: str) -> str:
+    """`treadle.operations.mail_shapes` is about mail."""
+    word = module.rpartition(".")[2].partition("_")[0]
+    return _SUBJECTS.get(word, word)
+
+
+def _plain_name(name: str) -> str:
+    """msgspec writes `Page_Task_`, and the whole path of a class that has a namesake."""
+    if page := re.fullmatch(r"Page_(.+)_", name):
+        return f"{_plain_name(page[1])}Page"
+    module, _, own = name.rpartition(".")
+    return _subject(module).removesuffix("s").title() + own
+
+
+def _results() -> tuple[dict[str, Json], dict[str, Json]]:
+    """Each operation's result, and the shapes that they refer to."""
+    kinds = []
+    for name, operation in OPERATIONS.items():
+        result = get_type_hints(operation.function)["return"]
+        either = get_args(result) if isinstance(result, types.UnionType) else [result]
+        kinds += [(name, kind) for kind in either]
+    schemas, shapes = msgspec.json.schema_components(
+        [kind for _, kind in kinds], ref_template="#/components/schemas/<{name}>"
+    )
+    plain = Counter([*map(_plain_name, shapes), "Error"])
+    names = {n: _plain_name(n) if plain[_plain_name(n)] == 1 else f"{n}_" for n in shapes}
+    renamed = re.sub(r"(?<=schemas/)<(.+?)>", lambda m: names[m[1]], json.dumps([schemas, shapes]))
+    schemas, shapes = json.loads(renamed)
+    results: dict[str, list[Json]] = {}
+    for (name, _), schema in zip(kinds, schemas, strict=True):
+        results.setdefault(name, []).append(schema)
+    return (
+        {
+            name: found[0] if len(found) == 1 else {"anyOf": found}
+            for name, found in results.items()
+        },
+        {names[name]: {**shape, "title": names[name]} for name, shape in sorted(shapes.items())},
+    )
+
+
+def _operation(operation: Operation[..., Any], result: Json) -> Json:
+    notes = [_WHO[fact] for fact in (operation.who, operation.reach) if fact in _WHO]
+    shared = [name for name in _PARAMETERS if operation.writes or name != "Idempotency-Key"]
+    return {
+        "operationId": operation.name,
+        "summary": operation.summary,
+        **({"description": " ".join(notes)} if notes else {}),
+        "tags": [_subject(operation.function.__module__)],
+        "parameters": [_ref("parameters", name) for name in shared],
+        "requestBody": _arguments(operation),
+        "responses": _answers(result),
+    }
+
+
+def _notice_board() -> Json:
+    session = {**_TEXT, **_limits(SESSION_ID)}
+    project = [_ref("parameters", "project"), _ref("parameters", "Treadle-Project")]
+    lookup = {
+        "operationId": "notice_board_context",
+        "summary": "What a session has not yet been told of alerts, mail and notices.",
+        "tags": ["notices"],
+        "parameters": [
+            {"name": "sessionId", "in": "query", "required": True, "schema": session},
+            *project,
+        ],
+        "responses": _answers(_object(context=_TEXT)),
+    }
+    event = {
+        "operationId": "notice_board_event",
+        "summary": "A sign of life from a session. Nothing else in the event is kept.",
+        "tags": ["notices"],
+        "parameters": project,
+        "requestBody": _as_json({"type": "object", "properties": {"sessionId": session}}),
+        "responses": _answers(_object(ok={"type": "boolean"})),
+    }
+    return {CONTEXT: {"get": lookup}, EVENT: {"post": event}}
+
+
+def document() -> Json:
+    results, shapes = _results()
+    error = _object(error=_object(code=_TEXT, message=_TEXT, hint=_TEXT))
+    paths = {
+        f"{PREFIX}/{name}": {"post": _operation(operation, results[name])}
+        for name, operation in OPERATIONS.items()
+    }
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Treadle",
+            "version": VERSION,
+            "description": "Each operation returns what its command prints with `--json`.",
+        },
+        "security": [{"token": []}],
+        "paths": paths | _notice_board(),
+        "components": {
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+            "parameters": {
+                name: {"name": name, "in": place, "description": meaning, "schema": _TEXT}
+                for name, (place, meaning) in _PARAMETERS.items()
+            },
+            "responses": {
+                name: {"description": meaning, **_as_json(_ref("schemas", "Error"))}
+                for name, meaning in _ERRORS.values()
+            },
+            "schemas": {**shapes, "Error": error},
+        },
+    }
+
+
+@cache
+def text() -> str:
+    return json.dumps(document(), separators=(",", ":"))

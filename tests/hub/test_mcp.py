@@ -1,0 +1,97 @@
+"""MCP over streamable HTTP."""
+
+import json
+
+import anyio
+import httpx2
+import pytest
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from support.api import NEWER, OLDER, Api, Mcp
+from support.team import Hub
+from treadle.mcp import bounds
+
+
+def test_the_official_client_works_in_both_generations(team):
+    headers = {"Authorization": f"Bearer {team.token('ana')}"}
+    first, second = team.world.add(2)
+
+    async def claim(mode, task):
+        async with httpx2.AsyncClient(headers=headers, timeout=60) as http:
+            transport = streamable_http_client(f"{team.hub.url}/mcp", http_client=http)
+            async with Client(transport, mode=mode) as client:
+                assert "claim" in [tool.name for tool in (await client.list_tools()).tools]
+                result = await client.call_tool("claim", {"task": task})
+                assignee = json.loads(result.content[0].text)["task"]["assignee"]
+                return client.protocol_version, assignee
+
+    assert anyio.run(claim, "legacy", first) == (OLDER, "mcp-1")
+    assert anyio.run(claim, "auto", second) == (NEWER, "ana")
+    holders = [task["assignee"] for task in team.world.ok("task", "list")["items"]]
+    assert holders == [None, "ana"]  # only the older has a session to end
+
+
+def test_tools_bounds_and_errors_are_those_of_standard_input(team):
+    token = team.token("ana")
+    (task,) = team.world.add(body="word " * 20_000)
+    for query in ({}, {"toolset": "all"}):
+        piped = team.world.mcp(*[f"--{name}={value}" for name, value in query.items()])
+        for version in (OLDER, NEWER):
+            remote = Mcp(team.hub, token, version=version, **query)
+            listed = remote.send("tools/list").json["result"]
+            assert listed["tools"] == piped.request("tools/list")["tools"]
+    for tool, wanted in (("task_show", task), ("task_show", "T-9"), ("approve", task)):
+        assert remote.call(tool, task=wanted) == piped.call(tool, task=wanted)
+    assert len(json.dumps(remote.call("task_show", task=task))) < bounds.MAX_BYTES
+    assert Mcp(team.hub, token, version=NEWER, toolset="every").send("tools/list").status == 400
+    stream = team.hub.request("GET", "/mcp", token=token)
+    assert (stream.status, stream.headers["Allow"]) == (405, "POST, DELETE")
+
+
+def test_two_clients_of_one_token_are_two_agents_at_any_hub(engine, team):
+    token, other_hub = team.token("ana"), Hub(team.world)
+    (task,) = team.world.add()
+    one, two = Mcp(team.hub, token, "claude-code"), Mcp(team.hub, token, "claude-code")
+    assert one.call("claim", task=task)["task"]["assignee"] == "claude-1"
+    one.hub = other_hub
+    assert two.call("claim", task=task)["error"]["code"] == "already_claimed"
+    assert [one.call("whoami")["handle"], two.call("whoami")["handle"]] == ["claude-1", "claude-2"]
+
+    thief = Mcp(team.hub, team.token("bob"), "claude-code")
+    thief.headers = one.headers
+    assert thief.call("whoami")["claims"] == []
+    assert thief.end().status == 204
+    assert len(one.call("whoami")["claims"]) == 1
+
+    assert one.end().status == 204
+    one.hub = team.hub
+    assert one.send("tools/list").status == 404
+    assert two.call("claim", task=task)["task"]["assignee"] == "claude-2"
+    two.headers["Mcp-Session-Id"] = "made-up"
+    assert two.send("tools/list").status == 404
+
+
+@pytest.mark.parametrize("version", [OLDER, NEWER])
+def test_an_mcp_caller_is_an_agent_whatever_its_token_and_name(team, version):
+    token = team.token("boss", "operator")
+    assert Api(team.hub, token).ok("whoami")["kind"] == "operator"
+    for client in ("operator", "run", "Zoë ☃", ""):
+        me = Mcp(team.hub, token, client, version).call("whoami")
+        assert me["kind"] == ("session" if version == OLDER else "handle")
+    named = Mcp(team.hub, token, version=version, **{"as": "helper"})
+    assert named.call("whoami")["handle"] == "helper"
+    posing = Mcp(team.hub, token, version=version, **{"as": "operator"})
+    assert posing.call("whoami")["error"]["code"] == "invalid_handle"
+
+    team.world.ok("hub", "token", "revoke", "boss")
+    reply = named.send("tools/list")
+    assert (reply.status, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
+
+
+def test_a_call_cannot_name_somebody_elses_session(team):
+    ana = Mcp(team.hub, team.token("ana"), "codex-mcp-client", NEWER)
+    bob = Mcp(team.hub, team.token("bob"), "codex-mcp-client", NEWER)
+    assert ana.call("whoami", {"sessionId": "s1"})["handle"] == "codex-1"
+    assert bob.call("whoami", {"sessionId": "s1"})["error"]["code"] == "not_you"
+    assert bob.call("whoami", {"sessionId": "s2"})["handle"] == "codex-2"

@@ -1,0 +1,134 @@
+"""Programs that have a hub's address and a token, and nothing of Treadle's."""
+
+import json
+from urllib.parse import urlencode
+
+from treadle.operations.catalogue import OPERATIONS
+
+OLDER, NEWER = "2025-11-25", "2026-07-28"
+
+
+class Api:
+    def __init__(self, hub, token, **query):
+        self.hub, self.token, self.query = hub, token, query
+
+    def call(self, operation, /, headers=None, **arguments):
+        path = f"/api/v1/{operation}?{urlencode(self.query)}"
+        return self.hub.request("POST", path, arguments, self.token, headers)
+
+    def ok(self, operation, /, **arguments):
+        reply = self.call(operation, **arguments)
+        assert reply.status == 200, reply.body
+        return reply.json
+
+    def context(self, session):
+        query = urlencode({"sessionId": session, **self.query})
+        return self.hub.request("GET", f"/notice-board/context?{query}", token=self.token)
+
+    def event(self, **fields):
+        return self.hub.request("POST", f"/event?{urlencode(self.query)}", fields, self.token)
+
+
+class Mcp:
+    """Plain JSON-RPC to /mcp. The older protocol has a handshake, and the newer has none."""
+
+    def __init__(self, hub, token, client="test-client", version=OLDER, **query):
+        self.hub, self.token, self.version = hub, token, version
+        self.path, self.client = f"/mcp?{urlencode(query)}", {"name": client, "version": "0"}
+        self.headers = {"Accept": "application/json, text/event-stream"}
+        if version == OLDER:
+            hello = {"protocolVersion": version, "capabilities": {}, "clientInfo": self.client}
+            self.headers["Mcp-Session-Id"] = self.send("initialize", **hello).headers[
+                "Mcp-Session-Id"
+            ]
+        self.headers["MCP-Protocol-Version"] = version
+
+    def send(self, method, **params):
+        headers = dict(self.headers)
+        if self.version == NEWER:
+            facts = {"protocolVersion": NEWER, "clientInfo": self.client, "clientCapabilities": {}}
+            params["_meta"] = params.get("_meta", {}) | {
+                f"io.modelcontextprotocol/{name}": fact for name, fact in facts.items()
+            }
+            headers |= {"Mcp-Method": method} | (
+                {"Mcp-Name": params["name"]} if "name" in params else {}
+            )
+        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        return self.hub.request("POST", self.path, message, self.token, headers)
+
+    def call(self, tool, meta=None, **arguments):
+        """The tool's JSON, which holds `error` exactly when the call failed."""
+        reply = self.send("tools/call", name=tool, arguments=arguments, _meta=meta or {})
+        assert reply.status == 200, reply.body
+        answer = json.loads(reply.json["result"]["content"][0]["text"])
+        assert reply.json["result"].get("isError", False) == ("error" in answer)
+        return answer
+
+    def end(self):
+        return self.hub.request("DELETE", self.path, None, self.token, self.headers)
+
+
+def furnish(world, repo, word):
+    """Give a project one of everything, all with `word` in it. Returns the ids, by argument."""
+    lanes = f'[lanes.{word}-lane]\ncommand = ["sh", "-c", ":"]\n'
+    world.write(".treadle/config.toml", f'{lanes}[run]\nlane = "{word}-lane"\n', repo)
+    world.commit(repo)
+    operator, agent = world.client(folder=repo), world.client(f"{word}-agent", repo)
+    project = operator.init()["id"]
+    task = operator.task_add(f"{word} task", body=f"{word} body", labels=[word])["id"]
+    agent.claim(task, touches=[f"src/{word}.py"], exclusive=True, note=f"{word} note")
+    agent.report(f"{word} stage")
+    agent.notice_post(f"{word} notice")
+    agent.effect_request("spend", f"{word} target", why=f"{word} reason")
+    return {
+        "task": task,
+        "handle": f"{word}-agent",
+        "to": f"project:{project}",
+        "message": agent.mail_send(f"{word} mail", to=f"project:{project}", request=True)["id"],
+        "id": agent.ask(f"{word} question")["id"],
+        "ref": agent.memory_write(f"{word} memory of a task", type="note", summary=word)["id"],
+        "track": operator.horizon_add(f"{word} track", goal=f"{word} goal")["id"],
+        "run": operator.run_stage(operator.task_add(f"{word} work")["id"])["id"],
+        "lane": f"{word}-lane",
+        "name": world.ok("hub", "token", "create", f"{word}-token", cwd=repo)["token"]
+        and f"{word}-token",
+    }
+
+
+_ALIASES = {
+    **dict.fromkeys(("ids", "thread", "reply_to"), "message"),
+    **dict.fromkeys(("after", "parent", "blocks"), "task"),
+    **dict.fromkeys(("revises", "closes"), "ref"),
+    "tracks": "track",
+    "assignee": "handle",
+}
+
+
+def known_values(operation, ids):
+    """Each argument of the operation for which `furnish` made something that it could name."""
+    found = {}
+    for name, parameter in operation.parameters.items():
+        if value := ids.get(_ALIASES.get(name, name)):
+            found[name] = [value] if parameter.schema()["type"] == "array" else value
+    return found
+
+
+def least_arguments(operation, ids):
+    """Only those that are required: real ids where there are any, and else something valid."""
+    known, found = known_values(operation, ids), {}
+    for name, parameter in operation.parameters.items():
+        if parameter.required:
+            schema = parameter.schema()
+            made_up = ["task"] if schema["type"] == "array" else schema.get("enum", ["task"])[0]
+            found[name] = known.get(name, made_up)
+    return found
+
+
+def examples(ids):
+    """(operation, arguments): each with the least, and then with each further thing it can name."""
+    for operation in OPERATIONS.values():
+        least = least_arguments(operation, ids)
+        more = known_values(operation, ids)
+        more |= {name: True for name in ("all", "sent", "full") if name in operation.parameters}
+        yield operation, least
+        yield from ((operation, least | {k: v}) for k, v in more.items() if k not in least)
