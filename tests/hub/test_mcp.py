@@ -55,7 +55,7 @@ def test_two_clients_of_one_token_are_two_agents_at_any_hub(engine, team):
     one, two = Mcp(team.hub, token, "claude-code"), Mcp(team.hub, token, "claude-code")
     assert one.call("claim", task=task)["task"]["assignee"] == "claude-1"
     one.hub = other_hub
-    assert two.call("claim", task=task)["error"]["code"] == "already_claimed"
+    assert two.call("claim", task=task)["error"]["code"] == "held"
     assert [one.call("whoami")["handle"], two.call("whoami")["handle"]] == ["claude-1", "claude-2"]
 
     thief = Mcp(team.hub, team.token("bob"), "claude-code")

@@ -3,6 +3,7 @@
 import json
 from urllib.parse import urlencode
 
+from support.world import refused
 from treadle.operations.catalogue import OPERATIONS
 
 OLDER, NEWER = "2025-11-25", "2026-07-28"
@@ -79,7 +80,8 @@ def furnish(world, repo, word):
     agent.claim(task, touches=[f"src/{word}.py"], exclusive=True, note=f"{word} note")
     agent.report(f"{word} stage")
     agent.notice_post(f"{word} notice")
-    agent.effect_request("spend", f"{word} target", why=f"{word} reason")
+    with refused("approval_required"):
+        agent.effect_request("spend", f"{word} target", why=f"{word} reason")
     return {
         "task": task,
         "handle": f"{word}-agent",
@@ -90,8 +92,7 @@ def furnish(world, repo, word):
         "track": operator.horizon_add(f"{word} track", goal=f"{word} goal")["id"],
         "run": operator.run_stage(operator.task_add(f"{word} work")["id"])["id"],
         "lane": f"{word}-lane",
-        "name": world.ok("hub", "token", "create", f"{word}-token", cwd=repo)["token"]
-        and f"{word}-token",
+        "name": world.ok("hub", "token", "create", f"{word}-token", cwd=repo)["name"],
     }
 
 

@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from treadle.errors import BadInput, NotFound
-from treadle.hub import replies
+from treadle.hub import callers, replies
 from treadle.hub.core import Hub
 from treadle.mcp import bounds
 from treadle.operations import hooks, watching
@@ -49,13 +49,14 @@ class _Watch(_Envelope, kw_only=True):
 Sent = TypeVar("Sent", bound=_Envelope)
 
 
-async def _read(request: Request, kind: type[Sent]) -> tuple[Caller, Sent]:
-    try:
-        sent = msgspec.convert(await replies.json_body(request), kind)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        message = f"The forwarded request is not valid: {str(error)[:200]}."
-        hint = "Run the same release of Treadle as the hub does."
-        raise BadInput("invalid_request", message, hint) from None
+async def _read(hub: Hub, request: Request, kind: type[Sent]) -> tuple[Caller, Sent]:
+    async with callers.token_first(hub, request):
+        try:
+            sent = msgspec.convert(await replies.json_body(request), kind)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            message = f"The forwarded request is not valid: {str(error)[:200]}."
+            hint = "Run the same release of Treadle as the hub does."
+            raise BadInput("invalid_request", message, hint) from None
     caller = Caller(
         secret=replies.bearer(request),
         project=sent.project,
@@ -76,10 +77,11 @@ def _result_or_question(work: Callable[[], object]) -> dict[str, object]:
 
 def routes(hub: Hub) -> list[Route]:
     async def operation(request: Request) -> Response:
-        caller, sent = await _read(request, _Envelope)
+        caller, sent = await _read(hub, request, _Envelope)
         arguments = sent.arguments
         found = OPERATIONS.get(name := request.path_params["name"])
         if found is None:
+            await callers.admit(hub, request)
             message = f"The hub has no operation {name[:80]!r}."
             raise NotFound("unknown_operation", message, "Upgrade Treadle on the hub.")
 
@@ -102,18 +104,18 @@ def routes(hub: Hub) -> list[Route]:
         return await hub.work(work)
 
     async def hook(request: Request) -> Response:
-        caller, sent = await _read(request, _Hook)
+        caller, sent = await _read(hub, request, _Hook)
         handling = hooks.Handling(sent.event, sent.seconds, sent.spent)
         reply = await at_site(caller, handling.handle)
         return replies.as_json(reply if "result" in reply else {**reply, "said": handling.said()})
 
     async def wake(request: Request) -> Response:
-        caller, sent = await _read(request, _Wake)
+        caller, sent = await _read(hub, request, _Wake)
         look = partial(hooks.look_for_mail, host=sent.host, session=sent.session, name=sent.waiter)
         return replies.as_json(await at_site(caller, look))
 
     async def watch(request: Request) -> Response:
-        caller, sent = await _read(request, _Watch)
+        caller, sent = await _read(hub, request, _Watch)
         look = partial(watching.look_from, position=sent.position)
         return replies.as_json(await at_site(caller, look))
 

@@ -23,10 +23,11 @@ _TEXT = {"type": "string"}
 _ERRORS = {
     400: ("BadInput", "The request is malformed."),
     401: ("NoToken", "The token is missing, wrong or revoked."),
-    403: ("Forbidden", "The token, the caller's host, or the Host or Origin may not do this."),
+    403: ("Forbidden", "The token, the agent's host or the request's Origin may not do this."),
     404: ("NotFound", "Something that the request names does not exist."),
     409: ("Refused", "A rule forbids it."),
     413: ("TooLarge", "The body is over 1 MB."),
+    421: ("ForeignHost", "The hub does not answer to the name in the Host header."),
     500: ("Bug", "A fault in Treadle."),
     503: ("Unavailable", "The store or a disk could not be used. A write may have been stored."),
 }

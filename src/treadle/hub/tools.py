@@ -103,6 +103,8 @@ class _Endpoint:
 
         def admit(reception: Reception) -> None:
             with reception.site(caller) as site:
+                if caller.project:
+                    site.visit.token.require(caller.project)
                 if session.connection and visitors.has_hung_up(site):
                     raise _no_such_session()
                 if request.method == "DELETE":

@@ -1,0 +1,110 @@
+"""Requests that must be refused at each way in, and change nothing."""
+
+from support.api import NEWER, Api, Mcp, furnish, least_arguments
+from support.team import Team
+from treadle.operations.catalogue import OPERATIONS
+from treadle.remote.wire import MAX_REQUEST_BYTES
+
+MACHINE = {
+    "id": "0123abcd",
+    "folder": "/shop",
+    "checkout": None,
+    "process": None,
+    "variables": {},
+    "settings": {},
+    "ancestors": [],
+    "hosts": {},
+}
+
+
+def ways_in(hub, token, project="shop", headers=None, padding=""):
+    """A request that would change something, by each route."""
+    task, query = {"title": "Let in", "body": padding}, f"project={project}"
+    forwarded = {"machine": MACHINE, "project": project, "answers": {}, "arguments": task}
+    mcp = Mcp(hub, token, version=NEWER, project=project)
+    mcp.headers |= headers or {}
+    requests = {
+        "api": ("POST", f"/api/v1/task_add?{query}", task),
+        "forward": ("POST", "/forward/v1/operations/task_add", forwarded),
+        "context": ("GET", f"/notice-board/context?sessionId=s&{query}", task if padding else None),
+        "event": ("POST", f"/event?{query}", {"sessionId": "s", **task}),
+    }
+    replies = {name: hub.request(*request, token, headers) for name, request in requests.items()}
+    return replies | {"mcp": mcp.send("tools/call", name="task_add", arguments=task)}
+
+
+def everything(world):
+    tables = ("actors", "sessions", "presence", "said", "tokens")
+    return world.snapshot(), [world.sql(f"SELECT COUNT(*) AS n FROM {name}") for name in tables]
+
+
+def test_strangers_are_refused_everywhere(team):
+    world, hub = team.world, team.hub
+    world.ok("init", cwd=world.make_repo("blog"))
+    good, revoked = team.token("ana"), team.token("gone")
+    world.ok("hub", "token", "revoke", "gone")
+    cases = [
+        (401, "invalid_token", {"token": None}),
+        (401, "invalid_token", {"token": good[:-1]}),
+        (401, "invalid_token", {"token": revoked}),
+        (401, "invalid_token", {"token": None, "headers": {"Authorization": f"Basic {good}"}}),
+        (401, "invalid_token", {"token": None, "project": f"shop&access_token={good}"}),
+        (401, "invalid_token", {"token": None, "project": "nowhere"}),
+        (403, "wrong_project", {"token": good, "project": "blog"}),
+        (403, "wrong_project", {"token": good, "project": "nowhere"}),
+        (421, "foreign_host", {"token": good, "headers": {"Host": "elsewhere.invalid"}}),
+        (403, "foreign_origin", {"token": good, "headers": {"Origin": "http://elsewhere.invalid"}}),
+        (403, "foreign_origin", {"token": good, "headers": {"Origin": "null"}}),
+        (413, "too_large", {"token": good, "padding": "x" * (MAX_REQUEST_BYTES + 1)}),
+    ]
+    before = everything(world)
+    for status, code, case in cases:
+        for way, reply in ways_in(hub, **case).items():
+            assert (reply.status, reply.code) == (status, code), (way, str(case)[:200])
+    assert everything(world) == before
+    assert {reply.status for reply in ways_in(hub, good).values()} == {200}
+    assert world.ok("task", "list")["total"] == 3
+
+
+def test_a_stranger_is_not_told_what_else_is_wrong(team):
+    token = team.token("ana")
+    paths = ["/api/v1/nothing", "/api/v1/claim?as=a&as=b", "/forward/v1/operations/nothing"]
+    for path in (*paths, "/mcp?toolset=x", "/mcp", "/event"):
+        assert team.hub.request("POST", path, b"{").code == "invalid_token"
+        assert team.hub.request("POST", path, b"{", token).status in (400, 404, 406)
+
+
+def test_an_agents_token_is_never_the_operator_nor_anybody_else(local):
+    ids = furnish(local, local.repo, "own")
+    team = Team(local)
+    hub, token = team.hub, team.token("ana", "agent", "--all-projects")
+    Api(hub, team.token("bob")).ok("report", stage="reading")
+    ana, mcp = Api(hub, token), Mcp(hub, token, version=NEWER, toolset="all")
+    claims = dict.fromkeys(
+        ("Treadle-Agent", "Treadle-Role", "Treadle-As", "X-Forwarded-User", "From"), "operator"
+    )
+    assert ana.ok("whoami", headers=claims)["handle"] == "ana"
+    before = local.snapshot()
+
+    def forward(name, arguments, **envelope):
+        sent = {"machine": MACHINE, "project": "shop", "answers": {}, "arguments": arguments}
+        return hub.request("POST", f"/forward/v1/operations/{name}", sent | envelope, token)
+
+    for name, operation in OPERATIONS.items():
+        if operation.who == "operator":
+            arguments = least_arguments(operation, ids)
+            for reply in (ana.call(name, claims, **arguments), forward(name, arguments)):
+                assert (reply.status, reply.code) == (403, "operator_only"), name
+            assert mcp.call(name, **arguments)["error"]["code"] == "unknown_tool"
+    for handle, code in (
+        ("operator", "invalid_handle"),
+        ("@Operator", "invalid_handle"),
+        ("bob", "not_you"),
+        ("OWN-agent", "not_you"),
+    ):
+        named, task = {"as": handle}, {"title": "Not mine"}
+        assert Api(hub, token, **named).call("task_add", **task).code == code
+        assert Mcp(hub, token, **named).call("task_add", **task)["error"]["code"] == code
+        assert forward("task_add", task, handle=handle).code == code
+    assert ana.call("init", id="another").status == 404
+    assert local.snapshot() == before
