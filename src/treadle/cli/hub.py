@@ -77,7 +77,7 @@ def status() -> None:
     show(call(hubs.hub_status), _status_view)
 
 
-def _browse(url: str) -> bool:
+def browse(url: str) -> bool:
     """Without a desktop, Python would start a text browser, and spend the link on it."""
     import webbrowser
 
@@ -93,7 +93,7 @@ def open_dashboard(only_print: bool) -> None:
     def view(link: hubs.LoginLink) -> None:
         line(link["url"])
         sys.stdout.flush()
-        is_open = not only_print and _browse(link["url"])
+        is_open = not only_print and browse(link["url"])
         what = "Opened it in your browser. The link" if is_open else "Open it in a browser. It"
         line((f"{what} works once, within 5 minutes.", "dim"), stream=sys.stderr)
         teams.warn(link["warning"])

@@ -1,6 +1,8 @@
 """`treadle mcp`, `hook` and `demo`."""
 
 import gc
+import sys
+from collections.abc import Callable
 
 import click
 
@@ -37,16 +39,30 @@ def hook(host: str) -> None:
 
 
 @command
+@click.option("--hub", is_flag=True, help="Show them in the dashboard, until Ctrl-C.")
 @click.option("--check", is_flag=True, help="Exit 1 unless every outcome was observed.")
-def demo(check: bool) -> None:
+def demo(hub: bool, check: bool) -> None:
     """Watch scripted agents share a throwaway repository."""
-    from treadle.demo import story
+    from treadle.cli.hub import browse
+    from treadle.demo import showroom, story
 
     def tell(text: str, style: str) -> None:
         if not options().json:
             line((text, style))
+            sys.stdout.flush()
 
-    outcomes = story.play(tell)
+    def invite(new_link: Callable[[], str]) -> None:
+        url = new_link()
+        show({"scripted": True, "url": url}, lambda _: line("\n", (url, "bold")))
+        sys.stdout.flush()
+        if browse(new_link()):  # each link works once
+            tell("Opened the dashboard in your browser.", "dim")
+
+    if hub and not check:
+        gc.enable()
+        showroom.keep_open(tell, invite)
+        return
+    outcomes = showroom.check(tell) if hub else story.play(tell)
     ok = all(outcomes.values())
 
     def view(_: object) -> None:

@@ -1,14 +1,11 @@
 """The last scenes: `treadle work` merges a graph of tasks, and does not believe a false "done"."""
 
-import os
-import shlex
-import subprocess
 import sys
 
 import tomlkit
 
 from treadle.demo import lane
-from treadle.demo.cast import TREADLE, Narrator, Stage, Tell
+from treadle.demo.cast import TREADLE, Narrator, Stage, Tell, shell_line
 from treadle.text import some
 
 _LABEL = "overnight"
@@ -29,9 +26,8 @@ for name in glob.glob("*.py"):
 
 def files() -> dict[str, str]:
     """What the repository must hold for runs: a check, and settings that name it and the lane."""
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     settings = {
-        "checks": {"test": join([sys.executable, "-B", "-m", "check"])},
+        "checks": {"test": shell_line([sys.executable, "-B", "-m", "check"])},
         "lanes": {"scripted": {"command": [sys.executable, "-I", lane.__file__]}},
         # Some builds of Python do not start without that variable.
         "run": {"merge": "auto", "attempts": 1, "rounds": 1, "env": ["LD_LIBRARY_PATH"]},

@@ -1,16 +1,11 @@
 """What the scripted agents do. Each outcome is read from what Treadle really answered."""
 
-import shutil
-import subprocess
-import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from pathlib import Path
 
 from treadle.demo import night
-from treadle.demo.cast import TREADLE, Narrator, ScriptedAgent, Stage, Tell
-from treadle.errors import Unavailable
+from treadle.demo.cast import MISHAPS, TREADLE, Narrator, ScriptedAgent, Stage, Tell, throwaway
 
 RACE = "exactly one of two racing agents won the task"
 GUARD = "an edit to a reserved file was refused, naming the holder"
@@ -133,16 +128,11 @@ def _set_up(stage: Stage) -> None:
 
 def play(tell: Tell) -> dict[str, bool]:
     """Each outcome, and whether it was observed."""
-    if shutil.which("git") is None:
-        raise Unavailable(
-            "git_failed", "The demo needs git, which is not on the PATH.", "Install git."
-        )
     tell("The agents here are scripted: no model, key or network is used. They drive", "dim")
     tell("Treadle's real CLI, MCP server and hooks, in a throwaway repository and store.", "dim")
     outcomes = dict.fromkeys(OUTCOMES, False)
     with ExitStack() as cleanup:
-        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="treadle-demo-"))
-        stage = Stage(Path(folder).resolve())
+        stage = cleanup.enter_context(throwaway())
         try:
             _set_up(stage)
             agents = []
@@ -164,12 +154,6 @@ def play(tell: Tell) -> dict[str, bool]:
             outcomes[GRAPH] = ending.graph()
             outcomes[FALSE_DONE] = ending.false_done()
             outcomes[AUDIT] = bool(stage.treadle("audit")["ok"])
-        except (
-            ValueError,
-            LookupError,
-            OSError,
-            RuntimeError,
-            subprocess.SubprocessError,
-        ) as error:
+        except MISHAPS as error:
             tell(f"The demo stopped early: {error!r}", "red")
     return outcomes
