@@ -1,6 +1,15 @@
+import json
 import os
+import signal
+import socket
+import subprocess
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import pytest
+
+from support.team import free_port
+from support.world import TREADLE
 from treadle.demo import cast, lane, night, story
 
 
@@ -11,6 +20,28 @@ def test_the_demo_observes_every_outcome_and_leaves_nothing_behind(blank):
     assert ran.out.count("\nobserved  ") == 10
     assert os.listdir(os.environ["TMPDIR"]) == []
     assert os.listdir(os.environ["HOME"]) == []
+
+
+def test_the_hubs_demo_fills_every_part_whatever_store_the_user_has(blank):
+    nowhere = f"127.0.0.1:{free_port()}"
+    own = {"TREADLE_URL": f"http://{nowhere}", "TREADLE_DATABASE_URL": f"postgresql://{nowhere}/x"}
+    ran = blank.cli("demo", "--hub", "--check", env=own)
+    assert ran.status == 0, ran.out + ran.err
+    assert "scripted" in ran.out.splitlines()[0]
+    assert ran.out.count("\nobserved  ") == 10
+    assert os.listdir(os.environ["TMPDIR"]) + os.listdir(os.environ["HOME"]) == []
+
+
+def test_ctrl_c_ends_the_hubs_demo_and_removes_it(blank):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True}
+    demo = blank.spawn(TREADLE, "--json", "demo", "--hub", **pipes)
+    link = urlsplit(json.loads(demo.stdout.readline())["url"])
+    socket.create_connection((link.hostname, link.port)).close()
+    os.killpg(demo.pid, signal.SIGINT)
+    assert (demo.communicate(timeout=60)[1], demo.returncode) == (b"", 0)
+    assert os.listdir(os.environ["TMPDIR"]) == []
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection((link.hostname, link.port))
 
 
 def test_the_demo_notices_when_the_guard_does_not_work(monkeypatch):

@@ -68,6 +68,25 @@ def test_what_one_machine_writes_another_recalls_against_its_own_files(engine, t
     assert team.world.ok("audit")["ok"]
 
 
+def test_hooks_bring_the_teams_memory_and_none_of_the_machines_own(team):
+    ana, bob = team.machine("ana").client(), team.machine("bob")
+    cents = ana.memory_write("Floats drift.", **CENTS, files=["src/cart.py"], assign_to="bob")
+    trap = ana.memory_write("Flush it.", type="trap", summary="A cache", files=["README.md"])
+    own = bob.client(memory_dir=bob.home / "memory").memory_write("My own view.", **CENTS)
+    assert own["project"] == "shop"
+    bob.write("src/cart.py", "two\n")
+    session = bob.session()
+    said = session.says("UserPromptSubmit", prompt=QUESTION)
+    for part in (cents["ref"], "may be out of date", "Waiting for you in memory: 1 handoff"):
+        assert said.count(part) == 1
+    assert "My own view" not in said
+    assert session.says("UserPromptSubmit", prompt=QUESTION) == ""
+    edit = {"tool_name": "Write", "tool_input": {"file_path": str(bob.repo / "README.md")}}
+    said = session.says("PreToolUse", **edit)
+    assert trap["ref"] in said
+    assert "out of date" not in said
+
+
 def test_a_token_meets_nothing_else_of_the_hubs_user(engine, local, monkeypatch):
     person = local.client()
     diary = local.client(folder=local.root / "tmp", handle="sam").memory_write("Mine.", **CENTS)

@@ -53,7 +53,7 @@ def demo(hub: bool, check: bool) -> None:
 
     def invite(new_link: Callable[[], str]) -> None:
         url = new_link()
-        show({"scripted": True, "url": url}, lambda _: line("\n", (url, "bold")))
+        show({"scripted": True, "url": url}, lambda _: line((url, "bold")))
         sys.stdout.flush()
         if browse(new_link()):  # each link works once
             tell("Opened the dashboard in your browser.", "dim")

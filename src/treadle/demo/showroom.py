@@ -105,7 +105,7 @@ def keep_open(tell: Tell, invite: Callable[[Callable[[], str]], None]) -> None:
     """Until it is interrupted. `invite` is given the way to make login links."""
     with suppress(KeyboardInterrupt), _opened(tell) as room:
         invite(room.new_link)
-        again = ["treadle", "--home", room.home.folder, "hub", "open"]
+        again = ["treadle", "--home", room.home.folder, "-C", str(room.stage.folder), "hub", "open"]
         tell(f"The link works once. For another: {system.shell_command(again)}", "dim")
         tell("The project is filling in. Ctrl-C ends the demo, and removes all of it.", "")
         room.fill()

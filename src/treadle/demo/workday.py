@@ -14,7 +14,8 @@ from treadle.hosts import HOSTS
 Api = Callable[..., Any]
 """Calls an operation at the hub, as the operator."""
 
-_WAITS_FOR_ITS_INPUT_TO_END = [sys.executable, "-I", "-S", "-c", "import sys; sys.stdin.read()"]
+_IDLE = "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.stdin.read()"
+"""A host's process, which ends with the demo even if that is killed."""
 _STAGES = ("Reading the code", "Writing a failing test", "Implementing", "Running the tests")
 _MOST_TOKENS = 150_000
 
@@ -23,7 +24,7 @@ class Colleague(Session):
     """An interactive agent, which uses Treadle from its shell."""
 
     def __init__(self, stage: Stage, host: str, branch: str, tokens: int) -> None:
-        super().__init__(stage, host, branch, _WAITS_FOR_ITS_INPUT_TO_END)
+        super().__init__(stage, host, branch, [sys.executable, "-I", "-S", "-c", _IDLE])
         self.tokens = tokens
 
     def think(self, tokens: int) -> None:
@@ -136,7 +137,7 @@ class Workday:
         self._takes(quiet, sample.STOCK, "Waiting for the warehouse's figures", "--minutes", "1")
         text = "Please send each product's stock level to the shop every hour."
         quiet.does("mail", "send", text, "--to", f"project:{sample.OTHER_PROJECT}", "--request")
-        self._arrives("gemini", "search")
+        self._arrives("gemini", "search").says("BeforeAgent", prompt="Index the product names")
 
     def _next_door(self) -> None:
         repository = self._stage.folder / sample.OTHER_PROJECT
