@@ -211,6 +211,7 @@ def fill(folder: Path, agents: int, projects: int) -> list[Agent]:
             with Client(repository, handle=agent.name) as client:
                 client.report("starting")
         everyone += team
+    random.Random(0).shuffle(everyone)  # or a project's agents would all call at the same moment
     return everyone
 
 

@@ -10,6 +10,9 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from support.team import Hub, Reply
+from treadle.home import Home
+from treadle.store import open_store
+from treadle.store.database import WHOLE_STORE
 
 ADD, TITLE = "/api/v1/task_add", {"title": "Fix the login"}
 WITH_ODD_ROUTES = """
@@ -137,3 +140,18 @@ def test_a_log_holds_no_secret_and_no_stream_keeps_a_hub_from_ending(local):
     assert secret not in log
     assert "timeout graceful shutdown" not in log
     assert not (local.home / "hub.json").exists()
+
+
+@pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
+def test_renewing_a_lease_does_not_queue_for_the_whole_store(world):
+    session, ann = world.session(), world.client("ann")
+    ann.report("reading")
+    seen = "SELECT seen_at FROM actors WHERE handle IN ('ann', 'claude-1') ORDER BY handle"
+    for handle in ("ann", "claude-1"):
+        world.idle(handle, 1)
+    before = world.sql(seen)
+    with closing(open_store(Home())) as db, db.write(WHOLE_STORE):
+        ann.task_list()
+        session.ok("task", "list")
+    gains = [b["seen_at"] - a["seen_at"] for a, b in zip(before, world.sql(seen), strict=True)]
+    assert [gain >= 60_000 for gain in gains] == [True, True]

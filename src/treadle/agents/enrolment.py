@@ -115,10 +115,37 @@ def _of_context(actor: Actor, sighting: Sighting) -> dict[str, object]:
     }
 
 
+def _is_unchanged(actor: Actor, sighting: Sighting) -> bool:
+    context = _of_context(actor, sighting)
+    return (
+        actor.session == sighting.session
+        and sighting.process in (None, actor.process)
+        and (sighting.process is None or sighting.shared == actor.process_is_shared)
+        and all(getattr(actor, name) == value for name, value in context.items())
+    )
+
+
+def _renewed(db: Database, actor: Actor, patience: float | None) -> Actor | None:
+    """A team renews all the time, so a live actor does it without queueing for the whole store."""
+    if actor.owner is None or actor.life() == LAPSED:
+        return None
+    life = actors.sign_of_life()
+    sql = (
+        f"UPDATE actors SET {', '.join(f'{name} = ?' for name in life)}"
+        " WHERE id = ? AND COALESCE(session, '') = ? AND ended = 0 RETURNING *"
+    )
+    with db.write(durable=False, patience=patience):
+        row = db.one(sql, *life.values(), actor.id, actor.session or "")
+    return Actor(row) if row else None
+
+
 def arrive(
     db: Database, sighting: Sighting, *, cleared: bool = False, patience: float | None = None
 ) -> Actor:
     """The session's actor, enrolled if it is new, with its leases renewed."""
+    actor = known(db, sighting.session)
+    if actor and _is_unchanged(actor, sighting) and (renewed := _renewed(db, actor, patience)):
+        return renewed
     with db.write(WHOLE_STORE, durable=False, patience=patience):
         actor = known(db, sighting.session)
         if actor is None or _has_moved_on(actor, sighting):
@@ -137,6 +164,10 @@ def arrive(
 
 def assert_name(db: Database, handle: str, patience: float | None = None) -> Actor:
     """The actor behind `--as`. It renews a plain handle, but proves nothing of a session."""
+    actor = actors.by_handle(db, handle)
+    is_plain = actor is not None and actor.session is None and actor.is_open_to_caller()
+    if actor and is_plain and (renewed := _renewed(db, actor, patience)):
+        return renewed
     with db.write(WHOLE_STORE, durable=False, patience=patience):
         actor = actors.ensure(db, handle)
         if actor.id != OPERATOR:
