@@ -1,5 +1,7 @@
+import gc
 import os
 import shutil
+import signal
 import zlib
 from contextlib import closing
 
@@ -10,6 +12,10 @@ from support.forks import Forks
 from support.runs import Shop
 from support.team import Team
 from support.world import World
+from treadle.home import Home
+from treadle.store import migrate
+from treadle.store.database import PATIENCE, VERSION
+from treadle.store.sqlite import Sqlite
 
 SURROUNDING_ENVIRONMENT = dict(os.environ)
 PROGRAMS = ("basename", "bash", "cat", "dirname", "env", "git", "sed", "sh", "sleep", "uname")
@@ -23,7 +29,13 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A shell's `&` has SIGINT ignored, and every program that a test interrupts would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "cold: on SQLite, World.cli starts each command from cold")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would go through all the modules and tests again
 
 
 @pytest.fixture(scope="session")
@@ -122,9 +134,21 @@ def blank(request, tmp_path, isolated, forks):
         yield world
 
 
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """A SQLite store to copy, which is far quicker than migrating one."""
+    home = Home(str(tmp_path_factory.mktemp("store")))
+    with closing(Sqlite.open(home.database, True, PATIENCE)) as db:
+        migrate.apply(db, VERSION)
+    return home.database
+
+
 @pytest.fixture
-def local(blank):
+def local(blank, empty_store):
     """The project shop, for what does not depend on the engine."""
+    if blank.engine == "sqlite" and not blank.is_cold and not blank.home.exists():
+        Home().create()
+        shutil.copy(empty_store, blank.home)
     with blank.client() as operator:
         operator.init()
     return blank

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from support.forks import Fork
 from support.world import TREADLE
 
 RACERS = 16
@@ -19,7 +20,7 @@ import json, os, sys
 import treadle.store.postgres  # now, or the slow import would spread out a race's start
 from treadle import Client, TreadleError
 
-clients = {}
+clients, gun = {}, os.open(sys.argv[1], os.O_RDONLY)
 for line in sys.stdin:
     order = json.loads(line)
     os.environ.clear()
@@ -30,7 +31,7 @@ for line in sys.stdin:
             client.close()
         clients = {who: Client(order["folder"], handle=order["handle"])}
     print("ready", flush=True)
-    os.read(int(sys.argv[1]), 1)
+    os.read(gun, 1)
     try:
         outcome = getattr(clients[who], order["operation"])(**order["arguments"])
     except TreadleError as error:
@@ -44,17 +45,17 @@ for line in sys.stdin:
 class Racers:
     """Processes that outlive a race, because starting them takes far longer than running it."""
 
-    def __init__(self, cleanup):
-        waiting, self._gun = os.pipe()
+    def __init__(self, cleanup, forks, gun):
+        os.mkfifo(gun)
+        self._gun = os.open(gun, os.O_RDWR)
         cleanup.callback(os.close, self._gun)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        command = [sys.executable, "-c", RACER, str(waiting)]
+        command = [sys.executable, "-c", RACER, str(gun)]
         self._processes = []
         for _ in range(RACERS):
-            process = subprocess.Popen(command, pass_fds=[waiting], env={}, **pipes)
+            process = Fork(forks, command, cwd=gun.parent, env={}, **pipes)
             self._processes.append(cleanup.enter_context(process))
             cleanup.callback(process.kill)
-        os.close(waiting)
 
     def race(self, orders):
         for process, order in zip(self._processes, orders, strict=True):
@@ -66,9 +67,9 @@ class Racers:
 
 
 @pytest.fixture(scope="module")
-def race():
+def race(forks, tmp_path_factory):
     with ExitStack() as cleanup:
-        yield Racers(cleanup).race
+        yield Racers(cleanup, forks, tmp_path_factory.mktemp("race") / "gun").race
 
 
 def order(folder, handle, operation, env=None, **arguments):
@@ -109,7 +110,7 @@ def test_a_race_through_the_command_line_has_one_winner(world):
     # Each waits for its note on standard input, so closing those releases them together.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     command = [TREADLE, "--json", "claim", task, "--note", "-", "--as"]
-    processes = [world.spawn(*command, handle, cwd=world.repo, **pipes) for handle in HANDLES]
+    processes = [world.fork(*command, handle, cwd=world.repo, **pipes) for handle in HANDLES]
     for process in processes:
         process.stdin.write(b"mine")
     for process in processes:

@@ -213,7 +213,7 @@ with Client(handle=sys.argv[1]) as client:
 def test_8_processes_sending_1000_messages_lose_and_repeat_none(world, billing, member):
     reader, read = member("reader"), []
     senders = [
-        world.spawn(sys.executable, "-c", SENDER, f"s{n}", folder.name, cwd=folder)
+        world.fork(sys.executable, "-c", SENDER, f"s{n}", folder.name, cwd=folder)
         for n, folder in enumerate([world.repo, billing] * 4)
     ]
     while True:  # reading and acknowledging while they send

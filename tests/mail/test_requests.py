@@ -30,7 +30,7 @@ def latest(client):
 
 def test_of_many_who_race_exactly_one_accepts_and_one_task_is_filed(world, billing, ann, asked):
     racers = [
-        world.spawn(TREADLE, "--as", f"r{n}", "mail", "accept", asked, cwd=billing, stderr=DEVNULL)
+        world.fork(TREADLE, "--as", f"r{n}", "mail", "accept", asked, cwd=billing, stderr=DEVNULL)
         for n in range(6)
     ]
     statuses = [racer.wait(120) for racer in racers]

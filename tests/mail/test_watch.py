@@ -14,7 +14,8 @@ WATCH = (TREADLE, "mail", "watch", "--as", "bob", "--interval", "0.05", "--json"
 def start(world, *command, stdin=PIPE):
     """A watcher that is known to be running, as it has reported the mail that waited."""
     world.client("ann").mail_send("first", to="@bob")
-    watcher = world.spawn(*command or WATCH, cwd=world.repo, stdin=stdin, stdout=PIPE)
+    launch = world.spawn if command else world.fork
+    watcher = launch(*command or WATCH, cwd=world.repo, stdin=stdin, stdout=PIPE)
     assert heard(watcher)["unread"] == 1
     return watcher
 

@@ -38,7 +38,7 @@ def test_a_grant_serves_its_asker_once_for_that_exact_target(world, ann):
 def test_of_racing_requests_one_gets_the_grant(world, ann):
     world.client().approve("E-0001")
     command = [TREADLE, "--as", "ann", "effect", "request", "publish", "shop 1.4"]
-    racers = [world.spawn(*command, cwd=world.repo, stderr=DEVNULL) for _ in range(5)]
+    racers = [world.fork(*command, cwd=world.repo, stderr=DEVNULL) for _ in range(5)]
     assert sorted(racer.wait(120) for racer in racers) == [0, 3, 3, 3, 3]
     assert world.client().waiting()["total"] == 1
 

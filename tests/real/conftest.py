@@ -55,7 +55,7 @@ def install_wheel(uv, venv):
     run("venv", *python, "--clear", venv)
     # uv would split a path with spaces in it.
     shutil.copy(CHECKOUT / "requirements.lock", venv.parent)
-    options = ["--python", venv, "--compile-bytecode", "--constraints", "requirements.lock"]
+    options = ["--python", venv, "--constraints", "requirements.lock"]
     run("pip", "install", *options, *dist.glob("*.whl"))
 
 

@@ -13,7 +13,7 @@ def waiter(world, session, **env):
     """Started as the host does at Stop. Returns once it waits, or has left."""
     before = world.sql("SELECT waiter FROM mailboxes")
     command = [TREADLE, "hook", "--host", session.host, "--wake"]
-    process = world.spawn(*command, stdin=PIPE, stderr=PIPE, env=os.environ | session.env | env)
+    process = world.fork(*command, stdin=PIPE, stderr=PIPE, env=os.environ | session.env | env)
     payload = {"session_id": session.id, "cwd": str(session.cwd), "hook_event_name": "Stop"}
     process.stdin.write(json.dumps(payload).encode())
     process.stdin.close()

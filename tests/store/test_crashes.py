@@ -32,7 +32,7 @@ def test_killing_writers_loses_nothing_that_they_acknowledged(world):
     for turn in range(4):
         options = {"cwd": world.repo, "stdout": subprocess.PIPE, "text": True}
         writers = [
-            world.spawn(sys.executable, "-c", WRITER, f"writer-{turn}-{n}", **options)
+            world.fork(sys.executable, "-c", WRITER, f"writer-{turn}-{n}", **options)
             for n in range(3)
         ]
         for writer in writers:

@@ -9,7 +9,6 @@ import gc
 import importlib
 import json
 import os
-import pkgutil
 import runpy
 import socket
 import subprocess
@@ -17,10 +16,15 @@ import sys
 import threading
 from contextlib import closing, suppress
 from functools import partial
+from pathlib import Path
 from tempfile import TemporaryFile
 
 _READ_AT_START = ("PYTHON", "LC_", "TZ")
 _LANG = "C.UTF-8"
+# A fork costs in proportion to its parent's size, so only these commands get the large libraries.
+_LARGE_COMMANDS = {"mcp", "merge", "run", "serve", "work"}
+_LARGE_MODULES = ("treadle.hub", "treadle.mcp", "treadle.runs.pipeline")
+_IMPORTED_BY_DBOS = ("sqlalchemy.dialects.sqlite", "sqlalchemy.dialects.postgresql.psycopg")
 
 
 def can_fork(env):
@@ -29,11 +33,8 @@ def can_fork(env):
 
 
 class Forks:
-    """The parent of the programs, which starts when the first is asked for."""
-
     def __init__(self):
-        self._link, self._theirs = socket.socketpair()
-        self._parent, self._lock = None, threading.Lock()
+        self._small, self._large = _Parent("small"), _Parent("large")
 
     def run(self, command, cwd, env, input, timeout):
         """As subprocess.run does, capturing the output."""
@@ -51,15 +52,29 @@ class Forks:
         stdin, stdout, stderr = streams
         return Fork(self, command, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
 
+    def parent_for(self, command):
+        return self._large if _LARGE_COMMANDS & set(command) else self._small
+
+    def close(self):
+        self._small.close()
+        self._large.close()
+
+
+class _Parent:
+    """It starts when the first program is asked for."""
+
+    def __init__(self, size):
+        self._command = [sys.executable, "-P", __file__, size]
+        self._link, self._theirs = socket.socketpair()
+        self._process, self._lock = None, threading.Lock()
+
     def order(self, command, cwd, env, streams):
         """Returns a socket on which the parent reports the program's id, and then its status."""
         assert not any(name.startswith("PYTHON") for name in env), "too late for these to count"
         order = json.dumps([command, cwd, env], default=os.fsdecode)
         with self._lock, self._theirs:
-            # Python sets its standard streams up for the kind of file that it starts with.
-            pipes = {"stdin": self._theirs, "stdout": subprocess.PIPE}
-            self._parent = self._parent or subprocess.Popen(
-                [sys.executable, "-P", __file__], env={"LANG": _LANG}, **pipes
+            self._process = self._process or subprocess.Popen(
+                self._command, env={"LANG": _LANG}, stdin=self._theirs
             )
         ours, theirs = socket.socketpair()
         with theirs:
@@ -70,8 +85,8 @@ class Forks:
     def close(self):
         self._link.close()
         self._theirs.close()
-        if self._parent:
-            self._parent.communicate()
+        if self._process:
+            self._process.wait()
 
 
 class Fork(subprocess.Popen):
@@ -79,7 +94,8 @@ class Fork(subprocess.Popen):
 
     def __init__(self, forks, command, *, cwd=None, env=None, **streams):
         assert streams.keys() <= {"stdin", "stdout", "stderr", "text", "encoding"}
-        self._order = partial(forks.order, command, cwd or os.getcwd(), dict(env or os.environ))
+        place = cwd or os.getcwd(), dict(os.environ if env is None else env)
+        self._order = partial(forks.parent_for(command).order, command, *place)
         super().__init__(command, **streams)
 
     def _execute_child(self, *arguments):
@@ -135,7 +151,14 @@ def _serve():
     os._exit(0)
 
 
+def _reopen(number, mode, errors="surrogateescape", **options):
+    return open(number, mode, errors=errors, newline="\n", closefd=False, **options)
+
+
 def _become(command, cwd, env):
+    # Python sets its standard streams up for the kind of file that it starts with.
+    sys.stdin, sys.stdout = _reopen(0, "r"), _reopen(1, "w")
+    sys.stderr = _reopen(2, "w", "backslashreplace", buffering=1)
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
@@ -143,14 +166,27 @@ def _become(command, cwd, env):
         sys.argv = ["-c", *command[3:]]
         gc.enable()
         exec(command[2], {"__name__": "__main__"})
+        sys.stdout.flush()
+        os._exit(0)  # taking all those modules down again would cost more than the fork saved
     else:
         sys.argv = command
         runpy.run_path(command[0], run_name="__main__")
 
 
+def _modules(is_large):
+    """Found without importing them, unlike by `pkgutil`."""
+    package = Path(importlib.import_module("treadle").__file__).parent
+    for path in sorted(package.rglob("*.py")):
+        name = ".".join(path.relative_to(package.parent).with_suffix("").parts)
+        if is_large or not name.startswith(_LARGE_MODULES):
+            yield name.removesuffix(".__init__")
+    if is_large:
+        yield from _IMPORTED_BY_DBOS
+
+
 if __name__ == "__main__":
     gc.disable()
-    for module in pkgutil.walk_packages(importlib.import_module("treadle").__path__, "treadle."):
-        importlib.import_module(module.name)
+    for name in _modules(is_large=sys.argv[1] == "large"):
+        importlib.import_module(name)
     gc.freeze()  # or a child's first collection would copy every page that it shares with us
     _become(*_serve())

@@ -68,7 +68,8 @@ class World:
 
     def commit(self, cwd=None):
         self.git("add", "--all", cwd=cwd)
-        self.git("commit", "--quiet", "--allow-empty", "--message", "change", cwd=cwd)
+        commit = ["commit", "--quiet", "--allow-empty", "--message", "change"]
+        self.git("-c", "maintenance.auto=false", *commit, cwd=cwd)
 
     def make_repo(self, name):
         folder = self.root / name
