@@ -25,6 +25,7 @@ from treadle.operations import (
     memory_sharing,
     notices,
     oversight,
+    overviews,
     plan_gate,
     radar,
     rotation,
@@ -99,6 +100,7 @@ class Client:
     init = _method(stores.init)
     whoami = _method(identity.whoami)
     status = _method(boards.status)
+    project_list = _method(overviews.project_list)
 
     task_add = _method(tasks.task_add)
     task_list = _method(tasks.task_list)
@@ -122,6 +124,7 @@ class Client:
     mail_cancel = _method(mail.mail_cancel)
     mail_redact = _method(mail.mail_redact)
     mail_directory = _method(mail.mail_directory)
+    mail_threads = _method(overviews.mail_threads)
     notice_post = _method(notices.notice_post)
     notice_list = _method(notices.notice_list)
 
@@ -161,6 +164,7 @@ class Client:
     run_cancel = _method(run_steering.run_cancel)
     run_clean = _method(run_steering.run_clean)
     merge = _method(run_steering.merge)
+    spend = _method(overviews.spend)
 
     horizon_add = _method(horizon.horizon_add)
     horizon_band = _method(horizon.horizon_band)

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from treadle.errors import BadInput, NotFound, TreadleError
 from treadle.hub import api, forwarded, login_links, notice_board, replies, tools
 from treadle.hub.core import Hub
+from treadle.hub.dashboard import routes as dashboard
 from treadle.hub.guards import Guards
 from treadle.hub.monitoring import Monitor
 from treadle.remote.wire import PROTOCOL, PROTOCOL_HEADER
@@ -58,6 +59,7 @@ def build(hub: Hub) -> ASGIApp:
         *notice_board.routes(hub),
         *login_links.routes(hub),
         *monitor.routes(),
+        *dashboard.routes(hub),
     ]
     handlers = {TreadleError: _failure, HTTPException: _no_route, Exception: _bug}
     app = Starlette(routes=routes, exception_handlers=handlers)

@@ -145,11 +145,15 @@ def everyone(board: Board, settings: dict[str, Any]) -> list[Agent]:
     )
 
 
+def settings_of(site: Site, board: Board) -> dict[str, Any]:
+    return config.defaults(site.home) | (board.place.clone.config if board.place.clone else {})
+
+
 @operation("site", "treadle")
 def who(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Company:
     """The agents here: what each holds and has edited, and whose changes would conflict."""
     board, _ = site.enter(writes=False)
-    settings = config.defaults(site.home) | (board.place.clone.config if board.place.clone else {})
+    settings = settings_of(site, board)
     neighbours.bury(board.db)
     footprints.confirmed(board.db, board.project, footprints.select(board.db, board.project))
     found = radar.overlaps(board, site.home)

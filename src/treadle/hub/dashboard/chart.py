@@ -1,0 +1,67 @@
+"""Spend as stacked bars. Places and sizes are in percent, so that the chart fits any width."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+
+from treadle.hub.dashboard.rendering import HUES
+from treadle.operations.overviews import Spend
+
+_GRID_LINES, _DAYS_NAMED = 4, 5
+
+
+@dataclass(frozen=True)
+class Bar:
+    day: str
+    lane: str
+    usd: float
+    x: float
+    y: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Chart:
+    bars: list[Bar]
+    bar_width: float
+    hues: dict[str, int]
+    """By lane, the dearest first."""
+    levels: list[tuple[float, float]]
+    """Each grid line's place and amount."""
+    days: list[tuple[float, str]]
+
+
+def _round_step(least: float) -> float:
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(size * power for size in (1, 2, 3, 5, 10) if size * power >= least)
+
+
+def _short(day: str) -> str:
+    found = date.fromisoformat(day)
+    return f"{found.day} {found:%b}"
+
+
+def of(spend: Spend) -> Chart:
+    days, slot = spend["days"], 100 / len(spend["days"])
+    by_day: dict[str, float] = dict.fromkeys(days, 0)
+    by_lane: dict[str, float] = defaultdict(float)
+    items = [item for item in spend["items"] if item["day"] in by_day]
+    for item in items:
+        by_day[item["day"]] += item["known_cost_usd"]
+        by_lane[item["lane"]] += item["known_cost_usd"]
+    lanes = sorted(by_lane, key=lambda lane: -by_lane[lane])
+    step = _round_step(max(max(by_day.values()) / _GRID_LINES, 0.01))
+    tops, bars = dict.fromkeys(days, 100.0), []
+    for item in sorted(items, key=lambda item: lanes.index(item["lane"])):
+        day, usd = item["day"], item["known_cost_usd"]
+        tops[day] -= (height := 100 * usd / (step * _GRID_LINES))
+        bars.append(Bar(day, item["lane"], usd, (days.index(day) + 0.15) * slot, tops[day], height))
+    named = range(len(days) - 1, -1, -math.ceil(len(days) / _DAYS_NAMED))
+    return Chart(
+        bars,
+        0.7 * slot,
+        {lane: number % HUES for number, lane in enumerate(lanes)},
+        [(100 - 100 * line / _GRID_LINES, line * step) for line in range(_GRID_LINES + 1)],
+        [((number + 0.5) * slot, _short(days[number])) for number in named],
+    )

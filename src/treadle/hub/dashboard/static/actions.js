@@ -1,0 +1,135 @@
+// Forms with `data-do` call that operation. Whatever comes back is shown as text.
+
+import { isChanged } from "./morph.js";
+import { refresh, root } from "./page.js";
+
+const CAN_BE_OVERRIDDEN = new Set(["held", "blocked", "gate_owed"]);
+const CAN_BE_FORCED = new Set(["task_update", "merge"]);
+const UNREACHABLE = {
+  message: "The hub did not answer, so this may not have been done.",
+  hint: "See whether it runs with `treadle hub status`.",
+};
+const TYPES = {
+  number: Number,
+  list: (text) => text.split(",").map((item) => item.trim()).filter(Boolean),
+};
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+function explain({ code, message, hint }) {
+  if (code === "stale") hint = "The page now shows it as it is.";
+  const parts = hint.split("`").map((part, n) => (n % 2 ? element("code", "", part) : part));
+  return [element("strong", "", message), " ", ...parts];
+}
+
+export function toast(words, tone = "") {
+  const shown = element("p", `toast ${tone}`, ...[words].flat());
+  document.getElementById("toasts").replaceChildren(shown);
+  shown.addEventListener("click", () => getSelection().isCollapsed && shown.remove());
+  if (!tone) setTimeout(() => shown.remove(), 5000);
+}
+
+export const complain = (error) => toast(explain(error), "bad");
+
+async function post(address, given = {}) {
+  try {
+    const response = await fetch(address, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", "X-Treadle-Dashboard": "1" },
+      body: JSON.stringify(given),
+    });
+    const reply = await response.json();
+    return response.ok ? { result: reply } : { error: reply.error ?? UNREACHABLE };
+  } catch {
+    return { error: UNREACHABLE };
+  }
+}
+
+function askForReason(error) {
+  const dialog = document.getElementById("override");
+  const form = dialog.querySelector("form");
+  document.getElementById("override-why").textContent = error.message;
+  form.reset();
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => resolve(null);
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      resolve(form.elements.reason.value);
+      dialog.close();
+    };
+  });
+}
+
+// Gives {result} or {error}.
+export async function call(operation, given) {
+  const address = `${root}/do/${operation}`;
+  const reply = await post(address, given);
+  if (!(CAN_BE_FORCED.has(operation) && CAN_BE_OVERRIDDEN.has(reply.error?.code))) return reply;
+  const reason = await askForReason(reply.error);
+  return reason ? post(address, { ...given, force: true, reason }) : reply;
+}
+
+function argumentsOf(form, given) {
+  for (const field of form.querySelectorAll("[name]")) {
+    if (!field.required && !isChanged(field)) continue;
+    given[field.name] = (TYPES[field.dataset.as] ?? String)(field.value);
+  }
+  return given;
+}
+
+function refuse(form, error) {
+  const shown = element("p", "refusal", ...explain(error));
+  shown.role = "alert";
+  (form.matches(".fields") ? form : (form.closest(".buttons") ?? form)).append(shown);
+  if (error.code === "stale" && form.matches(".fields")) {
+    // Its writer has now been told, and must not have to give up the text.
+    const given = { ...JSON.parse(form.dataset.given), expected_rev: error.rev };
+    form.dataset.given = JSON.stringify(given);
+    shown.append(" Save again to replace that change with yours.");
+  }
+}
+
+function clearRefusals(within) {
+  for (const old of within.querySelectorAll(".refusal")) old.remove();
+}
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (!form.dataset.do) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const done = form.dataset.done;
+  const { result, error } = await call(form.dataset.do, argumentsOf(form, JSON.parse(form.dataset.given)));
+  clearRefusals(form.closest(".buttons") ?? form);
+  if (error && form.isConnected) refuse(form, error);
+  else if (error) complain(error);
+  else {
+    for (const each of form.closest(".need")?.querySelectorAll("form") ?? [form]) each.reset();
+    form.closest("dialog.modal")?.close();
+    form.closest("details")?.removeAttribute("open");
+    toast(result.warning ?? done.replace("{id}", result.id), result.warning ? "warn" : "");
+  }
+  await refresh();
+  form.ariaBusy = null;
+});
+
+document.addEventListener("reset", (event) => {
+  clearRefusals(event.target);
+  if (event.target.dataset.do) refresh();
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
+});
+
+document.getElementById("sign-out").addEventListener("click", async () => {
+  const { error } = await post("/logout");
+  if (error) complain(error);
+  else location.assign("/login");
+});

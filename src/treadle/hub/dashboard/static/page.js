@@ -1,0 +1,107 @@
+// Going from page to page, and fetching the current one again.
+
+import { morph } from "./morph.js";
+
+const app = document.getElementById("app");
+export const root = app.dataset.root;
+
+let shown = new URL(location);
+let latest = 0;
+let isHeld = false;
+let isOwed = false;
+let underWay = null;
+
+function show(fresh) {
+  const url = new URL(location);
+  const isElsewhere = url.pathname.split("/")[3] !== shown.pathname.split("/")[3];
+  const focused = document.activeElement;
+  const heading = focused.closest("section, dialog")?.querySelector("h2[tabindex]");
+  if (isElsewhere) document.getElementById("main").replaceChildren();
+  morph(app, fresh.getElementById("app"), url.pathname === shown.pathname);
+  document.title = fresh.title;
+  if (url.pathname !== shown.pathname) scrollTo(0, 0);
+  shown = url;
+  if (document.activeElement !== focused) {
+    // It was moved, or made anew in another column, or is gone.
+    const heirs = [focused, document.getElementById(focused.id), heading, app.querySelector("main")];
+    heirs.find((heir) => heir?.isConnected).focus({ preventScroll: true });
+  }
+  document.dispatchEvent(new Event("shown"));
+}
+
+async function load() {
+  const mine = ++latest;
+  const response = await fetch(location, { signal: AbortSignal.timeout(30_000) });
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  const theirs = fresh.getElementById("app")?.dataset;
+  if (mine !== latest) return;
+  if (response.status === 401) location.reload();
+  else if (!theirs) throw new Error(`The hub answered ${response.status}.`);
+  else if (theirs.assets !== app.dataset.assets && shown.href !== location.href) location.reload();
+  else if (isHeld) isOwed = true;
+  else show(fresh);
+}
+
+// However often it is called, one request is under way and at most one follows it.
+export function refresh() {
+  isOwed = true;
+  underWay ??= (async () => {
+    await null;
+    try {
+      while (isOwed && !isHeld) {
+        isOwed = false;
+        await load();
+      }
+    } catch {
+      document.dispatchEvent(new Event("unreachable"));
+    } finally {
+      underWay = null;
+    }
+  })();
+  return underWay;
+}
+
+// While a card is in the hand, the board stays as it is.
+export function hold(on) {
+  isHeld = on;
+  if (!on && isOwed) refresh();
+}
+
+const arrive = () => load().catch(() => location.reload());
+
+export function visit(address, { replace = false } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", address);
+  return arrive();
+}
+
+addEventListener("popstate", arrive);
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]");
+  const isPlain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+  if (!link || !isPlain || link.hash || !`${link.pathname}/`.startsWith(`${root}/`)) return;
+  event.preventDefault();
+  visit(link.href);
+});
+
+function search(form) {
+  const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value.trim()));
+  const isRefining = new URLSearchParams(location.search).has("q");
+  visit(`${form.action}${query.size ? "?" : ""}${query}`, { replace: isRefining });
+}
+
+let typing;
+for (const [type, delay] of [["input", 250], ["submit", 0]]) {
+  document.addEventListener(type, (event) => {
+    const form = event.target.closest("#search");
+    if (!form) return;
+    event.preventDefault();
+    clearTimeout(typing);
+    typing = setTimeout(() => form.isConnected && search(form), delay);
+  });
+}
+
+document.addEventListener("shown", () => {
+  const field = document.getElementById("q");
+  if (field && field !== document.activeElement) field.value = field.defaultValue;
+});

@@ -1,0 +1,115 @@
+"""The wider view: the projects there are, all of a project's mail, and what it has spent."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Annotated, NamedTuple, TypedDict
+
+from treadle import system
+from treadle.board.model import Board
+from treadle.operations import arguments as a
+from treadle.operations import mail_shapes, shapes
+from treadle.operations.declare import operation
+from treadle.operations.site import Site
+from treadle.projects import resolve
+from treadle.store import journal
+from treadle.text import DAY, timestamp
+
+_MOST_THREADS = 100
+
+
+class Project(TypedDict):
+    id: str
+
+
+class Thread(TypedDict):
+    id: str
+    messages: int
+    latest: mail_shapes.Message
+
+
+class Spent(TypedDict):
+    """`unpriced` counts the launches that did not say what they cost."""
+
+    day: str
+    lane: str
+    launches: int
+    unpriced: int
+    known_cost_usd: float
+
+
+class Spend(TypedDict):
+    days: list[str]
+    items: list[Spent]
+
+
+class _Cost(NamedTuple):
+    at: int
+    lane: str
+    launches: int
+    usd: float | None
+
+
+@operation("site", who="anyone")
+def project_list(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> shapes.Page[Project]:
+    """The projects that the caller may know of, oldest first."""
+    db = site.store()
+    found: list[Project] = [{"id": project} for project in (resolve.ids(db) if db else [])]
+    return shapes.page(found, limit, offset)
+
+
+@operation("read", who="operator")
+def mail_threads(board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0) -> shapes.Page[Thread]:
+    """Every conversation that the project is in, whoever it is between, the latest first."""
+    db, ours = board.db, "FROM messages WHERE ? IN (project, to_project)"
+    rows = db.query(
+        f"SELECT thread, COUNT(*) AS messages {ours} GROUP BY thread"
+        " ORDER BY MAX(at) DESC, thread LIMIT ? OFFSET ?",
+        board.project,
+        min(limit, _MOST_THREADS),
+        offset,
+    )
+    last = f"SELECT id {ours} AND thread = ? AND place > 0 ORDER BY place DESC LIMIT 1"
+    ids = [db.value(last, board.project, row["thread"]) or row["thread"] for row in rows]
+    items: list[Thread] = [
+        {"id": row["thread"], "messages": row["messages"], "latest": message}
+        for row, message in zip(rows, mail_shapes.of(board, ids), strict=True)
+    ]
+    total = db.value(f"SELECT COUNT(DISTINCT thread) {ours}", board.project)
+    return {"items": items, "total": total}
+
+
+def _costs(board: Board, since: int) -> Iterator[_Cost]:
+    db, project = board.db, board.project
+    sql = "SELECT at, lane, microdollars FROM launches WHERE project = ? AND at >= ?"
+    for row in db.query(sql, project, since):
+        usd = None if row["microdollars"] is None else row["microdollars"] / 1e6
+        yield _Cost(row["at"], row["lane"], 1, usd)
+    # A plan's panel belongs to no run, and each seat's verdict says what it cost.
+    of_plans = "task IS NULL AND at >= ? AND seq IN (SELECT seq FROM verdicts WHERE project = ?)"
+    for event in journal.select(db, project, of_plans, since, project):
+        if event.data.get("tries"):
+            yield _Cost(event.at, event.data["gate"], event.data["tries"], event.data["cost_usd"])
+
+
+def _day(at: int) -> str:
+    return timestamp(at).partition("T")[0]
+
+
+@operation("read")
+def spend(board: Board, *, days: Annotated[int, a.Between(1, 366), "up to today"] = 30) -> Spend:
+    """What runs and plan panels have cost, by day (in UTC) and lane."""
+    since = (system.now() // DAY - days + 1) * DAY
+    groups: dict[tuple[str, str], list[_Cost]] = defaultdict(list)
+    for cost in _costs(board, since):
+        groups[_day(cost.at), cost.lane].append(cost)
+    items: list[Spent] = [
+        {
+            "day": day,
+            "lane": lane,
+            "launches": sum(cost.launches for cost in costs),
+            "unpriced": sum(cost.launches for cost in costs if cost.usd is None),
+            "known_cost_usd": round(sum(cost.usd or 0 for cost in costs), 6),
+        }
+        for (day, lane), costs in sorted(groups.items())
+    ]
+    return {"days": [_day(since + number * DAY) for number in range(days)], "items": items}
