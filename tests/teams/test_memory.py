@@ -65,6 +65,11 @@ def test_what_one_machine_writes_another_recalls_against_its_own_files(engine, t
         reader.memory_write("x", **CENTS, files=["../private.txt"])
     linked = reader.memory_write("x", **CENTS, files=["outside"])
     assert reader.memory_search("artifact_hashes")["total"] == 2, linked
+    paths = [f"{n}/{'é' * 200}" for n in range(600)]
+    hashes = ", ".join(f"0123456789abcdef {path}" for path in paths)
+    vast = f"---\nartifact_paths: {', '.join(paths)}\nartifact_hashes: {hashes}\n---\nVast."
+    reader.memory_import([vast])
+    assert [item["stale"] for item in writer.memory_recall("vast")["items"]] == [None]
     assert team.world.ok("audit")["ok"]
 
 

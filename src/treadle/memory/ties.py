@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from treadle.errors import BadInput, NotFound
 from treadle.git.layout import Checkout
 from treadle.memory.entries import Entry
 from treadle.memory.scope import Scope
+from treadle.remote import visits
 from treadle.remote.asking import asked
 
 _BYTES_HASHED = 4_000_000
-_LONGEST_PATH = 4_096
+_BYTES_ASKED_ABOUT = 200_000
+"""Of paths, in one request to a hub, which must also have room for them in the answers."""
 _HOW_TO_NAME = "Name a file or a folder in the repository, without wildcards."
 
 
@@ -58,7 +61,7 @@ def ties_of(typed: list[str], checkout: Checkout | None, cwd: str) -> dict[str, 
 
 def _learn(scope: Scope, found: dict[str, str | None]) -> None:
     for path, digest in found.items():  # they may be the word of a token's holder
-        if len(path) > _LONGEST_PATH or not re.fullmatch("([0-9a-f]{16})?", digest or ""):
+        if not re.fullmatch("([0-9a-f]{16})?", digest or ""):
             raise BadInput("invalid_path", f"{path[:80]!r} cannot be tied to.", _HOW_TO_NAME)
     scope.fingerprints |= found
 
@@ -86,23 +89,33 @@ def are_here(scope: Scope, entry: Entry) -> bool:
 
 
 def _recorded(entry: Entry) -> list[tuple[str, str]]:
-    items, paths = (
-        (item.partition(" ") for item in entry.header.items("artifact_hashes")),
-        entry.paths,
-    )
+    paths = set(entry.paths)
+    items = (item.partition(" ") for item in entry.header.items("artifact_hashes"))
     return [(path, was) for was, _, path in items if path in paths]
+
+
+def _few_enough(scope: Scope, paths: Iterable[str]) -> Iterator[str]:
+    room = _BYTES_ASKED_ABOUT
+    for path in dict.fromkeys([*scope.fingerprints, *paths]):
+        if (size := len(json.dumps(path)) + 20) <= room:
+            room -= size
+            yield path
 
 
 def look_ahead(scope: Scope, entries: Iterable[Entry]) -> None:
     """Before `changed` for several, so that a hub asks its caller once for them all."""
-    _look_at(scope, (path for e in entries if are_here(scope, e) for path, _ in _recorded(e)))
+    paths = [path for e in entries if are_here(scope, e) for path, _ in _recorded(e)]
+    _look_at(scope, _few_enough(scope, paths) if visits.from_afar() else paths)
 
 
 def changed(scope: Scope, entry: Entry) -> list[str] | None:
-    """Its files that differ or are gone; None if they are not in the caller's checkout."""
+    """Its files that differ or are gone; None if the caller's checkout cannot tell."""
     if not entry.header.items("artifact_hashes"):
         return []
     if not are_here(scope, entry):
         return None
     look_ahead(scope, [entry])
-    return [path for path, was in _recorded(entry) if scope.fingerprints[path] != was]
+    recorded = _recorded(entry)
+    if any(path not in scope.fingerprints for path, _ in recorded):
+        return None
+    return [path for path, was in recorded if scope.fingerprints[path] != was]

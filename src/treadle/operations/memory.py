@@ -50,7 +50,7 @@ def _with_meaning(desk: Desk, index: Index, query: str) -> recall.Search:
 
     @functools.cache
     def fused() -> list[Match] | None:
-        is_hurried = desk.site.tool_call or index.path is None
+        is_hurried = desk.site.tool_call or visits.current() or index.path is None
         try:
             matches, left = semantic.fuse(
                 index.db,
