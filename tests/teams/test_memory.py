@@ -11,9 +11,7 @@ from support.world import refused
 from treadle.home import Home
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.reception import Caller, Reception
-from treadle.operations.site import Site
 from treadle.remote import asking
-from treadle.runs import context
 
 on_postgres = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
 CENTS = {"type": "decision", "summary": "Cart totals are integer cents"}
@@ -124,7 +122,7 @@ def test_a_token_meets_nothing_else_of_the_hubs_user(engine, local, monkeypatch)
 
 
 @on_postgres
-def test_hubs_and_workers_with_homes_of_their_own_have_one_memory(engine, local):
+def test_hubs_and_workers_with_homes_of_their_own_have_one_memory(engine, local, shop):
     person = local.client()
     solo = person.memory_write("Before any token.", type="note", summary="Cart totals, privately")
     assert (local.home / "memory" / solo["file"]).exists()
@@ -153,12 +151,11 @@ def test_hubs_and_workers_with_homes_of_their_own_have_one_memory(engine, local)
     assert [refs(found) for found in on_all("memory_recall", query="cart")] == [[ref]] * 3
     assert refs(over_http("own", "memory_recall", query="cart")) == [ref]
 
-    task = person.task_add(QUESTION)["id"]
-    with closing(Site(str(local.repo), home=str(local.root / "worker"))) as site:
-        board, _ = site.enter(writes=False)
-        prompt = context.gather(board, site.home, board.get(task), "")
-    assert "Floats drift." in prompt
-    assert "Before any token" not in prompt
+    task = shop.task("treadle memory write Rounded. --type note --summary 'By a run'", QUESTION)
+    shop.start(task, "--read-only", env={"TREADLE_HOME": str(local.root / "worker")})
+    assert "Floats drift." in shop.prompt(role="read")
+    assert "Before any token" not in shop.prompt(role="read")
+    assert over_http(token, "memory_search", homes[0], text="By a run")["total"] == 1
     assert ref in local.session().says("UserPromptSubmit", prompt=QUESTION)
 
     assert [copy["outcome"] for copy in person.memory_share(all=True)["items"]] == ["shared"]
