@@ -155,3 +155,13 @@ def test_renewing_a_lease_does_not_queue_for_the_whole_store(world):
         session.ok("task", "list")
     gains = [b["seen_at"] - a["seen_at"] for a, b in zip(before, world.sql(seen), strict=True)]
     assert [gain >= 60_000 for gain in gains] == [True, True]
+
+
+def test_a_call_that_is_stuck_when_the_hub_ends_is_told_to_try_again(local):
+    hub = Hub(local)
+    with local.locked(), closing(http.client.HTTPConnection("127.0.0.1", hub.port)) as stuck:
+        stuck.request("POST", ADD, b'{"title": "x"}', {"Authorization": f"Bearer {hub.token}"})
+        hub.request("GET", "/healthz")  # by when the other has been read
+        hub.process.terminate()
+        assert outcome(Reply(stuck.getresponse())) == (503, "hub_unavailable")
+        assert hub.process.wait() == 0

@@ -1,12 +1,14 @@
 """The hub as one ASGI application."""
 
+import asyncio
+
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from treadle.errors import BadInput, NotFound, TreadleError
+from treadle.errors import BadInput, NotFound, TreadleError, Unavailable
 from treadle.hub import api, forwarded, login_links, notice_board, replies, tools
 from treadle.hub.core import Hub
 from treadle.hub.dashboard import routes as dashboard
@@ -19,12 +21,23 @@ _MARK = (PROTOCOL_HEADER.lower().encode(), PROTOCOL.encode())
 
 def _marked(app: ASGIApp) -> ASGIApp:
     async def marked(scope: Scope, receive: Receive, send: Send) -> None:
+        has_begun = scope["type"] != "http"
+
         async def send_marked(message: Message) -> None:
+            nonlocal has_begun
             if message["type"] == "http.response.start":
+                has_begun = True
                 message["headers"] = [*message.get("headers", ()), _MARK]
             await send(message)
 
-        await app(scope, receive, send_marked)
+        try:
+            await app(scope, receive, send_marked)
+        except asyncio.CancelledError:  # the server is ending, and will wait no longer
+            if has_begun:
+                raise
+            hint = "Try again. A write may have been stored: repeat it with the same key."
+            ending = Unavailable("hub_unavailable", "The hub is shutting down.", hint)
+            await replies.failure(ending)(scope, receive, send_marked)
 
     return marked
 
