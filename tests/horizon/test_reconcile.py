@@ -5,7 +5,7 @@ import pytest
 from support.github import GitHub
 from support.runs import wait_until
 from support.world import refused
-from treadle.horizon import reconciling
+from treadle.horizon import evidence
 
 TRACK, TASK = "T-0001", "T-0002"
 
@@ -284,9 +284,9 @@ def test_what_changes_during_the_check_is_not_closed(history, monkeypatch, chang
         "branch": lambda: history.play("more"),
     }
     history.play("merge")
-    proof = reconciling.Witness.proof
+    proof = evidence.Witness.proof
     monkeypatch.setattr(
-        reconciling.Witness, "proof", lambda *given: (proof(*given), changes[change]())[0]
+        evidence.Witness, "proof", lambda *given: (proof(*given), changes[change]())[0]
     )
     assert history.outcomes(apply=True)[TRACK] == "stale"
     assert history.statuses()[:2] == ["backlog", "done" if change == "deliverable" else "backlog"]

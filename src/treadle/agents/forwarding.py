@@ -96,7 +96,7 @@ class Link:
             if not (isinstance(question, str) and isinstance(options, str)) or question in answers:
                 break
             meanwhile(reply)
-            answers[question] = asking.answer(question, options, open_checkout)
+            answers[question] = asking.answer(question, options, open_checkout, self.home)
         raise Unavailable(
             "hub_unavailable",
             f"The hub at {self.binding.url} gave no result.",

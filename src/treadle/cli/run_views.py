@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -63,11 +64,8 @@ def lane_name(lane: Mapping[str, Any]) -> str:
 
 
 def delivery(plan: Mapping[str, Any]) -> str:
-    way = (
-        f"by pull request into {plan['target']}"
-        if plan["deliver"] == "pr"
-        else f"into {plan['target']}"
-    )
+    ways = {"pr": "by pull request into {}", "push": "into {} at origin"}
+    way = ways.get(plan["deliver"], "into {}").format(plan["target"])
     return f"{way}, {'as soon as it passes' if plan['merge'] == 'auto' else 'when you say so'}"
 
 
@@ -136,6 +134,8 @@ def _next(run: run_shapes.Run) -> str | None:
         return f"`treadle run logs {name}`, or send it back with `treadle run revise {name} TEXT`"
     if run["has_worker"]:
         return f"`treadle run logs {name} --follow`"
+    if run["reason"] in ("no_worker", "plan_unverified"):
+        return None  # its detail says what to do
     if not run["ended"] and run["state"] != "passed":
         return f"`treadle work` takes it, or `treadle work --run {name}`"
     return None
@@ -185,6 +185,7 @@ def detail(run: run_details.RunDetail) -> None:
     _row(
         "commits", f"{run['base'][:10]}..{run['head'][:10]}" if run["head"] != run["base"] else None
     )
+    _row("owner", None if (run["owner"] or "home:").startswith("home:") else run["owner"])
     _row("PR", f"#{run['pr']}" if run["pr"] else None)
     _row("worktree", run["worktree"])
     if run["gates"]:
@@ -217,6 +218,15 @@ def detail(run: run_details.RunDetail) -> None:
         line((f"  {step['at'][11:19]} ", "dim"), f"{step['by']} {step['kind']} ", (facts, "dim"))
         for text in step["texts"]:
             _finding(text)
+
+
+def diff(found: runs.Diff) -> None:
+    screen.verbatim(found["diff"])
+    if found["cut"]:
+        whole = f"`git diff {found['base'][:10]} {found['head'][:10]}`"
+        line(
+            (f"It is cut short here. After a fetch, {whole} has all.", "yellow"), stream=sys.stderr
+        )
 
 
 def overview(found: shapes.RunsOverview) -> None:

@@ -130,7 +130,12 @@ def logs(run: str, follow: bool) -> None:
     page, text, was_live = call(runs.run_logs, run=run), "", False
     if follow and page["live"] and not page["text"]:
         screen.line(f"{page['run']} is queued, and waits for a worker.", stream=sys.stderr)
+    skipped = 0
     while True:
+        skipped += page["skipped"]
+        if page["skipped"] and not options().json:
+            note = f"[{page['skipped']:,} bytes are only on its worker's machine]"
+            screen.line((note, "yellow"), stream=sys.stderr)
         if not options().json:
             screen.verbatim(re.sub(_COLOURS, "", page["text"]))
         elif not follow:
@@ -144,7 +149,7 @@ def logs(run: str, follow: bool) -> None:
         time.sleep(0 if page["more"] else 0.2)
         page = call(runs.run_logs, run=page["run"], offset=page["offset"])
     if options().json and not follow:
-        screen.write_json({**page, "text": text})
+        screen.write_json({**page, "text": text, "skipped": skipped})
 
 
 @run.command()
@@ -152,7 +157,7 @@ def logs(run: str, follow: bool) -> None:
 @click.option("--stat", is_flag=True, help="Only which files changed, and by how much.")
 def diff(**arguments: Any) -> None:
     """Show what a run's branch changes."""
-    show(call(runs.run_diff, **arguments), lambda found: screen.verbatim(found["diff"]))
+    show(call(runs.run_diff, **arguments), run_views.diff)
 
 
 @run.command()

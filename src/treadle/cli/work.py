@@ -14,6 +14,8 @@ from treadle.operations import working
 @click.option("--track", metavar="TASK", help="Take the ready tasks below this one.")
 @click.option("--all-ready", is_flag=True, help="Take every task, as it becomes ready.")
 @click.option("--run", metavar="RUN", help="Take only this fired run, and stop with it.")
+@click.option("--for", "owners", multiple=True, metavar="NAME", help="Take this owner's runs too.")
+@click.option("--anyone", is_flag=True, help="Take every owner's runs, and so run their commands.")
 @click.option("--jobs", "-j", type=int, metavar="N", help="Runs at once.  [default: run.jobs, 4]")
 @click.option("--budget", type=float, metavar="USD", help="Spend at most this much.")
 @click.option("--until-idle", is_flag=True, help="Stop when nothing is left to take.")
@@ -24,6 +26,7 @@ def work(**arguments: Any) -> None:
     \b
     treadle work --all-ready --jobs 4 --budget 20 --until-idle
     treadle work --label chores
+    treadle work --for ana --for bob
     """
     with work_view.watching():
         worked = call(working.work, **arguments)

@@ -43,6 +43,9 @@ def _orders(orders: Mapping[str, Any]) -> None:
     if more := orders["total"] - len(orders["tasks"]):
         line((f"  and {more:,} more", "dim"))
     line(("Permissions", "bold"))
+    if orders["owners"]:
+        names = " and ".join(orders["owners"])
+        labelled("  runs of", "anyone" if orders["anyone"] else f"{names}, and nobody else", _LABEL)
     for role, lanes in (("agent", orders["lanes"]), ("reviewer", orders["reviewers"])):
         for lane in lanes:
             labelled(

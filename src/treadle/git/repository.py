@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from treadle.errors import Unavailable
 from treadle.git import changes
@@ -18,6 +19,15 @@ NOBODY = {
     for who in ("AUTHOR", "COMMITTER")
     for name, value in (("NAME", "Treadle"), ("EMAIL", "treadle@localhost"))
 }
+
+
+class Move(NamedTuple):
+    """Of a ref at origin. An empty commit stands for no ref."""
+
+    ref: str
+    new: str
+    old: str | None
+    """What origin must still have there. With None, it may only move forward, or be deleted."""
 
 
 class Repository:
@@ -56,6 +66,9 @@ class Repository:
     def resolve(self, name: str) -> str | None:
         arguments = ("rev-parse", "--quiet", "--verify", "--end-of-options", name)
         return self.text(*arguments, may_say_no=True) or None
+
+    def has(self, commit: str) -> bool:
+        return self.resolve(f"{commit}^{{commit}}") is not None
 
     def branches(self, prefix: str = "refs/heads/") -> dict[str, str]:
         """Each tip, by the rest of its name."""
@@ -137,8 +150,18 @@ class Repository:
 
     def fetch_pull(self, number: int, head: str) -> None:
         """A pull request's head, unless it is here. Its branch may be deleted by now."""
-        if not self.resolve(f"{head}^{{commit}}"):
-            self._fetch(f"refs/pull/{number}/head")
+        self.obtain(head, f"refs/pull/{number}/head")
+
+    def obtain(self, commit: str, ref: str) -> None:
+        """Fetch a ref of origin's for the sake of this commit, unless that is here."""
+        if not self.has(commit):
+            self._fetch(ref)
+
+    def at_origin(self, *refs: str) -> dict[str, str]:
+        """Where those of them that exist stand now."""
+        listed = self.output("ls-remote", "origin", *refs, timeout=300).decode(errors="replace")
+        pairs = (line.split("\t", 1) for line in listed.splitlines())
+        return {ref: commit for commit, ref in pairs if ref in refs}
 
     def _fetch(self, refspec: str) -> None:
         options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
@@ -148,6 +171,13 @@ class Repository:
         """Never by force."""
         options = ("--quiet", "--no-follow-tags")
         self.output("push", *options, "origin", f"{commit}:refs/heads/{branch}", timeout=600)
+
+    def push_together(self, moves: Sequence[Move], *, hooks: bool) -> None:
+        """All of them or none."""
+        options = ["--quiet", "--atomic", "--no-follow-tags", "--recurse-submodules=no"]
+        options += [] if hooks else ["--no-verify"]
+        options += [f"--force-with-lease={m.ref}:{m.old}" for m in moves if m.old is not None]
+        self.output("push", *options, "origin", *(f"{m.new}:{m.ref}" for m in moves), timeout=600)
 
     def remote_urls(self, kind: str) -> list[str]:
         listed = self.output(

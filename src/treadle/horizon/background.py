@@ -29,8 +29,8 @@ def _reconcile(board: Board, home: Home) -> None:
 
 def _sit(board: Board, home: Home, actor: str, reference: str, again: str) -> None:
     board, track = board.as_actor(actor), board.get(reference)
-    target = Target(home, board.place)
-    with plan_gate.alone(board, target, track):
+    target = Target.of(board, home)
+    with plan_gate.alone(board, home, track):
         if document := Standing(board, track).handed_in():
             sitting = plan_gate.Sitting(board, target, track, document, again=bool(again))
             sitting.open()

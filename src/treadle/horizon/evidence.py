@@ -1,15 +1,19 @@
 """What git and the forge say of a task's pull request and branch. A status proves nothing."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Literal, TypedDict, cast
 
 from treadle.board.model import Board, Task
 from treadle.errors import NotFound, Unavailable
-from treadle.git import forge
+from treadle.git import forge, scratch
 from treadle.git.forge import Forge, PullRequest
 from treadle.git.landings import Landing, Landings
+from treadle.git.layout import Checkout
 from treadle.git.scratch import Scratch
-from treadle.runs import model, target
+from treadle.home import Home
+from treadle.remote.asking import asked
+from treadle.runs import grounds, model, target
 from treadle.runs.target import Target
 from treadle.text import inert
 
@@ -28,14 +32,37 @@ class Proof:
     """Likewise, except that a rebase does not renew it."""
 
 
+class Links(TypedDict):
+    """All of a task that git is asked about."""
+
+    id: str
+    created_at: int
+    pr: int | None
+    branch: str | None
+    run: tuple[str, str, int | None] | None
+    """The one that merged that branch: its id, the merge commit and its pull request."""
+
+
+def links_of(board: Board, task: Task) -> Links:
+    runs = model.select(board, "task = ? AND merged IS NOT NULL", task.num)[-1:]
+    merges = [(r.id, r.merged, r.pr) for r in runs if r.merged and r.branch == task.branch]
+    return {
+        "id": task.id,
+        "created_at": task.created_at,
+        "pr": task.pr,
+        "branch": task.branch,
+        "run": next(iter(merges), None),
+    }
+
+
 class Witness:
     """It raises `Unavailable` when git or the forge cannot be asked."""
 
-    def __init__(self, board: Board, where: Target, scratch: Scratch) -> None:
-        self._board, self._target, self._git = board, where, where.repository
-        self._landings, self._forge = Landings(scratch, where.commit), Forge(self._git.root)
+    def __init__(self, where: Target, trials: Scratch) -> None:
+        self._target, self._git = where, where.repository
+        self._landings, self._forge = Landings(trials, where.commit), Forge(self._git.root)
         self._trunk = self._landings.trunk
-        self._has_forge = where.deliver == "pr" or forge.is_github(where.clone.origin)
+        self._has_forge = where.deliver == "pr" or forge.is_github(where.origin)
         self._refs, self._used = self._git.branches("refs/"), set[str]()
 
     def is_current(self) -> bool:
@@ -87,14 +114,16 @@ class Witness:
         fork = self._git.fork_point(*heads) if len(heads) > 1 else None
         return [head for head in heads if head != fork]
 
-    def _of_branch(self, task: Task, branch: str) -> Proof:
+    def _of_branch(self, task: Links, branch: str) -> Proof:
         what, heads = inert(branch), self._heads(branch)
         if branch == self._target.name:
             return Proof(UNVERIFIED, f"{what} is the target itself, which proves nothing.")
         proof, is_by_name = self._of_heads(branch, heads)
         is_by_name = is_by_name or f"heads/{branch}" not in self._refs
-        if proof.outcome == MERGED and is_by_name and proof.seconds < task.created_at // 1000:
-            return Proof(UNVERIFIED, f"A branch called {what} was merged before {task.id} existed.")
+        if proof.outcome == MERGED and is_by_name and proof.seconds < task["created_at"] // 1000:
+            return Proof(
+                UNVERIFIED, f"A branch called {what} was merged before {task['id']} existed."
+            )
         return proof
 
     def _of_heads(self, branch: str, heads: list[str]) -> tuple[Proof, bool]:
@@ -127,12 +156,12 @@ class Witness:
         heads = [head for head in self._heads(pull.branch) if head not in self._trunk]
         return self._holds(pull, heads)
 
-    def _of_links(self, task: Task) -> list[Proof]:
-        found, pr, branch = [], task.pr, task.branch
-        for run in model.select(self._board, "task = ? AND merged IS NOT NULL", task.num)[-1:]:
-            if run.merged and run.branch == branch:
-                found.append(self._of_commit(run.id, run.merged))
-                pr, branch = None if pr == run.pr else pr, None
+    def _of_links(self, task: Links) -> list[Proof]:
+        found, pr, branch = [], task["pr"], task["branch"]
+        if task["run"]:
+            run, commit, its_pr = task["run"]
+            found.append(self._of_commit(run, commit))
+            pr, branch = None if pr == its_pr else pr, None
         pull = self._view(pr) if pr else None
         if isinstance(pull, PullRequest) and not (branch and pull.state == "closed"):
             found.append(self._of_pull(pull))
@@ -142,7 +171,28 @@ class Witness:
             found.append(pull)
         return [*found, self._of_branch(task, branch)] if branch else found
 
-    def proof(self, task: Task) -> Proof | None:
+    def proof(self, task: Links) -> Proof | None:
         """Every link has to be merged. None if it has no link."""
         found = sorted(self._of_links(task), key=lambda p: (p.outcome == MERGED, -p.seconds))
         return next(iter(found), None)
+
+
+class _Said(TypedDict):
+    outcome: Literal["merged", "open", "reverted", "unverified", "stale"]
+    detail: str
+    commit: grounds.Commit | None
+    seconds: int
+    authored: int
+
+
+@asked
+def proofs_of_links(
+    checkout: Checkout, home: Home, is_teams: bool, tasks: list[Links]
+) -> dict[str, _Said] | None:
+    """By task. None if the target or a branch moved meanwhile."""
+    where = grounds.target_at(checkout, home, is_teams)
+    with scratch.beside(where.repository) as trials:
+        witness = Witness(where, trials)
+        found = {task["id"]: witness.proof(task) for task in tasks}
+    said = {id: cast(_Said, asdict(proof)) for id, proof in found.items() if proof}
+    return said if witness.is_current() else None

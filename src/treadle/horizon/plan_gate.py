@@ -53,10 +53,10 @@ def is_sitting(board: Board, home: Home, track: Task) -> bool:
 
 
 @contextmanager
-def alone(board: Board, target: Target, track: Task) -> Iterator[None]:
+def alone(board: Board, home: Home, track: Task) -> Iterator[None]:
     with ExitStack() as stack:
-        space = _space(board, target.home, track)
-        target.home.create(space.folder)
+        space = _space(board, home, track)
+        home.create(space.folder)
         try:
             stack.enter_context(space.locked(patience=0.2))  # `is_sitting` holds it for a moment
         except TimeoutError:

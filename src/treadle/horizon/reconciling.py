@@ -6,14 +6,22 @@ from dataclasses import dataclass, field
 
 from treadle.board import changes, gating, ownership
 from treadle.board.model import Board, Task, task_id
-from treadle.errors import BadInput
-from treadle.git import scratch
+from treadle.errors import BadInput, Refused
 from treadle.home import Home
 from treadle.horizon import reopening, trees
-from treadle.horizon.evidence import MERGED, OPEN, REVERTED, STALE, UNVERIFIED, Proof, Witness
+from treadle.horizon.evidence import (
+    MERGED,
+    OPEN,
+    REVERTED,
+    STALE,
+    UNVERIFIED,
+    Proof,
+    links_of,
+    proofs_of_links,
+)
 from treadle.horizon.trees import Forest, has_landed
-from treadle.runs import model, pulls, target
-from treadle.runs.target import Target
+from treadle.remote import visits
+from treadle.runs import grounds, model, pulls, target
 from treadle.text import plural, some
 
 UNLINKED, REOPENED, HELD, GATE_OWED, BLOCKED = (
@@ -37,13 +45,25 @@ class Finding:
     """Its own, and those of all below it."""
 
 
-def require_one_repository(board: Board, references: Sequence[str]) -> None:
-    if not references and len(names := target.repositories(board)) > 1:
+def require_one_repository(board: Board, home: Home, references: Sequence[str]) -> None:
+    if not references and len(names := target.repositories(board, home)) > 1:
         raise BadInput(
             "several_repositories",
             f"The project has several repositories ({some(names)}), and a link does not say "
             "which one it means.",
             "Name the tracks whose work is in this one.",
+        )
+
+
+def require_believed() -> None:
+    """A clone behind a hub could say of any branch that it is merged."""
+    visit = visits.from_afar()
+    if visit and not visit.token.is_operator:
+        raise Refused(
+            "operator_only",
+            f"{visit.token.name} is an agent's token, and a hub closes nothing on its word.",
+            "Look without --apply, and ask the operator to apply it. "
+            "A machine with TREADLE_DATABASE_URL set can apply it too.",
         )
 
 
@@ -56,12 +76,9 @@ class Evidence:
         self._proofs: dict[int, Proof | None] = {}
         self._revisions = {num: task.rev for num, task in tasks.items()}
         if linked := [task for task in tasks.values() if task.pr or task.branch]:
-            where = Target(home, board.place)
-            with scratch.beside(where.repository) as trials:
-                witness = Witness(board, where, trials)
-                self._proofs = {task.num: witness.proof(task) for task in linked}
-            if not witness.is_current():
-                self._proofs = dict.fromkeys(self._proofs, _STALE)
+            links = [links_of(board, task) for task in linked]
+            said = proofs_of_links(*grounds.where(board, home), links) or {}
+            self._proofs = {t.num: Proof(**said[t.id]) if t.id in said else _STALE for t in linked}
 
     def of(self, task: Task) -> Proof | None:
         return self._proofs.get(task.num) if self._revisions.get(task.num) == task.rev else _STALE
@@ -182,7 +199,7 @@ def gather(
     board: Board, home: Home, references: Sequence[str], *, follow: bool
 ) -> tuple[list[Task], Evidence]:
     """With `follow`, runs first learn what has become of their pull requests."""
-    require_one_repository(board, references)
+    require_one_repository(board, home, references)
     tracks = trees.named_or_open(board, references)
     if follow:
         below = Forest(board, tracks).tasks

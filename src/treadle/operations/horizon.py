@@ -15,7 +15,7 @@ from treadle.operations import horizon_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.horizon_shapes import Deliverable, Track
 from treadle.operations.site import Site
-from treadle.runs.target import Target
+from treadle.runs import grounds
 from treadle.runs.track_plans import Standing
 
 Band = Literal["now", "next", "later"]
@@ -79,7 +79,7 @@ def horizon_list(
 
 def _needs_plan(site: Site, board: Board) -> bool:
     with suppress(TreadleError):  # then no run can start either, and that says why
-        return Target(site.home, board.place, fetch=False).settings.plan_gate.required
+        return grounds.callers_settings(board, site.home, fetch=False).plan_gate.required
     return False
 
 

@@ -48,7 +48,7 @@ def horizon_drift(
 ) -> shapes.Page[Drifted]:
     """List the tracks whose status is not what their deliverables and git amount to."""
     board, _ = site.enter(writes=False)
-    reconciling.require_one_repository(board, tracks)
+    reconciling.require_one_repository(board, site.home, tracks)
     chosen = trees.named_or_open(board, tracks) if tracks else trees.tracks(board, closed=True)
     items: list[Drifted] = [
         {
@@ -73,7 +73,7 @@ def _finding(found: reconciling.Finding) -> Finding:
     }
 
 
-@operation("site", "all")
+@operation("site", "all", reach="both")
 def horizon_reconcile(
     site: Site,
     tracks: Tracks = (),
@@ -84,6 +84,11 @@ def horizon_reconcile(
     key: a.Key = None,
 ) -> Reconciled:
     """Find the tracks and deliverables that git or the forge confirms merged."""
+    given = {name: value for name, value in locals().items() if name != "site"}
+    if site.link() and not (apply and site.home.database_url):
+        return site.forward(horizon_reconcile, given)
+    if apply:
+        reconciling.require_believed()
     board, source = site.enter(writes=apply)
 
     def begin() -> Callable[[], Reconciled]:

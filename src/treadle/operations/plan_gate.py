@@ -8,7 +8,7 @@ from typing import Annotated, TypedDict
 from treadle import files
 from treadle.board import ownership
 from treadle.board.model import Board, Task
-from treadle.errors import BadInput, NotFound
+from treadle.errors import BadInput, NotFound, Refused
 from treadle.horizon import plan_gate, trees
 from treadle.horizon.plan_gate import Sitting
 from treadle.operations import arguments as a
@@ -16,6 +16,7 @@ from treadle.operations import horizon_shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.processes import detached
+from treadle.remote import visits
 from treadle.runs import door
 from treadle.runs.target import Target, clone_of
 from treadle.runs.track_plans import Document, Standing
@@ -55,11 +56,28 @@ def _from_file(site: Site, path: str) -> Document:
     )
 
 
+def _require_one(path: str | None, text: str | None) -> None:
+    if path and text:
+        raise BadInput("invalid_argument", "A plan is a file or a text.", "Give only one.")
+
+
+def _require_safe_at_hub(path: str | None, *, force: bool) -> None:
+    """Its seats would be programs on the hub's machine, or a caller's word for what they said."""
+    if visits.current() and path:
+        raise BadInput("invalid_argument", "A hub opens no file for you.", "Give the plan as text.")
+    if (visits.by_token() or visits.from_afar()) and not force:
+        raise Refused(
+            "needs_database",
+            "A panel sits only on a machine that reaches the database itself, not through a hub.",
+            "Run `treadle horizon plan-gate` with TREADLE_DATABASE_URL set, or on the hub's "
+            "machine. An operator's token can pass a plan with --force --reason TEXT.",
+        )
+
+
 def _document(
     site: Site, board: Board, track: Task, path: str | None, text: str | None
 ) -> Document:
-    if path and text:
-        raise BadInput("invalid_argument", "A plan is a file or a text.", "Give only one.")
+    _require_one(path, text)
     if path or text:
         return _from_file(site, path) if path else Document(text or "")
     if last := Standing(board, track).document():
@@ -101,7 +119,7 @@ def _leave_to_background(site: Site, board: Board, track: Task, *, again: bool) 
     detached.forget(detached.start(command, clone_of(board.place).checkout.root))
 
 
-@operation("site", "all")
+@operation("site", "all", reach="both")
 def horizon_plan_gate(
     site: Site,
     track: a.TaskId,
@@ -117,6 +135,11 @@ def horizon_plan_gate(
     """Have the panel judge a track's plan. horizon_show gives its verdict. May cost money."""
     arguments = {name: value for name, value in locals().items() if name != "site"}
     ownership.override(force, reason)
+    if site.home.database_url is None and site.link():
+        _require_one(plan, text)
+        inline = _from_file(site, plan).text if plan else text
+        return site.forward(horizon_plan_gate, {**arguments, "plan": None, "text": inline})
+    _require_safe_at_hub(plan, force=force)
     board, source = site.enter(writes=True, who="operator" if again or force else "admitted")
     door.require_no_run(board)
     found = trees.get(board, track)
@@ -125,17 +148,18 @@ def horizon_plan_gate(
     def begin() -> Callable[[], Gated]:
         nonlocal is_left
         ownership.require_open(board, found)
-        document, target = _document(site, board, found, plan, text), Target(site.home, board.place)
-        turn.enter_context(plan_gate.alone(board, target, found))
+        document = _document(site, board, found, plan, text)
+        turn.enter_context(plan_gate.alone(board, site.home, found))
         if why := arguments["reason"]:
             return lambda: _gated(
                 board, found, document, plan_gate.override(board, found, document, why)
             )
+        target = Target.of(board, site.home)
         for warning in target.warnings:
             site.watcher.say(None, f"warning: {warning}")
         sitting = Sitting(board, target, found, document, again=again)
         sitting.open()
-        if is_left := bool(detach or site.tool_call) and not sitting.is_settled:
+        if is_left := bool(detach or site.tool_call or visits.current()) and not sitting.is_settled:
             return lambda: _gated(board, found, document, None)
         sitting.sit(lambda words: site.watcher.say(None, words))
         return lambda: _gated(board, found, document, sitting.conclude(), reused=sitting.is_settled)

@@ -7,6 +7,7 @@ from treadle.board.model import task_id
 from treadle.home import Home
 from treadle.hosts.headless.base import Role
 from treadle.operations import shapes
+from treadle.remote import visits
 from treadle.runs import environment, launching, obligations, settings
 from treadle.runs import plan as plans
 
@@ -61,17 +62,18 @@ def lane(found: settings.Lane | None, role: Role, home: Home) -> Lane:
             "env": [],
             "estimate": None,
         }
-    host, env = found.adapter(), environment.of_lane(found)
+    is_unknown = bool(visits.by_token() or visits.from_afar())  # and the hub's own is private
+    host, env = found.adapter(), {} if is_unknown else environment.of_lane(found)
+    common = {} if is_unknown else environment.common([], [])
     folder, scratch = (os.path.join(home.runs, "RUN", name) for name in ("WORKTREE", "SCRATCH"))
-    launch = host.launch(
-        launching.request(found, role, "", folder, scratch, home, environment.common([], []) | env)
-    )
+    launch = host.launch(launching.request(found, role, "", folder, scratch, home, common | env))
+    words = [w.replace(home.folder, "TREADLE_HOME") if is_unknown else w for w in launch.command]
     return {
         "lane": found.name,
         "host": found.host,
         "model": found.model,
-        "billing": host.billing(env, found.base_url),
-        "command": [shapes.masked(word) for word in launch.command],
+        "billing": "up to its worker" if is_unknown else host.billing(env, found.base_url),
+        "command": [shapes.masked(word) for word in words],
         "permissions": host.permissions(role),
         "env": sorted(env),
         "estimate": found.estimate,

@@ -11,7 +11,7 @@ from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.runs import lifecycle, model, obligations, pulls, spending, verdicts, workspace
+from treadle.runs import lifecycle, model, obligations, pulls, shifts, spending, verdicts, workspace
 from treadle.runs.workspace import Workspace
 from treadle.store.journal import Event
 from treadle.text import timestamp
@@ -44,6 +44,7 @@ class RunDetail(run_shapes.Run):
     report: str | None
     launches: list[Launch]
     worktree: str | None
+    workers: int
     plan: plan_shapes.Plan | None
     history: list[Step] | None
 
@@ -101,7 +102,7 @@ def run_show(
     with suppress(TreadleError):  # where no worker runs, this is how a merge on GitHub is noticed
         pulls.follow(board, site.home, [model.get(board, run)])
     found = model.get(board, run)
-    tip, events = workspace.latest(board, found), model.events(board, found)
+    tip, events = workspace.latest(board, site.home, found), model.events(board, found)
     gates, report = _gates(board, found, tip, events), lifecycle.report(board, found)
     worktree = Workspace(board, site.home, found.id).worktree
     return {
@@ -112,6 +113,7 @@ def run_show(
         "report": report and shapes.masked(report),
         "launches": [_launch(row) for row in spending.launches(board, [found.num])],
         "worktree": worktree if os.path.isdir(worktree) else None,
+        "workers": shifts.workers_for(board, found),
         "plan": plan_shapes.plan(found.plan, found.digest, site.home) if full else None,
         "history": [_step(event) for event in events] if full else None,
     }

@@ -26,7 +26,9 @@ class Run(Usage):
     rounds: int
     digest: str
     by: str
+    owner: str | None
     has_worker: bool
+    needs_worker: bool
     created: str
     ended: str | None
 
@@ -41,7 +43,7 @@ def usage(used: spending.Usage) -> Usage:
 
 
 def run(board: Board, found: model.Run) -> Run:
-    plan = found.plan
+    plan, has_worker = found.plan, model.has_worker(board, found)
     return {
         "id": found.id,
         "task": task_id(found.task),
@@ -59,7 +61,9 @@ def run(board: Board, found: model.Run) -> Run:
         "rounds": found.last_round,
         "digest": found.digest,
         "by": actors.get(board.db, found.owner).handle,
-        "has_worker": model.has_worker(board, found),
+        "owner": found.person,
+        "has_worker": has_worker,
+        "needs_worker": found.step is not None and not has_worker,
         "created": timestamp(found.created_at),
         "ended": timestamp(found.ended_at) if found.ended_at else None,
         **usage(spending.Usage(spending.launches(board, [found.num]))),

@@ -1,7 +1,7 @@
 """The one door for runs: staging, firing, or both at once."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from treadle.board.model import Board
 from treadle.claims import touches as typed_paths
@@ -9,11 +9,12 @@ from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_driving, run_shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.runs import copies, custody, door, model, planning, prompts
+from treadle.runs import custody, door, grounds, model, planning, prompts
 from treadle.runs import plan as plans
+from treadle.runs.grounds import Grounds
 from treadle.runs.model import Run
 from treadle.runs.planning import Wishes
-from treadle.runs.target import Target
+from treadle.runs.target import clone_of
 from treadle.text import some
 
 Name = Annotated[str | None, a.NAME]
@@ -42,20 +43,23 @@ class _Request:
         self.site, self.arguments = site, arguments
         self.warnings: list[str] = []
 
-    def draft(self, board: Board) -> tuple[Target, plans.Plan]:
+    def draft(self, board: Board) -> tuple[Grounds, plans.Plan]:
         door.require_no_run(board)
         given = {name: self.arguments[name] for name in Wishes.__dataclass_fields__}
-        task, target = board.get(self.arguments["task"]), Target(self.site.home, board.place)
+        task, home = board.get(self.arguments["task"]), self.site.home
+        checkout = clone_of(board.place).checkout
         given["touches"] = tuple(
-            typed_paths.normalise(given["touches"], board.place.checkout, self.site.folder)
+            typed_paths.normalise(given["touches"], checkout, self.site.folder)
         )
-        plan = planning.draft(board, self.site.home, target, task, Wishes(**given))
-        self.warnings = [*target.warnings]
+        wishes = Wishes(**given)
+        found = grounds.of_caller(board, home, planning.request(board, task, wishes))
+        plan = planning.draft(board, home, found, task, wishes)
+        self.warnings = [*found.warnings]
         if not (plan.bench.checks or plan.read_only):
-            self.warnings.append(f"{target.name} has no checks, so nothing will test this work.")
-        if absent := copies.missing(target.repository.root, plan.bench.copy):
-            self.warnings.append(f"There is no {some(absent)} to copy.")
-        return target, plan
+            self.warnings.append(f"{found.target} has no checks, so nothing will test this work.")
+        if found.absent:
+            self.warnings.append(f"There is no {some(found.absent)} to copy.")
+        return found, plan
 
     def dry_run(self) -> DryRun:
         board, _ = self.site.enter(writes=False)
@@ -69,12 +73,11 @@ class _Request:
         }
 
     def staging(self, board: Board, *, fire: bool) -> Callable[[], Run]:
-        target, plan = self.draft(board)
-        branches = target.repository.branches()
+        found, plan = self.draft(board)
 
         def write() -> Run:
             door.admit(board, plan)
-            run = door.stage(board, plan, branches)
+            run = door.stage(board, self.site.home, plan, found)
             if fire:
                 door.fire(board, run)
                 custody.reserve_paths(board, run)
@@ -124,7 +127,7 @@ def run_fire(
     return run_shapes.run(board, found)
 
 
-@operation("site", "treadle")
+@operation("site", "treadle", reach="both")
 def run_start(
     site: Site,
     task: a.TaskId,
@@ -142,6 +145,8 @@ def run_start(
 ) -> Started | DryRun:
     """Have an agent do a task in its own worktree, then check and review it. May cost money."""
     arguments = {name: value for name, value in locals().items() if name != "site"}
+    if site.link():
+        return cast(Started | DryRun, run_driving.through_hub(site, run_start, arguments))
     request = _Request(site, arguments)
     if dry_run:
         return request.dry_run()

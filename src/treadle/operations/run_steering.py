@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated, Any, NamedTuple, TypedDict
+from typing import Annotated, Any, NamedTuple, TypedDict, cast
 
 from treadle.board import ownership
 from treadle.board.model import Board
@@ -12,10 +12,8 @@ from treadle.operations import arguments as a
 from treadle.operations import run_driving, run_shapes
 from treadle.operations.declare import Operation, operation
 from treadle.operations.site import Site
-from treadle.processes import supervision
-from treadle.runs import cleaning, commits, model, pulls, steering, summary, workspace
+from treadle.runs import cleaning, model, pulls, steering, summary, workspace
 from treadle.runs.model import Run
-from treadle.runs.workspace import Workspace
 
 
 class Kept(TypedDict):
@@ -33,7 +31,17 @@ class Cleaned(TypedDict):
 
 class _Tip(NamedTuple):
     commit: str
-    tree: str
+    tree: str | None
+    """None where the branch is on another machine, and the store's word for it has to do."""
+
+
+def _tip(site: Site, board: Board, run: Run) -> _Tip:
+    if not workspace.is_at_hand(site.home, run):
+        return _Tip(run.head, None)
+    repository = workspace.repository_of(board, run)
+    tip = workspace.tip_of(repository, run)
+    # What was pushed to a shared run's branch is first seen by its worker.
+    return _Tip(tip, None if run.can_travel() and tip == run.head else repository.tree(tip))
 
 
 def _steer(
@@ -42,13 +50,17 @@ def _steer(
     given: dict[str, Any],
     rule: Callable[[Board, Run, _Tip], None],
     detach: bool,
+    **more: object,
 ) -> run_shapes.Run:
+    if site.link():
+        forwarded = {**given, **more, "detach": detach}
+        return cast(run_shapes.Run, run_driving.through_hub(site, steering_operation, forwarded))
+
     def change(board: Board) -> Callable[[], Run]:
         seen = model.get(board, given["run"])
         with suppress(TreadleError):  # GitHub's absence is reported by the step that needs it
             pulls.follow(board, site.home, [seen])
-        repository = workspace.repository_of(board, seen)
-        tree = repository.tree(tip := workspace.tip_of(repository, seen))
+        tip, tree = _tip(site, board, seen)
 
         def write() -> Run:
             run = model.get(board, seen.num)
@@ -61,7 +73,7 @@ def _steer(
     return run_driving.carry_on(site, board, run, detach=detach)
 
 
-@operation("site", who="operator")
+@operation("site", who="operator", reach="both")
 def merge(
     site: Site,
     run: a.RunId,
@@ -78,10 +90,10 @@ def merge(
     def rule(board: Board, found: Run, tip: _Tip) -> None:
         steering.merge(board, found, tip.commit, given["reason"])
 
-    return _steer(site, merge, given, rule, detach)
+    return _steer(site, merge, given, rule, detach, force=force)
 
 
-@operation("site", "all")
+@operation("site", "all", reach="both")
 def run_revise(
     site: Site,
     run: a.RunId,
@@ -99,7 +111,7 @@ def run_revise(
     return _steer(site, run_revise, given, rule, detach)
 
 
-@operation("site", "all")
+@operation("site", "all", reach="both")
 def run_recheck(
     site: Site, run: a.RunId, *, detach: a.Detach = False, key: a.Key = None
 ) -> run_shapes.Run:
@@ -109,20 +121,6 @@ def run_recheck(
         steering.recheck(board, found, *tip)
 
     return _steer(site, run_recheck, {"run": run, "key": key}, rule, detach)
-
-
-def _save_leftovers(site: Site, board: Board, run: Run) -> None:
-    """Its worker stops by itself in a moment. What cannot be committed stays in the worktree."""
-    space = Workspace(board, site.home, run.id)
-    supervision.end_leftovers(space.record)
-    with suppress(TreadleError, OSError):
-        before = commits.Notes.of(space)
-        saved = before and commits.save_work(workspace.repository_of(board, run), space, run)
-        if before and saved and (saved[1] != before.tip or before.made_on == run.head):
-            with board.db.write(board.project):
-                if (now := model.get(board, run.num)).epoch == run.epoch:
-                    commits.adopt(board, now, *saved)
-                    model.save(board, now)
 
 
 @operation("site", "all")
@@ -144,8 +142,9 @@ def run_cancel(
         return write
 
     board, found = run_driving.commit(site, run_cancel, given, change)
-    if found.ended_at:  # which, on a repeat, it may no longer have
-        _save_leftovers(site, board, found)
+    # On a repeat it may have been revived. Elsewhere, its own worker does this as it stops.
+    if found.ended_at and workspace.is_at_hand(site.home, found):
+        cleaning.save_leftovers(board, site.home, found)
     return run_shapes.run(board, model.get(board, found.num))
 
 

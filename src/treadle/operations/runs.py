@@ -10,12 +10,9 @@ from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.processes.masking import Masker
-from treadle.runs import model, pulls, spending, workspace
-from treadle.runs.secrets import Secrets
-from treadle.runs.target import Target
+from treadle.runs import diffs, grounds, mirror, model, pulls, spending, workspace
 from treadle.runs.workspace import Workspace
-from treadle.text import storable, timestamp
+from treadle.text import timestamp
 
 State = Literal[
     "staged",
@@ -36,6 +33,7 @@ class LogPage(TypedDict):
     run: str
     text: str
     offset: int
+    skipped: int
     more: bool
     live: bool
 
@@ -46,6 +44,7 @@ class Diff(TypedDict):
     head: str
     files: list[str]
     diff: str
+    cut: bool
 
 
 class LaneState(plan_shapes.Lane):
@@ -81,50 +80,67 @@ def run_list(
         return {"items": [run_shapes.run(board, each) for each in found], "total": total}
 
 
-@operation("site", "all")
+def _from_file(path: str, offset: int) -> tuple[bytes, bool]:
+    """Whole lines, and whether there are more."""
+    data = b""
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        file.seek(offset)
+        data = file.read(_LOG_PAGE)
+    is_full = len(data) == _LOG_PAGE
+    return data[: data.rfind(b"\n") + 1] or (data if is_full else b""), is_full
+
+
+def _goes_to_hub(site: Site) -> bool:
+    """A machine that has the database may be the one that has the run's own files."""
+    return site.home.database_url is None and site.link() is not None
+
+
+@operation("site", "all", reach="both")
 def run_logs(
     site: Site, run: a.RunId, *, offset: Annotated[int, a.Between(0, 2**53), "in bytes"] = 0
 ) -> LogPage:
     """Up to 1 MB of a run's log. The `offset` that comes back is where to read on."""
+    if _goes_to_hub(site):
+        return site.forward(run_logs, {"run": run, "offset": offset})
     board, _ = site.enter(writes=False)
     found = model.get(board, run)
     is_live = found.step is not None and (
         found.state == model.QUEUED or model.has_worker(board, found)
     )
-    data = b""
-    with suppress(FileNotFoundError), open(Workspace(board, site.home, found.id).log, "rb") as file:
-        file.seek(offset)
-        data = file.read(_LOG_PAGE)
-    is_full = len(data) == _LOG_PAGE
-    data = data[: data.rfind(b"\n") + 1] or (data if is_full else b"")
+    stored, skipped, more = mirror.StoredLog(board, found), 0, False
+    if workspace.is_of_machine(site.home, found) and stored.is_one_file():
+        data, more = _from_file(Workspace(board, site.home, found.id).log, offset)
+    else:
+        data, skipped = stored.read(offset)
     return {
         "run": found.id,
         "text": data.decode(errors="replace"),
-        "offset": offset + len(data),
-        "more": is_full,
+        "offset": offset + skipped + len(data),
+        "skipped": skipped,
+        "more": more,
         "live": is_live,
     }
 
 
-@operation("site", "all")
+@operation("site", "all", reach="both")
 def run_diff(site: Site, run: a.RunId, *, stat: Annotated[bool, "only a summary"] = False) -> Diff:
     """What a run's branch changes against its base, with credentials masked."""
+    if _goes_to_hub(site):
+        return site.forward(run_diff, {"run": run, "stat": stat})
     board, _ = site.enter(writes=False)
     found = model.get(board, run)
-    repository, tip = workspace.repository_of(board, found), workspace.latest(board, found)
-    text = repository.diff(found.base, tip, *(["--stat=100"] if stat else []))
-    known = Secrets(repository.root, found.plan.bench, found.plan.lanes())
-    # Of a copied file that was committed whole, even the plain settings are masked.
-    secrets = (
-        known.masked if known.within(text.replace("\n+", "\n"), repository, found.base) else ()
-    )
-    files = [storable(path) for path in repository.changed(found.base, tip)]
+    if workspace.is_at_hand(site.home, found):
+        tip = workspace.latest(board, site.home, found)
+        diff = diffs.read(workspace.repository_of(board, found), found, tip, stat=stat)
+    else:
+        diff = mirror.stored_diff(board, found, stat=stat)
     return {
         "run": found.id,
-        "base": found.base,
-        "head": tip,
-        "files": files,
-        "diff": Masker(secrets).mask(text),
+        "base": diff.base,
+        "head": diff.head,
+        "files": diff.files,
+        "diff": diff.text,
+        "cut": diff.is_cut,
     }
 
 
@@ -132,7 +148,7 @@ def run_diff(site: Site, run: a.RunId, *, stat: Annotated[bool, "only a summary"
 def run_lanes(site: Site) -> shapes.Page[LaneState]:
     """The lanes that a run can use, and which are paused for want of quota."""
     board, _ = site.enter(writes=False)
-    settings, paused = Target(site.home, board.place).settings, spending.paused(board)
+    settings, paused = grounds.callers_settings(board, site.home), spending.paused(board)
     items: list[LaneState] = [
         {
             **plan_shapes.lane(settings.lane(name), "write", site.home),

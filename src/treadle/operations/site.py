@@ -20,7 +20,7 @@ from treadle.operations.arguments import NAME
 from treadle.operations.declare import Operation, Who
 from treadle.operations.watchers import Watcher
 from treadle.oversight import access
-from treadle.projects import config, register, resolve
+from treadle.projects import config, homes, register, resolve
 from treadle.projects.resolve import Place
 from treadle.remote import binding
 from treadle.store import open_store
@@ -187,6 +187,7 @@ class Site:
             identity.require_operator(actor)
         if writes:
             register.refresh(db, place, actor)
+            homes.note(db, place.project, self.home)
         if actor.kind == OPERATOR:
             with suppress(Unavailable):
                 access.publish(db, place, actor)

@@ -13,7 +13,7 @@ from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.projects import config, marker, register, resolve
+from treadle.projects import config, homes, marker, register, resolve
 from treadle.remote import visits
 from treadle.store import backup as backups
 from treadle.store import journal
@@ -94,6 +94,7 @@ def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
     assert db is not None
     actor = identity.identify(db, site.handle, site.tool_call, writes=True)
     place, created = register.init(db, checkout, wanted, actor)
+    homes.note(db, place.project, site.home)
     return {
         "id": place.project,
         "created": created,

@@ -1,5 +1,6 @@
 """`work`: a worker in this process, for fired runs and the tasks that the operator selects."""
 
+from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
 from treadle.board.model import Board, task_id
@@ -10,6 +11,7 @@ from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.runs import dispatch, door, model, planning, preflight, shifts, single
 from treadle.runs.dispatch import Dispatcher
+from treadle.runs.owners import Patrons, way_to_take
 from treadle.runs.selection import Selection
 from treadle.runs.target import Target
 from treadle.runs.worker import Worker, lanes_ahead
@@ -35,6 +37,8 @@ class Orders(TypedDict):
     base: str
     deliver: str
     merge: str
+    owners: list[str]
+    anyone: bool
     limits: dict[str, float | None]
     warnings: list[str]
 
@@ -51,7 +55,7 @@ class Worked(TypedDict):
 
 def _orders(site: Site, worker: Worker, target: Target, wanted: dispatch.Orders) -> Orders:
     board, settings, budget = worker.board, target.settings, worker.crew.purse.budget
-    fired = [run for run in model.unfinished(board, "step IS NOT NULL") if worker.is_here(run)]
+    fired = [run for run in model.unfinished(board, "step IS NOT NULL") if worker.may_take(run)]
     chosen = wanted.selection.filter(board)
     tasks = chosen.first(_TASKS_SHOWN, 0) if wanted.selection else []
     agents = [*(run.plan.lane for run in fired if run.plan.lane), *wanted.lanes]
@@ -85,6 +89,8 @@ def _orders(site: Site, worker: Worker, target: Target, wanted: dispatch.Orders)
         "base": target.commit,
         "deliver": target.deliver,
         "merge": settings.run.merge,
+        "owners": list(worker.patrons.names),
+        "anyone": worker.patrons.anyone,
         "limits": limits,
         "warnings": target.warnings + ([] if wanted.selection or fired else [_NOTHING_SELECTED]),
     }
@@ -113,16 +119,24 @@ def _result(
     }
 
 
-def _one_run(site: Site, board: Board, run: str) -> Worked:
+def _one_run(site: Site, board: Board, patrons: Patrons, run: str) -> Worked:
     found = model.get(board, run)
-    with run_driving.worker_for(site, board) as (worker, tick):
+    with run_driving.worker_for(site, board, patrons) as (worker, tick):
         if found.fired_at is None:
             raise Refused(
                 "wrong_state",
                 f"{found.id} has not been fired.",
                 f"Run `treadle run fire {found.id}`.",
             )
-        if not worker.is_here(found):
+        if not patrons.include(found):
+            raise Refused(
+                "not_yours",
+                f"{found.id} is {found.person}'s, and this worker takes the runs of "
+                f"{' and '.join(patrons.names)}.",
+                f"Read its commands with `treadle run show {found.id} --full`. "
+                f"To run them here, use {way_to_take(found)}.",
+            )
+        if not worker.can_reach(found):
             raise Refused(
                 "wrong_clone",
                 f"{found.id} belongs to the clone at {found.clone}.",
@@ -148,6 +162,8 @@ def work(
     track: Annotated[str | None, a.NAME, "or those below this task"] = None,
     all_ready: Annotated[bool, "or every ready task"] = False,
     run: Annotated[str | None, a.NAME, "or only this fired run"] = None,
+    anyone: Annotated[bool, "take every owner's runs, not only your own"] = False,
+    owners: Annotated[Sequence[str], a.NAME, "or also these owners'"] = (),
     jobs: Annotated[int | None, a.Between(1, 256)] = None,
     budget: Annotated[float | None, a.Between(0, 1_000_000), "in US dollars"] = None,
     until_idle: bool = False,
@@ -163,24 +179,25 @@ def work(
             "These choices of what to work on contradict each other.",
             "Give --label and --track, or --all-ready, or --run by itself.",
         )
-    board, _ = site.enter(writes=True, who="operator" if selection else "admitted")
+    is_operators = selection or anyone or owners
+    board, _ = site.enter(writes=True, who="operator" if is_operators else "admitted")
     door.require_no_run(board)
+    patrons = Patrons.of(board, site.home, tuple(owners), anyone=anyone)
     if run:
-        return _one_run(site, board, run)
-    target = Target(site.home, board.place)
-    selection.require_one_repository(board)
+        return _one_run(site, board, patrons, run)
+    target = Target.of(board, site.home)
+    selection.require_one_repository(board, site.home)
     lanes = planning.lanes_for(selection.labels(board), target.settings) if selection else []
     wanted = dispatch.Orders(selection, jobs or target.settings.run.jobs, until_idle, lanes)
     reason, detail, shift = "dry_run", "Nothing was started.", None
     try:
-        with run_driving.worker_for(site, board, budget) as (worker, tick):
+        with run_driving.worker_for(site, board, patrons, budget) as (worker, tick):
             dispatcher = Dispatcher(worker, wanted, target)
             site.watcher.begin(orders := _orders(site, worker, target, wanted))
             preflight.require_checks(target)
             if not dry_run:
-                shift = shifts.begin(
-                    board, {"jobs": wanted.jobs, "budget_usd": budget, "base": target.commit}
-                )
+                facts = {"jobs": wanted.jobs, "budget_usd": budget, "base": target.commit}
+                shift = worker.shift = shifts.begin(board, worker.beat, facts)
                 reason, detail = dispatcher.work(tick)
     except BaseException as error:
         failure = error if isinstance(error, TreadleError) else TreadleError.unexpected(error)

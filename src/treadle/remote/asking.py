@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 from treadle.errors import BadInput, TreadleError, Unavailable
 from treadle.git.layout import Checkout
+from treadle.home import Home
 from treadle.remote import checkouts, visits
 
 TYPE_CHECKING = False
@@ -34,6 +35,9 @@ QUESTIONS = {
     "lost_edits": "sessions.discards",
     "clones_of": "radar.worktrees",
     "scan_pairs": "radar.survey",
+    "grounds_for_run": "runs.grounds",
+    "settings_of_target": "runs.grounds",
+    "proofs_of_links": "horizon.evidence",
 }
 """All that a hub may ask of a machine, and the module of each. The names are part of the wire."""
 
@@ -51,6 +55,8 @@ def elsewhere() -> Unavailable:
 
 
 def _on_the_wire(value: object) -> dict[str, str]:
+    if isinstance(value, Home):
+        return {"home": ""}  # which stands for the caller's own
     assert isinstance(value, Checkout), value
     if not checkouts.is_callers(value.root):
         raise elsewhere()
@@ -77,7 +83,7 @@ def _checked(function: Callable[..., Any], answer: object) -> Any:
 
 
 def asked(function: Callable[P, R]) -> Callable[P, R]:
-    """Its arguments are JSON and checkouts, and its result is JSON.
+    """Its arguments are JSON, checkouts and the home, and its result is JSON.
 
     Positional arguments name the question, and must be the same at each try. Keywords may differ.
     """
@@ -98,11 +104,15 @@ def asked(function: Callable[P, R]) -> Callable[P, R]:
     return wherever
 
 
-def answer(question: str, options: str, open_checkout: Callable[[str], Checkout | None]) -> object:
+def answer(
+    question: str, options: str, open_checkout: Callable[[str], Checkout | None], home: Home
+) -> object:
     """On the caller's machine. `open_checkout` keeps the hub to the project's own."""
     import importlib
 
     def with_checkouts(fields: dict[str, Any]) -> object:
+        if fields == {"home": ""}:
+            return home
         return open_checkout(fields["checkout"]) if list(fields) == ["checkout"] else fields
 
     try:

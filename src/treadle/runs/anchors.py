@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from treadle.board.model import Board, task_id
 from treadle.errors import Unavailable
 from treadle.git.repository import Repository
+from treadle.remote import checkouts, visits
 from treadle.runs.model import Run
 from treadle.store.database import Database
 
@@ -36,11 +37,17 @@ def _messages(repository: Repository, store: str) -> str:
     return repository.text("log", "--no-show-signature", *wanted, "-z", "--format=%H %B")
 
 
+def _is_on_disk(main: str, common: str) -> bool:
+    if checkouts.is_afar(common):
+        return False
+    return os.path.isdir(main) and os.path.isfile(os.path.join(common, "HEAD"))
+
+
 def read(db: Database) -> tuple[list[tuple[str, re.Match[str]]], list[tuple[str, str]]]:
     """This store's anchors in the clones here, with their commits; and each clone that failed."""
     found, failures = {}, []
     for row in db.query("SELECT project, main, common FROM clones ORDER BY common"):
-        if not (os.path.isdir(row["main"]) and os.path.isfile(os.path.join(row["common"], "HEAD"))):
+        if not (visits.covers(row["project"]) and _is_on_disk(row["main"], row["common"])):
             continue
         try:
             listed = _messages(Repository(row["main"]), db.id)
@@ -49,7 +56,7 @@ def read(db: Database) -> tuple[list[tuple[str, re.Match[str]]], list[tuple[str,
             continue
         for entry in listed.split("\0"):
             match = re.search(_TRAILERS, entry.replace("\r\n", "\n"), re.M)
-            if match and match["store"] == db.id:
+            if match and match["store"] == db.id and visits.covers(match["project"]):
                 found[entry.partition(" ")[0]] = match
     return list(found.items()), failures
 

@@ -57,15 +57,23 @@ def require_left(board: Board, used: int, most: int, noun: str) -> None:
         )
 
 
-def require_unjudged(board: Board, tree: str) -> None:
-    """An agent cannot ask for reviews of the same files until one says pass."""
-    if board.actor.kind == OPERATOR:
-        return
+def _rejection(board: Board, tree: str) -> str | None:
     latest = {e.data["gate"]: e.data["outcome"] for e in verdicts.about(board, tree)}
     for gate, outcome in latest.items():
         if gate.startswith(REVIEW) and outcome in (REVISE, BLOCK):
-            raise Refused(
-                "gate_owed",
-                f"The gate {gate} has said {outcome} to these very files.",
-                "Commit a change that answers its findings, or ask the user.",
-            )
+            return f"The gate {gate} has said {outcome} to these very files."
+    return None
+
+
+def require_unjudged(board: Board, tree: str) -> None:
+    """An agent cannot ask for reviews of the same files until one says pass."""
+    if board.actor.kind != OPERATOR and (rejection := _rejection(board, tree)):
+        hint = "Commit a change that answers its findings, or ask the user."
+        raise Refused("gate_owed", rejection, hint)
+
+
+def unseen_rejection(board: Board, run: Run, tree: str) -> str | None:
+    """The same rule, for an agent that asked for a recheck where the branch could not be seen."""
+    asked = model.latest(board, run, RECHECK)
+    is_unseen = asked and asked.actor != OPERATOR and asked.data.get("unseen") == run.round
+    return _rejection(board, tree) if is_unseen else None

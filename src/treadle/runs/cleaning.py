@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 
 from treadle.board.model import Board
 from treadle.errors import TreadleError, Unavailable
@@ -10,6 +11,7 @@ from treadle.git import worktrees
 from treadle.git.repository import Repository
 from treadle.git.worktrees import Worktree
 from treadle.home import Home
+from treadle.processes import supervision
 from treadle.runs import commits, model, target, workspace
 from treadle.runs.commits import Notes
 from treadle.runs.model import COMPLETED, MERGED, Run
@@ -57,8 +59,22 @@ def _is_in_target(repository: Repository, run: Run) -> bool:
     return (
         run.state == MERGED
         or run.head == run.plan.head
-        or bool(tip and repository.contains(tip, run.head))
+        or bool(tip and repository.has(run.head) and repository.contains(tip, run.head))
     )
+
+
+def save_leftovers(board: Board, home: Home, run: Run) -> None:
+    """Of a run that was cancelled. What cannot be committed stays in the worktree."""
+    space = Workspace(board, home, run.id)
+    supervision.end_leftovers(space.record)
+    with suppress(TreadleError, OSError):
+        before, repository = Notes.of(space), workspace.repository_of(board, run)
+        saved = before and commits.save_work(repository, space, run)
+        if before and saved and (saved[1] != before.tip or before.made_on == run.head):
+            with board.db.write(board.project):
+                if (now := model.get(board, run.num)).epoch == run.epoch and now.head != saved[1]:
+                    commits.adopt(board, now, *saved)
+                    model.save(board, now)
 
 
 def with_folders(board: Board, home: Home) -> Iterator[tuple[Run, Workspace]]:
@@ -75,6 +91,7 @@ def after_crashes(board: Board, home: Home) -> None:
     for run, space in with_folders(board, home):
         if (
             run.state in (MERGED, COMPLETED)
+            and workspace.is_at_hand(home, run)
             and os.path.isdir(space.worktree)
             and os.path.isdir(run.clone)
         ):

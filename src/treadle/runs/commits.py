@@ -115,6 +115,14 @@ def _parents(worktree: Worktree, notes: Notes) -> list[str]:
     return [first, *(each for each in others if not worktree.contains(first, each))]
 
 
+def new_branch(repository: Repository, run: Run, commit: str) -> str:
+    # One that is at the commit already may be ours, from a try that was cut short.
+    taken = [name for name, tip in repository.branches().items() if tip != commit]
+    name = door.own_branch(run.num, run.plan.title, taken)
+    branches.advance(repository, name, None, commit)
+    return name
+
+
 def move_branch(repository: Repository, run: Run, old: str, new: str) -> str:
     """Returns the branch that has the commit: a new one, if the run's own is in others' hands."""
     tip = repository.tip(run.branch)
@@ -122,11 +130,7 @@ def move_branch(repository: Repository, run: Run, old: str, new: str) -> str:
     with suppress(branches.InTheWay):
         if tip == new or (can_follow and branches.advance(repository, run.branch, tip, new)):
             return run.branch
-    # One that is at the commit already may be ours, from a try that was cut short.
-    taken = [name for name, tip in repository.branches().items() if tip != new]
-    name = door.own_branch(run.num, run.plan.title, taken)
-    branches.advance(repository, name, None, new)
-    return name
+    return new_branch(repository, run, new)
 
 
 def commit_work(repository: Repository, space: Workspace, run: Run) -> Notes | None:

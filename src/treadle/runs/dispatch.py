@@ -14,6 +14,7 @@ from treadle.runs import (
     door,
     lifecycle,
     model,
+    owners,
     planning,
     preflight,
     pulls,
@@ -28,7 +29,7 @@ from treadle.runs.planning import Wishes
 from treadle.runs.rests import Rests
 from treadle.runs.selection import Selection
 from treadle.runs.settings import Lane
-from treadle.runs.target import Target
+from treadle.runs.target import Target, tip_of
 from treadle.runs.worker import Worker, lanes_ahead
 
 _LOOK_AGAIN = 1.0
@@ -73,8 +74,9 @@ class Dispatcher:
             if is_new and not self._limits.allow_one_more(waiting, self.target):
                 continue
             try:
-                if self._has_room() and self._limits.allow_lanes(lanes_ahead(run)):
-                    self.worker.take(run, None)
+                can_start = self._has_room() and self._limits.allow_lanes(lanes_ahead(run))
+                if can_start and self.worker.take(run, None) and run.is_hearsay:
+                    self._resting.begin(run.id)  # each look at it takes a fetch
             except BadInput as error:
                 self.worker.hold(run, error.code, str(error))
 
@@ -122,7 +124,7 @@ class Dispatcher:
             for obstacle in tracks.obstacles(self.board, track, settings.plan_gate.required):
                 self._leave(task, str(obstacle), for_now=True)
                 return False
-        if not self._limits.allow_paths(task, self.target):
+        if not self._limits.allow_paths(task):
             return False
         return self._can_use(task, planning.lane_of(task, settings), settings.reviewers())
 
@@ -142,25 +144,24 @@ class Dispatcher:
     def _start(self, task: Task) -> None:
         """At the target's tip as it is now, which holds the work that the task comes after."""
         board, home = self.board, self.worker.home
-        self.target = Target(home, board.place)
+        self.target = Target.of(board, home)
         preflight.require_checks(self.target)
         if not self._limits.allow_base(self.target):
             return
         earlier = resuming.interrupted(self.worker, self.target, task)
         if earlier:
-            plan = resuming.redraft(board, home, self.target, task, earlier)
+            plan, grounds = resuming.redraft(board, self.target, task, earlier)
         else:
-            plan = planning.draft(board, home, self.target, task, Wishes())
+            plan, grounds = planning.draft_here(board, self.target, task, Wishes())
         if not self._can_use(task, plan.lane, plan.reviewers):  # the settings may have changed
             return
         if earlier and (step := resuming.step_of(board, earlier, plan)):
             self._carry_on(task, earlier, step)
             return
-        branches = self.target.repository.branches()
         with board.db.write(board.project):
             if board.get(task.num).rev != task.rev:
                 return
-            run = door.stage(board, plan, branches)
+            run = door.stage(board, home, plan, grounds)
             if earlier:
                 resuming.hand_over(board, earlier, run)
             door.fire(board, run)
@@ -183,7 +184,7 @@ class Dispatcher:
                 self._leave(task, str(error), for_now=isinstance(error, Unavailable))
 
     def _runs_here(self) -> list[Run]:
-        return [run for run in model.unfinished(self.board) if self.worker.is_here(run)]
+        return [run for run in model.unfinished(self.board) if self.worker.may_take(run)]
 
     def _catch_up(self) -> None:
         """With merges that people have made themselves, on GitHub or with git."""
@@ -192,10 +193,15 @@ class Dispatcher:
             pulls.follow(board, self.worker.home, runs)
         except TreadleError as error:
             self.worker.tell(None, error.message)
-        repository = self.target.repository
+        repository, tips = self.target.repository, dict[tuple[str, str], str | None]()
         for seen in (run for run in runs if run.state == PASSED and not (run.step or run.pr)):
-            tip = repository.tip(seen.plan.target)
-            if tip and repository.contains(tip, seen.head):
+            where = seen.plan.target, seen.plan.deliver
+            if where not in tips:
+                tips[where] = None
+                with suppress(TreadleError):
+                    tips[where] = tip_of(repository, *where)
+            tip = tips[where]
+            if tip and repository.has(seen.head) and repository.contains(tip, seen.head):
                 self._requeue(seen, MERGE)
         self._caught_up = time.monotonic()
 
@@ -229,7 +235,11 @@ class Dispatcher:
     def _name_the_rest(self) -> None:
         board, tell = self.board, self.worker.tell
         for run in model.unfinished(board, "step IS NOT NULL"):
-            if not self.worker.is_here(run):
+            if model.has_worker(board, run):
+                continue
+            if not self.worker.patrons.include(run):
+                tell(run.id, f"is {run.person}'s. To take it, run {owners.way_to_take(run)}")
+            elif not self.worker.can_reach(run):
                 tell(run.id, f"waits for a worker in the clone at {run.clone}")
         parents = self.orders.selection.finished_parents(board)
         for task in parents.first(_PAGE, 0) if self.orders.selection else ():

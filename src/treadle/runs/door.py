@@ -8,8 +8,11 @@ from treadle.agents.actors import RUN
 from treadle.board.gating import run_id
 from treadle.board.model import Board
 from treadle.errors import Refused
-from treadle.runs import attempts, lifecycle, model, spending, tracks
+from treadle.home import Home
+from treadle.remote import binding, visits
+from treadle.runs import attempts, lifecycle, model, owners, spending, tracks
 from treadle.runs import plan as plans
+from treadle.runs.grounds import Grounds
 from treadle.runs.model import GATES, PREPARE, STAGED, Run
 from treadle.runs.plan import Plan
 from treadle.runs.target import clone_of
@@ -25,6 +28,10 @@ def own_branch(num: int, title: str, taken: Collection[str]) -> str:
     stem = f"{prefix}{run_id(num)}-{words}".strip("-")
     names = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2))]
     return next(name for name in names if name not in taken)
+
+
+def is_own(branch: str) -> bool:
+    return re.match(r"treadle[/-]R-[0-9]+(-|$)", branch) is not None
 
 
 def require_no_run(board: Board) -> None:
@@ -58,8 +65,9 @@ def admit(board: Board, plan: Plan) -> None:
         attempts.require_unjudged(board, plan.tree)
 
 
-def stage(board: Board, plan: Plan, branches: Collection[str]) -> Run:
+def stage(board: Board, home: Home, plan: Plan, grounds: Grounds) -> Run:
     """It starts nothing, and claims nothing."""
+    visit = visits.from_afar()
     num = (board.db.value("SELECT MAX(num) FROM runs WHERE project = ?", board.project) or 0) + 1
     text, now = plans.encode(plan), system.now()
     run = Run(
@@ -72,12 +80,16 @@ def stage(board: Board, plan: Plan, branches: Collection[str]) -> Run:
         digest=plans.digest(text),
         created_at=now,
         updated_at=now,
-        branch=plan.branch or own_branch(num, plan.title, branches),
+        branch=plan.branch or own_branch(num, plan.title, grounds.taken),
         base=plan.base,
         head=plan.head,
         pr=plan.pr,
         round=0 if plan.gates_only else 1,
         last_round=plan.rounds if plan.lane else 0,
+        person=owners.of_caller(board, home)[0],
+        machine=visit.machine.id if visit and visit.machine else binding.machine(home),
+        pushed=plan.head if grounds.is_pushed else None,
+        is_hearsay=int(bool(visit or visits.by_token())),
         plan_text=text,
     )
     board.db.insert("runs", **run.columns(), plan=text)
@@ -104,6 +116,7 @@ def fire(board: Board, run: Run, digest: str | None = None) -> None:
             f"{run.id} is not the plan that {'has this digest' if digest else 'was staged'}.",
             f"Look at it with `treadle run show {run.id}`, or stage it again.",
         )
+    owners.require_may_fire(run)
     admit(board, run.plan)
     model.record(board, run, "run.fire", {"digest": run.digest})
     lifecycle.queue(board, run, GATES if run.plan.gates_only else PREPARE)

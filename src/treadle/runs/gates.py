@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from treadle import system
-from treadle.runs import checks, lifecycle, obligations, reviews, screening, target
+from treadle.runs import attempts, checks, lifecycle, obligations, reviews, screening, target
 from treadle.runs.bench import Workbench
 from treadle.runs.job import Job
 from treadle.runs.model import CHECKING, GATES, MERGE, PUBLISH, QUEUED, REVIEWING
 from treadle.runs.obligations import CHECK, CREDENTIALS, DIFF, REVIEW, SETTINGS
-from treadle.runs.verdicts import PASS, UNAVAILABLE, Gate, Verdict
+from treadle.runs.verdicts import BLOCK, PASS, UNAVAILABLE, Gate, Verdict
 
 _SCREENS: dict[str, Callable[[Job], Verdict]] = {
     CREDENTIALS: screening.for_credentials,
@@ -26,6 +26,10 @@ def check(job: Job, bench: Workbench, commit: str, gates: list[Gate], **facts: o
 
 def _review(job: Job, owed: list[Gate]) -> Verdict:
     job.enter(REVIEWING)
+    if rejection := attempts.unseen_rejection(
+        job.board, job.run, job.repository.tree(job.run.head)
+    ):
+        return Verdict(BLOCK, [rejection], "review_blocked")
     names = [gate.name for gate in owed]
     reviewers = [lane for lane in job.plan.reviewers if REVIEW + lane.name in names]
     for _ in range(2):

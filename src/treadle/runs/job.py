@@ -10,9 +10,11 @@ from functools import cached_property
 from treadle import system
 from treadle.board.model import Board, task_id
 from treadle.errors import Unavailable
+from treadle.git.relay import Relay
+from treadle.git.repository import Repository
 from treadle.home import RUN_TOKEN, Home
 from treadle.processes import supervision
-from treadle.runs import lifecycle, model, verdicts, workspace
+from treadle.runs import lifecycle, mirror, model, target, verdicts, workspace
 from treadle.runs.bench import Stopped, Workbench
 from treadle.runs.model import FAILED, GATES, MERGE, PUBLISH, Run
 from treadle.runs.purse import Purse
@@ -45,12 +47,17 @@ class Job:
     def __init__(self, crew: Crew, board: Board, run: Run, token: str) -> None:
         self.crew, self.board, self.run, self.token = crew, board, run, token
         self.plan, self.epoch = run.plan, run.epoch
-        self.repository = workspace.repository_of(board, run)
+        clone = target.clone_of(board.place)
+        self.repository, self.clone = Repository(clone.main), clone.checkout.common
+        self.relay = Relay(self.repository, run.relay, self.require_ours)
+        self.withheld: set[tuple[str, str]] = set()
+        """Each base and head between which the screening for credentials has found one."""
         self.space = Workspace(board, crew.home, run.id)
         self._tenancy = Tenancy(crew.home, self.space, run.epoch)
         self.space.scratch = self._tenancy.space.scratch
         self.activity, self.began = "starting", system.now()
-        self.has_moved_in = False
+        self.has_moved_in, self.has_arrived = False, not self.plan.shared
+        self.logged_before = self._log_copied = mirror.size_of(self.space.log)
 
     @cached_property
     def bench(self) -> Workbench:
@@ -90,6 +97,23 @@ class Job:
         sql = "SELECT epoch FROM runs WHERE project = ? AND num = ?"
         return bool(self.board.db.value(sql, self.run.project, self.run.num) == self.epoch)
 
+    def require_ours(self) -> None:
+        if not self.is_ours():
+            raise Stopped
+
+    def copy_log(self, board: Board) -> None:
+        """To the store, through the connection of the thread that calls this."""
+        size = mirror.size_of(self.space.log)
+        if self.crew.home.database_url and size != self._log_copied:
+            with suppress(OSError, Unavailable):
+                if mirror.copy_log(board, self.crew.home, self.run.num, self.space.log):
+                    self._log_copied = size
+
+    def copy_diff(self) -> None:
+        if self.crew.home.database_url and self.has_arrived:
+            with suppress(OSError, Unavailable):
+                mirror.copy_diff(self.board, self.repository, self.run)
+
     def should_stop(self) -> bool:
         """A store that is away for a moment does not cost the agent its work."""
         try:
@@ -112,8 +136,7 @@ class Job:
                 if attempt == 1:
                     self.say("waiting for another process, perhaps suspended, to leave its files")
                 self.pause(0)
-            if not self.is_ours():
-                raise Stopped
+            self.require_ours()
             yield
 
     @contextmanager

@@ -39,9 +39,9 @@ class Limits:
                 return self._refuse("lane_broken", f"The lane {lane.name} {words}")
         return self.purse.can_afford(lanes) or self._refuse_spending()
 
-    def allow_paths(self, task: Task, target: Target) -> bool:
+    def allow_paths(self, task: Task) -> bool:
         """A run that had to wait for its paths would only let its base grow stale."""
-        touches, is_exclusive = planning.paths_of(self.board, task, Wishes(), target)
+        touches, is_exclusive = planning.paths_of(self.board, task, Wishes())
         claims = guard.declared_by_others(self.board) if is_exclusive else []
         reserved = (glob for claim in claims if claim.exclusive for glob in claim.touches)
         if any(globs.overlap(ours, theirs) for theirs in reserved for ours in touches):

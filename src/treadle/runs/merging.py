@@ -1,18 +1,27 @@
 """The merge queue: one branch at a time, checked as it would be merged, before anything moves."""
 
 from treadle.git import branches
-from treadle.runs import anchors, cleaning, gates, model, obligations, target
+from treadle.runs import anchors, cleaning, exchange, gates, model, obligations, target
 from treadle.runs.job import Job
-from treadle.runs.model import GATES, MERGE, MERGED, PASSED
+from treadle.runs.model import GATES, MERGE, MERGED, PASSED, Run
 from treadle.runs.verdicts import PASS, REVISE, Verdict
 from treadle.text import some, storable
 
 _LOOK_AGAIN = 0.05
 
 
+def _queue_of(run: Run) -> tuple[str, ...]:
+    """All clones of a repository have the one target at origin."""
+    return (run.repository,) if run.plan.shared else (run.clone, run.machine or "")
+
+
 def _is_next(job: Job) -> bool:
     """A run whose worker is gone has lost its place."""
-    line = model.unfinished(job.board, "step = ? AND clone = ?", MERGE, job.run.clone)
+    line = [
+        run
+        for run in model.unfinished(job.board, "step = ?", MERGE)
+        if _queue_of(run) == _queue_of(job.run)
+    ]
     line.sort(key=lambda run: (-run.has_turn, run.in_line_since or 2**62, run.num))
     for run in line:
         if run.num == job.run.num:
@@ -96,15 +105,20 @@ def _intend(job: Job, commit: str | None) -> None:
 
 def _land(job: Job, tip: str, commit: str) -> None:
     """The intent is on disk before the ref moves, and keeps the run from being cancelled."""
-    name = job.plan.target
+    name, is_local = job.plan.target, job.plan.deliver == "local"
     _intend(job, commit)
     try:
-        if branches.advance(job.repository, name, tip, commit):
+        if (
+            branches.advance(job.repository, name, tip, commit)
+            if is_local
+            else exchange.land(job, tip, commit)
+        ):
             finish(job, commit, f"It is in {name} as {commit[:10]}.")
     except branches.InTheWay as obstacle:
         _intend(job, None)
         way_on = f"Put that right, then run `treadle merge {job.run.id}`."
-        job.wait_for_person("target_busy", f"{storable(str(obstacle))}. {way_on}", MERGE)
+        reason = "target_busy" if is_local else "push_refused"
+        job.wait_for_person(reason, f"{storable(str(obstacle))}. {way_on}", MERGE)
 
 
 def _settle_intent(job: Job, tip: str, intent: str) -> None:
@@ -128,7 +142,7 @@ def merge(job: Job) -> None:
     repository, name = job.repository, job.plan.target
     job.enter(PASSED)
     take_turn(job)
-    tip = target.tip_of(repository, name, "local")
+    tip = target.tip_of(repository, name, job.plan.deliver)
     if job.run.intent:
         _settle_intent(job, tip, job.run.intent)
     elif not is_still_passed(job):

@@ -81,6 +81,10 @@ class Run:
     has_turn: int = 0
     intent: str | None = None
     merged: str | None = None
+    person: str | None = None
+    machine: str | None = None
+    pushed: str | None = None
+    is_hearsay: int = 0
     plan_text: str = field(default="", repr=False)
 
     @property
@@ -95,6 +99,15 @@ class Run:
 
     def columns(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in _COLUMNS}
+
+    @property
+    def relay(self) -> str:
+        """Names it at origin, which other stores may use too."""
+        return f"{self.id}-{self.created_at}"
+
+    def can_travel(self) -> bool:
+        """Whether any clone of its repository can fetch all that it has committed."""
+        return self.pushed == self.head and self.plan.shared
 
     def is_open(self) -> bool:
         return self.fired_at is not None and self.ended_at is None

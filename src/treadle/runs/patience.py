@@ -15,17 +15,25 @@ if TYPE_CHECKING:
     from treadle.store.database import Row
 
 _LONGEST_ABSENCE = 60
+_LONGEST_SILENCE = 20
 _ASK_AGAIN = 0.2
 _MAY_PASS = ("store_unavailable", "store_busy")
 
 T = TypeVar("T")
 
 
+def _unable_to_hang(db: Database) -> Database:
+    """A worker that is suspended inside a transaction must not keep a team from its project."""
+    if db.engine == "postgresql":
+        db.run(f"SET idle_in_transaction_session_timeout = {_LONGEST_SILENCE * 1000}")
+    return db
+
+
 def connect(home: Home) -> Database:
     db = open_store(home, upgrade=False)
     if db is None:
         raise Unavailable("store_unavailable", "The store is gone.", "Run `treadle doctor`.")
-    return db
+    return _unable_to_hang(db)
 
 
 class Patient(Database):
@@ -33,7 +41,8 @@ class Patient(Database):
 
     def __init__(self, home: Home, stopping: threading.Event, db: Database | None = None) -> None:
         self._home, self._stopping, self._is_in_transaction = home, stopping, False
-        self._db = db = db or self._persist(lambda: connect(home), between=lambda: None)
+        db = _unable_to_hang(db) if db else self._persist(lambda: connect(home), lambda: None)
+        self._db = db
         super().__init__(db.patience)
         self.engine, self.location = db.engine, db.location
         self.id, self.version = db.id, db.version

@@ -16,10 +16,10 @@ from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID, Wo
 from treadle import system
 from treadle.errors import TreadleError, Unavailable
 from treadle.home import Home
-from treadle.runs import door, gates, merging, pulls, rounds
+from treadle.runs import door, exchange, gates, merging, pulls, rounds
 from treadle.runs.bench import Stopped
 from treadle.runs.job import Job
-from treadle.runs.model import AGENT, GATES, MEASURE, MERGE, PREPARE, PUBLISH
+from treadle.runs.model import AGENT, GATES, MEASURE, MERGE, PREPARE, PUBLISH, QUEUED
 from treadle.text import WEEK, timestamp
 from treadle.version import VERSION
 
@@ -51,12 +51,21 @@ def _attempt(job: Job, step: str) -> TreadleError | None:
             if not door.is_as_staged(job.board, job.run):
                 job.fail("digest_mismatch", "Its plan is not the one that was staged.")
                 return None
-        _function(job, step)(job)
+        if not job.has_arrived:
+            exchange.arrive(job)
+            job.has_arrived = True
+        exchange.catch_up(job)
+        job.copy_diff()
+        if job.run.step == step:  # a round that another machine began starts again
+            _function(job, step)(job)
     except TreadleError as error:
         return error
     except OSError as error:
         return Unavailable.of(error)
     except Stopped:
+        if step == AGENT and job.has_arrived and exchange.is_relayed(job.run):
+            with suppress(TreadleError, OSError):
+                rounds.keep_work(job)  # whoever goes on with it may not have these files
         raise
     except Exception as error:
         job.bench.log.write(traceback.format_exc())
@@ -81,8 +90,14 @@ def _perform(workflow: str, step: str) -> str | None:
             return None
         if error and step in (PUBLISH, MERGE):  # the work is good, and may even be merged
             job.wait_for_person(error.code, f"{error} Then run `treadle merge {job.run.id}`.", step)
+        elif isinstance(error, Unavailable) and not job.has_arrived:
+            job.enter(QUEUED)
+            job.wait_for_person(error.code, str(error), step)
         elif error:
             job.fail(error.code, str(error))
+        if job.run.ended_at:
+            job.copy_diff()
+            exchange.leave(job)
         return job.run.step if job.run.epoch == job.epoch else None
     return None
 

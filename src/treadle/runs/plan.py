@@ -38,6 +38,8 @@ class Plan(Struct, frozen=True):
     gates_only: bool
     needs_plan: bool = False
     """Whether the plans of the task's tracks must have passed."""
+    shared: bool = False
+    """Whether its commits go through origin, so that a worker in any clone can take it."""
 
     def lanes(self) -> list[Lane]:
         """Those that one round starts."""

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from treadle.board.model import Board, Task
-from treadle.home import Home
 from treadle.runs import attempts, lifecycle, model, planning
+from treadle.runs.grounds import Grounds
 from treadle.runs.model import GATES, Run
 from treadle.runs.plan import Plan
 from treadle.runs.planning import Wishes
@@ -19,6 +19,8 @@ def interrupted(worker: Worker, target: Target, task: Task) -> Run | None:
     """The task's last run, if it was cut short and left a branch here to go on with."""
     board = worker.board
     for run in filter(worker.is_here, model.of_task(board, task.num)[-1:]):
+        if not worker.patrons.include(run):
+            continue
         has_work = run.head != run.base and not (run.plan.read_only or planning.is_read_only(task))
         if has_work and attempts.cut_short_at(board, run) and target.repository.tip(run.branch):
             return run
@@ -30,16 +32,16 @@ def _asks_the_same(board: Board, run: Run, plan: Plan) -> bool:
     return is_as_it_was and not attempts.is_reworded(board, run)
 
 
-def redraft(board: Board, home: Home, target: Target, task: Task, run: Run) -> Plan:
+def redraft(board: Board, target: Target, task: Task, run: Run) -> tuple[Plan, Grounds]:
     """Today's plan for the run's branch. Work that only awaits its review goes to no agent."""
-    touches, exclusive = planning.paths_of(board, task, Wishes(), target)
+    touches, exclusive = planning.paths_of(board, task, Wishes())
     wishes = Wishes(
         branch=run.branch, touches=touches, exclusive=exclusive, gates_only=run.plan.lane is None
     )
-    plan = planning.draft(board, home, target, task, wishes)
+    plan, found = planning.draft_here(board, target, task, wishes)
     if attempts.cut_short_at(board, run) == GATES and _asks_the_same(board, run, plan):
-        return replace(plan, gates_only=True)
-    return plan
+        return replace(plan, gates_only=True), found
+    return plan, found
 
 
 def step_of(board: Board, run: Run, plan: Plan) -> str | None:

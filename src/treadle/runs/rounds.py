@@ -6,6 +6,7 @@ from treadle.runs import (
     cleaning,
     commits,
     context,
+    exchange,
     lanes,
     launching,
     lifecycle,
@@ -30,8 +31,10 @@ def keep_work(job: Job) -> None:
     # Not whenever they differ: if someone else has committed, it is the worktree that is behind.
     if notes and job.run.baseline and notes.made_on == job.run.head != notes.tip:
         left_behind = job.run.branch
+        is_pushed = exchange.send(job, notes.branch, notes.tip)
         with job.write() as run:
             commits.adopt(job.board, run, notes.branch, notes.tip)
+            run.pushed = run.head if is_pushed else run.pushed
         if notes.branch != left_behind:
             job.say(f"{left_behind} is in someone else's hands, so it goes on as {notes.branch}")
 

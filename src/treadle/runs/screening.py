@@ -44,9 +44,10 @@ def _leak(job: Job, text: str) -> str | None:
     return None
 
 
-def for_credentials(job: Job) -> Verdict:
+def for_credentials(job: Job, head: str | None = None) -> Verdict:
     """Every commit counts, since a merge or a push takes them all along."""
-    repository, base, head, copy = job.repository, job.run.base, job.run.head, job.plan.bench.copy
+    repository, base, copy = job.repository, job.run.base, job.plan.bench.copy
+    head = head or job.run.head
     texts = [*added(repository.diff(base, head, *_EVERY_LINE))]
     paths = repository.changed(base, head)
     messages = repository.log(base, head, "--format=%B%x00").split("\0")[:-1]

@@ -7,6 +7,7 @@ from treadle.board import relations
 from treadle.board.listing import Filter
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
+from treadle.home import Home
 from treadle.runs import attempts, model, planning, target
 from treadle.runs.model import CANCELLED, COMPLETED
 from treadle.store import journal
@@ -27,9 +28,9 @@ class Selection:
     def __bool__(self) -> bool:
         return bool(self.label or self.track or self.all_ready)
 
-    def require_one_repository(self, board: Board) -> None:
+    def require_one_repository(self, board: Board, home: Home) -> None:
         """A task does not say which of a project's repositories it is about."""
-        names = target.repositories(board)
+        names = target.repositories(board, home)
         if self.all_ready and len(names) > 1:
             raise BadInput(
                 "several_repositories",

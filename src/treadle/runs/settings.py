@@ -43,7 +43,7 @@ class Run(Struct, frozen=True, forbid_unknown_fields=True):
     lane: Words | None = None
     reviewers: tuple[Words, ...] = ()
     target: Words | None = None
-    deliver: Literal["local", "pr"] | None = None
+    deliver: Literal["local", "push", "pr"] | None = None
     setup: Words | None = None
     copy: tuple[Words, ...] = ()
     env: tuple[str, ...] = ()
@@ -152,7 +152,7 @@ def _in_words(error: msgspec.ValidationError, given: dict[str, Any]) -> str:
     text = re.sub(r"`str` matching regex '\^http.*'", "an http or https URL", str(error))
     text = re.sub(r"`str` matching regex '.*'", "text that is not blank", text).replace("`$.", "`")
     for table in ("checks", "lanes"):
-        for name, value in given[table].items() if f"`{table}[...]" in text else ():
+        for name, value in given.get(table, {}).items() if f"`{table}[...]" in text else ():
             try:
                 msgspec.convert({table: {name: value}}, Settings)
             except msgspec.ValidationError:
@@ -168,12 +168,16 @@ def tables(text: str | None, path: str) -> dict[str, Any]:
 
 def parse(text: str | None, path: str, under: Settings | None = None) -> Settings:
     """A slip is refused, not ignored: a misspelt `reviewers` would switch review off."""
-    hint = "Correct it, and commit it if it is the project's."
     given = tables(text, path)
     if under:
         for name, table in msgspec.to_builtins(under).items():
             if isinstance(own := given.get(name, {}), dict):
                 given[name] = table | own
+    return checked(given, path)
+
+
+def checked(given: dict[str, Any], path: str) -> Settings:
+    hint = "Correct it, and commit it if it is the project's."
     try:
         settings = msgspec.convert(given, Settings)
         settings.deadline()

@@ -40,6 +40,8 @@ def drive(worker: Worker, num: int, tick: Callable[[], None]) -> Run:
             is_free = not model.has_worker(board, run)
             if run.step is None:
                 return run
+            if is_free and not worker.can_reach(run):
+                return run
             if is_free and len(worker.done) > retried:
                 if run.reason != screening.RESERVED or not _await_paths(worker, run, tick):
                     return run
@@ -49,7 +51,8 @@ def drive(worker: Worker, num: int, tick: Callable[[], None]) -> Run:
             others_may_end = any(
                 model.has_worker(board, other) for other in model.unfinished(board)
             )
-            if obstacle not in (None, TAKEN, TOO_MANY) and not others_may_end:
+            is_hopeless = run.is_hearsay or not others_may_end
+            if obstacle not in (None, TAKEN, TOO_MANY) and is_hopeless:
                 return model.get(board, num)
             worker.start()
         worker.listen(_LOOK_AGAIN)
@@ -57,9 +60,9 @@ def drive(worker: Worker, num: int, tick: Callable[[], None]) -> Run:
     return model.get(board, num)
 
 
-def spawn(board: Board, home: Home, run: Run) -> subprocess.Popen[bytes]:
+def spawn(board: Board, home: Home, run: Run, root: str) -> subprocess.Popen[bytes]:
     """A worker for this run alone, which outlives its caller and takes nothing else."""
-    space, root = Workspace(board, home, run.id), workspace.repository_of(board, run).root
+    space = Workspace(board, home, run.id)
     home.create(space.folder)
     where = ["--home", home.folder, "--project", board.project, "-C", root]
     command = detached.python("treadle", *where, "work", "--run", run.id)
@@ -67,13 +70,13 @@ def spawn(board: Board, home: Home, run: Run) -> subprocess.Popen[bytes]:
         return detached.start(command, root, errors)
 
 
-def detach(board: Board, home: Home, run: Run) -> None:
-    detached.forget(spawn(board, home, run))
+def detach(board: Board, home: Home, run: Run, root: str) -> None:
+    detached.forget(spawn(board, home, run, root))
 
 
-def delegate(board: Board, home: Home, run: Run) -> None:
+def delegate(board: Board, home: Home, run: Run, root: str) -> None:
     """For a caller whose process is not ours to fill with threads and signal handlers."""
-    with spawn(board, home, run) as process:
+    with spawn(board, home, run, root) as process:
         try:
             status = process.wait()
         except BaseException:

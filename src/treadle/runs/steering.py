@@ -59,16 +59,18 @@ def revise(board: Board, run: Run, comment: str) -> None:
     lifecycle.queue(board, run, PREPARE)
 
 
-def recheck(board: Board, run: Run, tip: str, tree: str) -> None:
-    """The gates that the branch owes as it is now."""
+def recheck(board: Board, run: Run, tip: str, tree: str | None) -> None:
+    """The gates that the branch owes as it is now. Without `tree`, only its worker can tell."""
     _require_owner(board, run)
     _require_at_rest(board, run, "checked again")
     lifecycle.require_stoppable(board, run)
     _require_work(run, tip)
-    attempts.require_unjudged(board, tree)
+    if tree:
+        attempts.require_unjudged(board, tree)
     earlier = sum(event.kind == attempts.RECHECK for event in model.events(board, run))
     attempts.require_left(board, earlier, run.plan.rounds * run.plan.attempts, "recheck")
-    model.record(board, run, attempts.RECHECK, {"commit": tip})
+    unseen: dict[str, object] = {} if tree else {"unseen": run.round}
+    model.record(board, run, attempts.RECHECK, {"commit": tip} | unseen)
     run.head = tip
     lifecycle.queue(board, run, GATES)
 

@@ -7,14 +7,23 @@ from treadle import files
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound, Refused, Unavailable
 from treadle.git import forge
+from treadle.git.layout import Checkout, config_path
 from treadle.git.repository import Repository
 from treadle.home import Home
+from treadle.projects import homes
 from treadle.projects.resolve import Clone, Place
+from treadle.remote import asking, checkouts, visits
 from treadle.runs import settings
 from treadle.runs.settings import Settings
 
 
 def clone_of(place: Place) -> Clone:
+    if place.clone is None and visits.current() and not visits.from_afar():
+        raise Refused(
+            "needs_clone",
+            f"This takes a git repository of {place.project}, and the hub has none.",
+            "Run its command in a clone that is logged in: see `treadle hub login`.",
+        )
     if place.clone is None or not place.clone.checkout.has_git:
         raise BadInput(
             "not_a_repository",
@@ -24,10 +33,17 @@ def clone_of(place: Place) -> Clone:
     return place.clone
 
 
-def repositories(board: Board) -> list[str]:
-    """The project's, that have a clone on this machine."""
+def repositories(board: Board, home: Home) -> list[str]:
+    """The project's, less those whose clones are known to be gone."""
     clones = board.db.query("SELECT * FROM clones WHERE project = ?", board.project)
-    return sorted({clone["repository"] for clone in clones if os.path.isdir(clone["common"])})
+    is_teams = homes.is_teams(board.db, board.project, home)
+    return sorted(
+        {
+            clone["repository"]
+            for clone in clones
+            if is_teams or checkouts.is_afar(clone["common"]) or os.path.isdir(clone["common"])
+        }
+    )
 
 
 def _fetch(repository: Repository, name: str) -> str:
@@ -46,7 +62,7 @@ def _fetch(repository: Repository, name: str) -> str:
 
 
 def tip_of(repository: Repository, name: str, deliver: str) -> str:
-    tip = _fetch(repository, name) if deliver == "pr" else repository.tip(name)
+    tip = repository.tip(name) if deliver == "local" else _fetch(repository, name)
     if tip is None:
         raise NotFound(
             "no_such_branch",
@@ -58,20 +74,23 @@ def tip_of(repository: Repository, name: str, deliver: str) -> str:
 
 def known_tip(repository: Repository, name: str, deliver: str) -> str | None:
     """As of the last fetch."""
-    return repository.resolve(f"refs/{'remotes/origin' if deliver == 'pr' else 'heads'}/{name}")
+    return repository.resolve(f"refs/{'heads' if deliver == 'local' else 'remotes/origin'}/{name}")
 
 
-def _usual_name(repository: Repository, clone: Clone) -> str:
+def _usual_name(repository: Repository) -> str:
     default = repository.text(
         "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", may_say_no=True
     )
     if default:
         return default.removeprefix("refs/remotes/origin/")
-    current = Repository(clone.main).text("branch", "--show-current")
+    current = repository.text("branch", "--show-current")
     return next((name for name in ("main", "master") if repository.tip(name)), current or "main")
 
 
 def _personal(home: Home) -> Settings:
+    """Those of the user who runs a team's hub are nothing to the team."""
+    if home.database_url and visits.by_token():
+        return Settings()
     return settings.parse(files.read_settings(home.config), home.config)
 
 
@@ -84,25 +103,34 @@ def settings_at(repository: Repository, home: Home, name: str, commit: str) -> S
 class Target:
     """The checkout's own settings only say where to look. Without `fetch`, the last one counts."""
 
-    def __init__(self, home: Home, place: Place, *, fetch: bool = True) -> None:
-        self.home, self.clone, self._fetches = home, clone_of(place), fetch
-        self.repository = Repository(self.clone.main)
-        local = settings.parse(self.clone.config_text, self.clone.config_path, _personal(home))
-        self.name = local.run.target or _usual_name(self.repository, self.clone)
-        self.deliver = local.run.deliver or (
-            "pr" if forge.is_github(self.clone.origin) else "local"
-        )
+    def __init__(self, home: Home, checkout: Checkout, is_teams: bool, fetch: bool = True) -> None:
+        self.home, self.checkout, self._fetches = home, checkout, fetch
+        self.repository, self.origin = Repository(checkout.main()), checkout.origin()
+        path = config_path(checkout.main())
+        local = settings.parse(files.read_settings(path), path, _personal(home))
+        self.name = local.run.target or _usual_name(self.repository)
+        usual = "push" if is_teams and self.origin else "local"
+        self.deliver = local.run.deliver or ("pr" if forge.is_github(self.origin) else usual)
         self.commit, self.settings = self._read()
         said = self.settings.run.target or self.name, self.settings.run.deliver or self.deliver
         if said != (self.name, self.deliver):
             self.name, self.deliver = said
             self.commit, self.settings = self._read()
+        self.is_shared = self.deliver == "push" or (self.deliver == "pr" and is_teams)
         self.warnings = []
         if local != self.settings:
-            where = f"origin/{self.name}" if self.deliver == "pr" else self.name
+            where = self.name if self.deliver == "local" else f"origin/{self.name}"
             self.warnings.append(
                 f"Runs use {settings.PATH} as it is committed on {where}, and yours differs."
             )
+
+    @classmethod
+    def of(cls, board: Board, home: Home) -> "Target":
+        """For a caller whose clone is on this disk."""
+        checkout = clone_of(board.place).checkout
+        if isinstance(checkout, checkouts.Afar):
+            raise asking.elsewhere()
+        return cls(home, checkout, homes.is_teams(board.db, board.project, home))
 
     def _read(self) -> tuple[str, Settings]:
         where = self.repository, self.name, self.deliver
@@ -111,7 +139,7 @@ class Target:
 
     def require_undisputed(self) -> None:
         """For an agent, whose own branch could name itself the target and so choose its gates."""
-        usual = _usual_name(self.repository, self.clone)
+        usual = _usual_name(self.repository)
         tip = None if usual == self.name else known_tip(self.repository, usual, self.deliver)
         theirs = tip and settings_at(self.repository, self.home, usual, tip)
         if theirs and theirs.checks and theirs.run.target != self.name:

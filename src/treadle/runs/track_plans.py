@@ -8,6 +8,7 @@ from treadle import files
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
 from treadle.oversight.needs import Need
+from treadle.remote import visits
 from treadle.runs import verdicts
 from treadle.runs.verdicts import BLOCK, PASS, Gate
 from treadle.store import journal
@@ -41,7 +42,8 @@ def panel(board: Board, track: Task) -> Gate:
 
 
 def _on_disk(folder: str | None, path: str | None) -> Document | None:
-    if path and os.path.isfile(full := os.path.join(folder or "", path)):
+    """For a caller on another machine, the plan is the text that was handed in."""
+    if path and not visits.from_afar() and os.path.isfile(full := os.path.join(folder or "", path)):
         return Document(files.read_settings(full) or "", folder, path)
     return None
 

@@ -4,6 +4,7 @@ import os
 import queue
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property, partial
@@ -14,9 +15,22 @@ from treadle.board.model import Board
 from treadle.errors import Refused, Unavailable
 from treadle.git.repository import Repository
 from treadle.home import Home
-from treadle.runs import bench, custody, lifecycle, model, target, tenancy
+from treadle.remote import binding, checkouts
+from treadle.runs import (
+    bench,
+    cleaning,
+    custody,
+    lifecycle,
+    model,
+    shifts,
+    target,
+    tenancy,
+    vetting,
+    workspace,
+)
 from treadle.runs.job import Crew, Job
 from treadle.runs.model import MERGE, PASSED, PUBLISH, QUEUED, Run
+from treadle.runs.owners import Patrons
 from treadle.runs.patience import Patient, connect
 from treadle.runs.purse import Purse
 from treadle.runs.settings import Lane
@@ -26,7 +40,7 @@ if TYPE_CHECKING:
     from treadle.runs.pipeline import Pipeline
 
 TAKEN, TOO_MANY = "taken", "jobs"
-_HEARTBEAT = 10
+_HEARTBEAT, _COPY_LOGS = 10, 1
 _SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
@@ -41,9 +55,9 @@ def lanes_ahead(run: Run) -> list[Lane]:
     return list(run.plan.reviewers)
 
 
-def _require_room(board: Board, run: Run, most: int | None) -> None:
+def _require_room(board: Board, run: Run, most: int | None, patrons: Patrons) -> None:
     if most and run.step != MERGE:
-        others = model.unfinished(board, "num != ?", run.num)
+        others = filter(patrons.include, model.unfinished(board, "num != ?", run.num))
         if sum(model.has_worker(board, other) for other in others) >= most:
             raise Refused(TOO_MANY, f"{most} runs are at work, which is the limit.", "")
 
@@ -52,10 +66,19 @@ class Worker:
     """Its methods belong to the main thread, which is also the only one that calls `tell`."""
 
     def __init__(
-        self, board: Board, home: Home, purse: Purse, tell: Callable[[str | None, str], None]
+        self,
+        board: Board,
+        home: Home,
+        patrons: Patrons,
+        purse: Purse,
+        tell: Callable[[str | None, str], None],
     ) -> None:
-        self.board, self.home, self.tell = board, home, tell
-        self.clone = target.clone_of(board.place).checkout.common
+        self.board, self.home, self.patrons, self.tell = board, home, patrons, tell
+        clone = target.clone_of(board.place)
+        self.clone, self._has_origin = clone.checkout.common, clone.origin is not None
+        self.beat = shifts.Beat(board.place.repository, self.clone, binding.machine(home), patrons)
+        self.shift: int | None = None
+        self._logs_copied = 0.0
         self.jobs: dict[int, Job] = {}
         self._news: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._unstarted: list[tuple[Job, bool]] = []
@@ -76,7 +99,7 @@ class Worker:
     def _keep_leases(self, over: threading.Event) -> None:
         """In a thread of its own, since every other may wait on git for long."""
         while not over.wait(_HEARTBEAT):
-            if jobs := list(self.jobs.values()):
+            if (jobs := list(self.jobs.values())) or self.shift:
                 with (
                     suppress(Unavailable),
                     closing(connect(self.home)) as db,
@@ -84,6 +107,8 @@ class Worker:
                 ):
                     for job in jobs:
                         leases.renew(db, job.board.actor.id, job.token)
+                    if self.shift:
+                        shifts.renew(db, self.board.project, self.shift)
 
     @contextmanager
     def on_duty(self) -> Iterator[None]:
@@ -123,21 +148,32 @@ class Worker:
 
     def is_here(self, run: Run) -> bool:
         """Whether the run's commits are in this clone, which may have been moved."""
-        if run.clone == self.clone:
-            return True
-        if run.repository != self.board.place.repository or os.path.isdir(run.clone):
+        if not workspace.is_of_machine(self.home, run):
             return False
-        return Repository(self.clone).resolve(f"{run.head}^{{commit}}") is not None
+        if checkouts.plain(run.clone) == self.clone:
+            return True
+        is_moved = not (checkouts.is_afar(run.clone) or os.path.isdir(run.clone))
+        is_ours = run.repository == self.board.place.repository
+        return is_moved and is_ours and Repository(self.clone).has(run.head)
+
+    def can_reach(self, run: Run) -> bool:
+        is_ours = run.repository == self.board.place.repository
+        return (is_ours and self._has_origin and run.can_travel()) or self.is_here(run)
+
+    def may_take(self, run: Run) -> bool:
+        return self.patrons.include(run) and self.can_reach(run)
 
     def _assign(self, board: Board, seen: Run, most_at_once: int | None, *, resume: bool) -> Job:
         db, executor = board.db, self._pipeline.executor
         with db.write(board.project):
             run = model.get(board, seen.num)
-            if run.epoch != seen.epoch or model.has_worker(board, run):
+            if run.epoch != seen.epoch or model.has_worker(board, run) or not self.may_take(run):
                 raise Refused(TAKEN, "", "")
-            _require_room(board, run, most_at_once)
+            _require_room(board, run, most_at_once, self.patrons)
             custody.reserve_paths(board, run)
-            run.epoch, run.has_turn, run.clone = run.epoch + 1, 0, self.clone
+            run.epoch, run.has_turn, run.is_hearsay = run.epoch + 1, 0, 0
+            if not run.plan.shared or self.is_here(run):  # or else once its commits have come
+                run.clone, run.machine = self.clone, self.beat.machine
             if board.actor.process:
                 facts = {"epoch": run.epoch, "step": run.step, "resumed": resume}
                 model.record(board, run, "run.takeover", facts)
@@ -155,6 +191,8 @@ class Worker:
         is_dead = board.actor.is_running() is False
         resume = bool(is_dead and seen.workflow and self._pipeline.can_resume(seen.workflow))
         try:
+            if seen.is_hearsay:
+                vetting.require_true(board, self.home, seen)
             self.jobs[seen.num] = job = self._assign(board, seen, most_at_once, resume=resume)
         except Refused as refusal:
             board.db.close()
@@ -192,11 +230,14 @@ class Worker:
         self._pipeline.collect(workflow)
         del self.jobs[job.run.num]
         self.crew.purse.dismiss(job.run.num)
+        job.copy_log(self.board)
         with closing(job), job.board.db.write(job.board.project):
             run = model.get(job.board, job.run.num)
             if was_ours := run.epoch == job.epoch:
                 run.state = PASSED if run.state == PASSED else QUEUED
                 lifecycle.set_down(job.board, run)
+        if run.state == model.CANCELLED and self.home.database_url and self.is_here(run):
+            cleaning.save_leftovers(self.board.as_actor(job.board.actor.id), self.home, run)
         if resumed and was_ours and not (job.has_moved_in or self.crew.stopping.is_set()):
             return  # DBOS only replayed the dead worker's own stop, so the run is yet to be tried
         self.done.append(run)
@@ -205,6 +246,10 @@ class Worker:
 
     def listen(self, seconds: float) -> None:
         """Wait for news from the jobs, pass it on, and collect those that are over."""
+        if time.monotonic() - self._logs_copied >= _COPY_LOGS:
+            self._logs_copied = time.monotonic()
+            for job in self.jobs.values():
+                job.copy_log(self.board)
         with suppress(queue.Empty):
             self._news.get(timeout=seconds)()
             while True:

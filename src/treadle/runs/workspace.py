@@ -11,6 +11,9 @@ from treadle.board.model import Board
 from treadle.errors import Unavailable
 from treadle.git.repository import Repository
 from treadle.home import Home
+from treadle.projects import visiting
+from treadle.projects.resolve import Clone, Place
+from treadle.remote import binding, checkouts, visits
 from treadle.runs.model import COMPLETED, MERGED, Run
 
 
@@ -19,17 +22,34 @@ def of_project(board: Board, home: Home) -> str:
     return os.path.join(os.path.realpath(home.runs), f"{board.project}-{board.db.id[:6]}")
 
 
+def is_of_machine(home: Home, run: Run) -> bool:
+    """Two machines may have clones at the same path. A SQLite store goes where its owner does."""
+    if run.machine is None or not (home.database_url or checkouts.is_afar(run.clone)):
+        return True
+    return run.machine == binding.machine(home)
+
+
+def is_at_hand(home: Home, run: Run) -> bool:
+    """Whether its branch and its log are to be looked for on this disk."""
+    if checkouts.is_afar(run.clone) or not is_of_machine(home, run):
+        return False
+    return os.path.isdir(run.clone) or not run.plan.shared
+
+
+def _callers_clone(place: Place) -> Clone | None:
+    return place.clone if place.clone and not checkouts.is_afar(place.clone.main) else None
+
+
 def repository_of(board: Board, run: Run) -> Repository:
-    """The clone that the run was staged in, or the caller's if that one has been moved."""
-    main, clone = (
-        board.db.value("SELECT main FROM clones WHERE common = ?", run.clone),
-        board.place.clone,
-    )
+    """The clone that has the run, or the caller's if that one is not on this disk."""
+    clone = _callers_clone(board.place)
+    is_on_disk = not checkouts.is_afar(run.clone) and os.path.isdir(run.clone)
     if clone and (
         clone.checkout.common == run.clone
-        or (not os.path.isdir(run.clone) and board.place.repository == run.repository)
+        or (not is_on_disk and board.place.repository == run.repository)
     ):
         return Repository(clone.main)
+    main = is_on_disk and board.db.value("SELECT main FROM clones WHERE common = ?", run.clone)
     if main and os.path.isdir(main):
         return Repository(main)
     raise Unavailable(
@@ -39,16 +59,30 @@ def repository_of(board: Board, run: Run) -> Repository:
     )
 
 
+def clone_for(board: Board, home: Home, run: Run) -> Repository | None:
+    """One on this disk in which the run could go on."""
+    if is_at_hand(home, run):
+        return repository_of(board, run)
+    place = board.place
+    if visits.from_afar():
+        place = visiting.on_this_disk(board.db, board.project, home.folder)
+    if (clone := _callers_clone(place)) is None or place.repository != run.repository:
+        return None
+    is_its_own = checkouts.plain(run.clone) == clone.checkout.common and is_of_machine(home, run)
+    return Repository(clone.main) if is_its_own or (run.can_travel() and clone.origin) else None
+
+
 def tip_of(repository: Repository, run: Run) -> str:
-    """Where its branch stands now. A pull request's local branch may merely lag behind."""
+    """Where its branch stands now. One that origin has too may merely lag behind here."""
     tip = repository.tip(run.branch)
-    return run.head if tip is None or (run.pr and repository.contains(run.head, tip)) else tip
+    may_lag = run.pr or run.can_travel()
+    return run.head if tip is None or (may_lag and repository.contains(run.head, tip)) else tip
 
 
-def latest(board: Board, run: Run) -> str:
+def latest(board: Board, home: Home, run: Run) -> str:
     """The commit to show of a run: what it delivered, or else what its branch has by now."""
     with suppress(Unavailable):
-        if run.state not in (MERGED, COMPLETED):
+        if run.state not in (MERGED, COMPLETED) and is_at_hand(home, run):
             return tip_of(repository_of(board, run), run)
     return run.head
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     Row: TypeAlias = Any  # columns by name: `row["id"]`, `row.keys()`
 
-VERSION = 6
+VERSION = 7
 """The number of the last file in `migrations/`."""
 
 BATCH = 200

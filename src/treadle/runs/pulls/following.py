@@ -1,8 +1,11 @@
 """Acting on what has happened on GitHub to runs that no worker has."""
 
+from contextlib import suppress
+
 from treadle.board.model import Board
 from treadle.errors import TreadleError
 from treadle.git.forge import Forge, PullRequest
+from treadle.git.relay import Relay
 from treadle.home import Home
 from treadle.processes import supervision
 from treadle.runs import cleaning, lifecycle, model, obligations, workspace
@@ -27,8 +30,11 @@ def _news(board: Board, run: Run, pull: PullRequest) -> str | None:
 
 
 def _follow(board: Board, home: Home, seen: Run, number: int) -> None:
-    repository = workspace.repository_of(board, seen)
+    if (repository := workspace.clone_for(board, home, seen)) is None:
+        return
     pull = Forge(repository.root).view(number)
+    if seen.plan.shared and pull.state == "merged":
+        repository.fetch_pull(number, seen.head)
     ending = None if pull.state == "open" else endings.of(repository, seen, pull)
     news = None if ending else _news(board, seen, pull)
     if not (ending or news):
@@ -47,6 +53,9 @@ def _follow(board: Board, home: Home, seen: Run, number: int) -> None:
         supervision.end_leftovers(space.record)  # of a worker that was killed
         if ending.merged:
             cleaning.reclaim(repository, space, run)
+        if ending.merged and run.plan.shared:
+            with suppress(TreadleError):
+                Relay(repository, run.relay, lambda: None).retire(is_final=True)
 
 
 def follow(board: Board, home: Home, runs: list[Run]) -> None:

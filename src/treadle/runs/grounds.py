@@ -1,0 +1,205 @@
+"""All that staging needs to know of git. A hub hears it from its caller, and cannot check it."""
+
+from typing import Annotated, Any, Literal, TypedDict
+
+import msgspec
+from msgspec import Meta, Struct
+
+from treadle.board.model import Board
+from treadle.errors import BadInput, NotFound, Refused
+from treadle.git.forge import Forge
+from treadle.git.layout import Checkout
+from treadle.home import Home
+from treadle.projects import homes
+from treadle.remote import asking
+from treadle.remote.asking import asked
+from treadle.runs import copies, settings
+from treadle.runs.settings import Settings
+from treadle.runs.target import Target, clone_of
+
+Commit = Annotated[str, Meta(pattern=r"^[0-9a-f]{40,64}\Z")]
+Branch = Annotated[str, Meta(max_length=255, pattern=r"^[^\x00-\x20:*?\[\\^~\ud800-\udfff]+\Z")]
+
+
+class Request(TypedDict):
+    task: str
+    branch: str | None
+    pr: int | None
+    merges: list[tuple[str, str, str]]
+    """Of the tasks before it, in other clones: the task, the commit and the clone."""
+    is_operator: bool
+    must_be_pushed: bool
+
+
+class Grounds(Struct, frozen=True):
+    target: Branch
+    deliver: Literal["local", "push", "pr"]
+    shared: bool
+    settings: Settings
+    branch: Branch | None
+    base: Commit
+    head: Commit
+    tree: Commit
+    is_pushed: bool
+    """Whether origin has the head."""
+    taken: list[str]
+    """The branches whose names a new run's could clash with."""
+    absent: list[str]
+    """What `copy` names, and is not there."""
+    warnings: list[str]
+
+
+def _require_predecessors(target: Target, request: Request) -> None:
+    """A merge in another clone frees the task, but its commit may not have come here yet."""
+    repository = target.repository
+    for earlier, commit, clone in request["merges"]:
+        if not (repository.has(commit) and repository.contains(target.commit, commit)):
+            raise Refused(
+                "base_behind",
+                f"{request['task']} comes after {earlier}, which was merged in the clone at "
+                f"{clone}, and {target.name} here lacks it.",
+                f"Bring the commit {commit[:10]} into {target.name}, or work in that clone.",
+            )
+
+
+def of_pull_request(target: Target, number: int) -> tuple[str, str]:
+    pull = Forge(target.repository.root).view(number)
+    faults = {
+        f"is {pull.state}": pull.state != "open",
+        "comes from a fork, which Treadle cannot push to": pull.is_from_fork,
+        f"is against {pull.base}, not {target.name}": pull.base != target.name,
+        f'cannot be continued while `deliver` is "{target.deliver}"': target.deliver != "pr",
+    }
+    for fault in (fault for fault, is_so in faults.items() if is_so):
+        raise Refused(
+            "pr_unusable",
+            f"Pull request #{number} {fault}.",
+            "Name another, or a branch with --branch.",
+        )
+    repository = target.repository
+    head, local = repository.fetch(pull.branch), repository.tip(pull.branch)
+    return pull.branch, local if local and repository.contains(local, head) else head
+
+
+def tip_at_origin(target: Target, branch: str) -> str | None:
+    ref = f"refs/heads/{branch}"
+    if tip := target.repository.at_origin(ref).get(ref):
+        target.repository.obtain(tip, ref)
+    return tip
+
+
+def base_of(target: Target, branch: str, head: str) -> str:
+    base = target.repository.fork_point(target.commit, head)
+    if branch == target.name or base is None:
+        fault = "is the target itself" if base else f"shares no history with {target.name}"
+        raise BadInput(
+            "invalid_branch",
+            f"{branch} {fault}.",
+            f"Name a branch that was made from {target.name}.",
+        )
+    return base
+
+
+def _to_continue(target: Target, request: Request) -> tuple[str, str, bool]:
+    """The branch, the commit to start from, and whether origin has that."""
+    repository, branch = target.repository, (request["branch"] or "").removeprefix("refs/heads/")
+    branch, head = (
+        of_pull_request(target, request["pr"])
+        if request["pr"]
+        else (branch, repository.tip(branch))
+    )
+    theirs = tip_at_origin(target, branch) if target.is_shared else None
+    if theirs and (head is None or repository.contains(theirs, head)):
+        return branch, theirs, True
+    if head is None:
+        where = "here or at origin" if target.is_shared else "in this clone"
+        raise NotFound(
+            "no_such_branch", f"There is no branch {branch!r} {where}.", "See `git branch`."
+        )
+    if target.is_shared and request["must_be_pushed"]:
+        raise Refused(
+            "not_pushed",
+            f"{branch} has commits that origin lacks, so no worker could fetch them.",
+            f"Run `git push origin {branch}`, and try again.",
+        )
+    return branch, head, False
+
+
+def survey(target: Target, request: Request) -> Grounds:
+    repository = target.repository
+    if not request["is_operator"]:
+        target.require_undisputed()
+    _require_predecessors(target, request)
+    branch, base, head, is_pushed = None, target.commit, target.commit, target.is_shared
+    if request["pr"] or request["branch"]:
+        branch, head, is_pushed = _to_continue(target, request)
+        base = base_of(target, branch, head)
+    names = [*repository.branches()]
+    names += repository.branches("refs/remotes/origin/") if target.is_shared else ()
+    return Grounds(
+        target=target.name,
+        deliver=target.deliver,  # type: ignore[arg-type]
+        shared=target.is_shared,
+        settings=target.settings,
+        branch=branch,
+        base=base,
+        head=head,
+        tree=repository.tree(head),
+        is_pushed=is_pushed,
+        taken=[name for name in names if name.startswith("treadle")],
+        absent=copies.missing(repository.root, target.settings.run.copy),
+        warnings=target.warnings,
+    )
+
+
+def target_at(checkout: Checkout | None, home: Home, is_teams: bool, fetch: bool = True) -> Target:
+    if checkout is None:
+        raise asking.elsewhere()
+    return Target(home, checkout, is_teams, fetch)
+
+
+@asked
+def grounds_for_run(
+    checkout: Checkout, home: Home, is_teams: bool, *, request: Request
+) -> dict[str, Any]:
+    return dict(msgspec.to_builtins(survey(target_at(checkout, home, is_teams), request)))
+
+
+@asked
+def settings_of_target(
+    checkout: Checkout, home: Home, is_teams: bool, fetch: bool
+) -> dict[str, Any]:
+    return dict(msgspec.to_builtins(target_at(checkout, home, is_teams, fetch).settings))
+
+
+def where(board: Board, home: Home) -> tuple[Checkout, Home, bool]:
+    """What a function that is `asked` makes the caller's `Target` from."""
+    return clone_of(board.place).checkout, home, homes.is_teams(board.db, board.project, home)
+
+
+def _settings(said: object) -> Settings:
+    tables = msgspec.json.decode(msgspec.json.encode(said), type=dict[str, dict[str, Any]])
+    return settings.checked(tables, settings.PATH)
+
+
+def _invalid(error: Exception) -> BadInput:
+    message = f"What this clone said of its repository is not valid: {str(error)[:200]!r}."
+    return BadInput("invalid_answer", message, "Upgrade Treadle on this machine.")
+
+
+def of_caller(board: Board, home: Home, request: Request) -> Grounds:
+    """Call it outside a transaction, as `callers_settings`."""
+    said = grounds_for_run(*where(board, home), request=request)
+    try:
+        _settings(said.get("settings"))
+        return msgspec.convert(said, Grounds)
+    except (msgspec.MsgspecError, UnicodeError) as error:
+        raise _invalid(error) from None
+
+
+def callers_settings(board: Board, home: Home, *, fetch: bool = True) -> Settings:
+    said = settings_of_target(*where(board, home), fetch)
+    try:
+        return _settings(said)
+    except (msgspec.MsgspecError, UnicodeError) as error:
+        raise _invalid(error) from None

@@ -1,0 +1,51 @@
+"""Machines that reach the database themselves, and exchange runs through one origin."""
+
+import os
+
+from support.team import Machine
+
+
+class Crew:
+    """`shop` is on a machine of its own too. With a `team`, its origin is used."""
+
+    def __init__(self, shop, team=None):
+        self.shop, self.world = shop, shop.world
+        self.origin = team.origin if team else self.world.root / "origin.git"
+        if team is None:
+            self.world.git("clone", "--quiet", "--bare", ".", str(self.origin))
+            self.world.git("remote", "add", "origin", str(self.origin))
+            self.world.ok("init")
+
+    def configure(self, *checks, **settings):
+        self.shop.configure(*checks, **settings)
+        self.world.git("push", "--quiet", "origin", "main")
+
+    def connect(self, machine):
+        machine.env["TREADLE_DATABASE_URL"] = os.environ["TREADLE_DATABASE_URL"]
+        return machine
+
+    def worker(self, name):
+        machine = self.connect(Machine(self, name))
+        machine.ok("init")
+        return machine
+
+    def start(self, machine, *choice, env=None):
+        """`treadle work` there, in the background: by default for the first run, whoever's."""
+        arguments = ["-C", str(machine.repo), "work", *(choice or ["--anyone", "--run", "R-0001"])]
+        return self.shop.background(*arguments, env=machine.env | (env or {}))
+
+    def at_origin(self, *arguments):
+        return self.world.git(*arguments, cwd=self.origin).strip()
+
+    def merges(self):
+        form = "--format=%(trailers:key=Treadle-Run,valueonly)"
+        return self.at_origin("log", "--reverse", "--first-parent", form, "main").split()
+
+    def assert_merged(self, *runs):
+        """Once each, and origin is left with nothing else of them."""
+        assert self.merges() == list(runs)
+        for run in (self.shop.show(each, full=True) for each in runs):
+            assert [event["kind"] for event in run["history"]].count("run.receipt") == 1
+            assert (run["state"], self.shop.status_of(run["task"])) == ("merged", "done")
+        assert "treadle" not in self.at_origin("for-each-ref")
+        assert self.shop.operator.audit()["problems"] == []

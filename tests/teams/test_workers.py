@@ -1,0 +1,142 @@
+"""Workers with a home and a clone each, on one PostgreSQL and one origin."""
+
+import os
+import signal
+from contextlib import closing
+
+import psutil
+import pytest
+
+from support.runs import wait_until
+from support.traps import KILL, once, trap
+from support.workers import Crew
+
+pytestmark = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
+
+MERGING = "--force-with-lease=refs/heads/main:"
+
+
+@pytest.fixture
+def crew(engine, shop):
+    return Crew(shop)
+
+
+def at_the_merge(shop, action, moment):
+    return trap(shop, f'case "$*" in *{MERGING}*) {action};; esac', **{moment: "push"})
+
+
+def suspend(shop, worker):
+    with shop.world.locked():
+        os.kill(worker.pid, signal.SIGSTOP)
+        wait_until(lambda: psutil.Process(worker.pid).status() == psutil.STATUS_STOPPED)
+    shop.world.idle("run-1", 2)
+
+
+def test_a_second_home_makes_it_a_teams_and_each_takes_only_its_own_runs(crew, shop):
+    task = shop.task("echo good > a.txt")
+    assert shop.operator.run_start(task, dry_run=True)["deliver"] == "local"
+    bob = crew.worker("bob")
+    run = shop.show(shop.fire(task), full=True)
+    assert run["plan"]["deliver"] == "push"
+
+    idle = bob.cli("work", "--until-idle")
+    assert "and nobody else" in idle.out
+    assert f"--for {run['owner']}" in idle.out
+    assert bob.cli("--json", "work", "--run", run["id"]).json["error"]["code"] == "not_yours"
+    assert (shop.show()["state"], shop.show()["launches"]) == ("queued", [])
+
+    bob.write("a.txt", "bob's own, not committed\n")
+    before = shop.tip()
+    assert bob.ok("work", "--until-idle", "--for", run["owner"])["ok"]
+    crew.assert_merged("R-0001")
+    assert (shop.tip(), bob.git("rev-parse", "main").strip()) == (before, before)
+    assert (bob.repo / "a.txt").read_text() == "bob's own, not committed\n"
+    assert "+good" in shop.operator.run_diff(run["id"])["diff"]
+    assert "merged: It is in main" in shop.operator.run_logs(run["id"])["text"]
+    assert bob.ok("audit")["anchors"] == 1
+
+
+def test_a_run_goes_from_one_killed_worker_to_the_next_and_back(crew, shop):
+    """With the work of its first round, which the second builds on."""
+    first = "echo BROKEN > a.txt; echo first > first.txt"
+    second = f"echo $HOME > left-$(basename $(dirname $HOME)); {once('agent')}; echo good > a.txt"
+    crew.configure(rounds=2)
+    ana, bob = crew.worker("ana"), crew.worker("bob")
+    shop.fire(shop.task(f"if [ $TREADLE_ROUND = 1 ]; then {first}; else {second}; fi"))
+    with closing(crew.start(ana)):
+        shop.reached("agent")
+    run = shop.show()
+    assert crew.at_origin("rev-parse", run["branch"]) == run["head"] != run["base"]
+
+    killed = crew.start(bob, env=at_the_merge(shop, KILL, "after"))
+    assert killed.wait(120) == -signal.SIGKILL, killed.output.read_text()
+    assert (crew.merges(), shop.show()["state"]) == (["R-0001"], "passed")
+
+    assert crew.start(ana).wait(120) == 0
+    crew.assert_merged("R-0001")
+    files = crew.at_origin("ls-tree", "--name-only", "main").split()
+    assert ("first.txt" in files, "left-bob" in files, "left-ana" in files) == (True, True, False)
+    assert len(list(ana.home.glob("runs/*/R-0001/R-0001-before-*/left-ana"))) == 1
+    log = ana.client().run_logs("R-0001")["text"]
+    assert log.index("round 1 of 2") < log.index("round 2 of 2") < log.index("merged:")
+
+
+def test_a_worker_that_was_paused_just_before_its_push_cannot_merge(crew, shop):
+    ana, bob = crew.worker("ana"), crew.worker("bob")
+    shop.fire(shop.task("echo good > a.txt"))
+    before = crew.at_origin("rev-parse", "main")
+    old = crew.start(ana, env=at_the_merge(shop, "hold old", "before"))
+    shop.reached("old")
+    suspend(shop, old)
+    new = crew.start(bob, env=at_the_merge(shop, "hold new", "before"))
+    shop.reached("new")
+
+    # The target is still where the old worker's push expects it, so only the fence stops that.
+    journal = shop.world.snapshot()
+    shop.release("old")
+    os.kill(old.pid, signal.SIGCONT)
+    ended = "SELECT 1 FROM treadle_pipeline.workflow_status WHERE status = 'SUCCESS'"
+    wait_until(lambda: shop.world.sql(ended))
+    assert (crew.at_origin("rev-parse", "main"), shop.world.snapshot()) == (before, journal)
+
+    # Nor is the new one forced over what somebody pushes meanwhile.
+    shop.world.write("theirs.txt", "meanwhile\n")
+    shop.world.commit()
+    shop.world.git("push", "--quiet", "origin", "main")
+    shop.release("new")
+    assert (new.wait(120), old.wait(120)) == (0, 0)
+    crew.assert_merged("R-0001")
+    assert crew.at_origin("rev-parse", "main^") == shop.tip()
+
+
+def test_a_credential_is_never_pushed_and_keeps_its_run_in_that_clone(crew, shop):
+    crew.configure(copy=[".env"])
+    ana, bob = crew.worker("ana"), crew.worker("bob")
+    ana.write(".env", f"API_TOKEN={(secret := os.urandom(12).hex())}\n")
+    run = ana.cli("--json", "run", "start", shop.task("cat .env > a.txt; cat .env")).json
+    assert (run["state"], run["reason"]) == ("failed", "credential_found")
+    assert run["head"] not in crew.at_origin("cat-file", "--batch-all-objects", "--batch-check")
+    assert run["branch"] not in crew.at_origin("for-each-ref")
+    copies = shop.world.sql("SELECT tail, patch FROM run_logs, run_diffs")
+    assert ("API_TOKEN" in copies[0]["tail"], secret in str(copies)) == (True, False)
+
+    assert shop.operator.run_revise(run["id"], "Take it out")["reason"] == "no_worker"
+    stuck = bob.cli("--json", "work", "--run", run["id"], "--anyone")
+    assert stuck.json["error"]["code"] == "wrong_clone"
+
+
+def test_a_merge_that_origin_refuses_waits_and_takes_up_what_is_pushed(crew, shop):
+    ana = crew.worker("ana")
+    rule = crew.origin / "hooks/update"
+    rule.write_text('#!/bin/sh\n[ "$1" != refs/heads/main ]\n')
+    rule.chmod(0o755)
+    run = ana.cli("--json", "run", "start", shop.task("echo good > a.txt")).json
+    assert (run["state"], run["reason"], crew.merges()) == ("passed", "push_refused", [])
+
+    rule.unlink()
+    shop.world.git("pull", "--quiet", "origin", run["branch"])
+    shop.world.write("b.txt", "a person's\n")
+    shop.world.commit()
+    shop.world.git("push", "--quiet", "origin", f"HEAD:{run['branch']}")
+    assert ana.ok("merge", run["id"])["head"] == shop.tip()
+    crew.assert_merged("R-0001")
