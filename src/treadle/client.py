@@ -23,6 +23,7 @@ from treadle.operations import (
     memory_brief,
     memory_changes,
     memory_sharing,
+    moving,
     notices,
     oversight,
     overviews,
@@ -202,3 +203,5 @@ class Client:
     hub_open = _method(hubs.hub_open)
     hub_login = _method(teams.hub_login)
     hub_logout = _method(teams.hub_logout)
+    hub_move = _method(moving.hub_move)
+    hub_move_undo = _method(moving.hub_move_undo)

@@ -55,8 +55,8 @@ class Server:
         options = f"-k {self.folder} -c listen_addresses= {self.settings}"
         self._run("pg_ctl", "start", "--wait", "--log", self.folder / "log", "-o", options)
 
-    def stop(self):
-        self._run("pg_ctl", "stop", "--wait", "--mode=fast")
+    def stop(self, mode="fast"):
+        self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
     def url(self, database):
         return f"postgresql://treadle@/{database}?host={self.folder}"

@@ -16,8 +16,12 @@ def words(text: str) -> list[str]:
     return list(dict.fromkeys(split(text)))
 
 
+def first_row(project_number: int) -> int:
+    return project_number * _TASKS_PER_PROJECT
+
+
 def _row(board: Board, num: int) -> int:
-    return board.place.number * _TASKS_PER_PROJECT + num
+    return first_row(board.place.number) + num
 
 
 def _store(board: Board, task: Task, found: list[str]) -> None:

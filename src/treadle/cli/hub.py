@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from treadle.cli import teams
+from treadle.cli import moving, teams
 from treadle.cli.screen import line
 from treadle.cli.shared import Group, call, options, show
 from treadle.operations import hubs
@@ -16,7 +16,7 @@ def hub() -> None:
     """The dashboard, the HTTP API, and teams."""
 
 
-for _command in (teams.token, teams.login, teams.logout):
+for _command in (teams.token, teams.login, teams.logout, moving.move):
     hub.add_command(_command)
 
 

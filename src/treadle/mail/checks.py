@@ -2,14 +2,26 @@
 
 from collections.abc import Iterator
 
-from treadle.store import journal
+from treadle.store import departures, journal
 from treadle.store.database import Database
 
 _COPIED = ("id", "thread", "to_project", "to_actor")
 
 
+def _stayed_behind(db: Database, event: journal.Event, moved_at: int) -> bool:
+    """A move leaves the threads that other projects have a part in."""
+    sent = event.data
+    opening = db.one(
+        "SELECT 1 FROM messages WHERE id = ? AND project = ?", sent["thread"], event.project
+    )
+    joins_a_left_thread = sent["thread"] != sent["id"] and opening is None
+    return event.seq < moved_at and (sent["to_project"] != event.project or joins_a_left_thread)
+
+
 def faults(db: Database, project: str) -> Iterator[tuple[str, str]]:
     """A code and a message for each."""
+    sql = "SELECT MAX(seq) FROM events WHERE project = ? AND kind = ?"
+    moved_at = db.value(sql, project, departures.MOVE) or 0
     for rows in db.batches(
         "SELECT e.*, m.id, m.thread, m.to_project, m.to_actor, m.sender FROM events e"
         " LEFT JOIN messages m ON m.project = e.project AND m.seq = e.seq"
@@ -18,8 +30,9 @@ def faults(db: Database, project: str) -> Iterator[tuple[str, str]]:
     ):
         for row in rows:
             try:
-                data = journal.Event(row).data
+                data = (event := journal.Event(row)).data
                 agrees = row["sender"] == row["actor"] and all(row[k] == data[k] for k in _COPIED)
+                agrees = agrees or (row["id"] is None and _stayed_behind(db, event, moved_at))
             except journal.UNREADABLE:
                 continue  # the journal's own check reports it
             if not agrees:

@@ -17,6 +17,7 @@ from treadle.operations import (
     memory_brief,
     memory_changes,
     memory_sharing,
+    moving,
     notices,
     oversight,
     overviews,
@@ -64,6 +65,7 @@ OPERATIONS: dict[str, Operation[..., Any]] = {
         stores,
         hubs,
         teams,
+        moving,
         health,
     )
     for found in vars(module).values()

@@ -18,7 +18,7 @@ from treadle.operations.mail_shapes import Message
 from treadle.operations.site import Site
 from treadle.oversight import access
 from treadle.projects import resolve
-from treadle.store import journal
+from treadle.store import departures, journal
 from treadle.store.database import BRIEFLY
 from treadle.text import WEEK
 
@@ -87,6 +87,7 @@ def mail_send(
         )
     earlier = messages.get(board, reply_to) if reply_to else None
     address = sending.reply_address(board, earlier) if earlier else sending.address(board, to or "")
+    departures.require_open(board.db, address.project)
     if request:
         within = durations.lifetime("deadline", deadline or "7d", 52 * WEEK)
         made = requests.make(board, address, text, subject, earlier, within)

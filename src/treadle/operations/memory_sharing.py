@@ -187,7 +187,7 @@ def _own_scope(site: Site, project: str | None) -> Scope:
         db = open_store(site.home)
         if db:
             stack.enter_context(closing(db))
-        place = resolve.find(db, checkout, None) if db else None
+        place = resolve.anywhere(db, checkout, None) if db else None
         scope = Scope(
             site.home, *settings, checkout, place, db, folder=site.memory_dir, is_private=True
         )

@@ -13,7 +13,7 @@ from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.projects import config
 from treadle.remote import tokens, visits
-from treadle.store import journal
+from treadle.store import departures, journal
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.text import some, timestamp
 
@@ -72,7 +72,8 @@ def _is_within_reach(projects: Sequence[str] | None) -> bool:
 
 
 def _journalled(db: Database, projects: Sequence[str] | None) -> list[str]:
-    return [p for p in db.column("SELECT id FROM projects") if projects is None or p in projects]
+    here = [row["id"] for row in db.query("SELECT * FROM projects") if not departures.has_left(row)]
+    return [project for project in here if projects is None or project in projects]
 
 
 def _reserve_handle(db: Database, name: str, owner: str) -> None:
@@ -166,10 +167,13 @@ def token_revoke(site: Site, name: Annotated[str, a.NAME]) -> Token:
     return _shape(token)
 
 
-def _is_loopback(url: str) -> bool:
+def plain_http_warning(url: str) -> str | None:
     from urllib.parse import urlsplit
 
-    return urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
+    is_loopback = urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
+    if url.lower().startswith("http:") and not is_loopback:
+        return "Without https, anyone on the network can read the token."
+    return None
 
 
 @operation("site", reach="machine")
@@ -192,10 +196,8 @@ def hub_login(
         handle = site.forward(whoami, {}, link=link)["handle"]
     finally:
         link.wire.close()
-    warning = _left_behind(site)
+    warning = plain_http_warning(url) or _left_behind(site)
     binding.bind(site.home, checkout, url, token, project)
-    if url.lower().startswith("http:") and not _is_loopback(url):
-        warning = "Without https, anyone on the network can read the token."
     return {"url": url, "project": project, "handle": handle, "warning": warning}
 
 

@@ -45,3 +45,11 @@ def write(common: str, db: Database, project: str, repository: str) -> None:
     if entries.get(db.id) != entry:
         entries = {store: old for store, old in entries.items() if old["store"] != db.location}
         files.replace(path(common), json.dumps(entries | {db.id: entry}, indent=1).encode())
+
+
+def retire(common: str, db: Database) -> None:
+    """The project has left that store: it is no second board, but can still say where it went."""
+    entries = read(common)
+    if db.id in entries:
+        entries[db.id]["store"] = ""
+        files.replace(path(common), json.dumps(entries, indent=1).encode())

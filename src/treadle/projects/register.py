@@ -11,7 +11,7 @@ from treadle.git.layout import Checkout, config_path
 from treadle.projects import marker, resolve
 from treadle.projects.resolve import Clone, Place
 from treadle.remote.checkouts import Afar
-from treadle.store import journal
+from treadle.store import departures, journal
 from treadle.store.database import WHOLE_STORE, Database
 
 
@@ -93,6 +93,7 @@ def init(
             create(db, project, checkout.name(), author)
         place = resolve.within(db, clone, project)
         assert place is not None
+        departures.require_here(place.row)
         # Before the commit, so that a second `init` racing this one finds the same project.
         marker.write(checkout.common, db, place.project, place.repository)
     refresh(db, place, author)

@@ -11,6 +11,7 @@ from treadle.errors import BadInput, NotFound, Refused, TreadleError
 from treadle.git.layout import Checkout, config_path, locate
 from treadle.projects import config, marker
 from treadle.remote import visits
+from treadle.store import departures
 from treadle.store.database import Database
 from treadle.text import some
 
@@ -67,6 +68,7 @@ class Place:
         self.number: int = row["number"]
         self.workflow: str | None = row["workflow"]
         self.workflow_from: str | None = row["workflow_from"]
+        self.row = row
         self.repository: str = repository or row["repository"]
         self.checkout = checkout
         self.clone: Clone | None = None
@@ -91,7 +93,8 @@ def by_id(db: Database, project: str) -> Place | None:
 
 def ids(db: Database) -> list[str]:
     """Of the projects that the caller may know of, oldest first."""
-    return list(filter(visits.covers, db.column("SELECT id FROM projects ORDER BY number")))
+    rows = db.query("SELECT id, moved_to, mover FROM projects ORDER BY number")
+    return [row["id"] for row in rows if visits.covers(row["id"]) and not departures.has_left(row)]
 
 
 def unused_name(wanted: str, taken: list[str]) -> str:
@@ -124,10 +127,10 @@ def of_clone(db: Database, clone: Clone) -> Place | None:
     return next(filter(None, places), None)
 
 
-def find(
+def anywhere(
     db: Database, checkout: Checkout | None, named: str | None, *, forgiving: bool = False
 ) -> Place | None:
-    """The project that was named, or else the checkout's. There is no default project."""
+    """`find`, even if the project has moved to a hub."""
     own = of_clone(db, Clone(db, checkout, forgiving=forgiving)) if checkout else None
     if not named or (own and own.project == named):
         return own
@@ -136,6 +139,15 @@ def find(
         place.folder_belongs_to = own.project
     elif place:
         place.checkout = checkout
+    return place
+
+
+def find(
+    db: Database, checkout: Checkout | None, named: str | None, *, forgiving: bool = False
+) -> Place | None:
+    """The project that was named, or else the checkout's. There is no default project."""
+    if place := anywhere(db, checkout, named, forgiving=forgiving):
+        departures.require_here(place.row)
     return place
 
 

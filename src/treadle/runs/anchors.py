@@ -9,6 +9,7 @@ from treadle.errors import Unavailable
 from treadle.git.repository import Repository
 from treadle.remote import checkouts, visits
 from treadle.runs.model import Run
+from treadle.store import departures, journal
 from treadle.store.database import Database
 
 _TRAILERS = (
@@ -31,9 +32,19 @@ def message(board: Board, run: Run) -> tuple[str, str]:
     return f"Merge {task_id(run.task)}: {run.plan.title}", body
 
 
-def _messages(repository: Repository, store: str) -> str:
-    """Each commit that names this store, with its message."""
-    wanted = ("--branches", "--remotes", "--fixed-strings", f"--grep=Treadle-Store: {store}/")
+def former_stores(db: Database, project: str) -> list[str]:
+    """The ids of those that the project has moved from, which its earlier merges name."""
+    try:
+        moves = journal.select(db, project, "kind = ?", departures.MOVE)
+        return [event.data["store"] for event in moves if event.data["store"].isalnum()]
+    except journal.UNREADABLE:
+        return []  # the journal's own check reports it
+
+
+def _messages(repository: Repository, stores: list[str]) -> str:
+    """Each commit that names one of these stores, with its message."""
+    greps = [f"--grep=Treadle-Store: {store}/" for store in stores]
+    wanted = ("--branches", "--remotes", "--fixed-strings", *greps)
     return repository.text("log", "--no-show-signature", *wanted, "-z", "--format=%H %B")
 
 
@@ -49,14 +60,16 @@ def read(db: Database) -> tuple[list[tuple[str, re.Match[str]]], list[tuple[str,
     for row in db.query("SELECT project, main, common FROM clones ORDER BY common"):
         if not (visits.covers(row["project"]) and _is_on_disk(row["main"], row["common"])):
             continue
+        former = former_stores(db, row["project"])
         try:
-            listed = _messages(Repository(row["main"]), db.id)
+            listed = _messages(Repository(row["main"]), [db.id, *former])
         except Unavailable as error:
             failures.append((row["project"], error.message))
             continue
         for entry in listed.split("\0"):
             match = re.search(_TRAILERS, entry.replace("\r\n", "\n"), re.M)
-            if match and match["store"] == db.id and visits.covers(match["project"]):
+            is_moved = match and match["store"] in former and match["project"] == row["project"]
+            if match and (match["store"] == db.id or is_moved) and visits.covers(match["project"]):
                 found[entry.partition(" ")[0]] = match
     return list(found.items()), failures
 

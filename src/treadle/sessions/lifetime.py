@@ -9,12 +9,14 @@ from treadle.agents.enrolment import Sighting
 from treadle.board.model import Board, Task
 from treadle.projects import resolve
 from treadle.sessions.reply import forget_said
+from treadle.store import departures
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.text import WEEK
 
 
 def _boards(db: Database, actor: Actor, projects: list[str]) -> list[Board]:
-    return [Board(db, place, actor) for p in projects if (place := resolve.by_id(db, p))]
+    places = filter(None, (resolve.by_id(db, project) for project in projects))
+    return [Board(db, place, actor) for place in places if not departures.has_left(place.row)]
 
 
 def tidy(db: Database, project: str) -> None:

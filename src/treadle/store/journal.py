@@ -11,6 +11,7 @@ import os
 from collections.abc import Iterator, Mapping
 
 from treadle import system
+from treadle.store import departures
 from treadle.store.database import Database
 
 TYPE_CHECKING = False
@@ -84,7 +85,9 @@ def append(
     at: int | None = None,
 ) -> int:
     """Record a change, inside the transaction that makes it. Returns the event's number."""
-    (head,) = db.query("SELECT head_seq, head_hash FROM projects WHERE id = ?", project)
+    sql = "SELECT id, head_seq, head_hash, moved_to, mover FROM projects WHERE id = ?"
+    (head,) = db.query(sql, project)
+    departures.require_here(head)  # it may have left since the caller found it
     salted = {name: [os.urandom(12).hex(), text] for name, text in (texts or {}).items()}
     if salted:
         data = {**data, "digests": {name: digest(*pair) for name, pair in salted.items()}}

@@ -133,6 +133,8 @@ class Postgres(Database):
         begin = [
             "BEGIN ISOLATION LEVEL READ COMMITTED",
             f"SET LOCAL lock_timeout = {int(patience * 1000)}",
+            # Or a writer whose machine has vanished would keep its projects for hours.
+            f"SET LOCAL idle_in_transaction_session_timeout = {int(self.patience * 4000)}",
             *([] if durable else ["SET LOCAL synchronous_commit = off"]),
         ]
         with self.transaction("; ".join(begin)):

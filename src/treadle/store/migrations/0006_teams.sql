@@ -39,3 +39,17 @@ CREATE TABLE memory_files (
 
 -- Rises with each change to those. NULL until the first.
 ALTER TABLE projects ADD COLUMN memory_version BIGINT;
+
+-- The hub that `hub move` took it to; and the process that is still sending it, if one is.
+ALTER TABLE projects ADD COLUMN moved_to TEXT;
+ALTER TABLE projects ADD COLUMN mover TEXT;
+
+-- A project on its way here, until all of it has come.
+CREATE TABLE parcels (
+    project TEXT NOT NULL,
+    digest TEXT NOT NULL, -- of all its parts
+    number INTEGER NOT NULL,
+    at BIGINT NOT NULL,
+    data TEXT NOT NULL, -- in base64
+    PRIMARY KEY (project, digest, number)
+);

@@ -1,0 +1,40 @@
+"""A project that `hub move` has taken away stays in its old store, and refuses all use there."""
+
+from __future__ import annotations
+
+from treadle import system
+from treadle.errors import Refused
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.store.database import Database, Row
+
+MOVE = "project.move"
+"""The event with which its journal goes on in the new store."""
+
+
+def has_left(project: Row) -> bool:
+    if project["moved_to"] is None:
+        return False
+    return project["mover"] is None or system.is_running(project["mover"]) is not False
+
+
+def require_here(project: Row) -> None:
+    if not has_left(project):
+        return
+    name, url = project["id"], project["moved_to"]
+    if project["mover"]:
+        message = f"The project {name} is being moved to the hub at {url}."
+        raise Refused("project_moving", message, "Nothing was changed. Try again in a minute.")
+    raise Refused(
+        "project_moved",
+        f"The project {name} has moved to the hub at {url}, and the copy here is closed.",
+        f"Run `treadle hub login {url}`. If the move was cut short, run `treadle hub move {url}` "
+        "again. `treadle hub move --undo` opens the copy here as it was.",
+        url=url,
+    )
+
+
+def require_open(db: Database, project: str) -> None:
+    if row := db.one("SELECT id, moved_to, mover FROM projects WHERE id = ?", project):
+        require_here(row)
