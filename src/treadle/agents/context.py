@@ -6,7 +6,8 @@ from treadle.agents.actors import ORCHESTRATOR, Actor
 from treadle.errors import Refused
 from treadle.hosts import HOSTS, transcripts
 from treadle.hosts.base import Usage
-from treadle.remote.checkouts import is_afar
+from treadle.remote import checkouts, visits
+from treadle.remote.asking import asked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +60,16 @@ def of_file(path: str, settings: Config, window: int | None = None) -> Reading:
     return Reading(transcripts.measure(path, list(HOSTS.values())), settings, window)
 
 
-def of_session(actor: Actor, settings: Config, window: int | None = None) -> Reading:
+@asked
+def context_usage(host: str, transcript: str) -> tuple[int | None, str, int | None]:
+    usage = transcripts.measure(transcript, [HOSTS[host]])
+    return usage.tokens, usage.doubt, usage.window
+
+
+def of_session(
+    actor: Actor, settings: Config, window: int | None = None, *, may_ask: bool = True
+) -> Reading:
+    """Unless a hub `may_ask` the session's machine, it goes by what the last hook measured."""
     host = HOSTS.get(actor.host or "")
     if actor.kind != "session":
         usage = Usage(None, "you are no agent's session, so name a transcript")
@@ -67,12 +77,13 @@ def of_session(actor: Actor, settings: Config, window: int | None = None) -> Rea
         usage = Usage(None, "only sessions of Claude Code, Codex and Gemini CLI can be measured")
     elif actor.transcript is None:
         usage = Usage(None, "no hook has named this session's transcript")
-    elif is_afar(actor.transcript):
-        doubt = "" if actor.context_tokens else "its last hook found no count in its transcript"
-        usage = Usage(actor.context_tokens, doubt, actor.context_window)
-        usage.host = host.name
     else:
-        usage = transcripts.measure(actor.transcript, [host])
+        if checkouts.is_callers(actor.transcript) and (may_ask or not visits.from_afar()):
+            usage = Usage(*context_usage(host.name, checkouts.plain(actor.transcript)))
+        else:
+            doubt = "" if actor.context_tokens else "no hook has found a count in its transcript"
+            usage = Usage(actor.context_tokens, doubt)
+        usage.host = host.name
         usage.window = usage.window or actor.context_window
     return Reading(usage, settings, window)
 

@@ -37,9 +37,7 @@ class _Hook(_Envelope, kw_only=True):
 
 
 class _Wake(_Envelope, kw_only=True):
-    host: Word
-    session: Word
-    waiter: Word | None
+    look: hooks.Look
 
 
 class _Watch(_Envelope, kw_only=True):
@@ -111,7 +109,7 @@ def routes(hub: Hub) -> list[Route]:
 
     async def wake(request: Request) -> Response:
         caller, sent = await _read(hub, request, _Wake)
-        look = partial(hooks.look_for_mail, host=sent.host, session=sent.session, name=sent.waiter)
+        look = partial(hooks.look_for_mail, look=sent.look)
         return replies.as_json(await at_site(caller, look))
 
     async def watch(request: Request) -> Response:

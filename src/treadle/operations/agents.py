@@ -90,7 +90,7 @@ def _context(actor: Actor, settings: dict[str, Any]) -> ContextUsed | None:
         return None
     from treadle.agents import context
 
-    reading = context.of_session(actor, settings)
+    reading = context.of_session(actor, settings, may_ask=False)
     tokens = reading.usage.tokens
     return {"tokens": tokens, "window": reading.window, "band": reading.band} if tokens else None
 

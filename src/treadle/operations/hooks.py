@@ -116,12 +116,22 @@ class Handling:
         return self.said()
 
 
-def look_for_mail(site: HostedSite, host: str, session: str, name: str | None) -> dict[str, object]:
+class Look(Struct):
+    host: Word
+    session: Word
+    waiter: Word | None
+    take_back: Annotated[int, Meta(ge=0, lt=2**53)] | None = None
+
+
+def look_for_mail(site: HostedSite, look: Look) -> dict[str, object]:
     """One look by an idle session's waiter. It goes on under the name returned, if there is one."""
     db, place = site.locate(forgiving=True)
-    session, texts = enrolment.Sighting(_host(host).name, session).session, list[str]()
+    session, texts = enrolment.Sighting(_host(look.host).name, look.session).session, list[str]()
     actor = enrolment.known(db, session)
-    waiter = actor and waking.Waiter(Board(db, place, actor), session, texts.append, name)
+    waiter = actor and waking.Waiter(Board(db, place, actor), session, texts.append, look.waiter)
+    if waiter and look.take_back is not None:
+        waiter.take_back(look.take_back)
     if not (waiter and waiter.is_wanted()):
         return {"waiter": None, "text": None}
-    return {"waiter": waiter.name, "text": texts[0] if waiter.wake_if_mail_came() else None}
+    text = texts[0] if waiter.wake_if_mail_came() else None
+    return {"waiter": waiter.name, "text": text, "told": waiter.told_before}

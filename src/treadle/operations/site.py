@@ -22,7 +22,7 @@ from treadle.operations.watchers import Watcher
 from treadle.oversight import access
 from treadle.projects import config, homes, register, resolve
 from treadle.projects.resolve import Place
-from treadle.remote import binding
+from treadle.remote import binding, visits
 from treadle.store import open_store
 from treadle.store.database import BRIEFLY, Database
 from treadle.store.idempotency import Attempt
@@ -185,7 +185,7 @@ class Site:
         source = Source(place, by_operator=actor.kind == OPERATOR)
         if who == "operator":
             identity.require_operator(actor)
-        if writes:
+        if writes or visits.from_afar():  # a hub has no other copy of that clone's settings
             register.refresh(db, place, actor)
             homes.note(db, place.project, self.home)
         if actor.kind == OPERATOR:

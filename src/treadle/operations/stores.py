@@ -35,6 +35,7 @@ class Event(TypedDict):
     seq: int
     at: str
     by: str
+    token: str | None
     kind: str
     task: str | None
     data: dict[str, Any]
@@ -127,6 +128,7 @@ def log(
             "seq": event.seq,
             "at": timestamp(event.at),
             "by": event.handle,
+            "token": event.token,
             "kind": event.kind,
             "task": task_id(event.task) if event.task else None,
             "data": event.data,

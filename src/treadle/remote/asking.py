@@ -30,6 +30,7 @@ QUESTIONS = {
     "ties_of": "memory.ties",
     "fingerprints_of": "memory.ties",
     "row_in_file": "projects.sources",
+    "context_usage": "agents.context",
     "ended_processes": "agents.neighbours",
     "turn_facts": "sessions.turns",
     "lost_edits": "sessions.discards",
@@ -117,11 +118,12 @@ def answer(
 
     try:
         name, *arguments = json.loads(question, object_hook=with_checkouts)
-        if name not in QUESTIONS:
-            cause = "this Treadle is older than the hub"
-            raise Unavailable("hub_newer", f"{cause}.".capitalize(), "Upgrade it.", cause=cause)
         function = getattr(importlib.import_module(f"treadle.{QUESTIONS[name]}"), name)
         return [function(*arguments, **json.loads(options, object_hook=with_checkouts))]
+    except (ValueError, TypeError, LookupError, AttributeError):
+        cause = "this Treadle and the hub's do not agree on a question"
+        failure = Unavailable("hub_newer", f"That failed: {cause}.", "Upgrade both.", cause=cause)
+        return failure.for_forwarding()
     except OSError as error:
         return Unavailable.of(error).for_forwarding()
     except TreadleError as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from treadle.agents.forwarding import Link, describe_checkout
 from treadle.errors import Unavailable
@@ -103,7 +104,7 @@ def handle(
 ) -> None:
     """`replies` are the briefing and the reply, which gain each part as soon as it comes."""
     briefing, reply = replies
-    link = Link(home, route.binding, seconds_left())
+    link = Link(home, route.binding)  # the deadline is the hook's own
     request: dict[str, Any] = {"event": _event(home, host, event, route)}
 
     def update(answer: dict[str, Any] | None = None) -> None:
@@ -121,18 +122,24 @@ def handle(
 def wait_for_mail(home: Home, host: Host, event: HookEvent, route: Route) -> bool:
     """As `waking.wait`. A hub that is away for a while does not end the wait."""
     link, parent = Link(home, route.binding), os.getppid()
-    request = {"host": host.name, "session": event.session, "waiter": None}
+
+    def look(waiter: str | None, **more: object) -> Any:
+        request = {"look": {"host": host.name, "session": event.session, "waiter": waiter, **more}}
+        return link.send(WAKE_PATH, request, event.cwd, route.checkout, forgiving=True)
+
+    waiter = None
     while os.getppid() == parent:
-        try:
-            if not home.is_paused():
-                found = link.send(WAKE_PATH, request, event.cwd, route.checkout, forgiving=True)
-                request["waiter"] = found["waiter"]
-                if found["text"]:
-                    host.wake(event.session, str(found["text"])[:AT_START])
-                if found["text"] or not found["waiter"]:
-                    return bool(found["text"])
-        except Unavailable as error:
-            if error.code not in ("hub_unavailable", "store_unavailable", "store_busy"):
+        found = None
+        with suppress(Unavailable):
+            found = None if home.is_paused() else look(waiter)
+        if found and not (waiter := found["waiter"]):
+            break
+        if found and found["text"]:
+            try:
+                host.wake(event.session, str(found["text"])[:AT_START])
+            except Unavailable:
+                look(waiter, take_back=found["told"])
                 raise
+            return True
         time.sleep(_SECONDS_BETWEEN_LOOKS)
     return False

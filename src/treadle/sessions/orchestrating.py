@@ -65,7 +65,7 @@ class Watch:
         return config.personal(self.home, "context") | own
 
     def _read(self) -> Reading:
-        return context.of_session(self.actor, self._settings())
+        return context.of_session(self.actor, self._settings(), may_ask=False)
 
     def _add_once(self, topic: str, line: Line, room: int) -> None:
         if not self.listener.has_heard(topic):

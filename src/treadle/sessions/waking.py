@@ -56,6 +56,7 @@ class Waiter:
     ) -> None:
         """Without a `name` it is a new one, and takes the place of any other."""
         self.board, self.session, self.wake = board, session, wake
+        self.told_before = 0
         self.name = name or os.urandom(8).hex()
         if name is None:
             with board.db.write(board.project, durable=False):
@@ -88,13 +89,18 @@ class Waiter:
                 reply.say([Line(OPENING) + item.line], AT_TOOL)
                 item.mark_told()
             before.update(waiter=None, wakes=before.wakes + 1)
+        self.told_before = before.told
         try:
             self.wake(reply.text)
         except Unavailable:
-            with db.write(project, durable=False):  # so that its next hook tells it
-                before.update(told=before.told)
+            self.take_back(before.told)
             raise
         return True
+
+    def take_back(self, told: int) -> None:
+        """The session was not woken after all, so its next hook has to tell it."""
+        with self.board.db.write(self.board.project, durable=False):
+            self._mailbox().update(told=min(told, self._mailbox().told))
 
 
 def wait(db: Database, home: Home, host: Host, event: HookEvent) -> bool:
