@@ -5,6 +5,7 @@ from __future__ import annotations
 from treadle import system
 from treadle.agents import actors, workplaces
 from treadle.agents.actors import LAPSED, OPERATOR, Actor
+from treadle.git.layout import Checkout
 from treadle.projects.resolve import Place
 from treadle.remote import visits
 from treadle.store import journal
@@ -55,12 +56,19 @@ def projects_of(db: Database, actor: Actor) -> list[str]:
     return db.column(sql, actor.id)
 
 
+def _checkout_of(place: Place, actor: Actor) -> Checkout | None:
+    """None for the hub's own clone, and for a token's own handle, which is a person's."""
+    visit = visits.current()
+    if visit and (not visit.machine or (actor.handle == visit.token.name and not actor.session)):
+        return None
+    return place.checkout
+
+
 def note(
     db: Database, place: Place, actor: Actor, *, moment: str = "", only_if_new: bool = False
 ) -> None:
     """Record where the actor is, if that is news. A hook gives its `moment`."""
-    is_borrowed = visits.current() and not visits.from_afar()  # the hub's clone, where it is not
-    checkout = None if is_borrowed else place.checkout
+    checkout = _checkout_of(place, actor)
     facts: dict[str, object] = {
         "worktree": checkout and checkout.root,
         "branch": checkout and checkout.branch(),

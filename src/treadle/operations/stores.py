@@ -62,7 +62,7 @@ def _init_on_hub(site: Site, wanted: str | None) -> Project:
         with db.write(WHOLE_STORE):
             if created := resolve.by_id(db, project) is None:
                 register.create(db, project, checkout.name() if checkout else project, actor)
-    board, source = site.enter(writes=True, who="anyone")
+    board, source = site.enter(writes=False, who="anyone")
     if source.is_news:
         with db.write(board.project):
             source.publish(db, board.actor)

@@ -101,9 +101,7 @@ def token_create(
         what = "A token is for named projects or for all" if all_projects else "That is the person"
         raise BadInput("invalid_argument", f"{what}.", "See `treadle hub token create --help`.")
     db, actor = _as_operator(site)
-    scope = (
-        None if all_projects else sorted({*projects} or {site.project or site.locate()[1].project})
-    )
+    scope = None if all_projects else sorted({*projects}) or [_this_project(site)]
     for project in scope or ():
         if not config.is_name(project):
             message = f"A project id cannot be {project!r}."
@@ -121,13 +119,20 @@ def token_create(
             raise Refused("wrong_project", message, "Make it on the hub's own machine.")
         if name.lower() != OPERATOR:
             _reserve_handle(db, name, owner)
+        earlier = tokens.select(db, "1 = 1")
         token, secret = tokens.add(db, name, owner, role, scope)
         for project in known:
             facts = {"id": name, "owner": owner, "role": role}
             journal.append(db, project, actor, "token.create", facts)
     unknown = [project for project in scope or () if project not in known]
-    warning = f"There is no project {some(unknown)} yet." if unknown else None
-    return {**_shape(token), "token": secret, "warning": warning}
+    warnings = [f"There is no project {some(unknown)} yet."] if unknown else []
+    first = [project for project in known if not any(each.covers(project) for each in earlier)]
+    if first and db.engine == "postgresql":
+        warnings.append(
+            f"{some(first)} now uses the team's memory, to which `treadle memory share` copies "
+            "your own entries."
+        )
+    return {**_shape(token), "token": secret, "warning": " ".join(warnings) or None}
 
 
 def _reach_of(db: Database, owner: str) -> list[str] | None:
