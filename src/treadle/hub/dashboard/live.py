@@ -66,14 +66,15 @@ class Feeds:
             while True:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(changed.wait(), _PULSE_SECONDS)
-                is_due = changed.is_set() or time.monotonic() - told > _UNSTAMPED_SECONDS
+                is_due = time.monotonic() - told > _UNSTAMPED_SECONDS
+                news = "change" if changed.is_set() else "time" if is_due else "pulse"
                 changed.clear()
                 try:
                     await self._hub.work(lambda reception: reception.admit(caller))
                 except TreadleError:
                     return
-                told = time.monotonic() if is_due else told
-                yield f"data: {'change' if is_due else 'pulse'}\n\n"
+                told = told if news == "pulse" else time.monotonic()
+                yield f"data: {news}\n\n"
 
     async def stream(self, caller: Caller, project: str) -> Response:
         memory = None

@@ -35,7 +35,7 @@ def require_own_page(request: Request) -> None:
         is_ours = headers.get("origin", "").partition("://")[2] == headers.get("host")
     if not (is_ours and OWN_REQUEST in headers):
         raise Refused(
-            "cross_site",
+            "foreign_origin",
             "Only the dashboard's own pages may act with a browser's session.",
             "From a program, use /api/v1 with a token.",
         )

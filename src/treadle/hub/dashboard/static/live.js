@@ -40,14 +40,14 @@ function connect() {
   source = new EventSource(`${root}/events`);
   source.onerror = lost;
   source.onmessage = ({ data }) => {
-    report(true);
     after(SILENCE, lost);
-    if (data === "change") refresh();
+    if (data !== "pulse") refresh();
   };
   after(SILENCE, lost);
 }
 
 document.addEventListener("visibilitychange", connect);
+document.addEventListener("shown", () => source?.readyState === EventSource.OPEN && report(true));
 document.addEventListener("unreachable", lost);
 addEventListener("beforeunload", () => source && (source.onerror = null));
 connect();

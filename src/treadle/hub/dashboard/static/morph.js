@@ -9,9 +9,9 @@ export function isChanged(field) {
   return [...field.options].some((option) => option.selected !== option.defaultSelected);
 }
 
-function hasDraft(node) {
+function drafts(node) {
   const fields = node.querySelectorAll?.(FIELDS) ?? [];
-  return [...fields].some((field) => field.form?.dataset.do && isChanged(field));
+  return [...fields].filter((field) => field.form?.dataset.do && isChanged(field));
 }
 
 // A form is paired only with one for the same operation, so that typed text never changes purpose.
@@ -31,7 +31,7 @@ function morphChildren(old, fresh, keepsDrafts) {
   const pairs = [...fresh.childNodes].map((node) => [unpaired.get(kind(node))?.shift(), node]);
   const kept = new Set();
   for (const node of [...unpaired.values()].flat()) {
-    if (keepsDrafts && hasDraft(node)) node.classList.add("gone");
+    if (keepsDrafts && drafts(node).some((field) => field.offsetParent)) node.classList.add("gone");
     else if (!node.matches?.(".refusal, #messages")) {
       node.remove();
       continue;
@@ -51,10 +51,12 @@ function morphChildren(old, fresh, keepsDrafts) {
 export function morph(old, fresh, keepsDrafts) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
-  } else if (old.tagName === "FORM" && hasDraft(old)) {
+  } else if (old.tagName === "FORM" && drafts(old).length) {
     // Left whole, with the revision that its writer began from.
   } else if (!old.hasAttribute("data-local") && !old.isEqualNode(fresh)) {
     copyAttributes(old, fresh);
     morphChildren(old, fresh, keepsDrafts);
+    // A field that was once typed in no longer follows its default by itself.
+    if (old.tagName === "FORM" && drafts(old).length) old.reset();
   }
 }

@@ -11,16 +11,27 @@ let isHeld = false;
 let isOwed = false;
 let underWay = null;
 
+const placeOf = (node) => node.getBoundingClientRect().top;
+
+// A click that was meant for one request must not approve another that has just taken its place.
+function guardClicks(places) {
+  for (const need of document.querySelectorAll(".need")) {
+    if (places.get(need) !== placeOf(need)) need.animate({ pointerEvents: ["none", "none"] }, 600);
+  }
+}
+
 function show(fresh) {
   const url = new URL(location);
   const isElsewhere = url.pathname.split("/")[3] !== shown.pathname.split("/")[3];
   const focused = document.activeElement;
   const heading = focused.closest("section, dialog")?.querySelector("h2[tabindex]");
+  const places = new Map([...document.querySelectorAll(".need")].map((need) => [need, placeOf(need)]));
   if (isElsewhere) document.getElementById("main").replaceChildren();
-  morph(app, fresh.getElementById("app"), url.pathname === shown.pathname);
+  morph(app, fresh.getElementById("app"), url.href === shown.href);
   document.title = fresh.title;
   if (url.pathname !== shown.pathname) scrollTo(0, 0);
   shown = url;
+  if (!isElsewhere) guardClicks(places);
   if (document.activeElement !== focused) {
     // It was moved, or made anew in another column, or is gone.
     const heirs = [focused, document.getElementById(focused.id), heading, app.querySelector("main")];
@@ -36,7 +47,7 @@ async function load() {
   const theirs = fresh.getElementById("app")?.dataset;
   if (mine !== latest) return;
   if (response.status === 401) location.reload();
-  else if (!theirs) throw new Error(`The hub answered ${response.status}.`);
+  else if (!theirs || response.status >= 500) throw new Error(`The hub said ${response.status}.`);
   else if (theirs.assets !== app.dataset.assets && shown.href !== location.href) location.reload();
   else if (isHeld) isOwed = true;
   else show(fresh);
