@@ -16,7 +16,7 @@ Value = str | list[str]
 
 _BLOCK = r"\ufeff?\s*---[ \t]*(\r\n?|\n)(?:(.*?(?<=[\r\n]))??(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z))?"
 _USUAL_KEYS = {"id", "agent", "timestamp", "type", "summary", "title", "tags"}
-_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'"""
+_QUOTED = r""""(?>(?:[^"\\]++|\\.)*)"|'(?>(?:[^']++|'')*)'"""
 _ESCAPE = r"\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|.)"
 _ESCAPED = dict(
     zip('0abtnvfreN_LP "/\\', '\0\a\b\t\n\v\f\r\x1b\x85\xa0\u2028\u2029 "/\\', strict=True)

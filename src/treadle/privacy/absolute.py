@@ -24,7 +24,7 @@ _CANDIDATE = (
     rf"(?:(?P<sure>file:/|~[a-z]*/|~\\|[A-Za-z]:(?:\\|/(?!/))|\\\\[\w.$?-]{{1,99}}\\)|(?<=://)//|/(?!/)){_NAME}+"
 )
 # Unquoted, a space is taken as part of a folder's name only before a capital or a bracket.
-_SPACED = rf"(?:(?: (?:[A-Z][\w.-]{{0,40}}|\(x86\))){{1,3}}[/\\]{_NAME}*+){{1,5}}"
+_SPACED = rf"(?:(?: (?:[A-Z][\w.-]{{0,40}}|\(x86\))){{1,3}}[/\\](?>{_NAME}*)){{1,5}}"
 _CLOSERS = {'"': '"', "'": "'", "`": "`", "“": "”", "«": "»"}
 
 

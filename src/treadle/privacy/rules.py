@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from treadle.privacy import assignments, providers, values
 from treadle.privacy.findings import Finding
 
+# Python 3.11.2, as in Debian 12, gets `(?:...)*+` wrong. Write `(?>(?:...)*)` for a group.
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-*+"
-    r"(?:(?:[^-]++|-(?!----))*+-----END [A-Z\d ]{1,40}-*"
+    r"(?:(?>(?:[^-]++|-(?!----))*)-----END [A-Z\d ]{1,40}-*"
     # A block that was cut short ends with its last line of base64.
-    r"|(?:(?:[\s>]|\\[nr])++(?:[A-Za-z\d+/=]{16,}|[A-Za-z\d+/=]++$|(?:Proc-Type|DEK-Info):.*))*)"
+    r"|(?:(?>(?:[\s>]|\\[nr])+)"
+    r"(?:[A-Za-z\d+/=]{16,}|[A-Za-z\d+/=]++$|(?:Proc-Type|DEK-Info):.*))*)"
 )
 _URL_PASSWORD = r"""://[^\s/:"'<>]{0,200}+:(?!\d+[,;?#])([^\s/"'`]{1,500})@[\w\[$<{/]"""
 _USER_OPTION = r"""\s(?:-u|--user)[ =]["']?[\w.@-]{1,100}+:(?!\d+\b|/)([^\s"'`]+)"""

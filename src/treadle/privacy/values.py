@@ -38,7 +38,7 @@ def is_placeholder(value: str) -> bool:
 def is_wordy(value: str) -> bool:
     """Whether it reads as a name: words and small numbers, however they are joined."""
     return not is_scrambled(value) and all(
-        len(piece) <= 6 or re.fullmatch(r"(?:[A-Z]?[a-z]{2,15}+(?![a-z]))++|[A-Z]{2,15}", piece)
+        len(piece) <= 6 or re.fullmatch(r"(?>(?:[A-Z]?[a-z]{2,15}+(?![a-z]))+)|[A-Z]{2,15}", piece)
         for piece in re.findall(r"[A-Za-z\d]+", value)
     )
 
