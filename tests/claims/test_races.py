@@ -174,6 +174,7 @@ def test_racing_to_make_the_store_gives_one_project(engine, blank, race):
         ("shop", False): RACERS - 1,
     }
     assert len(blank.sql("SELECT * FROM store")) == 1
+    assert not (blank.home / "backups").exists()  # nobody met it half made
     kinds = [event["kind"] for event in blank.client().log()["items"]]
     assert kinds == ["project.clone", "project.create"]
     assert blank.client().audit()["ok"]

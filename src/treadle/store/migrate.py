@@ -27,11 +27,14 @@ def apply(db: Database, target: int) -> None:
             db.read_identity()  # another process may have got here first
             if db.version >= target:
                 return
-            for statement in _statements(db.version + 1, db.engine):
-                db.run(statement)
+            # A new store appears whole, or a racing process would take it for an old one.
+            reached = db.version + 1 if db.version else target
+            for version in range(db.version + 1, reached + 1):
+                for statement in _statements(version, db.engine):
+                    db.run(statement)
             if db.version == 0:
                 db.insert("store", id=os.urandom(8).hex(), version=0)
-            db.run("UPDATE store SET version = ?", db.version + 1)
+            db.run("UPDATE store SET version = ?", reached)
         db.read_identity()
 
 
