@@ -84,7 +84,8 @@ def gone_edits(
     with suppress(Unavailable):  # "could not check" is not "committed"
         dirty = changes.uncommitted(checkout.root, [path for path, _ in edits], seconds)
         gone += [place for place, (path, _) in enumerate(edits) if path not in dirty]
-        for head in {at for path, at in edits if path in dirty and at} - {checkout.head()}:
+        heads = {at for path, at in edits if path in dirty and at and at.isalnum()}
+        for head in heads - {checkout.head()}:
             committed = changes.committed_since(checkout.root, str(head), seconds)
             gone += [n for n, (path, at) in enumerate(edits) if at == head and path in committed]
     return gone
