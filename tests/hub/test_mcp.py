@@ -15,21 +15,23 @@ from treadle.mcp import bounds
 
 def test_the_official_client_works_in_both_generations(team):
     headers = {"Authorization": f"Bearer {team.token('ana')}"}
-    first, second = team.world.add(2)
+    tasks = team.world.add(4)
 
-    async def claim(mode, task):
+    async def claim(mode, task, query=""):
         async with httpx2.AsyncClient(headers=headers, timeout=60) as http:
-            transport = streamable_http_client(f"{team.hub.url}/mcp", http_client=http)
+            transport = streamable_http_client(f"{team.hub.url}/mcp{query}", http_client=http)
             async with Client(transport, mode=mode) as client:
                 assert "claim" in [tool.name for tool in (await client.list_tools()).tools]
                 result = await client.call_tool("claim", {"task": task})
                 assignee = json.loads(result.content[0].text)["task"]["assignee"]
                 return client.protocol_version, assignee
 
-    assert anyio.run(claim, "legacy", first) == (OLDER, "mcp-1")
-    assert anyio.run(claim, "auto", second) == (NEWER, "ana")
+    assert anyio.run(claim, "legacy", tasks[0]) == (OLDER, "mcp-1")
+    assert anyio.run(claim, "auto", tasks[1]) == (OLDER, "mcp-2")
+    assert anyio.run(claim, "auto", tasks[2], "?as=helper") == (NEWER, "helper")
+    assert anyio.run(claim, NEWER, tasks[3]) == (NEWER, "ana")
     holders = [task["assignee"] for task in team.world.ok("task", "list")["items"]]
-    assert holders == [None, "ana"]  # only the older has a session to end
+    assert holders == [None, None, "helper", "ana"]  # only the older has a session to end
 
 
 def test_tools_bounds_and_errors_are_those_of_standard_input(team):

@@ -83,14 +83,7 @@ def _naming(session: str | None, send: Send) -> Send:
 class _Endpoint:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
-        self._streamable: Any = None
-
-    async def _transport(self) -> Any:
-        """The SDK takes longer to load than the rest of a hub, and many hubs never need it."""
-        if self._streamable is None:
-            name = "treadle.mcp.streamable"
-            self._streamable = await asyncio.to_thread(importlib.import_module, name)
-        return self._streamable
+        self._has_sdk = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, hub = Request(scope, receive), self._hub
@@ -121,7 +114,11 @@ class _Endpoint:
             await Response(status_code=405, headers={"Allow": "POST, DELETE"})(scope, receive, send)
 
     async def _answer(
-        self, caller: Caller, session: ToolCall, toolsets: list[str], exchange: object
+        self,
+        caller: Caller,
+        session: ToolCall,
+        toolsets: list[str],
+        exchange: tuple[Scope, Receive, Send],
     ) -> None:
         async def run(
             call: ToolCall,
@@ -132,7 +129,13 @@ class _Endpoint:
             call.connection = session.connection
             return await self._hub.call(replace(caller, tool_call=call), operation, arguments, fit)
 
-        await (await self._transport()).answer(toolsets, run, session.client, exchange)
+        if not self._has_sdk:  # it loads slower than all the rest, and many hubs never need it
+            await asyncio.to_thread(importlib.import_module, "treadle.mcp.streamable")
+            self._has_sdk = True
+        from treadle.mcp import streamable
+
+        is_nameless = caller.handle is None
+        await streamable.answer(exchange, toolsets, run, session.client, wants_session=is_nameless)
 
 
 def routes(hub: Hub) -> list[Route]:
