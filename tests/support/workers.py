@@ -6,15 +6,15 @@ from support.team import Machine
 
 
 class Crew:
-    """`shop` is on a machine of its own too. With a `team`, its origin is used."""
+    """`shop` is on a machine of its own too. `host` is a `Team` or a `GitHub`, for its origin."""
 
-    def __init__(self, shop, team=None):
+    def __init__(self, shop, host=None):
         self.shop, self.world = shop, shop.world
-        self.origin = team.origin if team else self.world.root / "origin.git"
-        if team is None:
+        self.origin = host.origin if host else self.world.root / "origin.git"
+        if host is None:
             self.world.git("clone", "--quiet", "--bare", ".", str(self.origin))
             self.world.git("remote", "add", "origin", str(self.origin))
-            self.world.ok("init")
+        self.world.ok("init")
 
     def configure(self, *checks, **settings):
         self.shop.configure(*checks, **settings)

@@ -7,6 +7,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from support.github import GitHub
 from support.runs import wait_until
 from support.traps import KILL, once, trap
 from support.workers import Crew
@@ -140,3 +141,47 @@ def test_a_merge_that_origin_refuses_waits_and_takes_up_what_is_pushed(crew, sho
     shop.world.git("push", "--quiet", "origin", f"HEAD:{run['branch']}")
     assert ana.ok("merge", run["id"])["head"] == shop.tip()
     crew.assert_merged("R-0001")
+
+
+def test_what_an_agent_had_not_committed_follows_a_stop_or_a_cancellation(crew, shop):
+    ana, bob = crew.worker("ana"), crew.worker("bob")
+    name = "$(basename $(dirname $HOME))"
+    shop.fire(shop.task(f"echo good > {name}.txt; hold {name}"))
+    stopped = crew.start(ana)
+    shop.reached("ana")
+    os.kill(stopped.pid, signal.SIGINT)
+    assert stopped.wait(120) == 130
+
+    cancelled = crew.start(bob)
+    shop.reached("bob")
+    shop.operator.run_cancel("R-0001")
+    assert cancelled.wait(120) == 1
+    run = shop.show()
+    assert crew.at_origin("rev-parse", run["branch"]) == run["head"]
+    assert shop.operator.run_diff("R-0001")["files"] == ["ana.txt", "bob.txt"]
+
+
+def test_a_run_that_is_delivered_locally_is_not_taken_at_the_same_path_elsewhere(crew, shop):
+    crew.configure(deliver="local")
+    twin = crew.worker("twin")
+    run = shop.fire(shop.task("echo good > a.txt"))
+    elsewhere = twin.cli("--json", "work", "--anyone", "--run", run, cwd=shop.repo)
+    assert elsewhere.json["error"]["code"] == "wrong_clone"
+
+
+def test_another_worker_merges_the_pull_request_of_one_that_was_killed(engine, shop):
+    github = GitHub(shop.world)
+    github.ci = "pending"
+    crew = Crew(shop, github)
+    crew.configure(deliver="pr")
+    ana, bob = crew.worker("ana"), crew.worker("bob")
+    shop.fire(shop.task(f"echo good > a.txt; {once('agent')}"))
+    with closing(crew.start(ana)):
+        shop.reached("agent")
+        assert "refs/heads/treadle" not in crew.at_origin("for-each-ref")
+        shop.release("agent")
+        wait_until(lambda: "waiting for the CI" in shop.operator.run_logs("R-0001")["text"])
+    github.ci = "green"
+    assert crew.start(bob).wait(120) == 0
+    assert (crew.merges(), len(github.pulls), shop.show()["state"]) == (["R-0001"], 1, "merged")
+    assert "refs/treadle" not in crew.at_origin("for-each-ref")

@@ -7,10 +7,10 @@ from treadle.errors import Unavailable
 from treadle.git import branches
 from treadle.git.repository import Move, Repository
 from treadle.remote import binding
-from treadle.runs import cleaning, commits, door, mirror, screening, target, workspace
+from treadle.runs import cleaning, commits, door, mirror, model, screening, target, workspace
 from treadle.runs.commits import Notes
 from treadle.runs.job import Job
-from treadle.runs.model import AGENT, COMPLETED, MEASURE, MERGED, PREPARE, Run
+from treadle.runs.model import AGENT, CANCELLED, COMPLETED, MEASURE, MERGED, PREPARE, Run
 from treadle.runs.verdicts import PASS
 
 
@@ -161,3 +161,18 @@ def leave(job: Job) -> None:
             job.relay.retire(is_final=is_final)
             if is_final and _is_shown(run, run.branch):
                 _remove_branch(job.repository, run)
+
+
+def wind_up(job: Job) -> None:
+    """If the run was cancelled, perhaps from a machine that cannot reach its worktree."""
+    board, home = job.board, job.crew.home
+    run = model.get(board, job.run.num)
+    if (run.state, run.epoch) != (CANCELLED, job.epoch + 1):
+        return
+    cleaning.save_leftovers(board, home, run)
+    job.run = run = model.get(board, run.num)
+    job.copy_diff()
+    leave(job)
+    if run.pushed != run.head and send(job, run.branch, run.head):
+        with board.db.write(board.project):
+            board.db.update("runs", {"project": run.project, "num": run.num}, pushed=run.head)

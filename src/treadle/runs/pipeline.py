@@ -99,6 +99,9 @@ def _perform(workflow: str, step: str) -> str | None:
             job.copy_diff()
             exchange.leave(job)
         return job.run.step if job.run.epoch == job.epoch else None
+    if job.crew.home.database_url and job.has_arrived:
+        with suppress(Stopped, TreadleError, OSError):
+            exchange.wind_up(job)
     return None
 
 

@@ -18,7 +18,7 @@ def _differences(run: Run, target: Target) -> list[str]:
     """From the settings as they are now: an older commit's may be the ones without the gates."""
     plan, settings = run.plan, target.settings
     merge = planning.merge_of(settings, is_operator=run.owner == OPERATOR)
-    pairs = {
+    pairs: dict[str, tuple[object, object]] = {
         "target": (plan.target, target.name),
         "deliver": ((plan.deliver, plan.shared), (target.deliver, target.is_shared)),
         "checks": (plan.bench.checks, settings.checks),
@@ -35,6 +35,8 @@ def _differences(run: Run, target: Target) -> list[str]:
         },
         "plan_gate": (plan.needs_plan, settings.plan_gate.required),
     }
+    if target.home.database_url is None:  # where the hub starts a worker for each run
+        pairs["jobs"] = (plan.jobs, min(plan.jobs, settings.run.jobs))
     return [name for name, (said, found) in pairs.items() if said != found]
 
 

@@ -18,7 +18,6 @@ from treadle.home import Home
 from treadle.remote import binding, checkouts
 from treadle.runs import (
     bench,
-    cleaning,
     custody,
     lifecycle,
     model,
@@ -236,8 +235,6 @@ class Worker:
             if was_ours := run.epoch == job.epoch:
                 run.state = PASSED if run.state == PASSED else QUEUED
                 lifecycle.set_down(job.board, run)
-        if run.state == model.CANCELLED and self.home.database_url and self.is_here(run):
-            cleaning.save_leftovers(self.board.as_actor(job.board.actor.id), self.home, run)
         if resumed and was_ours and not (job.has_moved_in or self.crew.stopping.is_set()):
             return  # DBOS only replayed the dead worker's own stop, so the run is yet to be tried
         self.done.append(run)
