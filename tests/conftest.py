@@ -9,7 +9,7 @@ import pytest
 
 from support import postgres as postgres_support
 from support.forks import Forks
-from support.runs import Shop
+from support.runs import Shop, make_pipeline_file
 from support.team import Team
 from support.world import World
 from treadle.home import Home
@@ -160,9 +160,17 @@ def world(engine, local):
     return local
 
 
+@pytest.fixture(scope="session")
+def empty_pipeline(tmp_path_factory):
+    """DBOS's own SQLite file, to copy likewise."""
+    return make_pipeline_file(tmp_path_factory.mktemp("pipeline"))
+
+
 @pytest.fixture
-def shop(local):
+def shop(local, empty_pipeline):
     """The project shop with scripted lanes. On SQLite, unless the test also asks for `engine`."""
+    if local.engine == "sqlite" and not local.is_cold:
+        shutil.copy(empty_pipeline, local.home)
     shop = Shop(local)
     shop.configure()
     return shop

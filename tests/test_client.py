@@ -23,7 +23,7 @@ def test_a_client_can_name_its_own_home(blank):
     assert not blank.home.exists()
 
 
-def test_a_type_checker_knows_the_arguments_and_results(tmp_path):
+def test_a_type_checker_knows_the_arguments_and_results(pytestconfig):
     program = """\
 from treadle import Client
 client = Client()
@@ -31,9 +31,9 @@ title: str = client.claim("T-1", touches=["src"], key="k")["task"]["title"]
 client.task_add("Title", priority="high")
 client.whoami()["hadnle"]
 """
-    done = subprocess.run(
-        [sys.executable, "-m", "mypy", "-c", program], capture_output=True, text=True
-    )
+    # With the options and the cache of `make lint`, only the program is new to mypy.
+    command = [sys.executable, "-m", "mypy", "--config-file=", "--strict", "-c", program]
+    done = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
     assert [line.split(":")[1] for line in done.stdout.splitlines() if ": error:" in line] == [
         "4",
         "5",

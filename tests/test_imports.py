@@ -7,14 +7,19 @@ import treadle
 
 gc.disable()
 for module in list(pkgutil.walk_packages(treadle.__path__, "treadle.")):
-    for name in [name for name in sys.modules if name.partition(".")[0] == "treadle"]:
+    part = module.name.split(".")[1]
+    vars(treadle).pop(part, None)
+    for name in [name for name in sys.modules if name.split(".")[:2] == ["treadle", part]]:
         del sys.modules[name]
     print(importlib.import_module(module.name).__name__)
 """
 
 
 def test_any_module_can_be_the_first_to_be_imported():
-    """Commands import lazily, and a cycle that depends on the order cannot show in a fork."""
+    """Commands import lazily, and a cycle that depends on the order cannot show in a fork.
+
+    `lint-imports` rules out cycles between the top-level parts, so only the module's own is reset.
+    """
     done = subprocess.run([sys.executable, "-c", EACH_FIRST], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "treadle.cli.app" in done.stdout.split()

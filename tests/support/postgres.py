@@ -17,6 +17,8 @@ from treadle.store import migrate
 from treadle.store.database import PATIENCE, VERSION
 from treadle.store.postgres import Postgres
 
+_SHORT_LIVED = "-c fsync=off -c full_page_writes=off -c autovacuum=off -c shared_buffers=16MB"
+
 
 def find_programs(path):
     """The folder that holds initdb, or None. Debian keeps it off the PATH."""
@@ -27,7 +29,7 @@ def find_programs(path):
 
 
 class Server:
-    def __init__(self, programs, settings="-c fsync=off"):
+    def __init__(self, programs, settings=_SHORT_LIVED):
         self.programs, self.settings = programs, settings
         # Not under pytest's folder: a socket's path must be short, and another user must reach it.
         self.folder = Path(tempfile.mkdtemp(prefix="treadle-pg-", dir="/tmp"))

@@ -2,6 +2,9 @@
 
 import os
 import shlex
+import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing, suppress
 
@@ -21,6 +24,20 @@ treadle() {{ {treadle} "$@"; }}
 # Tell the test that we have got here, and wait until it lets us go on.
 hold() {{ : > "$SHOP/$1.reached"; until [ -e "$SHOP/$1.go" ]; do sleep 0.05; done; }}
 """
+_START_DBOS = """
+import os
+from treadle.home import Home
+from treadle.runs.pipeline import Pipeline
+Pipeline(Home())
+os._exit(0)
+"""
+
+
+def make_pipeline_file(home):
+    subprocess.run([sys.executable, "-c", _START_DBOS], env={"TREADLE_HOME": home}, check=True)
+    with closing(sqlite3.connect(home / "pipeline.db")) as db:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return home / "pipeline.db"
 
 
 def wait_until(is_so, explain=str):
