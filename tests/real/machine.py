@@ -18,12 +18,18 @@ from treadle.store import open_store
 PATIENCE = 120
 """Seconds that any one step may take on a busy machine."""
 
+_hashes = {}
+"""What Codex has said of each text of hooks.json, since it takes a while to ask."""
+
 _CODEX_CONFIG = """\
 model_provider = "mock"
 check_for_update_on_startup = false
 
 [analytics]
 enabled = false
+
+[tui]
+animations = false
 
 [features]
 daemon_updates = false
@@ -50,6 +56,7 @@ def _settings(url):
         ".gemini/settings.json": {
             "model": {"name": "gemini-2.5-pro"},
             "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "ui": {"showSpinner": False, "loadingPhrases": "off"},
             "privacy": {"usageStatisticsEnabled": False},
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
         },
@@ -176,6 +183,14 @@ class Machine:
 
     def trust_hooks(self):
         """Record what "Trust all" does in Codex's terminal, with the hashes that Codex gives."""
+        file = self.home / ".codex/hooks.json"
+        if (text := file.read_text()) not in _hashes:
+            hooks = self._ask_codex_for_hooks()
+            _hashes[text] = {h["key"].removeprefix(str(file)): h["currentHash"] for h in hooks}
+        for key, digest in _hashes[text].items():
+            self.add_to_codex_config(f'[hooks.state."{file}{key}"]\ntrusted_hash = "{digest}"')
+
+    def _ask_codex_for_hooks(self):
         requests = [
             {
                 "id": 1,
@@ -189,7 +204,4 @@ class Machine:
         with self.start("codex", "app-server", **pipes) as server:
             print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)
             reply = next(m for m in map(json.loads, server.stdout) if m.get("id") == 2)
-        for hook in reply["result"]["data"][0]["hooks"]:
-            self.add_to_codex_config(
-                f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"'
-            )
+        return reply["result"]["data"][0]["hooks"]
