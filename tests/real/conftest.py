@@ -12,6 +12,12 @@ from real.namespace import UNSHARE
 CHECKOUT = Path(__file__).parents[2]
 SURROUNDINGS = dict(os.environ)
 """For downloading packages, and for finding programs. No agent CLI ever sees it."""
+IMPORT_ALL = """
+import importlib, pkgutil, treadle
+for module in pkgutil.walk_packages(treadle.__path__, "treadle."):
+    if "postgres" not in module.name:  # an extra
+        importlib.import_module(module.name)
+"""
 
 
 def tune_node(link):
@@ -57,6 +63,8 @@ def install_wheel(uv, venv):
     shutil.copy(CHECKOUT / "requirements.lock", venv.parent)
     options = ["--python", venv, "--constraints", "requirements.lock"]
     run("pip", "install", *options, *dist.glob("*.whl"))
+    # Compiles only what is used, and before any host is waiting with a time limit.
+    subprocess.run([venv / "bin/python", "-c", IMPORT_ALL], env={}, cwd=venv, check=True)
 
 
 @pytest.fixture(scope="session")
