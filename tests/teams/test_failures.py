@@ -61,8 +61,9 @@ def test_a_claim_has_one_winner_across_hubs(engine, team):
             with team.world.locked():  # until all of them are at the very door
                 tries = [pool.submit(claim, handle, task) for handle in rivals]
                 wait_until(lambda: team.world.sql(waiting)[0]["n"] == len(rivals))
+            outcomes = sorted(each.result() for each in tries)
             winner = team.world.client().task_show(task)["assignee"]
-            assert sorted(each.result() for each in tries) == [winner] + ["held"] * 5
+            assert outcomes == [winner] + ["held"] * 5
     assert len(team.world.sql("SELECT seq FROM events WHERE kind = 'task.claim'")) == 3
     assert team.world.client().audit()["ok"]
 

@@ -64,6 +64,7 @@ def test_every_table_and_column_either_moves_or_is_left_on_purpose(local):
             assert {c for c in table.columns if kinds[c] != "TEXT"} == set(table.numbers), name
 
 
+@ON_POSTGRESQL
 def test_a_project_moves_whole_and_its_agents_carry_on(engine, team, ana, monkeypatch):
     hub = team.world
     blog = hub.make_repo("blog")
@@ -124,6 +125,8 @@ def test_a_project_moves_whole_and_its_agents_carry_on(engine, team, ana, monkey
 
     assert session.ok("whoami")["handle"] == "claude-1.ana"
     assert session.ok("task", "note", first, "Still mine")
+    assert session.edit("src/cart.py")[0]
+    assert len(hub.sql("SELECT * FROM footprints")) == 1  # its worktree is known again
     bob = team.machine("bob")
     assert bob.cli("claim", first).status == 3
     assert bob.cli("--json", "--as", "builder", "whoami").json["error"]["code"] == "not_you"
@@ -282,6 +285,24 @@ def test_a_write_that_found_the_project_before_it_closed_is_refused(team, ana):
 
     with refused("project_moved"), board.db.write("shop"):
         task_add.function(board, "Late")
+
+
+def test_a_move_that_is_out_of_sight_can_be_undone_and_then_gives_up(team, ana):
+    """As when it runs in a container, whose processes cannot be seen from outside."""
+    operator, proxy = ana.client(), Proxy(ana, team.hub)
+
+    def undo(step):
+        if step == "move_part":
+            with store_of(ana) as db:
+                db.run("UPDATE projects SET mover = 'elsewhere|1|0'")
+            other = ana.client()
+            other.hub_move_undo()
+            other.task_add("Meanwhile")
+
+    proxy.after = undo
+    with refused("project_changed"):
+        operator.hub_move(proxy.url, token=ana.token)
+    assert (operator.task_list()["total"], team.world.client().task_list()["total"]) == (1, 0)
 
 
 @ON_POSTGRESQL

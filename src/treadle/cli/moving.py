@@ -32,8 +32,8 @@ def _preview(move: moving.Move) -> None:
         "plans, runs' prompts and reviewers' findings"
     )
     if handles := move["handles"]:
-        whose = f"They become {move['owner']}'s, with their claims" if move["owner"] else ""
-        _item(f"The agents {some(handles, 8)}, with their session and process ids. {whose}")
+        whose = f"The agents become {move['owner']}'s, with their claims" if move["owner"] else ""
+        _item(f"Agents' handles ({some(handles, 8)}), session ids and process ids. {whose}")
     _item(f"The paths of worktrees and edited files, branch names, and {some(move['clones'], 5)}")
     _item("This machine's name, the remotes' addresses, and the settings and workflow in .treadle/")
     if move["memory"] is not None:
@@ -107,6 +107,7 @@ def move(
         return
     if not options().json:
         line()
+        sys.stdout.flush()  # before the progress, which goes to standard error
     if yes or click.confirm("Move it?"):
         show(run(), _done)
     else:

@@ -30,10 +30,9 @@ def require_at_rest(db: Database, project: str) -> None:
 def gone_to(db: Database, project: str) -> str | None:
     """The hub that has, or may have, the project. Refuses while another process is sending it."""
     (row,) = db.query("SELECT * FROM projects WHERE id = ?", project)
-    if row["mover"]:
+    if row["mover"] and system.is_running(row["mover"]):  # one that is out of sight may be dead
         departures.require_here(row)
-        return None
-    url: str | None = row["moved_to"]
+    url: str | None = None if row["mover"] else row["moved_to"]
     return url
 
 
@@ -46,8 +45,12 @@ def freeze(db: Database, project: str, url: str) -> None:
             db.update("projects", {"id": project}, moved_to=url, mover=own.token if own else "|0|")
 
 
-def close(db: Database, project: str, url: str) -> None:
+def close(db: Database, project: str, url: str, head: str) -> None:
+    """`head` is where the journal ended when it was packed."""
     with db.write(project):
+        if head != db.value("SELECT head_hash FROM projects WHERE id = ?", project):
+            message = f"{project} was opened again, and changed, while it was being sent."
+            raise Refused("project_changed", message, "Nothing was moved. Repeat the move.")
         db.update("projects", {"id": project}, moved_to=url, mover=None)
 
 

@@ -176,11 +176,11 @@ def _send(
                 head = _head(db, project)
                 parcel.write(file, packing.rows(db, project))
             digest = _upload(site, link, file)
+        leaving.close(db, project, url, head["head"])
     except BaseException:
         if not is_closed:
             leaving.reopen(db, project)
         raise
-    leaving.close(db, project, url)
     try:
         return site.forward(move_land, {"digest": digest, **head}, link=link)["renamed"] or {}
     except TreadleError as error:

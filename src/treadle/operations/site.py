@@ -23,7 +23,7 @@ from treadle.oversight import access
 from treadle.projects import config, homes, register, resolve
 from treadle.projects.resolve import Place
 from treadle.remote import binding, visits
-from treadle.store import open_store
+from treadle.store import departures, open_store
 from treadle.store.database import BRIEFLY, Database
 from treadle.store.idempotency import Attempt
 from treadle.text import storable
@@ -175,6 +175,7 @@ class Site:
         if db is None or place is None:
             location = db.location if db else self.home.database
             raise resolve.not_found(db, location, self.folder, checkout, named)
+        departures.require_here(place.row)
         return db, place
 
     def enter(self, *, writes: bool, who: Who = "admitted") -> tuple[Board, Source]:

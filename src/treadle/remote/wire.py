@@ -75,6 +75,12 @@ class Wire:
         except TimeoutError:
             raise self._unavailable("it did not answer in time", _Hanging) from None
         except OSError as error:
+            if why := getattr(error, "verify_message", None):  # `ssl` is slow to import
+                raise Unavailable(
+                    "untrusted_certificate",
+                    f"The certificate of {self.url} is not trusted: {why.rstrip('.')}.",
+                    "Check the address. For a private authority, name its file in SSL_CERT_FILE.",
+                ) from None
             raise self._unavailable(error.strerror or "it closed the connection") from None
         except (http.client.HTTPException, ValueError):
             raise self._unavailable("its answer was cut short, or is not HTTP") from None

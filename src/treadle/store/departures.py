@@ -25,7 +25,8 @@ def require_here(project: Row) -> None:
     name, url = project["id"], project["moved_to"]
     if project["mover"]:
         message = f"The project {name} is being moved to the hub at {url}."
-        raise Refused("project_moving", message, "Nothing was changed. Try again in a minute.")
+        hint = "Try again in a minute. If the move has died, run `treadle hub move --undo`."
+        raise Refused("project_moving", message, hint)
     raise Refused(
         "project_moved",
         f"The project {name} has moved to the hub at {url}, and the copy here is closed.",
