@@ -133,9 +133,14 @@ def test_a_project_moves_whole_and_its_agents_carry_on(engine, team, ana, monkey
     assert ana.ok("task", "add", "From the twin", cwd=ana.root / "twin")["id"] == "T-0005"
     assert bob.ok("task", "show", "T-0005")["title"] == "From the twin"
 
+    assert (hub.ok("audit")["anchors"], operator.audit()["anchors"]) == (0, 1)
     hub.git("pull", "--quiet", str(ana.repo), "main")
     audit = hub.ok("audit")
     assert (audit["problems"], audit["anchors"]) == ([], 1)
+
+    hub.sql("UPDATE events SET hash = 'rewritten' WHERE project = 'shop'")
+    hub.sql("DELETE FROM clones WHERE common NOT LIKE '@%'")
+    assert "anchor_mismatch" in {problem["code"] for problem in operator.audit()["problems"]}
 
     assert writer.audit()["ok"]
     with refused("project_moved"):

@@ -20,7 +20,7 @@ from treadle.projects import config, marker, resolve
 from treadle.remote import visits
 from treadle.remote.checkouts import is_afar
 from treadle.store import journal
-from treadle.store.database import Database
+from treadle.store.database import Database, marks
 from treadle.text import DAY, plural, some, timestamp
 
 _MAX_PROBLEMS = 100
@@ -103,9 +103,12 @@ def _contents(db: Database) -> Iterator[Problem]:
             yield {"project": str(project), "code": code, "message": message}
 
 
-def _count(db: Database, table: str) -> int:
-    rows = db.query(f"SELECT project, COUNT(*) AS count FROM {table} GROUP BY project")
-    return sum(row["count"] for row in rows if visits.covers(row["project"]))
+def _count(db: Database, table: str, column: str = "project") -> int:
+    """It reads no row's project, which may be the very thing that is damaged."""
+    token = visits.by_token()
+    own = token.projects if token else None
+    where = "" if own is None else f" WHERE {column} IN {marks(own)}"
+    return int(db.value(f"SELECT COUNT(*) FROM {table}{where}", *own or ()))
 
 
 @operation("site", "all")
@@ -118,7 +121,9 @@ def audit(site: Site) -> Audit:
         token.require(site.project)
     problems = [] if visits.by_token() else list(_split_stores(site, db))
     anchored, unread = anchors.read(db)
-    anchored = [anchor for anchor in anchored if visits.covers(anchor[1]["project"])]
+    if visits.from_afar() and (checkout := site.checkout()):
+        theirs = anchors.of_caller(db, site.locate()[1].project, checkout)
+        anchored = list({anchor["commit"]: anchor for anchor in theirs + anchored}.values())
     unread = [(project, message) for project, message in unread if visits.covers(project)]
     problems += [
         {"project": p, "code": "anchors_unread", "message": message} for p, message in unread
@@ -135,7 +140,7 @@ def audit(site: Site) -> Audit:
             problems.append({"project": None, "code": error.code, "message": error.message})
         return {
             "ok": not problems,
-            "projects": len(resolve.ids(db)),
+            "projects": _count(db, "projects", "id"),
             "events": _count(db, "events"),
             "tasks": _count(db, "tasks"),
             "anchors": len(anchored),

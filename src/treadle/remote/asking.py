@@ -36,6 +36,7 @@ QUESTIONS = {
     "lost_edits": "sessions.discards",
     "clones_of": "radar.worktrees",
     "scan_pairs": "radar.survey",
+    "anchors_in": "runs.anchors",
     "grounds_for_run": "runs.grounds",
     "settings_of_target": "runs.grounds",
     "proofs_of_links": "horizon.evidence",

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 
 from treadle.board.model import Board, task_id
 from treadle.errors import Unavailable
+from treadle.git.layout import Checkout
 from treadle.git.repository import Repository
 from treadle.remote import checkouts, visits
+from treadle.remote.asking import asked
 from treadle.runs.model import Run
 from treadle.store import departures, journal
 from treadle.store.database import Database
@@ -17,6 +19,9 @@ _TRAILERS = (
     r"(?P<run>\S+)\n"
     r"Treadle-Journal: (?P<seq>\d{1,15}):(?P<hash>\w+)$"
 )
+_MOST_SENT = 2_000
+Anchor = dict[str, str]
+"""The `commit`, and what its trailers say."""
 
 
 def message(board: Board, run: Run) -> tuple[str, str]:
@@ -41,11 +46,39 @@ def former_stores(db: Database, project: str) -> list[str]:
         return []  # the journal's own check reports it
 
 
-def _messages(repository: Repository, stores: list[str]) -> str:
-    """Each commit that names one of these stores, with its message."""
+def _in_history(repository: Repository, stores: list[str]) -> list[Anchor]:
+    """Those that name one of these stores, newest first."""
     greps = [f"--grep=Treadle-Store: {store}/" for store in stores]
     wanted = ("--branches", "--remotes", "--fixed-strings", *greps)
-    return repository.text("log", "--no-show-signature", *wanted, "-z", "--format=%H %B")
+    found = []
+    listed = repository.text("log", "--no-show-signature", *wanted, "-z", "--format=%H %B")
+    for entry in listed.split("\0"):
+        match = re.search(_TRAILERS, entry.replace("\r\n", "\n"), re.M)
+        if match and match["store"] in stores:
+            found.append({**match.groupdict(), "commit": entry.partition(" ")[0]})
+    return found
+
+
+@asked
+def anchors_in(
+    checkout: Checkout, stores: list[str], project: str
+) -> list[tuple[str, str, int, str]]:
+    """The commit, run, event and hash of the latest, which vouch for all events before them."""
+    found = _in_history(Repository(checkout.root), stores) if checkout.has_git else []
+    own = [
+        (a["commit"], a["run"], int(a["seq"]), a["hash"]) for a in found if a["project"] == project
+    ]
+    return own[:_MOST_SENT]
+
+
+def of_caller(db: Database, project: str, checkout: Checkout) -> list[Anchor]:
+    """In a clone behind a hub, which need have none of its own."""
+    found = anchors_in(checkout, [db.id, *former_stores(db, project)], project)
+    return [
+        {"project": project, "commit": commit, "run": run, "seq": str(seq), "hash": link}
+        for commit, run, seq, link in found
+        if 0 <= seq < 2**63
+    ]
 
 
 def _is_on_disk(main: str, common: str) -> bool:
@@ -54,7 +87,7 @@ def _is_on_disk(main: str, common: str) -> bool:
     return os.path.isdir(main) and os.path.isfile(os.path.join(common, "HEAD"))
 
 
-def read(db: Database) -> tuple[list[tuple[str, re.Match[str]]], list[tuple[str, str]]]:
+def read(db: Database) -> tuple[list[Anchor], list[tuple[str, str]]]:
     """This store's anchors in the clones here, with their commits; and each clone that failed."""
     found, failures = {}, []
     for row in db.query("SELECT project, main, common FROM clones ORDER BY common"):
@@ -62,21 +95,21 @@ def read(db: Database) -> tuple[list[tuple[str, re.Match[str]]], list[tuple[str,
             continue
         former = former_stores(db, row["project"])
         try:
-            listed = _messages(Repository(row["main"]), [db.id, *former])
+            listed = _in_history(Repository(row["main"]), [db.id, *former])
         except Unavailable as error:
             failures.append((row["project"], error.message))
             continue
-        for entry in listed.split("\0"):
-            match = re.search(_TRAILERS, entry.replace("\r\n", "\n"), re.M)
-            is_moved = match and match["store"] in former and match["project"] == row["project"]
-            if match and (match["store"] == db.id or is_moved) and visits.covers(match["project"]):
-                found[entry.partition(" ")[0]] = match
-    return list(found.items()), failures
+        for anchor in listed:
+            is_ours = anchor["store"] == db.id or anchor["project"] == row["project"]
+            if is_ours and visits.covers(anchor["project"]):
+                found[anchor["commit"]] = anchor
+    return list(found.values()), failures
 
 
-def faults(db: Database, anchors: list[tuple[str, re.Match[str]]]) -> Iterator[tuple[str, str]]:
+def faults(db: Database, anchors: list[Anchor]) -> Iterator[tuple[str, str]]:
     """The project and a message for each anchor that its journal does not bear out."""
-    for commit, anchor in anchors:
+    for anchor in anchors:
+        commit = anchor["commit"]
         project, seq = anchor["project"], int(anchor["seq"])
         link = db.value("SELECT hash FROM events WHERE project = ? AND seq = ?", project, seq)
         if link != anchor["hash"]:
