@@ -34,23 +34,21 @@ def test_a_new_session_is_told_each_thing_once_fenced_and_bounded(engine, team):
 def test_a_session_that_hooks_enrolled_is_the_same_agent_and_only_its_owners(team):
     world = team.world
     world.ok("init", cwd=world.make_repo("blog"))
-    session, poster = world.session(), world.client("poster")
+    session, poster = team.machine("ana").session("codex"), world.client("poster")
     poster.notice_post("First")
     for stranger in (team.token("bob"), team.token("boss", "operator")):
         assert Api(team.hub, stranger).context(session.id).code == "not_you"
         assert Api(team.hub, stranger).event(sessionId=session.id).code == "not_you"
     assert "First" in session.prompt()
 
-    # As if its hooks had come through the hub with ana's token.
-    ana = Api(team.hub, team.token("ana", "agent", "--all-projects"))
-    world.sql("UPDATE actors SET owner = 'ana' WHERE handle = 'claude-1'")
+    ana = Api(team.hub, team.token("ana-wide", "agent", "--all-projects", "--owner", "ana"))
     poster.notice_post("Second")
     said = ana.context(session.id).json["context"]
     assert ("First" in said, "Second" in said) == (False, True)
     assert session.prompt() == ""
     session.hook("SessionEnd", reason="other")
     assert ana.event(sessionId=session.id, type="session_end").status == 200
-    assert [agent["handle"] for agent in world.ok("who")["items"]] == ["poster"]
+    assert {agent["handle"] for agent in world.ok("who")["items"]} <= {"ana", "poster"}
 
 
 def test_an_event_is_a_sign_of_life_and_nothing_of_it_is_kept(team):

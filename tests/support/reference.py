@@ -15,7 +15,8 @@ HEADER = """\
 
 Generated from the code by `make docs`. [Commands](#commands) come first, then the
 [operations](#operations) behind the MCP tools and `Client` methods, then the [shapes](#shapes)
-that they and `--json` return."""
+that they and `--json` return. A hub serves each operation at `POST /api/v1/NAME`: see
+[HTTP](http.md)."""
 
 
 def commands(command=treadle, path="treadle"):
