@@ -97,3 +97,19 @@ def test_a_call_cannot_name_somebody_elses_session(team):
     assert ana.call("whoami", {"sessionId": "s1"})["handle"] == "codex-1"
     assert bob.call("whoami", {"sessionId": "s1"})["error"]["code"] == "not_you"
     assert bob.call("whoami", {"sessionId": "s2"})["handle"] == "codex-2"
+
+
+def test_odd_messages_are_no_fault_of_the_hubs(engine, team):
+    token = team.token("ana")
+    for version in (OLDER, NEWER):
+        odd = Mcp(team.hub, token, "\0" + "☃" * 5_000, version)
+        for value in ("\0", "s" * 9_000, {"a": [1]}, 10**30, True):
+            for name in ("sessionId", "claudecode/toolUseId", "treadle/opencode"):
+                assert "handle" in odd.call("whoami", {name: value})
+        assert odd.call("task_add", title="a\0")["error"]["code"] == "invalid_encoding"
+        assert odd.call("task_list", limit=10**30)["error"]["code"] == "invalid_argument"
+        hello = b'{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": %s}'
+        bodies = [b"", b"[]", b"7", b"\xff", b"[" * 100_000, hello % b"[]", hello % b'"\\ud800"']
+        for body in bodies:
+            reply = team.hub.request("POST", "/mcp", body, token, odd.headers)
+            assert (reply.status, "Mcp-Session-Id" in reply.headers) == (400, False), body[:80]

@@ -2,25 +2,22 @@
 
 from support.api import NEWER, Api, Mcp, furnish, least_arguments
 from support.team import Team
+from treadle.agents.forwarding import Link
+from treadle.home import Home
 from treadle.operations.catalogue import OPERATIONS
+from treadle.remote.binding import Binding
 from treadle.remote.wire import MAX_REQUEST_BYTES
 
-MACHINE = {
-    "id": "0123abcd",
-    "folder": "/shop",
-    "checkout": None,
-    "process": None,
-    "variables": {},
-    "settings": {},
-    "ancestors": [],
-    "hosts": {},
-}
+
+def machine(hub):
+    """What a logged-in Treadle would say of itself, outside any clone."""
+    return Link(Home(), Binding(hub.url, "", None))._machine(str(hub.world.root), None, False)
 
 
 def ways_in(hub, token, project="shop", headers=None, padding=""):
     """A request that would change something, by each route."""
     task, query = {"title": "Let in", "body": padding}, f"project={project}"
-    forwarded = {"machine": MACHINE, "project": project, "answers": {}, "arguments": task}
+    forwarded = {"machine": machine(hub), "project": project, "answers": {}, "arguments": task}
     mcp = Mcp(hub, token, version=NEWER, project=project)
     mcp.headers |= headers or {}
     requests = {
@@ -88,7 +85,7 @@ def test_an_agents_token_is_never_the_operator_nor_anybody_else(local):
     before = local.snapshot()
 
     def forward(name, arguments, **envelope):
-        sent = {"machine": MACHINE, "project": "shop", "answers": {}, "arguments": arguments}
+        sent = {"machine": machine(hub), "project": "shop", "answers": {}, "arguments": arguments}
         return hub.request("POST", f"/forward/v1/operations/{name}", sent | envelope, token)
 
     for name, operation in OPERATIONS.items():
