@@ -59,6 +59,13 @@ def test_a_laptop_starts_a_run_watches_another_machine_do_it_and_merges(engine, 
     own = bob.ok("run", "start", shop.task("echo more > b.txt"))
     assert (own["state"], own["owner"]) == ("passed", "bob")
 
+    # The hub's disk has no clone, so it is the laptop's merges that the journal is held against.
+    shop.world.sql("DELETE FROM clones WHERE common NOT LIKE '@%'")
+    assert call(team, ana.token, "run_lanes").code == "needs_clone"
+    assert laptop.audit()["anchors"] == 0
+    ana.git("fetch", "--quiet")
+    assert (laptop.audit()["anchors"], laptop.audit()["problems"]) == (1, [])
+
 
 @on_postgresql
 def test_a_worker_runs_no_plan_that_its_own_fetch_does_not_bear_out(

@@ -69,6 +69,12 @@ def test_a_run_goes_from_one_killed_worker_to_the_next_and_back(crew, shop):
     run = shop.show()
     assert crew.at_origin("rev-parse", run["branch"]) == run["head"] != run["base"]
 
+    # As if it had died on another machine, where only the database's clock can tell.
+    shop.world.sql(
+        "UPDATE actors SET process = 'far|1|1', seen_boot = 'far' WHERE handle = 'run-1'"
+    )
+    assert shop.show()["has_worker"]
+    shop.world.idle("run-1", 2, asleep=True)
     killed = crew.start(bob, env=at_the_merge(shop, KILL, "after"))
     assert killed.wait(120) == -signal.SIGKILL, killed.output.read_text()
     assert (crew.merges(), shop.show()["state"]) == (["R-0001"], "passed")

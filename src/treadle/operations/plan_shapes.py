@@ -11,6 +11,8 @@ from treadle.remote import visits
 from treadle.runs import environment, launching, obligations, settings
 from treadle.runs import plan as plans
 
+_AT_THE_HUB = " (on a machine like the hub's)"
+
 
 class Lane(TypedDict):
     lane: str | None
@@ -74,7 +76,7 @@ def lane(found: settings.Lane | None, role: Role, home: Home) -> Lane:
         "model": found.model,
         "billing": "up to its worker" if is_unknown else host.billing(env, found.base_url),
         "command": [shapes.masked(word) for word in words],
-        "permissions": host.permissions(role),
+        "permissions": host.permissions(role) + (_AT_THE_HUB if is_unknown and found.host else ""),
         "env": sorted(env),
         "estimate": found.estimate,
     }

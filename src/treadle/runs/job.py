@@ -169,23 +169,32 @@ class Job:
         with self.write(durable=False) as run:  # the write that acts on it is durable
             verdicts.record(self.board, run, gate, verdict, commit, **facts)
 
+    @contextmanager
+    def _last_words(self) -> Iterator[None]:
+        """Whoever follows the log from elsewhere stops just after the run has left its worker."""
+        self.copy_log(self.board)
+        yield
+        self.copy_log(self.board)
+
     def end(
         self, state: str, reason: str | None, detail: str, paths: list[str] | None = None
     ) -> None:
-        with self.write() as run:
-            lifecycle.end(self.board, run, state, reason, storable(detail)[:_DETAIL], paths)
-        self.say(f"{state}{f' ({reason})' if reason else ''}: {run.detail}")
+        with self._last_words():
+            with self.write() as run:
+                lifecycle.end(self.board, run, state, reason, storable(detail)[:_DETAIL], paths)
+            self.say(f"{state}{f' ({reason})' if reason else ''}: {run.detail}")
 
     def fail(self, reason: str, detail: str) -> None:
         self.end(FAILED, reason, detail)
 
     def wait_for_person(self, reason: str | None, detail: str, step: str | None = None) -> None:
         """Hand the run back. With a `step`, any worker may try that again."""
-        with self.write() as run:
-            run.step = step
-            lifecycle.wait(self.board, run, reason, detail)
-            lifecycle.set_down(self.board, run)
-        self.say(f"{run.state}: {detail}")
+        with self._last_words():
+            with self.write() as run:
+                run.step = step
+                lifecycle.wait(self.board, run, reason, detail)
+                lifecycle.set_down(self.board, run)
+            self.say(f"{run.state}: {detail}")
 
     def reject(self, verdict: Verdict, incoming: str | None = None) -> None:
         """Send the work back if its agent can mend it and has a round left, or else fail."""

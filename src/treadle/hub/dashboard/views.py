@@ -127,7 +127,7 @@ async def run(page: Page) -> Facts:
     if tab == "diff":
         try:
             diff = await page.call_sparingly(version, run_operations.run_diff, run=name)
-            facts["diff"] = diffs.parse(diff["diff"])
+            facts["diff"], facts["is_cut"] = diffs.parse(diff["diff"]), diff["cut"]
         except TreadleError as error:
             facts["diff_error"] = error
     return facts

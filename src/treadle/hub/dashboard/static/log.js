@@ -24,6 +24,7 @@ async function follow() {
     while (log.isConnected && !document.hidden) {
       const page = await (await fetch(`${log.dataset.log}?offset=${reader.offset}`)).json();
       log.dataset.empty = page.error ? `${page.error.message} ${page.error.hint}` : "Nothing is logged yet.";
+      if (page.skipped) append(log, `[${page.skipped.toLocaleString("en")} bytes are only on its worker's machine]\n`);
       if (page.text) append(log, page.text);
       reader.offset = page.offset ?? reader.offset;
       if (!page.more && !page.live) break;
