@@ -11,6 +11,8 @@ from support.runs import PATIENCE, wait_until
 from support.team import Hub
 from support.transcripts import Talker
 from support.world import refused
+from treadle.hub.dashboard.actions import OFFERED
+from treadle.operations.catalogue import OPERATIONS
 
 CHROMIUM = shutil.which("chromium")  # now, since a test's PATH has next to nothing
 AXE = Path(__file__).parents[2] / ".tools/hosts/node_modules/axe-core/axe.min.js"
@@ -22,6 +24,9 @@ AUDIT = """async () => {
 }"""
 SPILLING = """[document.documentElement, ...document.querySelectorAll(".panel, dialog")]
     .filter(box => box.scrollWidth > box.clientWidth).map(box => box.id || box.tagName)"""
+FORMS = """[...document.querySelectorAll("[data-do]")].map(form => [
+    form.dataset.do, [...Object.keys(JSON.parse(form.dataset.given)), ...new FormData(form).keys()],
+])"""
 VISIT = """async address =>
     (await import(`${document.getElementById("app").dataset.assets}/page.js`)).visit(address)"""
 """As a link would, so that axe need not be loaded again."""
@@ -308,6 +313,9 @@ def test_every_view_keeps_text_as_text_and_is_accessible_at_any_width(shop, page
         page.evaluate(VISIT, f"/p/shop{address}")
         for field in fields.split():
             expect(page.locator("main")).to_contain_text(bad.given[field])
+        for name, arguments in page.evaluate(FORMS):
+            assert name in {operation.name for operation in OFFERED}
+            assert set(arguments) <= set(OPERATIONS[name].parameters)
         assert page.locator("main :is(img, script, [onerror])").count() == 0, address
         for width, scheme in ((1440, "light"), (360, "dark")):
             page.set_viewport_size({"width": width, "height": 900})

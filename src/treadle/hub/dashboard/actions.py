@@ -20,7 +20,7 @@ from treadle.operations import (
 )
 from treadle.operations.declare import Operation
 
-_OFFERED: list[Operation[..., Any]] = [
+OFFERED: list[Operation[..., Any]] = [
     oversight.answer,
     oversight.approve,
     oversight.deny,
@@ -45,7 +45,7 @@ _OFFERED: list[Operation[..., Any]] = [
 async def act(hub: Hub, request: Request) -> Response:
     login.require_own_page(request)
     name = request.path_params["name"]
-    operation = next((each for each in _OFFERED if each.name == name), None)
+    operation = next((each for each in OFFERED if each.name == name), None)
     if operation is None:
         message = f"The dashboard has no action {name[:80]!r}."
         raise NotFound("unknown_operation", message, "Load the page again.")

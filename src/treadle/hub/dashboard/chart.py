@@ -34,7 +34,7 @@ class Chart:
 
 def _round_step(least: float) -> float:
     power = 10.0 ** math.floor(math.log10(least))
-    return next(size * power for size in (1, 2, 3, 5, 10) if size * power >= least)
+    return next(size * power for size in (1, 1.5, 2, 3, 4, 5, 7.5, 10) if size * power >= least)
 
 
 def _short(day: str) -> str:
@@ -51,7 +51,7 @@ def of(spend: Spend) -> Chart:
         by_day[item["day"]] += item["known_cost_usd"]
         by_lane[item["lane"]] += item["known_cost_usd"]
     lanes = sorted(by_lane, key=lambda lane: -by_lane[lane])
-    step = _round_step(max(max(by_day.values()) / _GRID_LINES, 0.01))
+    step = _round_step(max(max(by_day.values()) / _GRID_LINES, 0.1))
     tops, bars = dict.fromkeys(days, 100.0), []
     for item in sorted(items, key=lambda item: lanes.index(item["lane"])):
         day, usd = item["day"], item["known_cost_usd"]

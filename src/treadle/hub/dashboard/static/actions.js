@@ -29,7 +29,6 @@ function explain({ code, message, hint }) {
 export function toast(words, tone = "") {
   const shown = element("p", `toast ${tone}`, ...[words].flat());
   document.getElementById("toasts").replaceChildren(shown);
-  shown.addEventListener("click", () => getSelection().isCollapsed && shown.remove());
   if (!tone) setTimeout(() => shown.remove(), 5000);
 }
 
@@ -124,7 +123,12 @@ document.addEventListener("reset", (event) => {
   if (event.target.dataset.do) refresh();
 });
 
+document.addEventListener("click", ({ target }) => {
+  if (getSelection().isCollapsed) target.closest(".toast, .refusal")?.remove();
+});
+
 document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") document.querySelector(".toast")?.remove();
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
 });
 
