@@ -1,5 +1,6 @@
 """The dashboard as a person uses it, in Chromium."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -260,12 +261,16 @@ name: {script[:9]}
     path = bad.given["file"] = "<img src=x onerror=x()>.txt"
     branch = bad.given["branch"] = "<img/src=x>"
     shop.script("said", "\n".join([bad("log"), script]))
-    shop.configure(checks={"test": shop.shell('cat "$SHOP/said"; false')})
+    shop.script("verdict", json.dumps({"verdict": "block", "findings": [bad("finding")]}))
+    shop.script("review", f'{COSTS}; cat "$SHOP/verdict"')
+    check = shop.shell('cat "$SHOP/said"; false')
+    shop.configure(checks={"test": check}, plan_gate={"seats": ["judge"]})
     track = operator.horizon_add(bad("track"), goal=bad("goal"))["id"]
     task = operator.task_add(
         bad("title"), body=bad("body") + script, labels=[bad("label")], parent=track
     )["id"]
     operator.task_add(script, parent=track, after=[task])
+    operator.horizon_plan_gate(track, text="1. Do it.")
     operator.task_note(task, bad("note"))
     operator.task_note(task, bad("handoff"), handoff=bad("name"))
     ada.claim(task, touches=[path])
@@ -282,11 +287,12 @@ name: {script[:9]}
         bad("entry"), type="decision", summary=bad("summary"), tags=[path], revises=old
     )["ref"]
     world.git("worktree", "add", "--quiet", "-b", branch, str(world.root / "apart"))
-    Talker(world).fill(450_000).edit(path)
+    (talker := Talker(world)).fill(450_000).edit(path)
+    talker.ok("rotate", "--goal", "All", "--remaining", "Some", "--step", bad("step"))
     world.session("codex", world.root / "apart").edit(path)
-    shop.start(shop.task(f'cat "$SHOP/said" > "new {path}"; {COSTS}', bad("run")))
+    shop.start(shop.task(f'cat "$SHOP/said" > "new {path}"; cat "$SHOP/said"; {COSTS}', bad("run")))
     return {
-        "": "question option target effect-why subject summary title stage run file status",
+        "": "question option target effect-why subject summary title stage run file status step track",
         "/agents": "title stage stage-note file branch",
         "/board": "title label track status",
         f"/board?task={task}": "title body note handoff name why task-branch answer file label",
@@ -296,7 +302,7 @@ name: {script[:9]}
         "/runs/R-0001": "run log",
         "/runs/R-0001?tab=diff": "file log",
         "/runs/R-0001?tab=history": "log",
-        "/horizon": "track goal title",
+        "/horizon": "track goal title finding",
         "/spend": "",
         f"/board?q={bad('search')}&label={bad('filter')}": "filter",
         f"/runs/{path}": "file",
@@ -322,5 +328,6 @@ def test_every_view_keeps_text_as_text_and_is_accessible_at_any_width(shop, page
             page.emulate_media(color_scheme=scheme)
             faults += [f"{address} {scheme}: {fault}" for fault in page.evaluate(AUDIT)]
             faults += [f"{address} overflows {box} at {width}" for box in page.evaluate(SPILLING)]
+    assert sum(item["known_cost_usd"] for item in shop.operator.spend()["items"]) == 2.5
     assert not faults, "\n".join(faults)
     assert set(bad.given) - {"search"} == set(" ".join(views.values()).split())

@@ -99,6 +99,13 @@ def test_a_browser_has_its_tokens_rights_for_as_long_as_the_token(local, team):
     for query in ("q=%00", "from.backlog=-1", "from.done=" + "9" * 30, "label=" + "x" * 500):
         assert operator.get(f"/p/shop/board?{query}").status in (200, 400)
 
+    track = billing.horizon_add("Far away")["id"]
+    elsewhere = Browser(team.hub, team.token("cy", "operator", "--project", "billing"))
+    (local.root / "billing").rename(local.root / "moved")  # a team's hub may have no clone
+    for path in [*(path for path in VIEWS if "{" not in path), f"/horizon/{track}"]:
+        assert elsewhere.get(f"/p/billing{path}").status == 200, path
+    (local.root / "moved").rename(local.root / "billing")
+
     news = agent.news(local)
     for change in (
         lambda: local.ok("task", "add", "New"),

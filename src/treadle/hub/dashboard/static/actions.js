@@ -75,7 +75,7 @@ export async function call(operation, given) {
 
 function argumentsOf(form, given) {
   for (const field of form.querySelectorAll("[name]")) {
-    if (!field.required && !isChanged(field)) continue;
+    if (!isChanged(field)) continue;
     given[field.name] = (TYPES[field.dataset.as] ?? String)(field.value);
   }
   return given;
