@@ -46,7 +46,9 @@ def test_links_lead_somewhere(page):
     for target, _, anchor in (
         t.partition("#") for t in re.findall(r"\]\(([^):]+)\)", page.read_text())
     ):
-        text = (page.parent / target if target else page).read_text()
+        text = (page.parent / target if target else page).read_text(
+            errors="replace"
+        )  # or a picture
         headings = [
             re.sub(r"[^\w-]", "", h.lower().replace(" ", "-"))
             for h in re.findall(r"(?m)^#+ (.*)", text)

@@ -292,7 +292,7 @@ name: {script[:9]}
     world.session("codex", world.root / "apart").edit(path)
     shop.start(shop.task(f'cat "$SHOP/said" > "new {path}"; cat "$SHOP/said"; {COSTS}', bad("run")))
     return {
-        "": "question option target effect-why subject summary title stage run file status step track",
+        "": "question option target effect-why subject summary stage run file status step track",
         "/agents": "title stage stage-note file branch",
         "/board": "title label track status",
         f"/board?task={task}": "title body note handoff name why task-branch answer file label",

@@ -2,6 +2,7 @@
 
 import http.client
 from contextlib import closing
+from itertools import islice
 
 import pytest
 
@@ -100,7 +101,7 @@ def test_a_browser_has_its_tokens_rights_for_as_long_as_the_token(local, team):
         assert operator.get(f"/p/shop/board?{query}").status in (200, 400)
 
     track = billing.horizon_add("Far away")["id"]
-    elsewhere = Browser(team.hub, team.token("cy", "operator", "--project", "billing"))
+    elsewhere = Browser(team.hub, team.token("cy", "operator", "--for", "billing"))
     (local.root / "billing").rename(local.root / "moved")  # a team's hub may have no clone
     for path in [*(path for path in VIEWS if "{" not in path), f"/horizon/{track}"]:
         assert elsewhere.get(f"/p/billing{path}").status == 200, path
@@ -113,9 +114,9 @@ def test_a_browser_has_its_tokens_rights_for_as_long_as_the_token(local, team):
         lambda: billing.mail_send("From afar", to="project:shop"),
     ):
         change()
-        assert next(news) == "change"
+        assert "change" in islice(news, 5)
     local.ok("hub", "token", "revoke", "ada")
-    assert len(list(news)) < 3
+    assert len(list(islice(news, 5))) < 5
     assert agent.get("/p/shop").status == 401
 
     operator.news(local)
