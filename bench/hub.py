@@ -138,15 +138,15 @@ async def through_hub(agents: list[Agent], port: int, seconds: float, pause: flo
 
 async def through_library(agents: list[Agent], seconds: float) -> Tally:
     """Each agent has a connection of its own. As many work at once as a hub has threads."""
-    local, query, run_many = threading.local(), Postgres.query, Postgres.run_many
+    local = threading.local()
 
-    def recorded_query(db: Postgres, sql: str, *parameters: object) -> Any:
-        local.sent.append(("query", (sql, *parameters)))
-        return query(db, sql, *parameters)
+    def recorded(method: Callable[..., Any]) -> Callable[..., Any]:
+        def record(db: Postgres, *arguments: Any) -> Any:
+            kept = tuple(list(each) if isinstance(each, Iterator) else each for each in arguments)
+            local.sent.append((method.__name__, kept))
+            return method(db, *kept)
 
-    def recorded_many(db: Postgres, sql: str, rows: Any) -> None:
-        local.sent.append(("run_many", (sql, rows := list(rows))))
-        run_many(db, sql, rows)
+        return record
 
     def run(agent: Agent, name: str, arguments: dict[str, Any]) -> Any:
         agent.statements.append((name, sent := []))
@@ -157,9 +157,8 @@ async def through_library(agents: list[Agent], seconds: float) -> Tally:
         clients = {a: stack.enter_context(Client(a.repository, handle=a.name)) for a in agents}
         for client in clients.values():
             client.whoami()
-        stack.enter_context(
-            mock.patch.multiple(Postgres, query=recorded_query, run_many=recorded_many)
-        )
+        for method in (Postgres.query, Postgres.run_many, Postgres.roll_back):
+            stack.enter_context(mock.patch.object(Postgres, method.__name__, recorded(method)))
         threads = stack.enter_context(ThreadPoolExecutor(THREADS))
         in_thread, tally = partial(asyncio.get_running_loop().run_in_executor, threads), Tally()
         await asyncio.gather(
