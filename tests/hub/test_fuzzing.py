@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support.api import furnish, known_values
+from support.api import Api, furnish, known_values
 from support.team import Team
 from treadle.operations.catalogue import OPERATIONS
 
@@ -39,15 +39,17 @@ def with_real_ids(document, ids):
 def fuzz(world, role, *options):
     ids, team = furnish(world, world.repo, "own"), Team(world)
     document = with_real_ids(team.hub.request("GET", "/openapi.json").json, ids)
+    token, before = team.token("fuzzer", role), world.ok("task", "list")["total"]
     command = [
         *(Path(sys.executable).with_name("schemathesis"), "run", "--url", team.hub.url),
         *(world.write("api.json", json.dumps(document), world.root), "--checks", CHECKS),
-        *("--header", f"Authorization: Bearer {team.token('fuzzer', role)}", "--mode", "all"),
+        *("--header", f"Authorization: Bearer {token}", "--mode", "all"),
         *("--suppress-health-check", "all", "--warnings", "off", "--continue-on-failure", *options),
     ]
     done = subprocess.run(command, capture_output=True, text=True, cwd=world.root)
     assert done.returncode == 0, done.stdout[-20_000:] + done.stderr
     print(done.stdout)
+    assert Api(team.hub, token).ok("task_list", all=True)["total"] > before
     assert world.ok("audit")["ok"]
 
 

@@ -91,7 +91,8 @@ def test_an_agents_token_is_never_the_operator_nor_anybody_else(local):
     for name, operation in OPERATIONS.items():
         if operation.who == "operator":
             arguments = least_arguments(operation, ids)
-            for reply in (ana.call(name, claims, **arguments), forward(name, arguments)):
+            replies = ana.call(name, claims, **arguments), ana.call(name), forward(name, arguments)
+            for reply in replies:
                 assert (reply.status, reply.code) == (403, "operator_only"), name
             assert mcp.call(name, **arguments)["error"]["code"] == "unknown_tool"
     for handle, code in (

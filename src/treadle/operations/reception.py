@@ -80,7 +80,12 @@ class HostedSite(Site):
             self._borrowed, self.folder = place.checkout, place.checkout.root
         return db, place
 
-    def _run(self, operation: Operation[..., R], arguments: dict[str, Any]) -> R:
+    def run(
+        self,
+        operation: Operation[..., R],
+        given: Mapping[str, object],
+        fit: Callable[[Any], Any] = lambda result: result,
+    ) -> R:
         if operation.who == "operator" and not self.visit.token.is_operator:
             raise Refused(
                 "operator_only",
@@ -89,7 +94,7 @@ class HostedSite(Site):
             )
         if operation.reach == "machine":
             raise self.needs_machine(operation.name)
-        return super()._run(operation, arguments)
+        return super().run(operation, given, fit)
 
 
 class Reception:
