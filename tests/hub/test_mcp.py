@@ -1,6 +1,8 @@
 """MCP over streamable HTTP."""
 
 import json
+import subprocess
+import sys
 
 import anyio
 import httpx2
@@ -113,3 +115,8 @@ def test_odd_messages_are_no_fault_of_the_hubs(engine, team):
         for body in bodies:
             reply = team.hub.request("POST", "/mcp", body, token, odd.headers)
             assert (reply.status, "Mcp-Session-Id" in reply.headers) == (400, False), body[:80]
+
+
+def test_a_hub_starts_without_the_sdk():
+    code = "import sys, treadle.hub.app; sys.exit('mcp' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
