@@ -2,13 +2,14 @@ import os
 import shutil
 import signal
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
 from support.world import refused
 from treadle.home import Home
-from treadle.store import connect, migrate
+from treadle.store import connect, migrate, open_store
 from treadle.store.database import VERSION
 
 ADD_A_COLUMN = "ALTER TABLE projects ADD COLUMN colour TEXT; CREATE TABLE extra (id TEXT);"
@@ -164,3 +165,18 @@ def test_a_store_of_format_1_opens_whole_and_its_agents_can_talk(world):
     assert (schema()[0], world.snapshot()) == (VERSION, before)
     world.ok("mail", "send", "Hello", "--to", "project:shop")
     assert "1 unread" in session.prompt()
+
+
+@pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
+def test_hubs_that_start_together_upgrade_a_shared_store_once(world):
+    world.add()
+    world.downgrade(2)
+
+    def start(_):
+        with closing(open_store(Home())) as db:
+            return db.version
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(start, range(4))) == [VERSION] * 4
+    assert len(list((world.home / "backups").iterdir())) == 1
+    assert world.ok("audit")["ok"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from treadle.errors import Unavailable
 
@@ -124,6 +124,10 @@ class Database:
 
         No project may be locked after it. An engine with one writer at a time has nothing to do.
         """
+
+    def upgrading(self) -> AbstractContextManager[None]:
+        """A turn that spans transactions, where one's backup could deadlock with another's DDL."""
+        return nullcontext()
 
     def erase_on_commit(self) -> None:
         """Within `write`: leave nothing of what it removes in the engine's files, where we can."""

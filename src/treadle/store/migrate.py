@@ -40,10 +40,11 @@ def apply(db: Database, target: int) -> None:
 
 def upgrade(db: Database, home: Home) -> None:
     """Bring a store to the current version, saving a copy first if it holds anything."""
-    if db.version > 0:
-        from treadle.store import backup
+    with db.upgrading():
+        db.read_identity()  # another process may have got here first
+        if 0 < db.version < database.VERSION:
+            from treadle.store import backup
 
-        home.create()
-        os.makedirs(home.backups, exist_ok=True)
-        backup.write(db, os.path.join(home.backups, backup.dated_name(db)))
-    apply(db, database.VERSION)
+            home.create(home.backups)
+            backup.write(db, os.path.join(home.backups, backup.dated_name(db)))
+        apply(db, database.VERSION)

@@ -99,10 +99,8 @@ class Postgres(Database):
 
     def store_row(self) -> Row | None:
         """Each request begins here, so this is where the server's clock is read."""
-        asked_at, clock = (
-            system.now(),
-            "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)",
-        )
+        clock = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)"
+        asked_at = system.now()
         if row := self.one(f"SELECT id, version, {clock} AS now FROM store"):
             system.follow_clock(row["now"], asked_at)
         return row
@@ -142,6 +140,16 @@ class Postgres(Database):
                 self._take(f"treadle:{project}")
             self._locked.clear()
             yield
+
+    @contextmanager
+    def upgrading(self) -> Iterator[None]:
+        key = "hashtextextended('treadle upgrade', 0)"
+        self.run(f"SELECT pg_advisory_lock({key})")
+        try:
+            yield
+        finally:
+            with suppress(Unavailable):  # a lost connection has let go already
+                self.run(f"SELECT pg_advisory_unlock({key})")
 
     def lock(self, name: str) -> None:
         if name not in self._locked:
