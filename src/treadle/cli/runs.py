@@ -208,6 +208,7 @@ def lanes(resume: str | None) -> None:
 
 @command
 @click.argument("run")
+@click.option("--head", metavar="HEX", help="Refuse unless the run's commit begins so.")
 @click.option("--force", is_flag=True, help="Override the gates against it; needs --reason.")
 @click.option("--reason", type=TEXT, help="One line, kept in the journal.")
 @_detach
@@ -216,6 +217,7 @@ def merge(**arguments: Any) -> None:
 
     \b
     treadle merge R-0001
+    treadle merge R-0001 --head 9c41e07
     treadle merge R-0002 --force --reason "The reviewer is down, and I have read it"
     """
     _see_through(run_steering.merge, arguments, ("merged",))

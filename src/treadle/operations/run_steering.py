@@ -78,6 +78,7 @@ def merge(
     site: Site,
     run: a.RunId,
     *,
+    head: Annotated[str | None, a.Text(64), "refuse unless its commit begins so"] = None,
     force: Annotated[bool, "override the gates that stand against it"] = False,
     reason: a.Reason = None,
     detach: a.Detach = False,
@@ -85,10 +86,12 @@ def merge(
 ) -> run_shapes.Run:
     """Put a run that has passed through the merge queue, and wait for the outcome."""
     ownership.override(force, reason)
-    given = {"run": run, "reason": reason, "key": key}
+    given = {"run": run, "head": head, "reason": reason, "key": key}
 
     def rule(board: Board, found: Run, tip: _Tip) -> None:
-        steering.merge(board, found, tip.commit, given["reason"])
+        if head:
+            steering.require_head(found, tip.commit, head.lower())
+        steering.merge(board, found, tip.commit, reason)
 
     return _steer(site, merge, given, rule, detach, force=force)
 

@@ -75,6 +75,18 @@ def recheck(board: Board, run: Run, tip: str, tree: str | None) -> None:
     lifecycle.queue(board, run, GATES)
 
 
+def require_head(run: Run, tip: str, expected: str) -> None:
+    """What would be merged, or has been, is the commit that the caller has read."""
+    head = run.head if run.intent or run.state == MERGED else tip
+    if not head.startswith(expected):
+        raise Refused(
+            "head_moved",
+            f"{run.id} is at {head[:10]}, not at {expected[:10]}.",
+            f"Read `treadle run diff {run.id}`, and name that commit.",
+            head=head,
+        )
+
+
 def merge(board: Board, run: Run, tip: str, why: str | None) -> None:
     """Ask for this very commit to be merged. `why` overrides the gates that stand against it."""
     if run.state == MERGED or (
