@@ -11,6 +11,8 @@ from support.github import GitHub
 from support.runs import wait_until
 from support.traps import KILL, once, trap
 from support.workers import Crew
+from treadle.home import Home
+from treadle.store import open_store
 
 pytestmark = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
 
@@ -26,10 +28,14 @@ def at_the_merge(shop, action, moment):
     return trap(shop, f'case "$*" in *{MERGING}*) {action};; esac', **{moment: "push"})
 
 
+def stop(worker):
+    os.kill(worker.pid, signal.SIGSTOP)
+    wait_until(lambda: psutil.Process(worker.pid).status() == psutil.STATUS_STOPPED)
+
+
 def suspend(shop, worker):
     with shop.world.locked():
-        os.kill(worker.pid, signal.SIGSTOP)
-        wait_until(lambda: psutil.Process(worker.pid).status() == psutil.STATUS_STOPPED)
+        stop(worker)
     shop.world.idle("run-1", 2)
 
 
@@ -114,6 +120,32 @@ def test_a_worker_that_was_paused_just_before_its_push_cannot_merge(crew, shop):
     assert (new.wait(120), old.wait(120)) == (0, 0)
     crew.assert_merged("R-0001")
     assert crew.at_origin("rev-parse", "main^") == shop.tip()
+
+
+def test_a_worker_that_is_paused_inside_a_transaction_loses_it_and_its_run(crew, shop):
+    ana, bob = crew.worker("ana"), crew.worker("bob")
+    shop.fire(shop.task(f"echo good > a.txt; {once('agent')}"))
+    old = crew.start(ana)
+    shop.reached("agent")
+    waiting = (
+        "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() "
+        "AND wait_event = 'advisory'"
+    )
+    with shop.world.locked():  # the lock then passes to the worker, which cannot give it back
+        shop.release("agent")
+        wait_until(lambda: shop.world.sql(waiting))
+        stop(old)
+    # Less than the minute that other writers may be silent for, which would outlast every lease.
+    with closing(open_store(Home())) as db, db.write("shop", patience=45):
+        pass
+
+    shop.world.idle("run-1", 2)
+    assert crew.start(bob).wait(120) == 0
+    journal = shop.world.snapshot()
+    os.kill(old.pid, signal.SIGCONT)
+    assert old.wait(120) == 0, old.output.read_text()
+    assert shop.world.snapshot() == journal
+    crew.assert_merged("R-0001")
 
 
 def test_a_credential_is_never_pushed_and_keeps_its_run_in_that_clone(crew, shop):

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from treadle.store.database import Row
 
 _LONGEST_ABSENCE = 60
-_LONGEST_SILENCE = 20
+_LONGEST_SILENCE = 10
+"""Less than other writers wait for their turn, and far less than other workers' leases last."""
 _ASK_AGAIN = 0.2
 _MAY_PASS = ("store_unavailable", "store_busy")
 
@@ -24,8 +25,7 @@ T = TypeVar("T")
 
 def _unable_to_hang(db: Database) -> Database:
     """A worker that is suspended inside a transaction must not keep a team from its project."""
-    if db.engine == "postgresql":
-        db.run(f"SET idle_in_transaction_session_timeout = {_LONGEST_SILENCE * 1000}")
+    db.longest_silence = _LONGEST_SILENCE
     return db
 
 

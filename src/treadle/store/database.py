@@ -58,6 +58,8 @@ class Database:
 
     def __init__(self, patience: float) -> None:
         self.patience = patience
+        self.longest_silence = patience * 4
+        """The seconds after which a server ends a transaction whose writer has gone quiet."""
 
     def query(self, sql: str, *parameters: object) -> list[Row]:
         raise NotImplementedError

@@ -132,7 +132,7 @@ class Postgres(Database):
             "BEGIN ISOLATION LEVEL READ COMMITTED",
             f"SET LOCAL lock_timeout = {int(patience * 1000)}",
             # Or a writer whose machine has vanished would keep its projects for hours.
-            f"SET LOCAL idle_in_transaction_session_timeout = {int(self.patience * 4000)}",
+            f"SET LOCAL idle_in_transaction_session_timeout = {int(self.longest_silence * 1000)}",
             *([] if durable else ["SET LOCAL synchronous_commit = off"]),
         ]
         with self.transaction("; ".join(begin)):
