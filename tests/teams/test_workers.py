@@ -9,8 +9,10 @@ import pytest
 
 from support.github import GitHub
 from support.runs import wait_until
+from support.team import Machine
 from support.traps import KILL, once, trap
 from support.workers import Crew
+from support.world import refused
 from treadle.home import Home
 from treadle.store import open_store
 
@@ -40,14 +42,19 @@ def suspend(shop, worker):
 
 
 def test_a_second_home_makes_it_a_teams_and_each_takes_only_its_own_runs(crew, shop):
+    shop.operator.token_create("metrics")
     task = shop.task("echo good > a.txt")
-    assert shop.operator.run_start(task, dry_run=True)["deliver"] == "local"
-    bob = crew.worker("bob")
+    alone = shop.operator.run_start(task, dry_run=True)
+    assert (alone["deliver"], alone["warnings"]) == ("local", [])
+    bob = crew.connect(Machine(crew, "bob"))
+    [warning] = bob.ok("run", "start", task, "--dry-run")["warnings"]
+    assert (str(crew.origin) in warning, 'deliver = "local"' in warning) == (True, True)
+    bob.ok("init")
     run = shop.show(shop.fire(task), full=True)
     assert run["plan"]["deliver"] == "push"
 
     idle = bob.cli("work", "--until-idle")
-    assert "and nobody else" in idle.out
+    assert ("and nobody else" in idle.out, "runs push unfinished" in idle.out) == (True, True)
     assert f"--for {run['owner']}" in idle.out
     assert bob.cli("--json", "work", "--run", run["id"]).json["error"]["code"] == "not_yours"
     assert (shop.show()["state"], shop.show()["launches"]) == ("queued", [])
@@ -61,6 +68,24 @@ def test_a_second_home_makes_it_a_teams_and_each_takes_only_its_own_runs(crew, s
     assert "+good" in shop.operator.run_diff(run["id"])["diff"]
     assert "merged: It is in main" in shop.operator.run_logs(run["id"])["text"]
     assert bob.ok("audit")["anchors"] == 1
+
+
+def test_a_worker_says_when_it_begins_to_push_and_builds_on_no_unpushed_merge(crew, shop):
+    shop.world.git("push", "--quiet", "origin", "main")
+    first = shop.task("echo good > a.txt; hold agent")
+    later = shop.task("cat a.txt > b.txt", after=[first])
+    worker = shop.background("work", "--all-ready", "--until-idle")
+    shop.reached("agent")
+    twin = crew.worker("twin")
+    shop.release("agent")
+    assert worker.wait(120) == 1
+    said = worker.output.read_text()
+    assert said.index("R-0001  merged") < said.index("runs push unfinished work")
+    assert ("git push origin main" in said, crew.merges()) == (True, [])
+    with refused("base_behind"):
+        twin.client().run_stage(later)
+    shop.world.git("push", "--quiet", "origin", "main")
+    assert shop.operator.run_stage(later)["base"] == shop.tip()
 
 
 def test_a_run_goes_from_one_killed_worker_to_the_next_and_back(crew, shop):

@@ -52,7 +52,7 @@ class _Request:
             typed_paths.normalise(given["touches"], checkout, self.site.folder)
         )
         wishes = Wishes(**given)
-        found = grounds.of_caller(board, home, planning.request(board, task, wishes))
+        found = grounds.of_caller(board, home, planning.request(board, home, task, wishes))
         plan = planning.draft(board, home, found, task, wishes)
         self.warnings = [*found.warnings]
         if not (plan.bench.checks or plan.read_only):

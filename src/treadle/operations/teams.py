@@ -130,7 +130,8 @@ def token_create(
     if first and db.engine == "postgresql":
         warnings.append(
             f"{some(first)} now uses the team's memory, to which `treadle memory share` copies "
-            "your own entries."
+            "your own entries. Once a clone logs in, its runs push their work to origin, unless "
+            'the settings say deliver = "local".'
         )
     return {**_shape(token), "token": secret, "warning": " ".join(warnings) or None}
 

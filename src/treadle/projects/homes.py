@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from treadle.home import Home
-from treadle.remote import binding, visits
+from treadle.remote import binding, checkouts, visits
 from treadle.store.database import Database
 
 
@@ -20,14 +20,20 @@ def note(db: Database, project: str, home: Home) -> None:
                 db.upsert("homes", key)
 
 
-def is_teams(db: Database, project: str, home: Home) -> bool:
-    """On PostgreSQL, once it has a token or a second home. Always, for a clone behind a hub."""
-    from treadle.remote import tokens
+def has_other(db: Database, project: str, home: Home) -> bool:
+    """Whether a home other than this one has written to the project."""
+    machines = set(db.column("SELECT machine FROM homes WHERE project = ?", project))
+    if not visits.current():  # a hub's home holds no clone of its own until it writes directly
+        with suppress(OSError):
+            machines.add(binding.machine(home))
+    return len(machines) > 1
 
+
+def is_teams(db: Database, project: str, home: Home) -> bool:
+    """On PostgreSQL, once it has a second home or a clone behind a hub. For that clone, always."""
     if visits.from_afar():
         return True
     if home.database_url is None:
         return False
-    sql = "SELECT COUNT(*) FROM homes WHERE project = ?"
-    standing = tokens.select(db, "revoked_at IS NULL")
-    return db.value(sql, project) > 1 or any(token.covers(project) for token in standing)
+    clones = db.column("SELECT common FROM clones WHERE project = ?", project)
+    return any(map(checkouts.is_afar, clones)) or has_other(db, project, home)

@@ -144,7 +144,9 @@ class Dispatcher:
     def _start(self, task: Task) -> None:
         """At the target's tip as it is now, which holds the work that the task comes after."""
         board, home = self.board, self.worker.home
-        self.target = Target.of(board, home)
+        told, self.target = self.target.warnings, Target.of(board, home)
+        for warning in (each for each in self.target.warnings if each not in told):
+            self.worker.tell(None, f"warning: {warning}")
         preflight.require_checks(self.target)
         if not self._limits.allow_base(self.target):
             return

@@ -25,8 +25,8 @@ class Request(TypedDict):
     task: str
     branch: str | None
     pr: int | None
-    merges: list[tuple[str, str, str]]
-    """Of the tasks before it, in other clones: the task, the commit and the clone."""
+    merges: list[tuple[str, str, str | None]]
+    """Of the tasks before it: the task, the commit and, unless it is this one, the clone."""
     is_operator: bool
     must_be_pushed: bool
 
@@ -50,15 +50,28 @@ class Grounds(Struct, frozen=True):
 
 
 def _require_predecessors(target: Target, request: Request) -> None:
-    """A merge in another clone frees the task, but its commit may not have come here yet."""
-    repository = target.repository
+    """A merge in one clone frees the task, but its commit may not have reached the base yet."""
+    repository, name = target.repository, target.name
+
+    def holds(tip: str | None, commit: str) -> bool:
+        return bool(tip and repository.has(commit) and repository.contains(tip, commit))
+
     for earlier, commit, clone in request["merges"]:
-        if not (repository.has(commit) and repository.contains(target.commit, commit)):
+        if holds(target.commit, commit):
+            continue
+        after = f"{request['task']} comes after {earlier}, which was merged in"
+        if clone:
+            where = "here" if target.deliver == "local" else "at origin"
             raise Refused(
                 "base_behind",
-                f"{request['task']} comes after {earlier}, which was merged in the clone at "
-                f"{clone}, and {target.name} here lacks it.",
-                f"Bring the commit {commit[:10]} into {target.name}, or work in that clone.",
+                f"{after} the clone at {clone}, and {name} {where} lacks it.",
+                f"Bring the commit {commit[:10]} into {name}, or work in that clone.",
+            )
+        if holds(repository.tip(name), commit):  # if not, its user has rewritten the branch
+            raise Refused(
+                "base_behind",
+                f"{after} this clone, and {name} at origin lacks it.",
+                f"Run `git push origin {name}`.",
             )
 
 

@@ -10,8 +10,9 @@ from treadle.home import Home
 from treadle.hosts.headless import LANES
 from treadle.privacy import credentials
 from treadle.remote import checkouts, visits
-from treadle.runs import context, model
+from treadle.runs import context, model, workspace
 from treadle.runs.grounds import Grounds, Request, survey
+from treadle.runs.model import Run
 from treadle.runs.plan import Plan
 from treadle.runs.settings import Lane, Settings
 from treadle.runs.target import Target, clone_of
@@ -85,7 +86,12 @@ def _paths_so_far(board: Board, task: Task, branch: str | None) -> tuple[str, ..
     return earlier[-1].plan.touches if earlier and earlier[-1].plan.exclusive else ()
 
 
-def request(board: Board, task: Task, wishes: Wishes) -> Request:
+def _is_of_callers_clone(board: Board, home: Home, run: Run) -> bool:
+    is_at_its_path = run.clone == clone_of(board.place).checkout.common
+    return is_at_its_path and (checkouts.is_afar(run.clone) or workspace.is_of_machine(home, run))
+
+
+def request(board: Board, home: Home, task: Task, wishes: Wishes) -> Request:
     if wishes.pr and wishes.branch:
         raise BadInput(
             "invalid_argument", "A run continues a branch or a pull request.", "Give only one."
@@ -97,12 +103,15 @@ def request(board: Board, task: Task, wishes: Wishes) -> Request:
             "Add --branch B or --pr N.",
             "Add branch.",
         )
-    here = clone_of(board.place).checkout.common
     merges = [
-        (task_id(run.task), run.merged, checkouts.plain(run.clone))
+        (
+            task_id(run.task),
+            run.merged,
+            None if _is_of_callers_clone(board, home, run) else checkouts.plain(run.clone),
+        )
         for num in task.after
         for run in model.of_task(board, num)
-        if run.merged and run.clone != here and run.repository == board.place.repository
+        if run.merged and run.repository == board.place.repository
     ]
     return {
         "task": task.id,
@@ -168,5 +177,5 @@ def draft(board: Board, home: Home, grounds: Grounds, task: Task, wishes: Wishes
 
 def draft_here(board: Board, target: Target, task: Task, wishes: Wishes) -> tuple[Plan, Grounds]:
     """For a worker, which has the target at hand."""
-    found = survey(target, request(board, task, wishes))
+    found = survey(target, request(board, target.home, task, wishes))
     return draft(board, target.home, found, task, wishes), found

@@ -118,6 +118,13 @@ class Target:
             self.commit, self.settings = self._read()
         self.is_shared = self.deliver == "push" or (self.deliver == "pr" and is_teams)
         self.warnings = []
+        if self.is_shared and not (local.run.deliver or self.settings.run.deliver):
+            merges = f", and merge into {self.name} there" if self.deliver == "push" else ""
+            self.warnings.append(
+                f"This project is a team's, so runs push unfinished work to origin ({self.origin})"
+                f'{merges}. Under [run] in {settings.PATH}, deliver = "local" keeps it in this '
+                f'clone, and "{self.deliver}" ends this warning.'
+            )
         if local != self.settings:
             where = self.name if self.deliver == "local" else f"origin/{self.name}"
             self.warnings.append(

@@ -4,6 +4,7 @@ from treadle.agents.actors import OPERATOR
 from treadle.board.model import Board
 from treadle.errors import Refused, TreadleError, Unavailable
 from treadle.home import Home
+from treadle.projects import homes
 from treadle.remote import checkouts
 from treadle.runs import grounds, planning
 from treadle.runs.model import Run
@@ -58,7 +59,9 @@ def _starts_as_said(plan: Plan, target: Target) -> bool:
 
 
 def _fault(board: Board, home: Home, run: Run) -> str | None:
-    is_teams = checkouts.is_afar(run.clone) or home.database_url is not None
+    is_teams = checkouts.is_afar(run.clone) or (
+        run.plan.shared and homes.is_teams(board.db, board.project, home)
+    )
     target = Target(home, clone_of(board.place).checkout, is_teams)
     if names := _differences(run, target):
         return (
