@@ -222,6 +222,9 @@ def test_a_run_is_followed_and_merged(shop, page):
     expect(page.locator("#verdicts li", has_text="check:test")).to_contain_text("Pass")
     page.get_by_role("link", name="Diff").click()
     expect(page.locator(".diff .added")).to_contain_text("+two")
+    assert shop.show()["head"] in page.locator("form", has_text="Merge").evaluate(
+        "f => f.outerHTML"
+    )
 
     go(page, "overview")
     press(page.locator("#waiting"), "Merge")

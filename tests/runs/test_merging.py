@@ -148,6 +148,17 @@ def test_a_target_that_is_left_at_the_last_moment_or_checked_out_elsewhere(shop)
     assert "b.txt" not in shop.files("side")
 
 
+def test_a_merge_that_names_a_commit_refuses_any_other(shop):
+    shop.configure(merge="manual")
+    read = shop.start(shop.task("echo $TREADLE_ROUND > a.txt"))["head"]
+    revised = shop.json("run", "revise", "R-0001", "Once more")["head"]
+    before = shop.world.snapshot()
+    for head, code in ((read[:8], "head_moved"), ("", "invalid_argument")):
+        assert shop.cli("--json", "merge", "R-0001", "--head", head).json["error"]["code"] == code
+    assert shop.world.snapshot() == before
+    assert shop.json("merge", "R-0001", "--head", revised[:8].upper())["state"] == "merged"
+
+
 def test_a_bare_layout(shop):
     world, bare, own = shop.world, shop.world.root / "bare.git", shop.world.root / "own"
     world.git("clone", "--quiet", "--bare", str(shop.repo), str(bare))
