@@ -18,6 +18,7 @@ from treadle.store import open_store
 
 pytestmark = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
 
+WORKFLOW = "statuses: [idea, {id: doing, active: true}, {id: done, terminal: true}]"
 MERGING = "--force-with-lease=refs/heads/main:"
 
 
@@ -230,6 +231,32 @@ def test_a_run_that_is_delivered_locally_is_not_taken_at_the_same_path_elsewhere
     run = shop.fire(shop.task("echo good > a.txt"))
     elsewhere = twin.cli("--json", "work", "--anyone", "--run", run, cwd=shop.repo)
     assert elsewhere.json["error"]["code"] == "wrong_clone"
+
+
+def test_clones_at_one_path_on_several_machines_keep_their_own_records(crew, shop):
+    """Each takes its turn at the path, as if in a container."""
+    world, path = shop.world, shop.world.root / "workspace"
+    ana, bob, eve, new = (crew.connect(Machine(crew, n)) for n in ("ana", "bob", "eve", "new"))
+    for machine in (eve, new):
+        machine.git("remote", "set-url", "origin", "https://git.example/other")
+
+    def there(machine, *arguments):
+        machine.repo.rename(path)
+        try:
+            return machine.ok(*arguments, cwd=path)
+        finally:
+            path.rename(machine.repo)
+
+    ana.write(".treadle/workflow.yaml", WORKFLOW)
+    there(ana, "task", "add", "Publishes the workflow")
+    there(bob, "init")
+    there(eve, "init", "--id", "other")
+    news = "SELECT project, seq FROM events WHERE kind LIKE 'project.%' ORDER BY project, seq"
+    before = world.sql(news)
+    for machine, status in ((bob, "idea"), (eve, "backlog"), (ana, "idea"), (bob, "idea")):
+        assert there(machine, "task", "add", "More")["status"] == status
+    assert world.sql(news) == before
+    assert new.ok("init")["id"] == "other"
 
 
 def test_another_worker_merges_the_pull_request_of_one_that_was_killed(engine, shop):

@@ -51,7 +51,7 @@ class Source:
             from treadle.board import workflow_file  # YAML is slow to load, and rarely needed
 
             self._definition = json.dumps(workflow_file.parse(self._text, paths[0]))
-        elif self.is_news and place.workflow_from == clone.checkout.common:
+        elif self.is_news and place.workflow_from == clone.key:
             self._definition = None
 
     def workflow(self) -> Workflow:
@@ -62,7 +62,7 @@ class Source:
         place = self._place
         if not self.is_news or place.clone is None:
             return
-        common = place.clone.checkout.common
+        common = place.clone.key
         db.update("clones", {"common": common}, workflow_text=self._text)
         if self._text is None and place.workflow_from != common:
             return

@@ -183,12 +183,12 @@ class Site:
         personal = config.defaults(self.home)
         db, place = self.locate()
         actor = identity.identify(db, self.handle, self.tool_call, writes=writes)
-        source = Source(place, by_operator=actor.kind == OPERATOR)
         if who == "operator":
             identity.require_operator(actor)
         if writes or visits.from_afar():  # a hub has no other copy of that clone's settings
-            register.refresh(db, place, actor)
+            register.refresh(db, place, self.home, actor)
             homes.note(db, place.project, self.home)
+        source = Source(place, by_operator=actor.kind == OPERATOR)
         if actor.kind == OPERATOR:
             with suppress(Unavailable):
                 access.publish(db, place, actor)

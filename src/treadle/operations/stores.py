@@ -94,7 +94,7 @@ def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
     db = site.store(create=True)
     assert db is not None
     actor = identity.identify(db, site.handle, site.tool_call, writes=True)
-    place, created = register.init(db, checkout, wanted, actor)
+    place, created = register.init(db, checkout, site.home, wanted, actor)
     homes.note(db, place.project, site.home)
     return {
         "id": place.project,

@@ -23,7 +23,7 @@ def note(db: Database, project: str, home: Home) -> None:
 def has_other(db: Database, project: str, home: Home) -> bool:
     """Whether a home other than this one has written to the project."""
     machines = set(db.column("SELECT machine FROM homes WHERE project = ?", project))
-    if not visits.current():  # a hub's home holds no clone of its own until it writes directly
+    if not visits.current():  # a hub's own home counts only once it has written directly
         with suppress(OSError):
             machines.add(binding.machine(home))
     return len(machines) > 1

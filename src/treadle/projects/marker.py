@@ -16,12 +16,13 @@ def path(common: str) -> str:
 
 
 def read(common: str) -> dict[str, dict[str, str]]:
-    """`store` (its location), `project` and `repository`, by store id."""
+    """`store` (its location), `project`, `repository` and perhaps `suffix`, by store id."""
     try:
         with open(path(common), "rb") as file:
             entries = json.loads(file.read())
         return {
             store: {name: str(entry[name]) for name in ("store", "project", "repository")}
+            | ({"suffix": str(entry["suffix"])} if "suffix" in entry else {})
             for store, entry in entries.items()
         }
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -39,9 +40,10 @@ def elsewhere(common: str, location: str) -> list[str]:
     )
 
 
-def write(common: str, db: Database, project: str, repository: str) -> None:
+def write(common: str, db: Database, project: str, repository: str, suffix: str = "") -> None:
     entries = read(common)
     entry = {"store": db.location, "project": project, "repository": repository}
+    entry |= {"suffix": suffix} if suffix else {}
     if entries.get(db.id) != entry:
         entries = {store: old for store, old in entries.items() if old["store"] != db.location}
         files.replace(path(common), json.dumps(entries | {db.id: entry}, indent=1).encode())

@@ -8,8 +8,10 @@ from contextlib import suppress
 from treadle import files
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import Checkout, config_path
-from treadle.projects import marker, resolve
+from treadle.home import Home
+from treadle.projects import homes, marker, resolve
 from treadle.projects.resolve import Clone, Place
+from treadle.remote import binding
 from treadle.remote.checkouts import Afar
 from treadle.store import departures, journal
 from treadle.store.database import WHOLE_STORE, Database
@@ -26,20 +28,35 @@ def _facts(place: Place, clone: Clone) -> dict[str, object]:
 
 
 def _save(db: Database, place: Place, clone: Clone, author: journal.Author) -> None:
-    key: dict[str, object] = {"common": clone.checkout.common}
-    owner = db.value("SELECT project FROM clones WHERE common = ?", clone.checkout.common)
+    key: dict[str, object] = {"common": clone.key}
+    owner = db.value("SELECT project FROM clones WHERE common = ?", clone.key)
     db.upsert("clones", key, **_facts(place, clone), config=clone.stored_config())
     if owner != place.project:
         db.update("clones", key, workflow_text=None)
         journal.append(db, place.project, author, "project.clone", {"repository": place.repository})
-    clone.row = db.one("SELECT * FROM clones WHERE common = ?", clone.checkout.common)
+    clone.read_row(db)
 
 
-def refresh(db: Database, place: Place, author: journal.Author) -> None:
+def _tell_apart(db: Database, clone: Clone, home: Home) -> None:
+    """Containers have their clones at one path, and each needs a row of its own."""
+    if clone.marked or clone.suffix or clone.row is None or isinstance(clone.checkout, Afar):
+        return
+    if home.database_url and homes.has_other(db, clone.row["project"], home):
+        with suppress(OSError):
+            clone.suffix = f"#{binding.machine(home)}"
+            clone.read_row(db)
+
+
+def _mark(db: Database, place: Place, clone: Clone) -> None:
+    marker.write(clone.checkout.common, db, place.project, place.repository, clone.suffix)
+
+
+def refresh(db: Database, place: Place, home: Home, author: journal.Author) -> None:
     """Record a clone that is new, or whose origin or config has changed."""
     clone = place.clone
     if clone is None:
         return
+    _tell_apart(db, clone, home)
     if clone.row is None or any(clone.row[k] != v for k, v in _facts(place, clone).items()):
         with db.write(place.project):
             _save(db, place, clone, author)
@@ -47,7 +64,7 @@ def refresh(db: Database, place: Place, author: journal.Author) -> None:
         return
     if not isinstance(clone.checkout, Afar):
         with suppress(OSError):  # the clone was found without it, and will be again
-            marker.write(clone.checkout.common, db, place.project, place.repository)
+            _mark(db, place, clone)
 
 
 def start_without_git(folder: str, project: str | None) -> Checkout:
@@ -73,7 +90,7 @@ def create(db: Database, project: str, repository: str, author: journal.Author) 
 
 
 def init(
-    db: Database, checkout: Checkout, wanted: str | None, author: journal.Author
+    db: Database, checkout: Checkout, home: Home, wanted: str | None, author: journal.Author
 ) -> tuple[Place, bool]:
     """Put a clone in a project, which is made if need be. Also says whether it was made."""
     with db.write(WHOLE_STORE):
@@ -94,7 +111,8 @@ def init(
         place = resolve.within(db, clone, project)
         assert place is not None
         departures.require_here(place.row)
+        _tell_apart(db, clone, home)
         # Before the commit, so that a second `init` racing this one finds the same project.
-        marker.write(checkout.common, db, place.project, place.repository)
-    refresh(db, place, author)
+        _mark(db, place, clone)
+    refresh(db, place, home, author)
     return place, project not in taken

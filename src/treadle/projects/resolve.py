@@ -20,18 +20,36 @@ if TYPE_CHECKING:
     from treadle.store.database import Row
 
 
+def git_folder(key: str) -> str:
+    """Of the clone that is recorded under this key."""
+    folder, mark, machine = key.rpartition("#")
+    return folder if mark and machine.isalnum() and not os.path.isdir(key) else key
+
+
 class Clone:
     """A repository on this disk, beside what the store last recorded about it."""
+
+    suffix = ""
+    """`#MACHINE`, if another machine's clone was recorded at the same path first."""
 
     def __init__(self, db: Database, checkout: Checkout, *, forgiving: bool = False) -> None:
         """With `forgiving`, a broken config gives way to the last valid one."""
         self.checkout = checkout
         self.main = checkout.main()
         self.origin = checkout.origin()
-        self.row: Row | None = db.one("SELECT * FROM clones WHERE common = ?", checkout.common)
         self.marked = marker.read(checkout.common).get(db.id)
+        self.suffix = self.marked.get("suffix", "") if self.marked else ""
+        self.read_row(db)
         self.config_path = config_path(self.main)
         self._take_config(lambda: files.read_settings(self.config_path), forgiving)
+
+    @property
+    def key(self) -> str:
+        """Of its row, as `clones.common`."""
+        return self.checkout.common + self.suffix
+
+    def read_row(self, db: Database) -> None:
+        self.row: Row | None = db.one("SELECT * FROM clones WHERE common = ?", self.key)
 
     def _take_config(self, read: Callable[[], str | None], forgiving: bool) -> None:
         self.config_text: str | None = self.row["config_text"] if self.row else None

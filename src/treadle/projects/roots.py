@@ -3,6 +3,7 @@
 import os
 
 from treadle.git import layout
+from treadle.projects.resolve import git_folder
 from treadle.remote import checkouts
 from treadle.store.database import Database
 
@@ -11,7 +12,8 @@ def of_project(db: Database, project: str) -> set[str]:
     """Every worktree of every clone."""
     rows = db.query("SELECT common, main FROM clones WHERE project = ?", project)
     rows = [row for row in rows if not checkouts.is_afar(row["common"])]
-    return {root for row in rows for root in (row["main"], *layout.linked_worktrees(row["common"]))}
+    linked = (layout.linked_worktrees(git_folder(row["common"])) for row in rows)
+    return {row["main"] for row in rows}.union(*linked)
 
 
 def beside(root: str | None) -> set[str]:

@@ -8,6 +8,7 @@ from treadle.board.model import Board, task_id
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
 from treadle.git.repository import Repository
+from treadle.projects.resolve import git_folder
 from treadle.remote import checkouts, visits
 from treadle.remote.asking import asked
 from treadle.runs.model import Run
@@ -84,7 +85,7 @@ def of_caller(db: Database, project: str, checkout: Checkout) -> list[Anchor]:
 def _is_on_disk(main: str, common: str) -> bool:
     if checkouts.is_afar(common):
         return False
-    return os.path.isdir(main) and os.path.isfile(os.path.join(common, "HEAD"))
+    return os.path.isdir(main) and os.path.isfile(os.path.join(git_folder(common), "HEAD"))
 
 
 def read(db: Database) -> tuple[list[Anchor], list[tuple[str, str]]]:

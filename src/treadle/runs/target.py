@@ -11,7 +11,7 @@ from treadle.git.layout import Checkout, config_path
 from treadle.git.repository import Repository
 from treadle.home import Home
 from treadle.projects import homes
-from treadle.projects.resolve import Clone, Place
+from treadle.projects.resolve import Clone, Place, git_folder
 from treadle.remote import asking, checkouts, visits
 from treadle.runs import settings
 from treadle.runs.settings import Settings
@@ -41,7 +41,9 @@ def repositories(board: Board, home: Home) -> list[str]:
         {
             clone["repository"]
             for clone in clones
-            if is_teams or checkouts.is_afar(clone["common"]) or os.path.isdir(clone["common"])
+            if is_teams
+            or checkouts.is_afar(clone["common"])
+            or os.path.isdir(git_folder(clone["common"]))
         }
     )
 

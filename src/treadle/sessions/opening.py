@@ -52,7 +52,7 @@ def _greet(board: Board, home: Home, listener: Listener, event: HookEvent, reply
 
 def open_turn(board: Board, home: Home, listener: Listener, event: HookEvent, reply: Reply) -> None:
     db, place, is_prompt = board.db, board.place, event.moment == "prompt"
-    register.refresh(db, place, board.actor)
+    register.refresh(db, place, home, board.actor)
     if obstacle := access.apply(db, place, home, board.actor):
         briefing.keep_out(obstacle, listener, reply, afresh=not is_prompt)
         return
