@@ -25,8 +25,8 @@ def call(team, token, operation, **arguments):
 def test_a_laptop_starts_a_run_watches_another_machine_do_it_and_merges(engine, crew, shop, team):
     crew.configure(merge="manual")
     ana, bob = team.machine("ana", "operator"), crew.connect(team.machine("bob", "operator"))
-    lines = "while [ ${#x} -lt 1000 ]; do x=$x-line; done; for i in $(seq); do echo $x; done"
-    flood = lines.replace("$(seq)", " ".join(["i"] * 600))
+    flood = "while [ ${#x} -lt 1000 ]; do x=$x-line; done; "
+    flood += f"for i in {'i ' * 600}; do echo $x; done"
     task = shop.task(f"{CHANGE}; {{ {flood}; }} > big.txt; cat big.txt; echo the end")
 
     run = ana.cli("--json", "run", "start", task)
@@ -49,8 +49,10 @@ def test_a_laptop_starts_a_run_watches_another_machine_do_it_and_merges(engine, 
     assert ("+good" in diff.out, "cut short" in diff.err) == (True, True)
     assert not laptop.run_diff("R-0001", stat=True)["cut"]
 
-    assert ana.ok("merge", "R-0001")["state"] == "merged"
-    wait_until(lambda: "treadle" not in crew.at_origin("for-each-ref"))
+    head = laptop.run_show("R-0001")["head"]
+    with refused("head_moved"):
+        laptop.merge("R-0001", head=shop.tip())
+    assert ana.ok("merge", "R-0001", "--head", head)["state"] == "merged"
     crew.assert_merged("R-0001")
     assert laptop.status()["runs"]["states"] == {"merged": 1}
     assert not (shop.world.home / "runs").exists()
@@ -136,7 +138,6 @@ def test_the_hub_of_one_persons_machine_does_the_run_itself(crew, shop, team):
     assert "script" in [lane["lane"] for lane in ana.client().run_lanes()["items"]]
     assert ana.ok("run", "start", shop.task(CHANGE))["state"] == "merged"
     assert "+good" in ana.client().run_diff("R-0001")["diff"]
-    wait_until(lambda: "treadle" not in crew.at_origin("for-each-ref"))
     crew.assert_merged("R-0001")
 
     queued = call(team, ana.token, "run_start", task=shop.task(f"hold agent; {CHANGE}")).json

@@ -120,6 +120,17 @@ def test_a_run_goes_from_one_killed_worker_to_the_next_and_back(crew, shop):
     assert log.index("round 1 of 2") < log.index("round 2 of 2") < log.index("merged:")
 
 
+def test_nothing_is_left_behind_by_a_worker_that_is_killed_as_it_clears_up(crew, shop):
+    ana, bob = crew.worker("ana"), crew.worker("bob")
+    shop.fire(shop.task("echo good > a.txt"))
+    clearing = trap(shop, f'case "$*" in *" :refs/heads/"*) {KILL};; esac', before="push")
+    assert crew.start(ana, env=clearing).wait(120) == -signal.SIGKILL
+    assert crew.start(bob).wait(120) == 0
+    crew.assert_merged("R-0001")
+    assert ana.ok("run", "clean")["removed"] == ["R-0001"]
+    assert "R-0001" not in ana.git("worktree", "list") + ana.git("branch")
+
+
 def test_a_worker_that_was_paused_just_before_its_push_cannot_merge(crew, shop):
     ana, bob = crew.worker("ana"), crew.worker("bob")
     shop.fire(shop.task("echo good > a.txt"))

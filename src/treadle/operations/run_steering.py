@@ -165,7 +165,7 @@ def run_clean(
     kept: list[Kept] = []
     for run, space in cleaning.with_folders(board, site.home):
         had_worktree = os.path.isdir(space.worktree)
-        if why := cleaning.clean(board, run, space, unmerged=unmerged, logs=logs):
+        if why := cleaning.clean(board, site.home, run, unmerged=unmerged, logs=logs):
             kept.append({"run": run.id, "worktree": space.worktree, "why": why})
         elif had_worktree:
             removed.append(run.id)

@@ -98,10 +98,11 @@ def after_crashes(board: Board, home: Home) -> None:
             reclaim(workspace.repository_of(board, run), space, run)
 
 
-def clean(board: Board, run: Run, space: Workspace, *, unmerged: bool, logs: bool) -> str | None:
+def clean(board: Board, home: Home, run: Run, *, unmerged: bool, logs: bool) -> str | None:
     """Returns why its worktree is kept, if it is."""
+    space = Workspace(board, home, run.id)
     try:
-        repository = workspace.repository_of(board, run)
+        repository = workspace.keeper_of(board, home, run)
     except Unavailable:
         return "its clone is gone" if os.path.isdir(space.worktree) else None
     if os.path.isdir(space.worktree) and not (unmerged or _is_in_target(repository, run)):

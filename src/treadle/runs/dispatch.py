@@ -232,7 +232,13 @@ class Dispatcher:
         if self.orders.selection:
             self._take_selected(waiting)
         worker.start()
-        return None if worker.jobs else self._reason_to_stop(len(free) == len(others), free)
+        if worker.jobs:
+            return None
+        # Asked again, since another worker may just have taken the task that was ready.
+        is_alone = len(free) == len(others) and not any(
+            model.has_worker(self.board, run) for run in self._runs_here()
+        )
+        return self._reason_to_stop(is_alone, free)
 
     def _name_the_rest(self) -> None:
         board, tell = self.board, self.worker.tell

@@ -152,9 +152,21 @@ def _remove_branch(repository: Repository, run: Run) -> None:
     repository.push_together([Move(f"refs/heads/{run.branch}", "", run.head)], hooks=False)
 
 
+def leave_merged(job: Job) -> None:
+    """Before the merge is recorded, since no worker comes back for a run that has ended."""
+    if job.plan.deliver == "push":
+        with suppress(Unavailable):
+            job.relay.retire(is_final=False)
+            if _is_shown(job.run, job.run.branch):
+                _remove_branch(job.repository, job.run)
+            job.has_left = True
+
+
 def leave(job: Job) -> None:
     """Once the run has ended, origin keeps only work that is not merged."""
     run = job.run
+    if job.has_left:
+        return
     is_final = run.state in (MERGED, COMPLETED)
     if is_relayed(run) and (is_final or (run.ended_at and run.head == run.base)):
         with suppress(Unavailable):

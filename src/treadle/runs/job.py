@@ -57,6 +57,7 @@ class Job:
         self.space.scratch = self._tenancy.space.scratch
         self.activity, self.began = "starting", system.now()
         self.has_moved_in, self.has_arrived = False, not self.plan.shared
+        self.has_left = False
         self.logged_before = self._log_copied = mirror.size_of(self.space.log)
 
     @cached_property

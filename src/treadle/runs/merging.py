@@ -92,6 +92,7 @@ def proven_tree(job: Job, tip: str) -> str | None:
 
 def finish(job: Job, commit: str, detail: str) -> None:
     paths = [storable(path) for path in job.repository.changed(job.run.base, job.run.head)]
+    exchange.leave_merged(job)
     with job.write(durable=False) as run:
         run.merged = commit
     job.end(MERGED, None, detail, paths)

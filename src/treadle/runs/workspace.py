@@ -59,6 +59,14 @@ def repository_of(board: Board, run: Run) -> Repository:
     )
 
 
+def keeper_of(board: Board, home: Home, run: Run) -> Repository:
+    """The clone that this home's worktree of the run is in, though the run has moved on since."""
+    clone = _callers_clone(board.place)
+    if clone and board.place.repository == run.repository and not is_of_machine(home, run):
+        return Repository(clone.main)
+    return repository_of(board, run)
+
+
 def clone_for(board: Board, home: Home, run: Run) -> Repository | None:
     """One on this disk in which the run could go on."""
     if is_at_hand(home, run):
