@@ -49,7 +49,8 @@ class TreadleError(Exception):
     def from_json(reply: "dict[str, Any]", status: int | None = None) -> "TreadleError":
         """The other side's `as_json` with its HTTP status, or its `for_forwarding`."""
         status = status or reply["status"]
-        kinds = {400: BadInput, 413: BadInput, 404: NotFound, 500: TreadleError, 503: Unavailable}
+        kinds = {400: BadInput, 413: BadInput, 404: NotFound, 500: TreadleError}
+        kinds |= dict.fromkeys((424, 503), Unavailable)
         details = dict(reply["error"])
         words = [str(details.pop(name)) for name in ("code", "message", "hint")]
         return kinds.get(status, Refused)(*words, **details)
@@ -96,10 +97,13 @@ class NotFound(TreadleError):
 
 
 class Unavailable(TreadleError):
-    """The store or the disk could not be used."""
+    """The store, the disk, the hub or a program that Treadle runs could not be used."""
 
     exit_code = 5
-    status = 503
+
+    def http_status(self) -> int:
+        """Proxies and monitors take a 503 for a hub that is down, which a missing `gh` is not."""
+        return 503 if self.code.startswith(("store_", "hub_", "disk_full", "io_error")) else 424
 
     @staticmethod
     def of(error: OSError) -> "Unavailable":

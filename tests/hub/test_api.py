@@ -6,6 +6,7 @@ import jsonschema
 
 from support.api import Api, examples, furnish
 from support.team import Team
+from treadle.errors import TreadleError
 from treadle.hub import openapi
 from treadle.operations.catalogue import OPERATIONS
 
@@ -24,6 +25,13 @@ def test_an_operation_answers_and_fails_as_its_command_does(engine, team):
         assert reply.json["error"].keys() == printed["error"].keys()
     assert bob.call("task_ad").code == "unknown_operation"
     assert "It takes: title" in bob.call("task_add", titel="x").json["error"]["hint"]
+
+
+def test_a_failure_of_github_is_not_the_hubs_and_is_still_unavailable_to_a_client(team):
+    token, (task,) = team.token("ana"), team.world.add()
+    reply = Api(team.hub, token).call("run_start", task=task, pr=1)
+    assert (reply.status, reply.code) == (424, "forge_unavailable")
+    assert TreadleError.from_json(reply.json, reply.status).exit_code == 5
 
 
 def test_a_request_chooses_its_project_handle_and_key(team):

@@ -28,8 +28,9 @@ _ERRORS = {
     409: ("Refused", "A rule forbids it."),
     413: ("TooLarge", "The body is over 1 MB."),
     421: ("ForeignHost", "The hub does not answer to the name in the Host header."),
+    424: ("FailedDependency", "Something that the operation needs, such as git or GitHub, failed."),
     500: ("Bug", "A fault in Treadle."),
-    503: ("Unavailable", "The store or a disk could not be used. A write may have been stored."),
+    503: ("Unavailable", "The hub or its store is out of use. A write may have been stored."),
 }
 _PARAMETERS = {
     "project": ("query", "The project's id. A token for one project needs none."),
