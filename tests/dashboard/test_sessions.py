@@ -39,7 +39,7 @@ class Browser:
 
 
 def test_a_link_works_once_and_its_cookie_only_for_our_pages(local):
-    hub = Hub(local, "--public-url", "https://hub.example")
+    hub = Hub(local, "--public-url", "https://hub.example", "--public-url", "https://localhost:1")
     browser = Browser(hub, hub.token)
     assert (browser.welcome.status, browser.welcome.headers["Location"]) == (303, "/p/shop")
     name, *flags = browser.welcome.headers["Set-Cookie"].split("; ")
@@ -49,9 +49,11 @@ def test_a_link_works_once_and_its_cookie_only_for_our_pages(local):
         reply = hub.request("GET", path)
         assert (reply.status, reply.headers["Set-Cookie"]) == (401, None)
         assert b"treadle hub open" in reply.body
-    code = hub.request("POST", LOGIN_LINK, token=hub.token).json["code"]
-    proxied = hub.request("GET", f"/login?code={code}", headers={"Host": "hub.example"})
-    assert "Secure" in proxied.headers["Set-Cookie"]
+    direct = f"localhost:{hub.port}"
+    for host in ("hub.example", "localhost:1", "localhost", direct):
+        code = hub.request("POST", LOGIN_LINK, token=hub.token).json["code"]
+        welcome = hub.request("GET", f"/login?code={code}", headers={"Host": host})
+        assert ("Secure" in welcome.headers["Set-Cookie"]) == (host != direct), host
 
     policy = browser.get("/p/shop").headers["Content-Security-Policy"]
     assert "frame-ancestors 'none'" in policy

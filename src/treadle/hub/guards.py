@@ -2,7 +2,7 @@
 
 import re
 
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from treadle.errors import BadInput, Refused, TreadleError
 from treadle.hub import replies
@@ -28,29 +28,33 @@ def _too_large() -> BadInput:
     return BadInput("too_large", "The body is over 1 MB.", "Send less at once.")
 
 
-async def _body(receive: Receive) -> Message:
-    """All of it as one message, or else the news that the client has gone."""
+async def _body(receive: Receive) -> bytes | None:
+    """None if the client has gone."""
     body = bytearray()
     while (message := await receive())["type"] == "http.request":
         body += message.get("body", b"")
         if len(body) > MAX_REQUEST_BYTES:
             raise _too_large()
         if not message.get("more_body"):
-            return {"type": "http.request", "body": bytes(body), "more_body": False}
-    return message
+            return bytes(body)
+    return None
 
 
 class Guards:
     def __init__(self, app: ASGIApp, hub: Hub) -> None:
         self._app, self._origins = app, hub.origins
         self._schemes = dict.fromkeys((*_LOOPBACK_NAMES, *map(_name, hub.hosts)), "")
+        self._public: dict[str, str] = {}
+        """For a proxy that shares a name with the hub, as https://localhost:8443 does."""
         for origin in hub.origins:
             scheme, _, host = origin.partition("://")
+            self._public[host] = scheme
+            self._public.setdefault(_name(host), scheme)  # some proxies drop the port
             self._schemes.setdefault(_name(host), scheme)
 
     def _check(self, scope: Scope) -> None:
         host, origin = _header(scope, b"host") or "", _header(scope, b"origin")
-        public_scheme = self._schemes.get(_name(host))
+        public_scheme = self._public.get(host) or self._schemes.get(_name(host))
         if public_scheme is None:
             raise Refused(
                 "foreign_host",
@@ -75,13 +79,9 @@ class Guards:
             return
         try:
             self._check(scope)
-            unread = [await _body(receive)]
+            body = await _body(receive)
         except TreadleError as error:
             await replies.failure(error)(scope, receive, send)
             return
-
-        async def receive_again() -> Message:
-            return unread.pop() if unread else await receive()
-
-        if unread[0]["type"] == "http.request":
-            await self._app(scope, receive_again, send)
+        if body is not None:
+            await self._app(scope, replies.replaying(body, receive), send)

@@ -6,6 +6,7 @@ from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.types import Message, Receive
 
 from treadle.errors import BadInput, TreadleError
 
@@ -26,6 +27,16 @@ async def json_body(request: Request) -> dict[str, Any]:
         hint = 'Send the arguments like {"title": "Fix the login page"}, in UTF-8.'
         raise BadInput("invalid_json", "The body is not a JSON object.", hint)
     return found
+
+
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """For the next reader of a body that has been read."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
 
 
 def as_json(value: object, status: int = 200) -> Response:

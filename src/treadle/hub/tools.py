@@ -62,15 +62,6 @@ def _toolsets(request: Request) -> list[str]:
     return asked
 
 
-def _replaying(body: bytes, receive: Receive) -> Receive:
-    unread: list[Message] = [{"type": "http.request", "body": body}]
-
-    async def replay() -> Message:
-        return unread.pop() if unread else await receive()
-
-    return replay
-
-
 def _naming(session: str | None, send: Send) -> Send:
     async def send_named(message: Message) -> None:
         if session and message["type"] == "http.response.start" and message["status"] == 200:
@@ -108,7 +99,7 @@ class _Endpoint:
             await Response(status_code=204)(scope, receive, send)
         elif request.method == "POST":
             body = await request.body()
-            exchange = (scope, _replaying(body, receive), _naming(_new_session(body), send))
+            exchange = (scope, replies.replaying(body, receive), _naming(_new_session(body), send))
             await self._answer(caller, session, toolsets, exchange)
         else:  # we never speak first, so there is no stream to GET
             await Response(status_code=405, headers={"Allow": "POST, DELETE"})(scope, receive, send)
