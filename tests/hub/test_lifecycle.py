@@ -104,6 +104,8 @@ def test_what_is_no_hub_gets_neither_a_signal_nor_the_token(local, files):
     hub, bystander, operator = Hub(local), local.spawn("sleep", "600"), local.client()
     card = json.loads((local.home / "hub.json").read_text())
     hub.kill()
+    assert not operator.hub_stop()["stopped"]
+    assert not any(map(os.path.exists, (files.card, files.token)))
     alive = {"pid": bystander.pid, "process": system.process(bystander.pid).token}
     with socket.create_server(("127.0.0.1", hub.port)) as squatter:
         for text in (

@@ -204,6 +204,7 @@ def hub_stop(site: Site) -> StoppedHub:
             raise Refused("in_use_by_person", message, "Do not retry. Leave it running.")
         if card:
             _end(card)
+        found.sweep()
         if not is_agent:
             found.set_held_off(True)
         return {"stopped": card is not None, "held_off": found.is_held_off()}

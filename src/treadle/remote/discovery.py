@@ -74,6 +74,20 @@ class Files:
         is_running = system.is_running(card.process)  # None from inside a sandbox
         return card if (self._is_locked() if is_running is None else is_running) else None
 
+    def sweep(self) -> None:
+        """Remove what a hub that was killed has left."""
+        with suppress(TimeoutError):
+            descriptor = system.lock_file(self.lock, 0)
+            try:
+                if (card := self.read()) and card.protocol == PROTOCOL:
+                    self.unpublish()
+            finally:
+                os.close(descriptor)
+
+    def unpublish(self) -> None:
+        for path in (self.card, self.token, self._lease):
+            _remove(path)
+
     def secret(self) -> str:
         with open(self.token, encoding="ascii", errors="replace") as file:
             return file.read().strip()
@@ -186,6 +200,4 @@ class Seat:
     def withdraw(self) -> None:
         published, self._published = self._published, None
         if published and self.files.read() == published[0]:
-            _remove(self.files.card)
-            _remove(self.files.token)
-            self.files.set_leased(False)
+            self.files.unpublish()
