@@ -136,6 +136,50 @@ def test_what_waits_arrives_and_is_answered_in_place(local, hub, page):
     expect(page.get_by_role("heading", level=1)).to_have_text("You are signed out")
 
 
+def test_mail_proposals_rotations_and_reviews_are_dealt_with_in_place(local, page):
+    ada, operator, (task,) = local.client("ada"), local.client(), local.add()
+    operator.task_update(task, status="review")
+    for word in ("First", "Second"):
+        old = operator.memory_write("Old", type="decision", summary=f"{word} old")["ref"]
+        ada.memory_write("New", type="decision", summary=f"{word} new", revises=old)
+        ada.mail_send(f"{word} letter", to="@operator")
+    Talker(local).ok("rotate", "--goal", "All", "--remaining", "Some", "--step", "Go on")
+
+    def need(words):
+        return page.locator(".need", has_text=words)
+
+    need("Second letter").get_by_role("textbox").fill("Thanks")
+    for words, button, outcome in (
+        ("First new", "Accept", "Accepted the proposal"),
+        ("Second new", "Decline", "Declined the proposal"),
+        ("First letter", "Mark read", "Marked read"),
+        ("Second letter", "Reply", "Reply sent"),
+        ("Go on", "Call it off", "Cancelled H-0001"),
+    ):
+        need(words).get_by_role("button", name=button).press("Enter")
+        told(page, outcome)
+        expect(need(words)).to_have_count(0)
+    standing = {entry["summary"] for entry in operator.memory_recall("first second")["items"]}
+    assert standing == {"First new", "Second old"}
+    assert ada.mail_inbox()["items"][0]["body"] == "Thanks"
+
+    need(task).get_by_role("link").press("Enter")
+    drawer = page.locator(".drawer")
+    drawer.get_by_text("Edit", exact=True).click()
+    press(drawer, "Save")  # with nothing changed
+    expect(drawer.get_by_label("Title")).to_be_hidden()
+    press(drawer, "Done")
+    expect(drawer.locator("#task-title")).to_be_focused()
+    drawer.get_by_role("button", name="Backlog").hover()
+    page.mouse.down(click_count=2)  # the rest of a double click on Done
+    page.mouse.up(click_count=2)
+    assert drawer.locator("[aria-busy]").count() == 0
+    assert operator.task_show(task)["status"] == "done"
+    page.keyboard.press("Escape")
+    expect(page.locator("#waiting")).to_contain_text("Nothing waits for you")
+    expect(page.locator("main")).to_be_focused()
+
+
 def test_cards_move_by_the_rules_of_the_board(local, page):
     operator, (one, two, three, *_) = local.client(), local.add(35)
     go(page, "board")

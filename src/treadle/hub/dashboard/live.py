@@ -36,8 +36,8 @@ class Feeds:
         while True:
             try:
                 stamp: object = await self._hub.work(lambda r: glances.stamp(r, project, memory))
-            except TreadleError as error:  # which the pages will meet too, and show
-                stamp = error.code
+            except Exception as error:  # which the pages will meet too, and show
+                stamp = type(error)
             if stamp != known:
                 known = stamp
                 self.announce(project)

@@ -8,6 +8,7 @@ from treadle.operations.radar import Overlap
 
 _RADIUS = 96
 _MOST = 12
+_LETTERS = 12
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,12 @@ class Blip:
     life: str
     x: float
     y: float
+
+    @property
+    def name(self) -> str:
+        """Handles that begin alike differ at the end."""
+        handle = self.handle
+        return handle if len(handle) <= _LETTERS else f"{handle[: _LETTERS - 5]}…{handle[-4:]}"
 
 
 @dataclass(frozen=True)

@@ -73,12 +73,9 @@ export async function call(operation, given) {
   return reason ? post(address, { ...given, force: true, reason }) : reply;
 }
 
-function argumentsOf(form, given) {
-  for (const field of form.querySelectorAll("[name]")) {
-    if (!isChanged(field)) continue;
-    given[field.name] = (TYPES[field.dataset.as] ?? String)(field.value);
-  }
-  return given;
+function changesIn(form) {
+  const fields = [...form.querySelectorAll("[name]")].filter(isChanged);
+  return Object.fromEntries(fields.map((field) => [field.name, (TYPES[field.dataset.as] ?? String)(field.value)]));
 }
 
 function refuse(form, error) {
@@ -102,17 +99,22 @@ document.addEventListener("submit", async (event) => {
   if (!form.dataset.do) return;
   event.preventDefault();
   if (form.ariaBusy) return;
+  const { do: operation, given, done, answers } = form.dataset;
+  const [changes, editor] = [changesIn(form), form.closest("details")];
+  if (editor && !Object.keys(changes).length) return editor.removeAttribute("open");
   form.ariaBusy = "true";
-  const done = form.dataset.done;
-  const { result, error } = await call(form.dataset.do, argumentsOf(form, JSON.parse(form.dataset.given)));
+  const { result, error } = await call(operation, { ...JSON.parse(given), ...changes });
+  if (answers && !error) await call("mail_ack", { ids: JSON.parse(answers) });
   clearRefusals(form.closest(".buttons") ?? form);
   if (error && form.isConnected) refuse(form, error);
   else if (error) complain(error);
   else {
     for (const each of form.closest(".need")?.querySelectorAll("form") ?? [form]) each.reset();
     form.closest("dialog.modal")?.close();
-    form.closest("details")?.removeAttribute("open");
-    toast(result.warning ?? done.replace("{id}", result.id), result.warning ? "warn" : "");
+    editor?.removeAttribute("open");
+    // A memory entry's warning is for those who read it, and says nothing of how this went.
+    const warning = operation !== "memory_close" && result.warning;
+    toast(warning || done.replace("{id}", result.id), warning ? "warn" : "");
   }
   await refresh();
   form.ariaBusy = null;
@@ -123,8 +125,10 @@ document.addEventListener("reset", (event) => {
   if (event.target.dataset.do) refresh();
 });
 
-document.addEventListener("click", ({ target }) => {
-  if (getSelection().isCollapsed) target.closest(".toast, .refusal")?.remove();
+document.addEventListener("click", (event) => {
+  // By the second half of a double click, another button may be in this one's place.
+  if (event.detail > 1 && event.target.closest("[data-do] button")) event.preventDefault();
+  if (getSelection().isCollapsed) event.target.closest(".toast, .refusal")?.remove();
 });
 
 document.addEventListener("keydown", (event) => {

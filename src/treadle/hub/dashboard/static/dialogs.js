@@ -33,6 +33,10 @@ document.addEventListener("click", ({ target, clientX, clientY }) => {
 document.addEventListener(
   "close",
   ({ target }) => {
+    const focused = document.activeElement;
+    if (focused === document.body || target.contains(focused)) {
+      document.getElementById("main").focus({ preventScroll: true }); // what opened it has gone
+    }
     if (!target.dataset.leave) return;
     target.remove();
     placeMessages();
