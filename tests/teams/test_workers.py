@@ -214,8 +214,15 @@ def test_a_merge_that_origin_refuses_waits_and_takes_up_what_is_pushed(crew, sho
     shop.world.write("b.txt", "a person's\n")
     shop.world.commit()
     shop.world.git("push", "--quiet", "origin", f"HEAD:{run['branch']}")
-    assert ana.ok("merge", run["id"])["head"] == shop.tip()
-    crew.assert_merged("R-0001")
+    merging = crew.start(ana, env=at_the_merge(shop, "hold merge", "before"))
+    shop.reached("merge")
+    taken_up = shop.tip()
+    shop.world.commit()
+    shop.world.git("push", "--quiet", "origin", f"HEAD:{run['branch']}")
+    shop.release("merge")
+    assert merging.wait(120) == 0
+    assert crew.at_origin("rev-parse", "main^2", run["branch"]).split() == [taken_up, shop.tip()]
+    assert f"pushed to {run['branch']} meanwhile are not" in shop.show()["detail"]
 
 
 def test_what_an_agent_had_not_committed_follows_a_stop_or_a_cancellation(crew, shop):

@@ -26,7 +26,7 @@ from treadle.runs.bench import Stopped
 from treadle.runs.limits import Limits
 from treadle.runs.model import MERGE, PASSED, PREPARE, Run
 from treadle.runs.planning import Wishes
-from treadle.runs.rests import Rests
+from treadle.runs.rests import Rests, name_of
 from treadle.runs.selection import Selection
 from treadle.runs.settings import Lane
 from treadle.runs.target import Target, tip_of
@@ -67,7 +67,7 @@ class Dispatcher:
 
     def _take_fired(self, free: list[Run], waiting: int) -> None:
         """Merges first, since they free others, and then by the tasks' priority."""
-        due = [run for run in free if run.step and run.id not in self._resting]
+        due = [run for run in free if run.step and name_of(run) not in self._resting]
         due.sort(key=lambda run: (run.state != PASSED, self.board.get(run.task).priority))
         for run in due:
             is_new = run.baseline is None and run.step == PREPARE
@@ -76,7 +76,7 @@ class Dispatcher:
             try:
                 can_start = self._has_room() and self._limits.allow_lanes(lanes_ahead(run))
                 if can_start and self.worker.take(run, None) and run.is_hearsay:
-                    self._resting.begin(run.id)  # each look at it takes a fetch
+                    self._resting.begin(name_of(run))  # each look at it takes a fetch
             except BadInput as error:
                 self.worker.hold(run, error.code, str(error))
 
@@ -212,7 +212,7 @@ class Dispatcher:
         if final := self._limits.final():
             return final
         was_interrupted = any(
-            run.id in self._resting and run.step and not run.reason for run in free
+            name_of(run) in self._resting and run.step and not run.reason for run in free
         )
         if self.orders.until_idle and is_alone and not was_interrupted:
             idle = "idle", "Nothing is left that it may take."

@@ -152,6 +152,16 @@ def _remove_branch(repository: Repository, run: Run) -> None:
     repository.push_together([Move(f"refs/heads/{run.branch}", "", run.head)], hooks=False)
 
 
+def left_out(job: Job) -> bool:
+    """Whether somebody has pushed commits to the run's branch that its head lacks."""
+    repository, run, ref = job.repository, job.run, f"refs/heads/{job.run.branch}"
+    if _is_shown(run, run.branch) and not job.has_left:
+        with suppress(Unavailable):
+            theirs = repository.at_origin(ref).get(ref, run.head)
+            return not (repository.has(theirs) and repository.contains(run.head, theirs))
+    return False
+
+
 def leave_merged(job: Job) -> None:
     """Before the merge is recorded, since no worker comes back for a run that has ended."""
     if job.plan.deliver == "push":

@@ -57,7 +57,8 @@ def pass_on(job: Job) -> None:
         with job.write() as run:
             run.step, run.in_line_since = MERGE, system.now()
     else:
-        way = f"Merge it with `treadle merge {run.id}`"
+        moved = f"It has changed since {run.approved[:10]} was approved. " if run.approved else ""
+        way = f"{moved}Merge it with `treadle merge {run.id}`"
         job.wait_for_person(None, f"{way}, or merge #{run.pr} on GitHub." if run.pr else f"{way}.")
 
 

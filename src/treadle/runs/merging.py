@@ -93,6 +93,10 @@ def proven_tree(job: Job, tip: str) -> str | None:
 def finish(job: Job, commit: str, detail: str) -> None:
     paths = [storable(path) for path in job.repository.changed(job.run.base, job.run.head)]
     exchange.leave_merged(job)
+    if exchange.left_out(job):
+        detail += (
+            f" Commits that were pushed to {job.run.branch} meanwhile are not, and stay there."
+        )
     with job.write(durable=False) as run:
         run.merged = commit
     job.end(MERGED, None, detail, paths)

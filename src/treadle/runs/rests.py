@@ -7,6 +7,11 @@ from treadle.runs.model import Run
 _SHORTEST, _LONGEST = 2, 60
 
 
+def name_of(run: Run) -> str:
+    """A person who queues a run again clears its reason, and should not wait for its rest."""
+    return f"{run.id} {run.reason}"
+
+
 class Rests:
     def __init__(self) -> None:
         self._rests: dict[str, tuple[float, float]] = {}
@@ -18,7 +23,8 @@ class Rests:
     def note(self, back: list[Run]) -> None:
         """The end of one run may be what the others were waiting for."""
         for run in back:
-            self.begin(run.id)
+            if run.step:
+                self.begin(name_of(run))
         if any(run.ended_at for run in back):
             self._rests.clear()
 
