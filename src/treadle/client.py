@@ -17,6 +17,7 @@ from treadle.operations import (
     horizon_closing,
     hubs,
     identity,
+    joining,
     mail,
     memory,
     memory_adding,
@@ -201,7 +202,7 @@ class Client:
     hub_stop = _method(hubs.hub_stop)
     hub_status = _method(hubs.hub_status)
     hub_open = _method(hubs.hub_open)
-    hub_login = _method(teams.hub_login)
-    hub_logout = _method(teams.hub_logout)
+    hub_login = _method(joining.hub_login)
+    hub_logout = _method(joining.hub_logout)
     hub_move = _method(moving.hub_move)
     hub_move_undo = _method(moving.hub_move_undo)

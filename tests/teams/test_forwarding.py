@@ -70,6 +70,25 @@ def test_a_project_on_a_hub_never_falls_back_to_a_local_store_and_others_stay_lo
     assert ana.ok("task", "list", cwd=moved)["total"] == 1
 
 
+def test_each_clone_has_its_own_login_which_reaches_its_tokens_other_projects(team):
+    team.world.ok("init", cwd=team.world.make_repo("blog"))
+    ana = team.machine("ana")
+    ana.git("clone", "--quiet", str(team.origin), second := str(ana.root / "second"))
+    token = team.token("lead", "operator", "--all-projects")
+    ana.ok("hub", "login", team.hub.url, stdin=token, cwd=second)
+    first, other = ana.client(), ana.client(folder=second)
+    assert (first.whoami()["handle"], other.whoami()["handle"]) == ("ana", "operator")
+    assert ana.client(folder=second, project="blog").whoami()["project"] == "blog"
+    with refused("wrong_project"):
+        ana.client(project="blog").whoami()
+    with refused("not_logged_in"):
+        ana.client(project="blog").init()
+    ana.ok("hub", "logout", cwd=second)
+    assert first.whoami()["handle"] == "ana"
+    assert token not in (ana.home / "logins.json").read_text()
+    assert not list(ana.home.glob("*.db*"))
+
+
 def test_the_environment_is_a_login_and_an_operator_makes_a_project_with_it(team):
     box = Machine(team, "box")
     box.env |= {"TREADLE_URL": f"{team.hub.url}/", "TREADLE_TOKEN": team.token("ci")}

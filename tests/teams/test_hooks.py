@@ -68,6 +68,33 @@ def test_agents_on_one_machine_keep_the_radar_and_the_guard_against_discards(tea
         assert [item["conflicts"] for item in machine.ok("radar")["items"]] == [["src/cart.py"]]
 
 
+def test_more_uncommitted_files_than_fit_in_a_request_stop_no_hook_or_command(team):
+    ana = team.machine("ana")
+    session, folder = ana.session(), "/".join(["generated" * 25] * 4)
+    for turn in range(3):
+        session.prompt()
+        for number in range(450):
+            ana.write(f"{folder}/{turn}-{number}", "")
+        session.hook("Stop")
+    assert team.world.sql("SELECT SUM(LENGTH(path)) AS n FROM footprints")[0]["n"] > 1_000_000
+    assert "claude-1 is in this same checkout; edited" in ana.session().briefing
+    ana.git("add", "--all")
+    assert ana.cli("--json", "guard", "--staged").json["error"]["code"] == "too_many"
+    ana.commit()
+    session.hook("Stop")
+    assert [agent["files"] for agent in ana.ok("who")["items"]] == [[], []]
+    assert not list(ana.home.glob("*.log"))
+
+
+def test_a_refusal_stands_though_the_hub_fails_after_it(team):
+    ana = team.machine("ana")
+    team.world.client("holder").claim(*team.world.add(), touches=["src"], exclusive=True)
+    newcomer = ana.session(start=False, TREADLE_HOOK_TIMEOUT_MS="2500")
+    with team.world.locked():
+        assert "reserved by holder" in newcomer.edit("src/cart.py")[1]
+    assert "store_busy" in (ana.home / "hooks.log").read_text()
+
+
 def test_files_are_guarded_where_their_own_project_is(team):
     ana = team.machine("ana")
     blog = ana.make_repo("blog")
@@ -169,7 +196,7 @@ GARBAGE = [
     as_hub({"result": ["PLANTED"]}),
     as_hub({"result": {"briefing": "", "text": "PLANTED" * 10_000}}),
     as_hub({"error": "PLANTED"}),
-    as_hub({"question": "[", "options": "{}", "said": {"briefing": "", "text": ""}}),
+    as_hub({"name": "q", "question": "[", "options": "{}", "said": {"briefing": "", "text": ""}}),
 ]
 
 
@@ -222,7 +249,7 @@ def test_a_hub_can_ask_only_listed_questions_and_only_about_the_projects_checkou
         ["staged_files", {"checkout": str(private)}],
         ["write_template", str(private)],
     ):
-        impostor.answer = as_hub({"question": json.dumps(question), "options": "{}"})
+        impostor.answer = as_hub({"name": "q", "question": json.dumps(question), "options": "{}"})
         assert ana.cli("whoami").status == 5
     assert (b'": [[]]' in impostor.heard, b"hub_newer" in impostor.heard) == (True, True)
     assert b"PRIVATE.md" not in impostor.heard

@@ -1,6 +1,12 @@
 """What a token lets its holder be and do."""
 
+import random
+
 from support.world import refused
+from treadle.agents.forwarding import Link
+from treadle.git.layout import locate
+from treadle.home import Home
+from treadle.remote.binding import Binding
 
 
 def code(ran):
@@ -55,6 +61,32 @@ def test_the_token_decides_who_the_caller_may_be(team):
     forged.hook("SessionEnd", reason="exit")
     assert team.world.snapshot() == before
     assert "You are helper-2" in bob.session(TREADLE_AGENT="helper").briefing
+
+
+def test_what_a_machine_says_of_itself_is_checked(engine, team):
+    ana, (task,) = team.machine("ana"), team.world.add()
+    link = Link(Home(str(ana.home)), Binding(team.hub.url, ana.token, "shop"))
+    honest = link.describe(str(ana.repo), locate(str(ana.repo), ""))
+
+    def claim(answer, **facts):
+        machine = honest | {"checkout": honest["checkout"] | facts}
+        request = {"project": "shop", "machine": machine, "answers": {}, "handle": "helper"}
+        request["arguments"] = {"task": task, "touches": ["src"]}
+        reply = team.hub.request("POST", "/forward/v1/operations/claim", request, ana.token)
+        if "question" in reply.json:
+            request["answers"] = {reply.json["name"]: answer}
+            reply = team.hub.request("POST", "/forward/v1/operations/claim", request, ana.token)
+        return reply.status
+
+    for facts in ({"branch": "\ud800"}, {"origin": "a\0"}, {"root": ""}, {"common": "/" * 2_000}):
+        assert claim([["src/**"]], **facts) == 400, facts
+    if engine == "postgresql":
+        unindexable = "".join(map(chr, random.Random(0).sample(range(0x20000, 0x2A000), 1_400)))
+        assert claim([["src/**"]], common=f"/{unindexable}") == 400
+    failure = {"error": {"code": "mine", "message": "It failed.", "hint": "Try again."}}
+    assert [claim(failure | {"status": status}) for status in (500, 503, [])] == [424, 424, 400]
+    assert [claim(answer) for answer in ([[1]], [["a\0"]], [["a" * 9_000]], [])] == [400] * 4
+    assert claim([["\ud800"]]) == 200
 
 
 def test_an_operators_token_is_the_operator_only_outside_sessions_and_in_its_projects(team):

@@ -14,7 +14,7 @@ from treadle.home import Home
 from treadle.projects import config
 from treadle.remote import asking, binding
 from treadle.remote.binding import Binding
-from treadle.remote.wire import Wire
+from treadle.remote.wire import Wire, fits
 from treadle.text import storable
 
 TYPE_CHECKING = False
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MOST_QUESTIONS = 200
+_OF_A_QUESTION = ("name", "question", "options")
 
 
 def describe_checkout(checkout: Checkout, *, forgiving: bool = False) -> dict[str, object]:
@@ -40,7 +41,7 @@ def describe_checkout(checkout: Checkout, *, forgiving: bool = False) -> dict[st
         "has_git": checkout.has_git,
         "branch": checkout.branch(),
         "head": checkout.head(),
-        "origin": checkout.origin(),
+        "origin": (origin := checkout.origin()) and storable(origin),
         "config": config_text,
         "workflows": workflows,
     }
@@ -53,7 +54,10 @@ class Link:
         self.home, self.binding = home, bound
         self.wire = Wire(bound.url, bound.token, seconds)
 
-    def _machine(self, folder: str, own: Checkout | None, forgiving: bool) -> dict[str, object]:
+    def describe(
+        self, folder: str, own: Checkout | None, forgiving: bool = False
+    ) -> dict[str, object]:
+        """This machine, as `envelope.Machine`."""
         return {
             "id": binding.machine(self.home),
             "is_paused": self.home.is_paused(),
@@ -74,6 +78,7 @@ class Link:
         meanwhile: Callable[[dict[str, Any]], None] = lambda reply: None,
     ) -> Any:
         """The result, once the hub has no more to ask. `meanwhile` sees each reply that asks."""
+        own = own if self.binding.covers_folder else None
 
         def open_checkout(root: str) -> Checkout | None:
             checkout = layout.locate(root, self.home.folder)
@@ -85,18 +90,20 @@ class Link:
         answers: dict[str, object] = {}
         envelope = {
             "project": self.binding.project,
-            "machine": self._machine(folder, own, forgiving),
+            "machine": self.describe(folder, own, forgiving),
             "answers": answers,
         }
         for _ in range(_MOST_QUESTIONS):
             reply = self.wire.post(path, envelope | request)
             if "result" in reply:
                 return reply["result"]
-            question, options = reply.get("question"), reply.get("options")
-            if not (isinstance(question, str) and isinstance(options, str)) or question in answers:
+            name, question, options = asked = [reply.get(part, 0) for part in _OF_A_QUESTION]
+            if not all(isinstance(part, str) for part in asked) or name in answers:
                 break
             meanwhile(reply)
-            answers[question] = asking.answer(question, options, open_checkout, self.home)
+            answers[name] = asking.answer(question, options, open_checkout, self.home)
+            if not fits(envelope | request):
+                answers[name] = asking.too_large()
         raise Unavailable(
             "hub_unavailable",
             f"The hub at {self.binding.url} gave no result.",

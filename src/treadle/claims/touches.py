@@ -9,6 +9,7 @@ from treadle.errors import BadInput
 from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.remote.asking import asked
+from treadle.text import storable
 
 MAX_GLOBS = 64
 _LONGEST_GLOB = 4_096
@@ -119,7 +120,7 @@ def _normalise(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
 
 
 def normalise(typed: list[str], checkout: Checkout | None, cwd: str) -> list[str]:
-    found = globs_of(typed, checkout, cwd) if typed else []
+    found = [*map(storable, globs_of(typed, checkout, cwd))] if typed else []
     if len(found) > 2 * MAX_GLOBS or any(len(glob) > _LONGEST_GLOB for glob in found):
         raise BadInput("too_many", "These are too many paths, or too long.", "Use wider globs.")
     return found

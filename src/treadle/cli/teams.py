@@ -8,7 +8,7 @@ import click
 from treadle.cli.screen import line
 from treadle.cli.shared import TEXT, Group, call, command, paged, show
 from treadle.errors import BadInput
-from treadle.operations import shapes, teams
+from treadle.operations import joining, shapes, teams
 
 
 @click.group(cls=Group)
@@ -95,15 +95,15 @@ def login(url: str, token: str | None) -> None:
     treadle hub login https://treadle.example.com
     """
 
-    def view(done: teams.Login) -> None:
+    def view(done: joining.Login) -> None:
         project = done["project"], "bold"
         line("This clone now uses ", project, f" at {done['url']}. You are {done['handle']}.")
         warn(done["warning"])
 
-    show(call(teams.hub_login, url=url, token=given_token(token)), view)
+    show(call(joining.hub_login, url=url, token=given_token(token)), view)
 
 
 @command
 def logout() -> None:
     """Untie this clone from its hub, and forget the token."""
-    show(call(teams.hub_logout), lambda was: line(f"This clone no longer uses {was['url']}."))
+    show(call(joining.hub_logout), lambda was: line(f"This clone no longer uses {was['url']}."))

@@ -69,8 +69,8 @@ async def _read(hub: Hub, request: Request, kind: type[Sent]) -> tuple[Caller, S
 def _result_or_question(work: Callable[[], object]) -> dict[str, object]:
     try:
         return {"result": work()}
-    except Unanswered as asked:
-        return {"question": asked.question, "options": asked.options}
+    except Unanswered as unanswered:
+        return {**unanswered.asking}
 
 
 def routes(hub: Hub) -> list[Route]:

@@ -13,6 +13,7 @@ from treadle.memory.entries import Entry
 from treadle.memory.scope import Scope
 from treadle.remote import visits
 from treadle.remote.asking import asked
+from treadle.text import storable
 
 _BYTES_HASHED = 4_000_000
 _BYTES_ASKED_ABOUT = 200_000
@@ -61,7 +62,7 @@ def ties_of(typed: list[str], checkout: Checkout | None, cwd: str) -> dict[str, 
 
 def _learn(scope: Scope, found: dict[str, str | None]) -> None:
     for path, digest in found.items():  # they may be the word of a token's holder
-        if not re.fullmatch("([0-9a-f]{16})?", digest or ""):
+        if storable(path) != path or not re.fullmatch("([0-9a-f]{16})?", digest or ""):
             raise BadInput("invalid_path", f"{path[:80]!r} cannot be tied to.", _HOW_TO_NAME)
     scope.fingerprints |= found
 

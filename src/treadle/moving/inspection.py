@@ -93,11 +93,9 @@ def _placed(table: Table, row: Row, project: str, visit: Visit) -> Row:
         return row
     row = _clone(row) if table.name == "clones" else row
     row = _run(row, visit) if table.name == "runs" else row
-    return (
-        row
-        | {"project": project}
-        | ({"to_project": project} if "to_project" in table.unsent else {})
-    )
+    if "to_project" in table.unsent:
+        row |= {"to_project": project}
+    return row | {"project": project}
 
 
 def _require_closed(db: Database) -> None:

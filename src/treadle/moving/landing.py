@@ -94,16 +94,14 @@ def land(db: Database, source: Database, project: str, store: str, head: str) ->
         if arrival(db, project, store, head) is None:
             db.lock(MAIL)
             number = _make_way(db, project)
-            db.insert(
-                "projects", **next(_rows(source, "SELECT * FROM projects")) | {"number": number}
-            )
+            (row,) = _rows(source, "SELECT * FROM projects")
+            db.insert("projects", **row | {"number": number})
             for common in source.column("SELECT common FROM clones"):
                 db.run("DELETE FROM clones WHERE project = ? AND common = ?", project, common)
             for table in tables.OF_A_PROJECT:
                 insert(db, table.name, _rows(source, f"SELECT * FROM {table.name}"))
             first = search.first_row(number)
-            insert(
-                db, "search", _rows(source, f"SELECT rowid + {first} AS rowid, words FROM search")
-            )
+            words = _rows(source, f"SELECT rowid + {first} AS rowid, words FROM search")
+            insert(db, "search", words)
             _enrol(db, source, project, actors.ensure(db, OPERATOR))
         return arrival(db, project, store, head) or {}

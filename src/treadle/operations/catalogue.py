@@ -11,6 +11,7 @@ from treadle.operations import (
     horizon_closing,
     hubs,
     identity,
+    joining,
     mail,
     memory,
     memory_adding,
@@ -65,6 +66,7 @@ OPERATIONS: dict[str, Operation[..., Any]] = {
         stores,
         hubs,
         teams,
+        joining,
         moving,
         health,
     )

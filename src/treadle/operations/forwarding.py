@@ -17,7 +17,6 @@ def send(site: Site, link: Link, operation: Operation[..., R], arguments: dict[s
     """`arguments` have been checked, so no credential in them leaves the machine."""
     checkout = site.checkout()
     prose.tidy(operation, arguments, site.folder, None, checkout.root if checkout else None)
-    checkout = checkout if link.binding.covers_folder else None
     if operation.writes and not arguments["key"]:
         arguments["key"] = RETRY + os.urandom(12).hex()
     call, defaults = site.tool_call, operation.parameters

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from treadle.agents import enrolment
 from treadle.board.model import Board
-from treadle.errors import BadInput
+from treadle.errors import BadInput, TreadleError
 from treadle.hosts import HOSTS
 from treadle.hosts.base import HookEvent, Host
 from treadle.operations.reception import HostedSite
@@ -16,8 +16,8 @@ from treadle.projects import visiting
 from treadle.projects.resolve import Place
 from treadle.remote import envelope
 from treadle.remote.checkouts import Described
-from treadle.remote.envelope import Path, Word
-from treadle.sessions import edits, events, later, waking
+from treadle.remote.envelope import File, Path, Word
+from treadle.sessions import edits, later, waking
 from treadle.sessions.reply import Reply
 from treadle.sessions.scenes import GitCommand, Scene
 from treadle.store.database import Database
@@ -37,7 +37,7 @@ class Event(Struct):
     is_here: bool
     opens_pull_request: bool
     prompt: str = ""
-    edits: list[tuple[envelope.Checkout | None, list[Path]]] | None = None
+    edits: list[tuple[envelope.Checkout | None, list[File]]] | None = None
     git: list[tuple[envelope.Checkout | None, list[GitCommand]]] = []
     context: tuple[Path, Tokens, Tokens] | None = None
     """The transcript's path, the tokens in it, and the window."""
@@ -96,7 +96,7 @@ def _patience(db: Database, seconds: float) -> Iterator[None]:
 
 
 class Handling:
-    """What has been said stands, even when a question to the machine cuts the event short."""
+    """What has been said stands, even when a question or a failure cuts the event short."""
 
     def __init__(self, sent: Event, seconds: float, spent: int) -> None:
         self._sent, self._seconds = sent, seconds
@@ -108,11 +108,14 @@ class Handling:
     def handle(self, site: HostedSite) -> dict[str, object]:
         host, event = _host(self._sent.host), _event(self._sent, site.visit.prefix)
         scene = _DescribedScene(site, self._sent)
-        with _patience(scene.db, self._seconds):
-            if host.mute_at:
+        try:
+            with _patience(scene.db, self._seconds):
                 later.handle(scene, host, event, self._briefing, self._reply)
-            else:
-                events.handle(scene, host, event, self._reply)
+        except Exception as error:
+            if not (self._briefing.text or self._reply.text):
+                raise
+            failure = error if isinstance(error, TreadleError) else TreadleError.unexpected(error)
+            return {**self.said(), "failure": failure.code}
         return self.said()
 
 

@@ -96,7 +96,7 @@ def _head(db: Database, project: str) -> dict[str, str]:
 
 def _preview(site: Site, db: Database, project: str, url: str, owner: str) -> Move:
     from treadle.moving import packing, preview
-    from treadle.operations.teams import plain_http_warning
+    from treadle.operations.joining import plain_http_warning
 
     clones = [checkout.main() for checkout in _clones(site, db, project)]
     with db.read():

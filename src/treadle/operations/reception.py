@@ -1,13 +1,14 @@
 """Running operations on a hub, for the holder of a token."""
 
 import hmac
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from treadle.agents.identity import ToolCall
-from treadle.errors import Refused
+from treadle.errors import Refused, Unavailable
 from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.operations.arguments import NAME
@@ -24,6 +25,14 @@ from treadle.store import open_store
 from treadle.store.database import Database
 
 R = TypeVar("R")
+
+_STORE_TROUBLES = {
+    "store_busy": "is busy, and nothing was changed",
+    "store_unavailable": "cannot be reached",
+    "store_corrupt": "is damaged",
+    "store_newer": "has been upgraded, and the hub has not",
+    "disk_full": "has a full disk",
+}
 
 
 @dataclass(frozen=True)
@@ -128,15 +137,30 @@ class Reception:
             return token
         raise tokens.invalid()
 
+    @contextmanager
+    def _store_for(self, caller: Caller) -> Iterator[Database]:
+        """Where the store is, and how to mend it, is told only to the user who runs the hub."""
+        try:
+            yield self.store()
+        except Unavailable as error:
+            is_own = hmac.compare_digest(tokens.digest_of(caller.secret), self._own.digest)
+            if is_own or caller.session or error.code not in _STORE_TROUBLES:
+                raise
+            logging.getLogger(__name__).error("%s", error.message)
+            message = f"The hub's store {_STORE_TROUBLES[error.code]}."
+            hint = "Try again. If it lasts, tell whoever runs the hub: its log has the cause."
+            raise Unavailable(error.code, message, hint) from error
+
     def admit(self, caller: Caller) -> Token:
-        return self._admit(self.store(), caller)
+        with self._store_for(caller) as db:
+            return self._admit(db, caller)
 
     @contextmanager
     def site(self, caller: Caller) -> Iterator[HostedSite]:
-        db = self.store()
-        visit = visits.Visit(self._admit(db, caller), caller.machine, caller.answers)
-        with visits.serving(visit):
-            yield HostedSite(self.home, db, visit, caller)
+        with self._store_for(caller) as db:
+            visit = visits.Visit(self._admit(db, caller), caller.machine, caller.answers)
+            with visits.serving(visit):
+                yield HostedSite(self.home, db, visit, caller)
 
     def run(
         self,
@@ -150,8 +174,8 @@ class Reception:
 
     def login_link(self, caller: Caller) -> str:
         """The code of a link that signs one browser in as the caller's token."""
-        db = self.store()
-        return logins.link(db, self._admit(db, caller))
+        with self._store_for(caller) as db:
+            return logins.link(db, self._admit(db, caller))
 
     def sign_in(self, code: str) -> str | None:
         """The browser's session, if the code is good."""

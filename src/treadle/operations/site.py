@@ -113,9 +113,19 @@ class Site:
             self._main = checkout.main()
         return checkout
 
+    def _binding(self) -> binding.Binding | None:
+        """In a logged-in clone, a project that this machine lacks is looked for on its hub."""
+        checkout, named = self.checkout(), self.project
+        bound = binding.find(self.home, checkout, named)
+        if bound or not (named and binding.of_clone(checkout)):
+            return bound
+        db = self.own_store()
+        is_local = db and resolve.by_id(db, NAME("project", named))
+        return None if is_local else binding.beside(self.home, checkout, named)
+
     def link(self) -> "Link | None":
         """To the project's hub, if it is on one. A login takes effect at the next call."""
-        bound = binding.find(self.home, self.checkout(), self.project)
+        bound = self._binding()
         if bound is None:
             return None
         if self._link is None or vars(self._link.binding) != vars(bound):

@@ -51,7 +51,8 @@ class Copied(TypedDict):
 
 def _init_on_hub(site: Site, wanted: str | None) -> Project:
     """Any token of a project may add a clone to it. Only an operator's makes the project."""
-    db, checkout, site.project, created = existing_store(site), site.checkout(), wanted, False
+    site.project = wanted
+    db, checkout, created = existing_store(site), site.checkout(), False
     try:
         site.locate()
     except NotFound as error:
@@ -84,6 +85,10 @@ def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
             "invalid_id", f"A project id cannot be {wanted!r}.", f"Use {config.NAME_RULE}."
         )
     if link := site.link():
+        if not link.binding.covers_folder:
+            message = f"{wanted} is a project for the hub at {link.binding.url}."
+            hint = f"Run `treadle hub login {link.binding.url} --project {wanted}`."
+            raise Refused("not_logged_in", message, hint)
         if link.binding.project not in (None, wanted or link.binding.project):
             message = f"This repository belongs to {link.binding.project} at {link.binding.url}."
             raise Refused("already_initialised", message, "Run `treadle hub logout` first.")

@@ -39,17 +39,13 @@ Position = tuple[Word, Word, Annotated[int, Meta(ge=0, lt=2**53)]]
 def _entered(site: Site, position: Position | None) -> tuple[Board, int]:
     """Only the first look enters: that renews the caller's lease, and watching is not working."""
     db, place = site.locate()
-    known = actors.by_ids(db, [position[1]]) if position and position[0] == db.id else {}
-    for actor in known.values():
-        if (
-            position
-            and (actor.id != OPERATOR or not visits.by_token())
-            and actor.is_open_to_caller()
-        ):
-            return Board(db, place, actor), position[2]
+    store, watcher, seen = position or ("", "", 0)
+    actor = actors.by_ids(db, [watcher]).get(watcher) if store == db.id else None
+    if actor and actor.is_open_to_caller() and not (actor.id == OPERATOR and visits.by_token()):
+        return Board(db, place, actor), seen
     board, _ = site.enter(writes=False)
     upkeep.collect(board)
-    return board, position[2] if position and position[:2] == (db.id, board.actor.id) else 0
+    return board, seen if (store, watcher) == (db.id, board.actor.id) else 0
 
 
 def look_from(site: Site, position: Position | None) -> tuple[Rise | None, Position]:
@@ -76,9 +72,8 @@ def look_from(site: Site, position: Position | None) -> tuple[Rise | None, Posit
 def _look(site: Site, position: Position | None) -> tuple[Rise | None, Position]:
     if (link := site.link()) is None:
         return look_from(site, position)
-    own = site.checkout() if link.binding.covers_folder else None
     request = {"position": position, "handle": site.handle}
-    rise, reached = link.send("/forward/v1/watch", request, site.folder, own)
+    rise, reached = link.send("/forward/v1/watch", request, site.folder, site.checkout())
     return rise, reached
 
 

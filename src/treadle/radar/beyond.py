@@ -26,15 +26,13 @@ def overlaps(db: Database, project: str) -> list[tuple[Pair, Finding]]:
     recorded, result = records.load(db, project), []
     for pair in combinations(sorted(found.values(), key=lambda worktree: worktree.root), 2):
         one, other = pair
-        if one.repository != other.repository or all(
-            map(checkouts.is_callers, records.roots(pair))
-        ):
+        roots = records.roots(pair)
+        if one.repository != other.repository or all(map(checkouts.is_callers, roots)):
             continue
         shared = sorted(one.editors.keys() & other.editors.keys())
-        if record := recorded.get(records.roots(pair)):
-            result.append(
-                (pair, Finding({*shared, *record.finding.paths}, record.finding.conflicts))
-            )
+        if record := recorded.get(roots):
+            last = record.finding
+            result.append((pair, Finding({*shared, *last.paths}, last.conflicts)))
         elif shared:
             result.append((pair, Finding(shared, unchecked={APART: shared})))
     return result

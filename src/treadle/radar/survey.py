@@ -109,7 +109,12 @@ def survey(
     pairs.sort(key=lambda pair: last.tried_at if (last := earlier.get(records.roots(pair))) else 0)
     sweeps = records.sweeps(db, project, pairs) if hook_of else None
     known = {} if afresh else {roots: record.finding for roots, record in earlier.items()}
-    found = _scan(pairs, known, sweeps, config.personal(home, "radar"), deadline) if pairs else []
+    personal = config.personal(home, "radar")
+    try:
+        found = _scan(pairs, known, sweeps, personal, deadline) if pairs else []
+    except Unavailable as error:  # the machine behind a hub could not say
+        cause = str(error.details.get("cause", error.code))
+        found = [(pair, Finding(unchecked={cause: []})) for pair in pairs]
     # The first had all the time there was. If it kept its place, no other would ever be reached.
     tried = found[:1] + [each for each in found[1:] if OUT_OF_TIME not in each[1].unchecked]
     # A reader in a sandbox still gets its answer, and the next look finds the same again.

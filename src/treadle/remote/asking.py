@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 
-from treadle.errors import BadInput, TreadleError, Unavailable
+from treadle.errors import DEPENDENCY_FAILED, BadInput, TreadleError, Unavailable
 from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.remote import checkouts, visits
@@ -47,8 +47,9 @@ QUESTIONS = {
 class Unanswered(BaseException):
     """No failure, so nothing that handles one may catch it."""
 
-    def __init__(self, question: str, options: str) -> None:
-        self.question, self.options = question, options
+    def __init__(self, name: str, question: str, options: str) -> None:
+        self.asking = {"name": name, "question": question, "options": options}
+        """The answer comes back under the name, since a question may be too large to repeat."""
 
 
 def elsewhere() -> Unavailable:
@@ -74,7 +75,10 @@ def _checked(function: Callable[..., Any], answer: object) -> Any:
     result = types.SimpleNamespace(__annotations__={"type": function.__annotations__["return"]})
     try:
         if isinstance(answer, dict) and "error" in answer:
-            raise TreadleError.from_json(answer)
+            failure = TreadleError.from_json(answer)
+            if failure.http_status() >= 500:  # which would say that the hub has failed
+                failure.status = DEPENDENCY_FAILED
+            raise failure
         if "\\u0000" in json.dumps(answer).replace("\\\\", ""):
             raise ValueError("it holds a NUL")
         (value,) = msgspec.convert(answer, tuple[typing.Any])
@@ -96,14 +100,24 @@ def asked(function: Callable[P, R]) -> Callable[P, R]:
             if any(isinstance(argument, checkouts.Afar) for argument in arguments):
                 raise elsewhere()
             return function(*arguments, **options)
+        import hashlib
+
         question = json.dumps([function.__name__, *arguments], default=_on_the_wire)
-        if question not in visit.answers:
-            raise Unanswered(question, json.dumps(options, default=_on_the_wire))
-        result: R = _checked(function, visit.answers[question])
+        name = hashlib.sha256(question.encode()).hexdigest()
+        if name not in visit.answers:
+            raise Unanswered(name, question, json.dumps(options, default=_on_the_wire))
+        result: R = _checked(function, visit.answers[name])
         return result
 
     assert function.__module__ == f"treadle.{QUESTIONS[function.__name__]}"
     return wherever
+
+
+def too_large() -> dict[str, object]:
+    """In place of an answer that would not fit in a request."""
+    cause = "it concerns more files than a hub takes at once"
+    hint = "Commit, or ignore, some of the changed files first."
+    return Unavailable("too_many", f"That failed: {cause}.", hint, cause=cause).for_forwarding()
 
 
 def answer(

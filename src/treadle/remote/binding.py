@@ -9,10 +9,12 @@ from __future__ import annotations
 import json
 import os
 
-from treadle import files
+from treadle import files, system
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import Checkout
 from treadle.home import RUN_TOKEN, Home
+
+_PATIENCE = 10
 
 
 class Binding:
@@ -40,7 +42,7 @@ def _read(path: str) -> dict[str, str]:
 
 
 def _logins(home: Home) -> str:
-    """Tokens, by `PROJECT URL`."""
+    """Tokens, latest first, by `PROJECT URL CLONE`. The last is a name in the clone's marker."""
     return os.path.join(home.folder, "logins.json")
 
 
@@ -56,8 +58,19 @@ def is_of(bound: Binding, checkout: Checkout, own: Checkout | None) -> bool:
     return is_own or of_clone(checkout) == (bound.url, bound.project)
 
 
-def with_token(home: Home, url: str, project: str | None) -> Binding:
-    token = os.environ.get("TREADLE_TOKEN") or _read(_logins(home)).get(f"{project} {url}")
+def _login_of(checkout: Checkout) -> str:
+    marked = _read(_marker(checkout))
+    return " ".join(marked.get(name, "") for name in ("project", "url", "clone"))
+
+
+def with_token(home: Home, url: str, project: str | None, checkout: Checkout | None) -> Binding:
+    """The clone's own token if it is tied to this hub and project, or else the latest for them."""
+    token = os.environ.get("TREADLE_TOKEN")
+    if not token:
+        is_tied = checkout and of_clone(checkout) == (url, project)
+        wanted = _login_of(checkout) if checkout and is_tied else f"{project} {url} "
+        logins = _read(_logins(home))
+        token = next((logins[login] for login in logins if login.startswith(wanted)), None)
     if not token:
         raise Refused(
             "not_logged_in",
@@ -73,36 +86,48 @@ def find(home: Home, checkout: Checkout | None, named: str | None) -> Binding | 
         return None
     marked = of_clone(checkout)
     if url := os.environ.get("TREADLE_URL", "").strip().rstrip("/"):
-        return with_token(home, url, named or (marked[1] if marked else None))
+        return with_token(home, url, named or (marked[1] if marked else None), checkout)
     if marked and named in (None, marked[1]):
-        return with_token(home, *marked)
+        return with_token(home, *marked, checkout)
     for login in _read(_logins(home)) if named else ():
-        project, _, url = login.partition(" ")
+        project, _, url = login.rpartition(" ")[0].partition(" ")
         if project == named:
-            bound = with_token(home, url, named)
+            bound = with_token(home, url, named, None)
             bound.covers_folder = False
             return bound
     return None
 
 
-def _keep(home: Home, project: str, url: str, token: str | None) -> None:
-    logins = _read(_logins(home))
-    logins.pop(f"{project} {url}", None)
-    logins = {f"{project} {url}": token, **logins} if token else logins
+def beside(home: Home, checkout: Checkout | None, named: str) -> Binding | None:
+    """To another project on the clone's hub, with the clone's token."""
+    bound = find(home, checkout, None)
+    if bound:
+        bound.project, bound.covers_folder = named, False
+    return bound
+
+
+def _keep(home: Home, new: dict[str, str], instead_of: str) -> None:
     home.create()
-    files.replace(_logins(home), json.dumps(logins, indent=1).encode(), 0o600)
+    turn = system.lock_file(f"{_logins(home)}.lock", _PATIENCE)
+    try:
+        others = {login: t for login, t in _read(_logins(home)).items() if login != instead_of}
+        files.replace(_logins(home), json.dumps(new | others, indent=1).encode(), 0o600)
+    finally:
+        os.close(turn)
 
 
 def bind(home: Home, checkout: Checkout, url: str, token: str, project: str) -> None:
-    _keep(home, project, url, token)
-    files.replace(_marker(checkout), json.dumps({"url": url, "project": project}).encode())
+    clone = _read(_marker(checkout)).get("clone") or os.urandom(4).hex()
+    marked = {"project": project, "url": url, "clone": clone}
+    _keep(home, {" ".join(marked.values()): token}, _login_of(checkout))
+    files.replace(_marker(checkout), json.dumps(marked).encode())
 
 
 def unbind(home: Home, checkout: Checkout) -> tuple[str, str] | None:
     """Returns what it was bound to."""
     if marked := of_clone(checkout):
+        _keep(home, {}, _login_of(checkout))
         os.remove(_marker(checkout))
-        _keep(home, marked[1], marked[0], None)
     return marked
 
 

@@ -1,4 +1,4 @@
-"""What a forwarded request says of its machine, as the hub checks it. `describing.py` writes it.
+"""What a forwarded request says of its machine, as the hub checks it. `Link` writes it.
 
 A token's holder can say anything here, so none of it decides what the caller may do.
 """
@@ -7,19 +7,24 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-Word = Annotated[str, Meta(max_length=500, pattern=r"^[^\x00]*$")]
-Path = Annotated[str, Meta(max_length=1_500, pattern=r"^[^\x00]*$")]
-Text = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
-ProcessToken = Annotated[str, Meta(max_length=500, pattern=r"^[^\x00]*\|[0-9]{1,9}\|[^\x00|]*$")]
+_STORABLE = r"(?=[^\x00\ud800-\udfff]*\Z)"
+Text = Annotated[str, Meta(pattern=f"^{_STORABLE}")]
+Word = Annotated[str, Meta(max_length=500, pattern=f"^{_STORABLE}")]
+Path = Annotated[str, Meta(max_length=1_500, pattern=f"^{_STORABLE}")]
+File = Annotated[str, Meta(min_length=1, max_length=1_500, pattern=f"^{_STORABLE}")]
+Folder = Annotated[str, Meta(max_length=1_500, pattern=rf"^{_STORABLE}(\w:)?[/\\]")]
+ProcessToken = Annotated[
+    str, Meta(max_length=500, pattern=rf"^{_STORABLE}.*\|[0-9]{{1,9}}\|[^|]*$")
+]
 HostProcess = tuple[ProcessToken, bool] | None
 """With whether it serves many sessions."""
 
 
 class Checkout(Struct):
-    root: Path
-    git_dir: Path
-    common: Path
-    main: Path
+    root: Folder
+    git_dir: Folder
+    common: Folder
+    main: Folder
     name: Word
     has_git: bool
     branch: Word | None

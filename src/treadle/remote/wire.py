@@ -34,6 +34,14 @@ def _invalid_url() -> BadInput:
     )
 
 
+def _encoded(request: object) -> bytes:
+    return json.dumps(request, ensure_ascii=False).encode(errors="surrogatepass")
+
+
+def fits(request: object) -> bool:
+    return len(_encoded(request)) <= MAX_REQUEST_BYTES
+
+
 class Wire:
     """One connection, kept open. Every request must be safe to send twice."""
 
@@ -98,7 +106,7 @@ class Wire:
 
     def post(self, path: str, request: object) -> dict[str, Any]:
         """Raises the hub's own error, after a few more tries if it or its store was away."""
-        body = json.dumps(request, ensure_ascii=False).encode(errors="surrogatepass")
+        body = _encoded(request)
         if len(body) > MAX_REQUEST_BYTES:
             message = "The request is over 1 MB, which is all that a hub takes."
             raise BadInput("too_large", message, "Send less at once.")

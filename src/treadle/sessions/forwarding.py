@@ -17,13 +17,14 @@ from treadle.projects import config
 from treadle.sessions import discards, kickoff
 from treadle.sessions.reply import AT_PROMPT, AT_START, Reply
 from treadle.sessions.routing import Route
+from treadle.text import inert, storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 PATH, WAKE_PATH = "/forward/v1/hook", "/forward/v1/wake"
-_PLAIN_FACTS = ("moment", "session", "cause", "subagent", "call_id", "can_speak", "was_continued")
+_WORDS = ("moment", "session", "cause", "subagent", "call_id")
 _PROMPT_ENDS = 4_000
 """Characters from each end of a prompt: more than recall reads."""
 _SECONDS_BETWEEN_LOOKS = 2.0
@@ -63,7 +64,8 @@ def _described(checkout: Checkout, route: Route) -> dict[str, object] | None:
 
 def _event(home: Home, host: Host, event: HookEvent, route: Route) -> dict[str, object]:
     """No command line, tool input or file content is in it."""
-    facts: dict[str, object] = {name: getattr(event, name) for name in _PLAIN_FACTS}
+    facts: dict[str, object] = {name: storable(getattr(event, name)) for name in _WORDS}
+    facts["can_speak"], facts["was_continued"] = event.can_speak, event.was_continued
     facts["host"], facts["is_here"] = host.name, route.is_here
     if route.edits or (event.edits == [] and route.is_here):
         facts["edits"] = [
@@ -117,6 +119,8 @@ def handle(
     said = link.send(PATH, request, folder, route.checkout, forgiving=True, meanwhile=update)
     _take(said, briefing, reply)
     reply.decided = True
+    if code := said.get("failure"):
+        home.log(event.moment, inert(str(code))[:80], "the hub failed after it had spoken")
 
 
 def wait_for_mail(home: Home, host: Host, event: HookEvent, route: Route) -> bool:

@@ -34,7 +34,8 @@ def _route_for(real: str, routes: list[Route], home: Home) -> tuple[Route, Check
             if route.takes(checkout):
                 return route, checkout
         if marked := binding.of_clone(checkout):
-            routes.append(Route(binding.with_token(home, *marked), checkout, is_here=False))
+            bound = binding.with_token(home, *marked, checkout)
+            routes.append(Route(bound, checkout, is_here=False))
             return routes[-1], checkout
         if marker.read(checkout.common):
             break

@@ -2,6 +2,7 @@
 
 import os
 import time
+from itertools import accumulate
 
 from treadle import system
 from treadle.agents import presence
@@ -15,6 +16,8 @@ from treadle.store.database import Database
 from treadle.text import storable
 
 _MAX_SHELL_EDITS = 500
+_MAX_SETTLED_BYTES = 400_000
+"""So that they fit in a request to a hub. The rest go at the next turn, or when next looked at."""
 _CLOCK_SLACK = 20
 """Milliseconds. File times come from a coarser clock than ours."""
 
@@ -42,7 +45,9 @@ def turn_facts(
     uncommitted = set(map(storable, summary.paths))
     counts = len(summary.paths), summary.added, summary.removed
     settled = [path for path in known if path not in uncommitted]
-    return summary.head, counts, [*map(storable, fresh[:_MAX_SHELL_EDITS])], settled
+    sizes = accumulate(len(path.encode()) for path in settled)
+    settled = settled[: sum(size <= _MAX_SETTLED_BYTES for size in sizes)]
+    return summary.head, counts, fresh[:_MAX_SHELL_EDITS], settled
 
 
 def finish(db: Database, place: Place, actor: Actor) -> None:
@@ -59,8 +64,12 @@ def finish(db: Database, place: Place, actor: Actor) -> None:
         seconds=db.patience * 1.5,  # most of the time that a hook has
     )
     names = ("files_changed", "lines_added", "lines_removed")
-    facts: dict[str, object] = {"head": head and head[:64], **dict(zip(names, counts, strict=True))}
+    facts: dict[str, object] = {
+        "head": head and storable(head)[:64],
+        **dict(zip(names, counts, strict=True)),
+    }
+    gone, edited = set(settled), [storable(path) for path in shell_edits[:_MAX_SHELL_EDITS] if path]
     with db.write(place.project):
-        footprints.forget(db, [footprint for footprint in known if footprint.path in settled])
-        footprints.record(db, place, actor, shell_edits[:_MAX_SHELL_EDITS])
+        footprints.forget(db, [footprint for footprint in known if footprint.path in gone])
+        footprints.record(db, place, actor, edited)
         presence.record_turn(db, place.project, actor, facts)

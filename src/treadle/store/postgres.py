@@ -12,7 +12,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import dict_row
 
 from treadle import system
-from treadle.errors import BadInput, Unavailable
+from treadle.errors import BadInput, TreadleError, Unavailable
 from treadle.store.database import BATCH, SANDBOX_HINT, VERSION, Database, busy, newer
 
 if TYPE_CHECKING:
@@ -62,7 +62,10 @@ class Postgres(Database):
             raise self._failure(error) from None
         self._connection.prepared_max = _PREPARED
 
-    def _failure(self, error: psycopg.Error) -> Unavailable:
+    def _failure(self, error: psycopg.Error) -> TreadleError:
+        if isinstance(error, psycopg.errors.ProgramLimitExceeded):
+            message = "A name or a path is too long for PostgreSQL to index."
+            return BadInput("too_long", message, "Use a shorter one.")
         if isinstance(error, psycopg.errors.LockNotAvailable):
             return busy(self.location)
         if self.version > VERSION and isinstance(error, psycopg.ProgrammingError):

@@ -1,0 +1,73 @@
+"""Tying a clone to a project on a hub, and untying it."""
+
+import os
+from typing import Annotated, TypedDict
+from urllib.parse import urlsplit
+
+from treadle.errors import BadInput, NotFound
+from treadle.operations import arguments as a
+from treadle.operations.declare import operation
+from treadle.operations.site import Site
+from treadle.projects import marker
+from treadle.remote import binding
+
+
+class Login(TypedDict):
+    url: str
+    project: str
+    handle: str
+    warning: str | None
+
+
+def plain_http_warning(url: str) -> str | None:
+    is_loopback = urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
+    if url.lower().startswith("http:") and not is_loopback:
+        return "Without https, anyone on the network can read the token."
+    return None
+
+
+@operation("site", reach="machine")
+def hub_login(
+    site: Site, url: Annotated[str, a.Text(2_000)], *, token: Annotated[str, a.Text(500)]
+) -> Login:
+    """Tie this clone to a project on a hub. Its commands, tools and hooks then use only that."""
+    from treadle.agents.forwarding import Link
+    from treadle.operations import stores
+    from treadle.operations.identity import whoami
+
+    checkout, url = site.checkout(), url.rstrip("/")
+    if checkout is None:
+        message = f"{site.folder} is not in a git repository."
+        raise BadInput("not_a_repository", message, "Go to a clone of the project.")
+    link = Link(site.home, binding.Binding(url, token, site.project))
+    try:
+        project = link.binding.project = site.forward(stores.init, {}, link=link)["id"]
+        handle = site.forward(whoami, {}, link=link)["handle"]
+    finally:
+        link.wire.close()
+    warning = plain_http_warning(url) or _left_behind(site)
+    binding.bind(site.home, checkout, url, token, project)
+    return {"url": url, "project": project, "handle": handle, "warning": warning}
+
+
+def _left_behind(site: Site) -> str | None:
+    checkout, local = site.checkout(), site.home.database
+    entries = marker.read(checkout.common).values() if checkout else ()
+    if not (os.path.exists(local) and any(entry["store"] == local for entry in entries)):
+        return None
+    return "This clone's local board stays where it is, and is no longer used."
+
+
+class Logout(TypedDict):
+    url: str
+    project: str
+
+
+@operation("site", reach="machine")
+def hub_logout(site: Site) -> Logout:
+    """Untie this clone from its hub, and forget the token. The token itself stays valid."""
+    checkout = site.checkout()
+    if not (checkout and (was := binding.unbind(site.home, checkout))):
+        hint = "Unset TREADLE_URL." if os.environ.get("TREADLE_URL") else "There is nothing to do."
+        raise NotFound("not_logged_in", "This folder has no login of its own.", hint)
+    return {"url": was[0], "project": was[1]}
