@@ -9,8 +9,6 @@ if TYPE_CHECKING:
 _FORBIDDEN = ("operator_only", "not_you", "wrong_project", "access_denied", "access_pending")
 _STATUSES = {"invalid_token": 401, "wrong_method": 405, "too_large": 413, "foreign_host": 421}
 _STATUSES |= dict.fromkeys((*_FORBIDDEN, "foreign_origin"), 403)
-DEPENDENCY_FAILED = 424
-"""The status of a failure that is not the hub's own, such as a machine's to answer its question."""
 
 
 class TreadleError(Exception):
@@ -52,7 +50,7 @@ class TreadleError(Exception):
         """The other side's `as_json` with its HTTP status, or its `for_forwarding`."""
         status = status or reply["status"]
         kinds = {400: BadInput, 413: BadInput, 404: NotFound, 500: TreadleError}
-        kinds |= dict.fromkeys((DEPENDENCY_FAILED, 503), Unavailable)
+        kinds |= dict.fromkeys((424, 503), Unavailable)
         details = dict(reply["error"])
         words = [str(details.pop(name)) for name in ("code", "message", "hint")]
         return kinds.get(status, Refused)(*words, **details)

@@ -83,7 +83,7 @@ def test_what_a_machine_says_of_itself_is_checked(engine, team):
     if engine == "postgresql":
         unindexable = "".join(map(chr, random.Random(0).sample(range(0x20000, 0x2A000), 1_400)))
         assert claim([["src/**"]], common=f"/{unindexable}") == 400
-    failure = {"error": {"code": "mine", "message": "It failed.", "hint": "Try again."}}
+    failure = {"error": {"code": "store_busy", "message": "It failed.", "hint": "Try again."}}
     assert [claim(failure | {"status": status}) for status in (500, 503, [])] == [424, 424, 400]
     assert [claim(answer) for answer in ([[1]], [["a\0"]], [["a" * 9_000]], [])] == [400] * 4
     assert claim([["\ud800"]]) == 200

@@ -144,7 +144,8 @@ class Reception:
             yield self.store()
         except Unavailable as error:
             is_own = hmac.compare_digest(tokens.digest_of(caller.secret), self._own.digest)
-            if is_own or caller.session or error.code not in _STORE_TROUBLES:
+            is_the_stores = error.code in _STORE_TROUBLES and error.http_status() == 503
+            if is_own or caller.session or not is_the_stores:
                 raise
             logging.getLogger(__name__).error("%s", error.message)
             message = f"The hub's store {_STORE_TROUBLES[error.code]}."

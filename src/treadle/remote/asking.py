@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 
-from treadle.errors import DEPENDENCY_FAILED, BadInput, TreadleError, Unavailable
+from treadle.errors import BadInput, TreadleError, Unavailable
 from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.remote import checkouts, visits
@@ -52,6 +52,13 @@ class Unanswered(BaseException):
         """The answer comes back under the name, since a question may be too large to repeat."""
 
 
+class _AtTheCaller(Unavailable):
+    """A machine's failure to answer, which is no failure of the hub, whatever its code."""
+
+    def http_status(self) -> int:
+        return 424
+
+
 def elsewhere() -> Unavailable:
     cause = "it is on another machine"
     return Unavailable("elsewhere", f"That cannot be read: {cause}.", "Ask there.", cause=cause)
@@ -76,8 +83,9 @@ def _checked(function: Callable[..., Any], answer: object) -> Any:
     try:
         if isinstance(answer, dict) and "error" in answer:
             failure = TreadleError.from_json(answer)
-            if failure.http_status() >= 500:  # which would say that the hub has failed
-                failure.status = DEPENDENCY_FAILED
+            if failure.http_status() >= 500:
+                words = failure.code, failure.message, failure.hint, failure.tool_hint
+                raise _AtTheCaller(*words, **failure.details)
             raise failure
         if "\\u0000" in json.dumps(answer).replace("\\\\", ""):
             raise ValueError("it holds a NUL")
