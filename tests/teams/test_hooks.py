@@ -92,7 +92,10 @@ def test_a_refusal_stands_though_the_hub_fails_after_it(team):
     newcomer = ana.session(start=False, TREADLE_HOOK_TIMEOUT_MS="2500")
     with team.world.locked():
         assert "reserved by holder" in newcomer.edit("src/cart.py")[1]
-    assert "store_busy" in (ana.home / "hooks.log").read_text()
+        newcomer.hook("SessionStart", source="startup")
+    after_speaking, at_once = (ana.home / "hooks.log").read_text().splitlines()
+    assert "store_busy" in after_speaking
+    assert "The hub's store is busy" in at_once  # and not where it is
 
 
 def test_files_are_guarded_where_their_own_project_is(team):

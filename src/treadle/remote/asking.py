@@ -84,8 +84,9 @@ def _checked(function: Callable[..., Any], answer: object) -> Any:
         if isinstance(answer, dict) and "error" in answer:
             failure = TreadleError.from_json(answer)
             if failure.http_status() >= 500:
-                words = failure.code, failure.message, failure.hint, failure.tool_hint
-                raise _AtTheCaller(*words, **failure.details)
+                raise _AtTheCaller(
+                    failure.code, failure.message, failure.hint, None, **failure.details
+                )
             raise failure
         if "\\u0000" in json.dumps(answer).replace("\\\\", ""):
             raise ValueError("it holds a NUL")
