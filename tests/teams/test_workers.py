@@ -98,6 +98,7 @@ def test_a_run_goes_from_one_killed_worker_to_the_next_and_back(crew, shop):
     shop.fire(shop.task(f"if [ $TREADLE_ROUND = 1 ]; then {first}; else {second}; fi"))
     with closing(crew.start(ana)):
         shop.reached("agent")
+        wait_until(lambda: "round 2" in shop.operator.run_logs("R-0001")["text"])
     run = shop.show()
     assert crew.at_origin("rev-parse", run["branch"]) == run["head"] != run["base"]
 
