@@ -11,7 +11,7 @@ from treadle.remote.wire import MAX_REQUEST_BYTES
 
 def machine(hub):
     """What a logged-in Treadle would say of itself, outside any clone."""
-    return Link(Home(), Binding(hub.url, "", None))._machine(str(hub.world.root), None, False)
+    return Link(Home(), Binding(hub.url, "", None)).describe(str(hub.world.root), None)
 
 
 def ways_in(hub, token, project="shop", headers=None, padding=""):

@@ -45,6 +45,9 @@ def test_a_reservation_mail_and_edits_cross_machines(engine, team):
     first.hook("Stop")
     (seen,) = (agent for agent in bob.ok("who")["items"] if agent["handle"] == "claude-1")
     assert (seen["files"], seen["turn"]["files_changed"]) == (["src/cart.py"], 1)
+    first.hook("SessionEnd", reason="clear")
+    first.id = "after the clear"
+    assert f"You hold {task}" in first.says("SessionStart", source="clear")
     first.hook("SessionEnd", reason="exit")
     assert second.edit("src/auth/login.py")[0]
     assert not [*ana.home.glob("*.log"), *bob.home.glob("*.log"), *ana.home.glob("*.db")]
