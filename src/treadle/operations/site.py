@@ -181,7 +181,7 @@ class Site:
         if db and checkout and marked and named in (None, marked[1]):
             place = resolve.within(db, resolve.Clone(db, checkout), named := marked[1])
         else:
-            place = resolve.find(db, checkout, named) if db else None
+            place = resolve.anywhere(db, checkout, named) if db else None
         if db is None or place is None:
             location = db.location if db else self.home.database
             raise resolve.not_found(db, location, self.folder, checkout, named)

@@ -10,9 +10,9 @@ from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.projects import config
+from treadle.projects import config, resolve
 from treadle.remote import tokens, visits
-from treadle.store import departures, journal
+from treadle.store import journal
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.text import some, timestamp
 
@@ -64,8 +64,7 @@ def _is_within_reach(projects: Sequence[str] | None) -> bool:
 
 
 def _journalled(db: Database, projects: Sequence[str] | None) -> list[str]:
-    here = [row["id"] for row in db.query("SELECT * FROM projects") if not departures.has_left(row)]
-    return [project for project in here if projects is None or project in projects]
+    return [project for project in resolve.ids(db) if projects is None or project in projects]
 
 
 def _reserve_handle(db: Database, name: str, owner: str) -> None:

@@ -18,7 +18,7 @@ from treadle.text import some
 class DescribedClone(Clone):
     def __init__(self, db: Database, checkout: Described, *, forgiving: bool) -> None:
         self.checkout, self.main, self.origin = checkout, checkout.main(), checkout.origin()
-        self.row = db.one("SELECT * FROM clones WHERE common = ?", checkout.common)
+        self.read_row(db)
         self.marked = None
         self.config_path = config_path(checkout.facts.main)
         self._take_config(lambda: checkout.facts.config, forgiving)
@@ -30,9 +30,9 @@ class DescribedClone(Clone):
         return json.dumps(self.stated)
 
 
-def choose(db: Database, token: Token, named: str | None, clone: Clone | None) -> str:
+def choose(db: Database, token: Token, named: str | None, clone: DescribedClone | None) -> str:
     """The project that was named; else the repository's; else the only one there is for it."""
-    stated = clone.stated.get("id") if isinstance(clone, DescribedClone) else None
+    stated = clone.stated.get("id") if clone else None
     if project := named or stated:
         token.require(project)
         return project

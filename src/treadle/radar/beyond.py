@@ -16,11 +16,11 @@ APART = "they are on different machines"
 
 def overlaps(db: Database, project: str) -> list[tuple[Pair, Finding]]:
     """Uncommitted edits to the same files, with what hooks on their own machine last found."""
-    edits = footprints.select(db, project)
-    if all(checkouts.is_callers(edit.worktree) for edit in edits):
+    sql = "SELECT DISTINCT worktree FROM footprints WHERE project = ?"
+    if all(map(checkouts.is_callers, db.column(sql, project))):
         return []
     found: dict[str, Worktree] = {}
-    for edit in edits:
+    for edit in footprints.select(db, project):
         worktree = Worktree(checkouts.Afar(edit.worktree), edit.repository, {})
         found.setdefault(edit.worktree, worktree).add(edit)
     recorded, result = records.load(db, project), []

@@ -1,4 +1,4 @@
-"""A hook's side of an event that a hub handles. `forwarded.py` is the hub's."""
+"""A hook's side of an event that a hub handles. `operations/hooks.py` is the hub's."""
 
 from __future__ import annotations
 
@@ -33,12 +33,14 @@ _SECONDS_BETWEEN_LOOKS = 2.0
 def _prompt(event: HookEvent, home: Home) -> str:
     """Recall takes a prompt's words. Where the user has switched that off, they stay here."""
     from treadle.privacy import credentials
-    from treadle.sessions import orchestrating, waking
+    from treadle.sessions import waking
 
     text = event.prompt
     if waking.is_ours(text):
         return waking.OPENING
     if not config.personal(home, "memory").get("memory.auto", True):
+        from treadle.sessions import orchestrating
+
         if orchestrating.sets_goal(text):
             return "/goal set"
         return text[: kickoff.HEAD] if kickoff.token_in(text) else ""

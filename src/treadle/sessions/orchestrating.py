@@ -1,4 +1,4 @@
-"""What hooks do for an orchestrator as its context fills. No other session loads this."""
+"""What hooks do for an orchestrator as its context fills."""
 
 from __future__ import annotations
 
