@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from treadle.errors import BadInput
 from treadle.moving.tables import MOVED, Table
+from treadle.text import storable
 
 PART_BYTES = 600_000
 """In base64, and with its envelope, a part stays under the 1 MB that a hub takes."""
@@ -35,8 +36,7 @@ def write(file: IO[bytes], rows: Iterable[tuple[Table, Row]]) -> None:
 
 
 def _is_text(value: object) -> bool:
-    is_str = isinstance(value, str) and "\0" not in value
-    return is_str and str(value).encode(errors="replace").decode() == value
+    return isinstance(value, str) and "\0" not in value and storable(value) == value
 
 
 def _row(line: bytes) -> tuple[Table, Row]:
