@@ -1,7 +1,5 @@
 """Making an inspected project part of the hub's store, in one transaction."""
 
-from collections.abc import Iterator
-
 from treadle.agents import actors
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.board import search
@@ -9,7 +7,7 @@ from treadle.errors import Refused
 from treadle.mail.mailboxes import MAIL
 from treadle.moving import tables
 from treadle.moving.inspection import insert, misfits_refused
-from treadle.moving.parcel import Row
+from treadle.moving.parcel import Row, select
 from treadle.store import departures, journal
 from treadle.store.database import WHOLE_STORE, Database
 
@@ -39,10 +37,6 @@ def require_room(db: Database, project: str) -> None:
         )
 
 
-def _rows(source: Database, sql: str) -> Iterator[Row]:
-    return (dict(row) for rows in source.batches(sql) for row in rows)
-
-
 def _make_way(db: Database, project: str) -> int:
     """Returns the project's number. Clones that have logged in to the empty project stay."""
     require_room(db, project)
@@ -66,7 +60,7 @@ def _free_handle(db: Database, source: Database, actor: Row) -> str:
 def _enrol(db: Database, source: Database, project: str, operator: Actor) -> None:
     """An actor that came with another of its owner's projects is left as it is, as is a session."""
     db.lock("handles")
-    for row in _rows(source, "SELECT * FROM actors ORDER BY folded"):
+    for row in select(source, "SELECT * FROM actors ORDER BY folded"):
         was = row["handle"]
         if known := actors.by_ids(db, [row["id"]]).get(row["id"]):
             if known.owner != row["owner"]:
@@ -84,7 +78,7 @@ def _enrol(db: Database, source: Database, project: str, operator: Actor) -> Non
             journal.append(db, project, operator, _RENAME, {"was": was, "handle": row["handle"]})
     db.run_many(
         "INSERT INTO sessions (id, actor) VALUES (?, ?) ON CONFLICT DO NOTHING",
-        [(row["id"], row["actor"]) for row in _rows(source, "SELECT * FROM sessions")],
+        [(row["id"], row["actor"]) for row in select(source, "SELECT * FROM sessions")],
     )
 
 
@@ -94,14 +88,14 @@ def land(db: Database, source: Database, project: str, store: str, head: str) ->
         if arrival(db, project, store, head) is None:
             db.lock(MAIL)
             number = _make_way(db, project)
-            (row,) = _rows(source, "SELECT * FROM projects")
+            (row,) = select(source, "SELECT * FROM projects")
             db.insert("projects", **row | {"number": number})
             for common in source.column("SELECT common FROM clones"):
                 db.run("DELETE FROM clones WHERE project = ? AND common = ?", project, common)
             for table in tables.OF_A_PROJECT:
-                insert(db, table.name, _rows(source, f"SELECT * FROM {table.name}"))
+                insert(db, table.name, select(source, f"SELECT * FROM {table.name}"))
             first = search.first_row(number)
-            words = _rows(source, f"SELECT rowid + {first} AS rowid, words FROM search")
+            words = select(source, f"SELECT rowid + {first} AS rowid, words FROM search")
             insert(db, "search", words)
             _enrol(db, source, project, actors.ensure(db, OPERATOR))
         return arrival(db, project, store, head) or {}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from treadle.agents import actors
 from treadle.agents.actors import OPERATOR, RUN, Actor
 from treadle.moving import tables
-from treadle.moving.parcel import Row
+from treadle.moving.parcel import Row, select
 from treadle.moving.tables import ACTORS, OWN_MAIL, PROJECTS, SESSIONS, Table
 from treadle.store.database import BATCH, Database, marks
 
@@ -37,21 +37,17 @@ def _of_actors(db: Database, project: str) -> Iterator[tuple[Table, Row]]:
             yield SESSIONS, dict(found)
 
 
-def _select(db: Database, sql: str, *parameters: object) -> Iterator[Row]:
-    return (dict(row) for rows in db.batches(sql, *parameters) for row in rows)
-
-
 def _of_mailboxes(db: Database, project: str) -> Iterator[tuple[Table, Row]]:
     """Counted and numbered again, without the mail that stays behind."""
     boxes = {
         row["actor"]: row
-        for row in _select(db, "SELECT * FROM mailboxes WHERE project = ?", project)
+        for row in select(db, "SELECT * FROM mailboxes WHERE project = ?", project)
     }
     told = {actor: box["told"] for actor, box in boxes.items()}
     for box in boxes.values():
         box.update(total=0, unread=0, told=0)
     sql = f"SELECT * FROM deliveries WHERE project = ? AND message IN ({OWN_MAIL})"
-    for row in _select(db, f"{sql} ORDER BY number", project, project):
+    for row in select(db, f"{sql} ORDER BY number", project, project):
         if box := boxes.get(row["actor"], {}):
             box["total"] += 1
             box["unread"] += not row["is_read"]
@@ -70,6 +66,6 @@ def rows(db: Database, project: str) -> Iterator[tuple[Table, Row]]:
         sql, parameters = f"SELECT * FROM {table.name} WHERE project = ?", [project]
         if table.name in ("messages", "requests"):
             sql, parameters = f"{sql} AND {table.messages[0]} IN ({OWN_MAIL})", [project, project]
-        for row in _select(db, sql, *parameters):
+        for row in select(db, sql, *parameters):
             yield table, row
     yield from _of_mailboxes(db, project)

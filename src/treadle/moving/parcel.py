@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from treadle.errors import BadInput
 from treadle.moving.tables import MOVED, Table
+from treadle.store.database import Database
 from treadle.text import storable
 
 PART_BYTES = 600_000
@@ -26,6 +27,10 @@ def invalid(cause: str) -> BadInput:
         f"The hub does not accept the project: {cause.rstrip('.')}.",
         "Nothing was moved. Run `treadle audit` here, and mend what it finds.",
     )
+
+
+def select(db: Database, sql: str, *parameters: object) -> Iterator[Row]:
+    return (dict(row) for rows in db.batches(sql, *parameters) for row in rows)
 
 
 def write(file: IO[bytes], rows: Iterable[tuple[Table, Row]]) -> None:
