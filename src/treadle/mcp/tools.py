@@ -21,9 +21,8 @@ def _schema(parameter: Parameter) -> dict[str, Any]:
 
 def definition(operation: Operation[..., Any]) -> dict[str, Any]:
     parameters = operation.parameters
-    offered = {
-        name: _schema(p) for name, p in parameters.items() if name != "detach"
-    }  # it always is
+    # A tool call is always detached, so it is offered no choice.
+    offered = {name: _schema(p) for name, p in parameters.items() if name != "detach"}
     schema = {"type": "object", "properties": offered}
     if required := [name for name, parameter in parameters.items() if parameter.required]:
         schema["required"] = required
