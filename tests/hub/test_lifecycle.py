@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from urllib.parse import parse_qs, urlsplit
@@ -12,6 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 import psutil
 import pytest
 
+from support.runs import wait_until
 from support.team import Hub, free_port
 from support.world import refused
 from treadle import system
@@ -29,11 +29,6 @@ def files(local):
     yield found
     if card := found.running():
         os.kill(card.pid, signal.SIGKILL)
-
-
-def until(condition):
-    while not condition():
-        time.sleep(0.02)
 
 
 def code_of(ran):
@@ -174,7 +169,7 @@ def test_only_the_first_hub_of_a_home_has_its_files(local, files):
     assert files.running() == card
 
     os.remove(files.card)
-    until(lambda: files.running() == card)
+    wait_until(lambda: files.running() == card)
     os.remove(files.lock)  # as when the home is deleted: another hub could now start
     assert first.process.wait() == 0
 

@@ -143,10 +143,10 @@ class Shop:
     def files(self, commit="main"):
         return set(self.world.git("ls-tree", "-r", "--name-only", commit).splitlines())
 
-    def merges(self, branch="main"):
+    def merges(self, branch="main", cwd=None):
         """The runs that its merge commits name, oldest first."""
         form = "--format=%(trailers:key=Treadle-Run,valueonly)"
-        return self.world.git("log", "--reverse", "--first-parent", form, branch).split()
+        return self.world.git("log", "--reverse", "--first-parent", form, branch, cwd=cwd).split()
 
     def worktrees(self):
         """Those that the clone lists, beside the main one."""

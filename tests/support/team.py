@@ -98,9 +98,7 @@ class Team:
     """`world` is the hub's machine, whose clone of `origin` made the project shop."""
 
     def __init__(self, world):
-        self.world, self.origin = world, world.root / "origin.git"
-        world.git("clone", "--quiet", "--bare", ".", str(self.origin))
-        world.git("remote", "add", "origin", str(self.origin))
+        self.world, self.origin = world, world.add_origin()
         world.ok("init")
         self.hub = Hub(world)
 

@@ -10,10 +10,7 @@ class Crew:
 
     def __init__(self, shop, host=None):
         self.shop, self.world = shop, shop.world
-        self.origin = host.origin if host else self.world.root / "origin.git"
-        if host is None:
-            self.world.git("clone", "--quiet", "--bare", ".", str(self.origin))
-            self.world.git("remote", "add", "origin", str(self.origin))
+        self.origin = host.origin if host else self.world.add_origin()
         self.world.ok("init")
 
     def configure(self, *checks, **settings):
@@ -38,8 +35,7 @@ class Crew:
         return self.world.git(*arguments, cwd=self.origin).strip()
 
     def merges(self):
-        form = "--format=%(trailers:key=Treadle-Run,valueonly)"
-        return self.at_origin("log", "--reverse", "--first-parent", form, "main").split()
+        return self.shop.merges(cwd=self.origin)
 
     def assert_merged(self, *runs):
         """Once each, and origin is left with nothing else of them."""

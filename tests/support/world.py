@@ -71,6 +71,13 @@ class World:
         commit = ["commit", "--quiet", "--allow-empty", "--message", "change"]
         self.git("-c", "maintenance.auto=false", *commit, cwd=cwd)
 
+    def add_origin(self):
+        """Give `repo` a bare copy of itself as its origin. Returns that copy's path."""
+        origin = self.root / "origin.git"
+        self.git("clone", "--quiet", "--bare", ".", str(origin))
+        self.git("remote", "add", "origin", str(origin))
+        return origin
+
     def make_repo(self, name):
         folder = self.root / name
         for path in ("README.md", "src/cart.py", "src/auth/login.py"):
