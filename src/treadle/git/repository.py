@@ -92,6 +92,10 @@ class Repository:
     def contains(self, commit: str, ancestor: str) -> bool:
         return commit == ancestor or self.fork_point(commit, ancestor) == ancestor
 
+    def reaches(self, tip: str | None, commit: str) -> bool:
+        """As `contains`, where there may be no tip, or this clone may lack the commit."""
+        return bool(tip and self.has(commit) and self.contains(tip, commit))
+
     def file(self, commit: str, path: str) -> bytes | None:
         """What the path holds in that commit, following links that stay inside it."""
         answer = self.output(

@@ -56,11 +56,7 @@ def reclaim(repository: Repository, space: Workspace, run: Run) -> str | None:
 def _is_in_target(repository: Repository, run: Run) -> bool:
     """True too for a run that made no commit."""
     tip = target.known_tip(repository, run.plan.target, run.plan.deliver)
-    return (
-        run.state == MERGED
-        or run.head == run.plan.head
-        or bool(tip and repository.has(run.head) and repository.contains(tip, run.head))
-    )
+    return run.state == MERGED or run.head == run.plan.head or repository.reaches(tip, run.head)
 
 
 def save_leftovers(board: Board, home: Home, run: Run) -> None:

@@ -202,8 +202,7 @@ class Dispatcher:
                 tips[where] = None
                 with suppress(TreadleError):
                     tips[where] = tip_of(repository, *where)
-            tip = tips[where]
-            if tip and repository.has(seen.head) and repository.contains(tip, seen.head):
+            if repository.reaches(tips[where], seen.head):
                 self._requeue(seen, MERGE)
         self._caught_up = time.monotonic()
 

@@ -158,7 +158,7 @@ def left_out(job: Job) -> bool:
     if _is_shown(run, run.branch) and not job.has_left:
         with suppress(Unavailable):
             theirs = repository.at_origin(ref).get(ref, run.head)
-            return not (repository.has(theirs) and repository.contains(run.head, theirs))
+            return not repository.reaches(run.head, theirs)
     return False
 
 

@@ -52,12 +52,8 @@ class Grounds(Struct, frozen=True):
 def _require_predecessors(target: Target, request: Request) -> None:
     """A merge in one clone frees the task, but its commit may not have reached the base yet."""
     repository, name = target.repository, target.name
-
-    def holds(tip: str | None, commit: str) -> bool:
-        return bool(tip and repository.has(commit) and repository.contains(tip, commit))
-
     for earlier, commit, clone in request["merges"]:
-        if holds(target.commit, commit):
+        if repository.reaches(target.commit, commit):
             continue
         after = f"{request['task']} comes after {earlier}, which was merged in"
         if clone:
@@ -67,7 +63,8 @@ def _require_predecessors(target: Target, request: Request) -> None:
                 f"{after} the clone at {clone}, and {name} {where} lacks it.",
                 f"Bring the commit {commit[:10]} into {name}, or work in that clone.",
             )
-        if holds(repository.tip(name), commit):  # if not, its user has rewritten the branch
+        # If it does not, its user has rewritten the branch.
+        if repository.reaches(repository.tip(name), commit):
             raise Refused(
                 "base_behind",
                 f"{after} this clone, and {name} at origin lacks it.",

@@ -52,7 +52,7 @@ def _starts_as_said(plan: Plan, target: Target) -> bool:
             if plan.shared
             else repository.tip(plan.branch)
         )
-    if not (tip and repository.has(plan.head) and repository.contains(tip, plan.head)):
+    if not repository.reaches(tip, plan.head):
         return False
     base = grounds.base_of(target, plan.branch, plan.head) if plan.branch else plan.head
     return (plan.base, plan.tree) == (base, repository.tree(plan.head))
