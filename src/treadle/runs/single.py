@@ -31,7 +31,7 @@ def _await_paths(worker: Worker, run: Run, tick: Callable[[], None]) -> bool:
     return True
 
 
-def drive(worker: Worker, num: int, tick: Callable[[], None]) -> Run:
+def drive(worker: Worker, num: int, tick: Callable[[], None]) -> None:
     """Until it ends or waits for a person. If another worker has it, until that one is done."""
     board, retried = worker.board, 0
     while not worker.crew.stopping.is_set():
@@ -39,12 +39,12 @@ def drive(worker: Worker, num: int, tick: Callable[[], None]) -> Run:
             run = model.get(board, num)
             is_free = not model.has_worker(board, run)
             if run.step is None:
-                return run
+                return
             if is_free and not worker.can_reach(run):
-                return run
+                return
             if is_free and len(worker.done) > retried:
                 if run.reason != screening.RESERVED or not _await_paths(worker, run, tick):
-                    return run
+                    return
                 retried = len(worker.done)
                 continue
             obstacle = worker.take(run, run.plan.jobs) if is_free else TAKEN
@@ -53,11 +53,10 @@ def drive(worker: Worker, num: int, tick: Callable[[], None]) -> Run:
             )
             is_hopeless = run.is_hearsay or not others_may_end
             if obstacle not in (None, TAKEN, TOO_MANY) and is_hopeless:
-                return model.get(board, num)
+                return
             worker.start()
         worker.listen(_LOOK_AGAIN)
         tick()
-    return model.get(board, num)
 
 
 def spawn(board: Board, home: Home, run: Run, root: str) -> subprocess.Popen[bytes]:
