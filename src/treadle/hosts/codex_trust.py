@@ -58,6 +58,11 @@ def _numbered(value: object) -> Iterator[tuple[int, dict[str, Any]]]:
     return enumerate(map(_within, value if isinstance(value, list) else []))
 
 
+def event_name(event: str) -> str:
+    """As Codex spells it in its record of trust."""
+    return re.sub(r"\B([A-Z])", r"_\1", event).lower()
+
+
 def untrusted(folder: str, commands: list[object]) -> list[str]:
     """The events of ours that lack trust. Only Codex can tell if a recorded hash is current."""
     path = os.path.join(folder, "hooks.json")
@@ -79,6 +84,5 @@ def untrusted(folder: str, commands: list[object]) -> list[str]:
         for g, group in _numbered(groups)
         for h, handler in _numbered(group.get("hooks"))
         if handler.get("command") in commands
-        and (os.path.realpath(path), re.sub(r"\B([A-Z])", r"_\1", event).lower(), str(g), str(h))
-        not in keys
+        and (os.path.realpath(path), event_name(event), str(g), str(h)) not in keys
     ]

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import re
 import sys
 import tomllib
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from typing import Any
 from treadle.home import RUN_TOKEN
 from treadle.hosts import HOSTS, launch
 from treadle.hosts.base import SERVER
+from treadle.hosts.codex_trust import event_name
 from treadle.hosts.headless.base import Request
 from treadle.hosts.headless.records import read_settings
 
@@ -35,10 +35,6 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _snake(event: str) -> str:
-    return re.sub(r"\B([A-Z])", r"_\1", event).lower()
-
-
 def _folder(request: Request) -> str:
     return request.environment.get("CODEX_HOME") or os.path.join(request.user_folder(), ".codex")
 
@@ -46,7 +42,7 @@ def _folder(request: Request) -> str:
 def _hash(event: str, group: dict[str, Any]) -> str:
     """What Codex records when a user trusts this hook."""
     handlers = [{**handler, "async": False} for handler in group["hooks"]]
-    identity = {**group, "event_name": _snake(event), "hooks": handlers}
+    identity = {**group, "event_name": event_name(event), "hooks": handlers}
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
 
@@ -56,7 +52,7 @@ def _connected_hooks(request: Request) -> Iterator[str]:
     folder = _folder(request)
     events = read_settings(os.path.join(folder, "hooks.json"), json.loads)["hooks"]
     places = [
-        f"hooks.json:{_snake(event)}:{g}:{h}"
+        f"hooks.json:{event_name(event)}:{g}:{h}"
         for event in events.names
         for g, group in enumerate(events[event])
         for h, handler in enumerate(group["hooks"])
@@ -70,7 +66,7 @@ def _agent(request: Request) -> dict[str, object]:
     hooks = request.hooks("codex")
     state: dict[str, object] = {key: {"enabled": False} for key in _connected_hooks(request)}
     for event, (group,) in hooks.items():
-        state[f"{_COMMAND_LINE}:{_snake(event)}:0:0"] = {"trusted_hash": _hash(event, group)}
+        state[f"{_COMMAND_LINE}:{event_name(event)}:0:0"] = {"trusted_hash": _hash(event, group)}
     entries = HOSTS["codex"].entries("", request.server(), list(request.tools))
     server: Any = next(entry.value for entry in entries if entry.keys[0] == "mcp_servers")
     variables = list(dict.fromkeys([*server["env_vars"], RUN_TOKEN]))
