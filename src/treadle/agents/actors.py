@@ -125,7 +125,7 @@ def sign_of_life() -> dict[str, object]:
     return {
         "seen_at": system.now(),
         # A hub's own sleep says nothing of its callers, so theirs go by the store's clock alone.
-        "seen_boot": "" if visits.from_afar() or visits.by_token() else system.boot(),
+        "seen_boot": "" if visits.is_guest() else system.boot(),
         "seen_awake": system.awake(),
         "ended": 0,
     }

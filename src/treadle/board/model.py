@@ -16,6 +16,7 @@ from treadle.store.database import BATCH, Database, marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from treadle.projects.config import Config
     from treadle.store.database import Row
 
 DEFAULT_PRIORITY = 2
@@ -134,6 +135,8 @@ class Board:
         self.workflow = workflow or Workflow.stored(place.workflow)
         self.lease_minutes = lease_minutes or actors.LEASE_MINUTES
         """The lease on sessions' new claims."""
+        self.settings: Config = {}
+        """In an operation: the project's, over the caller's personal ones."""
         self.also_writes: list[str] = []
         """Other projects that the coming transaction has to hold."""
         self.result_expires_at: int | None = None

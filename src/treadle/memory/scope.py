@@ -35,8 +35,7 @@ def _on_this_hub(home: Home, personal: Config, db: Database, project: str) -> Fo
     from treadle.projects import visiting
 
     place = visiting.on_this_disk(db, project, home.folder)
-    shared = place.clone.config if place.clone else {}
-    folder = Folder(_folder(home, personal, shared, place.checkout))
+    folder = Folder(_folder(home, personal, place.config, place.checkout))
     if visits.by_token():
         folder.only, folder.label = project, f"the hub's memory of {project}"
     return folder
@@ -46,7 +45,7 @@ def _of_project(home: Home, personal: Config, db: Database, project: str) -> Fol
     """None if the caller's own settings decide."""
     if team.has_memory(db, project):
         return team.TeamFolder(home, db, project)
-    is_visitor = visits.by_token() or visits.from_afar()
+    is_visitor = visits.is_guest()
     return _on_this_hub(home, personal, db, project) if is_visitor else None
 
 

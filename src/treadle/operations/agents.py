@@ -1,7 +1,7 @@
 """Who is here, and what each is doing."""
 
 import os
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, TypedDict
 
 from treadle.agents import neighbours, presence
 from treadle.agents.actors import LAPSED, LIVE, SILENT, Actor
@@ -13,7 +13,6 @@ from treadle.operations import arguments as a
 from treadle.operations import radar, shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.projects import config
 from treadle.store import journal
 from treadle.text import timestamp
 
@@ -85,23 +84,17 @@ def _life(there: Presence, tasks: list[model.Task]) -> str:
     return next(life for life in (LIVE, SILENT, LAPSED) if life in lives)
 
 
-def _context(actor: Actor, settings: dict[str, Any]) -> ContextUsed | None:
+def _context(board: Board, actor: Actor) -> ContextUsed | None:
     if actor.transcript is None:
         return None
     from treadle.agents import context
 
-    reading = context.of_session(actor, settings, may_ask=False)
+    reading = context.of_session(actor, board.settings, may_ask=False)
     tokens = reading.usage.tokens
     return {"tokens": tokens, "window": reading.window, "band": reading.band} if tokens else None
 
 
-def _agent(
-    board: Board,
-    there: Presence,
-    tasks: list[model.Task],
-    files: list[str],
-    settings: dict[str, Any],
-) -> Agent:
+def _agent(board: Board, there: Presence, tasks: list[model.Task], files: list[str]) -> Agent:
     report = journal.get(board.db, board.project, there.stage_seq)
     turn = journal.get(board.db, board.project, there.turn_seq)
     return {
@@ -117,11 +110,11 @@ def _agent(
         "files_total": len(files),
         "report": _report(report) if report else None,
         "turn": _turn(turn) if turn else None,
-        "context": _context(there.actor, settings),
+        "context": _context(board, there.actor),
     }
 
 
-def everyone(board: Board, settings: dict[str, Any]) -> list[Agent]:
+def everyone(board: Board) -> list[Agent]:
     """Those who have not lapsed, and those who still hold a task or have uncommitted edits."""
     people = {there.actor.id: there for there in presence.everyone(board.db, board.project)}
     tasks: dict[str, list[model.Task]] = {}
@@ -137,28 +130,21 @@ def everyone(board: Board, settings: dict[str, Any]) -> list[Agent]:
     for actor in traces:
         if actor.id not in people:
             people[actor.id] = presence.get(board.db, board.project, actor)
-    agents = [
-        _agent(board, p, tasks.get(i, []), files.get(i, []), settings) for i, p in people.items()
-    ]
+    agents = [_agent(board, p, tasks.get(i, []), files.get(i, [])) for i, p in people.items()]
     return sorted(
         agents, key=lambda agent: (agent["life"] == LAPSED, not agent["claims"], agent["handle"])
     )
-
-
-def settings_of(site: Site, board: Board) -> dict[str, Any]:
-    return config.defaults(site.home) | (board.place.clone.config if board.place.clone else {})
 
 
 @operation("site", "treadle")
 def who(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Company:
     """The agents here: what each holds and has edited, and whose changes would conflict."""
     board, _ = site.enter(writes=False)
-    settings = settings_of(site, board)
     neighbours.bury(board.db)
     footprints.confirmed(board.db, board.project, footprints.select(board.db, board.project))
     found = radar.overlaps(board, site.home)
     with board.db.read():
-        agents = shapes.page(everyone(board, settings), limit, offset)
+        agents = shapes.page(everyone(board), limit, offset)
     return {**agents, "radar": {**found, "items": found["items"][:_PAIRS_SHOWN]}}
 
 

@@ -61,9 +61,8 @@ def latest_entries(
 @operation("site")
 def agent_list(site: Site) -> list[agents.Agent]:
     board, _ = site.enter(writes=False)
-    settings = agents.settings_of(site, board)
     with board.db.read():
-        return agents.everyone(board, settings)
+        return agents.everyone(board)
 
 
 class Column(boards.Column):

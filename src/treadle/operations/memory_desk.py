@@ -41,7 +41,7 @@ class Desk:
         self.checkout: Checkout | None
         if place:
             self.checkout = place.clone.checkout if place.clone else None
-            shared = place.clone.config if place.clone else {}
+            shared = place.config
         else:
             self.checkout = site.checkout()
             shared = config.load(config_path(self.checkout.main())) if self.checkout else {}

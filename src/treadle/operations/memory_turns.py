@@ -65,7 +65,7 @@ def once(
     A request is the operation's name, and then its arguments. `change` may be called again, and
     cannot count on reading what it has written. One that `reads_all` is undone by any other.
     """
-    is_hosted = visits.by_token() or visits.from_afar() or isinstance(desk.scope.folder, TeamFolder)
+    is_hosted = visits.is_guest() or isinstance(desk.scope.folder, TeamFolder)
     with writing.turn(desk.scope, PATIENCE):
         if is_hosted:
             return str(_with_store(desk, key, request, change, reads_all))

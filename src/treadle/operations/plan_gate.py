@@ -65,7 +65,7 @@ def _require_safe_at_hub(path: str | None, *, force: bool) -> None:
     """Its seats would be programs on the hub's machine, or a caller's word for what they said."""
     if visits.current() and path:
         raise BadInput("invalid_argument", "A hub opens no file for you.", "Give the plan as text.")
-    if (visits.by_token() or visits.from_afar()) and not force:
+    if visits.is_guest() and not force:
         raise Refused(
             "needs_database",
             "A panel sits only on a machine that reaches the database itself, not through a hub.",

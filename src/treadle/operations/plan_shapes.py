@@ -64,7 +64,7 @@ def lane(found: settings.Lane | None, role: Role, home: Home) -> Lane:
             "env": [],
             "estimate": None,
         }
-    is_unknown = bool(visits.by_token() or visits.from_afar())  # and the hub's own is private
+    is_unknown = visits.is_guest()  # and the hub's own is private
     host, env = found.adapter(), {} if is_unknown else environment.of_lane(found)
     common = {} if is_unknown else environment.common([], [])
     folder, scratch = (os.path.join(home.runs, "RUN", name) for name in ("WORKTREE", "SCRATCH"))

@@ -136,8 +136,7 @@ def context(
         reading, orchestrator = bands.of_file(path, _settings(site), window), None
     else:
         board, _ = site.enter(writes=False, who="anyone")
-        own = board.place.clone.config if board.place.clone else {}
-        reading = bands.of_session(board.actor, config.defaults(site.home) | own, window)
+        reading = bands.of_session(board.actor, board.settings, window)
         orchestrator = board.actor.role == ORCHESTRATOR
     return {
         "tokens": reading.usage.tokens,

@@ -210,8 +210,9 @@ class Site:
             with suppress(Unavailable):  # a sandboxed reader still gets its answer
                 presence.note(db, place, actor, only_if_new=self.tool_call is not None)
                 Mailbox(db, place.project, actor).join(patience=None if writes else BRIEFLY)
-        settings = personal | (place.clone.config if place.clone else {})
+        settings = personal | place.config
         board = Board(db, place, actor, source.workflow(), settings.get("claims.minutes"))
+        board.settings = settings
         if writes and actor.role:
             from treadle.agents import context
 

@@ -153,7 +153,7 @@ def for_hub(settings: Config) -> Config:
 
 def _of_caller(own: Config) -> Config:
     visit = visits.current()
-    if visit is None or not (visit.machine or visits.by_token()):
+    if visit is None or not visits.is_guest():
         return own
     hubs = {name: own[name] for name in ("access", "memory.dir") if name in own}
     return hubs | for_hub(visit.machine.settings if visit.machine else {})

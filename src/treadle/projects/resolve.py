@@ -94,6 +94,11 @@ class Place:
         self.folder_belongs_to: str | None = None
         """The other project, if that folder is in one."""
 
+    @property
+    def config(self) -> config.Config:
+        """The project's settings, as its clone has them."""
+        return self.clone.config if self.clone else {}
+
     def checkout_for_paths(self) -> Checkout | None:
         if self.folder_belongs_to:
             raise BadInput(

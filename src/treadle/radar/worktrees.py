@@ -96,9 +96,7 @@ def _locate(db: Database, project: str, roots: list[str]) -> dict[str, Worktree]
             if checkout.common not in places:
                 places[checkout.common] = resolve.find(db, checkout, None, forgiving=True)
             if (place := places[checkout.common]) and place.project == project:
-                found[root] = Worktree(
-                    checkout, place.repository, place.clone.config if place.clone else {}
-                )
+                found[root] = Worktree(checkout, place.repository, place.config)
     return found
 
 

@@ -48,6 +48,11 @@ def by_token() -> Token | None:
     return visit.token if visit and not visit.token.is_hubs_own else None
 
 
+def is_guest() -> bool:
+    """Whether the caller is at a hub, and is not that hub's own user on its machine."""
+    return bool(from_afar() or by_token())
+
+
 def covers(project: str) -> bool:
     """Whether the caller may see and change this project."""
     visit = current()

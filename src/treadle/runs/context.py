@@ -91,8 +91,7 @@ def _earlier(board: Board, task: Task) -> list[tuple[str, str]]:
 
 def _memory(board: Board, home: Home, query: str) -> str:
     place = board.place
-    shared = place.clone.config if place.clone else {}
-    scope = Scope(home, config.defaults(home), shared, place.checkout, place, board.db)
+    scope = Scope(home, config.defaults(home), place.config, place.checkout, place, board.db)
 
     def consult(found: Index) -> str:
         upkeep.thoroughly(found, None)

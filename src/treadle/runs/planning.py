@@ -119,7 +119,7 @@ def request(board: Board, home: Home, task: Task, wishes: Wishes) -> Request:
         "pr": wishes.pr,
         "merges": merges,
         "is_operator": board.actor.kind == OPERATOR,
-        "must_be_pushed": bool(visits.from_afar() or visits.by_token()),
+        "must_be_pushed": visits.is_guest(),
     }
 
 

@@ -38,9 +38,8 @@ class Memories:
         self._db, self._home, self._listener, self._reply = db, home, listener, reply
 
     def _consult(self, place: Place, until: float, work: Callable[[Index], None]) -> None:
-        shared = place.clone.config if place.clone else {}
         personal = config.personal(self._home, "memory", forgiving=False)
-        scope = Scope(self._home, personal, shared, place.checkout, place, self._db)
+        scope = Scope(self._home, personal, place.config, place.checkout, place, self._db)
         if not scope.auto:
             return
         patience = self._db.patience * _WAITING

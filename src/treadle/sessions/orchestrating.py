@@ -61,7 +61,7 @@ class Watch:
         self.listener, self.event, self.reply = listener, event, reply
 
     def _settings(self) -> config.Config:
-        own = self.place.clone.config if self.place and self.place.clone else {}
+        own = self.place.config if self.place else {}
         return config.personal(self.home, "context") | own
 
     def _read(self) -> Reading:
