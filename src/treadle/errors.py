@@ -46,6 +46,16 @@ class TreadleError(Exception):
         )
 
     @staticmethod
+    def logged(error: Exception) -> "TreadleError":
+        """What a server tells its caller. A bug of ours goes to the log, which a hub masks."""
+        if isinstance(error, TreadleError):
+            return error
+        import logging  # hooks load this module
+
+        logging.getLogger(__name__).error("A request failed.", exc_info=error)
+        return TreadleError.unexpected(error)
+
+    @staticmethod
     def from_json(reply: "dict[str, Any]", status: int | None = None) -> "TreadleError":
         """The other side's `as_json` with its HTTP status, or its `for_forwarding`."""
         status = status or reply["status"]

@@ -165,3 +165,26 @@ def test_a_call_that_is_stuck_when_the_hub_ends_is_told_to_try_again(local):
         hub.process.terminate()
         assert outcome(Reply(stuck.getresponse())) == (503, "hub_unavailable")
         assert hub.process.wait() == 0
+
+
+WITH_A_BROKEN_LOGIN = f"""
+from treadle.operations.reception import Reception
+
+def sign_in(reception, code):
+    raise ValueError(code)
+
+Reception.sign_in = sign_in
+{WITH_ODD_ROUTES}
+"""
+
+
+def test_a_bug_behind_a_dashboard_page_is_logged_without_its_secret(local):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    hub = local.fork(sys.executable, "-c", WITH_A_BROKEN_LOGIN, **pipes)
+    port, secret = int(hub.stdout.readline()), (local.home / "hub-token").read_text()
+    with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request("GET", f"/login?code={secret}")
+        assert connection.getresponse().status == 500
+    hub.terminate()
+    log = hub.stderr.read()
+    assert ("ValueError: [secret]" in log, secret in log) == (True, False)

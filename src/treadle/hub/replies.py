@@ -1,7 +1,6 @@
 """Reading a request's token and JSON, and answering in JSON."""
 
 import json
-import logging
 from typing import Any
 
 from starlette.requests import Request
@@ -44,9 +43,7 @@ def as_json(value: object, status: int = 200) -> Response:
 
 
 def failure(error: Exception, *, for_tools: bool = False) -> Response:
-    if not isinstance(error, TreadleError):
-        logging.getLogger(__name__).error("A request failed.", exc_info=error)
-        error = TreadleError.unexpected(error)
+    error = TreadleError.logged(error)
     response = as_json(error.as_json(for_tools=for_tools), error.http_status())
     if response.status_code == 401:
         response.headers["WWW-Authenticate"] = "Bearer"

@@ -1,6 +1,5 @@
 """The operations as an MCP server, whichever way its messages travel."""
 
-import traceback
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
@@ -65,10 +64,7 @@ class _Door:
         try:
             text = _json(await self._call(params.name, given, ToolCall(name, meta)))
         except Exception as error:
-            if not isinstance(error, TreadleError):
-                traceback.print_exc()
-                error = TreadleError.unexpected(error)
-            text = _json(bounds.fit(error.as_json(for_tools=True), {}))
+            text = _json(bounds.fit(TreadleError.logged(error).as_json(for_tools=True), {}))
             return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
         # Text alone: given structured content too, some hosts show the model both.
         return types.CallToolResult(content=[types.TextContent(text=text)])

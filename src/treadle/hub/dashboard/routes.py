@@ -1,7 +1,6 @@
 """The dashboard's addresses, and the headers that all of its answers carry."""
 
 import re
-import traceback
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -37,9 +36,7 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 def _failed_page(error: Exception) -> Response:
-    if not isinstance(error, TreadleError):
-        traceback.print_exception(error)
-        error = TreadleError.unexpected(error)
+    error = TreadleError.logged(error)
     if error.http_status() == 401:
         return login.signed_out()
     return rendering.html("failed.html", {"error": error}, error.http_status())
