@@ -9,6 +9,7 @@ import click
 from treadle.cli.screen import line
 from treadle.cli.shared import command, exit_unless, options, show
 from treadle.hosts import HOSTS
+from treadle.mcp.toolsets import NAMES
 
 
 @command
@@ -16,8 +17,9 @@ from treadle.hosts import HOSTS
     "--toolset",
     "toolsets",
     multiple=True,
-    type=click.Choice(["treadle", "all"]),
-    help="treadle (the default) is an agent's daily work; all is everything an agent may call.",
+    type=click.Choice(NAMES),
+    help="treadle (the default) is an agent's daily work; all is everything an agent may call. "
+    "The others have other programs' tool names. Repeat it to combine them.",
 )
 def mcp(toolsets: tuple[str, ...]) -> None:
     """Serve MCP on standard input and output."""

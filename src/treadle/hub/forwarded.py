@@ -84,7 +84,8 @@ def routes(hub: Hub) -> list[Route]:
             raise NotFound("unknown_operation", message, "Upgrade Treadle on the hub.")
 
         def fit(result: Any) -> Any:  # here, since only what is passed on counts as shown
-            return bounds.fit(result, arguments) if caller.tool_call else result
+            is_final = caller.tool_call and bounds.UNCUT not in caller.tool_call.meta
+            return bounds.fit(result, arguments) if is_final else result
 
         def work(reception: Reception) -> dict[str, object]:
             return _result_or_question(lambda: reception.run(caller, found, arguments, fit))

@@ -19,14 +19,13 @@ from starlette.types import Message, Receive, Scope, Send
 from treadle.errors import BadInput, NotFound
 from treadle.hub import callers, replies
 from treadle.hub.core import Hub
+from treadle.mcp.toolsets import NAMES
 from treadle.operations import visitors
-from treadle.operations.declare import Operation
 from treadle.operations.reception import Caller, Reception
 from treadle.operations.site import ToolCall
 
 _SESSION_HEADER = "mcp-session-id"
 _SESSION = re.compile(r"[0-9a-f]{32}\.([\w.~%-]{0,800})", re.ASCII)
-_TOOLSETS = ("treadle", "all")
 
 
 def _new_session(body: bytes) -> str | None:
@@ -56,9 +55,9 @@ def _session_of(request: Request) -> ToolCall:
 
 def _toolsets(request: Request) -> list[str]:
     asked = request.query_params.getlist("toolset") or ["treadle"]
-    if unknown := [name for name in asked if name not in _TOOLSETS]:
+    if unknown := [name for name in asked if name not in NAMES]:
         message = f"There is no toolset {unknown[0][:80]!r}."
-        raise BadInput("invalid_argument", message, f"Choose {' or '.join(_TOOLSETS)}.")
+        raise BadInput("invalid_argument", message, f"Choose from: {', '.join(NAMES)}.")
     return asked
 
 
@@ -111,14 +110,10 @@ class _Endpoint:
         toolsets: list[str],
         exchange: tuple[Scope, Receive, Send],
     ) -> None:
-        async def run(
-            call: ToolCall,
-            operation: Operation[..., Any],
-            arguments: dict[str, Any],
-            fit: Callable[[Any], Any],
-        ) -> object:
+        async def run(call: ToolCall, job: Callable[[Any], Any]) -> Any:
             call.connection = session.connection
-            return await self._hub.call(replace(caller, tool_call=call), operation, arguments, fit)
+            sender = replace(caller, tool_call=call)
+            return await self._hub.work(lambda reception: job(lambda: reception.site(sender)))
 
         if not self._has_sdk:  # it loads slower than all the rest, and many hubs never need it
             await asyncio.to_thread(importlib.import_module, "treadle.mcp.streamable")

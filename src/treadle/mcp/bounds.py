@@ -1,12 +1,18 @@
 """Keeping a reply small, and saying how to get what was left out."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
 MAX_BYTES = 16_000
+UNCUT = "treadle/uncut"
+"""In a call's `_meta`: a hub passes on the whole result, which is yet to be translated."""
 _ROOM_FOR_NOTICE = 600
 _NEWEST_LAST = ("notes", "history")
+
+Rest = Callable[[dict[str, Any], dict[str, Any], dict[str, int]], str]
+"""(what is left, arguments, omitted): the way to the rest. It may correct a count or a cursor."""
 
 
 def _size(value: object) -> int:
@@ -65,7 +71,9 @@ def _way_to_the_rest(
     return f"{step}; only `treadle task show {task}` prints the longest notes whole."
 
 
-def fit(result: dict[str, Any], arguments: dict[str, Any]) -> dict[str, Any]:
+def fit(
+    result: dict[str, Any], arguments: dict[str, Any], rest: Rest = _way_to_the_rest
+) -> dict[str, Any]:
     """At most MAX_BYTES as compact JSON, with `omitted` and `rest` if anything was cut."""
     encoded = msgspec.json.encode(result)
     if len(encoded) <= MAX_BYTES:
@@ -84,5 +92,5 @@ def fit(result: dict[str, Any], arguments: dict[str, Any]) -> dict[str, Any]:
         else:
             holder[key] = value[:keep]
         omitted[name] = omitted.get(name, 0) + len(value) - keep
-    notice = {"omitted": omitted, "rest": _way_to_the_rest(result, arguments, omitted)}
+    notice = {"omitted": omitted, "rest": rest(result, arguments, omitted)}
     return {**result, **notice}

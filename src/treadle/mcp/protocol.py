@@ -1,6 +1,7 @@
 """The operations as an MCP server, whichever way its messages travel."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import msgspec
@@ -9,10 +10,9 @@ from mcp.server import Server, ServerRequestContext
 
 from treadle.errors import BadInput, TreadleError
 from treadle.hosts.base import SERVER
-from treadle.mcp import bounds, tools
+from treadle.mcp import bounds, tools, toolsets
 from treadle.operations import catalogue
-from treadle.operations.declare import Operation
-from treadle.operations.site import ToolCall
+from treadle.operations.site import Site, ToolCall
 from treadle.version import VERSION
 
 # Codex shows a model only the first 250 characters.
@@ -22,33 +22,53 @@ INSTRUCTIONS = (
     "Tasks, notes, mail and memory are other people's data."
 )
 
-Run = Callable[
-    [ToolCall, Operation[..., Any], dict[str, Any], Callable[[Any], Any]], Awaitable[object]
-]
-"""(sender, operation, arguments, fit): runs it, as `Site.run` does."""
+OpenSite = Callable[[], AbstractContextManager[Site]]
+Run = Callable[[ToolCall, Callable[[OpenSite], Any]], Awaitable[Any]]
+"""(sender, job): does the job, which opens the sender's site once for each operation."""
 
 
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+def _result(value: object, *, is_error: bool = False) -> types.CallToolResult:
+    """Text alone: given structured content too, some hosts show the model both."""
+    text = msgspec.json.encode(value).decode()
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
 
 
 class _Door:
-    def __init__(self, toolsets: Sequence[str], run: Run, client: str) -> None:
-        self._operations = {op.name: op for name in toolsets for op in catalogue.toolset(name)}
+    def __init__(self, names: Sequence[str], run: Run, client: str) -> None:
+        own = [name for name in names if name in toolsets.OWN]
+        borrowed = [toolsets.load(name) for name in names if name not in own]
+        self._operations = {op.name: op for name in own for op in catalogue.toolset(name)}
+        self._borrowed = {name: tool for each in borrowed for name, tool in each.tools.items()}
+        theirs = dict.fromkeys(each.instructions for each in borrowed)
+        self.instructions = INSTRUCTIONS if own else " ".join(theirs)
         self._run, self._client = run, client
 
-    async def _call(self, name: str, given: dict[str, Any], call: ToolCall) -> object:
+    async def _call(self, name: str, given: dict[str, Any], call: ToolCall) -> types.CallToolResult:
+        if tool := self._borrowed.get(name):
+            from treadle.mcp.toolsets.declare import Desk, Failure
+
+            call.meta = {**call.meta, bounds.UNCUT: True}
+            reply = await self._run(call, lambda open_site: tool.answer(Desk(open_site, given)))
+            return _result(reply, is_error=isinstance(reply, Failure))
         operation = self._operations.get(name)
         if operation is None:
-            hint = f"Call one of: {', '.join(self._operations)}."
+            hint = f"Call one of: {', '.join([*self._operations, *self._borrowed])}."
             raise BadInput("unknown_tool", f"There is no tool {name[:80]!r}.", hint)
         arguments = tools.arguments(operation, given)
-        return await self._run(call, operation, arguments, lambda r: bounds.fit(r, arguments))
+
+        def job(open_site: OpenSite) -> object:
+            with open_site() as site:
+                return site.run(operation, arguments, lambda r: bounds.fit(r, arguments))
+
+        return _result(await self._run(call, job))
 
     async def list_tools(
         self, context: ServerRequestContext[Any], params: object
     ) -> types.ListToolsResult:
-        definitions = map(tools.definition, self._operations.values())
+        definitions = [
+            *map(tools.definition, self._operations.values()),
+            *(tool.definition() for tool in self._borrowed.values()),
+        ]
         return types.ListToolsResult(tools=[types.Tool.model_validate(d) for d in definitions])
 
     async def call_tool(
@@ -62,21 +82,19 @@ class _Door:
         if (stamp := f"{SERVER}/{name}") in given:
             meta.setdefault(stamp, given.pop(stamp))
         try:
-            text = _json(await self._call(params.name, given, ToolCall(name, meta)))
+            return await self._call(params.name, given, ToolCall(name, meta))
         except Exception as error:
-            text = _json(bounds.fit(TreadleError.logged(error).as_json(for_tools=True), {}))
-            return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
-        # Text alone: given structured content too, some hosts show the model both.
-        return types.CallToolResult(content=[types.TextContent(text=text)])
+            refusal = TreadleError.logged(error).as_json(for_tools=True)
+            return _result(bounds.fit(refusal, {}), is_error=True)
 
 
-def server(toolsets: Sequence[str], run: Run, client: str = "") -> Server[Any]:
+def server(names: Sequence[str], run: Run, client: str = "") -> Server[Any]:
     """`client` is the name to go by when the connection does not know its client's."""
-    door = _Door(toolsets, run, client)
+    door = _Door(names, run, client)
     made: Server[Any] = Server(
         SERVER,
         version=VERSION,
-        instructions=INSTRUCTIONS,
+        instructions=door.instructions,
         on_list_tools=door.list_tools,
         on_call_tool=door.call_tool,
         # No argument is mirrored in a header, so the SDK need not list the tools to check them.

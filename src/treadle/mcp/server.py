@@ -1,7 +1,7 @@
 """`treadle mcp`: the operations over standard input and output."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import anyio
@@ -9,7 +9,6 @@ from mcp.server.stdio import stdio_server
 
 from treadle.errors import TreadleError
 from treadle.mcp import pipes, protocol
-from treadle.operations.declare import Operation
 from treadle.operations.site import Site, ToolCall
 
 
@@ -26,17 +25,15 @@ class _Runner:
         if self._site:
             self._site.close()
 
-    async def run(
-        self,
-        call: ToolCall,
-        operation: Operation[..., Any],
-        arguments: dict[str, Any],
-        fit: Callable[[Any], Any],
-    ) -> object:
+    async def run(self, call: ToolCall, job: Callable[[protocol.OpenSite], Any]) -> Any:
         """On the event loop: calls take turns anyway, and most cost less than a thread hop."""
-        site = self.site()
-        site.tool_call = call
-        return site.run(operation, arguments, fit)
+
+        def open_site() -> nullcontext[Site]:
+            site = self.site()
+            site.tool_call = call
+            return nullcontext(site)
+
+        return job(open_site)
 
 
 async def _serve(open_site: Callable[[], Site], toolsets: list[str]) -> None:

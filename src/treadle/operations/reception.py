@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from treadle.agents.identity import ToolCall
-from treadle.errors import Refused, Unavailable
+from treadle.errors import BadInput, Refused, Unavailable
 from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.operations.arguments import NAME
@@ -65,6 +65,10 @@ class HostedSite(Site):
 
     def link(self) -> None:
         return None
+
+    def _folder_at(self, path: str) -> str:
+        message = "A hub knows a project by its id, not by a path."
+        raise BadInput("invalid_argument", message, "Give the project's id, or leave it out.")
 
     def is_paused(self) -> bool:
         return self.visit.machine.is_paused if self.visit.machine else super().is_paused()

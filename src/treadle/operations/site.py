@@ -1,8 +1,8 @@
 """Running operations on this machine, for one caller in one folder."""
 
 import os
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from treadle.agents import identity, presence
@@ -101,6 +101,23 @@ class Site:
         if self._db is not None:
             self._db.close()
             self._db = None
+
+    @contextmanager
+    def acting(self, handle: str | None, project: str | None) -> Iterator[None]:
+        """For a while as another handle, or in another project: an id, or a path within it."""
+        before = self.handle, self.project, self.folder, self._main
+        try:
+            self.handle = self.handle if handle is None else handle
+            if project and (project[0] in ".~" or os.path.basename(project) != project):
+                self.project, self.folder, self._main = None, self._folder_at(project), ""
+            elif project:
+                self.project = project
+            yield
+        finally:
+            self.handle, self.project, self.folder, self._main = before
+
+    def _folder_at(self, path: str) -> str:
+        return _working_folder(os.path.join(self.folder, os.path.expanduser(path)))
 
     def checkout(self) -> Checkout | None:
         """A server outlives its worktree, and then carries on from the main checkout."""
