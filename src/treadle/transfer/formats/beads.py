@@ -1,0 +1,225 @@
+"""beads' `issues.jsonl`: one issue a line."""
+
+import os
+import re
+import sys
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from treadle import system
+from treadle.errors import BadInput
+from treadle.transfer import fields, files, json_text, times
+from treadle.transfer.formats.beads_edges import Edge, Issue, connect
+from treadle.transfer.records import Reading, Record, Remark, Stage, Step
+
+_NAMES = ("issues.jsonl", "beads.jsonl")
+_EXPORT = "Run `bd export -o FILE` and import that file."
+_STATUSES: dict[str, tuple[str, Stage]] = {
+    "": ("open", "waiting"),
+    "open": ("open", "waiting"),
+    "inprogress": ("in_progress", "active"),
+    "hooked": ("hooked", "active"),
+    "review": ("review", "review"),
+    "inreview": ("in_review", "review"),
+    "blocked": ("blocked", "parked"),
+    "deferred": ("deferred", "parked"),
+    "pinned": ("pinned", "parked"),
+    "closed": ("closed", "done"),
+    "tombstone": ("tombstone", "cancelled"),
+}
+_NOT_WORK = {"agent", "gate", "mergerequest", "message", "molecule", "rig", "role"}
+_HEADINGS = {
+    "design": "Design",
+    "acceptancecriteria": "Acceptance criteria",
+    "notes": "Notes",
+    "closereason": "Close reason",
+}
+_USED = {
+    *("id", "title", "status", "priority", "issuetype", "labels", "assignee", "createdby"),
+    *("createdat", "updatedat", "startedat", "closedat", "comments", "dependencies", "parent"),
+    *("type", "contenthash", "dependencycount", "dependentcount", "commentcount"),
+}
+
+
+def _is_beads(line: Any) -> bool:
+    if not isinstance(line, dict):
+        return False
+    found = fields.folded(line)
+    return (
+        "issuetype" in found
+        or fields.text(line.get("_type")).lower() in ("issue", "memory")
+        or fields.text(line.get("_schema")).startswith("beads")
+        or (isinstance(found.get("id"), str) and "title" in found and "state" not in found)
+    )
+
+
+def find(path: str) -> str | None:
+    if os.path.isdir(path):
+        here = Path(os.path.abspath(path))
+        own = [str(folder) for folder in (here, *here.parents) if folder.name == ".beads"]
+        own.append(os.path.join(path, ".beads"))
+        found = (os.path.join(folder, name) for folder in (path, *own) for name in _NAMES)
+        # A `.beads` folder with no export is found too, so that `read` can say what to do.
+        return next(filter(os.path.isfile, found), None) or next(filter(os.path.isdir, own), None)
+    if os.path.basename(path).lower() in _NAMES:
+        return path
+    first = json_text.opening(path).partition("\n")[0]
+    try:
+        return path if _is_beads(json_text.line(first, path, 1)) else None
+    except BadInput:
+        return path if re.match(r'\{\s*"(_type|id)"\s*:\s*"', first) else None
+
+
+def _edge(written: Any) -> Edge:
+    if not isinstance(written, dict):
+        return Edge("blocks", fields.text(written))
+    edge = fields.folded(written)
+    # `bd show --json` lists whole issues here, under other keys.
+    kind = fields.text(edge.get("type") or edge.get("dependencytype")).lower() or "blocks"
+    kind = sys.intern(kind.replace("_", "-").replace(" ", "-"))
+    target = fields.text(edge.get("dependsonid") or edge.get("id"))
+    gate = edge.get("metadata") if kind == "waits-for" else None
+    if isinstance(gate, str):
+        with suppress(BadInput):
+            gate = json_text.line(gate, "", 1)
+    if not isinstance(gate, dict):
+        return Edge(kind, target)
+    any_child = fields.word(fields.text(gate.get("gate"))) == "anychildren"
+    return Edge(kind, target, any_child, fields.flag(gate.get("also_blocks")))
+
+
+def _edges(found: dict[str, Any]) -> tuple[Edge, ...]:
+    edges = [_edge(written) for written in fields.items(found.get("dependencies"))]
+    parent = fields.text(found.get("parent"))
+    if parent and all(edge.kind != "parent-child" for edge in edges):
+        edges.append(Edge("parent-child", parent))
+    return tuple(edge for edge in edges if edge.target)
+
+
+def _past(found: dict[str, Any], record: Record, warnings: list[Remark]) -> tuple[Step, ...]:
+    def when(value: object) -> int | None:
+        return times.read(value, warnings, record.id, record.where)
+
+    steps, status = [], "open"
+    if started := when(found.get("startedat")):
+        steps.append(Step("move", started, before=status, after="in_progress"))
+        status = "in_progress"
+    if closed := when(found.get("closedat")):
+        steps.append(Step("move", closed, before=status, after="closed"))
+    for written in fields.items(found.get("comments")):
+        comment = fields.folded(written) if isinstance(written, dict) else {"text": written}
+        if note := fields.text(comment.get("text") or comment.get("body")):
+            author = fields.text(comment.get("author")) or None
+            steps.append(Step("note", when(comment.get("createdat")), author, note=note))
+    return tuple(sorted(steps, key=lambda step: step.at or 0))
+
+
+def _person(value: object) -> str | None:
+    return sys.intern(fields.text(value)) or None
+
+
+def _left_out(found: dict[str, Any], record: Record) -> tuple[str, str] | None:
+    if record.status == "tombstone":
+        return "deleted", "It was deleted in beads."
+    if fields.flag(found.get("ephemeral")) or fields.flag(found.get("wisp")):
+        return "ephemeral", "It is ephemeral: beads does not keep it either."
+    return None if record.title else ("no_title", "It has no title.")
+
+
+def _hold(issue: Issue, found: dict[str, Any], kind: str, warnings: list[Remark]) -> None:
+    """Park what `bd ready` leaves out although its status is `open`."""
+    record = issue.record
+    until = times.read(found.get("deferuntil"), warnings, record.id, record.where)
+    issue.deferred = until > system.now() if until else record.status == "deferred"
+    if record.status == "deferred" and not issue.deferred:
+        record.status, record.stage = _STATUSES["open"]
+    if fields.flag(found.get("pinned")):
+        issue.park("pinned")
+    elif fields.flag(found.get("istemplate")):
+        issue.park("template")
+    elif fields.word(kind) in _NOT_WORK:
+        issue.park("not_work")
+    elif issue.deferred:
+        issue.park("deferred")
+    if until and record.status == "deferred":
+        reason = "It is deferred to a date, and will not wake by itself here. Move it then."
+        warnings.append(Remark("deferred", reason, record.id, record.where))
+
+
+def _issue(line: dict[str, Any], found: dict[str, Any], where: str) -> Issue:
+    id, warnings = fields.text(found["id"]), list[Remark]()
+    written = fields.text(found.get("status"))
+    status, stage = _STATUSES.get(fields.word(written)) or (written.lower(), "parked")
+    record = Record(id, where, fields.text(found.get("title")), status, stage)
+    record.created = times.read(found.get("createdat"), warnings, id, where)
+    record.updated = times.read(found.get("updatedat"), warnings, id, where)
+    issue = Issue(record, _edges(found), _left_out(found, record))
+    kind = fields.text(found.get("issuetype")).lower()
+    _hold(issue, found, kind, warnings)
+    if issue.left_out:
+        return issue
+    labels = fields.names(found.get("labels")) + [f"type:{kind}"] * (kind not in ("", "task"))
+    record.labels = tuple(map(sys.intern, labels))
+    record.body = fields.body(line, _HEADINGS, _USED)
+    # Some versions of beads leave out a priority of 0.
+    record.priority = fields.priority(found.get("priority", 0), warnings, id, where)
+    record.author, record.assignee = _person(found.get("createdby")), _person(found.get("assignee"))
+    record.past = _past(found, record, warnings)
+    issue.warnings = tuple(warnings)
+    return issue
+
+
+def _keep_newest(issues: dict[str, Issue], issue: Issue, skipped: list[Remark]) -> None:
+    key = issue.record.id.lower()
+    other = issues.setdefault(key, issue)
+    if other is not issue:
+        old, issues[key] = sorted((other, issue), key=lambda one: one.record.updated or 0)
+        reason = f"The same id is at {issues[key].record.where}, and is no older there."
+        skipped.append(Remark("duplicate_id", reason, old.record.id, old.record.where))
+
+
+def _issues(path: str, progress: files.Progress, skipped: list[Remark]) -> dict[str, Issue]:
+    issues: dict[str, Issue] = {}
+    first = True
+    for number, text in files.lines(path, progress):
+        line, where = json_text.line(text, path, number), f"{path}:{number}"
+        if not isinstance(line, dict) or (first and not _is_beads(line)):
+            raise files.invalid(where, "it is not a beads issue", _EXPORT)
+        first, found = False, fields.folded(line)
+        if fields.text(found.get("type")).lower() == "memory":
+            reason = "It is a memory, not an issue. Keep it with `treadle memory write`."
+            skipped.append(Remark("not_a_task", reason, fields.text(found.get("key")), where))
+        elif fields.text(found.get("id")):
+            _keep_newest(issues, _issue(line, found, where), skipped)
+        elif "_schema" not in line:
+            skipped.append(Remark("no_id", "It has no id.", None, where))
+    if first:
+        raise files.invalid(f"{path}:1", "it is empty", _EXPORT)
+    return issues
+
+
+def read(path: str, progress: files.Progress) -> Reading:
+    if os.path.isdir(path):
+        raise files.invalid(path, "it holds no issues.jsonl", _EXPORT)
+    reading = Reading("beads", path)
+    issues = _issues(path, progress, reading.skipped)
+    custom: Counter[str] = Counter()
+    for issue in issues.values():
+        record = issue.record
+        if issue.left_out:
+            reading.skipped.append(Remark(*issue.left_out, record.id, record.where))
+            continue
+        reading.records.append(record)
+        reading.warnings += issue.warnings
+        if not issue.held and fields.word(record.status) not in _STATUSES:
+            custom[record.status] += 1
+    for status, count in custom.items():
+        reason = (
+            f"The file does not say what the custom status {status[:60]!r} means, so it counts"
+            f" as neither ready nor done (issues: {count})."
+        )
+        reading.warnings.append(Remark("custom_status", reason, None, path))
+    connect(issues, reading.warnings)
+    return reading

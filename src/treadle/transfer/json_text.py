@@ -1,0 +1,108 @@
+"""Decoding other tools' JSON, with refusals that name the line."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from typing import Any, Self
+
+import msgspec
+
+from treadle.errors import BadInput
+from treadle.transfer import files
+
+MAX_DEPTH = 100
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}\n]')
+_decode = msgspec.json.Decoder().decode
+
+
+class Located(dict[str, Any]):
+    """An object that knows the line on which it starts."""
+
+    line = 1
+
+
+class _Written(float):
+    """Prints as it was written, since the id 7.10 is not 7.1."""
+
+    text: str
+
+    def __new__(cls, text: str) -> Self:
+        number = super().__new__(cls, text)
+        number.text = text
+        return number
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _too_deep(where: str) -> BadInput:
+    return files.invalid(where, f"its JSON is nested more than {MAX_DEPTH} levels deep")
+
+
+def _object_lines(text: str, path: str, line: int) -> Iterator[int]:
+    """Where each object starts, in the order in which they end."""
+    opened: list[int] = []
+    for match in _TOKEN.finditer(text):
+        mark = text[match.start()]
+        if mark == "\n":
+            line += 1
+        elif mark in "[{":
+            opened.append(line)
+            if len(opened) > MAX_DEPTH:
+                raise _too_deep(f"{path}:{line}")
+        elif mark != '"':
+            start = opened.pop()
+            if mark == "}":
+                yield start
+
+
+def _malformed(error: json.JSONDecodeError, path: str, first: int) -> BadInput:
+    end = len(error.doc.rstrip())
+    where = f"{path}:{first + error.doc.count(chr(10), 0, min(error.pos, end))}"
+    if error.doc.startswith("<<<<<<<", error.pos):
+        return files.invalid(where, "it holds a merge conflict", "Resolve it and try again.")
+    if error.pos >= end or error.msg.startswith("Unterminated"):
+        return files.invalid(where, "its JSON is cut short")
+    cause = error.msg.removesuffix(" at").lower()
+    return files.invalid(where, f"it is not valid JSON ({cause} at column {error.colno})")
+
+
+def document(text: str, path: str, first: int = 1) -> Any:
+    """With `Located` objects. `first` is the number of the text's first line."""
+    objects: list[Located] = []
+
+    def keep(pairs: list[tuple[str, Any]]) -> Located:
+        objects.append(Located(pairs))
+        return objects[-1]
+
+    try:
+        value = json.loads(text, object_pairs_hook=keep, parse_float=_Written)
+    except json.JSONDecodeError as error:
+        raise _malformed(error, path, first) from None
+    except RecursionError:
+        list(_object_lines(text, path, first))
+        raise _too_deep(f"{path}:{first}") from None
+    except ValueError:
+        raise files.invalid(f"{path}:{first}", "a number has thousands of digits") from None
+    for found, line in zip(objects, list(_object_lines(text, path, first)), strict=True):
+        found.line = line
+    return value
+
+
+def line(text: str, path: str, number: int) -> Any:
+    """One line of JSON Lines."""
+    if text.count("{") + text.count("[") <= MAX_DEPTH:
+        try:
+            return _decode(text)
+        except msgspec.DecodeError:
+            pass  # the slower decoder says why, and accepts half an emoji
+    return document(text, path, number)
+
+
+def opening(path: str) -> str:
+    """Enough of a file to tell whose it is; nothing for a folder, a pipe or a device."""
+    if not os.path.isfile(path):
+        return ""
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        return file.read(1_000_000).lstrip()
