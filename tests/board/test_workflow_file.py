@@ -35,7 +35,7 @@ def triggers(definition):
 
 
 def test_the_template_is_the_default_workflow():
-    assert parse(workflow_file.template()) == DEFAULT
+    assert parse(workflow_file.template(DEFAULT)) == DEFAULT
 
 
 def test_plain_names_connect_their_neighbours_and_the_last_is_terminal():

@@ -82,13 +82,15 @@ def save(
     why: str | None = None,
     note: str | None = None,
     handoff: str | None = None,
+    past: str | None = None,
     always: bool = False,
     evidence: list[str] | None = None,
 ) -> int | None:
     """Store what differs from the stored task, and alert those whom it concerns.
 
     Nothing is written if nothing differs, unless there is a note or `always` is set. Returns the
-    number of the event, if there is one. `evidence` are the commits that prove a task merged.
+    number of the event, if there is one. `evidence` are the commits that prove a task merged,
+    and `past` is what an import has learned of its history.
     """
     state = task.state()
     changed = {k: v for k, v in state.items() if not task.stored or task.stored[k] != v}
@@ -96,7 +98,7 @@ def save(
         body = body or ""
     elif body is not None and body == board.body(task):
         body = None
-    if not (changed or note or always) and body is None:
+    if not (changed or note or past or always) and body is None:
         return None
     gating.check(board, task, action, [*changed, *["body"] * (body is not None)], why)
     task.rev += 1
@@ -104,7 +106,7 @@ def save(
     _write(board, task, changed, body)
 
     texts = {"title": task.title if "title" in changed else None, "body": body}
-    texts |= {"why": why, "note": note, "handoff": handoff}
+    texts |= {"why": why, "note": note, "handoff": handoff, "past": past}
     data: dict[str, object] = {
         "rev": task.rev,
         "set": {k: changed[k] for k in changed if k != "title"},
@@ -128,7 +130,7 @@ def save(
         at=task.updated_at,
     )
 
-    if body is not None or "title" in changed or "labels" in changed:
+    if body is not None or past or "title" in changed or "labels" in changed:
         search.index(board, task)
     elif note:
         search.add(board, task, note)

@@ -1,22 +1,94 @@
 """A task's past, read from its journal events."""
 
+import msgspec
+
 from treadle.board.model import Board
 from treadle.store import journal
 from treadle.store.database import marks
 from treadle.store.journal import Event
 
+IMPORT = "import"
+_TOLD_OTHERWISE = ("status", "assignee", "claimed_at", "repository")
 
-def notes(events: list[Event]) -> list[Event]:
+
+class Step(msgspec.Struct, omit_defaults=True, gc=False):
+    """One entry of a task's past. Imported ones are stored under these names."""
+
+    action: str
+    at: int = 0
+    """Milliseconds since 1970. A reader of another tool's files leaves 0 if they do not say."""
+    by: str = ""
+    before: str | None = None
+    after: str | None = None
+    """Like `before`, a status."""
+    assignee: str | None = None
+    why: str | None = None
+    note: str | None = None
+    handoff: str | None = None
+    """The name of a note that is one."""
+    former: str | None = None
+    fields: tuple[str, ...] = ()
+    rev: int = 0
+    task: int = 0
+
+
+_STEPS = msgspec.json.Decoder(list[Step])
+
+
+def packed(steps: list[Step]) -> str:
+    """For an event's text `past`. The journal records an import, not what it never saw."""
+    return msgspec.json.encode(steps).decode()
+
+
+def step_of(event: Event) -> Step:
+    data, texts = event.data, event.texts
+    changed = [*(name for name in ("title", "body") if name in texts), *data["set"]]
+    is_plain = event.kind == "task.create" or "assignee" in changed
+    return Step(
+        action=event.kind.removeprefix("task."),
+        at=event.at,
+        by=event.handle,
+        before=data.get("from"),
+        after=data["set"].get("status"),
+        assignee=data.get("holder"),
+        why=texts.get("why"),
+        note=texts.get("note"),
+        handoff=texts.get("handoff"),
+        former=data.get("former"),
+        fields=() if is_plain else tuple(n for n in changed if n not in _TOLD_OTHERWISE),
+        rev=data["rev"],
+        task=event.task or 0,
+    )
+
+
+def steps(events: list[Event]) -> list[Step]:
+    found: list[Step] = []
+    for event in events:
+        for step in _STEPS.decode(event.texts.get("past", "[]")):
+            step.task = event.task or 0
+            found.append(step)
+        if "times" not in event.data:  # a task's arrival is no part of its own story
+            found.append(step_of(event))
+    return found
+
+
+def past(board: Board, num: int) -> list[Step]:
+    """Oldest first, with what happened before the task was imported."""
+    return steps(journal.about(board.db, board.project, num))
+
+
+def notes(past: list[Step]) -> list[Step]:
     """Notes left on their own, or with a release or a request."""
-    return [event for event in events if "note" in event.texts and "handoff" not in event.texts]
+    return [step for step in past if step.note is not None and step.handoff is None]
 
 
-def handoffs(board: Board, nums: list[int]) -> list[Event]:
+def handoffs(board: Board, nums: list[int]) -> list[Step]:
     """The latest handoff of each name on these tasks."""
-    clause = f"task IN {marks(nums)} AND kind = 'task.handoff'"
+    clause = f"task IN {marks(nums)} AND kind IN ('task.handoff', 'task.{IMPORT}')"
     events = journal.select(board.db, board.project, clause, *nums) if nums else []
     events.sort(key=lambda event: event.seq)
-    return list({(event.task, event.texts.get("handoff")): event for event in events}.values())
+    found = sorted((s for s in steps(events) if s.action == "handoff"), key=lambda s: s.at)
+    return list({(step.task, step.handoff): step for step in found}.values())
 
 
 def status_changes(board: Board, since: int) -> list[Event]:
@@ -29,7 +101,7 @@ def status_changes(board: Board, since: int) -> list[Event]:
         for event in page:
             if event.at >= since and "from" in event.data:
                 latest.setdefault(event.task, event)
-        if page[-1].at < since:
+        if page[-1].at < since and IMPORT not in page[-1].data:  # imported mail keeps its time
             break
         before = page[-1].seq
     return list(latest.values())

@@ -8,6 +8,7 @@ import re
 from treadle import system
 from treadle.agents import actors
 from treadle.agents.actors import LAPSED, Actor
+from treadle.board import aliases
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput, NotFound, Refused
 from treadle.projects import resolve
@@ -30,17 +31,10 @@ def task_id(num: int) -> str:
     return f"T-{num:04d}"
 
 
-def task_number(reference: str) -> int:
+def task_number(reference: str) -> int | None:
     """`T-0012`, `t12` and `12` all name one task."""
     match = re.fullmatch(r"(?:[Tt]-?|#)?([0-9]{1,9})", reference.strip())
-    if match is None:
-        raise BadInput(
-            "invalid_id",
-            f"{reference[:80]!r} is not a task id.",
-            "Ids look like T-0001; `treadle task list` shows them.",
-            "Ids look like T-0001; task_list() shows them.",
-        )
-    return int(match[1])
+    return int(match[1]) if match else None
 
 
 class Task:
@@ -202,8 +196,21 @@ class Board:
             task.stored = task.state()
         return list(tasks.values())
 
+    def _number(self, reference: str) -> int:
+        num = task_number(reference)
+        if num is None:
+            num = aliases.find(self.db, self.project, reference)
+        if num is None:
+            raise BadInput(
+                "invalid_id",
+                f"{reference[:80]!r} is not a task id.",
+                "Ids look like T-0001; `treadle task list` shows them.",
+                "Ids look like T-0001; task_list() shows them.",
+            )
+        return num
+
     def get(self, reference: str | int) -> Task:
-        num = reference if isinstance(reference, int) else task_number(reference)
+        num = reference if isinstance(reference, int) else self._number(reference)
         found = self.select("num = ?", num)
         if not found:
             raise NotFound(

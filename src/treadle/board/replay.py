@@ -17,6 +17,7 @@ def _replay(events: list[journal.Event]) -> dict[str, object]:
         state |= {n: event.texts.get(n, _REDACTED) for n in ("title", "body") if n in event.digests}
         state |= {"rev": event.data["rev"], "updated_at": event.at}
         state.setdefault("created_at", event.at)
+        state |= event.data.get("times", {})  # an imported task brings its own
     return state
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from treadle.board import aliases
 from treadle.board.model import Board, Task
-from treadle.store import journal
 from treadle.words import split
 
 _MAX_INDEXED_BYTES = 500_000  # PostgreSQL allows a row 1 MB
@@ -24,24 +24,42 @@ def _row(board: Board, num: int) -> int:
     return first_row(board.place.number) + num
 
 
-def _store(board: Board, task: Task, found: list[str]) -> None:
-    text = " ".join(dict.fromkeys(found)).encode()[:_MAX_INDEXED_BYTES].decode(errors="ignore")
+def _joined(found: list[str]) -> str:
+    text = " ".join(dict.fromkeys(found))
+    return text.encode()[:_MAX_INDEXED_BYTES].decode(errors="ignore").strip()
+
+
+def _store(board: Board, task: Task, text: str) -> None:
     board.db.run("DELETE FROM search WHERE rowid = ?", _row(board, task.num))
-    board.db.insert("search", rowid=_row(board, task.num), words=text.strip())
+    board.db.insert("search", rowid=_row(board, task.num), words=text)
+
+
+def _words_of(task: Task, texts: list[str]) -> str:
+    rest = " ".join([task.id, task.title, *task.labels, *texts])
+    return _joined([_IN_TITLE + word for word in split(task.title)] + split(rest))
 
 
 def index(board: Board, task: Task) -> None:
-    events = journal.about(board.db, board.project, task.num) if task.stored else []
-    notes = [event.texts.get("note", "") for event in events]
-    rest = " ".join([task.id, task.title, *task.labels, board.body(task), *notes])
-    _store(board, task, [_IN_TITLE + word for word in words(task.title)] + words(rest))
+    texts = [board.body(task)]
+    if task.stored:
+        from treadle.board import history  # hooks load this module
+
+        texts += aliases.of(board.db, board.project, task.num)
+        texts += [step.note for step in history.past(board, task.num) if step.note]
+    _store(board, task, _words_of(task, texts))
+
+
+def index_new(board: Board, tasks: list[tuple[Task, list[str]]]) -> None:
+    """Many at once, each with its body, aliases and notes."""
+    rows = [(_row(board, task.num), _words_of(task, texts)) for task, texts in tasks]
+    board.db.run_many("INSERT INTO search (rowid, words) VALUES (?, ?)", rows)
 
 
 def add(board: Board, task: Task, text: str) -> None:
     known = board.db.value("SELECT words FROM search WHERE rowid = ?", _row(board, task.num))
     known, new = (known or "").split(" "), words(text)
     if not set(new) <= set(known):
-        _store(board, task, known + new)
+        _store(board, task, _joined(known + new))
 
 
 def _near_misses(word: str) -> list[str]:

@@ -9,7 +9,6 @@ from typing import Any
 
 import yaml
 
-from treadle.board.workflow import DEFAULT
 from treadle.errors import BadInput
 
 _FLAGS = ("active", "terminal", "failure")
@@ -223,5 +222,5 @@ def parse(text: str, path: str) -> dict[str, Any]:
     }
 
 
-def template() -> str:
-    return _HEADER + yaml.safe_dump(DEFAULT, sort_keys=False, default_flow_style=None, width=100)
+def template(definition: dict[str, Any]) -> str:
+    return _HEADER + yaml.safe_dump(definition, sort_keys=False, default_flow_style=None, width=100)

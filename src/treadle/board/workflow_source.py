@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from typing import Any
 
 from treadle import files
 from treadle.board.workflow import Workflow
@@ -75,7 +76,7 @@ class Source:
             journal.append(db, place.project, author, "project.workflow", {}, texts)
 
 
-def write_template(main: str) -> str:
+def write_template(main: str, definition: dict[str, Any]) -> str:
     from treadle.board import workflow_file
 
     if found := workflow_files(main):
@@ -86,5 +87,5 @@ def write_template(main: str) -> str:
         )
     path = os.path.join(main, SETTINGS_FOLDER, WORKFLOW_NAMES[0])
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    files.replace(path, workflow_file.template().encode())
+    files.replace(path, workflow_file.template(definition).encode())
     return path

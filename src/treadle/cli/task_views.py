@@ -128,6 +128,7 @@ def _facts(task: TaskDetail) -> dict[str, str]:
         "before": some(task["dependents"], 20),
         "parent": task["parent"] or "",
         "children": some(task["children"], 20),
+        "aliases": some(task["aliases"]),
         "source": task["source"] or "",
         "branch": task["branch"] or "",
         "pr": f"#{task['pr']}" if task["pr"] else "",

@@ -23,7 +23,8 @@ def _from_task(there: Board, number: int, message: Message) -> None:
     events = journal.about(there.db, there.project, task.num)
     title = events[0].texts.get("title")
     task.title = f"Request {message.id} (redacted)" if task.title == title else task.title
-    changes.save(there, task, "edit", body=_without(there.body(task), message.body).lstrip("\n"))
+    rest = _without(there.body(task), message.body).lstrip("\n")
+    changes.save(there, task, "edit", body=rest, past=events[0].texts.get("past"))
     for event in events:
         body = event.texts.get("body", "")
         if event is events[0] or _without(body, message.body) != body:

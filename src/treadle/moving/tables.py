@@ -65,6 +65,8 @@ OF_A_PROJECT = (
     ),
     Table("dependencies", "task blocker", "task_status blocker_status"),
     Table("labels", "task", "label"),
+    Table("aliases", "task", "folded alias"),
+    Table("imports", "task board created updated saved", "format id fields versions"),
     Table("alerts", "seq task told", "reason", actors="actor"),
     Table("parked", "task", "claim", actors="actor"),
     Table("watchers", "task because", actors="actor"),

@@ -7,6 +7,7 @@ from treadle.agents import actors, presence
 from treadle.board import alerts, history, listing, validation, workflow_source
 from treadle.board.listing import Filter
 from treadle.board.model import Board
+from treadle.board.workflow import DEFAULT
 from treadle.errors import BadInput
 from treadle.mail.mailboxes import Mailbox
 from treadle.operations import arguments as a
@@ -125,9 +126,10 @@ def board_validate(site: Site, *, stale: a.Duration = "24h") -> Validation:
 
 @operation("site", reach="machine")
 def board_init(site: Site) -> Written:
-    """Write the default workflow to `.treadle/workflow.yaml` in the main checkout, to edit."""
+    """Write the workflow in force to `.treadle/workflow.yaml` in the main checkout, to edit."""
     if site.link() and (checkout := site.checkout()):
-        return {"path": workflow_source.write_template(checkout.main())}
+        definition = site.forward(board_validate, {})["workflow"] or DEFAULT
+        return {"path": workflow_source.write_template(checkout.main(), definition)}
     board, _ = site.enter(writes=False)
     if board.place.clone is None:
         raise BadInput(
@@ -135,7 +137,8 @@ def board_init(site: Site) -> Written:
             f"This folder is not part of the project {board.project}.",
             "Run it in one of the project's repositories.",
         )
-    return {"path": workflow_source.write_template(board.place.clone.main)}
+    main = board.place.clone.main
+    return {"path": workflow_source.write_template(main, board.workflow.definition)}
 
 
 @operation("read", "all")
@@ -151,7 +154,7 @@ def standup(
     start = max(system.now() - durations.milliseconds(since), 0)
     name = handle and actors.checked_handle(handle).lower()
     finished = [
-        event
+        history.step_of(event)
         for event in history.status_changes(board, start)
         if event.data["set"]["status"] in (workflow.on_done, *workflow.terminal)
         and name in (None, event.handle.lower(), event.data.get("former", "").lower())

@@ -49,8 +49,8 @@ def _moves(desk: Desk) -> tuple[list[shapes.Change], list[shapes.Change]]:
         return [], []
     with desk.board.db.read():
         events = history.status_changes(desk.board, system.now() - DAY)
-    mine = [event for event in events if event.actor == desk.actor.id]
-    others = [event for event in events if event.actor != desk.actor.id]
+    mine = [history.step_of(event) for event in events if event.actor == desk.actor.id]
+    others = [history.step_of(event) for event in events if event.actor != desk.actor.id]
     return [*map(shapes.change, mine[:_SHOWN])], [*map(shapes.change, others[:_SHOWN])]
 
 

@@ -1,12 +1,14 @@
 """What operations return. Each entity has this one shape at every door."""
 
-from typing import Generic, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Generic, TypedDict, TypeVar
 
 from treadle.board import model
 from treadle.board.alerts import Alert
 from treadle.board.model import Board, task_id
-from treadle.store import journal
 from treadle.text import timestamp
+
+if TYPE_CHECKING:
+    from treadle.board.history import Step
 
 Item = TypeVar("Item")
 
@@ -166,32 +168,28 @@ def tasks(board: Board, found: list[model.Task]) -> list[Task]:
     return [task(board, each) for each in found]
 
 
-def change(event: journal.Event) -> Change:
-    changed = [*(name for name in ("title", "body") if name in event.texts), *event.data["set"]]
-    told_otherwise = ("status", "assignee", "claimed_at", "repository")
-    is_plain = event.kind == "task.create" or "assignee" in changed
+def change(step: "Step") -> Change:
     return {
-        "at": timestamp(event.at),
-        "by": event.handle,
-        "action": event.kind.removeprefix("task."),
-        "task": task_id(event.task or 0),
-        "rev": event.data["rev"],
-        "from": event.data.get("from"),
-        "to": event.data["set"].get("status"),
-        "assignee": event.data.get("holder"),
-        "former": event.data.get("former"),
-        "fields": [] if is_plain else [name for name in changed if name not in told_otherwise],
-        "why": masked(event.texts["why"]) if "why" in event.texts else None,
+        "at": timestamp(step.at),
+        "by": step.by,
+        "action": step.action,
+        "task": task_id(step.task),
+        "rev": step.rev,
+        "from": step.before,
+        "to": step.after,
+        "assignee": step.assignee,
+        "former": step.former,
+        "fields": list(step.fields),
+        "why": step.why and masked(step.why),
     }
 
 
-def note(event: journal.Event) -> Note:
-    text = masked(event.texts.get("note", ""))
-    return {"at": timestamp(event.at), "by": event.handle, "text": text}
+def note(step: "Step") -> Note:
+    return {"at": timestamp(step.at), "by": step.by, "text": masked(step.note or "")}
 
 
-def handoff(event: journal.Event) -> Handoff:
-    return {**note(event), "task": task_id(event.task or 0), "name": event.texts.get("handoff", "")}
+def handoff(step: "Step") -> Handoff:
+    return {**note(step), "task": task_id(step.task), "name": step.handoff or ""}
 
 
 def waiting(alert: Alert) -> Waiting:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from treadle.board import changes, editing, history, ownership, relations
+from treadle.board import aliases, changes, editing, history, ownership, relations
 from treadle.board.editing import Edit
 from treadle.board.listing import Filter
 from treadle.board.model import Board
@@ -10,10 +10,10 @@ from treadle.operations import arguments as a
 from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.projects import sources
-from treadle.store import journal
 
 
 class TaskDetail(shapes.Task):
+    aliases: list[str]
     body: str
     next_statuses: list[str]
     children: list[str]
@@ -91,7 +91,7 @@ def task_show(
 ) -> TaskDetail:
     """Read a task: its body, notes and history, and the handoffs of the tasks before it."""
     found = board.get(task)
-    events = journal.about(board.db, board.project, found.num)
+    past = history.past(board, found.num)
 
     def window(name: str) -> slice:
         return slice(None) if part is None else slice(offset, None if part == name else 0)
@@ -99,14 +99,15 @@ def task_show(
     handoffs = history.handoffs(board, [*found.after, found.num])
     return {
         **shapes.task(board, found),
+        "aliases": aliases.of(board.db, board.project, found.num),
         "body": board.body(found)[window("body")],
         "next_statuses": board.workflow.exits(found.status),
         "children": shapes.ids(relations.children(board, found)),
         "dependents": shapes.ids(relations.dependents(board, found)),
-        "handoffs": [shapes.handoff(event) for event in handoffs[window("handoffs")]],
+        "handoffs": [shapes.handoff(step) for step in handoffs[window("handoffs")]],
         "questions": petition_shapes.about(board, found) if part is None else [],
-        "notes": [shapes.note(event) for event in history.notes(events)[window("notes")]],
-        "history": [shapes.change(event) for event in events[window("history")]],
+        "notes": [shapes.note(step) for step in history.notes(past)[window("notes")]],
+        "history": [shapes.change(step) for step in past[window("history")]],
     }
 
 

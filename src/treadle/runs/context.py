@@ -15,7 +15,6 @@ from treadle.projects import config
 from treadle.runs import model, track_plans, verdicts
 from treadle.runs.model import Run
 from treadle.sessions import injection, memory_lines
-from treadle.store import journal
 from treadle.text import inert
 
 _SECTION = 40_000
@@ -56,17 +55,14 @@ def _tracks(board: Board, task: Task) -> list[tuple[str, str]]:
 
 def _handoffs(board: Board, task: Task) -> list[tuple[str, str]]:
     return [
-        (
-            f"From {task_id(e.task or 0)}, by {e.handle}",
-            f"{e.texts.get('handoff')}: {e.texts.get('note', '')}",
-        )
-        for e in history.handoffs(board, [*task.after, task.num])
+        (f"From {task_id(step.task)}, by {step.by}", f"{step.handoff}: {step.note or ''}")
+        for step in history.handoffs(board, [*task.after, task.num])
     ]
 
 
 def _notes(board: Board, task: Task) -> list[tuple[str, str]]:
-    events = history.notes(journal.about(board.db, board.project, task.num))
-    return [(f"By {event.handle}", event.texts["note"]) for event in events[-_MOST_NOTES:]]
+    notes = history.notes(history.past(board, task.num))
+    return [(f"By {step.by}", step.note or "") for step in notes[-_MOST_NOTES:]]
 
 
 def findings(board: Board, run: Run) -> list[tuple[str, str]]:

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 
 from treadle import system
 from treadle.store import departures
-from treadle.store.database import Database
+from treadle.store.database import Database, marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,12 +65,65 @@ def digest(prefix: str, text: str) -> str:
     return hashlib.sha256(f"{prefix}\n{text}".encode()).hexdigest()
 
 
+_hashed = json.JSONEncoder(separators=(",", ":")).encode
+_compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
+
+
 def _chain(previous: str, row: Row) -> str:
-    return digest(previous, json.dumps([row[name] for name in _HASHED], separators=(",", ":")))
+    return digest(previous, _hashed([row[name] for name in _HASHED]))
 
 
-def _compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+class Batch:
+    """Events that are stored together. Nothing else may be appended until `flush`."""
+
+    def __init__(self, db: Database, project: str) -> None:
+        sql = "SELECT id, head_seq, head_hash, moved_to, mover FROM projects WHERE id = ?"
+        (head,) = db.query(sql, project)
+        departures.require_here(head)  # it may have left since the caller found it
+        self._db, self._project = db, project
+        self._seq: int = head["head_seq"]
+        self._hash: str = head["head_hash"]
+        self._rows: list[list[object]] = []
+
+    def add(
+        self,
+        author: Author,
+        kind: str,
+        data: Mapping[str, object],
+        texts: Mapping[str, str] | None = None,
+        task: int | None = None,
+        at: int | None = None,
+    ) -> int:
+        salted = {name: [os.urandom(12).hex(), text] for name, text in (texts or {}).items()}
+        if salted:
+            data = {**data, "digests": {name: digest(*pair) for name, pair in salted.items()}}
+        if author.token:
+            data = {**data, "token": author.token}
+        self._seq += 1
+        row = {
+            "format": FORMAT,
+            "project": self._project,
+            "seq": self._seq,
+            "at": at or system.now(),
+            "actor": author.id,
+            "handle": author.handle,
+            "kind": kind,
+            "task": task,
+            "data": _compact(data),
+        }
+        self._hash = _chain(self._hash, row)
+        self._rows.append([*row.values(), self._hash, _compact(salted) if salted else None])
+        return self._seq
+
+    def flush(self) -> None:
+        db, columns = self._db, (*_HASHED, "hash", "texts")
+        sql = f"INSERT INTO events ({', '.join(columns)}) VALUES {marks(columns)}"
+        if len(self._rows) == 1:  # which PostgreSQL takes quicker this way
+            db.run(sql, *self._rows[0])
+        else:
+            db.run_many(sql, self._rows)
+        db.update("projects", {"id": self._project}, head_seq=self._seq, head_hash=self._hash)
+        self._rows = []
 
 
 def append(
@@ -85,29 +138,9 @@ def append(
     at: int | None = None,
 ) -> int:
     """Record a change, inside the transaction that makes it. Returns the event's number."""
-    sql = "SELECT id, head_seq, head_hash, moved_to, mover FROM projects WHERE id = ?"
-    (head,) = db.query(sql, project)
-    departures.require_here(head)  # it may have left since the caller found it
-    salted = {name: [os.urandom(12).hex(), text] for name, text in (texts or {}).items()}
-    if salted:
-        data = {**data, "digests": {name: digest(*pair) for name, pair in salted.items()}}
-    if author.token:
-        data = {**data, "token": author.token}
-    seq: int = head["head_seq"] + 1
-    row = {
-        "format": FORMAT,
-        "project": project,
-        "seq": seq,
-        "at": at or system.now(),
-        "actor": author.id,
-        "handle": author.handle,
-        "kind": kind,
-        "task": task,
-        "data": _compact(data),
-    }
-    link = _chain(head["head_hash"], row)
-    db.insert("events", **row, hash=link, texts=_compact(salted) if salted else None)
-    db.update("projects", {"id": project}, head_seq=seq, head_hash=link)
+    batch = Batch(db, project)
+    seq = batch.add(author, kind, data, texts, task, at)
+    batch.flush()
     return seq
 
 

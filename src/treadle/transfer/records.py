@@ -4,23 +4,23 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from treadle.board.history import Step
+
+__all__ = ["Claim", "Reading", "Record", "Remark", "Stage", "Step"]
+
 Stage = Literal["waiting", "parked", "active", "review", "done", "cancelled"]
 """What a status means. A `parked` task is open, and its tool would not offer it as ready."""
 
 
-class Step(Struct, gc=False):
-    """One entry of a task's past. Times are milliseconds since 1970; statuses are the source's."""
+class Claim(Struct, gc=False):
+    """The terms on which the assignee holds a task that Treadle exported."""
 
-    action: str
-    """`create`, `move`, `assign`, `note`, or any other word that the source has."""
-    at: int | None = None
-    by: str | None = None
-    before: str | None = None
-    after: str | None = None
-    assignee: str | None = None
-    why: str | None = None
-    note: str | None = None
-    """A comment's text."""
+    since: int
+    minutes: int | None = None
+    lapsed: bool = False
+    repository: str | None = None
+    touches: tuple[str, ...] = ()
+    exclusive: bool = False
 
 
 class Record(Struct, gc=False):
@@ -44,12 +44,17 @@ class Record(Struct, gc=False):
     after: tuple[str, ...] = ()
     """Like `parent`, other records' `id`s. One that names nothing stays as it was written."""
     past: tuple[Step, ...] = ()
-    """Oldest first. A missing `create` is made from `author` and `created`."""
+    """Oldest first, in the source's statuses. It need not hold a `create`."""
     aliases: tuple[str, ...] = ()
     """Other spellings of its id that people use."""
     number: int | None = None
     """The task number that would keep its old id meaningful, given if it is free."""
     rev: int | None = None
+    band: str | None = None
+    source: str | None = None
+    pr: int | None = None
+    branch: str | None = None
+    claim: Claim | None = None
 
 
 class Remark(Struct, gc=False):
