@@ -21,7 +21,7 @@ _PRIORITIES = {
 @lru_cache(maxsize=1024)
 def word(name: str) -> str:
     """What `in_progress`, `In Progress` and `inProgress` have in common."""
-    return re.sub(r"[\s_-]", "", name).lower()
+    return re.sub(r"[\s-]|(?<=.)_", "", name).lower()
 
 
 def folded(fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -39,7 +39,7 @@ _HEADINGS = {
 _USED = {
     *("id", "title", "status", "priority", "issuetype", "labels", "assignee", "createdby"),
     *("createdat", "updatedat", "startedat", "closedat", "comments", "dependencies", "parent"),
-    *("type", "contenthash", "dependencycount", "dependentcount", "commentcount"),
+    *("_type", "contenthash", "dependencycount", "dependentcount", "commentcount"),
 }
 
 
@@ -49,8 +49,8 @@ def _is_beads(line: Any) -> bool:
     found = fields.folded(line)
     return (
         "issuetype" in found
-        or fields.text(line.get("_type")).lower() in ("issue", "memory")
-        or fields.text(line.get("_schema")).startswith("beads")
+        or fields.text(found.get("_type")).lower() in ("issue", "memory")
+        or fields.text(found.get("_schema")).startswith("beads")
         or (isinstance(found.get("id"), str) and "title" in found and "state" not in found)
     )
 
@@ -125,7 +125,7 @@ def _left_out(found: dict[str, Any], record: Record) -> tuple[str, str] | None:
         return "deleted", "It was deleted in beads."
     if fields.flag(found.get("ephemeral")) or fields.flag(found.get("wisp")):
         return "ephemeral", "It is ephemeral: beads does not keep it either."
-    return None if record.title else ("no_title", "It has no title.")
+    return None
 
 
 def _hold(issue: Issue, found: dict[str, Any], kind: str, warnings: list[Remark]) -> None:
@@ -152,7 +152,7 @@ def _issue(line: dict[str, Any], found: dict[str, Any], where: str) -> Issue:
     id, warnings = fields.text(found["id"]), list[Remark]()
     written = fields.text(found.get("status"))
     status, stage = _STATUSES.get(fields.word(written)) or (written.lower(), "parked")
-    record = Record(id, where, fields.text(found.get("title")), status, stage)
+    record = Record(id, where, fields.text(found.get("title")) or id, status, stage)
     record.created = times.read(found.get("createdat"), warnings, id, where)
     record.updated = times.read(found.get("updatedat"), warnings, id, where)
     issue = Issue(record, _edges(found), _left_out(found, record))
@@ -160,7 +160,9 @@ def _issue(line: dict[str, Any], found: dict[str, Any], where: str) -> Issue:
     _hold(issue, found, kind, warnings)
     if issue.left_out:
         return issue
-    labels = fields.names(found.get("labels")) + [f"type:{kind}"] * (kind not in ("", "task"))
+    labels = fields.names(found.get("labels"))
+    if kind not in ("", "task"):
+        labels.append(f"type:{kind}")
     record.labels = tuple(map(sys.intern, labels))
     record.body = fields.body(line, _HEADINGS, _USED)
     # Some versions of beads leave out a priority of 0.
@@ -184,16 +186,18 @@ def _issues(path: str, progress: files.Progress, skipped: list[Remark]) -> dict[
     issues: dict[str, Issue] = {}
     first = True
     for number, text in files.lines(path, progress):
+        if text.startswith("["):
+            raise files.invalid(f"{path}:{number}", "it is a list, not one issue a line", _EXPORT)
         line, where = json_text.line(text, path, number), f"{path}:{number}"
         if not isinstance(line, dict) or (first and not _is_beads(line)):
             raise files.invalid(where, "it is not a beads issue", _EXPORT)
         first, found = False, fields.folded(line)
-        if fields.text(found.get("type")).lower() == "memory":
+        if fields.text(found.get("_type")).lower() == "memory":
             reason = "It is a memory, not an issue. Keep it with `treadle memory write`."
             skipped.append(Remark("not_a_task", reason, fields.text(found.get("key")), where))
         elif fields.text(found.get("id")):
             _keep_newest(issues, _issue(line, found, where), skipped)
-        elif "_schema" not in line:
+        elif "_schema" not in found:
             skipped.append(Remark("no_id", "It has no id.", None, where))
     if first:
         raise files.invalid(f"{path}:1", "it is empty", _EXPORT)

@@ -1,7 +1,7 @@
 """beads' typed edges as our `after` and `parent`, so that the same issues are ready."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from msgspec import Struct
@@ -43,6 +43,16 @@ class Issue(Struct, gc=False):
         return self.held or self.record.status not in ("closed", "pinned", "tombstone")
 
 
+def _distinct(keys: Iterable[str]) -> list[str]:
+    """Stops at one more than may be kept."""
+    found: dict[str, None] = {}
+    for key in keys:
+        found[key] = None
+        if len(found) > _MAX_IMPLIED:
+            break
+    return list(found)
+
+
 class _Graph:
     """Issues go by their ids in lower case."""
 
@@ -54,12 +64,15 @@ class _Graph:
         self.passed_down: dict[str, list[str]] = {}
         for key, issue in issues.items():
             for edge in issue.edges:
-                if edge.kind == "parent-child" and (parent := edge.target.lower()) in issues:
+                if edge.kind == "parent-child" and self.exists(parent := edge.target.lower()):
                     self.parents[key].append(parent)
                     if issue.live:
                         self.live_children[parent].append(key)
                     elif issue.record.stage == "done":
                         self.with_closed_child.add(parent)
+
+    def exists(self, key: str) -> bool:
+        return key in self.issues and self.issues[key].record.status != "tombstone"
 
     def warn(self, key: str, code: str, reason: str) -> None:
         record = self.issues[key].record
@@ -79,7 +92,7 @@ class _Graph:
     def awaited(self, edge: Edge) -> Iterator[str]:
         """The unfinished issues for which an edge holds its owner back."""
         target = edge.target.lower()
-        if target not in self.issues:
+        if not self.exists(target):
             return
         if (edge.kind in _BLOCKING or edge.also_blocks) and self.issues[target].live:
             yield target
@@ -91,7 +104,7 @@ class _Graph:
 
     def inherited(self, parent: str) -> list[str]:
         if parent not in self.passed_down:
-            blockers = list(islice(self.blockers(parent), _MAX_IMPLIED + 1))
+            blockers = _distinct(self.blockers(parent))
             outside = [key for key in blockers if parent not in self.ancestors(key)]
             if outside != blockers:
                 reason = "It waits for its own children. beads blocks them too; here they are free."
@@ -102,7 +115,7 @@ class _Graph:
     def implied(self, key: str) -> list[str]:
         """All that holds a live issue back: its own blockers, then its ancestors'."""
         found = chain(self.blockers(key), *map(self.inherited, self.ancestors(key)))
-        blockers = list(islice(found, _MAX_IMPLIED + 1))
+        blockers = _distinct(found)
         if len(blockers) > _MAX_IMPLIED:
             reason = f"It waits for over {_MAX_IMPLIED} issues, and some were left out."
             self.warn(key, "too_many", reason)

@@ -56,7 +56,13 @@ def find(path: str) -> str | None:
 
 
 def _id(value: object) -> str:
-    return re.sub(r"^0+(?=\d)|(?<=\.)0+(?=[1-9])|\.0$", "", fields.text(value))
+    written = fields.text(value).removesuffix(".0" if isinstance(value, float) else "")
+    return re.sub(r"(?:^|(?<=\.))0+(?=\d)", "", written)
+
+
+def _dependencies(value: object) -> list[str]:
+    written = fields.names(value) if isinstance(value, str) else fields.items(value)
+    return [id for one in written if (id := _id(one))]
 
 
 class _Tag:
@@ -115,7 +121,7 @@ class _Tag:
         elif re.fullmatch("[1-9][0-9]{0,8}", record.id):
             record.number = int(record.id)
         self.reading.records.append(record)
-        self.added.append((record, parent, [*map(_id, fields.names(found.get("dependencies")))]))
+        self.added.append((record, parent, _dependencies(found.get("dependencies"))))
         return record
 
     def add_all(self, tasks: object, line: int, parent: Record | None = None) -> None:
@@ -141,10 +147,13 @@ class _Tag:
     def follow(self, record: Record, parent: Record, by_id: dict[str, Record]) -> None:
         """Task Master offers a pending subtask only while its parent is in progress."""
         if parent.stage == "waiting":
-            for id in parent.after[:_MAX_INHERITED]:
-                other = by_id.get(id)
-                if other is None or (other.stage != "done" and other.parent != parent.id):
-                    record.after += (id,) * (id not in record.after)
+            inherited = [
+                id
+                for id in parent.after[:_MAX_INHERITED]
+                if not (other := by_id.get(id))
+                or (other.stage != "done" and other.parent != parent.id)
+            ]
+            record.after = tuple(dict.fromkeys([*record.after, *inherited]))
         elif parent.stage != "active":
             record.status = parent.status if parent.stage == "parked" else "deferred"
             record.stage = "parked"
@@ -180,7 +189,7 @@ def _has_tasks(value: Any) -> bool:
 
 def _tags(top: Any, reading: Reading) -> list[tuple[str, Located]]:
     entries = top.items() if isinstance(top, Located) else ()
-    tags = [("master", top)] * _has_tasks(top) + [one for one in entries if _has_tasks(one[1])]
+    tags = [(name, tag) for name, tag in [("master", top), *entries] if _has_tasks(tag)]
     tasks = [task for _, tag in tags for task in fields.folded(tag)["tasks"]]
     named = (isinstance(task, dict) and {"id", "title"} <= {*fields.folded(task)} for task in tasks)
     if not tags or (tasks and not any(named)):

@@ -1,0 +1,38 @@
+"""Looking at what a reader found."""
+
+from pathlib import Path
+
+import msgspec
+import pytest
+
+SAMPLES = Path(__file__).parents[3] / "shared/samples"
+needs_samples = pytest.mark.skipif(
+    not SAMPLES.exists(), reason="the folder of real samples is absent"
+)
+
+
+def read(reader, path):
+    return reader.read(str(path), lambda what, done, total: None)
+
+
+def by_id(reading):
+    return {record.id: record for record in reading.records}
+
+
+def ready(reading):
+    stages = {record.id: record.stage for record in reading.records}
+    missing = "waiting" if reading.missing_blocks else "done"
+    return {
+        record.id
+        for record in reading.records
+        if record.stage == "waiting"
+        and all(stages.get(id, missing) == "done" for id in record.after)
+    }
+
+
+def codes(remarks):
+    return [(remark.code, remark.id) for remark in remarks]
+
+
+def placeless(reading):
+    return [msgspec.structs.replace(record, where="") for record in reading.records]
