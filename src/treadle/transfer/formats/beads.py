@@ -99,8 +99,8 @@ def _edges(found: dict[str, Any]) -> tuple[Edge, ...]:
 
 
 def _past(found: dict[str, Any], record: Record, warnings: list[Remark]) -> tuple[Step, ...]:
-    def when(value: object) -> int | None:
-        return times.read(value, warnings, record.id, record.where)
+    def when(value: object) -> int:
+        return times.read(value, warnings, record.id, record.where) or 0
 
     steps, status = [], "open"
     if started := when(found.get("startedat")):
@@ -111,9 +111,9 @@ def _past(found: dict[str, Any], record: Record, warnings: list[Remark]) -> tupl
     for written in fields.items(found.get("comments")):
         comment = fields.folded(written) if isinstance(written, dict) else {"text": written}
         if note := fields.text(comment.get("text") or comment.get("body")):
-            author = fields.text(comment.get("author")) or None
+            author = fields.text(comment.get("author"))
             steps.append(Step("note", when(comment.get("createdat")), author, note=note))
-    return tuple(sorted(steps, key=lambda step: step.at or 0))
+    return tuple(sorted(steps, key=lambda step: step.at))
 
 
 def _person(value: object) -> str | None:
