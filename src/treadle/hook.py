@@ -34,7 +34,7 @@ def _option(arguments: list[str], name: str) -> str | None:
     return words[words.index(name) + 1] if name in words[:-1] else None
 
 
-def _seconds_allowed(usual: int) -> float:
+def seconds_allowed(usual: int) -> float:
     """Less than the deadline, which also has to cover Python's start and our exit."""
     given = os.environ.get("TREADLE_HOOK_TIMEOUT_MS", "")
     milliseconds = int(given) if given.isdecimal() and 0 < len(given) < 7 else 0
@@ -107,7 +107,7 @@ class _Run:
         routes, local = routing.split(home, event)
         if not routes:
             return True
-        self.allow(_seconds_allowed(_THROUGH_A_HUB_MS))
+        self.allow(seconds_allowed(_THROUGH_A_HUB_MS))
         from treadle.sessions import forwarding
 
         for route in routes:
@@ -180,7 +180,7 @@ def main(arguments: list[str]) -> None:
         if "--wake" in arguments:
             run.wait_for_mail()
         else:
-            run.allow(_seconds_allowed(_DEADLINE_MS))
+            run.allow(seconds_allowed(_DEADLINE_MS))
             run.work()
     except BaseException as error:
         error = Unavailable.of(error) if isinstance(error, OSError) else error

@@ -66,7 +66,7 @@ def test_strangers_are_refused_everywhere(team):
 def test_a_stranger_is_not_told_what_else_is_wrong(team):
     token = team.token("ana")
     paths = ["/api/v1/nothing", "/api/v1/claim?as=a&as=b", "/forward/v1/operations/nothing"]
-    paths += [f"/forward/v1/{name}" for name in ("hook", "wake", "watch")]
+    paths += [f"/forward/v1/{name}" for name in ("hook", "wake", "watch", "complete")]
     for path in (*paths, "/mcp?toolset=x", "/mcp", "/event"):
         assert team.hub.request("POST", path, b"{").code == "invalid_token"
         assert team.hub.request("POST", path, b"{", token).status in (400, 404, 406)

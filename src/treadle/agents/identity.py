@@ -214,6 +214,18 @@ def require_operator(actor: Actor) -> None:
         )
 
 
+def recognise(db: Database, handle: str | None) -> Actor:
+    """A shell's user, as far as the store knows it already. Nothing is written."""
+    around = _surrounding(db, None)
+    chosen = _chosen(handle) or _by_default(None)
+    session = enrolment.known(db, around.session) if around and handle is None else None
+    actor = session or actors.by_handle(db, chosen) or actors.unsaved(chosen)
+    if actor.id != OPERATOR:
+        actor.require_open_to_caller()
+    actor.caller_host = actor.host or (around.host if around else None)
+    return actor
+
+
 def identify(db: Database, handle: str | None, call: ToolCall | None, *, writes: bool) -> Actor:
     """The caller, with its leases renewed. Reading goes on where they cannot be renewed."""
     if run := runs.caller(db):

@@ -13,7 +13,8 @@ from treadle.errors import BadInput, TreadleError, Unavailable
 from treadle.version import VERSION
 
 SECTIONS = {
-    "Start": {"setup": "setup", "init": "stores", "status": "overview", "demo": "serve"},
+    "Start": {"setup": "setup", "init": "stores", "status": "overview", "demo": "serve"}
+    | {"completion": "completion"},
     "Tasks": {"task": "tasks", "board": "boards", "standup": "boards"},
     "Claims": dict.fromkeys(("claim", "release", "guard"), "claims")
     | {"who": "agents", "radar": "radar", "whoami": "overview", "report": "agents"},
@@ -47,7 +48,7 @@ class _Root(Group):
         for title, names in SECTIONS.items():
             commands = [command for name in names if (command := self.get_command(ctx, name))]
             with formatter.section(title):
-                formatter.write_dl([(f"{c.name:9}", c.get_short_help_str(66)) for c in commands])
+                formatter.write_dl([(f"{c.name:10}", c.get_short_help_str(66)) for c in commands])
 
 
 @click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})
@@ -67,6 +68,11 @@ def _usage_error(error: click.UsageError) -> BadInput:
 
 def _run(arguments: list[str], options: Options) -> int:
     try:
+        if "_TREADLE_COMPLETE" in os.environ:
+            from treadle.cli import completion
+
+            completion.answer(treadle)
+            return 0
         return treadle.main(arguments, "treadle", standalone_mode=False, obj=options) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         print(error.format_message())

@@ -118,7 +118,7 @@ class _Text(click.ParamType):  # type: ignore[type-arg]
     name = "text"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        if value != "-":
+        if value != "-" or (ctx and ctx.resilient_parsing):  # completion reads nothing
             return value
         assert ctx is not None
         if ctx.obj.has_read_input:

@@ -13,7 +13,7 @@ from treadle.errors import BadInput, NotFound
 from treadle.hub import callers, replies
 from treadle.hub.core import Hub
 from treadle.mcp import bounds
-from treadle.operations import hooks, receiving, watching
+from treadle.operations import completing, hooks, receiving, watching
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.reception import Caller, HostedSite, Reception
 from treadle.operations.site import ToolCall
@@ -42,6 +42,11 @@ class _Wake(_Envelope, kw_only=True):
 
 class _Watch(_Envelope, kw_only=True):
     position: watching.Position | None
+
+
+class _Complete(_Envelope, kw_only=True):
+    kind: Word
+    typed: Word
 
 
 Sent = TypeVar("Sent", bound=_Envelope)
@@ -118,5 +123,10 @@ def routes(hub: Hub) -> list[Route]:
         look = partial(watching.look_from, position=sent.position)
         return replies.as_json(await at_site(caller, look))
 
-    ends = {"operations/{name}": operation, "hook": hook, "wake": wake, "watch": watch}
+    async def complete(request: Request) -> Response:
+        caller, sent = await _read(hub, request, _Complete)
+        look = partial(completing.in_the_store, kind=sent.kind, typed=sent.typed)
+        return replies.as_json(await at_site(caller, look))
+
+    ends = {"operations/{name}": operation} | {e.__name__: e for e in (hook, wake, watch, complete)}
     return [Route(f"/forward/v1/{path}", end, methods=["POST"]) for path, end in ends.items()]

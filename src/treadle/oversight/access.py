@@ -78,6 +78,14 @@ def apply(db: Database, place: Place, home: Home, actor: Actor) -> Refused | Non
     return _refusal(place.project, host, state)
 
 
+def lets_in(db: Database, place: Place, home: Home, actor: Actor) -> bool:
+    """Whether `apply` would find no obstacle. It puts nobody on the waiting list."""
+    state = recorded(db, place.project, actor.caller_host)
+    if actor.caller_host and state in (None, WAITING):
+        return not _must_ask(db, place, home)
+    return state != DENIED
+
+
 def drop_needless(db: Database, place: Place, home: Home, author: Actor) -> None:
     """Nobody waits once the project no longer asks. Call it outside a transaction."""
     sql = f"SELECT host FROM access WHERE project = ? AND state = '{WAITING}'"

@@ -46,6 +46,11 @@ def _logins(home: Home) -> str:
     return os.path.join(home.folder, "logins.json")
 
 
+def projects(home: Home) -> list[str]:
+    """Those that this home has a token for."""
+    return [login.partition(" ")[0] for login in _read(_logins(home))]
+
+
 def of_clone(checkout: Checkout | None) -> tuple[str, str] | None:
     """The hub's URL and the project, as `hub login` left them."""
     marked = _read(_marker(checkout)) if checkout else {}

@@ -1,0 +1,120 @@
+"""The completion scripts, and what they exchange with click.
+
+Click's own scripts split `--project=x` and `project:x` in bash, drop the `--status=` before a value
+in zsh, and in fish end a title at its first comma and sort what we have ordered.
+"""
+
+import os
+from contextlib import suppress
+
+from click.shell_completion import CompletionItem, ShellComplete, split_arg_string
+
+VARIABLE = "_TREADLE_COMPLETE"
+
+
+class Shell(ShellComplete):
+    """A script sends the line up to the cursor. It gets `/dir`, `/file`, or a word on each line."""
+
+    def get_completion_args(self) -> tuple[list[str], str]:
+        # One more letter, so that there is a last word even after a space.
+        _, *before, last = split_arg_string(os.environ["COMP_LINE"] + "x")
+        self.word = last[:-1]
+        return [os.path.expanduser(os.path.expandvars(word)) for word in before], self.word
+
+    def get_completions(self, args: list[str], incomplete: str) -> list[CompletionItem]:
+        with suppress(Exception):  # the command itself will say what is wrong
+            return super().get_completions(args, incomplete)
+        return []
+
+    def format_completion(self, item: CompletionItem) -> str:
+        return self.spell(item.value, item.help or "") if item.type == "plain" else f"/{item.type}"
+
+    def spell(self, value: str, meaning: str) -> str:
+        raise NotImplementedError
+
+    def whole(self, value: str) -> str:
+        """With the `--option=` that was typed before it."""
+        option, equals, _ = self.word.partition("=")
+        return option + equals + value if equals and option.startswith("-") else value
+
+
+class Bash(Shell):
+    name = "bash"
+    source_template = """\
+# To install, add this to ~/.bashrc:
+#   eval "$(treadle completion bash)"
+_treadle() {
+    local word
+    COMPREPLY=()
+    while IFS= read -r word; do
+        case $word in
+            /dir) compopt -o dirnames 2>/dev/null ;;
+            /file) compopt -o default 2>/dev/null ;;
+            ?*) COMPREPLY+=("$word") ;;
+        esac
+    done < <(env %(complete_var)s=bash COMP_LINE="${COMP_LINE:0:COMP_POINT}" COMP_PART="$2" \\
+        treadle </dev/null 2>/dev/null)
+}
+complete -o nosort -F _treadle treadle 2>/dev/null || complete -F _treadle treadle
+"""
+
+    def spell(self, value: str, meaning: str) -> str:
+        """Bash replaces only the part of a word that follows its last `=` or `:`."""
+        return self.whole(value)[max(len(self.word) - len(os.environ["COMP_PART"]), 0) :]
+
+
+class Zsh(Shell):
+    name = "zsh"
+    source_template = """\
+#compdef treadle
+# To install, add this to ~/.zshrc, after compinit:
+#   eval "$(treadle completion zsh)"
+_treadle() {
+    local -a offers
+    offers=(${(f)"$(env %(complete_var)s=zsh COMP_LINE="${words[1,CURRENT-1]} $PREFIX" \\
+        treadle </dev/null 2>/dev/null)"})
+    [[ $PREFIX == -*=* ]] && compset -P 1 '*='
+    case $offers[1] in
+        /dir) _files -/ ;;
+        /file) _files ;;
+        *) _describe -V treadle offers -U -i "$IPREFIX" ;;
+    esac
+}
+if [[ $zsh_eval_context[-1] == loadautofunc ]]; then
+    _treadle "$@"
+else
+    compdef _treadle treadle
+fi
+"""
+
+    def spell(self, value: str, meaning: str) -> str:
+        value, meaning = value.replace(":", "\\:"), meaning.replace("\\", "\\\\")
+        return f"{value}:{meaning}" if meaning else value
+
+
+class Fish(Shell):
+    name = "fish"
+    source_template = """\
+# To install, run:
+#   treadle completion fish > ~/.config/fish/completions/treadle.fish
+function __treadle
+    set -l line (commandline -cp | string collect)
+    set -l option (commandline -ct | string match -r -- '^-[^=]*=')
+    set -l word (commandline -ct | string replace -r -- '^-[^=]*=' '')
+    set -l offers (env %(complete_var)s=fish COMP_LINE="$line" treadle </dev/null 2>/dev/null)
+    switch "$offers[1]"
+        case /dir
+            set offers "$option"(__fish_complete_directories "$word")
+        case /file
+            set offers "$option"(__fish_complete_path "$word")
+    end
+    string match --invert -- '' $offers ''
+end
+complete --command treadle --no-files --keep-order --arguments '(__treadle)'
+"""
+
+    def spell(self, value: str, meaning: str) -> str:
+        return f"{self.whole(value)}\t{meaning}"
+
+
+SHELLS: dict[str, type[Shell]] = {shell.name: shell for shell in (Bash, Zsh, Fish)}
