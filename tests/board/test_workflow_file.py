@@ -112,7 +112,7 @@ def test_words_that_yaml_would_take_for_values_are_names():
         ("statuses: [a, b]\nstatuses: [c, d]", "line 2: `statuses` appears twice"),
         ("name: x\nstatuses: [a, b", "line 2"),
         ("statuses: !!python/object/apply:os.getcwd []", "line 1"),
-        ("[" * 5000, "recursion"),
+        ("[" * 5000, "line 1: it is nested more than 32 deep"),
     ],
 )
 def test_each_rule_of_the_loader(text, problem):

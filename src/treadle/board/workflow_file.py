@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from treadle import bounded_yaml
 from treadle.errors import BadInput
 
 _FLAGS = ("active", "terminal", "failure")
@@ -29,30 +30,6 @@ _HEADER = """\
 """
 
 
-class _Loader(yaml.SafeLoader):
-    """Reads plain values as YAML 1.2 does, so a status may be called `no` or `on`."""
-
-    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        keys = [key.value for key, _ in node.value]
-        for index, (key, _) in enumerate(node.value):
-            if isinstance(key.value, str) and key.value in keys[:index]:
-                raise yaml.MarkedYAMLError(
-                    problem=f"`{key.value}` appears twice", problem_mark=key.start_mark
-                )
-        return super().construct_mapping(node, deep)
-
-
-for _tag, _pattern in (
-    ("bool", "(?i:true|false)$"),
-    ("null", "(~|null|)$"),
-    ("float", r"-?[0-9]+(\.[0-9]+)?$"),
-    ("merge", "<<$"),
-):
-    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(_pattern), None)
-
-
 def invalid(path: str, problems: list[str]) -> BadInput:
     return BadInput(
         "invalid_workflow",
@@ -64,11 +41,8 @@ def invalid(path: str, problems: list[str]) -> BadInput:
 
 def _load(text: str, path: str) -> object:
     try:
-        return json.loads(text) if path.endswith(".json") else yaml.load(text, _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise invalid(path, [f"line {line}: {error.problem}"]) from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        return json.loads(text) if path.endswith(".json") else bounded_yaml.load(text, typed=True)
+    except (bounded_yaml.Invalid, ValueError, RecursionError) as error:
         raise invalid(path, [" ".join(str(error).split())]) from None
 
 
