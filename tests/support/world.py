@@ -126,7 +126,7 @@ class World:
         """Take the store back to an earlier format."""
         for path in sorted(Path(migrate.FOLDER).iterdir())[: version - 1 : -1]:
             script = path.read_text()
-            made = re.findall(r"CREATE (?:UNIQUE )?(TABLE|INDEX) (\w+)", script)
+            made = re.findall(r"CREATE (?:UNIQUE )?(TABLE|INDEX|VIEW) (\w+)", script)
             for kind, name in reversed(made):
                 self.sql(f"DROP {kind} {name}")
             for table, column in re.findall(r"ALTER TABLE (\w+) ADD COLUMN (\w+)", script):

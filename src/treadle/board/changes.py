@@ -5,10 +5,15 @@ from __future__ import annotations
 import json
 
 from treadle import system
-from treadle.board import alerts, gating, search
+from treadle.board import alerts, gating, piles, search
 from treadle.board.model import Board, Task
 from treadle.errors import Refused
 from treadle.store import journal
+
+_WITH_DEPENDENTS = (
+    "num IN (SELECT CAST(? AS BIGINT)"
+    " UNION ALL SELECT task FROM dependencies WHERE project = ? AND blocker = ?)"
+)
 
 
 def create(board: Board, title: str) -> Task:
@@ -71,6 +76,9 @@ def _write(board: Board, task: Task, changed: dict[str, object], body: str | Non
         for end in ("task", "blocker"):
             key: dict[str, object] = {"project": board.project, end: task.num}
             board.db.update("dependencies", key, **{f"{end}_status": task.status})
+        piles.sort(board.db, board.project, _WITH_DEPENDENTS, task.num, board.project, task.num)
+    elif not piles.FACTS.isdisjoint(changed):
+        piles.sort(board.db, board.project, "num = ?", task.num)
 
 
 def save(

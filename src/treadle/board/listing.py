@@ -1,11 +1,11 @@
-"""Choosing and ordering tasks. Readiness is worked out here each time, never stored."""
+"""Choosing and ordering tasks. Readiness is worked out each time, pile by pile."""
 
 from __future__ import annotations
 
 from functools import cached_property
 
 from treadle.agents import actors
-from treadle.board import search
+from treadle.board import piles, search
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
 from treadle.store.database import marks
@@ -35,6 +35,7 @@ class Filter:
         self.sql = _EVERY_TASK
         self.parameters: list[object] = []
         self._query: search.Query | None = None
+        self._status: str | None = None
 
     def where(self, sql: str, *parameters: object) -> Filter:
         self.sql += f" AND {sql}"
@@ -54,7 +55,12 @@ class Filter:
         if status not in declared and status not in drifted_statuses(self.board):
             hint = f"Choose from: {', '.join(declared)}."
             raise BadInput("unknown_status", f"The workflow has no status {status!r}.", hint)
+        self._status = status
         return self.where("status = ?", status)
+
+    def _is_by_status(self) -> bool:
+        """Whether it asks for nothing else, so that the piles can count for it."""
+        return self.sql == _EVERY_TASK + (" AND status = ?" if self._status else "")
 
     def words(self, text: str) -> Filter:
         self._query = search.Query(self.board, text)
@@ -76,6 +82,11 @@ class Filter:
         sql = f"SELECT COUNT(*) FROM tasks WHERE project = ? AND {self.sql} AND {sql}"
         return int(self.board.db.value(sql, self.board.project, *self.parameters, *parameters))
 
+    def total(self) -> int:
+        if self._status and self._is_by_status():
+            return counts(self.board)[self._status]
+        return self.count()
+
     def first(self, limit: int, offset: int, sql: str = "1 = 1", *parameters: object) -> list[Task]:
         """The most urgent tasks that also meet this condition. Matches in titles come first."""
         order, ranking = "priority, num", list[object]()
@@ -87,16 +98,16 @@ class Filter:
 
     def page(self, limit: int, offset: int, *, closed: bool) -> Page:
         """In workflow order, then by urgency. A search is in order of relevance instead."""
-        workflow = self.board.workflow
-        hidden = [] if closed else workflow.terminal
-        statuses = [s for s in workflow.statuses + drifted_statuses(self.board) if s not in hidden]
+        sizes = counts(self.board)
+        hidden = [] if closed else self.board.workflow.terminal
+        statuses = [s for s in sizes if sizes[s] and s not in hidden and self._status in (None, s)]
         if self._query:
             shown = f"status || '' IN {marks(statuses)}"  # `|| ''`: start from the matches instead
             return self.first(limit, offset, shown, *statuses), self.count(shown, *statuses)
         tasks: list[Task] = []
         total = 0
         for status in statuses:
-            count = self.count("status = ?", status)
+            count = sizes[status] if self._is_by_status() else self.count("status = ?", status)
             if len(tasks) < limit and offset < total + count:
                 tasks += self.first(
                     limit - len(tasks), max(offset - total, 0), "status = ?", status
@@ -104,51 +115,45 @@ class Filter:
             total += count
         return tasks, total
 
+    @cached_property
+    def _ready_piles(self) -> dict[str, int]:
+        return piles.ready(self.board)
+
     def ready(self, limit: int, offset: int = 0) -> list[Task]:
         """The tasks for which `Board.is_ready` holds, most urgent first."""
+        return self.first_of(list(self._ready_piles), limit, offset)
+
+    def first_of(self, names: list[str], limit: int, offset: int = 0) -> list[Task]:
+        """The most urgent tasks in these piles."""
         board = self.board
-        tasks = [task for task in self.held if board.is_ready(task)]
-        free = f"status = ? AND assignee IS NULL AND band IS NULL AND NOT {_has_blocker(board)}"
-        for status in board.workflow.waiting:
-            clause = f"{self.sql} AND {free} ORDER BY priority, num LIMIT ?"
-            parameters = (*self.parameters, status, *board.workflow.successes, offset + limit)
-            tasks += board.select(clause, *parameters)
-        return sorted(tasks, key=lambda task: (task.priority, task.num))[offset : offset + limit]
+        # Each pile is in order already, but a filter is better applied only once.
+        groups = [[name] for name in names] if self.sql == _EVERY_TASK else [names]
+        found = sorted(
+            (row["priority"], row["num"])
+            for group in groups
+            for row in board.db.query(
+                f"SELECT priority, num FROM tasks WHERE project = ? AND {self.sql}"
+                f" AND pile IN {marks(group)} ORDER BY priority, num LIMIT ?",
+                board.project,
+                *self.parameters,
+                *group,
+                offset + limit,
+            )
+        )
+        return board.numbered([num for _, num in found[offset : offset + limit]])
 
     def count_ready(self) -> int:
-        """Counting all waiting tasks and subtracting is far quicker than asking of each."""
-        board, waiting = self.board, self.board.workflow.waiting
-        sql = (
-            "SELECT COUNT(DISTINCT task) FROM dependencies"
-            f" WHERE project = ? AND task_status IN {marks(waiting)}"
-            f" AND blocker_status NOT IN {marks(board.workflow.successes)}"
-        )
-        parameters: list[object] = [board.project, *waiting, *board.workflow.successes]
-        if self.sql != _EVERY_TASK:
-            sql += f" AND task IN (SELECT num FROM tasks WHERE project = ? AND {self.sql})"
-            parameters += [board.project, *self.parameters]
-        blocked: int = board.db.value(sql, *parameters)
-        asked_about = "SELECT task FROM holds WHERE project = ? AND is_open = 1"
-        if board.db.one(f"{asked_about} LIMIT 1", board.project):
-            clause = f"{self.sql} AND num IN ({asked_about})"
-            unanswered = board.select(clause, *self.parameters, board.project)
-            blocked += sum(task.status in waiting and not task.blockers for task in unanswered)
-        tracks = board.select(f"band IS NOT NULL AND {self.sql}", *self.parameters)
-        not_free = {task.num: task for task in (*self.held, *tracks)}.values()
-        taken = sum(task.status in waiting and not task.is_blocked() for task in not_free)
-        lapsed = sum(map(board.is_ready, self.held))
-        return self.count(f"status IN {marks(waiting)}", *waiting) - blocked - taken + lapsed
+        if self.sql == _EVERY_TASK:
+            return sum(self._ready_piles.values())
+        return self.count(f"pile IN {marks(self._ready_piles)}", *self._ready_piles)
+
+
+def counts(board: Board) -> dict[str, int]:
+    """For the workflow's statuses, and then for any others that tasks are in."""
+    found = sorted(piles.by_status(board).items())
+    return dict.fromkeys(board.workflow.statuses, 0) | dict(found)
 
 
 def drifted_statuses(board: Board) -> list[str]:
     """Statuses that tasks are in and the workflow does not declare."""
-    found: list[str] = []
-    sql = "SELECT MIN(status) FROM tasks WHERE project = ? AND status > ?"  # one index probe each
-    while status := board.db.value(sql, board.project, found[-1] if found else ""):
-        found.append(status)
-    return [status for status in found if status not in board.workflow.statuses]
-
-
-def counts(board: Board) -> dict[str, int]:
-    statuses = board.workflow.statuses + drifted_statuses(board)
-    return {status: Filter(board).count("status = ?", status) for status in statuses}
+    return [status for status in counts(board) if status not in board.workflow.statuses]

@@ -166,6 +166,12 @@ class Board:
             task for at in range(0, len(rows), BATCH) for task in self._load(rows[at : at + BATCH])
         ]
 
+    def numbered(self, nums: list[int]) -> list[Task]:
+        """These tasks, in this order."""
+        batches = (nums[at : at + BATCH] for at in range(0, len(nums), BATCH))
+        found = {t.num: t for some in batches for t in self.select(f"num IN {marks(some)}", *some)}
+        return [found[num] for num in nums if num in found]
+
     def _load(self, rows: list[Row]) -> list[Task]:
         holders = actors.by_ids(self.db, {row["assignee"] for row in rows if row["assignee"]})
         tasks = {row["num"]: Task(row, holders.get(row["assignee"])) for row in rows}
@@ -242,7 +248,10 @@ class Board:
         """Whether anyone may start on it now. The work of a track is in its deliverables."""
         if task.band or task.is_blocked():
             return False
-        if task.holder is None:
-            return task.status in self.workflow.waiting
-        unfinished = task.status in self.workflow.waiting or self.workflow.is_under_way(task.status)
-        return unfinished and task.life() == LAPSED
+        return self.is_free(task.status, task.holder, task.minutes)
+
+    def is_free(self, status: str, holder: Actor | None, minutes: int | None) -> bool:
+        """Whether a task that waits for nothing is ready, in this status and under this claim."""
+        if holder is None:
+            return status in self.workflow.waiting
+        return self.workflow.is_unfinished(status) and holder.life_of_claim(minutes) == LAPSED

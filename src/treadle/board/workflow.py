@@ -70,6 +70,9 @@ class Workflow:
         """Whether a task here is being worked on, rather than waiting or handed in."""
         return status == self.on_claim or (status in self.active and not self.is_handed_in(status))
 
+    def is_unfinished(self, status: str) -> bool:
+        return status in self.waiting or self.is_under_way(status)
+
     def is_unstarted(self, status: str) -> bool:
         """Whether a claim should start a task here, by moving it to `on_claim`."""
         earlier = self.statuses[: self.statuses.index(self.on_claim)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from treadle.agents.actors import LAPSED
-from treadle.board import alerts, changes, ownership
+from treadle.board import alerts, changes, ownership, piles
 from treadle.board.listing import Filter
 from treadle.board.model import Board, Task
 from treadle.claims import related
@@ -13,14 +13,8 @@ from treadle.text import some
 
 def next_task(board: Board, label: str | None) -> Task:
     """The most urgent task that was assigned to the caller and not begun, else that is ready."""
-    workflow = board.workflow
     wanted = Filter(board).label(label) if label else Filter(board)
-    assigned = [
-        task
-        for task in board.held(f"assignee = ? AND {wanted.sql}", board.actor.id, *wanted.parameters)
-        if workflow.is_unstarted(task.status) and not task.is_blocked()
-    ]
-    if found := sorted(assigned, key=lambda task: task.priority) or wanted.ready(1):
+    if found := wanted.first_of(piles.assigned(board), 1) or wanted.ready(1):
         return found[0]
     raise NotFound(
         "nothing_ready",
@@ -50,8 +44,8 @@ def reserve(board: Board, task: Task) -> None:
     A lapsed reservation gives way for good, so its holder cannot return and lock us out.
     """
     assert task.holder is not None
-    clause = "is_exclusive = 1 AND num != ? AND assignee != ?"
-    others = board.held(clause, task.num, task.holder.id) if task.touches else []
+    clause = "repository = ? AND is_exclusive = 1 AND num != ? AND assignee != ?"
+    others = board.held(clause, task.repository, task.num, task.holder.id) if task.touches else []
     clashes = [(other, paths) for other in others if (paths := related.overlapping(task, other))]
     for other, paths in clashes:
         if task.exclusive and other.life() != LAPSED:

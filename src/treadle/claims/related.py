@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from treadle.agents.actors import Actor
-from treadle.board import alerts, relations
+from treadle.board import alerts
 from treadle.board.model import Board, Task
 from treadle.claims import footprints, globs
 from treadle.claims.footprints import Footprint
-from treadle.store.database import marks
 from treadle.text import some
 
 
@@ -47,14 +46,14 @@ def _link(task: Task, other: Task) -> str | None:
 
 
 def _candidates(board: Board, task: Task) -> list[Task]:
-    linked = [*task.after, *relations.dependents(board, task), task.parent or 0]
-    return board.held(
-        f"(repository = ? OR source = ? OR parent = ? OR num IN {marks(linked)})",
-        task.repository or "",
-        task.source or "",
-        task.num,
-        *linked,
-    )
+    # A query for each, or no index would serve and every held task would be read.
+    alike = {"repository": task.repository, "source": task.source, "parent": task.num}
+    keys = [each for value in alike.values() for each in (board.project, value)]
+    sql = " UNION ALL ".join(f"SELECT num FROM tasks WHERE project = ? AND {c} = ?" for c in alike)
+    sql += " UNION ALL SELECT task FROM dependencies WHERE project = ? AND blocker = ?"
+    sql += " UNION ALL SELECT blocker FROM dependencies WHERE project = ? AND task = ?"
+    sql += " UNION ALL SELECT CAST(? AS BIGINT)"
+    return board.held(f"num IN ({sql})", *keys, *(board.project, task.num) * 2, task.parent)
 
 
 def find(board: Board, task: Task) -> Iterator[Related]:

@@ -2,7 +2,7 @@
 
 from treadle.agents import actors
 from treadle.agents.actors import OPERATOR, Actor
-from treadle.board import search
+from treadle.board import piles, search
 from treadle.errors import Refused
 from treadle.mail.mailboxes import MAIL
 from treadle.moving import tables
@@ -94,6 +94,7 @@ def land(db: Database, source: Database, project: str, store: str, head: str) ->
                 db.run("DELETE FROM clones WHERE project = ? AND common = ?", project, common)
             for table in tables.OF_A_PROJECT:
                 insert(db, table.name, select(source, f"SELECT * FROM {table.name}"))
+            piles.sort(db, project)
             first = search.first_row(number)
             words = select(source, f"SELECT rowid + {first} AS rowid, words FROM search")
             insert(db, "search", words)

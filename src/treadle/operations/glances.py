@@ -103,7 +103,7 @@ def latest_tasks(
             narrow(value)
     clause = f"{wanted.sql} ORDER BY updated_at DESC, num DESC LIMIT ? OFFSET ?"
     found = board.select(clause, *wanted.parameters, limit, offset)
-    return {"items": shapes.tasks(board, found), "total": wanted.count()}
+    return {"items": shapes.tasks(board, found), "total": wanted.total()}
 
 
 @operation("read")

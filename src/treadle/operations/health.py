@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal, TypedDict
 
 from treadle import files, system
 from treadle.agents import actors
-from treadle.board import replay
+from treadle.board import piles, replay
 from treadle.board.model import Board
 from treadle.board.workflow import Workflow
 from treadle.errors import TreadleError, Unavailable
@@ -90,7 +90,9 @@ def _faults(db: Database, project: str) -> Iterator[tuple[str, str]]:
         workflow = Workflow.stored(None)
     yield from journal.verify(db, project)
     yield from mail_checks.faults(db, project)
-    yield from replay.disagreements(Board(db, place, actors.unsaved(actors.OPERATOR), workflow))
+    found = replay.disagreements(Board(db, place, actors.unsaved(actors.OPERATOR), workflow))
+    # A wrong task would only be reported again, as a wrong count.
+    yield from chain([first], found) if (first := next(found, None)) else piles.faults(db, project)
 
 
 def _contents(db: Database) -> Iterator[Problem]:

@@ -1,6 +1,6 @@
 """Questions for the operator, which may keep tasks from being started until they are answered."""
 
-from treadle.board import ownership
+from treadle.board import ownership, piles
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput, Refused
 from treadle.oversight import petitions
@@ -13,6 +13,11 @@ MAX_OPTIONS = 8
 def options(question: Petition) -> list[str]:
     texts = question.event.texts
     return [texts[name] for n in range(MAX_OPTIONS) if (name := f"option{n}") in texts]
+
+
+def _sort_blocked(board: Board, question: Petition) -> None:
+    blocked = "num IN (SELECT task FROM holds WHERE project = ? AND question = ?)"
+    piles.sort(board.db, board.project, blocked, board.project, question.num)
 
 
 def ask(board: Board, text: str, choices: list[str], blocks: list[Task]) -> Petition:
@@ -31,6 +36,7 @@ def ask(board: Board, text: str, choices: list[str], blocks: list[Task]) -> Peti
         "INSERT INTO holds (project, task, question, is_open) VALUES (?, ?, ?, 1)",
         [(board.project, num, question.num) for num in nums],
     )
+    _sort_blocked(board, question)
     return question
 
 
@@ -42,6 +48,7 @@ def _close(board: Board, question: Petition) -> None:
             f"To add to that, run `treadle mail reply {question.reply} TEXT`.",
         )
     board.db.update("holds", {"project": board.project, "question": question.num}, is_open=0)
+    _sort_blocked(board, question)
 
 
 def _chosen(choices: list[str], text: str) -> int | None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     Row: TypeAlias = Any  # columns by name: `row["id"]`, `row.keys()`
 
-VERSION = 8
+VERSION = 9
 """The number of the last file in `migrations/`."""
 
 BATCH = 200

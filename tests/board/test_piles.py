@@ -1,0 +1,87 @@
+import random
+from collections import Counter
+from contextlib import suppress
+
+from treadle import TreadleError
+
+STATUSES = ["backlog", "running", "review", "done", "cancelled"]
+
+
+def require_right_counts(client):
+    """Against what each task says of itself, which no pile has a part in."""
+    tasks = client.task_list(all=True)["items"]
+    ready = sorted((t for t in tasks if t["ready"]), key=lambda t: (t["priority"], t["id"]))
+    assert client.task_list(ready=True) == {"items": ready, "total": len(ready)}
+    assert client.task_list(ready=True, limit=2, offset=1)["items"] == ready[1:3]
+    labelled = [task for task in ready if task["labels"]]
+    assert client.task_list(ready=True, label="x") == {"items": labelled, "total": len(labelled)}
+    assert +Counter(client.status()["counts"]) == Counter(task["status"] for task in tasks)
+    return [task["id"] for task in ready]
+
+
+def test_counts_follow_any_mix_of_changes(world):
+    chance, operator, ann = random.Random(4), world.client(), world.client("ann")
+    tasks = world.add(4) + world.add(4, labels=["x"], priority=1)
+    forced = {"force": True, "reason": "to test"}
+    questions = []
+
+    def lease(task):
+        ann.claim(task, minutes=5, **forced)
+        world.idle("ann", chance.choice([0, 10]))
+
+    changes = [
+        lambda task: operator.task_update(task, status=chance.choice(STATUSES), **forced),
+        lambda task: operator.task_update(task, status=chance.choice(STATUSES), **forced),
+        lambda task: operator.task_update(task, after=[chance.choice(tasks)]),
+        lambda task: operator.task_update(task, remove_after=chance.sample(tasks, 4)),
+        lambda task: operator.task_update(task, assignee=chance.choice(["bob", "", ""]), **forced),
+        lambda task: operator.horizon_band(task, chance.choice(["now", "none", "none"])),
+        lambda task: questions.append(ann.ask(f"What of {task}?", blocks=[task])["id"]),
+        lambda task: questions and operator.answer(questions.pop(), "Go on"),
+        lease,
+    ]
+    seen = set()
+    for _ in range(70):
+        with suppress(TreadleError):
+            chance.choice(changes)(chance.choice(tasks))
+        seen.add(tuple(require_right_counts(operator)))
+    assert len(seen) > 10
+    assert operator.audit()["problems"] == []
+
+
+def test_a_new_workflow_decides_anew_what_is_ready(world):
+    operator = world.client()
+    (first,) = world.add()
+    second = operator.task_add("Second", after=[first])["id"]
+    operator.task_update(first, status="review")
+    assert require_right_counts(operator) == []
+    world.write(".treadle/workflow.yaml", "statuses: [backlog, running, review]")
+    assert require_right_counts(operator) == [second]
+
+
+def test_an_older_store_gets_its_piles(world):
+    operator = world.client()
+    done, held, asked, free = world.add(4)
+    later = operator.task_add("Later", after=[done])["id"]
+    operator.task_add("Blocked", after=[done, held])
+    operator.task_update(done, status="done")
+    world.client("ann").claim(held)
+    world.client("ann").ask("Why?", blocks=[asked])
+    world.downgrade(8)
+    assert require_right_counts(world.client()) == [free, later]
+    assert world.client().audit()["problems"] == []
+
+
+def test_the_audit_finds_a_wrong_count_or_a_task_in_the_wrong_pile(world):
+    world.add(2)
+    (row,) = world.sql("SELECT pile FROM piles")
+    for damage, repair in (
+        ("UPDATE piles SET size = 3", "UPDATE piles SET size = 2"),
+        ("UPDATE piles SET status = 'done'", "UPDATE piles SET status = 'backlog'"),
+        ("UPDATE tasks SET pile = NULL WHERE num = 1", f"UPDATE tasks SET pile = '{row['pile']}'"),
+        ("INSERT INTO holds VALUES ('shop', 1, 1, 1)", "DELETE FROM holds"),
+    ):
+        world.sql(damage)
+        assert [p["code"] for p in world.client().audit()["problems"]] == ["count_mismatch"]
+        world.sql(repair)
+        assert world.client().audit()["ok"]
