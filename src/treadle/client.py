@@ -189,6 +189,7 @@ class Client:
 
     board = _method(boards.board)
     board_validate = _method(boards.board_validate)
+    board_validate_folder = _method(boards.board_validate_folder)
     standup = _method(boards.standup)
 
     log = _method(stores.log)

@@ -116,9 +116,14 @@ def _validation(result: boards.Validation) -> None:
 @click.option(
     "--stale", metavar="AGE", help="Report claims older than this; 0 for none.  [default: 24h]"
 )
-def validate(stale: str | None) -> None:
+@click.option("--from", "source", metavar="DIR", help="Check this .pi/kanban folder instead.")
+def validate(stale: str | None, source: str | None) -> None:
     """Check the workflow and the tasks. Exits 1 if there is a problem."""
-    exit_unless(show(call(boards.board_validate, stale=stale), _validation)["ok"])
+    if source is None:
+        result = call(boards.board_validate, stale=stale)
+    else:
+        result = call(boards.board_validate_folder, folder=source, stale=stale)
+    exit_unless(show(result, _validation)["ok"])
 
 
 @board.command()

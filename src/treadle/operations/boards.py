@@ -1,5 +1,7 @@
 """Views of the whole board. Apart from `board_init`, none of them writes."""
 
+import os
+from collections.abc import Iterable
 from typing import Annotated, Any, TypedDict
 
 from treadle import durations, system
@@ -95,7 +97,7 @@ def board(
     return {"project": board.project, "workflow": name, "columns": columns, "total": total}
 
 
-def _findings(found: list[validation.Finding]) -> list[shapes.Finding]:
+def _findings(found: Iterable[tuple[str, str | None, str]]) -> list[shapes.Finding]:
     return [{"code": code, "task": task, "message": message} for code, task, message in found]
 
 
@@ -114,13 +116,37 @@ def board_validate(site: Site, *, stale: a.Duration = "24h") -> Validation:
         ]
         return {"ok": False, "problems": broken, "warnings": [], "workflow": None}
     with board.db.read():
-        problems = _findings(list(validation.problems(board)))
-        warnings = _findings(list(validation.warnings(board, stale_after)))
+        problems = _findings(validation.problems(board))
+        warnings = _findings(validation.warnings(board, stale_after))
     return {
         "ok": not problems,
         "problems": problems,
         "warnings": warnings,
         "workflow": board.workflow.definition,
+    }
+
+
+@operation("site", reach="machine")
+def board_validate_folder(
+    site: Site,
+    folder: Annotated[str, a.Text(4096), "a .pi/kanban folder, or its repository"],
+    *,
+    stale: Annotated[str | None, a.Text(32), "PI_KANBAN_STALE_MS, else 24h"] = None,
+) -> Validation:
+    """Check a `.pi/kanban` folder where it is, and change nothing. It needs no project."""
+    from treadle.transfer.formats import kanban_checks
+
+    stale = stale or os.environ.get("PI_KANBAN_STALE_MS", "").strip() or "24h"
+    path = os.path.abspath(os.path.join(site.folder, os.path.expanduser(folder)))
+    if not os.path.isdir(path):
+        hint = "Name a .pi/kanban folder, or the repository that has one."
+        raise BadInput("no_such_folder", f"{path} is not a folder.", hint)
+    report = kanban_checks.Report(path, durations.milliseconds(stale))
+    return {
+        "ok": not report.problems,
+        "problems": _findings(report.problems),
+        "warnings": _findings(report.warnings),
+        "workflow": report.definition,
     }
 
 
