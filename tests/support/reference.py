@@ -7,7 +7,7 @@ import click
 
 from treadle import Client
 from treadle.cli.app import treadle
-from treadle.mcp import tools
+from treadle.mcp import tools, toolsets
 from treadle.operations.catalogue import OPERATIONS
 
 HEADER = """\
@@ -15,8 +15,8 @@ HEADER = """\
 
 Generated from the code by `make docs`. [Commands](#commands) come first, then the
 [operations](#operations) behind the MCP tools and `Client` methods, then the [shapes](#shapes)
-that they and `--json` return. A hub serves each operation at `POST /api/v1/NAME`: see
-[HTTP](http.md)."""
+that they and `--json` return, then the [borrowed tools](#borrowed-tools). A hub serves each
+operation at `POST /api/v1/NAME`: see [HTTP](http.md)."""
 
 
 def commands(command=treadle, path="treadle"):
@@ -84,13 +84,25 @@ def _shapes(shapes):
     return "\n".join(rows)
 
 
+def _borrowed():
+    yield "## Borrowed tools"
+    yield "Those of the [other toolsets](toolsets.md). `?` marks an optional argument."
+    for name in toolsets.BORROWED:
+        rows = ["| Tool | Arguments | Purpose |", "|---|---|---|"]
+        for tool in toolsets.load(name).tools.values():
+            names = [f"`{n}{'' if p.required else '?'}`" for n, p in tool.parameters.items()]
+            rows.append(f"| `{tool.name}` | {', '.join(names)} | {_cell(tool.summary)} |")
+        yield f"### `--toolset {name}`"
+        yield "\n".join(rows)
+
+
 def text():
     shapes = []
     parts = [HEADER, "## Commands"]
     parts += [part for path, command in commands() for part in _command(path, command)]
     parts += ["## Operations"]
     parts += [part for operation in OPERATIONS.values() for part in _operation(operation, shapes)]
-    return "\n\n".join([*parts, "## Shapes", _shapes(shapes)]) + "\n"
+    return "\n\n".join([*parts, "## Shapes", _shapes(shapes), *_borrowed()]) + "\n"
 
 
 if __name__ == "__main__":

@@ -127,6 +127,15 @@ def assign(board: Board, task: Task, handle: str | None, why: str | None) -> Non
     give(board, task, recipient(board, handle) if handle is not None else None)
 
 
+def require_force_to_give(board: Board, task: Task, handle: str | None, why: str | None) -> None:
+    """For a caller that may only take work, unless it insists."""
+    unchanged = [actor.handle.lower() for actor in (board.actor, task.holder) if actor]
+    if handle is not None and handle.lower() not in unchanged and why is None:
+        require_open(board, task)
+        message = f"{board.actor.handle} cannot assign {task.id} to {handle} without force."
+        raise Refused("not_yours_to_give", message, "Add force and a reason.")
+
+
 def check_move(board: Board, task: Task, status: str) -> None:
     allowed = board.workflow.exits(task.status)
     hint = f"From {task.status} it can go to: {', '.join(allowed) or 'nowhere'}."

@@ -13,12 +13,14 @@ from treadle.errors import BadInput, NotFound
 from treadle.hub import callers, replies
 from treadle.hub.core import Hub
 from treadle.mcp import bounds
-from treadle.operations import completing, hooks, receiving, watching
+from treadle.operations import completing, hooks, receiving, unlisted, watching
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.reception import Caller, HostedSite, Reception
 from treadle.operations.site import ToolCall
 from treadle.remote.asking import Unanswered
 from treadle.remote.envelope import Machine, Word
+
+_FORWARDED = OPERATIONS | receiving.STEPS | unlisted.OPERATIONS
 
 
 class _Envelope(msgspec.Struct):
@@ -82,7 +84,7 @@ def routes(hub: Hub) -> list[Route]:
     async def operation(request: Request) -> Response:
         caller, sent = await _read(hub, request, _Envelope)
         arguments = sent.arguments
-        found = OPERATIONS.get(name := request.path_params["name"]) or receiving.STEPS.get(name)
+        found = _FORWARDED.get(name := request.path_params["name"])
         if found is None:
             await callers.admit(hub, request)
             message = f"The hub has no operation {name[:80]!r}."

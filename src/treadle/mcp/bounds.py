@@ -9,7 +9,7 @@ MAX_BYTES = 16_000
 UNCUT = "treadle/uncut"
 """In a call's `_meta`: a hub passes on the whole result, which is yet to be translated."""
 _ROOM_FOR_NOTICE = 600
-_NEWEST_LAST = ("notes", "history")
+_NEWEST_LAST = ("notes", "comments", "history")
 
 Rest = Callable[[dict[str, Any], dict[str, Any], dict[str, int]], str]
 """(what is left, arguments, omitted): the way to the rest. It may correct a count or a cursor."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from sqlite3 import Row
 
 from treadle.memory import lineage, ranking, upkeep
@@ -15,6 +15,7 @@ Search = Callable[[int], list[Match]]
 _FIRST_ASKED_FOR = 30
 _MOST_ASKED_FOR = 5_000
 _ELSEWHERE = 2 / 3
+_FAVOUR = {"agent": 1.2, "project": 1.2 / _ELSEWHERE}
 _VALUES = {"high": 1.2, "low": 0.7}
 
 
@@ -56,6 +57,23 @@ def _best(index: Index, search: Search, limit: int, *, auto: bool) -> list[tuple
 
 def explicit(index: Index, search: Search, limit: int) -> list[Row]:
     return [row for _, row in _best(index, search, limit, auto=False)]
+
+
+def scored(
+    index: Index, search: Search, limit: int, favoured: Mapping[str, str | None]
+) -> list[tuple[float, Row]]:
+    """As `explicit`, but raising the entries of a `favoured` agent or project."""
+
+    def tilted(match: Match) -> Match:
+        score = match.score
+        for row in index.rows("num = ?", match.num):
+            for column, name in favoured.items():
+                if name and (row[column] or "").lower() == name.lower():
+                    score *= _FAVOUR[column]
+        return Match(match.num, score, match.strength, match.if_foreign)
+
+    found = _best(index, lambda count: [*map(tilted, search(count))], limit, auto=False)
+    return [(match.score, row) for match, row in found]
 
 
 def by_words(index: Index, text: str) -> Search:

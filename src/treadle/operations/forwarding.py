@@ -12,6 +12,8 @@ from treadle.store.idempotency import RETRY
 
 R = TypeVar("R")
 
+IN_DOUBT = "The write may have been stored"
+
 
 def send(site: Site, link: Link, operation: Operation[..., R], arguments: dict[str, Any]) -> R:
     """`arguments` have been checked, so no credential in them leaves the machine."""
@@ -30,7 +32,7 @@ def send(site: Site, link: Link, operation: Operation[..., R], arguments: dict[s
         result: R = link.send(path, request, site.folder, checkout)
     except Unavailable as error:
         if operation.writes and error.code in ("hub_unavailable", "store_unavailable"):
-            again = "The write may have been stored: to be sure of one, repeat it with"
+            again = f"{IN_DOUBT}: to be sure of one, repeat it with"
             error.hint += f" {again} --key {arguments['key']}."
             error.tool_hint += f" {again} key={arguments['key']}."
         raise

@@ -37,7 +37,7 @@ class Overview(TypedDict):
     warnings: list[str]
 
 
-def _with_meaning(desk: Desk, index: Index, query: str) -> recall.Search:
+def with_meaning(desk: Desk, index: Index, query: str) -> recall.Search:
     """Words alone, unless the `semantic` extra is installed and its model can be had."""
     from treadle.memory import semantic
 
@@ -75,7 +75,7 @@ def _with_meaning(desk: Desk, index: Index, query: str) -> recall.Search:
 def _recalled(desk: Desk, index: Index, query: str, limit: int, auto: bool) -> list[Row]:
     if auto:
         return recall.automatic(index, query, limit)
-    return recall.explicit(index, _with_meaning(desk, index, query), limit)
+    return recall.explicit(index, with_meaning(desk, index, query), limit)
 
 
 @operation("site", "treadle")

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from contextlib import suppress
+from typing import Annotated, Any, Literal
 
 from treadle.agents import actors
-from treadle.errors import BadInput
+from treadle.errors import BadInput, NotFound
 from treadle.memory import entries, lineage, ties, writing
 from treadle.memory.header import Value
 from treadle.operations import arguments as a
 from treadle.operations import memory, memory_changes, memory_shapes, prose
-from treadle.operations.declare import operation
+from treadle.operations.declare import Operation, operation
 from treadle.operations.memory_desk import Desk
 from treadle.operations.memory_shapes import Entry
 from treadle.operations.memory_turns import once
@@ -30,6 +31,18 @@ def _paths(desk: Desk, typed: Sequence[str]) -> list[str]:
         here = desk.scope.checkout.root
         typed = [os.path.relpath(os.path.realpath(os.path.join(here, p)), here) for p in typed]
     return ties.named(desk.scope, list(typed), desk.site.folder)
+
+
+def sorted_paths(desk: Desk, typed: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Those that an entry can be tied to, and the others."""
+    with suppress(BadInput, NotFound):
+        _paths(desk, typed)
+        return list(typed), []
+    if len(typed) == 1:
+        return [], list(typed)
+    half = len(typed) // 2  # by halves, since a hub must ask its caller about each lot
+    first, second = sorted_paths(desk, typed[:half]), sorted_paths(desk, typed[half:])
+    return first[0] + second[0], first[1] + second[1]
 
 
 def _check(fields: Mapping[str, Value]) -> None:
@@ -78,12 +91,39 @@ def _add(desk: Desk, fields: dict[str, Value], text: str, files: Sequence[str]) 
         ruling = None if desk.is_operator else desk.consult(lambda i: lineage.last_word(i, row))
         doubts += [memory_shapes.proposal(ruling["ref"])] if ruling else []
     if paths:
-        fields |= {"artifact_paths": paths, "artifact_hashes": ties.record(scope, paths)}
+        fields["artifact_paths"] = list(dict.fromkeys([*paths, *fields.get("artifact_paths", ())]))
+        fields["artifact_hashes"] = ties.record(scope, paths)
         fields["repository"] = scope.repository
     entry = writing.add(scope, fields, text)
     if closing:
         memory_changes.mark(desk, *closing)
     return memory_shapes.of(scope, entry, "; ".join(doubts))
+
+
+def write(
+    desk: Desk,
+    asked: Operation[..., Any],
+    said: dict[str, Any],
+    fields: dict[str, Value],
+    files: Sequence[str],
+    key: str | None,
+) -> Entry:
+    """`said` are those arguments of the operation that are prose, the entry's body first."""
+    _check(fields)
+    request = ["write", dict(said), dict(fields), files]
+    root = desk.checkout.root if desk.checkout else None
+    prose.tidy(asked, said, desk.site.folder, desk.board, root)
+    text = said.pop(next(iter(said)))
+    fields |= {**said, **_origin(desk)}
+    made: dict[str, Entry] = {}
+
+    def add() -> str:
+        entry = _add(desk, dict(fields), text, files)
+        made[entry["ref"]] = entry
+        return entry["ref"]
+
+    ref = once(desk, key, request, add)
+    return made.get(ref) or memory.whole(desk, ref)
 
 
 @operation("site", "treadle")
@@ -119,18 +159,4 @@ def memory_write(
         "customer_id": customer or "",
         "assigned_to": actors.checked_handle(assign_to) if assign_to else "",
     }
-    _check(fields)
-    request = ["write", dict(said), dict(fields), files]
-    root = desk.checkout.root if desk.checkout else None
-    prose.tidy(memory_write, said, site.folder, desk.board, root)
-    text = said.pop("text")
-    fields |= {**said, **_origin(desk)}
-    made: dict[str, Entry] = {}
-
-    def add() -> str:
-        entry = _add(desk, dict(fields), text, files)
-        made[entry["ref"]] = entry
-        return entry["ref"]
-
-    ref = once(desk, key, request, add)
-    return made.get(ref) or memory.whole(desk, ref)
+    return write(desk, memory_write, said, fields, files, key)

@@ -1,5 +1,6 @@
 """The brief: all that a caller needs to pick up its work, from the board, mail and memory."""
 
+from collections.abc import Iterable
 from itertools import islice
 from sqlite3 import Row
 from typing import TypedDict
@@ -39,7 +40,14 @@ class Brief(TypedDict):
     warnings: list[str]
 
 
-def _latest(index: Index, rows: list[Row]) -> list[Row]:
+def recent(desk: Desk, index: Index) -> tuple[list[Row], list[Row]]:
+    """The caller's entries, and others' in its project, newest first."""
+    rows, names = index.rows("NOT is_cold ORDER BY at DESC, num DESC"), desk.me.names
+    mine = [row for row in rows if row["agent"] in names]
+    return mine, [r for r in rows if r["agent"] not in names and desk.scope.owns(r["project"])]
+
+
+def latest(index: Index, rows: Iterable[Row]) -> list[Row]:
     return list(islice((row for row in rows if lineage.stands(index, row)), _SHOWN))
 
 
@@ -73,11 +81,8 @@ def memory_brief(site: Site) -> Brief:
     desk = Desk(site)
 
     def work(index: Index) -> tuple[list[Entry], int, list[Entry], list[Entry]]:
-        found, names = pending.find(index, desk.me), desk.me.names
-        rows = index.rows("NOT is_cold ORDER BY at DESC, num DESC")
-        mine = [row for row in rows if row["agent"] in names]
-        others = [r for r in rows if r["agent"] not in names and desk.scope.owns(r["project"])]
-        mine, others, first = _latest(index, mine), _latest(index, others), found[:_SHOWN]
+        found, (mine, others) = pending.find(index, desk.me), recent(desk, index)
+        mine, others, first = latest(index, mine), latest(index, others), found[:_SHOWN]
         memory_shapes.look_ahead(index, [*mine, *others, *(row for _, row in first)])
         waiting, read = memory_shapes.waiting(index, first), memory_shapes.read
         return waiting, len(found), read(index, mine), read(index, others)

@@ -17,6 +17,7 @@ from treadle.errors import BadInput, TreadleError
 from treadle.mcp import bounds
 from treadle.operations.arguments import Parameter
 from treadle.operations.declare import Operation
+from treadle.operations.forwarding import IN_DOUBT
 from treadle.operations.site import Site
 
 P = ParamSpec("P")
@@ -56,6 +57,12 @@ class Desk:
 
 Refusal = Callable[[TreadleError, Desk], Json]
 """An error in the original's words: a `Failure`, or an ordinary reply where it gives one."""
+
+
+def keyless(hint: str) -> str:
+    """For a tool that takes no idempotency key, and so cannot follow the advice to give one."""
+    before, doubt, _ = hint.partition(IN_DOUBT)
+    return f"{before}{doubt}: look before you repeat it." if doubt else hint
 
 
 def _inline(schema: Any, named: Json) -> Any:
