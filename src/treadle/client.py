@@ -38,6 +38,7 @@ from treadle.operations import (
     stores,
     tasks,
     teams,
+    transfer,
 )
 from treadle.operations.declare import Operation
 from treadle.operations.site import Site
@@ -191,6 +192,9 @@ class Client:
     board_validate = _method(boards.board_validate)
     board_validate_folder = _method(boards.board_validate_folder)
     standup = _method(boards.standup)
+
+    board_import = _method(transfer.board_import)
+    board_export = _method(transfer.board_export)
 
     log = _method(stores.log)
     audit = _method(health.audit)

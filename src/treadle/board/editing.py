@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from treadle.board import changes, ownership, relations
+from treadle.board import changes, limits, ownership, relations
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
-
-_MAX_LABELS = 32
 
 
 @dataclass
@@ -41,8 +39,8 @@ def _describe(board: Board, task: Task, edit: Edit) -> None:
     if edit.band is not None:
         task.band = edit.band or None
     task.labels = sorted({*task.labels, *edit.labels} - {*edit.remove_labels})
-    if len(task.labels) > _MAX_LABELS:
-        raise BadInput("too_many", f"A task can have at most {_MAX_LABELS} labels.", "Use fewer.")
+    if len(task.labels) > limits.LABELS:
+        raise BadInput("too_many", f"A task can have at most {limits.LABELS} labels.", "Use fewer.")
 
 
 def _link(board: Board, task: Task, edit: Edit) -> None:

@@ -1,5 +1,7 @@
 """A task's past, read from its journal events."""
 
+from typing import Annotated
+
 import msgspec
 
 from treadle.board.model import Board
@@ -10,13 +12,17 @@ from treadle.store.journal import Event
 IMPORT = "import"
 _TOLD_OTHERWISE = ("status", "assignee", "claimed_at", "repository")
 
+Time = Annotated[int, msgspec.Meta(ge=0, lt=250_000_000_000_000)]
+"""Milliseconds since 1970, short of the year 10,000."""
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**31)]
+
 
 class Step(msgspec.Struct, omit_defaults=True, gc=False):
     """One entry of a task's past. Imported ones are stored under these names."""
 
     action: str
-    at: int = 0
-    """Milliseconds since 1970. A reader of another tool's files leaves 0 if they do not say."""
+    at: Time = 0
+    """A reader of another tool's files leaves 0 if they do not say."""
     by: str = ""
     before: str | None = None
     after: str | None = None
@@ -28,7 +34,7 @@ class Step(msgspec.Struct, omit_defaults=True, gc=False):
     """The name of a note that is one."""
     former: str | None = None
     fields: tuple[str, ...] = ()
-    rev: int = 0
+    rev: Count = 0
     task: int = 0
 
 

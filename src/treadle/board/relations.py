@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from treadle.board import limits
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.store.database import BATCH, marks
 
-_MAX_DEPENDENCIES = 200
 BELOW = (
     "num IN (WITH RECURSIVE below (num) AS (SELECT CAST(? AS BIGINT) UNION"
     " SELECT t.num FROM below b CROSS JOIN tasks t WHERE t.project = ? AND t.parent = b.num)"
@@ -60,10 +60,10 @@ def add_dependency(board: Board, task: Task, reference: str) -> None:
     blocker = board.get(reference)
     if blocker.num in task.after:
         return
-    if len(task.after) >= _MAX_DEPENDENCIES:
+    if len(task.after) >= limits.DEPENDENCIES:
         raise BadInput(
             "too_many",
-            f"A task can come after at most {_MAX_DEPENDENCIES} others.",
+            f"A task can come after at most {limits.DEPENDENCIES} others.",
             "Gather some of them behind one task, and depend on that.",
         )
     _refuse_cycle(task, blocker.num, _edges(board, "dependencies", "task", "blocker"), "after")

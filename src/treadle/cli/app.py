@@ -1,6 +1,7 @@
 """The `treadle` command: finds the subcommand, runs it, and renders any failure."""
 
 import importlib
+import keyword
 import os
 import sys
 from contextlib import suppress
@@ -27,7 +28,8 @@ SECTIONS = {
     "Hub": {"hub": "hub"},
     "Hosts": dict.fromkeys(("connect", "doctor", "pause", "resume", "uninstall"), "setup")
     | dict.fromkeys(("mcp", "hook"), "serve"),
-    "Store": dict.fromkeys(("log", "audit", "backup", "restore"), "stores"),
+    "Store": dict.fromkeys(("log", "audit", "backup", "restore"), "stores")
+    | dict.fromkeys(("import", "export"), "transfer"),
 }
 """Each command's module, which is imported only when the command is used."""
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
@@ -41,7 +43,7 @@ class _Root(Group):
         if cmd_name not in _MODULES:
             return None
         module = importlib.import_module(f"treadle.cli.{_MODULES[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name)
+        command: click.Command = getattr(module, cmd_name + "_" * keyword.iskeyword(cmd_name))
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

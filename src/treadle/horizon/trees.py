@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from treadle.board import relations
+from treadle.board import limits, relations
 from treadle.board.listing import Filter
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
 from treadle.store import journal
 from treadle.store.database import marks
 
-BANDS = ("now", "next", "later")
 
 
 def get(board: Board, reference: str) -> Task:
@@ -37,7 +36,7 @@ def tracks(
     elif not closed:
         wanted.where(f"status NOT IN {marks(terminal)}", *terminal)
     found = board.select(wanted.sql, *wanted.parameters)
-    return sorted(found, key=lambda task: (BANDS.index(task.band), task.priority, task.num))
+    return sorted(found, key=lambda task: (limits.BANDS.index(task.band), task.priority, task.num))
 
 
 def named_or_open(board: Board, references: Sequence[str]) -> list[Task]:

@@ -13,14 +13,14 @@ from treadle.errors import BadInput, NotFound
 from treadle.hub import callers, replies
 from treadle.hub.core import Hub
 from treadle.mcp import bounds
-from treadle.operations import completing, hooks, receiving, unlisted, watching
+from treadle.operations import completing, hooks, receiving, transfer_steps, unlisted, watching
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.reception import Caller, HostedSite, Reception
 from treadle.operations.site import ToolCall
 from treadle.remote.asking import Unanswered
 from treadle.remote.envelope import Machine, Word
 
-_FORWARDED = OPERATIONS | receiving.STEPS | unlisted.OPERATIONS
+_FORWARDED = OPERATIONS | receiving.STEPS | transfer_steps.STEPS | unlisted.OPERATIONS
 
 
 class _Envelope(msgspec.Struct):

@@ -20,7 +20,7 @@ from treadle.text import timestamp
 _LONGEST_TITLE = 120
 
 
-class _Clock:
+class Clock:
     """The author of what happens by itself."""
 
     id = ""
@@ -70,7 +70,7 @@ def _move(db: Database, message: Message, state: str, **facts: object) -> None:
     db.update("messages", {"id": message.id}, open_until=0)
 
 
-def _tell_sender(board: Board, message: Message, text: str, author: _Clock | None = None) -> None:
+def _tell_sender(board: Board, message: Message, text: str, author: Clock | None = None) -> None:
     to = sending.back_to(board.db, message.project, message.event.actor)
     sending.send(board, to, text, kind="update", reply_to=message, author=author)
 
@@ -171,4 +171,4 @@ def expire(board: Board, patience: float | None) -> None:
         for message in messages.select(db, overdue, board.project, system.now()):
             _move(db, message, "expired")
             text = f"The request {message.id} expired: nobody accepted it by its deadline."
-            _tell_sender(board, message, text, _Clock())
+            _tell_sender(board, message, text, Clock())

@@ -20,7 +20,7 @@ from treadle.store.database import Database
 from treadle.text import some
 
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
-_FOR_EVER = 2**62
+FOR_EVER = 2**62
 
 
 class Address:
@@ -112,7 +112,7 @@ def send(
     kind: str = "message",
     subject: str | None = None,
     reply_to: Message | None = None,
-    open_until: int = _FOR_EVER,
+    open_until: int = FOR_EVER,
     author: journal.Author | None = None,
 ) -> str:
     """Store a message and deliver it. Returns its id."""

@@ -6,6 +6,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 import msgspec
 
+from treadle.board import limits
 from treadle.errors import BadInput
 
 MAX_ITEMS = 200
@@ -111,16 +112,16 @@ class Parameter:
 
 NAME = Text(100)
 NAME_OR_NONE = Text(100, blank=True)
-TITLE = Text(200)
-BODY = Text(200_000, lines=True, blank=True)
-NOTE = Prose(20_000, lines=True)
+TITLE = Text(limits.TITLE)
+BODY = Text(limits.BODY, lines=True, blank=True)
+NOTE = Prose(limits.NOTE, lines=True)
 
 TaskId = Annotated[str, NAME]
 RunId = Annotated[str, NAME]
 TaskIds = Annotated[Sequence[str], NAME]
-Labels = Annotated[Sequence[str], Text(64)]
+Labels = Annotated[Sequence[str], Text(limits.LABEL)]
 Priority = Annotated[int | None, Between(0, 4), "0 (urgent) to 4"]
-Source = Annotated[str | None, Text(600, blank=True), "backlog row, REPO:PATH#ROW"]
+Source = Annotated[str | None, Text(limits.SOURCE, blank=True), "backlog row, REPO:PATH#ROW"]
 Note = Annotated[str | None, NOTE]
 Reason = Annotated[str | None, Prose(200), "why, with force"]
 Revision = Annotated[int | None, Between(0, 2**53), "refuse if rev differs"]

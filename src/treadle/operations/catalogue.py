@@ -32,6 +32,7 @@ from treadle.operations import (
     stores,
     tasks,
     teams,
+    transfer,
     working,
 )
 from treadle.operations.declare import Operation
@@ -63,6 +64,7 @@ OPERATIONS: dict[str, Operation[..., Any]] = {
         plan_gate,
         rotation,
         boards,
+        transfer,
         stores,
         hubs,
         teams,

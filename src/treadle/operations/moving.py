@@ -141,7 +141,7 @@ def _share_memory(site: Site, link: "Link", move: Move, *, dry_run: bool) -> Non
     move["warnings"] = move["warnings"] + reasons
 
 
-def _upload(site: Site, link: "Link", file: BufferedRandom) -> str:
+def upload(site: Site, link: "Link", file: BufferedRandom) -> str:
     """Returns the digest by which the hub knows the parts."""
     from treadle.moving.parcel import MOST_PARTS, PART_BYTES
     from treadle.operations.receiving import move_part
@@ -175,7 +175,7 @@ def _send(
             with db.read():
                 head = _head(db, project)
                 parcel.write(file, packing.rows(db, project))
-            digest = _upload(site, link, file)
+            digest = upload(site, link, file)
         leaving.close(db, project, url, head["head"])
     except BaseException:
         if not is_closed:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from treadle.board import aliases, changes, editing, history, ownership, relations
+from treadle.board import aliases, changes, editing, history, limits, ownership, relations
 from treadle.board.editing import Edit
 from treadle.board.listing import Filter
 from treadle.board.model import Board
@@ -128,7 +128,7 @@ def task_update(
     remove_after: a.TaskIds = (),
     source: a.Source = None,
     pr: Annotated[int | None, a.Between(0, 2**31)] = None,
-    branch: Annotated[str | None, a.Text(255, blank=True)] = None,
+    branch: Annotated[str | None, a.Text(limits.BRANCH, blank=True)] = None,
     expected_rev: a.Revision = None,
     force: bool = False,
     reason: a.Reason = None,
@@ -163,7 +163,7 @@ def task_note(
     task: a.TaskId,
     text: Annotated[str, a.NOTE],
     *,
-    handoff: Annotated[str | None, a.Shared(60), "a name: pass the text on to later tasks"] = None,
+    handoff: Annotated[str | None, a.Shared(limits.HANDOFF_NAME), "a name: pass the text on to later tasks"] = None,
     expected_rev: a.Revision = None,
     key: a.Key = None,
 ) -> shapes.Task:

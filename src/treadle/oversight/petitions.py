@@ -55,10 +55,13 @@ def get(board: Board, reference: str) -> Petition:
     raise NotFound(f"no_such_{kind}", message, hint)
 
 
-def put(board: Board, kind: str, data: dict[str, object], texts: dict[str, str]) -> Petition:
-    db, key = board.db, {"project": board.project, "kind": kind}
+def next_number(board: Board, kind: str) -> int:
     sql = "SELECT MAX(num) FROM petitions WHERE project = ? AND kind = ?"
-    num = (db.value(sql, *key.values()) or 0) + 1
+    return int(board.db.value(sql, board.project, kind) or 0) + 1
+
+
+def put(board: Board, kind: str, data: dict[str, object], texts: dict[str, str]) -> Petition:
+    db, key, num = board.db, {"project": board.project, "kind": kind}, next_number(board, kind)
     seq = journal.append(
         db, board.project, board.actor, f"{kind}.open", {"num": num, **data}, texts
     )

@@ -7,6 +7,7 @@ from typing import IO
 
 from treadle import files
 from treadle.errors import BadInput
+from treadle.text import some
 
 MAX_BYTES = 200_000_000
 """Of one file, and of all the files of a folder together."""
@@ -20,6 +21,11 @@ def invalid(
 ) -> BadInput:
     """`where` is a file's path, followed by `:LINE` if a line is at fault."""
     return BadInput("invalid_import", f"{where}: {cause.rstrip('.')}.", hint)
+
+
+def several(folder: str, boards: list[str]) -> BadInput:
+    message = f"{folder} holds more than one board: {some(boards, 5)}."
+    return BadInput("ambiguous_import", message, "Import them one by one, each by its own path.")
 
 
 def require_size(path: str, size: int) -> None:

@@ -1,25 +1,27 @@
 """A board as a reader found it, in terms that no longer depend on the tool that wrote it."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from treadle.board.history import Step
+from treadle.board.history import Count, Step, Time
+from treadle.transfer.said import Message, Notice, Petition
 
 __all__ = ["Claim", "Reading", "Record", "Remark", "Stage", "Step"]
 
 Stage = Literal["waiting", "parked", "active", "review", "done", "cancelled"]
 """What a status means. A `parked` task is open, and its tool would not offer it as ready."""
+_Line = Annotated[str, Meta(pattern=r"^[^\x00-\x1f\ud800-\udfff]{1,4096}$")]
 
 
 class Claim(Struct, gc=False):
     """The terms on which the assignee holds a task that Treadle exported."""
 
-    since: int
-    minutes: int | None = None
+    since: Time
+    minutes: Annotated[int, Meta(ge=1, le=240)] | None = None
     lapsed: bool = False
-    repository: str | None = None
-    touches: tuple[str, ...] = ()
+    repository: _Line | None = None
+    touches: Annotated[tuple[_Line, ...], Meta(max_length=64)] = ()
     exclusive: bool = False
 
 
@@ -34,12 +36,12 @@ class Record(Struct, gc=False):
     status: str
     stage: Stage
     body: str = ""
-    priority: int | None = None
+    priority: Annotated[int, Meta(ge=0, le=4)] | None = None
     labels: tuple[str, ...] = ()
     author: str | None = None
     assignee: str | None = None
-    created: int | None = None
-    updated: int | None = None
+    created: Time | None = None
+    updated: Time | None = None
     parent: str | None = None
     after: tuple[str, ...] = ()
     """Like `parent`, other records' `id`s. One that names nothing stays as it was written."""
@@ -49,10 +51,10 @@ class Record(Struct, gc=False):
     """Other spellings of its id that people use."""
     number: int | None = None
     """The task number that would keep its old id meaningful, given if it is free."""
-    rev: int | None = None
+    rev: Count | None = None
     band: str | None = None
     source: str | None = None
-    pr: int | None = None
+    pr: Count | None = None
     branch: str | None = None
     claim: Claim | None = None
 
@@ -73,9 +75,12 @@ class Reading(Struct):
     skipped: list[Remark] = []
     """One for each record of the source that is not in `records`."""
     warnings: list[Remark] = []
+    talk: list[Message | Notice | Petition] = []
+    store: str | None = None
+    """The id of the store that one of our own exports came from."""
     workflow: dict[str, Any] | None = None
     """A complete definition, if the tool has one of our kind."""
-    saved: int | None = None
+    saved: Time | None = None
     """When the file says that it was written, for records that have no `updated`."""
     missing_blocks: bool = False
     """Whether the tool holds a task back when it depends on one that does not exist."""

@@ -1,0 +1,94 @@
+"""Storing many new tasks at once: the rows that `board.changes` would write one by one."""
+
+import json
+
+from treadle.board import history, search
+from treadle.board.model import Board, Task, task_number
+from treadle.store import journal
+from treadle.store.database import marks
+from treadle.transfer.records import Record, Step
+
+_PLAIN = (
+    *("num", "rev", "created_at", "updated_at", "title", "status", "priority", "parent"),
+    *("source", "pr", "branch", "band", "claimed_at", "minutes", "repository"),
+)
+_COLUMNS = ("project", *_PLAIN, "assignee", "touches", "is_exclusive", "body")
+
+New = tuple[Record, Task, list[Step]]
+
+
+class Names:
+    """An old id that names another task here is kept behind its format, as in `kanban:T-0007`."""
+
+    def __init__(self, board: Board, format: str) -> None:
+        self._format = format
+        sql = "SELECT folded FROM aliases WHERE project = ?"
+        self._taken = set(board.db.column(sql, board.project))
+        self.displaced: list[tuple[Record, Task, str | None]] = []
+        """Those whose bare id names another, with the alias that they got instead."""
+
+    def _take(self, alias: str) -> str | None:
+        if task_number(alias) is not None or alias.lower() in self._taken:
+            return None
+        self._taken.add(alias.lower())
+        return alias
+
+    def give(self, record: Record, task: Task) -> list[str]:
+        names = [self._take(record.id)]
+        if names == [None] and task_number(record.id) != task.num:
+            names = [self._take(f"{self._format}:{record.id}")]
+            self.displaced.append((record, task, names[0]))
+        return [name for name in (*names, *map(self._take, record.aliases)) if name]
+
+
+def _row(board: Board, task: Task, body: str) -> list[object]:
+    holder, touches = task.holder and task.holder.id, json.dumps(task.touches)
+    plain = (getattr(task, name) for name in _PLAIN)
+    return [board.project, *plain, holder, touches, int(task.exclusive), body]
+
+
+def _journal(board: Board, format: str, news: list[New]) -> None:
+    batch = journal.Batch(board.db, board.project)
+    for record, task, past in news:
+        state = task.state()
+        del state["title"]
+        times = {"created_at": task.created_at, "updated_at": task.updated_at}
+        data = {"rev": task.rev, "set": state, "times": times, history.IMPORT: format}
+        texts = {"title": task.title, "body": record.body, "past": history.packed(past)}
+        batch.add(board.actor, f"task.{history.IMPORT}", data, texts, task.num)
+    batch.flush()
+
+
+def store(board: Board, format: str, news: list[New], names: Names) -> None:
+    """All but their dependencies, which may lead to tasks that are still to come."""
+    db, project = board.db, board.project
+    db.run_many(
+        f"INSERT INTO tasks ({', '.join(_COLUMNS)}) VALUES {marks(_COLUMNS)}",
+        [_row(board, task, record.body) for record, task, _ in news],
+    )
+    db.run_many(
+        "INSERT INTO labels (project, task, label) VALUES (?, ?, ?)",
+        [(project, task.num, label) for _, task, _ in news for label in task.labels],
+    )
+    aliases = {task.num: names.give(record, task) for record, task, _ in news}
+    db.run_many(
+        "INSERT INTO aliases (project, task, alias, folded) VALUES (?, ?, ?, ?)",
+        [(project, num, name, name.lower()) for num in aliases for name in aliases[num]],
+    )
+    _journal(board, format, news)
+    search.index_new(
+        board,
+        [
+            (task, [record.body, *aliases[task.num], *(s.note for s in past if s.note)])
+            for record, task, past in news
+        ],
+    )
+
+
+def link(board: Board, edges: list[tuple[int, str, int]]) -> None:
+    """Each is a task, its status and its blocker."""
+    board.db.run_many(
+        "INSERT INTO dependencies (project, task, task_status, blocker, blocker_status)"
+        " SELECT project, ?, ?, num, status FROM tasks WHERE project = ? AND num = ?",
+        [(task, status, board.project, blocker) for task, status, blocker in edges],
+    )

@@ -1,0 +1,131 @@
+"""Bringing records within the board's limits. What is too long is moved, never dropped."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from treadle.board import limits
+from treadle.privacy import credentials
+from treadle.text import storable
+from treadle.transfer import people
+from treadle.transfer.files import Progress
+from treadle.transfer.records import Reading, Record, Remark, Step
+
+_LONGEST_ID = 80
+_UNTITLED = "(no title)"
+
+
+def text(written: str) -> str:
+    """Such as both engines take."""
+    return (written if written.isascii() else storable(written)).replace("\0", "\ufffd")
+
+
+def line(written: str, most: int) -> str:
+    written = text(written).strip()
+    if not written.isprintable():
+        written = " ".join(written.splitlines())
+    return written if len(written) <= most else written[: most - 1].rstrip() + "…"
+
+
+def _word(written: str) -> str:
+    return re.sub(r"[^\w-]+", "-", written)[:64]
+
+
+def _pieces(written: str, size: int) -> Iterator[str]:
+    return (written[at : at + size] for at in range(0, len(written), size))
+
+
+class _Fitter:
+    def __init__(self, record: Record, warnings: list[Remark]) -> None:
+        self.record, self.warnings = record, warnings
+
+    def warn(self, code: str, reason: str) -> None:
+        self.warnings.append(Remark(code, reason, self.record.id, self.record.where))
+
+    def shared(self, written: str) -> str:
+        masked = credentials.mask(written := text(written))
+        if masked != written:
+            self.warn("credential_withheld", "It seems to quote a credential, which is left out.")
+        return masked
+
+    def step(self, step: Step) -> Iterator[Step]:
+        step.action, step.by = _word(step.action) or "note", people.shown(step.by)
+        step.assignee = step.assignee and people.shown(step.assignee)
+        step.former = step.former and people.shown(step.former)
+        step.fields = tuple(map(_word, step.fields))
+        step.why = step.why and self.shared(step.why)
+        step.handoff = step.handoff and line(step.handoff, limits.HANDOFF_NAME)
+        step.at = step.at or 0
+        first, *rest = [*_pieces(self.shared(step.note), limits.NOTE)] if step.note else [None]
+        step.note = first
+        yield step
+        yield from (Step("note", step.at, step.by, note=piece) for piece in rest)
+
+    def labels(self) -> list[str]:
+        """Returns those that are left over."""
+        labels = dict.fromkeys(" ".join(text(label).split()) for label in self.record.labels)
+        kept = [label for label in labels if 0 < len(label) <= limits.LABEL][: limits.LABELS]
+        self.record.labels = tuple(sorted(kept))
+        return [label for label in labels if label and label not in kept]
+
+    def fit(self) -> None:
+        record = self.record
+        title, body = text(record.title).strip(), text(record.body)
+        record.title = line(title, limits.TITLE) or _UNTITLED
+        if title and record.title != title:
+            body = f"{title}\n\n{body}".strip()
+            self.warn("title_shortened", "Its whole title is the first line of its body.")
+        if left := self.labels():
+            body = f"{body}\n\nMore labels: {', '.join(left)}".strip()
+            self.warn("labels_moved", "Labels past our limits are at the end of its body.")
+        record.body, past = body[: limits.BODY], list(record.past)
+        if rest := body[limits.BODY :]:
+            past.append(Step("note", record.updated or 0, record.author or "", note=rest))
+            self.warn("body_split", "The end of its long body is in its notes.")
+        record.past = tuple(fitted for step in past for fitted in self.step(step))
+        record.aliases = tuple(line(alias, _LONGEST_ID) for alias in record.aliases)
+        record.band = record.band if record.band in limits.BANDS else None
+        record.source = record.source and line(record.source, limits.SOURCE)
+        record.branch = record.branch and line(record.branch, limits.BRANCH)
+
+
+def _is_usable(id: str) -> bool:
+    return 0 < len(id) <= _LONGEST_ID and id.isprintable() and id == id.strip()
+
+
+def _storable(remark: Remark) -> Remark:
+    id, where = remark.id and line(remark.id, 200), remark.where and text(remark.where)
+    return replace(remark, reason=text(remark.reason), id=id, where=where)
+
+
+def _fit_talk(reading: Reading) -> None:
+    for said in reading.talk:
+        fitter = _Fitter(Record(said.id, said.where, "", "", "done"), reading.warnings)
+        said.where = text(said.where)
+        for name in said.SHARED:
+            if isinstance(written := getattr(said, name), str):
+                setattr(said, name, fitter.shared(written))
+            elif written:
+                setattr(said, name, tuple(map(fitter.shared, written)))
+
+
+def fit(reading: Reading, progress: Progress) -> None:
+    """Doing it again changes nothing."""
+    kept: dict[str, Record] = {}
+    for count, record in enumerate(reading.records, 1):
+        record.where = text(record.where)
+        if not _is_usable(record.id):
+            reason = f"Its id is not one line of up to {_LONGEST_ID} characters."
+            reading.skipped.append(Remark("invalid_id", reason, record.id, record.where))
+        elif (first := kept.setdefault(record.id.lower(), record)) is not record:
+            reason = f"The same id is at {first.where}."
+            reading.skipped.append(Remark("duplicate_id", reason, record.id, record.where))
+        else:
+            _Fitter(record, reading.warnings).fit()
+        if count % 1000 == 0:
+            progress("Checking", count, len(reading.records))
+    _fit_talk(reading)
+    reading.records, reading.path = list(kept.values()), text(reading.path)
+    reading.skipped = [_storable(remark) for remark in reading.skipped]
+    reading.warnings = [_storable(remark) for remark in reading.warnings]

@@ -1,0 +1,92 @@
+"""Bringing a task up to date with its record. What was changed here since is kept."""
+
+from collections import Counter
+
+from treadle.board import changes, history, relations
+from treadle.board.model import Board, Task, task_id
+from treadle.errors import BadInput, Refused
+from treadle.transfer import ledger
+from treadle.transfer.drafts import Drafter
+from treadle.transfer.ledger import Entry
+from treadle.transfer.records import Record, Remark, Stage, Step
+from treadle.transfer.statuses import stage_in
+
+_PROGRESS: dict[Stage, int] = {"active": 1, "review": 2, "done": 3, "cancelled": 3}
+_CLAIM = ("holder", "claimed_at", "minutes", "repository", "touches", "exclusive")
+_STATE = {"status", "assignee"}
+"""These two change together or not at all."""
+OLDER = "older", "The board has a later version of it."
+
+
+class Merge:
+    """`theirs` is the task as the record has it, `was` the last import's entry and `now` this one's."""
+
+    def __init__(self, board: Board, record: Record, theirs: Task, was: Entry, now: Entry) -> None:
+        self.board, self.record, self.theirs, self.was, self.now = board, record, theirs, was, now
+        self.task = board.get(theirs.num)
+        self._here = ledger.digests(self.task, board.body(self.task))
+        self._base = was.digests() if was.fields else self._here
+        there = now.digests()
+        self.changed = {n for n in ledger.FIELDS if there[n] not in (self._base[n], self._here[n])}
+        self.remarks: list[Remark] = []
+
+    def _remark(self, code: str, reason: str) -> None:
+        self.remarks.append(Remark(code, reason, self.record.id, self.record.where))
+
+    def _goes_back(self) -> bool:
+        stages = (stage_in(self.board.workflow, t.status) for t in (self.theirs, self.task))
+        theirs, ours = (_PROGRESS.get(stage, 0) for stage in stages)
+        return "status" in self.changed and self._base["status"] == self._here["status"] and theirs < ours
+
+    def is_older(self) -> bool:
+        """Where the times do not tell, a state that was seen before is, and so is a step back."""
+        was, now = self.was, self.now
+        if not was.fields:
+            return now.updated <= self.task.updated_at
+        if (now.updated, now.saved) != (was.updated, was.saved):
+            return (now.updated, now.saved) < (was.updated, was.saved)
+        return now.versions in was.versions.split() or self._goes_back()
+
+    def news(self, drafter: Drafter) -> list[Step]:
+        """The steps that the task's history lacks. One with no time is known by its words."""
+        past = history.past(self.board, self.task.num)
+        known = Counter((s.action, at, s.note) for s in past for at in (s.at, 0))
+        news = []
+        for step in self.record.past:
+            known[key := (step.action, step.at, step.note)] -= 1
+            if known[key] < 0 and step.action not in ("create", history.IMPORT):
+                news.append(drafter.step(step, self.theirs.updated_at))
+                news[-1].rev = self.task.rev + 1
+        return news
+
+    def _relate(self, name: str) -> None:
+        board, task, theirs = self.board, self.task, self.theirs
+        was = task.parent
+        if name == "after":
+            task.after = [num for num in task.after if num in theirs.after]
+        for num in theirs.after if name == "after" else [theirs.parent]:
+            try:
+                relate = relations.add_dependency if name == "after" else relations.set_parent
+                relate(board, task, task_id(num) if num else "")
+            except (Refused, BadInput) as error:
+                task.parent = was
+                self._remark(error.code, error.message)
+
+    def apply(self, news: list[Step]) -> bool:
+        """Returns whether the task changed. A gate may refuse."""
+        task, changed_here = self.task, {n for n in self._here if self._here[n] != self._base[n]}
+        kept = self.changed & (changed_here | (_STATE if changed_here & _STATE else set()))
+        if kept:
+            reason = f"{task.id} was changed here too, and keeps its {', '.join(sorted(kept))}."
+            self._remark("changed_here", reason)
+        taken = self.changed - kept
+        for name in sorted(taken - {"body", "assignee"}):
+            if name in ("parent", "after"):
+                self._relate(name)
+            else:
+                setattr(task, name, getattr(self.theirs, name))
+        for name in _CLAIM if taken & _STATE else ():
+            setattr(task, name, getattr(self.theirs, name))
+        body = self.record.body if "body" in taken else None
+        past = history.packed(news) if news else None
+        return changes.save(self.board, task, history.IMPORT, body=body, past=past) is not None
