@@ -11,7 +11,6 @@ from treadle.store import journal
 from treadle.store.database import marks
 
 
-
 def get(board: Board, reference: str) -> Task:
     task = board.get(reference)
     if task.band is None:

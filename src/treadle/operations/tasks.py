@@ -163,7 +163,9 @@ def task_note(
     task: a.TaskId,
     text: Annotated[str, a.NOTE],
     *,
-    handoff: Annotated[str | None, a.Shared(limits.HANDOFF_NAME), "a name: pass the text on to later tasks"] = None,
+    handoff: Annotated[
+        str | None, a.Shared(limits.HANDOFF_NAME), "a name: pass the text on to later tasks"
+    ] = None,
     expected_rev: a.Revision = None,
     key: a.Key = None,
 ) -> shapes.Task:

@@ -20,7 +20,7 @@ def _hold_back(record: Record) -> str:
 def _closing_edges(
     records: dict[str, Record], leaving: Callable[[Record], tuple[str, ...]]
 ) -> Iterator[tuple[Record, str, list[str]]]:
-    """Depth first: each edge that leads back onto the way taken, with the first ids of its cycle."""
+    """Depth first: each edge that leads back onto the way taken, with the start of its cycle."""
     done: set[str] = set()
     for start in records:
         if start in done:
@@ -63,7 +63,9 @@ class _Mender:
         after = dict.fromkeys(other.lower() for other in record.after if self.exists(other))
         record.after = tuple(sorted(after, key=self.is_done)[: limits.DEPENDENCIES])
         if extra := len(after) - len(record.after):
-            reason = f"It keeps {limits.DEPENDENCIES} dependencies, open ones first, and loses {extra}."
+            reason = (
+                f"It keeps {limits.DEPENDENCIES} dependencies, open ones first, and loses {extra}."
+            )
             self.warn("too_many_edges", record, reason)
         if record.parent and not self.exists(record.parent):
             reason = f"Its parent {fitting.line(record.parent, 80)} was not imported."
@@ -75,7 +77,9 @@ class _Mender:
         for record, key, cycle in _closing_edges(self.records, lambda record: record.after):
             record.after = tuple(other for other in record.after if other != key)
             held = "" if self.is_done(key) else _hold_back(record)
-            reason = f"Its dependency on {cycle[0]} closes a cycle ({some(cycle, 8)}), and is left out."
+            reason = (
+                f"Its dependency on {cycle[0]} closes a cycle ({some(cycle, 8)}), and is left out."
+            )
             self.warn("cycle", record, reason + held)
         parents = _closing_edges(self.records, lambda r: (r.parent,) if r.parent else ())
         for record, _, cycle in parents:

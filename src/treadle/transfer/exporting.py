@@ -42,8 +42,8 @@ def _step(step: history.Step) -> Line:
 def _task(board: Board, task: Task) -> Line:
     """A run's claim stays with the run."""
     holder = task.holder if task.holder and task.holder.kind != RUN else None
-    claim = {"since": task.claimed_at, "minutes": task.minutes, "lapsed": task.life() == LAPSED}
-    claim |= {"repository": task.repository, "touches": task.touches, "exclusive": task.exclusive}
+    claim: Line = {"since": task.claimed_at, "lapsed": task.life() == LAPSED}
+    claim |= {n: getattr(task, n) for n in ("minutes", "repository", "touches", "exclusive")}
     return {
         "type": "task",
         **{name: getattr(task, name) for name in ("id", "title", "status", "rev", "priority")},

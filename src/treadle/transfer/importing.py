@@ -49,7 +49,9 @@ def _numbers(board: Board, news: list[Record]) -> dict[str, int]:
 class _Import:
     def __init__(self, board: Board, reading: Reading, progress: Progress) -> None:
         self.board, self.reading, self.progress = board, reading, progress
-        self.is_empty = not board.db.one("SELECT 1 FROM tasks WHERE project = ? LIMIT 1", board.project)
+        self.is_empty = not board.db.one(
+            "SELECT 1 FROM tasks WHERE project = ? LIMIT 1", board.project
+        )
         self.ledger = Ledger(board, reading)
         edges.mend(reading, self.ledger.earlier)
         statuses = Statuses(board, reading, self.is_empty)
@@ -95,7 +97,9 @@ class _Import:
         now = self.ledger.entry(record, theirs)
         if was.versions.endswith(now.versions):
             self.outcome.unchanged += 1
-            return replace(was, updated=max(was.updated, now.updated), saved=max(was.saved, now.saved))
+            return replace(
+                was, updated=max(was.updated, now.updated), saved=max(was.saved, now.saved)
+            )
         merge = Merge(self.board, record, theirs, was, now)
         news = merge.news(self.drafter)
         if not (was.fields or merge.changed or news):

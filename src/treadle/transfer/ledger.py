@@ -113,7 +113,7 @@ class Ledger:
         taken: set[int] = set()
         for record in records if tasks else ():
             is_exact = record.created and record.created % 1000  # a mere date would not tell
-            keys = [(record.created, record.number)] if is_exact else []
+            keys: list[object] = [(record.created, record.number)] if is_exact else []
             keys += [(record.created, record.title), (record.created, record.title, record.number)]
             if num := next((tasks[k] for k in keys if k in tasks and tasks[k] not in taken), None):
                 taken.add(num)

@@ -19,7 +19,7 @@ OLDER = "older", "The board has a later version of it."
 
 
 class Merge:
-    """`theirs` is the task as the record has it, `was` the last import's entry and `now` this one's."""
+    """`theirs` is the record as a task. `was` is the last import's entry, and `now` this one's."""
 
     def __init__(self, board: Board, record: Record, theirs: Task, was: Entry, now: Entry) -> None:
         self.board, self.record, self.theirs, self.was, self.now = board, record, theirs, was, now
@@ -36,7 +36,11 @@ class Merge:
     def _goes_back(self) -> bool:
         stages = (stage_in(self.board.workflow, t.status) for t in (self.theirs, self.task))
         theirs, ours = (_PROGRESS.get(stage, 0) for stage in stages)
-        return "status" in self.changed and self._base["status"] == self._here["status"] and theirs < ours
+        return (
+            "status" in self.changed
+            and self._base["status"] == self._here["status"]
+            and theirs < ours
+        )
 
     def is_older(self) -> bool:
         """Where the times do not tell, a state that was seen before is, and so is a step back."""

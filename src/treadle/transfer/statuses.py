@@ -64,7 +64,9 @@ class Statuses:
         self._may_change = row["workflow"] is None or row["workflow_from"] is None
         self._theirs = self.workflow = self._before
         if reading.workflow:
-            self._theirs = Workflow(workflow_file.parse(json.dumps(reading.workflow), "workflow.json"))
+            self._theirs = Workflow(
+                workflow_file.parse(json.dumps(reading.workflow), "workflow.json")
+            )
             if is_empty and row["workflow"] is None:
                 self.workflow = self._theirs
         self._is_same = bool(reading.workflow) and (
@@ -104,7 +106,9 @@ class Statuses:
                 return name
         except BadInput:
             pass  # it has all the statuses that a workflow may have
-        reason = f"The workflow has nothing like `{name}`. Add that status to it, or move its tasks."
+        reason = (
+            f"The workflow has nothing like `{name}`. Add that status to it, or move its tasks."
+        )
         self._reading.warnings.append(Remark("drifted", reason))
         return name
 

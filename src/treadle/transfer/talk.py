@@ -45,7 +45,9 @@ class _Talk:
         return id, True
 
     def _deliver(self, id: str, message: Message) -> None:
-        steps = {self.drafter.people.actor(to, message.at): s for to, s in message.recipients.items()}
+        steps = {
+            self.drafter.people.actor(to, message.at): s for to, s in message.recipients.items()
+        }
         for actor, step in steps.items():
             mailboxes.deliver(self.db, id, self.project, [actor.id])
             mailbox = Mailbox(self.db, self.project, actor)
@@ -107,7 +109,9 @@ class _Talk:
         facts = {"reply": self._ids.get(petition.reply), "chosen": chosen}
         expires = min(petition.expires or 0, self.drafter.now) if is_granted else petition.expires
         key = {"project": self.project, "kind": kind, "num": num, "seq": seq}
-        db.insert("petitions", **key, actor=actor, state=petition.state, **facts, expires_at=expires)
+        db.insert(
+            "petitions", **key, actor=actor, state=petition.state, **facts, expires_at=expires
+        )
         db.run_many(
             "INSERT INTO holds (project, task, question, is_open) VALUES (?, ?, ?, ?)",
             [(self.project, task, num, int(petition.state == "open")) for task in blocks],

@@ -77,7 +77,9 @@ def _begin(path: str, where: str, line: Any) -> Reading:
     try:
         definition = workflow_file.parse(json.dumps(line.get("workflow")), f"{where}.json")
     except BadInput as error:
-        raise files.invalid(where, f"its workflow is not valid: {error.details['problems']}") from None
+        raise files.invalid(
+            where, f"its workflow is not valid: {error.details['problems']}"
+        ) from None
     store = str(line.get("store"))[:64]
     return Reading(FORMAT, path, workflow=definition, store=store, claims_waiting=True)
 
