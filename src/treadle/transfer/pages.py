@@ -134,10 +134,14 @@ def cut_short(where: str, what: str) -> BadInput:
 
 
 def _by_lines(header: str, lists: Collection[str]) -> dict[object, object] | None:
-    lines = Header(f"---\n{header}---\n")
+    lines = Header(text := f"---\n{header}---\n")
     if lines.stray or not lines.end:
         return None
-    return {key: lines.items(key) if key in lists else lines.text(key) for key in lines.places()}
+    values: dict[object, object] = {}
+    for key, at in lines.places().items():
+        written = text[at : text.index(":", at)].strip("\"' \t")
+        values[written] = lines.items(key) if key in lists else lines.text(key)
+    return values
 
 
 def fields(text: str, path: str, line: int = 0, lists: Collection[str] | None = None) -> Fields:

@@ -50,10 +50,13 @@ def _config_of(folder: str) -> str | None:
 
 
 def _is_board(folder: str) -> bool:
+    own_name = os.path.basename(folder).lower()
+    if own_name == "archive" and not _config_of(folder):
+        return False
     places = [pages.child(folder, *place.split("/")) for place in _PLACES]
     if any(_FILE.fullmatch(name) for place in places for name in pages.listing(place)):
         return True
-    is_named = os.path.basename(folder).lower() in ("backlog", ".backlog")
+    is_named = own_name in ("backlog", ".backlog")
     return is_named and bool(_config_of(folder) or os.path.isdir(places[0]))
 
 
