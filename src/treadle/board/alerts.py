@@ -56,7 +56,7 @@ class Alert:
         return line + Line(" They said: «{}»", words) if words else line
 
 
-def _askers(board: Board, task: Task) -> list[str]:
+def askers(board: Board, task: Task) -> list[str]:
     return board.db.column(
         f"SELECT e.actor FROM {_WITH_EVENTS}"
         " WHERE a.project = ? AND a.task = ? AND a.reason = 'asked'",
@@ -66,7 +66,7 @@ def _askers(board: Board, task: Task) -> list[str]:
 
 
 def has_asked(board: Board, task: Task) -> bool:
-    return board.actor.id in _askers(board, task)
+    return board.actor.id in askers(board, task)
 
 
 def watchers(board: Board, task: Task) -> list[str]:
@@ -98,7 +98,7 @@ def _of_new_holder(board: Board, task: Task) -> dict[str | None, str]:
         concerned = dict.fromkeys(watchers(board, task), "passed" if holder else "released")
         ended = "because = ?" if holder else "? IN (because, task)"
         db.run(f"DELETE FROM watchers WHERE project = ? AND {ended}", *key)
-    concerned |= dict.fromkeys(_askers(board, task), "freed" if board.is_ready(task) else "gone")
+    concerned |= dict.fromkeys(askers(board, task), "freed" if board.is_ready(task) else "gone")
     # What was said of the task is out of date, except that others have still lost it.
     db.run(
         "DELETE FROM alerts WHERE project = ? AND task = ? AND (reason != 'lost' OR actor = ?)",

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 
+from treadle.agents.actors import OPERATOR
 from treadle.board import changes, ownership
 from treadle.board.model import Board, Task
 from treadle.claims import claiming
 from treadle.errors import Refused
+from treadle.store import journal
 
 _CLAIM = ("status", "minutes", "repository", "touches", "exclusive")
 
@@ -30,6 +32,25 @@ def _require_mine(board: Board, task: Task, why: str | None) -> None:
         f'Leave it to them, or ask for it with claim(task="{task.id}", ask=true).',
         holder=task.holder.handle,
     )
+
+
+def require_claim(board: Board, task: Task, holder: str | None) -> None:
+    """Refuse to release a claim that has ended, saying how. `holder` is whose it was said to be."""
+    me = board.actor.handle
+    if holder and holder.lower() != me.lower():
+        message = f"That claim on {task.id} was made by {holder}, and you are {me}."
+        raise Refused("not_yours", message, "Release only claims of your own.")
+    if task.is_held_by(board.actor):
+        return
+    events = journal.about(board.db, board.project, task.num)
+    for ending in [event for event in events if event.data.get("former") == me][-1:]:
+        if ending.actor == OPERATOR:
+            message = f"The operator ended your claim on {task.id}."
+            raise Refused("released_by_operator", message, "Stop working on it.")
+        if ending.actor == board.actor.id:
+            message = f"You have released {task.id} already."
+            raise Refused("already_released", message, "Nothing more is needed.")
+    _require_mine(board, task, None)
 
 
 def finish(board: Board, task: Task, note: str | None, why: str | None) -> None:

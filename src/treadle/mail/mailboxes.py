@@ -99,6 +99,14 @@ class Mailbox:
         )
         return self.db.column(sql, *self._key, number, self.total, most)
 
+    def unread_among(self, ids: list[str]) -> list[str]:
+        sql = (  # `|| ''`, as in `_mark`
+            "SELECT message FROM deliveries WHERE project || '' = ? AND actor = ?"
+            f" AND message IN {marks(ids)} AND is_read = 0"
+        )
+        unread = set(self.db.column(sql, *self._key, *ids)) if ids else set()
+        return [each for each in ids if each in unread]
+
     def mark_told(self) -> None:
         sql = f"UPDATE mailboxes SET told = ? WHERE {_MINE} AND told < ?"
         self.db.run(sql, self.total, *self._key, self.total)

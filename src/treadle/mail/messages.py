@@ -29,6 +29,8 @@ class Request:
         self.state: str = "expired" if is_overdue else row["state"]
         self.accepted_by: str | None = row["accepted_by"]
         self.task: int | None = row["linked_task"]
+        self.revision = 1 + bool(self.task) + (self.state not in ("open", "accepted"))
+        """How many states it has been in."""
 
 
 class Message:
@@ -96,6 +98,24 @@ def sent(board: Board, limit: int, offset: int) -> tuple[list[str], int]:
     sql = f"SELECT id {where} ORDER BY seq DESC LIMIT ? OFFSET ?"
     total: int = board.db.value(f"SELECT COUNT(*) {where}", *key)
     return board.db.column(sql, *key, limit, offset), total
+
+
+def correspondence(
+    board: Board, after: Message | None, since: int, limit: int, *, unread: bool
+) -> list[str]:
+    """The ids of what the caller got and sent, oldest first."""
+    me = (board.project, board.actor.id)
+    got = "SELECT message FROM deliveries WHERE project = ? AND actor = ?"
+    own = "SELECT id FROM messages WHERE project = ? AND sender = ?"
+    among = f"{got} AND is_read = 0" if unread else f"{got} UNION ALL {own}"
+    return board.db.column(
+        f"SELECT id FROM messages WHERE id IN ({among}) AND at >= ?"
+        " AND (at, project, seq) > (?, ?, ?) ORDER BY at, project, seq LIMIT ?",
+        *(me if unread else me * 2),
+        since,
+        *((after.event.at, after.project, after.event.seq) if after else (0, "", 0)),
+        limit,
+    )
 
 
 def subjects(db: Database, found: list[Message]) -> dict[str, str | None]:

@@ -15,8 +15,9 @@ from treadle.mail.mailboxes import MAIL
 from treadle.mail.messages import Message, Request
 from treadle.mail.sending import Address
 from treadle.store.database import Database, marks
-from treadle.text import timestamp
+from treadle.text import WEEK, timestamp
 
+USUAL_WAIT, LONGEST_WAIT = WEEK, 52 * WEEK
 _LONGEST_TITLE = 120
 
 
@@ -29,11 +30,23 @@ class Clock:
 
 
 def make(
-    board: Board, to: Address, body: str, subject: str | None, reply_to: Message | None, within: int
+    board: Board,
+    to: Address,
+    body: str,
+    subject: str | None,
+    reply_to: Message | None,
+    deadline: int,
+    labels: dict[str, str] | None = None,
 ) -> str:
-    deadline = system.now() + within
     made = sending.send(
-        board, to, body, kind="request", subject=subject, reply_to=reply_to, open_until=deadline
+        board,
+        to,
+        body,
+        kind="request",
+        subject=subject,
+        reply_to=reply_to,
+        open_until=deadline,
+        labels=labels,
     )
     ends = {"project": board.project, "to_project": to.project}
     board.db.insert("requests", message=made, **ends, state="open", deadline=deadline)
@@ -118,7 +131,9 @@ def _call_off(there: Board, task: Task, message: Message) -> None:
     changes.save(there, task, action, note=f"The request {message.id} was cancelled.")
 
 
-def cancel(board: Board, reference: str) -> None:
+def cancel(
+    board: Board, reference: str, why: str | None = None, revision: int | None = None
+) -> None:
     """The caller's transaction must also hold the project that the request went to."""
     message, request = _get(board, reference)
     if message.project != board.project or board.actor.id not in (message.event.actor, OPERATOR):
@@ -128,6 +143,12 @@ def cancel(board: Board, reference: str) -> None:
             f"{message.id}.",
             f"To decline it, say so with `treadle mail reply {message.id} TEXT`.",
             f'To decline it, say so with mail_send(reply_to="{message.id}", text=...).',
+        )
+    if revision not in (None, request.revision):
+        raise Refused(
+            "stale",
+            f"The request {message.id} is at revision {request.revision}, not {revision}.",
+            "Read it again, then retry.",
         )
     if request.state not in ("open", "accepted"):
         raise _settled(message, request)
@@ -143,6 +164,7 @@ def cancel(board: Board, reference: str) -> None:
     to = (
         sending.back_to(board.db, message.to_project, told) if told else Address(message.to_project)
     )
+    text += f"\n\n{why}" if why else ""
     # Whoever comes later never sees the request, and needs no word of its end.
     sending.send(board, to, text, kind="update", reply_to=message, open_until=0)
 

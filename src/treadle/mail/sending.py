@@ -114,8 +114,9 @@ def send(
     reply_to: Message | None = None,
     open_until: int = FOR_EVER,
     author: journal.Author | None = None,
+    labels: dict[str, str] | None = None,
 ) -> str:
-    """Store a message and deliver it. Returns its id."""
+    """Store a message and deliver it. Returns its id. `labels` can never be redacted."""
     db, author = board.db, author or board.actor
     db.lock(MAIL)
     made, now, place = _new_id(db), system.now(), 0
@@ -129,6 +130,7 @@ def send(
         "to_actor": to.actor and to.actor.id,
     }
     data = facts | {"kind": kind, "to": str(to), "reply_to": reply_to and reply_to.id}
+    data |= labels or {}
     texts = {"body": body} if subject is None else {"body": body, "subject": subject}
     seq = journal.append(db, board.project, author, "mail.send", data, texts, at=now)
     db.insert(

@@ -1,6 +1,6 @@
 """Claiming and releasing tasks, and checking files against reservations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, TypedDict
 
 from treadle.agents import neighbours
@@ -39,7 +39,20 @@ class Released(TypedDict):
     task: shapes.Task
 
 
-def _resolve_touches(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+def warned_of(found: Iterable[related.Related]) -> list[Related]:
+    return [
+        {
+            "kind": r.kind,
+            "agent": r.agent.handle,
+            "task": r.task.id if r.task else None,
+            "paths": r.paths,
+            "message": r.message,
+        }
+        for r in found
+    ]
+
+
+def resolve_touches(board: Board, folder: str, arguments: dict[str, Any]) -> None:
     neighbours.bury(board.db)
     if not arguments["touches"]:
         return
@@ -48,7 +61,7 @@ def _resolve_touches(board: Board, folder: str, arguments: dict[str, Any]) -> No
     footprints.confirmed(board.db, board.project, related.footprints_under(board, touches))
 
 
-@operation("write", "treadle", prepare=_resolve_touches)
+@operation("write", "treadle", prepare=resolve_touches)
 def claim(
     board: Board,
     task: Annotated[str | None, a.NAME] = None,
@@ -92,16 +105,7 @@ def claim(
         "body": board.body(found),
         "handoffs": [shapes.handoff(e) for e in history.handoffs(board, [*found.after, found.num])],
         "questions": petition_shapes.about(board, found),
-        "related": [
-            {
-                "kind": r.kind,
-                "agent": r.agent.handle,
-                "task": r.task.id if r.task else None,
-                "paths": r.paths,
-                "message": r.message,
-            }
-            for r in warnings
-        ],
+        "related": warned_of(warnings),
     }
 
 

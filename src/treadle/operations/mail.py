@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Annotated, Any, Literal, TypedDict
 
-from treadle import durations
+from treadle import durations, system
 from treadle.agents import presence
 from treadle.board.model import Board
 from treadle.errors import BadInput, Refused, Unavailable
@@ -20,7 +20,6 @@ from treadle.oversight import access
 from treadle.projects import resolve
 from treadle.store import departures, journal
 from treadle.store.database import BRIEFLY
-from treadle.text import WEEK
 
 MAX_PAGE = 100
 
@@ -58,6 +57,15 @@ def _one(board: Board, message: str) -> Message:
     return mail_shapes.of(board, [message])[0]
 
 
+def as_sent(board: Board, message: str, address: sending.Address) -> Sent:
+    sent, warning = _one(board, message), address.doubt
+    if not sent["recipients"]:
+        warning = f"No other agent is in {address.project} now; this waits for the next to come."
+    if address.actor and (obstacle := access.obstacle(board.db, address.project, address.actor)):
+        warning = f"{address.actor.handle} cannot read this yet. {obstacle.message}"
+    return {**sent, "warning": warning}
+
+
 @operation("write", "treadle")
 def mail_send(
     board: Board,
@@ -89,16 +97,13 @@ def mail_send(
     address = sending.reply_address(board, earlier) if earlier else sending.address(board, to or "")
     departures.require_open(board.db, address.project)
     if request:
-        within = durations.lifetime("deadline", deadline or "7d", 52 * WEEK)
-        made = requests.make(board, address, text, subject, earlier, within)
+        within = requests.USUAL_WAIT
+        if deadline:
+            within = durations.lifetime("deadline", deadline, requests.LONGEST_WAIT)
+        made = requests.make(board, address, text, subject, earlier, system.now() + within)
     else:
         made = sending.send(board, address, text, subject=subject, reply_to=earlier)
-    sent, warning = _one(board, made), address.doubt
-    if not sent["recipients"]:
-        warning = f"No other agent is in {address.project} now; this waits for the next to come."
-    if address.actor and (obstacle := access.obstacle(board.db, address.project, address.actor)):
-        warning = f"{address.actor.handle} cannot read this yet. {obstacle.message}"
-    return {**sent, "warning": warning}
+    return as_sent(board, made, address)
 
 
 @operation("write", "all")
@@ -115,7 +120,7 @@ def _mark_shown(board: Board, new: list[str], result: dict[str, Any]) -> None:
 
 
 @contextmanager
-def _reading(site: Site) -> Iterator[tuple[Board, list[str]]]:
+def reading(site: Site) -> Iterator[tuple[Board, list[str]]]:
     """A snapshot of the caller's mail, and a list for those messages that it shows first."""
     board, _ = site.enter(writes=False)
     try:
@@ -146,7 +151,7 @@ def mail_inbox(
             "invalid_argument", "`sent`, `thread` and `message` do not go together.", "Give one."
         )
     limit = min(limit, MAX_PAGE)
-    with _reading(site) as (board, newly_shown):
+    with reading(site) as (board, newly_shown):
         if message:
             (found,) = mail_shapes.of(board, [messages.get(board, message).id], newly_shown)
             return {"items": [{**found, "body": found["body"][offset:]}], "total": 1}
@@ -166,7 +171,7 @@ def mail_inbox(
 @operation("site", "all")
 def mail_show(site: Site, message: MessageId) -> MessageDetail:
     """A message, and the latest 100 of the others in its thread, oldest first."""
-    with _reading(site) as (board, newly_shown):
+    with reading(site) as (board, newly_shown):
         found = messages.get(board, message)
         others = [each for each in messages.in_thread(board, found.thread) if each != found.id]
         shown, *rest = mail_shapes.of(board, [found.id, *others[-MAX_PAGE:]], newly_shown)
@@ -185,6 +190,13 @@ def _prepare_ack(board: Board, folder: str, arguments: dict[str, Any]) -> None:
         _hold_both_ends(board, *arguments["ids"])
 
 
+def mark_read(board: Board, ids: list[str]) -> list[str]:
+    """Returns those that were unread."""
+    if marked := Mailbox(board.db, board.project, board.actor).mark_read(ids):
+        journal.append(board.db, board.project, board.actor, "mail.ack", {"ids": sorted(marked)})
+    return marked
+
+
 def _acknowledge(board: Board, found: list[messages.Message]) -> None:
     ids = [message.id for message in found]
     progress = mailboxes.progress(board.db, ids, board.actor)
@@ -196,8 +208,7 @@ def _acknowledge(board: Board, found: list[messages.Message]) -> None:
                 "Give only ids from `treadle mail inbox`.",
                 "Give only ids from mail_inbox().",
             )
-    if marked := Mailbox(board.db, board.project, board.actor).mark_read(ids):
-        journal.append(board.db, board.project, board.actor, "mail.ack", {"ids": sorted(marked)})
+    mark_read(board, ids)
 
 
 @operation("write", "treadle", prepare=_prepare_ack)
@@ -259,13 +270,12 @@ def mail_directory(
     """The projects that mail can go to, and the agents at work in each."""
     db = board.db
     projects = resolve.ids(db)
-    repositories = "SELECT DISTINCT repository FROM clones WHERE project = ?"
     items: list[Correspondent] = [
         {
             "id": project,
             "address": str(sending.Address(project)),
             "you": project == board.project,
-            "repositories": sorted(db.column(repositories, project)),
+            "repositories": resolve.repositories(db, project),
             "agents": sorted(there.actor.handle for there in presence.everyone(db, project)),
         }
         for project in projects[offset : offset + min(limit, MAX_PAGE)]

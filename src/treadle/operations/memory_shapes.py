@@ -13,6 +13,7 @@ from treadle.operations.memory_desk import Desk
 from treadle.remote import visits
 from treadle.text import some, timestamp
 
+PROPOSAL = "only a proposal"
 _BYTES_IN_A_TOOL_REPLY = 14_000
 _LISTED = 1_000
 # fmt: off
@@ -79,7 +80,7 @@ def of(scope: Scope, entry: entries.Entry, standing: str | None = None) -> Entry
 
 
 def proposal(revised: str) -> str:
-    return f"only a proposal: {revised} stands until the operator accepts this"
+    return f"{PROPOSAL}: {revised} stands until the operator accepts this"
 
 
 def standing(index: Index, row: Row) -> str | None:

@@ -24,12 +24,12 @@ class TaskDetail(shapes.Task):
     history: list[shapes.Change]
 
 
-def _resolve_source(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+def resolve_source(board: Board, folder: str, arguments: dict[str, Any]) -> None:
     if arguments["source"]:
         arguments["source"] = sources.resolve(board.db, board.place, arguments["source"])
 
 
-@operation("write", "treadle", prepare=_resolve_source)
+@operation("write", "treadle", prepare=resolve_source)
 def task_add(
     board: Board,
     title: Annotated[str, a.TITLE],
@@ -111,7 +111,7 @@ def task_show(
     }
 
 
-@operation("write", "treadle", prepare=_resolve_source)
+@operation("write", "treadle", prepare=resolve_source)
 def task_update(
     board: Board,
     task: a.TaskId,

@@ -198,3 +198,7 @@ def not_found(
             "TREADLE_DATABASE_URL) there. `treadle init` here would start a second board."
         )
     return Refused("no_project", f"{folder} is in no project of the store at {location}.", hint)
+
+
+def repositories(db: Database, project: str) -> list[str]:
+    return sorted(db.column("SELECT DISTINCT repository FROM clones WHERE project = ?", project))

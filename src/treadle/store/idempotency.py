@@ -32,6 +32,7 @@ class Attempt:
         self._digest = digest(key, json.dumps(arguments, sort_keys=True))
 
     def earlier_result(self) -> Any:
+        """As it was, but for its `repeated`, if it has one."""
         row = self._db.one(
             "SELECT arguments, result FROM results"
             " WHERE project = ? AND actor = ? AND operation = ? AND key = ?"
@@ -43,7 +44,10 @@ class Attempt:
             return None
         if row["arguments"] != self._digest:
             raise conflict(self._scope["key"])
-        return json.loads(row["result"])
+        result = json.loads(row["result"])
+        if isinstance(result, dict) and "repeated" in result:
+            result["repeated"] = not self._scope["key"].startswith(RETRY)
+        return result
 
     def remember(self, result: object, expires_at: int | None) -> None:
         if self._scope["key"].startswith(RETRY):

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from treadle.mcp.toolsets.declare import Toolset
 
 OWN = ("treadle", "all")
-BORROWED = ("kanban", "memory")
+BORROWED = ("fabric", "kanban", "memory")
 """Each is a module of this package, with a `TOOLSET`."""
 NAMES = (*OWN, *BORROWED)
 

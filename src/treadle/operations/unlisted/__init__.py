@@ -3,11 +3,19 @@
 from typing import Any
 
 from treadle.operations.declare import Operation
-from treadle.operations.unlisted import cards, memory_records
+from treadle.operations.unlisted import (
+    cards,
+    facts,
+    letters,
+    memory_records,
+    petitions,
+    surveys,
+    work,
+)
 
 OPERATIONS: dict[str, Operation[..., Any]] = {
     found.name: found
-    for module in (cards, memory_records)
+    for module in (cards, facts, letters, memory_records, petitions, surveys, work)
     for found in vars(module).values()
     if isinstance(found, Operation) and found.function.__module__ == module.__name__
 }

@@ -1,0 +1,83 @@
+"""Memory as a list, newest first."""
+
+from sqlite3 import Row
+from typing import Annotated, TypedDict
+
+from treadle.memory import exact, lineage, recall
+from treadle.memory.index import Index
+from treadle.operations import arguments as a
+from treadle.operations import memory_shapes, shapes
+from treadle.operations.declare import operation
+from treadle.operations.memory_desk import Desk
+from treadle.operations.site import Site
+
+_MATCHES = 50
+_BODY = 2_000
+
+
+class Fact(TypedDict):
+    ref: str
+    agent: str
+    type: str
+    at: str
+    project: str | None
+    summary: str
+    body: str
+    cut: bool
+    stands: bool
+    warning: str | None
+
+
+class Facts(shapes.Page[Fact]):
+    warnings: list[str]
+
+
+def _rows(index: Index, query: str | None, superseded: bool) -> list[Row]:
+    if query is None:
+        rows = [row for row in index.rows("1") if index.scope.owns(row["project"])]
+        revised = {row["revises"] for row in rows}
+        doubtful = (row for row in rows if row["is_retired"] or row["ref"] in revised)
+        gone = {row["num"] for row in doubtful if not (superseded or lineage.stands(index, row))}
+        return [row for row in rows if row["num"] not in gone]
+    rows = recall.explicit(index, recall.by_words(index, query), _MATCHES)
+    if superseded:
+        rows += [row for row, _ in exact.find(index, query) if not lineage.stands(index, row)]
+    return rows
+
+
+@operation("site")
+def memory_list(
+    site: Site,
+    query: Annotated[str | None, a.Text(1_000, lines=True)] = None,
+    *,
+    superseded: bool = False,
+    limit: a.Limit = 50,
+    offset: a.Offset = 0,
+) -> Facts:
+    """The project's entries, or the best matches of any project's."""
+    desk = Desk(site)
+
+    def work(index: Index) -> tuple[list[Fact], int]:
+        rows = sorted(_rows(index, query, superseded), key=lambda row: (-row["at"], -row["num"]))
+        shown = rows[offset : offset + limit]
+        memory_shapes.look_ahead(index, shown)
+        items: list[Fact] = [
+            {
+                "ref": entry["ref"],
+                "agent": entry["agent"],
+                "type": entry["type"],
+                "at": entry["at"],
+                "project": entry["project"],
+                "summary": entry["summary"],
+                "body": entry["body"][:_BODY],
+                "cut": len(entry["body"]) > _BODY,
+                "stands": lineage.stands(index, row),
+                "warning": entry["warning"],
+            }
+            for row in shown
+            for entry in memory_shapes.read(index, [row])
+        ]
+        return items, len(rows)
+
+    items, total = desk.consult(work)
+    return {"items": items, "total": total, "warnings": desk.all_warnings()}

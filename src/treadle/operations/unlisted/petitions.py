@@ -1,0 +1,41 @@
+"""Questions for the operator, by a caller that polls for the answer."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypedDict
+
+from treadle.board.model import Board
+from treadle.errors import NotFound
+from treadle.operations import arguments as a
+from treadle.operations import oversight, petition_shapes
+from treadle.operations.declare import operation
+from treadle.operations.petition_shapes import Petition
+from treadle.oversight import petitions
+
+
+class Asked(TypedDict):
+    id: str
+    repeated: bool
+
+
+@operation("write")
+def question_put(
+    board: Board,
+    text: Annotated[str, a.Prose(8_000, lines=True)],
+    *,
+    options: Annotated[Sequence[str], a.Prose(300)] = (),
+    blocks: a.TaskIds = (),
+    key: a.Key = None,
+) -> Asked:
+    """As `ask`, with room for a question's circumstances."""
+    question = oversight.ask.function(board, text, options=options, blocks=blocks)
+    return {"id": question["id"], "repeated": False}
+
+
+@operation("read")
+def question_show(board: Board, id: oversight.PetitionId) -> Petition:
+    """A question, and its answer if it has one."""
+    found = petitions.get(board, id)
+    if found.kind != petitions.QUESTION:
+        message = f"{found.id} asks for approval, and is no question."
+        raise NotFound("no_such_question", message, "Make the same request again to see.")
+    return petition_shapes.of(board, found)
