@@ -199,3 +199,5 @@ def test_finding(tmp_path, place):
         assert taskmaster.find(str(given)) == str(file)
     renamed = file.rename(tmp_path / "saved.txt")
     assert taskmaster.find(str(renamed)) == str(renamed)
+    renamed.write_text(json.dumps({"id": "shop-1", "metadata": {"tasks": [task(1)]}}))
+    assert taskmaster.find(str(renamed)) is None

@@ -37,9 +37,10 @@ _MAX_INHERITED = 200
 
 
 def _looks_right(path: str) -> bool:
+    """Its first id is inside a list of tasks; a beads issue may hold such a list after its own."""
     opening = json_text.opening(path)
-    tasks = re.search(r'(?i)"tasks"\s*:\s*\[', opening) if opening.startswith("{") else None
-    return tasks is not None and re.search(r'(?i)"id"\s*:', opening[tasks.end() :]) is not None
+    id = re.search(r'(?i)"id"\s*:', opening) if opening.startswith("{") else None
+    return bool(id and re.search(r'(?i)"tasks"\s*:\s*\[', opening[: id.start()]))
 
 
 def find(path: str) -> str | None:
