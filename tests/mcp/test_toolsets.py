@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import jsonschema
+import yaml
 
 from treadle.mcp import toolsets
 
@@ -39,3 +40,62 @@ protocol.server(["treadle", "all"], None)
 print([name for name in sys.modules if "toolsets." in name or ".unlisted" in name])
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_a_task_or_an_entry_made_through_one_toolset_is_the_same_in_the_others(world):
+    names = ("treadle", "kanban", "memory", "fabric")
+    server = world.mcp(*[f"--toolset={name}" for name in names])
+    call = server.call
+    made = [
+        call("task_add", title="Ours")["id"],
+        call("kanban_create", title="Kanban's", agent="ann")["task"]["id"],
+        call("fabric_task_create", title="Fabric's")["id"],
+    ]
+    for tool, key in (
+        ("task_list", "items"),
+        ("kanban_list", "tasks"),
+        ("fabric_tasks_list", "tasks"),
+    ):
+        titles = {task["id"]: task["title"] for task in call(tool)[key]}
+        assert titles == dict(zip(made, ("Ours", "Kanban's", "Fabric's"), strict=True))
+
+    assert call("fabric_work_claim", taskId=made[1])["claimed"]
+    refusal = call("kanban_move", task=made[1], to="review", agent="ann")
+    assert (refusal["code"], refusal["assignee"]) == ("wrong_owner", call("whoami")["handle"])
+    assert call("kanban_move", task=made[2], to="running", agent="ann")["ok"]
+    assert call("fabric_work_claim", taskId=made[2])["held_by"] == "ann"
+    assert call("claim", task=made[2])["error"]["holder"] == "ann"
+
+    call("fabric_task_note", taskId=made[0], body="One")
+    call("task_note", task=made[0], text="Two")
+    comments = call("kanban_comment", task=made[0], body="Three", agent="ann")["task"]["comments"]
+    notes = world.client().task_show(made[0])["notes"]
+    assert [c["body"] for c in comments] == [n["text"] for n in notes] == ["One", "Two", "Three"]
+
+    call("fabric_write", type="decision", summary="Carts round up", content="Carts round up.")
+    call("fabric_memory_remember", claim="Carts expire daily.")
+    assert call("memory_recall", query="carts")["total"] == 2
+    assert call("fabric_recall", query="carts")["count"] == 2
+    assert len(call("fabric_memory_search", query="carts")["facts"]) == 2
+
+
+def test_an_imported_kanban_task_reads_as_it_did(local):
+    history = [
+        {"action": "create", "by": "ann", "to": "backlog"},
+        {"action": "assign", "by": "ann", "assignee": "ann"},
+        {
+            "action": "force-assign",
+            "by": "bob",
+            "assignee": "bob",
+            "forced": True,
+            "reason": "Gone",
+        },
+        {"action": "move", "by": "bob", "from": "backlog", "to": "running"},
+        {"action": "unassign", "by": "bob", "assignee": "bob"},
+    ]
+    history = [{"at": f"2026-01-0{n}T10:00:00.000Z", **item} for n, item in enumerate(history, 1)]
+    header = {"id": "T-0007", "title": "Old", "status": "running", "rev": 4, "history": history}
+    local.write(".pi/kanban/tasks/T-0007.md", f"---\n{yaml.safe_dump(header)}---\nAs it was.\n")
+    local.ok("import", ".pi/kanban")
+    (task,) = local.mcp("--toolset", "kanban").call("kanban_list", task="T-0007")["tasks"]
+    assert task.items() >= {**header, "description": "As it was."}.items()
