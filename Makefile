@@ -20,7 +20,7 @@ lint: .venv/.synced
 	$(BIN)/lint-imports
 
 bench: .venv/.synced semantic
-	for part in $(or $(PARTS),speed mail radar runs memory recall context hub dashboard); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
+	for part in $(or $(PARTS),speed imports mail radar runs memory recall context hub dashboard); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
 
 docs: .venv/.synced
 	$(BIN)/python tests/support/reference.py > docs/reference.md
