@@ -4,12 +4,13 @@ import re
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _LONGEST_WORD = 32
+_PLAIN = "".join(char.lower() if char.isalnum() else " " for char in map(chr, range(128)))
 
 
 def split(text: str) -> list[str]:
     """Lower case, without accents. Scripts that use no spaces give overlapping pairs."""
     if text.isascii():
-        found = re.findall(r"[a-z0-9]+", text.lower())
+        found = text.translate(_PLAIN).split()
     else:
         import unicodedata
 
@@ -18,4 +19,6 @@ def split(text: str) -> list[str]:
         found = re.findall(rf"[^\W_{_UNSPACED}]+", text)
         for run in re.findall(f"[{_UNSPACED}]+", text):
             found += [run[at : at + 2] for at in range(len(run))]
+    if max(map(len, found), default=0) <= _LONGEST_WORD:
+        return found
     return [word[:_LONGEST_WORD] for word in found]

@@ -1,0 +1,311 @@
+"""`treadle import`, whatever the format: what is kept, what is reported, and a second import."""
+
+import json
+import os
+import signal
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
+
+import pytest
+
+from support.readings import SAMPLES, needs_samples
+from support.world import TREADLE, refused
+
+MARCH, APRIL, MAY = (f"2026-0{month}-01T10:00:00.000Z" for month in (3, 4, 5))
+
+
+def issue(id, after=(), **fields):
+    edges = [{"depends_on_id": other, "type": "blocks"} for other in after]
+    usual = {"title": f"About {id}", "priority": 2, "created_at": MARCH, "updated_at": MARCH}
+    return {"id": id, "issue_type": "task", **usual, "dependencies": edges, **fields}
+
+
+def beads(world, *issues, path=".beads/issues.jsonl"):
+    return str(world.write(path, "".join(json.dumps(each) + "\n" for each in issues)))
+
+
+def task_master(world, *tasks, path="tasks.json", **metadata):
+    return str(world.write(path, json.dumps({"tasks": tasks, "metadata": metadata})))
+
+
+def counts(result):
+    return result["created"], result["updated"], result["unchanged"], len(result["skipped"])
+
+
+def codes(remarks):
+    return [(remark["code"], remark["id"]) for remark in remarks]
+
+
+def ready(client):
+    found = client.task_list(ready=True, limit=1000)
+    assert found["total"] == len(found["items"])
+    return {task["title"].removeprefix("About ") for task in found["items"]}
+
+
+def test_a_task_arrives_with_its_people_times_and_past(world):
+    comment = {"author": "Zoë Ng", "text": "Seen in the <b>wild</b>", "created_at": APRIL}
+    parent = {"depends_on_id": "shop-1", "type": "parent-child"}
+    beads(
+        world,
+        issue("shop-1", status="closed", assignee="ada", closed_at=APRIL, updated_at=APRIL),
+        issue("shop-2", ["shop-1"], status="in_progress", assignee="zoe.ng@example.com"),
+        issue("shop-1.1", description="Why", priority=0, labels=["db"], comments=[comment])
+        | {"dependencies": [parent], "created_by": "ada", "updated_at": MAY},
+    )
+    assert counts(world.ok("import", ".")) == (3, 0, 0, 0)
+    child = world.ok("task", "show", "SHOP-1.1")
+    assert child | {"body": "Why", "priority": 0, "labels": ["db"], "parent": "T-0001"} == child
+    assert (child["created"], child["updated"], child["aliases"]) == (MARCH, MAY, ["shop-1.1"])
+    assert child["notes"] == [{"at": APRIL, "by": "Zoë Ng", "text": comment["text"]}]
+    assert [(s["action"], s["by"]) for s in child["history"]] == [
+        ("create", "ada"),
+        ("note", "Zoë Ng"),
+    ]
+    client = world.client()
+    closed, started = client.task_show("shop-1"), client.task_show("shop-2")
+    assert (closed["status"], closed["assignee"]) == ("done", None)
+    assert [(s["assignee"], s["to"]) for s in closed["history"][1:]] == [
+        ("ada", None),
+        (None, "done"),
+    ]
+    assert (started["status"], started["assignee"]) == ("running", "zoe.ng")
+    assert (started["after"], started["claim"]["life"]) == (["T-0001"], "live")
+    for words in ("wild", "shop 1 1 why"):
+        assert [task["id"] for task in client.task_list(search=words)["items"]] == [child["id"]]
+
+    ada = world.client("ada")
+    assert ada.task_add("New", after=["shop-2"])["id"] == "T-0004"
+    assert ada.claim("shop-1.1")["task"]["rev"] == child["rev"] + 1
+    ada.task_update("shop-1.1", title="Renamed")
+    assert client.task_list(search="wild shop")["total"] == 1
+    assert client.audit()["problems"] == []
+
+
+def test_what_the_source_would_not_offer_is_not_ready(world):
+    path = beads(
+        world,
+        issue("free"),
+        issue("given", assignee="ada"),
+        issue("later", status="deferred"),
+        issue("after-later", ["later"]),
+        issue("dangling", ["gone"]),
+        issue("hen", ["egg"]),
+        issue("egg", ["hen"]),
+        issue("itself", ["itself"]),
+    )
+    client = world.client()
+    result = client.board_import(path)
+    assert ready(client) == {"free", "given", "dangling"}
+    assert client.task_show("given")["assignee"] == "ada"
+    assert sorted(result["statuses"]) == ["blocked", "deferred"]
+    assert codes(result["warnings"]) == [
+        ("dangling_edge", "dangling"),
+        ("cycle", "egg"),
+        ("cycle", "itself"),
+    ]
+    assert "hen, egg" in result["warnings"][1]["reason"]
+    assert client.board_validate()["ok"]
+    assert world.client("bob").claim("given")["task"]["assignee"] == "bob"
+    assert world.client("bob").claim("later")["task"]["status"] == "running"
+    assert "deferred" in Path(world.ok("board", "init")["path"]).read_text()
+    assert client.board_validate()["ok"]
+
+
+def test_a_workflow_file_is_obeyed_and_left_alone(local):
+    local.write(".treadle/workflow.yaml", "statuses: [todo, doing, shipped]\n")
+    statuses = {"open": "todo", "in_progress": "doing", "closed": "shipped", "pinned": "pinned"}
+    path = beads(local, *(issue(status, status=status) for status in statuses))
+    client = local.client()
+    result = client.board_import(path)
+    assert {status: client.task_show(status)["status"] for status in statuses} == statuses
+    assert (result["statuses"], codes(result["warnings"])) == ([], [("drifted", None)])
+
+
+def test_what_is_past_a_limit_is_moved_and_a_credential_is_left_out(world):
+    title, labels = "long " * 60 + "end", [f"l{n:02}" for n in range(34)]
+    token = "ghp_" + "Zx9Qw7Er5Ty3Ui1Op8As6Df4Gh2Jk0LmNbVc"
+    comments = [{"text": "x" * 20_001}, {"text": f"Use {token} \0 \ud83d"}]
+    path = beads(
+        world,
+        issue("a", title=title, labels=labels, comments=comments, assignee="李"),
+        issue("b", description="y" * 200_000 + "tail"),
+        issue("c\nd"),
+    )
+    client = world.client()
+    result = client.board_import(path)
+    first, second = client.task_show("a"), client.task_show("b")
+    assert (len(first["title"]), first["labels"]) == (200, labels[:32])
+    assert first["body"] == f"{title}\n\nMore labels: l32, l33"
+    assert [len(note["text"]) for note in first["notes"][:2]] == [20_000, 1]
+    assert first["assignee"].startswith("user-")
+    assert (len(second["body"]), second["notes"][0]["text"]) == (200_000, "tail")
+    assert token not in str(world.snapshot())
+    assert [code for code, _ in codes(result["warnings"])] == [
+        *("title_shortened", "labels_moved", "credential_withheld", "body_split")
+    ]
+    assert codes(result["skipped"]) == [("invalid_id", "c d")]
+
+
+def test_importing_again_changes_nothing_and_an_older_file_reverts_nothing(world):
+    client, comment = world.client(), {"author": "ada", "text": "First", "created_at": MARCH}
+    old = beads(world, issue("a", comments=[comment]), issue("b", ["a"]), path="old.jsonl")
+    comments = [comment, {"author": "bob", "text": "Second", "created_at": APRIL}]
+    newer = issue("a", status="closed", title="Fixed", updated_at=MAY, comments=comments)
+    new = beads(world, newer, issue("b", ["a"]), issue("c", ["b"]), path="new.jsonl")
+    unseen = beads(world, issue("a", status="in_progress", updated_at=APRIL), path="mid.jsonl")
+    client.board_import(old)
+    before = world.snapshot()
+    assert counts(client.board_import(old)) == (0, 0, 2, 0)
+    assert counts(client.board_import(new, dry_run=True)) == (1, 1, 1, 0)
+    assert world.snapshot() == before
+
+    assert counts(client.board_import(new)) == (1, 1, 1, 0)
+    task = client.task_show("a")
+    assert (task["title"], task["status"], ready(client)) == ("Fixed", "done", {"b"})
+    assert [note["text"] for note in task["notes"]] == ["First", "Second"]
+    before = world.snapshot()
+    for path in (old, unseen):
+        assert codes(client.board_import(path)["skipped"]) == [("older", "a")]
+    assert counts(client.board_import(new)) == (0, 0, 3, 0)
+    assert world.snapshot() == before
+    assert client.audit()["problems"] == []
+
+
+def test_work_done_here_outlasts_a_newer_file(local):
+    client, ada = local.client(), local.client("ada")
+    client.board_import(beads(local, issue("a"), issue("b"), issue("c")))
+    ada.claim("a")
+    ada.task_update("a", title="Ours")
+    ada.task_update("b", after=["c"])
+    path = beads(
+        local,
+        issue("a", title="Theirs", priority=0, status="closed", updated_at=MAY),
+        issue("b"),
+        issue("c", ["b"], updated_at=MAY),
+    )
+    result = client.board_import(path)
+    task = client.task_show("a")
+    assert task | {"title": "Ours", "priority": 0, "status": "running", "assignee": "ada"} == task
+    assert codes(result["warnings"]) == [("changed_here", "a"), ("cycle", "c")]
+    assert client.task_show("c")["after"] == []
+
+
+def test_an_import_cannot_finish_a_task_that_owes_a_gate(local):
+    client = local.client()
+    client.board_import(beads(local, issue("a")))
+    local.sql("INSERT INTO gated (project, task, run) VALUES ('shop', 1, 1)")
+    result = client.board_import(beads(local, issue("a", status="closed", updated_at=MAY)))
+    assert codes(result["skipped"]) == [("gate_owed", "a")]
+    assert client.task_show("a")["status"] == "backlog"
+
+
+def test_a_file_without_times_can_only_move_work_forward(local):
+    client = local.client()
+
+    def imported(status, title="Cache prices", **metadata):
+        task = {"id": 7, "title": title, "description": "Soon", "status": status}
+        client.board_import(task_master(local, task, **metadata))
+        found = client.task_show("7")
+        return found["status"], found["title"]
+
+    assert imported("in-progress") == ("running", "Cache prices")
+    assert imported("pending") == ("running", "Cache prices")
+    assert imported("in-progress", "Cache all") == ("running", "Cache all")
+    assert imported("in-progress") == ("running", "Cache all")
+    assert imported("done", "Cache all") == ("done", "Cache all")
+    assert imported("pending", "Cache all", updated=MARCH)[0] == "backlog"
+    assert imported("pending", "Cache all", updated=MAY)[0] == "backlog"
+    assert imported("done", "Cache all", updated=APRIL)[0] == "backlog"
+
+
+def test_two_boards_with_the_same_ids_stay_apart(local):
+    client = local.client()
+    paths = [
+        task_master(
+            local,
+            {"id": 1, "title": f"{name} one", "subtasks": [{"id": 1, "title": f"{name} part"}]},
+            {"id": 2, "title": f"{name} two", "dependencies": [1]},
+            path=f"{name}/tasks.json",
+        )
+        for name in ("web", "api")
+    ]
+    client.board_import(paths[0])
+    second = client.board_import(paths[1])
+    assert second["created"] == 3
+    assert ("id_taken", None) in codes(second["warnings"])
+    titles = {id: client.task_show(id)["title"] for id in ("2", "1.1", "taskmaster:2")}
+    assert titles == {"2": "web two", "1.1": "web part", "taskmaster:2": "api two"}
+    assert client.task_show("taskmaster:2")["after"] == [client.task_show("taskmaster:1")["id"]]
+    assert [counts(client.board_import(path)) for path in paths] == [(0, 0, 3, 0)] * 2
+
+
+def test_a_bad_file_is_refused_by_its_line_and_changes_nothing(local):
+    whole = "".join(json.dumps(issue(id)) + "\n" for id in "abc")
+    with open(local.write("huge.jsonl", whole), "r+b") as file:
+        file.truncate(200_000_001)
+    local.write("cut.jsonl", whole[:-30])
+    local.write("notes.txt", "\n\nBuy milk\n")
+    local.write("both/.beads/issues.jsonl", whole)
+    task_master(local, {"id": 1, "title": "One"}, path="both/.taskmaster/tasks/tasks.json")
+    before = local.snapshot()
+    for path, status, words in (
+        ("cut.jsonl", 2, "cut.jsonl:3: its JSON is cut short"),
+        ("notes.txt", 2, "notes.txt:3: it is in no format"),
+        ("huge.jsonl", 2, "the limit is 200 MB"),
+        ("src", 2, "no board in this folder"),
+        ("both", 2, "more than one board"),
+        ("nowhere", 4, "nowhere does not exist"),
+    ):
+        ran = local.cli("import", path)
+        assert (ran.status, ran.out) == (status, "")
+        assert words in " ".join(ran.err.split())
+    assert local.snapshot() == before
+
+
+def test_an_import_that_is_killed_leaves_nothing(world):
+    beads(world, *(issue(f"a{number}") for number in range(20_000)))
+    before = world.snapshot()
+    process = world.fork(TREADLE, "import", ".", cwd=world.repo, stdout=DEVNULL, stderr=PIPE)
+    assert any(line.startswith(b"Importing: 1,000 of 20,000") for line in process.stderr)
+    os.kill(process.pid, signal.SIGKILL)
+    assert process.wait() == -signal.SIGKILL
+    assert world.snapshot() == before
+    assert world.add() == ["T-0001"]
+
+
+def test_a_logged_in_clone_imports_with_an_operators_token(team):
+    ana, bob = team.machine("ana", "operator"), team.machine("bob")
+    path = beads(ana, issue("a", ["gone"]), issue("b", ["a"]))
+    with refused("operator_only"):
+        bob.client().board_import(path)
+    assert counts(ana.ok("import", ".", "--dry-run")) == (2, 0, 0, 0)
+    result = ana.ok("import", ".")
+    assert (result["created"], result["warnings"][0]["where"]) == (2, f"{path}:1")
+    assert bob.ok("task", "show", "b")["after"] == ["T-0001"]
+    assert counts(ana.ok("import", ".")) == (0, 0, 2, 0)
+    assert bob.ok("export", "shop.jsonl")["tasks"] == 2
+    assert bob.ok("export", "--format", "kanban", ".")["path"] == str(bob.repo / ".pi/kanban")
+    assert counts(ana.ok("import", str(bob.repo / "shop.jsonl"))) == (0, 0, 2, 0)
+    assert team.world.sql("SELECT * FROM parcels") == []
+    reply = team.hub.request("POST", "/api/v1/board_import", {"path": path}, team.hub.token)
+    assert reply.code == "needs_machine"
+
+
+@needs_samples
+@pytest.mark.parametrize(
+    ("sample", "created", "skipped", "offered"),
+    [
+        ("kanban", 6, 0, 1),
+        ("beads-small", 11, 1, 0),
+        ("beads-large", 152, 552, 13),
+        ("backlog-md", 674, 10, 33),
+        ("taskmaster", 145, 0, 22),
+    ],
+)
+def test_the_samples(local, sample, created, skipped, offered):
+    """The readers' own tests say why these are the ready ones."""
+    client = local.client()
+    assert counts(client.board_import(str(SAMPLES / sample))) == (created, 0, 0, skipped)
+    assert client.task_list(ready=True)["total"] == offered
+    assert counts(client.board_import(str(SAMPLES / sample))) == (0, 0, created, skipped)
+    assert client.audit()["ok"]
