@@ -1,36 +1,27 @@
-from contextlib import closing
+from pathlib import Path
 
-import msgspec
-import pytest
 import yaml
 
+from support.kanban import TAKEN_OVER, make
 from support.readings import by_id, read
 from support.world import refused
 from treadle.board import history
-from treadle.operations.site import Site
 from treadle.transfer.formats import kanban, kanban_checks, kanban_writing
 
 MARKER = "<!-- kanban:comment at=2026-01-01T00:00:00.000Z by=boss -->"
 
 
 def export(world):
-    """The folder, which must be valid, and the past of each task."""
-    folder = world.root / "out/.pi/kanban"
-    with closing(Site(str(world.repo))) as site:
-        board, _ = site.enter(writes=False)
-        with board.db.read():
-            count = kanban_writing.write(board, str(folder))
-            pasts = [history.past(board, num) for num in range(1, count + 1)]
-    assert kanban_checks.Report(str(folder), 0).problems == []
-    return folder, [[msgspec.structs.replace(s, task=0) for s in past] for past in pasts]
+    folder = world.client().board_export(str(world.root / "out"), format="kanban")["path"]
+    assert kanban_checks.Report(folder, 0).problems == []
+    return Path(folder)
 
 
 def header(path):
     return yaml.load(path.read_text().split("\n---")[0], yaml.BaseLoader)
 
 
-@pytest.fixture
-def worked(world):
+def work(world):
     boss, ana, bo = world.client(), world.client("ana"), world.client("bo")
     boss.horizon_add("Track", band="now")
     boss.task_add("First", body="Text.", parent="T-1", priority=0, labels=["no", "a, b"])
@@ -43,21 +34,30 @@ def worked(world):
     return world
 
 
-def test_a_board_reads_back_as_it_was(worked):
-    folder, pasts = export(worked)
-    reading = read(kanban, folder)
-    assert (reading.skipped, reading.warnings) == ([], [])
-    assert [list(record.past) for record in reading.records] == pasts
-    assert reading.workflow == worked.client().board_validate()["workflow"]
-    track, first, second = reading.records
-    assert (track.band, first.parent, second.after) == ("now", "T-0001", ("T-0002",))
-    assert (first.status, first.body, first.priority, first.rev) == ("review", "Text.", 0, 6)
-    assert first.labels == ("a, b", "no")
+def test_a_board_imports_back_as_it_was(world):
+    worked = work(world)
+    folder, other = export(worked), worked.client(folder=worked.make_repo("other"))
+    other.init()
+    result = other.board_import(str(folder))
+    assert (result["created"], result["skipped"], result["warnings"]) == (3, [], [])
+    for id in ("T-1", "T-2", "T-3"):
+        before, after = worked.client().task_show(id), other.task_show(id)
+        assert after | {"project": None} == before | {"project": None}
+    assert other.task_show("T-2")["labels"] == ["a, b", "no"]
     assert (folder / "counter.json").read_text().split() == ["{", '"next":', "4", "}"]
 
 
-def test_its_tool_finds_its_own_actions_and_may_add_to_them(worked):
-    folder, pasts = export(worked)
+def test_a_task_that_came_from_a_folder_goes_back_with_nothing_added(local):
+    source = make(local.root, {7: TAKEN_OVER})
+    local.client().board_import(str(source))
+    folder = export(local)
+    assert header(folder / "tasks/T-0007.md") == header(source / "tasks/T-0007.md")
+    assert read(kanban, folder).records[0].past == read(kanban, source).records[0].past
+
+
+def test_its_tool_finds_its_own_actions_and_may_add_to_them(local):
+    folder = export(work(local))
+    past = by_id(read(kanban, folder))["T-0002"].past
     path = folder / "tasks/T-0002.md"
     entries = header(path)["history"]
     actions = ["create", "move", "assign", "force-assign", "move", "unassign"]
@@ -67,7 +67,7 @@ def test_its_tool_finds_its_own_actions_and_may_add_to_them(worked):
     text = path.read_text().replace("\npriority:", f"\n{later}priority:")
     path.write_text(f"{text}\n{MARKER.replace('2026', '3000')}\nThanks.\n")
     *before, moved, noted = by_id(read(kanban, folder))["T-0002"].past
-    assert (before, moved.after, noted.note) == (pasts[1], "done", "Thanks.")
+    assert (before, moved.after, noted.note) == (list(past), "done", "Thanks.")
 
 
 def test_text_stays_text(local):
@@ -78,7 +78,7 @@ def test_text_stays_text(local):
         boss.task_add(title)
     boss.task_update("T-1", body=text)
     boss.task_note("T-1", text)
-    folder, _ = export(local)
+    folder = export(local)
     written = (folder / "tasks/T-0001.md").read_text()
     assert "title: '1e3'" in written
     assert sum(line.strip("\ufeff ").startswith("<!--") for line in written.split("\n")) == 1
@@ -91,8 +91,18 @@ def test_a_board_that_outlived_its_workflow_makes_a_valid_folder(local):
     local.add(2)
     local.client("ana").claim("T-1")
     local.write(".treadle/workflow.yaml", "statuses: [new, running]")
-    folder, _ = export(local)
+    folder = export(local)
     assert [record.status for record in read(kanban, folder).records] == ["running", "backlog"]
+
+
+def test_a_note_is_masked_as_it_is_when_shown(local):
+    local.add()
+    local.client().task_note("T-1", "Use SECRET.")
+    token = "ghp_" + "a1B2" * 9
+    local.sql("UPDATE events SET texts = REPLACE(texts, 'SECRET', ?)", token)
+    (shown,) = local.client().task_show("T-1")["notes"]
+    written = (export(local) / "tasks/T-0001.md").read_text()
+    assert (shown["text"] in written, token in written, "SECRET" in written) == (True, False, False)
 
 
 def test_nothing_is_overwritten_or_left_half_made(tmp_path):

@@ -12,6 +12,7 @@ from treadle.transfer import files
 from treadle.transfer.fields import body, priority
 from treadle.transfer.records import Reading, Remark
 
+_MAX_BY_LINES = 100_000
 _OPENING = re.compile(r"\s*+---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
 
@@ -155,7 +156,7 @@ def fields(text: str, path: str, line: int = 0, lists: Collection[str] | None = 
         hint = "No tool writes such YAML. Check where the file came from."
         raise files.invalid(f"{path}:{line + error.line}", error.problem, hint) from None
     except bounded_yaml.Invalid as error:
-        values = None if lists is None else _by_lines(text, lists)
+        values = _by_lines(text, lists) if lists and len(text) <= _MAX_BY_LINES else None
         if values is None:
             cause = f"it is not valid YAML ({error.problem})"
             raise Unusable(f"{path}:{line + error.line}", cause) from None

@@ -26,7 +26,8 @@ STEP_KEYS |= {"former": "former", "handoff": "handoff"}
 
 _GAP = r"(?:[^\S\n]|\ufeff)"  # JavaScript counts a byte order mark as a space
 _MARKER = re.compile(
-    rf"^{_GAP}*+<!--{_GAP}*+kanban:comment{_GAP}++at=(\S++){_GAP}++by=(\S+?){_GAP}*+-->{_GAP}*+$",
+    rf"^{_GAP}*+<!--{_GAP}*+kanban:comment{_GAP}++at=(\S++){_GAP}++by=([^\s\ufeff]+?)"
+    rf"{_GAP}*+-->{_GAP}*+$",
     re.MULTILINE | re.IGNORECASE,
 )
 _LIKE_A_MARKER = re.compile(

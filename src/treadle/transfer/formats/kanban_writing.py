@@ -14,6 +14,7 @@ from treadle.board.history import Step
 from treadle.board.model import DEFAULT_PRIORITY, Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import WORKFLOW_NAMES
+from treadle.privacy import credentials
 from treadle.store.database import BATCH
 from treadle.text import timestamp
 from treadle.transfer import pages
@@ -103,12 +104,19 @@ def _commenter(step: Step) -> str:
 
 
 def _is_told_in_full(step: Step, entries: list[dict[str, object]]) -> bool:
-    if step.rev or step.fields or step.former or step.handoff:
+    if step.fields or step.former or step.handoff:
         return False
     if step.note is None:
         return step.action in _OWN_ACTIONS and [e["action"] for e in entries] == [step.action]
     is_plain = step.action == "note" and not (entries or step.why)
     return is_plain and step.at > 0 and step.by == _commenter(step)
+
+
+def _reads_back_in_order(past: list[Step], rev: int) -> bool:
+    """Comments are merged into the history by their times, and an import counts the steps."""
+    places = [(step.at, step.note is not None) for step in past]
+    is_counted = all(step.rev == min(count, rev) for count, step in enumerate(past, 1))
+    return is_counted and places == sorted(places)
 
 
 def _in_full(step: Step, commented: str) -> _Line:
@@ -125,8 +133,10 @@ def _prose(text: str) -> str:
 
 def _task(board: Board, task: Task) -> str:
     past = history.past(board, task.num)
-    entries, steps, comments, is_told = [], [], [], True
+    entries, steps, comments, is_told = [], [], [], _reads_back_in_order(past, task.rev)
     for previous, step in zip([None, *past], past, strict=False):
+        step.why = step.why and credentials.mask(step.why)  # as wherever shared text is shown
+        step.note = step.note and credentials.mask(step.note)
         at = timestamp(step.at or task.created_at)
         entries += (own := _entries(step, previous))
         steps.append(_in_full(step, at))
