@@ -120,6 +120,36 @@ def test_a_key_makes_a_write_happen_once(ann, notes):
     assert ann.memory_forget(ref, key="k") == ann.memory_forget(ref, key="k") == {"ref": ref}
 
 
+KILLED_WRITE = """
+import os, sys
+from treadle import Client
+from treadle.memory import writing
+
+def add(*arguments, add=writing.add):
+    if sys.argv[1] == "after":
+        add(*arguments)
+    os.kill(os.getpid(), 9)
+
+writing.add = add
+ann = Client(handle="ann")
+ann.memory_write("Done.", type="note", summary="Zebra", closes=sys.argv[2], key="k")
+"""
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_a_write_that_was_killed_around_its_file_happens_once_when_repeated(
+    local, ann, notes, moment
+):
+    handoff = write(ann, "Yak", assign_to="ann")
+    killed = local.fork(sys.executable, "-c", KILLED_WRITE, moment, handoff, cwd=local.repo)
+    assert killed.wait() == -9
+    ref = write(ann, "Zebra", "Done.", closes=handoff, key="k")
+    assert write(ann, "Zebra", "Done.", closes=handoff, key="k") == ref
+    assert (recalled(ann, "zebra"), len(notes.contents())) == ([ref], 2)
+    assert ann.memory_show(handoff)["status"] == "completed"
+    assert len(list((local.home / "memory-keys").iterdir())) == 1
+
+
 def test_forget_leaves_the_words_nowhere(local, ann, notes):
     kept = write(ann, "Zebra")
     ref = write(ann, "Zebra qwxzkj", "qwxzkj", key="k")

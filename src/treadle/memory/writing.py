@@ -66,9 +66,13 @@ def text_of(fields: Mapping[str, Value], body: str) -> str:
     return _header(fields) + body.rstrip() + "\n"
 
 
+def new_id() -> str:
+    return os.urandom(4).hex()
+
+
 def add(scope: Scope, fields: Mapping[str, Value], body: str) -> Entry:
     """The agent and the type must be names, as `config.is_name` has it."""
-    fields = {"id": os.urandom(4).hex(), "timestamp": stamp(system.now()), "tier": "hot", **fields}
+    fields = {"id": new_id(), "timestamp": stamp(system.now()), "tier": "hot", **fields}
     data, folder = text_of(fields, body).encode(), scope.folder
     slug = _slug(str(fields["summary"]), str(fields["timestamp"]))
     if folder.path == scope.home.memory:

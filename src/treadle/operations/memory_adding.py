@@ -9,6 +9,8 @@ from treadle.agents import actors
 from treadle.errors import BadInput, NotFound
 from treadle.memory import entries, lineage, ties, writing
 from treadle.memory.header import Value
+from treadle.memory.receipts import Intent
+from treadle.memory.team import TeamFolder
 from treadle.operations import arguments as a
 from treadle.operations import memory, memory_changes, memory_shapes, prose
 from treadle.operations.declare import Operation, operation
@@ -77,7 +79,22 @@ def _origin(desk: Desk) -> dict[str, Value]:
     }
 
 
-def _add(desk: Desk, fields: dict[str, Value], text: str, files: Sequence[str]) -> Entry:
+def _stored(
+    desk: Desk, fields: dict[str, Value], text: str, intent: Intent | None
+) -> entries.Entry:
+    """An earlier try may have been killed with its file written."""
+    if intent:
+        if begun := intent.earlier():
+            with suppress(NotFound):
+                return desk.resolve(begun)[1]
+        fields["id"] = writing.new_id()
+        intent.note(str(fields["id"]))
+    return writing.add(desk.scope, fields, text)
+
+
+def _add(
+    desk: Desk, fields: dict[str, Value], text: str, files: Sequence[str], intent: Intent | None
+) -> Entry:
     scope, doubts, paths = desk.scope, list(desk.warnings), _paths(desk, files)
     closes = fields.pop("closes")
     closing = memory_changes.closing(desk, str(closes)) if closes else None
@@ -94,7 +111,7 @@ def _add(desk: Desk, fields: dict[str, Value], text: str, files: Sequence[str]) 
         fields["artifact_paths"] = list(dict.fromkeys([*paths, *fields.get("artifact_paths", ())]))
         fields["artifact_hashes"] = ties.record(scope, paths)
         fields["repository"] = scope.repository
-    entry = writing.add(scope, fields, text)
+    entry = _stored(desk, fields, text, intent)
     if closing:
         memory_changes.mark(desk, *closing)
     return memory_shapes.of(scope, entry, "; ".join(doubts))
@@ -110,19 +127,23 @@ def write(
 ) -> Entry:
     """`said` are those arguments of the operation that are prose, the entry's body first."""
     _check(fields)
-    request = ["write", dict(said), dict(fields), files]
+    request: list[object] = ["write", dict(said), dict(fields), files]
     root = desk.checkout.root if desk.checkout else None
     prose.tidy(asked, said, desk.site.folder, desk.board, root)
     text = said.pop(next(iter(said)))
     fields |= {**said, **_origin(desk)}
     made: dict[str, Entry] = {}
+    is_atomic = isinstance(desk.scope.folder, TeamFolder)
+    intent = Intent(desk.scope, desk.actor.handle, key, request) if key and not is_atomic else None
 
     def add() -> str:
-        entry = _add(desk, dict(fields), text, files)
+        entry = _add(desk, dict(fields), text, files, intent)
         made[entry["ref"]] = entry
         return entry["ref"]
 
     ref = once(desk, key, request, add)
+    if intent:
+        intent.drop()
     return made.get(ref) or memory.whole(desk, ref)
 
 
