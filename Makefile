@@ -5,7 +5,7 @@ BIN := .venv/bin
 # Two more than the cores, since tests often wait for a process.
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print((os.cpu_count() or 1) + 2)')
 
-.PHONY: demo test lint bench docs hosts semantic lock clean
+.PHONY: demo test lint bench soak docs hosts semantic lock clean
 
 demo: .venv/.synced
 	$(BIN)/treadle demo --check
@@ -20,7 +20,7 @@ lint: .venv/.synced
 	$(BIN)/lint-imports
 
 bench: .venv/.synced semantic
-	for part in $(or $(PARTS),speed imports mail radar runs memory recall context hub dashboard); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
+	for part in $(or $(PARTS),speed imports mail radar runs memory recall context hub dashboard simulation); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
 
 docs: .venv/.synced
 	$(BIN)/python tests/support/reference.py > docs/reference.md
