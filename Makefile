@@ -22,6 +22,10 @@ lint: .venv/.synced
 bench: .venv/.synced semantic
 	for part in $(or $(PARTS),speed imports mail radar runs memory recall context hub dashboard simulation); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
 
+# Ten minutes on both engines, side by side. ARGS takes --minutes, --engine and --seed.
+soak: .venv/.synced
+	$(BIN)/python bench/soak.py $(ARGS)
+
 docs: .venv/.synced
 	$(BIN)/python tests/support/reference.py > docs/reference.md
 
