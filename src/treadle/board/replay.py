@@ -1,55 +1,66 @@
 """Checking that each task is what its events say it is."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from treadle.board.model import Board, Task, task_id
 from treadle.store import journal
-from treadle.store.database import BATCH
+from treadle.store.database import BATCH, marks
 
 _REDACTED = object()
 """Stands for a text that is gone. The journal's own check asks whether it may be."""
 
 
-def _replay(events: list[journal.Event]) -> dict[str, object]:
-    state: dict[str, object] = {"band": None}  # the first formats had none
-    for event in events:
-        state |= event.data["set"]
-        state |= {n: event.texts.get(n, _REDACTED) for n in ("title", "body") if n in event.digests}
-        state |= {"rev": event.data["rev"], "updated_at": event.at}
-        state.setdefault("created_at", event.at)
-        state |= event.data.get("times", {})  # an imported task brings its own
-    return state
+def _apply(state: dict[str, object], event: journal.Event) -> None:
+    state |= event.data["set"]
+    for name in ("title", "body"):
+        if name in event.digests:
+            state[name] = event.texts.get(name, _REDACTED)
+    state["rev"], state["updated_at"] = event.data["rev"], event.at
+    state.setdefault("created_at", event.at)
+    state |= event.data.get("times", ())  # an imported task brings its own
 
 
-def _differences(board: Board, task: Task) -> list[str]:
-    expected = _replay(journal.about(board.db, board.project, task.num))
+def _differences(board: Board, nums: list[int]) -> Iterator[tuple[Task, list[str]]]:
+    db, among, parse = board.db, marks(nums), journal.quick_parser()
+    # The first formats had no band.
+    states: dict[int, dict[str, object]] = {num: {"band": None} for num in nums}
+    sql = f"SELECT * FROM events WHERE project = ? AND task IN {among} ORDER BY task, seq"
+    for rows in db.batches(sql, board.project, *nums):
+        for row in rows:
+            _apply(states[row["task"]], journal.Event(row, parse))
     # From the row, because a loaded task drops an assignee that is no actor.
-    (row,) = board.db.query(
-        "SELECT assignee, body FROM tasks WHERE project = ? AND num = ?", board.project, task.num
-    )
-    actual = task.state() | {"assignee": row["assignee"], "body": row["body"], "rev": task.rev}
-    actual |= {"created_at": task.created_at, "updated_at": task.updated_at}
-    return [
-        name
-        for name in actual
-        if name not in expected or expected[name] not in (actual[name], _REDACTED)
-    ]
+    sql = f"SELECT num, assignee, body FROM tasks WHERE project = ? AND num IN {among}"
+    stored = {row["num"]: row for row in db.query(sql, board.project, *nums)}
+    for task in board.numbered(nums):
+        expected, row = states[task.num], stored[task.num]
+        actual = task.stored | {"assignee": row["assignee"], "body": row["body"], "rev": task.rev}
+        actual |= {"created_at": task.created_at, "updated_at": task.updated_at}
+        different = [
+            name
+            for name in actual
+            if name not in expected or expected[name] not in (actual[name], _REDACTED)
+        ]
+        if different:
+            yield task, different
 
 
 def _name(num: object) -> str:
     return task_id(num) if isinstance(num, int) else f"The task numbered {num!r:.40}"
 
 
-def _check(board: Board, num: object) -> str | None:
-    if not isinstance(num, int):
-        return f"{_name(num)} cannot be read."
-    try:
-        different = _differences(board, board.get(num))
-    except journal.UNREADABLE:
-        return f"{task_id(num)}, or one of its events, cannot be read."
-    if different:
-        return f"{task_id(num)} disagrees with its events about: {', '.join(different)}."
-    return None
+def _check(board: Board, nums: list[int]) -> list[str]:
+    """Many tasks at once, and one by one only to find which of them cannot be read."""
+    if all(isinstance(num, int) for num in nums):
+        with suppress(*journal.UNREADABLE):
+            return [
+                f"{task.id} disagrees with its events about: {', '.join(different)}."
+                for task, different in _differences(board, nums)
+            ]
+    if len(nums) > 1:
+        return [message for num in nums for message in _check(board, [num])]
+    its_events = ", or one of its events," if isinstance(nums[0], int) else ""
+    return [f"{_name(nums[0])}{its_events} cannot be read."]
 
 
 def disagreements(board: Board) -> Iterator[tuple[str, str]]:
@@ -57,9 +68,8 @@ def disagreements(board: Board) -> Iterator[tuple[str, str]]:
     last = -(2**63)
     sql = f"SELECT num FROM tasks WHERE project = ? AND num > ? ORDER BY num LIMIT {BATCH}"
     while nums := board.db.column(sql, board.project, last):
-        for last in nums:
-            if message := _check(board, last):
-                yield "task_mismatch", message
+        yield from (("task_mismatch", message) for message in _check(board, nums))
+        last = nums[-1]
     for num in board.db.column(
         "SELECT DISTINCT task FROM events e WHERE project = ? AND task IS NOT NULL AND NOT EXISTS"
         " (SELECT 1 FROM tasks t WHERE t.project = e.project AND t.num = e.task) ORDER BY task",

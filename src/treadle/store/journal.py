@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from treadle import system
 from treadle.store import departures
@@ -36,7 +36,7 @@ _HASHED = ("format", "project", "seq", "at", "actor", "handle", "kind", "task", 
 
 
 class Event:
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: Row, parse: Callable[[str], Any] = json.loads) -> None:
         self.project: str = row["project"]
         self.seq: int = row["seq"]
         self.at: int = row["at"]
@@ -45,11 +45,11 @@ class Event:
         self.kind: str = row["kind"]
         self.task: int | None = row["task"]
         self.hash: str = row["hash"]
-        self.data: dict[str, Any] = json.loads(row["data"])
+        self.data: dict[str, Any] = parse(row["data"])
         self.digests: dict[str, str] = self.data.pop("digests", {})
         self.token: str | None = self.data.pop("token", None)
         """The name of the one that it was made with, on a hub."""
-        kept = json.loads(row["texts"] or "{}")
+        kept = parse(texts) if (texts := row["texts"]) else {}
         self.redacted_by: int | None = kept if isinstance(kept, int) else None
         """The event that removed its texts, whose number then stands in their place."""
         self._salted: dict[str, list[str]] = kept if self.redacted_by is None else {}
@@ -166,9 +166,24 @@ def about(db: Database, project: str, task: int) -> list[Event]:
     return select(db, project, "task = ? ORDER BY seq", task)
 
 
+def quick_parser() -> Callable[[str], Any]:
+    """For reading a whole journal, which repays loading a library that hooks do without."""
+    import msgspec
+
+    decode = msgspec.json.Decoder().decode
+
+    def parse(text: str) -> Any:
+        try:
+            return decode(text)
+        except msgspec.DecodeError:  # it is the stricter, about NaN for one
+            return json.loads(text)
+
+    return parse
+
+
 def verify(db: Database, project: str) -> Iterator[tuple[str, str]]:
     """Walk the chain in constant memory, yielding a code and a message for each fault."""
-    seq, previous = 0, ""
+    seq, previous, parse = 0, "", quick_parser()
     for rows in db.batches("SELECT * FROM events WHERE project = ? ORDER BY seq", project):
         for row in rows:
             if not isinstance(row["seq"], int):  # SQLite lets any column hold anything
@@ -176,7 +191,7 @@ def verify(db: Database, project: str) -> Iterator[tuple[str, str]]:
                 continue
             if row["seq"] != seq + 1:
                 yield "event_missing", f"The journal jumps from event {seq} to {row['seq']}."
-            elif not _is_intact(db, previous, row):
+            elif not _is_intact(db, previous, row, parse):
                 yield "event_altered", f"Event {row['seq']} was edited or moved."
             seq, previous = row["seq"], row["hash"]
     (head,) = db.query("SELECT head_seq, head_hash FROM projects WHERE id = ?", project)
@@ -191,9 +206,9 @@ def _is_excused(db: Database, event: Event) -> bool:
     return excuse is not None and (excuse.kind, excuse.data["event"]) == (_REDACTION, event.seq)
 
 
-def _is_intact(db: Database, previous: str, row: Row) -> bool:
+def _is_intact(db: Database, previous: str, row: Row, parse: Callable[[str], Any]) -> bool:
     try:
-        event = Event(row)
+        event = Event(row, parse)
         has_its_texts = event.texts_are_intact() or _is_excused(db, event)
         return has_its_texts and _chain(previous, row) == row["hash"]
     except UNREADABLE:
