@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from contextlib import contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from treadle.agents import identity, presence
 from treadle.agents.actors import OPERATOR, Actor
@@ -94,6 +94,8 @@ class Site:
         self._db: Database | None = None
         self._link: Link | None = None
         self._main = ""
+        self._found: dict[str, Any] | None = None
+        """What the call in hand has found on disk, if it is one that is over in a moment."""
 
     def close(self) -> None:
         if self._link is not None:
@@ -119,7 +121,24 @@ class Site:
     def _folder_at(self, path: str) -> str:
         return _working_folder(os.path.join(self.folder, os.path.expanduser(path)))
 
+    @contextmanager
+    def _looking_once(self) -> Iterator[None]:
+        outer, self._found = self._found, {} if self._found is None else self._found
+        try:
+            yield
+        finally:
+            self._found = outer
+
+    def _once(self, find: Callable[[], R]) -> R:
+        found = {} if self._found is None else self._found
+        if find.__name__ not in found:
+            found[find.__name__] = find()
+        return cast(R, found[find.__name__])
+
     def checkout(self) -> Checkout | None:
+        return self._once(self._checkout)
+
+    def _checkout(self) -> Checkout | None:
         """A server outlives its worktree, and then carries on from the main checkout."""
         folder = self.folder if os.path.isdir(self.folder) else self._main or self.folder
         checkout = layout.locate(folder, self.home.folder)
@@ -142,7 +161,7 @@ class Site:
 
     def link(self) -> "Link | None":
         """To the project's hub, if it is on one. A login takes effect at the next call."""
-        bound = self._binding()
+        bound = self._once(self._binding)
         if bound is None:
             return None
         if self._link is None or vars(self._link.binding) != vars(bound):
@@ -192,7 +211,8 @@ class Site:
         return self._db
 
     def locate(self) -> tuple[Database, Place]:
-        db, checkout = self.store(), self.checkout()
+        with self._looking_once():
+            db, checkout = self.store(), self.checkout()
         named = self.project and NAME("project", self.project)
         marked = binding.of_clone(checkout) if self.home.database_url else None
         if db and checkout and marked and named in (None, marked[1]):
@@ -244,7 +264,9 @@ class Site:
     ) -> R:
         """A door that cannot pass on all of a result cuts it down with `fit`."""
         self.when_shown = None
-        result: R = fit(self._run(operation, operation.check(given)))
+        with nullcontext() if operation.mode == "site" else self._looking_once():
+            result: R = self._run(operation, operation.check(given))
+        result = fit(result)
         if self.when_shown:
             self.when_shown(result)
         return result
