@@ -23,3 +23,12 @@ def test_any_module_can_be_the_first_to_be_imported():
     done = subprocess.run([sys.executable, "-c", EACH_FIRST], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "treadle.cli.app" in done.stdout.split()
+
+
+def test_daily_commands_load_no_heavy_library(local):
+    for line in ("task add Title --label x", "task list --ready --limit 3", "claim --next"):
+        command = [sys.executable, "-X", "importtime", "-m", "treadle", *line.split()]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=local.repo)
+        loaded = {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
+        assert (done.returncode, "click" in loaded) == (0, True), done.stderr
+        assert not loaded & {"msgspec", "dataclasses", "subprocess", "yaml", "rich"}, line

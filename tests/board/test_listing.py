@@ -126,3 +126,17 @@ def test_standup_tells_what_was_finished_held_and_blocked(world):
     assert [ann.standup(who)["finished"]["total"] for who in ("ann", "bob")] == [1, 0]
     world.sql("UPDATE events SET at = at - 90000000")
     assert [ann.standup(since=since)["finished"]["total"] for since in ("24h", "2d")] == [0, 1]
+
+
+def test_a_search_pages_from_titles_into_bodies(world):
+    operator = world.client()
+    for priority in (2, 1, 3):
+        operator.task_add("Other", body="login", priority=priority, labels=["x"])
+        operator.task_add("The login", priority=priority, labels=["x"] * (priority > 1))
+    pages = [operator.task_list(search="login", limit=4, offset=at) for at in (0, 4, 8)]
+    assert [(ids(page), page["total"]) for page in pages] == [
+        ([4, 2, 6, 3], 6),
+        ([1, 5], 6),
+        ([], 6),
+    ]
+    assert ids(operator.task_list(search="login", label="x", limit=3)) == [2, 6, 3]

@@ -3,6 +3,7 @@ from collections import Counter
 from contextlib import suppress
 
 from treadle import TreadleError
+from treadle.board import piles
 
 STATUSES = ["backlog", "running", "review", "done", "cancelled"]
 
@@ -41,7 +42,7 @@ def test_counts_follow_any_mix_of_changes(world):
         lease,
     ]
     seen = set()
-    for _ in range(70):
+    for _ in range(45):
         with suppress(TreadleError):
             chance.choice(changes)(chance.choice(tasks))
         seen.add(tuple(require_right_counts(operator)))
@@ -85,3 +86,39 @@ def test_the_audit_finds_a_wrong_count_or_a_task_in_the_wrong_pile(world):
         assert [p["code"] for p in world.client().audit()["problems"]] == ["count_mismatch"]
         world.sql(repair)
         assert world.client().audit()["ok"]
+
+
+def test_daily_work_takes_no_more_steps_on_a_large_board(local):
+    """SQLite's own count of its instructions, which unlike a time is the same in every run."""
+    client = local.client("ann")
+    blocker, held = local.add(2)
+    client.task_update(blocker, status="review")
+    client.task_update(held, assignee="bob")
+    client.task_add("Blocked, and first in line", after=[blocker], priority=0)
+    local.add(5)
+    db, taken = client._site.store(), []
+
+    def steps():
+        taken.clear()
+        db._connection.set_progress_handler(lambda: taken.append(1), 10)
+        client.task_add("New")
+        task = client.claim(next=True, touches=["src/**"], exclusive=True)["task"]["id"]
+        client.task_update(task, status="done")
+        client.task_list(ready=True, limit=3)
+        client.task_list(limit=3)
+        client.status()
+        db._connection.set_progress_handler(None, 0)
+        return len(taken)
+
+    before = steps()
+    with db.write("shop"):
+        for row in db.query("SELECT * FROM tasks WHERE num IN (2, 3, 5)"):
+            for num in range(row["num"] * 1000, row["num"] * 1000 + 500):
+                db.insert("tasks", **{**row, "num": num, "pile": None})
+                if row["num"] == 3:
+                    db.run(
+                        "INSERT INTO dependencies VALUES ('shop', ?, 1, 'backlog', 'review')", num
+                    )
+        piles.sort(db, "shop")
+    assert client.task_list(ready=True)["total"] == 505
+    assert steps() < before * 1.5

@@ -114,8 +114,8 @@ def _of_new_status(board: Board, task: Task, was: str) -> dict[str | None, str]:
     workflow = board.workflow
     concerned: dict[str | None, str] = {}
     if task.status in workflow.successes and was not in workflow.successes:
-        after = "num IN (SELECT task FROM dependencies WHERE project = ? AND blocker = ?)"
-        for other in board.held(after, board.project, task.num):
+        after = "SELECT task FROM dependencies WHERE project = ? AND blocker = ?"
+        for other in board.held_among(after, board.project, task.num):
             if other.holder and not other.blockers:
                 concerned[other.holder.id] = "unblocked"
     was_in_review = workflow.is_handed_in(was) and was not in workflow.terminal

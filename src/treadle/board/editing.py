@@ -1,15 +1,14 @@
 """Adding and changing tasks. A request is one revision, however many fields it changes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from treadle.board import changes, limits, ownership, relations
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
 
 
-@dataclass
-class Edit:
+class Edit(NamedTuple):
     """None leaves a field as it is. An empty value (or 0 for `pr`) clears it."""
 
     title: str | None = None

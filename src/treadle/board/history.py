@@ -6,7 +6,6 @@ import msgspec
 
 from treadle.board.model import Board
 from treadle.store import journal
-from treadle.store.database import marks
 from treadle.store.journal import Event
 
 IMPORT = "import"
@@ -86,15 +85,6 @@ def past(board: Board, num: int) -> list[Step]:
 def notes(past: list[Step]) -> list[Step]:
     """Notes left on their own, or with a release or a request."""
     return [step for step in past if step.note is not None and step.handoff is None]
-
-
-def handoffs(board: Board, nums: list[int]) -> list[Step]:
-    """The latest handoff of each name on these tasks."""
-    clause = f"task IN {marks(nums)} AND kind IN ('task.handoff', 'task.{IMPORT}')"
-    events = journal.select(board.db, board.project, clause, *nums) if nums else []
-    events.sort(key=lambda event: event.seq)
-    found = sorted((s for s in steps(events) if s.action == "handoff"), key=lambda s: s.at)
-    return list({(step.task, step.handoff): step for step in found}.values())
 
 
 def status_changes(board: Board, since: int) -> list[Event]:

@@ -16,17 +16,6 @@ Page = tuple[list[Task], int]
 """Some tasks, and how many there are in all."""
 
 
-def _has_blocker(board: Board) -> str:
-    """A condition on `tasks`, whose parameters are the workflow's successes."""
-    return (
-        "(EXISTS (SELECT 1 FROM dependencies d"
-        " WHERE d.project = tasks.project AND d.task = tasks.num"
-        f" AND blocker_status NOT IN {marks(board.workflow.successes)})"
-        " OR EXISTS (SELECT 1 FROM holds h"
-        " WHERE h.project = tasks.project AND h.task = tasks.num AND is_open = 1))"
-    )
-
-
 class Filter:
     """Conditions on `tasks`, all of which must hold."""
 
@@ -34,7 +23,8 @@ class Filter:
         self.board = board
         self.sql = _EVERY_TASK
         self.parameters: list[object] = []
-        self._query: search.Query | None = None
+        self._in_title: list[object] | None = None
+        """In a search, the first parameters as they would be for a search of titles alone."""
         self._status: str | None = None
 
     def where(self, sql: str, *parameters: object) -> Filter:
@@ -63,15 +53,15 @@ class Filter:
         return self.sql == _EVERY_TASK + (" AND status = ?" if self._status else "")
 
     def words(self, text: str) -> Filter:
-        self._query = search.Query(self.board, text)
-        sql, parameters = self._query.condition()
+        query = search.Query(self.board, text)
+        sql, parameters = query.condition()
+        self._in_title = [*self.parameters, *query.condition(in_title=True)[1]]
         return self.where(sql, *parameters)
 
     def blocked(self) -> Filter:
         """Open tasks that wait for another, or for an answer."""
-        workflow = self.board.workflow
-        sql = f"status NOT IN {marks(workflow.terminal)} AND {_has_blocker(self.board)}"
-        return self.where(sql, *workflow.terminal, *workflow.successes)
+        names = piles.blocked(self.board)
+        return self.where(f"pile IN {marks(names)}", *names)
 
     @cached_property
     def held(self) -> list[Task]:
@@ -87,33 +77,62 @@ class Filter:
             return counts(self.board)[self._status]
         return self.count()
 
+    def _urgent(self, most: int, sql: str, *parameters: object) -> list[tuple[int, int]]:
+        """Priorities and numbers. `parameters` are for our conditions, and then for `sql`."""
+        rows = self.board.db.query(
+            f"SELECT priority, num FROM tasks WHERE project = ? AND {self.sql} AND {sql}"
+            " ORDER BY priority, num LIMIT ?",
+            self.board.project,
+            *parameters,
+            most,
+        )
+        return [(row["priority"], row["num"]) for row in rows]
+
+    def _tasks(self, found: list[tuple[int, int]], limit: int, offset: int) -> list[Task]:
+        return self.board.numbered([num for _, num in found[offset : offset + limit]])
+
     def first(self, limit: int, offset: int, sql: str = "1 = 1", *parameters: object) -> list[Task]:
         """The most urgent tasks that also meet this condition. Matches in titles come first."""
-        order, ranking = "priority, num", list[object]()
-        if self._query:
-            in_title, ranking = self._query.condition(in_title=True)
-            order = f"CASE WHEN {in_title} THEN 0 ELSE 1 END, {order}"
-        clause = f"{self.sql} AND {sql} ORDER BY {order} LIMIT ? OFFSET ?"
-        return self.board.select(clause, *self.parameters, *parameters, *ranking, limit, offset)
+        if self._in_title is None:
+            clause = f"{self.sql} AND {sql} ORDER BY priority, num LIMIT ? OFFSET ?"
+            return self.board.select(clause, *self.parameters, *parameters, limit, offset)
+        most, later = offset + limit, self.parameters[len(self._in_title) :]
+        found = self._urgent(most, sql, *self._in_title, *later, *parameters)
+        if len(found) < most:
+            anywhere = self._urgent(most, sql, *self.parameters, *parameters)
+            found = list(dict.fromkeys(found + anywhere))
+        return self._tasks(found, limit, offset)
 
     def page(self, limit: int, offset: int, *, closed: bool) -> Page:
         """In workflow order, then by urgency. A search is in order of relevance instead."""
         sizes = counts(self.board)
         hidden = [] if closed else self.board.workflow.terminal
         statuses = [s for s in sizes if sizes[s] and s not in hidden and self._status in (None, s)]
-        if self._query:
+        if self._in_title is not None:
             shown = f"status || '' IN {marks(statuses)}"  # `|| ''`: start from the matches instead
-            return self.first(limit, offset, shown, *statuses), self.count(shown, *statuses)
+            found = self.first(limit, offset, shown, *statuses)
+            is_last = 0 < len(found) < limit
+            return found, offset + len(found) if is_last else self.count(shown, *statuses)
+        sizes = sizes if self._is_by_status() else self._counts()
         tasks: list[Task] = []
         total = 0
         for status in statuses:
-            count = sizes[status] if self._is_by_status() else self.count("status = ?", status)
-            if len(tasks) < limit and offset < total + count:
+            count = sizes.get(status, 0)
+            if count and len(tasks) < limit and offset < total + count:
                 tasks += self.first(
                     limit - len(tasks), max(offset - total, 0), "status = ?", status
                 )
             total += count
         return tasks, total
+
+    def _counts(self) -> dict[str, int]:
+        rows = self.board.db.query(
+            f"SELECT status || '' AS name, COUNT(*) AS size FROM tasks"
+            f" WHERE project = ? AND {self.sql} GROUP BY name",
+            self.board.project,
+            *self.parameters,
+        )
+        return {row["name"]: row["size"] for row in rows}
 
     @cached_property
     def _ready_piles(self) -> dict[str, int]:
@@ -125,22 +144,12 @@ class Filter:
 
     def first_of(self, names: list[str], limit: int, offset: int = 0) -> list[Task]:
         """The most urgent tasks in these piles."""
-        board = self.board
         # Each pile is in order already, but a filter is better applied only once.
         groups = [[name] for name in names] if self.sql == _EVERY_TASK else [names]
-        found = sorted(
-            (row["priority"], row["num"])
-            for group in groups
-            for row in board.db.query(
-                f"SELECT priority, num FROM tasks WHERE project = ? AND {self.sql}"
-                f" AND pile IN {marks(group)} ORDER BY priority, num LIMIT ?",
-                board.project,
-                *self.parameters,
-                *group,
-                offset + limit,
-            )
-        )
-        return board.numbered([num for _, num in found[offset : offset + limit]])
+        found: list[tuple[int, int]] = []
+        for some in groups:
+            found += self._urgent(offset + limit, f"pile IN {marks(some)}", *self.parameters, *some)
+        return self._tasks(sorted(found), limit, offset)
 
     def count_ready(self) -> int:
         if self.sql == _EVERY_TASK:

@@ -59,7 +59,7 @@ class Task:
         self.claimed_at: int | None = row["claimed_at"]
         self.minutes: int | None = row["minutes"]
         self.repository: str | None = row["repository"]
-        self.touches: list[str] = json.loads(row["touches"])
+        self.touches: list[str] = [] if row["touches"] == "[]" else json.loads(row["touches"])
         self.exclusive = bool(row["is_exclusive"])
         self.labels: list[str] = []
         self.after: list[int] = []
@@ -234,9 +234,15 @@ class Board:
     def held(self, clause: str = "1 = 1", *parameters: object) -> list[Task]:
         """The open tasks that have a holder, lapsed or not."""
         # Sorted here: ORDER BY would tempt SQLite to walk all tasks instead of the held ones.
-        tasks = self.select(f"assignee IS NOT NULL AND {clause}", *parameters)
-        tasks.sort(key=lambda task: task.num)
-        return [task for task in tasks if not self.is_closed(task)]
+        return self._open(self.select(f"assignee IS NOT NULL AND {clause}", *parameters))
+
+    def held_among(self, query: str, *parameters: object) -> list[Task]:
+        """Likewise, of the few whose numbers an SQL query gives."""
+        # `|| ''` keeps SQLite from starting at the held tasks, of which there may be thousands.
+        return self._open(self.select(f"assignee || '' != '' AND num IN ({query})", *parameters))
+
+    def _open(self, tasks: list[Task]) -> list[Task]:
+        return sorted((t for t in tasks if not self.is_closed(t)), key=lambda task: task.num)
 
     def mine(self) -> list[Task]:
         return self.held("assignee = ?", self.actor.id)

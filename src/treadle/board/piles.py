@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from treadle.agents.actors import Actor
+from treadle.agents.actors import LAPSED, Actor
 from treadle.board.model import Board
 from treadle.store.database import Database, marks
 
@@ -59,6 +59,15 @@ def _awaited(board: Board, pile: str) -> set[str]:
     return set(pile.partition(":")[2].split()).difference(board.workflow.successes)
 
 
+def blocked(board: Board) -> list[str]:
+    """The piles of the open tasks that wait for another, or for an answer."""
+    return [
+        row["pile"]
+        for row in board.db.query("SELECT pile, status FROM piles WHERE project = ?", board.project)
+        if row["status"] not in board.workflow.terminal and _awaited(board, row["pile"]) - {_TRACK}
+    ]
+
+
 def assigned(board: Board) -> list[str]:
     """The piles of the tasks that the caller holds, has not begun and could begin."""
     sql = "SELECT pile, status FROM piles WHERE project = ? AND assignee = ?"
@@ -88,6 +97,20 @@ def ready(board: Board) -> dict[str, int]:
             if board.is_free(row["status"], holder, row["minutes"]):
                 found[row["pile"]] = row["size"]
     return found
+
+
+def claims(board: Board) -> dict[int, Actor]:
+    """The holder of each open task whose claim stands, by number, without loading the tasks."""
+    db, known, holders = board.db, dict[str, Actor](), {}
+    sql = "SELECT pile, status, minutes, actors.* FROM piles JOIN actors ON id = assignee"
+    for row in db.query(f"{sql} WHERE project = ?", board.project):
+        holder = known.setdefault(row["id"], Actor(row))
+        is_open = row["status"] not in board.workflow.terminal
+        if is_open and holder.life_of_claim(row["minutes"]) != LAPSED:
+            holders[row["pile"]] = holder
+    sql = f"SELECT num, pile FROM tasks WHERE project = ? AND pile IN {marks(holders)}"
+    found = {row["num"]: holders[row["pile"]] for row in db.query(sql, board.project, *holders)}
+    return {num: found[num] for num in sorted(found)}
 
 
 def faults(db: Database, project: str) -> Iterator[tuple[str, str]]:

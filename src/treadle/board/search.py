@@ -87,11 +87,14 @@ class Query:
         self._board = board
         self._terms = [self._spellings(word) for word in words(text)]
 
+    def _finds(self, term: str) -> bool:
+        sql, parameters = _subquery(self._board, [[term]])
+        return self._board.db.one(f"{sql} LIMIT 1", *parameters) is not None
+
     def _spellings(self, word: str) -> list[str]:
-        if len(word) >= 4 and word.isalpha():
-            sql, parameters = _subquery(self._board, [[f"{word}*"]])
-            if self._board.db.one(f"{sql} LIMIT 1", *parameters) is None:
-                return _near_misses(word)
+        # The whole word first, since looking for a prefix gathers all of its matches.
+        if len(word) >= 4 and word.isalpha() and not (self._finds(word) or self._finds(f"{word}*")):
+            return _near_misses(word)
         return [f"{word}*"]
 
     def condition(self, *, in_title: bool = False) -> tuple[str, list[object]]:

@@ -53,7 +53,7 @@ def _candidates(board: Board, task: Task) -> list[Task]:
     sql += " UNION ALL SELECT task FROM dependencies WHERE project = ? AND blocker = ?"
     sql += " UNION ALL SELECT blocker FROM dependencies WHERE project = ? AND task = ?"
     sql += " UNION ALL SELECT CAST(? AS BIGINT)"
-    return board.held(f"num IN ({sql})", *keys, *(board.project, task.num) * 2, task.parent)
+    return board.held_among(sql, *keys, *(board.project, task.num) * 2, task.parent)
 
 
 def find(board: Board, task: Task) -> Iterator[Related]:

@@ -2,9 +2,8 @@
 
 import inspect
 from collections.abc import Sequence
+from types import UnionType
 from typing import Annotated, Any, get_args, get_origin
-
-import msgspec
 
 from treadle.board import limits
 from treadle.errors import BadInput
@@ -81,6 +80,8 @@ class Parameter:
 
     def schema(self) -> dict[str, Any]:
         """Of its type, without null: that means the same as leaving the argument out."""
+        import msgspec
+
         schema = msgspec.json.schema(self.type)
         (schema,) = (s for s in schema.get("anyOf", [schema]) if s != {"type": "null"})
         return {"type": "string", **schema} if "enum" in schema else schema
@@ -90,12 +91,7 @@ class Parameter:
             if self.required:
                 raise _invalid(f"`{self.name}` is required.", "Give it a value.")
             return self.default
-        try:
-            value = msgspec.convert(value, self.type)
-        except (msgspec.ValidationError, UnicodeError) as error:
-            raise _invalid(
-                f"`{self.name}` is not valid: {str(error)[:200]}.", "Correct it."
-            ) from None
+        value = value if self._is_of_its_type(value) else self._converted(value)
         if not isinstance(value, list | tuple):
             return self._checked(value)
         if len(value) > MAX_ITEMS:
@@ -103,6 +99,22 @@ class Parameter:
                 f"`{self.name}` has more than {MAX_ITEMS} items.", "Give fewer.", "too_many"
             )
         return tuple(self._checked(item) for item in value)
+
+    def _is_of_its_type(self, value: object) -> bool:
+        """Plainly so, which spares most commands the tenth of their time that msgspec takes."""
+        if type(value) is tuple:
+            return self.type == Sequence[str] and all(type(item) is str for item in value)
+        allowed = get_args(self.type) if isinstance(self.type, UnionType) else [self.type]
+        return type(value) in (str, int, bool) and type(value) in allowed
+
+    def _converted(self, value: object) -> Any:
+        import msgspec
+
+        try:
+            return msgspec.convert(value, self.type)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            message = f"`{self.name}` is not valid: {str(error)[:200]}."
+            raise _invalid(message, "Correct it.") from None
 
     def _checked(self, value: Any) -> Any:
         for check in self.checks:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypedDict
 
 from treadle import durations, system
 from treadle.agents import actors, presence
-from treadle.board import alerts, history, listing, validation, workflow_source
+from treadle.board import alerts, listing, validation, workflow_source
 from treadle.board.listing import Filter
 from treadle.board.model import Board
 from treadle.board.workflow import DEFAULT
@@ -176,6 +176,8 @@ def standup(
     limit: a.Limit = 10,
 ) -> Standup:
     """What was finished lately and what is in progress, blocked or ready, for all or for one."""
+    from treadle.board import history  # slow to load
+
     workflow = board.workflow
     start = max(system.now() - durations.milliseconds(since), 0)
     name = handle and actors.checked_handle(handle).lower()

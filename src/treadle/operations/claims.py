@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, TypedDict
 
 from treadle.agents import neighbours
-from treadle.board import history, ownership
+from treadle.board import handoffs, ownership
 from treadle.board.model import Board
 from treadle.claims import claiming, footprints, related, releasing
 from treadle.claims import guard as reservations
@@ -103,7 +103,7 @@ def claim(
     return {
         "task": shapes.task(board, found),
         "body": board.body(found),
-        "handoffs": [shapes.handoff(e) for e in history.handoffs(board, [*found.after, found.num])],
+        "handoffs": [shapes.handoff(e) for e in handoffs.latest(board, [*found.after, found.num])],
         "questions": petition_shapes.about(board, found),
         "related": warned_of(warnings),
     }

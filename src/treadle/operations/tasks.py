@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from treadle.board import aliases, changes, editing, history, limits, ownership, relations
+from treadle.board import aliases, changes, editing, handoffs, limits, ownership, relations
 from treadle.board.editing import Edit
 from treadle.board.listing import Filter
 from treadle.board.model import Board
@@ -90,13 +90,15 @@ def task_show(
     offset: a.Offset = 0,
 ) -> TaskDetail:
     """Read a task: its body, notes and history, and the handoffs of the tasks before it."""
+    from treadle.board import history  # slow to load
+
     found = board.get(task)
     past = history.past(board, found.num)
 
     def window(name: str) -> slice:
         return slice(None) if part is None else slice(offset, None if part == name else 0)
 
-    handoffs = history.handoffs(board, [*found.after, found.num])
+    handed_on = handoffs.latest(board, [*found.after, found.num])
     return {
         **shapes.task(board, found),
         "aliases": aliases.of(board.db, board.project, found.num),
@@ -104,7 +106,7 @@ def task_show(
         "next_statuses": board.workflow.exits(found.status),
         "children": shapes.ids(relations.children(board, found)),
         "dependents": shapes.ids(relations.dependents(board, found)),
-        "handoffs": [shapes.handoff(step) for step in handoffs[window("handoffs")]],
+        "handoffs": [shapes.handoff(step) for step in handed_on[window("handoffs")]],
         "questions": petition_shapes.about(board, found) if part is None else [],
         "notes": [shapes.note(step) for step in history.notes(past)[window("notes")]],
         "history": [shapes.change(step) for step in past[window("history")]],

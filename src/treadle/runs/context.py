@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from treadle import privacy
-from treadle.board import history, relations
+from treadle.board import handoffs, history, relations
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput
 from treadle.home import Home
@@ -56,7 +56,7 @@ def _tracks(board: Board, task: Task) -> list[tuple[str, str]]:
 def _handoffs(board: Board, task: Task) -> list[tuple[str, str]]:
     return [
         (f"From {task_id(step.task)}, by {step.by}", f"{step.handoff}: {step.note or ''}")
-        for step in history.handoffs(board, [*task.after, task.num])
+        for step in handoffs.latest(board, [*task.after, task.num])
     ]
 
 

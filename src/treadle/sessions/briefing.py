@@ -7,7 +7,7 @@ import os
 from treadle.agents import presence
 from treadle.agents.presence import Presence
 from treadle.board import alerts
-from treadle.board.model import Board, Task
+from treadle.board.model import Board, Task, task_id
 from treadle.claims import footprints
 from treadle.errors import Refused
 from treadle.remote import visits
@@ -28,7 +28,10 @@ def _claim(task: Task) -> Line:
     )
 
 
-def _other(board: Board, other: Presence, tasks: list[Task], files: list[str]) -> Line:
+def _other(
+    board: Board, other: Presence, nums: list[int], first: Task | None, files: list[str]
+) -> Line:
+    """`nums` are the tasks that it holds, of which only the `first` is described."""
     checkout = board.place.checkout
     line = Line("{}", other.actor.handle)
     if checkout and other.worktree == checkout.root:
@@ -37,10 +40,10 @@ def _other(board: Board, other: Presence, tasks: list[Task], files: list[str]) -
         line += Line(" is in «{}»", os.path.basename(other.worktree))
     else:
         line += Line(" is here")
-    if tasks:
-        line += Line("; holds ") + _claim(tasks[0])
-    if tasks[1:]:
-        line += Line(" and {}", some([task.id for task in tasks[1:]]))
+    if first:
+        line += Line("; holds ") + _claim(first)
+    if nums[1:]:
+        line += Line(" and {}", some([task_id(num) for num in nums[1:]]))
     if files:
         line += Line("; edited «{}»", some(files))
     return line + Line(".")
@@ -59,18 +62,23 @@ def confirm_edits(board: Board) -> list[footprints.Footprint]:
 
 def _others(board: Board) -> list[Line]:
     """Those with reservations come first, then those with any claim."""
+    from treadle.board import piles  # a prompt's hook loads this module too
+
     people = {p.actor.id: p for p in presence.everyone(board.db, board.project)}
-    tasks: dict[str, list[Task]] = {}
-    for task in sorted(board.held(), key=lambda task: not task.exclusive):
-        if holder := task.rival(board.actor):
-            tasks.setdefault(holder.id, []).append(task)
-            people.setdefault(holder.id, Presence(holder, None))
+    sql = "SELECT num FROM tasks WHERE project = ? AND repository IS NOT NULL AND is_exclusive = 1"
+    reserving, holders = set(board.db.column(sql, board.project)), piles.claims(board)
+    held: dict[str, list[int]] = {}
+    for num in sorted(holders, key=lambda num: num not in reserving):
+        held.setdefault(holders[num].id, []).append(num)
+    for actor, nums in held.items():
+        people.setdefault(actor, Presence(holders[nums[0]], None))
+    firsts = {t.holder and t.holder.id: t for t in board.numbered([n[0] for n in held.values()])}
     files: dict[str, list[str]] = {}
     for footprint in _edits_here(board) if visits.from_afar() else confirm_edits(board):
         files.setdefault(footprint.actor.id, []).append(footprint.path)
-    order = dict.fromkeys([*tasks, *people])
+    order = dict.fromkeys([*held, *people])
     return [
-        _other(board, people[actor], tasks.get(actor, []), files.get(actor, []))
+        _other(board, people[actor], held.get(actor, []), firsts.get(actor), files.get(actor, []))
         for actor in order
         if actor != board.actor.id
     ]

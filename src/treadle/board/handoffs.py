@@ -1,0 +1,25 @@
+"""The named results that tasks leave for those after them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from treadle.board.model import Board
+from treadle.store import journal
+from treadle.store.database import marks
+
+if TYPE_CHECKING:
+    from treadle.board.history import Step
+
+
+def latest(board: Board, nums: list[int]) -> list[Step]:
+    """The latest handoff of each name on these tasks."""
+    clause = f"task IN {marks(nums)} AND kind IN ('task.handoff', 'task.import')"
+    events = journal.select(board.db, board.project, clause, *nums) if nums else []
+    if not events:
+        return []
+    from treadle.board import history  # slow to load, and most claims need none of it
+
+    events.sort(key=lambda event: event.seq)
+    found = sorted((s for s in history.steps(events) if s.action == "handoff"), key=lambda s: s.at)
+    return list({(step.task, step.handoff): step for step in found}.values())
