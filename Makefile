@@ -19,8 +19,8 @@ lint: .venv/.synced
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.synced semantic
-	for part in $(or $(PARTS),speed imports mail radar runs memory recall context hub dashboard simulation); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
+bench: .venv/.synced semantic $(if $(filter peer,$(or $(PARTS),peer)),.tools/peer/.synced)
+	for part in $(or $(PARTS),speed peer scale imports mail radar runs memory recall context hub dashboard simulation); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
 
 # Ten minutes on both engines, side by side. ARGS takes --minutes, --engine and --seed.
 soak: .venv/.synced
@@ -56,6 +56,13 @@ $(UV):
 	$(PYTHON) -m venv --without-pip .venv
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode \
 		--requirement requirements.lock --editable .
+	touch $@
+
+# What `make bench` compares with. Needs npm.
+.tools/peer/.synced: bench/package.json
+	mkdir -p .tools/peer
+	cp bench/package.json .tools/peer/
+	npm install --prefix .tools/peer --no-audit --no-fund --no-package-lock --ignore-scripts
 	touch $@
 
 .tools/semantic/.synced: semantic.lock | .venv/.synced

@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -73,37 +73,60 @@ def paired(name: str, target: float, runs: int, measure: Callable[[], float]) ->
     return ratio <= target
 
 
-class Server(subprocess.Popen[str]):
-    """A warm `treadle mcp`, and how long each kind of call to it took."""
+def compared(
+    name: str,
+    pairs: list[tuple[float, float]],
+    *,
+    at_most: float | None = None,
+    at_least: float | None = None,
+    unit: str = "ms",
+) -> list[bool]:
+    """Prints the median ratio of second to first. Returns whether it met its target, if any."""
+    ratio = statistics.median(second / first for first, second in pairs)
+    first, second = map(statistics.median, zip(*pairs, strict=True))
+    met = [ratio <= at_most] if at_most else [ratio >= at_least] if at_least else []
+    verdict = f" (target {at_most or at_least}x){'' if all(met) else '  MISSED'}" if met else ""
+    print(f"{name:38} {first:7.1f} {second:7.1f} {unit}  {ratio:6.2f}x{verdict}", flush=True)
+    return met
 
-    def __init__(self) -> None:
-        super().__init__([TREADLE, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+class Server(subprocess.Popen[str]):
+    """A warm MCP server, ours unless another is named, and how long each kind of call took."""
+
+    def __init__(self, command: Sequence[str] = (TREADLE, "mcp")) -> None:
+        super().__init__(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self._ids = itertools.count(1)
         self._times: dict[str, list[float]] = {}
         client = {"name": "bench", "version": "0"}
-        self._request(
-            "initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client
-        )
+        self.request("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client)
         print('{"jsonrpc": "2.0", "method": "notifications/initialized"}', file=self.stdin)
 
-    def _request(self, method: str, **params: object) -> tuple[float, str]:
+    def request(self, method: str, **params: object) -> tuple[float, str]:
         assert self.stdout
         message = {"jsonrpc": "2.0", "id": next(self._ids), "method": method, "params": params}
         line = json.dumps(message)
         started = time.perf_counter()
         print(line, file=self.stdin, flush=True)
-        reply = self.stdout.readline()
-        return (time.perf_counter() - started) * 1000, reply
+        while True:
+            reply = self.stdout.readline()
+            elapsed = time.perf_counter() - started
+            if "method" not in json.loads(reply):  # a server may send notifications
+                return elapsed * 1000, reply
+
+    def timed(self, tool: str, session: str = "bench", /, **arguments: object) -> tuple[float, str]:
+        """The milliseconds that a call took, and its text."""
+        meta = {"sessionId": session}
+        elapsed, reply = self.request("tools/call", name=tool, arguments=arguments, _meta=meta)
+        result = json.loads(reply)["result"]
+        if result.get("isError"):
+            raise SystemExit(f"{tool} failed: {reply}")
+        return elapsed, result["content"][0]["text"]
 
     def call(self, label: str, session: str = "bench", **arguments: object) -> Any:
         """The label's first word is the tool."""
-        name, meta = label.split()[0], {"sessionId": session}
-        elapsed, reply = self._request("tools/call", name=name, arguments=arguments, _meta=meta)
-        result = json.loads(reply)["result"]
-        if result.get("isError"):
-            raise SystemExit(f"{label} failed: {reply}")
+        elapsed, text = self.timed(label.split()[0], session, **arguments)
         self._times.setdefault(label, []).append(elapsed)
-        return json.loads(result["content"][0]["text"])
+        return json.loads(text)
 
     def report(self) -> Iterator[bool]:
         for label, measured in self._times.items():
