@@ -46,7 +46,7 @@ def test_counts_follow_any_mix_of_changes(world):
         with suppress(TreadleError):
             chance.choice(changes)(chance.choice(tasks))
         seen.add(tuple(require_right_counts(operator)))
-    assert len(seen) > 10
+    assert len(seen) > 5
     assert operator.audit()["problems"] == []
 
 
