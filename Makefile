@@ -28,6 +28,7 @@ soak: .venv/.synced
 
 docs: .venv/.synced
 	$(BIN)/python tests/support/reference.py > docs/reference.md
+	$(BIN)/python tests/support/manifests.py
 
 # The pinned agent CLIs that the tests drive. Needs npm.
 hosts:

@@ -61,6 +61,11 @@ class _Run:
         if self.host is None:
             self.log("unknown_host", f"--host must be one of: {', '.join(HOSTS)}")
             return
+        if "--plugin" in self.arguments:
+            from treadle.hosts import bundle
+
+            if bundle.gives_way(self.host):
+                return
         try:
             self.event = self.host.parse(
                 json.loads(payload.decode(errors="replace").removeprefix("\ufeff"))

@@ -54,6 +54,11 @@ def test_a_launch_writes_nothing_and_repeats_no_secret(launch, tmp_path, host, r
     assert ("--host" in rest) == (role != "review")
 
 
+@pytest.mark.parametrize("host", ["claude", "codex"])
+def test_a_launch_tells_the_plugin_that_it_has_hooks_of_its_own(launch, host):
+    assert launch(host).environment["TREADLE_LANE_HOST"] == host
+
+
 @each_host
 def test_no_mark_of_a_parent_session_is_passed_on(host):
     marks = ["CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID", "CODEX_SESSION_ID"]

@@ -73,7 +73,8 @@ def test_a_file_is_backed_up_and_keeps_its_mode(blank, home, theirs, host):
 def test_new_files_are_private_and_go_again_on_removal(blank, disk):
     before = disk()
     assert blank.cli("connect", "codex", "--apply").out.count("Created ") == 2
-    assert [stat.S_IMODE(mode) for p, (_, mode) in disk().items() if p not in before] == [0o600] * 2
+    made = {p: mode for p, (_, mode) in disk().items() if p not in before}
+    assert [stat.S_IMODE(made[p]) for p in made if "skills" not in p.parts[-4:]] == [0o600] * 2
     assert blank.cli("connect", "codex", "--remove", "--apply").out.count("Deleted ") == 2
     assert disk() == before
 
@@ -234,7 +235,9 @@ def test_no_secret_is_printed_or_written(blank, theirs, disk, host):
 def test_a_hosts_own_variable_says_where_its_settings_are(blank, home, disk, host, variable, names):
     before = disk()
     blank.ok("connect", host, "--apply", env={variable: str(home / "elsewhere")})
-    assert sorted(disk().keys() - before.keys()) == [home / "elsewhere" / name for name in names]
+    made = sorted(path.relative_to(home / "elsewhere") for path in disk().keys() - before.keys())
+    assert [path.as_posix() for path in made if "skills" not in path.parts] == names
+    assert any(path.match("skills/treadle/SKILL.md") for path in made)
 
 
 def test_an_unknown_host_is_told_the_choices(blank):

@@ -100,7 +100,9 @@ def test_setup_doctor_and_uninstall_know_them_all(blank, home, theirs):
 def test_a_hosts_own_variable_says_where_its_settings_are(blank, home, disk, host, variable, names):
     before = disk()
     blank.ok("connect", host, "--apply", env={variable: str(home / "elsewhere")})
-    assert sorted(disk().keys() - before.keys()) == [home / "elsewhere" / name for name in names]
+    made = sorted(path.relative_to(home / "elsewhere") for path in disk().keys() - before.keys())
+    assert [path.as_posix() for path in made if "skills" not in path.parts] == names
+    assert any(path.match("skills/treadle/SKILL.md") for path in made)
 
 
 def test_a_script_names_a_home_that_is_not_the_default(blank, home):

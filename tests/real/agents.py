@@ -5,6 +5,7 @@ Every class in HOSTS has `start`, `resume`, `finish`, `hear`, `mcp`, `shell`, `c
 """
 
 import json
+import re
 import subprocess
 import time
 import uuid
@@ -97,13 +98,17 @@ class Agent:
         """The JSON of a `treadle` command in the agent's own shell."""
         return _json_in(self.shell(f"treadle --json {arguments}"))
 
+    def skills(self):
+        """Ours among those that Claude Code or Codex has listed for the model."""
+        return sorted(re.findall(r"\\n- (treadle[\w:-]*|standup): ", json.dumps(self.request)))
+
     def _reported(self, key):
         lines = [line for line in self.output().split("\n")[:-1] if line.startswith("{")]
         return [record[key] for record in map(json.loads, lines) if key in record][-1]
 
 
 class Claude(Agent):
-    name = "claude"
+    name, skill_mark = "claude", "/"
 
     def start(self, *arguments):
         streams = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
@@ -139,7 +144,7 @@ class Claude(Agent):
 class Codex(Agent):
     """Its default model reaches every tool through JavaScript."""
 
-    name = "codex"
+    name, skill_mark = "codex", "$"
 
     def start(self, *arguments, sandbox="workspace-write"):
         command = ["codex", "exec", "--json", "--sandbox", sandbox, *arguments, self.prompt]

@@ -185,10 +185,18 @@ class Machine:
         """Record what "Trust all" does in Codex's terminal, with the hashes that Codex gives."""
         file = self.home / ".codex/hooks.json"
         if (text := file.read_text()) not in _hashes:
-            hooks = self._ask_codex_for_hooks()
+            hooks = [h for h in self._ask_codex_for_hooks() if h["source"] != "plugin"]
             _hashes[text] = {h["key"].removeprefix(str(file)): h["currentHash"] for h in hooks}
         for key, digest in _hashes[text].items():
             self.add_to_codex_config(f'[hooks.state."{file}{key}"]\ntrusted_hash = "{digest}"')
+
+    def trust_plugin_hooks(self):
+        """Codex records a second hash for these, of the plugin's files."""
+        for hook in self._ask_codex_for_hooks():
+            if hook["source"] == "plugin":
+                own, content = hook["currentHash"].split("/")
+                hashes = f'trusted_hash = "{own}"\ntrusted_content_hash = "{content}"'
+                self.add_to_codex_config(f'[hooks.state."{hook["key"]}"]\n{hashes}')
 
     def _ask_codex_for_hooks(self):
         requests = [

@@ -5,9 +5,13 @@ from real.agents import Claude, Codex, started
 @pytest.mark.parametrize("host", [Claude, Codex])
 def test_hooks_tool_calls_and_the_shell_are_one_agent(machine, host):
     agent, handle = host(machine), f"{host.name}-1"
+    agent.prompt = f"{agent.skill_mark}standup ada !`touch made` $(touch made) {agent.prompt}"
     # Codex's usual sandbox keeps its shell from the store.
     agent.start(*(["--add-dir", str(machine.home / ".treadle")] if host is Codex else []))
     assert f"You are {handle} in the project shop. 1 task ready" in agent.hear()
+    assert agent.skills() == ["treadle", "treadle-runs"]
+    assert agent.heard.count("Give a standup from the Treadle board") == 1
+    assert ("$(touch made)" in agent.heard, (machine.repo / "made").exists()) == (True, False)
     assert agent.cli("claim T-0001 --touch src/cart.py --exclusive")["task"]["assignee"] == handle
     me = agent.mcp("whoami")
     assert (me["handle"], [task["id"] for task in me["claims"]]) == (handle, ["T-0001"])

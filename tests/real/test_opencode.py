@@ -28,6 +28,12 @@ def test_opencode_in_a_terminal(machine):
     assert opencode.ask() == opencode.prompt
     opencode.rest()
 
+    # OpenCode runs such words after any other command.
+    opencode.type("/standup !`touch made`")
+    assert "Give a standup from the Treadle board" in opencode.hear()
+    assert ("!`touch made`" in opencode.heard, (machine.repo / "made").exists()) == (True, False)
+    opencode.rest()
+
     opencode.type("/compact")
     opencode.wait_for("Nothing to say.")
     assert "You hold T-0001" in opencode.ask()

@@ -1,6 +1,7 @@
 """`treadle mcp`, `hook` and `demo`."""
 
 import gc
+import os
 import sys
 from collections.abc import Callable
 
@@ -8,7 +9,7 @@ import click
 
 from treadle.cli.screen import line
 from treadle.cli.shared import command, exit_unless, options, show
-from treadle.hosts import HOSTS
+from treadle.hosts import HOSTS, bundle
 from treadle.mcp.toolsets import NAMES
 
 
@@ -27,7 +28,9 @@ def mcp(toolsets: tuple[str, ...]) -> None:
 
     gc.freeze()  # what the SDK has just loaded is there for good, and need never be scanned
     gc.enable()
-    server.serve(options().site, list(toolsets) or ["treadle"])
+    host = HOSTS.get(os.environ.get(bundle.SERVER_VARIABLE, ""))
+    is_spare = host and bundle.gives_way(host)
+    server.serve(options().site, [] if is_spare else list(toolsets) or ["treadle"])
 
 
 @command

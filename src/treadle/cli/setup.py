@@ -1,6 +1,8 @@
 """`treadle setup`, `connect`, `uninstall`, `doctor`, `pause` and `resume`."""
 
+import os
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -16,6 +18,7 @@ from treadle.install import connect as connecting
 from treadle.install.connect import Plan
 from treadle.operations import health, hubs, stores
 
+_SKILL_ACTIONS = {"add": ("+", "Added"), "update": ("~", "Updated"), "remove": ("-", "Removed")}
 _yes = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
@@ -30,25 +33,50 @@ def _as_json(plan: Plan) -> dict[str, Any]:
         }
         for each in plan.changes
     ]
-    return {"host": plan.host, "files": files, "next": plan.afterwards if plan.needed() else None}
+    skills = [
+        {key: getattr(skill, key) for key in ("name", "path", "sha256", "action", "left_alone")}
+        for skill in plan.skills
+    ]
+    afterwards = plan.afterwards if plan.needed() else None
+    return {"host": plan.host, "files": files, "skills": skills, "next": afterwards}
+
+
+def _skills_by_action(plan: Plan) -> Iterator[tuple[str, str, str, str]]:
+    """The action's sign, its past tense, the skills' names and their folder."""
+    for action, (sign, done) in _SKILL_ACTIONS.items():
+        if skills := [skill for skill in plan.skills if skill.action == action]:
+            names = ", ".join(skill.name for skill in skills)
+            yield sign, done, names, os.path.dirname(skills[0].path)
+
+
+def _left_alone(plan: Plan) -> None:
+    for skill in plan.skills:
+        if skill.left_alone:
+            line((f"  Leaving {skill.path} alone: {skill.left_alone}.", "yellow"))
 
 
 def _preview(plans: list[Plan], *, short: bool = False) -> None:
     for plan in plans:
         line((plan.title, "bold"), "" if plan.needed() else ": nothing to change")
-        for each in plan.needed():
+        for each in plan.needed_settings():
             line(f"  {each.path}", (" (a new file)" if each.before is None else "", "dim"))
             if each.before is not None or not short:
                 line((f"  SHA-256 now: {change.sha256(each.before)}", "dim"))
             for edit in each.summary if short else each.lines:
                 line("    ", (edit, "red" if edit.startswith("-") else "green"))
+        for sign, _, names, folder in _skills_by_action(plan):
+            line(f"  {folder}")
+            line("    ", (f"{sign} skills: {names}", "red" if sign == "-" else "green"))
+        _left_alone(plan)
 
 
 def _done(plans: list[Plan]) -> None:
     for plan in plans:
-        for each in plan.needed():
+        for each in plan.needed_settings():
             backup = f" (backup: {each.backup})" if each.backup else ""
             line(f"{each.outcome()} {each.path}", (backup, "dim"))
+        for _, done, names, folder in _skills_by_action(plan):
+            line(f"{done} skills in {folder}: {names}")
     for plan in plans:
         if plan.needed() and plan.afterwards:
             line(("Next: ", "bold"), plan.afterwards)

@@ -168,6 +168,22 @@ class Host:
     def own_files(self, server: list[str], tools: list[str]) -> list[OwnFile]:
         return []
 
+    def skills_folder(self) -> str:
+        """Its own, so that no host sees skills whose tools it lacks."""
+        return os.path.join(self.folder(), "skills")
+
+    def other_skills_folders(self) -> list[str]:
+        """Where a namesake would be shown beside ours, draw a warning, or be hidden by it."""
+        return [os.path.join(os.path.expanduser("~"), ".agents", "skills")]
+
+    def has_plugin(self) -> bool:
+        """Whether the user has turned on the plugin of `bundle.py`, for all projects."""
+        return False
+
+    def hooks_file(self) -> str:
+        """Where `connect` puts the hooks of a host that can also have that plugin."""
+        return ""
+
     def edited_paths(self, tool_input: Mapping[str, Any]) -> list[str]:
         raise NotImplementedError
 
@@ -207,6 +223,9 @@ class Host:
 
     def untrusted_hooks(self, commands: list[object]) -> list[str]:
         """The events for which the host will not run one of these until the user trusts it."""
+        return []
+
+    def untrusted_plugin_hooks(self) -> list[str]:
         return []
 
     def waiter(self, command: str) -> dict[str, object] | None:

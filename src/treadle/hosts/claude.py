@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Mapping
 
@@ -44,8 +45,21 @@ class Claude(Host):
             os.path.expanduser("~"), ".claude"
         )
 
+    def hooks_file(self) -> str:
+        return os.path.join(self.folder(), "settings.json")
+
+    def other_skills_folders(self) -> list[str]:
+        return []
+
+    def has_plugin(self) -> bool:
+        from treadle.hosts import bundle
+        from treadle.hosts.headless.records import read_settings
+
+        plugins = read_settings(self.hooks_file(), json.loads)["enabledPlugins"]
+        return any(bundle.is_ours(name) and plugins[name] for name in plugins.names)
+
     def entries(self, hook: str, server: list[str], tools: list[str]) -> list[Entry]:
-        settings = os.path.join(self.folder(), "settings.json")
+        settings = self.hooks_file()
         state_folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
         state, allow = os.path.join(state_folder, ".claude.json"), ["permissions", "allow"]
         # Without alwaysLoad the model sees the tools only after searching for them.

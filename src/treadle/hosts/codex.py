@@ -72,6 +72,19 @@ class Codex(Host):
     def folder(self) -> str:
         return os.environ.get("CODEX_HOME") or os.path.join(os.path.expanduser("~"), ".codex")
 
+    def hooks_file(self) -> str:
+        return os.path.join(self.folder(), "hooks.json")
+
+    def has_plugin(self) -> bool:
+        import tomllib
+
+        from treadle.hosts import bundle
+        from treadle.hosts.headless.records import read_settings
+
+        config = read_settings(os.path.join(self.folder(), "config.toml"), tomllib.loads)
+        plugins = config["plugins"]
+        return any(bundle.is_ours(name) and plugins[name]["enabled"] for name in plugins.names)
+
     def entries(self, hook: str, server: list[str], tools: list[str]) -> list[Entry]:
         definition = {
             "command": server[0],
@@ -96,7 +109,7 @@ class Codex(Host):
         config = os.path.join(self.folder(), "config.toml")
         gist = [server_gist(server), *map(approval_gist, tools)]
         return [
-            *self.hook_entries(os.path.join(self.folder(), "hooks.json"), hook),
+            *self.hook_entries(self.hooks_file(), hook),
             Entry(config, ["mcp_servers", SERVER], definition, gist),
         ]
 
@@ -150,3 +163,8 @@ class Codex(Host):
         from treadle.hosts import codex_trust
 
         return codex_trust.untrusted(self.folder(), commands)
+
+    def untrusted_plugin_hooks(self) -> list[str]:
+        from treadle.hosts import codex_trust
+
+        return codex_trust.untrusted_in_plugin(self.folder(), self.moments)

@@ -7,10 +7,11 @@ import shutil
 import subprocess
 import threading
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from treadle import files
+from treadle.hosts import bundle
 from treadle.version import VERSION
 
 _SECONDS_TO_ANSWER = 10
@@ -63,18 +64,25 @@ def event_name(event: str) -> str:
     return re.sub(r"\B([A-Z])", r"_\1", event).lower()
 
 
-def untrusted(folder: str, commands: list[object]) -> list[str]:
-    """The events of ours that lack trust. Only Codex can tell if a recorded hash is current."""
-    path = os.path.join(folder, "hooks.json")
+def _trusted(folder: str) -> list[str]:
+    """The hooks' keys. Only Codex can tell if a recorded hash is current."""
     config = tomllib.loads(files.read_settings(os.path.join(folder, "config.toml")) or "")
     state = {key: _within(value) for key, value in _within(config, "hooks", "state").items()}
     listed = _ask_codex(folder) if state else None
     if listed is None:
-        trusted = [k for k, v in state.items() if v.get("trusted_hash") and v.get("enabled", True)]
-    else:
-        trusted = [
-            h["key"] for h in listed if h.get("trustStatus") == "trusted" and h.get("enabled")
-        ]
+        return [k for k, v in state.items() if v.get("trusted_hash") and v.get("enabled", True)]
+    return [h["key"] for h in listed if h.get("trustStatus") == "trusted" and h.get("enabled")]
+
+
+def untrusted_in_plugin(folder: str, events: Iterable[str]) -> list[str]:
+    # A key is PLUGIN@MARKETPLACE:FILE:event_name:group:handler.
+    names = {name for key in _trusted(folder) if bundle.is_ours(key) for name in key.split(":")}
+    return [event for event in events if event_name(event) not in names]
+
+
+def untrusted(folder: str, commands: list[object]) -> list[str]:
+    """The events of ours that lack trust."""
+    path, trusted = os.path.join(folder, "hooks.json"), _trusted(folder)
     # A key is FILE:event_name:group:handler.
     keys = {(os.path.realpath(file), *rest) for file, *rest in (k.rsplit(":", 3) for k in trusted)}
     events = _within(json.loads(files.read_settings(path) or "{}"), "hooks")

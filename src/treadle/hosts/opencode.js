@@ -1,9 +1,19 @@
 // The OpenCode plugin: passes its events to `treadle hook`, and adds the MCP server.
+import { existsSync, readFileSync } from "node:fs";
 import { command, hook } from "./plugin.js";
 
 // All sessions share one server, and a call's arguments are all of it that we can change.
 // So this one says whose call it is. The model never sees it, and cannot set it.
 const STAMP = "treadle/opencode";
+
+// OpenCode would add the words after /standup to the skill's text, and then run any !`command` in
+// the whole. A placeholder that nothing fills keeps them out, and we add them afterwards.
+function standupCommand() {
+  const file = (name) => new URL(`../skills/standup/${name}`, import.meta.url);
+  if (!existsSync(file(".treadle.json")) || !existsSync(file("SKILL.md"))) return undefined;
+  const body = readFileSync(file("SKILL.md"), "utf8").replace(/^---.*?\n---/s, "");
+  return { description: "Read-only standup from the Treadle board", template: `${body}$999999` };
+}
 
 export const Treadle = async ({ client, directory }, options) => {
   // A run brings its own copy of this file, beside the one that `treadle connect` installed.
@@ -12,7 +22,7 @@ export const Treadle = async ({ client, directory }, options) => {
   const parents = new Map(); // of sessions; only a subagent's has one
   const created = new Set();
   const started = new Set();
-  let stopping;
+  let stopping, standup;
 
   // A subagent acts for the session at the top.
   async function top(id) {
@@ -38,6 +48,12 @@ export const Treadle = async ({ client, directory }, options) => {
     async config(config) {
       config.mcp ??= {};
       config.mcp.treadle = { type: "local", command: command("mcp"), ...config.mcp.treadle };
+      standup = config.command?.standup ? undefined : standupCommand();
+      if (standup) config.command = { ...config.command, standup };
+    },
+
+    async "command.execute.before"({ command: name, arguments: text }, { parts }) {
+      if (standup && name === "standup" && text) parts.push({ type: "text", text });
     },
 
     async "chat.message"({ sessionID }, { message, parts }) {

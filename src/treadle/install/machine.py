@@ -37,7 +37,7 @@ def removals(site: Site) -> tuple[list[Plan], list[TreadleError]]:
     failures = []
     for name, checkout in places:
         try:
-            plan = connect.plan(site.home, name, checkout, remove=True)
+            plan = connect.plan(site.home, name, checkout, remove=True, others_stay=False)
             plans[plan.changes[0].path] = plan  # repositories may share one folder of hooks
         except TreadleError as error:
             failures.append(error)
@@ -54,5 +54,6 @@ def kept(site: Site, plans: list[Plan]) -> list[str]:
     paths += [
         path for plan in plans for each in plan.changes for path in change.backups_of(each.path)
     ]
+    paths += [skill.path for plan in plans for skill in plan.skills if skill.is_edited]
     remote = ["the database that TREADLE_DATABASE_URL names"] if site.home.database_url else []
     return [path for path in paths if os.path.exists(path)] + remote

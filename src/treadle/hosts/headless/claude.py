@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping
 
 from treadle.hosts.base import SERVER
+from treadle.hosts.bundle import LANE_VARIABLE
 from treadle.hosts.headless.base import (
     Headless,
     Launch,
@@ -118,7 +119,7 @@ class Claude(Headless):
             settings: json.dumps(_settings(request), indent=2),
             servers: json.dumps({"mcpServers": definitions}, indent=2),
         }
-        return Launch(command, f"{json.dumps(message)}\n", {}, files)
+        return Launch(command, f"{json.dumps(message)}\n", {LANE_VARIABLE: self.name}, files)
 
     def reader(self) -> Reader:
         return _Reader("Claude Code")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from treadle.hosts.bundle import LANE_VARIABLE
 from treadle.hosts.headless import codex_config
 from treadle.hosts.headless.base import (
     Headless,
@@ -39,7 +40,7 @@ class Codex(Headless):
             *request.arguments,
             "-",
         ]
-        return Launch(command, request.text(), {}, {})
+        return Launch(command, request.text(), {LANE_VARIABLE: self.name}, {})
 
     def reader(self) -> Reader:
         return _Reader("Codex")

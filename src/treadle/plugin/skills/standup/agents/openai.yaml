@@ -1,0 +1,3 @@
+# Codex's way to say disable-model-invocation.
+policy:
+  allow_implicit_invocation: false
