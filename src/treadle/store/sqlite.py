@@ -17,6 +17,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.store.database import Row
 
+_LONG_LOG = 8 * 2**20
+_FOR_READERS = 0.25, 1.0
+"""The seconds that a writer waits for them as the log gets that long, and as it doubles."""
+
 
 def _damaged(path: str, cause: str) -> Unavailable:
     return Unavailable(
@@ -202,6 +206,20 @@ class Sqlite(Database):
     def erase_on_commit(self) -> None:
         self._is_erasing = True
 
+    def _log_doublings(self) -> int:
+        try:
+            return (os.stat(f"{self.location}-wal").st_size // _LONG_LOG).bit_length()
+        except OSError:
+            return 0
+
+    def _empty_log(self, patience: float) -> None:
+        """In short tries: a long one can go on waiting for a slot that newer readers now share."""
+        deadline = time.monotonic() + patience
+        with suppress(Unavailable):  # the commit stands, and the log is reused in time
+            self.run("PRAGMA busy_timeout = 20")
+            while self.value("PRAGMA wal_checkpoint(TRUNCATE)") and time.monotonic() < deadline:
+                time.sleep(0.001)
+
     @contextmanager
     def exclusive(self, projects: Sequence[str], durable: bool, patience: float) -> Iterator[None]:
         turn = _take_turn(self.location, patience)
@@ -217,6 +235,7 @@ class Sqlite(Database):
             if durable != self._durable:
                 self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 self._durable = durable
+            doublings = self._log_doublings()
             with self.transaction("BEGIN IMMEDIATE"):
                 if is_first:
                     _note_log(self.location, self._inode, turn)
@@ -224,9 +243,10 @@ class Sqlite(Database):
                 if self._is_erasing:  # FTS5 keeps deleted words until it next merges
                     self.run("INSERT INTO search (search) VALUES ('optimize')")
             if self._is_erasing:
-                with suppress(Unavailable):  # the commit stands, and the log is reused in time
-                    self.run("PRAGMA busy_timeout = 1000")
-                    self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+                self._empty_log(1)
+            elif self._log_doublings() > doublings:
+                # SQLite reuses its log only at a moment without readers, and waits for none.
+                self._empty_log(min(patience, _FOR_READERS[bool(doublings)]))
         finally:
             self._is_erasing = False
             os.close(turn)
