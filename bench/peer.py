@@ -143,13 +143,12 @@ def _wait_until_idle(pid: int) -> None:
 
 
 def _start(command: list[str]) -> tuple[float, float]:
-    """The CPU time until a server has listed its tools, and its memory after a first call."""
+    """The CPU time and memory of a server that has listed its tools and answered one call."""
     with Server(command) as server:
         assert "whoami" in server.request("tools/list")[1]
-        process = psutil.Process(server.pid)
-        seconds = sum(process.cpu_times()[:2])
         server.timed("whoami")
-        return 1000 * seconds, process.memory_info().rss / 1e6
+        process = psutil.Process(server.pid)
+        return 1000 * sum(process.cpu_times()[:2]), process.memory_info().rss / 1e6
 
 
 def servers(ours: Copy, runs: int) -> Iterator[bool]:

@@ -186,6 +186,8 @@ def _modules(is_large):
 
 if __name__ == "__main__":
     gc.disable()
+    if sys.argv[1] == "large":  # as `treadle mcp` does, which here would be too late
+        importlib.import_module("treadle.mcp.models").build_on_first_use()
     for name in _modules(is_large=sys.argv[1] == "large"):
         importlib.import_module(name)
     gc.freeze()  # or a child's first collection would copy every page that it shares with us

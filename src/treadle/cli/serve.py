@@ -24,6 +24,9 @@ from treadle.mcp.toolsets import NAMES
 )
 def mcp(toolsets: tuple[str, ...]) -> None:
     """Serve MCP on standard input and output."""
+    from treadle.mcp import models
+
+    models.build_on_first_use()
     from treadle.mcp import server
 
     gc.freeze()  # what the SDK has just loaded is there for good, and need never be scanned
