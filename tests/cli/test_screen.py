@@ -6,9 +6,10 @@ import termios
 from contextlib import suppress
 
 import pytest
-from wcwidth import wcswidth
+from wcwidth import iter_graphemes, wcswidth
 
 from support.world import TREADLE
+from treadle.cli import screen
 
 TITLES = ["plain " * 33, "日本語の題" * 40, "e\u0301👩‍👩‍👧‍👦🇯🇵 " * 15, "short"]
 VIEWS = [
@@ -117,3 +118,10 @@ def test_escape_codes_in_anyones_text_are_shown_inert(local):
 def test_a_terminal_without_unicode_still_gets_a_board(filled):
     ran = filled.cli("board", env={"PYTHONIOENCODING": "ascii"})
     assert (ran.status, "T-0004" in ran.out) == (0, True)
+
+
+def test_text_that_is_measured_without_the_library_is_as_wide_as_it_says():
+    simple = [c for c in map(chr, range(0x80, 0x3000)) if screen._is_simple(c)]
+    assert {"é", "я", "—", "→"} < set(simple)
+    assert wcswidth("".join(simple)) == len(simple)
+    assert list(iter_graphemes("".join(simple))) == simple

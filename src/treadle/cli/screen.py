@@ -12,6 +12,8 @@ from treadle.errors import TreadleError
 from treadle.text import age, inert
 
 PIPED_WIDTH = 76
+_ONE_COLUMN = ("\xa1\xac", "\xae\u024f", "\u0391\u0481", "\u2010\u2027", "\u2190\u21ff")
+"""Ranges: Latin letters and signs, Greek and Cyrillic, dashes and quotation marks, and arrows."""
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 Part = str | tuple[str, str]
@@ -31,9 +33,17 @@ def width() -> int:
         return PIPED_WIDTH
 
 
+def _is_simple(text: str) -> bool:
+    """Whether each character is sure to take one column, and to stand by itself."""
+    return text.isascii() or all(
+        character.isascii() or any(ends[0] <= character <= ends[1] for ends in _ONE_COLUMN)
+        for character in set(text)
+    )
+
+
 def cells(text: str) -> int:
     """How many columns inert text takes up."""
-    if text.isascii():
+    if _is_simple(text):
         return len(text)
     import wcwidth  # slow to load, and most text needs none of it
 
@@ -45,7 +55,7 @@ def fit(text: str, room: int) -> str:
     text = inert(text)
     if cells(text) <= room:
         return text
-    if text.isascii():
+    if _is_simple(text):
         return text[: max(room - 3, 0)] + "..."[:room]
     import wcwidth
 
@@ -91,7 +101,7 @@ def wrapped(text: str, room: int) -> list[str]:
         given = inert(given.expandtabs(4))
         if cells(given) <= room:
             lines.append(given)
-        elif given.isascii():
+        elif _is_simple(given):
             import textwrap
 
             lines += textwrap.wrap(given, room, break_on_hyphens=False)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 import posixpath
 import time
 from collections.abc import Iterator
 
+from treadle.digests import sha256
 from treadle.errors import BadInput
 from treadle.memory import ranking
 from treadle.memory.entries import OPEN, REVIEW, SUPERSEDED, TRAP, Entry
@@ -47,7 +47,7 @@ def _columns(entry: Entry) -> dict[str, object]:
     same_for_twins = " ".join([*entry.summary.split(), "\n", *entry.body.split()]).casefold()
     return {
         "flaw": entry.flaw or None,
-        "digest": hashlib.sha256(same_for_twins.encode()).hexdigest()[:24],
+        "digest": sha256(same_for_twins.encode())[:24],
         "ref": entry.ref.lower(),
         "agent": entry.agent.lower(),
         "id": entry.id.lower(),

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 from contextlib import suppress
 
 from treadle import files
+from treadle.digests import sha256
 from treadle.memory.scope import Scope
 from treadle.store.idempotency import conflict
 
 
 def _digest(*facts: object) -> str:
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]
+    return sha256(json.dumps(facts, sort_keys=True).encode())[:32]
 
 
 def _folder(scope: Scope) -> str:

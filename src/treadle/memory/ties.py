@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
+from treadle.digests import sha256
 from treadle.errors import BadInput, NotFound
 from treadle.git.layout import Checkout
 from treadle.memory.entries import Entry
@@ -23,8 +24,6 @@ _HOW_TO_NAME = "Name a file or a folder in the repository, without wildcards."
 
 def fingerprint(root: str, path: str) -> str | None:
     """None for what is no file in there. Line endings do not count, as git may convert them."""
-    import hashlib
-
     full = os.path.realpath(os.path.join(root, path)) if "\0" not in path else ""
     if not (full.startswith(os.path.join(os.path.realpath(root), "")) and os.path.isfile(full)):
         return None
@@ -34,7 +33,7 @@ def fingerprint(root: str, path: str) -> str | None:
     except OSError:
         return None
     beyond = b"%d" % size if size > _BYTES_HASHED else b""
-    return hashlib.sha256(data.replace(b"\r\n", b"\n") + beyond).hexdigest()[:16]
+    return sha256(data.replace(b"\r\n", b"\n") + beyond)[:16]
 
 
 @asked

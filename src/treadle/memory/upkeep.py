@@ -21,7 +21,9 @@ def _new(listed: set[bytes], known: Iterable[bytes]) -> list[bytes]:
 
 
 def _added_or_removed(index: Index) -> list[bytes]:
-    known = {name for (name,) in index.tuples("SELECT name FROM entries")}
+    # As one value, which is far quicker to fetch than ten thousand rows.
+    ((names,),) = index.tuples("SELECT CAST(group_concat(name, '//') AS BLOB) FROM entries")
+    known = set(names.split(b"//")) if names else set()
     listed = index.folder.names()
 
     def urgency(name: bytes) -> tuple[bool, float]:

@@ -1,9 +1,8 @@
 """An entry of memory as every door returns it, and lists of them within the budget."""
 
+import json
 from sqlite3 import Row
 from typing import NotRequired, TypedDict
-
-import msgspec
 
 from treadle.memory import budget, entries, lineage, ties
 from treadle.memory.index import Index
@@ -110,8 +109,8 @@ def waiting(index: Index, found: list[tuple[str, Row]]) -> list[Entry]:
 
 
 def _size(value: object, in_bytes: bool) -> int:
-    encoded = msgspec.json.encode(value)
-    return len(encoded if in_bytes else encoded.decode())
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return len(text.encode(errors="replace") if in_bytes else text)
 
 
 def _cut(items: list[Entry], room: int, in_bytes: bool) -> None:

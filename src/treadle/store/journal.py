@@ -11,6 +11,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 
 from treadle import system
+from treadle.digests import sha256
 from treadle.store import departures
 from treadle.store.database import Database, marks
 
@@ -60,9 +61,7 @@ class Event:
 
 
 def digest(prefix: str, text: str) -> str:
-    import hashlib  # here, because most hooks only read
-
-    return hashlib.sha256(f"{prefix}\n{text}".encode()).hexdigest()
+    return sha256(f"{prefix}\n{text}".encode())
 
 
 _hashed = json.JSONEncoder(separators=(",", ":")).encode
