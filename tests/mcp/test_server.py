@@ -37,10 +37,12 @@ DAILY = [
 
 def test_the_tool_list_is_small_and_annotated(blank):
     server = blank.mcp()
-    listed = server.request("tools/list")
-    tools = {tool["name"]: tool for tool in listed["tools"]}
+    server._send(id=2, method="tools/list")
+    on_the_wire = server.process.stdout.readline()
+    tools = {tool["name"]: tool for tool in json.loads(on_the_wire)["result"]["tools"]}
     assert sorted(tools) == sorted(DAILY)
-    assert len(json.dumps(listed, separators=(",", ":"))) <= 12_000
+    assert len(tools) <= 20
+    assert len(on_the_wire.encode()) <= 12_000
     assert len(server.hello["instructions"]) <= 250
     reads = [name for name, tool in tools.items() if tool["annotations"]["readOnlyHint"]]
     assert sorted(reads) == [
@@ -147,7 +149,7 @@ def test_a_long_task_is_cut_and_the_rest_can_be_had(local):
         first = server.call(tool, task="1")
         assert len(server.last_text.encode()) <= 16_000
         assert first["omitted"]["body"] == len(body) - len(first["body"])
-        assert "task_show" in first["rest"]
+        assert f'part="body", offset={len(first["body"])})' in first["rest"]
     assert server.call("task_show", task="1")["notes"][-1]["text"].startswith("29 ")
     read = ""
     while "omitted" in (page := server.call("task_show", task="1", part="body", offset=len(read))):

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from treadle.errors import BadInput, NotFound
 from treadle.hub import callers, replies
 from treadle.hub.core import Hub
-from treadle.mcp import bounds
+from treadle.mcp import bounds, rests
 from treadle.operations import completing, hooks, receiving, transfer_steps, unlisted, watching
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.reception import Caller, HostedSite, Reception
@@ -92,7 +92,7 @@ def routes(hub: Hub) -> list[Route]:
 
         def fit(result: Any) -> Any:  # here, since only what is passed on counts as shown
             is_final = caller.tool_call and bounds.UNCUT not in caller.tool_call.meta
-            return bounds.fit(result, arguments) if is_final else result
+            return rests.fitting(found, arguments)(result) if is_final else result
 
         def work(reception: Reception) -> dict[str, object]:
             return _result_or_question(lambda: reception.run(caller, found, arguments, fit))

@@ -10,7 +10,7 @@ from mcp.server import Server, ServerRequestContext
 
 from treadle.errors import BadInput, TreadleError
 from treadle.hosts.base import SERVER
-from treadle.mcp import bounds, tools, toolsets
+from treadle.mcp import bounds, rests, tools, toolsets
 from treadle.operations import catalogue
 from treadle.operations.site import Site, ToolCall
 from treadle.version import VERSION
@@ -58,7 +58,7 @@ class _Door:
 
         def job(open_site: OpenSite) -> object:
             with open_site() as site:
-                return site.run(operation, arguments, lambda r: bounds.fit(r, arguments))
+                return site.run(operation, arguments, rests.fitting(operation, arguments))
 
         return _result(await self._run(call, job))
 
@@ -85,7 +85,7 @@ class _Door:
             return await self._call(params.name, given, ToolCall(name, meta))
         except Exception as error:
             refusal = TreadleError.logged(error).as_json(for_tools=True)
-            return _result(bounds.fit(refusal, {}), is_error=True)
+            return _result(bounds.fit(refusal, {}, rests.of_a_refusal), is_error=True)
 
 
 def server(names: Sequence[str], run: Run, client: str = "") -> Server[Any]:

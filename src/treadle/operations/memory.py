@@ -112,7 +112,7 @@ def whole(desk: Desk, ref: str | bytes) -> Entry:
         row, entry = refs.resolve(index, ref)
         return memory_shapes.of(desk.scope, entry, memory_shapes.standing(index, row))
 
-    return memory_shapes.within(desk, [desk.consult(work)], None)[0]
+    return desk.consult(work)
 
 
 @operation("site", "all")

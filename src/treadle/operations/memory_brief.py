@@ -88,7 +88,8 @@ def memory_brief(site: Site) -> Brief:
         return waiting, len(found), read(index, mine), read(index, others)
 
     waiting, total, mine, others = desk.consult(work)
-    memory_shapes.within(desk, [*waiting, *mine, *others], desk.scope.max_characters)
+    shown = memory_shapes.within(desk, [*waiting, *mine, *others], desk.scope.max_characters)
+    memory_shapes.warn_of_cuts(desk, shown)
     board = boards.status_of(desk.board, site) if desk.board else None
     my_moves, their_moves = _moves(desk)
     return {

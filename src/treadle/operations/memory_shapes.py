@@ -136,12 +136,16 @@ def listed(desk: Desk, items: list[Entry]) -> list[Entry]:
     return within(desk, items, max(desk.scope.max_characters, _LISTED * len(items)))
 
 
-def page(desk: Desk, items: list[Entry], total: int) -> Entries:
+def warn_of_cuts(desk: Desk, items: list[Entry]) -> None:
     if desk.site.tool_call and any(item["cut"] for item in items):
         desk.warnings.append(
             "A cut body is longer with its ref as memory_recall's query, and whole with"
             " `treadle memory show REF`."
         )
+
+
+def page(desk: Desk, items: list[Entry], total: int) -> Entries:
+    warn_of_cuts(desk, items)
     if desk.site.tool_call and any("kind" in item for item in items):
         desk.warnings.append("When one is done, say how with memory_write(closes=REF).")
     return {"items": items, "total": total, "warnings": desk.all_warnings()}
