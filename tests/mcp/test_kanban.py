@@ -51,7 +51,8 @@ def kanban(local):
 
 def story(reply):
     """The history, without its times."""
-    return [tuple(v for k, v in item.items() if k != "at") for item in reply["task"]["history"]]
+    items = reply["task"]["history"]
+    return [(i["by"], *(v for k, v in i.items() if k not in ("at", "by"))) for i in items]
 
 
 def facts(reply):

@@ -105,6 +105,22 @@ def test_a_grant_and_a_sessions_name_do_not_travel(local):
         local.client("ada", local.root / "web").effect_request("publish", "v2")
 
 
+def test_a_notice_that_ran_out_is_listed_and_the_highest_revision_can_grow(local):
+    client, path = local.client(), local.root / "shop.jsonl"
+    local.add()
+    client.notice_post("Main is frozen")
+    client.board_export(str(path))
+    head, task, notice, end = map(json.loads, path.read_text().splitlines())
+    task["rev"], notice["expires"] = 2**31, "2020-01-01"
+    web = local.client(folder=local.make_repo("web"))
+    web.init()
+    for more in ([], [{"action": "note", "note": "Later"}]):
+        task["history"] += more
+        path.write_text("\n".join(map(json.dumps, (head, task, notice, end))))
+        assert [each["code"] for each in web.board_import(str(path))["skipped"]] == ["expired"]
+    assert web.task_show("T-0001")["notes"][0]["text"] == "Later"
+
+
 def test_an_export_replaces_only_an_export(local):
     client = local.client()
     for _ in range(2):
@@ -138,11 +154,16 @@ def test_a_damaged_export_is_refused_by_its_line(local, old, new, words):
     assert caught.value.message.startswith(f"{path}:{words}")
 
 
-def test_an_export_as_windows_saves_it_is_the_same(local):
-    local.add(2, body="one\ntwo")
+def test_an_export_as_windows_and_other_programs_save_it_is_the_same(local):
+    local.add(2, body="one\ntwo", labels=["two  spaces"])
+    local.client("ada").claim("T-0001", touches=[f"new{n}" for n in range(40)])
     path = local.repo / "shop.jsonl"
     local.client().board_export(str(path))
-    text = path.read_text().replace("\n", "\r\n\r\n").replace('Z"', '+00:00"')
+    text = "".join(
+        json.dumps(dict(reversed(json.loads(line).items()))) + "\n"
+        for line in path.read_text().splitlines()
+    )
+    text = text.replace("\n", "\r\n\r\n").replace('Z"', '+00:00"')
     path.write_bytes(text.encode("utf-8-sig"))
     web = local.client(folder=local.make_repo("web"))
     web.init()

@@ -8,38 +8,9 @@ from subprocess import DEVNULL, PIPE
 
 import pytest
 
+from support.imports import APRIL, MARCH, MAY, beads, codes, counts, issue, ready, task_master
 from support.readings import SAMPLES, needs_samples
 from support.world import TREADLE, refused
-
-MARCH, APRIL, MAY = (f"2026-0{month}-01T10:00:00.000Z" for month in (3, 4, 5))
-
-
-def issue(id, after=(), **fields):
-    edges = [{"depends_on_id": other, "type": "blocks"} for other in after]
-    usual = {"title": f"About {id}", "priority": 2, "created_at": MARCH, "updated_at": MARCH}
-    return {"id": id, "issue_type": "task", **usual, "dependencies": edges, **fields}
-
-
-def beads(world, *issues, path=".beads/issues.jsonl"):
-    return str(world.write(path, "".join(json.dumps(each) + "\n" for each in issues)))
-
-
-def task_master(world, *tasks, path="tasks.json", **metadata):
-    return str(world.write(path, json.dumps({"tasks": tasks, "metadata": metadata})))
-
-
-def counts(result):
-    return result["created"], result["updated"], result["unchanged"], len(result["skipped"])
-
-
-def codes(remarks):
-    return [(remark["code"], remark["id"]) for remark in remarks]
-
-
-def ready(client):
-    found = client.task_list(ready=True, limit=1000)
-    assert found["total"] == len(found["items"])
-    return {task["title"].removeprefix("About ") for task in found["items"]}
 
 
 def test_a_task_arrives_with_its_people_times_and_past(world):
@@ -146,97 +117,26 @@ def test_what_is_past_a_limit_is_moved_and_a_credential_is_left_out(world):
     assert codes(result["skipped"]) == [("invalid_id", "c d")]
 
 
-def test_importing_again_changes_nothing_and_an_older_file_reverts_nothing(world):
-    client, comment = world.client(), {"author": "ada", "text": "First", "created_at": MARCH}
-    old = beads(world, issue("a", comments=[comment]), issue("b", ["a"]), path="old.jsonl")
-    comments = [comment, {"author": "bob", "text": "Second", "created_at": APRIL}]
-    newer = issue("a", status="closed", title="Fixed", updated_at=MAY, comments=comments)
-    new = beads(world, newer, issue("b", ["a"]), issue("c", ["b"]), path="new.jsonl")
-    unseen = beads(world, issue("a", status="in_progress", updated_at=APRIL), path="mid.jsonl")
-    client.board_import(old)
-    before = world.snapshot()
-    assert counts(client.board_import(old)) == (0, 0, 2, 0)
-    assert counts(client.board_import(new, dry_run=True)) == (1, 1, 1, 0)
-    assert world.snapshot() == before
-
-    assert counts(client.board_import(new)) == (1, 1, 1, 0)
-    task = client.task_show("a")
-    assert (task["title"], task["status"], ready(client)) == ("Fixed", "done", {"b"})
-    assert [note["text"] for note in task["notes"]] == ["First", "Second"]
-    before = world.snapshot()
-    for path in (old, unseen):
-        assert codes(client.board_import(path)["skipped"]) == [("older", "a")]
-    assert counts(client.board_import(new)) == (0, 0, 3, 0)
-    assert world.snapshot() == before
-    assert client.audit()["problems"] == []
+def test_a_status_in_another_script_keeps_its_name(local):
+    local.client().board_import(beads(local, issue("a", status="保留")))
+    task = local.client().task_show("a")
+    assert (task["status"], task["labels"]) == ("parked", ["status:保留"])
 
 
-def test_work_done_here_outlasts_a_newer_file(local):
-    client, ada = local.client(), local.client("ada")
-    client.board_import(beads(local, issue("a"), issue("b"), issue("c")))
-    ada.claim("a")
-    ada.task_update("a", title="Ours")
-    ada.task_update("b", after=["c"])
-    path = beads(
-        local,
-        issue("a", title="Theirs", priority=0, status="closed", updated_at=MAY),
-        issue("b"),
-        issue("c", ["b"], updated_at=MAY),
-    )
-    result = client.board_import(path)
-    task = client.task_show("a")
-    assert task | {"title": "Ours", "priority": 0, "status": "running", "assignee": "ada"} == task
-    assert codes(result["warnings"]) == [("changed_here", "a"), ("cycle", "c")]
-    assert client.task_show("c")["after"] == []
-
-
-def test_an_import_cannot_finish_a_task_that_owes_a_gate(local):
-    client = local.client()
-    client.board_import(beads(local, issue("a")))
-    local.sql("INSERT INTO gated (project, task, run) VALUES ('shop', 1, 1)")
-    result = client.board_import(beads(local, issue("a", status="closed", updated_at=MAY)))
-    assert codes(result["skipped"]) == [("gate_owed", "a")]
-    assert client.task_show("a")["status"] == "backlog"
-
-
-def test_a_file_without_times_can_only_move_work_forward(local):
-    client = local.client()
-
-    def imported(status, title="Cache prices", **metadata):
-        task = {"id": 7, "title": title, "description": "Soon", "status": status}
-        client.board_import(task_master(local, task, **metadata))
-        found = client.task_show("7")
-        return found["status"], found["title"]
-
-    assert imported("in-progress") == ("running", "Cache prices")
-    assert imported("pending") == ("running", "Cache prices")
-    assert imported("in-progress", "Cache all") == ("running", "Cache all")
-    assert imported("in-progress") == ("running", "Cache all")
-    assert imported("done", "Cache all") == ("done", "Cache all")
-    assert imported("pending", "Cache all", updated=MARCH)[0] == "backlog"
-    assert imported("pending", "Cache all", updated=MAY)[0] == "backlog"
-    assert imported("done", "Cache all", updated=APRIL)[0] == "backlog"
-
-
-def test_two_boards_with_the_same_ids_stay_apart(local):
-    client = local.client()
-    paths = [
-        task_master(
-            local,
-            {"id": 1, "title": f"{name} one", "subtasks": [{"id": 1, "title": f"{name} part"}]},
-            {"id": 2, "title": f"{name} two", "dependencies": [1]},
-            path=f"{name}/tasks.json",
-        )
-        for name in ("web", "api")
-    ]
-    client.board_import(paths[0])
-    second = client.board_import(paths[1])
-    assert second["created"] == 3
-    assert ("id_taken", None) in codes(second["warnings"])
-    titles = {id: client.task_show(id)["title"] for id in ("2", "1.1", "taskmaster:2")}
-    assert titles == {"2": "web two", "1.1": "web part", "taskmaster:2": "api two"}
-    assert client.task_show("taskmaster:2")["after"] == [client.task_show("taskmaster:1")["id"]]
-    assert [counts(client.board_import(path)) for path in paths] == [(0, 0, 3, 0)] * 2
+def test_an_old_id_wins_over_a_short_form_of_ours_and_never_over_a_whole_one(world):
+    world.add(2)
+    client = world.client()
+    with refused("invalid_id"):
+        client.task_show("shop-9")
+    tasks = [{"id": id, "title": f"Theirs {id}"} for id in (1, 3)]
+    assert client.board_import(task_master(world, *tasks))["warnings"] == []
+    result = client.board_import(beads(world, issue("t-8"), issue("T-0002")))
+    assert codes(result["warnings"]) == [("id_taken", None)]
+    titles = {"1": "Theirs 1", "T-0001": "Task 1", "2": "Task 2", "T-0003": "Theirs 3"}
+    titles |= {"T-0008": "About t-8", "t-0002": "Task 2", "beads:T-0002": "About T-0002"}
+    assert {id: client.task_show(id)["title"] for id in titles} == titles
+    with refused("no_such_task"):
+        client.task_show("shop-9")
 
 
 def test_a_bad_file_is_refused_by_its_line_and_changes_nothing(local):
@@ -263,10 +163,10 @@ def test_a_bad_file_is_refused_by_its_line_and_changes_nothing(local):
 
 
 def test_an_import_that_is_killed_leaves_nothing(world):
-    beads(world, *(issue(f"a{number}") for number in range(20_000)))
+    beads(world, *(issue(f"a{number}") for number in range(10_000)))
     before = world.snapshot()
     process = world.fork(TREADLE, "import", ".", cwd=world.repo, stdout=DEVNULL, stderr=PIPE)
-    assert any(line.startswith(b"Importing: 1,000 of 20,000") for line in process.stderr)
+    assert any(line.startswith(b"Importing: 1,000 of 10,000") for line in process.stderr)
     os.kill(process.pid, signal.SIGKILL)
     assert process.wait() == -signal.SIGKILL
     assert world.snapshot() == before
@@ -275,7 +175,8 @@ def test_an_import_that_is_killed_leaves_nothing(world):
 
 def test_a_logged_in_clone_imports_with_an_operators_token(team):
     ana, bob = team.machine("ana", "operator"), team.machine("bob")
-    path = beads(ana, issue("a", ["gone"]), issue("b", ["a"]))
+    half = dict.fromkeys(("created_by", "assignee"), "Half an emoji \ud83d")
+    path = beads(ana, issue("a", ["gone\ud83d"]), issue("b", ["a"], **half))
     with refused("operator_only"):
         bob.client().board_import(path)
     assert counts(ana.ok("import", ".", "--dry-run")) == (2, 0, 0, 0)

@@ -55,6 +55,18 @@ def test_a_task_that_came_from_a_folder_goes_back_with_nothing_added(local):
     assert read(kanban, folder).records[0].past == read(kanban, source).records[0].past
 
 
+def test_a_claim_that_was_cleared_by_force_says_so(local):
+    item = "{at: 2026-01-01T00:00:00.000Z, action: unassign, by: bo, assignee: ana, forced: true}"
+    text = f"---\nid: T-0001\ntitle: One\nstatus: new\nhistory: [{item}]\n---\n"
+    local.write(".pi/kanban/tasks/T-0001.md", text)
+    local.client().board_import(".")
+    local.client("ana").claim(local.add()[0])
+    local.client("bo").task_update("T-0002", assignee="", force=True, reason="Ana is away")
+    for path in export(local).glob("tasks/*"):
+        last = header(path)["history"][-1]
+        assert (last["action"], last["assignee"], last["forced"]) == ("unassign", "ana", "true")
+
+
 def test_its_tool_finds_its_own_actions_and_may_add_to_them(local):
     folder = export(work(local))
     past = by_id(read(kanban, folder))["T-0002"].past

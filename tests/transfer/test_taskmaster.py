@@ -165,7 +165,8 @@ def test_tags(load):
     assert (found["auth:2"].after, found["auth:2.1"].parent) == (("auth:1", "auth:3"), "auth:2")
     assert (found["auth:2"].labels, found["auth:2"].number) == (("auth",), None)
     assert (found["3"].labels, found["3"].number, reading.saved) == ((), 3, DAY)
-    assert list(by_id(load(auth=auth))) == ["1", "2", "2.1"]
+    alone = by_id(load(auth=auth, master={"tasks": []}))["auth:2"]
+    assert (alone.aliases, alone.number) == (("2",), 2)
 
 
 GOOD = json.dumps({"tasks": [task(1)]}, indent=1)

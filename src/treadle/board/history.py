@@ -33,7 +33,9 @@ class Step(msgspec.Struct, omit_defaults=True, gc=False):
     """The name of a note that is one."""
     former: str | None = None
     fields: tuple[str, ...] = ()
-    rev: Count = 0
+    forced: bool = False
+    """Set by a source that records force and no reason for it."""
+    rev: Annotated[int, msgspec.Meta(ge=0, le=2**53)] = 0
     task: int = 0
 
 

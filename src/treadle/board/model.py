@@ -202,29 +202,32 @@ class Board:
             task.stored = task.state()
         return list(tasks.values())
 
+    def _missing(self, name: str) -> NotFound:
+        return NotFound(
+            "no_such_task",
+            f"There is no task {name} in the project {self.project}.",
+            "See `treadle task list --all`.",
+            "See task_list(all=true).",
+        )
+
     def _number(self, reference: str) -> int:
-        num = task_number(reference)
-        if num is None:
-            num = aliases.find(self.db, self.project, reference)
-        if num is None:
-            raise BadInput(
-                "invalid_id",
-                f"{reference[:80]!r} is not a task id.",
-                "Ids look like T-0001; `treadle task list` shows them.",
-                "Ids look like T-0001; task_list() shows them.",
-            )
-        return num
+        num = aliases.find(self.db, self.project, reference) or task_number(reference)
+        if num is not None:
+            return num
+        if aliases.exist(self.db, self.project):  # where any word may be an id
+            raise self._missing(repr(reference[:80]))
+        raise BadInput(
+            "invalid_id",
+            f"{reference[:80]!r} is not a task id.",
+            "Ids look like T-0001; `treadle task list` shows them.",
+            "Ids look like T-0001; task_list() shows them.",
+        )
 
     def get(self, reference: str | int) -> Task:
         num = reference if isinstance(reference, int) else self._number(reference)
         found = self.select("num = ?", num)
         if not found:
-            raise NotFound(
-                "no_such_task",
-                f"There is no task {task_id(num)} in the project {self.project}.",
-                "See `treadle task list --all`.",
-                "See task_list(all=true).",
-            )
+            raise self._missing(task_id(num))
         return found[0]
 
     def body(self, task: Task) -> str:

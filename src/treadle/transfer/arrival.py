@@ -2,7 +2,7 @@
 
 import json
 
-from treadle.board import history, search
+from treadle.board import aliases, history, search
 from treadle.board.model import Board, Task, task_number
 from treadle.store import journal
 from treadle.store.database import marks
@@ -28,14 +28,16 @@ class Names:
         """Those whose bare id names another, with the alias that they got instead."""
 
     def _take(self, alias: str) -> str | None:
-        if task_number(alias) is not None or alias.lower() in self._taken:
+        if not aliases.is_possible(alias) or alias.lower() in self._taken:
             return None
         self._taken.add(alias.lower())
         return alias
 
     def give(self, record: Record, task: Task) -> list[str]:
         names = [self._take(record.id)]
-        if names == [None] and task_number(record.id) != task.num:
+        if names == [None] and (
+            aliases.is_possible(record.id) or task_number(record.id) != task.num
+        ):
             names = [self._take(f"{self._format}:{record.id}")]
             self.displaced.append((record, task, names[0]))
         return [name for name in (*names, *map(self._take, record.aliases)) if name]
@@ -70,16 +72,16 @@ def store(board: Board, format: str, news: list[New], names: Names) -> None:
         "INSERT INTO labels (project, task, label) VALUES (?, ?, ?)",
         [(project, task.num, label) for _, task, _ in news for label in task.labels],
     )
-    aliases = {task.num: names.give(record, task) for record, task, _ in news}
+    given = {task.num: names.give(record, task) for record, task, _ in news}
     db.run_many(
         "INSERT INTO aliases (project, task, alias, folded) VALUES (?, ?, ?, ?)",
-        [(project, num, name, name.lower()) for num in aliases for name in aliases[num]],
+        [(project, num, name, name.lower()) for num in given for name in given[num]],
     )
     _journal(board, format, news)
     search.index_new(
         board,
         [
-            (task, [record.body, *aliases[task.num], *(s.note for s in past if s.note)])
+            (task, [record.body, *given[task.num], *(s.note for s in past if s.note)])
             for record, task, past in news
         ],
     )

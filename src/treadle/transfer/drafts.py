@@ -62,14 +62,22 @@ class Drafter:
         before, after = step.before and own(step.before), step.after and own(step.after)
         return replace(step, at=step.at or when, before=before, after=after, task=0)
 
+    def assignment(self, record: Record, past: list[Step], when: int) -> list[Step]:
+        """The step that its assignee implies, unless the past names them."""
+        name = record.assignee and people.shown(record.assignee)
+        if not name or any(s.assignee and people.are_one(s.assignee, name) for s in past):
+            return []
+        return [Step("assign", when, people.UNKNOWN, assignee=name)]
+
     def past(self, record: Record, task: Task) -> list[Step]:
         """With the steps that its author and assignee imply, and a revision each."""
         past = [self.step(step, task.updated_at) for step in record.past]
         if not any(step.action == "create" for step in past):
             past.insert(0, Step("create", task.created_at, people.shown(record.author)))
-        name = record.assignee and people.shown(record.assignee)
-        if name and not any(step.assignee for step in past):
-            past.insert(1, Step("assign", task.created_at, people.UNKNOWN, assignee=name))
+        if not any(step.assignee for step in past):
+            past[1:1] = self.assignment(record, past, task.created_at)
+        elif not task.holder:
+            past += self.assignment(record, past, task.updated_at)
         task.rev = record.rev or len(past)
         for place, step in enumerate(past, 1):
             step.rev = step.rev or min(place, task.rev)

@@ -21,6 +21,10 @@ def text(written: str) -> str:
     return (written if written.isascii() else storable(written)).replace("\0", "\ufffd")
 
 
+def _text_of(written: str | None) -> str | None:
+    return written and text(written)
+
+
 def line(written: str, most: int) -> str:
     written = text(written).strip()
     if not written.isprintable():
@@ -56,7 +60,7 @@ class _Fitter:
         step.fields = tuple(map(_word, step.fields))
         step.why = step.why and self.shared(step.why)
         step.handoff = step.handoff and line(step.handoff, limits.HANDOFF_NAME)
-        step.at = step.at or 0
+        step.before, step.after = _text_of(step.before), _text_of(step.after)
         first, *rest = [*_pieces(self.shared(step.note), limits.NOTE)] if step.note else [None]
         step.note = first
         yield step
@@ -64,7 +68,7 @@ class _Fitter:
 
     def labels(self) -> list[str]:
         """Returns those that are left over."""
-        labels = dict.fromkeys(" ".join(text(label).split()) for label in self.record.labels)
+        labels = dict.fromkeys(line(label, limits.BODY) for label in self.record.labels)
         kept = [label for label in labels if 0 < len(label) <= limits.LABEL][: limits.LABELS]
         self.record.labels = tuple(sorted(kept))
         return [label for label in labels if label and label not in kept]
@@ -76,15 +80,20 @@ class _Fitter:
         if title and record.title != title:
             body = f"{title}\n\n{body}".strip()
             self.warn("title_shortened", "Its whole title is the first line of its body.")
+        if record.stage == "parked" and not record.status.isascii():  # which ours have to be
+            record.labels += (f"status:{record.status}",)
         if left := self.labels():
             body = f"{body}\n\nMore labels: {', '.join(left)}".strip()
             self.warn("labels_moved", "Labels past our limits are at the end of its body.")
         record.body, past = body[: limits.BODY], list(record.past)
         if rest := body[limits.BODY :]:
-            past.append(Step("note", record.updated or 0, record.author or "", note=rest))
+            past.append(Step("note", by=record.author or "", note=rest))
             self.warn("body_split", "The end of its long body is in its notes.")
         record.past = tuple(fitted for step in past for fitted in self.step(step))
         record.aliases = tuple(line(alias, _LONGEST_ID) for alias in record.aliases)
+        record.author, record.assignee = _text_of(record.author), _text_of(record.assignee)
+        record.status, record.parent = text(record.status), _text_of(record.parent)
+        record.after = tuple(map(text, record.after))
         record.band = record.band if record.band in limits.BANDS else None
         record.source = record.source and line(record.source, limits.SOURCE)
         record.branch = record.branch and line(record.branch, limits.BRANCH)

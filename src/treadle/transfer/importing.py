@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from treadle.agents.actors import RUN
 from treadle.board import piles
-from treadle.board.model import Board
+from treadle.board.model import Board, task_number
 from treadle.errors import Refused
 from treadle.text import plural
 from treadle.transfer import arrival, edges, talk
@@ -36,7 +36,8 @@ def _numbers(board: Board, news: list[Record]) -> dict[str, int]:
     taken = set(board.db.column("SELECT num FROM tasks WHERE project = ?", board.project))
     numbers, rest = {}, []
     for record in news:
-        if 0 < (wish := record.number or 0) <= _HIGHEST_WISH and wish not in taken:
+        wish = record.number or task_number(record.id) or 0
+        if 0 < wish <= _HIGHEST_WISH and wish not in taken:
             numbers[record.id.lower()] = wish
             taken.add(wish)
         else:
@@ -102,10 +103,11 @@ class _Import:
             )
         merge = Merge(self.board, record, theirs, was, now)
         news = merge.news(self.drafter)
-        if not (was.fields or merge.changed or news):
+        is_older = merge.is_older(news)
+        if is_older and not (merge.changed or news):
             self.outcome.unchanged += 1
             return was
-        if merge.is_older():
+        if is_older:
             self._skip(record, *OLDER)
             return was
         try:

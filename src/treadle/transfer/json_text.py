@@ -12,7 +12,7 @@ from treadle.errors import BadInput
 from treadle.transfer import files
 
 MAX_DEPTH = 100
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}\n]')
+_TOKEN = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|[][{}\n]')
 _decode = msgspec.json.Decoder().decode
 
 

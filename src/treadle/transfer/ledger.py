@@ -40,7 +40,8 @@ def _digest(value: object) -> str:
 
 
 def digests(task: Task, body: str) -> dict[str, str]:
-    values = task.state() | {"body": body}
+    """A holder goes by its handle, as `hub move` may give it another id."""
+    values = task.state() | {"body": body, "assignee": task.holder and task.holder.handle.lower()}
     return {name: _digest(values[name]) for name in FIELDS}
 
 

@@ -25,10 +25,18 @@ class Merge:
         self.board, self.record, self.theirs, self.was, self.now = board, record, theirs, was, now
         self.task = board.get(theirs.num)
         self._here = ledger.digests(self.task, board.body(self.task))
-        self._base = was.digests() if was.fields else self._here
+        self._past = history.past(board, theirs.num)
+        self._base = was.digests() if was.fields else self._here | self._unseen_changes()
         there = now.digests()
         self.changed = {n for n in ledger.FIELDS if there[n] not in (self._base[n], self._here[n])}
         self.remarks: list[Remark] = []
+
+    def _unseen_changes(self) -> dict[str, str]:
+        """With no earlier import to go by, the steps that the record lacks tell what is ours."""
+        seen, names = {self.theirs.created_at, *(s.at for s in self.record.past)}, set[str]()
+        for step in (step for step in self._past if step.at not in seen):
+            names.update(step.fields, _STATE if step.after or step.assignee or step.former else ())
+        return dict.fromkeys(names.intersection(ledger.FIELDS), "")
 
     def _remark(self, code: str, reason: str) -> None:
         self.remarks.append(Remark(code, reason, self.record.id, self.record.where))
@@ -42,25 +50,27 @@ class Merge:
             and theirs < ours
         )
 
-    def is_older(self) -> bool:
+    def is_older(self, news: list[Step]) -> bool:
         """Where the times do not tell, a state that was seen before is, and so is a step back."""
         was, now = self.was, self.now
         if not was.fields:
-            return now.updated <= self.task.updated_at
+            return now.updated <= self.task.updated_at and not news
         if (now.updated, now.saved) != (was.updated, was.saved):
             return (now.updated, now.saved) < (was.updated, was.saved)
         return now.versions in was.versions.split() or self._goes_back()
 
     def news(self, drafter: Drafter) -> list[Step]:
         """The steps that the task's history lacks. One with no time is known by its words."""
-        past = history.past(self.board, self.task.num)
-        known = Counter((s.action, at, s.note) for s in past for at in (s.at, 0))
+        known = Counter((s.action, at, s.note) for s in self._past for at in (s.at, 0))
         news = []
         for step in self.record.past:
             known[key := (step.action, step.at, step.note)] -= 1
             if known[key] < 0 and step.action not in ("create", history.IMPORT):
                 news.append(drafter.step(step, self.theirs.updated_at))
-                news[-1].rev = self.task.rev + 1
+        if not self.theirs.holder:  # a closed task has none, so only its history can name it
+            news[:0] = drafter.assignment(self.record, [*self._past, *news], self.theirs.updated_at)
+        for step in news:
+            step.rev = self.task.rev + 1
         return news
 
     def _relate(self, name: str) -> None:

@@ -32,6 +32,10 @@ def handle(name: str) -> str:
     return made or f"user-{zlib.crc32(name.encode(errors='replace')):08x}"
 
 
+def are_one(name: str, other: str) -> bool:
+    return handle(name).lower() == handle(other).lower()
+
+
 class People:
     """Use it inside a transaction. `is_same_store` says that `claude-1` means our `claude-1`."""
 

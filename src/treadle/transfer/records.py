@@ -5,23 +5,25 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from treadle.board.history import Count, Step, Time
+from treadle.claims.touches import MAX_GLOBS
+from treadle.projects.config import MAX_LEASE_MINUTES
 from treadle.transfer.said import Message, Notice, Petition
 
 __all__ = ["Claim", "Reading", "Record", "Remark", "Stage", "Step"]
 
 Stage = Literal["waiting", "parked", "active", "review", "done", "cancelled"]
 """What a status means. A `parked` task is open, and its tool would not offer it as ready."""
-_Line = Annotated[str, Meta(pattern=r"^[^\x00-\x1f\ud800-\udfff]{1,4096}$")]
+_Path = Annotated[str, Meta(pattern=r"^[^\x00\ud800-\udfff]{1,4096}\Z")]
 
 
 class Claim(Struct, gc=False):
     """The terms on which the assignee holds a task that Treadle exported."""
 
     since: Time
-    minutes: Annotated[int, Meta(ge=1, le=240)] | None = None
+    minutes: Annotated[int, Meta(ge=1, le=MAX_LEASE_MINUTES)] | None = None
     lapsed: bool = False
-    repository: _Line | None = None
-    touches: Annotated[tuple[_Line, ...], Meta(max_length=64)] = ()
+    repository: _Path | None = None
+    touches: Annotated[tuple[_Path, ...], Meta(max_length=2 * MAX_GLOBS)] = ()
     exclusive: bool = False
 
 
@@ -69,7 +71,7 @@ class Remark(Struct, gc=False):
 
 
 class Reading(Struct):
-    format: str
+    format: Literal["treadle", "kanban", "beads", "backlog", "taskmaster"]
     path: str
     records: list[Record] = []
     skipped: list[Remark] = []

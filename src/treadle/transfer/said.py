@@ -75,7 +75,7 @@ class Petition(_Said, kw_only=True, tag="petition"):
     blocks: Annotated[tuple[_Name, ...], Meta(max_length=200)] = ()
     chosen: Annotated[int, Meta(ge=1, le=8)] | None = None
     reply: _MessageId | None = None
-    effect: _Name | None = None
+    effect: Literal["spend", "delete", "publish"] | None = None
     target: _Text | None = None
     expires: Time | None = None
 

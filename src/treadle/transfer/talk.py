@@ -85,8 +85,6 @@ class _Talk:
         return True
 
     def notice(self, notice: Notice) -> bool:
-        if notice.expires <= self.drafter.now:
-            return False
         for known in notices.live(self.db, self.project, 100, "e.at = ?", notice.at):
             if known.event.texts == notice.texts():
                 return False
@@ -132,6 +130,12 @@ def add(board: Board, reading: Reading, drafter: Drafter) -> int:
     for said in reading.talk:
         if isinstance(said, Message):
             added += talk.message(said)
+        elif isinstance(said, Petition):
+            added += talk.petition(said)
+        elif said.expires > drafter.now:
+            added += talk.notice(said)
         else:
-            added += talk.notice(said) if isinstance(said, Notice) else talk.petition(said)
+            reading.skipped.append(
+                Remark("expired", "The notice has run out.", said.id, said.where)
+            )
     return added

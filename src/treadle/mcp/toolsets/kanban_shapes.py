@@ -1,6 +1,5 @@
 """Our tasks, workflows and errors, with the keys and codes of pi-minimal-kanban."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
@@ -77,45 +76,13 @@ def row(setting: Setting, task: shapes.Task) -> Json:
     )
 
 
-def _steps(change: shapes.Change, active: list[str]) -> Iterator[Json]:
-    """One revision of ours is up to three items there."""
-    by, holder, former = change["by"], change["assignee"], change["former"]
-    is_taken = bool(change["why"] and former not in (None, by))
-    if change["action"] == "unassign":
-        holder, former = None, former or holder
-    if change["action"] == "force-assign":  # imported as it was
-        is_taken = True
-    if change["action"] == "create":
-        yield {"action": "create", "to": change["to"]}
-    elif change["from"]:
-        if is_taken and {change["from"], change["to"]} & {*active}:
-            yield {"action": "force-assign", "assignee": by, "forced": True}
-            holder, former = (None if holder == by else holder), (None if holder else by)
-        is_taken = False
-        yield {"action": "move", "from": change["from"], "to": change["to"]}
-    if holder and (is_taken or (change["why"] and holder != by)):
-        yield {"action": "force-assign", "assignee": holder, "forced": True}
-    elif holder:
-        yield {"action": "assign", "assignee": holder}
-    elif former:
-        yield {"action": "unassign", "assignee": former, "forced": is_taken or None}
-
-
-def _history(card: Card) -> Iterator[Json]:
-    active = _flagged(card, "active")
-    for change in card["task"]["history"]:
-        for number, step in enumerate(_steps(change, active)):
-            reason = None if number else change["why"]
-            yield _present({"at": change["at"], "by": change["by"], **step, "reason": reason})
-
-
 def detail(card: Card) -> Json:
     task = card["task"]
     return {
         **row(card, task),
         "description": task["body"],
         "created": task["created"],
-        "history": list(_history(card)),
+        "history": card["history"],
         "comments": [{"at": n["at"], "by": n["by"], "body": n["text"]} for n in task["notes"]],
         "path": f"treadle:{card['project']}/{task['id']}",
     }

@@ -27,6 +27,8 @@ class Setting(TypedDict):
 
 class Card(Setting):
     task: tasks.TaskDetail
+    history: list[dict[str, Any]]
+    """In the kanban tool's terms."""
 
 
 class Cards(Setting, shapes.Page[shapes.Task]):
@@ -53,7 +55,12 @@ def _setting(board: Board) -> Setting:
 
 
 def _card(board: Board, task: str) -> Card:
-    return {**_setting(board), "task": tasks.task_show.function(board, task)}
+    from treadle.board import history
+    from treadle.transfer.formats import kanban_history
+
+    past, active = history.past(board, board.get(task).num), board.workflow.active
+    items = [item for step in past for item in kanban_history.items(step, active)]
+    return {**_setting(board), "task": tasks.task_show.function(board, task), "history": items}
 
 
 @contextmanager

@@ -13,9 +13,10 @@ from treadle.errors import BadInput
 from treadle.files import read_settings
 from treadle.git.layout import WORKFLOW_NAMES
 from treadle.transfer import files, pages, times
-from treadle.transfer.fields import joined
+from treadle.transfer.fields import flag, joined
 from treadle.transfer.pages import Fields, Unusable
-from treadle.transfer.records import Reading, Record, Remark, Stage, Step
+from treadle.transfer.records import Reading, Record, Remark, Step
+from treadle.transfer.statuses import stage_in
 
 TASK_FILE = re.compile(r"(T-([0-9]{4,}))\.md", re.IGNORECASE)
 COUNTER = "counter.json"
@@ -116,6 +117,7 @@ def _step(entry: object, time: Callable[[str], int | None]) -> tuple[Step, int |
     for name, key in STEP_KEYS.items():
         setattr(step, name, item.text(key) or None)
     step.fields, step.rev = tuple(item.items("fields")), _whole(item.text("rev")) or 0
+    step.forced = flag(item.text("forced")) and step.action == "unassign"
     return step, time(item.text("comment"))
 
 
@@ -191,16 +193,6 @@ def task(path: str, warnings: list[Remark]) -> Record:
     return record
 
 
-def _stage(workflow: Workflow, status: str) -> Stage:
-    if status in workflow.terminal:
-        return "cancelled" if status in workflow.failures else "done"
-    if status in workflow.waiting:
-        return "waiting"
-    if workflow.is_handed_in(status):
-        return "review"
-    return "active" if workflow.is_in_hand(status) else "parked"
-
-
 def _place(record: Record, workflow: Workflow, warnings: list[Remark]) -> None:
     """Give it, and its past, the workflow's spelling of each status."""
     spellings = {status.lower(): status for status in workflow.statuses}
@@ -213,7 +205,7 @@ def _place(record: Record, workflow: Workflow, warnings: list[Remark]) -> None:
         step.before = step.before and spelled(step.before)
         step.after = step.after and spelled(step.after)
     if record.status in workflow.labels:
-        record.stage = _stage(workflow, record.status)
+        record.stage = stage_in(workflow, record.status)
     else:
         reason = f"Its status {record.status[:64]!r} is not in the folder's workflow."
         warnings.append(Remark("drifted", reason, record.id, record.where))

@@ -18,7 +18,7 @@ from treadle.privacy import credentials
 from treadle.store.database import BATCH
 from treadle.text import timestamp
 from treadle.transfer import pages
-from treadle.transfer.formats import kanban
+from treadle.transfer.formats import kanban, kanban_history
 
 _OWN_ACTIONS = ("create", "move", "assign", "force-assign", "unassign")
 _PATH = re.compile(r"workflow\.yaml|counter\.json|tasks/T-[0-9]+\.md")
@@ -77,28 +77,6 @@ def _workflow(board: Board) -> str:
     return _yaml(definition)
 
 
-def _entries(step: Step, previous: Step | None) -> list[dict[str, object]]:
-    """What that tool would have written for it."""
-    entries: list[dict[str, object]] = []
-    if step.action == "create":
-        entries.append({"action": "create", "to": step.after})
-    elif step.after:
-        entries.append({"action": "move", "from": step.before, "to": step.after})
-    if step.action == "unassign" or (step.former and not step.assignee):
-        former = step.former or step.assignee
-        closes = step.after or (previous and previous.after and previous.at == step.at)
-        forced = former not in (None, step.by) and not closes
-        entries.append({"action": "unassign", "assignee": former, "forced": forced or None})
-    elif step.action == "force-assign" or (step.assignee and step.former and step.why):
-        entries.insert(0, {"action": "force-assign", "assignee": step.assignee, "forced": True})
-    elif step.assignee:
-        entries.append({"action": "assign", "assignee": step.assignee})
-    if entries:
-        entries[0]["reason"] = step.why
-    start = {"at": timestamp(step.at) if step.at else None, "action": None, "by": step.by}
-    return [_given(start | entry) for entry in entries]
-
-
 def _commenter(step: Step) -> str:
     return re.sub(r"[\s\ufeff]+", "-", step.by) or "unknown"
 
@@ -123,7 +101,7 @@ def _in_full(step: Step, commented: str) -> _Line:
     values: dict[str, object] = {"at": timestamp(step.at) if step.at else None}
     values |= {"action": step.action, "by": step.by}
     values |= {key: getattr(step, name) for name, key in kanban.STEP_KEYS.items()}
-    values |= {"fields": list(step.fields), "rev": step.rev or None}
+    values |= {"fields": list(step.fields), "forced": step.forced or None, "rev": step.rev or None}
     return _Line(_given(values | {"comment": None if step.note is None else commented}))
 
 
@@ -134,11 +112,11 @@ def _prose(text: str) -> str:
 def _task(board: Board, task: Task) -> str:
     past = history.past(board, task.num)
     entries, steps, comments, is_told = [], [], [], _reads_back_in_order(past, task.rev)
-    for previous, step in zip([None, *past], past, strict=False):
+    for step in past:
         step.why = step.why and credentials.mask(step.why)  # as wherever shared text is shown
         step.note = step.note and credentials.mask(step.note)
         at = timestamp(step.at or task.created_at)
-        entries += (own := _entries(step, previous))
+        entries += (own := kanban_history.items(step, board.workflow.active))
         steps.append(_in_full(step, at))
         is_told = is_told and _is_told_in_full(step, own)
         if step.note is not None:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from typing import Any
+from typing import Any, Final
 
 import msgspec
 
@@ -16,7 +16,8 @@ from treadle.transfer.records import Reading, Record, Remark
 from treadle.transfer.said import Message, Notice, Petition
 from treadle.transfer.statuses import stage_in
 
-FORMAT, VERSION = "treadle", 1
+FORMAT: Final = "treadle"
+VERSION = 1
 NAME = "treadle.jsonl"
 """What it is called when only a folder is named."""
 TIMES = ("at", "created", "updated", "since", "expires", "deadline")
@@ -31,7 +32,10 @@ _LEFT = {
 
 def is_export(path: str) -> bool:
     first = json_text.opening(path).partition("\n")[0]
-    return bool(re.match(rf'\{{.{{0,200}}"format"\s*:\s*"{FORMAT}"', first))
+    marks = (
+        rf'"{key}"\s*:\s*"{value}"' for key, value in (("type", "project"), ("format", FORMAT))
+    )
+    return first.startswith("{") and all(re.search(mark, first) for mark in marks)
 
 
 def find(path: str) -> str | None:
@@ -72,7 +76,7 @@ def _begin(path: str, where: str, line: Any) -> Reading:
     if not isinstance(line, dict) or line.get("format") != FORMAT:
         raise files.invalid(where, "it is not the first line of an export", _AGAIN)
     if line.get("version") != VERSION:
-        cause = f"it has version {str(line.get('version'))[:20]}, and this release reads {VERSION}"
+        cause = f"it has version {repr(line.get('version'))[:20]}, and this release reads {VERSION}"
         raise files.invalid(where, cause, "Upgrade Treadle.")
     try:
         definition = workflow_file.parse(json.dumps(line.get("workflow")), f"{where}.json")

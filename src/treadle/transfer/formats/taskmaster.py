@@ -69,8 +69,10 @@ def _dependencies(value: object) -> list[str]:
 class _Tag:
     """One list of tasks. An address is an id as the tag's own dependencies spell it."""
 
-    def __init__(self, reading: Reading, name: str | None, taken: Counter[str]) -> None:
-        self.reading, self.name, self.taken = reading, name, taken
+    def __init__(
+        self, reading: Reading, name: str | None, taken: Counter[str], is_alone: bool
+    ) -> None:
+        self.reading, self.name, self.taken, self.is_alone = reading, name, taken, is_alone
         self.prefix = f"{name}:" if name else ""
         self.addresses: dict[str, Record] = {}
         self.added: list[tuple[Record, Record | None, list[str]]] = []
@@ -119,8 +121,10 @@ class _Tag:
         if parent:
             record.parent = parent.id
             record.priority = parent.priority if record.priority is None else record.priority
-        elif re.fullmatch("[1-9][0-9]{0,8}", record.id):
-            record.number = int(record.id)
+        if self.is_alone or not self.name:  # the id has the tag even so, as others may join it
+            bare = self.address(record)
+            record.aliases = (bare,) if self.name else ()
+            record.number = int(bare) if re.fullmatch("[1-9][0-9]{0,8}", bare) else None
         self.reading.records.append(record)
         self.added.append((record, parent, _dependencies(found.get("dependencies"))))
         return record
@@ -222,9 +226,10 @@ def read(path: str, progress: files.Progress) -> Reading:
     reading = Reading("taskmaster", path, missing_blocks=True)
     tags = _tags(json_text.document(files.text(path), path), reading)
     taken: Counter[str] = Counter()
+    is_alone = sum(bool(fields.folded(content)["tasks"]) for _, content in tags) == 1
     for done, (name, content) in enumerate(tags):
         progress("Reading", done, len(tags))
-        tag = _Tag(reading, None if len(tags) == 1 or name.lower() == "master" else name, taken)
+        tag = _Tag(reading, None if name.lower() == "master" else name, taken, is_alone)
         tag.add_all(fields.folded(content)["tasks"], content.line)
         tag.connect()
     reading.saved = max((at for _, tag in tags for at in _saved(tag, reading)), default=None)
