@@ -11,6 +11,7 @@ import pytest
 from support.imports import APRIL, MARCH, MAY, beads, codes, counts, issue, ready, task_master
 from support.readings import SAMPLES, needs_samples
 from support.world import TREADLE, refused
+from treadle.cli import screen
 
 
 def test_a_task_arrives_with_its_people_times_and_past(world):
@@ -171,6 +172,16 @@ def test_an_import_that_is_killed_leaves_nothing(world):
     assert process.wait() == -signal.SIGKILL
     assert world.snapshot() == before
     assert world.add() == ["T-0001"]
+
+
+def test_on_a_terminal_a_step_of_progress_leaves_nothing_of_the_one_before(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    progress, line = screen.Progress(), ""
+    progress("Bytes read", 1_000_000, 1_500_000)
+    progress("Importing", 1500, 1500)
+    for text in capsys.readouterr().err.removesuffix("\n").split("\r"):
+        line = text + line[len(text) :]
+    assert line.rstrip() == "Importing: 1,500 of 1,500"
 
 
 def test_a_logged_in_clone_imports_with_an_operators_token(team):

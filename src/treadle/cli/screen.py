@@ -140,11 +140,14 @@ class Progress:
 
     def __init__(self) -> None:
         self._shown: tuple[str, int] | None = None
+        self._width = 0
 
     def __call__(self, what: str, done: int, total: int) -> None:
         text, step = f"{what}: {done:,} of {total:,}", (what, done * 10 // total)
         if sys.stderr.isatty():
-            sys.stderr.write(f"\r{text}" + "\n" * (done >= total))
+            # A step may stop short of its total, and what comes next then writes over it.
+            sys.stderr.write(text.ljust(self._width) + ("\n" if done >= total else "\r"))
+            self._width = len(text) * (done < total)
         elif step != self._shown:
             sys.stderr.write(f"{text}\n")
         self._shown = step

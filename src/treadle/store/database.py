@@ -35,7 +35,7 @@ def busy(location: str) -> Unavailable:
     return Unavailable(
         "store_busy",
         f"Another process has kept the store at {location} to itself for too long.",
-        "Nothing was changed. End that process (it may be suspended), then try again.",
+        "Nothing was changed. Try again; if it lasts, end that process (it may be suspended).",
     )
 
 

@@ -57,6 +57,6 @@ def lines(path: str, progress: Progress) -> Iterator[tuple[int, str]]:
         size = os.fstat(file.fileno()).st_size
         for number, data in enumerate(file, 1):
             if number % 1000 == 0:
-                progress("Reading", file.tell(), size)
+                progress("Bytes read", file.tell(), size)
             if line := files.decode(data, f"{path}:{number}").strip():
                 yield number, line
