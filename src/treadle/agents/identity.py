@@ -37,10 +37,16 @@ def _under_ancestors(db: Database) -> list[Actor]:
     return [actor for actor in found if actor.process == tokens[nearest]]
 
 
-def _from_ancestors(db: Database) -> Sighting | None:
+def _outside_runs(db: Database) -> list[Actor]:
+    """As `_under_ancestors`, for a caller with no run's token, such as a host's second server."""
     found = _under_ancestors(db)
     if found and found[0].kind == RUN:
         raise runs.without_token()
+    return found
+
+
+def _from_ancestors(db: Database) -> Sighting | None:
+    found = _outside_runs(db)
     if len(found) > 1 and found[0].process_is_shared:
         raise Refused(
             "ambiguous_caller",
@@ -92,10 +98,11 @@ def _from_tool_call(db: Database, call: ToolCall) -> Sighting | None:
             )
         ):
             return Sighting.again(session)
-    # A server keeps the environment it started with, so a session that is there may be long gone.
+    # A server keeps the environment it started with, so a session that is there may be long gone,
+    # or have been resumed in another process.
     sighting = _from_environment(db)
     actor = sighting and enrolment.known(db, sighting.session)
-    if sighting and actor and not actor.ended:
+    if actor and not actor.ended and (not actor.process or surroundings.is_under(actor.process)):
         return sighting
     hosted = [actor for actor in _under_ancestors(db) if not actor.process_is_shared]
     if hosted:
@@ -168,7 +175,7 @@ def _asserted(db: Database, handle: str, call: ToolCall | None, writes: bool) ->
     namesake = actors.by_handle(db, handle)
     if namesake and namesake.kind == RUN:
         raise Refused("not_you", f"{namesake.handle} is a run.", "Choose another handle.")
-    if around and not call and namesake and namesake.session and namesake.life() != LAPSED:
+    if around and namesake and namesake.session and namesake.life() != LAPSED:
         own = enrolment.known(db, around.session)
         if own and own.id != namesake.id:
             raise Refused(
@@ -177,7 +184,7 @@ def _asserted(db: Database, handle: str, call: ToolCall | None, writes: bool) ->
                 "Leave out --as.",
             )
     actor = _by_name(db, handle, writes)
-    actor.caller_host = actor.host or (around.host if around else None)
+    actor.caller_host = around.host if around else actor.host
     return actor
 
 
@@ -232,6 +239,8 @@ def identify(db: Database, handle: str | None, call: ToolCall | None, *, writes:
         return run
     chosen = _chosen(handle) or _by_default(call)
     if handle is not None:
+        if call:
+            _outside_runs(db)
         return _asserted(db, chosen, call, writes)
     sighting = _surrounding(db, call)
     if sighting is None:
@@ -241,6 +250,8 @@ def identify(db: Database, handle: str | None, call: ToolCall | None, *, writes:
     actor = enrolment.known(db, sighting.session)
     if actor and enrolment.is_up_to_date(actor, sighting):
         return actor
+    if call and actor is None:
+        _outside_runs(db)
     if writes or actor is None:
         return enrolment.arrive(db, sighting)
     try:

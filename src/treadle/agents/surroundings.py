@@ -33,6 +33,12 @@ def ancestors() -> list[str]:
     return [ancestor.token for ancestor in system.ancestors()]
 
 
+def is_under(process: str) -> bool:
+    if visits.current():
+        return process in ancestors()
+    return any(ancestor.token == process for ancestor in system.ancestors())
+
+
 def host_process(host: Host, *, as_parent: bool = False) -> HostProcess:
     """With `as_parent`, only if the host started the caller itself, or through a shell."""
     if visit := visits.current():
