@@ -186,10 +186,11 @@ def test_claims_that_are_refused(local):
     first, closed = local.add(2)
     later = operator.task_add("Later", after=[first])["id"]
     operator.task_update(closed, status="cancelled")
-    before = local.snapshot()[0]
+    before, leaky = local.snapshot()[0], {"kind": "document", "ref": f"ghp_{'a1B2' * 9}"}
     for arguments, expected in [
         ({}, "bad-input"),
-        ({"taskId": str(uuid.uuid4())}, "bad-input"),
+        ({"taskId": str(uuid.uuid4())}, "not-in-project"),
+        ({"title": "New", "origin": leaky}, "credential-found"),
         ({"taskId": first, "minutes": 241}, "bad-input"),
         ({"title": "New", "touches": ["../elsewhere"]}, "bad-input"),
         ({"title": "New", "origin": {"kind": "dream", "ref": "x"}}, "bad-input"),
@@ -206,6 +207,9 @@ def test_claims_that_are_refused(local):
     assert ann.task_claim(taskId=first, source=ROW, writeScopes=["src"], minutes=5)["claimed"]
     assert why_not(bob.work_claim(source=ROW), "claimed") == "held"
     assert why_not(bob.task_claim(taskId=first), "claimed") == "held"
+    asked = bob.work_claim(taskId=first, askHandover=True)
+    assert (asked["handover_requested"], "askHandover" in asked["reason"]) == (True, False)
+    assert bob.task_create(title="Long", section="s" * 65)["reason"].startswith("The section ")
     assert why_not(bob.task_handoff(taskId=first, name="n", value="v"), "recorded") == "held"
     assert ann.work_claim(source=ROW)["same_claim"]
     other = bob.task_create(title="Other", section="ui")
@@ -232,7 +236,6 @@ def test_releases_that_are_refused(local):
     for arguments in [
         {"how": "done"},
         {"claimId": first},
-        {"claimId": "nonsense", "how": "done"},
         {"claimId": first, "claims": "session", "how": "done"},
         {"claimId": first, "how": "let-go"},
         {"claimId": first, "how": "done", "outcome": "let-go"},
@@ -241,7 +244,8 @@ def test_releases_that_are_refused(local):
         assert why_not(ann.work_release(**arguments), "released") == "bad-input", arguments
     assert why_not(bob.work_release(claimId=first, how="done"), "released") == "not-yours"
     assert why_not(bob.task_release(taskId=one, outcome="failed"), "released") == "not-yours"
-    assert why_not(ann.work_release(taskId=free, how="done"), "released") == "not-held"
+    for named in ({"taskId": free}, {"taskId": "T-0099"}, {"claimId": str(uuid.uuid4())}):
+        assert why_not(ann.work_release(**named, how="done"), "released") == "not-held"
     assert bob.work_release(claims="session", how="done") == {"released": True, "claims": []}
 
     done = {"claimId": first, "how": "done", "idempotencyKey": "once"}

@@ -179,6 +179,7 @@ def test_bad_mail_is_refused_and_not_sent(local):
         assert (error["code"], error["retryable"]) == ("invalid_arguments", False), arguments
     assert code(ann.send("é" * 32_769, "shop")) == "body_too_large"
     assert code(ann.send("", "shop")) == "invalid_arguments"
+    assert code(ann.send(f"ghp_{'a1B2' * 9}", "shop")) == "invalid_arguments"
     assert code(ann.com("reply", body={"text": "Hi"}, fence={})) == "unsupported_operation"
     assert code(ann.com("reply", body={"text": "Hi"}, replyTo=one)) == "invalid_arguments"
     assert code(ann.com("read_ack", thread=one)) == "invalid_arguments"

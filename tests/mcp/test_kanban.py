@@ -179,11 +179,13 @@ def test_each_refusal_has_their_code_and_details_and_changes_nothing(kanban, loc
         ("invalid_id", kanban.move("ann", task="the cart", to="done")),
         ("invalid_handle", kanban.move("two words", **move)),
         ("invalid_handle", kanban.move("operator", **move)),
+        ("invalid_handle", kanban.move("@ann", **move)),
         ("invalid_handle", kanban.assign("ann", task=task, assignee="", force=True)),
         ("invalid_handle", kanban.assign("ann", task=task, assignee="-x")),
         ("invalid_task", kanban.create("ann", title="Two\nlines")),
         ("invalid_task", kanban.create("ann", title="x" * 201)),
         ("invalid_task", kanban.comment("ann", task=task, body=" ")),
+        ("invalid_task", kanban.comment("ann", task=task, body="So\n<!-- kanban:comment by=x -->")),
         ("invalid_argument", kanban.move("ann", **move, reason="No force")),
         ("invalid_argument", kanban.move("ann", **move, force=True, reason="x" * 201)),
         ("invalid_argument", kanban.move(**move)),
@@ -194,7 +196,9 @@ def test_each_refusal_has_their_code_and_details_and_changes_nothing(kanban, loc
         ("no_workflow", kanban.list(project=str(local.root / "home"))),
     ]:
         assert reply["code"] == code, reply
-        assert "--" not in reply["error"] + reply["hint"] or code == "no_workflow"
+        assert "--" not in reply["error"] + reply["hint"]
+        assert {"root", "dir"} <= set(reply)
+    assert kanban.move("ann", task=task, to="")["allowed"] == ["planning", "done"]
     assert local.snapshot() == before
     local.write(".treadle/workflow.yaml", "statuses: []")
     broken = kanban.list()
@@ -219,6 +223,8 @@ def test_lists_are_filtered_ordered_counted_and_briefed(engine, kanban, local):
     paging = [page[key] for key in ("total", "offset", "limit", "returned", "hasMore", "truncated")]
     assert paging == [4, 1, 2, 2, True, True]
     assert "briefing" not in page
+    assert set(kanban.list(task=first)) == set(kanban.list(task="")) == set(page)
+    assert set(kanban.list(briefing=True)) == {*page, "briefing"}
     assert page["workflow"]["statuses"][1] == {
         "id": "planning",
         "label": "planning",
@@ -236,6 +242,21 @@ def test_lists_are_filtered_ordered_counted_and_briefed(engine, kanban, local):
     assert (adrift["id"], adrift["drifted"]) == (second, True)
     assert adrift["claimAgeMs"] >= 3_600_000
     assert kanban.move("bob", task=second, to="done")["ok"]
+
+
+def test_an_agent_cannot_go_by_another_sessions_handle_or_hide_its_host(kanban, local):
+    (task,), claude, codex = local.add(), local.session(), local.session("codex")
+    claude.ok("claim", task)
+
+    def release(agent):
+        meta = {"sessionId": codex.id}
+        return kanban.server.call("kanban_assign", meta, task=task, assignee=None, agent=agent)
+
+    assert release("claude-1")["code"] == "invalid_handle"
+    assert release("codex-1")["code"] == "wrong_owner"
+    claude.kill()
+    local.client().access_set("codex", "deny")
+    assert release("ann")["code"] == release("claude-1")["code"] == "access_denied"
 
 
 def test_a_project_is_named_by_id_or_by_path_for_one_call(kanban, local):

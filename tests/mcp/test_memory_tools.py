@@ -1,5 +1,6 @@
 """The memory toolset, with the arguments and result keys of the icarus plugin."""
 
+import re
 from pathlib import Path
 
 import yaml
@@ -71,6 +72,18 @@ def test_every_key_is_written_and_recalled_with_no_project_and_no_store(blank):
     ]:
         assert (reply["code"], words in reply["error"]) == (code, True), reply
     assert list(folder.glob("*.md")) == [path]
+
+
+def test_lists_are_taken_too_and_a_plain_client_does_not_name_its_machine(local):
+    server = local.mcp("--toolset", "memory")
+    write(server, "Carts", tags=["a", "b"], artifact_paths=["src/cart.py"])
+    write(server, "More carts")
+    entries = server.call("fabric_recall", query="carts")["entries"]
+    assert [(e["tags"], e["artifact_paths"]) for e in entries if "tags" in e] == [
+        (["a", "b"], ["src/cart.py"])
+    ]
+    (session,) = {entry["session_id"] for entry in entries}
+    assert re.fullmatch("sess-[0-9a-f]{8}", session)
 
 
 def test_work_is_handed_over_reviewed_and_closed(local):

@@ -1,13 +1,18 @@
 """What all the borrowed toolsets have in common."""
 
 import json
+import os
 import subprocess
 import sys
+from contextlib import closing
 
 import jsonschema
 import yaml
 
+from treadle.agents import runs
+from treadle.home import RUN_TOKEN, Home
 from treadle.mcp import toolsets
+from treadle.store import open_store
 
 KANBAN = {f"kanban_{name}" for name in ("create", "move", "assign", "comment", "list")}
 MEMORY = {f"fabric_{n}" for n in ("write", "recall", "search", "pending", "brief", "curate")}
@@ -77,6 +82,48 @@ def test_a_task_or_an_entry_made_through_one_toolset_is_the_same_in_the_others(w
     assert call("memory_recall", query="carts")["total"] == 2
     assert call("fabric_recall", query="carts")["count"] == 2
     assert len(call("fabric_memory_search", query="carts")["facts"]) == 2
+
+
+def test_a_second_server_stays_with_its_host_when_its_first_session_is_resumed_elsewhere(local):
+    here = local.session(start=False)
+    here.env["CLAUDE_PID"] = str(os.getpid())
+    here.hook("SessionStart", source="startup")
+    server, first = local.mcp("--toolset", "fabric", env=here.shell), here.id
+    here.hook("SessionEnd", reason="clear")
+    here.id = "after-clear"
+    here.hook("SessionStart", source="clear")
+    elsewhere = local.session(start=False)
+    elsewhere.id = first
+    assert "You are claude-2" in elsewhere.says("SessionStart", source="resume")
+    assert server.call("fabric_whoami")["session_id"] == "claude-1"
+
+
+def test_a_second_server_in_a_run_is_the_run_or_nobody(local):
+    with closing(open_store(Home())) as db, db.write("shop"):
+        token = runs.attach(db, runs.enrol(db, "shop", 1).id)
+    both, meta = ("--toolset=kanban", "--toolset=fabric"), {"sessionId": "a-codex-thread"}
+    server = local.mcp(*both)
+    assert server.call("kanban_create", meta, title="Mine", agent="ann")["code"] == "run_ended"
+    assert server.call("fabric_task_create", meta, title="Mine")["code"] == "run-ended"
+    server = local.mcp(*both, env={RUN_TOKEN: token})
+    made = server.call("kanban_create", meta, title="Mine", agent="ann")["task"]
+    assert (made["id"], made["history"][0]["by"]) == ("T-0001", "run-1")
+
+
+def test_force_does_not_get_round_a_gate(local):
+    (task,) = local.add()
+    local.sql("INSERT INTO gated (project, task, run) VALUES ('shop', 1, 1)")
+    forced = {"task": task, "to": "done", "agent": "ann", "force": True}
+    assert local.mcp("--toolset=kanban").call("kanban_move", **forced)["code"] == "gate_owed"
+
+
+def test_an_imported_id_names_its_task_in_every_toolset(local):
+    issue = {"id": "my_shop-k3x.2", "title": "Old", "status": "open", "priority": 1}
+    local.ok("import", str(local.write(".beads/issues.jsonl", json.dumps(issue))))
+    call = local.mcp("--toolset=kanban", "--toolset=fabric").call
+    task = call("kanban_comment", task=issue["id"], body="Hm", agent="ann")["task"]["id"]
+    claim = call("fabric_work_claim", taskId=issue["id"])["claim_id"]
+    assert call("fabric_work_release", claimId=claim, how="done")["task_id"] == task
 
 
 def test_an_imported_kanban_task_reads_as_it_did(local):

@@ -25,7 +25,7 @@ def _text(value):
     return value or ""
 
 
-def _json_in(text):
+def json_in(text):
     return json.JSONDecoder().raw_decode(text, text.index('{"'))[0]
 
 
@@ -96,7 +96,7 @@ class Agent:
 
     def cli(self, arguments):
         """The JSON of a `treadle` command in the agent's own shell."""
-        return _json_in(self.shell(f"treadle --json {arguments}"))
+        return json_in(self.shell(f"treadle --json {arguments}"))
 
     def skills(self):
         """Ours among those that Claude Code or Codex has listed for the model."""
@@ -126,7 +126,7 @@ class Claude(Agent):
         self.process.stdin.flush()
 
     def mcp(self, tool, **arguments):
-        return _json_in(self.call(f"mcp__treadle__{tool}", arguments))
+        return json_in(self.call(f"mcp__treadle__{tool}", arguments))
 
     def shell(self, command):
         return self.call("Bash", {"command": command})
@@ -157,7 +157,7 @@ class Codex(Agent):
         return self.call("exec", f"text((await tools.{tool}({json.dumps(argument)})){part})")
 
     def mcp(self, tool, **arguments):
-        return _json_in(self.script(f"mcp__treadle__{tool}", arguments, ".content[0].text"))
+        return json_in(self.script(f"mcp__treadle__{tool}", arguments, ".content[0].text"))
 
     def shell(self, command, **options):
         arguments = {"cmd": command, "login": False, "yield_time_ms": 30_000, **options}
@@ -187,8 +187,8 @@ class Gemini(Agent):
     def mcp(self, tool, **arguments):
         heard = self.call(f"mcp_treadle_{tool}", arguments)
         if "with response:" in heard:  # an error, inside the JSON of the whole exchange
-            heard = _text(_json_in(heard.partition("with response:")[2]))
-        return _json_in(heard)
+            heard = _text(json_in(heard.partition("with response:")[2]))
+        return json_in(heard)
 
     def shell(self, command, **options):
         return self.call("run_shell_command", {"command": command, **options})
@@ -212,7 +212,7 @@ class OpenCode(Agent):
         self.start("--session", self._reported("sessionID"))
 
     def mcp(self, tool, **arguments):
-        return _json_in(self.call(f"treadle_{tool}", arguments))
+        return json_in(self.call(f"treadle_{tool}", arguments))
 
     def shell(self, command, **options):
         return self.call("bash", {"command": command, "description": "A command", **options})
@@ -235,7 +235,7 @@ class Pi(Agent):
         self.start("--session", self._reported("id"))
 
     def mcp(self, tool, **arguments):
-        return _json_in(self.call(f"treadle_{tool}", arguments))
+        return json_in(self.call(f"treadle_{tool}", arguments))
 
     def shell(self, command):
         return self.call("bash", {"command": command})

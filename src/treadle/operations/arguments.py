@@ -1,7 +1,7 @@
 """The types of operations' arguments, and the checks that every door shares."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from types import UnionType
 from typing import Annotated, Any, get_args, get_origin
 
@@ -120,6 +120,12 @@ class Parameter:
         for check in self.checks:
             value = check(self.name.replace("_", " "), value)
         return value
+
+
+def require_known(callee: str, parameters: Collection[str], given: Iterable[str]) -> None:
+    if unknown := [name for name in given if name not in parameters]:
+        hint = f"It takes: {', '.join(parameters) or 'no arguments'}."
+        raise _invalid(f"{callee} has no argument {unknown[0][:80]!r}.", hint)
 
 
 NAME = Text(100)

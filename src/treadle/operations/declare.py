@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar
 
-from treadle.errors import BadInput
-from treadle.operations.arguments import Parameter
+from treadle.operations.arguments import Parameter, require_known
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -56,12 +55,7 @@ class Operation(Generic[P, R]):
     def check(self, given: Mapping[str, object]) -> dict[str, Any]:
         """Every argument, valid and tidied. None counts as not given."""
         parameters = self.parameters
-        if unknown := [name for name in given if name not in parameters]:
-            raise BadInput(
-                "invalid_argument",
-                f"{self.name} has no argument {unknown[0][:80]!r}.",
-                f"It takes: {', '.join(parameters) or 'no arguments'}.",
-            )
+        require_known(self.name, parameters, given)
         return {name: parameter.check(given.get(name)) for name, parameter in parameters.items()}
 
 

@@ -1,6 +1,7 @@
 """Adding an entry to memory."""
 
 import os
+import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated, Any, Literal
@@ -68,13 +69,21 @@ def _check(fields: Mapping[str, Value]) -> None:
         )
 
 
+def _session_id(actor: actors.Actor) -> str:
+    """A client that names no session goes by its server's process, which names the machine."""
+    own = (actor.session or "").partition(":")[2]
+    if own and own != actor.process:
+        return own
+    return f"sess-{zlib.crc32(own.encode() or os.urandom(4)):08x}"
+
+
 def _origin(desk: Desk) -> dict[str, Value]:
     actor, author = desk.actor, desk.author()
     return {
         "agent": author,
         "platform": actor.caller_host or "cli",
         "project_id": desk.scope.filed_under,
-        "session_id": (actor.session or "").partition(":")[2] or f"sess-{os.urandom(4).hex()}",
+        "session_id": _session_id(actor),
         "role": actors.OPERATOR if desk.is_operator and author != actors.OPERATOR else "",
     }
 

@@ -13,9 +13,9 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, get_args
 
 import msgspec
 
-from treadle.errors import BadInput, TreadleError
+from treadle.errors import TreadleError
 from treadle.mcp import bounds
-from treadle.operations.arguments import Parameter
+from treadle.operations.arguments import Parameter, require_known
 from treadle.operations.declare import Operation
 from treadle.operations.forwarding import IN_DOUBT
 from treadle.operations.site import Site
@@ -39,20 +39,15 @@ class Desk:
     """The call's arguments, unchecked."""
     handle: str | None = None
     project: str | None = None
-    fit: Callable[[Any], Any] = lambda result: result
 
     def acting(self, handle: str | None = None, project: str | None = None) -> "Desk":
         """As with --as and --project, or with -C if `project` is a path."""
         return replace(self, handle=handle, project=project)
 
-    def showing(self, fit: Callable[[Any], Any]) -> "Desk":
-        """For an operation that marks what was seen: `fit` drops what the reply will not hold."""
-        return replace(self, fit=fit)
-
     def run(self, operation: Operation[P, R], /, *args: P.args, **named: P.kwargs) -> R:
         given = dict(zip(operation.parameters, args, strict=False)) | named
         with self.open_site() as site, site.acting(self.handle, self.project):
-            return site.run(operation, given, self.fit)
+            return site.run(operation, given)
 
 
 Refusal = Callable[[TreadleError, Desk], Json]
@@ -122,12 +117,7 @@ class Tool:
         }
 
     def _check(self, given: Mapping[str, Any]) -> Json:
-        if unknown := [name for name in given if name not in self.parameters]:
-            raise BadInput(
-                "invalid_argument",
-                f"{self.name} has no argument {unknown[0][:80]!r}.",
-                f"It takes: {', '.join(self.parameters) or 'no arguments'}.",
-            )
+        require_known(self.name, self.parameters, given)
         return {
             name: None
             if _takes_null(p) and given.get(name, 0) is None

@@ -1,5 +1,6 @@
 """The five tools of pi-minimal-kanban, on our board."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Literal
 
@@ -8,6 +9,7 @@ from treadle.mcp.toolsets import kanban_shapes as theirs
 from treadle.mcp.toolsets.declare import Desk, Json, Toolset
 from treadle.operations import arguments as a
 from treadle.operations.unlisted import cards
+from treadle.projects.config import NAME_RULE, is_name
 
 TOOLSET = Toolset(
     "Other agents share this board. Call kanban_list with briefing=true to learn its rules, and "
@@ -17,6 +19,7 @@ TOOLSET = Toolset(
 )
 
 _NO_REASON = "No reason was given."
+_COMMENT_MARKER = re.compile(r"^[ \t]*<!--[ \t]*kanban:comment\b", re.MULTILINE)
 _BRIEFING = """\
 The board of {project} has these statuses and moves:
 {moves}
@@ -40,12 +43,23 @@ def _refused_as(code: str, check: a.Text) -> Callable[[str, str], str]:
     return checked
 
 
-_HANDLE = _refused_as("invalid_handle", a.NAME)
-_PLACE = _refused_as("invalid_argument", a.Text(4_096, blank=True))
-_ID = _refused_as("invalid_id", a.NAME)
+def _handle(name: str, value: str) -> str:
+    """Elsewhere a handle may start with @."""
+    if not is_name(value.strip()):
+        raise BadInput("invalid_handle", f"`{name}` cannot be {value[:80]!r}.", f"Use {NAME_RULE}.")
+    return value.strip()
 
-Agent = Annotated[str, _HANDLE, "your own handle, such as coder-1"]
-TaskId = Annotated[str, _ID, "such as T-0001"]
+
+def _unmarked(name: str, value: str) -> str:
+    if _COMMENT_MARKER.search(value):
+        raise BadInput("invalid_task", "A comment cannot hold a marker line.", "Remove that line.")
+    return value
+
+
+_PLACE = _refused_as("invalid_argument", a.Text(4_096, blank=True))
+
+Agent = Annotated[str, _handle, "your own handle, such as coder-1"]
+TaskId = Annotated[str, _refused_as("invalid_id", a.NAME), "such as T-0001"]
 Project = Annotated[str | None, _PLACE, "a project's id or a path in it; by default, this one"]
 Force = Annotated[bool, "go against another's claim, or assign to another"]
 Reason = Annotated[str | None, _refused_as("invalid_argument", a.Text(200)), "why, with force"]
@@ -53,12 +67,12 @@ Reason = Annotated[str | None, _refused_as("invalid_argument", a.Text(200)), "wh
 
 def _rest(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
     offset, part = arguments.get("offset", 0), arguments.get("part")
-    if "returned" in result and "tasks" in omitted:
+    if "tasks" in omitted:
         result |= {"returned": len(result["tasks"]), "hasMore": True, "truncated": True}
         return f"Call again with offset={offset + result['returned']}."
-    if "workflow" in result:
+    task = result.get("task") or next(iter(result["tasks"]), {})
+    if "history" not in task:
         return "`treadle board validate --json` prints the whole workflow."
-    task = result.get("task") or result["tasks"][0]
     if part:
         step = f"Call again with offset={offset + len(task[part])}"
     else:
@@ -92,7 +106,7 @@ def kanban_move(
     desk: Desk,
     *,
     task: TaskId,
-    to: Annotated[str, _refused_as("invalid_transition", a.NAME), "a status"],
+    to: Annotated[str, _refused_as("invalid_transition", a.NAME_OR_NONE), "a status"],
     agent: Agent,
     force: Force = False,
     reason: Reason = None,
@@ -111,7 +125,7 @@ def kanban_assign(
     desk: Desk,
     *,
     task: TaskId,
-    assignee: Annotated[str | None, _HANDLE, "a handle, or null to release the task"],
+    assignee: Annotated[str | None, _handle, "a handle, or null to release the task"],
     agent: Agent,
     force: Force = False,
     reason: Reason = None,
@@ -131,7 +145,7 @@ def kanban_comment(
     desk: Desk,
     *,
     task: TaskId,
-    body: Annotated[str, _refused_as("invalid_task", a.NOTE), "Markdown"],
+    body: Annotated[str, _refused_as("invalid_task", a.NOTE), _unmarked, "Markdown"],
     agent: Agent,
     expectedRev: a.Revision = None,
     project: Project = None,
@@ -153,18 +167,39 @@ def _briefing(setting: cards.Setting) -> str:
     )
 
 
+def _page(setting: cards.Setting, tasks: list[Json], total: int, offset: int, limit: int) -> Json:
+    """A limit of 0 is for a reply that lists no tasks."""
+    has_more = limit > 0 and offset + len(tasks) < total
+    return {
+        "ok": True,
+        "tasks": tasks,
+        "workflow": theirs.workflow(setting),
+        "workflowErrors": [],
+        "fileErrors": [],
+        "total": total,
+        "offset": offset,
+        "limit": limit,
+        "returned": len(tasks),
+        "hasMore": has_more,
+        "truncated": has_more,
+        **theirs.place(setting),
+    }
+
+
 def _one(card: cards.Card, part: str | None, offset: int) -> Json:
     task = theirs.detail(card)
     for name in ("description", "comments", "history") if part else ():
         task[name] = task[name][offset : None if name == part else 0]
-    return {"ok": True, "tasks": [task], "fileErrors": [], **theirs.place(card)}
+    return _page(card, [task], total=1, offset=0, limit=1)
 
 
 @TOOLSET.tool(rest=_rest)
 def kanban_list(
     desk: Desk,
     *,
-    task: Annotated[str | None, _ID, "read this one whole instead"] = None,
+    task: Annotated[
+        str | None, _refused_as("invalid_id", a.NAME_OR_NONE), "read this one whole"
+    ] = None,
     part: Annotated[
         Literal["description", "comments", "history"] | None, "of that task: only this, from offset"
     ] = None,
@@ -175,7 +210,7 @@ def kanban_list(
     offset: a.Offset = 0,
     summary: Annotated[bool, "counts by status, and no tasks"] = False,
     briefing: Annotated[bool, "the board's rules, and no tasks"] = False,
-    agent: Annotated[str | None, _HANDLE] = None,
+    agent: Annotated[str | None, _handle] = None,
     project: Project = None,
 ) -> Json:
     """List the board's tasks with its workflow, or read one task with its history and comments."""
@@ -191,12 +226,8 @@ def kanban_list(
         limit=limit,
         offset=offset,
     )
-    rows, total = [theirs.row(page, item) for item in page["items"]], page["total"]
-    reply = {"ok": True, "tasks": rows, "workflow": theirs.workflow(page), "total": total}
-    reply |= {"workflowErrors": [], "fileErrors": [], **theirs.place(page)}
+    rows = [theirs.row(page, item) for item in page["items"]]
+    reply = _page(page, rows, page["total"], offset, limit)
     if briefing or (page["is_empty"] and not (status or assignee)):
-        return {**reply, "briefing": _briefing(page)}
-    has_more = not summary and offset + len(rows) < total
-    reply |= {"offset": offset, "limit": limit, "returned": len(rows)}
-    reply |= {"hasMore": has_more, "truncated": has_more}
+        reply["briefing"] = _briefing(page)
     return {**reply, "counts": page["counts"]} if summary else reply

@@ -23,6 +23,7 @@ _HINTS = {
     "stale": "Read the task again with kanban_list, and pass the rev that it has then.",
     "invalid_id": "Ids look like T-0001; kanban_list shows them.",
     "no_such_task": "kanban_list shows the ids.",
+    "no_project": "Run `treadle init` in the repository, or give another `project`.",
     "no_such_folder": "Give a project's id or a folder as `project`, or leave it out.",
     "closed": "Reopen it with kanban_move first.",
     "held": "Ask its holder with kanban_comment, or take it over with force and a reason.",
@@ -131,7 +132,7 @@ def _whereabouts(error: TreadleError, desk: Desk) -> Json:
     if not isinstance(error, Unavailable) and isinstance(project, str | None):
         with suppress(TreadleError):
             return place(desk.acting(project=project).run(cards.card_setting))
-    return {}
+    return {"root": None, "dir": None}
 
 
 def failure(error: TreadleError, desk: Desk) -> Failure:

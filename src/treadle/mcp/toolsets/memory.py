@@ -24,6 +24,7 @@ _OUR_WORDS = {
 
 Words = str | None
 """Empty text is the same as none."""
+Items = str | list[str] | None
 
 
 def _failure(error: TreadleError, desk: Desk) -> Failure:
@@ -44,8 +45,9 @@ def _given(text: str | None) -> Any:
     return (text or "").strip() or None
 
 
-def _items(text: str | None) -> list[str]:
-    return [item.strip() for item in (text or "").split(",") if item.strip()]
+def _items(given: Items) -> list[str]:
+    items = given.split(",") if isinstance(given, str) else given or ()
+    return [item.strip() for item in items if item.strip()]
 
 
 def _header(entry: Entry) -> Json:
@@ -72,7 +74,7 @@ def fabric_write(
     type: Annotated[str, "task, decision, review, resolution, research, note, trap or your own"],
     content: str,
     summary: Annotated[str, "one line"],
-    tags: Annotated[Words, "with commas between them"] = None,
+    tags: Annotated[Items, "with commas between them"] = None,
     status: Annotated[Words, "open (needs assigned_to), completed, blocked, superseded"] = None,
     outcome: Annotated[Words, "the result, in a line"] = None,
     review_of: Annotated[Words, "agent:id of the entry that this review judges"] = None,
@@ -84,7 +86,7 @@ def fabric_write(
     verified: Annotated[str | bool | None, "true or false: whether the outcome was checked"] = None,
     evidence: Annotated[Words, "how it was checked"] = None,
     source_tool: Annotated[Words, "the tool that gave the result"] = None,
-    artifact_paths: Annotated[Words, "its files, with commas between them"] = None,
+    artifact_paths: Annotated[Items, "its files, with commas between them"] = None,
 ) -> Json:
     """Add an entry to the memory that all agents share: a decision, a review or a handoff."""
     filed = desk.run(

@@ -140,7 +140,7 @@ def card_add(
 def card_move(
     board: Board,
     task: a.TaskId,
-    status: Annotated[str, a.NAME],
+    status: Annotated[str, a.NAME_OR_NONE],
     *,
     expected_rev: a.Revision = None,
     force: bool = False,

@@ -9,6 +9,7 @@ from treadle.operations import arguments as a
 TaskId = Annotated[str, a.NAME, "such as T-0001"]
 Minutes = Annotated[int | None, "idle time until it lapses: 30 by default, 240 at most"]
 Offset = Annotated[int, a.Between(0, 2**31), "as `rest` gives it"]
+_REFERENCE = a.Shared(300, lines=True, blank=True)
 
 
 class Strict(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
@@ -17,7 +18,10 @@ class Strict(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
 
 class Origin(Strict):
     kind: Literal["observation", "person", "task", "document", "memory"]
-    ref: Annotated[str, msgspec.Meta(max_length=300)]
+    ref: Annotated[str, msgspec.Meta(max_length=_REFERENCE.limit)]
+
+    def __post_init__(self) -> None:
+        self.ref = _REFERENCE("origin", self.ref)
 
 
 class Source(Strict):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+from treadle.errors import BadInput
 from treadle.mcp.toolsets.declare import Desk, Json
 from treadle.mcp.toolsets.fabric import arguments, replies, shapes
 from treadle.mcp.toolsets.fabric.arguments import Minutes, Origin, Source, TaskId
@@ -13,6 +14,7 @@ How = Literal["done", "handed-over", "let-go"]
 Paths = Annotated[Sequence[str], "paths or globs that you will edit"]
 
 _WHOLE_TASK = "`treadle task show ID` prints the task whole."
+_not_released = refusal("released", unknown="not-held")
 
 
 @TOOLSET.tool(writes=True, refusal=refusal("claimed"), rest=replies.see(_WHOLE_TASK))
@@ -55,8 +57,7 @@ def fabric_work_claim(
         "warning": " ".join(each["message"] for each in taken["related"][:3]) or None,
     }
     optional = {"source": task["source"], "task_moved_to": taken["moved_to"]}
-    reply |= {name: value for name, value in optional.items() if value}
-    return reply | replies.cut_by_hub(taken, _WHOLE_TASK)
+    return reply | {name: value for name, value in optional.items() if value}
 
 
 def _released(freed: work.Freed, how: How) -> Json:
@@ -73,7 +74,7 @@ def _released(freed: work.Freed, how: How) -> Json:
 @TOOLSET.tool(
     writes=True,
     destroys=True,
-    refusal=refusal("released"),
+    refusal=_not_released,
     rest=replies.see("All were released. `treadle log` lists them."),
 )
 def fabric_work_release(
@@ -94,7 +95,9 @@ def fabric_work_release(
     if bool(claims) == bool(claimId or taskId) or (claimId and taskId not in (None, task)):
         raise invalid("A release names what it releases.", "Give claimId, taskId or claims.")
     if claimId and not (task and holder):
-        raise invalid(f"{claimId[:80]!r} is not a claim id.", "See fabric_work_list.")
+        raise BadInput(
+            "invalid_id", f"There is no claim {claimId[:80]!r}.", "See fabric_work_list."
+        )
     ways, note = {way for way in (how, outcome) if way}, note or reason or None
     if len(ways) != 1:
         raise invalid("A release says how it ends.", "Give how: done, handed-over or let-go.")
@@ -132,7 +135,7 @@ def fabric_task_claim(
     return reply | ({"scope_conflicts": conflicts} if conflicts else {})
 
 
-@TOOLSET.tool(writes=True, destroys=True, refusal=refusal("released"))
+@TOOLSET.tool(writes=True, destroys=True, refusal=_not_released)
 def fabric_task_release(
     desk: Desk, taskId: TaskId, outcome: Literal["succeeded", "failed", "cancelled", "abandoned"]
 ) -> Json:

@@ -22,6 +22,7 @@ _SAME = ("idempotency_conflict", "cursor_reset_required", "unsupported_operation
 _CODES = {
     **{code: code for code in _SAME},
     **dict.fromkeys(("request_closed", "request_expired"), "invalid_transition"),
+    "credential_found": "invalid_arguments",
     "invalid_id": "not_authorized",
     "stale": "revision_conflict",
 }

@@ -67,8 +67,7 @@ def fabric_question_check(desk: Desk, questionId: str) -> Json:
     chosen = answer if found["chosen"] else None
     if chosen and (parts := _WITH_ID.fullmatch(chosen)):
         chosen, answer = parts.groups()
-    reply = {"found": True, "status": found["state"], "answer": answer, "chosen_option": chosen}
-    return reply | (replies.cut_by_hub(found, "com.list has the whole answer.") if answer else {})
+    return {"found": True, "status": found["state"], "answer": answer, "chosen_option": chosen}
 
 
 def _not_allowed(error: TreadleError, desk: Desk) -> Json:

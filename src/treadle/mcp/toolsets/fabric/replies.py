@@ -1,15 +1,13 @@
 """How the `fabric_*` tools refuse, and how they say that there is more."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
 from treadle.errors import BadInput, NotFound, Refused, TreadleError
 from treadle.mcp import bounds
-from treadle.mcp.toolsets.declare import Desk, Failure, Json, Refusal, Toolset
+from treadle.mcp.toolsets.declare import Desk, Failure, Json, Refusal, Toolset, keyless
 from treadle.operations.identity import Identity
 
-_CODES = {"no_such_task": "not-in-project", "idempotency_conflict": "idempotency_conflict"}
+_NO_SUCH_ID = ("no_such_task", "invalid_id")
 _NOT_ADMITTED = ("no_project", "no_such_project", "project_moved", "project_moving")
 _NEXT = {
     "held": "Take other work, or ask for it with fabric_work_claim and askHandover.",
@@ -35,27 +33,31 @@ def require_admitted(me: Identity) -> None:
 
 def words(error: TreadleError) -> str:
     """The cause and the next step, unless that is a call of a tool which is not in this set."""
-    hint = "" if re.search(r"\w\(", error.tool_hint) else error.tool_hint
+    if error.code == "held" and error.details.get("asked"):
+        return f"{error.message} Take other work meanwhile: fabric_work_list will tell you."
+    hint = "" if re.search(r"\w\(", error.tool_hint) else keyless(error.tool_hint)
     return f"{error.message} {_NEXT.get(error.code, hint)}".strip()
 
 
 def _code(error: TreadleError) -> str:
-    usual = "bad-input" if isinstance(error, BadInput) else error.code.replace("_", "-")
-    return _CODES.get(error.code, usual)
+    if error.code == "idempotency_conflict":
+        return error.code
+    return "bad-input" if isinstance(error, BadInput) else error.code.replace("_", "-")
 
 
 def failure(error: TreadleError, desk: Desk) -> Json:
     return Failure(error={"code": _code(error), "message": words(error)})
 
 
-def refusal(flag: str) -> Refusal:
-    """A refusal of what was asked is an ordinary result, in which `flag` is false."""
+def refusal(flag: str, unknown: str = "not-in-project") -> Refusal:
+    """An ordinary result, in which `flag` is false. `unknown` is the code for a foreign id."""
 
     def refuse(error: TreadleError, desk: Desk) -> Json:
         is_shut_out = error.code in _NOT_ADMITTED or error.http_status() in (401, 403)
         if is_shut_out or not isinstance(error, BadInput | NotFound | Refused):
             return failure(error, desk)
-        reply, details = {flag: False, "code": _code(error), "reason": words(error)}, error.details
+        code = unknown if error.code in _NO_SUCH_ID else _code(error)
+        reply, details = {flag: False, "code": code, "reason": words(error)}, error.details
         if error.code == "held":
             reply["held_by"] = details["holder"]
             reply["handover_requested"] = details.get("asked", False)
@@ -82,11 +84,6 @@ def page(key: str, items: list[Json], total: int, offset: int) -> Json:
 
 def see(where: str) -> bounds.Rest:
     return lambda left, arguments, omitted: where
-
-
-def cut_by_hub(result: Mapping[str, Any], where: str) -> Json:
-    """A hub bounds an operation's result before it can be translated."""
-    return {"omitted": result["omitted"], "rest": where} if "omitted" in result else {}
 
 
 TOOLSET = Toolset(

@@ -26,7 +26,6 @@ _STATES = {
     "invalid_token": "denied",
     "hub_unavailable": "not-running",
 }
-_WHOLE_SELF = "`treadle whoami --json` prints all of it."
 _WHOLE_LIST = "Page through fabric_leases_list and fabric_tasks_list, or run `treadle who`."
 
 
@@ -36,7 +35,7 @@ def _not_admitted(error: TreadleError, desk: Desk) -> Json:
     return reply
 
 
-@TOOLSET.tool(refusal=_not_admitted, rest=replies.see(_WHOLE_SELF))
+@TOOLSET.tool(refusal=_not_admitted, rest=replies.see("`treadle whoami --json` prints all of it."))
 def fabric_whoami(desk: Desk) -> Json:
     """Your session, project and task, and what waits for you."""
     me = desk.run(surveys.work_bearings)
@@ -56,7 +55,6 @@ def fabric_whoami(desk: Desk) -> Json:
         "protocol": "fabric-hub/0.1",
         "rules": _RULES,
         "waiting": [shapes.news(each) for each in me["waiting"]],
-        **replies.cut_by_hub(me, _WHOLE_SELF),
     }
 
 
@@ -120,7 +118,6 @@ def fabric_work_list(desk: Desk) -> Json:
         **news,
         "agent_sync_leases": [],
         "read_at": found["at"],
-        **replies.cut_by_hub(found, _WHOLE_LIST),
         **({"omitted": omitted, "rest": _WHOLE_LIST} if omitted else {}),
     }
 
