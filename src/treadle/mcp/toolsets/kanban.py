@@ -70,7 +70,7 @@ def _rest(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
     if "tasks" in omitted:
         result |= {"returned": len(result["tasks"]), "hasMore": True, "truncated": True}
         return f"Call again with offset={offset + result['returned']}."
-    task = result.get("task") or next(iter(result["tasks"]), {})
+    task: Json = result.get("task") or next(iter(result["tasks"]), {})
     if "history" not in task:
         return "`treadle board validate --json` prints the whole workflow."
     if part:
