@@ -103,6 +103,8 @@ class Machine:
             "ANTHROPIC_API_KEY": "made-up-key",
             "MOCK_API_KEY": "made-up-key",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            # Claude Code gives its servers five seconds, which a busy machine can miss.
+            "MCP_CONNECT_TIMEOUT_MS": str(PATIENCE * 1000),
             "DISABLE_TELEMETRY": "1",
             "DISABLE_AUTOUPDATER": "1",
             "GOOGLE_GEMINI_BASE_URL": self.model.url,

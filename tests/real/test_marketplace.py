@@ -28,7 +28,6 @@ def test_the_wheel_holds_the_skills(installed):
 @pytest.mark.parametrize("host", [Claude, Codex])
 def test_the_plugin_works_alone_and_gives_way_to_connect(unconnected, host):
     machine, handle = unconnected, f"{host.name}-1"
-    machine.env["MCP_CONNECT_TIMEOUT_MS"] = "60000"  # or a busy machine's servers miss a request
     machine.treadle("init")
     machine.treadle("task", "add", "Fix the login")
     install = ["install" if host is Claude else "add", "treadle@treadle"]

@@ -81,7 +81,11 @@ def _list(**arguments: Any) -> None:
 @click.argument("status")
 @paged
 def status(**arguments: Any) -> None:
-    """List the tasks in one status."""
+    """List the tasks in one status.
+
+    \b
+    treadle board status review
+    """
     _list(**arguments)
 
 
@@ -89,7 +93,11 @@ def status(**arguments: Any) -> None:
 @click.argument("assignee", metavar="HANDLE")
 @paged
 def mine(**arguments: Any) -> None:
-    """List the tasks that one handle holds."""
+    """List the tasks that one handle holds.
+
+    \b
+    treadle board mine claude-1
+    """
     _list(**arguments)
 
 
@@ -118,7 +126,12 @@ def _validation(result: boards.Validation) -> None:
 )
 @click.option("--from", "source", metavar="DIR", help="Check this .pi/kanban folder instead.")
 def validate(stale: str | None, source: str | None) -> None:
-    """Check the workflow and the tasks. Exits 1 if there is a problem."""
+    """Check the workflow and the tasks. Exits 1 if there is a problem.
+
+    \b
+    treadle board validate --stale 2h
+    treadle board validate --from .pi/kanban
+    """
     if source is None:
         result = call(boards.board_validate, stale=stale)
     else:
@@ -135,7 +148,11 @@ def init() -> None:
 @board.command(context_settings={"ignore_unknown_options": True})
 @click.argument("ignored", nargs=-1, metavar="[TASK]")
 def release(ignored: tuple[str, ...]) -> None:
-    """Say how to release a claim."""
+    """Say how to release a claim.
+
+    \b
+    treadle board release T-0004
+    """
     task = ignored[0] if ignored else "TASK"
     raise BadInput(
         "read_only",

@@ -61,7 +61,11 @@ def list_(**arguments: Any) -> None:
 @horizon.command("show")
 @click.argument("track")
 def show_(track: str) -> None:
-    """Show a track's goal, plan, dependency tree and critical path."""
+    """Show a track's goal, plan, dependency tree and critical path.
+
+    \b
+    treadle horizon show T-0001
+    """
     show(call(operations.horizon_show, track=track), horizon_views.detail)
 
 
@@ -69,7 +73,12 @@ def show_(track: str) -> None:
 @_tracks
 @paged
 def queue(**arguments: Any) -> None:
-    """List each deliverable's state, its branch or PR, and what it waits for."""
+    """List each deliverable's state, its branch or PR, and what it waits for.
+
+    \b
+    treadle horizon queue
+    treadle horizon queue T-0001
+    """
     page = call(operations.horizon_queue, **arguments)
     show(page, lambda page: horizon_views.queue(page, arguments["offset"]))
 
@@ -79,7 +88,12 @@ def queue(**arguments: Any) -> None:
 @click.option("--all", is_flag=True, help="Ask git about closed tracks too.")
 @paged
 def drift(**arguments: Any) -> None:
-    """List the tracks whose status is not what their work amounts to."""
+    """List the tracks whose status is not what their work amounts to.
+
+    \b
+    treadle horizon drift
+    treadle horizon drift T-0001
+    """
     page = call(horizon_closing.horizon_drift, **arguments)
     show(page, lambda page: horizon_views.drift(page, arguments["offset"]))
 

@@ -37,7 +37,11 @@ def send(**arguments: Any) -> None:
 @click.argument("message", metavar="ID")
 @click.argument("text", type=TEXT)
 def reply(**arguments: Any) -> None:
-    """Reply to a message's sender, in its thread."""
+    """Reply to a message's sender, in its thread.
+
+    \b
+    treadle mail reply m-4k7x2p9d "Done, on the branch refunds"
+    """
     show(call(operations.mail_reply, **arguments), mail_views.sent)
 
 
@@ -55,14 +59,22 @@ def inbox(**arguments: Any) -> None:
 @mail.command("show")
 @click.argument("message", metavar="ID")
 def show_message(message: str) -> None:
-    """Show a message in its thread, and how far it got."""
+    """Show a message in its thread, and how far it got.
+
+    \b
+    treadle mail show m-4k7x2p9d
+    """
     show(call(operations.mail_show, message=message), mail_views.conversation)
 
 
 @mail.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 def ack(ids: tuple[str, ...]) -> None:
-    """Mark mail as read, for you alone."""
+    """Mark mail as read, for you alone.
+
+    \b
+    treadle mail ack m-4k7x2p9d m-8w3n5r6c
+    """
 
     def view(result: operations.Acknowledged) -> None:
         count = plural(len(result["acknowledged"]), "message")
@@ -74,7 +86,11 @@ def ack(ids: tuple[str, ...]) -> None:
 @mail.command()
 @click.argument("message", metavar="ID")
 def accept(message: str) -> None:
-    """Take on a request, which files a task. Only one agent can."""
+    """Take on a request, which files a task. Only one agent can.
+
+    \b
+    treadle mail accept m-4k7x2p9d
+    """
 
     def view(result: operations.Accepted) -> None:
         task = result["task"]
@@ -87,14 +103,22 @@ def accept(message: str) -> None:
 @mail.command()
 @click.argument("message", metavar="ID")
 def cancel(message: str) -> None:
-    """Withdraw a request that you sent."""
+    """Withdraw a request that you sent.
+
+    \b
+    treadle mail cancel m-4k7x2p9d
+    """
     show(call(operations.mail_cancel, message=message), lambda m: line(f"Cancelled {m['id']}"))
 
 
 @mail.command()
 @click.argument("message", metavar="ID")
 def redact(message: str) -> None:
-    """Remove a message's words for good. For the operator."""
+    """Remove a message's words for good. For the operator.
+
+    \b
+    treadle mail redact m-4k7x2p9d
+    """
     show(
         call(operations.mail_redact, message=message),
         lambda m: line(f"Redacted {m['id']}. Backups, and agents that read it, still have it."),

@@ -85,7 +85,11 @@ def recall(words: tuple[str, ...], **arguments: Any) -> None:
 @click.argument("ref")
 @_in_folder
 def show_entry(ref: str) -> None:
-    """Show an entry whole, by its agent:id."""
+    """Show an entry whole, by its agent:id.
+
+    \b
+    treadle memory show claude-1:3fa85f64
+    """
     show(call(reading.memory_show, ref=ref), memory_views.whole)
 
 
@@ -94,7 +98,11 @@ def show_entry(ref: str) -> None:
 @paged
 @_in_folder
 def search(**arguments: Any) -> None:
-    """Find exact text, in any case, and show the lines that hold it."""
+    """Find exact text, in any case, and show the lines that hold it.
+
+    \b
+    treadle memory search "connection reset"
+    """
     found = call(reading.memory_search, **arguments)
     show(found, lambda _: memory_views.listing(found, "No entry holds it.", arguments["offset"]))
 
@@ -136,7 +144,12 @@ def curate(**arguments: Any) -> None:
 @click.option("--accept", is_flag=True, help="Let this proposal replace your entry.")
 @_in_folder
 def close(**arguments: Any) -> None:
-    """Mark an entry as dealt with, or decide on a proposal."""
+    """Mark an entry as dealt with, or decide on a proposal.
+
+    \b
+    treadle memory close claude-1:3fa85f64
+    treadle memory close claude-1:3fa85f64 --retire
+    """
     verb = "Accepted" if arguments["accept"] else "Closed"
     show(call(memory_changes.memory_close, **arguments), lambda e: memory_views.done(verb, e))
 
@@ -145,7 +158,11 @@ def close(**arguments: Any) -> None:
 @click.argument("ref")
 @_in_folder
 def forget(ref: str) -> None:
-    """Delete an entry's file for good."""
+    """Delete an entry's file for good.
+
+    \b
+    treadle memory forget claude-1:3fa85f64
+    """
     show(call(memory_changes.memory_forget, ref=ref), lambda gone: line(f"Forgot {gone['ref']}"))
 
 

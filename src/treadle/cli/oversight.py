@@ -104,7 +104,11 @@ def answer(**arguments: Any) -> None:
 @click.argument("id")
 @click.option("--ttl", metavar="DURATION", help="How long the grant lasts.  [default: 1h]")
 def approve(**arguments: Any) -> None:
-    """Grant an effect request: once, for that exact target."""
+    """Grant an effect request: once, for that exact target.
+
+    \b
+    treadle approve E-0003 --ttl 15m
+    """
     show(call(oversight.approve, **arguments), _decided)
 
 
@@ -112,7 +116,11 @@ def approve(**arguments: Any) -> None:
 @click.argument("id")
 @click.option("--reason", type=TEXT, help="Goes to the agent.")
 def deny(**arguments: Any) -> None:
-    """Refuse an effect request, or dismiss a question."""
+    """Refuse an effect request, or dismiss a question.
+
+    \b
+    treadle deny E-0003 --reason "Not before the audit"
+    """
     show(call(oversight.deny, **arguments), _decided)
 
 
@@ -150,7 +158,7 @@ def list_hosts(**arguments: Any) -> None:
 
 
 def _decision(name: str, text: str) -> None:
-    @access.command(name, help=text)
+    @access.command(name, help=f"{text}\n\n\b\ntreadle access {name} codex")
     @click.argument("host")
     def decide(host: str) -> None:
         show(call(oversight.access_set, host=host, decision=name), _host)

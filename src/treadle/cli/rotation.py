@@ -127,7 +127,11 @@ def list_(**arguments: Any) -> None:
 @rotation.command("show")
 @click.argument("id", required=False)
 def show_(**arguments: Any) -> None:
-    """Print a whole handoff; without an id, your latest."""
+    """Print a whole handoff; without an id, your latest.
+
+    \b
+    treadle rotation show H-0001
+    """
     show(call(operations.rotation_show, **arguments), _whole)
 
 
@@ -154,14 +158,22 @@ def _become(successor: operations.Successor) -> None:
 @rotation.command()
 @click.argument("id")
 def start(**arguments: Any) -> None:
-    """Start a waiting rotation's successor in this terminal. With --json, only say how."""
+    """Start a waiting rotation's successor in this terminal. With --json, only say how.
+
+    \b
+    treadle rotation start H-0001
+    """
     show(call(operations.rotation_start, **arguments), _become)
 
 
 @rotation.command()
 @click.argument("token")
 def accept(**arguments: Any) -> None:
-    """Take over as a successor whose hooks did not do so."""
+    """Take over as a successor whose hooks did not do so.
+
+    \b
+    treadle rotation accept TOKEN
+    """
 
     def view(found: operations.TakenOver) -> None:
         line(f"You have taken over by {found['id']}, and are now ", (found["handle"], "bold"), ".")
@@ -174,5 +186,9 @@ def accept(**arguments: Any) -> None:
 @rotation.command()
 @click.argument("id")
 def cancel(**arguments: Any) -> None:
-    """Call off a rotation that waits."""
+    """Call off a rotation that waits.
+
+    \b
+    treadle rotation cancel H-0001
+    """
     show(call(operations.rotation_cancel, **arguments), _headline)

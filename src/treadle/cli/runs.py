@@ -118,7 +118,12 @@ def list_(**arguments: Any) -> None:
 @click.argument("run")
 @click.option("--full", is_flag=True, help="With its plan and every event.")
 def show_(**arguments: Any) -> None:
-    """Show a run's verdicts, cost and what it owes. A task's id means its latest run."""
+    """Show a run's verdicts, cost and what it owes. A task's id means its latest run.
+
+    \b
+    treadle run show R-0001
+    treadle run show T-0004 --full
+    """
     show(call(run_details.run_show, **arguments), run_views.detail)
 
 
@@ -126,7 +131,11 @@ def show_(**arguments: Any) -> None:
 @click.argument("run")
 @click.option("--follow", "-f", is_flag=True, help="Keep printing until it ends or waits.")
 def logs(run: str, follow: bool) -> None:
-    """Print a run's log. It holds what its agent, checks and reviewers printed, masked."""
+    """Print a run's log. It holds what its agent, checks and reviewers printed, masked.
+
+    \b
+    treadle run logs R-0001 --follow
+    """
     page, text, was_live = call(runs.run_logs, run=run), "", False
     if follow and page["live"] and not page["text"]:
         screen.line(f"{page['run']} is queued, and waits for a worker.", stream=sys.stderr)
@@ -156,7 +165,11 @@ def logs(run: str, follow: bool) -> None:
 @click.argument("run")
 @click.option("--stat", is_flag=True, help="Only which files changed, and by how much.")
 def diff(**arguments: Any) -> None:
-    """Show what a run's branch changes."""
+    """Show what a run's branch changes.
+
+    \b
+    treadle run diff R-0001 --stat
+    """
     show(call(runs.run_diff, **arguments), run_views.diff)
 
 
@@ -177,7 +190,11 @@ def revise(**arguments: Any) -> None:
 @click.argument("run")
 @_detach
 def recheck(**arguments: Any) -> None:
-    """Take a run's branch through the gates that it now owes."""
+    """Take a run's branch through the gates that it now owes.
+
+    \b
+    treadle run recheck R-0001
+    """
     _see_through(run_steering.run_recheck, arguments)
 
 
@@ -185,7 +202,11 @@ def recheck(**arguments: Any) -> None:
 @click.argument("run")
 @click.option("--reason", type=TEXT, help="One line, kept in its receipt.")
 def cancel(**arguments: Any) -> None:
-    """End a run and its processes. Its work stays on its branch."""
+    """End a run and its processes. Its work stays on its branch.
+
+    \b
+    treadle run cancel R-0001 --reason "The task has changed"
+    """
     show(call(run_steering.run_cancel, **arguments), run_views.outcome)
 
 
@@ -213,7 +234,7 @@ def lanes(resume: str | None) -> None:
 @click.option("--reason", type=TEXT, help="One line, kept in the journal.")
 @_detach
 def merge(**arguments: Any) -> None:
-    """Merge a run that has passed, if the merged result passes the checks.
+    """Merge a passed run, if the merged result passes the checks too.
 
     \b
     treadle merge R-0001

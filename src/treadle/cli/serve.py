@@ -23,7 +23,11 @@ from treadle.mcp.toolsets import NAMES
     "The others have other programs' tool names. Repeat it to combine them.",
 )
 def mcp(toolsets: tuple[str, ...]) -> None:
-    """Serve MCP on standard input and output."""
+    """Serve MCP on standard input and output.
+
+    \b
+    treadle mcp --toolset treadle --toolset kanban
+    """
     from treadle.mcp import models
 
     models.build_on_first_use()
@@ -39,7 +43,11 @@ def mcp(toolsets: tuple[str, ...]) -> None:
 @command
 @click.option("--host", required=True, metavar="HOST", help=f"One of: {', '.join(HOSTS)}.")
 def hook(host: str) -> None:
-    """Answer a host's hook event. `connect` sets this up."""
+    """Answer a host's hook event. `connect` sets this up.
+
+    \b
+    treadle hook --host claude < event.json
+    """
     from treadle import hook  # only when an option came first; see __main__
 
     home = options().home

@@ -23,7 +23,12 @@ def project_view(project: stores.Project) -> None:
 @command
 @click.option("--id", metavar="ID", help="Name the project, or join an existing one.")
 def init(id: str | None) -> None:
-    """Make this repository a project. Changes no tracked file."""
+    """Make this repository a project. Changes no tracked file.
+
+    \b
+    treadle init
+    treadle init --id shop
+    """
     show(call(stores.init, id=id), project_view)
 
 
@@ -45,7 +50,11 @@ def _event(event: stores.Event) -> None:
 @click.option("--task", metavar="TASK", help="Only this task's events.")
 @paged
 def log(**arguments: Any) -> None:
-    """Show the project's journal, newest first (times in UTC)."""
+    """Show the project's journal, newest first (times in UTC).
+
+    \b
+    treadle log --task T-0004
+    """
 
     def view(page: shapes.Page[stores.Event]) -> None:
         for event in page["items"]:

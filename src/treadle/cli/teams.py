@@ -69,7 +69,11 @@ def list_tokens(**arguments: object) -> None:
 @token.command()
 @click.argument("name")
 def revoke(name: str) -> None:
-    """End a token at once, on every hub."""
+    """End a token at once, on every hub.
+
+    \b
+    treadle hub token revoke ana
+    """
     show(call(teams.token_revoke, name=name), lambda found: line(f"Revoked {found['name']}."))
 
 

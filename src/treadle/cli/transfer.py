@@ -48,9 +48,10 @@ def _imported(result: transfer.Imported) -> None:
 @click.argument("path", type=click.Path())
 @click.option("--dry-run", is_flag=True, help="Only say what would happen.")
 def import_(**arguments: Any) -> None:
-    """Import a kanban, beads, Backlog.md or Task Master board, or an export.
+    """Import a kanban, beads, Backlog.md or Task Master board.
 
-    PATH is its file, its folder or its repository. Importing again adds only what is new.
+    PATH is its file, its folder or its repository, or else an export of Treadle's. Importing
+    again adds only what is new.
 
     \b
     treadle import . --dry-run

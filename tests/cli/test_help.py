@@ -1,0 +1,47 @@
+import inspect
+import re
+import shlex
+
+import click
+import pytest
+
+from support import reference
+from treadle.cli.app import treadle
+
+COMMANDS = dict(reference.commands())
+
+
+def examples(command):
+    """The words of each `treadle` command in its help, up to where the shell takes over."""
+    lines = inspect.cleandoc(command.help).partition("\b")[2]
+    return [shlex.split(re.split(" && | [<>] ", n)[0]) for n in re.findall("(?m)^treadle.*", lines)]
+
+
+def parse(words):
+    """The command that these words would run."""
+    command, name, rest = treadle, words[0], words[1:]
+    while isinstance(command, click.Group) and rest and not rest[0].startswith("-"):
+        name, command, rest = command.resolve_command(click.Context(command), rest)
+    command.make_context(name, ["text" if word == "-" else word for word in rest])
+    return command
+
+
+def test_every_command_that_takes_an_argument_has_an_example_of_its_own():
+    lacking = [
+        name
+        for name, command in COMMANDS.items()
+        if any(isinstance(p, click.Argument) or p.required for p in command.params)
+        and command not in map(parse, examples(command))
+    ]
+    assert lacking == []
+
+
+def test_every_example_parses():
+    found = [words for command in COMMANDS.values() for words in examples(command)]
+    assert len([parse(words) for words in found]) > 100
+
+
+@pytest.mark.parametrize("typed", ["task ad x", "task add", "claim 1 --tuch x", "horizon band 1 x"])
+def test_a_wrong_example_would_not(typed):
+    with pytest.raises(click.UsageError):
+        parse(["treadle", *typed.split()])
