@@ -11,11 +11,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.store.database import Row
 
-_LIVE = (
-    "FROM notices n JOIN events e ON e.project = n.project AND e.seq = n.seq"
-    " WHERE n.project = ? AND expires_at > ?"
-)
-
 
 class Notice:
     def __init__(self, row: Row) -> None:
@@ -38,9 +33,15 @@ def live(
     db: Database, project: str, most: int, clause: str = "1 = 1", *parameters: object
 ) -> list[Notice]:
     """The newest that fit an SQL condition on the notice `n` and its event `e`."""
-    sql = f"SELECT e.*, expires_at {_LIVE} AND {clause} ORDER BY n.seq DESC LIMIT ?"
+    # CROSS and `+ 0`: walk back from the newest notice, instead of sorting all that are live.
+    sql = (
+        "SELECT e.*, expires_at FROM notices n CROSS JOIN events e"
+        " WHERE n.project = ? AND expires_at + 0 > ? AND e.project = n.project AND e.seq = n.seq"
+        f" AND {clause} ORDER BY n.seq DESC LIMIT ?"
+    )
     return [Notice(row) for row in db.query(sql, project, system.now(), *parameters, most)]
 
 
 def count(db: Database, project: str) -> int:
-    return int(db.value(f"SELECT COUNT(*) {_LIVE}", project, system.now()))
+    sql = "SELECT COUNT(*) FROM notices WHERE project = ? AND expires_at > ?"
+    return int(db.value(sql, project, system.now()))
