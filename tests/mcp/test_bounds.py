@@ -133,16 +133,16 @@ class Reader:
         self.keep(reply)
         advice = " ".join([reply.get("rest", ""), *map(str, reply.get("warnings", ()))])
         calls = [
-            (name, {k: json.loads(v) for k, v in re.findall(r'(\w+)=("[^"]*"|\d+)', given)})
-            for name, given in re.findall(r"(\w+)\(([^()]*)\)", reply.get("rest", ""))
+            (name, {k: json.loads(v) for k, v in re.findall(r'(\w+)=("[^"]*"|\d+)', passed)})
+            for name, passed in re.findall(r"(\w+)\(([^()]*)\)", reply.get("rest", ""))
         ]
         for offset in re.findall(r"(?:Call again with|The next item is at) offset=(\d+)", advice):
             if int(offset) < arguments.get("limit", math.inf):
                 calls.append((tool, arguments | {"offset": int(offset)}))
-        for name, given in calls:
+        for name, passed in calls:
             assert not catalogue.OPERATIONS[name].writes or name == tool == "horizon_reconcile"
-            if self.is_new(name, given):
-                assert "error" not in self.call(name, given), (tool, advice)
+            if self.is_new(name, passed):
+                assert "error" not in self.call(name, passed), (tool, advice)
         commands = re.findall(r"`treadle (--json [^`]*)`", advice)
         if "`treadle memory show REF`" in advice:
             commands += [f"--json memory show {ref}" for key, ref in texts(reply) if key == "ref"]
@@ -196,8 +196,8 @@ def test_no_reply_is_too_long_and_the_way_to_the_rest_leads_there(shop):
 def test_no_refusal_repeats_a_huge_argument(local):
     server, huge = local.mcp("--toolset", "all"), text(6_000)
     for operation in catalogue.toolset("all"):
-        for given in ({huge: 1}, dict.fromkeys(operation.parameters, huge)):
-            reply = server.call(operation.name, **given)
+        for passed in ({huge: 1}, dict.fromkeys(operation.parameters, huge)):
+            reply = server.call(operation.name, **passed)
             assert "error" not in reply or len(server.last_text.encode()) <= 2_000, operation.name
     assert server.call(huge)["error"]["code"] == "unknown_tool"
     assert len(server.last_text.encode()) <= 2_000

@@ -16,7 +16,7 @@ from treadle.agents.enrolment import Sighting
 from treadle.home import Home
 from treadle.hosts.base import HookEvent, Host
 from treadle.sessions import events
-from treadle.sessions.reply import Listener, Reply
+from treadle.sessions.reply import AT_PROMPT, AT_TOOL, Listener, Reply
 from treadle.sessions.scenes import Scene
 from treadle.store.database import WHOLE_STORE
 from treadle.text import WEEK
@@ -55,7 +55,8 @@ def handle(scene: Scene, host: Host, event: HookEvent, briefing: Reply, reply: R
     events.handle(scene, host, event, reply)
 
 
-def _take(folder: str, owner: str) -> list[str]:
+def _take(folder: str, owner: str, room: int) -> list[str]:
+    """The oldest, however little room there is, and those after it that fit."""
     texts: dict[str, None] = {}
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
         path = os.path.join(folder, name)
@@ -63,6 +64,8 @@ def _take(folder: str, owner: str) -> list[str]:
             if name.endswith(owner) and len(texts) < _MOST_AT_ONCE:
                 with open(path, encoding="utf-8") as file:
                     text = file.read()
+                if texts and len("\n".join([*texts, text, ""]).encode()) > room:
+                    break
                 os.remove(path)
                 texts[text] = None
             elif os.path.getmtime(path) < time.time() - WEEK / 1000:
@@ -79,7 +82,9 @@ def carry(home: Home, host: Host, event: HookEvent, text: str) -> str:
     context = "".join(filter(str.isalnum, event.session + event.subagent))
     owner = f".{host.name}.{context.encode('ascii', 'ignore')[-150:].decode()}.txt"
     if event.can_speak:
-        return "\n".join(filter(None, [*(_take(folder, owner) if _has_room(event) else []), text]))
+        room = (AT_PROMPT if event.moment == "prompt" else AT_TOOL) - len(text.encode())
+        waited = _take(folder, owner, room) if _has_room(event) else []
+        return "\n".join(filter(None, [*waited, text]))
     if text:
         home.create(folder)
         files.replace(os.path.join(folder, f"{time.time_ns()}{owner}"), text.encode(), 0o600)
