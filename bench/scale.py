@@ -146,19 +146,20 @@ def writers(copy: Copy) -> bool:
 
 
 def audit(copy: Copy) -> bool:
-    started, peak = time.perf_counter(), 0
+    started, peak, cpu = time.perf_counter(), 0, 0.0
     with psutil.Popen(copy.command("audit", "--json"), stdout=subprocess.PIPE) as child:
         # Sampled, since the peak that the kernel reports of a child includes its parent's.
         while child.poll() is None:
             with suppress(psutil.NoSuchProcess):
-                peak = max(peak, child.memory_info().rss)
+                peak, cpu = max(peak, child.memory_info().rss), sum(child.cpu_times()[:2])
             time.sleep(0.02)
         seconds, found = time.perf_counter() - started, json.load(child.stdout)
     if not found.get("ok"):
         raise SystemExit(f"the audit failed: {found}")
     print(
         f"audit of {found['events']:9,} events: {seconds:4.1f} s (target {AUDIT_SECONDS}),"
-        f" at most {peak / 1e6:.0f} MB{'' if seconds < AUDIT_SECONDS else '  MISSED'}"
+        f" {cpu:.1f} s of CPU, at most {peak / 1e6:.0f} MB"
+        f"{'' if seconds < AUDIT_SECONDS else '  MISSED'}"
     )
     return seconds < AUDIT_SECONDS
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from treadle import TreadleError
 from treadle.board import piles
+from treadle.operations import glances
 
 STATUSES = ["backlog", "running", "review", "done", "cancelled"]
 
@@ -122,3 +123,17 @@ def test_daily_work_takes_no_more_steps_on_a_large_board(local):
         piles.sort(db, "shop")
     assert client.task_list(ready=True)["total"] == 505
     assert steps() < before * 1.5
+
+
+def test_an_agent_with_many_tasks_is_shown_by_its_first_and_counted_whole(local):
+    operator = local.client()
+    tasks = local.add(13)
+    for task in tasks:
+        operator.task_update(task, assignee="bob")
+    local.client("bob").claim(tasks[5], touches=["src"], exclusive=True)
+    (bob,) = operator._site.run(glances.agent_list, {})
+    assert ([task["id"] for task in bob["claims"]], bob["more_claims"]) == (tasks[:10], 3)
+    assert [task["id"] for task in operator.who()["items"][0]["claims"]] == tasks
+    told = local.session(start=False).says("SessionStart")
+    assert "holds T-0006" in told
+    assert "T-0001, T-0002, T-0003 and 9 more" in told

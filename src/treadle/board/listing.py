@@ -63,11 +63,6 @@ class Filter:
         names = piles.blocked(self.board)
         return self.where(f"pile IN {marks(names)}", *names)
 
-    @cached_property
-    def held(self) -> list[Task]:
-        """The open tasks that have a holder. Read once, so narrow the filter first."""
-        return self.board.held(self.sql, *self.parameters)
-
     def count(self, sql: str = "1 = 1", *parameters: object) -> int:
         sql = f"SELECT COUNT(*) FROM tasks WHERE project = ? AND {self.sql} AND {sql}"
         return int(self.board.db.value(sql, self.board.project, *self.parameters, *parameters))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from treadle.agents.actors import LAPSED, Actor
+from treadle.agents.actors import Actor
 from treadle.board.model import Board
 from treadle.store.database import Database, marks
 
@@ -18,7 +18,7 @@ _TRACK = "(deliverables)"
 
 
 def sort(db: Database, project: str, clause: str = "1 = 1", *parameters: object) -> None:
-    """Move the tasks that fit a condition on `num`, or else all, to the piles they belong in."""
+    """Move the tasks that fit a condition, or else all, to the piles they belong in."""
     moved = db.query(
         f"SELECT * FROM sorting WHERE project = ? AND {clause} AND due != COALESCE(pile, '')",
         project,
@@ -53,6 +53,12 @@ def by_status(board: Board) -> dict[str, int]:
     """How many tasks are in each status that has any."""
     sql = "SELECT status, SUM(size) AS size FROM piles WHERE project = ? GROUP BY status"
     return {row["status"]: int(row["size"]) for row in board.db.query(sql, board.project)}
+
+
+def sort_arrivals(db: Database, project: str) -> None:
+    """After tasks were inserted in bulk."""
+    db.note_growth("tasks", "dependencies", "labels", "events")
+    sort(db, project, "pile IS NULL")
 
 
 def _awaited(board: Board, pile: str) -> set[str]:
@@ -99,17 +105,19 @@ def ready(board: Board) -> dict[str, int]:
     return found
 
 
-def claims(board: Board) -> dict[int, Actor]:
-    """The holder of each open task whose claim stands, by number, without loading the tasks."""
-    db, known, holders = board.db, dict[str, Actor](), {}
+def claims(board: Board) -> dict[int, tuple[Actor, str]]:
+    """The holder of each open task that has one, and the claim's life, in order of number.
+
+    For many tasks this is far quicker than `Board.held`.
+    """
+    db, known, held = board.db, dict[str, Actor](), {}
     sql = "SELECT pile, status, minutes, actors.* FROM piles JOIN actors ON id = assignee"
     for row in db.query(f"{sql} WHERE project = ?", board.project):
-        holder = known.setdefault(row["id"], Actor(row))
-        is_open = row["status"] not in board.workflow.terminal
-        if is_open and holder.life_of_claim(row["minutes"]) != LAPSED:
-            holders[row["pile"]] = holder
-    sql = f"SELECT num, pile FROM tasks WHERE project = ? AND pile IN {marks(holders)}"
-    found = {row["num"]: holders[row["pile"]] for row in db.query(sql, board.project, *holders)}
+        if row["status"] not in board.workflow.terminal:
+            holder = known.setdefault(row["id"], Actor(row))
+            held[row["pile"]] = holder, holder.life_of_claim(row["minutes"])
+    sql = f"SELECT num, pile FROM tasks WHERE project = ? AND pile IN {marks(held)}"
+    found = {row["num"]: held[row["pile"]] for row in db.query(sql, board.project, *held)}
     return {num: found[num] for num in sorted(found)}
 
 

@@ -77,12 +77,13 @@ def disagreements(board: Board) -> Iterator[tuple[str, str]]:
     ):
         yield "task_missing", f"{_name(num)} has events, but the task is gone."
     # Readiness trusts the statuses that a dependency repeats, so they have to be the real ones.
+    wrong = " OR ".join(
+        f"{end}_status != COALESCE("
+        f"(SELECT status FROM tasks WHERE project = d.project AND num = d.{end}), '')"
+        for end in ("task", "blocker")
+    )
     for num in board.db.column(
-        "SELECT DISTINCT task FROM dependencies d WHERE project = ? AND NOT EXISTS"
-        " (SELECT 1 FROM tasks t, tasks b"
-        "  WHERE t.project = d.project AND t.num = d.task AND t.status = d.task_status"
-        "  AND b.project = d.project AND b.num = d.blocker AND b.status = d.blocker_status)"
-        " ORDER BY task",
+        f"SELECT DISTINCT task FROM dependencies d WHERE project = ? AND ({wrong}) ORDER BY task",
         board.project,
     ):
         yield "dependency_mismatch", f"A dependency of {_name(num)} disagrees with its two tasks."

@@ -94,7 +94,7 @@ def land(db: Database, source: Database, project: str, store: str, head: str) ->
                 db.run("DELETE FROM clones WHERE project = ? AND common = ?", project, common)
             for table in tables.OF_A_PROJECT:
                 insert(db, table.name, select(source, f"SELECT * FROM {table.name}"))
-            piles.sort(db, project)
+            piles.sort_arrivals(db, project)
             first = search.first_row(number)
             words = select(source, f"SELECT rowid + {first} AS rowid, words FROM search")
             insert(db, "search", words)

@@ -1,12 +1,13 @@
 """Who is here, and what each is doing."""
 
 import os
+from collections.abc import Iterable
 from typing import Annotated, TypedDict
 
 from treadle.agents import neighbours, presence
 from treadle.agents.actors import LAPSED, LIVE, SILENT, Actor
 from treadle.agents.presence import Presence
-from treadle.board import model
+from treadle.board import piles
 from treadle.board.model import Board
 from treadle.claims import footprints
 from treadle.operations import arguments as a
@@ -78,9 +79,9 @@ def _turn(event: journal.Event) -> Turn:
     }
 
 
-def _life(there: Presence, tasks: list[model.Task]) -> str:
+def _life(there: Presence, of_claims: Iterable[str]) -> str:
     """A claim with a longer lease, or with none, keeps its holder in the picture."""
-    lives = [there.actor.life(), *(task.life() for task in tasks)]
+    lives = {there.actor.life(), *of_claims}
     return next(life for life in (LIVE, SILENT, LAPSED) if life in lives)
 
 
@@ -94,18 +95,21 @@ def _context(board: Board, actor: Actor) -> ContextUsed | None:
     return {"tokens": tokens, "window": reading.window, "band": reading.band} if tokens else None
 
 
-def _agent(board: Board, there: Presence, tasks: list[model.Task], files: list[str]) -> Agent:
+def _agent(
+    board: Board, there: Presence, held: dict[int, str], files: list[str], most: int | None
+) -> Agent:
+    """`held` has the life of each of its claims, by the task's number."""
     report = journal.get(board.db, board.project, there.stage_seq)
     turn = journal.get(board.db, board.project, there.turn_seq)
     return {
         "handle": there.actor.handle,
         "host": there.actor.host,
         "you": there.actor.id == board.actor.id,
-        "life": _life(there, tasks),
+        "life": _life(there, held.values()),
         "idle_seconds": there.actor.idle() // 1000,
         "worktree": there.worktree and os.path.basename(there.worktree),
         "branch": there.branch,
-        "claims": shapes.tasks(board, tasks),
+        "claims": shapes.tasks(board, board.numbered([*held][:most])),
         "files": files[:_FILES_SHOWN],
         "files_total": len(files),
         "report": _report(report) if report else None,
@@ -114,23 +118,24 @@ def _agent(board: Board, there: Presence, tasks: list[model.Task], files: list[s
     }
 
 
-def everyone(board: Board) -> list[Agent]:
+def everyone(board: Board, most_claims: int | None = None) -> list[Agent]:
     """Those who have not lapsed, and those who still hold a task or have uncommitted edits."""
     people = {there.actor.id: there for there in presence.everyone(board.db, board.project)}
-    tasks: dict[str, list[model.Task]] = {}
+    held: dict[str, dict[int, str]] = {}
     files: dict[str, list[str]] = {}
     traces = []
-    for task in board.held():
-        assert task.holder is not None
-        tasks.setdefault(task.holder.id, []).append(task)
-        traces.append(task.holder)
+    for num, (holder, life) in piles.claims(board).items():
+        held.setdefault(holder.id, {})[num] = life
+        traces.append(holder)
     for footprint in footprints.select(board.db, board.project):
         files.setdefault(footprint.actor.id, []).append(footprint.path)
         traces.append(footprint.actor)
     for actor in traces:
         if actor.id not in people:
             people[actor.id] = presence.get(board.db, board.project, actor)
-    agents = [_agent(board, p, tasks.get(i, []), files.get(i, [])) for i, p in people.items()]
+    agents = [
+        _agent(board, p, held.get(i, {}), files.get(i, []), most_claims) for i, p in people.items()
+    ]
     return sorted(
         agents, key=lambda agent: (agent["life"] == LAPSED, not agent["claims"], agent["handle"])
     )
@@ -144,7 +149,7 @@ def who(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Company:
     footprints.confirmed(board.db, board.project, footprints.select(board.db, board.project))
     found = radar.overlaps(board, site.home)
     with board.db.read():
-        agents = shapes.page(everyone(board), limit, offset)
+        agents = shapes.page(everyone(board, None if limit else 1), limit, offset)
     return {**agents, "radar": {**found, "items": found["items"][:_PAIRS_SHOWN]}}
 
 

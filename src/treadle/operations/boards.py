@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypedDict
 
 from treadle import durations, system
 from treadle.agents import actors, presence
-from treadle.board import alerts, listing, validation, workflow_source
+from treadle.board import alerts, listing, piles, validation, workflow_source
 from treadle.board.listing import Filter
 from treadle.board.model import Board
 from treadle.board.workflow import DEFAULT
@@ -189,14 +189,17 @@ def standup(
     ]
     nums = [event.task for event in finished[:limit]]
     theirs = Filter(board).assignee(handle) if handle else Filter(board)
-    held = theirs.held
+    held = [n for n, (by, _) in piles.claims(board).items() if name in (None, by.handle.lower())]
     blocked = theirs.blocked()
     ready = Filter(board)
     return {
         "since": timestamp(start),
         "handle": handle,
         "finished": {"items": [shapes.change(e) for e in finished[:limit]], "total": len(finished)},
-        "in_progress": {"items": shapes.tasks(board, held[:limit]), "total": len(held)},
+        "in_progress": {
+            "items": shapes.tasks(board, board.numbered(held[:limit])),
+            "total": len(held),
+        },
         "blocked": {
             "items": shapes.tasks(board, blocked.first(limit, 0)),
             "total": blocked.count(),

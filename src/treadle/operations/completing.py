@@ -8,6 +8,7 @@ from itertools import islice
 
 from treadle import files
 from treadle.agents import actors, identity, rotations
+from treadle.board import piles
 from treadle.board.listing import drifted_statuses
 from treadle.board.model import Board
 from treadle.board.workflow_source import Source
@@ -55,8 +56,10 @@ def _spans(letter: str, typed: str) -> list[tuple[int, int]]:
 def _tasks(board: Board, typed: str, sort: str = "1 = 1") -> Iterator[Offer]:
     """Those that are held, then the other open ones, then the closed; of each, the latest first."""
     spans, closed = _spans("T", typed), board.workflow.terminal
-    for task in board.held(sort)[::-1]:
-        if any(low <= task.num <= high for low, high in spans):
+    held = [num for num in piles.claims(board) if any(low <= num <= high for low, high in spans)]
+    for at in range(len(held), 0, -_ENOUGH):  # as many as are asked for, of perhaps thousands
+        some = held[max(at - _ENOUGH, 0) : at]
+        for task in board.select(f"num IN {marks(some)} AND {sort} ORDER BY num DESC", *some):
             yield task.id, task.title
     for test in ("NOT IN", "IN"):
         # `|| ''`: walk down the numbers, instead of sorting all that have the status.

@@ -4,10 +4,12 @@ They are in no catalogue, so no other door offers them.
 """
 
 import os
+from collections import Counter
 from contextlib import suppress
 from itertools import islice
 from typing import Annotated
 
+from treadle.board import piles
 from treadle.board.listing import Filter
 from treadle.board.model import Board
 from treadle.memory import lineage
@@ -20,6 +22,7 @@ from treadle.operations.reception import Reception
 from treadle.operations.site import Site
 from treadle.runs import model
 
+_CLAIMS_SHOWN = 10
 _STAMP = (
     "SELECT head_seq, memory_version,"
     " (SELECT SUM(total) FROM mailboxes WHERE project = p.id) AS mail,"  # may be another's event
@@ -58,11 +61,20 @@ def latest_entries(
     return memory_shapes.page(desk, *desk.consult(work))
 
 
+class Agent(agents.Agent):
+    more_claims: int
+
+
 @operation("site")
-def agent_list(site: Site) -> list[agents.Agent]:
+def agent_list(site: Site) -> list[Agent]:
+    """Each with only its first claims, since an import may give one thousands."""
     board, _ = site.enter(writes=False)
     with board.db.read():
-        return agents.everyone(board)
+        held = Counter(holder.handle for holder, _ in piles.claims(board).values())
+        return [
+            {**agent, "more_claims": held[agent["handle"]] - len(agent["claims"])}
+            for agent in agents.everyone(board, _CLAIMS_SHOWN)
+        ]
 
 
 class Column(boards.Column):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from treadle.agents import presence
+from treadle.agents.actors import LAPSED
 from treadle.agents.presence import Presence
 from treadle.board import alerts
 from treadle.board.model import Board, Task, task_id
@@ -66,7 +67,8 @@ def _others(board: Board) -> list[Line]:
 
     people = {p.actor.id: p for p in presence.everyone(board.db, board.project)}
     sql = "SELECT num FROM tasks WHERE project = ? AND repository IS NOT NULL AND is_exclusive = 1"
-    reserving, holders = set(board.db.column(sql, board.project)), piles.claims(board)
+    reserving = set(board.db.column(sql, board.project))
+    holders = {num: actor for num, (actor, life) in piles.claims(board).items() if life != LAPSED}
     held: dict[str, list[int]] = {}
     for num in sorted(holders, key=lambda num: num not in reserving):
         held.setdefault(holders[num].id, []).append(num)

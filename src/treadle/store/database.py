@@ -131,6 +131,9 @@ class Database:
         """A turn that spans transactions, where one's backup could deadlock with another's DDL."""
         return nullcontext()
 
+    def note_growth(self, *tables: str) -> None:
+        """Within `write`, after adding rows in bulk, for an engine that plans by statistics."""
+
     def erase_on_commit(self) -> None:
         """Within `write`: leave nothing of what it removes in the engine's files, where we can."""
 

@@ -154,6 +154,10 @@ class Postgres(Database):
             with suppress(Unavailable):  # a lost connection has let go already
                 self.run(f"SELECT pg_advisory_unlock({key})")
 
+    def note_growth(self, *tables: str) -> None:
+        # Until autovacuum comes by, it would plan for a project of one row, in nested loops.
+        self.run(f"ANALYZE (SKIP_LOCKED) {', '.join(tables)}")
+
     def lock(self, name: str) -> None:
         if name not in self._locked:
             self._take(f"treadle/{name}")

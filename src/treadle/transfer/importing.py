@@ -85,7 +85,7 @@ class _Import:
             self.outcome.created += len(drafts)
             self.progress("Importing", self.outcome.created, len(self.reading.records))
         arrival.link(board, links)
-        piles.sort(board.db, board.project, "pile IS NULL")
+        piles.sort_arrivals(board.db, board.project)
         self._tell_of(names)
 
     def _skip(self, record: Record, code: str, reason: str) -> None:

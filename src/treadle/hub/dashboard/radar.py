@@ -1,6 +1,7 @@
 """The radar as a picture: agents on a ring, and a line between two who changed the same file."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from treadle.operations.agents import Agent
@@ -42,7 +43,7 @@ class Picture:
     left_out: int
 
 
-def picture(agents: list[Agent], pairs: list[Overlap]) -> Picture:
+def picture(agents: Sequence[Agent], pairs: list[Overlap]) -> Picture:
     """Where there is no room for all, those who overlap are drawn."""
     lives = {agent["handle"]: agent["life"] for agent in agents}
     handles = list(dict.fromkeys([*(name for pair in pairs for name in pair["agents"]), *lives]))

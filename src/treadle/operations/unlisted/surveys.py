@@ -4,7 +4,7 @@ from typing import Any, TypedDict
 
 from treadle import system
 from treadle.agents import actors, neighbours
-from treadle.board import alerts
+from treadle.board import alerts, piles
 from treadle.board.listing import Filter
 from treadle.board.model import Board, Task
 from treadle.claims import related
@@ -116,8 +116,9 @@ def _session(agent: agents.Agent) -> Session:
     }
 
 
-def _held(board: Board) -> list[Task]:
-    return sorted(board.held(), key=lambda task: not task.is_held_by(board.actor))
+def _held(board: Board) -> list[int]:
+    claims = piles.claims(board)
+    return sorted(claims, key=lambda num: claims[num][0].id != board.actor.id)
 
 
 def _bury(board: Board, folder: str, arguments: dict[str, Any]) -> None:
@@ -128,7 +129,7 @@ def _bury(board: Board, folder: str, arguments: dict[str, Any]) -> None:
 def lease_list(board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0) -> shapes.Page[Lease]:
     """The claims, the caller's first."""
     held = _held(board)
-    items = [lease(board, task) for task in held[offset : offset + limit]]
+    items = [lease(board, task) for task in board.numbered(held[offset : offset + limit])]
     return {"items": items, "total": len(held)}
 
 
@@ -140,7 +141,10 @@ def work_survey(board: Board) -> Survey:
         "project": board.project,
         "handle": board.actor.handle,
         "at": timestamp(system.now()),
-        "claims": {"items": [_holding(board, task) for task in held[:_SHOWN]], "total": len(held)},
+        "claims": {
+            "items": [_holding(board, task) for task in board.numbered(held[:_SHOWN])],
+            "total": len(held),
+        },
         "sessions": shapes.page([_session(agent) for agent in everyone], _SHOWN, 0),
         "ready": {"items": list(map(brief, wanted.ready(_SHOWN))), "total": wanted.count_ready()},
         "waiting": [shapes.waiting(alert) for alert in alerts.waiting(board)],
