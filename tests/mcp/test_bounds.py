@@ -65,6 +65,8 @@ def crowd(shop, me):
         me.mail_reply(message, text(5_000))
     others[0].claim(add(), touches=paths("reserved"), exclusive=True)
     staged = me.run_stage(add(body=text(20_000)))["id"]
+    # It matches no memory, whose age in a prompt would differ from one look to the next.
+    plain = operator.task_add("Plain", body=MARK + '"quoted"\n' * 2_000)["id"]
     handoff = {"goal": text(10_000), "remaining": text(10_000), "steps": [text(9_000)] * 2}
     by_name = {"task": task, "track": track, "run": "R-0001", "message": message, "ref": ref}
     by_name |= {"ids": [message], "title": text(200), "stage": text(120), "comment": text(20_000)}
@@ -85,8 +87,8 @@ def crowd(shop, me):
         "memory_recall": {"query": "crowded"},
         "memory_search": {"text": "crowded"},
         "memory_curate": {"value": "high"},
-        "run_stage": {"task": add(body=text(20_000)), "dry_run": True},
-        "run_start": {"task": add(body=text(20_000)), "dry_run": True},
+        "run_stage": {"task": plain, "dry_run": True},
+        "run_start": {"task": plain, "dry_run": True},
         "run_show": {"full": True},
         "run_fire": {"run": staged},
         "run_cancel": {"run": staged},
