@@ -152,6 +152,12 @@ def test_a_folder_that_was_exported_and_worked_on_there_undoes_nothing_done_here
     assert [note["text"] for note in second["notes"]] == ["Later, here", "There"]
 
 
+def test_twins_each_know_themselves_in_the_projects_own_export(local):
+    client = local.client()
+    client.board_import(beads(local, *(issue(id, title="Twin", description=id) for id in "ab")))
+    assert counts(client.board_import(client.board_export("shop.jsonl")["path"])) == (0, 0, 2, 0)
+
+
 def test_a_holder_that_got_another_id_was_not_changed_here(local):
     """As happens when a project moves to a hub that knows the handle."""
     client = local.client()

@@ -15,6 +15,7 @@ _READERS = {
     "backlog": (backlog.find, backlog.read),
 }
 """A file that two would take is the first one's."""
+_WORTH_PARSING = 5_000_000
 _HINT = (
     "Name a .pi/kanban or Backlog.md folder, beads' issues.jsonl, Task Master's tasks.json, "
     "a Treadle export, or a repository that holds one."
@@ -25,7 +26,7 @@ def _foreign(path: str) -> Exception:
     if os.path.isdir(path):
         return files.invalid(path, "there is no board in this folder", _HINT)
     text = files.text(path)  # which says so if it is too large, or no text
-    if path.lower().endswith(".json"):
+    if path.lower().endswith(".json") and len(text) < _WORTH_PARSING:  # to say where it is broken
         json_text.document(text, path)
     line = text.count("\n", 0, len(text) - len(text.lstrip())) + 1 if text.strip() else 1
     return files.invalid(f"{path}:{line}", "it is in no format that Treadle imports", _HINT)

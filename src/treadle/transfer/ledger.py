@@ -110,12 +110,14 @@ class Ledger:
             self._format,
         ):
             for num, created, title in ((r["num"], r["created_at"], r["title"]) for r in rows):
-                tasks |= dict.fromkeys([(created, title), (created, num), (None, title, num)], num)
+                ways = [(created, title, num), (None, title, num), (created, num), (created, title)]
+                tasks |= dict.fromkeys(ways, num)
         taken: set[int] = set()
         for record in records if tasks else ():
             is_exact = record.created and record.created % 1000  # a mere date would not tell
-            keys: list[object] = [(record.created, record.number)] if is_exact else []
-            keys += [(record.created, record.title), (record.created, record.title, record.number)]
+            keys: list[object] = [(record.created, record.title, record.number)]
+            keys += [(record.created, record.number)] if is_exact else []
+            keys.append((record.created, record.title))
             if num := next((tasks[k] for k in keys if k in tasks and tasks[k] not in taken), None):
                 taken.add(num)
                 found[record.id] = Entry(num, record.id.lower(), self.number)
