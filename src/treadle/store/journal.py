@@ -75,11 +75,12 @@ def _chain(previous: str, row: Row) -> str:
 class Batch:
     """Events that are stored together. Nothing else may be appended until `flush`."""
 
-    def __init__(self, db: Database, project: str) -> None:
+    def __init__(self, db: Database, project: str, encode: Callable[[Any], str] = _compact) -> None:
+        """A caller with many events may bring a quicker encoder than hooks can afford to load."""
         sql = "SELECT id, head_seq, head_hash, moved_to, mover FROM projects WHERE id = ?"
         (head,) = db.query(sql, project)
         departures.require_here(head)  # it may have left since the caller found it
-        self._db, self._project = db, project
+        self._db, self._project, self._encode = db, project, encode
         self._seq: int = head["head_seq"]
         self._hash: str = head["head_hash"]
         self._rows: list[list[object]] = []
@@ -108,10 +109,10 @@ class Batch:
             "handle": author.handle,
             "kind": kind,
             "task": task,
-            "data": _compact(data),
+            "data": self._encode(data),
         }
         self._hash = _chain(self._hash, row)
-        self._rows.append([*row.values(), self._hash, _compact(salted) if salted else None])
+        self._rows.append([*row.values(), self._hash, self._encode(salted) if salted else None])
         return self._seq
 
     def flush(self) -> None:

@@ -1,6 +1,8 @@
 """Storing many new tasks at once: the rows that `board.changes` would write one by one."""
 
-import json
+from operator import attrgetter
+
+import msgspec
 
 from treadle.board import aliases, history, search
 from treadle.board.model import Board, Task, task_number
@@ -12,6 +14,7 @@ _PLAIN = (
     *("num", "rev", "created_at", "updated_at", "title", "status", "priority", "parent"),
     *("source", "pr", "branch", "band", "claimed_at", "minutes", "repository"),
 )
+_plain = attrgetter(*_PLAIN)
 _COLUMNS = ("project", *_PLAIN, "assignee", "touches", "is_exclusive", "body")
 
 New = tuple[Record, Task, list[Step]]
@@ -43,14 +46,17 @@ class Names:
         return [name for name in (*names, *map(self._take, record.aliases)) if name]
 
 
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
 def _row(board: Board, task: Task, body: str) -> list[object]:
-    holder, touches = task.holder and task.holder.id, json.dumps(task.touches)
-    plain = (getattr(task, name) for name in _PLAIN)
-    return [board.project, *plain, holder, touches, int(task.exclusive), body]
+    holder, touches = task.holder and task.holder.id, _json(task.touches)
+    return [board.project, *_plain(task), holder, touches, int(task.exclusive), body]
 
 
 def _journal(board: Board, format: str, news: list[New]) -> None:
-    batch = journal.Batch(board.db, board.project)
+    batch = journal.Batch(board.db, board.project, _json)
     for record, task, past in news:
         state = task.state()
         del state["title"]

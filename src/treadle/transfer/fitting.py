@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -32,6 +33,7 @@ def line(written: str, most: int) -> str:
     return written if len(written) <= most else written[: most - 1].rstrip() + "…"
 
 
+@lru_cache(maxsize=256)
 def _word(written: str) -> str:
     return re.sub(r"[^\w-]+", "-", written)[:64]
 

@@ -1,7 +1,9 @@
 """Knowing a record again: which task it became, and what its source said the last time."""
 
+import struct
 import zlib
 from collections import Counter
+from operator import itemgetter
 
 import msgspec
 
@@ -15,6 +17,7 @@ FIELDS = (
     *("band", "source", "pr", "branch"),
 )
 _WIDTH = 8
+_CHECKSUMS, _in_order = struct.Struct(f">{len(FIELDS)}I"), itemgetter(*FIELDS)
 _encode = msgspec.json.Encoder().encode
 
 
@@ -32,17 +35,25 @@ class Entry(msgspec.Struct, gc=False):
     versions: str = ""
 
     def digests(self) -> dict[str, str]:
-        return {n: self.fields[at * _WIDTH : (at + 1) * _WIDTH] for at, n in enumerate(FIELDS)}
+        return _by_name(self.fields)
 
 
 def _digest(value: object) -> str:
     return f"{zlib.crc32(_encode(value)):08x}"
 
 
-def digests(task: Task, body: str) -> dict[str, str]:
+def _digests(task: Task, body: str) -> str:
     """A holder goes by its handle, as `hub move` may give it another id."""
     values = task.state() | {"body": body, "assignee": task.holder and task.holder.handle.lower()}
-    return {name: _digest(values[name]) for name in FIELDS}
+    return _CHECKSUMS.pack(*map(zlib.crc32, map(_encode, _in_order(values)))).hex()
+
+
+def _by_name(fields: str) -> dict[str, str]:
+    return {name: fields[at * _WIDTH : (at + 1) * _WIDTH] for at, name in enumerate(FIELDS)}
+
+
+def digests(task: Task, body: str) -> dict[str, str]:
+    return _by_name(_digests(task, body))
 
 
 def version(record: Record, fields: str) -> str:
@@ -84,7 +95,7 @@ class Ledger:
     def _source(self, records: list[Record]) -> int:
         """The one that this reading is a version of: most ids that they share are one task's."""
         shared, alike = Counter[int](), Counter[int]()
-        for record in records:
+        for record in records if self._entries else ():
             entries = self._entries.get(record.id.lower(), ())
             shared.update({entry.board for entry in entries})
             alike.update({entry.board for entry in entries if _is_alike(record, entry)})
@@ -125,11 +136,12 @@ class Ledger:
 
     def match(self, records: list[Record]) -> dict[str, Entry]:
         """By the ids of the records that are tasks already."""
-        found = {record.id: entry for record in records if (entry := self._known(record))}
+        earlier = (record for record in records if record.id.lower() in self.earlier)
+        found = {record.id: entry for record in earlier if (entry := self._known(record))}
         return found | self._here_already([r for r in records if r.id not in found])
 
     def entry(self, record: Record, task: Task) -> Entry:
-        fields = "".join(digests(task, record.body).values())
+        fields = _digests(task, record.body)
         facts = (record.created, record.updated or 0, self.saved, fields, version(record, fields))
         return Entry(task.num, record.id.lower(), self.number, *facts)
 

@@ -184,7 +184,3 @@ def save(found: Iterable[tuple[str, str]], folder: str) -> int:
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return len(os.listdir(os.path.join(folder, "tasks")))
-
-
-def write(board: Board, folder: str) -> int:
-    return save(texts(board), folder)
