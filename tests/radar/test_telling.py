@@ -25,7 +25,7 @@ def two(local):
         local.session(host, local.worktree(host), start=False) for host in ("claude", "codex")
     ]
     for session in sessions:
-        assert session.prompt() == ""
+        assert "You are " in session.prompt()
     for session in sessions:
         local.write("README.md", session.host, session.cwd)
     return sessions

@@ -124,3 +124,11 @@ def test_a_chosen_handle_keeps_its_assignments_but_not_its_last_sessions_claims(
     second = world.session(TREADLE_AGENT="kim")
     second.prompt()
     assert [held["id"] for held in second.ok("whoami")["claims"]] == [assigned]
+
+
+def test_a_session_that_started_before_init_is_briefed_at_its_next_prompt(blank):
+    session = blank.session()
+    assert (session.briefing, session.prompt()) == ("", "")
+    blank.ok("init")
+    assert "You are claude-1 in the project shop" in session.prompt()
+    assert session.prompt() == ""

@@ -44,7 +44,11 @@ def _greet(board: Board, home: Home, listener: Listener, event: HookEvent, reply
         waking.note_prompt(db, place.project, board.actor, event.prompt)
     if is_prompt and not (lost or was_kept_out or first):
         _tell_news(board, home, listener, reply)
-    elif event.cause != "startup" or not listener.has_heard("briefing"):
+        # One that started before `treadle init` is briefed at its first prompt without news.
+        is_due = not (reply.text or event.subagent or listener.has_heard("briefing"))
+    else:
+        is_due = event.cause != "startup" or not listener.has_heard("briefing")
+    if is_due:
         briefing.brief(board, lost, reply, first)
         listener.heard(["briefing"])
         lifetime.tidy(db, place.project)
