@@ -7,6 +7,13 @@ _LONGEST_WORD = 32
 _PLAIN = "".join(char.lower() if char.isalnum() else " " for char in map(chr, range(128)))
 
 
+def unaccented(text: str) -> str:
+    import unicodedata
+
+    decomposed = unicodedata.normalize("NFKD", text)
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
+
+
 def split(text: str) -> list[str]:
     """Lower case, without accents. Scripts that use no spaces give overlapping pairs."""
     if text.isascii():

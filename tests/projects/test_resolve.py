@@ -61,6 +61,10 @@ def test_namesakes_never_share_a_board(world):
     assert world.client(folder=namesake).init()["id"] == "shop-2"
 
 
+def test_an_id_keeps_the_letters_that_have_accents(world):
+    assert world.client(folder=world.make_repo("Café Zoë")).init()["id"] == "Cafe-Zoe"
+
+
 def test_a_moved_repository_keeps_its_board_and_its_successor_inherits_nothing(world):
     world.repo.rename(world.root / "moved")
     assert project(world, world.root / "moved") == "shop"

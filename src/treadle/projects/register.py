@@ -15,6 +15,7 @@ from treadle.remote import binding
 from treadle.remote.checkouts import Afar
 from treadle.store import departures, journal
 from treadle.store.database import WHOLE_STORE, Database
+from treadle.words import unaccented
 
 
 def _facts(place: Place, clone: Clone) -> dict[str, object]:
@@ -105,7 +106,7 @@ def init(
                 "`treadle init`. Tasks stay with the old project.",
             )
         taken = db.column("SELECT id FROM projects")
-        project = project or wanted or resolve.unused_name(checkout.name(), taken)
+        project = project or wanted or resolve.unused_name(unaccented(checkout.name()), taken)
         if project not in taken:
             create(db, project, checkout.name(), author)
         place = resolve.within(db, clone, project)
