@@ -85,6 +85,7 @@ def test_setup_doctor_and_uninstall_know_them_all(blank, home, theirs):
     blank.ok("uninstall")
     assert {name: path.read_text() for name, path in theirs.items()} == THEIRS
     assert not any((home / name).exists() for name in OWN_FILES.values())
+    assert [host for host, name in OWN_FILES.items() if (home / name).parent.exists()] == ["pi"]
 
 
 @pytest.mark.parametrize(

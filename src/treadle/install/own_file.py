@@ -1,9 +1,19 @@
 """Files in a host's folder that are ours from first line to last, such as a plugin."""
 
+import os
+from contextlib import suppress
+
 from treadle.errors import Refused
 from treadle.hosts.base import OWN_FILE_MARK, OwnFile
 from treadle.install import change
 from treadle.install.change import Change
+
+
+class _Removal(Change):
+    def apply(self) -> None:
+        super().apply()
+        with suppress(OSError):  # it holds more, or is the user's link
+            os.rmdir(os.path.dirname(self.path))
 
 
 def plan(file: OwnFile, *, remove: bool) -> Change:
@@ -17,6 +27,6 @@ def plan(file: OwnFile, *, remove: bool) -> Change:
             "Rename it or move it aside, then try again.",
         )
     if remove:
-        return Change(file.path, before, None, ["- the whole file"], needs_backup=before != ours)
+        return _Removal(file.path, before, None, ["- the whole file"], needs_backup=before != ours)
     lines = [f"+ {line}".rstrip() for line in file.text.splitlines()]
     return Change(file.path, before, ours, lines, summary=change.in_short(file.gist))
