@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import re
@@ -100,6 +101,15 @@ def test_ids_and_names_come_from_the_project_and_nothing_is_written(engine, busy
     }
     assert words(busy, "claim 2", env={"CLAUDE_CODE_SESSION_ID": "new"}) == ["T-0002"]
     assert everything(busy) == before
+
+
+def test_imported_ids_complete_and_are_not_taken_for_ours(world):
+    world.add(2)
+    issues = [("bd-7", "closed"), ("bd-7x", "open"), ("2", "open")]
+    lines = [json.dumps({"id": id, "title": "Old", "status": status}) for id, status in issues]
+    world.ok("import", str(world.write("issues.jsonl", "\n".join(lines))))
+    assert list(offers(world, "claim BD").items()) == [("bd-7x", "Old"), ("bd-7", "(done) Old")]
+    assert (words(world, "claim 2"), words(world, "claim 1")) == (["2"], ["T-0001"])
 
 
 def test_runs_lanes_and_rotations(engine, shop):

@@ -10,7 +10,7 @@ from treadle import files
 from treadle.agents import actors, identity, rotations
 from treadle.board import piles
 from treadle.board.listing import drifted_statuses
-from treadle.board.model import Board
+from treadle.board.model import Board, Task
 from treadle.board.workflow_source import Source
 from treadle.errors import BadInput, TreadleError
 from treadle.git.layout import config_path
@@ -53,8 +53,28 @@ def _spans(letter: str, typed: str) -> list[tuple[int, int]]:
     return [(int(short[1]), int(short[1]))] if short else []
 
 
+def _old_ids(board: Board, typed: str, sort: str) -> list[Offer]:
+    """Those that imported tasks had, open ones first."""
+    closed = board.workflow.terminal
+    rows = board.db.query(
+        "SELECT alias, num FROM aliases a JOIN tasks ON tasks.project = a.project AND num = a.task"
+        f" WHERE a.project = ? AND SUBSTR(folded, 1, ?) = ? AND {sort}"
+        f" ORDER BY status IN {marks(closed)}, LENGTH(alias), alias LIMIT ?",
+        *(board.project, len(typed), typed.lower(), *closed, _ENOUGH),
+    )
+    tasks = {task.num: task for task in board.numbered([row["num"] for row in rows])}
+    return [(row["alias"], _title(board, tasks[row["num"]])) for row in rows]
+
+
+def _title(board: Board, task: Task) -> str:
+    return f"({task.status}) " * board.is_closed(task) + task.title
+
+
 def _tasks(board: Board, typed: str, sort: str = "1 = 1") -> Iterator[Offer]:
     """Those that are held, then the other open ones, then the closed; of each, the latest first."""
+    if not "t-".startswith(typed.lower()) and (old := _old_ids(board, typed, sort)):
+        yield from old  # and no more: once `12` is an old id, it no longer means T-0012
+        return
     spans, closed = _spans("T", typed), board.workflow.terminal
     held = [num for num in piles.claims(board) if any(low <= num <= high for low, high in spans)]
     for at in range(len(held), 0, -_ENOUGH):  # as many as are asked for, of perhaps thousands
@@ -68,7 +88,7 @@ def _tasks(board: Board, typed: str, sort: str = "1 = 1") -> Iterator[Offer]:
             for task in board.select(
                 f"{clause} ORDER BY num DESC LIMIT ?", *span, *closed, _ENOUGH
             ):
-                yield task.id, f"({task.status}) " * board.is_closed(task) + task.title
+                yield task.id, _title(board, task)
 
 
 def _runs(board: Board, typed: str) -> Iterator[Offer]:
