@@ -102,6 +102,13 @@ def test_a_failure_names_its_cause_and_next_step_and_changes_nothing(
     assert local.snapshot() == before
 
 
+def test_assigning_says_which_paths_it_drops(local):
+    local.client("ann").claim(*local.add(), touches=["src"], exclusive=True)
+    assert "warning" not in local.cli("task", "assign", "1", "ann", "--as", "ann").out
+    ran = local.cli("task", "assign", "1", "bob", "--as", "ann")
+    assert ran.out.endswith("warning: It no longer reserves src/**.\n")
+
+
 def test_without_json_a_failure_goes_to_standard_error(local):
     ran = local.cli("task", "show", "99")
     assert (ran.status, ran.out) == (4, "")

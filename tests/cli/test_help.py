@@ -45,3 +45,21 @@ def test_every_example_parses():
 def test_a_wrong_example_would_not(typed):
     with pytest.raises(click.UsageError):
         parse(["treadle", *typed.split()])
+
+
+def test_no_summary_in_the_list_of_commands_is_cut_short(blank):
+    assert "..." not in blank.cli("--help").out.partition("Options:")[2]
+
+
+@pytest.mark.parametrize(
+    ("typed", "help"),
+    [
+        ("task add Fix the login", 'For example: `treadle task add "Rate-limit the login"'),
+        ("dashboard", "Did you mean `treadle hub open`?"),
+        ("task close 1", "Did you mean `treadle task move TASK done`?"),
+        ("run T-0001", "After 'run' comes one of: cancel, clean,"),
+    ],
+)
+def test_a_newcomers_slip_is_shown_the_way(blank, typed, help):
+    ran = blank.cli(*typed.split())
+    assert (ran.status, help in ran.err) == (2, True)

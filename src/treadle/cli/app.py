@@ -50,7 +50,7 @@ class _Root(Group):
         for title, names in SECTIONS.items():
             commands = [command for name in names if (command := self.get_command(ctx, name))]
             with formatter.section(title):
-                formatter.write_dl([(f"{c.name:10}", c.get_short_help_str(66)) for c in commands])
+                formatter.write_dl([(f"{c.name:11}", c.get_short_help_str(70)) for c in commands])
 
 
 @click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})
@@ -64,8 +64,11 @@ def treadle() -> None:
 
 
 def _usage_error(error: click.UsageError) -> BadInput:
-    command = error.ctx.command_path if error.ctx else "treadle"
-    return BadInput("usage", error.format_message(), f"See `{command} --help`.")
+    context = error.ctx
+    name = context.command_path if context else "treadle"
+    lines = [line.strip() for line in ((context and context.command.help) or "").splitlines()]
+    example = next((f"For example: `{n}`. " for n in lines if n.startswith(f"{name} ")), "")
+    return BadInput("usage", error.format_message(), f"{example}See `{name} --help`.")
 
 
 def _run(arguments: list[str], options: Options) -> int:

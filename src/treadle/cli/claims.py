@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from treadle.cli import task_views
+from treadle.cli import screen, task_views
 from treadle.cli.screen import block, line
 from treadle.cli.shared import TEXT, call, command, forcible, options, show
 from treadle.errors import TreadleError
@@ -19,7 +19,7 @@ def _claimed(result: claims.Claimed) -> None:
     if task["claim"] and task["claim"]["touches"]:
         line("It ", task_views.paths(task["claim"]))
     for warning in result["related"]:
-        line(("warning: ", "yellow"), warning["message"])
+        screen.warn(warning["message"])
     if result["body"].strip():
         line()
         block(result["body"], 2)

@@ -196,4 +196,4 @@ def gated(result: Gated) -> None:
     if outcome in advice:
         block(advice[outcome], 0, "dim")
     for warning in result["warnings"]:
-        line(("warning: ", "yellow"), warning)
+        screen.warn(warning)

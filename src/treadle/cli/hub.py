@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from treadle.cli import moving, teams
+from treadle.cli import moving, screen, teams
 from treadle.cli.screen import line
 from treadle.cli.shared import Group, call, options, show
 from treadle.operations import hubs
@@ -38,7 +38,7 @@ def start(port: int | None) -> None:
         what = "Started the hub" if found["started"] else "The hub is running"
         line(f"{what} at ", (found["origin"], "bold"), f" (process {found['pid']}).")
         line((_RENEWAL if found["lease_ends"] else "Open it with `treadle hub open`.", "dim"))
-        teams.warn(found["warning"])
+        screen.warn(found["warning"], sys.stderr)
 
     show(call(hubs.hub_start, port=port), view)
 
@@ -68,7 +68,7 @@ def _status_view(found: hubs.HubStatus) -> None:
     if team := found["team"]:
         how = f"You are {team['handle']} in {team['project']}." if team["handle"] else ""
         line("This clone uses the team's hub at ", (team["url"], "bold"), f". {how}")
-        teams.warn(team["problem"])
+        screen.warn(team["problem"], sys.stderr)
 
 
 @hub.command()
@@ -96,7 +96,7 @@ def open_dashboard(only_print: bool) -> None:
         is_open = not only_print and browse(link["url"])
         what = "Opened it in your browser. The link" if is_open else "Open it in a browser. It"
         line((f"{what} works once, within 5 minutes.", "dim"), stream=sys.stderr)
-        teams.warn(link["warning"])
+        screen.warn(link["warning"], sys.stderr)
 
     show(call(hubs.hub_open), view)
 

@@ -19,8 +19,7 @@ def sent(message: mail.Sent) -> None:
     line(
         "Sent the request " if message["request"] else "Sent ", (message["id"], "cyan"), f" to {to}"
     )
-    if message["warning"]:
-        line(("warning: ", "yellow"), message["warning"])
+    screen.warn(message["warning"])
 
 
 def _state(request: Request) -> str:

@@ -1,7 +1,6 @@
 """`treadle memory ...`"""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -11,18 +10,14 @@ from treadle.cli.shared import TEXT, Group, call, keep, paged, show
 from treadle.operations import memory as reading
 from treadle.operations import memory_adding, memory_brief, memory_changes
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def _in_folder(function: F) -> F:
-    return click.option(
-        "--dir",
-        "memory_dir",
-        metavar="DIR",
-        help="Use this memory folder.",
-        expose_value=False,
-        callback=keep,
-    )(function)
+_in_folder = click.option(
+    "--dir",
+    "memory_dir",
+    metavar="DIR",
+    help="Use this memory folder.",
+    expose_value=False,
+    callback=keep,
+)
 
 
 @click.group(cls=Group, invoke_without_command=True, subcommand_metavar="[COMMAND]")

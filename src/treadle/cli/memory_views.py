@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def _warn(warnings: list[str]) -> None:
     for warning in warnings:
-        line(("warning: ", "yellow"), warning, stream=sys.stderr)
+        screen.warn(warning, stream=sys.stderr)
 
 
 def done(verb: str, entry: Entry) -> None:

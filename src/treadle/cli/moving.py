@@ -55,7 +55,7 @@ def _preview(move: moving.Move) -> None:
     if found:
         warnings.append("History cannot be edited, so replace such a credential where it is used.")
     for warning in warnings + move["warnings"]:
-        line(("warning: ", "yellow"), warning)
+        screen.warn(warning)
 
 
 def _done(move: moving.Move) -> None:

@@ -127,8 +127,7 @@ def deny(**arguments: Any) -> None:
 def _host(record: oversight.Access) -> None:
     since = f"  {ago(record['since'])} ago" if record["since"] else ""
     line((record["host"], "bold"), f"  {record['state'] or 'cleared'}", (since, "dim"))
-    if record["warning"]:
-        line(("warning: ", "yellow"), record["warning"])
+    screen.warn(record["warning"])
 
 
 def _hosts(**arguments: Any) -> None:

@@ -114,7 +114,7 @@ def staged(found: Mapping[str, Any]) -> None:
     )
     _plan(found if is_dry else found["plan"])  # type: ignore[arg-type]
     for warning in found["warnings"]:
-        line(("warning: ", "yellow"), warning)
+        screen.warn(warning)
     line("Nothing was started." if is_dry else f"Fire it with `treadle run fire {found['id']}`.")
 
 
@@ -124,7 +124,7 @@ def _state(run: run_shapes.Run) -> tuple[str, str]:
     )
 
 
-def _next(run: run_shapes.Run) -> str | None:
+def _next(run: run_shapes.Run, is_detached: bool) -> str | None:
     name = run["id"]
     if run["state"] == "staged":
         return f"`treadle run fire {name}`"
@@ -132,22 +132,25 @@ def _next(run: run_shapes.Run) -> str | None:
         return f"`treadle run logs {name}`; once that is put right, `treadle run recheck {name}`"
     if run["state"] == "failed":
         return f"`treadle run logs {name}`, or send it back with `treadle run revise {name} TEXT`"
+    follow = f"`treadle run logs {name} --follow`"
     if run["has_worker"]:
-        return f"`treadle run logs {name} --follow`"
+        return follow
     if run["reason"] in ("no_worker", "plan_unverified"):
         return None  # its detail says what to do
     if not run["ended"] and run["state"] != "passed":
+        if is_detached:  # its worker is still starting
+            return follow
         return f"`treadle work` takes it, or `treadle work --run {name}`"
     return None
 
 
-def outcome(run: run_shapes.Run) -> None:
+def outcome(run: run_shapes.Run, *, is_detached: bool = False) -> None:
     line((run["id"], "bold"), " ", _state(run), f"  {run['task']}  ", run["title"])
     if run["detail"]:
         block(run["detail"], 2)
     _row("branch", run["branch"] if run["head"] != run["base"] else None)
     _row("cost", _usage(run) if run["cost_usd"] != 0 else None)
-    _row("next", _next(run))
+    _row("next", _next(run, is_detached))
 
 
 def rows(found: list[run_shapes.Run]) -> None:

@@ -3,13 +3,12 @@
 import re
 import sys
 import time
-from collections.abc import Callable
 from typing import Any, get_args
 
 import click
 
 from treadle.cli import run_views, screen, work_view
-from treadle.cli.shared import TEXT, F, Group, call, command, options, paged, show
+from treadle.cli.shared import TEXT, Group, call, command, options, paged, show, together
 from treadle.operations import run_details, run_shapes, run_starting, run_steering, runs
 from treadle.operations.declare import Operation
 
@@ -24,29 +23,25 @@ def run() -> None:
     """Have an agent do a task, and check, review and merge its work."""
 
 
-def _choices(function: F) -> F:
-    decorators: list[Callable[[F], F]] = [
-        click.argument("task"),
-        click.option("--lane", metavar="L", help="Who does it: a lane, or a host's name."),
-        click.option("--branch", metavar="B", help="Continue this branch."),
-        click.option("--pr", type=int, metavar="N", help="Continue this pull request."),
-        click.option(
-            "--gates-only", is_flag=True, help="Judge that branch as it is, with no agent first."
-        ),
-        click.option(
-            "--touch",
-            "touches",
-            multiple=True,
-            metavar="GLOB",
-            help="A path it will edit. Repeatable.",
-        ),
-        click.option("--exclusive", is_flag=True, help="Reserve those paths, and allow no others."),
-        click.option("--read-only", is_flag=True, help="It owes a report, and may change nothing."),
-        click.option("--dry-run", is_flag=True, help="Show the plan, and do nothing."),
-    ]
-    for decorator in reversed(decorators):
-        function = decorator(function)
-    return function
+_choices = together(
+    click.argument("task"),
+    click.option("--lane", metavar="L", help="Who does it: a lane, or a host's name."),
+    click.option("--branch", metavar="B", help="Continue this branch."),
+    click.option("--pr", type=int, metavar="N", help="Continue this pull request."),
+    click.option(
+        "--gates-only", is_flag=True, help="Judge that branch as it is, with no agent first."
+    ),
+    click.option(
+        "--touch",
+        "touches",
+        multiple=True,
+        metavar="GLOB",
+        help="A path it will edit. Repeatable.",
+    ),
+    click.option("--exclusive", is_flag=True, help="Reserve those paths, and allow no others."),
+    click.option("--read-only", is_flag=True, help="It owes a report, and may change nothing."),
+    click.option("--dry-run", is_flag=True, help="Show the plan, and do nothing."),
+)
 
 
 def _see_through(
@@ -54,8 +49,8 @@ def _see_through(
 ) -> None:
     with work_view.watching() as site:
         found: run_shapes.Run = call(operation, **arguments)
-    show(found, run_views.outcome)
     is_under_way = arguments["detach"] and not found["ended"]
+    show(found, lambda run: run_views.outcome(run, is_detached=arguments["detach"]))
     if site.was_interrupted or not (found["state"] in wanted or is_under_way):
         click.get_current_context().exit(130 if site.was_interrupted else 1)
 

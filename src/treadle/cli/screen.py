@@ -87,6 +87,11 @@ def line(*parts: Part, stream: TextIO | None = None) -> None:
     stream.write("".join(pieces).rstrip(" ") + "\n")
 
 
+def warn(text: str | None, stream: TextIO | None = None) -> None:
+    if text:
+        line(("warning: ", "yellow"), text, stream=stream)
+
+
 def verbatim(text: str) -> None:
     """A program's output, inert but neither wrapped nor trimmed, and with its tabs."""
     for each in text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []:

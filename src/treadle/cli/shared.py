@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -13,11 +13,24 @@ from treadle.errors import BadInput
 from treadle.operations.declare import Operation
 from treadle.operations.site import Site
 
-P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
 _MAX_INPUT_BYTES = 1_000_000
+_MEANT = {
+    "treadle --help": ("help",),
+    "treadle --version": ("version",),
+    "treadle hub open": ("dashboard", "ui", "web"),
+    "treadle mail inbox": ("inbox",),
+    "treadle claim TASK": ("task claim", "task start"),
+    "treadle task add TITLE": ("add", "create", "task create", "task new"),
+    "treadle task list": ("list", "ls", "task ls"),
+    "treadle task list --ready": ("ready", "task ready"),
+    "treadle task show TASK": ("show",),
+    "treadle task move TASK done": ("done", "close", "task done", "task close"),
+    "treadle task move TASK cancelled": ("task cancel", "task delete", "task rm"),
+}
+"""What people type who are used to other tools."""
 
 
 class Options:
@@ -100,12 +113,19 @@ class Group(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if self.get_command(ctx, args[0]) is None:
-            import difflib
-
-            close = difflib.get_close_matches(args[0], self.list_commands(ctx), 1)
-            guess = f" Did you mean {close[0]!r}?" if close else ""
+            guess = self._guess(ctx, args[0])
             raise click.UsageError(f"There is no command {args[0]!r}.{guess}", ctx)
         return super().resolve_command(ctx, args)
+
+    def _guess(self, ctx: click.Context, word: str) -> str:
+        import difflib
+
+        names, typed = self.list_commands(ctx), f"{self.name} {word}" if ctx.parent else word
+        if meant := next((meant for meant, slips in _MEANT.items() if typed in slips), None):
+            return f" Did you mean `{meant}`?"
+        if close := difflib.get_close_matches(word, names, 1):
+            return f" Did you mean {close[0]!r}?"
+        return f" After {self.name!r} comes one of: {', '.join(names)}." if ctx.parent else ""
 
 
 def command(function: Callable[..., Any]) -> click.Command:
@@ -136,16 +156,25 @@ class _Text(click.ParamType):  # type: ignore[type-arg]
 TEXT = _Text()
 
 
-def paged(function: F) -> F:
-    limit = click.option("--limit", type=int, metavar="N", help="At most this many.  [default: 50]")
-    return limit(click.option("--offset", type=int, metavar="N", help="Skip this many.")(function))
+def together(*parameters: Callable[[Any], Any]) -> Callable[[F], F]:
+    """One decorator for the arguments and options that several commands share."""
+
+    def decorate(function: F) -> F:
+        for parameter in reversed(parameters):
+            function = parameter(function)
+        return function
+
+    return decorate
 
 
-def forcible(function: F) -> F:
-    force = click.option("--force", is_flag=True, help="Override another's claim; needs --reason.")
-    return force(
-        click.option("--reason", type=TEXT, help="One line, kept in the history.")(function)
-    )
+paged = together(
+    click.option("--limit", type=int, metavar="N", help="At most this many.  [default: 50]"),
+    click.option("--offset", type=int, metavar="N", help="Skip this many."),
+)
+forcible = together(
+    click.option("--force", is_flag=True, help="Override another's claim; needs --reason."),
+    click.option("--reason", type=TEXT, help="One line, kept in the history."),
+)
 
 
 def call(operation: Operation[..., R], **arguments: object) -> R:

@@ -17,7 +17,7 @@ def project_view(project: stores.Project) -> None:
     opening = "Created the project " if project["created"] else "This repository is in the project "
     line(opening, (project["id"], "bold"), (f" (store: {project['store']})", "dim"))
     for other in project["other_stores"]:
-        line(("warning: ", "yellow"), f"it also has a board in {other}; see `treadle audit`.")
+        screen.warn(f"it also has a board in {other}; see `treadle audit`.")
 
 
 @command
@@ -29,7 +29,12 @@ def init(id: str | None) -> None:
     treadle init
     treadle init --id shop
     """
-    show(call(stores.init, id=id), project_view)
+
+    def view(project: stores.Project) -> None:
+        project_view(project)
+        line(("If your agents are not connected yet, run `treadle setup`.", "dim"))
+
+    show(call(stores.init, id=id), view)
 
 
 def _event(event: stores.Event) -> None:

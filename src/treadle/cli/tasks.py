@@ -1,12 +1,11 @@
 """`treadle task ...`"""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-from treadle.cli import task_views
-from treadle.cli.shared import TEXT, F, Group, call, forcible, paged, show
+from treadle.cli import screen, task_views
+from treadle.cli.shared import TEXT, Group, call, forcible, options, paged, show, together
 from treadle.operations import tasks
 from treadle.operations.declare import Operation
 from treadle.operations.shapes import Task
@@ -14,26 +13,13 @@ from treadle.operations.shapes import Task
 _expected_rev = click.option(
     "--expected-rev", type=int, metavar="N", help="Refuse if the task has changed since revision N."
 )
-
-
-def _described(function: F) -> F:
-    """The options that `add` and `edit` share."""
-    decorators: list[Callable[[F], F]] = [
-        click.option("--body", type=TEXT, help="The description; - reads standard input."),
-        click.option(
-            "--priority", type=int, metavar="0-4", help="0 is most urgent; the default is 2."
-        ),
-        click.option(
-            "--label", "labels", multiple=True, metavar="L", help="Add a label. Repeatable."
-        ),
-        click.option("--parent", metavar="TASK", help="The task that this is part of."),
-        click.option(
-            "--source", metavar="REPO:PATH#ROW", help="The backlog row that it comes from."
-        ),
-    ]
-    for decorator in reversed(decorators):
-        function = decorator(function)
-    return function
+_described = together(
+    click.option("--body", type=TEXT, help="The description; - reads standard input."),
+    click.option("--priority", type=int, metavar="0-4", help="0 is most urgent; the default is 2."),
+    click.option("--label", "labels", multiple=True, metavar="L", help="Add a label. Repeatable."),
+    click.option("--parent", metavar="TASK", help="The task that this is part of."),
+    click.option("--source", metavar="REPO:PATH#ROW", help="The backlog row that it comes from."),
+)
 
 
 def _write(operation: Operation[..., Task], verb: str, **arguments: Any) -> None:
@@ -115,15 +101,22 @@ def move(**arguments: Any) -> None:
 def assign(handle: str | None, none: bool, **arguments: Any) -> None:
     """Change who holds a task, without moving it.
 
+    The former holder's paths are dropped. `treadle release --to` hands them over too.
+
     \b
     treadle task assign T-0004 codex-1
     treadle task assign T-0004 --none
     """
     if none == bool(handle):
         raise click.UsageError("Give either a HANDLE or --none.")
-    _write(
-        tasks.task_update, "Unassigned" if none else "Assigned", assignee=handle or "", **arguments
-    )
+    had = None if options().json else call(tasks.task_show, task=arguments["task"])["claim"]
+
+    def view(task: Task) -> None:
+        task_views.summary(task, "Unassigned" if none else "Assigned")
+        if had and had["touches"] and not (task["claim"] and task["claim"]["touches"]):
+            screen.warn(f"It no longer {task_views.paths(had)}.")
+
+    show(call(tasks.task_update, assignee=handle or "", **arguments), view)
 
 
 @task.command()

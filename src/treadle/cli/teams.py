@@ -2,9 +2,11 @@
 
 import os
 import sys
+from typing import Any
 
 import click
 
+from treadle.cli import screen
 from treadle.cli.screen import line
 from treadle.cli.shared import TEXT, Group, call, command, paged, show
 from treadle.errors import BadInput
@@ -18,11 +20,6 @@ def token() -> None:
 
 def _scope(found: teams.Token) -> str:
     return ", ".join(found["projects"] or ["all projects"])
-
-
-def warn(warning: str | None) -> None:
-    if warning:
-        line(("warning: ", "yellow"), warning, stream=sys.stderr)
 
 
 @token.command()
@@ -43,7 +40,7 @@ def create(**arguments: object) -> None:
         words = f"The {made['role']} token {made['name']}, for {_scope(made)}. Keep it now:"
         line(words, stream=sys.stderr)
         line(made["token"])
-        warn(made["warning"])
+        screen.warn(made["warning"], sys.stderr)
 
     show(call(teams.token_create, **arguments), view)
 
@@ -51,7 +48,7 @@ def create(**arguments: object) -> None:
 @token.command("list")
 @click.option("--all", is_flag=True, help="Revoked ones too.")
 @paged
-def list_tokens(**arguments: object) -> None:
+def list_tokens(**arguments: Any) -> None:
     """List the tokens, without their secrets."""
 
     def view(page: shapes.Page[teams.Token]) -> None:
@@ -62,6 +59,7 @@ def list_tokens(**arguments: object) -> None:
             line((found["name"].ljust(width), "bold"), facts, (since[:-14], "dim"))
         if not page["total"]:
             line("There are no tokens. Make one with `treadle hub token create NAME`.")
+        screen.rest_of(page, arguments["offset"])
 
     show(call(teams.token_list, **arguments), view)
 
@@ -102,7 +100,7 @@ def login(url: str, token: str | None) -> None:
     def view(done: joining.Login) -> None:
         project = done["project"], "bold"
         line("This clone now uses ", project, f" at {done['url']}. You are {done['handle']}.")
-        warn(done["warning"])
+        screen.warn(done["warning"], sys.stderr)
 
     show(call(joining.hub_login, url=url, token=given_token(token)), view)
 

@@ -69,7 +69,7 @@ def _orders(orders: Mapping[str, Any]) -> None:
         "  each task", f"{each}; {age(limits['deadline_seconds'] * 1000)} for each program", _LABEL
     )
     for warning in orders["warnings"]:
-        line(("warning: ", "yellow"), warning)
+        screen.warn(warning)
     line()
 
 
