@@ -203,6 +203,7 @@ def test_an_agent_cannot_start_runs_without_end(shop):
         ("[run]\ndeadline = '60'", "cannot be '60'"),
         ("[run]\ncopy = ['../.env']", "inside the repository"),
         ("[run]\nenv = ['URL=$TREADLE_DATABASE_URL']", "Treadle's own"),
+        ("[run]\nenv = ['URL=${TREADLE_DATABASE_URL}']", "Treadle's own"),
         ("[checks]\ntest = ' '", "not blank - at `checks.test`"),
         ("[checks]\n'a b' = 'true'", "cannot be called"),
         ("checks = 'pytest'", "checks"),

@@ -116,11 +116,9 @@ class Settings(Struct, frozen=True):
 def _fault_of_env(entry: str) -> str | None:
     if not re.fullmatch(r"[A-Za-z_]\w*(\*|=[^\0]*)?", entry, re.ASCII):
         return f"`env` cannot hold {entry[:40]!r}: write NAME, PREFIX*, NAME=$OTHER or NAME=text"
-    return (
-        "`env` cannot pass on Treadle's own variables"
-        if re.search(r"(^|=\$)TREADLE_", entry)
-        else None
-    )
+    if re.search(r"(^|=\$[{}]*)TREADLE_", entry):
+        return "`env` cannot pass on Treadle's own variables"
+    return None
 
 
 def _fault_of_lane(lane: Lane) -> str | None:
