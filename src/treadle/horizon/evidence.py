@@ -44,7 +44,7 @@ class Links(TypedDict):
 
 
 def links_of(board: Board, task: Task) -> Links:
-    runs = model.select(board, "task = ? AND merged IS NOT NULL", task.num)[-1:]
+    runs = model.select(board, "task = ? AND merged IS NOT NULL ORDER BY num", task.num)[-1:]
     merges = [(r.id, r.merged, r.pr) for r in runs if r.merged and r.branch == task.branch]
     return {
         "id": task.id,
