@@ -43,12 +43,17 @@ def read_settings(path: str) -> str | None:
     return decode(data, path)
 
 
+def privately(path: str, flags: int) -> int:
+    """An `opener`, for a file that only its owner may read."""
+    return os.open(path, flags, 0o600)
+
+
 @contextmanager
 def _drafted(path: str, data: bytes, mode: int) -> Iterator[str]:
     """A complete copy on disk, beside where it is to go."""
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(draft, "xb", opener=privately) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())

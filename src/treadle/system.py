@@ -7,6 +7,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 
 HAS_PROCFS = sys.platform == "linux"
@@ -168,6 +169,15 @@ def lock_file(path: str, timeout: float) -> int:
     return descriptor
 
 
+@contextmanager
+def locked(path: str, timeout: float) -> Iterator[None]:
+    descriptor = lock_file(path, timeout)
+    try:
+        yield
+    finally:
+        os.close(descriptor)
+
+
 if sys.platform == "win32":
     import msvcrt
 
@@ -238,6 +248,13 @@ def at_deadline(seconds: float, give_up: Callable[[], object]) -> None:
 
         _signal.signal(_signal.SIGALRM, lambda *_: give_up())
         _signal.setitimer(_signal.ITIMER_REAL, seconds)
+
+
+def ending_signals() -> list[int]:
+    """Those by which a person or a terminal asks a program to end. Windows has no SIGHUP."""
+    import signal
+
+    return [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
 def become(command: list[str], environment: dict[str, str]) -> None:

@@ -69,9 +69,8 @@ def run(options: Options, interval: float) -> None:
     if interval != interval:  # click lets NaN through any range
         interval = 1
     gc.enable()
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.default_int_handler)
+    for number in system.ending_signals():
+        signal.signal(number, signal.default_int_handler)
     try:
         _watch(options, interval)
     except KeyboardInterrupt:

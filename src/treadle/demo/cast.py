@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import shutil
 import site
 import subprocess
@@ -26,9 +25,6 @@ _SECONDS = 20
 _NEEDED_VARIABLES = ("PATH", "PYTHONPATH", "SYSTEMROOT", "COMPUTERNAME", "LD_LIBRARY_PATH")
 MISHAPS = (ValueError, LookupError, OSError, RuntimeError, subprocess.SubprocessError)
 """What comes of an answer that the script did not expect."""
-
-
-shell_line = subprocess.list2cmdline if os.name == "nt" else shlex.join
 
 
 class Stage:

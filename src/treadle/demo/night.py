@@ -5,7 +5,8 @@ import sys
 import tomlkit
 
 from treadle.demo import lane
-from treadle.demo.cast import TREADLE, Narrator, Stage, Tell, shell_line
+from treadle.demo.cast import TREADLE, Narrator, Stage, Tell
+from treadle.system import shell_command
 from treadle.text import some
 
 _LABEL = "overnight"
@@ -27,7 +28,7 @@ for name in glob.glob("*.py"):
 def files() -> dict[str, str]:
     """What the repository must hold for runs: a check, and settings that name it and the lane."""
     settings = {
-        "checks": {"test": shell_line([sys.executable, "-B", "-m", "check"])},
+        "checks": {"test": shell_command([sys.executable, "-B", "-m", "check"])},
         "lanes": {"scripted": {"command": [sys.executable, "-I", lane.__file__]}},
         # Some builds of Python do not start without that variable.
         "run": {"merge": "auto", "attempts": 1, "rounds": 1, "env": ["LD_LIBRARY_PATH"]},

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import tomlkit
 
 from treadle.demo import hand
-from treadle.demo.cast import shell_line
+from treadle.system import shell_command
 
 CHECKOUT, PASSKEYS, SEARCH = "A faster checkout", "Sign in with passkeys", "Search that forgives"
 TRACKS = {
@@ -84,7 +84,7 @@ def files() -> dict[str, str]:
 
     settings = {
         "access": "ask",
-        "checks": {"test": shell_line([sys.executable, "-B", "-m", "check"])},
+        "checks": {"test": shell_command([sys.executable, "-B", "-m", "check"])},
         "lanes": {"scripted": lane(9), "scripted-small": lane(3), "scripted-review": lane(5)},
         "run": {
             "lane": "scripted",

@@ -22,7 +22,6 @@ from treadle.remote.wire import Wire
 _SECONDS_TO_SETTLE = 180
 _SECONDS_A_STEP = 2
 _A_MONTH = 30 * 24 * 3_600
-_ENDINGS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
 class _Showroom:
@@ -83,7 +82,7 @@ class _Showroom:
 @contextmanager
 def _opened(tell: Tell) -> Iterator[_Showroom]:
     def end(*_: object) -> None:
-        for number in _ENDINGS:  # a second Ctrl-C must not cut the tidying short
+        for number in system.ending_signals():  # a second Ctrl-C must not cut the tidying short
             signal.signal(number, signal.SIG_IGN)
         raise KeyboardInterrupt
 
@@ -92,7 +91,7 @@ def _opened(tell: Tell) -> Iterator[_Showroom]:
         "They drive Treadle's real CLI, hooks and hub, in a throwaway repository and store.", "dim"
     )
     with ExitStack() as cleanup:
-        for number in _ENDINGS:
+        for number in system.ending_signals():
             cleanup.callback(signal.signal, number, signal.signal(number, end))
         try:
             yield _Showroom(cleanup.enter_context(throwaway()), cleanup)

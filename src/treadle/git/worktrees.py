@@ -17,11 +17,8 @@ def _registry(repository: Repository) -> Iterator[str]:
     """Git fails on meeting a worktree that is half added, so changes to their list take turns."""
     checkout = layout.locate(repository.root, "")
     assert checkout is not None
-    turn = system.lock_file(os.path.join(checkout.common, "treadle-worktrees.lock"), PATIENCE)
-    try:
+    with system.locked(os.path.join(checkout.common, "treadle-worktrees.lock"), PATIENCE):
         yield checkout.common
-    finally:
-        os.close(turn)
 
 
 def _delete(folder: str) -> None:

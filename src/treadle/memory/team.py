@@ -127,9 +127,6 @@ class TeamFolder(Folder):
         if not anew and self._is_at(_version(self._db, self._project)):
             return
         self._home.create(self.path_of(COLD))
-        turn = system.lock_file(f"{self.path}.lock", patience)
-        try:
+        with system.locked(f"{self.path}.lock", patience):
             if anew or not self._is_at(_version(self._db, self._project)):
                 self._copy(until)
-        finally:
-            os.close(turn)

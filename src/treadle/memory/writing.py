@@ -35,7 +35,7 @@ def turn(scope: Scope, patience: float) -> Iterator[None]:
     with ExitStack() as stack:
         try:
             scope.home.create(scope.home.cache)
-            stack.callback(os.close, system.lock_file(f"{index.stem(scope)}.writer", patience))
+            stack.enter_context(system.locked(f"{index.stem(scope)}.writer", patience))
         except TimeoutError:
             message = f"Another process has been changing {scope.folder.label} for too long."
             raise Unavailable("store_busy", message, "Try again.") from None

@@ -7,7 +7,7 @@ import time
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
-from treadle import system
+from treadle import files, system
 from treadle.agents import actors, identity
 from treadle.agents.actors import OPERATOR, RUN, Actor
 from treadle.errors import Refused, TreadleError, Unavailable
@@ -129,7 +129,7 @@ def _launch(found: "Files", port: int | None, *, leased: bool) -> "Card":
     if home.database_url:
         environment["TREADLE_DATABASE_URL"] = home.database_url
     command = detached.python("treadle.hub.background", json.dumps([port, leased]))
-    with open(found.log, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as log:
+    with open(found.log, "wb", opener=files.privately) as log:
         process = detached.start(command, home.folder, log, environment)
     deadline = time.monotonic() + _SECONDS_TO_START
     while process.poll() is None and not found.running() and time.monotonic() < deadline:

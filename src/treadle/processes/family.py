@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-from treadle import system
+from treadle import files, system
 
 GRACE_MS = 2_000
 PATIENCE_MS = 5_000
@@ -79,7 +79,7 @@ def new_mark() -> int:
 
 
 def note(record: str, mark: int, processes: Iterable[system.Process]) -> None:
-    with open(record, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(record, "ab", opener=files.privately) as file:
         file.write("".join(f"{mark} {process.token}\n" for process in processes).encode())
 
 

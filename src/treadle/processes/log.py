@@ -4,13 +4,14 @@ import os
 import threading
 from collections.abc import Iterable
 
+from treadle import files
 from treadle.processes.masking import Masker
 from treadle.text import storable
 
 
 def append(path: str, data: bytes) -> None:
     """Add to a private file. It is opened each time, so there is nothing to flush or close."""
-    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(path, "ab", opener=files.privately) as file:
         file.write(data)
 
 

@@ -113,12 +113,9 @@ def beside(home: Home, checkout: Checkout | None, named: str) -> Binding | None:
 
 def _keep(home: Home, new: dict[str, str], instead_of: str) -> None:
     home.create()
-    turn = system.lock_file(f"{_logins(home)}.lock", _PATIENCE)
-    try:
+    with system.locked(f"{_logins(home)}.lock", _PATIENCE):
         others = {login: t for login, t in _read(_logins(home)).items() if login != instead_of}
         files.replace(_logins(home), json.dumps(new | others, indent=1).encode(), 0o600)
-    finally:
-        os.close(turn)
 
 
 def bind(home: Home, checkout: Checkout, url: str, token: str, project: str) -> None:

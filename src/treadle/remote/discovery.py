@@ -76,13 +76,9 @@ class Files:
 
     def sweep(self) -> None:
         """Remove what a hub that was killed has left."""
-        with suppress(TimeoutError):
-            descriptor = system.lock_file(self.lock, 0)
-            try:
-                if (card := self.read()) and card.protocol == PROTOCOL:
-                    self.unpublish()
-            finally:
-                os.close(descriptor)
+        with suppress(TimeoutError), system.locked(self.lock, 0):
+            if (card := self.read()) and card.protocol == PROTOCOL:
+                self.unpublish()
 
     def unpublish(self) -> None:
         for path in (self.card, self.token, self._lease):

@@ -125,12 +125,9 @@ def _database_url(home: Home) -> str:
     """On SQLite a file of its own, which backups need not hold. On PostgreSQL a schema."""
     if home.database_url is None:
         path = _file(home)
-        turn = system.lock_file(f"{path}.lock", 60)  # the switch to WAL waits for nobody
-        try:
-            with closing(sqlite3.connect(path)) as connection:
-                connection.execute("PRAGMA journal_mode = WAL")
-        finally:
-            os.close(turn)
+        # The switch to WAL waits for nobody, so workers take turns.
+        with system.locked(f"{path}.lock", 60), closing(sqlite3.connect(path)) as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
         return f"sqlite:///{path}"
     from psycopg.conninfo import conninfo_to_dict
     from sqlalchemy import URL

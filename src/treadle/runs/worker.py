@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from treadle import system
 from treadle.agents import runs as leases
 from treadle.board.model import Board
 from treadle.errors import Refused, Unavailable
@@ -40,9 +41,6 @@ if TYPE_CHECKING:
 
 TAKEN, TOO_MANY = "taken", "jobs"
 _HEARTBEAT, _COPY_LOGS = 10, 1
-_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
-]
 
 
 def lanes_ahead(run: Run) -> list[Lane]:
@@ -121,7 +119,7 @@ class Worker:
         tenancy.withdraw_stale_urls(self.board, self.home)
         heeded = [
             number
-            for number in _SIGNALS
+            for number in system.ending_signals()
             if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT
         ]
         before = {number: signal.signal(number, stop) for number in heeded}

@@ -135,8 +135,5 @@ class Workspace:
     def locked(self, patience: float = 120) -> Iterator[None]:
         """For changes to the worktree, which a cancellation may attempt beside its worker."""
         os.makedirs(self.folder, exist_ok=True)
-        turn = system.lock_file(os.path.join(self.folder, "lock"), patience)
-        try:
+        with system.locked(os.path.join(self.folder, "lock"), patience):
             yield
-        finally:
-            os.close(turn)

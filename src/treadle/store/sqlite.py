@@ -58,11 +58,8 @@ def _take_turn(path: str, patience: float) -> int:
     # can win straight back. Holding the gate while waiting makes everyone else queue behind.
     deadline = time.monotonic() + patience
     try:
-        gate = system.lock_file(f"{path}.gate", patience)
-        try:
+        with system.locked(f"{path}.gate", patience):
             return system.lock_file(f"{path}.writer", deadline - time.monotonic())
-        finally:
-            os.close(gate)
     except OSError as error:
         raise _failure(path, error) from error
 
