@@ -46,6 +46,15 @@ class TreadleError(Exception):
         )
 
     @staticmethod
+    def caught(error: BaseException) -> "TreadleError":
+        """Whatever ended a piece of work, as one of the family."""
+        if isinstance(error, TreadleError):
+            return error
+        if isinstance(error, OSError):
+            return Unavailable.of(error)
+        return TreadleError.unexpected(error)
+
+    @staticmethod
     def logged(error: Exception) -> "TreadleError":
         """What a server tells its caller. A bug of ours goes to the log, which a hub masks."""
         if isinstance(error, TreadleError):

@@ -14,7 +14,7 @@ import time
 from contextlib import closing
 
 from treadle import system
-from treadle.errors import TreadleError, Unavailable
+from treadle.errors import TreadleError
 from treadle.git import layout
 from treadle.home import Home
 from treadle.hosts import HOSTS
@@ -188,8 +188,7 @@ def main(arguments: list[str]) -> None:
             run.allow(seconds_allowed(_DEADLINE_MS))
             run.work()
     except BaseException as error:
-        error = Unavailable.of(error) if isinstance(error, OSError) else error
-        failure = error if isinstance(error, TreadleError) else TreadleError.unexpected(error)
+        failure = TreadleError.caught(error)
         run.leave(failure.code, failure.message)
     run.leave()
     time.sleep(run.seconds)  # the watchdog got there first, and is about to end the process

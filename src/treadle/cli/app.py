@@ -86,12 +86,8 @@ def _run(arguments: list[str], options: Options) -> int:
         failure: TreadleError = _usage_error(error)
     except click.Abort:
         return 130
-    except TreadleError as error:
-        failure = error
-    except OSError as error:
-        failure = Unavailable.of(error)
     except Exception as error:
-        failure = TreadleError.unexpected(error)
+        failure = TreadleError.caught(error)
     finally:
         options.close()
     screen.fail(failure, as_json=options.json)

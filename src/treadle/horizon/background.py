@@ -49,7 +49,7 @@ def main(folder: str, project: str, job: str, *arguments: str) -> None:
                     board = Board(db, place, actors.unsaved(_HANDLE))
                     (_reconcile if job == "reconcile" else _sit)(board, home, *arguments)
     except Exception as error:
-        failure = error if isinstance(error, TreadleError) else TreadleError.unexpected(error)
+        failure = TreadleError.caught(error)
         home.log(job, failure.code, failure.message)
 
 

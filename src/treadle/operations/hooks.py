@@ -114,7 +114,7 @@ class Handling:
         except Exception as error:
             if not (self._briefing.text or self._reply.text):
                 raise
-            failure = error if isinstance(error, TreadleError) else TreadleError.unexpected(error)
+            failure = TreadleError.caught(error)
             return {**self.said(), "failure": failure.code}
         return self.said()
 

@@ -200,7 +200,7 @@ def work(
                 shift = worker.shift = shifts.begin(board, worker.beat, facts)
                 reason, detail = dispatcher.work(tick)
     except BaseException as error:
-        failure = error if isinstance(error, TreadleError) else TreadleError.unexpected(error)
+        failure = TreadleError.caught(error)
         reason, detail = failure.code, failure.message
         raise
     finally:
