@@ -10,8 +10,8 @@ from typing import Any
 
 import tomlkit
 
+from treadle.hosts import jsonc
 from treadle.hosts.base import Entry
-from treadle.install import jsonc
 
 Settings = dict[str, Any]
 

@@ -6,10 +6,10 @@ It takes settings for one launch only from a file that root owns, so it gets a h
 import hashlib
 import json
 import os
-import re
 from collections.abc import Mapping
 
 from treadle.home import RUN_TOKEN
+from treadle.hosts import jsonc
 from treadle.hosts.base import SERVER
 from treadle.hosts.headless.base import (
     Headless,
@@ -30,7 +30,7 @@ _GOOGLE_LOGIN = "oauth-personal"
 
 
 def _with_comments(text: str) -> object:
-    return json.loads(re.sub(r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', r"\1", text))
+    return json.loads(jsonc.bare(text))
 
 
 def _sign_in(environment: Mapping[str, str], base_url: str | None) -> str | None:

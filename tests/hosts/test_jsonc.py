@@ -4,7 +4,7 @@ import re
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from treadle.install import jsonc
+from treadle.hosts import jsonc
 
 KEYS = st.sampled_from(["a", "b", "c", "//", '"/*'])
 VALUES = st.recursive(
