@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from treadle.agents import actors
-from treadle.git import changes
+from treadle.git.program import TooSlow
 from treadle.git.reading import Reader
 from treadle.home import Home
 from treadle.radar import records
@@ -119,7 +119,7 @@ def test_a_worktree_too_large_for_one_hook_is_read_over_several(world, desk, mon
     def slow(reader, paths=(), options=(), until=None):
         """A hook has time for one slice, if that does not hold the big folder."""
         if until and (reader in spent or not paths or "big" in paths):
-            raise changes.TooSlow("git_failed", "", "")
+            raise TooSlow("git_failed", "", "")
         spent.add(reader)
         return real(reader, paths, options)
 

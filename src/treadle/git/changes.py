@@ -1,79 +1,19 @@
 """What has changed in a worktree. Nothing here writes to the index or takes git's locks."""
 
 import os
-import subprocess
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 
-from treadle.errors import Unavailable
-from treadle.text import storable
+from treadle.git.program import fields, output
 
 _MAX_NEW_FILES_COUNTED = 200
 _MAX_BYTES_COUNTED = 1_000_000
 _MAX_PATHSPECS = 100
 
 
-class TooSlow(Unavailable):
-    """Git was stopped, and might have answered with more time."""
-
-
-def output(
-    root: str,
-    *arguments: str,
-    timeout: float = 30,
-    own_index: bool = False,
-    options: Sequence[str] = (),
-    variables: Mapping[str, str] | None = None,
-    stdin: bytes = b"",
-    may_say_no: bool = False,
-    shielded: bool = False,
-) -> bytes:
-    """Git's output. With `own_index`, keep the variables through which git directs its hooks.
-
-    `options` are git's own, not the command's. With `may_say_no`, status 1 is an answer too.
-    A `shielded` git has no terminal, so Ctrl-C cannot stop it half-way.
-    """
-    elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-    environment = {k: v for k, v in os.environ.items() if own_index or k not in elsewhere}
-    quiet = ["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"]
-    kind = Unavailable
-    try:
-        if timeout <= 0:
-            raise subprocess.TimeoutExpired("git", 0)
-        done = subprocess.run(
-            ["git", "-C", root, *quiet, *options, *arguments],
-            input=stdin,
-            capture_output=True,
-            env={**environment, **(variables or {})},
-            timeout=timeout,
-            start_new_session=shielded,
-        )
-    except subprocess.TimeoutExpired:
-        kind, cause = TooSlow, "it took too long"
-    except OSError as error:
-        cause = str(error)
-    else:
-        if done.returncode in (0, may_say_no):
-            return done.stdout
-        said = done.stderr.decode(errors="replace").strip().split("\n")
-        cause = next(
-            (line for line in said if line.startswith(("fatal:", "error:", " ! "))), said[0]
-        )
-    raise kind(
-        "git_failed",
-        f"`git {arguments[0]}` failed in {root}: {cause}.",
-        "Check that git is installed and works in that folder.",
-        cause=storable(f"git {arguments[0]} failed: {cause}"),
-    )
-
-
-def run(root: str, *arguments: str, timeout: float = 30, own_index: bool = False) -> str:
-    return os.fsdecode(output(root, *arguments, timeout=timeout, own_index=own_index))
-
-
 def _status(root: str, paths: list[str], timeout: float) -> list[str]:
     arguments = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames"]
-    output = run(root, *arguments, "-z", "--untracked-files=all", "--", *paths, timeout=timeout)
-    return output.split("\0")[:-1]
+    arguments += ["-z", "--untracked-files=all", "--", *paths]
+    return fields(output(root, *arguments, timeout=timeout))
 
 
 def _paths(status: list[str]) -> list[str]:
@@ -94,7 +34,7 @@ def uncommitted(root: str, paths: list[str], timeout: float) -> set[str]:
 def committed_since(root: str, commit: str, timeout: float) -> set[str]:
     """The paths that differ between a commit and HEAD."""
     arguments = ["diff-tree", "-r", "--name-only", "-z", "--end-of-options", commit, "HEAD", "--"]
-    return set(run(root, *arguments, timeout=timeout).split("\0")[:-1])
+    return set(fields(output(root, *arguments, timeout=timeout)))
 
 
 def _count_lines(path: str) -> int:
@@ -121,7 +61,8 @@ class Summary:
         self.removed = 0
         if len(new) < len(self.paths):
             # `git diff` would refresh the user's index, even without optional locks.
-            for line in run(root, "diff-index", "--numstat", "HEAD", timeout=timeout).split("\n"):
+            counts = output(root, "diff-index", "--numstat", "HEAD", timeout=timeout)
+            for line in os.fsdecode(counts).split("\n"):
                 added, _, rest = line.partition("\t")
                 if added.isdigit():
                     self.added += int(added)
@@ -133,7 +74,7 @@ def staged(root: str, git_dir: str) -> list[str]:
 
     def against(*commit: str) -> list[str]:
         arguments = ["diff", "--cached", "--name-only", "--no-renames", "-z", *commit, "--"]
-        return run(root, *arguments, own_index=True).split("\0")[:-1]
+        return fields(output(root, *arguments, own_index=True))
 
     paths = against()
     if os.path.exists(os.path.join(git_dir, "MERGE_HEAD")):

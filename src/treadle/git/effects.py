@@ -7,7 +7,8 @@ from collections.abc import Callable, Collection
 
 from treadle.git.arguments import Invocation
 from treadle.git.changes import narrowed
-from treadle.git.reading import UNTRACKED, Reader, fields
+from treadle.git.program import fields
+from treadle.git.reading import UNTRACKED, Reader
 
 Change = Callable[[str], str | None]
 """From a path's two status letters to what they become. None means that its edits are lost."""

@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable
 
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
-from treadle.git.reading import Entry, Reader, entry, fields, quoted
+from treadle.git.program import fields
+from treadle.git.reading import Entry, Reader, entry, quoted
 
 Delta = dict[str, tuple[Entry, Entry]]
 """By path, what was there and what is."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from treadle.git.reading import fields
+from treadle.git.program import fields
 from treadle.git.reflog import Reflog
 from treadle.git.scratch import Scratch
 from treadle.git.trunk import Trunk

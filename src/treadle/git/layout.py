@@ -9,6 +9,8 @@ from treadle.text import storable
 
 SETTINGS_FOLDER = ".treadle"
 WORKFLOW_NAMES = ("workflow.yaml", "workflow.yml", "workflow.json")
+LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+"""Git sets them for its hooks. A git that inherits them ignores the folder that it runs in."""
 _UNFINISHED = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",

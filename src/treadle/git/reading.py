@@ -7,8 +7,9 @@ import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
 
-from treadle.git import changes
+from treadle.git import program
 from treadle.git.layout import Checkout
+from treadle.git.program import fields
 
 Entry = tuple[str, str]
 """A mode and an object id. Either is empty where only a worktree's file could tell."""
@@ -96,7 +97,7 @@ class Reader:
             # The rest would read it for nothing, and write objects in expanding a sparse one.
             no_index = os.path.join(self.checkout.git_dir, "no-such-index")
             variables = {"GIT_INDEX_FILE": no_index, **(variables or {})}
-        return changes.output(
+        return program.output(
             self.checkout.root,
             *arguments,
             timeout=min(self.deadline, until or self.deadline) - time.monotonic(),
@@ -116,8 +117,3 @@ class Reader:
         reach = ["--untracked-files=all", "--ignore-submodules=dirty", "--", *paths]
         listed = self.output("status", *form, *reach, options=options, until=until)
         return Status(fields(listed))
-
-
-def fields(output: bytes) -> list[str]:
-    """The parts of what git prints with `-z`."""
-    return os.fsdecode(output).split("\0")[:-1]

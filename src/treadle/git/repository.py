@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from treadle.errors import Unavailable
-from treadle.git import changes
-from treadle.git.reading import SUBMODULE, fields
+from treadle.git import program
+from treadle.git.program import fields
+from treadle.git.reading import SUBMODULE
 
 PATIENCE = 1800
 """Seconds. A first checkout of a large repository is slow."""
@@ -44,7 +45,7 @@ class Repository:
         may_say_no: bool = False,
         timeout: float = PATIENCE,
     ) -> bytes:
-        return changes.output(
+        return program.output(
             self.root,
             *arguments,
             timeout=timeout,

@@ -14,8 +14,9 @@ import zlib
 from collections.abc import Iterable, Mapping
 
 from treadle.errors import Unavailable
-from treadle.git import changes, layout
-from treadle.git.reading import ABSENT, LINK, SUBMODULE, Entry, Reader, fields, quoted
+from treadle.git import layout, program
+from treadle.git.program import fields
+from treadle.git.reading import ABSENT, LINK, SUBMODULE, Entry, Reader, quoted
 
 _OLDEST_GIT = (2, 38)
 _RENAME_SETTINGS = r"(merge|diff)\.(renames|renamelimit|directoryrenames)"
@@ -120,7 +121,7 @@ class Trial:
                 options += ["-c", f"{name}={value or 'true'}"]
         alone = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
         try:
-            output = changes.output(
+            output = program.output(
                 self._folder,
                 *("merge-tree", "--write-tree", "-z", "--name-only", ours, theirs),
                 timeout=self._reader.left(),

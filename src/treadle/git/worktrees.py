@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 
 from treadle import files, system
 from treadle.git import layout
-from treadle.git.reading import SUBMODULE, fields
+from treadle.git.program import fields
+from treadle.git.reading import SUBMODULE
 from treadle.git.repository import PATIENCE, Repository
 
 

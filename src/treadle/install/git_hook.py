@@ -5,7 +5,7 @@ import re
 import shlex
 
 from treadle.errors import BadInput, Refused
-from treadle.git import changes, layout
+from treadle.git import layout, program
 from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.hosts import launch
@@ -52,7 +52,8 @@ def _by_hand(cause: str, line: bytes) -> Refused:
 
 
 def _hook_path(home: Home, checkout: Checkout, *, remove: bool) -> str:
-    folder = changes.run(checkout.root, "rev-parse", "--git-path", "hooks").removesuffix("\n")
+    named = program.output(checkout.root, "rev-parse", "--git-path", "hooks")
+    folder = os.fsdecode(named).removesuffix("\n")
     folder = os.path.realpath(os.path.join(checkout.root, folder))
     inside_git = folder.startswith(os.path.join(checkout.common, ""))
     # It may be another checkout than ours: the main one, or a repository of dotfiles.

@@ -11,6 +11,7 @@ from treadle import files, system
 from treadle.agents import actors, identity
 from treadle.agents.actors import OPERATOR, RUN, Actor
 from treadle.errors import Refused, TreadleError, Unavailable
+from treadle.git.layout import LOCATION_VARIABLES
 from treadle.home import RUN_TOKEN, Home
 from treadle.hosts import HOSTS
 from treadle.operations import arguments as a
@@ -27,7 +28,7 @@ LOGIN_LINK = "/forward/v1/login-link"
 _SECONDS_TO_START, _SECONDS_TO_STOP = 60, 10
 _OF_THE_CALLER = (
     *("TREADLE_", "FABRIC_PROJECT_ID", "CLAUDE_PID", "CLAUDE_CODE_SESSION_", "CLAUDECODE"),
-    *("PWD", "OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"),
+    *("PWD", "OLDPWD", *LOCATION_VARIABLES),
     *filter(None, (host.session_variable for host in HOSTS.values())),
 )
 """How the names of the variables begin that a hub does not inherit."""

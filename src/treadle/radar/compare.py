@@ -9,9 +9,9 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 
 from treadle.errors import Unavailable
-from treadle.git.changes import TooSlow
 from treadle.git.history import Delta, History
-from treadle.git.reading import ABSENT, SUBMODULE, Entry, Reader, fields
+from treadle.git.program import TooSlow, fields
+from treadle.git.reading import ABSENT, SUBMODULE, Entry, Reader
 from treadle.git.trial import Trial
 from treadle.radar.records import Finding
 from treadle.radar.snapshots import Snapshot

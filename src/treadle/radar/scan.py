@@ -12,7 +12,7 @@ from functools import cache
 from treadle.claims import globs
 from treadle.errors import Unavailable
 from treadle.git import history
-from treadle.git.changes import TooSlow
+from treadle.git.program import TooSlow
 from treadle.git.reading import Reader
 from treadle.radar import records, snapshots
 from treadle.radar.records import OUT_OF_TIME, Finding, Roots, Sweep

@@ -8,7 +8,7 @@ import time
 from collections.abc import Collection
 
 from treadle.git import layout
-from treadle.git.changes import TooSlow
+from treadle.git.program import TooSlow
 from treadle.git.reading import Reader, Status
 from treadle.radar.records import Sweep
 from treadle.radar.worktrees import Worktree
