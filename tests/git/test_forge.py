@@ -8,9 +8,10 @@ import pytest
 from support.gh import check_run, commit_status
 from support.github import GitHub
 from support.world import refused
-from treadle.git import forge as forge_module
-from treadle.git.forge import Forge, PullRequest, is_github
+from treadle.git import gh, pull_request
+from treadle.git.forge import Forge, is_github
 from treadle.git.layout import normalise_remote
+from treadle.git.pull_request import PullRequest
 
 LATER = "2026-01-01T11:00:00Z"
 
@@ -145,7 +146,7 @@ def test_all_checks_together_decide(hub, forge, head):
         ([bad, commit_status("a", "SUCCESS", LATER)], "red"),
         ([commit_status("a", "SUCCESS", LATER), commit_status("a", "PENDING")], "green"),
     ]
-    asked = ["gh", "pr", "view", "1", "--json", forge_module._FIELDS]
+    asked = ["gh", "pr", "view", "1", "--json", pull_request.FIELDS]
     answer = json.loads(subprocess.run(asked, capture_output=True).stdout)
     replace_gh(hub, "cat answer.json")
     for checks, ci in cases:
@@ -263,7 +264,7 @@ def test_a_broken_gh(hub, forge, monkeypatch):
         forge.view(1)
     assert not any(part in str(caught.value) for part in ("\033", "Zq8x7Lw2pV"))
     replace_gh(hub, "exec sleep 30")
-    monkeypatch.setattr(forge_module, "TIMEOUT", 0.05)
+    monkeypatch.setattr(gh, "TIMEOUT", 0.05)
     fails("no answer")
     os.remove(hub.folder / "bin" / "gh")
     fails("Install")

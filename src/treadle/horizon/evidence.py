@@ -7,9 +7,10 @@ from typing import Literal, TypedDict, cast
 from treadle.board.model import Board, Task
 from treadle.errors import NotFound, Unavailable
 from treadle.git import forge, scratch
-from treadle.git.forge import Forge, PullRequest
+from treadle.git.forge import Forge
 from treadle.git.landings import Landing, Landings
 from treadle.git.layout import Checkout
+from treadle.git.pull_request import PullRequest
 from treadle.git.scratch import Scratch
 from treadle.home import Home
 from treadle.remote.asking import asked

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from treadle.board.model import Board
-from treadle.git.forge import PullRequest
+from treadle.git.pull_request import PullRequest
 from treadle.git.repository import Repository
 from treadle.runs import cleaning, lifecycle
 from treadle.runs.job import Job

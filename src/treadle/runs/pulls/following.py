@@ -4,7 +4,8 @@ from contextlib import suppress
 
 from treadle.board.model import Board
 from treadle.errors import TreadleError
-from treadle.git.forge import Forge, PullRequest
+from treadle.git.forge import Forge
+from treadle.git.pull_request import PullRequest
 from treadle.git.relay import Relay
 from treadle.home import Home
 from treadle.processes import supervision

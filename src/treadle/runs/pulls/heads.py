@@ -1,7 +1,7 @@
 """Keeping a run's head in step with its pull request, which others may push to."""
 
 from treadle.board.model import Board
-from treadle.git.forge import PullRequest
+from treadle.git.pull_request import PullRequest
 from treadle.runs import commits, merging, model
 from treadle.runs.job import Job
 from treadle.runs.model import GATES, Run

@@ -2,7 +2,8 @@
 
 from treadle import system
 from treadle.errors import Refused
-from treadle.git.forge import Ci, Forge, PullRequest
+from treadle.git.forge import Forge
+from treadle.git.pull_request import Ci, PullRequest
 from treadle.runs import anchors, gates, merging, obligations
 from treadle.runs.job import Job
 from treadle.runs.model import MERGE, PASSED, PUBLISH

@@ -2,7 +2,8 @@
 
 from treadle import privacy
 from treadle.board.model import task_id
-from treadle.git.forge import Forge, PullRequest
+from treadle.git.forge import Forge
+from treadle.git.pull_request import PullRequest
 from treadle.runs import commits, gates, lifecycle, merging, model, obligations
 from treadle.runs.context import fenced
 from treadle.runs.job import Job

@@ -2,7 +2,7 @@
 
 from treadle import system
 from treadle.board.model import Board
-from treadle.git.forge import BLOCKED, Ci, PullRequest
+from treadle.git.pull_request import BLOCKED, Ci, PullRequest
 from treadle.runs import obligations
 from treadle.runs.model import Run
 from treadle.runs.pulls import heads
