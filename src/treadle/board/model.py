@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 
 from treadle import system
 from treadle.agents import actors
@@ -13,7 +14,7 @@ from treadle.board.workflow import Workflow
 from treadle.errors import BadInput, NotFound, Refused
 from treadle.projects import resolve
 from treadle.projects.resolve import Place
-from treadle.store.database import BATCH, Database, marks
+from treadle.store.database import BATCH, Database, batched, marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -162,13 +163,18 @@ class Board:
             self.project,
             *parameters,
         )
-        return [
-            task for at in range(0, len(rows), BATCH) for task in self._load(rows[at : at + BATCH])
-        ]
+        return [task for some in batched(rows) for task in self._load(some)]
+
+    def every_task(self) -> Iterator[Task]:
+        """By number, with only a batch of them in memory."""
+        last = 0
+        while tasks := self.select(f"num > ? ORDER BY num LIMIT {BATCH}", last):
+            yield from tasks
+            last = tasks[-1].num
 
     def numbered(self, nums: list[int]) -> list[Task]:
         """These tasks, in this order."""
-        batches = (nums[at : at + BATCH] for at in range(0, len(nums), BATCH))
+        batches = batched(nums)
         found = {t.num: t for some in batches for t in self.select(f"num IN {marks(some)}", *some)}
         return [found[num] for num in nums if num in found]
 

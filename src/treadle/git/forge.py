@@ -13,7 +13,6 @@ _MAX_TITLE = 256
 _MAX_BODY = 65_536
 _CHECKS_LISTED = 100
 
-
 # gh exits with 1 whatever went wrong, so only its words tell a refusal from an outage.
 _NO_SUCH_PR = re.compile(r"could not resolve to a PullRequest|no pull requests found", re.I)
 _WRONG_METHOD = re.compile(

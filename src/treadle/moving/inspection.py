@@ -26,7 +26,7 @@ from treadle.moving.tables import ACTORS, PROJECTS, SESSIONS, Table
 from treadle.projects import config, resolve
 from treadle.remote.visits import Visit
 from treadle.store import departures, journal, migrate
-from treadle.store.database import BATCH, PATIENCE, VERSION, Database, marks
+from treadle.store.database import PATIENCE, VERSION, Database, marks
 from treadle.store.sqlite import Sqlite
 
 _PROCESS = r"[^\x00]{0,400}\|[0-9]{1,9}\|[^|]{0,100}"
@@ -126,14 +126,6 @@ def _require_none(faults: Iterator[tuple[str, str]]) -> None:
         raise invalid(message)
 
 
-def _index(board: Board) -> None:
-    last = 0
-    while tasks := board.select(f"num > ? ORDER BY num LIMIT {BATCH}", last):
-        for task in tasks:
-            search.index(board, task)
-        last = tasks[-1].num
-
-
 def _check(db: Database, project: str, store: str, head: str) -> None:
     place, operator = resolve.by_id(db, project), actors.unsaved(OPERATOR)
     if place is None:
@@ -148,7 +140,8 @@ def _check(db: Database, project: str, store: str, head: str) -> None:
         journal.append(db, project, operator, departures.MOVE, {"store": store, "head": head})
         board = Board(db, place, operator, Workflow.stored(place.workflow))
         _require_none(chain(mail_checks.faults(db, project), replay.disagreements(board)))
-        _index(board)
+        for task in board.every_task():
+            search.index(board, task)
     except journal.UNREADABLE:
         raise invalid("its workflow, or one of its events, cannot be read") from None
 

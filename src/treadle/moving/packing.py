@@ -7,7 +7,7 @@ from treadle.agents.actors import OPERATOR, RUN, Actor
 from treadle.moving import tables
 from treadle.moving.parcel import Row, select
 from treadle.moving.tables import ACTORS, OWN_MAIL, PROJECTS, SESSIONS, Table
-from treadle.store.database import BATCH, Database, marks
+from treadle.store.database import Database, batched, marks
 
 
 def cast(db: Database, project: str) -> list[Actor]:
@@ -19,7 +19,7 @@ def cast(db: Database, project: str) -> list[Actor]:
             sql += " AND to_project = project"
         named.update(db.column(sql, project))
     ids = sorted(named - {None, OPERATOR})
-    batches = (actors.by_ids(db, ids[at : at + BATCH]) for at in range(0, len(ids), BATCH))
+    batches = (actors.by_ids(db, some) for some in batched(ids))
     return [found[each] for found in batches for each in sorted(found)]
 
 
@@ -32,7 +32,7 @@ def _of_actors(db: Database, project: str) -> Iterator[tuple[Table, Row]]:
         has_ended = actor.ended or actor.is_running() is False  # which a hub cannot see
         yield ACTORS, row | flags | {"seen_at": actor.idle(), "ended": int(has_ended)}
     ids = [actor.id for actor in everyone if actor.kind != RUN]
-    for some in (ids[at : at + BATCH] for at in range(0, len(ids), BATCH)):
+    for some in batched(ids):
         for found in db.query(f"SELECT * FROM sessions WHERE actor IN {marks(some)}", *some):
             yield SESSIONS, dict(found)
 

@@ -52,7 +52,7 @@ def mail_left(db: Database, project: str) -> tuple[int, int]:
 
 def _texts(db: Database, project: str) -> Iterator[tuple[str, str]]:
     sql = "SELECT * FROM events WHERE project = ? AND texts IS NOT NULL ORDER BY seq"
-    for row in (row for rows in db.batches(sql, project) for row in rows):
+    for row in parcel.select(db, sql, project):
         try:
             event = journal.Event(row)
         except journal.UNREADABLE:

@@ -1,7 +1,6 @@
 """The parts of a parcel, kept in the store so that any hub can take any of them."""
 
 import base64
-import binascii
 import hashlib
 from typing import IO
 
@@ -27,7 +26,7 @@ def assemble(db: Database, project: str, digest: str, file: IO[bytes]) -> None:
     while data := db.value(sql, project, digest, number):
         try:
             part = base64.b64decode(data, validate=True)
-        except (binascii.Error, ValueError):
+        except ValueError:
             break
         whole.update(part)
         file.write(part)

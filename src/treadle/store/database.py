@@ -9,8 +9,9 @@ from treadle.errors import Unavailable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypeAlias
+    from typing import Any, TypeAlias, TypeVar
 
+    _T = TypeVar("_T")
     Row: TypeAlias = Any  # columns by name: `row["id"]`, `row.keys()`
 
 VERSION = 9
@@ -29,6 +30,11 @@ SANDBOX_HINT = "If an agent's sandbox keeps this shell from the store, use the t
 def marks(values: Collection[object]) -> str:
     """The `(?, ?, ...)` for an `IN` over these values."""
     return f"({', '.join('?' * len(values)) or 'NULL'})"
+
+
+def batched(items: list[_T]) -> Iterator[list[_T]]:
+    """In parts that are short enough for an `IN`."""
+    return (items[at : at + BATCH] for at in range(0, len(items), BATCH))
 
 
 def busy(location: str) -> Unavailable:

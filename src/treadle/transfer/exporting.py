@@ -13,7 +13,7 @@ from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.mail import mailboxes, messages, notices
 from treadle.oversight import petitions, questions
-from treadle.store.database import BATCH
+from treadle.store.database import batched
 from treadle.text import timestamp
 from treadle.transfer import said
 from treadle.transfer.formats import own
@@ -60,13 +60,6 @@ def _task(board: Board, task: Task) -> Line:
     }
 
 
-def _tasks(board: Board) -> Iterator[Line]:
-    last = 0
-    while tasks := board.select(f"num > ? ORDER BY num LIMIT {BATCH}", last):
-        yield from (_task(board, task) for task in tasks)
-        last = tasks[-1].num
-
-
 def _message(message: messages.Message, is_open: bool, recipients: dict[str, Any]) -> Line:
     event, request = message.event, None
     if asked := message.request:
@@ -93,7 +86,7 @@ def _mail(board: Board) -> Iterator[Line]:
     db, here, foreign = board.db, board.project, set[str]()
     sql = "SELECT id, open_until FROM messages WHERE ? IN (project, to_project) ORDER BY at, seq"
     rows = db.query(sql, here)
-    for some in (rows[at : at + BATCH] for at in range(0, len(rows), BATCH)):
+    for some in batched(rows):
         ids = [row["id"] for row in some]
         progress = mailboxes.progress(db, ids)
         for row, message in zip(some, messages.by_ids(db, ids), strict=True):
@@ -135,7 +128,7 @@ def _petition(petition: petitions.Petition) -> Line:
 def _lines(board: Board, runs: Iterable[Mapping[str, object]]) -> Iterator[Line]:
     head = {"type": "project", "format": own.FORMAT, "version": own.VERSION, "id": board.project}
     yield head | {"store": board.db.id, "workflow": board.workflow.definition}
-    yield from _tasks(board)
+    yield from (_task(board, task) for task in board.every_task())
     yield from _mail(board)
     yield from map(msgspec.to_builtins, _notices(board))
     yield from map(_petition, petitions.select(board, "1 = 1"))

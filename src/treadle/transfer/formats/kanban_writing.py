@@ -15,7 +15,6 @@ from treadle.board.model import DEFAULT_PRIORITY, Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import WORKFLOW_NAMES
 from treadle.privacy import credentials
-from treadle.store.database import BATCH
 from treadle.text import timestamp
 from treadle.transfer import pages
 from treadle.transfer.formats import kanban, kanban_history
@@ -151,10 +150,9 @@ def texts(board: Board) -> Iterator[tuple[str, str]]:
     """Each file's path within the folder, with `/`, and its text. Read it in one transaction."""
     yield WORKFLOW_NAMES[0], _workflow(board)
     last = 0
-    while tasks := board.select(f"num > ? ORDER BY num LIMIT {BATCH}", last):
-        for task in tasks:
-            yield f"tasks/{task.id}.md", _task(board, task)
-        last = tasks[-1].num
+    for task in board.every_task():
+        yield f"tasks/{task.id}.md", _task(board, task)
+        last = task.num
     yield kanban.COUNTER, json.dumps({"next": last + 1}, indent=2) + "\n"
 
 
