@@ -24,13 +24,8 @@ from treadle.remote import visits
 from treadle.runs import grounds, model, pulls, target
 from treadle.text import plural, some
 
-UNLINKED, REOPENED, HELD, GATE_OWED, BLOCKED = (
-    "unlinked",
-    "reopened",
-    "held",
-    "gate_owed",
-    "blocked",
-)
+UNLINKED, REOPENED = "unlinked", "reopened"
+HELD, GATE_OWED, BLOCKED = "held", "gate_owed", "blocked"
 _WORST_FIRST = (STALE, UNVERIFIED, REVERTED, OPEN, REOPENED, HELD, GATE_OWED, BLOCKED, UNLINKED)
 _STALE = Proof(STALE, "It changed while it was being checked. Reconcile again.")
 

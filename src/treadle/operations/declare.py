@@ -59,6 +59,11 @@ class Operation(Generic[P, R]):
         return {name: parameter.check(given.get(name)) for name, parameter in parameters.items()}
 
 
+def arguments_in(names: Mapping[str, Any]) -> dict[str, Any]:
+    """What a `site` operation was given, from the `locals()` of its first line."""
+    return {name: value for name, value in names.items() if name != "site"}
+
+
 def operation(
     mode: Mode,
     toolset: Toolset | None = None,

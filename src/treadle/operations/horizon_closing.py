@@ -9,7 +9,7 @@ from treadle.horizon import closing, drift, reconciling, trees
 from treadle.horizon.evidence import STALE, UNVERIFIED
 from treadle.operations import arguments as a
 from treadle.operations import shapes
-from treadle.operations.declare import operation
+from treadle.operations.declare import arguments_in, operation
 from treadle.operations.site import Site
 
 Tracks = Annotated[a.TaskIds, "by default, every open one"]
@@ -84,7 +84,7 @@ def horizon_reconcile(
     key: a.Key = None,
 ) -> Reconciled:
     """Find the tracks and deliverables that git or the forge confirms merged."""
-    given = {name: value for name, value in locals().items() if name != "site"}
+    given = arguments_in(locals())
     if site.link() and not (apply and site.home.database_url):
         return site.forward(horizon_reconcile, given)
     if apply:

@@ -13,7 +13,7 @@ from treadle.horizon import plan_gate, trees
 from treadle.horizon.plan_gate import Sitting
 from treadle.operations import arguments as a
 from treadle.operations import horizon_shapes
-from treadle.operations.declare import operation
+from treadle.operations.declare import arguments_in, operation
 from treadle.operations.site import Site
 from treadle.processes import detached
 from treadle.remote import visits
@@ -133,7 +133,7 @@ def horizon_plan_gate(
     key: a.Key = None,
 ) -> Gated:
     """Have the panel judge a track's plan. horizon_show gives its verdict. May cost money."""
-    arguments = {name: value for name, value in locals().items() if name != "site"}
+    arguments = arguments_in(locals())
     ownership.override(force, reason)
     if site.home.database_url is None and site.link():
         _require_one(plan, text)

@@ -16,7 +16,7 @@ from treadle.home import default_folder
 from treadle.hosts import HOSTS, launch
 from treadle.operations import arguments as a
 from treadle.operations import shapes
-from treadle.operations.declare import operation
+from treadle.operations.declare import arguments_in, operation
 from treadle.operations.identity import whoami
 from treadle.operations.site import Site
 from treadle.projects import config, resolve
@@ -224,7 +224,7 @@ def rotate(
     key: a.Key = None,
 ) -> Rotated:
     """Store a handoff and start a fresh session, which takes over your claims, mail and runs."""
-    arguments: dict[str, Any] = {name: value for name, value in locals().items() if name != "site"}
+    arguments = arguments_in(locals())
     if link := site.link():
         stored = site.forward(rotate, {**arguments, "print_only": True})
         project = link.binding.project or site.forward(whoami, {})["project"]

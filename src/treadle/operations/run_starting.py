@@ -1,13 +1,14 @@
 """The one door for runs: staging, firing, or both at once."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from typing import Annotated, Any, cast
 
 from treadle.board.model import Board
 from treadle.claims import touches as typed_paths
 from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_driving, run_shapes
-from treadle.operations.declare import operation
+from treadle.operations.declare import arguments_in, operation
 from treadle.operations.site import Site
 from treadle.runs import custody, door, grounds, model, planning, prompts
 from treadle.runs import plan as plans
@@ -45,7 +46,7 @@ class _Request:
 
     def draft(self, board: Board) -> tuple[Grounds, plans.Plan]:
         door.require_no_run(board)
-        given = {name: self.arguments[name] for name in Wishes.__dataclass_fields__}
+        given = {field.name: self.arguments[field.name] for field in fields(Wishes)}
         task, home = board.get(self.arguments["task"]), self.site.home
         checkout = clone_of(board.place).checkout
         given["touches"] = tuple(
@@ -102,7 +103,7 @@ def run_stage(
     key: a.Key = None,
 ) -> Staged | DryRun:
     """Fix a run's prompt, lane, base and gates under a digest. It starts and claims nothing."""
-    arguments = {name: value for name, value in locals().items() if name != "site"}
+    arguments = arguments_in(locals())
     request = _Request(site, arguments)
     if dry_run:
         return request.dry_run()
@@ -144,7 +145,7 @@ def run_start(
     key: a.Key = None,
 ) -> Started | DryRun:
     """Have an agent do a task in its own worktree, then check and review it. May cost money."""
-    arguments = {name: value for name, value in locals().items() if name != "site"}
+    arguments = arguments_in(locals())
     if site.link():
         return cast(Started | DryRun, run_driving.through_hub(site, run_start, arguments))
     request = _Request(site, arguments)

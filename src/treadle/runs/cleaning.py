@@ -14,7 +14,7 @@ from treadle.home import Home
 from treadle.processes import supervision
 from treadle.runs import commits, model, target, workspace
 from treadle.runs.commits import Notes
-from treadle.runs.model import COMPLETED, MERGED, Run
+from treadle.runs.model import MERGED, Run
 from treadle.runs.workspace import Workspace
 from treadle.text import some
 
@@ -86,7 +86,7 @@ def after_crashes(board: Board, home: Home) -> None:
     """A worker may have died between a run's success and the removal of its worktree."""
     for run, space in with_folders(board, home):
         if (
-            run.state in (MERGED, COMPLETED)
+            run.has_succeeded()
             and workspace.is_at_hand(home, run)
             and os.path.isdir(space.worktree)
             and os.path.isdir(run.clone)

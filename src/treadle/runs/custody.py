@@ -97,7 +97,7 @@ def give_up(board: Board, run: Run, report: str, paths: list[str]) -> None:
         gating.discharge(board, run.task)
     if task is None:
         return
-    if report and run.state in (MERGED, COMPLETED):
+    if report and run.has_succeeded():
         _save(board, task, "handoff", note=report[:_HANDOFF], handoff="report")
     task.status, task.pr = _status_for(board, run), run.pr or task.pr
     task.branch = run.branch if is_merged else task.branch

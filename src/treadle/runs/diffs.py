@@ -18,10 +18,13 @@ class Diff:
     is_cut: bool = False
 
 
+def paths(repository: Repository, run: Run, head: str) -> list[str]:
+    return [storable(path) for path in repository.changed(run.base, head)]
+
+
 def read(repository: Repository, run: Run, head: str, *, stat: bool) -> Diff:
     text = repository.diff(run.base, head, *(["--stat=100"] if stat else []))
     known = Secrets(repository.root, run.plan.bench, run.plan.lanes())
     # Of a copied file that was committed whole, even the plain settings are masked.
     secrets = known.masked if known.within(text.replace("\n+", "\n"), repository, run.base) else ()
-    files = [storable(path) for path in repository.changed(run.base, head)]
-    return Diff(run.base, head, files, Masker(secrets).mask(text))
+    return Diff(run.base, head, paths(repository, run, head), Masker(secrets).mask(text))

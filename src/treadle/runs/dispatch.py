@@ -13,6 +13,7 @@ from treadle.runs import (
     cleaning,
     door,
     lifecycle,
+    merging,
     model,
     owners,
     planning,
@@ -29,7 +30,7 @@ from treadle.runs.planning import Wishes
 from treadle.runs.rests import Rests, name_of
 from treadle.runs.selection import Selection
 from treadle.runs.settings import Lane
-from treadle.runs.target import Target, tip_of
+from treadle.runs.target import Target
 from treadle.runs.worker import Worker, lanes_ahead
 
 _LOOK_AGAIN = 1.0
@@ -195,15 +196,8 @@ class Dispatcher:
             pulls.follow(board, self.worker.home, runs)
         except TreadleError as error:
             self.worker.tell(None, error.message)
-        repository, tips = self.target.repository, dict[tuple[str, str], str | None]()
-        for seen in (run for run in runs if run.state == PASSED and not (run.step or run.pr)):
-            where = seen.plan.target, seen.plan.deliver
-            if where not in tips:
-                tips[where] = None
-                with suppress(TreadleError):
-                    tips[where] = tip_of(repository, *where)
-            if repository.reaches(tips[where], seen.head):
-                self._requeue(seen, MERGE)
+        for seen in merging.merged_by_hand(self.target.repository, runs):
+            self._requeue(seen, MERGE)
         self._caught_up = time.monotonic()
 
     def _reason_to_stop(self, is_alone: bool, free: list[Run]) -> tuple[str, str] | None:

@@ -10,7 +10,7 @@ from treadle.remote import binding
 from treadle.runs import cleaning, commits, door, mirror, model, screening, target, workspace
 from treadle.runs.commits import Notes
 from treadle.runs.job import Job
-from treadle.runs.model import AGENT, CANCELLED, COMPLETED, MEASURE, MERGED, PREPARE, Run
+from treadle.runs.model import AGENT, CANCELLED, MEASURE, PREPARE, Run
 from treadle.runs.verdicts import PASS
 
 
@@ -177,7 +177,7 @@ def leave(job: Job) -> None:
     run = job.run
     if job.has_left:
         return
-    is_final = run.state in (MERGED, COMPLETED)
+    is_final = run.has_succeeded()
     if is_relayed(run) and (is_final or (run.ended_at and run.head == run.base)):
         with suppress(Unavailable):
             job.relay.retire(is_final=is_final)

@@ -1,13 +1,33 @@
 """The merge queue: one branch at a time, checked as it would be merged, before anything moves."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
+from treadle.errors import TreadleError
 from treadle.git import branches
-from treadle.runs import anchors, cleaning, exchange, gates, model, obligations, target
+from treadle.git.repository import Repository
+from treadle.runs import anchors, cleaning, diffs, exchange, gates, model, obligations, target
 from treadle.runs.job import Job
 from treadle.runs.model import GATES, MERGE, MERGED, PASSED, Run
 from treadle.runs.verdicts import PASS, REVISE, Verdict
 from treadle.text import some, storable
 
 _LOOK_AGAIN = 0.05
+
+
+def merged_by_hand(repository: Repository, runs: list[Run]) -> Iterator[Run]:
+    """Those that wait for a person, and whose heads are in their targets by now."""
+    tips: dict[tuple[str, str], str | None] = {}
+    for run in runs:
+        if run.state != PASSED or run.step or run.pr:
+            continue
+        where = run.plan.target, run.plan.deliver
+        if where not in tips:
+            tips[where] = None
+            with suppress(TreadleError):
+                tips[where] = target.tip_of(repository, *where)
+        if repository.reaches(tips[where], run.head):
+            yield run
 
 
 def _queue_of(run: Run) -> tuple[str, ...]:
@@ -58,10 +78,8 @@ def is_still_passed(job: Job) -> bool:
 def _check_merged(job: Job, tip: str, tree: str) -> Verdict:
     """With the checks that were pinned, and with any that the target has gained since."""
     repository, run = job.repository, job.run
-    excused, pinned = (
-        obligations.waived(job.board, run, run.head),
-        obligations.of_checks(job.plan.bench),
-    )
+    excused = obligations.waived(job.board, run, run.head)
+    pinned = obligations.of_checks(job.plan.bench)
     current = target.settings_at(repository, job.crew.home, job.plan.target, tip).bench()
     gained = [gate for gate in obligations.of_checks(current) if gate not in pinned]
     benches = [] if tree == repository.tree(run.head) else [(job.bench, pinned)]
@@ -91,7 +109,7 @@ def proven_tree(job: Job, tip: str) -> str | None:
 
 
 def finish(job: Job, commit: str, detail: str) -> None:
-    paths = [storable(path) for path in job.repository.changed(job.run.base, job.run.head)]
+    paths = diffs.paths(job.repository, job.run, job.run.head)
     exchange.leave_merged(job)
     if exchange.left_out(job):
         detail += (
@@ -113,11 +131,11 @@ def _land(job: Job, tip: str, commit: str) -> None:
     name, is_local = job.plan.target, job.plan.deliver == "local"
     _intend(job, commit)
     try:
-        if (
-            branches.advance(job.repository, name, tip, commit)
-            if is_local
-            else exchange.land(job, tip, commit)
-        ):
+        if is_local:
+            has_landed = branches.advance(job.repository, name, tip, commit)
+        else:
+            has_landed = exchange.land(job, tip, commit)
+        if has_landed:
             finish(job, commit, f"It is in {name} as {commit[:10]}.")
     except branches.InTheWay as obstacle:
         _intend(job, None)

@@ -19,30 +19,14 @@ from treadle.store import journal
 if TYPE_CHECKING:
     from treadle.runs.plan import Plan
 
-STAGED, QUEUED, RUNNING, CHECKING, REVIEWING = (
-    "staged",
-    "queued",
-    "running",
-    "checking",
-    "reviewing",
-)
-PASSED, MERGED, COMPLETED, FAILED, CANCELLED = (
-    "passed",
-    "merged",
-    "completed",
-    "failed",
-    "cancelled",
-)
+# The states.
+STAGED, QUEUED, RUNNING = "staged", "queued", "running"
+CHECKING, REVIEWING, PASSED = "checking", "reviewing", "passed"
+MERGED, COMPLETED, FAILED, CANCELLED = "merged", "completed", "failed", "cancelled"
 
-PREPARE, AGENT, MEASURE, GATES, PUBLISH, MERGE = (
-    "prepare",
-    "agent",
-    "measure",
-    "gates",
-    "publish",
-    "merge",
-)
-"""The steps."""
+# The steps.
+PREPARE, AGENT, MEASURE = "prepare", "agent", "measure"
+GATES, PUBLISH, MERGE = "gates", "publish", "merge"
 
 
 @dataclass
@@ -111,6 +95,9 @@ class Run:
 
     def is_open(self) -> bool:
         return self.fired_at is not None and self.ended_at is None
+
+    def has_succeeded(self) -> bool:
+        return self.state in (MERGED, COMPLETED)
 
 
 _COLUMNS = [each.name for each in fields(Run) if each.name != "plan_text"]

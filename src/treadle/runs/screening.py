@@ -10,11 +10,9 @@ from treadle.agents.actors import RUN
 from treadle.board.model import Board, Task
 from treadle.claims import globs, guard
 from treadle.git.layout import SETTINGS_FOLDER, WORKFLOW_NAMES
-from treadle.git.repository import Repository
 from treadle.privacy import credentials
-from treadle.runs import copies, settings
+from treadle.runs import copies, diffs, settings
 from treadle.runs.job import Job
-from treadle.runs.model import Run
 from treadle.runs.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Verdict
 from treadle.text import some, storable
 
@@ -73,10 +71,6 @@ def for_credentials(job: Job, head: str | None = None) -> Verdict:
     )
 
 
-def paths_changed(repository: Repository, run: Run) -> list[str]:
-    return [storable(path) for path in repository.changed(run.base, run.head)]
-
-
 def reservation(board: Board, paths: list[str]) -> tuple[str, Task] | None:
     """The first of these paths that another has reserved, with that claim."""
     return next(iter(guard.reservations(guard.declared_by_others(board), paths)), None)
@@ -85,7 +79,7 @@ def reservation(board: Board, paths: list[str]) -> tuple[str, Task] | None:
 def for_scope(job: Job) -> Verdict:
     """There is a change, it keeps to its paths and off others', and it leaves no conflict open."""
     plan, run = job.plan, job.run
-    changed = paths_changed(job.repository, run)
+    changed = diffs.paths(job.repository, run, run.head)
     if not changed:
         return Verdict(BLOCK, [f"{run.branch} changes nothing against {plan.target}."], "no_change")
     outside = [

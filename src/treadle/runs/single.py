@@ -7,7 +7,7 @@ from treadle.board.model import Board
 from treadle.errors import Unavailable
 from treadle.home import Home
 from treadle.processes import detached
-from treadle.runs import model, screening, workspace
+from treadle.runs import diffs, model, screening, workspace
 from treadle.runs.model import Run
 from treadle.runs.worker import TAKEN, TOO_MANY, Worker
 from treadle.runs.workspace import Workspace
@@ -18,7 +18,7 @@ _LOOK_AGAIN = 0.25
 def _await_paths(worker: Worker, run: Run, tick: Callable[[], None]) -> bool:
     """Whether to look at the run again. Not if their holder has no worker to finish it."""
     board = worker.board.as_actor(run.actor or "")
-    paths = screening.paths_changed(workspace.repository_of(board, run), run)
+    paths = diffs.paths(workspace.repository_of(board, run), run, run.head)
     while not worker.crew.stopping.is_set() and model.get(board, run.num).epoch == run.epoch:
         # Asked first, so that a holder that ends in between is not taken for an idle one.
         at_work = {each.task for each in model.unfinished(board) if model.has_worker(board, each)}

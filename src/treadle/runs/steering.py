@@ -9,7 +9,7 @@ from treadle.board import gating
 from treadle.board.model import Board, task_id
 from treadle.errors import Refused
 from treadle.runs import attempts, door, lifecycle, model, obligations, spending
-from treadle.runs.model import CANCELLED, COMPLETED, GATES, MERGE, MERGED, PASSED, PREPARE, Run
+from treadle.runs.model import CANCELLED, GATES, MERGE, MERGED, PASSED, PREPARE, Run
 from treadle.text import some
 
 
@@ -23,7 +23,7 @@ def _require_at_rest(board: Board, run: Run, verb: str) -> None:
     is_resting = run.ended_at is not None or (
         run.state == PASSED and not model.has_worker(board, run)
     )
-    if run.state in (MERGED, COMPLETED) or run.fired_at is None or not is_resting:
+    if run.has_succeeded() or run.fired_at is None or not is_resting:
         raise Refused(
             "wrong_state",
             f"{run.id} is {run.state}, so it cannot be {verb} now.",

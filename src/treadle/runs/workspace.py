@@ -14,7 +14,7 @@ from treadle.home import Home
 from treadle.projects import visiting
 from treadle.projects.resolve import Clone, Place
 from treadle.remote import binding, checkouts, visits
-from treadle.runs.model import COMPLETED, MERGED, Run
+from treadle.runs.model import Run
 
 
 def of_project(board: Board, home: Home) -> str:
@@ -90,7 +90,7 @@ def tip_of(repository: Repository, run: Run) -> str:
 def latest(board: Board, home: Home, run: Run) -> str:
     """The commit to show of a run: what it delivered, or else what its branch has by now."""
     with suppress(Unavailable):
-        if run.state not in (MERGED, COMPLETED) and is_at_hand(home, run):
+        if not run.has_succeeded() and is_at_hand(home, run):
             return tip_of(repository_of(board, run), run)
     return run.head
 

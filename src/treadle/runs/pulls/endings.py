@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from treadle.board.model import Board
 from treadle.git.pull_request import PullRequest
 from treadle.git.repository import Repository
-from treadle.runs import cleaning, lifecycle
+from treadle.runs import cleaning, diffs, lifecycle
 from treadle.runs.job import Job
 from treadle.runs.model import CANCELLED, MERGED, Run
-from treadle.text import inert, storable
+from treadle.text import inert
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def of(repository: Repository, run: Run, pull: PullRequest) -> Ending:
         if not repository.contains(pull.head, head):
             # A branch that is not at its run's head is safe from `run clean`.
             head, detail = pull.head, f"{detail} What it lacks is kept on {run.branch}."
-    paths = [storable(path) for path in repository.changed(run.base, head)]
+    paths = diffs.paths(repository, run, head)
     return Ending(detail, head, pull.merge_commit or pull.head, paths)
 
 
