@@ -34,9 +34,9 @@ def _row(label: str, text: str | None) -> None:
 def cost(usage: Mapping[str, Any]) -> str:
     known = usage["known_cost_usd"]
     amount = f"${known:,.2f}" if known >= 0.01 or not known else f"${known:.4f}"
-    return (
-        amount if usage["cost_usd"] is not None else f"{amount} + unknown" if known else "unknown"
-    )
+    if usage["cost_usd"] is not None:
+        return amount
+    return f"{amount} + unknown" if known else "unknown"
 
 
 def spent(shift: Mapping[str, Any]) -> str:
@@ -69,27 +69,23 @@ def delivery(plan: Mapping[str, Any]) -> str:
     return f"{way}, {'as soon as it passes' if plan['merge'] == 'auto' else 'when you say so'}"
 
 
+def deadline(limits: Mapping[str, Any]) -> str:
+    return f"{age(limits['deadline_seconds'] * 1000)} for each program"
+
+
 def _plan(plan: plan_shapes.Plan) -> None:
     limits = plan["limits"]
     _row("lane", plan["lane"] or "none: the branch is judged as it is")
     _row("model", plan["lane"] and (plan["model"] or "the lane's own default"))
     _row("billing", plan["billing"])
-    _row(
-        "command",
-        system.shell_command([screen.fit(word, _LONGEST_WORD) for word in plan["command"]]),
-    )
+    words = [screen.fit(word, _LONGEST_WORD) for word in plan["command"]]
+    _row("command", system.shell_command(words))
     _row("permissions", plan["permissions"])
     _row("variables", ", ".join(plan["env"]))
-    _row(
-        "base",
-        f"{plan['base'][:10]} of {plan['target']}"
-        + (f", continuing {plan['continues']}" if plan["continues"] else ""),
-    )
-    _row(
-        "paths",
-        (plan["touches"] and ", ".join(plan["touches"]) + " (exclusive)" * plan["exclusive"])
-        or None,
-    )
+    continuing = f", continuing {plan['continues']}" if plan["continues"] else ""
+    _row("base", f"{plan['base'][:10]} of {plan['target']}{continuing}")
+    if plan["touches"]:
+        _row("paths", ", ".join(plan["touches"]) + " (exclusive)" * plan["exclusive"])
     _row("setup", plan["setup"])
     _row("copy", ", ".join(plan["copy"]))
     _row("gates", ", ".join(plan["gates"]) or "none: it owes a report")
@@ -98,11 +94,7 @@ def _plan(plan: plan_shapes.Plan) -> None:
     for reviewer in plan["reviewers"]:
         _row("reviewer", f"{lane_name(reviewer)}; billing: {reviewer['billing']}")
     _row("merge", None if plan["read_only"] else delivery(plan))
-    _row(
-        "limits",
-        f"{plural(limits['rounds'], 'round')}; "
-        f"{age(limits['deadline_seconds'] * 1000)} for each program",
-    )
+    _row("limits", f"{plural(limits['rounds'], 'round')}; {deadline(limits)}")
     _row("digest", plan["digest"][:16])
 
 
@@ -119,9 +111,8 @@ def staged(found: Mapping[str, Any]) -> None:
 
 
 def _state(run: run_shapes.Run) -> tuple[str, str]:
-    return run["state"] + (f" ({run['reason']})" if run["reason"] else ""), STYLES.get(
-        run["state"], ""
-    )
+    why = f" ({run['reason']})" if run["reason"] else ""
+    return run["state"] + why, STYLES.get(run["state"], "")
 
 
 def _next(run: run_shapes.Run, is_detached: bool) -> str | None:
@@ -174,31 +165,24 @@ def table(page: shapes.Page[run_shapes.Run], offset: int | None) -> None:
 
 def _finding(text: str) -> None:
     first, *rest = text.strip().split("\n")
-    block(
-        "\n".join(
-            [first, *["..."] * (len(rest) > _LINES_OF_A_FINDING), *rest[-_LINES_OF_A_FINDING:]]
-        ),
-        6,
-    )
+    if len(rest) > _LINES_OF_A_FINDING:
+        rest = ["...", *rest[-_LINES_OF_A_FINDING:]]
+    block("\n".join([first, *rest]), 6)
 
 
 def detail(run: run_details.RunDetail) -> None:
     outcome(run)
     _row("lane", run["lane"] and f"{run['lane']}, round {run['round']} of {run['rounds']}")
-    _row(
-        "commits", f"{run['base'][:10]}..{run['head'][:10]}" if run["head"] != run["base"] else None
-    )
+    if run["head"] != run["base"]:
+        _row("commits", f"{run['base'][:10]}..{run['head'][:10]}")
     _row("owner", None if (run["owner"] or "home:").startswith("home:") else run["owner"])
     _row("PR", f"#{run['pr']}" if run["pr"] else None)
     _row("worktree", run["worktree"])
     if run["gates"]:
         heading("Gates")
         for gate in run["gates"]:
-            line(
-                "  ",
-                (pad(gate["outcome"], _LABEL - 2), STYLES.get(gate["outcome"], "")),
-                gate["name"],
-            )
+            said = gate["outcome"]
+            line("  ", (pad(said, _LABEL - 2), STYLES.get(said, "")), gate["name"])
             for finding in gate["findings"]:
                 _finding(finding)
         line(f"  Still owed: {', '.join(run['owed']) or 'nothing'}.")

@@ -16,13 +16,17 @@ from treadle.cli.shared import options
 from treadle.cli.task_views import labelled
 from treadle.operations.site import Site
 from treadle.operations.watchers import AtWork, Watcher
-from treadle.text import age, plural
+from treadle.text import plural
 
 if TYPE_CHECKING:
     from treadle.cli.work_table import LiveTable
     from treadle.operations.working import Worked
 
 _LABEL = 13
+
+
+def _row(label: str, text: str) -> None:
+    labelled(f"  {label}", text, _LABEL)
 
 
 def _orders(orders: Mapping[str, Any]) -> None:
@@ -32,42 +36,30 @@ def _orders(orders: Mapping[str, Any]) -> None:
         (f" at {orders['base'][:10]}", "dim"),
     )
     for task in orders["tasks"]:
-        note = (
-            f" ({task['run']})" if task["run"] else "" if task["ready"] else " (once it is ready)"
-        )
-        line(
-            f"  {task['id']}  ",
-            screen.fit(task["title"], screen.width() - 12 - len(note)),
-            (note, "dim"),
-        )
+        note = "" if task["ready"] else " (once it is ready)"
+        note = f" ({task['run']})" if task["run"] else note
+        title = screen.fit(task["title"], screen.width() - 12 - len(note))
+        line(f"  {task['id']}  ", title, (note, "dim"))
     if more := orders["total"] - len(orders["tasks"]):
         line((f"  and {more:,} more", "dim"))
     line(("Permissions", "bold"))
     if orders["owners"]:
         names = " and ".join(orders["owners"])
-        labelled("  runs of", "anyone" if orders["anyone"] else f"{names}, and nobody else", _LABEL)
+        _row("runs of", "anyone" if orders["anyone"] else f"{names}, and nobody else")
     for role, lanes in (("agent", orders["lanes"]), ("reviewer", orders["reviewers"])):
         for lane in lanes:
-            labelled(
-                f"  {role}",
-                f"{run_views.lane_name(lane)}: {lane['permissions']}. Billing: {lane['billing']}.",
-                _LABEL,
-            )
+            name = run_views.lane_name(lane)
+            _row(role, f"{name}: {lane['permissions']}. Billing: {lane['billing']}.")
     for name, check in orders["checks"].items():
-        labelled("  check", f"{name}: {check}", _LABEL)
-    labelled("  merge", run_views.delivery(orders), _LABEL)
+        _row("check", f"{name}: {check}")
+    _row("merge", run_views.delivery(orders))
     line(("Limits", "bold"))
     budget = "none" if limits["budget_usd"] is None else f"${limits['budget_usd']:,.2f}"
-    labelled("  budget", budget, _LABEL)
-    labelled(
-        "  jobs",
-        f"{limits['jobs']} at once; at most {limits['max_waiting']} runs waiting for a merge",
-        _LABEL,
-    )
+    _row("budget", budget)
+    waiting = f"at most {limits['max_waiting']} runs waiting for a merge"
+    _row("jobs", f"{limits['jobs']} at once; {waiting}")
     each = f"{plural(limits['attempts'], 'run')} of {plural(limits['rounds'], 'round')}"
-    labelled(
-        "  each task", f"{each}; {age(limits['deadline_seconds'] * 1000)} for each program", _LABEL
-    )
+    _row("each task", f"{each}; {run_views.deadline(limits)}")
     for warning in orders["warnings"]:
         screen.warn(warning)
     line()

@@ -21,11 +21,9 @@ class Relay:
     def __init__(
         self, repository: Repository, name: str, require_right: Callable[[], None]
     ) -> None:
-        self._git, self._ref, self._require_right = (
-            repository,
-            f"refs/treadle/{name}",
-            require_right,
-        )
+        self._git = repository
+        self._ref = f"refs/treadle/{name}"
+        self._require_right = require_right
         self._baton: str | None = None
         """Ours, unless a push has failed since, which may or may not have replaced it."""
 

@@ -77,11 +77,10 @@ class Queue:
         if board.is_closed(task):
             return Entry(task, CANCELLED if self._forest.is_cancelled(task) else DONE, run, [])
         before = list(self._to_begin(task))
+        is_free = board.is_ready(task) and not self._forest.parts(task)
         if board.workflow.is_handed_in(task.status):
             state = IN_REVIEW
-        elif board.is_ready(task) and not self._forest.parts(task):
-            state = BLOCKED if before else READY
-        elif any(is_begun(board, each) for each in self._forest.whole(task)):
+        elif not is_free and any(is_begun(board, each) for each in self._forest.whole(task)):
             state = IN_PROGRESS
         else:
             state = BLOCKED if before else READY

@@ -144,14 +144,8 @@ def _one_run(site: Site, board: Board, patrons: Patrons, run: str) -> Worked:
             )
         single.drive(worker, found.num, tick)
     worker.done.append(found := model.get(board, found.num))
-    return _result(
-        board,
-        worker,
-        "interrupted" if worker.was_interrupted else "idle",
-        f"{found.id} is {found.state}.",
-        {},
-        None,
-    )
+    reason = "interrupted" if worker.was_interrupted else "idle"
+    return _result(board, worker, reason, f"{found.id} is {found.state}.", {}, None)
 
 
 @operation("site", reach="machine")
@@ -171,9 +165,8 @@ def work(
 ) -> Worked:
     """Take fired runs and the selected tasks to their merges, until stopped."""
     selection = Selection(label, track, all_ready)
-    if (all_ready and (label or track)) or (
-        run and (selection or jobs or dry_run or budget is not None)
-    ):
+    is_for_many = selection or jobs or dry_run or budget is not None
+    if (all_ready and (label or track)) or (run and is_for_many):
         raise BadInput(
             "invalid_argument",
             "These choices of what to work on contradict each other.",

@@ -35,11 +35,11 @@ def run(
             bench.bring_copies(checkout.root)
             prepared = bench.set_up(checkout.root)
             for gate in pending:
-                tell(f"checking {(name := gate.name.removeprefix(CHECK))}")
-                found[gate.name] = (
-                    bench.check(name, checkout.root) if prepared.outcome == PASS else prepared
-                )
-                record(gate, found[gate.name], {"tree": tree})
+                name = gate.name.removeprefix(CHECK)
+                tell(f"checking {name}")
+                verdict = bench.check(name, checkout.root) if prepared.outcome == PASS else prepared
+                found[gate.name] = verdict
+                record(gate, verdict, {"tree": tree})
         pending = [gate for gate in pending if found[gate.name].outcome == UNAVAILABLE]
     failed = sorted(
         (v for v in found.values() if v.outcome != PASS), key=lambda v: v.outcome == UNAVAILABLE

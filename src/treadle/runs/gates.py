@@ -26,15 +26,14 @@ def check(job: Job, bench: Workbench, commit: str, gates: list[Gate], **facts: o
 
 def _review(job: Job, owed: list[Gate]) -> Verdict:
     job.enter(REVIEWING)
-    if rejection := attempts.unseen_rejection(
-        job.board, job.run, job.repository.tree(job.run.head)
-    ):
+    tree = job.repository.tree(job.run.head)
+    if rejection := attempts.unseen_rejection(job.board, job.run, tree):
         return Verdict(BLOCK, [rejection], "review_blocked")
     names = [gate.name for gate in owed]
     reviewers = [lane for lane in job.plan.reviewers if REVIEW + lane.name in names]
     for _ in range(2):
         verdict = reviews.ask(job, reviewers)
-        job.record(owed[0], verdict, job.run.head, tree=job.repository.tree(job.run.head))
+        job.record(owed[0], verdict, job.run.head, tree=tree)
         if verdict.outcome != UNAVAILABLE:
             break
     return verdict
@@ -86,9 +85,8 @@ def gates(job: Job) -> None:
         return
     if verdict.outcome == PASS and owed[0].name.startswith(CHECK):
         job.enter(CHECKING)
-        verdict = check(
-            job, job.bench, job.run.head, [gate for gate in owed if gate.name.startswith(CHECK)]
-        )
+        due = [gate for gate in owed if gate.name.startswith(CHECK)]
+        verdict = check(job, job.bench, job.run.head, due)
     elif verdict.outcome == PASS:
         verdict = _review(job, owed)
     if verdict.outcome != PASS:

@@ -1,6 +1,6 @@
 """All that staging needs to know of git. A hub hears it from its caller, and cannot check it."""
 
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, TypedDict
 
 import msgspec
 from msgspec import Meta, Struct
@@ -14,7 +14,7 @@ from treadle.projects import homes
 from treadle.remote import asking
 from treadle.remote.asking import asked
 from treadle.runs import copies, settings
-from treadle.runs.settings import Settings
+from treadle.runs.settings import Deliver, Settings
 from treadle.runs.target import Target, clone_of
 
 Commit = Annotated[str, Meta(pattern=r"^[0-9a-f]{40,64}\Z")]
@@ -33,7 +33,7 @@ class Request(TypedDict):
 
 class Grounds(Struct, frozen=True):
     target: Branch
-    deliver: Literal["local", "push", "pr"]
+    deliver: Deliver
     shared: bool
     settings: Settings
     branch: Branch | None
@@ -112,12 +112,13 @@ def base_of(target: Target, branch: str, head: str) -> str:
 
 def _to_continue(target: Target, request: Request) -> tuple[str, str, bool]:
     """The branch, the commit to start from, and whether origin has that."""
-    repository, branch = target.repository, (request["branch"] or "").removeprefix("refs/heads/")
-    branch, head = (
-        of_pull_request(target, request["pr"])
-        if request["pr"]
-        else (branch, repository.tip(branch))
-    )
+    repository = target.repository
+    head: str | None
+    if request["pr"]:
+        branch, head = of_pull_request(target, request["pr"])
+    else:
+        branch = (request["branch"] or "").removeprefix("refs/heads/")
+        head = repository.tip(branch)
     theirs = tip_at_origin(target, branch) if target.is_shared else None
     if theirs and (head is None or repository.contains(theirs, head)):
         return branch, theirs, True
@@ -148,7 +149,7 @@ def survey(target: Target, request: Request) -> Grounds:
     names += repository.branches("refs/remotes/origin/") if target.is_shared else ()
     return Grounds(
         target=target.name,
-        deliver=target.deliver,  # type: ignore[arg-type]
+        deliver=target.deliver,
         shared=target.is_shared,
         settings=target.settings,
         branch=branch,

@@ -38,28 +38,30 @@ class Purse:
                     lane=lane.name,
                 )
 
-    def _price(self, lane: Lane) -> float:
-        estimate = _CENT if lane.estimate is None else lane.estimate
-        return max(estimate, self._dearest.get(lane.name, 0))
+    def _price(self, lanes: Iterable[Lane]) -> float:
+        """Of one launch of each: its estimate, or the most that it has cost so far."""
+        return sum(
+            max(_CENT if lane.estimate is None else lane.estimate, self._dearest.get(lane.name, 0))
+            for lane in lanes
+        )
 
     def _free(self) -> float:
-        return (
-            float("inf")
-            if self.budget is None
-            else self.budget - self.spent - sum(self._aside.values())
-        )
+        """Never less than nothing, though a launch may have overshot."""
+        if self.budget is None:
+            return float("inf")
+        return max(self.budget - self.spent - sum(self._aside.values()), 0)
 
     def is_overspent(self) -> bool:
         return self.budget is not None and self.spent > self.budget + _ROUNDING
 
     def can_afford(self, lanes: Iterable[Lane]) -> bool:
         with self._changed:
-            return sum(map(self._price, lanes)) <= max(self._free(), 0) + _ROUNDING
+            return self._price(lanes) <= self._free() + _ROUNDING
 
     def admit(self, run: int, lanes: list[Lane]) -> None:
         """Set a whole round aside, so that work is not paid for and then left unreviewed."""
         with self._changed:
-            self._aside[run] = sum(map(self._price, lanes))
+            self._aside[run] = self._price(lanes)
 
     def dismiss(self, run: int) -> None:
         with self._changed:
@@ -70,27 +72,24 @@ class Purse:
     def try_launch(self, run: int, lanes: list[Lane], patience: float) -> bool:
         """Cover the first of these lanes, and the rest of its round. False means ask again."""
         with self._changed:
-            lack = sum(map(self._price, lanes)) - self._aside[run]
-            if lack > max(self._free(), 0) + _ROUNDING:
+            lack = self._price(lanes) - self._aside[run]
+            if lack > self._free() + _ROUNDING:
                 if not self._launching:
                     raise Overdrawn
                 self._changed.wait(patience)
                 return False
             self._aside[run] += max(lack, 0)
             if self.budget is not None and lanes[0].reports_cost():
-                self._aside[run] += max(self._free(), 0) / len(self._aside.keys() - self._launching)
+                self._aside[run] += self._free() / len(self._aside.keys() - self._launching)
             self._launching.add(run)
             return True
 
     def ceiling(self, run: int, lanes: list[Lane]) -> float | None:
         """The most that the launch may cost, for a host that can be held to it."""
+        if self.budget is None or not lanes[0].reports_cost():
+            return None
         with self._changed:
-            rest = sum(map(self._price, lanes[1:]))
-            return (
-                None
-                if self.budget is None or not lanes[0].reports_cost()
-                else self._aside[run] - rest
-            )
+            return self._aside[run] - self._price(lanes[1:])
 
     def pay(self, run: int, lanes: list[Lane], cost: float | None) -> None:
         """A launch with neither a cost nor an estimate is charged all that it was allowed."""
@@ -101,8 +100,6 @@ class Purse:
             else:
                 cost = (self.ceiling(run, lanes) or 0) if lane.estimate is None else lane.estimate
             self.spent += cost
-            self._aside[run] = min(
-                max(self._aside[run] - cost, 0), sum(map(self._price, lanes[1:]))
-            )
+            self._aside[run] = min(max(self._aside[run] - cost, 0), self._price(lanes[1:]))
             self._launching.discard(run)
             self._changed.notify_all()

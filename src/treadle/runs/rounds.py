@@ -17,7 +17,7 @@ from treadle.runs import (
 )
 from treadle.runs.commits import Notes
 from treadle.runs.job import Job
-from treadle.runs.model import AGENT, COMPLETED, GATES, MEASURE, RUNNING
+from treadle.runs.model import AGENT, COMPLETED, GATES, MEASURE, PREPARE, RUNNING
 from treadle.runs.verdicts import PASS
 from treadle.text import plural, some
 
@@ -99,7 +99,9 @@ def prepare(job: Job) -> None:
         notes = _fresh_worktree(job)
     if notes:
         with job.write() as run:
-            run.baseline, run.step = run.baseline if _has_begun(job) else notes.tree, AGENT
+            run.step = AGENT
+            if not _has_begun(job):
+                run.baseline = notes.tree
 
 
 def _remarks(job: Job) -> list[str]:
@@ -121,7 +123,7 @@ def agent(job: Job) -> None:
     plan, run = job.plan, job.run
     assert plan.lane is not None
     if Notes.of(job.space) is None:  # someone has removed the worktree since
-        job.go_to(model.PREPARE)
+        job.go_to(PREPARE)
         return
     job.enter(RUNNING)
     job.say(f"round {run.round} of {run.last_round}: {plan.lane.name} is working")

@@ -62,13 +62,13 @@ def for_credentials(job: Job, head: str | None = None) -> Verdict:
     texts += (("A commit message", text) for text in messages)
     leaks = ((where, _leak(job, text)) for where, text in dict.fromkeys(texts))
     findings += dict.fromkeys(f"{where} {leak}." for where, leak in leaks if leak)
+    if not findings:
+        return Verdict(PASS)
     advice = (
         f"Take it out of every commit on {job.run.branch}, "
         f"then run `treadle run recheck {job.run.id}`."
     )
-    return (
-        Verdict(BLOCK, [*findings[:5], advice], "credential_found") if findings else Verdict(PASS)
-    )
+    return Verdict(BLOCK, [*findings[:5], advice], "credential_found")
 
 
 def reservation(board: Board, paths: list[str]) -> tuple[str, Task] | None:

@@ -19,6 +19,7 @@ TABLES = ("checks", "lanes", "run", "plan_gate")
 
 Words = Annotated[str, Meta(pattern=r"^[^\0]*[^\s\0][^\0]*$")]
 Count = Annotated[int, Meta(ge=1, le=1000)]
+Deliver = Literal["local", "push", "pr"]
 
 
 class Lane(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -43,7 +44,7 @@ class Run(Struct, frozen=True, forbid_unknown_fields=True):
     lane: Words | None = None
     reviewers: tuple[Words, ...] = ()
     target: Words | None = None
-    deliver: Literal["local", "push", "pr"] | None = None
+    deliver: Deliver | None = None
     setup: Words | None = None
     copy: tuple[Words, ...] = ()
     env: tuple[str, ...] = ()

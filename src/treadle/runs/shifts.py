@@ -89,10 +89,8 @@ class Shift:
         self.spent: float | None = stop.data["spent_usd"] if stop else None
         self.detail: str = stop.texts.get("detail", "") if stop else "It is still at work."
         if not stop and _is_gone(row["process"], row["seen_at"]):
-            self.reason, self.detail = (
-                "killed",
-                "Its process is gone. `treadle work` carries its runs on.",
-            )
+            self.reason = "killed"
+            self.detail = "Its process is gone. `treadle work` carries its runs on."
 
 
 def latest(board: Board) -> Shift | None:

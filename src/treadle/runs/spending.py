@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from treadle.store.database import Row
 
 _PAUSE = 30 * MINUTE
+_LONGEST_PAUSE = 8 * DAY
+"""A weekly limit fits. A later time that a host names is not believed."""
 _LARGEST = 2**53
 
 
@@ -77,9 +79,9 @@ def _set_pause(board: Board, lane: str, kind: str, until: int) -> None:
 
 def pause(board: Board, lane: str, until: int | None) -> None:
     now = system.now()
-    _set_pause(
-        board, lane, "lane.pause", until if until and now < until < now + 8 * DAY else now + _PAUSE
-    )
+    if not (until and now < until < now + _LONGEST_PAUSE):
+        until = now + _PAUSE
+    _set_pause(board, lane, "lane.pause", until)
 
 
 def resume(board: Board, lane: str) -> None:

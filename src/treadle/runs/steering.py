@@ -9,7 +9,7 @@ from treadle.board import gating
 from treadle.board.model import Board, task_id
 from treadle.errors import Refused
 from treadle.runs import attempts, door, lifecycle, model, obligations, spending
-from treadle.runs.model import CANCELLED, GATES, MERGE, MERGED, PASSED, PREPARE, Run
+from treadle.runs.model import CANCELLED, GATES, MERGE, MERGED, PASSED, PREPARE, PUBLISH, Run
 from treadle.text import some
 
 
@@ -111,7 +111,7 @@ def merge(board: Board, run: Run, tip: str, why: str | None) -> None:
         obligations.override(board, run, why)
     model.record(board, run, "run.approve", {"commit": run.head})
     is_ready = run.intent or (run.state == PASSED and not owed)
-    lifecycle.queue(board, run, MERGE if is_ready and run.step != model.PUBLISH else GATES)
+    lifecycle.queue(board, run, MERGE if is_ready and run.step != PUBLISH else GATES)
 
 
 def cancel(board: Board, run: Run, why: str | None) -> None:

@@ -66,11 +66,8 @@ def _need(board: Board, run: Run) -> Need:
     elif run.state == FAILED:
         kind, why, command = "failure", f"{run.reason}: {run.detail}", f"treadle run show {run.id}"
     else:
-        kind, why, command = (
-            "run",
-            run.detail or "It has no worker.",
-            f"treadle work --run {run.id}",
-        )
+        kind, why = "run", run.detail or "It has no worker."
+        command = f"treadle work --run {run.id}"
     text = "\n".join(filter(None, [board.get(run.task).title, why]))
     return Need(kind, run.id, run.updated_at, None, text, command, blocks=[run.task])
 

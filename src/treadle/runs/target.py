@@ -14,7 +14,7 @@ from treadle.projects import homes
 from treadle.projects.resolve import Clone, Place, git_folder
 from treadle.remote import asking, checkouts, visits
 from treadle.runs import settings
-from treadle.runs.settings import Settings
+from treadle.runs.settings import Deliver, Settings
 
 
 def clone_of(place: Place) -> Clone:
@@ -111,8 +111,9 @@ class Target:
         path = config_path(checkout.main())
         local = settings.parse(files.read_settings(path), path, _personal(home))
         self.name = local.run.target or _usual_name(self.repository)
-        usual = "push" if is_teams and self.origin else "local"
-        self.deliver = local.run.deliver or ("pr" if forge.is_github(self.origin) else usual)
+        usual: Deliver = "push" if is_teams and self.origin else "local"
+        usual = "pr" if forge.is_github(self.origin) else usual
+        self.deliver: Deliver = local.run.deliver or usual
         self.commit, self.settings = self._read()
         said = self.settings.run.target or self.name, self.settings.run.deliver or self.deliver
         if said != (self.name, self.deliver):

@@ -76,10 +76,8 @@ class Standing:
 
     def _edit(self) -> Document | None:
         """Its file if that differs, or the main checkout's if that has become a third version."""
-        own, main = (
-            _on_disk(self._folder, self.path),
-            _in_main(self._board, self._folder, self.path),
-        )
+        own = _on_disk(self._folder, self.path)
+        main = _in_main(self._board, self._folder, self.path)
         if own and own.digest != self.digest:
             return own
         return main if main and main.digest not in (self.digest, self._main_digest) else None

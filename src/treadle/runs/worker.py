@@ -29,7 +29,7 @@ from treadle.runs import (
     workspace,
 )
 from treadle.runs.job import Crew, Job
-from treadle.runs.model import MERGE, PASSED, PUBLISH, QUEUED, Run
+from treadle.runs.model import AGENT, MERGE, PASSED, PREPARE, PUBLISH, QUEUED, Run
 from treadle.runs.owners import Patrons
 from treadle.runs.patience import Patient, connect
 from treadle.runs.purse import Purse
@@ -47,7 +47,7 @@ def lanes_ahead(run: Run) -> list[Lane]:
     """Those that the run needs for the rest of its round."""
     if run.step in (PUBLISH, MERGE):
         return []
-    if run.step in (model.PREPARE, model.AGENT):
+    if run.step in (PREPARE, AGENT):
         return run.plan.lanes()
     return list(run.plan.reviewers)
 
