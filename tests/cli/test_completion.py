@@ -109,7 +109,7 @@ def test_imported_ids_complete_and_are_not_taken_for_ours(world):
     lines = [json.dumps({"id": id, "title": "Old", "status": status}) for id, status in issues]
     world.ok("import", str(world.write("issues.jsonl", "\n".join(lines))))
     assert list(offers(world, "claim BD").items()) == [("bd-7x", "Old"), ("bd-7", "(done) Old")]
-    assert (words(world, "claim 2"), words(world, "claim 1")) == (["2"], ["T-0001"])
+    assert (words(world, "claim 2"), words(world, "claim be")) == (["T-0002"], ["beads:2"])
 
 
 def test_runs_lanes_and_rotations(engine, shop):

@@ -45,6 +45,8 @@ def test_a_task_arrives_with_its_people_times_and_past(world):
     for words in ("wild", "shop 1 1 why"):
         assert [task["id"] for task in client.task_list(search=words)["items"]] == [child["id"]]
 
+    assert "zoe.ng was last seen" in world.session().briefing
+
     ada = world.client("ada")
     assert ada.task_add("New", after=["shop-2"])["id"] == "T-0004"
     assert ada.claim("shop-1.1")["task"]["rev"] == child["rev"] + 1
@@ -124,16 +126,17 @@ def test_a_status_in_another_script_keeps_its_name(local):
     assert (task["status"], task["labels"]) == ("parked", ["status:保留"])
 
 
-def test_an_old_id_wins_over_a_short_form_of_ours_and_never_over_a_whole_one(world):
+def test_an_old_id_never_changes_what_one_of_ours_means(world):
     world.add(2)
     client = world.client()
     with refused("invalid_id"):
         client.task_show("shop-9")
     tasks = [{"id": id, "title": f"Theirs {id}"} for id in (1, 3)]
-    assert client.board_import(task_master(world, *tasks))["warnings"] == []
+    result = client.board_import(task_master(world, *tasks))
+    assert "1 is now T-0004, or taskmaster:1" in result["warnings"][0]["reason"]
     result = client.board_import(beads(world, issue("t-8"), issue("T-0002")))
     assert codes(result["warnings"]) == [("id_taken", None)]
-    titles = {"1": "Theirs 1", "T-0001": "Task 1", "2": "Task 2", "T-0003": "Theirs 3"}
+    titles = {"1": "Task 1", "taskmaster:1": "Theirs 1", "3": "Theirs 3", "t-8": "About t-8"}
     titles |= {"T-0008": "About t-8", "t-0002": "Task 2", "beads:T-0002": "About T-0002"}
     assert {id: client.task_show(id)["title"] for id in titles} == titles
     with refused("no_such_task"):

@@ -5,17 +5,9 @@ from __future__ import annotations
 from treadle.store.database import Database
 
 
-def is_possible(name: str) -> bool:
-    """An id as Treadle prints it names one task for ever. A short form, like `7`, gives way."""
-    digits = name[2:]
-    return not (name[:2] in ("T-", "t-") and len(digits) >= 4 and digits.isdecimal())
-
-
 def find(db: Database, project: str, alias: str) -> int | None:
-    if not is_possible(alias := alias.strip().lower()):
-        return None
     sql = "SELECT task FROM aliases WHERE project = ? AND folded = ?"
-    num: int | None = db.value(sql, project, alias)
+    num: int | None = db.value(sql, project, alias.strip().lower())
     return num
 
 

@@ -217,7 +217,10 @@ class Board:
         )
 
     def _number(self, reference: str) -> int:
-        num = aliases.find(self.db, self.project, reference) or task_number(reference)
+        """No import changes what one of our own spellings means."""
+        num = task_number(reference)
+        if num is None:
+            num = aliases.find(self.db, self.project, reference)
         if num is not None:
             return num
         if aliases.exist(self.db, self.project):  # where any word may be an id

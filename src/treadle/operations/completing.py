@@ -72,9 +72,8 @@ def _title(board: Board, task: Task) -> str:
 
 def _tasks(board: Board, typed: str, sort: str = "1 = 1") -> Iterator[Offer]:
     """Those that are held, then the other open ones, then the closed; of each, the latest first."""
-    if not "t-".startswith(typed.lower()) and (old := _old_ids(board, typed, sort)):
-        yield from old  # and no more: once `12` is an old id, it no longer means T-0012
-        return
+    if not "t-".startswith(typed.lower()):
+        yield from _old_ids(board, typed, sort)
     spans, closed = _spans("T", typed), board.workflow.terminal
     held = [num for num in piles.claims(board) if any(low <= num <= high for low, high in spans)]
     for at in range(len(held), 0, -_ENOUGH):  # as many as are asked for, of perhaps thousands

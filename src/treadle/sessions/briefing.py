@@ -14,7 +14,7 @@ from treadle.errors import Refused
 from treadle.remote import visits
 from treadle.sessions import news
 from treadle.sessions.reply import AT_START, Listener, Reply
-from treadle.text import Line, plural, some
+from treadle.text import Line, age, plural, some
 
 _OWN_CLAIMS_FIRST = 3
 _KEPT_OUT = "kept out"
@@ -39,6 +39,8 @@ def _other(
         line += Line(" is in this same checkout")
     elif other.worktree:
         line += Line(" is in «{}»", os.path.basename(other.worktree))
+    elif other.actor.life() == LAPSED:  # a plain handle, whose claims have no lease
+        line += Line(" was last seen {} ago", age(other.actor.idle()))
     else:
         line += Line(" is here")
     if first:

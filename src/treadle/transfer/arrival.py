@@ -4,7 +4,7 @@ from operator import attrgetter
 
 import msgspec
 
-from treadle.board import aliases, history, search
+from treadle.board import history, search
 from treadle.board.model import Board, Task, task_number
 from treadle.store import journal
 from treadle.store.database import marks
@@ -31,16 +31,14 @@ class Names:
         """Those whose bare id names another, with the alias that they got instead."""
 
     def _take(self, alias: str) -> str | None:
-        if not aliases.is_possible(alias) or alias.lower() in self._taken:
+        if task_number(alias) is not None or alias.lower() in self._taken:
             return None
         self._taken.add(alias.lower())
         return alias
 
     def give(self, record: Record, task: Task) -> list[str]:
         names = [self._take(record.id)]
-        if names == [None] and (
-            aliases.is_possible(record.id) or task_number(record.id) != task.num
-        ):
+        if names == [None] and task_number(record.id) != task.num:
             names = [self._take(f"{self._format}:{record.id}")]
             self.displaced.append((record, task, names[0]))
         return [name for name in (*names, *map(self._take, record.aliases)) if name]
