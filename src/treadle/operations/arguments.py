@@ -7,6 +7,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 from treadle.board import limits
 from treadle.errors import BadInput
+from treadle.projects.config import NAME_RULE, is_name
 
 MAX_ITEMS = 200
 
@@ -53,6 +54,14 @@ class Shared(Text):
 
 class Prose(Shared):
     """Shared text in which the runner also makes the project's paths relative."""
+
+
+def bare_handle(name: str, value: str) -> str:
+    """Without the @ that most arguments allow."""
+    if not is_name(value := value.strip()):
+        message = f"`{name}` cannot be {value[:80]!r}."
+        raise _invalid(message, f"Use {NAME_RULE}.", "invalid_handle")
+    return value
 
 
 class Between:
@@ -133,6 +142,7 @@ NAME_OR_NONE = Text(100, blank=True)
 TITLE = Text(limits.TITLE)
 BODY = Text(limits.BODY, lines=True, blank=True)
 NOTE = Prose(limits.NOTE, lines=True)
+LABEL_OR_NONE = Text(limits.LABEL, blank=True)
 
 TaskId = Annotated[str, NAME]
 RunId = Annotated[str, NAME]

@@ -9,7 +9,6 @@ from treadle.mcp.toolsets import kanban_shapes as theirs
 from treadle.mcp.toolsets.declare import Desk, Json, Toolset
 from treadle.operations import arguments as a
 from treadle.operations.unlisted import cards
-from treadle.projects.config import NAME_RULE, is_name
 
 TOOLSET = Toolset(
     "Other agents share this board. Call kanban_list with briefing=true to learn its rules, and "
@@ -43,13 +42,6 @@ def _refused_as(code: str, check: a.Text) -> Callable[[str, str], str]:
     return checked
 
 
-def _handle(name: str, value: str) -> str:
-    """Elsewhere a handle may start with @."""
-    if not is_name(value.strip()):
-        raise BadInput("invalid_handle", f"`{name}` cannot be {value[:80]!r}.", f"Use {NAME_RULE}.")
-    return value.strip()
-
-
 def _unmarked(name: str, value: str) -> str:
     if _COMMENT_MARKER.search(value):
         raise BadInput("invalid_task", "A comment cannot hold a marker line.", "Remove that line.")
@@ -58,7 +50,7 @@ def _unmarked(name: str, value: str) -> str:
 
 _PLACE = _refused_as("invalid_argument", a.Text(4_096, blank=True))
 
-Agent = Annotated[str, _handle, "your own handle, such as coder-1"]
+Agent = Annotated[str, a.bare_handle, "your own handle, such as coder-1"]
 TaskId = Annotated[str, _refused_as("invalid_id", a.NAME), "such as T-0001"]
 Project = Annotated[str | None, _PLACE, "a project's id or a path in it; by default, this one"]
 Force = Annotated[bool, "go against another's claim, or assign to another"]
@@ -125,7 +117,7 @@ def kanban_assign(
     desk: Desk,
     *,
     task: TaskId,
-    assignee: Annotated[str | None, _handle, "a handle, or null to release the task"],
+    assignee: Annotated[str | None, a.bare_handle, "a handle, or null to release the task"],
     agent: Agent,
     force: Force = False,
     reason: Reason = None,
@@ -210,7 +202,7 @@ def kanban_list(
     offset: a.Offset = 0,
     summary: Annotated[bool, "counts by status, and no tasks"] = False,
     briefing: Annotated[bool, "the board's rules, and no tasks"] = False,
-    agent: Annotated[str | None, _handle] = None,
+    agent: Annotated[str | None, a.bare_handle] = None,
     project: Project = None,
 ) -> Json:
     """List the board's tasks with its workflow, or read one task with its history and comments."""

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from treadle.board import limits
 from treadle.mcp.toolsets.declare import Desk, Json
 from treadle.mcp.toolsets.fabric import arguments, replies, shapes
 from treadle.mcp.toolsets.fabric.arguments import Offset, Origin, Source, TaskId
@@ -29,7 +28,7 @@ def fabric_task_create(
     desk: Desk,
     title: str,
     origin: Origin | None = None,
-    section: Annotated[str | None, a.Text(limits.LABEL, blank=True), "becomes a label"] = None,
+    section: Annotated[str | None, a.LABEL_OR_NONE, "becomes a label"] = None,
     source: Annotated[Source | None, "the backlog row that it comes from"] = None,
 ) -> Json:
     """File a task on the project's board."""
