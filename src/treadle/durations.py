@@ -21,7 +21,7 @@ def milliseconds(duration: str) -> int:
 
 def lifetime(name: str, duration: str, longest: int) -> int:
     """How long something is to last, in milliseconds. Here a bare number is surely a slip."""
-    if duration[-1].isdigit() or not 0 < (lasts := milliseconds(duration)) <= longest:
+    if duration[-1:].isdigit() or not 0 < (lasts := milliseconds(duration)) <= longest:
         hint = f"Give more than 0 and at most {age(longest)}, with a unit: 90s, 30m, 8h or 2d."
         raise _invalid(f"The {name} cannot be {duration!r}.", hint)
     return lasts

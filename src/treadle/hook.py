@@ -23,6 +23,7 @@ from treadle.sessions import edits, events, routing
 from treadle.sessions.reply import Reply
 from treadle.sessions.scenes import Scene
 from treadle.store import open_store
+from treadle.text import storable
 
 _DEADLINE_MS, _THROUGH_A_HUB_MS = 1000, 2000
 
@@ -32,6 +33,14 @@ def _option(arguments: list[str], name: str) -> str | None:
         part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])
     ]
     return words[words.index(name) + 1] if name in words[:-1] else None
+
+
+def _mended(fields: dict[str, object]) -> dict[str, object]:
+    """JSON can spell a NUL or half an emoji, which neither a path nor the store can hold."""
+    return {
+        name: storable(value).replace("\0", "\ufffd") if isinstance(value, str) else value
+        for name, value in fields.items()
+    }
 
 
 def seconds_allowed(usual: int) -> float:
@@ -66,10 +75,9 @@ class _Run:
 
             if bundle.gives_way(self.host):
                 return
+        text = payload.decode(errors="replace").removeprefix("\ufeff")
         try:
-            self.event = self.host.parse(
-                json.loads(payload.decode(errors="replace").removeprefix("\ufeff"))
-            )
+            self.event = self.host.parse(json.loads(text, object_hook=_mended))
         except (ValueError, LookupError, TypeError, RecursionError):
             self.log("bad_payload", "standard input was not the host's hook payload")
 

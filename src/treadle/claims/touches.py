@@ -28,7 +28,7 @@ def expand_braces(text: str) -> list[str]:
     pending = [text]
     while pending and len(done) + len(pending) <= MAX_GLOBS:
         text = pending.pop()
-        if match := re.search(r"\{([^{}]*,[^{}]*)\}", text):
+        if match := re.search(r"\{([^{},]*,[^{}]*)\}", text):
             options = reversed(match[1].split(","))
             pending += [text[: match.start()] + option + text[match.end() :] for option in options]
         else:

@@ -49,9 +49,11 @@ class Invocation:
             if word.startswith("--"):
                 name, _, value = word.partition("=")
             else:
-                name, value = word[:2], word[2:]
-                if value and name not in valued:  # several flags in one word
-                    words.append(f"-{value}")
+                at = 1
+                while at + 1 < len(word) and f"-{word[at]}" not in valued:  # several flags in one
+                    self.options.setdefault(f"-{word[at]}", []).append("")
+                    at += 1
+                name, value = f"-{word[at]}", word[at + 1 :]
             if name in valued and not value and words:
                 value = words.pop()
             self.options.setdefault(name, []).append(value)

@@ -51,7 +51,8 @@ def shell_patch_paths(command: str) -> list[str]:
     parts = re.split(r"(?s)(\*\*\* Begin Patch.*?(?:\*\*\* End Patch|$))", command)
     for shell, patch in zip(parts[::2], parts[1::2], strict=False):
         moved = moved or bool(re.search(r"(?:^|[\s;&|('\"])(?:cd|pushd)\s", shell))
-        if re.search(r"(?:^|[\n;&|(])\s*apply_patch\b[^\n;&|]*\s*$", shell):
+        last_command = re.split(r"[\n;&|]", shell.rstrip())[-1]
+        if re.search(r"(?:^|\()\s*apply_patch\b", last_command):
             paths += [path for path in patch_paths(patch) if os.path.isabs(path) or not moved]
     return paths
 

@@ -4,7 +4,8 @@ import json
 import re
 from typing import Any
 
-_STRING_OR_COMMENT = re.compile(r'"(?:\\.|[^"\\])*"|(//[^\n]*|/\*.*?\*/)', re.DOTALL)
+# One that is never closed takes the rest, or the search for its end would begin again and again.
+_STRING_OR_COMMENT = re.compile(r'"(?:\\.|[^"\\])*"?|(//[^\n]*|/\*.*?\*/)|/\*.*', re.DOTALL)
 _DECODER = json.JSONDecoder()
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from treadle.privacy import findings, paths
 
 MARKER = "[path withheld]"
+_LONGEST_LIST = 20
+"""A longer list of paths is withheld whole, since each item is read to the list's end."""
 
 # fmt: off
 _SYSTEM = frozenset({
@@ -42,7 +44,8 @@ def find(text: str) -> Iterator[tuple[int, int]]:
         if match[0].startswith(":"):
             continue
         end = _end(text, start, place)
-        if match["sure"] or _is_on_disk(text[start:end], text[max(start - 8, 0) : start]):
+        is_sure = match["sure"] or text.count(":/", start, end) > _LONGEST_LIST
+        if is_sure or _is_on_disk(text[start:end], text[max(start - 8, 0) : start]):
             yield start, end
             place = end
         elif (next_in_list := text.find(":/", start, end)) > 0:  # as in PATH=/a:/home/ann/bin

@@ -96,7 +96,7 @@ def document(text: str, path: str) -> dict[str, Any]:
 
     try:
         return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:  # a vast number is no TOMLDecodeError
         raise _invalid(path, f"not valid TOML: {error}") from None
 
 

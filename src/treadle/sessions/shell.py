@@ -16,9 +16,12 @@ UNKNOWN = "\0"
 
 _OPERATOR = re.compile(r"\d*(?:<<<|<<-?|>>|[<>]&|>\||<>|[<>](?!\())|&>>?|&&|\|\||\|&|[;&|()\n]")
 _ASSIGNMENT = re.compile(r"(?s)([A-Za-z_]\w*)=(.*)")
-_VARIABLE = re.compile(r"\$(?:\{([^}]*)\}|([A-Za-z_]\w*|[\d@*#?$!]))")
+_VARIABLE = re.compile(r"\$(?:\{([^}]*)\}?|([A-Za-z_]\w*|[\d@*#?$!]))")
 _PLAIN = re.compile(r"[^ \t\r\n;&|()<>'\"\\$`]+")
 _PLAIN_IN_QUOTES = re.compile(r'[^"\\$`]+')
+_LONGEST_PATTERN = 1_000
+_LONGEST_VALUE = 100_000
+"""A variable can double with each assignment."""
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 _KEYWORDS = ("!", "{", "if", "then", "elif", "else", "while", "until", "do")
 # Programs that run the rest of their arguments, with their options that take a value.
@@ -78,7 +81,8 @@ class _Shell:
         while words:
             first, *rest = words
             if assignment := _ASSIGNMENT.fullmatch(first):
-                self.variables[assignment[1]] = assignment[2]
+                name, value = assignment.groups()
+                self.variables[name] = value if len(value) <= _LONGEST_VALUE else UNKNOWN
             elif (name := os.path.basename(first)) in _WRAPPERS:
                 while rest and rest[0].startswith("-"):
                     option = rest.pop(0)
@@ -213,7 +217,7 @@ class _Parser:
         if _ASSIGNMENT.match(word):
             return [word]
         words = word.split() if splits else touches.expand_braces(word) if "{" in bare else [word]
-        if globs.is_literal(bare) or UNKNOWN in word + shell.folder:
+        if globs.is_literal(bare) or len(word) > _LONGEST_PATTERN or UNKNOWN in word + shell.folder:
             return words
         import glob
 
