@@ -53,6 +53,12 @@ def some(items: list[str], most: int = 3) -> str:
     return shown if len(items) <= most else f"{shown} and {len(items) - most} more"
 
 
+def shortened(text: str, most: int) -> str:
+    """On one line of at most so many characters."""
+    words = " ".join(text.split())
+    return words if len(words) <= most else f"{words[: most - 3]}..."
+
+
 def age(milliseconds: int) -> str:
     """A short duration such as `45s` or `3h`; weeks start at 14 days."""
     for least, unit, suffix in (

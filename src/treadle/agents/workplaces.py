@@ -21,5 +21,5 @@ def note(db: Database, place: Place, actor: Actor) -> None:
         here = [] if checkouts.is_afar(checkout.root) else filter(checkouts.is_callers, known)
         gone = [(place.project, root) for root in here if not os.path.isdir(root)]
         db.run_many("DELETE FROM workplaces WHERE project = ? AND worktree = ?", gone)
-        key: dict[str, object] = {"project": place.project, "worktree": checkout.root}
+        key = {"project": place.project, "worktree": checkout.root}
         db.upsert("workplaces", key, actor=actor.id)

@@ -88,11 +88,7 @@ def park(board: Board) -> None:
             continue  # assigned to the name, which outlives this session
         claim = {name: getattr(task, name) for name in _CLAIM}
         let_go(board, task, None, "the session ended")
-        key: dict[str, object] = {
-            "actor": board.actor.id,
-            "project": board.project,
-            "task": task.num,
-        }
+        key = {"actor": board.actor.id, "project": board.project, "task": task.num}
         board.db.upsert("parked", key, claim=json.dumps(claim | {"left_in": task.status}))
 
 

@@ -60,9 +60,10 @@ def _real(path: str, checkout: Checkout | None) -> tuple[str, str]:
 
     It is literal even if it looks like a glob, as `app/[id]` does.
     """
+    if checkout is None:
+        return "", path
     names = path.split("/")
-    for count in range(len(names) if checkout else 0, 0, -1):
-        assert checkout is not None
+    for count in range(len(names), 0, -1):
         existing = os.path.join(checkout.root, *names[:count])
         if os.path.exists(existing):
             real = checkout.relative(os.path.realpath(existing)) or "/".join(names[:count])

@@ -1,6 +1,7 @@
 """The loop behind `treadle mail watch`, and the ways in which it ends."""
 
 import gc
+import math
 import os
 import signal
 import stat
@@ -66,7 +67,7 @@ def _watch(options: Options, interval: float) -> None:
 
 
 def run(options: Options, interval: float) -> None:
-    if interval != interval:  # click lets NaN through any range
+    if math.isnan(interval):  # click lets NaN through any range
         interval = 1
     gc.enable()
     for number in system.ending_signals():

@@ -47,6 +47,10 @@ class Message:
         self.subject = event.texts.get("subject")
         self.request = Request(row) if row["state"] else None
 
+    @property
+    def headline(self) -> str:
+        return self.subject or self.body.strip().partition("\n")[0]
+
     def is_from(self, board: Board) -> bool:
         """A handle that works in two projects is a different correspondent in each."""
         return (self.project, self.event.actor) == (board.project, board.actor.id)

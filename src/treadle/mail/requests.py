@@ -15,7 +15,7 @@ from treadle.mail.mailboxes import MAIL
 from treadle.mail.messages import Message, Request
 from treadle.mail.sending import Address
 from treadle.store.database import Database, marks
-from treadle.text import WEEK, timestamp
+from treadle.text import WEEK, shortened, timestamp
 
 USUAL_WAIT, LONGEST_WAIT = WEEK, 52 * WEEK
 _LONGEST_TITLE = 120
@@ -90,8 +90,7 @@ def _tell_sender(board: Board, message: Message, text: str, author: Clock | None
 
 def _file(board: Board, message: Message) -> Task:
     """The task is the acceptor's to start. The operator's is left for any agent."""
-    words = " ".join((message.subject or message.body.strip().partition("\n")[0]).split())
-    title = words if len(words) <= _LONGEST_TITLE else words[: _LONGEST_TITLE - 3] + "..."
+    title = shortened(message.headline, _LONGEST_TITLE)
     task = changes.create(board, title or f"Request {message.id}")
     task.labels = ["request"]
     if board.actor.id != OPERATOR:

@@ -16,7 +16,7 @@ def add(db: Database, project: str, digest: str, number: int, data: str) -> None
         db.lock("parcels")
         sql = "DELETE FROM parcels WHERE (project = ? AND digest != ?) OR at < ?"
         db.run(sql, project, digest, system.now() - DAY)
-        key: dict[str, object] = {"project": project, "digest": digest, "number": number}
+        key = {"project": project, "digest": digest, "number": number}
         db.upsert("parcels", key, data=data, at=system.now())
 
 

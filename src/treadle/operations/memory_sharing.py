@@ -89,8 +89,10 @@ def _may_write_as(desk: Desk, name: str) -> bool:
     """A name that is or may become another's here stays behind, unless an operator vouches."""
     assert desk.board is not None
     db, token = desk.board.db, visits.by_token()
-    if not config.is_name(name) or desk.is_operator:
-        return config.is_name(name)
+    if not config.is_name(name):
+        return False
+    if desk.is_operator:
+        return True
     if name.lower() == OPERATOR or name.lower() in HOSTS or re.search(r"-\d+$", name):
         return False
     if name.lower() in desk.me.names:

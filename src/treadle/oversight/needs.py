@@ -65,14 +65,7 @@ def _mail(board: Board, most: int) -> tuple[list[Need], int]:
     db = board.db
     ids = db.column(f"SELECT message {_TO_OPERATOR} ORDER BY number LIMIT ?", board.project, most)
     found = [
-        Need(
-            "mail",
-            m.id,
-            m.event.at,
-            m.event.handle,
-            m.subject or m.body.strip().partition("\n")[0],
-            f"treadle mail show {m.id}",
-        )
+        Need("mail", m.id, m.event.at, m.event.handle, m.headline, f"treadle mail show {m.id}")
         for m in messages.by_ids(db, ids)
     ]
     return found, db.value(f"SELECT COUNT(*) {_TO_OPERATOR}", board.project)

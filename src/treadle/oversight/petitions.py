@@ -8,6 +8,7 @@ from treadle import system
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound
 from treadle.store import journal
+from treadle.text import shortened
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def put(board: Board, kind: str, data: dict[str, object], texts: dict[str, str])
 
 
 def move(board: Board, petition: Petition, state: str, **facts: object) -> Petition:
-    key: dict[str, object] = {"project": board.project, "kind": petition.kind, "num": petition.num}
+    key = {"project": board.project, "kind": petition.kind, "num": petition.num}
     data = {"num": petition.num, **facts}
     journal.append(board.db, board.project, board.actor, f"{petition.kind}.{state}", data)
     board.db.update("petitions", key, state=state, **facts)
@@ -84,7 +85,6 @@ def decide(board: Board, petition: Petition, state: str, text: str, **facts: obj
     to = sending.back_to(board.db, board.project, petition.event.actor)
     subject = f"{petition.id} {state}"
     if petition.kind == QUESTION:
-        words = " ".join(petition.event.texts["question"].split())
-        subject += f": {words if len(words) <= 160 else words[:157] + '...'}"
+        subject += f": {shortened(petition.event.texts['question'], 160)}"
     reply = sending.send(board, to, text, kind="answer", subject=subject)
     return move(board, petition, state, reply=reply, **facts)

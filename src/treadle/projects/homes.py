@@ -14,7 +14,7 @@ def note(db: Database, project: str, home: Home) -> None:
     if home.database_url is None or visits.current():
         return
     with suppress(OSError):  # a sandbox may keep it from its own home
-        key: dict[str, object] = {"project": project, "machine": binding.machine(home)}
+        key = {"project": project, "machine": binding.machine(home)}
         if not db.one("SELECT 1 FROM homes WHERE project = ? AND machine = ?", *key.values()):
             with db.write(project):
                 db.upsert("homes", key)

@@ -29,7 +29,7 @@ def _facts(place: Place, clone: Clone) -> dict[str, object]:
 
 
 def _save(db: Database, place: Place, clone: Clone, author: journal.Author) -> None:
-    key: dict[str, object] = {"common": clone.key}
+    key = {"common": clone.key}
     owner = db.value("SELECT project FROM clones WHERE common = ?", clone.key)
     db.upsert("clones", key, **_facts(place, clone), config=clone.stored_config())
     if owner != place.project:

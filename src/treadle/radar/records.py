@@ -72,6 +72,10 @@ def roots(pair: Pair) -> Roots:
     return pair[0].root, pair[1].root
 
 
+def _key(project: str, pair: Pair) -> dict[str, str]:
+    return {"project": project, "worktree": pair[0].root, "other": pair[1].root}
+
+
 def load(db: Database, project: str) -> dict[Roots, Record]:
     rows = db.query("SELECT * FROM radar_pairs WHERE project = ?", project)
     return {(row["worktree"], row["other"]): Record(row) for row in rows}
@@ -87,7 +91,7 @@ def save_sweep(db: Database, project: str, root: str, sweep: Sweep) -> None:
     if not sweep.slices:
         db.run("DELETE FROM radar_sweeps WHERE project = ? AND worktree = ?", project, root)
     else:
-        key: dict[str, object] = {"project": project, "worktree": root}
+        key = {"project": project, "worktree": root}
         db.upsert("radar_sweeps", key, sweep=json.dumps(vars(sweep)))
 
 
@@ -95,8 +99,7 @@ def _note_conflicts(db: Database, project: str, pair: Pair, finding: Finding) ->
     """What an agent was told is forgotten once it is resolved, so that its return is news."""
     standing = set(finding.conflicts).union(*finding.unchecked.values())
     for side in (pair, pair[::-1]):
-        key: dict[str, object] = {"project": project}
-        key["worktree"], key["other"] = roots(side)
+        key = _key(project, side)
         rows = db.query(f"SELECT * FROM conflicts WHERE {_PAIR}", *key.values())
         told = {row["actor"]: sorted(standing & set(json.loads(row["told"]))) for row in rows}
         rivals: dict[str, dict[str, list[str]]] = {actor: {} for actor in told if told[actor]}
@@ -120,9 +123,7 @@ def save(db: Database, project: str, tried: list[tuple[Pair, Finding]], at: int)
                 _note_conflicts(db, project, pair, finding)
         elif last:
             finding = last.finding
-        key: dict[str, object] = {"project": project}
-        key["worktree"], key["other"] = roots(pair)
-        text = json.dumps(vars(finding))
+        key, text = _key(project, pair), json.dumps(vars(finding))
         db.upsert("radar_pairs", key, finding=text, found_at=found_at, tried_at=at)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from itertools import combinations
 
 from treadle.agents.actors import LAPSED, OPERATOR, Actor
 from treadle.claims import footprints
@@ -121,8 +122,7 @@ def pairs(db: Database, project: str) -> list[Pair]:
         worktree.is_attended = bool(worktree.active())
     return [
         (one, other)
-        for number, one in enumerate(used)
-        for other in used[number + 1 :]
+        for one, other in combinations(used, 2)
         if one.repository == other.repository and len(one.agents | other.agents) > 1
     ]
 

@@ -112,7 +112,7 @@ class Standing:
 
 def hand_in(board: Board, track: Task, document: Document) -> None:
     """It takes the place of any earlier plan, whether or not that had passed."""
-    key: dict[str, object] = {"project": board.project, "task": track.num}
+    key = {"project": board.project, "task": track.num}
     sql = "SELECT seq, digest, rounds FROM track_plans WHERE project = ? AND task = ?"
     last, digest = board.db.one(sql, *key.values()), document.digest
     if last and last["digest"] == digest:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from treadle.errors import Unavailable
@@ -176,9 +176,9 @@ class Database:
         sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES {marks(values)}"
         self.run(sql, *values.values())
 
-    def upsert(self, table: str, key: dict[str, object], **values: object) -> None:
+    def upsert(self, table: str, key: Mapping[str, object], **values: object) -> None:
         """Insert a row, or set `values` on the one that has this key."""
-        row = key | values
+        row = {**key, **values}
         changes = ", ".join(f"{name} = excluded.{name}" for name in values)
         action = f"UPDATE SET {changes}" if values else "NOTHING"
         self.run(
@@ -187,7 +187,7 @@ class Database:
             *row.values(),
         )
 
-    def update(self, table: str, key: dict[str, object], **values: object) -> None:
+    def update(self, table: str, key: Mapping[str, object], **values: object) -> None:
         changes = ", ".join(f"{name} = ?" for name in values)
         where = " AND ".join(f"{name} = ?" for name in key)
         self.run(f"UPDATE {table} SET {changes} WHERE {where}", *values.values(), *key.values())
