@@ -1,0 +1,50 @@
+"""What fuzzing has turned up."""
+
+import json
+
+import pytest
+
+from support.world import refused
+from treadle import durations, privacy
+from treadle.git.arguments import Invocation
+from treadle.install import jsonc
+from treadle.projects import config
+from treadle.sessions import shell
+
+
+@pytest.mark.parametrize("odd", ["\0", "\ud83d"], ids=ascii)
+def test_a_name_that_no_file_can_have_does_not_switch_the_guard_off(local, odd):
+    local.client("builder").claim(*local.add(), touches=["src/**"], exclusive=True)
+    patch = f"*** Begin Patch\n*** Add File: {odd}\n*** Delete File: src/cart.py\n*** End Patch"
+    session = local.session("codex", start=False)
+    reply = session.hook("PreToolUse", tool_name="apply_patch", tool_input={"command": patch})
+    assert reply["permissionDecision"] == "deny"
+
+
+def test_a_variable_that_keeps_doubling_becomes_unknown():
+    (command,) = shell.commands("a=x; " + "a=$a$a; " * 24 + "git $a", ".")
+    assert set(command.arguments[0]) == {shell.UNKNOWN}
+
+
+def test_flags_share_a_word_up_to_one_that_takes_a_value():
+    git = Invocation(["commit", "-" + "a" * 50_000 + "qmall"])
+    assert (sorted(git.options), git.options["-m"]) == (["-a", "-m", "-q"], ["all"])
+
+
+def test_an_empty_duration_is_refused():
+    with refused("invalid_argument"):
+        durations.lifetime("deadline", "", 1000)
+
+
+def test_a_number_too_long_for_python_is_refused():
+    with refused("invalid_config"):
+        config.parse(f"[claims]\nminutes = {'1' * 5000}", "config.toml")
+
+
+def test_a_comment_that_is_never_closed_is_no_comment():
+    with pytest.raises(ValueError, match="Extra data"):
+        json.loads(jsonc.bare("{} /* // "))
+
+
+def test_a_long_list_of_paths_is_withheld_whole():
+    assert privacy.outgoing(f"PATH={'/a:' * 30}/b and on") == "PATH=[path withheld] and on"

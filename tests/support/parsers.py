@@ -1,0 +1,122 @@
+"""Each parser of text that we wrote, with the pieces that its format is made of."""
+
+import json
+from contextlib import suppress
+
+from treadle import bounded_yaml, durations, privacy
+from treadle.board import workflow_file
+from treadle.claims import globs, touches
+from treadle.git import layout
+from treadle.git.arguments import Invocation
+from treadle.hosts import codex
+from treadle.install import jsonc
+from treadle.memory import dates, entries, terms
+from treadle.operations.arguments import Text
+from treadle.privacy import paths
+from treadle.projects import config
+from treadle.sessions import shell
+from treadle.text import storable
+from treadle.transfer import times
+
+
+def _pieces(text):
+    """A `␣` stands for a space."""
+    return [" ", "\n", *(piece.replace("␣", " ") for piece in text.split(" "))]
+
+
+PATCH = _pieces(
+    "***␣Begin␣Patch\n ***␣End␣Patch\n ***␣Add␣File:␣ ***␣Update␣File:␣ ***␣Move␣to:␣ @@ + a /b"
+    " apply_patch␣ <<EOF\n cd␣ ; && ( '"
+)
+SHELL = _pieces(
+    "git␣ a 1 -c␣ - -- sh␣ eval␣ env␣ -C␣ timeout␣ xargs␣ cd␣ pushd␣ popd for␣ export␣ HOME a= $a"
+    " ${ } { , $( $(( ) ( ` ' \" $' \\ $ ~ # ; && | & < > << <<- <<< <( * [ ] / .. $(pwd)"
+    " $(git␣rev-parse␣--show-toplevel)"
+)
+GIT = _pieces("-C␣ -c␣ --work-tree = -- - -f m stash␣ push␣ reset␣ --hard␣ checkout␣ clean␣ a")
+GLOB = _pieces("a b * ** ? [ ] ! ^ - / . .. { } , ~ \\")
+HEADER = _pieces(
+    "---\n ...\n \r\n summary:␣ tags:␣ id:␣ timestamp:␣ artifact_paths:␣ a : , [ ] \" ' \\ \\u00e9"
+    " \\ud83d \\U0010ffff ␣# -␣ \n␣ \n␣a \n␣-␣a | > ~ 2026 <!--␣ICARUS_OBSIDIAN_LINKS_START␣-->"
+)
+DATE = _pieces("2026 0001 9999 1 02 13 31 99 - / . : , T Z + am pm Feb sept utc cest 1767225600")
+DURATION = _pieces("1 0 999999999999999 . - e ms s m h d w M")
+YAML = _pieces(
+    "statuses:␣ transitions:␣ initial:␣ on_claim:␣ id:␣ terminal:␣ true a b 1 [ ] { } ,␣ :␣ -␣ ?␣"
+    " \n␣ &a␣ *a <<:␣ !!int␣ !!binary␣ !!set␣ !!timestamp␣ !!float␣ \" ' \\ | # --- ~"
+)
+TOML = _pieces(
+    "[claims]\n [context]\n [radar]\n minutes= warn= force= ignore= id= a . = [ ] { } , \" ' 1 0.5"
+    " nan true 2026-02-30 \\ #"
+)
+JSONC = _pieces('{ } [ ] , : " "a" \\ \\" // /* */ * / 1 null')
+PROSE = _pieces(
+    "a aB3 1 A password token _key secret = : ␣is␣ \" ' ` < > $ { ( . - _ * ** / \\ ~ @ :// Bearer␣"
+    " authorization: curl␣ -u␣ sk- eyJ ghp_ -----BEGIN␣ PRIVATE␣KEY----- /home /home/ann/shop"
+    " file: C: GET␣ %20 [ ] ␣A"
+)
+REMOTE = _pieces("ssh file https :// git@ host : / \\ .git .. a")
+
+
+def _argument(text):
+    """As an operation gets it."""
+    return Text(10**6, blank=True)("path", text)
+
+
+def _patch(text):
+    return codex.patch_paths(text), codex.shell_patch_paths(text)
+
+
+def _git(text):
+    git = Invocation(text.split(" "))
+    return git.matters(), git.may_discard()
+
+
+def _glob(text):
+    text = _argument(text)
+    return [globs.overlap(glob, "src/**/*.py") for glob in touches.normalise([text], None, "")]
+
+
+def _entry(text):
+    entry = entries.Entry(b"a.md", f"---\ntags: {text}\n---\n{text}".encode(errors="replace"), 1)
+    return entry.tags, entry.paths, entry.lines()
+
+
+def _file(text):
+    return entries.Entry(b"a.md", text.encode(errors="replace"), 1).lines()
+
+
+def _yaml(text):
+    with suppress(bounded_yaml.Invalid):
+        bounded_yaml.load(text)
+    return workflow_file.parse(text, "workflow.yaml")
+
+
+def _jsonc(text):
+    bare = jsonc.bare(text)
+    assert len(bare) == len(text)
+    try:
+        json.loads(bare)
+    except (ValueError, RecursionError):  # as the installer does
+        return None
+    return jsonc.dump({"a": [1]}, text, "  ")
+
+
+PARSERS = {
+    "patch": (_patch, PATCH),
+    "shell": (lambda text: shell.commands(storable(text), "nowhere"), SHELL),
+    "git arguments": (_git, GIT),
+    "remote": (lambda text: layout.normalise_remote(_argument(text)), REMOTE),
+    "glob": (_glob, GLOB),
+    "memory header": (_entry, HEADER),
+    "memory file": (_file, HEADER),
+    "memory terms": (lambda text: (terms.split([text]), terms.identifiers(text)), PROSE),
+    "memory date": (dates.parse, DATE),
+    "imported date": (lambda text: times.parse(text, day_first=True), DATE),
+    "duration": (lambda text: durations.lifetime("ttl", text, 10**9), DURATION),
+    "workflow": (_yaml, YAML),
+    "config": (lambda text: config.parse(text, "config.toml"), TOML),
+    "jsonc": (_jsonc, JSONC),
+    "privacy": (privacy.outgoing, PROSE),
+    "relative paths": (lambda text: paths.relative(text, ["/home/ann/shop", "C:\\a"]), PROSE),
+}
