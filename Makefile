@@ -5,7 +5,7 @@ BIN := .venv/bin
 # Two more than the cores, since tests often wait for a process.
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print((os.cpu_count() or 1) + 2)')
 
-.PHONY: demo test lint bench soak docs hosts semantic lock clean
+.PHONY: demo test lint bench soak fuzz release-fixture docs hosts semantic lock clean
 
 demo: .venv/.synced
 	$(BIN)/treadle demo --check
@@ -25,6 +25,15 @@ bench: .venv/.synced semantic $(if $(filter peer,$(or $(PARTS),peer)),.tools/pee
 # Ten minutes on both engines, side by side. ARGS takes --minutes, --engine and --seed.
 soak: .venv/.synced
 	$(BIN)/python bench/soak.py $(ARGS)
+
+# The property tests, with TIMES as many examples, all new, and a search for inputs that are slow.
+fuzz: .venv/.synced
+	FUZZ_TIMES=$(or $(TIMES),100) $(BIN)/pytest tests/fuzz --timeout 0 --hypothesis-show-statistics $(ARGS)
+
+# In a fixed folder, because the journal's hashes cover paths.
+release-fixture: .venv/.synced
+	$(BIN)/pytest --quiet --exitfirst --require-programs --basetemp /tmp/treadle-release tests/releases/record.py
+	rm -rf /tmp/treadle-release
 
 docs: .venv/.synced
 	$(BIN)/python tests/support/reference.py > docs/reference.md

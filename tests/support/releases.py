@@ -1,0 +1,72 @@
+"""What a release left on a user's disk, as kept in tests/releases/format-N."""
+
+import contextlib
+import hashlib
+import io
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from treadle import system
+from treadle.cli import app
+from treadle.cli.shared import Options
+from treadle.home import Home
+from treadle.store import backup, connect, migrate
+
+FOLDER = Path(__file__).parents[1] / "releases"
+KEPT = sorted(FOLDER.glob("format-*"))
+MARKER = "treadle-stores.json"
+
+
+def migrations():
+    paths = sorted(Path(migrate.FOLDER).iterdir())
+    return {path.name: hashlib.sha256(path.read_text().encode()).hexdigest() for path in paths}
+
+
+def read(release, name):
+    return json.loads((release / f"{name}.json").read_text())
+
+
+def unpack_files(release, world):
+    """Into the world's home and its clone, which the store takes for shop after a move."""
+    shutil.copytree(release / "home", world.home)
+    shutil.copytree(release / "settings", world.repo / ".treadle")
+    shutil.copy(release / MARKER, world.repo / ".git")
+    world.commit()
+
+
+def unpack_store(release, world):
+    """On the world's engine, and still in the release's own format."""
+    path = world.home / "treadle.db" if world.engine == "sqlite" else world.root / "copy.db"
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript((release / "store.sql").read_text())
+    if world.engine == "postgresql":
+        source, target = backup.open_backup(str(path)), connect(Home(), create=True)
+        with closing(source), closing(target):
+            backup.restore(source, target)
+
+
+def answers(world, monkeypatch, commands, at):
+    """What each command prints with `--json`, on a clock that stands at the given time."""
+    found = {}
+    with monkeypatch.context() as patch:
+        patch.chdir(world.repo)
+        patch.setattr(system, "now", lambda: at)
+        patch.setattr(system, "follow_clock", lambda *times: None)
+        for command in commands:
+            with contextlib.redirect_stdout(io.StringIO()) as out:
+                status = app._run(["--json", *command.split()], Options(json=True))
+            assert status == 0, f"{command}: {out.getvalue()}"
+            found[command] = json.loads(out.getvalue().replace(str(world.root), "ROOT"))
+    return found
+
+
+def cut_to(value, like):
+    """Without the keys that `like` does not have, since a later release may add some."""
+    if isinstance(value, dict) and isinstance(like, dict):
+        return {key: cut_to(value[key], like[key]) for key in like if key in value}
+    if isinstance(value, list) and isinstance(like, list) and len(value) == len(like):
+        return [*map(cut_to, value, like)]
+    return value

@@ -1,0 +1,102 @@
+"""All that a user's script may name: commands, flags, arguments, JSON keys, routes and settings."""
+
+import inspect
+import typing
+from contextlib import closing
+
+import click
+from starlette.applications import Starlette
+
+from support import reference
+from treadle import Client
+from treadle.home import Home
+from treadle.hub import app
+from treadle.hub.core import Hub
+from treadle.mcp import tools, toolsets
+from treadle.operations.catalogue import OPERATIONS
+from treadle.projects import config
+
+NEEDS = "needs "
+"""Marks what a caller has to give. Of that there may be less later, and never more."""
+
+
+def _of_command(command):
+    places = [p for p in command.params if isinstance(p, click.Argument)]
+    for p in command.params:
+        names = [f"#{places.index(p) + 1}"] if p in places else p.opts + p.secondary_opts
+        yield from names
+        yield from (f"{names[0]}={choice}" for choice in getattr(p.type, "choices", ()))
+        yield from [NEEDS + names[0]] * p.required
+
+
+def _of_schema(schema):
+    for name, rule in schema["properties"].items():
+        yield name
+        yield from (f"{name}={choice}" for choice in rule.get("enum", ()))
+    yield from (NEEDS + name for name in schema.get("required", ()))
+
+
+def _of_parameters(parameters):
+    properties = {name: p.schema() for name, p in parameters.items()}
+    required = [name for name, p in parameters.items() if p.required]
+    return _of_schema({"properties": properties, "required": required})
+
+
+def _keys(kind, within=()):
+    if not typing.is_typeddict(kind):
+        for argument in typing.get_args(kind):
+            yield from _keys(argument, within)
+    elif kind not in within:
+        for key, inner in typing.get_type_hints(kind).items():
+            yield key
+            yield from (f"{key}.{rest}" for rest in _keys(inner, (*within, kind)))
+
+
+def _routes(monkeypatch):
+    built = []
+    with monkeypatch.context() as patch, closing(Hub(Home(), "unused")) as hub:
+        patch.setattr(app, "Starlette", lambda **given: built.append(given) or Starlette(**given))
+        app.build(hub)
+    return [(route.path, route.methods or ()) for route in built[0]["routes"]]
+
+
+def _parts(monkeypatch):
+    for path, command in reference.commands():
+        yield path, _of_command(command)
+    for name, operation in OPERATIONS.items():
+        yield f"operation {name}", _of_parameters(operation.parameters)
+        yield f"result of {name}", _keys(inspect.signature(operation.function).return_annotation)
+        for toolset in {"treadle": ["treadle", "all"], "all": ["all"]}.get(operation.toolset, ()):
+            yield (
+                f"tool {name} in {toolset}",
+                _of_schema(tools.definition(operation)["inputSchema"]),
+            )
+    for toolset in toolsets.BORROWED:
+        for name, tool in toolsets.load(toolset).tools.items():
+            yield f"tool {name} in {toolset}", _of_schema(tool.definition()["inputSchema"])
+    for name, method in inspect.getmembers(Client, inspect.isfunction):
+        if name == "__init__" or not name.startswith("_"):
+            given = list(inspect.signature(method).parameters.values())[1:]
+            places = [f"#{n} {p.name}" for n, p in enumerate(given, 1) if p.kind != p.KEYWORD_ONLY]
+            yield f"Client.{name}", [*places, *(p.name for p in given)]
+    for path, methods in _routes(monkeypatch):
+        yield f"route {path}", methods
+    yield "config.toml", config.SETTINGS
+
+
+def current(monkeypatch):
+    found = {}
+    for name, words in _parts(monkeypatch):
+        found[name] = sorted({*found.get(name, ()), *words})
+    return found
+
+
+def broken(earlier, later):
+    """Each way in which a caller of the earlier surface would fail on the later one."""
+    for name, words in earlier.items():
+        if name not in later:
+            yield f"{name} has gone"
+            continue
+        for word in sorted(set(words) ^ set(later[name])):
+            if word.startswith(NEEDS) != (word in words):
+                yield f"{name} has lost {word}" if word in words else f"{name} now {word}"
