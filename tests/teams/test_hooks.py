@@ -213,7 +213,9 @@ def test_with_the_hub_gone_or_talking_nonsense_an_edit_goes_ahead_with_a_warning
     assert "could not be checked" in session.edit("src/cart.py")[1]
     impostor = Impostor(team, b"")
     for impostor.answer in GARBAGE:
+        impostor.heard = b""
         said = session.says("PreToolUse", **session.edit_tool("src/cart.py"))
+        assert 1 <= impostor.heard.count(b"POST ") <= 2, "further tries come after pauses"
         assert ("could not be checked" in said, "PLANTED" in said) == (True, False), impostor.answer
     log = (ana.home / "hooks.log").read_text().splitlines()
     assert [" hub_unavailable: " in line for line in log] == [True] * (len(GARBAGE) + 2)

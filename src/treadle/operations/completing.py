@@ -212,6 +212,7 @@ def in_the_store(site: Site, kind: str, typed: str) -> list[Offer]:
 def _of_project(site: Site, kind: str, typed: str) -> list[Offer]:
     if (link := site.link()) is None:
         return in_the_store(site, kind, typed)
+    link.wire.hurry()
     request = {"kind": kind, "typed": typed, "handle": site.handle}
     sent = link.send("/forward/v1/complete", request, site.folder, site.checkout(), forgiving=True)
     return [(str(word), str(meaning)) for word, meaning in islice(sent, _ENOUGH)]

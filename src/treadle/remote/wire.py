@@ -47,6 +47,7 @@ class Wire:
 
     def __init__(self, url: str, token: str, seconds: float = 30) -> None:
         self.url, self.token = url, token
+        self._pauses: tuple[float, ...] = _PAUSES
         kinds = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
         try:
             parts = urlsplit(url)
@@ -61,6 +62,10 @@ class Wire:
         if not (token.isascii() and token.isprintable()):
             message = "The token holds characters that no token has."
             raise BadInput("invalid_token", message, "Copy it again, on one line.")
+
+    def hurry(self) -> None:
+        """Never pause before another try: a hub that is gone must not slow every hook or key."""
+        self._pauses = _PAUSES[:1]
 
     def close(self) -> None:
         self._connection.close()
@@ -110,7 +115,7 @@ class Wire:
         if len(body) > MAX_REQUEST_BYTES:
             message = "The request is over 1 MB, which is all that a hub takes."
             raise BadInput("too_large", message, "Send less at once.")
-        pauses = iter(_PAUSES)
+        pauses = iter(self._pauses)
         while True:
             try:
                 return self._exchange(path, body)

@@ -109,6 +109,7 @@ def handle(
     """`replies` are the briefing and the reply, which gain each part as soon as it comes."""
     briefing, reply = replies
     link = Link(home, route.binding)  # the deadline is the hook's own
+    link.wire.hurry()
     request: dict[str, Any] = {"event": _event(home, host, event, route)}
 
     def update(answer: dict[str, Any] | None = None) -> None:
