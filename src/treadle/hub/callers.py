@@ -29,6 +29,11 @@ def agreed(what: str, values: Sequence[object]) -> str | None:
     return given[0]
 
 
+def bearer(request: Request) -> Caller:
+    """The token's holder, whatever else the request says."""
+    return Caller(secret=replies.bearer(request))
+
+
 def of(request: Request, project_in_body: object = None) -> Caller:
     query = request.query_params
     projects = [*query.getlist("project"), *header(request, "Treadle-Project"), project_in_body]
@@ -39,16 +44,11 @@ def of(request: Request, project_in_body: object = None) -> Caller:
     )
 
 
-async def admit(hub: Hub, request: Request) -> None:
-    caller = Caller(secret=replies.bearer(request))
-    await hub.work(lambda reception: reception.admit(caller))
-
-
 @asynccontextmanager
 async def token_first(hub: Hub, request: Request) -> AsyncIterator[None]:
     """Around reading a request: a stranger is told only that its token is no good."""
     try:
         yield
     except TreadleError:
-        await admit(hub, request)
+        await hub.admit(bearer(request))
         raise

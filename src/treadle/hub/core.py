@@ -4,11 +4,12 @@ import asyncio
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from treadle.home import Home
 from treadle.operations.declare import Operation
-from treadle.operations.reception import Caller, Reception
+from treadle.operations.reception import Caller, HostedSite, Reception
+from treadle.remote.tokens import Token
 
 R = TypeVar("R")
 
@@ -39,14 +40,22 @@ class Hub:
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._threads, lambda: job(self._reception()))
 
+    async def admit(self, caller: Caller) -> Token:
+        return await self.work(lambda reception: reception.admit(caller))
+
+    async def at_site(self, caller: Caller, job: Callable[[HostedSite], R]) -> R:
+        """Admit the caller, and do something in its name."""
+
+        def work(reception: Reception) -> R:
+            with reception.site(caller) as site:
+                return job(site)
+
+        return await self.work(work)
+
     async def call(
-        self,
-        caller: Caller,
-        operation: Operation[..., R],
-        given: Mapping[str, object],
-        fit: Callable[[Any], Any] = lambda result: result,
+        self, caller: Caller, operation: Operation[..., R], given: Mapping[str, object]
     ) -> R:
-        return await self.work(lambda reception: reception.run(caller, operation, given, fit))
+        return await self.work(lambda reception: reception.run(caller, operation, given))
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)

@@ -15,7 +15,7 @@ from treadle.hub.core import Hub
 from treadle.mcp import bounds, rests
 from treadle.operations import completing, hooks, receiving, transfer_steps, unlisted, watching
 from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.reception import Caller, HostedSite, Reception
+from treadle.operations.reception import Caller, HostedSite
 from treadle.operations.site import ToolCall
 from treadle.remote.asking import Unanswered
 from treadle.remote.envelope import Machine, Word
@@ -73,20 +73,24 @@ async def _read(hub: Hub, request: Request, kind: type[Sent]) -> tuple[Caller, S
     return caller, sent
 
 
-def _result_or_question(work: Callable[[], object]) -> dict[str, object]:
-    try:
-        return {"result": work()}
-    except Unanswered as unanswered:
-        return {**unanswered.asking}
-
-
 def routes(hub: Hub) -> list[Route]:
+    async def at_site(caller: Caller, job: Callable[[HostedSite], object]) -> dict[str, object]:
+        """The job's result, or what it must first ask of the caller's machine."""
+
+        def result_or_question(site: HostedSite) -> dict[str, object]:
+            try:
+                return {"result": job(site)}
+            except Unanswered as unanswered:
+                return {**unanswered.asking}
+
+        return await hub.at_site(caller, result_or_question)
+
     async def operation(request: Request) -> Response:
         caller, sent = await _read(hub, request, _Envelope)
         arguments = sent.arguments
         found = _FORWARDED.get(name := request.path_params["name"])
         if found is None:
-            await callers.admit(hub, request)
+            await hub.admit(caller)
             message = f"The hub has no operation {name[:80]!r}."
             raise NotFound("unknown_operation", message, "Upgrade Treadle on the hub.")
 
@@ -94,20 +98,11 @@ def routes(hub: Hub) -> list[Route]:
             is_final = caller.tool_call and bounds.UNCUT not in caller.tool_call.meta
             return rests.fitting(found, arguments)(result) if is_final else result
 
-        def work(reception: Reception) -> dict[str, object]:
-            return _result_or_question(lambda: reception.run(caller, found, arguments, fit))
-
         try:
-            return replies.as_json(await hub.work(work))
+            reply = await at_site(caller, lambda site: site.run(found, arguments, fit))
+            return replies.as_json(reply)
         except Exception as error:
             return replies.failure(error, for_tools=caller.tool_call is not None)
-
-    async def at_site(caller: Caller, job: Callable[[HostedSite], object]) -> dict[str, object]:
-        def work(reception: Reception) -> dict[str, object]:
-            with reception.site(caller) as site:
-                return _result_or_question(lambda: job(site))
-
-        return await hub.work(work)
 
     async def hook(request: Request) -> Response:
         caller, sent = await _read(hub, request, _Hook)

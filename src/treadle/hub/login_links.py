@@ -4,15 +4,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from treadle.hub import replies
+from treadle.hub import callers, replies
 from treadle.hub.core import Hub
 from treadle.operations.hubs import LOGIN_LINK
-from treadle.operations.reception import Caller
 
 
 def routes(hub: Hub) -> list[Route]:
     async def mint(request: Request) -> Response:
-        caller = Caller(secret=replies.bearer(request))
+        caller = callers.bearer(request)
         code = await hub.work(lambda reception: reception.login_link(caller))
         return replies.as_json({"code": code})
 

@@ -20,11 +20,11 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from treadle.errors import TreadleError, Unavailable
-from treadle.hub import replies
+from treadle.hub import callers, replies
 from treadle.hub.core import Hub
 from treadle.operations import census
 from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.reception import Caller, Reception
+from treadle.operations.reception import Reception
 from treadle.remote.wire import PROTOCOL
 
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
@@ -97,7 +97,7 @@ class Monitor:
         return replies.as_json({"ok": True, "protocol": PROTOCOL})
 
     async def _metrics(self, request: Request) -> Response:
-        caller = Caller(secret=replies.bearer(request))
+        caller = callers.bearer(request)
         encode, media_type = choose_encoder(request.headers.get("accept", ""))
 
         def scrape(reception: Reception) -> bytes:

@@ -11,7 +11,6 @@ from treadle.hub import callers, replies
 from treadle.hub.core import Hub
 from treadle.hub.openapi import CONTEXT, EVENT
 from treadle.operations import visitors
-from treadle.operations.reception import Reception
 
 
 def _session_in(event: dict[str, Any]) -> str | None:
@@ -29,27 +28,15 @@ def routes(hub: Hub) -> list[Route]:
             if session is None:
                 hint = "Add ?sessionId= with the id that the agent's host gave its session."
                 raise BadInput("invalid_argument", "`sessionId` is required.", hint)
-
-        def work(reception: Reception) -> str:
-            with reception.site(caller) as site:
-                return visitors.context(site, session)
-
-        response = replies.as_json({"context": await hub.work(work)})
+        news = await hub.at_site(caller, lambda site: visitors.context(site, session))
+        response = replies.as_json({"context": news})
         response.headers["Cache-Control"] = "no-store"
         return response
 
     async def event(request: Request) -> Response:
         async with callers.token_first(hub, request):
             caller, session = callers.of(request), _session_in(await replies.json_body(request))
-
-        def work(reception: Reception) -> None:
-            with reception.site(caller) as site:
-                if caller.project:
-                    site.locate(forgiving=True)
-                if session:
-                    visitors.sign_of_life(site, session)
-
-        await hub.work(work)
+        await hub.at_site(caller, lambda site: visitors.sign_of_life(site, session))
         return replies.as_json({"ok": True})
 
     lookup = Route(CONTEXT, context)

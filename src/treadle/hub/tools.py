@@ -16,12 +16,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
-from treadle.errors import BadInput, NotFound
+from treadle.errors import BadInput
 from treadle.hub import callers, replies
 from treadle.hub.core import Hub
 from treadle.mcp.toolsets import NAMES
 from treadle.operations import visitors
-from treadle.operations.reception import Caller, Reception
+from treadle.operations.reception import Caller
 from treadle.operations.site import ToolCall
 
 _SESSION_HEADER = "mcp-session-id"
@@ -38,18 +38,13 @@ def _new_session(body: bytes) -> str | None:
     return None
 
 
-def _no_such_session() -> NotFound:
-    message = "This MCP session has ended, or no hub began it."
-    return NotFound("no_such_session", message, "Send `initialize` without an Mcp-Session-Id.")
-
-
 def _session_of(request: Request) -> ToolCall:
     """The sender, as far as its session tells. The newer protocol has no sessions."""
     given = request.headers.get(_SESSION_HEADER)
     if given is None:
         return ToolCall("", {})
     if not (parts := _SESSION.fullmatch(given)):
-        raise _no_such_session()
+        raise visitors.no_such_session()
     return visitors.connection(replies.bearer(request), given, unquote(parts[1]))
 
 
@@ -77,24 +72,15 @@ class _Endpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, hub = Request(scope, receive), self._hub
+        is_ending = request.method == "DELETE"
         async with callers.token_first(hub, request):
             session, toolsets = _session_of(request), _toolsets(request)
             caller = replace(callers.of(request), tool_call=session)
-            if request.method == "DELETE" and not session.connection:
+            if is_ending and not session.connection:
                 message = "The request names no session to end."
                 raise BadInput("invalid_request", message, "Send its Mcp-Session-Id.")
-
-        def admit(reception: Reception) -> None:
-            with reception.site(caller) as site:
-                if caller.project:
-                    site.visit.token.require(caller.project)
-                if session.connection and visitors.has_hung_up(site):
-                    raise _no_such_session()
-                if request.method == "DELETE":
-                    visitors.hang_up(site)
-
-        await hub.work(admit)
-        if request.method == "DELETE":
+        await hub.at_site(caller, visitors.hang_up if is_ending else visitors.require_connected)
+        if is_ending:
             await Response(status_code=204)(scope, receive, send)
         elif request.method == "POST":
             body = await request.body()

@@ -137,7 +137,7 @@ def board_validate_folder(
     from treadle.transfer.formats import kanban_checks
 
     stale = stale or os.environ.get("PI_KANBAN_STALE_MS", "").strip() or "24h"
-    path = os.path.abspath(os.path.join(site.folder, os.path.expanduser(folder)))
+    path = os.path.abspath(site.path(folder))
     if not os.path.isdir(path):
         hint = "Name a .pi/kanban folder, or the repository that has one."
         raise BadInput("no_such_folder", f"{path} is not a folder.", hint)

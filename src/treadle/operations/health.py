@@ -15,7 +15,6 @@ from treadle.git.layout import config_path
 from treadle.mail import checks as mail_checks
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.operations.stores import existing_store
 from treadle.projects import config, marker, resolve
 from treadle.remote import visits
 from treadle.remote.checkouts import is_afar
@@ -118,7 +117,7 @@ def audit(site: Site) -> Audit:
     """Verify each journal against merges in git, tasks and mail against it, and the one store."""
     from treadle.runs import anchors  # `init` and `log` load this module too
 
-    db = existing_store(site)
+    db = site.existing_store()
     if site.project and (token := visits.by_token()):
         token.require(site.project)
     problems = [] if visits.by_token() else list(_split_stores(site, db))
@@ -152,7 +151,7 @@ def audit(site: Site) -> Audit:
 
 def _store_checks(site: Site) -> Iterator[Check]:
     try:
-        db = existing_store(site)
+        db = site.existing_store()
         with db.write(durable=False, patience=2):
             pass
         damage = db.damage()

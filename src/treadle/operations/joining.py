@@ -1,10 +1,11 @@
 """Tying a clone to a project on a hub, and untying it."""
 
 import os
+from contextlib import closing
 from typing import Annotated, TypedDict
 from urllib.parse import urlsplit
 
-from treadle.errors import BadInput, NotFound
+from treadle.errors import NotFound
 from treadle.operations import arguments as a
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
@@ -35,16 +36,11 @@ def hub_login(
     from treadle.operations import stores
     from treadle.operations.identity import whoami
 
-    checkout, url = site.checkout(), url.rstrip("/")
-    if checkout is None:
-        message = f"{site.folder} is not in a git repository."
-        raise BadInput("not_a_repository", message, "Go to a clone of the project.")
+    checkout, url = site.existing_checkout(), url.rstrip("/")
     link = Link(site.home, binding.Binding(url, token, site.project))
-    try:
+    with closing(link.wire):
         project = link.binding.project = site.forward(stores.init, {}, link=link)["id"]
         handle = site.forward(whoami, {}, link=link)["handle"]
-    finally:
-        link.wire.close()
     warning = plain_http_warning(url) or _left_behind(site)
     binding.bind(site.home, checkout, url, token, project)
     return {"url": url, "project": project, "handle": handle, "warning": warning}

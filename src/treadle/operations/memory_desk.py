@@ -9,7 +9,7 @@ from treadle.agents import identity
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.board.model import Board
 from treadle.errors import BadInput, TreadleError, Unavailable
-from treadle.git.layout import Checkout, config_path
+from treadle.git.layout import Checkout
 from treadle.memory import index, refs, team, upkeep
 from treadle.memory.entries import Entry, shown
 from treadle.memory.index import Index
@@ -44,7 +44,7 @@ class Desk:
             shared = place.config
         else:
             self.checkout = site.checkout()
-            shared = config.load(config_path(self.checkout.main())) if self.checkout else {}
+            shared = config.of_checkout(self.checkout)
         self.scope = Scope(
             site.home,
             config.defaults(site.home),

@@ -12,7 +12,6 @@ from treadle import system
 from treadle.agents import actors, identity
 from treadle.agents.actors import OPERATOR
 from treadle.errors import BadInput, Refused
-from treadle.git.layout import config_path
 from treadle.hosts import HOSTS
 from treadle.memory import index, refs, ties, upkeep, writing
 from treadle.memory.entries import Entry
@@ -180,11 +179,8 @@ def memory_import(
 
 def _own_scope(site: Site, project: str | None) -> Scope:
     """The person's memory as it was before the login, with their own store if they have one."""
-    checkout = site.checkout()
-    if checkout is None:
-        message = f"{site.folder} is not in a git repository."
-        raise BadInput("not_a_repository", message, "Go to a clone of the project.")
-    settings = config.defaults(site.home), config.load(config_path(checkout.main()))
+    checkout = site.existing_checkout()
+    settings = config.defaults(site.home), config.of_checkout(checkout)
     with ExitStack() as stack:
         db = open_store(site.home)
         if db:

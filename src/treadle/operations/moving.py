@@ -19,7 +19,7 @@ from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.projects import marker, resolve
 from treadle.remote import binding, checkouts
-from treadle.store import open_store
+from treadle.store import backup, open_store
 from treadle.store.database import VERSION, Database
 from treadle.text import plural
 
@@ -194,15 +194,6 @@ def _send(
         raise
 
 
-def _back_up(site: Site, db: Database) -> str:
-    from treadle.store import backup
-
-    site.home.create(site.home.backups)
-    path = os.path.join(site.home.backups, backup.dated_name(db))
-    backup.write(db, path)
-    return path
-
-
 @operation("site", reach="machine")
 def hub_move(
     site: Site,
@@ -233,13 +224,13 @@ def hub_move(
                 _share_memory(site, link, move if dry_run else move.copy(), dry_run=True)
             if dry_run:
                 return move
-            move["backup"] = backup = _back_up(site, db)
+            move["backup"] = copy = backup.keep(db, site.home)
             try:
                 if renamed is None or gone_to is None:
                     renamed = _send(site, link, db, project, is_closed=gone_to is not None)
             except BaseException:
                 with suppress(OSError):
-                    os.remove(backup)
+                    os.remove(copy)
                 raise
             for checkout in _clones(site, db, project):
                 binding.bind(site.home, checkout, url, token, project)

@@ -41,7 +41,7 @@ class Gated(TypedDict):
 
 
 def _from_file(site: Site, path: str) -> Document:
-    full = os.path.join(site.folder, os.path.expanduser(path))
+    full = site.path(path)
     text = files.read_settings(full)
     if text is None:
         raise NotFound("no_such_file", f"There is no file {path}.", "Name the plan's file.")

@@ -9,7 +9,6 @@ from treadle.moving import inspection, landing, parcel, staging
 from treadle.operations import arguments as a
 from treadle.operations.declare import Operation, operation
 from treadle.operations.site import Site
-from treadle.operations.stores import existing_store
 from treadle.projects import config
 from treadle.remote import visits
 from treadle.store.database import VERSION, Database
@@ -31,13 +30,10 @@ class Arrival(TypedDict):
 
 
 def _destination(site: Site) -> tuple[Database, str, visits.Visit]:
-    visit, project = visits.from_afar(), site.project or ""
+    visit, project = visits.from_afar(), config.checked_id(site.project or "")
     assert visit is not None
-    if not config.is_name(project):
-        message = f"A project id cannot be {project[:80]!r}."
-        raise BadInput("invalid_id", message, f"Use {config.NAME_RULE}.")
     visit.token.require(project)
-    return existing_store(site), project, visit
+    return site.existing_store(), project, visit
 
 
 @operation("site", who="operator")

@@ -167,15 +167,9 @@ class Reception:
             with visits.serving(visit):
                 yield HostedSite(self.home, db, visit, caller)
 
-    def run(
-        self,
-        caller: Caller,
-        operation: Operation[..., R],
-        given: Mapping[str, object],
-        fit: Callable[[Any], Any] = lambda result: result,
-    ) -> R:
+    def run(self, caller: Caller, operation: Operation[..., R], given: Mapping[str, object]) -> R:
         with self.site(caller) as site:
-            return site.run(operation, given, fit)
+            return site.run(operation, given)
 
     def login_link(self, caller: Caller) -> str:
         """The code of a link that signs one browser in as the caller's token."""

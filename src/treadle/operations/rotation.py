@@ -132,7 +132,7 @@ def context(
     if transcript is not None and visits.current():
         raise site.needs_machine("the measuring of a named transcript")
     if transcript is not None:
-        path = os.path.join(site.folder, os.path.expanduser(transcript))
+        path = site.path(transcript)
         reading, orchestrator = bands.of_file(path, _settings(site), window), None
     else:
         board, _ = site.enter(writes=False, who="anyone")

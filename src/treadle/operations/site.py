@@ -10,7 +10,7 @@ from treadle.agents.actors import OPERATOR, Actor
 from treadle.agents.identity import ToolCall
 from treadle.board.model import Board
 from treadle.board.workflow_source import Source
-from treadle.errors import BadInput, Refused, TreadleError, Unavailable
+from treadle.errors import BadInput, NotFound, Refused, TreadleError, Unavailable
 from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import RUN_TOKEN, Home
@@ -81,7 +81,7 @@ class Site:
         memory_dir: str | None,
     ) -> None:
         self.home, self.folder, self.project, self.handle = home, folder, project, handle
-        self.memory_dir = memory_dir and os.path.join(self.folder, os.path.expanduser(memory_dir))
+        self.memory_dir = memory_dir and self.path(memory_dir)
         self.progress: Callable[[str, int, int], None] | None = None
         """(what, done, total), for a door that can show how long work is getting on."""
         self.watcher = Watcher()
@@ -118,8 +118,12 @@ class Site:
         finally:
             self.handle, self.project, self.folder, self._main = before
 
+    def path(self, typed: str) -> str:
+        """The file that the caller means, from its folder or its `~`."""
+        return os.path.join(self.folder, os.path.expanduser(typed))
+
     def _folder_at(self, path: str) -> str:
-        return _working_folder(os.path.join(self.folder, os.path.expanduser(path)))
+        return _working_folder(self.path(path))
 
     @contextmanager
     def _looking_once(self) -> Iterator[None]:
@@ -137,6 +141,12 @@ class Site:
 
     def checkout(self) -> Checkout | None:
         return self._once(self._checkout)
+
+    def existing_checkout(self) -> Checkout:
+        if checkout := self.checkout():
+            return checkout
+        message = f"{self.folder} is not in a git repository."
+        raise BadInput("not_a_repository", message, "Go to a clone of the project.")
 
     def _checkout(self) -> Checkout | None:
         """A server outlives its worktree, and then carries on from the main checkout."""
@@ -202,6 +212,11 @@ class Site:
                 "Set TREADLE_DATABASE_URL, as on a worker's machine. Use -C for a local project.",
             )
         return self.own_store(create=create)
+
+    def existing_store(self, *, create: bool = False) -> Database:
+        if db := self.store(create=create):
+            return db
+        raise NotFound("no_store", "There is no store yet.", "Run `treadle init` in a repository.")
 
     def own_store(self, *, create: bool = False) -> Database | None:
         """This machine's, wherever the folder's project is."""

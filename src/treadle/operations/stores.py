@@ -52,7 +52,7 @@ class Copied(TypedDict):
 def _init_on_hub(site: Site, wanted: str | None) -> Project:
     """Any token of a project may add a clone to it. Only an operator's makes the project."""
     site.project = wanted
-    db, checkout, created = existing_store(site), site.checkout(), False
+    db, checkout, created = site.existing_store(), site.checkout(), False
     try:
         site.locate()
     except NotFound as error:
@@ -80,10 +80,8 @@ def _init_on_hub(site: Site, wanted: str | None) -> Project:
 def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
     """Make this repository a project, or add it to the project `id`. Repeating it is harmless."""
     wanted = id or site.project
-    if wanted is not None and not config.is_name(wanted):
-        raise BadInput(
-            "invalid_id", f"A project id cannot be {wanted!r}.", f"Use {config.NAME_RULE}."
-        )
+    if wanted is not None:
+        config.checked_id(wanted)
     if link := site.link():
         if not link.binding.covers_folder:
             message = f"{wanted} is a project for the hub at {link.binding.url}."
@@ -96,8 +94,7 @@ def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
     if visits.current():
         return _init_on_hub(site, wanted)
     checkout = site.checkout() or register.start_without_git(site.folder, wanted)
-    db = site.store(create=True)
-    assert db is not None
+    db = site.existing_store(create=True)
     actor = identity.identify(db, site.handle, site.tool_call, writes=True)
     place, created = register.init(db, checkout, site.home, wanted, actor)
     homes.note(db, place.project, site.home)
@@ -145,13 +142,6 @@ def log(
     return {"items": items, "total": total}
 
 
-def existing_store(site: Site) -> Database:
-    db = site.store()
-    if db is None:
-        raise NotFound("no_store", "There is no store yet.", "Run `treadle init` in a repository.")
-    return db
-
-
 def _copied(path: str, db: Database) -> Copied:
     projects = db.column("SELECT id FROM projects ORDER BY number")
     return {"path": path, "store": db.location, "projects": projects}
@@ -160,7 +150,7 @@ def _copied(path: str, db: Database) -> Copied:
 @operation("site", reach="machine")
 def backup(site: Site, path: File) -> Copied:
     """Copy the whole store to a new file, while agents keep working."""
-    db, path = existing_store(site), os.path.join(site.folder, os.path.expanduser(path))
+    db, path = site.existing_store(), site.path(path)
     if os.path.isdir(path):
         path = os.path.join(path, backups.dated_name(db))
     if os.path.lexists(path):
@@ -178,11 +168,11 @@ def backup(site: Site, path: File) -> Copied:
 @operation("site", reach="machine")
 def restore(site: Site, path: File) -> Copied:
     """Fill an empty store, on either engine, from a backup."""
-    path = os.path.join(site.folder, os.path.expanduser(path))
+    path = site.path(path)
     with closing(backups.open_backup(path)) as source:
         target = store.connect(site.home, create=True)
         assert target is not None
         with closing(target):
             backups.restore(source, target)
     site.close()
-    return _copied(path, existing_store(site))
+    return _copied(path, site.existing_store())

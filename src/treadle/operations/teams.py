@@ -44,8 +44,7 @@ def _shape(token: tokens.Token) -> Token:
 
 def _as_operator(site: Site) -> tuple[Database, Actor]:
     """Tokens belong to the store, so the folder need be in no project."""
-    db = site.store(create=True)
-    assert db is not None
+    db = site.existing_store(create=True)
     actor = identity.identify(db, site.handle, site.tool_call, writes=True)
     identity.require_operator(actor)
     return db, actor
@@ -94,9 +93,7 @@ def token_create(
     db, actor = _as_operator(site)
     scope = None if all_projects else sorted({*projects}) or [_this_project(site)]
     for project in scope or ():
-        if not config.is_name(project):
-            message = f"A project id cannot be {project!r}."
-            raise BadInput("invalid_id", message, f"Use {config.NAME_RULE}.")
+        config.checked_id(project)
     if not _is_within_reach(scope):
         message = "A token cannot make one for projects that it is not for itself."
         raise Refused("wrong_project", message, "Make it on the hub's own machine.")

@@ -101,7 +101,7 @@ def board_import(
 
     if not site.link():
         site.locate()  # before the reading, which may take a while
-    full = os.path.normpath(os.path.join(site.folder, os.path.expanduser(path)))
+    full = os.path.normpath(site.path(path))
     reading = detection.read(full, _progress(site))
     if link := _patient(site):
         from treadle.operations import transfer_steps
@@ -130,7 +130,7 @@ def board_export(site: Site, path: File, *, format: Format = "treadle") -> Expor
     from treadle.transfer import exporting
     from treadle.transfer.formats import kanban_writing, own
 
-    path = os.path.normpath(os.path.join(site.folder, os.path.expanduser(path)))
+    path = os.path.normpath(site.path(path))
     if format == "kanban" and os.path.exists(os.path.join(path, ".git")):
         path = os.path.join(path, ".pi", "kanban")
     elif format == "treadle" and os.path.isdir(path):

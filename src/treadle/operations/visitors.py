@@ -5,6 +5,7 @@ from treadle.agents.actors import Actor
 from treadle.agents.enrolment import Sighting
 from treadle.agents.identity import ToolCall
 from treadle.board.model import Board
+from treadle.errors import NotFound
 from treadle.hosts import HOSTS
 from treadle.mail import upkeep
 from treadle.operations import arguments as a
@@ -30,12 +31,22 @@ def _connected(site: HostedSite) -> tuple[Sighting, Listener]:
     return sighting, Listener(site.store(), sighting.session, "")
 
 
-def has_hung_up(site: HostedSite) -> bool:
-    return _connected(site)[1].has_heard(_ENDED)
+def no_such_session() -> NotFound:
+    message = "This MCP session has ended, or no hub began it."
+    return NotFound("no_such_session", message, "Send `initialize` without an Mcp-Session-Id.")
+
+
+def require_connected(site: HostedSite) -> None:
+    """Refuse an MCP request for another token's project, or in a session that has ended."""
+    if site.project:
+        site.visit.token.require(site.project)
+    if site.tool_call and site.tool_call.connection and _connected(site)[1].has_heard(_ENDED):
+        raise no_such_session()
 
 
 def hang_up(site: HostedSite) -> None:
     """End an MCP session, and release what it holds."""
+    require_connected(site)
     sighting, listener = _connected(site)
     if actor := enrolment.known(site.store(), sighting.session):
         lifetime.end(site.store(), actor, sighting)
@@ -61,8 +72,12 @@ def _enter(site: HostedSite, sighting: Sighting, actor: Actor | None) -> Board:
     return Board(db, place, actor)
 
 
-def sign_of_life(site: HostedSite, session: str) -> None:
+def sign_of_life(site: HostedSite, session: str | None) -> None:
     """It does not revive a session that has ended, since it may be word of that very end."""
+    if site.project:
+        site.locate(forgiving=True)  # a wrong project is refused even where the event is dropped
+    if not session:
+        return
     sighting, actor = _find(site, session)
     if not (actor and actor.ended):
         board = _enter(site, sighting, actor)

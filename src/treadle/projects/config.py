@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from treadle import files
 from treadle.errors import BadInput
+from treadle.git.layout import Checkout, config_path
 from treadle.home import Home
 from treadle.remote import visits
 
@@ -30,6 +31,13 @@ NAME_RULE = (
 def is_name(value: object) -> bool:
     """Whether this can be a project id or a handle."""
     return isinstance(value, str) and bool(re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", value))
+
+
+def checked_id(project: str) -> str:
+    if not is_name(project):
+        message = f"A project id cannot be {project[:80]!r}."
+        raise BadInput("invalid_id", message, f"Use {NAME_RULE}.")
+    return project
 
 
 def _between(least: int, most: int) -> Rule:
@@ -126,6 +134,11 @@ def parse(text: str | None, path: str) -> Config:
 
 def load(path: str) -> Config:
     return parse(files.read_settings(path), path)
+
+
+def of_checkout(checkout: Checkout | None) -> Config:
+    """A project's, from its file alone, where there may be no store."""
+    return load(config_path(checkout.main())) if checkout else {}
 
 
 def _parsed_once(text: str, home: Home) -> Config:

@@ -18,7 +18,6 @@ from treadle.hosts.base import HookEvent, Host
 from treadle.sessions import events
 from treadle.sessions.reply import AT_PROMPT, AT_TOOL, Listener, Reply
 from treadle.sessions.scenes import Scene
-from treadle.store.database import WHOLE_STORE
 from treadle.text import WEEK
 
 _PUT_OFF = "start put off"
@@ -47,8 +46,7 @@ def handle(scene: Scene, host: Host, event: HookEvent, briefing: Reply, reply: R
     if "start" in host.mute_at and _has_room(event) and not event.subagent:
         if listener.has_heard(_PUT_OFF):
             events.handle(scene, host, _at("start", event, "resume"), briefing)
-            with db.write(WHOLE_STORE, durable=False):
-                db.run("DELETE FROM said WHERE session = ? AND topic = ?", session, _PUT_OFF)
+            listener.forget([_PUT_OFF])
         # Not by a mark: Kimi does not wait for its start hook, which may come after the prompt's.
         elif not listener.has_heard("briefing"):
             events.handle(scene, host, _at("start", event, "startup"), briefing)

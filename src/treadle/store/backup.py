@@ -5,6 +5,7 @@ import time
 from contextlib import closing, suppress
 
 from treadle.errors import BadInput, Refused, Unavailable
+from treadle.home import Home
 from treadle.store import migrate
 from treadle.store.database import PATIENCE, VERSION, WHOLE_STORE, Database, marks, newer
 from treadle.store.sqlite import Sqlite
@@ -45,6 +46,14 @@ def write(db: Database, path: str) -> None:
         for suffix in ("", "-wal", "-shm", "-journal", ".gate", ".writer"):
             with suppress(OSError):
                 os.remove(draft + suffix)
+
+
+def keep(db: Database, home: Home) -> str:
+    """Save a copy among the home's backups, before a step that is hard to undo."""
+    home.create(home.backups)
+    path = os.path.join(home.backups, dated_name(db))
+    write(db, path)
+    return path
 
 
 def open_backup(path: str) -> Database:

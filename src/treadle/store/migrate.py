@@ -45,6 +45,5 @@ def upgrade(db: Database, home: Home) -> None:
         if 0 < db.version < database.VERSION:
             from treadle.store import backup
 
-            home.create(home.backups)
-            backup.write(db, os.path.join(home.backups, backup.dated_name(db)))
+            backup.keep(db, home)
         apply(db, database.VERSION)

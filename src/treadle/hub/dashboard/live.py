@@ -70,7 +70,7 @@ class Feeds:
                 news = "change" if changed.is_set() else "time" if is_due else "pulse"
                 changed.clear()
                 try:
-                    await self._hub.work(lambda reception: reception.admit(caller))
+                    await self._hub.admit(caller)
                 except TreadleError:
                     return
                 told = told if news == "pulse" else time.monotonic()

@@ -64,7 +64,7 @@ async def _front_door(hub: Hub, request: Request) -> Response:
 
 
 async def _page(shared: Shared, view: views.View, request: Request) -> Response:
-    token = await shared.hub.work(lambda reception: reception.admit(login.caller(request)))
+    token = await shared.hub.admit(login.caller(request))
     facts, status = await views.facts(Page(shared, request, token), view)
     template = "refused.html" if "error" in facts else f"{view.__name__}.html"
     return await shared.hub.work(lambda _: rendering.html(template, facts, status))
