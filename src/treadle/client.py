@@ -12,7 +12,7 @@ from treadle.operations import (
     agents,
     boards,
     claims,
-    health,
+    health_audit,
     horizon,
     horizon_closing,
     hubs,
@@ -31,6 +31,8 @@ from treadle.operations import (
     plan_gate,
     radar,
     rotation,
+    rotation_context,
+    rotation_starting,
     run_details,
     run_starting,
     run_steering,
@@ -179,12 +181,12 @@ class Client:
     horizon_close = _method(horizon_closing.horizon_close)
     horizon_plan_gate = _method(plan_gate.horizon_plan_gate)
 
-    context = _method(rotation.context)
-    orchestrate = _method(rotation.orchestrate)
+    context = _method(rotation_context.context)
+    orchestrate = _method(rotation_context.orchestrate)
     rotate = _method(rotation.rotate)
     rotation_list = _method(rotation.rotation_list)
     rotation_show = _method(rotation.rotation_show)
-    rotation_start = _method(rotation.rotation_start)
+    rotation_start = _method(rotation_starting.rotation_start)
     rotation_accept = _method(rotation.rotation_accept)
     rotation_cancel = _method(rotation.rotation_cancel)
 
@@ -197,7 +199,7 @@ class Client:
     board_export = _method(transfer.board_export)
 
     log = _method(stores.log)
-    audit = _method(health.audit)
+    audit = _method(health_audit.audit)
     backup = _method(stores.backup)
 
     token_create = _method(teams.token_create)

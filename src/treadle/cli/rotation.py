@@ -12,13 +12,13 @@ from treadle.cli.screen import ago, fit, line
 from treadle.cli.shared import TEXT, Group, call, command, options, paged, show
 from treadle.errors import Refused, Unavailable
 from treadle.operations import rotation as operations
-from treadle.operations import shapes
+from treadle.operations import rotation_context, rotation_starting, shapes
 from treadle.text import some
 
 _STYLES = {"ok": "green", "warn": "yellow", "force": "red", "hard": "red", "waiting": "yellow"}
 
 
-def _context(found: operations.Context) -> None:
+def _context(found: rotation_context.Context) -> None:
     tokens, window = found["tokens"], found["window"]
     band = (found["band"], _STYLES[found["band"]])
     if tokens is None:
@@ -42,7 +42,7 @@ def context(**arguments: Any) -> None:
     treadle context
     treadle context ~/.codex/sessions/2026/01/05/rollout-1.jsonl
     """
-    show(call(operations.context, **arguments), _context)
+    show(call(rotation_context.context, **arguments), _context)
 
 
 @command
@@ -50,11 +50,11 @@ def context(**arguments: Any) -> None:
 def orchestrate(**arguments: Any) -> None:
     """Have this session's context watched, so that it rotates in time."""
 
-    def view(role: operations.Role) -> None:
+    def view(role: rotation_context.Role) -> None:
         what = "an orchestrator" if role["orchestrator"] else "no orchestrator"
         line((role["handle"], "bold"), f" is {what}.")
 
-    show(call(operations.orchestrate, **arguments), view)
+    show(call(rotation_context.orchestrate, **arguments), view)
 
 
 def _rotated(found: operations.Rotated) -> None:
@@ -135,7 +135,7 @@ def show_(**arguments: Any) -> None:
     show(call(operations.rotation_show, **arguments), _whole)
 
 
-def _become(successor: operations.Successor) -> None:
+def _become(successor: rotation_starting.Successor) -> None:
     if not (sys.stdin and sys.stdin.isatty()):
         raise Refused(
             "no_terminal",
@@ -163,7 +163,7 @@ def start(**arguments: Any) -> None:
     \b
     treadle rotation start H-0001
     """
-    show(call(operations.rotation_start, **arguments), _become)
+    show(call(rotation_starting.rotation_start, **arguments), _become)
 
 
 @rotation.command()

@@ -7,7 +7,7 @@ import click
 from treadle.cli import screen
 from treadle.cli.screen import fit, line
 from treadle.cli.shared import call, command, exit_unless, paged, show
-from treadle.operations import health, shapes, stores
+from treadle.operations import health_audit, shapes, stores
 from treadle.text import plural, some
 
 _TELLING = ("target", "why", "title", "note", "stage", "subject", "notice", "question", "body")
@@ -69,7 +69,7 @@ def log(**arguments: Any) -> None:
     show(call(stores.log, **arguments), view)
 
 
-def _audit(result: health.Audit) -> None:
+def _audit(result: health_audit.Audit) -> None:
     for problem in result["problems"]:
         project = f" in {problem['project']}" if problem["project"] else ""
         line((f"{problem['code']}{project}: ", "red"), problem["message"])
@@ -82,7 +82,7 @@ def _audit(result: health.Audit) -> None:
 @command
 def audit() -> None:
     """Verify the journal and the tasks. Exits 1 if they disagree."""
-    exit_unless(show(call(health.audit), _audit)["ok"])
+    exit_unless(show(call(health_audit.audit), _audit)["ok"])
 
 
 @command

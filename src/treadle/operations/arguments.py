@@ -146,6 +146,7 @@ LABEL_OR_NONE = Text(limits.LABEL, blank=True)
 
 TaskId = Annotated[str, NAME]
 RunId = Annotated[str, NAME]
+RotationId = Annotated[str, NAME]
 TaskIds = Annotated[Sequence[str], NAME]
 Labels = Annotated[Sequence[str], Text(limits.LABEL)]
 Priority = Annotated[int | None, Between(0, 4), "0 (urgent) to 4"]

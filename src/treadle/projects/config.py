@@ -141,6 +141,11 @@ def of_checkout(checkout: Checkout | None) -> Config:
     return load(config_path(checkout.main())) if checkout else {}
 
 
+def from_files(home: Home, checkout: Checkout | None) -> Config:
+    """A project's, over this machine's personal ones."""
+    return load(home.config) | of_checkout(checkout)
+
+
 def _parsed_once(text: str, home: Home) -> Config:
     """Loading the TOML parser would cost a hook more than all of its work."""
     path, source = os.path.join(home.cache, "config.json"), [*SETTINGS, text]
