@@ -7,7 +7,7 @@ import pytest
 from support.world import refused
 from treadle import durations, privacy
 from treadle.git.arguments import Invocation
-from treadle.install import jsonc
+from treadle.hosts import jsonc
 from treadle.projects import config
 from treadle.sessions import shell
 

@@ -8,8 +8,7 @@ from treadle.board import workflow_file
 from treadle.claims import globs, touches
 from treadle.git import layout
 from treadle.git.arguments import Invocation
-from treadle.hosts import codex
-from treadle.install import jsonc
+from treadle.hosts import codex, jsonc
 from treadle.memory import dates, entries, terms
 from treadle.operations.arguments import Text
 from treadle.privacy import paths
