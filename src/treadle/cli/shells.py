@@ -106,7 +106,8 @@ function __treadle
         case /dir
             set offers "$option"(__fish_complete_directories "$word")
         case /file
-            set offers "$option"(__fish_complete_path "$word")
+            # Fish completes files for a command that it does not know, with ~ and escapes.
+            set offers "$option"(complete --do-complete "__treadle_file $word")
     end
     string match --invert -- '' $offers ''
 end
