@@ -5,7 +5,7 @@ import json
 import os
 import sys
 
-from treadle.errors import TreadleError, Unavailable
+from treadle.errors import TreadleError
 from treadle.home import Home
 
 
@@ -17,7 +17,7 @@ def main() -> int:
     try:
         serving.serve(Home(), port, leased=leased)
     except (TreadleError, OSError) as error:
-        failure = Unavailable.of(error) if isinstance(error, OSError) else error
+        failure = TreadleError.caught(error)
         print(json.dumps(failure.for_forwarding()), file=sys.stderr, flush=True)
         return failure.exit_code
     return 0

@@ -1,19 +1,14 @@
 """Starting, stopping and opening this home's hub, and who may."""
 
-import json
 import os
-import signal
-import time
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
-from treadle import files, system
+from treadle import system
 from treadle.agents import actors, identity
 from treadle.agents.actors import OPERATOR, RUN, Actor
 from treadle.errors import Refused, TreadleError, Unavailable
-from treadle.git.layout import LOCATION_VARIABLES
 from treadle.home import RUN_TOKEN, Home
-from treadle.hosts import HOSTS
 from treadle.operations import arguments as a
 from treadle.operations.declare import operation
 from treadle.operations.identity import whoami
@@ -25,13 +20,6 @@ if TYPE_CHECKING:
     from treadle.remote.discovery import Card, Files
 
 LOGIN_LINK = "/forward/v1/login-link"
-_SECONDS_TO_START, _SECONDS_TO_STOP = 60, 10
-_OF_THE_CALLER = (
-    *("TREADLE_", "FABRIC_PROJECT_ID", "CLAUDE_PID", "CLAUDE_CODE_SESSION_", "CLAUDECODE"),
-    *("PWD", "OLDPWD", *LOCATION_VARIABLES),
-    *filter(None, (host.session_variable for host in HOSTS.values())),
-)
-"""How the names of the variables begin that a hub does not inherit."""
 
 Port = Annotated[int | None, a.Between(0, 65_535), "by default 47070, or a free one; 0 for any"]
 
@@ -113,36 +101,6 @@ def admit_starter(site: Site) -> bool:
     return is_agent
 
 
-def _failure_to_start(found: "Files") -> TreadleError:
-    with open(found.log, encoding="utf-8", errors="replace") as log:
-        last = log.read().strip().rpartition("\n")[2]
-    with suppress(ValueError, LookupError, TypeError):
-        return TreadleError.from_json(json.loads(last))
-    return Unavailable("hub_unavailable", "The hub did not start.", f"See {found.log}.")
-
-
-def _launch(found: "Files", port: int | None, *, leased: bool) -> "Card":
-    from treadle.processes import detached
-
-    home = found.home
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(_OF_THE_CALLER)}
-    environment["TREADLE_HOME"] = home.folder
-    if home.database_url:
-        environment["TREADLE_DATABASE_URL"] = home.database_url
-    command = detached.python("treadle.hub.background", json.dumps([port, leased]))
-    with open(found.log, "wb", opener=files.privately) as log:
-        process = detached.start(command, home.folder, log, environment)
-    deadline = time.monotonic() + _SECONDS_TO_START
-    while process.poll() is None and not found.running() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    if card := found.running():
-        detached.forget(process)
-        return card
-    process.kill()
-    process.wait()
-    raise _failure_to_start(found)
-
-
 def _lease_ends(found: "Files") -> str | None:
     left = found.lease_left()
     return None if left is None else timestamp(system.now() + left)
@@ -164,10 +122,12 @@ def _difference(card: "Card", port: int | None, home: Home) -> str | None:
 @operation("site", reach="machine")
 def hub_start(site: Site, *, port: Port = None) -> RunningHub:
     """Make sure that this home's one hub runs. An agent repeats it within 10 minutes to keep it."""
+    from treadle.remote import launching
+
     found = _files(site.home)
     with found.turn():
         is_agent, earlier = admit_starter(site), found.running()
-        card = earlier or _launch(found, port, leased=is_agent)
+        card = earlier or launching.start(found, port, leased=is_agent)
         found.set_leased(is_agent and found.lease_left() is not None)
         return {
             "origin": card.origin,
@@ -178,25 +138,11 @@ def hub_start(site: Site, *, port: Port = None) -> RunningHub:
         }
 
 
-def _end(card: "Card") -> None:
-    for number in (signal.SIGTERM, getattr(signal, "SIGKILL", signal.SIGTERM)):
-        if system.is_running(card.process):
-            with suppress(ProcessLookupError):
-                os.kill(card.pid, number)
-        deadline = time.monotonic() + _SECONDS_TO_STOP
-        while system.is_running(card.process) and time.monotonic() < deadline:
-            time.sleep(0.02)
-    if system.is_running(card.process) is not False:
-        raise Unavailable(
-            "hub_out_of_reach",
-            f"The hub (process {card.pid}) cannot be stopped from here.",
-            "Stop it on the machine where it runs, outside any sandbox.",
-        )
-
-
 @operation("site", reach="machine")
 def hub_stop(site: Site) -> StoppedHub:
     """End this home's hub. After the operator's stop, agents cannot start it."""
+    from treadle.remote import launching
+
     found, is_agent = _files(site.home), _caller(site).kind != OPERATOR
     with found.turn():
         card = found.running()
@@ -204,7 +150,7 @@ def hub_stop(site: Site) -> StoppedHub:
             message = "The hub is the operator's, so agents may not stop it."
             raise Refused("in_use_by_person", message, "Do not retry. Leave it running.")
         if card:
-            _end(card)
+            launching.end(card)
         found.sweep()
         if not is_agent:
             found.set_held_off(True)

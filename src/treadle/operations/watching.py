@@ -89,7 +89,7 @@ def watch(site: Site, interval: float) -> Iterator[tuple[Rise | TreadleError | N
             found, position = _look(site, position)
             failures = 0
         except (TreadleError, OSError) as error:
-            found = error if isinstance(error, TreadleError) else Unavailable.of(error)
+            found = TreadleError.caught(error)
             if not (position or isinstance(found, Unavailable)):
                 raise
             failures += 1

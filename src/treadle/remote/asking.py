@@ -148,7 +148,5 @@ def answer(
         cause = "this Treadle and the hub's do not agree on a question"
         failure = Unavailable("hub_newer", f"That failed: {cause}.", "Upgrade both.", cause=cause)
         return failure.for_forwarding()
-    except OSError as error:
-        return Unavailable.of(error).for_forwarding()
-    except TreadleError as error:
-        return error.for_forwarding()
+    except (TreadleError, OSError) as error:
+        return TreadleError.caught(error).for_forwarding()
