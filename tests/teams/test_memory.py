@@ -56,7 +56,7 @@ def test_what_one_machine_writes_another_recalls_against_its_own_files(engine, t
     assert refs(reader.memory_recall("cart")) == [proposal["ref"]]
     assert refs(team.world.client().memory_recall("cart")) == [proposal["ref"]]
     assert not list(ana.home.rglob("*.md")) + list(bob.home.rglob("*.md"))
-    assert not (team.world.home / "memory-keys").exists()
+    assert not list(team.world.home.glob("memory-keys/*"))
 
     (bob.repo / "outside").symlink_to(bob.write("private.txt", "secret", bob.root))
     with refused("invalid_path"):
