@@ -26,7 +26,7 @@ _POSITIONAL = ("task", "title", "text", "query", "status", "ids")
 
 
 class Killed(Exception):
-    """It gave no whole reply, so the caller cannot know whether the call took effect."""
+    """Its reply is lost, so the caller cannot know whether the call took effect."""
 
 
 class Door(ABC):
@@ -85,13 +85,15 @@ class Door(ABC):
             raise
         else:
             self._lengths[operation] = time.monotonic() - began
-            return reply
         finally:
             if is_aimed_at:
                 timer.join()
             self.kills += struck.is_set()
             if struck.is_set() or process.returncode is not None:
                 self.close()
+        if struck.is_set():  # few kills fall between a commit and its reply, so lose this one too
+            raise Killed
+        return reply
 
 
 class Cli(Door):
