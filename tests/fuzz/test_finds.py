@@ -6,6 +6,7 @@ import pytest
 
 from support.world import refused
 from treadle import durations, privacy
+from treadle.board import workflow_file
 from treadle.git.arguments import Invocation
 from treadle.hosts import jsonc
 from treadle.projects import config
@@ -39,6 +40,11 @@ def test_an_empty_duration_is_refused():
 def test_a_number_too_long_for_python_is_refused():
     with refused("invalid_config"):
         config.parse(f"[claims]\nminutes = {'1' * 5000}", "config.toml")
+
+
+def test_half_an_emoji_in_a_workflow_is_refused():
+    with refused("invalid_workflow"):
+        workflow_file.parse(json.dumps({"name": "\ud83d", "statuses": ["a", "b"]}), "workflow.json")
 
 
 def test_a_comment_that_is_never_closed_is_no_comment():

@@ -139,7 +139,7 @@ def test_what_is_accepted_passes_the_audit(blank, empty_store, format):
                 accepted.append(first["format"])
                 assert operator.audit()["ok"], operator.audit()
                 again = operator.board_import(path)
-                assert (again["created"], again["updated"], again["others"]) == (0, 0, 0)
+                assert (again["created"], again["updated"], again["others"]) == (0, 0, 0), text
                 operator.board_export(str(home / "again.jsonl"))
                 operator.board_export(str(home / "kanban"), format="kanban")
 

@@ -176,6 +176,7 @@ RUNS = {
 @examples(30)
 @given(spoiled(RUNS, values(["a", "codex", "5", "..", " "], ["host", "command", "env", "a"])))
 def test_accepted_run_settings_name_lanes_that_exist_or_are_refused_by_name(given):
+    assume("\\ud83d" not in json.dumps(given))  # TOML cannot spell it
     with suppress(BadInput, NotFound):
         settings = run_settings.checked(given, "config.toml")
         assert settings.bench().deadline > 0

@@ -11,6 +11,7 @@ import yaml
 
 from treadle import bounded_yaml
 from treadle.errors import BadInput
+from treadle.text import storable
 
 _FLAGS = ("active", "terminal", "failure")
 _TRIGGERS = ("on_claim", "on_release", "on_done", "on_merge")
@@ -46,6 +47,11 @@ def _load(text: str, path: str) -> object:
         raise invalid(path, [" ".join(str(error).split())]) from None
 
 
+def _is_text(value: object) -> bool:
+    """JSON can spell half an emoji, which YAML and UTF-8 cannot."""
+    return isinstance(value, str) and storable(value) == value
+
+
 def _shown(value: object) -> str:
     """Never the repr of a container: aliases can make a small file's enormous."""
     return repr(value[:64]) if isinstance(value, str) else "(not text)"
@@ -65,7 +71,7 @@ def _status_problems(status: dict[str, Any], seen: list[str]) -> Iterator[str]:
         yield f"the id {_shown(name)} must be a letter or digit, then letters, digits, - or _"
     if name in seen:
         yield f"the status {name!r} is declared twice"
-    if not isinstance(status["label"], str):
+    if not _is_text(status["label"]):
         yield f"the label of {name!r} must be text"
     for flag in _FLAGS:
         if not isinstance(status.get(flag, False), bool):
@@ -178,7 +184,7 @@ def parse(text: str, path: str) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise invalid(path, ["it must be a mapping with a `statuses` list"])
     problems = list(_misspellings(data, _KEYS))
-    if not isinstance(data.get("name") or "", str):
+    if not _is_text(data.get("name") or ""):
         problems.append("`name` must be text")
     statuses = _statuses(data.get("statuses"), problems)
     if not statuses:
