@@ -54,3 +54,12 @@ def test_a_comment_that_is_never_closed_is_no_comment():
 
 def test_a_long_list_of_paths_is_withheld_whole():
     assert privacy.outgoing(f"PATH={'/a:' * 30}/b and on") == "PATH=[path withheld] and on"
+
+
+@pytest.mark.parametrize("status", ["保留", "?"])
+def test_a_status_with_no_latin_letters_is_the_same_at_each_import(local, status):
+    issue = {"id": "a-1", "title": "Cart", "issue_type": "bug", "status": status}
+    path, operator = str(local.write("issues.jsonl", f"{json.dumps(issue)}\n")), local.client()
+    assert operator.board_import(path)["created"] == 1
+    again = operator.board_import(path)
+    assert (again["updated"], again["statuses"]) == (0, [])

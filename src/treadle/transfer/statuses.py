@@ -96,8 +96,8 @@ class Statuses:
 
     def _added(self, status: str, stage: Stage) -> str:
         name = _name(status) or stage
-        if name in map(_name, self.workflow.statuses):  # and means something else here
-            name = f"{name}_{stage}"
+        if name in map(_name, self.workflow.statuses) and not self._namesake(name, stage):
+            name = f"{name}_{stage}"  # the plain name means something else here
         if own := self._namesake(name, stage):
             return own
         try:
