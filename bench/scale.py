@@ -26,7 +26,7 @@ from treadle.operations.site import Site
 
 SMALL, TARGET = 1_000, 1.5
 WRITERS, ROUNDS, P99_MS, WORST_MS = 16, 100, 100, 1000
-AUDIT_SECONDS = 30
+AUDIT_SECONDS, AUDIT_GROWTH = 30, 1.25
 
 
 def in_turns(copies: list[Copy], runs: int, measure: Callable[[Copy], float]) -> list[Any]:
@@ -75,7 +75,7 @@ def mcp_round(server: Server) -> dict[str, float]:
     task = call("claim next", next=True)["task"]
     assert task["status"] == "running"
     server.timed("release", task=task["id"], done=True)
-    assert all(each["ready"] for each in call("task_list ready", ready=True)["items"])
+    assert {each["ready"] for each in call("task_list ready", ready=True)["items"]} == {True}
     assert call("task_list search, rare word", search=RARE)["total"] == RARE_TASKS
     assert COMMON in call("task_list search, common word", search=COMMON)["items"][0]["title"]
     return times
@@ -145,7 +145,8 @@ def writers(copy: Copy) -> bool:
     return met
 
 
-def audit(copy: Copy) -> bool:
+def audit(copy: Copy) -> tuple[bool, float]:
+    """Whether it was in time, and its peak of memory in MB."""
     started, peak, cpu = time.perf_counter(), 0, 0.0
     with psutil.Popen(copy.command("audit", "--json"), stdout=subprocess.PIPE) as child:
         # Sampled, since the peak that the kernel reports of a child includes its parent's.
@@ -161,7 +162,7 @@ def audit(copy: Copy) -> bool:
         f" {cpu:.1f} s of CPU, at most {peak / 1e6:.0f} MB"
         f"{'' if seconds < AUDIT_SECONDS else '  MISSED'}"
     )
-    return seconds < AUDIT_SECONDS
+    return seconds < AUDIT_SECONDS, peak / 1e6
 
 
 def compare(copies: list[Copy], runs: int) -> list[bool]:
@@ -169,8 +170,9 @@ def compare(copies: list[Copy], runs: int) -> list[bool]:
     hooks(copies, runs // 4 + 1)
     dashboard(copies, runs // 4 + 1)
     met.append(writers(copies[1]))
-    audit(copies[0])
-    met.append(audit(copies[1]))
+    (_, small), (is_in_time, large) = map(audit, copies)
+    met.append(is_in_time)
+    met += compared("audit's memory", [(small, large)], at_most=AUDIT_GROWTH, unit="MB")
     for copy in copies:
         if (log := copy.home / "hooks.log").exists():
             raise SystemExit(f"a hook failed: {log.read_text()}")

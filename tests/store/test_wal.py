@@ -51,6 +51,14 @@ def test_readers_that_always_overlap_do_not_make_the_log_grow(grow, monkeypatch)
         assert max(grow() for _ in range(16)) < 2 * MB
 
 
+def test_emptying_the_log_leaves_later_reads_their_patience(local):
+    with closing(open_store(Home())) as db:
+        patience = db.value("PRAGMA busy_timeout")
+        with db.write("shop"):
+            db.erase_on_commit()
+        assert db.value("PRAGMA busy_timeout") == patience
+
+
 def test_a_reader_that_stays_holds_up_no_write_for_good(grow, monkeypatch):
     monkeypatch.setattr(sqlite, "_FOR_READERS", (0.01, 0.01))
     with closing(reader()):

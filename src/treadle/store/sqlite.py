@@ -209,19 +209,23 @@ class Sqlite(Database):
         except OSError:
             return 0
 
+    def _wait_at_most(self, seconds: float) -> None:
+        self.run(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
+
     def _empty_log(self, patience: float) -> None:
         """In short tries: a long one can go on waiting for a slot that newer readers now share."""
         deadline = time.monotonic() + patience
         with suppress(Unavailable):  # the commit stands, and the log is reused in time
-            self.run("PRAGMA busy_timeout = 20")
+            self._wait_at_most(0.02)
             while self.value("PRAGMA wal_checkpoint(TRUNCATE)") and time.monotonic() < deadline:
                 time.sleep(0.001)
+        self._wait_at_most(self.patience)  # a read waits too, while a killed writer's log is mended
 
     @contextmanager
     def exclusive(self, projects: Sequence[str], durable: bool, patience: float) -> Iterator[None]:
         turn = _take_turn(self.location, patience)
         try:
-            self.run(f"PRAGMA busy_timeout = {int(patience * 1000)}")
+            self._wait_at_most(patience)
             is_first = self._durable is None
             if is_first:
                 # The switch to WAL ignores the busy timeout, so it happens during our turn.
