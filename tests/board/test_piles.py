@@ -89,6 +89,15 @@ def test_the_audit_finds_a_wrong_count_or_a_task_in_the_wrong_pile(world):
         assert world.client().audit()["ok"]
 
 
+def test_a_restore_mends_wrong_counts(local):
+    local.add(2)
+    local.sql("UPDATE piles SET size = 3")
+    backup, home = str(local.root / "backup.db"), str(local.root / "restored")
+    local.ok("backup", backup)
+    local.ok("--home", home, "restore", backup)
+    assert local.ok("--home", home, "task", "list", "--ready")["total"] == 2
+
+
 def test_daily_work_takes_no_more_steps_on_a_large_board(local):
     """SQLite's own count of its instructions, which unlike a time is the same in every run."""
     client = local.client("ann")

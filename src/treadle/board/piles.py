@@ -61,6 +61,14 @@ def sort_arrivals(db: Database, project: str) -> None:
     sort(db, project, "pile IS NULL")
 
 
+def mend(db: Database, project: str) -> None:
+    """Count afresh, if the piles have gone wrong."""
+    if any(faults(db, project)):
+        db.run("DELETE FROM piles WHERE project = ?", project)
+        db.run("UPDATE tasks SET pile = NULL WHERE project = ?", project)
+        sort(db, project)
+
+
 def _awaited(board: Board, pile: str) -> set[str]:
     return set(pile.partition(":")[2].split()).difference(board.workflow.successes)
 

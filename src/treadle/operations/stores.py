@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypedDict
 from treadle import store
 from treadle.agents import identity
 from treadle.agents.actors import OPERATOR
+from treadle.board import piles
 from treadle.board.model import Board, task_id
 from treadle.errors import BadInput, NotFound, Refused
 from treadle.operations import arguments as a
@@ -175,4 +176,8 @@ def restore(site: Site, path: File) -> Copied:
         with closing(target):
             backups.restore(source, target)
     site.close()
-    return _copied(path, site.existing_store())
+    copied = _copied(path, db := site.existing_store())
+    for project in copied["projects"]:
+        with db.write(project):
+            piles.mend(db, project)
+    return copied
