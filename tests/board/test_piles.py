@@ -2,6 +2,7 @@ import random
 from collections import Counter
 from contextlib import suppress
 
+from support.world import steps
 from treadle import TreadleError
 from treadle.board import piles
 from treadle.operations import glances
@@ -99,28 +100,23 @@ def test_a_restore_mends_wrong_counts(local):
 
 
 def test_daily_work_takes_no_more_steps_on_a_large_board(local):
-    """SQLite's own count of its instructions, which unlike a time is the same in every run."""
     client = local.client("ann")
     blocker, held = local.add(2)
     client.task_update(blocker, status="review")
     client.task_update(held, assignee="bob")
     client.task_add("Blocked, and first in line", after=[blocker], priority=0)
     local.add(5)
-    db, taken = client._site.store(), []
+    db = client._site.store()
 
-    def steps():
-        taken.clear()
-        db._connection.set_progress_handler(lambda: taken.append(1), 10)
+    def work():
         client.task_add("New")
         task = client.claim(next=True, touches=["src/**"], exclusive=True)["task"]["id"]
         client.task_update(task, status="done")
         client.task_list(ready=True, limit=3)
         client.task_list(limit=3)
         client.status()
-        db._connection.set_progress_handler(None, 0)
-        return len(taken)
 
-    before = steps()
+    before = steps(client, work)
     with db.write("shop"):
         for row in db.query("SELECT * FROM tasks WHERE num IN (2, 3, 5)"):
             for num in range(row["num"] * 1000, row["num"] * 1000 + 500):
@@ -131,7 +127,7 @@ def test_daily_work_takes_no_more_steps_on_a_large_board(local):
                     )
         piles.sort(db, "shop")
     assert client.task_list(ready=True)["total"] == 505
-    assert steps() < before * 1.5
+    assert steps(client, work) < before * 1.5
 
 
 def test_an_agent_with_many_tasks_is_shown_by_its_first_and_counted_whole(local):

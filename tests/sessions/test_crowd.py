@@ -4,6 +4,7 @@ import json
 import re
 
 from support import crowd
+from support.world import steps
 from treadle import system
 from treadle.hosts import HOSTS
 
@@ -46,15 +47,6 @@ class Model:
 
     def begin(self):
         return self.at("start", source="startup") + self.at("prompt", prompt="Carry on")
-
-
-def steps(client, method):
-    """SQLite's own instructions: unlike seconds, these do not depend on the machine."""
-    ticks, connection = [], client._site.store()._connection
-    connection.set_progress_handler(lambda: ticks.append(None), 100)
-    method()
-    connection.set_progress_handler(None, 0)
-    return len(ticks) * 100
 
 
 def test_alone_a_session_gets_one_line_and_then_nothing(local):

@@ -30,6 +30,15 @@ def refused(code):
     assert caught.value.hint
 
 
+def steps(client, work):
+    """SQLite's own instructions: unlike seconds, these do not depend on the machine."""
+    ticks, connection = [], client._site.store()._connection
+    connection.set_progress_handler(lambda: ticks.append(None), 10)
+    work()
+    connection.set_progress_handler(None, 0)
+    return len(ticks) * 10
+
+
 class Ran:
     def __init__(self, done):
         self.status = done.returncode

@@ -10,7 +10,7 @@ import pytest
 
 from support.imports import APRIL, MARCH, MAY, beads, codes, counts, issue, ready, task_master
 from support.readings import SAMPLES, needs_samples
-from support.world import TREADLE, refused
+from support.world import TREADLE, refused, steps
 from treadle.cli import screen
 
 
@@ -141,6 +141,19 @@ def test_an_old_id_never_changes_what_one_of_ours_means(world):
     assert {id: client.task_show(id)["title"] for id in titles} == titles
     with refused("no_such_task"):
         client.task_show("shop-9")
+
+
+def test_an_imported_task_takes_no_more_steps_among_many(local):
+    client = local.client("ada")
+
+    def work():
+        client.task_update("a1", title=os.urandom(4).hex())
+        client.task_show("a1")
+
+    client.board_import(beads(local, issue("a1")))
+    before = steps(client, work)
+    client.board_import(beads(local, *(issue(f"b{number}") for number in range(1000))))
+    assert steps(client, work) < before * 1.5
 
 
 def test_a_bad_file_is_refused_by_its_line_and_changes_nothing(local):

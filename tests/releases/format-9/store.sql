@@ -4,7 +4,7 @@ CREATE TABLE store (
     id TEXT NOT NULL,
     version INTEGER NOT NULL
 );
-INSERT INTO store VALUES ('9f0d764e3b7bab1d', 9);
+INSERT INTO store VALUES ('4bd7955fa7131800', 9);
 CREATE TABLE projects (
     id TEXT PRIMARY KEY,
     number INTEGER NOT NULL UNIQUE,
@@ -14,8 +14,8 @@ CREATE TABLE projects (
     head_seq BIGINT NOT NULL DEFAULT 0,
     head_hash TEXT NOT NULL DEFAULT ''
 , memory_version BIGINT, moved_to TEXT, mover TEXT);
-INSERT INTO projects VALUES ('blog', 2, 'blog', NULL, NULL, 9, '49d456a11740b3d05301d67712a38a8f3c9251630987573fe0f69d72e2aae6d7', 1798519491279, NULL, NULL);
-INSERT INTO projects VALUES ('shop', 1, 'shop', '{"name": "custom", "initial": "todo", "statuses": [{"id": "todo", "label": "todo"}, {"id": "doing", "label": "Being done", "active": true}, {"id": "review", "label": "review"}, {"id": "done", "label": "done", "terminal": true}, {"id": "dropped", "label": "dropped", "terminal": true, "failure": true}], "transitions": {"todo": ["doing", "dropped"], "doing": ["todo", "review", "done"], "review": ["doing", "done"], "done": [], "dropped": []}, "on_claim": "doing", "on_release": "todo", "on_done": "review", "on_merge": "done"}', '/tmp/treadle-release/test_fill_postgresql_0/shop/.git', 60, '0429466334bd647a3f38f7863d05acfe97be7fccf08d617df68dc56e62c2fafb', NULL, NULL, NULL);
+INSERT INTO projects VALUES ('blog', 2, 'blog', NULL, NULL, 9, '05f0016a272b8c58f06b38b29397552c7a938418c234a8416de249387af7c43e', 1798522261366, NULL, NULL);
+INSERT INTO projects VALUES ('shop', 1, 'shop', '{"name": "custom", "initial": "todo", "statuses": [{"id": "todo", "label": "todo"}, {"id": "doing", "label": "Being done", "active": true}, {"id": "review", "label": "review"}, {"id": "done", "label": "done", "terminal": true}, {"id": "dropped", "label": "dropped", "terminal": true, "failure": true}], "transitions": {"todo": ["doing", "dropped"], "doing": ["todo", "review", "done"], "review": ["doing", "done"], "done": [], "dropped": []}, "on_claim": "doing", "on_release": "todo", "on_done": "review", "on_merge": "done"}', '/tmp/treadle-release/test_fill_postgresql_0/shop/.git', 60, '6cc5808e7c3f9933912ccf31d354e397ee727344f076e0edb9747efe7bb23eb6', NULL, NULL, NULL);
 CREATE TABLE clones (
     common TEXT PRIMARY KEY,
     project TEXT NOT NULL,
@@ -58,7 +58,7 @@ transitions:
   review: [doing, done]
 ', NULL);
 INSERT INTO clones VALUES ('/tmp/treadle-release/test_fill_postgresql_0/blog/.git', 'blog', 'blog', '/tmp/treadle-release/test_fill_postgresql_0/blog', '/tmp/treadle-release/test_fill_postgresql_0/origin.git', NULL, '{}', NULL, NULL);
-INSERT INTO clones VALUES ('@ana.dcebb113:/tmp/treadle-release/test_fill_postgresql_0/ana/shop/.git', 'blog', 'blog', '@ana.dcebb113:/tmp/treadle-release/test_fill_postgresql_0/ana/shop', '/tmp/treadle-release/test_fill_postgresql_0/origin.git', NULL, '{}', NULL, NULL);
+INSERT INTO clones VALUES ('@ana.ab47d19c:/tmp/treadle-release/test_fill_postgresql_0/ana/shop/.git', 'blog', 'blog', '@ana.ab47d19c:/tmp/treadle-release/test_fill_postgresql_0/ana/shop', '/tmp/treadle-release/test_fill_postgresql_0/origin.git', NULL, '{}', NULL, NULL);
 CREATE INDEX clones_by_origin ON clones (origin);
 CREATE TABLE events (
     project TEXT NOT NULL,
@@ -74,75 +74,75 @@ CREATE TABLE events (
     texts TEXT, 
     PRIMARY KEY (project, seq)
 );
-INSERT INTO events VALUES ('shop', 1, 1, 1798519475773, 'operator', 'operator', 'project.create', NULL, '{}', '155b5860ecd3e83d5abb86bb07bc867020f82133152260c650cf6f1bfb61b3f9', NULL);
-INSERT INTO events VALUES ('shop', 2, 1, 1798519475792, 'operator', 'operator', 'project.clone', NULL, '{"repository":"shop"}', 'cf39f21af99e47b52868bb0987aa68c9f6e893741c9ac15bf7609cb40ecae1b8', NULL);
-INSERT INTO events VALUES ('shop', 3, 1, 1798519475958, 'operator', 'operator', 'project.workflow', NULL, '{"digests":{"definition":"5deb54dcdcb5436fd46fa874cd2d27a404a69e506dbf354d9b38e23a4892bf0b"}}', '2dfdd8607dd0c7fae3fe82ad59d6817723d627acd97c448b6b29805163c4a343', '{"definition":["00fcb91f2e6a9cdc1a8a4bed","{\"name\": \"custom\", \"initial\": \"todo\", \"statuses\": [{\"id\": \"todo\", \"label\": \"todo\"}, {\"id\": \"doing\", \"label\": \"Being done\", \"active\": true}, {\"id\": \"review\", \"label\": \"review\"}, {\"id\": \"done\", \"label\": \"done\", \"terminal\": true}, {\"id\": \"dropped\", \"label\": \"dropped\", \"terminal\": true, \"failure\": true}], \"transitions\": {\"todo\": [\"doing\", \"dropped\"], \"doing\": [\"todo\", \"review\", \"done\"], \"review\": [\"doing\", \"done\"], \"done\": [], \"dropped\": []}, \"on_claim\": \"doing\", \"on_release\": \"todo\", \"on_done\": \"review\", \"on_merge\": \"done\"}"]}');
-INSERT INTO events VALUES ('shop', 4, 1, 1798519475960, 'operator', 'operator', 'task.create', 1, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"e490108e0dfafff4ec6f2ea45a3d31023c089b26b0449ae52e08849718067806","body":"477f36b170ef53a8b4a49df71596267795f0aa747801a5260957a55996dc7050"}}', '0fa328a7e756925ca299480d244d4818a144dc891e2987d7e53ebc489b9cf8cf', '{"title":["23ef3153db3a4757b92d4196","Count to one"],"body":["3c891eb18f8ffe120f0d73d1",""]}');
-INSERT INTO events VALUES ('shop', 5, 1, 1798519481094, 'operator', 'operator', 'run.stage', NULL, '{"run":1,"task":1,"digest":"6e847731cf805ab1a0f249b02cb9547925baa70e3d185a2baa8547bc69152aaf"}', '7233cba1808abaf86b3267406b5f0e8e9a9f4136d6a14c890e75e792d24edaa6', NULL);
-INSERT INTO events VALUES ('shop', 6, 1, 1798519481148, 'operator', 'operator', 'run.fire', NULL, '{"run":1,"digest":"6e847731cf805ab1a0f249b02cb9547925baa70e3d185a2baa8547bc69152aaf"}', 'c4069b1a57045201d4a08739d8484452663e670a9e3948a42c21e4c9f930ff7b', NULL);
-INSERT INTO events VALUES ('shop', 7, 1, 1798519481208, 'operator', 'operator', 'task.claim', 1, '{"rev":2,"set":{"status":"doing","assignee":"10eaad504ef40b76","claimed_at":1798519481207},"from":"todo","holder":"run-1"}', '57d4d22f7bb43863dda789bdf80e5f7aa95182c81e41744f885a30c4c2ef2ff2', NULL);
-INSERT INTO events VALUES ('shop', 8, 1, 1798519483288, '10eaad504ef40b76', 'run-1', 'run.launch', NULL, '{"run":1,"lane":"script","role":"write","epoch":2,"excuse":null,"ended":"exit","status":0}', 'd76086c65d69ecab9bc76e6a0549d3ad7242787c6c86267afb63f81d30414ed3', NULL);
-INSERT INTO events VALUES ('shop', 9, 1, 1798519483292, '10eaad504ef40b76', 'run-1', 'run.report', NULL, '{"run":1,"round":1,"digests":{"report":"7f41691c8ba1307f51655cf4f61c8a5e9448596d9da31c9562609c80d73ddc07"}}', 'd99ad3edd1ba825530fb494cd194310247403ac196649f6e08d990de8c64e0dd', '{"report":["86227ec73b70e8c1c051da8c",""]}');
-INSERT INTO events VALUES ('shop', 10, 1, 1798519483477, '10eaad504ef40b76', 'run-1', 'run.commit', NULL, '{"run":1,"commit":"e4548bc00acc6a80f20dd21e1a42cba67fa49771"}', '2daa912d3d535cb694396f71817c8882df595d31b49f8205b4e20b358c9a6614', NULL);
-INSERT INTO events VALUES ('shop', 11, 1, 1798519483716, '10eaad504ef40b76', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"credentials","commit":"e4548bc00acc6a80f20dd21e1a42cba67fa49771","outcome":"pass"}', 'f2c98129096f433aea14c8f946ccc7cb028115e79e31209068df51ad2498ae34', NULL);
-INSERT INTO events VALUES ('shop', 12, 1, 1798519483768, '10eaad504ef40b76', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"diff","commit":"e4548bc00acc6a80f20dd21e1a42cba67fa49771","outcome":"pass"}', 'e18770b8ecd6c42872a74b1285a71d1f030da67f149f0388701a80539a4efd6a', NULL);
-INSERT INTO events VALUES ('shop', 13, 1, 1798519483921, '10eaad504ef40b76', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"check:test","commit":"e4548bc00acc6a80f20dd21e1a42cba67fa49771","outcome":"pass","tree":"8fe5be45e62384009a2c4561892704d2cc49d156"}', 'f0c10e10d836f5c9ad0877f5186fb30b8b05bbaeb824e5e72a20031608490db6', NULL);
-INSERT INTO events VALUES ('shop', 14, 1, 1798519484098, '10eaad504ef40b76', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"settings","commit":"e4548bc00acc6a80f20dd21e1a42cba67fa49771","outcome":"pass"}', '6d0b678d5109c0d75eda27bd8d77fde7fd32578b2a7b42fcf65daff2b82bff96', NULL);
-INSERT INTO events VALUES ('shop', 15, 1, 1798519484277, '10eaad504ef40b76', 'run-1', 'run.launch', NULL, '{"run":1,"lane":"judge","role":"review","epoch":2,"excuse":null,"ended":"exit","status":0}', '2b9d11bf61d9428d79012835614924e07c78bcfc7282e7b335363c18b21fe7ec', NULL);
-INSERT INTO events VALUES ('shop', 16, 1, 1798519484305, '10eaad504ef40b76', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"review:judge","commit":"e4548bc00acc6a80f20dd21e1a42cba67fa49771","outcome":"pass","tree":"8fe5be45e62384009a2c4561892704d2cc49d156"}', '71a4e60654326e99d9bedd6f873e2ad459f60857a61086b9d5e55c18cb77ebec', NULL);
-INSERT INTO events VALUES ('shop', 17, 1, 1798519484359, '10eaad504ef40b76', 'run-1', 'run.pass', NULL, '{"run":1,"commit":"e4548bc00acc6a80f20dd21e1a42cba67fa49771"}', '83d7c64e419f7ec7e885987826bbcb14415dc2aa92a5221a57b4c53a189502ef', NULL);
-INSERT INTO events VALUES ('shop', 18, 1, 1798519484383, '10eaad504ef40b76', 'run-1', 'task.move', 1, '{"rev":3,"set":{"status":"review"},"from":"doing"}', '70cca8f4904a5368f7193bf885700c06630f31d346a583686fecb5e7d364f2c5', NULL);
-INSERT INTO events VALUES ('shop', 19, 1, 1798519484636, '10eaad504ef40b76', 'run-1', 'run.receipt', NULL, '{"run":1,"task":1,"digest":"6e847731cf805ab1a0f249b02cb9547925baa70e3d185a2baa8547bc69152aaf","state":"merged","reason":null,"base":"f7ac059fb88a7dbdc02ac25e8266b1042bb33724","head":"e4548bc00acc6a80f20dd21e1a42cba67fa49771","merged":"a28c00c62bec86073aa24f2be41321cb3c6b3374","pr":null,"round":1,"seconds":3,"input_tokens":null,"output_tokens":null,"cost_usd":null,"digests":{"detail":"e39114eb1e9ac97c11f58f50a56e348cca0fea9c63b8daa1d5577557b85c341d"}}', 'b2400be6b2808754e3fae20bc9bf42c53a4bbf11d63295ca4be3b3086ad07ff4', '{"detail":["0eef39ad352a52c08f963ea0","It is in main as a28c00c62b."]}');
-INSERT INTO events VALUES ('shop', 20, 1, 1798519484653, '10eaad504ef40b76', 'run-1', 'task.merge', 1, '{"rev":4,"set":{"status":"done","branch":"treadle/R-0001-count-to-one","assignee":null,"claimed_at":null},"from":"review","former":"run-1","digests":{"why":"a63abdc0ddc6b7f27aa2396bbc61210c34d4d60bf48fdd0899fc3e283634b128"}}', '93883464dcec6a1f4d0100ee9f8aa83f1062acac7315b1cb0e756b31951498b5', '{"why":["591a43ca44825c60293abd54","R-0001 merged"]}');
-INSERT INTO events VALUES ('shop', 21, 1, 1798519484925, 'operator', 'operator', 'task.create', 2, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"4e47e97c398e4ff483d5cc94822cb2a3be35d0a665ddf2aa2c1935fb3a4f593e","body":"01b50fde9ba5f5d0e0e06ae0f3a848087c49e664d10051d869e39e35e446471e"}}', 'b2aa2babf0464fd338f26384793d302240dcebc83651e214cbb184397b9c8ac9', '{"title":["a98c13fadd0973cc039f1394","Count to two"],"body":["9b60ff3e3753f74c1199ac6d",""]}');
-INSERT INTO events VALUES ('shop', 22, 1, 1798519485271, 'operator', 'operator', 'run.stage', NULL, '{"run":2,"task":2,"digest":"8937816ea8946f76dbb74156bff100eecca75be162ec40b9158c75b56a1425de"}', '4032a2929bd657fa12ff2766dfdbdf0746ce95f2fd2d173f742bc83feb905813', NULL);
-INSERT INTO events VALUES ('shop', 23, 1, 1798519485290, 'operator', 'operator', 'run.fire', NULL, '{"run":2,"digest":"8937816ea8946f76dbb74156bff100eecca75be162ec40b9158c75b56a1425de"}', 'fe038480aecda7af4ba772b0a726c2a2098ddc8cadffb6ca60dee39b7c6e8248', NULL);
-INSERT INTO events VALUES ('shop', 24, 1, 1798519485331, 'operator', 'operator', 'task.claim', 2, '{"rev":2,"set":{"status":"doing","assignee":"d5e1a233ac89dd0e","claimed_at":1798519485330},"from":"todo","holder":"run-2"}', '79352744868ce82fb210eef562deb358f8ed70cb54631bf137da48d00f936757', NULL);
-INSERT INTO events VALUES ('shop', 25, 1, 1798519486180, 'd5e1a233ac89dd0e', 'run-2', 'run.launch', NULL, '{"run":2,"lane":"spent","role":"write","epoch":2,"excuse":"quota","ended":"exit","status":75}', '02e9e6be823be2213cb6e28a922d609b49e897acc576d55fd890c0028587d722', NULL);
-INSERT INTO events VALUES ('shop', 26, 1, 1798519486186, 'd5e1a233ac89dd0e', 'run-2', 'lane.pause', NULL, '{"lane":"spent","resumes_at":1798521286184}', '473ebb7313e570850f477d024684da8129c66d766a914c9de765a601c1071008', NULL);
-INSERT INTO events VALUES ('shop', 27, 1, 1798519486241, 'd5e1a233ac89dd0e', 'run-2', 'run.receipt', NULL, '{"run":2,"task":2,"digest":"8937816ea8946f76dbb74156bff100eecca75be162ec40b9158c75b56a1425de","state":"failed","reason":"agent_error","base":"a28c00c62bec86073aa24f2be41321cb3c6b3374","head":"a28c00c62bec86073aa24f2be41321cb3c6b3374","merged":null,"pr":null,"round":1,"seconds":0,"input_tokens":null,"output_tokens":null,"cost_usd":null,"digests":{"detail":"9f41ba81cf4a792c34e95b4607da5c0e120170cc6958e0d167767cf703bd4128"}}', '2424442b47d8e0e0e2cb63702d26f9ad6fc5705884bf53d20dcbd48618a9f28a', '{"detail":["f9fc1269d9b70aa34bfc8e43","spent is out of quota, and now paused."]}');
-INSERT INTO events VALUES ('shop', 28, 1, 1798519486254, 'd5e1a233ac89dd0e', 'run-2', 'task.release', 2, '{"rev":3,"set":{"status":"todo","assignee":null,"claimed_at":null},"from":"doing","former":"run-2","digests":{"why":"9f042b874e7c63c4ccf825bafb54ec6667d4b6eba7de9ca3122f6676502bf0fe"}}', '838956404fd81f073cda4bb52700b098dad90193127cf43e383175ee33c3e6ec', '{"why":["6bb94c5b9af134ff283e6b36","R-0002 failed: agent_error"]}');
-INSERT INTO events VALUES ('shop', 29, 1, 1798519486437, 'operator', 'operator', 'task.create', 3, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":["pay"],"after":[]},"digests":{"title":"fa9e936d36220bba6441c2fb0656f10a0c0c719763053062917c605799f9f406","body":"4e348b59defe3400611dcbbaccb55776e71b158316541d16085dae7f7427105c"}}', 'cf00e63e5641e4986b80cd41224328ea08f62f0e83570e7ff41cae4e53bdadc3', '{"title":["832cdb656d3f1a0438e8652a","Repair the checkout"],"body":["493815987f50f0da07dec68f","Zoë''s café 🙂\n\n    indented"]}');
-INSERT INTO events VALUES ('shop', 30, 1, 1798519486494, 'operator', 'operator', 'task.create', 4, '{"rev":1,"set":{"status":"todo","priority":1,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[3]},"digests":{"title":"f8fbc0b6ece279665eb0581a74bf6e3be87926d220a11232be3e9ddb354cedf0","body":"a83e95f0e596f559e45bcfec870f7e3cff367dd882b9970c85f215736d21736c"}}', '36c54aa1734ea0c12f3ac3fd401d60e329a9ada9763ea47c6e2b732b7efff578', '{"title":["069a5d43376c9af6072a3e22","Announce it"],"body":["07c66617812f1fc7f1e232a8",""]}');
-INSERT INTO events VALUES ('shop', 31, 1, 1798519486546, 'operator', 'operator', 'task.create', 5, '{"rev":1,"set":{"status":"todo","priority":2,"parent":3,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"31d799f67f02022ac27db72b6a6a4123d69d91e9a95dac2d68963d4d239822c7","body":"5747b4356f04f6422b3115db75289673fe8622d835845dfd3e32b81b8e3af3c8"}}', 'a1dfeecd31ff6dd2270ebe4e7c2b50f85bfc986d4296d5179434269c48849263', '{"title":["14fd184b2484863d08ef7549","Round the tax"],"body":["6445ed963f32a142743069e4",""]}');
-INSERT INTO events VALUES ('shop', 32, 1, 1798519486578, 'operator', 'operator', 'task.create', 6, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"a5225ac781789c65be667c612cf4d457a6ee223687e203e1b9af5d03b588dc18","body":"40271abb5c63fa2027a7bb1f7b7b1bb38bb3718882065520787a8d64aa498668"}}', 'cfb832871715ad5293cf0b63ad26aac6f407bc9b31743903f2c7f45f2e36e286', '{"title":["e209564c5227583f71595023","Take cheques"],"body":["5647ea03f1172127f332602f",""]}');
-INSERT INTO events VALUES ('shop', 33, 1, 1798519486611, 'operator', 'operator', 'task.move', 6, '{"rev":2,"set":{"status":"dropped"},"from":"todo"}', '658d0fba048609c44f8b16ffdfe5cd7edd2c35b3917c7964de5bd17e8ccd9ef1', NULL);
-INSERT INTO events VALUES ('shop', 34, 1, 1798519486644, 'operator', 'operator', 'task.create', 7, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":"now","assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"34ff0a955e39f2d279e4f71f02eb9e3030aaaaee4a883c21a8ec666b66210f4e","body":"d8bf1e5b06a52e32674f8d8fa2cd944757c763c23c6b988a8f0c6f3045970f10"}}', 'f0d13e80fd9ce95dd9c4b62a2233cac32908c43cd33cea2ec33d0883d1ca5189', '{"title":["ed83833bc5ecbbb546a30976","Passkeys"],"body":["bf3cfbc9dc02a8aea2660a22","Sign in without a password"]}');
-INSERT INTO events VALUES ('shop', 35, 1, 1798519486776, 'operator', 'operator', 'plan.submit', NULL, '{"id":"T-0007","plan":"a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa","digests":{"plan":"9522d66c0265472ad32edaf9e0ae74d6659873883dabc9d699a80cc8107d305e"}}', '2ce056602b378c66e8d5a758dfdf50fa67de215b22f870300ca79018ba7b0d54', '{"plan":["1e97ff859cf023ab5a66f7d7","1. Store credentials.\n"]}');
-INSERT INTO events VALUES ('shop', 36, 1, 1798519487009, 'operator', 'operator', 'gate.verdict', NULL, '{"gate":"judge","plan":"a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa","outcome":"pass","id":"T-0007","tries":1,"cost_usd":null}', '9910b0fcba37663e78b3a1f95dbb40fbf5266910b35023fab8af5a4b61432c9f', NULL);
-INSERT INTO events VALUES ('shop', 37, 1, 1798519487020, 'operator', 'operator', 'gate.verdict', NULL, '{"gate":"plan","plan":"a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa","outcome":"pass","id":"T-0007","seats":[36],"round":1,"is_last":false}', '1e047c8f7931ede18fe763cb3ff0697585873ffbd8eec11e669ab4a0b8d35d85', NULL);
-INSERT INTO events VALUES ('shop', 38, 1, 1798519487067, 'operator', 'operator', 'task.create', 8, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"8cef2cfca001801261577e4333435f2faef5f2e91037f80b28a88dc2783cfe29","body":"e284f5d710c2559ab6a3f402a7ed10fbe9dd3dcacf43a06a31c8f6d109670e88"}}', '8f7a0018b80f8836c49c8cab5497d01f71011098ec857085eb32ad9096be8127', '{"title":["0aacda39fa68233c3ce90233","Tidy the login"],"body":["70467a4d9ad54089b65aec86",""]}');
-INSERT INTO events VALUES ('shop', 39, 1, 1798519487173, '5a7ed43308300e28', 'builder', 'task.claim', 5, '{"rev":2,"set":{"status":"doing","assignee":"5a7ed43308300e28","claimed_at":1798519487172,"repository":"shop","touches":["src/**"]},"from":"todo","holder":"builder"}', 'f70d2e524738d436133eda59e682d53de78cae573e61d69306caa5235aabbc8e', NULL);
-INSERT INTO events VALUES ('shop', 40, 1, 1798519487249, '5a7ed43308300e28', 'builder', 'task.handoff', 5, '{"rev":3,"set":{},"digests":{"note":"c89b6766d78241e9603f5ad3e31908d98e918aba4504fb0ec9b222b89fdae497","handoff":"aab45bcfb72670a3b15df8250abf983acd938ef42eb9e6dbe42ff1de5d06a393"}}', '49d084a2dea48ca5a673b9746e07f706635a7f5527a8cedb0c50667a5136707d', '{"note":["d3f22cf8efb07aab88cc05cc","Halves go to the even cent"],"handoff":["a3fe0b34d5b07a9065cdacc6","rounding"]}');
-INSERT INTO events VALUES ('shop', 41, 1, 1798519487355, 'operator', 'operator', 'task.import', 9, '{"rev":1,"set":{"status":"todo","priority":0,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"times":{"created_at":1798519487348,"updated_at":1798519487348},"import":"beads","digests":{"title":"85c98d5f4da078f3b9e6d7355396d857b7399bbdcdc290e5bf5cdf0827c8baca","body":"ed97b6ce1f784fd1731765dd09b1a5b74962f6a3c71475451e33d1a46df8fae3","past":"076698d40ddfe8d14e3ace8bae35ca412e836334d4c6ab2bd9fbc3a208c4e826"}}', '1f17fe6d1e2585d9e991c9e67a1293e2a799cd28f234e204cde51bcdffd6fcba', '{"title":["929e05b2435efcfac5dc556e","Gift cards"],"body":["03364c5f521ae832c39b70ad",""],"past":["21c94673361a2cbb1ddc9b42","[{\"action\":\"create\",\"at\":1798519487348,\"by\":\"unknown\",\"rev\":1}]"]}');
-INSERT INTO events VALUES ('shop', 42, 1, 1798519487355, 'operator', 'operator', 'task.import', 10, '{"rev":1,"set":{"status":"todo","priority":0,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[9]},"times":{"created_at":1798519487348,"updated_at":1798519487348},"import":"beads","digests":{"title":"9f97d913802f8630695cde62af5029d774c9f4d7a766fcdc672484cad0900966","body":"86d0ce6364f04e75d1fdf1a92c53445a2fa417a62015dab8af024aae4499e5d8","past":"93a2e916152a91f195c55209f3acbdf64c79190d4af50e841ee834ddb8b711aa"}}', '9a0a91c8cf1ac4650ec7a97fefcceecb5c4d8d6d085649edfd35e7fbc9a1d6f6', '{"title":["bc0d8e02f37a64380547b61a","Gift wrap"],"body":["7b2ae81110355d9bd30a62f3",""],"past":["b58edfbcc279251e0bde7698","[{\"action\":\"create\",\"at\":1798519487348,\"by\":\"unknown\",\"rev\":1}]"]}');
-INSERT INTO events VALUES ('shop', 43, 1, 1798519488739, 'a18dcd5b1c687f86', 'claude-1', 'task.claim', 3, '{"rev":2,"set":{"status":"doing","assignee":"a18dcd5b1c687f86","claimed_at":1798519488738,"minutes":45,"repository":"shop","touches":["src/cart.py"]},"from":"todo","holder":"claude-1"}', 'a7dd4dd02d1afa47381446b79d4c611dc3774b18cdcb87d4280d017e242247ea', NULL);
-INSERT INTO events VALUES ('shop', 44, 1, 1798519489071, '07cf233fd8624d16', 'codex-1', 'task.claim', 8, '{"rev":2,"set":{"status":"doing","assignee":"07cf233fd8624d16","claimed_at":1798519489070,"minutes":45,"repository":"shop","touches":["src/auth/**"],"exclusive":true},"from":"todo","holder":"codex-1"}', '578a75c37f7838f1801ed40721c63e662ae340b568b2d3f9def629f455467ec3', NULL);
-INSERT INTO events VALUES ('shop', 45, 1, 1798519489876, 'a18dcd5b1c687f86', 'claude-1', 'agent.report', NULL, '{"digests":{"stage":"417b5823c551c6338521a686388afa13f30b7249fa3783ee5b2038d7d27c1582","note":"dbed9aa689b558bbea0872a402d83b37c9c96ba38a19fa898526aaf37a2650c9"}}', '52aaf9efd266b9d92b53dec369b83f913806bb46717ebb4faea8c88c9e1f36e5', '{"stage":["0ad3051df1073449fef2bcc8","testing"],"note":["2f9f9268964916105f1caf41","Nearly there"]}');
-INSERT INTO events VALUES ('shop', 46, 1, 1798519490044, 'a18dcd5b1c687f86', 'claude-1', 'rotation.open', NULL, '{"id":"H-0001","host":"claude","claims":["T-0003"],"runs":[],"session":"claude:e69e1cbb-9978-475d-89ac-3a0a6c76c3c2","orchestrates":true,"digests":{"goal":"797501fa4c543654dd467f84aa1f128a25eed7bbe27912afa7afbb76bf38db6c","remaining":"416580c53ed85a0e5919ca354b9d707b75e614fe23dbc60d11db83a9d3780d01","step1":"4cdbf12092c185e9945389b73e26f94224ec19790774aadda244006ac6c395c5"}}', '3733d99aa0a4259a0efaaf4a4df3c378e2c7b3f7c521ff9095a92d9fd2e0829d', '{"goal":["30c15d742ca65e0401d6e77d","Refunds"],"remaining":["c003680a4f361bff9e32e7fc","The tests"],"step1":["f1357ffcfb81e80e6395a40b","Merge"]}');
-INSERT INTO events VALUES ('shop', 47, 1, 1798519490140, '07cf233fd8624d16', 'codex-1', 'task.release', 8, '{"rev":3,"set":{"status":"todo","assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false},"from":"doing","former":"codex-1","digests":{"why":"32e373c3d907284c34ba96dd994016a8be298c6c6e6a52c7bbca1ec43941156d"}}', '2c297f2c7a91139f9dc24a9c5951267eb7103ab15d0ba2759083e34187cc16b1', '{"why":["cb023ae4198f1dce51c77248","the session ended"]}');
-INSERT INTO events VALUES ('shop', 48, 1, 1798519490238, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-05v4z55k","thread":"m-05v4z55k","to_project":"shop","to_actor":"5a7ed43308300e28","kind":"message","to":"@builder","reply_to":null,"digests":{"body":"a7bcdadaef30143c0b1b7a228561865377386392e73b05a70c4dc13c7892de10"}}', 'bbd750cfb3d3b8dbfb2a31646f2493fab13c56c4fcda2552a9f51c8e8162c056', '{"body":["b95038a611ed8312e52e2814","Mind the tax"]}');
-INSERT INTO events VALUES ('shop', 49, 1, 1798519490306, '5a7ed43308300e28', 'builder', 'mail.send', NULL, '{"id":"m-pk4zhwpz","thread":"m-05v4z55k","to_project":"shop","to_actor":"operator","kind":"message","to":"@operator","reply_to":"m-05v4z55k","digests":{"body":"508d9656e50420bd7384812d49592149b564320ea8d03400ab21d9c2e2ad5dc8"}}', '1feaffdf5bff7564993609b4872f01c4f2f178889192cde0145651774d1c1991', '{"body":["377ee3ce6957a1d8e0887917","I will"]}');
-INSERT INTO events VALUES ('shop', 51, 1, 1798519490353, 'operator', 'operator', 'text.redact', NULL, '{"event":50}', '874890080e798c467360a3bfe68e3c0221a47efcaa5a184a0574b60dc3a13caa', NULL);
-INSERT INTO events VALUES ('shop', 50, 1, 1798519490330, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-m1hdn05k","thread":"m-m1hdn05k","to_project":"shop","to_actor":"5a7ed43308300e28","kind":"message","to":"@builder","reply_to":null,"digests":{"body":"065005d0bbf3b89a2b73e6359644a90449eb24c81957b0be4a42ad860421710a"}}', '1a9e90047b534201ff213cf590d0d90c8fa9f3313fad53c474eafd94f189d5be', '51');
-INSERT INTO events VALUES ('shop', 52, 1, 1798519490368, '5a7ed43308300e28', 'builder', 'notice.post', NULL, '{"expires_at":1798548290368,"digests":{"notice":"b48b1f3630056c59e32e5aa7b5e5cbc74797740ca481f1cd4c24b3150c0e7a55"}}', 'c4bb5e5d8f06717c64f6409497b266e7cb2fd7b58588b7c1f31491ad38c7e775', '{"notice":["504a95e9d4b55991fa1bfeef","Frozen on Friday"]}');
-INSERT INTO events VALUES ('shop', 53, 1, 1798519490404, '5a7ed43308300e28', 'builder', 'question.open', NULL, '{"num":1,"blocks":[4],"digests":{"question":"5bc01efe65bb8b53574399c7aa0904c4a7bbbdeb55120b56cfd2802690c869db","option0":"706669722b556cd8ad063e16ea0d78e6544229a82efe68e7877357b1449f6ee6","option1":"bed26c3c5b6430201d48cb7e7ba749216cd7b21846741e313191ee7f16f6bd90"}}', '538d3ce7ba696f2d1785298134d6b103015f3c96d49ae4b111f3bc356dfbaaf2', '{"question":["3b28a93eeddda277dae3ce38","Which bank?"],"option0":["ccd761db3528069cde95ea00","North"],"option1":["eb45b32d560509eb20f2adf6","South"]}');
-INSERT INTO events VALUES ('shop', 54, 1, 1798519490439, '5a7ed43308300e28', 'builder', 'question.open', NULL, '{"num":2,"blocks":[],"digests":{"question":"9e52479b433090c0e82d84854d1dd37c0f1e90a87123ee37179f2503dd3c96c8"}}', '9c3d50d3bc67579bdb11e97238290823d097518ac02bc8818e44bceca227b2e7', '{"question":["57fb38ae87c6c8512df68b09","Which currency?"]}');
-INSERT INTO events VALUES ('shop', 55, 1, 1798519490458, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-s49hbvwb","thread":"m-s49hbvwb","to_project":"shop","to_actor":"5a7ed43308300e28","kind":"answer","to":"@builder","reply_to":null,"digests":{"body":"8e85d2393e7d0b0c0d65fb27ca9808a4f9c7f309ccdeb099c9744dd2d73a34da","subject":"32fc9af94a110f9f86203679fc51ccbae39ba38def10ffdb4a1ba77660a734cc"}}', 'c8bfd1c29142ec6c30fca78c0db4e7b6f62cfd345e61e2a0ff6c42ed261e6710', '{"body":["e84952532d36a588934e0de0","Euros"],"subject":["bad63f19ce977e913e41f9b6","Q-0002 answered: Which currency?"]}');
-INSERT INTO events VALUES ('shop', 56, 1, 1798519490460, 'operator', 'operator', 'question.answered', NULL, '{"num":2,"reply":"m-s49hbvwb","chosen":null}', 'c45541f656c784d4ec4e70e060ee576683946858d46b58fb1aed38048122d2bb', NULL);
-INSERT INTO events VALUES ('shop', 57, 1, 1798519490482, '5a7ed43308300e28', 'builder', 'effect.open', NULL, '{"num":1,"effect":"publish","digests":{"target":"2e127afaa571187ac2837092f55fbb91f1095036f9fa7dd2094ad40fd7e45983"}}', 'e1f22dc9f6a251cd6bc52ee4f147084eba7fbbfa70a894c8582c3b870f269745', '{"target":["986fece284526a5817721b85","the price list"]}');
-INSERT INTO events VALUES ('shop', 58, 1, 1798519490495, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-2tcsqa97","thread":"m-2tcsqa97","to_project":"shop","to_actor":"5a7ed43308300e28","kind":"answer","to":"@builder","reply_to":null,"digests":{"body":"db5202d5ce6ea0f05b77f3f2d09725b4f033ab28e05af4302469527a903399ae","subject":"0cde2dcaf966577ba5d46bc6c4b6ee96137ac18e3d0dead34dc341d000a2d417"}}', 'ae725e1f23520d328fa8d3158c048936a3a265725db980b45316dc21bc7dd204', '{"body":["ce20cb9a4da82795e2af3481","builder may publish the price list, once, until 2026-12-29T05:44:50.493Z. This message is not the grant: make the same request again, and go ahead only if that succeeds."],"subject":["861b2a41e9cde41b250a39f1","E-0001 approved"]}');
-INSERT INTO events VALUES ('shop', 59, 1, 1798519490497, 'operator', 'operator', 'effect.approved', NULL, '{"num":1,"reply":"m-2tcsqa97","expires_at":1798523090493}', 'eeb9bef55966ceca23e48e22a5b811595903658d80426649352dae68e85cfe8e', NULL);
-INSERT INTO events VALUES ('shop', 60, 1, 1798519490504, 'operator', 'operator', 'access.denied', NULL, '{"host":"gemini"}', '0429466334bd647a3f38f7863d05acfe97be7fccf08d617df68dc56e62c2fafb', NULL);
-INSERT INTO events VALUES ('blog', 1, 1, 1798519490668, 'operator', 'operator', 'project.create', NULL, '{}', '5e94deec915d2cfd8ef01981a3676f5f61722c08563e175d08d5ab0fc0650605', NULL);
-INSERT INTO events VALUES ('blog', 2, 1, 1798519490679, 'operator', 'operator', 'project.clone', NULL, '{"repository":"blog"}', 'e1d33eb30190e2fae37ffc861525d340c51ddd81cbd0a23828e37fe706b1a20d', NULL);
-INSERT INTO events VALUES ('blog', 3, 1, 1798519490959, 'operator', 'operator', 'token.create', NULL, '{"id":"ana","owner":"ana","role":"agent"}', '1a4d8e49cfafe167dbba9d9a58bccb4ab795ae61d0d8d92238ec40c7d47afef7', NULL);
-INSERT INTO events VALUES ('blog', 4, 1, 1798519491055, 'ce5b6a591d5228f8', 'ana', 'project.clone', NULL, '{"repository":"blog","token":"ana"}', 'cb16b53bd72d444ff00ebe12feda1007719dbdc772b39a1a5ed7f5dae6063f58', NULL);
-INSERT INTO events VALUES ('blog', 5, 1, 1798519491154, 'operator', 'operator', 'token.create', NULL, '{"id":"metrics","owner":"metrics","role":"agent"}', '7e37e491768ac91a77ef4727c8cf226434bca5c27b13b504b93ef24fe972f148', NULL);
-INSERT INTO events VALUES ('blog', 6, 1, 1798519491176, 'operator', 'operator', 'token.revoke', NULL, '{"id":"metrics"}', '3edf0f830fbf4096ee1078d3bf174d9f3e363aa9dd7133a71b8e83c2380ba5b5', NULL);
-INSERT INTO events VALUES ('blog', 7, 1, 1798519491224, 'ce5b6a591d5228f8', 'ana', 'task.create', 1, '{"rev":1,"set":{"status":"backlog","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"76014e47d838619096fc9efe5a233b07887f9b4b3e731417e91b19f6436d604d","body":"5f25e1f4d48d0b7dc91defe0baedfadcad969a6b7ba28cec92256d7ba6a3400c"},"token":"ana"}', '266a46d6d5e70b01c5668501adb8119d69127ba2097cbea90c82d6899ff3da6b', '{"title":["3c0ea0544880960f64db71c3","Write about the checkout"],"body":["f3825f976bb72b7f1fdc8763",""]}');
-INSERT INTO events VALUES ('blog', 8, 1, 1798519491281, 'ce5b6a591d5228f8', 'ana', 'memory.write', NULL, '{"id":"ana:6635a9a6","token":"ana"}', '28938ce11dd64aac38f806325d1514565c8c09e68fac07fa9ce77dbbd054ee8d', NULL);
-INSERT INTO events VALUES ('blog', 9, 1, 1798519491335, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-zn3y26fz","thread":"m-zn3y26fz","to_project":"shop","to_actor":null,"kind":"request","to":"project:shop","reply_to":null,"digests":{"body":"db0348d8d723c9f07b8787a03fe2618e421257280bcce14432ef55fa693f3a9f"}}', '49d456a11740b3d05301d67712a38a8f3c9251630987573fe0f69d72e2aae6d7', '{"body":["f140200e8754caea73026a22","Send us the prices"]}');
+INSERT INTO events VALUES ('shop', 1, 1, 1798522256985, 'operator', 'operator', 'project.create', NULL, '{}', 'cd077072ac70e7ab54e8b7a2b885df37864c2f4faaf49b186b64b3da98c2e243', NULL);
+INSERT INTO events VALUES ('shop', 2, 1, 1798522256989, 'operator', 'operator', 'project.clone', NULL, '{"repository":"shop"}', 'cf799b960f1d2af15f5bdb746ce4b25f7e7b54f6d16712fe9fcb91e0e676a78d', NULL);
+INSERT INTO events VALUES ('shop', 3, 1, 1798522257040, 'operator', 'operator', 'project.workflow', NULL, '{"digests":{"definition":"bbc06085d528d32c2380d25fbc39053d5b704a5732f392e05bb65482dff0782f"}}', '28c5aed22b2812d4b30961289c116f133a7a8479765b17eccbc537041f004cce', '{"definition":["5dfa91f9e3ddc36bb4c1d0b9","{\"name\": \"custom\", \"initial\": \"todo\", \"statuses\": [{\"id\": \"todo\", \"label\": \"todo\"}, {\"id\": \"doing\", \"label\": \"Being done\", \"active\": true}, {\"id\": \"review\", \"label\": \"review\"}, {\"id\": \"done\", \"label\": \"done\", \"terminal\": true}, {\"id\": \"dropped\", \"label\": \"dropped\", \"terminal\": true, \"failure\": true}], \"transitions\": {\"todo\": [\"doing\", \"dropped\"], \"doing\": [\"todo\", \"review\", \"done\"], \"review\": [\"doing\", \"done\"], \"done\": [], \"dropped\": []}, \"on_claim\": \"doing\", \"on_release\": \"todo\", \"on_done\": \"review\", \"on_merge\": \"done\"}"]}');
+INSERT INTO events VALUES ('shop', 4, 1, 1798522257042, 'operator', 'operator', 'task.create', 1, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"16ed1771d8c4c65ff67572c0f72b2c495018eb28c6bcedaa8732331cbd890959","body":"2a07f4820736aa81c6f636f6b4d3989de370f93c1359d26af6e8ea7a7d51bd56"}}', '3af157d735876301de623456a2f0c0468de4a9aa6e8a7b9cc727fea40024cd6e', '{"title":["0ab1866631d45ce0ddc30a1c","Count to one"],"body":["3cdb3f936d75e2a3a576ad6c",""]}');
+INSERT INTO events VALUES ('shop', 5, 1, 1798522258540, 'operator', 'operator', 'run.stage', NULL, '{"run":1,"task":1,"digest":"3ba562cb59384f9f09e8efbe7995e8f40f1ad51ee47f94dc14b69a2c462008d3"}', '02e327721c075e642b6a16b283533b21cc4590e1861f3b7c2a2522486fef21ae', NULL);
+INSERT INTO events VALUES ('shop', 6, 1, 1798522258547, 'operator', 'operator', 'run.fire', NULL, '{"run":1,"digest":"3ba562cb59384f9f09e8efbe7995e8f40f1ad51ee47f94dc14b69a2c462008d3"}', '15547f6164f39b35e233dbf0b458d39456d05f9ec327197cb40fbff57b378d09', NULL);
+INSERT INTO events VALUES ('shop', 7, 1, 1798522258555, 'operator', 'operator', 'task.claim', 1, '{"rev":2,"set":{"status":"doing","assignee":"3e8bbf3a43cb5706","claimed_at":1798522258554},"from":"todo","holder":"run-1"}', '990bbe41c8aa39742e86fdd7cb19587ef142389d3cbcec5a5dee0b7a34ed1b3b', NULL);
+INSERT INTO events VALUES ('shop', 8, 1, 1798522259042, '3e8bbf3a43cb5706', 'run-1', 'run.launch', NULL, '{"run":1,"lane":"script","role":"write","epoch":2,"excuse":null,"ended":"exit","status":0}', '62bfffd68c06b9e8e596dfad9ea9f526c97c12073ba53fc7cb6d571318281f68', NULL);
+INSERT INTO events VALUES ('shop', 9, 1, 1798522259046, '3e8bbf3a43cb5706', 'run-1', 'run.report', NULL, '{"run":1,"round":1,"digests":{"report":"2d5a127569376f1d1fb23d793730f984744bb00117f0ec34a5cce58bbb2eb8e9"}}', '50104fd974d2f98ffc9c826b9eafc731001c3c4062f563f3c332df1eb20c5fc4', '{"report":["bbf3e507b15f41bb767854e4",""]}');
+INSERT INTO events VALUES ('shop', 10, 1, 1798522259087, '3e8bbf3a43cb5706', 'run-1', 'run.commit', NULL, '{"run":1,"commit":"dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e"}', '72f45dc24ca1ba1d9d037ff60fed3dcabb7a46cdbb5bc204366a3e9e6535617a', NULL);
+INSERT INTO events VALUES ('shop', 11, 1, 1798522259135, '3e8bbf3a43cb5706', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"credentials","commit":"dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e","outcome":"pass"}', '1ac32da806157be050301a99482a0651c4502f935b65378010f1ce3aea47ed56', NULL);
+INSERT INTO events VALUES ('shop', 12, 1, 1798522259146, '3e8bbf3a43cb5706', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"diff","commit":"dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e","outcome":"pass"}', 'c351a883e23c621e5564a50b1e39b4632eaa5242037210947fe6b6f3fb92c793', NULL);
+INSERT INTO events VALUES ('shop', 13, 1, 1798522259187, '3e8bbf3a43cb5706', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"check:test","commit":"dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e","outcome":"pass","tree":"8fe5be45e62384009a2c4561892704d2cc49d156"}', 'b46524fdb2141e8201e1ea725e7780355a8ffe082dc0f23d5687e386b6452103', NULL);
+INSERT INTO events VALUES ('shop', 14, 1, 1798522259214, '3e8bbf3a43cb5706', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"settings","commit":"dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e","outcome":"pass"}', 'eeebfdf00ab1471843faadeee9b6c8082bdf5359f1127a964a13e8a81ccffef0', NULL);
+INSERT INTO events VALUES ('shop', 15, 1, 1798522259263, '3e8bbf3a43cb5706', 'run-1', 'run.launch', NULL, '{"run":1,"lane":"judge","role":"review","epoch":2,"excuse":null,"ended":"exit","status":0}', 'daee8e29d47c10bcd3c269f98c399bb62091ee82d8cbf31db7dbec5b90a757db', NULL);
+INSERT INTO events VALUES ('shop', 16, 1, 1798522259272, '3e8bbf3a43cb5706', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"review:judge","commit":"dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e","outcome":"pass","tree":"8fe5be45e62384009a2c4561892704d2cc49d156"}', '3a8fafcc74566355cbc0694cd8b169f5a95d760422d0a5c864d6dc7b15057ef6', NULL);
+INSERT INTO events VALUES ('shop', 17, 1, 1798522259290, '3e8bbf3a43cb5706', 'run-1', 'run.pass', NULL, '{"run":1,"commit":"dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e"}', '81fd963c24b9e726338e5b7def9d4e80898bdf4a1dfa37fba5a55af70b6c1ba2', NULL);
+INSERT INTO events VALUES ('shop', 18, 1, 1798522259293, '3e8bbf3a43cb5706', 'run-1', 'task.move', 1, '{"rev":3,"set":{"status":"review"},"from":"doing"}', '5e21d55e1d5c17a834c7321f74ed180cf9750f09eabd285b1608380cef252266', NULL);
+INSERT INTO events VALUES ('shop', 19, 1, 1798522259356, '3e8bbf3a43cb5706', 'run-1', 'run.receipt', NULL, '{"run":1,"task":1,"digest":"3ba562cb59384f9f09e8efbe7995e8f40f1ad51ee47f94dc14b69a2c462008d3","state":"merged","reason":null,"base":"5434f29fd983ef63c544a76a72b5003d7b733f31","head":"dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e","merged":"44522c9fc9a3a3d433c579916acc91e20578ee43","pr":null,"round":1,"seconds":0,"input_tokens":null,"output_tokens":null,"cost_usd":null,"digests":{"detail":"e50d6e61fb0d9d30a01b2327a2da4617eaddef05bd80f7aeb79379aabc6117b4"}}', '7295e11c0705f21b7f68c142be2d46d831e14e421077aaea70d6b44120d2117c', '{"detail":["c9bd54cd3dc26fdce5c99512","It is in main as 44522c9fc9."]}');
+INSERT INTO events VALUES ('shop', 20, 1, 1798522259360, '3e8bbf3a43cb5706', 'run-1', 'task.merge', 1, '{"rev":4,"set":{"status":"done","branch":"treadle/R-0001-count-to-one","assignee":null,"claimed_at":null},"from":"review","former":"run-1","digests":{"why":"8fbe7ab8c548f809a29d52f4fd2315fefe3aca5abba6db22880df2e395ba2463"}}', '92eee8b948512f89bf98596f9ebb1e967062f2d3b421d763e05b1cfe31e020ce', '{"why":["eae571a0147c115dd2bf4cab","R-0001 merged"]}');
+INSERT INTO events VALUES ('shop', 21, 1, 1798522259430, 'operator', 'operator', 'task.create', 2, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"40a2d2efa4f933ee1b1ef7e5540282eb331a7248a1286e52caf38e1c2008e298","body":"6629a58585297d4d662f42cf8745169cbc49c2a842085f6b8a4a3b88f75f15d3"}}', 'bf48fc25baeb440c89ea9e81b93d196518747cdc5e6b9ad5ec0245a7d1faf31e', '{"title":["7d6e56fceeaa8d8acdd99cc7","Count to two"],"body":["5b1611b9da69b0c4cd9c571c",""]}');
+INSERT INTO events VALUES ('shop', 22, 1, 1798522259496, 'operator', 'operator', 'run.stage', NULL, '{"run":2,"task":2,"digest":"bacb0d67bbce9ce620fea47404a57b47781dcbb6deaa108abd509ab5cf8d49f0"}', '034902cccbdad2515dd9516b505c97031e8060872154bd3b12fb7ddb70d10b81', NULL);
+INSERT INTO events VALUES ('shop', 23, 1, 1798522259503, 'operator', 'operator', 'run.fire', NULL, '{"run":2,"digest":"bacb0d67bbce9ce620fea47404a57b47781dcbb6deaa108abd509ab5cf8d49f0"}', '5ca1f76849e7753804fd636d581a8465b091b76acc472eebf261ae6397d016fb', NULL);
+INSERT INTO events VALUES ('shop', 24, 1, 1798522259511, 'operator', 'operator', 'task.claim', 2, '{"rev":2,"set":{"status":"doing","assignee":"c6d5c6baada6d416","claimed_at":1798522259510},"from":"todo","holder":"run-2"}', 'f869c6740be28c11bd34d4da948abe30f1eb4210198ad294d64f3562d457dd95', NULL);
+INSERT INTO events VALUES ('shop', 25, 1, 1798522259708, 'c6d5c6baada6d416', 'run-2', 'run.launch', NULL, '{"run":2,"lane":"spent","role":"write","epoch":2,"excuse":"quota","ended":"exit","status":75}', 'cbb2764fe6073d645470a4edce3b1c4724f8c55a338b3106e89dd53690d45966', NULL);
+INSERT INTO events VALUES ('shop', 26, 1, 1798522259710, 'c6d5c6baada6d416', 'run-2', 'lane.pause', NULL, '{"lane":"spent","resumes_at":1798524059709}', 'd5193678d06d0f135eaac3d84d5eb412dda67f893c9e0d97e15c0b887acac683', NULL);
+INSERT INTO events VALUES ('shop', 27, 1, 1798522259724, 'c6d5c6baada6d416', 'run-2', 'run.receipt', NULL, '{"run":2,"task":2,"digest":"bacb0d67bbce9ce620fea47404a57b47781dcbb6deaa108abd509ab5cf8d49f0","state":"failed","reason":"agent_error","base":"44522c9fc9a3a3d433c579916acc91e20578ee43","head":"44522c9fc9a3a3d433c579916acc91e20578ee43","merged":null,"pr":null,"round":1,"seconds":0,"input_tokens":null,"output_tokens":null,"cost_usd":null,"digests":{"detail":"45fa2b344f36472101a8ecb8737089242476c6d8bada2a0a88382916c1bc00a4"}}', 'b21753d0d265afd76274d99a77185cd17aabe88226fb52da2150314621d12def', '{"detail":["bc8c0617b326cb59d594de56","spent is out of quota, and now paused."]}');
+INSERT INTO events VALUES ('shop', 28, 1, 1798522259727, 'c6d5c6baada6d416', 'run-2', 'task.release', 2, '{"rev":3,"set":{"status":"todo","assignee":null,"claimed_at":null},"from":"doing","former":"run-2","digests":{"why":"f884b47fdf56ed506b502373db8c02b49c1878f59a3ddd33b52ca08c79a1c0bd"}}', '15161990515d193288989a8b93d5abf058ee182e0d5ebe814210e183cdb6be29', '{"why":["1a53cdb4aec4acc1dcd1c67e","R-0002 failed: agent_error"]}');
+INSERT INTO events VALUES ('shop', 29, 1, 1798522259782, 'operator', 'operator', 'task.create', 3, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":["pay"],"after":[]},"digests":{"title":"6f555f7c7342b8797e4564af2182b7e42b42ae59ab2d3fbd1a1e831968c43d6e","body":"2338abe52a20d25687cae83b276c8a3059e14ffa7dc337709d1e3cb5a295e48c"}}', '4f31a8b70663971de360c6bd285f449c9d2086b07a372a517af0a79a35ac4840', '{"title":["0db8954facc36777de100457","Repair the checkout"],"body":["2075705e1390da14dec13205","Zoë''s café 🙂\n\n    indented"]}');
+INSERT INTO events VALUES ('shop', 30, 1, 1798522259794, 'operator', 'operator', 'task.create', 4, '{"rev":1,"set":{"status":"todo","priority":1,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[3]},"digests":{"title":"131fff58ceecec52a63e49b7c1add771d2e92ff3fe1e7ea15d9d8dc549da474e","body":"35d125f6dc7695fdf87963c1cc9ea8d719c0c925c638ec6b92cc63f3b43fb995"}}', '38c417273a1b3ac8356a6bb1108dbc8c3410e4f0193956e1434a353133122269', '{"title":["be2049d65d1033bb62114080","Announce it"],"body":["618fcb64ed75772e12a7c78b",""]}');
+INSERT INTO events VALUES ('shop', 31, 1, 1798522259805, 'operator', 'operator', 'task.create', 5, '{"rev":1,"set":{"status":"todo","priority":2,"parent":3,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"242a92dda6c54ad5ea19cb5daeaa22ec392d9a1c664eebae97048cf5f6e95fed","body":"73df82cbfe934149d9a1a0ce220db0e0d22c57cbcaf00c5f310f558c9837ed81"}}', '0aa09df5934e1f66a1f312a9c71b8d23e8a603a59d71ac05f4b2f46f73696dd0', '{"title":["2b9b3c97dc0e1bc274d8820e","Round the tax"],"body":["e0a76f96f3210c6ef20408a5",""]}');
+INSERT INTO events VALUES ('shop', 32, 1, 1798522259814, 'operator', 'operator', 'task.create', 6, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"7ed291bd5497cf900bf6901ef13d7ecc3ad367218da186ad59afe8ed9ef222b7","body":"f8701af99128e2f5bc2e0c619cd884d63f14cf051dab9697e0866a7e16de4779"}}', 'c46c1bbf3861b7de592e4a438620e9a97bbf0726a7380f68efd5ae9d15422483', '{"title":["1b4531aae9d2dd7684da888d","Take cheques"],"body":["06c4c4e834bef4197fcfa3d7",""]}');
+INSERT INTO events VALUES ('shop', 33, 1, 1798522259824, 'operator', 'operator', 'task.move', 6, '{"rev":2,"set":{"status":"dropped"},"from":"todo"}', '4a629607f8087b9f887bf1eecfef26c39300cd80a9df669a093e188aa51fc9a7', NULL);
+INSERT INTO events VALUES ('shop', 34, 1, 1798522259832, 'operator', 'operator', 'task.create', 7, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":"now","assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"68a41ee8afd84656d415c1032ac3d965651120633b15b9953f8bda31fc0b4a69","body":"93e9ad511b24cfd1d23a590ab5953b5bd69773e5b208d942a6151001e4aba41e"}}', 'eefdd46037b2bd840a147e5930285130ec66fa2ae9a2beb9567f5f1e5fb89996', '{"title":["09f33706de4cf8fe630b33db","Passkeys"],"body":["1abe88f9281941e11e67d56d","Sign in without a password"]}');
+INSERT INTO events VALUES ('shop', 35, 1, 1798522259854, 'operator', 'operator', 'plan.submit', NULL, '{"id":"T-0007","plan":"a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa","digests":{"plan":"ad23c632eb82e15cb55005e41a908d717d684857324ecf0355eb8929f382c087"}}', '485e2e096b6ed128f3ebfbde59392bc1ebaf6e26bf4f5fc671017b187a7b827d', '{"plan":["52f9d5438d07eec89dc2db33","1. Store credentials.\n"]}');
+INSERT INTO events VALUES ('shop', 36, 1, 1798522259903, 'operator', 'operator', 'gate.verdict', NULL, '{"gate":"judge","plan":"a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa","outcome":"pass","id":"T-0007","tries":1,"cost_usd":null}', '0bfbd9048581c63a122b00a8309ae609fdca0954b7be9994e05ad47ba4e306fc', NULL);
+INSERT INTO events VALUES ('shop', 37, 1, 1798522259906, 'operator', 'operator', 'gate.verdict', NULL, '{"gate":"plan","plan":"a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa","outcome":"pass","id":"T-0007","seats":[36],"round":1,"is_last":false}', '5da611da34d54991626a0c9501bb0af2bf0b1e65842b554d1d9e5c697ccf139c', NULL);
+INSERT INTO events VALUES ('shop', 38, 1, 1798522259913, 'operator', 'operator', 'task.create', 8, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"44531cde9c4ae2f2f97094a59051ec7b5f38df81d85225e0a8e1ae17db5750cc","body":"a63e6367008b3afbf79c36898a0e6b5a23c9abcdf184f71b5028a9bfaa790ee2"}}', '95f4748074630a4ddd0880886f02da56d12613dee05b9067c33cb745918dde45', '{"title":["9d33cbdea6a8d9fedec7781d","Tidy the login"],"body":["a196f01e93ee0a99f75dbaca",""]}');
+INSERT INTO events VALUES ('shop', 39, 1, 1798522259938, '160e018ae2a0d43e', 'builder', 'task.claim', 5, '{"rev":2,"set":{"status":"doing","assignee":"160e018ae2a0d43e","claimed_at":1798522259938,"repository":"shop","touches":["src/**"]},"from":"todo","holder":"builder"}', '73c165642a7f94a81f959c9eed35255315e8ac659b5d65c612e3ce731f827a86', NULL);
+INSERT INTO events VALUES ('shop', 40, 1, 1798522259953, '160e018ae2a0d43e', 'builder', 'task.handoff', 5, '{"rev":3,"set":{},"digests":{"note":"ba730bd4564691dedb4aa0f158bc2d1976ce17f3ab7849c507cdaec3e95a3d2f","handoff":"05cd1201bd531cc62085dd9be06f4d86316920fcadecb01870f96887cf017e84"}}', '5b15682b23f268a33fb103ad9da7353dac5654a1d0c9f7a4f416ffc29c794e20', '{"note":["3de533fd8512224de3a2cf0b","Halves go to the even cent"],"handoff":["a8b49a6d88d00eb304c1ef68","rounding"]}');
+INSERT INTO events VALUES ('shop', 41, 1, 1798522259972, 'operator', 'operator', 'task.import', 9, '{"rev":1,"set":{"status":"todo","priority":0,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"times":{"created_at":1798522259970,"updated_at":1798522259970},"import":"beads","digests":{"title":"903594cd47db073a545079a50be61957b4a41d388af9c441e3fc79c05725ff13","body":"e058db4ad90a84fde39e12eb1500ecfb17c8481d951e6cc0b97e7a78db063651","past":"1a8015e96760e86c2d4a82c9eb66dc22d46d424f593ab1fc90de0ec3a5539bca"}}', 'ef37fdd2aedf6b2cefd4b990578c38bea0af7326498a62a62ee1cecc41f3cf36', '{"title":["19298658b39eb7155a6e4a4c","Gift cards"],"body":["d6d4c0658a9d94e6ae6e113f",""],"past":["800fd2ff5e6d69787676e327","[{\"action\":\"create\",\"at\":1798522259970,\"by\":\"unknown\",\"rev\":1}]"]}');
+INSERT INTO events VALUES ('shop', 42, 1, 1798522259972, 'operator', 'operator', 'task.import', 10, '{"rev":1,"set":{"status":"todo","priority":0,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[9]},"times":{"created_at":1798522259970,"updated_at":1798522259970},"import":"beads","digests":{"title":"5fefd50c37c0c97bd3bb87f3b229115028c883785532885b196d6d4dae316780","body":"ec103d72edb533359854dba03bf6004eb2f48703a145be4e56bf6872cccb7795","past":"345460a85cc5c47f38e59a190ce71afe6b9a38fdfbe64ab1d76c1fd00ecd8703"}}', '4a1144505cc98ad3484b1be87e3de665ce343a79986d418b02e01e9fd39a4138', '{"title":["e7f0a5c0bc40d332d1e609d7","Gift wrap"],"body":["be2aeda722f48c5c06b84375",""],"past":["721280af6626442de814d6c4","[{\"action\":\"create\",\"at\":1798522259970,\"by\":\"unknown\",\"rev\":1}]"]}');
+INSERT INTO events VALUES ('shop', 43, 1, 1798522260519, 'be8316cb4c962100', 'claude-1', 'task.claim', 3, '{"rev":2,"set":{"status":"doing","assignee":"be8316cb4c962100","claimed_at":1798522260519,"minutes":45,"repository":"shop","touches":["src/cart.py"]},"from":"todo","holder":"claude-1"}', '519495b758ce73a019a1b24f9c03b872ae4784fc79740f64b1443e62d6165675', NULL);
+INSERT INTO events VALUES ('shop', 44, 1, 1798522260640, 'b16cd0cb07137801', 'codex-1', 'task.claim', 8, '{"rev":2,"set":{"status":"doing","assignee":"b16cd0cb07137801","claimed_at":1798522260640,"minutes":45,"repository":"shop","touches":["src/auth/**"],"exclusive":true},"from":"todo","holder":"codex-1"}', '553e441235675bfc4b017baa519718438898a0c04304a137a5118729f9a0044b', NULL);
+INSERT INTO events VALUES ('shop', 45, 1, 1798522260869, 'be8316cb4c962100', 'claude-1', 'agent.report', NULL, '{"digests":{"stage":"6471a37a8aa800c22395f9d43243acdf7ab0773f2a237584939c7f3604afc6d2","note":"5304b206866827dda5d142370a4375a34b98c95cf3c2378f1ffa6005b0d4c289"}}', '74e64bcbc3d13f278e3e413dbc0835e5f958482cfa6b83927c1b8f9d44a0b85b', '{"stage":["e2d2fedb4254dd73e8d1df04","testing"],"note":["a6d84262a42b880f9f67edb0","Nearly there"]}');
+INSERT INTO events VALUES ('shop', 46, 1, 1798522260902, 'be8316cb4c962100', 'claude-1', 'rotation.open', NULL, '{"id":"H-0001","host":"claude","claims":["T-0003"],"runs":[],"session":"claude:47e3f69e-36c5-4455-85c1-5813e8b3ff45","orchestrates":true,"digests":{"goal":"b884ba8c662a0ae38666ac8647e9bde77e4c7edf8c82798d8d046dd9e062150a","remaining":"8ca33f46df28465ff322b6851c50fdc8e82c42eca7ab3af50cf7bf9bd11994f8","step1":"ec9ae5c7022969c038cc6e6bb6296ba94e1bd7abe33d21d643b07c889dcbe14d"}}', 'a4f20bdc8c0d32e9e0c342029f0db3ccb9e3add224b590e33d5d145d750f03ad', '{"goal":["0bb91064e5ff2d94db66a169","Refunds"],"remaining":["f98b3dd948a62d25ec6dd43c","The tests"],"step1":["7acb5505da30dd9345574cea","Merge"]}');
+INSERT INTO events VALUES ('shop', 47, 1, 1798522260932, 'b16cd0cb07137801', 'codex-1', 'task.release', 8, '{"rev":3,"set":{"status":"todo","assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false},"from":"doing","former":"codex-1","digests":{"why":"2a68f93a9d12c05dba4d03d92fd824c5a860dc5d85ab516347d6d25b29846d6d"}}', '9909de3b10f9c7a84d9b2c688082c01fc93aaa42c12e14e97f58895f1499e70b', '{"why":["7b6161e231a384e95c2e1cd3","the session ended"]}');
+INSERT INTO events VALUES ('shop', 48, 1, 1798522260957, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-6t2t3cwq","thread":"m-6t2t3cwq","to_project":"shop","to_actor":"160e018ae2a0d43e","kind":"message","to":"@builder","reply_to":null,"digests":{"body":"c0602a27ffba1d0743213c481b3e7e601f9501db22a0ef22b6776ccae302464c"}}', '24cdf40906848cb40980012515acf2a30fc8bf22b93ac486420bc2cae4ddbbe9', '{"body":["18bf0a1a923ea7299d73340a","Mind the tax"]}');
+INSERT INTO events VALUES ('shop', 49, 1, 1798522260978, '160e018ae2a0d43e', 'builder', 'mail.send', NULL, '{"id":"m-rhxrkmtj","thread":"m-6t2t3cwq","to_project":"shop","to_actor":"operator","kind":"message","to":"@operator","reply_to":"m-6t2t3cwq","digests":{"body":"60316daf1e657482c445c5411f6e15ea0442411fed815b365fa8116f9e8a8a82"}}', 'c54ac64e37c3e6a9b5c59da9f6890774b331be31a4ca208ca03063264e25125a', '{"body":["69c9f66bb73c2255e183e26c","I will"]}');
+INSERT INTO events VALUES ('shop', 51, 1, 1798522260996, 'operator', 'operator', 'text.redact', NULL, '{"event":50}', 'd13882a4aa42841851a7e3d51c24f2b78cc96fcf787353f3f395d925dcb2ef64', NULL);
+INSERT INTO events VALUES ('shop', 50, 1, 1798522260989, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-3gce8n43","thread":"m-3gce8n43","to_project":"shop","to_actor":"160e018ae2a0d43e","kind":"message","to":"@builder","reply_to":null,"digests":{"body":"e4aef96df42788658cf8eebe5b2544c9a507fd2506413a04da5460ad145c5d9e"}}', '31a50107596e718df8676064efe0559fbbe2a0b6d3f132d9916552c6411886c3', '51');
+INSERT INTO events VALUES ('shop', 52, 1, 1798522261003, '160e018ae2a0d43e', 'builder', 'notice.post', NULL, '{"expires_at":1798551061003,"digests":{"notice":"fdfe096609230a05a666016b9797e3147210565f30fc8a3e79856333d1387a8c"}}', 'ccd24af9609d99ea9e488fc0a2f29ff809786198d6cc2ad344b209077a41b2aa', '{"notice":["00fd783102937f03eff332ce","Frozen on Friday"]}');
+INSERT INTO events VALUES ('shop', 53, 1, 1798522261015, '160e018ae2a0d43e', 'builder', 'question.open', NULL, '{"num":1,"blocks":[4],"digests":{"question":"2c0de4d07495a3b57875a7b213ecae1c41118ec9bbd703cb902bad2d26b4401d","option0":"6060e1b6fb12e15c3b8fcc5b66f42ea7017de4aa4082d44946c6f8158fe67937","option1":"f3b6baded529bc0974cf11871f333bc8a5dc2c252ebc2ff76df78cba220c82bd"}}', '29eb07c81f4bd9dec528990c416f84f8a18a65dfc95d8a1ccfd5896c8dcacc5e', '{"question":["bfdfebc348b6952253d90d3a","Which bank?"],"option0":["a4bf9ba5ac7c6abaa9e26d61","North"],"option1":["12c8df98a3bb3efc7e11c494","South"]}');
+INSERT INTO events VALUES ('shop', 54, 1, 1798522261026, '160e018ae2a0d43e', 'builder', 'question.open', NULL, '{"num":2,"blocks":[],"digests":{"question":"876cedd398e30636b99fa3a2a6731ff7312c422d0b2114dfc5a3644fbf060e44"}}', 'f16c5845d38fa74f938f13a1ad5aaedcdd49dedd34872246ba19f7178ec531c7', '{"question":["2423a5f8ec412b694437f1f9","Which currency?"]}');
+INSERT INTO events VALUES ('shop', 55, 1, 1798522261036, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-jcjfmxqn","thread":"m-jcjfmxqn","to_project":"shop","to_actor":"160e018ae2a0d43e","kind":"answer","to":"@builder","reply_to":null,"digests":{"body":"ec56ca9a0e0af07ee49fad75145cc4cb0e731b78633ce081f09897c3cea1ecbe","subject":"67b745be558cb2eac6f60af12717d5d9c8f892744aebb71eb5abda9d6f6545e0"}}', '55a609cfd255bf89c6cfb86729d6517b7231573bb67ceb5b6035c9705d98fd2d', '{"body":["45cfc6ee477e775ba5c6f8e2","Euros"],"subject":["5b12c448941e25a30b3fa126","Q-0002 answered: Which currency?"]}');
+INSERT INTO events VALUES ('shop', 56, 1, 1798522261038, 'operator', 'operator', 'question.answered', NULL, '{"num":2,"reply":"m-jcjfmxqn","chosen":null}', '47f5942a6cd90c8727fb4ee38be90173026351789d1bcb6ea3d8f5e7be0af6b5', NULL);
+INSERT INTO events VALUES ('shop', 57, 1, 1798522261047, '160e018ae2a0d43e', 'builder', 'effect.open', NULL, '{"num":1,"effect":"publish","digests":{"target":"fc1bc8434057dabe8b1a24834fe8b8426a7ba7abc454de244bf68442a80a1f58"}}', 'a962c53a27174311005a6a6be8e3ec3b89585fcb7a71658c45b43c400233f956', '{"target":["a62138dffba5c966e8382904","the price list"]}');
+INSERT INTO events VALUES ('shop', 58, 1, 1798522261054, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-ghkqw9ts","thread":"m-ghkqw9ts","to_project":"shop","to_actor":"160e018ae2a0d43e","kind":"answer","to":"@builder","reply_to":null,"digests":{"body":"03575bfef8fc82781abf926d1a6f894d42e347142c1fa9d3bbb03101ea93e228","subject":"432fd5e8c660f52780266a63d7d5e23c996344ad056c75160201f540fe371f08"}}', 'b1da47b53efa986fd440d72276e400e742b15877f44fc1339456ccd61655a9b3', '{"body":["0ae7da58c6e28f9a7768ad53","builder may publish the price list, once, until 2026-12-29T06:31:01.053Z. This message is not the grant: make the same request again, and go ahead only if that succeeds."],"subject":["2dc8cee32ce3d55f195b8b67","E-0001 approved"]}');
+INSERT INTO events VALUES ('shop', 59, 1, 1798522261056, 'operator', 'operator', 'effect.approved', NULL, '{"num":1,"reply":"m-ghkqw9ts","expires_at":1798525861053}', '9229bfac6a8ca82eddeceefa90570a4d26549fcf9728ca626ed128a44c08b4ae', NULL);
+INSERT INTO events VALUES ('shop', 60, 1, 1798522261063, 'operator', 'operator', 'access.denied', NULL, '{"host":"gemini"}', '6cc5808e7c3f9933912ccf31d354e397ee727344f076e0edb9747efe7bb23eb6', NULL);
+INSERT INTO events VALUES ('blog', 1, 1, 1798522261148, 'operator', 'operator', 'project.create', NULL, '{}', 'f94c7fcd095dfda3a2bc6f487832a0a14b806db140daf3729d464034f59df87e', NULL);
+INSERT INTO events VALUES ('blog', 2, 1, 1798522261154, 'operator', 'operator', 'project.clone', NULL, '{"repository":"blog"}', '74529d37e4a6880eccb541ea6cf16a6fd584dccbc4e6d7311d55ef19e61f03bc', NULL);
+INSERT INTO events VALUES ('blog', 3, 1, 1798522261254, 'operator', 'operator', 'token.create', NULL, '{"id":"ana","owner":"ana","role":"agent"}', '7c2fa6499dedc6e23e6607c151abf10b7e10b426238b4f3cb5c29c9e3fad0a78', NULL);
+INSERT INTO events VALUES ('blog', 4, 1, 1798522261282, '844ecb1ddbc19ac8', 'ana', 'project.clone', NULL, '{"repository":"blog","token":"ana"}', '86254246d44120a078e51696f835e687de1419495d67ecc769d5128ae1bc73d7', NULL);
+INSERT INTO events VALUES ('blog', 5, 1, 1798522261324, 'operator', 'operator', 'token.create', NULL, '{"id":"metrics","owner":"metrics","role":"agent"}', 'eeb8c07bba3b1209135cfc0dc10c6a18f3253aba7cdb9978aee63f0e3e2ce21f', NULL);
+INSERT INTO events VALUES ('blog', 6, 1, 1798522261335, 'operator', 'operator', 'token.revoke', NULL, '{"id":"metrics"}', 'cb910ff4f072f825208c3754b3ea844b3751cd91e9bf5375177b9bbf7ee34d6d', NULL);
+INSERT INTO events VALUES ('blog', 7, 1, 1798522261346, '844ecb1ddbc19ac8', 'ana', 'task.create', 1, '{"rev":1,"set":{"status":"backlog","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"653544cf8a732c4884869620cf7bdde79a18b8aa6c38a3b100b8b42a612ff43f","body":"29e6bdf87803a45d2780f02fdd0e272be7d2050ce947c0e1d7952ae93644e56b"},"token":"ana"}', '1572ea63fbc0a6085e85a96ea9cfa5f124234e71cf889e13748d948bbd10ca1c', '{"title":["d9be7400ca46d1782911b9d6","Write about the checkout"],"body":["54ba04d1017810e70159e7e9",""]}');
+INSERT INTO events VALUES ('blog', 8, 1, 1798522261368, '844ecb1ddbc19ac8', 'ana', 'memory.write', NULL, '{"id":"ana:3d953cc0","token":"ana"}', '0182453f91c0fec177075d539dcf8f854915fd8a5abc78a0beee2b1487edafef', NULL);
+INSERT INTO events VALUES ('blog', 9, 1, 1798522261384, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-pbq7c1e2","thread":"m-pbq7c1e2","to_project":"shop","to_actor":null,"kind":"request","to":"project:shop","reply_to":null,"digests":{"body":"ab51e34aea56f82d1566c53c4d3c03e322d157daf95f0f41fe6b7b0fe8756c78"}}', '05f0016a272b8c58f06b38b29397552c7a938418c234a8416de249387af7c43e', '{"body":["29aa493bd34057c9e43578e2","Send us the prices"]}');
 CREATE INDEX events_by_task ON events (project, task, seq) WHERE task IS NOT NULL;
 CREATE TABLE results (
     project TEXT NOT NULL,
@@ -153,9 +153,9 @@ CREATE TABLE results (
     result TEXT NOT NULL, expires_at BIGINT,
     PRIMARY KEY (project, actor, operation, key)
 );
-INSERT INTO results VALUES ('shop', 'operator', 'task_add', 'once', 'ca66271b2b859d36e1a05df11bd9b335635ae51ade8b89ff0e155a0c0835394a', '{"id": "T-0004", "title": "Announce it", "status": "todo", "assignee": null, "rev": 1, "priority": 1, "ready": false, "after": ["T-0003"], "blocked_by": ["T-0003"], "waits_for": [], "parent": null, "band": null, "labels": [], "source": null, "pr": null, "branch": null, "claim": null, "created": "2026-12-29T04:44:46.494Z", "updated": "2026-12-29T04:44:46.494Z"}', NULL);
-INSERT INTO results VALUES ('blog', 'ce5b6a591d5228f8', 'task_add', 'retry-48ad4b27eea72b299f8579e2', '440625c0d3c058389bd0bdaabc0c5d24bb758612bfa42a47452aa3301d40b6e6', '{"id": "T-0001", "title": "Write about the checkout", "status": "backlog", "assignee": null, "rev": 1, "priority": 2, "ready": true, "after": [], "blocked_by": [], "waits_for": [], "parent": null, "band": null, "labels": [], "source": null, "pr": null, "branch": null, "claim": null, "created": "2026-12-29T04:44:51.224Z", "updated": "2026-12-29T04:44:51.224Z"}', 1798605891241);
-INSERT INTO results VALUES ('blog', 'ce5b6a591d5228f8', 'memory_write', 'retry-11072557b8b1f4b93fcfd774', '853d0724e9c7edbf0b53d3d971a9cf936f32307c3bd1d382b8dcd1c8f1e68b52', '"ana:6635a9a6"', 1798605891293);
+INSERT INTO results VALUES ('shop', 'operator', 'task_add', 'once', 'ca66271b2b859d36e1a05df11bd9b335635ae51ade8b89ff0e155a0c0835394a', '{"id": "T-0004", "title": "Announce it", "status": "todo", "assignee": null, "rev": 1, "priority": 1, "ready": false, "after": ["T-0003"], "blocked_by": ["T-0003"], "waits_for": [], "parent": null, "band": null, "labels": [], "source": null, "pr": null, "branch": null, "claim": null, "created": "2026-12-29T05:30:59.794Z", "updated": "2026-12-29T05:30:59.794Z"}', NULL);
+INSERT INTO results VALUES ('blog', '844ecb1ddbc19ac8', 'task_add', 'retry-51f8f61fd4d08bef26b41470', '0bd5006e395308c9bbed8357015e9567170399b45f9b46f565ceb09214b95c8f', '{"id": "T-0001", "title": "Write about the checkout", "status": "backlog", "assignee": null, "rev": 1, "priority": 2, "ready": true, "after": [], "blocked_by": [], "waits_for": [], "parent": null, "band": null, "labels": [], "source": null, "pr": null, "branch": null, "claim": null, "created": "2026-12-29T05:31:01.346Z", "updated": "2026-12-29T05:31:01.346Z"}', 1798608661352);
+INSERT INTO results VALUES ('blog', '844ecb1ddbc19ac8', 'memory_write', 'retry-06b0e38c576bd473b9bf64dc', '09b469f2a217ec580d793ce93ed3657dc734336c653260a23b4eca71d9e2ddcb', '"ana:3d953cc0"', 1798608661368);
 CREATE TABLE actors (
     id TEXT PRIMARY KEY,
     handle TEXT NOT NULL,
@@ -169,14 +169,14 @@ CREATE TABLE actors (
     seen_awake BIGINT NOT NULL,
     ended INTEGER NOT NULL DEFAULT 0
 , role TEXT, transcript TEXT, context_window BIGINT, owner TEXT DEFAULT '', context_tokens BIGINT);
-INSERT INTO actors VALUES ('10eaad504ef40b76', 'run-1', 'run-1', 1, 'run:', NULL, 1, 1798519483045, 'gone', 12655567, 1, NULL, NULL, NULL, '', NULL);
-INSERT INTO actors VALUES ('d5e1a233ac89dd0e', 'run-2', 'run-2', 1, 'run:', NULL, 1, 1798519485785, 'gone', 12658307, 1, NULL, NULL, NULL, '', NULL);
-INSERT INTO actors VALUES ('operator', 'operator', 'operator', 0, NULL, NULL, 0, 1798519486429, 'gone', 12658952, 0, NULL, NULL, NULL, '', NULL);
-INSERT INTO actors VALUES ('5a7ed43308300e28', 'builder', 'builder', 0, NULL, NULL, 0, 1798519487124, 'gone', 12659647, 0, NULL, NULL, NULL, '', NULL);
-INSERT INTO actors VALUES ('a18dcd5b1c687f86', 'claude-1', 'claude-1', 1, 'claude:e69e1cbb-9978-475d-89ac-3a0a6c76c3c2', 'gone|12528|gone+1265990', 0, 1798519488551, 'gone', 12661074, 0, 'orchestrator', '/tmp/treadle-release/test_fill_postgresql_0/e69e1cbb-9978-475d-89ac-3a0a6c76c3c2.jsonl', NULL, '', NULL);
-INSERT INTO actors VALUES ('07cf233fd8624d16', 'codex-1', 'codex-1', 1, 'codex:2ad97d4e-4c82-4ec7-b3d3-755015e911a4', NULL, 0, 1798519488862, 'gone', 12661384, 1, NULL, NULL, NULL, '', NULL);
-INSERT INTO actors VALUES ('ce5b6a591d5228f8', 'ana', 'ana', 0, NULL, NULL, 0, 1798519491076, '', 12663599, 0, NULL, NULL, NULL, 'ana', NULL);
-INSERT INTO actors VALUES ('bc9c4c7ddc5ee275', 'metrics', 'metrics', 0, NULL, NULL, 0, 1798519491149, 'gone', 12663671, 0, NULL, NULL, NULL, 'metrics', NULL);
+INSERT INTO actors VALUES ('operator', 'operator', 'operator', 0, NULL, NULL, 0, 1798522256982, 'gone', 15429504, 0, NULL, NULL, NULL, '', NULL);
+INSERT INTO actors VALUES ('3e8bbf3a43cb5706', 'run-1', 'run-1', 1, 'run:', NULL, 1, 1798522258919, 'gone', 15431441, 1, NULL, NULL, NULL, '', NULL);
+INSERT INTO actors VALUES ('c6d5c6baada6d416', 'run-2', 'run-2', 1, 'run:', NULL, 1, 1798522259609, 'gone', 15432132, 1, NULL, NULL, NULL, '', NULL);
+INSERT INTO actors VALUES ('160e018ae2a0d43e', 'builder', 'builder', 0, NULL, NULL, 0, 1798522259929, 'gone', 15432451, 0, NULL, NULL, NULL, '', NULL);
+INSERT INTO actors VALUES ('be8316cb4c962100', 'claude-1', 'claude-1', 1, 'claude:47e3f69e-36c5-4455-85c1-5813e8b3ff45', 'gone|13317|gone+1543250', 0, 1798522260465, 'gone', 15432987, 0, 'orchestrator', '/tmp/treadle-release/test_fill_postgresql_0/47e3f69e-36c5-4455-85c1-5813e8b3ff45.jsonl', NULL, '', NULL);
+INSERT INTO actors VALUES ('b16cd0cb07137801', 'codex-1', 'codex-1', 1, 'codex:340fd0cd-7457-4e02-99a0-9291bd2103ee', NULL, 0, 1798522260574, 'gone', 15433096, 1, NULL, NULL, NULL, '', NULL);
+INSERT INTO actors VALUES ('844ecb1ddbc19ac8', 'ana', 'ana', 0, NULL, NULL, 0, 1798522261294, '', 15433816, 0, NULL, NULL, NULL, 'ana', NULL);
+INSERT INTO actors VALUES ('282b2dc01409c7ac', 'metrics', 'metrics', 0, NULL, NULL, 0, 1798522261323, 'gone', 15433845, 0, NULL, NULL, NULL, 'metrics', NULL);
 CREATE INDEX actors_by_process ON actors (process) WHERE process IS NOT NULL;
 CREATE TABLE handle_counters (
     stem TEXT PRIMARY KEY,
@@ -188,8 +188,8 @@ CREATE TABLE sessions (
     id TEXT PRIMARY KEY, 
     actor TEXT NOT NULL
 );
-INSERT INTO sessions VALUES ('claude:e69e1cbb-9978-475d-89ac-3a0a6c76c3c2', 'a18dcd5b1c687f86');
-INSERT INTO sessions VALUES ('codex:2ad97d4e-4c82-4ec7-b3d3-755015e911a4', '07cf233fd8624d16');
+INSERT INTO sessions VALUES ('claude:47e3f69e-36c5-4455-85c1-5813e8b3ff45', 'be8316cb4c962100');
+INSERT INTO sessions VALUES ('codex:340fd0cd-7457-4e02-99a0-9291bd2103ee', 'b16cd0cb07137801');
 CREATE TABLE tool_calls (
     id TEXT PRIMARY KEY,
     session TEXT NOT NULL,
@@ -205,10 +205,10 @@ CREATE TABLE presence (
     turn_seq BIGINT, hooked_at BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (project, actor)
 );
-INSERT INTO presence VALUES ('shop', '5a7ed43308300e28', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'main', 1798519487138, NULL, NULL, 0);
-INSERT INTO presence VALUES ('shop', '07cf233fd8624d16', '/tmp/treadle-release/test_fill_postgresql_0/side', 'side', 1798519488869, NULL, NULL, 1798519488869);
-INSERT INTO presence VALUES ('shop', 'a18dcd5b1c687f86', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'main', 1798519488553, 45, NULL, 1798519488553);
-INSERT INTO presence VALUES ('blog', 'ce5b6a591d5228f8', NULL, NULL, 1798519491214, NULL, NULL, 0);
+INSERT INTO presence VALUES ('shop', '160e018ae2a0d43e', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'main', 1798522259930, NULL, NULL, 0);
+INSERT INTO presence VALUES ('shop', 'b16cd0cb07137801', '/tmp/treadle-release/test_fill_postgresql_0/side', 'side', 1798522260575, NULL, NULL, 1798522260575);
+INSERT INTO presence VALUES ('shop', 'be8316cb4c962100', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'main', 1798522260466, 45, NULL, 1798522260466);
+INSERT INTO presence VALUES ('blog', '844ecb1ddbc19ac8', NULL, NULL, 1798522261343, NULL, NULL, 0);
 CREATE TABLE tasks (
     project TEXT NOT NULL,
     num BIGINT NOT NULL,
@@ -231,19 +231,19 @@ CREATE TABLE tasks (
     body TEXT NOT NULL, band TEXT, pile TEXT,
     PRIMARY KEY (project, num)
 );
-INSERT INTO tasks VALUES ('shop', 1, 4, 1798519475960, 1798519484653, 'done', 2, NULL, NULL, NULL, 'treadle/R-0001-count-to-one', NULL, NULL, NULL, NULL, '[]', 0, 'Count to one', '', NULL, 'done  -1:');
-INSERT INTO tasks VALUES ('shop', 2, 3, 1798519484925, 1798519486254, 'todo', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Count to two', '', NULL, 'todo  -1:');
-INSERT INTO tasks VALUES ('shop', 6, 2, 1798519486578, 1798519486611, 'dropped', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Take cheques', '', NULL, 'dropped  -1:');
-INSERT INTO tasks VALUES ('shop', 7, 1, 1798519486644, 1798519486644, 'todo', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Passkeys', 'Sign in without a password', 'now', 'todo  -1: (deliverables)');
-INSERT INTO tasks VALUES ('shop', 5, 3, 1798519486546, 1798519487249, 'doing', 2, 3, NULL, NULL, NULL, '5a7ed43308300e28', 1798519487172, NULL, 'shop', '["src/**"]', 0, 'Round the tax', '', NULL, 'doing 5a7ed43308300e28 -1:');
-INSERT INTO tasks VALUES ('shop', 9, 1, 1798519487348, 1798519487348, 'todo', 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Gift cards', '', NULL, 'todo  -1:');
-INSERT INTO tasks VALUES ('shop', 10, 1, 1798519487348, 1798519487348, 'todo', 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Gift wrap', '', NULL, 'todo  -1: todo');
-INSERT INTO tasks VALUES ('shop', 3, 2, 1798519486437, 1798519488739, 'doing', 2, NULL, NULL, NULL, NULL, 'a18dcd5b1c687f86', 1798519488738, 45, 'shop', '["src/cart.py"]', 0, 'Repair the checkout', 'Zoë''s café 🙂
+INSERT INTO tasks VALUES ('shop', 1, 4, 1798522257042, 1798522259360, 'done', 2, NULL, NULL, NULL, 'treadle/R-0001-count-to-one', NULL, NULL, NULL, NULL, '[]', 0, 'Count to one', '', NULL, 'done  -1:');
+INSERT INTO tasks VALUES ('shop', 2, 3, 1798522259430, 1798522259727, 'todo', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Count to two', '', NULL, 'todo  -1:');
+INSERT INTO tasks VALUES ('shop', 6, 2, 1798522259814, 1798522259824, 'dropped', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Take cheques', '', NULL, 'dropped  -1:');
+INSERT INTO tasks VALUES ('shop', 7, 1, 1798522259832, 1798522259832, 'todo', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Passkeys', 'Sign in without a password', 'now', 'todo  -1: (deliverables)');
+INSERT INTO tasks VALUES ('shop', 5, 3, 1798522259805, 1798522259953, 'doing', 2, 3, NULL, NULL, NULL, '160e018ae2a0d43e', 1798522259938, NULL, 'shop', '["src/**"]', 0, 'Round the tax', '', NULL, 'doing 160e018ae2a0d43e -1:');
+INSERT INTO tasks VALUES ('shop', 9, 1, 1798522259970, 1798522259970, 'todo', 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Gift cards', '', NULL, 'todo  -1:');
+INSERT INTO tasks VALUES ('shop', 10, 1, 1798522259970, 1798522259970, 'todo', 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Gift wrap', '', NULL, 'todo  -1: todo');
+INSERT INTO tasks VALUES ('shop', 3, 2, 1798522259782, 1798522260519, 'doing', 2, NULL, NULL, NULL, NULL, 'be8316cb4c962100', 1798522260519, 45, 'shop', '["src/cart.py"]', 0, 'Repair the checkout', 'Zoë''s café 🙂
 
-    indented', NULL, 'doing a18dcd5b1c687f86 45:');
-INSERT INTO tasks VALUES ('shop', 8, 3, 1798519487067, 1798519490140, 'todo', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Tidy the login', '', NULL, 'todo  -1:');
-INSERT INTO tasks VALUES ('shop', 4, 1, 1798519486494, 1798519486494, 'todo', 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Announce it', '', NULL, 'todo  -1: (answer) doing');
-INSERT INTO tasks VALUES ('blog', 1, 1, 1798519491224, 1798519491224, 'backlog', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Write about the checkout', '', NULL, 'backlog  -1:');
+    indented', NULL, 'doing be8316cb4c962100 45:');
+INSERT INTO tasks VALUES ('shop', 8, 3, 1798522259913, 1798522260932, 'todo', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Tidy the login', '', NULL, 'todo  -1:');
+INSERT INTO tasks VALUES ('shop', 4, 1, 1798522259794, 1798522259794, 'todo', 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Announce it', '', NULL, 'todo  -1: (answer) doing');
+INSERT INTO tasks VALUES ('blog', 1, 1, 1798522261346, 1798522261346, 'backlog', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Write about the checkout', '', NULL, 'backlog  -1:');
 CREATE INDEX tasks_in_order ON tasks (project, status, priority, num, assignee);
 CREATE INDEX tasks_by_number ON tasks (project, num, status, priority);
 CREATE INDEX tasks_held ON tasks (project, assignee, status) WHERE assignee IS NOT NULL;
@@ -294,8 +294,8 @@ CREATE TABLE alerts (
     told INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (actor, project, seq)
 );
-INSERT INTO alerts VALUES ('5a7ed43308300e28', 'shop', 43, 3, 'paths', 0);
-INSERT INTO alerts VALUES ('5a7ed43308300e28', 'shop', 47, 8, 'released', 0);
+INSERT INTO alerts VALUES ('160e018ae2a0d43e', 'shop', 43, 3, 'paths', 0);
+INSERT INTO alerts VALUES ('160e018ae2a0d43e', 'shop', 47, 8, 'released', 0);
 CREATE INDEX alerts_by_task ON alerts (project, task);
 CREATE TABLE parked (
     actor TEXT NOT NULL,
@@ -304,7 +304,7 @@ CREATE TABLE parked (
     claim TEXT NOT NULL,
     PRIMARY KEY (actor, project, task)
 );
-INSERT INTO parked VALUES ('07cf233fd8624d16', 'shop', 8, '{"status": "doing", "minutes": 45, "repository": "shop", "touches": ["src/auth/**"], "exclusive": true, "left_in": "todo"}');
+INSERT INTO parked VALUES ('b16cd0cb07137801', 'shop', 8, '{"status": "doing", "minutes": 45, "repository": "shop", "touches": ["src/auth/**"], "exclusive": true, "left_in": "todo"}');
 CREATE TABLE footprints (
     project TEXT NOT NULL,
     repository TEXT NOT NULL,
@@ -315,20 +315,20 @@ CREATE TABLE footprints (
     head TEXT, 
     PRIMARY KEY (project, repository, path, worktree, actor)
 );
-INSERT INTO footprints VALUES ('shop', 'shop', 'src/cart.py', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'a18dcd5b1c687f86', 1798519489306, 'a28c00c62bec86073aa24f2be41321cb3c6b3374');
-INSERT INTO footprints VALUES ('shop', 'shop', 'src/cart.py', '/tmp/treadle-release/test_fill_postgresql_0/side', '07cf233fd8624d16', 1798519489510, 'a28c00c62bec86073aa24f2be41321cb3c6b3374');
+INSERT INTO footprints VALUES ('shop', 'shop', 'src/cart.py', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'be8316cb4c962100', 1798522260708, '44522c9fc9a3a3d433c579916acc91e20578ee43');
+INSERT INTO footprints VALUES ('shop', 'shop', 'src/cart.py', '/tmp/treadle-release/test_fill_postgresql_0/side', 'b16cd0cb07137801', 1798522260773, '44522c9fc9a3a3d433c579916acc91e20578ee43');
 CREATE TABLE said (
     session TEXT NOT NULL,
     topic TEXT NOT NULL,
     at BIGINT NOT NULL,
     PRIMARY KEY (session, topic)
 );
-INSERT INTO said VALUES ('claude:e69e1cbb-9978-475d-89ac-3a0a6c76c3c2', 'briefing', 1798519488620);
-INSERT INTO said VALUES ('codex:2ad97d4e-4c82-4ec7-b3d3-755015e911a4', 'briefing', 1798519488927);
-INSERT INTO said VALUES ('claude:e69e1cbb-9978-475d-89ac-3a0a6c76c3c2', 'claim shop 5 1798519487172', 1798519489205);
-INSERT INTO said VALUES ('codex:2ad97d4e-4c82-4ec7-b3d3-755015e911a4', 'edits a18dcd5b1c687f86 1798519489306 src/cart.py', 1798519489436);
-INSERT INTO said VALUES ('codex:2ad97d4e-4c82-4ec7-b3d3-755015e911a4', 'claim shop 3 1798519488738', 1798519489436);
-INSERT INTO said VALUES ('codex:2ad97d4e-4c82-4ec7-b3d3-755015e911a4', 'claim shop 5 1798519487172', 1798519489436);
+INSERT INTO said VALUES ('claude:47e3f69e-36c5-4455-85c1-5813e8b3ff45', 'briefing', 1798522260481);
+INSERT INTO said VALUES ('codex:340fd0cd-7457-4e02-99a0-9291bd2103ee', 'briefing', 1798522260588);
+INSERT INTO said VALUES ('claude:47e3f69e-36c5-4455-85c1-5813e8b3ff45', 'claim shop 5 1798522259938', 1798522260683);
+INSERT INTO said VALUES ('codex:340fd0cd-7457-4e02-99a0-9291bd2103ee', 'edits be8316cb4c962100 1798522260708 src/cart.py', 1798522260746);
+INSERT INTO said VALUES ('codex:340fd0cd-7457-4e02-99a0-9291bd2103ee', 'claim shop 3 1798522260519', 1798522260746);
+INSERT INTO said VALUES ('codex:340fd0cd-7457-4e02-99a0-9291bd2103ee', 'claim shop 5 1798522259938', 1798522260746);
 CREATE TABLE messages (
     project TEXT NOT NULL,
     seq BIGINT NOT NULL,
@@ -344,12 +344,12 @@ CREATE TABLE messages (
 )
 WITHOUT ROWID 
 ;
-INSERT INTO messages VALUES ('blog', 9, 'm-zn3y26fz', 'm-zn3y26fz', 0, 1798519491335, 'operator', 'shop', NULL, 1799124291334);
-INSERT INTO messages VALUES ('shop', 48, 'm-05v4z55k', 'm-05v4z55k', 0, 1798519490238, 'operator', 'shop', '5a7ed43308300e28', 0);
-INSERT INTO messages VALUES ('shop', 49, 'm-pk4zhwpz', 'm-05v4z55k', 1, 1798519490306, '5a7ed43308300e28', 'shop', 'operator', 0);
-INSERT INTO messages VALUES ('shop', 50, 'm-m1hdn05k', 'm-m1hdn05k', 0, 1798519490330, 'operator', 'shop', '5a7ed43308300e28', 0);
-INSERT INTO messages VALUES ('shop', 55, 'm-s49hbvwb', 'm-s49hbvwb', 0, 1798519490458, 'operator', 'shop', '5a7ed43308300e28', 0);
-INSERT INTO messages VALUES ('shop', 58, 'm-2tcsqa97', 'm-2tcsqa97', 0, 1798519490495, 'operator', 'shop', '5a7ed43308300e28', 0);
+INSERT INTO messages VALUES ('blog', 9, 'm-pbq7c1e2', 'm-pbq7c1e2', 0, 1798522261384, 'operator', 'shop', NULL, 1799127061383);
+INSERT INTO messages VALUES ('shop', 48, 'm-6t2t3cwq', 'm-6t2t3cwq', 0, 1798522260957, 'operator', 'shop', '160e018ae2a0d43e', 0);
+INSERT INTO messages VALUES ('shop', 49, 'm-rhxrkmtj', 'm-6t2t3cwq', 1, 1798522260978, '160e018ae2a0d43e', 'shop', 'operator', 0);
+INSERT INTO messages VALUES ('shop', 50, 'm-3gce8n43', 'm-3gce8n43', 0, 1798522260989, 'operator', 'shop', '160e018ae2a0d43e', 0);
+INSERT INTO messages VALUES ('shop', 55, 'm-jcjfmxqn', 'm-jcjfmxqn', 0, 1798522261036, 'operator', 'shop', '160e018ae2a0d43e', 0);
+INSERT INTO messages VALUES ('shop', 58, 'm-ghkqw9ts', 'm-ghkqw9ts', 0, 1798522261054, 'operator', 'shop', '160e018ae2a0d43e', 0);
 CREATE INDEX messages_in_thread ON messages (thread, place) WHERE place > 0;
 CREATE INDEX messages_open ON messages (to_project, at, seq) WHERE open_until > 0;
 CREATE TABLE mailboxes (
@@ -365,10 +365,10 @@ CREATE TABLE mailboxes (
 )
 WITHOUT ROWID 
 ;
-INSERT INTO mailboxes VALUES ('blog', 'ce5b6a591d5228f8', 0, 0, 0, 1, NULL, 0);
-INSERT INTO mailboxes VALUES ('shop', '07cf233fd8624d16', 0, 0, 0, 0, NULL, 0);
-INSERT INTO mailboxes VALUES ('shop', '5a7ed43308300e28', 5, 5, 0, 1, NULL, 0);
-INSERT INTO mailboxes VALUES ('shop', 'a18dcd5b1c687f86', 1, 1, 0, 1, NULL, 0);
+INSERT INTO mailboxes VALUES ('blog', '844ecb1ddbc19ac8', 0, 0, 0, 1, NULL, 0);
+INSERT INTO mailboxes VALUES ('shop', '160e018ae2a0d43e', 5, 5, 0, 1, NULL, 0);
+INSERT INTO mailboxes VALUES ('shop', 'b16cd0cb07137801', 0, 0, 0, 0, NULL, 0);
+INSERT INTO mailboxes VALUES ('shop', 'be8316cb4c962100', 1, 1, 0, 1, NULL, 0);
 INSERT INTO mailboxes VALUES ('shop', 'operator', 1, 1, 0, 0, NULL, 0);
 CREATE INDEX mailboxes_by_actor ON mailboxes (actor, project);
 CREATE INDEX mailboxes_of_members ON mailboxes (project, actor) WHERE is_member = 1;
@@ -383,13 +383,13 @@ CREATE TABLE deliveries (
 )
 WITHOUT ROWID 
 ;
-INSERT INTO deliveries VALUES ('shop', '5a7ed43308300e28', 1, 'm-05v4z55k', 0, 0);
-INSERT INTO deliveries VALUES ('shop', '5a7ed43308300e28', 2, 'm-m1hdn05k', 0, 0);
-INSERT INTO deliveries VALUES ('shop', '5a7ed43308300e28', 3, 'm-s49hbvwb', 0, 0);
-INSERT INTO deliveries VALUES ('shop', '5a7ed43308300e28', 4, 'm-2tcsqa97', 0, 0);
-INSERT INTO deliveries VALUES ('shop', '5a7ed43308300e28', 5, 'm-zn3y26fz', 0, 0);
-INSERT INTO deliveries VALUES ('shop', 'a18dcd5b1c687f86', 1, 'm-zn3y26fz', 0, 0);
-INSERT INTO deliveries VALUES ('shop', 'operator', 1, 'm-pk4zhwpz', 0, 0);
+INSERT INTO deliveries VALUES ('shop', '160e018ae2a0d43e', 1, 'm-6t2t3cwq', 0, 0);
+INSERT INTO deliveries VALUES ('shop', '160e018ae2a0d43e', 2, 'm-3gce8n43', 0, 0);
+INSERT INTO deliveries VALUES ('shop', '160e018ae2a0d43e', 3, 'm-jcjfmxqn', 0, 0);
+INSERT INTO deliveries VALUES ('shop', '160e018ae2a0d43e', 4, 'm-ghkqw9ts', 0, 0);
+INSERT INTO deliveries VALUES ('shop', '160e018ae2a0d43e', 5, 'm-pbq7c1e2', 0, 0);
+INSERT INTO deliveries VALUES ('shop', 'be8316cb4c962100', 1, 'm-pbq7c1e2', 0, 0);
+INSERT INTO deliveries VALUES ('shop', 'operator', 1, 'm-rhxrkmtj', 0, 0);
 CREATE UNIQUE INDEX deliveries_of_message ON deliveries (message, actor);
 CREATE INDEX deliveries_unread ON deliveries (project, actor, is_read, number, message) WHERE is_read = 0;
 CREATE TABLE requests (
@@ -401,7 +401,7 @@ CREATE TABLE requests (
     accepted_by TEXT, 
     task BIGINT
 );
-INSERT INTO requests VALUES ('m-zn3y26fz', 'blog', 'shop', 'open', 1799124291334, NULL, NULL);
+INSERT INTO requests VALUES ('m-pbq7c1e2', 'blog', 'shop', 'open', 1799127061383, NULL, NULL);
 CREATE INDEX requests_open ON requests (project, deadline) WHERE state = 'open';
 CREATE INDEX requests_by_task ON requests (to_project, task) WHERE task IS NOT NULL;
 CREATE INDEX presence_by_actor ON presence (actor, project);
@@ -411,7 +411,7 @@ CREATE TABLE notices (
     expires_at BIGINT NOT NULL,
     PRIMARY KEY (project, seq)
 );
-INSERT INTO notices VALUES ('shop', 52, 1798548290368);
+INSERT INTO notices VALUES ('shop', 52, 1798551061003);
 CREATE INDEX notices_by_expiry ON notices (project, expires_at);
 CREATE TABLE watchers (
     project TEXT NOT NULL,
@@ -420,8 +420,8 @@ CREATE TABLE watchers (
     because BIGINT NOT NULL, 
     PRIMARY KEY (project, task, actor, because)
 );
-INSERT INTO watchers VALUES ('shop', 3, '5a7ed43308300e28', 5);
-INSERT INTO watchers VALUES ('shop', 5, 'a18dcd5b1c687f86', 3);
+INSERT INTO watchers VALUES ('shop', 3, '160e018ae2a0d43e', 5);
+INSERT INTO watchers VALUES ('shop', 5, 'be8316cb4c962100', 3);
 CREATE TABLE petitions (
     project TEXT NOT NULL,
     kind TEXT NOT NULL,
@@ -434,9 +434,9 @@ CREATE TABLE petitions (
     expires_at BIGINT, 
     PRIMARY KEY (project, kind, num)
 );
-INSERT INTO petitions VALUES ('shop', 'question', 1, 53, '5a7ed43308300e28', 'open', NULL, NULL, NULL);
-INSERT INTO petitions VALUES ('shop', 'question', 2, 54, '5a7ed43308300e28', 'answered', 'm-s49hbvwb', NULL, NULL);
-INSERT INTO petitions VALUES ('shop', 'effect', 1, 57, '5a7ed43308300e28', 'approved', 'm-2tcsqa97', NULL, 1798523090493);
+INSERT INTO petitions VALUES ('shop', 'question', 1, 53, '160e018ae2a0d43e', 'open', NULL, NULL, NULL);
+INSERT INTO petitions VALUES ('shop', 'question', 2, 54, '160e018ae2a0d43e', 'answered', 'm-jcjfmxqn', NULL, NULL);
+INSERT INTO petitions VALUES ('shop', 'effect', 1, 57, '160e018ae2a0d43e', 'approved', 'm-ghkqw9ts', NULL, 1798525861053);
 CREATE INDEX petitions_by_state ON petitions (project, state, actor);
 CREATE TABLE holds (
     project TEXT NOT NULL,
@@ -460,7 +460,7 @@ CREATE TABLE workplaces (
     actor TEXT NOT NULL,
     PRIMARY KEY (project, worktree)
 );
-INSERT INTO workplaces VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '07cf233fd8624d16');
+INSERT INTO workplaces VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/side', 'b16cd0cb07137801');
 CREATE TABLE radar_pairs (
     project TEXT NOT NULL,
     worktree TEXT NOT NULL,
@@ -470,7 +470,7 @@ CREATE TABLE radar_pairs (
     tried_at BIGINT NOT NULL,
     PRIMARY KEY (project, worktree, other)
 );
-INSERT INTO radar_pairs VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '{"paths": ["src/cart.py"], "conflicts": ["src/cart.py"], "unchecked": {}, "state": "e69cd4d0a6d94b0edd7051bb089a05a6cbabe68f07d150bed61a8eaf15d20bc6", "read": ["src/cart.py"]}', 1798519489583, 1798519489583);
+INSERT INTO radar_pairs VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '{"paths": ["src/cart.py"], "conflicts": ["src/cart.py"], "unchecked": {}, "state": "0cd0627378751971336afe310f2472b8bf461d0cb129756a19de5f20d4aec110", "read": ["src/cart.py"]}', 1798522260804, 1798522260804);
 CREATE TABLE radar_sweeps (
     project TEXT NOT NULL,
     worktree TEXT NOT NULL,
@@ -486,8 +486,8 @@ CREATE TABLE conflicts (
     told TEXT NOT NULL, 
     PRIMARY KEY (project, worktree, other, actor)
 );
-INSERT INTO conflicts VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/shop', '/tmp/treadle-release/test_fill_postgresql_0/side', 'a18dcd5b1c687f86', '{"codex-1": ["src/cart.py"]}', '[]');
-INSERT INTO conflicts VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '/tmp/treadle-release/test_fill_postgresql_0/shop', '07cf233fd8624d16', '{"claude-1": ["src/cart.py"]}', '[]');
+INSERT INTO conflicts VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/shop', '/tmp/treadle-release/test_fill_postgresql_0/side', 'be8316cb4c962100', '{"codex-1": ["src/cart.py"]}', '[]');
+INSERT INTO conflicts VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'b16cd0cb07137801', '{"claude-1": ["src/cart.py"]}', '[]');
 CREATE TABLE runs (
     project TEXT NOT NULL,
     num BIGINT NOT NULL,
@@ -524,8 +524,8 @@ CREATE TABLE runs (
     pr BIGINT, person TEXT, machine TEXT, pushed TEXT, is_hearsay INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (project, num)
 );
-INSERT INTO runs VALUES ('shop', 1, 1, 'shop', '/tmp/treadle-release/test_fill_postgresql_0/shop/.git', 'operator', '{"task":1,"title":"Count to one","body":"","context":"","lane":{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/$TREADLE_TASK\""],"name":"script"},"reviewers":[{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/review\""],"name":"judge"}],"bench":{"checks":{"test":"! git grep --line-number BROKEN -- ''*.txt''"},"setup":null,"copy":[],"env":[],"deadline":3600000},"target":"main","deliver":"local","merge":"auto","rounds":1,"review_bytes":200000,"jobs":4,"attempts":2,"base":"f7ac059fb88a7dbdc02ac25e8266b1042bb33724","head":"f7ac059fb88a7dbdc02ac25e8266b1042bb33724","tree":"dcf696fea7e03c09f25e956024e009962c234879","branch":null,"pr":null,"touches":[],"exclusive":false,"read_only":false,"gates_only":false,"needs_plan":false,"shared":false}', '6e847731cf805ab1a0f249b02cb9547925baa70e3d185a2baa8547bc69152aaf', 1798519481088, 1798519484703, 1798519481171, 1798519484635, '10eaad504ef40b76', 'merged', NULL, 'It is in main as a28c00c62b.', NULL, 3, NULL, 29614, 'treadle/R-0001-count-to-one', 'f7ac059fb88a7dbdc02ac25e8266b1042bb33724', 'e4548bc00acc6a80f20dd21e1a42cba67fa49771', NULL, 'dcf696fea7e03c09f25e956024e009962c234879', 1, 1, NULL, 1798519484411, 0, 'a28c00c62bec86073aa24f2be41321cb3c6b3374', 'a28c00c62bec86073aa24f2be41321cb3c6b3374', NULL, 'home:9e0efe37', '9e0efe37', NULL, 0);
-INSERT INTO runs VALUES ('shop', 2, 2, 'shop', '/tmp/treadle-release/test_fill_postgresql_0/shop/.git', 'operator', '{"task":2,"title":"Count to two","body":"","context":"","lane":{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/spent\""],"name":"spent"},"reviewers":[{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/review\""],"name":"judge"}],"bench":{"checks":{"test":"! git grep --line-number BROKEN -- ''*.txt''"},"setup":null,"copy":[],"env":[],"deadline":3600000},"target":"main","deliver":"local","merge":"auto","rounds":1,"review_bytes":200000,"jobs":4,"attempts":2,"base":"a28c00c62bec86073aa24f2be41321cb3c6b3374","head":"a28c00c62bec86073aa24f2be41321cb3c6b3374","tree":"8fe5be45e62384009a2c4561892704d2cc49d156","branch":null,"pr":null,"touches":[],"exclusive":false,"read_only":false,"gates_only":false,"needs_plan":false,"shared":false}', '8937816ea8946f76dbb74156bff100eecca75be162ec40b9158c75b56a1425de', 1798519485267, 1798519486261, 1798519485322, 1798519486240, 'd5e1a233ac89dd0e', 'failed', 'agent_error', 'spent is out of quota, and now paused.', NULL, 3, NULL, 22778, 'treadle/R-0002-count-to-two', 'a28c00c62bec86073aa24f2be41321cb3c6b3374', 'a28c00c62bec86073aa24f2be41321cb3c6b3374', NULL, '8fe5be45e62384009a2c4561892704d2cc49d156', 1, 1, NULL, NULL, 0, NULL, NULL, NULL, 'home:9e0efe37', '9e0efe37', NULL, 0);
+INSERT INTO runs VALUES ('shop', 1, 1, 'shop', '/tmp/treadle-release/test_fill_postgresql_0/shop/.git', 'operator', '{"task":1,"title":"Count to one","body":"","context":"","lane":{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/$TREADLE_TASK\""],"name":"script"},"reviewers":[{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/review\""],"name":"judge"}],"bench":{"checks":{"test":"! git grep --line-number BROKEN -- ''*.txt''"},"setup":null,"copy":[],"env":[],"deadline":3600000},"target":"main","deliver":"local","merge":"auto","rounds":1,"review_bytes":200000,"jobs":4,"attempts":2,"base":"5434f29fd983ef63c544a76a72b5003d7b733f31","head":"5434f29fd983ef63c544a76a72b5003d7b733f31","tree":"dcf696fea7e03c09f25e956024e009962c234879","branch":null,"pr":null,"touches":[],"exclusive":false,"read_only":false,"gates_only":false,"needs_plan":false,"shared":false}', '3ba562cb59384f9f09e8efbe7995e8f40f1ad51ee47f94dc14b69a2c462008d3', 1798522258538, 1798522259371, 1798522258551, 1798522259356, '3e8bbf3a43cb5706', 'merged', NULL, 'It is in main as 44522c9fc9.', NULL, 3, NULL, 20435, 'treadle/R-0001-count-to-one', '5434f29fd983ef63c544a76a72b5003d7b733f31', 'dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e', NULL, 'dcf696fea7e03c09f25e956024e009962c234879', 1, 1, NULL, 1798522259299, 0, '44522c9fc9a3a3d433c579916acc91e20578ee43', '44522c9fc9a3a3d433c579916acc91e20578ee43', NULL, 'home:41d62abe', '41d62abe', NULL, 0);
+INSERT INTO runs VALUES ('shop', 2, 2, 'shop', '/tmp/treadle-release/test_fill_postgresql_0/shop/.git', 'operator', '{"task":2,"title":"Count to two","body":"","context":"","lane":{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/spent\""],"name":"spent"},"reviewers":[{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/review\""],"name":"judge"}],"bench":{"checks":{"test":"! git grep --line-number BROKEN -- ''*.txt''"},"setup":null,"copy":[],"env":[],"deadline":3600000},"target":"main","deliver":"local","merge":"auto","rounds":1,"review_bytes":200000,"jobs":4,"attempts":2,"base":"44522c9fc9a3a3d433c579916acc91e20578ee43","head":"44522c9fc9a3a3d433c579916acc91e20578ee43","tree":"8fe5be45e62384009a2c4561892704d2cc49d156","branch":null,"pr":null,"touches":[],"exclusive":false,"read_only":false,"gates_only":false,"needs_plan":false,"shared":false}', 'bacb0d67bbce9ce620fea47404a57b47781dcbb6deaa108abd509ab5cf8d49f0', 1798522259494, 1798522259735, 1798522259508, 1798522259724, 'c6d5c6baada6d416', 'failed', 'agent_error', 'spent is out of quota, and now paused.', NULL, 3, NULL, 24928, 'treadle/R-0002-count-to-two', '44522c9fc9a3a3d433c579916acc91e20578ee43', '44522c9fc9a3a3d433c579916acc91e20578ee43', NULL, '8fe5be45e62384009a2c4561892704d2cc49d156', 1, 1, NULL, NULL, 0, NULL, NULL, NULL, 'home:41d62abe', '41d62abe', NULL, 0);
 CREATE INDEX runs_by_task ON runs (project, task, num);
 CREATE INDEX runs_open ON runs (project, state) WHERE ended_at IS NULL;
 CREATE INDEX runs_by_end ON runs (project, ended_at) WHERE ended_at IS NOT NULL;
@@ -559,13 +559,13 @@ CREATE TABLE verdicts (
     seq BIGINT NOT NULL,
     PRIMARY KEY (project, subject, recipe, seq)
 );
-INSERT INTO verdicts VALUES ('shop', 'e4548bc00acc6a80f20dd21e1a42cba67fa49771', '0f747da6f2840c56d8f5693cd17de509', 11);
-INSERT INTO verdicts VALUES ('shop', 'e4548bc00acc6a80f20dd21e1a42cba67fa49771', '2ee5e205ed416d1050ffd54c88dad06e', 12);
-INSERT INTO verdicts VALUES ('shop', 'e4548bc00acc6a80f20dd21e1a42cba67fa49771', 'bb53b392ce9dd5e1176d1768139dcea0', 13);
+INSERT INTO verdicts VALUES ('shop', 'dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e', '0e9d154ce2eaffaa4df18bd0b7fd6e8a', 11);
+INSERT INTO verdicts VALUES ('shop', 'dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e', '9dcaf9a6880b8cb11407a20c44421fdb', 12);
+INSERT INTO verdicts VALUES ('shop', 'dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e', 'bb53b392ce9dd5e1176d1768139dcea0', 13);
 INSERT INTO verdicts VALUES ('shop', '8fe5be45e62384009a2c4561892704d2cc49d156', 'bb53b392ce9dd5e1176d1768139dcea0', 13);
-INSERT INTO verdicts VALUES ('shop', 'e4548bc00acc6a80f20dd21e1a42cba67fa49771', '98f89af8ee2ec611a965a60f2dd06591', 14);
-INSERT INTO verdicts VALUES ('shop', 'e4548bc00acc6a80f20dd21e1a42cba67fa49771', '5f343ed3bc0938fb7de650e9eae25fa5', 16);
-INSERT INTO verdicts VALUES ('shop', '8fe5be45e62384009a2c4561892704d2cc49d156', '5f343ed3bc0938fb7de650e9eae25fa5', 16);
+INSERT INTO verdicts VALUES ('shop', 'dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e', '5d0d75a0ba120103a248d48d065a5614', 14);
+INSERT INTO verdicts VALUES ('shop', 'dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e', '3449a05378916110ed07fb695b8dd23d', 16);
+INSERT INTO verdicts VALUES ('shop', '8fe5be45e62384009a2c4561892704d2cc49d156', '3449a05378916110ed07fb695b8dd23d', 16);
 INSERT INTO verdicts VALUES ('shop', 'a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa', '4ffc58c104c00dec6aa4991d4cfc5465', 36);
 INSERT INTO verdicts VALUES ('shop', 'a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa', '85a48e1e15054caa9a84cf55efc729f2', 37);
 CREATE TABLE launches (
@@ -582,16 +582,16 @@ CREATE TABLE launches (
     milliseconds BIGINT,
     PRIMARY KEY (project, run, number)
 );
-INSERT INTO launches VALUES ('shop', 1, 1, 1798519483202, 'script', 'write', NULL, NULL, NULL, NULL, 64);
-INSERT INTO launches VALUES ('shop', 1, 2, 1798519484201, 'judge', 'review', NULL, NULL, NULL, NULL, 45);
-INSERT INTO launches VALUES ('shop', 2, 1, 1798519486085, 'spent', 'write', NULL, NULL, NULL, NULL, 87);
+INSERT INTO launches VALUES ('shop', 1, 1, 1798522259003, 'script', 'write', NULL, NULL, NULL, NULL, 34);
+INSERT INTO launches VALUES ('shop', 1, 2, 1798522259235, 'judge', 'review', NULL, NULL, NULL, NULL, 25);
+INSERT INTO launches VALUES ('shop', 2, 1, 1798522259683, 'spent', 'write', NULL, NULL, NULL, NULL, 21);
 CREATE TABLE paused_lanes (
     project TEXT NOT NULL,
     lane TEXT NOT NULL,
     resumes_at BIGINT NOT NULL,
     PRIMARY KEY (project, lane)
 );
-INSERT INTO paused_lanes VALUES ('shop', 'spent', 1798521286184);
+INSERT INTO paused_lanes VALUES ('shop', 'spent', 1798524059709);
 CREATE TABLE gated (
     project TEXT NOT NULL,
     task BIGINT NOT NULL,
@@ -631,7 +631,7 @@ CREATE TABLE rotations (
     folder TEXT NOT NULL, 
     PRIMARY KEY (project, num)
 );
-INSERT INTO rotations VALUES ('shop', 1, 46, 'a18dcd5b1c687f86', 'claude:e69e1cbb-9978-475d-89ac-3a0a6c76c3c2', 'waiting', '55062dda3afeed066563e147', '/tmp/treadle-release/test_fill_postgresql_0/shop');
+INSERT INTO rotations VALUES ('shop', 1, 46, 'be8316cb4c962100', 'claude:47e3f69e-36c5-4455-85c1-5813e8b3ff45', 'waiting', 'bcac4f6b90c9b0825eb813e9', '/tmp/treadle-release/test_fill_postgresql_0/shop');
 CREATE INDEX rotations_by_actor ON rotations (actor, state);
 CREATE TABLE tokens (
     digest TEXT PRIMARY KEY, 
@@ -642,8 +642,8 @@ CREATE TABLE tokens (
     created_at BIGINT NOT NULL,
     revoked_at BIGINT
 );
-INSERT INTO tokens VALUES ('1f86c6cb0d42bd4fcc2518f80f1fe02ee924474fe3f91d1b07c03ecf6e6607b4', 'ana', 'ana', 'agent', '["blog"]', 1798519490951, NULL);
-INSERT INTO tokens VALUES ('40dc2d7ecb68b8e2c00d49abd95dcc674392f13c13e8a252b06a05698807e3bc', 'metrics', 'metrics', 'agent', '["blog"]', 1798519491150, 1798519491173);
+INSERT INTO tokens VALUES ('4d878762ea2c1a474f7a83e85d473ac02890ea6801bb21878d4f2f4959a89a1e', 'ana', 'ana', 'agent', '["blog"]', 1798522261253, NULL);
+INSERT INTO tokens VALUES ('e7b1085eae02fca1d6dace0e4ed5a38e55be8aecb4ef0c36dc5b83865e0e7e74', 'metrics', 'metrics', 'agent', '["blog"]', 1798522261324, 1798522261334);
 CREATE TABLE logins (
     digest TEXT PRIMARY KEY,
     token TEXT NOT NULL, 
@@ -659,16 +659,16 @@ CREATE TABLE memory_files (
     content TEXT NOT NULL,
     PRIMARY KEY (project, name)
 );
-INSERT INTO memory_files VALUES ('blog', 'ana-note-posts-have-500-words-ddb9.md', 1798519491279, 200, '---
-id: "6635a9a6"
+INSERT INTO memory_files VALUES ('blog', 'ana-note-posts-have-500-words-c89f.md', 1798522261366, 200, '---
+id: "3d953cc0"
 agent: "ana"
 platform: "cli"
-timestamp: "2026-12-29T04:44:51Z"
+timestamp: "2026-12-29T05:31:01Z"
 type: "note"
 tier: "hot"
 summary: "Posts have 500 words"
 project_id: "blog"
-session_id: "sess-c9949493"
+session_id: "sess-74872313"
 ---
 
 No more.
@@ -689,16 +689,16 @@ CREATE TABLE run_logs (
     copied BIGINT NOT NULL, 
     PRIMARY KEY (project, run)
 );
-INSERT INTO run_logs VALUES ('shop', 1, '[04:44:43] round 1 of 1: script is working
-[04:44:43] committed e4548bc00a: 1 file changed
-[04:44:43] checking test
+INSERT INTO run_logs VALUES ('shop', 1, '[05:30:58] round 1 of 1: script is working
+[05:30:59] committed dddd80e140: 1 file changed
+[05:30:59] checking test
 $ ! git grep --line-number BROKEN -- ''*.txt''
-[04:44:44] judge is reviewing
+[05:30:59] judge is reviewing
 {"verdict": "pass", "findings": []}
-[04:44:44] merged: It is in main as a28c00c62b.
+[05:30:59] merged: It is in main as 44522c9fc9.
 ', 275, 275);
-INSERT INTO run_logs VALUES ('shop', 2, '[04:44:46] round 1 of 1: spent is working
-[04:44:46] failed (agent_error): spent is out of quota, and now paused.
+INSERT INTO run_logs VALUES ('shop', 2, '[05:30:59] round 1 of 1: spent is working
+[05:30:59] failed (agent_error): spent is out of quota, and now paused.
 ', 114, 114);
 CREATE TABLE run_diffs (
     project TEXT NOT NULL,
@@ -711,7 +711,7 @@ CREATE TABLE run_diffs (
     is_cut INTEGER NOT NULL,
     PRIMARY KEY (project, run)
 );
-INSERT INTO run_diffs VALUES ('shop', 1, 'f7ac059fb88a7dbdc02ac25e8266b1042bb33724', 'e4548bc00acc6a80f20dd21e1a42cba67fa49771', '["one.txt"]', ' one.txt | 1 +
+INSERT INTO run_diffs VALUES ('shop', 1, '5434f29fd983ef63c544a76a72b5003d7b733f31', 'dddd80e1407e6333b2c9ce5b3f49bbe3aee4422e', '["one.txt"]', ' one.txt | 1 +
  1 file changed, 1 insertion(+)
 ', 'diff --git a/one.txt b/one.txt
 new file mode 100644
@@ -726,8 +726,8 @@ CREATE TABLE homes (
     machine TEXT NOT NULL,
     PRIMARY KEY (project, machine)
 );
-INSERT INTO homes VALUES ('shop', '9e0efe37');
-INSERT INTO homes VALUES ('blog', '9e0efe37');
+INSERT INTO homes VALUES ('shop', '41d62abe');
+INSERT INTO homes VALUES ('blog', '41d62abe');
 CREATE TABLE aliases (
     project TEXT NOT NULL,
     folded TEXT NOT NULL, 
@@ -739,7 +739,7 @@ WITHOUT ROWID
 ;
 INSERT INTO aliases VALUES ('shop', 'shop-1', 'shop-1', 9);
 INSERT INTO aliases VALUES ('shop', 'shop-2', 'shop-2', 10);
-CREATE INDEX aliases_by_task ON aliases (project, task);
+CREATE INDEX aliases_by_task ON aliases (project, task, alias);
 CREATE TABLE imports (
     project TEXT NOT NULL,
     format TEXT NOT NULL,
@@ -769,8 +769,8 @@ CREATE TABLE piles (
 WITHOUT ROWID 
 ;
 INSERT INTO piles VALUES ('blog', 'backlog  -1:', 'backlog', NULL, NULL, 1);
-INSERT INTO piles VALUES ('shop', 'doing 5a7ed43308300e28 -1:', 'doing', '5a7ed43308300e28', NULL, 1);
-INSERT INTO piles VALUES ('shop', 'doing a18dcd5b1c687f86 45:', 'doing', 'a18dcd5b1c687f86', 45, 1);
+INSERT INTO piles VALUES ('shop', 'doing 160e018ae2a0d43e -1:', 'doing', '160e018ae2a0d43e', NULL, 1);
+INSERT INTO piles VALUES ('shop', 'doing be8316cb4c962100 45:', 'doing', 'be8316cb4c962100', 45, 1);
 INSERT INTO piles VALUES ('shop', 'done  -1:', 'done', NULL, NULL, 1);
 INSERT INTO piles VALUES ('shop', 'dropped  -1:', 'dropped', NULL, NULL, 1);
 INSERT INTO piles VALUES ('shop', 'todo  -1:', 'todo', NULL, NULL, 3);

@@ -8,7 +8,7 @@ CREATE TABLE aliases (
 )
 WITHOUT ROWID -- sqlite
 ;
-CREATE INDEX aliases_by_task ON aliases (project, task);
+CREATE INDEX aliases_by_task ON aliases (project, task, alias);
 
 -- What each imported task's source last said, so that another import applies only what is new.
 CREATE TABLE imports (
