@@ -5,6 +5,7 @@ import gzip
 import pytest
 
 from support import releases, surface
+from treadle import system
 from treadle.store.database import VERSION
 
 each_release = pytest.mark.parametrize("release", releases.KEPT, ids=lambda path: path.name)
@@ -79,14 +80,17 @@ def test_its_backup_is_restored(release, blank, monkeypatch):
     assert blank.client().audit()["ok"]
 
 
+@pytest.mark.parametrize(("days", "lapsed"), [(0, set()), (3650, {"expired"})])
 @pytest.mark.parametrize("export", EXPORTS, ids=lambda path: f"{path.parent.name}/{path.name}")
-def test_its_exports_are_imported(export, local):
+def test_its_exports_are_imported(export, days, lapsed, local, monkeypatch):
     def facts(listed):
         return sorted((task["id"], task["title"], task["status"]) for task in listed["items"])
 
+    at = releases.read(export.parent, "release")["at"] + days * 86_400_000
+    monkeypatch.setattr(system, "now", lambda: at)
     operator = local.client()
-    skipped = operator.board_import(str(export))["skipped"]
-    assert {remark["code"] for remark in skipped} <= {"not_imported"}  # runs, and others' threads
+    skipped = {remark["code"] for remark in operator.board_import(str(export))["skipped"]}
+    assert skipped <= {"not_imported", *lapsed}  # runs and others' threads; notices
     recorded = releases.read(export.parent, "answers")["task list --all"]
     assert facts(operator.task_list(all=True)) == facts(recorded)
     assert operator.audit()["ok"]
