@@ -27,6 +27,8 @@ APPLICATION_VERSION = f"{VERSION}+steps.1"
 """A workflow is resumed only by the version that began it."""
 SCHEMA = "treadle_pipeline"
 _RETRY_AFTER = 1
+_CONNECTIONS = 3
+"""DBOS closes none that it has opened, and would open 20. Its migrations need two at once."""
 
 _jobs: dict[str, tuple[Job, Callable[[], None]]] = {}
 """By workflow: its job, and what to call when it is over. DBOS itself holds only plain data."""
@@ -153,6 +155,7 @@ class Pipeline:
             "dbos_system_schema": SCHEMA,
             "serializer": DBOSPortableJSONSerializer(),
             "use_listen_notify": False,
+            "sys_db_pool_size": _CONNECTIONS,
             "log_level": "CRITICAL",
         }
         for name in [name for name in os.environ if name.startswith("DBOS_")]:

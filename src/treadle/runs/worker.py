@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -85,7 +86,7 @@ class Worker:
         board.db = Patient(home, self.crew.stopping, board.db)
         self.was_interrupted = False
         self.done: list[Run] = []
-        """Each run as this worker left it, in that order."""
+        """Each run as this worker left it, in that order. Without its plan, which may be long."""
 
     @cached_property
     def _pipeline(self) -> "Pipeline":
@@ -235,7 +236,7 @@ class Worker:
                 lifecycle.set_down(job.board, run)
         if resumed and was_ours and not (job.has_moved_in or self.crew.stopping.is_set()):
             return  # DBOS only replayed the dead worker's own stop, so the run is yet to be tried
-        self.done.append(run)
+        self.done.append(replace(run, plan_text=""))
         if run.ended_at and job.run.ended_at is None:
             self.tell(run.id, f"{run.state}: {run.detail}")
 
