@@ -276,6 +276,17 @@ class Terminal:
     def press(self, key):
         self._tmux("send-keys", "-t", self.id, key)
 
+    def choose(self, option):
+        """By its number, and again until it is marked: a dialog may drop its first keys."""
+
+        def is_marked():
+            self.press(option[0])
+            return f"› {option}" in self.output()
+
+        self.wait_for(option)
+        self.machine.wait_until(is_marked, self.output)
+        self.press("Enter")
+
     def type(self, text):
         self.wait_for(self.ready)
         before = self.output().count(text)

@@ -31,10 +31,7 @@ def test_two_codex_terminals_are_two_agents_under_one_shared_server(untrusting):
     machine.add_to_codex_config(f'[projects."{machine.repo}"]\ntrust_level = "trusted"')
     first, second = InteractiveCodex(machine), InteractiveCodex(machine)
     first.start()
-    first.wait_for("2. Trust all")
-    first.press("2")
-    first.wait_for("› 2. Trust all")
-    first.press("Enter")
+    first.choose("2. Trust all")
     assert "You are codex-1" in first.ask()
     assert machine.treadle("doctor")["ok"]
     second.start()
