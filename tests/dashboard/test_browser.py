@@ -31,6 +31,11 @@ FORMS = """[...document.querySelectorAll("[data-do]")].map(form => [
 VISIT = """async address =>
     (await import(`${document.getElementById("app").dataset.assets}/page.js`)).visit(address)"""
 """As a link would, so that axe need not be loaded again."""
+SLOW_PAGES = """() => {
+    const [real, gate] = [fetch, new Promise(open => window.letPagesCome = open)];
+    window.fetch = async (address, how) => (how.method || await gate, real(address, how));
+}"""
+"""Actions are answered, and the page's refreshes wait."""
 
 
 @pytest.fixture(scope="module")
@@ -244,10 +249,12 @@ def test_cards_move_by_the_rules_of_the_board(local, page):
     drawer.get_by_label("Title").fill("Mine")
     operator.task_update("T-0036", body="Theirs, typed")
     expect(drawer.locator("#task-body")).to_have_text("Theirs, typed")
+    page.evaluate(SLOW_PAGES)
     press(drawer, "Save")
     expect(drawer.get_by_role("alert").first).to_contain_text("it changed since you read it")
     press(drawer, "Save")
     told(page, "Saved T-0036")
+    page.evaluate("letPagesCome()")
     saved = operator.task_show("T-0036")
     assert (saved["title"], saved["body"]) == ("Mine", "Theirs, typed")
     page.keyboard.press("Escape")

@@ -116,7 +116,8 @@ document.addEventListener("submit", async (event) => {
     const warning = operation !== "memory_close" && result.warning;
     toast(warning || done.replace("{id}", result.id), warning ? "warn" : "");
   }
-  await refresh();
+  const refreshed = refresh();
+  if (!error) await refreshed; // what was refused may be sent again at once
   form.ariaBusy = null;
 });
 
