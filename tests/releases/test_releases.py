@@ -5,8 +5,8 @@ import gzip
 import pytest
 
 from support import releases, surface
-from treadle import system
 from treadle.store.database import VERSION
+from treadle.text import DAY
 
 each_release = pytest.mark.parametrize("release", releases.KEPT, ids=lambda path: path.name)
 EXPORTS = sorted([*releases.FOLDER.glob("*/export.jsonl"), *releases.FOLDER.glob("*/kanban")])
@@ -86,8 +86,7 @@ def test_its_exports_are_imported(export, days, lapsed, local, monkeypatch):
     def facts(listed):
         return sorted((task["id"], task["title"], task["status"]) for task in listed["items"])
 
-    at = releases.read(export.parent, "release")["at"] + days * 86_400_000
-    monkeypatch.setattr(system, "now", lambda: at)
+    releases.stop_clock(monkeypatch, releases.read(export.parent, "release")["at"] + days * DAY)
     operator = local.client()
     skipped = {remark["code"] for remark in operator.board_import(str(export))["skipped"]}
     assert skipped <= {"not_imported", *lapsed}  # runs and others' threads; notices

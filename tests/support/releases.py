@@ -48,13 +48,17 @@ def unpack_store(release, world):
             backup.restore(source, target)
 
 
+def stop_clock(monkeypatch, at):
+    monkeypatch.setattr(system, "now", lambda: at)
+    monkeypatch.setattr(system, "follow_clock", lambda *times: None)
+
+
 def answers(world, monkeypatch, commands, at):
     """What each command prints with `--json`, on a clock that stands at the given time."""
     found = {}
     with monkeypatch.context() as patch:
         patch.chdir(world.repo)
-        patch.setattr(system, "now", lambda: at)
-        patch.setattr(system, "follow_clock", lambda *times: None)
+        stop_clock(patch, at)
         for command in commands:
             with contextlib.redirect_stdout(io.StringIO()) as out:
                 status = app._run(["--json", *command.split()], Options(json=True))
