@@ -3,7 +3,8 @@
 import os
 
 from treadle import system
-from treadle.errors import BadInput
+from treadle.digests import sha256
+from treadle.errors import BadInput, Refused
 from treadle.text import inert, timestamp
 
 RUN_TOKEN = "TREADLE_RUN_TOKEN"
@@ -13,6 +14,16 @@ _MAX_LOG_BYTES = 64_000
 def default_folder() -> str:
     # Not an XDG path: Codex hides those variables from MCP servers but not from hooks.
     return os.path.join(os.path.expanduser("~"), ".treadle")
+
+
+def run_token() -> str:
+    """The token of the run that started this process, without its broker's address."""
+    return os.environ.get(RUN_TOKEN, "").partition("@")[0]
+
+
+def not_in_a_run(what: str) -> Refused:
+    hint = "Ask the user to do it in a terminal of their own."
+    return Refused("not_in_a_run", f"A run cannot {what}.", hint)
 
 
 class Home:
@@ -26,7 +37,9 @@ class Home:
                 "Set it to an absolute path, or unset it.",
             )
         self.runs = os.path.join(self.folder, "runs")
-        self.database_url = os.environ.get("TREADLE_DATABASE_URL") or self._url_for_run()
+        self.database_url = os.environ.get("TREADLE_DATABASE_URL") or None
+        self.broker = self._find_broker()
+        """In a run of this store: the URL and token of the broker that makes its calls."""
         self.database = os.path.join(self.folder, "treadle.db")
         self.config = os.path.join(self.folder, "config.toml")
         self.backups = os.path.join(self.folder, "backups")
@@ -35,17 +48,23 @@ class Home:
         self.hook_log = os.path.join(self.folder, "hooks.log")
         self._pause_flag = os.path.join(self.folder, "paused")
 
-    def url_file(self, token: str) -> str:
-        """Where a worker leaves its database's URL for the hooks and tools of one run."""
-        name = "".join(filter(str.isalnum, token.rpartition(".")[0]))
-        return os.path.join(self.runs, f".{name}")
+    def _digest(self) -> str:
+        return sha256(os.fsencode(os.path.normcase(os.path.realpath(self.folder))))[:8]
 
-    def _url_for_run(self) -> str | None:
-        token = os.environ.get(RUN_TOKEN)
-        if not token or not os.path.isfile(self.url_file(token)):
+    def with_broker(self, token: str, port: int) -> str:
+        """A run's token as its programs get it: with its broker's port, and this home's digest."""
+        return f"{token}@{port}.{self._digest()}"
+
+    def _find_broker(self) -> tuple[str, str] | None:
+        port, _, digest = os.environ.get(RUN_TOKEN, "").partition("@")[2].partition(".")
+        if self.database_url or not port.isdecimal() or digest != self._digest():
             return None
-        with open(self.url_file(token), encoding="utf-8") as file:
-            return file.read()
+        return f"http://127.0.0.1:{port}", run_token()
+
+    def require_no_run(self, what: str) -> None:
+        """Refuse a run's program, which may change nothing of this home's or its user's."""
+        if self.broker:
+            raise not_in_a_run(what)
 
     def create(self, *inner: str) -> None:
         """The home itself, which is private, and then these folders."""
@@ -55,7 +74,7 @@ class Home:
 
     def log(self, moment: str, code: str, message: str) -> None:
         """A failure that nobody is there to see, for `treadle doctor`."""
-        if not os.path.isdir(self.folder):
+        if self.broker or not os.path.isdir(self.folder):
             return
         if os.path.exists(self.hook_log) and os.path.getsize(self.hook_log) > _MAX_LOG_BYTES:
             os.replace(self.hook_log, f"{self.hook_log}.1")
@@ -67,6 +86,7 @@ class Home:
 
     def set_paused(self, paused: bool) -> None:
         """A file and not a row, so that pausing works when the store does not."""
+        self.require_no_run("pause or resume hooks")
         if paused:
             self.create()
             open(self._pause_flag, "a").close()

@@ -103,7 +103,7 @@ class _Run:
         self._read()
         if not (self.home and self.host and self.event and self.host.is_attended()):
             return
-        if not self.host.waiter(""):
+        if self.home.broker or not self.host.waiter(""):
             return
         if routes := routing.split(self.home, self.event)[0]:
             from treadle.sessions import forwarding
@@ -137,6 +137,12 @@ class _Run:
         self._read()
         if not (self.home and self.host and self.event):
             return
+        if self.home.broker:
+            self.allow(seconds_allowed(_THROUGH_A_HUB_MS))
+            from treadle.sessions import brokered
+
+            brokered.handle(self.home, self.host, self.event, self.reply, self.seconds_left())
+            return
         if not self._forward(self.home, self.host, self.event):
             return
         if db := open_store(self.home, upgrade=False, patience=self.seconds / 2):
@@ -165,7 +171,9 @@ class _Run:
 
     def _send(self, host: Host, home: Home, event: HookEvent) -> None:
         text = self.reply.text
-        if host.mute_at and not self.reply.deny:
+        if home.broker:  # which keeps what has to wait
+            text = text if event.can_speak or self.reply.deny else ""
+        elif host.mute_at and not self.reply.deny:
             from treadle.sessions import later
 
             text = f"{self.briefing.text}\n{later.carry(home, host, event, text)}".strip()

@@ -48,7 +48,6 @@ def test_processes_get_a_listed_environment_and_act_as_the_run(engine, shop):
     assert unnamed == {"sqlite": "run_ended", "postgresql": "no_such_project"}[engine]
     late = shop.world.cli("--json", "whoami", env={"TREADLE_RUN_TOKEN": agent["TREADLE_RUN_TOKEN"]})
     assert late.json["error"]["code"] == "run_ended"
-    assert not list((shop.world.home / "runs").glob(".*"))  # where the database's URL was
 
 
 def test_an_agent_cannot_push_by_accident(shop):

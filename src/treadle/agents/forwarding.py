@@ -14,7 +14,7 @@ from treadle.home import Home
 from treadle.projects import config
 from treadle.remote import asking, binding
 from treadle.remote.binding import Binding
-from treadle.remote.wire import Wire, fits
+from treadle.remote.wire import BrokerWire, Wire, fits
 from treadle.text import storable
 
 TYPE_CHECKING = False
@@ -48,16 +48,18 @@ def describe_checkout(checkout: Checkout, *, forgiving: bool = False) -> dict[st
 
 
 class Link:
-    """To one project's hub, from a folder of this machine."""
+    """To one project's hub or a run's broker, from a folder of this machine."""
 
     def __init__(self, home: Home, bound: Binding, seconds: float = 30) -> None:
         self.home, self.binding = home, bound
-        self.wire = Wire(bound.url, bound.token, seconds)
+        self.wire = (BrokerWire if home.broker else Wire)(bound.url, bound.token, seconds)
 
     def describe(
         self, folder: str, own: Checkout | None, forgiving: bool = False
     ) -> dict[str, object]:
-        """This machine, as `envelope.Machine`."""
+        """This machine, as `envelope.Machine`. A broker is on it, and needs only the folder."""
+        if self.home.broker:
+            return {"folder": storable(folder)}
         return {
             "id": binding.machine(self.home),
             "is_paused": self.home.is_paused(),

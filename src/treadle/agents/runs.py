@@ -8,7 +8,7 @@ from treadle import system
 from treadle.agents import actors, enrolment
 from treadle.agents.actors import RUN, Actor
 from treadle.errors import Refused
-from treadle.home import RUN_TOKEN
+from treadle.home import RUN_TOKEN, run_token
 from treadle.remote import visits
 from treadle.store.database import Database
 from treadle.store.journal import digest
@@ -61,7 +61,7 @@ def without_token() -> Refused:
 
 def caller(db: Database) -> Actor | None:
     """The run that started this process. To any other store, its token means nothing."""
-    token = "" if visits.current() else os.environ.get(RUN_TOKEN, "")
+    token = "" if visits.current() else run_token()
     if not token.startswith(f"{db.id}."):
         return None
     actor = enrolment.known(db, _session(token))

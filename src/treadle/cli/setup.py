@@ -102,6 +102,7 @@ def setup(yes: bool) -> None:
     Shows every change first, and asks once. Changes no tracked file.
     """
     site = options().site()
+    site.home.require_no_run("set Treadle up")
     checkout = site.checkout()
     machine.check_settings(site)
     plans = [connecting.plan(site.home, name, checkout) for name in connecting.installed_hosts()]
@@ -161,6 +162,7 @@ def connect(
     treadle connect git --remove --apply
     """
     site = options().site()
+    site.home.require_no_run("connect hosts")
     plan = connecting.plan(site.home, host, site.checkout(), remove=remove, wake=wake)
     connecting.require_hashes(plan, expect_sha256)
     if apply:
@@ -181,6 +183,7 @@ def connect(
 def uninstall() -> None:
     """Take Treadle out of every host and git hook, and stop the hub. Keeps your data."""
     site = options().site()
+    site.home.require_no_run("uninstall Treadle")
     plans, failures = machine.removals(site)
     connecting.apply(plans)
     try:

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from treadle.errors import BadInput, NotFound
 from treadle.hub import callers, replies
 from treadle.hub.core import Hub
-from treadle.mcp import bounds, rests
+from treadle.mcp import rests
 from treadle.operations import completing, hooks, receiving, transfer_steps, unlisted, watching
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.reception import Caller, HostedSite
@@ -94,10 +94,7 @@ def routes(hub: Hub) -> list[Route]:
             message = f"The hub has no operation {name[:80]!r}."
             raise NotFound("unknown_operation", message, "Upgrade Treadle on the hub.")
 
-        def fit(result: Any) -> Any:  # here, since only what is passed on counts as shown
-            is_final = caller.tool_call and bounds.UNCUT not in caller.tool_call.meta
-            return rests.fitting(found, arguments)(result) if is_final else result
-
+        fit = rests.fitting_forwarded(found, arguments, caller.tool_call)
         try:
             reply = await at_site(caller, lambda site: site.run(found, arguments, fit))
             return replies.as_json(reply)

@@ -11,6 +11,7 @@ from typing import Any
 from treadle import system
 from treadle.mcp import bounds
 from treadle.operations.declare import Operation
+from treadle.operations.site import ToolCall
 
 Json = dict[str, Any]
 
@@ -182,3 +183,11 @@ def of_a_refusal(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
 def fitting(operation: Operation[..., Any], arguments: Json) -> Callable[[Json], Json]:
     """For `Site.run`."""
     return partial(bounds.fit, arguments=arguments, rest=partial(_rest, operation))
+
+
+def fitting_forwarded(
+    operation: Operation[..., Any], arguments: Json, call: ToolCall | None
+) -> Callable[[Json], Json]:
+    """`fitting` for a forwarded tool call, since only what is passed on counts as shown."""
+    is_final = call and bounds.UNCUT not in call.meta
+    return fitting(operation, arguments) if is_final else lambda result: result

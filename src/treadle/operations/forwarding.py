@@ -1,13 +1,15 @@
-"""Sending an operation to the project's hub."""
+"""Sending an operation to the project's hub, or to a run's broker."""
 
 import os
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from treadle.agents.forwarding import Link
 from treadle.errors import Unavailable
 from treadle.operations import prose
+from treadle.operations.arguments import MAX_ITEMS
 from treadle.operations.declare import Operation
 from treadle.operations.site import Site
+from treadle.remote.wire import MAY_PASS
 from treadle.store.idempotency import RETRY
 
 R = TypeVar("R")
@@ -31,9 +33,34 @@ def send(site: Site, link: Link, operation: Operation[..., R], arguments: dict[s
         path = f"/forward/v1/operations/{operation.name}"
         result: R = link.send(path, request, site.folder, checkout)
     except Unavailable as error:
-        if operation.writes and error.code in ("hub_unavailable", "store_unavailable"):
+        if operation.writes and error.code in MAY_PASS:
             again = f"{IN_DOUBT}: to be sure of one, repeat it with"
             error.hint += f" {again} --key {arguments['key']}."
             error.tool_hint += f" {again} key={arguments['key']}."
         raise
     return result
+
+
+def _guard_staged(site: Site, link: Link, guard: Operation[..., Any], typed: list[str]) -> Any:
+    """List the staged files here, since git names a commit's index in its hook's environment."""
+    from treadle.git import changes
+
+    paths = list(typed)
+    if checkout := site.checkout():
+        staged = changes.staged(checkout.root, checkout.git_dir)
+        paths += [os.path.join(checkout.root, path) for path in staged]
+    batches = (paths[start : start + MAX_ITEMS] for start in range(0, len(paths), MAX_ITEMS))
+    replies = (send(site, link, guard, {"paths": batch}) for batch in batches)
+    return {"checked": sum(reply["checked"] for reply in replies)}
+
+
+def from_run(site: Site, link: Link, operation: Operation[..., R], arguments: dict[str, Any]) -> R:
+    """Send a run's operation to its broker, unless it only reads files that the run can see."""
+    name = operation.name
+    if name in ("health", "board_validate_folder") or arguments.get("transcript"):
+        return operation.function(site, **arguments)
+    if site.memory_dir and name.startswith("memory_"):
+        site.home.require_no_run("choose its own memory folder")
+    if name == "guard" and arguments["staged"]:
+        return cast(R, _guard_staged(site, link, operation, arguments["paths"]))
+    return send(site, link, operation, arguments)

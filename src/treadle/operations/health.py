@@ -62,12 +62,13 @@ def _store_checks(site: Site) -> Iterator[Check]:
 def _hub_checks(site: Site, url: str) -> Iterator[Check]:
     from treadle.operations.identity import whoami
 
+    name = "worker" if site.home.broker else "hub"
     try:
         me = site.forward(whoami, {})
     except TreadleError as error:
-        yield check("hub", "problem", error.message, error.hint)
+        yield check(name, "problem", error.message, error.hint)
         return
-    yield check("hub", "ok", url)
+    yield check(name, "ok", url)
     yield check("project", "ok", f"{me['project']}; you are {me['handle']}")
     checkout = site.checkout()
     yield from _settings_checks(site, config_path(checkout.main()) if checkout else None)

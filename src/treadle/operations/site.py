@@ -170,7 +170,7 @@ class Site:
         return None if is_local else binding.beside(self.home, checkout, named)
 
     def link(self) -> "Link | None":
-        """To the project's hub, if it is on one. A login takes effect at the next call."""
+        """To the project's hub or the run's broker, if any. A login counts at the next call."""
         bound = self._once(self._binding)
         if bound is None:
             return None
@@ -205,7 +205,7 @@ class Site:
         )
 
     def store(self, *, create: bool = False) -> Database | None:
-        if self.home.database_url is None and (link := self.link()):
+        if not (self.home.database_url or self.home.broker) and (link := self.link()):
             raise Refused(
                 "needs_database",
                 f"This project is on the hub at {link.binding.url}, and this takes its database.",
@@ -295,6 +295,10 @@ class Site:
 
     def _run(self, operation: Operation[..., R], arguments: dict[str, Any]) -> R:
         try:
+            if self.home.broker and (link := self.link()):
+                from treadle.operations import forwarding
+
+                return forwarding.from_run(self, link, operation, arguments)
             is_aside = self.memory_dir and operation.name.startswith("memory_")
             if operation.reach == "hub" and not is_aside and (link := self.link()):
                 return self._send(link, operation, arguments)

@@ -44,15 +44,17 @@ if sys.platform == "win32":
             return [program]
         return [program + ending for ending in endings]
 
+    def inheriting(handle: int) -> dict[str, Any]:
+        """Popen's options for a child that gets this handle or socket, and no Ctrl-C."""
+        os.set_handle_inheritable(handle, True)
+        return {
+            "startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]}),
+            "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW,
+        }
+
     def start_guardian(report: int) -> subprocess.Popen[bytes]:
         handle = msvcrt.get_osfhandle(report)
-        os.set_handle_inheritable(handle, True)
-        return _start_python(
-            "treadle.processes.guardian_windows",
-            handle,
-            startupinfo=subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]}),
-            creationflags=subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW,
-        )
+        return _start_python("treadle.processes.guardian_windows", handle, **inheriting(handle))
 
     def _is_readable(pipe: int) -> bool:
         try:
@@ -83,10 +85,12 @@ else:
     def file_names(program: str, env: Mapping[str, str]) -> list[str]:
         return [program]
 
+    def inheriting(handle: int) -> dict[str, Any]:
+        """Popen's options for a child that gets this descriptor, and no Ctrl-C."""
+        return {"pass_fds": [handle], "start_new_session": True}
+
     def start_guardian(report: int) -> subprocess.Popen[bytes]:
-        return _start_python(
-            "treadle.processes.guardian", report, pass_fds=[report], start_new_session=True
-        )
+        return _start_python("treadle.processes.guardian", report, **inheriting(report))
 
     def readable(pipes: Collection[int], seconds: float) -> list[int]:
         with _Selector() as selector:

@@ -86,7 +86,9 @@ def with_token(home: Home, url: str, project: str | None, checkout: Checkout | N
 
 
 def find(home: Home, checkout: Checkout | None, named: str | None) -> Binding | None:
-    """A run's programs have none: they go where their worker does."""
+    """A run's programs have their broker, and for any other store no hub."""
+    if home.broker:
+        return Binding(*home.broker, named)
     if RUN_TOKEN in os.environ:
         return None
     marked = of_clone(checkout)

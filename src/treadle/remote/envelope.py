@@ -3,9 +3,14 @@
 A token's holder can say anything here, so none of it decides what the caller may do.
 """
 
-from typing import Annotated, Any
+import json
+from typing import Annotated, Any, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert
+
+from treadle.errors import BadInput
+
+T = TypeVar("T")
 
 _STORABLE = r"(?=[^\x00\ud800-\udfff]*\Z)"
 Text = Annotated[str, Meta(pattern=f"^{_STORABLE}")]
@@ -47,3 +52,13 @@ class Machine(Struct):
     ancestors: Annotated[list[ProcessToken], Meta(max_length=200)]
     hosts: dict[str, tuple[HostProcess, HostProcess]]
     """Each host's process as a hook or a shell finds it, and as a direct child does."""
+
+
+def decode(body: bytes, kind: type[T]) -> T:
+    """A forwarded request, checked against its type."""
+    try:
+        return convert(json.loads(body), kind)
+    except (ValueError, RecursionError) as error:
+        message = f"The forwarded request is not valid: {str(error)[:200]}."
+        hint = "Run the same release of Treadle at both ends."
+        raise BadInput("invalid_request", message, hint) from None

@@ -7,7 +7,7 @@ import json
 import time
 from urllib.parse import urlsplit
 
-from treadle.errors import BadInput, TreadleError, Unavailable
+from treadle.errors import BadInput, Refused, TreadleError, Unavailable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,10 +16,14 @@ if TYPE_CHECKING:
 PROTOCOL = "treadle-hub/1"
 PROTOCOL_HEADER = "Treadle-Protocol"
 """In every reply of a hub. Whatever answers without it is something else."""
+HOOK_PATH = "/forward/v1/hook"
 MAX_REQUEST_BYTES = 1_000_000
+MAY_PASS = ("hub_unavailable", "worker_unavailable", "store_unavailable")
+"""The codes of failures that are worth another try, and that leave a write in doubt."""
 _MAX_REPLY_BYTES = 256_000_000
 _PAUSES = (0.0, 0.2, 0.6)
 """Seconds before each further try. The first is for a connection that the hub had closed."""
+_IF_SANDBOXED = "If your commands run in a sandbox with no network, use Treadle's MCP tools."
 
 
 class _Hanging(Unavailable):
@@ -77,6 +81,15 @@ class Wire:
             "Check that it runs, and try again. No local store is used in its place.",
         )
 
+    def _unreachable(self, error: OSError) -> TreadleError:
+        if why := getattr(error, "verify_message", None):  # `ssl` is slow to import
+            return Unavailable(
+                "untrusted_certificate",
+                f"The certificate of {self.url} is not trusted: {why.rstrip('.')}.",
+                "Check the address. For a private authority, name its file in SSL_CERT_FILE.",
+            )
+        return self._unavailable(error.strerror or "it closed the connection")
+
     def _exchange(self, path: str, body: bytes) -> dict[str, Any]:
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
         try:
@@ -88,13 +101,7 @@ class Wire:
         except TimeoutError:
             raise self._unavailable("it did not answer in time", _Hanging) from None
         except OSError as error:
-            if why := getattr(error, "verify_message", None):  # `ssl` is slow to import
-                raise Unavailable(
-                    "untrusted_certificate",
-                    f"The certificate of {self.url} is not trusted: {why.rstrip('.')}.",
-                    "Check the address. For a private authority, name its file in SSL_CERT_FILE.",
-                ) from None
-            raise self._unavailable(error.strerror or "it closed the connection") from None
+            raise self._unreachable(error) from None
         except (http.client.HTTPException, ValueError):
             raise self._unavailable("its answer was cut short, or is not HTTP") from None
         spoken = response.getheader(PROTOCOL_HEADER)
@@ -113,7 +120,7 @@ class Wire:
         """Raises the hub's own error, after a few more tries if it or its store was away."""
         body = _encoded(request)
         if len(body) > MAX_REQUEST_BYTES:
-            message = "The request is over 1 MB, which is all that a hub takes."
+            message = "The request is over 1 MB, which is all that Treadle forwards."
             raise BadInput("too_large", message, "Send less at once.")
         pauses = iter(self._pauses)
         while True:
@@ -121,8 +128,28 @@ class Wire:
                 return self._exchange(path, body)
             except Unavailable as error:
                 self.close()
-                is_brief = error.code in ("hub_unavailable", "store_unavailable")
+                is_brief = error.code in MAY_PASS
                 pause = next(pauses, None)
                 if pause is None or not is_brief or isinstance(error, _Hanging):
                     raise
                 time.sleep(pause)
+
+
+def run_ended() -> Refused:
+    return Refused(
+        "run_ended",
+        "This process belongs to a run, whose worker does not answer to its token.",
+        f"{_IF_SANDBOXED} Otherwise stop: the run has ended or has a new worker.",
+    )
+
+
+class BrokerWire(Wire):
+    """To a run's broker. The port is closed as soon as the worker gives up the run."""
+
+    def _unavailable(self, cause: str, kind: type[Unavailable] = Unavailable) -> Unavailable:
+        message = f"This run's worker cannot be reached: {cause}."
+        return kind("worker_unavailable", message, f"{_IF_SANDBOXED} Otherwise try again.")
+
+    def _unreachable(self, error: OSError) -> TreadleError:
+        is_closed = isinstance(error, ConnectionRefusedError)
+        return run_ended() if is_closed else super()._unreachable(error)

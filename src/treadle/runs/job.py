@@ -16,6 +16,7 @@ from treadle.home import RUN_TOKEN, Home
 from treadle.processes import supervision
 from treadle.runs import lifecycle, mirror, model, target, verdicts, workspace
 from treadle.runs.bench import Stopped, Workbench
+from treadle.runs.broker import Broker
 from treadle.runs.model import FAILED, GATES, MERGE, PUBLISH, Run
 from treadle.runs.purse import Purse
 from treadle.runs.secrets import Secrets
@@ -61,8 +62,13 @@ class Job:
         self.logged_before = self._log_copied = mirror.size_of(self.space.log)
 
     @cached_property
+    def broker(self) -> Broker:
+        checkouts = self.space.worktree, self._tenancy.space.checkout
+        return Broker(self.crew.home, self.token, self.run.project, self.repository.root, checkouts)
+
+    @cached_property
     def bench(self) -> Workbench:
-        self._tenancy.begin(self.token)
+        self._tenancy.begin()
         return self.bench_for(self.plan.bench)
 
     def bench_for(self, bench: Bench) -> Workbench:
@@ -74,7 +80,7 @@ class Job:
             "TREADLE_TASK": task_id(run.task),
             "TREADLE_PORT": port,
             "PORT": port,
-            RUN_TOKEN: self.token,
+            **self.broker.variables,
         }
         secrets = Secrets(self.repository.root, bench, self.plan.lanes())
         secrets.add(RUN_TOKEN, self.token, f"the variable {RUN_TOKEN}")
@@ -91,6 +97,8 @@ class Job:
         self.has_moved_in = True
 
     def close(self) -> None:
+        if "broker" in vars(self):
+            self.broker.close()
         self._tenancy.end()
         self.board.db.close()
 

@@ -45,6 +45,8 @@ def start(job: Job, lanes: list[Lane], role: Role, prompt: str, folder: str) -> 
     try:
         with job.write() as run:
             number = spending.begin(job.board, run, lane.name, role)
+        if lane.host and role != "review":  # its first hook has a deadline
+            job.broker.start()
         where = folder, job.space.scratch, job.crew.home
         env = launching.variables(job.bench, lane, role) | {"TREADLE_ROUND": str(job.run.round)}
         asked = launching.request(lane, role, prompt, *where, env, purse.ceiling(num, lanes))

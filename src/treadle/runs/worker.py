@@ -25,7 +25,6 @@ from treadle.runs import (
     model,
     shifts,
     target,
-    tenancy,
     vetting,
     workspace,
 )
@@ -117,7 +116,6 @@ class Worker:
             self.crew.stopping.set()
             self._news.put(lambda: None)
 
-        tenancy.withdraw_stale_urls(self.board, self.home)
         heeded = [
             number
             for number in system.ending_signals()
@@ -200,7 +198,6 @@ class Worker:
         self.crew.purse.admit(seen.num, lanes_ahead(job.run))
         self._unstarted.append((job, resume))
         if board.actor.process:
-            tenancy.withdraw_stale_urls(board, self.home)
             job.say(f"its worker is gone, so it goes on here from the step {job.run.step}")
         return None
 

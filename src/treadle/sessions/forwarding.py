@@ -14,6 +14,7 @@ from treadle.home import Home
 from treadle.hosts import transcripts
 from treadle.hosts.base import HookEvent, Host
 from treadle.projects import config
+from treadle.remote.wire import HOOK_PATH
 from treadle.sessions import discards, kickoff
 from treadle.sessions.reply import AT_PROMPT, AT_START, Reply
 from treadle.sessions.routing import Route
@@ -23,7 +24,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-PATH, WAKE_PATH = "/forward/v1/hook", "/forward/v1/wake"
+WAKE_PATH = "/forward/v1/wake"
 _WORDS = ("moment", "session", "cause", "subagent", "call_id")
 _PROMPT_ENDS = 4_000
 """Characters from each end of a prompt: more than recall reads."""
@@ -119,7 +120,7 @@ def handle(
 
     update()
     folder = event.cwd if route.is_here else ""
-    said = link.send(PATH, request, folder, route.checkout, forgiving=True, meanwhile=update)
+    said = link.send(HOOK_PATH, request, folder, route.checkout, forgiving=True, meanwhile=update)
     _take(said, briefing, reply)
     reply.decided = True
     if code := said.get("failure"):

@@ -8,6 +8,7 @@ from treadle.store.sqlite import Sqlite
 
 def connect(home: Home, create: bool, patience: float = PATIENCE) -> Database | None:
     """The bare connection, whatever its database holds."""
+    home.require_no_run("open the store itself")
     if home.database_url is None:
         return Sqlite.open(home.database, create, patience)
     try:

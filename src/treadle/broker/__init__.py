@@ -1,0 +1,1 @@
+"""The server through which one run's programs reach Treadle. `runs/broker.py` starts it."""

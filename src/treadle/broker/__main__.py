@@ -1,0 +1,24 @@
+"""Serve one run: `python -m treadle.broker SOCKET PROJECT MAIN CHECKOUT...`."""
+
+import os
+import socket
+import sys
+import threading
+
+from treadle.broker.server import Server
+from treadle.home import RUN_TOKEN, Home
+from treadle.operations.run_scope import RunScope
+
+
+def main() -> None:
+    """Serve until the worker closes standard input, or dies."""
+    descriptor, project, main_checkout, *checkouts = sys.argv[1:]
+    scope = RunScope(Home(), project, main_checkout, checkouts)
+    server = Server(socket.socket(fileno=int(descriptor)), os.environ[RUN_TOKEN], scope)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    sys.stdin.buffer.read()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

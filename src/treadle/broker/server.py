@@ -1,0 +1,76 @@
+"""The broker's HTTP server. It speaks the hub's forwarding protocol, to one token."""
+
+import hmac
+import json
+import socket
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import TYPE_CHECKING
+
+from treadle.errors import BadInput, TreadleError
+from treadle.operations import broker_hooks
+from treadle.operations.run_scope import RunScope
+from treadle.remote import envelope, wire
+
+if TYPE_CHECKING:
+    from treadle.broker.calls import Calls
+
+_SECONDS_TO_AUTHENTICATE = 10
+
+
+class Server(ThreadingHTTPServer):
+    """Accepts on a socket that already listens, with a thread for each connection."""
+
+    def __init__(self, listener: socket.socket, token: str, scope: RunScope) -> None:
+        super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
+        self.socket.close()
+        self.socket, self.token, self.scope = listener, token, scope
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Server
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    timeout = _SECONDS_TO_AUTHENTICATE
+    _calls: "Calls | None" = None
+
+    def _body(self) -> bytes:
+        """Read the request's body, and check its token."""
+        length = self.headers.get("Content-Length", "")
+        if not length.isdecimal() or len(length) > 9 or int(length) > wire.MAX_REQUEST_BYTES:
+            self.close_connection = True
+            raise BadInput("too_large", "The request is over 1 MB.", "Send less at once.")
+        body = self.rfile.read(int(length))
+        given = self.headers.get("Authorization", "").encode(errors="replace")
+        if not hmac.compare_digest(given, f"Bearer {self.server.token}".encode()):
+            self.close_connection = True
+            raise wire.run_ended()
+        self.connection.settimeout(None)  # an MCP server keeps its connection between calls
+        return body
+
+    def _result(self, body: bytes) -> object:
+        if self.path == wire.HOOK_PATH:
+            return broker_hooks.handle(
+                self.server.scope, envelope.decode(body, broker_hooks.Request)
+            )
+        from treadle.broker.calls import Calls  # the operations, which a hook need not wait for
+
+        self._calls = self._calls or Calls(self.server.scope)
+        return self._calls.handle(self.path, body)
+
+    def do_POST(self) -> None:
+        try:
+            status, reply = 200, json.dumps({"result": self._result(self._body())})
+        except Exception as error:
+            failure = TreadleError.caught(error)
+            for_tools = bool(self._calls and self._calls.is_tool_call)
+            status, reply = failure.http_status(), json.dumps(failure.as_json(for_tools=for_tools))
+        self.send_response_only(status)
+        self.send_header(wire.PROTOCOL_HEADER, wire.PROTOCOL)
+        self.send_header("Content-Length", str(len(reply)))
+        self.end_headers()
+        self.wfile.write(reply.encode())
+
+    def finish(self) -> None:
+        if self._calls:
+            self._calls.close()
+        super().finish()

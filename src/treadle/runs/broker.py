@@ -1,0 +1,97 @@
+"""The worker's side of a run's broker: it holds the port, and starts the server on demand.
+
+A run's programs have no access to the store. They send their calls to the broker, a child of the
+worker (`treadle.broker`) that makes them as the run.
+"""
+
+import os
+import selectors
+import socket
+import subprocess
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+
+from treadle.home import RUN_TOKEN, Home
+from treadle.processes import detached, platforms
+
+
+def _readable(sockets: list[socket.socket], seconds: float | None) -> bool:
+    with selectors.DefaultSelector() as selector:
+        for each in sockets:
+            selector.register(each, selectors.EVENT_READ)
+        return bool(selector.select(seconds))
+
+
+class Broker:
+    """Listens on loopback until it is closed. The server also ends when the worker dies.
+
+    `main` is the user's checkout, and `checkouts` are the folders where the run's own may be.
+    """
+
+    def __init__(
+        self, home: Home, token: str, project: str, main: str, checkouts: Sequence[str]
+    ) -> None:
+        self._home, self._token = home, token
+        self._arguments = [project, main, *checkouts]
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self._wake, self._woken = socket.socketpair()
+        self._lock = threading.Lock()
+        self._server: subprocess.Popen[bytes] | None = None
+        self._is_closed = False
+        self.variables = {RUN_TOKEN: home.with_broker(token, self._listener.getsockname()[1])}
+        """What a program needs, beside TREADLE_HOME, to reach it."""
+        self._thread = threading.Thread(target=self._supervise, daemon=True)
+        self._thread.start()
+
+    def start(self) -> None:
+        """Start the server now, so that the first call need not wait for it."""
+        self._wake.send(b".")
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            if self._server:
+                self._server.kill()
+        self._wake.close()
+        self._thread.join()
+        self._woken.close()
+        self._listener.close()
+
+    def _serve(self) -> None:
+        """Run the server until it ends. Its standard input closes when this process dies."""
+        port = self._listener.fileno()
+        with self._lock:
+            if self._is_closed:
+                return
+            self._server = server = subprocess.Popen(
+                detached.python("treadle.broker", str(port), *self._arguments),
+                cwd=os.path.abspath(os.sep),
+                env=os.environ | {"TREADLE_HOME": self._home.folder, RUN_TOKEN: self._token},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                **platforms.inheriting(port),
+            )
+        with server:
+            status = server.wait()
+        if not self._is_closed:
+            raise ChildProcessError(f"it ended with status {status}")
+
+    def _supervise(self) -> None:
+        while not self._is_closed:
+            _readable([self._listener, self._woken], None)
+            try:
+                self._serve()
+            except OSError as error:
+                with suppress(OSError):
+                    self._home.log("-", "broker_failed", f"A run's broker failed: {error}.")
+                self._drop_waiting_calls()
+
+    def _drop_waiting_calls(self) -> None:
+        """Fail them, or a server that cannot start would be started again and again."""
+        with suppress(OSError):
+            if _readable([self._woken], 0):
+                self._woken.recv(4096)
+            while _readable([self._listener], 0):
+                self._listener.accept()[0].close()
