@@ -34,6 +34,7 @@ from treadle.operations import (
     rotation_context,
     rotation_starting,
     run_details,
+    run_setup,
     run_starting,
     run_steering,
     runs,
@@ -155,6 +156,7 @@ class Client:
     access_list = _method(oversight.access_list)
     access_set = _method(oversight.access_set)
 
+    run_init = _method(run_setup.run_init)
     run_stage = _method(run_starting.run_stage)
     run_fire = _method(run_starting.run_fire)
     run_start = _method(run_starting.run_start)

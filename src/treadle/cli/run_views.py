@@ -163,7 +163,7 @@ def table(page: shapes.Page[run_shapes.Run], offset: int | None) -> None:
     screen.rest_of(page, offset)
 
 
-def _finding(text: str) -> None:
+def print_finding(text: str) -> None:
     first, *rest = text.strip().split("\n")
     if len(rest) > _LINES_OF_A_FINDING:
         rest = ["...", *rest[-_LINES_OF_A_FINDING:]]
@@ -184,7 +184,7 @@ def detail(run: run_details.RunDetail) -> None:
             said = gate["outcome"]
             line("  ", (pad(said, _LABEL - 2), STYLES.get(said, "")), gate["name"])
             for finding in gate["findings"]:
-                _finding(finding)
+                print_finding(finding)
         line(f"  Still owed: {', '.join(run['owed']) or 'nothing'}.")
     if len(run["launches"]) > 1:
         heading("Launches")
@@ -204,7 +204,7 @@ def detail(run: run_details.RunDetail) -> None:
         )
         line((f"  {step['at'][11:19]} ", "dim"), f"{step['by']} {step['kind']} ", (facts, "dim"))
         for text in step["texts"]:
-            _finding(text)
+            print_finding(text)
 
 
 def diff(found: runs.Diff) -> None:

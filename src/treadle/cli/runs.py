@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import click
 
-from treadle.cli import run_views, screen, work_view
+from treadle.cli import run_init, run_views, screen, work_view
 from treadle.cli.shared import TEXT, Group, call, command, options, paged, show, together
 from treadle.operations import run_details, run_shapes, run_starting, run_steering, runs
 from treadle.operations.declare import Operation
@@ -22,6 +22,8 @@ _detach = click.option("--detach", is_flag=True, help="Leave it to a worker in t
 def run() -> None:
     """Have an agent do a task, and check, review and merge its work."""
 
+
+run.add_command(run_init.init)
 
 _choices = together(
     click.argument("task"),

@@ -1,7 +1,6 @@
 """`treadle setup`, `connect`, `uninstall`, `doctor`, `pause` and `resume`."""
 
 import os
-import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,9 +8,9 @@ import click
 
 from treadle.cli import screen
 from treadle.cli.screen import line
-from treadle.cli.shared import call, command, exit_unless, options, show
+from treadle.cli.shared import call, command, confirm, exit_unless, options, show, yes_option
 from treadle.cli.stores import project_view
-from treadle.errors import Refused, TreadleError
+from treadle.errors import TreadleError
 from treadle.hosts import HOSTS
 from treadle.install import change, machine
 from treadle.install import connect as connecting
@@ -19,7 +18,6 @@ from treadle.install.connect import Plan
 from treadle.operations import health, hubs, stores
 
 _SKILL_ACTIONS = {"add": ("+", "Added"), "update": ("~", "Updated"), "remove": ("-", "Removed")}
-_yes = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
 def _as_json(plan: Plan) -> dict[str, Any]:
@@ -82,20 +80,8 @@ def _done(plans: list[Plan]) -> None:
             line(("Next: ", "bold"), plan.afterwards)
 
 
-def _confirm(name: str) -> None:
-    hint = f"Run `treadle {name} --yes` to go ahead."
-    if options().json:
-        raise Refused("not_confirmed", "Nothing was changed: --json cannot ask.", hint)
-    print("Go ahead? [y/N] ", end="", flush=True)
-    answer = sys.stdin.readline() if sys.stdin else ""
-    if not (answer and sys.stdin.isatty()):
-        print(flush=True)
-    if answer.strip().lower() not in ("y", "yes"):
-        raise Refused("not_confirmed", "Nothing was changed.", hint)
-
-
 @command
-@_yes
+@yes_option
 def setup(yes: bool) -> None:
     """Make this repository a project and connect the agent CLIs found.
 
@@ -115,7 +101,7 @@ def setup(yes: bool) -> None:
         if any(plan.needed() for plan in plans):
             line(("Files are backed up first. `treadle connect HOST` shows the exact text.", "dim"))
     if not yes:
-        _confirm("setup")
+        confirm("setup")
     connecting.verify(plans)
     project = call(stores.init) if checkout else None
     connecting.apply(plans)

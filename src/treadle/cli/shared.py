@@ -9,7 +9,7 @@ import click
 
 from treadle import files
 from treadle.cli import screen
-from treadle.errors import BadInput
+from treadle.errors import BadInput, Refused
 from treadle.operations.declare import Operation
 from treadle.operations.site import Site
 
@@ -175,6 +175,21 @@ forcible = together(
     click.option("--force", is_flag=True, help="Override another's claim; needs --reason."),
     click.option("--reason", type=TEXT, help="One line, kept in the history."),
 )
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+
+
+def confirm(name: str, *, may_ask: bool = True, **details: object) -> None:
+    """Ask whether a command is to go ahead, and refuse unless the answer is yes."""
+    hint = f"Run `treadle {name} --yes` to go ahead."
+    if options().json or not may_ask:
+        why = "--json cannot ask" if options().json else "there is no terminal to ask at"
+        raise Refused("not_confirmed", f"Nothing was changed: {why}.", hint, None, **details)
+    print("Go ahead? [y/N] ", end="", flush=True)
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if not (answer and sys.stdin.isatty()):
+        print(flush=True)
+    if answer.strip().lower() not in ("y", "yes"):
+        raise Refused("not_confirmed", "Nothing was changed.", hint)
 
 
 def call(operation: Operation[..., R], **arguments: object) -> R:

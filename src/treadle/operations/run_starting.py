@@ -15,6 +15,7 @@ from treadle.runs import plan as plans
 from treadle.runs.grounds import Grounds
 from treadle.runs.model import Run
 from treadle.runs.planning import Wishes
+from treadle.runs.settings import HOW_TO_ADD_CHECKS
 from treadle.runs.target import clone_of
 from treadle.text import some
 
@@ -57,7 +58,8 @@ class _Request:
         plan = planning.draft(board, home, found, task, wishes)
         self.warnings = [*found.warnings]
         if not (plan.bench.checks or plan.read_only):
-            self.warnings.append(f"{found.target} has no checks, so nothing will test this work.")
+            untested = f"{found.target} has no checks, so nothing will test this work."
+            self.warnings.append(f"{untested} {HOW_TO_ADD_CHECKS}")
         if found.absent:
             self.warnings.append(f"There is no {some(found.absent)} to copy.")
         return found, plan

@@ -1,5 +1,7 @@
 """What may keep `treadle work` from starting something, and which of that makes it stop."""
 
+from functools import partial
+
 from treadle.board.model import Task
 from treadle.claims import globs, guard
 from treadle.runs import planning, preflight, spending
@@ -58,7 +60,8 @@ class Limits:
     def allow_base(self, target: Target) -> bool:
         """The queue's own merges were checked already, so mostly this starts nothing."""
         if self._base[0] != target.commit:
-            verdict = preflight.check_base(self.worker, target)
+            worker, tell = self.worker, partial(self.worker.tell, None)
+            verdict = preflight.check_base(worker.board, target, worker.crew.stopping.is_set, tell)
             self._base = target.commit, next(iter(verdict.findings), None)
         if fault := self._base[1]:
             words = f"The untouched {target.name} fails its own checks. {fault}"

@@ -15,6 +15,7 @@ from treadle.projects import config
 from treadle.text import DAY, some
 
 PATH = ".treadle/config.toml"
+HOW_TO_ADD_CHECKS = f"Run `treadle run init` to find some, and commit {PATH}."
 TABLES = ("checks", "lanes", "run", "plan_gate")
 
 Words = Annotated[str, Meta(pattern=r"^[^\0]*[^\s\0][^\0]*$")]

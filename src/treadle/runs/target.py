@@ -110,6 +110,8 @@ class Target:
         self.repository, self.origin = Repository(checkout.main()), checkout.origin()
         path = config_path(checkout.main())
         local = settings.parse(files.read_settings(path), path, _personal(home))
+        self.uncommitted = local
+        """The settings as the main checkout has them now."""
         self.name = local.run.target or _usual_name(self.repository)
         usual: Deliver = "push" if is_teams and self.origin else "local"
         usual = "pr" if forge.is_github(self.origin) else usual
@@ -135,12 +137,12 @@ class Target:
             )
 
     @classmethod
-    def of(cls, board: Board, home: Home) -> "Target":
+    def of(cls, board: Board, home: Home, fetch: bool = True) -> "Target":
         """For a caller whose clone is on this disk."""
         checkout = clone_of(board.place).checkout
         if isinstance(checkout, checkouts.Afar):
             raise asking.elsewhere()
-        return cls(home, checkout, homes.is_teams(board.db, board.project, home))
+        return cls(home, checkout, homes.is_teams(board.db, board.project, home), fetch)
 
     def _read(self) -> tuple[str, Settings]:
         where = self.repository, self.name, self.deliver

@@ -1,0 +1,105 @@
+"""A commit's files as the detectors read them, and the test suites that they find."""
+
+import json
+import posixpath
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from treadle import system
+from treadle.git.program import fields
+from treadle.git.repository import Repository
+
+_FOREIGN = (
+    r"(^|/)(\.[^/]+|node_modules|site-packages|vendor(ed)?|third[_-]?party|testdata"
+    r"|_*fixtures?_*|examples?|samples?|templates?|docs?|[^/]*\{\{[^/]*)/"
+)
+"""Folders whose manifests and tests are not the project's own."""
+_TEST_FOLDER = r"(^|/)(tests?|__tests__|spec)/"
+_NO_TEST = r"(echo|printf|exit|true|:|eslint|prettier|standard|xo|tsc|biome|ruff|flake8)(\s|$)"
+
+
+@dataclass(frozen=True)
+class Suite:
+    """The tests of one tool in one folder. The top folder is the empty string."""
+
+    folder: str
+    tool: str
+    commands: tuple[str, ...]
+    """The ways to run it from its folder, the usual one first."""
+    pattern: str
+    """Matches a command line that runs these tests."""
+    script: str = ""
+    """What its commands run in turn, if that is known."""
+
+    def from_top(self, command: str) -> str:
+        return f"cd {system.shell_command([self.folder])} && {command}" if self.folder else command
+
+    def is_run_by(self, script: str) -> bool:
+        """Whether a script that starts in the top folder runs these tests, as far as it shows."""
+        if not re.search(self.pattern, script):
+            return False
+        return self.folder in script if self.folder else not script.startswith("cd ")
+
+
+def runs_no_tests(script: str) -> bool:
+    """Whether a shell script only prints, exits or lints."""
+    unquoted = re.sub(r""""[^"]*"|'[^']*'""", "", script)
+    commands = (command.strip(" \t@-+") for command in re.split(r"[;&|\n]", unquoted))
+    return all(re.match(_NO_TEST, command) for command in commands if command)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path.startswith(f"{folder}/")
+
+
+def innermost(path: str, folders: Iterable[str]) -> str | None:
+    return max((folder for folder in folders if is_within(path, folder)), key=len, default=None)
+
+
+def table(document: object, *keys: str) -> dict[str, Any]:
+    """The table at these keys, or an empty one, whatever the document holds."""
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document if isinstance(document, dict) else {}
+
+
+class Files:
+    """A file that is missing or cannot be parsed reads as empty."""
+
+    def __init__(self, repository: Repository, commit: str) -> None:
+        self._repository, self._commit = repository, commit
+        listed = fields(repository.output("ls-tree", "-r", "--name-only", "-z", commit))
+        self._all = {path for path in listed if path.isprintable()}
+        self.paths = sorted(path for path in self._all if not re.search(_FOREIGN, path))
+
+    def has(self, folder: str, *names: str) -> bool:
+        return any(posixpath.join(folder, name) in self._all for name in names)
+
+    def folders_with(self, *names: str) -> list[str]:
+        """Those that hold one of these manifests, outside any folder of tests."""
+        found = (path for path in self.paths if posixpath.basename(path) in names)
+        return sorted({posixpath.dirname(p) for p in found if not re.search(_TEST_FOLDER, p)})
+
+    def matching(self, pattern: str, name: str) -> list[str]:
+        """The files with a line that matches an extended regex, whose path matches `name`."""
+        if not (named := {path for path in self.paths if re.search(name, path)}):
+            return []
+        arguments = ("grep", "-I", "-l", "-z", "-E", "--no-color", "-e", pattern, self._commit)
+        found = fields(self._repository.output(*arguments, may_say_no=True))
+        return sorted(named & {path.removeprefix(f"{self._commit}:") for path in found})
+
+    def text(self, folder: str, name: str) -> str:
+        path = posixpath.join(folder, name)
+        data = self._repository.file(self._commit, path) if path in self._all else None
+        return (data or b"").decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+    def document(self, folder: str, name: str) -> dict[str, Any]:
+        """A JSON or TOML file."""
+        text = self.text(folder, name)
+        try:
+            return table(json.loads(text) if name.endswith(".json") else tomllib.loads(text))
+        except (ValueError, RecursionError):
+            return {}
