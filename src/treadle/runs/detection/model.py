@@ -41,7 +41,9 @@ class Suite:
         """Whether a script that starts in the top folder runs these tests, as far as it shows."""
         if not re.search(self.pattern, script):
             return False
-        return self.folder in script if self.folder else not script.startswith("cd ")
+        if not self.folder:
+            return not script.startswith("cd ")
+        return bool(re.search(rf"(?<![\w-]){re.escape(self.folder)}(?![\w-])", script))
 
 
 def runs_no_tests(script: str) -> bool:
