@@ -1,0 +1,72 @@
+"""Copying, listing and removing folders of installed packages."""
+
+import os
+import shutil
+import stat
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+_CP_OPTIONS = {"linux": ["-a", "--reflink=auto"], "darwin": ["-a", "-c"]}
+
+
+def entries(folder: str) -> list[os.DirEntry[str]]:
+    """What a folder holds, by name; nothing if it cannot be listed."""
+    try:
+        with os.scandir(folder) as found:
+            return sorted(found, key=lambda entry: entry.name)
+    except OSError:
+        return []
+
+
+def read(path: str, limit: int = -1) -> str:
+    """A file's text, with bytes that are not UTF-8 kept; "" if it cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(limit).decode(errors="surrogateescape")
+    except OSError:
+        return ""
+
+
+def encode(text: str) -> bytes:
+    """The inverse of `read`."""
+    return text.encode(errors="surrogateescape")
+
+
+def copy(source: str, target: str) -> None:
+    """Copy a folder to a new path, with its links and times, by reflinks where there are any."""
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    options, cp = _CP_OPTIONS.get(sys.platform), shutil.which("cp", path=os.defpath)
+    if options and cp:
+        if subprocess.run([cp, *options, source, target], capture_output=True).returncode == 0:
+            return
+        remove(target)
+    shutil.copytree(source, target, symlinks=True)
+
+
+def _unlock(action: Callable[[str], object], path: str, _: object) -> None:
+    for locked in (os.path.dirname(path), path):
+        if not os.path.islink(locked):
+            with suppress(OSError):
+                os.chmod(locked, stat.S_IRWXU)
+    if action in (os.unlink, os.rmdir):
+        action(path)
+
+
+def remove(path: str) -> None:
+    """Remove a file, link or folder if it is there, read-only or not."""
+    if os.path.isdir(path) and not os.path.islink(path):
+        shutil.rmtree(path, onerror=_unlock)
+    elif os.path.lexists(path):
+        os.unlink(path)
+
+
+def size(folder: str) -> int:
+    """The bytes in a folder's files."""
+    return sum(
+        size(entry.path)
+        if entry.is_dir(follow_symlinks=False)
+        else entry.stat(follow_symlinks=False).st_size
+        for entry in entries(folder)
+    )
