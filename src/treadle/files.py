@@ -1,6 +1,7 @@
 """Reading the small files that people edit, and replacing files whole."""
 
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -68,6 +69,19 @@ def replace(path: str, data: bytes, mode: int = 0o644) -> None:
     """Write a file so that a reader, or a crash, finds either the old content or the new."""
     with _drafted(path, data, mode) as draft:
         os.replace(draft, path)
+
+
+def remove_tree(folder: str) -> None:
+    """Remove a folder if it is there, read-only folders in it too, such as Go's modules."""
+    import shutil  # hooks load this module
+
+    shutil.rmtree(folder, ignore_errors=True)
+    if os.path.isdir(folder) and not os.path.islink(folder):
+        for parent, folders, names in os.walk(folder):
+            for path in (parent, *(os.path.join(parent, name) for name in folders + names)):
+                if not os.path.islink(path):
+                    os.chmod(path, stat.S_IRWXU)
+        shutil.rmtree(folder)
 
 
 def create(path: str, data: bytes) -> bool:

@@ -73,6 +73,10 @@ def deadline(limits: Mapping[str, Any]) -> str:
     return f"{age(limits['deadline_seconds'] * 1000)} for each program"
 
 
+def sandbox(status: Mapping[str, Any]) -> str:
+    return f"{status['summary']}. {status['hint']}" if status["hint"] else str(status["summary"])
+
+
 def _plan(plan: plan_shapes.Plan) -> None:
     limits = plan["limits"]
     _row("lane", plan["lane"] or "none: the branch is judged as it is")
@@ -81,6 +85,7 @@ def _plan(plan: plan_shapes.Plan) -> None:
     words = [screen.fit(word, _LONGEST_WORD) for word in plan["command"]]
     _row("command", system.shell_command(words))
     _row("permissions", plan["permissions"])
+    _row("sandbox", sandbox(plan["sandbox"]))
     _row("variables", ", ".join(plan["env"]))
     continuing = f", continuing {plan['continues']}" if plan["continues"] else ""
     _row("base", f"{plan['base'][:10]} of {plan['target']}{continuing}")

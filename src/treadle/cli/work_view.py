@@ -50,6 +50,7 @@ def _orders(orders: Mapping[str, Any]) -> None:
         for lane in lanes:
             name = run_views.lane_name(lane)
             _row(role, f"{name}: {lane['permissions']}. Billing: {lane['billing']}.")
+    _row("sandbox", run_views.sandbox(orders["sandbox"]))
     for name, check in orders["checks"].items():
         _row("check", f"{name}: {check}")
     _row("merge", run_views.delivery(orders))

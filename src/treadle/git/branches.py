@@ -4,7 +4,7 @@ import os
 import time
 
 from treadle.errors import Unavailable
-from treadle.git import changes, layout
+from treadle.git import changes, layout, rollback
 from treadle.git.layout import Checkout
 from treadle.git.repository import Repository
 from treadle.text import some
@@ -57,12 +57,16 @@ def _fast_forward(checkout: Checkout, branch: str, old: str, new: str) -> None:
     there = Repository(checkout.root)
     if unfinished := checkout.unfinished():
         raise InTheWay(f"{branch} is in the middle of a {unfinished} in {checkout.root}")
+    careful = ("--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
     try:
-        careful = ("--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
-        there.output("merge", "--ff-only", "--quiet", "--no-squash", *careful, new)
+        with rollback.unless_moved(there, checkout.git_dir, old, there.changed(old, new)):
+            there.output("merge", "--ff-only", "--quiet", "--no-squash", *careful, new)
+        return
     except Unavailable as error:
         cause = _obstacle(there, old, new, error)
-        raise InTheWay(f"{branch} is checked out in {checkout.root}, which {cause}") from None
+    except OSError as error:
+        cause = f"cannot be updated ({error.strerror})"
+    raise InTheWay(f"{branch} is checked out in {checkout.root}, which {cause}")
 
 
 def _await_index(checkout: Checkout, branch: str) -> None:

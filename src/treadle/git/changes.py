@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 
+from treadle.git import layout
 from treadle.git.program import fields, output
 
 _MAX_NEW_FILES_COUNTED = 200
@@ -10,9 +11,9 @@ _MAX_BYTES_COUNTED = 1_000_000
 _MAX_PATHSPECS = 100
 
 
-def _status(root: str, paths: list[str], timeout: float) -> list[str]:
+def _status(root: str, paths: list[str], timeout: float, *options: str) -> list[str]:
     arguments = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames"]
-    arguments += ["-z", "--untracked-files=all", "--", *paths]
+    arguments += ["-z", "--untracked-files=all", *options, "--", *paths]
     return fields(output(root, *arguments, timeout=timeout))
 
 
@@ -28,7 +29,9 @@ def narrowed(paths: Collection[str]) -> list[str]:
 
 def uncommitted(root: str, paths: list[str], timeout: float) -> set[str]:
     """Those of `paths` that differ from HEAD or are new."""
-    return set(_paths(_status(root, narrowed(paths), timeout))) & set(paths)
+    # To look inside a run's submodule, git would take that repository's own settings.
+    options = ["--ignore-submodules=dirty"] if layout.registered_git_dir(root) else []
+    return set(_paths(_status(root, narrowed(paths), timeout, *options))) & set(paths)
 
 
 def committed_since(root: str, commit: str, timeout: float) -> set[str]:

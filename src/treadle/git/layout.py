@@ -11,6 +11,8 @@ SETTINGS_FOLDER = ".treadle"
 WORKFLOW_NAMES = ("workflow.yaml", "workflow.yml", "workflow.json")
 LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 """Git sets them for its hooks. A git that inherits them ignores the folder that it runs in."""
+REGISTRATION = ".treadle-gitdir"
+"""After the path of a run's checkout: the file that names its git directory in the clone."""
 _UNFINISHED = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -158,7 +160,14 @@ def normalise_remote(url: str, base: str = "") -> str:
     return storable(f"{host}/{path.strip('/')}".lower().removesuffix(".git"))
 
 
+def registered_git_dir(root: str) -> str | None:
+    """For a run's checkout, the clone's record of it as a linked worktree."""
+    return _read(root + REGISTRATION) or None
+
+
 def _checkout_at(folder: str) -> Checkout | None:
+    if registered := registered_git_dir(folder):
+        return Checkout(folder, registered)
     dot_git = os.path.join(folder, ".git")
     if os.path.isfile(os.path.join(dot_git, "HEAD")):
         return Checkout(folder, os.path.realpath(dot_git))

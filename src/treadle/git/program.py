@@ -1,16 +1,43 @@
 """Running git within a time limit, and reading its answer or its reason for failing."""
 
+from __future__ import annotations
+
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
 
 from treadle.errors import Unavailable
+from treadle.git import layout
 from treadle.git.layout import LOCATION_VARIABLES
-from treadle.text import storable
+from treadle.text import inert, storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import IO
+
+_LONGEST_REASON = 450
+_QUIET = ("--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false")
+_HINTS = {
+    "No space left": "Free some disk space, and try again.",
+    "usage: git": "Upgrade git: runs and the radar need 2.38 or later.",
+    "failed to sign": "See that `git commit -S` works without asking, as with an unlocked agent.",
+}
 
 
 class TooSlow(Unavailable):
     """Git was stopped, and might have answered with more time."""
+
+
+def _reason(done: subprocess.CompletedProcess[bytes]) -> str:
+    """All that git, its hooks and the server said, on one line and without credentials."""
+    from treadle.privacy.credentials import mask
+
+    lines = done.stderr[-20_000:].decode(errors="replace").splitlines()
+    said = (line for line in lines if not line.startswith(("hint:", "To ")))
+    text = inert(mask(" ".join(" ".join(said).split()))).rstrip(".")
+    if len(text) > _LONGEST_REASON:
+        text = f"{text[: _LONGEST_REASON // 2]} … {text[-_LONGEST_REASON // 2 :]}"
+    return text or f"it exited with status {done.returncode}"
 
 
 def output(
@@ -20,44 +47,54 @@ def output(
     own_index: bool = False,
     options: Sequence[str] = (),
     variables: Mapping[str, str] | None = None,
-    stdin: bytes = b"",
+    stdin: bytes | IO[bytes] = b"",
+    stdout: IO[bytes] | None = None,
     may_say_no: bool = False,
     shielded: bool = False,
+    launcher: Sequence[str] | None = None,
 ) -> bytes:
     """Git's output. With `own_index`, keep the variables through which git directs its hooks.
 
     `options` are git's own, not the command's. With `may_say_no`, status 1 is an answer too.
-    A `shielded` git has no terminal, so Ctrl-C cannot stop it half-way.
+    A `shielded` git has no terminal, so Ctrl-C cannot stop it half-way. Output that may be large
+    can go to the file `stdout`.
+
+    In a run's checkout, git uses the clone's record of that worktree, since the run may have put
+    any command in its own `.git`. Only a call with a `launcher`, which is the sandbox's words or
+    an empty list, uses that `.git`.
     """
     environment = {k: v for k, v in os.environ.items() if own_index or k not in LOCATION_VARIABLES}
-    quiet = ["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"]
-    kind = Unavailable
+    if launcher is None and not own_index and (git_dir := layout.registered_git_dir(root)):
+        options = ["--git-dir", git_dir, "--work-tree", root, *options]
+    kind, hint = Unavailable, "Put that right, and try again."
     try:
         if timeout <= 0:
             raise subprocess.TimeoutExpired("git", 0)
         done = subprocess.run(
-            ["git", "-C", root, *quiet, *options, *arguments],
-            input=stdin,
-            capture_output=True,
+            [*(launcher or ()), "git", "-C", root, *_QUIET, *options, *arguments],
+            input=stdin if isinstance(stdin, bytes) else None,
+            stdin=None if isinstance(stdin, bytes) else stdin,
+            stdout=stdout or subprocess.PIPE,
+            stderr=subprocess.PIPE,
             env={**environment, **(variables or {})},
             timeout=timeout,
             start_new_session=shielded,
         )
     except subprocess.TimeoutExpired:
-        kind, cause = TooSlow, "it took too long"
+        kind, cause, hint = TooSlow, "it took too long", "Try again."
+    except FileNotFoundError as error:
+        cause, hint = f"{error.filename} is not on the PATH", "Install it."
     except OSError as error:
         cause = str(error)
     else:
         if done.returncode in (0, may_say_no):
-            return done.stdout
-        said = done.stderr.decode(errors="replace").strip().split("\n")
-        cause = next(
-            (line for line in said if line.startswith(("fatal:", "error:", " ! "))), said[0]
-        )
+            return done.stdout or b""
+        cause = _reason(done)
+        hint = next((_HINTS[sign] for sign in _HINTS if sign in cause), hint)
     raise kind(
         "git_failed",
         f"`git {arguments[0]}` failed in {root}: {cause}.",
-        "Check that git is installed and works in that folder.",
+        hint,
         cause=storable(f"git {arguments[0]} failed: {cause}"),
     )
 

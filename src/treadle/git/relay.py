@@ -29,7 +29,8 @@ class Relay:
 
     def _swap(self, old: str | None, work: str, moves: list[Move], *, hooks: bool) -> None:
         message = f"Treadle's hold on a run, {os.urandom(8).hex()}\n"
-        baton, self._baton = self._git.commit(self._git.tree(work), [work], message), None
+        baton = self._git.commit(self._git.tree(work), [work], message, sign=False)
+        self._baton = None
         self._git.push_together([Move(self._ref, baton, old or ""), *moves], hooks=hooks)
         self._baton = baton
 

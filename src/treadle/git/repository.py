@@ -1,20 +1,26 @@
 """The commits and branches of one clone, for the code that changes them."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import IO, NamedTuple
 
 from treadle.errors import Unavailable
 from treadle.git import program
 from treadle.git.program import fields
-from treadle.git.reading import SUBMODULE
 
 PATIENCE = 1800
 """Seconds. A first checkout of a large repository is slow."""
 
-_OPTIONS = ("-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.quotePath=false")
+LARGE_BYTES = 4_000_000
+"""Git streams a larger file, and takes it for binary, where it would hold a smaller one whole."""
+
+_OPTIONS = (
+    *("-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.quotePath=false"),
+    *("-c", f"core.bigFileThreshold={LARGE_BYTES}"),
+)
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
-_PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none")
+PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none")
 NOBODY = {
     f"GIT_{who}_{name}": value
     for who in ("AUTHOR", "COMMITTER")
@@ -31,6 +37,16 @@ class Move(NamedTuple):
     """What origin must still have there. With None, it may only move forward, or be deleted."""
 
 
+class Change(NamedTuple):
+    """Of one path between two trees. An id of zeros stands for no file."""
+
+    path: str
+    old_mode: str
+    mode: str
+    old: str
+    new: str
+
+
 class Repository:
     """`root` is any of its worktrees. No hook of the user's runs, except before a push."""
 
@@ -40,7 +56,9 @@ class Repository:
     def output(
         self,
         *arguments: str,
-        stdin: bytes = b"",
+        stdin: bytes | IO[bytes] = b"",
+        stdout: IO[bytes] | None = None,
+        options: Sequence[str] = (),
         variables: Mapping[str, str] | None = None,
         may_say_no: bool = False,
         timeout: float = PATIENCE,
@@ -49,7 +67,7 @@ class Repository:
             self.root,
             *arguments,
             timeout=timeout,
-            options=_OPTIONS if arguments[0] == "push" else _OPTIONS + _NO_HOOKS,
+            options=[*_OPTIONS, *(() if arguments[0] == "push" else _NO_HOOKS), *options],
             variables={
                 "GIT_TERMINAL_PROMPT": "0",
                 "GIT_NO_REPLACE_OBJECTS": "1",
@@ -57,9 +75,14 @@ class Repository:
                 **(variables or {}),
             },
             stdin=stdin,
+            stdout=stdout,
             may_say_no=may_say_no,
             shielded=True,
+            launcher=self._launcher(),
         )
+
+    def _launcher(self) -> Sequence[str] | None:
+        return None
 
     def text(self, *arguments: str, may_say_no: bool = False) -> str:
         return self.output(*arguments, may_say_no=may_say_no).decode(errors="replace").strip()
@@ -70,6 +93,17 @@ class Repository:
 
     def has(self, commit: str) -> bool:
         return self.resolve(f"{commit}^{{commit}}") is not None
+
+    def sizes(self, objects: Iterable[str]) -> dict[str, int]:
+        """In bytes, of those that it has."""
+        wanted = "".join(f"{name}\n" for name in objects).encode()
+        listed = self.output("cat-file", "--batch-check", stdin=wanted) if wanted else b""
+        found = (line.split() for line in listed.decode().splitlines())
+        return {facts[0]: int(facts[2]) for facts in found if len(facts) == 3}
+
+    def is_on_a_ref(self, commit: str, *prefixes: str) -> bool:
+        options = ("--count=1", f"--contains={commit}")
+        return self.has(commit) and bool(self.text("for-each-ref", *options, *prefixes))
 
     def branches(self, prefix: str = "refs/heads/") -> dict[str, str]:
         """Each tip, by the rest of its name."""
@@ -111,21 +145,20 @@ class Repository:
         return bool(self.output("grep", "-l", "-F", "-f", "-", commit, stdin=text, may_say_no=True))
 
     def changed(self, old: str, new: str, *options: str) -> list[str]:
-        form = ("-r", "--name-only", "-z", *_PLAIN_DIFF)
+        form = ("-r", "--name-only", "-z", *PLAIN_DIFF)
         return fields(self.output("diff-tree", *form, *options, old, new))
 
-    def new_submodules(self, old: str, new: str) -> list[str]:
-        listed = fields(self.output("diff-tree", "-r", "--raw", "-z", *_PLAIN_DIFF, old, new))
-        modes = (line.removeprefix(":").split()[:2] for line in listed[::2])
-        pairs = zip(listed[1::2], modes, strict=True)
-        return [path for path, (before, after) in pairs if before != after == SUBMODULE]
+    def changes(self, old: str, new: str) -> list[Change]:
+        listed = fields(self.output("diff-tree", "-r", "--raw", "-z", *PLAIN_DIFF, old, new))
+        pairs = zip(listed[::2], listed[1::2], strict=True)
+        return [Change(path, *facts.removeprefix(":").split()[:4]) for facts, path in pairs]
 
     def diff(self, old: str, new: str, *options: str) -> str:
-        arguments = ("diff-tree", "-r", "--find-renames", *_PLAIN_DIFF, *(options or ["--patch"]))
+        arguments = ("diff-tree", "-r", "--find-renames", *PLAIN_DIFF, *(options or ["--patch"]))
         return self.output(*arguments, old, new).decode(errors="replace")
 
     def log(self, old: str, new: str, *options: str) -> str:
-        arguments = ("log", "--no-show-signature", *_PLAIN_DIFF, *options, f"{old}..{new}", "--")
+        arguments = ("log", "--no-show-signature", *PLAIN_DIFF, *options, f"{old}..{new}", "--")
         return self.output(*arguments).decode(errors="replace")
 
     def merge(self, ours: str, theirs: str) -> tuple[str, list[str]]:
@@ -138,13 +171,36 @@ class Repository:
             )
         return found[0], [path for path in found[1:] if path]
 
-    def commit(self, tree: str, parents: Sequence[str], message: str) -> str:
-        """As the user, or as Treadle where git knows of no user."""
+    def replay(self, onto: str, old: str, new: str) -> tuple[str, list[str]]:
+        """As `merge`, for the change from `old` to `new` alone, made in another commit."""
+        make = ("commit-tree", "--no-gpg-sign", "-p", old)
+        ours, theirs = (
+            self.output(*make, f"{side}^{{tree}}", variables=NOBODY).decode().strip()
+            for side in (onto, new)
+        )
+        return self.merge(ours, theirs)
+
+    @cached_property
+    def signs_commits(self) -> bool:
+        return self.text("config", "--type=bool", "commit.gpgsign", may_say_no=True) == "true"
+
+    def commit(
+        self,
+        tree: str,
+        parents: Sequence[str],
+        message: str | bytes,
+        *,
+        sign: bool = True,
+        author: Mapping[str, str] | None = None,
+    ) -> str:
+        """As the user, or as Treadle where git knows of no user. Signed if the user's are."""
         arguments = ["commit-tree", tree, *(word for parent in parents for word in ("-p", parent))]
+        arguments += ["--gpg-sign"] if sign and self.signs_commits else []
+        text = message.encode() if isinstance(message, str) else message
         try:
-            made = self.output(*arguments, stdin=message.encode())
+            made = self.output(*arguments, stdin=text, variables=author)
         except Unavailable:
-            made = self.output(*arguments, stdin=message.encode(), variables=NOBODY)
+            made = self.output(*arguments, stdin=text, variables={**NOBODY, **(author or {})})
         return made.decode().strip()
 
     def fetch(self, branch: str) -> str:
@@ -184,8 +240,7 @@ class Repository:
         options += [f"--force-with-lease={m.ref}:{m.old}" for m in moves if m.old is not None]
         self.output("push", *options, "origin", *(f"{m.new}:{m.ref}" for m in moves), timeout=600)
 
-    def remote_urls(self, kind: str) -> list[str]:
-        listed = self.output(
-            "config", "-z", "--get-regexp", rf"^remote\..*\.{kind}$", may_say_no=True
-        )
-        return [setting.partition("\n")[2] for setting in fields(listed)]
+    def settings(self, pattern: str, *source: str) -> list[tuple[str, str]]:
+        """The names that match, with their values. `source` may name a file or a blob."""
+        listed = self.output("config", *source, "-z", "--get-regexp", pattern, may_say_no=True)
+        return [setting.partition("\n")[::2] for setting in fields(listed)]

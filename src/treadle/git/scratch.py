@@ -5,18 +5,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from treadle.git.repository import NOBODY, Repository
+from treadle.git.repository import Repository
 
 
 class Scratch(Repository):
     def holds_change(self, commit: str, old: str, new: str) -> bool:
         """Whether making the change from `old` to `new` in that commit would do nothing."""
-        make = ("commit-tree", "--no-gpg-sign", "-p", old)
-        ours, theirs = (
-            self.output(*make, f"{side}^{{tree}}", variables=NOBODY).decode().strip()
-            for side in (commit, new)
-        )
-        return self.absorbs(ours, theirs)
+        return self.replay(commit, old, new) == (self.tree(commit), [])
 
     def absorbs(self, commit: str, other: str) -> bool:
         """Whether merging the other into it would change nothing."""

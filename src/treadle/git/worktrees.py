@@ -1,36 +1,51 @@
-"""Linked worktrees that Treadle makes. Their HEAD is detached, so no branch moves by itself."""
+"""Making and removing a run's checkouts.
 
+Each has a `.git` of its own. The clone also records it as a linked worktree, whose HEAD keeps
+`git gc` from the objects that it borrows, and through which the rest of Treadle reads its files.
+"""
+
+import json
 import os
-import shutil
-import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from treadle import files, system
-from treadle.git import layout
-from treadle.git.program import fields
-from treadle.git.reading import SUBMODULE
+from treadle.errors import Unavailable
+from treadle.git import layout, private, submodules
+from treadle.git.layout import REGISTRATION, Checkout
 from treadle.git.repository import PATIENCE, Repository
+from treadle.git.worktree import SANDBOX_FILE, Worktree
+
+_WHOLE_AND_PLAIN = [
+    word
+    for name in ("core.sparseCheckout", "index.sparse", "core.splitIndex", "core.ignoreStat")
+    for word in ("-c", f"{name}=false")
+]
+
+
+def _located(repository: Repository) -> Checkout:
+    checkout = layout.locate(repository.root, "")
+    assert checkout is not None
+    return checkout
 
 
 @contextmanager
 def _registry(repository: Repository) -> Iterator[str]:
     """Git fails on meeting a worktree that is half added, so changes to their list take turns."""
-    checkout = layout.locate(repository.root, "")
-    assert checkout is not None
-    with system.locked(os.path.join(checkout.common, "treadle-worktrees.lock"), PATIENCE):
-        yield checkout.common
+    common = _located(repository).common
+    with system.locked(os.path.join(common, "treadle-worktrees.lock"), PATIENCE):
+        yield common
 
 
-def _delete(folder: str) -> None:
-    """Read-only folders too, such as Go's module cache leaves."""
-    shutil.rmtree(folder, ignore_errors=True)
-    if os.path.isdir(folder) and not os.path.islink(folder):
-        for parent, folders, names in os.walk(folder):
-            for path in (parent, *(os.path.join(parent, name) for name in folders + names)):
-                if not os.path.islink(path):
-                    os.chmod(path, stat.S_IRWXU)
-        shutil.rmtree(folder)
+def _records(repository: Repository, folder: str) -> Iterator[tuple[str, str]]:
+    """The root and git directory of each worktree at or below `folder`, submodules included."""
+    inside = os.path.join(os.path.realpath(folder), "")
+    with _registry(repository) as common:
+        for root in layout.linked_worktrees(common):
+            if os.path.join(root, "").startswith(inside):
+                yield from ((root, git_dir) for git_dir in layout.git_dirs_of(common, root))
+    for module in submodules.checked_out(repository).values():
+        yield from _records(module, folder)
 
 
 def remove(repository: Repository, folder: str) -> None:
@@ -38,126 +53,67 @@ def remove(repository: Repository, folder: str) -> None:
 
     The folder goes last, so that it still shows if this is cut short.
     """
-    inside = os.path.join(os.path.realpath(folder), "")
+    for _, git_dir in _records(repository, folder):
+        files.remove_tree(git_dir)
+    with suppress(FileNotFoundError):
+        os.remove(folder + REGISTRATION)
+    files.remove_tree(folder)
+
+
+def move(repository: Repository, folder: str, to: str) -> None:
+    for root, git_dir in _records(repository, folder):
+        moved = os.path.join(to, os.path.relpath(root, os.path.realpath(folder)), ".git")
+        files.replace(os.path.join(git_dir, "gitdir"), os.fsencode(os.path.normpath(moved) + "\n"))
+    os.rename(folder, to)
+    with suppress(FileNotFoundError):
+        os.rename(folder + REGISTRATION, to + REGISTRATION)
+
+
+def _register(linked: Checkout, hidden: Sequence[str] | None) -> None:
+    with open(os.path.join(linked.git_dir, SANDBOX_FILE), "w", encoding="ascii") as file:
+        json.dump(hidden, file)
+    files.replace(linked.root + REGISTRATION, os.fsencode(linked.git_dir))
+
+
+def _check_out(repository: Repository, folder: str, commit: str) -> Checkout:
+    """With the user's own filters and logins, so that LFS and partial clones can fetch."""
     with _registry(repository) as common:
-        for root in layout.linked_worktrees(common):
-            if os.path.join(root, "").startswith(inside):
-                for git_dir in layout.git_dirs_of(common, root):
-                    _delete(git_dir)
-    _delete(folder)
+        options = ("--quiet", "--detach", "--no-checkout")
+        repository.output("worktree", "add", *options, folder, commit, options=_WHOLE_AND_PLAIN)
+        (git_dir,) = layout.git_dirs_of(common, folder)
+    linked = Checkout(folder, git_dir)
+    private.copy_keys(_located(repository), git_dir)
+    options = ("--quiet", "--hard", "--no-recurse-submodules")
+    Repository(folder).output("reset", *options, options=_WHOLE_AND_PLAIN)
+    private.create(repository, linked, commit)
+    modules = submodules.checked_out(repository)
+    for path, wanted in submodules.of_commit(repository, commit).items() if modules else ():
+        if module := modules.get(path):
+            with suppress(Unavailable):  # it is then left empty, as one that the user lacks
+                module.obtain(wanted, wanted)
+            if module.has(wanted):
+                _check_out(module, os.path.join(folder, path), wanted)
+    return linked
 
 
-def relink(repository: Repository, folder: str) -> None:
-    """Give a worktree its `.git` file back, if that was deleted."""
-    link = os.path.join(folder, ".git")
-    if not os.path.lexists(link):
-        with _registry(repository) as common:
-            for git_dir in layout.git_dirs_of(common, folder):
-                files.replace(link, b"gitdir: " + os.fsencode(git_dir) + b"\n", 0o644)
+def add(repository: Repository, folder: str, commit: str, hidden: Sequence[str] | None) -> Worktree:
+    """All of a commit, with the submodules that the user has checked out.
 
-
-def _listing(paths: list[str]) -> bytes:
-    return b"".join(os.fsencode(path) + b"\0" for path in paths)
-
-
-def _files_below(folder: str) -> list[str]:
-    return sorted(
-        os.path.relpath(os.path.join(parent, name), folder)
-        for parent, _, names in os.walk(folder)
-        for name in names
-    )
-
-
-def add(repository: Repository, folder: str, commit: str) -> "Worktree":
+    `hidden` is what the sandbox hides from the programs that will run in it, or None without one.
+    """
     remove(repository, folder)
-    with _registry(repository):
-        repository.output("worktree", "add", "--quiet", "--detach", "--no-checkout", folder, commit)
-    worktree = Worktree(folder)
-    worktree.output("reset", "--quiet", "--hard", "--no-recurse-submodules")
-    return worktree
+    _register(_check_out(repository, folder, commit), hidden)
+    return Worktree.at(folder)
 
 
-class Worktree(Repository):
-    def is_whole(self) -> bool:
-        """Without its link, git would take the folder for part of whatever lies around it."""
-        checkout = layout.locate(self.root, "")
-        if checkout is None:
-            return False
-        known = layout.git_dirs_of(checkout.common, self.root)
-        return checkout.git_dir in map(os.path.realpath, known)
-
-    def _status(self) -> list[tuple[str, str]]:
-        """Each path with git's letter for its file against the index."""
-        form = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
-        listed = fields(self.output("status", *form, "--ignore-submodules=dirty"))
-        return [(line[3:], line[1]) for line in listed]
-
-    def _forget(self, *names: str) -> None:
-        checkout = layout.locate(self.root, "")
-        assert checkout is not None
-        for name in names:
-            with suppress(FileNotFoundError):
-                os.remove(os.path.join(checkout.git_dir, name))
-
-    def dirty(self) -> list[str]:
-        """All that differs from HEAD and is not ignored. A nested repository ends in `/`."""
-        return list(dict.fromkeys(path for path, _ in self._status()))
-
-    def _submodules(self) -> list[str]:
-        if not os.path.exists(os.path.join(self.root, ".gitmodules")):
-            return []
-        listed = fields(self.output("ls-files", "--stage", "-z"))
-        paths = (line.partition("\t")[2] for line in listed if line.startswith(SUBMODULE))
-        return [path for path in dict.fromkeys(paths) if not self._is_gone(path)]
-
-    def dirty_in_submodules(self) -> list[str]:
-        """What `dirty` does not see. In one that is not checked out, that is every file."""
-        found = []
-        for path in self._submodules():
-            inner = Worktree(os.path.join(self.root, path))
-            if os.path.exists(os.path.join(inner.root, ".git")):
-                names = inner.dirty() + inner.dirty_in_submodules()
-            else:
-                names = _files_below(inner.root)
-            found += [f"{path}/{name}" for name in names]
-        return found
-
-    def _is_gone(self, path: str) -> bool:
-        """So is what lies beyond a link, which git refuses even to look at."""
-        full = os.path.join(os.path.realpath(self.root), os.path.normpath(path))
-        folder = os.path.dirname(full)
-        return not os.path.lexists(full) or os.path.realpath(folder) != folder
-
-    def snapshot(self, is_work: Callable[[str], bool]) -> str:
-        """A tree of the index and the files that count as work. Nothing else may run here now."""
-        self._forget("index.lock", "HEAD.lock")
-        unstaged = [path for path, letter in self._status() if letter != " "]
-        paths = [path for path in unstaged if not path.endswith("/") and is_work(path)]
-        if gone := [path for path in paths if self._is_gone(path)]:
-            self.output("update-index", "--force-remove", "-z", "--stdin", stdin=_listing(gone))
-        if there := [path for path in paths if not self._is_gone(path)]:
-            options = ("--add", "--remove", "--replace", "-z", "--stdin")
-            self.output("update-index", *options, stdin=_listing(there))
-        return self.text("write-tree")
-
-    def unstage(self, tree: str, paths: list[str]) -> None:
-        """Make the index say of these paths what the tree says."""
-        options = ("--pathspec-from-file=-", "--pathspec-file-nul")
-        self.output("reset", "--quiet", tree, *options, stdin=_listing(paths))
-
-    def return_to(self, commit: str) -> None:
-        """HEAD and the index. The files stay as they are."""
-        self.detach_at(commit)
-        self.output("reset", "--quiet")
-
-    def leave_branch(self) -> None:
-        """While a branch is checked out here, nobody else can check it out."""
-        if self.text("branch", "--show-current") and (head := self.resolve("HEAD")):
-            self.detach_at(head)
-
-    def end_merge(self) -> None:
-        self._forget("MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "CHERRY_PICK_HEAD", "REVERT_HEAD")
-
-    def detach_at(self, commit: str) -> None:
-        """Move HEAD alone, whichever branch it was on."""
-        self.output("update-ref", "--no-deref", "HEAD", commit)
+def repair(repository: Repository, folder: str) -> None:
+    """Give a worktree a `.git` of its own, if that was deleted or is a link to the clone."""
+    if os.path.isdir(os.path.join(folder, ".git")):
+        return
+    with _registry(repository) as common:
+        found = [Checkout(folder, git_dir) for git_dir in layout.git_dirs_of(common, folder)]
+    for linked in found:
+        if layout.registered_git_dir(folder) is None:
+            _register(linked, None)
+        if head := Repository(folder).resolve("HEAD"):
+            private.create(repository, linked, head)

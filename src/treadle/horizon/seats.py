@@ -11,7 +11,7 @@ from treadle.hosts.headless.base import Completion
 from treadle.privacy import credentials
 from treadle.processes import supervision
 from treadle.runs import launching, prompts, reviews
-from treadle.runs.bench import Workbench
+from treadle.runs.bench import Checkout, Workbench
 from treadle.runs.context import fenced
 from treadle.runs.launching import Outcome
 from treadle.runs.secrets import Secrets
@@ -79,19 +79,15 @@ class Seat:
         """An answer that is no verdict gets one retry."""
         bench, lane, space, hearing = self._bench, self.lane, self._space, Hearing()
 
-        def launch(folder: str, key: str) -> Outcome:
-            env = launching.variables(bench, lane, "review")
-            where = folder, space.scratch, self._target.home
-            asked = launching.request(lane, "review", _prompt(papers, key), *where, env)
-            ended, said = launching.execute(bench, lane, asked)
+        def launch(checkout: Checkout, key: str) -> Outcome:
+            asked = launching.request_in(bench, checkout, lane, "review", _prompt(papers, key))
+            ended, said = launching.execute(bench, checkout, lane, asked)
             hearing.launches.append(said)
             return launching.outcome(bench, lane, ended, said)
 
         supervision.end_leftovers(space.record)
         for _ in range(2):
             if hearing.verdict.outcome == UNAVAILABLE and not hearing.is_out_of_quota():
-                hearing.verdict = reviews.hear(
-                    bench, self._target.commit, lane.name, papers, launch
-                )
+                hearing.verdict = reviews.hear(bench, self._target.commit, lane, papers, launch)
         shutil.rmtree(space.folder, ignore_errors=True)
         return hearing

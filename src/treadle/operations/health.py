@@ -13,17 +13,17 @@ from treadle.operations.site import Site
 from treadle.projects import config
 from treadle.text import DAY, plural, some, timestamp
 
+Status = Literal["ok", "warning", "problem"]
+
 
 class Check(TypedDict):
     name: str
-    status: Literal["ok", "warning", "problem"]
+    status: Status
     message: str
     hint: str | None
 
 
-def check(
-    name: str, status: Literal["ok", "warning", "problem"], message: str, hint: str | None = None
-) -> Check:
+def check(name: str, status: Status, message: str, hint: str | None = None) -> Check:
     return {"name": name, "status": status, "message": message, "hint": hint}
 
 
@@ -121,12 +121,32 @@ def _memory_checks(site: Site) -> Iterator[Check]:
         )
 
 
+def _sandbox_checks(site: Site) -> Iterator[Check]:
+    """By the settings in the checkout, since those of the target may take a fetch."""
+    from treadle.runs import isolation, target
+
+    checkout = site.checkout()
+    if checkout is None or not checkout.has_git:
+        return
+    try:
+        settings = target.settings_in(site.home, checkout)
+    except TreadleError:
+        return  # the check of the config reports it
+    found = isolation.status(settings.bench())
+    message = f"Runs' sandbox is {found['summary']}."
+    if found["name"] or found["mode"] == "off":
+        yield check("sandbox", "ok", message)
+    else:
+        status: Status = "problem" if found["mode"] == "required" else "warning"
+        yield check("sandbox", status, message, found["hint"])
+
+
 @operation("site", reach="machine")
 def health(site: Site) -> list[Check]:
-    """Whether the store, this folder's project and memory can be used, and hooks have failed."""
+    """Whether the store, the project, memory, the hooks and runs' sandbox can be used here."""
     try:
         link = site.link()
     except TreadleError as error:
         return [check("hub", "problem", error.message, error.hint), *_hook_checks(site)]
     first = _hub_checks(site, link.binding.url) if link else _store_checks(site)
-    return [*first, *_memory_checks(site), *_hook_checks(site)]
+    return [*first, *_memory_checks(site), *_hook_checks(site), *_sandbox_checks(site)]

@@ -8,10 +8,9 @@ from treadle.home import Home
 from treadle.hosts.headless.base import Role
 from treadle.operations import shapes
 from treadle.remote import visits
-from treadle.runs import environment, launching, obligations, settings
+from treadle.runs import environment, isolation, launching, obligations, settings
 from treadle.runs import plan as plans
-
-_AT_THE_HUB = " (on a machine like the hub's)"
+from treadle.sandbox.detection import Sandbox
 
 
 class Lane(TypedDict):
@@ -45,13 +44,31 @@ class Plan(Lane):
     exclusive: bool
     setup: str | None
     copy: list[str]
+    sandbox: isolation.Status
     checks: dict[str, str]
     reviewers: list[Lane]
     gates: list[str]
     limits: Limits
 
 
-def lane(found: settings.Lane | None, role: Role, home: Home) -> Lane:
+def sandbox(bench: settings.Bench) -> isolation.Status:
+    """This machine's. A worker on another has its own."""
+    if visits.is_guest():
+        return {"mode": bench.sandbox, "name": None, "summary": "up to its worker", "hint": None}
+    return isolation.status(bench)
+
+
+def _permissions(found: settings.Lane, role: Role, bench: settings.Bench) -> str:
+    host, chosen = found.adapter(), isolation.choose(bench)
+    if visits.is_guest():
+        return f"{host.permissions(role)}; its sandbox is up to its worker"
+    if launching.is_sandboxed(chosen if isinstance(chosen, Sandbox) else None, found, role):
+        return f"{host.permissions(role)}; inside Treadle's sandbox"
+    is_free = not host.has_sandbox(role) and (role == "write" or not found.host)
+    return host.permissions(role) + (" as you, with NO sandbox" if is_free else "")
+
+
+def lane(found: settings.Lane | None, role: Role, home: Home, bench: settings.Bench) -> Lane:
     """With this process's environment, by name only. A worker that is another has its own."""
     if found is None:
         return {
@@ -76,7 +93,7 @@ def lane(found: settings.Lane | None, role: Role, home: Home) -> Lane:
         "model": found.model,
         "billing": "up to its worker" if is_unknown else host.billing(env, found.base_url),
         "command": [shapes.masked(word) for word in words],
-        "permissions": host.permissions(role) + (_AT_THE_HUB if is_unknown and found.host else ""),
+        "permissions": _permissions(found, role, bench),
         "env": sorted(env),
         "estimate": found.estimate,
     }
@@ -85,7 +102,7 @@ def lane(found: settings.Lane | None, role: Role, home: Home) -> Lane:
 def plan(found: plans.Plan, digest: str, home: Home) -> Plan:
     bench = found.bench
     return {
-        **lane(found.lane, "read" if found.read_only else "write", home),
+        **lane(found.lane, "read" if found.read_only else "write", home, bench),
         "task": task_id(found.task),
         "title": found.title,
         "digest": digest,
@@ -99,8 +116,9 @@ def plan(found: plans.Plan, digest: str, home: Home) -> Plan:
         "exclusive": found.exclusive,
         "setup": bench.setup and shapes.masked(bench.setup),
         "copy": list(bench.copy),
+        "sandbox": sandbox(bench),
         "checks": {name: shapes.masked(command) for name, command in bench.checks.items()},
-        "reviewers": [lane(each, "review", home) for each in found.reviewers],
+        "reviewers": [lane(each, "review", home, bench) for each in found.reviewers],
         "gates": [gate.name for gate in obligations.of_plan(found, found.base)],
         "limits": {
             "rounds": found.rounds,

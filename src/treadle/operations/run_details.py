@@ -11,7 +11,17 @@ from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.runs import lifecycle, model, obligations, pulls, shifts, spending, verdicts, workspace
+from treadle.runs import (
+    cleaning,
+    lifecycle,
+    model,
+    obligations,
+    pulls,
+    shifts,
+    spending,
+    verdicts,
+    workspace,
+)
 from treadle.runs.workspace import Workspace
 from treadle.store.journal import Event
 from treadle.text import timestamp
@@ -101,6 +111,8 @@ def run_show(
     board, _ = site.enter(writes=False)
     with suppress(TreadleError):  # where no worker runs, this is how a merge on GitHub is noticed
         pulls.follow(board, site.home, [model.get(board, run)])
+    with suppress(TreadleError):
+        cleaning.save_fix(board, site.home, model.get(board, run))
     found = model.get(board, run)
     tip, events = workspace.latest(board, site.home, found), model.events(board, found)
     gates, report = _gates(board, found, tip, events), lifecycle.report(board, found)

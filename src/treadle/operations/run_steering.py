@@ -57,6 +57,7 @@ def _steer(
         return cast(run_shapes.Run, run_driving.through_hub(site, steering_operation, forwarded))
 
     def change(board: Board) -> Callable[[], Run]:
+        cleaning.save_fix(board, site.home, model.get(board, given["run"]))
         seen = model.get(board, given["run"])
         with suppress(TreadleError):  # GitHub's absence is reported by the step that needs it
             pulls.follow(board, site.home, [seen])

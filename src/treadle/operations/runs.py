@@ -10,7 +10,7 @@ from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.runs import diffs, grounds, mirror, model, pulls, spending, workspace
+from treadle.runs import cleaning, diffs, grounds, mirror, model, pulls, spending, workspace
 from treadle.runs.workspace import Workspace
 from treadle.text import timestamp
 
@@ -128,6 +128,7 @@ def run_diff(site: Site, run: a.RunId, *, stat: Annotated[bool, "only a summary"
     if _goes_to_hub(site):
         return site.forward(run_diff, {"run": run, "stat": stat})
     board, _ = site.enter(writes=False)
+    cleaning.save_fix(board, site.home, model.get(board, run))
     found = model.get(board, run)
     if workspace.is_at_hand(site.home, found):
         tip = workspace.latest(board, site.home, found)
@@ -151,7 +152,7 @@ def run_lanes(site: Site) -> shapes.Page[LaneState]:
     settings, paused = grounds.callers_settings(board, site.home), spending.paused(board)
     items: list[LaneState] = [
         {
-            **plan_shapes.lane(settings.lane(name), "write", site.home),
+            **plan_shapes.lane(settings.lane(name), "write", site.home, settings.bench()),
             "default": name == settings.default_lane(),
             "paused_until": timestamp(paused[name]) if name in paused else None,
         }

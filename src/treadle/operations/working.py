@@ -9,7 +9,7 @@ from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_driving, run_shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.runs import dispatch, door, model, planning, preflight, shifts, single
+from treadle.runs import dispatch, door, isolation, model, planning, preflight, shifts, single
 from treadle.runs.dispatch import Dispatcher
 from treadle.runs.owners import Patrons, way_to_take
 from treadle.runs.selection import Selection
@@ -33,6 +33,7 @@ class Orders(TypedDict):
     lanes: list[plan_shapes.Lane]
     reviewers: list[plan_shapes.Lane]
     checks: dict[str, str]
+    sandbox: isolation.Status
     target: str
     base: str
     deliver: str
@@ -76,15 +77,19 @@ def _orders(site: Site, worker: Worker, target: Target, wanted: dispatch.Orders)
         "budget_usd": budget,
         "deadline_seconds": settings.deadline() // 1000,
     }
+    bench = settings.bench()
     limits |= {name: getattr(settings.run, name) for name in ("rounds", "attempts", "max_waiting")}
     return {
         "tasks": selected,
         "total": len(fired) + (chosen.count() if wanted.selection else 0),
-        "lanes": [plan_shapes.lane(lane, "write", site.home) for lane in dict.fromkeys(agents)],
+        "lanes": [
+            plan_shapes.lane(lane, "write", site.home, bench) for lane in dict.fromkeys(agents)
+        ],
         "reviewers": [
-            plan_shapes.lane(lane, "review", site.home) for lane in dict.fromkeys(reviewers)
+            plan_shapes.lane(lane, "review", site.home, bench) for lane in dict.fromkeys(reviewers)
         ],
         "checks": settings.checks,
+        "sandbox": plan_shapes.sandbox(bench),
         "target": target.name,
         "base": target.commit,
         "deliver": target.deliver,
@@ -189,6 +194,7 @@ def work(
             site.watcher.begin(orders := _orders(site, worker, target, wanted))
             preflight.require_checks(target)
             if not dry_run:
+                isolation.require(target.settings.bench())
                 facts = {"jobs": wanted.jobs, "budget_usd": budget, "base": target.commit}
                 shift = worker.shift = shifts.begin(board, worker.beat, facts)
                 reason, detail = dispatcher.work(tick)

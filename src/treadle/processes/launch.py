@@ -20,8 +20,10 @@ def _find_program(name: str, cwd: str, env: Mapping[str, str]) -> str:
     for folder in [""] if is_path else os.get_exec_path(env):
         for file_name in platforms.file_names(name, env):
             path = os.path.join(cwd, folder, file_name)
-            if os.path.isfile(path) and (is_path or os.access(path, os.X_OK)):
+            if os.path.isfile(path) and os.access(path, os.X_OK):
                 return path
+            if os.path.isfile(path) and is_path:
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     raise FileNotFoundError(errno.ENOENT, "there is no such file" if is_path else "not on the PATH")
 
 
@@ -37,20 +39,22 @@ class Launch:
         timeout: float,
         record: str,
         should_stop: Callable[[], bool],
+        prefix: Sequence[str] = (),
     ) -> None:
         if not command:
             raise ValueError("the command is empty")
         cwd = os.path.abspath(cwd)
         self._record = os.path.abspath(record)
         self._mark = family.new_mark()
+        program = _find_program(command[0], cwd, env)
         request = marshal.dumps(
             (
                 os.getpid(),
                 native(self._record),
                 self._mark,
                 timeout,
-                native(_find_program(command[0], cwd, env)),
-                [native(argument) for argument in command],
+                native(prefix[0] if prefix else program),
+                [native(argument) for argument in (*prefix, *command)],
                 native(cwd),
                 {native(name): native(value) for name, value in env.items()},
                 stdin.encode(errors="replace"),

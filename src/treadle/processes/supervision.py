@@ -105,12 +105,13 @@ def run(
     record: str,
     should_stop: Callable[[], bool] = lambda: False,
     on_line: Callable[[str], str | None] | None = None,
+    prefix: Sequence[str] = (),
 ) -> Ended:
     """Run a command with exactly `env`, for at most `timeout` seconds of the machine being awake.
 
     Each line of stdout goes to `on_line`, unmasked, and what that returns is logged in its place.
     Both callbacks run in this thread. `record` is a file for `end_leftovers`; launches may share
-    one, and it is never removed here.
+    one, and it is never removed here. `prefix` is a program that starts the command, by its path.
     """
     began = system.awake()
 
@@ -123,7 +124,7 @@ def run(
         return ended("not_started", line)
 
     try:
-        launch = Launch(command, cwd, env, stdin, timeout, record, should_stop)
+        launch = Launch(command, cwd, env, stdin, timeout, record, should_stop, prefix)
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
         return not_started(f"{error.strerror}{where}")

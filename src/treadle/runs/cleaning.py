@@ -4,12 +4,13 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count, filterfalse
 
 from treadle.board.model import Board
 from treadle.errors import TreadleError, Unavailable
 from treadle.git import worktrees
 from treadle.git.repository import Repository
-from treadle.git.worktrees import Worktree
+from treadle.git.worktree import Worktree
 from treadle.home import Home
 from treadle.processes import supervision
 from treadle.runs import commits, model, target, workspace
@@ -19,23 +20,30 @@ from treadle.runs.workspace import Workspace
 from treadle.text import some
 
 
+def irreplaceable(repository: Repository, space: Workspace) -> str | None:
+    """What the worktree holds that no commit of its files could."""
+    if found := commits.other_repositories(repository, space):
+        return f"it has work in {some(found)}, which is a submodule or a nested repository"
+    if Notes.of(space) and Worktree.at(space.worktree).has_own_commits(repository):
+        return "it has commits or a stash that your clone lacks"
+    return None
+
+
 def _unsaved(repository: Repository, space: Workspace, run: Run) -> str | None:
     """What the worktree holds that no branch does."""
-    notes, worktree = Notes.of(space), Worktree(space.worktree)
-    if notes is None:
+    if (notes := Notes.of(space)) is None:
         return None
-    if not worktree.is_whole():
+    worktrees.repair(repository, space.worktree)
+    if not (worktree := Worktree.at(space.worktree)).is_whole():
         return "it is no longer a git worktree"
     dirty = [path for path in worktree.dirty() if commits.is_work(worktree, notes, path)]
-    dirty = dirty or commits.other_repositories(space)
-    if dirty:
+    if dirty := [path for path in dirty if not path.endswith("/")]:
         return f"it has uncommitted changes to {some(dirty)}"
     head = worktree.resolve("HEAD")
-    if head not in (run.merged and run.head, run.base, notes.merge) and not repository.text(
-        "for-each-ref", "--count=1", f"--contains={head}", "refs/heads", "refs/remotes"
-    ):
+    is_known = head in (None, run.merged and run.head, run.base, notes.merge)
+    if not (is_known or repository.is_on_a_ref(head or "", "refs/heads", "refs/remotes")):
         return "it has commits that are on no branch"
-    return None
+    return irreplaceable(repository, space)
 
 
 def reclaim(repository: Repository, space: Workspace, run: Run) -> str | None:
@@ -44,19 +52,36 @@ def reclaim(repository: Repository, space: Workspace, run: Run) -> str | None:
         return None
     try:
         with space.locked():
-            worktrees.remove(repository, space.checkout)
+            workspace.remove_checkout(repository, space.checkout)
             if not (obstacle := _unsaved(repository, space, run)):
                 space.note(None)
-                worktrees.remove(repository, space.worktree)
+                workspace.remove_checkout(repository, space.worktree)
             return obstacle
     except (TreadleError, OSError) as error:
         return f"it cannot be removed ({getattr(error, 'message', error)})"
 
 
+def set_aside(repository: Repository, space: Workspace, epoch: int) -> str:
+    """Keep a worktree under another name, which is returned. Call it with the worktree locked."""
+    names = (f"{space.worktree}-before-{number}" for number in count(epoch))
+    worktrees.move(repository, space.worktree, kept := next(filterfalse(os.path.exists, names)))
+    space.note(None)
+    return os.path.basename(kept)
+
+
 def _is_in_target(repository: Repository, run: Run) -> bool:
-    """True too for a run that made no commit."""
+    """Whether the target holds its work now. True too for a run that made no commit."""
     tip = target.known_tip(repository, run.plan.target, run.plan.deliver)
-    return run.state == MERGED or run.head == run.plan.head or repository.reaches(tip, run.head)
+    landed = filter(None, [run.merged, run.head])
+    is_idle = run.head == run.plan.head and run.state != MERGED
+    return is_idle or any(repository.reaches(tip, commit) for commit in landed)
+
+
+def _adopt(board: Board, seen: Run, saved: tuple[str, str]) -> None:
+    with board.db.write(board.project):
+        if (run := model.get(board, seen.num)).epoch == seen.epoch and run.head != saved[1]:
+            commits.adopt(board, run, *saved)
+            model.save(board, run)
 
 
 def save_leftovers(board: Board, home: Home, run: Run) -> None:
@@ -67,10 +92,18 @@ def save_leftovers(board: Board, home: Home, run: Run) -> None:
         before, repository = Notes.of(space), workspace.repository_of(board, run)
         saved = before and commits.save_work(repository, space, run)
         if before and saved and (saved[1] != before.tip or before.made_on == run.head):
-            with board.db.write(board.project):
-                if (now := model.get(board, run.num)).epoch == run.epoch and now.head != saved[1]:
-                    commits.adopt(board, now, *saved)
-                    model.save(board, now)
+            _adopt(board, run, saved)
+
+
+def save_fix(board: Board, home: Home, run: Run) -> None:
+    """Put what was committed by hand in an idle run's worktree on its branch."""
+    space = Workspace(board, home, run.id)
+    is_idle = not (run.has_succeeded() or run.intent or model.has_worker(board, run))
+    if is_idle and workspace.is_at_hand(home, run) and commits.has_moved_by_hand(space, run):
+        with space.locked():
+            saved = commits.take_fix(workspace.repository_of(board, run), space, run)
+        if saved:
+            _adopt(board, run, saved)
 
 
 def with_folders(board: Board, home: Home) -> Iterator[tuple[Run, Workspace]]:
@@ -101,11 +134,12 @@ def clean(board: Board, home: Home, run: Run, *, unmerged: bool, logs: bool) -> 
         repository = workspace.keeper_of(board, home, run)
     except Unavailable:
         return "its clone is gone" if os.path.isdir(space.worktree) else None
-    if os.path.isdir(space.worktree) and not (unmerged or _is_in_target(repository, run)):
+    is_in_target = _is_in_target(repository, run)
+    if os.path.isdir(space.worktree) and not (unmerged or is_in_target):
         return f"{run.branch} is not merged"
     if obstacle := reclaim(repository, space, run):
         return obstacle
-    is_ours = run.state == MERGED and run.branch != run.plan.branch
+    is_ours = run.state == MERGED and is_in_target and run.branch != run.plan.branch
     if is_ours and repository.tip(run.branch) == run.head:  # git says no if it is checked out
         repository.output("branch", "--quiet", "-D", "--", run.branch, may_say_no=True)
     if logs:

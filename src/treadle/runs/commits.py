@@ -4,16 +4,17 @@ import hashlib
 import os
 import stat
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
 from treadle.board.model import Board, task_id
 from treadle.errors import Unavailable
-from treadle.git import branches, worktrees
+from treadle.git import branches, private, signing, submodules, worktrees
+from treadle.git.reading import SUBMODULE
 from treadle.git.repository import Repository
-from treadle.git.worktrees import Worktree
+from treadle.git.worktree import Worktree
 from treadle.runs import door, model
-from treadle.runs.model import Run
+from treadle.runs.model import AGENT, MEASURE, PREPARE, Run
 from treadle.runs.workspace import Workspace
 
 
@@ -28,7 +29,7 @@ class Notes:
     incoming: str | None
     """Merged into the files, and not yet on the branch."""
     from_setup: dict[str, str | None]
-    """What setup changed that git does not ignore, each with its `stamp`."""
+    """What setup or a filter changed that git does not ignore, each with its `stamp`."""
     copied: dict[str, None]
     """A set, as JSON can hold one."""
     patched: list[str]
@@ -38,6 +39,19 @@ class Notes:
     """The provisional commit that holds `incoming`, perhaps with conflict markers."""
     made_on: str | None = None
     """The run's head when `tip` was committed. While it still is, the store has yet to hear."""
+    is_replay: bool = False
+    """Whether `merge` has `incoming` as its only parent, since the target was rewritten."""
+    target: str | None = None
+    """The target's tip when the worktree was made."""
+    variables: dict[str, str] | None = None
+    """Those of its environment. A worktree without one is made anew before an agent starts."""
+    created: list[str] = field(default_factory=list)
+    """The folders of its environment."""
+
+    @property
+    def start(self) -> str:
+        """The commit that the next one must descend from."""
+        return self.incoming if self.is_replay and self.incoming else self.tip
 
     @classmethod
     def of(cls, space: Workspace) -> Self | None:
@@ -64,19 +78,25 @@ def stamp(worktree: Worktree, path: str) -> str | None:
 
 
 def is_work(worktree: Worktree, notes: Notes, path: str) -> bool:
-    """Neither copied in, nor still as setup left it."""
+    """Neither copied in, nor a dependency, nor still as setup left it."""
     if path in notes.from_setup and notes.from_setup[path] == stamp(worktree, path):
         return False
-    return path not in notes.copied
+    is_dependency = any(f"{path}/".startswith(f"{folder}/") for folder in notes.created)
+    return not (path in notes.copied or is_dependency)
 
 
-def other_repositories(space: Workspace) -> list[str]:
-    """Those that the agent has made, and its files in submodules. No commit can hold them."""
-    notes, worktree = Notes.of(space), Worktree(space.worktree)
+def other_repositories(repository: Repository, space: Workspace) -> list[str]:
+    """Those that the agent has made, and its work in submodules. No commit can hold them."""
+    notes, worktree = Notes.of(space), Worktree.at(space.worktree)
     if notes is None:
         return []
     made = [
         path for path in worktree.dirty() if path.endswith("/") and is_work(worktree, notes, path)
+    ]
+    made += [
+        f"{path}/"
+        for path, inner in worktree.submodules()
+        if inner and inner.has_own_commits(submodules.nested(repository, path))
     ]
     patched = set(notes.patched)
     return made + [path for path in worktree.dirty_in_submodules() if path not in patched]
@@ -86,39 +106,47 @@ def _tree_of_work(worktree: Worktree, notes: Notes) -> str:
     tree = worktree.snapshot(lambda path: is_work(worktree, notes, path))
     if tree == notes.tree:
         return tree
-    changed = worktree.changed(notes.tree, tree)
-    unwanted = [path for path in changed if not is_work(worktree, notes, path)]
-    if ".gitmodules" not in changed:  # `git add` makes a submodule of any nested repository
-        unwanted += worktree.new_submodules(notes.tree, tree)
+    changes = worktree.changes(notes.tree, tree)
+    notes.from_setup |= {path: stamp(worktree, path) for path in worktree.only_converted(changes)}
+    unwanted = [change.path for change in changes if not is_work(worktree, notes, change.path)]
+    if all(change.path != ".gitmodules" for change in changes):
+        # `git add` makes a submodule of any nested repository.
+        unwanted += [each.path for each in changes if each.old_mode != each.mode == SUBMODULE]
     if not unwanted:
         return tree
     worktree.unstage(notes.tree, unwanted)
     return worktree.text("write-tree")
 
 
-def _can_keep(worktree: Worktree, notes: Notes, own: str) -> bool:
+def _can_keep(repository: Repository, notes: Notes, own: str) -> bool:
     """The agent's own commits are kept, unless they rewrite the branch or hold a copied file."""
-    if own in (notes.tip, notes.merge) or not worktree.contains(own, notes.tip):
+    if own in (notes.start, notes.merge) or not repository.contains(own, notes.start):
         return False
-    named = worktree.log(notes.tip, own, "--format=", "--name-only", "-z").split("\0")
-    return not any(path in notes.copied for path in named)
+    named = repository.log(notes.start, own, "--format=", "--name-only", "-z").split("\0")
+    inside = tuple(f"{folder}/" for folder in notes.created)
+    return not any(path in notes.copied or path.startswith(inside) for path in named)
 
 
-def _parents(worktree: Worktree, notes: Notes) -> list[str]:
+def _parents(repository: Repository, notes: Notes, own: str, merging: str | None) -> list[str]:
     """A merge that the agent threw away is no parent: that would undo the target's changes."""
-    own = worktree.resolve("HEAD") or notes.tip
-    first = own if _can_keep(worktree, notes, own) else notes.tip
-    merged = [worktree.resolve("MERGE_HEAD")]
-    if notes.incoming and worktree.contains(own, notes.incoming):
+    first = notes.start
+    if _can_keep(repository, notes, own):
+        first = signing.sign_new(repository, own, notes.start)
+    merged = [merging]
+    if notes.incoming and repository.contains(own, notes.incoming):
         merged.append(notes.incoming)
     others = (each for each in dict.fromkeys(merged) if each)
-    return [first, *(each for each in others if not worktree.contains(first, each))]
+    return [first, *(each for each in others if not repository.contains(first, each))]
 
 
-def new_branch(repository: Repository, run: Run, commit: str) -> str:
+def message(run: Run) -> str:
+    return f"{run.plan.title}\n\n{task_id(run.task)}, round {run.round} of {run.id}.\n"
+
+
+def new_branch(repository: Repository, run: Run, commit: str, other_than: str = "") -> str:
     # One that is at the commit already may be ours, from a try that was cut short.
     taken = [name for name, tip in repository.branches().items() if tip != commit]
-    name = door.own_branch(run.num, run.plan.title, taken)
+    name = door.own_branch(run.num, run.plan.title, [*taken, other_than])
     branches.advance(repository, name, None, commit)
     return name
 
@@ -133,40 +161,73 @@ def move_branch(repository: Repository, run: Run, old: str, new: str) -> str:
     return new_branch(repository, run, new)
 
 
+def _settle(
+    repository: Repository, space: Workspace, run: Run, notes: Notes, head: str, tree: str
+) -> Notes:
+    """Put a commit of the worktree's work on the run's branch."""
+    worktree = Worktree.at(space.worktree)
+    worktree.detach_at(head)  # first, so that a repeat finds this commit and makes no other
+    branch = move_branch(repository, run, notes.tip, head)
+    worktree.settle_at(head, branch)
+    untouched = {
+        path: was for path, was in notes.from_setup.items() if stamp(worktree, path) == was
+    }
+    notes = replace(notes, tip=head, tree=tree, branch=branch, from_setup=untouched)
+    notes.incoming, notes.merge, notes.is_replay, notes.made_on = None, None, False, run.head
+    notes.save(space)
+    return notes
+
+
 def commit_work(repository: Repository, space: Workspace, run: Run) -> Notes | None:
     """Call it with the worktree locked. It can be repeated, wherever it was cut short."""
-    notes, worktree = Notes.of(space), Worktree(space.worktree)
-    if notes is None:
+    if (notes := Notes.of(space)) is None:
         return None
     if notes.run != run.created_at:
-        os.rename(space.worktree, f"{space.worktree}-of-{notes.run}")
+        worktrees.move(repository, space.worktree, f"{space.worktree}-of-{notes.run}")
         space.note(None)
         return None
-    worktrees.relink(repository, space.worktree)
+    worktrees.repair(repository, space.worktree)
+    worktree = Worktree.at(space.worktree)
     if not worktree.is_whole():
         raise Unavailable(
             "worktree_damaged",
             f"{space.worktree} is no longer a git worktree.",
             "Its files are still there.",
         )
-    tree = _tree_of_work(worktree, notes)
+    tree, start = _tree_of_work(worktree, notes), notes.merge or notes.tip
     if tree == notes.tree:
-        worktree.leave_branch()
+        if worktree.head() != start:  # or it would be taken for a fix by hand
+            worktree.detach_at(start)
+        notes.save(space)
         return notes
-    parents = _parents(worktree, notes)
-    is_committed = len(parents) == 1 and worktree.tree(parents[0]) == tree
-    message = f"{run.plan.title}\n\n{task_id(run.task)}, round {run.round} of {run.id}.\n"
-    head = parents[0] if is_committed else worktree.commit(tree, parents, message)
-    worktree.detach_at(head)
-    worktree.end_merge()
-    branch = move_branch(repository, run, notes.tip, head)
-    untouched = {
-        path: was for path, was in notes.from_setup.items() if stamp(worktree, path) == was
-    }
-    notes = replace(notes, tip=head, tree=tree, branch=branch, from_setup=untouched)
-    notes.incoming, notes.merge, notes.made_on = None, None, run.head
-    notes.save(space)
-    return notes
+    own, merging = worktree.resolve("HEAD") or notes.tip, worktree.resolve("MERGE_HEAD")
+    worktree.export(repository, [tree, own, *filter(None, [merging])], start)
+    parents = _parents(repository, notes, own, merging)
+    is_committed = len(parents) == 1 and repository.tree(parents[0]) == tree
+    is_committed &= parents[0] != notes.start
+    head = parents[0] if is_committed else repository.commit(tree, parents, message(run))
+    return _settle(repository, space, run, notes, head, tree)
+
+
+def has_moved_by_hand(space: Workspace, run: Run) -> bool:
+    """Whether someone has moved its worktree's HEAD since its last round. It runs no git."""
+    notes = None if run.step in (PREPARE, AGENT, MEASURE) else Notes.of(space)
+    if notes is None or (notes.run, notes.tip) != (run.created_at, run.head):
+        return False
+    own = Worktree(space.worktree, ()).head() if private.exists(space.worktree) else None
+    return own not in (None, notes.tip, notes.merge)
+
+
+def take_fix(repository: Repository, space: Workspace, run: Run) -> tuple[str, str] | None:
+    """As `save_work`, for what `has_moved_by_hand`. Only what was committed there counts."""
+    notes, worktree = Notes.of(space), Worktree.at(space.worktree)
+    own = worktree.resolve("HEAD^{commit}")
+    if not (notes and own) or repository.is_on_a_ref(own) or repository.reaches(notes.tip, own):
+        return None  # they are only looking at another commit
+    worktree.export(repository, [own], notes.tip)
+    head = signing.sign_new(repository, own, notes.tip)
+    notes = _settle(repository, space, run, notes, head, repository.tree(head))
+    return notes.branch, notes.tip
 
 
 def save_work(repository: Repository, space: Workspace, run: Run) -> tuple[str, str] | None:

@@ -36,7 +36,7 @@ from treadle.runs.worker import Worker, lanes_ahead
 _LOOK_AGAIN = 1.0
 _CATCH_UP = 30
 _PAGE = 100
-_FATAL = ("no_checks", "invalid_config", "disk_full")
+_FATAL = ("no_checks", "invalid_config", "disk_full", "sandbox_unavailable")
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from treadle import environments
+from treadle.git import private
 from treadle.runs.settings import Lane
 
 _EVERYONES = (
@@ -36,12 +38,13 @@ def _listed(entries: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _without_pushing(urls: Iterable[str], push_urls: Iterable[str]) -> dict[str, str]:
+def _without_pushing(urls: Sequence[str], push_urls: Sequence[str]) -> dict[str, str]:
     """HOME is passed on for the hosts' logins, and git and gh would find their own there."""
     settings = [("credential.helper", "")]
     # Git does not apply pushInsteadOf to a URL that is for pushing alone.
     for rule, each in (("pushInsteadOf", urls), ("insteadOf", push_urls)):
-        starts = (re.sub(r"(?<=://)([^/@]{0,4})[^/@]*@.*", r"\1", url) for url in each)  # no login
+        cut = (re.sub(r"(?<=://)([^/@]{0,4})[^/@]*@.*", r"\1", url) for url in each)  # no login
+        starts = dict.fromkeys([*cut, *map(private.without_login, each)])
         settings += [(f"url.runs-may-not-push://.{rule}", start) for start in starts]
     variables = {
         "GIT_CONFIG_COUNT": str(len(settings)),
@@ -52,8 +55,9 @@ def _without_pushing(urls: Iterable[str], push_urls: Iterable[str]) -> dict[str,
     return variables
 
 
-def common(urls: Iterable[str], push_urls: Iterable[str]) -> dict[str, str]:
-    return _listed(_EVERYONES) | _UNATTENDED | _without_pushing(urls, push_urls)
+def common(urls: Sequence[str], push_urls: Sequence[str]) -> dict[str, str]:
+    listed = _listed([*_EVERYONES, *environments.VARIABLES])
+    return listed | _UNATTENDED | _without_pushing(urls, push_urls)
 
 
 def of_bench(entries: Iterable[str]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """A shared run's way between clones, through origin."""
 
-import os
 from contextlib import suppress
 
 from treadle.errors import Unavailable
@@ -28,11 +27,8 @@ def _set_aside(job: Job) -> None:
     space = job.space
     if Notes.of(space) and cleaning.reclaim(job.repository, space, job.run):
         with job.locked():
-            os.rename(space.worktree, kept := f"{space.worktree}-before-{job.epoch}")
-            space.note(None)
-        with suppress(OSError):
-            os.remove(os.path.join(kept, ".git"))
-        job.say(f"what it left here earlier is kept in {os.path.basename(kept)}")
+            kept = cleaning.set_aside(job.repository, space, job.epoch)
+        job.say(f"what it left here earlier is kept in {kept}")
 
 
 def _branch_here(job: Job, head: str) -> str:
@@ -150,6 +146,13 @@ def land(job: Job, tip: str, commit: str) -> bool:
 def _remove_branch(repository: Repository, run: Run) -> None:
     """Unless someone has added to it."""
     repository.push_together([Move(f"refs/heads/{run.branch}", "", run.head)], hooks=False)
+
+
+def withdraw_branch(job: Job) -> None:
+    """Before its history is replaced, since no push of the branch is forced."""
+    if _is_shown(job.run, job.run.branch):
+        with suppress(Unavailable):
+            _remove_branch(job.repository, job.run)
 
 
 def left_out(job: Job) -> bool:

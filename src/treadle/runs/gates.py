@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from treadle import system
-from treadle.runs import attempts, checks, lifecycle, obligations, reviews, screening, target
+from treadle.runs import attempts, checks, lifecycle, obligations, rebasing, reviews, screening
 from treadle.runs.bench import Workbench
 from treadle.runs.job import Job
 from treadle.runs.model import CHECKING, GATES, MERGE, PUBLISH, QUEUED, REVIEWING
@@ -17,11 +17,13 @@ _SCREENS: dict[str, Callable[[Job], Verdict]] = {
 }
 
 
-def check(job: Job, bench: Workbench, commit: str, gates: list[Gate], **facts: object) -> Verdict:
+def check(
+    job: Job, bench: Workbench, commit: str, base: str, gates: list[Gate], **facts: object
+) -> Verdict:
     def record(gate: Gate, verdict: Verdict, more: dict[str, object]) -> None:
         job.record(gate, verdict, commit, **facts, **more)
 
-    return checks.run(job.board, bench, commit, gates, record, job.say)
+    return checks.run(job.board, bench, commit, gates, record, job.say, base)
 
 
 def _review(job: Job, owed: list[Gate]) -> Verdict:
@@ -39,16 +41,6 @@ def _review(job: Job, owed: list[Gate]) -> Verdict:
     return verdict
 
 
-def _find_base(job: Job) -> None:
-    """A branch that has taken in more of the target is judged only by what it adds."""
-    repository, plan = job.repository, job.plan
-    tip = target.known_tip(repository, plan.target, plan.deliver)
-    base = tip and repository.fork_point(tip, job.run.head)
-    if base and base not in (job.run.base, job.run.head):
-        with job.write() as run:
-            run.base = base
-
-
 def pass_on(job: Job) -> None:
     """To the merge queue if it may go there, or else to the operator."""
     run = job.run
@@ -57,6 +49,8 @@ def pass_on(job: Job) -> None:
             run.step, run.in_line_since = MERGE, system.now()
     else:
         moved = f"It has changed since {run.approved[:10]} was approved. " if run.approved else ""
+        if checks.is_unverified(job.board, run):
+            moved += f"{checks.UNVERIFIED_WORDS} "
         way = f"{moved}Merge it with `treadle merge {run.id}`"
         job.wait_for_person(None, f"{way}, or merge #{run.pr} on GitHub." if run.pr else f"{way}.")
 
@@ -64,7 +58,8 @@ def pass_on(job: Job) -> None:
 def gates(job: Job) -> None:
     """It does the screens that come next, and then the checks or one review."""
     job.follow_branch()
-    _find_base(job)
+    if (tip := rebasing.known_tip(job)) and not rebasing.follow_target(job, tip):
+        return
     owed = obligations.owed(job.board, job.run, job.run.head)
     verdict = Verdict(PASS)
     while owed and owed[0].name in _SCREENS and verdict.outcome == PASS:
@@ -86,7 +81,7 @@ def gates(job: Job) -> None:
     if verdict.outcome == PASS and owed[0].name.startswith(CHECK):
         job.enter(CHECKING)
         due = [gate for gate in owed if gate.name.startswith(CHECK)]
-        verdict = check(job, job.bench, job.run.head, due)
+        verdict = check(job, job.bench, job.run.head, job.run.base, due)
     elif verdict.outcome == PASS:
         verdict = _review(job, owed)
     if verdict.outcome != PASS:

@@ -107,6 +107,14 @@ def base_of(target: Target, branch: str, head: str) -> str:
             f"{branch} {fault}.",
             f"Name a branch that was made from {target.name}.",
         )
+    theirs = target.upstream and target.repository.fork_point(target.upstream, head)
+    if theirs and not target.repository.contains(target.commit, theirs):
+        raise Refused(
+            "base_behind",
+            f"{branch} holds commits of {target.upstream} that {target.name} lacks, "
+            "and its merge would bring them along.",
+            f"Run `git pull` on {target.name}, and try again.",
+        )
     return base
 
 

@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from treadle import system
 from treadle.board.model import Board, task_id
 from treadle.errors import Unavailable
@@ -14,7 +16,7 @@ from treadle.git.relay import Relay
 from treadle.git.repository import Repository
 from treadle.home import RUN_TOKEN, Home
 from treadle.processes import supervision
-from treadle.runs import lifecycle, mirror, model, target, verdicts, workspace
+from treadle.runs import commits, lifecycle, mirror, model, target, verdicts, workspace
 from treadle.runs.bench import Stopped, Workbench
 from treadle.runs.model import FAILED, GATES, MERGE, PUBLISH, Run
 from treadle.runs.purse import Purse
@@ -88,6 +90,10 @@ class Job:
         supervision.end_leftovers(self.space.record, unless=self.should_stop)
         with self.locked():
             self._tenancy.clear_earlier(self.repository)
+        name = target.current_name(self.repository, self.plan.target, self.plan.deliver)
+        if name != self.plan.target:
+            self.say(f"{self.plan.target} has been renamed to {name}")
+            self.plan = self.run.plan = replace(self.plan, target=name)
         self.has_moved_in = True
 
     def close(self) -> None:
@@ -147,6 +153,7 @@ class Job:
             run = model.get(self.board, self.run.num)
             if run.epoch != self.epoch:
                 raise Stopped
+            run.plan = self.plan
             yield run
             model.save(self.board, run)
         self.run = run
@@ -215,12 +222,16 @@ class Job:
         self.say(f"sent back ({reason}): {gist[:_DETAIL]}")
 
     def follow_branch(self) -> bool:
-        """Take up a commit that someone else has made on the branch. Says whether there was one."""
-        tip = workspace.tip_of(self.repository, self.run)
+        """Take up a commit that someone made on the branch or in the worktree. Says if so."""
+        fix = None
+        if commits.has_moved_by_hand(self.space, self.run):
+            with self.locked():
+                fix = commits.take_fix(self.repository, self.space, self.run)
+        branch, tip = fix or (self.run.branch, workspace.tip_of(self.repository, self.run))
         if tip == self.run.head:
             return False
         with self.write() as run:
-            run.head, run.intent, run.has_turn = tip, None, 0
+            run.branch, run.head, run.intent, run.has_turn = branch, tip, None, 0
             if run.step in (PUBLISH, MERGE):  # an approval, too, was of the old head
                 run.step = GATES
             model.record(self.board, run, "run.commit", {"commit": tip, "by_another": True})

@@ -4,6 +4,7 @@ from treadle.hosts.headless.base import Completion, Role
 from treadle.processes.supervision import Ended
 from treadle.runs import attempts, launching, model, spending
 from treadle.runs.attempts import BROKEN, BUDGET, QUOTA
+from treadle.runs.bench import Checkout
 from treadle.runs.job import Job
 from treadle.runs.launching import Outcome
 from treadle.runs.purse import Overdrawn
@@ -27,7 +28,7 @@ def _account(job: Job, lane: Lane, role: Role, number: int, ended: Ended, said: 
         job.crew.broken[lane.name] = job.run.id
 
 
-def start(job: Job, lanes: list[Lane], role: Role, prompt: str, folder: str) -> Outcome:
+def start(job: Job, lanes: list[Lane], role: Role, prompt: str, checkout: Checkout) -> Outcome:
     """Run the first of these lanes. The budget must cover the others too, which come after it."""
     lane, purse, num = lanes[0], job.crew.purse, job.run.num
     if lane.name in spending.paused(job.board):
@@ -45,10 +46,9 @@ def start(job: Job, lanes: list[Lane], role: Role, prompt: str, folder: str) -> 
     try:
         with job.write() as run:
             number = spending.begin(job.board, run, lane.name, role)
-        where = folder, job.space.scratch, job.crew.home
-        env = launching.variables(job.bench, lane, role) | {"TREADLE_ROUND": str(job.run.round)}
-        asked = launching.request(lane, role, prompt, *where, env, purse.ceiling(num, lanes))
-        ended, said = launching.execute(job.bench, lane, asked)
+        more, ceiling = {"TREADLE_ROUND": str(job.run.round)}, purse.ceiling(num, lanes)
+        asked = launching.request_in(job.bench, checkout, lane, role, prompt, more, ceiling)
+        ended, said = launching.execute(job.bench, checkout, lane, asked)
     finally:
         purse.pay(num, lanes, said.cost_usd)
     _account(job, lane, role, number, ended, said)

@@ -4,16 +4,18 @@ import os
 import re
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from treadle import files
 from treadle.home import Home
 from treadle.hosts.headless.base import Completion, Request, Role
 from treadle.processes.supervision import Ended
-from treadle.runs import environment
+from treadle.runs import environment, isolation
 from treadle.runs.attempts import BROKEN, BUDGET, QUOTA
-from treadle.runs.bench import Stopped, Workbench, how_it_ended
+from treadle.runs.bench import Checkout, Stopped, Workbench, how_it_ended
 from treadle.runs.settings import Lane
+from treadle.sandbox.detection import Sandbox
+from treadle.sandbox.policy import Policy
 
 TOOLS = (
     *("whoami", "who", "report", "task_add", "task_list", "task_show", "task_note", "run_show"),
@@ -43,18 +45,50 @@ def request(
     scratch: str,
     home: Home,
     env: Mapping[str, str],
+) -> Request:
+    return Request(
+        role, prompt, folder, scratch, home, TOOLS, env, lane.model, lane.base_url, lane.arguments
+    )
+
+
+def request_in(
+    bench: Workbench,
+    checkout: Checkout,
+    lane: Lane,
+    role: Role,
+    prompt: str,
+    more: Mapping[str, str] | None = None,
     max_usd: float | None = None,
 ) -> Request:
-    own = lane.model, lane.base_url, lane.arguments
-    return Request(role, prompt, folder, scratch, home, TOOLS, env, *own, max_usd)
+    """For a launch in this checkout, with `more` variables."""
+    env = bench.variables_in(checkout, own=role != "review")
+    own = environment.of_lane(lane)
+    env |= {name: value for name, value in own.items() if value != bench.listed.get(name)}
+    env |= {**bench.variables, **(more or {}), "TREADLE_ROLE": role}
+    asked = request(lane, role, prompt, checkout.root, bench.space.scratch, bench.space.home, env)
+    policy = bench.policy(checkout)
+    hidden = [path for path in policy.paths("hidden") if not bench.space.folder.startswith(path)]
+    return replace(asked, max_usd=max_usd, writable=policy.paths("write"), hidden=hidden)
 
 
-def variables(bench: Workbench, lane: Lane, role: Role) -> dict[str, str]:
-    env = bench.listed | ({} if role == "review" else bench.own) | environment.of_lane(lane)
-    return env | bench.variables | {"TREADLE_ROLE": role}
+def is_sandboxed(sandbox: Sandbox | None, lane: Lane, role: Role) -> bool:
+    """Whether it starts in Treadle's sandbox. A host's own comes first, where both cannot be had."""
+    return sandbox is not None and (not lane.adapter().has_sandbox(role) or sandbox.can_nest)
 
 
-def execute(bench: Workbench, lane: Lane, asked: Request) -> tuple[Ended, Completion]:
+def _policy(bench: Workbench, checkout: Checkout, lane: Lane, asked: Request) -> Policy | None:
+    if not is_sandboxed(bench.sandbox, lane, asked.role):
+        return None
+    host = lane.adapter()
+    for folder in (state := host.state(asked)):
+        folder.create()
+    logins = [*host.cloud_logins(asked), *isolation.named_credentials(environment.of_lane(lane))]
+    return bench.policy(checkout) + Policy(readable=logins, writable=[asked.scratch], state=state)
+
+
+def execute(
+    bench: Workbench, checkout: Checkout, lane: Lane, asked: Request
+) -> tuple[Ended, Completion]:
     launch, reader = lane.adapter().launch(asked), lane.adapter().reader()
 
     def is_too_dear() -> bool:
@@ -66,8 +100,9 @@ def execute(bench: Workbench, lane: Lane, asked: Request) -> tuple[Ended, Comple
             os.makedirs(os.path.dirname(path), exist_ok=True)
             files.replace(path, text.encode(), 0o600)
         env = {**asked.environment, **launch.environment}
+        policy = _policy(bench, checkout, lane, asked)
         ended = bench.execute(
-            launch.command, asked.folder, env, launch.stdin, reader.feed, is_too_dear
+            launch.command, asked.folder, env, policy, launch.stdin, reader.feed, is_too_dear
         )
     finally:
         shutil.rmtree(asked.scratch, ignore_errors=True)

@@ -6,9 +6,23 @@ from contextlib import suppress
 from treadle.errors import TreadleError
 from treadle.git import branches
 from treadle.git.repository import Repository
-from treadle.runs import anchors, cleaning, diffs, exchange, gates, model, obligations, target
+from treadle.runs import (
+    anchors,
+    checks,
+    cleaning,
+    diffs,
+    exchange,
+    gates,
+    model,
+    obligations,
+    rebasing,
+    screening,
+    target,
+    verdicts,
+)
 from treadle.runs.job import Job
 from treadle.runs.model import GATES, MERGE, MERGED, PASSED, Run
+from treadle.runs.obligations import DIFF
 from treadle.runs.verdicts import PASS, REVISE, Verdict
 from treadle.text import some, storable
 
@@ -82,19 +96,43 @@ def _check_merged(job: Job, tip: str, tree: str) -> Verdict:
     pinned = obligations.of_checks(job.plan.bench)
     current = target.settings_at(repository, job.crew.home, job.plan.target, tip).bench()
     gained = [gate for gate in obligations.of_checks(current) if gate not in pinned]
-    benches = [] if tree == repository.tree(run.head) else [(job.bench, pinned)]
+    if tree == repository.tree(run.head):
+        pinned = [gate for gate in pinned if not checks.earlier_pass(job.board, gate, tree)]
+    benches = [(job.bench, pinned)] if pinned else []
     benches += [(job.bench_for(current), gained)] if gained else []
+    doubts: list[str] = []
     for bench, each in benches:
-        trial = repository.commit(tree, [tip, run.head], f"Trial merge of {run.id}\n")
+        trial = repository.commit(tree, [tip, run.head], f"Trial merge of {run.id}\n", sign=False)
         wanted = [gate for gate in each if gate.name not in excused]
-        if (verdict := gates.check(job, bench, trial, wanted, merged_with=tip)).outcome != PASS:
+        verdict = gates.check(job, bench, trial, tip, wanted, merged_with=tip)
+        if verdict.outcome != PASS:
             return verdict
-    return Verdict(PASS)
+        doubts += verdict.findings
+    return Verdict(PASS, doubts)
+
+
+def _waits_for_paths(job: Job) -> bool:
+    """A reservation holds the merge, also one that was made after the run had passed."""
+    run = job.run
+    if obligations.RESERVATIONS in obligations.waived(job.board, run, run.head):
+        return False
+    if reserved := screening.reservation(job.board, diffs.paths(job.repository, run, run.head)):
+        way = f"It merges once that ends, by `treadle work` or `treadle merge {run.id}`."
+        job.wait_for_person(screening.RESERVED, f"{screening.in_words(*reserved)} {way}", MERGE)
+    return reserved is not None
 
 
 def proven_tree(job: Job, tip: str) -> str | None:
-    """The result of merging into `tip`, if it passes the checks. Otherwise the work goes back."""
-    repository, run, name = job.repository, job.run, job.plan.target
+    """The result of merging into `tip`, if it may land. Otherwise the run has left its step."""
+    repository, name = job.repository, job.plan.target
+    if not rebasing.follow_target(job, tip) or _waits_for_paths(job):
+        return None
+    run = job.run
+    if DIFF in obligations.waived(job.board, run, run.head):  # nothing excuses this part of it
+        verdict = screening.for_submodules(job)
+        if verdict.outcome != PASS:
+            job.reject(verdict)
+            return None
     tree, conflicts = repository.merge(tip, run.head)
     if conflicts:
         finding = f"It conflicts with {name} in {some([storable(path) for path in conflicts], 10)}."
@@ -105,7 +143,12 @@ def proven_tree(job: Job, tip: str) -> str | None:
         findings = [f"It passes alone, but not once merged with {name}.", *verdict.findings]
         job.reject(Verdict(verdict.outcome, findings, verdict.reason), incoming=tip)
         return None
-    return tree
+    if verdict.findings and run.approved != run.head:
+        why = verdicts.gist(verdict.findings[:1])
+        way = f"To merge it all the same, run `treadle merge {run.id}`."
+        job.wait_for_person(checks.UNVERIFIED, f"{checks.UNVERIFIED_WORDS} {why} {way}")
+        return None
+    return None if _waits_for_paths(job) else tree
 
 
 def finish(job: Job, commit: str, detail: str) -> None:

@@ -13,6 +13,8 @@ CREDENTIALS, DIFF, SETTINGS = "credentials", "diff", "settings"
 CHECK, REVIEW = "check:", "review:"
 NO_CI = "no-ci"
 """What an override excuses a pull request for: that no CI reports on it at all."""
+RESERVATIONS = "reservations"
+"""What any override excuses: a reservation that would hold the merge."""
 OWED, OVERRIDDEN = "owed", "overridden"
 SETTLED = (PASS, OVERRIDDEN)
 OVERRIDE = "run.override"
@@ -82,5 +84,5 @@ def override(board: Board, run: Run, why: str) -> None:
         for g in owed(board, run, run.head)
         if g.name != CREDENTIALS and not g.name.startswith(CHECK)
     ]
-    names += [NO_CI] if run.plan.deliver == "pr" else []
+    names += [RESERVATIONS, NO_CI] if run.plan.deliver == "pr" else [RESERVATIONS]
     model.record(board, run, OVERRIDE, {"commit": run.head, "gates": names}, {"why": why})

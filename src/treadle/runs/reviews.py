@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
+from treadle.git import patches
 from treadle.runs import lanes, prompts
-from treadle.runs.bench import Workbench
+from treadle.runs.bench import Checkout, Workbench
 from treadle.runs.job import Job
 from treadle.runs.launching import Outcome
 from treadle.runs.settings import Lane
@@ -72,30 +73,25 @@ def parse(text: str, key: str, judged: str) -> Verdict:
     return Verdict(str(outcome), findings or ["It gave no findings."], "review_blocked")
 
 
-def _readable(patch: str) -> str:
-    """Git hides a file for one NUL, or for an attribute. We hide only what is mostly not text.
-
-    Without a NUL, bytes that are not UTF-8 may well be text in another encoding.
-    """
-    parts = re.split(r"(?m)^(?=diff --git )", patch)
-    for place, part in enumerate(parts):
-        header, _, hunks = part.partition("\n@@")
-        if "\0" in hunks and hunks.count("\0") + hunks.count("\ufffd") > len(hunks) / 10:
-            parts[place] = f"{header}\n[Binary data, which is not shown.]\n"
-    return "".join(parts).replace("\0", "\u2400")
-
-
 def hear(
-    bench: Workbench, commit: str, name: str, judged: str, launch: Callable[[str, str], Outcome]
+    bench: Workbench,
+    commit: str,
+    lane: Lane,
+    judged: str,
+    launch: Callable[[Checkout, str], Outcome],
+    base: str | None = None,
 ) -> Verdict:
     """`launch` gets a checkout that holds no copied file, and the key that the answer may need."""
-    key = os.urandom(6).hex()
-    with bench.disposable(commit) as checkout:
-        before = set(checkout.dirty())  # line endings can make a fresh checkout differ
-        outcome = launch(checkout.root, key)
+    key, name = os.urandom(6).hex(), lane.name
+    with bench.disposable(commit) as (checkout, worktree):
+        if not lane.host:  # a host's reviewer only reads
+            changed = bench.repository.changed(base, commit) if base else []
+            bench.add_dependencies(checkout, worktree, changed, own=False)
+        before = set(worktree.dirty())  # line endings can make a fresh checkout differ
+        outcome = launch(checkout, key)
         edited = ["its HEAD"]
-        if checkout.is_whole() and checkout.resolve("HEAD") == commit:
-            edited = [storable(path) for path in checkout.dirty() if path not in before]
+        if worktree.is_whole() and worktree.resolve("HEAD") == commit:
+            edited = [storable(path) for path in worktree.dirty() if path not in before]
     if outcome.reason:
         reason = "budget" if outcome.reason == "budget" else "review_unavailable"
         return _unavailable(f"{name} {outcome.fault}", reason)
@@ -110,15 +106,15 @@ def hear(
 def ask(job: Job, reviewers: list[Lane]) -> Verdict:
     """The first of them."""
     run, limit, name = job.run, job.plan.review_bytes, reviewers[0].name
-    diff = _readable(job.repository.diff(run.base, run.head, "--patch", "--text"))
-    if (size := len(diff.encode())) > limit:
+    diff, size = patches.for_reading(job.repository, run.base, run.head, limit)
+    if size > limit:
         return _unavailable(
             f"The diff is {size:,} bytes, too large to review whole: `review_bytes` is {limit:,}."
         )
 
-    def launch(folder: str, key: str) -> Outcome:
+    def launch(checkout: Checkout, key: str) -> Outcome:
         prompt = prompts.for_reviewer(job.plan, diff, key)
-        return lanes.start(job, reviewers, "review", prompt, folder)
+        return lanes.start(job, reviewers, "review", prompt, checkout)
 
     job.say(f"{name} is reviewing")
-    return hear(job.bench, run.head, name, diff, launch)
+    return hear(job.bench, run.head, reviewers[0], diff, launch, run.base)

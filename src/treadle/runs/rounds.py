@@ -1,8 +1,11 @@
 """The steps of a round: a worktree, the agent, and measuring what it left."""
 
-from treadle.git import worktrees
+from treadle.environments import Environment
+from treadle.git.worktree import Worktree
+from treadle.hosts.headless.base import Role
 from treadle.runs import (
     attempts,
+    checks,
     cleaning,
     commits,
     context,
@@ -11,7 +14,9 @@ from treadle.runs import (
     launching,
     lifecycle,
     model,
+    obligations,
     prompts,
+    rebasing,
     spending,
     verdicts,
 )
@@ -31,6 +36,12 @@ def keep_work(job: Job) -> None:
     # Not whenever they differ: if someone else has committed, it is the worktree that is behind.
     if notes and job.run.baseline and notes.made_on == job.run.head != notes.tip:
         left_behind = job.run.branch
+        tip = notes.target or job.run.base
+        if (
+            base := rebasing.base_after(job.repository, job.run.base, notes.tip, tip)
+        ) != job.run.base:
+            with job.write() as run:
+                run.base = base
         is_pushed = exchange.send(job, notes.branch, notes.tip)
         with job.write() as run:
             commits.adopt(job.board, run, notes.branch, notes.tip)
@@ -39,46 +50,64 @@ def keep_work(job: Job) -> None:
             job.say(f"{left_behind} is in someone else's hands, so it goes on as {notes.branch}")
 
 
-def _provisional_merge(job: Job) -> str | None:
-    """A commit, so that an agent's `git reset --hard` or `git stash` keeps the target's changes."""
-    repository, run = job.repository, job.run
+def _start_of_round(job: Job) -> tuple[str | None, bool]:
+    """The provisional merge of what is incoming, and whether that replaces the branch's history.
+
+    It is a commit, so that an agent's `git reset --hard` or `git stash` keeps the target's changes.
+    """
+    run = job.run
     if run.incoming is None:
-        return None
-    tree, _ = repository.merge(run.head, run.incoming)
-    message = f"Merge {job.plan.target} into {run.branch}\n"
-    return repository.commit(tree, [run.head, run.incoming], message)
+        return None, False
+    tree, _, parents = rebasing.merge_incoming(job, run.incoming)
+    is_replay = run.head not in parents
+    message = commits.message(run) if is_replay else f"Merge {job.plan.target} into {run.branch}\n"
+    return job.repository.commit(tree, parents, message, sign=False), is_replay
 
 
-def _fresh_worktree(job: Job) -> Notes | None:
-    run, space, merge = job.run, job.space, _provisional_merge(job)
-    start = merge or run.head
+def _new_worktree(job: Job, start: str) -> Worktree:
     with job.locked():
-        space.note(None)
-        worktree = worktrees.add(job.repository, space.worktree, start)
-    copied = dict.fromkeys(job.bench.bring_copies(worktree.root))
-    if job.plan.bench.setup:
-        job.say("setting up")
-    prepared = job.bench.set_up(worktree.root)
+        if why := cleaning.irreplaceable(job.repository, job.space):
+            kept = cleaning.set_aside(job.repository, job.space, job.epoch)
+            job.say(f"its worktree is kept as {kept}, since {why}")
+        job.space.note(None)
+        return job.bench.check_out(job.space.worktree, start)
+
+
+def _prepare_worktree(job: Job) -> Notes | None:
+    run, bench, (merge, is_replay) = job.run, job.bench, _start_of_round(job)
+    start, tip = merge or run.head, rebasing.known_tip(job)
+    worktree = _new_worktree(job, start)
+    with bench.enter(worktree.root) as checkout:
+        changed = [] if run.head == run.base else job.repository.changed(run.base, run.head)
+        bench.add_dependencies(checkout, worktree, changed)
+        copied = dict.fromkeys(bench.bring_copies(checkout))
+        if job.plan.bench.setup:
+            job.say("setting up")
+        prepared = bench.set_up(checkout)
     if prepared.outcome != PASS:
+        gates = obligations.of_checks(job.plan.bench)
+        prepared = checks.explain(job.board, bench, run.base, gates, job.say) or prepared
         job.fail(prepared.reason or "", prepared.findings[0])
         return None
     with job.locked():
-        from_setup = {}
         if job.plan.bench.setup:
             worktree.return_to(start)  # it may have staged or committed its changes
-            from_setup = {path: commits.stamp(worktree, path) for path in worktree.dirty()}
         notes = Notes(
             run=run.created_at,
             tip=run.head,
-            tree=worktree.tree(start),
+            tree=job.repository.tree(start),
             incoming=run.incoming,
-            from_setup=from_setup,
+            from_setup={path: commits.stamp(worktree, path) for path in worktree.dirty()},
             copied=copied,
             patched=worktree.dirty_in_submodules(),
             branch=run.branch,
             merge=merge,
+            is_replay=is_replay,
+            target=tip,
+            variables=checkout.environment.variables,
+            created=checkout.environment.created,
         )
-        notes.save(space)
+        notes.save(job.space)
     return notes
 
 
@@ -94,9 +123,10 @@ def prepare(job: Job) -> None:
     job.enter(RUNNING)
     keep_work(job)
     job.follow_branch()
-    notes = Notes.of(job.space)
-    if notes is None or (notes.tip, notes.incoming) != (job.run.head, job.run.incoming):
-        notes = _fresh_worktree(job)
+    rebasing.renew_incoming(job)
+    notes, wanted = Notes.of(job.space), (job.run.head, job.run.incoming)
+    if notes is None or notes.variables is None or (notes.tip, notes.incoming) != wanted:
+        notes = _prepare_worktree(job)
     if notes:
         with job.write() as run:
             run.step = AGENT
@@ -107,7 +137,7 @@ def prepare(job: Job) -> None:
 def _remarks(job: Job) -> list[str]:
     run, remarks = job.run, []
     if run.incoming:
-        conflicts = job.repository.merge(run.head, run.incoming)[1]
+        conflicts = rebasing.merge_incoming(job, run.incoming)[1]
         remarks.append(
             f"{job.plan.target} has moved on, and its changes are merged into your files."
         )
@@ -122,15 +152,16 @@ def _remarks(job: Job) -> list[str]:
 def agent(job: Job) -> None:
     plan, run = job.plan, job.run
     assert plan.lane is not None
-    if Notes.of(job.space) is None:  # someone has removed the worktree since
+    notes = Notes.of(job.space)
+    if notes is None or notes.variables is None:  # someone has removed the worktree since
         job.go_to(PREPARE)
         return
     job.enter(RUNNING)
     job.say(f"round {run.round} of {run.last_round}: {plan.lane.name} is working")
     prompt = prompts.for_agent(plan, context.findings(job.board, run), _remarks(job))
-    outcome = lanes.start(
-        job, plan.lanes(), "read" if plan.read_only else "write", prompt, job.space.worktree
-    )
+    with job.bench.enter(job.space.worktree, Environment(notes.variables)) as checkout:
+        role: Role = "read" if plan.read_only else "write"
+        outcome = lanes.start(job, plan.lanes(), role, prompt, checkout)
     if plan.read_only and not (outcome.reason or outcome.text):
         outcome = launching.Outcome("", "empty_completion", "gave no report.")
     if outcome.reason:
@@ -148,11 +179,11 @@ def measure(job: Job) -> None:
     keep_work(job)
     run, notes = job.run, Notes.of(job.space)
     changed = job.repository.changed(run.baseline, notes.tree) if notes and run.baseline else []
-    if nested := commits.other_repositories(job.space):
+    if nested := commits.other_repositories(job.repository, job.space):
         job.fail(
             "out_of_scope",
-            f"It worked in a nested repository or a submodule ({some(nested)}), whose files no "
-            f"commit can hold. They are still in the worktree: see `treadle run show {run.id}`.",
+            f"It worked in a nested repository or a submodule ({some(nested)}), and no commit of "
+            f"this repository can hold that. It is still in the worktree: see `treadle run show {run.id}`.",
         )
     elif job.plan.read_only and changed:
         job.fail("out_of_scope", f"The run was to read only, and it changed {some(changed)}.")

@@ -1,14 +1,18 @@
 """The gates that Treadle judges by itself, from the diff alone."""
 
+import hashlib
+import os
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 
 from treadle.agents.actors import RUN
 from treadle.board.model import Board, Task
 from treadle.claims import globs, guard
+from treadle.git import patches, submodules
 from treadle.git.layout import SETTINGS_FOLDER, WORKFLOW_NAMES
 from treadle.privacy import credentials
 from treadle.runs import copies, diffs, settings
@@ -16,18 +20,9 @@ from treadle.runs.job import Job
 from treadle.runs.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Verdict
 from treadle.text import some, storable
 
-_EVERY_LINE = ("--patch", "--unified=0", "--text")
 RESERVED = "paths_reserved"
-_SLICE, _LONGEST_KEY = 200_000, 8_000
-
-
-def added(patch: str) -> Iterator[tuple[str, str]]:
-    """Each file that a patch adds to, with the lines that it adds."""
-    for part in patch.removeprefix("diff --git ").split("\ndiff --git "):
-        header, _, hunks = part.partition("\n@@")
-        lines = [line[1:] for line in hunks.split("\n") if line.startswith("+")]
-        if lines:
-            yield header.rpartition("\n+++ ")[2].strip('"\t').removeprefix("b/"), "\n".join(lines)
+_MOST_FINDINGS = 5
+_MARKER = r"(?m)^(<{7}|>{7}) ([0-9a-f]{40}|HEAD\b)"
 
 
 def _leak(job: Job, text: str) -> str | None:
@@ -35,23 +30,31 @@ def _leak(job: Job, text: str) -> str | None:
     repository, base = job.repository, job.run.base
     for origin in job.bench.secrets.within(text, repository, base).values():
         return f"holds the value of {origin}"
-    for at in range(0, 0 if "\0" in text else len(text), _SLICE):
-        for kind, value in credentials.in_code(text[at : at + _SLICE + _LONGEST_KEY]):
-            if not repository.holds(base, max(value.split("\n"), key=len)):
-                return f"seems to hold a credential ({kind})"
+    for kind, value in () if "\0" in text else credentials.in_code(text):
+        if not repository.holds(base, max(value.split("\n"), key=len)):
+            return f"seems to hold a credential ({kind})"
     return None
+
+
+def _leaks(job: Job, texts: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """A text that several commits add is read once."""
+    seen = set()
+    for where, text in texts:
+        if (key := hashlib.sha256(text.encode()).digest()) not in seen:
+            seen.add(key)
+            if leak := _leak(job, text):
+                yield f"{where} {leak}."
 
 
 def for_credentials(job: Job, head: str | None = None) -> Verdict:
     """Every commit counts, since a merge or a push takes them all along."""
     repository, base, copy = job.repository, job.run.base, job.plan.bench.copy
     head = head or job.run.head
-    texts = [*added(repository.diff(base, head, *_EVERY_LINE))]
+    texts = [patches.added(repository, base, head)]
     paths = repository.changed(base, head)
     messages = repository.log(base, head, "--format=%B%x00").split("\0")[:-1]
     if len(messages) > 1:
-        history = ("--format=", "--src-prefix=a/", "--dst-prefix=b/", "--diff-merges=remerge")
-        texts += added(repository.log(base, head, *history, *_EVERY_LINE))
+        texts.append(patches.added_by_commits(repository, base, head))
         paths += repository.log(base, head, "--format=", "--name-only", "-z").split("\0")
     copied = sorted({*copies.files(repository.root, copy)}.intersection(paths))
     findings = [
@@ -59,21 +62,34 @@ def for_credentials(job: Job, head: str | None = None) -> Verdict:
         for path in copied
         if repository.file(base, path) is None
     ]
-    texts += (("A commit message", text) for text in messages)
-    leaks = ((where, _leak(job, text)) for where, text in dict.fromkeys(texts))
-    findings += dict.fromkeys(f"{where} {leak}." for where, leak in leaks if leak)
+    texts.append(("A commit message", text) for text in messages)
+    findings += dict.fromkeys(_leaks(job, chain(*texts)))
     if not findings:
         return Verdict(PASS)
     advice = (
         f"Take it out of every commit on {job.run.branch}, "
         f"then run `treadle run recheck {job.run.id}`."
     )
-    return Verdict(BLOCK, [*findings[:5], advice], "credential_found")
+    return Verdict(BLOCK, [*findings[:_MOST_FINDINGS], advice], "credential_found")
 
 
 def reservation(board: Board, paths: list[str]) -> tuple[str, Task] | None:
     """The first of these paths that another has reserved, with that claim."""
     return next(iter(guard.reservations(guard.declared_by_others(board), paths)), None)
+
+
+def in_words(path: str, task: Task) -> str:
+    assert task.holder is not None
+    return f"It changes {path}, which {task.holder.handle} has reserved for {task.id}."
+
+
+def for_submodules(job: Job) -> Verdict:
+    """Everyone can fetch the commits that it points submodules at."""
+    run, private = job.run, os.path.realpath(job.crew.home.folder)
+    if findings := [*submodules.unpublished(job.repository, run.base, run.head, private)]:
+        advice = f"Push that commit, then run `treadle run recheck {run.id}`."
+        return Verdict(BLOCK, [*findings[:_MOST_FINDINGS], advice], "out_of_scope")
+    return Verdict(PASS)
 
 
 def for_scope(job: Job) -> Verdict:
@@ -94,18 +110,14 @@ def for_scope(job: Job) -> Verdict:
             "out_of_scope",
         )
     if reserved := reservation(job.board, changed):
-        path, task = reserved
-        assert task.holder is not None
-        finding = f"It changes {path}, which {task.holder.handle} has reserved for {task.id}."
-        if task.holder.kind == RUN:  # which was only started at the same time, and will end
+        finding, holder = in_words(*reserved), reserved[1].holder
+        if holder and holder.kind == RUN:  # which was only started at the same time, and will end
             return Verdict(UNAVAILABLE, [finding], RESERVED)
         return Verdict(BLOCK, [finding], "out_of_scope")
-    lines = added(job.repository.diff(run.base, run.head, "--patch", "--unified=0"))
-    if marked := [
-        path for path, text in lines if re.search(r"(?m)^(<{7}|>{7}) ([0-9a-f]{40}|HEAD\b)", text)
-    ]:
+    pieces = patches.added(job.repository, run.base, run.head, binary=False)
+    if marked := [*dict.fromkeys(path for path, text in pieces if re.search(_MARKER, text))]:
         return Verdict(REVISE, [f"Conflict markers are left in {some(marked, 10)}."], "conflict")
-    return Verdict(PASS)
+    return for_submodules(job)
 
 
 def _words(argument: str) -> Iterator[str]:

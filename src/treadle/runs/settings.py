@@ -20,6 +20,7 @@ TABLES = ("checks", "lanes", "run", "plan_gate")
 Words = Annotated[str, Meta(pattern=r"^[^\0]*[^\s\0][^\0]*$")]
 Count = Annotated[int, Meta(ge=1, le=1000)]
 Deliver = Literal["local", "push", "pr"]
+SandboxMode = Literal["auto", "required", "off"]
 
 
 class Lane(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -48,6 +49,9 @@ class Run(Struct, frozen=True, forbid_unknown_fields=True):
     setup: Words | None = None
     copy: tuple[Words, ...] = ()
     env: tuple[str, ...] = ()
+    sandbox: SandboxMode = "auto"
+    sandbox_read: tuple[Words, ...] = ()
+    sandbox_write: tuple[Words, ...] = ()
     merge: Literal["auto", "manual"] = "manual"
     rounds: Count = 2
     deadline: Words = "60m"
@@ -74,6 +78,9 @@ class Bench(Struct, frozen=True):
     env: tuple[str, ...]
     deadline: int
     """Milliseconds, for each program that is started."""
+    sandbox: SandboxMode = "auto"
+    sandbox_read: tuple[str, ...] = ()
+    sandbox_write: tuple[str, ...] = ()
 
 
 class Settings(Struct, frozen=True):
@@ -86,12 +93,15 @@ class Settings(Struct, frozen=True):
         return durations.lifetime("deadline", self.run.deadline, 7 * DAY)
 
     def bench(self) -> Bench:
-        return Bench(self.checks, self.run.setup, self.run.copy, self.run.env, self.deadline())
+        run = self.run
+        sandbox = run.sandbox, run.sandbox_read, run.sandbox_write
+        return Bench(self.checks, run.setup, run.copy, run.env, self.deadline(), *sandbox)
 
     def bench_of_seats(self) -> Bench:
         """Nothing is set up or copied for those who read a plan."""
         deadline = durations.lifetime("deadline", self.plan_gate.deadline, 7 * DAY)
-        return Bench({}, None, (), (), deadline)
+        bare = {"checks": {}, "setup": None, "copy": (), "env": ()}
+        return msgspec.structs.replace(self.bench(), **bare, deadline=deadline)
 
     def reviewers(self) -> list[Lane]:
         return [self.lane(name) for name in dict.fromkeys(self.run.reviewers)]
@@ -142,7 +152,7 @@ def _fault(settings: Settings) -> str | None:
     for path in settings.run.copy:
         names = path.replace("\\", "/").split("/")
         if not names[0] or ":" in names[0] or {"..", ".git"} & {*names} or {*names} <= {".", ""}:
-            return f"`copy` cannot hold {path!r}: name a file or folder inside the repository"
+            return f"`copy` cannot hold {path!r}: name a file, folder or pattern in the repository"
     return next(filter(None, map(_fault_of_env, settings.run.env)), None)
 
 

@@ -1,7 +1,9 @@
 """The branch that work is merged into, and the settings that its tip holds."""
 
 import os
+import re
 from contextlib import suppress
+from functools import cache, partial
 
 from treadle import files
 from treadle.board.model import Board
@@ -79,12 +81,45 @@ def known_tip(repository: Repository, name: str, deliver: str) -> str | None:
     return repository.resolve(f"refs/{'heads' if deliver == 'local' else 'remotes/origin'}/{name}")
 
 
-def _usual_name(repository: Repository) -> str:
-    default = repository.text(
-        "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", may_say_no=True
-    )
-    if default:
-        return default.removeprefix("refs/remotes/origin/")
+def _default_at_origin(repository: Repository) -> str | None:
+    """As origin has it now, since a clone keeps the name that it saw when it was made."""
+    with suppress(Unavailable):
+        said = repository.output("ls-remote", "--symref", "origin", "HEAD", timeout=300)
+        if match := re.match(r"ref: refs/heads/(\S+)\tHEAD\n\w+", said.decode(errors="replace")):
+            return match[1]
+    return None
+
+
+def _renamed(repository: Repository, name: str) -> str | None:
+    """The local branch that once had this name, going by its reflog."""
+    for branch in (each for each in repository.branches() if not each.startswith("treadle/")):
+        moves = ("--walk-reflogs", "--format=%gs", "--grep-reflog=Branch: renamed ")
+        if f"renamed refs/heads/{name} to " in repository.text(
+            "log", *moves, f"refs/heads/{branch}", "--"
+        ):
+            return branch
+    return None
+
+
+def current_name(repository: Repository, name: str, deliver: str) -> str:
+    """The name that a target has by now, if it has been renamed."""
+    if deliver == "local":
+        return name if repository.tip(name) else _renamed(repository, name) or name
+    with suppress(Unavailable):
+        if not repository.at_origin(f"refs/heads/{name}"):
+            return _default_at_origin(repository) or name
+    return name
+
+
+def _usual_name(repository: Repository, deliver: str, *, may_ask: bool) -> str:
+    if deliver != "local" and may_ask and (name := _default_at_origin(repository)):
+        return name
+    head = repository.text("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", may_say_no=True)
+    default = head.removeprefix("refs/remotes/origin/")
+    if default and known_tip(repository, default, deliver):
+        return default
+    if default and deliver == "local" and (name := _renamed(repository, default)):
+        return name
     current = repository.text("branch", "--show-current")
     return next((name for name in ("main", "master") if repository.tip(name)), current or "main")
 
@@ -102,18 +137,24 @@ def settings_at(repository: Repository, home: Home, name: str, commit: str) -> S
     return settings.parse(text, path, _personal(home))
 
 
+def settings_in(home: Home, checkout: Checkout) -> Settings:
+    """As the main checkout's file has them, committed or not."""
+    path = config_path(checkout.main())
+    return settings.parse(files.read_settings(path), path, _personal(home))
+
+
 class Target:
     """The checkout's own settings only say where to look. Without `fetch`, the last one counts."""
 
     def __init__(self, home: Home, checkout: Checkout, is_teams: bool, fetch: bool = True) -> None:
         self.home, self.checkout, self._fetches = home, checkout, fetch
         self.repository, self.origin = Repository(checkout.main()), checkout.origin()
-        path = config_path(checkout.main())
-        local = settings.parse(files.read_settings(path), path, _personal(home))
-        self.name = local.run.target or _usual_name(self.repository)
+        local = settings_in(home, checkout)
         usual: Deliver = "push" if is_teams and self.origin else "local"
-        usual = "pr" if forge.is_github(self.origin) else usual
+        usual = "pr" if forge.is_github(self.origin, self.repository.root) else usual
         self.deliver: Deliver = local.run.deliver or usual
+        self._usual = cache(partial(_usual_name, self.repository, self.deliver, may_ask=fetch))
+        self.name = local.run.target or self._usual()
         self.commit, self.settings = self._read()
         said = self.settings.run.target or self.name, self.settings.run.deliver or self.deliver
         if said != (self.name, self.deliver):
@@ -133,6 +174,19 @@ class Target:
             self.warnings.append(
                 f"Runs use {settings.PATH} as it is committed on {where}, and yours differs."
             )
+        self.upstream = self._upstream_ahead() if self.deliver == "local" else None
+        """The remote branch that a local target follows, if that has commits which it lacks."""
+        if self.upstream:
+            self.warnings.append(
+                f"{self.name} is behind {self.upstream}, so runs start from older code, and their "
+                "merges will make the two diverge. Run `git pull` first."
+            )
+
+    def _upstream_ahead(self) -> str | None:
+        form = "--format=%(upstream:short) %(upstream:trackshort)"
+        said = self.repository.text("for-each-ref", form, f"refs/heads/{self.name}")
+        upstream, _, standing = said.partition(" ")
+        return upstream if "<" in standing else None
 
     @classmethod
     def of(cls, board: Board, home: Home) -> "Target":
@@ -149,7 +203,7 @@ class Target:
 
     def require_undisputed(self) -> None:
         """For an agent, whose own branch could name itself the target and so choose its gates."""
-        usual = _usual_name(self.repository)
+        usual = self._usual()
         tip = None if usual == self.name else known_tip(self.repository, usual, self.deliver)
         theirs = tip and settings_at(self.repository, self.home, usual, tip)
         if theirs and theirs.checks and theirs.run.target != self.name:

@@ -22,10 +22,9 @@ def _differences(run: Run, target: Target) -> list[str]:
     pairs: dict[str, tuple[object, object]] = {
         "target": (plan.target, target.name),
         "deliver": ((plan.deliver, plan.shared), (target.deliver, target.is_shared)),
-        "checks": (plan.bench.checks, settings.checks),
         **{
             name: (getattr(plan.bench, name), getattr(settings.bench(), name))
-            for name in ("setup", "copy", "env", "deadline")
+            for name in plan.bench.__struct_fields__
         },
         "lane": (plan.lane, plan.lane and settings.lane(plan.lane.name)),
         "reviewers": (list(plan.reviewers), [] if plan.read_only else settings.reviewers()),

@@ -9,6 +9,7 @@ from typing import Any
 from treadle import files, system
 from treadle.board.model import Board
 from treadle.errors import Unavailable
+from treadle.git import worktrees
 from treadle.git.repository import Repository
 from treadle.home import Home
 from treadle.projects import visiting
@@ -105,9 +106,23 @@ def size(folder: str) -> int:
     return total
 
 
+def environment_of(checkout: str) -> str:
+    """The folder for those of a checkout's dependencies that do not belong inside it."""
+    return f"{checkout}.environment"
+
+
+def remove_checkout(repository: Repository, checkout: str) -> None:
+    files.remove_tree(environment_of(checkout))
+    worktrees.remove(repository, checkout)
+
+
 class Workspace:
     def __init__(self, board: Board, home: Home, name: str) -> None:
-        self.folder = os.path.join(of_project(board, home), name)
+        self.home, self.folder = home, os.path.join(of_project(board, home), name)
+        self.caches = os.path.join(of_project(board, home), "caches")
+        """Of packages and builds. All of the project's runs write to them."""
+        self.environments = os.path.join(of_project(board, home), "environments")
+        """Installed dependencies, for checkouts of the same lock files."""
         self.worktree = os.path.join(self.folder, name)
         """Named after the run, as the radar shows it."""
         self.checkout = os.path.join(self.folder, f"{name}-gate")

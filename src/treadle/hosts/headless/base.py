@@ -10,6 +10,7 @@ from typing import Any, Literal
 from treadle.home import Home
 from treadle.hosts import HOSTS, launch
 from treadle.hosts.headless.records import Record, one_line
+from treadle.sandbox.policy import StateFolder
 
 Role = Literal["write", "read", "review"]
 
@@ -39,6 +40,10 @@ class Request:
     base_url: str | None = None
     arguments: Sequence[str] = ()
     max_usd: float | None = None
+    writable: Sequence[str] = ()
+    """What a host's own sandbox must let commands write to."""
+    hidden: Sequence[str] = ()
+    """The credentials that it should keep from them."""
 
     def text(self) -> str:
         """The prompt, such that no host takes it for a command of its own."""
@@ -57,6 +62,10 @@ class Request:
         """The home of the user as whom the host will run."""
         named = self.environment.get("HOME") or self.environment.get("USERPROFILE")
         return named or os.path.expanduser("~")
+
+    def folder_in(self, variable: str, default: str) -> str:
+        """The folder that a variable names, or else this one in the user's home."""
+        return self.environment.get(variable) or os.path.join(self.user_folder(), default)
 
 
 @dataclass(frozen=True)
@@ -155,8 +164,29 @@ class Headless:
         raise NotImplementedError
 
     def permissions(self, role: Role) -> str:
-        """What the agent may do and what holds it to that, in one line."""
-        raise NotImplementedError
+        """What the host lets the agent do, in one line."""
+        if role == "write":
+            return "edits files and runs any command"
+        return "reads files; has no tool that edits or runs commands"
+
+    def has_sandbox(self, role: Role) -> bool:
+        """Whether it runs the agent's commands in a sandbox of its own."""
+        return False
+
+    def state(self, request: Request) -> list[StateFolder]:
+        """The user's folders that it must write to, even in Treadle's sandbox."""
+        return []
+
+    def cloud_logins(self, request: Request) -> list[str]:
+        """The credentials that it needs to reach its model, where a cloud provider serves that."""
+        home, given = request.user_folder(), request.environment
+        is_google = any(
+            "VERTEX" in name and given[name] not in ("", "0", "false") for name in given
+        )
+        is_amazon = given.get("CLAUDE_CODE_USE_BEDROCK") or "bedrock" in (request.model or "")
+        clouds = {".aws": is_amazon, ".config/gcloud": is_google}
+        clouds[".azure"] = given.get("CLAUDE_CODE_USE_FOUNDRY")
+        return [os.path.join(home, name) for name, is_used in clouds.items() if is_used]
 
 
 def option(name: str, value: object) -> list[str]:

@@ -19,28 +19,27 @@ from treadle.hosts.headless.base import (
     sent_to,
     tool_line,
 )
-from treadle.hosts.headless.records import Record, one_line, read_settings
+from treadle.hosts.headless.records import Record, one_line
+from treadle.sandbox import detection
+from treadle.sandbox.policy import StateFolder
 
 _CLOUDS = {
     "CLAUDE_CODE_USE_BEDROCK": "Amazon Bedrock",
     "CLAUDE_CODE_USE_VERTEX": "Google Vertex AI",
     "CLAUDE_CODE_USE_FOUNDRY": "Microsoft Foundry",
 }
+_DISCARDED = (
+    *("debug", "todos", "tasks", "plans", "statsig", "telemetry", "ide", "backups", "sessions"),
+    *("session-env", "shell-snapshots", "file-history", "history.jsonl", "*cache*", "*.lock"),
+)
 _READING = "Read,Grep,Glob"
 _INPUT = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 
 
-def _has_sandbox(path: str | None) -> bool:
-    if sys.platform == "linux":
-        return all(shutil.which(program, path=path) for program in ("bwrap", "socat"))
-    return sys.platform == "darwin"
-
-
-def _repository(worktree: str) -> list[str]:
-    """The git folder that a linked worktree shares with the others."""
-    own = read_settings(os.path.join(worktree, ".git"), str.strip).text.removeprefix("gitdir: ")
-    common = read_settings(os.path.join(worktree, own, "commondir"), str.strip).text
-    return [os.path.realpath(os.path.join(worktree, own, common))] if own and common else []
+def _has_sandbox() -> bool:
+    """Its own is built on the same programs as Treadle's, and on Linux also needs socat."""
+    has_socat = sys.platform != "linux" or shutil.which("socat") is not None
+    return has_socat and isinstance(detection.find(), detection.Sandbox)
 
 
 def _settings(request: Request) -> dict[str, object]:
@@ -52,13 +51,12 @@ def _settings(request: Request) -> dict[str, object]:
     allowed = [f"mcp__{SERVER}__{tool}" for tool in request.tools]
     if request.role == "write":
         allowed.append("Bash")
-        if _has_sandbox(request.environment.get("PATH")):
+        if _has_sandbox():
             settings["sandbox"] = {
                 "enabled": True,
                 "failIfUnavailable": True,
                 "allowUnsandboxedCommands": False,
-                # Left to itself it allows this, and so lets the agent move any branch.
-                "filesystem": {"denyWrite": _repository(request.folder)},
+                "filesystem": {"allowWrite": request.writable, "denyRead": request.hidden},
             }
     hooks = {"hooks": request.hooks("claude"), "disableAllHooks": False}
     return settings | hooks | {"permissions": {"allow": allowed}}
@@ -85,7 +83,6 @@ class Claude(Headless):
         "CLAUDE_CODE_GIT_BASH_PATH",
         "CLAUDE_CODE_MAX_OUTPUT_TOKENS",
         "CLAUDE_CODE_MAX_RETRIES",
-        "CLAUDE_CODE_TMPDIR",
         "API_TIMEOUT_MS",
         "DISABLE_AUTOUPDATER",
         "DISABLE_ERROR_REPORTING",
@@ -119,7 +116,10 @@ class Claude(Headless):
             settings: json.dumps(_settings(request), indent=2),
             servers: json.dumps({"mcpServers": definitions}, indent=2),
         }
-        return Launch(command, f"{json.dumps(message)}\n", {LANE_VARIABLE: self.name}, files)
+        environment = {LANE_VARIABLE: self.name}
+        if temporary := request.environment.get("TMPDIR"):  # it would use /tmp
+            environment["CLAUDE_CODE_TMPDIR"] = temporary
+        return Launch(command, f"{json.dumps(message)}\n", environment, files)
 
     def reader(self) -> Reader:
         return _Reader("Claude Code")
@@ -135,15 +135,19 @@ class Claude(Headless):
         return sent_to(payer or "Claude Code's own login", url)
 
     def permissions(self, role: Role) -> str:
-        if role != "write":
-            return "reads files; has no tool that edits or runs commands"
-        if _has_sandbox(None):
+        if self.has_sandbox(role):
             return (
                 "edits the worktree; runs commands in Claude Code's sandbox, which writes only to "
                 "the worktree and temporary folders, with no network unless your settings allow it"
             )
-        needs = "bubblewrap and socat" if sys.platform == "linux" else "macOS or Linux"
-        return f"edits the worktree; runs any command as you, with NO sandbox (that needs {needs})"
+        return super().permissions(role)
+
+    def has_sandbox(self, role: Role) -> bool:
+        return role == "write" and _has_sandbox()
+
+    def state(self, request: Request) -> list[StateFolder]:
+        folder = request.folder_in("CLAUDE_CONFIG_DIR", ".claude")
+        return [StateFolder(folder, [".credentials.json", "projects/"], _DISCARDED)]
 
 
 class _Reader(Reader):

@@ -1,5 +1,6 @@
 """Codex, headless."""
 
+import os
 import re
 from collections.abc import Mapping
 
@@ -16,6 +17,12 @@ from treadle.hosts.headless.base import (
     sent_to,
 )
 from treadle.hosts.headless.records import Record, one_line
+from treadle.sandbox.policy import StateFolder
+
+_DISCARDED = (
+    *("*.sqlite*", "*lock*", "*tmp", "log", "shell_snapshots", "history.jsonl"),
+    *("*cache*", "installation_id", "version.json"),
+)
 
 
 class Codex(Headless):
@@ -35,6 +42,12 @@ class Codex(Headless):
             *("codex", "exec", "--json", "--sandbox", sandbox),
             # A rule that allows a command also lets it out of the sandbox.
             *([] if request.role == "write" else ["--ignore-rules"]),
+            *(
+                w
+                for path in request.writable
+                if request.role == "write" and os.path.isdir(path)
+                for w in ("--add-dir", path)
+            ),
             *codex_config.overrides(request),
             *option("--model", request.model),
             *request.arguments,
@@ -57,6 +70,13 @@ class Codex(Headless):
                 "the worktree and temporary folders, with no network unless your settings allow it"
             )
         return "reads files and runs commands in Codex's read-only sandbox, with no network"
+
+    def has_sandbox(self, role: Role) -> bool:
+        return True
+
+    def state(self, request: Request) -> list[StateFolder]:
+        kept = ["auth.json", ".credentials.json", "sessions/", "session_index.jsonl"]
+        return [StateFolder(codex_config.home(request), kept, _DISCARDED)]
 
 
 class _Reader(Reader):

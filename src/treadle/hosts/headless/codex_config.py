@@ -35,8 +35,8 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _folder(request: Request) -> str:
-    return request.environment.get("CODEX_HOME") or os.path.join(request.user_folder(), ".codex")
+def home(request: Request) -> str:
+    return request.folder_in("CODEX_HOME", ".codex")
 
 
 def _hash(event: str, group: dict[str, Any]) -> str:
@@ -49,7 +49,7 @@ def _hash(event: str, group: dict[str, Any]) -> str:
 
 def _connected_hooks(request: Request) -> Iterator[str]:
     """The keys of the hooks that `connect` installed."""
-    folder = _folder(request)
+    folder = home(request)
     events = read_settings(os.path.join(folder, "hooks.json"), json.loads)["hooks"]
     places = [
         f"hooks.json:{event_name(event)}:{g}:{h}"
@@ -93,7 +93,7 @@ def _skills(checkout: str) -> Iterator[str]:
 
 
 def _reviewer(request: Request) -> dict[str, object]:
-    config = read_settings(os.path.join(_folder(request), "config.toml"), tomllib.loads)
+    config = read_settings(os.path.join(home(request), "config.toml"), tomllib.loads)
     folders = (request.folder, os.path.realpath(request.folder))
     return {
         "features.hooks": False,

@@ -62,4 +62,4 @@ class Command(Headless):
         return "whatever the command uses"
 
     def permissions(self, role: Role) -> str:
-        return "runs as you, with no sandbox"
+        return "runs its command"

@@ -16,7 +16,6 @@ from treadle.hosts.headless.base import (
     Launch,
     Reader,
     Request,
-    Role,
     key_in,
     option,
     sent_to,
@@ -139,12 +138,6 @@ class Gemini(Headless):
         otherwise = "no key" if base_url else "Gemini CLI's own login"
         payer = key_in(environment, ["GEMINI_API_KEY"]) or otherwise
         return sent_to(payer, base_url or environment.get("GOOGLE_GEMINI_BASE_URL"))
-
-    def permissions(self, role: Role) -> str:
-        if role == "write":
-            # Its tool sandbox leaves files in the worktree, and its container has no Treadle.
-            return "edits the worktree; runs any command as you, with NO sandbox"
-        return "reads files; has no tool that edits or runs commands"
 
 
 class _Reader(Reader):

@@ -8,11 +8,15 @@ from pathlib import Path
 from treadle.hosts import HOSTS
 from treadle.hosts.base import SERVER
 from treadle.hosts.headless import providers
-from treadle.hosts.headless.base import Headless, Launch, Reader, Request, Role, option, tool_line
+from treadle.hosts.headless.base import Headless, Launch, Reader, Request, option, tool_line
 from treadle.hosts.headless.records import Record
+from treadle.sandbox.policy import StateFolder
 
 _AGENT = "treadle-lane"
 """An agent of our own, because its rules beat all others."""
+
+_FOLDERS = {"DATA": ".local/share", "STATE": ".local/state", "CONFIG": ".config"}
+_TEMPORARY = ("log", "snapshot", "tool-output")
 
 _REVIEWER = """\
 import { resolve } from "node:path";
@@ -102,8 +106,18 @@ class OpenCode(Headless):
     def billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
         return providers.billing("OpenCode", environment, base_url)
 
-    def permissions(self, role: Role) -> str:
-        return providers.permissions("OpenCode", role)
+    def state(self, request: Request) -> list[StateFolder]:
+        data, state, config = (
+            os.path.join(request.folder_in(f"XDG_{kind}_HOME", default), "opencode")
+            for kind, default in _FOLDERS.items()
+        )
+        cache = os.path.join(request.folder_in("XDG_CACHE_HOME", ".cache"), "opencode")
+        return [
+            StateFolder(data, ["auth.json", "mcp-auth.json", "storage/"], ["*.db*", *_TEMPORARY]),
+            StateFolder(state, discarded=["locks", "*.lock"]),
+            StateFolder(config),
+            StateFolder(cache, discarded=["*.json"]),
+        ]
 
 
 class _Reader(Reader):

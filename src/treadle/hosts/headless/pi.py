@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from treadle.hosts import HOSTS
 from treadle.hosts.base import SERVER
 from treadle.hosts.headless import providers
-from treadle.hosts.headless.base import Headless, Launch, Reader, Request, Role, option, tool_line
+from treadle.hosts.headless.base import Headless, Launch, Reader, Request, option, tool_line
 from treadle.hosts.headless.records import Record
+from treadle.sandbox.policy import StateFolder
 
 _READING = ["read", "grep", "find", "ls"]
 
@@ -91,8 +92,9 @@ class Pi(Headless):
     def billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
         return providers.billing("pi", environment, base_url)
 
-    def permissions(self, role: Role) -> str:
-        return providers.permissions("pi", role)
+    def state(self, request: Request) -> list[StateFolder]:
+        folder = request.folder_in("PI_CODING_AGENT_DIR", ".pi/agent")
+        return [StateFolder(folder, kept=["auth.json", "sessions/"], discarded=["*.lock", "*.log"])]
 
 
 class _Reader(Reader):

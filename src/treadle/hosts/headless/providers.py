@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from treadle.hosts.headless.base import Role, sent_to
+from treadle.hosts.headless.base import sent_to
 
 KEYS = (
     "ANTHROPIC_API_KEY",
@@ -38,9 +38,3 @@ def billing(title: str, environment: Mapping[str, str], base_url: str | None) ->
     login = f"{title}'s own login"
     payer = f"{login} or the API key in {keys}, by the model's provider" if keys else login
     return sent_to(payer, base_url)
-
-
-def permissions(title: str, role: Role) -> str:
-    if role == "write":
-        return f"edits files and runs any command as you, with NO sandbox ({title} has none)"
-    return "reads files; has no tool that edits or runs commands"

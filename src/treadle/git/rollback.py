@@ -1,0 +1,69 @@
+"""Undoing a checkout that git gave up half-way, as it does on a full disk."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from treadle.errors import Unavailable
+from treadle.git.repository import Repository
+
+
+def _stamp(path: str) -> tuple[int, int, int] | None:
+    """Differs once a file has been written. None for a folder, or for nothing."""
+    if os.path.realpath(folder := os.path.dirname(path)) != folder:
+        return None
+    with suppress(FileNotFoundError, NotADirectoryError):
+        if os.path.islink(path) or not os.path.isdir(path):
+            facts = os.lstat(path)
+            return facts.st_ino, facts.st_size, facts.st_ctime_ns
+    return None
+
+
+def _restore(changed: Sequence[str], copies: dict[str, str], root: str) -> None:
+    """What git wrote goes first, which frees the room and any name that the old files need."""
+    for path in sorted(changed, key=len):
+        if _stamp(path):
+            os.remove(path)
+        folder = os.path.dirname(path)
+        with suppress(OSError):
+            while path not in copies and folder.startswith(root + os.sep):
+                os.rmdir(folder)
+                folder = os.path.dirname(folder)
+    for path in (path for path in changed if path in copies):
+        shutil.rmtree(path, ignore_errors=True)  # empty folders, if a folder was to replace it
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        shutil.move(copies[path], path)
+
+
+@contextmanager
+def unless_moved(
+    checkout: Repository, git_dir: str, head: str, paths: Sequence[str]
+) -> Iterator[None]:
+    """If git fails and HEAD is still `head`, put back those of these files that it has written.
+
+    They are copied first, so a disk that is already full stops it before anything has changed.
+    """
+    root = os.path.realpath(checkout.root)
+    watched = [os.path.join(root, os.path.normpath(path)) for path in paths]
+    stamps = {path: _stamp(path) for path in watched}
+    folder = tempfile.mkdtemp(prefix="treadle-backup-", dir=git_dir)
+    present = [path for path in watched if stamps[path]]
+    copies = {path: os.path.join(folder, str(number)) for number, path in enumerate(present)}
+    index, old_index = os.path.join(git_dir, "index"), os.path.join(folder, "index")
+    try:
+        for path, copy in (copies | ({index: old_index} if os.path.exists(index) else {})).items():
+            shutil.copy2(path, copy, follow_symlinks=False)
+        yield
+    except Unavailable:
+        changed = [path for path in watched if _stamp(path) != stamps[path]]
+        if changed and checkout.resolve("HEAD") == head:
+            kept, folder = folder, ""  # if this fails too, the copies stay
+            _restore(changed, copies, root)
+            if os.path.exists(old_index):
+                os.replace(old_index, index)
+            folder = kept
+        raise
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

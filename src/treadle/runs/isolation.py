@@ -1,0 +1,120 @@
+"""The sandbox that a run's programs get: which one, what it allows, and how that is told."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TypedDict
+
+from treadle.errors import Refused
+from treadle.git import layout
+from treadle.home import Home
+from treadle.runs.settings import PATH, Bench
+from treadle.sandbox import detection, policy
+from treadle.sandbox.detection import NoSandbox, Sandbox
+from treadle.sandbox.policy import Policy
+
+_OFF = NoSandbox('`sandbox` is "off"', f"Remove that setting from [run] in {PATH}.")
+_LOGIN_IN_CONFIG = rb"(?i)https?://[^/\s]*@|extraheader"
+_PATH = r"""(?<![\w.])~?/[^\s'"`:,;()‘’]+"""
+_READ_ONLY = r"(?i)read-only file system|EROFS|operation not permitted"
+
+
+class Status(TypedDict):
+    mode: str
+    name: str | None
+    summary: str
+    hint: str | None
+
+
+def choose(bench: Bench) -> Sandbox | NoSandbox:
+    return _OFF if bench.sandbox == "off" else detection.find()
+
+
+def require(bench: Bench) -> Sandbox | None:
+    """The sandbox to use. Refuses where the settings require one and there is none."""
+    found = choose(bench)
+    if isinstance(found, Sandbox):
+        return found
+    if bench.sandbox == "required":
+        message = f"The settings require a sandbox, and {found.cause}."
+        raise Refused("sandbox_unavailable", message, found.hint)
+    return None
+
+
+def status(bench: Bench) -> Status:
+    """What is in force on this machine, and how to get a sandbox where there is none."""
+    found = choose(bench)
+    if isinstance(found, NoSandbox):
+        effect = "no run can start" if bench.sandbox == "required" else "programs run as you"
+        summary = f"none, since {found.cause}: {effect}"
+        return {"mode": bench.sandbox, "name": None, "summary": summary, "hint": found.hint}
+    writable = ", ".join(["its checkout", "a temporary folder", "caches", *bench.sandbox_write])
+    but = f" (except {', '.join(bench.sandbox_read)})" if bench.sandbox_read else ""
+    summary = f"{found.name}: a program writes only to {writable}, and reads no credentials{but}"
+    return {"mode": bench.sandbox, "name": found.name, "summary": summary, "hint": None}
+
+
+def _holds_a_login(config: str) -> bool:
+    with suppress(OSError), open(config, "rb") as file:
+        return bool(re.search(_LOGIN_IN_CONFIG, file.read()))
+    return False
+
+
+def named_credentials(variables: Mapping[str, str]) -> list[str]:
+    """Those that these variables lead to, as SSH_AUTH_SOCK does. To list one is to allow it."""
+    return [path for path in policy.credentials(os.environ) if path in variables.values()]
+
+
+def base_policy(home: Home, root: str, bench: Bench, passed_on: Mapping[str, str]) -> Policy:
+    """For all of a run's programs. `root` is the user's checkout, and `env` lists `passed_on`."""
+    checkout = layout.locate(root, "")
+    assert checkout is not None
+
+    def named(paths: tuple[str, ...]) -> list[str]:
+        return [os.path.join(root, os.path.expanduser(os.path.expandvars(p))) for p in paths]
+
+    credentials, config = policy.credentials(os.environ), os.path.join(checkout.common, "config")
+    listed = named_credentials(passed_on)
+    return Policy(
+        hidden=[home.folder, *credentials, *([config] if _holds_a_login(config) else [])],
+        readable=[root, checkout.common, sys.prefix, *listed, *named(bench.sandbox_read)],
+        writable=named(bench.sandbox_write),
+    )
+
+
+def _as_typed(path: str) -> str:
+    return re.sub(rf"^{re.escape(os.path.expanduser('~'))}(?=/|$)", "~", path)
+
+
+def _nearest_folder(path: str) -> str:
+    while not os.path.isdir(path):
+        path = os.path.dirname(path)
+    return path
+
+
+def advice(output: str, hidden: list[str]) -> str:
+    """The setting that would help a program that printed this, and failed only in the sandbox."""
+    text = re.sub(r"\$HOME\b|\$\{HOME\}", "~", output)
+
+    def paths(lines: str) -> list[str]:
+        return [os.path.expanduser(path) for path in re.findall(_PATH, lines)]
+
+    refused = "\n".join(line for line in text.splitlines() if re.search(_READ_ONLY, line))
+    spelled = [os.path.join(os.path.realpath(path), "") for path in paths(text)]
+    wanted = {
+        "sandbox_write": [_nearest_folder(path) for path in paths(refused)[-1:]],
+        "sandbox_read": [
+            each
+            for each in hidden
+            if any(path.startswith(os.path.join(os.path.realpath(each), "")) for path in spelled)
+        ],
+    }
+    for name, found in wanted.items():
+        if found:
+            return f'Add {name} = ["{_as_typed(found[0])}"] under [run] in {PATH}.'
+    return (
+        f"Under [run] in {PATH}, list what it writes in `sandbox_write`, and the credentials or "
+        'sockets that it needs in `sandbox_read`, or set sandbox = "off".'
+    )

@@ -1,0 +1,34 @@
+"""A policy as the arguments of bubblewrap, the sandbox on Linux."""
+
+import os
+
+from treadle.sandbox.policy import Access, Policy
+
+PROGRAM = "bwrap"
+NAME = "bubblewrap"
+
+
+def _mount(path: str, access: Access) -> list[str]:
+    if access == "read":
+        return ["--ro-bind-try", path, path]
+    if access == "write":
+        return ["--dev-bind-try" if path.startswith("/dev/") else "--bind-try", path, path]
+    return ["--tmpfs", path] if os.path.isdir(path) else ["--dev-bind", os.devnull, path]
+
+
+def arguments(policy: Policy) -> list[str]:
+    """No `--die-with-parent`, which would kill the command before it could act on SIGTERM."""
+    words = ["--unshare-user", "--unshare-pid", "--cap-drop", "ALL"]
+    words += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
+    rules = policy.rules()
+    for path, access in rules:
+        words += _mount(path, access)
+    for folder in policy.state:
+        for path, _ in folder.entries():
+            words += ["--symlink", os.readlink(path), path] if os.path.islink(path) else []
+    for layers, place in policy.overlays:
+        words += [word for layer in layers for word in ("--overlay-src", layer)]
+        words += ["--tmp-overlay", place]
+    for path, access in rules:
+        words += ["--remount-ro", path] if access == "hidden" and os.path.isdir(path) else []
+    return [*words, "--"]
