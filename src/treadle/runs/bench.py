@@ -229,7 +229,7 @@ class Workbench:
 
     @contextmanager
     def enter(self, folder: str, found: Environment | None = None) -> Iterator[Checkout]:
-        """With a TMPDIR of its own. That is in the system's, since a socket's path must be short."""
+        """With a TMPDIR of its own. It is in the system's, as a socket's path must be short."""
         temporary = os.path.realpath(tempfile.mkdtemp(prefix="run-"))
         try:
             yield Checkout(folder, found or Environment(), temporary)

@@ -65,12 +65,6 @@ def admit(board: Board, plan: Plan) -> None:
         attempts.require_unjudged(board, plan.tree)
 
 
-def _base_so_far(board: Board, plan: Plan) -> str:
-    """An earlier run knows where its branch left the target, though that is rewritten since."""
-    runs = model.select(board, "branch = ? AND head = ? ORDER BY num", plan.branch or "", plan.head)
-    return next((run.base for run in runs[::-1] if run.plan.target == plan.target), plan.base)
-
-
 def stage(board: Board, home: Home, plan: Plan, grounds: Grounds) -> Run:
     """It starts nothing, and claims nothing."""
     visit = visits.from_afar()
@@ -87,7 +81,7 @@ def stage(board: Board, home: Home, plan: Plan, grounds: Grounds) -> Run:
         created_at=now,
         updated_at=now,
         branch=plan.branch or own_branch(num, plan.title, grounds.taken),
-        base=_base_so_far(board, plan),
+        base=plan.base,
         head=plan.head,
         pr=plan.pr,
         round=0 if plan.gates_only else 1,

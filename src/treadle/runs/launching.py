@@ -72,7 +72,7 @@ def request_in(
 
 
 def is_sandboxed(sandbox: Sandbox | None, lane: Lane, role: Role) -> bool:
-    """Whether it starts in Treadle's sandbox. A host's own comes first, where both cannot be had."""
+    """Whether it starts in Treadle's sandbox. A host's own wins where only one can start."""
     return sandbox is not None and (not lane.adapter().has_sandbox(role) or sandbox.can_nest)
 
 

@@ -59,12 +59,18 @@ def _replay(job: Job, tip: str) -> None:
 def follow_target(job: Job, tip: str) -> bool:
     """Says whether the run can go on as it is. If not, it was replayed or has gone back."""
     repository, run = job.repository, job.run
-    if tip == run.base and repository.contains(run.head, tip):
-        return True
-    if (base := base_after(repository, run.base, run.head, tip)) != run.base:
+    base = base_after(repository, run.base, run.head, tip)
+    # An earlier run knows where the branch left the target, though that is rewritten since.
+    for earlier in (
+        model.select(job.board, "branch = ?", job.plan.branch) if job.plan.branch else ()
+    ):
+        is_newer = earlier.base != base and repository.reaches(run.head, earlier.base)
+        if is_newer and earlier.plan.target == run.plan.target:
+            base = earlier.base if repository.contains(earlier.base, base) else base
+    if base != run.base:
         with job.write() as run:
             run.base = base
-    if repository.reaches(tip, base):
+    if tip == base or repository.reaches(tip, base):
         return True
     tip = target.tip_of(repository, job.plan.target, job.plan.deliver)
     if not (is_there := repository.reaches(tip, base)):

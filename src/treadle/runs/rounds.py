@@ -183,7 +183,8 @@ def measure(job: Job) -> None:
         job.fail(
             "out_of_scope",
             f"It worked in a nested repository or a submodule ({some(nested)}), and no commit of "
-            f"this repository can hold that. It is still in the worktree: see `treadle run show {run.id}`.",
+            "this repository can hold that. It is still in the worktree: "
+            f"see `treadle run show {run.id}`.",
         )
     elif job.plan.read_only and changed:
         job.fail("out_of_scope", f"The run was to read only, and it changed {some(changed)}.")

@@ -38,16 +38,12 @@ class Codex(Headless):
 
     def launch(self, request: Request) -> Launch:
         sandbox = "workspace-write" if request.role == "write" else "read-only"
+        folders = filter(os.path.isdir, request.writable) if request.role == "write" else ()
         command = [
             *("codex", "exec", "--json", "--sandbox", sandbox),
             # A rule that allows a command also lets it out of the sandbox.
             *([] if request.role == "write" else ["--ignore-rules"]),
-            *(
-                w
-                for path in request.writable
-                if request.role == "write" and os.path.isdir(path)
-                for w in ("--add-dir", path)
-            ),
+            *(word for folder in folders for word in ("--add-dir", folder)),
             *codex_config.overrides(request),
             *option("--model", request.model),
             *request.arguments,
