@@ -5,7 +5,7 @@ BIN := .venv/bin
 # Two more than the cores, since tests often wait for a process.
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print((os.cpu_count() or 1) + 2)')
 
-.PHONY: demo test lint bench soak fuzz release-fixture docs hosts semantic lock clean
+.PHONY: demo test lint bench soak fuzz release-fixture docs hosts gh semantic lock clean
 
 demo: .venv/.synced
 	$(BIN)/treadle demo --check
@@ -44,6 +44,13 @@ hosts:
 	mkdir -p .tools/hosts
 	cp tests/real/package.json .tools/hosts/
 	npm install --prefix .tools/hosts --no-audit --no-fund --no-package-lock
+
+# GitHub's CLI and its published GraphQL schema, for the tests of pull requests. Needs micromamba and npm.
+gh:
+	micromamba create --quiet --yes --root-prefix $(CURDIR)/.tools/mamba --prefix $(CURDIR)/.tools/gh \
+		--channel conda-forge gh=2.102.0
+	npm install --prefix .tools/gh --no-audit --no-fund --no-save --ignore-scripts \
+		@octokit/graphql-schema@16.0.0
 
 # The pinned extra, apart from .venv so that only its own tests and the benchmark load the model.
 semantic: .tools/semantic/.synced

@@ -9,6 +9,7 @@ import pytest
 
 from support import postgres as postgres_support
 from support.forks import Forks
+from support.github import GitHub, isolated_gh
 from support.runs import Shop, make_pipeline_file
 from support.team import Team
 from support.world import World
@@ -174,6 +175,17 @@ def shop(local, empty_pipeline):
     shop = Shop(local)
     shop.configure()
     return shop
+
+
+@pytest.fixture(scope="session")
+def gh(missing):
+    return isolated_gh(SURROUNDING_ENVIRONMENT["PATH"], missing)
+
+
+@pytest.fixture
+def github(blank, gh):
+    """A fake GitHub as origin, which gets main as the fixtures named before this one leave it."""
+    return GitHub(blank, gh)
 
 
 @pytest.fixture

@@ -7,6 +7,9 @@ _SEPARATORS_AND_BIDI = [0x2028, 0x2029, *range(0x202A, 0x202F), *range(0x2066, 0
 _VISIBLE = {code: ascii(chr(code))[1:-1] for code in _CONTROLS + _SEPARATORS_AND_BIDI}
 _VISIBLE[ord("\t")] = " "
 
+TERMINAL_CODES = r"\x1b\[[0-?]*[ -/]*[@-~]"
+"""A pattern for the escape sequences that set colours or move the cursor."""
+
 MINUTE = 60_000
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR

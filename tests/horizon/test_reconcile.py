@@ -2,7 +2,6 @@ import time
 
 import pytest
 
-from support.github import GitHub
 from support.runs import wait_until
 from support.world import refused
 from treadle.horizon import evidence
@@ -85,11 +84,6 @@ STEPS = {
 @pytest.fixture
 def history(local):
     return History(local)
-
-
-@pytest.fixture
-def github(history):
-    return GitHub(history.world, "https://github.com/acme/shop.git")
 
 
 @pytest.mark.parametrize(
@@ -313,6 +307,13 @@ def test_the_forge_knows_of_a_squashed_branch_that_is_gone(history, github):
     assert history.apply() == [TRACK, TASK]
 
 
+def test_evidence_needs_no_access_to_ci(history, github):
+    github.denied = ("checks", "actions", "statuses", "summary")
+    history.operator.task_update(TASK, pr=github.open("keys"))
+    github.merge_on_site(1, squash=True)
+    assert history.outcomes()[TASK] == "merged"
+
+
 def test_a_pull_request_may_have_been_edited_on_the_forge(history, github):
     number = github.open("keys")
     github.push("keys", "keys.txt", "one\nTWO\n")
@@ -350,7 +351,7 @@ def test_a_pull_request_that_is_closed_misdirected_or_unknown_closes_nothing(his
     assert found == {TRACK: "unverified", TASK: "open", second: "open", third: "unverified"}
 
 
-@pytest.mark.parametrize("fault", ["down", "logged_out"])
+@pytest.mark.parametrize("fault", ["down", "rate_limited"])
 def test_nothing_closes_while_the_forge_cannot_be_asked(history, github, fault):
     history.operator.task_update(history.deliverable("login"), pr=github.open("login"))
     history.play("merge")

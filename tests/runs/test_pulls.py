@@ -1,44 +1,22 @@
-"""Delivery as a pull request, against the stand-in for gh. Stories, as workers start slowly."""
+"""Delivery as a pull request, with the real gh. Stories, as workers start slowly."""
 
 import pytest
 
-from support.github import GitHub
+from support.pulls import CHANGE, configure, merges_asked, outcome, wait_for_log
 from support.runs import CHECK, PASS, wait_until
 from support.world import refused
 
-CHANGE = 'echo "$TREADLE_ROUND" > "$TREADLE_TASK.txt"'
 TOKEN = "ghp_" + "x7Kq2mVb9RtL4nWc8ZpY3hJd6FsG1aEu5oXi"
 
 
 @pytest.fixture
-def github(shop):
+def github(shop, github):
     """No setting names `deliver`. Whatever a story does, the local target stays where it was."""
-    shop.world.git("config", "protocol.https.allow", "never")
-    github = GitHub(shop.world, "https://github.com/acme/shop.git")
+    configure(shop, github)
     github.protect()
     before = shop.tip()
     yield github
     assert (shop.tip(), shop.world.git("status", "--porcelain")) == (before, "")
-
-
-def configure(shop, github, checks=None, **run):
-    """On origin alone."""
-    shop.configure(checks, **run)
-    shop.world.git("push", "--quiet", "origin", "main:settings")
-    github.git("update-ref", "refs/heads/main", shop.tip())
-    shop.world.git("reset", "--quiet", "--hard", "HEAD~")
-
-
-def outcome(run):
-    return run["state"], run["reason"]
-
-
-def merges_asked(github):
-    return [call for call in github.calls if call[1] == "merge"]
-
-
-def wait_for_log(shop, run, text):
-    wait_until(lambda: text in shop.operator.run_logs(run)["text"], lambda: shop.show(run))
 
 
 def branch(shop, name, content="good\n"):
@@ -67,9 +45,10 @@ def test_red_ci_goes_back_and_green_ci_merges_and_frees_the_next_task(engine, sh
     run = shop.show(full=True)
     assert (outcome(run), run["round"], run["pr"]) == (("merged", None), 2, 1)
     assert "The CI of #1 failed: tests: failure" in shop.prompt(round=2)
+    assert "assert total == 3" in shop.prompt(round=2)
     assert theirs in [step["data"].get("merged_with") for step in run["history"]]
     assert [(p["state"], p["head"]) for p in github.pulls[:1]] == [("merged", run["head"])]
-    assert run["head"] in merges_asked(github)[0]
+    assert merges_asked(github)[0]["expectedHeadOid"] == run["head"]
     assert shop.show("R-0002")["base"] == run["merge_commit"]
     assert shop.merges("origin/main") == ["R-0001", "R-0002"]
     assert (shop.status_of(first), shop.status_of(later), shop.worktrees()) == ("done", "done", [])
@@ -141,13 +120,13 @@ def test_a_manual_merge_and_ci_that_is_absent(shop, github):
 
 def test_a_killed_worker_and_an_absent_github_lose_nothing_and_repeat_nothing(shop, github):
     shop.fire(task := shop.task(CHANGE))
-    github.logged_out = True
+    github.log_in("")
     shop.work()
     run = shop.show()
     assert outcome(run) == ("passed", "forge_unavailable")
     assert "gh auth login" in run["detail"]
-    github.logged_out = False
-    for moment in ("before create", "after create", "after merge"):
+    github.log_in()
+    for moment in ("before createPullRequest", "after createPullRequest", "after mergePullRequest"):
         github.hangs = moment
         worker = shop.background("work", "--run", "R-0001")
         wait_until(lambda: github.hangs is None, worker.output.read_text)
@@ -177,7 +156,7 @@ def test_continuing_pull_requests_and_branches(shop, github):
     shop.fire(shop.task("exit 1"), pr=judged, gates_only=True)
     shop.fire(shop.task(f"{CHANGE}; hold agent"), pr=extended)
     shop.fire(task, branch="own", gates_only=True)
-    github.only_queues = True
+    github.has_queue = True
     worker = shop.background("work", "--until-idle")
     shop.reached("agent")
     github.push("extended", "meanwhile.txt")
@@ -221,18 +200,14 @@ def test_what_changes_on_the_way_to_the_merge(shop, github):
     assert shop.world.git("show", f"{run['branch']}:T-0003.txt") == "2\n"
 
 
-def test_an_override_waits_for_ci_to_start_and_a_last_moment_push_is_judged(shop, github):
+def test_a_last_moment_push_is_judged_despite_an_override(shop, github):
     configure(shop, github, reviewers=["judge"])
     shop.script("review", "echo 'Looks good to me!'")
     assert (shop.start(shop.task(CHANGE))["reason"], github.pulls) == ("review_unavailable", [])
-    github.ci = "none"
-    worker = shop.background("merge", "R-0001", "--force", "--reason", "I have read it")
-    wait_for_log(shop, "R-0001", "waiting for the CI of #1")
-    assert merges_asked(github) == []
     shop.script("review", PASS)
-    github.push_before_merge = github.only_squash = github.loses_answers = True
-    github.ci = "green"
-    assert worker.wait(120) == 0, worker.output.read_text()
+    github.push_before_merge = github.loses_answers = True
+    github.methods = ["squash"]
+    shop.json("merge", "R-0001", "--force", "--reason", "I have read it")
     run = shop.show()
     assert (outcome(run), {gate["outcome"] for gate in run["gates"]}) == (
         ("merged", None),

@@ -1,34 +1,23 @@
-"""GitHub for tests: a real bare `origin`, a stand-in `gh` on the PATH, and the people there."""
+"""GitHub for tests: a real bare `origin`, the real gh on the PATH, and a fake of the API.
 
-import json
+gh reaches the fake through a Unix socket, from a network namespace with no way out.
+"""
+
 import os
-import sys
+import shlex
+import shutil
+import subprocess
 from contextlib import contextmanager
-from pathlib import Path
 
-from support.gh import Site
+from support.github_graphql import SCHEMA, TOOLS
+from support.github_server import TOKEN, Server
+from support.github_site import SETTINGS, Site
 
-SETTINGS = {
-    "ci": "green",  # of any head without `set_ci`: green, red, pending, none, or a list of checks
-    "requires_approval": False,
-    "requires_ci": False,  # without it GitHub merges a red head, so only Treadle stands in the way
-    "requires_up_to_date": False,
-    "blocked": False,  # by some other rule of protection
-    "methods": ["merge", "squash", "rebase"],
-    "only_squash": False,
-    "only_queues": False,  # `gh pr merge` exits 0; `merge_on_site` plays the queue
-    "push_before_merge": False,  # once, between gh's look at the pull request and its merge
-    "base_moves": 0,  # so many times, at that same moment
-    "hangs": None,  # once, as "before create" or "after merge"; it is None again while gh hangs
-    "down": False,  # for gh; git still reaches origin
-    "logged_out": False,
-    "loses_answers": False,  # create and merge take effect, and then fail
-}
-PROGRAM = """#!{python} -SI
-import sys
-sys.path.append({support!r})
-import gh
-gh.main({folder!r})
+URL = "https://github.com/acme/shop.git"
+WRAPPER = """#!/bin/sh
+read -r GH_TOKEN < {folder}/token
+export GH_TOKEN HOME={folder}/home GH_TELEMETRY=0
+exec {command} "$@"
 """
 PROTECTION = """#!/bin/sh
 if [ "$1" = "refs/heads/{branch}" ]; then
@@ -38,56 +27,82 @@ fi
 """
 
 
+def isolated_gh(path, missing):
+    """The command that runs the pinned gh without a network. `path` is where to find unshare."""
+    program, unshare = TOOLS / "bin/gh", shutil.which("unshare", path=path)
+    if not (program.exists() and SCHEMA.exists()):
+        missing("the pinned gh and GitHub's schema are not installed: run `make gh`")
+    if unshare is None:
+        missing("unshare is not installed")
+    isolate = [unshare, "--map-root-user", "--net"]
+    tried = subprocess.run([*isolate, unshare, "--version"], env={}, capture_output=True, text=True)
+    if tried.returncode:
+        missing(f"namespaces are not permitted: {tried.stderr.strip()}")
+    return [*isolate, str(program)]
+
+
 class GitHub:
-    """The repository acme/shop, as `origin` of `world.repo`. Read and set `SETTINGS` as attributes.
+    """The repository acme/shop, as `origin` of `world.repo`. It has `SETTINGS` as attributes."""
 
-    With a `url`, origin is configured as that, and git is told to use the bare repository instead.
-    """
-
-    def __init__(self, world, url=None):
+    def __init__(self, world, gh):
         folder = world.root / "github"
-        vars(self).update(world=world, folder=folder, origin=folder / "shop.git")
-        program = folder / "bin" / "gh"
-        support = str(Path(__file__).parent)
-        world.write(
-            program, PROGRAM.format(python=sys.executable, support=support, folder=str(folder))
-        ).chmod(0o755)
-        state = SETTINGS | {"pulls": [], "calls": [], "ci_of": {}}
-        world.write(folder / "state.json", json.dumps(state))
+        site = Site(str(folder))
+        vars(self).update(world=world, folder=folder, origin=folder / "shop.git", _state=site)
+        server = Server(site)
+        world.cleanup.callback(server.close)
+        settings = f'version: "1"\nhttp_unix_socket: {server.server_address}\n'
+        world.write(folder / "home/.config/gh/config.yml", settings)
+        wrapper = WRAPPER.format(folder=shlex.quote(str(folder)), command=shlex.join(gh))
+        world.write(folder / "bin/gh", wrapper).chmod(0o755)
+        os.environ["PATH"] = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
+        self.log_in()
         world.git("init", "-q", "--bare", "--template=", "--initial-branch=main", str(self.origin))
-        if url:
-            world.git("config", f"url.{self.origin}.insteadOf", url)
-        world.git("remote", "add", "origin", url or str(self.origin))
+        world.git("remote", "add", "origin", URL)
+        self.connect(world)
         world.git("push", "--quiet", "--set-upstream", "origin", "main")
-        os.environ["PATH"] = f"{program.parent}{os.pathsep}{os.environ['PATH']}"
 
     def __getattr__(self, name):
-        if name not in SETTINGS and name != "calls":
+        if name not in SETTINGS:
             raise AttributeError(name)
-        with Site(str(self.folder)) as site:
-            return site.state[name]
+        return getattr(self._state, name)
 
     def __setattr__(self, name, value):
         if name not in SETTINGS:
             raise AttributeError(name)
-        with Site(str(self.folder)) as site:
-            site.state[name] = value
+        with self._state.lock:
+            setattr(self._state, name, value)
 
     @contextmanager
     def _site(self):
-        with Site(str(self.folder)) as site:
-            site.refresh()
-            yield site
+        with self._state.lock:
+            self._state.refresh()
+            yield self._state
+
+    def connect(self, world, url=URL):
+        """Give a clone this URL as its origin, and have git use the bare repository for it."""
+        world.git("config", "protocol.https.allow", "never")
+        world.git("config", "protocol.ssh.allow", "never")
+        world.git("config", f"url.{self.origin}.insteadOf", url)
+        world.git("remote", "set-url", "origin", url)
+
+    def log_in(self, token=TOKEN):
+        """With an empty token, gh is logged out."""
+        self.world.write(self.folder / "token", f"{token}\n")
 
     @property
     def pulls(self):
         """A copy of every pull request, oldest first."""
         with self._site() as site:
-            return [pull | {"state": pull["state"].lower()} for pull in site.state["pulls"]]
+            return [pull | {"state": pull["state"].lower()} for pull in site.pulls]
+
+    def mutations(self, name):
+        """The input of each call of this mutation, whether or not it succeeded."""
+        with self._state.lock:
+            return [given for called, given in self._state.mutations if called == name]
 
     def git(self, *arguments):
         """Git's stripped output in origin."""
-        return Site(str(self.folder)).git(*arguments)
+        return self._state.git(*arguments)
 
     def tip(self, branch="main"):
         with self._site() as site:
@@ -95,7 +110,7 @@ class GitHub:
 
     def set_ci(self, commit, ci):
         with self._site() as site:
-            site.state["ci_of"][commit] = ci
+            site.ci_of[commit] = ci
 
     def protect(self, branch="main"):
         """Reject pushes to the branch. Merges on GitHub still move it."""
@@ -136,3 +151,20 @@ class GitHub:
         with self._site() as site:
             assert site.pull(number)["state"] == "OPEN"
             return site.land(site.pull(number), "squash" if squash else "merge")
+
+    def enable_auto_merge(self, number):
+        with self._site() as site:
+            site.pull(number)["auto_merge"] = True
+
+    def add_to_queue(self, number):
+        with self._site() as site:
+            site.enqueue(site.pull(number), None)
+
+    def remove_from_queue(self, number, reason, ci="green"):
+        """`ci` is that of the queue's own merge commit."""
+        with self._site() as site:
+            pull = site.pull(number)
+            parents = "-p", site.tip(pull["base"]), "-p", pull["head"]
+            commit = site.git("commit-tree", site.merged_tree(pull), *parents, stdin="Queued\n")
+            site.ci_of[commit] = ci
+            site.dequeue(pull, reason, commit)

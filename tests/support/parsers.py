@@ -6,7 +6,7 @@ from contextlib import suppress
 from treadle import bounded_yaml, durations, privacy
 from treadle.board import workflow_file
 from treadle.claims import globs, touches
-from treadle.git import layout
+from treadle.git import ci_output, layout
 from treadle.git.arguments import Invocation
 from treadle.hosts import codex, jsonc
 from treadle.memory import dates, entries, terms
@@ -55,6 +55,7 @@ PROSE = _pieces(
     " file: C: GET␣ %20 [ ] ␣A"
 )
 REMOTE = _pieces("ssh file https :// git@ host : / \\ .git .. a")
+LOG = _pieces("2026-01-01T 10:00:00.0 Z␣ ##[error] \x1b [ 31 ; m \r a \ufeff")
 
 
 def _argument(text):
@@ -106,6 +107,7 @@ PARSERS = {
     "shell": (lambda text: shell.commands(storable(text), "nowhere"), SHELL),
     "git arguments": (_git, GIT),
     "remote": (lambda text: layout.normalise_remote(_argument(text)), REMOTE),
+    "job log": (ci_output.excerpt, LOG),
     "glob": (_glob, GLOB),
     "memory header": (_entry, HEADER),
     "memory file": (_file, HEADER),

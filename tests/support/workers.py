@@ -2,6 +2,7 @@
 
 import os
 
+from support.github import GitHub
 from support.team import Machine
 
 
@@ -11,6 +12,7 @@ class Crew:
     def __init__(self, shop, host=None):
         self.shop, self.world = shop, shop.world
         self.origin = host.origin if host else self.world.add_origin()
+        self._github = host if isinstance(host, GitHub) else None
         self.world.ok("init")
 
     def configure(self, *checks, **settings):
@@ -23,6 +25,8 @@ class Crew:
 
     def worker(self, name):
         machine = self.connect(Machine(self, name))
+        if self._github:
+            self._github.connect(machine)
         machine.ok("init")
         return machine
 

@@ -7,7 +7,6 @@ from contextlib import closing
 import psutil
 import pytest
 
-from support.github import GitHub
 from support.runs import wait_until
 from support.team import Machine
 from support.traps import KILL, once, trap
@@ -278,11 +277,10 @@ def test_clones_at_one_path_on_several_machines_keep_their_own_records(crew, sho
     assert new.ok("init")["id"] == "other"
 
 
-def test_another_worker_merges_the_pull_request_of_one_that_was_killed(engine, shop):
-    github = GitHub(shop.world)
+def test_another_worker_merges_the_pull_request_of_one_that_was_killed(engine, shop, github):
     github.ci = "pending"
     crew = Crew(shop, github)
-    crew.configure(deliver="pr")
+    crew.configure(ci_grace="1ms")
     ana, bob = crew.worker("ana"), crew.worker("bob")
     shop.fire(shop.task(f"echo good > a.txt; {once('agent')}"))
     with closing(crew.start(ana)):

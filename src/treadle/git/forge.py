@@ -2,25 +2,67 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import msgspec
 
 from treadle.errors import BadInput, NotFound, Refused
-from treadle.git import gh, program
-from treadle.git.layout import normalise_remote
-from treadle.git.pull_request import COMMIT, FIELDS, Answer, PullRequest
+from treadle.git import ci_checks, gh, hosting, merge_queue, pull_request
+from treadle.git.pull_request import COMMIT, Answer, CheckedPullRequest, PullRequest
 from treadle.text import inert, storable
 
 _MAX_TITLE = 256
 _MAX_BODY = 65_536
-_CHECKS_LISTED = 100
 
-# gh exits with 1 whatever went wrong, so only its words tell a refusal from an outage.
-_NO_SUCH_PR = re.compile(r"could not resolve to a PullRequest|no pull requests found", re.I)
+# `gh pr` exits with 1 whatever went wrong, so only its words tell a refusal from an outage.
+_NO_SUCH_PR = re.compile(r"could not resolve to a PullRequest", re.I)
 _WRONG_METHOD = re.compile(
     r"(merge commits|merges|merging|merge method)[^.]* not allowed|not contain merge commits", re.I
 )
-_DECLINED = re.compile(
-    r"not mergeable|branch was modified|\((merge|enqueue|enable)PullRequest\w*\)", re.I
+_DECLINED = re.compile(r"not mergeable|branch was modified|\((merge|enable)PullRequest\w*\)", re.I)
+
+_ONE = """
+query Pull($owner: String!, $name: String!, $number: Int!, %s) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { ...Pull %s } }
+}
+"""
+_VIEW = _ONE % ("", "") + pull_request.FRAGMENT
+_VIEW_WITH_CI = (
+    _ONE % (ci_checks.VARIABLES, "ci: commits(last: 1) { nodes { commit { ...Checks } } }")
+    + pull_request.FRAGMENT
+    + ci_checks.FRAGMENT
 )
+_LIST = """
+query Pulls(
+  $owner: String!, $name: String!, $branch: String!, $base: String, $states: [PullRequestState!]
+) {
+  repository(owner: $owner, name: $name) {
+    pullRequests(
+      headRefName: $branch, baseRefName: $base, states: $states,
+      first: 100, orderBy: {field: CREATED_AT, direction: DESC}
+    ) { nodes { ...Pull } }
+  }
+}
+"""
+_LIST += pull_request.FRAGMENT
+
+
+class _LastCommit(msgspec.Struct):
+    commit: ci_checks.Commit
+
+
+class _WithCi(Answer):
+    ci: gh.Connection[_LastCommit] | None = None
+
+
+class _One(msgspec.Struct, rename="camel"):
+    pull_request: _WithCi
+
+
+class _Many(msgspec.Struct, rename="camel"):
+    pull_requests: gh.Connection[Answer]
 
 
 def _one_line(text: str) -> str:
@@ -31,22 +73,38 @@ def _shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def _hosted(remote: str) -> str | None:
-    """A normalised remote as gh's `--repo` spells it; None for a local one."""
-    if os.path.isabs(remote):
-        return None
-    # gh takes this host as it stands, without looking into ssh's configuration.
-    return re.sub(r"^(ssh\.|www\.)?github\.com([-_][^./]+)?/", "github.com/", remote)
+@contextmanager
+def _existing(number: int) -> Iterator[None]:
+    """Raise `NotFound` if the block finds that there is no such pull request."""
+    missing = NotFound(
+        "no_such_pr", f"There is no pull request #{number}.", "List them with `gh pr list`."
+    )
+    if not 0 < number < 2**31:
+        raise missing
+    try:
+        yield
+    except gh.Failed as failure:
+        if _NO_SUCH_PR.search(failure.reason):
+            raise missing from None
+        raise
 
 
-def is_github(origin: str | None) -> bool:
-    """Whether a normalised origin is on GitHub, or on a host that is named as one of its own."""
-    repo = _hosted(origin) if origin else None
-    if not repo:
+def _is_refusal(failure: gh.Failed) -> bool:
+    """Whether GitHub declined the merge itself, as opposed to an outage or a lack of access."""
+    is_of_queue = any(error.path == [merge_queue.ENQUEUE] for error in failure.errors())
+    has_words = _DECLINED.search(failure.reason) or _WRONG_METHOD.search(failure.reason)
+    return bool(is_of_queue or has_words) and not failure.is_about_access
+
+
+def is_github(origin: str | None, root: str | None = None) -> bool:
+    """Whether a normalised origin is on GitHub. Its checkout, `root`, knows how it was spelt."""
+    if not origin or os.path.isabs(origin):
         return False
-    host, *path = repo.split("/")
-    is_named = host.startswith("github.") or host.endswith(".ghe.com")
-    return len(path) == 2 and (is_named or host == os.environ.get("GH_HOST", "").lower())
+    if root and not origin.startswith("github.com/"):
+        address = hosting.of_origin(root)
+    else:
+        address = hosting.of_url(origin.replace("/", ":", 1))
+    return bool(address and address.is_github())
 
 
 class Forge:
@@ -54,43 +112,50 @@ class Forge:
 
     def __init__(self, root: str) -> None:
         self.root = root
-        self._repo: list[str] | None = None
+
+    @cached_property
+    def client(self) -> gh.Client:
+        if address := hosting.of_origin(self.root):
+            return gh.Client(self.root, address)
+        raise gh.unavailable(
+            "this checkout has no remote `origin` on GitHub",
+            "Point `origin` at the repository with `git remote add` or `git remote set-url`.",
+        )
 
     def view(self, number: int) -> PullRequest:
-        return gh.decode(self._about(number, "view", "--json", FIELDS), Answer).read()
+        with _existing(number):
+            answer = self.client.graphql(_VIEW, gh.InRepository[_One], number=number)
+        return answer.repository.pull_request.read()
+
+    def view_with_ci(self, number: int) -> CheckedPullRequest:
+        with _existing(number):
+            answer, is_whole = self.client.graphql_in_part(
+                _VIEW_WITH_CI, gh.InRepository[_One], ci_checks.ALIAS, number=number
+            )
+        found = answer.repository.pull_request
+        pull, commits = found.read(), found.ci.readable() if found.ci else []
+        # The last commit that GitHub lists need not be the head.
+        first = next(((c.commit, is_whole) for c in commits if c.commit.oid == pull.head), None)
+        return CheckedPullRequest(**vars(pull), ci=ci_checks.read(self.client, pull.head, first))
 
     def find(self, branch: str, base: str, or_merged_at: str | None = None) -> PullRequest | None:
         """The open pull request from this repository's `branch`. A fork's namesake is not it.
 
         With `or_merged_at`, one that was merged with that head will do too.
         """
-        state = "all" if or_merged_at else "open"
-        # `pr view` would take a branch of digits for a number.
-        options = ["--head", branch, "--base", base, "--state", state, "--json", FIELDS]
-        for answer in gh.decode(self._gh("list", *options), list[Answer]):
-            pull = answer.read()
-            counts = pull.state == "open" or (pull.state, pull.head) == ("merged", or_merged_at)
-            if counts and (pull.branch, pull.base) == (branch, base) and not pull.is_from_fork:
-                # Only `pr view` fetches the checks beyond the first page.
-                is_whole = len(answer.status_check_rollup or []) < _CHECKS_LISTED
-                return pull if is_whole else self.view(pull.number)
-        return None
+        pulls = self._list(branch, base, ["OPEN", "MERGED"] if or_merged_at else ["OPEN"])
+        return next((p for p in pulls if p.state == "open" or p.head == or_merged_at), None)
 
     def latest(self, branch: str) -> PullRequest | None:
-        """The newest that is open or merged, into any base. Its CI may be incomplete."""
-        options = ["--head", branch, "--state", "all", "--json", FIELDS]
-        pulls = [answer.read() for answer in gh.decode(self._gh("list", *options), list[Answer])]
-        own = [
-            p for p in pulls if p.branch == branch and p.state != "closed" and not p.is_from_fork
-        ]
-        return max(own, key=lambda pull: pull.number, default=None)
+        """The newest that is open or merged, into any base."""
+        return next(iter(self._list(branch, None, ["OPEN", "MERGED"])), None)
 
     def create(self, branch: str, base: str, title: str, body: str) -> PullRequest:
         """Open a pull request from a branch that is pushed, or return the one that is open."""
         title = _shortened(_one_line(title) or branch, _MAX_TITLE)
         options = ["--head", branch, "--base", base, "--title", title, "--body-file", "-"]
         try:
-            output = self._gh("create", *options, body=_shortened(storable(body), _MAX_BODY))
+            output = self.client.pr("create", *options, body=_shortened(storable(body), _MAX_BODY))
         except gh.Failed:
             if pull := self.find(branch, base):
                 return pull
@@ -104,66 +169,55 @@ class Forge:
             "Check that `gh` on the PATH is GitHub's CLI, then try again.",
         )
 
-    def merge(self, number: int, head: str, subject: str, body: str) -> PullRequest:
-        """Ask for a merge of exactly `head`, and return the pull request as it is afterwards.
+    def merge(self, pull: PullRequest, subject: str, body: str) -> PullRequest:
+        """Merge or queue exactly this head, and return the pull request as it is afterwards.
 
         It may only be queued, or someone may have merged another head before: read both fields.
         """
-        if not re.match(COMMIT, head):  # given an empty one, gh would merge any head
+        if not re.match(COMMIT, pull.head):  # given an empty one, gh would merge any head
             raise BadInput(
-                "bad_commit", f"{head!r} is not a commit id.", "Give the head's full commit id."
+                "bad_commit", f"{pull.head!r} is not a commit id.", "Give its full commit id."
             )
-        options = ["--match-head-commit", head, "--subject", _one_line(subject), "--body-file", "-"]
+        try:
+            if pull.has_merge_queue:
+                merge_queue.enqueue(self.client, pull)
+            else:
+                self._merge_directly(pull, subject, body)
+        except gh.Failed as failure:
+            # It may have happened, with only the answer lost.
+            after = self.view(pull.number)
+            if after.state == "merged" or after.is_queued:
+                return after
+            if not _is_refusal(failure):
+                raise
+            raise Refused(
+                "merge_refused",
+                f"GitHub declined to merge pull request #{pull.number}: {failure.reason}.",
+                f"See what it lacks at {pull.url}",
+                reason=failure.reason,
+                is_temporary="base branch was modified" in failure.reason.lower(),
+            ) from None
+        return self.view(pull.number)
+
+    def _merge_directly(self, pull: PullRequest, subject: str, body: str) -> None:
+        """Use the first method that the repository allows.
+
+        Through `gh pr merge`, which stops at protection that the API lets an administrator pass.
+        """
+        options = [str(pull.number), "--match-head-commit", pull.head]
+        options += ["--subject", _one_line(subject), "--body-file", "-"]
         for method in ("--merge", "--squash", "--rebase"):
             try:
-                self._about(number, "merge", method, *options, body=storable(body))
+                self.client.pr("merge", *options, method, body=storable(body))
+                return
             except gh.Failed as failure:
-                reason = failure.reason
-                if _WRONG_METHOD.search(reason):
-                    continue
-                # The merge may have happened, with only its answer lost.
-                if (pull := self.view(number)).state == "merged":
-                    return pull
-                if _DECLINED.search(reason):
-                    break
-                raise
-            return self.view(number)
-        raise Refused(
-            "merge_refused",
-            f"GitHub declined to merge pull request #{number}: {reason}.",
-            f"See what it lacks with `gh pr view {number}`, then try again.",
-            reason=reason,
-            is_temporary="base branch was modified" in reason.lower(),
-        )
+                if method == "--rebase" or not _WRONG_METHOD.search(failure.reason):
+                    raise
 
-    def _about(self, number: int, command: str, *options: str, body: str = "") -> bytes:
-        try:
-            if 0 < number < 2**31:
-                return self._gh(command, str(number), *options, body=body)
-        except gh.Failed as failure:
-            if not _NO_SUCH_PR.search(failure.reason):
-                raise
-        raise NotFound(
-            "no_such_pr", f"There is no pull request #{number}.", "List them with `gh pr list`."
+    def _list(self, branch: str, base: str | None, states: list[str]) -> list[PullRequest]:
+        """Those from this repository's own `branch`, newest first."""
+        answer = self.client.graphql(
+            _LIST, gh.InRepository[_Many], branch=storable(branch), base=base, states=states
         )
-
-    def _repo_options(self) -> list[str]:
-        """Left to itself, gh prefers a remote called `upstream` to `origin`."""
-        query = ["config", "--null", "--get-regexp", r"^remote\..*\.url$"]
-        settings = program.fields(program.output(self.root, *query, may_say_no=True))
-        remotes: dict[str, str | None] = {}
-        for key, _, url in (setting.partition("\n") for setting in settings):
-            remotes.setdefault(key, _hosted(normalise_remote(url, self.root)))
-        if repo := remotes.get("remote.origin.url"):
-            return ["--repo", repo]
-        if "remote.origin.url" in remotes and not any(remotes.values()):
-            return []
-        raise gh.unavailable(
-            "this checkout has no remote `origin` on GitHub",
-            "Point `origin` at the repository with `git remote add` or `git remote set-url`.",
-        )
-
-    def _gh(self, command: str, *arguments: str, body: str = "") -> bytes:
-        if self._repo is None:
-            self._repo = self._repo_options()
-        return gh.pr(self.root, command, *arguments, *self._repo, body=body)
+        pulls = [each.read() for each in answer.repository.pull_requests.readable()]
+        return [pull for pull in pulls if pull.branch == branch and not pull.is_from_fork]

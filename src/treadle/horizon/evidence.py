@@ -63,7 +63,7 @@ class Witness:
         self._target, self._git = where, where.repository
         self._landings, self._forge = Landings(trials, where.commit), Forge(self._git.root)
         self._trunk = self._landings.trunk
-        self._has_forge = where.deliver == "pr" or forge.is_github(where.origin)
+        self._has_forge = where.deliver == "pr" or forge.is_github(where.origin, self._git.root)
         self._refs, self._used = self._git.branches("refs/"), set[str]()
 
     def is_current(self) -> bool:

@@ -12,7 +12,7 @@ from treadle.operations import arguments as a
 from treadle.operations import run_driving, run_shapes
 from treadle.operations.declare import Operation, operation
 from treadle.operations.site import Site
-from treadle.runs import cleaning, model, pulls, steering, summary, workspace
+from treadle.runs import cleaning, lifecycle, model, pulls, steering, summary, workspace
 from treadle.runs.model import Run
 
 
@@ -50,6 +50,7 @@ def _steer(
     given: dict[str, Any],
     rule: Callable[[Board, Run, _Tip], None],
     detach: bool,
+    prepare: Callable[[Board, Run], None] | None = None,
     **more: object,
 ) -> run_shapes.Run:
     if site.link():
@@ -60,6 +61,8 @@ def _steer(
         seen = model.get(board, given["run"])
         with suppress(TreadleError):  # GitHub's absence is reported by the step that needs it
             pulls.follow(board, site.home, [seen])
+        if prepare:
+            prepare(board, model.get(board, seen.num))
         tip, tree = _tip(site, board, seen)
 
         def write() -> Run:
@@ -111,7 +114,13 @@ def run_revise(
     def rule(board: Board, found: Run, _: _Tip) -> None:
         steering.revise(board, found, str(given["comment"]))
 
-    return _steer(site, run_revise, given, rule, detach)
+    def withdraw(board: Board, found: Run) -> None:
+        """Or GitHub would merge the work that is being sent back."""
+        if lifecycle.is_in_merge_queue(board, found):
+            steering.require_revisable(board, found)
+            pulls.withdraw(board, site.home, found)
+
+    return _steer(site, run_revise, given, rule, detach, withdraw)
 
 
 @operation("site", "all", reach="both")
@@ -138,8 +147,15 @@ def run_cancel(
     given = {"run": run, "reason": reason, "key": key}
 
     def change(board: Board) -> Callable[[], Run]:
+        if lifecycle.is_in_merge_queue(board, seen := model.get(board, run)):
+            with suppress(TreadleError):  # it may have been merged by now
+                pulls.follow(board, site.home, [seen])
+        steering.require_cancellable(board, seen := model.get(board, run))
+        withdrawal = pulls.try_to_withdraw(board, site.home, seen)
+
         def write() -> Run:
-            steering.cancel(board, found := model.get(board, run), given["reason"])
+            found = model.get(board, seen.num)
+            steering.cancel(board, found, given["reason"], withdrawal)
             return found
 
         return write

@@ -10,6 +10,7 @@ from treadle.runs import custody, model, spending, verdicts
 from treadle.runs.model import CANCELLED, MERGE, PASSED, PREPARE, QUEUED, RUNNING, Run
 
 RECEIPT, REPORT, SENT_BACK = "run.receipt", "run.report", "run.round"
+ENQUEUE, DEQUEUE = "run.enqueue", "run.dequeue"
 _IN_A_RECEIPT = ("task", "digest", "state", "reason", "base", "head", "merged", "pr", "round")
 
 
@@ -38,6 +39,7 @@ def require_free(board: Board, num: int, branch: str | None) -> Run | None:
             raise _in_the_way(board, other)
         require_owner(board, other)
         require_stoppable(board, other)
+        _require_out_of_merge_queue(board, other)
         return other
     ownership.require_consent(board, task, None)
     ownership.require_unblocked(task, None)
@@ -57,6 +59,22 @@ def require_stoppable(board: Board, run: Run) -> None:
             "merging",
             f"{run.id} is being merged, and the target may already have moved.",
             f"Let `treadle work --run {run.id}` find out." if waits else "Look again in a moment.",
+        )
+
+
+def is_in_merge_queue(board: Board, run: Run) -> bool:
+    """Whether its pull request was in GitHub's merge queue when Treadle last looked."""
+    events = model.events(board, run) if run.pr else []
+    return [e.kind for e in events if e.kind in (ENQUEUE, DEQUEUE)][-1:] == [ENQUEUE]
+
+
+def _require_out_of_merge_queue(board: Board, run: Run) -> None:
+    """Refuse to end a run in passing while GitHub would still merge its work."""
+    if is_in_merge_queue(board, run):
+        raise Refused(
+            "merging",
+            f"{run.id} has #{run.pr} in GitHub's merge queue, which may have merged it by now.",
+            f"See `treadle run show {run.id}`, or withdraw it with `treadle run cancel {run.id}`.",
         )
 
 
@@ -136,6 +154,7 @@ def settle(board: Board) -> None:
         task = board.taken_from_runs.pop()
         for run in model.unfinished(board, "task = ?", task.num):
             require_stoppable(board, run)
+            _require_out_of_merge_queue(board, run)
             detail = f"{board.actor.handle} took {task.id} from it."
             end(board, run, CANCELLED, "claim_lost", detail)
 

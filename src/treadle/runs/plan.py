@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from treadle.runs.settings import Bench, Lane
+from treadle.text import MINUTE
 
 
 class Plan(Struct, frozen=True):
@@ -40,6 +41,8 @@ class Plan(Struct, frozen=True):
     """Whether the plans of the task's tracks must have passed."""
     shared: bool = False
     """Whether its commits go through origin, so that a worker in any clone can take it."""
+    ci_grace: int = MINUTE
+    """Milliseconds after a push in which a pull request's checks may still appear."""
 
     def lanes(self) -> list[Lane]:
         """Those that one round starts."""

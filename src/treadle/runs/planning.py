@@ -158,6 +158,7 @@ def draft(board: Board, home: Home, grounds: Grounds, task: Task, wishes: Wishes
         deliver=grounds.deliver,
         merge=merge_of(settings, is_operator=is_operator),
         rounds=settings.run.rounds,
+        ci_grace=settings.ci_grace(),
         review_bytes=settings.run.review_bytes,
         jobs=settings.run.jobs,
         attempts=settings.run.attempts,

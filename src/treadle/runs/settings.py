@@ -51,6 +51,7 @@ class Run(Struct, frozen=True, forbid_unknown_fields=True):
     merge: Literal["auto", "manual"] = "manual"
     rounds: Count = 2
     deadline: Words = "60m"
+    ci_grace: Words = "1m"
     review_bytes: Annotated[int, Meta(ge=1, le=900_000)] = 200_000
     jobs: Count = 4
     attempts: Count = 2
@@ -84,6 +85,9 @@ class Settings(Struct, frozen=True):
 
     def deadline(self) -> int:
         return durations.lifetime("deadline", self.run.deadline, 7 * DAY)
+
+    def ci_grace(self) -> int:
+        return durations.lifetime("ci_grace", self.run.ci_grace, DAY)
 
     def bench(self) -> Bench:
         return Bench(self.checks, self.run.setup, self.run.copy, self.run.env, self.deadline())
@@ -180,6 +184,7 @@ def checked(given: dict[str, Any], path: str) -> Settings:
     try:
         settings = msgspec.convert(given, Settings)
         settings.deadline()
+        settings.ci_grace()
         settings.bench_of_seats()
         fault = _fault(settings)
     except msgspec.ValidationError as error:

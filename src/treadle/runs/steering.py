@@ -40,8 +40,7 @@ def _require_work(run: Run, tip: str) -> None:
         )
 
 
-def revise(board: Board, run: Run, comment: str) -> None:
-    """One round more, whatever was left."""
+def require_revisable(board: Board, run: Run) -> None:
     _require_owner(board, run)
     _require_at_rest(board, run, "sent back")
     lifecycle.require_stoppable(board, run)
@@ -54,6 +53,11 @@ def revise(board: Board, run: Run, comment: str) -> None:
         )
     attempts.require_left(board, run.round, run.plan.rounds * run.plan.attempts, "round")
     spending.require_unpaused(board, [lane.name for lane in run.plan.lanes()])
+
+
+def revise(board: Board, run: Run, comment: str) -> None:
+    """One round more, whatever was left."""
+    require_revisable(board, run)
     lifecycle.send_back(board, run, "revised", [comment])
     run.last_round = max(run.last_round, run.round)
     lifecycle.queue(board, run, PREPARE)
@@ -114,8 +118,7 @@ def merge(board: Board, run: Run, tip: str, why: str | None) -> None:
     lifecycle.queue(board, run, MERGE if is_ready and run.step != PUBLISH else GATES)
 
 
-def cancel(board: Board, run: Run, why: str | None) -> None:
-    """The operator's cancellation also frees the task of its gates."""
+def require_cancellable(board: Board, run: Run) -> None:
     _require_owner(board, run)
     if run.ended_at is not None:
         raise Refused(
@@ -124,6 +127,19 @@ def cancel(board: Board, run: Run, why: str | None) -> None:
             f"See `treadle run show {run.id}`.",
         )
     lifecycle.require_stoppable(board, run)
+
+
+def cancel(board: Board, run: Run, why: str | None, withdrawal: str) -> None:
+    """End the run. The operator's cancellation also frees the task of its gates.
+
+    `withdrawal` says what was done about its pull request on GitHub.
+    """
+    require_cancellable(board, run)
     if run.fired_at and board.actor.kind == OPERATOR:
         gating.discharge(board, run.task)
-    lifecycle.end(board, run, CANCELLED, "by_request", why or f"{board.actor.handle} cancelled it.")
+    parts = [why or f"{board.actor.handle} cancelled it.", withdrawal]
+    if lifecycle.is_in_merge_queue(board, run):
+        parts.append(
+            f"#{run.pr} is still queued, and will be merged unless you remove it on GitHub."
+        )
+    lifecycle.end(board, run, CANCELLED, "by_request", "\n".join(filter(None, parts)))

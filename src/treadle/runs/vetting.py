@@ -30,6 +30,7 @@ def _differences(run: Run, target: Target) -> list[str]:
         "lane": (plan.lane, plan.lane and settings.lane(plan.lane.name)),
         "reviewers": (list(plan.reviewers), [] if plan.read_only else settings.reviewers()),
         "merge": (plan.merge, merge),
+        "ci_grace": (plan.ci_grace, settings.ci_grace()),
         **{
             name: (getattr(plan, name), getattr(settings.run, name))
             for name in ("rounds", "review_bytes", "attempts")

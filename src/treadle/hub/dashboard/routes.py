@@ -18,6 +18,7 @@ from treadle.hub.dashboard.live import Feeds
 from treadle.hub.dashboard.page import Page, Shared
 from treadle.hub.dashboard.sparing import Sparing
 from treadle.operations import overviews, runs
+from treadle.text import TERMINAL_CODES
 
 Handler = Callable[[Request], Awaitable[Response]]
 
@@ -32,7 +33,6 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 def _failed_page(error: Exception) -> Response:
@@ -75,7 +75,7 @@ async def _log(hub: Hub, request: Request) -> Response:
     given: dict[str, Any] = {"run": request.path_params["run"]}
     given["offset"] = int(offset) if re.fullmatch("[0-9]{1,15}", offset) else 0
     found = await hub.call(login.caller(request), runs.run_logs, given)
-    return replies.as_json({**found, "text": _TERMINAL_CODES.sub("", found["text"])})
+    return replies.as_json({**found, "text": re.sub(TERMINAL_CODES, "", found["text"])})
 
 
 def routes(hub: Hub) -> list[Route]:

@@ -5,18 +5,17 @@ from contextlib import suppress
 from treadle.board.model import Board
 from treadle.errors import TreadleError
 from treadle.git.forge import Forge
-from treadle.git.pull_request import PullRequest
+from treadle.git.pull_request import CheckedPullRequest
 from treadle.git.relay import Relay
 from treadle.home import Home
 from treadle.processes import supervision
 from treadle.runs import cleaning, lifecycle, model, obligations, workspace
 from treadle.runs.model import MERGE, PASSED, Run
-from treadle.runs.pulls import endings, readiness
-from treadle.runs.pulls.readiness import APPROVAL, CI_PENDING, RETARGETED
+from treadle.runs.pulls import endings, queueing, readiness, refusals
 from treadle.runs.workspace import Workspace
 
 
-def _news(board: Board, run: Run, pull: PullRequest) -> str | None:
+def _news(board: Board, run: Run, pull: CheckedPullRequest) -> str | None:
     """What gives a worker something to do for an open pull request, if anything does."""
     if run.step or pull.base != run.plan.target:
         return None
@@ -26,19 +25,25 @@ def _news(board: Board, run: Run, pull: PullRequest) -> str | None:
         return "has failed its CI" if ci == "red" else f"conflicts with {run.plan.target}"
     if is_asked_for and pull.head != run.head:
         return "has new commits"
-    was_hindered = run.reason in (APPROVAL, CI_PENDING, RETARGETED)
+    if run.reason == queueing.QUEUED and not pull.is_queued:
+        return "has left GitHub's merge queue"
+    if run.reason == queueing.DEQUEUED and pull.is_queued:
+        return "is back in GitHub's merge queue"
+    if run.reason == refusals.REFUSED and refusals.is_retry_due(board, run, pull):
+        return "was refused by GitHub, and is due for a retry"
+    was_hindered = run.reason in readiness.HINDRANCES
     return "can be merged" if was_hindered and not readiness.hindrance(run, pull, ci) else None
 
 
 def _follow(board: Board, home: Home, seen: Run, number: int) -> None:
     if (repository := workspace.clone_for(board, home, seen)) is None:
         return
-    pull = Forge(repository.root).view(number)
+    pull = Forge(repository.root).view_with_ci(number)
     if seen.plan.shared and pull.state == "merged":
         repository.fetch_pull(number, seen.head)
     ending = None if pull.state == "open" else endings.of(repository, seen, pull)
     news = None if ending else _news(board, seen, pull)
-    if not (ending or news):
+    if not (ending or news) and pull.is_queued == lifecycle.is_in_merge_queue(board, seen):
         return
     with board.db.write(board.project):
         run = model.get(board, seen.num)
@@ -47,6 +52,8 @@ def _follow(board: Board, home: Home, seen: Run, number: int) -> None:
         if ending:
             ending.apply(board, run)
         else:
+            queueing.record(board, run, is_queued=pull.is_queued)
+        if news:
             lifecycle.queue(board, run, MERGE)
             lifecycle.wait(board, run, None, f"#{number} {news}. `treadle work` carries it on.")
     if ending:

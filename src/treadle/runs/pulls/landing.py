@@ -2,24 +2,26 @@
 
 from treadle import system
 from treadle.errors import Refused
+from treadle.git import ci_checks, merge_queue
+from treadle.git.ci import State
 from treadle.git.forge import Forge
-from treadle.git.pull_request import Ci, PullRequest
+from treadle.git.pull_request import CheckedPullRequest, PullRequest
 from treadle.runs import anchors, gates, merging, obligations
 from treadle.runs.job import Job
 from treadle.runs.model import MERGE, PASSED, PUBLISH
-from treadle.runs.pulls import endings, heads, readiness
-from treadle.runs.verdicts import REVISE, Verdict
+from treadle.runs.pulls import endings, failures, heads, queueing, readiness, refusals
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30
 _TRIES = 3
 
 
-def _look(job: Job, forge: Forge) -> PullRequest | None:
+def _look(job: Job, forge: Forge) -> CheckedPullRequest | None:
     """None if what has happened to it takes the run out of this step."""
     assert job.run.pr is not None
-    pull = forge.view(job.run.pr)
+    pull = forge.view_with_ci(job.run.pr)
     if endings.end_if_over(job, pull):
         return None
+    queueing.note(job, is_queued=pull.is_queued)
     if job.run.intent:  # the merge whose answer was lost did not happen
         with job.write() as run:
             run.intent = None
@@ -30,7 +32,7 @@ def _look(job: Job, forge: Forge) -> PullRequest | None:
     return None if is_stuck and heads.take_up_target(job) else pull
 
 
-def _await_ci(job: Job, forge: Forge) -> tuple[PullRequest, Ci] | None:
+def _await_ci(job: Job, forge: Forge) -> tuple[CheckedPullRequest, State] | None:
     """Until it has finished or the deadline is over. Meanwhile others go ahead in the queue."""
     until, pause = system.awake() + job.plan.bench.deadline, _FIRST_PAUSE
     while pull := _look(job, forge):
@@ -46,14 +48,14 @@ def _await_ci(job: Job, forge: Forge) -> tuple[PullRequest, Ci] | None:
     return None
 
 
-def _is_proven(job: Job, forge: Forge, pull: PullRequest) -> bool:
+def _is_proven(job: Job, forge: Forge, pull: CheckedPullRequest) -> bool:
     """The merged result passes the checks, and nothing has changed while they ran."""
     tip = job.repository.fetch(job.plan.target)
     return (
         merging.proven_tree(job, tip) is not None
         and merging.is_still_passed(job)
         and job.run.head == pull.head
-        and forge.view(pull.number) == pull
+        and forge.view_with_ci(pull.number) == pull
         and job.repository.fetch(job.plan.target) == tip
     )
 
@@ -64,12 +66,34 @@ def _ask(job: Job, forge: Forge, pull: PullRequest) -> tuple[PullRequest, Refuse
     with job.write() as run:
         run.intent = run.head
     try:
-        return forge.merge(pull.number, pull.head, f"{subject} (#{pull.number})", body), None
+        return forge.merge(pull, f"{subject} (#{pull.number})", body), None
     except Refused as refusal:
-        return forge.view(pull.number), refusal
+        return forge.view_with_ci(pull.number), refusal
 
 
-def _land(job: Job, forge: Forge, pull: PullRequest) -> None:
+def _wait_in_queue(job: Job) -> None:
+    detail = f"GitHub has queued #{job.run.pr}, and not merged it yet."
+    job.wait_for_person(queueing.QUEUED, detail)
+
+
+def _handle_removal(job: Job, forge: Forge, pull: PullRequest) -> None:
+    """Send it back if the queue's CI failed. Otherwise only a person queues it again."""
+    removal = merge_queue.last_removal(forge.client, pull)
+    if removal.commit and removal.reason != "manual":
+        ci = ci_checks.read(forge.client, removal.commit)
+        if ci.state == "red":
+            tip = job.repository.fetch(job.plan.target)
+            incoming = None if job.repository.contains(job.run.head, tip) else tip
+            failures.reject(job, forge, ci, " in GitHub's merge queue", incoming)
+            return
+    job.wait_for_person(
+        queueing.DEQUEUED,
+        f"#{pull.number} was removed from GitHub's merge queue ({removal.reason or 'no reason'}). "
+        f"To queue it again, run `treadle merge {job.run.id}`.",
+    )
+
+
+def _land(job: Job, forge: Forge, pull: CheckedPullRequest) -> None:
     with job.write() as run:
         run.in_line_since = run.in_line_since or system.now()
     merging.take_turn(job)
@@ -81,15 +105,18 @@ def _land(job: Job, forge: Forge, pull: PullRequest) -> None:
             return
         with job.write() as run:
             run.intent = None
+            queueing.record(job.board, run, is_queued=refusal is None)
         if refusal is None:
-            detail = f"GitHub has queued #{pull.number}, and not merged it yet."
-            job.wait_for_person("merge_queued", detail)
+            _wait_in_queue(job)
         elif after == pull:
             is_temporary = refusal.details["is_temporary"]
             if is_temporary and tries_left:
                 job.pause(_FIRST_PAUSE)
                 continue
-            job.wait_for_person(refusal.code, str(refusal), MERGE if is_temporary else None)
+            with job.write() as run:
+                refusals.record(job.board, run, pull)
+            detail = f"{refusal.message} `treadle work` will retry. {refusal.hint}"
+            job.wait_for_person(refusals.REFUSED, detail, MERGE if is_temporary else None)
         return
 
 
@@ -105,10 +132,14 @@ def merge(job: Job) -> None:
         return
     pull, ci = found
     if ci == "red":
-        finding = f"The CI of #{pull.number} failed: {'; '.join(pull.failures)}"
-        job.reject(Verdict(REVISE, [job.bench.quote(finding)], "checks_failed"))
+        queueing.leave(job, forge, pull)
+        failures.reject(job, forge, pull.ci)
     elif not obligations.is_asked_for(job.run):
         gates.pass_on(job)
+    elif pull.is_queued:
+        _wait_in_queue(job)
+    elif queueing.was_removed(job.board, job.run):
+        _handle_removal(job, forge, pull)
     elif hindrance := readiness.hindrance(job.run, pull, ci):
         job.wait_for_person(*hindrance)
     elif not (pull.is_behind and heads.take_up_target(job)):

@@ -7,7 +7,7 @@ from treadle.git.pull_request import PullRequest
 from treadle.runs import commits, gates, lifecycle, merging, model, obligations
 from treadle.runs.context import fenced
 from treadle.runs.job import Job
-from treadle.runs.pulls import endings, heads
+from treadle.runs.pulls import endings, heads, queueing
 
 _REPORT = 8_000
 
@@ -47,6 +47,10 @@ def publish(job: Job) -> None:
     if pull and (endings.end_if_over(job, pull) or heads.take_up_others(job, pull)):
         return
     head, branch = job.run.head, job.run.branch
+    if pull and pull.head != head:
+        queueing.leave(job, forge, pull)
+    elif pull:
+        queueing.note(job, is_queued=pull.is_queued)
     repository.push(head, pull.branch if pull else branch)
     pull = pull or forge.create(branch, job.plan.target, job.plan.title, _description(job))
     # `merge` takes the local branch for the run's work, and under --pr that may lag.

@@ -2,38 +2,52 @@
 
 from treadle import system
 from treadle.board.model import Board
-from treadle.git.pull_request import BLOCKED, Ci, PullRequest
+from treadle.git.ci import State
+from treadle.git.pull_request import CheckedPullRequest
 from treadle.runs import obligations
 from treadle.runs.model import Run
 from treadle.runs.pulls import heads
-from treadle.text import MINUTE, inert
+from treadle.text import inert, some
 
-APPROVAL, CI_PENDING, RETARGETED = "approval", "ci_pending", "pr_retargeted"
-_CI_STARTS_WITHIN = MINUTE
+APPROVAL, RETARGETED = "approval", "pr_retargeted"
+CI_PENDING, CI_UNREADABLE = "ci_pending", "ci_unreadable"
+HINDRANCES = (APPROVAL, RETARGETED, CI_PENDING, CI_UNREADABLE)
 
 
-def ci(board: Board, run: Run, pull: PullRequest) -> Ci:
-    """Of the run's head. An override excuses the want of any CI, and nothing else."""
-    push = heads.push_of(board, run)
+def ci(board: Board, run: Run, pull: CheckedPullRequest) -> State:
+    """The state of the run's head. An override excuses the want of any CI, and nothing else."""
+    push, state = heads.push_of(board, run), pull.ci.state
     if push is None or pull.head != run.head:
         return "pending"
     # Just after a push, the checks may not have reported yet, or only the quickest have.
-    is_early = system.now() - push.at < min(_CI_STARTS_WITHIN, run.plan.bench.deadline)
-    if is_early and (pull.ci == "none" or pull.obstacle == BLOCKED):
+    is_early = system.now() - push.at < min(run.plan.ci_grace, run.plan.bench.deadline)
+    if is_early and state != "red":
         return "pending"
-    if pull.ci == "none" and obligations.NO_CI in obligations.waived(board, run, run.head):
-        return "green"
-    return pull.ci
+    if state == "none" and obligations.NO_CI in obligations.waived(board, run, run.head):
+        state = "green"
+    # Until GitHub has worked out the merge state, nothing shows whether protection allows it.
+    return "pending" if state == "green" and pull.merge_state == "UNKNOWN" else state
 
 
-def hindrance(run: Run, pull: PullRequest, ci: Ci) -> tuple[str, str] | None:
+def hindrance(run: Run, pull: CheckedPullRequest, ci: State) -> tuple[str, str] | None:
     """A reason to wait and its words, for a pull request whose CI is not red."""
     name = f"#{pull.number}"
     if pull.base != run.plan.target:
         return RETARGETED, f"{name} is now against {inert(pull.base)}, not {run.plan.target}."
     if ci == "pending":
-        return CI_PENDING, f"The CI of {name} is still running: {pull.url}"
+        return CI_PENDING, f"GitHub is still checking {name}: {pull.url}"
     if ci == "none":
         way = f"To do without, run `treadle merge {run.id} --force --reason TEXT`."
         return CI_PENDING, f"No CI has reported on {name}. {way}"
-    return (APPROVAL, f"{name} {pull.obstacle}: {pull.url}") if pull.obstacle else None
+    if ci == "action_required":
+        checks = some([str(check) for check in pull.ci.causes])
+        return APPROVAL, f"The CI of {name} waits for a person: {checks}"
+    if ci == "unreadable":
+        why = " ".join(check.description for check in pull.ci.causes)
+        return CI_UNREADABLE, f"The CI of {name} cannot be read: {why}"
+    if pull.obstacle:
+        return APPROVAL, f"{name} {pull.obstacle}: {pull.url}"
+    # A merge queue takes no pull request that breaks a rule, and names the rule.
+    if pull.merge_state == "BLOCKED" and not pull.has_merge_queue:
+        return APPROVAL, f"{name} is blocked by branch protection, with no failed CI: {pull.url}"
+    return None

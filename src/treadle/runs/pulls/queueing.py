@@ -1,0 +1,77 @@
+"""Tracking a run's pull request in GitHub's merge queue, and taking it out again."""
+
+from treadle.board.model import Board
+from treadle.errors import TreadleError
+from treadle.git import gh, merge_queue
+from treadle.git.forge import Forge
+from treadle.git.pull_request import PullRequest
+from treadle.home import Home
+from treadle.runs import lifecycle, model, workspace
+from treadle.runs.job import Job
+from treadle.runs.lifecycle import DEQUEUE, ENQUEUE
+from treadle.runs.model import Run
+from treadle.runs.pulls import heads, history
+
+QUEUED, DEQUEUED = "merge_queued", "merge_dequeued"
+
+
+def record(board: Board, run: Run, *, is_queued: bool) -> None:
+    """Journal that it has entered or left the queue, unless that is known. In a transaction."""
+    if is_queued != lifecycle.is_in_merge_queue(board, run):
+        model.record(board, run, ENQUEUE if is_queued else DEQUEUE, {"pr": run.pr})
+
+
+def note(job: Job, *, is_queued: bool) -> None:
+    """As `record`, in a transaction of its own."""
+    if is_queued != lifecycle.is_in_merge_queue(job.board, job.run):
+        with job.write() as run:
+            record(job.board, run, is_queued=is_queued)
+
+
+def was_removed(board: Board, run: Run) -> bool:
+    """Whether it has left the queue since its merge was last asked for."""
+    return bool(history.since_request(board, run, DEQUEUE))
+
+
+def leave(job: Job, forge: Forge, pull: PullRequest) -> None:
+    """Take it out of the queue, which would merge its present head and refuses pushes."""
+    if pull.is_queued:
+        merge_queue.dequeue(forge.client, pull)
+        job.say(f"took #{pull.number} out of GitHub's merge queue")
+    note(job, is_queued=False)
+
+
+def withdraw(board: Board, home: Home, run: Run) -> str:
+    """Keep GitHub from merging it later: dequeue it and turn auto-merge off.
+
+    Returns what was done, as a sentence or none. Call it outside a transaction.
+    """
+    if not (run.pr and run.is_open() and model.latest(board, run, heads.PUSH)):
+        return ""
+    if (repository := workspace.clone_for(board, home, run)) is None:
+        raise gh.unavailable(
+            "this machine has no clone of the run's repository", "Use one that has, or GitHub."
+        )
+    forge, done = Forge(repository.root), []
+    pull = forge.view(run.pr)
+    if pull.is_queued:
+        merge_queue.dequeue(forge.client, pull)
+        done.append(f"#{run.pr} was taken out of GitHub's merge queue.")
+        pull = forge.view(run.pr)
+    if pull.has_auto_merge:
+        merge_queue.disable_auto_merge(forge.client, pull)
+        done.append(f"Auto-merge was turned off for #{run.pr}.")
+    if pull.state == "merged":
+        done.append(f"#{run.pr} has already been merged on GitHub.")
+    if lifecycle.is_in_merge_queue(board, run):
+        with board.db.write(board.project):
+            record(board, run, is_queued=False)
+    return " ".join(done)
+
+
+def try_to_withdraw(board: Board, home: Home, run: Run) -> str:
+    """As `withdraw`, but a failure is returned as a sentence too."""
+    try:
+        return withdraw(board, home, run)
+    except TreadleError as error:
+        return f"#{run.pr} could not be withdrawn from a merge queue or auto-merge: {error.message}"
