@@ -109,11 +109,22 @@ def test_a_cancellation_says_so_if_it_could_not_withdraw(shop, github, queued):
     assert "#1 is still queued, and will be merged unless you remove it" in run["detail"]
 
 
+def test_a_run_that_fails_on_later_commits_says_what_is_still_queued(shop, github, queued):
+    shop.script("T-0001", "exit 1")
+    folder = shop.world.worktree("mine")
+    shop.world.git("reset", "--quiet", "--hard", queued["head"], cwd=folder)
+    shop.world.write("a.txt", "BROKEN\n", folder)
+    shop.world.commit(folder)
+    shop.world.git("update-ref", f"refs/heads/{queued['branch']}", "mine")
+    run = shop.json("run", "recheck", "R-0001")
+    assert (run["state"], "#1 is still queued" in run["detail"]) == ("failed", True)
+
+
 def test_a_cancellation_that_comes_too_late_is_refused(shop, github, queued):
     github.merge_on_site(1)
     with refused("wrong_state"):
         shop.operator.run_cancel("R-0001")
-    assert (shop.show()["state"], shop.status_of("T-0001")) == ("merged", "done")
+    assert (shop.show()["detail"], shop.status_of("T-0001")) == ("#1 was merged into main.", "done")
 
 
 def test_a_refused_merge_is_retried_once_the_pull_request_changes(shop, github):

@@ -133,6 +133,8 @@ def end(
     paths: list[str] | None = None,
 ) -> None:
     """End the run with a receipt, and close or free its task. `paths` are those it merged."""
+    if is_in_merge_queue(board, run):
+        detail += f"\n#{run.pr} is still queued, and will be merged unless you remove it on GitHub."
     run.state, run.reason, run.detail, run.step = state, reason, detail, None
     run.ended_at = now = system.now()
     used = spending.Usage(spending.launches(board, [run.num]))

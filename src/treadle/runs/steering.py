@@ -137,9 +137,5 @@ def cancel(board: Board, run: Run, why: str | None, withdrawal: str) -> None:
     require_cancellable(board, run)
     if run.fired_at and board.actor.kind == OPERATOR:
         gating.discharge(board, run.task)
-    parts = [why or f"{board.actor.handle} cancelled it.", withdrawal]
-    if lifecycle.is_in_merge_queue(board, run):
-        parts.append(
-            f"#{run.pr} is still queued, and will be merged unless you remove it on GitHub."
-        )
-    lifecycle.end(board, run, CANCELLED, "by_request", "\n".join(filter(None, parts)))
+    detail = why or f"{board.actor.handle} cancelled it."
+    lifecycle.end(board, run, CANCELLED, "by_request", f"{detail}\n{withdrawal}".rstrip())

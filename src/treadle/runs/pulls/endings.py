@@ -8,6 +8,7 @@ from treadle.git.repository import Repository
 from treadle.runs import cleaning, diffs, lifecycle
 from treadle.runs.job import Job
 from treadle.runs.model import CANCELLED, MERGED, Run
+from treadle.runs.pulls import queueing
 from treadle.text import inert
 
 
@@ -22,6 +23,7 @@ class Ending:
         """Inside a transaction."""
         run.head, run.merged, run.intent = self.head, self.merged, None
         state, reason = (MERGED, None) if self.merged else (CANCELLED, "pr_closed")
+        queueing.record(board, run, is_queued=False)
         lifecycle.end(board, run, state, reason, self.detail, self.paths)
 
 
