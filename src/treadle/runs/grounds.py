@@ -13,7 +13,7 @@ from treadle.home import Home
 from treadle.projects import homes
 from treadle.remote import asking
 from treadle.remote.asking import asked
-from treadle.runs import copies, settings
+from treadle.runs import copies, isolation, settings
 from treadle.runs.settings import Deliver, Settings
 from treadle.runs.target import Target, clone_of
 
@@ -148,6 +148,8 @@ def survey(target: Target, request: Request) -> Grounds:
     repository = target.repository
     if not request["is_operator"]:
         target.require_undisputed()
+    if not target.is_shared:  # or a worker on another machine may take it
+        isolation.require(target.settings.bench())
     _require_predecessors(target, request)
     branch, base, head, is_pushed = None, target.commit, target.commit, target.is_shared
     if request["pr"] or request["branch"]:

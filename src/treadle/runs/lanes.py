@@ -46,6 +46,8 @@ def start(job: Job, lanes: list[Lane], role: Role, prompt: str, checkout: Checko
     try:
         with job.write() as run:
             number = spending.begin(job.board, run, lane.name, role)
+        if lane.host and role != "review":  # its first hook has a deadline
+            job.broker.start()
         more, ceiling = {"TREADLE_ROUND": str(job.run.round)}, purse.ceiling(num, lanes)
         asked = launching.request_in(job.bench, checkout, lane, role, prompt, more, ceiling)
         ended, said = launching.execute(job.bench, checkout, lane, asked)

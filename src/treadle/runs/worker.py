@@ -21,11 +21,11 @@ from treadle.remote import binding, checkouts
 from treadle.runs import (
     bench,
     custody,
+    isolation,
     lifecycle,
     model,
     shifts,
     target,
-    tenancy,
     vetting,
     workspace,
 )
@@ -117,7 +117,6 @@ class Worker:
             self.crew.stopping.set()
             self._news.put(lambda: None)
 
-        tenancy.withdraw_stale_urls(self.board, self.home)
         heeded = [
             number
             for number in system.ending_signals()
@@ -189,6 +188,7 @@ class Worker:
         is_dead = board.actor.is_running() is False
         resume = bool(is_dead and seen.workflow and self._pipeline.can_resume(seen.workflow))
         try:
+            isolation.require(seen.plan.bench)
             if seen.is_hearsay:
                 vetting.require_true(board, self.home, seen)
             self.jobs[seen.num] = job = self._assign(board, seen, most_at_once, resume=resume)
@@ -200,7 +200,6 @@ class Worker:
         self.crew.purse.admit(seen.num, lanes_ahead(job.run))
         self._unstarted.append((job, resume))
         if board.actor.process:
-            tenancy.withdraw_stale_urls(board, self.home)
             job.say(f"its worker is gone, so it goes on here from the step {job.run.step}")
         return None
 
