@@ -96,14 +96,14 @@ def _is_refusal(failure: gh.Failed) -> bool:
     return bool(is_of_queue or has_words) and not failure.is_about_access
 
 
-def is_github(origin: str | None, root: str | None = None) -> bool:
+def is_github(origin: str | None, root: str) -> bool:
     """Whether a normalised origin is on GitHub. Its checkout, `root`, knows how it was spelt."""
     if not origin or os.path.isabs(origin):
         return False
-    if root and not origin.startswith("github.com/"):
-        address = hosting.of_origin(root)
-    else:
+    if origin.startswith("github.com/"):
         address = hosting.of_url(origin.replace("/", ":", 1))
+    else:
+        address = hosting.of_origin(root)
     return bool(address and address.is_github())
 
 

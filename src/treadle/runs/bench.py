@@ -225,7 +225,7 @@ class Workbench:
 
     def check_out(self, folder: str, commit: str) -> Worktree:
         files.remove_tree(workspace.environment_of(folder))
-        return worktrees.add(self.repository, folder, commit, self.sandbox and self.hidden)
+        return worktrees.add(self.repository, folder, commit, self.hidden if self.sandbox else None)
 
     @contextmanager
     def enter(self, folder: str, found: Environment | None = None) -> Iterator[Checkout]:

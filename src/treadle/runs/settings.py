@@ -104,8 +104,9 @@ class Settings(Struct, frozen=True):
     def bench_of_seats(self) -> Bench:
         """Nothing is set up or copied for those who read a plan."""
         deadline = durations.lifetime("deadline", self.plan_gate.deadline, 7 * DAY)
-        bare = {"checks": {}, "setup": None, "copy": (), "env": ()}
-        return msgspec.structs.replace(self.bench(), **bare, deadline=deadline)
+        return msgspec.structs.replace(
+            self.bench(), checks={}, setup=None, copy=(), env=(), deadline=deadline
+        )
 
     def reviewers(self) -> list[Lane]:
         return [self.lane(name) for name in dict.fromkeys(self.run.reviewers)]

@@ -19,6 +19,9 @@ _OUT_OF_QUOTA = re.compile(
     r"|credit balance|(insufficient|out of) (credits|balance|funds)|hit your [\w -]*limit"
     r"|spend(ing)? (cap|limit)"
 )
+_CLOUD_LOGINS = {"bedrock": ".aws", "vertex": ".config/gcloud", "foundry": ".azure"}
+"""By the word for that provider in a host's variables or its model's name."""
+_OFF = ("", "0", "false")
 _SUBJECTS = ("command", "pattern", "file_path", "filePath", "path", "dir_path", "url", "query")
 
 
@@ -179,14 +182,10 @@ class Headless:
 
     def cloud_logins(self, request: Request) -> list[str]:
         """The credentials that it needs to reach its model, where a cloud provider serves that."""
-        home, given = request.user_folder(), request.environment
-        is_google = any(
-            "VERTEX" in name and given[name] not in ("", "0", "false") for name in given
-        )
-        is_amazon = given.get("CLAUDE_CODE_USE_BEDROCK") or "bedrock" in (request.model or "")
-        clouds = {".aws": is_amazon, ".config/gcloud": is_google}
-        clouds[".azure"] = given.get("CLAUDE_CODE_USE_FOUNDRY")
-        return [os.path.join(home, name) for name, is_used in clouds.items() if is_used]
+        given = {name for name, value in request.environment.items() if value not in _OFF}
+        said = " ".join([*given, request.model or ""]).lower()
+        paths = (path for cloud, path in _CLOUD_LOGINS.items() if cloud in said)
+        return [os.path.join(request.user_folder(), path) for path in paths]
 
 
 def option(name: str, value: object) -> list[str]:
