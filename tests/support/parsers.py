@@ -6,13 +6,14 @@ from contextlib import suppress
 from treadle import bounded_yaml, durations, privacy
 from treadle.board import workflow_file
 from treadle.claims import globs, touches
-from treadle.git import layout
+from treadle.git import ci_output, layout
 from treadle.git.arguments import Invocation
 from treadle.hosts import codex, jsonc
 from treadle.memory import dates, entries, terms
 from treadle.operations.arguments import Text
 from treadle.privacy import paths
 from treadle.projects import config
+from treadle.runs.detection import make, model, output
 from treadle.sessions import shell
 from treadle.text import storable
 from treadle.transfer import times
@@ -54,7 +55,10 @@ PROSE = _pieces(
     " authorization: curl␣ -u␣ sk- eyJ ghp_ -----BEGIN␣ PRIVATE␣KEY----- /home /home/ann/shop"
     " file: C: GET␣ %20 [ ] ␣A"
 )
+MAKEFILE = _pieces("test a : :: = := ; \t \\ # $( ) $(A) A $(MAKE)␣ ifdef endif echo␣ \" ' @ &")
+TEST_OUTPUT = _pieces("Ran␣ 0 1 12 ␣tests␣in␣ \n\nOK ␣passed ␣skipped ␣in␣ ok \t = make:␣ #␣pass␣ a")
 REMOTE = _pieces("ssh file https :// git@ host : / \\ .git .. a")
+LOG = _pieces("2026-01-01T 10:00:00.0 Z␣ ##[error] \x1b [ 31 ; m \r a \ufeff")
 
 
 def _argument(text):
@@ -106,6 +110,7 @@ PARSERS = {
     "shell": (lambda text: shell.commands(storable(text), "nowhere"), SHELL),
     "git arguments": (_git, GIT),
     "remote": (lambda text: layout.normalise_remote(_argument(text)), REMOTE),
+    "job log": (ci_output.excerpt, LOG),
     "glob": (_glob, GLOB),
     "memory header": (_entry, HEADER),
     "memory file": (_file, HEADER),
@@ -115,6 +120,8 @@ PARSERS = {
     "duration": (lambda text: durations.lifetime("ttl", text, 10**9), DURATION),
     "workflow": (_yaml, YAML),
     "config": (lambda text: config.parse(text, "config.toml"), TOML),
+    "makefile": (lambda text: model.runs_no_tests(make.recipes(text, "test")), MAKEFILE),
+    "test output": (lambda text: (output.ran_no_tests(text), output.has_failing_tests(text)), TEST_OUTPUT),
     "jsonc": (_jsonc, JSONC),
     "privacy": (privacy.outgoing, PROSE),
     "relative paths": (lambda text: paths.relative(text, ["/home/ann/shop", "C:\\a"]), PROSE),

@@ -12,7 +12,7 @@ from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.runs import settings_file, trials
 from treadle.runs.settings import PATH
-from treadle.runs.target import Target
+from treadle.runs.target import Target, settings_in
 
 
 class Tried(TypedDict):
@@ -83,7 +83,7 @@ def run_init(
     target = Target.of(board, site.home)
     path = config_path(target.repository.root)
     # The file is about to be committed, so any `setup` that the user has just added counts.
-    current = target.uncommitted if os.path.exists(path) else target.settings
+    current = settings_in(site.home, target.checkout) if os.path.exists(path) else target.settings
     found = trials.run(board, target, current.bench(), lambda words: site.watcher.say(None, words))
     tried = [cast(Tried, asdict(trial)) for trial in found]
     checks = {trial.name: trial.command for trial in found if trial.outcome == "passed"}

@@ -5,9 +5,9 @@ They are kept apart by epoch, since a worker that has been replaced may wake and
 
 import copy
 import os
-import shutil
 from contextlib import suppress
 
+from treadle import files
 from treadle.git import worktrees
 from treadle.git.repository import Repository
 from treadle.home import Home
@@ -33,6 +33,6 @@ class Tenancy:
                 worktrees.remove(repository, os.path.join(self._all, name))
 
     def end(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
         with suppress(OSError):
+            files.remove_tree(self._folder)
             os.rmdir(self._all)

@@ -11,7 +11,7 @@ from treadle.runs import detection, preflight
 from treadle.runs.detection import Suite, output
 from treadle.runs.settings import Bench
 from treadle.runs.target import Target
-from treadle.runs.verdicts import PASS
+from treadle.runs.verdicts import BLOCK, PASS
 
 Outcome = Literal["passed", "failed", "no_tests"]
 
@@ -50,8 +50,8 @@ def _try_suite(
         if outcome == "passed" and output.ran_no_tests(log):
             outcome, detail = "no_tests", "It exits with status 0, but runs no tests."
         trials.append(Trial(name, command, outcome, round(time.monotonic() - began, 1), detail))
-        is_hopeless = verdict.reason in ("timeout", "setup_failed") or output.has_failing_tests(log)
-        if outcome == "passed" or is_hopeless:
+        is_stopped = verdict.outcome == BLOCK or verdict.reason in ("timeout", "setup_failed")
+        if outcome == "passed" or is_stopped or output.has_failing_tests(log):
             break
     return trials
 

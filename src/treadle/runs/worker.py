@@ -21,6 +21,7 @@ from treadle.remote import binding, checkouts
 from treadle.runs import (
     bench,
     custody,
+    isolation,
     lifecycle,
     model,
     shifts,
@@ -187,6 +188,7 @@ class Worker:
         is_dead = board.actor.is_running() is False
         resume = bool(is_dead and seen.workflow and self._pipeline.can_resume(seen.workflow))
         try:
+            isolation.require(seen.plan.bench)
             if seen.is_hearsay:
                 vetting.require_true(board, self.home, seen)
             self.jobs[seen.num] = job = self._assign(board, seen, most_at_once, resume=resume)

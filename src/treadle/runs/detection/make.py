@@ -14,7 +14,7 @@ _VARIABLE = r"(?m)^(?:export )?(\w+) *[:?+]*= *(.*)"
 _WATCHES = r"--watch\b(?!=false)|\b(ptw|entr|watchexec|nodemon|cargo watch)\b"
 
 
-def _recipes(makefile: str, target: str) -> str:
+def recipes(makefile: str, target: str) -> str:
     """The commands of a target and of those that it depends on, with plain variables filled in."""
     text = makefile.replace("\\\n", " ")
     variables = dict(re.findall(_VARIABLE, text))
@@ -37,7 +37,7 @@ def find(files: Files) -> Iterator[Suite]:
             continue
         text = files.text(folder, next(name for name in _NAMES if files.has(folder, name)))
         for target in _TARGETS:
-            script = _recipes(text, target)
+            script = recipes(text, target)
             is_lint = target == "check" and not re.search(r"(?i)test", script)
             if not (runs_no_tests(script) or is_lint or re.search(_WATCHES, script)):
                 yield Suite(folder, "make", (f"make {target}",), rf"\bmake .*\b{target}\b", script)
