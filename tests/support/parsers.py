@@ -56,7 +56,9 @@ PROSE = _pieces(
     " file: C: GET␣ %20 [ ] ␣A"
 )
 MAKEFILE = _pieces("test a : :: = := ; \t \\ # $( ) $(A) A $(MAKE)␣ ifdef endif echo␣ \" ' @ &")
-TEST_OUTPUT = _pieces("Ran␣ 0 1 12 ␣tests␣in␣ \n\nOK ␣passed ␣skipped ␣in␣ ok \t = make:␣ #␣pass␣ a")
+TEST_OUTPUT = _pieces(
+    "Ran␣ 0 1 12 ␣tests␣in␣ \n\nOK ␣passed ␣skipped ␣in␣ ok \t = make:␣ #␣pass␣ a"
+)
 REMOTE = _pieces("ssh file https :// git@ host : / \\ .git .. a")
 LOG = _pieces("2026-01-01T 10:00:00.0 Z␣ ##[error] \x1b [ 31 ; m \r a \ufeff")
 
@@ -121,7 +123,10 @@ PARSERS = {
     "workflow": (_yaml, YAML),
     "config": (lambda text: config.parse(text, "config.toml"), TOML),
     "makefile": (lambda text: model.runs_no_tests(make.recipes(text, "test")), MAKEFILE),
-    "test output": (lambda text: (output.ran_no_tests(text), output.has_failing_tests(text)), TEST_OUTPUT),
+    "test output": (
+        lambda text: (output.ran_no_tests(text), output.has_failing_tests(text)),
+        TEST_OUTPUT,
+    ),
     "jsonc": (_jsonc, JSONC),
     "privacy": (privacy.outgoing, PROSE),
     "relative paths": (lambda text: paths.relative(text, ["/home/ann/shop", "C:\\a"]), PROSE),

@@ -40,9 +40,7 @@ def _from_absolute(path: str, checkout: Checkout | None) -> str | None:
     """Any worktree of the caller's clone will do."""
     real = os.path.realpath(path)
     found = checkout and layout.locate(real, "")
-    if not checkout or not found:
-        return None
-    if found.common != checkout.common and found.root != checkout.root:
+    if not checkout or not found or found.common != checkout.common:
         return None
     return "." if real == found.root else found.relative(real)
 
