@@ -4,13 +4,15 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
 
 from support.runs import wait_until
-from support.world import TREADLE, McpServer, Ran
+from support.world import TREADLE, McpServer, Ran, refused
+from treadle.remote.wire import BrokerWire
 from treadle.runs.bench import free_port
 
 BWRAP = shutil.which("bwrap")
@@ -57,9 +59,12 @@ class Inside:
     def mcp(self, *arguments):
         return McpServer(self, arguments, self.folder, {}, "test-client")
 
-    def hook(self, event, path):
+    def hook(self, event, path="", tool="Write", **given):
         payload = {"session_id": "s", "cwd": str(self.folder), "hook_event_name": event}
-        payload |= {"tool_name": "Write", "tool_input": {"file_path": str(self.folder / path)}}
+        payload |= {
+            "tool_name": tool,
+            "tool_input": given or {"file_path": str(self.folder / path)},
+        }
         ran = self.run(TREADLE, "hook", "--host", "claude", stdin=json.dumps(payload))
         assert (ran.status, ran.err) == (0, "")
         return ran.out
@@ -136,6 +141,17 @@ def test_the_edit_guard_works_without_the_store(engine, shop, bwrap):
     assert inside.hook("PreToolUse", "src/auth/login.py") == ""
 
 
+def test_a_git_command_that_would_discard_anothers_edits_is_refused(shop):
+    inside = Inside(shop)
+    assert shop.world.session().edit("src/cart.py")[0]
+
+    def said(command):
+        return inside.hook("PreToolUse", tool="Bash", command=command)
+
+    assert said("git reset --hard") == said(f"cd {shop.repo}/src; git restore auth") == ""
+    assert "Refused once" in said(f"cd {shop.repo}/src; git restore cart.py")
+
+
 def test_a_busy_store_does_not_switch_the_guard_off(shop):
     shop.world.client("ann").claim(shop.task(""), touches=["src/auth"], exclusive=True)
     inside = Inside(shop)
@@ -174,6 +190,13 @@ def test_the_broker_serves_only_what_a_run_may_do(shop):
 
     token, address = inside.env["TREADLE_RUN_TOKEN"].split("@")
     assert inside.code("whoami", env={"TREADLE_RUN_TOKEN": f"{token}0@{address}"}) == "run_ended"
+
+    # What the client does by itself, the server does not do for it.
+    with closing(BrokerWire(f"http://127.0.0.1:{address.partition('.')[0]}", token)) as wire:
+        request = {"machine": {"folder": str(inside.folder)}, "project": None}
+        for name, given in {"guard": {"staged": True}, "context": {"transcript": "a"}}.items():
+            with refused("not_in_a_run"):
+                wire.post(f"/forward/v1/operations/{name}", request | {"arguments": given})
 
 
 def test_a_runs_own_settings_and_repositories_do_not_reach_the_broker(shop):

@@ -11,7 +11,7 @@ from msgspec import Struct
 from treadle.errors import TreadleError
 from treadle.hosts import HOSTS
 from treadle.hosts.base import HookEvent, Host
-from treadle.operations.run_scope import RunScope
+from treadle.operations.run_scope import RunScope, holds
 from treadle.projects.resolve import Place
 from treadle.remote.envelope import Folder, Path, Word
 from treadle.sessions import edits, events, later
@@ -39,6 +39,14 @@ class Request(Struct):
     """In seconds since the epoch."""
 
 
+def _confined(commands: list[GitCommand], root: str) -> list[GitCommand]:
+    """Git is asked about each command in its folder, so one outside `root` counts as unknown."""
+    return [
+        (arguments, folder if folder and holds(root, os.path.realpath(folder)) else None)
+        for arguments, folder in commands
+    ]
+
+
 class _RunScene(Scene):
     """Leaves out whatever is not in the run's scope."""
 
@@ -61,7 +69,7 @@ class _RunScene(Scene):
 
     def discarding(self, event: HookEvent) -> list[tuple[Place, list[GitCommand]]]:
         return [
-            (self._scope.place(self.db, checkout, forgiving=True), commands)
+            (self._scope.place(self.db, checkout, forgiving=True), _confined(commands, root))
             for root, commands in self._sent.git
             if (checkout := self._scope.around(root)) and checkout.root == root
         ]

@@ -64,4 +64,6 @@ class BrokerSite(Site):
             door.require_no_run(self.enter(writes=False)[0])
         if name in _OF_THE_WHOLE_STORE or not (operation.reach == "hub" or name in _ALSO_SERVED):
             raise not_in_a_run(f"use {name}, which takes this machine's files or its database")
+        if name == "guard" and given.get("staged"):  # git would obey the run's own `.git`
+            raise not_in_a_run("have its worker read its index")
         return super().run(operation, given, fit)

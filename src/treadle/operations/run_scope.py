@@ -36,7 +36,7 @@ class _RunCheckout(Checkout):
         return head if re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", head) else None
 
 
-def _holds(root: str, path: str) -> bool:
+def holds(root: str, path: str) -> bool:
     start = os.path.normcase(os.path.join(root, ""))
     return os.path.normcase(os.path.join(os.path.normpath(path), "")).startswith(start)
 
@@ -65,10 +65,10 @@ class RunScope:
     def around(self, path: str) -> Checkout | None:
         """The run's checkout, or else the worktree of the user's clone, that holds a real path."""
         for root in self._own:
-            if _holds(root, path):
+            if holds(root, path):
                 return self._own_at(root)
         clone = self._clone()
-        roots = [r for r in (clone.root, *layout.linked_worktrees(clone.common)) if _holds(r, path)]
+        roots = [r for r in (clone.root, *layout.linked_worktrees(clone.common)) if holds(r, path)]
         found = layout.locate(max(roots, key=len), self.home.folder) if roots else None
         return found if found and found.common == clone.common else None
 
@@ -76,7 +76,7 @@ class RunScope:
         """The folder and checkout of a call. From anywhere else, it is the top of the run's own."""
         real = os.path.realpath(folder)
         for root in self._own:
-            if _holds(root, real) and (checkout := self._own_at(root)):
+            if holds(root, real) and (checkout := self._own_at(root)):
                 return real, checkout
         checkout = next(filter(None, map(self._own_at, self._own)), None) or self._clone()
         return checkout.root, checkout
