@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 _CP_OPTIONS = {"linux": ["-a", "--reflink=auto"], "darwin": ["-a", "-c"]}
+_LARGEST_FILE = 64_000_000
 
 
 def entries(folder: str) -> list[os.DirEntry[str]]:
@@ -20,13 +21,23 @@ def entries(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
-def read(path: str, limit: int = -1) -> str:
+def read(path: str, limit: int = _LARGEST_FILE) -> str:
     """A file's text, with bytes that are not UTF-8 kept; "" if it cannot be read."""
     try:
         with open(path, "rb") as file:
-            return file.read(limit).decode(errors="surrogateescape")
+            return file.read(min(limit, os.fstat(file.fileno()).st_size)).decode(
+                errors="surrogateescape"
+            )
     except OSError:
         return ""
+
+
+def modified(path: str) -> float:
+    """When a file was last written; 0 if there is none."""
+    try:
+        return os.stat(path).st_mtime
+    except OSError:
+        return 0
 
 
 def encode(text: str) -> bytes:

@@ -44,12 +44,10 @@ class Layer:
     def write(self, path: str, text: str, is_executable: bool = False) -> None:
         self._edits[path] = _File(text, 0o755 if is_executable else 0o644)
 
-    def update(self, path: str, text: str) -> bool:
-        """Give a file new text and keep its mode. Returns whether the text differs."""
-        if text == self.read(path):
-            return False
-        self.write(path, text, os.access(os.path.join(self.lower, path), os.X_OK))
-        return True
+    def update(self, path: str, text: str) -> None:
+        """Give a file new text, if it differs, and keep its mode."""
+        if text != self.read(path):
+            self.write(path, text, os.access(os.path.join(self.lower, path), os.X_OK))
 
     def link(self, path: str, target: str) -> None:
         self._edits[path] = _Link(target)

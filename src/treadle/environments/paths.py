@@ -19,6 +19,11 @@ def relative(path: str, folder: str) -> str | None:
     return "/".join(inner.parts[len(outer.parts) :])
 
 
+def is_under(path: str, folder: str) -> bool:
+    """Whether a path of the commit is, or is in, one of its folders. Its root is ""."""
+    return not folder or path == folder or path.startswith(f"{folder}/")
+
+
 class PathMap:
     """Old folders and their new places. The longest old path that matches wins."""
 

@@ -1,33 +1,77 @@
-"""The variables that toolchains need from the worker's environment."""
+"""The variables that toolchains need from the worker's environment, and re-pointing them."""
 
-VARIABLES: tuple[str, ...] = (
+import os
+import re
+from fnmatch import fnmatchcase
+
+from treadle.environments import paths
+from treadle.environments.preparation import Preparation
+
+_CODE = (
+    "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "PYTHONPATH", "MYPYPATH", "NODE_PATH", "NODE_OPTIONS",
+    "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CGO_*", "RUSTFLAGS", "GOFLAGS",
+    "PKG_CONFIG_PATH", "LD_LIBRARY_PATH",
+)  # fmt: skip
+"""Those that may lead to the project's code, or to what was built from it."""
+_TOOLS = (
     # Python
-    "VIRTUAL_ENV", "PYTHONPATH", "PYTHONUSERBASE", "PYTHONNOUSERSITE", "PYTHONUTF8", "MYPYPATH",
+    "PYTHONUSERBASE", "PYTHONNOUSERSITE", "PYTHONUTF8",
     "PYENV_*", "CONDA_PREFIX", "CONDA_DEFAULT_ENV",
     "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_NO_INDEX", "PIP_FIND_LINKS", "PIP_TRUSTED_HOST",
     "PIP_CERT", "PIP_CLIENT_CERT", "PIP_PROXY", "PIP_CONFIG_FILE", "PIP_CONSTRAINT",
     "PIP_DEFAULT_TIMEOUT", "PIP_TIMEOUT", "PIP_RETRIES",
     "UV_INDEX", "UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_INDEX_STRATEGY",
     "UV_FIND_LINKS", "UV_INSECURE_HOST", "UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_OFFLINE",
-    "UV_HTTP_TIMEOUT", "UV_CONFIG_FILE", "UV_EXCLUDE_NEWER", "UV_PROJECT_ENVIRONMENT",
+    "UV_HTTP_TIMEOUT", "UV_CONFIG_FILE", "UV_EXCLUDE_NEWER",
     "UV_PYTHON", "UV_PYTHON_INSTALL_DIR", "UV_PYTHON_PREFERENCE", "UV_PYTHON_DOWNLOADS",
     "POETRY_HOME", "POETRY_CONFIG_DIR", "POETRY_DATA_DIR", "POETRY_CACHE_DIR",
     "POETRY_VIRTUALENVS_PATH", "POETRY_CERTIFICATES_*",
     # Node
-    "NODE_PATH", "NODE_OPTIONS", "NODE_EXTRA_CA_CERTS", "NVM_DIR", "VOLTA_HOME", "PNPM_HOME",
+    "NODE_EXTRA_CA_CERTS", "NVM_DIR", "VOLTA_HOME", "PNPM_HOME",
     "NPM_CONFIG_REGISTRY", "NPM_CONFIG_CAFILE", "NPM_CONFIG_USERCONFIG", "NPM_CONFIG_OFFLINE",
     "npm_config_registry", "npm_config_cafile", "npm_config_userconfig", "npm_config_offline",
     "COREPACK_HOME", "COREPACK_NPM_REGISTRY", "YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER",
     # Rust and Go
-    "CARGO_HOME", "CARGO_NET_OFFLINE", "CARGO_HTTP_CAINFO", "RUSTFLAGS",
+    "CARGO_HOME", "CARGO_NET_OFFLINE", "CARGO_HTTP_CAINFO",
     "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "RUSTUP_AUTO_INSTALL",
-    "GOROOT", "GOPATH", "GOMODCACHE", "GOENV", "GOFLAGS", "GOTOOLCHAIN", "GOEXPERIMENT",
-    "GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOINSECURE", "CGO_*",
+    "GOROOT", "GOPATH", "GOMODCACHE", "GOENV", "GOTOOLCHAIN", "GOEXPERIMENT",
+    "GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOINSECURE",
     # Compilers, version managers, and large downloads that tests use
-    "CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "PKG_CONFIG_PATH", "LD_LIBRARY_PATH",
-    "SDKROOT", "DEVELOPER_DIR", "JAVA_HOME", "ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR",
+    "CC", "CXX", "SDKROOT", "DEVELOPER_DIR", "JAVA_HOME",
+    "ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR",
     "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
     "PLAYWRIGHT_BROWSERS_PATH", "PUPPETEER_CACHE_DIR", "CYPRESS_CACHE_FOLDER", "TORCH_HOME",
     "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_ENDPOINT",
 )  # fmt: skip
+"""Those that name a tool, its settings or its downloads."""
+VARIABLES: tuple[str, ...] = _CODE + _TOOLS
 """Names, or PREFIX*. None of them is for publishing."""
+
+_FIXED = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "XDG_*", "TREADLE_*", "GIT_*")
+_LOGIN = re.compile(r"://[^/@\s]+@")
+
+
+def _is_among(name: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def repoint(work: Preparation) -> None:
+    """Make each variable that leads into the user's checkout lead into the run's.
+
+    A tool that the user keeps there untracked stays where it is. So does all that is untracked
+    in a repository that holds the home folder.
+    """
+    holds_home = paths.relative(work.home, work.request.source) is not None
+    for name, value in work.request.variables.items():
+        # The result is saved, so a value with a login in it is left alone.
+        if _is_among(name, _FIXED) or _LOGIN.search(value):
+            continue
+        must_exist = holds_home or _is_among(name, _TOOLS)
+        parts = []
+        for part in value.split(os.pathsep):
+            moved = work.moves.text(part)
+            if moved == part:
+                moved = work.moves.path(part)
+            parts.append(part if must_exist and not os.path.exists(moved) else moved)
+        if (moved := os.pathsep.join(parts)) != value:
+            work.set(name, moved)

@@ -1,0 +1,249 @@
+"""Comparing the user's environment with what this commit's manifests ask for."""
+
+import math
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from packaging.requirements import Requirement
+from packaging.version import InvalidVersion, Version
+
+from treadle.environments import folders
+from treadle.environments.parsing import table
+from treadle.environments.preparation import Preparation
+from treadle.environments.python import discovery, manifests, members
+from treadle.environments.python.distributions import (
+    Distribution,
+    applies,
+    closure,
+    parse_requirements,
+)
+from treadle.environments.python.installations import Installation
+from treadle.environments.python.manifests import LOCKS, MAIN, Group, Project
+from treadle.environments.python.members import Member
+
+_FOR_TESTS = re.compile(r"(?<![a-z])(dev|develop|development|tests?|testing)(?![a-z])")
+_SEEDS = frozenset({"pip", "setuptools", "wheel", "uv"})
+
+
+def _is_same_version(one: str, other: str) -> bool:
+    try:
+        return Version(one) == Version(other)
+    except InvalidVersion:
+        return True
+
+
+def _allows(requirement: Requirement, version: str) -> bool:
+    try:
+        return requirement.specifier.contains(Version(version), prereleases=True)
+    except InvalidVersion:
+        return True
+
+
+def _names(project: Project) -> set[str]:
+    return {requirement.name for group in project.groups.values() for requirement in group}
+
+
+class Comparison:
+    """A project of the commit, against the user's environment for it, if there is one."""
+
+    def __init__(
+        self, work: Preparation, folder: str, users: Installation | None, own: list[Member]
+    ) -> None:
+        self.work, self.users, self.members = work, users, own
+        by_folder = {member.project.folder: member.project for member in own}
+        self.root = by_folder.get(folder) or members.project_at(work, folder)
+        self.projects = list(({folder: self.root} | by_folder).values())
+        self.tool = discovery.tool_of(work, folder)
+        self.lock_path = discovery.lock_of(work, folder)
+        self.lock = work.read(self.lock_path) if self.lock_path else ""
+        self.installed = users.distributions if users else {}
+        self.markers = users.markers if users else {}
+        self._own_names = {m.dist.name for m in own} | {p.name for p in self.projects}
+
+    @cached_property
+    def _locked(self) -> dict[str, set[str]]:
+        return manifests.locked_versions(self.lock)
+
+    @cached_property
+    def _working_copies(self) -> dict[str, Project]:
+        """Each project as the user's checkout has it now."""
+        work = self.work
+        return {
+            p.folder: p
+            if all(work.read(path) == work.read_users(path) for path in p.paths)
+            else Project(p.folder, p.paths, work.read_users)
+            for p in self.projects
+        }
+
+    @cached_property
+    def _history(self) -> list[tuple[float, Project]]:
+        """The states that the projects have had since the first install, each with its end."""
+        found = [(math.inf, project) for project in self._working_copies.values()]
+        if self.installed:
+            since = min(dist.installed_at for dist in self.installed.values())
+            paths = [path for project in self.projects for path in project.paths]
+            for revision in self.work.repository.revisions(paths, since):
+                found += [
+                    (revision.until + 1, Project(p.folder, p.paths, revision.read))
+                    for p in self.projects
+                    if any(
+                        revision.read(path) not in ("", self.work.read(path)) for path in p.paths
+                    )
+                ]
+        return found
+
+    def _needed(self, requirements: list[Requirement]) -> list[Requirement]:
+        return [
+            r for r in requirements if r.name not in self._own_names and applies(r, self.markers)
+        ]
+
+    def is_met(self, requirement: Requirement) -> bool:
+        dist = self.installed.get(requirement.name)
+        # A lock file may override a requirement, and has the last word on versions.
+        return dist is not None and (bool(self._locked) or _allows(requirement, dist.version))
+
+    def _groups(self, project: Project) -> dict[Group, list[Requirement]]:
+        """With what only a build could tell taken from the installed metadata."""
+        dist = next((m.dist for m in self.members if m.project is project), None)
+        if dist is None or project.has_static_dependencies:
+            return project.groups
+        found: dict[Group, list[Requirement]] = {}
+        for requirement in dist.requirements:
+            extra = re.search(r'extra == "([^"]+)"', str(requirement.marker))
+            if extra and applies(requirement, self.markers, extra[1]):
+                plain = parse_requirements([requirement.name])
+                found.setdefault(("extra", extra[1]), []).extend(plain)
+        return found | project.groups
+
+    def chosen(self, project: Project) -> dict[Group, list[Requirement]]:
+        """The groups to install: those that the user has, and new ones that are for tests."""
+        states = [self._groups(project)]
+        earlier = [p.groups for _, p in self._history if p.folder == project.folder]
+        found = {}
+        for group, requirements in states[0].items():
+            lists = [self._needed(each[group]) for each in states + earlier if group in each]
+            is_installed = any(needed and all(map(self.is_met, needed)) for needed in lists)
+            is_new = group in project.groups and not all(group in each for each in earlier)
+            is_main = group == MAIN or (
+                posixpath.basename(group[1]) == "requirements.txt"
+                and project is self.root
+                and not self.lock
+                and (is_new or MAIN not in project.groups)
+            )
+            is_for_tests = _FOR_TESTS.search(posixpath.basename(group[1])) and project is self.root
+            is_assumed = is_for_tests and (is_new or self.users is None)
+            if (is_main or is_installed or is_assumed) and not (self.lock and group[0] == "file"):
+                found[group] = requirements
+        return found
+
+    @cached_property
+    def wanted(self) -> list[Requirement]:
+        groups = (group for project in self.projects for group in self.chosen(project).values())
+        return [requirement for group in groups for requirement in self._needed(group)]
+
+    @cached_property
+    def _declared(self) -> set[str]:
+        return self._own_names.union(*map(_names, self.projects))
+
+    @cached_property
+    def _dropped(self) -> set[str]:
+        """What is installed because a manifest once asked for it, although none does now."""
+        found = {
+            name
+            for until, project in self._history
+            for name in _names(project)
+            if name in self.installed and self.installed[name].installed_at < until
+        }
+        for member in self.members:
+            if member.project.has_static_dependencies:
+                found |= {r.name for r in member.dist.requirements if applies(r, self.markers)}
+        return (found & self.installed.keys()) - self._declared - _SEEDS
+
+    @cached_property
+    def extras_by_hand(self) -> set[str]:
+        """What the user added without declaring it, with all that it needs.
+
+        Beside a lock file only tools count: a library that the lock lacks must not be importable.
+        """
+        known = self._declared | self._dropped | self._locked.keys()
+        others = [dist for name, dist in self.installed.items() if name not in known]
+        if self._locked:
+            others = [dist for dist in others if dist.scripts or "pytest11" in dist.entry_points]
+        if not others:
+            return set()
+        needed = {
+            requirement.name
+            for dist in self.installed.values()
+            for requirement in dist.requirements
+            if dist.name in self._own_names or applies(requirement, self.markers)
+        }
+        # An extra of one of the repository's projects is not another package's dependency.
+        roots = parse_requirements(dist.name for dist in others if dist.name not in needed)
+        return closure(roots, self.installed, self.markers) - self._own_names
+
+    def _changed_since_install(self, member: Member, part: Callable[[Project], object]) -> bool:
+        project, installed_at = member.project, member.dist.installed_at
+        if part(project) != part(self._working_copies[project.folder]):
+            return True
+        written = (folders.modified(self.work.request.in_source(p)) for p in project.paths)
+        return max(written, default=0) > installed_at and any(
+            until > installed_at and old.folder == project.folder and part(old) != part(project)
+            for until, old in self._history
+        )
+
+    def must_rebuild(self, member: Member) -> bool:
+        """Whether a project's build settings differ from those that it was installed with."""
+        return self._changed_since_install(member, lambda project: project.build_settings)
+
+    def _lock_differences(self) -> Iterator[str]:
+        strays = self.installed.keys() - self._locked.keys() - self._own_names - _SEEDS
+        if strays and self.users and not self.users.outer_sites:
+            yield from (f"{name} is not locked" for name in sorted(strays - self.extras_by_hand))
+        for name in sorted((self.installed.keys() & self._locked.keys()) - self._own_names):
+            dist = self.installed[name]
+            commit = str(table(dist.direct_url, "vcs_info").get("commit_id", ""))
+            is_locked = any(_is_same_version(dist.version, each) for each in self._locked[name])
+            if not is_locked or commit not in self.lock:
+                yield f"{name} {dist.version} is not the locked version"
+
+    def _differences(self) -> Iterator[str]:
+        for requirement in self.wanted:
+            if not self.is_met(requirement):
+                yield f"{requirement.name}{requirement.specifier} is missing"
+            for extra in requirement.extras:
+                dist: Distribution = self.installed[requirement.name]
+                needs = (r.name for r in dist.requirements if applies(r, self.markers, extra))
+                yield from (f"{name} is missing" for name in needs if name not in self.installed)
+        if self._locked:
+            yield from self._lock_differences()
+        if self._dropped:
+            kept = closure(self.wanted, self.installed, self.markers) | self.extras_by_hand
+            yield from (f"{name} is no longer required" for name in sorted(self._dropped - kept))
+        for member in self.members:
+            if not member.project.has_static_dependencies and self._changed_since_install(
+                member, lambda project: project.dependency_settings
+            ):
+                yield f"the dependencies of {member.dist.name} may have changed"
+
+    @cached_property
+    def difference(self) -> str | None:
+        """The first way in which the user's environment is not what the commit asks for."""
+        return next(self._differences(), None)
+
+    @cached_property
+    def is_edited(self) -> bool:
+        """Whether the change itself edits the dependencies."""
+        changed = self.work.changed
+        if any(posixpath.join(self.root.folder, name) in changed for name in LOCKS):
+            return True
+        edited = [project for project in self.projects if not changed.isdisjoint(project.paths)]
+        if any(
+            project.dependency_settings != self._working_copies[project.folder].dependency_settings
+            for project in edited
+        ):
+            return True
+        # The user may have this very change checked out.
+        is_unlocked = self._locked and any(r.name not in self._locked for r in self.wanted)
+        return bool(edited and (is_unlocked or (self.users and self.difference)))

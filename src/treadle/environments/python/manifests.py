@@ -1,0 +1,221 @@
+"""What a Python project's manifests declare."""
+
+import configparser
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from treadle.environments.parsing import parse_toml, strings, table
+from treadle.environments.preparation import Preparation
+from treadle.environments.python.distributions import parse_requirements
+
+MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
+LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
+MAIN = ("main", "")
+Group = tuple[str, str]
+"""MAIN, or a kind and a name: an `extra`, a dependency `group`, or a requirements `file`."""
+
+_REQUIREMENTS_FILE = re.compile(r"(.*[-_.])?(requirements|constraints)([-_.].*)?\.txt")
+_INCLUDE = re.compile(r"(?:-r|--requirement)[ =]*(\S+)")
+_LOCKED = re.compile(r'^name = "([^"]+)"\r?\n(?:version = "([^"]+)")?', re.MULTILINE)
+_CONDITIONS = {"optional", "python", "platform", "markers"}
+_UNDECIDED = '; extra == "undecided"'
+"""Marks a requirement as declared, but not as one that must be installed."""
+_DEPENDENCY_KEYS = (
+    *("project.dependencies", "project.optional-dependencies", "project.requires-python"),
+    *("dependency-groups", "tool.pdm.dev-dependencies", "tool.pdm.source"),
+    *(
+        f"tool.poetry.{k}"
+        for k in ("dependencies", "dev-dependencies", "group", "extras", "source")
+    ),
+    *(f"tool.uv.{k}" for k in ("sources", "index", "workspace", "default-groups", "conflicts")),
+    *(f"tool.uv.{k}-dependencies" for k in ("dev", "override", "constraint", "exclude")),
+    *(f"tool.setuptools.dynamic.{k}" for k in ("dependencies", "optional-dependencies")),
+)
+_BUILD_KEYS = (
+    *("build-system", "project.name", "tool.setuptools", "tool.setuptools_scm", "tool.flit.module"),
+    *(f"tool.hatch.build.{k}" for k in ("hooks", "packages", "sources", "targets.wheel")),
+    *(f"tool.poetry.{k}" for k in ("name", "packages", "build", "package-mode")),
+    *("tool.pdm.build", "tool.uv.build-backend", "tool.uv.package"),
+    *("tool.maturin", "tool.scikit-build", "tool.meson-python"),
+)
+
+
+def is_requirements_file(name: str) -> bool:
+    return bool(_REQUIREMENTS_FILE.fullmatch(name))
+
+
+def manifests_in(work: Preparation, folder: str) -> list[str]:
+    """The paths of a project's manifests, including any that the change deletes."""
+    nested = posixpath.join(folder, "requirements")
+    deleted = [posixpath.split(path) for path in work.changed - work.files]
+    present = [(f, name) for f in (folder, nested) for name in work.by_folder.get(f, ())]
+    return sorted(
+        posixpath.join(parent, name)
+        for parent, name in present + deleted
+        if (parent == folder and (name in (*MANIFESTS, "Pipfile") or is_requirements_file(name)))
+        or (parent == nested and name.endswith(".txt"))
+    )
+
+
+def locked_versions(lock: str) -> dict[str, set[str]]:
+    """The packages of a uv, Poetry or PDM lock file. Parsing it as TOML takes 100 times longer."""
+    found: dict[str, set[str]] = {}
+    for name, version in _LOCKED.findall(lock):
+        found.setdefault(canonicalize_name(name), set()).add(version)
+    return found
+
+
+def _lines(text: str) -> list[str]:
+    lines = re.sub(r"\\\r?\n", " ", text.removeprefix("\ufeff")).splitlines()
+    return [line for raw in lines if (line := re.sub(r"(^|\s)#.*", "", raw).strip())]
+
+
+def _poetry_lines(dependencies: dict[str, Any]) -> Iterator[str]:
+    """Names alone: the lock file has the versions."""
+    for name, rule in dependencies.items():
+        is_conditional = isinstance(rule, list) or not _CONDITIONS.isdisjoint(table(rule))
+        if name != "python":
+            yield name + _UNDECIDED * is_conditional
+
+
+class Project:
+    """The project in a folder, from the files at `paths` as `read` gives them."""
+
+    def __init__(self, folder: str, paths: Iterable[str], read: Callable[[str], str]) -> None:
+        self.folder, self.paths, self._read = folder, list(paths), read
+
+    def _text(self, name: str) -> str:
+        return self._read(posixpath.join(self.folder, name)).replace("\r\n", "\n")
+
+    @cached_property
+    def toml(self) -> dict[str, Any]:
+        return parse_toml(self._text("pyproject.toml"))
+
+    @cached_property
+    def setup_py(self) -> str:
+        return self._text("setup.py")
+
+    @cached_property
+    def _cfg(self) -> dict[str, dict[str, str]]:
+        parser = configparser.RawConfigParser()
+        with suppress(configparser.Error):
+            parser.read_string(self._text("setup.cfg"))
+        return {name: dict(parser[name]) for name in parser.sections()}
+
+    def setting(self, key: str) -> Any:
+        """A value of pyproject.toml by its dotted key, or None."""
+        *tables, last = key.split(".")
+        return table(self.toml, *tables).get(last)
+
+    def _metadata(self, key: str) -> str:
+        return str(self.setting(f"project.{key}") or self.setting(f"tool.poetry.{key}") or "")
+
+    @cached_property
+    def name(self) -> str:
+        in_code = re.search(r"""\bname\s*=\s*["']([\w.-]+)["']""", self.setup_py)
+        name = self._metadata("name") or table(self._cfg, "metadata").get("name")
+        return canonicalize_name(name or (in_code[1] if in_code else ""))
+
+    @property
+    def version(self) -> str:
+        """Its version, if pyproject.toml states it."""
+        return self._metadata("version")
+
+    @property
+    def is_package(self) -> bool:
+        is_built = "build-system" in self.toml or bool(self.setup_py)
+        return is_built and self.setting("tool.poetry.package-mode") is not False
+
+    @property
+    def has_static_dependencies(self) -> bool:
+        if "project" in self.toml:
+            return "dependencies" not in strings(self.setting("project.dynamic"))
+        return not self.setup_py
+
+    @property
+    def entry_points(self) -> dict[str, dict[str, str]] | None:
+        """None if only a build could tell."""
+        dynamic = set(strings(self.setting("project.dynamic")))
+        is_static = "project" in self.toml or self.setting("tool.poetry")
+        if not is_static or dynamic & {"scripts", "gui-scripts", "entry-points"}:
+            return None
+        found = table(self.setting("tool.poetry.plugins")) | table(
+            self.toml, "project", "entry-points"
+        )
+        found["gui_scripts"] = self.setting("project.gui-scripts")
+        found["console_scripts"] = table(self.setting("tool.poetry.scripts")) | table(
+            self.setting("project.scripts")
+        )
+        found = {group: table(points) for group, points in found.items() if table(points)}
+        is_plain = all(isinstance(v, str) for points in found.values() for v in points.values())
+        return found if is_plain else None
+
+    def _group_lines(self, name: str, seen: frozenset[str] = frozenset()) -> Iterator[str]:
+        items = table(self.toml, "dependency-groups").get(name)
+        for item in items if isinstance(items, list) and name not in seen else ():
+            if isinstance(item, str):
+                yield item
+            else:
+                yield from self._group_lines(str(table(item).get("include-group")), seen | {name})
+
+    def _file_lines(self, path: str, seen: frozenset[str] = frozenset()) -> Iterator[str]:
+        for line in _lines(self._read(path)) if path not in seen else ():
+            if found := _INCLUDE.match(line):
+                included = posixpath.normpath(posixpath.join(posixpath.dirname(path), found[1]))
+                yield from self._file_lines(included, seen | {path})
+            else:
+                yield line
+
+    def _declarations(self) -> Iterator[tuple[Group, Iterable[str]]]:
+        yield MAIN, strings(self.setting("project.dependencies"))
+        yield MAIN, _poetry_lines(table(self.setting("tool.poetry.dependencies")))
+        yield MAIN, _lines(table(self._cfg, "options").get("install_requires", ""))
+        for key in ("project.optional-dependencies", "tool.poetry.extras"):
+            for name, lines in table(self.setting(key)).items():
+                yield ("extra", name), strings(lines)
+        for name, text in table(self._cfg, "options.extras_require").items():
+            yield ("extra", name), _lines(text)
+        for name in table(self.toml, "dependency-groups"):
+            yield ("group", name), self._group_lines(name)
+        for name, group in table(self.setting("tool.poetry.group")).items():
+            yield ("group", name), _poetry_lines(table(group, "dependencies"))
+        yield ("group", "dev"), _poetry_lines(table(self.setting("tool.poetry.dev-dependencies")))
+        yield ("group", "dev"), strings(self.setting("tool.uv.dev-dependencies"))
+        for path in self.paths:
+            if path.endswith(".txt") and "constraints" not in posixpath.basename(path):
+                lines = self._file_lines(path)
+                yield ("file", path), (re.split(r"\s--?[a-zA-Z]", line)[0] for line in lines)
+
+    @cached_property
+    def groups(self) -> dict[Group, list[Requirement]]:
+        found: dict[Group, list[Requirement]] = {}
+        for group, lines in self._declarations():
+            if listed := list(lines):
+                found.setdefault(group, []).extend(parse_requirements(listed))
+        return found
+
+    @cached_property
+    def dependency_settings(self) -> dict[str, object]:
+        """All that decides which dependencies are installed, apart from a lock file."""
+        found: dict[str, object] = {key: self.setting(key) for key in _DEPENDENCY_KEYS}
+        found |= {p: list(self._file_lines(p)) for p in self.paths if p.endswith(".txt")}
+        found["install_requires"] = table(self._cfg, "options").get("install_requires")
+        found["extras_require"] = self._cfg.get("options.extras_require")
+        found["Pipfile"] = self._text("Pipfile")
+        found["setup.py"] = "" if self.has_static_dependencies else self.setup_py
+        return {key: value for key, value in found.items() if value}
+
+    @cached_property
+    def build_settings(self) -> dict[str, object]:
+        """All that decides how the project itself is built and installed."""
+        found: dict[str, object] = {key: self.setting(key) for key in _BUILD_KEYS}
+        found |= {name: part for name, part in self._cfg.items() if name.startswith("options")}
+        found["setup.py"] = self.setup_py
+        return {key: value for key, value in found.items() if value}
