@@ -5,7 +5,7 @@ BIN := .venv/bin
 # Two more than the cores, since tests often wait for a process.
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print((os.cpu_count() or 1) + 2)')
 
-.PHONY: demo test lint bench soak fuzz release-fixture docs hosts semantic lock clean
+.PHONY: demo test lint bench soak fuzz release-fixture docs hosts semantic toolchains lock clean
 
 demo: .venv/.synced
 	$(BIN)/treadle demo --check
@@ -48,6 +48,9 @@ hosts:
 # The pinned extra, apart from .venv so that only its own tests and the benchmark load the model.
 semantic: .tools/semantic/.synced
 
+# The pinned package managers and build backends that the tests of environments drive. Needs npm.
+toolchains: .tools/toolchains/.synced
+
 lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --group dev pyproject.toml \
 		--custom-compile-command "make lock" --no-annotate --output-file requirements.lock
@@ -79,4 +82,15 @@ $(UV):
 	rm -rf .tools/semantic
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --no-deps \
 		--requirement semantic.lock --target .tools/semantic
+	touch $@
+
+.tools/toolchains/.synced: $(wildcard tests/toolchains/*) | $(UV)
+	rm -rf $(@D)
+	$(PYTHON) -m venv --without-pip $(@D)
+	$(UV) pip install --quiet --python $(@D)/bin/python --compile-bytecode \
+		--requirement tests/toolchains/programs.txt
+	.tools/uv/bin/python -m pip download --quiet --no-deps --dest $(@D)/wheels \
+		--requirement tests/toolchains/wheels.txt
+	cp tests/toolchains/package.json $(@D)/
+	npm install --prefix $(@D) --no-audit --no-fund --no-package-lock
 	touch $@

@@ -1,0 +1,66 @@
+"""The real package managers and compilers, as a folder for a test's PATH."""
+
+import hashlib
+import os
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+TOOLCHAINS = Path(__file__).parents[2] / ".tools/toolchains"
+SURROUNDINGS = dict(os.environ)
+"""For finding programs, and for downloading packages."""
+BASE_PYTHON = Path(sys.executable).resolve()
+_PINNED = {
+    "uv": "bin/uv",
+    "poetry": "bin/poetry",
+    "pnpm": "node_modules/.bin/pnpm",
+    "yarn": "node_modules/.bin/yarn",
+}
+_COMPILER = sysconfig.get_config_var("CC").split()[0]
+_SYSTEM = (
+    *("node", "npm", "cc", "as", "ld", _COMPILER),
+    *("cp", "grep", "head", "ls", "mkdir", "mv", "readlink", "rm", "tr", "true"),
+)
+
+
+def find(name, missing):
+    found = shutil.which(name, path=SURROUNDINGS["PATH"])
+    if found is None:
+        missing(f"{name} is not installed")
+    return Path(found)
+
+
+def link_all(folder, missing):
+    """Fill a folder with links to the package managers and all that they run."""
+    if not (TOOLCHAINS / ".synced").exists():
+        missing("the pinned package managers are not installed: run `make toolchains`")
+    for name, path in _PINNED.items():
+        (folder / name).symlink_to(TOOLCHAINS / path)
+    for name in set(_SYSTEM):
+        (folder / Path(name).name).symlink_to(find(name, missing))
+    for name in ("python", "python3"):
+        (folder / name).symlink_to(BASE_PYTHON)
+    return folder
+
+
+def rust_variables(missing):
+    """What lets cargo find its toolchain from another home folder."""
+    find("cargo", missing)
+    usual = Path(SURROUNDINGS.get("HOME", "/"), ".rustup")
+    return {"RUSTUP_HOME": SURROUNDINGS.get("RUSTUP_HOME", str(usual))}
+
+
+def snapshot(*folders, skip=()):
+    """Each file's content and each link's target, to show that nothing was changed."""
+    found = {}
+    for folder in folders:
+        for parent, inner, files in os.walk(folder):
+            inner[:] = [name for name in inner if Path(parent, name) not in skip]
+            for name in inner + files:
+                path = Path(parent, name)
+                if path.is_symlink():
+                    found[str(path)] = os.readlink(path)
+                elif path.is_file():
+                    found[str(path)] = hashlib.sha1(path.read_bytes()).hexdigest()
+    return found
