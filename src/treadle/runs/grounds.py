@@ -13,7 +13,7 @@ from treadle.home import Home
 from treadle.projects import homes
 from treadle.remote import asking
 from treadle.remote.asking import asked
-from treadle.runs import copies, settings
+from treadle.runs import copies, isolation, settings
 from treadle.runs.settings import Deliver, Settings
 from treadle.runs.target import Target, clone_of
 
@@ -107,6 +107,14 @@ def base_of(target: Target, branch: str, head: str) -> str:
             f"{branch} {fault}.",
             f"Name a branch that was made from {target.name}.",
         )
+    theirs = target.upstream and target.repository.fork_point(target.upstream, head)
+    if theirs and not target.repository.contains(target.commit, theirs):
+        raise Refused(
+            "base_behind",
+            f"{branch} holds commits of {target.upstream} that {target.name} lacks, "
+            "and its merge would bring them along.",
+            f"Run `git pull` on {target.name}, and try again.",
+        )
     return base
 
 
@@ -140,6 +148,8 @@ def survey(target: Target, request: Request) -> Grounds:
     repository = target.repository
     if not request["is_operator"]:
         target.require_undisputed()
+    if not target.is_shared:  # or a worker on another machine may take it
+        isolation.require(target.settings.bench())
     _require_predecessors(target, request)
     branch, base, head, is_pushed = None, target.commit, target.commit, target.is_shared
     if request["pr"] or request["branch"]:
