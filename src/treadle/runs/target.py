@@ -189,12 +189,12 @@ class Target:
         return upstream if "<" in standing else None
 
     @classmethod
-    def of(cls, board: Board, home: Home) -> "Target":
+    def of(cls, board: Board, home: Home, fetch: bool = True) -> "Target":
         """For a caller whose clone is on this disk."""
         checkout = clone_of(board.place).checkout
         if isinstance(checkout, checkouts.Afar):
             raise asking.elsewhere()
-        return cls(home, checkout, homes.is_teams(board.db, board.project, home))
+        return cls(home, checkout, homes.is_teams(board.db, board.project, home), fetch)
 
     def _read(self) -> tuple[str, Settings]:
         where = self.repository, self.name, self.deliver
