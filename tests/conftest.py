@@ -14,6 +14,7 @@ from support.runs import Shop, make_pipeline_file
 from support.team import Team
 from support.world import World
 from treadle.home import Home
+from treadle.sandbox import detection
 from treadle.store import migrate
 from treadle.store.database import PATIENCE, VERSION
 from treadle.store.sqlite import Sqlite
@@ -87,6 +88,40 @@ def isolated(tmp_path, programs, shared_folder, monkeypatch):
     for name, value in environment.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def install(isolated, missing, tmp_path, monkeypatch):
+    """Call it to put more of this machine's programs on the test's PATH."""
+    (folder := tmp_path / "installed").mkdir()
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+
+    def install(*names):
+        for name in names:
+            program = shutil.which(name, path=f"{os.defpath}:{SURROUNDING_ENVIRONMENT['PATH']}")
+            if program is None:
+                missing(f"{name} is not installed")
+            if not (folder / name).exists():
+                (folder / name).symlink_to(program)
+
+    return install
+
+
+@pytest.fixture
+def sandbox(install, missing):
+    """Bubblewrap, which other tests do not find."""
+    install("bwrap")
+    if isinstance(found := detection.find(), detection.NoSandbox):
+        missing(found.cause)
+    return found
+
+
+@pytest.fixture(params=[False, True], ids=["unsandboxed", "sandboxed"])
+def is_sandboxed(request, isolated):
+    """Runs a test once without the sandbox and once with it."""
+    if request.param:
+        request.getfixturevalue("sandbox")
+    return request.param
 
 
 @pytest.fixture(scope="session")

@@ -35,13 +35,20 @@ def ssh(blank, missing, monkeypatch):
     monkeypatch.setenv("PATH", f"{config.parent}{os.pathsep}{os.environ['PATH']}")
 
 
-def test_is_github(monkeypatch):
+def test_is_github(blank, monkeypatch):
+    blank.git("remote", "add", "origin", "unset")
+
+    def is_on_github(url):
+        blank.git("remote", "set-url", "origin", url)
+        return is_github(normalise_remote(url), str(blank.repo))
+
     for host in ("github.com", "ssh.github.com", "github.com-me", "github.acme.org", "a.ghe.com"):
-        assert is_github(normalise_remote(f"git@{host}:acme/shop.git"))
-    others = ["/github.com/shop", "gitlab.com/a/b", "notgithub.com/a/b", "github.com/a", "", None]
-    assert not any(map(is_github, [*others, "git.acme.org/a/b"]))
+        assert is_on_github(f"git@{host}:acme/shop.git")
+    others = ["gitlab.com/a/b", "notgithub.com/a/b", "github.com/a", "git.acme.org/a/b"]
+    assert not any(map(is_on_github, ["/github.com/shop", *(f"https://{url}" for url in others)]))
+    assert not is_github(None, str(blank.repo))
     monkeypatch.setenv("GH_HOST", "git.acme.org")
-    assert is_github("git.acme.org/a/b")
+    assert is_on_github("https://git.acme.org/a/b")
 
 
 def test_an_alias_is_resolved_as_ssh_does(ssh):

@@ -1,5 +1,4 @@
 import json
-import os
 import tomllib
 
 import pytest
@@ -77,19 +76,24 @@ def test_billing_names_the_variable_and_the_provider_but_no_secret(host):
     assert "own login" in LANES[host].billing({}, None)
 
 
-def test_claudes_sandbox_is_used_where_it_can_be_and_keeps_the_branches(
-    launch, tmp_path, monkeypatch
-):
-    monkeypatch.setattr("sys.platform", "linux")
+def test_claudes_sandbox_is_used_where_it_can_be(launch, request, install):
+    install("socat")
     assert "sandbox" not in settings_of(launch("claude"))
-    for program in ("bwrap", "socat"):
-        write(tmp_path / "bin" / program, "")
-        (tmp_path / "bin" / program).chmod(0o755)
-    write(tmp_path / "tree/.git", f"gitdir: {tmp_path}/repo/.git/worktrees/tree\n")
-    write(tmp_path / "repo/.git/worktrees/tree/commondir", "../..\n")
-    sandbox = settings_of(launch("claude", environment={"PATH": str(tmp_path / "bin")}))["sandbox"]
+    request.getfixturevalue("sandbox")
+    sandbox = settings_of(launch("claude", writable=["/cache"], hidden=["/keys"]))["sandbox"]
     assert (sandbox["enabled"], sandbox["allowUnsandboxedCommands"]) == (True, False)
-    assert sandbox["filesystem"]["denyWrite"] == [os.path.realpath(tmp_path / "repo/.git")]
+    assert sandbox["filesystem"] == {"allowWrite": ["/cache"], "denyRead": ["/keys"]}
+
+
+def test_a_cloud_login_is_readable_only_for_a_lane_that_uses_it(tmp_path):
+    def logins(host, model=None, **variables):
+        request = Request("write", "", "", "", Home(), [], {"HOME": "/me", **variables}, model)
+        return LANES[host].cloud_logins(request)
+
+    assert logins("claude", AWS_PROFILE="work", CLAUDE_CODE_USE_BEDROCK="0") == []
+    assert logins("claude", CLAUDE_CODE_USE_BEDROCK="1") == ["/me/.aws"]
+    assert logins("opencode", "amazon-bedrock/nova") == ["/me/.aws"]
+    assert logins("gemini", GOOGLE_GENAI_USE_VERTEXAI="true") == ["/me/.config/gcloud"]
 
 
 def test_codex_trusts_our_hooks_alone_and_skips_their_installed_twins(launch, tmp_path):

@@ -48,7 +48,7 @@ def test_hooks_that_codex_does_not_trust_are_named(connected, home):
     assert "Trust all" in check["hint"]
 
 
-def test_all_is_well_once_they_are_trusted(connected, home):
+def test_all_is_well_once_they_are_trusted(connected, home, sandbox):
     trust(home, EVENTS)
     assert {check["status"] for check in connected.ok("doctor")["checks"]} == {"ok"}
 

@@ -1,8 +1,5 @@
 """Whatever an agent does with git or its files, what it leaves is what is measured."""
 
-import os
-import shutil
-
 import pytest
 
 from support.runs import PASS
@@ -11,11 +8,8 @@ COMMIT = "git add --all; git commit --quiet -m"
 
 
 @pytest.fixture(autouse=True)
-def file_tools(isolated, tmp_path, monkeypatch):
-    (folder := tmp_path / "tools").mkdir()
-    for name in ("chmod", "ln", "mkdir", "rm"):
-        (folder / name).symlink_to(shutil.which(name, path=os.defpath))
-    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+def file_tools(install):
+    install("chmod", "ln", "mkdir", "rm")
 
 
 def work(shop, **scripts):
@@ -37,7 +31,7 @@ def subjects(shop, run):
     return shop.world.git("log", "--format=%s", f"main..{run['branch']}").split()
 
 
-def test_what_an_agent_does_with_git(shop):
+def test_what_an_agent_does_with_git(shop, is_sandboxed):
     shop.configure(merge="manual", max_waiting=20)
     fork = (
         f"echo theirs > a.txt; {COMMIT} theirs; side=$(git rev-parse HEAD); git checkout -q HEAD^"
@@ -48,22 +42,22 @@ def test_what_an_agent_does_with_git(shop):
         amends=f": > a.txt; {COMMIT} amended --amend",
         resets=": > a.txt; git reset --quiet --soft HEAD^",
         branches=f"git switch --quiet -c mine; echo 1 > a.txt; {COMMIT} own; echo 2 > a.txt",
-        unlinks=": > a.txt; rm .git",
+        unlinks=": > a.txt; rm -rf .git",
         undoes=f": > a.txt; {COMMIT} own; git reset --quiet --hard HEAD^",
         half=f"{fork}; echo ours > a.txt; {COMMIT} ours; git merge $side || :",
-        reinits=": > a.txt; rm .git; git init --quiet",
+        reinits=": > a.txt; rm -rf .git; git init --quiet",
     )
     for name in ("commits", "amends", "resets", "branches", "unlinks"):
         assert changes(shop, runs[name]) == {"a.txt": "A 100644"}, name
     assert subjects(shop, runs["commits"]) == ["own"]
     assert subjects(shop, runs["amends"]) == ["amends"]
     assert subjects(shop, runs["branches"]) == ["branches", "own"]
-    assert shop.world.git("log", "-1", "--format=%s", "mine") == "own\n"
+    assert shop.world.git("branch", "--list", "mine") == ""
     reasons = [runs[name]["reason"] for name in ("undoes", "half", "reinits")]
     assert reasons == ["no_change", "conflict", "worktree_damaged"]
 
 
-def test_what_an_agent_does_with_files(shop):
+def test_what_an_agent_does_with_files(shop, is_sandboxed):
     shop.configure(merge="manual", max_waiting=20)
     nest = f": > a.txt; git init --quiet lib; (cd lib; : > b.txt; {COMMIT} inner)"
     runs = work(
@@ -124,9 +118,9 @@ def test_a_branch_that_changes_hands_during_the_run(shop):
         )
 
     shop.configure(rounds=2, reviewers=["judge"])
-    others = (
-        'git update-ref "refs/heads/$BRANCH" "$(git commit-tree -p HEAD -m theirs HEAD^{tree})"'
-    )
+    git = f"git -C {shop.repo}"
+    theirs = f'$({git} commit-tree -p "$BRANCH" -m theirs "$BRANCH^{{tree}}")'
+    others = f'{git} update-ref "refs/heads/$BRANCH" "{theirs}"'
     during_review = (
         'if [ -e late.txt ] && [ ! -e "$SHOP/moved" ]; then : > "$SHOP/moved"; '
         f"BRANCH=treadle/$TREADLE_RUN-late; {others}; fi"
@@ -135,7 +129,7 @@ def test_a_branch_that_changes_hands_during_the_run(shop):
     runs = work(
         shop,
         committed=mends(others),
-        deleted=mends('git branch --quiet -D "$BRANCH"'),
+        deleted=mends(f'{git} branch --quiet -D "$BRANCH"'),
         switched=mends(f'git switch --quiet "$BRANCH"; : > own.txt; {COMMIT} own'),
         late=": > late.txt",
     )

@@ -121,7 +121,7 @@ def test_it_says_what_it_may_do_and_stops_without_sound_checks(shop):
     shop.configure({})
     ran = shop.cli("work", "--all-ready", "--jobs", "3")
     assert (ran.status, "has no checks" in ran.err) == (3, True)
-    for expected in ("T-0001  Mend the cart", "no sandbox", "3 at once", "as soon as it passes"):
+    for expected in ("T-0001  Mend the cart", "NO sandbox", "3 at once", "as soon as it passes"):
         assert expected in ran.out
     shop.world.write("old.txt", "BROKEN\n")
     shop.world.commit()

@@ -75,11 +75,12 @@ class Shop:
 
     def configure(self, checks=None, lanes=None, plan_gate=None, **run):
         """Commit the settings on main. By default: one check, one round, and merge at once."""
+        sandbox = {"sandbox_write": [str(self.folder)]}
         settings = {
             "checks": {"test": CHECK} if checks is None else checks,
             "lanes": {"script": self.lane("$TREADLE_TASK"), "judge": self.lane("review")}
             | (lanes or {}),
-            "run": {"lane": "script", "merge": "auto", "rounds": 1} | run,
+            "run": {"lane": "script", "merge": "auto", "rounds": 1} | sandbox | run,
         } | ({"plan_gate": plan_gate} if plan_gate else {})
         self.world.write(".treadle/config.toml", tomlkit.dumps(settings))
         self.world.git("add", ".treadle")

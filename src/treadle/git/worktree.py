@@ -116,6 +116,12 @@ class Worktree(Repository):
             else:
                 yield path, None
 
+    def mark_submodules_fetched(self) -> None:
+        """Record that their commits are not their own, though no remote branch may hold them."""
+        for _, inner in self.submodules():
+            if inner and inner.resolve("HEAD"):
+                inner.output("update-ref", "refs/remotes/treadle/start", "HEAD")
+
     def dirty_in_submodules(self) -> list[str]:
         """What `dirty` does not see. In one that is not checked out, that is every file."""
         return [

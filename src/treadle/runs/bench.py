@@ -32,6 +32,8 @@ from treadle.text import age
 _PORTS = range(20_000, 30_000)
 """Below those that systems hand to outgoing connections."""
 _TAIL = 4_000
+_LONGEST_TMPDIR = 40
+"""Programs put sockets there, and a socket's path has room for about 100 bytes."""
 
 
 class Stopped(Exception):
@@ -189,13 +191,20 @@ class Workbench:
         may_overlay: bool = False,
         own: bool = True,
     ) -> None:
-        """Give a fresh checkout its environment. `changed` are the paths that the run edits."""
+        """Give a fresh checkout its environment, and the submodules that the user lacks.
+
+        `changed` are the paths that the run edits.
+        """
 
         def install(command: Sequence[str], folder: str, env: Mapping[str, str]) -> str | None:
             self.log.write(f"$ {(line := system.shell_command(list(command)))}")
             ended = self.execute(command, folder, env, self.policy(checkout))
             return next(iter(self._judge("It", line, ended, "setup_failed").findings), None)
 
+        if empty := [path for path, inner in worktree.submodules() if inner is None]:
+            update = ("submodule", "update", "--init", "--recursive", "--depth=1", "--", *empty)
+            install(["git", *update], checkout.root, self.variables_in(checkout, own=own))
+            worktree.mark_submodules_fetched()
         source, scratch = self.repository.root, workspace.environment_of(checkout.root)
         self.space.home.create(scratch, self.space.caches, self.space.environments)
         ours = os.path.join(os.path.realpath(self.space.home.runs), "")
@@ -229,8 +238,10 @@ class Workbench:
 
     @contextmanager
     def enter(self, folder: str, found: Environment | None = None) -> Iterator[Checkout]:
-        """With a TMPDIR of its own. It is in the system's, as a socket's path must be short."""
-        temporary = os.path.realpath(tempfile.mkdtemp(prefix="run-"))
+        """With a TMPDIR of its own, for as long as this lasts."""
+        is_long = len(os.path.realpath(tempfile.gettempdir())) > _LONGEST_TMPDIR
+        parent = "/tmp" if is_long and os.access("/tmp", os.W_OK) else None
+        temporary = os.path.realpath(tempfile.mkdtemp(prefix="run-", dir=parent))
         try:
             yield Checkout(folder, found or Environment(), temporary)
         finally:

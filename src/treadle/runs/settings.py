@@ -158,7 +158,9 @@ def _fault(settings: Settings) -> str | None:
     for path in settings.run.copy:
         names = path.replace("\\", "/").split("/")
         if not names[0] or ":" in names[0] or {"..", ".git"} & {*names} or {*names} <= {".", ""}:
-            return f"`copy` cannot hold {path!r}: name a file, folder or pattern in the repository"
+            return (
+                f"`copy` cannot hold {path!r}: name a file, folder or pattern inside the repository"
+            )
     return next(filter(None, map(_fault_of_env, settings.run.env)), None)
 
 
