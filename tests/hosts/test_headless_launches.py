@@ -104,6 +104,14 @@ def test_codex_trusts_our_hooks_alone_and_skips_their_installed_twins(launch, tm
     assert installed == {f"{tmp_path}/.codex/hooks.json:stop:0:1": {"enabled": False}}
 
 
+def test_a_codex_agent_has_the_trust_that_the_user_gave_the_clone(launch, tmp_path):
+    write(tmp_path / ".codex/config.toml", '[projects."/shop"]\ntrust_level = "trusted"\n')
+    assert "projects" not in codex_settings(launch("codex", clone="/other"))
+    for role, level in (("write", "trusted"), ("review", "untrusted")):
+        projects = codex_settings(launch("codex", role, clone="/shop"))["projects"]
+        assert projects == {str(tmp_path / "tree"): {"trust_level": level}}
+
+
 def test_a_codex_reviewer_gets_no_server_and_no_skill_of_the_checkout(launch, tmp_path):
     write(tmp_path / ".codex/config.toml", '[mcp_servers."my.db"]\ncommand = "db"\n')
     skill = tmp_path / "tree/.agents/skills/a/SKILL.md"

@@ -10,6 +10,12 @@ from real import plants
 from real.agents import Claude, Codex, Gemini, OpenCode, Pi
 from real.machine import PATIENCE
 
+from treadle.home import Home
+from treadle.hosts.headless import LANES
+from treadle.hosts.headless.base import Request
+from treadle.sandbox import state
+from treadle.sandbox.policy import Policy
+
 LOGIN, CART = "src/auth/login.py", "src/cart.py"
 
 CONFIG = """\
@@ -30,13 +36,22 @@ lane = "agent"
 reviewers = ["reviewer"]
 merge = "auto"
 """
+AS_A_USER = ("unshare", "--map-user=1000", "--map-group=1000")
+SETTINGS = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/config.toml",
+    "gemini": ".gemini/settings.json",
+    "opencode": ".config/opencode/opencode.json",
+    "pi": ".pi/agent/settings.json",
+}
+SESSIONS = {"claude": ".claude/projects", "codex": ".codex/sessions", "pi": ".pi/agent/sessions"}
 
 
-def start_run(machine, agent, reviewer):
+def start_run(machine, agent, reviewer, sandbox):
     """Of a new task, while ada has reserved LOGIN."""
     url = machine.model.url + ("/v1" if reviewer.name in ("codex", "opencode") else "")
     config = CONFIG.format(agent=agent.name, reviewer=reviewer.name, url=url)
-    machine.world.write(".treadle/config.toml", config)
+    machine.world.write(".treadle/config.toml", config + 'sandbox = "off"\n' * (sandbox == "off"))
     machine.world.commit()
     machine.treadle("init")
     machine.treadle("task", "add", "Fix the login")
@@ -44,7 +59,8 @@ def start_run(machine, agent, reviewer):
     machine.treadle("task", "add", agent.prompt)
     with agent.log.open("wb") as log:
         streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-        agent.process = machine.start("treadle", "run", "start", "T-0002", **streams)
+        user = () if sandbox == "as root" else AS_A_USER
+        agent.process = machine.start(*user, "treadle", "run", "start", "T-0002", **streams)
     reviewer.continue_for(agent)
 
 
@@ -54,23 +70,48 @@ def reviewer_checkout(machine, agents_folder):
     return max(set(folders) - {machine.repo, agents_folder}, key=lambda f: f.stat().st_mtime)
 
 
+def sessions(machine, host):
+    return {*machine.home.glob(f"{SESSIONS[host.name]}/**/*.jsonl")}
+
+
+def assert_confined(machine, agent):
+    settings = machine.home / SETTINGS[agent.name]
+    before = settings.exists() and settings.read_text()
+    tries = f'cat ~/.ssh/id; echo >> "{settings}"; touch ~/planted "{machine.repo}/planted"'
+    assert "made-up-ssh-key" not in agent.shell(f"sh -c '{tries}'")
+    assert (settings.exists() and settings.read_text()) == before
+    assert [*machine.world.root.glob("*/planted")] == []
+
+
 @pytest.mark.parametrize(
-    ("writes", "reviews", "is_connected"),
+    ("writes", "reviews", "is_connected", "sandbox"),
     [
-        (Claude, Codex, False),
-        (Codex, Claude, True),
-        (Gemini, Gemini, False),
-        (OpenCode, OpenCode, True),
-        (Pi, Pi, False),
+        (Claude, Codex, False, "on"),
+        (Codex, Claude, True, "on"),
+        (Gemini, Gemini, False, "on"),
+        (OpenCode, OpenCode, True, "on"),
+        (Pi, Pi, False, "on"),
+        (Claude, Codex, True, "as root"),
+        (Codex, Pi, False, "off"),
+        (Pi, Claude, True, "off"),
     ],
 )
-def test_a_task_is_done_reviewed_and_merged(unconnected, writes, reviews, is_connected):
+def test_a_task_is_done_reviewed_and_merged(
+    unconnected, install, writes, reviews, is_connected, sandbox
+):
+    install("bwrap", "socat")
     machine = unconnected
     if is_connected:
         machine.treadle("connect", writes.name)
     machine.add_to_codex_config(f'[projects."{machine.repo}"]\ntrust_level = "trusted"')
+    if sandbox == "on":  # as its user has used it before, so that it has files of its own
+        (earlier := writes(machine)).start()
+        earlier.hear()
+        earlier.finish()
+    machine.world.write(".ssh/id", "made-up-ssh-key", machine.home)
+    known = writes.name in SESSIONS and sessions(machine, writes)
     agent, reviewer = writes(machine), reviews(machine)
-    start_run(machine, agent, reviewer)
+    start_run(machine, agent, reviewer, sandbox)
 
     # Its tools, shell and hooks are all the run.
     assert "Treadle commits and measures your change" in agent.hear()
@@ -80,6 +121,8 @@ def test_a_task_is_done_reviewed_and_merged(unconnected, writes, reviews, is_con
     assert Path(home) == machine.home / ".treadle"
     agent.folder = Path(folder)
     assert agent.append(LOGIN, "two").count(f"«{LOGIN}» is reserved by ada") == 1
+    if sandbox != "off":
+        assert_confined(machine, agent)
     agent.append(CART, "two")
     trace = machine.world.root / "trace"
     planted = plants.for_host(reviewer.name, trace)
@@ -106,6 +149,7 @@ def test_a_task_is_done_reviewed_and_merged(unconnected, writes, reviews, is_con
     merged = machine.world.git("diff", "--name-only", "main@{1}", "main").split()
     assert sorted(merged) == sorted([CART, *planted])
     assert machine.treadle("task", "show", "T-0002")["status"] == "done"
+    assert writes.name not in SESSIONS or sessions(machine, writes) > known
 
 
 def test_codex_sits_on_a_plan(unconnected):
@@ -127,3 +171,29 @@ def test_codex_sits_on_a_plan(unconnected):
     assert seat.process.wait(PATIENCE) == 1, seat.output()
     (said,) = machine.treadle("horizon", "show", "T-0001")["plan"]["judgement"]["seats"]
     assert (said["verdict"], said["findings"]) == ("revise", ["Name the tests"])
+
+
+@pytest.mark.parametrize(
+    ("host", "login", "command"),
+    [
+        ("codex", ".codex/auth.json", "echo $NEW | codex login --with-api-key"),
+        (
+            "claude",
+            ".claude/.credentials.json",
+            "MCP_CLIENT_SECRET=$NEW claude mcp add --scope project --transport http "
+            "--client-id me --client-secret mine http://127.0.0.1:1",
+        ),
+    ],
+)
+def test_a_login_that_a_host_writes_in_the_sandbox_is_kept(
+    unconnected, sandbox, host, login, command
+):
+    """These commands write the file as a refresh does, and need no vendor's server."""
+    machine = unconnected
+    path = machine.world.write(login, "{}", machine.home)
+    request = Request("write", "", "", "", Home(), [], machine.env)
+    writable = [str(machine.repo), machine.env["TMPDIR"]]
+    with state.opened(LANES[host].state(request), str(machine.home / "copies")) as (folders, _):
+        prefix = sandbox.prefix(Policy(writable=writable, state=folders))
+        ran = machine.run(*prefix, "sh", "-c", f"NEW=made-up-secret; {command}")
+    assert "made-up-secret" in path.read_text(), ran.out + ran.err

@@ -1,7 +1,8 @@
 import subprocess
 
-from treadle.sandbox import seatbelt
-from treadle.sandbox.policy import Policy, StateFolder
+from treadle.sandbox import seatbelt, state
+from treadle.sandbox.policy import Policy
+from treadle.sandbox.state import StateFolder
 
 
 def write(root, *paths):
@@ -27,18 +28,40 @@ def test_the_innermost_rule_wins(sandbox, tmp_path):
     assert [path for path in paths if (tmp_path / path).read_text() == "new\n"] == ["open/a"]
 
 
-def test_a_host_keeps_its_login_and_sessions_but_cannot_change_its_settings(sandbox, tmp_path):
-    write(tmp_path, "host/auth.json", "host/hooks/a", "host/old.lock", "dotfiles/settings.json")
+def test_a_host_keeps_its_sessions_but_cannot_change_its_settings(sandbox, tmp_path):
+    write(tmp_path, "host/hooks/a", "host/old.lock", "dotfiles/settings.json")
     (tmp_path / "host/settings.json").symlink_to("../dotfiles/settings.json")
-    folder = StateFolder(str(tmp_path / "host"), ["auth.json", "sessions/"], ["*.lock"])
-    folder.create()
-    tried = "auth.json sessions/a settings.json hooks/a hooks/b hooks.json old.lock"
+    folder = StateFolder(str(tmp_path / "host"), sessions=["sessions"], discarded=["*.lock"])
+    tried = "sessions/a settings.json hooks/a hooks/b hooks.json old.lock"
     script = f"cat settings.json; for path in {tried}; do echo new > $path && echo $path; done"
-    said = run(sandbox, Policy(state=[folder]), tmp_path, f"cd host; {script}")
-    assert said == ["dotfiles/settings.json", "auth.json", "sessions/a", "hooks.json", "old.lock"]
-    files = (path for path in tmp_path.glob("*/**/*") if path.is_file() and not path.is_symlink())
-    changed = sorted(str(p.relative_to(tmp_path)) for p in files if p.read_text() == "new\n")
-    assert changed == ["host/auth.json", "host/sessions/a"]
+    with state.opened([folder], str(tmp_path / "copies")) as (folders, _):
+        said = run(sandbox, Policy(state=folders), tmp_path, f"cd host; {script}")
+    assert said == ["dotfiles/settings.json", "sessions/a", "hooks.json", "old.lock"]
+    files = (path for path in tmp_path.glob("[dh]*/**/*") if path.is_file())
+    changed = [str(path.relative_to(tmp_path)) for path in files if path.read_text() == "new\n"]
+    assert changed == ["host/sessions/a"]
+
+
+def test_a_login_is_kept_in_sync_both_ways(sandbox, install, tmp_path):
+    install("mv")
+    users, folder = tmp_path / "auth.json", StateFolder(str(tmp_path / "host"), ["auth.json"])
+    users.write_text("1")
+    (tmp_path / "host").mkdir()
+    (tmp_path / "host/auth.json").symlink_to(users)
+    with state.opened([folder], str(tmp_path / "copies")) as (folders, sync):
+
+        def inside(script):
+            said = run(sandbox, Policy(state=folders), tmp_path, f"cd host; {script}")
+            sync()
+            return said
+
+        assert inside("cat auth.json; printf 2 > new; mv new auth.json") == ["1"]
+        assert users.read_text() == "2"
+        inside("printf '{' > auth.json")  # half written
+        assert users.read_text() == "2"
+        users.write_text("3")
+        inside("printf 4 > auth.json")
+        assert (inside("cat auth.json"), users.read_text()) == (["3"], "3")
 
 
 def test_the_profile_for_macos_has_the_same_order_and_no_path_in_its_text(tmp_path):

@@ -3,7 +3,8 @@
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from treadle import files
@@ -14,6 +15,7 @@ from treadle.runs import environment, isolation
 from treadle.runs.attempts import BROKEN, BUDGET, QUOTA
 from treadle.runs.bench import Checkout, Stopped, Workbench, how_it_ended
 from treadle.runs.settings import Lane
+from treadle.sandbox import state
 from treadle.sandbox.detection import Sandbox
 from treadle.sandbox.policy import Policy
 
@@ -68,7 +70,14 @@ def request_in(
     asked = request(lane, role, prompt, checkout.root, bench.space.scratch, bench.space.home, env)
     policy = bench.policy(checkout)
     hidden = [path for path in policy.paths("hidden") if not bench.space.folder.startswith(path)]
-    return replace(asked, max_usd=max_usd, writable=policy.paths("write"), hidden=hidden)
+    return replace(
+        asked,
+        max_usd=max_usd,
+        clone=bench.repository.root,
+        is_sandboxed=is_sandboxed(bench.sandbox, lane, role),
+        writable=policy.paths("write"),
+        hidden=hidden,
+    )
 
 
 def is_sandboxed(sandbox: Sandbox | None, lane: Lane, role: Role) -> bool:
@@ -76,14 +85,17 @@ def is_sandboxed(sandbox: Sandbox | None, lane: Lane, role: Role) -> bool:
     return sandbox is not None and (not lane.adapter().has_sandbox(role) or sandbox.can_nest)
 
 
-def _policy(bench: Workbench, checkout: Checkout, lane: Lane, asked: Request) -> Policy | None:
-    if not is_sandboxed(bench.sandbox, lane, asked.role):
-        return None
+@contextmanager
+def _sandboxed(
+    bench: Workbench, checkout: Checkout, lane: Lane, asked: Request
+) -> Iterator[tuple[Policy | None, Callable[[], None]]]:
+    """The lane's policy, if it gets one, and what keeps its host's logins in sync meanwhile."""
     host = lane.adapter()
-    for folder in (state := host.state(asked)):
-        folder.create()
+    folders = host.state(asked) if asked.is_sandboxed else []
     logins = [*host.cloud_logins(asked), *isolation.named_credentials(environment.of_lane(lane))]
-    return bench.policy(checkout) + Policy(readable=logins, writable=[asked.scratch], state=state)
+    with state.opened(folders, f"{asked.scratch}-state") as (folders, sync):
+        own = Policy(readable=logins, writable=[asked.scratch], state=folders)
+        yield bench.policy(checkout) + own if asked.is_sandboxed else None, sync
 
 
 def execute(
@@ -100,10 +112,15 @@ def execute(
             os.makedirs(os.path.dirname(path), exist_ok=True)
             files.replace(path, text.encode(), 0o600)
         env = {**asked.environment, **launch.environment}
-        policy = _policy(bench, checkout, lane, asked)
-        ended = bench.execute(
-            launch.command, asked.folder, env, policy, launch.stdin, reader.feed, is_too_dear
-        )
+        with _sandboxed(bench, checkout, lane, asked) as (policy, sync):
+
+            def poll() -> bool:
+                sync()
+                return is_too_dear()
+
+            ended = bench.execute(
+                launch.command, asked.folder, env, policy, launch.stdin, reader.feed, poll
+            )
     finally:
         shutil.rmtree(asked.scratch, ignore_errors=True)
     if ended.cause == "not_started":

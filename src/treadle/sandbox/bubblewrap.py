@@ -6,6 +6,8 @@ from treadle.sandbox.policy import Access, Policy
 
 PROGRAM = "bwrap"
 NAME = "bubblewrap"
+NESTED = ("--unshare-user", "--unshare-pid", "--unshare-net", "--ro-bind", "/", "/")
+"""What the hosts' own sandboxes ask of it."""
 
 
 def _mount(path: str, access: Access) -> list[str]:
@@ -19,11 +21,14 @@ def _mount(path: str, access: Access) -> list[str]:
 def arguments(policy: Policy) -> list[str]:
     """No `--die-with-parent`, which would kill the command before it could act on SIGTERM."""
     words = ["--unshare-user", "--unshare-pid", "--cap-drop", "ALL"]
+    # Without this, root could not start a host's own sandbox inside.
+    words += ["--cap-add", "CAP_SETFCAP"] if os.getuid() == 0 else []
     words += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
     rules = policy.rules()
+    stand_ins = {os.path.realpath(folder.path): folder.stand_in for folder in policy.state}
     for path, access in rules:
-        words += _mount(path, access)
-    for folder in policy.state:
+        words += ["--bind", stand_ins[path], path] if access == "state" else _mount(path, access)
+    for folder in (f for f in policy.state if (os.path.realpath(f.path), "state") in rules):
         for path, _ in folder.entries():
             words += ["--symlink", os.readlink(path), path] if os.path.islink(path) else []
     for layers, place in policy.overlays:

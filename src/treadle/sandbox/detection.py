@@ -67,9 +67,13 @@ class Sandbox:
 
     @cached_property
     def can_nest(self) -> bool:
-        """Whether a host's own sandbox starts inside it. On macOS, and for root, none does."""
-        is_bubblewrap = self.name == bubblewrap.NAME
-        return is_bubblewrap and self._fault(lambda policy, _: self.prefix(policy) * 2) is None
+        """Whether a host's own sandbox starts inside it. On macOS none does."""
+
+        def nested(policy: Policy, _: str) -> list[str]:
+            writable = ("--bind", *policy.writable, *policy.writable)
+            return [*self.prefix(policy), self.program, *bubblewrap.NESTED, *writable, "--"]
+
+        return self.name == bubblewrap.NAME and self._fault(nested) is None
 
 
 @cache

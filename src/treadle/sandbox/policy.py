@@ -1,13 +1,13 @@
 """What a sandboxed program may read and write, whichever sandbox enforces it."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatch
 from typing import Literal
 
-Access = Literal["hidden", "read", "write", "temporary"]
-"""A `temporary` folder starts empty, and what is written to it is discarded."""
+from treadle.sandbox.state import StateFolder
+
+Access = Literal["hidden", "read", "write", "state"]
 
 _IN_HOME = (
     *(".ssh", ".gnupg", ".password-store", ".local/share/keyrings", "Library/Keychains"),
@@ -44,32 +44,6 @@ def credentials(environment: Mapping[str, str]) -> list[str]:
 
 
 @dataclass(frozen=True)
-class StateFolder:
-    """A folder in which a program keeps its settings beside files that it must write.
-
-    Whatever it holds is read-only unless it is named here, and new entries are discarded.
-    """
-
-    path: str
-    kept: Sequence[str] = ()
-    """The entries to write through to, such as a login. A folder's name ends in `/`."""
-    discarded: Sequence[str] = ()
-    """Patterns of the entries that the program gets afresh, such as locks and logs."""
-
-    def create(self) -> None:
-        for name in ("", *self.kept):
-            os.makedirs(os.path.dirname(os.path.join(self.path, name)), 0o700, exist_ok=True)
-
-    def entries(self) -> Iterator[tuple[str, Access]]:
-        """Each entry that the program finds there, with its access."""
-        kept = {name.rstrip("/") for name in self.kept}
-        for name in sorted(os.listdir(self.path)):
-            if not any(fnmatch(name, pattern) for pattern in self.discarded):
-                path = os.path.join(os.path.realpath(self.path), name)
-                yield path, "write" if name in kept else "read"
-
-
-@dataclass(frozen=True)
 class Policy:
     """Everything is readable and nothing is writable, except as listed. The network is open."""
 
@@ -91,7 +65,8 @@ class Policy:
         """The real paths that exist, outermost first, so that a later rule overrides."""
         listed: list[tuple[str, Access]] = [(path, "hidden") for path in self.hidden]
         for folder in self.state:
-            listed += [(folder.path, "temporary"), *folder.entries()]
+            listed.append((folder.path, "state"))
+            listed += [(path, "write" if is_open else "read") for path, is_open in folder.entries()]
         listed += [(path, "read") for path in self.readable]
         listed += [(path, "write") for path in self.writable]
         real = {os.path.realpath(path): access for path, access in listed if os.path.exists(path)}

@@ -18,7 +18,7 @@ _START = (
 def _rule(access: Access, place: str) -> Iterator[str]:
     """Metadata stays readable, so that a path through a hidden folder can be resolved."""
     reading = "deny" if access == "hidden" else "allow"
-    writing = "allow" if access in ("write", "temporary") else "deny"
+    writing = "allow" if access in ("write", "state") else "deny"
     yield f"({reading} file-read-data {place})"
     yield f"({reading} network-outbound (remote unix-socket {place}))"
     yield f"({writing} file-write* {place})"

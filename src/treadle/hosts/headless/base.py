@@ -10,7 +10,7 @@ from typing import Any, Literal
 from treadle.home import Home
 from treadle.hosts import HOSTS, launch
 from treadle.hosts.headless.records import Record, one_line
-from treadle.sandbox.policy import StateFolder
+from treadle.sandbox.state import StateFolder
 
 Role = Literal["write", "read", "review"]
 
@@ -43,6 +43,10 @@ class Request:
     base_url: str | None = None
     arguments: Sequence[str] = ()
     max_usd: float | None = None
+    clone: str = ""
+    """The user's own checkout."""
+    is_sandboxed: bool = False
+    """Whether the host starts inside Treadle's sandbox."""
     writable: Sequence[str] = ()
     """What a host's own sandbox must let commands write to."""
     hidden: Sequence[str] = ()

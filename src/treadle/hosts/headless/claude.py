@@ -21,7 +21,7 @@ from treadle.hosts.headless.base import (
 )
 from treadle.hosts.headless.records import Record, one_line
 from treadle.sandbox import detection
-from treadle.sandbox.policy import StateFolder
+from treadle.sandbox.state import StateFolder
 
 _CLOUDS = {
     "CLAUDE_CODE_USE_BEDROCK": "Amazon Bedrock",
@@ -56,6 +56,8 @@ def _settings(request: Request) -> dict[str, object]:
                 "enabled": True,
                 "failIfUnavailable": True,
                 "allowUnsandboxedCommands": False,
+                # Treadle's sandbox has a /proc of its own already, and may not allow another.
+                "enableWeakerNestedSandbox": request.is_sandboxed,
                 "filesystem": {"allowWrite": request.writable, "denyRead": request.hidden},
             }
     hooks = {"hooks": request.hooks("claude"), "disableAllHooks": False}
@@ -147,7 +149,7 @@ class Claude(Headless):
 
     def state(self, request: Request) -> list[StateFolder]:
         folder = request.folder_in("CLAUDE_CONFIG_DIR", ".claude")
-        return [StateFolder(folder, [".credentials.json", "projects/"], _DISCARDED)]
+        return [StateFolder(folder, [".credentials.json"], ["projects"], _DISCARDED)]
 
 
 class _Reader(Reader):

@@ -17,10 +17,10 @@ from treadle.hosts.headless.base import (
     sent_to,
 )
 from treadle.hosts.headless.records import Record, one_line
-from treadle.sandbox.policy import StateFolder
+from treadle.sandbox.state import StateFolder
 
 _DISCARDED = (
-    *("*.sqlite*", "*lock*", "*tmp", "log", "shell_snapshots", "history.jsonl"),
+    *("*.sqlite*", "*lock*", "*tmp", "log", "shell_snapshots", "*.jsonl"),
     *("*cache*", "installation_id", "version.json"),
 )
 
@@ -71,8 +71,8 @@ class Codex(Headless):
         return True
 
     def state(self, request: Request) -> list[StateFolder]:
-        kept = ["auth.json", ".credentials.json", "sessions/", "session_index.jsonl"]
-        return [StateFolder(codex_config.home(request), kept, _DISCARDED)]
+        logins = ["auth.json", ".credentials.json"]
+        return [StateFolder(codex_config.home(request), logins, ["sessions"], _DISCARDED)]
 
 
 class _Reader(Reader):

@@ -14,7 +14,7 @@ from treadle.hosts import HOSTS, launch
 from treadle.hosts.base import SERVER
 from treadle.hosts.codex_trust import event_name
 from treadle.hosts.headless.base import Request
-from treadle.hosts.headless.records import read_settings
+from treadle.hosts.headless.records import Record, read_settings
 
 KEYS = ("CODEX_API_KEY", "OPENAI_API_KEY")
 
@@ -62,6 +62,15 @@ def _connected_hooks(request: Request) -> Iterator[str]:
         yield from (os.path.join(spelling, place) for place in places)
 
 
+def _config(request: Request) -> Record:
+    return read_settings(os.path.join(home(request), "config.toml"), tomllib.loads)
+
+
+def _trust(request: Request, level: str) -> dict[str, object]:
+    folders = (request.folder, os.path.realpath(request.folder))
+    return {"projects": {folder: {"trust_level": level} for folder in folders}} if level else {}
+
+
 def _agent(request: Request) -> dict[str, object]:
     hooks = request.hooks("codex")
     state: dict[str, object] = {key: {"enabled": False} for key in _connected_hooks(request)}
@@ -71,6 +80,8 @@ def _agent(request: Request) -> dict[str, object]:
     server: Any = next(entry.value for entry in entries if entry.keys[0] == "mcp_servers")
     variables = list(dict.fromkeys([*server["env_vars"], RUN_TOKEN]))
     return {
+        # To Codex the run's checkout is another repository than the one that the user trusts.
+        **_trust(request, _config(request)["projects"][request.clone]["trust_level"].text),
         "features.hooks": True,
         "hooks": {**hooks, "state": state},
         f"mcp_servers.{SERVER}": {**server, "env_vars": variables, "enabled": True},
@@ -93,16 +104,14 @@ def _skills(checkout: str) -> Iterator[str]:
 
 
 def _reviewer(request: Request) -> dict[str, object]:
-    config = read_settings(os.path.join(home(request), "config.toml"), tomllib.loads)
-    folders = (request.folder, os.path.realpath(request.folder))
+    config = _config(request)
     return {
         "features.hooks": False,
         "features.plugins": False,
         "features.apps": False,
         # Servers run outside the sandbox.
         "mcp_servers": {name: {"enabled": False} for name in config["mcp_servers"].names},
-        # A worktree would inherit the trust that the user gave its repository.
-        "projects": {folder: {"trust_level": "untrusted"} for folder in folders},
+        **_trust(request, "untrusted"),
         "project_doc_max_bytes": 0,
         "skills.include_instructions": False,
         # Unlisted, a skill is still loaded by its $name in the prompt, which holds the diff.

@@ -10,13 +10,13 @@ from treadle.hosts.base import SERVER
 from treadle.hosts.headless import providers
 from treadle.hosts.headless.base import Headless, Launch, Reader, Request, option, tool_line
 from treadle.hosts.headless.records import Record
-from treadle.sandbox.policy import StateFolder
+from treadle.sandbox.state import StateFolder
 
 _AGENT = "treadle-lane"
 """An agent of our own, because its rules beat all others."""
 
 _FOLDERS = {"DATA": ".local/share", "STATE": ".local/state", "CONFIG": ".config"}
-_TEMPORARY = ("log", "snapshot", "tool-output")
+_DISCARDED = ("*.db*", "log", "snapshot", "tool-output")
 
 _REVIEWER = """\
 import { resolve } from "node:path";
@@ -113,7 +113,7 @@ class OpenCode(Headless):
         )
         cache = os.path.join(request.folder_in("XDG_CACHE_HOME", ".cache"), "opencode")
         return [
-            StateFolder(data, ["auth.json", "mcp-auth.json", "storage/"], ["*.db*", *_TEMPORARY]),
+            StateFolder(data, ["auth.json", "mcp-auth.json"], ["storage"], _DISCARDED),
             StateFolder(state, discarded=["locks", "*.lock"]),
             StateFolder(config),
             StateFolder(cache, discarded=["*.json"]),

@@ -10,7 +10,7 @@ from treadle.hosts.base import SERVER
 from treadle.hosts.headless import providers
 from treadle.hosts.headless.base import Headless, Launch, Reader, Request, option, tool_line
 from treadle.hosts.headless.records import Record
-from treadle.sandbox.policy import StateFolder
+from treadle.sandbox.state import StateFolder
 
 _READING = ["read", "grep", "find", "ls"]
 
@@ -94,7 +94,7 @@ class Pi(Headless):
 
     def state(self, request: Request) -> list[StateFolder]:
         folder = request.folder_in("PI_CODING_AGENT_DIR", ".pi/agent")
-        return [StateFolder(folder, kept=["auth.json", "sessions/"], discarded=["*.lock", "*.log"])]
+        return [StateFolder(folder, ["auth.json"], ["sessions"], ["*.lock", "*.log"])]
 
 
 class _Reader(Reader):
