@@ -5,7 +5,7 @@ BIN := .venv/bin
 # Two more than the cores, since tests often wait for a process.
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print((os.cpu_count() or 1) + 2)')
 
-.PHONY: demo test lint bench soak fuzz release-fixture docs hosts gh semantic toolchains lock clean
+.PHONY: demo test lint bench soak fuzz release-fixture docs hosts gh semantic toolchains projects lock clean
 
 demo: .venv/.synced
 	$(BIN)/treadle demo --check
@@ -58,6 +58,9 @@ semantic: .tools/semantic/.synced
 # The pinned package managers and build backends that the tests of environments drive. Needs npm.
 toolchains: .tools/toolchains/.synced
 
+# The public projects that tests/real_projects runs on.
+projects: .tools/projects/.synced
+
 lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --group dev pyproject.toml \
 		--custom-compile-command "make lock" --no-annotate --output-file requirements.lock
@@ -100,4 +103,16 @@ $(UV):
 		--requirement tests/toolchains/wheels.txt
 	cp tests/toolchains/package.json $(@D)/
 	npm install --prefix $(@D) --no-audit --no-fund --no-package-lock
+	touch $@
+
+# Poetry's project is published without its lock file, which takes a while to make.
+.tools/projects/.synced: $(wildcard tests/real_projects/*.txt) .tools/toolchains/.synced
+	rm -rf $(@D)
+	.tools/uv/bin/python -m pip download --quiet --no-deps --dest $(@D) \
+		--no-binary cleo,iniconfig,itsdangerous --requirement tests/real_projects/sdists.txt
+	npm pack --silent --pack-destination $(@D) $$(cat tests/real_projects/tarballs.txt)
+	cd $(@D) && for archive in *gz; do \
+		mkdir $${archive%-*} && tar -xzf $$archive -C $${archive%-*} --strip-components 1 || exit; done
+	POETRY_CACHE_DIR=$(CURDIR)/$(@D)/caches/poetry POETRY_KEYRING_ENABLED=false \
+		.tools/toolchains/bin/poetry lock --quiet --project $(@D)/cleo
 	touch $@

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from support import postgres as postgres_support
+from support import toolchains
 from support.forks import Forks
 from support.github import GitHub, isolated_gh
 from support.runs import Shop, make_pipeline_file
@@ -52,6 +53,12 @@ def programs(tmp_path_factory):
     for name in PROGRAMS:
         (folder / name).symlink_to(shutil.which(name, path=SURROUNDING_ENVIRONMENT["PATH"]))
     return folder
+
+
+@pytest.fixture(scope="session")
+def tools(tmp_path_factory, missing):
+    """A folder of the real package managers, for the PATH."""
+    return toolchains.link_all(tmp_path_factory.mktemp("toolchains"), missing)
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from treadle.errors import BadInput
 
@@ -69,6 +69,16 @@ def replace(path: str, data: bytes, mode: int = 0o644) -> None:
     """Write a file so that a reader, or a crash, finds either the old content or the new."""
     with _drafted(path, data, mode) as draft:
         os.replace(draft, path)
+
+
+def size(folder: str) -> int:
+    """Bytes on disk."""
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):
+                total += os.lstat(os.path.join(parent, name)).st_size
+    return total
 
 
 def remove_tree(folder: str) -> None:

@@ -10,11 +10,6 @@ from support import toolchains
 
 
 @pytest.fixture(scope="session")
-def tools(tmp_path_factory, missing):
-    return toolchains.link_all(tmp_path_factory.mktemp("toolchains"), missing)
-
-
-@pytest.fixture(scope="session")
 def bwrap(missing, tmp_path_factory):
     program, folder = toolchains.find("bwrap", missing), tmp_path_factory.mktemp("overlay")
     overlay = ["--overlay-src", folder, "--tmp-overlay", folder]
@@ -24,6 +19,17 @@ def bwrap(missing, tmp_path_factory):
     return str(program)
 
 
+@pytest.fixture(scope="session")
+def seeds(tools, tmp_path_factory):
+    """A virtual environment with pip and setuptools, which is quicker to copy than to make."""
+    venv = tmp_path_factory.mktemp("seeds")
+    wheels = ["--no-index", "--find-links", toolchains.TOOLCHAINS / "wheels", "pip", "setuptools"]
+    install = [tools / "uv", "pip", "install", "-qn", "--compile-bytecode", "-p", venv, *wheels]
+    for command in ([tools / "python", "-m", "venv", "--without-pip", venv], install):
+        subprocess.run(command, env={"HOME": str(venv)}, cwd=venv, check=True)
+    return venv
+
+
 @pytest.fixture
 def registry(tools):
     with closing(Registry()) as registry:
@@ -31,11 +37,12 @@ def registry(tools):
 
 
 @pytest.fixture
-def user(tmp_path, tools, registry, isolated):
+def user(tmp_path, tools, seeds, registry, isolated):
     """A developer who has no sandbox, and so nothing else to keep their things safe."""
     variables = dict(os.environ) | registry.variables()
     variables["PATH"] = f"{tools}:{variables['PATH']}"
-    return Developer(tmp_path.resolve(), variables, None)
+    variables["YARN_CACHE_FOLDER"] = str(tmp_path / "home/yarn")  # root's is outside its home
+    return Developer(tmp_path.resolve(), variables, seeds)
 
 
 @pytest.fixture(params=["copy", "overlay"])

@@ -2,12 +2,13 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.toolchains import snapshot
+from support.toolchains import differences, find, snapshot
 from treadle.environments import Environment, Request, prepare
 
 IGNORED = ".venv\nvenv\nnode_modules\n__pycache__\n*.egg-info\nbuild\n*.so\n_version.py\ndist\n"
@@ -71,8 +72,8 @@ class Checkout:
 class Developer:
     """With `bwrap`, checkouts get overlays and a read-only home; without, no sandbox at all."""
 
-    def __init__(self, root, variables, bwrap):
-        self.root, self.variables, self.bwrap = root, variables, bwrap
+    def __init__(self, root, variables, seeds):
+        self.root, self.variables, self.seeds, self.bwrap = root, variables, seeds, None
         self.home = Path(variables["HOME"])
         self.repo = self.home / "shop"
         self.state = root / "state"
@@ -87,6 +88,13 @@ class Developer:
         write(self.repo, {".gitignore": IGNORED} | (files or {}))
         self.sh("git add -A; git commit -q --allow-empty -m change")
 
+    def add_programs(self, missing, *names):
+        folder = self.root / f"{names[0]}-programs"
+        folder.mkdir()
+        for name in names:
+            (folder / name).symlink_to(find(name, missing))
+        self.variables["PATH"] += f":{folder}"
+
     def activate(self, venv):
         self.variables["VIRTUAL_ENV"] = str(venv)
         self.variables["PATH"] = f"{venv}/bin:{self.variables['PATH']}"
@@ -94,10 +102,11 @@ class Developer:
     def venv(self, packages, path=".venv", *, active=True):
         """A virtual environment that pip has filled."""
         venv = self.repo / path
-        self.sh(
-            f"python -m venv --without-pip '{venv}'; uv pip install -q -p '{venv}' pip setuptools"
-        )
-        self.sh(f"'{venv}/bin/pip' install -q {packages}")
+        self.sh(f"python -m venv --without-pip '{venv}'")
+        shutil.copytree(self.seeds / "lib", venv / "lib", dirs_exist_ok=True)
+        script = shutil.copy(self.seeds / "bin/pip", venv / "bin")
+        Path(script).write_text(Path(script).read_text().replace(str(self.seeds), str(venv)))
+        self.sh(f"'{venv}/bin/python' -m pip install -q {packages}")
         if active:
             self.activate(venv)
         return venv
@@ -107,7 +116,8 @@ class Developer:
         """Fails if anything in the home folder, which holds the repository, changes meanwhile."""
         before = snapshot(self.home)
         yield
-        assert snapshot(self.home) == before
+        changed = differences(before, snapshot(self.home))
+        assert not changed, changed
 
     def _sandbox(self, *writable):
         if not self.bwrap:

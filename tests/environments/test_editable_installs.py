@@ -145,7 +145,7 @@ def global_python(user):
     user.variables["PATH"] = ":".join(
         [f"{prefix}/bin", f"{prefix}/local/bin", f"{user.home}/.local/bin", user.variables["PATH"]]
     )
-    user.sh(f"uv pip install -q -p {prefix}/bin/python pip")
+    user.sh(f"uv pip install -q --compile-bytecode -p {prefix}/bin/python pip")
     return prefix / "bin/python"
 
 

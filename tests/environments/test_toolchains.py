@@ -13,16 +13,8 @@ RUST_MAIN = 'fn main() { print!("{}%s", left::NAME) }\n'
 CARGO = '[package]\nname = "%s"\nversion = "1.0.0"\nedition = "2021"\n'
 
 
-def add_programs(user, missing, *names):
-    folder = user.root / "more"
-    folder.mkdir()
-    for name in names:
-        (folder / name).symlink_to(toolchains.find(name, missing))
-    user.variables["PATH"] += f":{folder}"
-
-
 def test_go_uses_the_modules_that_the_user_has(anyone, missing):
-    add_programs(anyone, missing, "go")
+    anyone.add_programs(missing, "go")
     proxy, module = anyone.root / "proxy/example.test/!left/@v", "module example.test/Left\n"
     write(proxy, {"v1.0.0.mod": module, "v1.0.0.info": '{"Version": "v1.0.0"}'})
     with zipfile.ZipFile(proxy / "v1.0.0.zip", "w") as archive:
@@ -44,7 +36,7 @@ def test_go_uses_the_modules_that_the_user_has(anyone, missing):
 
 
 def start_rust(user, missing, registry):
-    add_programs(user, missing, "cargo", "rustc")
+    user.add_programs(missing, "cargo", "rustc")
     user.variables |= toolchains.rust_variables(missing)
     crate = user.root / "left"
     write(crate, {"Cargo.toml": CARGO % "left", "src/lib.rs": 'pub const NAME: &str = "left ";'})

@@ -64,3 +64,8 @@ def snapshot(*folders, skip=()):
                 elif path.is_file():
                     found[str(path)] = hashlib.sha1(path.read_bytes()).hexdigest()
     return found
+
+
+def differences(before, after):
+    """The paths in which two snapshots differ."""
+    return sorted(path for path in before | after if before.get(path) != after.get(path))

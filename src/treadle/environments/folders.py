@@ -2,11 +2,10 @@
 
 import os
 import shutil
-import stat
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+
+from treadle import files
 
 _CP_OPTIONS = {"linux": ["-a", "--reflink=auto"], "darwin": ["-a", "-c"]}
 _LARGEST_FILE = 64_000_000
@@ -56,28 +55,9 @@ def copy(source: str, target: str) -> None:
     shutil.copytree(source, target, symlinks=True)
 
 
-def _unlock(action: Callable[[str], object], path: str, _: object) -> None:
-    for locked in (os.path.dirname(path), path):
-        if not os.path.islink(locked):
-            with suppress(OSError):
-                os.chmod(locked, stat.S_IRWXU)
-    if action in (os.unlink, os.rmdir):
-        action(path)
-
-
 def remove(path: str) -> None:
     """Remove a file, link or folder if it is there, read-only or not."""
     if os.path.isdir(path) and not os.path.islink(path):
-        shutil.rmtree(path, onerror=_unlock)
+        files.remove_tree(path)
     elif os.path.lexists(path):
         os.unlink(path)
-
-
-def size(folder: str) -> int:
-    """The bytes in a folder's files."""
-    return sum(
-        size(entry.path)
-        if entry.is_dir(follow_symlinks=False)
-        else entry.stat(follow_symlinks=False).st_size
-        for entry in entries(folder)
-    )

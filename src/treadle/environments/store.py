@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from treadle import system
+from treadle import files, system
 from treadle.digests import sha256
 from treadle.environments import folders
 from treadle.environments.parsing import parse_json
@@ -79,7 +79,7 @@ class Store:
                 else:
                     os.makedirs(os.path.dirname(draft.path(name)), exist_ok=True)
                     shutil.copy2(origin, draft.path(name), follow_symlinks=False)
-            about = {"checkout": checkout, "origins": origins, "size": folders.size(draft.folder)}
+            about = {"checkout": checkout, "origins": origins, "size": files.size(draft.folder)}
             Path(draft.folder, "entry.json").write_text(json.dumps(about))
             folder = os.path.join(self._folder, key)
             with self._locked():

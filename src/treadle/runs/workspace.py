@@ -96,16 +96,6 @@ def latest(board: Board, home: Home, run: Run) -> str:
     return run.head
 
 
-def size(folder: str) -> int:
-    """Bytes on disk."""
-    total = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with suppress(OSError):
-                total += os.lstat(os.path.join(parent, name)).st_size
-    return total
-
-
 def environment_of(checkout: str) -> str:
     """The folder for those of a checkout's dependencies that do not belong inside it."""
     return f"{checkout}.environment"

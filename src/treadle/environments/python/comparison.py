@@ -24,7 +24,8 @@ from treadle.environments.python.manifests import LOCKS, MAIN, Group, Project
 from treadle.environments.python.members import Member
 
 _FOR_TESTS = re.compile(r"(?<![a-z])(dev|develop|development|tests?|testing)(?![a-z])")
-_SEEDS = frozenset({"pip", "setuptools", "wheel", "uv"})
+_SEEDS = frozenset({"pip", "setuptools", "wheel", "uv", "editables"})
+"""What installers and build backends add by themselves."""
 
 
 def _is_same_version(one: str, other: str) -> bool:

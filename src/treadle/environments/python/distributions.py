@@ -78,9 +78,10 @@ class Distribution:
 
     @property
     def is_editable(self) -> bool:
-        return self.entry.endswith(".egg-link") or bool(
-            table(self.direct_url, "dir_info").get("editable")
-        )
+        if self.entry.endswith(".egg-link") or table(self.direct_url, "dir_info").get("editable"):
+            return True
+        # Older installers say nothing, and leave a .pth file in place of the code.
+        return bool(self.code) and all(path.endswith(".pth") for path in self.code)
 
     @cached_property
     def files(self) -> list[str]:

@@ -55,7 +55,9 @@ def find(
         if each in taken or not paths.is_under(each, folder) or is_auxiliary(each[len(folder) :]):
             continue
         project = project_at(work, each)
-        if (named := installation.distributions.get(project.name)) and named.name not in found:
+        named = installation.distributions.get(project.name)
+        # A subproject may be a vendored copy of what was rightly installed from an index.
+        if named and named.name not in found and (each == folder or named.direct_url):
             found[named.name] = Member(named, project)
             if named.origin:
                 moves = moves.plus({named.origin: work.request.in_checkout(each)})

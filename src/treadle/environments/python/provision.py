@@ -32,6 +32,8 @@ class Provision:
             if place.venv and not users.outer_sites:
                 spellings.add(place.venv)
             moves = work.moves.plus(dict.fromkeys(spellings, place.target))
+            # What is inherited stays where it is, even if that is in the user's checkout.
+            moves = moves.plus({f: f for f in (*users.outer_sites, *users.outer_scripts)})
             self.members, self.moves = members.find(work, place.folder, users, moves)
         self.found = Comparison(work, place.folder, users, self.members)
         self._is_derived = False
@@ -149,6 +151,7 @@ class Provision:
         for member in self.members:
             brought, is_complete = products.of_user(work, member)
             usable |= brought
+            is_complete &= member.dist.is_editable or bool(relocation.roots_of_copy(work, member))
             is_there = work.is_tracked(member.project.folder)
             if is_there and (not is_complete or self.found.must_rebuild(member)):
                 stale.append(member.project)

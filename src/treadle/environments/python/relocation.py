@@ -1,7 +1,10 @@
 """Making a virtual environment import the checkout's code, wherever it was made."""
 
+import csv
+import io
 import json
 import os
+import posixpath
 import re
 import sys
 from pathlib import Path
@@ -11,7 +14,7 @@ from treadle.environments.layers import Layer
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import members, scripts, uv
-from treadle.environments.python.distributions import scripts_among
+from treadle.environments.python.distributions import Distribution, scripts_among
 from treadle.environments.python.installations import BIN, Installation
 from treadle.environments.python.members import Member
 
@@ -83,18 +86,30 @@ def path_file_of(member: Member) -> str:
     return f"_{member.dist.name.replace('-', '_')}_checkout.pth"
 
 
+def _write_record(layer: Layer, site: str, dist: Distribution, files: list[str]) -> None:
+    """Poetry records absolute paths, by which an uninstall would delete the user's files."""
+    inside = (p for p in files if not posixpath.normpath(f"{site}/{p}").startswith("../"))
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows((path, "", "") for path in inside)
+    if dist.files:
+        layer.write(f"{site}/{dist.entry}/RECORD", text.getvalue())
+
+
+def roots_of_copy(work: Preparation, member: Member) -> list[str]:
+    """The checkout's folders that hold what a plain install of a project copied."""
+    modules = [path for path in member.dist.code if path.endswith(".py")]
+    return _roots(work, member.project.folder, modules)
+
+
 def _replace_copy(work: Preparation, layer: Layer, site: str, member: Member) -> None:
     """Turn a plain install of a project into an editable one."""
     dist = member.dist
     for package in dist.packages:
         layer.remove(f"{site}/{package}")
     name = path_file_of(member)
-    roots = _roots(work, member.project.folder, [p for p in dist.code if p.endswith(".py")])
-    layer.write(f"{site}/{name}", "".join(f"{root}\n" for root in roots))
-    if dist.files:
-        code = set(dist.code)
-        kept = [name, *(path for path in dist.files if path not in code)]
-        layer.write(f"{site}/{dist.entry}/RECORD", "".join(f"{path},,\n" for path in kept))
+    layer.write(f"{site}/{name}", "".join(f"{root}\n" for root in roots_of_copy(work, member)))
+    code = set(dist.code)
+    _write_record(layer, site, dist, [name, *(path for path in dist.files if path not in code)])
 
 
 def _refresh_metadata(layer: Layer, info: str, member: Member) -> None:
@@ -130,6 +145,9 @@ def relocate(
                 scripts.write(layer, name, entry_point)
     editable = {path for member in own if member.dist.is_editable for path in member.dist.code}
     _relocate_site(work, layer, site, editable, moves)
+    for dist in {m.dist for m in own} | {d for d in installation.distributions.values() if d.origin}:
+        if os.path.isdir(os.path.join(layer.lower, site, dist.entry)):
+            _write_record(layer, site, dist, dist.files)
     for member in own:
         if not member.dist.is_editable:
             _replace_copy(work, layer, site, member)
