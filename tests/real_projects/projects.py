@@ -91,7 +91,10 @@ class Workspace:
     def breaking(self, repo):
         """Only subarg's tests notice it, and only through the workspace's link."""
         path = "packages/minimist/index.js"
-        fault = "if (/subarg/.test(module.parent.filename)) module.exports = () => ({ _: [] })"
+        fault = (
+            "const parse = module.exports\n"
+            "module.exports = (...given) => /subarg/.test(Error().stack) ? {} : parse(...given)"
+        )
         return {path: f"{(repo / path).read_text()}\n{fault}\n"}
 
     def feature(self, name):

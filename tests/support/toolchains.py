@@ -20,7 +20,7 @@ _PINNED = {
 _COMPILER = sysconfig.get_config_var("CC").split()[0]
 _SYSTEM = (
     *("node", "npm", "cc", "as", "ld", _COMPILER),
-    *("cp", "grep", "head", "ls", "mkdir", "mv", "readlink", "rm", "tr", "true"),
+    *("cp", "grep", "head", "ls", "mkdir", "mv", "readlink", "rm", "stty", "tr", "true"),
 )
 
 

@@ -26,7 +26,7 @@ def _worktree_size(board: Board, space: Workspace, name: str) -> int:
         known, size = json.load(file)
         if known == as_of:
             return int(size)
-    size = workspace.size(space.worktree)
+    size = files.size(space.worktree)
     with suppress(OSError):
         files.replace(path, json.dumps([as_of, size]).encode(), 0o600)
     return size

@@ -145,7 +145,9 @@ def relocate(
                 scripts.write(layer, name, entry_point)
     editable = {path for member in own if member.dist.is_editable for path in member.dist.code}
     _relocate_site(work, layer, site, editable, moves)
-    for dist in {m.dist for m in own} | {d for d in installation.distributions.values() if d.origin}:
+    for dist in {m.dist for m in own} | {
+        d for d in installation.distributions.values() if d.origin
+    }:
         if os.path.isdir(os.path.join(layer.lower, site, dist.entry)):
             _write_record(layer, site, dist, dist.files)
     for member in own:
