@@ -20,7 +20,7 @@ _PINNED = {
 _COMPILER = sysconfig.get_config_var("CC").split()[0]
 _SYSTEM = (
     *("node", "npm", "cc", "as", "ld", _COMPILER),
-    *("cp", "grep", "head", "ls", "mkdir", "mv", "readlink", "rm", "tr", "true"),
+    *("cp", "grep", "head", "ls", "mkdir", "mv", "readlink", "rm", "stty", "tr", "true"),
 )
 
 
@@ -64,3 +64,8 @@ def snapshot(*folders, skip=()):
                 elif path.is_file():
                     found[str(path)] = hashlib.sha1(path.read_bytes()).hexdigest()
     return found
+
+
+def differences(before, after):
+    """The paths in which two snapshots differ."""
+    return sorted(path for path in before | after if before.get(path) != after.get(path))
