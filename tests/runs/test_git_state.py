@@ -63,15 +63,20 @@ def test_gc_in_the_clone_does_not_harm_a_run(shop):
     world = shop.world
     world.write("gone.txt", "gone\n")
     world.commit()
-    task = shop.task(f"hold agent; set -e; git show HEAD:gone.txt; {CHANGE}; {COMMIT} own")
+    world.git("branch", "side", world.git("commit-tree", "-m", "side", "HEAD^{tree}").strip())
+    task = shop.task(
+        f"hold agent; set -e; git log --all; git show HEAD:gone.txt; {CHANGE}; {COMMIT} own"
+    )
     starting = shop.background("run", "start", task)
     shop.reached("agent")
     world.git("reset", "--quiet", "--hard", "HEAD^")
+    world.git("branch", "-D", "side")
     world.git("reflog", "expire", "--expire=now", "--all")
     world.git("gc", "--quiet", "--prune=now")
     shop.release("agent")
     assert starting.wait(120) == 0, starting.output.read_text()
     assert (shop.files() & {"a.txt", "gone.txt"}) == {"a.txt"}
+    assert shop.worktrees() == []
     world.git("fsck", "--strict")
 
 

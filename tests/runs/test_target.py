@@ -161,6 +161,26 @@ def test_a_default_branch_that_was_renamed_at_origin(shop):
     assert crew.at_origin("branch", "--list", "main") == ""
 
 
+def test_a_target_that_was_deleted_is_not_taken_for_the_default_branch(shop):
+    crew = Crew(shop)
+    crew.configure(deliver="push", merge="manual", target="release")
+    shop.world.git("push", "--quiet", "origin", "main:release")
+    shop.world.git("remote", "set-head", "origin", "main")
+    run = shop.start(shop.task(CHANGE))
+    crew.at_origin("branch", "-D", "release")
+    assert (outcome(shop.json("merge", run["id"])), crew.merges()) == (("passed", "git_failed"), [])
+
+
+def test_a_pull_request_that_moved_with_its_renamed_base(shop, github):
+    pulls.configure(shop, github, merge="manual")
+    run = shop.start(shop.task(CHANGE))
+    shop.world.git("remote", "set-head", "origin", "main")
+    github.git("branch", "--move", "main", "trunk")
+    github.retarget(run["pr"], "trunk")
+    github.merge_on_site(run["pr"])
+    assert outcome(shop.show()) == ("merged", None)
+
+
 def test_a_target_that_is_behind_its_upstream(shop):
     world = shop.world
     world.add_origin()

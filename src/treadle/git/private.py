@@ -11,6 +11,8 @@ from treadle.git.repository import Repository
 
 REMOTE = "clone"
 """Its name for the user's clone."""
+VARIABLES = {"GIT_REF_PARANOIA": "0"}
+"""Git passes over its copy of a branch whose commits the user has deleted and pruned since."""
 _MARKER = "treadle-private"
 _INHERITED = (
     r"core\.(autocrlf|eol|safecrlf|filemode|symlinks|ignorecase|precomposeunicode|longpaths"

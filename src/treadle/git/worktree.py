@@ -57,7 +57,9 @@ def _sandbox_for(root: str) -> list[str]:
 class Worktree(Repository):
     def __init__(self, root: str, launcher: Sequence[str]) -> None:
         # Without its `.git`, git would take the folder for part of whatever lies around it.
-        super().__init__(root, {"GIT_CEILING_DIRECTORIES": os.path.dirname(root)})
+        super().__init__(
+            root, {"GIT_CEILING_DIRECTORIES": os.path.dirname(root)} | private.VARIABLES
+        )
         self._sandbox, self._git_dir = launcher, os.path.join(root, ".git")
 
     @classmethod

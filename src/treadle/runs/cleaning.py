@@ -1,6 +1,7 @@
 """Reclaiming the disk. Work that is not merged is never deleted."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -67,6 +68,11 @@ def set_aside(repository: Repository, space: Workspace, epoch: int) -> str:
     worktrees.move(repository, space.worktree, kept := next(filterfalse(os.path.exists, names)))
     space.note(None)
     return os.path.basename(kept)
+
+
+def _set_aside_earlier(space: Workspace) -> list[str]:
+    pattern = re.escape(os.path.basename(space.worktree)) + r"-(before|of)-\d+"
+    return sorted(name for name in os.listdir(space.folder) if re.fullmatch(pattern, name))
 
 
 def _is_in_target(repository: Repository, run: Run) -> bool:
@@ -142,6 +148,8 @@ def clean(board: Board, home: Home, run: Run, *, unmerged: bool, logs: bool) -> 
     is_ours = run.state == MERGED and is_in_target and run.branch != run.plan.branch
     if is_ours and repository.tip(run.branch) == run.head:  # git says no if it is checked out
         repository.output("branch", "--quiet", "-D", "--", run.branch, may_say_no=True)
+    if earlier := _set_aside_earlier(space):
+        return f"{some(earlier)} beside it is yours to look at and delete"
     if logs:
         shutil.rmtree(space.folder, ignore_errors=True)
     return None

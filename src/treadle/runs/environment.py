@@ -57,7 +57,7 @@ def _without_pushing(urls: Sequence[str], push_urls: Sequence[str]) -> dict[str,
 
 def common(urls: Sequence[str], push_urls: Sequence[str]) -> dict[str, str]:
     listed = _listed([*_EVERYONES, *environments.VARIABLES])
-    return listed | _UNATTENDED | _without_pushing(urls, push_urls)
+    return listed | _UNATTENDED | private.VARIABLES | _without_pushing(urls, push_urls)
 
 
 def of_bench(entries: Iterable[str]) -> dict[str, str]:

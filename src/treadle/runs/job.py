@@ -7,8 +7,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from msgspec.structs import replace
-
 from treadle import system
 from treadle.board.model import Board, task_id
 from treadle.errors import Unavailable
@@ -96,10 +94,9 @@ class Job:
         supervision.end_leftovers(self.space.record, unless=self.should_stop)
         with self.locked():
             self._tenancy.clear_earlier(self.repository)
-        name = target.current_name(self.repository, self.plan.target, self.plan.deliver)
-        if name != self.plan.target:
-            self.say(f"{self.plan.target} has been renamed to {name}")
-            self.plan = self.run.plan = replace(self.plan, target=name)
+        if (plan := target.renamed_in(self.repository, self.plan)) != self.plan:
+            self.say(f"{self.plan.target} has been renamed to {plan.target}")
+            self.plan = self.run.plan = plan
         self.has_moved_in = True
 
     def close(self) -> None:

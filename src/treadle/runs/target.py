@@ -5,6 +5,8 @@ import re
 from contextlib import suppress
 from functools import cache, partial
 
+from msgspec.structs import replace
+
 from treadle import files
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound, Refused, Unavailable
@@ -16,6 +18,7 @@ from treadle.projects import homes
 from treadle.projects.resolve import Clone, Place, git_folder
 from treadle.remote import asking, checkouts, visits
 from treadle.runs import settings
+from treadle.runs.plan import Plan
 from treadle.runs.settings import Deliver, Settings
 
 
@@ -90,38 +93,49 @@ def _default_at_origin(repository: Repository) -> str | None:
     return None
 
 
+def _default_as_cloned(repository: Repository) -> str:
+    head = repository.text("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", may_say_no=True)
+    return head.removeprefix("refs/remotes/origin/")
+
+
 def _renamed(repository: Repository, name: str) -> str | None:
     """The local branch that once had this name, going by its reflog."""
+    renames = ("log", "--walk-reflogs", "--format=%gs", "--grep-reflog=Branch: renamed ")
     for branch in (each for each in repository.branches() if not each.startswith("treadle/")):
-        moves = ("--walk-reflogs", "--format=%gs", "--grep-reflog=Branch: renamed ")
-        if f"renamed refs/heads/{name} to " in repository.text(
-            "log", *moves, f"refs/heads/{branch}", "--"
-        ):
+        if f" refs/heads/{name} to " in repository.text(*renames, f"refs/heads/{branch}", "--"):
             return branch
     return None
 
 
-def current_name(repository: Repository, name: str, deliver: str) -> str:
-    """The name that a target has by now, if it has been renamed."""
-    if deliver == "local":
-        return name if repository.tip(name) else _renamed(repository, name) or name
+def _renamed_at_origin(repository: Repository, name: str) -> str | None:
+    """Only for the default branch. Any other that is gone may have been deleted."""
     with suppress(Unavailable):
-        if not repository.at_origin(f"refs/heads/{name}"):
-            return _default_at_origin(repository) or name
-    return name
+        is_gone = not repository.at_origin(f"refs/heads/{name}")
+        if is_gone and (new := _default_at_origin(repository)):
+            was_default = _default_as_cloned(repository) == name
+            return new if was_default or _renamed(repository, name) == new else None
+    return None
+
+
+def renamed_in(repository: Repository, plan: Plan) -> Plan:
+    """The plan with the name that its target has by now."""
+    if plan.deliver == "local":
+        name = None if repository.tip(plan.target) else _renamed(repository, plan.target)
+    else:
+        name = _renamed_at_origin(repository, plan.target)
+    return replace(plan, target=name) if name else plan
 
 
 def _usual_name(repository: Repository, deliver: str, *, may_ask: bool) -> str:
     if deliver != "local" and may_ask and (name := _default_at_origin(repository)):
         return name
-    head = repository.text("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", may_say_no=True)
-    default = head.removeprefix("refs/remotes/origin/")
-    if default and known_tip(repository, default, deliver):
+    default = _default_as_cloned(repository)
+    if default and (deliver != "local" or repository.tip(default)):
         return default
-    if default and deliver == "local" and (name := _renamed(repository, default)):
+    if default and (name := _renamed(repository, default)):
         return name
-    current = repository.text("branch", "--show-current")
-    return next((name for name in ("main", "master") if repository.tip(name)), current or "main")
+    otherwise = default or repository.text("branch", "--show-current") or "main"
+    return next((name for name in ("main", "master") if repository.tip(name)), otherwise)
 
 
 def _personal(home: Home) -> Settings:

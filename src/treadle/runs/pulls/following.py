@@ -9,7 +9,7 @@ from treadle.git.pull_request import CheckedPullRequest
 from treadle.git.relay import Relay
 from treadle.home import Home
 from treadle.processes import supervision
-from treadle.runs import cleaning, lifecycle, model, obligations, workspace
+from treadle.runs import cleaning, lifecycle, model, obligations, target, workspace
 from treadle.runs.model import MERGE, PASSED, Run
 from treadle.runs.pulls import endings, queueing, readiness, refusals
 from treadle.runs.workspace import Workspace
@@ -39,6 +39,8 @@ def _follow(board: Board, home: Home, seen: Run, number: int) -> None:
     if (repository := workspace.clone_for(board, home, seen)) is None:
         return
     pull = Forge(repository.root).view_with_ci(number)
+    if pull.base != seen.plan.target:  # GitHub moves pull requests along with a renamed branch
+        seen.plan = target.renamed_in(repository, seen.plan)
     if seen.plan.shared and pull.state == "merged":
         repository.fetch_pull(number, seen.head)
     ending = None if pull.state == "open" else endings.of(repository, seen, pull)
