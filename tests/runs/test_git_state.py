@@ -127,6 +127,22 @@ def test_files_under_git_crypt_stay_encrypted(shop, install, is_sandboxed):
     assert stored.startswith(b"\0GITCRYPT")
 
 
+def test_a_filter_gets_its_settings_and_scripts_and_is_never_skipped(shop, install, is_sandboxed):
+    install("mktemp", "tr")
+    world = shop.world
+    script = 'set -e; cat > "${file=$(mktemp)}"; tr a-z "$(git config cipher.key)" < "$file"'
+    world.write(".git/cipher/run", script)
+    world.git("config", "cipher.key", "n-za-m")
+    for step in ("clean", "smudge"):
+        world.git("config", f"filter.cipher.{step}", 'sh "$(git rev-parse --git-dir)/cipher/run"')
+    world.write(".gitattributes", "*.secret filter=cipher\n")
+    world.commit()
+    assert shop.start(shop.task("echo plain > a.secret"))["state"] == "merged"
+    assert world.git("show", "main:a.secret") == "cynva\n"
+    run = shop.start(shop.task("git config --unset cipher.key; echo plain > b.secret"))
+    assert (outcome(run), "b.secret" in shop.files()) == (("failed", "git_failed"), False)
+
+
 def test_line_ends_that_the_agent_did_not_touch(shop, install):
     install("touch")
     world = shop.world
@@ -208,6 +224,34 @@ def test_a_fix_in_a_passed_runs_worktree_owes_the_gates(shop):
     assert shop.operator.run_diff("R-0001")["files"] == ["a.txt"]
 
 
+def test_a_conflict_is_resolved_by_hand_with_the_target_as_it_is_now(shop, is_sandboxed):
+    run = shop.fire(shop.task("echo ours > README.md; hold agent"))
+    working = shop.background("work", "--run", run)
+    shop.reached("agent")
+    shop.world.write("README.md", "theirs\n")
+    shop.world.commit()
+    shop.release("agent")
+    working.wait(120)
+    worktree = Path(shop.show()["worktree"])
+    shop.world.git("merge", "--quiet", "--no-edit", "--strategy-option=ours", "main", cwd=worktree)
+    assert shop.json("run", "recheck", run)["state"] == "merged"
+    assert (shop.repo / "README.md").read_text() == "ours\n"
+
+
+def test_fixes_on_the_branch_and_in_the_worktree_must_be_joined(shop):
+    run = shop.show(shop.start(shop.task("echo BROKEN > a.txt"))["id"])
+    worktree, other = Path(run["worktree"]), shop.world.root / "other"
+    shop.world.git("worktree", "add", "--quiet", str(other), run["branch"])
+    for folder, name in ((other, "b.txt"), (worktree, "a.txt")):
+        shop.world.write(name, "fixed\n", folder)
+        shop.world.commit(folder)
+    error = shop.cli("--json", "run", "recheck", run["id"]).json["error"]
+    assert error["code"] == "fix_diverged"
+    shop.world.git(*error["hint"].split("`")[1].split()[1:], "--no-edit", cwd=worktree)
+    assert shop.json("run", "recheck", run["id"])["state"] == "merged"
+    assert {"a.txt", "b.txt"} <= shop.files()
+
+
 def test_cleaning_keeps_what_is_only_in_the_worktree(shop):
     side = f"git switch --quiet -c side; {CHANGE}; {COMMIT} own; git switch --quiet --detach HEAD^"
     for script in (side, "echo good > README.md; git stash --quiet"):
@@ -225,6 +269,16 @@ def test_cleaning_keeps_the_branch_of_a_merge_that_was_undone(shop):
     assert branches == ["main", undone["branch"]]
 
 
+def test_cleaning_sees_a_merge_that_was_undone_at_origin(shop):
+    origin = shop.world.add_origin()
+    shop.configure(deliver="push")
+    shop.world.git("push", "--quiet", "origin", "main")
+    run = shop.start(shop.task(CHANGE))
+    shop.world.git("update-ref", "refs/heads/main", "main^", cwd=origin)
+    shop.operator.run_clean()
+    assert shop.tip(run["branch"]) == run["head"]
+
+
 def test_a_worktree_that_shares_the_clones_git_folder_goes_on(shop, install, is_sandboxed):
     """As the first release made them."""
     install("rm")
@@ -235,8 +289,11 @@ def test_a_worktree_that_shares_the_clones_git_folder_goes_on(shop, install, is_
     (worktree / ".git").write_text(f"gitdir: {registration.read_text()}\n")
     registration.unlink()
     notes = json.loads((path := worktree.with_name("worktree.json")).read_text())
-    new = ("is_replay", "target", "variables", "created")
+    new = ("is_replay", "targets", "base", "variables", "created")
     path.write_text(json.dumps({name: notes[name] for name in notes if name not in new}))
+    shop.world.write("by-hand.txt", "kept\n", worktree)
+    shop.world.commit(worktree)
+    assert "by-hand.txt" in shop.operator.run_diff("R-0001")["files"]
     shop.world.write("uncommitted.txt", "kept\n", worktree)
     assert shop.json("run", "revise", "R-0001", "Mend it")["state"] == "merged"
     assert ({"a.txt", "uncommitted.txt"} <= shop.files(), shop.worktrees()) == (True, [])
@@ -244,21 +301,28 @@ def test_a_worktree_that_shares_the_clones_git_folder_goes_on(shop, install, is_
 
 def test_copy_keeps_links_and_takes_patterns(shop, is_sandboxed):
     world = shop.world
-    world.write(".gitignore", "tools\n.env*\n")
+    world.write(".gitignore", "tools\nstore\n.env*\n")
     world.commit()
-    for path in ("tools/store/pad/index", "src/.env.a", "src/auth/.env.b", "../shared.env"):
+    for path in (
+        "tools/store/pad/index",
+        "src/.env.a",
+        "src/auth/.env.b",
+        "../shared.env",
+        "store/a",
+    ):
         world.write(path, "value\n")
     links = {"pad": "store/pad", "source": shop.repo / "src", "env": "../../shared.env"}
-    for name, target in links.items():
+    for name, target in (links | {"data": shop.repo / "store"}).items():
         (shop.repo / "tools" / name).symlink_to(target)
     check = (
         "set -e; [ -L tools/pad ]; [ -f tools/pad/index ]; [ -f tools/source/new.py ]; "
-        "[ -f src/.env.a ]; [ -f src/auth/.env.b ]; echo changed > tools/env"
+        "[ -f src/.env.a ]; [ -f src/auth/.env.b ]; echo changed > tools/env; "
+        "[ -f tools/data/a ]; echo changed > tools/data/a"
     )
     shop.configure({"test": check}, copy=["tools", "**/.env.*", "*.absent"])
     run = shop.start(shop.task(": > src/new.py"))
     assert (outcome(run), run["warnings"]) == (("merged", None), ["There is no *.absent to copy."])
-    assert (world.root / "shared.env").read_text() == "value\n"
+    assert {(shop.repo / path).read_text() for path in ("../shared.env", "store/a")} == {"value\n"}
 
 
 def test_a_large_file_is_screened_to_its_end(shop):
@@ -273,6 +337,12 @@ def test_a_large_file_is_screened_to_its_end(shop):
         for name, more in (("binary", "cat .env >> big"), ("text", ":"), ("binary", ":"))
     ]
     assert [run["reason"] for run in runs] == ["credential_found", "review_unavailable", None]
+    for name in ("a", "b"):
+        (shop.folder / name).write_text(f"{name * 99}\n" * 30_000)
+    diff = shop.operator.run_diff(
+        shop.start(shop.task('cat "$SHOP/a" > a; cat "$SHOP/b" > b'))["id"]
+    )
+    assert (diff["cut"], diff["files"]) == (True, ["a", "b"])
     assert "[Binary data, which is not shown.]" in shop.prompt("R-0003", role="review")
 
 
@@ -284,6 +354,8 @@ def test_errors_give_the_programs_own_reason(shop):
     shop.world.write("hooks/pre-receive", hook, origin).chmod(0o755)
     run = shop.start(shop.task(CHANGE))
     assert (run["reason"], "policy: no ticket" in run["detail"]) == ("push_refused", True)
+    shop.world.write(".git/hooks/pre-push", "#!/bin/sh\necho lint first; exit 1\n").chmod(0o755)
+    assert "lint first" in shop.json("merge", run["id"])["detail"]
     shop.world.git("config", "core.autocrlf", "nonsense")
     error = shop.cli("--json", "run", "diff", run["id"]).json["error"]
     assert ("'nonsense'" in error["message"], "nstall" in error["hint"]) == (True, False)

@@ -1,5 +1,6 @@
 """What a run's programs can reach in the sandbox, and what is said of it."""
 
+import shutil
 import socket
 import sys
 from pathlib import Path
@@ -27,7 +28,10 @@ def test_setup_checks_lanes_and_reviewers_are_confined(engine, shop, sandbox):
     for path in (*PRIVATE, ".profile"):
         shop.world.write(path, f"from {path}\n", home)
     shop.world.git("config", "remote.origin.url", "https://me:hush-hush@example.invalid/shop")
-    reads = " ".join([*(f"~/{path}" for path in (*PRIVATE, ".profile")), "$TREADLE_HOME/machine"])
+    shop.world.git("config", "--global", "github.token", "hush-hush")
+    reads = " ".join(
+        [*(f"~/{path}" for path in (*PRIVATE, ".profile", ".gitconfig")), "$TREADLE_HOME/machine"]
+    )
     places = f"~ {shop.repo} {shop.repo}/.git {shop.world.root}/tmp $TREADLE_HOME .. $TMPDIR"
     shop.script(
         "tries",
@@ -85,13 +89,13 @@ def test_a_socket_is_out_of_reach_until_it_is_listed(shop, sandbox, tmp_path_fac
 @pytest.mark.parametrize(
     ("check", "name", "path"),
     [
-        ("echo x > ~/state/file", "sandbox_write", "~/state"),
+        ("mkdir -p ~/state && echo x > ~/state/file", "sandbox_write", "~/state"),
         ("read key < $HOME/.aws/credentials", "sandbox_read", "~/.aws"),
     ],
 )
-def test_checks_that_fail_only_inside_are_explained(shop, sandbox, check, name, path):
+def test_checks_that_fail_only_inside_are_explained(shop, sandbox, install, check, name, path):
     shop.world.write(".aws/credentials", "made up\n", Path.home())
-    (Path.home() / "state").mkdir()
+    install("mkdir")
     shop.configure({"test": check}, rounds=2)
     advice = f'outside the sandbox, and fails them inside. Add {name} = ["{path}"]'
     task = shop.task(CHANGE)
@@ -100,6 +104,7 @@ def test_checks_that_fail_only_inside_are_explained(shop, sandbox, check, name, 
     run = shop.start(task)
     assert (outcome(run), run["round"]) == (("failed", "checks_failed"), 1)
     assert advice in run["detail"]
+    shutil.rmtree(Path.home() / "state", ignore_errors=True)
     shop.configure({"test": check}, **{name: [str(shop.folder), path]})
     assert shop.start(task)["state"] == "merged"
 

@@ -90,6 +90,14 @@ def test_a_commit_that_no_pointer_names_is_kept_too(shop, library):
     assert shop.world.git("show", "mine:fix.txt", cwd=kept) == "fix\n"
 
 
+@pytest.mark.parametrize("then", ["update", "deinit --force vendor"])
+def test_a_commit_that_is_no_longer_checked_out_is_kept_too(shop, library, then):
+    shop.world.git("submodule", "--quiet", "deinit", "vendor")
+    run = shop.start(shop.task(f"{FIXES}; git submodule {then}; : > a.txt"))
+    assert outcome(run) == ("failed", "out_of_scope")
+    assert "vendor/" in shop.operator.run_clean(unmerged=True)["kept"][0]["why"]
+
+
 def test_a_branch_that_points_at_an_unpushed_commit_is_stopped(shop, library):
     world = shop.world
     world.git("switch", "--quiet", "--create", "mine")

@@ -120,6 +120,57 @@ def test_a_purged_commit_is_not_pushed_again(shop):
     assert_purged(shop, "--all", crew.origin)
 
 
+@pytest.mark.parametrize("pull", ["--ff-only", "--rebase", "--no-rebase --no-ff"])
+def test_a_commit_that_the_agent_pulled_is_purged_meanwhile(shop, pull):
+    script = f"hold first; git pull --quiet {pull} clone main; hold second; {CHANGE}"
+    starting = shop.background("run", "start", shop.task(script))
+    for moment, action in (("first", leak), ("second", purge)):
+        shop.reached(moment)
+        action(shop)
+        shop.release(moment)
+    assert (starting.wait(120), "a.txt" in shop.files()) == (0, True)
+    assert_purged(shop)
+
+
+def test_a_commit_that_was_merged_in_by_hand_is_purged(shop):
+    shop.configure(merge="manual")
+    run = shop.start(shop.task(CHANGE))
+    leak(shop)
+    shop.world.git("switch", "--quiet", run["branch"])
+    shop.world.git("merge", "--quiet", "--no-edit", "main")
+    shop.world.git("switch", "--quiet", "main")
+    purge(shop)
+    assert shop.operator.run_diff(run["id"])["files"] == ["a.txt"]
+    shop.json("run", "recheck", run["id"])
+    assert shop.json("merge", run["id"])["state"] == "merged"
+    assert_purged(shop)
+
+
+def test_work_on_a_purged_base_is_not_pushed_before_its_replay(shop):
+    crew = Crew(shop)
+    crew.configure(deliver="push")
+    leaked = leak(shop)
+    shop.world.git("push", "--quiet", "origin", "main")
+    starting = shop.background("run", "start", shop.task(f"hold agent; {CHANGE}"))
+    shop.reached("agent")
+    purge(shop)
+    shop.world.git("push", "--quiet", "--force", "origin", "main")
+    for ref in crew.at_origin("for-each-ref", "--format=%(refname)", "refs/treadle").split():
+        crew.at_origin("update-ref", "-d", ref)
+    crew.at_origin("gc", "--quiet", "--prune=now")
+    shop.release("agent")
+    assert (starting.wait(120), crew.merges()) == (0, ["R-0001"])
+    assert leaked not in crew.at_origin("cat-file", "--batch-all-objects", "--batch-check")
+
+
+def test_the_target_in_a_run_is_origins_and_not_the_users(shop):
+    crew = Crew(shop)
+    crew.configure(deliver="push")
+    leak(shop)
+    assert shop.start(shop.task(f"git switch --quiet main; {CHANGE}"))["state"] == "merged"
+    assert_purged(shop, cwd=crew.origin)
+
+
 def test_a_pull_request_on_the_old_history_gives_way_to_a_new_one(shop, github):
     pulls.configure(shop, github, merge="manual")
     shop.world.git("pull", "--quiet", "origin", "main")

@@ -217,7 +217,8 @@ def diff(found: runs.Diff) -> None:
     if found["cut"]:
         whole = f"`git diff {found['base'][:10]} {found['head'][:10]}`"
         line(
-            (f"It is cut short here. After a fetch, {whole} has all.", "yellow"), stream=sys.stderr
+            (f"It is cut short here. {whole} has all, perhaps after a fetch.", "yellow"),
+            stream=sys.stderr,
         )
 
 

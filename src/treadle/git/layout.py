@@ -140,6 +140,17 @@ def linked_worktrees(common: str) -> list[str]:
     return [os.path.dirname(os.path.realpath(link)) for link in _links(common).values()]
 
 
+def module_git_dirs(git_dir: str) -> dict[str, str]:
+    """The git directories that it keeps for submodules, by their names, nested ones too."""
+    found, modules = {}, os.path.join(git_dir, "modules")
+    for folder, inner, names in os.walk(modules):
+        if "HEAD" in names:
+            name = os.path.relpath(folder, modules).replace(os.sep, "/")
+            found[name.replace("/modules/", "/")] = folder
+            inner[:] = {"modules"}.intersection(inner)
+    return found
+
+
 def git_dirs_of(common: str, root: str) -> list[str]:
     """What the clone keeps about the linked worktree that is, or was, at `root`."""
     link = os.path.join(os.path.realpath(root), ".git")

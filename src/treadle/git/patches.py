@@ -1,5 +1,6 @@
 """Reading what a change adds in bounded memory, however large its files are."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -7,7 +8,8 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import IO
 
-from treadle.git.repository import LARGE_BYTES, PLAIN_DIFF, Repository
+from treadle.git import layout
+from treadle.git.repository import LARGE_BYTES, PLAIN_DIFF, Change, Repository
 
 PIECE_BYTES = 400_000
 _OVERLAP = 16_000
@@ -16,11 +18,42 @@ _FORM = ("--patch", "--unified=0", "--full-index", "--src-prefix=a/", "--dst-pre
 
 
 @contextmanager
-def _printed(repository: Repository, *arguments: str) -> Iterator[IO[bytes]]:
-    with tempfile.TemporaryFile() as file:
-        repository.output(*arguments, stdout=file, options=["--no-literal-pathspecs"])
+def _printed(
+    repository: Repository, *arguments: str, attributes: bool = False
+) -> Iterator[IO[bytes]]:
+    """Git's output in a file.
+
+    It runs in an empty folder unless `attributes` are wanted, since `diff` among them would make
+    it hold a large file whole.
+    """
+    checkout = layout.locate(repository.root, "")
+    assert checkout is not None
+    with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile() as file:
+        options, variables = ["--no-literal-pathspecs"], {}
+        if not attributes:
+            options += ["-C", empty, "--git-dir", checkout.git_dir, "--work-tree", empty]
+            variables["GIT_INDEX_FILE"] = os.path.join(empty, "index")
+        repository.output(*arguments, stdout=file, options=options, variables=variables)
         file.seek(0)
         yield file
+
+
+def _large(repository: Repository, old: str, new: str) -> dict[Change, int]:
+    """The changes that have a large file on either side, with its size."""
+    changes = repository.changes(old, new)
+    sizes = repository.sizes(blob for change in changes for blob in (change.old, change.new))
+    largest = {
+        change: max(sizes.get(change.old, 0), sizes.get(change.new, 0)) for change in changes
+    }
+    return {change: size for change, size in largest.items() if size > LARGE_BYTES}
+
+
+def start_of(repository: Repository, old: str, new: str, form: str, most: int) -> tuple[str, bool]:
+    """A change in this form of git's, as whole lines up to `most` bytes, and whether it is cut."""
+    arguments = ("diff-tree", "-r", "--find-renames", *PLAIN_DIFF, form, old, new)
+    with _printed(repository, *arguments, attributes=not _large(repository, old, new)) as file:
+        data, is_cut = file.read(most), bool(file.read(1))
+    return data[: data.rfind(b"\n") + 1 if is_cut else None].decode(errors="replace"), is_cut
 
 
 def _pieces(parts: Iterator[bytes]) -> Iterator[str]:
@@ -110,12 +143,9 @@ def for_reading(repository: Repository, old: str, new: str, most: int) -> tuple[
 
     Git hides a file for one NUL, or for an attribute. This hides only what is mostly not text.
     """
-    changes = repository.changes(old, new)
-    sizes = repository.sizes(blob for change in changes for blob in (change.old, change.new))
-    large = {c: n for c in changes if (n := max(sizes.get(b, 0) for b in c[3:])) > LARGE_BYTES}
-    parts, size = [], 0
+    large, parts, size = _large(repository, old, new), [], 0
     for change, its_size in large.items():
-        is_there = change.new in sizes
+        is_there = change.mode.startswith("10")
         if is_there and not _is_binary(next(_pieces(_blob(repository, change.new)), "")):
             size += its_size
         what = "Binary data" if is_there else f"A deleted file of {its_size:,} bytes"

@@ -9,16 +9,24 @@ from treadle.git.layout import Checkout
 from treadle.git.program import fields
 from treadle.git.repository import Repository
 
+Settings = list[tuple[str, str]]
+
 REMOTE = "clone"
 """Its name for the user's clone."""
 VARIABLES = {"GIT_REF_PARANOIA": "0"}
 """Git passes over its copy of a branch whose commits the user has deleted and pruned since."""
 _MARKER = "treadle-private"
-_INHERITED = (
-    r"core\.(autocrlf|eol|safecrlf|filemode|symlinks|ignorecase|precomposeunicode|longpaths"
-    r"|excludesfile|attributesfile)|user\.(name|email)|(filter|merge|diff|protocol|submodule)\..*"
-    r"|lfs\.(?!storage).*|remote\..*\.(url|fetch|promisor|partialclonefilter)"
+_FROM_ANYWHERE = (
+    r"core\.(autocrlf|eol|safecrlf|excludesfile|attributesfile)|user\.(name|email)"
+    r"|(filter|merge|diff)\..*"
 )
+"""The user's global settings may give these only to the clone's path, by `includeIf`."""
+_NOT_FROM_CLONE = (
+    r"core\.(bare|worktree|repositoryformatversion|hookspath|sshcommand|askpass|sparse.*|ignorestat)"
+    r"|(extensions|include|includeif|index|credential|http|github|gitlab|hook)\..*|lfs\.storage"
+    r"|remote\..*\.(pushurl|push|mirror)|url\.[^@]*//[^/]*@.*"
+)
+_GITS_OWN = {"objects", "refs", "logs", "hooks", "info", "modules", "worktrees", "lfs", "reftable"}
 _OWN = {
     "core.logAllRefUpdates": "true",
     "core.sparseCheckout": "false",
@@ -41,14 +49,35 @@ def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
 
 
-def _settings(repository: Repository, common: str, commit: str) -> Iterator[tuple[str, str]]:
+def settings_of(repository: Repository) -> Settings:
+    """Those that a run inherits. They hold no login."""
+    listed = iter(fields(repository.output("config", "--list", "--show-scope", "-z")))
+    found = []
+    for scope, setting in zip(listed, listed, strict=True):
+        name, has_value, value = setting.partition("\n")
+        is_local = scope in ("local", "worktree") and not re.fullmatch(_NOT_FROM_CLONE, name)
+        if is_local or re.fullmatch(_FROM_ANYWHERE, name):
+            found.append((name, without_login(value) if has_value else "true"))
+    return found
+
+
+def _filters_required(settings: Settings) -> Iterator[tuple[str, str]]:
+    """Otherwise a filter that fails is skipped, and a file to encrypt is committed as it is."""
+    commands = {name for name, value in settings if value}
+    for name in sorted(commands):
+        if match := re.fullmatch(r"(filter\..*)\.(clean|process)", name):
+            yield f"{match[1]}.required", "true"
+            if f"{match[1]}.smudge" not in commands:
+                yield f"{match[1]}.smudge", "cat"
+
+
+def _own_settings(settings: Settings, common: str, commit: str) -> Iterator[tuple[str, str]]:
     yield "core.repositoryFormatVersion", "1"
     yield "extensions.objectFormat", "sha1" if len(commit) == 40 else "sha256"
-    for setting in fields(repository.output("config", "--list", "-z")):
-        name, has_value, value = setting.partition("\n")
-        if re.fullmatch(_INHERITED, name):
-            yield name, without_login(value) if has_value else "true"
+    yield from settings
+    yield from _filters_required(settings)
     yield f"remote.{REMOTE}.url", common
+    yield f"remote.{REMOTE}.fetch", f"+refs/heads/*:refs/remotes/{REMOTE}/*"
     yield from _OWN.items()
 
 
@@ -71,12 +100,13 @@ def _refs(repository: Repository) -> dict[str, str]:
     return {"packed-refs": packed} | {name: f"ref: {to}\n" for _, name, to in refs if to}
 
 
-def copy_keys(clone: Checkout, git_dir: str) -> None:
-    """git-crypt looks for its keys in a worktree's own git directory."""
-    for folder in (clone.git_dir, clone.common):
-        if os.path.isdir(keys := os.path.join(folder, "git-crypt")):
-            shutil.copytree(keys, os.path.join(git_dir, "git-crypt"), dirs_exist_ok=True)
-            return
+def copy_keys(settings: Settings, clone: Checkout, git_dir: str) -> None:
+    """Filters such as git-crypt keep keys and scripts in a folder named after them in `.git`."""
+    said = " ".join(f"{name} {value}" for name, value in settings if name.startswith("filter."))
+    for name in set(re.findall(r"[\w-]+", said)) - _GITS_OWN:
+        folders = (os.path.join(each, name) for each in (clone.git_dir, clone.common))
+        if folder := next(filter(os.path.isdir, folders), None):
+            shutil.copytree(folder, os.path.join(git_dir, name), dirs_exist_ok=True)
 
 
 def exists(root: str) -> bool:
@@ -84,13 +114,13 @@ def exists(root: str) -> bool:
     return not os.path.islink(git_dir) and os.path.isfile(os.path.join(git_dir, _MARKER))
 
 
-def create(repository: Repository, linked: Checkout, commit: str) -> None:
+def create(repository: Repository, settings: Settings, linked: Checkout, commit: str) -> None:
     """Put it in place of the `.git` file of a linked worktree that is at this commit."""
     draft, git_dir = f"{linked.root}.treadle-draft", os.path.join(linked.root, ".git")
     texts = {
         _MARKER: "",
         "HEAD": f"{commit}\n",
-        "config": _config(_settings(repository, linked.common, commit)),
+        "config": _config(_own_settings(settings, linked.common, commit)),
         "objects/info/alternates": os.path.join(linked.common, "objects") + "\n",
         **_refs(repository),
     }
@@ -105,7 +135,7 @@ def create(repository: Repository, linked: Checkout, commit: str) -> None:
     for name, folder in (shared | dict.fromkeys(("index", "MERGE_HEAD"), linked.git_dir)).items():
         if os.path.isfile(original := os.path.join(folder, name)):
             shutil.copy2(original, os.path.join(draft, name))
-    copy_keys(linked, draft)
+    copy_keys(settings, linked, draft)
     if os.path.lexists(git_dir):
         os.remove(git_dir)
     os.rename(draft, git_dir)

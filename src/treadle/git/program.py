@@ -28,11 +28,12 @@ class TooSlow(Unavailable):
     """Git was stopped, and might have answered with more time."""
 
 
-def _reason(done: subprocess.CompletedProcess[bytes]) -> str:
+def _reason(verb: str, done: subprocess.CompletedProcess[bytes]) -> str:
     """All that git, its hooks and the server said, on one line and without credentials."""
     from treadle.privacy.credentials import mask
 
-    lines = done.stderr[-20_000:].decode(errors="replace").splitlines()
+    of_hook = done.stdout if verb == "push" else b""
+    lines = (of_hook + done.stderr)[-20_000:].decode(errors="replace").splitlines()
     said = (line for line in lines if not line.startswith(("hint:", "To ")))
     text = inert(mask(" ".join(" ".join(said).split()))).rstrip(".")
     if len(text) > _LONGEST_REASON:
@@ -89,7 +90,7 @@ def output(
     else:
         if done.returncode in (0, may_say_no):
             return done.stdout or b""
-        cause = _reason(done)
+        cause = _reason(arguments[0], done)
         hint = next((_HINTS[sign] for sign in _HINTS if sign in cause), hint)
     raise kind(
         "git_failed",

@@ -144,6 +144,9 @@ class Repository:
         text = line.encode(errors="replace")
         return bool(self.output("grep", "-l", "-F", "-f", "-", commit, stdin=text, may_say_no=True))
 
+    def tracked(self) -> list[str]:
+        return fields(self.output("ls-files", "-z"))
+
     def changed(self, old: str, new: str, *options: str) -> list[str]:
         form = ("-r", "--name-only", "-z", *PLAIN_DIFF)
         return fields(self.output("diff-tree", *form, *options, old, new))
@@ -152,10 +155,6 @@ class Repository:
         listed = fields(self.output("diff-tree", "-r", "--raw", "-z", *PLAIN_DIFF, old, new))
         pairs = zip(listed[::2], listed[1::2], strict=True)
         return [Change(path, *facts.removeprefix(":").split()[:4]) for facts, path in pairs]
-
-    def diff(self, old: str, new: str, *options: str) -> str:
-        arguments = ("diff-tree", "-r", "--find-renames", *PLAIN_DIFF, *(options or ["--patch"]))
-        return self.output(*arguments, old, new).decode(errors="replace")
 
     def log(self, old: str, new: str, *options: str) -> str:
         arguments = ("log", "--no-show-signature", *PLAIN_DIFF, *options, f"{old}..{new}", "--")

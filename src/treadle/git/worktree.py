@@ -1,6 +1,7 @@
 """Reading a run's checkout through its own `.git`, and bringing its work into the clone."""
 
 import filecmp
+import glob
 import hashlib
 import json
 import os
@@ -9,7 +10,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Self
+from typing import Self, TypedDict
 
 from treadle.errors import Unavailable
 from treadle.git import layout, private
@@ -21,11 +22,19 @@ from treadle.sandbox import detection
 from treadle.sandbox.policy import Policy
 
 SANDBOX_FILE = "treadle-sandbox.json"
-"""In the clone's record of a checkout: what the sandbox hides from it, or null."""
+"""In the clone's record of a checkout: its `Limits`, or null."""
 _SMALL_PACK = 1_000_000
 _MOST_COMMITS = 200
 _CONVERSIONS = ("text", "eol", "crlf", "filter", "ident", "working-tree-encoding")
-_KEPT_VARIABLES = r"PATH|HOME|LANG|LC_.*|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|NOSYSTEM)"
+
+
+class Limits(TypedDict):
+    """The paths of a sandbox's policy, and the names of the variables that pass into it."""
+
+    hidden: list[str]
+    readable: list[str]
+    writable: list[str]
+    variables: list[str]
 
 
 def _listing(paths: Sequence[str]) -> bytes:
@@ -42,16 +51,17 @@ def _files_below(folder: str) -> list[str]:
 
 def _sandbox_for(root: str) -> list[str]:
     """The run may have put any command in its config, so git gets no more than the run had."""
-    hidden = None
+    limits: Limits | None = None
     if git_dir := layout.registered_git_dir(root):
         with suppress(FileNotFoundError), open(os.path.join(git_dir, SANDBOX_FILE), "rb") as file:
-            hidden = json.load(file)
-    if hidden is None or isinstance(sandbox := detection.find(), detection.NoSandbox):
+            limits = json.load(file)
+    if limits is None or isinstance(sandbox := detection.find(), detection.NoSandbox):
         return []
-    withheld = (name for name in os.environ if not re.fullmatch(f"GIT_.*|{_KEPT_VARIABLES}", name))
-    unset = [word for name in withheld for word in ("-u", name)]
-    policy = Policy(hidden=hidden, readable=[Checkout(root, git_dir or "").common], writable=[root])
-    return ["/usr/bin/env", *unset, *sandbox.prefix(policy)]
+    withheld = (name for name in os.environ if name not in limits["variables"])
+    unset = [word for name in withheld if not name.startswith("GIT_") for word in ("-u", name)]
+    policy = Policy(limits["hidden"], limits["readable"], [*limits["writable"], root])
+    temporary = os.path.join(root, ".git")  # for filters
+    return ["/usr/bin/env", *unset, f"TMPDIR={temporary}", *sandbox.prefix(policy)]
 
 
 class Worktree(Repository):
@@ -75,8 +85,31 @@ class Worktree(Repository):
 
     def head(self) -> str | None:
         """Its commit, unless a rebase or the like is under way. It starts no process."""
-        own = Checkout(self.root, self._git_dir)
-        return None if own.unfinished() else own.head()
+        is_private = os.path.isdir(self._git_dir)
+        own = Checkout(self.root, self._git_dir) if is_private else layout.locate(self.root, "")
+        return None if own is None or own.root != self.root or own.unfinished() else own.head()
+
+    def fetched(self, branch: str) -> list[str]:
+        """The tips that its fetches of this branch have seen. It starts no process."""
+        if not os.path.isfile(fetch_head := os.path.join(self._git_dir, "FETCH_HEAD")):
+            return []
+        pattern = os.path.join("logs", "refs", "remotes", "*", glob.escape(branch))
+        logs = [os.path.join(self._git_dir, p) for p in glob.glob(pattern, root_dir=self._git_dir)]
+        found = []
+        for path in filter(os.path.isfile, [*logs, fetch_head]):
+            with open(path, encoding="utf-8", errors="replace") as file:
+                for line in file:
+                    if path != fetch_head or f"branch '{branch}' of" in line:
+                        found += re.findall(r"[0-9a-f]{40,64}", line)[:2]
+        return found
+
+    def move_branch(self, branch: str, commit: str, old: str | None) -> bool:
+        """Unless it is checked out here, or has moved from `old`. Says whether it did."""
+        if Checkout(self.root, self._git_dir).branch() != branch:
+            with suppress(Unavailable):
+                self.output("update-ref", f"refs/heads/{branch}", commit, *filter(None, [old]))
+                return True
+        return False
 
     def _status(self) -> list[tuple[str, str]]:
         """Each path with git's letter for its file against the index."""
@@ -96,9 +129,6 @@ class Worktree(Repository):
         if os.path.realpath(exclude) == exclude:  # an installer may have run here
             with open(exclude, "ab") as file:
                 file.write(os.fsencode("".join(f"\n/{pattern}\n" for pattern in patterns)))
-
-    def tracked(self) -> list[str]:
-        return fields(self.output("ls-files", "-z"))
 
     def dirty(self) -> list[str]:
         """All that differs from HEAD and is not ignored. A nested repository ends in `/`."""
@@ -132,11 +162,19 @@ class Worktree(Repository):
             for name in (inner.dirty() if inner else _files_below(os.path.join(self.root, path)))
         ]
 
-    def has_own_commits(self, clone: Repository | None) -> bool:
+    def has_own_commits(self, clone: Repository | None, *options: str, git_dir: str = "") -> bool:
         """Whether a branch, the stash or HEAD holds files that neither a remote nor `clone` has."""
-        options = (f"--max-count={_MOST_COMMITS}", "--no-commit-header", "--format=%T")
-        trees = set(self.text("rev-list", *options, "--all", "--not", "--remotes").split())
+        options = (*options, f"--max-count={_MOST_COMMITS}", "--no-commit-header", "--format=%T")
+        place = ["--git-dir", git_dir, "--work-tree", self.root] if git_dir else []
+        listed = self.output("rev-list", *options, "--all", "--not", "--remotes", options=place)
+        trees = set(listed.decode().split())
         return bool(trees - set(clone.sizes(trees) if clone else ()))
+
+    def submodule_git_dirs(self) -> dict[str, str]:
+        """By path, or by name for one that is no longer checked out."""
+        found = layout.module_git_dirs(self._git_dir)
+        own = ((path, each._git_dir) for path, each in self.submodules() if each)
+        return found | {path: git_dir for path, git_dir in own if os.path.isdir(git_dir)}
 
     def _is_gone(self, path: str) -> bool:
         """So is what lies beyond a link, which git refuses even to look at."""
@@ -223,8 +261,7 @@ class Worktree(Repository):
         """Show a commit of the clone's as its HEAD and on a branch, here and in the clone."""
         self.detach_at(commit)
         self._forget("MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "CHERRY_PICK_HEAD", "REVERT_HEAD")
-        with suppress(Unavailable):  # one of the run's own may be in the way
-            self.output("update-ref", f"refs/heads/{branch}", commit)
+        self.move_branch(branch, commit, None)
         linked = Repository(self.root)
         linked.output("update-ref", "--no-deref", "HEAD", commit)
         linked.output("read-tree", "--reset", "--no-sparse-checkout", commit)

@@ -6,7 +6,7 @@ Each has a `.git` of its own. The clone also records it as a linked worktree, wh
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from treadle import files, system
@@ -14,7 +14,7 @@ from treadle.errors import Unavailable
 from treadle.git import layout, private, submodules
 from treadle.git.layout import REGISTRATION, Checkout
 from treadle.git.repository import PATIENCE, Repository
-from treadle.git.worktree import SANDBOX_FILE, Worktree
+from treadle.git.worktree import SANDBOX_FILE, Limits, Worktree
 
 _WHOLE_AND_PLAIN = [
     word
@@ -69,9 +69,9 @@ def move(repository: Repository, folder: str, to: str) -> None:
         os.rename(folder + REGISTRATION, to + REGISTRATION)
 
 
-def _register(linked: Checkout, hidden: Sequence[str] | None) -> None:
+def _register(linked: Checkout, limits: Limits | None) -> None:
     with open(os.path.join(linked.git_dir, SANDBOX_FILE), "w", encoding="ascii") as file:
-        json.dump(hidden, file)
+        json.dump(limits, file)
     files.replace(linked.root + REGISTRATION, os.fsencode(linked.git_dir))
 
 
@@ -82,10 +82,10 @@ def _check_out(repository: Repository, folder: str, commit: str) -> Checkout:
         repository.output("worktree", "add", *options, folder, commit, options=_WHOLE_AND_PLAIN)
         (git_dir,) = layout.git_dirs_of(common, folder)
     linked = Checkout(folder, git_dir)
-    private.copy_keys(_located(repository), git_dir)
+    private.copy_keys(settings := private.settings_of(repository), _located(repository), git_dir)
     options = ("--quiet", "--hard", "--no-recurse-submodules")
     Repository(folder).output("reset", *options, options=_WHOLE_AND_PLAIN)
-    private.create(repository, linked, commit)
+    private.create(repository, settings, linked, commit)
     modules = submodules.checked_out(repository)
     for path, wanted in submodules.of_commit(repository, commit).items() if modules else ():
         if module := modules.get(path):
@@ -96,13 +96,13 @@ def _check_out(repository: Repository, folder: str, commit: str) -> Checkout:
     return linked
 
 
-def add(repository: Repository, folder: str, commit: str, hidden: Sequence[str] | None) -> Worktree:
+def add(repository: Repository, folder: str, commit: str, limits: Limits | None) -> Worktree:
     """All of a commit, with the submodules that the user has checked out.
 
-    `hidden` is what the sandbox hides from the programs that will run in it, or None without one.
+    `limits` are those of the programs that will run in it, or None without a sandbox.
     """
     remove(repository, folder)
-    _register(_check_out(repository, folder, commit), hidden)
+    _register(_check_out(repository, folder, commit), limits)
     return Worktree.at(folder)
 
 
@@ -116,4 +116,4 @@ def repair(repository: Repository, folder: str) -> None:
         if layout.registered_git_dir(folder) is None:
             _register(linked, None)
         if head := Repository(folder).resolve("HEAD"):
-            private.create(repository, linked, head)
+            private.create(repository, private.settings_of(repository), linked, head)

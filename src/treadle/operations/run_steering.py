@@ -14,6 +14,7 @@ from treadle.operations.declare import Operation, operation
 from treadle.operations.site import Site
 from treadle.runs import cleaning, lifecycle, model, pulls, steering, summary, workspace
 from treadle.runs.model import Run
+from treadle.runs.target import Tips
 
 
 class Kept(TypedDict):
@@ -180,9 +181,10 @@ def run_clean(
     before = summary.disk(board, site.home)
     removed: list[str] = []
     kept: list[Kept] = []
+    tips = Tips()
     for run, space in cleaning.with_folders(board, site.home):
         had_worktree = os.path.isdir(space.worktree)
-        if why := cleaning.clean(board, site.home, run, unmerged=unmerged, logs=logs):
+        if why := cleaning.clean(board, site.home, run, tips, unmerged=unmerged, logs=logs):
             kept.append({"run": run.id, "worktree": space.worktree, "why": why})
         elif had_worktree:
             removed.append(run.id)

@@ -128,7 +128,8 @@ def run_diff(site: Site, run: a.RunId, *, stat: Annotated[bool, "only a summary"
     if _goes_to_hub(site):
         return site.forward(run_diff, {"run": run, "stat": stat})
     board, _ = site.enter(writes=False)
-    cleaning.save_fix(board, site.home, model.get(board, run))
+    with suppress(TreadleError):
+        cleaning.save_fix(board, site.home, model.get(board, run))
     found = model.get(board, run)
     if workspace.is_at_hand(site.home, found):
         tip = workspace.latest(board, site.home, found)

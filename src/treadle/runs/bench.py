@@ -4,7 +4,6 @@ import copy
 import os
 import random
 import socket
-import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from treadle import environments, files, system
 from treadle.environments import Environment
 from treadle.git import layout, worktrees
 from treadle.git.repository import Repository
-from treadle.git.worktree import Worktree
+from treadle.git.worktree import Limits, Worktree
 from treadle.privacy import paths
 from treadle.processes import supervision
 from treadle.processes.log import Log
@@ -32,8 +31,6 @@ from treadle.text import age
 _PORTS = range(20_000, 30_000)
 """Below those that systems hand to outgoing connections."""
 _TAIL = 4_000
-_LONGEST_TMPDIR = 40
-"""Programs put sockets there, and a socket's path has room for about 100 bytes."""
 
 
 class Stopped(Exception):
@@ -230,18 +227,23 @@ class Workbench:
 
     def bring_copies(self, checkout: Checkout) -> list[str]:
         made = checkout.environment.created
-        return copies.bring(self.repository.root, self.bench.copy, checkout.root, made)
+        return copies.bring(self.repository, self.bench.copy, checkout.root, made)
 
     def check_out(self, folder: str, commit: str) -> Worktree:
         files.remove_tree(workspace.environment_of(folder))
-        return worktrees.add(self.repository, folder, commit, self.hidden if self.sandbox else None)
+        policy = self._policy
+        limits: Limits = {
+            "hidden": [*policy.hidden],
+            "readable": [*policy.readable],
+            "writable": [*policy.writable],
+            "variables": [*self.listed, *self.own],
+        }
+        return worktrees.add(self.repository, folder, commit, limits if self.sandbox else None)
 
     @contextmanager
     def enter(self, folder: str, found: Environment | None = None) -> Iterator[Checkout]:
         """With a TMPDIR of its own, for as long as this lasts."""
-        is_long = len(os.path.realpath(tempfile.gettempdir())) > _LONGEST_TMPDIR
-        parent = "/tmp" if is_long and os.access("/tmp", os.W_OK) else None
-        temporary = os.path.realpath(tempfile.mkdtemp(prefix="run-", dir=parent))
+        temporary = self.space.make_temporary_folder()
         try:
             yield Checkout(folder, found or Environment(), temporary)
         finally:

@@ -17,6 +17,7 @@ from treadle.processes import supervision
 from treadle.runs import commits, model, target, workspace
 from treadle.runs.commits import Notes
 from treadle.runs.model import MERGED, Run
+from treadle.runs.target import Tips
 from treadle.runs.workspace import Workspace
 from treadle.text import some
 
@@ -75,18 +76,18 @@ def _set_aside_earlier(space: Workspace) -> list[str]:
     return sorted(name for name in os.listdir(space.folder) if re.fullmatch(pattern, name))
 
 
-def _is_in_target(repository: Repository, run: Run) -> bool:
+def _is_in_target(repository: Repository, run: Run, tips: Tips) -> bool:
     """Whether the target holds its work now. True too for a run that made no commit."""
-    tip = target.known_tip(repository, run.plan.target, run.plan.deliver)
-    landed = filter(None, [run.merged, run.head])
-    is_idle = run.head == run.plan.head and run.state != MERGED
-    return is_idle or any(repository.reaches(tip, commit) for commit in landed)
+    if run.head == run.plan.head and run.state != MERGED:
+        return True
+    tip = tips.of(repository, run)
+    return any(repository.reaches(tip, commit) for commit in (run.merged, run.head) if commit)
 
 
-def _adopt(board: Board, seen: Run, saved: tuple[str, str]) -> None:
+def _adopt(board: Board, seen: Run, notes: Notes) -> None:
     with board.db.write(board.project):
-        if (run := model.get(board, seen.num)).epoch == seen.epoch and run.head != saved[1]:
-            commits.adopt(board, run, *saved)
+        if (run := model.get(board, seen.num)).epoch == seen.epoch and run.head != notes.tip:
+            commits.adopt(board, run, notes.branch, notes.tip, notes.base)
             model.save(board, run)
 
 
@@ -96,20 +97,30 @@ def save_leftovers(board: Board, home: Home, run: Run) -> None:
     supervision.end_leftovers(space.record)
     with suppress(TreadleError, OSError):
         before, repository = Notes.of(space), workspace.repository_of(board, run)
-        saved = before and commits.save_work(repository, space, run)
-        if before and saved and (saved[1] != before.tip or before.made_on == run.head):
-            _adopt(board, run, saved)
+        if before:
+            with space.locked():
+                saved = commits.commit_work(repository, space, run)
+            if saved and (saved.tip != before.tip or before.made_on == run.head):
+                _adopt(board, run, saved)
 
 
 def save_fix(board: Board, home: Home, run: Run) -> None:
-    """Put what was committed by hand in an idle run's worktree on its branch."""
+    """Put what was committed by hand in an idle run's worktree on its branch.
+
+    The worktree also gets the target's present tip, for whoever is about to merge that in.
+    """
     space = Workspace(board, home, run.id)
     is_idle = not (run.has_succeeded() or run.intent or model.has_worker(board, run))
-    if is_idle and workspace.is_at_hand(home, run) and commits.has_moved_by_hand(space, run):
-        with space.locked():
-            saved = commits.take_fix(workspace.repository_of(board, run), space, run)
-        if saved:
-            _adopt(board, run, saved)
+    if not (is_idle and workspace.is_at_hand(home, run) and Notes.of(space)):
+        return
+    repository, saved = workspace.repository_of(board, run), None
+    with space.locked():
+        if commits.has_moved_by_hand(space, run):
+            saved = commits.take_fix(repository, space, run)
+        tip = target.known_tip(repository, run.plan.target, run.plan.deliver)
+        commits.show_target(space, run, tip)
+    if saved:
+        _adopt(board, run, saved)
 
 
 def with_folders(board: Board, home: Home) -> Iterator[tuple[Run, Workspace]]:
@@ -133,14 +144,16 @@ def after_crashes(board: Board, home: Home) -> None:
             reclaim(workspace.repository_of(board, run), space, run)
 
 
-def clean(board: Board, home: Home, run: Run, *, unmerged: bool, logs: bool) -> str | None:
+def clean(
+    board: Board, home: Home, run: Run, tips: Tips, *, unmerged: bool, logs: bool
+) -> str | None:
     """Returns why its worktree is kept, if it is."""
     space = Workspace(board, home, run.id)
     try:
         repository = workspace.keeper_of(board, home, run)
     except Unavailable:
         return "its clone is gone" if os.path.isdir(space.worktree) else None
-    is_in_target = _is_in_target(repository, run)
+    is_in_target = _is_in_target(repository, run, tips)
     if os.path.isdir(space.worktree) and not (unmerged or is_in_target):
         return f"{run.branch} is not merged"
     if obstacle := reclaim(repository, space, run):

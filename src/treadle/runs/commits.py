@@ -8,12 +8,12 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
 from treadle.board.model import Board, task_id
-from treadle.errors import Unavailable
+from treadle.errors import Refused, Unavailable
 from treadle.git import branches, private, signing, submodules, worktrees
 from treadle.git.reading import SUBMODULE
 from treadle.git.repository import Repository
 from treadle.git.worktree import Worktree
-from treadle.runs import door, model
+from treadle.runs import bases, door, model, workspace
 from treadle.runs.model import AGENT, MEASURE, PREPARE, Run
 from treadle.runs.workspace import Workspace
 
@@ -41,8 +41,10 @@ class Notes:
     """The run's head when `tip` was committed. While it still is, the store has yet to hear."""
     is_replay: bool = False
     """Whether `merge` has `incoming` as its only parent, since the target was rewritten."""
-    target: str | None = None
-    """The target's tip when the worktree was made."""
+    targets: list[str] = field(default_factory=list)
+    """The tips of the target that the worktree has been shown."""
+    base: str | None = None
+    """That of `tip`, once a commit has been made."""
     variables: dict[str, str] | None = None
     """Those of its environment. A worktree without one is made anew before an agent starts."""
     created: list[str] = field(default_factory=list)
@@ -95,8 +97,11 @@ def other_repositories(repository: Repository, space: Workspace) -> list[str]:
     ]
     made += [
         f"{path}/"
-        for path, inner in worktree.submodules()
-        if inner and inner.has_own_commits(submodules.nested(repository, path))
+        for path, git_dir in worktree.submodule_git_dirs().items()
+        # `git submodule update` leaves a commit in the reflog alone.
+        if worktree.has_own_commits(
+            submodules.nested(repository, path), "--reflog", git_dir=git_dir
+        )
     ]
     patched = set(notes.patched)
     return made + [path for path in worktree.dirty_in_submodules() if path not in patched]
@@ -172,7 +177,9 @@ def _settle(
     untouched = {
         path: was for path, was in notes.from_setup.items() if stamp(worktree, path) == was
     }
-    notes = replace(notes, tip=head, tree=tree, branch=branch, from_setup=untouched)
+    tips = [*notes.targets, *worktree.fetched(run.plan.target)]
+    base = bases.newest(repository, run.base, head, tips)
+    notes = replace(notes, tip=head, tree=tree, base=base, branch=branch, from_setup=untouched)
     notes.incoming, notes.merge, notes.is_replay, notes.made_on = None, None, False, run.head
     notes.save(space)
     return notes
@@ -212,32 +219,41 @@ def commit_work(repository: Repository, space: Workspace, run: Run) -> Notes | N
 def has_moved_by_hand(space: Workspace, run: Run) -> bool:
     """Whether someone has moved its worktree's HEAD since its last round. It runs no git."""
     notes = None if run.step in (PREPARE, AGENT, MEASURE) else Notes.of(space)
-    if notes is None or (notes.run, notes.tip) != (run.created_at, run.head):
+    if notes is None or notes.run != run.created_at:
         return False
-    own = Worktree(space.worktree, ()).head() if private.exists(space.worktree) else None
-    return own not in (None, notes.tip, notes.merge)
+    return Worktree(space.worktree, ()).head() not in (None, notes.tip, notes.merge)
 
 
-def take_fix(repository: Repository, space: Workspace, run: Run) -> tuple[str, str] | None:
-    """As `save_work`, for what `has_moved_by_hand`. Only what was committed there counts."""
+def take_fix(repository: Repository, space: Workspace, run: Run) -> Notes | None:
+    """As `commit_work`, for what `has_moved_by_hand`. Only what was committed there counts."""
+    worktrees.repair(repository, space.worktree)
     notes, worktree = Notes.of(space), Worktree.at(space.worktree)
-    own = worktree.resolve("HEAD^{commit}")
+    own = worktree.resolve("HEAD^{commit}") if worktree.is_whole() else None
     if not (notes and own) or repository.is_on_a_ref(own) or repository.reaches(notes.tip, own):
         return None  # they are only looking at another commit
     worktree.export(repository, [own], notes.tip)
+    tip = workspace.tip_of(repository, run)
+    if tip != notes.tip and not repository.contains(own, tip):
+        raise Refused(
+            "fix_diverged",
+            f"Both {run.branch} and the worktree of {run.id} have commits that the other lacks.",
+            f"In {space.worktree}, run `git pull --no-rebase {private.REMOTE} {run.branch}`.",
+        )
     head = signing.sign_new(repository, own, notes.tip)
-    notes = _settle(repository, space, run, notes, head, repository.tree(head))
-    return notes.branch, notes.tip
+    return _settle(repository, space, run, notes, head, repository.tree(head))
 
 
-def save_work(repository: Repository, space: Workspace, run: Run) -> tuple[str, str] | None:
-    """The branch and the commit that hold the worktree's work."""
-    with space.locked():
-        notes = commit_work(repository, space, run)
-    return (notes.branch, notes.tip) if notes else None
+def show_target(space: Workspace, run: Run, tip: str | None) -> None:
+    """Bring the worktree's branch of the target up to date. Call it with the worktree locked."""
+    notes = Notes.of(space)
+    if notes and tip and notes.targets[-1:] != [tip] and private.exists(space.worktree):
+        worktree = Worktree.at(space.worktree)
+        if worktree.move_branch(run.plan.target, tip, next(reversed(notes.targets), None)):
+            notes.targets.append(tip)
+            notes.save(space)
 
 
-def adopt(board: Board, run: Run, branch: str, head: str) -> None:
-    """Record what `save_work` returned, inside a transaction."""
-    run.branch, run.head, run.incoming = branch, head, None
+def adopt(board: Board, run: Run, branch: str, head: str, base: str | None = None) -> None:
+    """Record a commit of the worktree's, inside a transaction."""
+    run.branch, run.head, run.base, run.incoming = branch, head, base or run.base, None
     model.record(board, run, "run.commit", {"commit": head})

@@ -5,6 +5,8 @@ import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from treadle.git.repository import Repository
+
 
 def _is_within(path: str, folders: Iterable[str]) -> bool:
     return any(path == folder or path.startswith(f"{folder}/") for folder in folders)
@@ -41,33 +43,48 @@ def missing(root: str, copy: Iterable[str]) -> list[str]:
     return [pattern for pattern in copy if not _matches(root, pattern)]
 
 
+def _inside(root: str, link: str) -> str | None:
+    """Where a link leads, as git spells paths, if that is in the repository."""
+    path = os.path.relpath(os.path.realpath(os.path.join(root, link)), root).replace(os.sep, "/")
+    return None if path.split("/")[0] in ("..", ".git") else path
+
+
 def _relink(root: str, checkout: str, path: str) -> None:
-    """Make a copied link lead into the checkout. One to a file that is not there becomes a copy."""
-    original, link = os.path.join(root, path), os.path.join(checkout, path)
-    inside = os.path.join(checkout, "")
-    if os.path.exists(link) and os.path.realpath(link).startswith(inside):
+    """Make a copied link lead into the checkout. One to a file elsewhere becomes a copy."""
+    link, end = os.path.join(checkout, path), os.path.realpath(os.path.join(root, path))
+    if os.path.exists(link) and _inside(checkout, path):
         return
-    end = os.path.realpath(original)
-    own = os.path.join(checkout, os.path.relpath(end, root))
     os.remove(link)
-    if end.startswith(os.path.join(root, "")) and (os.path.exists(own) or not os.path.exists(end)):
-        os.symlink(os.path.relpath(own, os.path.dirname(link)), link)
+    if own := _inside(root, path):
+        os.symlink(os.path.relpath(os.path.join(checkout, own), os.path.dirname(link)), link)
     elif os.path.isfile(end):
         shutil.copy2(end, link)
     else:
         os.symlink(end, link)
 
 
-def bring(root: str, copy: Sequence[str], checkout: str, skipped: Collection[str]) -> list[str]:
-    """Returns what it copied. No file of the commit is overwritten, nor a link written through."""
-    root, checkout, brought = os.path.realpath(root), os.path.realpath(checkout), []
-    for path in files(root, copy, skipped):
-        wanted = os.path.normpath(os.path.join(checkout, path))
-        if not os.path.lexists(wanted) and os.path.realpath(wanted) == wanted:
-            os.makedirs(os.path.dirname(wanted), exist_ok=True)
-            shutil.copy2(os.path.join(root, path), wanted, follow_symlinks=False)
-            brought.append(path)
-    for path in brought:
+def bring(
+    clone: Repository, copy: Sequence[str], checkout: str, skipped: Collection[str]
+) -> list[str]:
+    """Returns what it copied, with what its links lead to in the repository.
+
+    No tracked file is copied, none of the commit is overwritten, and no link is written through.
+    """
+    root, checkout = os.path.realpath(clone.root), os.path.realpath(checkout)
+    tracked, brought = set(clone.tracked() if copy else ()), list[str]()
+
+    def take(paths: Iterable[str]) -> None:
+        for path in (path for path in paths if path not in tracked):
+            wanted = os.path.normpath(os.path.join(checkout, path))
+            if not os.path.lexists(wanted) and os.path.realpath(wanted) == wanted:
+                os.makedirs(os.path.dirname(wanted), exist_ok=True)
+                shutil.copy2(os.path.join(root, path), wanted, follow_symlinks=False)
+                brought.append(path)
+
+    take(files(root, copy, skipped))
+    for path in brought:  # which grows meanwhile
         if os.path.islink(os.path.join(checkout, path)):
+            if (end := _inside(root, path)) and not os.path.lexists(os.path.join(checkout, end)):
+                take(_below(root, end, skipped))
             _relink(root, checkout, path)
     return brought

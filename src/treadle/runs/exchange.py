@@ -81,12 +81,15 @@ def _take_up_pushes(job: Job) -> None:
 def arrive(job: Job) -> None:
     """Before a worker's first step. From here on, no earlier worker's push can land."""
     repository, run, plan = job.repository, job.run, job.plan
-    target.tip_of(repository, plan.target, plan.deliver)
+    tip = target.tip_of(repository, plan.target, plan.deliver)
     is_new_here = run.clone != job.clone or not workspace.is_of_machine(job.crew.home, run)
     if is_new_here and plan.branch and run.head == plan.head:
         with suppress(Unavailable):  # if the branch is gone, the baton may have it
             repository.obtain(run.head, f"refs/heads/{plan.branch}")
     start = run.head if run.pushed == run.head and repository.has(run.head) else run.base
+    start = (
+        start if repository.reaches(tip, run.base) else tip
+    )  # or it would bring old history back
     carried = job.relay.take(start) if is_relayed(run) else run.head
     if not repository.has(run.head):
         raise Unavailable(
@@ -100,10 +103,20 @@ def arrive(job: Job) -> None:
         _take_up_pushes(job)
 
 
+def _is_on_target(job: Job) -> bool:
+    """Whether origin's target still holds the run's base. If not, its work waits to be replayed."""
+    with suppress(Unavailable):
+        tip = target.tip_of(job.repository, job.plan.target, job.plan.deliver)
+        return job.repository.reaches(tip, job.run.base)
+    return True  # the push says why origin is out of reach
+
+
 def send(job: Job, branch: str, head: str) -> bool:
     """Says whether origin now has the head. If not, the run stays with this clone until it does."""
     run = job.run
     if not is_relayed(run) or (run.base, head) in job.withheld:
+        return False
+    if not _is_on_target(job):
         return False
     if screening.for_credentials(job, head).outcome != PASS:
         job.withheld.add((run.base, head))

@@ -16,7 +16,7 @@ from treadle.sandbox.detection import NoSandbox, Sandbox
 from treadle.sandbox.policy import Policy
 
 _OFF = NoSandbox('`sandbox` is "off"', f"Remove that setting from [run] in {PATH}.")
-_LOGIN_IN_CONFIG = rb"(?i)https?://[^/\s]*@|extraheader"
+_LOGIN_IN_CONFIG = rb"(?i)https?://[^/\s]*@|extraheader|token\s*="
 _PATH = r"""(?<![\w.])~?/[^\s'"`:,;()‘’]+"""
 _READ_ONLY = r"(?i)read-only file system|EROFS|operation not permitted"
 
@@ -62,6 +62,20 @@ def _holds_a_login(config: str) -> bool:
     return False
 
 
+def _configs_with_logins(common: str) -> list[str]:
+    """Of git's: the user's, the clone's and its submodules'."""
+    own = [os.path.expanduser(path) for path in ("~/.gitconfig", "~/.config/git/config")]
+    git_dirs = [common, *layout.module_git_dirs(common).values()]
+    return [*filter(_holds_a_login, [*own, *(os.path.join(each, "config") for each in git_dirs)])]
+
+
+def _create_folder(path: str) -> None:
+    """Only what exists can be made writable. A name with an extension is taken for a file's."""
+    if not (os.path.splitext(path)[1] or path.startswith("/dev/") or "$" in path):
+        with suppress(OSError):
+            os.makedirs(path, exist_ok=True)
+
+
 def named_credentials(variables: Mapping[str, str]) -> list[str]:
     """Those that these variables lead to, as SSH_AUTH_SOCK does. To list one is to allow it."""
     return [path for path in policy.credentials(os.environ) if path in variables.values()]
@@ -75,10 +89,15 @@ def base_policy(home: Home, root: str, bench: Bench, passed_on: Mapping[str, str
     def named(paths: tuple[str, ...]) -> list[str]:
         return [os.path.join(root, os.path.expanduser(os.path.expandvars(p))) for p in paths]
 
-    credentials, config = policy.credentials(os.environ), os.path.join(checkout.common, "config")
+    for path in named(bench.sandbox_write):
+        _create_folder(path)
     listed = named_credentials(passed_on)
     return Policy(
-        hidden=[home.folder, *credentials, *([config] if _holds_a_login(config) else [])],
+        hidden=[
+            home.folder,
+            *policy.credentials(os.environ),
+            *_configs_with_logins(checkout.common),
+        ],
         readable=[root, checkout.common, sys.prefix, *listed, *named(bench.sandbox_read)],
         writable=named(bench.sandbox_write),
     )
@@ -88,8 +107,10 @@ def _as_typed(path: str) -> str:
     return re.sub(rf"^{re.escape(os.path.expanduser('~'))}(?=/|$)", "~", path)
 
 
-def _nearest_folder(path: str) -> str:
-    while not os.path.isdir(path):
+def _to_allow(path: str) -> str:
+    """The folder that a program wrote in, unless that would open the whole home."""
+    path = os.path.normpath(path)
+    while not os.path.isdir(path) and os.path.dirname(path) != os.path.expanduser("~"):
         path = os.path.dirname(path)
     return path
 
@@ -104,7 +125,7 @@ def advice(output: str, hidden: list[str]) -> str:
     refused = "\n".join(line for line in text.splitlines() if re.search(_READ_ONLY, line))
     spelled = [os.path.join(os.path.realpath(path), "") for path in paths(text)]
     wanted = {
-        "sandbox_write": [_nearest_folder(path) for path in paths(refused)[-1:]],
+        "sandbox_write": [_to_allow(path) for path in paths(refused)[-1:]],
         "sandbox_read": [
             each
             for each in hidden

@@ -94,6 +94,7 @@ class Job:
         supervision.end_leftovers(self.space.record, unless=self.should_stop)
         with self.locked():
             self._tenancy.clear_earlier(self.repository)
+            self.space.clear_temporary_folders()
         if (plan := target.renamed_in(self.repository, self.plan)) != self.plan:
             self.say(f"{self.plan.target} has been renamed to {plan.target}")
             self.plan = self.run.plan = plan
@@ -213,6 +214,10 @@ class Job:
         """Send the work back if its agent can mend it and has a round left, or else fail."""
         reason, run = verdict.reason or "", self.run
         gist = verdicts.gist(verdict.findings)
+        if incoming:  # for whoever resolves it by hand
+            with self.locked():
+                tip = target.known_tip(self.repository, self.plan.target, self.plan.deliver)
+                commits.show_target(self.space, run, tip)
         if verdict.outcome != REVISE or run.round >= run.last_round:
             spent = ""
             if verdict.outcome == REVISE and run.round > 1:
@@ -232,11 +237,13 @@ class Job:
         if commits.has_moved_by_hand(self.space, self.run):
             with self.locked():
                 fix = commits.take_fix(self.repository, self.space, self.run)
-        branch, tip = fix or (self.run.branch, workspace.tip_of(self.repository, self.run))
+        tip = fix.tip if fix else workspace.tip_of(self.repository, self.run)
         if tip == self.run.head:
             return False
         with self.write() as run:
-            run.branch, run.head, run.intent, run.has_turn = branch, tip, None, 0
+            run.head, run.intent, run.has_turn = tip, None, 0
+            if fix:
+                run.branch, run.base = fix.branch, fix.base or run.base
             if run.step in (PUBLISH, MERGE):  # an approval, too, was of the old head
                 run.step = GATES
             model.record(self.board, run, "run.commit", {"commit": tip, "by_another": True})

@@ -1,9 +1,7 @@
 """The merge queue: one branch at a time, checked as it would be merged, before anything moves."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from treadle.errors import TreadleError
 from treadle.git import branches
 from treadle.git.repository import Repository
 from treadle.runs import (
@@ -31,16 +29,10 @@ _LOOK_AGAIN = 0.05
 
 def merged_by_hand(repository: Repository, runs: list[Run]) -> Iterator[Run]:
     """Those that wait for a person, and whose heads are in their targets by now."""
-    tips: dict[tuple[str, str], str | None] = {}
+    tips = target.Tips()
     for run in runs:
-        if run.state != PASSED or run.step or run.pr:
-            continue
-        where = run.plan.target, run.plan.deliver
-        if where not in tips:
-            tips[where] = None
-            with suppress(TreadleError):
-                tips[where] = target.tip_of(repository, *where)
-        if repository.reaches(tips[where], run.head):
+        is_waiting = run.state == PASSED and not (run.step or run.pr)
+        if is_waiting and repository.reaches(tips.of(repository, run), run.head):
             yield run
 
 

@@ -1,7 +1,6 @@
 """Keeping a run's base on its target, so that a merge brings only the run's own change."""
 
-from treadle.git.repository import Repository
-from treadle.runs import cleaning, commits, door, exchange, model, target
+from treadle.runs import bases, cleaning, commits, door, exchange, model, target
 from treadle.runs.job import Job
 from treadle.runs.model import GATES
 from treadle.runs.verdicts import REVISE, Verdict
@@ -10,17 +9,6 @@ from treadle.text import some, storable
 
 def known_tip(job: Job) -> str | None:
     return target.known_tip(job.repository, job.plan.target, job.plan.deliver)
-
-
-def base_after(repository: Repository, base: str, head: str, tip: str) -> str:
-    """The base of a head that may have taken in more of the target, whose tip this is or was.
-
-    A base that has left the target stays, for as long as the head holds it.
-    """
-    fork = repository.fork_point(tip, head)
-    if fork is None or fork in (base, head):
-        return base
-    return fork if repository.reaches(fork, base) or not repository.reaches(head, base) else base
 
 
 def _leave_published_branch(job: Job) -> None:
@@ -59,7 +47,7 @@ def _replay(job: Job, tip: str) -> None:
 def follow_target(job: Job, tip: str) -> bool:
     """Says whether the run can go on as it is. If not, it was replayed or has gone back."""
     repository, run = job.repository, job.run
-    base = base_after(repository, run.base, run.head, tip)
+    base = bases.of_branch(repository, run.base, run.head, job.plan.target, tip)
     # An earlier run knows where the branch left the target, though that is rewritten since.
     for earlier in (
         model.select(job.board, "branch = ?", job.plan.branch) if job.plan.branch else ()

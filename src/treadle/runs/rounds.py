@@ -36,12 +36,9 @@ def keep_work(job: Job) -> None:
     # Not whenever they differ: if someone else has committed, it is the worktree that is behind.
     if notes and job.run.baseline and notes.made_on == job.run.head != notes.tip:
         left_behind = job.run.branch
-        tip = notes.target or job.run.base
-        if (
-            base := rebasing.base_after(job.repository, job.run.base, notes.tip, tip)
-        ) != job.run.base:
+        if notes.base not in (None, job.run.base):
             with job.write() as run:
-                run.base = base
+                run.base = notes.base or run.base
         is_pushed = exchange.send(job, notes.branch, notes.tip)
         with job.write() as run:
             commits.adopt(job.board, run, notes.branch, notes.tip)
@@ -64,19 +61,22 @@ def _start_of_round(job: Job) -> tuple[str | None, bool]:
     return job.repository.commit(tree, parents, message, sign=False), is_replay
 
 
-def _new_worktree(job: Job, start: str) -> Worktree:
+def _new_worktree(job: Job, start: str, tip: str | None) -> Worktree:
     with job.locked():
         if why := cleaning.irreplaceable(job.repository, job.space):
             kept = cleaning.set_aside(job.repository, job.space, job.epoch)
             job.say(f"its worktree is kept as {kept}, since {why}")
         job.space.note(None)
-        return job.bench.check_out(job.space.worktree, start)
+        worktree = job.bench.check_out(job.space.worktree, start)
+        if tip:  # the user's own branch may lag behind origin's, or hold what they have not pushed
+            worktree.move_branch(job.plan.target, tip, None)
+        return worktree
 
 
 def _prepare_worktree(job: Job) -> Notes | None:
     run, bench, (merge, is_replay) = job.run, job.bench, _start_of_round(job)
     start, tip = merge or run.head, rebasing.known_tip(job)
-    worktree = _new_worktree(job, start)
+    worktree = _new_worktree(job, start, tip)
     with bench.enter(worktree.root) as checkout:
         changed = [] if run.head == run.base else job.repository.changed(run.base, run.head)
         bench.add_dependencies(checkout, worktree, changed)
@@ -103,7 +103,7 @@ def _prepare_worktree(job: Job) -> Notes | None:
             branch=run.branch,
             merge=merge,
             is_replay=is_replay,
-            target=tip,
+            targets=[tip] if tip else [],
             variables=checkout.environment.variables,
             created=checkout.environment.created,
         )

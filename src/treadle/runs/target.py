@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from treadle import files
 from treadle.board.model import Board
-from treadle.errors import BadInput, NotFound, Refused, Unavailable
+from treadle.errors import BadInput, NotFound, Refused, TreadleError, Unavailable
 from treadle.git import forge
 from treadle.git.layout import Checkout, config_path
 from treadle.git.repository import Repository
@@ -18,6 +18,7 @@ from treadle.projects import homes
 from treadle.projects.resolve import Clone, Place, git_folder
 from treadle.remote import asking, checkouts, visits
 from treadle.runs import settings
+from treadle.runs.model import Run
 from treadle.runs.plan import Plan
 from treadle.runs.settings import Deliver, Settings
 
@@ -77,6 +78,23 @@ def tip_of(repository: Repository, name: str, deliver: str) -> str:
             f"Commit to it, or set `target` under [run] in {settings.PATH}.",
         )
     return tip
+
+
+class Tips:
+    """The tips of runs' targets as they are now, each fetched once."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[str, str, str], str | None] = {}
+
+    def of(self, repository: Repository, run: Run) -> str | None:
+        """None if it cannot be had."""
+        if (key := (repository.root, run.plan.target, run.plan.deliver)) not in self._found:
+            self._found[key] = None
+            with suppress(TreadleError):
+                self._found[key] = tip_of(
+                    repository, renamed_in(repository, run.plan).target, key[2]
+                )
+        return self._found[key]
 
 
 def known_tip(repository: Repository, name: str, deliver: str) -> str | None:

@@ -1,13 +1,16 @@
 """A run's folder: its worktree, its disposable checkout and its log."""
 
+import glob
 import json
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 from treadle import files, system
 from treadle.board.model import Board
+from treadle.digests import sha256
 from treadle.errors import Unavailable
 from treadle.git import worktrees
 from treadle.git.repository import Repository
@@ -16,6 +19,9 @@ from treadle.projects import visiting
 from treadle.projects.resolve import Clone, Place
 from treadle.remote import binding, checkouts, visits
 from treadle.runs.model import Run
+
+_LONGEST_TMPDIR = 30
+"""Programs put sockets there, and a socket's path has room for about 100 bytes."""
 
 
 def of_project(board: Board, home: Home) -> str:
@@ -121,6 +127,21 @@ class Workspace:
         self.record = os.path.join(self.folder, "process")
         self.worker_errors = os.path.join(self.folder, "worker.err")
         self._notes = os.path.join(self.folder, "worktree.json")
+
+    def _temporary_prefix(self) -> str:
+        is_long = len(usual := os.path.realpath(tempfile.gettempdir())) > _LONGEST_TMPDIR
+        parent = os.path.realpath("/tmp") if is_long and os.access("/tmp", os.W_OK) else usual
+        return os.path.join(parent, f"run-{sha256(os.fsencode(self.folder))[:8]}")
+
+    def make_temporary_folder(self) -> str:
+        parent, prefix = os.path.split(self._temporary_prefix())
+        return tempfile.mkdtemp(prefix=prefix, dir=parent)
+
+    def clear_temporary_folders(self) -> None:
+        """Those that a killed worker left."""
+        for folder in glob.glob(f"{glob.escape(self._temporary_prefix())}*"):
+            with suppress(OSError):
+                files.remove_tree(folder)
 
     def notes(self) -> dict[str, Any] | None:
         """None unless the worktree was made whole, so that an agent may have worked in it."""
