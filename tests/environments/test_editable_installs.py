@@ -191,3 +191,12 @@ def test_an_environment_that_sees_the_global_packages(user, global_python):
         checkout = user.checkout(CHANGE)
         assert_sees_the_change(checkout)
         assert checkout.sh(".venv/bin/runner 'import shop, left; shop.main()'") == "run"
+
+
+def test_a_global_pytest_beside_an_environment_that_has_none(user, global_python):
+    user.commit(package(backend="flit_core"))
+    user.sh(
+        "pip install -q -e . runner; cp $(command -v runner) $(dirname $(command -v runner))/pytest"
+    )
+    user.venv("left")
+    assert user.checkout(CHANGE).sh("pytest 'import shop; shop.main()'") == "run"

@@ -109,6 +109,7 @@ def test_a_stale_environment_does_not_hold_a_change_that_edits_no_dependency(use
     assert checkout.environment.unverified is None
     assert "could not be installed afresh" in checkout.summary
     assert checkout.sh("shop") == "run"
+    assert user.checkout(CHANGE).commands == []
 
 
 def test_an_out_of_date_lock_file_is_noticed(user, locker):
@@ -207,3 +208,23 @@ def test_a_manifest_that_does_not_parse_is_reported_in_its_tools_words(user):
     user.commit(package("left", backend="flit_core"))
     user.venv("-e .")
     assert "TOML" in user.checkout({"pyproject.toml": "[project"}).environment.unverified
+
+
+def test_a_workspace_member_that_the_user_has_not_installed_is_in_the_lock_file_too(user):
+    member = {"cart/pyproject.toml": pyproject(name="cart", backend="uv_build")}
+    user.commit(
+        package(backend="uv_build", more='[tool.uv.workspace]\nmembers = ["cart"]') | member
+    )
+    user.sh("uv sync -q")
+    user.commit()
+    change = {"cart/pyproject.toml": pyproject("left", name="cart", backend="uv_build")}
+    assert "lock" in user.checkout(change).environment.unverified
+
+
+def test_a_new_group_for_tests_is_installed(user):
+    user.commit(package(backend="flit_core"))
+    user.venv("-e .")
+    groups = '[dependency-groups]\ntest = ["left"]\ndocs = ["right"]'
+    checkout = user.checkout({"pyproject.toml": pyproject(backend="flit_core", more=groups)})
+    assert checkout.imports("left")
+    assert not checkout.imports("right")

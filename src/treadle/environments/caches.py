@@ -51,7 +51,7 @@ def seed(work: Preparation, original: str, target: str, *, link: bool = False) -
     with suppress(OSError):  # another run was first, or the tool will download it
         os.makedirs(parent, exist_ok=True)
         if link:
-            os.symlink(original, target, os.path.isdir(original))
+            folders.link(original, target)
             return
         with tempfile.TemporaryDirectory(dir=cache) as drafts:
             draft = os.path.join(drafts, "draft")
@@ -66,4 +66,8 @@ def redirect(work: Preparation) -> None:
         is_placed = variable in given or (variable == "HF_HUB_CACHE" and "HF_HOME" in given)
         if not is_placed and os.path.isdir(folder := os.path.join(xdg_folder(work), name)):
             work.set(variable, folder)
+    # Puppeteer downloads its browser during an install, and knows no XDG_CACHE_HOME.
+    has_puppeteer = os.path.isdir(os.path.join(work.home, ".cache", "puppeteer"))
+    if not has_puppeteer and "PUPPETEER_CACHE_DIR" not in given:
+        use(work, "PUPPETEER_CACHE_DIR", "puppeteer")
     use(work, "XDG_CACHE_HOME", "xdg")

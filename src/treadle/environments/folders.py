@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import subprocess
 import sys
 
@@ -42,6 +43,24 @@ def modified(path: str) -> float:
 def encode(text: str) -> bytes:
     """The inverse of `read`."""
     return text.encode(errors="surrogateescape")
+
+
+def is_link(entry: os.DirEntry[str]) -> bool:
+    """A symbolic link, or one of the junctions that npm and pnpm make on Windows."""
+    if sys.platform == "win32":
+        tag = entry.stat(follow_symlinks=False).st_reparse_tag
+        return entry.is_symlink() or tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return entry.is_symlink()
+
+
+def link(target: str, path: str) -> None:
+    """Make a link at `path`. On Windows one to a folder is a junction, which takes no privilege."""
+    if sys.platform == "win32" and os.path.isdir(target):
+        import _winapi
+
+        _winapi.CreateJunction(target, path)
+    else:
+        os.symlink(target, path)
 
 
 def copy(source: str, target: str) -> None:

@@ -57,7 +57,7 @@ class Layer:
 
     def relink(self, path: str, moves: PathMap) -> None:
         """Make a link lead to the new place of what it led to, be it absolute or relative."""
-        text = os.readlink(os.path.join(self.lower, path))
+        text = os.readlink(os.path.join(self.lower, path)).removeprefix("\\\\?\\")
         old, new = (
             os.path.normpath(os.path.join(root, os.path.dirname(path), text))
             for root in (self.lower, self.target)
@@ -75,7 +75,7 @@ class Layer:
             os.makedirs(parent, exist_ok=True)
             folders.remove(place)
             if isinstance(edit, _Link):
-                os.symlink(edit.target, place, os.path.isdir(edit.target))
+                folders.link(edit.target, place)
             elif isinstance(edit, _File):
                 with open(place, "xb") as file:
                     file.write(folders.encode(edit.text))

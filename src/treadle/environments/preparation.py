@@ -3,7 +3,7 @@
 import os
 import posixpath
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from treadle.environments import folders, paths
@@ -99,6 +99,19 @@ class Preparation:
         """Run a command in a folder of the checkout. Returns its failure, if it fails."""
         variables = self.variables | dict(extra or {})
         return self.request.execute(command, self.request.in_checkout(folder), variables)
+
+    def attempt(
+        self, key: str, install: Callable[[], str | None], *, is_optional: bool
+    ) -> str | None:
+        """Run an install and return its failure. An optional one that just failed is not repeated.
+
+        Offline, every checkout would otherwise wait for the installer to give up.
+        """
+        if is_optional and (failure := self.store.recent_failure(key)):
+            return failure
+        if failure := install():
+            self.store.note_failure(key, failure)
+        return failure
 
     def made(self, path: str) -> None:
         """Record a new file or folder, if it is inside the checkout."""

@@ -20,7 +20,9 @@ from treadle.environments.parsing import parse_json
 
 MAX_BYTES = 5_000_000_000
 MAX_ENTRIES = 20
+_LOCK = ".lock"
 _LOCK_SECONDS = 60
+_RETRY_SECONDS = 600
 _ABANDONED_SECONDS = 24 * 3600
 _FORMAT = 1
 
@@ -53,7 +55,7 @@ class Store:
 
     def _locked(self) -> AbstractContextManager[None]:
         os.makedirs(self._folder, exist_ok=True)
-        return system.locked(os.path.join(self._folder, ".lock"), _LOCK_SECONDS)
+        return system.locked(os.path.join(self._folder, _LOCK), _LOCK_SECONDS)
 
     def find(self, key: str) -> Entry | None:
         folder = os.path.join(self._folder, key)
@@ -89,13 +91,23 @@ class Store:
                 for old in self._evictable(key):
                     os.rename(old, os.path.join(work, os.path.basename(old)))
 
+    def note_failure(self, key: str, failure: str) -> None:
+        with suppress(OSError):
+            files.replace(os.path.join(self._folder, f".{key}.failed"), folders.encode(failure))
+
+    def recent_failure(self, key: str) -> str | None:
+        """Why this install failed in the last few minutes, if it did."""
+        path = os.path.join(self._folder, f".{key}.failed")
+        is_recent = time.time() - folders.modified(path) < _RETRY_SECONDS
+        return folders.read(path) if is_recent else None
+
     def _evictable(self, newest: str) -> list[str]:
         """The least recently used entries beyond the limits, and what a crash left behind."""
-        found, entries = [], []
+        found, entries, abandoned = [], [], time.time() - _ABANDONED_SECONDS
         for entry in folders.entries(self._folder):
             if not entry.name.startswith("."):
                 entries.append(entry)
-            elif entry.is_dir() and time.time() - entry.stat().st_mtime > _ABANDONED_SECONDS:
+            elif entry.name != _LOCK and 0 < folders.modified(entry.path) < abandoned:
                 found.append(entry.path)
         entries.sort(key=lambda e: folders.modified(os.path.join(e, "entry.json")), reverse=True)
         total = 0

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from functools import partial
 
 from treadle.environments import folders
 from treadle.environments.layers import Layer
@@ -25,7 +26,7 @@ def _offer(work: Preparation, project: Project, lowers: dict[str, str], moves: P
             work.report(subject, f"its {script} script failed: {' '.join(failure.split())[-300:]}")
 
 
-def _install(work: Preparation, project: Project) -> str | None:
+def _install(work: Preparation, project: Project, *, is_optional: bool) -> str | None:
     """Install afresh, or take that very install from the store. Returns the failure."""
     request = work.request
     node = os.path.realpath(work.which("node") or "node")
@@ -35,6 +36,7 @@ def _install(work: Preparation, project: Project) -> str | None:
         node,
         folders.modified(node),
         projects.fingerprint(project, work.read),
+        [project.packages[f]["scripts"][name] for f, name in projects.install_scripts(project)],
         work.repository.blobs(project.copied_files),
     )
     if entry := work.store.find(key):
@@ -47,7 +49,8 @@ def _install(work: Preparation, project: Project) -> str | None:
     targets = {path: request.in_checkout(path) for path in project.modules}
     for target in targets.values():
         folders.remove(target)
-    if failure := managers.install(work, project):
+    install = partial(managers.install, work, project)
+    if failure := work.attempt(key, install, is_optional=is_optional):
         for target in targets.values():
             folders.remove(target)
         return failure
@@ -72,7 +75,8 @@ def _provide(work: Preparation, project: Project) -> None:
     if must_install and work.request.has_setup and not work.which(project.manager):
         work.report(project.subject, "left to the setup")
     elif must_install:
-        if (failure := _install(work, project)) is None:
+        failure = _install(work, project, is_optional=bool(users) and not is_edited)
+        if failure is None:
             return
         work.report_failure(project.subject, failure, blocks_merge=is_edited)
     if users:

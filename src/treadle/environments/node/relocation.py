@@ -5,6 +5,7 @@ import os
 import posixpath
 import re
 
+from treadle.environments import folders
 from treadle.environments.layers import Layer
 from treadle.environments.paths import PathMap
 
@@ -15,7 +16,7 @@ def _relocate_shims(layer: Layer, folder: str, moves: PathMap) -> None:
     """npm's are links. pnpm's are scripts, with an absolute NODE_PATH."""
     for entry in layer.entries(folder):
         path = posixpath.join(folder, entry.name)
-        if entry.is_symlink():
+        if folders.is_link(entry):
             layer.relink(path, moves)
         elif entry.is_file():
             layer.update(path, moves.text(layer.read(path)))
@@ -24,7 +25,7 @@ def _relocate_shims(layer: Layer, folder: str, moves: PathMap) -> None:
 def _relocate_packages(layer: Layer, folder: str, moves: PathMap) -> None:
     for entry in layer.entries(folder):
         path = posixpath.join(folder, entry.name)
-        if entry.is_symlink():
+        if folders.is_link(entry):
             layer.relink(path, moves)
         elif entry.name == ".bin":
             _relocate_shims(layer, path, moves)

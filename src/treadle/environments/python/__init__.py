@@ -1,11 +1,12 @@
 """Python: environments of pip, uv and Poetry, and Pythons that have none."""
 
 import os
+import posixpath
 from dataclasses import replace
 
 from treadle.environments import caches
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import discovery, installations, poetry
+from treadle.environments.python import discovery, installations, members, poetry
 from treadle.environments.python.discovery import Place
 from treadle.environments.python.installations import Installation
 from treadle.environments.python.provision import Provision
@@ -19,7 +20,10 @@ def _redirect_caches(work: Preparation) -> None:
     work.set("UV_TOOL_DIR", os.path.join(work.request.scratch, "uv-tools"))
     work.set("UV_TOOL_BIN_DIR", os.path.join(work.request.scratch, "uv-tools", "bin"))
     work.set("UV_LINK_MODE", "copy")  # through a hard link, a run could edit the shared cache
-    work.set("PIP_REQUIRE_VIRTUALENV", "1")
+    for name in ("HATCH_DATA_DIR", "WORKON_HOME"):  # where Hatch and Pipenv make environments
+        work.set(name, os.path.join(work.request.scratch, name.lower()))
+    if "PIP_REQUIRE_VIRTUALENV" not in work.request.variables:
+        work.set("PIP_REQUIRE_VIRTUALENV", "1")
 
 
 def _users(work: Preparation, place: Place, *, is_needed: bool) -> Installation | None:
@@ -40,6 +44,15 @@ def _provide_global(work: Preparation, place: Place, *, may_install: bool) -> bo
     return users is not None and Provision(work, place, users).provide()
 
 
+def _guard_outer_pytest(work: Preparation, place: Place, users: Installation) -> None:
+    """A pytest from further down the PATH may have the user's checkout installed beside it."""
+    if "pytest" in users.distributions or not work.which("pytest"):
+        return
+    if members.project_at(work, place.folder).is_package:
+        layout = "src" if posixpath.join(place.folder, "src") in work.by_folder else ""
+        work.prepend("PYTHONPATH", work.request.in_checkout(place.folder, layout))
+
+
 def prepare(work: Preparation) -> None:
     _redirect_caches(work)
     is_python = discovery.is_python_project(work)
@@ -54,4 +67,6 @@ def prepare(work: Preparation) -> None:
             is_there = is_wanted and _provide_global(work, place, may_install=not is_own)
         if place.is_active and is_there:
             discovery.activate(work, place)
+            if users:
+                _guard_outer_pytest(work, place, users)
         discovery.name_for_uv(work, place)

@@ -11,6 +11,7 @@ from packaging.version import InvalidVersion, Version
 
 from treadle.environments import folders
 from treadle.environments.parsing import table
+from treadle.environments.paths import is_under
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import discovery, manifests, members
 from treadle.environments.python.distributions import (
@@ -68,6 +69,30 @@ class Comparison:
         return manifests.locked_versions(self.lock)
 
     @cached_property
+    def other_projects(self) -> list[Project]:
+        """Those that the user has not installed, although the lock file may cover them."""
+        if self.users and not self.root.setting("tool.uv.workspace"):
+            return []
+        known = {project.folder for project in self.projects}
+        return [
+            members.project_at(self.work, folder)
+            for folder in self.work.holding("pyproject.toml")
+            if is_under(folder, self.root.folder) and folder not in known
+        ]
+
+    @cached_property
+    def has_suitable_python(self) -> bool:
+        """Whether uv would keep the user's interpreter for this commit."""
+        version = self.markers.get("python_full_version", "")
+        pinned = self.work.read(posixpath.join(self.root.folder, ".python-version")).strip()
+        if re.fullmatch(r"[\d.]+", pinned) and not f"{version}.".startswith(f"{pinned}."):
+            return False
+        required = parse_requirements(
+            [f"python{self.root.setting('project.requires-python') or ''}"]
+        )
+        return bool(version) and all(_allows(each, version) for each in required)
+
+    @cached_property
     def _working_copies(self) -> dict[str, Project]:
         """Each project as the user's checkout has it now."""
         work = self.work
@@ -121,12 +146,16 @@ class Comparison:
     def chosen(self, project: Project) -> dict[Group, list[Requirement]]:
         """The groups to install: those that the user has, and new ones that are for tests."""
         states = [self._groups(project)]
-        earlier = [p.groups for _, p in self._history if p.folder == project.folder]
+        history = [(end, p.groups) for end, p in self._history if p.folder == project.folder]
+        earlier = [groups for _, groups in history]
+        last_install = max((dist.installed_at for dist in self.installed.values()), default=0)
         found = {}
         for group, requirements in states[0].items():
             lists = [self._needed(each[group]) for each in states + earlier if group in each]
             is_installed = any(needed and all(map(self.is_met, needed)) for needed in lists)
-            is_new = group in project.groups and not all(group in each for each in earlier)
+            is_new = group in project.groups and any(
+                end > last_install + 1 and group not in groups for end, groups in history
+            )
             is_main = group == MAIN or (
                 posixpath.basename(group[1]) == "requirements.txt"
                 and project is self.root
@@ -217,6 +246,8 @@ class Comparison:
                 dist: Distribution = self.installed[requirement.name]
                 needs = (r.name for r in dist.requirements if applies(r, self.markers, extra))
                 yield from (f"{name} is missing" for name in needs if name not in self.installed)
+        if self.tool == "uv" and not self.has_suitable_python:
+            yield "Python is not the version that the project asks for"
         if self._locked:
             yield from self._lock_differences()
         if self._dropped:
@@ -239,12 +270,12 @@ class Comparison:
         changed = self.work.changed
         if any(posixpath.join(self.root.folder, name) in changed for name in LOCKS):
             return True
-        edited = [project for project in self.projects if not changed.isdisjoint(project.paths)]
-        if any(
-            project.dependency_settings != self._working_copies[project.folder].dependency_settings
-            for project in edited
-        ):
-            return True
+        projects = [*self.projects, *(self.other_projects if changed else ())]
+        edited = [project for project in projects if not changed.isdisjoint(project.paths)]
+        for project in edited:
+            users = Project(project.folder, project.paths, self.work.read_users)
+            if project.dependency_settings != users.dependency_settings:
+                return True
         # The user may have this very change checked out.
         is_unlocked = self._locked and any(r.name not in self._locked for r in self.wanted)
         return bool(edited and (is_unlocked or (self.users and self.difference)))

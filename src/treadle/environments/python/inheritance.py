@@ -31,7 +31,7 @@ def _link_all_but(site: str, view: str, hidden: Collection[str], folder: str = "
             _link_all_but(site, view, hidden, f"{path}/")
         else:
             os.makedirs(os.path.join(view, folder), exist_ok=True)
-            os.symlink(entry.path, os.path.join(view, path), entry.is_dir())
+            folders.link(entry.path, os.path.join(view, path))
 
 
 def _view(work: Preparation, site: str, hidden: Collection[str]) -> str:

@@ -1,7 +1,6 @@
 """Installing a project's dependencies, or building the project, with its own tool."""
 
 import os
-import posixpath
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -91,7 +90,7 @@ def _install_with_pip(work: Preparation, found: Comparison, target: str, python:
 
 def _install_with_uv(work: Preparation, found: Comparison, target: str, uv: str) -> str | None:
     command = [uv, "sync", "--locked"]
-    if found.users and not work.changed & {posixpath.join(found.root.folder, ".python-version")}:
+    if found.users and found.has_suitable_python:
         command += ["--python", found.users.interpreter]
     if found.root.setting("tool.uv.workspace"):
         command.append("--all-packages")

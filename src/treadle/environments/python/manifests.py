@@ -137,7 +137,7 @@ class Project:
     def has_static_dependencies(self) -> bool:
         if "project" in self.toml:
             return "dependencies" not in strings(self.setting("project.dynamic"))
-        return not self.setup_py
+        return bool(self.paths) and not self.setup_py
 
     @property
     def entry_points(self) -> dict[str, dict[str, str]] | None:

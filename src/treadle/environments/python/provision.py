@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from functools import partial
 
 from treadle.environments import folders, paths
 from treadle.environments.layers import Layer
@@ -64,12 +65,7 @@ class Provision:
 
     def _key(self, *more: object) -> str:
         work, found = self.work, self.found
-        projects = found.projects
-        if found.root.setting("tool.uv.workspace") or found.users is None:
-            below = [
-                f for f in work.holding("pyproject.toml") if paths.is_under(f, self.place.folder)
-            ]
-            projects = [*projects, *(members.project_at(work, folder) for folder in below)]
+        projects = [*found.projects, *found.other_projects]
         python = installers.interpreter(work, found)
         return key_of(
             *(self.place.folder, found.tool, found.lock, python, folders.modified(python), more),
@@ -121,7 +117,9 @@ class Provision:
             self.work.report(self.subject, "from an earlier install of the same dependencies")
             return None
         folders.remove(target)
-        if failure := installers.install(self.work, self.found, target):
+        install = partial(installers.install, self.work, self.found, target)
+        is_optional = self.place.venv is not None and not self.found.is_edited
+        if failure := self.work.attempt(key, install, is_optional=is_optional):
             folders.remove(target)
             return failure
         self._publish(key)

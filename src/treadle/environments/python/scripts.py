@@ -59,10 +59,9 @@ def write(layer: Layer, name: str, entry_point: str) -> None:
 
 
 def _relocate_activation(text: str, moves: PathMap, target: str) -> str:
-    """Python leaves out the quotes around a path that needs none, and the new one may."""
+    """The new path may need other quotes than the old one had."""
     for old in (old for old, new in moves.moves.items() if new == target):
-        bare = re.compile(rf"(?<=[= ]){re.escape(old)}(?=\)?$)", re.MULTILINE)
-        text = bare.sub("\0", text)
+        text = re.sub(rf"""(?m)(?<=[= ])(['"]?){re.escape(old)}\1(?=\)?$)""", "\0", text)
     return moves.text(text).replace("\0", shlex.quote(target))
 
 
@@ -75,7 +74,7 @@ def relocate(layer: Layer, moves: PathMap) -> None:
             layer.relink(path, PathMap({layer.lower: layer.target}) if is_python else moves)
         elif not (text := read(entry.path)):
             continue
-        elif entry.name.startswith("activate") and not entry.name.endswith(".bat"):
+        elif entry.name in ("activate", "activate.csh", "activate.fish"):
             layer.update(path, _relocate_activation(text, moves, layer.target))
         else:
             moved = moves.text(text)
