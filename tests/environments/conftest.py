@@ -42,6 +42,8 @@ def user(tmp_path, tools, seeds, registry, isolated):
     variables = dict(os.environ) | registry.variables()
     variables["PATH"] = f"{tools}:{variables['PATH']}"
     variables["YARN_CACHE_FOLDER"] = str(tmp_path / "home/yarn")  # root's is outside its home
+    variables["XDG_RUNTIME_DIR"] = str(tmp_path / "runtime")  # or pnpm would write to /tmp
+    os.mkdir(variables["XDG_RUNTIME_DIR"], 0o700)
     return Developer(tmp_path.resolve(), variables, seeds)
 
 

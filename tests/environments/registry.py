@@ -134,6 +134,7 @@ class Registry:
             "UV_DEFAULT_INDEX": f"{self.url}/simple",
             "UV_PYTHON_DOWNLOADS": "never",
             "npm_config_registry": f"{self.url}/npm/",
+            "pnpm_config_registry": f"{self.url}/npm/",
             "npm_config_audit": "false",
             "npm_config_update_notifier": "false",
             "YARN_REGISTRY": f"{self.url}/npm/",

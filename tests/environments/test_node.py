@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from support.toolchains import TOOLCHAINS
+
 WHOSE = "cd packages/app; node -p 'require(\"cart\")'"
 LEFT = "cd packages/cart; node -p 'require(\"left\")'"
 CHANGE = {"packages/cart/index.js": "module.exports = 'run'"}
@@ -49,9 +51,15 @@ def has(checkout, name):
     return done.returncode == 0
 
 
-@pytest.fixture(params=["npm", "pnpm"])
-def manager(request):
-    return request.param
+@pytest.fixture(params=["npm", "pnpm", "pnpm-12"])
+def manager(request, user):
+    if request.param == "pnpm-12":
+        folder = TOOLCHAINS / "node_modules/pnpm-12"
+        (user.root / "newer").mkdir()
+        program = json.loads((folder / "package.json").read_text())["bin"]["pnpm"]
+        (user.root / "newer/pnpm").symlink_to(folder / program)
+        user.variables["PATH"] = f"{user.root}/newer:{user.variables['PATH']}"
+    return request.param.removesuffix("-12")
 
 
 @pytest.mark.parametrize("manager", ["npm", "pnpm", "yarn"])

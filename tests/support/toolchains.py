@@ -14,7 +14,7 @@ BASE_PYTHON = Path(sys.executable).resolve()
 _PINNED = {
     "uv": "bin/uv",
     "poetry": "bin/poetry",
-    "pnpm": "node_modules/.bin/pnpm",
+    "pnpm": "node_modules/pnpm/bin/pnpm.cjs",
     "yarn": "node_modules/.bin/yarn",
 }
 _COMPILER = sysconfig.get_config_var("CC").split()[0]

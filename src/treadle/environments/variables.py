@@ -30,6 +30,7 @@ _TOOLS = (
     "NODE_EXTRA_CA_CERTS", "NVM_DIR", "VOLTA_HOME", "PNPM_HOME",
     "NPM_CONFIG_REGISTRY", "NPM_CONFIG_CAFILE", "NPM_CONFIG_USERCONFIG", "NPM_CONFIG_OFFLINE",
     "npm_config_registry", "npm_config_cafile", "npm_config_userconfig", "npm_config_offline",
+    "pnpm_config_registry", "pnpm_config_offline", "PNPM_CONFIG_REGISTRY", "PNPM_CONFIG_OFFLINE",
     "COREPACK_HOME", "COREPACK_NPM_REGISTRY", "YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER",
     # Rust and Go
     "CARGO_HOME", "CARGO_NET_OFFLINE", "CARGO_HTTP_CAINFO",

@@ -22,6 +22,16 @@ def _share_versions(work: Preparation, users: str, ours: str) -> None:
             caches.seed(work, version.path, target, link=True)
 
 
+def _redirect_locks(work: Preparation) -> None:
+    """pnpm 12 locks its store in XDG_RUNTIME_DIR, or else in /tmp whatever TMPDIR says."""
+    users = work.request.variables.get("XDG_RUNTIME_DIR")
+    ours = caches.use(work, "XDG_RUNTIME_DIR", "runtime")
+    os.makedirs(ours, mode=0o700, exist_ok=True)
+    for entry in folders.entries(users) if users else ():
+        if not entry.name.startswith("pnpm"):  # such as a rootless Docker's socket
+            caches.seed(work, entry.path, os.path.join(ours, entry.name), link=True)
+
+
 def redirect_caches(work: Preparation, managers: Collection[str]) -> None:
     given = work.request.variables
     caches.use(work, "npm_config_cache", "npm")
@@ -39,6 +49,7 @@ def redirect_caches(work: Preparation, managers: Collection[str]) -> None:
     ours = caches.use(work, "PNPM_HOME", "pnpm")
     _share_versions(work, os.path.join(users, ".tools"), os.path.join(ours, ".tools"))
     if "pnpm" in managers:
+        _redirect_locks(work)
         for prefix in ("npm_config", "pnpm_config"):  # before pnpm 11, and since
             work.set(f"{prefix}_store_dir", store(work))
             work.set(f"{prefix}_package_import_method", "clone-or-copy")
