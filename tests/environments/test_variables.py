@@ -35,7 +35,7 @@ def test_variables_lead_into_the_checkout(user):
     }
     checkout = user.checkout()
     found = checkout.environment.variables
-    assert found["PATH"].startswith(f"{checkout.path}/bin:")
+    assert found["PATH"].split(":")[1] == f"{checkout.path}/bin"
     assert found["PYTHONPATH"] == f"{checkout.path}/src:/opt/lib"
     assert found["FIXTURES"] == f"--data={checkout.path}/data"
     assert found.keys().isdisjoint({"SSL_CERT_FILE", "DATABASE_URL", "HOME"})

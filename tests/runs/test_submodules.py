@@ -45,6 +45,12 @@ def test_one_that_the_user_lacks_is_fetched_unless_they_have_opted_out(shop, lib
     assert shop.start(shop.task(": > b.txt"))["reason"] == "checks_failed"
 
 
+def test_a_relative_url_starts_from_the_users_clone(shop, library):
+    shop.world.git("submodule", "--quiet", "deinit", "vendor")
+    shop.configure({"test": "[ -f vendor/inner/README.md ]"})
+    assert outcome(shop.start(shop.task(": > a.txt"))) == ("merged", None)
+
+
 def test_a_move_to_a_published_commit_is_checked_and_merged(shop, library, is_sandboxed):
     shop.world.write("new.txt", "new\n", library)
     shop.world.commit(library)
@@ -92,9 +98,8 @@ def test_a_commit_that_no_pointer_names_is_kept_too(shop, library):
 
 @pytest.mark.parametrize("then", ["update", "deinit --force vendor"])
 def test_a_commit_that_is_no_longer_checked_out_is_kept_too(shop, library, then):
-    shop.world.git("submodule", "--quiet", "deinit", "vendor")
-    run = shop.start(shop.task(f"{FIXES}; git submodule {then}; : > a.txt"))
-    assert outcome(run) == ("failed", "out_of_scope")
+    run = shop.start(shop.task(f"set -e; {FIXES}; git submodule {then}; : > a.txt"))
+    assert (outcome(run), "(vendor/)" in run["detail"]) == (("failed", "out_of_scope"), True)
     assert "vendor/" in shop.operator.run_clean(unmerged=True)["kept"][0]["why"]
 
 

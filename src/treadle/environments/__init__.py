@@ -1,6 +1,6 @@
 """Giving a checkout the user's toolchain and dependencies, pointed at that checkout's own code."""
 
-from treadle.environments import caches, go, node, python, rust, variables
+from treadle.environments import caches, global_installs, go, node, python, rust, variables
 from treadle.environments.model import Environment, Request
 from treadle.environments.preparation import Preparation
 from treadle.environments.variables import VARIABLES
@@ -11,8 +11,10 @@ __all__ = ["VARIABLES", "Environment", "Request", "prepare"]
 def prepare(request: Request) -> Environment:
     """Offer the commit's dependencies in its checkout, and say how to start programs there."""
     work = Preparation(request)
+    variables.repoint(work)
+    global_installs.redirect(work)
     # Python comes last, since building an extension may take any of the others.
-    for step in (variables.repoint, caches.redirect, go.prepare, rust.prepare, node.prepare):
+    for step in (caches.redirect, go.prepare, rust.prepare, node.prepare):
         step(work)
     python.prepare(work)
     return work.result

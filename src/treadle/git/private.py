@@ -45,6 +45,11 @@ def without_login(url: str) -> str:
     return re.sub(r"^(https?://)[^/]*@", r"\1", url)
 
 
+def absolute(repository: Repository, url: str) -> str:
+    is_relative = url.startswith(("./", "../"))
+    return os.path.normpath(os.path.join(repository.root, url)) if is_relative else url
+
+
 def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
 
@@ -57,6 +62,8 @@ def settings_of(repository: Repository) -> Settings:
         name, has_value, value = setting.partition("\n")
         is_local = scope in ("local", "worktree") and not re.fullmatch(_NOT_FROM_CLONE, name)
         if is_local or re.fullmatch(_FROM_ANYWHERE, name):
+            if re.fullmatch(r"remote\..*\.url", name):
+                value = absolute(repository, value)
             found.append((name, without_login(value) if has_value else "true"))
     return found
 

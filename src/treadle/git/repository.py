@@ -18,6 +18,7 @@ LARGE_BYTES = 4_000_000
 _OPTIONS = (
     *("-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.quotePath=false"),
     *("-c", f"core.bigFileThreshold={LARGE_BYTES}"),
+    *("-c", "core.packedGitWindowSize=16m", "-c", "core.packedGitLimit=64m"),
 )
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none")

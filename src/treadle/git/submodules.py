@@ -63,6 +63,12 @@ def _absolute(repository: Repository, url: str) -> str:
     return start + url
 
 
+def urls(repository: Repository, commit: str) -> list[tuple[str, str]]:
+    """The settings that give each its URL. A relative one would lead elsewhere from a checkout."""
+    declared = _declared(repository, commit).values()
+    return [(f"{name}.url", _absolute(repository, url)) for name, url in declared if url[:1] == "."]
+
+
 def _refusal(url: str, commit: str, *, is_users: bool) -> str | None:
     """Why a new clone could not fetch the commit, if it could not."""
     with tempfile.TemporaryDirectory(prefix="treadle-") as folder:

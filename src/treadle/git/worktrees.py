@@ -85,6 +85,8 @@ def _check_out(repository: Repository, folder: str, commit: str) -> Checkout:
     private.copy_keys(settings := private.settings_of(repository), _located(repository), git_dir)
     options = ("--quiet", "--hard", "--no-recurse-submodules")
     Repository(folder).output("reset", *options, options=_WHOLE_AND_PLAIN)
+    if os.path.exists(os.path.join(folder, ".gitmodules")):
+        settings = submodules.urls(repository, commit) + settings  # the user's own win
     private.create(repository, settings, linked, commit)
     modules = submodules.checked_out(repository)
     for path, wanted in submodules.of_commit(repository, commit).items() if modules else ():

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from treadle import environments, files, system
 from treadle.environments import Environment
-from treadle.git import layout, worktrees
+from treadle.git import layout, private, worktrees
 from treadle.git.repository import Repository
 from treadle.git.worktree import Limits, Worktree
 from treadle.privacy import paths
@@ -60,6 +60,7 @@ def _remotes(repository: Repository) -> tuple[list[str], list[str]]:
     found = repository.settings(r"^(remote|submodule)\..*\.(push)?url$")
     clone = layout.locate(repository.root, "")
     urls = [url for name, url in found if name.endswith(".url")] + ([clone.common] if clone else [])
+    urls += [private.absolute(repository, url) for url in urls]
     return urls, [url for name, url in found if name.endswith(".pushurl")]
 
 
@@ -225,9 +226,18 @@ class Workbench:
         for line in filter(None, [*found.summary, found.unverified]):
             self.log.write(line)
 
-    def bring_copies(self, checkout: Checkout) -> list[str]:
+    def fill(
+        self, checkout: Checkout, worktree: Worktree, changed: Sequence[str], *, may_overlay: bool
+    ) -> list[str]:
+        """Add the dependencies and the copied files. Returns the paths of those.
+
+        Files at the top come first, since an install may need one, such as `.npmrc`.
+        """
+        root, named = self.repository.root, self.bench.copy
+        early = copies.bring(self.repository, copies.at_the_top(root, named), checkout.root, ())
+        self.add_dependencies(checkout, worktree, changed, may_overlay=may_overlay)
         made = checkout.environment.created
-        return copies.bring(self.repository, self.bench.copy, checkout.root, made)
+        return early + copies.bring(self.repository, named, checkout.root, made)
 
     def check_out(self, folder: str, commit: str) -> Worktree:
         files.remove_tree(workspace.environment_of(folder))

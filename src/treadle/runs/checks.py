@@ -46,10 +46,8 @@ def _in_a_checkout(
     found = {}
     with bench.disposable(commit) as (checkout, worktree):
         changed = [] if base == commit else bench.repository.changed(base, commit)
-        may_overlay &= bench.bench.setup is None  # what it installs would not outlast it
-        bench.add_dependencies(checkout, worktree, changed, may_overlay=may_overlay)
+        bench.fill(checkout, worktree, changed, may_overlay=may_overlay)
         doubts = [*map(bench.quote, filter(None, [checkout.environment.unverified]))]
-        bench.bring_copies(checkout)
         prepared = bench.set_up(checkout)
         for gate in gates:
             name = gate.name.removeprefix(CHECK)

@@ -39,6 +39,12 @@ def files(root: str, copy: Iterable[str], skipped: Collection[str] = ()) -> Iter
         yield from _below(root, path, skipped)
 
 
+def at_the_top(root: str, copy: Iterable[str]) -> list[str]:
+    """The files among them that are in no folder."""
+    paths = (path for pattern in copy for path in _matches(root, pattern) if "/" not in path)
+    return [path for path in paths if os.path.isfile(os.path.join(root, path))]
+
+
 def missing(root: str, copy: Iterable[str]) -> list[str]:
     return [pattern for pattern in copy if not _matches(root, pattern)]
 

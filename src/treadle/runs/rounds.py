@@ -79,8 +79,7 @@ def _prepare_worktree(job: Job) -> Notes | None:
     worktree = _new_worktree(job, start, tip)
     with bench.enter(worktree.root) as checkout:
         changed = [] if run.head == run.base else job.repository.changed(run.base, run.head)
-        bench.add_dependencies(checkout, worktree, changed)
-        copied = dict.fromkeys(bench.bring_copies(checkout))
+        copied = dict.fromkeys(bench.fill(checkout, worktree, changed, may_overlay=False))
         if job.plan.bench.setup:
             job.say("setting up")
         prepared = bench.set_up(checkout)
