@@ -156,3 +156,12 @@ def test_only_projects_in_use_are_installed(user):
     user.sh(f"cd web; {LOCK['npm']}; cd ../examples/a; {LOCK['npm']}")
     user.commit()
     assert user.checkout().environment.created == ["web/node_modules"]
+
+
+def test_a_global_install_stays_in_the_run(anyone):
+    anyone.commit({".npmrc": "fund=false"})
+    anyone.sh("npm config set prefix ~/global")
+    with anyone.untouched():
+        checkout = anyone.checkout()
+        checkout.sh("npm install --global --silent --cache $TMPDIR/npm runner")
+        assert checkout.sh("command -v runner").startswith(checkout.request.scratch)
