@@ -1,12 +1,10 @@
-"""Reading a run's checkout through its own `.git`, and bringing its work into the clone."""
+"""Reading a run's checkout through its own `.git`."""
 
 import filecmp
 import glob
-import hashlib
 import json
 import os
 import re
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -23,7 +21,6 @@ from treadle.sandbox.policy import Policy
 
 SANDBOX_FILE = "treadle-sandbox.json"
 """In the clone's record of a checkout: its `Limits`, or null."""
-_SMALL_PACK = 1_000_000
 _MOST_COMMITS = 200
 _CONVERSIONS = ("text", "eol", "crlf", "filter", "ident", "working-tree-encoding")
 
@@ -41,7 +38,7 @@ def _listing(paths: Sequence[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
-def _files_below(folder: str) -> list[str]:
+def files_below(folder: str) -> list[str]:
     return sorted(
         os.path.relpath(os.path.join(parent, name), folder)
         for parent, _, names in os.walk(folder)
@@ -159,7 +156,7 @@ class Worktree(Repository):
         return [
             f"{path}/{name}"
             for path, inner in self.submodules()
-            for name in (inner.dirty() if inner else _files_below(os.path.join(self.root, path)))
+            for name in (inner.dirty() if inner else files_below(os.path.join(self.root, path)))
         ]
 
     def has_own_commits(self, clone: Repository | None, *options: str, git_dir: str = "") -> bool:
@@ -217,36 +214,6 @@ class Worktree(Repository):
         """Make the index say of these paths what the tree says."""
         options = ("--pathspec-from-file=-", "--pathspec-file-nul")
         self.output("reset", "--quiet", tree, *options, stdin=_listing(paths))
-
-    def _export_lfs(self, storage: str) -> None:
-        """The content of files that were added to LFS here, each under its own SHA-256."""
-        ours = os.path.join(self._git_dir, "lfs", "objects")
-        for name in _files_below(ours):
-            path, copy = os.path.join(ours, name), os.path.join(storage, "objects", name)
-            if os.path.isfile(path) and not os.path.exists(copy):
-                with open(path, "rb") as file:
-                    digest = hashlib.file_digest(file, "sha256").hexdigest()
-                if name == os.path.join(digest[:2], digest[2:4], digest):
-                    os.makedirs(os.path.dirname(copy), exist_ok=True)
-                    shutil.copyfile(path, draft := f"{copy}.{os.urandom(4).hex()}.tmp")
-                    os.replace(draft, copy)
-
-    def export(self, clone: Repository, wanted: Sequence[str], known: str) -> None:
-        """Copy these commits and trees into the clone, which has the commit `known`."""
-        revisions = "".join(f"{name}\n" for name in (*wanted, f"^{known}", f"^{known}^{{tree}}"))
-        with tempfile.TemporaryFile(dir=os.path.dirname(self.root)) as pack:
-            options = ("--quiet", "--revs", "--local", "--window=0", "--stdout")
-            self.output("pack-objects", *options, stdin=revisions.encode(), stdout=pack)
-            is_small = os.fstat(pack.fileno()).st_size < _SMALL_PACK
-            pack.seek(0)
-            command = ("unpack-objects", "-q") if is_small else ("index-pack", "--stdin")
-            clone.output(*command, stdin=pack)
-        if os.path.isdir(os.path.join(self._git_dir, "lfs")):
-            storage = dict(clone.settings(r"^lfs\.storage$")).get("lfs.storage", "lfs")
-            self._export_lfs(os.path.join(self._linked().common, storage))
-
-    def _linked(self) -> Checkout:
-        return Checkout(self.root, layout.registered_git_dir(self.root) or "")
 
     def return_to(self, commit: str) -> None:
         """HEAD and the index. The files stay as they are."""

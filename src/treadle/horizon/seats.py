@@ -11,7 +11,7 @@ from treadle.hosts.headless.base import Completion
 from treadle.privacy import credentials
 from treadle.processes import supervision
 from treadle.runs import launching, prompts, reviews
-from treadle.runs.bench import Checkout, Workbench
+from treadle.runs.bench import PreparedCheckout, Workbench
 from treadle.runs.context import fenced
 from treadle.runs.launching import Outcome
 from treadle.runs.secrets import Secrets
@@ -79,7 +79,7 @@ class Seat:
         """An answer that is no verdict gets one retry."""
         bench, lane, space, hearing = self._bench, self.lane, self._space, Hearing()
 
-        def launch(checkout: Checkout, key: str) -> Outcome:
+        def launch(checkout: PreparedCheckout, key: str) -> Outcome:
             asked = launching.request_in(bench, checkout, lane, "review", _prompt(papers, key))
             ended, said = launching.execute(bench, checkout, lane, asked)
             hearing.launches.append(said)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from treadle.board.model import Board
-from treadle.runs import isolation, verdicts
+from treadle.runs import isolation, provisioning, verdicts
 from treadle.runs.bench import Workbench
 from treadle.runs.model import Run
 from treadle.runs.obligations import CHECK, of_checks
@@ -44,9 +44,9 @@ def _in_a_checkout(
 ) -> dict[str, Verdict]:
     """Each gate's verdict. A pass has a finding only if the dependencies are not the commit's."""
     found = {}
-    with bench.disposable(commit) as (checkout, worktree):
+    with provisioning.disposable(bench, commit) as (checkout, worktree):
         changed = [] if base == commit else bench.repository.changed(base, commit)
-        bench.fill(checkout, worktree, changed, may_overlay=may_overlay)
+        provisioning.fill(bench, checkout, worktree, changed, may_overlay=may_overlay)
         doubts = [*map(bench.quote, filter(None, [checkout.environment.unverified]))]
         prepared = bench.set_up(checkout)
         for gate in gates:
@@ -73,7 +73,7 @@ def _blame_sandbox(
     """For gates that the target fails in the sandbox: what to do, if it passes them outside."""
     if bench.sandbox is None or inside.outcome != REVISE:
         return None
-    advice = isolation.advice("\n".join(inside.findings), bench.hidden)
+    advice = isolation.advice("\n".join(inside.findings), bench.base_policy.paths("hidden"))
     if bench.bench.sandbox == "required":  # so nothing may run outside it
         return replace(inside, findings=[*inside.findings, f"If the sandbox is why: {advice}"])
     outside = _in_a_checkout(
@@ -89,7 +89,7 @@ def explain(
     board: Board, bench: Workbench, base: str, gates: list[Gate], tell: Callable[[str], None]
 ) -> Verdict | None:
     """For gates that a change has failed: a verdict, if the sandbox is to blame and not it."""
-    if bench.sandbox is None or bench.bench.sandbox == "required":
+    if not gates or bench.sandbox is None or bench.bench.sandbox == "required":
         return None
     tree = bench.repository.tree(base)
     known = (earlier_pass(board, gate, tree) for gate in gates)
@@ -142,4 +142,4 @@ def run(
     failed = [gate for gate in gates if gate.name in found and found[gate.name].outcome == REVISE]
     if base is None:
         return _blame_sandbox(bench, commit, failed, worst, tell) or worst
-    return explain(board, bench, base, failed, tell) or worst if failed else worst
+    return explain(board, bench, base, failed, tell) or worst

@@ -9,7 +9,7 @@ from typing import Self
 
 from treadle.board.model import Board, task_id
 from treadle.errors import Refused, Unavailable
-from treadle.git import branches, private, signing, submodules, worktrees
+from treadle.git import branches, exporting, private, signing, submodules, worktrees
 from treadle.git.reading import SUBMODULE
 from treadle.git.repository import Repository
 from treadle.git.worktree import Worktree
@@ -208,7 +208,7 @@ def commit_work(repository: Repository, space: Workspace, run: Run) -> Notes | N
         notes.save(space)
         return notes
     own, merging = worktree.resolve("HEAD") or notes.tip, worktree.resolve("MERGE_HEAD")
-    worktree.export(repository, [tree, own, *filter(None, [merging])], start)
+    exporting.export(worktree, repository, [tree, own, *filter(None, [merging])], start)
     parents = _parents(repository, notes, own, merging)
     is_committed = len(parents) == 1 and repository.tree(parents[0]) == tree
     is_committed &= parents[0] != notes.start
@@ -231,7 +231,7 @@ def take_fix(repository: Repository, space: Workspace, run: Run) -> Notes | None
     own = worktree.resolve("HEAD^{commit}") if worktree.is_whole() else None
     if not (notes and own) or repository.is_on_a_ref(own) or repository.reaches(notes.tip, own):
         return None  # they are only looking at another commit
-    worktree.export(repository, [own], notes.tip)
+    exporting.export(worktree, repository, [own], notes.tip)
     tip = workspace.tip_of(repository, run)
     if tip != notes.tip and not repository.contains(own, tip):
         raise Refused(

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from treadle import environments
-from treadle.git import private
+from treadle.git import layout, private
+from treadle.git.repository import Repository
 from treadle.runs.settings import Lane
 
 _EVERYONES = (
@@ -53,6 +54,15 @@ def _without_pushing(urls: Sequence[str], push_urls: Sequence[str]) -> dict[str,
     for place, (key, value) in enumerate(settings):
         variables |= {f"GIT_CONFIG_KEY_{place}": key, f"GIT_CONFIG_VALUE_{place}": value}
     return variables
+
+
+def remotes(repository: Repository) -> tuple[list[str], list[str]]:
+    """The URLs that no program may push to, and those that are for pushing alone."""
+    found = repository.settings(r"^(remote|submodule)\..*\.(push)?url$")
+    clone = layout.locate(repository.root, "")
+    urls = [url for name, url in found if name.endswith(".url")] + ([clone.common] if clone else [])
+    urls += [private.absolute(repository, url) for url in urls]
+    return urls, [url for name, url in found if name.endswith(".pushurl")]
 
 
 def common(urls: Sequence[str], push_urls: Sequence[str]) -> dict[str, str]:

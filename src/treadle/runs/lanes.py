@@ -4,7 +4,7 @@ from treadle.hosts.headless.base import Completion, Role
 from treadle.processes.supervision import Ended
 from treadle.runs import attempts, launching, model, spending
 from treadle.runs.attempts import BROKEN, BUDGET, QUOTA
-from treadle.runs.bench import Checkout
+from treadle.runs.bench import PreparedCheckout
 from treadle.runs.job import Job
 from treadle.runs.launching import Outcome
 from treadle.runs.purse import Overdrawn
@@ -28,7 +28,9 @@ def _account(job: Job, lane: Lane, role: Role, number: int, ended: Ended, said: 
         job.crew.broken[lane.name] = job.run.id
 
 
-def start(job: Job, lanes: list[Lane], role: Role, prompt: str, checkout: Checkout) -> Outcome:
+def start(
+    job: Job, lanes: list[Lane], role: Role, prompt: str, checkout: PreparedCheckout
+) -> Outcome:
     """Run the first of these lanes. The budget must cover the others too, which come after it."""
     lane, purse, num = lanes[0], job.crew.purse, job.run.num
     if lane.name in spending.paused(job.board):

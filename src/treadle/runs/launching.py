@@ -13,7 +13,7 @@ from treadle.hosts.headless.base import Completion, Request, Role
 from treadle.processes.supervision import Ended
 from treadle.runs import environment, isolation
 from treadle.runs.attempts import BROKEN, BUDGET, QUOTA
-from treadle.runs.bench import Checkout, Stopped, Workbench, how_it_ended
+from treadle.runs.bench import PreparedCheckout, Stopped, Workbench, how_it_ended
 from treadle.runs.settings import Lane
 from treadle.sandbox import state
 from treadle.sandbox.detection import Sandbox
@@ -55,7 +55,7 @@ def request(
 
 def request_in(
     bench: Workbench,
-    checkout: Checkout,
+    checkout: PreparedCheckout,
     lane: Lane,
     role: Role,
     prompt: str,
@@ -87,7 +87,7 @@ def is_sandboxed(sandbox: Sandbox | None, lane: Lane, role: Role) -> bool:
 
 @contextmanager
 def _sandboxed(
-    bench: Workbench, checkout: Checkout, lane: Lane, asked: Request
+    bench: Workbench, checkout: PreparedCheckout, lane: Lane, asked: Request
 ) -> Iterator[tuple[Policy | None, Callable[[], None]]]:
     """The lane's policy, if it gets one, and what keeps its host's logins in sync meanwhile."""
     host = lane.adapter()
@@ -99,7 +99,7 @@ def _sandboxed(
 
 
 def execute(
-    bench: Workbench, checkout: Checkout, lane: Lane, asked: Request
+    bench: Workbench, checkout: PreparedCheckout, lane: Lane, asked: Request
 ) -> tuple[Ended, Completion]:
     launch, reader = lane.adapter().launch(asked), lane.adapter().reader()
 

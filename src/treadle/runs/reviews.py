@@ -7,8 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from treadle.git import patches
-from treadle.runs import lanes, prompts
-from treadle.runs.bench import Checkout, Workbench
+from treadle.runs import lanes, prompts, provisioning
+from treadle.runs.bench import PreparedCheckout, Workbench
 from treadle.runs.job import Job
 from treadle.runs.launching import Outcome
 from treadle.runs.settings import Lane
@@ -78,15 +78,15 @@ def hear(
     commit: str,
     lane: Lane,
     judged: str,
-    launch: Callable[[Checkout, str], Outcome],
+    launch: Callable[[PreparedCheckout, str], Outcome],
     base: str | None = None,
 ) -> Verdict:
     """`launch` gets a checkout that holds no copied file, and the key that the answer may need."""
     key, name = os.urandom(6).hex(), lane.name
-    with bench.disposable(commit) as (checkout, worktree):
+    with provisioning.disposable(bench, commit) as (checkout, worktree):
         if not lane.host:  # a host's reviewer only reads
             changed = bench.repository.changed(base, commit) if base else []
-            bench.add_dependencies(checkout, worktree, changed, own=False)
+            provisioning.add_dependencies(bench, checkout, worktree, changed, own=False)
         before = set(worktree.dirty())  # line endings can make a fresh checkout differ
         outcome = launch(checkout, key)
         edited = ["its HEAD"]
@@ -112,7 +112,7 @@ def ask(job: Job, reviewers: list[Lane]) -> Verdict:
             f"The diff is {size:,} bytes, too large to review whole: `review_bytes` is {limit:,}."
         )
 
-    def launch(checkout: Checkout, key: str) -> Outcome:
+    def launch(checkout: PreparedCheckout, key: str) -> Outcome:
         prompt = prompts.for_reviewer(job.plan, diff, key)
         return lanes.start(job, reviewers, "review", prompt, checkout)
 

@@ -16,6 +16,7 @@ from treadle.runs import (
     model,
     obligations,
     prompts,
+    provisioning,
     rebasing,
     spending,
     verdicts,
@@ -67,7 +68,7 @@ def _new_worktree(job: Job, start: str, tip: str | None) -> Worktree:
             kept = cleaning.set_aside(job.repository, job.space, job.epoch)
             job.say(f"its worktree is kept as {kept}, since {why}")
         job.space.note(None)
-        worktree = job.bench.check_out(job.space.worktree, start)
+        worktree = provisioning.check_out(job.bench, job.space.worktree, start)
         if tip:  # the user's own branch may lag behind origin's, or hold what they have not pushed
             worktree.move_branch(job.plan.target, tip, None)
         return worktree
@@ -77,9 +78,11 @@ def _prepare_worktree(job: Job) -> Notes | None:
     run, bench, (merge, is_replay) = job.run, job.bench, _start_of_round(job)
     start, tip = merge or run.head, rebasing.known_tip(job)
     worktree = _new_worktree(job, start, tip)
-    with bench.enter(worktree.root) as checkout:
+    with provisioning.entered(bench, worktree.root) as checkout:
         changed = [] if run.head == run.base else job.repository.changed(run.base, run.head)
-        copied = dict.fromkeys(bench.fill(checkout, worktree, changed, may_overlay=False))
+        copied = dict.fromkeys(
+            provisioning.fill(bench, checkout, worktree, changed, may_overlay=False)
+        )
         if job.plan.bench.setup:
             job.say("setting up")
         prepared = bench.set_up(checkout)
@@ -158,7 +161,9 @@ def agent(job: Job) -> None:
     job.enter(RUNNING)
     job.say(f"round {run.round} of {run.last_round}: {plan.lane.name} is working")
     prompt = prompts.for_agent(plan, context.findings(job.board, run), _remarks(job))
-    with job.bench.enter(job.space.worktree, Environment(notes.variables)) as checkout:
+    with provisioning.entered(
+        job.bench, job.space.worktree, Environment(notes.variables)
+    ) as checkout:
         role: Role = "read" if plan.read_only else "write"
         outcome = lanes.start(job, plan.lanes(), role, prompt, checkout)
     if plan.read_only and not (outcome.reason or outcome.text):
