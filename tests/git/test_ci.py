@@ -47,6 +47,20 @@ ACTIONS = {
         [workflow(job("test", "FAILURE"), job("test", "SUCCESS"), result="FAILURE")],
         "red",
     ),
+    "that, and a later run skipped both": (
+        [
+            workflow(job("test", "FAILURE"), job("test", "SUCCESS"), result="FAILURE"),
+            workflow(job("test", "SKIPPED"), job("label", "SUCCESS")),
+        ],
+        "red",
+    ),
+    "a later run skipped a cancelled matrix": (
+        [
+            workflow(job("${{ matrix.os }}", "CANCELLED")),
+            workflow(job("${{ matrix.os }}", "SKIPPED"), job("label", "SUCCESS")),
+        ],
+        "red",
+    ),
     "a later run passed": ([run("FAILURE"), run("SUCCESS")], "green"),
     "a later run skipped the job": (
         [run("FAILURE"), workflow(job("test", "SKIPPED"), job("b", "SUCCESS"))],

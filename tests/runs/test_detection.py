@@ -73,6 +73,10 @@ CASES = {
         PNPM | MEMBERS | {"package.json": package("turbo test")},
         ["pnpm test"],
     ),
+    "workspace whose root script leaves its members out": (
+        PNPM | MEMBERS | {"package.json": package("node --test root.test.js")},
+        ["pnpm test", "pnpm -r test"],
+    ),
     "workspace without tests": (PNPM | {"packages/b/package.json": package()}, []),
     "cargo": ({"Cargo.toml": "[package]", "src/lib.rs": RUST}, ["cargo test"]),
     "cargo without tests": ({"Cargo.toml": "[package]", "src/lib.rs": "fn a() {}"}, []),

@@ -121,6 +121,14 @@ def test_a_change_that_fails_is_never_run_outside(shop, sandbox):
     assert not planted.exists()
 
 
+def test_a_check_that_writes_to_the_users_checkout_is_never_run_outside(shop, sandbox):
+    shop.script("writes", f"echo x > {shop.repo}/README.md")
+    shop.configure({"test": shop.shell('. "$SHOP/writes"')})
+    run = shop.start(shop.task(CHANGE))
+    assert "README.md, which no run may change" in run["detail"]
+    assert (shop.repo / "README.md").read_text() == "one\n"
+
+
 def test_a_program_gets_time_to_end_and_leaves_nothing_running(shop, sandbox):
     script = "trap ': > \"$SHOP/ended\"; exit' TERM; sleep 600 & hold agent"
     starting = shop.background("run", "start", shop.task(script))

@@ -51,6 +51,7 @@ class WorkflowRun(_Work):
             url=work.html_url or "",
             workflow_run=self.id,
             is_workflow_run=work is self,
+            suite_result=result(self.status, self.conclusion),
             job_id=None if work is self else work.id,
         )
 

@@ -100,6 +100,7 @@ class _CheckRun(msgspec.Struct, rename="camel", tag_field="__typename", tag="Che
             order=self.database_id,
             url=self.details_url or "",
             workflow_run=run.id if run else None,
+            suite_result=ci_actions.result(self.check_suite.status, self.check_suite.conclusion),
             node_id=self.id,
             job_id=self.database_id if run else None,
         )

@@ -73,6 +73,9 @@ def _blame_sandbox(
     """For gates that the target fails in the sandbox: what to do, if it passes them outside."""
     if bench.sandbox is None or inside.outcome != REVISE:
         return None
+    if path := isolation.users_own("\n".join(inside.findings), bench.repository.root):
+        cause = f"The target's checks write to your own {path}, which no run may change."
+        return Verdict(BLOCK, [f"{cause}\n{inside.findings[0]}"], inside.reason)
     advice = isolation.advice("\n".join(inside.findings), bench.base_policy.paths("hidden"))
     if bench.bench.sandbox == "required":  # so nothing may run outside it
         return replace(inside, findings=[*inside.findings, f"If the sandbox is why: {advice}"])

@@ -18,6 +18,7 @@ from treadle.sandbox.policy import Policy
 _OFF = NoSandbox('`sandbox` is "off"', f"Remove that setting from [run] in {PATH}.")
 _LOGIN_IN_CONFIG = rb"(?i)https?://[^/\s]*@|extraheader|token\s*="
 _PATH = r"""(?<![\w.])~?/[^\s'"`:,;()‘’]+"""
+_PACKAGES = r"/(site-packages|node_modules)(/|$)"
 _READ_ONLY = r"(?i)read-only file system|EROFS|operation not permitted"
 
 
@@ -115,22 +116,36 @@ def _to_allow(path: str) -> str:
     return path
 
 
+def _paths(output: str) -> list[str]:
+    text = re.sub(r"\$HOME\b|\$\{HOME\}", "~", output)
+    return [os.path.expanduser(path) for path in re.findall(_PATH, text)]
+
+
+def _refused_writes(output: str) -> list[str]:
+    return _paths("\n".join(line for line in output.splitlines() if re.search(_READ_ONLY, line)))
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return os.path.join(os.path.realpath(path), "").startswith(
+        os.path.join(os.path.realpath(folder), "")
+    )
+
+
+def users_own(output: str, root: str) -> str | None:
+    """A path in the user's checkout or installed packages that a program failed to write to."""
+    found = (
+        path
+        for path in _refused_writes(output)
+        if _is_within(path, root) or re.search(_PACKAGES, path)
+    )
+    return next(map(_as_typed, found), None)
+
+
 def advice(output: str, hidden: list[str]) -> str:
     """The setting that would help a program that printed this, and failed only in the sandbox."""
-    text = re.sub(r"\$HOME\b|\$\{HOME\}", "~", output)
-
-    def paths(lines: str) -> list[str]:
-        return [os.path.expanduser(path) for path in re.findall(_PATH, lines)]
-
-    refused = "\n".join(line for line in text.splitlines() if re.search(_READ_ONLY, line))
-    spelled = [os.path.join(os.path.realpath(path), "") for path in paths(text)]
     wanted = {
-        "sandbox_write": [_to_allow(path) for path in paths(refused)[-1:]],
-        "sandbox_read": [
-            each
-            for each in hidden
-            if any(path.startswith(os.path.join(os.path.realpath(each), "")) for path in spelled)
-        ],
+        "sandbox_write": [_to_allow(path) for path in _refused_writes(output)[-1:]],
+        "sandbox_read": [h for h in hidden if any(_is_within(p, h) for p in _paths(output))],
     }
     for name, found in wanted.items():
         if found:

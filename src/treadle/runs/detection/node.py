@@ -19,6 +19,8 @@ _WATCHES_UNLESS = {
 }
 """Runners that watch by default, and the option that stops each."""
 _PATTERN = r"\b(npm|pnpm|yarn)\b.* test\b|\b(jest|vitest|mocha)\b|node --test"
+_FOR_MEMBERS = r"\b(turbo|nx|lerna|moon|workspaces?)\b|\s(-ws|-r|--recursive|--filter)\b"
+"""In a script that runs the tests of a workspace's members."""
 
 
 class _Package:
@@ -122,7 +124,9 @@ def find(files: Files) -> Iterator[Suite]:
         if test := package.test():
             commands = (_command(each, *test) for each in dict.fromkeys([manager, "npm"]))
             yield Suite(folder, "node", tuple(commands), _PATTERN, package.script(test[0]))
+        if test and re.search(_FOR_MEMBERS, package.script(test[0])):
             covered |= {member.folder for member in members.values()}
         elif chosen := [path for path, member in members.items() if member.runs_once()]:
-            yield Suite(folder, "node", (_for_members(manager, members, chosen),), _PATTERN)
+            command = _for_members(manager, members, chosen)
+            yield Suite(folder, "workspaces" if test else "node", (command,), _FOR_MEMBERS)
             covered |= {members[path].folder for path in chosen}
