@@ -31,8 +31,9 @@ def fill(repository: Path, count: int) -> list[str]:
     settings = {
         "checks": {"test": CHECK},
         "lanes": {"instant": {"command": ["/bin/sh", "-c", AGENT]}},
-        "run": {"merge": "auto"},
+        "run": {"merge": "auto", "sandbox_write": ["~/checks"]},
     }
+    (Path.home() / "checks").touch()
     (repository / ".treadle").mkdir()
     (repository / ".treadle/config.toml").write_text(tomlkit.dumps(settings))
     git("add", "--all")
