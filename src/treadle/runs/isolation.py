@@ -51,7 +51,7 @@ def status(bench: Bench) -> Status:
         effect = "no run can start" if bench.sandbox == "required" else "programs run as you"
         summary = f"none, since {found.cause}: {effect}"
         return {"mode": bench.sandbox, "name": None, "summary": summary, "hint": found.hint}
-    writable = ", ".join(["its checkout", "a temporary folder", "caches", *bench.sandbox_write])
+    writable = ", ".join(["its checkout", *bench.sandbox_write, "a temporary folder and caches"])
     but = f" (except {', '.join(bench.sandbox_read)})" if bench.sandbox_read else ""
     summary = f"{found.name}: a program writes only to {writable}, and reads no credentials{but}"
     return {"mode": bench.sandbox, "name": found.name, "summary": summary, "hint": None}
