@@ -58,6 +58,7 @@ class Checkout:
             mounts += [word for lower in lowers for word in ("--overlay-src", lower)]
             mounts += ["--tmp-overlay", target]
         variables = {**self.request.variables, **self.environment.variables}
+        line = self.environment.command(line)
         return call([*self.sandbox, *mounts, "sh", "-ec", line], self.path, variables)
 
     def sh(self, line):
@@ -125,7 +126,9 @@ class Developer:
         binds = [word for folder in writable for word in ("--bind", folder, folder)]
         return [self.bwrap, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", *binds]
 
-    def checkout(self, change=None, then="", *, name="checkout", has_setup=False, aliases=()):
+    def checkout(
+        self, change=None, then="", *, name="checkout", has_setup=False, aliases=(), checks=()
+    ):
         """Prepare a clone of main, with these files and the command `then` as the run's change."""
         self._checkouts += 1
         folder = self.state / str(self._checkouts)
@@ -157,5 +160,6 @@ class Developer:
             may_overlay=bool(self.bwrap),
             has_setup=has_setup,
             execute=execute,
+            commands=checks,
         )
         return Checkout(request, prepare(request), sandbox, commands)

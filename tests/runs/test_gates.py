@@ -358,3 +358,10 @@ def answer(**fields):
 )
 def test_a_verdict_is_validated_by_us(text, diff, outcome):
     assert reviews.parse(text, "k", diff).outcome == outcome
+
+
+def test_a_check_that_names_the_users_checkout_judges_the_runs(shop):
+    shop.configure({"test": f"test $(cat {shop.repo}/README.md) = good"})
+    assert shop.start(shop.task("echo good > README.md"))["state"] == "merged"
+    assert "R-0001/README.md" in shop.prompt()
+    assert shop.start(shop.task("echo bad > README.md"))["state"] == "failed"

@@ -1,6 +1,15 @@
 """Giving a checkout the user's toolchain and dependencies, pointed at that checkout's own code."""
 
-from treadle.environments import caches, global_installs, go, node, python, rust, variables
+from treadle.environments import (
+    caches,
+    commands,
+    global_installs,
+    go,
+    node,
+    python,
+    rust,
+    variables,
+)
 from treadle.environments.model import Environment, Request
 from treadle.environments.preparation import Preparation
 from treadle.environments.variables import VARIABLES
@@ -17,4 +26,5 @@ def prepare(request: Request) -> Environment:
     for step in (caches.redirect, go.prepare, rust.prepare, node.prepare):
         step(work)
     python.prepare(work)
+    commands.repoint(work)
     return work.result

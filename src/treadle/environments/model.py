@@ -33,6 +33,8 @@ class Request:
     """Whether the user's `setup` runs afterwards."""
     execute: Callable[[Sequence[str], str, Mapping[str, str]], str | None]
     """Runs (argv, cwd, environment) sandboxed, without overlays. Returns the failure, or None."""
+    commands: Sequence[str] = ()
+    """The shell commands of the setup and the checks, which may name the user's paths."""
 
     def in_checkout(self, *parts: str) -> str:
         return os.path.normpath(os.path.join(self.checkout, *parts))
@@ -55,3 +57,9 @@ class Environment:
     """Why the commit's dependencies could not be installed afresh, if they had to be."""
     summary: list[str] = field(default_factory=list)
     """A line for each environment, for the run's log."""
+    commands: dict[str, str] = field(default_factory=dict)
+    """Those of the request that name the user's paths, each as it is to be run here."""
+
+    def command(self, line: str) -> str:
+        """One of the request's commands, as it is to be run here."""
+        return self.commands.get(line, line)

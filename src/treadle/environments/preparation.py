@@ -42,6 +42,8 @@ class Preparation:
             | {folder: folder for folder in own}
         )
         """From the user's worktrees to the checkout. Treadle's own folders may lie in those."""
+        self.environments: dict[str, str] = {}
+        """The user's virtual environments that have been provided, and where the run has them."""
 
     @cached_property
     def by_folder(self) -> dict[str, list[str]]:

@@ -75,6 +75,11 @@ class Repository:
         entries = (entry.partition("\t") for entry in staged)
         return {path: about for about, _, path in entries if path in wanted}
 
+    def is_users_tracked(self, path: str) -> bool:
+        """Whether the user's checkout tracks this file, or one in this folder."""
+        source = self._request.source
+        return bool(self._list(source, "--literal-pathspecs", "ls-files", "-z", "--", path))
+
     def ignored(self, worktree: str, paths: Iterable[str]) -> list[str]:
         """Those of these paths that git ignores in a worktree."""
         asked = "".join(f"./{path}\0" for path in paths)

@@ -151,6 +151,7 @@ class Workbench:
         return Verdict(REVISE, [said], reason)
 
     def _shell(self, name: str, line: str, checkout: PreparedCheckout, reason: str) -> Verdict:
+        line = checkout.environment.command(line)
         self.log.write(f"$ {line}")
         env = self.variables_in(checkout) | self.variables
         ended = self.execute(supervision.shell(line), checkout.root, env, self.policy(checkout))

@@ -1,5 +1,7 @@
 """The steps of a round: a worktree, the agent, and measuring what it left."""
 
+from msgspec.structs import replace
+
 from treadle.environments import Environment
 from treadle.git.worktree import Worktree
 from treadle.hosts.headless.base import Role
@@ -108,6 +110,7 @@ def _prepare_worktree(job: Job) -> Notes | None:
             targets=[tip] if tip else [],
             variables=checkout.environment.variables,
             created=checkout.environment.created,
+            commands=checkout.environment.commands,
         )
         notes.save(job.space)
     return notes
@@ -160,10 +163,14 @@ def agent(job: Job) -> None:
         return
     job.enter(RUNNING)
     job.say(f"round {run.round} of {run.last_round}: {plan.lane.name} is working")
-    prompt = prompts.for_agent(plan, context.findings(job.board, run), _remarks(job))
-    with provisioning.entered(
-        job.bench, job.space.worktree, Environment(notes.variables)
-    ) as checkout:
+    found = Environment(notes.variables, commands=notes.commands)
+    shown = {name: found.command(line) for name, line in plan.bench.checks.items()}
+    prompt = prompts.for_agent(
+        replace(plan, bench=replace(plan.bench, checks=shown)),
+        context.findings(job.board, run),
+        _remarks(job),
+    )
+    with provisioning.entered(job.bench, job.space.worktree, found) as checkout:
         role: Role = "read" if plan.read_only else "write"
         outcome = lanes.start(job, plan.lanes(), role, prompt, checkout)
     if plan.read_only and not (outcome.reason or outcome.text):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from treadle.environments import caches
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import discovery, installations, members, poetry
+from treadle.environments.python import discovery, installations, members, named, poetry
 from treadle.environments.python.discovery import Place
 from treadle.environments.python.installations import Installation
 from treadle.environments.python.provision import Provision
@@ -40,7 +40,7 @@ def _provide_global(work: Preparation, place: Place, *, may_install: bool) -> bo
     """Stand a virtual environment in for the Python on the PATH, so that pip leaves that alone."""
     python = work.which("python") or work.which("python3")
     users = installations.probe(work, python) if python else None
-    place = replace(place, venv=None, is_shared=not may_install)
+    place = replace(place, venv=None, is_shared=place.is_shared or not may_install)
     return users is not None and Provision(work, place, users).provide()
 
 
@@ -57,11 +57,17 @@ def prepare(work: Preparation) -> None:
     _redirect_caches(work)
     is_python = discovery.is_python_project(work)
     for place in discovery.find(work):
-        is_needed = is_python or place.target.startswith(work.request.checkout + os.sep)
+        is_inside = place.target.startswith(work.request.checkout + os.sep)
+        is_needed = is_python or is_inside or place.is_extra
         users = _users(work, place, is_needed=is_needed)
         tool = discovery.tool_of(work, place.folder)
         is_own = users is not None or (tool in ("uv", "poetry") and bool(work.which(tool)))
         is_there = is_own and Provision(work, place, users).provide()
+        if place.is_active:
+            named.relink_programs(work)
+        if is_there and place.venv:
+            spellings = (place.venv, os.path.realpath(place.venv))
+            work.environments |= dict.fromkeys(spellings, place.target)
         if place.is_active and not is_there:
             is_wanted = is_python or work.request.has_setup or "CONDA_PREFIX" in work.variables
             is_there = is_wanted and _provide_global(work, place, may_install=not is_own)

@@ -43,10 +43,6 @@ def _allows(requirement: Requirement, version: str) -> bool:
         return True
 
 
-def _names(project: Project) -> set[str]:
-    return {requirement.name for group in project.groups.values() for requirement in group}
-
-
 class Comparison:
     """A project of the commit, against the user's environment for it, if there is one."""
 
@@ -175,7 +171,7 @@ class Comparison:
 
     @cached_property
     def _declared(self) -> set[str]:
-        return self._own_names.union(*map(_names, self.projects))
+        return self._own_names.union(*(project.required_names for project in self.projects))
 
     @cached_property
     def _dropped(self) -> set[str]:
@@ -183,7 +179,7 @@ class Comparison:
         found = {
             name
             for until, project in self._history
-            for name in _names(project)
+            for name in project.required_names
             if name in self.installed and self.installed[name].installed_at < until
         }
         for member in self.members:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from treadle.environments import folders, paths
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import manifests, poetry
+from treadle.environments.python import manifests, named, poetry
 from treadle.environments.python.installations import BIN, is_venv
 from treadle.environments.python.manifests import LOCKS, MANIFESTS
 
@@ -27,6 +27,8 @@ class Place:
     """Whether its programs go first on the PATH."""
     is_shared: bool = False
     """Whether the project has another environment that is more its own."""
+    is_extra: bool = False
+    """Whether it is used only by its path: it is neither active nor where tools look for one."""
 
 
 def lock_of(work: Preparation, folder: str) -> str | None:
@@ -84,12 +86,17 @@ def _project_of(work: Preparation, projects: list[str], target: str) -> str:
     return max((folder for folder in projects if paths.is_under(inside, folder)), key=len)
 
 
-def find(work: Preparation) -> list[Place]:
-    """Every environment, the active one last. It has no `venv` if the user's Python is global."""
-    projects = sorted(
-        {"", *work.holding(*MANIFESTS, *LOCKS, "requirements.txt")}
-        | {entry.name for entry in folders.entries(work.request.source) if _has_venv(work, entry)}
-    )
+def venvs_in(work: Preparation, folder: str) -> list[str]:
+    """The user's virtual environments at the top of one of the commit's folders."""
+    return [
+        entry.path
+        for entry in folders.entries(work.request.in_source(folder))
+        if not work.is_tracked(posixpath.join(folder, entry.name)) and is_venv(entry.path)
+    ]
+
+
+def _usual(work: Preparation, projects: list[str]) -> list[Place]:
+    """Each project's own environment, and last the active one."""
     found = [p for n, folder in enumerate(projects) if (p := _own(work, folder, f"venv-{n}"))]
     root = next((place for place in found if not place.folder), None)
     if active := _active(work):
@@ -104,6 +111,27 @@ def find(work: Preparation) -> list[Place]:
         return [*(place for place in found if place not in same), replace(first, is_active=True)]
     first = root or Place("", _outside(work, "venv"))
     return [*(place for place in found if place != root), replace(first, is_active=True)]
+
+
+def find(work: Preparation) -> list[Place]:
+    """Every environment, the active one last. It has no `venv` if the user's Python is global."""
+    projects = sorted(
+        {"", *work.holding(*MANIFESTS, *LOCKS, "requirements.txt")}
+        | {entry.name for entry in folders.entries(work.request.source) if _has_venv(work, entry)}
+    )
+    *found, active = _usual(work, projects)
+    in_use = named.venvs(work)
+    for venv in [*(venv for folder in projects for venv in venvs_in(work, folder)), *in_use]:
+        known = (os.path.realpath(place.venv) for place in (*found, active) if place.venv)
+        if os.path.realpath(venv) in known:
+            continue
+        target = _target(work, venv, f"extra-{len(found)}")
+        folder = _project_of(work, projects, target)
+        is_own = named.is_for_project(work, venv)
+        found.append(Place(folder, target, venv, is_shared=not is_own, is_extra=True))
+        if is_own and venv in in_use and not folder and active.venv is None:
+            active = replace(active, is_shared=True)
+    return [*found, active]
 
 
 def _has_venv(work: Preparation, entry: os.DirEntry[str]) -> bool:
@@ -130,7 +158,7 @@ def activate(work: Preparation, place: Place) -> None:
 def name_for_uv(work: Preparation, place: Place) -> None:
     """Replace a UV_PROJECT_ENVIRONMENT that leads out of the checkout, where the user's lies."""
     chosen = work.variables.get("UV_PROJECT_ENVIRONMENT")
-    if not chosen:
+    if not chosen or place.is_extra:
         return
     path, request = work.request.in_checkout(place.folder, chosen), work.request
     is_ours = any(paths.relative(path, ours) for ours in (request.checkout, request.scratch))

@@ -201,6 +201,10 @@ class Project:
                 found.setdefault(group, []).extend(parse_requirements(listed))
         return found
 
+    @property
+    def required_names(self) -> set[str]:
+        return {requirement.name for group in self.groups.values() for requirement in group}
+
     @cached_property
     def dependency_settings(self) -> dict[str, object]:
         """All that decides which dependencies are installed, apart from a lock file."""
