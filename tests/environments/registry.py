@@ -31,12 +31,12 @@ NODE = {
 """Likewise. The script of `runner` prints what `require` gives for its argument."""
 
 
-def _wheel(name, version, requires):
+def wheel(name, version, requires, more=""):
     module = name.replace("-", "_")
     info = f"{module}-{version}.dist-info"
     files = {
         f"{module}/__init__.py": f"import sys\nVERSION = {version!r}\n"
-        "def main(): exec(sys.argv[1])\n",
+        f"def main(): exec(sys.argv[1])\n{more}",
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
         + "".join(f"Requires-Dist: {each}\n" for each in requires),
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
@@ -54,7 +54,7 @@ def _wheel(name, version, requires):
     return f"{module}-{version}-py3-none-any.whl", buffer.getvalue()
 
 
-def _tarball(package):
+def tarball(package):
     files = {
         "package.json": json.dumps(package),
         "index.js": f"module.exports = {package['version']!r}",
@@ -70,7 +70,7 @@ def _tarball(package):
 
 
 def _python_pages():
-    wheels = dict(_wheel(*key, requires) for key, requires in PYTHON.items())
+    wheels = dict(wheel(*key, requires) for key, requires in PYTHON.items())
     wheels |= {path.name: path.read_bytes() for path in (TOOLCHAINS / "wheels").iterdir()}
     pages = {}
     for name, data in wheels.items():
@@ -88,7 +88,7 @@ def _node_pages(url):
         if name == "runner":
             package["bin"] = {"runner": "cli.js"}
         path = f"/npm/{name}/-/{name}-{version}.tgz"
-        pages[path] = _tarball(package)
+        pages[path] = tarball(package)
         digest = base64.b64encode(hashlib.sha512(pages[path]).digest()).decode()
         dist = {"tarball": url + path, "integrity": f"sha512-{digest}"}
         versions.setdefault(name, {})[version] = package | {"dist": dist}

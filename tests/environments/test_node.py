@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from environments.registry import tarball
 
 from support.toolchains import TOOLCHAINS
 
@@ -165,3 +166,18 @@ def test_a_global_install_stays_in_the_run(anyone):
         checkout = anyone.checkout()
         checkout.sh("npm install --global --silent --cache $TMPDIR/npm runner")
         assert checkout.sh("command -v runner").startswith(checkout.request.scratch)
+
+
+@pytest.mark.parametrize("manager", ["npm", "pnpm"])
+def test_a_tarball_in_the_repository_that_is_replaced(user, manager):
+    (user.repo / "own.tgz").write_bytes(tarball({"name": "own", "version": "1.0.0"}))
+    (user.root / "own.tgz").write_bytes(tarball({"name": "own", "version": "2.0.0"}))
+    user.commit({"package.json": manifest("shop", {"own": "file:own.tgz"})})
+    user.sh(f"{manager} install --silent")
+    user.commit()
+    assert user.checkout().commands == []
+    replace = f"cp {user.root}/own.tgz ."
+    assert "checksum of own.tgz" in user.checkout(then=replace).environment.unverified
+    checkout = user.checkout(then=f"{replace}; rm *lock*; {LOCK[manager]}")
+    assert checkout.environment.unverified is None
+    assert checkout.sh("node -p 'require(\"own\")'") == "2.0.0"

@@ -1,6 +1,7 @@
 """A checkout has the dependencies that its commit asks for, with pip, uv and Poetry."""
 
 import pytest
+from environments.registry import wheel
 from environments.samples import CHANGE, assert_sees_the_change, code, package, pyproject
 
 VERSION = "-c 'import left; print(left.VERSION)'"
@@ -228,3 +229,36 @@ def test_a_new_group_for_tests_is_installed(user):
     checkout = user.checkout({"pyproject.toml": pyproject(backend="flit_core", more=groups)})
     assert checkout.imports("left")
     assert not checkout.imports("right")
+
+
+@pytest.mark.parametrize(
+    ("edited", "files", "install"),
+    [
+        ("backend/requirements.txt", {}, "-r backend/requirements.txt"),
+        ("tests/requirements.txt", package(backend="flit_core"), "-e . -r tests/requirements.txt"),
+        ("deps/base.in", {"requirements.txt": "-r deps/base.in"}, "-r requirements.txt"),
+        ("pins.txt", {"requirements.txt": "-c pins.txt\nleft"}, "-r requirements.txt"),
+    ],
+)
+def test_a_requirements_file_in_a_subfolder_or_included(user, edited, files, install):
+    user.commit(files | {edited: "left==1.0", "docs/requirements.txt": "right", "app.py": ""})
+    user.venv(install)
+    assert user.checkout({"docs/requirements.txt": "right==9"}).commands == []
+    assert "left" in user.checkout({edited: "left==9"}).environment.unverified
+    checkout = user.checkout({edited: "left==2.0"})
+    assert (checkout.sh(f"python {VERSION}"), checkout.imports("right")) == ("2.0", False)
+
+
+@pytest.mark.parametrize("line", ["./vendor/{}", "--no-index\n--find-links vendor\nleft"])
+def test_a_wheel_in_the_repository_that_is_replaced(user, line):
+    name, old = wheel("left", "1.0", [])
+    (user.repo / "vendor").mkdir()
+    (user.repo / "vendor" / name).write_bytes(old)
+    (user.root / name).write_bytes(wheel("left", "1.0", [], "VERSION = 'patched'\n")[1])
+    user.commit({"requirements.txt": line.format(name), "app.py": ""})
+    user.venv("-r requirements.txt")
+    assert user.checkout().commands == []
+    checkout = user.checkout(then=f"cp {user.root / name} vendor")
+    assert checkout.sh(f"python {VERSION}") == "patched"
+    user.sh(f"git pull -q {checkout.path}")
+    assert user.checkout().sh(f"python {VERSION}") == "patched"

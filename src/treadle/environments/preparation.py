@@ -78,6 +78,12 @@ class Preparation:
         """A file of the user's checkout, as it is now."""
         return folders.read(self.request.in_source(path))
 
+    def is_replaced_since(self, path: str, time: float) -> bool:
+        """Whether a file of the commit is not the one that the user has had since a time."""
+        if folders.modified(self.request.in_source(path)) > time:
+            return True
+        return self.repository.blobs([path]) != self.repository.blobs([path], self.request.source)
+
     @property
     def variables(self) -> dict[str, str]:
         """The whole environment of the run's programs, so far."""

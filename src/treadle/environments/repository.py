@@ -66,12 +66,12 @@ class Repository:
                 found.append(Revision(int(time), files))
         return found
 
-    def blobs(self, paths: Collection[str]) -> dict[str, str]:
-        """The object ids of these files in the commit."""
+    def blobs(self, paths: Collection[str], worktree: str | None = None) -> dict[str, str]:
+        """The object ids of these files in the commit, or in another worktree's index."""
         if not paths:
             return {}
         wanted = set(paths)
-        staged = self._list(self._request.checkout, "ls-files", "-z", "--stage")
+        staged = self._list(worktree or self._request.checkout, "ls-files", "-z", "--stage")
         entries = (entry.partition("\t") for entry in staged)
         return {path: about for about, _, path in entries if path in wanted}
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from treadle.environments import folders
 from treadle.environments.layers import Layer
-from treadle.environments.node import managers, projects, relocation, staleness
+from treadle.environments.node import archives, managers, projects, relocation, staleness
 from treadle.environments.node.projects import Project
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
@@ -28,6 +28,8 @@ def _offer(work: Preparation, project: Project, lowers: dict[str, str], moves: P
 
 def _install(work: Preparation, project: Project, *, is_optional: bool) -> str | None:
     """Install afresh, or take that very install from the store. Returns the failure."""
+    if failure := archives.lock_failure(work, project):
+        return failure
     request = work.request
     node = os.path.realpath(work.which("node") or "node")
     key = key_of(
@@ -37,7 +39,7 @@ def _install(work: Preparation, project: Project, *, is_optional: bool) -> str |
         folders.modified(node),
         projects.fingerprint(project, work.read),
         [project.packages[f]["scripts"][name] for f, name in projects.install_scripts(project)],
-        work.repository.blobs(project.copied_files),
+        work.repository.blobs([*project.copied_files, *project.archives]),
     )
     if entry := work.store.find(key):
         lowers = {path: entry.path(path) for path in entry.origins}

@@ -1,6 +1,7 @@
 """Finding a commit's Node projects, and what in their manifests decides an install."""
 
 import graphlib
+import json
 import os
 import posixpath
 import re
@@ -29,6 +30,7 @@ _INSTALL_KEYS = (
     *("overrides", "resolutions", "workspaces", "pnpm", "packageManager"),
 )
 _SETTINGS = ("pnpm-workspace.yaml", ".pnpmfile.cjs", ".pnpmfile.mjs", ".yarnrc.yml")
+_TARBALL = re.compile(r'"(?:file:)?([^"]+\.(?:tgz|tar\.gz|tar))"')
 _INSTALL_SCRIPTS = ("install", "postinstall", "prepare")
 _NO_BUILD = re.compile(r"husky|lefthook|git-?hooks|hooksPath|patch-package|^\s*(true|is-ci|exit)\b")
 """Steps of an install script that build nothing in the checkout."""
@@ -49,6 +51,8 @@ class Project:
     """The files besides each package.json that decide what is installed."""
     copied_files: list[str]
     """The files of local packages that an install copies instead of linking."""
+    archives: list[str]
+    """The commit's tarballs that it depends on."""
 
     @property
     def subject(self) -> str:
@@ -117,6 +121,17 @@ def _copied_folders(
                 yield by_name[name]
 
 
+def _archives(work: Preparation, packages: dict[str, dict[str, Any]]) -> Iterator[str]:
+    for folder, package in packages.items():
+        forced = [package.get("overrides"), package.get("resolutions"), package.get("pnpm")]
+        for spec in _TARBALL.findall(
+            json.dumps([dependencies(package), forced], ensure_ascii=False)
+        ):
+            path = posixpath.normpath(posixpath.join(folder, spec))
+            if path in work.files or path in work.changed:
+                yield path
+
+
 def _project(work: Preparation, root: str, members: list[str]) -> Project:
     packages = {f: parse_json(work.read(manifest_of(f))) for f in [root, *members]}
     named = str(packages[root].get("packageManager", "")).partition("@")[0]
@@ -144,6 +159,7 @@ def _project(work: Preparation, root: str, members: list[str]) -> Project:
         [path for path in modules if not work.is_tracked(path)],
         inputs,
         [path for folder in sorted(copied) for path in work.files if is_under(path, folder)],
+        sorted(set(_archives(work, packages))),
     )
 
 
@@ -172,6 +188,13 @@ def fingerprint(project: Project, read: Callable[[str], str]) -> dict[str, objec
             keys += ("name", "bin")  # a member is linked under these
         found[path] = {key: package[key] for key in keys if package.get(key)}
     return found
+
+
+def edits_package(work: Preparation, project: Project, folder: str) -> bool:
+    """Whether the change edits a package, or a member of the workspace that it depends on."""
+    needs = dependencies(project.packages[folder])
+    own = [f for f, package in project.packages.items() if str(package.get("name")) in needs]
+    return any(is_under(path, each) for path in work.changed for each in (folder, *own))
 
 
 def install_scripts(project: Project) -> list[tuple[str, str]]:

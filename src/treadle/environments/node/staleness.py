@@ -20,7 +20,7 @@ def _differs_from_users(work: Preparation, project: Project) -> bool:
 
 def is_edited(work: Preparation, project: Project) -> bool:
     """Whether the change itself edits what is installed."""
-    if not work.changed.isdisjoint([*project.inputs, *project.copied_files]):
+    if not work.changed.isdisjoint([*project.inputs, *project.copied_files, *project.archives]):
         return True
     if work.changed.isdisjoint(project.manifests):
         return False
@@ -28,10 +28,14 @@ def is_edited(work: Preparation, project: Project) -> bool:
     return _differs_from_users(work, project) or _changed_since_install(work, project)
 
 
-def _changed_since_install(work: Preparation, project: Project, *, with_lock: bool = True) -> bool:
+def _installed_at(work: Preparation, project: Project) -> float:
     modules = work.request.in_source(project.subject)
     installed = max(folders.modified(os.path.join(modules, name)) for name in _RECORDS)
-    installed = installed or folders.modified(modules)
+    return installed or folders.modified(modules)
+
+
+def _changed_since_install(work: Preparation, project: Project, *, with_lock: bool = True) -> bool:
+    installed = _installed_at(work, project)
     paths = [*project.manifests, *project.inputs]
     newer = [p for p in paths if folders.modified(work.request.in_source(p)) > installed]
     if not with_lock:
@@ -91,6 +95,8 @@ def _matches_lock(work: Preparation, project: Project) -> bool | None:
 def is_stale(work: Preparation, project: Project) -> bool:
     """Whether the user's install differs from what the commit asks for."""
     if project.copied_files or _lacks_a_dependency(work, project):
+        return True
+    if any(work.is_replaced_since(path, _installed_at(work, project)) for path in project.archives):
         return True
     matches = _matches_lock(work, project)
     if matches is None:

@@ -4,16 +4,18 @@ import math
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from treadle.environments import folders
 from treadle.environments.parsing import table
 from treadle.environments.paths import is_under
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import discovery, manifests, members
+from treadle.environments.python import discovery, manifests, members, requirement_files
 from treadle.environments.python.distributions import (
     Distribution,
     applies,
@@ -21,10 +23,9 @@ from treadle.environments.python.distributions import (
     parse_requirements,
 )
 from treadle.environments.python.installations import Installation
-from treadle.environments.python.manifests import LOCKS, MAIN, Group, Project
+from treadle.environments.python.manifests import FOR_TESTS, LOCKS, MAIN, Group, Project
 from treadle.environments.python.members import Member
 
-_FOR_TESTS = re.compile(r"(?<![a-z])(dev|develop|development|tests?|testing)(?![a-z])")
 _SEEDS = frozenset({"pip", "setuptools", "wheel", "uv", "editables"})
 """What installers and build backends add by themselves."""
 
@@ -49,13 +50,23 @@ class Comparison:
     def __init__(
         self, work: Preparation, folder: str, users: Installation | None, own: list[Member]
     ) -> None:
-        self.work, self.users, self.members = work, users, own
+        self.work, self.users = work, users
         by_folder = {member.project.folder: member.project for member in own}
         self.root = by_folder.get(folder) or members.project_at(work, folder)
-        self.projects = list(({folder: self.root} | by_folder).values())
         self.tool = discovery.tool_of(work, folder)
         self.lock_path = discovery.lock_of(work, folder)
         self.lock = work.read(self.lock_path) if self.lock_path else ""
+        self._nested = []
+        if users and not self.lock:
+            taken = {path for project in by_folder.values() for path in project.paths}
+            self._nested = [
+                p for p in requirement_files.nested(work, self.root, users) if p not in taken
+            ]
+            self.root = Project(folder, [*self.root.paths, *self._nested], work.read)
+        self.members = [
+            replace(m, project=self.root) if m.project.folder == folder else m for m in own
+        ]
+        self.projects = [self.root, *(p for p in by_folder.values() if p.folder != folder)]
         self.installed = users.distributions if users else {}
         self.markers = users.markers if users else {}
         self._own_names = {m.dist.name for m in own} | {p.name for p in self.projects}
@@ -77,6 +88,11 @@ class Comparison:
         ]
 
     @cached_property
+    def archives(self) -> list[str]:
+        """The commit's wheels and source archives that an install may read."""
+        return requirement_files.archives(self.work, self.projects, self.lock)
+
+    @cached_property
     def has_suitable_python(self) -> bool:
         """Whether uv would keep the user's interpreter for this commit."""
         version = self.markers.get("python_full_version", "")
@@ -94,7 +110,7 @@ class Comparison:
         work = self.work
         return {
             p.folder: p
-            if all(work.read(path) == work.read_users(path) for path in p.paths)
+            if all(work.read(path) == work.read_users(path) for path in p.files)
             else Project(p.folder, p.paths, work.read_users)
             for p in self.projects
         }
@@ -105,13 +121,13 @@ class Comparison:
         found = [(math.inf, project) for project in self._working_copies.values()]
         if self.installed:
             since = min(dist.installed_at for dist in self.installed.values())
-            paths = [path for project in self.projects for path in project.paths]
+            paths = [path for project in self.projects for path in project.files]
             for revision in self.work.repository.revisions(paths, since):
                 found += [
                     (revision.until + 1, Project(p.folder, p.paths, revision.read))
                     for p in self.projects
                     if any(
-                        revision.read(path) not in ("", self.work.read(path)) for path in p.paths
+                        revision.read(path) not in ("", self.work.read(path)) for path in p.files
                     )
                 ]
         return found
@@ -154,12 +170,14 @@ class Comparison:
             )
             is_main = group == MAIN or (
                 posixpath.basename(group[1]) == "requirements.txt"
+                and group[1] not in self._nested
                 and project is self.root
                 and not self.lock
                 and (is_new or MAIN not in project.groups)
             )
-            is_for_tests = _FOR_TESTS.search(posixpath.basename(group[1])) and project is self.root
+            is_for_tests = FOR_TESTS.search(posixpath.basename(group[1])) and project is self.root
             is_assumed = is_for_tests and (is_new or self.users is None)
+            is_assumed = is_assumed or (group[1] in self._nested and group[1] in self.work.changed)
             if (is_main or is_installed or is_assumed) and not (self.lock and group[0] == "file"):
                 found[group] = requirements
         return found
@@ -213,7 +231,7 @@ class Comparison:
         project, installed_at = member.project, member.dist.installed_at
         if part(project) != part(self._working_copies[project.folder]):
             return True
-        written = (folders.modified(self.work.request.in_source(p)) for p in project.paths)
+        written = (folders.modified(self.work.request.in_source(p)) for p in project.files)
         return max(written, default=0) > installed_at and any(
             until > installed_at and old.folder == project.folder and part(old) != part(project)
             for until, old in self._history
@@ -246,6 +264,11 @@ class Comparison:
             yield "Python is not the version that the project asks for"
         if self._locked:
             yield from self._lock_differences()
+        for path in self.archives:
+            name = canonicalize_name(re.split(r"-\d", posixpath.basename(path))[0])
+            old = self.installed.get(name)
+            if old and self.work.is_replaced_since(path, old.installed_at):
+                yield f"{name} is older than {path}"
         if self._dropped:
             kept = closure(self.wanted, self.installed, self.markers) | self.extras_by_hand
             yield from (f"{name} is no longer required" for name in sorted(self._dropped - kept))
@@ -266,8 +289,10 @@ class Comparison:
         changed = self.work.changed
         if any(posixpath.join(self.root.folder, name) in changed for name in LOCKS):
             return True
+        if not changed.isdisjoint(self.archives):
+            return True
         projects = [*self.projects, *(self.other_projects if changed else ())]
-        edited = [project for project in projects if not changed.isdisjoint(project.paths)]
+        edited = [project for project in projects if not changed.isdisjoint(project.files)]
         for project in edited:
             users = Project(project.folder, project.paths, self.work.read_users)
             if project.dependency_settings != users.dependency_settings:

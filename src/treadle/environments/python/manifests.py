@@ -20,9 +20,10 @@ LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.l
 MAIN = ("main", "")
 Group = tuple[str, str]
 """MAIN, or a kind and a name: an `extra`, a dependency `group`, or a requirements `file`."""
+FOR_TESTS = re.compile(r"(?<![a-z])(dev|develop|development|tests?|testing)(?![a-z])")
 
 _REQUIREMENTS_FILE = re.compile(r"(.*[-_.])?(requirements|constraints)([-_.].*)?\.txt")
-_INCLUDE = re.compile(r"(?:-r|--requirement)[ =]*(\S+)")
+_INCLUDE = re.compile(r"(?:(?P<requirements>-r|--requirement)|-c|--constraint)[ =]*(?P<path>\S+)")
 _LOCKED = re.compile(r'^name = "([^"]+)"\r?\n(?:version = "([^"]+)")?', re.MULTILINE)
 _CONDITIONS = {"optional", "python", "platform", "markers"}
 _UNDECIDED = '; extra == "undecided"'
@@ -47,8 +48,10 @@ _BUILD_KEYS = (
 )
 
 
-def is_requirements_file(name: str) -> bool:
-    return bool(_REQUIREMENTS_FILE.fullmatch(name))
+def is_requirements_file(path: str) -> bool:
+    folder, name = posixpath.split(path)
+    is_grouped = posixpath.basename(folder) == "requirements" and name.endswith(".txt")
+    return is_grouped or bool(_REQUIREMENTS_FILE.fullmatch(name))
 
 
 def manifests_in(work: Preparation, folder: str) -> list[str]:
@@ -75,6 +78,10 @@ def locked_versions(lock: str) -> dict[str, set[str]]:
 def _lines(text: str) -> list[str]:
     lines = re.sub(r"\\\r?\n", " ", text.removeprefix("\ufeff")).splitlines()
     return [line for raw in lines if (line := re.sub(r"(^|\s)#.*", "", raw).strip())]
+
+
+def _beside(path: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
 
 
 def _poetry_lines(dependencies: dict[str, Any]) -> Iterator[str]:
@@ -167,11 +174,40 @@ class Project:
 
     def _file_lines(self, path: str, seen: frozenset[str] = frozenset()) -> Iterator[str]:
         for line in _lines(self._read(path)) if path not in seen else ():
-            if found := _INCLUDE.match(line):
-                included = posixpath.normpath(posixpath.join(posixpath.dirname(path), found[1]))
-                yield from self._file_lines(included, seen | {path})
+            if (found := _INCLUDE.match(line)) and found["requirements"]:
+                yield from self._file_lines(_beside(path, found["path"]), seen | {path})
             else:
                 yield line
+
+    @cached_property
+    def _requirement_files(self) -> dict[str, list[str]]:
+        """The lines of each, and of those that `-r`, `-c` and setuptools' `file` include."""
+        dynamic = table(self.setting("tool.setuptools.dynamic"))
+        rules = [dynamic.get("dependencies"), *table(dynamic, "optional-dependencies").values()]
+        files = [table(rule).get("file") for rule in rules]
+        names = [name for each in files for name in strings(each) or strings([each])]
+        queue = [posixpath.normpath(posixpath.join(self.folder, name)) for name in names]
+        queue += [path for path in self.paths if path.endswith(".txt")]
+        found: dict[str, list[str]] = {}
+        for path in queue:
+            if path not in found:
+                found[path] = _lines(self._read(path))
+                includes = filter(None, map(_INCLUDE.match, found[path]))
+                queue += [_beside(path, include["path"]) for include in includes]
+        return found
+
+    @property
+    def files(self) -> list[str]:
+        """Its manifests, and the files that they include."""
+        return [*dict.fromkeys([*self.paths, *self._requirement_files])]
+
+    @property
+    def requirement_lines(self) -> list[str]:
+        return [line for lines in self._requirement_files.values() for line in lines]
+
+    @property
+    def uv_find_links(self) -> list[str]:
+        return strings(self.setting("tool.uv.find-links"))
 
     def _declarations(self) -> Iterator[tuple[Group, Iterable[str]]]:
         yield MAIN, strings(self.setting("project.dependencies"))
@@ -209,7 +245,7 @@ class Project:
     def dependency_settings(self) -> dict[str, object]:
         """All that decides which dependencies are installed, apart from a lock file."""
         found: dict[str, object] = {key: self.setting(key) for key in _DEPENDENCY_KEYS}
-        found |= {p: list(self._file_lines(p)) for p in self.paths if p.endswith(".txt")}
+        found |= self._requirement_files
         found["install_requires"] = table(self._cfg, "options").get("install_requires")
         found["extras_require"] = self._cfg.get("options.extras_require")
         found["Pipfile"] = self._text("Pipfile")

@@ -73,6 +73,7 @@ class Provision:
             [(p.folder, p.version, p.dependency_settings, p.build_settings) for p in projects],
             [sorted(found.chosen(project)) for project in found.projects],
             [member.project.folder for member in self.members],
+            work.repository.blobs(found.archives),
             work.repository.blobs([path for p in projects for path in products.inputs(work, p)]),
         )
 
