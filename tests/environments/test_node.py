@@ -181,3 +181,14 @@ def test_a_tarball_in_the_repository_that_is_replaced(user, manager):
     checkout = user.checkout(then=f"{replace}; rm *lock*; {LOCK[manager]}")
     assert checkout.environment.unverified is None
     assert checkout.sh("node -p 'require(\"own\")'") == "2.0.0"
+
+
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_a_change_that_breaks_an_install_script_is_unverified(user, is_installed):
+    start(user, "npm", cart({}, scripts={"postinstall": "node index.js"}))
+    if not is_installed:
+        user.sh("git clean -qfdx")
+    broken = {"packages/cart/index.js": "throw 'on purpose'"}
+    assert "packages/cart" in user.checkout(broken).environment.unverified
+    user.commit(broken)
+    assert user.checkout({"packages/app/index.js": ""}).environment.unverified is None

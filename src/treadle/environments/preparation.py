@@ -143,12 +143,18 @@ class Preparation:
     def report(self, subject: str, outcome: str) -> None:
         self.result.summary.append(f"{subject}: {outcome}")
 
-    def report_failure(self, subject: str, failure: str, *, blocks_merge: bool) -> None:
+    def report_failure(
+        self,
+        subject: str,
+        failure: str,
+        *,
+        blocks_merge: bool,
+        what: str = "could not be installed afresh",
+    ) -> None:
         """Record that an install failed, in the installer's last words."""
-        reason = " ".join(failure.split())[-_LONGEST_REASON:].rstrip(".")
-        self.report(subject, f"could not be installed afresh: {reason}")
+        outcome = f"{what}: {' '.join(failure.split())[-_LONGEST_REASON:].rstrip('.')}"
+        self.report(subject, outcome)
         if blocks_merge and self.result.unverified is None:
             self.result.unverified = (
-                f"The change edits what is installed for {subject}, "
-                f"which could not be installed afresh: {reason}."
+                f"The change edits what is installed for {subject}, which {outcome}."
             )

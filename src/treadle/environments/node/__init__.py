@@ -1,7 +1,6 @@
 """Node: `node_modules` of npm, pnpm and yarn, with workspaces."""
 
 import os
-import posixpath
 from functools import partial
 
 from treadle.environments import folders
@@ -22,8 +21,12 @@ def _offer(work: Preparation, project: Project, lowers: dict[str, str], moves: P
         work.offer(layer, must_copy=bool(scripts))
     for folder, script in scripts:
         if failure := managers.run_script(work, project, folder, script):
-            subject = posixpath.join(folder, "package.json")
-            work.report(subject, f"its {script} script failed: {' '.join(failure.split())[-300:]}")
+            work.report_failure(
+                projects.manifest_of(folder),
+                failure,
+                blocks_merge=projects.edits_package(work, project, folder),
+                what=f"failed in its {script} script",
+            )
 
 
 def _install(work: Preparation, project: Project, *, is_optional: bool) -> str | None:
@@ -80,10 +83,15 @@ def _provide(work: Preparation, project: Project) -> None:
         failure = _install(work, project, is_optional=bool(users) and not is_edited)
         if failure is None:
             return
-        work.report_failure(project.subject, failure, blocks_merge=is_edited)
+        # Without the user's to run the scripts on, nothing shows that they are not what failed.
+        scripts = [] if users or work.request.has_setup else projects.install_scripts(project)
+        is_suspect = any(projects.edits_package(work, project, folder) for folder, _ in scripts)
+        work.report_failure(project.subject, failure, blocks_merge=is_edited or is_suspect)
     if users:
         _offer(work, project, users, work.moves)
         work.report(project.subject, "yours")
+    elif not must_install and not project.has_dependencies:
+        _offer(work, project, {}, work.moves)
 
 
 def prepare(work: Preparation) -> None:
