@@ -200,3 +200,34 @@ def test_a_global_pytest_beside_an_environment_that_has_none(user, global_python
     )
     user.venv("left")
     assert user.checkout(CHANGE).sh("pytest 'import shop; shop.main()'") == "run"
+
+
+SETUP_PY = "from setuptools import *\nsetup(name='shop', packages=find_packages(exclude=['other']))"
+SETUP_CFG = "[options]\npackages = find:\n[options.packages.find]\ninclude = shop*"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pyproject.toml": pyproject(more='[tool.setuptools.packages.find]\ninclude = ["shop*"]')},
+        {"pyproject.toml": pyproject(), "setup.cfg": SETUP_CFG},
+        {"pyproject.toml": pyproject().partition("[project]")[0], "setup.py": SETUP_PY},
+    ],
+    ids=["pyproject", "cfg", "py"],
+)
+def test_a_new_top_level_package_in_a_flat_layout(user, files):
+    user.commit(files | {"shop/__init__.py": code("user")})
+    user.venv("-e .")
+    checkout = user.checkout({"shop_tax/__init__.py": "", "other/__init__.py": ""})
+    assert checkout.imports("shop_tax", "python -I")
+    assert not checkout.imports("other", "python -I")
+    assert checkout.commands == []
+
+
+@pytest.mark.parametrize(("folder", "name"), [("src/shop", "shop"), ("store", "store")])
+def test_a_package_that_moves_out_of_a_flat_layout(user, folder, name):
+    user.commit({"pyproject.toml": pyproject(), "shop/__init__.py": code("user")})
+    user.venv("-e .")
+    checkout = user.checkout({"shop/__init__.py": None, f"{folder}/__init__.py": code("run")})
+    assert checkout.sh(f"python -I -c 'import {name}; {name}.main()'") == "run"
+    assert checkout.commands == []

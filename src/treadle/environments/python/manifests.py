@@ -110,7 +110,7 @@ class Project:
         return self._text("setup.py")
 
     @cached_property
-    def _cfg(self) -> dict[str, dict[str, str]]:
+    def cfg(self) -> dict[str, dict[str, str]]:
         parser = configparser.RawConfigParser()
         with suppress(configparser.Error):
             parser.read_string(self._text("setup.cfg"))
@@ -127,7 +127,7 @@ class Project:
     @cached_property
     def name(self) -> str:
         in_code = re.search(r"""\bname\s*=\s*["']([\w.-]+)["']""", self.setup_py)
-        name = self._metadata("name") or table(self._cfg, "metadata").get("name")
+        name = self._metadata("name") or table(self.cfg, "metadata").get("name")
         return canonicalize_name(name or (in_code[1] if in_code else ""))
 
     @property
@@ -212,11 +212,11 @@ class Project:
     def _declarations(self) -> Iterator[tuple[Group, Iterable[str]]]:
         yield MAIN, strings(self.setting("project.dependencies"))
         yield MAIN, _poetry_lines(table(self.setting("tool.poetry.dependencies")))
-        yield MAIN, _lines(table(self._cfg, "options").get("install_requires", ""))
+        yield MAIN, _lines(table(self.cfg, "options").get("install_requires", ""))
         for key in ("project.optional-dependencies", "tool.poetry.extras"):
             for name, lines in table(self.setting(key)).items():
                 yield ("extra", name), strings(lines)
-        for name, text in table(self._cfg, "options.extras_require").items():
+        for name, text in table(self.cfg, "options.extras_require").items():
             yield ("extra", name), _lines(text)
         for name in table(self.toml, "dependency-groups"):
             yield ("group", name), self._group_lines(name)
@@ -246,8 +246,8 @@ class Project:
         """All that decides which dependencies are installed, apart from a lock file."""
         found: dict[str, object] = {key: self.setting(key) for key in _DEPENDENCY_KEYS}
         found |= self._requirement_files
-        found["install_requires"] = table(self._cfg, "options").get("install_requires")
-        found["extras_require"] = self._cfg.get("options.extras_require")
+        found["install_requires"] = table(self.cfg, "options").get("install_requires")
+        found["extras_require"] = self.cfg.get("options.extras_require")
         found["Pipfile"] = self._text("Pipfile")
         found["setup.py"] = "" if self.has_static_dependencies else self.setup_py
         return {key: value for key, value in found.items() if value}
@@ -256,6 +256,6 @@ class Project:
     def build_settings(self) -> dict[str, object]:
         """All that decides how the project itself is built and installed."""
         found: dict[str, object] = {key: self.setting(key) for key in _BUILD_KEYS}
-        found |= {name: part for name, part in self._cfg.items() if name.startswith("options")}
+        found |= {name: part for name, part in self.cfg.items() if name.startswith("options")}
         found["setup.py"] = self.setup_py
         return {key: value for key, value in found.items() if value}

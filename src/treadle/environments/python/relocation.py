@@ -13,7 +13,7 @@ from treadle.environments import paths
 from treadle.environments.layers import Layer
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import members, scripts, uv
+from treadle.environments.python import finders, members, scripts, uv
 from treadle.environments.python.distributions import Distribution, scripts_among
 from treadle.environments.python.installations import BIN, Installation
 from treadle.environments.python.members import Member
@@ -64,7 +64,7 @@ def relocate_path_file(work: Preparation, text: str, site: str, moves: PathMap) 
 def _relocate_site(
     work: Preparation, layer: Layer, site: str, own: set[str], moves: PathMap
 ) -> None:
-    lower, finders = os.path.join(layer.lower, site), set()
+    lower, hooks = os.path.join(layer.lower, site), set()
     for entry in layer.entries(site):
         name, path = entry.name, f"{site}/{entry.name}"
         if entry.is_symlink():
@@ -75,9 +75,9 @@ def _relocate_site(
             layer.update(path, moves.text(layer.read(path)))
         elif name.endswith(".py") and ("editable" in name or name in own):
             layer.update(path, _in_python(moves).text(layer.read(path)))
-            finders.add(name.removesuffix(".py"))
-    for entry in layer.entries(f"{site}/__pycache__") if finders else ():
-        if entry.name.partition(".")[0] in finders:
+            hooks.add(name.removesuffix(".py"))
+    for entry in layer.entries(f"{site}/__pycache__") if hooks else ():
+        if entry.name.partition(".")[0] in hooks:
             layer.write(f"{site}/__pycache__/{entry.name}", "")  # Python compiles it again
 
 
@@ -153,6 +153,7 @@ def relocate(
     for member in own:
         if not member.dist.is_editable:
             _replace_copy(work, layer, site, member)
+        finders.update(work, layer, site, member)
         if member.dist.entry.endswith(".dist-info"):
             info, folder = (
                 f"{site}/{member.dist.entry}",
