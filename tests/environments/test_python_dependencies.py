@@ -1,6 +1,7 @@
 """A checkout has the dependencies that its commit asks for, with pip, uv and Poetry."""
 
 import pytest
+from environments.developer import IGNORED
 from environments.registry import wheel
 from environments.samples import CHANGE, assert_sees_the_change, code, package, pyproject
 
@@ -262,3 +263,36 @@ def test_a_wheel_in_the_repository_that_is_replaced(user, line):
     assert checkout.sh(f"python {VERSION}") == "patched"
     user.sh(f"git pull -q {checkout.path}")
     assert user.checkout().sh(f"python {VERSION}") == "patched"
+
+
+def test_uv_run_uses_the_users_environment_when_an_install_fails(anyone, registry):
+    tool = Tool("uv", registry)
+    tool.start(anyone, "left==1.0")
+    lock = anyone.checkout(tool.manifest("left==2.0", "right"), tool.lock).path / "uv.lock"
+    anyone.sh(f"rm -r {anyone.state}/store {anyone.state}/cache")
+    registry.is_down = True
+    checkout = anyone.checkout(tool.manifest("left==2.0", "right") | {"uv.lock": lock.read_text()})
+    assert "could not be installed afresh" in checkout.environment.unverified
+    assert checkout.sh(f"{tool.python} {VERSION}") == "1.0"
+
+
+def test_a_new_version_of_a_uv_project_needs_no_install(user, registry):
+    user.commit(package("left", backend="hatchling"))
+    user.sh("uv sync -q")
+    user.commit()
+    registry.is_down = True
+    bump = {"pyproject.toml": pyproject("left", backend="hatchling").replace('"1.0"', '"1.1"')}
+    lock = (user.repo / "uv.lock").read_text()
+    lock = lock.replace('"shop"\nversion = "1.0"', '"shop"\nversion = "1.1"')
+    checkout = user.checkout(CHANGE | bump | {"uv.lock": lock})
+    assert (checkout.commands, checkout.environment.unverified) == ([], None)
+    assert checkout.sh("uv run shop") == "run"
+    assert user.checkout(bump).environment.unverified  # the lock file is out of date
+
+
+def test_a_uv_lock_that_git_ignores(user, registry):
+    user.commit(package("left", backend="hatchling") | {".gitignore": f"{IGNORED}uv.lock\n"})
+    user.sh("uv sync -q")
+    registry.is_down = True
+    with user.untouched():
+        assert user.checkout(CHANGE).sh("uv run shop") == "run"

@@ -283,11 +283,27 @@ class Comparison:
         """The first way in which the user's environment is not what the commit asks for."""
         return next(self._differences(), None)
 
+    def _edits_lock(self, path: str) -> bool:
+        """Whether the change edits a lock file, and not just the projects' own versions in it."""
+        if path not in self.work.changed:
+            return False
+        ours, users = self.work.read(path), self.work.read_users(path)
+        others = (manifests.without_versions(lock, self._own_names) for lock in (ours, users))
+        # If they are the same, the user has this very change checked out.
+        return ours == users or len(set(others)) > 1 or not self._locks_own_versions()
+
+    def _locks_own_versions(self) -> bool:
+        return all(
+            _is_same_version(project.version, locked)
+            for project in self.projects
+            for locked in self._locked.get(project.name, ())
+        )
+
     @cached_property
     def is_edited(self) -> bool:
         """Whether the change itself edits the dependencies."""
         changed = self.work.changed
-        if any(posixpath.join(self.root.folder, name) in changed for name in LOCKS):
+        if any(self._edits_lock(posixpath.join(self.root.folder, name)) for name in LOCKS):
             return True
         if not changed.isdisjoint(self.archives):
             return True
@@ -299,4 +315,5 @@ class Comparison:
                 return True
         # The user may have this very change checked out.
         is_unlocked = self._locked and any(r.name not in self._locked for r in self.wanted)
+        is_unlocked = is_unlocked or not self._locks_own_versions()
         return bool(edited and (is_unlocked or (self.users and self.difference)))

@@ -3,7 +3,7 @@
 import configparser
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -73,6 +73,11 @@ def locked_versions(lock: str) -> dict[str, set[str]]:
     for name, version in _LOCKED.findall(lock):
         found.setdefault(canonicalize_name(name), set()).add(version)
     return found
+
+
+def without_versions(lock: str, names: Collection[str]) -> str:
+    """A lock file's text, less the versions of these packages."""
+    return _LOCKED.sub(lambda m: m[1] if canonicalize_name(m[1]) in names else m[0], lock)
 
 
 def _lines(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from treadle.environments import folders, paths
 from treadle.environments.layers import Layer
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import inheritance, installers, members, products, relocation
+from treadle.environments.python import inheritance, installers, members, products, relocation, uv
 from treadle.environments.python.comparison import Comparison
 from treadle.environments.python.discovery import Place
 from treadle.environments.python.installations import Installation
@@ -171,6 +171,8 @@ class Provision:
     def provide(self) -> bool:
         """Returns whether there is an environment at the place's target."""
         work, found = self.work, self.found
+        failure = None
+        uv.bring_lock(work, self.place.folder)
         is_unrelated = self.place.is_shared and not self.members
         if not is_unrelated and (self.users is None or found.is_edited or found.difference):
             is_global = self.users is not None and self.place.venv is None
@@ -184,4 +186,9 @@ class Provision:
                 work.report_failure(self.subject, failure, blocks_merge=found.is_edited)
         if self.users:
             self._adopt(self.users)
+            has_new_version = any(
+                m.project.version not in ("", m.dist.version) for m in self.members
+            )
+            if failure or has_new_version:
+                uv.skip_sync(work, self.place.folder)
         return self.users is not None

@@ -1,14 +1,31 @@
-"""Telling uv that an editable install is current, so that `uv run` needs no build or network."""
+"""Telling uv that an environment is current, so that `uv run` needs no build or network."""
 
 import json
 import os
+import posixpath
 import shutil
 import subprocess
 import sys
 
 from treadle.environments.layers import Layer
 from treadle.environments.parsing import parse_json, table
+from treadle.environments.preparation import Preparation
+from treadle.environments.python import products
 from treadle.environments.python.manifests import MANIFESTS
+
+
+def bring_lock(work: Preparation, folder: str) -> None:
+    """Copy a `uv.lock` that git ignores, without which uv would ask the index for every package."""
+    path = posixpath.join(folder, "uv.lock")
+    if not work.is_tracked(path) and os.path.isfile(users := work.request.in_source(path)):
+        ignored = work.repository.ignored(work.request.checkout, [path])
+        products.bring(work, dict.fromkeys(ignored, os.path.realpath(users)))
+
+
+def skip_sync(work: Preparation, folder: str) -> None:
+    """Make `uv run` use a project's environment as it is, where it would try to install."""
+    if os.path.exists(work.request.in_checkout(folder, "uv.lock")):
+        work.set("UV_NO_SYNC", "1")
 
 
 def _timestamp(nanoseconds: int) -> dict[str, int]:
