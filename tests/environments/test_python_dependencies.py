@@ -296,3 +296,27 @@ def test_a_uv_lock_that_git_ignores(user, registry):
     registry.is_down = True
     with user.untouched():
         assert user.checkout(CHANGE).sh("uv run shop") == "run"
+
+
+def test_a_path_dependency_beside_the_repository(user):
+    library = {"pyproject.toml": pyproject(name="lib"), "src/lib/__init__.py": code("lib")}
+    source = '[tool.uv.sources]\nlib = {path = "../lib", editable = true}'
+    user.commit(package("lib", more=source) | {f"../lib/{n}": t for n, t in library.items()})
+    user.sh("uv sync -q; uv run lib")
+    user.commit()
+    with user.untouched():
+        assert user.checkout(CHANGE).sh("uv run --offline shop; uv sync -q; lib") == "run\nlib"
+        checkout = user.checkout({"pyproject.toml": pyproject("lib", "left", more=source)})
+        assert "lock" in checkout.environment.unverified
+        checkout.sh("uv lock -q")
+        locked = {
+            name: (checkout.path / name).read_text() for name in ("pyproject.toml", "uv.lock")
+        }
+        checkout = user.checkout(locked)
+        assert checkout.environment.unverified is None
+        assert checkout.sh(f"uv run lib; python {VERSION}") == "lib\n2.0"
+
+
+def test_a_change_cannot_ask_for_a_copy_of_another_folder(user):
+    user.commit({"../private/pyproject.toml": "", "requirements.txt": ""})
+    assert user.checkout({"requirements.txt": "# -e ../private"}).environment.siblings == []

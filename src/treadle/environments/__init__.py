@@ -8,6 +8,7 @@ from treadle.environments import (
     node,
     python,
     rust,
+    siblings,
     variables,
 )
 from treadle.environments.model import Environment, Request
@@ -22,6 +23,7 @@ def prepare(request: Request) -> Environment:
     work = Preparation(request)
     variables.repoint(work)
     global_installs.redirect(work)
+    siblings.bring(work)
     # Python comes last, since building an extension may take any of the others.
     for step in (caches.redirect, go.prepare, rust.prepare, node.prepare):
         step(work)

@@ -35,6 +35,8 @@ class Request:
     """Runs (argv, cwd, environment) sandboxed, without overlays. Returns the failure, or None."""
     commands: Sequence[str] = ()
     """The shell commands of the setup and the checks, which may name the user's paths."""
+    allow_writes: Callable[[str], None] = lambda _: None
+    """Lets `execute` write in a further folder."""
 
     def in_checkout(self, *parts: str) -> str:
         return os.path.normpath(os.path.join(self.checkout, *parts))
@@ -53,6 +55,8 @@ class Environment:
     """Lower folders, lowest first, and the mount point, which exists."""
     created: list[str] = field(default_factory=list)
     """Folders and files that were made inside the checkout, as git spells paths."""
+    siblings: list[str] = field(default_factory=list)
+    """Folders that were made beside the checkout, for path dependencies such as `../lib`."""
     unverified: str | None = None
     """Why the commit's dependencies could not be installed afresh, if they had to be."""
     summary: list[str] = field(default_factory=list)

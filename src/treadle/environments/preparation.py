@@ -13,7 +13,7 @@ from treadle.environments.paths import PathMap
 from treadle.environments.repository import Repository
 from treadle.environments.store import Store
 
-_ROOT_MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod")
+ROOT_MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod")
 _AUXILIARY = frozenset(
     {"test", "tests", "testing", "testdata", "__tests__", "e2e", "fixtures", "__fixtures__"}
     | {"doc", "docs", "example", "examples", "samples", "templates", "benchmarks"}
@@ -44,6 +44,8 @@ class Preparation:
         """From the user's worktrees to the checkout. Treadle's own folders may lie in those."""
         self.environments: dict[str, str] = {}
         """The user's virtual environments that have been provided, and where the run has them."""
+        self.has_outside_dependencies = False
+        """Whether a manifest names a project outside the repository by a relative path."""
 
     @cached_property
     def by_folder(self) -> dict[str, list[str]]:
@@ -68,7 +70,7 @@ class Preparation:
 
     def is_primary(self, folder: str) -> bool:
         """Whether a project deserves an install although the user never made one."""
-        return not folder or (self.files.isdisjoint(_ROOT_MANIFESTS) and not is_auxiliary(folder))
+        return not folder or (self.files.isdisjoint(ROOT_MANIFESTS) and not is_auxiliary(folder))
 
     def read(self, path: str) -> str:
         """A file of the commit; "" if it has none."""
@@ -120,6 +122,11 @@ class Preparation:
         if failure := install():
             self.store.note_failure(key, failure)
         return failure
+
+    def publish(self, key: str, origins: Mapping[str, str]) -> None:
+        """Store an install for later checkouts, unless it holds code that no key covers."""
+        if not self.has_outside_dependencies:
+            self.store.publish(key, self.request.checkout, origins)
 
     def made(self, path: str) -> None:
         """Record a new file or folder, if it is inside the checkout."""

@@ -101,7 +101,7 @@ class Workbench:
         own = checkout.root, workspace.environment_of(checkout.root), checkout.temporary
         return self.base_policy + Policy(
             readable=[self.space.environments],
-            writable=[*own, self.space.caches],
+            writable=[*own, *checkout.environment.siblings, self.space.caches],
             overlays=checkout.environment.overlays,
         )
 

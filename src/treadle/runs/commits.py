@@ -49,6 +49,8 @@ class Notes:
     """Those of its environment. A worktree without one is made anew before an agent starts."""
     created: list[str] = field(default_factory=list)
     """The folders of its environment."""
+    siblings: list[str] = field(default_factory=list)
+    """The copies of its path dependencies, beside it."""
     commands: dict[str, str] = field(default_factory=dict)
     """The checks that are spelled otherwise in its environment."""
 

@@ -44,7 +44,11 @@ def disposable(bench: Workbench, commit: str) -> Iterator[tuple[PreparedCheckout
     try:
         worktree = check_out(bench, bench.space.checkout, commit)
         with entered(bench, worktree.root) as checkout:
-            yield checkout, worktree
+            try:
+                yield checkout, worktree
+            finally:
+                for sibling in checkout.environment.siblings:
+                    files.remove_tree(sibling)
     finally:
         workspace.remove_checkout(bench.repository, bench.space.checkout)
 
@@ -90,6 +94,7 @@ def add_dependencies(
         has_setup=bench.bench.setup is not None,
         execute=partial(bench.install, checkout),
         commands=commands if own else (),
+        allow_writes=checkout.environment.siblings.append,
     )
     checkout.environment = found = environments.prepare(request)
     worktree.ignore(found.created)

@@ -111,6 +111,7 @@ def _prepare_worktree(job: Job) -> Notes | None:
             variables=checkout.environment.variables,
             created=checkout.environment.created,
             commands=checkout.environment.commands,
+            siblings=checkout.environment.siblings,
         )
         notes.save(job.space)
     return notes
@@ -163,7 +164,7 @@ def agent(job: Job) -> None:
         return
     job.enter(RUNNING)
     job.say(f"round {run.round} of {run.last_round}: {plan.lane.name} is working")
-    found = Environment(notes.variables, commands=notes.commands)
+    found = Environment(notes.variables, siblings=notes.siblings, commands=notes.commands)
     shown = {name: found.command(line) for name, line in plan.bench.checks.items()}
     prompt = prompts.for_agent(
         replace(plan, bench=replace(plan.bench, checks=shown)),

@@ -63,7 +63,7 @@ def _install(work: Preparation, project: Project, *, is_optional: bool) -> str |
     for target in made.values():
         work.made(target)
     if made:  # yarn's Plug'n'Play makes none, and leaves nothing that could be reused
-        work.store.publish(key, request.checkout, made)
+        work.publish(key, made)
     work.report(project.subject, f"installed afresh with {project.manager}")
     return None
 

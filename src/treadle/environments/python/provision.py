@@ -110,7 +110,7 @@ class Provision:
         for path in origins.values():
             work.made(path)
         if key:
-            work.store.publish(key, checkout, origins)
+            work.publish(key, origins)
 
     def _install(self) -> str | None:
         key, target = self._key("fresh"), self.place.target
@@ -189,6 +189,6 @@ class Provision:
             has_new_version = any(
                 m.project.version not in ("", m.dist.version) for m in self.members
             )
-            if failure or has_new_version:
+            if failure or has_new_version or work.has_outside_dependencies:
                 uv.skip_sync(work, self.place.folder)
         return self.users is not None
