@@ -192,3 +192,11 @@ def test_a_change_that_breaks_an_install_script_is_unverified(user, is_installed
     assert "packages/cart" in user.checkout(broken).environment.unverified
     user.commit(broken)
     assert user.checkout({"packages/app/index.js": ""}).environment.unverified is None
+
+
+def test_a_setup_installs_offline_what_the_user_has_downloaded(user, registry):
+    start(user, "npm")
+    registry.is_down = True
+    with user.untouched():
+        checkout = user.checkout(has_setup=True)
+        assert checkout.sh(f"npm ci --offline --silent; {LEFT}") == "1.0.0"

@@ -1,5 +1,7 @@
 """A checkout has the dependencies that its commit asks for, with pip, uv and Poetry."""
 
+import os
+
 import pytest
 from environments.developer import IGNORED
 from environments.registry import wheel
@@ -320,3 +322,13 @@ def test_a_path_dependency_beside_the_repository(user):
 def test_a_change_cannot_ask_for_a_copy_of_another_folder(user):
     user.commit({"../private/pyproject.toml": "", "requirements.txt": ""})
     assert user.checkout({"requirements.txt": "# -e ../private"}).environment.siblings == []
+
+
+def test_a_makefiles_stamp_is_as_current_as_the_users(anyone):
+    anyone.commit(package(backend="flit_core"))
+    venv = anyone.venv("-e .")
+    for name in (".ok", ".stale"):
+        (venv / name).touch()
+    os.utime(venv / ".stale", (1, 1))
+    stale = "for f in .ok .stale; do test pyproject.toml -nt .venv/$f && echo $f; done"
+    assert anyone.checkout(CHANGE).sh(stale) == ".stale"

@@ -49,6 +49,10 @@ class Layer:
         if text != self.read(path):
             self.write(path, text, os.access(os.path.join(self.lower, path), os.X_OK))
 
+    def touch(self, path: str) -> None:
+        """Give a file the present time, and keep its text and mode."""
+        self.write(path, self.read(path), os.access(os.path.join(self.lower, path), os.X_OK))
+
     def link(self, path: str, target: str) -> None:
         self._edits[path] = _Link(target)
 

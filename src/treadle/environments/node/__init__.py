@@ -5,7 +5,7 @@ from functools import partial
 
 from treadle.environments import folders
 from treadle.environments.layers import Layer
-from treadle.environments.node import archives, managers, projects, relocation, staleness
+from treadle.environments.node import archives, managers, npm_cache, projects, relocation, staleness
 from treadle.environments.node.projects import Project
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
@@ -77,6 +77,8 @@ def _provide(work: Preparation, project: Project) -> None:
     else:
         is_wanted = project.lock is not None or (is_edited and project.has_dependencies)
         must_install = is_wanted and work.is_primary(project.folder)
+    if must_install or work.request.has_setup:
+        npm_cache.seed(work, project)
     if must_install and work.request.has_setup and not work.which(project.manager):
         work.report(project.subject, "left to the setup")
     elif must_install:

@@ -8,7 +8,15 @@ from treadle.environments import folders, paths
 from treadle.environments.layers import Layer
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import inheritance, installers, members, products, relocation, uv
+from treadle.environments.python import (
+    inheritance,
+    installers,
+    members,
+    products,
+    relocation,
+    stamps,
+    uv,
+)
 from treadle.environments.python.comparison import Comparison
 from treadle.environments.python.discovery import Place
 from treadle.environments.python.installations import Installation
@@ -48,6 +56,8 @@ class Provision:
         relocation.relocate(work, layer, users, self.members, self.moves)
         if is_outer:
             inheritance.put_first(work, layer, users.site, self.members)
+        elif not (self.found.is_edited or self.found.difference):
+            stamps.renew(work, layer, self.found.root)
         work.offer(layer, must_copy=must_copy or is_outer)
 
     def _offer_made(self, prefix: str, moves: PathMap, *, is_fresh: bool) -> None:
