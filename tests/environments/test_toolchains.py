@@ -93,3 +93,15 @@ def test_a_link_in_the_cache_is_not_written_through(user):
     user.commit()
     user.checkout()
     assert user.sh("ls ../elsewhere") == "kept"
+
+
+def test_a_crate_beside_the_repository(user, missing):
+    user.add_programs(missing, "cargo", "rustc")
+    user.variables |= toolchains.rust_variables(missing)
+    crate = {"Cargo.toml": CARGO % "left", "src/lib.rs": 'pub const NAME: &str = "left ";'}
+    write(user.home / "left", crate)
+    manifest = CARGO % "shop" + '[dependencies]\nleft = {path = "../left"}\n'
+    user.commit({"Cargo.toml": manifest, "src/main.rs": RUST_MAIN % "user"})
+    with user.untouched():
+        checkout = user.checkout({"src/main.rs": RUST_MAIN % "run"})
+        assert checkout.sh("cargo run -q --offline") == "left run"

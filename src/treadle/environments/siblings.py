@@ -5,6 +5,7 @@ import posixpath
 import re
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 
 from treadle.environments import folders, paths
 from treadle.environments.preparation import ROOT_MANIFESTS, Preparation
@@ -67,6 +68,9 @@ def bring(work: Preparation) -> None:
         if not os.path.lexists(target):
             os.makedirs(target)
             open(os.path.join(target, _MARK), "x").close()
-            shutil.copytree(project, target, symlinks=True, ignore=_left_out, dirs_exist_ok=True)
+            with suppress(shutil.Error):  # for a socket or an unreadable file; the rest is copied
+                shutil.copytree(
+                    project, target, symlinks=True, ignore=_left_out, dirs_exist_ok=True
+                )
             made.append(target)
             request.allow_writes(target)
