@@ -1,6 +1,10 @@
 """A checkout has the dependencies that its commit asks for, with pip, uv and Poetry."""
 
+import os
+
 import pytest
+from environments.developer import IGNORED
+from environments.registry import wheel
 from environments.samples import CHANGE, assert_sees_the_change, code, package, pyproject
 
 VERSION = "-c 'import left; print(left.VERSION)'"
@@ -228,3 +232,103 @@ def test_a_new_group_for_tests_is_installed(user):
     checkout = user.checkout({"pyproject.toml": pyproject(backend="flit_core", more=groups)})
     assert checkout.imports("left")
     assert not checkout.imports("right")
+
+
+@pytest.mark.parametrize(
+    ("edited", "files", "install"),
+    [
+        ("backend/requirements.txt", {}, "-r backend/requirements.txt"),
+        ("tests/requirements.txt", package(backend="flit_core"), "-e . -r tests/requirements.txt"),
+        ("deps/base.in", {"requirements.txt": "-r deps/base.in"}, "-r requirements.txt"),
+        ("pins.txt", {"requirements.txt": "-c pins.txt\nleft"}, "-r requirements.txt"),
+    ],
+)
+def test_a_requirements_file_in_a_subfolder_or_included(user, edited, files, install):
+    user.commit(files | {edited: "left==1.0", "docs/requirements.txt": "right", "app.py": ""})
+    user.venv(install)
+    assert user.checkout({"docs/requirements.txt": "right==9"}).commands == []
+    assert "left" in user.checkout({edited: "left==9"}).environment.unverified
+    checkout = user.checkout({edited: "left==2.0"})
+    assert (checkout.sh(f"python {VERSION}"), checkout.imports("right")) == ("2.0", False)
+
+
+@pytest.mark.parametrize("line", ["./vendor/{}", "--no-index\n--find-links vendor\nleft"])
+def test_a_wheel_in_the_repository_that_is_replaced(user, line):
+    name, old = wheel("left", "1.0", [])
+    (user.repo / "vendor").mkdir()
+    (user.repo / "vendor" / name).write_bytes(old)
+    (user.root / name).write_bytes(wheel("left", "1.0", [], "VERSION = 'patched'\n")[1])
+    user.commit({"requirements.txt": line.format(name), "app.py": ""})
+    user.venv("-r requirements.txt")
+    assert user.checkout().commands == []
+    checkout = user.checkout(then=f"cp {user.root / name} vendor")
+    assert checkout.sh(f"python {VERSION}") == "patched"
+    user.sh(f"git pull -q {checkout.path}")
+    assert user.checkout().sh(f"python {VERSION}") == "patched"
+
+
+def test_uv_run_uses_the_users_environment_when_an_install_fails(anyone, registry):
+    tool = Tool("uv", registry)
+    tool.start(anyone, "left==1.0")
+    lock = anyone.checkout(tool.manifest("left==2.0", "right"), tool.lock).path / "uv.lock"
+    anyone.sh(f"rm -r {anyone.state}/store {anyone.state}/cache")
+    registry.is_down = True
+    checkout = anyone.checkout(tool.manifest("left==2.0", "right") | {"uv.lock": lock.read_text()})
+    assert "could not be installed afresh" in checkout.environment.unverified
+    assert checkout.sh(f"{tool.python} {VERSION}") == "1.0"
+
+
+def test_a_new_version_of_a_uv_project_needs_no_install(user, registry):
+    user.commit(package("left", backend="hatchling"))
+    user.sh("uv sync -q")
+    user.commit()
+    registry.is_down = True
+    bump = {"pyproject.toml": pyproject("left", backend="hatchling").replace('"1.0"', '"1.1"')}
+    lock = (user.repo / "uv.lock").read_text()
+    lock = lock.replace('"shop"\nversion = "1.0"', '"shop"\nversion = "1.1"')
+    checkout = user.checkout(CHANGE | bump | {"uv.lock": lock})
+    assert (checkout.commands, checkout.environment.unverified) == ([], None)
+    assert checkout.sh("uv run shop") == "run"
+    assert user.checkout(bump).environment.unverified  # the lock file is out of date
+
+
+def test_a_uv_lock_that_git_ignores(user, registry):
+    user.commit(package("left", backend="hatchling") | {".gitignore": f"{IGNORED}uv.lock\n"})
+    user.sh("uv sync -q")
+    registry.is_down = True
+    with user.untouched():
+        assert user.checkout(CHANGE).sh("uv run shop") == "run"
+
+
+def test_a_path_dependency_beside_the_repository(user):
+    library = {"pyproject.toml": pyproject(name="lib"), "src/lib/__init__.py": code("lib")}
+    source = '[tool.uv.sources]\nlib = {path = "../lib", editable = true}'
+    user.commit(package("lib", more=source) | {f"../lib/{n}": t for n, t in library.items()})
+    user.sh("uv sync -q; uv run lib")
+    user.commit()
+    with user.untouched():
+        assert user.checkout(CHANGE).sh("uv run --offline shop; uv sync -q; lib") == "run\nlib"
+        checkout = user.checkout({"pyproject.toml": pyproject("lib", "left", more=source)})
+        assert "lock" in checkout.environment.unverified
+        checkout.sh("uv lock -q")
+        locked = {
+            name: (checkout.path / name).read_text() for name in ("pyproject.toml", "uv.lock")
+        }
+        checkout = user.checkout(locked)
+        assert checkout.environment.unverified is None
+        assert checkout.sh(f"uv run lib; python {VERSION}") == "lib\n2.0"
+
+
+def test_a_change_cannot_ask_for_a_copy_of_another_folder(user):
+    user.commit({"../private/pyproject.toml": "", "requirements.txt": ""})
+    assert user.checkout({"requirements.txt": "# -e ../private"}).environment.siblings == []
+
+
+def test_a_makefiles_stamp_is_as_current_as_the_users(anyone):
+    anyone.commit(package(backend="flit_core"))
+    venv = anyone.venv("-e .")
+    for name in (".ok", ".stale"):
+        (venv / name).touch()
+    os.utime(venv / ".stale", (1, 1))
+    stale = "for f in .ok .stale; do test pyproject.toml -nt .venv/$f && echo $f; done"
+    assert anyone.checkout(CHANGE).sh(stale) == ".stale"

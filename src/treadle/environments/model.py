@@ -33,6 +33,10 @@ class Request:
     """Whether the user's `setup` runs afterwards."""
     execute: Callable[[Sequence[str], str, Mapping[str, str]], str | None]
     """Runs (argv, cwd, environment) sandboxed, without overlays. Returns the failure, or None."""
+    commands: Sequence[str] = ()
+    """The shell commands of the setup and the checks, which may name the user's paths."""
+    allow_writes: Callable[[str], None] = lambda _: None
+    """Lets `execute` write in a further folder."""
 
     def in_checkout(self, *parts: str) -> str:
         return os.path.normpath(os.path.join(self.checkout, *parts))
@@ -51,7 +55,15 @@ class Environment:
     """Lower folders, lowest first, and the mount point, which exists."""
     created: list[str] = field(default_factory=list)
     """Folders and files that were made inside the checkout, as git spells paths."""
+    siblings: list[str] = field(default_factory=list)
+    """Folders that were made beside the checkout, for path dependencies such as `../lib`."""
     unverified: str | None = None
     """Why the commit's dependencies could not be installed afresh, if they had to be."""
     summary: list[str] = field(default_factory=list)
     """A line for each environment, for the run's log."""
+    commands: dict[str, str] = field(default_factory=dict)
+    """Those of the request that name the user's paths, each as it is to be run here."""
+
+    def command(self, line: str) -> str:
+        """One of the request's commands, as it is to be run here."""
+        return self.commands.get(line, line)

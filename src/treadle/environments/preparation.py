@@ -13,7 +13,7 @@ from treadle.environments.paths import PathMap
 from treadle.environments.repository import Repository
 from treadle.environments.store import Store
 
-_ROOT_MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod")
+ROOT_MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod")
 _AUXILIARY = frozenset(
     {"test", "tests", "testing", "testdata", "__tests__", "e2e", "fixtures", "__fixtures__"}
     | {"doc", "docs", "example", "examples", "samples", "templates", "benchmarks"}
@@ -42,6 +42,10 @@ class Preparation:
             | {folder: folder for folder in own}
         )
         """From the user's worktrees to the checkout. Treadle's own folders may lie in those."""
+        self.environments: dict[str, str] = {}
+        """The user's virtual environments that have been provided, and where the run has them."""
+        self.has_outside_dependencies = False
+        """Whether a manifest names a project outside the repository by a relative path."""
 
     @cached_property
     def by_folder(self) -> dict[str, list[str]]:
@@ -66,7 +70,7 @@ class Preparation:
 
     def is_primary(self, folder: str) -> bool:
         """Whether a project deserves an install although the user never made one."""
-        return not folder or (self.files.isdisjoint(_ROOT_MANIFESTS) and not is_auxiliary(folder))
+        return not folder or (self.files.isdisjoint(ROOT_MANIFESTS) and not is_auxiliary(folder))
 
     def read(self, path: str) -> str:
         """A file of the commit; "" if it has none."""
@@ -75,6 +79,12 @@ class Preparation:
     def read_users(self, path: str) -> str:
         """A file of the user's checkout, as it is now."""
         return folders.read(self.request.in_source(path))
+
+    def is_replaced_since(self, path: str, time: float) -> bool:
+        """Whether a file of the commit is not the one that the user has had since a time."""
+        if folders.modified(self.request.in_source(path)) > time:
+            return True
+        return self.repository.blobs([path]) != self.repository.blobs([path], self.request.source)
 
     @property
     def variables(self) -> dict[str, str]:
@@ -113,6 +123,11 @@ class Preparation:
             self.store.note_failure(key, failure)
         return failure
 
+    def publish(self, key: str, origins: Mapping[str, str]) -> None:
+        """Store an install for later checkouts, unless it holds code that no key covers."""
+        if not self.has_outside_dependencies:
+            self.store.publish(key, self.request.checkout, origins)
+
     def made(self, path: str) -> None:
         """Record a new file or folder, if it is inside the checkout."""
         inside = paths.relative(path, self.request.checkout)
@@ -135,12 +150,18 @@ class Preparation:
     def report(self, subject: str, outcome: str) -> None:
         self.result.summary.append(f"{subject}: {outcome}")
 
-    def report_failure(self, subject: str, failure: str, *, blocks_merge: bool) -> None:
+    def report_failure(
+        self,
+        subject: str,
+        failure: str,
+        *,
+        blocks_merge: bool,
+        what: str = "could not be installed afresh",
+    ) -> None:
         """Record that an install failed, in the installer's last words."""
-        reason = " ".join(failure.split())[-_LONGEST_REASON:].rstrip(".")
-        self.report(subject, f"could not be installed afresh: {reason}")
+        outcome = f"{what}: {' '.join(failure.split())[-_LONGEST_REASON:].rstrip('.')}"
+        self.report(subject, outcome)
         if blocks_merge and self.result.unverified is None:
             self.result.unverified = (
-                f"The change edits what is installed for {subject}, "
-                f"which could not be installed afresh: {reason}."
+                f"The change edits what is installed for {subject}, which {outcome}."
             )

@@ -44,7 +44,11 @@ def disposable(bench: Workbench, commit: str) -> Iterator[tuple[PreparedCheckout
     try:
         worktree = check_out(bench, bench.space.checkout, commit)
         with entered(bench, worktree.root) as checkout:
-            yield checkout, worktree
+            try:
+                yield checkout, worktree
+            finally:
+                for sibling in checkout.environment.siblings:
+                    files.remove_tree(sibling)
     finally:
         workspace.remove_checkout(bench.repository, bench.space.checkout)
 
@@ -75,6 +79,7 @@ def add_dependencies(
         worktree.mark_submodules_fetched()
     scratch = workspace.environment_of(checkout.root)
     space.home.create(scratch, space.caches, space.environments)
+    commands = [*filter(None, [bench.bench.setup]), *bench.bench.checks.values()]
     request = environments.Request(
         source=bench.repository.root,
         aliases=_users_other_worktrees(bench),
@@ -88,6 +93,8 @@ def add_dependencies(
         may_overlay=may_overlay and bench.sandbox is not None and bench.sandbox.has_overlays,
         has_setup=bench.bench.setup is not None,
         execute=partial(bench.install, checkout),
+        commands=commands if own else (),
+        allow_writes=checkout.environment.siblings.append,
     )
     checkout.environment = found = environments.prepare(request)
     worktree.ignore(found.created)

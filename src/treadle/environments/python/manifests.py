@@ -3,7 +3,7 @@
 import configparser
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -20,9 +20,10 @@ LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.l
 MAIN = ("main", "")
 Group = tuple[str, str]
 """MAIN, or a kind and a name: an `extra`, a dependency `group`, or a requirements `file`."""
+FOR_TESTS = re.compile(r"(?<![a-z])(dev|develop|development|tests?|testing)(?![a-z])")
 
 _REQUIREMENTS_FILE = re.compile(r"(.*[-_.])?(requirements|constraints)([-_.].*)?\.txt")
-_INCLUDE = re.compile(r"(?:-r|--requirement)[ =]*(\S+)")
+_INCLUDE = re.compile(r"(?:(?P<requirements>-r|--requirement)|-c|--constraint)[ =]*(?P<path>\S+)")
 _LOCKED = re.compile(r'^name = "([^"]+)"\r?\n(?:version = "([^"]+)")?', re.MULTILINE)
 _CONDITIONS = {"optional", "python", "platform", "markers"}
 _UNDECIDED = '; extra == "undecided"'
@@ -47,8 +48,10 @@ _BUILD_KEYS = (
 )
 
 
-def is_requirements_file(name: str) -> bool:
-    return bool(_REQUIREMENTS_FILE.fullmatch(name))
+def is_requirements_file(path: str) -> bool:
+    folder, name = posixpath.split(path)
+    is_grouped = posixpath.basename(folder) == "requirements" and name.endswith(".txt")
+    return is_grouped or bool(_REQUIREMENTS_FILE.fullmatch(name))
 
 
 def manifests_in(work: Preparation, folder: str) -> list[str]:
@@ -72,9 +75,18 @@ def locked_versions(lock: str) -> dict[str, set[str]]:
     return found
 
 
+def without_versions(lock: str, names: Collection[str]) -> str:
+    """A lock file's text, less the versions of these packages."""
+    return _LOCKED.sub(lambda m: m[1] if canonicalize_name(m[1]) in names else m[0], lock)
+
+
 def _lines(text: str) -> list[str]:
     lines = re.sub(r"\\\r?\n", " ", text.removeprefix("\ufeff")).splitlines()
     return [line for raw in lines if (line := re.sub(r"(^|\s)#.*", "", raw).strip())]
+
+
+def _beside(path: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
 
 
 def _poetry_lines(dependencies: dict[str, Any]) -> Iterator[str]:
@@ -103,7 +115,7 @@ class Project:
         return self._text("setup.py")
 
     @cached_property
-    def _cfg(self) -> dict[str, dict[str, str]]:
+    def cfg(self) -> dict[str, dict[str, str]]:
         parser = configparser.RawConfigParser()
         with suppress(configparser.Error):
             parser.read_string(self._text("setup.cfg"))
@@ -120,7 +132,7 @@ class Project:
     @cached_property
     def name(self) -> str:
         in_code = re.search(r"""\bname\s*=\s*["']([\w.-]+)["']""", self.setup_py)
-        name = self._metadata("name") or table(self._cfg, "metadata").get("name")
+        name = self._metadata("name") or table(self.cfg, "metadata").get("name")
         return canonicalize_name(name or (in_code[1] if in_code else ""))
 
     @property
@@ -167,20 +179,49 @@ class Project:
 
     def _file_lines(self, path: str, seen: frozenset[str] = frozenset()) -> Iterator[str]:
         for line in _lines(self._read(path)) if path not in seen else ():
-            if found := _INCLUDE.match(line):
-                included = posixpath.normpath(posixpath.join(posixpath.dirname(path), found[1]))
-                yield from self._file_lines(included, seen | {path})
+            if (found := _INCLUDE.match(line)) and found["requirements"]:
+                yield from self._file_lines(_beside(path, found["path"]), seen | {path})
             else:
                 yield line
+
+    @cached_property
+    def _requirement_files(self) -> dict[str, list[str]]:
+        """The lines of each, and of those that `-r`, `-c` and setuptools' `file` include."""
+        dynamic = table(self.setting("tool.setuptools.dynamic"))
+        rules = [dynamic.get("dependencies"), *table(dynamic, "optional-dependencies").values()]
+        files = [table(rule).get("file") for rule in rules]
+        names = [name for each in files for name in strings(each) or strings([each])]
+        queue = [posixpath.normpath(posixpath.join(self.folder, name)) for name in names]
+        queue += [path for path in self.paths if path.endswith(".txt")]
+        found: dict[str, list[str]] = {}
+        for path in queue:
+            if path not in found:
+                found[path] = _lines(self._read(path))
+                includes = filter(None, map(_INCLUDE.match, found[path]))
+                queue += [_beside(path, include["path"]) for include in includes]
+        return found
+
+    @property
+    def files(self) -> list[str]:
+        """Its manifests, and the files that they include."""
+        return [*dict.fromkeys([*self.paths, *self._requirement_files])]
+
+    @property
+    def requirement_lines(self) -> list[str]:
+        return [line for lines in self._requirement_files.values() for line in lines]
+
+    @property
+    def uv_find_links(self) -> list[str]:
+        return strings(self.setting("tool.uv.find-links"))
 
     def _declarations(self) -> Iterator[tuple[Group, Iterable[str]]]:
         yield MAIN, strings(self.setting("project.dependencies"))
         yield MAIN, _poetry_lines(table(self.setting("tool.poetry.dependencies")))
-        yield MAIN, _lines(table(self._cfg, "options").get("install_requires", ""))
+        yield MAIN, _lines(table(self.cfg, "options").get("install_requires", ""))
         for key in ("project.optional-dependencies", "tool.poetry.extras"):
             for name, lines in table(self.setting(key)).items():
                 yield ("extra", name), strings(lines)
-        for name, text in table(self._cfg, "options.extras_require").items():
+        for name, text in table(self.cfg, "options.extras_require").items():
             yield ("extra", name), _lines(text)
         for name in table(self.toml, "dependency-groups"):
             yield ("group", name), self._group_lines(name)
@@ -201,13 +242,17 @@ class Project:
                 found.setdefault(group, []).extend(parse_requirements(listed))
         return found
 
+    @property
+    def required_names(self) -> set[str]:
+        return {requirement.name for group in self.groups.values() for requirement in group}
+
     @cached_property
     def dependency_settings(self) -> dict[str, object]:
         """All that decides which dependencies are installed, apart from a lock file."""
         found: dict[str, object] = {key: self.setting(key) for key in _DEPENDENCY_KEYS}
-        found |= {p: list(self._file_lines(p)) for p in self.paths if p.endswith(".txt")}
-        found["install_requires"] = table(self._cfg, "options").get("install_requires")
-        found["extras_require"] = self._cfg.get("options.extras_require")
+        found |= self._requirement_files
+        found["install_requires"] = table(self.cfg, "options").get("install_requires")
+        found["extras_require"] = self.cfg.get("options.extras_require")
         found["Pipfile"] = self._text("Pipfile")
         found["setup.py"] = "" if self.has_static_dependencies else self.setup_py
         return {key: value for key, value in found.items() if value}
@@ -216,6 +261,6 @@ class Project:
     def build_settings(self) -> dict[str, object]:
         """All that decides how the project itself is built and installed."""
         found: dict[str, object] = {key: self.setting(key) for key in _BUILD_KEYS}
-        found |= {name: part for name, part in self._cfg.items() if name.startswith("options")}
+        found |= {name: part for name, part in self.cfg.items() if name.startswith("options")}
         found["setup.py"] = self.setup_py
         return {key: value for key, value in found.items() if value}

@@ -8,7 +8,15 @@ from treadle.environments import folders, paths
 from treadle.environments.layers import Layer
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import inheritance, installers, members, products, relocation
+from treadle.environments.python import (
+    inheritance,
+    installers,
+    members,
+    products,
+    relocation,
+    stamps,
+    uv,
+)
 from treadle.environments.python.comparison import Comparison
 from treadle.environments.python.discovery import Place
 from treadle.environments.python.installations import Installation
@@ -48,6 +56,8 @@ class Provision:
         relocation.relocate(work, layer, users, self.members, self.moves)
         if is_outer:
             inheritance.put_first(work, layer, users.site, self.members)
+        elif not (self.found.is_edited or self.found.difference):
+            stamps.renew(work, layer, self.found.root)
         work.offer(layer, must_copy=must_copy or is_outer)
 
     def _offer_made(self, prefix: str, moves: PathMap, *, is_fresh: bool) -> None:
@@ -73,6 +83,7 @@ class Provision:
             [(p.folder, p.version, p.dependency_settings, p.build_settings) for p in projects],
             [sorted(found.chosen(project)) for project in found.projects],
             [member.project.folder for member in self.members],
+            work.repository.blobs(found.archives),
             work.repository.blobs([path for p in projects for path in products.inputs(work, p)]),
         )
 
@@ -109,7 +120,7 @@ class Provision:
         for path in origins.values():
             work.made(path)
         if key:
-            work.store.publish(key, checkout, origins)
+            work.publish(key, origins)
 
     def _install(self) -> str | None:
         key, target = self._key("fresh"), self.place.target
@@ -170,6 +181,8 @@ class Provision:
     def provide(self) -> bool:
         """Returns whether there is an environment at the place's target."""
         work, found = self.work, self.found
+        failure = None
+        uv.bring_lock(work, self.place.folder)
         is_unrelated = self.place.is_shared and not self.members
         if not is_unrelated and (self.users is None or found.is_edited or found.difference):
             is_global = self.users is not None and self.place.venv is None
@@ -183,4 +196,9 @@ class Provision:
                 work.report_failure(self.subject, failure, blocks_merge=found.is_edited)
         if self.users:
             self._adopt(self.users)
+            has_new_version = any(
+                m.project.version not in ("", m.dist.version) for m in self.members
+            )
+            if failure or has_new_version or work.has_outside_dependencies:
+                uv.skip_sync(work, self.place.folder)
         return self.users is not None
