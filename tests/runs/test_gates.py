@@ -365,3 +365,16 @@ def test_a_check_that_names_the_users_checkout_judges_the_runs(shop):
     assert shop.start(shop.task("echo good > README.md"))["state"] == "merged"
     assert "R-0001/README.md" in shop.prompt()
     assert shop.start(shop.task("echo bad > README.md"))["state"] == "failed"
+
+
+def test_each_checkout_has_its_own_copy_of_a_path_dependency(shop):
+    library = shop.repo.parent / "lib"
+    shop.world.write("Cargo.toml", "", library)
+    shop.world.write("name", "users", library)
+    shop.world.write("Cargo.toml", '[dependencies]\nlib = {path = "../lib"}\n')
+    shop.world.commit()
+    shop.configure({"test": "test $(cat ../lib/name a.txt) = usersagents"}, rounds=2)
+    run = shop.start(shop.task("cat ../lib/name > a.txt; printf agents > ../lib/name"))
+    assert (run["state"], run["round"]) == ("merged", 2)
+    assert (library / "name").read_text() == "users"
+    assert not [*shop.world.root.rglob("R-0001/**/lib")]

@@ -16,7 +16,7 @@ Record = Callable[[Gate, Verdict, dict[str, object]], None]
 """Stores a verdict on the commit, with further facts."""
 UNVERIFIED = "dependencies_unverified"
 """A run's reason to wait, and the fact on a pass that used other dependencies than its own."""
-UNVERIFIED_WORDS = "It changes its dependencies, and was checked without installing them afresh."
+UNVERIFIED_WORDS = "It needs a fresh install of its dependencies, and was checked without one."
 _SANDBOX = "sandbox"
 """A fact on every verdict from an isolated checkout. No other is relied on."""
 _OVERLAY_FAULTS = r"EBUSY|EXDEV|resource busy|cross-device link"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count, filterfalse
 
+from treadle import files
 from treadle.board.model import Board
 from treadle.errors import TreadleError, Unavailable
 from treadle.git import worktrees
@@ -56,6 +57,9 @@ def reclaim(repository: Repository, space: Workspace, run: Run) -> str | None:
         with space.locked():
             workspace.remove_checkout(repository, space.checkout)
             if not (obstacle := _unsaved(repository, space, run)):
+                notes = Notes.of(space)
+                for sibling in notes.siblings if notes else ():
+                    files.remove_tree(sibling)
                 space.note(None)
                 workspace.remove_checkout(repository, space.worktree)
             return obstacle
