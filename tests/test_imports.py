@@ -32,3 +32,8 @@ def test_daily_commands_load_no_heavy_library(local):
         loaded = {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
         assert (done.returncode, "click" in loaded) == (0, True), done.stderr
         assert not loaded & {"msgspec", "dataclasses", "subprocess", "yaml", "rich"}, line
+
+
+def test_the_client_loads_no_installer():
+    code = "import sys, treadle.client; sys.exit('treadle.environments.python' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], env={}).returncode == 0

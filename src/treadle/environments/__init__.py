@@ -1,18 +1,6 @@
 """Giving a checkout the user's toolchain and dependencies, pointed at that checkout's own code."""
 
-from treadle.environments import (
-    caches,
-    commands,
-    global_installs,
-    go,
-    node,
-    python,
-    rust,
-    siblings,
-    variables,
-)
 from treadle.environments.model import Environment, Request
-from treadle.environments.preparation import Preparation
 from treadle.environments.variables import VARIABLES
 
 __all__ = ["VARIABLES", "Environment", "Request", "prepare"]
@@ -20,6 +8,20 @@ __all__ = ["VARIABLES", "Environment", "Request", "prepare"]
 
 def prepare(request: Request) -> Environment:
     """Offer the commit's dependencies in its checkout, and say how to start programs there."""
+    # These are slow to import, and most processes that load this package prepare nothing.
+    from treadle.environments import (
+        caches,
+        commands,
+        global_installs,
+        go,
+        node,
+        python,
+        rust,
+        siblings,
+        variables,
+    )
+    from treadle.environments.preparation import Preparation
+
     work = Preparation(request)
     variables.repoint(work)
     global_installs.redirect(work)

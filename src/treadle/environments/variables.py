@@ -3,9 +3,12 @@
 import os
 import re
 from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
 
 from treadle.environments import paths
-from treadle.environments.preparation import Preparation
+
+if TYPE_CHECKING:
+    from treadle.environments.preparation import Preparation
 
 _CODE = (
     "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "PYTHONPATH", "MYPYPATH", "NODE_PATH", "NODE_OPTIONS",
@@ -57,7 +60,7 @@ def _is_among(name: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
-def repoint(work: Preparation) -> None:
+def repoint(work: "Preparation") -> None:
     """Make each variable that leads into the user's checkout lead into the run's.
 
     A tool that the user keeps there untracked stays where it is. So does all that is untracked
