@@ -4,6 +4,7 @@ import hashlib
 import json
 import zipfile
 
+import pytest
 from environments.developer import write
 
 from support import toolchains
@@ -105,3 +106,11 @@ def test_a_crate_beside_the_repository(user, missing):
     with user.untouched():
         checkout = user.checkout({"src/main.rs": RUST_MAIN % "run"})
         assert checkout.sh("cargo run -q --offline") == "left run"
+
+
+@pytest.mark.parametrize("folder", ["$GOBIN", "$CARGO_INSTALL_ROOT/bin", "$UV_TOOL_BIN_DIR"])
+def test_a_tool_that_a_run_installs_is_on_its_path(user, folder):
+    user.commit()
+    checkout = user.checkout()
+    installed = checkout.sh(f"mkdir -p {folder}; cp $(command -v ls) {folder}/tool; echo {folder}")
+    assert checkout.sh("command -v tool") == f"{installed}/tool"

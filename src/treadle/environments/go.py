@@ -38,6 +38,7 @@ def _link_toolchains(users: str, programs: str) -> None:
     for entry in folders.entries(os.path.join(users, "golang.org")):
         if found := _TOOLCHAIN.fullmatch(entry.name):
             with suppress(OSError):
+                os.makedirs(programs, exist_ok=True)
                 os.symlink(os.path.join(entry, "bin", "go"), os.path.join(programs, found[1]))
 
 
@@ -46,8 +47,6 @@ def prepare(work: Preparation) -> None:
     caches.use(work, "GOCACHE", "go-build")
     caches.use(work, "GOPATH", "go")
     ours = caches.use(work, "GOMODCACHE", os.path.join("go", "pkg", "mod"))
-    programs = os.path.join(work.request.scratch, "go", "bin")
-    work.set("GOBIN", programs)
     if not work.holding("go.mod"):
         return
     settings = _users_settings(work)
@@ -55,8 +54,6 @@ def prepare(work: Preparation) -> None:
     users = settings.get("GOMODCACHE") or os.path.join(gopath, "pkg", "mod")
     flags = work.variables.get("GOFLAGS") or settings.get("GOFLAGS", "")
     work.set("GOFLAGS", f"{flags} -modcacherw".strip())  # or the cache could not be removed
-    os.makedirs(programs, exist_ok=True)
-    work.prepend("PATH", programs)
     _seed_modules(work, users, ours)
-    _link_toolchains(users, programs)
+    _link_toolchains(users, work.variables["GOBIN"])
     work.report("Go", "Treadle's module cache, filled from yours")

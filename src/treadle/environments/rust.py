@@ -74,11 +74,8 @@ def prepare(work: Preparation) -> None:
     if not (above and os.path.basename(users) == ".cargo"):
         for name in _CONFIGS:
             caches.seed(work, os.path.join(users, name), os.path.join(ours, name), link=True)
-    installed = os.path.join(work.request.scratch, "cargo")
-    work.set("CARGO_INSTALL_ROOT", installed)
     if not (projects := work.holding("Cargo.toml")):
         return
-    work.prepend("PATH", os.path.join(installed, "bin"))
     _separate_builds(work, users)
     for folder in projects:
         lock = posixpath.join(folder, "Cargo.lock")

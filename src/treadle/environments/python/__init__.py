@@ -17,8 +17,6 @@ def _redirect_caches(work: Preparation) -> None:
     caches.use(work, "UV_CACHE_DIR", "uv")
     caches.use(work, "POETRY_CACHE_DIR", "poetry")
     work.set("POETRY_VIRTUALENVS_PATH", poetry.runs_folder(work))
-    work.set("UV_TOOL_DIR", os.path.join(work.request.scratch, "uv-tools"))
-    work.set("UV_TOOL_BIN_DIR", os.path.join(work.request.scratch, "uv-tools", "bin"))
     work.set("UV_LINK_MODE", "copy")  # through a hard link, a run could edit the shared cache
     for name in ("HATCH_DATA_DIR", "WORKON_HOME"):  # where Hatch and Pipenv make environments
         work.set(name, os.path.join(work.request.scratch, name.lower()))
