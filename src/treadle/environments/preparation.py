@@ -103,6 +103,11 @@ class Preparation:
         """A program on the user's PATH, which works before any overlay is mounted."""
         return shutil.which(program, path=self.request.variables.get("PATH", os.defpath))
 
+    @cached_property
+    def python(self) -> str | None:
+        """The Python on the user's PATH."""
+        return self.which("python") or self.which("python3")
+
     def execute(
         self, command: Sequence[str], folder: str, extra: Mapping[str, str] | None = None
     ) -> str | None:

@@ -5,8 +5,8 @@ import posixpath
 import re
 
 from treadle.environments import caches, folders, paths
-from treadle.environments.parsing import parse_toml, table
 from treadle.environments.preparation import Preparation
+from treadle.parsing import parse_toml, table
 
 _LOCKED = re.compile(
     r'^name = "([\w-]+)"\r?\nversion = "([\w.+-]+)"\r?\nsource = "([^"]+)"', re.MULTILINE

@@ -16,7 +16,7 @@ from typing import Any
 from treadle import files, system
 from treadle.digests import sha256
 from treadle.environments import folders
-from treadle.environments.parsing import parse_json
+from treadle.parsing import parse_json
 
 MAX_BYTES = 5_000_000_000
 MAX_ENTRIES = 20

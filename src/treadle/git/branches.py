@@ -28,8 +28,7 @@ def _is_returning_to(checkout: Checkout, branch: str) -> bool:
 
 
 def _checkout_of(repository: Repository, branch: str) -> Checkout | None:
-    own = layout.locate(repository.root, "")
-    assert own is not None
+    own = repository.locate()
     for root in (own.main(), *layout.linked_worktrees(own.common)):
         checkout = layout.locate(root, "")
         if checkout is None or checkout.root != root or checkout.git_dir == root:  # gone, or bare

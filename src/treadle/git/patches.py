@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import IO
 
-from treadle.git import layout
 from treadle.git.repository import LARGE_BYTES, PLAIN_DIFF, Change, Repository
 
 PIECE_BYTES = 400_000
@@ -26,8 +25,7 @@ def _printed(
     It runs in an empty folder unless `attributes` are wanted, since `diff` among them would make
     it hold a large file whole.
     """
-    checkout = layout.locate(repository.root, "")
-    assert checkout is not None
+    checkout = repository.locate()
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile() as file:
         options, variables = ["--no-literal-pathspecs"], {}
         if not attributes:

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import IO, NamedTuple
 
 from treadle.errors import Unavailable
-from treadle.git import program
+from treadle.git import layout, program
+from treadle.git.layout import Checkout
 from treadle.git.program import fields
 
 PATIENCE = 1800
@@ -81,6 +82,12 @@ class Repository:
             shielded=True,
             launcher=self._launcher(),
         )
+
+    def locate(self) -> Checkout:
+        """Its worktree and git directories. It starts no process."""
+        checkout = layout.locate(self.root, "")
+        assert checkout is not None
+        return checkout
 
     def _launcher(self) -> Sequence[str] | None:
         return None

@@ -23,16 +23,10 @@ _WHOLE_AND_PLAIN = [
 ]
 
 
-def _located(repository: Repository) -> Checkout:
-    checkout = layout.locate(repository.root, "")
-    assert checkout is not None
-    return checkout
-
-
 @contextmanager
 def _registry(repository: Repository) -> Iterator[str]:
     """Git fails on meeting a worktree that is half added, so changes to their list take turns."""
-    common = _located(repository).common
+    common = repository.locate().common
     with system.locked(os.path.join(common, "treadle-worktrees.lock"), PATIENCE):
         yield common
 
@@ -82,7 +76,7 @@ def _check_out(repository: Repository, folder: str, commit: str) -> Checkout:
         repository.output("worktree", "add", *options, folder, commit, options=_WHOLE_AND_PLAIN)
         (git_dir,) = layout.git_dirs_of(common, folder)
     linked = Checkout(folder, git_dir)
-    private.copy_keys(settings := private.settings_of(repository), _located(repository), git_dir)
+    private.copy_keys(settings := private.settings_of(repository), repository.locate(), git_dir)
     options = ("--quiet", "--hard", "--no-recurse-submodules")
     Repository(folder).output("reset", *options, options=_WHOLE_AND_PLAIN)
     if os.path.exists(os.path.join(folder, ".gitmodules")):

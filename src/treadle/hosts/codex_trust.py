@@ -12,6 +12,7 @@ from typing import Any
 
 from treadle import files
 from treadle.hosts import bundle
+from treadle.parsing import table
 from treadle.version import VERSION
 
 _SECONDS_TO_ANSWER = 10
@@ -48,15 +49,8 @@ def _ask_codex(folder: str) -> list[dict[str, Any]] | None:
         return None
 
 
-def _within(value: Any, *keys: str) -> dict[str, Any]:
-    """The mapping at these keys. Other people's entries may have any shape."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
 def _numbered(value: object) -> Iterator[tuple[int, dict[str, Any]]]:
-    return enumerate(map(_within, value if isinstance(value, list) else []))
+    return enumerate(map(table, value if isinstance(value, list) else []))
 
 
 def event_name(event: str) -> str:
@@ -67,7 +61,7 @@ def event_name(event: str) -> str:
 def _trusted(folder: str) -> list[str]:
     """The hooks' keys. Only Codex can tell if a recorded hash is current."""
     config = tomllib.loads(files.read_settings(os.path.join(folder, "config.toml")) or "")
-    state = {key: _within(value) for key, value in _within(config, "hooks", "state").items()}
+    state = {key: table(value) for key, value in table(config, "hooks", "state").items()}
     listed = _ask_codex(folder) if state else None
     if listed is None:
         return [k for k, v in state.items() if v.get("trusted_hash") and v.get("enabled", True)]
@@ -85,7 +79,7 @@ def untrusted(folder: str, commands: list[object]) -> list[str]:
     path, trusted = os.path.join(folder, "hooks.json"), _trusted(folder)
     # A key is FILE:event_name:group:handler.
     keys = {(os.path.realpath(file), *rest) for file, *rest in (k.rsplit(":", 3) for k in trusted)}
-    events = _within(json.loads(files.read_settings(path) or "{}"), "hooks")
+    events = table(json.loads(files.read_settings(path) or "{}"), "hooks")
     return [
         event
         for event, groups in events.items()

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
 from treadle.board.model import Board, task_id
+from treadle.environments.paths import is_under
 from treadle.errors import Refused, Unavailable
 from treadle.git import branches, exporting, private, signing, submodules, worktrees
 from treadle.git.reading import SUBMODULE
@@ -87,7 +88,7 @@ def is_work(worktree: Worktree, notes: Notes, path: str) -> bool:
     """Neither copied in, nor a dependency, nor still as setup left it."""
     if path in notes.from_setup and notes.from_setup[path] == stamp(worktree, path):
         return False
-    is_dependency = any(f"{path}/".startswith(f"{folder}/") for folder in notes.created)
+    is_dependency = any(is_under(path, folder) for folder in notes.created)
     return not (path in notes.copied or is_dependency)
 
 

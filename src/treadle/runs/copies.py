@@ -5,11 +5,8 @@ import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from treadle.environments.paths import is_under
 from treadle.git.repository import Repository
-
-
-def _is_within(path: str, folders: Iterable[str]) -> bool:
-    return any(path == folder or path.startswith(f"{folder}/") for folder in folders)
 
 
 def _matches(root: str, pattern: str) -> list[str]:
@@ -24,7 +21,7 @@ def _matches(root: str, pattern: str) -> list[str]:
 
 def _below(root: str, path: str, skipped: Collection[str]) -> Iterator[str]:
     full = os.path.join(root, path)
-    if _is_within(path, skipped):
+    if any(is_under(path, folder) for folder in skipped):
         return
     if os.path.isdir(full) and not os.path.islink(full):
         for name in sorted(set(os.listdir(full)) - {".git"}):

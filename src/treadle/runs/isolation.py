@@ -9,6 +9,7 @@ from typing import TypedDict
 
 from treadle.errors import Refused
 from treadle.git import layout
+from treadle.git.repository import Repository
 from treadle.home import Home
 from treadle.runs.settings import PATH, Bench
 from treadle.sandbox import detection, policy
@@ -84,8 +85,7 @@ def named_credentials(variables: Mapping[str, str]) -> list[str]:
 
 def base_policy(home: Home, root: str, bench: Bench, passed_on: Mapping[str, str]) -> Policy:
     """For all of a run's programs. `root` is the user's checkout, and `env` lists `passed_on`."""
-    checkout = layout.locate(root, "")
-    assert checkout is not None
+    checkout = Repository(root).locate()
 
     def named(paths: tuple[str, ...]) -> list[str]:
         return [os.path.join(root, os.path.expanduser(os.path.expandvars(p))) for p in paths]

@@ -11,9 +11,9 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from treadle import bounded_yaml
-from treadle.environments.parsing import parse_json, strings, table
 from treadle.environments.paths import is_under
 from treadle.environments.preparation import Preparation
+from treadle.parsing import parse_json, strings, table
 
 LOCKS = {
     "pnpm-lock.yaml": "pnpm",

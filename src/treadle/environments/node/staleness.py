@@ -6,8 +6,8 @@ import posixpath
 from treadle.environments import folders
 from treadle.environments.node import projects
 from treadle.environments.node.projects import Project
-from treadle.environments.parsing import parse_json, table
 from treadle.environments.preparation import Preparation
+from treadle.parsing import parse_json, table
 
 _RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 """Each manager writes one of these in `node_modules` at every install."""

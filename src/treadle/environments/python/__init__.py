@@ -36,8 +36,7 @@ def _users(work: Preparation, place: Place, *, is_needed: bool) -> Installation 
 
 def _provide_global(work: Preparation, place: Place, *, may_install: bool) -> bool:
     """Stand a virtual environment in for the Python on the PATH, so that pip leaves that alone."""
-    python = work.which("python") or work.which("python3")
-    users = installations.probe(work, python) if python else None
+    users = installations.probe(work, work.python) if work.python else None
     place = replace(place, venv=None, is_shared=place.is_shared or not may_install)
     return users is not None and Provision(work, place, users).provide()
 

@@ -12,7 +12,6 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from treadle.environments import folders
-from treadle.environments.parsing import table
 from treadle.environments.paths import is_under
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import discovery, manifests, members, requirement_files
@@ -25,6 +24,7 @@ from treadle.environments.python.distributions import (
 from treadle.environments.python.installations import Installation
 from treadle.environments.python.manifests import FOR_TESTS, LOCKS, MAIN, Group, Project
 from treadle.environments.python.members import Member
+from treadle.parsing import table
 
 _SEEDS = frozenset({"pip", "setuptools", "wheel", "uv", "editables"})
 """What installers and build backends add by themselves."""
@@ -157,13 +157,13 @@ class Comparison:
 
     def chosen(self, project: Project) -> dict[Group, list[Requirement]]:
         """The groups to install: those that the user has, and new ones that are for tests."""
-        states = [self._groups(project)]
+        current = self._groups(project)
         history = [(end, p.groups) for end, p in self._history if p.folder == project.folder]
-        earlier = [groups for _, groups in history]
+        states = [current, *(groups for _, groups in history)]
         last_install = max((dist.installed_at for dist in self.installed.values()), default=0)
         found = {}
-        for group, requirements in states[0].items():
-            lists = [self._needed(each[group]) for each in states + earlier if group in each]
+        for group, requirements in current.items():
+            lists = [self._needed(each[group]) for each in states if group in each]
             is_installed = any(needed and all(map(self.is_met, needed)) for needed in lists)
             is_new = group in project.groups and any(
                 end > last_install + 1 and group not in groups for end, groups in history

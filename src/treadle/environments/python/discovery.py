@@ -44,7 +44,7 @@ def tool_of(work: Preparation, folder: str) -> str:
 
 
 def _active(work: Preparation) -> str | None:
-    python = work.which("python") or work.which("python3") or ""
+    python = work.python or ""
     found = (work.request.variables.get("VIRTUAL_ENV"), os.path.dirname(os.path.dirname(python)))
     return next((f for f in found if f and os.path.isabs(f) and is_venv(f)), None)
 

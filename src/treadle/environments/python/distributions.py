@@ -16,7 +16,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from treadle.environments import folders
-from treadle.environments.parsing import parse_json, table
+from treadle.parsing import parse_json, table
 
 
 def parse_requirements(lines: Iterable[str]) -> list[Requirement]:

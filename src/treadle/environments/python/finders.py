@@ -8,11 +8,11 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from treadle.environments.layers import Layer
-from treadle.environments.parsing import strings, table
 from treadle.environments.paths import is_under
 from treadle.environments.preparation import Preparation, is_auxiliary
 from treadle.environments.python.manifests import Project
 from treadle.environments.python.members import Member
+from treadle.parsing import strings, table
 
 _FINDER = re.compile(r"__editable___\w+_finder\.py")
 _FUNCTIONS = {"find_packages": False, "find_namespace_packages": True}

@@ -48,7 +48,7 @@ def _view(work: Preparation, site: str, hidden: Collection[str]) -> str:
 
 def _programs(work: Preparation, outer: Installation) -> Iterator[str]:
     """The paths of the scripts that run in that Python, unless the PATH prefers another."""
-    python = work.which("python") or work.which("python3") or ""
+    python = work.python or ""
     usual = {os.path.realpath(f) for f in (*outer.scripts, os.path.dirname(python))}
     names = None
     for folder in outer.scripts:

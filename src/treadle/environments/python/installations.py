@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from treadle.environments import folders
-from treadle.environments.parsing import parse_json, strings
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import distributions
 from treadle.environments.python.distributions import Distribution
+from treadle.parsing import parse_json, strings
 
 BIN = "Scripts" if sys.platform == "win32" else "bin"
 _PROBE = """\

@@ -5,11 +5,11 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from treadle.environments.parsing import table
 from treadle.environments.preparation import Preparation
 from treadle.environments.python.comparison import Comparison
 from treadle.environments.python.installations import BIN, Installation, is_venv, python_in
 from treadle.environments.python.manifests import Group, Project
+from treadle.parsing import table
 
 SUPPORTED = ("pip", "uv", "poetry")
 
@@ -129,7 +129,7 @@ def has_installer(work: Preparation, tool: str) -> bool:
 def interpreter(work: Preparation, found: Comparison) -> str:
     """The Python from which a new environment is made."""
     users = found.users.interpreter if found.users else None
-    return users or work.which("python") or work.which("python3") or "python3"
+    return users or work.python or "python3"
 
 
 def install(work: Preparation, found: Comparison, target: str) -> str | None:

@@ -11,9 +11,9 @@ from typing import Any
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from treadle.environments.parsing import parse_toml, strings, table
 from treadle.environments.preparation import Preparation
 from treadle.environments.python.distributions import parse_requirements
+from treadle.parsing import parse_toml, strings, table
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}

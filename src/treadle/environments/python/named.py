@@ -7,9 +7,8 @@ from pathlib import Path
 from treadle.environments import commands, folders, paths, shell
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import manifests
+from treadle.environments.python import manifests, members
 from treadle.environments.python.installations import BIN, Installation, is_venv
-from treadle.environments.python.manifests import Project
 
 
 def _venv_of(path: str) -> str | None:
@@ -31,7 +30,7 @@ def is_for_project(work: Preparation, prefix: str) -> bool:
     if _imports_users_code(work, venv):
         return True
     for folder in {"", *work.holding(*manifests.MANIFESTS, "requirements.txt")}:
-        project = Project(folder, manifests.manifests_in(work, folder), work.read)
+        project = members.project_at(work, folder)
         if not venv.distributions.keys().isdisjoint({project.name, *project.required_names}):
             return True
     return False

@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 from treadle.environments import caches, folders
-from treadle.environments.parsing import parse_toml, table
 from treadle.environments.preparation import Preparation
 from treadle.environments.python.installations import is_venv
 from treadle.environments.python.manifests import Project
+from treadle.parsing import parse_toml, table
 
 
 def is_used(work: Preparation, folder: str) -> bool:

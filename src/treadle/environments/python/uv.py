@@ -8,10 +8,10 @@ import subprocess
 import sys
 
 from treadle.environments.layers import Layer
-from treadle.environments.parsing import parse_json, table
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import products
 from treadle.environments.python.manifests import MANIFESTS
+from treadle.parsing import parse_json, table
 
 
 def bring_lock(work: Preparation, folder: str) -> None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from treadle.runs.detection.model import Files, Suite, innermost, table
+from treadle.parsing import table
+from treadle.runs.detection.model import Files, Suite, innermost
 
 _TEST = r"#\[([a-z_]+::)*[a-z_]*test|//[/!] *```"
 

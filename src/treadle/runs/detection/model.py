@@ -1,9 +1,7 @@
 """A commit's files as the detectors read them, and the test suites that they find."""
 
-import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +9,7 @@ from typing import Any
 from treadle import system
 from treadle.git.program import fields
 from treadle.git.repository import Repository
+from treadle.parsing import parse_json, parse_toml
 
 _FOREIGN = (
     r"(^|/)(\.[^/]+|node_modules|site-packages|vendor(ed)?|third[_-]?party|testdata"
@@ -61,13 +60,6 @@ def innermost(path: str, folders: Iterable[str]) -> str | None:
     return max((folder for folder in folders if is_within(path, folder)), key=len, default=None)
 
 
-def table(document: object, *keys: str) -> dict[str, Any]:
-    """The table at these keys, or an empty one, whatever the document holds."""
-    for key in keys:
-        document = document.get(key) if isinstance(document, dict) else None
-    return document if isinstance(document, dict) else {}
-
-
 class Files:
     """A file that is missing or cannot be parsed reads as empty."""
 
@@ -100,8 +92,4 @@ class Files:
 
     def document(self, folder: str, name: str) -> dict[str, Any]:
         """A JSON or TOML file."""
-        text = self.text(folder, name)
-        try:
-            return table(json.loads(text) if name.endswith(".json") else tomllib.loads(text))
-        except (ValueError, RecursionError):
-            return {}
+        return (parse_json if name.endswith(".json") else parse_toml)(self.text(folder, name))

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from treadle import bounded_yaml, system
-from treadle.runs.detection.model import Files, Suite, is_within, runs_no_tests, table
+from treadle.parsing import strings, table
+from treadle.runs.detection.model import Files, Suite, is_within, runs_no_tests
 
 _SCRIPTS = ("test", "test:ci", "test:run", "test:once", "test:unit")
 _CALL = r"\b(?:npm|pnpm|yarn)(?: run(?:-script)?)? ([\w:-]+)"
@@ -72,8 +73,7 @@ def _member_globs(files: Files, root: _Package) -> list[str]:
             listed = bounded_yaml.load(text)
         except bounded_yaml.Invalid:
             return []
-    globs = listed.get("packages") if isinstance(listed, dict) else listed
-    return [glob for glob in globs if isinstance(glob, str)] if isinstance(globs, list) else []
+    return strings(listed.get("packages") if isinstance(listed, dict) else listed)
 
 
 def _members(files: Files, root: _Package, packages: list[_Package]) -> dict[str, _Package]:

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from treadle import system
-from treadle.runs.detection.model import Files, Suite, innermost, is_within, table
+from treadle.parsing import table
+from treadle.runs.detection.model import Files, Suite, innermost, is_within
 
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "manage.py")
 _LOCKS = ("uv.lock", "poetry.lock")

@@ -1,4 +1,4 @@
-"""Reading manifests leniently: saying what is wrong with one is its own tool's job."""
+"""Reading other tools' files leniently: saying what is wrong with one is its own tool's job."""
 
 import json
 import tomllib
