@@ -7,14 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from support.runs import outcome
 from support.world import TREADLE
 
 CHANGE = "echo good > a.txt"
 COMMIT = "git add --all; git commit --quiet -m"
-
-
-def outcome(run):
-    return run["state"], run["reason"]
 
 
 def test_the_users_stash_config_tags_and_hooks_are_not_the_runs(shop, is_sandboxed):

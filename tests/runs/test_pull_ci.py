@@ -3,7 +3,8 @@
 import pytest
 
 from support.github_checks import app, job, status, workflow
-from support.pulls import CHANGE, configure, merges_asked, outcome, wait_for_log
+from support.pulls import CHANGE, configure, merges_asked, wait_for_log
+from support.runs import outcome
 from support.world import refused
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.pulls import CHANGE, configure, merges_asked, outcome
+from support.pulls import CHANGE, configure, merges_asked
+from support.runs import outcome
 from support.world import refused
 from treadle import system
 from treadle.text import MINUTE

@@ -2,8 +2,8 @@
 
 import pytest
 
-from support.pulls import CHANGE, configure, merges_asked, outcome, wait_for_log
-from support.runs import CHECK, PASS, wait_until
+from support.pulls import CHANGE, configure, merges_asked, wait_for_log
+from support.runs import CHECK, PASS, outcome, wait_until
 from support.world import refused
 
 TOKEN = "ghp_" + "x7Kq2mVb9RtL4nWc8ZpY3hJd6FsG1aEu5oXi"

@@ -7,15 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from support.runs import PASS
+from support.runs import PASS, outcome
 from treadle.git import changes
 
 CHANGE = "echo good > a.txt"
 PRIVATE = (".ssh/id_ed25519", ".aws/credentials", ".config/gh/hosts.yml", ".git-credentials")
-
-
-def outcome(run):
-    return run["state"], run["reason"]
 
 
 def doctor(shop):

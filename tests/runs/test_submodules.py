@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from support.runs import outcome
+
 COMMIT = "git add --all; git commit --quiet -m"
 FIXES = f"(cd vendor; echo fix > fix.txt; {COMMIT} fix)"
 
@@ -21,10 +23,6 @@ def library(shop):
     world.git("submodule", "--quiet", "update", "--init", "--recursive")
     world.commit()
     return folder
-
-
-def outcome(run):
-    return run["state"], run["reason"]
 
 
 def test_they_are_there_without_setup(shop, library, is_sandboxed):

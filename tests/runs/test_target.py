@@ -3,13 +3,10 @@
 import pytest
 
 from support import pulls
+from support.runs import outcome
 from support.workers import Crew
 
 CHANGE = "echo good > a.txt"
-
-
-def outcome(run):
-    return run["state"], run["reason"]
 
 
 def leak(shop):

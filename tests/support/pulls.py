@@ -14,10 +14,6 @@ def configure(shop, github, checks=None, **run):
     shop.world.git("reset", "--quiet", "--hard", "HEAD~")
 
 
-def outcome(run):
-    return run["state"], run["reason"]
-
-
 def merges_asked(github):
     return github.mutations("mergePullRequest") + github.mutations("enqueuePullRequest")
 

@@ -40,6 +40,10 @@ def make_pipeline_file(home):
     return home / "pipeline.db"
 
 
+def outcome(run):
+    return run["state"], run["reason"]
+
+
 def wait_until(is_so, explain=str):
     deadline = time.monotonic() + PATIENCE
     while not (found := is_so()):
