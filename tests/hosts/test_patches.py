@@ -26,6 +26,12 @@ def test_adds_updates_moves_and_deletes_are_each_named_once(newline):
     assert paths == ["new file é.py", "old.py", "/abs/c:d.py", "gone.py"]
 
 
+def test_a_file_that_is_changed_in_place_is_not_replaced():
+    text = EVERY_KIND.replace("*** End Patch", "*** Update File: kept.py\n*** End Patch")
+    replaced = ["new file é.py", "old.py", "/abs/c:d.py", "gone.py"]
+    assert patch_paths(text, only_replaced=True) == replaced
+
+
 def test_a_header_may_be_indented_outside_an_update():
     text = patch("  *** Add File: a", "+x", "\t*** Delete File: b ", " *** Update File: c")
     assert patch_paths(text) == ["a", "b", "c"]

@@ -49,8 +49,12 @@ class HookEvent:
         """Like `command`, it is looked at and never stored."""
         self.edits: list[str] | None = None
         """Absolute paths. None if the tool edits nothing; empty if we cannot tell what."""
+        self.replaced: list[str] = []
+        """Those of `edits` that are written whole, deleted or moved."""
         self.command = ""
         """What a shell tool is about to run. It is looked at, and never stored."""
+        self.is_powershell = False
+        """Whether `command` is PowerShell, and not for a POSIX shell."""
         self.call_id = ""
         """Set for a call to one of our own MCP tools."""
         self.can_speak = True
@@ -140,6 +144,8 @@ class Host:
     mcp_client: str
     """What it calls itself to an MCP server."""
     edit_tools: tuple[str, ...]
+    write_tool = ""
+    """The one among them that writes a file whole."""
     shell_tool = "Bash"
     shell_folder = ""
     """The shell tool's argument for running a command in another folder."""
@@ -186,6 +192,10 @@ class Host:
 
     def edited_paths(self, tool_input: Mapping[str, Any]) -> list[str]:
         raise NotImplementedError
+
+    def replaced_paths(self, tool: str, tool_input: Mapping[str, Any]) -> list[str]:
+        """The files that a call to any tool writes whole, deletes or moves."""
+        return self.edited_paths(tool_input) if tool == self.write_tool else []
 
     def shell_edits(self, command: str) -> list[str]:
         """The files that a shell command is certain to change. Mostly there is no telling."""
@@ -286,6 +296,9 @@ class Host:
                 event.command = f"cd '{quoted}' && {event.command}"
         elif tool.startswith("mcp__") and SERVER in tool:
             event.call_id = str(payload.get("tool_use_id") or "")
+        if event.edits and isinstance(tool_input, dict):
+            paths = self.replaced_paths(tool, tool_input)
+            event.replaced = [os.path.join(cwd, path) for path in paths]
         return event
 
     def reply(self, event: HookEvent, text: str, deny: bool) -> str:

@@ -34,6 +34,7 @@ class Claude(Host):
     session_variable = "CLAUDE_CODE_SESSION_ID"
     mcp_client = "claude-code"
     edit_tools = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+    write_tool = "Write"
     # A tool call that fails, as a red test run does, brings no PostToolUse.
     moments = {**Host.moments, _FAILURE: "after_tool"}  # noqa: RUF012
     usage_marks = (b'"usage"', b'"compact_boundary"')

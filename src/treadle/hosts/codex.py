@@ -25,20 +25,27 @@ if TYPE_CHECKING:
 _PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
 
-def patch_paths(patch: str) -> list[str]:
-    """Every path that an `apply_patch` text adds, changes, deletes or moves a file to."""
+def patch_paths(patch: str, *, only_replaced: bool = False) -> list[str]:
+    """Every path that an `apply_patch` text adds, changes, deletes or moves a file to.
+
+    `only_replaced` leaves out the files that it changes in place.
+    """
     paths = []
-    in_update = False
+    in_update, updated = False, ""
     for line in patch.split("\n"):
         # Headers may be indented, except inside an update, where a space marks a context line.
         header = line if in_update and line.startswith(" ") else line.strip()
         if header.startswith(_PATCH_HEADERS):
             in_update = header.startswith(("*** Update File:", "*** Move to:"))
-            paths.append(header.partition(":")[2].strip())
+            kind, _, path = (part.strip() for part in header.partition(":"))
+            if only_replaced and kind == "*** Update File":
+                updated = path
+            else:
+                paths += [updated, path] if kind == "*** Move to" else [path]
     return [path for path in dict.fromkeys(paths) if path]
 
 
-def shell_patch_paths(command: str) -> list[str]:
+def shell_patch_paths(command: str, *, only_replaced: bool = False) -> list[str]:
     """The paths of the patches that a shell command hands to `apply_patch`.
 
     Codex reports a lone `[cd DIR &&] apply_patch <<EOF` as an edit, with the right folder, but
@@ -53,7 +60,8 @@ def shell_patch_paths(command: str) -> list[str]:
         moved = moved or bool(re.search(r"(?:^|[\s;&|('\"])(?:cd|pushd)\s", shell))
         last_command = re.split(r"[\n;&|]", shell.rstrip())[-1]
         if re.search(r"(?:^|\()\s*apply_patch\b", last_command):
-            paths += [path for path in patch_paths(patch) if os.path.isabs(path) or not moved]
+            named = patch_paths(patch, only_replaced=only_replaced)
+            paths += [path for path in named if os.path.isabs(path) or not moved]
     return paths
 
 
@@ -117,6 +125,10 @@ class Codex(Host):
     def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
         patch = tool_input.get("command")
         return patch_paths(patch) if isinstance(patch, str) else []
+
+    def replaced_paths(self, tool: str, tool_input: Mapping[str, object]) -> list[str]:
+        read = patch_paths if tool in self.edit_tools else shell_patch_paths
+        return read(str(tool_input.get("command")), only_replaced=True)
 
     def shell_edits(self, command: str) -> list[str]:
         return shell_patch_paths(command)

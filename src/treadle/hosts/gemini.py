@@ -55,6 +55,7 @@ class Gemini(Host):
     title = "Gemini CLI"
     mcp_client = "gemini-cli-mcp-client"
     edit_tools = ("write_file", "replace")
+    write_tool = "write_file"
     shell_tool = "run_shell_command"
     shell_folder = "dir_path"
     moments: Mapping[str, str] = {

@@ -21,6 +21,7 @@ class Kimi(Host):
     title = "Kimi Code"
     mcp_client = "kimi-code"
     edit_tools = ("Edit", "Write")
+    write_tool = "Write"
     shell_folder = "cwd"
     moments: Mapping[str, str] = {**Host.moments, "PostCompact": "start"}
     mute_at = ("start", "before_tool", "after_tool")

@@ -16,6 +16,7 @@ class OpenCode(PluginHost):
     session_variable = "TREADLE_OPENCODE_SESSION"
     mcp_client = "opencode"
     edit_tools = ("edit", "write", "apply_patch")
+    write_tool = "write"
     shell_folder = "workdir"
     plugin_folder = "plugins"
     prompt_options = ("--prompt",)
@@ -30,6 +31,11 @@ class OpenCode(PluginHost):
             return patch_paths(patch)
         path = tool_input.get("filePath")
         return [path] if isinstance(path, str) else []
+
+    def replaced_paths(self, tool: str, tool_input: Mapping[str, object]) -> list[str]:
+        if isinstance(patch := tool_input.get("patchText"), str):
+            return patch_paths(patch, only_replaced=True)
+        return super().replaced_paths(tool, tool_input)
 
     def serves_many(self, process: system.Process) -> bool:
         """Even in a terminal: a session that the user has left for another never ends."""

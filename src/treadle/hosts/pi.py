@@ -17,6 +17,7 @@ class Pi(PluginHost):
     session_variable = "TREADLE_PI_SESSION"
     mcp_client = "pi"
     edit_tools = ("edit", "write")
+    write_tool = "write"
     plugin_folder = "extensions"
     after_connecting = "Restart pi, or type /reload in it."
 
