@@ -78,7 +78,9 @@ OF_A_PROJECT = (
         actors="actor",
         paths="worktree",
     ),
-    Table("footprints", "since", "repository path head", actors="actor", paths="worktree"),
+    Table(
+        "footprints", "since edited_at", "repository path head", actors="actor", paths="worktree"
+    ),
     Table("workplaces", actors="actor", paths="worktree"),
     Table(
         "messages",

@@ -24,6 +24,9 @@ class Token:
     """None stands for all."""
     created_at: int = 0
     revoked_at: int | None = None
+    expires_at: int | None = None
+    max_idle: int | None = None
+    used_at: int | None = None
 
     @property
     def is_operator(self) -> bool:

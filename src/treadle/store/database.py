@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     _T = TypeVar("_T")
     Row: TypeAlias = Any  # columns by name: `row["id"]`, `row.keys()`
 
-VERSION = 9
+VERSION = 10
 """The number of the last file in `migrations/`."""
 
 BATCH = 200
