@@ -268,7 +268,7 @@ def test_an_old_git_is_named_with_the_files_that_it_left_unchecked(local, desk, 
     wrap_git('case "$*" in *merge-tree*) exit 129;; *version) echo git version 2.34.1; exit;; esac')
     said = " ".join(local.cli("radar").out.split())
     assert "ann and bob not checked" in said
-    assert "README.md because a trial merge needs git 2.38 or newer, and this is 2.34" in said
+    assert "README.md because git 2.34.1 is too old: runs and the radar need 2.38" in said
 
 
 def test_a_partial_clone_fetches_nothing(local, desk):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping, Sequence
 
@@ -19,9 +20,10 @@ _LONGEST_REASON = 450
 _QUIET = ("--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false")
 _HINTS = {
     "No space left": "Free some disk space, and try again.",
-    "usage: git": "Upgrade git: runs and the radar need 2.38 or later.",
     "failed to sign": "See that `git commit -S` works without asking, as with an unlocked agent.",
 }
+_TRUST = re.compile(rb"git config --global --add safe\.directory .+")
+"""What git advises, in any language, for a repository that another user owns."""
 
 
 class TooSlow(Unavailable):
@@ -39,6 +41,16 @@ def _reason(verb: str, done: subprocess.CompletedProcess[bytes]) -> str:
     if len(text) > _LONGEST_REASON:
         text = f"{text[: _LONGEST_REASON // 2]} … {text[-_LONGEST_REASON // 2 :]}"
     return text or f"it exited with status {done.returncode}"
+
+
+def _distrusted(root: str, command: str) -> Unavailable:
+    hint = f"If you trust its owner, run `{command}`"
+    return Unavailable(
+        "git_failed",
+        f"Git refuses to use {root}, because another user owns it (dubious ownership).",
+        f"{hint}.",
+        cause=f"git refuses a repository that another user owns. {hint}",
+    )
 
 
 def output(
@@ -92,6 +104,8 @@ def output(
             return done.stdout or b""
         cause = _reason(arguments[0], done)
         hint = next((_HINTS[sign] for sign in _HINTS if sign in cause), hint)
+        if command := _TRUST.search(done.stderr):
+            raise _distrusted(root, inert(command[0].decode(errors="replace").strip()))
     raise kind(
         "git_failed",
         f"`git {arguments[0]}` failed in {root}: {cause}.",

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import IO, NamedTuple
 
 from treadle.errors import Unavailable
-from treadle.git import layout, program
+from treadle.git import layout, program, usability
 from treadle.git.layout import Checkout
 from treadle.git.program import fields
 
@@ -170,11 +170,12 @@ class Repository:
 
     def merge(self, ours: str, theirs: str) -> tuple[str, list[str]]:
         """The tree that a merge would leave, with any markers, and the paths in conflict."""
+        usability.require_version()
         options = ("--write-tree", "--name-only", "--no-messages", "-z")
         found = fields(self.output("merge-tree", *options, ours, theirs, may_say_no=True))
         if not found:
             raise Unavailable(
-                "git_failed", "`git merge-tree` failed.", "Install git 2.38 or later."
+                "git_failed", "`git merge-tree` gave no answer.", "Run `git fsck`, and try again."
             )
         return found[0], [path for path in found[1:] if path]
 

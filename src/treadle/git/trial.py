@@ -14,11 +14,10 @@ import zlib
 from collections.abc import Iterable, Mapping
 
 from treadle.errors import Unavailable
-from treadle.git import layout, program
+from treadle.git import layout, program, usability
 from treadle.git.program import fields
 from treadle.git.reading import ABSENT, LINK, SUBMODULE, Entry, Reader, quoted
 
-_OLDEST_GIT = (2, 38)
 _RENAME_SETTINGS = r"(merge|diff)\.(renames|renamelimit|directoryrenames)"
 
 
@@ -130,18 +129,12 @@ class Trial:
                 may_say_no=True,
             )
         except Unavailable:
-            self._check_version()
+            usability.require_version()
             raise
         if not output:
             raise _cannot("git merge-tree gave no answer")
         # Where a file has to make way, git names it after the side that it came from.
         return {re.sub(f"~({ours}|{theirs})$", "", path) for path in _named(fields(output)[1:])}
-
-    def _check_version(self) -> None:
-        found = re.search(r"(\d+)\.(\d+)", self._reader.output("version").decode())
-        if found and (int(found[1]), int(found[2])) < _OLDEST_GIT:
-            needed = ".".join(map(str, _OLDEST_GIT))
-            raise _cannot(f"a trial merge needs git {needed} or newer, and this is {found[0]}")
 
 
 def _cannot(cause: str) -> Unavailable:

@@ -9,6 +9,7 @@ from treadle import files
 from treadle.board import ownership
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput, NotFound, Refused
+from treadle.git import usability
 from treadle.horizon import plan_gate, trees
 from treadle.horizon.plan_gate import Sitting
 from treadle.operations import arguments as a
@@ -154,6 +155,7 @@ def horizon_plan_gate(
             return lambda: _gated(
                 board, found, document, plan_gate.override(board, found, document, why)
             )
+        usability.require_version()
         target = Target.of(board, site.home)
         for warning in target.warnings:
             site.watcher.say(None, f"warning: {warning}")

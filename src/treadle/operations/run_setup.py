@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Annotated, TypedDict, cast
 
 from treadle import files
+from treadle.git import usability
 from treadle.git.layout import config_path
 from treadle.hosts.headless import LANES
 from treadle.operations.declare import operation
@@ -80,6 +81,7 @@ def run_init(
 ) -> Proposal:
     """Find how the repository is tested, try that on the target, and propose it as checks."""
     board, _ = site.enter(writes=True, who="operator")
+    usability.require_version()
     target = Target.of(board, site.home)
     path = config_path(target.repository.root)
     # The file is about to be committed, so any `setup` that the user has just added counts.

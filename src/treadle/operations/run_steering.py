@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple, TypedDict, cast
 from treadle.board import ownership
 from treadle.board.model import Board
 from treadle.errors import TreadleError
+from treadle.git import usability
 from treadle.operations import arguments as a
 from treadle.operations import run_driving, run_shapes
 from treadle.operations.declare import Operation, operation
@@ -39,6 +40,7 @@ class _Tip(NamedTuple):
 def _tip(site: Site, board: Board, run: Run) -> _Tip:
     if not workspace.is_at_hand(site.home, run):
         return _Tip(run.head, None)
+    usability.require_version()
     repository = workspace.repository_of(board, run)
     tip = workspace.tip_of(repository, run)
     # What was pushed to a shared run's branch is first seen by its worker.

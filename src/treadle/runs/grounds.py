@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound, Refused
+from treadle.git import usability
 from treadle.git.forge import Forge
 from treadle.git.layout import Checkout
 from treadle.home import Home
@@ -149,6 +150,7 @@ def survey(target: Target, request: Request) -> Grounds:
     if not request["is_operator"]:
         target.require_undisputed()
     if not target.is_shared:  # or a worker on another machine may take it
+        usability.require_version()
         isolation.require(target.settings.bench())
     _require_predecessors(target, request)
     branch, base, head, is_pushed = None, target.commit, target.commit, target.is_shared

@@ -15,6 +15,7 @@ from treadle import system
 from treadle.agents import runs as leases
 from treadle.board.model import Board
 from treadle.errors import Refused, Unavailable
+from treadle.git import usability
 from treadle.git.repository import Repository
 from treadle.home import Home
 from treadle.remote import binding, checkouts
@@ -71,6 +72,7 @@ class Worker:
         purse: Purse,
         tell: Callable[[str | None, str], None],
     ) -> None:
+        usability.require_version()
         self.board, self.home, self.patrons, self.tell = board, home, patrons, tell
         clone = target.clone_of(board.place)
         self.clone, self._has_origin = clone.checkout.common, clone.origin is not None
