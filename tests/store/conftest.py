@@ -1,10 +1,13 @@
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-from support.world import Ran
+from support.world import TREADLE, Ran
+
+SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 
 
 @pytest.fixture
@@ -33,3 +36,17 @@ def switch_store(request, tmp_path, monkeypatch):
             monkeypatch.setenv("TREADLE_DATABASE_URL", server.url(database))
 
     return switch
+
+
+@pytest.fixture
+def with_mounts(blank, missing):
+    """Runs a shell script whose mounts nobody else sees. `$T` is Treadle, `$H` its home."""
+
+    def run(script):
+        env = os.environ | {"PATH": SYSTEM_PATH, "T": TREADLE, "H": str(blank.home)}
+        command = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-ec", script]
+        return Ran(subprocess.run(command, env=env, cwd=blank.repo, capture_output=True))
+
+    if not shutil.which("unshare", path=SYSTEM_PATH) or run('mount -t tmpfs none "$HOME"').status:
+        missing("unshare cannot make a mount namespace here")
+    return run

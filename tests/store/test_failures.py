@@ -11,12 +11,11 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from support.world import TREADLE, Ran, refused
+from support.world import refused
 from treadle.home import Home
 from treadle.store import connect, open_store
 
 IMPATIENT = "import treadle.store\ntreadle.store.open_store.__kwdefaults__['patience'] = 0.2"
-SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 
 
 def unavailable(ran):
@@ -28,20 +27,6 @@ def unavailable(ran):
 
 def no_more_than(size):
     return f"import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, ({size}, {size}))"
-
-
-@pytest.fixture
-def with_mounts(blank, missing):
-    """Runs a shell script whose mounts nobody else sees. `$T` is Treadle, `$H` its home."""
-
-    def run(script):
-        env = os.environ | {"PATH": SYSTEM_PATH, "T": TREADLE, "H": str(blank.home)}
-        command = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-ec", script]
-        return Ran(subprocess.run(command, env=env, cwd=blank.repo, capture_output=True))
-
-    if not shutil.which("unshare", path=SYSTEM_PATH) or run('mount -t tmpfs none "$HOME"').status:
-        missing("unshare cannot make a mount namespace here")
-    return run
 
 
 def test_a_full_disk_changes_nothing_and_freeing_space_is_enough(blank, with_mounts):
@@ -83,8 +68,7 @@ def test_a_read_only_home_points_to_the_mcp_tools(local, with_mounts):
     before = local.snapshot()
     read_only = 'mount --bind "$H" "$H"; mount -o remount,bind,ro "$H"; "$T" --json'
     assert "MCP tools" in unavailable(with_mounts(f"{read_only} task add After"))["hint"]
-    listed = with_mounts(f"{read_only} task list")
-    assert listed.json.get("total") == 1 or "MCP tools" in unavailable(listed)["hint"]
+    assert with_mounts(f"{read_only} task list").json["total"] == 1
     assert local.snapshot() == before
 
 
@@ -177,7 +161,7 @@ def test_a_file_put_in_place_of_an_open_store_is_refused_until_the_old_log_is_go
 
 def test_a_home_copied_with_its_log_is_not_taken_for_a_replaced_store(local):
     local.client().task_add("Only in the log")
-    subprocess.run([shutil.which("cp", path=SYSTEM_PATH), "-r", local.home, "moved"], check=True)
+    subprocess.run([shutil.which("cp", path=os.defpath), "-r", local.home, "moved"], check=True)
     assert local.client(home="moved").task_list()["total"] == 1
 
 

@@ -7,7 +7,8 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 
 from treadle import system
 from treadle.errors import Unavailable
@@ -17,9 +18,32 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.store.database import Row
 
+OLDEST = 3, 35
+"""The first SQLite with `RETURNING`."""
+
+_NEEDS_TO_WRITE = ("SQLITE_IOERR", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_READONLY")
 _LONG_LOG = 8 * 2**20
 _FOR_READERS = 0.25, 1.0
 """The seconds that a writer waits for them as the log gets that long, and as it doubles."""
+
+
+@cache
+def check_library() -> None:
+    """Refuse a Python whose SQLite is too old, or was built without full-text search."""
+    flaw = "is too old" if sqlite3.sqlite_version_info < OLDEST else ""
+    with closing(sqlite3.connect(":memory:")) as connection:
+        try:
+            connection.execute("SELECT fts5_source_id()")
+        except sqlite3.OperationalError:
+            flaw = flaw or "lacks FTS5"
+    if flaw:
+        raise Unavailable(
+            "sqlite_unsupported",
+            f"This Python's SQLite, {sqlite3.sqlite_version}, {flaw}. "
+            f"Treadle needs {OLDEST[0]}.{OLDEST[1]} or later, with FTS5.",
+            "Nothing was changed. Install Treadle with a Python that has a newer one, such as "
+            "uv's (`uv tool install --managed-python`).",
+        )
 
 
 def _damaged(path: str, cause: str) -> Unavailable:
@@ -51,6 +75,12 @@ def _failure(path: str, error: OSError | sqlite3.Error) -> Unavailable:
         f"The store at {path} cannot be used: {cause}.",
         f"{SANDBOX_HINT} Otherwise check TREADLE_HOME and its permissions.",
     )
+
+
+def _needs_to_write(error: sqlite3.Error) -> bool:
+    """Whether a read may have failed for want of a file that it could write."""
+    name = getattr(error, "sqlite_errorname", "")
+    return name.startswith(_NEEDS_TO_WRITE) and name != "SQLITE_READONLY_ROLLBACK"
 
 
 def _take_turn(path: str, patience: float) -> int:
@@ -114,6 +144,7 @@ class Sqlite(Database):
 
     @classmethod
     def open(cls, path: str, create: bool, patience: float) -> Sqlite | None:
+        check_library()
         try:
             if create and not os.path.exists(path):
                 _create(path, patience)
@@ -136,14 +167,42 @@ class Sqlite(Database):
                 f"The file {path} was replaced, but the log beside it is still the old store's.",
                 "Put the old file back, or move its -wal and -shm files aside too.",
             )
+        self._is_erasing = self._is_in_transaction = self._was_read_only = False
+        self._connect()
+
+    def _connect(self) -> None:
         self._connection = sqlite3.connect(
-            path, timeout=patience, isolation_level=None, check_same_thread=False
+            self.location, timeout=self.patience, isolation_level=None, check_same_thread=False
         )
         self._connection.row_factory = sqlite3.Row
+        self._connection.execute("PRAGMA temp_store = MEMORY")  # a long sort needs no free disk
         self._durable: bool | None = None
-        self._is_erasing = False
+
+    @contextmanager
+    def _read_without_writing(self) -> Iterator[None]:
+        """One snapshot. The next read or write tries the usual way again."""
+        from treadle.store import unwritable
+
+        self._connection.close()
+        try:
+            with ExitStack() as stack:
+                try:
+                    snapshot = unwritable.snapshot(self.location, self.patience)
+                    self._connection = stack.enter_context(snapshot)
+                except (OSError, sqlite3.Error) as error:
+                    raise _failure(self.location, error) from error
+                yield
+                try:
+                    stack.close()
+                except TimeoutError as error:
+                    raise busy(self.location) from error
+        finally:
+            with suppress(OSError, sqlite3.Error):  # or it stays closed, and is not current
+                if os.stat(self.location).st_ino == self._inode:
+                    self._connect()
 
     def _failure(self, error: sqlite3.DatabaseError) -> Unavailable:
+        self._was_read_only |= getattr(error, "sqlite_errorname", "").startswith("SQLITE_READONLY")
         if self.version > VERSION and getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":
             return newer()  # our SQL no longer fits its tables
         return _failure(self.location, error)
@@ -152,7 +211,11 @@ class Sqlite(Database):
         try:
             return self._connection.execute(sql, parameters).fetchall()
         except sqlite3.DatabaseError as error:
-            raise self._failure(error) from error
+            is_read = _needs_to_write(error) and sql.lstrip().startswith(("SELECT", "WITH"))
+            if not is_read or self._is_in_transaction:
+                raise self._failure(error) from error
+        with self.read():
+            return self.query(sql, *parameters)
 
     def batches(self, sql: str, *parameters: object) -> Iterator[list[Row]]:
         try:
@@ -186,6 +249,8 @@ class Sqlite(Database):
         return [line for line in self.column("PRAGMA integrity_check(10)") if line != "ok"]
 
     def is_current(self) -> bool:
+        if self._was_read_only:  # only a new connection would notice that the disk no longer is
+            return False
         try:
             return os.stat(self.location).st_ino == self._inode and super().is_current()
         except OSError:
@@ -197,8 +262,30 @@ class Sqlite(Database):
     def roll_back(self) -> None:
         self._connection.rollback()
 
-    def read(self) -> AbstractContextManager[None]:
-        return self.transaction("BEGIN")
+    def _begin_reading(self) -> bool:
+        """False if that would take a write which the disk refuses."""
+        self.run("BEGIN")
+        try:
+            self._connection.execute("PRAGMA user_version")
+        except sqlite3.DatabaseError as error:
+            self.roll_back()
+            if _needs_to_write(error):
+                return False
+            raise self._failure(error) from error
+        return True
+
+    @contextmanager
+    def read(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            if self._begin_reading():
+                stack.callback(self.roll_back)
+            else:
+                stack.enter_context(self._read_without_writing())
+            self._is_in_transaction = True
+            try:
+                yield
+            finally:
+                self._is_in_transaction = False
 
     def erase_on_commit(self) -> None:
         self._is_erasing = True
@@ -225,6 +312,7 @@ class Sqlite(Database):
     def exclusive(self, projects: Sequence[str], durable: bool, patience: float) -> Iterator[None]:
         turn = _take_turn(self.location, patience)
         try:
+            self._is_in_transaction = True  # SQLite's own flag is cleared by some failures
             self._wait_at_most(patience)
             is_first = self._durable is None
             if is_first:
@@ -249,5 +337,5 @@ class Sqlite(Database):
                 # SQLite reuses its log only at a moment without readers, and waits for none.
                 self._empty_log(min(patience, _FOR_READERS[bool(doublings)]))
         finally:
-            self._is_erasing = False
+            self._is_erasing = self._is_in_transaction = False
             os.close(turn)
