@@ -53,8 +53,8 @@ R = TypeVar("R")
 
 
 def _method(operation: Operation[P, R]) -> Callable[Concatenate["Client", P], R]:
-    first, *rest = inspect.signature(operation.function).parameters.values()
-    signature = inspect.Signature([first.replace(name="self", annotation=first.empty), *rest])
+    first = inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    signature = inspect.Signature([first, *(p.declared for p in operation.parameters.values())])
 
     @wraps(operation.function)
     def method(self: "Client", /, *args: Any, **kwargs: Any) -> R:

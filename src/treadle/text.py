@@ -1,6 +1,13 @@
 """Small conversions for text and times that every layer shares."""
 
+from __future__ import annotations
+
 import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Container
+    from typing import Any
 
 _CONTROLS = [*range(0x20), *range(0x7F, 0xA0)]
 _SEPARATORS_AND_BIDI = [0x2028, 0x2029, *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
@@ -28,7 +35,7 @@ class Line:
         self.room = room
         self.words = [str(word) for word in words]
 
-    def __add__(self, other: "Line") -> "Line":
+    def __add__(self, other: Line) -> Line:
         room = max(self.room, other.room)
         return Line(self.template + other.template, *self.words, *other.words, room=room)
 
@@ -41,9 +48,25 @@ def storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def with_lf(text: str) -> str:
+    """With LF for CRLF. A last CR goes too: shells strip only the LF from the end of a file."""
+    if "\r" not in text:
+        return text
+    return "\n".join([line.rstrip("\r") for line in text.split("\n")])
+
+
 def inert(text: str) -> str:
     """One line that cannot steer a terminal: control characters are spelled out."""
-    return storable(text).translate(_VISIBLE)
+    return storable(with_lf(text)).translate(_VISIBLE)
+
+
+def map_strings(value: Any, change: Callable[[str], str], skip: Container[str] = ()) -> Any:
+    """A copy of JSON data with each string changed, except keys and what is under `skip`'s."""
+    if isinstance(value, dict):
+        return {k: v if k in skip else map_strings(v, change, skip) for k, v in value.items()}
+    if isinstance(value, list | tuple):
+        return [map_strings(each, change, skip) for each in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:

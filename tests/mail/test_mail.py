@@ -169,7 +169,7 @@ def test_pages_hold_at_most_100(world, member):
 
 
 def test_a_body_of_64_kib_arrives_whole_even_over_mcp(local):
-    body = "".join(f"{number} é\r\n" for number in range(9_000)).encode()[:65_536].decode()
+    body = "".join(f"{number} é\t\n" for number in range(9_000)).encode()[:65_536].decode()
     server = local.mcp()
     server.call("whoami")
     local.ok("mail", "send", "short", "--to", "@test-client-1")

@@ -157,7 +157,8 @@ def refusal(text):
 def test_a_key_is_refused_by_kind_and_masked_whole(kind, key, frame):
     text = frame.replace("§", key)
     assert refusal(text).details["kind"] == kind
-    assert credentials.mask(text) == outgoing(text) == frame.replace("§", MARKER)
+    assert credentials.mask(text) == frame.replace("§", MARKER)
+    assert outgoing(text) == frame.replace("§", MARKER).replace("\r", "")
 
 
 @pytest.mark.parametrize(("kind", "frame", "value"), VALUES, ids=[case[1] for case in VALUES])

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 from treadle import system
 from treadle.errors import TreadleError
-from treadle.text import age, inert
+from treadle.text import age, inert, with_lf
 
 PIPED_WIDTH = 76
 _ONE_COLUMN = ("\xa1\xac", "\xae\u024f", "\u0391\u0481", "\u2010\u2027", "\u2190\u21ff")
@@ -94,7 +94,7 @@ def warn(text: str | None, stream: TextIO | None = None) -> None:
 
 def verbatim(text: str) -> None:
     """A program's output, inert but neither wrapped nor trimmed, and with its tabs."""
-    for each in text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []:
+    for each in with_lf(text).removesuffix("\n").split("\n") if text else []:
         sys.stdout.write("\t".join(map(inert, each.split("\t"))) + "\n")
     sys.stdout.flush()
 
@@ -102,7 +102,7 @@ def verbatim(text: str) -> None:
 def wrapped(text: str, room: int) -> list[str]:
     """Inert lines that fit the room, keeping the text's own line breaks."""
     lines = []
-    for given in text.replace("\r\n", "\n").strip("\n").split("\n"):
+    for given in with_lf(text).strip("\n").split("\n"):
         given = inert(given.expandtabs(4))
         if cells(given) <= room:
             lines.append(given)

@@ -1,6 +1,5 @@
 """The options that every command takes, and running an operation with them."""
 
-import os
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -11,6 +10,7 @@ from treadle import files
 from treadle.cli import screen
 from treadle.errors import BadInput, Refused
 from treadle.operations.declare import Operation
+from treadle.operations.false_alarms import ALLOW
 from treadle.operations.site import Site
 
 R = TypeVar("R")
@@ -44,6 +44,7 @@ class Options:
         self.key: str | None = None
         self.home: str | None = None
         self.memory_dir: str | None = None
+        self.allow_secrets = False
         self.has_read_input = False
         self._site: Site | None = None
 
@@ -79,6 +80,7 @@ def _shared_options(*, hidden: bool) -> list[click.Parameter]:
         (["--project"], "ID", "Use this project, not the folder's."),
         (["-C", "folder"], "DIR", "Run as if started in DIR."),
         (["--key"], "KEY", "Idempotency key: repeating a write returns its first result."),
+        (["--allow-secrets"], None, "Store text that only looks like a credential. Operator only."),
         (["--home"], "DIR", "Use this folder, not TREADLE_HOME."),
     ]
     return [
@@ -97,9 +99,11 @@ def _shared_options(*, hidden: bool) -> list[click.Parameter]:
 
 class Command(click.Command):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        kwargs["epilog"] = "Also takes --json, --as, --project, -C and --key: see `treadle --help`."
+        shared = "--json, --as, --project, -C, --key and --allow-secrets"
+        kwargs["epilog"] = f"Also takes {shared}: see `treadle --help`."
         super().__init__(*args, **kwargs)
-        self.params += _shared_options(hidden=True)
+        own = {parameter.name for parameter in self.params if parameter.name == ALLOW}
+        self.params += [each for each in _shared_options(hidden=True) if each.name not in own]
 
 
 class Group(click.Group):
@@ -150,7 +154,7 @@ class _Text(click.ParamType):  # type: ignore[type-arg]
                 "Standard input is over 1 MB; the longest text, a body, has 200,000 characters."
             )
             raise BadInput("too_long", message, "Shorten it, or keep the detail in a file.")
-        return files.decode(data, "Standard input").removesuffix(os.linesep)
+        return files.decode(data, "Standard input").removesuffix("\n").removesuffix("\r")
 
 
 TEXT = _Text()
@@ -196,6 +200,8 @@ def call(operation: Operation[..., R], **arguments: object) -> R:
     chosen = options()
     if operation.writes:
         arguments["key"] = chosen.key
+    if chosen.allow_secrets and ALLOW in operation.parameters:
+        arguments[ALLOW] = True
     chosen.site().progress = screen.Progress()
     return chosen.site().run(operation, arguments)
 

@@ -49,7 +49,7 @@ class Message:
 
     @property
     def headline(self) -> str:
-        return self.subject or self.body.strip().partition("\n")[0]
+        return self.subject or self.body.strip().partition("\n")[0].rstrip("\r")
 
     def is_from(self, board: Board) -> bool:
         """A handle that works in two projects is a different correspondent in each."""

@@ -13,6 +13,7 @@ from treadle.hosts.base import SERVER
 from treadle.mcp import bounds, rests, tools, toolsets
 from treadle.operations import catalogue
 from treadle.operations.site import Site, ToolCall
+from treadle.text import map_strings, with_lf
 from treadle.version import VERSION
 
 # Codex shows a model only the first 250 characters.
@@ -30,6 +31,8 @@ Run = Callable[[ToolCall, Callable[[OpenSite], Any]], Awaitable[Any]]
 def _result(value: object, *, is_error: bool = False) -> types.CallToolResult:
     """Text alone: given structured content too, some hosts show the model both."""
     text = msgspec.json.encode(value).decode()
+    if "\\r" in text:  # a model has no use for CRLF, but in a patch it may be the very change
+        text = msgspec.json.encode(map_strings(value, with_lf, skip=("patch",))).decode()
     return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
 
 

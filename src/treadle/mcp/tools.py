@@ -4,6 +4,7 @@ from typing import Any
 
 from treadle.operations.arguments import Parameter
 from treadle.operations.declare import Operation
+from treadle.operations.false_alarms import ALLOW
 
 PAGE = 20
 """Fewer than the other doors list by default, for the same reason."""
@@ -21,8 +22,8 @@ def _schema(parameter: Parameter) -> dict[str, Any]:
 
 def definition(operation: Operation[..., Any]) -> dict[str, Any]:
     parameters = operation.parameters
-    # A tool call is always detached, so it is offered no choice.
-    offered = {name: _schema(p) for name, p in parameters.items() if name != "detach"}
+    # A tool call is always detached, and never the operator's, so it is offered neither choice.
+    offered = {n: _schema(p) for n, p in parameters.items() if n not in ("detach", ALLOW)}
     schema = {"type": "object", "properties": offered}
     if required := [name for name, parameter in parameters.items() if parameter.required]:
         schema["required"] = required

@@ -7,6 +7,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 from treadle.board import limits
 from treadle.errors import BadInput
+from treadle.operations import false_alarms
 from treadle.projects.config import NAME_RULE, is_name
 
 MAX_ITEMS = 200
@@ -48,7 +49,8 @@ class Shared(Text):
         from treadle.privacy import credentials  # most commands share no text
 
         value = super().__call__(name, value)
-        credentials.require_none(name, value)
+        if not false_alarms.is_allowing():
+            credentials.require_none(name, value)
         return value
 
 
@@ -78,6 +80,7 @@ class Parameter:
     """`Annotated[type, checks..., "description"]`. A check applies to each item of a list."""
 
     def __init__(self, parameter: inspect.Parameter) -> None:
+        self.declared = parameter
         self.name = parameter.name
         self.default = parameter.default
         self.required = parameter.default is parameter.empty
@@ -85,6 +88,7 @@ class Parameter:
         self.type, *extras = get_args(parameter.annotation) if annotated else [parameter.annotation]
         self.description = next((extra for extra in reversed(extras) if isinstance(extra, str)), "")
         self.checks = [extra for extra in extras if callable(extra)]
+        self.is_shared = any(isinstance(extra, Shared) for extra in extras)
         self.is_prose = any(isinstance(extra, Prose) for extra in extras)
 
     def schema(self) -> dict[str, Any]:
@@ -139,18 +143,20 @@ def require_known(callee: str, parameters: Collection[str], given: Iterable[str]
 
 NAME = Text(100)
 NAME_OR_NONE = Text(100, blank=True)
-TITLE = Text(limits.TITLE)
-BODY = Text(limits.BODY, lines=True, blank=True)
+TITLE = Shared(limits.TITLE)
+BODY = Shared(limits.BODY, lines=True, blank=True)
 NOTE = Prose(limits.NOTE, lines=True)
 LABEL_OR_NONE = Text(limits.LABEL, blank=True)
+TOUCH = Shared(300)
 
 TaskId = Annotated[str, NAME]
 RunId = Annotated[str, NAME]
 RotationId = Annotated[str, NAME]
 TaskIds = Annotated[Sequence[str], NAME]
-Labels = Annotated[Sequence[str], Text(limits.LABEL)]
+Labels = Annotated[Sequence[str], Shared(limits.LABEL)]
+OldLabels = Annotated[Sequence[str], Text(limits.LABEL)]
 Priority = Annotated[int | None, Between(0, 4), "0 (urgent) to 4"]
-Source = Annotated[str | None, Text(limits.SOURCE, blank=True), "backlog row, REPO:PATH#ROW"]
+Source = Annotated[str | None, Shared(limits.SOURCE, blank=True), "backlog row, REPO:PATH#ROW"]
 Note = Annotated[str | None, NOTE]
 Reason = Annotated[str | None, Prose(200), "why, with force"]
 Revision = Annotated[int | None, Between(0, 2**53), "refuse if rev differs"]
@@ -158,5 +164,6 @@ Limit = Annotated[int, Between(0, 1_000_000)]
 Offset = Annotated[int, Between(0, 2**31)]
 Duration = Annotated[str, Text(32), "such as 90m, 24h or 2w"]
 Detach = Annotated[bool, "leave it to a worker in the background, as MCP always does"]
+AllowSecrets = Annotated[bool, "for the operator: store text that only looks like a credential"]
 Key = Annotated[str | None, Text(200)]
 """Every write takes one. For a write to the store, it is the runner that acts on it."""

@@ -16,7 +16,6 @@ from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.store.database import marks
 from treadle.text import plural, timestamp
 
 
@@ -205,7 +204,7 @@ def standup(
             "total": blocked.count(),
         },
         "ready": {"items": shapes.tasks(board, ready.ready(limit)), "total": ready.count_ready()},
-        "titles": {task.id: task.title for task in board.select(f"num IN {marks(nums)}", *nums)},
+        "titles": {task.id: shapes.masked(task.title) for task in board.numbered(list(nums))},
     }
 
 

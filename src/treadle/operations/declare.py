@@ -5,7 +5,9 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar
 
-from treadle.operations.arguments import Parameter, require_known
+from treadle.operations import false_alarms
+from treadle.operations.arguments import AllowSecrets, Parameter, require_known
+from treadle.operations.false_alarms import ALLOW
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -21,6 +23,10 @@ store only with TREADLE_DATABASE_URL. One for `both` starts on the machine, and 
 Prepare = Callable[[Any, str, dict[str, Any]], None]
 """(board, folder, arguments): consults the caller's files, before the transaction begins."""
 
+_ALLOW = inspect.Parameter(
+    ALLOW, inspect.Parameter.KEYWORD_ONLY, default=False, annotation=AllowSecrets
+)
+
 
 class Operation(Generic[P, R]):
     def __init__(
@@ -32,7 +38,7 @@ class Operation(Generic[P, R]):
         who: Who,
         reach: Reach,
     ) -> None:
-        self.function = function
+        self.function: Callable[Concatenate[Any, P], R] = false_alarms.applied_to(function)
         self.name = function.__name__
         self.summary = " ".join((function.__doc__ or "").split())
         self.mode = mode
@@ -44,8 +50,12 @@ class Operation(Generic[P, R]):
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
+        """The function's own, and `allow_secrets` if the credential rule applies to any."""
         _, *rest = inspect.signature(self.function).parameters.values()
-        return {parameter.name: Parameter(parameter) for parameter in rest}
+        own = {parameter.name: Parameter(parameter) for parameter in rest}
+        if any(parameter.is_shared for parameter in own.values()):
+            own.setdefault(ALLOW, Parameter(_ALLOW))
+        return own
 
     @property
     def writes(self) -> bool:
@@ -56,7 +66,14 @@ class Operation(Generic[P, R]):
         """Every argument, valid and tidied. None counts as not given."""
         parameters = self.parameters
         require_known(self.name, parameters, given)
-        return {name: parameter.check(given.get(name)) for name, parameter in parameters.items()}
+        # An operation that forwards itself does so from within the request that allowed it.
+        is_allowed = ALLOW in parameters and (
+            parameters[ALLOW].check(given.get(ALLOW)) or false_alarms.is_allowing()
+        )
+        with false_alarms.allowing(is_allowed):
+            checked = {n: p.check(given.get(n)) for n, p in parameters.items() if n != ALLOW}
+        # Left out when off, so that it makes no difference to an idempotency key's digest.
+        return checked | ({ALLOW: True} if is_allowed else {})
 
 
 def arguments_in(names: Mapping[str, Any]) -> dict[str, Any]:

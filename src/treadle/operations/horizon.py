@@ -105,7 +105,7 @@ def horizon_show(site: Site, track: a.TaskId) -> TrackDetail:
         outside = sorted((before | {task.num for task in path}) - own)
         return {
             **horizon_shapes.track(forest, found),
-            "goal": board.body(found),
+            "goal": shapes.masked(board.body(found)),
             "plan": horizon_shapes.plan(board, Standing(board, found), sitting=sitting),
             "critical_path": [task.id for task in path],
             "tree": _deliverables(Queue(forest, needs_plan=needs_plan), rows),

@@ -65,7 +65,7 @@ def horizon_drift(
 def _finding(found: reconciling.Finding) -> Finding:
     return {
         "id": found.task.id,
-        "title": found.task.title,
+        "title": shapes.masked(found.task.title),
         "band": found.task.band,
         "outcome": found.outcome,
         "detail": found.detail,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Generic, TypedDict, TypeVar
 from treadle.board import model
 from treadle.board.alerts import Alert
 from treadle.board.model import Board, task_id
+from treadle.operations import false_alarms
 from treadle.text import timestamp
 
 if TYPE_CHECKING:
@@ -124,7 +125,7 @@ def masked(text: str) -> str:
     """Shared text on its way out, which may be older than the rule that would now refuse it."""
     from treadle.privacy import credentials  # most commands show no such text
 
-    return credentials.mask(text)
+    return credentials.mask(text, false_alarms.allowed)
 
 
 def ids(nums: list[int]) -> list[str]:
@@ -143,7 +144,7 @@ def task(board: Board, task: model.Task) -> Task:
         }
     return {
         "id": task.id,
-        "title": task.title,
+        "title": masked(task.title),
         "status": task.status,
         "assignee": task.holder.handle if task.holder else None,
         "rev": task.rev,
@@ -154,10 +155,10 @@ def task(board: Board, task: model.Task) -> Task:
         "waits_for": task.questions,
         "parent": task_id(task.parent) if task.parent else None,
         "band": task.band,
-        "labels": task.labels,
-        "source": task.source,
+        "labels": [masked(label) for label in task.labels],
+        "source": task.source and masked(task.source),
         "pr": task.pr,
-        "branch": task.branch,
+        "branch": task.branch and masked(task.branch),
         "claim": claim,
         "created": timestamp(task.created_at),
         "updated": timestamp(task.updated_at),

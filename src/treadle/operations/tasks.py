@@ -6,10 +6,12 @@ from treadle.board import aliases, changes, editing, handoffs, limits, ownership
 from treadle.board.editing import Edit
 from treadle.board.listing import Filter
 from treadle.board.model import Board
+from treadle.errors import Refused
 from treadle.operations import arguments as a
 from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.projects import sources
+from treadle.text import with_lf
 
 
 class TaskDetail(shapes.Task):
@@ -102,7 +104,7 @@ def task_show(
     return {
         **shapes.task(board, found),
         "aliases": aliases.of(board.db, board.project, found.num),
-        "body": board.body(found)[window("body")],
+        "body": shapes.masked(board.body(found))[window("body")],
         "next_statuses": board.workflow.exits(found.status),
         "children": shapes.ids(relations.children(board, found)),
         "dependents": shapes.ids(relations.dependents(board, found)),
@@ -111,6 +113,21 @@ def task_show(
         "notes": [shapes.note(step) for step in history.notes(past)[window("notes")]],
         "history": [shapes.change(step) for step in past[window("history")]],
     }
+
+
+def _unless_withheld(name: str, text: str, stored: str) -> str:
+    """The text to store. One that was sent back as it was shown leaves the stored one as it is."""
+    from treadle.privacy.findings import MARKER
+
+    if MARKER not in text or (shown := shapes.masked(stored)) == stored:
+        return text
+    if with_lf(text).strip() == with_lf(shown).strip():
+        return stored
+    raise Refused(
+        "withheld_text",
+        f"The {name} holds {MARKER}, which would be saved over the value that it stands for.",
+        "To drop the value, write something else there, such as <key>. To keep it, add a note.",
+    )
 
 
 @operation("write", "treadle", prepare=resolve_source)
@@ -125,12 +142,12 @@ def task_update(
     priority: a.Priority = None,
     parent: Annotated[str | None, a.NAME_OR_NONE] = None,
     labels: a.Labels = (),
-    remove_labels: a.Labels = (),
+    remove_labels: a.OldLabels = (),
     after: a.TaskIds = (),
     remove_after: a.TaskIds = (),
     source: a.Source = None,
     pr: Annotated[int | None, a.Between(0, 2**31)] = None,
-    branch: Annotated[str | None, a.Text(limits.BRANCH, blank=True)] = None,
+    branch: Annotated[str | None, a.Shared(limits.BRANCH, blank=True)] = None,
     expected_rev: a.Revision = None,
     force: bool = False,
     reason: a.Reason = None,
@@ -143,8 +160,8 @@ def task_update(
     edit = Edit(
         status=status,
         assignee=assignee,
-        title=title,
-        body=body,
+        title=title and _unless_withheld("title", title, found.title),
+        body=body and _unless_withheld("body", body, board.body(found)),
         priority=priority,
         parent=parent,
         labels=labels,

@@ -1,7 +1,7 @@
 """Refusing credentials on the way in, and masking them on the way out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from treadle.errors import Refused
 from treadle.privacy import findings, rules, values
@@ -38,19 +38,32 @@ def require_none(name: str, text: str) -> None:
     if found:
         start, _, kind = found[0]
         line = text.count("\n", 0, start) + 1
+        advice = (
+            "Say where it is kept instead, or write a placeholder such as <key> or $API_KEY,"
+            " and try again. If it is no credential, "
+        )
         raise Refused(
             "credential_found",
             f"Line {line} of {name} seems to hold a credential ({kind}), so nothing was stored.",
-            "Say where it is kept instead, or write a placeholder such as <key> or $API_KEY,"
-            " and try again.",
+            f"{advice}the operator can add --allow-secrets (allow_secrets in Python and HTTP).",
+            f"{advice}reword it, or ask the operator to store it.",
             kind=kind,
             line=line,
         )
 
 
-def mask(text: str) -> str:
+def values_in(text: str) -> list[str]:
+    """The parts of a text that `mask` would withhold."""
+    return [text[start:end] for start, end, _ in findings.search(text, rules.find)]
+
+
+def mask(text: str, allowed: Callable[[], Collection[str]] = tuple) -> str:
     """The text with a marker in place of each credential, and all else as it was.
+
+    `allowed` gives the false alarms, which stay. It is called only if something is found.
 
     By our own rules alone: the library saw it on the way in, and a reader cannot wait for it.
     """
-    return findings.mask(text, findings.search(text, rules.find))
+    if (found := findings.search(text, rules.find)) and (kept := allowed()):
+        found = [(start, end, kind) for start, end, kind in found if text[start:end] not in kept]
+    return findings.mask(text, found)

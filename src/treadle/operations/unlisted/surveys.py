@@ -70,10 +70,10 @@ class Bearings(identity.Identity):
 def brief(task: Task) -> Brief:
     return {
         "id": task.id,
-        "title": task.title,
+        "title": shapes.masked(task.title),
         "status": task.status,
         "priority": task.priority,
-        "source": task.source,
+        "source": task.source and shapes.masked(task.source),
     }
 
 

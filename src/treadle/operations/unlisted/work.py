@@ -71,7 +71,7 @@ def work_claim(
     source: a.Source = None,
     title: Annotated[str | None, a.TITLE] = None,
     body: Annotated[str | None, a.BODY] = None,
-    touches: Annotated[Sequence[str], a.Text(300)] = (),
+    touches: Annotated[Sequence[str], a.TOUCH] = (),
     minutes: Annotated[int | None, a.Between(1, MAX_LEASE_MINUTES)] = None,
     ask: bool = False,
     note: a.Note = None,
