@@ -3,9 +3,8 @@
 import inspect
 import os
 import threading
-from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, ParamSpec, Protocol, Self, TypeVar, cast, overload
 
 from treadle.errors import TreadleError
 from treadle.operations import (
@@ -30,6 +29,7 @@ from treadle.operations import (
     overviews,
     plan_gate,
     radar,
+    redacting,
     rotation,
     rotation_context,
     rotation_starting,
@@ -50,9 +50,19 @@ __all__ = ["Client", "TreadleError"]
 
 P = ParamSpec("P")
 R = TypeVar("R")
+R_co = TypeVar("R_co", covariant=True)
 
 
-def _method(operation: Operation[P, R]) -> Callable[Concatenate["Client", P], R]:
+class _Method(Protocol[P, R_co]):
+    """A bound method. `allow_secrets` is in no function's own signature."""
+
+    @overload
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R_co: ...
+    @overload
+    def __call__(self, *args: Any, allow_secrets: bool, **kwargs: Any) -> R_co: ...
+
+
+def _method(operation: Operation[P, R]) -> _Method[P, R]:
     first = inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)
     signature = inspect.Signature([first, *(p.declared for p in operation.parameters.values())])
 
@@ -63,7 +73,7 @@ def _method(operation: Operation[P, R]) -> Callable[Concatenate["Client", P], R]
             return self._site.run(operation, dict(given))
 
     method.__signature__ = signature  # type: ignore[attr-defined]
-    return method
+    return cast(_Method[P, R], method)
 
 
 class Client:
@@ -202,6 +212,7 @@ class Client:
 
     log = _method(stores.log)
     audit = _method(health_audit.audit)
+    redact = _method(redacting.redact)
     backup = _method(stores.backup)
 
     token_create = _method(teams.token_create)

@@ -29,7 +29,8 @@ SECTIONS = {
     "Hosts": dict.fromkeys(("connect", "doctor", "pause", "resume", "uninstall"), "setup")
     | dict.fromkeys(("mcp", "hook"), "serve"),
     "Store": dict.fromkeys(("log", "audit", "backup", "restore"), "stores")
-    | dict.fromkeys(("import", "export"), "transfer"),
+    | dict.fromkeys(("import", "export"), "transfer")
+    | {"redact": "redacting"},
 }
 """Each command's module, which is imported only when the command is used."""
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}

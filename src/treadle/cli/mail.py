@@ -116,6 +116,8 @@ def cancel(message: str) -> None:
 def redact(message: str) -> None:
     """Remove a message's words for good. For the operator.
 
+    To remove one value from wherever it is, use `treadle redact`.
+
     \b
     treadle mail redact m-4k7x2p9d
     """

@@ -136,6 +136,15 @@ def command(function: Callable[..., Any]) -> click.Command:
     return click.command(function.__name__, cls=Command)(function)
 
 
+def read_input() -> str:
+    """Standard input, without its last line ending."""
+    data = sys.stdin.buffer.read(_MAX_INPUT_BYTES + 1) if sys.stdin else b""
+    if len(data) > _MAX_INPUT_BYTES:
+        message = "Standard input is over 1 MB; the longest text, a body, has 200,000 characters."
+        raise BadInput("too_long", message, "Shorten it, or keep the detail in a file.")
+    return files.decode(data, "Standard input").removesuffix("\n").removesuffix("\r")
+
+
 class _Text(click.ParamType):  # type: ignore[type-arg]
     """Text, or `-` for standard input."""
 
@@ -148,13 +157,7 @@ class _Text(click.ParamType):  # type: ignore[type-arg]
         if ctx.obj.has_read_input:
             self.fail("only one argument can be `-`.", param, ctx)
         ctx.obj.has_read_input = True
-        data = sys.stdin.buffer.read(_MAX_INPUT_BYTES + 1) if sys.stdin else b""
-        if len(data) > _MAX_INPUT_BYTES:
-            message = (
-                "Standard input is over 1 MB; the longest text, a body, has 200,000 characters."
-            )
-            raise BadInput("too_long", message, "Shorten it, or keep the detail in a file.")
-        return files.decode(data, "Standard input").removesuffix("\n").removesuffix("\r")
+        return read_input()
 
 
 TEXT = _Text()

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from treadle import system
 from treadle.agents.actors import OPERATOR
-from treadle.board import changes, ownership
+from treadle.board import changes, false_alarms, ownership
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.mail import messages, sending
@@ -90,7 +90,11 @@ def _tell_sender(board: Board, message: Message, text: str, author: Clock | None
 
 def _file(board: Board, message: Message) -> Task:
     """The task is the acceptor's to start. The operator's is left for any agent."""
-    title = shortened(message.headline, _LONGEST_TITLE)
+    from treadle.privacy import credentials  # hooks load this module
+
+    # Masked before it is cut, or half of an old message's secret would no longer look like one.
+    headline = credentials.mask(message.headline, lambda: false_alarms.allowed(board.db))
+    title = shortened(headline, _LONGEST_TITLE)
     task = changes.create(board, title or f"Request {message.id}")
     task.labels = ["request"]
     if board.actor.id != OPERATOR:

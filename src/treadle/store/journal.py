@@ -1,7 +1,7 @@
 """Each project's journal: a chain of events, each hash covering the one before.
 
 Free text is kept beside an event, and only its salted digest is hashed, so that text can be
-removed without breaking the chain.
+removed without breaking the chain. A later event records each removal, and what is left.
 """
 
 from __future__ import annotations
@@ -33,6 +33,8 @@ FORMAT = 1
 UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError)
 """What reading a row raises when someone has put garbage in it."""
 _REDACTION = "text.redact"
+_AMENDED_BY = ""
+"""The key among an event's texts that holds `amended_by`."""
 _HASHED = ("format", "project", "seq", "at", "actor", "handle", "kind", "task", "data")
 
 
@@ -54,6 +56,10 @@ class Event:
         self.redacted_by: int | None = kept if isinstance(kept, int) else None
         """The event that removed its texts, whose number then stands in their place."""
         self._salted: dict[str, list[str]] = kept if self.redacted_by is None else {}
+        self.amended_by: int | None = (
+            kept.pop(_AMENDED_BY, None) if self.redacted_by is None else None
+        )
+        """The event that last removed a part of them."""
         self.texts = {name: text for name, (_, text) in self._salted.items()}
 
     def texts_are_intact(self) -> bool:
@@ -144,11 +150,51 @@ def append(
     return seq
 
 
+def _excuse(db: Database, event: Event) -> dict[str, Any] | None:
+    """The data of the later event that says why this one is not as it was written."""
+    excuse = get(db, event.project, event.redacted_by or event.amended_by)
+    if excuse and (excuse.kind, excuse.data["event"]) == (_REDACTION, event.seq):
+        return excuse.data
+    return None
+
+
+def _record_redaction(db: Database, author: Author, event: Event, **facts: str) -> int:
+    if "hash" in (earlier := _excuse(db, event) or {}):
+        facts.setdefault("hash", earlier["hash"])
+    db.erase_on_commit()
+    return append(db, event.project, author, _REDACTION, {"event": event.seq, **facts})
+
+
 def redact(db: Database, author: Author, event: Event) -> None:
     """Remove an event's texts. A further event records that, and so excuses their absence."""
-    seq = append(db, event.project, author, _REDACTION, {"event": event.seq})
+    seq = _record_redaction(db, author, event)
     db.update("events", {"project": event.project, "seq": event.seq}, texts=str(seq))
-    db.erase_on_commit()
+
+
+def _digest_of_all(salted: Mapping[str, object]) -> str:
+    return sha256(_hashed(salted).encode())
+
+
+def amend(
+    db: Database, author: Author, event: Event, texts: Mapping[str, str], fields: Mapping[str, Any]
+) -> None:
+    """Replace an event's texts, and some `fields` that it set on a task.
+
+    The old salts go, or the old digests would confirm a guess at what was removed. The event keeps
+    its hash, on which the chain goes on, so a further event records the one that it would now have.
+    """
+    key, columns = {"project": event.project, "seq": event.seq}, {}
+    salted = {name: [os.urandom(12).hex(), text] for name, text in texts.items()}
+    facts = {"texts": _digest_of_all(salted)} if salted else {}
+    if fields:
+        sql = "SELECT * FROM events WHERE project = ? AND seq IN (?, ?) ORDER BY seq"
+        before, row = db.query(sql, event.project, event.seq - 1, event.seq)
+        data = json.loads(row["data"])
+        columns["data"] = _compact(data | {"set": data["set"] | dict(fields)})
+        facts["hash"] = _chain(before["hash"], dict(row) | columns)
+    seq = _record_redaction(db, author, event, **facts)
+    kept = seq if event.redacted_by else {**salted, _AMENDED_BY: seq}
+    db.update("events", key, **columns, texts=_compact(kept))
 
 
 def select(db: Database, project: str, clause: str, *parameters: object) -> list[Event]:
@@ -201,15 +247,19 @@ def verify(db: Database, project: str) -> Iterator[tuple[str, str]]:
         yield "head_mismatch", f"Event {seq} is not the last one that the project recorded."
 
 
-def _is_excused(db: Database, event: Event) -> bool:
-    excuse = get(db, event.project, event.redacted_by)
-    return excuse is not None and (excuse.kind, excuse.data["event"]) == (_REDACTION, event.seq)
+def _is_excused(db: Database, event: Event, now_hashed: str) -> bool:
+    """Only a task's event may differ in more than its texts."""
+    if (excuse := _excuse(db, event)) is None:
+        return False
+    left = _digest_of_all(event._salted) if event._salted else None
+    hashed = excuse.get("hash", event.hash) if event.kind.startswith("task.") else event.hash
+    return bool((excuse.get("texts"), hashed) == (left, now_hashed))
 
 
 def _is_intact(db: Database, previous: str, row: Row, parse: Callable[[str], Any]) -> bool:
     try:
-        event = Event(row, parse)
-        has_its_texts = event.texts_are_intact() or _is_excused(db, event)
-        return has_its_texts and _chain(previous, row) == row["hash"]
+        event, now_hashed = Event(row, parse), _chain(previous, row)
+        is_as_written = event.texts_are_intact() and now_hashed == event.hash
+        return is_as_written or _is_excused(db, event, now_hashed)
     except UNREADABLE:
         return False
