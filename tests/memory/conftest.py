@@ -41,8 +41,14 @@ class Notes:
 
 @pytest.fixture
 def notes(tmp_path, isolated):
-    """`~/fabric`, which Treadle uses because it is there."""
+    """`~/fabric`, which Treadle adopts because it is empty or holds entries."""
     return Notes(tmp_path / "home/fabric")
+
+
+@pytest.fixture
+def adopted(notes, monkeypatch):
+    """`notes`, even if nothing in it looks like an entry."""
+    monkeypatch.setenv("FABRIC_DIR", str(notes.path))
 
 
 @pytest.fixture

@@ -153,6 +153,7 @@ def test_a_date_that_is_unclear_is_named_and_not_guessed(text):
 
 
 @pytest.mark.parametrize("start", ["", "\ufeff", "---\n\n"])
+@pytest.mark.usefixtures("adopted")
 def test_a_file_with_no_header_is_an_entry_and_keeps_its_id_when_curated(blank, notes, start):
     path = notes.save("mine.md", f"{start}# Deploys\r\n\r\nUse the blue pipeline.\r\n")
     client = blank.client("ann")

@@ -146,6 +146,7 @@ def test_all_that_an_agent_adds_to_the_operators_line_is_a_proposal(local, ann):
     assert ann.memory_show(rule)["warning"] == f"has given way to {amended}"
 
 
+@pytest.mark.usefixtures("adopted")
 def test_a_note_written_by_hand_is_the_operators(ann, notes):
     notes.save("rules.md", "Never deploy on Fridays.")
     ref = ann.memory_curate("rules.md", "high")["ref"]

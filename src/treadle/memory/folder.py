@@ -13,6 +13,7 @@ from treadle import files, system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from treadle.home import Home
     from treadle.memory.entries import Entry
 
 COLD = b"cold/"
@@ -23,15 +24,34 @@ UNSETTLED = 0
 _SECOND = 10**9
 _FACTS = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 _TICK = _SECOND // 50
+_HEADER_BYTES = 4_096
+_ORDER_MARKS = b"\xef\xbb\xbf\xfe\xff"
 
 
 def is_markdown(name: bytes) -> bool:
-    return name[-3:].lower() == b".md" and not name.removeprefix(COLD).startswith(b".")
+    return name[-3:].lower() == b".md" and not name.rpartition(b"/")[2].startswith(b".")
+
+
+def within(name: bytes) -> bytes:
+    """The name in the file's own folder, if that is the second of a `FolderPair`."""
+    folder, _, file = name.rpartition(b"/")
+    return COLD + file if folder.rpartition(b"/")[2] + b"/" == COLD else file
+
+
+def is_cold(name: bytes) -> bool:
+    return within(name).startswith(COLD)
+
+
+def short_hash(text: str) -> str:
+    """Tells paths apart. Hooks cannot afford to import a real hash."""
+    return f"{int.from_bytes(os.fsencode(text)) % (10**18 + 3):016x}"
 
 
 class Folder:
     only = ""
     """The one project whose entries can be seen, if the rest are not the caller's business."""
+    notice = ""
+    """Why this is not the folder that the caller may expect."""
 
     def __init__(self, path: str) -> None:
         self.path = os.path.abspath(path)
@@ -48,13 +68,31 @@ class Folder:
         `anew` compares every file, even where nothing should have.
         """
 
+    def cache_stem(self, home: Home) -> str:
+        """The paths of its cache files start with this."""
+        return os.path.join(home.cache, f"memory-{short_hash(os.path.realpath(self.path))}")
+
+    def _path(self, name: bytes) -> bytes:
+        return self._prefix + name
+
     def path_of(self, name: bytes) -> str:
-        return os.fsdecode(self._prefix + name)
+        return os.fsdecode(self._path(name))
+
+    def has_entry_header(self, name: bytes) -> bool:
+        """Whether the file starts as those do that icarus and Treadle write."""
+        if not (is_markdown(name) and os.path.isfile(self._path(name))):
+            return False
+        with suppress(OSError), open(self._path(name), "rb") as file:
+            start = file.read(_HEADER_BYTES).lstrip(_ORDER_MARKS).replace(b"\0", b"")  # UTF-16 too
+            lines = start.split(b"\n---")[0]
+            keys = {line.partition(b":")[0].strip() for line in lines.splitlines()}
+            return {b"---", b"agent"} <= keys and not keys.isdisjoint({b"timestamp", b"tier"})
+        return False
 
     def signature(self, name: bytes) -> int | None:
         """Differs after any change to the file. None if it has gone."""
         try:
-            found = os.lstat(self._prefix + name)
+            found = os.lstat(self._path(name))
         except (FileNotFoundError, NotADirectoryError):
             return None
         modified = found.st_mtime_ns
@@ -76,7 +114,7 @@ class Folder:
 
     def modified(self, name: bytes) -> float:
         try:
-            return os.lstat(self._prefix + name).st_mtime
+            return os.lstat(self._path(name)).st_mtime
         except OSError:
             return 0
 
@@ -87,7 +125,7 @@ class Folder:
 
     def names(self) -> set[bytes]:
         """Whatever is at the top or in `cold`. Other folders, such as Obsidian's, do not count."""
-        found = set(os.listdir(self._prefix)) if self.exists() else set()
+        found = set(os.listdir(self._prefix)) if os.path.lexists(self.path) else set()
         if os.path.isdir(self._prefix + COLD):
             found.update(COLD + name for name in os.listdir(self._prefix + COLD))
         return found
@@ -97,12 +135,12 @@ class Folder:
         from treadle.memory.entries import Entry, broken  # hooks around a tool seldom read one
 
         try:
-            found = os.lstat(self._prefix + name)
+            found = os.lstat(self._path(name))
             if not stat.S_ISREG(found.st_mode):  # a link could lead to any file on the machine
                 raise broken("it is a link or a folder, not a file.")
             if found.st_size > MAX_BYTES:
                 raise broken("it is larger than 1 MB.")
-            with open(self._prefix + name, "rb", buffering=0) as file:
+            with open(self._path(name), "rb", buffering=0) as file:
                 data = file.readall()
         except OSError as error:
             raise broken(f"it cannot be read: {error.strerror}.") from None

@@ -47,16 +47,10 @@ _SCHEMA = [
 ]
 
 
-def stem(scope: Scope) -> str:
-    """The cache files of one folder start with this. Hooks cannot afford to import a hash."""
-    number = int.from_bytes(os.fsencode(os.path.realpath(scope.folder.path))) % (10**18 + 3)
-    return os.path.join(scope.home.cache, f"memory-{number:016x}")
-
-
 def _file(scope: Scope) -> str:
     """A part of a folder has an index of its own, so that no word of the rest bears on a score."""
-    only = scope.folder.only.encode().hex()
-    return f"{stem(scope)}-{only}.db" if only else f"{stem(scope)}.db"
+    stem, only = scope.folder.cache_stem(scope.home), scope.folder.only.encode().hex()
+    return f"{stem}-{only}.db" if only else f"{stem}.db"
 
 
 class Index:

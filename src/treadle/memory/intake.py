@@ -10,7 +10,7 @@ from treadle.digests import sha256
 from treadle.errors import BadInput
 from treadle.memory import ranking
 from treadle.memory.entries import OPEN, REVIEW, SUPERSEDED, TRAP, Entry
-from treadle.memory.folder import COLD, UNSETTLED
+from treadle.memory.folder import UNSETTLED, is_cold
 from treadle.memory.index import Index
 from treadle.memory.upkeep import Progress
 
@@ -42,7 +42,7 @@ def _columns(entry: Entry) -> dict[str, object]:
     def word(key: str) -> str | None:
         return entry.header.word(key).lower().removeprefix("@") or None
 
-    is_cold, is_open = entry.name.startswith(COLD), entry.status == OPEN
+    cold, is_open = is_cold(entry.name), entry.status == OPEN
     reviewed = (word("review_of") or "").rpartition(":")[0] if entry.type == REVIEW else None
     same_for_twins = " ".join([*entry.summary.split(), "\n", *entry.body.split()]).casefold()
     return {
@@ -57,8 +57,8 @@ def _columns(entry: Entry) -> dict[str, object]:
         "by_operator": entry.by_operator,
         "is_retired": entry.status == SUPERSEDED,
         "is_open": is_open,
-        "is_cold": is_cold,
-        "is_active": not is_cold and (is_open or not word("closed_by")),
+        "is_cold": cold,
+        "is_active": not cold and (is_open or not word("closed_by")),
         "revises": word("revises"),
         "assignee": word("assigned_to"),
         "customer": word("customer_id"),

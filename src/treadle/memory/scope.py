@@ -7,7 +7,7 @@ import os
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.git.layout import Checkout
 from treadle.home import Home
-from treadle.memory import team
+from treadle.memory import location, team
 from treadle.memory.folder import Folder
 from treadle.projects.resolve import Place, unused_name
 from treadle.remote import visits
@@ -19,25 +19,15 @@ if TYPE_CHECKING:
     from treadle.projects.config import Config
 
 
-def _folder(home: Home, personal: Config, shared: Config, checkout: Checkout | None) -> str:
-    if checkout and "memory.dir" in shared:
-        return os.path.join(checkout.main(), os.path.expanduser(shared["memory.dir"]))
-    if "memory.dir" in personal:
-        return os.path.join(home.folder, os.path.expanduser(personal["memory.dir"]))
-    if named := os.environ.get("FABRIC_DIR"):
-        return os.path.expanduser(named)
-    fabric = os.path.expanduser(os.path.join("~", "fabric"))
-    return fabric if os.path.isdir(fabric) else home.memory
-
-
 def _on_this_hub(home: Home, personal: Config, db: Database, project: str) -> Folder:
     """The one that the hub's user has for the project, of which a token sees only that part."""
     from treadle.projects import visiting
 
     place = visiting.on_this_disk(db, project, home.folder)
-    folder = Folder(_folder(home, personal, place.config, place.checkout))
+    folder = location.choose(home, personal, place.config, place.checkout)
     if visits.by_token():
         folder.only, folder.label = project, f"the hub's memory of {project}"
+        folder.notice = ""  # it names paths on the hub
     return folder
 
 
@@ -87,10 +77,10 @@ class Scope:
     ) -> None:
         settings = personal | shared
         self.home = home
-        hosted = None
+        named = Folder(folder) if folder else None
         if place and db and not (folder or is_private):
-            hosted = _of_project(home, personal, db, place.project)
-        self.folder = hosted or Folder(folder or _folder(home, personal, shared, checkout))
+            named = _of_project(home, personal, db, place.project)
+        self.folder = named or location.choose(home, personal, shared, checkout)
         self.is_shared = bool(self.folder.only) or isinstance(self.folder, team.TeamFolder)
         token = visits.by_token()
         self._agent: str | None = token.owner if token else settings.get("memory.agent")

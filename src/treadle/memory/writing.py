@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from treadle import system
 from treadle.agents.actors import OPERATOR
 from treadle.errors import Unavailable
-from treadle.memory import header, index
+from treadle.memory import header, location
 from treadle.memory.entries import Entry
 from treadle.memory.folder import COLD, Folder
 from treadle.memory.header import Header, Value
@@ -35,7 +35,8 @@ def turn(scope: Scope, patience: float) -> Iterator[None]:
     with ExitStack() as stack:
         try:
             scope.home.create(scope.home.cache)
-            stack.enter_context(system.locked(f"{index.stem(scope)}.writer", patience))
+            lock = f"{scope.folder.cache_stem(scope.home)}.writer"
+            stack.enter_context(system.locked(lock, patience))
         except TimeoutError:
             message = f"Another process has been changing {scope.folder.label} for too long."
             raise Unavailable("store_busy", message, "Try again.") from None
@@ -81,6 +82,7 @@ def add(scope: Scope, fields: Mapping[str, Value], body: str) -> Entry:
         name = f"{fields['agent']}-{fields['type']}-{slug}-{os.urandom(2).hex()}.md".encode()
         name = COLD + name if fields["tier"] == "cold" else name
         if folder.create(name, data):
+            location.note_write(scope.home, folder)
             return Entry(name, data, 0)
 
 

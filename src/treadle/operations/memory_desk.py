@@ -56,12 +56,14 @@ class Desk:
             project=aside.binding.project if aside else site.project,
             cwd=None if place else os.path.realpath(site.folder),
         )
-        if self.scope.folder.exists() and not os.path.isdir(self.scope.folder.path):
+        if os.path.lexists(path := self.scope.folder.path) and not os.path.isdir(path):
             raise BadInput(
                 "no_such_folder",
                 f"The memory folder, {self.scope.folder.label}, is not a folder.",
                 "Correct --dir, the setting memory.dir or FABRIC_DIR, whichever names it.",
             )
+        if self.scope.folder.notice:
+            self.warnings.append(self.scope.folder.notice)
         self.is_operator = self.actor.kind == OPERATOR
         self.name = self._name(in_project=bool(self.board or aside))
         """Whom new entries are by. None for a person outside any project who has set no name."""

@@ -15,7 +15,7 @@ from treadle.errors import BadInput, Refused
 from treadle.hosts import HOSTS
 from treadle.memory import index, refs, ties, upkeep, writing
 from treadle.memory.entries import Entry
-from treadle.memory.folder import COLD
+from treadle.memory.folder import is_cold
 from treadle.memory.header import Value
 from treadle.memory.index import Index
 from treadle.memory.scope import Scope
@@ -74,7 +74,7 @@ def _fields(entry: Entry) -> dict[str, Value]:
         "timestamp": writing.stamp(entry.at),
         "agent": entry.agent,
         "type": entry.type if config.is_name(entry.type) else "note",
-        "tier": "cold" if entry.name.startswith(COLD) or header.word("tier") == "cold" else "hot",
+        "tier": "cold" if is_cold(entry.name) or header.word("tier") == "cold" else "hot",
         "role": OPERATOR if entry.by_operator else "",
     }
 

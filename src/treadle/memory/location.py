@@ -1,0 +1,88 @@
+"""Which folder holds a person's memory: the one that is named, or else the one chosen once."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+from treadle.home import Home
+from treadle.memory.folder import Folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.git.layout import Checkout
+    from treadle.projects.config import Config
+
+OWN, FABRIC, BOTH = "own", "fabric", "both"
+"""Treadle's own folder; icarus's; or the own one, with the entries left in a repository there."""
+
+
+def fabric() -> str:
+    return os.path.expanduser(os.path.join("~", "fabric"))
+
+
+def record(home: Home) -> str:
+    """The file that holds the choice."""
+    return os.path.join(home.folder, "memory-folder")
+
+
+def _choice(home: Home) -> str:
+    with suppress(OSError), open(record(home), "rb") as file:
+        if (choice := file.read(100).decode(errors="replace").strip()) in (OWN, FABRIC, BOTH):
+            return choice
+    if not (os.path.isdir(fabric()) or os.path.isdir(home.memory)):
+        return OWN
+    from treadle.memory import adoption
+
+    return adoption.decide(home)
+
+
+def _is_still_memory(folder: Folder) -> bool:
+    """False once it has gone, or a repository has been put in its place."""
+    if not any(os.path.lexists(folder.path_of(name)) for name in (b".git", b"README.md")):
+        return os.path.isdir(folder.path)
+    with os.scandir(os.fsencode(folder.path)) as top:  # lazily: the first file mostly tells
+        if any(folder.has_entry_header(each.name) for each in top):
+            return True
+    return any(map(folder.has_entry_header, folder.names()))
+
+
+def _with(main: Folder, second: str, *, entries_only: bool = False) -> Folder:
+    if not os.path.isdir(second) or os.path.realpath(second) == os.path.realpath(main.path):
+        return main
+    from treadle.memory.folder_pair import FolderPair
+
+    return FolderPair(main.path, second, entries_only=entries_only)
+
+
+def default(home: Home) -> Folder:
+    """The folder where no setting names one. Entries in the other candidate stay readable."""
+    choice, own = _choice(home), Folder(home.memory)
+    if choice == OWN:
+        return own
+    if choice == BOTH:
+        return _with(own, fabric(), entries_only=True)
+    if _is_still_memory(adopted := Folder(fabric())):
+        return _with(adopted, home.memory)
+    own.notice = (
+        f"{adopted.path} held your memory, and is now missing or holds something else. Until it is"
+        f" back, entries go to {own.path}. If it has gone for good, delete {record(home)}."
+    )
+    return own
+
+
+def choose(home: Home, personal: Config, shared: Config, checkout: Checkout | None) -> Folder:
+    """`shared` are the checkout's settings, which override the `personal` ones."""
+    if checkout and "memory.dir" in shared:
+        return Folder(os.path.join(checkout.main(), os.path.expanduser(shared["memory.dir"])))
+    if "memory.dir" in personal:
+        return Folder(os.path.join(home.folder, os.path.expanduser(personal["memory.dir"])))
+    if named := os.environ.get("FABRIC_DIR"):
+        return Folder(os.path.expanduser(named))
+    return default(home)
+
+
+def note_write(home: Home, folder: Folder) -> None:
+    """The first entry settles the choice, before anything else can appear at `~/fabric`."""
+    if folder.path in (home.memory, fabric()):
+        _choice(home)
