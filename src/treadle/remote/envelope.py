@@ -52,6 +52,8 @@ class Machine(Struct):
     ancestors: Annotated[list[ProcessToken], Meta(max_length=200)]
     hosts: dict[str, tuple[HostProcess, HostProcess]]
     """Each host's process as a hook or a shell finds it, and as a direct child does."""
+    client: tuple[Word, ProcessToken | None, Word] | None = None
+    """The MCP client whose shell the caller is: its name, its server, and its TREADLE_AGENT."""
 
 
 def decode(body: bytes, kind: type[T]) -> T:
