@@ -52,7 +52,7 @@ def test_a_task_stays_blocked_until_its_last_question_and_dependency_are_settled
     ("typed", "answer", "chosen"),
     [
         ("1", "1", 2),
-        ("3", "Many", 3),
+        ("7", "7", None),
         ("many", "Many", 3),
         ("None of these", "None of these", None),
     ],
@@ -61,6 +61,25 @@ def test_an_option_is_chosen_by_its_words_before_its_number(local, typed, answer
     local.client("ann").ask("How many?", options=["2", "1", "Many"])
     answered = local.client().answer("Q-1", typed)
     assert (answered["answer"], answered["chosen"]) == (answer, chosen)
+
+
+def test_a_number_that_could_be_an_option_or_an_answer_is_never_guessed_at(local):
+    ann, operator = local.client("ann"), local.client()
+    ann.ask("How many?", options=["3", "5", "10"])
+    ann.ask("How long?", options=["30 seconds", "For ever"])
+    for question in ("Q-1", "Q-2"):
+        with refused("ambiguous_answer"):
+            operator.answer(question, "2")
+    for wrong in ({}, {"option": 4}, {"option": 0}, {"text": "5", "option": 2}):
+        with refused("invalid_argument"):
+            operator.answer("Q-1", **wrong)
+    assert (operator.waiting()["total"], ann.mail_inbox()["total"]) == (2, 0)
+
+    own = local.ok("answer", "Q-1", "2", "--verbatim")
+    assert (own["answer"], own["chosen"]) == ("2", None)
+    assert local.ok("answer", "Q-2", "--option", "2")["answer"] == "For ever"
+    assert operator.answer(ann.ask("Where?", options=["S3", "EC2"])["id"], "2")["answer"] == "EC2"
+    assert operator.answer(ann.ask("Unit?", options=["MB", "Mb"])["id"], "mb")["answer"] == "mb"
 
 
 def test_a_question_about_a_missing_task_is_not_stored(local):

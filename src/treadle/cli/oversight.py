@@ -90,12 +90,15 @@ def _decided(found: Petition) -> None:
 
 @command
 @click.argument("id")
-@click.argument("text", type=TEXT)
+@click.argument("text", type=TEXT, required=False)
+@click.option("--option", type=int, metavar="N", help="Choose this option, instead of TEXT.")
+@click.option("--verbatim", is_flag=True, help="Never take TEXT for an option's number.")
 def answer(**arguments: Any) -> None:
     """Answer a question, in words or by an option's number.
 
     \b
-    treadle answer Q-0001 2
+    treadle answer Q-0001 --option 2
+    treadle answer Q-0001 "Neither: keep the old queue"
     """
     show(call(oversight.answer, **arguments), _decided)
 

@@ -126,12 +126,20 @@ def waiting(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Needs:
 def answer(
     board: Board,
     id: PetitionId,
-    text: Annotated[str, _WORDS, "your words, or an option's number"],
+    text: Annotated[str | None, _WORDS, "your words, or an option's number"] = None,
     *,
+    option: Annotated[int | None, a.Between(1, questions.MAX_OPTIONS), "instead of text"] = None,
+    verbatim: Annotated[bool, "never take the text for an option's number"] = False,
     key: a.Key = None,
 ) -> Petition:
     """Answer a question. The asker hears it as mail, and the tasks it blocked are free."""
-    return petition_shapes.of(board, questions.answer(board, petitions.get(board, id), text))
+    question = petitions.get(board, id)
+    if option is not None and text is None:
+        return petition_shapes.of(board, questions.choose(board, question, option))
+    if text is not None and option is None:
+        return petition_shapes.of(board, questions.answer(board, question, text, verbatim=verbatim))
+    message = "An answer is either your words or an option."
+    raise BadInput("invalid_argument", message, "Give the text or --option N, and not both.")
 
 
 @operation("write", who="operator")

@@ -1,5 +1,7 @@
 """Questions for the operator, which may keep tasks from being started until they are answered."""
 
+import re
+
 from treadle.board import ownership, piles
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput, Refused
@@ -51,26 +53,58 @@ def _close(board: Board, question: Petition) -> None:
     _sort_blocked(board, question)
 
 
-def _chosen(choices: list[str], text: str) -> int | None:
-    """An option is chosen by its words, or else by its number."""
-    numbers = [str(number) for number in range(1, len(choices) + 1)]
-    for names in (choices, [choice.casefold() for choice in choices], numbers):
-        for typed in (text.strip(), text.strip().casefold()):
-            if typed in names:
-                return names.index(typed)
-    return None
+def _by_words(choices: list[str], text: str) -> int | None:
+    """The option that reads the same, or else the only one that differs just in case."""
+    if text in choices:
+        return choices.index(text)
+    alike = [n for n, choice in enumerate(choices) if choice.casefold() == text.casefold()]
+    return alike[0] if len(alike) == 1 else None
 
 
-def answer(board: Board, question: Petition, text: str) -> Petition:
+def _by_number(question: Petition, text: str) -> int | None:
+    """The option of that number. Among options that hold numbers, it may be an answer itself."""
+    choices = options(question)
+    if text not in [str(number) for number in range(1, len(choices) + 1)]:
+        return None
+    if any(re.search(r"\b\d", choice) for choice in choices):
+        raise BadInput(
+            "ambiguous_answer",
+            f"{text} could be your own answer or option {text}, since the options hold numbers.",
+            f"Run `treadle answer {question.id} --option {text}` for the option, or "
+            f"`treadle answer {question.id} {text} --verbatim` for the number itself.",
+        )
+    return int(text) - 1
+
+
+def _require_question(question: Petition) -> None:
     if question.kind != QUESTION:
         raise BadInput(
             "not_a_question",
             f"{question.id} asks for approval, and words are never an approval.",
             f"Run `treadle approve {question.id}` or `treadle deny {question.id}`.",
         )
+
+
+def choose(board: Board, question: Petition, number: int) -> Petition:
+    """Answer with an option. The first is number 1."""
+    _require_question(question)
     _close(board, question)
     choices = options(question)
-    chosen = _chosen(choices, text)
+    if not 1 <= number <= len(choices):
+        message = f"{question.id} has no option {number}."
+        raise BadInput("invalid_argument", message, "`treadle waiting` lists its options.")
+    return petitions.decide(board, question, "answered", choices[number - 1], chosen=number - 1)
+
+
+def answer(board: Board, question: Petition, text: str, *, verbatim: bool) -> Petition:
+    """Answer in words. Unless `verbatim`, an option's words or number stand for that option."""
+    _require_question(question)
+    _close(board, question)
+    choices, typed = options(question), text.strip()
+    if verbatim:
+        chosen = choices.index(typed) if typed in choices else None
+    elif (chosen := _by_words(choices, typed)) is None:
+        chosen = _by_number(question, typed)
     text = text if chosen is None else choices[chosen]
     return petitions.decide(board, question, "answered", text, chosen=chosen)
 
