@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from treadle.home import Home
+from treadle.hub.token_uses import TokenUses
 from treadle.operations.declare import Operation
 from treadle.operations.reception import Caller, HostedSite, Reception
 from treadle.remote.tokens import Token
@@ -14,7 +15,7 @@ from treadle.remote.tokens import Token
 R = TypeVar("R")
 
 THREADS = 16
-"""And so the most connections that one hub has to the store."""
+"""And so the most connections that one hub keeps open to the store."""
 
 
 class Hub:
@@ -27,10 +28,11 @@ class Hub:
         self._threads = ThreadPoolExecutor(THREADS, "treadle-hub")
         self._local = threading.local()
         self._receptions: list[Reception] = []
+        self._uses = TokenUses(home)
 
     def _reception(self) -> Reception:
         if not hasattr(self._local, "reception"):
-            self._local.reception = Reception(self.home, self._secret)
+            self._local.reception = Reception(self.home, self._secret, self._uses.note)
             self._receptions.append(self._local.reception)
         reception: Reception = self._local.reception
         return reception
@@ -59,5 +61,6 @@ class Hub:
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
+        self._uses.close()
         for reception in self._receptions:
             reception.close()

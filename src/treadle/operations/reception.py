@@ -111,10 +111,15 @@ class HostedSite(Site):
 
 
 class Reception:
-    """One of a hub's connections to the store. It belongs to one thread."""
+    """One of a hub's connections to the store. It belongs to one thread.
 
-    def __init__(self, home: Home, own_secret: str) -> None:
-        self.home = home
+    `on_use` is given each admitted token whose time of last use is out of date.
+    """
+
+    def __init__(
+        self, home: Home, own_secret: str, on_use: Callable[[Token], None] = lambda token: None
+    ) -> None:
+        self.home, self._on_use = home, on_use
         self._own = tokens.hubs_own(own_secret)
         self._db: Database | None = None
 
@@ -137,9 +142,12 @@ class Reception:
             digest = logins.of_session(db, caller.session) if caller.session else None
         if digest and hmac.compare_digest(digest, self._own.digest):
             return self._own
-        if digest and (token := tokens.standing(db, digest)):
-            return token
-        raise tokens.invalid()
+        if not (digest and (token := tokens.standing(db, digest))):
+            raise tokens.invalid()
+        token.require_unexpired()
+        if token.is_use_news():
+            self._on_use(token)
+        return token
 
     @contextmanager
     def _store_for(self, caller: Caller) -> Iterator[Database]:

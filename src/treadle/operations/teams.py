@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
+from treadle import durations, system
 from treadle.agents import actors, identity
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.errors import BadInput, NotFound, Refused
@@ -14,7 +15,10 @@ from treadle.projects import config, resolve
 from treadle.remote import tokens, visits
 from treadle.store import journal
 from treadle.store.database import WHOLE_STORE, Database
-from treadle.text import some, timestamp
+from treadle.text import WEEK, some, timestamp
+
+_NEVER = "never"
+_LONGEST = 5_200 * WEEK
 
 
 class Token(TypedDict):
@@ -24,6 +28,10 @@ class Token(TypedDict):
     projects: list[str] | None
     created: str
     revoked: str | None
+    expires: str | None
+    max_idle_seconds: int | None
+    last_used: str | None
+    expired: str | None
 
 
 class NewToken(Token):
@@ -39,7 +47,30 @@ def _shape(token: tokens.Token) -> Token:
         "projects": None if token.projects is None else list(token.projects),
         "created": timestamp(token.created_at),
         "revoked": timestamp(token.revoked_at) if token.revoked_at else None,
+        "expires": timestamp(token.expires_at) if token.expires_at else None,
+        "max_idle_seconds": token.max_idle and token.max_idle // 1000,
+        "last_used": timestamp(token.used_at) if token.used_at else None,
+        "expired": timestamp(token.ends_at) if token.ends_at and token.has_expired() else None,
     }
+
+
+def _lifetime(name: str, typed: str) -> int | None:
+    return None if typed.lower() == _NEVER else durations.lifetime(name, typed, _LONGEST)
+
+
+def _expiry(lasts: int | None) -> tuple[int | None, str | None]:
+    """When a new token expires, and a warning if that is sooner: it cannot outlive its maker."""
+    wanted, own = lasts and system.now() + lasts, visits.by_token()
+    if own and own.expires_at and (wanted is None or wanted > own.expires_at):
+        day = timestamp(own.expires_at)[:10]
+        return own.expires_at, f"It expires on {day}, with the token {own.name} that made it."
+    return wanted, None
+
+
+def _unrevoked(db: Database, name: str) -> list[tokens.Token]:
+    """Of this name, oldest first. All but the last have expired."""
+    clause = "LOWER(name) = ? AND revoked_at IS NULL ORDER BY created_at"
+    return tokens.select(db, clause, name.lower())
 
 
 def _as_operator(site: Site) -> tuple[Database, Actor]:
@@ -83,6 +114,8 @@ def token_create(
     projects: Annotated[Sequence[str], a.NAME, "by default this one"] = (),
     all_projects: Annotated[bool, "present and future"] = False,
     owner: Annotated[str | None, a.NAME, "the person it is for; by default its name"] = None,
+    expires: Annotated[str, a.Text(32), "how long it lasts, such as 30d"] = _NEVER,
+    max_idle: Annotated[str, a.Text(32), "it also expires after so long unused; or never"] = "90d",
 ) -> NewToken:
     """Make a token for a hub. It is shown this once: the store keeps only its digest."""
     name = actors.checked_handle(name, "A token's name")
@@ -90,6 +123,8 @@ def token_create(
     if (projects and all_projects) or (role == tokens.AGENT and name.lower() == OPERATOR):
         what = "A token is for named projects or for all" if all_projects else "That is the person"
         raise BadInput("invalid_argument", f"{what}.", "See `treadle hub token create --help`.")
+    expires_at, shortened = _expiry(_lifetime("expiry", expires))
+    idle = _lifetime("longest idle time", max_idle)
     db, actor = _as_operator(site)
     scope = None if all_projects else sorted({*projects}) or [_this_project(site)]
     for project in scope or ():
@@ -99,7 +134,7 @@ def token_create(
         raise Refused("wrong_project", message, "Make it on the hub's own machine.")
     known = _journalled(db, scope)
     with db.write(WHOLE_STORE, *known):
-        if tokens.select(db, "LOWER(name) = ? AND revoked_at IS NULL", name.lower()):
+        if not all(namesake.has_expired() for namesake in _unrevoked(db, name)):
             hint = f"Choose another name, or run `treadle hub token revoke {name}` first."
             raise Refused("name_taken", f"There is already a token called {name}.", hint)
         if not _is_within_reach(_reach_of(db, owner)):
@@ -108,12 +143,15 @@ def token_create(
         if name.lower() != OPERATOR:
             _reserve_handle(db, name, owner)
         earlier = tokens.select(db, "1 = 1")
-        token, secret = tokens.add(db, name, owner, role, scope)
+        token, secret = tokens.add(
+            db, name, owner, role, scope, expires_at=expires_at, max_idle=idle
+        )
         for project in known:
             facts = {"id": name, "owner": owner, "role": role}
             journal.append(db, project, actor, "token.create", facts)
     unknown = [project for project in scope or () if project not in known]
     warnings = [f"There is no project {some(unknown)} yet."] if unknown else []
+    warnings += [shortened] if shortened else []
     first = [project for project in known if not any(each.covers(project) for each in earlier)]
     if first and db.engine == "postgresql":
         warnings.append(
@@ -134,13 +172,17 @@ def _reach_of(db: Database, owner: str) -> list[str] | None:
 def token_list(
     site: Site,
     *,
-    all: Annotated[bool, "revoked ones too"] = False,
+    all: Annotated[bool, "revoked and replaced ones too"] = False,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> shapes.Page[Token]:
-    """The tokens that hubs accept, without their secrets."""
+    """The tokens that hubs accept, and those that have expired, without their secrets."""
     db, _ = _as_operator(site)
-    found = tokens.select(db, f"{'1 = 1' if all else 'revoked_at IS NULL'} ORDER BY created_at")
+    found = tokens.select(db, "1 = 1 ORDER BY created_at")
+    if not all:
+        latest = {token.name.lower(): token for token in found}
+        replaced = {t for t in found if t.has_expired() and t != latest[t.name.lower()]}
+        found = [t for t in found if t.revoked_at is None and t not in replaced]
     return shapes.page([_shape(t) for t in found if _is_within_reach(t.projects)], limit, offset)
 
 
@@ -152,10 +194,11 @@ def token_revoke(site: Site, name: Annotated[str, a.NAME]) -> Token:
     if not found or not _is_within_reach(found[0].projects):
         message = f"There is no token called {name}."
         raise NotFound("no_such_token", message, "See `treadle hub token list`.")
-    token, known = found[0], _journalled(db, found[0].projects)
-    if token.revoked_at is None:
+    token = found[0]
+    for each in filter(lambda each: _is_within_reach(each.projects), _unrevoked(db, name)):
+        known = _journalled(db, each.projects)
         with db.write(WHOLE_STORE, *known):
-            token = tokens.revoke(db, token)
+            token = tokens.revoke(db, each)
             for project in known:
                 journal.append(db, project, actor, "token.revoke", {"id": token.name})
     return _shape(token)

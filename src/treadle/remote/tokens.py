@@ -2,16 +2,19 @@
 
 import json
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from treadle import system
 from treadle.errors import Refused
-from treadle.store.database import Database
+from treadle.store.database import BRIEFLY, WHOLE_STORE, Database
 from treadle.store.journal import digest
+from treadle.text import DAY, HOUR, age, plural, timestamp
 
 AGENT, OPERATOR = "agent", "operator"
 PREFIX = "trd_"
+_HOW_TO_USE = "give it to `treadle hub login` or send it as `Authorization: Bearer TOKEN`."
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Token:
     revoked_at: int | None = None
     expires_at: int | None = None
     max_idle: int | None = None
+    """The milliseconds without use after which it expires."""
     used_at: int | None = None
 
     @property
@@ -37,6 +41,41 @@ class Token:
         """The one in the hub's private file, which only the user who runs the hub can read."""
         return not self.owner
 
+    @property
+    def ends_at(self) -> int | None:
+        """When it expires or expired, unless it is used before then."""
+        idle_end = self.max_idle and (self.used_at or self.created_at) + self.max_idle
+        return min(filter(None, (self.expires_at, idle_end)), default=None)
+
+    def has_expired(self) -> bool:
+        return self.revoked_at is None and self.ends_at is not None and self.ends_at <= system.now()
+
+    def require_unexpired(self) -> None:
+        if not self.has_expired():
+            return
+        ended = timestamp(self.ends_at or 0)
+        is_idle = self.ends_at != self.expires_at
+        why = f", after {span(self.max_idle or 0)} without use" if is_idle else ""
+        raise Refused(
+            "invalid_token",
+            f"The token {self.name} expired on {ended[:10]} at {ended[11:16]} UTC{why}.",
+            f"Ask the operator for a new one (`{self._command()}`), and {_HOW_TO_USE}",
+            expired=ended,
+        )
+
+    def _command(self) -> str:
+        """The one that makes a token of the same name and rights."""
+        words = ["treadle hub token create", self.name]
+        words += [f"--owner {self.owner}"] if self.owner != self.name.lower() else []
+        words += [f"--role {self.role}"] if self.is_operator else []
+        words += [f"--for {project}" for project in self.projects or ()] or ["--all-projects"]
+        return " ".join(words)
+
+    def is_use_news(self) -> bool:
+        """Whether a use now is worth a write: once an hour, or ten times within `max_idle`."""
+        precision = min(HOUR, self.max_idle // 10) if self.max_idle else HOUR
+        return self.used_at is None or system.now() - self.used_at >= precision
+
     def covers(self, project: str) -> bool:
         return self.projects is None or project in self.projects
 
@@ -47,6 +86,11 @@ class Token:
                 f"The token {self.name} is not for the project {project[:80]}.",
                 f"Use it in {' or '.join(self.projects or ())}, or ask the operator for another.",
             )
+
+
+def span(milliseconds: int) -> str:
+    """A lifetime in words. `age` would round 90 days down to 12 weeks."""
+    return plural(milliseconds // DAY, "day") if milliseconds >= DAY else age(milliseconds)
 
 
 def new_secret() -> str:
@@ -66,8 +110,7 @@ def invalid() -> Refused:
     return Refused(
         "invalid_token",
         "The hub does not accept this token: it is missing, mistyped or revoked.",
-        "Ask the operator for one (`treadle hub token create NAME`), and give it to "
-        "`treadle hub login` or send it as `Authorization: Bearer TOKEN`.",
+        f"Ask the operator for one (`treadle hub token create NAME`), and {_HOW_TO_USE}",
     )
 
 
@@ -81,18 +124,34 @@ def select(db: Database, clause: str, *parameters: object) -> list[Token]:
 
 
 def standing(db: Database, digest: str) -> Token | None:
+    """The token unless it was revoked. One that has expired still says who its holder is."""
     return next(iter(select(db, "digest = ? AND revoked_at IS NULL", digest)), None)
 
 
 def add(
-    db: Database, name: str, owner: str, role: str, projects: list[str] | None
+    db: Database,
+    name: str,
+    owner: str,
+    role: str,
+    projects: list[str] | None,
+    *,
+    expires_at: int | None,
+    max_idle: int | None,
 ) -> tuple[Token, str]:
     """The token and its secret. Call it inside a transaction, as `revoke`."""
     secret = new_secret()
     scope = None if projects is None else json.dumps(projects)
     facts = {"name": name, "owner": owner, "role": role, "projects": scope}
-    db.insert("tokens", digest=digest_of(secret), created_at=system.now(), **facts)
+    times = {"created_at": system.now(), "expires_at": expires_at, "max_idle": max_idle}
+    db.insert("tokens", digest=digest_of(secret), **facts, **times)
     return select(db, "digest = ?", digest_of(secret))[0], secret
+
+
+def record_uses(db: Database, uses: Mapping[str, int]) -> None:
+    """Store the time at which each digest's token was used, unless another hub has a later one."""
+    sql = "UPDATE tokens SET used_at = ? WHERE digest = ? AND COALESCE(used_at, 0) < ?"
+    with db.write(WHOLE_STORE, patience=BRIEFLY):
+        db.run_many(sql, [(at, token, at) for token, at in uses.items()])
 
 
 def revoke(db: Database, token: Token) -> Token:

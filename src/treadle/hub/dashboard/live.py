@@ -14,7 +14,7 @@ from treadle.operations.reception import Caller
 
 _POLL_SECONDS = 0.25
 _PULSE_SECONDS = 3
-"""How often a page hears from us at least, and so how long a revoked token's stream may last."""
+"""How often a page hears from us at least, and so how long a stream may outlast its token."""
 _UNSTAMPED_SECONDS = 10
 """Leases run out and times grow older with no change in the store."""
 

@@ -5,7 +5,7 @@ from urllib.parse import quote
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from treadle.errors import Refused
+from treadle.errors import Refused, TreadleError
 from treadle.hub import replies
 from treadle.hub.core import Hub
 from treadle.hub.dashboard import rendering
@@ -41,8 +41,9 @@ def require_own_page(request: Request) -> None:
         )
 
 
-def signed_out(*, bad_link: bool = False) -> Response:
-    return rendering.html("signed_out.html", {"bad_link": bad_link}, 401)
+def signed_out(*, bad_link: bool = False, expiry: TreadleError | None = None) -> Response:
+    """`expiry` is the refusal of a session whose token has expired."""
+    return rendering.html("signed_out.html", {"bad_link": bad_link, "expiry": expiry}, 401)
 
 
 async def sign_in(hub: Hub, request: Request) -> Response:

@@ -38,7 +38,7 @@ _HEADERS = {
 def _failed_page(error: Exception) -> Response:
     error = TreadleError.logged(error)
     if error.http_status() == 401:
-        return login.signed_out()
+        return login.signed_out(expiry=error if "expired" in error.details else None)
     return rendering.html("failed.html", {"error": error}, error.http_status())
 
 
