@@ -286,6 +286,105 @@ def test_a_run_is_followed_and_merged(shop, page):
     wait_until(lambda: not shop.show()["has_worker"])
 
 
+def test_an_answer_is_what_was_typed_or_pressed(local, page):
+    ada = local.client("ada")
+    for text in ("How many?", "And then?"):
+        ada.ask(text, options=["3", "5", "10"])
+    ada.ask("Which?", options=["Red", "Blue"])
+    first, second, third = (page.locator(f"#need-question-Q-000{n}") for n in (1, 2, 3))
+    for need in (first, third):
+        need.get_by_role("textbox").fill("2")
+        press(need, "Answer")
+        expect(need).to_have_count(0)
+    press(second, "3")
+    expect(second).to_have_count(0)
+    assert [message["body"] for message in ada.mail_inbox()["items"]] == ["3", "2", "2"]
+
+    go(page, "mail")
+    press(page, "Post a notice")
+    page.keyboard.insert_text(pasted := "word " * 300)
+    press(page, "Post")  # too long, which is no reason to post the start of it
+    expect(page.locator("#post-notice").get_by_role("alert")).to_contain_text("1,000")
+    expect(page.locator("#post-notice textarea")).to_have_value(pasted)
+
+
+def test_a_reply_goes_to_the_author_of_the_message_that_was_opened(local, page):
+    ada, bob, operator = local.client("ada"), local.client("bob"), local.client()
+    call = operator.mail_send("Any questions?", to="project:shop")["id"]
+    hers = ada.mail_reply(call, "Which port?")["id"]
+    his = bob.mail_reply(call, "May I drop the table?")["id"]
+
+    def unread(client):
+        return {message["body"] for message in client.mail_inbox()["items"]} - {"Any questions?"}
+
+    need = page.locator(f"#need-mail-{hers}")
+    expect(need.get_by_placeholder("Reply to @ada")).to_be_visible()
+    need.get_by_role("link", name="Read").click()
+    box = page.locator("#reply textarea")
+    box.fill("8080")
+    local.client("eve").mail_reply(call, "And me?")
+    expect(page.locator("#mail")).to_contain_text("And me?")
+    expect(page.locator("#recipient")).to_contain_text("To @ada")
+    press(page.locator("#reply"), "Send")
+    told(page, "Reply sent to @ada")
+    assert (unread(ada), unread(bob)) == ({"8080"}, set())
+    assert unread(operator) == {"May I drop the table?", "And me?"}
+
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    box.fill("No")  # begun under her message, and then meant for his
+    page.locator(f"#message-{his}").get_by_role("link", name="Reply to this").click()
+    expect(page.locator("#recipient")).to_contain_text("To @bob")
+    press(page.locator("#reply"), "Send")
+    told(page, "Reply sent to @bob")
+    assert (unread(ada), unread(bob), unread(operator)) == ({"8080"}, {"No"}, {"And me?"})
+
+
+def test_merge_is_for_the_commit_that_was_shown(shop, page):
+    shop.configure(merge="manual")
+    run, world = shop.start(shop.task("echo two > README.md")), shop.world
+    need = page.locator("#need-merge-R-0001")
+    expect(need).to_contain_text(run["head"][:10])
+
+    def add_commit(name):
+        world.write(name, "More\n", worktree := Path(shop.show()["worktree"]))
+        world.git("add", name, cwd=worktree)
+        world.git("commit", "--quiet", "--message", name, cwd=worktree)
+        return shop.show()["head"]
+
+    page.evaluate(SLOW_PAGES)  # a page that is behind
+    second = add_commit("second.txt")
+    shop.json("run", "recheck", "R-0001")
+    press(need, "Merge")
+    expect(need.get_by_role("alert")).to_contain_text(f"is at {second[:10]}")
+    page.evaluate("letPagesCome()")
+
+    need.get_by_role("link", name="See the diff").click()  # a page that keeps up unwatched
+    form = page.locator("#top [data-do=merge]")
+    expect(form).to_contain_text(second[:10])
+    third = add_commit("third.txt")
+    shop.json("run", "recheck", "R-0001")
+    expect(form).to_contain_text(third[:10])
+    press(form, "Merge")
+    expect(page.locator("#top").get_by_role("alert")).to_contain_text(f"not at {second[:10]}")
+
+    add_commit("fourth.txt")  # and a confirmation that is open meanwhile
+    page.reload()
+    press(page, "Merge anyway")
+    page.get_by_label("Your reason").fill("I read it")
+    fifth = add_commit("fifth.txt")
+    press(page, "Override")
+    expect(page.locator("#top").get_by_role("alert")).to_contain_text(f"is at {fifth[:10]}")
+    assert shop.merges() == []
+
+    shop.json("run", "recheck", "R-0001")
+    go(page, "overview")
+    expect(need).to_contain_text(fifth[:10])
+    press(need, "Merge")
+    expect(page.locator("#run-R-0001")).to_contain_text("Merged")
+    assert shop.tip("main^2") == fifth
+    wait_until(lambda: not shop.show()["has_worker"])
+
+
 class Markup:
     """Hostile text for each field, which carries the field's name."""
 

@@ -6,8 +6,8 @@ from typing import Any
 from treadle.errors import TreadleError
 from treadle.hub.dashboard import chart, diffs, graph, radar
 from treadle.hub.dashboard.page import Page
-from treadle.operations import agents as agent_operations
 from treadle.operations import (
+    action_targets,
     glances,
     horizon_shapes,
     identity,
@@ -18,6 +18,7 @@ from treadle.operations import (
     shapes,
     tasks,
 )
+from treadle.operations import agents as agent_operations
 from treadle.operations import horizon as tracks
 from treadle.operations import mail as mail_operations
 from treadle.operations import memory as memory_operations
@@ -56,10 +57,21 @@ async def _company(page: Page, limit: int, offset: int) -> Facts:
     }
 
 
+async def _targets(page: Page, needs: list[oversight.Need]) -> dict[str, str]:
+    """By each need's id, the commit that it would merge or the address that it would reply to."""
+    found: dict[str, str] = {}
+    lookups = {"merge": action_targets.run_heads, "mail": action_targets.reply_addresses}
+    for kind, lookup in lookups.items():
+        if ids := [need["id"] for need in needs if need["kind"] == kind]:
+            found |= await page.call(lookup, ids=ids)
+    return found
+
+
 async def overview(page: Page) -> Facts:
     found = await _company(page, limit=_AT_A_GLANCE, offset=0)
     if page.token.is_operator:
         found["waiting"] = await page.call(oversight.waiting, **_window(page))
+        found["targets"] = await _targets(page, found["waiting"]["items"])
     else:
         found["me"] = await page.call(identity.whoami)
     return found | {
@@ -91,6 +103,8 @@ async def mail(page: Page) -> Facts:
         shown = await page.call(mail_operations.mail_show, message=message)
         found["opened"], others = shown, shown["conversation"]["items"]
         found["conversation"] = sorted([*others, shown], key=lambda each: each["at"])
+        addresses = await page.call(action_targets.reply_addresses, ids=[shown["id"]])
+        found["recipient"] = addresses[shown["id"]]
     if box == "all":
         found["threads"] = await page.call(overviews.mail_threads, **_window(page))
     else:
@@ -124,10 +138,12 @@ async def run(page: Page) -> Facts:
     found = await page.call_sparingly(version, run_details.run_show, run=name, full=True)
     tab = asked if (asked := page.asked("tab")) in ("diff", "history") else "log"
     facts: Facts = {"run": found, "tab": tab, "diff": None, "diff_error": None}
+    facts["head"] = found["head"]
     if tab == "diff":
         try:
             diff = await page.call_sparingly(version, run_operations.run_diff, run=name)
             facts["diff"], facts["is_cut"] = diffs.parse(diff["diff"]), diff["cut"]
+            facts["head"] = diff["head"]  # the branch may have moved between the two reads
         except TreadleError as error:
             facts["diff_error"] = error
     return facts

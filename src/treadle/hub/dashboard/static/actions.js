@@ -2,6 +2,7 @@
 
 import { isChanged } from "./morph.js";
 import { refresh, root } from "./page.js";
+import { pinned } from "./pins.js";
 
 const CAN_BE_OVERRIDDEN = new Set(["held", "blocked", "gate_owed"]);
 const CAN_BE_FORCED = new Set(["task_update", "merge"]);
@@ -22,6 +23,7 @@ function element(tag, className, ...children) {
 
 function explain({ code, message, hint }) {
   if (code === "stale") hint = "The page now shows it as it is.";
+  if (code === "head_moved") hint = "Nothing was merged. See its diff, and merge from there.";
   const parts = hint.split("`").map((part, n) => (n % 2 ? element("code", "", part) : part));
   return [element("strong", "", message), " ", ...parts];
 }
@@ -103,7 +105,7 @@ document.addEventListener("submit", async (event) => {
   const [changes, editor] = [changesIn(form), form.closest("details")];
   if (editor && !Object.keys(changes).length) return editor.removeAttribute("open");
   form.ariaBusy = "true";
-  const { result, error } = await call(operation, { ...JSON.parse(given), ...changes });
+  const { result, error } = await call(operation, { ...pinned(operation, JSON.parse(given)), ...changes });
   if (answers && !error) await call("mail_ack", { ids: JSON.parse(answers) });
   clearRefusals(form.closest(".buttons") ?? form);
   if (error && form.isConnected) refuse(form, error);
@@ -114,7 +116,7 @@ document.addEventListener("submit", async (event) => {
     editor?.removeAttribute("open");
     // A memory entry's warning is for those who read it, and says nothing of how this went.
     const warning = operation !== "memory_close" && result.warning;
-    toast(warning || done.replace("{id}", result.id), warning ? "warn" : "");
+    toast(warning || done.replace(/\{(id|to)\}/, (_, name) => result[name]), warning ? "warn" : "");
   }
   const refreshed = refresh();
   if (!error) await refreshed; // what was refused may be sent again at once

@@ -52,7 +52,9 @@ export function morph(old, fresh, keepsDrafts) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
   } else if (old.tagName === "FORM" && drafts(old).length) {
-    // Left whole, with the revision that its writer began from.
+    // A refresh leaves it whole, with the revision that its writer began from. After a link it
+    // keeps its text, and acts on what the new page shows.
+    if (!keepsDrafts) copyAttributes(old, fresh);
   } else if (!old.hasAttribute("data-local") && !old.isEqualNode(fresh)) {
     copyAttributes(old, fresh);
     morphChildren(old, fresh, keepsDrafts);

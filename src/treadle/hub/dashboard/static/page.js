@@ -11,12 +11,19 @@ let isHeld = false;
 let isOwed = false;
 let underWay = null;
 
-const placeOf = (node) => node.getBoundingClientRect().top;
+// Each thing that one click acts on, with where it is and what it would send.
+function clickTargets() {
+  const describe = (node) => {
+    const { top, left } = node.getBoundingClientRect();
+    return [node, `${top} ${left} ${node.dataset.given}`];
+  };
+  return new Map([...document.querySelectorAll(".need, form.single")].map(describe));
+}
 
-// A click that was meant for one request must not approve another that has just taken its place.
-function guardClicks(places) {
-  for (const need of document.querySelectorAll(".need")) {
-    if (places.get(need) !== placeOf(need)) need.animate({ pointerEvents: ["none", "none"] }, 600);
+// A click that was meant for one thing must not act on another that has just taken its place.
+function guardClicks(before) {
+  for (const [node, now] of clickTargets()) {
+    if (before.get(node) !== now) node.animate({ pointerEvents: ["none", "none"] }, 600);
   }
 }
 
@@ -25,19 +32,20 @@ function show(fresh) {
   const isElsewhere = url.pathname.split("/")[3] !== shown.pathname.split("/")[3];
   const focused = document.activeElement;
   const heading = focused.closest("section, dialog")?.querySelector("h2[tabindex]");
-  const places = new Map([...document.querySelectorAll(".need")].map((need) => [need, placeOf(need)]));
+  const targets = clickTargets();
+  const isRefresh = url.href === shown.href;
   if (isElsewhere) document.getElementById("main").replaceChildren();
-  morph(app, fresh.getElementById("app"), url.href === shown.href);
+  morph(app, fresh.getElementById("app"), isRefresh);
   document.title = fresh.title;
   if (url.pathname !== shown.pathname) scrollTo(0, 0);
   shown = url;
-  if (!isElsewhere) guardClicks(places);
+  if (!isElsewhere) guardClicks(targets);
   if (document.activeElement !== focused) {
     // It was moved, or made anew in another column, or is gone.
     const heirs = [focused, document.getElementById(focused.id), heading, app.querySelector("main")];
     heirs.find((heir) => heir?.isConnected).focus({ preventScroll: true });
   }
-  document.dispatchEvent(new Event("shown"));
+  document.dispatchEvent(new CustomEvent("shown", { detail: { isRefresh } }));
 }
 
 async function load() {
