@@ -14,6 +14,7 @@ from support.transcripts import Talker
 from support.world import refused
 from treadle.hub.dashboard.actions import OFFERED
 from treadle.operations.catalogue import OPERATIONS
+from treadle.remote.tokens import new_secret
 
 CHROMIUM = shutil.which("chromium")  # now, since a test's PATH has next to nothing
 AXE = Path(__file__).parents[2] / ".tools/hosts/node_modules/axe-core/axe.min.js"
@@ -306,6 +307,13 @@ def test_an_answer_is_what_was_typed_or_pressed(local, page):
     press(page, "Post")  # too long, which is no reason to post the start of it
     expect(page.locator("#post-notice").get_by_role("alert")).to_contain_text("1,000")
     expect(page.locator("#post-notice textarea")).to_have_value(pasted)
+
+    page.locator("#post-notice textarea").fill(alarm := f"The sample key is {new_secret()}")
+    press(page, "Post")
+    expect(page.locator("#post-notice").get_by_role("alert")).to_contain_text("credential")
+    assert ada.notice_list()["total"] == 0
+    press(page, "It is no secret: send it")
+    expect(page.locator("#notices")).to_contain_text(alarm)
 
 
 def test_a_reply_goes_to_the_author_of_the_message_that_was_opened(local, page):

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from treadle.home import Home
-from treadle.hub.token_uses import TokenUses
 from treadle.operations.declare import Operation
 from treadle.operations.reception import Caller, HostedSite, Reception
+from treadle.remote.token_uses import TokenUses
 from treadle.remote.tokens import Token
 
 R = TypeVar("R")

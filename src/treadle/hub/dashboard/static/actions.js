@@ -24,6 +24,7 @@ function element(tag, className, ...children) {
 function explain({ code, message, hint }) {
   if (code === "stale") hint = "The page now shows it as it is.";
   if (code === "head_moved") hint = "Nothing was merged. See its diff, and merge from there.";
+  if (code === "credential_found") hint = "Say where it is kept instead, or write a placeholder such as <key>.";
   const parts = hint.split("`").map((part, n) => (n % 2 ? element("code", "", part) : part));
   return [element("strong", "", message), " ", ...parts];
 }
@@ -90,22 +91,26 @@ function refuse(form, error) {
     form.dataset.given = JSON.stringify(given);
     shown.append(" Save again to replace that change with yours.");
   }
+  if (error.code === "credential_found" && document.querySelector("#app[data-operator]")) {
+    const anyway = element("button", "button", "It is no secret: send it");
+    anyway.type = "button";
+    anyway.onclick = () => send(form, { allow_secrets: true });
+    form.addEventListener("input", () => anyway.remove(), { once: true }); // it was for that text
+    shown.append(" ", anyway);
+  }
 }
 
 function clearRefusals(within) {
   for (const old of within.querySelectorAll(".refusal")) old.remove();
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (!form.dataset.do) return;
-  event.preventDefault();
+async function send(form, more = {}) {
   if (form.ariaBusy) return;
   const { do: operation, given, done, answers } = form.dataset;
   const [changes, editor] = [changesIn(form), form.closest("details")];
   if (editor && !Object.keys(changes).length) return editor.removeAttribute("open");
   form.ariaBusy = "true";
-  const { result, error } = await call(operation, { ...pinned(operation, JSON.parse(given)), ...changes });
+  const { result, error } = await call(operation, { ...pinned(operation, JSON.parse(given)), ...changes, ...more });
   if (answers && !error) await call("mail_ack", { ids: JSON.parse(answers) });
   clearRefusals(form.closest(".buttons") ?? form);
   if (error && form.isConnected) refuse(form, error);
@@ -121,6 +126,12 @@ document.addEventListener("submit", async (event) => {
   const refreshed = refresh();
   if (!error) await refreshed; // what was refused may be sent again at once
   form.ariaBusy = null;
+}
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.dataset.do) return;
+  event.preventDefault();
+  send(event.target);
 });
 
 document.addEventListener("reset", (event) => {
