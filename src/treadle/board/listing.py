@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from treadle.agents import actors
-from treadle.board import piles, search
+from treadle.board import parents, piles, search
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
 from treadle.store.database import marks
 
 _EVERY_TASK = "1 = 1"
+_ALL = 2**31 - 1
+_LAST = _ALL, _ALL
+"""A priority and a number that follow every task's."""
 
 Page = tuple[list[Task], int]
 """Some tasks, and how many there are in all."""
@@ -135,16 +139,33 @@ class Filter:
 
     def ready(self, limit: int, offset: int = 0) -> list[Task]:
         """The tasks for which `Board.is_ready` holds, most urgent first."""
-        return self.first_of(list(self._ready_piles), limit, offset)
+        return self._tasks(self._in_piles(list(self._ready_piles), offset + limit), limit, offset)
 
-    def first_of(self, names: list[str], limit: int, offset: int = 0) -> list[Task]:
-        """The most urgent tasks in these piles."""
+    def _in_piles(
+        self, names: list[str], most: int, sql: str = "1 = 1", *parameters: object
+    ) -> list[tuple[int, int]]:
+        """As `_urgent`, among the tasks of these piles."""
         # Each pile is in order already, but a filter is better applied only once.
         groups = [[name] for name in names] if self.sql == _EVERY_TASK else [names]
         found: list[tuple[int, int]] = []
         for some in groups:
-            found += self._urgent(offset + limit, f"pile IN {marks(some)}", *self.parameters, *some)
-        return self._tasks(sorted(found), limit, offset)
+            clause = f"pile IN {marks(some)} AND {sql}"
+            found += self._urgent(most, clause, *self.parameters, *some, *parameters)
+        return sorted(found)[:most]
+
+    def first_parents(self, names: list[str], before: tuple[int, int] = _LAST) -> Iterator[int]:
+        """The parents in these piles that all their open children wait for, most urgent first."""
+        sql, parameters = parents.may_come_first(self.board)
+        sql = f"(priority, num) < (?, ?) AND {sql}"
+        found = self._in_piles(names, _ALL, sql, *before, *parameters)
+        return (num for _, num in found if parents.comes_first(self.board, num))
+
+    def next_of(self, names: list[str]) -> Task | None:
+        """The most urgent task in these piles, but no parent whose open children come first."""
+        sql, parameters = parents.has_no_open_child(self.board)
+        found = self._in_piles(names, 1, sql, *parameters)
+        num = next(self.first_parents(names, *found), found[0][1] if found else None)
+        return self.board.get(num) if num else None
 
     def count_ready(self) -> int:
         if self.sql == _EVERY_TASK:

@@ -12,13 +12,18 @@ from treadle.text import some
 
 
 def next_task(board: Board, label: str | None) -> Task:
-    """The most urgent task that was assigned to the caller and not begun, else that is ready."""
+    """The most urgent task that was assigned to the caller and not begun, else that is ready.
+
+    A parent is skipped while it has open children, unless they all wait for it.
+    """
     wanted = Filter(board).label(label) if label else Filter(board)
-    if found := wanted.first_of(piles.assigned(board), 1) or wanted.ready(1):
-        return found[0]
+    if found := wanted.next_of(piles.assigned(board)) or wanted.next_of(list(piles.ready(board))):
+        return found
+    skipped = wanted.ready(1)
+    but = f", apart from parents with open children, such as {skipped[0].id}" if skipped else ""
     raise NotFound(
         "nothing_ready",
-        f"No task{f' labelled {label!r}' if label else ''} is ready.",
+        f"No task{f' labelled {label!r}' if label else ''} is ready{but}.",
         "See what is held or blocked with `treadle board`, or add work with `treadle task add`.",
         "See what is held or blocked with task_list(), or add work with task_add(title=...).",
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from treadle.agents import actors
-from treadle.board import relations
+from treadle.board import piles, relations
 from treadle.board.listing import Filter
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
@@ -49,7 +49,10 @@ class Selection:
         return wanted
 
     def filter(self, board: Board) -> Filter:
-        return self._unclaimed(board).where(f"band IS NULL AND NOT EXISTS ({_CHILDREN})")
+        """A parent is selected only if its open children all wait for it."""
+        first = list(Filter(board).first_parents(list(piles.ready(board))))
+        sql = f"band IS NULL AND (num IN {marks(first)} OR NOT EXISTS ({_CHILDREN}))"
+        return self._unclaimed(board).where(sql, *first)
 
     def finished_parents(self, board: Board) -> Filter:
         """They are not run, and so keep the tasks after them waiting until someone closes them."""
