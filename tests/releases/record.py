@@ -78,6 +78,7 @@ def fill_board(world):
         edge = {"depends_on_id": "shop-1", "type": "blocks"}
         issues = [{"id": "shop-1", "title": "Gift cards", "status": "open", "issue_type": "task"}]
         issues += [issues[0] | {"id": "shop-2", "title": "Gift wrap", "dependencies": [edge]}]
+        issues += [issues[0] | {"id": "shop-3", "title": "Gift tags", "status": "tombstone"}]
         text = "".join(f"{json.dumps(issue)}\n" for issue in issues)
         operator.board_import(str(world.write("issues.jsonl", text, world.root)))
 

@@ -31,3 +31,23 @@ def ready(client):
     found = client.task_list(ready=True, limit=1000)
     assert found["total"] == len(found["items"])
     return {task["title"].removeprefix("About ") for task in found["items"]}
+
+
+def backlog(world, *tasks, statuses=None, folder="backlog"):
+    """Each task is its header, with a `place` if that is not `tasks`."""
+    world.write(
+        f"{folder}/config.yml", f"statuses: {json.dumps(statuses or [], ensure_ascii=False)}\n"
+    )
+    for number, task in enumerate(tasks):
+        header = {"title": task["id"], "status": "To Do", **task}
+        name = f"{header.pop('place', 'tasks')}/{task['id']} - {number}.md"
+        world.write(f"{folder}/{name}", f"---\n{json.dumps(header, ensure_ascii=False)}\n---\n")
+    return str(world.repo / folder)
+
+
+def statuses(client):
+    """By title."""
+    tasks = client.task_list(all=True, limit=1000)["items"]
+    found = {task["title"].removeprefix("About "): task["status"] for task in tasks}
+    assert len(found) == len(tasks)
+    return found

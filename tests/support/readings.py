@@ -5,14 +5,16 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from treadle.transfer.meanings import Meanings
+
 SAMPLES = Path(__file__).parents[3] / "shared/samples"
 needs_samples = pytest.mark.skipif(
     not SAMPLES.exists(), reason="the folder of real samples is absent"
 )
 
 
-def read(reader, path):
-    return reader.read(str(path), lambda what, done, total: None)
+def read(reader, path, *statuses):
+    return reader.read(str(path), lambda what, done, total: None, Meanings(statuses))
 
 
 def by_id(reading):

@@ -175,14 +175,14 @@ def test_statuses_mean_what_their_names_and_order_say(folder):
     folder.write("config.yml", "statuses: [Idea, Spec, Doing, Polish, Code Review, Blocked, Live]")
     expected = {"idea": "waiting", "Spec": "waiting", "Doing": "active", "Polish": "active"}
     expected |= {"code review": "review", "Blocked": "parked", "LIVE": "done", "": "waiting"}
-    expected |= {"Won't Do": "cancelled", "Odd": "waiting"}
+    expected |= {"Won't Do": "cancelled", "Design Review": "review"}
     for number, status in enumerate(expected, 1):
         folder.task(f"TASK-{number}", status)
     reading = folder.read()
     tasks = sorted(reading.records, key=lambda task: task.number)
     assert [task.stage for task in tasks] == list(expected.values())
     assert tasks[1].labels == ("status:spec",)
-    assert set(codes(reading.warnings)) == {("unknown_status", f"TASK-{n}") for n in (9, 10)}
+    assert reading.warnings == []
 
 
 def test_references_may_differ_in_case_padding_and_prefix(folder):

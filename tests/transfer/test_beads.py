@@ -196,7 +196,7 @@ def test_priorities(load):
         ({"issue_type": "merge-request"}, "not_work", []),
         ({"status": "deferred"}, "deferred", []),
         ({"defer_until": FUTURE}, "deferred", [("deferred", "a")]),
-        ({"status": "QA"}, "qa", [("custom_status", None)]),
+        ({"status": "Icebox"}, "icebox", []),
     ],
 )
 def test_what_is_not_offered_is_parked_and_still_blocks(load, traits, status, warnings):

@@ -115,7 +115,7 @@ def test_what_is_past_a_limit_is_moved_and_a_credential_is_left_out(world):
     assert (len(second["body"]), second["notes"][0]["text"]) == (200_000, "tail")
     assert token not in str(world.snapshot())
     assert [code for code, _ in codes(result["warnings"])] == [
-        *("title_shortened", "labels_moved", "credential_withheld", "body_split")
+        *("credential_withheld", "title_shortened", "labels_moved", "body_split")
     ]
     assert codes(result["skipped"]) == [("invalid_id", "c d")]
 

@@ -77,10 +77,14 @@ def test_keys_that_people_added_are_kept(tmp_path):
 
 
 def test_a_drifted_task_is_not_ready_and_a_missing_workflow_is_the_default(tmp_path):
-    tasks = {1: task(1), 2: task(2, "limbo"), 3: task(3, "reviewing")}
-    reading = read(kanban, make(tmp_path, tasks, workflow=None))
-    assert [record.stage for record in reading.records] == ["waiting", "parked", "review"]
-    assert codes(reading.warnings) == [("no_workflow", None), ("drifted", "T-0002")]
+    reading = read(kanban, make(tmp_path / "a", {2: task(2, "limbo")}))
+    assert (reading.records[0].stage, codes(reading.warnings)) == (
+        "parked",
+        [("drifted", "T-0002")],
+    )
+    reading = read(kanban, make(tmp_path, {1: task(1), 3: task(3, "reviewing")}, workflow=None))
+    assert [record.stage for record in reading.records] == ["waiting", "review"]
+    assert codes(reading.warnings) == [("no_workflow", None)]
 
 
 def test_a_broken_or_second_workflow_refuses_all(tmp_path):

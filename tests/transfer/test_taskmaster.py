@@ -124,7 +124,7 @@ def test_only_done_and_completed_satisfy(load):
     blockers = [task(n, status=status) for n, status in enumerate(statuses, 1)]
     reading = load(*blockers, *(task(10 + n, n) for n in range(1, 9)))
     assert ready(reading) == {"11", "12"}
-    assert codes(reading.warnings) == [("custom_status", "7"), ("after_cancelled", "13")]
+    assert codes(reading.warnings) == [("after_cancelled", "13")]
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_no_task_is_lost_for_its_id(load):
     reading = load(task(7, status="in-progress", subtasks=subtasks), task(7, subtasks=[task(1)]))
     found = by_id(reading)
     assert list(found) == ["7", "7.1", "7.1-2", "7.1-3", "7.2", "7.item5", "7-2", "7-2.1"]
-    assert (found["7.2"].after, found["7-2"].number) == (("7.1-2",), None)
+    assert (found["7.2"].after, found["7-2"].number) == (("7.1", "7.1-2", "7.1-3"), None)
     assert codes(reading.warnings)[:3] == [("duplicate_id", id) for id in ("7.1-2", "7.1-3", "7-2")]
     assert codes(reading.skipped) == [("not_a_task", None)]
 

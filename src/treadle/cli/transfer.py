@@ -13,6 +13,7 @@ from treadle.text import plural
 
 _TOOLS = {"backlog": "Backlog.md", "taskmaster": "Task Master", "treadle": "an export"}
 _EXAMPLES = 3
+_ALL_NAMED = ("credential_withheld", "deleted")
 
 
 def _remarks(title: str, remarks: list[transfer.Remark]) -> None:
@@ -23,7 +24,9 @@ def _remarks(title: str, remarks: list[transfer.Remark]) -> None:
         for remark in alike[:_EXAMPLES]:
             name = remark["id"] or remark["where"]
             screen.block(f"{name}: {remark['reason']}" if name else remark["reason"], 2)
-        if more := len(alike[_EXAMPLES:]):
+        if code in _ALL_NAMED and title == "warning" and alike[_EXAMPLES:]:
+            screen.block(f"and {', '.join(str(each['id']) for each in alike[_EXAMPLES:])}", 2)
+        elif more := len(alike[_EXAMPLES:]):
             line((f"  and {more:,} more, which --json lists", "dim"))
 
 
@@ -47,6 +50,18 @@ def _imported(result: transfer.Imported) -> None:
 @click.command("import", cls=Command)
 @click.argument("path", type=click.Path())
 @click.option("--dry-run", is_flag=True, help="Only say what would happen.")
+@click.option(
+    "--status",
+    "statuses",
+    metavar="NAME=MEANING",
+    multiple=True,
+    help="What a status means: waiting, parked, active, review, done or cancelled.",
+)
+@click.option(
+    "--missing",
+    type=click.Choice(get_args(transfer.Missing)),
+    help="For tasks that a later file lacks. [default: cancel, unless they are most]",
+)
 def import_(**arguments: Any) -> None:
     """Import a kanban, beads, Backlog.md or Task Master board.
 
@@ -56,6 +71,7 @@ def import_(**arguments: Any) -> None:
     \b
     treadle import . --dry-run
     treadle import ~/shop/.beads/issues.jsonl
+    treadle import . --status 'Livré au client=done'
     """
     show(call(transfer.board_import, **arguments), _imported)
 

@@ -67,7 +67,8 @@ OF_A_PROJECT = (
     Table("dependencies", "task blocker", "task_status blocker_status"),
     Table("labels", "task", "label"),
     Table("aliases", "task", "folded alias"),
-    Table("imports", "task board created updated saved", "format id fields versions"),
+    Table("imports", "task board created updated saved source gone", "format id fields versions"),
+    Table("tombstones", "board created at", "format id"),
     Table("alerts", "seq task told", "reason", actors="actor"),
     Table("parked", "task", "claim", actors="actor"),
     Table("watchers", "task because", actors="actor"),
@@ -78,9 +79,7 @@ OF_A_PROJECT = (
         actors="actor",
         paths="worktree",
     ),
-    Table(
-        "footprints", "since edited_at", "repository path head", actors="actor", paths="worktree"
-    ),
+    Table("footprints", "since", "repository path head", actors="actor", paths="worktree"),
     Table("workplaces", actors="actor", paths="worktree"),
     Table(
         "messages",

@@ -1,10 +1,11 @@
 """Bringing a board in from another tool, and writing a project out."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
+from treadle.board import false_alarms
 from treadle.board.model import Board
 from treadle.operations import arguments as a
 from treadle.operations.declare import Operation, operation
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from treadle.transfer.records import Reading
 
 Format = Literal["treadle", "kanban"]
+Missing = Literal["cancel", "keep"]
 _PATIENCE = 600
 """Seconds, in which a hub stores or writes out the whole board."""
 
@@ -62,12 +64,14 @@ def land(
     """In the store that `site` has."""
     import msgspec
 
-    from treadle.transfer import importing
+    from treadle.transfer import importing, withholding
 
     board, source = site.enter(writes=True)
+    passed = withholding.false_alarms(reading) if reading.allows_secrets else ()
 
     def work() -> Imported:
         outcome = importing.apply(board, reading, _progress(site))
+        false_alarms.record(board.db, board.project, board.actor, passed)
         facts = {name: getattr(reading, name) for name in ("format", "path", "skipped", "warnings")}
         facts |= {"dry_run": arguments["dry_run"], **msgspec.structs.asdict(outcome)}
         built = msgspec.to_builtins(facts)
@@ -94,6 +98,13 @@ def board_import(
     path: Annotated[str, a.Text(4096), "a board's file or folder, or a repository that has one"],
     *,
     dry_run: Annotated[bool, "only say what would happen"] = False,
+    statuses: Annotated[
+        Sequence[str],
+        a.Text(300),
+        "each NAME=MEANING: waiting, parked, active, review, done or cancelled",
+    ] = (),
+    missing: Annotated[Missing | None, "for tasks that a later file lacks"] = None,
+    allow_secrets: a.AllowSecrets = False,
     key: a.Key = None,
 ) -> Imported:
     """Import a kanban, beads, Backlog.md or Task Master board, or an export. All or nothing."""
@@ -102,13 +113,16 @@ def board_import(
     if not site.link():
         site.locate()  # before the reading, which may take a while
     full = os.path.normpath(site.path(path))
-    reading = detection.read(full, _progress(site))
+    reading = detection.read(full, _progress(site), statuses, allow_secrets)
+    reading.missing = missing
     if link := _patient(site):
         from treadle.operations import transfer_steps
 
         with closing(link.wire):
             return transfer_steps.send(site, link, reading, dry_run, key)
-    return land(site, board_import, reading, {"path": full, "dry_run": dry_run, "key": key})
+    arguments: dict[str, Any] = {"path": full, "dry_run": dry_run, "key": key}
+    arguments |= {"statuses": statuses, "missing": missing, "allow_secrets": allow_secrets}
+    return land(site, board_import, reading, arguments)
 
 
 def texts(board: Board, format: Format) -> Iterator[tuple[str, str]]:

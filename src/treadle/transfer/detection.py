@@ -1,10 +1,12 @@
 """Telling which tool's board a path holds."""
 
 import os
+from collections.abc import Iterable
 
 from treadle.errors import NotFound
 from treadle.transfer import files, fitting, json_text
 from treadle.transfer.formats import backlog, beads, kanban, own, taskmaster
+from treadle.transfer.meanings import Meanings
 from treadle.transfer.records import Reading
 
 _READERS = {
@@ -32,8 +34,11 @@ def _foreign(path: str) -> Exception:
     return files.invalid(f"{path}:{line}", "it is in no format that Treadle imports", _HINT)
 
 
-def read(path: str, progress: files.Progress) -> Reading:
-    """The board at a path, within our limits."""
+def read(
+    path: str, progress: files.Progress, statuses: Iterable[str] = (), allows_secrets: bool = False
+) -> Reading:
+    """The board at a path, within our limits. `statuses` are the user's, as `NAME=MEANING`."""
+    meanings = Meanings(statuses)
     if not os.path.exists(path):
         raise NotFound("no_such_file", f"{path} does not exist.", _HINT)
     if os.path.isfile(path):
@@ -47,6 +52,8 @@ def read(path: str, progress: files.Progress) -> Reading:
     if len(found) > 1 and os.path.isdir(path):
         raise files.several(path, list(found))
     place, name = next(iter(found.items()))
-    reading = _READERS[name][1](place, progress)
+    reading = _READERS[name][1](place, progress, meanings)
+    meanings.settle(reading)
+    reading.allows_secrets = allows_secrets
     fitting.fit(reading, progress)
     return reading

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from treadle.text import map_strings, with_lf
 from treadle.transfer.records import Remark
 
 _PRIORITIES = {
@@ -30,9 +31,9 @@ def folded(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 def text(value: object) -> str:
     if isinstance(value, str):
-        return value.replace("\r\n", "\n").strip() if "\r" in value else value.strip()
+        return with_lf(value).strip()
     if isinstance(value, dict | list | bool):
-        return json.dumps(value, ensure_ascii=False) if value else ""
+        return json.dumps(map_strings(value, with_lf), ensure_ascii=False) if value else ""
     return "" if value is None else str(value)
 
 

@@ -1,5 +1,6 @@
 """Bringing records within the board's limits. What is too long is moved, never dropped."""
 
+import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -7,9 +8,8 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from treadle.board import limits
-from treadle.privacy import credentials
-from treadle.text import storable
-from treadle.transfer import people
+from treadle.text import storable, with_lf
+from treadle.transfer import people, twins, withholding
 from treadle.transfer.files import Progress
 from treadle.transfer.records import Reading, Record, Remark, Step
 
@@ -18,7 +18,9 @@ _UNTITLED = "(no title)"
 
 
 def text(written: str) -> str:
-    """Such as both engines take."""
+    """Such as both engines take, and with LF alone ending its lines."""
+    if "\r" in written:
+        written = with_lf(written).replace("\r", "\n")
     return (written if written.isascii() else storable(written)).replace("\0", "\ufffd")
 
 
@@ -49,21 +51,15 @@ class _Fitter:
     def warn(self, code: str, reason: str) -> None:
         self.warnings.append(Remark(code, reason, self.record.id, self.record.where))
 
-    def shared(self, written: str) -> str:
-        masked = credentials.mask(written := text(written))
-        if masked != written:
-            self.warn("credential_withheld", "It seems to quote a credential, which is left out.")
-        return masked
-
     def step(self, step: Step) -> Iterator[Step]:
         step.action, step.by = _word(step.action) or "note", people.shown(step.by)
         step.assignee = step.assignee and people.shown(step.assignee)
         step.former = step.former and people.shown(step.former)
         step.fields = tuple(map(_word, step.fields))
-        step.why = step.why and self.shared(step.why)
+        step.why = _text_of(step.why)
         step.handoff = step.handoff and line(step.handoff, limits.HANDOFF_NAME)
         step.before, step.after = _text_of(step.before), _text_of(step.after)
-        first, *rest = [*_pieces(self.shared(step.note), limits.NOTE)] if step.note else [None]
+        first, *rest = [*_pieces(text(step.note), limits.NOTE)] if step.note else [None]
         step.note = first
         yield step
         yield from (Step("note", step.at, step.by, note=piece) for piece in rest)
@@ -112,18 +108,20 @@ def _storable(remark: Remark) -> Remark:
 
 def _fit_talk(reading: Reading) -> None:
     for said in reading.talk:
-        fitter = _Fitter(Record(said.id, said.where, "", "", "done"), reading.warnings)
         said.where = text(said.where)
         for name in said.SHARED:
             if isinstance(written := getattr(said, name), str):
-                setattr(said, name, fitter.shared(written))
+                setattr(said, name, text(written))
             elif written:
-                setattr(said, name, tuple(map(fitter.shared, written)))
+                setattr(said, name, tuple(map(text, written)))
 
 
 def fit(reading: Reading, progress: Progress) -> None:
     """Doing it again changes nothing."""
+    if not reading.allows_secrets:
+        withholding.withhold(reading)
     kept: dict[str, Record] = {}
+    shared: dict[str, list[str]] = {}
     for count, record in enumerate(reading.records, 1):
         record.where = text(record.where)
         if not _is_usable(record.id):
@@ -132,11 +130,20 @@ def fit(reading: Reading, progress: Progress) -> None:
         elif (first := kept.setdefault(record.id.lower(), record)) is not record:
             reason = f"The same id is at {first.where}."
             reading.skipped.append(Remark("duplicate_id", reason, record.id, record.where))
+            if line(record.title, limits.TITLE) != first.title:
+                shared.setdefault(record.id.lower(), [first.where]).append(record.where)
         else:
             _Fitter(record, reading.warnings).fit()
         if count % 1000 == 0:
             progress("Checking", count, len(reading.records))
+    for record in kept.values() if shared else ():
+        if places := shared.get((record.parent or "").lower()):
+            twins.leave_without_parent(
+                record, list(map(os.path.basename, places)), reading.warnings
+            )
+            _Fitter(record, reading.warnings).fit()
     _fit_talk(reading)
+    reading.tombstones = [stone for stone in reading.tombstones if _is_usable(stone.id)]
     reading.records, reading.path = list(kept.values()), text(reading.path)
     reading.skipped = [_storable(remark) for remark in reading.skipped]
     reading.warnings = [_storable(remark) for remark in reading.warnings]

@@ -9,9 +9,11 @@ from treadle.board.model import Board, task_number
 from treadle.errors import Refused
 from treadle.text import plural
 from treadle.transfer import arrival, edges, talk
+from treadle.transfer.deletions import Deletions
 from treadle.transfer.drafts import Drafter
+from treadle.transfer.entries import Entry
 from treadle.transfer.files import Progress
-from treadle.transfer.ledger import Entry, Ledger
+from treadle.transfer.ledger import Ledger
 from treadle.transfer.merging import OLDER, Merge
 from treadle.transfer.records import Reading, Record, Remark
 from treadle.transfer.statuses import Statuses
@@ -54,10 +56,12 @@ class _Import:
             "SELECT 1 FROM tasks WHERE project = ? LIMIT 1", board.project
         )
         self.ledger = Ledger(board, reading)
+        self.deletions = Deletions(board, reading, self.ledger)
         edges.mend(reading, self.ledger.earlier)
         statuses = Statuses(board, reading, self.is_empty)
+        self.cancelled = statuses.of("cancelled", "cancelled") if self.deletions.to_cancel else ""
         self.outcome = Outcome(statuses=statuses.publish(board))
-        self.known = self.ledger.match(reading.records)
+        self.known = self.ledger.known
         self.news = [record for record in reading.records if record.id not in self.known]
         numbers = self.ledger.earlier | {id.lower(): e.task for id, e in self.known.items()}
         self.drafter = Drafter(board, reading, statuses, numbers | _numbers(board, self.news))
@@ -96,12 +100,11 @@ class _Import:
         theirs = self.drafter.task(record)
         theirs.exclusive = False
         now = self.ledger.entry(record, theirs)
-        if was.versions.endswith(now.versions):
+        if was.versions.endswith(now.versions) and was.gone is None:
             self.outcome.unchanged += 1
-            return replace(
-                was, updated=max(was.updated, now.updated), saved=max(was.saved, now.saved)
-            )
-        merge = Merge(self.board, record, theirs, was, now)
+            updated, saved = max(was.updated, now.updated), max(was.saved, now.saved)
+            return replace(was, updated=updated, saved=saved, source=now.source)
+        merge = Merge(self.board, record, theirs, was, now, self.reading.allows_secrets)
         news = merge.news(self.drafter)
         is_older = merge.is_older(news)
         if is_older and not (merge.changed or news):
@@ -137,6 +140,7 @@ def apply(board: Board, reading: Reading, progress: Progress) -> Outcome:
         message = "A run may add tasks and leave notes, but not import a board."
         raise Refused("run_owns_task", message, "Leave your work in the files.")
     work = _Import(board, reading, progress)
+    work.outcome.updated = work.deletions.apply(work.cancelled)
     work.create()
     work.update()
     work.outcome.others = talk.add(board, reading, work.drafter)

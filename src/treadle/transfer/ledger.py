@@ -1,74 +1,33 @@
-"""Knowing a record again: which task it became, and what its source said the last time."""
+"""The record of earlier imports: which source a reading is a version of, and if a later one."""
 
-import struct
-import zlib
 from collections import Counter
-from operator import itemgetter
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import msgspec
 
-from treadle.board import history
+from treadle import system
 from treadle.board.model import Board, Task
 from treadle.store.database import marks
+from treadle.text import DAY
+from treadle.transfer import entries, matching, twins
+from treadle.transfer.entries import Entry
 from treadle.transfer.records import Reading, Record
 
-FIELDS = (
-    *("title", "body", "status", "assignee", "priority", "labels", "parent", "after"),
-    *("band", "source", "pr", "branch"),
-)
-_WIDTH = 8
-_CHECKSUMS, _in_order = struct.Struct(f">{len(FIELDS)}I"), itemgetter(*FIELDS)
-_encode = msgspec.json.Encoder().encode
+
+def _latest(times: Iterable[int | None]) -> int:
+    """A time in the future is a mistake, and would make every later file look older."""
+    tomorrow = system.now() + DAY
+    return max((at for at in times if at and at < tomorrow), default=0)
 
 
-class Entry(msgspec.Struct, gc=False):
-    """A row of `imports`."""
-
-    task: int
-    id: str
-    board: int
-    created: int | None = None
-    updated: int = 0
-    saved: int = 0
-    fields: str = ""
-    """Empty for a task that was here before, and only turned out to be the record's."""
-    versions: str = ""
-
-    def digests(self) -> dict[str, str]:
-        return _by_name(self.fields)
-
-
-def _digest(value: object) -> str:
-    return f"{zlib.crc32(_encode(value)):08x}"
-
-
-def _digests(task: Task, body: str) -> str:
-    """A holder goes by its handle, as `hub move` may give it another id."""
-    values = task.state() | {"body": body, "assignee": task.holder and task.holder.handle.lower()}
-    return _CHECKSUMS.pack(*map(zlib.crc32, map(_encode, _in_order(values)))).hex()
-
-
-def _by_name(fields: str) -> dict[str, str]:
-    return {name: fields[at * _WIDTH : (at + 1) * _WIDTH] for at, name in enumerate(FIELDS)}
-
-
-def digests(task: Task, body: str) -> dict[str, str]:
-    return _by_name(_digests(task, body))
-
-
-def version(record: Record, fields: str) -> str:
-    return _digest([fields, history.packed(list(record.past))])
-
-
-def _has_its_words(record: Record, entry: Entry) -> bool:
-    was = entry.digests()
-    return was["title"] == _digest(record.title) or (
-        bool(record.body) and was["body"] == _digest(record.body)
-    )
-
-
-def _is_alike(record: Record, entry: Entry) -> bool:
-    return bool(record.created and record.created == entry.created) or _has_its_words(record, entry)
+def _times(reading: Reading) -> Iterator[int | None]:
+    yield reading.saved
+    yield from (stone.at for stone in reading.tombstones)
+    for record in reading.records:
+        yield from (record.created, record.updated)
+        if record.past:
+            yield record.past[-1].at
 
 
 class Ledger:
@@ -76,80 +35,80 @@ class Ledger:
 
     def __init__(self, board: Board, reading: Reading) -> None:
         self._board, self._format = board, reading.format
-        self.saved = max([reading.saved or 0, *(r.updated or 0 for r in reading.records)])
-        self._entries: dict[str, list[Entry]] = {}
+        self.saved = _latest(_times(reading))
+        self.entries: dict[str, list[Entry]] = {}
+        """Of every source in this format, by the id that their tool wrote."""
         columns = ", ".join(Entry.__struct_fields__)
         sql = f"SELECT {columns} FROM imports WHERE project = ? AND format = ? ORDER BY task"
         for rows in board.db.batches(sql, board.project, reading.format):
             for row in rows:
-                self._entries.setdefault(row["id"], []).append(Entry(**dict(row)))
-        self.number = self._source(reading.records)
-        self.earlier = {
-            id: entry.task
-            for id, entries in self._entries.items()
-            for entry in entries
-            if entry.board == self.number
-        }
-        """The tasks that this source has given before, by their ids there."""
+                id = twins.shared_id(reading.format, row["id"])
+                self.entries.setdefault(id, []).append(Entry(**dict(row)))
+        self.number = self._board_number(reading.records)
+        self.earlier = {e.id: e.task for e in self._all() if e.board == self.number}
+        """The tasks that this board has given before, by their ids there."""
+        self.known = self._match(reading.records)
+        """By the ids of the records that are tasks already."""
+        sources = Counter(e.source for e in self.known.values() if e.source is not None)
+        unused = max((e.source or 0 for e in self._all()), default=0) + 1
+        self.source = max(sources, key=sources.__getitem__, default=unused)
+        order = self._order(reading.records)
+        self.is_behind, self.is_ahead = order < 0, order > 0
+        """Whether the reading is older, or newer, than the latest of its source. Maybe neither."""
 
-    def _source(self, records: list[Record]) -> int:
-        """The one that this reading is a version of: most ids that they share are one task's."""
+    def _all(self) -> Iterator[Entry]:
+        return chain.from_iterable(self.entries.values())
+
+    def of_source(self) -> Iterator[Entry]:
+        """Those that came in the files of which this reading is a version."""
+        return (entry for entry in self._all() if entry.source == self.source)
+
+    def _board_number(self, records: list[Record]) -> int:
+        """The board on which most ids that it shares with the reading are the same task's.
+
+        Sources that share no id share a board, and may name each other's tasks.
+        """
         shared, alike = Counter[int](), Counter[int]()
-        for record in records if self._entries else ():
-            entries = self._entries.get(record.id.lower(), ())
-            shared.update({entry.board for entry in entries})
-            alike.update({entry.board for entry in entries if _is_alike(record, entry)})
+        for record in records if self.entries else ():
+            found = self.entries.get(twins.shared_id(self._format, record.id.lower()), ())
+            shared.update({entry.board for entry in found})
+            alike.update({entry.board for entry in found if matching.is_alike(record, entry)})
         for number, count in alike.most_common():
             if count * 2 >= shared[number]:
                 return number
         return next(number for number in range(len(shared) + 1) if number not in shared)
 
-    def _known(self, record: Record) -> Entry | None:
-        entries = [e for e in self._entries.get(record.id.lower(), ()) if e.board == self.number]
-        alike = (entry for entry in entries if _is_alike(record, entry))
-        undated = (entry for entry in entries if not (record.created and entry.created))
-        return next(alike, None) or next(undated, None)
+    def _match(self, records: list[Record]) -> dict[str, Entry]:
+        found = matching.among(self._format, records, self.entries, self.number)
+        rest = [record for record in records if record.id not in found]
+        here = matching.here_already(self._board, self._format, rest)
+        return found | {id: Entry(num, id.lower(), self.number) for id, num in here.items()}
 
-    def _here_already(self, records: list[Record]) -> dict[str, Entry]:
-        """Tasks that came another way: through an export, or by being made here."""
-        board, found = self._board, dict[str, Entry]()
-        tasks: dict[object, int] = {}
-        for rows in board.db.batches(
-            "SELECT num, created_at, title FROM tasks t WHERE project = ? AND NOT EXISTS (SELECT 1"
-            " FROM imports i WHERE i.project = t.project AND format = ? AND i.task = t.num)",
-            board.project,
-            self._format,
-        ):
-            for num, created, title in ((r["num"], r["created_at"], r["title"]) for r in rows):
-                ways = [(created, title, num), (None, title, num), (created, num), (created, title)]
-                tasks |= dict.fromkeys(ways, num)
-        taken: set[int] = set()
-        for record in records if tasks else ():
-            is_exact = record.created and record.created % 1000  # a mere date would not tell
-            keys: list[object] = [(record.created, record.title, record.number)]
-            keys += [(record.created, record.number)] if is_exact else []
-            keys.append((record.created, record.title))
-            if num := next((tasks[k] for k in keys if k in tasks and tasks[k] not in taken), None):
-                taken.add(num)
-                found[record.id] = Entry(num, record.id.lower(), self.number)
-        return found
-
-    def match(self, records: list[Record]) -> dict[str, Entry]:
-        """By the ids of the records that are tasks already."""
-        earlier = (record for record in records if record.id.lower() in self.earlier)
-        found = {record.id: entry for record in earlier if (entry := self._known(record))}
-        return found | self._here_already([r for r in records if r.id not in found])
+    def _order(self, records: list[Record]) -> int:
+        """By the latest time in each file, or else by the work that each has closed."""
+        seen = chain(self.of_source(), self.known.values())
+        latest = _latest(at for entry in seen for at in (entry.saved, entry.created, entry.gone))
+        if self.saved and latest and self.saved != latest:
+            return self.saved - latest
+        closed = set(map(entries.digest, self._board.workflow.terminal))
+        moves = {
+            (record.stage in ("done", "cancelled")) - (entry.digest("status") in closed)
+            for record in records
+            if (entry := self.known.get(record.id)) and entry.fields and entry.gone is None
+        }
+        return sum(moves)
 
     def entry(self, record: Record, task: Task) -> Entry:
-        fields = _digests(task, record.body)
-        facts = (record.created, record.updated or 0, self.saved, fields, version(record, fields))
-        return Entry(task.num, record.id.lower(), self.number, *facts)
+        fields = entries.fields_of(task, record.body)
+        times = (record.created, record.updated or 0, self.saved)
+        version = entries.version(record, fields)
+        return Entry(task.num, record.id.lower(), self.number, *times, fields, version, self.source)
 
-    def keep(self, entries: list[Entry]) -> None:
+    def keep(self, changed: list[Entry]) -> None:
         names = Entry.__struct_fields__
         self._board.db.run_many(
             f"INSERT INTO imports (project, format, {', '.join(names)})"
             f" VALUES {marks(range(len(names) + 2))} ON CONFLICT (project, format, task)"
             f" DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in names[1:])}",
-            [(self._board.project, self._format, *msgspec.structs.astuple(e)) for e in entries],
+            [(self._board.project, self._format, *msgspec.structs.astuple(e)) for e in changed],
         )

@@ -9,7 +9,7 @@ from treadle.claims.touches import MAX_GLOBS
 from treadle.projects.config import MAX_LEASE_MINUTES
 from treadle.transfer.said import Message, Notice, Petition
 
-__all__ = ["Claim", "Reading", "Record", "Remark", "Stage", "Step"]
+__all__ = ["Claim", "Reading", "Record", "Remark", "Stage", "Step", "Tombstone"]
 
 Stage = Literal["waiting", "parked", "active", "review", "done", "cancelled"]
 """What a status means. A `parked` task is open, and its tool would not offer it as ready."""
@@ -61,6 +61,20 @@ class Record(Struct, gc=False):
     claim: Claim | None = None
 
 
+class Tombstone(Struct, gc=False):
+    """A record that the source marks as deleted."""
+
+    id: str
+    """In lower case."""
+    created: Time | None
+    at: Time
+    """0 if the file does not say."""
+
+    def follows(self, updated: int) -> bool:
+        """Whether it deletes the version of the record that was last changed then."""
+        return not self.at or updated <= self.at
+
+
 class Remark(Struct, gc=False):
     """Why a record was skipped, or what else the person importing should know."""
 
@@ -78,6 +92,7 @@ class Reading(Struct):
     """One for each record of the source that is not in `records`."""
     warnings: list[Remark] = []
     talk: list[Message | Notice | Petition] = []
+    tombstones: list[Tombstone] = []
     store: str | None = None
     """The id of the store that one of our own exports came from."""
     workflow: dict[str, Any] | None = None
@@ -88,3 +103,8 @@ class Reading(Struct):
     """Whether the tool holds a task back when it depends on one that does not exist."""
     claims_waiting: bool = False
     """Whether an assignee keeps others from a task that has not been started."""
+    mapped: list[str] = []
+    """The statuses whose meaning the user gave, as `meanings.folded` spells them."""
+    missing: Literal["cancel", "keep"] | None = None
+    """What the user said of the tasks that a later file of the source lacks."""
+    allows_secrets: bool = False

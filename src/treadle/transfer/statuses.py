@@ -10,14 +10,8 @@ from treadle.board.model import Board
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput
 from treadle.store import journal
+from treadle.transfer import meanings
 from treadle.transfer.records import Reading, Remark, Stage
-
-_USUAL: dict[str, Stage] = {
-    **dict.fromkeys(("open", "pending", "to_do"), "waiting"),
-    "in_progress": "active",
-    "closed": "done",
-}
-"""For a status that a history names and no task is in."""
 
 
 def stage_in(workflow: Workflow, status: str) -> Stage:
@@ -30,10 +24,14 @@ def stage_in(workflow: Workflow, status: str) -> Stage:
     return "review" if workflow.is_handed_in(status) else "parked"
 
 
+def is_id(status: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", status, re.ASCII))
+
+
 def _name(status: str) -> str:
     if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", status):
         return status.replace("-", "_")
-    return "_".join(re.findall(r"[a-z0-9]+", status.lower()))[:60]
+    return "_".join(re.findall(r"[a-z0-9]+", meanings.unaccented(status).lower()))[:60]
 
 
 def _with(definition: dict[str, Any], name: str, stage: Stage) -> dict[str, Any]:
@@ -112,10 +110,15 @@ class Statuses:
         self._reading.warnings.append(Remark("drifted", reason))
         return name
 
+    def _kept(self, status: str, stage: Stage) -> str | None:
+        """Where the workflow is the source's own, a status stays, even one that has drifted."""
+        if not (self._is_same and is_id(status)) or meanings.folded(status) in self._reading.mapped:
+            return None
+        return status if status in self.workflow.labels or stage == "parked" else None
+
     def of(self, status: str, stage: Stage) -> str:
         if (status, stage) not in self._chosen:
-            is_kept = self._is_same and re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", status, re.ASCII)
-            own = status if is_kept else self._namesake(status, stage) or self._nearest(stage)
+            own = self._kept(status, stage) or self._namesake(status, stage) or self._nearest(stage)
             self._chosen[status, stage] = own or self._added(status, stage)
         return self._chosen[status, stage]
 
@@ -125,7 +128,7 @@ class Statuses:
             return status
         if stage := self._stages.get(status):
             return self.of(status, stage)
-        stage = _USUAL.get(_name(status))
+        stage = meanings.by_name(status)
         if self._reading.workflow and status in self._theirs.statuses:
             stage = stage_in(self._theirs, status)
         own = stage and (self._namesake(status, stage) or self._nearest(stage))

@@ -12,9 +12,19 @@ from treadle.oversight import petitions
 from treadle.oversight.petitions import QUESTION
 from treadle.store import journal
 from treadle.store.database import marks
+from treadle.transfer import fitting, withholding
 from treadle.transfer.drafts import Drafter
 from treadle.transfer.records import Reading, Remark
 from treadle.transfer.said import Message, Notice, Petition
+
+
+def _is_same(event: journal.Event, said: Notice | Petition) -> bool:
+    """Of two from the same moment: apart from line ends, and what was withheld or redacted."""
+    ours, theirs = event.texts, said.texts()
+    pairs = ((fitting.text(ours[name]), theirs[name]) for name in theirs)
+    return ours.keys() == theirs.keys() and all(
+        a == b or withholding.is_masked(a, b) or withholding.is_masked(b, a) for a, b in pairs
+    )
 
 
 class _Talk:
@@ -61,6 +71,7 @@ class _Talk:
         id, is_new = self._free_id(message)
         self._ids[message.id] = id
         if not is_new:
+            self._redact(id, message)
             return False
         to = message.to and self.drafter.people.actor(message.to, message.at)
         thread = self._ids.get(message.thread, id)
@@ -80,13 +91,18 @@ class _Talk:
             taken = {"accepted_by": request.accepted_by, "task": self._task(request.task)}
             db.insert("requests", **ends, **state, **taken)
         self._deliver(id, message)
-        if message.body is None:
-            journal.redact(db, self.board.actor, messages.by_ids(db, [id])[0].event)
+        self._redact(id, message)
         return True
+
+    def _redact(self, id: str, message: Message) -> None:
+        """Remove its text here too, if the export has it as redacted."""
+        event = messages.by_ids(self.db, [id])[0].event if message.body is None else None
+        if event and event.redacted_by is None:
+            journal.redact(self.db, self.board.actor, event)
 
     def notice(self, notice: Notice) -> bool:
         for known in notices.live(self.db, self.project, 100, "e.at = ?", notice.at):
-            if known.event.texts == notice.texts():
+            if _is_same(known.event, notice):
                 return False
         seq, _ = self._append(notice, "notice.post", {"expires_at": notice.expires})
         self.db.insert("notices", project=self.project, seq=seq, expires_at=notice.expires)
@@ -96,7 +112,7 @@ class _Talk:
         """A grant does not travel: it arrives as one that has run out."""
         db, kind = self.db, QUESTION if petition.effect is None else petitions.EFFECT
         for known in petitions.select(self.board, "p.kind = ? AND e.at = ?", kind, petition.at):
-            if known.event.texts == petition.texts():
+            if _is_same(known.event, petition):
                 return False
         num = petitions.next_number(self.board, kind)
         blocks = sorted({task for id in petition.blocks if (task := self._task(id))})

@@ -7,6 +7,7 @@ from treadle.transfer import files, pages, times
 from treadle.transfer.fields import joined
 from treadle.transfer.formats import backlog_text
 from treadle.transfer.formats.backlog_ids import Ids
+from treadle.transfer.meanings import Meanings, by_name, folded
 from treadle.transfer.pages import Fields, Unusable
 from treadle.transfer.records import Reading, Record, Remark, Stage, Step
 
@@ -19,21 +20,6 @@ _CONFIGS = ("config.yml", "config.yaml")
 _ROOT_CONFIG = "backlog.config.yml"
 _LISTS = ("assignee", "labels", "dependencies", "references", "documentation", "modified_files")
 _FILE = re.compile(r"(\w[\w-]*?-[0-9]+(?:\.[0-9]+)*) - (.*)\.md", re.IGNORECASE)
-_MEANINGS: dict[Stage, str] = {
-    "done": "done|completed?|closed|finished|resolved",
-    "cancelled": "wont(do|fix)|cancell?ed|rejected|abandoned|dropped|duplicate|obsolete",
-    "parked": "draft|blocked|(on)?hold|paused|deferred|icebox|someday",
-    "review": ".*review.*|(in)?(qa|test|testing)",
-    "active": ".*progress|doing|wip|started|active|working",
-}
-
-
-def _folded(status: str) -> str:
-    return re.sub(r"[\W_]", "", status.lower())
-
-
-def _meaning(status: str) -> Stage | None:
-    return next((s for s, names in _MEANINGS.items() if re.fullmatch(names, status[:100])), None)
 
 
 def _settings(path: str) -> Fields:
@@ -89,30 +75,36 @@ def _root_config(folder: str) -> str:
 
 
 class _Statuses:
-    """Backlog.md knows only that the last status is final. Names and order tell the rest."""
+    """Backlog.md knows only where tasks start, and that the last status is final."""
 
-    def __init__(self, settings: Fields) -> None:
+    def __init__(self, settings: Fields, meanings: Meanings) -> None:
         names = settings.items("statuses") or ["To Do", "In Progress", "Done"]
-        self.default, self.final = settings.text("default_status") or names[0], names[-1]
-        self.spellings = {_folded(name): name for name in (*names, self.default)}
-        self._stages: dict[str, Stage] = {}
-        is_started = False
-        for name in map(_folded, names):
-            self._stages[name] = _meaning(name) or ("active" if is_started else "waiting")
-            is_started = is_started or self._stages[name] in ("active", "review")
-        self._stages[_folded(self.default)] = _meaning(_folded(self.default)) or "waiting"
-        if self.stage(self.final) != "cancelled":
-            self._stages[_folded(self.final)] = "done"
+        self.default, self._meanings = settings.text("default_status") or names[0], meanings
+        self.spellings = {folded(name): name for name in (*names, self.default)}
+        stages = {folded(name): meanings.known(name) for name in names}
+        stages[folded(self.default)] = meanings.known(self.default) or "waiting"
+        started = [at for at, stage in enumerate(stages.values()) if stage in ("active", "review")]
+        for at, name in enumerate(stages):
+            is_doubtful = stages[name] == "waiting" and name != folded(self.default)
+            if started and at > started[0] and (is_doubtful or stages[name] is None):
+                # After work has begun, `Ready` may be ready to ship.
+                stages[name] = "active" if at < started[-1] else None
+        final = folded(names[-1])
+        others = {stage for name, stage in stages.items() if name != final}
+        # After a status that may mean done, the last may as well mean cancelled.
+        if others.isdisjoint(("done", None)) and stages[final] in (None, "active", "review"):
+            stages[final] = "done"
+        self._stages = stages
 
     def stage(self, status: str) -> Stage:
-        return self._stages.get(_folded(status)) or _meaning(_folded(status)) or "waiting"
+        return self._meanings.of_a_task(status, self._stages.get(folded(status), by_name(status)))
 
 
 class _Reader:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, meanings: Meanings) -> None:
         self.reading = Reading("backlog", folder, missing_blocks=True)
         settings = _settings(_config_of(folder) or _root_config(folder))
-        self.statuses = _Statuses(settings)
+        self.statuses = _Statuses(settings, meanings)
         self.prefix = settings.text("task_prefix")
         self.milestones: dict[str, str] = {}
 
@@ -123,19 +115,13 @@ class _Reader:
         reason = "A milestone is not a task. Its tasks have its title in a label."
         self.reading.skipped.append(Remark("milestone", reason, id or None, path))
 
-    def _status(self, given: str, place: str, id: str, path: str) -> tuple[str, Stage]:
-        statuses = self.statuses
-        stage = statuses.stage(given)
+    def _status(self, given: str, place: str) -> tuple[str, Stage]:
         if place == "drafts":
             return "Draft", "parked"
-        if place == "completed" and stage != "done":
-            return "Done", "done"
-        if place.startswith("archive/") and stage not in ("done", "cancelled"):
-            return "Archived", "cancelled"
-        if place == "tasks" and _folded(given) not in statuses.spellings:
-            reason = f"Its status {given[:64]!r} is not in the settings, and was taken as {stage}."
-            self.reading.warnings.append(Remark("unknown_status", reason, id, path))
-        return given, stage
+        stage = self.statuses.stage(given)
+        if stage in ("done", "cancelled") or place == "tasks":
+            return given, stage
+        return ("Done", "done") if place == "completed" else ("Archived", "cancelled")
 
     def _labels(self, fields: Fields, status: str, place: str) -> tuple[str, ...]:
         labels = fields.items("labels")
@@ -146,7 +132,7 @@ class _Reader:
         if place.startswith("archive/"):
             labels.append("archived")
         usual = ("To Do", "In Progress", "Done", "Draft")
-        if _folded(status) not in map(_folded, usual):
+        if folded(status) not in map(folded, usual):
             labels.append(f"status:{status.lower()}")
         return tuple(labels)
 
@@ -162,7 +148,7 @@ class _Reader:
             return times.read(text, warnings, id, path, day_first=True)
 
         given = fields.text("status") or self.statuses.default
-        given = self.statuses.spellings.get(_folded(given), given)
+        given = self.statuses.spellings.get(folded(given), given)
         assignees = fields.items("assignee")
         if assignees[1:]:
             fields.keep("assignees", ", ".join(assignees))
@@ -172,7 +158,7 @@ class _Reader:
             id,
             path,
             title,
-            *self._status(given, place, id, path),
+            *self._status(given, place),
             priority=fields.priority(warnings, id, path),
             labels=self._labels(fields, given, place),
             author=fields.text("reporter").lstrip("@") or None,
@@ -190,14 +176,14 @@ class _Reader:
         return record
 
 
-def read(path: str, progress: files.Progress) -> Reading:
+def read(path: str, progress: files.Progress, meanings: Meanings) -> Reading:
     found = [
         (file, place)
         for place in _MILESTONES + _PLACES
         for file in pages.markdown_in(pages.child(path, *place.split("/")))
     ]
     pages.require_size(path, [file for file, _ in found])
-    reader = _Reader(path)
+    reader = _Reader(path, meanings)
     reading, places = reader.reading, dict(found)
     for done, (file, place) in enumerate(found):
         progress("Reading", done, len(found))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
+from treadle.transfer import twins
 from treadle.transfer.records import Record, Remark
 
 _ID = re.compile(r"(?:([^\W\d][\w-]{0,63}?)-)?([0-9]{1,18}(?:\.[0-9]{1,18}){0,9})")
@@ -38,12 +39,27 @@ class Ids:
                 return found
         return []
 
-    def _named(self, key: Key, by: Record) -> list[str]:
+    def _alike(self, found: list[Record], by: Record) -> list[str]:
         """An archived task means its archived namesake, and any other task a live one."""
-        found = self._claimants(key)
         is_archived = by.where in self._archived
         alike = [other for other in found if (other.where in self._archived) == is_archived]
         return [other.id for other in alike or found]
+
+    def _blockers(self, key: Key, by: Record) -> list[str]:
+        return self._alike(twins.existing(self._claimants(key), by.updated or by.created), by)
+
+    def _parents(self, key: Key, child: Record) -> list[str]:
+        """Those that had the id when the child was made. An archived task gives its id up."""
+        found = [t for t in twins.existing(self._claimants(key), child.created) if t is not child]
+        if child.created:
+            made = [t.created for t in found if t.created and t.created < child.created]
+            passed_on = max(made, default=0)
+            found = [
+                twin
+                for twin in found
+                if twin.where not in self._archived or (twin.created or passed_on) >= passed_on
+            ]
+        return self._alike(found, child)
 
     def _name(self, key: Key, record: Record) -> None:
         prefix, number = key
@@ -60,14 +76,14 @@ class Ids:
                 record.number = int(number)
         record.aliases = tuple(sorted(spellings - {record.id.lower()}))
 
-    def _link(self, key: Key, record: Record) -> None:
-        if record.parent:
-            record.parent = (self._named(_key(record.parent), record) or [record.parent])[0]
-        elif "." in key[1]:
-            record.parent = next(
-                iter(self._named((key[0], key[1].rpartition(".")[0]), record)), None
-            )
-        after = (id for given in record.after for id in self._named(_key(given), record) or [given])
+    def _link(self, key: Key, record: Record, warnings: list[Remark]) -> None:
+        if record.parent or "." in key[1]:
+            above = _key(record.parent) if record.parent else (key[0], key[1].rpartition(".")[0])
+            found = self._parents(above, record)
+            record.parent = found[0] if found else record.parent
+            if found[1:]:
+                twins.leave_without_parent(record, found, warnings)
+        after = (id for to in record.after for id in self._blockers(_key(to), record) or [to])
         record.after = tuple(dict.fromkeys(after))
 
     def settle(self, warnings: list[Remark]) -> None:
@@ -75,13 +91,8 @@ class Ids:
         taken = {claims[0].id.lower() for claims in self._claims.values()}
         for key, (first, *others) in self._claims.items():
             self._name(key, first)
-            count = 1
             for record in others:
-                while (id := f"{first.id}~{(count := count + 1)}").lower() in taken:
-                    pass
-                record.id = id
-                reason = f"{first.where} has the id {first.id} too, so this task is known as {id}."
-                warnings.append(Remark("duplicate_id", reason, id, record.where))
+                twins.rename(record, first, taken, warnings)
         for key, claims in self._claims.items():
             for record in claims:
-                self._link(key, record)
+                self._link(key, record, warnings)

@@ -1,18 +1,21 @@
 """beads' `issues.jsonl`: one issue a line."""
 
+import math
 import os
 import re
 import sys
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from treadle import system
 from treadle.errors import BadInput
-from treadle.transfer import fields, files, json_text, times
+from treadle.transfer import fields, files, json_text, times, twins
 from treadle.transfer.formats.beads_edges import Edge, Issue, connect
-from treadle.transfer.records import Reading, Record, Remark, Stage, Step
+from treadle.transfer.meanings import Meanings, by_name
+from treadle.transfer.records import Reading, Record, Remark, Stage, Step, Tombstone
 
 _NAMES = ("issues.jsonl", "beads.jsonl")
 _EXPORT = "Run `bd export -o FILE` and import that file."
@@ -148,14 +151,22 @@ def _hold(issue: Issue, found: dict[str, Any], kind: str, warnings: list[Remark]
         warnings.append(Remark("deferred", reason, record.id, record.where))
 
 
-def _issue(line: dict[str, Any], found: dict[str, Any], where: str) -> Issue:
+def _issue(line: dict[str, Any], found: dict[str, Any], where: str, meanings: Meanings) -> Issue:
     id, warnings = fields.text(found["id"]), list[Remark]()
     written = fields.text(found.get("status"))
-    status, stage = _STATUSES.get(fields.word(written)) or (written.lower(), "parked")
-    record = Record(id, where, fields.text(found.get("title")) or id, status, stage)
+    status, stage = _STATUSES.get(fields.word(written)) or (written.lower(), None)
+    record = Record(id, where, fields.text(found.get("title")) or id, status, "parked")
+    left_out = _left_out(found, record)
+    if left_out:
+        record.stage = stage or meanings.known(written) or "parked"
+    else:
+        record.stage = meanings.of_a_task(written, stage or by_name(written))
     record.created = times.read(found.get("createdat"), warnings, id, where)
     record.updated = times.read(found.get("updatedat"), warnings, id, where)
-    issue = Issue(record, _edges(found), _left_out(found, record))
+    if status == "tombstone":
+        deleted = times.read(found.get("deletedat"), warnings, id, where)
+        record.updated = max(record.updated or 0, deleted or 0) or None
+    issue = Issue(record, _edges(found), left_out)
     kind = fields.text(found.get("issuetype")).lower()
     _hold(issue, found, kind, warnings)
     if issue.left_out:
@@ -173,17 +184,60 @@ def _issue(line: dict[str, Any], found: dict[str, Any], where: str) -> Issue:
     return issue
 
 
-def _keep_newest(issues: dict[str, Issue], issue: Issue, skipped: list[Remark]) -> None:
-    key = issue.record.id.lower()
-    other = issues.setdefault(key, issue)
-    if other is not issue:
-        old, issues[key] = sorted((other, issue), key=lambda one: one.record.updated or 0)
-        reason = f"The same id is at {issues[key].record.where}, and is no older there."
-        skipped.append(Remark("duplicate_id", reason, old.record.id, old.record.where))
+def _are_one(issue: Issue, other: Issue) -> bool:
+    """Whether two lines with one id are versions of an issue. Two branches may each make an id."""
+    a, b = issue.record, other.record
+    is_told_apart = a.created and b.created and a.created != b.created and a.title != b.title
+    return not is_told_apart or "tombstone" in (a.status, b.status)
 
 
-def _issues(path: str, progress: files.Progress, skipped: list[Remark]) -> dict[str, Issue]:
-    issues: dict[str, Issue] = {}
+def _age(issue: Issue) -> float:
+    record = issue.record
+    return (
+        (record.updated or math.inf) + 0.5 if record.status == "tombstone" else record.updated or 0
+    )
+
+
+def _keep_newest(alike: list[Issue], issue: Issue, skipped: list[Remark]) -> None:
+    for at, other in enumerate(alike):
+        if _are_one(issue, other):
+            old, alike[at] = sorted((other, issue), key=_age)
+            reason = f"The same id is at {alike[at].record.where}, and is no older there."
+            skipped.append(Remark("duplicate_id", reason, old.record.id, old.record.where))
+            return
+    alike.append(issue)
+
+
+def _aim(issue: Issue, shared: dict[str, list[Record]], warnings: list[Remark]) -> None:
+    """Point its edges at the twins that they may mean."""
+    record, edges = issue.record, []
+    for edge in issue.edges:
+        found = twins.existing(shared.get(edge.target.lower(), []), record.updated)
+        ids = [twin.id for twin in found if twin is not record] or [edge.target]
+        if edge.kind == "parent-child" and ids[1:]:
+            twins.leave_without_parent(record, ids, warnings)
+        else:
+            edges += [replace(edge, target=id) for id in ids]
+    issue.edges = tuple(edges)
+
+
+def _told_apart(lines: dict[str, list[Issue]], warnings: list[Remark]) -> dict[str, Issue]:
+    """By their ids in lower case. Of issues that share one, the oldest keeps it."""
+    shared, taken = dict[str, list[Record]](), set(lines)
+    for key, alike in lines.items():
+        if alike[1:]:
+            shared[key] = sorted((issue.record for issue in alike), key=lambda r: r.created or 0)
+            for record in shared[key][1:]:
+                twins.rename(record, shared[key][0], taken, warnings)
+    issues = {issue.record.id.lower(): issue for alike in lines.values() for issue in alike}
+    for issue in issues.values() if shared else ():
+        _aim(issue, shared, warnings)
+    return issues
+
+
+def _issues(reading: Reading, progress: files.Progress, meanings: Meanings) -> dict[str, Issue]:
+    path, skipped = reading.path, reading.skipped
+    lines: dict[str, list[Issue]] = {}
     first = True
     for number, text in files.lines(path, progress):
         if text.startswith("["):
@@ -195,35 +249,29 @@ def _issues(path: str, progress: files.Progress, skipped: list[Remark]) -> dict[
         if fields.text(found.get("_type")).lower() == "memory":
             reason = "It is a memory, not an issue. Keep it with `treadle memory write`."
             skipped.append(Remark("not_a_task", reason, fields.text(found.get("key")), where))
-        elif fields.text(found.get("id")):
-            _keep_newest(issues, _issue(line, found, where), skipped)
+        elif id := fields.text(found.get("id")):
+            issue = _issue(line, found, where, meanings)
+            _keep_newest(lines.setdefault(id.lower(), []), issue, skipped)
         elif "_schema" not in found:
             skipped.append(Remark("no_id", "It has no id.", None, where))
     if first:
         raise files.invalid(f"{path}:1", "it is empty", _EXPORT)
-    return issues
+    return _told_apart(lines, reading.warnings)
 
 
-def read(path: str, progress: files.Progress) -> Reading:
+def read(path: str, progress: files.Progress, meanings: Meanings) -> Reading:
     if os.path.isdir(path):
         raise files.invalid(path, "it holds no issues.jsonl", _EXPORT)
     reading = Reading("beads", path)
-    issues = _issues(path, progress, reading.skipped)
-    custom: Counter[str] = Counter()
-    for issue in issues.values():
+    issues = _issues(reading, progress, meanings)
+    for key, issue in issues.items():
         record = issue.record
+        if record.status == "tombstone":
+            reading.tombstones.append(Tombstone(key, record.created, record.updated or 0))
         if issue.left_out:
             reading.skipped.append(Remark(*issue.left_out, record.id, record.where))
-            continue
-        reading.records.append(record)
-        reading.warnings += issue.warnings
-        if not issue.held and fields.word(record.status) not in _STATUSES:
-            custom[record.status] += 1
-    for status, count in custom.items():
-        reason = (
-            f"The file does not say what the custom status {status[:60]!r} means, so it counts"
-            f" as neither ready nor done (issues: {count})."
-        )
-        reading.warnings.append(Remark("custom_status", reason, None, path))
+        else:
+            reading.records.append(record)
+            reading.warnings += issue.warnings
     connect(issues, reading.warnings)
     return reading

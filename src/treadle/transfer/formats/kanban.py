@@ -14,9 +14,10 @@ from treadle.files import read_settings
 from treadle.git.layout import WORKFLOW_NAMES
 from treadle.transfer import files, pages, times
 from treadle.transfer.fields import flag, joined
+from treadle.transfer.meanings import Meanings, by_name
 from treadle.transfer.pages import Fields, Unusable
-from treadle.transfer.records import Reading, Record, Remark, Step
-from treadle.transfer.statuses import stage_in
+from treadle.transfer.records import Reading, Record, Remark, Stage, Step
+from treadle.transfer.statuses import is_id, stage_in
 
 TASK_FILE = re.compile(r"(T-([0-9]{4,}))\.md", re.IGNORECASE)
 COUNTER = "counter.json"
@@ -193,7 +194,14 @@ def task(path: str, warnings: list[Remark]) -> Record:
     return record
 
 
-def _place(record: Record, workflow: Workflow, warnings: list[Remark]) -> None:
+def _declared(status: str, workflow: Workflow) -> Stage:
+    """That tool has no failures, and of a plain list of statuses only the last is closed."""
+    stage, named = stage_in(workflow, status), by_name(status) or by_name(workflow.labels[status])
+    is_vague = stage in ("done", "parked") and not workflow.failures
+    return named if is_vague and named in ("done", "cancelled") else stage
+
+
+def _spell(record: Record, workflow: Workflow) -> None:
     """Give it, and its past, the workflow's spelling of each status."""
     spellings = {status.lower(): status for status in workflow.statuses}
 
@@ -204,34 +212,42 @@ def _place(record: Record, workflow: Workflow, warnings: list[Remark]) -> None:
     for step in record.past:
         step.before = step.before and spelled(step.before)
         step.after = step.after and spelled(step.after)
-    if record.status in workflow.labels:
-        record.stage = stage_in(workflow, record.status)
-    else:
-        reason = f"Its status {record.status[:64]!r} is not in the folder's workflow."
-        warnings.append(Remark("drifted", reason, record.id, record.where))
 
 
-def read(path: str, progress: files.Progress) -> Reading:
+def _undeclared(record: Record, meanings: Meanings, warnings: list[Remark], is_sure: bool) -> Stage:
+    """`is_sure` that its tool too would call the status drifted, as the folder has a workflow."""
+    status = record.status
+    if meanings.given(status) or by_name(status) in ("done", "cancelled") or not is_sure:
+        return meanings.of_a_task(status, by_name(status))
+    reason = f"Its status {status[:64]!r} is not in the folder's workflow."
+    warnings.append(Remark("drifted", reason, record.id, record.where))
+    return "parked"
+
+
+def read(path: str, progress: files.Progress, meanings: Meanings) -> Reading:
     reading = Reading("kanban", path, claims_waiting=True)
     paths = task_files(path)
     reading.workflow = definition(path)
+    has_workflow = reading.workflow is not None
     if reading.workflow is None:
         reading.workflow = workflow_file.parse(_STARTER, WORKFLOW_NAMES[0])
         reason = "The folder has no workflow file, so its tool's default was assumed."
         reading.warnings.append(Remark("no_workflow", reason, where=path))
-    workflow, seen = Workflow(reading.workflow), set()
+    workflow = Workflow(reading.workflow)
     for done, file in enumerate(paths):
         progress("Reading", done, len(paths))
         try:
             record = task(file, reading.warnings)
             record.id = record.id.upper()
-            if record.id in seen:
-                raise Unusable(file, "another file has its name, in other letters", "duplicate_id")
         except Unusable as error:
             reading.skipped.append(error.remark())
             continue
-        seen.add(record.id)
-        _place(record, workflow, reading.warnings)
+        _spell(record, workflow)
+        if record.status in workflow.labels:
+            record.stage = meanings.of_a_task(record.status, _declared(record.status, workflow))
+        else:
+            is_sure = has_workflow and is_id(record.status)
+            record.stage = _undeclared(record, meanings, reading.warnings, is_sure)
         reading.records.append(record)
     pages.require_a_task(reading)
     return reading

@@ -12,6 +12,7 @@ from treadle.board.model import task_number
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput
 from treadle.transfer import files, json_text, times
+from treadle.transfer.meanings import Meanings
 from treadle.transfer.records import Reading, Record, Remark
 from treadle.transfer.said import Message, Notice, Petition
 from treadle.transfer.statuses import stage_in
@@ -102,7 +103,7 @@ def _add(reading: Reading, workflow: Workflow, line: dict[str, Any], where: str)
         raise files.invalid(where, f"it is not a valid {kind}: {error}"[:300], _AGAIN) from None
 
 
-def read(path: str, progress: files.Progress) -> Reading:
+def read(path: str, progress: files.Progress, meanings: Meanings) -> Reading:
     lines = files.lines(path, progress)
     number, text = next(lines, (1, "null"))
     reading = _begin(path, f"{path}:{number}", json_text.line(text, path, number))
@@ -116,4 +117,6 @@ def read(path: str, progress: files.Progress) -> Reading:
     if not has_ended:
         cause = 'the export is cut short: its last line should be {"type":"end"}'
         raise files.invalid(f"{path}:{number}", cause, _AGAIN)
+    for record in reading.records:
+        record.stage = meanings.of_a_task(record.status, record.stage)
     return reading

@@ -6,8 +6,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from treadle.transfer import fields, files, json_text, times
+from treadle.transfer import fields, files, json_text, times, twins
 from treadle.transfer.json_text import Located
+from treadle.transfer.meanings import Meanings, by_name
 from treadle.transfer.records import Reading, Record, Remark, Stage
 
 _PLACES = (".taskmaster/tasks/tasks.json", "tasks/tasks.json", "tasks.json")
@@ -70,11 +71,17 @@ class _Tag:
     """One list of tasks. An address is an id as the tag's own dependencies spell it."""
 
     def __init__(
-        self, reading: Reading, name: str | None, taken: Counter[str], is_alone: bool
+        self,
+        reading: Reading,
+        name: str | None,
+        taken: Counter[str],
+        is_alone: bool,
+        meanings: Meanings,
     ) -> None:
         self.reading, self.name, self.taken, self.is_alone = reading, name, taken, is_alone
         self.prefix = f"{name}:" if name else ""
-        self.addresses: dict[str, Record] = {}
+        self.meanings = meanings
+        self.addresses: dict[str, list[Record]] = {}
         self.added: list[tuple[Record, Record | None, list[str]]] = []
 
     def warn(self, record: Record, code: str, reason: str) -> None:
@@ -84,17 +91,16 @@ class _Tag:
         return record.id.removeprefix(self.prefix)
 
     def register(self, record: Record) -> None:
-        """Give it an id of its own. Of those that share one, any that is done satisfies others."""
+        """Give it an id of its own, and file it under each address that may mean it."""
         wanted, key = record.id, self.address(record).lower()
-        first = self.addresses.setdefault(key, record)
-        if record.stage == "done" and first.stage != "done":
-            self.addresses[key] = record
+        for address in {key, twins.shared_id("taskmaster", key)}:
+            self.addresses.setdefault(address, []).append(record)
         self.taken[wanted.lower()] += 1
         while self.taken[record.id.lower()] > 1:
             record.id = f"{record.id}-{self.taken[record.id.lower()]}"
             self.taken[record.id.lower()] += 1
         if record.id != wanted:
-            self.addresses.setdefault(self.address(record).lower(), record)
+            self.addresses.setdefault(self.address(record).lower(), []).append(record)
             self.warn(record, "duplicate_id", f"The id {wanted} repeats, so this is {record.id}.")
 
     def add(self, task: Located, place: int, parent: Record | None) -> Record:
@@ -102,16 +108,14 @@ class _Tag:
         own = _id(found.get("id")) or f"item{place}"
         above = f"{self.address(parent)}." if parent else ""
         id, where = (
-            self.prefix + above + own.removeprefix(above),
+            self.prefix + above + own.removeprefix(twins.shared_id("taskmaster", above)),
             f"{self.reading.path}:{task.line}",
         )
         written = fields.text(found.get("status"))
-        status, stage = _STATUSES.get(fields.word(written)) or (written.lower(), "parked")
+        status, stage = _STATUSES.get(fields.word(written)) or (written.lower(), None)
+        stage = self.meanings.of_a_task(written, stage or by_name(written))
         record = Record(id, where, fields.text(found.get("title")) or f"Task {id}", status, stage)
         self.register(record)
-        if fields.word(written) not in _STATUSES:
-            reason = f"The status {written[:60]!r} is unknown, so it is neither ready nor done."
-            self.warn(record, "custom_status", reason)
         record.body = fields.body(task, _HEADINGS, _USED)
         record.priority = fields.priority(found.get("priority"), warnings, record.id, where)
         record.labels = (*fields.names(found.get("tags")), *([self.name] if self.name else []))
@@ -139,15 +143,21 @@ class _Tag:
                 where = f"{self.reading.path}:{line}"
                 self.reading.skipped.append(Remark("not_a_task", reason, None, where))
 
-    def resolve(self, written: str, record: Record, parent: Record | None) -> str:
-        """A subtask's bare number is a sibling, or failing that a task."""
+    def resolve(self, written: str, record: Record, parent: Record | None) -> list[str]:
+        """A subtask's bare number is a sibling, or failing that a task.
+
+        Of tasks that share the address, it means its siblings, or else may mean any.
+        """
         tried = [f"{self.address(parent)}.{written}", written] if parent else [written]
         if "." in written:
             tried.reverse()
-        found = [one for address in tried if (one := self.addresses.get(address.lower()))]
-        if not found:
-            return self.prefix + tried[0]
-        return next((one for one in found if one is not record), record).id
+        named = [self.addresses.get(address.lower(), []) for address in tried]
+        for found in named:
+            others = [one for one in found if one is not record]
+            siblings = [one for one in others if parent and one.parent == parent.id]
+            if others:
+                return [one.id for one in siblings or others][:_MAX_INHERITED]
+        return [record.id if any(named) else self.prefix + tried[0]]
 
     def follow(self, record: Record, parent: Record, by_id: dict[str, Record]) -> None:
         """Task Master offers a pending subtask only while its parent is in progress."""
@@ -169,7 +179,8 @@ class _Tag:
         by_id = {record.id: record for record, _, _ in self.added}
         unstarted: dict[str, Record] = {}
         for record, parent, written in self.added:
-            record.after = tuple(dict.fromkeys(self.resolve(id, record, parent) for id in written))
+            after = (id for each in written for id in self.resolve(each, record, parent))
+            record.after = tuple(dict.fromkeys(after))
             if record.stage != "waiting":
                 continue
             for id in record.after:
@@ -222,14 +233,14 @@ def _saved(tag: Located, reading: Reading) -> list[int]:
     ]
 
 
-def read(path: str, progress: files.Progress) -> Reading:
+def read(path: str, progress: files.Progress, meanings: Meanings) -> Reading:
     reading = Reading("taskmaster", path, missing_blocks=True)
     tags = _tags(json_text.document(files.text(path), path), reading)
     taken: Counter[str] = Counter()
     is_alone = sum(bool(fields.folded(content)["tasks"]) for _, content in tags) == 1
     for done, (name, content) in enumerate(tags):
         progress("Reading", done, len(tags))
-        tag = _Tag(reading, None if name.lower() == "master" else name, taken, is_alone)
+        tag = _Tag(reading, None if name.lower() == "master" else name, taken, is_alone, meanings)
         tag.add_all(fields.folded(content)["tasks"], content.line)
         tag.connect()
     reading.saved = max((at for _, tag in tags for at in _saved(tag, reading)), default=None)
