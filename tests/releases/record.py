@@ -120,6 +120,8 @@ def fill_team(world):
     ana = Team(world).machine("ana").client()
     world.client().token_create("metrics")
     world.client().token_revoke("metrics")
+    world.client().token_create("contractor", expires="520w", max_idle="never")
+    world.sql("UPDATE tokens SET used_at = created_at WHERE name = 'contractor'")
     ana.task_add("Write about the checkout")
     ana.memory_write("No more.", type="note", summary="Posts have 500 words")
     world.client().mail_send("Send us the prices", to="project:shop", request=True)

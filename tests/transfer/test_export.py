@@ -14,7 +14,7 @@ def busy(world):
     operator, ada, bob = world.client(), world.client("ada"), world.client("bob")
     world.client(folder=world.make_repo("web")).init()
     track = operator.horizon_add("Payments", band="now")["id"]
-    first = ada.task_add("Clés", body="a\r\nb\u2028c\n", parent=track)
+    first = ada.task_add("Clés", body="a\nb\u2028c\n", parent=track)
     second = ada.task_add("Cards", after=[first["id"]], labels=["b", "a"], priority=0)["id"]
     ada.claim(first["id"], touches=["src/auth"], exclusive=True, minutes=90)
     ada.task_note(first["id"], "The key is rotated", handoff="keys")

@@ -45,7 +45,10 @@ def test_backlog_goes_by_who_had_the_id_then(local, old, new, child, expected):
 
 def test_task_master_keeps_each_twins_subtasks_to_themselves(local):
     def family(name):
-        parts = [{"id": "7.1", "title": f"{name} 1"}, {"id": 2, "title": f"{name} 2", "dependencies": ["7.1"]}]
+        parts = [
+            {"id": "7.1", "title": f"{name} 1"},
+            {"id": 2, "title": f"{name} 2", "dependencies": ["7.1"]},
+        ]
         return {"id": 7, "title": name, "subtasks": parts}
 
     client, later = local.client(), {"id": 8, "dependencies": [7]}

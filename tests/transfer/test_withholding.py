@@ -84,3 +84,24 @@ def test_no_text_keeps_a_carriage_return(local):
     task = client.task_show("a")
     assert task["notes"][0]["text"] == "One\nTwo\nThree\nFour"
     assert "\\r" not in json.dumps(task)
+
+
+def test_importing_again_brings_back_nothing_that_was_redacted(local):
+    client, name = local.client(), "Project Nightjar"
+    comments = [{"text": f"Ask {name}", "created_at": APRIL}]
+    fields = {"title": f"For {name}", "description": name, "labels": [name]}
+    first = beads(local, issue("a", comments=comments, **fields), path="first.jsonl")
+    client.board_import(first)
+    client.task_add(f"Ours for {name}", labels=[name])
+    client.notice_post(f"About {name}")
+    client.ask(f"Which {name}?")
+    export = client.board_export("shop.jsonl")["path"]
+    client.redact(name)
+    comments.append({"text": "Later", "created_at": MAY})
+    later = beads(local, issue("a", comments=comments, **fields, priority=0, updated_at=MAY))
+    for path in (first, export, later):
+        client.board_import(path, allow_secrets=True)
+    assert client.task_show("a")["notes"][-1]["text"] == "Later"
+    assert [
+        row for rows in local.snapshot() for row in rows if "nightjar" in str(row).lower()
+    ] == []

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from treadle.board.model import Board
-from treadle.transfer import twins
+from treadle.transfer import twins, withholding
 from treadle.transfer.entries import Entry, digest
 from treadle.transfer.records import Record
 
@@ -58,6 +58,7 @@ def among(
 def here_already(board: Board, format: str, records: list[Record]) -> dict[str, int]:
     """Tasks that came another way, through an export or by being made here, by records' ids."""
     tasks: dict[object, int] = {}
+    titles: dict[int | None, str] = {}
     for rows in board.db.batches(
         "SELECT num, created_at, title FROM tasks t WHERE project = ? AND NOT EXISTS (SELECT 1"
         " FROM imports i WHERE i.project = t.project AND format = ? AND i.task = t.num)",
@@ -67,12 +68,14 @@ def here_already(board: Board, format: str, records: list[Record]) -> dict[str, 
         for num, created, title in ((r["num"], r["created_at"], r["title"]) for r in rows):
             ways = [(created, title, num), (None, title, num), (created, num), (created, title)]
             tasks |= dict.fromkeys(ways, num)
+            titles[num] = title
     found: dict[str, int] = {}
     taken: set[int] = set()
     for record in records if tasks else ():
         is_exact = record.created and record.created % 1000  # a mere date would not tell
         keys: list[object] = [(record.created, record.title, record.number)]
-        keys += [(record.created, record.number)] if is_exact else []
+        if is_exact or withholding.are_alike(record.title, titles.get(record.number, "")):
+            keys.append((record.created, record.number))
         keys.append((record.created, record.title))
         if num := next((tasks[k] for k in keys if k in tasks and tasks[k] not in taken), None):
             taken.add(num)

@@ -35,7 +35,7 @@ class Merge:
         body, events = board.body(self.task), journal.about(board.db, board.project, theirs.num)
         self._here = entries.digests(self.task, body)
         self._past = history.steps(events)
-        self._is_redacted = any(getattr(event, "amended_by", None) for event in events)
+        self._is_redacted = any(event.amended_by for event in events)
         self._reveals = reveals and not self._is_redacted
         self._base = was.digests() if was.fields else self._here | self._unseen_changes()
         there = now.digests()

@@ -21,9 +21,8 @@ from treadle.transfer.said import Message, Notice, Petition
 def _is_same(event: journal.Event, said: Notice | Petition) -> bool:
     """Of two from the same moment: apart from line ends, and what was withheld or redacted."""
     ours, theirs = event.texts, said.texts()
-    pairs = ((fitting.text(ours[name]), theirs[name]) for name in theirs)
     return ours.keys() == theirs.keys() and all(
-        a == b or withholding.is_masked(a, b) or withholding.is_masked(b, a) for a, b in pairs
+        withholding.are_alike(fitting.text(ours[name]), theirs[name]) for name in theirs
     )
 
 

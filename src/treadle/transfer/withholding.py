@@ -37,6 +37,11 @@ def is_masked(shown: str, whole: str) -> bool:
     return whole[at:].endswith(parts[-1])
 
 
+def are_alike(text: str, other: str) -> bool:
+    """Whether they are the same, apart from what one of them withholds."""
+    return text == other or is_masked(text, other) or is_masked(other, text)
+
+
 def _fields(owner: object, names: tuple[str, ...], masked: Callable[[str], str]) -> bool:
     """Mask these fields, each a text or a tuple of them. Returns whether any changed."""
     found = False
