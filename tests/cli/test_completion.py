@@ -11,6 +11,7 @@ import click
 import pytest
 
 from support import reference
+from support.secrets import without_the_rule
 from support.world import TREADLE, refused
 from treadle.cli.completion import kind_of
 from treadle.store.database import VERSION
@@ -48,7 +49,7 @@ def busy(local):
 def test_commands_flags_and_choices(blank):
     assert words(blank, "ta") == ["task"]
     assert offers(blank, "task no") == {"note": "Leave a note on a task."}
-    assert words(blank, "task list --a") == ["--assignee", "--all", "--as"]
+    assert words(blank, "task list --a") == ["--assignee", "--all", "--as", "--allow-secrets"]
     assert words(blank, "completion ") == ["bash", "zsh", "fish"]
     assert words(blank, "connect g") == ["gemini", "git"]
     assert words(blank, "task list -C ") == ["/dir"]
@@ -160,7 +161,8 @@ def test_a_title_is_one_inert_line_without_secrets(busy):
     spelled = r"$(touch owned) `touch owned`, \x1b]0;x\x07\u202e end"
     assert offers(busy, "claim 4") == {"T-0004": spelled}
     assert words(busy, "claim 4", shell="zsh") == ["T-0004:" + spelled.replace("\\", "\\\\")]
-    busy.client().task_update("4", title="Use ghp_" + "aB3dE6gH9" * 4)
+    with without_the_rule():
+        busy.client().task_update("4", title="Use ghp_" + "aB3dE6gH9" * 4)
     assert "aB3d" not in offers(busy, "claim 4")["T-0004"]
 
 

@@ -83,8 +83,8 @@ def test_imported_history_is_redacted(local):
     assert operator.audit()["ok"]
 
 
-def test_a_staged_run_still_runs_and_its_prompt_lacks_the_value(shop, local):
-    task = shop.task("echo two > README.md", body=VALUE)
+def test_a_staged_run_still_runs_and_its_prompt_and_log_lack_the_value(shop, local):
+    task = shop.task("echo é zebra-okapi and zebra-okapi-of-the-plain > a; cat a", body=VALUE)
     run = local.client().run_stage(task)["id"]
     places = local.client().redact(VALUE)["places"]
     assert ("run.plan", run) in [(place["kind"], place["id"]) for place in places]
@@ -93,6 +93,10 @@ def test_a_staged_run_still_runs_and_its_prompt_lacks_the_value(shop, local):
     shop.work("--run", run)
     assert shop.show()["reason"] != "digest_mismatch"
     assert WITHHELD in shop.prompt()
+    for value in ("zebra-okapi-of-the-plain", "zebra-okapi"):
+        local.client().redact(value)
+    assert f"é *********** and {WITHHELD}" in local.client().run_logs(run)["text"]
+    assert not is_stored(local)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +124,7 @@ def test_other_copies_are_named(local):
         kept = backup.keep(db, Home())
     copies = {copy["kind"]: copy["where"] for copy in operator.redact(VALUE)["copies"]}
     assert (copies.keys(), copies["backup"]) == ({"backup", "memory"}, kept)
-    assert "actors.handle" in [copy["where"] for copy in operator.redact("quokka")["copies"]]
+    assert "actors.handle" in [copy["where"] for copy in operator.redact("Quokka")["copies"]]
 
 
 def test_bad_input_changes_nothing(local):

@@ -84,19 +84,30 @@ def _in_project(board: Board, redactor: "Redactor") -> Iterator[Place]:
         yield {"project": project, "kind": kind, "id": name, "event": None}
 
 
-def _in_store(db: Database, operator: Actor, redactor: "Redactor", dry_run: bool) -> list[Place]:
-    """In one transaction. The journal of a project that has moved away takes no more events."""
+def _boards(db: Database, operator: Actor) -> list[Board]:
+    """Not of projects that have moved away, whose journals take no more events."""
     rows = db.query("SELECT * FROM projects ORDER BY number")
-    projects = [r["id"] for r in rows if visits.covers(r["id"]) and not departures.has_left(r)]
+    ids = [row["id"] for row in rows if visits.covers(row["id"]) and not departures.has_left(row)]
+    return [Board(db, place, operator) for each in ids if (place := resolve.by_id(db, each))]
+
+
+def _everywhere(
+    site: Site, db: Database, operator: Actor, redactor: "Redactor", dry_run: bool
+) -> list[Place]:
+    """The store in one transaction, and then the runs' logs."""
+    from treadle.runs.redaction import in_logs
+
+    boards = _boards(db, operator)
     places: list[Place] = []
-    with suppress(_RollBack), db.write(WHOLE_STORE, *projects):
-        for project in projects:
-            place = resolve.by_id(db, project)
-            assert place is not None
-            places += _in_project(Board(db, place, operator), redactor)
+    with suppress(_RollBack), db.write(WHOLE_STORE, *(board.project for board in boards)):
+        for board in boards:
+            places += _in_project(board, redactor)
         if dry_run:
             raise _RollBack
         db.erase_on_commit()
+    for board in boards:
+        for run in in_logs(board, site.home, redactor, dry_run):
+            places.append({"project": board.project, "kind": "run.log", "id": run, "event": None})
     return places
 
 
@@ -104,7 +115,7 @@ def _copy(kind: str, where: str, message: str) -> Copy:
     return {"kind": kind, "where": where, "message": message}
 
 
-def _left_in_store(db: Database, redactor: "Redactor", is_of_value: bool) -> Iterator[Copy]:
+def _left_in_store(db: Database, value: str | None) -> Iterator[Copy]:
     """Ids and digests look like credentials, so only a given value is looked for again."""
     from treadle.store import erasing
 
@@ -114,9 +125,9 @@ def _left_in_store(db: Database, redactor: "Redactor", is_of_value: bool) -> Ite
         message = "It has moved to a hub, and this closed copy is unchanged. Redact there too."
         yield _copy("moved_project", project, message)
     with db.read():
-        found = set(erasing.remains(db, redactor)) if is_of_value else set()
+        found = set(erasing.remains(db, value.strip())) if value else set()
     for column in sorted({c for p, c in found if p not in moved and visits.covers(p or "")}):
-        message = "It is part of a name, a path or a setting there, which is not redacted."
+        message = "It remains there in other capitals, or as part of a name, a path or a setting."
         yield _copy("store", column, message)
 
 
@@ -137,10 +148,9 @@ def _on_disk(site: Site, db: Database, redactor: "Redactor") -> Iterator[Copy]:
 
     home = site.home
     for path in sorted(under(home.backups, "*")):
-        yield _copy("backup", path, "An automatic backup, which may hold it. Delete it.")
-    for pattern, folder in (("*/*/log", home.runs), ("hooks.log*", home.folder)):
-        for path in _files_with(redactor, under(folder, pattern)):
-            yield _copy("log", path, "This log holds it. Delete it.")
+        yield _copy("backup", path, "This automatic backup may hold it. Replace it with a new one.")
+    for path in _files_with(redactor, under(home.folder, "*.log*")):
+        yield _copy("log", path, "This log holds it. Delete it.")
     with suppress(TreadleError):
         scope = Desk(site).scope
         for path in (
@@ -183,8 +193,6 @@ def redact(
         if visits.by_token()
         else list(_on_disk(site, db, redactor))
     )
-    places = _in_store(db, operator, redactor, dry_run)
-    copies = (
-        [] if dry_run else [*_erase(site, db, places), *_left_in_store(db, redactor, not detected)]
-    )
+    places = _everywhere(site, db, operator, redactor, dry_run)
+    copies = [] if dry_run else [*_erase(site, db, places), *_left_in_store(db, value)]
     return {"applied": not dry_run, "places": places, "copies": copies + elsewhere}

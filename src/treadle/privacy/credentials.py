@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
 
 from treadle.errors import Refused
 from treadle.privacy import findings, rules, values
 
+_LONGEST_CACHED = 200
 _STAND_IN_HOST = r"@(?:[\w-]+|127\.0\.0\.1|[\w.-]*\b(?:example(?:\.\w+)?|test|invalid))(?![\w.-])"
 
 
@@ -52,6 +54,12 @@ def require_none(name: str, text: str) -> None:
         )
 
 
+@lru_cache(4096)
+def _is_clean(title: str) -> bool:
+    """A server lists the same titles and labels again and again."""
+    return not findings.search(title, rules.find)
+
+
 def values_in(text: str) -> list[str]:
     """The parts of a text that `mask` would withhold."""
     return [text[start:end] for start, end, _ in findings.search(text, rules.find)]
@@ -64,6 +72,8 @@ def mask(text: str, allowed: Callable[[], Collection[str]] = tuple) -> str:
 
     By our own rules alone: the library saw it on the way in, and a reader cannot wait for it.
     """
+    if len(text) <= _LONGEST_CACHED and _is_clean(text):
+        return text
     if (found := findings.search(text, rules.find)) and (kept := allowed()):
         found = [(start, end, kind) for start, end, kind in found if text[start:end] not in kept]
     return findings.mask(text, found)

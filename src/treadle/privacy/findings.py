@@ -19,15 +19,20 @@ def search(text: str, *finders: Callable[[str], Iterable[Finding]]) -> list[Find
     found: list[Finding] = []
     for finder in finders:
         found += finder(_blanked(text, found))
-    joined: list[Finding] = []
+    if places:
+        found = [(places[start], places[end - 1] + 1, kind) for start, end, kind in found]
+    return joined(found)
+
+
+def joined(found: Iterable[Finding]) -> list[Finding]:
+    """In order, with those that overlap made one."""
+    apart: list[Finding] = []
     for start, end, kind in sorted(found, key=lambda finding: finding[0]):
-        if places:
-            start, end = places[start], places[end - 1] + 1
-        if joined and start < joined[-1][1]:
-            start, earlier_end, kind = joined.pop()
+        if apart and start < apart[-1][1]:
+            start, earlier_end, kind = apart.pop()
             end = max(end, earlier_end)
-        joined.append((start, end, kind))
-    return joined
+        apart.append((start, end, kind))
+    return apart
 
 
 def _blanked(text: str, found: list[Finding]) -> str:

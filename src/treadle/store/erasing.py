@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from treadle.errors import Unavailable
-from treadle.privacy.redactor import Redactor
+from treadle.privacy.redactor import Redactor, ValueRedactor
 from treadle.store import journal
 from treadle.store.database import Database
 from treadle.text import map_strings
@@ -55,7 +55,7 @@ def redact_copies(db: Database, project: str, redact: Redactor) -> list[str]:
 
 
 def _holds(cell: object, redact: Redactor) -> bool:
-    if not isinstance(cell, str) or redact.clue not in cell:
+    if not isinstance(cell, str) or redact.clue not in (cell := cell.lower()):
         return False
     with suppress(*journal.UNREADABLE):
         if cell.startswith(("{", "[")):
@@ -63,8 +63,9 @@ def _holds(cell: object, redact: Redactor) -> bool:
     return redact.changes(cell)
 
 
-def remains(db: Database, redact: Redactor) -> Iterator[tuple[str | None, str]]:
-    """The project, if any, and the `table.column` of every cell that still has something."""
+def remains(db: Database, value: str) -> Iterator[tuple[str | None, str]]:
+    """The project, if any, and the `table.column` of each cell that has the value in any case."""
+    redact = ValueRedactor(value.lower())  # as in a branch that was named after a title
     for table in sorted(set(db.tables()) - {"search"}):
         for rows in db.batches(f"SELECT * FROM {table}"):
             for row in map(dict, rows):
@@ -77,6 +78,7 @@ def _vacuum_postgresql(db: Database, tables: Iterable[str]) -> None:
     try:
         # A plain vacuum leaves the bytes where they were, and statistics hold sample values.
         db.run(f"VACUUM (FULL, ANALYZE) {', '.join(tables)}")
+        db.run("VACUUM FULL pg_statistic")  # skipped with a warning unless we own the database
     finally:
         db.run("RESET lock_timeout")
 
