@@ -287,6 +287,18 @@ def test_a_run_is_followed_and_merged(shop, page):
     wait_until(lambda: not shop.show()["has_worker"])
 
 
+def test_the_session_is_not_sent_to_another_server_on_this_machine(local, hub, page):
+    other = Hub(local)
+    with page.expect_request(f"{other.url}/healthz") as sent:
+        page.goto(f"{other.url}/healthz")
+    assert "cookie" not in sent.value.all_headers()
+    page.goto("/")
+    expect(page).to_have_url(f"{hub.url}/p/shop")
+    press(page, "Sign out")
+    expect(page.get_by_role("heading", level=1)).to_have_text("You are signed out")
+    assert page.context.cookies() == []
+
+
 def test_an_answer_is_what_was_typed_or_pressed(local, page):
     ada = local.client("ada")
     for text in ("How many?", "And then?"):

@@ -45,7 +45,7 @@ def test_a_link_works_once_and_its_cookie_only_for_our_pages(local):
     name, *flags = browser.welcome.headers["Set-Cookie"].split("; ")
     assert name.startswith(f"treadle-{hub.port}=")
     assert {"HttpOnly", "SameSite=lax", "Secure"} & set(flags) == {"HttpOnly", "SameSite=lax"}
-    for path in (browser.link, "/login?code=%ff%00", "/", "/p/shop/board"):
+    for path in (browser.link, "/login?code=%ff%00", "/p/", "/p/shop/board"):
         reply = hub.request("GET", path)
         assert (reply.status, reply.headers["Set-Cookie"]) == (401, None)
         assert b"treadle hub open" in reply.body
@@ -67,13 +67,13 @@ def test_a_link_works_once_and_its_cookie_only_for_our_pages(local):
         ours | {"Sec-Fetch-Site": "same-site"},
     ):
         assert browser.post("/p/shop/do/task_add", task, headers).status == 403
-        assert browser.post("/logout", {}, headers).status == 403
+        assert browser.post("/p/shop/logout", {}, headers).status == 403
     for path in ("/api/v1/task_add?project=shop", "/mcp", LOGIN_LINK):
         assert browser.post(path, task).status == 401
     assert browser.post("/p/shop/do/token_create", {"name": "mine"}).status == 404
     assert local.snapshot() == before
     assert browser.post("/p/shop/do/task_add", task).status == 200
-    assert browser.post("/logout").status == 200
+    assert browser.post("/p/shop/logout").status == 200
     assert browser.get("/p/shop").status == 401
 
 

@@ -57,6 +57,10 @@ def _route(
     return Route(path, endpoint, methods=[method])
 
 
+async def _to_pages(request: Request) -> Response:
+    return RedirectResponse(login.PAGES, 303)
+
+
 async def _front_door(hub: Hub, request: Request) -> Response:
     for project in (await hub.call(login.caller(request), overviews.project_list, {}))["items"]:
         return RedirectResponse(f"/p/{quote(project['id'], safe='')}", 303)
@@ -86,9 +90,10 @@ def routes(hub: Hub) -> list[Route]:
 
     pages = {f"/p/{{project}}{path}": partial(_page, shared, v) for path, v in views.VIEWS.items()}
     return [
-        _route("/", partial(_front_door, hub), _failed_page),
+        _route("/", _to_pages, _failed_page),
+        _route(login.PAGES, partial(_front_door, hub), _failed_page),
         _route("/login", partial(login.sign_in, hub), _failed_page),
-        _route("/logout", partial(login.sign_out, hub), replies.failure, "POST"),
+        _route("/p/{project}/logout", partial(login.sign_out, hub), replies.failure, "POST"),
         _route("/static/{digest}/{name}", rendering.asset, replies.failure),
         _route("/p/{project}/events", events, replies.failure),
         _route("/p/{project}/runs/{run}/log", partial(_log, hub), replies.failure),
