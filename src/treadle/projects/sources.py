@@ -12,8 +12,6 @@ from treadle.remote.asking import asked
 from treadle.store.database import Database
 from treadle.text import some
 
-_MAX_SEARCHED_BYTES = 4_000_000
-
 
 def _unresolved(part: str, cause: str, hint: str) -> Refused:
     return Refused(
@@ -89,8 +87,8 @@ def row_in_file(found: list[Checkout | None], path: str, row: str) -> None:
     hint = "Give the row's id as the file spells it: a letter first, then at most 63 characters."
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9._-]{0,63}", row):
         raise _unresolved("row", f"{row!r} is not a row id", hint)
-    if os.path.getsize(file) <= _MAX_SEARCHED_BYTES:
-        with open(file, "rb") as opened:
-            whole_word = rf"(?<![A-Za-z0-9])(?<!\w[-._]){re.escape(row)}(?![A-Za-z0-9]|[-._]\w)"
-            if not re.search(whole_word.encode(), opened.read()):
-                raise _unresolved("row", f"{path} does not mention {row}", hint)
+    wanted = row.encode()
+    whole_word = rb"(?<![A-Za-z0-9])(?<!\w[-._])%b(?![A-Za-z0-9]|[-._]\w)" % re.escape(wanted)
+    with open(file, "rb") as lines:
+        if not any(wanted in line and re.search(whole_word, line) for line in lines):
+            raise _unresolved("row", f"{path} does not mention {row}", hint)
