@@ -15,6 +15,7 @@ import pytest
 
 from support.proxy import Cut, Proxy
 from support.runs import Shop, wait_until
+from support.secrets import without_the_rule
 from support.team import Machine
 from support.world import TREADLE, refused
 from treadle.agents.forwarding import Link
@@ -49,7 +50,9 @@ def everything(world):
         names = sorted(set(db.tables()) - {"parcels", "search"})
         found = {name: [dict(row) for row in db.query(f"SELECT * FROM {name}")] for name in names}
     return {
-        name: sorted(str({k: v for k, v in row.items() if k[:5] != "seen_"}) for row in rows)
+        name: sorted(
+            str({k: v for k, v in row.items() if k[:5] not in ("seen_", "used_")}) for row in rows
+        )
         for name, rows in found.items()
     }
 
@@ -152,7 +155,8 @@ def test_a_project_moves_whole_and_its_agents_carry_on(engine, team, ana, monkey
 
 
 def test_the_preview_sends_nothing_and_a_person_must_agree(team, ana):
-    ana.client().task_add("Deploy", body=f"Use {KEY}")
+    with without_the_rule():
+        ana.client().task_add("Deploy", body=f"Use {KEY}")
     ana.client().task_update("T-1", body="Use the vault")
     proxy, before = Proxy(ana, team.hub), everything(team.world)
     move, env = ["hub", "move", proxy.url], {"TREADLE_TOKEN": ana.token}
@@ -170,6 +174,7 @@ def test_the_preview_sends_nothing_and_a_person_must_agree(team, ana):
     assert code() == "confirmation_required"
     assert code("--yes", CLAUDE_CODE_SESSION_ID="one") == "operator_only"
     assert code("--yes", TREADLE_TOKEN="trd_wrong") == "invalid_token"
+    assert code("--yes") == "credential_found"
     assert everything(team.world) == before
     assert code("--yes", TREADLE_TOKEN=team.token("bob")) == "operator_only"
     assert (
@@ -177,6 +182,7 @@ def test_the_preview_sends_nothing_and_a_person_must_agree(team, ana):
         == "wrong_project"
     )
 
+    ana.client().redact(KEY)
     for answer, tasks in ((b"n\n", 0), (b"y\n", 1)):
         ours, theirs = pty.openpty()
         os.write(ours, answer)
@@ -186,6 +192,18 @@ def test_the_preview_sends_nothing_and_a_person_must_agree(team, ana):
         assert b"Move it? [y/N]" in os.read(ours, 100_000)
         os.close(ours), os.close(theirs)
         assert team.world.client().task_list()["total"] == tasks
+    assert KEY not in str(everything(team.world))
+
+
+def test_a_false_alarm_moves_and_a_credential_only_on_request(team, ana):
+    operator = ana.client()
+    operator.task_add("Sample", body=f"Such as {KEY}", allow_secrets=True)
+    assert operator.hub_move(team.hub.url, token=ana.token, dry_run=True)["credentials"] == []
+    with without_the_rule():
+        operator.task_add("Deploy", body=f"Use {KEY[:-1]}B")
+    assert ana.ok("hub", "move", team.hub.url, "--yes", "--with-credentials", stdin=ana.token)[
+        "moved"
+    ]
 
 
 def test_the_local_copy_names_the_hub_until_the_move_is_undone(team, ana):

@@ -53,7 +53,7 @@ def _preview(move: moving.Move) -> None:
     if more := len(warnings[_MOST_CREDENTIALS:]):
         warnings[_MOST_CREDENTIALS:] = [f"So do {more:,} more texts: --dry-run --json lists them."]
     if found:
-        warnings.append("History cannot be edited, so replace such a credential where it is used.")
+        warnings.append("To move, first run `treadle redact`, or add --with-credentials.")
     for warning in warnings + move["warnings"]:
         screen.warn(warning)
 
@@ -78,9 +78,10 @@ def _undone(undone: moving.Undone) -> None:
 @click.option("--dry-run", is_flag=True, help="Only show what would leave this machine.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @click.option("--memory", is_flag=True, help="Also share the project's personal memory entries.")
+@click.option("--with-credentials", is_flag=True, help="Also send texts that seem to hold some.")
 @click.option("--undo", is_flag=True, help="Open the local copy again, and log its clones out.")
 def move(
-    url: str | None, token: str | None, dry_run: bool, yes: bool, memory: bool, undo: bool
+    url: str | None, token: str | None, dry_run: bool, yes: bool, undo: bool, **choices: bool
 ) -> None:
     """Move this project, whole, to a team's hub. It takes an operator's token.
 
@@ -88,7 +89,7 @@ def move(
     treadle hub move https://treadle.example.com --dry-run
     treadle hub move https://treadle.example.com
     """
-    if undo and not (url or token or dry_run or memory):
+    if undo and not (url or token or dry_run or any(choices.values())):
         show(call(moving.hub_move_undo), _undone)
         return
     if undo or url is None:
@@ -100,7 +101,7 @@ def move(
             "A move sends the project off this machine, and there is no terminal to confirm it at.",
             "See what leaves with --dry-run, then add --yes.",
         )
-    run = partial(call, moving.hub_move, url=url, token=given_token(token), memory=memory)
+    run = partial(call, moving.hub_move, url=url, token=given_token(token), **choices)
     if dry_run or not options().json:
         show(run(dry_run=True), _preview)
     if dry_run:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from treadle.board import false_alarms
 from treadle.board.model import task_id
 from treadle.errors import Refused
 from treadle.moving import parcel
 from treadle.moving.tables import OWN_MAIL
 from treadle.privacy import credentials
+from treadle.privacy.findings import MARKER
 from treadle.store import journal
 from treadle.store.database import Database
 
@@ -67,7 +69,10 @@ def _texts(db: Database, project: str) -> Iterator[tuple[str, str]]:
 
 def credentials_in(db: Database, project: str) -> Iterator[tuple[str, str]]:
     """Where text looks like a credential, and of which kind. Earlier versions of a text count."""
+    allowed = sorted(false_alarms.allowed(db), key=len, reverse=True)
     for where, text in _texts(db, project):
+        for value in allowed:
+            text = text.replace(value, MARKER)
         try:
             credentials.require_none(where, text)
         except Refused as found:

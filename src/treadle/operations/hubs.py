@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from treadle.remote.discovery import Card, Files
 
 LOGIN_LINK = "/forward/v1/login-link"
+_TEAM_HUB_TIMEOUT = 5
 
 Port = Annotated[int | None, a.Between(0, 65_535), "by default 47070, or a free one; 0 for any"]
 
@@ -68,7 +69,25 @@ def _files(home: Home) -> "Files":
     return Files(home)
 
 
+def _session_at_team_hub(site: Site) -> Actor | None:
+    """In a logged-in clone only the team's hub knows the sessions that set no variable."""
+    from treadle.agents.forwarding import Link
+
+    with suppress(TreadleError):  # `hub stop` must work while that hub is away
+        if (own := site.link()) and not site.home.broker:
+            link = Link(site.home, own.binding, _TEAM_HUB_TIMEOUT)
+            with closing(link.wire):
+                me = site.forward(whoami, {}, link=link)
+            return actors.unsaved(me["handle"]) if me["host"] else None
+    return None
+
+
 def _caller(site: Site) -> Actor:
+    caller = _local_caller(site)
+    return (_session_at_team_hub(site) or caller) if caller.kind == OPERATOR else caller
+
+
+def _local_caller(site: Site) -> Actor:
     """A hub can be renewed and stopped whatever has become of its store."""
     with suppress(Unavailable):
         if db := open_store(site.home):

@@ -3,7 +3,6 @@
 import os
 from contextlib import closing
 from typing import Annotated, TypedDict
-from urllib.parse import urlsplit
 
 from treadle.errors import NotFound
 from treadle.operations import arguments as a
@@ -20,13 +19,6 @@ class Login(TypedDict):
     warning: str | None
 
 
-def plain_http_warning(url: str) -> str | None:
-    is_loopback = urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
-    if url.lower().startswith("http:") and not is_loopback:
-        return "Without https, anyone on the network can read the token."
-    return None
-
-
 @operation("site", reach="machine")
 def hub_login(
     site: Site, url: Annotated[str, a.Text(2_000)], *, token: Annotated[str, a.Text(500)]
@@ -37,11 +29,12 @@ def hub_login(
     from treadle.operations.identity import whoami
 
     checkout, url = site.existing_checkout(), url.rstrip("/")
+    binding.require_encrypted(url)
     link = Link(site.home, binding.Binding(url, token, site.project))
     with closing(link.wire):
         project = link.binding.project = site.forward(stores.init, {}, link=link)["id"]
         handle = site.forward(whoami, {}, link=link)["handle"]
-    warning = plain_http_warning(url) or _left_behind(site)
+    warning = _left_behind(site)
     binding.bind(site.home, checkout, url, token, project)
     return {"url": url, "project": project, "handle": handle, "warning": warning}
 

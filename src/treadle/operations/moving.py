@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from io import BufferedRandom
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
-from treadle.agents import identity
+from treadle.agents import actors, identity
 from treadle.errors import BadInput, NotFound, Refused, TreadleError
 from treadle.git import layout
 from treadle.git.layout import Checkout
@@ -17,11 +17,11 @@ from treadle.moving import leaving
 from treadle.operations import arguments as a
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.projects import marker, resolve
+from treadle.projects import config, marker, register, resolve
 from treadle.remote import binding, checkouts
 from treadle.store import backup, open_store
 from treadle.store.database import VERSION, Database
-from treadle.text import plural
+from treadle.text import plural, some
 
 if TYPE_CHECKING:
     from treadle.agents.forwarding import Link
@@ -96,12 +96,11 @@ def _head(db: Database, project: str) -> dict[str, str]:
 
 def _preview(site: Site, db: Database, project: str, url: str, owner: str) -> Move:
     from treadle.moving import packing, preview
-    from treadle.operations.joining import plain_http_warning
 
     clones = [checkout.main() for checkout in _clones(site, db, project)]
     with db.read():
         left, awaited = preview.mail_left(db, project)
-        warnings = [plain_http_warning(url)]
+        warnings = []
         if awaited:
             what = plural(awaited, "message")
             warnings.append(f"The mail that stays includes {what} not yet read or settled.")
@@ -119,11 +118,41 @@ def _preview(site: Site, db: Database, project: str, url: str, owner: str) -> Mo
             "credentials": [
                 {"where": w, "kind": k} for w, k in preview.credentials_in(db, project)
             ],
-            "warnings": [warning for warning in warnings if warning],
+            "warnings": warnings,
             "moved": False,
             "renamed": {},
             "backup": None,
         }
+
+
+def _record_settings(site: Site, db: Database, project: str) -> None:
+    """The hub is sent the store's copy of each clone's settings, which only a write renews."""
+    for checkout in _clones(site, db, project):
+        if place := resolve.anywhere(db, checkout, None):
+            register.refresh(db, place, site.home, actors.get(db, actors.OPERATOR))
+
+
+def _require_stated_access(site: Site, db: Database, project: str) -> None:
+    """A hub goes by the project's settings alone, and would let in the hosts that now must ask."""
+    if config.personal(site.home, "access").get("access") != "ask":
+        return
+    stated = [resolve.Clone(db, each).config.get("access") for each in _clones(site, db, project)]
+    if None in stated and "ask" not in stated:
+        raise Refused(
+            "access_not_stated",
+            f'Your own settings have access = "ask", which would not hold for {project} on a hub.',
+            'Put access = "ask" (or "open") in the project\'s .treadle/config.toml, and try again.',
+        )
+
+
+def _require_no_credentials(move: Move) -> None:
+    if places := [found["where"] for found in move["credentials"]]:
+        raise Refused(
+            "credential_found",
+            f"A credential seems to be in {some(places, 3)}, so nothing was moved.",
+            "Remove it with `treadle redact` (--detected finds most). "
+            "If it is none, or the whole team may have it, add --with-credentials.",
+        )
 
 
 def _share_memory(site: Site, link: "Link", move: Move, *, dry_run: bool) -> None:
@@ -202,15 +231,20 @@ def hub_move(
     token: Annotated[str, a.Text(500), "an operator's, for this project"],
     dry_run: Annotated[bool, "only say what would leave this machine"] = False,
     memory: Annotated[bool, "also share the project's personal memory entries"] = False,
+    with_credentials: Annotated[bool, "also send texts that seem to hold credentials"] = False,
 ) -> Move:
     """Move this project, whole, to a team's hub, and log its clones in. The copy here is closed."""
     from treadle.agents.forwarding import Link
     from treadle.operations.receiving import move_offer
 
     url = url.rstrip("/")
+    binding.require_encrypted(url)
     with _local(site) as (db, project):
         gone_to = leaving.gone_to(db, project)
         leaving.require_at_rest(db, project)
+        if gone_to is None:
+            _record_settings(site, db, project)
+            _require_stated_access(site, db, project)
         link = Link(site.home, binding.Binding(url, token, project), _PATIENCE)
         link.binding.covers_folder = False  # so that a preview sends no settings
         with closing(link.wire):
@@ -224,6 +258,8 @@ def hub_move(
                 _share_memory(site, link, move if dry_run else move.copy(), dry_run=True)
             if dry_run:
                 return move
+            if gone_to is None and not with_credentials:
+                _require_no_credentials(move)
             move["backup"] = copy = backup.keep(db, site.home)
             try:
                 if renamed is None or gone_to is None:

@@ -17,6 +17,10 @@ from treadle.store import departures, journal
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.words import unaccented
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.store.database import Row
+
 
 def _facts(place: Place, clone: Clone) -> dict[str, object]:
     return {
@@ -28,11 +32,28 @@ def _facts(place: Place, clone: Clone) -> dict[str, object]:
     }
 
 
+def _hand_over_access(db: Database, key: str, former: Row, project: str) -> None:
+    """What an operator published from a clone stays with its project when the clone leaves that.
+
+    It is kept in a row of its own, and is the clone's again if that comes back.
+    """
+    if former["access"]:
+        left = {
+            name: former[name] for name in ("project", "repository", "main", "config", "access")
+        }
+        db.upsert("clones", {"common": f"{key}#{former['project']}"}, **left)
+    kept = db.value("SELECT access FROM clones WHERE common = ?", f"{key}#{project}")
+    db.run("DELETE FROM clones WHERE common = ?", f"{key}#{project}")
+    db.update("clones", {"common": key}, access=kept)
+
+
 def _save(db: Database, place: Place, clone: Clone, author: journal.Author) -> None:
     key = {"common": clone.key}
-    owner = db.value("SELECT project FROM clones WHERE common = ?", clone.key)
+    former = db.one("SELECT * FROM clones WHERE common = ?", clone.key)
     db.upsert("clones", key, **_facts(place, clone), config=clone.stored_config())
-    if owner != place.project:
+    if former is None or former["project"] != place.project:
+        if former and isinstance(clone.checkout, Afar):
+            _hand_over_access(db, clone.key, former, place.project)
         db.update("clones", key, workflow_text=None)
         journal.append(db, place.project, author, "project.clone", {"repository": place.repository})
     clone.read_row(db)

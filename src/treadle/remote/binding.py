@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+from contextlib import suppress
 
 from treadle import files, system
 from treadle.errors import BadInput, Refused
@@ -68,11 +69,34 @@ def _login_of(checkout: Checkout) -> str:
     return " ".join(marked.get(name, "") for name in ("project", "url", "clone"))
 
 
+def require_encrypted(url: str) -> None:
+    """Refuse to send a token over the network in the clear, unless the user has allowed that."""
+    if not url.lower().startswith("http:") or os.environ.get("TREADLE_ALLOW_HTTP") == "1":
+        return
+    from ipaddress import ip_address
+    from urllib.parse import urlsplit
+
+    host = None
+    with suppress(ValueError):
+        host = urlsplit(url).hostname
+        if host == "localhost" or ip_address(host or "").is_loopback:
+            return
+    if host:  # an address without one is refused as invalid
+        raise BadInput(
+            "insecure_url",
+            f"Over plain http, anyone on the way to {host} could read the token. It was not sent.",
+            "Use the hub's https address. On a network that you trust, such as a VPN, "
+            "set TREADLE_ALLOW_HTTP=1.",
+        )
+
+
 def with_token(home: Home, url: str, project: str | None, checkout: Checkout | None) -> Binding:
     """The clone's own token if it is tied to this hub and project, or else the latest for them."""
     token = os.environ.get("TREADLE_TOKEN")
+    is_tied = checkout and of_clone(checkout) == (url, project)
+    if token and not is_tied:  # a login's address was checked when it was made
+        require_encrypted(url)
     if not token:
-        is_tied = checkout and of_clone(checkout) == (url, project)
         wanted = _login_of(checkout) if checkout and is_tied else f"{project} {url} "
         logins = _read(_logins(home))
         token = next((logins[login] for login in logins if login.startswith(wanted)), None)
