@@ -116,7 +116,7 @@ class Sitting:
         cost = _sum([launch.cost_usd for launch in hearing.launches])
         facts = {"id": self._track.id, "tries": len(hearing.launches), "cost_usd": cost}
         with board.db.write(board.project):
-            if hearing.is_out_of_quota():
+            if hearing.pauses_lane():
                 spending.pause(board, lane.name, hearing.launches[-1].resumes_at)
             return verdicts.record_on_plan(board, gate, hearing.verdict, digest, **facts)
 
@@ -135,7 +135,7 @@ class Sitting:
         papers = seats.papers(board, track, self._document.text)
         with ThreadPoolExecutor(len(called) or 1) as pool:
             try:
-                sitting = {pool.submit(seat.hear, papers): seat.lane for seat in called}
+                sitting = {pool.submit(seat.hear, papers, say): seat.lane for seat in called}
                 for done in as_completed(sitting):
                     self._heard[sitting[done].name] = self._record(sitting[done], done.result())
             finally:

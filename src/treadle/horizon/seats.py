@@ -14,6 +14,7 @@ from treadle.runs import launching, prompts, reviews
 from treadle.runs.bench import PreparedCheckout, Workbench
 from treadle.runs.context import fenced
 from treadle.runs.launching import Outcome
+from treadle.runs.outages import Backoff
 from treadle.runs.secrets import Secrets
 from treadle.runs.settings import Lane
 from treadle.runs.target import Target
@@ -28,8 +29,8 @@ class Hearing:
     verdict: Verdict = field(default_factory=lambda: Verdict(UNAVAILABLE))
     launches: list[Completion] = field(default_factory=list)
 
-    def is_out_of_quota(self) -> bool:
-        return any(launch.is_out_of_quota for launch in self.launches)
+    def pauses_lane(self) -> bool:
+        return any(last.is_out_of_quota or last.is_unavailable for last in self.launches[-1:])
 
 
 def papers(board: Board, track: Task, plan: str) -> str:
@@ -75,19 +76,23 @@ class Seat:
         secrets = Secrets(git.root, settings, [lane])
         self._bench = Workbench(git, self._space, settings, variables, secrets, is_over)
 
-    def hear(self, papers: str) -> Hearing:
+    def hear(self, papers: str, say: Callable[[str], None]) -> Hearing:
         """An answer that is no verdict gets one retry."""
         bench, lane, space, hearing = self._bench, self.lane, self._space, Hearing()
+        backoff = Backoff(bench, say)
 
         def launch(checkout: PreparedCheckout, key: str) -> Outcome:
             asked = launching.request_in(bench, checkout, lane, "review", _prompt(papers, key))
             ended, said = launching.execute(bench, checkout, lane, asked)
             hearing.launches.append(said)
+            if launching.is_worth_retrying(ended, said) and backoff.has_retry():
+                backoff.wait(lane.name, bench.quote(said.error or ""))
+                return launch(checkout, key)
             return launching.outcome(bench, lane, ended, said)
 
         supervision.end_leftovers(space.record)
         for _ in range(2):
-            if hearing.verdict.outcome == UNAVAILABLE and not hearing.is_out_of_quota():
+            if hearing.verdict.outcome == UNAVAILABLE and not hearing.pauses_lane():
                 hearing.verdict = reviews.hear(bench, self._target.commit, lane, papers, launch)
         shutil.rmtree(space.folder, ignore_errors=True)
         return hearing

@@ -11,7 +11,7 @@ from treadle.store import journal
 from treadle.text import plural
 
 LAUNCH, RECHECK = "run.launch", "run.recheck"
-QUOTA, BUDGET, BROKEN = "quota", "budget", "broken"
+QUOTA, OUTAGE, BUDGET, BROKEN = "quota", "outage", "budget", "broken"
 """The excuses that a launch may have: its lane could not work, whatever the task."""
 _REWORDINGS = ("task.edit", "task.note")
 _FRESH_STARTS = (*_REWORDINGS, "task.move")

@@ -1,12 +1,15 @@
 """Starting a lane for a run, as its agent or as a reviewer, within the budget and on the record."""
 
+from collections.abc import Callable
+
 from treadle.hosts.headless.base import Completion, Role
 from treadle.processes.supervision import Ended
 from treadle.runs import attempts, launching, model, spending
-from treadle.runs.attempts import BROKEN, BUDGET, QUOTA
+from treadle.runs.attempts import BROKEN, BUDGET, OUTAGE, QUOTA
 from treadle.runs.bench import PreparedCheckout
 from treadle.runs.job import Job
 from treadle.runs.launching import Outcome
+from treadle.runs.outages import Backoff
 from treadle.runs.purse import Overdrawn
 from treadle.runs.settings import Lane
 
@@ -16,22 +19,29 @@ def _record(job: Job, lane: Lane, role: Role, excuse: str | None, **facts: objec
     model.record(job.board, job.run, attempts.LAUNCH, facts)
 
 
-def _account(job: Job, lane: Lane, role: Role, number: int, ended: Ended, said: Completion) -> None:
+def _account(
+    job: Job, lane: Lane, role: Role, number: int, ended: Ended, said: Completion, retries: bool
+) -> None:
     """Whoever has the run by now: the money is spent."""
     board, excuse = job.board, launching.excuse(ended, said)
     with board.db.write(board.project, durable=False):
         spending.finish(board, job.run, number, said, ended.seconds)
         _record(job, lane, role, excuse, ended=ended.cause, status=ended.status)
-        if excuse == QUOTA:
+        if excuse in (QUOTA, OUTAGE) and not retries:
             spending.pause(board, lane.name, said.resumes_at)
     if excuse == BROKEN:
         job.crew.broken[lane.name] = job.run.id
 
 
-def start(
-    job: Job, lanes: list[Lane], role: Role, prompt: str, checkout: PreparedCheckout
-) -> Outcome:
-    """Run the first of these lanes. The budget must cover the others too, which come after it."""
+def _launch(
+    job: Job,
+    lanes: list[Lane],
+    role: Role,
+    prompt: str,
+    checkout: PreparedCheckout,
+    backoff: Backoff,
+) -> Outcome | None:
+    """None after an outage, when it is time for the next try."""
     lane, purse, num = lanes[0], job.crew.purse, job.run.num
     if lane.name in spending.paused(job.board):
         with job.write():
@@ -55,5 +65,19 @@ def start(
         ended, said = launching.execute(job.bench, checkout, lane, asked)
     finally:
         purse.pay(num, lanes, said.cost_usd)
-    _account(job, lane, role, number, ended, said)
+    retries = launching.is_worth_retrying(ended, said) and backoff.has_retry()
+    _account(job, lane, role, number, ended, said, retries)
+    if retries:
+        backoff.wait(lane.name, job.bench.quote(said.error or ""))
+        return None
     return launching.outcome(job.bench, lane, ended, said)
+
+
+def start(
+    job: Job, lanes: list[Lane], role: Role, prompt: Callable[[], str], checkout: PreparedCheckout
+) -> Outcome:
+    """Run the first of these lanes. The budget must cover the others too, which come after it."""
+    backoff, outcome = Backoff(job.bench, job.say), None
+    while outcome is None:
+        outcome = _launch(job, lanes, role, prompt(), checkout, backoff)
+    return outcome

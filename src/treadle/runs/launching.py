@@ -12,7 +12,7 @@ from treadle.home import Home
 from treadle.hosts.headless.base import Completion, Request, Role
 from treadle.processes.supervision import Ended
 from treadle.runs import environment, isolation
-from treadle.runs.attempts import BROKEN, BUDGET, QUOTA
+from treadle.runs.attempts import BROKEN, BUDGET, OUTAGE, QUOTA
 from treadle.runs.bench import PreparedCheckout, Stopped, Workbench, how_it_ended
 from treadle.runs.settings import Lane
 from treadle.sandbox import state
@@ -36,7 +36,7 @@ class Outcome:
     """The same in words, to follow the lane's name."""
 
 
-PAUSED = Outcome("", "agent_error", "is paused, because it ran out of quota.")
+PAUSED = Outcome("", "agent_error", "is paused, after a usage limit or an outage.")
 
 
 def request(
@@ -116,7 +116,7 @@ def execute(
 
             def poll() -> bool:
                 sync()
-                return is_too_dear()
+                return is_too_dear() or reader.completion.is_waiting
 
             ended = bench.execute(
                 launch.command, asked.folder, env, policy, launch.stdin, reader.feed, poll
@@ -133,8 +133,15 @@ def execute(
 def excuse(ended: Ended, said: Completion) -> str | None:
     if said.is_out_of_quota or said.is_over_budget:
         return QUOTA if said.is_out_of_quota else BUDGET
+    if said.is_unavailable:
+        return OUTAGE
     is_broken = ended.cause == "not_started" or re.search(_NO_LOGIN, said.error or "")
     return BROKEN if is_broken else None
+
+
+def is_worth_retrying(ended: Ended, said: Completion) -> bool:
+    """Whether the host gave up on an outage, and was told no time for its end."""
+    return excuse(ended, said) == OUTAGE and ended.cause == "exit" and not said.is_waiting
 
 
 def _fault(bench: Workbench, lane: Lane, ended: Ended, said: Completion) -> tuple[str, str] | None:
@@ -145,10 +152,12 @@ def _fault(bench: Workbench, lane: Lane, ended: Ended, said: Completion) -> tupl
     words = " ".join(filter(None, [error, "" if error and error in last_line else last_line]))
     if said.is_over_budget:
         return "budget", "reached what the budget left for it."
-    if ended.cause != "exit":
-        return "timeout" if ended.cause == "timeout" else "agent_error", f"{how}."
     if said.is_out_of_quota:
         return "agent_error", f"is out of quota, and now paused. {words}"
+    if said.is_unavailable:
+        return "agent_error", f"found its provider unavailable, and is now paused. {error}"
+    if ended.cause != "exit":
+        return "timeout" if ended.cause == "timeout" else "agent_error", f"{how}."
     if ended.status:
         return "agent_error", f"{how}. {words}"
     if error:

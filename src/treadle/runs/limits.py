@@ -34,7 +34,8 @@ class Limits:
     def allow_lanes(self, lanes: list[Lane]) -> bool:
         self.purse.require_prices(lanes)
         if paused := [lane.name for lane in lanes if lane.name in spending.paused(self.board)]:
-            return self._refuse("lane_paused", f"The lane {some(paused)} is out of quota.")
+            words = f"The lane {some(paused)} is paused, after a usage limit or an outage."
+            return self._refuse("lane_paused", words)
         for lane in lanes:
             if run := self.worker.crew.broken.get(lane.name):
                 words = f"cannot start or log in: see `treadle run show {run}`."

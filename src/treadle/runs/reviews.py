@@ -114,7 +114,7 @@ def ask(job: Job, reviewers: list[Lane]) -> Verdict:
 
     def launch(checkout: PreparedCheckout, key: str) -> Outcome:
         prompt = prompts.for_reviewer(job.plan, diff, key)
-        return lanes.start(job, reviewers, "review", prompt, checkout)
+        return lanes.start(job, reviewers, "review", lambda: prompt, checkout)
 
     job.say(f"{name} is reviewing")
     return hear(job.bench, run.head, reviewers[0], diff, launch, run.base)

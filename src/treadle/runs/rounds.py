@@ -166,11 +166,11 @@ def agent(job: Job) -> None:
     job.say(f"round {run.round} of {run.last_round}: {plan.lane.name} is working")
     found = Environment(notes.variables, siblings=notes.siblings, commands=notes.commands)
     shown = {name: found.command(line) for name, line in plan.bench.checks.items()}
-    prompt = prompts.for_agent(
-        replace(plan, bench=replace(plan.bench, checks=shown)),
-        context.findings(job.board, run),
-        _remarks(job),
-    )
+    as_run = replace(plan, bench=replace(plan.bench, checks=shown))
+
+    def prompt() -> str:
+        return prompts.for_agent(as_run, context.findings(job.board, run), _remarks(job))
+
     with provisioning.entered(job.bench, job.space.worktree, found) as checkout:
         role: Role = "read" if plan.read_only else "write"
         outcome = lanes.start(job, plan.lanes(), role, prompt, checkout)

@@ -1,4 +1,4 @@
-"""What each launch of a lane used, and the lanes that have run out of quota."""
+"""What each launch of a lane used, and the lanes that a usage limit or an outage has paused."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from treadle.store.database import Row
 
 _PAUSE = 30 * MINUTE
-_LONGEST_PAUSE = 8 * DAY
-"""A weekly limit fits. A later time that a host names is not believed."""
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 10_000, 32 * DAY
+"""A monthly limit fits. A later time that a host names is not believed."""
 _LARGEST = 2**53
 
 
@@ -79,9 +79,9 @@ def _set_pause(board: Board, lane: str, kind: str, until: int) -> None:
 
 def pause(board: Board, lane: str, until: int | None) -> None:
     now = system.now()
-    if not (until and now < until < now + _LONGEST_PAUSE):
+    if not (until and now - MINUTE < until < now + _LONGEST_PAUSE):
         until = now + _PAUSE
-    _set_pause(board, lane, "lane.pause", until)
+    _set_pause(board, lane, "lane.pause", max(until, now + _SHORTEST_PAUSE))
 
 
 def resume(board: Board, lane: str) -> None:
@@ -97,7 +97,7 @@ def require_unpaused(board: Board, lanes: list[str]) -> None:
         if lane in lanes:
             raise Refused(
                 "lane_paused",
-                f"The lane {lane} ran out of quota, "
+                f"The lane {lane} met a usage limit or an outage, "
                 f"and is paused for {age(until - system.now())} more.",
                 f"Wait, choose another with --lane, or run `treadle run lanes --resume {lane}`.",
                 "Wait, or choose another lane.",

@@ -7,18 +7,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from treadle import system
 from treadle.home import Home
 from treadle.hosts import HOSTS, launch
+from treadle.hosts.headless import refusals
 from treadle.hosts.headless.records import Record, one_line
 from treadle.sandbox.state import StateFolder
+from treadle.text import MINUTE
 
 Role = Literal["write", "read", "review"]
 
-_OUT_OF_QUOTA = re.compile(
-    r"(?i)rate.?limit|usage.?limit|quota|too many requests|resource.?(has been )?exhausted"
-    r"|credit balance|(insufficient|out of) (credits|balance|funds)|hit your [\w -]*limit"
-    r"|spend(ing)? (cap|limit)"
-)
+_LONGEST_WAIT = 5 * MINUTE
+"""For a host's own retry. Its deadline runs meanwhile, and it takes up a job."""
+_LONGEST_ERROR = 10_000
 _CLOUD_LOGINS = {"bedrock": ".aws", "vertex": ".config/gcloud", "foundry": ".azure"}
 """By the word for that provider in a host's variables or its model's name."""
 _OFF = ("", "0", "false")
@@ -96,6 +97,10 @@ class Completion:
     is_out_of_quota: bool = False
     resumes_at: int | None = None
     """In milliseconds since 1970."""
+    is_waiting: bool = False
+    """Whether the host means to wait until then, and should be ended instead."""
+    is_unavailable: bool = False
+    """Whether the provider is overloaded or out of reach."""
     is_over_budget: bool = False
     input_tokens: int | None = None
     """Cached ones included."""
@@ -106,6 +111,8 @@ class Completion:
 
 class Reader:
     """Follows the output of one launch."""
+
+    _has_answer = False
 
     def __init__(self, title: str) -> None:
         self._unfinished = f"{title} stopped before the end of its turn."
@@ -121,7 +128,11 @@ class Reader:
 
     def finish(self, status: int | None) -> Completion:
         """After the last line, with the exit status if there is one."""
-        return self.completion
+        said = self.completion
+        has_worked = self._has_answer or said.text or said.input_tokens
+        if (said.is_out_of_quota or said.is_unavailable) and not has_worked:
+            said.input_tokens, said.output_tokens, said.cost_usd = 0, 0, 0
+        return said
 
     def _read(self, record: Record) -> str | None:
         raise NotImplementedError
@@ -129,19 +140,32 @@ class Reader:
     def _carry_on(self) -> None:
         """The turn goes on, so an earlier failure was got over and an earlier end was none."""
         self._succeed()
-        self.completion.error = self._unfinished
+        self.completion.error, self._has_answer = self._unfinished, True
 
     def _succeed(self) -> None:
-        self.completion.error, self.completion.resumes_at = None, None
-        self.completion.is_out_of_quota = False
+        said = self.completion
+        said.error = said.resumes_at = None
+        said.is_out_of_quota = said.is_unavailable = said.is_waiting = False
 
     def _fail(self, message: str, status: int | None = None) -> str:
         error = one_line(message) or "An error with no message."
         if status and str(status) not in error:
             error = f"HTTP {status}: {error}"
-        self.completion.error = error
-        self.completion.is_out_of_quota = status in (402, 429) or bool(_OUT_OF_QUOTA.search(error))
+        said, message = self.completion, message[:_LONGEST_ERROR]
+        said.error, is_outage = error, refusals.is_outage(message, status)
+        said.is_out_of_quota = refusals.is_limit(error, status) and not (status and is_outage)
+        said.is_unavailable = is_outage and not said.is_out_of_quota
+        said.resumes_at = refusals.end_of_limit(message) if said.is_out_of_quota else None
         return f"Error: {error}"
+
+    def _retry(self, message: str, status: int | None, at: int) -> str:
+        """The host will repeat a failed request at this time."""
+        self._fail(message, status)
+        said = self.completion
+        if at > system.now() + _LONGEST_WAIT:
+            said.is_out_of_quota = not said.is_unavailable
+            said.is_waiting, said.resumes_at = True, at
+        return f"Retrying after an API error: {said.error}"
 
     def _spend(self, tokens_in: int, tokens_out: int, usd: float = 0) -> None:
         """Add to the totals. Hosts say 0 of a failed request or a model without a price."""

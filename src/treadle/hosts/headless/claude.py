@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Mapping
 
+from treadle import system
 from treadle.hosts.base import SERVER
 from treadle.hosts.bundle import LANE_VARIABLE
 from treadle.hosts.headless.base import (
@@ -19,7 +20,7 @@ from treadle.hosts.headless.base import (
     sent_to,
     tool_line,
 )
-from treadle.hosts.headless.records import Record, one_line
+from treadle.hosts.headless.records import Record
 from treadle.sandbox import detection
 from treadle.sandbox.state import StateFolder
 
@@ -160,8 +161,9 @@ class _Reader(Reader):
             case "system", "init":
                 self.completion.model = record["model"].text or None
             case "system", "api_retry":
-                cause = f"{record['error_status'].count or ''} {record['error'].text}"
-                return one_line(f"Retrying after an API error: {cause}")
+                status, delay = record["error_status"].count, record["retry_delay_ms"].count
+                cause = record["error"].text if status else "Connection error."
+                return self._retry(cause, status, system.now() + delay)
             case "rate_limit_event", _:
                 limit = record["rate_limit_info"]
                 is_reached = limit["status"].text == "rejected"
@@ -190,7 +192,7 @@ class _Reader(Reader):
         shown = self._fail(text or errors or subtype, result["api_error_status"].count)
         total.is_over_budget = subtype == "error_max_budget_usd"
         if total.is_out_of_quota:
-            total.resumes_at = self._resets_at or None
+            total.resumes_at = self._resets_at or total.resumes_at
         return shown
 
 

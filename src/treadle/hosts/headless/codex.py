@@ -86,6 +86,7 @@ class _Reader(Reader):
             case "item.completed", "file_change":
                 return self._call("edit", " ".join(each["path"].text for each in item["changes"]))
             case "item.completed", "agent_message":
+                self._carry_on()
                 self.completion.text = item["text"].text
                 return self.completion.text
             case "item.completed", "error":

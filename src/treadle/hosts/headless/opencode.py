@@ -32,6 +32,16 @@ export const Reviewer = async () => ({
 });
 """
 
+_RETRIES = """\
+export const Retries = async () => ({
+  async event({ event }) {
+    const status = event.type === "session.status" && event.properties.status;
+    if (status?.type === "retry") process.stdout.write(`${JSON.stringify(status)}\\n`);
+  },
+});
+"""
+"""OpenCode waits for as long as a provider asks, be it days, and prints nothing of that."""
+
 
 def _rules(request: Request) -> dict[str, object]:
     """The last rule that matches wins. None may ask: a question ends a headless run."""
@@ -65,8 +75,9 @@ class OpenCode(Headless):
 
     def launch(self, request: Request) -> Launch:
         plugin = os.path.join(request.scratch, "opencode-plugin.js")
+        retries = os.path.join(request.scratch, "opencode-retries.js")
         config: dict[str, object] = {
-            "plugin": [[Path(plugin).as_uri(), {"isOfLane": True}]],
+            "plugin": [[Path(plugin).as_uri(), {"isOfLane": True}], Path(retries).as_uri()],
             "agent": {_AGENT: {"mode": "primary", "permission": _rules(request)}},
             "experimental": {"continue_loop_on_deny": True},
             "autoupdate": False,
@@ -98,7 +109,7 @@ class OpenCode(Headless):
             *option("--model", model),
             *request.arguments,
         ]
-        return Launch(command, request.text(), environment, {plugin: script})
+        return Launch(command, request.text(), environment, {plugin: script, retries: _RETRIES})
 
     def reader(self) -> Reader:
         return _Reader("OpenCode")
@@ -134,6 +145,8 @@ class _Reader(Reader):
                 return tool_line(part["tool"].text, part["state"]["input"])
             case "step_finish":
                 return self._end_step(part)
+            case "retry":
+                return self._retry(record["message"].text, None, record["next"].count)
             case "error":
                 error, data = record["error"], record["error"]["data"]
                 message = data["message"].text or error["name"].text
