@@ -20,9 +20,9 @@ from treadle.runs.target import clone_of
 from treadle.text import some
 
 Name = Annotated[str | None, a.NAME]
-Branch = Annotated[str | None, a.Text(255), "continue this branch"]
+Branch = Annotated[str | None, a.Shared(255), "continue this branch"]
 PullRequest = Annotated[int | None, a.Between(1, 2**31), "or this pull request"]
-Touches = Annotated[Sequence[str], a.Text(300)]
+Touches = Annotated[Sequence[str], a.TOUCH]
 GatesOnly = Annotated[bool, "judge the branch as it is"]
 
 

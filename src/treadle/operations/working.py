@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict
 from treadle.board.model import Board, task_id
 from treadle.errors import BadInput, Refused, TreadleError
 from treadle.operations import arguments as a
-from treadle.operations import plan_shapes, run_driving, run_shapes
+from treadle.operations import plan_shapes, run_driving, run_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.runs import dispatch, door, isolation, model, planning, preflight, shifts, single
@@ -69,7 +69,7 @@ def _orders(site: Site, worker: Worker, target: Target, wanted: dispatch.Orders)
         for run in fired
     ]
     selected += [
-        {"id": task.id, "title": task.title, "ready": board.is_ready(task), "run": None}
+        {"id": task.id, "title": shapes.masked(task.title), "ready": board.is_ready(task), "run": None}
         for task in tasks
     ]
     limits: dict[str, float | None] = {

@@ -139,7 +139,7 @@ class Dispatcher:
     def _carry_on(self, task: Task, seen: Run, step: str) -> None:
         run = self._requeue(seen, step)
         self.left.pop(task.id, None)
-        self.worker.tell(run.id, f"carries on with {task.id}: {task.title}")
+        self.worker.tell(run.id, f"carries on with {task.id}: {run.plan.title}")
         self._take_fired([run], 0)
 
     def _start(self, task: Task) -> None:
@@ -169,7 +169,7 @@ class Dispatcher:
                 resuming.hand_over(board, earlier, run)
             door.fire(board, run)
         self.left.pop(task.id, None)
-        self.worker.tell(run.id, f"takes {task.id}: {task.title}")
+        self.worker.tell(run.id, f"takes {task.id}: {plan.title}")
         self.worker.take(run, None)
 
     def _take_selected(self, waiting: int) -> None:

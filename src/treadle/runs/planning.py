@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from treadle.agents.actors import OPERATOR
+from treadle.board import false_alarms
 from treadle.board.model import Board, Task, task_id
 from treadle.claims import touches as typed_paths
 from treadle.errors import BadInput
@@ -16,6 +17,7 @@ from treadle.runs.model import Run
 from treadle.runs.plan import Plan
 from treadle.runs.settings import Lane, Settings
 from treadle.runs.target import Target, clone_of
+from treadle.text import with_lf
 
 _LANE, _RESERVE, _READ_ONLY = "lane:", "reserve:", "read-only"
 """Labels by which a task chooses for the runs that `work` starts."""
@@ -127,6 +129,10 @@ def merge_of(settings: Settings, *, is_operator: bool) -> str:
     return settings.run.merge if is_operator or settings.checks else "manual"
 
 
+def _shown(board: Board, text: str) -> str:
+    return credentials.mask(with_lf(text), lambda: false_alarms.allowed(board.db))
+
+
 def draft(board: Board, home: Home, grounds: Grounds, task: Task, wishes: Wishes) -> Plan:
     settings, branch, is_operator = grounds.settings, grounds.branch, board.actor.kind == OPERATOR
     read_only = wishes.read_only or is_read_only(task)
@@ -148,8 +154,8 @@ def draft(board: Board, home: Home, grounds: Grounds, task: Task, wishes: Wishes
     body = board.body(task)
     return Plan(
         task=task.num,
-        title=credentials.mask(task.title),
-        body=credentials.mask(body),
+        title=_shown(board, task.title),
+        body=_shown(board, body),
         context=context.gather(board, home, task, body) if lane else "",
         lane=lane,
         reviewers=() if read_only else tuple(settings.reviewers()),

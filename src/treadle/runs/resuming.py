@@ -10,6 +10,7 @@ from treadle.runs.plan import Plan
 from treadle.runs.planning import Wishes
 from treadle.runs.target import Target
 from treadle.runs.worker import Worker
+from treadle.text import with_lf
 
 _PROGRESS = ("context", "base", "head", "tree", "branch", "pr", "gates_only")
 """The parts of a plan that the run's own work puts out of date."""
@@ -28,7 +29,7 @@ def interrupted(worker: Worker, target: Target, task: Task) -> Run | None:
 
 
 def _asks_the_same(board: Board, run: Run, plan: Plan) -> bool:
-    is_as_it_was = (plan.title, plan.body) == (run.plan.title, run.plan.body)
+    is_as_it_was = (plan.title, plan.body) == (run.plan.title, with_lf(run.plan.body))
     return is_as_it_was and not attempts.is_reworded(board, run)
 
 
