@@ -76,4 +76,14 @@ def of_bench(entries: Iterable[str]) -> dict[str, str]:
 
 
 def of_lane(lane: Lane) -> dict[str, str]:
-    return _listed([*lane.adapter().variables, *lane.env])
+    """What `env` sets replaces the worker's own value, also where its source is not set.
+
+    Another provider gets none of the worker's keys if `env` names one, and never a subscription's.
+    """
+    host, named = lane.adapter(), {entry.partition("=")[0] for entry in lane.env}
+    replaced = named.copy()
+    if lane.base_url or any(name.endswith("_BASE_URL") for name in named):
+        keys = host.keys(lane.model)
+        replaced.update(key for key in keys if "OAUTH" in key or named.intersection(keys))
+    inherited = {k: v for k, v in _listed(host.variables).items() if k not in replaced}
+    return inherited | _listed(lane.env)

@@ -20,6 +20,8 @@ Role = Literal["write", "read", "review"]
 _LONGEST_WAIT = 5 * MINUTE
 """For a host's own retry. Its deadline runs meanwhile, and it takes up a job."""
 _LONGEST_ERROR = 10_000
+NO_KEY = "no-key"
+"""For a `base_url` that has none of its own, which would otherwise get the host's stored login."""
 _CLOUD_LOGINS = {"bedrock": ".aws", "vertex": ".config/gcloud", "foundry": ".azure"}
 """By the word for that provider in a host's variables or its model's name."""
 _OFF = ("", "0", "false")
@@ -65,6 +67,9 @@ class Request:
         """By event, just as `connect` writes them: some hosts run identical hooks only once."""
         entries = HOSTS[host].entries(launch.hook(self.home, host), self.server(), [])
         return {entry.keys[1]: [entry.value] for entry in entries if entry.keys[0] == "hooks"}
+
+    def first_set(self, names: Iterable[str]) -> str | None:
+        return next(filter(self.environment.get, names), None)
 
     def user_folder(self) -> str:
         """The home of the user as whom the host will run."""
@@ -193,6 +198,10 @@ class Headless:
     def billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
         """Who pays, in words that hold no secret."""
         raise NotImplementedError
+
+    def keys(self, model: str | None) -> Sequence[str]:
+        """The variables whose values it may send to the provider of this model."""
+        return ()
 
     def permissions(self, role: Role) -> str:
         """What the host lets the agent do, in one line."""

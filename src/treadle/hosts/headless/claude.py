@@ -4,12 +4,13 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from treadle import system
 from treadle.hosts.base import SERVER
 from treadle.hosts.bundle import LANE_VARIABLE
 from treadle.hosts.headless.base import (
+    NO_KEY,
     Headless,
     Launch,
     Reader,
@@ -20,7 +21,7 @@ from treadle.hosts.headless.base import (
     sent_to,
     tool_line,
 )
-from treadle.hosts.headless.records import Record
+from treadle.hosts.headless.records import Record, read_settings
 from treadle.sandbox import detection
 from treadle.sandbox.state import StateFolder
 
@@ -33,6 +34,8 @@ _DISCARDED = (
     *("debug", "todos", "tasks", "plans", "statsig", "telemetry", "ide", "backups", "sessions"),
     *("session-env", "shell-snapshots", "file-history", "history.jsonl", "*cache*", "*.lock"),
 )
+_KEYS = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")
+_LANE_KEY = "TREADLE_LANE_KEY"
 _READING = "Read,Grep,Glob"
 _INPUT = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 
@@ -43,10 +46,33 @@ def _has_sandbox() -> bool:
     return has_socat and isinstance(detection.find(), detection.Sandbox)
 
 
+def _folder(request: Request) -> str:
+    return request.folder_in("CLAUDE_CONFIG_DIR", ".claude")
+
+
+def _provider(request: Request) -> tuple[dict[str, object], dict[str, str]]:
+    """The settings and variables by which `base_url` gets one key, and no other that is at hand.
+
+    `env` in the user's settings beats the environment, and only other settings beat that.
+    """
+    if not request.base_url:
+        return {}, {}
+    key, helper, variables = request.first_set(_KEYS), "", {}
+    env = {"ANTHROPIC_BASE_URL": request.base_url, **dict.fromkeys([*_CLOUDS, *_KEYS], "")}
+    users = read_settings(os.path.join(_folder(request), "settings.json"), json.loads)
+    if key is None:
+        env[_KEYS[0]] = NO_KEY
+    elif key in users["env"].names:
+        script = f"import os; print(os.environ['{_LANE_KEY}'])"
+        helper = system.shell_command([sys.executable, "-I", "-c", script])
+        variables[_LANE_KEY] = request.environment[key]
+    else:
+        del env[key]
+    return {"env": env, "apiKeyHelper": helper}, variables
+
+
 def _settings(request: Request) -> dict[str, object]:
     settings: dict[str, object] = {}
-    if request.base_url:  # here, because `env` in the user's settings beats the environment
-        settings["env"] = {"ANTHROPIC_BASE_URL": request.base_url, **dict.fromkeys(_CLOUDS, "")}
     if request.role == "review":
         return settings | {"disableAllHooks": True}
     allowed = [f"mcp__{SERVER}__{tool}" for tool in request.tools]
@@ -115,11 +141,12 @@ class Claude(Headless):
         content = {"role": "user", "content": request.text()}
         message = {"type": "user", "message": content, "client_composed": True}
         definitions = {} if request.role == "review" else {SERVER: server}
+        provider, variables = _provider(request)
         files = {
-            settings: json.dumps(_settings(request), indent=2),
+            settings: json.dumps(provider | _settings(request), indent=2),
             servers: json.dumps({"mcpServers": definitions}, indent=2),
         }
-        environment = {LANE_VARIABLE: self.name}
+        environment = {LANE_VARIABLE: self.name, **variables}
         if temporary := request.environment.get("TMPDIR"):  # it would use /tmp
             environment["CLAUDE_CODE_TMPDIR"] = temporary
         return Launch(command, f"{json.dumps(message)}\n", environment, files)
@@ -135,7 +162,10 @@ class Claude(Headless):
         if not payer and environment.get("CLAUDE_CODE_OAUTH_TOKEN"):
             payer = "the subscription in CLAUDE_CODE_OAUTH_TOKEN"
         url = base_url or environment.get("ANTHROPIC_BASE_URL")
-        return sent_to(payer or "Claude Code's own login", url)
+        return sent_to(payer or ("no key" if base_url else "Claude Code's own login"), url)
+
+    def keys(self, model: str | None) -> Sequence[str]:
+        return _KEYS
 
     def permissions(self, role: Role) -> str:
         if self.has_sandbox(role):
@@ -149,8 +179,7 @@ class Claude(Headless):
         return role == "write" and _has_sandbox()
 
     def state(self, request: Request) -> list[StateFolder]:
-        folder = request.folder_in("CLAUDE_CONFIG_DIR", ".claude")
-        return [StateFolder(folder, [".credentials.json"], ["projects"], _DISCARDED)]
+        return [StateFolder(_folder(request), [".credentials.json"], ["projects"], _DISCARDED)]
 
 
 class _Reader(Reader):

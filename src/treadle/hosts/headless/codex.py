@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from treadle.hosts.bundle import LANE_VARIABLE
 from treadle.hosts.headless import codex_config
@@ -58,6 +58,9 @@ class Codex(Headless):
         if base_url:
             return sent_to(key_in(environment, codex_config.KEYS) or "no key", base_url)
         return key_in(environment, ["CODEX_API_KEY"]) or "Codex's own login or provider"
+
+    def keys(self, model: str | None) -> Sequence[str]:
+        return codex_config.KEYS
 
     def permissions(self, role: Role) -> str:
         if role == "write":

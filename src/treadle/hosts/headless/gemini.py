@@ -6,7 +6,7 @@ It takes settings for one launch only from a file that root owns, so it gets a h
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from treadle.home import RUN_TOKEN
 from treadle.hosts import jsonc
@@ -131,6 +131,9 @@ class Gemini(Headless):
 
     def reader(self) -> Reader:
         return _Reader("Gemini CLI")
+
+    def keys(self, model: str | None) -> Sequence[str]:
+        return "GEMINI_API_KEY", "GOOGLE_API_KEY"
 
     def billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
         if _sign_in(environment, base_url) == "vertex-ai":

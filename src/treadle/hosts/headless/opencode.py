@@ -2,13 +2,13 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from treadle.hosts import HOSTS
 from treadle.hosts.base import SERVER
 from treadle.hosts.headless import providers
-from treadle.hosts.headless.base import Headless, Launch, Reader, Request, option, tool_line
+from treadle.hosts.headless.base import NO_KEY, Headless, Launch, Reader, Request, option, tool_line
 from treadle.hosts.headless.records import Record
 from treadle.sandbox.state import StateFolder
 
@@ -99,6 +99,9 @@ class OpenCode(Headless):
             provider, name = providers.split(model)
             models: dict[str, object] = {name: {}} if name else {}
             options = {"baseURL": request.base_url}
+            if key := providers.key_for_base_url(request):
+                options["apiKey"] = f"{{env:{key}}}" if request.environment.get(key) else NO_KEY
+                environment["OPENCODE_AUTH_CONTENT"] = "{}"  # in place of its stored logins
             config["provider"] = {provider: {"options": options, "models": models}}
             config["enabled_providers"] = [provider]
             model = f"{provider}/{name}" if name else None
@@ -113,6 +116,9 @@ class OpenCode(Headless):
 
     def reader(self) -> Reader:
         return _Reader("OpenCode")
+
+    def keys(self, model: str | None) -> Sequence[str]:
+        return providers.keys(model)
 
     def billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
         return providers.billing("OpenCode", environment, base_url)

@@ -3,21 +3,26 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from treadle.hosts import HOSTS
 from treadle.hosts.base import SERVER
 from treadle.hosts.headless import providers
-from treadle.hosts.headless.base import Headless, Launch, Reader, Request, option, tool_line
+from treadle.hosts.headless.base import NO_KEY, Headless, Launch, Reader, Request, option, tool_line
 from treadle.hosts.headless.records import Record
 from treadle.sandbox.state import StateFolder
 
 _READING = ["read", "grep", "find", "ls"]
 
 _PROVIDER = """\
-const [provider, baseUrl] = %s;
+const [provider, baseUrl, key] = %s;
 export default function (pi) {
   pi.registerProvider(provider, { baseUrl });
+  // Only --api-key beats a stored login, and the real key must stay off the command line.
+  pi.on("session_start", async (_event, { modelRegistry }) => {
+    const logins = modelRegistry.runtime ?? modelRegistry.authStorage;
+    if (key && process.env[key]) await logins.setRuntimeApiKey(provider, process.env[key]);
+  });
   // pi prices a model that it does not know like the provider's default one.
   pi.on("before_agent_start", (_event, { model, modelRegistry }) => {
     if (modelRegistry.find(model.provider, model.id)) return;
@@ -76,8 +81,9 @@ class Pi(Headless):
             command += ["--tools", ",".join(_READING + ours)]
         if request.base_url:
             provider, name = providers.split(model)
-            extensions["provider"] = _PROVIDER % json.dumps([provider, request.base_url])
-            command += ["--provider", provider]
+            key = providers.key_for_base_url(request)
+            extensions["provider"] = _PROVIDER % json.dumps([provider, request.base_url, key])
+            command += ["--provider", provider, *option("--api-key", key and NO_KEY)]
             model = name or "sonnet"  # pi ignores a provider that comes without a model
         for title, source in extensions.items():
             path = os.path.join(request.scratch, f"pi-{title}.js")
@@ -88,6 +94,9 @@ class Pi(Headless):
 
     def reader(self) -> Reader:
         return _Reader("pi")
+
+    def keys(self, model: str | None) -> Sequence[str]:
+        return providers.keys(model)
 
     def billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
         return providers.billing("pi", environment, base_url)
