@@ -1,0 +1,39 @@
+"""What Treadle needs and does on a system for which Kingfisher has no wheel."""
+
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from support.world import refused
+from treadle.privacy import credentials, library
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has several C libraries")
+@pytest.mark.parametrize("has_glibc", [True, False])
+def test_the_wheel_needs_kingfisher_only_where_that_installs(tmp_path, has_glibc):
+    # PEP 600's way for a system to say that no manylinux wheel fits it.
+    (tmp_path / "_manylinux.py").write_text(f"def manylinux_compatible(*_): return {has_glibc}")
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, env=os.environ | {"PYTHONPATH": str(tmp_path)}, check=True)
+    (wheel,) = tmp_path.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        (metadata,) = (archive.read(n) for n in archive.namelist() if n.endswith("/METADATA"))
+    assert b"Requires-Dist: dbos" in metadata
+    assert (b"Requires-Dist: kingfisher" in metadata) == has_glibc
+    assert wheel.name.endswith("-any.whl") == has_glibc
+
+
+def test_without_kingfisher_a_vendors_key_is_still_refused(monkeypatch):
+    monkeypatch.setattr(library, "is_installed", lambda: False)
+    monkeypatch.setattr(library, "_scanner", None)
+    digits = "0f3a9c1e7b5d2468" * 2
+    for key in ("lin_api_" + "aB3dE6gH9j" * 4, f"shpat_{digits}", f"dapi{digits}"):
+        with refused("credential_found"):
+            credentials.require_none("body", f"Use {key}.")
+    credentials.require_none("body", f"See {digits}, sha256-{digits} and app.{digits}.js")
