@@ -36,7 +36,9 @@ def test_an_agent_and_a_reviewer_are_retried_within_the_budget(shop, claude):
     worked = shop.work("--all-ready", "--budget", "1")
     assert (worked["ok"], shop.merges()) == (True, ["R-0001"])
     assert [launch["cost_usd"] for launch in shop.show()["launches"]] == [0, 0.25, 0, 0.25]
-    assert "An earlier attempt was interrupted" in (shop.folder / "launched.write.prompt").read_text()
+    assert (
+        "An earlier attempt was interrupted" in (shop.folder / "launched.write.prompt").read_text()
+    )
 
 
 def test_an_outage_that_lasts_pauses_the_lane_and_is_carried_on(shop, claude):

@@ -131,6 +131,12 @@ class Worktree(Repository):
         """All that differs from HEAD and is not ignored. A nested repository ends in `/`."""
         return list(dict.fromkeys(path for path, _ in self._status()))
 
+    def ignored(self) -> list[str]:
+        """The files that git ignores, and the folders that it ignores whole."""
+        form = ("--porcelain", "-z", "--no-renames", "--ignore-submodules=all")
+        listed = fields(self.output("status", *form, "--untracked-files=all", "--ignored=matching"))
+        return [line[3:].rstrip("/") for line in listed if line.startswith("!!")]
+
     def submodules(self) -> Iterator[tuple[str, "Worktree | None"]]:
         """Each by its path, those inside others too. None stands for one not checked out."""
         if not os.path.exists(os.path.join(self.root, ".gitmodules")):

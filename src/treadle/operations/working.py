@@ -69,7 +69,12 @@ def _orders(site: Site, worker: Worker, target: Target, wanted: dispatch.Orders)
         for run in fired
     ]
     selected += [
-        {"id": task.id, "title": shapes.masked(task.title), "ready": board.is_ready(task), "run": None}
+        {
+            "id": task.id,
+            "title": shapes.masked(task.title),
+            "ready": board.is_ready(task),
+            "run": None,
+        }
         for task in tasks
     ]
     limits: dict[str, float | None] = {

@@ -54,6 +54,8 @@ class Notes:
     """The copies of its path dependencies, beside it."""
     commands: dict[str, str] = field(default_factory=dict)
     """The checks that are spelled otherwise in its environment."""
+    prepared_at: int = 0
+    """When its setup had ended, in nanoseconds by the disk's clock."""
 
     @property
     def start(self) -> str:

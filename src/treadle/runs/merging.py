@@ -11,6 +11,7 @@ from treadle.runs import (
     diffs,
     exchange,
     gates,
+    ignored,
     model,
     obligations,
     rebasing,
@@ -150,6 +151,7 @@ def finish(job: Job, commit: str, detail: str) -> None:
         detail += (
             f" Commits that were pushed to {job.run.branch} meanwhile are not, and stay there."
         )
+    detail += ignored.remark(job.space)
     with job.write(durable=False) as run:
         run.merged = commit
     job.end(MERGED, None, detail, paths)

@@ -1,5 +1,7 @@
 """The steps of a round: a worktree, the agent, and measuring what it left."""
 
+import os
+
 from msgspec.structs import replace
 
 from treadle.environments import Environment
@@ -12,6 +14,7 @@ from treadle.runs import (
     commits,
     context,
     exchange,
+    ignored,
     lanes,
     launching,
     lifecycle,
@@ -69,6 +72,7 @@ def _new_worktree(job: Job, start: str, tip: str | None) -> Worktree:
         if why := cleaning.irreplaceable(job.repository, job.space):
             kept = cleaning.set_aside(job.repository, job.space, job.epoch)
             job.say(f"its worktree is kept as {kept}, since {why}")
+        ignored.keep(job.space)
         job.space.note(None)
         worktree = provisioning.check_out(job.bench, job.space.worktree, start)
         if tip:  # the user's own branch may lag behind origin's, or hold what they have not pushed
@@ -96,6 +100,7 @@ def _prepare_worktree(job: Job) -> Notes | None:
     with job.locked():
         if job.plan.bench.setup:
             worktree.return_to(start)  # it may have staged or committed its changes
+        os.utime(worktree.root)
         notes = Notes(
             run=run.created_at,
             tip=run.head,
@@ -112,6 +117,7 @@ def _prepare_worktree(job: Job) -> Notes | None:
             created=checkout.environment.created,
             commands=checkout.environment.commands,
             siblings=checkout.environment.siblings,
+            prepared_at=os.stat(worktree.root).st_ctime_ns,
         )
         notes.save(job.space)
     return notes
@@ -180,7 +186,8 @@ def agent(job: Job) -> None:
         keep_work(job)
         job.fail(outcome.reason, f"{plan.lane.name} {outcome.fault}")
         return
-    report = job.bench.quote(outcome.text)[:_REPORT]
+    if len(report := job.bench.quote(outcome.text)) > _REPORT:
+        report = f"{report[: _REPORT - 100]}\n[Cut here. `treadle run logs {run.id}` has more.]"
     with job.write() as run:
         model.record(job.board, run, lifecycle.REPORT, {"round": run.round}, {"report": report})
         run.step = MEASURE
@@ -191,6 +198,10 @@ def measure(job: Job) -> None:
     keep_work(job)
     run, notes = job.run, Notes.of(job.space)
     changed = job.repository.changed(run.baseline, notes.tree) if notes and run.baseline else []
+    aside = ""
+    if left_out := ignored.made(job.space):
+        aside = f" Not committed, since git ignores them: {some(left_out, 5)}."
+        job.say(aside.strip())
     if nested := commits.other_repositories(job.repository, job.space):
         job.fail(
             "out_of_scope",
@@ -213,4 +224,4 @@ def measure(job: Job) -> None:
         )
     else:
         way = " To judge the branch as it is, add --gates-only." if job.plan.branch else ""
-        job.fail("no_change", f"The agent finished, and changed nothing.{way}")
+        job.fail("no_change", f"The agent finished, and changed nothing.{aside}{way}")
