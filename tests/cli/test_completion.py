@@ -69,6 +69,7 @@ def test_every_parameter_that_takes_an_id_is_wired():
         *("key", "token", "name", "owner", "id", "customer", "type", "tags", "handoff", "ignored"),
         *("since", "stale", "ttl", "deadline", "digest", "head", "expect_sha256", "source"),
         *("url", "public_urls", "bind", "branch", "target", "options"),
+        *("expires", "max_idle", "statuses"),
         *("ref", "refs", "revises", "review_of", "closes"),  # finding these would write the index
     }
 
