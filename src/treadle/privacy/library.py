@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from treadle.privacy import values
+from treadle.privacy import prefixed_keys, values
 from treadle.privacy.findings import Finding
 
 TYPE_CHECKING = False
@@ -23,8 +23,19 @@ _HARMLESS = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAA")
 _HARMLESS_IDS = ("toolu_", "msg_", "call_", "req_", "ses_", "prt_")
 
 
+@cache
+def is_installed() -> bool:
+    """It has no build for some systems, such as Alpine."""
+    from importlib.util import find_spec
+
+    return find_spec("kingfisher_sdk") is not None
+
+
 def find(text: str) -> Iterator[Finding]:
     if not holds_key_like_word(text):
+        return
+    if not is_installed():
+        yield from prefixed_keys.find(text, holds_key_like_word)
         return
     # One byte a character keeps the offsets right, and a NUL would be taken for UTF-16.
     plain = text.replace("\0", " ").encode("ascii", "replace")
