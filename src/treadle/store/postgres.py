@@ -1,10 +1,15 @@
-"""The PostgreSQL driver: writers queue on one advisory lock per project."""
+"""The PostgreSQL driver: writers queue on one advisory lock per project.
+
+No lock or setting outlasts its transaction, so that a pooler such as PgBouncer may lie between.
+"""
 
 from __future__ import annotations
 
 import os
+import re
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import psycopg
@@ -48,7 +53,7 @@ class Postgres(Database):
 
     def __init__(self, url: str, patience: float) -> None:
         super().__init__(patience)
-        self.location = _describe(url)
+        self.location, self._url = _describe(url), url
         self._locked: set[str] = set()
         try:
             self._connection = psycopg.connect(
@@ -61,6 +66,27 @@ class Postgres(Database):
         except psycopg.Error as error:
             raise self._failure(error) from None
         self._connection.prepared_max = _PREPARED
+        try:
+            # A pooler greets us with a process id of its own making.
+            self.is_pooled: bool = (
+                self.value("SELECT pg_backend_pid()") != self._connection.info.backend_pid
+            )
+            if self.is_pooled:
+                self._connection.prepare_threshold = None
+                self._require_named_schema()
+        except BaseException:
+            self.close()
+            raise
+
+    def _require_named_schema(self) -> None:
+        """A pooler may drop the URL's options in silence, and so lead to another schema's store."""
+        named = re.search(r"search[_-]path=([^\s,\\]+)", self._connection.info.options)
+        if named and named[1] != self.value("SHOW search_path").partition(",")[0]:
+            raise Unavailable(
+                "store_unavailable",
+                f"The pooler at {self.location} ignores the search_path that was asked for.",
+                f"Set it on the server instead: ALTER ROLE ... SET search_path = {named[1]}",
+            )
 
     def _failure(self, error: psycopg.Error) -> TreadleError:
         if isinstance(error, psycopg.errors.ProgramLimitExceeded):
@@ -145,14 +171,26 @@ class Postgres(Database):
             yield
 
     @contextmanager
-    def upgrading(self) -> Iterator[None]:
-        key = "hashtextextended('treadle upgrade', 0)"
-        self.run(f"SELECT pg_advisory_lock({key})")
-        try:
-            yield
-        finally:
-            with suppress(Unavailable):  # a lost connection has let go already
-                self.run(f"SELECT pg_advisory_unlock({key})")
+    def turn(self, name: str) -> Iterator[None]:
+        """A lock that spans transactions, held by an open one on a second connection."""
+        take = f"SELECT pg_try_advisory_xact_lock(hashtextextended('{name}', 0))"
+        with closing(Postgres(self._url, self.patience)) as holder:
+            holder._connection.prepare_threshold = None  # or its snapshot would be held too
+            while True:
+                holder.run(
+                    "BEGIN ISOLATION LEVEL READ COMMITTED;"
+                    " SET LOCAL idle_in_transaction_session_timeout = 0"
+                )
+                try:
+                    if holder.value(take):
+                        yield
+                        return
+                finally:
+                    holder.roll_back()
+                time.sleep(0.05)  # outside any transaction, since the holder needs the pool
+
+    def upgrading(self) -> AbstractContextManager[None]:
+        return self.turn("treadle upgrade")
 
     def note_growth(self, *tables: str) -> None:
         # Until autovacuum comes by, it would plan for a project of one row, in nested loops.
