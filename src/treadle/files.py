@@ -1,13 +1,22 @@
-"""Reading the small files that people edit, and replacing files whole."""
+"""Reading the small files that people edit, replacing files whole, and temporary files.
+
+Each temporary path has a lock file, which its process holds, and which names the folder that the
+path is in. When a process is killed the lock comes free, and `sweep` removes both.
+"""
 
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from treadle import system
 from treadle.errors import BadInput
 
 MAX_SETTINGS_BYTES = 1_000_000
+_PREFIX, _LOCK, _RANDOM_BYTES = ".treadle-", ".lock", 6
+
+_home: str | None = None
+_swept: set[str] = set()
 
 
 def decode(data: bytes, origin: str) -> str:
@@ -49,20 +58,125 @@ def privately(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
+def keep_locks_in(home: str) -> None:
+    """From now on this process locks its temporary paths there, where any command will look."""
+    global _home
+    _home = home
+
+
+def _remove(path: str) -> None:
+    if os.path.isdir(path) and not os.path.islink(path):
+        remove_tree(path)
+    else:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            os.remove(path)
+
+
+def _path_of(lock: str, parent: str, *, hidden: bool) -> str:
+    name = os.path.basename(lock).removesuffix(_LOCK) + ".tmp"
+    return os.path.join(parent, name if hidden else name[1:])
+
+
+def _release(lock: str, descriptor: int, parent: str) -> None:
+    """Remove a temporary path and then its lock file, which stays if the path does."""
+    with suppress(OSError):
+        try:
+            for hidden in (True, False):
+                _remove(_path_of(lock, parent, hidden=hidden))
+            if os.name != "nt":  # Windows removes no file that is open
+                os.remove(lock)
+        finally:
+            os.close(descriptor)
+        _remove(lock)
+
+
+def sweep(folder: str) -> None:
+    """Remove the temporary paths of this user's dead processes, whose lock files are here."""
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            if name.startswith(_PREFIX) and name.endswith(_LOCK):
+                with suppress(OSError, ValueError):
+                    if len(bytes.fromhex(name[len(_PREFIX) : -len(_LOCK)])) == _RANDOM_BYTES:
+                        _sweep_one(os.path.join(folder, name))
+
+
+def _sweep_one(lock: str) -> None:
+    found = os.lstat(lock)
+    is_ours = os.name == "nt" or found.st_uid == os.geteuid()
+    if is_ours and stat.S_ISREG(found.st_mode):
+        descriptor = system.lock_file(lock, 0)
+        parent = os.fsdecode(os.read(descriptor, 65536)) or os.path.dirname(lock)
+        _release(lock, descriptor, parent)
+
+
+def _lock_for(parent: str) -> tuple[str, int]:
+    """A new lock file and its descriptor: in the home, or else beside the temporary path."""
+    folder = _home or parent
+    while True:
+        lock = os.path.join(folder, _PREFIX + os.urandom(_RANDOM_BYTES).hex() + _LOCK)
+        descriptor = None
+        try:
+            descriptor = system.lock_file(lock, 5)
+            if folder != parent:
+                os.write(descriptor, os.fsencode(parent))
+            if os.fstat(descriptor).st_nlink:  # or a sweep came before we had locked it
+                return lock, descriptor
+        except OSError as error:
+            with suppress(OSError):
+                os.remove(lock)
+            if folder == parent:
+                raise OSError(error.errno, error.strerror, parent) from None
+            folder = parent
+        if descriptor is not None:
+            os.close(descriptor)
+
+
+@contextmanager
+def temporary(parent: str, *, hidden: bool = True) -> Iterator[str]:
+    """An unused path in this folder. What is there at the end is removed, even after a kill."""
+    parent = os.path.abspath(parent)
+    if _home:
+        sweep(_home)
+    if parent not in _swept:  # it may be large, and seldom holds a lock file
+        _swept.add(parent)
+        sweep(parent)
+    lock, descriptor = _lock_for(parent)
+    try:
+        yield _path_of(lock, parent, hidden=hidden)
+    finally:
+        _release(lock, descriptor, parent)
+
+
+def temporary_root() -> str:
+    """The system's folder for temporary files or, when every disk is full, the one in memory."""
+    import tempfile  # hooks load this module
+
+    try:
+        return tempfile.gettempdir()
+    except FileNotFoundError:
+        if os.path.isdir("/dev/shm"):
+            return "/dev/shm"
+        raise
+
+
+@contextmanager
+def temporary_folder(parent: str | None = None, *, hidden: bool = False) -> Iterator[str]:
+    """A private, empty folder at a `temporary` path. Some programs skip all in a hidden one."""
+    with temporary(parent or temporary_root(), hidden=hidden) as path:
+        os.mkdir(path, 0o700)
+        yield path
+
+
 @contextmanager
 def _drafted(path: str, data: bytes, mode: int) -> Iterator[str]:
     """A complete copy on disk, beside where it is to go."""
-    draft = f"{path}.{os.urandom(4).hex()}.tmp"
-    try:
+    with temporary(os.path.realpath(os.path.dirname(path))) as draft:
         with open(draft, "xb", opener=privately) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         os.chmod(draft, mode)
         yield draft
-    finally:
-        if os.path.exists(draft):
-            os.remove(draft)
 
 
 def replace(path: str, data: bytes, mode: int = 0o644) -> None:
@@ -94,9 +208,9 @@ def remove_tree(folder: str) -> None:
         shutil.rmtree(folder)
 
 
-def create(path: str, data: bytes) -> bool:
+def create(path: str, data: bytes, mode: int = 0o644) -> bool:
     """Make a file appear whole, unless the name is taken. Returns whether it did."""
-    with _drafted(path, data, 0o644) as draft:
+    with _drafted(path, data, mode) as draft:
         try:
             os.link(draft, path)
         except OSError:  # the name is taken, or this disk has no hard links

@@ -6,7 +6,6 @@ import shutil
 import site
 import subprocess
 import sys
-import tempfile
 import textwrap
 import threading
 import uuid
@@ -15,6 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from treadle import files
 from treadle.errors import Unavailable
 
 Tell = Callable[[str, str], None]
@@ -79,7 +79,7 @@ def throwaway() -> Iterator[Stage]:
         raise Unavailable(
             "git_failed", "The demo needs git, which is not on the PATH.", "Install git."
         )
-    with tempfile.TemporaryDirectory(prefix="treadle-demo-") as folder:
+    with files.temporary_folder() as folder:
         yield Stage(Path(folder).resolve())
 
 

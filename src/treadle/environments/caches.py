@@ -3,9 +3,9 @@
 import os
 import shutil
 import sys
-import tempfile
 from contextlib import suppress
 
+from treadle import files
 from treadle.environments import folders
 from treadle.environments.preparation import Preparation
 
@@ -53,7 +53,7 @@ def seed(work: Preparation, original: str, target: str, *, link: bool = False) -
         if link:
             folders.link(original, target)
             return
-        with tempfile.TemporaryDirectory(dir=cache) as drafts:
+        with files.temporary_folder(cache) as drafts:
             draft = os.path.join(drafts, "draft")
             (folders.copy if os.path.isdir(original) else shutil.copy2)(original, draft)
             os.rename(draft, target)

@@ -5,7 +5,6 @@ import os
 import platform
 import shutil
 import sys
-import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
@@ -72,7 +71,7 @@ class Store:
     def publish(self, key: str, checkout: str, origins: Mapping[str, str]) -> None:
         """Copy these paths into a new entry, which appears whole or, on a full disk, not at all."""
         os.makedirs(self._folder, exist_ok=True)
-        with suppress(OSError), tempfile.TemporaryDirectory(prefix=".", dir=self._folder) as work:
+        with suppress(OSError), files.temporary_folder(self._folder, hidden=True) as work:
             draft = Entry(os.path.join(work, "draft"), checkout, dict(origins))
             os.makedirs(os.path.join(draft.folder, "leases"))
             for name, origin in origins.items():

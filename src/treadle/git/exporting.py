@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 
+from treadle import files
 from treadle.git import layout
 from treadle.git.repository import Repository
 from treadle.git.worktree import Worktree, files_below
@@ -22,8 +23,9 @@ def _copy_lfs(ours: str, storage: str) -> None:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
             if name == os.path.join(digest[:2], digest[2:4], digest):
                 os.makedirs(os.path.dirname(copy), exist_ok=True)
-                shutil.copyfile(path, draft := f"{copy}.{os.urandom(4).hex()}.tmp")
-                os.replace(draft, copy)
+                with files.temporary(os.path.dirname(copy)) as draft:
+                    shutil.copyfile(path, draft)
+                    os.replace(draft, copy)
 
 
 def export(worktree: Worktree, clone: Repository, wanted: Sequence[str], known: str) -> None:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import IO
 
+from treadle import files
 from treadle.git.repository import LARGE_BYTES, PLAIN_DIFF, Change, Repository
 
 PIECE_BYTES = 400_000
@@ -26,7 +27,7 @@ def _printed(
     it hold a large file whole.
     """
     checkout = repository.locate()
-    with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile() as file:
+    with files.temporary_folder() as empty, tempfile.TemporaryFile(dir=empty) as file:
         options, variables = ["--no-literal-pathspecs"], {}
         if not attributes:
             options += ["-C", empty, "--git-dir", checkout.git_dir, "--work-tree", empty]

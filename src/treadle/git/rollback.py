@@ -2,10 +2,10 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from treadle import files
 from treadle.errors import Unavailable
 from treadle.git.repository import Repository
 
@@ -48,22 +48,22 @@ def unless_moved(
     root = os.path.realpath(checkout.root)
     watched = [os.path.join(root, os.path.normpath(path)) for path in paths]
     stamps = {path: _stamp(path) for path in watched}
-    folder = tempfile.mkdtemp(prefix="treadle-backup-", dir=git_dir)
     present = [path for path in watched if stamps[path]]
-    copies = {path: os.path.join(folder, str(number)) for number, path in enumerate(present)}
-    index, old_index = os.path.join(git_dir, "index"), os.path.join(folder, "index")
-    try:
+    with files.temporary_folder(git_dir) as folder:
+        copies = {path: os.path.join(folder, str(number)) for number, path in enumerate(present)}
+        index, old_index = os.path.join(git_dir, "index"), os.path.join(folder, "index")
         for path, copy in (copies | ({index: old_index} if os.path.exists(index) else {})).items():
             shutil.copy2(path, copy, follow_symlinks=False)
-        yield
-    except Unavailable:
-        changed = [path for path in watched if _stamp(path) != stamps[path]]
-        if changed and checkout.resolve("HEAD") == head:
-            kept, folder = folder, ""  # if this fails too, the copies stay
-            _restore(changed, copies, root)
-            if os.path.exists(old_index):
-                os.replace(old_index, index)
-            folder = kept
-        raise
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        try:
+            yield
+        except Unavailable:
+            changed = [path for path in watched if _stamp(path) != stamps[path]]
+            if changed and checkout.resolve("HEAD") == head:
+                try:
+                    _restore(changed, copies, root)
+                    if os.path.exists(old_index):
+                        os.replace(old_index, index)
+                except OSError:  # the copies stay
+                    os.rename(folder, f"{git_dir}/treadle-backup-{os.urandom(4).hex()}")
+                    raise
+            raise

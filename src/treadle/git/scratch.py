@@ -1,10 +1,10 @@
 """Trial merges of a clone's commits, which leave no object in it."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from treadle import files
 from treadle.git.repository import Repository
 
 
@@ -22,7 +22,7 @@ class Scratch(Repository):
 @contextmanager
 def beside(repository: Repository) -> Iterator[Scratch]:
     objects = repository.output("rev-parse", "--path-format=absolute", "--git-path", "objects")
-    with tempfile.TemporaryDirectory(prefix="treadle-") as folder:
+    with files.temporary_folder() as folder:
         os.mkdir(os.path.join(folder, "info"))
         with open(os.path.join(folder, "info", "alternates"), "wb") as file:
             file.write(objects)

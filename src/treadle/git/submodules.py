@@ -2,9 +2,9 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Iterator
 
+from treadle import files
 from treadle.errors import Unavailable
 from treadle.git import layout
 from treadle.git.program import fields
@@ -71,7 +71,7 @@ def urls(repository: Repository, commit: str) -> list[tuple[str, str]]:
 
 def _refusal(url: str, commit: str, *, is_users: bool) -> str | None:
     """Why a new clone could not fetch the commit, if it could not."""
-    with tempfile.TemporaryDirectory(prefix="treadle-") as folder:
+    with files.temporary_folder() as folder:
         empty, kind = Repository(folder), "sha1" if len(commit) == 40 else "sha256"
         try:
             empty.output("init", "--quiet", "--bare", "--template=", f"--object-format={kind}")

@@ -5,11 +5,11 @@ import glob
 import json
 import os
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Self, TypedDict
 
+from treadle import files
 from treadle.errors import Unavailable
 from treadle.git import layout, private
 from treadle.git.layout import Checkout
@@ -208,7 +208,7 @@ class Worktree(Repository):
         paths = sorted({path for path, value in converted if value not in ("unspecified", "unset")})
         if not paths:
             return []
-        with tempfile.TemporaryDirectory(dir=self._git_dir) as folder:
+        with files.temporary_folder(self._git_dir) as folder:
             index = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
             entries = _listing([f"{modified[p].mode} {modified[p].old}\t{p}" for p in paths])
             self.output("update-index", "-z", "--index-info", stdin=entries, variables=index)

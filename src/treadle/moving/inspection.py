@@ -7,12 +7,11 @@ from outside itself, and no path that the hub would take for its own.
 import json
 import os
 import re
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain, groupby
 
-from treadle import system
+from treadle import files, system
 from treadle.agents import actors
 from treadle.agents.actors import OPERATOR, RUN
 from treadle.board import replay, search
@@ -151,7 +150,7 @@ def unpacked(
     rows: Iterator[tuple[Table, Row]], project: str, store: str, head: str, visit: Visit
 ) -> Iterator[Database]:
     """A store of nothing but the project, as it is to be here. `store` is the one it leaves."""
-    with tempfile.TemporaryDirectory(prefix="treadle-move-") as folder:
+    with files.temporary_folder() as folder:
         db = Sqlite.open(os.path.join(folder, "parcel.db"), create=True, patience=PATIENCE)
         assert db is not None
         with closing(db):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from treadle import files
 from treadle.agents import identity, presence
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.agents.identity import ToolCall
@@ -48,6 +49,10 @@ def _working_folder(given: str | None) -> str:
     return folder
 
 
+def no_store() -> NotFound:
+    return NotFound("no_store", "There is no store yet.", "Run `treadle init` in a repository.")
+
+
 def _works_in(db: Database, place: Place, actor: Actor, writes: bool) -> bool:
     """A look at another project does not make a session one of its agents."""
     if writes or actor.session is None:
@@ -70,6 +75,9 @@ class Site:
     ) -> None:
         project = project or os.environ.get("TREADLE_PROJECT") or None
         self._begin(Home(home), _working_folder(folder), project, handle, memory_dir)
+        if not self.home.broker:
+            files.keep_locks_in(self.home.folder)
+            files.sweep(self.home.folder)
         self.checkout()
 
     def _begin(
@@ -216,7 +224,7 @@ class Site:
     def existing_store(self, *, create: bool = False) -> Database:
         if db := self.store(create=create):
             return db
-        raise NotFound("no_store", "There is no store yet.", "Run `treadle init` in a repository.")
+        raise no_store()
 
     def own_store(self, *, create: bool = False) -> Database | None:
         """This machine's, wherever the folder's project is."""

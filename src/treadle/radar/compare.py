@@ -5,9 +5,9 @@ from __future__ import annotations
 import filecmp
 import os
 import posixpath
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 
+from treadle import files
 from treadle.errors import Unavailable
 from treadle.git.history import Delta, History
 from treadle.git.program import TooSlow, fields
@@ -120,21 +120,21 @@ def _merge(
 
     reader, unstored = sides[0].snapshot.reader, [side.unstored(paths) for side in sides]
     entries = {found for delta in deltas + unstored for p in paths for found in delta.get(p, ())}
-    with tempfile.TemporaryDirectory(prefix="treadle-radar-") as folder:
+    with files.temporary_folder() as folder:
         trial = Trial(folder, reader, bases[0])
         trial.add_blobs(history.blobs({oid for mode, oid in entries if oid and mode != SUBMODULE}))
         parents = [trial.commit(commit, tree(older[commit]), []) for commit in root]
         parents = [trial.commit(commit, tree(older[commit]), parents) for commit in bases]
         ours, theirs = (
-            tree(side.delta) | trial.add_files(side.snapshot.reader, files)
-            for side, files in zip(sides, unstored, strict=True)
+            tree(side.delta) | trial.add_files(side.snapshot.reader, own)
+            for side, own in zip(sides, unstored, strict=True)
         )
         drivers, driven = _drivers(reader, paths)
         conflicts = trial.conflicts(
             trial.commit("ours", ours, parents), trial.commit("theirs", theirs, parents), drivers
         )
     put_back = {p for p in paths if not root and base.get(p) in (ours.get(p), theirs.get(p))}
-    modes = {p: {files.get(p, ABSENT)[0] for files in (ours, theirs)} for p in conflicts}
+    modes = {p: {side.get(p, ABSENT)[0] for side in (ours, theirs)} for p in conflicts}
     no_verdict = {
         _DRIVEN: {path for path in conflicts & driven if ABSENT[0] not in modes[path]},
         _SUBMODULE: {path for path in conflicts if modes[path] == {SUBMODULE}},

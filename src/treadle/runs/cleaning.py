@@ -136,8 +136,22 @@ def with_folders(board: Board, home: Home) -> Iterator[tuple[Run, Workspace]]:
                 yield run, Workspace(board, home, run.id)
 
 
+def clear_abandoned(board: Board, home: Home) -> None:
+    """Remove the throwaway checkouts of a killed check of the base, or of a killed plan gate."""
+    folder, clone = workspace.of_project(board, home), workspace.callers_clone(board.place)
+    for name in os.listdir(folder) if os.path.isdir(folder) else []:
+        if clone and (found := re.fullmatch(r"base|(plan-T-\d+)-.+", name)):
+            space, holder = (Workspace(board, home, each) for each in (name, found[1] or name))
+            with suppress(TreadleError, OSError), holder.locked(patience=0):
+                supervision.end_leftovers(space.record)
+                if os.path.isdir(space.checkout):
+                    workspace.remove_checkout(Repository(clone.main), space.checkout)
+                files.remove_tree(space.folder if found[1] else space.scratch)
+
+
 def after_crashes(board: Board, home: Home) -> None:
     """A worker may have died between a run's success and the removal of its worktree."""
+    clear_abandoned(board, home)
     for run, space in with_folders(board, home):
         if (
             run.has_succeeded()
@@ -159,14 +173,20 @@ def clean(
         return "its clone is gone" if os.path.isdir(space.worktree) else None
     is_in_target = _is_in_target(repository, run, tips)
     if os.path.isdir(space.worktree) and not (unmerged or is_in_target):
+        if os.path.isdir(space.checkout) and not model.has_worker(board, run):  # one was killed
+            with suppress(TreadleError, OSError), space.locked():
+                workspace.remove_checkout(repository, space.checkout)
         return f"{run.branch} is not merged"
     if obstacle := reclaim(repository, space, run):
         return obstacle
+    earlier = _set_aside_earlier(space)
+    if logs and not earlier:  # before the branch, whose deletion needs room on the disk
+        shutil.rmtree(space.folder, ignore_errors=True)
     is_ours = run.state == MERGED and is_in_target and run.branch != run.plan.branch
     if is_ours and repository.tip(run.branch) == run.head:  # git says no if it is checked out
-        repository.output("branch", "--quiet", "-D", "--", run.branch, may_say_no=True)
-    if earlier := _set_aside_earlier(space):
-        return f"{some(earlier)} beside it is yours to look at and delete"
-    if logs:
-        shutil.rmtree(space.folder, ignore_errors=True)
-    return None
+        with suppress(Unavailable):
+            repository.output("branch", "--quiet", "-D", "--", run.branch, may_say_no=True)
+        if repository.tip(run.branch):
+            with suppress(OSError):  # by which the next cleaning finds the run
+                os.makedirs(space.folder, exist_ok=True)
+    return f"{some(earlier)} beside it is yours to look at and delete" if earlier else None

@@ -31,11 +31,8 @@ def entered(
     bench: Workbench, folder: str, found: Environment | None = None
 ) -> Iterator[PreparedCheckout]:
     """The checkout in this folder, with a TMPDIR of its own for as long as this lasts."""
-    temporary = bench.space.make_temporary_folder()
-    try:
+    with workspace.temporary_folder() as temporary:
         yield PreparedCheckout(folder, found or Environment(), temporary)
-    finally:
-        files.remove_tree(temporary)
 
 
 @contextmanager

@@ -1,16 +1,13 @@
 """A run's folder: its worktree, its disposable checkout and its log."""
 
-import glob
 import json
 import os
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 from treadle import files, system
 from treadle.board.model import Board
-from treadle.digests import sha256
 from treadle.errors import Unavailable
 from treadle.git import worktrees
 from treadle.git.repository import Repository
@@ -43,13 +40,13 @@ def is_at_hand(home: Home, run: Run) -> bool:
     return os.path.isdir(run.clone) or not run.plan.shared
 
 
-def _callers_clone(place: Place) -> Clone | None:
+def callers_clone(place: Place) -> Clone | None:
     return place.clone if place.clone and not checkouts.is_afar(place.clone.main) else None
 
 
 def repository_of(board: Board, run: Run) -> Repository:
     """The clone that has the run, or the caller's if that one is not on this disk."""
-    clone = _callers_clone(board.place)
+    clone = callers_clone(board.place)
     is_on_disk = not checkouts.is_afar(run.clone) and os.path.isdir(run.clone)
     if clone and (
         clone.checkout.common == run.clone
@@ -68,7 +65,7 @@ def repository_of(board: Board, run: Run) -> Repository:
 
 def keeper_of(board: Board, home: Home, run: Run) -> Repository:
     """The clone that this home's worktree of the run is in, though the run has moved on since."""
-    clone = _callers_clone(board.place)
+    clone = callers_clone(board.place)
     if clone and board.place.repository == run.repository and not is_of_machine(home, run):
         return Repository(clone.main)
     return repository_of(board, run)
@@ -81,7 +78,7 @@ def clone_for(board: Board, home: Home, run: Run) -> Repository | None:
     place = board.place
     if visits.from_afar():
         place = visiting.on_this_disk(board.db, board.project, home.folder)
-    if (clone := _callers_clone(place)) is None or place.repository != run.repository:
+    if (clone := callers_clone(place)) is None or place.repository != run.repository:
         return None
     is_its_own = checkouts.plain(run.clone) == clone.checkout.common and is_of_machine(home, run)
     return Repository(clone.main) if is_its_own or (run.can_travel() and clone.origin) else None
@@ -112,6 +109,13 @@ def remove_checkout(repository: Repository, checkout: str) -> None:
     worktrees.remove(repository, checkout)
 
 
+def temporary_folder() -> AbstractContextManager[str]:
+    """A TMPDIR for a run's programs."""
+    is_long = len(usual := os.path.realpath(files.temporary_root())) > _LONGEST_TMPDIR
+    parent = os.path.realpath("/tmp") if is_long and os.access("/tmp", os.W_OK) else usual
+    return files.temporary_folder(parent)
+
+
 class Workspace:
     def __init__(self, board: Board, home: Home, name: str) -> None:
         self.home, self.folder = home, os.path.join(of_project(board, home), name)
@@ -128,20 +132,9 @@ class Workspace:
         self.worker_errors = os.path.join(self.folder, "worker.err")
         self._notes = os.path.join(self.folder, "worktree.json")
 
-    def _temporary_prefix(self) -> str:
-        is_long = len(usual := os.path.realpath(tempfile.gettempdir())) > _LONGEST_TMPDIR
-        parent = os.path.realpath("/tmp") if is_long and os.access("/tmp", os.W_OK) else usual
-        return os.path.join(parent, f"run-{sha256(os.fsencode(self.folder))[:8]}")
-
-    def make_temporary_folder(self) -> str:
-        parent, prefix = os.path.split(self._temporary_prefix())
-        return tempfile.mkdtemp(prefix=prefix, dir=parent)
-
     def clear_temporary_folders(self) -> None:
         """Those that a killed worker left."""
-        for folder in glob.glob(f"{glob.escape(self._temporary_prefix())}*"):
-            with suppress(OSError):
-                files.remove_tree(folder)
+        files.sweep(self.home.folder)
 
     def notes(self) -> dict[str, Any] | None:
         """None unless the worktree was made whole, so that an agent may have worked in it."""

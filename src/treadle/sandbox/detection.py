@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
+from treadle import files
 from treadle.sandbox import bubblewrap, seatbelt
 from treadle.sandbox.policy import Policy
 
@@ -39,7 +40,7 @@ class Sandbox:
 
     def _fault(self, prefix: Callable[[Policy, str], Sequence[str]]) -> str | None:
         """Try one write inside and one outside. `prefix` also gets an empty folder to use."""
-        with tempfile.TemporaryDirectory(prefix="treadle-") as folder:
+        with files.temporary_folder() as folder:
             inside, outside, spare = (tempfile.mkdtemp(dir=folder) for _ in range(3))
             command = [*prefix(Policy(writable=[inside]), spare), *_WRITE_TO_BOTH, inside, outside]
             try:

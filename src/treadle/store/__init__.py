@@ -1,14 +1,13 @@
 """The store: one SQL database, on SQLite or PostgreSQL, with a journal of every change."""
 
+from treadle import files
 from treadle.errors import Unavailable
 from treadle.home import Home
 from treadle.store.database import PATIENCE, VERSION, Database
 from treadle.store.sqlite import Sqlite
 
 
-def connect(home: Home, create: bool, patience: float = PATIENCE) -> Database | None:
-    """The bare connection, whatever its database holds."""
-    home.require_no_run("open the store itself")
+def _driver(home: Home, create: bool, patience: float) -> Database | None:
     if home.database_url is None:
         return Sqlite.open(home.database, create, patience)
     try:
@@ -20,6 +19,15 @@ def connect(home: Home, create: bool, patience: float = PATIENCE) -> Database | 
             "Install Treadle with its `postgres` extra, or unset the variable.",
         ) from None
     return Postgres(home.database_url, patience)
+
+
+def connect(home: Home, create: bool, patience: float = PATIENCE) -> Database | None:
+    """The bare connection, whatever its database holds."""
+    home.require_no_run("open the store itself")
+    files.keep_locks_in(home.folder)
+    if db := _driver(home, create, patience):
+        db.home = home
+    return db
 
 
 def open_store(

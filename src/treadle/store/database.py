@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeAlias, TypeVar
 
+    from treadle.home import Home
+
     _T = TypeVar("_T")
     Row: TypeAlias = Any  # columns by name: `row["id"]`, `row.keys()`
 
@@ -59,6 +61,8 @@ class Database:
     engine: str
     location: str
     """Where the store is, without any password."""
+    home: Home | None = None
+    """The one that it was opened for. A backup has none."""
     id = ""
     version = 0
 

@@ -3,12 +3,12 @@
 import json
 import os
 import re
-import shutil
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import yaml
 
+from treadle import files
 from treadle.board import aliases, history, listing
 from treadle.board.history import Step
 from treadle.board.model import DEFAULT_PRIORITY, Board, Task, task_id
@@ -165,9 +165,9 @@ def save(found: Iterable[tuple[str, str]], folder: str) -> int:
             f"{folder} exists, and is not an empty folder.",
             "Name a new folder, such as .pi/kanban, or move this one away.",
         )
-    draft = f"{folder}.{os.urandom(4).hex()}.tmp"
-    os.makedirs(os.path.join(draft, "tasks"))
-    try:
+    os.makedirs(parent := os.path.dirname(folder), exist_ok=True)
+    with files.temporary(parent) as draft:
+        os.makedirs(os.path.join(draft, "tasks"))
         for path, text in found:
             if not _PATH.fullmatch(path):  # it may have come from a hub
                 message = f"{path[:80]!r} is no file of a kanban folder."
@@ -179,6 +179,4 @@ def save(found: Iterable[tuple[str, str]], folder: str) -> int:
                 os.rename(os.path.join(draft, name), os.path.join(folder, name))
         else:
             os.rename(draft, folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     return len(os.listdir(os.path.join(folder, "tasks")))
