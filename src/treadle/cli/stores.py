@@ -85,29 +85,45 @@ def audit() -> None:
     exit_unless(show(call(health_audit.audit), _audit)["ok"])
 
 
+def _contents(copied: stores.Copied) -> str:
+    files = f"{plural(copied['files'], 'file')} of memory, settings and logs"
+    if not copied["projects"]:
+        return files
+    return some(copied["projects"]) + (f", with {files}," if copied["files"] else "")
+
+
 @command
 @click.argument("path")
 def backup(path: str) -> None:
-    """Copy the whole store to a new file.
+    """Copy the store, memory, settings and runs' logs to a new file.
 
     \b
     treadle backup ~/backups/treadle.db
     """
-    show(
-        call(stores.backup, path=path),
-        lambda r: line(f"Saved {some(r['projects'])} to {r['path']}"),
-    )
+
+    def view(saved: stores.Saved) -> None:
+        line(f"Saved {_contents(saved)} to {saved['path']}")
+        for warning in saved["warnings"]:
+            screen.warn(warning)
+
+    show(call(stores.backup, path=path), view)
 
 
 @command
 @click.argument("path")
-def restore(path: str) -> None:
-    """Fill an empty store from a backup.
+@click.option("--files-only", is_flag=True, help="Only memory, settings and logs, not the store.")
+def restore(**arguments: Any) -> None:
+    """Fill an empty store from a backup, and put back missing files.
 
     \b
     treadle restore ~/backups/treadle.db
     """
-    show(
-        call(stores.restore, path=path),
-        lambda r: line(f"Restored {some(r['projects'])} to {r['store']}"),
-    )
+
+    def view(restored: stores.Restored) -> None:
+        where = f" to {restored['store']}" if restored["projects"] else ""
+        line(f"Restored {_contents(restored)}{where}")
+        for kept in restored["kept"]:
+            why = f"Kept {kept['path']}, which differs" if kept["path"] else "A clone is not here"
+            line(f"{why}. The backup's file is {kept['backed_up']}")
+
+    show(call(stores.restore, **arguments), view)

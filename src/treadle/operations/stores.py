@@ -1,7 +1,7 @@
 """The store as a whole: starting a project in it, reading its journal, and copying it."""
 
 import os
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import Annotated, Any, TypedDict
 
 from treadle import store
@@ -13,13 +13,13 @@ from treadle.errors import BadInput, NotFound, Refused
 from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
+from treadle.operations.site import Site, no_store
 from treadle.projects import config, homes, marker, register, resolve
 from treadle.remote import visits
 from treadle.store import backup as backups
 from treadle.store import journal
-from treadle.store.database import WHOLE_STORE, Database
-from treadle.text import timestamp
+from treadle.store.database import VERSION, WHOLE_STORE, Database
+from treadle.text import map_strings, timestamp
 
 File = Annotated[str, a.Text(4096)]
 
@@ -48,6 +48,20 @@ class Copied(TypedDict):
     path: str
     store: str
     projects: list[str]
+    files: int
+
+
+class Saved(Copied):
+    warnings: list[str]
+
+
+class Kept(TypedDict):
+    path: str | None
+    backed_up: str
+
+
+class Restored(Copied):
+    kept: list[Kept]
 
 
 def _init_on_hub(site: Site, wanted: str | None) -> Project:
@@ -134,7 +148,7 @@ def log(
             "token": event.token,
             "kind": event.kind,
             "task": task_id(event.task) if event.task else None,
-            "data": event.data,
+            "data": map_strings(event.data, shapes.masked),
             "texts": {name: shapes.masked(text) for name, text in event.texts.items()},
             "hash": event.hash,
         }
@@ -143,41 +157,69 @@ def log(
     return {"items": items, "total": total}
 
 
-def _copied(path: str, db: Database) -> Copied:
-    projects = db.column("SELECT id FROM projects ORDER BY number")
-    return {"path": path, "store": db.location, "projects": projects}
+def _copied(path: str, site: Site, db: Database | None, files: int) -> Copied:
+    projects = db.column("SELECT id FROM projects ORDER BY number") if db else []
+    location = db.location if db else site.home.database
+    return {"path": path, "store": location, "projects": projects, "files": files}
 
 
 @operation("site", reach="machine")
-def backup(site: Site, path: File) -> Copied:
-    """Copy the whole store to a new file, while agents keep working."""
-    db, path = site.existing_store(), site.path(path)
-    if os.path.isdir(path):
-        path = os.path.join(path, backups.dated_name(db))
-    if os.path.lexists(path):
-        raise Refused(
-            "file_exists", f"{path} already exists.", "Choose a new name, or remove it first."
-        )
-    if not os.path.isdir(os.path.dirname(path)):
-        raise BadInput(
-            "no_such_folder", f"{os.path.dirname(path)} does not exist.", "Create it first."
-        )
-    backups.write(db, path)
-    return _copied(path, db)
+def backup(site: Site, path: File) -> Saved:
+    """Copy the store, memory, personal settings and runs' logs to a new file, while agents work."""
+    from treadle.operations.backup_files import Collection
 
-
-@operation("site", reach="machine")
-def restore(site: Site, path: File) -> Copied:
-    """Fill an empty store, on either engine, from a backup."""
     path = site.path(path)
-    with closing(backups.open_backup(path)) as source:
-        target = store.connect(site.home, create=True)
-        assert target is not None
-        with closing(target):
+    if not (site.home.database_url or site.home.broker) and site.link():
+        site.store()  # refuses: this machine's store is not the one that holds the project
+    with ExitStack() as stack:
+        # In whatever format it is: an upgrade would need room on its own disk.
+        if db := store.connect(site.home, create=False):
+            stack.callback(db.close)
+            db.read_identity()
+        db = db if db and db.version else None
+        if db is None and not any(Collection(site.home, None)):
+            raise no_store()
+        if os.path.isdir(path):
+            path = os.path.join(path, backups.dated_name(db.version if db else VERSION))
+        if os.path.lexists(path):
+            raise Refused(
+                "file_exists", f"{path} already exists.", "Choose a new name, or remove it first."
+            )
+        if not os.path.isdir(os.path.dirname(path)):
+            raise BadInput(
+                "no_such_folder", f"{os.path.dirname(path)} does not exist.", "Create it first."
+            )
+        backups.write(db, path, found := Collection(site.home, db))
+        return {**_copied(path, site, db, found.count), "warnings": found.warnings}
+
+
+@operation("site", reach="machine")
+def restore(
+    site: Site,
+    path: File,
+    *,
+    files_only: Annotated[bool, "only memory, settings and logs; leave the store alone"] = False,
+) -> Restored:
+    """Fill an empty store, on either engine, from a backup, and put back its missing files."""
+    from treadle.operations import backup_files
+
+    site.home.require_no_run("restore a backup")
+    path = site.path(path)
+    with closing(backups.open_backup(path)) as source, ExitStack() as stack:
+        backup_files.check(backups.file_names(source))
+        if target := None if files_only else store.connect(site.home, create=True):
+            stack.callback(target.close)
+            backups.require_empty(target)
+        done = backup_files.Restoration(site.home, source)
+        for file in backups.files_in(source):  # first, so that one cut short can be repeated
+            done.put(file)
+        if target:
             backups.restore(source, target)
     site.close()
-    copied = _copied(path, db := site.existing_store())
-    for project in copied["projects"]:
-        with db.write(project):
-            piles.mend(db, project)
-    return copied
+    copied = _copied(path, site, db := None if files_only else site.own_store(), done.count)
+    if db:
+        for project in copied["projects"]:
+            with db.write(project):
+                piles.mend(db, project)
+    kept: list[Kept] = [{"path": own, "backed_up": aside} for own, aside in done.kept]
+    return {**copied, "kept": kept}

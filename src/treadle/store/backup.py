@@ -1,14 +1,30 @@
-"""Copies of a whole store. A backup is a SQLite store, whichever engine it came from."""
+"""Copies of a whole store. A backup is a SQLite store, whichever engine it came from.
+
+It may have one more table, of files.
+"""
 
 import os
 import time
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from typing import NamedTuple
 
+from treadle import files, system
 from treadle.errors import BadInput, Refused, Unavailable
 from treadle.home import Home
 from treadle.store import migrate
-from treadle.store.database import PATIENCE, VERSION, WHOLE_STORE, Database, marks, newer
+from treadle.store.database import PATIENCE, VERSION, WHOLE_STORE, Database, busy, marks, newer
 from treadle.store.sqlite import Sqlite
+
+_FILES = "CREATE TABLE backup_files (area TEXT, name BLOB, modified INTEGER, content BLOB)"
+
+
+class File(NamedTuple):
+    area: str
+    name: bytes
+    modified: int
+    """In nanoseconds."""
+    content: bytes
 
 
 def _copy_tables(source: Database, target: Database) -> None:
@@ -23,35 +39,51 @@ def _copy_tables(source: Database, target: Database) -> None:
             )
 
 
-def dated_name(db: Database) -> str:
-    return f"treadle-v{db.version}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.db"
+def dated_name(version: int) -> str:
+    return f"treadle-v{version}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.db"
 
 
-def write(db: Database, path: str) -> None:
+def _fill(copy: Database, db: Database) -> None:
+    with db.read():
+        db.read_identity()
+        if db.version > VERSION:
+            raise newer()  # we cannot make tables that we have no migration for
+        migrate.apply(copy, db.version)
+        with copy.exclusive([WHOLE_STORE], durable=True, patience=PATIENCE):
+            _copy_tables(db, copy)
+
+
+def write(db: Database | None, path: str, extra: Iterable[File] | None = None) -> None:
     """Save one consistent snapshot while others keep writing. `path` appears only when whole."""
-    draft = f"{path}.{os.urandom(4).hex()}.tmp"
-    try:
-        copy = Sqlite.open(draft, create=True, patience=PATIENCE)
-        assert copy is not None
-        with closing(copy), db.read():
-            db.read_identity()
-            if db.version > VERSION:
-                raise newer()  # we cannot make tables that we have no migration for
-            migrate.apply(copy, db.version)
-            with copy.exclusive([WHOLE_STORE], durable=True, patience=PATIENCE):
-                _copy_tables(db, copy)
-            copy.run("PRAGMA journal_mode = DELETE")  # one file, readable on read-only media
+    parent = os.path.realpath(os.path.dirname(path))
+    with files.temporary_folder(parent, hidden=True) as folder:
+        try:
+            copy = Sqlite.open(draft := os.path.join(folder, "backup.db"), True, PATIENCE)
+            assert copy is not None
+            with closing(copy):
+                if db:
+                    _fill(copy, db)
+                else:
+                    migrate.apply(copy, VERSION)
+                if extra is not None:
+                    with copy.exclusive([WHOLE_STORE], durable=True, patience=PATIENCE):
+                        copy.run(_FILES)
+                        copy.run_many("INSERT INTO backup_files VALUES (?, ?, ?, ?)", extra)
+                copy.run("PRAGMA journal_mode = DELETE")  # one file, readable on read-only media
+        except Unavailable as error:
+            if error.code != "disk_full" or folder not in error.message:
+                raise
+            message = f"The backup cannot be written to {parent}. That disk is full or failing."
+            raise Unavailable("disk_full", message, "Give a path on another disk.") from error
         os.replace(draft, path)
-    finally:
-        for suffix in ("", "-wal", "-shm", "-journal", ".gate", ".writer"):
-            with suppress(OSError):
-                os.remove(draft + suffix)
+    with suppress(OSError):  # some network disks cannot
+        system.flush_folder(parent)
 
 
 def keep(db: Database, home: Home) -> str:
     """Save a copy among the home's backups, before a step that is hard to undo."""
     home.create(home.backups)
-    path = os.path.join(home.backups, dated_name(db))
+    path = os.path.join(home.backups, dated_name(db.version))
     write(db, path)
     return path
 
@@ -65,8 +97,9 @@ def open_backup(path: str) -> Database:
             source.read_identity()
             if 0 < source.version <= VERSION and not source.damage():
                 return source
-    except Unavailable:
-        pass
+    except Unavailable as error:
+        if error.code == "sqlite_unsupported":
+            raise
     if source is not None:
         source.close()
     raise BadInput(
@@ -76,16 +109,53 @@ def open_backup(path: str) -> Database:
     )
 
 
-def restore(source: Database, db: Database) -> None:
-    """Fill an empty database from a backup, at the backup's version."""
+def _select_files(source: Database, columns: str) -> str:
+    """A query that finds nothing in a backup without files."""
+    has_files = source.value("SELECT 1 FROM sqlite_master WHERE name = 'backup_files'")
+    return f"SELECT {columns} FROM backup_files ORDER BY rowid" if has_files else "SELECT 1 LIMIT 0"
+
+
+def file_names(source: Database) -> list[tuple[str, bytes]]:
+    columns = "CAST(IFNULL(area, '') AS TEXT), CAST(IFNULL(name, '') AS BLOB)"
+    return [(area, name) for area, name in source.query(_select_files(source, columns))]
+
+
+def files_in(source: Database) -> Iterator[File]:
+    """In the order in which they were saved, and one at a time, since a log may be large."""
+    columns = (
+        "CAST(area AS TEXT), CAST(name AS BLOB), CAST(IFNULL(modified, 0) AS INTEGER),"
+        " CAST(IFNULL(content, '') AS BLOB)"
+    )
+    for number in source.column(_select_files(source, "rowid")):
+        yield File(*source.query(f"SELECT {columns} FROM backup_files WHERE rowid = ?", number)[0])
+
+
+def require_empty(db: Database) -> None:
     db.read_identity()
-    if db.version == 0:
-        migrate.apply(db, source.version)
+    if db.version and db.value("SELECT COUNT(*) FROM projects"):
+        raise Refused(
+            "store_not_empty",
+            f"There is already a store at {db.location}, and restoring would replace it.",
+            "Move it aside, or point TREADLE_HOME or TREADLE_DATABASE_URL somewhere empty. "
+            "To get back only memory, settings and logs, add --files-only.",
+        )
+
+
+def restore(source: Database, db: Database) -> None:
+    """Fill a database that has no project from a backup, at the later of their two versions."""
+    require_empty(db)
+    if db.version > source.version:
+        if db.version > VERSION:
+            raise newer()
+        with files.temporary_folder() as folder:
+            write(source, path := os.path.join(folder, "upgraded.db"))
+            with closing(open_backup(path)) as upgraded:
+                migrate.apply(upgraded, db.version)
+                restore(upgraded, db)
+        return
+    migrate.apply(db, source.version)
     with source.read(), db.write(WHOLE_STORE):
-        if db.version != source.version or db.value("SELECT COUNT(*) FROM projects"):
-            raise Refused(
-                "store_not_empty",
-                f"There is already a store at {db.location}, and restoring would replace it.",
-                "Move it aside, or point TREADLE_HOME or TREADLE_DATABASE_URL somewhere empty.",
-            )
+        require_empty(db)
+        if db.version != source.version:
+            raise busy(db.location)  # another command has just upgraded it
         _copy_tables(source, db)

@@ -232,10 +232,10 @@ class Sqlite(Database):
             raise self._failure(error) from error
 
     def tables(self) -> list[str]:
-        # FTS5 keeps its own tables under the name of ours.
+        # FTS5 keeps its own tables under the name of ours, and a backup has one of files.
         return self.column(
             "SELECT name FROM sqlite_master WHERE type = 'table'"
-            " AND name NOT GLOB 'search_*' AND name NOT GLOB 'sqlite_*'"
+            " AND name NOT GLOB 'search_*' AND name NOT GLOB 'sqlite_*' AND name != 'backup_files'"
         )
 
     def matching(self, terms: list[list[str]]) -> tuple[str, str]:

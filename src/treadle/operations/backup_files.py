@@ -1,0 +1,185 @@
+"""The user's files that a backup holds beside the store: settings, memory and runs' logs.
+
+A file is known by an area and a name within it. Where an area lies is decided by the machine that
+restores, and never by the backup.
+"""
+
+import glob
+import itertools
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from treadle import files
+from treadle.errors import BadInput
+from treadle.git import layout
+from treadle.home import Home
+from treadle.memory import location
+from treadle.memory.folder import COLD, Folder, is_markdown, within
+from treadle.privacy import credentials
+from treadle.projects import config
+from treadle.remote import checkouts
+from treadle.store.backup import File
+from treadle.store.database import Database
+from treadle.text import storable
+
+SETTINGS, MEMORY, LOGS = "settings", "memory", "logs"
+_PART = rb"(?!\.\.?(?:/|\Z))[^/\0" + (rb"\\:" if os.name == "nt" else b"") + rb"]+"
+_NAMES = {
+    SETTINGS: rb"config\.toml",
+    MEMORY: rb"(?:cold/)?" + _PART + rb"(?i:\.md)",
+    LOGS: _PART + rb"/R-\d+/log",
+}
+_AREA = re.compile(rf"{SETTINGS}|{LOGS}|{MEMORY}(?:/(?!\.)[\w.-]+/(?!\.\.?\Z)[^/\\:\0]+)?")
+"""A repository's own memory folder is `memory/PROJECT/REPOSITORY`."""
+
+
+def _settings(path: str, warnings: list[str]) -> "config.Config":
+    try:
+        return config.load(path)
+    except BadInput as error:
+        warnings.append(f"{error.message} A memory folder that it names is left out.")
+        return {}
+
+
+def _memory_folders(
+    home: Home, db: Database | None, warnings: list[str]
+) -> Iterator[tuple[str, Folder]]:
+    """With their areas: the user's own, and those that the settings of clones on this disk name."""
+    yield MEMORY, location.choose(home, _settings(home.config, warnings), {}, None)
+    taken: set[str] = set()
+    for row in db.query("SELECT * FROM clones ORDER BY common") if db else []:
+        area = "/".join([MEMORY, row["project"], re.sub(r"^\.|[/\\:]", "_", row["repository"])])
+        while area in taken:  # a further clone of one repository
+            area += "+"
+        taken.add(area)
+        checkout = None if checkouts.is_afar(row["main"]) else layout.locate(row["main"], "")
+        settings = _settings(layout.config_path(checkout.main()), warnings) if checkout else {}
+        if "memory.dir" in settings:
+            yield area, location.choose(home, {}, settings, checkout)
+
+
+class Collection:
+    """The files to back up, read one at a time."""
+
+    def __init__(self, home: Home, db: Database | None) -> None:
+        self._home, self._db = home, db
+        self.count = 0
+        self.warnings: list[str] = []
+
+    def _read(self, area: str, name: bytes, path: str) -> Iterator[File]:
+        """Nothing for a link, which could lead to any file, or for a file that has just gone."""
+        try:
+            if stat.S_ISREG((found := os.lstat(path)).st_mode):
+                with open(path, "rb") as file:
+                    yield File(area, name, found.st_mtime_ns, file.read())
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            self.warnings.append(f"{storable(path)} is left out: {error.strerror}.")
+
+    def _settings(self) -> Iterator[File]:
+        for file in self._read(SETTINGS, b"config.toml", os.path.realpath(self._home.config)):
+            text = file.content.decode(errors="surrogateescape")
+            if (masked := credentials.mask(text)) != text:
+                self.warnings.append(f"A credential in {self._home.config} is masked in the copy.")
+            yield file._replace(content=masked.encode(errors="surrogateescape"))
+
+    def _memory(self) -> Iterator[File]:
+        seen: set[str] = set()
+        for area, folder in _memory_folders(self._home, self._db, self.warnings):
+            if (real := os.path.realpath(folder.path)) in seen:
+                continue
+            seen.add(real)
+            self.warnings += filter(None, [folder.notice])
+            for name in sorted(folder.names()):
+                if is_markdown(within(name)):
+                    yield from self._read(area, within(name), folder.path_of(name))
+
+    def _logs(self) -> Iterator[File]:
+        for name in sorted(glob.glob("*/R-[0-9]*/log", root_dir=self._home.runs)):
+            if re.fullmatch(_NAMES[LOGS], spelt := os.fsencode(name.replace(os.sep, "/"))):
+                yield from self._read(LOGS, spelt, os.path.join(self._home.runs, name))
+
+    def __iter__(self) -> Iterator[File]:
+        for part in (self._settings, self._memory, self._logs):
+            for file in part():
+                self.count += 1
+                yield file
+
+
+def check(names: Iterable[tuple[str, bytes]]) -> None:
+    """Refuse a backup that names a file outside its areas."""
+    for area, name in names:
+        if not (_AREA.fullmatch(area) and re.fullmatch(_NAMES[area.partition("/")[0]], name)):
+            raise BadInput(
+                "invalid_backup",
+                f"The backup holds a file that Treadle never saves: {area[:80]!r}, {name[:200]!r}.",
+                "Nothing was restored. Give a file that `treadle backup` wrote.",
+            )
+
+
+def _holds(path: str, content: bytes) -> bool:
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read(len(content) + 1) == content
+    return False
+
+
+def _create(path: str, file: File) -> bool:
+    """False if the name is taken."""
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    if is_made := files.create(path, file.content, 0o600):
+        os.utime(path, ns=(file.modified, file.modified))  # an entry without a date goes by it
+    return is_made
+
+
+class Restoration:
+    """Puts back the files that are missing, and replaces none. `source` is the backup."""
+
+    def __init__(self, home: Home, source: Database) -> None:
+        self._home, self._source = home, source
+        self._memories: dict[str, tuple[Folder, dict[bytes, bytes]]] | None = None
+        self.count = 0
+        self.kept: list[tuple[str | None, str]] = []
+        """Each file that differs from the backup's, and where the backup's was put instead.
+
+        None stands for a file whose repository is not on this machine.
+        """
+
+    def _memory_path(self, file: File) -> str | None:
+        """Where the entry is by now, cold or not; or else where it belongs."""
+        if self._memories is None:  # only now, since the restored settings may name the folder
+            self._memories = {
+                area: (folder, {within(name): name for name in folder.names()})
+                for area, folder in _memory_folders(self._home, self._source, [])
+            }
+        if file.area not in self._memories:
+            return None
+        folder, present = self._memories[file.area]
+        moved = file.name.removeprefix(COLD) if file.name.startswith(COLD) else COLD + file.name
+        return folder.path_of(present.get(file.name) or present.get(moved) or file.name)
+
+    def _path(self, file: File) -> str | None:
+        if file.area == SETTINGS:
+            return self._home.config
+        if file.area == LOGS:
+            return os.path.join(self._home.runs, os.fsdecode(file.name))
+        return self._memory_path(file)
+
+    def _set_aside(self, file: File) -> str:
+        top, name = os.path.join(self._home.folder, "restored"), os.fsdecode(file.name)
+        paths = (os.path.join(top, str(number), file.area, name) for number in itertools.count(1))
+        return next(path for path in paths if _holds(path, file.content) or _create(path, file))
+
+    def put(self, file: File) -> None:
+        self._home.create()
+        path = self._path(file)
+        if path and not os.path.lexists(path) and _create(path, file):
+            self.count += 1
+        elif not (path and _holds(path, file.content)):
+            aside = storable(self._set_aside(file))
+            self.kept.append((path and storable(path), aside))
