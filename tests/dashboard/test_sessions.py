@@ -67,13 +67,13 @@ def test_a_link_works_once_and_its_cookie_only_for_our_pages(local):
         ours | {"Sec-Fetch-Site": "same-site"},
     ):
         assert browser.post("/p/shop/do/task_add", task, headers).status == 403
-        assert browser.post("/p/shop/logout", {}, headers).status == 403
+        assert browser.post("/logout", {}, headers).status == 403
     for path in ("/api/v1/task_add?project=shop", "/mcp", LOGIN_LINK):
         assert browser.post(path, task).status == 401
     assert browser.post("/p/shop/do/token_create", {"name": "mine"}).status == 404
     assert local.snapshot() == before
     assert browser.post("/p/shop/do/task_add", task).status == 200
-    assert browser.post("/p/shop/logout").status == 200
+    assert browser.post("/logout").status == 200
     assert browser.get("/p/shop").status == 401
 
 

@@ -14,8 +14,9 @@ from treadle.remote.logins import SESSION_LASTS
 
 OWN_REQUEST = "X-Treadle-Dashboard"
 """A header that a page of another origin cannot send without our leave, which we never give."""
-PAGES = "/p/"
-"""The cookie's path. With `/`, browsers would send it to any server on the host's other ports."""
+PAGES, SIGN_OUT = "/p/", "/logout"
+_COOKIE_PATHS = (PAGES, SIGN_OUT)
+"""With `/`, browsers would send the session to any server on the host's other ports."""
 
 
 def _cookie(request: Request) -> str:
@@ -57,15 +58,16 @@ async def sign_in(hub: Hub, request: Request) -> Response:
         return signed_out(bad_link=True)
     project = request.query_params.get("project")
     response = RedirectResponse(PAGES + quote(project or "", safe=""), 303)
-    response.set_cookie(
-        _cookie(request),
-        session,
-        path=PAGES,
-        max_age=SESSION_LASTS // 1000,
-        secure=request.scope["scheme"] == "https",
-        httponly=True,
-        samesite="lax",
-    )
+    for path in _COOKIE_PATHS:
+        response.set_cookie(
+            _cookie(request),
+            session,
+            path=path,
+            max_age=SESSION_LASTS // 1000,
+            secure=request.scope["scheme"] == "https",
+            httponly=True,
+            samesite="lax",
+        )
     if _cookie(request) in request.cookies:  # one for the whole host would shadow it
         response.delete_cookie(_cookie(request))
     return response
@@ -76,5 +78,6 @@ async def sign_out(hub: Hub, request: Request) -> Response:
     session = caller(request).session
     await hub.work(lambda reception: reception.sign_out(session))
     response = replies.as_json({})
-    response.delete_cookie(_cookie(request), PAGES)
+    for path in _COOKIE_PATHS:
+        response.delete_cookie(_cookie(request), path)
     return response

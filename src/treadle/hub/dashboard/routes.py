@@ -93,7 +93,7 @@ def routes(hub: Hub) -> list[Route]:
         _route("/", _to_pages, _failed_page),
         _route(login.PAGES, partial(_front_door, hub), _failed_page),
         _route("/login", partial(login.sign_in, hub), _failed_page),
-        _route("/p/{project}/logout", partial(login.sign_out, hub), replies.failure, "POST"),
+        _route(login.SIGN_OUT, partial(login.sign_out, hub), replies.failure, "POST"),
         _route("/static/{digest}/{name}", rendering.asset, replies.failure),
         _route("/p/{project}/events", events, replies.failure),
         _route("/p/{project}/runs/{run}/log", partial(_log, hub), replies.failure),

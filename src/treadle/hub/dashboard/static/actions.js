@@ -151,7 +151,7 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.getElementById("sign-out").addEventListener("click", async () => {
-  const { error } = await post(`${root}/logout`);
+  const { error } = await post("/logout");
   if (error) complain(error);
   else location.assign("/login");
 });
