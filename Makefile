@@ -2,6 +2,8 @@
 PYTHON ?= python3
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
+# Followed by a folder and conda-forge's packages.
+CONDA := micromamba create --quiet --yes --root-prefix $(CURDIR)/.tools/mamba --channel conda-forge --prefix
 # Two more than the cores, since tests often wait for a process.
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print((os.cpu_count() or 1) + 2)')
 
@@ -39,16 +41,13 @@ docs: .venv/.synced
 	$(BIN)/python tests/support/reference.py > docs/reference.md
 	$(BIN)/python tests/support/manifests.py
 
-# The pinned agent CLIs that the tests drive. Needs npm.
-hosts:
-	mkdir -p .tools/hosts
-	cp tests/real/package.json .tools/hosts/
-	npm install --prefix .tools/hosts --no-audit --no-fund --no-package-lock
+# The pinned agent CLIs that the tests drive, a Node new enough for them, PowerShell, and a git that
+# knows reftables. Needs micromamba.
+hosts: .tools/hosts/.synced
 
 # GitHub's CLI and its published GraphQL schema, for the tests of pull requests. Needs micromamba and npm.
 gh:
-	micromamba create --quiet --yes --root-prefix $(CURDIR)/.tools/mamba --prefix $(CURDIR)/.tools/gh \
-		--channel conda-forge gh=2.102.0
+	$(CONDA) $(CURDIR)/.tools/gh gh=2.102.0
 	npm install --prefix .tools/gh --no-audit --no-fund --no-save --ignore-scripts \
 		@octokit/graphql-schema@16.0.0
 
@@ -79,6 +78,13 @@ $(UV):
 	$(PYTHON) -m venv --without-pip .venv
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode \
 		--requirement requirements.lock --editable .
+	touch $@
+
+.tools/hosts/.synced: tests/real/package.json tests/real/runtimes.txt
+	rm -rf $(@D)
+	$(CONDA) $(CURDIR)/$(@D)/runtimes --file tests/real/runtimes.txt
+	cp $< $(@D)/
+	PATH="$(CURDIR)/$(@D)/runtimes/bin:$$PATH" npm install --prefix $(@D) --no-audit --no-fund --no-package-lock
 	touch $@
 
 # What `make bench` compares with. Needs npm.

@@ -4,6 +4,7 @@ import shutil
 import signal
 import zlib
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -57,6 +58,15 @@ def programs(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def runtimes(missing):
+    """A folder with the pinned `node`, `pwsh` and `git`."""
+    folder = Path(__file__).parents[1] / ".tools/hosts/runtimes/bin"
+    if not folder.exists():
+        missing("the pinned Node, PowerShell and git are not installed: run `make hosts`")
+    return folder
+
+
+@pytest.fixture(scope="session")
 def tools(tmp_path_factory, missing):
     """A folder of the real package managers, for the PATH."""
     return toolchains.link_all(tmp_path_factory.mktemp("toolchains"), missing)
@@ -89,6 +99,8 @@ def isolated(tmp_path, programs, shared_folder, monkeypatch):
         "GIT_COMMITTER_EMAIL": "test@example.invalid",
         # Kingfisher would take seconds to compile its rules again for every home.
         "KF_RULE_CACHE_DIR": shared_folder / "rules",
+        "POWERSHELL_TELEMETRY_OPTOUT": 1,
+        "POWERSHELL_UPDATECHECK": "Off",
         # A busy machine must not fail a test. Those of the deadline itself remove this.
         "TREADLE_HOOK_TIMEOUT_MS": 30_000,
     }

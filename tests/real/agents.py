@@ -201,6 +201,30 @@ class Gemini(Agent):
         return self.call("write_file", {"file_path": path, "content": content})
 
 
+class Kimi(Agent):
+    name = "kimi"
+
+    def start(self, *arguments):
+        command = ["kimi", "--output-format", "stream-json", *arguments, "-p", self.prompt]
+        self._start(*command, stdin=subprocess.DEVNULL)
+
+    def resume(self):
+        self.start("--session", self._reported("session_id"))
+
+    def mcp(self, tool, **arguments):
+        return json_in(self.call(f"mcp__treadle__{tool}", arguments))
+
+    def shell(self, command, **options):
+        return self.call("Bash", {"command": command, **options})
+
+    def read(self, path):
+        return self.call("Read", {"path": path})
+
+    def append(self, path, line):
+        self.read(path)
+        return self.call("Write", {"path": path, "content": f"{line}\n", "mode": "append"})
+
+
 class OpenCode(Agent):
     name = "opencode"
 

@@ -30,19 +30,21 @@ def tune_node(link):
 
 
 @pytest.fixture(scope="session")
-def host_programs(missing, tmp_path_factory):
+def host_programs(missing, runtimes, tmp_path_factory):
     """A folder with the pinned agent CLIs, and what it takes to run them in isolation."""
     folder = tmp_path_factory.mktemp("hosts")
-    for name in ("claude", "codex", "gemini", "opencode", "pi"):
+    for name in ("claude", "codex", "gemini", "kimi", "opencode", "pi"):
         program = CHECKOUT / ".tools/hosts/node_modules/.bin" / name
         if not program.exists():
             missing(f"the pinned {name} is not installed: run `make hosts`")
         (folder / name).symlink_to(program)
-    for name in ("ip", "node", "nsenter", "tmux", "unshare"):
+    for name in ("ip", "nsenter", "tmux", "unshare"):
         program = shutil.which(name, path=f"{SURROUNDINGS['PATH']}:/usr/sbin:/sbin")
         if program is None:
             missing(f"{name} is not installed")
         (folder / name).symlink_to(program)
+    (folder / "node").symlink_to(runtimes / "node")
+    (folder / "pwsh").symlink_to(runtimes / "../powershell/pwsh")
     tune_node(folder / "node")
     tried = subprocess.run(
         [*UNSHARE, sys.executable, "-V"], env={"PATH": str(folder)}, capture_output=True, text=True

@@ -48,6 +48,21 @@ request_max_retries = 0
 stream_max_retries = 0
 """
 
+_KIMI_CONFIG = """\
+default_model = "mock"
+telemetry = false
+
+[providers.mock]
+type = "anthropic"
+base_url = "{url}"
+api_key = "made-up-key"
+
+[models.mock]
+provider = "mock"
+model = "mock"
+max_context_size = 200000
+"""
+
 
 def _settings(url):
     """What points Gemini CLI, OpenCode and pi at the model, by file."""
@@ -117,6 +132,8 @@ class Machine:
             "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
             "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
             "npm_config_offline": "true",
+            "KIMI_CODE_NO_AUTO_UPDATE": "1",
+            "KIMI_MCP_STARTUP_WAIT_MS": str(PATIENCE * 1000),
             "PI_OFFLINE": "1",
             "PI_TELEMETRY": "0",
             "PI_SKIP_VERSION_CHECK": "1",
@@ -125,6 +142,7 @@ class Machine:
         for path, settings in (_settings(self.model.url) | trust).items():
             comment = "// Mine\n" if path == ".gemini/settings.json" else ""
             world.write(path, comment + json.dumps(settings), self.home)
+        world.write(".kimi-code/config.toml", _KIMI_CONFIG.format(url=self.model.url), self.home)
         self.codex_config = world.write(
             ".codex/config.toml", _CODEX_CONFIG.format(url=self.model.url), self.home
         )
