@@ -39,6 +39,15 @@ def _read(*parts: str) -> str:
         return ""
 
 
+def _ref(git_dir: str, name: str) -> str:
+    """What a ref's own file holds, or would hold where git keeps its refs in a reftable."""
+    if not os.path.isdir(os.path.join(git_dir, "reftable")):
+        return _read(git_dir, name)
+    from treadle.git import reftable
+
+    return reftable.read(git_dir, name)
+
+
 def _links(common: str) -> dict[str, str]:
     """Where each linked worktree's `.git` file should be, by that worktree's git directory."""
     folder = os.path.join(common, "worktrees")
@@ -58,25 +67,25 @@ class Checkout:
         self.common = os.path.realpath(os.path.join(git_dir, link)) if link else git_dir
 
     def branch(self) -> str | None:
-        name = _read(self.git_dir, "HEAD").partition("ref: refs/heads/")[2]
-        # A reftable repository keeps a placeholder in this file.
-        return storable(name) if name and name != ".invalid" else None
+        return storable(_ref(self.git_dir, "HEAD").partition("ref: refs/heads/")[2]) or None
 
     def head(self) -> str | None:
-        """The commit that is checked out, if there is one and plain files say which."""
-        head = _read(self.git_dir, "HEAD")
+        """The commit that is checked out, if there is one."""
+        head = _ref(self.git_dir, "HEAD")
         if not head.startswith("ref: "):
             return head or None
         name = head.removeprefix("ref: ")
-        if loose := _read(self.common, name):
+        if loose := _ref(self.common, name):
             return loose
         before, found, _ = (_read(self.common, "packed-refs") + "\n").partition(f" {name}\n")
         return before.rpartition("\n")[2] if found else None
 
     def unfinished(self) -> str | None:
         """What git has stopped in the middle of, if anything."""
-        signs = _UNFINISHED.items()
-        return next((v for k, v in signs if os.path.exists(os.path.join(self.git_dir, k))), None)
+        for sign, action in _UNFINISHED.items():
+            if os.path.exists(os.path.join(self.git_dir, sign)) or _ref(self.git_dir, sign):
+                return action
+        return None
 
     def moves(self) -> list[tuple[str, str]] | None:
         """Each commit that HEAD has moved to and the action that did it, if a plain file says."""
@@ -95,8 +104,8 @@ class Checkout:
             return self.root
         if os.path.basename(self.common) == ".git" and not self._is_bare():
             return os.path.dirname(self.common)
-        head, links = _read(self.common, "HEAD"), _links(self.common)
-        heads = {each: _read(each, "HEAD") for each in links}  # a run's own are detached
+        head, links = _ref(self.common, "HEAD"), _links(self.common)
+        heads = {each: _ref(each, "HEAD") for each in links}  # a run's own are detached
         for git_dir in sorted(links, key=lambda d: (heads[d] != head, "ref:" not in heads[d], d)):
             link = links[git_dir]
             if os.path.isfile(link):
