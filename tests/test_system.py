@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from treadle import system
+from treadle.processes import family
 
 
 @pytest.fixture(params=["procfs", "psutil"])
@@ -68,6 +69,64 @@ def test_two_processes_that_start_apart_have_different_start_times(blank):
 
 def test_nothing_is_known_of_a_process_on_another_machine(either_way):
     assert system.is_running(f"elsewhere{system.process(os.getpid()).token}") is None
+
+
+@pytest.fixture
+def become_machine(either_way, tmp_path, monkeypatch):
+    """Call it to change what this machine says of itself. The home folder stays."""
+    files, read = [tmp_path / "machine-id", tmp_path / "hostname"], system._read_proc
+    monkeypatch.setattr(system, "_MACHINE_FILES", files)
+
+    def become(machine_id="1f" * 16, static_name="laptop", name="laptop", boot="first"):
+        files[0].write_text(machine_id)
+        files[1].write_text(static_name)
+        monkeypatch.setattr(system, "_host_name", lambda: name)
+        monkeypatch.setattr(system, "_read_proc", lambda n: boot if "boot_id" in n else read(n))
+        system.boot.cache_clear()
+        system._process_space.cache_clear()
+
+    become()
+    yield become
+    system._process_space.cache_clear()
+
+
+def as_released(token):
+    return f"laptop/{os.stat('/proc/self/ns/pid').st_ino}|{token.partition('|')[2]}"
+
+
+def test_a_new_host_name_changes_no_token(blank, become_machine):
+    child = blank.spawn("sleep", "600")
+    token = system.process(child.pid).token
+    become_machine(name="dhcp-17.example")
+    assert (system.process(child.pid).token, system.is_running(token)) == (token, True)
+    child.kill()
+    child.wait()
+    assert system.is_running(token) is False
+
+
+def test_the_tokens_of_a_released_version_are_understood(blank, become_machine, tmp_path):
+    child = blank.spawn("sleep", "600")
+    token = as_released(system.process(child.pid).token)
+    assert system.is_running(token) is True
+    (record := tmp_path / "record").write_text(f"{family.new_mark()} {token}\n")
+    left = family.Family()
+    left.read(str(record))
+    assert system.process(child.pid).token in left.tokens
+    child.kill()
+    child.wait()
+    assert system.is_running(token) is False
+
+
+@pytest.mark.parametrize("either_way", ["procfs"], indirect=True)
+def test_linux_knows_its_own_processes_from_those_of_a_copy_of_itself(become_machine):
+    token = system.process(os.getpid()).token
+    become_machine(static_name="renamed", name="renamed")
+    assert [system.is_running(each) for each in (token, as_released(token))] == [True, True]
+    become_machine(boot="second")
+    assert [system.is_running(each) for each in (token, as_released(token))] == [False, False]
+    for other in ({"machine_id": "2e" * 16}, {"static_name": "copy"}):
+        become_machine(boot="theirs", **other)
+        assert system.is_running(token) is None
 
 
 def test_nothing_is_known_across_a_process_namespace(missing):

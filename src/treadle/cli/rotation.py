@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from treadle import system
 from treadle.cli import screen, task_views
 from treadle.cli.screen import ago, fit, line
 from treadle.cli.shared import TEXT, Group, call, command, options, paged, show
@@ -136,6 +135,8 @@ def show_(**arguments: Any) -> None:
 
 
 def _become(successor: rotation_starting.Successor) -> None:
+    from treadle.processes.platforms import become
+
     if not (sys.stdin and sys.stdin.isatty()):
         raise Refused(
             "no_terminal",
@@ -146,7 +147,7 @@ def _become(successor: rotation_starting.Successor) -> None:
     options().close()
     os.chdir(successor["folder"])
     try:
-        system.become(successor["command"], {k: v for k, v in merged.items() if v is not None})
+        become(successor["command"], {k: v for k, v in merged.items() if v is not None})
     except OSError as error:
         raise Unavailable(
             "successor_failed",

@@ -98,7 +98,7 @@ class Family:
                 # A mark that a crash cut short could equal an ordinary limit.
                 if len(mark) == 19 and mark.isdecimal() and only in (None, int(mark)):
                     self.marks.add(int(mark))
-                    self.tokens.add(token)
+                    self.tokens.add(system.as_now(token))
 
     def members(self, session: int | None = None) -> list[system.Process]:
         """Those alive but for this process, with the ones that have no parent among them first.

@@ -15,6 +15,7 @@ if sys.platform == "win32":
 
     from treadle import system
     from treadle.processes import family
+    from treadle.system import windows_commands
 
     _EXTENDED_LIMITS = 9
     _KILL_ON_JOB_CLOSE = 0x2000
@@ -32,11 +33,6 @@ if sys.platform == "win32":
             and kernel.AssignProcessToJobObject(job, wintypes.HANDLE(-1))
         ):
             raise ctypes.WinError(ctypes.get_last_error())
-
-    def _command_line(command: list[str]) -> str:
-        if command[1:-1] == ["/d", "/s", "/c"]:  # cmd does not follow the usual rules of quoting
-            return f'{subprocess.list2cmdline(command[:-1])} "{command[-1]}"'
-        return subprocess.list2cmdline(command)
 
     def _watch(child: subprocess.Popen[bytes], data: bytes, timeout: float) -> str:
         outcomes: queue.SimpleQueue[str] = queue.SimpleQueue()
@@ -64,7 +60,7 @@ if sys.platform == "win32":
             _enter_job()
             # In a virtual environment the caller knows only the launcher that started us.
             family.note(record, mark, filter(None, [system.process(os.getpid())]))
-            line = _command_line([program, *command[1:]])
+            line = windows_commands.command_line(program, command[1:], env)
             child = subprocess.Popen(line, cwd=cwd, env=env, stdin=subprocess.PIPE)
             outcome = _watch(child, data, timeout)
         except (OSError, ValueError) as error:

@@ -1,6 +1,5 @@
 """The caller's side of one guardian."""
 
-import errno
 import marshal
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,20 +10,6 @@ from treadle.processes.platforms import native
 
 _CHUNK_BYTES = 65_536
 _ENDING_MS = family.GRACE_MS + 1_000
-
-
-def _find_program(name: str, cwd: str, env: Mapping[str, str]) -> str:
-    if not os.path.isdir(cwd):
-        raise FileNotFoundError(errno.ENOENT, f"there is no folder {cwd}")
-    is_path = bool(os.path.dirname(name))
-    for folder in [""] if is_path else os.get_exec_path(env):
-        for file_name in platforms.file_names(name, env):
-            path = os.path.join(cwd, folder, file_name)
-            if os.path.isfile(path) and os.access(path, os.X_OK):
-                return path
-            if os.path.isfile(path) and is_path:
-                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    raise FileNotFoundError(errno.ENOENT, "there is no such file" if is_path else "not on the PATH")
 
 
 class Launch:
@@ -46,7 +31,7 @@ class Launch:
         cwd = os.path.abspath(cwd)
         self._record = os.path.abspath(record)
         self._mark = family.new_mark()
-        program = _find_program(command[0], cwd, env)
+        program = platforms.find_program(command[0], cwd, env)
         request = marshal.dumps(
             (
                 os.getpid(),

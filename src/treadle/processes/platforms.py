@@ -1,14 +1,30 @@
-"""What differs between systems for the caller: shells, starting a guardian, waiting on pipes."""
+"""What differs between systems for the caller: shells, starting programs, waiting on pipes."""
 
+import errno
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 _IMPORT_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 # The command can read its parent's environment, so the guardian gets only what Python needs.
 _PYTHON_NEEDS = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COMPUTERNAME", "LANG")
+
+
+def find_program(name: str, cwd: str, env: Mapping[str, str]) -> str:
+    if not os.path.isdir(cwd):
+        raise FileNotFoundError(errno.ENOENT, f"there is no folder {cwd}")
+    is_path = bool(os.path.dirname(name))
+    for folder in [""] if is_path else os.get_exec_path(env):
+        for file_name in file_names(name, env):
+            path = os.path.join(cwd, folder, file_name)
+            if os.path.isfile(path) and os.access(path, os.X_OK):
+                return path
+            if os.path.isfile(path) and is_path:
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    raise FileNotFoundError(errno.ENOENT, "there is no such file" if is_path else "not on the PATH")
 
 
 def _start_python(module: str, report: int, **options: Any) -> subprocess.Popen[bytes]:
@@ -30,6 +46,15 @@ if sys.platform == "win32":
     import _winapi
     import msvcrt
     import time
+
+    from treadle.system.windows_commands import command_line
+
+    def become(command: list[str], env: Mapping[str, str]) -> NoReturn:
+        """Give the terminal over to a program, wait for it, and exit with its status."""
+        line = command_line(find_program(command[0], os.getcwd(), env), command[1:], env)
+        child = subprocess.Popen(line, env=env)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the program's to handle
+        os._exit(child.wait())
 
     def shell(command: str) -> list[str]:
         """The arguments that run a user's shell command."""
@@ -73,6 +98,11 @@ else:
 
     # Plain select fails on descriptors above 1023.
     _Selector = getattr(selectors, "PollSelector", selectors.DefaultSelector)
+
+    def become(command: list[str], env: Mapping[str, str]) -> NoReturn:
+        """Give this process, and its terminal, over to a program."""
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, as the program would
+        os.execvpe(command[0], command, env)
 
     def shell(command: str) -> list[str]:
         """The arguments that run a user's shell command."""

@@ -11,10 +11,14 @@ from contextlib import contextmanager
 from functools import cache
 
 HAS_PROCFS = sys.platform == "linux"
+IS_WINDOWS = sys.platform == "win32"
 CASE_BLIND_PATHS = sys.platform in ("darwin", "win32")
 
 
 _NOTICEABLE_SKEW = 250
+_MACHINE_FILES = ("/etc/machine-id", "/etc/hostname")
+"""Copies of one disk image may share the first, and are then told apart by the second."""
+_MACHINE_DIGITS = 16
 _skew = 0
 
 
@@ -52,23 +56,56 @@ def boot() -> str:
     return f"{_process_space()}@{round(psutil.boot_time() / 60)}"
 
 
-def _read_proc(name: str) -> str:
+def _read(path: str) -> str:
     try:
-        with open(f"/proc/{name}", "rb", buffering=0) as file:
+        with open(path, "rb", buffering=0) as file:
             return file.read().decode(errors="replace")
+    except OSError:
+        return ""
+
+
+def _read_proc(name: str) -> str:
+    return _read(f"/proc/{name}")
+
+
+def _hardware_id() -> str:
+    """A Mac's UUID. Empty on other systems."""
+    if sys.platform == "darwin":
+        import ctypes
+
+        uuid, timeout = ctypes.create_string_buffer(16), (ctypes.c_long * 2)(1, 0)
+        gethostuuid = getattr(ctypes.CDLL(None), "gethostuuid", None)
+        if gethostuuid and gethostuuid(uuid, timeout) == 0:
+            return uuid.raw.hex()
+    return ""
+
+
+def _host_name() -> str:
+    if sys.platform == "win32":
+        return os.environ.get("COMPUTERNAME", "")
+    return os.uname().nodename
+
+
+def _namespace(separator: str) -> str:
+    try:
+        return f"{separator}{os.stat('/proc/self/ns/pid').st_ino}"
     except OSError:
         return ""
 
 
 @cache
 def _process_space() -> str:
-    """Where a process id means what it means here; a sandbox or container has its own."""
+    """Where a process id means what it means here; a sandbox or container has its own.
+
+    The host name can change with the network, and machines can share a home folder, so this rests
+    on neither.
+    """
     if sys.platform == "win32":
-        return os.environ.get("COMPUTERNAME", "")
-    try:
-        return f"{os.uname().nodename}/{os.stat('/proc/self/ns/pid').st_ino}"
-    except OSError:
-        return os.uname().nodename
+        return _host_name()
+    machine = _hardware_id() or "".join(map(_read, _MACHINE_FILES)).strip() or _host_name()
+    # Hashed, as the machine id is to be kept private. hashlib would cost a hook milliseconds.
+    digest = int.from_bytes(machine.encode(errors="replace")) % (2**64 - 59)
+    return f"{digest:0{_MACHINE_DIGITS}x}{_namespace(':')}"
 
 
 class Process:
@@ -144,7 +181,19 @@ def space_of(token: str) -> str:
 
 def is_here(token: str) -> bool:
     """Whether a recorded process was one of this machine's, and in our sight."""
-    return space_of(token) == _process_space()
+    space, own = space_of(token), _process_space()
+    if space in (own, _host_name() + _namespace("/")):  # the second is how older records spell it
+        return True
+    # The machine may have been renamed since it started.
+    is_this_boot = HAS_PROCFS and boot() != "" and f"|{boot()}+" in token
+    return is_this_boot and (
+        space[_MACHINE_DIGITS:] == own[_MACHINE_DIGITS:] or space.endswith(_namespace("/"))
+    )
+
+
+def as_now(token: str) -> str:
+    """A recorded token as `Process` would spell it now, for comparing the two."""
+    return _process_space() + token.removeprefix(space_of(token)) if is_here(token) else token
 
 
 def is_running(token: str) -> bool | None:
@@ -153,7 +202,7 @@ def is_running(token: str) -> bool | None:
     if not is_here(token) or process(os.getpid()) is None:
         return None
     if found := process(int(pid)):
-        return found.token == token
+        return found.token == as_now(token)
     return None if _is_hidden(int(pid)) else False
 
 
@@ -205,6 +254,8 @@ else:
     def _lock(descriptor: int, timeout: float) -> bool:
         if _try_lock(descriptor):
             return True
+        if timeout == 0:
+            return False
         # flock has no timeout and polling is unfair, so a thread waits on a duplicate. If we have
         # given up by the time it wins, closing that last descriptor passes the lock on.
         duplicate = os.dup(descriptor)
@@ -257,25 +308,31 @@ def ending_signals() -> list[int]:
     return [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
-def become(command: list[str], environment: dict[str, str]) -> None:
-    """Give this process, and its terminal, over to a program. Windows can only wait for it."""
-    if sys.platform == "win32":
-        import subprocess
-
-        os._exit(subprocess.call(command, env=environment))
-    import signal
-
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the program would too
-    os.execvpe(command[0], command, environment)
-
-
 def shell_command(arguments: list[str]) -> str:
-    """One line that a host's shell runs as these arguments."""
-    if sys.platform == "win32":
+    """One line that the system's shell runs as these arguments."""
+    if IS_WINDOWS:
         import subprocess
 
         # Forward slashes suit both cmd and the Git Bash that some hosts use.
-        return subprocess.list2cmdline([argument.replace("\\", "/") for argument in arguments])
+        words = (subprocess.list2cmdline([each.replace("\\", "/")]) for each in arguments)
+        return " ".join(f'"{w}"' if '"' not in w and {*w} & {*"&|<>^()';,"} else w for w in words)
     import shlex
 
     return shlex.join(arguments)
+
+
+def powershell_or_bash_command(arguments: list[str]) -> str:
+    """One line that means the same to both. Each argument is an absolute path or a plain word.
+
+    PowerShell takes a word that starts with a quote for a string, so paths are quoted in parts.
+    """
+    import re
+
+    def quote(part: re.Match[str]) -> str:
+        if re.fullmatch(r"[A-Za-z0-9_.:-]+", part[0]):
+            return part[0]
+        return f"'{part[0]}'" if part[1] else f'"{part[0]}"'
+
+    expanding = '$`"\u201c\u201d\u201e'  # PowerShell also takes typographic quotes for quotes
+    parts = re.compile(f"([{expanding}]+)|[^/{expanding}]+")
+    return " ".join(parts.sub(quote, each.replace("\\", "/")) for each in arguments)
