@@ -171,7 +171,7 @@ def test_kimis_hooks_are_replaced_in_place_and_removed_from_among_later_ones(bla
     path.write_text(path.read_text().replace("timeout = 3", "timeout = 3 # why?", 1) + later)
     blank.ok("connect", "kimi", "--apply", env={"TREADLE_HOME": str(home / "new")})
     first, *ours, last = (rule["command"] for rule in tomllib.loads(path.read_text())["hooks"])
-    assert (first, ["--home" in command for command in ours], last) == ("beep", [True] * 7, "boop")
+    assert (first, ["--home" in command for command in ours], last) == ("beep", [True] * 8, "boop")
     blank.ok("connect", "kimi", "--remove", "--apply")
     assert path.read_text().split() == f"{KIMI}# why?{later}".split()
 

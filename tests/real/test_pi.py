@@ -1,4 +1,4 @@
-from real.agents import InteractivePi
+from real.agents import InteractivePi, Pi, started
 
 
 def test_pi_in_a_terminal(machine):
@@ -40,3 +40,18 @@ def test_pi_in_a_terminal(machine):
 
     machine.kill_host_of("pi-1")
     machine.wait_until(lambda: not machine.servers())
+
+
+def test_every_spelling_of_a_path_that_pi_takes_is_guarded(machine):
+    file = machine.world.write("docs/Zoe\u0308\u2019s notes.md", "one\n")
+    machine.treadle("--as", "ada", "claim", "T-0001", "--touch", "docs/Z*\u2019s*", "--exclusive")
+    (pi,) = started(Pi(machine))
+    edits = [{"oldText": "one", "newText": "two"}]
+    assert "reserved by ada" in pi.call("write", {"path": file.as_uri(), "content": "two"})
+    for path in (file.as_uri(), "docs/Zo\u00eb's\u00a0notes.md"):
+        assert "reserved by ada" in pi.call("edit", {"path": path, "edits": edits})
+    assert file.read_text() == "one\n"
+
+    machine.treadle("--as", "ada", "release", "T-0001", "--let-go")
+    pi.call("edit", {"path": path, "edits": edits})
+    assert file.read_text() == "two\n"

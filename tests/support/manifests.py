@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 from treadle.hosts import HOSTS, bundle
-from treadle.hosts.base import SERVER
+from treadle.hosts.base import PORTABLE_EXIT, SERVER
 from treadle.install.connect import approved_tools
 from treadle.version import VERSION
 
@@ -17,7 +17,9 @@ _AUTHOR = {"name": "Treadle"}
 
 
 def _plugin(host):
-    hook = f"treadle hook --host {host} --plugin || exit 0"
+    command = f"treadle hook --host {host} --plugin"
+    # Claude Code has one text for all systems.
+    hook = command + (PORTABLE_EXIT if host == "claude" else " || exit 0")
     entries = HOSTS[host].entries(hook, ["treadle", "mcp"], approved_tools())
     hooks = {entry.keys[1]: [entry.value] for entry in entries if entry.keys[0] == "hooks"}
     (server,) = (entry.value for entry in entries if entry.keys[1:] == [SERVER])
@@ -26,6 +28,9 @@ def _plugin(host):
         server["env"] = {bundle.SERVER_VARIABLE: host}
         for group in hooks["PreToolUse"]:
             group["matcher"] = group["matcher"].replace("mcp__", f"mcp__plugin_{SERVER}_")
+    else:
+        for (group,) in hooks.values():
+            group["hooks"][0]["commandWindows"] = command + PORTABLE_EXIT
     return _ABOUT | {
         "version": VERSION,
         "author": _AUTHOR,

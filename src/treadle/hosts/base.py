@@ -30,7 +30,15 @@ _MOMENTS = {
     "Stop": "stop",
     "SessionEnd": "end",
 }
-_SHELLS = ("sh", "bash", "dash", "zsh", "fish", "cmd", "powershell", "pwsh", "treadle")
+TOOL_FAILED = "PostToolUseFailure"
+"""Some hosts send this in place of PostToolUse, even for a command that exits non-zero."""
+PORTABLE_EXIT = " ; exit 0"
+"""PowerShell 5.1 has no `||`. To cmd these are more arguments, which a hook ignores."""
+POWERSHELLS = ("powershell", "pwsh")
+_LAUNCHERS = (
+    *("sh", "bash", "dash", "zsh", "fish", "cmd", *POWERSHELLS, "treadle"),
+    *("python", "python3", "pythonw"),  # a Windows virtual environment's starts the real one
+)
 
 
 class HookEvent:
@@ -135,6 +143,35 @@ def approval_gist(tool: str) -> tuple[str, str]:
     return "approval in advance for Treadle's tools", tool
 
 
+def absolute(path: str, cwd: str) -> str:
+    """On Windows, hosts also take Git Bash's `/c/Users` for `C:/Users`."""
+    if system.IS_WINDOWS:
+        import re
+
+        path = re.sub(r"^/(?:mnt/|cygdrive/)?([A-Za-z])(?:/|$)", r"\1:/", path)
+    return os.path.join(cwd, path)
+
+
+def script_of(process: system.Process) -> list[str]:
+    """The words that can name a script's program, whose process may go by Node's name."""
+    return [word for word in process.arguments() if not word.startswith("-")][:2]
+
+
+def _text(prompt: object) -> str:
+    """A prompt may be a list of parts."""
+    if not isinstance(prompt, list):
+        return str(prompt or "")
+    texts = (part.get("text") for part in prompt if isinstance(part, dict))
+    return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def _in_folder(folder: str, command: str, is_powershell: bool) -> str:
+    if is_powershell:
+        quotes = "'\u2018\u2019\u201a\u201b"
+        return "cd '" + "".join(c * 2 if c in quotes else c for c in folder) + f"'; {command}"
+    return "cd '" + folder.replace("'", "'\\''") + f"' && {command}"
+
+
 class Host:
     name: str
     """Also the name of its program."""
@@ -146,9 +183,14 @@ class Host:
     edit_tools: tuple[str, ...]
     write_tool = ""
     """The one among them that writes a file whole."""
-    shell_tool = "Bash"
+    shell_tools: tuple[str, ...] = ("Bash",)
+    """Those that run their `command` argument in a shell."""
     shell_folder = ""
-    """The shell tool's argument for running a command in another folder."""
+    """A shell tool's argument for running a command in another folder."""
+    main_agent = ""
+    """The `agent_id` in events that are not a subagent's."""
+    runs_hooks_in_cmd = False
+    """On Windows. The others run them in PowerShell or Git Bash."""
     moments: Mapping[str, str] = _MOMENTS
     """What each of its hook events is to us."""
     mute_at: tuple[str, ...] = ()
@@ -197,6 +239,14 @@ class Host:
         """The files that a call to any tool writes whole, deletes or moves."""
         return self.edited_paths(tool_input) if tool == self.write_tool else []
 
+    def resolve(self, path: str, cwd: str, tool_input: Mapping[str, Any]) -> list[str]:
+        """The absolute paths that the host may take an edit tool's path to mean."""
+        return [absolute(path, cwd)]
+
+    def is_powershell(self, payload: Mapping[str, Any]) -> bool:
+        """Whether the shell tool that this event is about runs PowerShell."""
+        return str(payload["tool_name"]).lower() in POWERSHELLS
+
     def shell_edits(self, command: str) -> list[str]:
         """The files that a shell command is certain to change. Mostly there is no telling."""
         return []
@@ -218,9 +268,9 @@ class Host:
         return self.parent_process()
 
     def parent_process(self) -> system.Process | None:
-        """The host's own process, if it started this one directly or through a shell."""
+        """The host's own process, if it started this one directly or through a launcher."""
         for ancestor in system.ancestors():
-            if ancestor.name not in _SHELLS:
+            if ancestor.name not in _LAUNCHERS:
                 return ancestor if self.is_program(ancestor) else None
         return None
 
@@ -253,13 +303,25 @@ class Host:
         """Start a turn in an idle session, with this text."""
         raise NotImplementedError
 
+    def shell_command(self, arguments: list[str]) -> str:
+        """One line that the shell in which it runs hooks takes for these arguments."""
+        if system.IS_WINDOWS and not self.runs_hooks_in_cmd:
+            return system.powershell_or_bash_command(arguments)
+        return system.shell_command(arguments)
+
+    def never_failing(self, command: str) -> str:
+        """The same, with status 0 even after Treadle has been removed from the machine."""
+        is_portable = system.IS_WINDOWS and not self.runs_hooks_in_cmd
+        return command + (PORTABLE_EXIT if is_portable else " || exit 0")
+
     def hook_entries(self, file: str, hook: str) -> list[Entry]:
-        """These must not change between releases: Codex would stop trusting them."""
+        """Codex's must not change between releases: it would stop trusting them."""
         entries = []
         for event in self.moments:
             group: dict[str, object] = {}
             if event == "PreToolUse":
-                group["matcher"] = "|".join([*self.edit_tools, "Bash", f"mcp__{SERVER}__.*"])
+                tools = [*self.edit_tools, *self.shell_tools, f"mcp__{SERVER}__.*"]
+                group["matcher"] = "|".join(tools)
             group["hooks"] = [{"type": "command", "command": hook, "timeout": 3}]
             gist = [hook_gist(hook, event)]
             entries.append(Entry(file, ["hooks", event], group, gist, in_list=True))
@@ -274,32 +336,41 @@ class Host:
         if not (session and isinstance(session, str) and isinstance(cwd, str)):
             raise ValueError("the payload has no usable session_id or cwd")
         event = HookEvent(moment, session, cwd)
-        event.name, event.prompt = payload["hook_event_name"], str(payload.get("prompt") or "")
+        event.name, event.prompt = payload["hook_event_name"], _text(payload.get("prompt"))
         event.can_speak = moment not in self.mute_at
         event.cause = str(payload.get("source") or payload.get("reason") or "")
-        event.subagent = str(payload.get("agent_id") or "")
+        agent = str(payload.get("agent_id") or "")
+        event.subagent = "" if agent == self.main_agent else agent
         event.was_continued = bool(payload.get("stop_hook_active"))
         path, sizes = payload.get("transcript_path"), payload.get("context_window")
         if not event.subagent:
             event.transcript = path if isinstance(path, str) and path.isprintable() else None
             event.window = count(isinstance(sizes, dict) and sizes.get("context_window_size"))
-        tool, tool_input = str(payload.get("tool_name")), payload.get("tool_input")
+        self._read_call(event, payload)
+        return event
+
+    def _read_call(self, event: HookEvent, payload: Mapping[str, Any]) -> None:
+        tool, given = str(payload.get("tool_name")), payload.get("tool_input")
+        tool_input = given if isinstance(given, dict) else {}
+        paths = None
         if tool in self.edit_tools:
-            paths = self.edited_paths(tool_input) if isinstance(tool_input, dict) else []
-            event.edits = [os.path.join(cwd, path) for path in paths]
-        elif tool == self.shell_tool and isinstance(tool_input, dict):
-            event.command = str(tool_input.get("command"))
-            paths = self.shell_edits(event.command)
-            event.edits = [os.path.join(cwd, path) for path in paths] or None
+            paths = self.edited_paths(tool_input)
+        elif tool in self.shell_tools and isinstance(command := tool_input.get("command"), str):
+            event.command, event.is_powershell = command, self.is_powershell(payload)
+            paths = self.shell_edits(command) or None
             if folder := tool_input.get(self.shell_folder):
-                quoted = str(folder).replace("'", "'\\''")
-                event.command = f"cd '{quoted}' && {event.command}"
+                event.command = _in_folder(str(folder), command, event.is_powershell)
         elif tool.startswith("mcp__") and SERVER in tool:
             event.call_id = str(payload.get("tool_use_id") or "")
-        if event.edits and isinstance(tool_input, dict):
-            paths = self.replaced_paths(tool, tool_input)
-            event.replaced = [os.path.join(cwd, path) for path in paths]
-        return event
+        if paths is not None and not self.has_failed(payload):
+            meant = {path: self.resolve(path, event.cwd, tool_input) for path in paths}
+            replaced = self.replaced_paths(tool, tool_input)
+            event.edits = [each for path in paths for each in meant[path]]
+            event.replaced = [each for path in replaced for each in meant.get(path, [])]
+
+    def has_failed(self, payload: Mapping[str, Any]) -> bool:
+        """Whether the event follows a tool call that failed, and so edited nothing."""
+        return bool(payload["hook_event_name"] == TOOL_FAILED)
 
     def reply(self, event: HookEvent, text: str, deny: bool) -> str:
         if deny and event.moment in ("prompt", "stop"):

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from treadle import system
 from treadle.hosts.base import (
     SERVER,
+    TOOL_FAILED,
     WAITER_SECONDS,
     WOKE,
     Entry,
-    HookEvent,
     Host,
     Usage,
     approval_gist,
@@ -24,7 +24,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_FAILURE = "PostToolUseFailure"
 _IN_CONTEXT = ("input", "cache_creation_input", "cache_read_input", "output")
 
 
@@ -35,8 +34,8 @@ class Claude(Host):
     mcp_client = "claude-code"
     edit_tools = ("Edit", "Write", "MultiEdit", "NotebookEdit")
     write_tool = "Write"
-    # A tool call that fails, as a red test run does, brings no PostToolUse.
-    moments = {**Host.moments, _FAILURE: "after_tool"}  # noqa: RUF012
+    shell_tools = ("Bash", "PowerShell", "Monitor")
+    moments = {**Host.moments, TOOL_FAILED: "after_tool"}  # noqa: RUF012
     usage_marks = (b'"usage"', b'"compact_boundary"')
     prompt_options = ("--",)  # or an option that takes a list would take the prompt too
     after_connecting = "Restart Claude Code."
@@ -80,12 +79,6 @@ class Claude(Host):
         path = tool_input.get("file_path") or tool_input.get("notebook_path")
         return [os.path.expanduser(path)] if isinstance(path, str) else []
 
-    def parse(self, payload: Mapping[str, object]) -> HookEvent | None:
-        event = super().parse(payload)
-        if event and event.name == _FAILURE:
-            event.edits = None
-        return event
-
     def usage(self, record: Any) -> Usage | None:
         if record.get("isSidechain"):
             return None
@@ -100,6 +93,9 @@ class Claude(Host):
     def waiter(self, command: str) -> dict[str, object]:
         # Status 2 wakes it, and the model reads standard error.
         handler = {"type": "command", "command": f"{command}; [ $? != {WOKE} ] || exit 2"}
+        if system.IS_WINDOWS:  # where the default depends on whether Git Bash is installed
+            ending = f"if ($LASTEXITCODE -eq {WOKE}) {{ exit 2 }}; exit 0"
+            handler |= {"command": f"{command}; {ending}", "shell": "powershell"}
         return {**handler, "asyncRewake": True, "timeout": WAITER_SECONDS}
 
     def is_attended(self) -> bool:

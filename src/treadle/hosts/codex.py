@@ -133,6 +133,9 @@ class Codex(Host):
     def shell_edits(self, command: str) -> list[str]:
         return shell_patch_paths(command)
 
+    def is_powershell(self, payload: Mapping[str, object]) -> bool:
+        return system.IS_WINDOWS
+
     def usage(self, record: Any) -> Usage | None:
         if record["type"] == "compacted":
             return Usage.compacted()
@@ -148,22 +151,21 @@ class Codex(Host):
         return "app-server" in process.arguments()
 
     def waiter(self, command: str) -> dict[str, object]:
-        handler = {"type": "command", "command": f"{command} || exit 0"}
+        handler = {"type": "command", "command": self.never_failing(command)}
         return {**handler, "async": True, "timeout": WAITER_SECONDS}
 
     def wake(self, session: str, text: str) -> None:
         import shutil
         import subprocess
 
-        command = [
-            shutil.which("codex") or "codex",
-            "queue",
-            "--thread",
-            session,
-            "--message",
-            text,
-        ]
+        from treadle.system.windows_commands import command_line
+
+        program = shutil.which("codex") or "codex"
+        arguments = ["queue", "--thread", session, "--message", text]
         try:
+            command: str | list[str] = [program, *arguments]
+            if system.IS_WINDOWS:
+                command = command_line(program, arguments, os.environ)
             subprocess.run(command, input=b"", capture_output=True, check=True, timeout=30)
         except (OSError, subprocess.SubprocessError) as error:
             raise Unavailable(

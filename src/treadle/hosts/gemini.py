@@ -17,6 +17,7 @@ from treadle.hosts.base import (
     Usage,
     approval_gist,
     hook_gist,
+    script_of,
     server_gist,
 )
 
@@ -40,23 +41,13 @@ def _files_ending_in(path: str, root: str) -> list[str]:
     return found
 
 
-def _meant(path: str, cwd: str, *, may_search: bool) -> list[str]:
-    """Gemini mends a path that leads nowhere: it drops an `@`, and `replace` hunts for the file."""
-    if path.startswith("@") and not os.path.exists(os.path.join(cwd, path.split("/")[0])):
-        path = path[1:].lstrip("/")
-    direct = os.path.join(cwd, path)
-    if not may_search or os.path.isabs(path) or os.path.exists(direct):
-        return [direct]
-    return _files_ending_in(path, cwd) or [direct]
-
-
 class Gemini(Host):
     name = "gemini"
     title = "Gemini CLI"
     mcp_client = "gemini-cli-mcp-client"
     edit_tools = ("write_file", "replace")
     write_tool = "write_file"
-    shell_tool = "run_shell_command"
+    shell_tools = ("run_shell_command",)
     shell_folder = "dir_path"
     moments: Mapping[str, str] = {
         "SessionStart": "start",
@@ -81,7 +72,7 @@ class Gemini(Host):
         settings = os.path.join(self.folder(), "settings.json")
         # An automatic PreCompress comes before every request, whether or not it compresses.
         matchers = {
-            "BeforeTool": f"^({'|'.join([*self.edit_tools, self.shell_tool])})$",
+            "BeforeTool": f"^({'|'.join([*self.edit_tools, *self.shell_tools])})$",
             "PreCompress": "manual",
         }
         handler = {"name": SERVER, "type": "command", "command": hook, "timeout": 3000}
@@ -108,24 +99,34 @@ class Gemini(Host):
         return [OwnFile(path, policy, [*map(approval_gist, tools)])]
 
     def is_program(self, process: system.Process) -> bool:
-        """It is a script, so the process goes by Node's name."""
-        words = [word for word in process.arguments() if not word.startswith("-")]
-        return any(self.name in word for word in words[:2])
+        return any(self.name in word for word in script_of(process))
 
     def serves_many(self, process: system.Process) -> bool:
         return bool({"--acp", "--experimental-acp"} & set(process.arguments()))
 
     def parse(self, payload: Mapping[str, Any]) -> HookEvent | None:
         event = super().parse(payload)
-        if event and event.edits:
-            path, replaces = map(payload["tool_input"].get, ("file_path", "old_string"))
-            event.edits = _meant(path, event.cwd, may_search=bool(replaces))
         if event and event.prompt.startswith("<hook_context>"):  # our own briefing
             event.prompt = event.prompt.partition("</hook_context>")[2]
-        response = payload.get("tool_response")
-        if event and isinstance(response, dict) and response.get("error"):
-            event.edits, event.can_speak = None, False  # the model is shown the error alone
+        if event and self.has_failed(payload):
+            event.can_speak = False  # the model is shown the error alone
         return event
+
+    def has_failed(self, payload: Mapping[str, Any]) -> bool:
+        response = payload.get("tool_response")
+        return isinstance(response, dict) and bool(response.get("error"))
+
+    def is_powershell(self, payload: Mapping[str, Any]) -> bool:
+        return system.IS_WINDOWS
+
+    def resolve(self, path: str, cwd: str, tool_input: Mapping[str, Any]) -> list[str]:
+        """It mends a path that leads nowhere: it drops an `@`, and `replace` hunts for the file."""
+        if path.startswith("@") and not os.path.exists(os.path.join(cwd, path.split("/")[0])):
+            path = path[1:].lstrip("/")
+        direct = os.path.join(cwd, path)
+        if not tool_input.get("old_string") or os.path.isabs(path) or os.path.exists(direct):
+            return [direct]
+        return _files_ending_in(path, cwd) or [direct]
 
     def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
         path = tool_input.get("file_path")

@@ -1,17 +1,21 @@
-"""Kimi Code, written from its documentation. No test runs the real program."""
+"""Kimi Code."""
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Mapping
 
+from treadle import system
 from treadle.hosts.base import (
     SERVER,
+    TOOL_FAILED,
     Entry,
     HookEvent,
     Host,
     approval_gist,
     hook_gist,
+    script_of,
     server_gist,
 )
 
@@ -23,7 +27,9 @@ class Kimi(Host):
     edit_tools = ("Edit", "Write")
     write_tool = "Write"
     shell_folder = "cwd"
-    moments: Mapping[str, str] = {**Host.moments, "PostCompact": "start"}
+    main_agent = "main"
+    runs_hooks_in_cmd = True
+    moments: Mapping[str, str] = {**Host.moments, "PostCompact": "start", TOOL_FAILED: "after_tool"}
     mute_at = ("start", "before_tool", "after_tool")
     after_connecting = "Restart Kimi Code."
 
@@ -39,7 +45,7 @@ class Kimi(Host):
             # Any key that Kimi does not know keeps the whole file from loading.
             rule: dict[str, object] = {"event": event, "command": hook, "timeout": 3}
             if event == "PreToolUse":
-                rule["matcher"] = f"^({'|'.join([*self.edit_tools, self.shell_tool])})$"
+                rule["matcher"] = f"^({'|'.join([*self.edit_tools, *self.shell_tools])})$"
             entries.append(Entry(config, ["hooks"], rule, [hook_gist(hook, event)], in_list=True))
         for tool in tools:
             rule = {"decision": "allow", "pattern": f"mcp__{SERVER}__{tool}"}
@@ -53,6 +59,14 @@ class Kimi(Host):
         path = tool_input.get("path")
         return [os.path.expanduser(path)] if isinstance(path, str) else []
 
+    def replaced_paths(self, tool: str, tool_input: Mapping[str, object]) -> list[str]:
+        appends = tool_input.get("mode") == "append"
+        return [] if appends else super().replaced_paths(tool, tool_input)
+
+    def is_program(self, process: system.Process) -> bool:
+        return super().is_program(process) or any(self.name in w for w in script_of(process))
+
     def reply(self, event: HookEvent, text: str, deny: bool) -> str:
-        """It has no `additionalContext`, and adds plain output to a prompt."""
-        return super().reply(event, text, deny) if deny else text
+        """It adds plain output to a prompt, and knows one form of refusal for every event."""
+        refusal = {"permissionDecision": "deny", "permissionDecisionReason": text}
+        return json.dumps({"hookSpecificOutput": refusal}) if deny else text

@@ -5,8 +5,8 @@ import re
 import sys
 import sysconfig
 
-from treadle import system
 from treadle.home import Home, default_folder
+from treadle.hosts import HOSTS
 
 
 def _program() -> list[str]:
@@ -24,13 +24,17 @@ def command(home: Home, *arguments: str) -> list[str]:
     return [*_program(), *arguments, *elsewhere]
 
 
+def _hook_line(home: Home, host: str) -> str:
+    return HOSTS[host].shell_command(command(home, "hook", "--host", host))
+
+
 def hook(home: Home, host: str) -> str:
     """It succeeds even after Treadle has been removed from the machine."""
-    return f"{system.shell_command(command(home, 'hook', '--host', host))} || exit 0"
+    return HOSTS[host].never_failing(_hook_line(home, host))
 
 
 def waiter(home: Home, host: str) -> str:
-    return system.shell_command([*command(home, "hook", "--host", host), "--wake"])
+    return f"{_hook_line(home, host)} --wake"
 
 
 def names_waiter(settings: bytes | None) -> bool:

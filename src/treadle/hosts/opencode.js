@@ -22,7 +22,7 @@ export const Treadle = async ({ client, directory }, options) => {
   const parents = new Map(); // of sessions; only a subagent's has one
   const created = new Set();
   const started = new Set();
-  let stopping, standup;
+  let stopping, standup, shell;
 
   // A subagent acts for the session at the top.
   async function top(id) {
@@ -35,7 +35,7 @@ export const Treadle = async ({ client, directory }, options) => {
 
   async function send(event, id, facts) {
     const session = await top(id);
-    const who = { session_id: session, agent_id: session === id ? "" : id, cwd: directory };
+    const who = { session_id: session, agent_id: session === id ? "" : id, cwd: directory, shell };
     return hook("opencode", event, { ...who, ...facts });
   }
 
@@ -46,6 +46,7 @@ export const Treadle = async ({ client, directory }, options) => {
 
   return {
     async config(config) {
+      shell = config.shell;
       config.mcp ??= {};
       config.mcp.treadle = { type: "local", command: command("mcp"), ...config.mcp.treadle };
       standup = config.command?.standup ? undefined : standupCommand();

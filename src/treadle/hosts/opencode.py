@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 
 from treadle import system
+from treadle.hosts.base import POWERSHELLS
 from treadle.hosts.codex import patch_paths
 from treadle.hosts.plugin import PluginHost
 
@@ -36,6 +37,12 @@ class OpenCode(PluginHost):
         if isinstance(patch := tool_input.get("patchText"), str):
             return patch_paths(patch, only_replaced=True)
         return super().replaced_paths(tool, tool_input)
+
+    def is_powershell(self, payload: Mapping[str, object]) -> bool:
+        """Its `bash` tool runs the shell in its settings, or else the user's."""
+        shell = str(payload.get("shell") or os.environ.get("SHELL", "")).lower()
+        name = os.path.basename(shell).removesuffix(".exe")
+        return name in POWERSHELLS if name else system.IS_WINDOWS
 
     def serves_many(self, process: system.Process) -> bool:
         """Even in a terminal: a session that the user has left for another never ends."""

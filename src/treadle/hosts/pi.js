@@ -6,7 +6,8 @@ import { command, hook, run } from "./plugin.js";
 const START_MS = 10_000;
 const CALL_MS = 120_000;
 
-// pi has no MCP, so this is the client. The server leaves when its input closes, even if pi is killed.
+// A client of our own, so that each call can name its session.
+// The server leaves when its input closes, even if pi is killed.
 function connect(cwd) {
   const [program, ...words] = command("mcp");
   const child = spawn(program, words, { cwd, stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
@@ -116,8 +117,8 @@ export default function (pi) {
   });
 
   pi.on("tool_result", async ({ toolName, input, content, isError }, ctx) => {
-    const done = isError ? {} : { tool_name: toolName, tool_input: input };
-    const { text } = await send("PostToolUse", ctx, done);
+    const event = isError ? "PostToolUseFailure" : "PostToolUse";
+    const { text } = await send(event, ctx, { tool_name: toolName, tool_input: input });
     if (text) return { content: [...content, { type: "text", text }] };
   });
 

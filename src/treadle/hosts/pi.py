@@ -3,12 +3,36 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from treadle import system
+from treadle.hosts.base import TOOL_FAILED, Host, absolute, script_of
 from treadle.hosts.plugin import PluginHost
 
 _ODD_SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
+
+
+def _from_url(url: str) -> str:
+    from urllib.parse import unquote, urlsplit
+
+    parts = urlsplit(url.replace("\\", "/"))
+    path = unquote(parts.path)
+    if system.IS_WINDOWS:
+        return path[1:] if parts.netloc in ("", "localhost") else f"//{parts.netloc}{path}"
+    return path
+
+
+def _spellings(path: str) -> Iterator[str]:
+    """Those under which pi looks for a file, in its order. macOS makes such names."""
+    yield path
+    from unicodedata import normalize
+
+    for form in (path, path.translate(_ODD_SPACES)):
+        yield form
+        yield form.replace(" AM.", "\u202fAM.").replace(" PM.", "\u202fPM.")
+        yield normalize("NFD", form)
+        yield form.replace("'", "\u2019")
+        yield normalize("NFD", form).replace("'", "\u2019")
 
 
 class Pi(PluginHost):
@@ -18,6 +42,8 @@ class Pi(PluginHost):
     mcp_client = "pi"
     edit_tools = ("edit", "write")
     write_tool = "write"
+    shell_tools = ("bash", "powershell")
+    moments: Mapping[str, str] = {**Host.moments, TOOL_FAILED: "after_tool"}
     plugin_folder = "extensions"
     after_connecting = "Restart pi, or type /reload in it."
 
@@ -26,11 +52,19 @@ class Pi(PluginHost):
         return os.path.expanduser(os.environ.get("PI_CODING_AGENT_DIR") or default)
 
     def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
-        """As pi reads a path."""
         path = tool_input.get("path")
-        if not isinstance(path, str):
-            return []
-        return [os.path.expanduser(path.removeprefix("@").translate(_ODD_SPACES))]
+        return [path] if isinstance(path, str) else []
+
+    def resolve(self, path: str, cwd: str, tool_input: Mapping[str, object]) -> list[str]:
+        if path.startswith("@") and not os.path.exists(os.path.join(cwd, path.split("/")[0])):
+            path = path[1:]  # as its older versions do
+        path = _from_url(path) if path.startswith("file://") else os.path.expanduser(path)
+        path = os.path.normpath(absolute(path, cwd))
+        if "content" in tool_input:  # `write` takes the name as it is
+            return [path]
+        return [next(filter(os.path.lexists, _spellings(path)), path)]
 
     def is_program(self, process: system.Process) -> bool:
-        return process.name == self.name  # not pip or pipx
+        """Not pip or pipx."""
+        words = [process.name, *script_of(process)]
+        return any(os.path.basename(w) == self.name or "pi-coding-agent" in w for w in words)

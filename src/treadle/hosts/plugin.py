@@ -20,7 +20,7 @@ def _source(name: str) -> str:
 class PluginHost(Host):
     plugin_folder: str
     """Where within its settings the host looks for such files."""
-    shell_tool = "bash"
+    shell_tools: tuple[str, ...] = ("bash",)
     mute_at = ("start", "before_tool")
 
     def own_files(self, server: list[str], tools: list[str]) -> list[OwnFile]:

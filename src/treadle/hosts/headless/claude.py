@@ -77,7 +77,7 @@ def _settings(request: Request) -> dict[str, object]:
         return settings | {"disableAllHooks": True}
     allowed = [f"mcp__{SERVER}__{tool}" for tool in request.tools]
     if request.role == "write":
-        allowed.append("Bash")
+        allowed += ["Bash", "PowerShell"] if system.IS_WINDOWS else ["Bash"]
         if _has_sandbox():
             settings["sandbox"] = {
                 "enabled": True,
