@@ -105,7 +105,9 @@ def test_auto_can_be_turned_off_and_on_again(local, ann):
 def test_a_memory_that_cannot_be_read_costs_no_mail_and_is_logged(local, ann, notes):
     session = local.session()
     ann.mail_send("Hello", to="@claude-1")
-    (local.home / "cache").touch()
+    notes.path.rmdir()
+    notes.path.touch()
+    (local.home / "config.toml").write_text('[memory]\ndir = "~/fabric"\n')
     assert "1 unread message" in ask(session)
     assert "io_error" in (local.home / "hooks.log").read_text()
 

@@ -51,17 +51,6 @@ def test_twins_show_once_however_many_and_a_shared_opening_is_no_twin(ann, notes
     assert (found[0], sorted(found[1:])) == (twins[-1], others)
 
 
-def test_another_projects_entry_needs_a_clearly_stronger_match(ann, notes):
-    for number in range(10):
-        notes.add(f"Filler {number}")
-    own = notes.add("Stripe webhooks are retried thrice")
-    theirs = notes.add("Stripe webhooks are retried", project_id="billing")
-    assert recalled(ann, "stripe webhooks") == [own, theirs]
-    assert recalled(ann, "stripe webhooks", auto=True) == [own]
-    strong = notes.add("Kafka consumer offsets rewind after a rebalance", project_id="billing")
-    assert recalled(ann, "kafka consumer offsets rewind on rebalance", auto=True) == [strong]
-
-
 def test_everyday_words_are_enough_only_when_the_entry_echoes_the_prompt(ann):
     ref = write(ann, "Never commit directly to main", "The main branch takes pull requests.")
     assert recalled(ann, "can I commit directly to the main branch?", auto=True) == [ref]

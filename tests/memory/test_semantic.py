@@ -24,11 +24,14 @@ PARAPHRASE = "login keeps timing out"
 # The extra is importable only in a subprocess. Its answer goes to a file, to leave stdout empty.
 RECALL = """
 import json, os, sqlite3, sys
+from types import SimpleNamespace
 from treadle.errors import Unavailable
 from treadle.memory import ranking, semantic
+from treadle.memory.index import Index
 
 job = json.load(sys.stdin)
-db = sqlite3.connect("index.db", isolation_level=None)
+index = Index(SimpleNamespace(folder=None), 5, None)
+db = index.db = sqlite3.connect("index.db", isolation_level=None)
 assert semantic.is_installed() and "numpy" not in sys.modules
 
 def read(num):
@@ -47,7 +50,7 @@ for text in job["queries"]:
     answer = {"read": [], "progress": [], "words": [job["entries"][m.num] for m in lexical[:5]]}
     try:
         found, answer["waiting"] = semantic.fuse(
-            db, text, lexical, count, read=read, progress=progress, seconds=job.get("seconds")
+            index, text, lexical, count, read=read, progress=progress, seconds=job.get("seconds")
         )
         scores = [match.score for match in found]
         assert scores == sorted(scores, reverse=True) and all(score > 0 for score in scores)

@@ -46,6 +46,7 @@ def memory() -> None:
 @click.option("--customer", metavar="ID", help="Whom it concerns. With --assign-to, a ticket.")
 @click.option("--status", type=click.Choice(["open", "completed", "blocked"]))
 @click.option("--outcome", type=TEXT, help="What came of it, in one line.")
+@click.option("--all-projects", is_flag=True, help="Let hooks bring it to other projects too.")
 @_in_folder
 def write(**arguments: Any) -> None:
     """Add an entry, as a new file in the folder.
@@ -123,9 +124,12 @@ def brief() -> None:
 @click.argument("ref")
 @click.argument("value", type=click.Choice(["high", "normal", "low"]), required=False)
 @click.option("--confirm", is_flag=True, help="It still holds for its files as they are now.")
+@click.option(
+    "--all-projects/--own-project", default=None, help="Where hooks may bring it unasked."
+)
 @_in_folder
 def curate(**arguments: Any) -> None:
-    """Rate an entry, or confirm that it is still true. Each changes one line of its file.
+    """Rate an entry, confirm it, or mark it for all projects. Each changes one line of its file.
 
     \b
     treadle memory curate claude-1:3fa85f64 high

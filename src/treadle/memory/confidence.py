@@ -18,8 +18,6 @@ _RARITY_WORTH = 0.25
 _IDENTIFIER_WORTH = 1.5
 _ECHO_TERMS, _ECHO_SHARE = 4, 0.75
 
-MORE_IF_FOREIGN = 2
-"""Added to the bar. A factor would mean little in a small folder, where the bar is low."""
 _LOWEST_BAR = 0.6
 _BAR_FOR_UNSEEN = 0.5
 _BAR_FOR_SIZE, _HALFWAY_SIZE = 1.4, 220

@@ -15,6 +15,9 @@ REVIEW, TRAP = "review", "trap"
 
 _OBSIDIAN = "<!-- ICARUS_OBSIDIAN_LINKS_{} -->"
 _LONGEST_SUMMARY = 500
+_CLAUDES_INDEX = b"MEMORY.md"
+_POINTER = r"(?m)^[ \t]*[-*+] +\**\[[^\n]{0,500}?\]\([^():\n]{1,300}\.md\).*"
+ONLY_AN_INDEX = "only_an_index"
 _UTF16 = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
 
@@ -42,6 +45,14 @@ def _blanked(body: str) -> str:
     return before + "\n" * block.count("\n") + after if start and end else body
 
 
+def _without_pointers(body: str) -> str:
+    """Claude Code's index has a line for each of its files, and sometimes notes as well."""
+    notes = re.sub(_POINTER, "", body)
+    if all(line.startswith("#") for line in map(str.strip, notes.split("\n")) if line):
+        raise BadInput(ONLY_AN_INDEX, "it only lists other files.", "Read those instead.")
+    return notes
+
+
 def _id_from(name: bytes) -> str:
     import zlib
 
@@ -63,17 +74,21 @@ class Entry:
         if header.is_unclosed:
             raise broken("its header has no closing --- line.")
         self._whole_body = _blanked(_unix(self.text[header.end :].removeprefix("\ufeff")))
+        if name.rpartition(b"/")[2] == _CLAUDES_INDEX:
+            self._whole_body = _without_pointers(self._whole_body)
         self.body = self._whole_body.rstrip().lstrip("\n")
-        self.summary = header.text("summary", "title")[:_LONGEST_SUMMARY] or self._first_line()
+        self.summary = self._summary()
         if not self.summary:
             raise broken("it holds no text.")
         self.id = header.word("id")[:64] or _id_from(name)
         self.agent = header.word("agent")[:64] or "agent"
         self.ref = f"{self.agent}:{self.id}"
-        self.type = header.word("type").lower() or "note"
+        metadata = header.nested("metadata") if "metadata" in header else None
+        self.type = (header.word("type") or (metadata and metadata.word("type")) or "note").lower()
         self.status = header.word("status").lower()
-        project = header.word("project_id", "project")
-        self.project = "" if project == "unknown" else project
+        self.filed_under = header.word("project_id", "project")
+        self.project = "" if self.filed_under == "unknown" else self.filed_under
+        self.is_for_all = header.word("all_projects").lower() in ("true", "yes")
         # What names no author was written by hand.
         self.by_operator = OPERATOR in (
             header.word("agent").lower() or OPERATOR,
@@ -82,13 +97,24 @@ class Entry:
         self.flaw = ""
         if header.stray:
             self.flaw = f"line {self._number(header.stray[0])} is not `key: value`, and is ignored."
-        when = header.word("timestamp", "date", "created")
+        when = header.word("timestamp", "date", "created") or (
+            metadata and metadata.word("modified")
+        )
         at = dates.parse(when) if when else None
         self.at, self.is_dated = at or modified, bool(at)
         if when and not at:
             self.flaw = (
                 f"{when!r} is no clear date, so the file's own time is used. Write it year first."
             )
+
+    def _summary(self) -> str:
+        """Claude Code's is its `description`. One that is too long for a summary opens the body."""
+        if summary := self.header.text("summary", "title"):
+            return summary[:_LONGEST_SUMMARY]
+        description = self.header.text("description")
+        if len(description) > _LONGEST_SUMMARY:
+            self.body = f"{description}\n\n{self.body}".rstrip()
+        return (description or self._first_line() or self.header.text("name"))[:_LONGEST_SUMMARY]
 
     def _first_line(self) -> str:
         """A heading moves to the summary; any other first line stays in the body as well."""

@@ -22,7 +22,7 @@ UNSETTLED = 0
 """Stands for a time so recent that a further change might not move it. It matches nothing."""
 
 _SECOND = 10**9
-_FACTS = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
+FACTS = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 _TICK = _SECOND // 50
 _HEADER_BYTES = 4_096
 _ORDER_MARKS = b"\xef\xbb\xbf\xfe\xff"
@@ -99,14 +99,14 @@ class Folder:
         tick = _TICK if modified % _SECOND else 2 * _SECOND  # FAT counts in two seconds
         if -tick < time.time_ns() - modified < tick:
             return UNSETTLED
-        return hash(_FACTS(found))
+        return hash(FACTS(found))
 
     def differing(self, known: Iterable[tuple[bytes, int]]) -> list[bytes]:
         """Of these names, each with a signature, those that no longer have it."""
         changed = []
         for name, signature in known:  # by the thousand, so it calls as little as it can
             try:
-                if hash(_FACTS(os.lstat(self._prefix + name))) != signature:
+                if hash(FACTS(os.lstat(self._prefix + name))) != signature:
                     changed.append(name)
             except OSError:
                 changed.append(name)

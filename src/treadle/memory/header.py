@@ -113,6 +113,9 @@ class Header:
             else:
                 self.stray.append(start)
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._lines
+
     def places(self) -> dict[str, int]:
         """Where each key's line starts."""
         return {key: start for key, (start, _) in self._spans.items()}
@@ -143,6 +146,15 @@ class Header:
             text = text[1:].rpartition("]")[0] if text[0] == "[" and "]" in text else text
             found = re.findall(rf"\s*((?:{_QUOTED})(?=\s*(?:,|$))|[^,]+)", text)
         return [item for each in found if (item := _unquoted(each.strip()))]
+
+    def nested(self, key: str) -> Header:
+        """The keys under this one, whether they are indented or in braces."""
+        text = self.text(key)
+        if text[:1] + text[-1:] == "{}":
+            block = "\n".join(part.strip() for part in text[1:-1].split(",")) + "\n"
+        else:
+            block = "".join(self._text[slice(*self._spans.get(key, (0, 0)))].splitlines(True)[1:])
+        return Header(f"---\n{block}---\n")
 
     def with_value(self, key: str, value: Value) -> str:
         """The whole text, in which only this key's line differs. There must be a header."""

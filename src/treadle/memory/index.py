@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 
 from treadle import system
 from treadle.errors import BadInput, TreadleError
 from treadle.memory.folder import UNSETTLED
 from treadle.memory.scope import Scope
+from treadle.memory.seal import Seal, is_busy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,22 +21,23 @@ if TYPE_CHECKING:
 
     R = TypeVar("R")
 
-VERSION = 1
+VERSION = 2
 """Raise it when the tables, or the words that go into them, change. The index is then rebuilt."""
 
-_SMALLEST_PAGE = 512
+_CANNOT_WRITE = ("READONLY", "FULL", "CANTOPEN", "PERM", "IOERR")
+_CANNOT_READ = ("IOERR_READ", "IOERR_SHORT_READ", "IOERR_CORRUPTFS")
 _SCHEMA = [
-    "CREATE TABLE meta (stamp INTEGER NOT NULL, checked INTEGER NOT NULL)",
-    "INSERT INTO meta VALUES (0, 0)",
     # `reason` says why a file is no entry. Twins share a `digest`. An entry `is_active` unless it
     # is closed or cold. `reviewed` is whose work a review is of. Names and refs are in lower case.
     # It `is_partial` if a hook took it in, and had time for only the start of its body.
+    # `audience` says where it may go unasked. An empty `reason` is not reported.
     """CREATE TABLE entries (
         num INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB NOT NULL UNIQUE,
         signature INTEGER NOT NULL, is_partial INTEGER, reason TEXT, flaw TEXT,
         digest TEXT NOT NULL, ref TEXT, agent TEXT, id TEXT, at INTEGER, project TEXT, value TEXT,
         by_operator INTEGER, is_retired INTEGER, is_open INTEGER, is_cold INTEGER,
-        is_active INTEGER, revises TEXT, assignee TEXT, customer TEXT, reviewed TEXT
+        is_active INTEGER, revises TEXT, assignee TEXT, customer TEXT, reviewed TEXT,
+        audience TEXT
     )""",
     f"CREATE INDEX unsettled ON entries (name) WHERE signature = {UNSETTLED}",
     "CREATE INDEX by_ref ON entries (ref)",
@@ -54,27 +56,34 @@ def _file(scope: Scope) -> str:
 
 
 class Index:
-    """With no `path` it lives in memory, for this one request."""
+    """With no `seal` it lives in memory, for this one request."""
 
-    def __init__(self, scope: Scope, path: str | None, patience: float) -> None:
-        self.scope, self.folder, self.path, self.patience = scope, scope.folder, path, patience
-        self.db = self._connect(path)
-
-    def _connect(self, path: str | None) -> sqlite3.Connection:
-        db = sqlite3.connect(path or ":memory:", timeout=self.patience, isolation_level=None)
-        db.row_factory = sqlite3.Row
-        return db
+    def __init__(self, scope: Scope, patience: float, seal: Seal | None) -> None:
+        self.scope, self.folder, self.patience, self.seal = scope, scope.folder, patience, seal
+        self.path = _file(scope) if seal else None
+        self.db = sqlite3.connect(self.path or ":memory:", timeout=patience, isolation_level=None)
+        self.db.row_factory = sqlite3.Row
+        self.db.execute("PRAGMA temp_store = MEMORY")  # so that sorting works on a full disk
+        self.stamp = seal.values["stamp"] if seal else UNSETTLED
+        """The folder's, when its files were last listed."""
+        self.checked = seal.values["checked"] if seal else 0
+        """The number of the last file that a hook looked at for edits."""
 
     def close(self) -> None:
         self.db.close()
 
+    def note(self, **values: int) -> None:
+        """Record `stamp` or `checked` for the next process."""
+        if self.seal:
+            self.seal.note(**values)
+
     def prepare(self) -> None:
-        if self.path and os.path.getsize(self.path) % _SMALLEST_PAGE:
-            raise sqlite3.DatabaseError("the index has been cut short")
         if self._version() == VERSION:
             return
         from treadle.memory import ranking
+        from treadle.store.sqlite import check_library
 
+        check_library()
         with self.transaction():
             if self._version() == 0:  # another process may have been first
                 for statement in [*_SCHEMA, *ranking.SCHEMA, f"PRAGMA user_version = {VERSION}"]:
@@ -84,7 +93,8 @@ class Index:
 
     def verify(self) -> None:
         """Read all of it, to find damage that would otherwise only hide some entries."""
-        if self.tuples("PRAGMA integrity_check(1)") != [("ok",)]:
+        is_intact = not self.seal or self.seal.verify()
+        if not is_intact or self.tuples("PRAGMA integrity_check(1)") != [("ok",)]:
             raise sqlite3.DatabaseError("the index is damaged")
 
     def _version(self) -> int:
@@ -93,27 +103,20 @@ class Index:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         self.db.execute("PRAGMA secure_delete = ON")  # or forgotten words live on in free space
-        self.db.execute("BEGIN IMMEDIATE")
-        with self.db:
+        with self.seal.opened() if self.seal else nullcontext(), self.db:
+            self.db.execute("BEGIN IMMEDIATE")
             yield
+
+    def discard_file(self) -> None:
+        """For an index in memory, whose changes the file lacks."""
+        with suppress(OSError):
+            os.remove(_file(self.scope))
 
     @contextmanager
     def turn(self, patience: float) -> Iterator[None]:
         """One process at a time takes in files, so that none is read twice."""
-        turn = None
-        try:
-            turn = system.lock_file(f"{self.path}.lock", patience) if self.path else None
-        except TimeoutError:
-            raise
-        except OSError:  # as in a sandbox, where the cache can be read but not written
-            with closing(self.db) as cached:
-                self.db, self.path = self._connect(None), None
-                cached.backup(self.db)
-        try:
+        with system.locked(f"{self.path}.lock", patience) if self.path else nullcontext():
             yield
-        finally:
-            if turn is not None:
-                os.close(turn)
 
     def tuples(self, sql: str, *parameters: object) -> list[Any]:
         """Plain ones, which are quicker to make by the thousand than rows."""
@@ -140,42 +143,77 @@ class Index:
     def problems(self) -> list[tuple[bytes, str]]:
         """Each file that was skipped or read in part, and why."""
         sql = (
-            "SELECT name, COALESCE('is skipped: ' || reason, 'has a flaw: ' || flaw) AS problem"
-            " FROM entries WHERE problem IS NOT NULL AND (reason IS NULL OR ? = '')"
+            "SELECT name, COALESCE('is skipped: ' || NULLIF(reason, ''), 'has a flaw: ' || flaw)"
+            " AS problem FROM entries WHERE problem IS NOT NULL AND (reason IS NULL OR ? = '')"
             " ORDER BY reason IS NULL, name"
         )
         return self.tuples(sql, self.folder.only)
 
 
-def _attempt(scope: Scope, path: str | None, patience: float, work: Callable[[Index], R]) -> R:
-    with closing(Index(scope, path, patience)) as index:
+def _cannot_write(error: Exception) -> bool:
+    name = str(getattr(error, "sqlite_errorname", "")).removeprefix("SQLITE_")
+    return name.startswith(_CANNOT_WRITE) and name not in _CANNOT_READ
+
+
+def _attempt(index: Index, work: Callable[[Index], R]) -> R:
+    with closing(index):
         index.prepare()
         return work(index)
 
 
-def _discard(scope: Scope) -> None:
-    for suffix in ("", "-journal"):
-        with suppress(FileNotFoundError):
-            os.remove(_file(scope) + suffix)
+def _on_disk(scope: Scope, patience: float, seal: Seal, work: Callable[[Index], R]) -> R:
+    """Does the work again with a new index, if this one fails in spite of its seal."""
+    scope.home.create(scope.home.cache)
+    seal.repair()
+    try:
+        try:
+            return _attempt(Index(scope, patience, seal), work)
+        except (TreadleError, OSError):
+            raise
+        except Exception as error:  # damage that SQLite does not notice can come out as anything
+            if is_busy(error):
+                raise TimeoutError from error
+            if _cannot_write(error):
+                raise
+        seal.discard()
+        return _attempt(Index(scope, patience, seal), work)
+    finally:
+        seal.close()
+
+
+def _in_memory(scope: Scope, patience: float, seal: Seal, work: Callable[[Index], R]) -> R:
+    """Starts from a copy of the file, if that is intact."""
+    with suppress(OSError, sqlite3.Error):
+        if seal.is_intact():
+            with closing(Index(scope, patience, seal)) as file:
+                copy = Index(scope, patience, None)
+                file.db.execute("BEGIN")
+                file.count()  # takes the lock, for which a backup would wait without a limit
+                file.db.backup(copy.db)
+                copy.stamp, copy.checked = file.stamp, file.checked
+            return _attempt(copy, work)
+    return _attempt(Index(scope, patience, None), work)
 
 
 def cached(scope: Scope, patience: float, work: Callable[[Index], R]) -> R:
-    """Do some work with the index, and again with a new one if that proves to be damaged."""
-    scope.home.create(scope.home.cache)
+    """Do some work with the index, for a hook. Raises `TimeoutError` if it is busy.
+
+    Where its file cannot be written, as on a full disk or in a sandbox, it is kept in memory.
+    """
+    seal = Seal(_file(scope), patience, is_hurried=True)
     try:
-        return _attempt(scope, _file(scope), patience, work)
-    except (TreadleError, OSError):
+        return _on_disk(scope, patience, seal, work)
+    except TimeoutError:
         raise
-    except Exception as error:  # damage that SQLite does not notice can come out as anything
-        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
-            raise TimeoutError from error
-    _discard(scope)
-    return _attempt(scope, _file(scope), patience, work)
+    except (OSError, sqlite3.Error):
+        return _in_memory(scope, patience, seal, work)
 
 
 def any_way(scope: Scope, patience: float, work: Callable[[Index], R]) -> R:
-    """`cached`; or, where no cache can be had, with an index that is built for the occasion."""
-    if scope.folder.exists():
-        with suppress(OSError, sqlite3.DatabaseError):
-            return cached(scope, patience, work)
-    return _attempt(scope, None, patience, work)
+    """`cached`, for a command: it checks more, and needs neither the folder nor a turn."""
+    if not scope.folder.exists():
+        return _attempt(Index(scope, patience, None), work)
+    seal = Seal(_file(scope), patience, is_hurried=False)
+    with suppress(OSError, sqlite3.Error):
+        return _on_disk(scope, patience, seal, work)
+    return _in_memory(scope, patience, seal, work)

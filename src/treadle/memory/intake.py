@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from treadle.digests import sha256
 from treadle.errors import BadInput
-from treadle.memory import ranking
-from treadle.memory.entries import OPEN, REVIEW, SUPERSEDED, TRAP, Entry
+from treadle.memory import audience, ranking
+from treadle.memory.entries import ONLY_AN_INDEX, OPEN, REVIEW, SUPERSEDED, TRAP, Entry
 from treadle.memory.folder import UNSETTLED, is_cold
 from treadle.memory.index import Index
 from treadle.memory.upkeep import Progress
@@ -32,7 +32,7 @@ class _Reading:
         try:
             self.entry = index.folder.read(name) if signature is not None else None
         except BadInput as error:
-            self.reason = error.message
+            self.reason = "" if error.code == ONLY_AN_INDEX else error.message
         body = self.entry.body if self.entry else ""
         self.body = body[:_CHARACTERS_IN_A_HURRY] if is_hurried else body
         self.is_partial = self.body != body
@@ -63,6 +63,7 @@ def _columns(entry: Entry) -> dict[str, object]:
         "assignee": word("assigned_to"),
         "customer": word("customer_id"),
         "reviewed": reviewed or None,
+        "audience": audience.of_entry(entry),
     }
 
 
@@ -81,6 +82,11 @@ def _insert(index: Index, reading: _Reading, num: int | None) -> int:
     return num
 
 
+def _labels(entry: Entry) -> list[str]:
+    """What counts in recall as its summary does."""
+    return [*entry.tags, *filter(None, [entry.header.text("name")])]
+
+
 def _store(index: Index, batch: list[_Reading]) -> None:
     """A file keeps its number, by which another process may be about to look up a match."""
     db, sql = index.db, "DELETE FROM entries WHERE name = ? RETURNING num"
@@ -90,7 +96,7 @@ def _store(index: Index, batch: list[_Reading]) -> None:
         db.executemany("DELETE FROM traps WHERE num = ?", [[num] for num in old.values()])
         there = [each for each in batch if each.signature is not None]
         new = [(_insert(index, each, old.get(each.name)), each) for each in there]
-        ranking.add(db, [(n, r.entry.summary, r.entry.tags, r.body) for n, r in new if r.entry])
+        ranking.add(db, [(n, r.entry.summary, _labels(r.entry), r.body) for n, r in new if r.entry])
 
 
 def _is_in(index: Index, name: bytes, signature: int | None) -> bool:

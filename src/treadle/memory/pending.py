@@ -19,6 +19,7 @@ class Addressee:
     def __init__(self, scope: Scope, actor: Actor, author: str | None = None) -> None:
         names = author, actor.handle, scope.standing_name(actor)
         self.names = [name.lower() for name in names if name]
+        self.handle = actor.handle.lower()
         self.host = actor.caller_host
         self.is_operator = actor.kind == OPERATOR
 
@@ -49,6 +50,15 @@ def find(index: Index, me: Addressee) -> list[tuple[str, Row]]:
     return sorted(
         standing, key=lambda each: (KINDS.index(each[0]), -each[1]["at"], -each[1]["num"])
     )
+
+
+def unasked(index: Index, me: Addressee) -> list[tuple[str, Row]]:
+    """Of another project's, only those addressed to this very session, not to a name it shares."""
+    return [
+        (kind, row)
+        for kind, row in find(index, me)
+        if index.scope.is_told(row) or me.handle in (row["assignee"], row["reviewed"])
+    ]
 
 
 def is_for(me: Addressee, row: Row) -> bool:

@@ -8,9 +8,11 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections import Counter
+from collections.abc import Collection
 
 from treadle.memory import confidence, scoring, terms
 from treadle.memory.query import Query
+from treadle.store.database import marks
 
 SCHEMA = [
     "CREATE VIRTUAL TABLE stems USING fts5(head, body, tokenize='ascii')",
@@ -28,16 +30,12 @@ _ANY = ""
 
 
 class Match:
-    """`score` orders the matches of one search. A `strength` of 1 is just enough to speak.
+    """`score` orders the matches of one search. A `strength` of 1 is just enough to speak."""
 
-    `if_foreign` is its strength as the entry of another project.
-    """
-
-    def __init__(self, num: int, score: float, strength: float, if_foreign: float = 0) -> None:
+    def __init__(self, num: int, score: float, strength: float) -> None:
         self.num = num
         self.score = score
         self.strength = strength
-        self.if_foreign = if_foreign
 
 
 def _stored(found: list[str]) -> str:
@@ -103,22 +101,31 @@ def _sought(weightiest: list[str], holders: dict[str, int], count: int) -> list[
     return weightiest
 
 
-def _rows(db: sqlite3.Connection, sought: list[str], count: int) -> list[tuple[int, str, str]]:
-    sql = """
+def _rows(
+    db: sqlite3.Connection, sought: list[str], count: int, audiences: Collection[str]
+) -> list[tuple[int, str, str]]:
+    among = f"AND (SELECT audience FROM entries WHERE num = stems.rowid) IN {marks(audiences)}"
+    sql = f"""
         SELECT rowid, head, body FROM stems WHERE rowid IN (
-            SELECT rowid FROM stems WHERE stems MATCH ?
+            SELECT rowid FROM stems WHERE stems MATCH ? {among if audiences else ""}
             ORDER BY bm25(stems, 2, 1), rowid DESC LIMIT ?
         )
     """
-    return db.execute(sql, [" OR ".join(f'"{term}"' for term in sought), count]).fetchall()
+    any_term = " OR ".join(f'"{term}"' for term in sought)
+    return db.execute(sql, [any_term, *audiences, count]).fetchall()
 
 
 def _best_first(candidate: scoring.Candidate) -> tuple[float, int]:
     return -candidate.score, -candidate.num
 
 
-def search(db: sqlite3.Connection, text: str, count: int) -> list[Match]:
-    """At most `count` entries that share a term with the text, best first."""
+def search(
+    db: sqlite3.Connection, text: str, count: int, audiences: Collection[str] = ()
+) -> list[Match]:
+    """At most `count` entries that share a term with the text, best first.
+
+    With `audiences`, only theirs, so that other projects' entries take up none of the places.
+    """
     query = Query(text)
     holders = _holders(db, {_ANY, *query.terms})
     entries = holders.pop(_ANY, 0)
@@ -126,15 +133,14 @@ def search(db: sqlite3.Connection, text: str, count: int) -> list[Match]:
         return []
     weights = query.weights(entries, holders)
     wanted = max(count, _CANDIDATES)
-    rows = _rows(db, _sought(list(weights), holders, wanted), wanted)
+    rows = _rows(db, _sought(list(weights), holders, wanted), wanted, audiences)
     ranked = sorted((scoring.Candidate(query, weights, row) for row in rows), key=_best_first)
     scoring.favour_alike(ranked[:_CANDIDATES])
     bar = confidence.bar(query, entries, holders)
     matches = []
     for found in sorted(ranked, key=_best_first)[:count]:
         evidence = confidence.evidence(query, entries, holders, found)
-        foreign = evidence / (bar + confidence.MORE_IF_FOREIGN)
-        matches.append(Match(found.num, found.score, evidence / bar, foreign))
+        matches.append(Match(found.num, found.score, evidence / bar))
     return matches
 
 

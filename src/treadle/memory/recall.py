@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from sqlite3 import Row
 
-from treadle.memory import lineage, ranking, upkeep
+from treadle.memory import audience, lineage, ranking, upkeep
 from treadle.memory.index import Index
 from treadle.memory.ranking import Match
 
@@ -25,14 +25,12 @@ def _weighed(index: Index, matches: list[Match], *, auto: bool) -> list[tuple[Ma
     for match in matches:
         for matched in index.rows("num = ?", match.num):
             row = lineage.current(index, matched)
-            if row is None:
+            if row is None or (auto and not index.scope.is_told(row)):
                 continue
-            score, strength = match.score * _VALUES.get(row["value"], 1), match.strength
-            if not index.scope.owns(row["project"]):
-                score, strength = score * _ELSEWHERE, match.if_foreign
-                if auto and strength < 1:
-                    continue
-            found.append((Match(match.num, score, strength), row))
+            score = match.score * _VALUES.get(row["value"], 1)
+            if row["audience"] != audience.ALL and not index.scope.owns(row["project"]):
+                score *= _ELSEWHERE
+            found.append((Match(match.num, score, match.strength), row))
     found.sort(key=lambda each: (-each[0].score, -each[1]["at"]))
     best: dict[str, tuple[Match, Row]] = {}
     for match, row in found:
@@ -70,7 +68,7 @@ def scored(
             for column, name in favoured.items():
                 if name and (row[column] or "").lower() == name.lower():
                     score *= _FAVOUR[column]
-        return Match(match.num, score, match.strength, match.if_foreign)
+        return Match(match.num, score, match.strength)
 
     found = _best(index, lambda count: [*map(tilted, search(count))], limit, auto=False)
     return [(match.score, row) for match, row in found]
@@ -81,9 +79,16 @@ def by_words(index: Index, text: str) -> Search:
 
 
 def automatic(index: Index, text: str, limit: int) -> list[Row]:
-    """Only what clearly matches. The index may lag, so the files of the matches are checked."""
+    """Only what clearly matches, and may come unasked.
+
+    The index may lag, so the files of the matches are checked.
+    """
+
+    def search(count: int) -> list[Match]:
+        return ranking.search(index.db, text, count, index.scope.audiences())
+
     for _ in range(2):
-        found = _best(index, by_words(index, text), limit, auto=True)
+        found = _best(index, search, limit, auto=True)
         clear = {match.num for match in ranking.confident([match for match, _ in found])}
         rows = [row for match, row in found if match.num in clear]
         if upkeep.confirm(index, rows):

@@ -7,7 +7,7 @@ import os
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.git.layout import Checkout
 from treadle.home import Home
-from treadle.memory import location, team
+from treadle.memory import audience, location, team
 from treadle.memory.folder import Folder
 from treadle.projects.resolve import Place, unused_name
 from treadle.remote import visits
@@ -16,6 +16,8 @@ from treadle.text import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sqlite3 import Row
+
     from treadle.projects.config import Config
 
 
@@ -48,6 +50,15 @@ def _name_of(folder: str | None) -> str:
 
 def _ids(db: Database | None) -> list[str]:
     return db.column("SELECT id FROM projects") if db else []
+
+
+def _has_namesake(db: Database | None, place: Place) -> bool:
+    """Whether its repository's name is also another project's, or that of another's repository."""
+    sql = (
+        "SELECT 1 FROM projects WHERE lower(id) = lower(?) AND id != ?"
+        " UNION ALL SELECT 1 FROM clones WHERE lower(repository) = lower(?) AND project != ?"
+    )
+    return bool(db and db.value(sql, *(place.repository, place.project) * 2))
 
 
 def _untaken(name: str, ids: list[str]) -> str:
@@ -93,19 +104,50 @@ class Scope:
         """Of those that have been looked at."""
         self.repository = place.repository if place else ""
         names = [project or settings.get("memory.project") or os.environ.get("FABRIC_PROJECT_ID")]
+        is_by_name = not (place or names[0] or shared.get("id"))
         if place and self.is_shared:
             names = [place.project]
         elif place:
             names.append(place.project)
-            # icarus files entries under the folder's name, but a namesake may have that as its id.
-            if place.repository != place.project and place.repository not in _ids(db):
+            # icarus files entries under the folder's name.
+            if place.repository != place.project and not _has_namesake(db, place):
                 names.append(place.repository)
         elif checkout and not project:
             names += [shared.get("id"), _untaken(checkout.name(), _ids(db))]
         self.project: str | None = next(filter(None, names), None)
         """None outside any repository."""
         self.filed_under = self.project or _name_of(cwd)
+        self.source = audience.source_of(checkout, cwd) if is_by_name else ""
+        """Goes with `filed_under`, where that is only a folder's name."""
         self._own = {name.lower() for name in names if name}
+        self._db, self._place = db, place
+        self._is_projects_folder = bool(folder or self.is_shared or "memory.dir" in shared)
+        self._audiences: set[str] | None = None
+
+    def audiences(self) -> set[str]:
+        """Those of the entries that may come to the caller unasked.
+
+        An entry that names no project may, only if there is no other project that it could be of.
+        Empty, which is no limit, outside any repository: no hook speaks there.
+        """
+        if not self._own:
+            return set()
+        if self._audiences is None:
+            clones, projects = [], _ids(self._db)
+            if self._db and self._place:
+                sql = "SELECT origin, common FROM clones WHERE project = ?"
+                clones = self._db.query(sql, self._place.project)
+                projects = [each for each in projects if each != self._place.project]
+            self._audiences = audience.of_caller(
+                self._own,
+                {self.source, *audience.sources_of(clones)},
+                takes_unfiled=self._is_projects_folder or not projects,
+            )
+        return self._audiences
+
+    def is_told(self, row: Row) -> bool:
+        """Whether the entry may come to the caller unasked."""
+        return not self._own or row["audience"] in self.audiences()
 
     def also_own(self, project: str) -> None:
         self._own.add(project.lower())
@@ -116,7 +158,7 @@ class Scope:
         return None if is_barred else self._agent
 
     def owns(self, project: str) -> bool:
-        """An entry of no project is everyone's, and a caller in none has no reason to prefer."""
+        """Whether it is not another project's. A caller in none has no reason to prefer."""
         return not project or not self._own or project.lower() in self._own
 
     def holds(self, project: str, repository: str) -> bool:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from importlib.util import find_spec
 
+from treadle.memory.index import Index
 from treadle.memory.model import Array, Model, load, prose
 from treadle.memory.ranking import Match
 from treadle.memory.upkeep import Progress
@@ -44,14 +45,13 @@ def _missing(db: sqlite3.Connection, lexical: list[Match]) -> list[tuple[int, st
     return sorted(rows, key=lambda row: places.get(row[0], len(places)))
 
 
-def _store(db: sqlite3.Connection, model: Model, texts: dict[str, str]) -> None:
+def _store(index: Index, model: Model, texts: dict[str, str]) -> None:
     english = [key for key, text in texts.items() if model.familiarity(text) >= _FAMILIAR_ENTRY]
     blobs = dict.fromkeys(texts, _NOT_ENGLISH)
     for digest, vector in zip(english, model.embed_all([texts[d] for d in english]), strict=True):
         blobs[digest] = vector.astype(_STORED).tobytes()
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", blobs.items())
+    with index.transaction():
+        index.db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", blobs.items())
 
 
 def _has_vector(db: sqlite3.Connection, digest: str) -> bool:
@@ -59,7 +59,7 @@ def _has_vector(db: sqlite3.Connection, digest: str) -> bool:
 
 
 def _catch_up(
-    db: sqlite3.Connection,
+    index: Index,
     model: Model,
     missing: list[tuple[int, str]],
     read: Read,
@@ -71,9 +71,9 @@ def _catch_up(
         texts = {}
         for num, digest in missing[start : start + _BATCH]:
             # A twin, or another process, may have got there since the list was made.
-            if not _has_vector(db, digest) and (entry := read(num)):
+            if not _has_vector(index.db, digest) and (entry := read(num)):
                 texts[digest] = prose("\n".join(entry))
-        _store(db, model, texts)
+        _store(index, model, texts)
         if len(missing) > _BATCH:
             progress("Embedding entries", min(start + _BATCH, len(missing)), len(missing))
         if time.monotonic() >= deadline:
@@ -135,7 +135,7 @@ def _merge(scores: dict[int, float], lexical: list[Match]) -> list[Match]:
 
 
 def fuse(
-    db: sqlite3.Connection,
+    index: Index,
     text: str,
     lexical: list[Match],
     count: int,
@@ -149,11 +149,12 @@ def fuse(
     `read` gives an entry's summary and body, or None if its file has gone. Entries are embedded
     for about `seconds`, or until none is left.
     """
+    db = index.db
     if not db.execute("SELECT 1 FROM entries WHERE reason IS NULL LIMIT 1").fetchall():
         return [], 0
     deadline = time.monotonic() + (math.inf if seconds is None else seconds)
     model = load(progress)
-    _catch_up(db, model, _missing(db, lexical), read, progress, deadline)
+    _catch_up(index, model, _missing(db, lexical), read, progress, deadline)
     text = prose(text)
     scores = {}
     if model.familiarity(text) >= _FAMILIAR_QUERY:

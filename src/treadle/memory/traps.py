@@ -4,9 +4,16 @@ from __future__ import annotations
 
 from sqlite3 import Row
 
-from treadle.memory import upkeep
+from treadle.memory import audience, upkeep
 from treadle.memory.index import Index
+from treadle.memory.scope import Scope
 from treadle.store.database import marks
+
+
+def _applies(scope: Scope, row: Row) -> bool:
+    if row["audience"] == audience.ALL:
+        return True
+    return scope.holds(row["project"], row["repository"]) and scope.is_told(row)
 
 
 def _recorded(index: Index, paths: list[str]) -> list[Row]:
@@ -18,7 +25,7 @@ def _recorded(index: Index, paths: list[str]) -> list[Row]:
         " ORDER BY length(path) DESC, at DESC"
     )
     rows = index.db.execute(sql, [*wanted]).fetchall()
-    return [row for row in rows if index.scope.holds(row["project"], row["repository"])]
+    return [row for row in rows if _applies(index.scope, row)]
 
 
 def at(index: Index, paths: list[str]) -> list[Row]:

@@ -14,6 +14,7 @@ Progress = Callable[[str, int, int], None]
 
 _CHECKED_AT_A_PROMPT = 1_000
 _SECONDS_FOR_A_TURN = 0.1
+_DROP_UNUSED_VECTORS = "DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM entries)"
 
 
 def _new(listed: set[bytes], known: Iterable[bytes]) -> list[bytes]:
@@ -48,8 +49,9 @@ def thoroughly(index: Index, progress: Progress | None) -> None:
     if names := index.folder.differing(known.items()) + _new(index.folder.names(), known):
         with index.turn(index.patience):
             _take_in(index, names, None, progress)
-            index.db.execute("UPDATE meta SET stamp = ?", [stamp])
-            index.db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM entries)")
+            with index.transaction():
+                index.db.execute(_DROP_UNUSED_VECTORS)
+            index.note(stamp=stamp)
 
 
 def _next_share(index: Index, checked: int) -> tuple[list[bytes], int]:
@@ -67,16 +69,18 @@ def quickly(index: Index, until: float, *, rotate: bool) -> None:
     Only a look at the file itself shows an edit, so `rotate` looks at the next thousand.
     """
     stamp = index.folder.stamp()
-    ((was, before),) = index.tuples("SELECT stamp, checked FROM meta")
+    was, before = index.stamp, index.checked
     names, checked = _next_share(index, before) if rotate else ([], before)
     unsettled = f"SELECT name FROM entries WHERE signature = {UNSETTLED}"
     names += [name for (name,) in index.tuples(unsettled)]
     if stamp == UNSETTLED or stamp != was:
         names += _added_or_removed(index)
-    if names or (stamp, checked) != (was, before):
+    if names:
         with suppress(TimeoutError), index.turn(_SECONDS_FOR_A_TURN):  # another is at it
-            if not names or _take_in(index, names, until):
-                index.db.execute("UPDATE meta SET stamp = ?, checked = ?", [stamp, checked])
+            if _take_in(index, names, until):
+                index.note(stamp=stamp, checked=checked)
+    elif (stamp, checked) != (was, before):
+        index.note(stamp=stamp, checked=checked)
 
 
 def confirm(index: Index, rows: list[Row]) -> bool:
@@ -93,3 +97,5 @@ def erase(index: Index) -> None:
 
     with index.transaction():
         ranking.erase(index.db)
+    if index.path is None:
+        index.discard_file()

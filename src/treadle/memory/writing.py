@@ -23,6 +23,7 @@ KEYS = (
     "tags", "status", "outcome", "review_of", "revises", "customer_id", "assigned_to",
     "training_value", "verified", "evidence", "source_tool", "artifact_paths",
     "artifact_hashes", "repository", "role", "closed_by", "shared_by",
+    "all_projects", "source_hash",
 )
 # fmt: on
 _SEEN_BY_ICARUS = 800

@@ -12,7 +12,7 @@ from treadle.memory.ranking import Match
 from treadle.operations import arguments as a
 from treadle.operations import memory_shapes, shapes
 from treadle.operations.declare import operation
-from treadle.operations.memory_desk import PATIENCE, Desk
+from treadle.operations.memory_desk import Desk
 from treadle.operations.memory_shapes import Entries, Entry
 from treadle.operations.site import Site
 from treadle.projects.config import MAX_RECALLED
@@ -53,7 +53,7 @@ def with_meaning(desk: Desk, index: Index, query: str) -> recall.Search:
         is_hurried = desk.site.tool_call or visits.current() or index.path is None
         try:
             matches, left = semantic.fuse(
-                index.db,
+                index,
                 query,
                 by_words(semantic.LEXICAL),
                 2 * MAX_RECALLED,
@@ -177,7 +177,7 @@ def memory_status(site: Site) -> Overview:
         index.verify()
         return index.count(), Counter(kind for kind, _ in pending.find(index, desk.me))
 
-    desk.scope.folder.catch_up(PATIENCE, anew=True)
+    desk.catch_up(anew=True)
     count, kinds = desk.consult(work, files_named=_FILES_NAMED)
     return {
         "dir": desk.scope.folder.label,

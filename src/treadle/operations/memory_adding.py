@@ -83,6 +83,7 @@ def _origin(desk: Desk) -> dict[str, Value]:
         "agent": author,
         "platform": actor.caller_host or "cli",
         "project_id": desk.scope.filed_under,
+        "source_hash": desk.scope.source,
         "session_id": _session_id(actor),
         "role": actors.OPERATOR if desk.is_operator and author != actors.OPERATOR else "",
     }
@@ -112,6 +113,8 @@ def _add(
     if fields["revises"]:
         row, old = desk.resolve(str(fields["revises"]))
         fields["revises"] = old.ref
+        if old.is_for_all and not scope.is_shared:
+            fields["all_projects"] = desk.mark_for_all(True)
         if not paths and ties.are_here(scope, old):  # or a revised trap would guard nothing
             paths = old.paths
         ruling = None if desk.is_operator else desk.consult(lambda i: lineage.last_word(i, row))
@@ -174,6 +177,7 @@ def memory_write(
     customer: Annotated[str | None, a.Shared(100)] = None,
     status: Literal["open", "completed", "blocked"] | None = None,
     outcome: Annotated[str | None, a.Prose(1_000)] = None,
+    all_projects: bool = False,
     key: a.Key = None,
 ) -> Entry:
     """Record what you settled or learned, so that later agents need not find it out again."""
@@ -189,4 +193,6 @@ def memory_write(
         "customer_id": customer or "",
         "assigned_to": actors.checked_handle(assign_to) if assign_to else "",
     }
+    if all_projects:
+        fields["all_projects"] = desk.mark_for_all(True)
     return write(desk, memory_write, said, fields, files, key)

@@ -41,10 +41,10 @@ class Brief(TypedDict):
 
 
 def recent(desk: Desk, index: Index) -> tuple[list[Row], list[Row]]:
-    """The caller's entries, and others' in its project, newest first."""
-    rows, names = index.rows("NOT is_cold ORDER BY at DESC, num DESC"), desk.me.names
-    mine = [row for row in rows if row["agent"] in names]
-    return mine, [r for r in rows if r["agent"] not in names and desk.scope.owns(r["project"])]
+    """The caller's entries and others', of those that may come unasked, newest first."""
+    rows = [*filter(desk.scope.is_told, index.rows("NOT is_cold ORDER BY at DESC, num DESC"))]
+    mine = [row for row in rows if row["agent"] in desk.me.names]
+    return mine, [row for row in rows if row["agent"] not in desk.me.names]
 
 
 def latest(index: Index, rows: Iterable[Row]) -> list[Row]:

@@ -85,22 +85,25 @@ def memory_curate(
     value: Annotated[Literal["high", "normal", "low"] | None, "how much it is worth"] = None,
     *,
     confirm: Annotated[bool, "it still holds for its files as they are now"] = False,
+    all_projects: Annotated[bool | None, "whether other projects get it unasked"] = None,
     key: a.Key = None,
 ) -> Entry:
-    """Rate an entry, which moves it up or down in recall, or confirm that it is still true."""
-    if not (value or confirm):
+    """Rate an entry, confirm that it is still true, or mark it for all projects."""
+    if not (value or confirm or all_projects is not None):
         raise BadInput(
             "invalid_argument",
             "There is nothing to change.",
-            "Give high, normal or low, or else confirm.",
+            "Give high, normal or low, confirm it, or say whether it is for all projects.",
         )
     desk = Desk(site, writes=True)
 
     def curate() -> entries.Entry:
         row, entry = desk.resolve(ref)
-        if confirm or value == "low":
+        if confirm or value == "low" or all_projects is not None:
             _require_right_over(desk, row)
         values: dict[str, Value] = {"training_value": value} if value else {}
+        if all_projects is not None:
+            values["all_projects"] = desk.mark_for_all(all_projects)
         if confirm:
             if not (entry.paths and ties.are_here(desk.scope, entry)):
                 message = f"{entry.ref} names no files of this checkout."
@@ -113,7 +116,8 @@ def memory_curate(
         writing.change(desk.scope.folder, entry, values)
         return entry
 
-    return _changed(desk, key, ["curate", ref, value, confirm], curate)
+    marking = [] if all_projects is None else [all_projects]
+    return _changed(desk, key, ["curate", ref, value, confirm, *marking], curate)
 
 
 @operation("site", "all")

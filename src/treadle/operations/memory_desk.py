@@ -1,5 +1,6 @@
 """One caller at the memory folder. It takes no project and no store, and uses them if it can."""
 
+import errno
 import os
 from collections.abc import Callable
 from sqlite3 import Row
@@ -25,6 +26,7 @@ R = TypeVar("R")
 PATIENCE = 60
 """Seconds, which another process may need for a first index."""
 _FILES_NAMED = 5
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 class Desk:
@@ -114,6 +116,27 @@ class Desk:
             )
         return self.name
 
+    def mark_for_all(self, is_for_all: bool) -> str:
+        """The value of `all_projects` in a header, if the caller may set it."""
+        if is_for_all and self.scope.is_shared:
+            raise BadInput(
+                "invalid_argument",
+                f"An entry in {self.scope.folder.label} cannot be for all projects.",
+                "Leave that out, or write it to a folder of your own with --dir.",
+            )
+        return "true" if is_for_all else "false"
+
+    def catch_up(self, *, anew: bool = False) -> None:
+        """Update this machine's copy of a team's memory. On a full disk, the old copy serves."""
+        folder = self.scope.folder
+        try:
+            folder.catch_up(PATIENCE, anew=anew)
+        except OSError as error:
+            if error.errno not in _CANNOT_WRITE or not folder.exists():
+                raise
+            warning = f"The latest changes to {folder.label} may be missing: {error.strerror}."
+            self.warnings += [warning] * (warning not in self.warnings)
+
     def consult(self, work: Callable[[Index], R], *, files_named: int = _FILES_NAMED) -> R:
         """Do some reading with an index that is up to date. It may be done twice."""
 
@@ -122,7 +145,7 @@ class Desk:
             return work(found), found.problems()
 
         folder = self.scope.folder
-        folder.catch_up(PATIENCE)
+        self.catch_up()
         result, problems = index.any_way(self.scope, PATIENCE, up_to_date)
         said = self._about_files = [f"{shown(name)} {why}" for name, why in problems[:files_named]]
         if more := len(problems[files_named:]):

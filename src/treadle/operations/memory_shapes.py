@@ -18,7 +18,7 @@ _LISTED = 1_000
 # fmt: off
 _FURTHER_KEYS = (
     "assigned_to", "customer_id", "review_of", "revises", "outcome", "closed_by",
-    "training_value", "verified", "evidence", "shared_by",
+    "training_value", "verified", "evidence", "shared_by", "all_projects",
 )
 # fmt: on
 

@@ -76,6 +76,8 @@ def _fields(entry: Entry) -> dict[str, Value]:
         "type": entry.type if config.is_name(entry.type) else "note",
         "tier": "cold" if is_cold(entry.name) or header.word("tier") == "cold" else "hot",
         "role": OPERATOR if entry.by_operator else "",
+        "all_projects": "",
+        "source_hash": "",
     }
 
 

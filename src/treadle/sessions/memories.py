@@ -82,7 +82,7 @@ class Memories:
     def _tell_what_waits(self, found: Index, actor: Actor) -> None:
         from treadle.memory import pending
 
-        waiting = pending.find(found, pending.Addressee(found.scope, actor))
+        waiting = pending.unasked(found, pending.Addressee(found.scope, actor))
         if self._is_new(topics := [f"pending {row['ref']}" for _, row in waiting]):
             from treadle.sessions import memory_lines
 

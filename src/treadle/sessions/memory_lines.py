@@ -13,7 +13,10 @@ from treadle.text import Line, age, plural, some
 _RECALLED = "From shared memory, for reference (memory_recall gives an entry in full):\n"
 _LONGEST = 1_200
 _SHORTEST = 100
-_PLAIN_TYPES = ("decision", "note", "research", "resolution", "review", "task", "trap")
+_PLAIN_TYPES = (
+    *("decision", "note", "research", "resolution", "review", "task", "trap"),
+    *("feedback", "project", "reference", "user"),  # Claude Code's
+)
 """Any other type is somebody's own word, and is left out."""
 
 

@@ -18,7 +18,7 @@ from treadle.operations.memory_shapes import Entry
 from treadle.operations.site import Site
 from treadle.projects.config import MAX_RECALLED
 
-_OTHER_KEYS = ("platform", "tier", "session_id", "source_tool")
+_OTHER_KEYS = ("platform", "tier", "session_id", "source_tool", "source_hash")
 _WORTH_TELLING = (entries.REVIEW, "dialogue", "decision")
 _SHOWN_OF_A_KIND = 3
 _MOST_LOOKED_AT = 1_000
