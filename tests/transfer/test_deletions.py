@@ -127,6 +127,9 @@ def test_a_file_that_cannot_be_read_is_not_a_deleted_task(local):
     client.board_import(old)
     client.board_import(new)
     assert ready(client) == {"a", "b", "c"}
+    (local.repo / "backlog/tasks/task-2 - b.md").rename(local.repo / "backlog/tasks/notes.md")
+    client.board_import(new)
+    assert ready(client) == {"a", "c"}
 
 
 def test_a_file_that_lacks_most_tasks_needs_a_word_on_them(local):

@@ -15,9 +15,14 @@ def _open_children(board: Board) -> Condition:
     return f"{sql} AND c.status NOT IN {marks(closed)}", list(closed)
 
 
+def _any(query: str) -> str:
+    """Like EXISTS, which PostgreSQL would answer for the whole board before it looks at a task."""
+    return f"({query} LIMIT 1) IS NOT NULL"
+
+
 def has_no_open_child(board: Board) -> Condition:
     children, closed = _open_children(board)
-    return f"NOT EXISTS ({children})", closed
+    return f"NOT {_any(children)}", closed
 
 
 def may_come_first(board: Board) -> Condition:
@@ -27,13 +32,12 @@ def may_come_first(board: Board) -> Condition:
     """
     children, closed = _open_children(board)
     edges = "SELECT 1 FROM dependencies d WHERE d.project"
-    return (
-        f"EXISTS ({edges} = tasks.project AND d.blocker = tasks.num) AND EXISTS ({children})"
-        f" AND NOT EXISTS ({children} AND NOT EXISTS ({edges} = c.project AND d.task = c.num"
-        f" AND d.blocker_status NOT IN {marks(closed)})"
-        " AND NOT EXISTS (SELECT 1 FROM tasks g WHERE g.project = c.project AND g.parent = c.num))",
-        closed * 3,
-    )
+    dependents = f"{edges} = tasks.project AND d.blocker = tasks.num"
+    blockers = f"{edges} = c.project AND d.task = c.num AND d.blocker_status NOT IN {marks(closed)}"
+    below = "SELECT 1 FROM tasks g WHERE g.project = c.project AND g.parent = c.num"
+    free = f"{children} AND NOT {_any(blockers)} AND NOT {_any(below)}"
+    sql = f"CASE WHEN {_any(dependents)} THEN {_any(children)} AND NOT {_any(free)} END"
+    return sql, closed * 3
 
 
 def _reached(board: Board, start: int, *queries: str) -> set[int]:

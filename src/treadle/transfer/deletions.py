@@ -3,6 +3,8 @@
 A deletion shows as a tombstone, or as a record that a later file of the same source lacks.
 """
 
+import os
+
 from msgspec.structs import replace
 
 from treadle.board import changes, history
@@ -16,11 +18,15 @@ from treadle.transfer.records import Reading, Record, Remark, Tombstone
 
 _FEW = 10
 """A file that lacks more open tasks than this, and more than it has, may be only an extract."""
-_UNREAD = ("unreadable_task", "id_mismatch", "no_id")
-"""A record that was skipped for one of these may be any that seems to be missing."""
 _TOMBSTONE = "It was deleted at its source."
 _ABSENT = "A later file of its source no longer has it."
 _KEEP = " If that file holds only a part of the board, import this one with `--missing keep`."
+
+
+def _may_hide_a_task(skipped: Remark) -> bool:
+    """Whether it is a numbered file that was not read, and so may be one that seems missing."""
+    name = os.path.basename(skipped.where or "").partition(":")[0]
+    return skipped.code in ("unreadable_task", "id_mismatch") and any(map(str.isdigit, name))
 
 
 class Deletions:
@@ -64,7 +70,7 @@ class Deletions:
 
     def _find_missing(self, present: set[int]) -> None:
         book, skipped = self._book, self._reading.skipped
-        if book.is_behind or any(remark.code in _UNREAD for remark in skipped):
+        if book.is_behind or any(map(_may_hide_a_task, skipped)):
             return
         named = {r.id.lower() for r in skipped if r.id and r.code != "deleted"}
         for entry in book.of_source():
