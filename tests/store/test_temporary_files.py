@@ -8,7 +8,7 @@ from subprocess import PIPE
 
 import pytest
 
-from treadle import files
+from treadle import files, system
 
 KILLED_AT_THE_END = """
 import os
@@ -22,7 +22,7 @@ os.replace, os.rename, os.link = map(killing, (os.replace, os.rename, os.link))
 """
 HOLDER = """
 import sys
-from treadle import files
+from treadle import files, system
 if sys.argv[1]:
     files.keep_locks_in(sys.argv[1])
 with files.temporary_folder() as folder:
@@ -86,3 +86,16 @@ def test_only_what_a_lock_file_names_is_removed(blank):
 def test_a_file_with_the_longest_name_can_be_replaced(tmp_path):
     files.replace(path := str(tmp_path / ("n" * 255)), b"whole")
     assert os.path.getsize(path) == 5
+
+
+def test_cleaning_removes_the_checkouts_of_a_killed_base_check_and_plan_gate(shop):
+    shop.start(shop.task("echo one > one.txt"))
+    (folder,) = shop.world.home.glob("runs/*")
+    checkouts = [folder / name / f"{name}-gate" for name in ("base", "plan-T-0001-judge")]
+    for checkout in checkouts:
+        shop.world.git("worktree", "add", "--quiet", "--detach", str(checkout))
+    with system.locked(str(folder / "base/lock"), 5):  # as a check that is under way holds it
+        shop.json("run", "clean")
+        assert [checkout.exists() for checkout in checkouts] == [True, False]
+    shop.json("run", "clean")
+    assert len(shop.world.git("worktree", "list").splitlines()) == 1

@@ -32,6 +32,18 @@ def test_every_commit_is_read_whatever_a_killed_writer_left(local, with_mounts, 
     assert [task["title"] for task in ran.json["items"]] == ["Task 1", "Only in the log"]
 
 
+@pytest.mark.parametrize("disk", ["full", "read-only"])
+def test_a_store_that_cannot_be_upgraded_is_still_read(local, with_mounts, disk):
+    local.add()
+    local.downgrade(9)
+    shutil.copytree(local.home, local.root / "copy")
+    ran = with_mounts(f"""
+        {ON_ITS_OWN_DISK}; {DISKS[disk]}
+        "$T" --json task list; "$T" task add Lost || cmp "$H/treadle.db" ../copy/treadle.db
+    """)
+    assert (ran.status, ran.json["total"], "has to be upgraded" in ran.err) == (0, 1, True)
+
+
 def test_a_full_disk_is_backed_up_to_another(local, with_mounts, switch_store):
     local.add(2)
     shutil.copytree(local.home, local.root / "copy")

@@ -230,7 +230,12 @@ class Site:
         """This machine's, wherever the folder's project is."""
         if self._db is not None and not self._db.is_current():
             self.close()
-        self._db = self._db or open_store(self.home, create=create)
+        if self._db is None and (db := open_store(self.home, create=create)):
+            self._db = db
+            if self.home.database_url:
+                from treadle.store import url_files
+
+                url_files.remove(self.home, db.id)
         return self._db
 
     def locate(self) -> tuple[Database, Place]:

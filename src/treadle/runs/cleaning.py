@@ -15,7 +15,7 @@ from treadle.git.repository import Repository
 from treadle.git.worktree import Worktree
 from treadle.home import Home
 from treadle.processes import supervision
-from treadle.runs import commits, model, target, workspace
+from treadle.runs import commits, ignored, model, target, workspace
 from treadle.runs.commits import Notes
 from treadle.runs.model import MERGED, Run
 from treadle.runs.target import Tips
@@ -58,6 +58,7 @@ def reclaim(repository: Repository, space: Workspace, run: Run) -> str | None:
             workspace.remove_checkout(repository, space.checkout)
             if not (obstacle := _unsaved(repository, space, run)):
                 notes = Notes.of(space)
+                ignored.keep(space)
                 for sibling in notes.siblings if notes else ():
                     files.remove_tree(sibling)
                 space.note(None)
@@ -181,7 +182,12 @@ def clean(
         return obstacle
     earlier = _set_aside_earlier(space)
     if logs and not earlier:  # before the branch, whose deletion needs room on the disk
-        shutil.rmtree(space.folder, ignore_errors=True)
+        if os.path.isdir(os.path.join(space.folder, ignored.FOLDER)):  # work, and no log
+            earlier = [f"{ignored.FOLDER}/"]
+            with suppress(OSError):
+                os.remove(space.log)
+        else:
+            shutil.rmtree(space.folder, ignore_errors=True)
     is_ours = run.state == MERGED and is_in_target and run.branch != run.plan.branch
     if is_ours and repository.tip(run.branch) == run.head:  # git says no if it is checked out
         with suppress(Unavailable):
