@@ -74,7 +74,7 @@ def test_an_upgrade_saves_the_old_store_first(world, next_release):
 def test_nothing_is_upgraded_if_the_backup_cannot_be_made(world, next_release):
     before = schema()
     world.write("backups", "a file where the folder should be", world.home)
-    assert next_release(ADD_A_COLUMN, "task", "list").status == 5
+    assert next_release(ADD_A_COLUMN, "task", "add", "New").status == 5
     assert schema() == before
 
 

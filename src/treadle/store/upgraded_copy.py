@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
 from treadle.errors import TreadleError
-from treadle.store import migrate
-from treadle.store.database import VERSION
+from treadle.store import database, migrate
 from treadle.store.sqlite import Sqlite
 
 
@@ -20,7 +19,7 @@ class UpgradedCopy(Sqlite):
         with original.read():
             original._connection.backup(self._connection)
         self.read_identity()
-        migrate.apply(self, VERSION)
+        migrate.apply(self, database.VERSION)
         self._refusal = refusal
         self.run("PRAGMA query_only = ON")
 
