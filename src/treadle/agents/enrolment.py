@@ -26,6 +26,8 @@ class Sighting:
         self.session = f"{host}:{session}"
         self.process = process[0] if process else None
         self.shared = bool(process and process[1])
+        self.wanted = ""
+        """The handle that its client was started with, where the caller's variable is not it."""
         self.transcript: str | None = None
         self.window: int | None = None
         self.tokens: int | None = None
@@ -55,7 +57,7 @@ def _numbered(db: Database, stem: str, first: int) -> Actor:
 
 def _new_actor(db: Database, sighting: Sighting) -> Actor:
     """TREADLE_AGENT names the session, unless another that may still be there has that name."""
-    wanted = surroundings.variable("TREADLE_AGENT").removeprefix("@")
+    wanted = (sighting.wanted or surroundings.variable("TREADLE_AGENT")).removeprefix("@")
     if not is_name(wanted) or wanted.lower() == OPERATOR:
         return _numbered(db, sighting.host, 1)
     namesake = actors.by_handle(db, wanted)

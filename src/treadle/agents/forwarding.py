@@ -67,6 +67,7 @@ class Link:
             "checkout": own and describe_checkout(own, forgiving=forgiving),
             "settings": config.for_hub(config.personal(self.home, "=", forgiving=forgiving)),
             **surroundings.describe(),
+            "client": None if forgiving else surroundings.client(self.home),  # no hook needs it
         }
 
     def send(

@@ -10,6 +10,7 @@ from treadle.agents import actors, enrolment, runs, surroundings
 from treadle.agents.actors import LAPSED, OPERATOR, RUN, Actor
 from treadle.agents.enrolment import RENEW_AFTER, Sighting
 from treadle.errors import BadInput, Refused, Unavailable
+from treadle.home import Home
 from treadle.hosts import HOSTS
 from treadle.projects.resolve import unused_name
 from treadle.remote import visits
@@ -132,6 +133,27 @@ def _of_this_server(call: ToolCall) -> Sighting | None:
     return Sighting(host, server or str(os.getpid()), (server, False) if server else None)
 
 
+def _from_client(db: Database) -> Sighting | None:
+    """The shell of a client without hooks has the session of that client's server."""
+    name, server, wanted = surroundings.client(db.home) or ("", None, "")
+    if server is None:
+        return None
+    sighting = Sighting(_host_of(name), server, (server, False))
+    sighting.wanted = wanted
+    return sighting
+
+
+def _sessionless(call: ToolCall | None, home: Home | None) -> tuple[str | None, str | None]:
+    """The host that a caller with no session comes through, and the handle of a client's shell."""
+    if call:
+        return _host_of(call.client), None
+    client = surroundings.client(home)
+    if client is None:
+        return None, None
+    host = _host_of(client[0])
+    return host, _own_name(client[2], "Its server's handle") if client[2] else f"{host}-shell"
+
+
 def _by_name(db: Database, handle: str, writes: bool) -> Actor:
     actor = actors.by_handle(db, handle)
     if actor and handle != OPERATOR:
@@ -184,18 +206,20 @@ def _asserted(db: Database, handle: str, call: ToolCall | None, writes: bool) ->
                 "Leave out --as.",
             )
     actor = _by_name(db, handle, writes)
-    actor.caller_host = around.host if around else actor.host
+    actor.caller_host = around.host if around else actor.host or _sessionless(None, db.home)[0]
     return actor
 
 
 def _surrounding(db: Database, call: ToolCall | None) -> Sighting | None:
-    return _from_tool_call(db, call) if call else _from_environment(db) or _from_ancestors(db)
+    if call:
+        return _from_tool_call(db, call)
+    return _from_environment(db) or _from_ancestors(db) or _from_client(db)
 
 
-def without_store(handle: str | None, call: ToolCall | None) -> Actor:
+def without_store(handle: str | None, call: ToolCall | None, home: Home | None = None) -> Actor:
     """The caller, as far as its own words and environment tell. A session goes by its host."""
     host = next((h.name for h in HOSTS.values() if surroundings.variable(h.session_variable)), None)
-    host = _host_of(call.client) if call else host
+    host = host if host and not call else _sessionless(call, home)[0]
     actor = actors.unsaved(_chosen(handle) or host or OPERATOR)
     actor.caller_host = host
     return actor
@@ -224,12 +248,13 @@ def require_operator(actor: Actor) -> None:
 def recognise(db: Database, handle: str | None) -> Actor:
     """A shell's user, as far as the store knows it already. Nothing is written."""
     around = _surrounding(db, None)
-    chosen = _chosen(handle) or _by_default(None)
+    host, shell = (around.host, None) if around else _sessionless(None, db.home)
+    chosen = _chosen(handle) or shell or _by_default(None)
     session = enrolment.known(db, around.session) if around and handle is None else None
     actor = session or actors.by_handle(db, chosen) or actors.unsaved(chosen)
     if actor.id != OPERATOR:
         actor.require_open_to_caller()
-    actor.caller_host = actor.host or (around.host if around else None)
+    actor.caller_host = actor.host or host
     return actor
 
 
@@ -237,15 +262,16 @@ def identify(db: Database, handle: str | None, call: ToolCall | None, *, writes:
     """The caller, with its leases renewed. Reading goes on where they cannot be renewed."""
     if run := runs.caller(db):
         return run
-    chosen = _chosen(handle) or _by_default(call)
-    if handle is not None:
+    chosen = _chosen(handle)
+    if chosen and handle is not None:
         if call:
             _outside_runs(db)
         return _asserted(db, chosen, call, writes)
     sighting = _surrounding(db, call)
     if sighting is None:
-        named = _by_name(db, chosen, writes)
-        named.caller_host = named.host or (_host_of(call.client) if call else None)
+        host, shell = _sessionless(call, db.home)
+        named = _by_name(db, chosen or shell or _by_default(call), writes)
+        named.caller_host = named.host or host
         return named
     actor = enrolment.known(db, sighting.session)
     if actor and enrolment.is_up_to_date(actor, sighting):
@@ -253,7 +279,8 @@ def identify(db: Database, handle: str | None, call: ToolCall | None, *, writes:
     if call and actor is None:
         _outside_runs(db)
     if writes or actor is None:
-        return enrolment.arrive(db, sighting)
+        # With its hooks off, nothing announces Claude Code's /clear, and its server has the old id.
+        return enrolment.arrive(db, sighting, cleared=actor is None and sighting.host == "claude")
     try:
         return enrolment.arrive(db, sighting, patience=BRIEFLY)
     except Unavailable:

@@ -9,6 +9,11 @@ from treadle.hosts import HOSTS
 from treadle.hosts.base import Host
 from treadle.remote import visits
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.agents.clients import Client
+    from treadle.home import Home
+
 HostProcess = tuple[str, bool] | None
 """Its token, and whether it serves many sessions."""
 
@@ -48,8 +53,18 @@ def host_process(host: Host, *, as_parent: bool = False) -> HostProcess:
     return (found.token, host.serves_many(found)) if found else None
 
 
+def client(home: Home | None) -> Client | None:
+    """The MCP client whose shell the caller is."""
+    if visit := visits.current():
+        return visit.machine.client if visit.machine else None
+    from treadle.agents import clients
+    from treadle.home import Home
+
+    return clients.around(home or Home())
+
+
 def describe() -> dict[str, object]:
-    """All of the above, for a hub. It holds no command line and no other variable."""
+    """All of the above but the client, for a hub. It holds no command line or other variable."""
     names = ["TREADLE_AGENT", "TREADLE_ORCHESTRATOR", *(h.session_variable for h in HOSTS.values())]
     hosts = {name: (host_process(h), host_process(h, as_parent=True)) for name, h in HOSTS.items()}
     return {

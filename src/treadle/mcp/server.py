@@ -5,23 +5,41 @@ from contextlib import nullcontext, suppress
 from typing import Any
 
 import anyio
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from treadle.errors import TreadleError
 from treadle.mcp import pipes, protocol
+from treadle.operations.identity import Registration
 from treadle.operations.site import Site, ToolCall
+from treadle.parsing import table
 
 
 class _Runner:
-    def __init__(self, open_site: Callable[[], Site]) -> None:
-        self._open_site = open_site
+    def __init__(self, open_site: Callable[[], Site], *, is_main: bool) -> None:
+        self._open_site, self._is_main = open_site, is_main
         self._site: Site | None = None
+        self._registration: Registration | None = None
 
     def site(self) -> Site:
-        self._site = self._site or self._open_site()
+        if self._site is None:
+            site = self._site = self._open_site()
+            self._registration = Registration(
+                site.home, site.folder, site.handle, is_main=self._is_main
+            )
         return self._site
 
+    async def register(self, ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
+        """From the client's first message on, since its agent may use the shell and no tool."""
+        known = ctx.session.client_params
+        name = known.client_info.name if known else table(ctx.params, "clientInfo").get("name")
+        if self._registration and (isinstance(name, str) or ctx.method.startswith("tools/")):
+            self._registration.renew(name or "")
+        return await call_next(ctx)
+
     def close(self) -> None:
+        if self._registration:
+            self._registration.close()
         if self._site:
             self._site.close()
 
@@ -37,11 +55,12 @@ class _Runner:
 
 
 async def _serve(open_site: Callable[[], Site], toolsets: list[str]) -> None:
-    runner = _Runner(open_site)
+    runner = _Runner(open_site, is_main="treadle" in toolsets)
     # The server starts whatever is wrong, and each call says what: Codex will not run without it.
     with suppress(TreadleError):
         runner.site()
     server = protocol.server(toolsets, runner.run)
+    server.middleware.append(runner.register)
     try:
         async with stdio_server(*pipes.standard()) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any, TypedDict
 
+from treadle.agents.clients import Registration
 from treadle.board import alerts
 from treadle.board.model import Board
 from treadle.errors import Unavailable
@@ -14,6 +15,8 @@ from treadle.operations.notices import Notice, posted
 from treadle.operations.petition_shapes import Petition
 from treadle.oversight import access, petitions
 from treadle.store.database import BRIEFLY
+
+__all__ = ["Identity", "Registration", "whoami"]
 
 _NOTICES_SHOWN = 5
 

@@ -1,0 +1,31 @@
+"""What another process has open, and the environment that it started with."""
+
+import os
+from contextlib import suppress
+
+from treadle import system
+
+
+def open_files(pid: int) -> dict[int, str]:
+    """What each descriptor leads to, such as `pipe:[42]`. Empty on any system but Linux."""
+    found = {}
+    with suppress(OSError):
+        for name in os.listdir(f"/proc/{pid}/fd") if system.HAS_PROCFS else ():
+            with suppress(OSError):
+                found[int(name)] = os.readlink(f"/proc/{pid}/fd/{name}")
+    return found
+
+
+def environment(pid: int) -> dict[str, str]:
+    """Empty if it cannot be read."""
+    if system.HAS_PROCFS:
+        with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
+            pairs = (pair.partition("=") for pair in os.fsdecode(file.read()).split("\0"))
+            return {name: value for name, _, value in pairs}
+        return {}
+    import psutil
+
+    try:
+        return psutil.Process(pid).environ()
+    except psutil.Error:
+        return {}
