@@ -1,4 +1,8 @@
 import json
+import os
+import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -75,3 +79,21 @@ def test_a_broken_settings_file_is_a_problem_of_that_host_alone(connected, home)
     (home / ".codex/hooks.json").write_text("{")
     assert "cannot be parsed" in diagnosis(connected, "codex")["message"]
     assert diagnosis(connected, "claude")["status"] == "ok"
+
+
+def test_a_git_that_is_too_old_is_named(connected, home):
+    old = 'case "$*" in *version) echo git version 2.34.1; exit;; esac'
+    script = f'#!/bin/sh\n{old}\nexec {shutil.which("git")} "$@"\n'
+    connected.write("old/git", script, home).chmod(0o755)
+    ran = connected.cli("doctor", env={"PATH": f"{home}/old:{os.environ['PATH']}"})
+    assert (ran.status, "git 2.34.1 is too old" in ran.out) == (1, True)
+
+
+def test_a_sqlite_that_is_too_old_is_named_once(connected):
+    script = (
+        "import sqlite3, runpy; sqlite3.sqlite_version_info = (3, 31, 1)\n"
+        "sqlite3.sqlite_version = '3.31.1'; runpy.run_module('treadle', run_name='__main__')"
+    )
+    command = [sys.executable, "-c", script, "doctor"]
+    done = subprocess.run(command, cwd=connected.repo, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.count("3.31.1, is too old")) == (1, 1)

@@ -1,3 +1,13 @@
+import os
+import pty
+import subprocess
+
+import pytest
+
+from support.world import TREADLE
+from treadle.install import change
+
+
 def test_uninstall_takes_everything_out_and_lists_what_it_kept(blank, home, disk):
     settings = blank.write(".claude/settings.json", '{"model":"big"}', home)
     other = blank.make_repo("other")
@@ -31,3 +41,55 @@ def test_a_file_or_a_store_that_is_broken_keeps_nothing_else_in(blank, home):
     )
     assert not list((home / ".codex").iterdir())
     assert not (blank.repo / ".git/hooks/pre-commit").exists()
+
+
+@pytest.fixture
+def backed_up(blank, home):
+    """Connects over a settings file and a hook. Gives Treadle's copies, and the user's own."""
+    blank.write(".claude/settings.json", '{"env": {"KEY": "made-up"}}', home)
+    blank.write(".git/hooks/pre-commit", "#!/bin/sh\ntrue\n").chmod(0o755)
+    names = ("bak", "treadle-mine.bak", "treadle-20260101-120000-0123abcd.bak")
+    theirs = [blank.write(f".claude/settings.json.{name}", "mine", home) for name in names]
+    blank.ok("setup", "--yes")
+    ours = {*home.rglob("*.bak"), *blank.repo.rglob("*.bak")} - set(theirs)
+    assert len(ours) == 2
+    yield ours
+    assert [path.read_text() for path in theirs] == ["mine"] * 3
+
+
+@pytest.mark.parametrize("answer", ["y", "n"])
+def test_a_person_is_asked_about_the_backups(blank, backed_up, answer):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, f"{answer}\n".encode())
+    done = subprocess.run([TREADLE, "uninstall"], stdin=terminal, capture_output=True, text=True)
+    os.close(keyboard), os.close(terminal)
+    question = done.stdout.partition("Go ahead?")[0]
+    assert (done.returncode, "can hold keys" in question) == (0, True)
+    assert str(next(path for path in backed_up if "settings" in path.name)) in question
+    assert {path.exists() for path in backed_up} == {answer == "n"}
+
+
+def test_a_script_keeps_the_backups_unless_it_says_yes(blank, backed_up):
+    assert "`treadle uninstall --yes` deletes them" in blank.cli("uninstall").out
+    assert all(path.exists() for path in backed_up)
+    assert set(blank.ok("uninstall", "--yes")["backups_deleted"]) == set(map(str, backed_up))
+    assert not any(path.exists() for path in backed_up)
+
+
+def test_the_backup_of_a_file_in_a_private_folder_is_private(blank, home):
+    real = blank.write("private/settings.json", "{}", home)
+    real.chmod(0o644), real.parent.chmod(0o700)
+    (home / ".claude/settings.json").symlink_to(real)
+    backup = blank.ok("connect", "claude", "--apply")["files"][0]["backup"]
+    assert (os.stat(backup).st_mode & 0o777, real.stat().st_mode & 0o777) == (0o600, 0o644)
+
+
+def test_a_backup_that_the_user_has_edited_is_not_overwritten(blank, home, monkeypatch):
+    monkeypatch.setattr(change.time, "time", lambda: 1_800_000_000)
+    path = blank.write("settings.json", "old", home)
+    first, second = (change.Change(str(path), b"old", b"new") for _ in range(2))
+    first.apply()
+    blank.write(first.backup, "mine now")
+    second.apply()
+    assert change.read(first.backup) == b"mine now"
+    assert change.backups_of(str(path)) == [second.backup]

@@ -1,6 +1,7 @@
 """`treadle setup`, `connect`, `uninstall`, `doctor`, `pause` and `resume`."""
 
 import os
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,10 +13,12 @@ from treadle.cli.shared import call, command, confirm, exit_unless, options, sho
 from treadle.cli.stores import project_view
 from treadle.errors import TreadleError
 from treadle.hosts import HOSTS
-from treadle.install import change, machine
+from treadle.install import change, diagnosis, machine
 from treadle.install import connect as connecting
-from treadle.install.connect import Plan
+from treadle.install.connect import GIT, Plan
 from treadle.operations import health, hubs, stores
+from treadle.operations.health import Check
+from treadle.text import plural
 
 _SKILL_ACTIONS = {"add": ("+", "Added"), "update": ("~", "Updated"), "remove": ("-", "Removed")}
 
@@ -80,10 +83,21 @@ def _done(plans: list[Plan]) -> None:
             line(("Next: ", "bold"), plan.afterwards)
 
 
+def _warn(findings: list[Check]) -> None:
+    for finding in findings:
+        line(("Warning: ", "yellow"), finding["message"], " ", finding["hint"] or "")
+
+
+def _unguarded(error: TreadleError) -> Check:
+    message = f"The pre-commit guard is not installed. {error.message}"
+    return health.check(GIT, "warning", message, error.hint)
+
+
 @command
 @yes_option
-def setup(yes: bool) -> None:
-    """Make this repository a project and connect the agent CLIs found.
+@click.option("--guard/--no-guard", default=True, help="Whether to add git's pre-commit guard.")
+def setup(yes: bool, guard: bool) -> None:
+    """Make this repository a project, guard its commits and connect the agent CLIs found.
 
     Shows every change first, and asks once. Changes no tracked file.
     """
@@ -92,25 +106,40 @@ def setup(yes: bool) -> None:
     checkout = site.checkout()
     machine.check_settings(site)
     plans = [connecting.plan(site.home, name, checkout) for name in connecting.installed_hosts()]
+    warnings = [each for plan in plans for each in diagnosis.hooks_off(site, plan.host)]
+    guards: list[Plan] = []
+    try:
+        if guard and checkout and checkout.has_git:
+            guards.append(connecting.plan(site.home, GIT, checkout))
+    except TreadleError as error:
+        warnings.append(_unguarded(error))
     if not options().json:
         store = "TREADLE_DATABASE_URL's database" if site.home.database_url else site.home.folder
         store = f"the hub at {link.binding.url}" if (link := site.link()) else store
         where = f"{checkout.main()}, with its board in {store}" if checkout else "none here"
         line(("Project", "bold"), f": {where}")
-        _preview(plans, short=True)
-        if any(plan.needed() for plan in plans):
+        _preview(plans + guards, short=True)
+        if not yes:
+            _warn(warnings)
+        if any(plan.needed() for plan in plans + guards):
             line(("Files are backed up first. `treadle connect HOST` shows the exact text.", "dim"))
     if not yes:
         confirm("setup")
-    connecting.verify(plans)
+    connecting.verify(plans + guards)
     project = call(stores.init) if checkout else None
     connecting.apply(plans)
+    try:
+        connecting.apply(guards)
+    except TreadleError as error:
+        guards.clear()
+        warnings.append(_unguarded(error))
 
     def view(_: object) -> None:
         line()
         if project:
             project_view(project)
-        _done(plans)
+        _done(plans + guards)
+        _warn(warnings)
         if not plans:
             *others, last = (host.title for host in HOSTS.values())
             install = f"Install {', '.join(others)} or {last}"
@@ -118,7 +147,8 @@ def setup(yes: bool) -> None:
         if not project:
             line(("Next: ", "bold"), "Run `treadle init` in each repository that agents share.")
 
-    show({"project": project, "hosts": [_as_json(plan) for plan in plans]}, view)
+    hosts, git = [_as_json(plan) for plan in plans], _as_json(guards[0]) if guards else None
+    show({"project": project, "hosts": hosts, "guard": git, "warnings": warnings}, view)
 
 
 @command
@@ -153,6 +183,7 @@ def connect(
     connecting.require_hashes(plan, expect_sha256)
     if apply:
         connecting.apply([plan])
+    warnings = [] if remove else diagnosis.hooks_off(site, host)
 
     def view(_: object) -> None:
         _preview([plan])
@@ -160,14 +191,32 @@ def connect(
             _done([plan])
         elif plan.needed():
             line("Nothing was written. Add --apply to make these changes.")
+        _warn(warnings)
 
-    show({**_as_json(plan), "applied": apply}, view)
+    show({**_as_json(plan), "applied": apply, "warnings": warnings}, view)
+
+
+def _may_delete(backups: list[str]) -> bool:
+    """Ask a person at a terminal. A script's input is left alone."""
+    if options().json or not (sys.stdin and sys.stdin.isatty()):
+        return False
+    line("These backups of your settings can hold keys, and will be deleted if you agree:")
+    for path in backups:
+        line(f"  {path}")
+    try:
+        confirm("uninstall")
+    except TreadleError:
+        return False
+    return True
 
 
 @command
-@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
-def uninstall() -> None:
-    """Take Treadle out of every host and git hook, and stop the hub. Keeps your data."""
+@click.option("--yes", "-y", is_flag=True, help="Delete Treadle's .bak files without asking.")
+def uninstall(yes: bool) -> None:
+    """Take Treadle out of every host and git hook, and stop the hub. Keeps your data.
+
+    Offers to delete the .bak copies that it made of your settings, which can hold keys.
+    """
     site = options().site()
     site.home.require_no_run("uninstall Treadle")
     plans, failures = machine.removals(site)
@@ -176,14 +225,23 @@ def uninstall() -> None:
         stopped = hubs.is_running(site) and call(hubs.hub_stop)["stopped"]
     except TreadleError as error:
         stopped, failures = False, [*failures, error]
-    kept = machine.kept(site, plans)
-
-    def view(_: object) -> None:
+    if not options().json:
         _done(plans)
         if stopped:
             line("Stopped the hub.")
         if not any(plan.needed() for plan in plans):
             line("Nothing was connected.")
+    backups = machine.backups(site, plans)
+    if backups and (yes or _may_delete(backups)):
+        failures += machine.delete(backups)
+    kept = machine.kept(site, plans)
+    deleted = [path for path in backups if path not in kept]
+
+    def view(_: object) -> None:
+        if deleted:
+            line(f"Deleted {plural(len(deleted), 'backup')}.")
+        if deleted != backups:
+            line("The .bak files below can hold keys. `treadle uninstall --yes` deletes them.")
         for failure in failures:
             screen.fail(failure, as_json=False)
         if kept:
@@ -193,14 +251,15 @@ def uninstall() -> None:
 
     errors = [failure.as_json()["error"] for failure in failures]
     hosts = [_as_json(plan) for plan in plans]
-    show({"hosts": hosts, "hub_stopped": stopped, "kept": kept, "problems": errors}, view)
+    result = {"hosts": hosts, "hub_stopped": stopped, "kept": kept, "problems": errors}
+    show({**result, "backups_deleted": deleted}, view)
     exit_unless(not failures)
 
 
 @command
 def doctor() -> None:
-    """Check the store, the project and each host. Exits 1 on a problem."""
-    checks = [*call(health.health), *connecting.checks(options().site().home)]
+    """Check the store, the project, each host's hooks and git's guard. Exits 1 on a problem."""
+    checks = [*call(health.health), *diagnosis.checks(options().site())]
     ok = all(check["status"] != "problem" for check in checks)
 
     def view(_: object) -> None:

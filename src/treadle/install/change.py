@@ -3,9 +3,12 @@
 import glob
 import hashlib
 import os
+import re
 import stat
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from treadle import files
 from treadle.errors import Refused
@@ -29,9 +32,41 @@ def sha256(content: bytes | None) -> str:
     return "absent" if content is None else hashlib.sha256(content).hexdigest()
 
 
+def _is_backup(path: str) -> bool:
+    """Ours are named by their own hash, so a user's namesake or edited copy does not pass."""
+    named = re.search(r"\.treadle-\d{8}-\d{6}-([0-9a-f]{8})\.bak\Z", path)
+    with suppress(Refused):
+        is_file = os.path.isfile(path) and not os.path.islink(path)
+        return bool(named and is_file and sha256(read(path)).startswith(named[1]))
+    return False
+
+
 def backups_of(path: str) -> list[str]:
-    """Newest first."""
-    return sorted(glob.glob(f"{glob.escape(path)}.treadle-*.bak"), reverse=True)
+    """Those that Treadle made, newest first."""
+    found = glob.glob(f"{glob.escape(path)}.treadle-*.bak")
+    return sorted(filter(_is_backup, found), reverse=True)
+
+
+def _back_up(path: str, content: bytes, mode: int) -> str:
+    """Copy a file to a free name, where nobody can read it who cannot read the original."""
+    seconds = time.time()
+    while True:
+        stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(seconds))
+        backup = f"{path}.treadle-{stamp}-{sha256(content)[:8]}.bak"
+        if not os.path.lexists(backup) or _is_backup(backup):
+            break
+        seconds += 1
+    files.replace(backup, content, mode & 0o700)
+    # A link may lead into a private folder, and another group has other members.
+    if not os.path.islink(path) and os.stat(backup).st_gid == os.stat(path).st_gid:
+        os.chmod(backup, mode)
+    return backup
+
+
+def is_writable(path: str) -> bool:
+    """Whether it, or else the nearest folder above it that exists, can be written."""
+    nearest = next(each for each in (Path(path), *Path(path).parents) if os.path.lexists(each))
+    return os.access(nearest, os.W_OK)
 
 
 def changed_since(path: str) -> Refused:
@@ -78,9 +113,7 @@ class Change:
         real = os.path.realpath(self.path)  # a link into a dotfiles folder stays a link
         mode = self.mode if self.before is None else stat.S_IMODE(os.stat(real).st_mode)
         if self.before is not None and self.needs_backup:
-            stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{sha256(self.before)[:8]}"
-            self.backup = f"{self.path}.treadle-{stamp}.bak"
-            files.replace(self.backup, self.before, mode)
+            self.backup = _back_up(self.path, self.before, mode)
         if self.after is None:
             os.remove(real)
         else:

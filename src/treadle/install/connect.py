@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from treadle.errors import BadInput, Refused, TreadleError
@@ -14,7 +14,6 @@ from treadle.install import change, git_hook, own_file, settings_file, skills
 from treadle.install.change import Change
 from treadle.install.skills import Skill
 from treadle.operations import catalogue
-from treadle.operations.health import Check, check
 
 GIT = "git"
 _PRE_APPROVED = {
@@ -24,11 +23,6 @@ _PRE_APPROVED = {
     *("memory_write", "memory_recall", "run_show"),
 }
 """Named one by one, so that a tool which does more than coordinate is never let in by accident."""
-_SKILL_STATES = {
-    "add": "lacks these skills",
-    "update": "has these skills out of date",
-    "remove": "has spare copies of these skills",
-}
 
 
 @dataclass
@@ -38,6 +32,8 @@ class Plan:
     changes: list[Change]
     afterwards: str
     skills: list[Skill] = field(default_factory=list)
+    receipts: list[Change] = field(default_factory=list)
+    """Treadle's own records, which a preview leaves out."""
 
     def needed_settings(self) -> list[Change]:
         return [planned for planned in self.changes if planned.is_needed()]
@@ -87,15 +83,25 @@ def _changes(home: Home, host: Host, *, remove: bool, wake: bool | None) -> list
     ]
 
 
-def _is_connected(home: Home, host: Host) -> bool:
+def is_connected(home: Home, host: Host) -> bool:
     return any(each.is_needed() for each in _changes(home, host, remove=True, wake=None))
 
 
 def _stays(home: Home, other: Host) -> bool:
     try:
-        return _is_connected(home, other)
+        return is_connected(home, other)
     except TreadleError:  # its broken file must not stop work on another host
         return True
+
+
+def _git_plan(home: Home, checkout: Checkout | None, *, remove: bool) -> Plan:
+    if checkout is None or not checkout.has_git:
+        raise BadInput("not_a_repository", "This is not a git repository.", "Run it inside one.")
+    changes = git_hook.plan(home, checkout, remove=remove)
+    afterwards = "" if remove else git_hook.advice(checkout)
+    return Plan(
+        GIT, "git", changes, afterwards, receipts=[git_hook.receipt(checkout, remove=remove)]
+    )
 
 
 def plan(
@@ -108,7 +114,7 @@ def plan(
     others_stay: bool = True,
 ) -> Plan:
     if name == GIT:
-        return Plan(GIT, "git", [git_hook.plan(home, checkout, remove=remove)], "")
+        return _git_plan(home, checkout, remove=remove)
     if name not in HOSTS:
         raise BadInput(
             "unknown_host",
@@ -147,6 +153,7 @@ def apply(plans: list[Plan]) -> None:
     once = {os.path.realpath(skill.path): skill for skill in copies}
     needed = [each for planned in plans for each in planned.needed_settings()]
     needed += [each for skill in once.values() for each in skill.changes]
+    needed += [each for planned in plans for each in planned.receipts if each.is_needed()]
     for done, each in enumerate(needed):
         try:
             each.apply()
@@ -159,60 +166,3 @@ def apply(plans: list[Plan]) -> None:
             ) from error
     for skill in copies:
         skill.prune()
-
-
-def _skill_checks(planned: Plan, reconnect: str) -> Iterator[Check]:
-    """Only warnings: Treadle works without them."""
-    for action, state in _SKILL_STATES.items():
-        if names := ", ".join(skill.name for skill in planned.skills if skill.action == action):
-            yield check("skills", "warning", f"{planned.title} {state}: {names}.", reconnect)
-    for skill in planned.skills:
-        if skill.is_edited and skill.is_behind:
-            message = f"{skill.path} has been edited, and so was not updated to this release."
-            yield check("skills", "warning", message, f"Move it out of that folder. {reconnect}")
-
-
-def _unconnected(host: Host, reconnect: str) -> Check:
-    if not host.has_plugin():
-        message = f"{host.title} is installed but not connected."
-        return check(host.name, "warning", message, reconnect)
-    if not shutil.which("treadle"):
-        message = f"{host.title} has the plugin, which cannot find `treadle` on the PATH."
-        return check(host.name, "problem", message, reconnect)
-    if untrusted := host.untrusted_plugin_hooks():
-        return _untrusted(host, untrusted)
-    return check(host.name, "ok", f"{host.title} is connected by the plugin")
-
-
-def _untrusted(host: Host, events: list[str]) -> Check:
-    message = f"{host.title} does not trust, and so skips, these hooks: {', '.join(events)}."
-    return check(host.name, "problem", message, host.after_connecting)
-
-
-def _checks(home: Home, host: Host) -> Iterator[Check]:
-    reconnect = f"Run `treadle connect {host.name} --apply`."
-    if not _is_connected(home, host):
-        yield _unconnected(host, reconnect)
-        return
-    waiter = host.waiter(launch.waiter(home, host.name)) or {}
-    commands = [launch.hook(home, host.name), waiter.get("command", "")]
-    planned = plan(home, host.name, None)
-    if stale := planned.needed_settings():
-        message = (
-            f"{stale[0].path} lacks some of this release's entries, or they start another "
-            "installation or another TREADLE_HOME."
-        )
-        yield check(host.name, "problem", message, reconnect)
-    elif untrusted := host.untrusted_hooks(commands):
-        yield _untrusted(host, untrusted)
-    else:
-        yield check(host.name, "ok", f"{host.title} is connected")
-    yield from _skill_checks(planned, reconnect)
-
-
-def checks(home: Home) -> Iterator[Check]:
-    for name in installed_hosts():
-        try:
-            yield from _checks(home, HOSTS[name])
-        except TreadleError as error:
-            yield check(name, "problem", error.message, error.hint)

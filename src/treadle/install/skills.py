@@ -54,11 +54,6 @@ def _folders(host: Host) -> list[str]:
     return [host.skills_folder(), *host.other_skills_folders()]
 
 
-def _is_writable(path: str) -> bool:
-    nearest = next(each for each in (Path(path), *Path(path).parents) if os.path.lexists(each))
-    return os.access(nearest, os.W_OK)
-
-
 def _shipped(name: str) -> dict[str, bytes]:
     found = sorted(path for path in (SHIPPED / name).rglob("*") if path.is_file())
     return {path.relative_to(SHIPPED / name).as_posix(): path.read_bytes() for path in found}
@@ -113,7 +108,7 @@ def _plan(path: str, *, is_wanted: bool) -> Skill:
         for name, before in found.items()
         if before != wanted.get(name)
     ]
-    if skill.changes and not _is_writable(path):
+    if skill.changes and not change.is_writable(path):
         skill.changes, skill.left_alone = [], "it cannot be written"
     if skill.changes:
         skill.action = "remove" if not wanted else "update" if receipt else "add"

@@ -6,11 +6,14 @@ from typing import Literal, TypedDict
 
 from treadle import files, system
 from treadle.errors import TreadleError
+from treadle.git import usability
 from treadle.git.layout import config_path
 from treadle.operations import health_audit
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
+from treadle.privacy import library
 from treadle.projects import config
+from treadle.store import sqlite
 from treadle.text import DAY, plural, some, timestamp
 
 Status = Literal["ok", "warning", "problem"]
@@ -142,12 +145,29 @@ def _sandbox_checks(site: Site) -> Iterator[Check]:
         yield check("sandbox", status, message, found["hint"])
 
 
+def _program_checks(site: Site) -> Iterator[Check]:
+    """What Treadle needs of this machine."""
+    try:
+        sqlite.check_library()  # memory needs it, wherever the store is
+    except TreadleError as unsupported:
+        yield check("sqlite", "problem", unsupported.message, unsupported.hint)
+    if not library.is_installed():
+        message = "Kingfisher has no build for this system, so a simpler rule stands in."
+        yield check("privacy", "warning", message, "Fewer credentials in shared text are caught.")
+    checkout = site.checkout()
+    if error := usability.problem(checkout.root if checkout and checkout.has_git else None):
+        yield check("git", "problem", error.message, error.hint)
+
+
 @operation("site", reach="machine")
 def health(site: Site) -> list[Check]:
-    """Whether the store, the project, memory, the hooks and runs' sandbox can be used here."""
+    """Whether the store, the project, git, memory, the hooks and runs' sandbox can be used here."""
     try:
         link = site.link()
     except TreadleError as error:
         return [check("hub", "problem", error.message, error.hint), *_hook_checks(site)]
     first = _hub_checks(site, link.binding.url) if link else _store_checks(site)
-    return [*first, *_memory_checks(site), *_hook_checks(site), *_sandbox_checks(site)]
+    programs = list(_program_checks(site))
+    rest = [*first, *_memory_checks(site), *_hook_checks(site), *_sandbox_checks(site)]
+    # The store and memory fail for the same cause, which is said once.
+    return programs + [c for c in rest if not any(p["message"] in c["message"] for p in programs)]
