@@ -22,6 +22,7 @@ from measure import (
 from treadle import Client
 
 AGENTS = 8
+FILES_EACH = 25
 
 VERBS = ["add", "fix", "speed up", "document", "test", "remove", "rename", "split", "cache", "log"]
 NOUNS = [
@@ -67,9 +68,14 @@ def hooks(repository: Path, home: Path, runs: int) -> Iterator[bool]:
             )
         payload = {"session_id": "bench", "cwd": str(repository), "hook_event_name": event}
         payload |= {"tool_name": tool, "tool_use_id": os.urandom(8).hex()}
-        text = json.dumps(payload | {"tool_input": {"file_path": str(repository / path)}})
+        given = {"command": path} if tool == "Bash" else {"file_path": str(repository / path)}
+        text = json.dumps(payload | {"tool_input": given})
         return cpu_seconds([TREADLE, "hook", "--host", "claude"], text, expect)
 
+    for number in range(AGENTS * FILES_EACH):
+        (folder := repository / f"src/part{number % AGENTS}").mkdir(parents=True, exist_ok=True)
+        (folder / f"{number}.py").touch()
+    (repository / "src/free.py").touch()
     hook("SessionStart", "", expect="claude-1")
     for name, arguments in {
         "after a read": ("PostToolUse", "Read"),
@@ -77,6 +83,9 @@ def hooks(repository: Path, home: Path, runs: int) -> Iterator[bool]:
         "before an edit, allowed": ("PreToolUse", "Edit", "src/free.py"),
         "before an edit, refused": ("PreToolUse", "Edit", "src/part3/a.py", "deny"),
         "after an edit": ("PostToolUse", "Edit", "src/free.py"),
+        "before a whole-file write": ("PreToolUse", "Write", "src/free.py"),
+        "before a shell command": ("PreToolUse", "Bash", "pytest -q src/free.py 2>&1 | tail"),
+        "after a shell command": ("PostToolUse", "Bash", "pytest -q src/free.py 2>&1 | tail"),
     }.items():
         yield paired(f"hook {name}", HOOK_TARGET, runs, partial(hook, *arguments))
 

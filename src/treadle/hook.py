@@ -11,21 +11,26 @@ import json
 import os
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 from treadle import system
-from treadle.errors import TreadleError
-from treadle.git import layout
+from treadle.claims import guard
+from treadle.errors import TreadleError, Unavailable
 from treadle.home import Home
 from treadle.hosts import HOSTS
 from treadle.hosts.base import WOKE, HookEvent, Host
-from treadle.sessions import edits, events, routing
+from treadle.sessions import events, routing
+from treadle.sessions.recording import Recorder
 from treadle.sessions.reply import Reply
 from treadle.sessions.scenes import Scene
-from treadle.store import open_store
+from treadle.store import connect, open_store
+from treadle.store.database import Database
 from treadle.text import storable
 
 _DEADLINE_MS, _THROUGH_A_HUB_MS = 1000, 2000
+_LARGE = 2**20
+"""Bytes. The time that it takes to read a larger payload does not count."""
+_SECONDS_FOR_LARGE = 20
 
 
 def _option(arguments: list[str], name: str) -> str | None:
@@ -37,10 +42,10 @@ def _option(arguments: list[str], name: str) -> str | None:
 
 def _mended(fields: dict[str, object]) -> dict[str, object]:
     """JSON can spell a NUL or half an emoji, which neither a path nor the store can hold."""
-    return {
-        name: storable(value).replace("\0", "\ufffd") if isinstance(value, str) else value
-        for name, value in fields.items()
-    }
+    for name, value in fields.items():
+        if isinstance(value, str):
+            fields[name] = (value if value.isascii() else storable(value)).replace("\0", "\ufffd")
+    return fields
 
 
 def seconds_allowed(usual: int) -> float:
@@ -56,6 +61,7 @@ class _Run:
         self.host: Host | None = HOSTS.get(_option(arguments, "--host") or "")
         self.home: Home | None = None
         self.event: HookEvent | None = None
+        self.recorder: Recorder | None = None
         self.reply = Reply()
         self.briefing = Reply()
         """From a start that had to wait for this moment."""
@@ -63,7 +69,16 @@ class _Run:
         self._leaving = _thread.allocate_lock()
 
     def _read(self) -> None:
-        payload = sys.stdin.buffer.read()  # first, or a host that is still writing sees an error
+        payload = sys.stdin.buffer.read(_LARGE)  # first, or a host that is still writing fails
+        usual, is_large = self.seconds, len(payload) == _LARGE
+        if is_large and usual:
+            self.allow(usual + _SECONDS_FOR_LARGE)
+        self._parse(payload + sys.stdin.buffer.read() if is_large else payload)
+        if is_large and usual:
+            self.began, self.seconds = time.monotonic(), 0.0
+            self.allow(usual + 0.001)  # or the first timer would take the deadline for its own
+
+    def _parse(self, payload: bytes) -> None:
         self.home = Home(_option(self.arguments, "--home"))
         if self.home.is_paused():
             return
@@ -80,6 +95,8 @@ class _Run:
             self.event = self.host.parse(json.loads(text, object_hook=_mended))
         except (ValueError, LookupError, TypeError, RecursionError):
             self.log("bad_payload", "standard input was not the host's hook payload")
+        if self.event and self.event.edits:
+            self.event.edits = guard.real_paths(self.event.edits)
 
     def seconds_left(self) -> float:
         return self.began + self.seconds - time.monotonic()
@@ -124,14 +141,28 @@ class _Run:
         from treadle.sessions import forwarding
 
         for route in routes:
-            replies = self.briefing, self.reply
+            replies, self.reply.decided = (self.briefing, self.reply), False
             forwarding.handle(home, host, event, route, replies, self.seconds_left)
             if self.reply.deny:
                 return False
-        event.edits = local or None
+        event.edits, self.reply.decided = local or None, not local
+        event.replaced = [file for file in event.replaced if os.path.realpath(file) in local]
         if routes[0].is_here:
             event.cwd, event.command, event.call_id = home.folder, "", ""
         return not routes[0].is_here or bool(local and "TREADLE_URL" not in os.environ)
+
+    def _open_store(self, home: Home, host: Host, event: HookEvent) -> Database | None:
+        """One that awaits a migration is good for nothing but judging a tool call."""
+        patience = self.seconds_left() / 2
+        try:
+            return open_store(home, upgrade=False, patience=patience)
+        except Unavailable as error:
+            is_judged = error.code == "store_outdated" and event.moment == "before_tool"
+            if is_judged and (db := connect(home, False, patience)):
+                with closing(db):
+                    db.read_identity()
+                    events.Call(Scene(db, home), host, event).guard(self.reply)
+            raise
 
     def work(self) -> None:
         self._read()
@@ -143,9 +174,11 @@ class _Run:
 
             brokered.handle(self.home, self.host, self.event, self.reply, self.seconds_left())
             return
+        self.recorder = Recorder(self.home, self.host, self.event)
+        self.recorder.before()
         if not self._forward(self.home, self.host, self.event):
             return
-        if db := open_store(self.home, upgrade=False, patience=self.seconds / 2):
+        if db := self._open_store(self.home, self.host, self.event):
             scene = Scene(db, self.home)
             try:
                 if self.host.mute_at:
@@ -162,12 +195,13 @@ class _Run:
         if self.home:
             self.home.log(self.event.moment if self.event else "-", code, message)
 
-    def _warn_if_unchecked(self, code: str) -> None:
-        event, home = self.event, self.home
-        if not (event and home and event.moment == "before_tool") or self.reply.decided:
-            return
-        if any(layout.locate(path, home.folder) for path in event.edits or []):
-            edits.unchecked(self.reply, code.replace("_", " "))
+    def _fall_back(self, cause: str) -> None:
+        if self.home and self.host and self.event and self.event.moment.endswith("_tool"):
+            from treadle.sessions import fallback
+
+            with suppress(Exception):  # what it has said so far is still sent
+                recorder = self.recorder or Recorder(self.home, self.host, self.event)
+                fallback.handle(self.home, recorder, self.reply, cause)
 
     def _send(self, host: Host, home: Home, event: HookEvent) -> None:
         text = self.reply.text
@@ -186,9 +220,11 @@ class _Run:
             return
         try:
             if code:
-                self._warn_if_unchecked(code)
+                self._fall_back(code.replace("_", " "))
             if self.host and self.home and self.event:
                 self._send(self.host, self.home, self.event)
+            if self.recorder:
+                self.recorder.after(is_refused=self.reply.deny)
             if code:
                 self.log(code, message)
         finally:

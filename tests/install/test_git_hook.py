@@ -99,10 +99,11 @@ def test_a_pause_lifts_the_guard(guarded):
     assert_stopped(commit(guarded, LOGIN))
 
 
-def test_with_a_broken_store_the_commit_goes_ahead_with_a_warning(guarded):
+def test_with_a_broken_store_the_reservations_last_seen_stand_and_the_rest_is_unchecked(guarded):
     guarded.cleanup.close()
     (guarded.home / "treadle.db").write_text("not a database, and long enough to show it")
-    ran = commit(guarded, LOGIN)
+    assert_stopped(commit(guarded, LOGIN))
+    ran = commit(guarded, "README.md")
     assert ran.status == 0
     assert "this commit was not checked" in ran.err
 

@@ -9,16 +9,18 @@ from contextlib import closing
 
 import pytest
 
+from support import shells
 from support.world import TREADLE
 from treadle import system
 from treadle.agents import actors
 from treadle.claims import footprints
 from treadle.git import layout
 from treadle.home import Home
+from treadle.hosts import HOSTS
 from treadle.hosts.base import HookEvent
 from treadle.projects import resolve
-from treadle.sessions import discards
-from treadle.sessions.reply import Listener, Reply
+from treadle.sessions.events import Call
+from treadle.sessions.reply import Reply
 from treadle.sessions.scenes import Scene
 from treadle.store import open_store
 
@@ -83,6 +85,36 @@ bash -c 'cd src && git restore cart.py'
 out=$(git stash)
 echo git stash; echo "git reset --hard" 'a; git clean -fd' # ; git stash
 git log --grep 'git stash'; git stash -h
+git commit -qm staged
+git commit -qam tracked
+git commit -qm named src/cart.py README.md
+git commit -qm both -i src/cart.py
+git commit -qm mine README.md; git commit -q --amend --only -m again
+git add -A
+git add -A && git commit -qm all
+git reset -q && git add README.md && git commit -qm mine
+git add fresh && git commit -qm some; git commit --dry-run -a
+git rm -f src/cart.py
+git rm -qrf src; git rm notes
+git rm src/cart.py; git rm -f --cached src/added.py; git rm -nf src/auth/login.py
+git mv src/cart.py src/basket.py
+git checkout-index -f -a
+git read-tree --reset -u HEAD
+git co -- src
+git undo
+git loop; git no-such-alias
+rm notes
+rm -rf src/auth fresh/
+cd src && rm -f *.py nothing
+rm README.md; mkdir build; rm -rf build
+mv notes notes.old
+echo 1 > 1; mv 1 src/cart.py
+echo 1 > 1; mv -n 1 notes; cp README.md src; cp src/cart.py copy.py
+cp -r ../other/src .
+cp -t src/auth ../other/src/auth/login.py
+echo new > notes
+echo new >src/cart.py 2>&1; ls >/dev/null
+echo new | tee fresh/file; truncate -s 0 notes
 """.strip().split("\n")
     + [
         "git status\ngit \\\n  stash",
@@ -98,9 +130,7 @@ def check(world, line, session="s"):
     event, reply = HookEvent("before_tool", session, str(world.repo)), Reply()
     event.command = line
     with closing(open_store(Home())) as db:
-        discards.check(
-            Scene(db, Home()), actors.unsaved("me"), Listener(db, session, ""), event, reply
-        )
+        Call(Scene(db, Home()), HOSTS["claude"], event).guard(reply)
     return reply
 
 
@@ -108,6 +138,13 @@ def check(world, line, session="s"):
 def shared(local):
     """A checkout in which ann has edits of every kind, and README.md is somebody else's."""
     local.git("branch", "src/auth")
+    local.git("tag", "start")
+    for name, text in {
+        "co": "checkout",
+        "undo": "!git co . && git clean -f",
+        "loop": "loop",
+    }.items():
+        local.git("config", f"alias.{name}", text)
     local.worktree("other")
     local.client("ann").report("working")
     for path in [*THEIRS, "README.md"]:
@@ -119,17 +156,23 @@ def shared(local):
     return local
 
 
-def test_a_command_is_refused_for_exactly_the_files_that_running_it_takes_away(shared):
+def taken_away(world):
+    files = {path: world.repo / path for path in sorted(THEIRS)}
+    committed = world.git("diff", "--name-only", "start", "HEAD").split()
+    return [
+        path
+        for path, file in files.items()
+        if path in committed or not file.exists() or file.read_text() != "changed\n"
+    ]
+
+
+def test_a_command_is_refused_for_exactly_the_files_that_it_takes_away_or_commits(shared):
     shutil.copytree(shared.repo, saved := shared.root / "saved")
     for line in LINES:
         reply = check(shared, line, session=line)
         named = reply.text.partition("«")[2].partition("»")[0].split(", ") if reply.deny else []
-        subprocess.run(["bash", "-c", line], cwd=shared.repo, capture_output=True)
-        files = {path: shared.repo / path for path in sorted(THEIRS)}
-        lost = [
-            p for p, file in files.items() if not file.exists() or file.read_text() != "changed\n"
-        ]
-        assert named == lost, line
+        shells.bash(line, shared.repo)
+        assert named == taken_away(shared), line
         shutil.rmtree(shared.repo)
         shutil.copytree(saved, shared.repo)
 
@@ -171,7 +214,7 @@ def test_a_refusal_is_made_once_and_excuses_nothing_else(local):
     claude.edit("README.md")
     assert bash(claude, "git reset --hard") == ""
     said = bash(codex, "git restore src")
-    assert all(words in said for words in ("claude-1", "«src/cart.py»", "repeat the command"))
+    assert all(words in said for words in ("claude-1", "«src/cart.py»", "repeat the call"))
     assert bash(codex, "git restore src") == ""
     assert "«README.md»" in bash(codex, "git restore .")
     assert "«README.md, src/cart.py»" in bash(codex, "git stash")
@@ -189,16 +232,16 @@ def test_edits_that_were_committed_are_no_longer_theirs(engine, shared):
 
 
 @pytest.mark.cold
-def test_a_store_that_cannot_note_the_refusal_warns_instead(shared):
+def test_a_store_that_cannot_note_the_refusal_keeps_refusing(shared):
     session = shared.session(TREADLE_HOOK_TIMEOUT_MS="2500")
     shared.cleanup.callback(os.close, system.lock_file(f"{shared.home}/treadle.db.writer", 1))
     reply = session.hook("PreToolUse", tool_name="Bash", tool_input={"command": "git stash"})
-    assert "permissionDecision" not in reply
-    assert "ann" in reply["additionalContext"]
+    assert "ann" in reply["permissionDecisionReason"]
+    assert "repeat" not in reply["permissionDecisionReason"]
 
 
 @pytest.mark.parametrize(
-    ("line", "unloaded"), [("git status", "sessions.shell"), ("git stash list", "subprocess")]
+    ("line", "unloaded"), [("git status", "sessions.steps"), ("git stash list", "subprocess")]
 )
 def test_an_ordinary_git_command_loads_little(shared, line, unloaded):
     payload = {"session_id": "s", "hook_event_name": "PreToolUse", "tool_name": "Bash"}
@@ -209,6 +252,6 @@ def test_an_ordinary_git_command_loads_little(shared, line, unloaded):
         capture_output=True,
         text=True,
     )
-    assert "sessions.discards" in done.stderr
+    assert "sessions.events" in done.stderr
     assert unloaded not in done.stderr
     assert "subprocess" not in done.stderr

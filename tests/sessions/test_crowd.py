@@ -43,7 +43,8 @@ class Model:
     def edit(self, moment, path):
         patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n+x\n*** End Patch\n"
         given = dict.fromkeys(("file_path", "filePath", "path"), path) | {"command": patch}
-        return self.at(moment, tool_name=self.host.edit_tools[0], tool_input=given)
+        tool = next(tool for tool in self.host.edit_tools if tool != self.host.write_tool)
+        return self.at(moment, tool_name=tool, tool_input=given)
 
     def begin(self):
         return self.at("start", source="startup") + self.at("prompt", prompt="Carry on")

@@ -14,7 +14,7 @@ from treadle.operations.arguments import Text
 from treadle.privacy import paths
 from treadle.projects import config
 from treadle.runs.detection import make, model, output
-from treadle.sessions import shell
+from treadle.sessions import shell, shell_words
 from treadle.text import storable
 from treadle.transfer import times
 
@@ -110,6 +110,14 @@ def _jsonc(text):
 PARSERS = {
     "patch": (_patch, PATCH),
     "shell": (lambda text: shell.commands(storable(text), "nowhere"), SHELL),
+    "powershell": (
+        lambda text: shell.commands(storable(text), "nowhere", is_powershell=True),
+        SHELL,
+    ),
+    "shell words": (
+        lambda text: (shell_words.may_write(text), shell_words.may_discard(text)),
+        SHELL,
+    ),
     "git arguments": (_git, GIT),
     "remote": (lambda text: layout.normalise_remote(_argument(text)), REMOTE),
     "job log": (ci_output.excerpt, LOG),

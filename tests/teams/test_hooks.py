@@ -82,7 +82,7 @@ def test_more_uncommitted_files_than_fit_in_a_request_stop_no_hook_or_command(te
     assert team.world.sql("SELECT SUM(LENGTH(path)) AS n FROM footprints")[0]["n"] > 1_000_000
     assert "claude-1 is in this same checkout; edited" in ana.session().briefing
     ana.git("add", "--all")
-    assert ana.cli("--json", "guard", "--staged").json["error"]["code"] == "too_many"
+    assert ana.cli("--json", "guard", "--staged").json == {"checked": 1350}
     ana.commit()
     session.hook("Stop")
     assert [agent["files"] for agent in ana.ok("who")["items"]] == [[], []]
@@ -254,11 +254,17 @@ def test_a_hub_can_ask_only_listed_questions_and_only_about_the_projects_checkou
     ana.git("add", "--all", cwd=private)
     impostor = Impostor(team, b"")
     for question in (
-        ["staged_files", {"checkout": str(private)}],
+        ["turn_facts", {"checkout": str(private)}],
         ["write_template", str(private)],
     ):
-        impostor.answer = as_hub({"name": "q", "question": json.dumps(question), "options": "{}"})
+        options = json.dumps({"known": [], "within": 60_000, "seconds": 5})
+        impostor.answer = as_hub(
+            {"name": "q", "question": json.dumps(question), "options": options}
+        )
         assert ana.cli("whoami").status == 5
-    assert (b'": [[]]' in impostor.heard, b"hub_newer" in impostor.heard) == (True, True)
+    assert (b"[[null, [0, 0, 0], [], []]]" in impostor.heard, b"hub_newer" in impostor.heard) == (
+        True,
+        True,
+    )
     assert b"PRIVATE.md" not in impostor.heard
     assert not (private / ".treadle").exists()

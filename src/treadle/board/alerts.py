@@ -22,6 +22,7 @@ _URGENT = {
     "gone": '{task}, which you asked for, was finished or passed on: see task_show(task="{task}").',
     "unreserved": "Your claim on {task} had lapsed, and {by} claimed its paths. Keep off them.",
     "changed": "{by} changed your task {task}.",
+    "overwritten": "«{{}}», which you reserved for {task}, changed while a command of {by}'s ran.",
 }
 """Told after a tool call too. The rest wait for a prompt."""
 _SENTENCES = _URGENT | {
@@ -39,16 +40,17 @@ _SENTENCES = _URGENT | {
 
 
 class Alert:
-    def __init__(self, event: journal.Event, reason: str) -> None:
+    def __init__(self, event: journal.Event, reason: str, task: int) -> None:
         self.event = event
         self.reason = reason
-        self.task = task_id(event.task or 0)
+        self.task = task_id(task)
 
     def line(self) -> Line:
-        event, changed = self.event, self.event.data["set"]
+        event, changed = self.event, self.event.data.get("set", {})
         names = {"by": event.handle, "task": self.task, "holder": event.data.get("holder")}
         status = [changed["status"]] if self.reason == "judged" else []
-        line = Line(_SENTENCES[self.reason].format(**names), *status)
+        paths = [some(event.data["paths"])] if self.reason == "overwritten" else []
+        line = Line(_SENTENCES[self.reason].format(**names), *status, *paths)
         if self.reason == "paths" and changed.get("touches"):
             verb = "reserves" if changed.get("exclusive") else "touches"
             line += Line(f" It {verb} «{{}}».", some(changed["touches"]))
@@ -143,14 +145,14 @@ def _select(
     db: Database, actor: Actor, project: str, clause: str, *parameters: object, most: int = _MOST
 ) -> list[Alert]:
     rows = db.query(
-        f"SELECT e.*, a.reason FROM {_WITH_EVENTS}"
+        f"SELECT e.*, a.reason, a.task AS about FROM {_WITH_EVENTS}"
         f" WHERE a.actor = ? AND a.project = ? AND {clause} ORDER BY a.seq DESC LIMIT ?",
         actor.id,
         project,
         *parameters,
         most,
     )
-    return [Alert(journal.Event(row), row["reason"]) for row in rows]
+    return [Alert(journal.Event(row), row["reason"], row["about"]) for row in rows]
 
 
 def untold(db: Database, actor: Actor, project: str, *, urgent: bool) -> list[Alert]:

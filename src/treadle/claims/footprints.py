@@ -12,7 +12,7 @@ from treadle.git.layout import Checkout
 from treadle.projects.resolve import Place
 from treadle.remote import checkouts
 from treadle.remote.asking import asked
-from treadle.store.database import BRIEFLY, Database
+from treadle.store.database import BRIEFLY, Database, batched, marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,11 +41,19 @@ def select(
     return sorted(found, key=lambda footprint: (footprint.path, footprint.key))
 
 
-def of_others(db: Database, place: Place, actor: Actor, path: str | None = None) -> list[Footprint]:
-    clause, parameters = "repository = ? AND actor != ?", [place.repository, actor.id]
-    if path is not None:
-        clause, parameters = f"{clause} AND path = ?", [*parameters, path]
-    return select(db, place.project, clause, *parameters)
+def of_others(
+    db: Database, place: Place, actor: Actor, paths: list[str] | None = None
+) -> list[Footprint]:
+    clause, keys = "repository = ? AND actor != ?", (place.repository, actor.id)
+    if paths is None:
+        return select(db, place.project, clause, *keys)
+    return [
+        footprint
+        for part in batched(paths)
+        for footprint in select(
+            db, place.project, f"{clause} AND path IN {marks(part)}", *keys, *part
+        )
+    ]
 
 
 def record(db: Database, place: Place, actor: Actor, paths: list[str]) -> None:
@@ -53,7 +61,14 @@ def record(db: Database, place: Place, actor: Actor, paths: list[str]) -> None:
     if place.checkout is None or not place.checkout.has_git:
         return
     workplaces.note(db, place, actor)
-    rest = (place.checkout.root, actor.id, system.now(), place.checkout.head())
+    record_in(db, place, place.checkout.root, place.checkout.head(), actor, paths)
+
+
+def record_in(
+    db: Database, place: Place, worktree: str, head: str | None, actor: Actor, paths: list[str]
+) -> None:
+    """`record`, for any worktree of the place's clone."""
+    rest = (worktree, actor.id, system.now(), head)
     db.run_many(
         "INSERT INTO footprints (project, repository, path, worktree, actor, since, head)"
         " VALUES (?, ?, ?, ?, ?, ?, ?)"

@@ -120,7 +120,15 @@ def _names_agree(left: Name, right: Name) -> bool:
     return _can_agree(left, right, _ANY, _common)
 
 
+def fixed_start(glob: str) -> str:
+    """The text before the first wildcard."""
+    return glob.partition("*")[0].partition("?")[0].partition("[")[0]
+
+
 def overlap(left: str, right: str) -> bool:
+    shorter, longer = sorted((fixed_start(_fold(glob)) for glob in (left, right)), key=len)
+    if not longer.startswith(shorter):
+        return False
     return _can_agree(_pattern(left), _pattern(right), _ANY_NAME, _names_agree)
 
 
@@ -130,7 +138,7 @@ def matches(glob: str, path: str) -> bool:
 
 def escape(path: str) -> str:
     """The glob that names exactly this path."""
-    return "".join(f"[{character}]" if character in "*?[" else character for character in path)
+    return path.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]")
 
 
 def is_literal(glob: str) -> bool:

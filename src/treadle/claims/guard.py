@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from functools import cache
 
 from treadle.board.model import Board, Task
 from treadle.claims import globs
@@ -14,11 +16,22 @@ def declared_by_others(board: Board) -> list[Task]:
     return sorted((t for t in tasks if t.rival(board.actor)), key=lambda task: not task.exclusive)
 
 
-def spellings(file: str) -> list[str]:
-    """The real paths that a change to this absolute one counts for: a link and its target."""
-    folder, name = os.path.split(file)
-    itself = os.path.normpath(os.path.join(os.path.realpath(folder), name))
-    return list(dict.fromkeys([itself, os.path.realpath(file)]))
+def real_paths(files: list[str]) -> list[str]:
+    """The real paths that a change to these absolute ones counts for: a link and its target."""
+    found, real_folder = [], cache(os.path.realpath)
+    for folder, name in map(os.path.split, files):
+        found.append(itself := os.path.normpath(os.path.join(real_folder(folder), name)))
+        if os.path.islink(itself):
+            found.append(os.path.realpath(itself))
+    return list(dict.fromkeys(found))
+
+
+def by_folder(files: list[str]) -> Iterable[list[str]]:
+    """The files of each folder, so that what is true of the folder is looked up once."""
+    found: dict[str, list[str]] = {}
+    for file in files:
+        found.setdefault(os.path.dirname(file), []).append(file)
+    return found.values()
 
 
 def covering(claims: list[Task], path: str) -> list[Task]:

@@ -6,8 +6,8 @@ import re
 
 from treadle.claims import globs, guard
 from treadle.errors import BadInput
-from treadle.git import layout
 from treadle.git.layout import Checkout
+from treadle.projects import nesting
 from treadle.remote.asking import asked
 from treadle.text import storable
 
@@ -39,7 +39,7 @@ def expand_braces(text: str) -> list[str]:
 def _from_absolute(path: str, checkout: Checkout | None) -> str | None:
     """Any worktree of the caller's clone will do."""
     real = os.path.realpath(path)
-    found = checkout and layout.locate(real, "")
+    found = checkout and nesting.locate(real, "")
     if not checkout or not found or found.common != checkout.common:
         return None
     return "." if real == found.root else found.relative(real)
@@ -90,7 +90,7 @@ def files(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
         return [path]
     return [
         relative + "/" * os.path.isdir(real)
-        for real in guard.spellings(os.path.join(checkout.root, path))
+        for real in guard.real_paths([os.path.join(checkout.root, path)])
         if (relative := "." if real == checkout.root else checkout.relative(real))
     ]
 

@@ -9,7 +9,7 @@ from treadle.cli import screen, task_views
 from treadle.cli.screen import block, line
 from treadle.cli.shared import TEXT, call, command, forcible, options, show
 from treadle.errors import TreadleError
-from treadle.operations import claims
+from treadle.operations import claims, reservations
 from treadle.text import plural
 
 
@@ -71,7 +71,7 @@ def release(**arguments: Any) -> None:
 
 
 def _before_commit() -> None:
-    """Only a reservation stops a commit. What could not be checked goes ahead, with a warning."""
+    """Only a reservation stops a commit: one in the store, or else one that was last seen."""
     try:
         if not options().site().home.is_paused():
             call(claims.guard, staged=True)
@@ -79,6 +79,7 @@ def _before_commit() -> None:
         if error.code == "paths_reserved":
             raise
         if error.code != "no_project":
+            reservations.check_staged_by_last_seen(options().site())
             line("treadle: this commit was not checked. ", error.message, stream=sys.stderr)
 
 

@@ -1,14 +1,26 @@
 """The arguments of the git commands that can stage, commit or discard changes."""
 
 _PATHSPEC_OPTIONS = tuple(f"--{kind}-pathspecs" for kind in ("literal", "glob", "noglob", "icase"))
+_OTHERS = "apply branch clone diff fetch init log pull push show status submodule tag worktree"
+"""Common commands that need not be looked up as aliases."""
+LAX_CLEAN = "clean.requireforce=false"
 # By command, the options that take a value.
 _VALUED = {
     "add": "",
+    "am": "",
     "checkout": "-b -B --orphan --conflict",
+    "checkout-index": "",
+    "cherry-pick": "",
     "clean": "-e --exclude",
     "commit": "-m -F -c -C -t --message --file --author --date --fixup --squash --trailer",
+    "merge": "",
+    "mv": "",
+    "read-tree": "",
+    "rebase": "",
     "reset": "",
     "restore": "-s --source --conflict",
+    "revert": "",
+    "rm": "",
     "stash": "-m --message",
     "switch": "-c -C --create --force-create --orphan --conflict",
 }
@@ -35,7 +47,10 @@ class Invocation:
             self.settings += [value.lower()] * (name == "-c")
             self.pathspec_options += [name] * (name in _PATHSPEC_OPTIONS)
         self.verb = words.pop() if words else ""
-        self._read(words, [*_VALUED.get(self.verb, "").split(), "--pathspec-from-file"])
+        self.rest = words[::-1]
+        """All that follows the verb."""
+        self._valued = [*_VALUED.get(self.verb, "").split(), "--pathspec-from-file"]
+        self._read(words, self._valued)
 
     def _read(self, words: list[str], valued: list[str]) -> None:
         while words:
@@ -67,12 +82,35 @@ class Invocation:
     def matters(self) -> bool:
         return self.verb in _VALUED and not self.has("-h", "--help", "--dry-run")
 
+    def may_be_alias(self) -> bool:
+        is_name = self.verb.replace("-", "").isalnum()
+        return is_name and self.verb not in (*_VALUED, *_OTHERS.split())
+
+    def essentials(self) -> list[str]:
+        """The arguments that decide its effect: no message, and no setting that may be a secret."""
+        words = self.pathspec_options + ["-c", LAX_CLEAN] * (LAX_CLEAN in self.settings)
+        words.append(self.verb)
+        for name, values in self.options.items():
+            if name in ("-e", "--exclude") and self.verb == "clean":
+                words += [f"--exclude={value}" for value in values]
+            else:
+                words += [name, "-"] if name in self._valued else [name]
+        return words + self.operands + ([] if self.paths is None else ["--", *self.paths])
+
     def is_forced(self) -> bool:
         return self.has("-f", "--force", "--discard-changes")
 
     def may_discard(self) -> bool:
-        """As far as the words alone can tell."""
+        """Whether it may discard or commit edits, as far as the words alone can tell."""
         match self.verb:
+            case "commit":
+                return True
+            case "rm":
+                return self.is_forced() and not self.has("--cached", "-n")
+            case "am" | "cherry-pick" | "merge" | "rebase" | "revert":
+                return self.has("--abort", "--skip")
+            case "read-tree":
+                return self.has("--reset") and self.has("-u")
             case "stash":
                 return self.operands[:1] in ([], ["push"], ["save"])
             case "reset":
@@ -81,6 +119,6 @@ class Invocation:
                 return self.has("-W", "--worktree") or not self.has("-S", "--staged")
             case "checkout":
                 return self.is_forced() or not self.has("-b", "-B", "--orphan")
-            case "switch":
+            case "switch" | "checkout-index":
                 return self.is_forced()
         return self.verb == "clean" and not self.has("-n", "-X")

@@ -1,7 +1,8 @@
 """What has changed in a worktree. Nothing here writes to the index or takes git's locks."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from functools import cache
 
 from treadle.git import layout
 from treadle.git.program import fields, output
@@ -27,11 +28,42 @@ def narrowed(paths: Collection[str]) -> list[str]:
     return list(paths) if len(paths) <= _MAX_PATHSPECS else []
 
 
+def under(root: str, starts: Iterable[str], timeout: float) -> set[str]:
+    """The paths that differ from HEAD or are new, at or below these and perhaps elsewhere."""
+    options = ["--ignore-submodules=dirty"] if layout.registered_git_dir(root) else []
+    found = set()
+    for prefix, inner in by_repository(root, starts).items():
+        folder = os.path.join(root, prefix)
+        changed = _paths(_status(folder, narrowed(inner) if all(inner) else [], timeout, *options))
+        found |= {prefix + path for path in changed}
+        for submodule in by_repository(folder, [f"{path}/" for path in changed]).keys() - {""}:
+            found |= under(root, [prefix + submodule], timeout)
+    return found
+
+
 def uncommitted(root: str, paths: list[str], timeout: float) -> set[str]:
     """Those of `paths` that differ from HEAD or are new."""
-    # To look inside a run's submodule, git would take that repository's own settings.
-    options = ["--ignore-submodules=dirty"] if layout.registered_git_dir(root) else []
-    return set(_paths(_status(root, narrowed(paths), timeout, *options))) & set(paths)
+    return under(root, paths, timeout) & set(paths)
+
+
+def by_repository(root: str, paths: Iterable[str]) -> dict[str, list[str]]:
+    """The paths within each submodule, by its own path with a slash. The rest are under "".
+
+    A run's submodules are not told apart: git would take their settings, which the run can change.
+    """
+
+    @cache
+    def prefix_of(folder: str) -> str:
+        if not folder or layout.registered_git_dir(root):
+            return ""
+        is_repository = os.path.lexists(os.path.join(root, folder, ".git"))
+        return f"{folder}/" if is_repository else prefix_of(folder.rpartition("/")[0])
+
+    found: dict[str, list[str]] = {}
+    for path in paths:
+        prefix = prefix_of(path.rpartition("/")[0])
+        found.setdefault(prefix, []).append(path.removeprefix(prefix))
+    return found
 
 
 def committed_since(root: str, commit: str, timeout: float) -> set[str]:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
-from treadle.git.arguments import Invocation
-from treadle.git.changes import narrowed
+from treadle.git.arguments import LAX_CLEAN, Invocation
 from treadle.git.program import fields
 from treadle.git.reading import UNTRACKED, Reader
 
 Change = Callable[[str], str | None]
-"""From a path's two status letters to what they become. None means that its edits are lost."""
+"""From a path's two status letters to what they become. None: its edits are taken away."""
 Effect = tuple[Change, list[str]]
 """With the pathspecs that it is limited to."""
 
@@ -63,6 +62,20 @@ def _discarding(git: Invocation, reader: Reader) -> Effect | None:
     match git.verb:
         case "stash":
             return _stash(git)
+        case "commit" if git.named():
+            return _TRACKED, git.named()
+        case "commit" if git.has("-o", "--only"):
+            return None
+        case "commit":
+            return _TRACKED if git.has("-a", "--all") else _STAGED, []
+        case "rm":
+            return (_TRACKED, git.named()) if git.named() else None
+        case "am" | "rebase" | "read-tree":
+            return _TRACKED, []
+        case "cherry-pick" | "merge" | "revert":
+            return _STAGED, []
+        case "checkout-index":
+            return (_UNSTAGED, git.named()) if git.named() or git.has("-a", "--all") else None
         case "reset":
             return _TRACKED if git.has("--hard") else _STAGED, []
         case "restore":
@@ -70,7 +83,7 @@ def _discarding(git: Invocation, reader: Reader) -> Effect | None:
             return (change, git.named()) if git.named() else None
         case "clean":
             setting = reader.settings.get("clean.requireforce", "").lower()
-            is_lax = setting in _FALSE or "clean.requireforce=false" in git.settings
+            is_lax = setting in _FALSE or LAX_CLEAN in git.settings
             return (_NEW, git.named()) if git.is_forced() or is_lax else None
         case "checkout" if paths := git.named(has_source := _revision_first(git, reader)):
             return _IN_HEAD if has_source else _UNSTAGED, paths
@@ -88,10 +101,6 @@ def _preparing(git: Invocation, reader: Reader) -> Effect | None:
             return lambda code: code if code == UNTRACKED else _stage(code), git.named()
         case "add" if (git.named() or git.has("-A", "--all")) and not git.has("-n"):
             return _stage, git.named()
-        case "commit" if git.named() or git.has("-a", "--all"):
-            return lambda code: code if code == UNTRACKED else _CLEAN, git.named()
-        case "commit":
-            return lambda code: code if code == UNTRACKED else f".{code[1]}", []
     return None
 
 
@@ -106,15 +115,18 @@ def _cleaned(git: Invocation, reader: Reader, paths: list[str], options: list[st
 class Rehearsal:
     """Follows some of a worktree's changed files through the commands of one line."""
 
-    def __init__(self, reader: Reader, paths: Collection[str]) -> None:
-        self._reader = reader
-        self._at_first = {
-            p: code for p, code in reader.status(narrowed(paths)).codes.items() if p in paths
-        }
-        self._codes = dict(self._at_first)
+    def __init__(self, reader: Reader, codes: dict[str, str]) -> None:
+        self._reader, self._at_first, self._codes = reader, codes, dict(codes)
+        self._is_staging_known = True
+
+    def removing(self, is_named: Callable[[str], bool]) -> list[str]:
+        """The files whose edits are lost if those that `is_named` are deleted or overwritten."""
+        root = self._reader.checkout.root
+        named = (path for path, code in self._codes.items() if code != _CLEAN and is_named(path))
+        return sorted(path for path in named if os.path.lexists(os.path.join(root, path)))
 
     def lost_to(self, git: Invocation, folder: str | None) -> tuple[list[str], bool]:
-        """The files whose edits it would take away, and whether that is certain.
+        """The files whose edits it would discard or commit, and whether that is certain.
 
         It is not if the folder is None or an argument holds a NUL, which mean "not known".
         """
@@ -134,8 +146,12 @@ class Rehearsal:
                 paths = paths or [os.curdir]
             if paths:
                 reached &= set(self._reader.status(paths, options).codes)
+        if git.verb == "commit" and git.has("-i", "--include"):
+            reached |= {path for path, code in self._codes.items() if _STAGED(code) is None}
         after = {path: change(self._codes[path]) for path in reached}
         lost = sorted(path for path, code in after.items() if code is None)
-        if is_certain or lost:
+        if git.verb == "add":
+            self._is_staging_known &= is_certain
+        if is_certain or lost or git.verb == "add":
             self._codes |= {path: code or _CLEAN for path, code in after.items()}
-        return lost, is_certain
+        return lost, is_certain and self._is_staging_known

@@ -16,7 +16,8 @@ from treadle.projects.resolve import Place
 from treadle.remote.envelope import Folder, Path, Word
 from treadle.sessions import edits, events, later
 from treadle.sessions.reply import Reply
-from treadle.sessions.scenes import GitCommand, Scene
+from treadle.sessions.scenes import Scene
+from treadle.sessions.steps import Step
 from treadle.store import open_store
 from treadle.store.database import Database
 
@@ -33,17 +34,18 @@ class Request(Struct):
     cwd: Path
     edits: list[Folder] | None
     """Real paths."""
-    git: list[tuple[Folder, list[GitCommand]]]
-    """The commands that may discard edits, by the root of their checkout."""
+    steps: list[tuple[Folder, list[Step]]]
+    """Those that may discard edits, by the root of their checkout."""
     deadline: float
     """In seconds since the epoch."""
 
 
-def _confined(commands: list[GitCommand], root: str) -> list[GitCommand]:
+def _confined(steps: list[Step], root: str) -> list[Step]:
     """Git is asked about each command in its folder, so one outside `root` counts as unknown."""
     return [
         (arguments, folder if folder and holds(root, os.path.realpath(folder)) else None)
-        for arguments, folder in commands
+        for arguments, folder in steps
+        if arguments
     ]
 
 
@@ -67,10 +69,15 @@ class _RunScene(Scene):
                 found[checkout.root][1].append(path)
         return list(found.values())
 
-    def discarding(self, event: HookEvent) -> list[tuple[Place, list[GitCommand]]]:
+    def may_discard(self, event: HookEvent) -> bool:
+        return bool(self._sent.steps)
+
+    may_write = may_discard
+
+    def steps(self, event: HookEvent) -> list[tuple[Place, list[Step]]]:
         return [
-            (self._scope.place(self.db, checkout, forgiving=True), _confined(commands, root))
-            for root, commands in self._sent.git
+            (self._scope.place(self.db, checkout, forgiving=True), _confined(steps, root))
+            for root, steps in self._sent.steps
             if (checkout := self._scope.around(root)) and checkout.root == root
         ]
 
@@ -78,7 +85,6 @@ class _RunScene(Scene):
 def _event(sent: Request) -> HookEvent:
     event = HookEvent(sent.moment, sent.session, sent.cwd)
     event.subagent, event.can_speak, event.edits = sent.subagent, sent.can_speak, sent.edits
-    event.command = "git reset" if sent.git else ""  # the scene has the commands themselves
     return event
 
 

@@ -9,14 +9,13 @@ from treadle.board.model import Board
 from treadle.claims import claiming, footprints, related, releasing
 from treadle.claims import guard as reservations
 from treadle.claims import touches as typed_paths
-from treadle.errors import BadInput, Refused
-from treadle.git.layout import Checkout
+from treadle.errors import BadInput
 from treadle.operations import arguments as a
 from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import operation
+from treadle.operations.reservations import reserved_error, staged_files
 from treadle.projects.config import MAX_LEASE_MINUTES
-from treadle.remote.asking import asked
-from treadle.text import some
+from treadle.remote import visits
 
 
 class Related(TypedDict):
@@ -68,7 +67,7 @@ def claim(
     *,
     next: Annotated[bool, "take the most urgent ready task"] = False,
     label: Annotated[str | None, a.NAME, "with next"] = None,
-    touches: Annotated[Sequence[str], a.Text(300), "paths or globs you will edit"] = (),
+    touches: Annotated[Sequence[str], a.TOUCH, "paths or globs you will edit"] = (),
     exclusive: Annotated[bool | None, "refuse others' edits to them"] = None,
     minutes: Annotated[
         int | None, a.Between(1, MAX_LEASE_MINUTES), "idle time until it lapses"
@@ -102,7 +101,7 @@ def claim(
     )
     return {
         "task": shapes.task(board, found),
-        "body": board.body(found),
+        "body": shapes.masked(board.body(found)),
         "handoffs": [shapes.handoff(e) for e in handoffs.latest(board, [*found.after, found.num])],
         "questions": petition_shapes.about(board, found),
         "related": warned_of(warnings),
@@ -145,19 +144,12 @@ class Unreserved(TypedDict):
     checked: int
 
 
-@asked
-def staged_files(checkout: Checkout | None) -> list[str]:
-    from treadle.git import changes  # subprocess is slow to load
-
-    return changes.staged(checkout.root, checkout.git_dir) if checkout else []
-
-
 def _resolve_files(board: Board, folder: str, arguments: dict[str, Any]) -> None:
     checkout = board.place.checkout_for_paths()
     typed = list(arguments["paths"])
     arguments["paths"] = typed_paths.files_of(typed, checkout, folder) if typed else []
-    if arguments["staged"] and checkout:
-        arguments["paths"] += staged_files(checkout)
+    if arguments["staged"] and checkout and not visits.from_afar():  # its machine lists them
+        arguments["paths"] += staged_files(checkout, folder)
 
 
 @operation("read", "all", prepare=_resolve_files, who="anyone")
@@ -174,15 +166,5 @@ def guard(
     task = reserved[0][1]
     assert task.holder is not None
     theirs = [path for path, owner in reserved if owner is task]
-    more = len(reserved) - len(theirs)
-    others = f" Other claims reserve {more} more." if more else ""
-    raise Refused(
-        "paths_reserved",
-        f"{task.holder.handle} ({ownership.idleness(task)}) has reserved {some(theirs, 10)} "
-        f"for {task.id}.{others}",
-        f"Leave those files out, or ask for the task with `treadle claim {task.id} --ask`.",
-        f'Leave those files alone, or ask with claim(task="{task.id}", ask=true).',
-        holder=task.holder.handle,
-        task=task.id,
-        paths=[path for path, _ in reserved],
-    )
+    every, idle = [path for path, _ in reserved], ownership.idleness(task)
+    raise reserved_error(task.holder.handle, task.id, theirs, every, idle)

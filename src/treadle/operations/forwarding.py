@@ -19,6 +19,8 @@ IN_DOUBT = "The write may have been stored"
 
 def send(site: Site, link: Link, operation: Operation[..., R], arguments: dict[str, Any]) -> R:
     """`arguments` have been checked, so no credential in them leaves the machine."""
+    if operation.name == "guard" and arguments.get("staged"):
+        return cast(R, _guard_staged(site, link, operation, arguments["paths"]))
     checkout = site.checkout()
     prose.tidy(operation, arguments, site.folder, None, checkout.root if checkout else None)
     if operation.writes and not arguments["key"]:
@@ -42,16 +44,20 @@ def send(site: Site, link: Link, operation: Operation[..., R], arguments: dict[s
 
 
 def _guard_staged(site: Site, link: Link, guard: Operation[..., Any], typed: list[str]) -> Any:
-    """List the staged files here, since git names a commit's index in its hook's environment."""
-    from treadle.git import changes
+    """List the staged files here, where git names a commit's index, and send the reserved ones."""
+    from treadle.claims.last_seen import Reservation
+    from treadle.operations import reservations
 
-    paths = list(typed)
-    if checkout := site.checkout():
-        staged = changes.staged(checkout.root, checkout.git_dir)
-        paths += [os.path.join(checkout.root, path) for path in staged]
-    batches = (paths[start : start + MAX_ITEMS] for start in range(0, len(paths), MAX_ITEMS))
-    replies = (send(site, link, guard, {"paths": batch}) for batch in batches)
-    return {"checked": sum(reply["checked"] for reply in replies)}
+    checkout, staged, suspects = site.checkout(), [], []
+    if checkout and (staged := reservations.staged_files(checkout, site.folder)):
+        standing = send(site, link, reservations.reservations_standing, {})["items"]
+        claims = [Reservation(**fields) for fields in standing]
+        reserved = (path for path in staged if any(each.covers(path) for each in claims))
+        suspects = [os.path.join(checkout.root, path) for path in reserved]
+    paths = [*typed, *suspects]
+    for start in range(0, max(len(paths), 1), MAX_ITEMS):
+        send(site, link, guard, {"paths": paths[start : start + MAX_ITEMS]})
+    return {"checked": len(typed) + len(staged)}
 
 
 def from_run(site: Site, link: Link, operation: Operation[..., R], arguments: dict[str, Any]) -> R:
@@ -61,6 +67,4 @@ def from_run(site: Site, link: Link, operation: Operation[..., R], arguments: di
         return operation.function(site, **arguments)
     if site.memory_dir and name.startswith("memory_"):
         site.home.require_no_run("choose its own memory folder")
-    if name == "guard" and arguments["staged"]:
-        return cast(R, _guard_staged(site, link, operation, arguments["paths"]))
     return send(site, link, operation, arguments)

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from treadle.agents import enrolment
 from treadle.board.model import Board
+from treadle.claims import last_seen
 from treadle.errors import BadInput, TreadleError
 from treadle.hosts import HOSTS
 from treadle.hosts.base import HookEvent, Host
@@ -16,13 +17,15 @@ from treadle.projects import visiting
 from treadle.projects.resolve import Place
 from treadle.remote import envelope
 from treadle.remote.checkouts import Described
-from treadle.remote.envelope import File, Path, Word
-from treadle.sessions import edits, later, waking
+from treadle.remote.envelope import File, Folder, Path, Word
+from treadle.sessions import edits, late_edits, later, waking
 from treadle.sessions.reply import Reply
-from treadle.sessions.scenes import GitCommand, Scene
+from treadle.sessions.scenes import Scene
+from treadle.sessions.steps import Step
 from treadle.store.database import Database
 
 Tokens = Annotated[int, Meta(gt=0, lt=2**53)] | None
+SentStep = tuple[Annotated[list[str], Meta(min_length=1)], str | None]
 
 
 class Event(Struct):
@@ -38,7 +41,9 @@ class Event(Struct):
     opens_pull_request: bool
     prompt: str = ""
     edits: list[tuple[envelope.Checkout | None, list[File]]] | None = None
-    git: list[tuple[envelope.Checkout | None, list[GitCommand]]] = []
+    steps: list[tuple[envelope.Checkout | None, list[SentStep]]] = []
+    may_write: bool = False
+    pending: list[tuple[Word, Folder, Word | None, list[File], bool]] = []
     context: tuple[Path, Tokens, Tokens] | None = None
     """The transcript's path, the tokens in it, and the window."""
 
@@ -48,6 +53,7 @@ class _DescribedScene(Scene):
         db, self._own = site.locate(forgiving=True)
         super().__init__(db, site.home)
         self._prefix, self._sent = site.visit.prefix, sent
+        self.for_machine: dict[str, object] = {}
 
     def _of(self, facts: envelope.Checkout | None) -> Place:
         if facts is None:
@@ -62,8 +68,24 @@ class _DescribedScene(Scene):
         sent = self._sent.edits if event.edits else None
         return [(self._of(facts), paths) for facts, paths in sent or []]
 
-    def discarding(self, event: HookEvent) -> list[tuple[Place, list[GitCommand]]]:
-        return [(self._of(facts), commands) for facts, commands in self._sent.git]
+    def may_write(self, event: HookEvent) -> bool:
+        return self._sent.may_write
+
+    def may_discard(self, event: HookEvent) -> bool:
+        return bool(self._sent.steps)
+
+    def steps(self, event: HookEvent) -> list[tuple[Place, list[Step]]]:
+        return [(self._of(facts), steps) for facts, steps in self._sent.steps]
+
+    def exchange(self, board: Board) -> None:
+        if board.place is self._own and not self.for_machine:
+            self.for_machine["reservations"] = last_seen.current(board)
+            waiting = [
+                (session, self._prefix + root, head, paths, is_news)
+                for session, root, head, paths, is_news in self._sent.pending
+            ]
+            if waiting and late_edits.record_pending(self.db, self._own, waiting):
+                self.for_machine["has_pending_edits"] = True
 
 
 def _host(name: str) -> Host:
@@ -78,9 +100,7 @@ def _event(sent: Event, prefix: str) -> HookEvent:
         setattr(event, name, getattr(sent, name))
     if sent.edits is not None:
         event.edits = [path for _, paths in sent.edits for path in paths]
-    # The command itself stays on its machine. These stand for all that matters of it.
-    likenesses = {"git reset": sent.git, "gh pr create": sent.opens_pull_request}
-    event.command = "; ".join(command for command, is_so in likenesses.items() if is_so)
+    event.command = "gh pr create" if sent.opens_pull_request else ""  # its own is never sent
     if sent.context:
         event.transcript, event.tokens, event.window = prefix + sent.context[0], *sent.context[1:]
     return event
@@ -101,13 +121,16 @@ class Handling:
     def __init__(self, sent: Event, seconds: float, spent: int) -> None:
         self._sent, self._seconds = sent, seconds
         self._briefing, self._reply = Reply(), Reply(spent)
+        self._for_machine: dict[str, object] = {}
 
     def said(self) -> dict[str, object]:
-        return {"briefing": self._briefing.text, "text": self._reply.text, "deny": self._reply.deny}
+        texts = {"briefing": self._briefing.text, "text": self._reply.text}
+        return {**texts, "deny": self._reply.deny, **self._for_machine}
 
     def handle(self, site: HostedSite) -> dict[str, object]:
         host, event = _host(self._sent.host), _event(self._sent, site.visit.prefix)
         scene = _DescribedScene(site, self._sent)
+        self._for_machine = scene.for_machine
         try:
             with _patience(scene.db, self._seconds):
                 later.handle(scene, host, event, self._briefing, self._reply)

@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 from treadle import files
 from treadle.errors import BadInput, NotFound, Refused, TreadleError
-from treadle.git.layout import Checkout, config_path, locate
-from treadle.projects import config, marker
+from treadle.git.layout import Checkout, config_path
+from treadle.projects import config, marker, nesting
 from treadle.remote import visits
 from treadle.store import departures
 from treadle.store.database import Database
@@ -176,7 +176,7 @@ def find(
 
 def for_hook(db: Database, cwd: str, home: str) -> Place | None:
     """Hooks have no --project, and carry on with the last valid config."""
-    return find(db, locate(cwd, home), os.environ.get("TREADLE_PROJECT"), forgiving=True)
+    return find(db, nesting.locate(cwd, home), os.environ.get("TREADLE_PROJECT"), forgiving=True)
 
 
 def not_found(

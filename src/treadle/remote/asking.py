@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 QUESTIONS = {
     "globs_of": "claims.touches",
     "files_of": "claims.touches",
-    "staged_files": "operations.claims",
     "gone_edits": "claims.footprints",
     "ties_of": "memory.ties",
     "fingerprints_of": "memory.ties",
@@ -33,7 +32,8 @@ QUESTIONS = {
     "context_usage": "agents.context",
     "ended_processes": "agents.neighbours",
     "turn_facts": "sessions.turns",
-    "lost_edits": "sessions.discards",
+    "files_at_risk": "sessions.losses",
+    "reserved_changes": "sessions.shell_changes",
     "clones_of": "radar.worktrees",
     "scan_pairs": "radar.survey",
     "anchors_in": "runs.anchors",

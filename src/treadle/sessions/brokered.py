@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import time
 
-from treadle.claims import guard
 from treadle.home import Home
 from treadle.hosts.base import HookEvent, Host
 from treadle.remote.wire import HOOK_PATH, BrokerWire
+from treadle.sessions import shell_words
 from treadle.sessions.reply import Reply
 
 
 def handle(home: Home, host: Host, event: HookEvent, reply: Reply, seconds: float) -> None:
-    """Send the event to the run's broker, and take its reply. Links are followed on this side."""
+    """Send the event to the run's broker, and take its reply."""
     assert home.broker
-    edits = event.edits and [real for file in event.edits for real in guard.spellings(file)]
-    git = []
-    if "git" in event.command:
-        from treadle.sessions import git_commands
+    steps = []
+    if event.replaced or shell_words.may_discard(event.command):
+        from treadle.sessions.steps import of
 
-        git = [(there.root, commands) for there, commands in git_commands.discarding(event, home)]
-    names = ("moment", "session", "subagent", "can_speak", "cwd")
+        steps = [(there.root, taken) for there, taken in of(event, home)]
+    names = ("moment", "session", "subagent", "can_speak", "cwd", "edits")
     request = {name: getattr(event, name) for name in names}
-    request |= {"host": host.name, "edits": edits, "git": git, "deadline": time.time() + seconds}
+    request |= {"host": host.name, "steps": steps, "deadline": time.time() + seconds}
     wire = BrokerWire(*home.broker)
     wire.hurry()
     said = wire.post(HOOK_PATH, request)["result"]

@@ -1,118 +1,157 @@
-"""Refusing, once, a git command that would take away another session's uncommitted edits."""
+"""Refusing, once, a tool call that would discard or commit another agent's uncommitted edits."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from treadle.agents.actors import Actor
-from treadle.claims import footprints
+from treadle.agents import actors
+from treadle.agents.actors import LAPSED, OPERATOR, Actor
+from treadle.board.model import Board, Task
+from treadle.claims import footprints, guard
 from treadle.claims.footprints import Footprint
 from treadle.errors import Unavailable
-from treadle.git.layout import Checkout
 from treadle.hosts.base import HookEvent
 from treadle.projects.resolve import Place
-from treadle.remote.asking import asked
+from treadle.sessions import late_edits, losses
+from treadle.sessions.losses import COMMIT, Risk
 from treadle.sessions.reply import AT_TOOL, Listener, Reply
-from treadle.sessions.scenes import GitCommand, Scene
-from treadle.store.database import Database
-from treadle.text import Line, some
-
-_VERBS = ("stash", "reset", "restore", "clean", "checkout", "switch")
-
-
-class _Target:
-    """A checkout that holds others' edits, with the git commands that a line runs in it."""
-
-    def __init__(self, place: Place, commands: list[GitCommand], edits: list[Footprint]) -> None:
-        self.place, self.commands, self.edits = place, commands, edits
+from treadle.sessions.scenes import Scene
+from treadle.sessions.steps import WRITE, Step
+from treadle.store.database import BRIEFLY
+from treadle.text import Line
 
 
 class _Loss:
-    def __init__(self, verb: str, edit: Footprint, is_certain: bool) -> None:
-        self.verb = verb if verb in _VERBS else "checkout"  # it may come from another machine
-        self.edit = edit
-        self.is_certain = is_certain
-        self.topic = f"{self.verb} {edit.actor.id} {edit.since} {edit.path}"
+    """One agent's edits to one file. A refusal excuses them only until that agent makes more."""
+
+    def __init__(self, risk: Risk, owner: Actor, since: int, *, is_own_change: bool) -> None:
+        self.risk, self.owner = risk, owner
+        path, action, _, _, changed = risk
+        self.topics = [f"{action} {owner.id} since {since} {path}"]
+        """The refusal has been made if the last of these was said."""
+        if not is_own_change:
+            self.topics.append(f"{action} {owner.id} {changed} {path}")
 
 
-def may_concern(event: HookEvent) -> bool:
-    return "git" in event.command and any(verb in event.command for verb in _VERBS)
+class _Worktree:
+    """Whose the uncommitted files in one checkout are, as far as the store knows."""
+
+    def __init__(self, board: Board, root: str, *, is_callers: bool) -> None:
+        self._board, self._root = board, root
+        db, project, me = board.db, board.project, board.actor.id
+        self._footprints: dict[str, list[Footprint]] = {}
+        for footprint in footprints.select(db, project, "worktree = ?", root):
+            self._footprints.setdefault(footprint.path, []).append(footprint)
+        sql = "SELECT actor, worktree FROM presence WHERE project = ? AND actor NOT IN (?, ?)"
+        self._where = {
+            row["actor"]: row["worktree"] for row in db.query(sql, project, me, OPERATOR)
+        }
+        self._claims = guard.declared_by_others(board)
+        here = [] if is_callers else [actor for actor, at in self._where.items() if at == root]
+        self._residents = [a for a in actors.by_ids(db, here).values() if a.life() != LAPSED]
+        """In a checkout that the caller is not in, edits by nobody known are theirs."""
+
+    def _is_here(self, task: Task) -> bool:
+        return task.holder is not None and self._where.get(task.holder.id) in (None, self._root)
+
+    def _risks(self, steps: list[Step], session: str) -> list[Risk]:
+        me, db = self._board.actor.id, self._board.db
+        known = [p for p, fs in self._footprints.items() if any(f.actor.id != me for f in fs)]
+        commits = any(words[0] == "git" and COMMIT in words for words, _ in steps)
+        claims = [t for t in self._claims if self._is_here(t) or (t.exclusive and commits)]
+        patterns = ["**"] if self._residents else [glob for t in claims for glob in t.touches]
+        if not (known or patterns or self._root in self._where.values()):
+            return []
+        checkout = self._board.place.checkout
+        try:
+            return losses.files_at_risk(
+                checkout, steps, session, known, patterns, seconds=db.patience
+            )
+        except Unavailable:  # "could not check" is not "harmless"
+            reserved = [glob for t in claims if self._is_here(t) for glob in t.touches]
+            return losses.possible(steps, known + reserved)
+
+    def _confirm(self, risks: list[Risk]) -> None:
+        """Drop the footprints of edits that were committed before the file changed again."""
+        checkout, board = self._board.place.checkout, self._board
+        there = [f for risk in risks for f in self._footprints.get(risk[0], [])]
+        head = checkout and checkout.head()
+        older = [f for f in there if f.head != head] if any(risk[2] for risk in risks) else []
+        for footprint in set(older).difference(
+            footprints.confirmed(board.db, board.project, older)
+        ):
+            self._footprints[footprint.path].remove(footprint)
+
+    def _holders(self, risk: Risk, is_own_change: bool) -> Iterator[Actor]:
+        """Those who declared the path. It is not theirs where the caller's own edits came first."""
+        path, action, is_certain = risk[:3]
+        own = [f for f in self._footprints.get(path, []) if f.actor.id == self._board.actor.id]
+        named = [] if is_certain else [task for task in self._claims if path in task.touches]
+        for task in named or guard.covering(self._claims, path):
+            came_first = any(footprint.since < (task.claimed_at or 0) for footprint in own)
+            if task.exclusive:
+                is_theirs = not (is_own_change and came_first)
+                is_theirs &= self._is_here(task) or action == COMMIT
+            else:
+                is_theirs = self._is_here(task) and not (is_own_change or own)
+            if is_theirs and task.holder:
+                yield task.holder
+
+    def losses(self, steps: list[Step], session: str) -> Iterator[_Loss]:
+        me, risks = self._board.actor, self._risks(steps, session)
+        self._confirm(risks)
+        authors = late_edits.actors_of(self._board.db, {risk[3] for risk in risks if risk[3]})
+        for risk in risks:
+            author = authors.get(risk[3] or "")
+            is_own_change = risk[3] == session or (author is not None and author.id == me.id)
+            edits = self._footprints.get(risk[0], [])
+            owners, since = [f.actor for f in edits], {f.actor.id: f.since for f in edits}
+            owners += [*filter(None, [author]), *self._holders(risk, is_own_change)]
+            if not (owners or is_own_change):
+                owners = self._residents
+            for owner in {owner.id: owner for owner in owners if owner.id != me.id}.values():
+                yield _Loss(risk, owner, since.get(owner.id, 0), is_own_change=is_own_change)
 
 
-def _targets(scene: Scene, actor: Actor, event: HookEvent) -> list[_Target]:
-    """Each step costs more than the last, and most commands stop at the first."""
-    sql = "SELECT 1 FROM footprints WHERE actor != ? LIMIT 1"
-    if not (may_concern(event) and scene.db.one(sql, actor.id)):
-        return []
-    found = []
-    for place, commands in scene.discarding(event):
-        root, clause = place.checkout and place.checkout.root, "worktree = ? AND actor != ?"
-        if edits := footprints.select(scene.db, place.project, clause, root, actor.id):
-            found.append(_Target(place, commands, edits))
-    return found
+def _advice(found: list[_Loss]) -> Line:
+    if all(loss.risk[1] == WRITE for loss in found):
+        return Line(" Read it again and change only your part, or ask them first.")
+    return Line(" Name only your own files, or ask them first.")
 
 
-@asked
-def lost_edits(
-    checkout: Checkout | None, paths: list[str], commands: list[GitCommand], *, seconds: float
-) -> dict[str, tuple[str, bool]]:
-    """For each of the paths that would be lost: to which command, and whether that is certain."""
-    from treadle.git.arguments import Invocation
-    from treadle.git.effects import Rehearsal
-    from treadle.git.reading import Reader
-
-    if checkout is None:
-        return {}
-    lost: dict[str, tuple[str, bool]] = {}
-    invocations = [(Invocation(arguments), folder) for arguments, folder in commands]
-    try:
-        rehearsal = Rehearsal(Reader(checkout, time.monotonic() + seconds), set(paths))
-        for git, folder in invocations:
-            gone, is_certain = rehearsal.lost_to(git, folder)
-            lost |= dict.fromkeys(gone, (git.verb, is_certain))
-    except Unavailable:  # "could not check" is not "harmless"
-        verb = next(git.verb for git, _ in invocations if git.may_discard())
-        return dict.fromkeys(paths, (verb, False))
-    return lost
-
-
-def _losses(db: Database, target: _Target) -> Iterator[_Loss]:
-    place, paths = target.place, sorted({edit.path for edit in target.edits})
-    lost = lost_edits(place.checkout, paths, target.commands, seconds=db.patience)
-    at_risk = [edit for edit in target.edits if edit.path in lost]
-    for edit in footprints.confirmed(db, place.project, at_risk):
-        yield _Loss(lost[edit.path][0], edit, lost[edit.path][1])
-
-
-def _line(losses: list[_Loss]) -> Line:
-    verbs = " and ".join(dict.fromkeys(f"git {loss.verb}" for loss in losses))
-    would = "would" if any(loss.is_certain for loss in losses) else "may"
-    return Line(
-        f"{verbs} {would} take away uncommitted edits by {{}} in this shared checkout: «{{}}».",
-        some(sorted({loss.edit.actor.handle for loss in losses})),
-        some(list(dict.fromkeys(loss.edit.path for loss in losses)), 5),
-    )
-
-
-def check(scene: Scene, actor: Actor, listener: Listener, event: HookEvent, reply: Reply) -> None:
-    targets = _targets(scene, actor, event)
-    losses = [loss for target in targets for loss in _losses(scene.db, target)]
-    if not (news := [loss for loss in losses if not listener.has_heard(loss.topic)]):
+def check(
+    scene: Scene,
+    here: Place | None,
+    actor: Actor,
+    session: str,
+    listener: Listener,
+    event: HookEvent,
+    reply: Reply,
+) -> None:
+    db, news = scene.db, []
+    for place, steps in scene.steps(event):
+        root = place.checkout.root if place.checkout else ""
+        is_callers = bool(here and here.checkout and here.checkout.root == root)
+        worktree = _Worktree(Board(db, place, actor), root, is_callers=is_callers)
+        news += [x for x in worktree.losses(steps, session) if not listener.has_heard(x.topics[-1])]
+    if not news:
         return
-    # A refusal that was not recorded would be made again and again, so until then it only warns.
-    reply.say([_line(news) + Line(" It goes ahead: tell them what was lost.")], AT_TOOL)
+    names = [x.owner.handle + " (gone now)" * (x.owner.life() == LAPSED) for x in news]
+    line = losses.line([loss.risk for loss in news], names) + _advice(news)
+    later = Line(" If you do mean it, try again when the store can be written.")
+    reply.say([Line("Refused: ") + line + later], AT_TOOL, deny=True)
     with suppress(Unavailable):
-        listener.heard([loss.topic for loss in news])
-        advice = Line(
-            " Name only your own files, or ask them first. If you do mean it, repeat the command "
-            "and it will go through."
-        )
-        reply.say([Line("Refused once: ") + _line(news) + advice], AT_TOOL, deny=True)
+        listener.heard([topic for loss in news for topic in loss.topics], patience=BRIEFLY)
+        again = Line(" If you do mean it, repeat the call and it will go through.")
+        reply.say([Line("Refused once: ") + line + again], AT_TOOL, deny=True)
 
 
 def settle(scene: Scene, actor: Actor, event: HookEvent) -> None:
-    """Forget the edits that a command did take away, so that new ones are defended afresh."""
-    for target in _targets(scene, actor, event):
-        footprints.confirmed(scene.db, target.place.project, target.edits)
+    """Forget the edits that a command did take away, so that the file's next ones are nobody's."""
+    if scene.db.one("SELECT 1 FROM footprints WHERE actor != ? LIMIT 1", actor.id):
+        for place, steps in scene.steps(event):
+            if place.checkout and any(words[0] == "git" for words, _ in steps):
+                clause, root = "worktree = ? AND actor != ?", place.checkout.root
+                edits = footprints.select(scene.db, place.project, clause, root, actor.id)
+                footprints.confirmed(scene.db, place.project, edits)

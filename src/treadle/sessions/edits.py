@@ -13,7 +13,7 @@ from treadle.claims import footprints, guard
 from treadle.claims.footprints import Footprint
 from treadle.errors import Unavailable
 from treadle.git import layout
-from treadle.projects import resolve
+from treadle.projects import nesting, resolve
 from treadle.projects.resolve import Place
 from treadle.sessions.reply import AT_TOOL, Listener, Reply
 from treadle.store.database import BRIEFLY, Database
@@ -25,7 +25,7 @@ Targets = list[tuple[Place, list[str]]]
 
 def unchecked(reply: Reply, cause: str) -> None:
     line = Line(
-        "This edit goes ahead, but could not be checked against other agents' claims ({}). "
+        "This goes ahead, but could not be checked against other agents' claims ({}). "
         "Tell the user to run `treadle doctor`.",
         cause,
     )
@@ -33,17 +33,18 @@ def unchecked(reply: Reply, cause: str) -> None:
 
 
 def locate(db: Database, home: str, here: Place | None, files: list[str]) -> Targets:
-    """A repository that is in no project, such as a submodule, belongs to the one around it."""
+    """A repository in no project belongs to the one around it, and so does any submodule."""
     places: dict[str, Place | None] = {here.checkout.root: here} if here and here.checkout else {}
     paths: dict[str, list[str]] = {}
-    for real in (real for file in files for real in guard.spellings(file)):
-        for checkout in layout.enclosing(real, home):
+    for group in guard.by_folder(files):
+        for checkout in layout.enclosing(group[0], home):
             root = checkout.root
             if root not in places:
                 places[root] = resolve.find(db, checkout, None, forgiving=True)
-            if places[root] and (path := checkout.relative(real)):
-                paths.setdefault(root, []).append(path)
-                break
+            if places[root]:
+                paths.setdefault(root, []).extend(filter(None, map(checkout.relative, group)))
+                if nesting.project_around(checkout, home) is None:
+                    break
     return [(place, paths[root]) for root in paths if (place := places[root])]
 
 
@@ -98,8 +99,8 @@ def _watch(db: Database, place: Place, actor: Actor, tasks: set[int]) -> None:
                 alerts.watch(db, place.project, task, actor.id)
 
 
-def check(db: Database, actor: Actor, listener: Listener, targets: Targets, reply: Reply) -> None:
-    """Refuse an edit to reserved files, or warn once of each overlap."""
+def check(db: Database, actor: Actor, targets: Targets, reply: Reply) -> list[list[Task]]:
+    """Refuse an edit to reserved files. Returns the claims that name paths, for each target."""
     claims = [guard.declared_by_others(Board(db, place, actor)) for place, _ in targets]
     reserved = [
         reservation
@@ -107,16 +108,26 @@ def check(db: Database, actor: Actor, listener: Listener, targets: Targets, repl
         for reservation in guard.reservations(tasks, paths)
     ]
     if reserved and neighbours.bury(db):
-        check(db, actor, listener, targets, reply)
-        return
+        return check(db, actor, targets, reply)
     if reserved:
         reply.say(_refusals(reserved), AT_TOOL, deny=True)
         for (place, paths), tasks in zip(targets, claims, strict=True):
             _watch(db, place, actor, {task.num for _, task in guard.reservations(tasks, paths)})
-        return
+    return claims
+
+
+def warn(
+    db: Database,
+    actor: Actor,
+    listener: Listener,
+    targets: Targets,
+    claims: list[list[Task]],
+    reply: Reply,
+) -> None:
+    """Warn once of each overlap with others' declared paths and uncommitted edits."""
     news: dict[str, Line] = {}
     for (place, paths), tasks in zip(targets, claims, strict=True):
-        seen = [f for path in paths for f in footprints.of_others(db, place, actor, path)]
+        seen = footprints.of_others(db, place, actor, paths)
         seen = [footprint for footprint in seen if not listener.has_heard(_topic(footprint))]
         for footprint in footprints.confirmed(db, place.project, seen):
             news[_topic(footprint)] = _uncommitted(place, footprint)

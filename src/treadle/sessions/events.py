@@ -44,7 +44,7 @@ def _in_project(
         from treadle.sessions import opening
 
         opening.open_turn(board, home, listener, event, reply)
-    elif event.moment == "after_tool" and event.can_speak and not event.subagent:
+    elif event.moment == "after_tool" and event.can_speak and not (event.subagent or reply.text):
         _after_tool(board, home, reply)
     elif event.moment == "stop":
         from treadle.sessions import conflicts, turns
@@ -61,33 +61,72 @@ def _run(db: Database) -> Actor | None:
     return runs.caller(db)
 
 
-def handle(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None:
-    """An edit is judged before any write, so a busy store cannot switch the guard off."""
-    db, home = scene.db, scene.home
-    run = _run(db)
-    if run and event.moment not in ("before_tool", "after_tool"):
-        return  # its prompt is its briefing, and its life is its worker's
-    place = scene.place(event)
-    targets = scene.targets(event, place)
-    sighting = Sighting(host.name, event.session, surroundings.host_process(host))
-    sighting.transcript, sighting.window = event.transcript, event.window
-    sighting.tokens = event.tokens
-    actor = run or enrolment.known(db, sighting.session)
-    listener = Listener(db, sighting.session, event.subagent)
+def _has_neighbours(db: Database, actor: Actor) -> bool:
+    sql = "SELECT 1 FROM actors WHERE id NOT IN (?, ?) LIMIT 1"
+    return db.one(sql, actor.id, actors.OPERATOR) is not None
 
-    if event.moment == "before_tool" and event.edits is not None:
-        if event.edits or place is None:
-            edits.check(db, actor or actors.unsaved(host.name), listener, targets, reply)
-        else:
-            edits.unchecked(reply, "it names no file that Treadle can read")
-        if run:
+
+class Call:
+    """An event, with its project, the files that it edits, and its agent if that is known."""
+
+    def __init__(self, scene: Scene, host: Host, event: HookEvent) -> None:
+        self.scene, self.event, self.run = scene, event, _run(scene.db)
+        self.place = scene.place(event)
+        self.targets = scene.targets(event, self.place)
+        self.session = Sighting(host.name, event.session).session
+        self.actor = self.run or enrolment.known(scene.db, self.session)
+        self.caller = self.actor or actors.unsaved(host.name)
+        self.listener = Listener(scene.db, self.session, event.subagent)
+
+    def guard(self, reply: Reply) -> None:
+        """Judge a tool call. No refusal depends on a write, so a busy store cannot prevent one."""
+        scene, event, db, caller = self.scene, self.event, self.scene.db, self.caller
+        claims = edits.check(db, caller, self.targets, reply)
+        if self.run and self.targets:
             from treadle.sessions import headless
 
-            headless.keep_in_scope(db, run, targets, reply)
-    if event.moment == "before_tool" and "git" in event.command and not reply.deny:
+            headless.keep_in_scope(db, self.run, self.targets, reply)
+        if not reply.deny and scene.may_discard(event) and _has_neighbours(db, caller):
+            from treadle.sessions import discards
+
+            discards.check(scene, self.place, caller, self.session, self.listener, event, reply)
+        if reply.deny:
+            return
+        if event.edits == [] and self.place:
+            edits.unchecked(reply, "it names no file that Treadle can read")
+        else:
+            edits.warn(db, caller, self.listener, self.targets, claims, reply)
+
+
+def _after_change(call: Call, actor: Actor, reply: Reply) -> None:
+    scene, event = call.scene, call.event
+    edits.record(scene.db, actor, call.targets)
+    if not (scene.may_write(event) and _has_neighbours(scene.db, actor)):
+        return
+    if call.place and not call.run:
+        from treadle.sessions import shell_changes
+
+        shell_changes.check(Board(scene.db, call.place, actor), call.session, reply)
+    if scene.may_discard(event):
         from treadle.sessions import discards
 
-        discards.check(scene, actor or actors.unsaved(host.name), listener, event, reply)
+        discards.settle(scene, actor, event)
+
+
+def handle(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None:
+    db, home, call = scene.db, scene.home, Call(scene, host, event)
+    run, place, targets, actor = call.run, call.place, call.targets, call.actor
+    if run and event.moment not in ("before_tool", "after_tool"):
+        return  # its prompt is its briefing, and its life is its worker's
+    sighting = Sighting(host.name, event.session, surroundings.host_process(host))
+    sighting.transcript, sighting.window = event.transcript, event.window
+    sighting.tokens, listener = event.tokens, call.listener
+
+    for there in dict.fromkeys(filter(None, [place, *(there for there, _ in targets)])):
+        if not run:
+            scene.exchange(Board(db, there, call.caller))
+    if event.moment == "before_tool":
+        call.guard(reply)
     if actor is None and (event.moment == "end" or not (place or targets)):
         return
     if actor and event.moment == "end" and event.cause != "clear":
@@ -100,11 +139,7 @@ def handle(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None:
     if actor is None or not is_known:
         actor = enrolment.arrive(db, sighting, cleared=event.cause == "clear")
     if event.moment == "after_tool":
-        edits.record(db, actor, targets)
-    if event.moment == "after_tool" and "git" in event.command:
-        from treadle.sessions import discards
-
-        discards.settle(scene, actor, event)
+        _after_change(call, actor, reply)
     if event.moment == "before_tool" and event.call_id and not run:
         enrolment.expect_call(db, sighting, event.call_id)
     if event.moment == "before_tool" and targets and not reply.deny:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from treadle.agents.forwarding import Link, describe_checkout
+from treadle.claims import last_seen, pending
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
 from treadle.home import Home
@@ -15,7 +16,7 @@ from treadle.hosts import transcripts
 from treadle.hosts.base import HookEvent, Host
 from treadle.projects import config
 from treadle.remote.wire import HOOK_PATH
-from treadle.sessions import discards, kickoff
+from treadle.sessions import kickoff, shell_words
 from treadle.sessions.reply import AT_PROMPT, AT_START, Reply
 from treadle.sessions.routing import Route
 from treadle.text import inert, storable
@@ -76,11 +77,12 @@ def _event(home: Home, host: Host, event: HookEvent, route: Route) -> dict[str, 
         ]
     if event.prompt:
         facts["prompt"] = _prompt(event, home)
-    if discards.may_concern(event):
-        from treadle.sessions import git_commands
+    if event.replaced or shell_words.may_discard(event.command):
+        from treadle.sessions import steps
 
-        found = [pair for pair in git_commands.discarding(event, home) if route.takes(pair[0])]
-        facts["git"] = [(_described(there, route), commands) for there, commands in found]
+        found = [pair for pair in steps.of(event, home) if route.takes(pair[0])]
+        facts["steps"] = [(_described(there, route), taken) for there, taken in found]
+    facts["may_write"] = shell_words.may_write(event.command)
     facts["opens_pull_request"] = _opens_pull_request(event)
     if event.transcript and host.usage_marks:
         usage = transcripts.measure(event.transcript, [host])
@@ -111,17 +113,26 @@ def handle(
     briefing, reply = replies
     link = Link(home, route.binding)  # the deadline is the hook's own
     link.wire.hurry()
-    request: dict[str, Any] = {"event": _event(home, host, event, route)}
+    waiting = pending.Waiting(route.checkout)
+    facts = _event(home, host, event, route) | {"pending": waiting.edits}
+    request: dict[str, Any] = {"event": facts}
+
+    def take(said: Any) -> None:
+        _take(said, briefing, reply)
+        if route.checkout and said.get("reservations") is not None:
+            last_seen.save(route.checkout, said["reservations"])
+        if said.get("has_pending_edits"):
+            waiting.done()
 
     def update(answer: dict[str, Any] | None = None) -> None:
         if answer:
-            _take(answer.get("said"), briefing, reply)
+            take(answer.get("said"))
         request.update(seconds=seconds_left(), spent=len(reply.text.encode()))
 
     update()
     folder = event.cwd if route.is_here else ""
     said = link.send(HOOK_PATH, request, folder, route.checkout, forgiving=True, meanwhile=update)
-    _take(said, briefing, reply)
+    take(said)
     reply.decided = True
     if code := said.get("failure"):
         home.log(event.moment, inert(str(code))[:80], "the hub failed after it had spoken")

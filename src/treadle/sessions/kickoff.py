@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from treadle.text import with_lf
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.agents.rotations import Rotation
@@ -30,7 +32,7 @@ def without_mentions(text: str, host: Host) -> str:
 def _plain(text: str, host: Host) -> str:
     from treadle.privacy import credentials
 
-    return without_mentions(credentials.mask(text), host)
+    return without_mentions(credentials.mask(with_lf(text)), host)
 
 
 def prompt(rotation: Rotation, host: Host) -> str:

@@ -34,7 +34,7 @@ def opens_pull_request(event: HookEvent) -> bool:
         return False
     from treadle.sessions import shell
 
-    for command in shell.commands(event.command, event.cwd):
+    for command in shell.commands(event.command, event.cwd, is_powershell=event.is_powershell):
         given = command.arguments
         pairs = zip(["", *given], given, strict=False)
         words = [w for before, w in pairs if w[:1] != "-" and before not in ("-R", "--repo")]

@@ -98,8 +98,8 @@ class Listener:
         """`heard`, inside the caller's transaction."""
         self._db.upsert("said", {"session": self._id, "topic": topic}, at=system.now())
 
-    def heard(self, topics: list[str]) -> None:
-        with self._db.write(WHOLE_STORE, durable=False):
+    def heard(self, topics: list[str], patience: float | None = None) -> None:
+        with self._db.write(WHOLE_STORE, durable=False, patience=patience):
             for topic in topics:
                 self.note(topic)
 

@@ -9,7 +9,7 @@ from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import RUN_TOKEN, Home
 from treadle.hosts.base import HookEvent
-from treadle.projects import marker
+from treadle.projects import marker, nesting
 from treadle.remote import binding
 from treadle.remote.binding import Binding
 
@@ -46,15 +46,15 @@ def split(home: Home, event: HookEvent) -> tuple[list[Route], list[str]]:
     """The routes, and the edited files that are on none of them."""
     if RUN_TOKEN in os.environ:
         return [], []
-    here = layout.locate(event.cwd, home.folder)
+    here = nesting.locate(event.cwd, home.folder)
     bound = binding.find(home, here, os.environ.get("TREADLE_PROJECT") or None)
     routes = [Route(bound, here if bound.covers_folder else None, is_here=True)] if bound else []
     local = []
-    for real in (real for file in event.edits or [] for real in guard.spellings(file)):
-        if found := _route_for(real, routes, home):
+    for group in guard.by_folder(event.edits or []):
+        if found := _route_for(group[0], routes, home):
             route, checkout = found
             _, paths = route.edits.setdefault(checkout.root, (checkout, []))
-            paths += filter(None, [checkout.relative(real)])
+            paths += filter(None, map(checkout.relative, group))
         else:
-            local.append(real)
+            local += group
     return routes, local

@@ -13,6 +13,8 @@ from treadle.git import layout
 
 UNKNOWN = "\0"
 """Stands in a word or a folder for what only running the line would show."""
+REDIRECTION = ">"
+"""Stands as the program of a command that empties the file which is its argument."""
 
 _OPERATOR = re.compile(r"\d*(?:<<<|<<-?|>>|[<>]&|>\||<>|[<>](?!\())|&>>?|&&|\|\||\|&|[;&|()\n]")
 _ASSIGNMENT = re.compile(r"(?s)([A-Za-z_]\w*)=(.*)")
@@ -52,8 +54,8 @@ def within(folder: str, path: str) -> str:
     return UNKNOWN if UNKNOWN in joined else joined
 
 
-class _Shell:
-    """What a subshell takes a copy of."""
+class Shell:
+    """A shell's folder and variables, of which a subshell takes a copy."""
 
     def __init__(self, folder: str, variables: dict[str, str], found: list[Command]) -> None:
         self.folder = folder
@@ -61,8 +63,8 @@ class _Shell:
         self.found = found
         self._pushed: list[str] = []
 
-    def fork(self) -> _Shell:
-        return _Shell(self.folder, self.variables, self.found)
+    def fork(self) -> Shell:
+        return Shell(self.folder, self.variables, self.found)
 
     def _change_folder(self, program: str, arguments: list[str]) -> None:
         named = [word for word in arguments if word == "-" or not word.startswith("-")]
@@ -111,6 +113,10 @@ class _Shell:
             self.variables.pop(arguments[0], None)
         elif program == "eval":
             _Parser(" ".join(arguments)).commands(self)
+        elif program in ("pwsh", "powershell"):
+            from treadle.sessions import powershell
+
+            powershell.run_program(arguments, inner)
         elif program in _SHELLS:
             flags = (n for n, word in enumerate(arguments) if re.fullmatch(r"-[a-z]*c[a-z]*", word))
             at = next(flags, None)
@@ -148,7 +154,7 @@ class _Parser:
         start, self._at = self._at, self._find(end, self._at) + len(end)
         return self._text[start : self._at - len(end)]
 
-    def _expansion(self, shell: _Shell) -> str | None:
+    def _expansion(self, shell: Shell) -> str | None:
         """The value of the `$` or backquote that comes next, if one does."""
         if self._take("$(pwd)"):
             return shell.folder
@@ -172,7 +178,7 @@ class _Parser:
         self._at += 1
         return self._text[self._at - 1 : self._at]
 
-    def _double_quoted(self, shell: _Shell) -> str:
+    def _double_quoted(self, shell: Shell) -> str:
         text = ""
         while self._at < len(self._text) and not self._take('"'):
             if plain := self._match(_PLAIN_IN_QUOTES):
@@ -186,7 +192,7 @@ class _Parser:
                 text += self._character()
         return text
 
-    def _word(self, shell: _Shell) -> list[str]:
+    def _word(self, shell: Shell) -> list[str]:
         """What the next word expands to."""
         parts: list[tuple[str, bool]] = []  # each with whether it is bare, and so may be a pattern
         splits = False
@@ -236,7 +242,7 @@ class _Parser:
         if self._take("#"):
             self._at = self._find("\n", self._at)
 
-    def commands(self, shell: _Shell, *, nested: bool = False) -> None:
+    def commands(self, shell: Shell, *, nested: bool = False) -> None:
         """Read to the end of the text, or if `nested` to the bracket that closes it."""
         words: list[str] = []
         stdin, is_piped = "", False
@@ -254,6 +260,8 @@ class _Parser:
                     stdin = self._heredoc(target, indented=operator == "<<-")
                 elif operator == "<<<":
                     stdin = target
+                elif operator in (">", ">|", "&>"):
+                    shell.found.append(Command([REDIRECTION, target], shell.folder, {}))
                 continue
             is_apart = is_piped or operator in ("|", "|&", "&")
             (shell.fork() if is_apart else shell).run(words, stdin)
@@ -266,11 +274,16 @@ class _Parser:
                 return
 
 
-def commands(line: str, folder: str) -> list[Command]:
+def commands(line: str, folder: str, *, is_powershell: bool = False) -> list[Command]:
     """In the order in which they would run, if every condition held."""
-    shell = _Shell(folder, {"HOME": os.path.expanduser("~")}, [])
+    shell = Shell(folder, {"HOME": os.path.expanduser("~")}, [])
     try:
-        _Parser(line).commands(shell)
+        if is_powershell:
+            from treadle.sessions import powershell
+
+            powershell.run(line, shell)
+        else:
+            _Parser(line).commands(shell)
     except RecursionError:  # no command nests so deep: what came before it still counts
         return shell.found
     return shell.found

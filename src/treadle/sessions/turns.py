@@ -1,52 +1,51 @@
 """The end of a turn: git's facts about it, and the edits that went past the edit hook."""
 
-import os
-import time
 from itertools import accumulate
 
 from treadle import system
 from treadle.agents import presence
 from treadle.agents.actors import Actor
-from treadle.claims import footprints
+from treadle.claims import activity, footprints
 from treadle.git import changes
 from treadle.git.layout import Checkout
 from treadle.projects.resolve import Place
 from treadle.remote.asking import asked
+from treadle.sessions import late_edits
 from treadle.store.database import Database
 from treadle.text import storable
 
 _MAX_SHELL_EDITS = 500
 _MAX_SETTLED_BYTES = 400_000
 """So that they fit in a request to a hub. The rest go at the next turn, or when next looked at."""
-_CLOCK_SLACK = 20
-"""Milliseconds. File times come from a coarser clock than ours."""
-
-
-def _changed_at(root: str, path: str) -> int:
-    """A deleted file goes by the nearest folder that is left."""
-    full = os.path.join(root, path)
-    while not os.path.lexists(full):
-        full = os.path.dirname(full)
-    status = os.lstat(full)
-    return max(status.st_mtime_ns, status.st_ctime_ns) // 1_000_000
 
 
 @asked
 def turn_facts(
     checkout: Checkout | None, *, known: list[str], within: int | None, seconds: float
-) -> tuple[str | None, tuple[int, int, int], list[str], list[str]]:
-    """Its commit; the files, added and removed lines; what changed `within` the last so many
-    milliseconds; and which of the `known` paths have no changes left."""
+) -> tuple[str | None, tuple[int, int, int], list[tuple[str, str]], list[str]]:
+    """Its commit; the files, added and removed lines; the files that a shell changed, each with
+    the session; and which of the `known` paths have no changes left.
+
+    What changed `within` the last so many milliseconds is the caller's, with no session.
+    """
     if checkout is None:
         return None, (0, 0, 0), [], []
-    since = None if within is None else time.time_ns() // 1_000_000 - within - _CLOCK_SLACK
-    summary = changes.Summary(checkout.root, seconds)
-    fresh = [path for path in summary.paths if since and _changed_at(checkout.root, path) >= since]
-    uncommitted = set(map(storable, summary.paths))
+    root, log = checkout.root, activity.Activity(checkout)
+    since = None if within is None else activity.now() - within - activity.CLOCK_SLACK
+    summary, fresh = changes.Summary(root, seconds), []
+    submodules = changes.by_repository(root, [f"{path}/" for path in summary.paths]).keys() - {""}
+    paths = sorted(changes.under(root, submodules, seconds).union(summary.paths))
+    for path in paths:
+        if since and activity.changed_at(root, path) >= since:
+            fresh.append((path, ""))
+        elif not log.editor(path) and (author := log.author(path)):
+            fresh.append((path, author))
+    uncommitted = set(map(storable, paths))
     counts = len(summary.paths), summary.added, summary.removed
     settled = [path for path in known if path not in uncommitted]
     sizes = accumulate(len(path.encode()) for path in settled)
     settled = settled[: sum(size <= _MAX_SETTLED_BYTES for size in sizes)]
+    activity.trim(checkout)
     return summary.head, counts, fresh[:_MAX_SHELL_EDITS], settled
 
 
@@ -68,8 +67,15 @@ def finish(db: Database, place: Place, actor: Actor) -> None:
         "head": head and storable(head)[:64],
         **dict(zip(names, counts, strict=True)),
     }
-    gone, edited = set(settled), [storable(path) for path in shell_edits[:_MAX_SHELL_EDITS] if path]
+    gone, edited = set(settled), dict[str, list[str]]()
+    for path, session in shell_edits[:_MAX_SHELL_EDITS]:
+        edited.setdefault(session, []).extend(filter(None, [storable(path)]))
+    authors = late_edits.actors_of(db, edited)
     with db.write(place.project):
         footprints.forget(db, [footprint for footprint in known if footprint.path in gone])
-        footprints.record(db, place, actor, edited)
+        footprints.record(db, place, actor, edited.pop("", []))
+        for session in edited.keys() & authors.keys():
+            footprints.record_in(
+                db, place, root, place.checkout.head(), authors[session], edited[session]
+            )
         presence.record_turn(db, place.project, actor, facts)

@@ -1,7 +1,8 @@
-"""Operations that only a borrowed toolset calls. A hub runs them, but gives them no route."""
+"""Operations that only Treadle or a borrowed toolset calls. A hub runs them, with no route."""
 
 from typing import Any
 
+from treadle.operations import reservations
 from treadle.operations.declare import Operation
 from treadle.operations.unlisted import (
     cards,
@@ -15,7 +16,7 @@ from treadle.operations.unlisted import (
 
 OPERATIONS: dict[str, Operation[..., Any]] = {
     found.name: found
-    for module in (cards, facts, letters, memory_records, petitions, surveys, work)
+    for module in (cards, facts, letters, memory_records, petitions, reservations, surveys, work)
     for found in vars(module).values()
     if isinstance(found, Operation) and found.function.__module__ == module.__name__
 }

@@ -1,0 +1,136 @@
+"""A worktree's log of when each session ran shell commands and edit tools.
+
+A file's time, held against the log, tells who changed it. So no hook has to run git after a shell
+command, and none waits for the store. The log is in the worktree's git directory.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+from treadle import files
+from treadle.git.layout import Checkout
+
+BEGIN, END, IDLE, REMOVE = "begin", "end", "idle", "remove"
+"""A shell command or the edit of a path begins or ends; a turn does; a command removes a path."""
+
+CLOCK_SLACK = 10
+"""Milliseconds. File times come from a coarser clock than ours."""
+_LONGEST_EDIT = 10_000
+"""Milliseconds. An edit that fails brings no hook to end it."""
+_LONGEST_COMMAND = 600_000
+"""Likewise for a command that the user declines or interrupts."""
+_BYTES_KEPT = 24_000
+
+
+def now() -> int:
+    """By the clock that file times come from, where `system.now` may follow a server's."""
+    return time.time_ns() // 1_000_000
+
+
+def changed_at(root: str, path: str) -> int:
+    """When a file last changed. A deleted one goes by the nearest folder that is left."""
+    full = os.path.join(root, path)
+    while not os.path.lexists(full):
+        full = os.path.dirname(full)
+    status = os.lstat(full)
+    return status.st_ctime_ns // 1_000_000 if os.name == "posix" else int(status.st_mtime * 1000)
+
+
+def _field(text: str) -> str:
+    return text.replace("\t", " ").replace("\n", " ")
+
+
+def _path(checkout: Checkout) -> str:
+    return os.path.join(checkout.git_dir, "treadle-activity.log")
+
+
+def note(checkout: Checkout, session: str, kind: str, paths: Iterable[str] = ("",)) -> None:
+    """Append to the log. Without `paths`, it is about the session's shell."""
+    start = f"{now()}\t{_field(session)}\t{kind}\t"
+    data = "".join(f"{start}{_field(path)}\n" for path in paths).encode(errors="replace")
+    with suppress(OSError), open(_path(checkout), "ab", buffering=0) as file:
+        file.write(data)
+
+
+def _read(checkout: Checkout) -> bytes:
+    try:
+        with open(_path(checkout), "rb", buffering=0) as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+def trim(checkout: Checkout) -> None:
+    """Drop the older entries. Call it once the files that they explain have footprints."""
+    if len(data := _read(checkout)) > 2 * _BYTES_KEPT:
+        with suppress(OSError):
+            files.replace(_path(checkout), data[-_BYTES_KEPT:].partition(b"\n")[2])
+
+
+class Activity:
+    """The log, as it was when this was made."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._root, self._text = checkout.root, _read(checkout).decode(errors="replace")
+        self._entries: dict[str, list[tuple[int, str, str]]] = {}
+        self._commands: list[tuple[bool, int, int, int, str]] | None = None
+
+    def has_others_than(self, session: str) -> bool:
+        return self._text.count(f"\t{_field(session)}\t") < self._text.count("\n")
+
+    def _of(self, path: str) -> list[tuple[int, str, str]]:
+        if not self._entries:
+            for line in self._text.split("\n"):
+                with suppress(ValueError):  # a full disk can cut a line short
+                    at, session, kind, about = line.split("\t")
+                    self._entries.setdefault(about, []).append((int(at), session, kind))
+        return self._entries.get(_field(path), [])
+
+    def _shell_commands(self) -> list[tuple[bool, int, int, int, str]]:
+        """Each with its start, end and session, after two keys that put the shortest first."""
+        if self._commands is None:
+            found, last = [], dict[str, tuple[int, str]]()
+            for at, session, kind in self._of(""):
+                start, before = last.get(session, (at, IDLE))
+                end = at if kind == END else min(at, start + _LONGEST_COMMAND)
+                if before == BEGIN or kind == END:
+                    found.append((False, end - start, start, end, session))
+                last[session] = at, kind
+            found += [
+                (True, -start, start, start + _LONGEST_COMMAND, session)
+                for session, (start, kind) in last.items()
+                if kind == BEGIN
+            ]
+            self._commands = sorted(found)
+        return self._commands
+
+    def last_command(self, session: str) -> int | None:
+        """The start of the session's shell command that its latest entry ended, if there is one."""
+        own = [(at, kind) for at, whose, kind in self._of("") if whose == _field(session)]
+        has_ended = len(own) > 1 and (own[-2][1] == BEGIN or own[-1][1] == END)
+        return own[-2][0] - CLOCK_SLACK if has_ended else None
+
+    def editor(self, path: str) -> str | None:
+        """The session whose edit tool made the file's latest change, if one did."""
+        entries, changed = self._of(path), changed_at(self._root, path)
+        for at, session, kind in entries:
+            if kind == END and changed <= at:
+                return session
+        for at, session, kind in entries[-1:]:
+            if kind == BEGIN and at - CLOCK_SLACK <= changed <= at + _LONGEST_EDIT:
+                return session
+        return None
+
+    def author(self, path: str) -> str | None:
+        """The session that made the file's latest change, by any means, as far as the log shows."""
+        is_gone = not os.path.lexists(os.path.join(self._root, path))
+        for _, session, kind in self._of(path)[-1:]:
+            if is_gone and kind == REMOVE:  # its folder's time may be that of a later change
+                return session
+        changed, commands = changed_at(self._root, path), self._shell_commands()
+        during = (s for _, _, start, end, s in commands if start - CLOCK_SLACK <= changed <= end)
+        return self.editor(path) or next(during, None)

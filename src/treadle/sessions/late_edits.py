@@ -1,0 +1,63 @@
+"""Recording edits that no edit hook recorded: a shell's, and those that found the store busy."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from treadle.agents import actors, enrolment
+from treadle.agents.actors import Actor
+from treadle.agents.enrolment import Sighting
+from treadle.board import alerts
+from treadle.board.model import Board, Task
+from treadle.claims import footprints, guard, pending
+from treadle.claims.pending import Edits
+from treadle.errors import Unavailable
+from treadle.projects.resolve import Place
+from treadle.store import journal
+from treadle.store.database import BRIEFLY, Database
+
+_MOST_PATHS_TOLD = 20
+
+
+def actors_of(db: Database, sessions: Collection[str]) -> dict[str, Actor]:
+    """Of those sessions that the store knows."""
+    clause = "id = (SELECT actor FROM sessions WHERE id = ?)"
+    return {session: actor for session in sessions for actor in actors.select(db, clause, session)}
+
+
+def alert_holders(board: Board, reserved: list[tuple[str, Task]]) -> None:
+    """Tell each holder that the caller changed its reserved files. Call it inside a transaction."""
+    for task in {task.num: task for _, task in reserved}.values():
+        paths = [path for path, owner in reserved if owner is task][:_MOST_PATHS_TOLD]
+        facts = {"reserved_for": task.id, "paths": paths}
+        seq = journal.append(board.db, board.project, board.actor, "agent.overwrite", facts)
+        alerts.post(board, task, seq, {task.holder.id if task.holder else None: "overwritten"})
+
+
+def catch_up(db: Database, place: Place) -> None:
+    """Record the edits that wait in a clone of this machine's."""
+    waiting = pending.Waiting(place.checkout)
+    if not waiting.edits or record_pending(db, place, waiting.edits):
+        waiting.done()
+
+
+def record_pending(db: Database, place: Place, waiting: list[Edits]) -> bool:
+    """Make them footprints, and tell whoever reserved the files. False if the store is busy."""
+    try:
+        _record(db, place, waiting)
+    except Unavailable:
+        return False
+    return True
+
+
+def _record(db: Database, place: Place, waiting: list[Edits]) -> None:
+    sessions = {edits[0] for edits in waiting}
+    known = actors_of(db, sessions)
+    for session in sessions - set(known):
+        known[session] = enrolment.arrive(db, Sighting.again(session), patience=BRIEFLY)
+    with db.write(place.project, durable=False, patience=BRIEFLY):
+        for session, worktree, head, paths, is_news in waiting:
+            if (board := Board(db, place, known[session])).actor.is_callers_own():
+                footprints.record_in(db, place, worktree, head, board.actor, paths)
+                claims = guard.declared_by_others(board) if is_news else []
+                alert_holders(board, guard.reservations(claims, paths))

@@ -1,0 +1,137 @@
+"""The uncommitted files that a tool call would take away, as the caller's machine shows them."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator
+
+from treadle.claims import activity, globs
+from treadle.git.layout import Checkout
+from treadle.remote.asking import asked
+from treadle.sessions.steps import DELETE, MOVE, REMOVE_WORKTREE, WRITE, Step
+from treadle.text import Line, some, storable
+
+Risk = tuple[str, str, bool, str | None, int]
+"""A path, the action that would take it, whether that is certain, the session that last changed
+the file if that is known, and when."""
+
+COMMIT = "commit"
+_SUBJECTS = {WRITE: "Replacing the file", DELETE: "Deleting", MOVE: "Moving"}
+_MOST = 2_000
+
+
+def _is_within(path: str, named: list[str]) -> bool:
+    return any(not name or f"{path}/".startswith(f"{name}/") for name in named)
+
+
+def _rehearse(
+    checkout: Checkout, prefix: str, steps: list[Step], is_wanted: Callable[[str], bool], end: float
+) -> Iterator[tuple[str, str, bool]]:
+    """The losses in the checkout itself, or with a `prefix` in that submodule."""
+    from treadle.git import changes, layout
+    from treadle.git.arguments import Invocation
+    from treadle.git.effects import Rehearsal
+    from treadle.git.reading import Reader
+
+    reader = Reader(layout.locate(os.path.join(checkout.root, prefix), "") or checkout, end)
+    named = [path for (action, *paths), _ in steps if action != "git" for path in paths]
+    is_named = all(named) and not prefix and all(words[0] != "git" for words, _ in steps)
+    codes = reader.status(changes.narrowed(named) if is_named else []).codes
+    rehearsal = Rehearsal(reader, {p: code for p, code in codes.items() if is_wanted(prefix + p)})
+    for (action, *words), folder in steps:
+        if action == "git":
+            git = Invocation(words)
+            lost, is_certain = rehearsal.lost_to(git, folder)
+            yield from ((prefix + path, git.verb, is_certain) for path in lost)
+        else:
+            lost = rehearsal.removing(lambda path: _is_within(prefix + path, words))  # noqa: B023
+            yield from ((prefix + path, action, True) for path in lost)
+
+
+def _by_repository(
+    checkout: Checkout, steps: list[Step], known: list[str]
+) -> dict[str, list[Step]]:
+    """A git command reaches one repository. Deleting a folder reaches the submodules in it too."""
+    from treadle.git import changes
+
+    found: dict[str, list[Step]] = {}
+    for step in steps:
+        (action, *paths), folder = step
+        if action == "git":
+            paths = [f"{checkout.relative(os.path.realpath(folder or checkout.root)) or ''}/"]
+        else:
+            paths = [f"{path}/" for path in paths] + [p for p in known if _is_within(p, paths)]
+        for prefix in changes.by_repository(checkout.root, paths):
+            found.setdefault(prefix, []).append(step)
+    return found
+
+
+@asked
+def files_at_risk(
+    checkout: Checkout | None,
+    steps: list[Step],
+    session: str,
+    known: list[str],
+    patterns: list[str],
+    *,
+    seconds: float,
+) -> list[Risk]:
+    """Those that are `known`, match a pattern, or were last changed by another session."""
+    if checkout is None or not checkout.has_git:
+        return []
+    log, end, paths = activity.Activity(checkout), time.monotonic() + seconds, set(known)
+    is_shared = log.has_others_than(session)
+
+    def is_wanted(path: str) -> bool:
+        if path in paths or any(globs.matches(pattern, path) for pattern in patterns):
+            return True
+        return is_shared and log.author(path) not in (None, session)
+
+    def may_lose(action: str, *named: str) -> bool:
+        folders = (os.path.isdir(os.path.join(checkout.root, path)) for path in named)
+        return action == "git" or any(folders) or any(map(is_wanted, named))
+
+    if not (paths or patterns or is_shared) or not any(may_lose(*words) for words, _ in steps):
+        return []
+    found: dict[str, Risk] = {}
+    for prefix, there in _by_repository(checkout, steps, known).items():
+        for path, action, is_certain in _rehearse(checkout, prefix, there, is_wanted, end):
+            facts = log.author(path), activity.changed_at(checkout.root, path)
+            if len(found) < _MOST:
+                found.setdefault(path, (storable(path), action, is_certain, *facts))
+    return list(found.values())
+
+
+def possible(steps: list[Step], paths: list[str]) -> list[Risk]:
+    """Where git cannot say: each of these paths or patterns that a step may reach."""
+    from treadle.git.arguments import Invocation
+
+    found: list[Risk] = []
+    for (action, *words), _ in steps:
+        if action != "git":
+            named = [globs.escape(word) for word in words]
+            wide = [f"{name}/**".removeprefix("/") for name in named]
+            reached = [p for p in paths if any(globs.overlap(p, name) for name in named + wide)]
+            found += [(path, action, False, None, 0) for path in reached]
+        elif (git := Invocation(words)).may_discard():
+            found += [(path, git.verb, False, None, 0) for path in paths]
+    return found
+
+
+def _subject(action: str) -> str:
+    """An action may come from another machine, so only a word of git's kind is repeated."""
+    is_verb = action == REMOVE_WORKTREE or (action.replace("-", "").isalpha() and len(action) < 16)
+    return _SUBJECTS.get(action) or (f"git {action}" if is_verb else "This")
+
+
+def line(risks: list[Risk], holders: list[str]) -> Line:
+    actions = list(dict.fromkeys(risk[1] for risk in risks))
+    subject = " and ".join(map(_subject, actions[:3]))
+    would = "would" if any(risk[2] for risk in risks) else "may"
+    verb = "commit" if actions == [COMMIT] else "take away"
+    return Line(
+        f"{subject} {would} {verb} uncommitted edits by {{}}: «{{}}».",
+        some(sorted(set(holders))),
+        some(sorted({risk[0] for risk in risks}), 5),
+    )

@@ -1,0 +1,65 @@
+"""What a shell command may do, judged by its words alone. Parsing it costs a hook too much."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+_READERS = """basename cat cd cut date df diff dirname du echo false file grep head jq ls nl printf
+    ps pwd readlink realpath rg sleep stat tail test tr tree true type wc which
+    dir gc gci get-childitem get-content get-location select-string write-output"""
+_GIT_READERS = """blame branch cat-file config describe diff fetch grep log ls-files merge-base push
+    reflog remote rev-list rev-parse shortlog show status tag"""
+_REMOVERS = "rm unlink mv del erase move rd ren ri rmdir mi remove-item move-item rename-item"
+_WRITERS = "cp install tee truncate copy cpi copy-item set-content clear-content out-file"
+_HARMLESS_ARROWS = ("2>&1", ">&2", ">/dev/null", "> /dev/null", ">$null", "> $null", "->", "=>")
+_TO_SPACES = str.maketrans(dict.fromkeys("\"'`;&|(){}<>=,", " "))
+_TO_LINES = str.maketrans(dict.fromkeys(";&|", "\n"))
+
+
+def words(command: str) -> list[str]:
+    return command.translate(_TO_SPACES).split()
+
+
+def _programs(command: str) -> list[str]:
+    """Each word as it would name a program."""
+    names = (word.replace("\\", "/").rpartition("/")[2] for word in words(command.lower()))
+    return [name.removesuffix(".exe") for name in names]
+
+
+def _without_harmless_arrows(command: str) -> str:
+    for arrow in _HARMLESS_ARROWS:
+        command = command.replace(arrow, " ")
+    return command
+
+
+def _only_reads(program: str = "cd", first: str = "", *rest: str) -> bool:
+    if program == "git":
+        return first in _GIT_READERS.split()
+    if program == "sed":
+        return first == "-n" and not any(word.startswith(("-i", "--in")) for word in rest)
+    return program.lower() in _READERS.split()
+
+
+def may_write(command: str) -> bool:
+    """False only for a line of programs that are known to change no file in a worktree."""
+    command = _without_harmless_arrows(command)
+    if any(sign in command for sign in (">", "(", "`")):
+        return True
+    return not all(_only_reads(*line.split()) for line in command.translate(_TO_LINES).split("\n"))
+
+
+def may_remove(command: str) -> bool:
+    return not set(_REMOVERS.split()).isdisjoint(_programs(command))
+
+
+def may_discard(command: str) -> bool:
+    """Whether it may discard, commit, overwrite, move or delete files by name."""
+    if not command:
+        return False
+    names = _programs(command)
+    verbs = {verb for name, verb in pairwise(names) if name == "git"}
+    return (
+        ">" in _without_harmless_arrows(command).replace(">>", "")
+        or not verbs.issubset(_GIT_READERS.split())
+        or not set(f"{_REMOVERS} {_WRITERS}".split()).isdisjoint(names)
+    )

@@ -1,0 +1,187 @@
+"""The steps of a tool call that may discard or commit uncommitted edits, by checkout."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from treadle.errors import Unavailable
+from treadle.git import layout
+from treadle.git.arguments import Invocation
+from treadle.git.layout import Checkout
+from treadle.home import Home
+from treadle.hosts.base import HookEvent
+from treadle.projects import nesting
+from treadle.sessions import shell_words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.sessions.shell import Command
+
+Step = tuple[list[str], str | None]
+"""`git` and its arguments, with the folder that it runs in if that is known; or one of the actions
+below and the paths that it is done to, relative to the checkout, where "" is all of it."""
+
+WRITE, DELETE, MOVE, REMOVE_WORKTREE = "write", "delete", "move", "worktree remove"
+_VALUED = {"truncate": ("-s", "--size", "-r"), "install": ("-m", "-o", "-g")}
+_SPARING = {"tee": "a", "cp": "ni", "mv": "ni", "rm": "i"}
+"""The flags with which each of these appends, asks, or leaves an existing file alone."""
+
+
+def _operands(program: str, arguments: list[str]) -> list[str] | None:
+    """With the folder of `-t` last. None if a flag makes the command harmless."""
+    found, target, words = list[str](), list[str](), iter(arguments)
+    for word in words:
+        if word == "--":
+            found += words
+        elif word in ("-t", "--target-directory"):
+            target = [next(words, "")]
+        elif word in _VALUED.get(program, ()):
+            next(words, None)
+        elif word in ("--append", "--no-clobber", "--help", "--dry-run"):
+            return None
+        elif not word.startswith("-"):
+            found.append(word)
+        elif word[1:2] != "-" and "f" not in word and set(word) & set(_SPARING.get(program, "")):
+            return None
+    return found + target
+
+
+def _file_actions(program: str, arguments: list[str], folder: str) -> Iterator[tuple[str, str]]:
+    """What a program does to the files that it names, each as an action and an absolute path."""
+    from treadle.sessions import shell
+
+    paths = [shell.within(folder, word) for word in _operands(program, arguments) or [] if word]
+    if program in ("rm", "unlink"):
+        yield from ((DELETE, path) for path in paths)
+    elif program in (shell.REDIRECTION, "tee", "truncate"):
+        yield from ((WRITE, path) for path in paths)
+    elif program in ("mv", "cp", "install"):
+        for source in paths[:-1]:
+            if program == "mv":
+                yield MOVE, source
+            is_folder = shell.UNKNOWN not in paths[-1] and os.path.isdir(paths[-1])
+            inside = os.path.join(paths[-1], os.path.basename(source.rstrip("/")))
+            yield from _copies(source, inside if is_folder else paths[-1])
+
+
+def _copies(source: str, target: str) -> Iterator[tuple[str, str]]:
+    """A folder that is copied onto another overwrites only the files that both have."""
+    if "\0" in source + target or not (os.path.isdir(source) and os.path.isdir(target)):
+        yield WRITE, target
+        return
+    for name in os.listdir(source):
+        yield from _copies(os.path.join(source, name), os.path.join(target, name))
+
+
+def _worktree_named(name: str, folder: str) -> str:
+    """Git also takes the last parts of a worktree's path for it."""
+    checkout = layout.locate(folder, "")
+    roots = layout.linked_worktrees(checkout.common) if checkout else []
+    ends = [root for root in roots if root.replace(os.sep, "/").endswith(f"/{name}")]
+    return ends[0] if len(ends) == 1 else os.path.join(folder, name)
+
+
+class _Steps:
+    def __init__(self, event: HookEvent, home: Home) -> None:
+        self._event, self._home = event, home.folder
+        self._found: dict[str, tuple[Checkout, list[Step]]] = {}
+        self._at_risk: set[str] = set()
+        self._aliases: list[str] = []
+
+    def _add(self, checkout: Checkout, step: Step, *, is_risky: bool = True) -> None:
+        _, steps = self._found.setdefault(checkout.root, (checkout, []))
+        if step[0][0] != "git" and steps and steps[-1][0][0] == step[0][0]:
+            steps[-1][0].extend(step[0][1:])
+        else:
+            steps.append(step)
+        self._at_risk |= {checkout.root} if is_risky else set()
+
+    def add_file(self, action: str, file: str) -> None:
+        if "\0" in file or not os.path.lexists(file):
+            return
+        folder, name = os.path.split(os.path.normpath(file))
+        is_followed = action == WRITE or file.endswith("/") or not os.path.islink(file)
+        real = (
+            os.path.realpath(file) if is_followed else os.path.join(os.path.realpath(folder), name)
+        )
+        around = real if is_followed else os.path.dirname(real)
+        if checkout := nesting.locate(around, self._home):
+            self._add(checkout, ([action, checkout.relative(real) or ""], None))
+        own = checkout or layout.locate(self._event.cwd, self._home)
+        is_folder = own and is_followed and os.path.isdir(real)
+        for root in layout.linked_worktrees(own.common) if own and is_folder else []:
+            if root.startswith(os.path.join(real, "")) and (inner := layout.locate(root, "")):
+                self._add(inner, ([action, ""], None))
+
+    def add_command(self, command: Command) -> None:
+        from treadle.sessions import shell
+
+        program, arguments, folder = command.program, command.arguments, command.folder
+        if program == "git":
+            git = Invocation(arguments)
+            for step in [*git.folders, command.variables.get("GIT_WORK_TREE", "")]:
+                folder = shell.within(folder, step)
+            self._add_git(git, None if folder == shell.UNKNOWN else folder)
+            if git.verb != "mv" or git.has("-n", "--dry-run"):
+                return
+            program, arguments = "mv", ["--", *git.named()]
+        for action, file in _file_actions(program, arguments, folder):
+            self.add_file(action, file)
+
+    def _add_git(self, git: Invocation, folder: str | None) -> None:
+        if folder and not os.path.isdir(folder):  # the line makes it, so it holds nobody's edits
+            return
+        if git.verb == "worktree" and git.operands[:1] == ["remove"] and git.is_forced():
+            for name in git.named(1) if folder else ():
+                self.add_file(REMOVE_WORKTREE, _worktree_named(name, folder or ""))
+        elif git.verb == "submodule" and git.is_forced() and git.operands[:1] != ["add"]:
+            self._add_submodules(git.named(1), folder or self._event.cwd)
+        elif git.may_be_alias():
+            self._add_alias(git, folder or self._event.cwd)
+        elif git.matters() and (checkout := nesting.locate(folder or self._event.cwd, self._home)):
+            self._add(checkout, (["git", *git.essentials()], folder), is_risky=git.may_discard())
+
+    def _add_submodules(self, named: list[str], folder: str) -> None:
+        """A forced update resets each of them."""
+        if checkout := layout.locate(folder, self._home):
+            every = [
+                os.path.join(checkout.root, n) for n in layout.module_git_dirs(checkout.git_dir)
+            ]
+            for root in [os.path.join(folder, name) for name in named] or every:
+                if os.path.exists(os.path.join(root, ".git")):
+                    self._add_git(Invocation(["reset", "--hard"]), root)
+
+    def _add_alias(self, git: Invocation, folder: str) -> None:
+        import shlex
+
+        from treadle.git import program
+        from treadle.sessions import shell
+
+        if git.verb in self._aliases:  # it names itself
+            return
+        self._aliases.append(git.verb)
+        with suppress(Unavailable):
+            key = f"alias.{git.verb}"
+            text = os.fsdecode(program.output(folder, "config", "--get", key, timeout=0.2)).strip()
+            line = text[1:] if text.startswith("!") else f"git {text}"
+            for command in shell.commands(f"{line} {shlex.join(git.rest)}", folder):
+                self.add_command(command)
+        self._aliases.pop()
+
+    def at_risk(self) -> list[tuple[Checkout, list[Step]]]:
+        return [there for root, there in self._found.items() if root in self._at_risk]
+
+
+def of(event: HookEvent, home: Home) -> list[tuple[Checkout, list[Step]]]:
+    """With each checkout come all the steps that bear on what is lost, such as a `git add`."""
+    steps = _Steps(event, home)
+    for file in event.replaced:
+        steps.add_file(WRITE, file)
+    if shell_words.may_discard(event.command):
+        from treadle.sessions import shell
+
+        for command in shell.commands(event.command, event.cwd, is_powershell=event.is_powershell):
+            steps.add_command(command)
+    return steps.at_risk()

@@ -1,0 +1,215 @@
+"""Agents that work in one checkout do not take away each other's work."""
+
+import pytest
+
+from support.proxy import Proxy
+from support.shells import refusal, run, write
+
+
+@pytest.fixture(params=["direct", "through a hub"])
+def machine(request, local):
+    return local if request.param == "direct" else request.getfixturevalue("team").machine("ana")
+
+
+@pytest.fixture
+def pair(local):
+    return local.session(), local.session()
+
+
+def reserve(session, *globs, exclusive=True):
+    task = session.ok("task", "add", "Reserved")["id"]
+    touches = [word for glob in globs for word in ("--touch", glob)]
+    session.ok("claim", task, *touches, *["--exclusive"] * exclusive)
+    return task
+
+
+def test_a_whole_file_write_is_refused_once_for_each_round_of_the_others_edits(machine):
+    first, second = machine.session(), machine.session()
+    first.edit("src/cart.py")
+    assert write(first, "src/cart.py")[0] == ""
+    said = write(second, "src/cart.py")[0]
+    assert all(words in said for words in ("Refused once", "claude-1", "«src/cart.py»"))
+    assert [write(second, "src/cart.py")[0] for _ in range(2)] == ["", ""]
+    first.edit("src/cart.py")
+    assert "claude-1" in write(second, "src/cart.py")[0]
+    assert write(second, "README.md") == write(second, "new.txt") == ("", "")
+
+
+def test_a_whole_file_write_in_another_worktree_or_after_a_commit_goes_ahead(world):
+    first, second = world.session(), world.session()
+    first.edit("src/cart.py")
+    assert write(world.session(cwd=world.worktree("side")), "src/cart.py")[0] == ""
+    world.commit()
+    assert [write(second, "src/cart.py")[0] for _ in range(2)] == ["", ""]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Add File: src/cart.py\n+x",
+        "Delete File: src/cart.py",
+        "Update File: src/cart.py\n*** Move to: basket.py",
+        "Update File: README.md\n*** Move to: src/cart.py",
+    ],
+)
+def test_a_patch_that_replaces_deletes_or_moves_is_refused_once(local, header):
+    local.session().edit("src/cart.py")
+    codex = local.session("codex")
+    given = {"command": f"*** Begin Patch\n*** {header}\n*** End Patch"}
+    replies = [codex.hook("PreToolUse", tool_name="apply_patch", tool_input=given) for _ in "12"]
+    assert [reply.get("permissionDecision") for reply in replies] == ["deny", None]
+
+
+def test_what_a_shell_edited_is_defended_and_is_not_in_its_own_way(machine):
+    first, second = machine.session(), machine.session()
+    run(first, "sed -i 1iwork src/cart.py && echo new > new.txt")
+    run(second, "sed -i 1imine README.md")
+    assert "claude-1: «src/cart.py»" in refusal(second, "git stash")
+    assert "commit uncommitted edits by claude-1: «new.txt, src/cart.py»" in refusal(
+        second, "git add -A && git commit -m all"
+    )
+    assert "claude-1" in write(second, "new.txt")[0]
+    assert refusal(second, "git checkout -- README.md") == ""
+    assert refusal(second, "git add README.md && git commit -m mine") == ""
+    assert refusal(first, "rm new.txt; git restore src") == ""
+    assert "claude-2: «README.md»" in refusal(first, "git commit -am all")
+
+
+def test_a_shell_edit_stays_its_authors_when_another_edits_the_same_file(pair):
+    first, second = pair
+    run(first, "sed -i 1iwork src/cart.py README.md")
+    assert "uncommitted edits by claude-1" in second.edit("src/cart.py")[1]
+    run(second, "sed -i 1imine README.md")
+    assert "claude-1: «README.md, src/cart.py»" in refusal(second, "git restore .")
+
+
+def test_of_two_commands_at_once_the_shorter_is_taken_to_have_written(pair, local):
+    first, second = pair
+    tests = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
+    second.hook("PreToolUse", **tests)
+    run(first, "rm src/cart.py; echo new > src/new.py")
+    second.hook("PostToolUse", **tests)
+    run(second, "touch src/mine.py")
+    second.hook("Stop")
+    files = {agent["handle"]: agent["files"] for agent in local.ok("who")["items"]}
+    assert files == {"claude-1": ["src/cart.py", "src/new.py"], "claude-2": ["src/mine.py"]}
+
+
+@pytest.mark.parametrize("exclusive", [True, False])
+def test_declared_files_are_their_holders_whoever_edited_them(world, exclusive):
+    holder, other = world.session(), world.session()
+    other.edit("src/auth/login.py")
+    reserve(holder, "src", exclusive=exclusive)
+    assert refusal(other, "git stash") == refusal(other, "git commit -am mine") == ""
+    world.write("src/cart.py", "by an editor\n")
+    for line in ("git stash", "git rm -rf src", "git commit -am all", "rm -r src"):
+        assert "claude-1: «src/cart.py»" in refusal(other, line), line
+        assert refusal(other, line) == ""
+    assert refusal(holder, "git checkout -- src/cart.py") == ""
+
+
+def test_in_its_own_worktree_an_agent_may_undo_a_change_to_a_reserved_file_but_not_commit_it(local):
+    holder, other = local.session(), local.session(cwd=local.worktree("side"))
+    reserve(holder, "src")
+    run(other, "sed -i 1ioops src/cart.py")
+    assert "claude-1" in refusal(other, "git commit -am all")
+    assert refusal(other, "git checkout -- src/cart.py") == ""
+
+
+@pytest.mark.parametrize(
+    "line", ["git worktree remove --force ../side", "git worktree remove -f side", "rm -rf ../side"]
+)
+def test_a_worktree_with_anothers_work_is_removed_only_at_the_second_try(local, line):
+    side = local.worktree("side")
+    here, there = local.session(), local.session(cwd=side)
+    assert refusal(here, line) == ""
+    local.write("notes.txt", "no hook saw this\n", side)
+    assert refusal(there, f"cd ../shop; {line}") == ""
+    assert refusal(here, "git worktree remove ../side") == ""
+    assert "claude-2: «notes.txt»" in refusal(here, line)
+    assert refusal(here, line) == ""
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["sed -i 1ioops src/cart.py", "find src -name cart.py -delete", "echo x > src/cart.py"],
+)
+def test_both_hear_that_a_shell_changed_a_reserved_file(machine, line):
+    holder, other = machine.session(), machine.session()
+    task = reserve(holder, "src/*.py")
+    assert run(holder, "touch src/own.py") == run(other, "touch elsewhere") == ("", "")
+    said = run(other, line)[1]
+    assert all(words in said for words in ("«src/cart.py»", "claude-1", task)), said
+    heard = holder.says("PostToolUse", tool_name="Read")
+    assert all(words in heard for words in ("«src/cart.py»", "claude-2", task))
+    assert run(other, "touch elsewhere") == ("", "")
+    assert holder.prompt() == ""
+
+
+def test_the_holder_hears_when_its_edits_are_discarded_after_all(world):
+    holder, other = world.session(), world.session()
+    reserve(holder, "src")
+    holder.edit("src/cart.py")
+    assert run(other, "git stash")[0]
+    assert "src/cart.py" in run(other, "git stash")[1]
+    assert "claude-2" in holder.prompt()
+    assert world.client().audit()["ok"]
+    assert "agent.overwrite" in world.cli("log").out
+
+
+def test_neither_a_merge_nor_the_holders_own_edit_counts_as_a_change_by_the_shell(local):
+    holder, other = local.session(), local.session(cwd=local.worktree("side"))
+    beside = local.session()
+    reserve(holder, "src")
+    tests = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
+    beside.hook("PreToolUse", **tests)
+    holder.edit("src/cart.py")
+    assert beside.says("PostToolUse", **tests) == ""
+    local.commit()
+    assert run(other, "git merge main") == ("", "")
+    assert holder.prompt() == ""
+
+
+def test_no_commit_message_goes_to_the_hub(team):
+    proxy = Proxy(team.world, team.hub)
+    ana = team.machine("ana", hub=proxy)
+    ana.session().edit("README.md")
+    assert refusal(ana.session(), "git -c http.extraHeader=PRIVATE commit -am PRIVATE")
+    assert b"PRIVATE" not in b"".join(proxy.bodies).upper()
+
+
+@pytest.fixture
+def vendor(machine):
+    library = machine.make_repo("library")
+    machine.git("-c", "protocol.file.allow=always", "submodule", "add", str(library), "vendor")
+    machine.commit()
+    return machine.repo / "vendor"
+
+
+def test_an_agent_inside_a_submodule_stays_in_its_project(machine, vendor):
+    inside, other = machine.session(cwd=vendor / "src"), machine.session()
+    assert "claude-1" in inside.briefing
+    other.ok("mail", "send", "The schema is frozen", "--to", "@claude-1")
+    assert "1 unread message" in inside.prompt()
+    task = reserve(inside, "cart.py")
+    assert other.ok("task", "show", task)["claim"]["touches"] == ["vendor/src/cart.py"]
+
+    inside.edit("auth/login.py")
+    run(inside, "sed -i 1iwork cart.py")
+    inside.hook("Stop")
+    both = "claude-1: «vendor/src/auth/login.py, vendor/src/cart.py»"
+    assert both in refusal(other, "cd vendor && git stash")
+    assert both in refusal(other, "rm -rf vendor")
+    assert both in refusal(other, "git submodule update --force")
+    assert refusal(other, "git stash") == ""
+    machine.git("add", "--all", cwd=vendor)
+    assert machine.cli("guard", "--staged", cwd=vendor).status == 3
+
+
+def test_a_submodule_can_be_a_project_and_a_mere_nested_clone_is_none(local):
+    library = local.make_repo("shop/library")
+    assert local.cli("--json", "status", cwd=library).json["error"]["code"] == "no_project"
+    local.git("submodule", "add", "./library")
+    assert local.ok("whoami", cwd=library)["project"] == "shop"
+    assert local.ok("init", cwd=library)["created"]
+    assert local.ok("whoami", cwd=library)["project"] == "library"
