@@ -51,7 +51,10 @@ def find(text: str) -> Iterator[Finding]:
 
 
 def holds_key_like_word(text: str) -> bool:
-    for word in text.split():
+    words = text.split()
+    if max(map(len, words), default=0) < _SHORTEST:
+        return False
+    for word in words:
         if len(word) >= _SHORTEST and ";base64," not in word:
             runs = re.findall(rf"[\w+/-]{{{_SHORTEST},}}", word, re.ASCII)
             if any(

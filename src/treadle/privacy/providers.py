@@ -40,9 +40,10 @@ _RULES = [(kind, prefix, rest) for kind, prefixes, rest in _KEYS for prefix in p
 
 
 def find(text: str) -> Iterator[Finding]:
-    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST])
-    if not long_words:
+    words = text.split()
+    if max(map(len, words), default=0) < _SHORTEST:
         return
+    long_words = " ".join([word for word in words if len(word) >= _SHORTEST])
     for kind, prefix, rest in _RULES:
         if prefix not in long_words:
             continue
