@@ -9,15 +9,17 @@ from typing import TypedDict
 
 from treadle.errors import Refused
 from treadle.git import layout
+from treadle.git.program import fields
 from treadle.git.repository import Repository
 from treadle.home import Home
 from treadle.runs.settings import PATH, Bench
-from treadle.sandbox import detection, policy
+from treadle.sandbox import detection, personal, policy
 from treadle.sandbox.detection import NoSandbox, Sandbox
 from treadle.sandbox.policy import Policy
 
 _OFF = NoSandbox('`sandbox` is "off"', f"Remove that setting from [run] in {PATH}.")
 _LOGIN_IN_CONFIG = rb"(?i)https?://[^/\s]*@|extraheader|token\s*="
+_ENV_FILE = r"(^|/)(\.env(\.[^/]+|rc)?|[^/]+\.env|\.dev\.vars)$"
 _PATH = r"""(?<![\w.])~?/[^\s'"`:,;()‘’]+"""
 _PACKAGES = r"/(site-packages|node_modules)(/|$)"
 _READ_ONLY = r"(?i)read-only file system|EROFS|operation not permitted"
@@ -71,6 +73,15 @@ def _configs_with_logins(common: str) -> list[str]:
     return [*filter(_holds_a_login, [*own, *(os.path.join(each, "config") for each in git_dirs)])]
 
 
+def _env_files(root: str, bench: Bench) -> list[str]:
+    """The untracked ones in the user's checkout, unless the setup or a check names them there."""
+    untracked = fields(Repository(root).output("ls-files", "-z", "--others", "--directory"))
+    commands = " ".join([bench.setup or "", *bench.checks.values()])
+    found = (path for path in untracked if re.search(_ENV_FILE, path))
+    named = f"{os.path.basename(root)}/"
+    return [os.path.join(root, path) for path in found if named + path not in commands]
+
+
 def _create_folder(path: str) -> None:
     """Only what exists can be made writable. A name with an extension is taken for a file's."""
     if not (os.path.splitext(path)[1] or path.startswith("/dev/") or "$" in path):
@@ -93,8 +104,12 @@ def base_policy(home: Home, root: str, bench: Bench, passed_on: Mapping[str, str
     for path in named(bench.sandbox_write):
         _create_folder(path)
     listed = named_credentials(passed_on)
+    allowed = named(bench.sandbox_read + bench.sandbox_write)
+    in_clone = _env_files(root, bench) if checkout.git_dir != root else []  # not if it is bare
+    private = filter(os.path.exists, [*personal.secrets(os.environ), *in_clone])
     return Policy(
         hidden=[
+            *(p for p in private if not any(_is_within(p, folder) for folder in allowed)),
             home.folder,
             *policy.credentials(os.environ),
             *_configs_with_logins(checkout.common),

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 from treadle import files
 from treadle.home import Home
-from treadle.hosts.headless.base import Completion, Request, Role
+from treadle.hosts.headless.base import Completion, Launch, Request, Role
 from treadle.processes.supervision import Ended
 from treadle.runs import environment, isolation
 from treadle.runs.attempts import BROKEN, BUDGET, OUTAGE, QUOTA
 from treadle.runs.bench import PreparedCheckout, Stopped, Workbench, how_it_ended
 from treadle.runs.settings import Lane
-from treadle.sandbox import state
+from treadle.sandbox import personal, state
 from treadle.sandbox.detection import Sandbox
 from treadle.sandbox.policy import Policy
 
@@ -87,21 +87,32 @@ def is_sandboxed(sandbox: Sandbox | None, lane: Lane, role: Role) -> bool:
 
 @contextmanager
 def _sandboxed(
-    bench: Workbench, checkout: PreparedCheckout, lane: Lane, asked: Request
+    bench: Workbench, checkout: PreparedCheckout, lane: Lane, asked: Request, hidden: list[str]
 ) -> Iterator[tuple[Policy | None, Callable[[], None]]]:
     """The lane's policy, if it gets one, and what keeps its host's logins in sync meanwhile."""
     host = lane.adapter()
     folders = host.state(asked) if asked.is_sandboxed else []
     logins = [*host.cloud_logins(asked), *isolation.named_credentials(environment.of_lane(lane))]
     with state.opened(folders, f"{asked.scratch}-state") as (folders, sync):
-        own = Policy(readable=logins, writable=[asked.scratch], state=folders)
+        own = Policy(hidden=hidden, readable=logins, writable=[asked.scratch], state=folders)
         yield bench.policy(checkout) + own if asked.is_sandboxed else None, sync
+
+
+def _without_npm_login(bench: Workbench, asked: Request, launch: Launch) -> list[str]:
+    """Give the launch npm's settings without their login. Returns the file to hide for that."""
+    found = personal.npm_settings(asked.environment) if asked.is_sandboxed else None
+    if found is None or os.path.realpath(found[0]) in bench.base_policy.paths("read"):
+        return []
+    launch.files[copy := os.path.join(asked.scratch, "npmrc")] = found[1]
+    launch.environment.update(npm_config_userconfig=copy, NPM_CONFIG_USERCONFIG=copy)
+    return [found[0]]
 
 
 def execute(
     bench: Workbench, checkout: PreparedCheckout, lane: Lane, asked: Request
 ) -> tuple[Ended, Completion]:
     launch, reader = lane.adapter().launch(asked), lane.adapter().reader()
+    hidden = _without_npm_login(bench, asked, launch)
 
     def is_too_dear() -> bool:
         return asked.max_usd is not None and (reader.completion.cost_usd or 0) > asked.max_usd
@@ -112,7 +123,7 @@ def execute(
             os.makedirs(os.path.dirname(path), exist_ok=True)
             files.replace(path, text.encode(), 0o600)
         env = {**asked.environment, **launch.environment}
-        with _sandboxed(bench, checkout, lane, asked) as (policy, sync):
+        with _sandboxed(bench, checkout, lane, asked, hidden) as (policy, sync):
 
             def poll() -> bool:
                 sync()

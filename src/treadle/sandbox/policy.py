@@ -63,7 +63,8 @@ class Policy:
 
     def rules(self) -> list[tuple[str, Access]]:
         """The real paths that exist, outermost first, so that a later rule overrides."""
-        listed: list[tuple[str, Access]] = [(path, "hidden") for path in self.hidden]
+        own = {os.path.join(folder.path, name) for folder in self.state for name in folder.logins}
+        listed: list[tuple[str, Access]] = [(p, "hidden") for p in self.hidden if p not in own]
         for folder in self.state:
             listed.append((folder.path, "state"))
             listed += [(path, "write" if is_open else "read") for path, is_open in folder.entries()]

@@ -1,0 +1,60 @@
+"""The user's files that hold secrets beside the well-known credentials, and that no run needs."""
+
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+_RECORDS = (
+    *(".bash_history", ".zsh_history", ".local/share/fish/fish_history", ".python_history"),
+    *(".node_repl_history", ".psql_history", ".mysql_history", ".my.cnf", ".env"),
+    *(".mozilla", ".config/google-chrome", ".config/chromium", ".config/BraveSoftware"),
+    *(".config/microsoft-edge", "Library/Cookies", "Library/Application Support/Firefox"),
+    *("Library/Application Support/Google/Chrome", ".thunderbird"),
+)
+_LOGINS_OF_HOSTS = (
+    ("CLAUDE_CONFIG_DIR", ".claude", ".credentials.json"),
+    ("CODEX_HOME", ".codex", "auth.json"),
+    ("CODEX_HOME", ".codex", ".credentials.json"),
+    ("GEMINI_CLI_HOME", "", ".gemini/oauth_creds.json"),
+    ("GEMINI_CLI_HOME", "", ".gemini/.env"),
+    ("PI_CODING_AGENT_DIR", ".pi/agent", "auth.json"),
+    ("XDG_DATA_HOME", ".local/share", "opencode/auth.json"),
+    ("XDG_DATA_HOME", ".local/share", "opencode/mcp-auth.json"),
+)
+"""The variable that moves a folder, where that is otherwise, and the file in it."""
+_STARTUP_FILES = (
+    *(".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc"),
+    ".config/fish/config.fish",
+)
+_EXPORTED_SECRET = r"(?im)^[^#\n]{0,80}(?:KEY|TOKEN|SECRET|PASSWORD)[= ][\"']?[\w+/.:=-]{12}|://[^/\s:@]*:[^/\s@$]+@"
+_NPM_LOGIN = r"(?m)^.*\b(?:_authToken|_auth|_password)\s*=.*\n?"
+
+
+def _text(path: str) -> str:
+    with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+        return file.read(1_000_000)
+    return ""
+
+
+def secrets(environment: Mapping[str, str]) -> list[str]:
+    """Histories, browsers' profiles, agents' logins, and startup files that export a secret."""
+    home = environment.get("HOME") or os.path.expanduser("~")
+    startup = (os.path.join(home, name) for name in _STARTUP_FILES)
+    return [
+        *(os.path.join(home, path) for path in _RECORDS),
+        *(
+            os.path.join(environment.get(variable) or os.path.join(home, folder), name)
+            for variable, folder, name in _LOGINS_OF_HOSTS
+        ),
+        *(path for path in startup if re.search(_EXPORTED_SECRET, _text(path))),
+    ]
+
+
+def npm_settings(environment: Mapping[str, str]) -> tuple[str, str] | None:
+    """If the user's `.npmrc` holds a login: its path, and its text without that."""
+    named = environment.get("npm_config_userconfig") or environment.get("NPM_CONFIG_USERCONFIG")
+    path = named or os.path.join(environment.get("HOME") or os.path.expanduser("~"), ".npmrc")
+    # A login that is only a variable's name is no secret, and `env` may pass that on.
+    clean = re.sub(_NPM_LOGIN, lambda line: line[0] * ("${" in line[0]), text := _text(path))
+    return (path, clean) if clean != text else None
