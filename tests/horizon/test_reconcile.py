@@ -393,3 +393,16 @@ def test_reconciling_at_session_start_is_opt_in(engine, history):
 def test_only_a_track_can_be_named(history):
     with refused("not_a_track"):
         history.operator.horizon_reconcile([TASK])
+
+
+def test_an_agent_cannot_close_a_task_with_work_from_before_it_existed(local, monkeypatch):
+    history = History(local)
+    with monkeypatch.context() as earlier:
+        earlier.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+        history.branch("old")
+        history.play("merge", "old")
+    local.client("ann").task_update(TASK, branch="old")
+    assert (history.apply(), history.outcomes()[TASK]) == ([], "unverified")
+    history.operator.task_update(TASK, branch="keys")
+    history.operator.task_update(TASK, branch="old")
+    assert history.outcomes()[TASK] == "merged"

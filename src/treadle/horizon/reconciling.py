@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from treadle.agents.actors import OPERATOR
 from treadle.board import changes, gating, ownership
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
@@ -22,6 +23,7 @@ from treadle.horizon.evidence import (
 from treadle.horizon.trees import Forest, has_landed
 from treadle.remote import visits
 from treadle.runs import grounds, model, pulls, target
+from treadle.store import journal
 from treadle.text import plural, some
 
 UNLINKED, REOPENED = "unlinked", "reopened"
@@ -62,6 +64,18 @@ def require_believed() -> None:
         )
 
 
+def _unless_older(board: Board, task: Task, proof: Proof) -> Proof:
+    """Only the operator may say that work from before a task existed has done it."""
+    if proof.outcome != MERGED or proof.seconds >= task.created_at // 1000:
+        return proof
+    events = journal.about(board.db, board.project, task.num)
+    links = [event for event in events if {"pr", "branch"} & {*event.data.get("set", ())}]
+    if not links or links[-1].actor == OPERATOR:
+        return proof
+    advice = f"That was before {task.id} existed, and an agent linked it. If it is done, close it."
+    return Proof(UNVERIFIED, f"{proof.detail} {advice}")
+
+
 class Evidence:
     """Gathered outside any transaction, since git and the forge may be slow."""
 
@@ -73,7 +87,9 @@ class Evidence:
         if linked := [task for task in tasks.values() if task.pr or task.branch]:
             links = [links_of(board, task) for task in linked]
             said = proofs_of_links(*grounds.where(board, home), links) or {}
-            self._proofs = {t.num: Proof(**said[t.id]) if t.id in said else _STALE for t in linked}
+            for task in linked:
+                proof = Proof(**said[task.id]) if task.id in said else _STALE
+                self._proofs[task.num] = _unless_older(board, task, proof)
 
     def of(self, task: Task) -> Proof | None:
         return self._proofs.get(task.num) if self._revisions.get(task.num) == task.rev else _STALE

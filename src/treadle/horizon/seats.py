@@ -20,6 +20,7 @@ from treadle.runs.settings import Lane
 from treadle.runs.target import Target
 from treadle.runs.verdicts import UNAVAILABLE, Verdict
 from treadle.runs.workspace import Workspace
+from treadle.text import with_lf
 
 _MOST_LISTED = 200
 
@@ -41,7 +42,8 @@ def papers(board: Board, track: Task, plan: str) -> str:
         "Its deliverables": "\n".join(f"{t.id} ({t.status}): {t.title}" for t in parts) or "None.",
         "The plan": plan,
     }
-    return "\n\n".join(f"{name}:\n{fenced(credentials.mask(t))}" for name, t in sections.items())
+    shown = {name: credentials.mask(with_lf(text)) for name, text in sections.items()}
+    return "\n\n".join(f"{name}:\n{fenced(text)}" for name, text in shown.items())
 
 
 def _prompt(papers: str, key: str) -> str:
