@@ -81,3 +81,11 @@ def test_with_an_alias_runs_deliver_pull_requests_and_gh_gets_the_real_host(shop
     github.connect(shop.world, "git@Me:acme/shop")
     assert is_github("me/acme/shop", str(shop.repo))
     assert Forge(str(shop.repo)).find("work", "main") is None
+
+
+def test_an_alias_is_resolved_with_the_file_that_gits_ssh_command_names(blank, install):
+    install("ssh")
+    config = blank.write(blank.root / "my ssh", ALIASES)
+    blank.git("remote", "add", "origin", "git@github-work:acme/shop")
+    blank.git("config", "core.sshCommand", shlex.join(["ssh", "-i", "key", "-F", str(config)]))
+    assert hosting.of_origin(str(blank.repo)).host == "github.com"

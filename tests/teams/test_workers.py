@@ -225,6 +225,22 @@ def test_a_merge_that_origin_refuses_waits_and_takes_up_what_is_pushed(crew, sho
     assert f"pushed to {run['branch']} meanwhile are not" in shop.show()["detail"]
 
 
+def test_what_is_pushed_while_a_worker_has_the_run_is_merged_with_it(crew, shop):
+    crew.configure({"test": shop.shell("[ ! -e a.txt ] || hold check")})
+    ana = crew.worker("ana")
+    run = shop.fire(shop.task("echo good > a.txt"))
+    working = crew.start(ana)
+    shop.reached("check")
+    branch = shop.show()["branch"]
+    shop.world.git("pull", "--quiet", "origin", branch)
+    shop.world.write("b.txt", "a person's\n")
+    shop.world.commit()
+    shop.world.git("push", "--quiet", "origin", f"HEAD:{branch}")
+    shop.release("check")
+    assert (working.wait(120), crew.merges()) == (0, [run])
+    assert crew.at_origin("rev-parse", "main^2") == shop.tip()
+
+
 def test_what_an_agent_had_not_committed_follows_a_stop_or_a_cancellation(crew, shop):
     ana, bob = crew.worker("ana"), crew.worker("bob")
     name = "$(basename $(dirname $HOME))"

@@ -62,9 +62,11 @@ def _settle_in(job: Job, carried: str) -> None:
         mirror.begin_here(job.board, run, job.logged_before)
 
 
-def _take_up_pushes(job: Job) -> None:
+def take_up_pushes(job: Job) -> None:
     """Commits that people have added at origin. `follow_branch` then voids the verdicts."""
     repository, run = job.repository, job.run
+    if run.plan.deliver != "push" or run.plan.read_only:
+        return
     is_untouched = workspace.tip_of(repository, run) == run.head != run.base
     if run.intent or run.step in (AGENT, MEASURE) or not is_untouched:
         return
@@ -99,8 +101,7 @@ def arrive(job: Job) -> None:
         )
     if is_new_here:
         _settle_in(job, carried)
-    if plan.deliver == "push" and not plan.read_only:
-        _take_up_pushes(job)
+    take_up_pushes(job)
 
 
 def _is_on_target(job: Job) -> bool:

@@ -211,6 +211,8 @@ def merge(job: Job) -> None:
         finish(job, tip, f"Someone else had merged it into {name}.")
     elif not obligations.is_asked_for(job.run):  # it came for a merge by hand, since undone
         gates.pass_on(job)
-    elif (tree := proven_tree(job, tip)) and is_still_passed(job):
-        message = "\n\n".join(anchors.message(job.board, job.run))
-        _land(job, tip, repository.commit(tree, [tip, job.run.head], message))
+    elif tree := proven_tree(job, tip):
+        exchange.take_up_pushes(job)
+        if is_still_passed(job):
+            message = "\n\n".join(anchors.message(job.board, job.run))
+            _land(job, tip, repository.commit(tree, [tip, job.run.head], message))

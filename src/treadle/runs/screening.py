@@ -2,11 +2,8 @@
 
 import hashlib
 import os
-import posixpath
 import re
-import shlex
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
 
 from treadle.agents.actors import RUN
@@ -15,19 +12,25 @@ from treadle.claims import globs, guard
 from treadle.git import patches, submodules
 from treadle.git.layout import SETTINGS_FOLDER, WORKFLOW_NAMES
 from treadle.privacy import credentials
-from treadle.runs import copies, diffs, settings
+from treadle.runs import copies, diffs, reviewer_files, settings
 from treadle.runs.job import Job
 from treadle.runs.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Verdict
 from treadle.text import some, storable
 
 RESERVED = "paths_reserved"
 _MOST_FINDINGS = 5
+_CONTROL = r"[\x01-\x08]{2}"
 _MARKER = r"(?m)^(<{7}|>{7}) ([0-9a-f]{40}|HEAD\b)"
 
 
-def _leak(job: Job, text: str) -> str | None:
+def _leak(job: Job, where: str, text: str) -> str | None:
     """What the base already holds is not this change's doing."""
     repository, base = job.repository, job.run.base
+    is_wide = len(text) / 3 < text.count("\0") <= len(text) / 2 + 1  # UTF-16, as PowerShell writes
+    if is_wide and (narrow := text.replace("\0", "")) and not re.search(_CONTROL, narrow):
+        known = (repository.file(base, where) or b"").replace(b"\0", b"").decode(errors="replace")
+        old = set(known.splitlines())
+        text = "\n".join(line for line in narrow.splitlines() if line not in old)
     for origin in job.bench.secrets.within(text, repository, base).values():
         return f"holds the value of {origin}"
     for kind, value in () if "\0" in text else credentials.in_code(text):
@@ -42,7 +45,7 @@ def _leaks(job: Job, texts: Iterable[tuple[str, str]]) -> Iterator[str]:
     for where, text in texts:
         if (key := hashlib.sha256(text.encode()).digest()) not in seen:
             seen.add(key)
-            if leak := _leak(job, text):
+            if leak := _leak(job, where, text):
                 yield f"{where} {leak}."
 
 
@@ -120,29 +123,13 @@ def for_scope(job: Job) -> Verdict:
     return for_submodules(job)
 
 
-def _words(argument: str) -> Iterator[str]:
-    """Itself, its value if it is an option, and what a shell would make of it after `-c`."""
-    yield from (argument, argument.partition("=")[2])
-    lexer = shlex.shlex(argument, posix=True, punctuation_chars=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    with suppress(ValueError):  # a quote that is not closed
-        for word in lexer:
-            if word != argument:
-                yield from _words(word)
-
-
-def _reviewers_scripts(job: Job) -> set[str]:
-    """Any word may be the script, as in `python3 -X utf8 tools/review.py`."""
-    arguments = job.plan.reviewers_arguments()
-    return {posixpath.normpath(word) for argument in arguments for word in _words(argument)}
-
-
 def for_settings(job: Job) -> Verdict:
     """A change may not choose its own judges, nor those of every later run."""
     run, repository = job.run, job.repository
     changed = repository.changed(run.base, run.head)
     guarded = {settings.PATH, *(f"{SETTINGS_FOLDER}/{name}" for name in WORKFLOW_NAMES)}
-    found = sorted((guarded | _reviewers_scripts(job)).intersection(changed))
+    scripts = reviewer_files.changed(repository, job.plan.reviewers_arguments(), run.base, run.head)
+    found = sorted(guarded.intersection(changed) | scripts)
     if repository.file(run.base, settings.PATH) != repository.file(run.head, settings.PATH):
         found = found or [settings.PATH]  # through a link
     if not found:

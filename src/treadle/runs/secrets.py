@@ -1,10 +1,12 @@
 """The values that a run is trusted with, from copied files and from its environment."""
 
+import base64
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from functools import lru_cache
+from urllib.parse import quote
 
 from treadle.board.model import Board
 from treadle.errors import Refused
@@ -14,8 +16,12 @@ from treadle.runs import copies, environment, model, workspace
 from treadle.runs.settings import Bench, Lane
 from treadle.text import storable
 
-_MOST_FILES = 200
-_MOST_BYTES = 200_000
+_MOST_FILES, _MOST_BYTES = 200, 200_000
+"""Of the copied files that are not named like settings or keys, and so are mostly data."""
+_SETTINGS_FILE = (
+    r"(?i)(^|[/.])env(rc)?($|\.)|secret|credential|token|passw|(^|/)(\.\w+rc|id_\w+|\.dev\.vars)$"
+    r"|(config|settings)[^/]*\.(json|ya?ml|toml|py)$|\.(pem|key|ini|cfg|conf|properties|tfvars)$"
+)
 _SHORTEST_MASKED, _SHORTEST_SECRET = 6, 8
 _SECRET_NAME = r"(?i)key|token|secret|pass|pwd|credential|auth(?!or)|dsn|private|salt"
 _ASSIGNED = r"""([\w.-]{0,80})["']?\s*[=:]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s"'{\[].*))"""
@@ -34,13 +40,32 @@ def _assignments(text: str) -> Iterator[tuple[str, str]]:
             yield "", line
 
 
-def _read(path: str) -> str:
+def _read(path: str, most: int) -> str:
     with suppress(OSError), open(path, "rb") as file:
-        data = file.read(_MOST_BYTES)
+        data = file.read(most)
         encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
         text = data.decode(encoding, errors="replace")
         return "" if "\0" in text else text.strip()
     return ""
+
+
+def _texts(root: str, copy: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The copied files' paths and texts."""
+    others = 0
+    for path in copies.files(root, copy):
+        if re.search(_SETTINGS_FILE, path):
+            yield path, _read(os.path.join(root, path), 25 * _MOST_BYTES)
+        elif (others := others + 1) <= _MOST_FILES or path in copy:
+            yield path, _read(os.path.join(root, path), _MOST_BYTES)
+
+
+@lru_cache(4096)
+def _spellings(value: str) -> set[str]:
+    """As it is, in a URL, in hexadecimal, and in base64 wherever in a longer text it begins."""
+    data = value.encode(errors="replace")
+    aligned = (data[start:][: (len(data) - start) // 3 * 3] for start in range(3))
+    encoded = {base64.b64encode(part).decode() for part in aligned if len(part) >= 9}
+    return {value, quote(data, safe=""), data.hex(), *encoded}
 
 
 def _is_secret(name: str, value: str) -> bool:
@@ -56,8 +81,8 @@ class Secrets:
         """All that a log must not show."""
         self.guarded: dict[str, str] = {}
         """Those that no commit or shared text may hold, each with where it is from."""
-        for path in islice(copies.files(root, bench.copy), _MOST_FILES):
-            text, origin = _read(os.path.join(root, path)), storable(path)
+        for path, text in _texts(root, bench.copy):
+            origin = storable(path)
             for name, value in _assignments(text):
                 self.add(name, value, f"{name or 'a line'} in {origin}")
             if len(text) >= 2 * _SHORTEST_SECRET:
@@ -74,10 +99,15 @@ class Secrets:
                 self.masked.add(each)
             if _is_secret(each_name, each):
                 self.guarded.setdefault(each, origin)
+                self.masked |= _spellings(each)
 
     def within(self, text: str, repository: Repository, base: str) -> dict[str, str]:
         """The guarded values in a text. What the base already holds is no secret."""
-        found = {value: origin for value, origin in self.guarded.items() if value in text}
+        found = {
+            value: origin
+            for value, origin in self.guarded.items()
+            if any(spelling in text for spelling in _spellings(value))
+        }
         return {
             value: origin
             for value, origin in found.items()

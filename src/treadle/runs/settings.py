@@ -1,6 +1,7 @@
 """`[checks]`, `[lanes]`, `[run]` and `[plan_gate]`: what a run does, and what it must pass."""
 
 import re
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -17,6 +18,7 @@ from treadle.text import DAY, some
 PATH = ".treadle/config.toml"
 HOW_TO_ADD_CHECKS = f"Run `treadle run init` to find some, and commit {PATH}."
 TABLES = ("checks", "lanes", "run", "plan_gate")
+_CORRECT_IT = "Correct it, and commit it if it is the project's."
 
 Words = Annotated[str, Meta(pattern=r"^[^\0]*[^\s\0][^\0]*$")]
 Count = Annotated[int, Meta(ge=1, le=1000)]
@@ -177,24 +179,47 @@ def _in_words(error: msgspec.ValidationError, given: dict[str, Any]) -> str:
     return text
 
 
+def _slip(name: str, value: object) -> str | None:
+    """Why a name at the top of the file, which is none of our tables, must be meant as ours."""
+    if close := get_close_matches(name.lower(), TABLES, 1, 0.8):
+        return f"there is no table [{name[:80]}]: write [{close[0]}]"
+    keys = {*value} & {"reviewers", "sandbox", "deliver"} if isinstance(value, dict) else {name}
+    stray = sorted(keys.intersection(Run.__struct_fields__))
+    return f"`{stray[0]}` belongs under [run]" if stray else None
+
+
 def tables(text: str | None, path: str) -> dict[str, Any]:
-    return {
-        name: table for name, table in config.document(text or "", path).items() if name in TABLES
-    }
+    document = config.document(text or "", path)
+    for name, value in document.items():
+        if name not in TABLES and (slip := _slip(name, value)):
+            raise BadInput("invalid_config", f"{path}: {slip}.", _CORRECT_IT)
+    return {name: table for name, table in document.items() if name in TABLES}
+
+
+def _with_own_sandbox(run: Run, personal: Run) -> Run:
+    """A project adds to the user's paths, and cannot waive a sandbox that the user requires."""
+    return msgspec.structs.replace(
+        run,
+        sandbox="required" if personal.sandbox == "required" else run.sandbox,
+        sandbox_read=tuple(dict.fromkeys(run.sandbox_read + personal.sandbox_read)),
+        sandbox_write=tuple(dict.fromkeys(run.sandbox_write + personal.sandbox_write)),
+    )
 
 
 def parse(text: str | None, path: str, under: Settings | None = None) -> Settings:
     """A slip is refused, not ignored: a misspelt `reviewers` would switch review off."""
     given = tables(text, path)
-    if under:
-        for name, table in msgspec.to_builtins(under).items():
-            if isinstance(own := given.get(name, {}), dict):
-                given[name] = table | own
-    return checked(given, path)
+    if under is None:
+        return checked(given, path)
+    for name, table in msgspec.to_builtins(under).items():
+        if isinstance(own := given.get(name, {}), dict):
+            given[name] = table | own
+    found = checked(given, path)
+    return msgspec.structs.replace(found, run=_with_own_sandbox(found.run, under.run))
 
 
 def checked(given: dict[str, Any], path: str) -> Settings:
-    hint = "Correct it, and commit it if it is the project's."
+    hint = _CORRECT_IT
     try:
         settings = msgspec.convert(given, Settings)
         settings.deadline()

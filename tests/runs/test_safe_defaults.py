@@ -1,0 +1,99 @@
+"""Secrets that a run does not need or may not commit, and settings that must not be misread."""
+
+import base64
+from pathlib import Path
+
+import pytest
+
+from support.runs import PASS, outcome
+from support.world import refused
+from treadle.git.repository import Repository
+from treadle.runs import reviewer_files, settings
+
+SECRET = "Zq81xLw0Vb7Kp3Mn5Rt9"
+
+
+def test_the_sandbox_hides_secrets_that_no_run_needs(shop, sandbox):
+    home, write = Path.home(), shop.world.write
+    private = (".bash_history", ".codex/auth.json", ".mozilla/firefox/cookies.sqlite")
+    paths = [write(path, SECRET, home) for path in private]
+    paths += [write(".bashrc", f"export OPENAI_API_KEY={SECRET}\n", home)]
+    paths += [write(path, f"KEY={SECRET}\n") for path in (".env", "src/.env.local")]
+    paths += [write(".zshrc", "open: no secret\n", home), write("ci.env", "open: named\n")]
+    paths += [write(".env.allowed", "open: listed\n")]
+    write(".npmrc", f"ignore-scripts=true\n//registry.example/:_authToken={SECRET}\n", home)
+    shop.script("read", f'cat {" ".join(map(str, paths))} 2>&- | sed ""')
+    check = shop.shell(f'. "$SHOP/read" > "$SHOP/check"; test -s {shop.repo}/ci.env')
+    shop.configure({"test": check}, sandbox_read=[".env.allowed"])
+    npm = 'cat ~/.npmrc "$npm_config_userconfig" > "$SHOP/npm"'
+    task = shop.task(f'. "$SHOP/read" > "$SHOP/lane"; {npm}; : > a.txt')
+    assert outcome(shop.start(task)) == ("merged", None)
+    for name in ("lane", "check"):
+        assert (shop.folder / name).read_text() == "open: no secret\nopen: named\nopen: listed\n"
+    assert (shop.folder / "npm").read_text() == "ignore-scripts=true\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"key: {SECRET}\n".encode(),
+        base64.b64encode(f"user:{SECRET}".encode()),
+        f"$key = '{SECRET}'\r\n".encode("utf-16"),
+    ],
+    ids=["plain", "base64", "utf-16"],
+)
+def test_a_secret_is_refused_however_many_files_are_copied_before_it(shop, content):
+    for number in range(201):
+        shop.world.write(f"data/{number}.csv", "1,2\n")
+    shop.world.write("data/z/.env", "# padding\n" * 21_000 + f"API_KEY={SECRET}\n")
+    shop.configure(copy=["data"])
+    shop.world.write("content", content, shop.folder)
+    run = shop.start(shop.task('cat "$SHOP/content" > deploy.txt'))
+    assert outcome(run) == ("failed", "credential_found")
+    assert "API_KEY in data/z/.env" in run["detail"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('[runs]\nreviewers = ["codex"]', "write [run]"),
+        ('[Checks]\ntest = "pytest"', "write [checks]"),
+        ('[lane.cheap]\nhost = "pi"', "write [lanes]"),
+        ("[plan-gate]\nrequired = true", "write [plan_gate]"),
+        ('reviewers = ["codex"]\n[run]', "`reviewers` belongs under [run]"),
+        ('[run]\n[claims]\nminutes = 5\nsandbox = "required"', "`sandbox` belongs under [run]"),
+    ],
+)
+def test_a_misplaced_setting_is_an_error(text, words):
+    with refused("invalid_config") as caught:
+        settings.parse(text, "config.toml")
+    assert words in caught.value.message
+
+
+def test_a_project_cannot_undo_the_users_own_sandbox_settings():
+    own = settings.parse('[run]\nsandbox = "required"\nsandbox_write = ["~/mine"]', "mine")
+    text = 'id = "shop"\n[later]\nenv = 1\n[run]\nsandbox = "off"\nsandbox_write = ["~/.m2"]'
+    run = settings.parse(text, "config.toml", own).run
+    assert (run.sandbox, run.sandbox_write) == ("required", ("~/.m2", "~/mine"))
+
+
+@pytest.mark.parametrize(
+    ("command", "edited", "found"),
+    [
+        ("python3 tools/review.py", "tools/rules.py", "tools/rules.py"),
+        ("python3 -m tools.review", "tools/inner/strict.py", "tools/inner/strict.py"),
+        ("python3 tools/review.py", "tools/json.py", "tools/json.py"),
+        ("sh -c '$PWD/judge'", "tools/review.py", "judge"),
+        ("python3 tools/review.py", "tools/other.py", None),
+    ],
+)
+def test_what_a_reviewers_script_loads_is_guarded_too(blank, command, edited, found):
+    blank.write("tools/review.py", "import json\nimport rules\n")
+    blank.write("tools/rules.py", "from inner import strict\n")
+    blank.write("tools/inner/strict.py", "")
+    (blank.repo / "judge").symlink_to("tools/review.py")
+    blank.commit()
+    blank.write(edited, PASS)
+    blank.commit()
+    changed = reviewer_files.changed(Repository(str(blank.repo)), [command], "HEAD^", "HEAD")
+    assert changed == {found} - {None}
