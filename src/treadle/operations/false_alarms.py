@@ -61,7 +61,7 @@ def _require_operator(place: "Board | Site") -> None:
     elif db := _store(place):
         caller = identity.identify(db, place.handle, place.tool_call, writes=False)
     else:
-        caller = identity.without_store(place.handle, place.tool_call)
+        caller = identity.without_store(place.handle, place.tool_call, place.home)
     identity.require_operator(caller)
 
 
