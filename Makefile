@@ -74,8 +74,8 @@ $(UV):
 	$(PYTHON) -m venv .tools/uv
 	.tools/uv/bin/python -m pip install --quiet uv
 
-.venv/.synced: pyproject.toml requirements.lock | $(UV)
-	$(PYTHON) -m venv --without-pip .venv
+.venv/.synced: pyproject.toml hatch_build.py requirements.lock | $(UV)
+	test -x $(BIN)/python || $(PYTHON) -m venv --without-pip .venv
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode \
 		--requirement requirements.lock --editable .
 	touch $@
