@@ -40,6 +40,7 @@ def test_a_patch_in_the_shell_is_judged_by_the_file_that_it_would_change(machine
     assert REFUSAL in codex.shell(heredoc("auth/login.py"), workdir="src")
     assert REFUSAL in codex.shell(f"cd auth && {heredoc('login.py')}", workdir="src")
     assert REFUSAL in codex.shell(f"echo patching; {heredoc(LOGIN)}")
+    assert REFUSAL in codex.shell(f"ls && cd src && {heredoc('auth/login.py')}")
     assert "Success" in codex.shell(f"cd docs && {heredoc(LOGIN)}")
     assert machine.world.git("status", "--short") == f" M docs/{LOGIN}\n"
 

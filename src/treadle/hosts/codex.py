@@ -45,23 +45,49 @@ def patch_paths(patch: str, *, only_replaced: bool = False) -> list[str]:
     return [path for path in dict.fromkeys(paths) if path]
 
 
+def _follow(shell: str, folders: list[str | None]) -> None:
+    """Do the `cd`s of some shell text to a stack with a folder for each open subshell.
+
+    None stands for a folder that only running the command would show.
+    """
+    import shlex
+
+    for match in re.finditer(
+        r"[()]|(?<![^\s;&|('\"])(cd|pushd|popd)(?![\w=-])([^\n;&|()]*)", shell
+    ):
+        if match[0] == "(":
+            folders.append(folders[-1])
+        elif match[0] == ")":
+            del folders[max(len(folders) - 1, 1) :]
+        else:
+            try:
+                (target,) = shlex.split(match[2])
+            except ValueError:
+                target = "-"
+            target, before = os.path.expanduser(target), folders[-1]
+            is_known = not re.search(r"^[-+]|[$`*?]", target)
+            is_known = is_known and (before is not None or os.path.isabs(target))
+            folders[-1] = os.path.join(before or "", target) if is_known else None
+
+
 def shell_patch_paths(command: str, *, only_replaced: bool = False) -> list[str]:
     """The paths of the patches that a shell command hands to `apply_patch`.
 
     Codex reports a lone `[cd DIR &&] apply_patch <<EOF` as an edit, with the right folder, but
-    runs any other form as a plain command. After a `cd` only absolute paths can be placed.
+    runs any other form as a plain command. Relative paths follow its `cd`s.
     """
     if "*** Begin Patch" not in command:
         return []
     paths: list[str] = []
-    moved = False
+    folders: list[str | None] = [""]
     parts = re.split(r"(?s)(\*\*\* Begin Patch.*?(?:\*\*\* End Patch|$))", command)
     for shell, patch in zip(parts[::2], parts[1::2], strict=False):
-        moved = moved or bool(re.search(r"(?:^|[\s;&|('\"])(?:cd|pushd)\s", shell))
+        _follow(shell, folders)
         last_command = re.split(r"[\n;&|]", shell.rstrip())[-1]
         if re.search(r"(?:^|\()\s*apply_patch\b", last_command):
             named = patch_paths(patch, only_replaced=only_replaced)
-            paths += [path for path in named if os.path.isabs(path) or not moved]
+            placed = named if folders[-1] is not None else filter(os.path.isabs, named)
+            paths += [os.path.join(folders[-1] or "", path) for path in placed]
     return paths
 
 
