@@ -345,6 +345,29 @@ def test_in_tmux_a_window_opens_whose_program_gets_the_longest_handoff_whole(loc
     assert got.read_text() == f"{local.repo}|{kickoff(local, 'H-0002')}|end"
 
 
+def test_the_window_gets_its_variables_through_no_command_line(local, tmux):
+    got, seen, spy = local.root / "got", local.root / "seen", local.root / "bin/tmux"
+    real = spy.resolve()
+    spy.unlink()
+    spy.write_text(f'#!/bin/sh\necho "$@" >> {seen}\nexec {real} "$@"\n')
+    spy.chmod(0o755)
+    script = f'printf %s "$TREADLE_TOKEN|end" > {shlex.quote(str(got))}'
+    local.write(".treadle/config.toml", f"[context]\nsuccessor = ['sh', '-c', '''{script}''']\n")
+    secret = 'Zoë\'s $HOME ~ "#{pane_id}" \\ ;'
+    assert orchestrator(local, **tmux, TREADLE_TOKEN=secret).ok("rotate", *HANDOFF)["opened"]
+    wait_until(lambda: got.exists() and got.read_bytes().endswith(b"|end"))
+    assert (got.read_text(), seen.read_text()) == (f"{secret}|end", "source-file -\n")
+
+
+def test_a_host_that_takes_no_first_prompt_has_it_pasted(local, tmux):
+    local.write(".treadle/config.toml", "[context]\nsuccessor = ['kimi']\n")
+    old = orchestrator(local, **tmux)
+    assert old.ok("rotate", *HANDOFF)["why_not"] == "Kimi Code takes no first prompt"
+    new = Talker(local)
+    arrive(new, local.cli("rotation", "start", "H-0001").out.partition("\n\n")[2])
+    assert standing(new)[0] == "claude-1"
+
+
 def test_a_window_that_cannot_open_leaves_the_handoff_waiting(local, tmux):
     old = orchestrator(local, **tmux)
     assert old.ok("rotate", "--step", "Go on")["why_not"] == "claude is not on the PATH"

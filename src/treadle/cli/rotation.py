@@ -137,6 +137,12 @@ def show_(**arguments: Any) -> None:
 def _become(successor: rotation_starting.Successor) -> None:
     from treadle.processes.platforms import become
 
+    *program, prompt = successor["command"]
+    if title := rotation_starting.without_first_prompt(program):
+        line(f"{title} takes no first prompt. Start it in {successor['folder']}, and paste this:")
+        line("")
+        screen.verbatim(prompt)
+        return
     if not (sys.stdin and sys.stdin.isatty()):
         raise Refused(
             "no_terminal",

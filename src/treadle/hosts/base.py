@@ -201,6 +201,8 @@ class Host:
     """Every line of its transcripts that `usage` has a use for holds one of these."""
     prompt_options: tuple[str, ...] = ()
     """What comes right before a first prompt, in the command that starts it in a terminal."""
+    takes_first_prompt = True
+    """Whether that command can have one at all."""
     file_mention = r"(?<![A-Za-z0-9_\\])@(?=\S)"
     """An `@` in a prompt that would make it attach a file."""
     after_connecting: str

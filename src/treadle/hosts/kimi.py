@@ -31,6 +31,7 @@ class Kimi(Host):
     runs_hooks_in_cmd = True
     moments: Mapping[str, str] = {**Host.moments, "PostCompact": "start", TOOL_FAILED: "after_tool"}
     mute_at = ("start", "before_tool", "after_tool")
+    takes_first_prompt = False
     after_connecting = "Restart Kimi Code."
 
     def folder(self) -> str:

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 _SECONDS = 10
 
 
-def _literal(word: str) -> str:
-    """tmux takes a semicolon at the end of a word for the end of its command."""
-    return f"{word[:-1]}\\;" if word.endswith(";") else word
+def _quoted(word: str) -> str:
+    """In octal, so that tmux finds no quote, variable or end of a command in it."""
+    return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(word)) + '"'
 
 
 def open_window(name: str, command: list[str], variables: Mapping[str, str]) -> str | None:
@@ -21,9 +21,11 @@ def open_window(name: str, command: list[str], variables: Mapping[str, str]) -> 
         return "this session is not in tmux"
     settings = [word for pair in variables.items() for word in ("-e", "=".join(pair))]
     words = ["new-window", "-n", name, *settings, "--", *command]
+    script = f"{' '.join(map(_quoted, words))}\n".encode()
     try:
+        # The variables hold passwords, which `ps` would show on a command line.
         done = subprocess.run(
-            ["tmux", *map(_literal, words)], input=b"", capture_output=True, timeout=_SECONDS
+            ["tmux", "source-file", "-"], input=script, capture_output=True, timeout=_SECONDS
         )
     except OSError as error:
         return f"tmux could not be run ({error.strerror})"

@@ -101,7 +101,8 @@ def _started(
         why_not = _UNWANTED if is_new else "this request was made before"
     else:
         why_not = rotation_starting.open_window(site, found["id"], found["host"], command)
-    typed = system.shell_command(command)
+    spelled = system.powershell_or_bash_command if system.IS_WINDOWS else system.shell_command
+    typed = spelled(command)
     return {**found, "command": typed, "opened": not why_not, "why_not": why_not}
 
 

@@ -37,11 +37,21 @@ def _program(site: Site, host: str) -> list[str]:
     return [*words, *(option for option in options if option not in words)]
 
 
+def without_first_prompt(command: list[str]) -> str | None:
+    """The title of the host that a successor's command starts, if it cannot be given a prompt."""
+    host = HOSTS.get(os.path.basename(command[0]))
+    if host is None or host.takes_first_prompt or {"-p", "--prompt"} & {*command}:
+        return None
+    return host.title
+
+
 def open_window(site: Site, name: str, host: str, command: list[str]) -> str | None:
     """Returns why it did not."""
     from treadle.hosts import tmux
 
-    program = _program(site, host)[0]
+    program, *_ = words = _program(site, host)
+    if title := without_first_prompt(words):
+        return f"{title} takes no first prompt"
     if os.environ.get("TMUX") and not (os.path.dirname(program) or shutil.which(program)):
         return f"{program} is not on the PATH"
     variables = {name: os.environ[name] for name in _FOR_THE_WINDOW if name in os.environ}
