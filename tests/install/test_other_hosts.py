@@ -79,6 +79,7 @@ def test_preview_apply_repeat_and_remove(blank, theirs, disk, host):
 
 
 def test_setup_doctor_and_uninstall_know_them_all(blank, home, theirs):
+    blank.write(".gemini/trustedFolders.json", '{"/": "TRUST_FOLDER"}', home)
     assert {statuses(blank)[host] for host in HOSTS} == {"warning"}
     blank.ok("setup", "--yes")
     assert {statuses(blank)[host] for host in HOSTS} == {"ok"}
