@@ -18,8 +18,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.store.database import Row
 
-OLDEST = 3, 35
-"""The first SQLite with `RETURNING`."""
+OLDEST = 3, 36
+"""The first SQLite with both `RETURNING` and, for the memory index, `serialize`."""
 
 _NEEDS_TO_WRITE = ("SQLITE_IOERR", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_READONLY")
 _LONG_LOG = 8 * 2**20
