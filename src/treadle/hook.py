@@ -20,12 +20,15 @@ from treadle.home import Home
 from treadle.hosts import HOSTS
 from treadle.hosts.base import WOKE, HookEvent, Host
 from treadle.sessions import events, routing
-from treadle.sessions.recording import Recorder
 from treadle.sessions.reply import Reply
 from treadle.sessions.scenes import Scene
 from treadle.store import connect, open_store
 from treadle.store.database import Database
 from treadle.text import storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.sessions.recording import Recorder
 
 _DEADLINE_MS, _THROUGH_A_HUB_MS = 1000, 2000
 _LARGE = 2**20
@@ -174,8 +177,11 @@ class _Run:
 
             brokered.handle(self.home, self.host, self.event, self.reply, self.seconds_left())
             return
-        self.recorder = Recorder(self.home, self.host, self.event)
-        self.recorder.before()
+        if self.event.edits or self.event.command or not self.event.moment.endswith("_tool"):
+            from treadle.sessions import recording
+
+            self.recorder = recording.Recorder(self.home, self.host, self.event)
+            self.recorder.before()
         if not self._forward(self.home, self.host, self.event):
             return
         if db := self._open_store(self.home, self.host, self.event):
@@ -197,10 +203,10 @@ class _Run:
 
     def _fall_back(self, cause: str) -> None:
         if self.home and self.host and self.event and self.event.moment.endswith("_tool"):
-            from treadle.sessions import fallback
+            from treadle.sessions import fallback, recording
 
             with suppress(Exception):  # what it has said so far is still sent
-                recorder = self.recorder or Recorder(self.home, self.host, self.event)
+                recorder = self.recorder or recording.Recorder(self.home, self.host, self.event)
                 fallback.handle(self.home, recorder, self.reply, cause)
 
     def _send(self, host: Host, home: Home, event: HookEvent) -> None:

@@ -36,7 +36,11 @@ def changed_at(root: str, path: str) -> int:
     full = os.path.join(root, path)
     while not os.path.lexists(full):
         full = os.path.dirname(full)
-    status = os.lstat(full)
+    return time_of(os.lstat(full))
+
+
+def time_of(status: os.stat_result) -> int:
+    """A program can set a file's modification time, but on Windows there is no better one."""
     return status.st_ctime_ns // 1_000_000 if os.name == "posix" else int(status.st_mtime * 1000)
 
 

@@ -5,9 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from treadle.agents import neighbours
 from treadle.agents.actors import LAPSED, Actor
-from treadle.board import alerts
 from treadle.board.model import Board, Task
 from treadle.claims import footprints, guard
 from treadle.claims.footprints import Footprint
@@ -94,6 +92,8 @@ def _topic(footprint: Footprint) -> str:
 def _watch(db: Database, place: Place, actor: Actor, tasks: set[int]) -> None:
     """Whoever was refused hears when the reservation ends."""
     if tasks and actor.session:
+        from treadle.board import alerts
+
         with suppress(Unavailable), db.write(place.project, durable=False, patience=BRIEFLY):
             for task in tasks:
                 alerts.watch(db, place.project, task, actor.id)
@@ -107,9 +107,11 @@ def check(db: Database, actor: Actor, targets: Targets, reply: Reply) -> list[li
         for (_, paths), tasks in zip(targets, claims, strict=True)
         for reservation in guard.reservations(tasks, paths)
     ]
-    if reserved and neighbours.bury(db):
-        return check(db, actor, targets, reply)
     if reserved:
+        from treadle.agents import neighbours
+
+        if neighbours.bury(db):
+            return check(db, actor, targets, reply)
         reply.say(_refusals(reserved), AT_TOOL, deny=True)
         for (place, paths), tasks in zip(targets, claims, strict=True):
             _watch(db, place, actor, {task.num for _, task in guard.reservations(tasks, paths)})

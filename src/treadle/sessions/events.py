@@ -7,18 +7,21 @@ import os
 from treadle.agents import actors, enrolment, presence, surroundings
 from treadle.agents.actors import Actor
 from treadle.agents.enrolment import Sighting
-from treadle.board.model import Board
+from treadle.board.model import Board, Task
+from treadle.claims import footprints, guard, pending
 from treadle.home import RUN_TOKEN, Home
 from treadle.hosts.base import HookEvent, Host
-from treadle.mail import upkeep
 from treadle.oversight import access
-from treadle.sessions import edits, news
+from treadle.sessions import edits
 from treadle.sessions.reply import AT_TOOL, Listener, Reply, tell
 from treadle.sessions.scenes import Scene
 from treadle.store.database import Database
 
 
 def _after_tool(board: Board, home: Home, reply: Reply) -> None:
+    from treadle.mail import upkeep
+    from treadle.sessions import news
+
     db, project, actor = board.db, board.project, board.actor
     if not access.apply(db, board.place, home, actor):
         upkeep.collect(board, upkeep.MOST_IN_A_HOOK)
@@ -78,6 +81,19 @@ class Call:
         self.caller = self.actor or actors.unsaved(host.name)
         self.listener = Listener(scene.db, self.session, event.subagent)
 
+    def _may_discard(self, claims: list[list[Task]]) -> bool:
+        """A quick test. Most whole-file writes are in the caller's checkout, and meet nobody."""
+        db, caller = self.scene.db, self.caller
+        if not self.event.replaced or self.event.command:
+            return self.scene.may_discard(self.event) and _has_neighbours(db, caller)
+        return any(
+            place is not self.place
+            or pending.exist(place.checkout)
+            or footprints.of_others(db, place, caller, paths)
+            or any(guard.covering(tasks, path) for path in paths)
+            for (place, paths), tasks in zip(self.targets, claims, strict=True)
+        )
+
     def guard(self, reply: Reply) -> None:
         """Judge a tool call. No refusal depends on a write, so a busy store cannot prevent one."""
         scene, event, db, caller = self.scene, self.event, self.scene.db, self.caller
@@ -86,7 +102,7 @@ class Call:
             from treadle.sessions import headless
 
             headless.keep_in_scope(db, self.run, self.targets, reply)
-        if not reply.deny and scene.may_discard(event) and _has_neighbours(db, caller):
+        if not reply.deny and self._may_discard(claims):
             from treadle.sessions import discards
 
             discards.check(scene, self.place, caller, self.session, self.listener, event, reply)

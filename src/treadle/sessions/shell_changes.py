@@ -32,8 +32,8 @@ def _may_have_changed(root: str, starts: set[str], since: int) -> bool:
     while folders:
         with suppress(OSError), os.scandir(folders.pop()) as entries:
             for entry in (entry for entry in entries if entry.name not in (".git", "__pycache__")):
-                count += 1
-                if count > _MOST_LOOKED_AT or activity.changed_at(root, entry.path) >= since:
+                count, status = count + 1, entry.stat(follow_symlinks=False)
+                if count > _MOST_LOOKED_AT or activity.time_of(status) >= since:
                     return True
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(entry.path)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-
 _READERS = """basename cat cd cut date df diff dirname du echo false file grep head jq ls nl printf
     ps pwd readlink realpath rg sleep stat tail test tr tree true type wc which
     dir gc gci get-childitem get-content get-location select-string write-output"""
@@ -57,7 +55,7 @@ def may_discard(command: str) -> bool:
     if not command:
         return False
     names = _programs(command)
-    verbs = {verb for name, verb in pairwise(names) if name == "git"}
+    verbs = {verb for at, verb in enumerate(names[1:]) if names[at] == "git"}
     return (
         ">" in _without_harmless_arrows(command).replace(">>", "")
         or not verbs.issubset(_GIT_READERS.split())
