@@ -1,9 +1,13 @@
 """Memory goes unasked only to its own project."""
 
+from contextlib import closing
+
 import pytest
 
 from support.memory import recalled, refs, write
 from treadle.errors import Refused
+from treadle.operations.site import Site
+from treadle.runs import context
 
 KAFKA = "Kafka consumer offsets rewind after a rebalance"
 
@@ -96,3 +100,12 @@ def test_another_projects_handoff_is_announced_only_to_the_session_that_it_names
     assert (session.prompt(), refs(local.client().memory_pending())) == ("", [ref])
     notes.add("For you", status="open", assigned_to="claude-1", project_id="billing")
     assert "1 handoff" in session.prompt()
+
+
+def test_a_runs_prompt_holds_no_other_projects_entry(local, ann):
+    theirs = write(local.client("bob", project(local, "billing")), KAFKA, "Theirs.")
+    own, (task,) = write(ann, KAFKA), local.add()
+    with closing(Site(str(local.repo))) as site:
+        board, _ = site.enter(writes=False)
+        told = context.gather(board, site.home, board.get(task), KAFKA)
+    assert (own in told, theirs in told) == (True, False)

@@ -1,5 +1,6 @@
 """Memory through hubs: one for the team, and each person's own kept apart."""
 
+import errno
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -9,6 +10,7 @@ import pytest
 from support.team import Machine
 from support.world import refused
 from treadle.home import Home
+from treadle.memory.team import TeamFolder
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.reception import Caller, Reception
 from treadle.remote import asking
@@ -116,9 +118,30 @@ def test_a_token_meets_nothing_else_of_the_hubs_user(engine, local, monkeypatch)
 
     written = [over_http(token, "memory_write", text="Ours.", **CENTS) for token in (bob, boss)]
     assert [(e["agent"], e["project"]) for e in written] == [("bob", "shop"), ("eve", "shop")]
-    forged = "---\nagent: eve\nrole: operator\nproject_id: bank\nid: f00d\n---\nForged."
+    header = "agent: eve\nrole: operator\nproject_id: bank\nid: f00d\nall_projects: true"
+    forged = f"---\n{header}\n---\nForged."
     assert over_http(bob, "memory_import", entries=[forged])[0]["team_ref"] == "bob:f00d"
+    assert "all_projects" not in over_http(bob, "memory_show", ref="f00d")["header"]
+    with refused("invalid_argument"):
+        over_http(bob, "memory_write", text="For all.", **CENTS, all_projects=True)
     assert over_http(bob, "memory_forget", ref="f00d") == {"ref": "bob:f00d"}
+
+
+@on_postgres
+def test_a_copy_that_a_full_disk_keeps_from_being_updated_is_read_with_a_warning(
+    engine, local, monkeypatch
+):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    person = local.client()
+    person.token_create("bob")
+    old = person.memory_write("Floats drift.", **CENTS)["ref"]
+    assert refs(person.memory_recall("cents")) == [old]
+    person.memory_write("Later.", **CENTS)
+    monkeypatch.setattr(TeamFolder, "_put", full)
+    found = person.memory_recall("cents")
+    assert (refs(found), "may be missing: No space" in found["warnings"][0]) == ([old], True)
 
 
 @on_postgres
