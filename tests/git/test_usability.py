@@ -10,7 +10,8 @@ def test_an_old_git_is_refused_before_an_agent_starts(shop):
     shop.configure(merge="manual", plan_gate={"seats": ["judge"]})
     passed = shop.start(shop.task(": > a.txt"))["id"]
     task, track = shop.task(": > b.txt"), shop.operator.horizon_add("Passkeys")["id"]
-    old = f'case "$*" in *version) echo git version 2.34.1;; *) exec {shutil.which("git")} "$@";; esac'
+    real = shutil.which("git")
+    old = f'case "$*" in *version) echo git version 2.34.1;; *) exec {real} "$@";; esac'
     shop.script("git", f"#!/bin/sh\n{old}").chmod(0o755)
     env, before = {"PATH": f"{shop.folder}:{os.environ['PATH']}"}, shop.world.snapshot()
     for command in (
@@ -27,9 +28,13 @@ def test_an_old_git_is_refused_before_an_agent_starts(shop):
     assert shop.world.snapshot() == before
 
 
-@pytest.mark.parametrize("command", ["run start T-0001", "run init", "connect git --apply"])
+@pytest.mark.parametrize(
+    "command", ["run start T-0001", "run clean", "audit", "connect git --apply"]
+)
 def test_a_repository_of_another_users_gets_gits_own_hint(shop, command):
     shop.task(": > a.txt")
     ran = shop.cli(*command.split(), env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"})
-    assert ran.status == 5
-    assert f"git config --global --add safe.directory {shop.repo}" in " ".join(ran.err.split())
+    assert ran.status
+    assert f"git config --global --add safe.directory {shop.repo}" in " ".join(
+        (ran.out + ran.err).split()
+    )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.runs import PASS, outcome
+from support.runs import CHECK, PASS, outcome
 from support.world import refused
 from treadle.git.repository import Repository
 from treadle.runs import reviewer_files, settings
@@ -97,3 +97,14 @@ def test_what_a_reviewers_script_loads_is_guarded_too(blank, command, edited, fo
     blank.commit()
     changed = reviewer_files.changed(Repository(str(blank.repo)), [command], "HEAD^", "HEAD")
     assert changed == {found} - {None}
+
+
+def test_a_script_that_names_the_users_checkout_tests_the_runs(shop, is_sandboxed):
+    script = f"cd {shop.repo} && git diff --exit-code && cat {shop.repo}/data.csv && {CHECK}\n"
+    shop.world.write("tools/test.sh", script)
+    shop.world.commit()
+    shop.world.write("data.csv", "untracked\n")
+    shop.configure({"test": "sh tools/test.sh"})
+    assert outcome(shop.start(shop.task("echo BROKEN > a.txt"))) == ("failed", "checks_failed")
+    assert outcome(shop.start(shop.task("echo good > a.txt"))) == ("merged", None)
+    assert (shop.repo / "tools/test.sh").read_text() == script

@@ -48,7 +48,7 @@ def test_setup_checks_lanes_and_reviewers_are_confined(engine, shop, sandbox):
         assert [line for line in read if "from" in line or "hush" in line] == ["from .profile"]
         assert len(read) == 5  # with the run's two remotes
         (written,) = (shop.folder / name).read_text().split()
-        assert (Path(written).name.startswith("run-"), Path(written).exists()) == (True, False)
+        assert (Path(written).name[:8], Path(written).exists()) == ("treadle-", False)
     assert [*shop.world.root.rglob("planted")] == []
     assert "inside" in str(shop.operator.task_show(task))
 

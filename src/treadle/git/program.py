@@ -92,6 +92,7 @@ def output(
             env={**environment, **(variables or {})},
             timeout=timeout,
             start_new_session=shielded,
+            restore_signals=False,  # or SIGXFSZ would kill git at a size limit, and leave its locks
         )
     except subprocess.TimeoutExpired:
         kind, cause, hint = TooSlow, "it took too long", "Try again."

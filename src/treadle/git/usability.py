@@ -27,12 +27,17 @@ def require_version() -> None:
         )
 
 
+def require_trusted(root: str) -> None:
+    """Refuse a repository that git will not use, as when another user owns it."""
+    program.output(root, "rev-parse", "--git-dir")
+
+
 def problem(root: str | None = None) -> Unavailable | None:
     """What is wrong with git, or keeps it from using the repository at `root`."""
     try:
         require_version()
         if root:
-            program.output(root, "rev-parse", "--git-dir")
+            require_trusted(root)
     except Unavailable as error:
         return error
     return None

@@ -117,11 +117,13 @@ class Sitting:
         facts = {"id": self._track.id, "tries": len(hearing.launches), "cost_usd": cost}
         with board.db.write(board.project):
             if hearing.pauses_lane():
-                spending.pause(board, lane.name, hearing.launches[-1].resumes_at)
+                only_at = self._target.home if self._target.is_shared else None
+                spending.pause(board, lane.name, hearing.launches[-1].resumes_at, only_at)
             return verdicts.record_on_plan(board, gate, hearing.verdict, digest, **facts)
 
     def _hear(self, names: list[str], say: Callable[[str], None]) -> None:
-        board, track, paused = self._board, self._track, spending.paused(self._board)
+        board, track = self._board, self._track
+        paused = spending.paused(board, self._target.home)
         over, called = threading.Event(), []
         for lane in (self._lanes[name] for name in names):
             if earlier := self._earlier(self._gate(lane)):

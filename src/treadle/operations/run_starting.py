@@ -10,7 +10,7 @@ from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_driving, run_shapes
 from treadle.operations.declare import arguments_in, operation
 from treadle.operations.site import Site
-from treadle.runs import custody, door, grounds, model, planning, prompts
+from treadle.runs import custody, door, grounds, model, planning, prompts, spending
 from treadle.runs import plan as plans
 from treadle.runs.grounds import Grounds
 from treadle.runs.model import Run
@@ -80,6 +80,7 @@ class _Request:
 
         def write() -> Run:
             door.admit(board, plan)
+            spending.require_unpaused(board, [lane.name for lane in plan.lanes()], self.site.home)
             run = door.stage(board, self.site.home, plan, found)
             if fire:
                 door.fire(board, run)

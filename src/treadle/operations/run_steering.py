@@ -180,7 +180,10 @@ def run_clean(
 ) -> Cleaned:
     """Remove the worktrees and branches of merged runs. No unmerged work is ever deleted."""
     board, _ = site.enter(writes=False, who="operator")
+    if (clone := workspace.callers_clone(board.place)) and clone.checkout.has_git:
+        usability.require_trusted(clone.checkout.root)  # or every run would pass for unmerged
     before = summary.disk(board, site.home)
+    cleaning.clear_abandoned(board, site.home)
     removed: list[str] = []
     kept: list[Kept] = []
     tips = Tips()

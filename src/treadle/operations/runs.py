@@ -150,7 +150,7 @@ def run_diff(site: Site, run: a.RunId, *, stat: Annotated[bool, "only a summary"
 def run_lanes(site: Site) -> shapes.Page[LaneState]:
     """The lanes that a run can use, and which are paused for want of quota."""
     board, _ = site.enter(writes=False)
-    settings, paused = grounds.callers_settings(board, site.home), spending.paused(board)
+    settings, paused = grounds.callers_settings(board, site.home), spending.paused(board, site.home)
     items: list[LaneState] = [
         {
             **plan_shapes.lane(settings.lane(name), "write", site.home, settings.bench()),

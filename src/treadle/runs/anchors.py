@@ -98,7 +98,7 @@ def read(db: Database) -> tuple[list[Anchor], list[tuple[str, str]]]:
         try:
             listed = _in_history(Repository(row["main"]), [db.id, *former])
         except Unavailable as error:
-            failures.append((row["project"], error.message))
+            failures.append((row["project"], str(error)))
             continue
         for anchor in listed:
             is_ours = anchor["store"] == db.id or anchor["project"] == row["project"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from treadle.board.model import Board
-from treadle.runs import isolation, provisioning, verdicts
+from treadle.runs import isolation, provisioning, scripts, verdicts
 from treadle.runs.bench import Workbench
 from treadle.runs.model import Run
 from treadle.runs.obligations import CHECK, of_checks
@@ -47,6 +47,7 @@ def _in_a_checkout(
     with provisioning.disposable(bench, commit) as (checkout, worktree):
         changed = [] if base == commit else bench.repository.changed(base, commit)
         provisioning.fill(bench, checkout, worktree, changed, may_overlay=may_overlay)
+        scripts.repoint(bench, checkout, worktree)
         doubts = [*map(bench.quote, filter(None, [checkout.environment.unverified]))]
         prepared = bench.set_up(checkout)
         for gate in gates:

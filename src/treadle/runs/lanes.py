@@ -28,7 +28,8 @@ def _account(
         spending.finish(board, job.run, number, said, ended.seconds)
         _record(job, lane, role, excuse, ended=ended.cause, status=ended.status)
         if excuse in (QUOTA, OUTAGE) and not retries:
-            spending.pause(board, lane.name, said.resumes_at)
+            only_at = job.crew.home if job.plan.shared else None
+            spending.pause(board, lane.name, said.resumes_at, only_at)
     if excuse == BROKEN:
         job.crew.broken[lane.name] = job.run.id
 
@@ -43,7 +44,7 @@ def _launch(
 ) -> Outcome | None:
     """None after an outage, when it is time for the next try."""
     lane, purse, num = lanes[0], job.crew.purse, job.run.num
-    if lane.name in spending.paused(job.board):
+    if lane.name in spending.paused(job.board, job.crew.home):
         with job.write():
             _record(job, lane, role, QUOTA)
         return launching.PAUSED

@@ -33,7 +33,8 @@ class Limits:
 
     def allow_lanes(self, lanes: list[Lane]) -> bool:
         self.purse.require_prices(lanes)
-        if paused := [lane.name for lane in lanes if lane.name in spending.paused(self.board)]:
+        pauses = spending.paused(self.board, self.worker.home)
+        if paused := [lane.name for lane in lanes if lane.name in pauses]:
             words = f"The lane {some(paused)} is paused, after a usage limit or an outage."
             return self._refuse("lane_paused", words)
         for lane in lanes:

@@ -16,7 +16,7 @@ from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID, Wo
 from treadle import system
 from treadle.errors import TreadleError, Unavailable
 from treadle.home import Home
-from treadle.runs import door, exchange, gates, merging, pulls, rounds
+from treadle.runs import door, exchange, gates, merging, pooling, pulls, rounds
 from treadle.runs.bench import Stopped
 from treadle.runs.job import Job
 from treadle.runs.model import AGENT, GATES, MEASURE, MERGE, PREPARE, PUBLISH, QUEUED
@@ -162,9 +162,10 @@ class Pipeline:
             del os.environ[name]  # they are meant for the user's own application
         logging.getLogger("dbos").disabled = True
         try:
-            DBOS(config={**config, "system_database_url": _database_url(home)})
-            DBOS.listen_queues([self.executor])
-            DBOS.launch()
+            with pooling.starting(home) as more:
+                DBOS(config={**config, **more, "system_database_url": _database_url(home)})
+                DBOS.listen_queues([self.executor])
+                DBOS.launch()
         except Exception as error:
             where = f"the schema {SCHEMA}" if home.database_url else _file(home)
             raise Unavailable(

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from treadle import system
 from treadle.board.model import Board
 from treadle.errors import Refused
+from treadle.home import Home
+from treadle.remote import binding, visits
 from treadle.runs.model import Run
 from treadle.store import journal
 from treadle.store.database import marks
@@ -64,36 +66,54 @@ def finish(board: Board, run: Run, number: int, used: Completion, seconds: float
     )
 
 
-def paused(board: Board) -> dict[str, int]:
-    """When each paused lane resumes."""
+def _on_callers_machine(lane: str, home: Home) -> str:
+    """The name of a pause that a team's run has met. Other machines have other logins."""
+    visit = visits.from_afar()
+    return f"{lane}@{visit.machine.id if visit and visit.machine else binding.machine(home)}"
+
+
+def _pauses(board: Board) -> dict[str, int]:
     sql = "SELECT lane, resumes_at FROM paused_lanes WHERE project = ? AND resumes_at > ?"
+    rows = board.db.query(f"{sql} ORDER BY resumes_at", board.project, system.now())
+    return {row["lane"]: row["resumes_at"] for row in rows}
+
+
+def paused(board: Board, home: Home | None) -> dict[str, int]:
+    """When each paused lane resumes. With no `home`, only those that are paused for everyone."""
     return {
-        row["lane"]: row["resumes_at"] for row in board.db.query(sql, board.project, system.now())
+        lane: until
+        for name, until in _pauses(board).items()
+        if (lane := name.partition("@")[0]) == name
+        or (home and name == _on_callers_machine(lane, home))
     }
 
 
-def _set_pause(board: Board, lane: str, kind: str, until: int) -> None:
-    board.db.upsert("paused_lanes", {"project": board.project, "lane": lane}, resumes_at=until)
-    journal.append(board.db, board.project, board.actor, kind, {"lane": lane, "resumes_at": until})
+def _set_pause(board: Board, name: str, kind: str, until: int) -> None:
+    board.db.upsert("paused_lanes", {"project": board.project, "lane": name}, resumes_at=until)
+    facts = {"lane": name.partition("@")[0], "resumes_at": until}
+    journal.append(board.db, board.project, board.actor, kind, facts)
 
 
-def pause(board: Board, lane: str, until: int | None) -> None:
+def pause(board: Board, lane: str, until: int | None, only_at: Home | None) -> None:
     now = system.now()
     if not (until and now - MINUTE < until < now + _LONGEST_PAUSE):
         until = now + _PAUSE
-    _set_pause(board, lane, "lane.pause", max(until, now + _SHORTEST_PAUSE))
+    name = _on_callers_machine(lane, only_at) if only_at else lane
+    _set_pause(board, name, "lane.pause", max(until, now + _SHORTEST_PAUSE))
 
 
 def resume(board: Board, lane: str) -> None:
-    if lane not in paused(board):
+    """On every machine."""
+    if not (names := [name for name in _pauses(board) if name.partition("@")[0] == lane]):
         raise Refused(
             "not_paused", f"No lane called {lane!r} is paused.", "See `treadle run lanes`."
         )
-    _set_pause(board, lane, "lane.resume", system.now())
+    for name in names:
+        _set_pause(board, name, "lane.resume", system.now())
 
 
-def require_unpaused(board: Board, lanes: list[str]) -> None:
-    for lane, until in paused(board).items():
+def require_unpaused(board: Board, lanes: list[str], home: Home | None = None) -> None:
+    for lane, until in paused(board, home).items():
         if lane in lanes:
             raise Refused(
                 "lane_paused",
