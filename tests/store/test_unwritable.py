@@ -44,6 +44,15 @@ def test_a_store_that_cannot_be_upgraded_is_still_read(local, with_mounts, disk)
     assert (ran.status, ran.json["total"], "has to be upgraded" in ran.err) == (0, 1, True)
 
 
+def test_a_session_that_cannot_be_enrolled_reads_and_is_no_operator(local, with_mounts):
+    local.add()
+    ran = with_mounts(f"""
+        {READ_ONLY}; "$T" hub token list >/dev/null; export CLAUDE_CODE_SESSION_ID=new
+        "$T" --json task list; "$T" run clean
+    """)
+    assert (ran.json["total"], ran.status, "Only the operator" in ran.err) == (1, 3, True)
+
+
 def test_a_full_disk_is_backed_up_to_another(local, with_mounts, switch_store):
     local.add(2)
     shutil.copytree(local.home, local.root / "copy")

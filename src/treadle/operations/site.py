@@ -6,13 +6,13 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from treadle import files
-from treadle.agents import identity, presence
+from treadle.agents import actors, identity, presence
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.agents.identity import ToolCall
 from treadle.board.model import Board
 from treadle.board.workflow_source import Source
+from treadle.claims import pending
 from treadle.errors import BadInput, NotFound, Refused, TreadleError, Unavailable
-from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import RUN_TOKEN, Home
 from treadle.mail.mailboxes import Mailbox
@@ -21,11 +21,11 @@ from treadle.operations.arguments import NAME
 from treadle.operations.declare import Operation, Who
 from treadle.operations.watchers import Watcher
 from treadle.oversight import access
-from treadle.projects import config, homes, register, resolve
+from treadle.projects import config, homes, nesting, register, resolve
 from treadle.projects.resolve import Place
 from treadle.remote import binding, visits
 from treadle.store import departures, open_store
-from treadle.store.database import BRIEFLY, Database
+from treadle.store.database import BRIEFLY, DISK_FAILURES, Database
 from treadle.store.idempotency import Attempt
 from treadle.text import storable
 
@@ -159,7 +159,7 @@ class Site:
     def _checkout(self) -> Checkout | None:
         """A server outlives its worktree, and then carries on from the main checkout."""
         folder = self.folder if os.path.isdir(self.folder) else self._main or self.folder
-        checkout = layout.locate(folder, self.home.folder)
+        checkout = nesting.locate(folder, self.home.folder)
         if checkout and storable(checkout.root) != checkout.root:
             message = f"The path {storable(checkout.root)} is not UTF-8."
             raise BadInput("invalid_encoding", message, "Rename the folder.")
@@ -253,11 +253,26 @@ class Site:
         departures.require_here(place.row)
         return db, place
 
+    def _identify(self, db: Database, writes: bool) -> Actor:
+        """A new session that the disk will not let us enrol may still read."""
+        try:
+            return identity.identify(db, self.handle, self.tool_call, writes=writes)
+        except Unavailable as error:
+            stranger = identity.without_store(self.handle, self.tool_call, self.home)
+            if writes or error.code not in DISK_FAILURES or stranger.kind == OPERATOR:
+                raise
+            if stranger.handle == stranger.caller_host:
+                return stranger
+            named = actors.by_handle(db, stranger.handle) or stranger
+            named.require_open_to_caller()
+            named.caller_host = stranger.caller_host
+            return named
+
     def enter(self, *, writes: bool, who: Who = "admitted") -> tuple[Board, Source]:
         """The caller's board. Call it outside a transaction."""
         personal = config.defaults(self.home)
         db, place = self.locate()
-        actor = identity.identify(db, self.handle, self.tool_call, writes=writes)
+        actor = self._identify(db, writes)
         if who == "operator":
             identity.require_operator(actor)
         if writes or visits.from_afar():  # a hub has no other copy of that clone's settings
@@ -275,6 +290,10 @@ class Site:
             with suppress(Unavailable):  # a sandboxed reader still gets its answer
                 presence.note(db, place, actor, only_if_new=self.tool_call is not None)
                 Mailbox(db, place.project, actor).join(patience=None if writes else BRIEFLY)
+        if not visits.current() and pending.exist(place.checkout):
+            from treadle.sessions import late_edits
+
+            late_edits.catch_up(db, place)
         settings = personal | place.config
         board = Board(db, place, actor, source.workflow(), settings.get("claims.minutes"))
         board.settings = settings
@@ -294,6 +313,10 @@ class Site:
         self.when_shown = None
         with nullcontext() if operation.mode == "site" else self._looking_once():
             result: R = self._run(operation, operation.check(given))
+            if operation.name in ("claim", "release"):
+                from treadle.operations import reservations
+
+                reservations.after_claim(self, cast(Any, result)["task"])
         result = fit(result)
         if self.when_shown:
             self.when_shown(result)

@@ -10,6 +10,7 @@ from treadle.agents.actors import OPERATOR
 from treadle.board import piles
 from treadle.board.model import Board, task_id
 from treadle.errors import BadInput, NotFound, Refused
+from treadle.git import layout
 from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
@@ -108,7 +109,8 @@ def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
         return {**site.forward(init, {"id": wanted}), "store": link.binding.url}
     if visits.current():
         return _init_on_hub(site, wanted)
-    checkout = site.checkout() or register.start_without_git(site.folder, wanted)
+    innermost = layout.locate(site.folder, site.home.folder)  # so a submodule can be made a project
+    checkout = innermost or register.start_without_git(site.folder, wanted)
     db = site.existing_store(create=True)
     actor = identity.identify(db, site.handle, site.tool_call, writes=True)
     place, created = register.init(db, checkout, site.home, wanted, actor)

@@ -73,10 +73,10 @@ def _unrevoked(db: Database, name: str) -> list[tokens.Token]:
     return tokens.select(db, clause, name.lower())
 
 
-def _as_operator(site: Site) -> tuple[Database, Actor]:
+def _as_operator(site: Site, *, writes: bool = True) -> tuple[Database, Actor]:
     """Tokens belong to the store, so the folder need be in no project."""
     db = site.existing_store(create=True)
-    actor = identity.identify(db, site.handle, site.tool_call, writes=True)
+    actor = identity.identify(db, site.handle, site.tool_call, writes=writes)
     identity.require_operator(actor)
     return db, actor
 
@@ -177,7 +177,7 @@ def token_list(
     offset: a.Offset = 0,
 ) -> shapes.Page[Token]:
     """The tokens that hubs accept, and those that have expired, without their secrets."""
-    db, _ = _as_operator(site)
+    db, _ = _as_operator(site, writes=False)
     found = tokens.select(db, "1 = 1 ORDER BY created_at")
     if not all:
         latest = {token.name.lower(): token for token in found}

@@ -119,11 +119,14 @@ def save_fix(board: Board, home: Home, run: Run) -> None:
     if not (is_idle and workspace.is_at_hand(home, run) and Notes.of(space)):
         return
     repository, saved = workspace.repository_of(board, run), None
-    with space.locked():
-        if commits.has_moved_by_hand(space, run):
-            saved = commits.take_fix(repository, space, run)
-        tip = target.known_tip(repository, run.plan.target, run.plan.deliver)
-        commits.show_target(space, run, tip)
+    try:
+        with space.locked():
+            if commits.has_moved_by_hand(space, run):
+                saved = commits.take_fix(repository, space, run)
+            tip = target.known_tip(repository, run.plan.target, run.plan.deliver)
+            commits.show_target(space, run, tip)
+    except OSError as error:  # which a reader does without
+        raise Unavailable.of(error) from error
     if saved:
         _adopt(board, run, saved)
 

@@ -5,10 +5,8 @@ from contextlib import closing
 from treadle import files
 from treadle.errors import TreadleError, Unavailable
 from treadle.home import Home
-from treadle.store.database import PATIENCE, SANDBOX_HINT, VERSION, Database
+from treadle.store.database import DISK_FAILURES, PATIENCE, SANDBOX_HINT, VERSION, Database
 from treadle.store.sqlite import Sqlite
-
-_DISK_FAILURES = ("disk_full", "io_error", "store_unavailable")
 
 
 def _driver(home: Home, create: bool, patience: float) -> Database | None:
@@ -41,7 +39,7 @@ def _upgraded(db: Database, home: Home) -> Database:
         migrate.upgrade(db, home)
     except (Unavailable, OSError) as error:
         refusal = TreadleError.caught(error)
-        if not (isinstance(db, Sqlite) and db.version and refusal.code in _DISK_FAILURES):
+        if not (isinstance(db, Sqlite) and db.version and refusal.code in DISK_FAILURES):
             raise
         from treadle.store.upgraded_copy import UpgradedCopy
 

@@ -26,6 +26,9 @@ BRIEFLY = 0.25
 WHOLE_STORE = ""
 """Stands in for a project id when a transaction changes what no one project owns."""
 
+DISK_FAILURES = ("disk_full", "io_error", "store_unavailable")
+"""The codes with which a write fails on a disk that is full or read-only."""
+
 SANDBOX_HINT = "If an agent's sandbox keeps this shell from the store, use the treadle MCP tools."
 
 
