@@ -75,6 +75,12 @@ def test_what_a_shell_edited_is_defended_and_is_not_in_its_own_way(machine):
     assert "claude-2: «README.md»" in refusal(first, "git commit -am all")
 
 
+def test_when_git_cannot_say_what_a_neighbour_has_changed_a_discard_is_refused_once(pair, wrap_git):
+    wrap_git("exit 128")
+    assert "git stash may take away uncommitted edits by claude-1" in refusal(pair[1], "git stash")
+    assert refusal(pair[1], "git stash") == refusal(pair[1], "git commit -am mine") == ""
+
+
 def test_a_shell_edit_stays_its_authors_when_another_edits_the_same_file(pair):
     first, second = pair
     run(first, "sed -i 1iwork src/cart.py README.md")

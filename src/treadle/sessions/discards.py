@@ -21,6 +21,8 @@ from treadle.sessions.steps import WRITE, Step
 from treadle.store.database import BRIEFLY
 from treadle.text import Line
 
+_EVERYTHING = "**"
+
 
 class _Loss:
     """One agent's edits to one file. A refusal excuses them only until that agent makes more."""
@@ -48,9 +50,12 @@ class _Worktree:
             row["actor"]: row["worktree"] for row in db.query(sql, project, me, OPERATOR)
         }
         self._claims = guard.declared_by_others(board)
-        here = [] if is_callers else [actor for actor, at in self._where.items() if at == root]
-        self._residents = [a for a in actors.by_ids(db, here).values() if a.life() != LAPSED]
-        """In a checkout that the caller is not in, edits by nobody known are theirs."""
+        self._is_callers = is_callers
+
+    def _residents(self) -> list[Actor]:
+        """The others who work here. Unless the caller does too, edits by nobody known are theirs."""
+        here = [actor for actor, at in self._where.items() if at == self._root]
+        return [a for a in actors.by_ids(self._board.db, here).values() if a.life() != LAPSED]
 
     def _is_here(self, task: Task) -> bool:
         return task.holder is not None and self._where.get(task.holder.id) in (None, self._root)
@@ -60,7 +65,9 @@ class _Worktree:
         known = [p for p, fs in self._footprints.items() if any(f.actor.id != me for f in fs)]
         commits = any(words[0] == "git" and COMMIT in words for words, _ in steps)
         claims = [t for t in self._claims if self._is_here(t) or (t.exclusive and commits)]
-        patterns = ["**"] if self._residents else [glob for t in claims for glob in t.touches]
+        patterns = [glob for task in claims for glob in task.touches]
+        if not self._is_callers and self._residents():
+            patterns = [_EVERYTHING]
         if not (known or patterns or self._root in self._where.values()):
             return []
         checkout = self._board.place.checkout
@@ -70,7 +77,8 @@ class _Worktree:
             )
         except Unavailable:  # "could not check" is not "harmless"
             reserved = [glob for t in claims if self._is_here(t) for glob in t.touches]
-            return losses.possible(steps, known + reserved)
+            unknown = [risk for risk in losses.possible(steps, [_EVERYTHING]) if risk[1] != COMMIT]
+            return losses.possible(steps, known + reserved) or unknown
 
     def _confirm(self, risks: list[Risk]) -> None:
         """Drop the footprints of edits that were committed before the file changed again."""
@@ -108,8 +116,8 @@ class _Worktree:
             edits = self._footprints.get(risk[0], [])
             owners, since = [f.actor for f in edits], {f.actor.id: f.since for f in edits}
             owners += [*filter(None, [author]), *self._holders(risk, is_own_change)]
-            if not (owners or is_own_change):
-                owners = self._residents
+            if risk[0] == _EVERYTHING or not (owners or is_own_change or self._is_callers):
+                owners += self._residents()
             for owner in {owner.id: owner for owner in owners if owner.id != me.id}.values():
                 yield _Loss(risk, owner, since.get(owner.id, 0), is_own_change=is_own_change)
 

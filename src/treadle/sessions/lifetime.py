@@ -30,8 +30,9 @@ def tidy(db: Database, project: str) -> None:
 def end(db: Database, actor: Actor, sighting: Sighting) -> None:
     """Release what the session holds, in every project."""
     # Codex may report an end a minute late, when the session has been resumed elsewhere.
+    recorded = actor.process and system.as_now(actor.process)
     if actor.session != sighting.session or (
-        sighting.process not in (None, actor.process) and actor.is_running()
+        sighting.process not in (None, recorded) and actor.is_running()
     ):
         return
     from treadle.claims import releasing
