@@ -139,7 +139,7 @@ def test_edits_made_while_an_import_holds_the_store_are_recorded_afterwards(worl
     (holder, _), newcomer = reserve(world), world.session(start=False, **SHORT)
     with world.locked():
         assert newcomer.edit("README.md")[0]
-        assert "reserved by claude-1" in run(newcomer, "sed -i 1ioops src/cart.py")[1]
+        assert "claude-1 has a reservation" in run(newcomer, "sed -i 1ioops src/cart.py")[1]
     world.ok("status")
     sql = "SELECT handle, path FROM footprints JOIN actors ON id = actor ORDER BY path"
     assert [tuple(row.values()) for row in world.sql(sql)] == [

@@ -53,7 +53,7 @@ class _Worktree:
         self._is_callers = is_callers
 
     def _residents(self) -> list[Actor]:
-        """The others who work here. Unless the caller does too, edits by nobody known are theirs."""
+        """The others who work here. Unless the caller does too, unexplained edits are theirs."""
         here = [actor for actor, at in self._where.items() if at == self._root]
         return [a for a in actors.by_ids(self._board.db, here).values() if a.life() != LAPSED]
 

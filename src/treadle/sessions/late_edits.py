@@ -16,8 +16,6 @@ from treadle.projects.resolve import Place
 from treadle.store import journal
 from treadle.store.database import BRIEFLY, Database
 
-_MOST_PATHS_TOLD = 20
-
 
 def actors_of(db: Database, sessions: Collection[str]) -> dict[str, Actor]:
     """Of those sessions that the store knows."""
@@ -28,7 +26,7 @@ def actors_of(db: Database, sessions: Collection[str]) -> dict[str, Actor]:
 def alert_holders(board: Board, reserved: list[tuple[str, Task]]) -> None:
     """Tell each holder that the caller changed its reserved files. Call it inside a transaction."""
     for task in {task.num: task for _, task in reserved}.values():
-        paths = [path for path, owner in reserved if owner is task][:_MOST_PATHS_TOLD]
+        paths = [path for path, owner in reserved if owner is task]
         facts = {"reserved_for": task.id, "paths": paths}
         seq = journal.append(board.db, board.project, board.actor, "agent.overwrite", facts)
         alerts.post(board, task, seq, {task.holder.id if task.holder else None: "overwritten"})

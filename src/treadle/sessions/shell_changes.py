@@ -71,7 +71,7 @@ def reserved_changes(
 
 def line(paths: list[str], holder: str, task: str) -> Line:
     return Line(
-        "«{}» changed while your shell command ran, and is reserved by {} for {}. They are told "
+        "«{}» changed while your shell command ran. {} has a reservation there for {}, and is told "
         "too. If that was you, agree with them on what to keep, and leave it alone from now on.",
         some(paths),
         holder,
