@@ -8,7 +8,7 @@ def test_a_released_matcher_is_reported_and_replaced(local):
     file = Path(os.environ["HOME"], ".claude/settings.json")
     today = json.loads(file.read_text())
     assert "|Bash|PowerShell|Monitor|" in today["hooks"]["PreToolUse"][0]["matcher"]
-    file.write_text(file.read_text().replace("|PowerShell|Monitor", ""))
+    file.write_text(file.read_text().replace("|PowerShell|Monitor|ExitWorktree", ""))
 
     checks = local.cli("--json", "doctor").json["checks"]
     (check,) = (check for check in checks if check["name"] == "claude")

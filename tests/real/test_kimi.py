@@ -31,6 +31,7 @@ def test_two_sessions_in_one_folder_from_start_to_resume(machine):
     one.append("src/cart.py", "first")
     assert "Treadle" not in two.append("src/cart.py", "second")
     assert (machine.repo / "src/cart.py").read_text() == "one\nfirst\nsecond\n"
+    assert first in two.call("Write", {"path": "src/cart.py", "content": "mine alone"})
     machine.treadle("--as", "ann", "mail", "send", "zebrafish", "--to", f"@{second}")
     two.finish()
     two.resume()

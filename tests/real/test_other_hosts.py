@@ -32,6 +32,8 @@ def test_two_sessions_in_one_folder_from_start_to_resume(machine, host):
     assert (machine.repo / LOGIN).read_text() == "one\n"
     assert "Treadle" not in one.append("src/cart.py", "first")
     warning = f"«src/cart.py» holds uncommitted edits by {first} in this same checkout"
+    assert first in two.append("src/cart.py", "second")  # a whole file is refused once
+    assert (machine.repo / "src/cart.py").read_text() == "one\nfirst\n"
     assert two.append("src/cart.py", "second").count(warning) == 1
     assert "Treadle" not in two.append("src/cart.py", "third")
     agents = machine.treadle("who")["items"]

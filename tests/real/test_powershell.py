@@ -44,7 +44,7 @@ def test_every_shell_tool_of_claudes_is_guarded_by_hooks_in_powershell(
     claude.start("--allowedTools", "PowerShell")
     assert "You are claude-2 in the project shop." in claude.hear()
     assert "claude-1" in claude.call("PowerShell", {"command": "git reset --hard"})
-    command = "cd src; git restore cart.py"
+    command = "Set-Location -LiteralPath src; & git restore 'cart.py'"
     assert "claude-1" in claude.call("PowerShell", {"command": command})
     assert "claude-1" in claude.call("Monitor", {"command": "git stash", "description": "Stash"})
     assert is_intact()
@@ -57,7 +57,7 @@ def test_opencode_is_guarded_with_powershell_as_its_shell(machine, host_programs
     file.write_text(json.dumps(json.loads(file.read_text()) | shell))
     (opencode,) = started(OpenCode(machine))
     assert "Core" in opencode.shell("$PSEdition")
-    assert "claude-1" in opencode.shell("git restore cart.py", workdir="src")
+    assert "claude-1" in opencode.shell("$file = 'cart.py'; git restore $file", workdir="src")
     assert is_intact()
 
 

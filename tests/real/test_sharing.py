@@ -40,8 +40,20 @@ def test_two_agents_in_one_folder_stay_two_and_are_warned_without_a_task(untrust
 
     assert "Treadle" not in one.append("src/cart.py", "first")
     warning = f"«src/cart.py» holds uncommitted edits by {handles[0]} in this same checkout"
+    if host is Claude:  # which writes the file whole
+        assert handles[0] in two.append("src/cart.py", "second")
+        assert (machine.repo / "src/cart.py").read_text() == "one\nfirst\n"
     assert warning in two.append("src/cart.py", "second")
     assert "Treadle" not in two.append("src/cart.py", "third")
     assert (machine.repo / "src/cart.py").read_text() == "one\nfirst\nsecond\nthird\n"
     agents = machine.treadle("who")["items"]
     assert {a["handle"]: a["files"] for a in agents} == {h: ["src/cart.py"] for h in handles}
+
+
+def test_claude_does_not_discard_its_worktree_under_another_agent(machine):
+    (claude,) = started(Claude(machine))
+    claude.call("EnterWorktree", {"name": "shared"})
+    folder = machine.repo / ".claude/worktrees/shared"
+    assert machine.world.session("codex", folder, HOME=str(machine.home)).edit("src/cart.py")[0]
+    assert "codex-1" in claude.call("ExitWorktree", {"action": "remove", "discard_changes": True})
+    assert (folder / "src/cart.py").exists()

@@ -184,7 +184,7 @@ class Host:
     write_tool = ""
     """The one among them that writes a file whole."""
     shell_tools: tuple[str, ...] = ("Bash",)
-    """Those that run their `command` argument in a shell."""
+    """Those that run commands."""
     shell_folder = ""
     """A shell tool's argument for running a command in another folder."""
     main_agent = ""
@@ -244,6 +244,11 @@ class Host:
     def resolve(self, path: str, cwd: str, tool_input: Mapping[str, Any]) -> list[str]:
         """The absolute paths that the host may take an edit tool's path to mean."""
         return [absolute(path, cwd)]
+
+    def command_of(self, tool: str, tool_input: Mapping[str, Any]) -> str:
+        """What a call to one of its shell tools runs."""
+        command = tool_input.get("command")
+        return command if isinstance(command, str) else ""
 
     def is_powershell(self, payload: Mapping[str, Any]) -> bool:
         """Whether the shell tool that this event is about runs PowerShell."""
@@ -357,7 +362,7 @@ class Host:
         paths = None
         if tool in self.edit_tools:
             paths = self.edited_paths(tool_input)
-        elif tool in self.shell_tools and isinstance(command := tool_input.get("command"), str):
+        elif tool in self.shell_tools and (command := self.command_of(tool, tool_input)):
             event.command, event.is_powershell = command, self.is_powershell(payload)
             paths = self.shell_edits(command) or None
             if folder := tool_input.get(self.shell_folder):

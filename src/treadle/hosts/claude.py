@@ -34,7 +34,7 @@ class Claude(Host):
     mcp_client = "claude-code"
     edit_tools = ("Edit", "Write", "MultiEdit", "NotebookEdit")
     write_tool = "Write"
-    shell_tools = ("Bash", "PowerShell", "Monitor")
+    shell_tools = ("Bash", "PowerShell", "Monitor", "ExitWorktree")
     moments = {**Host.moments, TOOL_FAILED: "after_tool"}  # noqa: RUF012
     usage_marks = (b'"usage"', b'"compact_boundary"')
     prompt_options = ("--",)  # or an option that takes a list would take the prompt too
@@ -78,6 +78,12 @@ class Claude(Host):
     def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
         path = tool_input.get("file_path") or tool_input.get("notebook_path")
         return [os.path.expanduser(path)] if isinstance(path, str) else []
+
+    def command_of(self, tool: str, tool_input: Mapping[str, object]) -> str:
+        if tool == "ExitWorktree" and tool_input.get("discard_changes"):
+            removal = 'git worktree remove --force "$(git rev-parse --show-toplevel)"'
+            return removal if tool_input.get("action") == "remove" else ""
+        return super().command_of(tool, tool_input)
 
     def usage(self, record: Any) -> Usage | None:
         if record.get("isSidechain"):
