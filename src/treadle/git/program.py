@@ -77,6 +77,7 @@ def output(
     an empty list, uses that `.git`.
     """
     environment = {k: v for k, v in os.environ.items() if own_index or k not in LOCATION_VARIABLES}
+    root = os.path.normpath(root)  # a slash at its end would hide that it is a run's
     if launcher is None and not own_index and (git_dir := layout.registered_git_dir(root)):
         options = ["--git-dir", git_dir, "--work-tree", root, *options]
     kind, hint = Unavailable, "Put that right, and try again."

@@ -50,6 +50,8 @@ def is_sitting(board: Board, home: Home, track: Task) -> bool:
             return False
     except TimeoutError:
         return True
+    except OSError:  # a read-only disk
+        return False
 
 
 @contextmanager
