@@ -65,8 +65,8 @@ def test_random_damage_changes_no_answer(answers, monkeypatch, way, is_large, is
     """Damage `is_silent` if the file's size and times do not show it, as when a disk decays."""
     if is_large:
         monkeypatch.setattr(seal, "_SMALL", 0)
-        monkeypatch.setattr(seal, "_SECONDS_BETWEEN_SUMS", -1)
     if is_silent:
+        monkeypatch.setattr(seal, "_SECONDS_BETWEEN_SUMS", -1)
         monkeypatch.setattr(seal, "FACTS", lambda _: 1)
     expected, chance = answers(way), random.Random(2)
     for trial in range(15):

@@ -17,9 +17,8 @@ from treadle import system
 from treadle.memory.folder import FACTS
 
 _SMALL = 1_000_000
-"""The bytes that a hook has time to sum."""
+"""The bytes that every command has time to sum, and a hook now and then."""
 _SECONDS_BETWEEN_SUMS = 60
-"""Of a larger index, by commands."""
 _BACKDATED = 3
 """Seconds. A write in the same tick of the file system's clock must still move the time."""
 _FIELDS = ("signature", "checksum", "summed_at", "stamp", "checked")
@@ -82,9 +81,12 @@ class Seal:
                 raise TimeoutError(self._index) from error
             return None
 
+    def _is_due(self) -> bool:
+        return abs(time.time() - self.values["summed_at"]) > _SECONDS_BETWEEN_SUMS
+
     def _has_time_to_sum(self) -> bool:
-        is_due = abs(time.time() - self.values["summed_at"]) > _SECONDS_BETWEEN_SUMS
-        return (is_due and not self._is_hurried) or os.path.getsize(self._index) <= _SMALL
+        is_small, is_due = os.path.getsize(self._index) <= _SMALL, self._is_due()
+        return (is_small and is_due) if self._is_hurried else (is_small or is_due)
 
     def _holds(self, *, fully: bool) -> bool:
         """A backup program may change the signature alone, and the checksum then decides."""
@@ -97,7 +99,7 @@ class Seal:
             return True
         if self._checksum() != self.values["checksum"]:
             return False
-        if not is_signed or os.path.getsize(self._index) > _SMALL:
+        if not is_signed or self._is_due():
             self.values |= {"signature": signature, "summed_at": int(time.time())}
         return True
 

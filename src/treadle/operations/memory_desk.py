@@ -96,7 +96,7 @@ class Desk:
         return self._alone()
 
     def _alone(self) -> Actor:
-        return identity.without_store(self.site.handle, self.site.tool_call)
+        return identity.without_store(self.site.handle, self.site.tool_call, self.site.home)
 
     def _name(self, *, in_project: bool) -> str | None:
         actor, standing = self.actor, self.scope.standing_name(self.actor)

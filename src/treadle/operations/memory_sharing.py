@@ -275,5 +275,5 @@ def memory_share(
     if bool(refs) == all:
         message = "Say which entries to share."
         raise BadInput("invalid_argument", message, "Give their refs, or else --all.")
-    identity.require_operator(identity.without_store(site.handle, site.tool_call))
+    identity.require_operator(identity.without_store(site.handle, site.tool_call, site.home))
     return share(site, refs, dry_run=dry_run)
