@@ -33,7 +33,7 @@ def under(root: str, starts: Iterable[str], timeout: float) -> set[str]:
     options = ["--ignore-submodules=dirty"] if layout.registered_git_dir(root) else []
     found = set()
     for prefix, inner in by_repository(root, starts).items():
-        folder = os.path.join(root, prefix)
+        folder = os.path.normpath(os.path.join(root, prefix))
         changed = _paths(_status(folder, narrowed(inner) if all(inner) else [], timeout, *options))
         found |= {prefix + path for path in changed}
         for submodule in by_repository(folder, [f"{path}/" for path in changed]).keys() - {""}:
