@@ -150,7 +150,7 @@ class Mcp(Door):
         return self._hear()["result"]
 
     def _open(self, operation: str, arguments: Arguments) -> None:
-        self._spawn(TREADLE, "--as", self.handle, "mcp")
+        self._spawn(TREADLE, "--as", self.handle, "mcp", "--no-shell")
         client = {"name": "soak", "version": "0"}
         self._request(
             "initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client

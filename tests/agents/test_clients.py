@@ -19,7 +19,7 @@ class Cline:
         path = {"PATH": f"{os.path.dirname(TREADLE)}:{os.environ['PATH']}"}
         command = [sys.executable, "-P", SCRIPT, *(server or (TREADLE, "mcp"))]
         env = os.environ | path | getattr(world, "env", {}) | (env or {})
-        self.process = world.spawn(*command, cwd=world.repo, env=env, **pipes)
+        self.process = world.spawn(*command, cwd=world.repo, env=env, process_group=0, **pipes)
         assert self.process.stdout.readline() == "\n"
 
     def _order(self, **order):
@@ -92,6 +92,16 @@ def test_a_terminal_is_a_persons_only_where_an_editor_says_so(local):
     # An editor's extension runs its commands in a terminal beside it, not below it.
     assert local.ok("whoami", env={"CLINE_ACTIVE": "true"})["handle"] == "cline-1"
     assert local.ok("whoami", env={"TERM_PROGRAM": "vscode"})["handle"] == "operator"
+
+
+def test_a_command_left_in_the_background_is_still_the_agents(local):
+    command = "(sleep 0.2; treadle --json whoami) &"
+    assert json.loads(Cline(local).shell(command)[1])["handle"] == "cline-1"
+
+
+def test_a_program_of_the_operators_can_keep_its_shell(local):
+    local.write("clients/damaged.json", "{}", local.home)
+    assert Cline(local, TREADLE, "mcp", "--no-shell").handle() == "operator"
 
 
 def test_a_chosen_handle_is_kept(local):

@@ -2,7 +2,7 @@
 
 import json
 
-from real.agents import Claude, Gemini
+from real.agents import Claude, Gemini, OpenCode, Pi
 
 
 def work_without_hooks(machine, agent, key):
@@ -30,3 +30,23 @@ def test_gemini(machine):
     settings = {"hooksConfig": {"disabled": ["treadle"]}}
     machine.world.write(".gemini/settings.json", json.dumps(settings))
     work_without_hooks(machine, Gemini(machine), "hooksConfig.disabled")
+
+
+def work_without_tools(machine, agent, key):
+    ran = machine.run("treadle", "doctor")
+    assert (ran.status, key in ran.out) == (1, True)
+    agent.start()
+    assert "in the project shop" not in agent.hear()
+    assert agent.cli("whoami")["handle"] == f"{agent.name}-shell"
+
+
+def test_opencode(machine):
+    machine.env["OPENCODE_PURE"] = "1"
+    work_without_tools(machine, OpenCode(machine), "OPENCODE_PURE")
+
+
+def test_pi(machine):
+    path = machine.home / ".pi/agent/settings.json"
+    settings = json.loads(path.read_text()) | {"extensions": ["-extensions/treadle.js"]}
+    path.write_text(json.dumps(settings))
+    work_without_tools(machine, Pi(machine), "-extensions/treadle.js")

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 Client = tuple[str, str | None, str]
 """Its own name, the server whose session it has if any, and the handle that was chosen for it."""
 
+_FIELDS = ("name", "client", "server", "agent", "has_session", "folder", "is_main")
 _SHELLS = ("sh", "ash", "bash", "dash", "ksh", "zsh", "fish", "nu", "cmd", "powershell", "pwsh")
 _LAUNCHERS = (
     *("treadle", "uv", "uvx", "pipx", "poetry", "pdm", "pixi", "conda", "mise", "direnv", "py"),
@@ -104,8 +105,10 @@ def _records(home: Home) -> list[dict[str, Any]]:
     for name in names:
         if name.endswith(".json"):
             path = os.path.join(_folder(home), name)
-            with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
-                found.append({**json.load(file), "path": path, "used": os.path.getmtime(path)})
+            with suppress(OSError, ValueError, TypeError, KeyError), open(path, "rb") as file:
+                written = json.load(file)
+                record = {key: written[key] for key in _FIELDS}
+                found.append({**record, "path": path, "used": os.path.getmtime(path)})
     return found
 
 
@@ -201,7 +204,9 @@ def around(home: Home) -> Client | None:
     """The client whose agent runs this command, if any."""
     named, records = _named_by_variable(), _records(home)
     ancestors = list(system.ancestors()) if records else []
-    for depth, ancestor in enumerate(ancestors):
+    # A command left in the background loses its parent, but may stay in the client's group.
+    leader = system.process(os.getpgrp()) if records and hasattr(os, "getpgrp") else None
+    for depth, ancestor in enumerate([*ancestors, *filter(None, [leader])]):
         if found := _best([record for record in records if record["client"] == ancestor.token]):
             if not named and _is_persons_terminal(ancestors[:depth], ancestor):
                 return None

@@ -22,7 +22,12 @@ from treadle.mcp.toolsets import NAMES
     help="treadle (the default) is an agent's daily work; all is everything an agent may call. "
     "The others have other programs' tool names. Repeat it to combine them.",
 )
-def mcp(toolsets: tuple[str, ...]) -> None:
+@click.option(
+    "--no-shell",
+    is_flag=True,
+    help="For a program of your own that starts servers: its other commands are not this agent's.",
+)
+def mcp(toolsets: tuple[str, ...], no_shell: bool) -> None:
     """Serve MCP on standard input and output.
 
     \b
@@ -37,7 +42,8 @@ def mcp(toolsets: tuple[str, ...]) -> None:
     gc.enable()
     host = HOSTS.get(os.environ.get(bundle.SERVER_VARIABLE, ""))
     is_spare = host and bundle.gives_way(host)
-    server.serve(options().site, [] if is_spare else list(toolsets) or ["treadle"])
+    names = [] if is_spare else list(toolsets) or ["treadle"]
+    server.serve(options().site, names, has_shell=not no_shell)
 
 
 @command

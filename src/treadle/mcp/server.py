@@ -54,13 +54,14 @@ class _Runner:
         return job(open_site)
 
 
-async def _serve(open_site: Callable[[], Site], toolsets: list[str]) -> None:
-    runner = _Runner(open_site, is_main="treadle" in toolsets)
+async def _serve(open_site: Callable[[], Site], toolsets: list[str], has_shell: bool) -> None:
+    runner = _Runner(open_site, is_main=not {"treadle", "all"}.isdisjoint(toolsets))
     # The server starts whatever is wrong, and each call says what: Codex will not run without it.
     with suppress(TreadleError):
         runner.site()
     server = protocol.server(toolsets, runner.run)
-    server.middleware.append(runner.register)
+    if has_shell:
+        server.middleware.append(runner.register)
     try:
         async with stdio_server(*pipes.standard()) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
@@ -68,6 +69,6 @@ async def _serve(open_site: Callable[[], Site], toolsets: list[str]) -> None:
         runner.close()
 
 
-def serve(open_site: Callable[[], Site], toolsets: list[str]) -> None:
-    """Returns when the client closes standard input."""
-    anyio.run(_serve, open_site, toolsets)
+def serve(open_site: Callable[[], Site], toolsets: list[str], *, has_shell: bool) -> None:
+    """Serve until the input ends. With `has_shell`, the client's commands are the agent's."""
+    anyio.run(_serve, open_site, toolsets, has_shell)
