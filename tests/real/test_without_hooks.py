@@ -32,10 +32,10 @@ def test_gemini(machine):
     work_without_hooks(machine, Gemini(machine), "hooksConfig.disabled")
 
 
-def work_without_tools(machine, agent, key):
+def work_without_tools(machine, agent, key, *options):
     ran = machine.run("treadle", "doctor")
     assert (ran.status, key in ran.out) == (1, True)
-    agent.start()
+    agent.start(*options)
     assert "in the project shop" not in agent.hear()
     assert agent.cli("whoami")["handle"] == f"{agent.name}-shell"
 
@@ -46,7 +46,6 @@ def test_opencode(machine):
 
 
 def test_pi(machine):
-    path = machine.home / ".pi/agent/settings.json"
-    settings = json.loads(path.read_text()) | {"extensions": ["-extensions/treadle.js"]}
-    path.write_text(json.dumps(settings))
-    work_without_tools(machine, Pi(machine), "-extensions/treadle.js")
+    ours = machine.home / ".pi/agent/extensions/treadle.js"
+    machine.world.write(".pi/settings.json", json.dumps({"extensions": [str(ours), f"-{ours}"]}))
+    work_without_tools(machine, Pi(machine), ".pi/settings.json", "--approve")

@@ -156,7 +156,7 @@ class ScriptedAgent(Session):
     """Also makes the MCP calls that its host would. No model is involved."""
 
     def __init__(self, stage: Stage, host: str) -> None:
-        super().__init__(stage, host, host, [*TREADLE, "mcp"])
+        super().__init__(stage, host, host, [*TREADLE, "mcp", "--no-shell"])
         self._requests = 0
 
     def start(self) -> str:

@@ -201,9 +201,12 @@ def _opencode(host: Host, start: Start) -> Iterator[Switch]:
 
 def _pi(host: Host, start: Start) -> Iterator[Switch]:
     """`!GLOB` leaves an extension out unless `+PATH` names it, and `-PATH` does in any case."""
-    user, relative = _Layer(host.folder(), "settings.json"), f"extensions/{SERVER}.js"
-    paths = [relative, Path(host.folder(), relative).as_posix()]
-    entries = strings(user.get("extensions"))
+    relative = f"extensions/{SERVER}.js"
+    absolute = Path(host.folder(), relative).as_posix()
+    layer, paths = _Layer(start.folder, ".pi", "settings.json"), [absolute]
+    if absolute not in strings(layer.get("extensions")):  # as `pi config --local` takes it over
+        layer, paths = _Layer(host.folder(), "settings.json"), [absolute, relative]
+    entries = strings(layer.get("extensions"))
     exact = [entry for entry in entries if entry[1:].removeprefix("./") in paths]
     is_forced = any(entry[0] == "+" for entry in exact)
     for entry in entries:
@@ -211,7 +214,7 @@ def _pi(host: Host, start: Start) -> Iterator[Switch]:
         if (entry[:1] == "-" and entry in exact) or (
             entry[:1] == "!" and matches and not is_forced
         ):
-            yield user.switch("extensions", item=entry)
+            yield layer.switch("extensions", item=entry)
 
 
 _READERS: dict[str, Callable[[Host, Start], Iterator[Switch]]] = {
