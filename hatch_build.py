@@ -22,6 +22,8 @@ def _has_scanner() -> bool:
 
 class Dependencies(MetadataHookInterface):
     def update(self, metadata: dict[str, Any]) -> None:
+        # Hatchling calls no hook if an sdist's PKG-INFO has every dynamic field. It lacks this one.
+        metadata["entry-points"] = {}
         metadata["dependencies"] = [
             each
             for each in self.config["dependencies"]
@@ -33,7 +35,9 @@ class PlatformTag(BuildHookInterface):
     """Mark a wheel without the scanner as this platform's, so that no other installs it."""
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        if not _has_scanner():
+        if self.target_name == "sdist":  # or every build from it would take this system's list
+            self.metadata.core.dynamic.append("dependencies")
+        elif not _has_scanner():
             platforms = list(tags.platform_tags())
             musl = (platform for platform in platforms if platform.startswith("musllinux"))
             build_data["tag"] = f"py3-none-{next(musl, platforms[0])}"

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -14,13 +15,25 @@ from treadle.privacy import credentials, library
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """An unpacked sdist, which must not settle the dependencies for the systems that build it."""
+    folder = tmp_path_factory.mktemp("sdist")
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "sdist", "-d", folder]
+    subprocess.run(build, cwd=ROOT, env={}, check=True)
+    with tarfile.open(*folder.glob("*.tar.gz")) as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(folder)
+    return next(folder.glob("*/pyproject.toml")).parent
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has several C libraries")
 @pytest.mark.parametrize("has_glibc", [True, False])
-def test_the_wheel_needs_kingfisher_only_where_that_installs(tmp_path, has_glibc):
+def test_the_wheel_needs_kingfisher_only_where_that_installs(source, tmp_path, has_glibc):
     # PEP 600's way for a system to say that no manylinux wheel fits it.
     (tmp_path / "_manylinux.py").write_text(f"def manylinux_compatible(*_): return {has_glibc}")
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=ROOT, env=os.environ | {"PYTHONPATH": str(tmp_path)}, check=True)
+    subprocess.run(build, cwd=source, env=os.environ | {"PYTHONPATH": str(tmp_path)}, check=True)
     (wheel,) = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         (metadata,) = (archive.read(n) for n in archive.namelist() if n.endswith("/METADATA"))
