@@ -33,6 +33,16 @@ def test_the_sandbox_hides_secrets_that_no_run_needs(shop, sandbox):
     assert (shop.folder / "npm").read_text() == "ignore-scripts=true\n"
 
 
+def test_a_host_reads_its_own_login_and_no_others(shop, sandbox, monkeypatch):
+    for path in (".pi/agent/auth.json", ".codex/auth.json"):
+        shop.world.write(path, f'"{path}"', Path.home())
+    read = f'cat ~/.pi/agent/auth.json ~/.codex/auth.json > "{shop.folder}/read"'
+    shop.script("pi", f"#!/bin/sh\n{read}").chmod(0o755)
+    monkeypatch.setenv("PATH", str(shop.folder), prepend=":")
+    shop.start(shop.task(""), "--lane", "pi")
+    assert (shop.folder / "read").read_text() == '".pi/agent/auth.json"'
+
+
 @pytest.mark.parametrize(
     "content",
     [

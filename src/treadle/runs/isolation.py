@@ -79,7 +79,8 @@ def _env_files(root: str, bench: Bench) -> list[str]:
     commands = " ".join([bench.setup or "", *bench.checks.values()])
     found = (path for path in untracked if re.search(_ENV_FILE, path))
     named = f"{os.path.basename(root)}/"
-    return [os.path.join(root, path) for path in found if named + path not in commands]
+    paths = (os.path.join(root, path) for path in found if named + path not in commands)
+    return [*filter(os.path.isfile, paths)]
 
 
 def _create_folder(path: str) -> None:

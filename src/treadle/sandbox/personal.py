@@ -7,7 +7,7 @@ from contextlib import suppress
 
 _RECORDS = (
     *(".bash_history", ".zsh_history", ".local/share/fish/fish_history", ".python_history"),
-    *(".node_repl_history", ".psql_history", ".mysql_history", ".my.cnf", ".env"),
+    *(".node_repl_history", ".psql_history", ".mysql_history", ".my.cnf"),
     *(".mozilla", ".config/google-chrome", ".config/chromium", ".config/BraveSoftware"),
     *(".config/microsoft-edge", "Library/Cookies", "Library/Application Support/Firefox"),
     *("Library/Application Support/Google/Chrome", ".thunderbird"),
@@ -47,6 +47,7 @@ def secrets(environment: Mapping[str, str]) -> list[str]:
             os.path.join(environment.get(variable) or os.path.join(home, folder), name)
             for variable, folder, name in _LOGINS_OF_HOSTS
         ),
+        *filter(os.path.isfile, [os.path.join(home, ".env")]),  # a folder is a virtual environment
         *(path for path in startup if re.search(_EXPORTED_SECRET, _text(path))),
     ]
 

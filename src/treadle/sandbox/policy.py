@@ -63,8 +63,10 @@ class Policy:
 
     def rules(self) -> list[tuple[str, Access]]:
         """The real paths that exist, outermost first, so that a later rule overrides."""
-        own = {os.path.join(folder.path, name) for folder in self.state for name in folder.logins}
-        listed: list[tuple[str, Access]] = [(p, "hidden") for p in self.hidden if p not in own]
+        logins = (os.path.join(each.path, name) for each in self.state for name in each.logins)
+        own = set(map(os.path.realpath, logins))
+        hidden = (path for path in self.hidden if os.path.realpath(path) not in own)
+        listed: list[tuple[str, Access]] = [(path, "hidden") for path in hidden]
         for folder in self.state:
             listed.append((folder.path, "state"))
             listed += [(path, "write" if is_open else "read") for path, is_open in folder.entries()]
