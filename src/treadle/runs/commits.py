@@ -56,6 +56,8 @@ class Notes:
     """The checks that are spelled otherwise in its environment."""
     prepared_at: int = 0
     """When its setup had ended, in nanoseconds by the disk's clock."""
+    ignored: str = ""
+    """In words, the new files that git ignores, as of the last round."""
 
     @property
     def start(self) -> str:

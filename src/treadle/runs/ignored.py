@@ -5,11 +5,10 @@ from contextlib import suppress
 from fnmatch import fnmatch
 
 from treadle.environments.paths import is_under
-from treadle.errors import TreadleError
 from treadle.git.worktree import Worktree
 from treadle.runs.commits import Notes
 from treadle.runs.workspace import Workspace
-from treadle.text import some
+from treadle.text import some, storable
 
 FOLDER = "ignored"
 _GENERATED = (
@@ -51,12 +50,20 @@ def made(space: Workspace) -> list[str]:
     return [each for path in worktree.ignored() for each in _files(worktree.root, path, notes)]
 
 
+def note(space: Workspace) -> str:
+    """Record which there are after a round, with the worktree locked. Returns them in words."""
+    notes, words = Notes.of(space), storable(some(made(space)))
+    if notes and notes.ignored != words:
+        notes.ignored = words
+        notes.save(space)
+    return words
+
+
 def remark(space: Workspace) -> str:
     """For the detail of a merged run: a sentence after a space, or nothing."""
-    with suppress(TreadleError, OSError):
-        if paths := made(space):
-            kept = os.path.join(space.folder, FOLDER)
-            return f" Git ignores {some(paths)}, which it made: kept in {kept}."
+    notes, kept = Notes.of(space), os.path.join(space.folder, FOLDER)
+    if notes and notes.ignored:
+        return f" Git ignores {notes.ignored}, which it made: kept in {kept}."
     return ""
 
 

@@ -198,9 +198,9 @@ def measure(job: Job) -> None:
     keep_work(job)
     run, notes = job.run, Notes.of(job.space)
     changed = job.repository.changed(run.baseline, notes.tree) if notes and run.baseline else []
-    aside = ""
-    if left_out := ignored.made(job.space):
-        aside = f" Not committed, since git ignores them: {some(left_out, 5)}."
+    with job.locked():
+        left_out = ignored.note(job.space)
+    if aside := left_out and f" Not committed, since git ignores them: {left_out}.":
         job.say(aside.strip())
     if nested := commits.other_repositories(job.repository, job.space):
         job.fail(
