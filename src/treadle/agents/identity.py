@@ -216,7 +216,7 @@ def _surrounding(db: Database, call: ToolCall | None) -> Sighting | None:
     return _from_environment(db) or _from_ancestors(db) or _from_client(db)
 
 
-def without_store(handle: str | None, call: ToolCall | None, home: Home | None = None) -> Actor:
+def without_store(handle: str | None, call: ToolCall | None, home: Home) -> Actor:
     """The caller, as far as its own words and environment tell. A session goes by its host."""
     host = next((h.name for h in HOSTS.values() if surroundings.variable(h.session_variable)), None)
     host = host if host and not call else _sessionless(call, home)[0]

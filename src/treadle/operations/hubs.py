@@ -95,7 +95,7 @@ def _local_caller(site: Site) -> Actor:
                 return identity.identify(db, site.handle, site.tool_call, writes=False)
     if RUN_TOKEN in os.environ:
         return actors.unsaved(RUN)
-    return identity.without_store(site.handle, site.tool_call)
+    return identity.without_store(site.handle, site.tool_call, site.home)
 
 
 def store_of(home: Home) -> str:
