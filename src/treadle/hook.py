@@ -155,16 +155,15 @@ class _Run:
         return not routes[0].is_here or bool(local and "TREADLE_URL" not in os.environ)
 
     def _open_store(self, home: Home, host: Host, event: HookEvent) -> Database | None:
-        """One that awaits a migration is good for nothing but judging a tool call."""
+        """One that awaits a migration is only read, for the guard."""
         patience = self.seconds_left() / 2
         try:
             return open_store(home, upgrade=False, patience=patience)
         except Unavailable as error:
-            is_judged = error.code == "store_outdated" and event.moment == "before_tool"
-            if is_judged and (db := connect(home, False, patience)):
+            if error.code == "store_outdated" and (db := connect(home, False, patience)):
                 with closing(db):
                     db.read_identity()
-                    events.Call(Scene(db, home), host, event).guard(self.reply)
+                    events.guard_only(Scene(db, home), host, event, self.reply)
             raise
 
     def work(self) -> None:

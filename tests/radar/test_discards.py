@@ -101,6 +101,13 @@ git mv src/cart.py src/basket.py
 git checkout-index -f -a
 git read-tree --reset -u HEAD
 git co -- src
+git stage -A && git commit -qm all
+mkdir -p out && cd out && git add -A :/ && git commit -qm all
+git init -q new && cd new && git stash
+for f in src/*.py; do rm "$f"; done
+for f in cart added; do git restore "src/$f.py"; done
+git reset -q; for f in README.md; do git add "$f"; done; git commit -qm mine
+ln -sf README.md/gone notes
 git undo
 git loop; git no-such-alias
 rm notes
@@ -181,7 +188,8 @@ def test_a_command_is_refused_for_exactly_the_files_that_it_takes_away_or_commit
     "line",
     [
         "git diff --name-only | xargs git restore",
-        'for f in a b; do git checkout -- "$f"; done',
+        'for f in $(ls); do git checkout -- "$f"; done',
+        "git diff | git apply -R",
         'cd "$SOMEWHERE" && git reset --hard',
     ],
 )
@@ -201,6 +209,13 @@ def test_when_git_fails_the_command_is_not_taken_for_harmless(shared, wrap_git):
     wrap_git("exit 128")
     assert "git stash may take away" in check(shared, "git stash").text
     assert check(shared, "git checkout -b new; git reset").text == ""
+
+
+def test_when_git_fails_a_neighbour_with_no_footprint_may_still_have_edits(local, wrap_git):
+    _, session = local.session(), local.session()
+    wrap_git("exit 128")
+    assert "may take away uncommitted edits by claude-1" in shells.refusal(session, "git stash")
+    assert shells.refusal(session, "git stash") == shells.refusal(session, "git commit -a") == ""
 
 
 def bash(session, line, event="PreToolUse"):

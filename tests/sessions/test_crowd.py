@@ -80,7 +80,10 @@ def test_the_limits_hold_in_a_crowd(local):
         numbers = re.findall(r"«src/(\d+)-é+…» holds uncommitted edits", "".join(warned))
         assert {*numbers} == {"1", "3", "5"}, name
         assert "unread messages" in "".join(warned)
-        shell = {"tool_name": host.shell_tool, "tool_input": {"command": "git clean -fd"}}
+        shell = {
+            "tool_name": next(iter(host.shell_tools)),
+            "tool_input": {"command": "git clean -fd"},
+        }
         assert "uncommitted" in model.at("before_tool", **shell)
         assert model.at("stop") == ""
         local.sql(

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from support.shells import refusal, run
+from support.shells import refusal, run, write
 from support.world import TREADLE
 
 SHORT = {"TREADLE_HOOK_TIMEOUT_MS": "2500"}
@@ -51,6 +51,17 @@ def test_with_a_damaged_store_only_the_holder_edits_reserved_files(local):
         assert other.cli("guard", "--pre-commit").status == 3
         assert holder.cli("guard", "--pre-commit").status == 0
     holder.ok("release", task, "--let-go")
+    with damaged(local):
+        assert other.edit("src/cart.py")[0]
+
+
+@pytest.mark.parametrize("how", ["closed", "ended"])
+def test_the_copy_loses_a_reservation_whose_task_or_session_has(local, how):
+    other, (holder, task) = local.session(), reserve(local)
+    if how == "closed":
+        holder.ok("task", "move", task, "cancelled")
+    else:
+        holder.hook("SessionEnd", reason="exit")
     with damaged(local):
         assert other.edit("src/cart.py")[0]
 
@@ -101,6 +112,9 @@ def test_with_a_store_that_awaits_its_migration_and_no_copy(world):
     assert "reserved by claude-2" in other.edit("src/cart.py")[1]
     assert "claude-2" in refusal(other, "git stash")
     assert holder.edit("src/cart.py")[0]
+    holder.edit("new.txt")
+    world.ok("status")
+    assert "claude-2" in write(other, "new.txt")[0]
     assert "store_outdated" in (world.home / "hooks.log").read_text()
 
 
@@ -139,7 +153,8 @@ def test_edits_made_while_an_import_holds_the_store_are_recorded_afterwards(worl
     (holder, _), newcomer = reserve(world), world.session(start=False, **SHORT)
     with world.locked():
         assert newcomer.edit("README.md")[0]
-        assert "claude-1 has a reservation" in run(newcomer, "sed -i 1ioops src/cart.py")[1]
+        run(newcomer, "sed -i 1ioops src/cart.py")
+        assert "«README.md»" in write(holder, "README.md")[0]
     world.ok("status")
     sql = "SELECT handle, path FROM footprints JOIN actors ON id = actor ORDER BY path"
     assert [tuple(row.values()) for row in world.sql(sql)] == [
@@ -147,4 +162,5 @@ def test_edits_made_while_an_import_holds_the_store_are_recorded_afterwards(worl
         ("claude-2", "src/cart.py"),
     ]
     assert "«src/cart.py», which you reserved" in holder.prompt()
+    assert "«src/cart.py», which claude-1 reserved" in newcomer.prompt()
     assert not (world.repo / ".git/treadle-pending").exists()

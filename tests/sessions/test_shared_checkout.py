@@ -75,12 +75,6 @@ def test_what_a_shell_edited_is_defended_and_is_not_in_its_own_way(machine):
     assert "claude-2: «README.md»" in refusal(first, "git commit -am all")
 
 
-def test_when_git_cannot_say_what_a_neighbour_has_changed_a_discard_is_refused_once(pair, wrap_git):
-    wrap_git("exit 128")
-    assert "git stash may take away uncommitted edits by claude-1" in refusal(pair[1], "git stash")
-    assert refusal(pair[1], "git stash") == refusal(pair[1], "git commit -am mine") == ""
-
-
 def test_a_shell_edit_stays_its_authors_when_another_edits_the_same_file(pair):
     first, second = pair
     run(first, "sed -i 1iwork src/cart.py README.md")
@@ -123,14 +117,20 @@ def test_in_its_own_worktree_an_agent_may_undo_a_change_to_a_reserved_file_but_n
 
 
 @pytest.mark.parametrize(
-    "line", ["git worktree remove --force ../side", "git worktree remove -f side", "rm -rf ../side"]
+    "line",
+    [
+        "git worktree remove --force ../side",
+        "git worktree remove -f side",
+        "rm -rf ../side",
+        "ls .. | xargs git worktree remove -f",
+    ],
 )
 def test_a_worktree_with_anothers_work_is_removed_only_at_the_second_try(local, line):
     side = local.worktree("side")
     here, there = local.session(), local.session(cwd=side)
     assert refusal(here, line) == ""
     local.write("notes.txt", "no hook saw this\n", side)
-    assert refusal(there, f"cd ../shop; {line}") == ""
+    assert refusal(there, line.replace("git", "git -C ../shop")) == ""
     assert refusal(here, "git worktree remove ../side") == ""
     assert "claude-2: «notes.txt»" in refusal(here, line)
     assert refusal(here, line) == ""
@@ -176,11 +176,80 @@ def test_neither_a_merge_nor_the_holders_own_edit_counts_as_a_change_by_the_shel
     assert holder.prompt() == ""
 
 
+@pytest.mark.parametrize(
+    ("line", "path"),
+    [
+        ("sed -i 1ioops src/cart.py && git commit -qm oops src/cart.py", "src/cart.py"),
+        ('sh -c "$(echo git) checkout src"', "src/auth/login.py"),
+        ("echo KEY=1 > .env", ".env"),
+    ],
+)
+def test_both_hear_of_a_change_that_leaves_nothing_uncommitted(local, line, path):
+    local.write(".git/info/exclude", ".env\n")
+    holder, other = local.session(), local.session()
+    reserve(holder, "src", ".env")
+    run(holder, "sed -i 1iwork src/auth/login.py")
+    assert f"«{path}»" in run(other, line)[1]
+    assert f"«{path}»" in holder.says("PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
+
+
+def test_both_hear_once_of_a_change_from_another_worktree_or_with_no_hook_after_it(machine):
+    holder, other = machine.session(), machine.session(cwd=machine.worktree("side"))
+    reserve(holder, "src")
+    holder.hook("PreToolUse", **holder.edit_tool("src/cart.py"))  # which the user then declines
+    assert "«src/cart.py»" in run(other, f"sed -i 1ioops {machine.repo}/src/cart.py")[1]
+    other.hook("PreToolUse", tool_name="Bash", tool_input={"command": "./generate"})
+    machine.write("src/new.py", "", other.cwd)
+    other.hook("Stop")
+    assert other.prompt().count("«src/new.py», which") == 1
+    assert holder.prompt().count("which you reserved") == 2
+
+
+def test_a_deleted_file_stays_with_whoever_deleted_it(pair):
+    first, second = pair
+    reserve(first, "src/auth")
+    run(first, "git rm -qr src/auth")
+    run(second, "cd src && rm cart.py")
+    assert run(second, "touch src/mine") == run(first, "touch src/own") == ("", "")
+    assert refusal(second, "git commit -m mine src/cart.py") == ""
+    assert "claude-2: «src/cart.py»" in refusal(first, "git commit -am all")
+
+
+def test_edits_that_their_author_undid_are_in_nobodys_way(pair):
+    first, second = pair
+    first.edit("src/cart.py")
+    first.edit("scratch.py")
+    run(first, "git checkout src/cart.py")
+    run(first, "rm scratch.py")
+    run(second, "echo mine | tee -a src/cart.py scratch.py")
+    assert refusal(second, "rm scratch.py; git commit -am mine") == ""
+
+
+@pytest.mark.parametrize("line", ["cd src && echo 1 >> cart.py", "sed -i s/zzz/y/ src/*.py"])
+def test_a_shell_edit_is_defended_after_anothers_command_has_touched_the_file(pair, line):
+    first, second = pair
+    run(first, "sed -i 1iwork src/cart.py")
+    run(second, line)
+    assert "claude-1" in refusal(second, "git checkout src/cart.py")
+
+
+def test_a_stash_that_is_popped_changes_nobodys_files(pair):
+    first, second = pair
+    run(first, "sed -i 1iwork src/cart.py")
+    assert [bool(run(second, "git stash && git stash pop")[0]) for _ in range(3)] == [
+        True,
+        False,
+        True,
+    ]
+    assert refusal(first, "git commit -am mine") == ""
+
+
 def test_no_commit_message_goes_to_the_hub(team):
     proxy = Proxy(team.world, team.hub)
     ana = team.machine("ana", hub=proxy)
     ana.session().edit("README.md")
     assert refusal(ana.session(), "git -c http.extraHeader=PRIVATE commit -am PRIVATE")
+    assert refusal(ana.session(), "git merge -m PRIVATE x; git stash save PRIVATE")
     assert b"PRIVATE" not in b"".join(proxy.bodies).upper()
 
 
@@ -206,7 +275,13 @@ def test_an_agent_inside_a_submodule_stays_in_its_project(machine, vendor):
     both = "claude-1: «vendor/src/auth/login.py, vendor/src/cart.py»"
     assert both in refusal(other, "cd vendor && git stash")
     assert both in refusal(other, "rm -rf vendor")
-    assert both in refusal(other, "git submodule update --force")
+    for line in (
+        "git submodule update --force",
+        "git submodule foreach 'git checkout .'",
+        "git restore --recurse-submodules --source HEAD .",
+        "git rm -f vendor",
+    ):
+        assert both in refusal(machine.session(), line), line
     assert refusal(other, "git stash") == ""
     machine.git("add", "--all", cwd=vendor)
     assert machine.cli("guard", "--staged", cwd=vendor).status == 3

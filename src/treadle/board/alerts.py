@@ -23,6 +23,10 @@ _URGENT = {
     "unreserved": "Your claim on {task} had lapsed, and {by} claimed its paths. Keep off them.",
     "changed": "{by} changed your task {task}.",
     "overwritten": "«{{}}», which you reserved for {task}, changed while a command of {by}'s ran.",
+    "overwrote": (
+        "«{{}}», which {holder} reserved for {task}, changed while your command ran. They are told "
+        "too. If that was you, agree with them on what to keep, and leave it alone from now on."
+    ),
 }
 """Told after a tool call too. The rest wait for a prompt."""
 _SENTENCES = _URGENT | {
@@ -49,7 +53,7 @@ class Alert:
         event, changed = self.event, self.event.data.get("set", {})
         names = {"by": event.handle, "task": self.task, "holder": event.data.get("holder")}
         status = [changed["status"]] if self.reason == "judged" else []
-        paths = [some(event.data["paths"])] if self.reason == "overwritten" else []
+        paths = [some(event.data["paths"])] if event.kind == "agent.overwrite" else []
         line = Line(_SENTENCES[self.reason].format(**names), *status, *paths)
         if self.reason == "paths" and changed.get("touches"):
             verb = "reserves" if changed.get("exclusive") else "touches"

@@ -80,6 +80,7 @@ class Activity:
 
     def __init__(self, checkout: Checkout) -> None:
         self._root, self._text = checkout.root, _read(checkout).decode(errors="replace")
+        self._checkout = checkout
         self._entries: dict[str, list[tuple[int, str, str]]] = {}
         self._commands: list[tuple[bool, int, int, int, str]] | None = None
 
@@ -113,10 +114,23 @@ class Activity:
         return self._commands
 
     def last_command(self, session: str) -> int | None:
-        """The start of the session's shell command that its latest entry ended, if there is one."""
+        """The start of the shell commands that the session's latest entry ended, if there are any.
+
+        Some hosts send no hook after a command that fails, so there can be several.
+        """
         own = [(at, kind) for at, whose, kind in self._of("") if whose == _field(session)]
-        has_ended = len(own) > 1 and (own[-2][1] == BEGIN or own[-1][1] == END)
-        return own[-2][0] - CLOCK_SLACK if has_ended else None
+        if len(own) < 2 or not (own[-2][1] == BEGIN or own[-1][1] == END):
+            return None
+        first = len(own) - 2
+        while first and own[first][1] == own[first - 1][1] == BEGIN:
+            first -= 1
+        return own[first][0] - CLOCK_SLACK
+
+    def _command_at(self, changed: int) -> tuple[int, str | None]:
+        """The start and the session of the shell command that a change is put down to."""
+        commands = self._shell_commands()
+        during = (c for c in commands if c[2] - CLOCK_SLACK <= changed <= c[3])
+        return next(((start, session) for _, _, start, _, session in during), (0, None))
 
     def editor(self, path: str) -> str | None:
         """The session whose edit tool made the file's latest change, if one did."""
@@ -125,16 +139,28 @@ class Activity:
             if kind == END and changed <= at:
                 return session
         for at, session, kind in entries[-1:]:
-            if kind == BEGIN and at - CLOCK_SLACK <= changed <= at + _LONGEST_EDIT:
+            is_under_way = kind == BEGIN and at - CLOCK_SLACK <= changed <= at + _LONGEST_EDIT
+            if is_under_way and self._command_at(changed)[0] < at:
                 return session
         return None
 
+    def remover(self, path: str) -> str | None:
+        """The session that last removed a file which is gone, or a folder above it."""
+        if os.path.lexists(os.path.join(self._root, path)):
+            return None
+        names = path.split("/")
+        paths = ("/".join(names[: count + 1]) for count in range(len(names)))
+        entries = [entry for each in paths for entry in self._of(each) if entry[2] != BEGIN]
+        return max(entries)[1] if entries and max(entries)[2] == REMOVE else None
+
     def author(self, path: str) -> str | None:
         """The session that made the file's latest change, by any means, as far as the log shows."""
-        is_gone = not os.path.lexists(os.path.join(self._root, path))
-        for _, session, kind in self._of(path)[-1:]:
-            if is_gone and kind == REMOVE:  # its folder's time may be that of a later change
-                return session
-        changed, commands = changed_at(self._root, path), self._shell_commands()
-        during = (s for _, _, start, end, s in commands if start - CLOCK_SLACK <= changed <= end)
-        return self.editor(path) or next(during, None)
+        by_time = self._command_at(changed_at(self._root, path))[1]
+        return self.remover(path) or self.editor(path) or by_time
+
+    def keep_removers(self, paths: Iterable[str]) -> None:
+        """Settle who removed these files, since the time of their folder will move on."""
+        for path in paths:
+            is_gone = not os.path.lexists(os.path.join(self._root, path))
+            if is_gone and not self.remover(path) and (author := self.author(path)):
+                note(self._checkout, author, REMOVE, [path])

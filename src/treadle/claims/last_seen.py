@@ -74,6 +74,15 @@ def exists(checkout: Checkout) -> bool:
     return os.path.exists(_path(checkout))
 
 
+def pending_folder(checkout: Checkout) -> str:
+    """For the edits of `pending.py`, which a hook loads only if there are any."""
+    return os.path.join(checkout.common, "treadle-pending")
+
+
+def has_pending_edits(checkout: Checkout | None) -> bool:
+    return checkout is not None and os.path.isdir(pending_folder(checkout))
+
+
 def save(checkout: Checkout, reservations: object) -> None:
     """Overwrite the copy in one write, which also works on a full disk and leaves no draft."""
     data = json.dumps({"at": system.now(), "reservations": reservations}).encode()

@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 
 from treadle import files
+from treadle.claims.last_seen import pending_folder
 from treadle.git.layout import Checkout
 
 Edits = tuple[str, str, str | None, list[str], bool]
@@ -21,23 +22,15 @@ _MOST_FILES, _MOST_PATHS = 50, 100
 """At a time, so that they fit in a request to a hub."""
 
 
-def _folder(checkout: Checkout) -> str:
-    return os.path.join(checkout.common, "treadle-pending")
-
-
 def add(checkout: Checkout, session: str, paths: list[str], *, is_news: bool = True) -> None:
     for start in range(0, len(paths), _MOST_PATHS):
         edits = session, checkout.root, checkout.head(), paths[start : start + _MOST_PATHS], is_news
-        file = os.path.join(_folder(checkout), f"{time.time_ns()}-{os.getpid()}.json")
+        file = os.path.join(pending_folder(checkout), f"{time.time_ns()}-{os.getpid()}.json")
         for _ in range(2):  # another hook may remove the folder while it is still empty
             with suppress(OSError):
-                os.makedirs(_folder(checkout), exist_ok=True)
+                os.makedirs(pending_folder(checkout), exist_ok=True)
                 files.create(file, json.dumps(edits).encode())
                 break
-
-
-def exist(checkout: Checkout | None) -> bool:
-    return checkout is not None and os.path.isdir(_folder(checkout))
 
 
 class Waiting:
@@ -46,7 +39,7 @@ class Waiting:
     def __init__(self, checkout: Checkout | None) -> None:
         self.edits: list[Edits] = []
         self._files: list[str] = []
-        self._folder = checkout and _folder(checkout)
+        self._folder = checkout and pending_folder(checkout)
         with suppress(OSError):
             names = sorted(os.listdir(self._folder)) if self._folder else []
             paths = [f"{self._folder}/{name}" for name in names if name.endswith(".json")]

@@ -1,13 +1,16 @@
 """The arguments of the git commands that can stage, commit or discard changes."""
 
 _PATHSPEC_OPTIONS = tuple(f"--{kind}-pathspecs" for kind in ("literal", "glob", "noglob", "icase"))
-_OTHERS = "apply branch clone diff fetch init log pull push show status submodule tag worktree"
+_OTHERS = "branch clone diff fetch init log pull push show status submodule tag worktree"
 """Common commands that need not be looked up as aliases."""
+_OF_WHOLE_TREE = ("am", "apply", "cherry-pick", "merge", "read-tree", "rebase", "revert")
+"""Their operands are no paths of the worktree's."""
 LAX_CLEAN = "clean.requireforce=false"
 # By command, the options that take a value.
 _VALUED = {
     "add": "",
     "am": "",
+    "apply": "",
     "checkout": "-b -B --orphan --conflict",
     "checkout-index": "",
     "cherry-pick": "",
@@ -47,6 +50,7 @@ class Invocation:
             self.settings += [value.lower()] * (name == "-c")
             self.pathspec_options += [name] * (name in _PATHSPEC_OPTIONS)
         self.verb = words.pop() if words else ""
+        self.verb = "add" if self.verb == "stage" else self.verb
         self.rest = words[::-1]
         """All that follows the verb."""
         self._valued = [*_VALUED.get(self.verb, "").split(), "--pathspec-from-file"]
@@ -95,6 +99,8 @@ class Invocation:
                 words += [f"--exclude={value}" for value in values]
             else:
                 words += [name, "-"] if name in self._valued else [name]
+        if self.verb in _OF_WHOLE_TREE or [self.verb, *self.operands[:1]] == ["stash", "save"]:
+            return words + self.operands[: self.verb == "stash"]
         return words + self.operands + ([] if self.paths is None else ["--", *self.paths])
 
     def is_forced(self) -> bool:
@@ -107,6 +113,8 @@ class Invocation:
                 return True
             case "rm":
                 return self.is_forced() and not self.has("--cached", "-n")
+            case "apply":
+                return self.has("-R", "--reverse") and not self.has("--cached", "--check")
             case "am" | "cherry-pick" | "merge" | "rebase" | "revert":
                 return self.has("--abort", "--skip")
             case "read-tree":

@@ -46,6 +46,13 @@ def uncommitted(root: str, paths: list[str], timeout: float) -> set[str]:
     return under(root, paths, timeout) & set(paths)
 
 
+def untracked(root: str, paths: list[str], timeout: float) -> set[str]:
+    """Those of these files that git does not track, even if it ignores them."""
+    files = [path for path in paths if os.path.isfile(os.path.join(root, path))]
+    listing = ["ls-files", "-z", "--others", "--", *files]
+    return set(fields(output(root, *listing, timeout=timeout))) if files else set()
+
+
 def by_repository(root: str, paths: Iterable[str]) -> dict[str, list[str]]:
     """The paths within each submodule, by its own path with a slash. The rest are under "".
 

@@ -70,6 +70,8 @@ def _discarding(git: Invocation, reader: Reader) -> Effect | None:
             return _TRACKED if git.has("-a", "--all") else _STAGED, []
         case "rm":
             return (_TRACKED, git.named()) if git.named() else None
+        case "apply":
+            return _TRACKED, ["\0"]
         case "am" | "rebase" | "read-tree":
             return _TRACKED, []
         case "cherry-pick" | "merge" | "revert":

@@ -72,8 +72,6 @@ class _RunScene(Scene):
     def may_discard(self, event: HookEvent) -> bool:
         return bool(self._sent.steps)
 
-    may_write = may_discard
-
     def steps(self, event: HookEvent) -> list[tuple[Place, list[Step]]]:
         return [
             (self._scope.place(self.db, checkout, forgiving=True), _confined(steps, root))

@@ -42,7 +42,7 @@ class Event(Struct):
     prompt: str = ""
     edits: list[tuple[envelope.Checkout | None, list[File]]] | None = None
     steps: list[tuple[envelope.Checkout | None, list[SentStep]]] = []
-    may_write: bool = False
+    written: list[envelope.Checkout | None] = []
     pending: list[tuple[Word, Folder, Word | None, list[File], bool]] = []
     context: tuple[Path, Tokens, Tokens] | None = None
     """The transcript's path, the tokens in it, and the window."""
@@ -68,8 +68,8 @@ class _DescribedScene(Scene):
         sent = self._sent.edits if event.edits else None
         return [(self._of(facts), paths) for facts, paths in sent or []]
 
-    def may_write(self, event: HookEvent) -> bool:
-        return self._sent.may_write
+    def written(self, event: HookEvent, here: Place | None, session: str) -> list[Place]:
+        return list(map(self._of, self._sent.written))
 
     def may_discard(self, event: HookEvent) -> bool:
         return bool(self._sent.steps)
@@ -78,13 +78,14 @@ class _DescribedScene(Scene):
         return [(self._of(facts), steps) for facts, steps in self._sent.steps]
 
     def exchange(self, board: Board) -> None:
-        if board.place is self._own and not self.for_machine:
+        if board.place is self._own:
+            is_first = not self.for_machine
             self.for_machine["reservations"] = last_seen.current(board)
             waiting = [
                 (session, self._prefix + root, head, paths, is_news)
                 for session, root, head, paths, is_news in self._sent.pending
             ]
-            if waiting and late_edits.record_pending(self.db, self._own, waiting):
+            if is_first and waiting and late_edits.record_pending(self.db, self._own, waiting):
                 self.for_machine["has_pending_edits"] = True
 
 

@@ -11,7 +11,7 @@ from treadle.agents.actors import OPERATOR, Actor
 from treadle.agents.identity import ToolCall
 from treadle.board.model import Board
 from treadle.board.workflow_source import Source
-from treadle.claims import pending
+from treadle.claims import last_seen
 from treadle.errors import BadInput, NotFound, Refused, TreadleError, Unavailable
 from treadle.git.layout import Checkout
 from treadle.home import RUN_TOKEN, Home
@@ -290,7 +290,7 @@ class Site:
             with suppress(Unavailable):  # a sandboxed reader still gets its answer
                 presence.note(db, place, actor, only_if_new=self.tool_call is not None)
                 Mailbox(db, place.project, actor).join(patience=None if writes else BRIEFLY)
-        if not visits.current() and pending.exist(place.checkout):
+        if not visits.current() and last_seen.has_pending_edits(place.checkout):
             from treadle.sessions import late_edits
 
             late_edits.catch_up(db, place)
@@ -313,10 +313,10 @@ class Site:
         self.when_shown = None
         with nullcontext() if operation.mode == "site" else self._looking_once():
             result: R = self._run(operation, operation.check(given))
-            if operation.name in ("claim", "release"):
+            if operation.name in ("claim", "release", "task_update"):
                 from treadle.operations import reservations
 
-                reservations.after_claim(self, cast(Any, result)["task"])
+                reservations.after_claim(self, cast(Any, result).get("task", result))
         result = fit(result)
         if self.when_shown:
             self.when_shown(result)

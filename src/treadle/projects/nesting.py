@@ -23,16 +23,17 @@ def _is_submodule(inner: Checkout, outer: Checkout) -> bool:
     return outer.relative(inner.root) in paths
 
 
-def _is_registered(checkout: Checkout) -> bool:
+def is_registered(checkout: Checkout) -> bool:
+    """Whether a store or a hub has left its note in the clone."""
     return os.path.exists(marker.path(checkout.common)) or binding.of_clone(checkout) is not None
 
 
 def project_around(checkout: Checkout, home: str) -> Checkout | None:
     """The project that a submodule is a part of, unless it has been made one of its own."""
-    for outer in () if _is_registered(checkout) else layout.enclosing(checkout.root, home):
+    for outer in () if is_registered(checkout) else layout.enclosing(checkout.root, home):
         if not _is_submodule(checkout, outer):
             break
-        if _is_registered(outer) or os.path.exists(layout.config_path(outer.root)):
+        if is_registered(outer) or os.path.exists(layout.config_path(outer.root)):
             return outer
         checkout = outer
     return None

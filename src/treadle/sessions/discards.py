@@ -36,6 +36,13 @@ class _Loss:
             self.topics.append(f"{action} {owner.id} {changed} {path}")
 
 
+def _unenrolled(session: str) -> Actor:
+    """An agent that began while the store was busy."""
+    actor = actors.unsaved("another agent")
+    actor.id = session
+    return actor
+
+
 class _Worktree:
     """Whose the uncommitted files in one checkout are, as far as the store knows."""
 
@@ -68,8 +75,6 @@ class _Worktree:
         patterns = [glob for task in claims for glob in task.touches]
         if not self._is_callers and self._residents():
             patterns = [_EVERYTHING]
-        if not (known or patterns or self._root in self._where.values()):
-            return []
         checkout = self._board.place.checkout
         try:
             return losses.files_at_risk(
@@ -106,16 +111,34 @@ class _Worktree:
             if is_theirs and task.holder:
                 yield task.holder
 
+    def _keep(self, risks: list[Risk], authors: dict[str, Actor]) -> None:
+        """Give others' shell edits a footprint, since the call may hide the files' times."""
+        db, place = self._board.db, self._board.place
+        new = [
+            (author, path)
+            for path, _, _, session, _ in risks
+            if (author := authors.get(session or "")) and author.id != self._board.actor.id
+            if not any(f.actor.id == author.id for f in self._footprints.get(path, []))
+        ]
+        if new and place.checkout:
+            with suppress(Unavailable), db.write(place.project, durable=False, patience=BRIEFLY):
+                for author, path in new:
+                    footprints.record_in(
+                        db, place, self._root, place.checkout.head(), author, [path]
+                    )
+
     def losses(self, steps: list[Step], session: str) -> Iterator[_Loss]:
         me, risks = self._board.actor, self._risks(steps, session)
         self._confirm(risks)
         authors = late_edits.actors_of(self._board.db, {risk[3] for risk in risks if risk[3]})
+        self._keep(risks, authors)
         for risk in risks:
-            author = authors.get(risk[3] or "")
+            author = authors.get(risk[3]) or _unenrolled(risk[3]) if risk[3] else None
             is_own_change = risk[3] == session or (author is not None and author.id == me.id)
             edits = self._footprints.get(risk[0], [])
             owners, since = [f.actor for f in edits], {f.actor.id: f.since for f in edits}
-            owners += [*filter(None, [author]), *self._holders(risk, is_own_change)]
+            owners += [author] if author and not is_own_change else []
+            owners += self._holders(risk, is_own_change)
             if risk[0] == _EVERYTHING or not (owners or is_own_change or self._is_callers):
                 owners += self._residents()
             for owner in {owner.id: owner for owner in owners if owner.id != me.id}.values():
@@ -155,11 +178,12 @@ def check(
         reply.say([Line("Refused once: ") + line + again], AT_TOOL, deny=True)
 
 
-def settle(scene: Scene, actor: Actor, event: HookEvent) -> None:
+def settle(scene: Scene, event: HookEvent) -> None:
     """Forget the edits that a command did take away, so that the file's next ones are nobody's."""
-    if scene.db.one("SELECT 1 FROM footprints WHERE actor != ? LIMIT 1", actor.id):
-        for place, steps in scene.steps(event):
-            if place.checkout and any(words[0] == "git" for words, _ in steps):
-                clause, root = "worktree = ? AND actor != ?", place.checkout.root
-                edits = footprints.select(scene.db, place.project, clause, root, actor.id)
-                footprints.confirmed(scene.db, place.project, edits)
+    for place, steps in (
+        scene.steps(event) if scene.db.one("SELECT 1 FROM footprints LIMIT 1") else []
+    ):
+        root = place.checkout and place.checkout.root
+        edits = footprints.select(scene.db, place.project, "worktree = ?", root)
+        reached = {risk[0] for risk in losses.possible(steps, [edit.path for edit in edits])}
+        footprints.confirmed(scene.db, place.project, [e for e in edits if e.path in reached])

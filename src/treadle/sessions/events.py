@@ -8,7 +8,7 @@ from treadle.agents import actors, enrolment, presence, surroundings
 from treadle.agents.actors import Actor
 from treadle.agents.enrolment import Sighting
 from treadle.board.model import Board, Task
-from treadle.claims import footprints, guard, pending
+from treadle.claims import footprints, guard, last_seen
 from treadle.home import RUN_TOKEN, Home
 from treadle.hosts.base import HookEvent, Host
 from treadle.oversight import access
@@ -26,6 +26,17 @@ def _after_tool(board: Board, home: Home, reply: Reply) -> None:
     if not access.apply(db, board.place, home, actor):
         upkeep.collect(board, upkeep.MOST_IN_A_HOOK)
         tell(db, project, lambda: news.urgent(db, project, actor), reply, AT_TOOL)
+
+
+def _before_tool(board: Board, reply: Reply) -> None:
+    """That a shell has changed a reserved file cannot wait: this call may build on it."""
+    db, project, actor = board.db, board.project, board.actor
+    sql = "SELECT 1 FROM alerts WHERE actor = ? AND project = ? AND told = 0 AND reason IN (?, ?)"
+    if db.one(sql, actor.id, project, "overwritten", "overwrote"):
+        from treadle.sessions import news
+
+        if not access.obstacle(db, project, actor):
+            tell(db, project, lambda: news.urgent(db, project, actor), reply, AT_TOOL)
 
 
 def _tell_traps(
@@ -47,8 +58,10 @@ def _in_project(
         from treadle.sessions import opening
 
         opening.open_turn(board, home, listener, event, reply)
-    elif event.moment == "after_tool" and event.can_speak and not (event.subagent or reply.text):
+    elif event.moment == "after_tool" and event.can_speak and not event.subagent:
         _after_tool(board, home, reply)
+    elif event.moment == "before_tool" and event.can_speak and not (event.subagent or reply.text):
+        _before_tool(board, reply)
     elif event.moment == "stop":
         from treadle.sessions import conflicts, turns
 
@@ -85,10 +98,13 @@ class Call:
         """A quick test. Most whole-file writes are in the caller's checkout, and meet nobody."""
         db, caller = self.scene.db, self.caller
         if not self.event.replaced or self.event.command:
-            return self.scene.may_discard(self.event) and _has_neighbours(db, caller)
+            return self.scene.may_discard(self.event) and (
+                _has_neighbours(db, caller)
+                or last_seen.has_pending_edits(self.place.checkout if self.place else None)
+            )
         return any(
             place is not self.place
-            or pending.exist(place.checkout)
+            or last_seen.has_pending_edits(place.checkout)
             or footprints.of_others(db, place, caller, paths)
             or any(guard.covering(tasks, path) for path in paths)
             for (place, paths), tasks in zip(self.targets, claims, strict=True)
@@ -114,19 +130,29 @@ class Call:
             edits.warn(db, caller, self.listener, self.targets, claims, reply)
 
 
-def _after_change(call: Call, actor: Actor, reply: Reply) -> None:
+def _after_shell(call: Call, actor: Actor) -> None:
+    """Also at the ends of a turn, for a command that no hook followed."""
     scene, event = call.scene, call.event
-    edits.record(scene.db, actor, call.targets)
-    if not (scene.may_write(event) and _has_neighbours(scene.db, actor)):
+    if not _has_neighbours(scene.db, actor):
         return
-    if call.place and not call.run:
+    for place in [] if call.run else scene.written(event, call.place, call.session):
         from treadle.sessions import shell_changes
 
-        shell_changes.check(Board(scene.db, call.place, actor), call.session, reply)
-    if scene.may_discard(event):
+        shell_changes.check(Board(scene.db, place, actor), call.session, call.listener)
+    if not event.replaced and scene.may_discard(event):
         from treadle.sessions import discards
 
-        discards.settle(scene, actor, event)
+        discards.settle(scene, event)
+
+
+def guard_only(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None:
+    """What `handle` does that needs nothing of a store's latest format."""
+    call = Call(scene, host, event)
+    if call.place and call.place.checkout:
+        reservations = last_seen.current(Board(scene.db, call.place, call.caller))
+        last_seen.save(call.place.checkout, reservations)
+    if event.moment == "before_tool":
+        call.guard(reply)
 
 
 def handle(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None:
@@ -149,13 +175,17 @@ def handle(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None:
         from treadle.sessions import lifetime
 
         lifetime.end(db, actor, sighting)
+        if place:
+            scene.exchange(Board(db, place, actor))
         return
 
     is_known = run or (actor and event.moment != "end" and enrolment.is_up_to_date(actor, sighting))
     if actor is None or not is_known:
         actor = enrolment.arrive(db, sighting, cleared=event.cause == "clear")
     if event.moment == "after_tool":
-        _after_change(call, actor, reply)
+        edits.record(db, actor, targets)
+    if event.moment in ("after_tool", "stop", "prompt"):
+        _after_shell(call, actor)
     if event.moment == "before_tool" and event.call_id and not run:
         enrolment.expect_call(db, sighting, event.call_id)
     if event.moment == "before_tool" and targets and not reply.deny:

@@ -10,9 +10,10 @@ from treadle.errors import Unavailable
 from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import Home
-from treadle.sessions import edits, losses, shell_changes, steps
+from treadle.sessions import edits, losses, steps
 from treadle.sessions.recording import Recorder
 from treadle.sessions.reply import AT_TOOL, Reply
+from treadle.sessions.shell_changes import reserved_changes
 from treadle.text import Line, some
 
 _SECONDS_FOR_GIT = 0.15
@@ -27,7 +28,7 @@ def _last_known(cause: str) -> Line:
 
 
 def _refuse_edit(recorder: Recorder, cause: str) -> Line | None:
-    for checkout, paths in recorder.edited():
+    for checkout, paths in recorder.edited:
         for each in _of_others(checkout, recorder.session):
             if reserved := [*filter(each.covers, paths)]:
                 template = "Edit refused: «{}» is reserved by {} for {}. Work on other files."
@@ -74,26 +75,21 @@ def _before_tool(home: Home, recorder: Recorder, reply: Reply, cause: str) -> No
         reply.say([refusal], AT_TOOL, deny=True)
 
 
-def _after_tool(recorder: Recorder, reply: Reply) -> None:
-    """Keep the call's edits for the store, and say which reserved files a shell has changed."""
-    session, checkout = recorder.session, recorder.checkout
-    for there, paths in recorder.edited():
-        pending.add(there, session, paths)
-    if checkout is None or reply.text:
-        return
-    lines = []
-    for each in _of_others(checkout, session):
+def _after_tool(recorder: Recorder) -> None:
+    """Keep the call's edits for the store, with the reserved files that a shell has changed."""
+    session = recorder.session
+    for checkout, paths in recorder.edited:
+        pending.add(checkout, session, paths)
+    for checkout in recorder.checkouts:
+        patterns = [glob for each in _of_others(checkout, session) for glob in each.globs]
         with suppress(Unavailable):
-            look = shell_changes.reserved_changes
-            if paths := look(checkout, session, each.globs, [], seconds=_SECONDS_FOR_GIT):
-                pending.add(checkout, session, paths)
-                lines.append(shell_changes.line(paths, each.holder, each.task))
-    reply.say(lines, AT_TOOL)
+            _, paths = reserved_changes(checkout, session, patterns, [], seconds=_SECONDS_FOR_GIT)
+            pending.add(checkout, session, paths)
 
 
 def handle(home: Home, recorder: Recorder, reply: Reply, cause: str) -> None:
     """Finish a hook around a tool call, after a failure."""
     if recorder.event.moment == "after_tool":
-        _after_tool(recorder, reply)
+        _after_tool(recorder)
     elif not reply.decided:
         _before_tool(home, recorder, reply, cause)

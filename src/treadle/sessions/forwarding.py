@@ -16,7 +16,7 @@ from treadle.hosts import transcripts
 from treadle.hosts.base import HookEvent, Host
 from treadle.projects import config
 from treadle.remote.wire import HOOK_PATH
-from treadle.sessions import kickoff, shell_words
+from treadle.sessions import kickoff, recording, shell_words
 from treadle.sessions.reply import AT_PROMPT, AT_START, Reply
 from treadle.sessions.routing import Route
 from treadle.text import inert, storable
@@ -82,7 +82,8 @@ def _event(home: Home, host: Host, event: HookEvent, route: Route) -> dict[str, 
 
         found = [pair for pair in steps.of(event, home) if route.takes(pair[0])]
         facts["steps"] = [(_described(there, route), taken) for there, taken in found]
-    facts["may_write"] = shell_words.may_write(event.command)
+    written = filter(route.takes, recording.written(event, home, f"{host.name}:{event.session}"))
+    facts["written"] = [_described(checkout, route) for checkout in written]
     facts["opens_pull_request"] = _opens_pull_request(event)
     if event.transcript and host.usage_marks:
         usage = transcripts.measure(event.transcript, [host])

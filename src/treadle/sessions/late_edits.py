@@ -23,13 +23,16 @@ def actors_of(db: Database, sessions: Collection[str]) -> dict[str, Actor]:
     return {session: actor for session in sessions for actor in actors.select(db, clause, session)}
 
 
-def alert_holders(board: Board, reserved: list[tuple[str, Task]]) -> None:
-    """Tell each holder that the caller changed its reserved files. Call it inside a transaction."""
+def alert(board: Board, reserved: list[tuple[str, Task]]) -> None:
+    """Tell the caller and each holder that it changed reserved files. Call it in a transaction."""
     for task in {task.num: task for _, task in reserved}.values():
         paths = [path for path, owner in reserved if owner is task]
-        facts = {"reserved_for": task.id, "paths": paths}
+        assert task.holder is not None
+        facts = {"reserved_for": task.id, "holder": task.holder.handle, "paths": paths}
         seq = journal.append(board.db, board.project, board.actor, "agent.overwrite", facts)
-        alerts.post(board, task, seq, {task.holder.id if task.holder else None: "overwritten"})
+        alerts.post(board, task, seq, {task.holder.id: "overwritten"})
+        holders_board = Board(board.db, board.place, task.holder)  # nobody is alerted by itself
+        alerts.post(holders_board, task, seq, {board.actor.id: "overwrote"})
 
 
 def catch_up(db: Database, place: Place) -> None:
@@ -58,4 +61,4 @@ def _record(db: Database, place: Place, waiting: list[Edits]) -> None:
             if (board := Board(db, place, known[session])).actor.is_callers_own():
                 footprints.record_in(db, place, worktree, head, board.actor, paths)
                 claims = guard.declared_by_others(board) if is_news else []
-                alert_holders(board, guard.reservations(claims, paths))
+                alert(board, guard.reservations(claims, paths))

@@ -111,8 +111,9 @@ def possible(steps: list[Step], paths: list[str]) -> list[Risk]:
     for (action, *words), _ in steps:
         if action != "git":
             named = [globs.escape(word) for word in words]
-            wide = [f"{name}/**".removeprefix("/") for name in named]
-            reached = [p for p in paths if any(globs.overlap(p, name) for name in named + wide)]
+            named += [f"{name}/**".removeprefix("/") for name in named]
+            meets = (p for p in paths if any(globs.overlap(p, name) for name in named))
+            reached = {*meets, *(path for path in paths if _is_within(path, words))}
             found += [(path, action, False, None, 0) for path in reached]
         elif (git := Invocation(words)).may_discard():
             found += [(path, git.verb, False, None, 0) for path in paths]

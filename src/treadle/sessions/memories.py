@@ -8,8 +8,6 @@ from sqlite3 import Row
 
 from treadle.agents.actors import Actor
 from treadle.home import Home
-from treadle.memory import index, traps, upkeep
-from treadle.memory.index import Index
 from treadle.memory.scope import Scope
 from treadle.projects import config
 from treadle.projects.resolve import Place
@@ -20,6 +18,7 @@ from treadle.text import Line
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.memory.entries import Entry
+    from treadle.memory.index import Index
 
 # Times the store's patience, of which a hook has two.
 _INDEXING_AT_A_PROMPT = 1.1
@@ -46,6 +45,8 @@ class Memories:
         with suppress(TimeoutError):  # what is not said now is not marked as said
             scope.folder.catch_up(patience, until=until)
             if scope.folder.exists():
+                from treadle.memory import index
+
                 index.cached(scope, patience, work)
 
     def _until(self, share: float) -> float:
@@ -92,7 +93,7 @@ class Memories:
         until = self._until(_INDEXING_AT_A_PROMPT)
 
         def work(found: Index) -> None:
-            from treadle.memory import recall
+            from treadle.memory import recall, upkeep
 
             upkeep.quickly(found, until, rotate=True)
             read = self._unheard(found, recall.automatic(found, prompt, found.scope.max_results))
@@ -105,6 +106,8 @@ class Memories:
         until = self._until(_INDEXING_AT_AN_EDIT)
 
         def work(found: Index) -> None:
+            from treadle.memory import traps, upkeep
+
             upkeep.quickly(found, until, rotate=False)
             read = self._unheard(found, traps.at(found, paths))
             self._tell(found, read, AT_TOOL, are_traps=True)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from treadle.board.model import Board
-from treadle.claims import last_seen, pending
+from treadle.claims import last_seen
 from treadle.home import Home
 from treadle.hosts.base import HookEvent
 from treadle.projects import resolve
 from treadle.projects.resolve import Place
-from treadle.sessions import edits, shell_words
+from treadle.sessions import edits
 from treadle.store.database import Database
 
 TYPE_CHECKING = False
@@ -28,12 +28,25 @@ class Scene:
     def targets(self, event: HookEvent, here: Place | None) -> edits.Targets:
         return edits.locate(self.db, self.home.folder, here, event.edits or [])
 
-    def may_write(self, event: HookEvent) -> bool:
-        """Whether it is a shell command that may change files."""
-        return shell_words.may_write(event.command)
+    def written(self, event: HookEvent, here: Place | None, session: str) -> list[Place]:
+        """The checkouts that its shell command, or at a turn's end an earlier one, may write to."""
+        if event.moment.endswith("_tool") and not event.command:
+            return []
+        from treadle.sessions import recording
+
+        own = here and here.checkout and here.checkout.root
+        found = (
+            here if checkout.root == own else resolve.find(self.db, checkout, None, forgiving=True)
+            for checkout in recording.written(event, self.home, session)
+        )
+        return list(filter(None, found))
 
     def may_discard(self, event: HookEvent) -> bool:
         """A quick test, without which there are no `steps`."""
+        if not event.command:
+            return bool(event.replaced)
+        from treadle.sessions import shell_words
+
         return bool(event.replaced) or shell_words.may_discard(event.command)
 
     def steps(self, event: HookEvent) -> list[tuple[Place, list[Step]]]:
@@ -50,7 +63,7 @@ class Scene:
         """Give the machine the reservations, and the store the edits that wait on the machine."""
         if checkout := board.place.checkout:
             last_seen.save(checkout, last_seen.current(board))
-        if pending.exist(checkout):
+        if last_seen.has_pending_edits(checkout):
             from treadle.sessions import late_edits
 
             late_edits.catch_up(board.db, board.place)

@@ -15,6 +15,8 @@ UNKNOWN = "\0"
 """Stands in a word or a folder for what only running the line would show."""
 REDIRECTION = ">"
 """Stands as the program of a command that empties the file which is its argument."""
+_EACH = "\x1f"
+"""Around each of the values that a loop's variable takes. A command gets them all at once."""
 
 _OPERATOR = re.compile(r"\d*(?:<<<|<<-?|>>|[<>]&|>\||<>|[<>](?!\())|&>>?|&&|\|\||\|&|[;&|()\n]")
 _ASSIGNMENT = re.compile(r"(?s)([A-Za-z_]\w*)=(.*)")
@@ -26,6 +28,7 @@ _LONGEST_VALUE = 100_000
 """A variable can double with each assignment."""
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 _KEYWORDS = ("!", "{", "if", "then", "elif", "else", "while", "until", "do")
+_RUNNERS = ("uv", "poetry", "pdm", "pipenv")
 # Programs that run the rest of their arguments, with their options that take a value.
 _WRAPPERS = {
     "builtin": "",
@@ -68,6 +71,7 @@ class Shell:
 
     def _change_folder(self, program: str, arguments: list[str]) -> None:
         named = [word for word in arguments if word == "-" or not word.startswith("-")]
+        named = [UNKNOWN] if named[1:] else named
         target = named[0] if named else self.variables["HOME"]
         if program == "pushd":
             self._pushed.append(self.folder)
@@ -94,6 +98,8 @@ class Shell:
                         value = rest.pop(0)
                         self.folder = within(self.folder, value if option == "-C" else "")
                 rest = rest[name == "timeout" :] + [UNKNOWN] * (name == "xargs")
+            elif name in _RUNNERS and rest[:1] == ["run"]:
+                rest = rest[1:]
             elif first not in _KEYWORDS:
                 break
             words = rest
@@ -110,7 +116,9 @@ class Shell:
         if program in ("cd", "pushd", "popd"):
             self._change_folder(program, arguments)
         elif program == "for" and arguments:
-            self.variables.pop(arguments[0], None)
+            values = arguments[2:]
+            is_known = arguments[1:2] == ["in"] and UNKNOWN not in "".join(values)
+            self.variables[arguments[0]] = _EACH.join(["", *values, ""]) if is_known else UNKNOWN
         elif program == "eval":
             _Parser(" ".join(arguments)).commands(self)
         elif program in ("pwsh", "powershell"):
@@ -220,6 +228,12 @@ class _Parser:
             else:
                 break
         word, bare = "".join(p for p, _ in parts), "".join(p for p, is_bare in parts if is_bare)
+        if _EACH in word:
+            is_simple = sum(_EACH in part for part, _ in parts) == 1 and word.count(_EACH) > 1
+            if is_simple and not _ASSIGNMENT.match(word):
+                before, *values, after = word.split(_EACH)
+                return [before + value + after for value in values]
+            return [word.replace(_EACH, UNKNOWN)]
         if _ASSIGNMENT.match(word):
             return [word]
         words = word.split() if splits else touches.expand_braces(word) if "{" in bare else [word]

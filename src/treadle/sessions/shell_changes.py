@@ -10,8 +10,8 @@ from treadle.claims import activity, footprints, globs, guard
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
 from treadle.remote.asking import asked
-from treadle.sessions.reply import AT_TOOL, Reply
-from treadle.text import Line, some, storable
+from treadle.sessions.reply import Listener
+from treadle.text import storable
 
 _MOST_LOOKED_AT = 3_000
 """Files. Beyond that git is the quicker, and knows which folders to leave out."""
@@ -40,6 +40,13 @@ def _may_have_changed(root: str, starts: set[str], since: int) -> bool:
     return False
 
 
+def _has_committed(checkout: Checkout, since: int) -> bool:
+    """Whether HEAD's latest move was a commit, and made since then."""
+    is_recent = activity.changed_at(checkout.git_dir, os.path.join("logs", "HEAD")) >= since
+    moves = checkout.moves() if is_recent else None
+    return bool(moves and moves[-1][1] in ("commit", "commit (amend)"))
+
+
 @asked
 def reserved_changes(
     checkout: Checkout | None,
@@ -48,56 +55,53 @@ def reserved_changes(
     known: list[str],
     *,
     seconds: float,
-) -> list[str]:
-    """The files that match a pattern and that the session's last shell command changed.
+) -> tuple[int, list[str]]:
+    """When the session's last shell command began, and the matching files that it changed.
 
-    A pull changes files too, so only those count that are uncommitted, or `known` to have been.
+    A pull changes files too, so only those count that are uncommitted, are `known` to have been,
+    or were committed by the command.
     """
     if checkout is None or not checkout.has_git:
-        return []
+        return 0, []
     log, starts = activity.Activity(checkout), set(map(_start, patterns))
     since = log.last_command(session)
     if since is None or not _may_have_changed(checkout.root, starts, since):
-        return []
+        return 0, []
     from treadle.git import changes
 
-    return [
-        storable(path)
-        for path in sorted(changes.under(checkout.root, starts, seconds).union(known))
+    root, named = checkout.root, [pattern for pattern in patterns if pattern in starts]
+    paths = changes.under(root, starts, seconds) | changes.untracked(root, named, seconds)
+    if _has_committed(checkout, since):
+        with suppress(Unavailable):  # a first commit has no parent
+            paths |= changes.committed_since(root, "HEAD~", seconds)
+    changed = [
+        path
+        for path in sorted(paths.union(known))
         if any(globs.matches(pattern, path) for pattern in patterns)
-        if activity.changed_at(checkout.root, path) >= since and log.author(path) == session
+        if activity.changed_at(root, path) >= since and log.author(path) == session
     ][:_MOST]
+    log.keep_removers(changed)
+    return since, list(map(storable, changed))
 
 
-def line(paths: list[str], holder: str, task: str) -> Line:
-    return Line(
-        "«{}» changed while your shell command ran. {} has a reservation there for {}, and is told "
-        "too. If that was you, agree with them on what to keep, and leave it alone from now on.",
-        some(paths),
-        holder,
-        task,
-    )
-
-
-def check(board: Board, session: str, reply: Reply) -> None:
+def check(board: Board, session: str, listener: Listener) -> None:
+    """Alert both agents. A holder's own changes get footprints, so that their loss would show."""
     db, checkout = board.db, board.place.checkout
-    claims = [task for task in guard.declared_by_others(board) if task.exclusive]
+    claims = board.held("repository = ? AND is_exclusive = 1", board.place.repository)
     if not (claims and checkout):
         return
     clause, keys = "worktree = ? AND actor != ? AND head = ?", (board.actor.id, checkout.head())
     known = [f.path for f in footprints.select(db, board.project, clause, checkout.root, *keys)]
-    patterns, changed = [glob for task in claims for glob in task.touches], []
+    patterns = [glob for task in claims for glob in task.touches]
+    since, changed = 0, list[str]()
     with suppress(Unavailable):
-        changed = reserved_changes(checkout, session, patterns, known, seconds=db.patience)
-    if not (reserved := guard.reservations(claims, changed)):
-        return
-    from treadle.sessions import late_edits
+        since, changed = reserved_changes(checkout, session, patterns, known, seconds=db.patience)
+    topic = f"overwrote {since} {checkout.root}"  # a hub may get the same event again
+    if changed and not listener.has_heard(topic):
+        from treadle.sessions import late_edits
 
-    with db.write(board.project, durable=False):
-        late_edits.alert_holders(board, reserved)
-    lines = [
-        line([path for path, owner in reserved if owner is task], task.holder.handle, task.id)
-        for task in claims
-        if task.holder and any(owner is task for _, owner in reserved)
-    ]
-    reply.say(lines, AT_TOOL)
+        theirs = guard.reservations([task for task in claims if task.rival(board.actor)], changed)
+        with db.write(board.project, durable=False):
+            listener.note(topic)
+            late_edits.alert(board, theirs)
+            footprints.record(db, board.place, board.actor, [*{*changed} - dict(theirs).keys()])

@@ -2,25 +2,55 @@
 
 from __future__ import annotations
 
+import os
+
+_LONGEST = 50_000
+"""Characters. A longer command is mostly a heredoc, which the parser is quicker to pass over."""
+_MOST_WORDS = 100
 _READERS = """basename cat cd cut date df diff dirname du echo false file grep head jq ls nl printf
     ps pwd readlink realpath rg sleep stat tail test tr tree true type wc which
     dir gc gci get-childitem get-content get-location select-string write-output"""
 _GIT_READERS = """blame branch cat-file config describe diff fetch grep log ls-files merge-base push
     reflog remote rev-list rev-parse shortlog show status tag"""
 _REMOVERS = "rm unlink mv del erase move rd ren ri rmdir mi remove-item move-item rename-item"
-_WRITERS = "cp install tee truncate copy cpi copy-item set-content clear-content out-file"
+_WRITERS = "cp install ln tee truncate copy cpi copy-item set-content clear-content out-file"
 _HARMLESS_ARROWS = ("2>&1", ">&2", ">/dev/null", "> /dev/null", ">$null", "> $null", "->", "=>")
 _TO_SPACES = str.maketrans(dict.fromkeys("\"'`;&|(){}<>=,", " "))
 _TO_LINES = str.maketrans(dict.fromkeys(";&|", "\n"))
 
 
-def words(command: str) -> list[str]:
-    return command.translate(_TO_SPACES).split()
+def _words(command: str) -> list[str]:
+    return command[:_LONGEST].translate(_TO_SPACES).split()
+
+
+def outer_paths(command: str, folder: str) -> list[str]:
+    """The existing paths that it names by a way that may lead out of the folder."""
+    words = (word for word in _words(command)[:_MOST_WORDS] if ".." in word or os.path.isabs(word))
+    paths = (os.path.normpath(os.path.join(folder, word)) for word in words)
+    return [path for path in paths if os.path.exists(path) or os.path.isdir(os.path.dirname(path))]
+
+
+def files(command: str, folder: str) -> list[str]:
+    """The existing files that it names, from the folder or after a `cd`."""
+    found, words = [], _words(command)[:_MOST_WORDS]
+    for at, word in enumerate(words):
+        path = os.path.join(folder, word)
+        if at and words[at - 1] in ("cd", "pushd"):
+            folder = path
+        elif "*" in word:
+            import glob
+
+            found += [os.path.join(folder, name) for name in glob.glob(word, root_dir=folder)]
+        else:
+            found.append(path)
+    return list(filter(os.path.isfile, found))
 
 
 def _programs(command: str) -> list[str]:
     """Each word as it would name a program."""
-    names = (word.replace("\\", "/").rpartition("/")[2] for word in words(command.lower()))
+    names = (
+        word.replace("\\", "/").rpartition("/")[2] for word in _words(command[:_LONGEST].lower())
+    )
     return [name.removesuffix(".exe") for name in names]
 
 
@@ -39,7 +69,11 @@ def _only_reads(program: str = "cd", first: str = "", *rest: str) -> bool:
 
 
 def may_write(command: str) -> bool:
-    """False only for a line of programs that are known to change no file in a worktree."""
+    """False only for a line of programs that are known to make no edits of their own."""
+    if len(command) > _LONGEST:
+        return True
+    if "stash pop" in command or "stash apply" in command:  # what it brings back is not its own
+        return False
     command = _without_harmless_arrows(command)
     if any(sign in command for sign in (">", "(", "`")):
         return True
@@ -52,8 +86,8 @@ def may_remove(command: str) -> bool:
 
 def may_discard(command: str) -> bool:
     """Whether it may discard, commit, overwrite, move or delete files by name."""
-    if not command:
-        return False
+    if not 0 < len(command) <= _LONGEST:
+        return bool(command)
     names = _programs(command)
     verbs = {verb for at, verb in enumerate(names[1:]) if names[at] == "git"}
     return (

@@ -24,6 +24,7 @@ Step = tuple[list[str], str | None]
 below and the paths that it is done to, relative to the checkout, where "" is all of it."""
 
 WRITE, DELETE, MOVE, REMOVE_WORKTREE = "write", "delete", "move", "worktree remove"
+_RESET = "git reset --hard"
 _VALUED = {"truncate": ("-s", "--size", "-r"), "install": ("-m", "-o", "-g")}
 _SPARING = {"tee": "a", "cp": "ni", "mv": "ni", "rm": "i"}
 """The flags with which each of these appends, asks, or leaves an existing file alone."""
@@ -48,6 +49,10 @@ def _operands(program: str, arguments: list[str]) -> list[str] | None:
     return found + target
 
 
+def _is_forced(arguments: list[str]) -> bool:
+    return any(word.startswith("-") and "f" in word for word in arguments)
+
+
 def _file_actions(program: str, arguments: list[str], folder: str) -> Iterator[tuple[str, str]]:
     """What a program does to the files that it names, each as an action and an absolute path."""
     from treadle.sessions import shell
@@ -57,7 +62,7 @@ def _file_actions(program: str, arguments: list[str], folder: str) -> Iterator[t
         yield from ((DELETE, path) for path in paths)
     elif program in (shell.REDIRECTION, "tee", "truncate"):
         yield from ((WRITE, path) for path in paths)
-    elif program in ("mv", "cp", "install"):
+    elif program in ("mv", "cp", "install") or (program == "ln" and _is_forced(arguments)):
         for source in paths[:-1]:
             if program == "mv":
                 yield MOVE, source
@@ -75,12 +80,20 @@ def _copies(source: str, target: str) -> Iterator[tuple[str, str]]:
         yield from _copies(os.path.join(source, name), os.path.join(target, name))
 
 
-def _worktree_named(name: str, folder: str) -> str:
-    """Git also takes the last parts of a worktree's path for it."""
+def _worktrees_named(name: str, folder: str) -> list[str]:
+    """Git also takes the last parts of a path. A name that is not known may be any other's."""
     checkout = layout.locate(folder, "")
     roots = layout.linked_worktrees(checkout.common) if checkout else []
+    if "\0" in name:
+        return [root for root in roots if checkout and root != checkout.root]
     ends = [root for root in roots if root.replace(os.sep, "/").endswith(f"/{name}")]
-    return ends[0] if len(ends) == 1 else os.path.join(folder, name)
+    return ends if len(ends) == 1 else [os.path.join(folder, name)]
+
+
+def _submodules(folder: str) -> list[str]:
+    checkout = layout.locate(folder, "")
+    names = layout.module_git_dirs(checkout.git_dir) if checkout else {}
+    return [os.path.join(checkout.root, name) for name in names if checkout]
 
 
 class _Steps:
@@ -89,6 +102,8 @@ class _Steps:
         self._found: dict[str, tuple[Checkout, list[Step]]] = {}
         self._at_risk: set[str] = set()
         self._aliases: list[str] = []
+        self._makes_repository = False
+        self.removed: dict[str, tuple[Checkout, list[str]]] = {}
 
     def _add(self, checkout: Checkout, step: Step, *, is_risky: bool = True) -> None:
         _, steps = self._found.setdefault(checkout.root, (checkout, []))
@@ -98,8 +113,12 @@ class _Steps:
             steps.append(step)
         self._at_risk |= {checkout.root} if is_risky else set()
 
+    def _note_removed(self, checkout: Checkout, real: str) -> None:
+        if path := checkout.relative(real):
+            self.removed.setdefault(checkout.root, (checkout, []))[1].append(path)
+
     def add_file(self, action: str, file: str) -> None:
-        if "\0" in file or not os.path.lexists(file):
+        if "\0" in file or not (os.path.lexists(file) or self._event.moment == "after_tool"):
             return
         folder, name = os.path.split(os.path.normpath(file))
         is_followed = action == WRITE or file.endswith("/") or not os.path.islink(file)
@@ -109,6 +128,8 @@ class _Steps:
         around = real if is_followed else os.path.dirname(real)
         if checkout := nesting.locate(around, self._home):
             self._add(checkout, ([action, checkout.relative(real) or ""], None))
+            if action != WRITE:
+                self._note_removed(checkout, real)
         own = checkout or layout.locate(self._event.cwd, self._home)
         is_folder = own and is_followed and os.path.isdir(real)
         for root in layout.linked_worktrees(own.common) if own and is_folder else []:
@@ -131,27 +152,47 @@ class _Steps:
             self.add_file(action, file)
 
     def _add_git(self, git: Invocation, folder: str | None) -> None:
-        if folder and not os.path.isdir(folder):  # the line makes it, so it holds nobody's edits
-            return
-        if git.verb == "worktree" and git.operands[:1] == ["remove"] and git.is_forced():
-            for name in git.named(1) if folder else ():
-                self.add_file(REMOVE_WORKTREE, _worktree_named(name, folder or ""))
-        elif git.verb == "submodule" and git.is_forced() and git.operands[:1] != ["add"]:
-            self._add_submodules(git.named(1), folder or self._event.cwd)
+        verbs = [git.verb, *git.operands[:1]]
+        self._makes_repository |= git.verb in ("init", "clone") or verbs == ["worktree", "add"]
+        while folder and not os.path.isdir(folder):
+            if self._makes_repository:  # which holds nobody's edits
+                return
+            folder = os.path.dirname(folder)
+        here = folder or self._event.cwd
+        if verbs == ["worktree", "remove"] and git.is_forced():
+            for root in (root for name in git.named(1) for root in _worktrees_named(name, here)):
+                self.add_file(REMOVE_WORKTREE, root)
+        elif git.verb == "submodule":
+            self._add_submodule(git, here)
         elif git.may_be_alias():
-            self._add_alias(git, folder or self._event.cwd)
-        elif git.matters() and (checkout := nesting.locate(folder or self._event.cwd, self._home)):
+            self._add_alias(git, here)
+        elif git.matters() and (checkout := nesting.locate(here, self._home)):
             self._add(checkout, (["git", *git.essentials()], folder), is_risky=git.may_discard())
+            if git.has("--recurse-submodules") and git.may_discard():
+                self._add_in_submodules(_submodules(here), _RESET)
+            for name in git.named() if git.verb == "rm" and not git.has("--cached") else []:
+                if "\0" not in name:
+                    self._note_removed(checkout, os.path.realpath(path := os.path.join(here, name)))
+                    if git.is_forced() and os.path.exists(os.path.join(path, ".git")):
+                        self.add_file(DELETE, path)
 
-    def _add_submodules(self, named: list[str], folder: str) -> None:
-        """A forced update resets each of them."""
-        if checkout := layout.locate(folder, self._home):
-            every = [
-                os.path.join(checkout.root, n) for n in layout.module_git_dirs(checkout.git_dir)
-            ]
-            for root in [os.path.join(folder, name) for name in named] or every:
-                if os.path.exists(os.path.join(root, ".git")):
-                    self._add_git(Invocation(["reset", "--hard"]), root)
+    def _add_in_submodules(self, roots: list[str], line: str) -> None:
+        from treadle.sessions import shell
+
+        for root in (root for root in roots if os.path.exists(os.path.join(root, ".git"))):
+            for command in shell.commands(line, root):
+                self.add_command(command)
+
+    def _add_submodule(self, git: Invocation, folder: str) -> None:
+        action = "".join(git.operands[:1])
+        if action == "foreach":
+            words = git.rest[git.rest.index(action) + 1 :]
+            line = " ".join(word for word in words if word != "--recursive")
+            self._add_in_submodules(_submodules(folder), line)
+        elif git.is_forced():
+            named = [os.path.join(folder, name) for name in git.named(1) if "\0" not in name]
+            line = {"update": _RESET, "deinit": "rm -r ."}.get(action, "")
+            self._add_in_submodules(named or _submodules(folder), line)
 
     def _add_alias(self, git: Invocation, folder: str) -> None:
         import shlex
@@ -174,8 +215,7 @@ class _Steps:
         return [there for root, there in self._found.items() if root in self._at_risk]
 
 
-def of(event: HookEvent, home: Home) -> list[tuple[Checkout, list[Step]]]:
-    """With each checkout come all the steps that bear on what is lost, such as a `git add`."""
+def _read(event: HookEvent, home: Home) -> _Steps:
     steps = _Steps(event, home)
     for file in event.replaced:
         steps.add_file(WRITE, file)
@@ -184,4 +224,14 @@ def of(event: HookEvent, home: Home) -> list[tuple[Checkout, list[Step]]]:
 
         for command in shell.commands(event.command, event.cwd, is_powershell=event.is_powershell):
             steps.add_command(command)
-    return steps.at_risk()
+    return steps
+
+
+def of(event: HookEvent, home: Home) -> list[tuple[Checkout, list[Step]]]:
+    """With each checkout come all the steps that bear on what is lost, such as a `git add`."""
+    return _read(event, home).at_risk()
+
+
+def removals(event: HookEvent, home: Home) -> list[tuple[Checkout, list[str]]]:
+    """The files and folders that it deletes or moves away."""
+    return list(_read(event, home).removed.values())

@@ -45,6 +45,7 @@ def turn_facts(
     settled = [path for path in known if path not in uncommitted]
     sizes = accumulate(len(path.encode()) for path in settled)
     settled = settled[: sum(size <= _MAX_SETTLED_BYTES for size in sizes)]
+    log.keep_removers(paths[:_MAX_SHELL_EDITS])
     activity.trim(checkout)
     return summary.head, counts, fresh[:_MAX_SHELL_EDITS], settled
 
