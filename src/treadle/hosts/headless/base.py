@@ -217,6 +217,10 @@ class Headless:
         """The user's folders that it must write to, even in Treadle's sandbox."""
         return []
 
+    def own_logins(self, request: Request) -> list[str]:
+        """Those that it only reads, and that are in no folder of its `state`."""
+        return []
+
     def cloud_logins(self, request: Request) -> list[str]:
         """The credentials that it needs to reach its model, where a cloud provider serves that."""
         given = {name for name, value in request.environment.items() if value not in _OFF}

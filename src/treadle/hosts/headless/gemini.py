@@ -132,10 +132,9 @@ class Gemini(Headless):
     def reader(self) -> Reader:
         return _Reader("Gemini CLI")
 
-    def cloud_logins(self, request: Request) -> list[str]:
+    def own_logins(self, request: Request) -> list[str]:
         theirs = os.path.join(request.folder_in("GEMINI_CLI_HOME", ""), ".gemini")
-        own = (os.path.join(theirs, name) for name in ("oauth_creds.json", ".env"))
-        return [*super().cloud_logins(request), *own]
+        return [os.path.join(theirs, name) for name in ("oauth_creds.json", ".env")]
 
     def keys(self, model: str | None) -> Sequence[str]:
         return "GEMINI_API_KEY", "GOOGLE_API_KEY"
