@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from treadle import files
@@ -118,13 +118,22 @@ class Activity:
 
         Some hosts send no hook after a command that fails, so there can be several.
         """
-        own = [(at, kind) for at, whose, kind in self._of("") if whose == _field(session)]
-        if len(own) < 2 or not (own[-2][1] == BEGIN or own[-1][1] == END):
+        own = self._latest_first(session)
+        (_, last), (start, before) = next(own, (0, IDLE)), next(own, (0, ""))
+        if not before or not (before == BEGIN or last == END):
             return None
-        first = len(own) - 2
-        while first and own[first][1] == own[first - 1][1] == BEGIN:
-            first -= 1
-        return own[first][0] - CLOCK_SLACK
+        for at, kind in own if before == BEGIN else ():
+            if kind != BEGIN:
+                break
+            start = at
+        return start - CLOCK_SLACK
+
+    def _latest_first(self, session: str) -> Iterator[tuple[int, str]]:
+        """The entries of the session's shell. Most hooks need only the last few."""
+        for line in reversed(self._text.split("\n")):
+            at, _, rest = line.partition(f"\t{_field(session)}\t")
+            if rest.endswith("\t") and at.isdecimal():
+                yield int(at), rest[:-1]
 
     def _command_at(self, changed: int) -> tuple[int, str | None]:
         """The start and the session of the shell command that a change is put down to."""

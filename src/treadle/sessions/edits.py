@@ -103,18 +103,16 @@ def check(db: Database, actor: Actor, targets: Targets, reply: Reply) -> list[li
     """Refuse an edit to reserved files. Returns the claims that name paths, for each target."""
     claims = [guard.declared_by_others(Board(db, place, actor)) for place, _ in targets]
     reserved = [
-        reservation
-        for (_, paths), tasks in zip(targets, claims, strict=True)
-        for reservation in guard.reservations(tasks, paths)
+        guard.reservations(tasks, paths) for (_, paths), tasks in zip(targets, claims, strict=True)
     ]
-    if reserved:
+    if any(reserved):
         from treadle.agents import neighbours
 
         if neighbours.bury(db):
             return check(db, actor, targets, reply)
-        reply.say(_refusals(reserved), AT_TOOL, deny=True)
-        for (place, paths), tasks in zip(targets, claims, strict=True):
-            _watch(db, place, actor, {task.num for _, task in guard.reservations(tasks, paths)})
+        reply.say(_refusals([each for there in reserved for each in there]), AT_TOOL, deny=True)
+        for (place, _), there in zip(targets, reserved, strict=True):
+            _watch(db, place, actor, {task.num for _, task in there})
     return claims
 
 
