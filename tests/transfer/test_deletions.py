@@ -164,3 +164,41 @@ def test_a_later_export_redacts_the_mail_that_an_earlier_one_brought(local):
     for path in (old, new, old):
         local.client().board_import(path)
     assert "Said in haste" not in str(local.snapshot())
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [issue("a", updated_at=MAY), issue("z", status="closed")],
+        [issue("a", updated_at=MAY), issue("b", updated_at=APRIL), issue("c"), issue("d")],
+        [issue("a", updated_at=MAY), issue("b"), issue("c"), issue("z", status="closed")],
+    ],
+    ids=["an extract", "filtered by status", "a branch"],
+)
+def test_a_file_with_a_part_of_the_board_cancels_nothing(local, later):
+    client = local.client()
+    whole = [*map(issue, "acde"), issue("b", updated_at=APRIL), issue("z", status="closed")]
+    client.board_import(beads(local, *whole))
+    part = beads(local, *later, path="part.jsonl")
+    for _ in range(2):
+        assert ("missing_kept", None) in codes(client.board_import(part)["warnings"])
+        assert ready(client) == set("abcde")
+    client.board_import(part, missing="cancel")
+    assert statuses(client)["e"] == "cancelled"
+
+
+def test_an_earlier_branch_brings_its_own_tasks(local):
+    client = local.client()
+    client.board_import(beads(local, issue("a"), issue("b", updated_at=MAY)))
+    client.board_import(beads(local, issue("a", updated_at=APRIL), issue("c")))
+    assert ready(client) == {"a", "b", "c"}
+
+
+def test_an_extract_does_not_have_the_whole_board_skipped(local):
+    client = local.client()
+    client.board_import(beads(local, issue("a0", updated_at=MAY)))
+    whole = beads(local, *(issue(f"a{n}") for n in range(13)))
+    with refused("many_missing"):
+        client.board_import(whole)
+    assert client.board_import(whole, missing="cancel")["created"] == 0
+    assert client.board_import(whole, missing="keep")["created"] == 12

@@ -17,7 +17,7 @@ from treadle.transfer.ledger import Ledger
 from treadle.transfer.records import Reading, Record, Remark, Tombstone
 
 _FEW = 10
-"""A file that lacks more open tasks than this, and more than it has, may be only an extract."""
+"""Where it is in doubt whether more open tasks than this were deleted, the user has to say."""
 _TOMBSTONE = "It was deleted at its source."
 _ABSENT = "A later file of its source no longer has it."
 _KEEP = " If that file holds only a part of the board, import this one with `--missing keep`."
@@ -27,6 +27,10 @@ def _may_hide_a_task(skipped: Remark) -> bool:
     """Whether it is a numbered file that was not read, and so may be one that seems missing."""
     name = os.path.basename(skipped.where or "").partition(":")[0]
     return skipped.code in ("unreadable_task", "id_mismatch") and any(map(str.isdigit, name))
+
+
+def _is_open(record: Record) -> bool:
+    return record.stage not in ("done", "cancelled")
 
 
 class Deletions:
@@ -41,11 +45,11 @@ class Deletions:
         self._bury(present)
         if self._goes_by_absence:
             self._find_missing(present)
+            self._spare_if_partial()
         self._drop_records()
         tasks = [task for task in board.numbered(sorted(self._gone)) if not board.is_closed(task)]
         self._kept = [task for task in tasks if self._was_changed_here(task)]
         self.to_cancel = [task for task in tasks if not self._was_changed_here(task)]
-        self._require_few()
         self._forget_ids()
 
     def _is_about(self, stone: Tombstone, its_board: int, created: int | None, board: int) -> bool:
@@ -79,6 +83,37 @@ class Deletions:
             if entry.gone is None and is_later and is_absent:
                 self._gone.setdefault(entry.task, (replace(entry, gone=book.saved), _ABSENT))
 
+    def _spare_if_partial(self) -> None:
+        """Cancel nothing for its absence from what looks like an extract or another branch."""
+        board, reading = self._board, self._reading
+        absent = [num for num, (_, reason) in self._gone.items() if reason == _ABSENT]
+        tasks = [task for task in board.numbered(absent) if not self._was_changed_here(task)]
+        ids = [self._gone[task.num][0].id for task in tasks if not board.is_closed(task)]
+        omits_closed = len(ids) < len(tasks) and all(map(_is_open, reading.records))
+        is_partial = self._book.is_branch or omits_closed or len(ids) > len(self._book.known)
+        if reading.missing or not (ids and is_partial):
+            return
+        facts = f"lacks {plural(len(ids), 'open task')} that earlier files of its source had"
+        if len(ids) > _FEW:
+            raise self._refusal(facts, ids)
+        for num in absent:
+            del self._gone[num]
+        reason = (
+            f"The file {facts}: {some(ids, _FEW)}. It seems to hold only a part of the board, so"
+            " nothing was cancelled. If they were deleted, import it with `--missing cancel`."
+        )
+        reading.warnings.append(Remark("missing_kept", reason))
+
+    def _refusal(self, facts: str, ids: list[str]) -> BadInput:
+        hint = "Import it again with {} if they were deleted there, or with {} if a file holds only"
+        hint += " a part of the board."
+        return BadInput(
+            "many_missing",
+            f"{self._reading.path} {facts}: {some(ids)}. Nothing was imported.",
+            hint.format("`--missing cancel`", "`--missing keep`"),
+            hint.format('missing="cancel"', 'missing="keep"'),
+        )
+
     def _why_deleted(self, record: Record, stones: list[tuple[int, Tombstone]]) -> str | None:
         book = self._book
         for board, stone in stones:
@@ -88,7 +123,8 @@ class Deletions:
         entry = book.known.get(record.id)
         if entry and entry.gone is None:
             return None
-        is_older = book.is_behind or bool(entry and book.saved < (entry.gone or 0))
+        is_earlier = book.is_behind and not (book.is_branch and self._reading.missing is None)
+        is_older = is_earlier or bool(entry and book.saved < (entry.gone or 0))
         return _ABSENT + _KEEP if is_older and self._goes_by_absence else None
 
     def _drop_records(self) -> None:
@@ -98,13 +134,18 @@ class Deletions:
         for row in self._board.db.query(sql, self._board.project, reading.format):
             stone = Tombstone(row["id"], row["created"], row["at"])
             stones.setdefault(stone.id, []).append((row["board"], stone))
-        dropped = []
+        dropped, unseen = [], []
         for record in reading.records:
             if reason := self._why_deleted(record, stones.get(record.id.lower(), [])):
                 reading.skipped.append(Remark("deleted", reason, record.id, record.where))
                 dropped.append(record)
+                if reason != _TOMBSTONE and record.id not in book.known and _is_open(record):
+                    unseen.append(record.id)
             else:
                 kept.append(record)
+        if reading.missing is None and len(unseen) > max(_FEW, len(book.known)):
+            facts = f"has {plural(len(unseen), 'open task')} that a later file of its source lacks"
+            raise self._refusal(facts, unseen)
         reading.records = kept
         for record in dropped:
             if entry := book.known.pop(record.id, None):
@@ -115,20 +156,6 @@ class Deletions:
     def _was_changed_here(self, task: Task) -> bool:
         here, was = entries.digests(task, ""), self._gone[task.num][0].digests()
         return any(here[name] != was[name] for name in entries.STATE)
-
-    def _require_few(self) -> None:
-        found = (self._gone[task.num] for task in self.to_cancel)
-        ids = [entry.id for entry, reason in found if reason == _ABSENT]
-        if self._reading.missing is None and len(ids) > max(_FEW, len(self._book.known)):
-            raise BadInput(
-                "many_missing",
-                f"{self._reading.path} lacks {plural(len(ids), 'open task')} that earlier files of"
-                f" its source had: {some(ids)}. Nothing was imported.",
-                "Import it again with `--missing cancel` if they were deleted there, or with"
-                " `--missing keep` if it holds only a part of the board.",
-                'Import it again with missing="cancel" if they were deleted there, or with'
-                ' missing="keep" if it holds only a part of the board.',
-            )
 
     def _forget_ids(self) -> None:
         """A reference to a task that was cancelled for its deletion names nothing, as if it had

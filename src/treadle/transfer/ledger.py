@@ -55,6 +55,8 @@ class Ledger:
         order = self._order(reading.records)
         self.is_behind, self.is_ahead = order < 0, order > 0
         """Whether the reading is older, or newer, than the latest of its source. Maybe neither."""
+        self.is_branch = self._contradicts(reading.records)
+        """Whether some record says the opposite, so that neither file grew out of the other."""
 
     def _all(self) -> Iterator[Entry]:
         return chain.from_iterable(self.entries.values())
@@ -97,6 +99,14 @@ class Ledger:
             if (entry := self.known.get(record.id)) and entry.fields and entry.gone is None
         }
         return sum(moves)
+
+    def _contradicts(self, records: list[Record]) -> bool:
+        for record in records:
+            if (entry := self.known.get(record.id)) and entry.gone is None:
+                now, was = record.updated or record.created, entry.updated or entry.created
+                if now and was and (now > was if self.is_behind else now < was):
+                    return True
+        return False
 
     def entry(self, record: Record, task: Task) -> Entry:
         fields = entries.fields_of(task, record.body)
