@@ -7,8 +7,9 @@ import pytest
 
 from support.secrets import TOKEN, WITHHELD, everything_stored, holds_token, without_the_rule
 from support.world import TREADLE, refused
+from treadle.agents import actors
 from treadle.home import Home
-from treadle.store import backup, open_store
+from treadle.store import backup, journal, open_store
 
 VALUE = 'Zebra"fish\\é-quokka'
 """No rule knows it, and JSON escapes it."""
@@ -113,6 +114,29 @@ def test_audit_notices_a_change_to_an_event_that_was_redacted(local, change):
     operator.redact(VALUE)
     local.sql(f"UPDATE events SET {change} WHERE kind = 'task.create'")
     assert "event_altered" in [problem["code"] for problem in operator.audit()["problems"]]
+
+
+@pytest.mark.parametrize(
+    ("texts", "fields"),
+    [({"title": "forged"}, {}), ({"title": WITHHELD, "body": "forged"}, {}), ({}, {"priority": 0})],
+)
+def test_an_appended_redaction_excuses_no_other_rewrite(local, texts, fields):
+    operator = local.client()
+    operator.task_add("before", body="as written")
+    with closing(open_store(Home())) as db, db.write("shop"):
+        (event,) = journal.about(db, "shop", 1)
+        journal.amend(db, actors.unsaved(actors.OPERATOR), event, event.texts | texts, fields)
+    assert "event_altered" in [problem["code"] for problem in operator.audit()["problems"]]
+
+
+def test_audit_names_the_events_that_were_rewritten(local):
+    operator = local.client()
+    operator.task_add("plain", labels=[VALUE])
+    (place,) = operator.redact(VALUE)["places"]
+    result, event = operator.audit(), place["event"]
+    assert result["ok"]
+    assert result["rewritten"] == [{"project": "shop", "event": event, "redaction": event + 1}]
+    assert f"{event} in shop" in local.cli("audit").err
 
 
 def test_other_copies_are_named(local):

@@ -18,7 +18,7 @@ def fill(world):
     world.client("ann").claim("T-0002", touches=["src/**"], force=True, reason="urgent")
     operator.task_note("T-0002", "secret")
     counts = {"projects": 1, "events": 7, "tasks": 3, "anchors": 0}
-    assert operator.audit() == {"ok": True, **counts, "problems": []}
+    assert operator.audit() == {"ok": True, **counts, "problems": [], "rewritten": []}
 
 
 def problems_after(world, *statements):

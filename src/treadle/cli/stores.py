@@ -73,6 +73,11 @@ def _audit(result: health_audit.Audit) -> None:
     for problem in result["problems"]:
         project = f" in {problem['project']}" if problem["project"] else ""
         line((f"{problem['code']}{project}: ", "red"), problem["message"])
+    if rewritten := [f"{each['event']} in {each['project']}" for each in result["rewritten"]]:
+        screen.warn(
+            f"Redaction rewrote {plural(len(rewritten), 'event')}, checked only from then on:"
+            f" {some(rewritten)}. `treadle log` shows who redacted, and when."
+        )
     counts = f"{plural(result['events'], 'event')} and {plural(result['tasks'], 'task')}"
     counts += f", against {plural(result['anchors'], 'merge')}," if result["anchors"] else ""
     verdict = ("all is in order", "green") if result["ok"] else ("see above", "red")

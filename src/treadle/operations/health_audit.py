@@ -27,6 +27,12 @@ class Problem(TypedDict):
     message: str
 
 
+class Rewritten(TypedDict):
+    project: str
+    event: int
+    redaction: int
+
+
 class Audit(TypedDict):
     ok: bool
     projects: int
@@ -34,6 +40,7 @@ class Audit(TypedDict):
     tasks: int
     anchors: int
     problems: list[Problem]
+    rewritten: list[Rewritten]
 
 
 def other_copy(common: str, db: Database) -> str | None:
@@ -60,7 +67,11 @@ def split_stores(site: Site, db: Database) -> Iterator[Problem]:
             yield {"project": project, "code": "split_store", "message": message}
 
 
-def _faults(db: Database, project: str) -> Iterator[tuple[str, str]]:
+def _faults(db: Database, project: str, rewritten: list[Rewritten]) -> Iterator[tuple[str, str]]:
+    def note(event: journal.Event) -> None:
+        by = event.amended_by or event.redacted_by or 0
+        rewritten.append({"project": project, "event": event.seq, "redaction": by})
+
     place = resolve.by_id(db, project)
     if place is None:
         yield "project_missing", "It has events or tasks, but the project itself is gone."
@@ -70,20 +81,20 @@ def _faults(db: Database, project: str) -> Iterator[tuple[str, str]]:
     except journal.UNREADABLE:
         yield "workflow_unreadable", "The store's copy of the workflow cannot be read."
         workflow = Workflow.stored(None)
-    yield from journal.verify(db, project)
+    yield from journal.verify(db, project, note)
     yield from mail_checks.faults(db, project)
     found = replay.disagreements(Board(db, place, actors.unsaved(actors.OPERATOR), workflow))
     # A wrong task would only be reported again, as a wrong count.
     yield from chain([first], found) if (first := next(found, None)) else piles.faults(db, project)
 
 
-def _contents(db: Database) -> Iterator[Problem]:
+def _contents(db: Database, rewritten: list[Rewritten]) -> Iterator[Problem]:
     for line in [] if visits.by_token() else db.damage():
         yield {"project": None, "code": "store_corrupt", "message": line}
     for project in db.column(
         "SELECT id FROM projects UNION SELECT project FROM events UNION SELECT project FROM tasks"
     ):
-        for code, message in _faults(db, project) if visits.covers(project) else ():
+        for code, message in _faults(db, project, rewritten) if visits.covers(project) else ():
             yield {"project": str(project), "code": code, "message": message}
 
 
@@ -112,11 +123,12 @@ def audit(site: Site) -> Audit:
     problems += [
         {"project": p, "code": "anchors_unread", "message": message} for p, message in unread
     ]
+    rewritten: list[Rewritten] = []
     with db.read():
         try:
             for project, message in islice(anchors.faults(db, anchored), _MAX_PROBLEMS):
                 problems.append({"project": project, "code": "anchor_mismatch", "message": message})
-            for problem in islice(_contents(db), _MAX_PROBLEMS):
+            for problem in islice(_contents(db, rewritten), _MAX_PROBLEMS):
                 problems.append(problem)
         except Unavailable as error:
             if error.code != "store_corrupt":
@@ -129,4 +141,5 @@ def audit(site: Site) -> Audit:
             "tasks": _count(db, "tasks"),
             "anchors": len(anchored),
             "problems": problems,
+            "rewritten": rewritten,
         }

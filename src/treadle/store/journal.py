@@ -180,11 +180,13 @@ def amend(
 ) -> None:
     """Replace an event's texts, and some `fields` that it set on a task.
 
-    The old salts go, or the old digests would confirm a guess at what was removed. The event keeps
-    its hash, on which the chain goes on, so a further event records the one that it would now have.
+    A changed text gets a new salt, or its old digest would confirm a guess at what was removed. The
+    event keeps its hash, on which the chain goes on, so a further event records the one that it
+    would now have.
     """
     key, columns = {"project": event.project, "seq": event.seq}, {}
-    salted = {name: [os.urandom(12).hex(), text] for name, text in texts.items()}
+    changed = {name: text for name, text in texts.items() if text != event.texts[name]}
+    salted = event._salted | {name: [os.urandom(12).hex(), text] for name, text in changed.items()}
     facts = {"texts": _digest_of_all(salted)} if salted else {}
     if fields:
         sql = "SELECT * FROM events WHERE project = ? AND seq IN (?, ?) ORDER BY seq"
@@ -227,8 +229,13 @@ def quick_parser() -> Callable[[str], Any]:
     return parse
 
 
-def verify(db: Database, project: str) -> Iterator[tuple[str, str]]:
-    """Walk the chain in constant memory, yielding a code and a message for each fault."""
+def verify(
+    db: Database, project: str, on_amended: Callable[[Event], None] = lambda event: None
+) -> Iterator[tuple[str, str]]:
+    """Walk the chain in constant memory, yielding a code and a message for each fault.
+
+    `on_amended` gets each event that is known to be unchanged only since its redaction.
+    """
     seq, previous, parse = 0, "", quick_parser()
     for rows in db.batches("SELECT * FROM events WHERE project = ? ORDER BY seq", project):
         for row in rows:
@@ -237,7 +244,7 @@ def verify(db: Database, project: str) -> Iterator[tuple[str, str]]:
                 continue
             if row["seq"] != seq + 1:
                 yield "event_missing", f"The journal jumps from event {seq} to {row['seq']}."
-            elif not _is_intact(db, previous, row, parse):
+            elif not _is_intact(db, previous, row, parse, on_amended):
                 yield "event_altered", f"Event {row['seq']} was edited or moved."
             seq, previous = row["seq"], row["hash"]
     (head,) = db.query("SELECT head_seq, head_hash FROM projects WHERE id = ?", project)
@@ -247,19 +254,48 @@ def verify(db: Database, project: str) -> Iterator[tuple[str, str]]:
         yield "head_mismatch", f"Event {seq} is not the last one that the project recorded."
 
 
+def _shows_redaction(event: Event, now_hashed: str) -> bool:
+    """Whether all that differs from the original has the marker, and so tells its readers.
+
+    Whoever can write the store can append a redaction, so that alone must not excuse a rewrite.
+    """
+    from treadle.privacy.findings import MARKER
+
+    if now_hashed != event.hash and not (
+        event.kind.startswith("task.") and MARKER in _compact(event.data["set"])
+    ):
+        return False
+    return event.redacted_by is not None or (
+        event.digests.keys() == event._salted.keys()
+        and all(
+            MARKER in text or digest(salt, text) == event.digests[name]
+            for name, (salt, text) in event._salted.items()
+        )
+    )
+
+
 def _is_excused(db: Database, event: Event, now_hashed: str) -> bool:
-    """Only a task's event may differ in more than its texts."""
-    if (excuse := _excuse(db, event)) is None:
+    if (excuse := _excuse(db, event)) is None or not _shows_redaction(event, now_hashed):
         return False
     left = _digest_of_all(event._salted) if event._salted else None
-    hashed = excuse.get("hash", event.hash) if event.kind.startswith("task.") else event.hash
-    return bool((excuse.get("texts"), hashed) == (left, now_hashed))
+    return bool((excuse.get("texts"), excuse.get("hash", event.hash)) == (left, now_hashed))
 
 
-def _is_intact(db: Database, previous: str, row: Row, parse: Callable[[str], Any]) -> bool:
+def _is_intact(
+    db: Database,
+    previous: str,
+    row: Row,
+    parse: Callable[[str], Any],
+    on_amended: Callable[[Event], None],
+) -> bool:
     try:
         event, now_hashed = Event(row, parse), _chain(previous, row)
-        is_as_written = event.texts_are_intact() and now_hashed == event.hash
-        return is_as_written or _is_excused(db, event, now_hashed)
+        if event.texts_are_intact() and now_hashed == event.hash:
+            return True
+        if (is_excused := _is_excused(db, event, now_hashed)) and (
+            event.texts or now_hashed != event.hash
+        ):
+            on_amended(event)
+        return is_excused
     except UNREADABLE:
         return False
