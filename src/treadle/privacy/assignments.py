@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from treadle.privacy import values
 from treadle.privacy.findings import Finding
 
-_KEYWORDS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
+KEYWORDS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
 _IN_NAMES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _VARIANTS = ("_prod", "_dev", "_1", "_2", "1", "2")
 _SIGNS = frozenset("0123456789!@#$%^&*+")
@@ -43,7 +43,7 @@ def find(text: str, lower: str) -> Iterator[Finding]:
     """`lower` is the text in small letters."""
     if len(lower) != len(text):  # İ becomes two characters
         lower = text.replace("İ", "I").lower()
-    for keyword in _KEYWORDS:
+    for keyword in KEYWORDS:
         start = lower.find(keyword)
         while start >= 0:
             end = _name_end(lower, start + len(keyword))

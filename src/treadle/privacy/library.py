@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from treadle.privacy import prefixed_keys, values
+from treadle.privacy import prefixed_keys, providers, values
 from treadle.privacy.findings import Finding
 
 TYPE_CHECKING = False
@@ -51,10 +51,7 @@ def find(text: str) -> Iterator[Finding]:
 
 
 def holds_key_like_word(text: str) -> bool:
-    words = text.split()
-    if max(map(len, words), default=0) < _SHORTEST:
-        return False
-    for word in words:
+    for word in text.split() if providers.has_long_word(text) else ():
         if len(word) >= _SHORTEST and ";base64," not in word:
             runs = re.findall(rf"[\w+/-]{{{_SHORTEST},}}", word, re.ASCII)
             if any(

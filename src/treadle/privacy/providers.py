@@ -7,6 +7,7 @@ from treadle.privacy import values
 from treadle.privacy.findings import Finding
 
 _SHORTEST = 20
+_LONG_WORD, _WORDS_AS_X = b"x" * _SHORTEST, (b" " * 33).ljust(256, b"x")
 _ANY = r"[\w-]{16,}"
 _PLAIN = r"[A-Za-z\d]{30,}"
 # Kind, prefixes, the rest. A rest that can fail after a repeat bounds it, to keep time linear.
@@ -39,11 +40,15 @@ _KEYS = (
 _RULES = [(kind, prefix, rest) for kind, prefixes, rest in _KEYS for prefix in prefixes.split()]
 
 
+def has_long_word(text: str) -> bool:
+    """False if no word is as long as the shortest key. Many times quicker than splitting."""
+    return _LONG_WORD in text.encode("ascii", "replace").translate(_WORDS_AS_X)
+
+
 def find(text: str) -> Iterator[Finding]:
-    words = text.split()
-    if max(map(len, words), default=0) < _SHORTEST:
+    if not has_long_word(text):
         return
-    long_words = " ".join([word for word in words if len(word) >= _SHORTEST])
+    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST])
     for kind, prefix, rest in _RULES:
         if prefix not in long_words:
             continue

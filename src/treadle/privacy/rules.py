@@ -23,6 +23,17 @@ _HEADER = (
     r"""(?ai)(authorization["'\]]{0,2} ?[:=,] {0,9}["'`]?(?:bearer|basic|token|bot)|\bbearer)"""
     r"\s{1,9}([\w.~+/-]{5,}[\w~+/-]=*)"
 )
+_CLUES = (*assignments.KEYWORDS, "://", "curl ", "bearer")
+"""Each rule in `find` needs one of these, or a long word."""
+
+
+def is_plain(text: str) -> bool:
+    """A quick test, for scans of many texts, that no rule here or in the library could match."""
+    return (
+        text.isascii()
+        and not any(map(text.lower().__contains__, _CLUES))
+        and not providers.has_long_word(text)
+    )
 
 
 def find(text: str) -> Iterator[Finding]:

@@ -19,7 +19,7 @@ _SHORTEST = 8
 
 
 def mask(text: str) -> str:
-    if len(text) < _SHORTEST:
+    if len(text) < _SHORTEST or rules.is_plain(text):
         return text
     return findings.mask(text, findings.search(text, rules.find, library.find))
 
