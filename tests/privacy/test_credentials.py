@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from treadle.errors import Refused
-from treadle.privacy import credentials, outgoing
+from treadle.privacy import credentials, outgoing, rules
 
 MARKER = "[secret withheld]"
 SAMPLES = Path(__file__).parents[3] / "shared/samples"
@@ -157,6 +157,7 @@ def refusal(text):
 def test_a_key_is_refused_by_kind_and_masked_whole(kind, key, frame):
     text = frame.replace("§", key)
     assert refusal(text).details["kind"] == kind
+    assert not rules.is_plain(text)
     assert credentials.mask(text) == frame.replace("§", MARKER)
     assert outgoing(text) == frame.replace("§", MARKER).replace("\r", "")
 
@@ -165,6 +166,7 @@ def test_a_key_is_refused_by_kind_and_masked_whole(kind, key, frame):
 def test_a_value_is_known_by_what_surrounds_it(kind, frame, value):
     text, masked = frame.replace("§", value), frame.replace("§", MARKER)
     assert refusal(text).details["kind"] == kind
+    assert not rules.is_plain(text)
     assert credentials.mask(text) == outgoing(text) == masked
     credentials.require_none("body", masked)  # so that a reply can quote it
 

@@ -144,6 +144,10 @@ class Database:
         """A turn that spans transactions, where one's backup could deadlock with another's DDL."""
         return nullcontext()
 
+    def in_bulk(self) -> AbstractContextManager[None]:
+        """Around the writing of many rows, for an engine that gains by using more memory."""
+        return nullcontext()
+
     def note_growth(self, *tables: str) -> None:
         """Within `write`, after adding rows in bulk, for an engine that plans by statistics."""
 

@@ -231,6 +231,16 @@ class Sqlite(Database):
         except sqlite3.DatabaseError as error:
             raise self._failure(error) from error
 
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """With the usual 2 MB of cache, each index's pages are written again and again."""
+        usual = self.value("PRAGMA cache_size")
+        self.run("PRAGMA cache_size = -64000")
+        try:
+            yield
+        finally:
+            self.run(f"PRAGMA cache_size = {usual}")
+
     def tables(self) -> list[str]:
         # FTS5 keeps its own tables under the name of ours, and a backup has one of files.
         return self.column(

@@ -141,7 +141,8 @@ def apply(board: Board, reading: Reading, progress: Progress) -> Outcome:
         raise Refused("run_owns_task", message, "Leave your work in the files.")
     work = _Import(board, reading, progress)
     work.outcome.updated = work.deletions.apply(work.cancelled)
-    work.create()
+    with board.db.in_bulk():
+        work.create()
     work.update()
     work.outcome.others = talk.add(board, reading, work.drafter)
     work.drafter.people.settle()

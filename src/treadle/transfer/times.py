@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 
 from treadle.memory import dates
 from treadle.transfer.records import Remark
@@ -21,6 +22,7 @@ def _counted(whole: str, fraction: str) -> int:
     return int(whole) // int(1000 ** ((len(whole) - 11) // 3))
 
 
+@lru_cache(maxsize=16)  # a record's times often repeat
 def _milliseconds(text: str) -> int | None:
     if count := _COUNT.fullmatch(text):
         return _counted(*count.groups(""))
