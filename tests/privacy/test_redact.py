@@ -2,6 +2,7 @@ import json
 import os
 import pty
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -136,13 +137,28 @@ def test_audit_names_the_events_that_were_rewritten(local):
     result, event = operator.audit(), place["event"]
     assert result["ok"]
     assert result["rewritten"] == [{"project": "shop", "event": event, "redaction": event + 1}]
-    assert f"{event} in shop" in local.cli("audit").err
+    assert f"{event} in shop" in local.cli("audit").out
+
+
+def test_a_value_goes_from_personal_memory_and_its_index(local):
+    operator = local.client()
+    ref = operator.memory_write("Ask zebraquokka first", type="note", summary="Refunds")["ref"]
+    assert operator.memory_recall("zebraquokka")["items"]
+    for dry_run in (True, False):
+        result = operator.redact("zebraquokka", dry_run=dry_run)
+        assert ([place["id"] for place in result["places"]], result["copies"]) == ([ref], [])
+    assert not operator.memory_recall("zebraquokka")["items"]
+    assert f"Ask {WITHHELD} first" in str(operator.memory_recall("refunds"))
+    files = [path for path in Path(Home().folder).rglob("*") if path.is_file()]
+    assert not [path for path in files if b"zebraquokk" in path.read_bytes()]
+    (copy,) = operator.redact("Refunds")["copies"]
+    assert "note-refunds" in copy["where"]
 
 
 def test_other_copies_are_named(local):
     operator = local.client()
     operator.task_add(VALUE)
-    operator.memory_write(VALUE, type="note", summary="A note")
+    local.write("unclosed.md", f"---\nsummary: {VALUE}\n", cwd=Path(Home().memory))
     local.client("quokka").task_add("By a handle")
     with closing(open_store(Home())) as db:
         kept = backup.keep(db, Home())

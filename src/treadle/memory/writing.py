@@ -59,9 +59,12 @@ def stamp(milliseconds: int) -> str:
     return f"{timestamp(milliseconds)[:19]}Z"
 
 
-def _slug(summary: str, when: str) -> str:
-    words = re.sub("[^a-z0-9]+", "-", summary.lower()).strip("-")[:40].rstrip("-")
-    return words or f"{when[:16].replace(':', '')}Z"
+def slug(text: str) -> str:
+    return re.sub("[^a-z0-9]+", "-", text.lower()).strip("-")[:40].rstrip("-")
+
+
+def _stem(summary: str, when: str) -> str:
+    return slug(summary) or f"{when[:16].replace(':', '')}Z"
 
 
 def text_of(fields: Mapping[str, Value], body: str) -> str:
@@ -76,7 +79,7 @@ def add(scope: Scope, fields: Mapping[str, Value], body: str) -> Entry:
     """The agent and the type must be names, as `config.is_name` has it."""
     fields = {"id": new_id(), "timestamp": stamp(system.now()), "tier": "hot", **fields}
     data, folder = text_of(fields, body).encode(), scope.folder
-    slug = _slug(str(fields["summary"]), str(fields["timestamp"]))
+    slug = _stem(str(fields["summary"]), str(fields["timestamp"]))
     if folder.path == scope.home.memory:
         scope.home.create()
     while True:

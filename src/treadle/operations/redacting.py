@@ -1,7 +1,7 @@
 """Removing a leaked value from every text in the store."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
@@ -19,6 +19,7 @@ from treadle.store import departures
 from treadle.store.database import WHOLE_STORE, Database
 
 if TYPE_CHECKING:
+    from treadle.operations.memory_desk import Desk
     from treadle.privacy.redactor import Redactor
     from treadle.store.journal import Event
 
@@ -131,7 +132,13 @@ def _left_in_store(db: Database, value: str | None) -> Iterator[Copy]:
         yield _copy("store", column, message)
 
 
-def _files_with(redactor: "Redactor", paths: Iterator[str]) -> Iterator[str]:
+def _under(folder: str, pattern: str) -> list[str]:
+    from glob import escape, glob
+
+    return glob(os.path.join(escape(folder), pattern), recursive=True)
+
+
+def _files_with(redactor: "Redactor", paths: Iterable[str]) -> Iterator[str]:
     for path in sorted(paths):
         with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
             if redactor.changes(file.read()):
@@ -139,28 +146,44 @@ def _files_with(redactor: "Redactor", paths: Iterator[str]) -> Iterator[str]:
 
 
 def _on_disk(site: Site, db: Database, redactor: "Redactor") -> Iterator[Copy]:
-    from glob import escape, iglob
-
-    from treadle.operations.memory_desk import Desk
-
-    def under(folder: str, pattern: str) -> Iterator[str]:
-        return iglob(os.path.join(escape(folder), pattern), recursive=True)
-
     home = site.home
-    for path in sorted(under(home.backups, "*")):
+    for path in sorted(_under(home.backups, "*")):
         yield _copy("backup", path, "This automatic backup may hold it. Replace it with a new one.")
-    for path in _files_with(redactor, under(home.folder, "*.log*")):
+    for path in _files_with(redactor, _under(home.folder, "*.log*")):
         yield _copy("log", path, "This log holds it. Delete it.")
-    with suppress(TreadleError):
-        scope = Desk(site).scope
-        for path in (
-            () if scope.is_shared else _files_with(redactor, under(scope.folder.path, "**/*.md"))
-        ):
-            message = "This entry holds it. Edit the file, or use `treadle memory forget`."
-            yield _copy("memory", path, message)
     if db.engine != "sqlite":
         message = "The server's write-ahead log has it until that is reused, as do its backups."
         yield _copy("postgresql", db.location, message)
+
+
+def _own_memory(site: Site) -> "Desk | None":
+    """None where memory is a team's, and so in the store, or is out of the caller's reach."""
+    from treadle.operations.memory_desk import Desk
+
+    with suppress(TreadleError):
+        if not (visits.by_token() or (desk := Desk(site)).scope.is_shared):
+            return desk
+    return None
+
+
+def _in_memory(desk: "Desk", redactor: "Redactor", dry_run: bool) -> tuple[list[Place], list[Copy]]:
+    from treadle.memory import redaction, upkeep
+
+    folder = desk.scope.folder
+    entries = list(redaction.in_folder(folder, redactor, dry_run))
+    if entries and not dry_run:
+        desk.consult(upkeep.erase)
+    paths = {*map(folder.path_of, folder.names()), *_under(folder.path, "**/*.md")}
+    named = [folder.path_of(e.name) for e in entries if redaction.is_in_name(e, redactor)]
+    paths -= {folder.path_of(entry.name) for entry in entries}
+    held = _files_with(redactor, filter(os.path.isfile, paths))
+    places: list[Place] = [
+        {"project": entry.project, "kind": "memory.file", "id": entry.ref, "event": None}
+        for entry in entries
+    ]
+    copies = [_copy("memory", path, "It is in this file's name. Rename it.") for path in named]
+    copies += [_copy("memory", path, "This file still holds it. Edit it.") for path in held]
+    return places, copies
 
 
 def _erase(site: Site, db: Database, places: list[Place]) -> Iterator[Copy]:
@@ -188,6 +211,7 @@ def redact(
     identity.require_operator(operator)
     redactor = _redactor(db, value, detected)
     # Before the change, since finding the memory folder may take a question to a hub's caller.
+    desk = _own_memory(site)
     elsewhere = (
         [_copy("hub", "the hub's machine", "Its backups and logs may hold it.")]
         if visits.by_token()
@@ -195,4 +219,7 @@ def redact(
     )
     places = _everywhere(site, db, operator, redactor, dry_run)
     copies = [] if dry_run else [*_erase(site, db, places), *_left_in_store(db, value)]
+    if desk:
+        entries, files = _in_memory(desk, redactor, dry_run)
+        places, copies = places + entries, copies + files
     return {"applied": not dry_run, "places": places, "copies": copies + elsewhere}
