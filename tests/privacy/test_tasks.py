@@ -113,3 +113,20 @@ def test_crlf_shows_no_carriage_return(local, ending):
     assert "two" in shown[0]
     assert "two" in shown[-2]
     assert "two" in shown[-1]
+
+
+def test_only_the_operators_own_export_holds_a_stored_credential(local):
+    operator = local.client()
+    with without_the_rule():
+        operator.task_add(f"Rotate {TOKEN}", body=TOKEN, labels=[TOKEN])
+    operator.task_add("Log in", body="password=hunter2abc", allow_secrets=True)
+    operator.board_export("whole.jsonl")
+    assert TOKEN in (local.repo / "whole.jsonl").read_text()
+    operator.board_export("out", format="kanban")
+    local.client("ada").board_export("out/ada.jsonl")
+    for pattern in ("tasks/*.md", "ada.jsonl"):
+        text = "".join(path.read_text() for path in (local.repo / "out").glob(pattern))
+        assert TOKEN not in text
+        assert "password=hunter2abc" in text
+    for path in ("out", "out/ada.jsonl"):
+        assert operator.board_import(path)["unchanged"] == 2

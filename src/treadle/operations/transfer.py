@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
+from treadle.agents.actors import OPERATOR
 from treadle.board import false_alarms
 from treadle.board.model import Board
 from treadle.operations import arguments as a
@@ -126,16 +127,21 @@ def board_import(
 
 
 def texts(board: Board, format: Format) -> Iterator[tuple[str, str]]:
-    """Each text with its type of line, or its file's name."""
+    """Each text with its type of line, or its file's name.
+
+    A kanban folder is for a repository, so only the operator's own export keeps credentials.
+    """
     from treadle.operations import run_shapes
+    from treadle.privacy.redactor import Redactor
     from treadle.runs import model
     from treadle.transfer import exporting
     from treadle.transfer.formats import kanban_writing
 
+    mask = Redactor(false_alarms.allowed(board.db))
     if format == "kanban":
-        return kanban_writing.texts(board)
+        return kanban_writing.texts(board, mask)
     runs = (run_shapes.run(board, run) for run in model.select(board, "1 = 1 ORDER BY num"))
-    return exporting.texts(board, runs)
+    return exporting.texts(board, runs, None if board.actor.kind == OPERATOR else mask)
 
 
 @operation("site", reach="machine")

@@ -1,7 +1,7 @@
 """A project as the lines that `formats.own` reads. Produce them inside one snapshot."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -14,7 +14,7 @@ from treadle.errors import BadInput, Refused
 from treadle.mail import mailboxes, messages, notices
 from treadle.oversight import petitions, questions
 from treadle.store.database import batched
-from treadle.text import timestamp
+from treadle.text import map_strings, timestamp
 from treadle.transfer import said
 from treadle.transfer.formats import own
 
@@ -136,10 +136,13 @@ def _lines(board: Board, runs: Iterable[Mapping[str, object]]) -> Iterator[Line]
     yield {"type": "end"}
 
 
-def texts(board: Board, runs: Iterable[Mapping[str, object]]) -> Iterator[tuple[str, str]]:
+def texts(
+    board: Board, runs: Iterable[Mapping[str, object]], mask: Callable[[str], str] | None
+) -> Iterator[tuple[str, str]]:
     """The type and the text of each line."""
     for line in _lines(board, runs):
-        yield line["type"], msgspec.json.encode(_written(line)).decode() + "\n"
+        shown = map_strings(line, mask) if mask else line
+        yield line["type"], msgspec.json.encode(_written(shown)).decode() + "\n"
 
 
 def save(found: Iterable[tuple[str, str]], path: str) -> int:

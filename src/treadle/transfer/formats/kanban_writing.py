@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import yaml
@@ -14,7 +14,6 @@ from treadle.board.history import Step
 from treadle.board.model import DEFAULT_PRIORITY, Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import WORKFLOW_NAMES
-from treadle.privacy import credentials
 from treadle.text import timestamp
 from treadle.transfer import pages
 from treadle.transfer.formats import kanban, kanban_history
@@ -108,12 +107,12 @@ def _prose(text: str) -> str:
     return kanban.escaped(pages.trimmed(text.replace("\r\n", "\n")))
 
 
-def _task(board: Board, task: Task) -> str:
+def _task(board: Board, task: Task, mask: Callable[[str], str]) -> str:
     past = history.past(board, task.num)
     entries, steps, comments, is_told = [], [], [], _reads_back_in_order(past, task.rev)
     for step in past:
-        step.why = step.why and credentials.mask(step.why)  # as wherever shared text is shown
-        step.note = step.note and credentials.mask(step.note)
+        step.why = step.why and mask(step.why)
+        step.note = step.note and mask(step.note)
         at = timestamp(step.at or task.created_at)
         entries += (own := kanban_history.items(step, board.workflow.active))
         steps.append(_in_full(step, at))
@@ -124,7 +123,7 @@ def _task(board: Board, task: Task) -> str:
     names = aliases.of(board.db, board.project, task.num)
     header = {
         "id": task.id,
-        "title": task.title,
+        "title": mask(task.title),
         "status": task.status,
         "assignee": task.holder.handle if task.holder and not board.is_closed(task) else None,
         "created": timestamp(task.created_at),
@@ -132,26 +131,26 @@ def _task(board: Board, task: Task) -> str:
         "rev": task.rev,
         "history": entries,
         "priority": None if task.priority == DEFAULT_PRIORITY else task.priority,
-        "labels": task.labels,
+        "labels": [*map(mask, task.labels)],
         "parent": task.parent and task_id(task.parent),
         "after": [task_id(num) for num in task.after],
         "band": task.band,
-        "source": task.source,
+        "source": task.source and mask(task.source),
         "pr": task.pr,
-        "branch": task.branch,
+        "branch": task.branch and mask(task.branch),
         "aliases": [name for name in names if name != task.id],
         kanban.EXPORTED: None if is_told else {"entries": len(entries), "steps": steps},
     }
-    parts = [f"---\n{_yaml(_given(header))}---", _prose(board.body(task)), *comments]
+    parts = [f"---\n{_yaml(_given(header))}---", _prose(mask(board.body(task))), *comments]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def texts(board: Board) -> Iterator[tuple[str, str]]:
+def texts(board: Board, mask: Callable[[str], str]) -> Iterator[tuple[str, str]]:
     """Each file's path within the folder, with `/`, and its text. Read it in one transaction."""
     yield WORKFLOW_NAMES[0], _workflow(board)
     last = 0
     for task in board.every_task():
-        yield f"tasks/{task.id}.md", _task(board, task)
+        yield f"tasks/{task.id}.md", _task(board, task, mask)
         last = task.num
     yield kanban.COUNTER, json.dumps({"next": last + 1}, indent=2) + "\n"
 
