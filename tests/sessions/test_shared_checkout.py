@@ -99,6 +99,7 @@ def test_of_two_commands_at_once_the_shorter_is_taken_to_have_written(pair, loca
 def test_declared_files_are_their_holders_whoever_edited_them(world, exclusive):
     holder, other = world.session(), world.session()
     other.edit("src/auth/login.py")
+    run(other, "echo mine > src/new.py && git add src/new.py")
     reserve(holder, "src", exclusive=exclusive)
     assert refusal(other, "git stash") == refusal(other, "git commit -am mine") == ""
     world.write("src/cart.py", "by an editor\n")

@@ -98,11 +98,11 @@ class _Worktree:
 
     def _holders(self, risk: Risk, is_own_change: bool) -> Iterator[Actor]:
         """Those who declared the path. It is not theirs where the caller's own edits came first."""
-        path, action, is_certain = risk[:3]
+        path, action, is_certain, _, changed = risk
         own = [f for f in self._footprints.get(path, []) if f.actor.id == self._board.actor.id]
         named = [] if is_certain else [task for task in self._claims if path in task.touches]
         for task in named or guard.covering(self._claims, path):
-            came_first = any(footprint.since < (task.claimed_at or 0) for footprint in own)
+            came_first = min([changed, *(f.since for f in own)]) < (task.claimed_at or 0)
             if task.exclusive:
                 is_theirs = not (is_own_change and came_first)
                 is_theirs &= self._is_here(task) or action == COMMIT
