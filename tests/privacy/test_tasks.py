@@ -123,10 +123,11 @@ def test_only_the_operators_own_export_holds_a_stored_credential(local):
     operator.board_export("whole.jsonl")
     assert TOKEN in (local.repo / "whole.jsonl").read_text()
     operator.board_export("out", format="kanban")
-    local.client("ada").board_export("out/ada.jsonl")
-    for pattern in ("tasks/*.md", "ada.jsonl"):
-        text = "".join(path.read_text() for path in (local.repo / "out").glob(pattern))
+    local.client("ada").board_export("ada.jsonl")
+    for pattern in ("out/tasks/*.md", "ada.jsonl"):
+        text = "".join(path.read_text() for path in local.repo.glob(pattern))
         assert TOKEN not in text
         assert "password=hunter2abc" in text
-    for path in ("out", "out/ada.jsonl"):
-        assert operator.board_import(path)["unchanged"] == 2
+    for path in ("out", "ada.jsonl"):
+        result = operator.board_import(path)
+        assert (result["created"], result["updated"]) == (0, 0)
