@@ -100,6 +100,8 @@ def test_the_environment_is_a_login_and_an_operator_makes_a_project_with_it(team
     box.env["TREADLE_TOKEN"] = team.token("editor", "operator", "--for", "blog")
     made = box.ok("init", cwd=blog)
     assert (made["id"], made["created"], made["store"]) == ("blog", True, team.hub.url)
+    box.write("issues.jsonl", '{"id": "b-1", "title": "Post", "issue_type": "task"}\n', cwd=blog)
+    assert box.ok("import", "issues.jsonl", cwd=blog)["created"] == 1
     assert not list(box.home.glob("*.db"))
 
 

@@ -30,7 +30,9 @@ class Arrival(TypedDict):
 
 
 def _destination(site: Site) -> tuple[Database, str, visits.Visit]:
-    visit, project = visits.from_afar(), config.checked_id(site.project or "")
+    """With TREADLE_URL alone, an import names no project, and its clone tells which it is."""
+    visit = visits.from_afar()
+    project = config.checked_id(site.project or site.locate()[1].project)
     assert visit is not None
     visit.token.require(project)
     return site.existing_store(), project, visit
