@@ -23,10 +23,10 @@ def payloads(host, cwd):
         path = draw(PATHS)
         command = draw(st.sampled_from(["git stash", f"git checkout -- '{path}'", f"cd '{path}'"]))
         command += f"; {draw(soup(parsers.SHELL, 4))}; git clean -f"
-        tool = draw(st.sampled_from([*host.edit_tools, host.shell_tool, "mcp__treadle__who"]))
+        tool = draw(st.sampled_from([*host.edit_tools, *host.shell_tools, "mcp__treadle__who"]))
         patch = PATCH.replace("src/cart.py", path)
         arguments = dict.fromkeys(("file_path", "filePath", "path"), path)
-        arguments["command"] = command if tool == host.shell_tool else patch
+        arguments["command"] = command if tool in host.shell_tools else patch
         sound = {
             "hook_event_name": draw(st.sampled_from(list(host.moments))),
             "session_id": "s",
