@@ -60,6 +60,7 @@ def test_a_long_list_of_paths_is_withheld_whole():
 def test_a_status_with_no_latin_letters_is_the_same_at_each_import(local, status):
     issue = {"id": "a-1", "title": "Cart", "issue_type": "bug", "status": status}
     path, operator = str(local.write("issues.jsonl", f"{json.dumps(issue)}\n")), local.client()
-    assert operator.board_import(path)["created"] == 1
-    again = operator.board_import(path)
+    meanings = [f"{status}=parked"]
+    assert operator.board_import(path, statuses=meanings)["created"] == 1
+    again = operator.board_import(path, statuses=meanings)
     assert (again["updated"], again["statuses"]) == (0, [])

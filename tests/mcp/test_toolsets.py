@@ -137,11 +137,11 @@ def test_an_imported_kanban_task_reads_as_it_did(local):
             "forced": True,
             "reason": "Gone",
         },
-        {"action": "move", "by": "bob", "from": "backlog", "to": "running"},
+        {"action": "move", "by": "bob", "from": "backlog", "to": "planning"},
         {"action": "unassign", "by": "bob", "assignee": "bob"},
     ]
     history = [{"at": f"2026-01-0{n}T10:00:00.000Z", **item} for n, item in enumerate(history, 1)]
-    header = {"id": "T-0007", "title": "Old", "status": "running", "rev": 4, "history": history}
+    header = {"id": "T-0007", "title": "Old", "status": "planning", "rev": 4, "history": history}
     local.write(".pi/kanban/tasks/T-0007.md", f"---\n{yaml.safe_dump(header)}---\nAs it was.\n")
     local.ok("import", ".pi/kanban")
     (task,) = local.mcp("--toolset", "kanban").call("kanban_list", task="T-0007")["tasks"]
