@@ -5,7 +5,9 @@ path is in. When a process is killed the lock comes free, and `sweep` removes bo
 """
 
 import os
+import re
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -14,6 +16,12 @@ from treadle.errors import BadInput
 
 MAX_SETTINGS_BYTES = 1_000_000
 _PREFIX, _LOCK, _RANDOM_BYTES = ".treadle-", ".lock", 6
+_DRAFT = (
+    r"\.treadle-[0-9a-f]{12}\.tmp"
+    # As earlier versions named those of a memory entry and of a backup.
+    r"|(.+-.+-[0-9a-f]{4}\.md|treadle-v\d+-[0-9a-f-]{20}\.db)\.[0-9a-f]{8}\.tmp([-.][a-z]+)?"
+)
+_ABANDONED_AFTER = 7 * 24 * 3600
 
 _home: str | None = None
 _swept: set[str] = set()
@@ -100,13 +108,30 @@ def sweep(folder: str) -> None:
                         _sweep_one(os.path.join(folder, name))
 
 
+def _is_ours(found: os.stat_result) -> bool:
+    return os.name == "nt" or found.st_uid == os.geteuid()
+
+
 def _sweep_one(lock: str) -> None:
     found = os.lstat(lock)
-    is_ours = os.name == "nt" or found.st_uid == os.geteuid()
-    if is_ours and stat.S_ISREG(found.st_mode):
+    if _is_ours(found) and stat.S_ISREG(found.st_mode):
         descriptor = system.lock_file(lock, 0)
         parent = os.fsdecode(os.read(descriptor, 65536)) or os.path.dirname(lock)
         _release(lock, descriptor, parent)
+
+
+def _sweep_unlocked(folder: str) -> None:
+    """Remove drafts that have no lock file, once they are too old to be in use.
+
+    Their home has been deleted since, or their disk was not mounted when it was swept.
+    """
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            if ".tmp" in name and re.fullmatch(_DRAFT, name):
+                with suppress(OSError):
+                    found = os.lstat(path := os.path.join(folder, name))
+                    if _is_ours(found) and time.time() - found.st_mtime > _ABANDONED_AFTER:
+                        _remove(path)
 
 
 def _lock_for(parent: str) -> tuple[str, int]:
@@ -140,6 +165,7 @@ def temporary(parent: str, *, hidden: bool = True) -> Iterator[str]:
     if parent not in _swept:  # it may be large, and seldom holds a lock file
         _swept.add(parent)
         sweep(parent)
+        _sweep_unlocked(parent)
     lock, descriptor = _lock_for(parent)
     try:
         yield _path_of(lock, parent, hidden=hidden)

@@ -43,8 +43,14 @@ def test_other_projects_entries_crowd_out_none_of_ours(local, notes):
 
 
 def test_a_successor_in_another_project_stays_there(local, ann):
-    write(local.client("bob", project(local, "billing")), "Secret", revises=write(ann, KAFKA))
-    assert hears(local) == ""
+    bob = local.client("bob", project(local, "billing"))
+    added = bob.memory_write("x", type="note", summary="Secret", revises=write(ann, KAFKA))
+    assert ("is filed under shop" in added["warning"], hears(local)) == (True, "")
+
+
+def test_a_successor_written_outside_any_repository_keeps_the_project(local, ann):
+    successor = write(local.client("ann", local.root / "home"), KAFKA, revises=write(ann, KAFKA))
+    assert (successor in hears(local), hears(local, project(local, "billing"))) == (True, "")
 
 
 def test_an_entry_for_all_goes_everywhere_until_the_mark_is_taken_off(local, ann):

@@ -78,8 +78,11 @@ def test_an_empty_folder_hides_no_entries(local, fabric):
     check(local, local.home / "memory", [entry(local.home / "memory", "aaaa0001")])
 
 
-def test_notes_without_headers_that_were_in_use_stay_in_use(local, fabric):
-    fill(fabric, {"stripe.md": "# Stripe webhooks\n"})
+@pytest.mark.parametrize("is_tracked", [False, True])
+def test_notes_without_headers_that_were_in_use_stay_in_use(local, fabric, is_tracked):
+    fill(fabric, {"stripe.md": "# Stripe webhooks\n", "a.png": "", "images/b.png": ""})
+    if is_tracked:
+        track(fabric)
     check(local, fabric, recalled(local.client(memory_dir=str(fabric)), "stripe"))
 
 
@@ -97,13 +100,31 @@ def test_entries_in_both_folders_are_read_changed_and_forgotten_where_they_are(l
     check(local, fabric, [refs[1], entry(own, "aaaa0004")])
 
 
-def test_entries_left_in_a_repository_are_read_but_no_more_are_put_there(local, fabric):
-    fill(fabric, LIBRARY)
+def test_notes_under_git_stay_in_use_beside_fewer_entries(local, fabric):
+    fill(fabric, {"stripe.md": "# Stripe webhooks\n", "b.md": "b", "c.md": "c"})
+    entry(fabric, "aaaa0001")
     track(fabric)
+    check(local, fabric, recalled(local.client(memory_dir=str(fabric)), "stripe"))
+
+
+def test_different_notes_with_one_name_are_both_read(local, fabric):
+    entry(fabric, "aaaa0001")
+    fill(fabric, {"notes.md": "Kafka rewinds"})
+    fill(local.home / "memory", {"notes.md": "Kafka lags"})
+    found = local.client().memory_recall("kafka")["items"]
+    assert sorted(item["summary"] for item in found) == ["Kafka lags", "Kafka rewinds"]
+    assert local.ok("backup", "../copy.db")["files"] == 3
+
+
+@pytest.mark.parametrize("is_tracked", [False, True])
+def test_entries_left_in_a_repository_are_read_but_no_more_are_put_there(local, fabric, is_tracked):
+    fill(fabric, LIBRARY)
+    if is_tracked:
+        track(fabric)
     check(local, local.home / "memory", [entry(fabric, "aaaa0001")])
 
 
-@pytest.mark.parametrize("replacement", [None, LIBRARY])
+@pytest.mark.parametrize("replacement", [None, LIBRARY, {"README.rst": "", "setup.py": ""}])
 def test_a_folder_that_goes_missing_is_reported_and_taken_back(local, fabric, replacement):
     ann, old = local.client("ann"), entry(fabric, "aaaa0001")
     assert recalled(ann, "stripe") == [old]

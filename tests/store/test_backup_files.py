@@ -138,3 +138,27 @@ def test_a_store_that_awaits_its_upgrade_is_saved_as_it_is(local):
     local.downgrade(9)
     assert "-v9-" in local.client().backup(str(local.root))["path"]
     assert not (local.home / "backups").exists()
+
+
+def test_the_homes_own_folder_is_saved_while_a_variable_names_another(local, monkeypatch):
+    remember(local, "Prices are integer cents")
+    monkeypatch.setenv("FABRIC_DIR", str(local.root / "named"))
+    local.write("a.md", "Refunds take a day", local.root / "named")
+    folders = [local.home / "memory", local.root / "named"]
+    before = [*map(contents, folders)]
+    local.ok("backup", "../copy.db")
+    for folder in folders:
+        shutil.rmtree(folder)
+    local.ok("restore", "--files-only", "../copy.db")
+    assert [*map(contents, folders)] == before
+
+
+def test_a_memory_folder_that_cannot_be_used_stops_neither_backup_nor_restore(local):
+    local.write("config.toml", f'[memory]\ndir = "{local.root}/disk"\n', local.home)
+    remember(local, "Prices are integer cents")
+    local.ok("backup", "../copy.db")
+    shutil.rmtree(local.root / "disk")
+    local.write("disk", "", local.root)
+    assert "disk is left out" in local.ok("backup", "../second.db")["warnings"][0]
+    (kept,) = local.ok("restore", "--files-only", "../copy.db")["kept"]
+    assert (kept["path"], "integer cents" in Path(kept["backed_up"]).read_text()) == (None, True)

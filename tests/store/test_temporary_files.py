@@ -83,6 +83,18 @@ def test_only_what_a_lock_file_names_is_removed(blank):
     assert (blank.repo / "README.md").exists()
 
 
+def test_old_drafts_without_a_lock_go_when_the_next_is_made_beside_them(blank):
+    folder, entry = blank.root / "shared", "ann-note-cents-3b69.md"
+    ours = [".treadle-0123456789ab.tmp", f"{entry}.0123abcd.tmp"]
+    ours += [f"treadle-v9-20260101-120000-ab12.db.0123abcd.tmp{end}" for end in ("", "-wal")]
+    others = [entry, f"{entry}.tmp", "notes.md.0123abcd.tmp", ".treadle-mine.tmp"]
+    for name in ours + others:
+        os.utime(blank.write(name, "", folder), (0, 0))
+    recent = blank.write(".treadle-ba9876543210.tmp", "", folder)
+    files.replace(str(folder / entry), b"")
+    assert sorted(os.listdir(folder)) == sorted([*others, recent.name])
+
+
 def test_a_file_with_the_longest_name_can_be_replaced(tmp_path):
     files.replace(path := str(tmp_path / ("n" * 255)), b"whole")
     assert os.path.getsize(path) == 5

@@ -128,7 +128,8 @@ def restore(**arguments: Any) -> None:
         where = f" to {restored['store']}" if restored["projects"] else ""
         line(f"Restored {_contents(restored)}{where}")
         for kept in restored["kept"]:
-            why = f"Kept {kept['path']}, which differs" if kept["path"] else "A clone is not here"
+            path = kept["path"]
+            why = f"Kept {path}, which differs" if path else "A folder is not on this machine"
             line(f"{why}. The backup's file is {kept['backed_up']}")
 
     show(call(stores.restore, **arguments), view)

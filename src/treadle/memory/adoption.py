@@ -13,6 +13,7 @@ from treadle.memory.folder import Folder, is_markdown
 from treadle.memory.location import BOTH, FABRIC, OWN
 
 _MADE_BY_ICARUS = {b"cold", b"daily"}
+_ATTACHMENTS = (b".png", b".jpg", b".jpeg", b".gif", b".svg", b".webp", b".pdf", b".canvas")
 
 
 def _names(folder: Folder) -> set[bytes]:
@@ -23,33 +24,36 @@ def _names(folder: Folder) -> set[bytes]:
     return set()
 
 
-def _is_about_something_else(folder: Folder) -> bool:
-    """Whether it is a git repository that tracks more other files than entries."""
-    if not os.path.lexists(folder.path_of(b".git")):
-        return False
-    from treadle.git import program
+def _files(folder: Folder, names: set[bytes]) -> list[bytes]:
+    """Those that git tracks, or else those that entries could be among."""
+    if b".git" in names:
+        from treadle.git import program
 
-    with suppress(Unavailable):
-        tracked = program.output(folder.path, "ls-files", "-z", timeout=5).split(b"\0")
-        visible = [name for name in tracked if name and not name.startswith((b".", b"daily/"))]
-        return 2 * sum(map(folder.has_entry_header, visible)) < len(visible)
-    return False
+        with suppress(Unavailable):
+            tracked = program.output(folder.path, "ls-files", "-z", timeout=5).split(b"\0")
+            return [name for name in tracked if name and not name.startswith((b".", b"daily/"))]
+    return [name for name in names if os.path.isfile(folder.path_of(name))]
 
 
-def _is_kept_by_hand(home: Home, folder: Folder, names: set[bytes]) -> bool:
-    """Whether it holds nothing but notes, which Treadle has already been reading as entries."""
-    only_notes = all(is_markdown(name) and name.lower() != b"readme.md" for name in names)
-    return bool(names) and only_notes and os.path.exists(f"{folder.cache_stem(home)}.db")
+def _is_about_something_else(folder: Folder, names: set[bytes], *, has_readme: bool) -> bool:
+    """Whether it has more other files than notes. Beside a README, only entries count as notes."""
+    counted = [name for name in _files(folder, names) if not name.lower().endswith(_ATTACHMENTS)]
+    is_note = folder.has_entry_header if has_readme else is_markdown
+    return 2 * sum(map(is_note, counted)) < len(counted)
 
 
 def _examine(home: Home) -> tuple[str, bool]:
     """The choice, and whether there is anything yet to base it on."""
     folder = Folder(location.fabric())
     names = _names(folder)
+    has_readme = any(name.lower().partition(b".")[0] == b"readme" for name in names)
     if any(map(folder.has_entry_header, names)):
-        return BOTH if _is_about_something_else(folder) else FABRIC, True
-    if _is_kept_by_hand(home, folder, names):
-        return FABRIC, True
+        is_repository = has_readme or b".git" in names
+        is_shared = is_repository and _is_about_something_else(folder, names, has_readme=has_readme)
+        return BOTH if is_shared else FABRIC, True
+    was_read = any(map(is_markdown, names)) and os.path.exists(f"{folder.cache_stem(home)}.db")
+    if was_read and not (has_readme or _is_about_something_else(folder, names, has_readme=False)):
+        return FABRIC, True  # notes kept by hand, which Treadle has been reading as entries
     if names or any(map(is_markdown, _names(Folder(home.memory)))):
         return OWN, True
     return FABRIC if os.path.isdir(folder.path) else OWN, False

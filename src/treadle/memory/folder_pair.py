@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -12,6 +13,9 @@ from treadle.memory.folder import UNSETTLED, Folder, is_markdown, within
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.memory.entries import Entry
+
+_RANDOM_ENDING = rb"-[0-9a-f]{4}\.md\Z"
+"""Of the names that icarus and Treadle give, which two files share only if one is a copy."""
 
 
 class FolderPair(Folder):
@@ -42,12 +46,23 @@ class FolderPair(Folder):
         both = super().stamp(), self._second.stamp()
         return UNSETTLED if UNSETTLED in both else hash(both)
 
+    def _is_namesake(self, name: bytes) -> bool:
+        """Whether the two files of this name hold different entries."""
+        if re.search(_RANDOM_ENDING, name):
+            return False
+        with suppress(BadInput):
+            first, second = self.read(name), self._second.read(name)
+            if "id" in first.header and "id" in second.header:
+                return first.ref != second.ref
+            return (first.summary, first.body) != (second.summary, second.body)
+        return False
+
     def names(self) -> set[bytes]:
-        """A file that has been copied from the second to the first counts once."""
-        first = super().names()
-        second = filter(is_markdown, self._second.names() - first)
+        """An entry that has been copied from the second to the first counts once."""
+        first, others = super().names(), set(filter(is_markdown, self._second.names()))
+        second = (others - first).union(filter(self._is_namesake, others & first))
         if self._entries_only:
-            second = filter(self._second.has_entry_header, second)
+            second = set(filter(self._second.has_entry_header, second))
         return first | {self._mark + name for name in second}
 
     def remove(self, entry: Entry) -> None:

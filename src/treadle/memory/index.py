@@ -41,6 +41,7 @@ _SCHEMA = [
     )""",
     f"CREATE INDEX unsettled ON entries (name) WHERE signature = {UNSETTLED}",
     "CREATE INDEX by_ref ON entries (ref)",
+    "CREATE INDEX audiences ON entries (num, audience)",  # far fewer pages than the table has
     "CREATE INDEX by_revises ON entries (revises) WHERE revises IS NOT NULL",
     "CREATE INDEX by_assignee ON entries (assignee) WHERE assignee IS NOT NULL",
     "CREATE INDEX by_reviewed ON entries (reviewed) WHERE reviewed IS NOT NULL",

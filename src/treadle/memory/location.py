@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 
 from treadle.home import Home
-from treadle.memory.folder import Folder
+from treadle.memory.folder import Folder, is_markdown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 OWN, FABRIC, BOTH = "own", "fabric", "both"
 """Treadle's own folder; icarus's; or the own one, with the entries left in a repository there."""
+_READMES = (b"README.md", b"README.rst", b"README.txt", b"README")
 
 
 def fabric() -> str:
@@ -37,14 +39,20 @@ def _choice(home: Home) -> str:
     return adoption.decide(home)
 
 
+def _has(folder: Folder, is_wanted: Callable[[bytes], bool]) -> bool:
+    with os.scandir(os.fsencode(folder.path)) as top:  # lazily: the first file mostly tells
+        if any(is_wanted(each.name) for each in top):
+            return True
+    return any(map(is_wanted, folder.names()))
+
+
 def _is_still_memory(folder: Folder) -> bool:
     """False once it has gone, or a repository has been put in its place."""
-    if not any(os.path.lexists(folder.path_of(name)) for name in (b".git", b"README.md")):
-        return os.path.isdir(folder.path)
-    with os.scandir(os.fsencode(folder.path)) as top:  # lazily: the first file mostly tells
-        if any(folder.has_entry_header(each.name) for each in top):
-            return True
-    return any(map(folder.has_entry_header, folder.names()))
+    if not any(os.path.lexists(folder.path_of(name)) for name in _READMES):
+        if not os.path.lexists(folder.path_of(b".git")):
+            return os.path.isdir(folder.path)
+        return _has(folder, is_markdown)
+    return _has(folder, folder.has_entry_header)
 
 
 def _with(main: Folder, second: str, *, entries_only: bool = False) -> Folder:

@@ -104,7 +104,8 @@ def _sought(weightiest: list[str], holders: dict[str, int], count: int) -> list[
 def _rows(
     db: sqlite3.Connection, sought: list[str], count: int, audiences: Collection[str]
 ) -> list[tuple[int, str, str]]:
-    among = f"AND (SELECT audience FROM entries WHERE num = stems.rowid) IN {marks(audiences)}"
+    audience = "SELECT audience FROM entries INDEXED BY audiences WHERE num = stems.rowid"
+    among = f"AND ({audience}) IN {marks(audiences)}"
     sql = f"""
         SELECT rowid, head, body FROM stems WHERE rowid IN (
             SELECT rowid FROM stems WHERE stems MATCH ? {among if audiences else ""}

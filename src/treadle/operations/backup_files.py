@@ -32,8 +32,8 @@ _NAMES = {
     MEMORY: rb"(?:cold/)?" + _PART + rb"(?i:\.md)",
     LOGS: _PART + rb"/R-\d+/log",
 }
-_AREA = re.compile(rf"{SETTINGS}|{LOGS}|{MEMORY}(?:/(?!\.)[\w.-]+/(?!\.\.?\Z)[^/\\:\0]+)?")
-"""A repository's own memory folder is `memory/PROJECT/REPOSITORY`."""
+_AREA = re.compile(rf"{SETTINGS}|{LOGS}|{MEMORY}(?:/own|/(?!\.)[\w.-]+/(?!\.\.?\Z)[^/\\:\0]+)?")
+"""A repository's memory folder is `memory/PROJECT/REPOSITORY`, and the home's is `memory/own`."""
 
 
 def _settings(path: str, warnings: list[str]) -> "config.Config":
@@ -49,6 +49,7 @@ def _memory_folders(
 ) -> Iterator[tuple[str, Folder]]:
     """With their areas: the user's own, and those that the settings of clones on this disk name."""
     yield MEMORY, location.choose(home, _settings(home.config, warnings), {}, None)
+    yield f"{MEMORY}/own", Folder(home.memory)  # used by agents that start without FABRIC_DIR
     taken: set[str] = set()
     for row in db.query("SELECT * FROM clones ORDER BY common") if db else []:
         area = "/".join([MEMORY, row["project"], re.sub(r"^\.|[/\\:]", "_", row["repository"])])
@@ -59,6 +60,14 @@ def _memory_folders(
         settings = _settings(layout.config_path(checkout.main()), warnings) if checkout else {}
         if "memory.dir" in settings:
             yield area, location.choose(home, {}, settings, checkout)
+
+
+def _names(folder: Folder, warnings: list[str]) -> set[bytes]:
+    try:
+        return folder.names()
+    except OSError as error:
+        warnings.append(f"{storable(folder.path)} is left out: {error.strerror}.")
+        return set()
 
 
 class Collection:
@@ -90,13 +99,12 @@ class Collection:
     def _memory(self) -> Iterator[File]:
         seen: set[str] = set()
         for area, folder in _memory_folders(self._home, self._db, self.warnings):
-            if (real := os.path.realpath(folder.path)) in seen:
-                continue
-            seen.add(real)
             self.warnings += filter(None, [folder.notice])
-            for name in sorted(folder.names()):
-                if is_markdown(within(name)):
-                    yield from self._read(area, within(name), folder.path_of(name))
+            for name in sorted(filter(is_markdown, _names(folder, self.warnings))):
+                parent, file = os.path.split(folder.path_of(name))
+                if (path := os.path.join(os.path.realpath(parent), file)) not in seen:
+                    seen.add(path)
+                    yield from self._read(area, within(name), path)
 
     def _logs(self) -> Iterator[File]:
         for name in sorted(glob.glob("*/R-[0-9]*/log", root_dir=self._home.runs)):
@@ -137,6 +145,11 @@ def _create(path: str, file: File) -> bool:
     return is_made
 
 
+def _by_own_name(folder: Folder) -> dict[bytes, bytes]:
+    """Of two files with one name in a pair of folders, the first folder's."""
+    return {within(name): name for name in sorted(_names(folder, []), key=len, reverse=True)}
+
+
 class Restoration:
     """Puts back the files that are missing, and replaces none. `source` is the backup."""
 
@@ -147,14 +160,14 @@ class Restoration:
         self.kept: list[tuple[str | None, str]] = []
         """Each file that differs from the backup's, and where the backup's was put instead.
 
-        None stands for a file whose repository is not on this machine.
+        None stands for a file whose repository or folder is not on this machine.
         """
 
     def _memory_path(self, file: File) -> str | None:
         """Where the entry is by now, cold or not; or else where it belongs."""
         if self._memories is None:  # only now, since the restored settings may name the folder
             self._memories = {
-                area: (folder, {within(name): name for name in folder.names()})
+                area: (folder, _by_own_name(folder))
                 for area, folder in _memory_folders(self._home, self._source, [])
             }
         if file.area not in self._memories:
@@ -178,7 +191,11 @@ class Restoration:
     def put(self, file: File) -> None:
         self._home.create()
         path = self._path(file)
-        if path and not os.path.lexists(path) and _create(path, file):
+        try:
+            is_made = path and not os.path.lexists(path) and _create(path, file)
+        except (PermissionError, NotADirectoryError, FileExistsError, FileNotFoundError):
+            is_made, path = False, None  # the settings name a folder of another machine's
+        if is_made:
             self.count += 1
         elif not (path and _holds(path, file.content)):
             aside = storable(self._set_aside(file))

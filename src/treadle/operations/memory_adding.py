@@ -115,6 +115,13 @@ def _add(
         fields["revises"] = old.ref
         if old.is_for_all and not scope.is_shared:
             fields["all_projects"] = desk.mark_for_all(True)
+        if scope.project is None and old.project:  # or that project would lose the entry
+            fields |= {"project_id": old.project, "source_hash": old.header.word("source_hash")}
+        elif not (scope.owns(old.project) or fields.get("all_projects")):
+            doubts.append(
+                f"{old.ref} is filed under {old.project}, whose agents will get neither it nor"
+                " this revision unasked. To keep it there, revise it from that project"
+            )
         if not paths and ties.are_here(scope, old):  # or a revised trap would guard nothing
             paths = old.paths
         ruling = None if desk.is_operator else desk.consult(lambda i: lineage.last_word(i, row))
