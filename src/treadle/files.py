@@ -120,6 +120,11 @@ def _sweep_one(lock: str) -> None:
         _release(lock, descriptor, parent)
 
 
+def _has_lock(name: str, folder: str) -> bool:
+    lock = name.removesuffix(".tmp") + _LOCK
+    return any(os.path.lexists(os.path.join(each, lock)) for each in (_home or folder, folder))
+
+
 def _sweep_unlocked(folder: str) -> None:
     """Remove drafts that have no lock file, once they are too old to be in use.
 
@@ -127,7 +132,7 @@ def _sweep_unlocked(folder: str) -> None:
     """
     with suppress(OSError):
         for name in os.listdir(folder):
-            if ".tmp" in name and re.fullmatch(_DRAFT, name):
+            if ".tmp" in name and re.fullmatch(_DRAFT, name) and not _has_lock(name, folder):
                 with suppress(OSError):
                     found = os.lstat(path := os.path.join(folder, name))
                     if _is_ours(found) and time.time() - found.st_mtime > _ABANDONED_AFTER:

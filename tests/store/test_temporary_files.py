@@ -95,6 +95,14 @@ def test_old_drafts_without_a_lock_go_when_the_next_is_made_beside_them(blank):
     assert sorted(os.listdir(folder)) == sorted([*others, recent.name])
 
 
+def test_an_old_draft_stays_while_its_process_lives(tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path)
+    with files.temporary_folder(str(tmp_path), hidden=True) as folder:
+        os.utime(folder, (0, 0))
+        with files.temporary(str(tmp_path / "link")):  # which counts as a folder not yet swept
+            assert os.path.isdir(folder)
+
+
 def test_a_file_with_the_longest_name_can_be_replaced(tmp_path):
     files.replace(path := str(tmp_path / ("n" * 255)), b"whole")
     assert os.path.getsize(path) == 5
