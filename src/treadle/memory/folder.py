@@ -103,13 +103,19 @@ class Folder:
 
     def differing(self, known: Iterable[tuple[bytes, int]]) -> list[bytes]:
         """Of these names, each with a signature, those that no longer have it."""
-        changed = []
-        for name, signature in known:  # by the thousand, so it calls as little as it can
-            try:
-                if hash(FACTS(os.lstat(self._prefix + name))) != signature:
+        changed, prefix, opened = [], self._prefix, None
+        with suppress(OSError):  # as on Windows
+            prefix, opened = b"", os.open(prefix, os.O_RDONLY)  # saves walking the path each time
+        try:
+            for name, signature in known:  # by the thousand, so it calls as little as it can
+                try:
+                    if hash(FACTS(os.lstat(prefix + name, dir_fd=opened))) != signature:
+                        changed.append(name)
+                except OSError:
                     changed.append(name)
-            except OSError:
-                changed.append(name)
+        finally:
+            if opened is not None:
+                os.close(opened)
         return changed
 
     def modified(self, name: bytes) -> float:

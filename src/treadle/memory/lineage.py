@@ -57,6 +57,16 @@ def current(index: Index, row: Row) -> Row | None:
     return _last_word(index, line) or next((end for end in ends if not end["is_retired"]), None)
 
 
+def current_of(index: Index, nums: list[int]) -> dict[int, Row | None]:
+    """`current` of each of these entries. Most have no revision, and take no further query."""
+    sql = """
+        SELECT *, is_retired OR EXISTS (SELECT 1 FROM entries WHERE revises = own.ref) AS may_yield
+        FROM entries AS own WHERE reason IS NULL AND num IN (SELECT value FROM json_each(?))
+    """
+    rows = index.db.execute(sql, [str(nums)]).fetchall()
+    return {row["num"]: current(index, row) if row["may_yield"] else row for row in rows}
+
+
 def stands(index: Index, row: Row) -> bool:
     return (now := current(index, row)) is not None and now["num"] == row["num"]
 

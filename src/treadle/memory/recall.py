@@ -22,15 +22,15 @@ _VALUES = {"high": 1.2, "low": 0.7}
 def _weighed(index: Index, matches: list[Match], *, auto: bool) -> list[tuple[Match, Row]]:
     """A successor takes its forerunner's place. Of twins, the operator's or the newest is kept."""
     found = []
+    standing = lineage.current_of(index, [match.num for match in matches])
     for match in matches:
-        for matched in index.rows("num = ?", match.num):
-            row = lineage.current(index, matched)
-            if row is None or (auto and not index.scope.is_told(row)):
-                continue
-            score = match.score * _VALUES.get(row["value"], 1)
-            if row["audience"] != audience.ALL and not index.scope.owns(row["project"]):
-                score *= _ELSEWHERE
-            found.append((Match(match.num, score, match.strength), row))
+        row = standing.get(match.num)
+        if row is None or (auto and not index.scope.is_told(row)):
+            continue
+        score = match.score * _VALUES.get(row["value"], 1)
+        if row["audience"] != audience.ALL and not index.scope.owns(row["project"]):
+            score *= _ELSEWHERE
+        found.append((Match(match.num, score, match.strength), row))
     found.sort(key=lambda each: (-each[0].score, -each[1]["at"]))
     best: dict[str, tuple[Match, Row]] = {}
     for match, row in found:
