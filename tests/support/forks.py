@@ -22,7 +22,7 @@ from tempfile import TemporaryFile
 _READ_AT_START = ("PYTHON", "LC_", "TZ")
 _LANG = "C.UTF-8"
 # A fork costs in proportion to its parent's size, so only these commands get the large libraries.
-_LARGE_COMMANDS = {"merge", "run", "serve", "work"}
+_LARGE_COMMANDS = {"mcp", "merge", "run", "serve", "work"}
 _LARGE_MODULES = ("treadle.hub", "treadle.mcp", "treadle.runs.pipeline")
 _IMPORTED_BY_DBOS = ("sqlalchemy.dialects.sqlite", "sqlalchemy.dialects.postgresql.psycopg")
 
@@ -35,8 +35,6 @@ def can_fork(env):
 class Forks:
     def __init__(self):
         self._small, self._large = _Parent("small"), _Parent("large")
-        # Whatever else a server's parent starts would count as the shell of that MCP client.
-        self._client = _Parent("client")
 
     def run(self, command, cwd, env, input, timeout):
         """As subprocess.run does, capturing the output."""
@@ -55,14 +53,11 @@ class Forks:
         return Fork(self, command, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
 
     def parent_for(self, command):
-        if "mcp" in command:
-            return self._client
         return self._large if _LARGE_COMMANDS & set(command) else self._small
 
     def close(self):
         self._small.close()
         self._large.close()
-        self._client.close()
 
 
 class _Parent:
@@ -191,11 +186,9 @@ def _modules(is_large):
 
 if __name__ == "__main__":
     gc.disable()
-    if sys.argv[1] != "small":  # as `treadle mcp` does, which here would be too late
+    if sys.argv[1] == "large":  # as `treadle mcp` does, which here would be too late
         importlib.import_module("treadle.mcp.models").build_on_first_use()
     for name in _modules(is_large=sys.argv[1] == "large"):
         importlib.import_module(name)
-    if sys.argv[1] == "client":
-        importlib.import_module("treadle.mcp.server")
     gc.freeze()  # or a child's first collection would copy every page that it shares with us
     _become(*_serve())

@@ -10,10 +10,11 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import pairwise
 
 from treadle import files, system
+from treadle.agents import client_processes
 from treadle.home import Home
 from treadle.processes import inspection
 from treadle.system import Process
@@ -26,17 +27,10 @@ if TYPE_CHECKING:
 Client = tuple[str, str | None, str]
 """Its own name, the server whose session it has if any, and the handle that was chosen for it."""
 
-_FIELDS = ("name", "client", "server", "agent", "has_session", "folder", "is_main")
-_SHELLS = ("sh", "ash", "bash", "dash", "ksh", "zsh", "fish", "nu", "cmd", "powershell", "pwsh")
-_LAUNCHERS = (
-    *("treadle", "uv", "uvx", "pipx", "poetry", "pdm", "pixi", "conda", "mise", "direnv", "py"),
-    *("npx", "npm", "pnpm", "yarn", "bunx", "sudo", "timeout"),
+_FIELDS = (
+    *("name", "client", "server", "agent", "has_session", "folder", "is_main"),
+    *("is_script", "has_other_store"),
 )
-_NO_CLIENTS = ("systemd", "init", "launchd", "sshd", "tmux", "screen")
-"""They start servers for others, and people's terminals too."""
-_TERMINALS = ("/dev/tty", "/dev/pts/")
-_TERMINAL_VARIABLES = ("TERM_PROGRAM", "TERMINAL_EMULATOR", "NVIM", "VIM_TERMINAL", "INSIDE_EMACS")
-"""An editor sets one of these in the terminals that it opens."""
 _AGENT_VARIABLES = {
     "CLINE_ACTIVE": "cline",
     "ROO_ACTIVE": "roo",
@@ -50,51 +44,17 @@ _AGENT_VARIABLES = {
     "PI_CODING_AGENT": "pi",
 }
 """Each is set for the commands of that client's agent, with or without hooks and servers."""
+_AGENT_NAMES = {
+    *_AGENT_VARIABLES.values(),
+    *("claude", "codex", "kimi", "kilo", "hermes", "zed", "windsurf", "continue", "crush", "amp"),
+}
+"""A word in the name by which each of these clients introduces itself."""
+_SDK_NAME = "mcp"
+"""The name of a client on the Python SDK that chooses none."""
 
 
 def _folder(home: Home) -> str:
     return os.path.join(home.folder, "clients")
-
-
-def _program(word: str) -> str:
-    """The name in `/usr/bin/npx`, `uvx.exe`, `sshd-session` or the title `npm exec treadle`."""
-    return re.split(r"[ .:-]", os.path.basename(word).lower())[0]
-
-
-def _is_interactive_shell(process: Process) -> bool:
-    """Whether it is a shell on a terminal that was given neither a command nor a script."""
-    if process.name not in _SHELLS:
-        return False
-    if not inspection.open_files(process.pid).get(0, "/dev/tty").startswith(_TERMINALS):
-        return False
-    words = process.arguments()
-    return not any(
-        re.fullmatch(r"-[a-z]{0,3}c[a-z]?|-command|/c|[^-].*", word, re.IGNORECASE | re.DOTALL)
-        for before, word in pairwise(words)
-        if before not in ("--init-file", "--rcfile", "--init-command")
-    )
-
-
-def _is_launcher(process: Process) -> bool:
-    names = (process.name, *process.arguments()[:2])
-    return process.name in _SHELLS or any(_program(name) in _LAUNCHERS for name in names)
-
-
-def _client_process() -> Process | None:
-    """The program that writes to this server's input, past wrappers such as sh, uvx and npx."""
-    pipe = inspection.open_files(os.getpid()).get(0)
-    for ancestor in system.ancestors():
-        if _is_interactive_shell(ancestor) or _program(ancestor.name) in _NO_CLIENTS:
-            return None
-        opened = inspection.open_files(ancestor.pid)
-        own = opened.get(0)
-        if pipe and own == pipe:
-            continue
-        is_piped = own is None or own.startswith(("pipe:", "socket:"))
-        if pipe in opened.values() or not (is_piped and _is_launcher(ancestor)):
-            return ancestor
-        pipe = own  # as in `sh -c "tee log | treadle mcp"`
-    return None
 
 
 def _records(home: Home) -> list[dict[str, Any]]:
@@ -118,7 +78,7 @@ class Registration:
     def __init__(self, home: Home, folder: str, handle: str | None, *, is_main: bool) -> None:
         """A server `is_main` if it has the default toolset, through which tasks are claimed."""
         self._home, self._path = home, ""
-        client, server = _client_process(), system.process(os.getpid())
+        client, server = client_processes.find(), system.process(os.getpid())
         if client and server and not home.broker:
             self._path = os.path.join(_folder(home), f"{os.urandom(8).hex()}.json")
             self._record = {
@@ -128,6 +88,8 @@ class Registration:
                 "has_session": not handle,
                 "folder": os.path.realpath(folder),
                 "is_main": is_main,
+                "is_script": client_processes.is_script(client),
+                "has_other_store": client_processes.has_other_store(client, home),
             }
 
     def renew(self, name: str) -> None:
@@ -156,6 +118,10 @@ class Registration:
             os.remove(self._path)
 
 
+def _running(records: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [record for record in records if system.is_running(record["server"])]
+
+
 def _best(records: list[dict[str, Any]]) -> Client | None:
     """Of several servers, the one for this folder, with the default tools, and last called."""
 
@@ -165,7 +131,7 @@ def _best(records: list[dict[str, Any]]) -> Client | None:
             is_here = os.path.join(os.getcwd(), "").startswith(os.path.join(record["folder"], ""))
         return is_here, record["is_main"], record["used"]
 
-    best = max((r for r in records if system.is_running(r["server"])), key=rank, default=None)
+    best = max(records, key=rank, default=None)
     if best is None:
         return None
     return best["name"], best["server"] if best["has_session"] else None, best["agent"]
@@ -177,12 +143,24 @@ def _named_by_variable() -> str | None:
     return next((name for key, name in _AGENT_VARIABLES.items() if os.environ.get(key)), None)
 
 
-def _is_persons_terminal(between: list[Process], client: Process) -> bool:
-    """Whether the client is an editor, and has opened this shell as a terminal of its own."""
-    if not any(map(_is_interactive_shell, between)):
+def _words(record: dict[str, Any]) -> list[str]:
+    return re.split(r"[\W_]", record["name"].lower())
+
+
+def _is_operators_program(servers: list[dict[str, Any]], *, used_shell: bool) -> bool:
+    """Whether the client of these servers drives Treadle for a person. In doubt it does not."""
+    if used_shell and any(_AGENT_NAMES.intersection(_words(each)) for each in servers):
         return False
-    inherited = inspection.environment(client.pid)
-    return any(os.environ.get(key) not in (None, inherited.get(key)) for key in _TERMINAL_VARIABLES)
+    names = {each["name"] for each in servers}
+    if len(names) > 1 or any(each["is_script"] for each in servers):
+        return True
+    # An agent's client may show these signs too, but it runs its commands through a shell.
+    folders = [each["folder"] for each in servers if each["is_main"]]
+    return not used_shell and (
+        len(folders) > len(set(folders))
+        or names == {_SDK_NAME}
+        or any(each["has_other_store"] for each in servers)
+    )
 
 
 def _has_own_handle(found: Client, client: Process) -> bool:
@@ -200,18 +178,35 @@ def _is_sibling(record: dict[str, Any], ancestors: list[Process]) -> bool:
     return client is not None and any(client.parent == each.pid for each in ancestors)
 
 
+def _starters() -> list[Process]:
+    """Our ancestors, nearest first, and then the leader of our process group.
+
+    A command left in the background loses its parent, but may stay in the client's group.
+    """
+    group = os.getpgrp() if hasattr(os, "getpgrp") else os.getpid()
+    ancestors = list(system.ancestors())
+    is_known = group in (os.getpid(), *(each.pid for each in ancestors))
+    leader = None if is_known else system.process(group)
+    return [*ancestors, leader] if leader else ancestors
+
+
 def around(home: Home) -> Client | None:
     """The client whose agent runs this command, if any."""
     named, records = _named_by_variable(), _records(home)
-    ancestors = list(system.ancestors()) if records else []
-    # A command left in the background loses its parent, but may stay in the client's group.
-    leader = system.process(os.getpgrp()) if records and hasattr(os, "getpgrp") else None
-    for depth, ancestor in enumerate([*ancestors, *filter(None, [leader])]):
-        if found := _best([record for record in records if record["client"] == ancestor.token]):
-            if not named and _is_persons_terminal(ancestors[:depth], ancestor):
+    starters = _starters() if records else []
+    for depth, client in enumerate(starters):
+        servers = _running(record for record in records if record["client"] == client.token)
+        if (found := _best(servers)) is None:
+            continue
+        if not named:
+            between = starters[:depth]
+            if client_processes.is_persons_terminal(between, client):
                 return None
-            return (found[0], None, "") if _has_own_handle(found, ancestor) else found
+            used_shell = client_processes.used_shell(between, client)
+            if _is_operators_program(servers, used_shell=used_shell):
+                continue  # an agent may have started that program
+        return (found[0], None, "") if _has_own_handle(found, client) else found
     if named is None:
         return None
-    alike = [r for r in records if named in re.split(r"\W", r["name"].lower())]
-    return _best([r for r in alike if _is_sibling(r, ancestors)]) or (named, None, "")
+    alike = _running(r for r in records if named in _words(r) and _is_sibling(r, starters))
+    return _best(alike) or (named, None, "")

@@ -216,10 +216,15 @@ def _surrounding(db: Database, call: ToolCall | None) -> Sighting | None:
     return _from_environment(db) or _from_ancestors(db) or _from_client(db)
 
 
+def calling_host(call: ToolCall | None, home: Home) -> str | None:
+    """The host that the caller comes through, as far as can be told without the store."""
+    host = next((h.name for h in HOSTS.values() if surroundings.variable(h.session_variable)), None)
+    return host if host and not call else _sessionless(call, home)[0]
+
+
 def without_store(handle: str | None, call: ToolCall | None, home: Home) -> Actor:
     """The caller, as far as its own words and environment tell. A session goes by its host."""
-    host = next((h.name for h in HOSTS.values() if surroundings.variable(h.session_variable)), None)
-    host = host if host and not call else _sessionless(call, home)[0]
+    host = calling_host(call, home)
     actor = actors.unsaved(_chosen(handle) or host or OPERATOR)
     actor.caller_host = host
     return actor

@@ -18,6 +18,7 @@ from treadle.install import connect as connecting
 from treadle.install.connect import GIT, Plan
 from treadle.operations import health, hubs, stores
 from treadle.operations.health import Check
+from treadle.operations.identity import require_person
 from treadle.text import plural
 
 _SKILL_ACTIONS = {"add": ("+", "Added"), "update": ("~", "Updated"), "remove": ("-", "Removed")}
@@ -179,6 +180,8 @@ def connect(
     """
     site = options().site()
     site.home.require_no_run("connect hosts")
+    if remove and apply:
+        require_person(site)
     plan = connecting.plan(site.home, host, site.checkout(), remove=remove, wake=wake)
     connecting.require_hashes(plan, expect_sha256)
     if apply:
@@ -219,6 +222,7 @@ def uninstall(yes: bool) -> None:
     """
     site = options().site()
     site.home.require_no_run("uninstall Treadle")
+    require_person(site)
     plans, failures = machine.removals(site)
     connecting.apply(plans)
     try:
@@ -281,6 +285,9 @@ def _set_paused(paused: bool, message: str) -> None:
 @command
 def pause() -> None:
     """Silence every hook at once, the edit guard included."""
+    site = options().site()
+    site.home.require_no_run("pause or resume hooks")
+    require_person(site)
     _set_paused(True, "Hooks are paused, so edits are not guarded. Undo it with `treadle resume`.")
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any, TypedDict
 
+from treadle.agents import actors, identity
 from treadle.agents.clients import Registration
 from treadle.board import alerts
 from treadle.board.model import Board
@@ -13,10 +14,11 @@ from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.notices import Notice, posted
 from treadle.operations.petition_shapes import Petition
+from treadle.operations.site import Site
 from treadle.oversight import access, petitions
 from treadle.store.database import BRIEFLY
 
-__all__ = ["Identity", "Registration", "whoami"]
+__all__ = ["Identity", "Registration", "require_person", "whoami"]
 
 _NOTICES_SHOWN = 5
 
@@ -33,6 +35,12 @@ class Identity(TypedDict):
     asked: list[Petition]
     access: str
     access_hint: str | None
+
+
+def require_person(site: Site) -> None:
+    """Refuse an agent's shell, which may not turn the guards off. It works with a broken store."""
+    if host := identity.calling_host(None, site.home):
+        identity.require_operator(actors.unsaved(host))
 
 
 def _look_for_mail(board: Board, folder: str, arguments: dict[str, Any]) -> None:
