@@ -283,3 +283,16 @@ def test_the_hook_that_pre_commit_keeps_and_runs_is_the_guard(shop, is_first):
     assert_guarded(shop)
     shop.ok("connect", "git", "--remove", "--apply")
     assert not os.path.exists(f"{hook}.legacy")
+
+
+def test_a_submodule_is_guarded_as_a_part_of_its_project(guarded):
+    inner = guarded.repo / "src/auth/lib"
+    guarded.git("clone", "--quiet", str(guarded.repo), str(inner))
+    guarded.git("submodule", "--quiet", "add", "./src/auth/lib", "src/auth/lib")
+    assert f"no pre-commit guard: {inner}." in guarded.cli("doctor").out
+    assert guarded.ok("setup", "--yes", cwd=inner)["project"]["id"] == "shop"
+    assert "no pre-commit guard" not in guarded.cli("doctor").out
+    assert f"has reserved src/auth/lib/{LOGIN}" in commit(guarded, LOGIN, cwd=inner).err
+    assert commit(guarded, LOGIN, cwd=inner, TREADLE_AGENT="ada").status == 0
+    guarded.ok("uninstall")
+    assert not (inner / ".git/hooks/pre-commit").exists()

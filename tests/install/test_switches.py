@@ -39,7 +39,8 @@ CASES = [
     ("codex", {CODEX: NO_HOOKS}, "features.hooks"),
     ("codex", {CODEX: OLD_NAME}, "features.codex_hooks"),
     ("codex", {CODEX_PROJECT: OLD_NAME, CODEX: HOOKS + TRUST}, None),
-    ("codex", {CODEX_PROJECT: NO_HOOKS}, None),
+    ("codex", {CODEX_PROJECT: NO_HOOKS}, "once you trust"),
+    ("codex", {CODEX_PROJECT: NO_HOOKS, CODEX: TRUST.replace("trusted", "untrusted")}, None),
     ("codex", {CODEX_PROJECT: NO_HOOKS, CODEX: TRUST}, "features.hooks"),
     ("codex", {CODEX: NO_HOOKS + TRUST, CODEX_PROJECT: HOOKS}, None),
     ("codex", {"etc/config.toml": NO_HOOKS, CODEX: HOOKS}, None),
@@ -114,3 +115,9 @@ def test_a_project_that_turns_the_plugin_off_is_named(blank, home):
     blank.write(PROJECT, '{"enabledPlugins": {"treadle@treadle": false}}')
     (found,) = switches.find(HOSTS["claude"], str(blank.repo), None, by_plugin=True)
     assert "enabledPlugins.treadle@treadle" in found.cause
+
+
+def test_a_warning_hides_no_problem(blank, home):
+    blank.ok("connect", "codex", "--apply")
+    blank.write(CODEX_PROJECT, NO_HOOKS)
+    assert [status for status, _ in findings(blank, "codex")] == ["problem", "warning"]

@@ -127,6 +127,8 @@ def setup(yes: bool, guard: bool) -> None:
     if not yes:
         confirm("setup")
     connecting.verify(plans + guards)
+    if checkout:  # as previewed: `init` in a submodule would split it off from its project
+        site.folder = checkout.root
     project = call(stores.init) if checkout else None
     connecting.apply(plans)
     try:

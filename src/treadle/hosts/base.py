@@ -277,9 +277,14 @@ class Host:
     def parent_process(self) -> system.Process | None:
         """The host's own process, if it started this one directly or through a launcher."""
         for ancestor in system.ancestors():
-            if ancestor.name not in _LAUNCHERS:
+            if ancestor.name not in _LAUNCHERS or self._is_run_by(ancestor):
                 return ancestor if self.is_program(ancestor) else None
         return None
+
+    def _is_run_by(self, launcher: system.Process) -> bool:
+        """Whether this is Python, running a script with the host's name."""
+        scripts = script_of(launcher)[1:] if launcher.name.startswith("python") else []
+        return any(os.path.basename(each).startswith(self.name) for each in scripts)
 
     def is_program(self, process: system.Process) -> bool:
         return process.name.startswith(self.name)

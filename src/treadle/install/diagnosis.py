@@ -55,9 +55,11 @@ def _unconnected(site: Site, host: Host, reconnect: str) -> list[Check]:
     if not shutil.which("treadle"):
         message = f"{host.title} has the plugin, which cannot find `treadle` on the PATH."
         return [check(host.name, "problem", message, reconnect)]
-    return hooks_off(site, host.name, by_plugin=True) or [
-        _trust(host, host.untrusted_plugin_hooks(), f"{host.title} is connected by the plugin")
-    ]
+    off = hooks_off(site, host.name, by_plugin=True)
+    if any(each["status"] == "problem" for each in off):
+        return off
+    if_trusted = f"{host.title} is connected by the plugin"
+    return [_trust(host, host.untrusted_plugin_hooks(), if_trusted), *off]
 
 
 def _host_checks(site: Site, host: Host) -> Iterator[Check]:
@@ -74,7 +76,7 @@ def _host_checks(site: Site, host: Host) -> Iterator[Check]:
             "installation or another TREADLE_HOME."
         )
         yield check(host.name, "problem", message, reconnect)
-    elif not off:
+    elif all(each["status"] != "problem" for each in off):
         yield _trust(host, host.untrusted_hooks(commands), f"{host.title} is connected")
     yield from off
     yield from _skill_checks(planned, reconnect)

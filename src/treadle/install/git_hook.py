@@ -4,16 +4,20 @@ import os
 import re
 import shlex
 import stat
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from treadle.errors import Refused
-from treadle.git import layout, program
+from treadle.errors import Refused, TreadleError
+from treadle.git import layout, program, submodules
 from treadle.git.layout import Checkout
+from treadle.git.repository import Repository
 from treadle.home import Home
 from treadle.hosts import launch
 from treadle.install import change
 from treadle.install.change import Change
 from treadle.operations.health import Check, check
+from treadle.projects import nesting
 from treadle.text import some
 
 _MARK = "# treadle guard"
@@ -202,8 +206,18 @@ def _guard_file(home: Home, checkout: Checkout, hook: str) -> str | None:
     return path if _runs(path, _line(home)) else _added_by_hand(checkout, hook)
 
 
-def plan(home: Home, checkout: Checkout, *, remove: bool) -> list[Change]:
-    """The first change is to the hook that git runs."""
+def _submodules(checkout: Checkout) -> Iterator[Checkout]:
+    """Those that are a part of its project, at any depth. Each has hooks of its own."""
+    found = {}
+    with suppress(TreadleError):  # git cannot read .gitmodules
+        found = submodules.checked_out(Repository(checkout.root))
+    for module in found.values():
+        if (inner := layout.locate(module.root, "")) and not nesting.is_registered(inner):
+            yield inner
+            yield from _submodules(inner)
+
+
+def _changes(home: Home, checkout: Checkout, *, remove: bool) -> list[Change]:
     hook = _hook_path(checkout)
     if remove:
         return [
@@ -219,8 +233,18 @@ def plan(home: Home, checkout: Checkout, *, remove: bool) -> list[Change]:
     return [_addition(path, _line(home))]
 
 
+def plan(home: Home, checkout: Checkout, *, remove: bool) -> list[Change]:
+    """The first change is to the hook that git runs in the checkout itself."""
+    changes = _changes(home, checkout, remove=remove)
+    for inner in _submodules(checkout):
+        with suppress(TreadleError):  # `diagnose` names a submodule that is left unguarded
+            changes += _changes(home, inner, remove=remove)
+    return list({each.path: each for each in changes}.values())  # they may share their hooks
+
+
 def backups(checkout: Checkout) -> list[str]:
-    places = _places(checkout, _hook_path(checkout))
+    checkouts = [checkout, *_submodules(checkout)]
+    places = [path for each in checkouts for path in _places(each, _hook_path(each))]
     return [backup for path in places for backup in change.backups_of(path)]
 
 
@@ -274,6 +298,11 @@ def diagnose(home: Home, checkout: Checkout) -> Check:
         if not is_shared and (roots := _unguarded_worktrees(home, checkout)):
             message = f"core.hooksPath leaves these without the pre-commit guard: {some(roots, 5)}."
             return check("git", "warning", message, "Run `treadle connect git --apply` in each.")
+        inner = [e.root for e in _submodules(checkout) if not _guard_file(home, e, _hook_path(e))]
+        if inner:
+            message = f"These submodules have no pre-commit guard: {some(inner, 5)}."
+            by_hand = f"If they keep their own hooks, have those run: {_PORTABLE}"
+            return check("git", "warning", message, f"{hint} {by_hand}")
         return check("git", "ok", f"The pre-commit guard is in {where}")
     if cause := _loss(checkout, hook):
         return check("git", "problem", f"The pre-commit guard is off: {cause}.", hint)

@@ -113,8 +113,11 @@ def _claude(host: Host, start: Start) -> Iterator[Switch]:
             yield from _if_variable(name)
 
 
-def _codex_project(user: _Layer, start: Start) -> list[_Layer]:
-    """The files from the repository's root down to the folder, where Codex trusts them."""
+def _codex_project(user: _Layer, start: Start, unasked: str) -> list[_Layer]:
+    """The files from the repository's root down to the folder, where Codex trusts them.
+
+    `unasked` is the trust level to assume where it has none yet.
+    """
     root = start.checkout.root if start.checkout else start.folder
     main = start.checkout.main() if start.checkout else root
     levels = {
@@ -129,18 +132,18 @@ def _codex_project(user: _Layer, start: Start) -> list[_Layer]:
     return [
         _Layer(each, ".codex", "config.toml")
         for each in folders
-        if (levels.get(each) or levels.get(root) or levels.get(main)) == "trusted"
+        if (levels.get(each) or levels.get(root) or levels.get(main) or unasked) == "trusted"
     ]
 
 
-def _codex(host: Host, start: Start) -> Iterator[Switch]:
+def _codex_if(host: Host, start: Start, unasked: str) -> Iterator[Switch]:
     system = _system_folder("/etc/codex", "/etc/codex", r"%ProgramData%\OpenAI\Codex")
     user = _Layer(host.folder(), "config.toml")
     required = _Layer(system, "requirements.toml", is_managed=True)
     layers = [
         _Layer(system, "config.toml", is_managed=True),
         user,
-        *_codex_project(user, start),
+        *_codex_project(user, start, unasked),
         _Layer(system, "managed_config.toml", is_managed=True),
     ]
     # The flag's old name counts only where no file has the new one.
@@ -150,6 +153,15 @@ def _codex(host: Host, start: Start) -> Iterator[Switch]:
             yield from _if_set(among, False, "features", names[0])
             break
     yield from _if_set([required], True, "allow_managed_hooks_only")
+
+
+def _codex(host: Host, start: Start) -> Iterator[Switch]:
+    now = list(_codex_if(host, start, "untrusted"))
+    yield from now
+    for later in _codex_if(host, start, "trusted"):
+        if later not in now:
+            cause = f"{later.cause}, which counts once you trust this folder"
+            yield Switch(cause, later.hint, "warning")
 
 
 def _gemini_distrust(host: Host, folder: str, layers: list[_Layer]) -> Iterator[Switch]:
