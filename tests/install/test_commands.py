@@ -60,7 +60,11 @@ def test_another_treadle_home_is_written_into_every_command(blank, home):
 
 
 @pytest.mark.parametrize(
-    ("host", "tools"), [("claude", "Edit|Write|MultiEdit|NotebookEdit"), ("codex", "apply_patch")]
+    ("host", "tools"),
+    [
+        ("claude", "Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|ExitWorktree"),
+        ("codex", "apply_patch|Bash"),
+    ],
 )
 def test_the_hook_definitions_never_change(blank, home, host, tools):
     """Codex trusts a hash of each one, so a change would switch off every user's guard."""
@@ -70,7 +74,7 @@ def test_the_hook_definitions_never_change(blank, home, host, tools):
     pinned = {
         "SessionStart": [group],
         "UserPromptSubmit": [group],
-        "PreToolUse": [{"matcher": f"{tools}|Bash|mcp__treadle__.*", **group}],
+        "PreToolUse": [{"matcher": f"{tools}|mcp__treadle__.*", **group}],
         "PostToolUse": [group],
         "Stop": [group],
         "SessionEnd": [group],

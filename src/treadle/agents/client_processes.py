@@ -28,7 +28,8 @@ def _program(word: str) -> str:
 
 def _is_shell(process: Process) -> bool:
     """A script's process has the script's name, and the shell as its first argument."""
-    return any(_program(name) in _SHELLS for name in (process.name, *process.arguments()[:1]))
+    names = (process.name, *process.arguments()[:1])
+    return any(os.path.basename(name) in _SHELLS for name in names)
 
 
 def _is_interactive_shell(process: Process) -> bool:
