@@ -98,7 +98,7 @@ def _unguarded(error: TreadleError) -> Check:
 @yes_option
 @click.option("--guard/--no-guard", default=True, help="Whether to add git's pre-commit guard.")
 def setup(yes: bool, guard: bool) -> None:
-    """Make this repository a project, guard its commits and connect the agent CLIs found.
+    """Make this repository a project and connect git and the agent CLIs.
 
     Shows every change first, and asks once. Changes no tracked file.
     """
