@@ -128,7 +128,7 @@ def test_an_imported_id_names_its_task_in_every_toolset(local):
 
 def test_an_imported_kanban_task_reads_as_it_did(local):
     history = [
-        {"action": "create", "by": "ann", "to": "backlog"},
+        {"action": "create", "by": "ann", "to": "new"},
         {"action": "assign", "by": "ann", "assignee": "ann"},
         {
             "action": "force-assign",
@@ -137,7 +137,7 @@ def test_an_imported_kanban_task_reads_as_it_did(local):
             "forced": True,
             "reason": "Gone",
         },
-        {"action": "move", "by": "bob", "from": "backlog", "to": "planning"},
+        {"action": "move", "by": "bob", "from": "new", "to": "planning"},
         {"action": "unassign", "by": "bob", "assignee": "bob"},
     ]
     history = [{"at": f"2026-01-0{n}T10:00:00.000Z", **item} for n, item in enumerate(history, 1)]
@@ -145,4 +145,6 @@ def test_an_imported_kanban_task_reads_as_it_did(local):
     local.write(".pi/kanban/tasks/T-0007.md", f"---\n{yaml.safe_dump(header)}---\nAs it was.\n")
     local.ok("import", ".pi/kanban")
     (task,) = local.mcp("--toolset", "kanban").call("kanban_list", task="T-0007")["tasks"]
-    assert task.items() >= {**header, "description": "As it was."}.items()
+    assert {key: task[key] for key in [*header, "description"]} == header | {
+        "description": "As it was."
+    }

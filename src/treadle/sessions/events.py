@@ -139,7 +139,7 @@ def _after_shell(call: Call, actor: Actor) -> None:
         from treadle.sessions import shell_changes
 
         shell_changes.check(Board(scene.db, place, actor), call.session, call.listener)
-    if not event.replaced and scene.may_discard(event):
+    if not event.edits and scene.may_discard(event):
         from treadle.sessions import discards
 
         discards.settle(scene, event)

@@ -217,7 +217,7 @@ class _Steps:
 
 def _read(event: HookEvent, home: Home) -> _Steps:
     steps = _Steps(event, home)
-    for file in event.replaced:
+    for file in event.replaced if event.moment == "before_tool" else ():
         steps.add_file(WRITE, file)
     if shell_words.may_discard(event.command):
         from treadle.sessions import shell
