@@ -21,6 +21,7 @@ LINES = {
         ("git", "restore", "\0"),
     ],
     "Remove-Item -Recurse -Force -Path a, 'b c' -ErrorAction Stop": [("rm", "--", "a", "b c")],
+    "Remove-Item -Path:a; rm . -Recurse -Include *.pyc": [("rm", "--", "a")],
     "Move-Item -Destination b -Path a": [("mv", "--", "a", "b")],
     "Set-Content -Value x -Path a; Out-File b -Append; del c -WhatIf": [("tee", "--", "a")],
     "echo x > a; echo x >> b": [(">", "a"), ("echo", "x"), ("echo", "x")],

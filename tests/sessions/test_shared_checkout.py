@@ -1,9 +1,11 @@
 """Agents that work in one checkout do not take away each other's work."""
 
+import time
+
 import pytest
 
 from support.proxy import Proxy
-from support.shells import refusal, run, write
+from support.shells import call, refusal, run, write
 
 
 @pytest.fixture(params=["direct", "through a hub"])
@@ -83,7 +85,7 @@ def test_a_shell_edit_stays_its_authors_when_another_edits_the_same_file(pair):
     assert "claude-1: «README.md, src/cart.py»" in refusal(second, "git restore .")
 
 
-def test_of_two_commands_at_once_the_shorter_is_taken_to_have_written(pair, local):
+def test_of_two_commands_at_once_a_quick_one_is_taken_to_have_written(pair, local):
     first, second = pair
     tests = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
     second.hook("PreToolUse", **tests)
@@ -226,23 +228,94 @@ def test_edits_that_their_author_undid_are_in_nobodys_way(pair):
     assert refusal(second, "rm scratch.py; git commit -am mine") == ""
 
 
-@pytest.mark.parametrize("line", ["cd src && echo 1 >> cart.py", "sed -i s/zzz/y/ src/*.py"])
-def test_a_shell_edit_is_defended_after_anothers_command_has_touched_the_file(pair, line):
+@pytest.mark.parametrize(
+    "line", ["cd src && echo 1 >> cart.py", "git ls-files | xargs sed -i s/w/W/"]
+)
+def test_a_shell_edit_is_defended_after_anothers_command_has_changed_the_file(pair, line):
     first, second = pair
     run(first, "sed -i 1iwork src/cart.py")
     run(second, line)
-    assert "claude-1" in refusal(second, "git checkout src/cart.py")
+    assert "claude-1: «src/cart.py»" in refusal(second, "git checkout .")
 
 
-def test_a_stash_that_is_popped_changes_nobodys_files(pair):
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["git stash && git stash pop"],
+        ["git stash", "git stash pop"],
+        ["git rebase --autostash HEAD~"],
+    ],
+)
+def test_a_stash_that_is_popped_changes_nobodys_files(local, lines):
+    local.write("later.txt", "")
+    local.commit()
+    first, second = local.session(), local.session()
+    run(first, "sed -i 1iwork src/cart.py")
+    first.edit("README.md")
+    for line in lines:
+        if run(second, line)[0]:
+            assert run(second, line) == ("", "")
+    assert refusal(first, "git commit -am mine") == ""
+    assert "claude-1: «README.md, src/cart.py»" in refusal(second, "git commit -am all")
+
+
+def test_where_long_commands_overlap_a_file_is_its_holders_or_else_either_agents(pair, local):
+    first, second = pair
+    reserve(first, "src")
+    long = {"tool_name": "Bash", "tool_input": {"command": "make"}}
+    for session in pair:
+        session.hook("PreToolUse", **long)
+    time.sleep(2)
+    local.write("src/cart.py", "generated\n")
+    local.write("README.md", "generated\n")
+    assert [session.says("PostToolUse", **long) for session in (second, first)] == ["", ""]
+    assert refusal(first, "git commit -m mine src") == ""
+    assert "claude-1: «README.md, src/cart.py»" in refusal(second, "git checkout .")
+    assert "claude-2: «README.md»" in refusal(first, "git checkout .")
+
+
+def test_a_command_in_the_background_counts_after_its_call_has_returned(pair, local):
+    holder, other = pair
+    reserve(holder, "src")
+    call(other, "Bash", lambda: None, command="./watch", run_in_background=True)
+    time.sleep(0.05)
+    local.write("src/cart.py", "generated\n")
+    local.write("README.md", "generated\n")
+    assert "«src/cart.py», which claude-1 reserved" in other.prompt()
+    assert other.prompt() == ""
+    assert "claude-2: «README.md»" in refusal(holder, "git restore README.md")
+
+
+def test_what_a_merge_with_a_conflict_brings_is_no_change_to_a_reserved_file(local):
+    side = local.worktree("side")
+    holder, other = local.session(), local.session(cwd=side)
+    for folder, paths in ((local.repo, ["README.md", "src/cart.py"]), (side, ["README.md"])):
+        for path in paths:
+            local.write(path, f"{folder.name}\n", folder)
+        local.commit(folder)
+    reserve(holder, "src")
+    assert run(other, "git merge main || true") == ("", "")
+    other.edit("README.md")
+    assert run(other, "git commit -a --no-edit") == ("", "")
+
+
+def test_the_next_session_may_commit_what_an_ended_one_left_but_not_discard_it(local):
+    earlier = local.session()
+    earlier.edit("src/cart.py")
+    earlier.hook("SessionEnd", reason="exit")
+    later = local.session()
+    assert refusal(later, "git commit -am all") == ""
+    assert "claude-1 (gone now)" in refusal(later, "git stash")
+
+
+def test_a_long_log_is_cut_down_and_loses_nobodys_edit(pair, local):
     first, second = pair
     run(first, "sed -i 1iwork src/cart.py")
-    assert [bool(run(second, "git stash && git stash pop")[0]) for _ in range(3)] == [
-        True,
-        False,
-        True,
-    ]
-    assert refusal(first, "git commit -am mine") == ""
+    log = local.repo / ".git/treadle-activity.log"
+    log.write_text(log.read_text() + "1\tcodex:gone\tidle\t\n" * 4_000)
+    run(first, "mkdir build")
+    assert log.stat().st_size < 30_000
+    assert "claude-1: «src/cart.py»" in refusal(second, "git stash")
 
 
 def test_no_commit_message_goes_to_the_hub(team):

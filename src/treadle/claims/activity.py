@@ -1,7 +1,7 @@
 """A worktree's log of when each session ran shell commands and edit tools.
 
-A file's time, held against the log, tells who changed it. So no hook has to run git after a shell
-command, and none waits for the store. The log is in the worktree's git directory.
+A file's time, held against the log, tells who changed it. So a hook need not run git after each
+shell command, and none waits for the store. The log is in the worktree's git directory.
 """
 
 from __future__ import annotations
@@ -16,13 +16,20 @@ from treadle.git.layout import Checkout
 
 BEGIN, END, IDLE, REMOVE = "begin", "end", "idle", "remove"
 """A shell command or the edit of a path begins or ends; a turn does; a command removes a path."""
+BACKGROUND, SAVED = "/background", "/saved"
+"""In place of a path: a command outlasts its tool call; the changes so far have footprints."""
 
+# In milliseconds.
 CLOCK_SLACK = 10
-"""Milliseconds. File times come from a coarser clock than ours."""
+"""File times come from a coarser clock than ours."""
+_QUICK = 2_000
+"""A command that short is the one that changed a file, whatever else ran. A formatter that a host
+runs after an edit takes no longer."""
 _LONGEST_EDIT = 10_000
-"""Milliseconds. An edit that fails brings no hook to end it."""
+"""An edit that fails brings no hook to end it."""
 _LONGEST_COMMAND = 600_000
-"""Likewise for a command that the user declines or interrupts."""
+"""Nor does a command that the user declines or interrupts, or one in the background."""
+
 _BYTES_KEPT = 24_000
 
 
@@ -55,7 +62,7 @@ def _path(checkout: Checkout) -> str:
 def note(checkout: Checkout, session: str, kind: str, paths: Iterable[str] = ("",)) -> None:
     """Append to the log. Without `paths`, it is about the session's shell."""
     start = f"{now()}\t{_field(session)}\t{kind}\t"
-    data = "".join(f"{start}{_field(path)}\n" for path in paths).encode(errors="replace")
+    data = "".join(f"{start}{_field(path)}\n" for path in paths).encode(errors="backslashreplace")
     with suppress(OSError), open(_path(checkout), "ab", buffering=0) as file:
         file.write(data)
 
@@ -70,22 +77,32 @@ def _read(checkout: Checkout) -> bytes:
 
 def trim(checkout: Checkout) -> None:
     """Drop the older entries. Call it once the files that they explain have footprints."""
-    if len(data := _read(checkout)) > 2 * _BYTES_KEPT:
-        with suppress(OSError):
-            files.replace(_path(checkout), data[-_BYTES_KEPT:].partition(b"\n")[2])
+    with suppress(OSError):
+        files.replace(_path(checkout), _read(checkout)[-_BYTES_KEPT:].partition(b"\n")[2])
 
 
 class Activity:
     """The log, as it was when this was made."""
 
     def __init__(self, checkout: Checkout) -> None:
-        self._root, self._text = checkout.root, _read(checkout).decode(errors="replace")
-        self._checkout = checkout
+        self._checkout, self._root = checkout, checkout.root
+        self._text = _read(checkout).decode(errors="replace")
         self._entries: dict[str, list[tuple[int, str, str]]] = {}
-        self._commands: list[tuple[bool, int, int, int, str]] | None = None
+        self._commands: list[tuple[int, int, str, bool]] | None = None
+
+    def is_long(self) -> bool:
+        return len(self._text) > 2 * _BYTES_KEPT
 
     def has_others_than(self, session: str) -> bool:
         return self._text.count(f"\t{_field(session)}\t") < self._text.count("\n")
+
+    def has_unsaved_commands(self, session: str) -> bool:
+        """Whether another session has ended a shell command since the changes were last saved."""
+        recent = self._text.rpartition(f"\t{SAVED}\n")[2]
+        return recent.count(f"\t{END}\t\n") > recent.count(f"\t{_field(session)}\t{END}\t\n")
+
+    def last_saved(self) -> int:
+        return max((at for at, _, _ in self._of(SAVED)), default=0)
 
     def _of(self, path: str) -> list[tuple[int, str, str]]:
         if not self._entries:
@@ -95,38 +112,21 @@ class Activity:
                     self._entries.setdefault(about, []).append((int(at), session, kind))
         return self._entries.get(_field(path), [])
 
-    def _shell_commands(self) -> list[tuple[bool, int, int, int, str]]:
-        """Each with its start, end and session, after two keys that put the shortest first."""
+    def _shell_commands(self) -> list[tuple[int, int, str, bool]]:
+        """Each with its start, its end, its session, and whether a hook saw it end."""
         if self._commands is None:
             found, last = [], dict[str, tuple[int, str]]()
             for at, session, kind in self._of(""):
                 start, before = last.get(session, (at, IDLE))
-                end = at if kind == END else min(at, start + _LONGEST_COMMAND)
-                if before == BEGIN or kind == END:
-                    found.append((False, end - start, start, end, session))
+                if kind == END:
+                    found.append((start, at, session, True))
+                elif before == BEGIN:
+                    found.append((start, min(at, start + _LONGEST_COMMAND), session, False))
                 last[session] = at, kind
-            found += [
-                (True, -start, start, start + _LONGEST_COMMAND, session)
-                for session, (start, kind) in last.items()
-                if kind == BEGIN
-            ]
-            self._commands = sorted(found)
+            running = [(at, session) for session, (at, kind) in last.items() if kind == BEGIN]
+            running += [(at, session) for at, session, _ in self._of(BACKGROUND)]
+            self._commands = found + [(at, at + _LONGEST_COMMAND, s, False) for at, s in running]
         return self._commands
-
-    def last_command(self, session: str) -> int | None:
-        """The start of the shell commands that the session's latest entry ended, if there are any.
-
-        Some hosts send no hook after a command that fails, so there can be several.
-        """
-        own = self._latest_first(session)
-        (_, last), (start, before) = next(own, (0, IDLE)), next(own, (0, ""))
-        if not before or not (before == BEGIN or last == END):
-            return None
-        for at, kind in own if before == BEGIN else ():
-            if kind != BEGIN:
-                break
-            start = at
-        return start - CLOCK_SLACK
 
     def _latest_first(self, session: str) -> Iterator[tuple[int, str]]:
         """The entries of the session's shell. Most hooks need only the last few."""
@@ -135,23 +135,51 @@ class Activity:
             if rest.endswith("\t") and at.isdecimal():
                 yield int(at), rest[:-1]
 
-    def _command_at(self, changed: int) -> tuple[int, str | None]:
-        """The start and the session of the shell command that a change is put down to."""
-        commands = self._shell_commands()
-        during = (c for c in commands if c[2] - CLOCK_SLACK <= changed <= c[3])
-        return next(((start, session) for _, _, start, _, session in during), (0, None))
+    def unchecked_since(self, session: str) -> int | None:
+        """The start of the shell commands that the session's latest entry ended, if there are any.
 
-    def editor(self, path: str) -> str | None:
-        """The session whose edit tool made the file's latest change, if one did."""
+        Some hosts send no hook after a command that fails, so there can be several. One in the
+        background counts for as long as it may be running.
+        """
+        own, starts = self._latest_first(session), []
+        (_, last), (start, before) = next(own, (0, IDLE)), next(own, (0, ""))
+        if before == BEGIN or (before and last == END):
+            starts.append(start)
+        for at, kind in own if before == BEGIN else ():
+            if kind != BEGIN:
+                break
+            starts.append(at)
+        for at, whose, _ in self._of(BACKGROUND) if BACKGROUND in self._text else ():
+            starts += [at] * (whose == _field(session) and now() < at + _LONGEST_COMMAND)
+        return min(starts) - CLOCK_SLACK if starts else None
+
+    def _commands_at(self, changed: int) -> list[tuple[int, int, str, bool]]:
+        return [c for c in self._shell_commands() if c[0] - CLOCK_SLACK <= changed <= c[1]]
+
+    def _sessions_at(self, changed: int) -> list[str]:
+        """Those whose commands may have made a change."""
+        during = self._commands_at(changed)
+        ended = sorted((end - start, whose) for start, end, whose, has_ended in during if has_ended)
+        if ended and ended[0][0] < _QUICK:
+            return [ended[0][1]]
+        return list(dict.fromkeys(command[2] for command in during))
+
+    def _editor(self, path: str) -> str | None:
+        """The session whose edit tool made the file's latest change, or that has its credit."""
         entries, changed = self._of(path), changed_at(self._root, path)
         for at, session, kind in entries:
             if kind == END and changed <= at:
                 return session
         for at, session, kind in entries[-1:]:
-            is_under_way = kind == BEGIN and at - CLOCK_SLACK <= changed <= at + _LONGEST_EDIT
-            if is_under_way and self._command_at(changed)[0] < at:
+            longest = {BEGIN: _LONGEST_EDIT, END: _QUICK}.get(kind, 0)
+            is_latest = all(command[0] < at for command in self._commands_at(changed))
+            if at - CLOCK_SLACK <= changed < at + longest and is_latest:
                 return session
         return None
+
+    def last_known(self, path: str) -> str | None:
+        """The session that was last known to change a file, whatever has touched it since."""
+        return next((whose for _, whose, kind in self._of(path)[::-1] if kind != BEGIN), None)
 
     def remover(self, path: str) -> str | None:
         """The session that last removed a file which is gone, or a folder above it."""
@@ -162,14 +190,19 @@ class Activity:
         entries = [entry for each in paths for entry in self._of(each) if entry[2] != BEGIN]
         return max(entries)[1] if entries and max(entries)[2] == REMOVE else None
 
-    def author(self, path: str) -> str | None:
-        """The session that made the file's latest change, by any means, as far as the log shows."""
-        by_time = self._command_at(changed_at(self._root, path))[1]
-        return self.remover(path) or self.editor(path) or by_time
+    def authors(self, path: str) -> list[str]:
+        """The sessions that may have made the file's latest change, as commands can overlap."""
+        known = self.remover(path) or self._editor(path)
+        return [known] if known else self._sessions_at(changed_at(self._root, path))
+
+    def shell_author(self, path: str) -> str | None:
+        """The session whose shell made the file's latest change, if there is no doubt."""
+        authors = [] if self._editor(path) else self.authors(path)
+        return authors[0] if len(authors) == 1 else None
 
     def keep_removers(self, paths: Iterable[str]) -> None:
         """Settle who removed these files, since the time of their folder will move on."""
         for path in paths:
             is_gone = not os.path.lexists(os.path.join(self._root, path))
-            if is_gone and not self.remover(path) and (author := self.author(path)):
+            if is_gone and not self.remover(path) and (author := self.shell_author(path)):
                 note(self._checkout, author, REMOVE, [path])

@@ -53,6 +53,12 @@ def untracked(root: str, paths: list[str], timeout: float) -> set[str]:
     return set(fields(output(root, *listing, timeout=timeout))) if files else set()
 
 
+def in_index(root: str, timeout: float) -> set[str]:
+    """The paths that are staged or in conflict."""
+    listing = ["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"]
+    return set(fields(output(root, *listing, timeout=timeout)))
+
+
 def by_repository(root: str, paths: Iterable[str]) -> dict[str, list[str]]:
     """The paths within each submodule, by its own path with a slash. The rest are under "".
 

@@ -61,6 +61,8 @@ class HookEvent:
         """Those of `edits` that are written whole, deleted or moved."""
         self.command = ""
         """What a shell tool is about to run. It is looked at, and never stored."""
+        self.is_background = False
+        """Whether `command` goes on after the tool call has returned."""
         self.is_powershell = False
         """Whether `command` is PowerShell, and not for a POSIX shell."""
         self.call_id = ""
@@ -369,6 +371,7 @@ class Host:
             paths = self.edited_paths(tool_input)
         elif tool in self.shell_tools and (command := self.command_of(tool, tool_input)):
             event.command, event.is_powershell = command, self.is_powershell(payload)
+            event.is_background = any(map(tool_input.get, ("run_in_background", "is_background")))
             paths = self.shell_edits(command) or None
             if folder := tool_input.get(self.shell_folder):
                 event.command = _in_folder(str(folder), command, event.is_powershell)

@@ -57,6 +57,7 @@ class _Worktree:
             row["actor"]: row["worktree"] for row in db.query(sql, project, me, OPERATOR)
         }
         self._claims = guard.declared_by_others(board)
+        self._own_claims: list[Task] = []
         self._is_callers = is_callers
 
     def _residents(self) -> list[Actor]:
@@ -111,44 +112,39 @@ class _Worktree:
             if is_theirs and task.holder:
                 yield task.holder
 
-    def _keep(self, risks: list[Risk], authors: dict[str, Actor]) -> None:
-        """Give others' shell edits a footprint, since the call may hide the files' times."""
-        db, place = self._board.db, self._board.place
-        new = [
-            (author, path)
-            for path, _, _, session, _ in risks
-            if (author := authors.get(session or "")) and author.id != self._board.actor.id
-            if not any(f.actor.id == author.id for f in self._footprints.get(path, []))
-        ]
-        if new and place.checkout:
-            with suppress(Unavailable), db.write(place.project, durable=False, patience=BRIEFLY):
-                for author, path in new:
-                    footprints.record_in(
-                        db, place, self._root, place.checkout.head(), author, [path]
-                    )
+    def _owners(self, risk: Risk, authors: list[Actor], is_own_change: bool) -> list[Actor]:
+        me, (path, action) = self._board.actor, risk[:2]
+        owners = [footprint.actor for footprint in self._footprints.get(path, [])]
+        has_claim = me.id in (o.id for o in owners) or guard.covering(self._own_claims, path)
+        if not (is_own_change and has_claim):  # else the others' commands only ran meanwhile
+            owners += authors
+        owners += self._holders(risk, is_own_change)
+        if path == _EVERYTHING or not (owners or is_own_change or self._is_callers):
+            owners += self._residents()
+        others = {owner.id: owner for owner in owners if owner.id != me.id}.values()
+        return [owner for owner in others if not (action == COMMIT and owner.ended)]
 
     def losses(self, steps: list[Step], session: str) -> Iterator[_Loss]:
         me, risks = self._board.actor, self._risks(steps, session)
         self._confirm(risks)
-        authors = late_edits.actors_of(self._board.db, {risk[3] for risk in risks if risk[3]})
-        self._keep(risks, authors)
+        known = late_edits.actors_of(self._board.db, {each for risk in risks for each in risk[3]})
+        known.setdefault(session, me)
+        self._own_claims = self._board.mine() if risks else []
         for risk in risks:
-            author = authors.get(risk[3]) or _unenrolled(risk[3]) if risk[3] else None
-            is_own_change = risk[3] == session or (author is not None and author.id == me.id)
-            edits = self._footprints.get(risk[0], [])
-            owners, since = [f.actor for f in edits], {f.actor.id: f.since for f in edits}
-            owners += [author] if author and not is_own_change else []
-            owners += self._holders(risk, is_own_change)
-            if risk[0] == _EVERYTHING or not (owners or is_own_change or self._is_callers):
-                owners += self._residents()
-            for owner in {owner.id: owner for owner in owners if owner.id != me.id}.values():
+            authors = [known.get(each) or _unenrolled(each) for each in risk[3]]
+            is_own_change = any(author.id == me.id for author in authors)
+            since = {f.actor.id: f.since for f in self._footprints.get(risk[0], [])}
+            for owner in self._owners(risk, authors, is_own_change):
                 yield _Loss(risk, owner, since.get(owner.id, 0), is_own_change=is_own_change)
 
 
 def _advice(found: list[_Loss]) -> Line:
     if all(loss.risk[1] == WRITE for loss in found):
-        return Line(" Read it again and change only your part, or ask them first.")
-    return Line(" Name only your own files, or ask them first.")
+        advice = " Read it again and change only your part"
+    else:
+        advice = " Name only your own files"
+    can_ask = any(loss.owner.life() != LAPSED for loss in found)
+    return Line(f"{advice}, or ask them first." if can_ask else f"{advice}.")
 
 
 def check(

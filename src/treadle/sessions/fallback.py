@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from treadle.claims import globs, guard, last_seen, pending
+from treadle.claims import activity, globs, guard, last_seen, pending
 from treadle.claims.last_seen import Reservation
 from treadle.errors import Unavailable
 from treadle.git import layout
@@ -48,6 +48,8 @@ def _refuse_steps(
         )
     except Unavailable:
         risks = losses.possible(there, patterns)
+    if not activity.Activity(checkout).has_others_than(session):  # so it may undo its own change
+        risks = [risk for risk in risks if risk[1] == losses.COMMIT or risk[3] != [session]]
     theirs = [
         (risk, each.holder)
         for risk in risks
@@ -83,7 +85,9 @@ def _after_tool(recorder: Recorder) -> None:
     for checkout in recorder.checkouts:
         patterns = [glob for each in _of_others(checkout, session) for glob in each.globs]
         with suppress(Unavailable):
-            _, paths = reserved_changes(checkout, session, patterns, [], seconds=_SECONDS_FOR_GIT)
+            _, paths = reserved_changes(
+                checkout, session, patterns, [], [], seconds=_SECONDS_FOR_GIT
+            )
             pending.add(checkout, session, paths)
 
 

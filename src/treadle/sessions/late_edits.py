@@ -9,12 +9,14 @@ from treadle.agents.actors import Actor
 from treadle.agents.enrolment import Sighting
 from treadle.board import alerts
 from treadle.board.model import Board, Task
-from treadle.claims import footprints, guard, pending
+from treadle.claims import footprints, guard, last_seen, pending
 from treadle.claims.pending import Edits
 from treadle.errors import Unavailable
 from treadle.projects.resolve import Place
 from treadle.store import journal
 from treadle.store.database import BRIEFLY, Database
+
+_MOST_BATCHES = 20
 
 
 def actors_of(db: Database, sessions: Collection[str]) -> dict[str, Actor]:
@@ -37,9 +39,13 @@ def alert(board: Board, reserved: list[tuple[str, Task]]) -> None:
 
 def catch_up(db: Database, place: Place) -> None:
     """Record the edits that wait in a clone of this machine's."""
-    waiting = pending.Waiting(place.checkout)
-    if not waiting.edits or record_pending(db, place, waiting.edits):
+    for _ in range(_MOST_BATCHES):
+        waiting = pending.Waiting(place.checkout)
+        if waiting.edits and not record_pending(db, place, waiting.edits):
+            return
         waiting.done()
+        if not last_seen.has_pending_edits(place.checkout):
+            return
 
 
 def record_pending(db: Database, place: Place, waiting: list[Edits]) -> bool:

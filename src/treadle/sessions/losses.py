@@ -12,9 +12,9 @@ from treadle.remote.asking import asked
 from treadle.sessions.steps import DELETE, MOVE, REMOVE_WORKTREE, WRITE, Step
 from treadle.text import Line, some, storable
 
-Risk = tuple[str, str, bool, str | None, int]
-"""A path, the action that would take it, whether that is certain, the session that last changed
-the file if that is known, and when."""
+Risk = tuple[str, str, bool, list[str], int]
+"""A path, the action that would take it, whether that is certain, the sessions that may have
+last changed the file, and when."""
 
 COMMIT = "commit"
 _SUBJECTS = {WRITE: "Replacing the file", DELETE: "Deleting", MOVE: "Moving"}
@@ -86,7 +86,7 @@ def files_at_risk(
     def is_wanted(path: str) -> bool:
         if path in paths or any(globs.matches(pattern, path) for pattern in patterns):
             return True
-        return is_shared and log.author(path) not in (None, session)
+        return is_shared and any(author != session for author in log.authors(path))
 
     def may_lose(action: str, *named: str) -> bool:
         folders = (os.path.isdir(os.path.join(checkout.root, path)) for path in named)
@@ -97,8 +97,9 @@ def files_at_risk(
     found: dict[str, Risk] = {}
     for prefix, there in _by_repository(checkout, steps, known).items():
         for path, action, is_certain in _rehearse(checkout, prefix, there, is_wanted, end):
-            facts = log.author(path), activity.changed_at(checkout.root, path)
-            if len(found) < _MOST:
+            facts = log.authors(path), activity.changed_at(checkout.root, path)
+            is_of_merge = action == COMMIT and facts[0] == [session] and checkout.unfinished()
+            if len(found) < _MOST and not is_of_merge:
                 found.setdefault(path, (storable(path), action, is_certain, *facts))
     return list(found.values())
 
@@ -114,9 +115,9 @@ def possible(steps: list[Step], paths: list[str]) -> list[Risk]:
             named += [f"{name}/**".removeprefix("/") for name in named]
             meets = (p for p in paths if any(globs.overlap(p, name) for name in named))
             reached = {*meets, *(path for path in paths if _is_within(path, words))}
-            found += [(path, action, False, None, 0) for path in reached]
+            found += [(path, action, False, [], 0) for path in reached]
         elif (git := Invocation(words)).may_discard():
-            found += [(path, git.verb, False, None, 0) for path in paths]
+            found += [(path, git.verb, False, [], 0) for path in paths]
     return found
 
 

@@ -32,8 +32,9 @@ _PROGRAMS = {
     "tee": "set-content clear-content clc out-file tee tee-object",
     "eval": "iex invoke-expression",
 }
-_VALUED = ("-value", "-encoding", "-erroraction", "-ea", "-filter", "-include", "-exclude")
-_HARMLESS = ("-whatif", "-append", "-noclobber")
+_VALUED = ("-value", "-encoding", "-erroraction", "-ea", "-exclude", "-confirm")
+_PASSED_OVER = ("-whatif", "-append", "-noclobber", "-filter", "-include")
+"""With these a cmdlet loses nothing, or reaches only files that it does not name."""
 
 
 def _expanded(word: str, shell: Shell) -> str:
@@ -56,8 +57,10 @@ def _operands(program: str, arguments: list[str], shell: Shell) -> list[str]:
     paths, destination, option = [], [], ""
     for word in arguments:
         if word.startswith("-"):
-            option = word.lower()
-            continue
+            option, _, word = word.partition(":")
+            option = option.lower()
+            if not word:
+                continue
         if option in ("-destination", "-newname"):
             destination = [word]
         elif option not in _VALUED:
@@ -74,7 +77,7 @@ def _run_statement(words: list[str], shell: Shell) -> None:
         shell.run([name, *words[1:]], "")
     elif program == "eval":
         run(" ".join(words[1:]), shell)
-    elif not any(word.lower() in _HARMLESS for word in words):
+    elif not any(word.lower() in _PASSED_OVER for word in words):
         shell.run([program, "--", *_operands(program, words[1:], shell)], "")
 
 

@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from contextlib import suppress
-
 from treadle.claims import activity, guard, last_seen
-from treadle.errors import Unavailable
 from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import Home
@@ -14,7 +10,6 @@ from treadle.hosts.base import HookEvent, Host
 from treadle.projects import nesting
 
 _MOST_FILES = 200
-_SECONDS_FOR_GIT = 0.2
 
 
 def _is_known(checkout: Checkout) -> bool:
@@ -50,7 +45,7 @@ def written(event: HookEvent, home: Home, session: str) -> list[Checkout]:
         return _shell_checkouts(event, home)
     is_of_turn = event.moment in ("prompt", "stop") and not event.subagent
     checkouts = _shell_checkouts(event, home) if is_of_turn else []
-    return [each for each in checkouts if activity.Activity(each).last_command(session)]
+    return [each for each in checkouts if activity.Activity(each).unchecked_since(session)]
 
 
 class Recorder:
@@ -71,31 +66,27 @@ class Recorder:
         for checkout in self.checkouts:
             activity.note(checkout, self.session, kind)
 
-    def _keep_authors(self, checkout: Checkout, paths: list[str] | None) -> None:
-        """Give others' shell edits a footprint, since the coming change will hide their time.
-
-        Without `paths`, those that the shell command names.
-        """
+    def _save_authors(self, checkout: Checkout, paths: list[str] | None) -> None:
+        """The coming change would hide the times of others' shell edits. None is any path."""
         log = activity.Activity(checkout)
-        if not log.has_others_than(self.session):
-            return
-        if paths is None:
-            from treadle.sessions import shell_words
+        is_due = log.has_unsaved_commands(self.session)
+        if is_due and paths is not None:
+            is_due = any(
+                log.shell_author(p) not in (None, self.session) for p in paths[:_MOST_FILES]
+            )
+        if checkout.has_git and (is_due or log.is_long()):
+            from treadle.sessions import authorship
 
-            named = guard.real_paths(shell_words.files(self.event.command, self.event.cwd))
-            paths = list(filter(None, map(checkout.relative, named)))
-        by_author: dict[str, list[str]] = {}
-        for path in paths[:_MOST_FILES]:
-            if os.path.lexists(os.path.join(checkout.root, path)) and not log.editor(path):
-                by_author.setdefault(log.author(path) or self.session, []).append(path)
-        for author in by_author.keys() - {self.session}:
-            from treadle.claims import pending
-            from treadle.git import changes
+            authorship.save(checkout, log, self.session)
 
-            with suppress(Unavailable):
-                edited = changes.uncommitted(checkout.root, by_author[author], _SECONDS_FOR_GIT)
-                pending.add(checkout, author, sorted(edited), is_news=False)
-                activity.note(checkout, author, activity.END, by_author[author])  # so only once
+    def _restore_authors(self) -> None:
+        if any(
+            words in self.event.command for words in ("stash pop", "stash apply", "--autostash")
+        ):
+            from treadle.sessions import authorship
+
+            for checkout in self.checkouts:
+                authorship.restore(checkout, self.session)
 
     def _note_removals(self) -> None:
         """A file that has gone has no time to go by."""
@@ -113,11 +104,12 @@ class Recorder:
         moment = self.event.moment
         if moment == "before_tool":
             for checkout, paths in [*self.edited, *((each, None) for each in self.checkouts)]:
-                self._keep_authors(checkout, paths)
+                self._save_authors(checkout, paths)
         elif moment == "after_tool":
             for checkout, paths in self.edited:
                 activity.note(checkout, self.session, activity.END, paths)
             self._note_shell(activity.END)
+            self._restore_authors()
         else:
             self._note_shell(activity.IDLE)
 
@@ -130,3 +122,5 @@ class Recorder:
             if self.checkouts:
                 self._note_removals()
                 self._note_shell(activity.BEGIN)
+            for checkout in self.checkouts if self.event.is_background else []:
+                activity.note(checkout, self.session, activity.BEGIN, [activity.BACKGROUND])

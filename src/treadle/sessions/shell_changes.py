@@ -24,27 +24,42 @@ def _start(pattern: str) -> str:
     return fixed if fixed == pattern else fixed.rpartition("/")[0]
 
 
-def _may_have_changed(root: str, starts: set[str], since: int) -> bool:
-    """Whether anything there is new, by file times alone."""
-    if any(activity.changed_at(root, start) >= since for start in starts):
-        return True
-    folders, count = [os.path.join(root, start) for start in starts], 0
-    while folders:
-        with suppress(OSError), os.scandir(folders.pop()) as entries:
+def _recent(root: str, starts: set[str], since: int) -> list[str]:
+    """What is new there by file times alone, folders included. "" stands for more than was seen."""
+    found = [start for start in starts if activity.changed_at(root, start) >= since]
+    folders, count = list(starts), 0
+    while folders and count < _MOST_LOOKED_AT:
+        folder = folders.pop()
+        with suppress(OSError), os.scandir(os.path.join(root, folder)) as entries:
             for entry in (entry for entry in entries if entry.name not in (".git", "__pycache__")):
-                count, status = count + 1, entry.stat(follow_symlinks=False)
-                if count > _MOST_LOOKED_AT or activity.time_of(status) >= since:
-                    return True
+                count += 1
+                if activity.time_of(entry.stat(follow_symlinks=False)) >= since:
+                    found.append(f"{folder}/{entry.name}".removeprefix("/"))
                 if entry.is_dir(follow_symlinks=False):
-                    folders.append(entry.path)
-    return False
+                    folders.append(f"{folder}/{entry.name}".removeprefix("/"))
+    return found + [""] * bool(folders)
 
 
-def _has_committed(checkout: Checkout, since: int) -> bool:
-    """Whether HEAD's latest move was a commit, and made since then."""
+def _last_move(checkout: Checkout, since: int) -> str | None:
+    """The action that has last moved HEAD, if any has since then."""
     is_recent = activity.changed_at(checkout.git_dir, os.path.join("logs", "HEAD")) >= since
     moves = checkout.moves() if is_recent else None
-    return bool(moves and moves[-1][1] in ("commit", "commit (amend)"))
+    return moves[-1][1] if moves else None
+
+
+def _by_git(checkout: Checkout, patterns: list[str], since: int, seconds: float) -> set[str]:
+    """What is uncommitted or has just been committed, apart from what a merge brings."""
+    from treadle.git import changes
+
+    root, starts = checkout.root, set(map(_start, patterns))
+    paths = changes.under(root, starts, seconds)
+    paths |= changes.untracked(root, [each for each in patterns if each in starts], seconds)
+    if checkout.unfinished():
+        paths -= changes.in_index(root, seconds)
+    if _last_move(checkout, since) in ("commit", "commit (amend)"):
+        with suppress(Unavailable):  # a first commit has no parent
+            paths |= changes.committed_since(root, "HEAD~", seconds)
+    return paths
 
 
 @asked
@@ -53,35 +68,40 @@ def reserved_changes(
     session: str,
     patterns: list[str],
     known: list[str],
+    holders: list[str],
     *,
     seconds: float,
 ) -> tuple[int, list[str]]:
-    """When the session's last shell command began, and the matching files that it changed.
+    """The time of the latest change, and the matching files that the session's shell has changed.
 
-    A pull changes files too, so only those count that are uncommitted, are `known` to have been,
-    or were committed by the command.
+    A pull changes files too, so git decides, unless a file is `known` to have held edits. Where
+    commands overlap, a change is put down to the session of one of the `holders`.
     """
     if checkout is None or not checkout.has_git:
         return 0, []
-    log, starts = activity.Activity(checkout), set(map(_start, patterns))
-    since = log.last_command(session)
-    if since is None or not _may_have_changed(checkout.root, starts, since):
+    root, log = checkout.root, activity.Activity(checkout)
+    since = log.unchecked_since(session)
+    if since is None or not (recent := _recent(root, set(map(_start, patterns)), since)):
         return 0, []
-    from treadle.git import changes
+    try:
+        paths = _by_git(checkout, patterns, since, seconds)
+    except Unavailable:
+        files = (path for path in recent if os.path.isfile(os.path.join(root, path)))
+        paths = set() if _last_move(checkout, since) else set(files)
 
-    root, named = checkout.root, [pattern for pattern in patterns if pattern in starts]
-    paths = changes.under(root, starts, seconds) | changes.untracked(root, named, seconds)
-    if _has_committed(checkout, since):
-        with suppress(Unavailable):  # a first commit has no parent
-            paths |= changes.committed_since(root, "HEAD~", seconds)
+    def is_by_session(path: str) -> bool:
+        authors = log.authors(path)
+        return session in (set(authors).intersection(holders) or authors)
+
     changed = [
         path
         for path in sorted(paths.union(known))
         if any(globs.matches(pattern, path) for pattern in patterns)
-        if activity.changed_at(root, path) >= since and log.author(path) == session
+        if activity.changed_at(root, path) >= since and is_by_session(path)
     ][:_MOST]
     log.keep_removers(changed)
-    return since, list(map(storable, changed))
+    latest = max((activity.changed_at(root, path) for path in changed), default=0)
+    return latest, list(map(storable, changed))
 
 
 def check(board: Board, session: str, listener: Listener) -> None:
@@ -93,10 +113,13 @@ def check(board: Board, session: str, listener: Listener) -> None:
     clause, keys = "worktree = ? AND actor != ? AND head = ?", (board.actor.id, checkout.head())
     known = [f.path for f in footprints.select(db, board.project, clause, checkout.root, *keys)]
     patterns = [glob for task in claims for glob in task.touches]
-    since, changed = 0, list[str]()
+    holders = [t.holder.session or "" for t in claims if t.holder and t.holder.is_callers_own()]
+    latest, changed = 0, list[str]()
     with suppress(Unavailable):
-        since, changed = reserved_changes(checkout, session, patterns, known, seconds=db.patience)
-    topic = f"overwrote {since} {checkout.root}"  # a hub may get the same event again
+        latest, changed = reserved_changes(
+            checkout, session, patterns, known, holders, seconds=db.patience
+        )
+    topic = f"overwrote {latest} {checkout.root}"  # the same change can be found again
     if changed and not listener.has_heard(topic):
         from treadle.sessions import late_edits
 

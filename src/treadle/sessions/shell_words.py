@@ -30,22 +30,6 @@ def outer_paths(command: str, folder: str) -> list[str]:
     return [path for path in paths if os.path.exists(path) or os.path.isdir(os.path.dirname(path))]
 
 
-def files(command: str, folder: str) -> list[str]:
-    """The existing files that it names, from the folder or after a `cd`."""
-    found, words = [], _words(command)[:_MOST_WORDS]
-    for at, word in enumerate(words):
-        path = os.path.join(folder, word)
-        if at and words[at - 1] in ("cd", "pushd"):
-            folder = path
-        elif "*" in word:
-            import glob
-
-            found += [os.path.join(folder, name) for name in glob.glob(word, root_dir=folder)]
-        else:
-            found.append(path)
-    return list(filter(os.path.isfile, found))
-
-
 def _programs(command: str) -> list[str]:
     """Each word as it would name a program."""
     names = (
@@ -69,11 +53,9 @@ def _only_reads(program: str = "cd", first: str = "", *rest: str) -> bool:
 
 
 def may_write(command: str) -> bool:
-    """False only for a line of programs that are known to make no edits of their own."""
+    """False only for a line of programs that are known to change no file in a worktree."""
     if len(command) > _LONGEST:
         return True
-    if "stash pop" in command or "stash apply" in command:  # what it brings back is not its own
-        return False
     command = _without_harmless_arrows(command)
     if any(sign in command for sign in (">", "(", "`")):
         return True

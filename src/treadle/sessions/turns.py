@@ -38,7 +38,7 @@ def turn_facts(
     for path in paths:
         if since and activity.changed_at(root, path) >= since:
             fresh.append((path, ""))
-        elif not log.editor(path) and (author := log.author(path)):
+        elif author := log.shell_author(path):
             fresh.append((path, author))
     uncommitted = set(map(storable, paths))
     counts = len(summary.paths), summary.added, summary.removed
@@ -46,7 +46,6 @@ def turn_facts(
     sizes = accumulate(len(path.encode()) for path in settled)
     settled = settled[: sum(size <= _MAX_SETTLED_BYTES for size in sizes)]
     log.keep_removers(paths[:_MAX_SHELL_EDITS])
-    activity.trim(checkout)
     return summary.head, counts, fresh[:_MAX_SHELL_EDITS], settled
 
 
