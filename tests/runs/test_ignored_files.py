@@ -19,3 +19,21 @@ def test_ignored_work_is_named_and_kept(shop, install, is_sandboxed):
     assert shop.worktrees() == []
     kept = [path for path in shop.world.home.glob("runs/*/*/ignored/**/*") if path.is_file()]
     assert [(path.name, path.read_text()) for path in kept] == [("util.py", "work\n")] * 2
+
+
+def test_builds_and_caches_are_not_kept_and_a_huge_file_is_only_named(shop, install):
+    for program in ("mkdir", "cp", "truncate", "seq"):
+        install(program)
+    shop.world.write(".gitignore", "_build\nbin\ntmp\n")
+    shop.world.commit()
+    shop.configure()
+    work = """mkdir -p .pytest_cache/v own/lib _build bin tmp; : > a.txt
+    echo '*' > .pytest_cache/.gitignore; : > .pytest_cache/v/nodeids
+    echo '*' > own/.gitignore; : > own/pyvenv.cfg; : > own/lib/six.py
+    for n in $(seq 21); do : > _build/$n.beam; done; cp /bin/sh bin/app
+    truncate -s 101000000 tmp/test.db; echo work > tmp/notes.md"""
+    detail = shop.start(shop.task(work))["detail"]
+    assert "Git ignores tmp/notes.md, which" in detail
+    assert "too large to keep: tmp/test.db." in detail
+    kept = shop.world.home.glob("runs/*/*/ignored/**/*")
+    assert [path.name for path in kept if path.is_file()] == ["notes.md"]

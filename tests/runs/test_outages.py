@@ -9,6 +9,8 @@ from support.runs import outcome
 
 OVERLOADED = {"is_error": True, "api_error_status": 529, "result": "API Error: 529 Overloaded"}
 VERDICT = '{"verdict": "pass", "findings": []}'
+LONG_WAIT = {"type": "system", "subtype": "api_retry", "error_status": 500, "retry_delay_ms": 10**6}
+GIVE_UP = f"echo '{json.dumps(LONG_WAIT)}'; exit 1"
 
 
 def result(**fields):
@@ -60,3 +62,13 @@ def test_a_seat_of_the_plan_gate_is_retried(shop, claude):
     ran = shop.cli("horizon", "plan-gate", track, "--plan", "README.md")
     assert ran.status == 0, ran.out + ran.err
     assert "claude's provider is unavailable, so it retries in 2s" in ran.out + ran.err
+
+
+def test_a_task_that_always_meets_an_outage_is_not_tried_for_ever(shop, claude):
+    claude(GIVE_UP)
+    shop.configure(lane="claude", attempts=1)
+    shop.task("")
+    for _ in range(3):
+        assert len(shop.work("--all-ready")["runs"]) == 1
+        shop.operator.lane_resume("claude")
+    assert shop.work("--all-ready")["runs"] == []

@@ -1,14 +1,18 @@
 """Secrets that a run does not need or may not commit, and settings that must not be misread."""
 
 import base64
+import re
 from pathlib import Path
 
 import pytest
 
 from support.runs import CHECK, PASS, outcome
 from support.world import refused
+from treadle.environments import Environment
 from treadle.git.repository import Repository
-from treadle.runs import reviewer_files, settings
+from treadle.runs import environment, reviewer_files, script_search, scripts, settings
+from treadle.runs.bench import PreparedCheckout
+from treadle.runs.secrets import Secrets
 
 SECRET = "Zq81xLw0Vb7Kp3Mn5Rt9"
 
@@ -118,3 +122,70 @@ def test_a_script_that_names_the_users_checkout_tests_the_runs(shop, is_sandboxe
     assert outcome(shop.start(shop.task("echo BROKEN > a.txt"))) == ("failed", "checks_failed")
     assert outcome(shop.start(shop.task("echo good > a.txt"))) == ("merged", None)
     assert (shop.repo / "tools/test.sh").read_text() == script
+
+
+def test_a_check_sees_other_scripts_unchanged_and_its_own_reads_dot_env(shop, sandbox, install):
+    install("grep")
+    shop.world.write("tools/test.sh", f'. {shop.repo}/.env\n! grep -qs "$WORD" deploy.sh\n')
+    shop.world.commit()
+    shop.world.write(".env", f"WORD={shop.repo}/src\n")
+    shop.configure({"test": "sh tools/test.sh"})
+    run = shop.start(shop.task(f"echo ls {shop.repo}/src > deploy.sh"))
+    assert outcome(run) == ("failed", "checks_failed")
+    assert outcome(shop.start(shop.task("echo ls > deploy.sh"))) == ("merged", None)
+
+
+def test_the_scripts_that_commands_run(tmp_path):
+    run = {"Makefile": "t:\n\t./ci && sh t/*.sh", "ci": "#!/bin/sh\npython3 -u all.py"}
+    run |= {"all.py": "pass", "a.sh": "true"}
+    others = {"package.json": "{}", "test_a.py": "pass", "expected.txt": "text"}
+    for name, text in (run | others).items():
+        (tmp_path / name).write_text(text)
+    commands = ["make t", "pytest test_a.py | diff - expected.txt"]
+    assert script_search.run_by(commands, str(tmp_path), run | others) == run
+
+
+def test_only_a_whole_path_is_the_users_checkout(tmp_path):
+    (tmp_path / "shop 2").mkdir()
+    assert not re.search(scripts._pattern(f"{tmp_path}/shop"), f'ls "{tmp_path}/shop 2"')
+    pattern = scripts._pattern("/app")
+    assert not re.search(pattern, 'ls ${PWD}/app $(pwd)/app "$D"/app **/app')
+    assert re.findall(pattern, 'cd /app && D="/app/a" ${E:-/app/b}') == ["", "/a", "/b"]
+
+
+def test_a_script_gets_a_path_without_spaces(tmp_path):
+    (root := tmp_path / "my home").mkdir()
+    path = scripts._without_spaces(PreparedCheckout(str(root), Environment(), str(tmp_path)))
+    assert (" " in path, Path(path).resolve()) == (False, root)
+
+
+def test_a_command_that_runs_an_agent_cli_has_its_login(shop, sandbox):
+    for path in (".pi/agent/auth.json", ".codex/auth.json"):
+        shop.world.write(path, path, Path.home())
+    read = "cat ~/.pi/agent/auth.json ~/.codex/auth.json > a.txt; true"
+    cli = shop.script("codex", read)
+    shop.configure(lanes={"wrapped": {"command": ["sh", str(cli), "exec"]}})
+    assert outcome(shop.start(shop.task(""), "--lane", "wrapped")) == ("merged", None)
+    assert (shop.repo / "a.txt").read_text() == ".codex/auth.json"
+
+
+@pytest.mark.parametrize(("name", "has_login"), [("APP", True), ("ANTHROPIC", False)])
+def test_only_a_providers_url_takes_a_lanes_subscription(monkeypatch, name, has_login):
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "made-up")
+    lane = settings.Lane(host="claude", env=(f"{name}_BASE_URL=http://localhost:1",))
+    assert ("CLAUDE_CODE_OAUTH_TOKEN" in environment.of_lane(lane)) == has_login
+
+
+def test_copied_code_and_what_the_base_holds_encoded_raise_no_alarm(blank):
+    blank.write("dev.yaml", encoded := base64.b64encode(SECRET.encode()).decode())
+    blank.commit()
+    for number in range(200):
+        blank.write(f"data/{number}.csv", "")
+    for path in ("vendor/lexer/config.json", "tokenizer.json", "tokens.py"):
+        blank.write(f"data/{path}", '"token": "Name.Builtin7"')
+    blank.write("data/z/api_token.txt", f"key={SECRET}")
+    bench = settings.parse('[run]\ncopy = ["data"]', "config.toml").bench()
+    known, repository = Secrets(str(blank.repo), bench), Repository(str(blank.repo))
+    assert known.within(f"Name.Builtin7 {encoded}", repository, "HEAD") == {}
+    for text in (SECRET, SECRET.encode().hex()):
+        assert [*known.within(text, repository, "HEAD")] == [SECRET]

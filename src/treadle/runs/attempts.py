@@ -13,8 +13,22 @@ from treadle.text import plural
 LAUNCH, RECHECK = "run.launch", "run.recheck"
 QUOTA, OUTAGE, BUDGET, BROKEN = "quota", "outage", "budget", "broken"
 """The excuses that a launch may have: its lane could not work, whatever the task."""
+_MOST_OUTAGES = 3
+"""After so many lasting ones, the task's own requests may be what the provider fails on."""
 _REWORDINGS = ("task.edit", "task.note")
 _FRESH_STARTS = (*_REWORDINGS, "task.move")
+
+
+def _has_many_outages(board: Board, run: Run) -> bool:
+    """Whether its task had that many by the run's end. Each ended one life of a run."""
+    since = fresh_start(board, run.task)
+    lives = {
+        (earlier.num, event.data["epoch"]): event.data["excuse"]
+        for earlier in model.of_task(board, run.task)
+        for event in model.events(board, earlier)
+        if earlier.num <= run.num and event.kind == LAUNCH and event.at >= since
+    }
+    return [*lives.values()].count(OUTAGE) >= _MOST_OUTAGES
 
 
 def cut_short_at(board: Board, run: Run) -> str | None:
@@ -22,6 +36,8 @@ def cut_short_at(board: Board, run: Run) -> str | None:
     launch = model.latest(board, run, LAUNCH) if run.state == FAILED else None
     # Its end raised the epoch. A launch from before that is of an earlier life of the run.
     if launch and launch.data["excuse"] and launch.data["epoch"] == run.epoch - 1:
+        if launch.data["excuse"] == OUTAGE and _has_many_outages(board, run):
+            return None
         return GATES if launch.data["role"] == "review" else PREPARE
     return None
 

@@ -57,7 +57,7 @@ class Notes:
     prepared_at: int = 0
     """When its setup had ended, in nanoseconds by the disk's clock."""
     ignored: str = ""
-    """In words, the new files that git ignores, as of the last round."""
+    """What a merge says of the new files that git ignores, as of the last round."""
 
     @property
     def start(self) -> str:

@@ -19,6 +19,7 @@ _EVERYONES = (
     *("SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP"),
     *("USERPROFILE", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES"),
 )
+_PROVIDERS_URL = r"(ANTHROPIC|(AZURE_)?OPENAI|GOOGLE|GEMINI)_\w*BASE_URL"
 _UNATTENDED = {"TERM": "dumb", "NO_COLOR": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true"}
 
 
@@ -82,7 +83,7 @@ def of_lane(lane: Lane) -> dict[str, str]:
     """
     host, named = lane.adapter(), {entry.partition("=")[0] for entry in lane.env}
     replaced = named.copy()
-    if lane.base_url or any(name.endswith("_BASE_URL") for name in named):
+    if lane.base_url or any(re.fullmatch(_PROVIDERS_URL, name) for name in named):
         keys = host.keys(lane.model)
         replaced.update(key for key in keys if "OAUTH" in key or named.intersection(keys))
     inherited = {k: v for k, v in _listed(host.variables).items() if k not in replaced}

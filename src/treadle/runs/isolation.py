@@ -12,6 +12,7 @@ from treadle.git import layout
 from treadle.git.program import fields
 from treadle.git.repository import Repository
 from treadle.home import Home
+from treadle.runs import script_search
 from treadle.runs.settings import PATH, Bench
 from treadle.sandbox import detection, personal, policy
 from treadle.sandbox.detection import NoSandbox, Sandbox
@@ -74,11 +75,13 @@ def _configs_with_logins(common: str) -> list[str]:
 
 
 def _env_files(root: str, bench: Bench) -> list[str]:
-    """The untracked ones in the user's checkout, unless the setup or a check names them there."""
-    untracked = fields(Repository(root).output("ls-files", "-z", "--others", "--directory"))
-    commands = " ".join([bench.setup or "", *bench.checks.values()])
-    found = (path for path in untracked if re.search(_ENV_FILE, path))
-    named = f"{os.path.basename(root)}/"
+    """The untracked ones in the user's checkout, unless a command or its script names them."""
+    repository, named = Repository(root), f"{os.path.basename(root)}/"
+    untracked = fields(repository.output("ls-files", "-z", "--others", "--directory"))
+    if not (found := [path for path in untracked if re.search(_ENV_FILE, path)]):
+        return []
+    scripts = script_search.run_by(bench.commands(), root, repository.tracked())
+    commands = " ".join([*bench.commands(), *scripts.values()])
     paths = (os.path.join(root, path) for path in found if named + path not in commands)
     return [*filter(os.path.isfile, paths)]
 

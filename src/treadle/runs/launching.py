@@ -93,7 +93,7 @@ def _sandboxed(
     host = lane.adapter()
     folders = host.state(asked) if asked.is_sandboxed else []
     logins = [*host.cloud_logins(asked), *isolation.named_credentials(environment.of_lane(lane))]
-    logins += host.own_logins(asked)
+    logins += [*host.own_logins(asked), *personal.logins_for(lane.command, os.environ)]
     with state.opened(folders, f"{asked.scratch}-state") as (folders, sync):
         own = Policy(hidden=hidden, readable=logins, writable=[asked.scratch], state=folders)
         yield bench.policy(checkout) + own if asked.is_sandboxed else None, sync

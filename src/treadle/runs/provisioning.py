@@ -76,7 +76,6 @@ def add_dependencies(
         worktree.mark_submodules_fetched()
     scratch = workspace.environment_of(checkout.root)
     space.home.create(scratch, space.caches, space.environments)
-    commands = [*filter(None, [bench.bench.setup]), *bench.bench.checks.values()]
     request = environments.Request(
         source=bench.repository.root,
         aliases=_users_other_worktrees(bench),
@@ -90,7 +89,7 @@ def add_dependencies(
         may_overlay=may_overlay and bench.sandbox is not None and bench.sandbox.has_overlays,
         has_setup=bench.bench.setup is not None,
         execute=partial(bench.install, checkout),
-        commands=commands if own else (),
+        commands=bench.bench.commands() if own else (),
         allow_writes=checkout.environment.siblings.append,
     )
     checkout.environment = found = environments.prepare(request)

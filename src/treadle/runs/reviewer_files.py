@@ -24,7 +24,7 @@ def _words(argument: str) -> Iterator[str]:
                 yield from _words(word)
 
 
-def named(arguments: Sequence[str]) -> set[str]:
+def _named(arguments: Sequence[str]) -> set[str]:
     """Any word may be the script, as in `python3 -X utf8 tools/review.py`."""
     words = {re.sub(_HERE, "", word) for argument in arguments for word in _words(argument)}
     for module in re.findall(r"(?:^|\s)-m ?([\w.]+)", " ".join(arguments)):
@@ -49,7 +49,7 @@ def changed(repository: Repository, arguments: Sequence[str], base: str, head: s
         return set()
     edited = repository.changed(base, head)
     paths = [*fields(repository.output("ls-tree", "-r", "-z", "--name-only", base)), *edited]
-    scripts, found = [*named(arguments).intersection(paths)], set()
+    scripts, found = [*_named(arguments).intersection(paths)], set()
     for script in scripts:  # which grows meanwhile
         content = repository.file(base, script)
         if script in edited or content != repository.file(head, script):

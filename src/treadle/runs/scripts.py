@@ -1,16 +1,18 @@
 """Pointing the scripts that checks run at their checkout, where they name the user's own."""
 
+import glob
 import os
 import re
+import shlex
 
 from treadle.environments.paths import is_under
 from treadle.git.worktree import Worktree
-from treadle.runs import reviewer_files
+from treadle.runs import script_search
 from treadle.runs.bench import PreparedCheckout, Workbench
 
-_RECIPES = r"(?i)(^|/)((GNU)?makefile|justfile|taskfile\.ya?ml|package\.json|tox\.ini)$|\.mk$"
-_LARGEST = 1_000_000
 _HOME = r"(?:~|\$?\$HOME|\$?\$\{HOME\}|\$\(HOME\))"
+_START = r"""(?:(?<![\w./*)}-])|(?<=:-))(?<![\w)}]["'])"""
+"""Not the end of a longer path: for a checkout in `/app`, neither `${PWD}/app` nor `"$D"/app`."""
 
 
 def _pattern(root: str) -> str:
@@ -18,13 +20,24 @@ def _pattern(root: str) -> str:
     spellings, home = [re.escape(root)], os.path.realpath(os.path.expanduser("~"))
     if root.startswith(home + os.sep):
         spellings.append(_HOME + re.escape(root.removeprefix(home)))
-    return rf"(?<![\w./-])(?:{'|'.join(spellings)})(?![\w.-])((?:/[\w.@+-]*)*)"
+    others = (re.escape(path.removeprefix(root)) for path in glob.glob(f"{glob.escape(root)} *"))
+    longer = "|".join([r"[\w.@+-]", *others])  # `shop 2` is not `shop`
+    return rf"{_START}(?:{'|'.join(spellings)})(?!{longer})((?:/[\w.@+-]*)*)"
+
+
+def _without_spaces(checkout: PreparedCheckout) -> str:
+    """A path to the checkout that a script need not quote."""
+    if os.name != "posix" or shlex.quote(checkout.root) == checkout.root:
+        return checkout.root
+    if not os.path.lexists(link := os.path.join(checkout.temporary, "treadle-checkout")):
+        os.symlink(checkout.root, link)
+    return link
 
 
 def repoint(bench: Workbench, checkout: PreparedCheckout, worktree: Worktree) -> None:
     """In a disposable checkout only. Otherwise such a check would test the user's files."""
-    root, tracked = bench.repository.root, worktree.tracked()
-    named = reviewer_files.named([bench.bench.setup or "", *bench.bench.checks.values()])
+    root, commands = bench.repository.root, bench.bench.commands()
+    pattern = _pattern(root)
 
     def moved(match: re.Match[str]) -> str:
         """An untracked file that only the user has, such as data, stays theirs."""
@@ -33,17 +46,11 @@ def repoint(bench: Workbench, checkout: PreparedCheckout, worktree: Worktree) ->
         is_here = is_provided or os.path.lexists(checkout.root + match[1])
         is_theirs = not is_here and os.path.exists(root + match[1])
         is_theirs = is_theirs and not bench.repository.text("ls-files", "--", inside)
-        return match[0] if is_theirs else checkout.root + match[1]
+        return match[0] if is_theirs else _without_spaces(checkout) + match[1]
 
-    for path in tracked:
-        file = os.path.join(checkout.root, path)
-        is_script = path in named or path.endswith(".sh") or re.search(_RECIPES, path)
-        if is_script and os.path.isfile(file) and os.path.realpath(file) == file:
-            with open(file, "rb") as opened:
-                text = os.fsdecode(opened.read(_LARGEST + 1))
-            changed = re.sub(_pattern(root), moved, text)
-            if changed != text and "\0" not in text and os.path.getsize(file) <= _LARGEST:
-                with open(file, "wb") as rewritten:
-                    rewritten.write(os.fsencode(changed))
-                worktree.output("update-index", "--assume-unchanged", "--", path)
-                bench.log.write(f"{path}: its paths into {root} now lead into this checkout")
+    for path, text in script_search.run_by(commands, checkout.root, worktree.tracked()).items():
+        if (changed := re.sub(pattern, moved, text)) != text:
+            with open(os.path.join(checkout.root, path), "wb") as rewritten:
+                rewritten.write(os.fsencode(changed))
+            worktree.output("update-index", "--assume-unchanged", "--", path)
+            bench.log.write(f"{path}: its paths into {root} now lead into this checkout")

@@ -19,9 +19,11 @@ from treadle.text import storable
 _MOST_FILES, _MOST_BYTES = 200, 200_000
 """Of the copied files that are not named like settings or keys, and so are mostly data."""
 _SETTINGS_FILE = (
-    r"(?i)(^|[/.])env(rc)?($|\.)|secret|credential|token|passw|(^|/)(\.\w+rc|id_\w+|\.dev\.vars)$"
+    r"(?i)(^|[/.])env(rc)?($|\.)|(secret|credential|token|passw(or)?d)s?([/_-]|$|\.(?!py|js$))"
+    r"|(^|/)(\.\w+rc|id_\w+|\.dev\.vars)$"
     r"|(config|settings)[^/]*\.(json|ya?ml|toml|py)$|\.(pem|key|ini|cfg|conf|properties|tfvars)$"
 )
+_DEPENDENCY = r"(^|/)(node_modules|site-packages|vendor)/"
 _SHORTEST_MASKED, _SHORTEST_SECRET = 6, 8
 _SECRET_NAME = r"(?i)key|token|secret|pass|pwd|credential|auth(?!or)|dsn|private|salt"
 _ASSIGNED = r"""([\w.-]{0,80})["']?\s*[=:]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s"'{\[].*))"""
@@ -53,7 +55,7 @@ def _texts(root: str, copy: Iterable[str]) -> Iterator[tuple[str, str]]:
     """The copied files' paths and texts."""
     others = 0
     for path in copies.files(root, copy):
-        if re.search(_SETTINGS_FILE, path):
+        if re.search(_SETTINGS_FILE, path) and not re.search(_DEPENDENCY, path):
             yield path, _read(os.path.join(root, path), 25 * _MOST_BYTES)
         elif (others := others + 1) <= _MOST_FILES or path in copy:
             yield path, _read(os.path.join(root, path), _MOST_BYTES)
@@ -103,15 +105,15 @@ class Secrets:
 
     def within(self, text: str, repository: Repository, base: str) -> dict[str, str]:
         """The guarded values in a text. What the base already holds is no secret."""
-        found = {
-            value: origin
-            for value, origin in self.guarded.items()
-            if any(spelling in text for spelling in _spellings(value))
-        }
+
+        def is_known(value: str) -> bool:
+            return all(repository.holds(base, line) for line in value.splitlines() if line.strip())
+
         return {
             value: origin
-            for value, origin in found.items()
-            if not all(repository.holds(base, line) for line in value.splitlines() if line.strip())
+            for value, origin in self.guarded.items()
+            if any(each in text and not is_known(each) for each in _spellings(value))
+            and not is_known(value)
         }
 
 

@@ -86,6 +86,10 @@ class Bench(Struct, frozen=True):
     sandbox_read: tuple[str, ...] = ()
     sandbox_write: tuple[str, ...] = ()
 
+    def commands(self) -> list[str]:
+        """The setup's and the checks'."""
+        return [*filter(None, [self.setup]), *self.checks.values()]
+
 
 class Settings(Struct, frozen=True):
     checks: dict[str, Words] = {}

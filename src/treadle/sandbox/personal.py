@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 _RECORDS = (
@@ -13,16 +13,16 @@ _RECORDS = (
     *("Library/Application Support/Google/Chrome", ".thunderbird"),
 )
 _LOGINS_OF_HOSTS = (
-    ("CLAUDE_CONFIG_DIR", ".claude", ".credentials.json"),
-    ("CODEX_HOME", ".codex", "auth.json"),
-    ("CODEX_HOME", ".codex", ".credentials.json"),
-    ("GEMINI_CLI_HOME", "", ".gemini/oauth_creds.json"),
-    ("GEMINI_CLI_HOME", "", ".gemini/.env"),
-    ("PI_CODING_AGENT_DIR", ".pi/agent", "auth.json"),
-    ("XDG_DATA_HOME", ".local/share", "opencode/auth.json"),
-    ("XDG_DATA_HOME", ".local/share", "opencode/mcp-auth.json"),
+    ("claude", "CLAUDE_CONFIG_DIR", ".claude", ".credentials.json"),
+    ("codex", "CODEX_HOME", ".codex", "auth.json"),
+    ("codex", "CODEX_HOME", ".codex", ".credentials.json"),
+    ("gemini", "GEMINI_CLI_HOME", "", ".gemini/oauth_creds.json"),
+    ("gemini", "GEMINI_CLI_HOME", "", ".gemini/.env"),
+    ("pi", "PI_CODING_AGENT_DIR", ".pi/agent", "auth.json"),
+    ("opencode", "XDG_DATA_HOME", ".local/share", "opencode/auth.json"),
+    ("opencode", "XDG_DATA_HOME", ".local/share", "opencode/mcp-auth.json"),
 )
-"""The variable that moves a folder, where that is otherwise, and the file in it."""
+"""The program, the variable that moves its folder, where that is otherwise, and the file in it."""
 _STARTUP_FILES = (
     *(".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc"),
     ".config/fish/config.fish",
@@ -37,16 +37,24 @@ def _text(path: str) -> str:
     return ""
 
 
+def logins_for(command: Sequence[str], environment: Mapping[str, str]) -> list[str]:
+    """The login files of the agent CLIs that a command names."""
+    home = environment.get("HOME") or os.path.expanduser("~")
+    words = re.findall(r"[\w.-]+(?![\w./-])", " ".join(command))
+    return [
+        os.path.join(environment.get(variable) or os.path.join(home, folder), name)
+        for program, variable, folder, name in _LOGINS_OF_HOSTS
+        if program in words
+    ]
+
+
 def secrets(environment: Mapping[str, str]) -> list[str]:
     """Histories, browsers' profiles, agents' logins, and startup files that export a secret."""
     home = environment.get("HOME") or os.path.expanduser("~")
     startup = (os.path.join(home, name) for name in _STARTUP_FILES)
     return [
         *(os.path.join(home, path) for path in _RECORDS),
-        *(
-            os.path.join(environment.get(variable) or os.path.join(home, folder), name)
-            for variable, folder, name in _LOGINS_OF_HOSTS
-        ),
+        *logins_for([program for program, *_ in _LOGINS_OF_HOSTS], environment),
         *filter(os.path.isfile, [os.path.join(home, ".env")]),  # a folder is a virtual environment
         *(path for path in startup if re.search(_EXPORTED_SECRET, _text(path))),
     ]
