@@ -21,6 +21,8 @@ _DRAFT = (
     # As earlier versions named those of a memory entry and of a backup.
     r"|(.+-.+-[0-9a-f]{4}\.md|treadle-v\d+-[0-9a-f-]{20}\.db)\.[0-9a-f]{8}\.tmp([-.][a-z]+)?"
 )
+_LARGE_FOLDER = 65_536
+"""Bytes of names, which is about a thousand files."""
 _ABANDONED_AFTER = 7 * 24 * 3600
 
 _home: str | None = None
@@ -139,6 +141,12 @@ def _sweep_unlocked(folder: str) -> None:
                         _remove(path)
 
 
+def _is_worth_listing(folder: str) -> bool:
+    """Few folders hold a lock file, so a large one is searched only one time in sixteen."""
+    is_large = os.path.isdir(folder) and os.path.getsize(folder) > _LARGE_FOLDER
+    return not is_large or os.urandom(1)[0] < 16
+
+
 def _lock_for(parent: str) -> tuple[str, int]:
     """A new lock file and its descriptor: in the home, or else beside the temporary path."""
     folder = _home or parent
@@ -167,7 +175,7 @@ def temporary(parent: str, *, hidden: bool = True) -> Iterator[str]:
     parent = os.path.abspath(parent)
     if _home:
         sweep(_home)
-    if parent not in _swept:  # it may be large, and seldom holds a lock file
+    if parent not in _swept and _is_worth_listing(parent):
         _swept.add(parent)
         sweep(parent)
         _sweep_unlocked(parent)
