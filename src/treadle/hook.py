@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from treadle.sessions.recording import Recorder
 
 _DEADLINE_MS, _THROUGH_A_HUB_MS = 1000, 2000
-_LARGE = 2**20
+_LARGE = 2**16
 """Bytes. The time that it takes to read a larger payload does not count."""
 _SECONDS_FOR_LARGE = 20
 
@@ -179,7 +179,7 @@ class _Run:
         if self.event.edits or self.event.command or not self.event.moment.endswith("_tool"):
             from treadle.sessions import recording
 
-            self.recorder = recording.Recorder(self.home, self.host, self.event)
+            self.recorder = recording.Recorder(self.home, self.host, self.event, self.seconds)
             self.recorder.before()
         if not self._forward(self.home, self.host, self.event):
             return
@@ -205,7 +205,9 @@ class _Run:
             from treadle.sessions import fallback, recording
 
             with suppress(Exception):  # what it has said so far is still sent
-                recorder = self.recorder or recording.Recorder(self.home, self.host, self.event)
+                recorder = self.recorder or recording.Recorder(
+                    self.home, self.host, self.event, self.seconds
+                )
                 fallback.handle(self.home, recorder, self.reply, cause)
 
     def _send(self, host: Host, home: Home, event: HookEvent) -> None:
@@ -248,4 +250,4 @@ def main(arguments: list[str]) -> None:
         failure = TreadleError.caught(error)
         run.leave(failure.code, failure.message)
     run.leave()
-    time.sleep(run.seconds)  # the watchdog got there first, and is about to end the process
+    time.sleep(_SECONDS_FOR_LARGE)  # the watchdog got there first, and will end the process

@@ -120,13 +120,10 @@ def test_with_a_store_that_awaits_its_migration_and_no_copy(world):
 
 def hook_process(session, payload, before=""):
     fields = {"session_id": session.id, "cwd": str(session.cwd), "hook_event_name": "PreToolUse"}
-    return subprocess.run(
-        ["sh", "-c", f'{before} exec "$0" hook --host {session.host}', TREADLE],
-        input=json.dumps(fields | payload),
-        env=os.environ | session.env,
-        capture_output=True,
-        text=True,
-    ).stdout
+    file = session.world.write("payload.json", json.dumps(fields | payload), session.world.root)
+    line = f'{before} exec "$0" hook --host {session.host} < "$1"'
+    command, env = ["sh", "-c", line, TREADLE, file], os.environ | session.env
+    return subprocess.run(command, env=env, capture_output=True, text=True).stdout
 
 
 def test_with_a_disk_that_takes_no_write(local):

@@ -16,8 +16,6 @@ from treadle.sessions.reply import AT_TOOL, Reply
 from treadle.sessions.shell_changes import reserved_changes
 from treadle.text import Line, some
 
-_SECONDS_FOR_GIT = 0.15
-
 
 def _of_others(checkout: Checkout, session: str) -> list[Reservation]:
     return [each for each in last_seen.load(checkout) if each.session != session]
@@ -37,14 +35,15 @@ def _refuse_edit(recorder: Recorder, cause: str) -> Line | None:
 
 
 def _refuse_steps(
-    checkout: Checkout, there: list[steps.Step], session: str, cause: str
+    checkout: Checkout, there: list[steps.Step], recorder: Recorder, cause: str
 ) -> Line | None:
+    session = recorder.session
     if not (reservations := _of_others(checkout, session)):
         return None
     patterns = [glob for each in reservations for glob in each.globs]
     try:
         risks = losses.files_at_risk(
-            checkout, there, session, [], patterns, seconds=_SECONDS_FOR_GIT
+            checkout, there, session, [], patterns, seconds=recorder.seconds_for_git
         )
     except Unavailable:
         risks = losses.possible(there, patterns)
@@ -72,7 +71,7 @@ def _before_tool(home: Home, recorder: Recorder, reply: Reply, cause: str) -> No
     for checkout, there in [] if refusal else steps.of(event, home):
         if last_seen.exists(checkout):
             edits.unchecked(reply, cause)
-            refusal = refusal or _refuse_steps(checkout, there, recorder.session, cause)
+            refusal = refusal or _refuse_steps(checkout, there, recorder, cause)
     if refusal:
         reply.say([refusal], AT_TOOL, deny=True)
 
@@ -86,7 +85,7 @@ def _after_tool(recorder: Recorder) -> None:
         patterns = [glob for each in _of_others(checkout, session) for glob in each.globs]
         with suppress(Unavailable):
             _, paths = reserved_changes(
-                checkout, session, patterns, [], [], seconds=_SECONDS_FOR_GIT
+                checkout, session, patterns, [], [], seconds=recorder.seconds_for_git
             )
             pending.add(checkout, session, paths)
 

@@ -51,8 +51,10 @@ def written(event: HookEvent, home: Home, session: str) -> list[Checkout]:
 class Recorder:
     """Keeps the activity log of the checkouts that one event concerns."""
 
-    def __init__(self, home: Home, host: Host, event: HookEvent) -> None:
+    def __init__(self, home: Home, host: Host, event: HookEvent, seconds: float) -> None:
         self._home = home
+        self.seconds_for_git = seconds / 5
+        """Of the `seconds` that the hook has, so that it fits even after they have run out."""
         self.event = HookEvent(event.moment, event.session, event.cwd)
         """A copy, since the hook cuts the event down to what is left for each store."""
         vars(self.event).update(vars(event))
@@ -77,7 +79,7 @@ class Recorder:
         if checkout.has_git and (is_due or log.is_long()):
             from treadle.sessions import authorship
 
-            authorship.save(checkout, log, self.session)
+            authorship.save(checkout, log, self.session, self.seconds_for_git)
 
     def _restore_authors(self) -> None:
         if any(
@@ -86,7 +88,7 @@ class Recorder:
             from treadle.sessions import authorship
 
             for checkout in self.checkouts:
-                authorship.restore(checkout, self.session)
+                authorship.restore(checkout, self.session, self.seconds_for_git)
 
     def _note_removals(self) -> None:
         """A file that has gone has no time to go by."""
