@@ -158,6 +158,11 @@ def by_handle(db: Database, handle: str) -> Actor | None:
     return found[0] if found else None
 
 
+def by_session(db: Database, session: str) -> Actor | None:
+    found = select(db, "id = (SELECT actor FROM sessions WHERE id = ?)", session)
+    return found[0] if found else None
+
+
 def _new_row(handle: str, numbered: bool) -> dict[str, object]:
     is_operator = handle.lower() == OPERATOR
     return {

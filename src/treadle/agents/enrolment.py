@@ -18,12 +18,17 @@ _OF_A_SESSION = (
 )
 
 
+def session_id(host: str, own_id: str) -> str:
+    """A session's id in the store, from the one that its host gave it."""
+    return f"{host}:{own_id}"
+
+
 class Sighting:
     """A session showing itself, through a hook, an MCP call or its shell."""
 
     def __init__(self, host: str, session: str, process: HostProcess = None) -> None:
         self.host = host
-        self.session = f"{host}:{session}"
+        self.session = session_id(host, session)
         self.process = process[0] if process else None
         self.shared = bool(process and process[1])
         self.wanted = ""
@@ -40,10 +45,9 @@ class Sighting:
 
 
 def known(db: Database, session: str) -> Actor | None:
-    found = actors.select(db, "id = (SELECT actor FROM sessions WHERE id = ?)", session)
-    for actor in found:
+    if actor := actors.by_session(db, session):
         actor.require_open_to_caller()
-    return found[0] if found else None
+    return actor
 
 
 def _numbered(db: Database, stem: str, first: int) -> Actor:

@@ -80,7 +80,7 @@ def _from_environment(db: Database) -> Sighting | None:
     if not named:
         return None
     host, session = named[0]
-    actor = enrolment.known(db, f"{host.name}:{session}")
+    actor = enrolment.known(db, enrolment.session_id(host.name, session))
     if actor and _hosts_another(db, actor):
         return None
     # Hooks know the host's process best. A shell may see a sandbox's wrapper in its place.

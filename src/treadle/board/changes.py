@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 
 from treadle import system
 from treadle.board import alerts, gating, piles, search
@@ -49,11 +50,11 @@ def _write_row(board: Board, task: Task, changed: dict[str, object], body: str |
         board.db.insert("tasks", **key, **columns, created_at=task.created_at)
 
 
-def _write_labels(board: Board, task: Task) -> None:
-    board.db.run("DELETE FROM labels WHERE project = ? AND task = ?", board.project, task.num)
+def write_labels(board: Board, num: int, labels: Iterable[str]) -> None:
+    board.db.run("DELETE FROM labels WHERE project = ? AND task = ?", board.project, num)
     board.db.run_many(
         "INSERT INTO labels (project, task, label) VALUES (?, ?, ?)",
-        [(board.project, task.num, label) for label in task.labels],
+        [(board.project, num, label) for label in labels],
     )
 
 
@@ -69,7 +70,7 @@ def _write_dependencies(board: Board, task: Task) -> None:
 def _write(board: Board, task: Task, changed: dict[str, object], body: str | None) -> None:
     _write_row(board, task, changed, body)
     if task.labels != task.stored.get("labels", []):
-        _write_labels(board, task)
+        write_labels(board, task.num, task.labels)
     if sorted(task.after) != task.stored.get("after", []):
         _write_dependencies(board, task)
     if task.stored and "status" in changed:

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from treadle.board import search
+from treadle.board import changes, search
 from treadle.board.model import Board
 from treadle.privacy.redactor import Redactor
 from treadle.store import erasing, journal
@@ -43,9 +43,7 @@ def _task(board: Board, num: int, redact: Redactor) -> None:
     db, task = board.db, board.get(num)
     columns = _fields(task.stored, redact)
     if labels := columns.pop("labels", None):
-        db.run("DELETE FROM labels WHERE project = ? AND task = ?", board.project, num)
-        for label in labels:
-            db.insert("labels", project=board.project, task=num, label=label)
+        changes.write_labels(board, num, labels)
     if "touches" in columns:
         columns["touches"] = json.dumps(columns["touches"])
     columns |= {"title": redact(task.title), "body": redact(board.body(task))}

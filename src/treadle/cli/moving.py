@@ -7,7 +7,7 @@ import click
 
 from treadle.cli import screen
 from treadle.cli.screen import line
-from treadle.cli.shared import TEXT, call, command, options, show
+from treadle.cli.shared import TEXT, call, command, is_at_terminal, options, show
 from treadle.cli.teams import given_token
 from treadle.errors import Refused
 from treadle.operations import moving
@@ -94,7 +94,7 @@ def move(
         return
     if undo or url is None:
         raise click.UsageError("Give the hub's URL, or --undo alone.")
-    can_ask = not options().json and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
+    can_ask = not options().json and is_at_terminal() and sys.stdout.isatty()
     if not (dry_run or yes or can_ask):
         raise Refused(
             "confirmation_required",

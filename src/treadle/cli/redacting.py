@@ -1,12 +1,19 @@
 """`treadle redact`"""
 
-import sys
-
 import click
 
 from treadle.cli import screen
 from treadle.cli.screen import line
-from treadle.cli.shared import call, command, confirm, options, read_input, show, yes_option
+from treadle.cli.shared import (
+    call,
+    command,
+    confirm,
+    is_at_terminal,
+    options,
+    read_input,
+    show,
+    yes_option,
+)
 from treadle.operations import redacting
 from treadle.text import plural
 
@@ -44,11 +51,11 @@ def redact(detected: bool, dry_run: bool, yes: bool) -> None:
     treadle redact < leaked.pem
     treadle redact --detected --dry-run
     """
-    is_at_terminal = bool(sys.stdin and sys.stdin.isatty())
+    can_ask = is_at_terminal()
     value = None
     if not detected:
-        value = click.prompt("Value", hide_input=True, err=True) if is_at_terminal else read_input()
-    if is_at_terminal and not (dry_run or yes or options().json):
+        value = click.prompt("Value", hide_input=True, err=True) if can_ask else read_input()
+    if can_ask and not (dry_run or yes or options().json):
         found = call(redacting.redact, value=value, detected=detected, dry_run=True)
         if found["places"]:
             _view({**found, "copies": []})

@@ -1,14 +1,13 @@
 """`treadle context`, `orchestrate`, `rotate` and `rotation`."""
 
 import os
-import sys
 from typing import Any
 
 import click
 
 from treadle.cli import screen, task_views
 from treadle.cli.screen import ago, fit, line
-from treadle.cli.shared import TEXT, Group, call, command, options, paged, show
+from treadle.cli.shared import TEXT, Group, call, command, is_at_terminal, options, paged, show
 from treadle.errors import Refused, Unavailable
 from treadle.operations import rotation as operations
 from treadle.operations import rotation_context, rotation_starting, shapes
@@ -143,7 +142,7 @@ def _become(successor: rotation_starting.Successor) -> None:
         line("")
         screen.verbatim(prompt)
         return
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not is_at_terminal():
         raise Refused(
             "no_terminal",
             "A successor needs a terminal of its own, and this is none.",

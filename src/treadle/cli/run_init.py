@@ -1,13 +1,21 @@
 """`treadle run init`."""
 
 import json
-import sys
 
 import click
 
 from treadle.cli import run_views, work_view
 from treadle.cli.screen import line
-from treadle.cli.shared import Command, call, confirm, exit_unless, options, show, yes_option
+from treadle.cli.shared import (
+    Command,
+    call,
+    confirm,
+    exit_unless,
+    is_at_terminal,
+    options,
+    show,
+    yes_option,
+)
 from treadle.operations import run_setup
 from treadle.operations.run_setup import Proposal, Tried
 
@@ -61,6 +69,6 @@ def init(yes: bool) -> None:
     if not options().json:
         _preview(proposal)
     if not yes and (proposal["checks"] or proposal["lane"]):
-        confirm("run init", may_ask=bool(sys.stdin and sys.stdin.isatty()), proposal=proposal)
+        confirm("run init", may_ask=is_at_terminal(), proposal=proposal)
         proposal = run_setup.write(site, proposal)
     exit_unless(show(proposal, _outcome)["ok"])

@@ -1,7 +1,6 @@
 """`treadle setup`, `connect`, `uninstall`, `doctor`, `pause` and `resume`."""
 
 import os
-import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +8,16 @@ import click
 
 from treadle.cli import screen
 from treadle.cli.screen import line
-from treadle.cli.shared import call, command, confirm, exit_unless, options, show, yes_option
+from treadle.cli.shared import (
+    call,
+    command,
+    confirm,
+    exit_unless,
+    is_at_terminal,
+    options,
+    show,
+    yes_option,
+)
 from treadle.cli.stores import project_view
 from treadle.errors import TreadleError
 from treadle.hosts import HOSTS
@@ -203,7 +211,7 @@ def connect(
 
 def _may_delete(backups: list[str]) -> bool:
     """Ask a person at a terminal. A script's input is left alone."""
-    if options().json or not (sys.stdin and sys.stdin.isatty()):
+    if options().json or not is_at_terminal():
         return False
     line("These backups of your settings can hold keys, and will be deleted if you agree:")
     for path in backups:

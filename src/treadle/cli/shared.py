@@ -185,6 +185,11 @@ forcible = together(
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
+def is_at_terminal() -> bool:
+    """Whether standard input is a terminal, at which a person can be asked."""
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
 def confirm(name: str, *, may_ask: bool = True, **details: object) -> None:
     """Ask whether a command is to go ahead, and refuse unless the answer is yes."""
     hint = f"Run `treadle {name} --yes` to go ahead."

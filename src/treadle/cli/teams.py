@@ -8,7 +8,7 @@ import click
 
 from treadle.cli import screen
 from treadle.cli.screen import line
-from treadle.cli.shared import TEXT, Group, call, command, paged, show
+from treadle.cli.shared import TEXT, Group, call, command, is_at_terminal, paged, show
 from treadle.errors import BadInput
 from treadle.operations import joining, shapes, teams
 from treadle.remote.tokens import span
@@ -105,7 +105,7 @@ def given_token(typed: str | None) -> str:
     """From the option, else the environment, else whoever or whatever is at standard input."""
     if found := typed or os.environ.get("TREADLE_TOKEN"):
         return found
-    if sys.stdin and sys.stdin.isatty():
+    if is_at_terminal():
         return str(click.prompt("Token", hide_input=True, err=True))
     if sys.stdin and (piped := sys.stdin.readline(1_000).strip()):
         return piped

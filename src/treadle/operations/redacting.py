@@ -87,9 +87,8 @@ def _in_project(board: Board, redactor: "Redactor") -> Iterator[Place]:
 
 def _boards(db: Database, operator: Actor) -> list[Board]:
     """Not of projects that have moved away, whose journals take no more events."""
-    rows = db.query("SELECT * FROM projects ORDER BY number")
-    ids = [row["id"] for row in rows if visits.covers(row["id"]) and not departures.has_left(row)]
-    return [Board(db, place, operator) for each in ids if (place := resolve.by_id(db, each))]
+    places = (resolve.by_id(db, project) for project in resolve.ids(db))
+    return [Board(db, place, operator) for place in places if place]
 
 
 def _everywhere(

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, TypedDict
 
 from treadle.agents import surroundings
+from treadle.agents.enrolment import session_id
 from treadle.board.model import Board
 from treadle.claims import last_seen
 from treadle.errors import Refused, TreadleError
@@ -75,7 +76,9 @@ def check_staged_by_last_seen(site: Site) -> None:
     known = last_seen.load(checkout) if checkout else []
     if not (checkout and known):
         return
-    sessions = [f"{h.name}:{surroundings.variable(h.session_variable)}" for h in HOSTS.values()]
+    sessions = [
+        session_id(h.name, surroundings.variable(h.session_variable)) for h in HOSTS.values()
+    ]
     handle = (site.handle or surroundings.variable("TREADLE_AGENT")).removeprefix("@").lower()
     staged, ancestors = staged_files(checkout, site.folder), surroundings.ancestors()
     for each in known:

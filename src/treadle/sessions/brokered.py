@@ -7,7 +7,7 @@ import time
 from treadle.home import Home
 from treadle.hosts.base import HookEvent, Host
 from treadle.remote.wire import HOOK_PATH, BrokerWire
-from treadle.sessions import shell_words
+from treadle.sessions import scenes
 from treadle.sessions.reply import Reply
 
 
@@ -15,7 +15,7 @@ def handle(home: Home, host: Host, event: HookEvent, reply: Reply, seconds: floa
     """Send the event to the run's broker, and take its reply."""
     assert home.broker
     steps = []
-    if event.replaced or shell_words.may_discard(event.command):
+    if scenes.may_have_steps(event):
         from treadle.sessions.steps import of
 
         steps = [(there.root, taken) for there, taken in of(event, home)]

@@ -57,7 +57,6 @@ class _Worktree:
             row["actor"]: row["worktree"] for row in db.query(sql, project, me, OPERATOR)
         }
         self._claims = guard.declared_by_others(board)
-        self._own_claims: list[Task] = []
         self._is_callers = is_callers
 
     def _residents(self) -> list[Actor]:
@@ -112,10 +111,12 @@ class _Worktree:
             if is_theirs and task.holder:
                 yield task.holder
 
-    def _owners(self, risk: Risk, authors: list[Actor], is_own_change: bool) -> list[Actor]:
+    def _owners(
+        self, risk: Risk, authors: list[Actor], own_claims: list[Task], is_own_change: bool
+    ) -> list[Actor]:
         me, (path, action) = self._board.actor, risk[:2]
         owners = [footprint.actor for footprint in self._footprints.get(path, [])]
-        has_claim = me.id in (o.id for o in owners) or guard.covering(self._own_claims, path)
+        has_claim = me.id in (o.id for o in owners) or guard.covering(own_claims, path)
         if not (is_own_change and has_claim):  # else the others' commands only ran meanwhile
             owners += authors
         owners += self._holders(risk, is_own_change)
@@ -129,12 +130,12 @@ class _Worktree:
         self._confirm(risks)
         known = late_edits.actors_of(self._board.db, {each for risk in risks for each in risk[3]})
         known.setdefault(session, me)
-        self._own_claims = self._board.mine() if risks else []
+        own_claims = self._board.mine() if risks else []
         for risk in risks:
             authors = [known.get(each) or _unenrolled(each) for each in risk[3]]
             is_own_change = any(author.id == me.id for author in authors)
             since = {f.actor.id: f.since for f in self._footprints.get(risk[0], [])}
-            for owner in self._owners(risk, authors, is_own_change):
+            for owner in self._owners(risk, authors, own_claims, is_own_change):
                 yield _Loss(risk, owner, since.get(owner.id, 0), is_own_change=is_own_change)
 
 
@@ -176,9 +177,9 @@ def check(
 
 def settle(scene: Scene, event: HookEvent) -> None:
     """Forget the edits that a command did take away, so that the file's next ones are nobody's."""
-    for place, steps in (
-        scene.steps(event) if scene.db.one("SELECT 1 FROM footprints LIMIT 1") else []
-    ):
+    if not scene.db.one("SELECT 1 FROM footprints LIMIT 1"):
+        return
+    for place, steps in scene.steps(event):
         root = place.checkout and place.checkout.root
         edits = footprints.select(scene.db, place.project, "worktree = ?", root)
         reached = {risk[0] for risk in losses.possible(steps, [edit.path for edit in edits])}

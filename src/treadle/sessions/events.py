@@ -89,7 +89,7 @@ class Call:
         self.scene, self.event, self.run = scene, event, _run(scene.db)
         self.place = scene.place(event)
         self.targets = scene.targets(event, self.place)
-        self.session = Sighting(host.name, event.session).session
+        self.session = enrolment.session_id(host.name, event.session)
         self.actor = self.run or enrolment.known(scene.db, self.session)
         self.caller = self.actor or actors.unsaved(host.name)
         self.listener = Listener(scene.db, self.session, event.subagent)
@@ -164,8 +164,8 @@ def handle(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None:
     sighting.transcript, sighting.window = event.transcript, event.window
     sighting.tokens, listener = event.tokens, call.listener
 
-    for there in dict.fromkeys(filter(None, [place, *(there for there, _ in targets)])):
-        if not run:
+    if not run:
+        for there in dict.fromkeys(filter(None, [place, *(there for there, _ in targets)])):
             scene.exchange(Board(db, there, call.caller))
     if event.moment == "before_tool":
         call.guard(reply)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from treadle.agents.enrolment import session_id
 from treadle.agents.forwarding import Link, describe_checkout
 from treadle.claims import last_seen, pending
 from treadle.errors import Unavailable
@@ -16,7 +17,7 @@ from treadle.hosts import transcripts
 from treadle.hosts.base import HookEvent, Host
 from treadle.projects import config
 from treadle.remote.wire import HOOK_PATH
-from treadle.sessions import kickoff, recording, shell_words
+from treadle.sessions import kickoff, recording, scenes
 from treadle.sessions.reply import AT_PROMPT, AT_START, Reply
 from treadle.sessions.routing import Route
 from treadle.text import inert, storable
@@ -77,12 +78,13 @@ def _event(home: Home, host: Host, event: HookEvent, route: Route) -> dict[str, 
         ]
     if event.prompt:
         facts["prompt"] = _prompt(event, home)
-    if event.replaced or shell_words.may_discard(event.command):
+    if scenes.may_have_steps(event):
         from treadle.sessions import steps
 
         found = [pair for pair in steps.of(event, home) if route.takes(pair[0])]
         facts["steps"] = [(_described(there, route), taken) for there, taken in found]
-    written = filter(route.takes, recording.written(event, home, f"{host.name}:{event.session}"))
+    session = session_id(host.name, event.session)
+    written = filter(route.takes, recording.written(event, home, session))
     facts["written"] = [_described(checkout, route) for checkout in written]
     facts["opens_pull_request"] = _opens_pull_request(event)
     if event.transcript and host.usage_marks:

@@ -21,8 +21,7 @@ _MOST_BATCHES = 20
 
 def actors_of(db: Database, sessions: Collection[str]) -> dict[str, Actor]:
     """Of those sessions that the store knows."""
-    clause = "id = (SELECT actor FROM sessions WHERE id = ?)"
-    return {session: actor for session in sessions for actor in actors.select(db, clause, session)}
+    return {session: actor for session in sessions if (actor := actors.by_session(db, session))}
 
 
 def alert(board: Board, reserved: list[tuple[str, Task]]) -> None:

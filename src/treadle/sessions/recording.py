@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from treadle.agents.enrolment import session_id
 from treadle.claims import activity, guard, last_seen
 from treadle.git import layout
 from treadle.git.layout import Checkout
@@ -58,7 +59,7 @@ class Recorder:
         self.event = HookEvent(event.moment, event.session, event.cwd)
         """A copy, since the hook cuts the event down to what is left for each store."""
         vars(self.event).update(vars(event))
-        self.session = f"{host.name}:{event.session}"
+        self.session = session_id(host.name, event.session)
         self.edited = _by_checkout(event.edits or [], home)
         """The files of an edit tool."""
         is_of_turn = not (event.moment.endswith("_tool") or event.subagent)

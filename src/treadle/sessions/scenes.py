@@ -16,6 +16,15 @@ if TYPE_CHECKING:
     from treadle.sessions.steps import Step
 
 
+def may_have_steps(event: HookEvent) -> bool:
+    """Whether `steps.of` may find any, judged without loading it."""
+    if not event.command:
+        return bool(event.replaced)
+    from treadle.sessions import shell_words
+
+    return bool(event.replaced) or shell_words.may_discard(event.command)
+
+
 class Scene:
     """As this machine's files show it. On a hub, a request describes it instead."""
 
@@ -43,11 +52,7 @@ class Scene:
 
     def may_discard(self, event: HookEvent) -> bool:
         """A quick test, without which there are no `steps`."""
-        if not event.command:
-            return bool(event.replaced)
-        from treadle.sessions import shell_words
-
-        return bool(event.replaced) or shell_words.may_discard(event.command)
+        return may_have_steps(event)
 
     def steps(self, event: HookEvent) -> list[tuple[Place, list[Step]]]:
         """The checkouts in which it may take edits away."""

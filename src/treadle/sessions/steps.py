@@ -91,9 +91,9 @@ def _worktrees_named(name: str, folder: str) -> list[str]:
 
 
 def _submodules(folder: str) -> list[str]:
-    checkout = layout.locate(folder, "")
-    names = layout.module_git_dirs(checkout.git_dir) if checkout else {}
-    return [os.path.join(checkout.root, name) for name in names if checkout]
+    if not (checkout := layout.locate(folder, "")):
+        return []
+    return [os.path.join(checkout.root, name) for name in layout.module_git_dirs(checkout.git_dir)]
 
 
 class _Steps:

@@ -29,10 +29,6 @@ def _may_hide_a_task(skipped: Remark) -> bool:
     return skipped.code in ("unreadable_task", "id_mismatch") and any(map(str.isdigit, name))
 
 
-def _is_open(record: Record) -> bool:
-    return record.stage not in ("done", "cancelled")
-
-
 class Deletions:
     """Takes deleted records out of the reading and of `known`, and finds the tasks to cancel."""
 
@@ -89,7 +85,7 @@ class Deletions:
         absent = [num for num, (_, reason) in self._gone.items() if reason == _ABSENT]
         tasks = [task for task in board.numbered(absent) if not self._was_changed_here(task)]
         ids = [self._gone[task.num][0].id for task in tasks if not board.is_closed(task)]
-        omits_closed = len(ids) < len(tasks) and all(map(_is_open, reading.records))
+        omits_closed = len(ids) < len(tasks) and all(record.is_open for record in reading.records)
         is_partial = self._book.is_branch or omits_closed or len(ids) > len(self._book.known)
         if reading.missing or not (ids and is_partial):
             return
@@ -139,7 +135,7 @@ class Deletions:
             if reason := self._why_deleted(record, stones.get(record.id.lower(), [])):
                 reading.skipped.append(Remark("deleted", reason, record.id, record.where))
                 dropped.append(record)
-                if reason != _TOMBSTONE and record.id not in book.known and _is_open(record):
+                if reason != _TOMBSTONE and record.id not in book.known and record.is_open:
                     unseen.append(record.id)
             else:
                 kept.append(record)

@@ -94,7 +94,7 @@ class Ledger:
             return self.saved - latest
         closed = set(map(entries.digest, self._board.workflow.terminal))
         moves = {
-            (record.stage in ("done", "cancelled")) - (entry.digest("status") in closed)
+            (not record.is_open) - (entry.digest("status") in closed)
             for record in records
             if (entry := self.known.get(record.id)) and entry.fields and entry.gone is None
         }

@@ -60,6 +60,10 @@ class Record(Struct, gc=False):
     branch: str | None = None
     claim: Claim | None = None
 
+    @property
+    def is_open(self) -> bool:
+        return self.stage not in ("done", "cancelled")
+
 
 class Tombstone(Struct, gc=False):
     """A record that the source marks as deleted."""

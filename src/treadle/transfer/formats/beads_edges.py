@@ -40,8 +40,7 @@ class Issue(Struct, gc=False):
     @property
     def live(self) -> bool:
         """Whether it can block, or be blocked. The `pinned` flag has no say, only the status."""
-        is_open = self.record.stage not in ("done", "cancelled")
-        return self.held or (is_open and self.record.status != "pinned")
+        return self.held or (self.record.is_open and self.record.status != "pinned")
 
 
 def _distinct(keys: Iterable[str]) -> list[str]:
