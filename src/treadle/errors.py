@@ -1,14 +1,22 @@
 """The one error family. Each door renders it in its own way."""
 
+import sys
+
 from treadle.text import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 _FORBIDDEN = ("operator_only", "not_you", "wrong_project", "access_denied", "access_pending")
 _STATUSES = {"invalid_token": 401, "wrong_method": 405, "too_large": 413, "foreign_host": 421}
 _STATUSES |= dict.fromkeys((*_FORBIDDEN, "foreign_origin"), 403)
+_REPORTED = "_treadle_reported_as"
+"""The attribute that marks an exception as logged, for handlers further out."""
+
+_find_crash_log: "Callable[[], str] | None" = None
+_crash_log_owner: str | None = None
 
 
 class TreadleError(Exception):
@@ -33,17 +41,22 @@ class TreadleError(Exception):
         self.details = details
 
     @staticmethod
-    def unexpected(error: BaseException) -> "TreadleError":
-        """A bug of ours: where it happened, but not its message, which may quote a secret."""
-        last = error.__traceback__
-        while last and last.tb_next:
-            last = last.tb_next
-        where = f" at {last.tb_frame.f_code.co_filename}:{last.tb_lineno}" if last else ""
-        return TreadleError(
-            "internal_error",
-            f"Treadle met an unexpected {type(error).__name__}{where}.",
-            "Run `treadle doctor` and `treadle audit`; if they find nothing, please report it.",
-        )
+    def unexpected(error: BaseException, owner: str | None = None) -> "InternalError":
+        """Write a bug to the crash log, once, and return the error that names the log.
+
+        The exception's message is left out, since it may quote a secret. `owner` is as for
+        `set_crash_log`.
+        """
+        from treadle import crash_log
+
+        if isinstance(reported := vars(error).get(_REPORTED), InternalError):
+            return reported
+        hint = "Run `treadle doctor` and `treadle audit`; if they find nothing, please report it."
+        if _find_crash_log and isinstance(error, Exception):  # an interrupt is no crash
+            hint = f"{crash_log.record(error, _find_crash_log, owner or _crash_log_owner)} {hint}"
+        message = f"Treadle met an unexpected {crash_log.summarize(error)}."
+        vars(error)[_REPORTED] = reported = InternalError("internal_error", message, hint)
+        return reported
 
     @staticmethod
     def caught(error: BaseException) -> "TreadleError":
@@ -56,19 +69,20 @@ class TreadleError(Exception):
 
     @staticmethod
     def logged(error: Exception) -> "TreadleError":
-        """What a server tells its caller. A bug of ours goes to the log, which a hub masks."""
+        """What a server tells its caller. A bug of ours also gets a line in the server's log."""
         if isinstance(error, TreadleError):
             return error
         import logging  # hooks load this module
 
-        logging.getLogger(__name__).error("A request failed.", exc_info=error)
-        return TreadleError.unexpected(error)
+        failure = TreadleError.unexpected(error)
+        logging.getLogger(__name__).error("%s", str(failure))
+        return failure
 
     @staticmethod
     def from_json(reply: "dict[str, Any]", status: int | None = None) -> "TreadleError":
         """The other side's `as_json` with its HTTP status, or its `for_forwarding`."""
         status = status or reply["status"]
-        kinds = {400: BadInput, 413: BadInput, 404: NotFound, 500: TreadleError}
+        kinds = {400: BadInput, 413: BadInput, 404: NotFound, 500: InternalError}
         kinds |= dict.fromkeys((424, 503), Unavailable)
         details = dict(reply["error"])
         words = [str(details.pop(name)) for name in ("code", "message", "hint")]
@@ -83,9 +97,20 @@ class TreadleError(Exception):
     def __str__(self) -> str:
         return f"{self.message} {self.hint}"
 
+    def format_for_log(self) -> str:
+        """Return what a log line says after the code."""
+        return self.message
+
     def as_json(self, *, for_tools: bool = False) -> dict[str, object]:
         hint = self.tool_hint if for_tools else self.hint
         return {"error": {"code": self.code, "message": self.message, "hint": hint, **self.details}}
+
+
+class InternalError(TreadleError):
+    """A bug in Treadle. Its hint says where the stack is."""
+
+    def format_for_log(self) -> str:
+        return str(self)
 
 
 class BadInput(TreadleError):
@@ -131,3 +156,25 @@ class Unavailable(TreadleError):
             f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.",
             "Check its permissions and the free disk space.",
         )
+
+
+def set_crash_log(find_path: "Callable[[], str]", owner: str | None = None) -> None:
+    """Choose this process's crash log. `find_path` is called only on a crash, and may raise.
+
+    A process that answers others gives an `owner`, such as "the hub", and its errors then name no
+    path. A program that uses the Python API has no crash log: it gets the exception itself.
+    """
+    global _find_crash_log, _crash_log_owner
+    _find_crash_log, _crash_log_owner = find_path, owner
+
+
+def report_uncaught_exceptions() -> None:
+    """Have what no handler catches, in any thread, reported as an error instead of a traceback."""
+    import threading  # hooks load this module
+
+    def report(error: BaseException | None) -> None:
+        if isinstance(error, Exception):
+            print(f"error: {TreadleError.caught(error)}", file=sys.stderr, flush=True)
+
+    sys.excepthook = lambda kind, error, stack: report(error)
+    threading.excepthook = lambda uncaught: report(uncaught.exc_value)

@@ -81,6 +81,13 @@ class Home:
         with open(self.hook_log, "a", encoding="utf-8") as file:
             file.write(f"{timestamp(system.now())} {moment} {code}: {inert(message)}\n")
 
+    def prepare_crash_log(self, *, create: bool = True) -> str:
+        """Return the crash log's path, after making the home if `create`. A run is refused."""
+        self.require_no_run("write to the crash log")
+        if create:
+            self.create()
+        return os.path.join(self.folder, "crash.log")
+
     def is_paused(self) -> bool:
         return os.path.exists(self._pause_flag)
 

@@ -11,9 +11,9 @@ import json
 import os
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 
-from treadle import system
+from treadle import errors, system
 from treadle.claims import guard
 from treadle.errors import TreadleError, Unavailable
 from treadle.home import Home
@@ -204,11 +204,13 @@ class _Run:
         if self.home and self.host and self.event and self.event.moment.endswith("_tool"):
             from treadle.sessions import fallback, recording
 
-            with suppress(Exception):  # what it has said so far is still sent
+            try:
                 recorder = self.recorder or recording.Recorder(
                     self.home, self.host, self.event, self.seconds
                 )
                 fallback.handle(self.home, recorder, self.reply, cause)
+            except Exception as error:  # what it has said so far is still sent
+                TreadleError.caught(error)  # which puts a bug in the crash log
 
     def _send(self, host: Host, home: Home, event: HookEvent) -> None:
         text = self.reply.text
@@ -234,12 +236,15 @@ class _Run:
                 self.recorder.after(is_refused=self.reply.deny)
             if code:
                 self.log(code, message)
+        except Exception as error:
+            TreadleError.caught(error)  # which puts a bug in the crash log
         finally:
             os._exit(0)
 
 
 def main(arguments: list[str]) -> None:
     run = _Run(arguments)
+    errors.set_crash_log(lambda: Home(_option(arguments, "--home")).prepare_crash_log(create=False))
     try:
         if "--wake" in arguments:
             run.wait_for_mail()
@@ -248,6 +253,6 @@ def main(arguments: list[str]) -> None:
             run.work()
     except BaseException as error:
         failure = TreadleError.caught(error)
-        run.leave(failure.code, failure.message)
+        run.leave(failure.code, failure.format_for_log())
     run.leave()
     time.sleep(_SECONDS_FOR_LARGE)  # the watchdog got there first, and will end the process

@@ -16,7 +16,7 @@ from treadle.store.database import WHOLE_STORE
 
 ADD, TITLE = "/api/v1/task_add", {"title": "Fix the login"}
 WITH_ODD_ROUTES = """
-import asyncio
+import asyncio, logging
 from starlette.responses import StreamingResponse
 from starlette.routing import Route
 from treadle.home import Home
@@ -30,6 +30,7 @@ async def stream(request):
     return StreamingResponse(events(), media_type="text/event-stream")
 
 async def bug(request):
+    logging.error(request.url)
     raise ValueError(f"{request.url} {request.headers}")
 
 login_links.routes = lambda hub: [Route("/odd/stream", stream), Route("/odd/bug", bug)]
@@ -136,8 +137,8 @@ def test_a_log_holds_no_secret_and_no_stream_keeps_a_hub_from_ending(local):
     hub.terminate()
     log = hub.stderr.read()
     assert hub.wait() == 0
-    assert (log.count("Traceback"), log.count("[secret]")) == (1, 2)
-    assert secret not in log
+    assert (log.count("unexpected ValueError"), log.count("[secret]")) == (1, 1)
+    assert secret not in log + (local.home / "crash.log").read_text()
     assert "timeout graceful shutdown" not in log
     assert not (local.home / "hub.json").exists()
 
@@ -187,4 +188,4 @@ def test_a_bug_behind_a_dashboard_page_is_logged_without_its_secret(local):
         assert connection.getresponse().status == 500
     hub.terminate()
     log = hub.stderr.read()
-    assert ("ValueError: [secret]" in log, secret in log) == (True, False)
+    assert ("unexpected ValueError" in log, secret in log) == (True, False)

@@ -5,6 +5,7 @@ import socket
 import sys
 import threading
 
+from treadle import errors
 from treadle.broker.server import Server
 from treadle.home import RUN_TOKEN, Home
 from treadle.operations.run_scope import RunScope
@@ -12,6 +13,8 @@ from treadle.operations.run_scope import RunScope
 
 def main() -> None:
     """Serve until the worker closes standard input, or dies."""
+    errors.set_crash_log(lambda: Home().prepare_crash_log(), owner="the worker")
+    errors.report_uncaught_exceptions()
     descriptor, project, main_checkout, *checkouts = sys.argv[1:]
     scope = RunScope(Home(), project, main_checkout, checkouts)
     server = Server(socket.socket(fileno=int(descriptor)), os.environ[RUN_TOKEN], scope)

@@ -8,9 +8,11 @@ from contextlib import suppress
 
 import click
 
+from treadle import errors
 from treadle.cli import screen
 from treadle.cli.shared import Group, Options
 from treadle.errors import BadInput, TreadleError, Unavailable
+from treadle.home import Home
 from treadle.version import VERSION
 
 SECTIONS = {
@@ -99,6 +101,8 @@ def main(arguments: list[str]) -> None:
     screen.prepare_streams()
     # A usage error may come before click has reached the flag.
     options = Options(json="--json" in arguments[: [*arguments, "--"].index("--")])
+    errors.set_crash_log(lambda: Home(options.home).prepare_crash_log())
+    errors.report_uncaught_exceptions()
     try:
         status = _run(arguments, options)
         sys.stdout.flush()

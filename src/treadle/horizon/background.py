@@ -4,6 +4,7 @@ import os
 import sys
 from contextlib import closing
 
+from treadle import errors
 from treadle.agents import actors
 from treadle.board.model import Board
 from treadle.errors import TreadleError
@@ -42,6 +43,8 @@ def _sit(board: Board, home: Home, actor: str, reference: str, again: str) -> No
 def main(folder: str, project: str, job: str, *arguments: str) -> None:
     """`folder` is Treadle's home. It runs in a checkout of the project."""
     home = Home(folder)
+    errors.set_crash_log(home.prepare_crash_log)
+    errors.report_uncaught_exceptions()
     try:
         if db := open_store(home, upgrade=False):
             with closing(db):
@@ -50,7 +53,7 @@ def main(folder: str, project: str, job: str, *arguments: str) -> None:
                     (_reconcile if job == "reconcile" else _sit)(board, home, *arguments)
     except Exception as error:
         failure = TreadleError.caught(error)
-        home.log(job, failure.code, failure.message)
+        home.log(job, failure.code, failure.format_for_log())
 
 
 if __name__ == "__main__":

@@ -5,18 +5,21 @@ import json
 import os
 import sys
 
+from treadle import errors
 from treadle.errors import TreadleError
 from treadle.home import Home
 
 
 def main() -> int:
     gc.disable()  # until all is loaded
-    from treadle.hub import serving
-
-    port, leased = json.loads(sys.argv[1])
+    errors.set_crash_log(lambda: Home().prepare_crash_log())
+    errors.report_uncaught_exceptions()
     try:
+        from treadle.hub import serving
+
+        port, leased = json.loads(sys.argv[1])
         serving.serve(Home(), port, leased=leased)
-    except (TreadleError, OSError) as error:
+    except Exception as error:
         failure = TreadleError.caught(error)
         print(json.dumps(failure.for_forwarding()), file=sys.stderr, flush=True)
         return failure.exit_code

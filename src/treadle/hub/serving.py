@@ -10,10 +10,12 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from types import FrameType
+from typing import Any
 
 import uvicorn
 
-from treadle.errors import Refused
+from treadle import errors
+from treadle.errors import Refused, TreadleError
 from treadle.home import Home
 from treadle.hub import addresses, app
 from treadle.hub.core import Hub
@@ -33,6 +35,10 @@ class _WithoutSecrets(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         return re.sub(rf"{tokens.PREFIX}[\w-]+", "[secret]", super().format(record))
+
+    def formatException(self, ei: Any) -> str:
+        """Send the stack to the crash log: a traceback would quote the exception's message."""
+        return str(TreadleError.unexpected(ei[1])) if ei[1] else ""
 
 
 def _log_errors() -> None:
@@ -123,6 +129,7 @@ def serve(
         ready(f"http://{addresses.LOOPBACK}:{own_port}", seat is not None)
 
     _log_errors()
+    errors.set_crash_log(home.prepare_crash_log, owner="the hub")
     server = _Server(hub, seat, announce)
     listeners = addresses.listen(address, port)
     try:

@@ -6,7 +6,6 @@ Our own tables say which step comes next, so a workflow that cannot be resumed i
 import logging
 import os
 import sqlite3
-import traceback
 from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Any
@@ -45,6 +44,11 @@ def _function(job: Job, step: str) -> Callable[[Job], None]:
     }[step]
 
 
+def _report_crash(error: Exception) -> TreadleError:
+    """Log a bug. The error names no path, since the run's record and log are shared."""
+    return TreadleError.unexpected(error, owner="the worker")
+
+
 def _attempt(job: Job, step: str) -> TreadleError | None:
     try:
         job.pause(0)
@@ -70,8 +74,7 @@ def _attempt(job: Job, step: str) -> TreadleError | None:
                 rounds.keep_work(job)  # whoever goes on with it may not have these files
         raise
     except Exception as error:
-        job.bench.log.write(traceback.format_exc())
-        return TreadleError.unexpected(error)
+        return _report_crash(error)
     return None
 
 
@@ -107,6 +110,18 @@ def _perform(workflow: str, step: str) -> str | None:
     return None
 
 
+def _run_step(workflow: str, step: str) -> str | None:
+    """Perform a step, and log a bug in its error handling, which DBOS would keep to itself."""
+    try:
+        return _perform(workflow, step)
+    except (TreadleError, OSError):
+        raise
+    except Exception as error:
+        failure = _report_crash(error)
+        _jobs[workflow][0].say(f"interrupted: {failure}")
+        raise failure from None  # DBOS stores the message of what it catches
+
+
 @DBOS.workflow(name="run", max_recovery_attempts=None)
 def _workflow() -> None:
     workflow = DBOS.workflow_id or ""
@@ -114,7 +129,7 @@ def _workflow() -> None:
     try:
         step: str | None = DBOS.run_step({"name": "begin"}, lambda: job.run.step)
         while step:
-            step = DBOS.run_step({"name": step}, _perform, workflow, step)
+            step = DBOS.run_step({"name": step}, _run_step, workflow, step)
     finally:
         when_over()
 
