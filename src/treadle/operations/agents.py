@@ -153,7 +153,7 @@ def who(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Company:
     return {**agents, "radar": {**found, "items": found["items"][:_PAIRS_SHOWN]}}
 
 
-@operation("write", "treadle")
+@operation("write", "treadle", adds_only=True)
 def report(
     board: Board,
     stage: Annotated[str, a.Prose(120)],

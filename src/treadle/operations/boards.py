@@ -100,7 +100,7 @@ def _findings(found: Iterable[tuple[str, str | None, str]]) -> list[shapes.Findi
     return [{"code": code, "task": task, "message": message} for code, task, message in found]
 
 
-@operation("site", "all")
+@operation("site", "all", needs_project=False)
 def board_validate(site: Site, *, stale: a.Duration = "24h") -> Validation:
     """Check the workflow and the tasks. Claims held for longer than `stale` are reported."""
     stale_after = durations.milliseconds(stale)
@@ -125,7 +125,7 @@ def board_validate(site: Site, *, stale: a.Duration = "24h") -> Validation:
     }
 
 
-@operation("site", reach="machine")
+@operation("site", reach="machine", who="anyone", needs_project=False, in_run="sandbox")
 def board_validate_folder(
     site: Site,
     folder: Annotated[str, a.Text(4096), "a .pi/kanban folder, or its repository"],

@@ -152,7 +152,9 @@ def _resolve_files(board: Board, folder: str, arguments: dict[str, Any]) -> None
         arguments["paths"] += staged_files(checkout, folder)
 
 
-@operation("read", "all", prepare=_resolve_files, who="anyone")
+@operation(
+    "read", "all", prepare=_resolve_files, who="anyone", arguments_refused_in_run=("staged",)
+)
 def guard(
     board: Board,
     paths: Annotated[Sequence[str], a.Text(4096)] = (),

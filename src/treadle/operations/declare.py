@@ -1,10 +1,11 @@
 """An operation is a typed function, whose signature and docstring are its contract."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar
 
+from treadle.board.model import Board
 from treadle.operations import false_alarms
 from treadle.operations.arguments import AllowSecrets, Parameter, require_known
 from treadle.operations.false_alarms import ALLOW
@@ -12,41 +13,97 @@ from treadle.operations.false_alarms import ALLOW
 P = ParamSpec("P")
 R = TypeVar("R")
 
+Arguments = Mapping[str, Any]
 Mode = Literal["read", "write", "site"]
-"""`read` and `write` get a `Board` inside one transaction. `site` gets the `Site` instead."""
+"""What the function is given. `read` and `write` get a `Board` inside one transaction.
+`site` gets the executor, and opens its own transactions."""
 Toolset = Literal["treadle", "all"]
 Who = Literal["anyone", "admitted", "operator"]
-"""`anyone` includes sessions whose host is waiting for access, or was denied it."""
+"""Who may call. `anyone` includes sessions whose host is waiting for access, or was denied it."""
 Reach = Literal["hub", "machine", "both"]
 """Where it runs when the project is on a hub. One for the `machine` is refused by hubs, and has a
 store only with TREADLE_DATABASE_URL. One for `both` starts on the machine, and forwards itself."""
-Prepare = Callable[[Any, str, dict[str, Any]], None]
-"""(board, folder, arguments): consults the caller's files, before the transaction begins."""
+InRun = Literal["broker", "sandbox", "refused"]
+"""Where it runs when a run calls it: in the run's broker, in the run's own process, or nowhere."""
 
 _ALLOW = inspect.Parameter(
     ALLOW, inspect.Parameter.KEYWORD_ONLY, default=False, annotation=AllowSecrets
 )
 
 
-class Operation(Generic[P, R]):
+class Facts:
+    """What the executor and the interfaces need to know of an operation, beyond its signature."""
+
     def __init__(
         self,
-        function: Callable[Concatenate[Any, P], R],
         mode: Mode,
-        toolset: Toolset | None,
-        prepare: Prepare | None,
-        who: Who,
-        reach: Reach,
+        toolset: Toolset | None = None,
+        *,
+        who: Who = "admitted",
+        operator_arguments: tuple[str, ...] = (),
+        needs_project: bool = True,
+        reach: Reach = "hub",
+        in_run: InRun | None = None,
+        arguments_refused_in_run: tuple[str, ...] = (),
+        uses_memory_dir: bool = False,
+        writes: bool = False,
+        adds_only: bool = False,
+        starts_agents: bool = False,
+        is_preview: Callable[[Arguments], bool] = lambda arguments: False,
+        prepare: Callable[[Board, str, Any], Arguments | None] | None = None,
+        locks: Callable[[Board, Arguments], Iterable[str]] | None = None,
+        result_expires: Callable[[Any], int | None] | None = None,
+        on_shown: Callable[[Board, Any], None] | None = None,
+        after: Callable[[Any, Any], None] | None = None,
+        send: Callable[..., Any] | None = None,
+        at_hub: Callable[..., Any] | None = None,
     ) -> None:
-        self.function: Callable[Concatenate[Any, P], R] = false_alarms.applied_to(function)
-        self.name = function.__name__
-        self.summary = " ".join((function.__doc__ or "").split())
         self.mode = mode
         self.toolset = toolset
         """The smallest MCP toolset that has it. None keeps it from agents' tools."""
-        self.prepare = prepare
         self.who = who
+        self.operator_arguments = operator_arguments
+        """The arguments that only the operator may give."""
+        self.needs_project = needs_project
+        """If false, it also runs where no project can be opened."""
         self.reach = reach
+        self.in_run: InRun = in_run or ("broker" if reach == "hub" else "refused")
+        self.arguments_refused_in_run = arguments_refused_in_run
+        """The arguments that a run's broker does not accept."""
+        self.uses_memory_dir = uses_memory_dir
+        """Whether `--dir` applies to it, which keeps it on this machine."""
+        self.writes = writes or mode == "write"
+        """Whether it changes the project, and so takes an idempotency key."""
+        self.adds_only = adds_only
+        """Whether it writes without changing or removing anything: MCP's `destructiveHint`."""
+        self.starts_agents = starts_agents
+        """Whether it may start agents, which no run may do: MCP's `openWorldHint`."""
+        self.is_preview = is_preview
+        """Tells from the arguments that this call of a writing operation writes nothing."""
+        self.prepare = prepare
+        """(board, folder, arguments), before the transaction. Returns the arguments to replace."""
+        self.locks = locks
+        """(board, arguments). Returns the other projects that the transaction must lock."""
+        self.result_expires = result_expires
+        """(result). Returns when a retry with the same key must stop getting that result."""
+        self.on_shown = on_shown
+        """(board, result), where it ran, with as much of the result as the caller gets."""
+        self.after = after
+        """(executor, result), on the caller's machine, wherever it ran."""
+        self.send = send
+        """(executor, hub client, arguments), in place of forwarding it as it is."""
+        self.at_hub = at_hub
+        """The function that a hub runs in place of the operation's own."""
+
+
+class Operation(Facts, Generic[P, R]):
+    """A function with its declared facts. Its signature gives its checks, tool and route."""
+
+    def __init__(self, function: Callable[Concatenate[Any, P], R], facts: Facts) -> None:
+        vars(self).update(vars(facts))
+        self.function: Callable[Concatenate[Any, P], R] = false_alarms.applied_to(function)
+        self.name = function.__name__
+        self.summary = " ".join((function.__doc__ or "").split())
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
@@ -57,10 +114,13 @@ class Operation(Generic[P, R]):
             own.setdefault(ALLOW, Parameter(_ALLOW))
         return own
 
-    @property
-    def writes(self) -> bool:
-        """Every write takes an idempotency key, and nothing else does."""
-        return "key" in self.parameters
+    def will_write(self, arguments: Arguments) -> bool:
+        """Return whether a call with these arguments writes."""
+        return self.writes and not self.is_preview(arguments)
+
+    def who_may(self, arguments: Arguments) -> Who:
+        """Return who may call it with these arguments."""
+        return "operator" if any(arguments[name] for name in self.operator_arguments) else self.who
 
     def check(self, given: Mapping[str, object]) -> dict[str, Any]:
         """Every argument, valid and tidied. None counts as not given."""
@@ -81,11 +141,13 @@ def arguments_in(names: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in names.items() if name != "site"}
 
 
-def operation(
-    mode: Mode,
-    toolset: Toolset | None = None,
-    prepare: Prepare | None = None,
-    who: Who = "admitted",
-    reach: Reach = "hub",
-) -> Callable[[Callable[Concatenate[Any, P], R]], Operation[P, R]]:
-    return lambda function: Operation(function, mode, toolset, prepare, who, reach)
+class operation(Facts):
+    """The decorator that declares a function as an operation."""
+
+    def __call__(self, function: Callable[Concatenate[Any, P], R]) -> Operation[P, R]:
+        return Operation(function, self)
+
+
+def is_dry_run(arguments: Arguments) -> bool:
+    """The `is_preview` of an operation that takes `dry_run`."""
+    return bool(arguments.get("dry_run"))

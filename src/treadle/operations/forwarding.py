@@ -17,6 +17,19 @@ R = TypeVar("R")
 IN_DOUBT = "The write may have been stored"
 
 
+class WriteInDoubt(Unavailable):
+    """A write that was sent to a hub and got no reply, and so may have been stored."""
+
+    def __init__(self, cause: Unavailable, idempotency_key: str) -> None:
+        again = f"{IN_DOUBT}: to be sure of one, repeat it with"
+        hint = f"{cause.hint} {again} --key {idempotency_key}."
+        tool_hint = f"{cause.tool_hint} {again} key={idempotency_key}."
+        super().__init__(cause.code, cause.message, hint, tool_hint, **cause.details)
+        self.idempotency_key = idempotency_key
+        self.hint_without_key = f"{cause.tool_hint} {IN_DOUBT}: look before you repeat it."
+        """For a tool that takes no idempotency key."""
+
+
 def send(site: Site, link: Link, operation: Operation[..., R], arguments: dict[str, Any]) -> R:
     """`arguments` have been checked, so no credential in them leaves the machine."""
     if operation.name == "guard" and arguments.get("staged"):
@@ -36,9 +49,7 @@ def send(site: Site, link: Link, operation: Operation[..., R], arguments: dict[s
         result: R = link.send(path, request, site.folder, checkout)
     except Unavailable as error:
         if operation.writes and error.code in MAY_PASS:
-            again = f"{IN_DOUBT}: to be sure of one, repeat it with"
-            error.hint += f" {again} --key {arguments['key']}."
-            error.tool_hint += f" {again} key={arguments['key']}."
+            raise WriteInDoubt(error, arguments["key"]) from error
         raise
     return result
 

@@ -41,12 +41,12 @@ def stamp(reception: Reception, project: str, memory: str | None) -> list[object
     return found
 
 
-@operation("site")
+@operation("site", needs_project=False, uses_memory_dir=True)
 def memory_folder(site: Site) -> str:
     return Desk(site).scope.folder.path
 
 
-@operation("site")
+@operation("site", needs_project=False)
 def latest_entries(
     site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0
 ) -> memory_shapes.Entries:

@@ -159,7 +159,7 @@ def _program_checks(site: Site) -> Iterator[Check]:
         yield check("git", "problem", error.message, error.hint)
 
 
-@operation("site", reach="machine")
+@operation("site", reach="machine", who="anyone", needs_project=False, in_run="sandbox")
 def health(site: Site) -> list[Check]:
     """Whether the store, the project, git, memory, the hooks and runs' sandbox can be used here."""
     try:

@@ -106,7 +106,7 @@ def _count(db: Database, table: str, column: str = "project") -> int:
     return int(db.value(f"SELECT COUNT(*) FROM {table}{where}", *own or ()))
 
 
-@operation("site", "all")
+@operation("site", "all", who="anyone", needs_project=False, in_run="refused")
 def audit(site: Site) -> Audit:
     """Verify each journal against merges in git, tasks and mail against it, and the one store."""
     from treadle.runs import anchors  # `doctor` loads this module too

@@ -73,7 +73,14 @@ def _finding(found: reconciling.Finding) -> Finding:
     }
 
 
-@operation("site", "all", reach="both")
+@operation(
+    "site",
+    "all",
+    reach="both",
+    writes=True,
+    is_preview=lambda arguments: not arguments.get("apply"),
+    in_run="broker",
+)
 def horizon_reconcile(
     site: Site,
     tracks: Tracks = (),

@@ -138,7 +138,7 @@ def _difference(card: "Card", port: int | None, home: Home) -> str | None:
     return f"The hub that was running {how}. To change that, run `treadle hub stop` first."
 
 
-@operation("site", reach="machine")
+@operation("site", reach="machine", who="anyone", needs_project=False)
 def hub_start(site: Site, *, port: Port = None) -> RunningHub:
     """Make sure that this home's one hub runs. An agent repeats it within 10 minutes to keep it."""
     from treadle.remote import launching
@@ -157,7 +157,7 @@ def hub_start(site: Site, *, port: Port = None) -> RunningHub:
         }
 
 
-@operation("site", reach="machine")
+@operation("site", reach="machine", who="anyone", needs_project=False)
 def hub_stop(site: Site) -> StoppedHub:
     """End this home's hub. After the operator's stop, agents cannot start it."""
     from treadle.remote import launching
@@ -191,7 +191,7 @@ def _team(site: Site) -> TeamHub | None:
     return {"url": url, "project": me["project"], "handle": me["handle"], "problem": None}
 
 
-@operation("site", reach="machine")
+@operation("site", reach="machine", who="anyone", needs_project=False)
 def hub_status(site: Site) -> HubStatus:
     """Whether this home's hub runs, and whether the team's hub answers this clone."""
     found = _files(site.home)
@@ -217,7 +217,7 @@ def _project_here(site: Site) -> str | None:
         return None
 
 
-@operation("site", who="operator", reach="machine")
+@operation("site", who="operator", reach="machine", needs_project=False)
 def hub_open(site: Site) -> LoginLink:
     """A link that signs one browser in to the dashboard. It starts the hub if need be."""
     from urllib.parse import urlencode

@@ -19,7 +19,7 @@ class Login(TypedDict):
     warning: str | None
 
 
-@operation("site", reach="machine")
+@operation("site", reach="machine", who="anyone", needs_project=False)
 def hub_login(
     site: Site, url: Annotated[str, a.Text(2_000)], *, token: Annotated[str, a.Text(500)]
 ) -> Login:
@@ -52,7 +52,7 @@ class Logout(TypedDict):
     project: str
 
 
-@operation("site", reach="machine")
+@operation("site", reach="machine", who="anyone", needs_project=False)
 def hub_logout(site: Site) -> Logout:
     """Untie this clone from its hub, and forget the token. The token itself stays valid."""
     checkout = site.checkout()

@@ -66,7 +66,7 @@ def as_sent(board: Board, message: str, address: sending.Address) -> Sent:
     return {**sent, "warning": warning}
 
 
-@operation("write", "treadle")
+@operation("write", "treadle", adds_only=True)
 def mail_send(
     board: Board,
     text: Body,
@@ -106,7 +106,7 @@ def mail_send(
     return as_sent(board, made, address)
 
 
-@operation("write", "all")
+@operation("write", "all", adds_only=True)
 def mail_reply(board: Board, message: MessageId, text: Body, *, key: a.Key = None) -> Sent:
     """Reply to a message's sender, in its thread."""
     return mail_send.function(board, text, reply_to=message)

@@ -78,7 +78,7 @@ def _recalled(desk: Desk, index: Index, query: str, limit: int, auto: bool) -> l
     return recall.explicit(index, with_meaning(desk, index, query), limit)
 
 
-@operation("site", "treadle")
+@operation("site", "treadle", needs_project=False, uses_memory_dir=True)
 def memory_recall(
     site: Site,
     query: Annotated[
@@ -115,13 +115,13 @@ def whole(desk: Desk, ref: str | bytes) -> Entry:
     return desk.consult(work)
 
 
-@operation("site", "all")
+@operation("site", "all", needs_project=False, uses_memory_dir=True)
 def memory_show(site: Site, ref: Ref) -> Entry:
     """One entry, whole."""
     return whole(Desk(site), ref)
 
 
-@operation("site", "all")
+@operation("site", "all", needs_project=False, uses_memory_dir=True)
 def memory_search(
     site: Site, text: Annotated[str, a.Text(1_000)], *, limit: a.Limit = 50, offset: a.Offset = 0
 ) -> Entries:
@@ -154,7 +154,7 @@ def _pending(desk: Desk, customer: str | None, limit: int, offset: int) -> Entri
     return memory_shapes.page(desk, *desk.consult(work))
 
 
-@operation("site", "all")
+@operation("site", "all", needs_project=False, uses_memory_dir=True)
 def memory_pending(
     site: Site,
     *,
@@ -166,7 +166,7 @@ def memory_pending(
     return _pending(Desk(site), customer, limit, offset)
 
 
-@operation("site", "all")
+@operation("site", "all", needs_project=False, uses_memory_dir=True)
 def memory_status(site: Site) -> Overview:
     """Where the memory folder is, how many entries it has, and what waits for you there."""
     from treadle.memory import semantic

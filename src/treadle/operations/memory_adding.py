@@ -166,7 +166,9 @@ def write(
     return made.get(ref) or memory.whole(desk, ref)
 
 
-@operation("site", "treadle")
+@operation(
+    "site", "treadle", needs_project=False, uses_memory_dir=True, writes=True, adds_only=True
+)
 def memory_write(
     site: Site,
     text: Annotated[str, a.Prose(200_000, lines=True)],

@@ -75,7 +75,7 @@ def _next(board: boards.Status | None, waiting: list[Entry]) -> str:
     )
 
 
-@operation("site", "all")
+@operation("site", "all", needs_project=False, uses_memory_dir=True)
 def memory_brief(site: Site) -> Brief:
     """What waits on the board, in mail and in memory; who did what lately; and what to do next."""
     desk = Desk(site)

@@ -78,7 +78,7 @@ def _accept(desk: Desk, ref: str) -> entries.Entry:
     return entry
 
 
-@operation("site", "all")
+@operation("site", "all", needs_project=False, uses_memory_dir=True, writes=True)
 def memory_curate(
     site: Site,
     ref: Ref,
@@ -120,7 +120,7 @@ def memory_curate(
     return _changed(desk, key, ["curate", ref, value, confirm, *marking], curate)
 
 
-@operation("site", "all")
+@operation("site", "all", needs_project=False, uses_memory_dir=True, writes=True)
 def memory_close(
     site: Site,
     ref: Ref,
@@ -148,7 +148,7 @@ def memory_close(
     return _changed(desk, key, ["close", ref, retire, accept], close)
 
 
-@operation("site", "all")
+@operation("site", "all", needs_project=False, uses_memory_dir=True, writes=True)
 def memory_forget(site: Site, ref: Ref, *, key: a.Key = None) -> Forgotten:
     """Delete an entry's file, and its words from the index. It cannot be undone."""
     desk = Desk(site, writes=True)

@@ -154,7 +154,7 @@ def _not_a_teams() -> Refused:
     )
 
 
-@operation("site")
+@operation("site", needs_project=False, uses_memory_dir=True)
 def memory_import(
     site: Site,
     entries: Annotated[Sequence[str], _TEXT, "each the text of a memory file, oldest first"],
@@ -263,7 +263,7 @@ def share(
     return {"dir": scope.folder.path, "dry_run": dry_run, "items": copies + refused}
 
 
-@operation("site", who="operator", reach="machine")
+@operation("site", who="operator", reach="machine", needs_project=False, uses_memory_dir=True)
 def memory_share(
     site: Site,
     refs: Annotated[Sequence[str], a.Text(300), "agent:id, in your own memory"] = (),

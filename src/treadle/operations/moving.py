@@ -223,7 +223,7 @@ def _send(
         raise
 
 
-@operation("site", reach="machine")
+@operation("site", reach="machine", who="operator", needs_project=False)
 def hub_move(
     site: Site,
     url: Annotated[str, a.Text(2_000)],
@@ -277,7 +277,7 @@ def hub_move(
     return {**move, "moved": True, "renamed": renamed}
 
 
-@operation("site", reach="machine")
+@operation("site", reach="machine", who="operator", needs_project=False)
 def hub_move_undo(site: Site) -> Undone:
     """Open the local copy of a moved project as it was, and log its clones out. The hub's stays."""
     with _local(site) as (db, project):

@@ -39,7 +39,7 @@ def posted(notice: notices.Notice) -> Notice:
     return _shape(notice.event, notice.text, notice.expires_at)
 
 
-@operation("write", "treadle")
+@operation("write", "treadle", adds_only=True)
 def notice_post(
     board: Board,
     text: Annotated[str, a.Prose(1_000, lines=True)],

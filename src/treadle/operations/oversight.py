@@ -61,7 +61,7 @@ def effect_request(
     return petition_shapes.of(board, effects.request(board, effect, target, why), allowed=True)
 
 
-@operation("write", "treadle")
+@operation("write", "treadle", adds_only=True)
 def ask(
     board: Board,
     text: Annotated[str, _WORDS],

@@ -49,7 +49,7 @@ class _Cost(NamedTuple):
     usd: float | None
 
 
-@operation("site", who="anyone")
+@operation("site", who="anyone", needs_project=False)
 def project_list(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> shapes.Page[Project]:
     """The projects that the caller may know of, oldest first."""
     db = site.store()

@@ -120,7 +120,14 @@ def _leave_to_background(site: Site, board: Board, track: Task, *, again: bool) 
     detached.forget(detached.start(command, clone_of(board.place).checkout.root))
 
 
-@operation("site", "all", reach="both")
+@operation(
+    "site",
+    "all",
+    reach="both",
+    writes=True,
+    starts_agents=True,
+    operator_arguments=("again", "force"),
+)
 def horizon_plan_gate(
     site: Site,
     track: a.TaskId,

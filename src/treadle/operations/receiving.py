@@ -38,7 +38,7 @@ def _destination(site: Site) -> tuple[Database, str, visits.Visit]:
     return site.existing_store(), project, visit
 
 
-@operation("site", who="operator")
+@operation("site", who="operator", needs_project=False)
 def move_offer(site: Site, store: Hex, head: Hex, version: int) -> Arrival:
     """Whether the hub would take the project, or has it already. Changes nothing."""
     db, project, visit = _destination(site)
@@ -57,7 +57,7 @@ def move_offer(site: Site, store: Hex, head: Hex, version: int) -> Arrival:
     return {"owner": visit.token.owner, "renamed": renamed}
 
 
-@operation("site", who="operator")
+@operation("site", who="operator", needs_project=False)
 def move_part(
     site: Site,
     digest: Hex,
@@ -70,7 +70,7 @@ def move_part(
     return number
 
 
-@operation("site", who="operator")
+@operation("site", who="operator", needs_project=False)
 def move_land(site: Site, digest: Hex, store: Hex, head: Hex) -> Arrival:
     """Check the parts as a whole, and make the project visible at once."""
     db, project, visit = _destination(site)

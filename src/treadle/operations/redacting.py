@@ -196,7 +196,7 @@ def _erase(site: Site, db: Database, places: list[Place]) -> Iterator[Copy]:
         yield _copy("store", "its free space", message)
 
 
-@operation("site", who="operator")
+@operation("site", who="operator", needs_project=False)
 def redact(
     site: Site,
     value: Annotated[str | None, a.Text(200_000, lines=True), "the exact text to remove"] = None,

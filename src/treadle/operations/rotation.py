@@ -106,7 +106,7 @@ def _started(
     return {**found, "command": typed, "opened": not why_not, "why_not": why_not}
 
 
-@operation("site", "all", reach="both")
+@operation("site", "all", reach="both", writes=True)
 def rotate(
     site: Site,
     *,

@@ -34,7 +34,7 @@ def require_session(actor: Actor, hint: str) -> None:
         raise Refused("not_a_session", f"You are {actor.handle}, and no agent's session.", hint)
 
 
-@operation("site", "all", reach="both")
+@operation("site", "all", reach="both", who="anyone", needs_project=False, in_run="sandbox")
 def context(
     site: Site,
     transcript: Annotated[str | None, a.Text(4096), "a path; your own by default"] = None,

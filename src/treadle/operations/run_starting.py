@@ -8,7 +8,7 @@ from treadle.board.model import Board
 from treadle.claims import touches as typed_paths
 from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_driving, run_shapes
-from treadle.operations.declare import arguments_in, operation
+from treadle.operations.declare import arguments_in, is_dry_run, operation
 from treadle.operations.site import Site
 from treadle.runs import custody, door, grounds, model, planning, prompts, spending
 from treadle.runs import plan as plans
@@ -90,7 +90,7 @@ class _Request:
         return write
 
 
-@operation("site", "all")
+@operation("site", "all", writes=True, is_preview=is_dry_run)
 def run_stage(
     site: Site,
     task: a.TaskId,
@@ -131,7 +131,7 @@ def run_fire(
     return run_shapes.run(board, found)
 
 
-@operation("site", "treadle", reach="both")
+@operation("site", "treadle", reach="both", writes=True, starts_agents=True, is_preview=is_dry_run)
 def run_start(
     site: Site,
     task: a.TaskId,

@@ -80,7 +80,7 @@ def _steer(
     return run_driving.carry_on(site, board, run, detach=detach)
 
 
-@operation("site", who="operator", reach="both")
+@operation("site", who="operator", reach="both", writes=True, starts_agents=True)
 def merge(
     site: Site,
     run: a.RunId,
@@ -103,7 +103,7 @@ def merge(
     return _steer(site, merge, given, rule, detach, force=force)
 
 
-@operation("site", "all", reach="both")
+@operation("site", "all", reach="both", writes=True, starts_agents=True)
 def run_revise(
     site: Site,
     run: a.RunId,
@@ -127,7 +127,7 @@ def run_revise(
     return _steer(site, run_revise, given, rule, detach, withdraw)
 
 
-@operation("site", "all", reach="both")
+@operation("site", "all", reach="both", writes=True, starts_agents=True)
 def run_recheck(
     site: Site, run: a.RunId, *, detach: a.Detach = False, key: a.Key = None
 ) -> run_shapes.Run:
@@ -139,7 +139,7 @@ def run_recheck(
     return _steer(site, run_recheck, {"run": run, "key": key}, rule, detach)
 
 
-@operation("site", "all")
+@operation("site", "all", writes=True)
 def run_cancel(
     site: Site,
     run: a.RunId,

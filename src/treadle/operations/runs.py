@@ -95,7 +95,7 @@ def _goes_to_hub(site: Site) -> bool:
     return site.home.database_url is None and site.link() is not None
 
 
-@operation("site", "all", reach="both")
+@operation("site", "all", reach="both", in_run="broker")
 def run_logs(
     site: Site, run: a.RunId, *, offset: Annotated[int, a.Between(0, 2**53), "in bytes"] = 0
 ) -> LogPage:
@@ -122,7 +122,7 @@ def run_logs(
     }
 
 
-@operation("site", "all", reach="both")
+@operation("site", "all", reach="both", in_run="broker")
 def run_diff(site: Site, run: a.RunId, *, stat: Annotated[bool, "only a summary"] = False) -> Diff:
     """What a run's branch changes against its base, with credentials masked."""
     if _goes_to_hub(site):

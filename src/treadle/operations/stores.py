@@ -92,7 +92,7 @@ def _init_on_hub(site: Site, wanted: str | None) -> Project:
     }
 
 
-@operation("site", reach="both")
+@operation("site", reach="both", who="anyone", needs_project=False)
 def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
     """Make this repository a project, or add it to the project `id`. Repeating it is harmless."""
     wanted = id or site.project
@@ -165,7 +165,7 @@ def _copied(path: str, site: Site, db: Database | None, files: int) -> Copied:
     return {"path": path, "store": location, "projects": projects, "files": files}
 
 
-@operation("site", reach="machine")
+@operation("site", reach="machine", who="anyone", needs_project=False)
 def backup(site: Site, path: File) -> Saved:
     """Copy the store, memory, personal settings and runs' logs to a new file, while agents work."""
     from treadle.operations.backup_files import Collection
@@ -195,7 +195,7 @@ def backup(site: Site, path: File) -> Saved:
         return {**_copied(path, site, db, found.count), "warnings": found.warnings}
 
 
-@operation("site", reach="machine")
+@operation("site", reach="machine", who="anyone", needs_project=False)
 def restore(
     site: Site,
     path: File,

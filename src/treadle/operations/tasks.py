@@ -31,7 +31,7 @@ def resolve_source(board: Board, folder: str, arguments: dict[str, Any]) -> None
         arguments["source"] = sources.resolve(board.db, board.place, arguments["source"])
 
 
-@operation("write", "treadle", prepare=resolve_source)
+@operation("write", "treadle", prepare=resolve_source, adds_only=True)
 def task_add(
     board: Board,
     title: Annotated[str, a.TITLE],
@@ -176,7 +176,7 @@ def task_update(
     return shapes.task(board, found)
 
 
-@operation("write", "treadle")
+@operation("write", "treadle", adds_only=True)
 def task_note(
     board: Board,
     task: a.TaskId,

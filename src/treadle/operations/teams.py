@@ -105,7 +105,7 @@ def _reserve_handle(db: Database, name: str, owner: str) -> None:
     db.update("actors", {"id": actor.id}, owner=owner)
 
 
-@operation("site", who="operator")
+@operation("site", who="operator", needs_project=False)
 def token_create(
     site: Site,
     name: Annotated[str, a.NAME, "also the handle of its calls from outside any session"],
@@ -168,7 +168,7 @@ def _reach_of(db: Database, owner: str) -> list[str] | None:
     return None if None in scopes else [project for scope in scopes for project in scope or ()]
 
 
-@operation("site", who="operator")
+@operation("site", who="operator", needs_project=False)
 def token_list(
     site: Site,
     *,
@@ -186,7 +186,7 @@ def token_list(
     return shapes.page([_shape(t) for t in found if _is_within_reach(t.projects)], limit, offset)
 
 
-@operation("site", who="operator")
+@operation("site", who="operator", needs_project=False)
 def token_revoke(site: Site, name: Annotated[str, a.NAME]) -> Token:
     """End a token at once, on every hub, with the browsers that it signed in."""
     db, actor = _as_operator(site)

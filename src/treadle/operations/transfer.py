@@ -9,7 +9,7 @@ from treadle.agents.actors import OPERATOR
 from treadle.board import false_alarms
 from treadle.board.model import Board
 from treadle.operations import arguments as a
-from treadle.operations.declare import Operation, operation
+from treadle.operations.declare import Operation, is_dry_run, operation
 from treadle.operations.site import Site
 from treadle.operations.stores import File
 
@@ -93,7 +93,7 @@ def _patient(site: Site) -> "Link | None":
     return link and type(link)(site.home, link.binding, _PATIENCE)
 
 
-@operation("site", reach="machine")
+@operation("site", reach="machine", writes=True, is_preview=is_dry_run)
 def board_import(
     site: Site,
     path: Annotated[str, a.Text(4096), "a board's file or folder, or a repository that has one"],

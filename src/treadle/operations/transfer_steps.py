@@ -13,7 +13,7 @@ from treadle.errors import BadInput
 from treadle.moving import staging
 from treadle.operations import arguments as a
 from treadle.operations import moving, transfer
-from treadle.operations.declare import Operation, operation
+from treadle.operations.declare import Operation, is_dry_run, operation
 from treadle.operations.receiving import Hex
 from treadle.operations.site import Site
 from treadle.transfer import files, fitting
@@ -43,7 +43,7 @@ def send(
     return {**result, "path": path}
 
 
-@operation("site", who="operator")
+@operation("site", who="operator", writes=True, is_preview=is_dry_run)
 def import_land(
     site: Site, digest: Hex, *, dry_run: bool = False, key: a.Key = None
 ) -> transfer.Imported:

@@ -158,7 +158,12 @@ def _one_run(site: Site, board: Board, patrons: Patrons, run: str) -> Worked:
     return _result(board, worker, reason, f"{found.id} is {found.state}.", {}, None)
 
 
-@operation("site", reach="machine")
+@operation(
+    "site",
+    reach="machine",
+    starts_agents=True,
+    operator_arguments=("label", "track", "all_ready", "anyone", "owners"),
+)
 def work(
     site: Site,
     *,

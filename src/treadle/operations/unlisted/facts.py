@@ -45,7 +45,7 @@ def _rows(index: Index, query: str | None, superseded: bool) -> list[Row]:
     return rows
 
 
-@operation("site")
+@operation("site", needs_project=False, uses_memory_dir=True)
 def memory_list(
     site: Site,
     query: Annotated[str | None, a.Text(1_000, lines=True)] = None,

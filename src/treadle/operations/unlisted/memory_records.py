@@ -60,7 +60,7 @@ def _headers(index: Index, rows: list[Row]) -> list[Entry]:
     return [{**item, "body": ""} for item in _read(index, rows)]
 
 
-@operation("site")
+@operation("site", needs_project=False, uses_memory_dir=True, writes=True)
 def memory_file(
     site: Site,
     content: Annotated[str, a.Prose(200_000, lines=True)],
@@ -111,7 +111,7 @@ def memory_file(
     return {"entry": entry, "path": os.path.join("" if is_hidden else folder.path, entry["file"])}
 
 
-@operation("site")
+@operation("site", needs_project=False, uses_memory_dir=True)
 def memory_ranked(
     site: Site,
     query: Annotated[str, a.Text(1_000_000, lines=True)],
@@ -160,7 +160,7 @@ def _waiting(index: Index, kinds: dict[str, list[Row]], shown: list[tuple[str, R
     }
 
 
-@operation("site")
+@operation("site", needs_project=False, uses_memory_dir=True)
 def memory_waiting(
     site: Site,
     *,
@@ -179,7 +179,7 @@ def memory_waiting(
     return desk.consult(work)
 
 
-@operation("site")
+@operation("site", needs_project=False, uses_memory_dir=True)
 def memory_digest(site: Site) -> Digest:
     """The first few of each kind that waits, the caller's latest entries, and others' verdicts."""
     desk = Desk(site)
