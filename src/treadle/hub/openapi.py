@@ -3,15 +3,16 @@
 import json
 import re
 import types
-from collections import Counter
 from functools import cache
+from itertools import chain
 from typing import Any, get_args, get_type_hints
 
 import msgspec
 
 from treadle.operations import arguments as a
-from treadle.operations.catalogue import OPERATIONS
+from treadle.operations.catalogue import OPERATIONS, TAGS
 from treadle.operations.declare import Operation
+from treadle.operations.schema_names import SCHEMA_TYPES
 from treadle.operations.visitors import SESSION_ID
 from treadle.version import VERSION
 
@@ -38,9 +39,6 @@ _PARAMETERS = {
     "as": ("query", "A handle to act as, among those that the token may be."),
     "Idempotency-Key": ("header", "The same as `key` in the body."),
 }
-_SUBJECTS = {"shapes": "boards", "identity": "agents"} | dict.fromkeys(
-    ("run", "plan", "working"), "runs"
-)
 _WHO = {"operator": "Only for the operator.", "machine": "A hub refuses it with `needs_machine`."}
 
 
@@ -94,44 +92,31 @@ def _answers(result: Json) -> Json:
     return {"200": {"description": "The result.", **_as_json(result)}, **errors}
 
 
-def _subject(module: str) -> str:
-    """`treadle.operations.mail_shapes` is about mail."""
-    word = module.rpartition(".")[2].partition("_")[0]
-    return _SUBJECTS.get(word, word)
-
-
-def _plain_name(name: str) -> str:
-    """msgspec writes `Page_Task_`, and the whole path of a class that has a namesake."""
-    if page := re.fullmatch(r"Page_(.+)_", name):
-        return f"{_plain_name(page[1])}Page"
-    module, _, own = name.rpartition(".")
-    return _subject(module).removesuffix("s").title() + own
-
-
 def _results() -> tuple[dict[str, Json], dict[str, Json]]:
-    """Each operation's result, and the shapes that they refer to."""
-    kinds = []
-    for name, operation in OPERATIONS.items():
-        result = get_type_hints(operation.function)["return"]
-        either = get_args(result) if isinstance(result, types.UnionType) else [result]
-        kinds += [(name, kind) for kind in either]
-    schemas, shapes = msgspec.json.schema_components(
-        [kind for _, kind in kinds], ref_template="#/components/schemas/<{name}>"
+    """Build the schema of each operation's result, and the named schemas that those refer to."""
+    results = [get_type_hints(operation.function)["return"] for operation in OPERATIONS.values()]
+    choices = [get_args(each) if isinstance(each, types.UnionType) else [each] for each in results]
+    schemas, components = msgspec.json.schema_components(
+        [*SCHEMA_TYPES.values(), *chain(*choices)], ref_template="<{name}>"
     )
-    plain = Counter([*map(_plain_name, shapes), "Error"])
-    names = {n: _plain_name(n) if plain[_plain_name(n)] == 1 else f"{n}_" for n in shapes}
-    renamed = re.sub(r"(?<=schemas/)<(.+?)>", lambda m: names[m[1]], json.dumps([schemas, shapes]))
-    schemas, shapes = json.loads(renamed)
-    results: dict[str, list[Json]] = {}
-    for (name, _), schema in zip(kinds, schemas, strict=True):
-        results.setdefault(name, []).append(schema)
-    return (
-        {
-            name: found[0] if len(found) == 1 else {"anyOf": found}
-            for name, found in results.items()
-        },
-        {names[name]: {**shape, "title": names[name]} for name, shape in sorted(shapes.items())},
+    # msgspec names a schema after its class, and the reference to a declared type shows how.
+    names = {name: name for name in components}
+    for declared, schema in zip(SCHEMA_TYPES, schemas, strict=False):
+        names[schema["$ref"].strip("<>")] = declared
+    if len({*names.values(), "Error"}) <= len(names):
+        raise ValueError("Two response types have one name. Name the new one in SCHEMA_TYPES.")
+    renamed = re.sub(
+        r'(?<="\$ref": ")<(.+?)>',
+        lambda found: f"#/components/schemas/{names[found[1]]}",
+        json.dumps([schemas[len(SCHEMA_TYPES) :], components]),
     )
+    schemas, components = json.loads(renamed)
+    remaining, by_operation = iter(schemas), {}
+    for name, kinds in zip(OPERATIONS, choices, strict=True):
+        found = [next(remaining) for _ in kinds]
+        by_operation[name] = found[0] if len(found) == 1 else {"anyOf": found}
+    named = {names[name]: {**schema, "title": names[name]} for name, schema in components.items()}
+    return by_operation, dict(sorted(named.items()))
 
 
 def _operation(operation: Operation[..., Any], result: Json) -> Json:
@@ -141,7 +126,7 @@ def _operation(operation: Operation[..., Any], result: Json) -> Json:
         "operationId": operation.name,
         "summary": operation.summary,
         **({"description": " ".join(notes)} if notes else {}),
-        "tags": [_subject(operation.function.__module__)],
+        "tags": [TAGS[operation.name]],
         "parameters": [_ref("parameters", name) for name in shared],
         "requestBody": _arguments(operation),
         "responses": _answers(result),
