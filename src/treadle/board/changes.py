@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from treadle import system
-from treadle.board import alerts, gating, piles, search
+from treadle.board import alerts, fields, gating, piles, search
 from treadle.board.model import Board, Task
 from treadle.errors import Refused
 from treadle.store import journal
@@ -34,12 +34,23 @@ def check_revision(task: Task, expected: int | None) -> None:
         )
 
 
+def to_columns(state: Mapping[str, object]) -> dict[str, object]:
+    """Convert a part of `Task.state` to columns of `tasks`, less what other tables hold."""
+    columns: dict[str, object] = {}
+    for name, value in state.items():
+        if field := fields.BY_NAME.get(name):
+            columns[field.column] = field.to_column(value)
+        elif name == "touches":
+            columns[name] = json.dumps(value)
+        elif name == "exclusive":
+            columns["is_exclusive"] = 1 if value else 0
+        elif name not in ("labels", "after"):
+            columns[name] = value
+    return columns
+
+
 def _write_row(board: Board, task: Task, changed: dict[str, object], body: str | None) -> None:
-    columns = {name: value for name, value in changed.items() if name not in ("labels", "after")}
-    if "touches" in columns:
-        columns["touches"] = json.dumps(task.touches)
-    if columns.pop("exclusive", None) is not None:
-        columns["is_exclusive"] = int(task.exclusive)
+    columns = to_columns(changed)
     if body is not None:
         columns["body"] = body
     columns |= {"rev": task.rev, "updated_at": task.updated_at}

@@ -1,30 +1,55 @@
 """Adding and changing tasks. A request is one revision, however many fields it changes."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from treadle.board import changes, limits, ownership, relations
+from treadle.board import changes, fields, limits, ownership, relations
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
 
 
-class Edit(NamedTuple):
-    """None leaves a field as it is. An empty value (or 0 for `pr`) clears it."""
+class Edit:
+    """The changes that one request makes to a task.
 
-    title: str | None = None
-    body: str | None = None
-    priority: int | None = None
-    parent: str | None = None
-    source: str | None = None
-    band: str | None = None
-    labels: Sequence[str] = ()
-    remove_labels: Sequence[str] = ()
-    after: Sequence[str] = ()
-    remove_after: Sequence[str] = ()
-    pr: int | None = None
-    branch: str | None = None
-    status: str | None = None
-    assignee: str | None = None
+    `values` are those of `fields.FIELDS`, by name. None, or a list with no items, leaves a field
+    as it is. An empty text (or 0 for a number) clears it.
+    """
+
+    def __init__(
+        self,
+        *,
+        title: str | None = None,
+        body: str | None = None,
+        priority: int | None = None,
+        parent: str | None = None,
+        labels: Sequence[str] = (),
+        remove_labels: Sequence[str] = (),
+        after: Sequence[str] = (),
+        remove_after: Sequence[str] = (),
+        status: str | None = None,
+        assignee: str | None = None,
+        **values: str | int | Sequence[str] | None,
+    ) -> None:
+        self.title, self.body, self.priority, self.parent = title, body, priority, parent
+        self.labels, self.remove_labels = labels, remove_labels
+        self.after, self.remove_after = after, remove_after
+        self.status, self.assignee = status, assignee
+        by_field = {fields.BY_NAME[name]: value for name, value in values.items()}
+        self.values = {field: value for field, value in by_field.items() if _is_given(value)}
+
+    def is_empty(self) -> bool:
+        """Return whether it asks for no change."""
+        return not any(map(_is_given, vars(self).values()))
+
+
+def _is_given(value: object) -> bool:
+    return value not in (None, (), [], {})
+
+
+def _set_fields(task: Task, edit: Edit, *, links: bool) -> None:
+    """Set the edit's optional fields: either the links, or the others."""
+    for field, value in edit.values.items():
+        if field.is_link == links:
+            setattr(task, field.name, field.normalize(value))
 
 
 def _describe(board: Board, task: Task, edit: Edit) -> None:
@@ -33,10 +58,7 @@ def _describe(board: Board, task: Task, edit: Edit) -> None:
         task.priority = edit.priority
     if edit.parent is not None:
         relations.set_parent(board, task, edit.parent)
-    if edit.source is not None:
-        task.source = edit.source or None
-    if edit.band is not None:
-        task.band = edit.band or None
+    _set_fields(task, edit, links=False)
     task.labels = sorted({*task.labels, *edit.labels} - {*edit.remove_labels})
     if len(task.labels) > limits.LABELS:
         raise BadInput("too_many", f"A task can have at most {limits.LABELS} labels.", "Use fewer.")
@@ -47,10 +69,7 @@ def _link(board: Board, task: Task, edit: Edit) -> None:
         relations.remove_dependency(board, task, reference)
     for reference in edit.after:
         relations.add_dependency(board, task, reference)
-    if edit.pr is not None:
-        task.pr = edit.pr or None
-    if edit.branch is not None:
-        task.branch = edit.branch or None
+    _set_fields(task, edit, links=True)
 
 
 def add(board: Board, title: str, edit: Edit) -> Task:
@@ -65,7 +84,7 @@ def add(board: Board, title: str, edit: Edit) -> Task:
 
 def update(board: Board, task: Task, edit: Edit, why: str | None) -> None:
     """Anyone may add links. While a task is worked on, its wording is its holder's."""
-    if edit == Edit():
+    if edit.is_empty():
         raise BadInput(
             "invalid_argument",
             "Nothing to change was given.",

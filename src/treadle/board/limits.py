@@ -9,4 +9,5 @@ LABELS = 32
 DEPENDENCIES = 200
 SOURCE = 600
 BRANCH = 255
+LIST_ITEMS = 200
 BANDS = ("now", "next", "later")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from treadle import system
 from treadle.agents import actors
 from treadle.agents.actors import LAPSED, Actor
-from treadle.board import aliases
+from treadle.board import aliases, fields
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput, NotFound, Refused
 from treadle.projects import resolve
@@ -23,9 +23,12 @@ if TYPE_CHECKING:
 
 DEFAULT_PRIORITY = 2
 _COLUMNS = (
-    "num, rev, created_at, updated_at, status, priority, parent, source, pr, branch,"
-    " assignee, claimed_at, minutes, repository, touches, is_exclusive, title, band"
+    "num, rev, created_at, updated_at, status, priority, parent, assignee, claimed_at, minutes,"
+    f" repository, touches, is_exclusive, title, {', '.join(f.column for f in fields.FIELDS)}"
 )
+_SCALAR_COLUMNS = tuple((field.name, field.column) for field in fields.SCALARS)
+_JOURNAL_ORDER = (*(f.name for f in fields.SCALARS if f is not fields.BAND), fields.BAND.name)
+"""The order in which events list the scalar fields."""
 
 
 def task_id(num: int) -> str:
@@ -38,7 +41,7 @@ def task_number(reference: str) -> int | None:
     return int(match[1]) if match else None
 
 
-class Task:
+class Task(fields.Attributes):
     """Rules change a task's attributes, and `changes.save` stores the difference."""
 
     def __init__(self, row: Row, holder: Actor | None) -> None:
@@ -51,11 +54,10 @@ class Task:
         self.status: str = row["status"]
         self.priority: int = row["priority"]
         self.parent: int | None = row["parent"]
-        self.source: str | None = row["source"]
-        self.pr: int | None = row["pr"]
-        self.branch: str | None = row["branch"]
-        self.band: str | None = row["band"]
-        """Only a track has one."""
+        for name, column in _SCALAR_COLUMNS:
+            setattr(self, name, row[column])
+        for field in fields.LISTS:
+            setattr(self, field.name, field.from_column(row[field.column]))
         self.holder = holder
         self.claimed_at: int | None = row["claimed_at"]
         self.minutes: int | None = row["minutes"]
@@ -79,24 +81,25 @@ class Task:
 
     def state(self) -> dict[str, object]:
         """All that the journal records about a task, apart from its body."""
-        return {
+        state: dict[str, object] = {
             "title": self.title,
             "status": self.status,
             "priority": self.priority,
             "parent": self.parent,
-            "source": self.source,
-            "pr": self.pr,
-            "branch": self.branch,
-            "band": self.band,
-            "assignee": self.holder and self.holder.id,
-            "claimed_at": self.claimed_at,
-            "minutes": self.minutes,
-            "repository": self.repository,
-            "touches": list(self.touches),
-            "exclusive": self.exclusive,
-            "labels": sorted(self.labels),
-            "after": sorted(self.after),
         }
+        for name in _JOURNAL_ORDER:
+            state[name] = getattr(self, name)
+        for field in fields.LISTS:
+            state[field.name] = [*getattr(self, field.name)]
+        state["assignee"] = self.holder and self.holder.id
+        state["claimed_at"] = self.claimed_at
+        state["minutes"] = self.minutes
+        state["repository"] = self.repository
+        state["touches"] = [*self.touches]
+        state["exclusive"] = self.exclusive
+        state["labels"] = sorted(self.labels) if self.labels else []
+        state["after"] = sorted(self.after) if self.after else []
+        return state
 
     def is_blocked(self) -> bool:
         return bool(self.blockers or self.questions)

@@ -1,15 +1,15 @@
 """Redacting a project's journal, and the tasks that follow from it."""
 
-import json
 from typing import Any
 
 from treadle.board import changes, search
+from treadle.board.fields import TEXTS
 from treadle.board.model import Board
 from treadle.privacy.redactor import Redactor
 from treadle.store import erasing, journal
 from treadle.text import map_strings
 
-_FIELDS = ("labels", "source", "branch", "touches")
+_FIELDS = ("labels", "touches", *(field.name for field in TEXTS))
 """The words of a task that its events hold as data, and not as texts."""
 _NO_WORDS = ("action", "before", "after", "fields")
 """Those parts of an imported step."""
@@ -41,11 +41,10 @@ def _events(board: Board, redact: Redactor) -> list[journal.Event]:
 def _task(board: Board, num: int, redact: Redactor) -> None:
     """It is no edit: the task's events now say the same, so its revision stays."""
     db, task = board.db, board.get(num)
-    columns = _fields(task.stored, redact)
-    if labels := columns.pop("labels", None):
+    changed = _fields(task.stored, redact)
+    if labels := changed.get("labels"):
         changes.write_labels(board, num, labels)
-    if "touches" in columns:
-        columns["touches"] = json.dumps(columns["touches"])
+    columns = changes.to_columns(changed)
     columns |= {"title": redact(task.title), "body": redact(board.body(task))}
     db.update("tasks", {"project": board.project, "num": num}, **columns)
     search.index(board, board.get(num))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from treadle.board import fields
 from treadle.board.model import Board, Task, task_id
 from treadle.store import journal
 from treadle.store.database import BATCH, marks
@@ -23,8 +24,8 @@ def _apply(state: dict[str, object], event: journal.Event) -> None:
 
 def _differences(board: Board, nums: list[int]) -> Iterator[tuple[Task, list[str]]]:
     db, among, parse = board.db, marks(nums), journal.quick_parser()
-    # The first formats had no band.
-    states: dict[int, dict[str, object]] = {num: {"band": None} for num in nums}
+    empty = fields.empty_values()  # an event that is older than a field does not name it
+    states = {num: dict(empty) for num in nums}
     sql = f"SELECT * FROM events WHERE project = ? AND task IN {among} ORDER BY task, seq"
     for rows in db.batches(sql, board.project, *nums):
         for row in rows:

@@ -129,9 +129,7 @@ def _facts(task: TaskDetail) -> dict[str, str]:
         "parent": task["parent"] or "",
         "children": some(task["children"], 20),
         "aliases": some(task["aliases"]),
-        "source": task["source"] or "",
-        "branch": task["branch"] or "",
-        "pr": f"#{task['pr']}" if task["pr"] else "",
+        **{field.name: "\n".join(lines) for field, lines in shapes.field_rows(task)},
         "created": f"{when(task['created'])} UTC",
         "updated": f"{when(task['updated'])} UTC, rev {task['rev']}",
         "next": ", ".join(task["next_statuses"]),
@@ -149,9 +147,10 @@ def detail(task: TaskDetail) -> None:
     ):
         line((task["id"] if number == 0 else " " * len(task["id"]), "cyan"), "  ", (each, "bold"))
     line()
-    for label, text in _facts(task).items():
-        if text:
-            labelled(f"  {label}", text, 12)
+    facts = {f"  {label}": text for label, text in _facts(task).items() if text}
+    indent = max(12, max(map(len, facts)) + 2)
+    for label, text in facts.items():
+        labelled(label, text, indent)
     if task["body"].strip():
         line()
         block(task["body"], 2)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from treadle.board import fields
+
 OWN_MAIL = (
     "SELECT m.id FROM messages m JOIN messages opening ON opening.id = m.thread WHERE m.project = ?"
     " AND m.project = m.to_project AND m.project = opening.project"
@@ -33,6 +35,12 @@ class Table:
         self.columns = [*self.numbers, *texts.split(), *self.actors, *self.paths, *self.messages]
 
 
+def _with_task_fields(columns: str, *, numbers: bool) -> str:
+    """Append the optional fields' columns of one kind. Those already named keep their position."""
+    added = [f.column for f in fields.FIELDS if isinstance(f, fields.Number) == numbers]
+    return " ".join(dict.fromkeys([*columns.split(), *added]))
+
+
 PROJECTS = Table(
     "projects",
     "head_seq",
@@ -59,8 +67,11 @@ OF_A_PROJECT = (
     Table("results", "expires_at", "operation key arguments result", actors="actor"),
     Table(
         "tasks",
-        "num rev created_at updated_at priority parent pr claimed_at minutes is_exclusive",
-        "status source branch repository touches title body band",
+        _with_task_fields(
+            "num rev created_at updated_at priority parent pr claimed_at minutes is_exclusive",
+            numbers=True,
+        ),
+        _with_task_fields("status source branch repository touches title body band", numbers=False),
         actors="assignee",
         unsent="pile",
     ),

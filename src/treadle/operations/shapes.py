@@ -1,8 +1,9 @@
 """What operations return. Each entity has this one shape at every door."""
 
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Generic, TypedDict, TypeVar
 
-from treadle.board import model
+from treadle.board import fields, model
 from treadle.board.alerts import Alert
 from treadle.board.model import Board, task_id
 from treadle.operations import false_alarms
@@ -163,6 +164,16 @@ def task(board: Board, task: model.Task) -> Task:
         "created": timestamp(task.created_at),
         "updated": timestamp(task.updated_at),
     }
+
+
+def field_rows(task: Mapping[str, object]) -> Iterator[tuple[fields.Field, list[str]]]:
+    """Yield each optional field that a task's response has set, with the lines that show it.
+
+    The band is left out: each view shows it in a way of its own.
+    """
+    for field in fields.FIELDS:
+        if field is not fields.BAND and (value := task.get(field.name)):
+            yield field, field.format(value)
 
 
 def tasks(board: Board, found: list[model.Task]) -> list[Task]:

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 import msgspec
 
-from treadle.board import history, search
+from treadle.board import fields, history, search
 from treadle.board.model import Board, Task, task_number
 from treadle.store import journal
 from treadle.store.database import marks
@@ -12,10 +12,13 @@ from treadle.transfer.records import Record, Step
 
 _PLAIN = (
     *("num", "rev", "created_at", "updated_at", "title", "status", "priority", "parent"),
-    *("source", "pr", "branch", "band", "claimed_at", "minutes", "repository"),
+    *("claimed_at", "minutes", "repository"),
 )
-_plain = attrgetter(*_PLAIN)
-_COLUMNS = ("project", *_PLAIN, "assignee", "touches", "is_exclusive", "body")
+_plain = attrgetter(*_PLAIN, *(field.name for field in fields.SCALARS))
+_COLUMNS = (
+    *("project", *_PLAIN, *(field.column for field in fields.SCALARS)),
+    *("assignee", "touches", "is_exclusive", "body", *(field.column for field in fields.LISTS)),
+)
 
 New = tuple[Record, Task, list[Step]]
 
@@ -50,7 +53,10 @@ def _json(value: object) -> str:
 
 def _row(board: Board, task: Task, body: str) -> list[object]:
     holder, touches = task.holder and task.holder.id, _json(task.touches)
-    return [board.project, *_plain(task), holder, touches, int(task.exclusive), body]
+    row = [board.project, *_plain(task), holder, touches, int(task.exclusive), body]
+    for field in fields.LISTS:
+        row.append(field.to_column(getattr(task, field.name)))
+    return row
 
 
 def _journal(board: Board, format: str, news: list[New]) -> None:

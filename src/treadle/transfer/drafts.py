@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from treadle import system
 from treadle.agents.actors import LEASE_MINUTES
+from treadle.board import fields
 from treadle.board.model import DEFAULT_PRIORITY, Board, Task
 from treadle.text import MINUTE
 from treadle.transfer import people
@@ -50,8 +51,9 @@ class Drafter:
         task.labels = list(record.labels)
         task.parent = self.numbers[record.parent] if record.parent else None
         task.after = sorted({self.numbers[other] for other in record.after})
-        task.band, task.source = record.band, record.source
-        task.pr, task.branch = record.pr, record.branch
+        for field in fields.FIELDS:
+            if (value := getattr(record, field.name)) is not None:
+                setattr(task, field.name, list(value) if field in fields.LISTS else value)
         if record.assignee and not self._board.is_closed(task):
             self._hold(task, record, record.assignee)
         return task

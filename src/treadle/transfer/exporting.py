@@ -8,7 +8,7 @@ import msgspec
 
 from treadle import files
 from treadle.agents.actors import LAPSED, RUN
-from treadle.board import aliases, history
+from treadle.board import aliases, fields, history
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.mail import mailboxes, messages, notices
@@ -51,7 +51,7 @@ def _task(board: Board, task: Task) -> Line:
         "claim": holder and claim,
         "after": [task_id(num) for num in task.after],
         "parent": task_id(task.parent) if task.parent else None,
-        **{name: getattr(task, name) for name in ("labels", "band", "source", "pr", "branch")},
+        **{name: getattr(task, name) for name in ("labels", *fields.BY_NAME)},
         "created": task.created_at,
         "updated": task.updated_at,
         "aliases": aliases.of(board.db, board.project, task.num),

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 from msgspec.structs import replace
 
-from treadle.board import limits
+from treadle.board import fields, limits
 from treadle.text import storable, with_lf
 from treadle.transfer import people, twins, withholding
 from treadle.transfer.files import Progress
@@ -44,6 +45,13 @@ def _pieces(written: str, size: int) -> Iterator[str]:
     return (written[at : at + size] for at in range(0, len(written), size))
 
 
+def _fit_scalar(field: fields.Field, value: Any) -> object:
+    """Shorten a text to its limit, and drop a word that is none of the choices."""
+    if isinstance(field, fields.Choice):
+        return value if value in field.choices else None
+    return line(value, field.limit) if isinstance(field, fields.Text) else value
+
+
 class _Fitter:
     def __init__(self, record: Record, warnings: list[Remark]) -> None:
         self.record, self.warnings = record, warnings
@@ -71,6 +79,16 @@ class _Fitter:
         self.record.labels = tuple(sorted(kept))
         return [label for label in labels if label and label not in kept]
 
+    def fit_list(self, field: fields.TextList) -> list[str]:
+        """Keep the items that are within the limits, and return the others."""
+        kept: list[str] = []
+        left: list[str] = []
+        for item in filter(None, (line(i, limits.BODY) for i in getattr(self.record, field.name))):
+            fits = len(item) <= field.limit and len(kept) < limits.LIST_ITEMS
+            (kept if fits else left).append(item)
+        setattr(self.record, field.name, tuple(kept))
+        return left
+
     def fit(self) -> None:
         record = self.record
         title, body = text(record.title).strip(), text(record.body)
@@ -83,6 +101,10 @@ class _Fitter:
         if left := self.labels():
             body = f"{body}\n\nMore labels: {', '.join(left)}".strip()
             self.warn("labels_moved", "Labels past our limits are at the end of its body.")
+        for field in fields.LISTS:
+            if left := self.fit_list(field):
+                body = "\n".join([f"{body}\n\nMore of {field.name}:", *left]).strip()
+                self.warn("items_moved", f"Some of `{field.name}` is at the end of its body.")
         record.body, past = body[: limits.BODY], list(record.past)
         if rest := body[limits.BODY :]:
             past.append(Step("note", by=record.author or "", note=rest))
@@ -92,9 +114,9 @@ class _Fitter:
         record.author, record.assignee = _text_of(record.author), _text_of(record.assignee)
         record.status, record.parent = text(record.status), _text_of(record.parent)
         record.after = tuple(map(text, record.after))
-        record.band = record.band if record.band in limits.BANDS else None
-        record.source = record.source and line(record.source, limits.SOURCE)
-        record.branch = record.branch and line(record.branch, limits.BRANCH)
+        for scalar in fields.SCALARS:
+            if (value := getattr(record, scalar.name)) is not None:
+                setattr(record, scalar.name, _fit_scalar(scalar, value))
 
 
 def _is_usable(id: str) -> bool:

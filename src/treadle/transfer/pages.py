@@ -64,6 +64,16 @@ class Fields:
         value = self._values.get(key, (key, None))[1]
         return self.text(key) if isinstance(value, str) and re.fullmatch(pattern, value) else None
 
+    def take_list(self, key: str, pattern: str) -> tuple[str, ...]:
+        """Take a list whose items all match the pattern, and leave any other value."""
+        value = self._values.get(key, (key, None))[1]
+        if not isinstance(value, list):
+            return ()
+        if not all(isinstance(item, str) and re.fullmatch(pattern, item) for item in value):
+            return ()
+        self.take(key)
+        return tuple(value)
+
     def priority(self, warnings: list[Remark], id: str, where: str) -> int | None:
         written = self.text("priority")
         if (level := priority(written, warnings, id, where)) is None:

@@ -54,6 +54,7 @@ class Record(Struct, gc=False):
     number: int | None = None
     """The task number that would keep its old id meaningful, given if it is free."""
     rev: Count | None = None
+    # One for each of `board.fields.FIELDS`. A list is a `tuple[str, ...] = ()`.
     band: str | None = None
     source: str | None = None
     pr: Count | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from treadle.board.fields import TEXTS
 from treadle.privacy import credentials, findings, library, rules
 from treadle.privacy.findings import MARKER
 from treadle.text import map_strings
@@ -11,7 +12,7 @@ from treadle.transfer.said import Message, Notice, Petition
 
 _NAMES = (
     *("id", "status", "author", "assignee", "parent", "after"),
-    *("labels", "aliases", "source", "branch"),
+    *("labels", "aliases", *(field.name for field in TEXTS)),
 )
 _STEP_NAMES = ("action", "by", "before", "after", "assignee", "former", "handoff", "fields")
 _SHORTEST = 8

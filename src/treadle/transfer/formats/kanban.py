@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from treadle.board import workflow_file
+from treadle.board.fields import FIELDS, Field, Number, TextList
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput
 from treadle.files import read_settings
@@ -107,6 +108,14 @@ def _whole(text: str) -> int | None:
     return int(text) if re.fullmatch("[0-9]{1,9}", text) else None
 
 
+def _take_field(header: Fields, field: Field) -> Any:
+    """Take an optional field's value from a header, if the value has that field's form."""
+    if isinstance(field, TextList):
+        return header.take_list(field.name, field.pattern)
+    text = header.fitting(field.name, field.pattern)
+    return _whole(text or "") if isinstance(field, Number) else text
+
+
 def _entries(given: object) -> list[object]:
     return given if isinstance(given, list) else [given] if given else []
 
@@ -185,10 +194,7 @@ def task(path: str, warnings: list[Remark]) -> Record:
         aliases=tuple(fields.items("aliases")),
         number=_whole(name[2].lstrip("0")),
         rev=_whole(fields.text("rev")),
-        band=fields.fitting("band", "now|next|later"),
-        source=fields.fitting("source", ".{1,600}"),
-        pr=_whole(fields.fitting("pr", "[1-9][0-9]{0,8}") or ""),
-        branch=fields.fitting("branch", r"[^\s-]\S{0,199}"),
+        **{field.name: _take_field(fields, field) for field in FIELDS},
     )
     record.body = joined([_prose(description), fields.rest()])
     return record

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from treadle import files
-from treadle.board import aliases, history, listing
+from treadle.board import aliases, fields, history, listing
 from treadle.board.history import Step
 from treadle.board.model import DEFAULT_PRIORITY, Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import WORKFLOW_NAMES
-from treadle.text import timestamp
+from treadle.text import map_strings, timestamp
 from treadle.transfer import pages
 from treadle.transfer.formats import kanban, kanban_history
 
@@ -107,6 +107,12 @@ def _prose(text: str) -> str:
     return kanban.escaped(pages.trimmed(text.replace("\r\n", "\n")))
 
 
+def _header_value(task: Task, field: fields.Field, mask: Callable[[str], str]) -> object:
+    """Return an optional field's value, with any credentials in it masked."""
+    value = getattr(task, field.name)
+    return map_strings(value, mask) if value and isinstance(field, fields.Text) else value
+
+
 def _task(board: Board, task: Task, mask: Callable[[str], str]) -> str:
     past = history.past(board, task.num)
     entries, steps, comments, is_told = [], [], [], _reads_back_in_order(past, task.rev)
@@ -134,10 +140,7 @@ def _task(board: Board, task: Task, mask: Callable[[str], str]) -> str:
         "labels": [*map(mask, task.labels)],
         "parent": task.parent and task_id(task.parent),
         "after": [task_id(num) for num in task.after],
-        "band": task.band,
-        "source": task.source and mask(task.source),
-        "pr": task.pr,
-        "branch": task.branch and mask(task.branch),
+        **{field.name: _header_value(task, field, mask) for field in fields.FIELDS},
         "aliases": [name for name in names if name != task.id],
         kanban.EXPORTED: None if is_told else {"entries": len(entries), "steps": steps},
     }

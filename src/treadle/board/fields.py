@@ -1,0 +1,129 @@
+"""The one list of a task's optional fields.
+
+Storage, the journal, audit, edits, redaction, imports, exports, `hub move` and the views all
+follow `FIELDS`. `tests/board/test_fields.py` names each place that must also declare a new one.
+What has rules of its own (title, body, status, priority, labels, relations, the claim) is in
+`model.Task`. Hooks load this module, so it imports neither `typing` nor `dataclasses`.
+"""
+
+from __future__ import annotations
+
+import json
+
+from treadle.board import limits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Field:
+    """A value that a task may have, in one nullable column of `tasks`.
+
+    `name` is its attribute, argument and key everywhere. `caption` heads it in the dashboard.
+    `column` is for a name that SQL reserves. `pattern` is what a kanban header's value must match
+    to be this field, as the key may mean something else there. Anyone may change a field that
+    `is_link`, and any other needs the consent of whoever is working on the task.
+    """
+
+    def __init__(
+        self, name: str, caption: str, *, pattern: str, column: str = "", is_link: bool = False
+    ) -> None:
+        self.name, self.caption, self.column = name, caption, column or name
+        self.pattern, self.is_link = pattern, is_link
+
+    def normalize(self, given: Any) -> Any:
+        """Return what to store for a given value. An empty one, or 0, clears the field."""
+        return given or None
+
+    def to_column(self, value: Any) -> object:
+        """Return a value as its column holds it."""
+        return value
+
+    def format(self, value: Any) -> list[str]:
+        """Return the lines that show a value which is set."""
+        return [value]
+
+
+class Number(Field):
+    """A positive whole number that names something, shown as `#12`."""
+
+    def __init__(self, name: str, caption: str, *, column: str = "", is_link: bool = False) -> None:
+        super().__init__(name, caption, pattern="[1-9][0-9]{0,8}", column=column, is_link=is_link)
+
+    def format(self, value: int) -> list[str]:
+        return [f"#{value}"]
+
+
+class Choice(Field):
+    """One of a few fixed words."""
+
+    def __init__(self, name: str, caption: str, choices: tuple[str, ...]) -> None:
+        super().__init__(name, caption, pattern="|".join(choices))
+        self.choices = choices
+
+
+class Text(Field):
+    """One line of at most `limit` characters. It may hold a credential, so it is redacted."""
+
+    def __init__(
+        self,
+        name: str,
+        caption: str,
+        limit: int,
+        *,
+        pattern: str = "",
+        column: str = "",
+        is_link: bool = False,
+    ) -> None:
+        pattern = pattern or f".{{1,{limit}}}"
+        super().__init__(name, caption, pattern=pattern, column=column, is_link=is_link)
+        self.limit = limit
+
+
+class TextList(Text):
+    """Such lines in order, stored as JSON. An edit replaces them all, and `[""]` clears them."""
+
+    def normalize(self, given: Any) -> list[str]:
+        return [item for item in given or () if item]
+
+    def to_column(self, value: list[str]) -> str | None:
+        return json.dumps(value) if value else None
+
+    def from_column(self, cell: str | None) -> list[str]:
+        """Return the list that a column holds."""
+        return json.loads(cell) if cell else []
+
+    def format(self, value: list[str]) -> list[str]:
+        return value
+
+
+BAND = Choice("band", "Track", limits.BANDS)
+"""Only a track has one."""
+SOURCE = Text("source", "Source", limits.SOURCE)
+PR = Number("pr", "Pull request", is_link=True)
+BRANCH = Text("branch", "Branch", limits.BRANCH, pattern=r"[^\s-]\S{0,199}", is_link=True)
+
+FIELDS: tuple[Field, ...] = (BAND, SOURCE, PR, BRANCH)
+"""Add only at the end: the record of an import stores a digest for each field by position."""
+
+
+class Attributes:
+    """The types of `FIELDS` as attributes of a task, for the type checker."""
+
+    band: str | None
+    source: str | None
+    pr: int | None
+    branch: str | None
+
+
+BY_NAME = {field.name: field for field in FIELDS}
+SCALARS = tuple(field for field in FIELDS if not isinstance(field, TextList))
+LISTS = tuple(field for field in FIELDS if isinstance(field, TextList))
+TEXTS = tuple(field for field in FIELDS if isinstance(field, Text))
+"""With the lists."""
+
+
+def empty_values() -> dict[str, object]:
+    """Return each field's value on a task that never had it set."""
+    return {field.name: field.normalize(None) for field in FIELDS}
