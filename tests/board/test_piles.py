@@ -62,19 +62,6 @@ def test_a_new_workflow_decides_anew_what_is_ready(world):
     assert require_right_counts(operator) == [second]
 
 
-def test_an_older_store_gets_its_piles(world):
-    operator = world.client()
-    done, held, asked, free = world.add(4)
-    later = operator.task_add("Later", after=[done])["id"]
-    operator.task_add("Blocked", after=[done, held])
-    operator.task_update(done, status="done")
-    world.client("ann").claim(held)
-    world.client("ann").ask("Why?", blocks=[asked])
-    world.downgrade(8)
-    assert require_right_counts(world.client()) == [free, later]
-    assert world.client().audit()["problems"] == []
-
-
 def test_the_audit_finds_a_wrong_count_or_a_task_in_the_wrong_pile(world):
     world.add(2)
     (row,) = world.sql("SELECT pile FROM piles")

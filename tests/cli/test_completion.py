@@ -10,11 +10,10 @@ from pathlib import Path
 import click
 import pytest
 
-from support import reference
+from support import reference, releases
 from support.secrets import without_the_rule
 from support.world import TREADLE, refused
 from treadle.cli.completion import kind_of
-from treadle.store.database import VERSION
 
 HOSTILE = "$(touch owned) `touch owned`, \x1b]0;x\x07\u202e\tend"
 
@@ -167,14 +166,15 @@ def test_a_title_is_one_inert_line_without_secrets(busy):
     assert "aB3d" not in offers(busy, "claim 4")["T-0004"]
 
 
-def test_an_old_or_broken_store_offers_nothing_and_is_left_alone(busy):
-    busy.downgrade(VERSION - 1)
-    assert words(busy, "claim ") == []
-    assert not (busy.home / "backups").exists()
-    assert busy.ok("task", "list")["total"] == 3
-    assert (busy.home / "backups").exists()
-    broken = busy.write("broken/treadle.db", b"rubbish" * 1000, busy.root)
-    assert words(busy, f"--home {broken.parent} claim ") == []
+def test_an_old_or_broken_store_offers_nothing_and_is_left_alone(blank):
+    releases.unpack_outdated(blank)
+    assert words(blank, "task show ") == []
+    assert not (blank.home / "backups").exists()
+    blank.ok("task", "list")
+    assert (blank.home / "backups").exists()
+    assert words(blank, "task show ")
+    broken = blank.write("broken/treadle.db", b"rubbish" * 1000, blank.root)
+    assert words(blank, f"--home {broken.parent} claim ") == []
     assert {path.read_bytes() for path in broken.parent.iterdir()} == {b"rubbish" * 1000}
 
 

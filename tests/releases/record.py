@@ -16,15 +16,16 @@ from contextlib import closing
 
 import pytest
 
-from support import releases, surface
+from support import releases, schemas, surface
 from support.team import Team
 from support.transcripts import orchestrator
 from support.world import refused
-from treadle import Client, system
+from treadle import system
+from treadle.home import Home
+from treadle.store import open_store
 from treadle.store.database import VERSION
 
 TARGET = releases.FOLDER / f"format-{VERSION}"
-CAN_IMPORT = hasattr(Client, "board_import")
 FLEETING = {"tool_calls", "parcels", "logins", "shifts", "gated", "radar_sweeps"}
 """Tables whose rows last only while something is under way."""
 WORKFLOW = """\
@@ -48,7 +49,7 @@ COMMANDS = [
     *("run list", "run show R-0001", "run show R-0002", "horizon list", "horizon show T-0007"),
     *("rotation list", "rotation show H-0001", "hub token list --all", "log --limit 1000"),
     "--project blog task list --all",
-    *["task show shop-2"] * CAN_IMPORT,
+    "task show shop-2",
 ]
 
 
@@ -74,13 +75,12 @@ def fill_board(world):
     operator.task_add("Tidy the login")
     builder.claim("T-0005", touches=["src/**"])
     builder.task_note("T-0005", "Halves go to the even cent", handoff="rounding")
-    if CAN_IMPORT:
-        edge = {"depends_on_id": "shop-1", "type": "blocks"}
-        issues = [{"id": "shop-1", "title": "Gift cards", "status": "open", "issue_type": "task"}]
-        issues += [issues[0] | {"id": "shop-2", "title": "Gift wrap", "dependencies": [edge]}]
-        issues += [issues[0] | {"id": "shop-3", "title": "Gift tags", "status": "tombstone"}]
-        text = "".join(f"{json.dumps(issue)}\n" for issue in issues)
-        operator.board_import(str(world.write("issues.jsonl", text, world.root)))
+    edge = {"depends_on_id": "shop-1", "type": "blocks"}
+    issues = [{"id": "shop-1", "title": "Gift cards", "status": "open", "issue_type": "task"}]
+    issues += [issues[0] | {"id": "shop-2", "title": "Gift wrap", "dependencies": [edge]}]
+    issues += [issues[0] | {"id": "shop-3", "title": "Gift tags", "status": "tombstone"}]
+    text = "".join(f"{json.dumps(issue)}\n" for issue in issues)
+    operator.board_import(str(world.write("issues.jsonl", text, world.root)))
 
 
 def fill_sessions(world):
@@ -176,7 +176,9 @@ def test_fill(engine, shop):
     text = "".join(f"{line}\n" for line in dump(world.root / "filled.db"))
     space = system.space_of(system.process(os.getpid()).token)
     (TARGET / "store.sql").write_text(text.replace(space, "gone").replace(system.boot(), "gone"))
-    save("release", {"at": system.now(), "migrations": releases.migrations()})
+    save("release", {"at": system.now()})
+    with closing(open_store(Home())) as db:
+        save("postgresql-schema", schemas.describe(db))
     for folder in list(world.root.iterdir()):  # the answers must not rest on these
         folder.rename(folder.with_name(f"old-{folder.name}"))
 
@@ -190,9 +192,8 @@ def test_record(blank, monkeypatch):
     at = releases.read(TARGET, "release")["at"]
     save("answers", releases.answers(blank, monkeypatch, COMMANDS, at))
     save("surface", surface.current(monkeypatch))
-    if CAN_IMPORT:
-        blank.ok("export", str(TARGET / "export.jsonl"))
-        blank.ok("export", "--format", "kanban", str(TARGET / "kanban"))
+    blank.ok("export", str(TARGET / "export.jsonl"))
+    blank.ok("export", "--format", "kanban", str(TARGET / "kanban"))
 
     private = [socket.gethostname(), system.boot(), str(releases.FOLDER.parents[1]), sys.prefix]
     private.append(pwd.getpwuid(os.getuid()).pw_dir)

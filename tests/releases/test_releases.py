@@ -1,10 +1,14 @@
 """What earlier releases wrote still opens, and what they offered is still there."""
 
 import gzip
+import sqlite3
+from contextlib import closing
 
 import pytest
 
-from support import releases, surface
+from support import releases, schemas, surface
+from treadle.home import Home
+from treadle.store import backup, connect, migrate
 from treadle.store.database import VERSION
 from treadle.text import DAY
 
@@ -19,12 +23,21 @@ def test_todays_format_has_a_fixture():
     )
 
 
+def read_recorded_schema(release, engine, folder):
+    if engine == "postgresql":
+        return releases.read(release, "postgresql-schema")
+    with closing(sqlite3.connect(path := folder / "recorded.db")) as connection:
+        connection.executescript((release / "store.sql").read_text())
+    with closing(backup.open_backup(str(path))) as db:
+        return schemas.describe(db)
+
+
 @each_release
-def test_no_released_migration_was_edited(release):
-    now = releases.migrations()
-    for name, digest in releases.read(release, "release")["migrations"].items():
-        assert now.get(name) == digest, (
-            f"{name} has changed since {release.name} was recorded. Undo that and add a migration "
+def test_the_migrations_give_the_schema_that_was_released(release, engine, tmp_path):
+    with closing(connect(Home(), create=True)) as db:
+        migrate.apply(db, int(release.name.removeprefix("format-")))
+        assert schemas.describe(db) == read_recorded_schema(release, engine, tmp_path), (
+            f"A migration has changed since {release.name} was recorded. Undo that and add one "
             "instead. Only if that format was never released, run `make release-fixture` again."
         )
 

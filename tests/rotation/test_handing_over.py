@@ -388,15 +388,3 @@ def test_a_waiting_rotation_survives_a_backup_and_its_restoring(world, monkeypat
     new = Talker(world)
     arrive(new, prompt)
     assert standing(new) == ("claude-1", ["T-0001"])
-
-
-def test_a_session_from_a_store_of_format_4_can_rotate(world):
-    old = Talker(world)
-    old.ok("claim", *world.add())
-    world.downgrade(4)
-    old.ok("rotate", "--step", "Go on")
-    new = Talker(world)
-    arrive(new, kickoff(world))
-    assert (standing(new), new.ok("context")["orchestrator"]) == (("claude-1", ["T-0001"]), False)
-    assert "`treadle rotation show H-0001`" in new.says("SessionStart", source="compact")
-    assert world.client().audit()["problems"] == []

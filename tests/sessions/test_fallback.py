@@ -11,6 +11,9 @@ import pytest
 
 from support.shells import refusal, run, write
 from support.world import TREADLE
+from treadle.home import Home
+from treadle.store import open_store
+from treadle.store.database import VERSION
 
 SHORT = {"TREADLE_HOOK_TIMEOUT_MS": "2500"}
 
@@ -108,12 +111,13 @@ def test_with_a_store_that_awaits_its_migration_and_no_copy(world):
     other, (holder, _) = world.session(), reserve(world)
     holder.edit("README.md")
     (world.repo / ".git/treadle-reservations.json").unlink()
-    world.downgrade(9)
+    db = world.cleanup.enter_context(closing(open_store(Home())))
+    db.run("UPDATE store SET version = ?", VERSION - 1)
     assert "reserved by claude-2" in other.edit("src/cart.py")[1]
     assert "claude-2" in refusal(other, "git stash")
     assert holder.edit("src/cart.py")[0]
     holder.edit("new.txt")
-    world.ok("status")
+    db.run("UPDATE store SET version = ?", VERSION)
     assert "claude-2" in write(other, "new.txt")[0]
     assert "store_outdated" in (world.home / "hooks.log").read_text()
 

@@ -134,10 +134,10 @@ def test_a_released_backup_restores_into_a_newer_store_that_has_no_project(engin
     assert blank.ok("audit")["ok"]
 
 
-def test_a_store_that_awaits_its_upgrade_is_saved_as_it_is(local):
-    local.downgrade(9)
-    assert "-v9-" in local.client().backup(str(local.root))["path"]
-    assert not (local.home / "backups").exists()
+def test_a_store_that_awaits_its_upgrade_is_saved_as_it_is(blank):
+    releases.unpack_outdated(blank)
+    assert "-v9-" in blank.client().backup(str(blank.root))["path"]
+    assert not (blank.home / "backups").exists()
 
 
 def test_the_homes_own_folder_is_saved_while_a_variable_names_another(local, monkeypatch):

@@ -7,10 +7,11 @@ from contextlib import closing
 
 import pytest
 
+from support import releases
 from support.world import refused
 from treadle.home import Home
 from treadle.store import connect, migrate, open_store
-from treadle.store.database import VERSION
+from treadle.store.database import BASELINE, VERSION
 
 ADD_A_COLUMN = "ALTER TABLE projects ADD COLUMN colour TEXT; CREATE TABLE extra (id TEXT);"
 
@@ -34,7 +35,7 @@ def next_release(blank, altered_cli):
         (folder / f"{VERSION + 1:04d}_made_up.sql").write_text(migration)
         preamble = f"""
 import sys
-from treadle.store import database, migrate
+from treadle.store import database, migrate, upgrade
 migrate.FOLDER = {str(folder)!r}
 for name, module in list(sys.modules.items()):
     if name.startswith("treadle.store") and hasattr(module, "VERSION"):
@@ -51,9 +52,9 @@ def schema():
         return db.version, sorted(db.tables()), list(db.one("SELECT * FROM projects").keys())
 
 
-def test_the_version_is_the_number_of_the_last_migration():
+def test_the_migrations_are_numbered_from_the_baseline_to_the_version():
     numbers = sorted(int(name[:4]) for name in os.listdir(migrate.FOLDER))
-    assert numbers == list(range(1, VERSION + 1))
+    assert numbers == list(range(BASELINE, VERSION + 1))
 
 
 def test_an_upgrade_saves_the_old_store_first(world, next_release):
@@ -156,21 +157,41 @@ def test_an_older_backup_is_restored_and_upgraded_and_a_newer_one_refused(
     assert world.cli("--json", "restore", "../new.db").json["error"]["code"] == "invalid_backup"
 
 
-def test_a_store_of_format_1_opens_whole_and_its_agents_can_talk(world):
-    session = world.session()
-    session.ok("claim", *world.add(), "--touch", "src")
-    before = world.snapshot()
-    world.downgrade(1)
-    assert world.ok("audit")["ok"]
-    assert (schema()[0], world.snapshot()) == (VERSION, before)
-    world.ok("mail", "send", "Hello", "--to", "project:shop")
-    assert "1 unread" in session.prompt()
+def test_a_store_from_before_the_baseline_is_refused_and_left_alone(world):
+    def read_everything():
+        with closing(connect(Home(), create=False)) as db:
+            return {name: [*map(dict, db.query(f"SELECT * FROM {name}"))] for name in db.tables()}
+
+    world.add()
+    world.ok("backup", "../copy.db")
+    world.sql("UPDATE store SET version = ?", BASELINE - 1)
+    before = read_everything()
+    for command in ("task list", "task add New", "init", "backup ../new.db", "restore ../copy.db"):
+        ran = world.cli("--json", *command.split())
+        assert (ran.status, ran.json["error"]["code"]) == (5, "store_too_old"), command
+    assert "format 8" in ran.json["error"]["message"]
+    assert "Treadle 0.1.0" in world.cli("doctor").out
+    assert world.session().briefing == ""
+    assert "store_too_old" in (world.home / "hooks.log").read_text()
+    assert read_everything() == before
+    assert not (world.home / "backups").exists()
+
+
+def test_a_backup_from_before_the_baseline_is_refused_and_left_alone(local, switch_store):
+    local.ok("backup", str(path := local.root / "old.db"))
+    with closing(sqlite3.connect(path)) as saved, saved:
+        saved.execute("UPDATE store SET version = ?", [BASELINE - 1])
+    before = path.read_bytes()
+    switch_store("sqlite")
+    error = local.cli("--json", "restore", str(path)).json["error"]
+    assert (error["code"], "format 8" in error["message"]) == ("invalid_backup", True)
+    assert "Treadle 0.1.0" in error["hint"]
+    assert (path.read_bytes(), os.path.exists(Home().folder)) == (before, False)
 
 
 @pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
-def test_hubs_that_start_together_upgrade_a_shared_store_once(world):
-    world.add()
-    world.downgrade(2)
+def test_hubs_that_start_together_upgrade_a_shared_store_once(engine, blank):
+    releases.unpack_outdated(blank)
 
     def start(_):
         with closing(open_store(Home())) as db:
@@ -178,5 +199,5 @@ def test_hubs_that_start_together_upgrade_a_shared_store_once(world):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(start, range(4))) == [VERSION] * 4
-    assert len(list((world.home / "backups").iterdir())) == 1
-    assert world.ok("audit")["ok"]
+    assert len(list((blank.home / "backups").iterdir())) == 1
+    assert blank.ok("audit")["ok"]

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
+from support import releases
 from support.world import refused
 from treadle import Client
-from treadle.store.database import VERSION
 
 pytestmark = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
 
@@ -37,7 +37,7 @@ LEFT_IN_SESSION = """
 
 
 @pytest.fixture
-def pooled(world, postgres, missing, monkeypatch):
+def pooled(engine, postgres, missing, monkeypatch):
     """The test's database through the pooler. At the end no session may hold anything of ours."""
     if not (program := shutil.which("pgbouncer", path=f"/usr/sbin:/usr/local/bin:{os.defpath}")):
         missing("pgbouncer is not installed")
@@ -70,17 +70,16 @@ def test_many_clients_write_and_back_up_through_few_sessions(world, pooled):
     assert world.ok("audit")["tasks"] == 48
 
 
-def test_more_clients_than_sessions_upgrade_the_store_once(world, pooled):
-    world.add()
-    world.downgrade(VERSION - 1)
+def test_more_clients_than_sessions_upgrade_the_store_once(blank, pooled):
+    tasks = releases.unpack_outdated(blank)
 
     def count(_):
-        with Client(world.repo) as client:
-            return client.task_list()["total"]
+        with Client(blank.repo) as client:
+            return client.task_list(all=True)["total"]
 
     with ThreadPoolExecutor(5) as threads:
-        assert list(threads.map(count, range(5))) == [1] * 5
-    assert len(list((world.home / "backups").iterdir())) == 1
+        assert list(threads.map(count, range(5))) == [len(tasks)] * 5
+    assert len(list((blank.home / "backups").iterdir())) == 1
 
 
 def test_two_workers_start_at_once_and_merge_their_runs(shop, pooled):

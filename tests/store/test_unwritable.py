@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from support import releases
+
 ON_ITS_OWN_DISK = 'mount -t tmpfs -o size=8m,nr_inodes=200 none "$H"; cp -r ../copy/. "$H"'
 READ_ONLY = 'mount --bind "$H" "$H"; mount -o remount,bind,ro "$H"'
 FILL = 'cat /dev/zero >"$H/filler" 2>/dev/null || true'
@@ -33,15 +35,15 @@ def test_every_commit_is_read_whatever_a_killed_writer_left(local, with_mounts, 
 
 
 @pytest.mark.parametrize("disk", ["full", "read-only"])
-def test_a_store_that_cannot_be_upgraded_is_still_read(local, with_mounts, disk):
-    local.add()
-    local.downgrade(9)
-    shutil.copytree(local.home, local.root / "copy")
+def test_a_store_that_cannot_be_upgraded_is_still_read(blank, with_mounts, disk):
+    tasks = releases.unpack_outdated(blank)
+    shutil.copytree(blank.home, blank.root / "copy")
     ran = with_mounts(f"""
         {ON_ITS_OWN_DISK}; {DISKS[disk]}
-        "$T" --json task list; "$T" task add Lost || cmp "$H/treadle.db" ../copy/treadle.db
+        "$T" --json task list --all
+        "$T" task add Lost || cmp "$H/treadle.db" ../copy/treadle.db
     """)
-    assert (ran.status, ran.json["total"], "has to be upgraded" in ran.err) == (0, 1, True)
+    assert (ran.status, ran.json["total"], "has to be upgraded" in ran.err) == (0, len(tasks), True)
 
 
 def test_a_session_that_cannot_be_enrolled_reads_and_is_no_operator(local, with_mounts):

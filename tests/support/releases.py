@@ -1,7 +1,6 @@
 """What a release left on a user's disk, as kept in tests/releases/format-N."""
 
 import contextlib
-import hashlib
 import io
 import json
 import shutil
@@ -13,16 +12,12 @@ from treadle import system
 from treadle.cli import app
 from treadle.cli.shared import Options
 from treadle.home import Home
-from treadle.store import backup, connect, migrate
+from treadle.store import backup, connect
 
 FOLDER = Path(__file__).parents[1] / "releases"
 KEPT = sorted(FOLDER.glob("format-*"))
+FIRST = FOLDER / "format-9"
 MARKER = "treadle-stores.json"
-
-
-def migrations():
-    paths = sorted(Path(migrate.FOLDER).iterdir())
-    return {path.name: hashlib.sha256(path.read_text().encode()).hexdigest() for path in paths}
 
 
 def read(release, name):
@@ -46,6 +41,13 @@ def unpack_store(release, world):
         source, target = backup.open_backup(str(path)), connect(Home(), create=True)
         with closing(source), closing(target):
             backup.restore(source, target)
+
+
+def unpack_outdated(world):
+    """Give a blank world the first release's store, which awaits an upgrade. Return its tasks."""
+    unpack_files(FIRST, world)
+    unpack_store(FIRST, world)
+    return read(FIRST, "answers")["task list --all"]["items"]
 
 
 def stop_clock(monkeypatch, at):

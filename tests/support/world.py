@@ -3,7 +3,6 @@
 import itertools
 import json
 import os
-import re
 import subprocess
 import sys
 import uuid
@@ -15,7 +14,7 @@ import pytest
 from support.forks import Fork, can_fork
 from treadle import Client, TreadleError
 from treadle.home import Home
-from treadle.store import migrate, open_store
+from treadle.store import open_store
 
 TREADLE = str(Path(sys.executable).with_name("treadle"))
 SESSION_VARIABLES = {"claude": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_SESSION_ID"}
@@ -130,17 +129,6 @@ class World:
         """Go behind Treadle's back."""
         with closing(open_store(Home())) as db:
             return [dict(row) for row in db.query(statement, *parameters)]
-
-    def downgrade(self, version):
-        """Take the store back to an earlier format."""
-        for path in sorted(Path(migrate.FOLDER).iterdir())[: version - 1 : -1]:
-            script = path.read_text()
-            made = re.findall(r"CREATE (?:UNIQUE )?(TABLE|INDEX|VIEW) (\w+)", script)
-            for kind, name in reversed(made):
-                self.sql(f"DROP {kind} {name}")
-            for table, column in re.findall(r"ALTER TABLE (\w+) ADD COLUMN (\w+)", script):
-                self.sql(f"ALTER TABLE {table} DROP COLUMN {column}")
-        self.sql("UPDATE store SET version = ?", version)
 
     @contextmanager
     def locked(self):

@@ -1,11 +1,9 @@
 """The store: one SQL database, on SQLite or PostgreSQL, with a journal of every change."""
 
-from contextlib import closing
-
 from treadle import files
-from treadle.errors import TreadleError, Unavailable
+from treadle.errors import Unavailable
 from treadle.home import Home
-from treadle.store.database import DISK_FAILURES, PATIENCE, SANDBOX_HINT, VERSION, Database
+from treadle.store.database import PATIENCE, VERSION, Database
 from treadle.store.sqlite import Sqlite
 
 
@@ -32,24 +30,6 @@ def connect(home: Home, create: bool, patience: float = PATIENCE) -> Database | 
     return db
 
 
-def _upgraded(db: Database, home: Home) -> Database:
-    from treadle.store import migrate
-
-    try:
-        migrate.upgrade(db, home)
-    except (Unavailable, OSError) as error:
-        refusal = TreadleError.caught(error)
-        if not (isinstance(db, Sqlite) and db.version and refusal.code in DISK_FAILURES):
-            raise
-        from treadle.store.upgraded_copy import UpgradedCopy
-
-        refusal.message = f"The store has to be upgraded before it is written. {refusal.message}"
-        refusal.hint = f"Free some space in {home.folder}, or make it writable. {SANDBOX_HINT}"
-        with closing(db):
-            return UpgradedCopy(db, refusal)
-    return db
-
-
 def open_store(
     home: Home, *, create: bool = False, upgrade: bool = True, patience: float = PATIENCE
 ) -> Database | None:
@@ -72,7 +52,9 @@ def open_store(
                     "The store was written by an older Treadle.",
                     "Run `treadle status` to upgrade it.",
                 )
-            return _upgraded(db, home)
+            from treadle.store.upgrade import upgrade_store
+
+            return upgrade_store(db, home)
     except BaseException:
         db.close()
         raise

@@ -13,7 +13,16 @@ from treadle import files, system
 from treadle.errors import BadInput, Refused, Unavailable
 from treadle.home import Home
 from treadle.store import migrate
-from treadle.store.database import PATIENCE, VERSION, WHOLE_STORE, Database, busy, marks, newer
+from treadle.store.database import (
+    PATIENCE,
+    VERSION,
+    WHOLE_STORE,
+    Database,
+    TooOld,
+    busy,
+    marks,
+    newer,
+)
 from treadle.store.sqlite import Sqlite
 
 _FILES = "CREATE TABLE backup_files (area TEXT, name BLOB, modified INTEGER, content BLOB)"
@@ -89,6 +98,7 @@ def keep(db: Database, home: Home) -> str:
 
 
 def open_backup(path: str) -> Database:
+    message = f"{path} is missing, damaged, or no backup that this Treadle can read."
     hint = "Give a file that `treadle backup` wrote."
     source = None
     try:
@@ -97,16 +107,15 @@ def open_backup(path: str) -> Database:
             source.read_identity()
             if 0 < source.version <= VERSION and not source.damage():
                 return source
+    except TooOld as error:
+        message = f"{path} has format {error.version}, from before Treadle's first release."
+        hint = "Restore it into an empty home with Treadle 0.1.0, and make a new backup there."
     except Unavailable as error:
         if error.code == "sqlite_unsupported":
             raise
     if source is not None:
         source.close()
-    raise BadInput(
-        "invalid_backup",
-        f"{path} is missing, damaged, or no backup that this Treadle can read.",
-        hint,
-    )
+    raise BadInput("invalid_backup", message, hint)
 
 
 def _select_files(source: Database, columns: str) -> str:

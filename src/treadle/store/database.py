@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 VERSION = 10
 """The number of the last file in `migrations/`."""
+BASELINE = 9
+"""The number of the first, and the oldest format that can be opened."""
 
 BATCH = 200
 PATIENCE = 15.0
@@ -56,6 +58,19 @@ def newer() -> Unavailable:
         "A newer Treadle has upgraded the store, and this process is too old to work on it.",
         "Restart this program (for an MCP server, its agent), or upgrade Treadle here.",
     )
+
+
+class TooOld(Unavailable):
+    """The refusal of a store from before the baseline."""
+
+    def __init__(self, version: int) -> None:
+        super().__init__(
+            "store_too_old",
+            f"The store has format {version}, from before Treadle's first release.",
+            "Nothing was changed. Run `treadle status` once with Treadle 0.1.0, which upgrades it. "
+            "To start afresh, point TREADLE_HOME or TREADLE_DATABASE_URL somewhere empty.",
+        )
+        self.version = version
 
 
 class Database:
@@ -208,6 +223,8 @@ class Database:
         tables = self.tables()
         row = self.store_row() if "store" in tables else None
         if row is not None:
+            if 0 < row["version"] < BASELINE:
+                raise TooOld(row["version"])
             self.id, self.version = row["id"], row["version"]
         elif tables:
             raise Unavailable(

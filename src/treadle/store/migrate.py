@@ -1,11 +1,9 @@
-"""Numbered migrations. Each commits together with the version that records it."""
+"""The baseline schema and later migrations. Each commits with the version that records it."""
 
 import os
 import re
 
-from treadle.home import Home
-from treadle.store import database
-from treadle.store.database import WHOLE_STORE, Database
+from treadle.store.database import BASELINE, WHOLE_STORE, Database
 
 FOLDER = os.path.join(os.path.dirname(__file__), "migrations")
 
@@ -20,6 +18,7 @@ def _statements(version: int, engine: str) -> list[str]:
 
 
 def apply(db: Database, target: int) -> None:
+    """Bring a database to the format `target`. An empty one starts from the baseline."""
     while db.version < target:
         # Every project's lock, so that no older process is half-way through a write.
         projects = db.column("SELECT id FROM projects") if db.version else []
@@ -28,22 +27,11 @@ def apply(db: Database, target: int) -> None:
             if db.version >= target:
                 return
             # A new store appears whole, or a racing process would take it for an old one.
-            reached = db.version + 1 if db.version else target
-            for version in range(db.version + 1, reached + 1):
+            first, reached = (db.version + 1, db.version + 1) if db.version else (BASELINE, target)
+            for version in range(first, reached + 1):
                 for statement in _statements(version, db.engine):
                     db.run(statement)
             if db.version == 0:
                 db.insert("store", id=os.urandom(8).hex(), version=0)
             db.run("UPDATE store SET version = ?", reached)
         db.read_identity()
-
-
-def upgrade(db: Database, home: Home) -> None:
-    """Bring a store to the current version, saving a copy first if it holds anything."""
-    with db.upgrading():
-        db.read_identity()  # another process may have got here first
-        if 0 < db.version < database.VERSION:
-            from treadle.store import backup
-
-            backup.keep(db, home)
-        apply(db, database.VERSION)
