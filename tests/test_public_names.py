@@ -15,6 +15,7 @@ import pytest
 
 import treadle.operations
 from treadle.hub import openapi
+from treadle.operations import unlisted
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.declare import Operation
 from treadle.operations.schema_names import SCHEMA_TYPES
@@ -70,3 +71,13 @@ def test_every_operation_that_a_toolset_names_is_in_the_catalogue():
     values = [value for name in names for value in vars(importlib.import_module(name)).values()]
     declared = {value for value in values if isinstance(value, Operation)}
     assert {each.name for each in declared if each.toolset} <= set(OPERATIONS)
+
+
+def test_the_compatibility_operations_keep_the_names_that_hubs_know():
+    pinned = """
+        card_add card_assign card_list card_move card_note card_setting card_show lease_list
+        mail_feed mail_mark mail_post mail_withdraw memory_digest memory_file memory_list
+        memory_ranked memory_waiting question_put question_show report_phase work_bearings
+        work_claim work_release work_survey
+    """
+    assert set(pinned.split()) - set(unlisted.OPERATIONS) == set()

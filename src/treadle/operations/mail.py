@@ -25,6 +25,7 @@ MAX_PAGE = 100
 
 MessageId = Annotated[str, a.NAME]
 Body = Annotated[str, a.Prose(65_536, lines=True, in_bytes=True)]
+Subject = Annotated[str | None, a.Prose(200)]
 
 
 class Sent(Message):
@@ -57,8 +58,27 @@ def _one(board: Board, message: str) -> Message:
     return mail_shapes.of(board, [message])[0]
 
 
-def as_sent(board: Board, message: str, address: sending.Address) -> Sent:
-    sent, warning = _one(board, message), address.doubt
+def deliver(
+    board: Board,
+    address: sending.Address,
+    text: str,
+    *,
+    kind: str,
+    subject: str | None,
+    reply_to: messages.Message | None,
+    deadline: int | None = None,
+    labels: dict[str, str] | None = None,
+) -> Sent:
+    """Send a message or a request to one address, and warn if nobody there can read it yet."""
+    departures.require_open(board.db, address.project)
+    if kind == "request":
+        deadline = deadline or system.now() + requests.USUAL_WAIT
+        made = requests.make(board, address, text, subject, reply_to, deadline, labels)
+    else:
+        made = sending.send(
+            board, address, text, kind=kind, subject=subject, reply_to=reply_to, labels=labels
+        )
+    sent, warning = _one(board, made), address.doubt
     if not sent["recipients"]:
         warning = f"No other agent is in {address.project} now; this waits for the next to come."
     if address.actor and (obstacle := access.obstacle(board.db, address.project, address.actor)):
@@ -73,7 +93,7 @@ def mail_send(
     *,
     to: Annotated[str | None, a.NAME, "@HANDLE or project:ID"] = None,
     reply_to: Annotated[str | None, a.NAME, "a message id, instead of to"] = None,
-    subject: Annotated[str | None, a.Prose(200)] = None,
+    subject: Subject = None,
     request: Annotated[bool, "ask one agent there to take it on as a task"] = False,
     deadline: Annotated[str | None, a.Text(32), "to accept it by, such as 4h"] = None,
     key: a.Key = None,
@@ -95,15 +115,11 @@ def mail_send(
         )
     earlier = messages.get(board, reply_to) if reply_to else None
     address = sending.reply_address(board, earlier) if earlier else sending.address(board, to or "")
-    departures.require_open(board.db, address.project)
-    if request:
-        within = requests.USUAL_WAIT
-        if deadline:
-            within = durations.lifetime("deadline", deadline, requests.LONGEST_WAIT)
-        made = requests.make(board, address, text, subject, earlier, system.now() + within)
-    else:
-        made = sending.send(board, address, text, subject=subject, reply_to=earlier)
-    return as_sent(board, made, address)
+    due = None
+    if deadline:
+        due = system.now() + durations.lifetime("deadline", deadline, requests.LONGEST_WAIT)
+    kind = "request" if request else "message"
+    return deliver(board, address, text, kind=kind, subject=subject, reply_to=earlier, deadline=due)
 
 
 @operation("write", "all", adds_only=True)

@@ -8,7 +8,7 @@ from treadle.errors import BadInput
 from treadle.mcp.toolsets import kanban_shapes as theirs
 from treadle.mcp.toolsets.declare import Desk, Json, Toolset
 from treadle.operations import arguments as a
-from treadle.operations.unlisted import cards
+from treadle.operations.unlisted import kanban
 
 TOOLSET = Toolset(
     "Other agents share this board. Call kanban_list with briefing=true to learn its rules, and "
@@ -72,7 +72,7 @@ def _rest(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
     return f"{step}; only `treadle task show {task['id']}` prints the longest comments whole."
 
 
-def _changed(card: cards.Card) -> Json:
+def _changed(card: kanban.KanbanTask) -> Json:
     return {"ok": True, "task": theirs.detail(card), **theirs.place(card)}
 
 
@@ -90,7 +90,7 @@ def kanban_create(
     project: Project = None,
 ) -> Json:
     """Add a task to the shared board, in the workflow's initial status."""
-    return _changed(desk.acting(agent, project).run(cards.card_add, title, description))
+    return _changed(desk.acting(agent, project).run(kanban.card_add, title, description))
 
 
 @TOOLSET.tool(writes=True, destroys=True, rest=_rest)
@@ -107,7 +107,12 @@ def kanban_move(
 ) -> Json:
     """Move a task along the workflow. An active status claims it; a terminal one releases it."""
     card = desk.acting(agent, project).run(
-        cards.card_move, task, to, expected_rev=expectedRev, force=force, reason=_why(force, reason)
+        kanban.card_move,
+        task,
+        to,
+        expected_rev=expectedRev,
+        force=force,
+        reason=_why(force, reason),
     )
     return {**_changed(card), "from": card["task"]["history"][-1]["from"]}
 
@@ -127,7 +132,7 @@ def kanban_assign(
     """Set or clear a task's one assignee. Any handle but your own needs force."""
     why = _why(force, reason)
     card = desk.acting(agent, project).run(
-        cards.card_assign, task, assignee, expected_rev=expectedRev, force=force, reason=why
+        kanban.card_assign, task, assignee, expected_rev=expectedRev, force=force, reason=why
     )
     return _changed(card)
 
@@ -144,11 +149,11 @@ def kanban_comment(
 ) -> Json:
     """Comment on any task."""
     desk = desk.acting(agent, project)
-    reply = _changed(desk.run(cards.card_note, task, body.strip(), expected_rev=expectedRev))
+    reply = _changed(desk.run(kanban.card_note, task, body.strip(), expected_rev=expectedRev))
     return {**reply, "comment": reply["task"]["comments"][-1]}
 
 
-def _briefing(setting: cards.Setting) -> str:
+def _briefing(setting: kanban.BoardInfo) -> str:
     workflow, moves = theirs.workflow(setting), []
     for status in workflow["statuses"]:
         flags = "".join(f" ({flag})" for flag in ("active", "terminal") if status[flag])
@@ -159,7 +164,9 @@ def _briefing(setting: cards.Setting) -> str:
     )
 
 
-def _page(setting: cards.Setting, tasks: list[Json], total: int, offset: int, limit: int) -> Json:
+def _page(
+    setting: kanban.BoardInfo, tasks: list[Json], total: int, offset: int, limit: int
+) -> Json:
     """A limit of 0 is for a reply that lists no tasks."""
     has_more = limit > 0 and offset + len(tasks) < total
     return {
@@ -178,7 +185,7 @@ def _page(setting: cards.Setting, tasks: list[Json], total: int, offset: int, li
     }
 
 
-def _one(card: cards.Card, part: str | None, offset: int) -> Json:
+def _one(card: kanban.KanbanTask, part: str | None, offset: int) -> Json:
     task = theirs.detail(card)
     for name in ("description", "comments", "history") if part else ():
         task[name] = task[name][offset : None if name == part else 0]
@@ -208,10 +215,10 @@ def kanban_list(
     """List the board's tasks with its workflow, or read one task with its history and comments."""
     desk = desk.acting(agent, project)
     if task and not briefing:
-        return _one(desk.run(cards.card_show, task), part, offset)
+        return _one(desk.run(kanban.card_show, task), part, offset)
     limit, offset = (0, 0) if summary or briefing else (limit, offset)
     page = desk.run(
-        cards.card_list,
+        kanban.card_list,
         status=status or None,
         assignee=assignee or None,
         closed=includeTerminal,

@@ -6,8 +6,8 @@ from datetime import datetime
 from treadle.errors import BadInput, TreadleError, Unavailable
 from treadle.mcp.toolsets.declare import Desk, Failure, Json, keyless
 from treadle.operations import shapes
-from treadle.operations.unlisted import cards
-from treadle.operations.unlisted.cards import Card, Setting
+from treadle.operations.unlisted import kanban
+from treadle.operations.unlisted.kanban import BoardInfo, KanbanTask
 
 _CODES = {
     "unknown_status": "invalid_transition",
@@ -38,15 +38,15 @@ def _present(values: Json) -> Json:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def place(setting: Setting) -> Json:
+def place(setting: BoardInfo) -> Json:
     return {"root": setting["root"] or setting["project"], "dir": setting["project"]}
 
 
-def _flagged(setting: Setting, flag: str) -> list[str]:
+def _flagged(setting: BoardInfo, flag: str) -> list[str]:
     return [status["id"] for status in setting["workflow"]["statuses"] if status.get(flag)]
 
 
-def workflow(setting: Setting) -> Json:
+def workflow(setting: BoardInfo) -> Json:
     ours, flags = setting["workflow"], ("active", "terminal")
     return {
         "name": ours["name"],
@@ -60,7 +60,7 @@ def workflow(setting: Setting) -> Json:
     }
 
 
-def row(setting: Setting, task: shapes.Task) -> Json:
+def row(setting: BoardInfo, task: shapes.Task) -> Json:
     since = datetime.fromisoformat(task["claim"]["since"] if task["claim"] else task["updated"])
     return _present(
         {
@@ -77,7 +77,7 @@ def row(setting: Setting, task: shapes.Task) -> Json:
     )
 
 
-def detail(card: Card) -> Json:
+def detail(card: KanbanTask) -> Json:
     task = card["task"]
     return {
         **row(card, task),
@@ -131,7 +131,7 @@ def _whereabouts(error: TreadleError, desk: Desk) -> Json:
     project = desk.given.get("project")
     if not isinstance(error, Unavailable) and isinstance(project, str | None):
         with suppress(TreadleError):
-            return place(desk.acting(project=project).run(cards.card_setting))
+            return place(desk.acting(project=project).run(kanban.card_setting))
     return {"root": None, "dir": None}
 
 

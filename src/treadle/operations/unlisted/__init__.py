@@ -1,22 +1,21 @@
-"""Operations that only Treadle or a borrowed toolset calls. A hub runs them, with no route."""
+"""Operations that only Treadle or a compatibility toolset calls. A hub runs them, with no route.
+
+A tool calls public operations where it can. One is added here only if the tool needs a single
+transaction, a fact that no public result has, or a result that says `repeated` for a repeated key.
+It then calls the functions that the public operation calls. Its name is sent to hubs and stored
+with idempotency keys, so it cannot change.
+"""
 
 from typing import Any
 
 from treadle.operations import reservations
 from treadle.operations.declare import Operation
-from treadle.operations.unlisted import (
-    cards,
-    facts,
-    letters,
-    memory_records,
-    petitions,
-    surveys,
-    work,
-)
+from treadle.operations.unlisted import kanban, memory
+from treadle.operations.unlisted.fabric import claims, facts, mail, questions, sessions
 
 OPERATIONS: dict[str, Operation[..., Any]] = {
     found.name: found
-    for module in (cards, facts, letters, memory_records, petitions, reservations, surveys, work)
+    for module in (claims, facts, kanban, mail, memory, questions, reservations, sessions)
     for found in vars(module).values()
     if isinstance(found, Operation) and found.function.__module__ == module.__name__
 }

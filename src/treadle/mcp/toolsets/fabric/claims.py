@@ -8,7 +8,7 @@ from treadle.mcp.toolsets.declare import Desk, Json
 from treadle.mcp.toolsets.fabric import arguments, replies, shapes
 from treadle.mcp.toolsets.fabric.arguments import Minutes, Origin, Source, TaskId
 from treadle.mcp.toolsets.fabric.replies import TOOLSET, invalid, refusal
-from treadle.operations.unlisted import work
+from treadle.operations.unlisted.fabric import claims as fabric_claims
 
 How = Literal["done", "handed-over", "let-go"]
 Paths = Annotated[Sequence[str], "paths or globs that you will edit"]
@@ -32,7 +32,7 @@ def fabric_work_claim(
 ) -> Json:
     """Claim work by taskId, source or title before you edit. Only one session can hold it."""
     taken = desk.run(
-        work.work_claim,
+        fabric_claims.work_claim,
         taskId,
         source=arguments.link(source),
         title=title,
@@ -60,7 +60,7 @@ def fabric_work_claim(
     return reply | {name: value for name, value in optional.items() if value}
 
 
-def _released(freed: work.Freed, how: How) -> Json:
+def _released(freed: fabric_claims.ReleasedTask, how: How) -> Json:
     return {
         "released": True,
         "claim_id": shapes.claim_id(freed["task"], freed["former"]),
@@ -106,7 +106,7 @@ def fabric_work_release(
     if to and way != "handed-over":
         raise invalid(f"Work that is {way} goes to nobody.", "Drop `to`, or hand it over.")
     result = desk.run(
-        work.work_release,
+        fabric_claims.work_release,
         task or taskId or None,
         holder=holder or None,
         done=way == "done",
@@ -128,7 +128,11 @@ def fabric_task_claim(
 ) -> Json:
     """Claim a task, or renew your claim. fabric_work_claim says more."""
     taken = desk.run(
-        work.work_claim, taskId, source=arguments.link(source), touches=writeScopes, minutes=minutes
+        fabric_claims.work_claim,
+        taskId,
+        source=arguments.link(source),
+        touches=writeScopes,
+        minutes=minutes,
     )
     reply: Json = {"claimed": True, "task_id": taken["task"]["id"], "until": taken["until"]}
     conflicts = shapes.related([each for each in taken["related"] if each["paths"]])
@@ -142,5 +146,5 @@ def fabric_task_release(
     """Give up your claim. Work that succeeded goes to review, and other work goes back."""
     done = outcome == "succeeded"
     note = None if done else f"Outcome: {outcome}"
-    (freed,) = desk.run(work.work_release, taskId, done=done, note=note)["freed"]
+    (freed,) = desk.run(fabric_claims.work_release, taskId, done=done, note=note)["freed"]
     return {"released": True, "task_moved_to": freed["moved_to"]}

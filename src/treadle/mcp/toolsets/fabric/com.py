@@ -12,7 +12,7 @@ from treadle.mcp.toolsets.fabric.envelopes import Artifacts, Body, Cursor, Idemp
 from treadle.mcp.toolsets.fabric.replies import TOOLSET, invalid
 from treadle.operations import arguments as a
 from treadle.operations import identity, mail
-from treadle.operations.unlisted import letters
+from treadle.operations.unlisted.fabric import mail as fabric_mail
 from treadle.text import timestamp
 
 PROTOCOL = "fabric-project-comms/0.1"
@@ -63,7 +63,7 @@ def list_messages(
     me, start = _me(desk), envelopes.milliseconds(since)
     at = Cursor.resume(cursor, me["project"], me["handle"], thread, unread, start)
     feed = desk.run(
-        letters.mail_feed,
+        fabric_mail.mail_feed,
         thread=thread,
         unread=unread,
         since=start,
@@ -99,7 +99,7 @@ def read_ack(
         hint = "Give message, or messages, or thread and upTo."
         raise invalid("It is not clear what you have read.", hint)
     ids = [message] if message else messages
-    done = desk.run(letters.mail_mark, ids, thread=thread, up_to=upTo)
+    done = desk.run(fabric_mail.mail_mark, ids, thread=thread, up_to=upTo)
     reply = {"ok": True, "repeated": not done["marked"], "at": done["at"]}
     if message:
         return {**reply, "message": message}
@@ -126,7 +126,7 @@ def submit(
     if kind == "reply" and not replyTo:
         raise invalid("A reply answers a message.", "Give replyTo.")
     posted = desk.run(
-        letters.mail_post,
+        fabric_mail.mail_post,
         envelopes.text(body, artifacts),
         to=[envelopes.address(each) for each in thread.new.participants] if thread.new else [],
         subject=(thread.new.subject or None) if thread.new else None,
@@ -158,7 +158,7 @@ def reply(
     if not (idempotency and replyTo):
         raise invalid("A reply has a key, and answers a message.", hint)
     text, key = envelopes.text(body, artifacts), idempotency.key
-    posted = desk.run(letters.mail_post, text, reply_to=replyTo, format=body.format, key=key)
+    posted = desk.run(fabric_mail.mail_post, text, reply_to=replyTo, format=body.format, key=key)
     return envelopes.receipt(posted)
 
 
@@ -172,7 +172,7 @@ def cancel(
 ) -> Json:
     """Withdraw a request that you sent."""
     done = desk.run(
-        letters.mail_withdraw,
+        fabric_mail.mail_withdraw,
         request,
         reason=reason or None,
         expected_rev=expectedRevision,

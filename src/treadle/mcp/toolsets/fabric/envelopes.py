@@ -12,7 +12,7 @@ from treadle.errors import BadInput, NotFound, Refused, TreadleError, Unavailabl
 from treadle.mcp.toolsets.declare import Desk, Failure, Json
 from treadle.mcp.toolsets.fabric import replies
 from treadle.mcp.toolsets.fabric.arguments import Strict, with_details
-from treadle.operations.unlisted import letters
+from treadle.operations.unlisted.fabric import mail
 
 Moment = Annotated[datetime, Meta(tz=True)]
 Capability = Annotated[str, Meta(pattern="^[a-z][a-z0-9._-]{1,127}$")]
@@ -76,7 +76,7 @@ def milliseconds(moment: datetime | None) -> int | None:
     return max(int(moment.timestamp() * 1000), 1) if moment else None
 
 
-def request(found: letters.Request) -> Json:
+def request(found: mail.Request) -> Json:
     return {
         "id": found["id"],
         "target": found["target"],
@@ -88,7 +88,7 @@ def request(found: letters.Request) -> Json:
     }
 
 
-def receipt(posted: letters.Posted) -> Json:
+def receipt(posted: mail.Posted) -> Json:
     first, *copies = posted["receipts"]
     optional = {
         "request": first["request"] and request(first["request"]),
@@ -106,13 +106,13 @@ def receipt(posted: letters.Posted) -> Json:
     }
 
 
-def _kind(found: letters.Letter) -> str:
+def _kind(found: mail.FeedItem) -> str:
     if found["kind"] in ("request", "finding", "announcement"):
         return found["kind"]
     return "reply" if found["reply_to"] else "message"
 
 
-def message(found: letters.Letter) -> Json:
+def message(found: mail.FeedItem) -> Json:
     who = "person" if found["from"] == "operator" else "agent"
     principal = {"kind": who, "id": found["from"], "provenance": "treadle"}
     body = {"text": found["body"], **({"format": found["format"]} if found["format"] else {})}

@@ -12,7 +12,7 @@ from treadle.mcp.toolsets.fabric.replies import TOOLSET, refusal
 from treadle.operations import arguments as a
 from treadle.operations import memory_shapes
 from treadle.operations.memory_adding import memory_write
-from treadle.operations.unlisted import facts
+from treadle.operations.unlisted.fabric import facts
 
 _SUMMARY = 200
 _DETAILS = re.compile(r"\n((?:\n(?:Source|About|Occurrence): .*)+)\Z")

@@ -11,7 +11,7 @@ from treadle.mcp.toolsets.fabric.arguments import Strict, with_details
 from treadle.mcp.toolsets.fabric.replies import TOOLSET, refusal
 from treadle.operations import arguments as a
 from treadle.operations import oversight
-from treadle.operations.unlisted import petitions
+from treadle.operations.unlisted.fabric import questions
 
 _EFFECTS: dict[str, oversight.Effect] = {
     "money": "spend",
@@ -50,7 +50,7 @@ def fabric_question_ask(
         *((f'If "{option.label}"', option.consequence) for option in options),
     ]
     asked = desk.run(
-        petitions.question_put,
+        questions.question_put,
         with_details(text, details),
         options=[f"[{each.id}] {each.label}" if each.id else each.label for each in options],
         blocks=blocks,
@@ -62,7 +62,7 @@ def fabric_question_ask(
 @TOOLSET.tool(refusal=refusal("found"), rest=replies.see("com.list has the whole answer."))
 def fabric_question_check(desk: Desk, questionId: str) -> Json:
     """Whether a question is open, answered or dismissed, and its answer."""
-    found = desk.run(petitions.question_show, questionId)
+    found = desk.run(questions.question_show, questionId)
     answer = found["answer"]
     chosen = answer if found["chosen"] else None
     if chosen and (parts := _WITH_ID.fullmatch(chosen)):

@@ -9,7 +9,7 @@ from treadle.mcp.toolsets.fabric.arguments import Offset, Strict
 from treadle.mcp.toolsets.fabric.replies import TOOLSET, refusal
 from treadle.operations import agents
 from treadle.operations import arguments as a
-from treadle.operations.unlisted import surveys, work
+from treadle.operations.unlisted.fabric import claims, sessions
 
 _STAGE = a.Text(120)
 _RULES = [
@@ -38,9 +38,9 @@ def _not_admitted(error: TreadleError, desk: Desk) -> Json:
 @TOOLSET.tool(refusal=_not_admitted, rest=replies.see("`treadle whoami --json` prints all of it."))
 def fabric_whoami(desk: Desk) -> Json:
     """Your session, project and task, and what waits for you."""
-    me = desk.run(surveys.work_bearings)
+    me = desk.run(sessions.work_bearings)
     replies.require_admitted(me)
-    claims = [
+    mine = [
         {**shapes.task(task), "claim_id": shapes.claim_id(task["id"], me["handle"])}
         for task in me["claims"]
     ]
@@ -50,15 +50,15 @@ def fabric_whoami(desk: Desk) -> Json:
         "repositories": [
             {"path": name, "is_primary": name == me["repository"]} for name in me["repositories"]
         ],
-        "task": claims[0] if claims else None,
-        "context_pack": {"claims": claims, "notices": me["notices"], "unread": me["unread"]},
+        "task": mine[0] if mine else None,
+        "context_pack": {"claims": mine, "notices": me["notices"], "unread": me["unread"]},
         "protocol": "fabric-hub/0.1",
         "rules": _RULES,
         "waiting": [shapes.news(each) for each in me["waiting"]],
     }
 
 
-def _claim(found: surveys.Holding) -> Json:
+def _claim(found: sessions.LeaseDetail) -> Json:
     return {
         "claim_id": shapes.claim_id(found["task"]["id"], found["holder"]),
         "task": shapes.task(found["task"]),
@@ -76,7 +76,7 @@ def _claim(found: surveys.Holding) -> Json:
     }
 
 
-def _session(found: surveys.Session) -> Json:
+def _session(found: agents.Agent) -> Json:
     return {
         "session_id": found["handle"],
         "agent": found["host"] or found["handle"],
@@ -91,7 +91,7 @@ def _session(found: surveys.Session) -> Json:
 @TOOLSET.tool(rest=replies.see(_WHOLE_LIST))
 def fabric_work_list(desk: Desk) -> Json:
     """Who holds what, who is here, the tasks that are free, and what others ask of you."""
-    found = desk.run(surveys.work_survey)
+    found = desk.run(sessions.work_survey)
     news: dict[str, list[Json]] = {
         "waiting_for_you": [],
         "handover_requests": [],
@@ -101,19 +101,19 @@ def fabric_work_list(desk: Desk) -> Json:
         key = "handover_requests" if each["reason"] == "asked" else "waiting_for_you"
         is_ousted = (each["reason"], each["by"]) == ("lost", "operator")
         news["released_by_operator" if is_ousted else key].append(shapes.news(each))
-    claims, sessions, ready = found["claims"], found["sessions"], found["ready"]
+    held, present, ready = found["claims"], found["sessions"], found["ready"]
     left = {
-        "claims": claims["total"] - len(claims["items"]),
-        "sessions": sessions["total"] - len(sessions["items"]),
+        "claims": held["total"] - len(held["items"]),
+        "sessions": present["total"] - len(present["items"]),
         "open_tasks": ready["total"] - len(ready["items"]),
     }
     omitted = {name: count for name, count in left.items() if count}
     return {
         "project_id": found["project"],
         "you": found["handle"],
-        "claims": [_claim(each) for each in claims["items"]],
+        "claims": [_claim(each) for each in held["items"]],
         "held_without_claim": [],
-        "sessions": [_session(each) for each in sessions["items"]],
+        "sessions": [_session(each) for each in present["items"]],
         "open_tasks": [shapes.task(each) for each in ready["items"]],
         **news,
         "agent_sync_leases": [],
@@ -125,7 +125,7 @@ def fabric_work_list(desk: Desk) -> Json:
 @TOOLSET.tool(rest=replies.further("held"))
 def fabric_leases_list(desk: Desk, offset: Offset = 0) -> Json:
     """The tasks that are held: by whom, until when, and with which paths."""
-    found = desk.run(surveys.lease_list, offset=offset)
+    found = desk.run(claims.lease_list, offset=offset)
     return replies.page("held", list(map(shapes.lease, found["items"])), found["total"], offset)
 
 
@@ -155,13 +155,15 @@ class Awaited(Strict):
 def fabric_heartbeat(
     desk: Desk,
     beatSeq: Annotated[int, a.Between(1, 2**53)],
-    phase: work.Phase,
+    phase: sessions.Phase,
     note: Annotated[str | None, a.Text(280, blank=True)] = None,
     waitingOn: Annotated[Awaited | None, "only when waiting or blocked"] = None,
 ) -> Json:
     """Say which phase you are in. Like any call, it renews your claims."""
-    if waitingOn and phase not in work.STALLED:
+    if waitingOn and phase not in sessions.STALLED:
         raise replies.invalid(f"A session that is {phase} waits on nothing.", "Drop waitingOn.")
     awaited = f"On the {waitingOn.kind} {waitingOn.id}." if waitingOn else None
-    beat = desk.run(work.report_phase, phase, note=" ".join(filter(None, (awaited, note))) or None)
+    beat = desk.run(
+        sessions.report_phase, phase, note=" ".join(filter(None, (awaited, note))) or None
+    )
     return {"accepted": True, "receipt_seq": beat["seq"]}

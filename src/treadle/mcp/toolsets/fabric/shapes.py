@@ -4,7 +4,7 @@ from treadle.mcp.toolsets.declare import Json
 from treadle.mcp.toolsets.fabric.arguments import unlink
 from treadle.operations import shapes
 from treadle.operations.claims import Related
-from treadle.operations.unlisted.surveys import Brief, Lease
+from treadle.operations.unlisted.fabric.claims import Lease
 
 
 def claim_id(task: str, holder: str) -> str:
@@ -12,7 +12,7 @@ def claim_id(task: str, holder: str) -> str:
     return f"{task}_{holder}"
 
 
-def task(found: Brief | shapes.Task) -> Json:
+def task(found: shapes.Task) -> Json:
     return {
         "id": found["id"],
         "title": found["title"],

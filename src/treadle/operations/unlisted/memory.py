@@ -1,4 +1,4 @@
-"""Memory as the memory toolset needs it: with every key that icarus has in a header."""
+"""The operations behind the `memory` toolset, which shows every header key that icarus has."""
 
 import os
 from collections.abc import Sequence
@@ -19,29 +19,29 @@ from treadle.operations.site import Site
 from treadle.projects.config import MAX_RECALLED
 
 _OTHER_KEYS = ("platform", "tier", "session_id", "source_tool", "source_hash")
-_WORTH_TELLING = (entries.REVIEW, "dialogue", "decision")
-_SHOWN_OF_A_KIND = 3
-_MOST_LOOKED_AT = 1_000
+_DIGEST_TYPES = (entries.REVIEW, "dialogue", "decision")
+_MAX_OF_A_KIND = 3
+_MAX_SCANNED = 1_000
 
 
-class Filed(TypedDict):
+class WrittenEntry(TypedDict):
     entry: Entry
     path: str
 
 
-class Ranked(TypedDict):
+class RankedEntries(TypedDict):
     items: list[Entry]
     scores: dict[str, float]
     """By file."""
     warnings: list[str]
 
 
-class Waiting(shapes.Page[Entry]):
+class PendingEntries(shapes.Page[Entry]):
     counts: dict[str, int]
 
 
 class Digest(TypedDict):
-    waiting: Waiting
+    waiting: PendingEntries
     mine: list[Entry]
     others: list[Entry]
 
@@ -81,10 +81,10 @@ def memory_file(
     source_tool: Annotated[str | None, a.Shared(100)] = None,
     artifact_paths: Annotated[Sequence[str], a.Prose(1_000)] = (),
     key: a.Key = None,
-) -> Filed:
+) -> WrittenEntry:
     """Add an entry. Those of its paths that are no files of the project are only named."""
     desk = Desk(site, writes=True)
-    said: dict[str, object] = {
+    prose: dict[str, object] = {
         "content": content,
         "summary": summary,
         "outcome": outcome,
@@ -104,8 +104,8 @@ def memory_file(
     }
     fields: dict[str, Value] = {name: value or "" for name, value in words.items()}
     fields["tags"] = list(dict.fromkeys(tags))
-    tied, said["artifact_paths"] = memory_adding.sorted_paths(desk, artifact_paths)
-    entry = memory_adding.write(desk, memory_file, said, fields, tied, key)
+    tied, prose["artifact_paths"] = memory_adding.sorted_paths(desk, artifact_paths)
+    entry = memory_adding.write(desk, memory_file, prose, fields, tied, key)
     folder = desk.scope.folder
     is_hidden = desk.scope.is_shared or folder.label != folder.path
     return {"entry": entry, "path": os.path.join("" if is_hidden else folder.path, entry["file"])}
@@ -119,16 +119,16 @@ def memory_ranked(
     limit: Annotated[int | None, a.Between(0, MAX_RECALLED)] = None,
     agent: Annotated[str | None, a.NAME] = None,
     project: Annotated[str | None, a.NAME] = None,
-) -> Ranked:
-    """Recall, with scores, favouring the entries of this agent and of this project."""
+) -> RankedEntries:
+    """Recall entries with their scores, favouring those of this agent and of this project."""
     desk = Desk(site)
-    most = desk.scope.max_results if limit is None else limit
+    count = desk.scope.max_results if limit is None else limit
     favoured = {"agent": agent, "project": project}
 
     def work(index: Index) -> tuple[list[Entry], dict[str, float]]:
         if named := index.rows("ref = ?", query.strip().lower()):
-            return memory_shapes.within(desk, _read(index, named[:most]), None), {}
-        found = recall.scored(index, memory.with_meaning(desk, index, query), most, favoured)
+            return memory_shapes.within(desk, _read(index, named[:count]), None), {}
+        found = recall.scored(index, memory.with_meaning(desk, index, query), count, favoured)
         items = _read(index, [row for _, row in found])
         scores = {entries.shown(row["name"]): score for score, row in found}
         return memory_shapes.within(desk, items, desk.scope.max_characters), scores
@@ -138,7 +138,7 @@ def memory_ranked(
 
 
 def _by_kind(desk: Desk, index: Index, customer: str | None) -> dict[str, list[Row]]:
-    """As icarus sorts them: a ticket that another has written is a handoff."""
+    """Group pending entries as icarus does: a ticket that another has written is a handoff."""
     kinds: dict[str, list[Row]] = {k: [] for k in (pending.HANDOFF, pending.REVIEW, pending.TICKET)}
     for kind, row in sorted(pending.find(index, desk.me), key=lambda each: -each[1]["at"]):
         if customer and kind != pending.REVIEW and row["customer"] != customer.lower():
@@ -150,7 +150,9 @@ def _by_kind(desk: Desk, index: Index, customer: str | None) -> dict[str, list[R
     return kinds
 
 
-def _waiting(index: Index, kinds: dict[str, list[Row]], shown: list[tuple[str, Row]]) -> Waiting:
+def _pending_page(
+    index: Index, kinds: dict[str, list[Row]], shown: list[tuple[str, Row]]
+) -> PendingEntries:
     memory_shapes.look_ahead(index, [row for _, row in shown])
     counts = {kind: len(rows) for kind, rows in kinds.items()}
     return {
@@ -167,33 +169,33 @@ def memory_waiting(
     customer: Annotated[str | None, a.NAME] = None,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
-) -> Waiting:
-    """The headers of what waits for the caller, a kind at a time."""
+) -> PendingEntries:
+    """List the headers of the caller's pending entries, a kind at a time."""
     desk = Desk(site)
 
-    def work(index: Index) -> Waiting:
+    def work(index: Index) -> PendingEntries:
         kinds = _by_kind(desk, index, customer)
         found = [(kind, row) for kind, rows in kinds.items() for row in rows]
-        return _waiting(index, kinds, found[offset : offset + limit])
+        return _pending_page(index, kinds, found[offset : offset + limit])
 
     return desk.consult(work)
 
 
 @operation("site", needs_project=False, uses_memory_dir=True)
 def memory_digest(site: Site) -> Digest:
-    """The first few of each kind that waits, the caller's latest entries, and others' verdicts."""
+    """List a few pending entries of each kind, the caller's latest, and others' decisions."""
     desk = Desk(site)
 
     def work(index: Index) -> Digest:
         kinds = _by_kind(desk, index, None)
-        first = [(kind, row) for kind, rows in kinds.items() for row in rows[:_SHOWN_OF_A_KIND]]
+        first = [(kind, row) for kind, rows in kinds.items() for row in rows[:_MAX_OF_A_KIND]]
         mine, others = memory_brief.recent(desk, index)
         mine = memory_brief.latest(index, mine)
-        read = (each for row in others[:_MOST_LOOKED_AT] for each in index.read([row]))
-        others = memory_brief.latest(index, (row for row, e in read if e.type in _WORTH_TELLING))
+        read = (each for row in others[:_MAX_SCANNED] for each in index.read([row]))
+        others = memory_brief.latest(index, (row for row, e in read if e.type in _DIGEST_TYPES))
         memory_shapes.look_ahead(index, [*mine, *others, *(row for _, row in first)])
         return {
-            "waiting": _waiting(index, kinds, first),
+            "waiting": _pending_page(index, kinds, first),
             "mine": _headers(index, mine),
             "others": _headers(index, others),
         }

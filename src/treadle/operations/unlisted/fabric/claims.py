@@ -1,10 +1,11 @@
-"""Claiming work that may have no task yet, releasing it, and saying how it goes."""
+"""Claims for Fabric's tools, which may claim work that has no task yet."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, TypedDict, get_args
+from typing import Annotated, Any, TypedDict
 
-from treadle.agents import presence
-from treadle.board import editing
+from treadle import system
+from treadle.agents import actors, neighbours
+from treadle.board import editing, piles
 from treadle.board.editing import Edit
 from treadle.board.model import Board, Task
 from treadle.claims import releasing
@@ -12,16 +13,24 @@ from treadle.errors import BadInput
 from treadle.operations import arguments as a
 from treadle.operations import claims, shapes, tasks
 from treadle.operations.declare import operation
-from treadle.operations.unlisted import surveys
 from treadle.projects.config import MAX_LEASE_MINUTES
-from treadle.store import journal
 from treadle.store.database import marks
-
-Phase = Literal["reading", "working", "waiting", "verifying", "blocked"]
-STALLED = ("waiting", "blocked")
+from treadle.text import MINUTE, timestamp
 
 
-class Taken(surveys.Lease):
+class Lease(TypedDict):
+    task: shapes.Task
+    holder: str
+    host: str | None
+    you: bool
+    life: str | None
+    since: str
+    until: str | None
+    seen: str
+    touches: list[str]
+
+
+class ClaimedWork(Lease):
     body: str
     handoffs: list[shapes.Handoff]
     related: list[claims.Related]
@@ -31,29 +40,64 @@ class Taken(surveys.Lease):
     repeated: bool
 
 
-class Freed(TypedDict):
+class ReleasedTask(TypedDict):
     task: str
     former: str
     holder: str | None
     moved_to: str | None
 
 
-class Releases(TypedDict):
-    freed: list[Freed]
+class ReleasedWork(TypedDict):
+    freed: list[ReleasedTask]
     repeated: bool
 
 
-class Beat(TypedDict):
-    seq: int | None
+def lease(board: Board, task: Task) -> Lease:
+    """Describe a held task's claim, with the time at which it expires."""
+    holder, shown = task.holder, shapes.task(board, task)
+    assert holder is not None
+    assert shown["claim"] is not None
+    seen = system.now() - holder.idle()
+    minutes = task.minutes or (actors.LEASE_MINUTES if holder.kind == "session" else None)
+    return {
+        "task": shown,
+        "holder": holder.handle,
+        "host": holder.host,
+        "you": task.is_held_by(board.actor),
+        "life": shown["claim"]["life"],
+        "since": shown["claim"]["since"],
+        "until": timestamp(seen + minutes * MINUTE) if minutes else None,
+        "seen": timestamp(seen),
+        "touches": shown["claim"]["touches"],
+    }
 
 
-def _resolve(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+def held_task_numbers(board: Board) -> list[int]:
+    """Return the numbers of the tasks that are held, the caller's first."""
+    held = piles.claims(board)
+    return sorted(held, key=lambda num: held[num][0].id != board.actor.id)
+
+
+def reap_sessions(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+    """End the sessions whose process has died, before their claims are listed."""
+    neighbours.bury(board.db)
+
+
+@operation("read", prepare=reap_sessions)
+def lease_list(board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0) -> shapes.Page[Lease]:
+    """List the claims, the caller's first."""
+    held = held_task_numbers(board)
+    items = [lease(board, task) for task in board.numbered(held[offset : offset + limit])]
+    return {"items": items, "total": len(held)}
+
+
+def _resolve_source_and_touches(board: Board, folder: str, arguments: dict[str, Any]) -> None:
     tasks.resolve_source(board, folder, arguments)
     claims.resolve_touches(board, folder, arguments)
 
 
-def _of_source(board: Board, source: str) -> Task | None:
-    """The row's open task. Of several, the caller's, and then one that somebody works on."""
+def _find_by_source(board: Board, source: str) -> Task | None:
+    """Find a backlog row's open task. Of several, prefer the caller's, then one that is held."""
     closed = board.workflow.terminal
     found = board.select(f"source = ? AND status || '' NOT IN {marks(closed)}", source, *closed)
     return min(
@@ -63,7 +107,7 @@ def _of_source(board: Board, source: str) -> Task | None:
     )
 
 
-@operation("write", prepare=_resolve)
+@operation("write", prepare=_resolve_source_and_touches)
 def work_claim(
     board: Board,
     task: Annotated[str | None, a.NAME] = None,
@@ -76,9 +120,9 @@ def work_claim(
     ask: bool = False,
     note: a.Note = None,
     key: a.Key = None,
-) -> Taken:
-    """Claim a task, or else a backlog row's open task, or else a new one."""
-    found = board.get(task) if task else _of_source(board, source) if source else None
+) -> ClaimedWork:
+    """Call `claim` on a task, a backlog row's open task or a new one, in one transaction."""
+    found = board.get(task) if task else _find_by_source(board, source) if source else None
     filed = found is None
     if found is None:
         if not (title := title or (source and source.rpartition(":")[2][-a.TITLE.limit :])):
@@ -92,7 +136,7 @@ def work_claim(
     )
     now = board.get(found.num)
     return {
-        **surveys.lease(board, now),
+        **lease(board, now),
         "body": claimed["body"],
         "handoffs": claimed["handoffs"],
         "related": claimed["related"],
@@ -113,9 +157,9 @@ def work_release(
     to: Annotated[str | None, a.NAME] = None,
     note: a.Note = None,
     key: a.Key = None,
-) -> Releases:
-    """Release the caller's claim on a task, or all its claims. The default is to let go."""
-    freed: list[Freed] = []
+) -> ReleasedWork:
+    """Call `release` on one of the caller's claims, or on all. The default is to let go."""
+    freed: list[ReleasedTask] = []
     for found in [board.get(task)] if task else board.mine():
         releasing.require_claim(board, found, holder)
         now = claims.release.function(
@@ -130,22 +174,3 @@ def work_release(
             }
         )
     return {"freed": freed, "repeated": False}
-
-
-@operation("write")
-def report_phase(
-    board: Board,
-    phase: Phase,
-    *,
-    note: Annotated[str | None, a.Prose(400)] = None,
-    key: a.Key = None,
-) -> Beat:
-    """As `report`, if it is news. A bare phase says less than a stage, and leaves one standing."""
-    db, project, actor = board.db, board.project, board.actor
-    last = journal.get(db, project, presence.get(db, project, actor).stage_seq)
-    if last:
-        stage = last.texts.get("stage")
-        says_less = not (note or phase in STALLED or stage in get_args(Phase))
-        if says_less or (stage, last.texts.get("note")) == (phase, note):
-            return {"seq": last.seq}
-    return {"seq": presence.report(db, project, actor, phase, note).seq}

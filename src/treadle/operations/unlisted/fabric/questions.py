@@ -1,4 +1,4 @@
-"""Questions for the operator, by a caller that polls for the answer."""
+"""Questions to the operator for Fabric's tools, which poll for the answer."""
 
 from collections.abc import Sequence
 from typing import Annotated, TypedDict
@@ -26,14 +26,14 @@ def question_put(
     blocks: a.TaskIds = (),
     key: a.Key = None,
 ) -> Asked:
-    """As `ask`, with room for a question's circumstances."""
+    """Call `ask`, with higher limits for the details that the tool appends, and report a repeat."""
     question = oversight.ask.function(board, text, options=options, blocks=blocks)
     return {"id": question["id"], "repeated": False}
 
 
 @operation("read")
 def question_show(board: Board, id: oversight.PetitionId) -> Petition:
-    """A question, and its answer if it has one."""
+    """Read a question, and its answer if it has one."""
     found = petitions.get(board, id)
     if found.kind != petitions.QUESTION:
         message = f"{found.id} asks for approval, and is no question."

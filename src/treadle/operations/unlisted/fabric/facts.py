@@ -1,7 +1,7 @@
-"""Memory as a list, newest first."""
+"""Memory for Fabric's tools, which list entries newest first, superseded ones too."""
 
 from sqlite3 import Row
-from typing import Annotated, TypedDict
+from typing import Annotated
 
 from treadle.memory import exact, lineage, recall
 from treadle.memory.index import Index
@@ -15,17 +15,8 @@ _MATCHES = 50
 _BODY = 2_000
 
 
-class Fact(TypedDict):
-    ref: str
-    agent: str
-    type: str
-    at: str
-    project: str | None
-    summary: str
-    body: str
-    cut: bool
+class Fact(memory_shapes.Entry):
     stands: bool
-    warning: str | None
 
 
 class Facts(shapes.Page[Fact]):
@@ -54,7 +45,7 @@ def memory_list(
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> Facts:
-    """The project's entries, or the best matches of any project's."""
+    """List the project's entries, or the best matches of any project's."""
     desk = Desk(site)
 
     def work(index: Index) -> tuple[list[Fact], int]:
@@ -63,16 +54,10 @@ def memory_list(
         memory_shapes.look_ahead(index, shown)
         items: list[Fact] = [
             {
-                "ref": entry["ref"],
-                "agent": entry["agent"],
-                "type": entry["type"],
-                "at": entry["at"],
-                "project": entry["project"],
-                "summary": entry["summary"],
+                **entry,
                 "body": entry["body"][:_BODY],
                 "cut": len(entry["body"]) > _BODY,
                 "stands": lineage.stands(index, row),
-                "warning": entry["warning"],
             }
             for row in shown
             for entry in memory_shapes.read(index, [row])

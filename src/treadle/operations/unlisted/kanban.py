@@ -1,4 +1,7 @@
-"""The board for the kanban toolset: each change returns its whole task, as it left it."""
+"""The operations behind the `kanban` toolset.
+
+Each change calls a public operation, and reads the whole task in the same transaction.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,8 +9,7 @@ from typing import Annotated, Any, TypedDict
 
 from treadle import system
 from treadle.agents import actors
-from treadle.board import changes, editing, listing, ownership
-from treadle.board.editing import Edit
+from treadle.board import changes, listing, ownership
 from treadle.board.listing import Filter
 from treadle.board.model import Board, Task
 from treadle.errors import TreadleError
@@ -18,34 +20,34 @@ from treadle.remote import visits
 from treadle.remote.checkouts import Described
 
 
-class Setting(TypedDict):
+class BoardInfo(TypedDict):
     project: str
     root: str | None
     workflow: dict[str, Any]
     now: int
 
 
-class Card(Setting):
+class KanbanTask(BoardInfo):
     task: tasks.TaskDetail
     history: list[dict[str, Any]]
-    """In the kanban tool's terms."""
+    """The task's history, with the kanban tool's keys."""
 
 
-class Cards(Setting, shapes.Page[shapes.Task]):
+class KanbanPage(BoardInfo, shapes.Page[shapes.Task]):
     counts: dict[str, int]
     is_empty: bool
-    """Of the board, whatever was asked for."""
+    """Whether the board has no task at all, whatever the filter."""
 
 
 def _root(board: Board) -> str | None:
-    """Of the caller's checkout. A hub keeps its own paths to itself."""
+    """Return the root of the caller's checkout. A hub does not reveal its own paths."""
     checkout = board.place.clone.checkout if board.place.clone else None
     if isinstance(checkout, Described):
         return checkout.facts.root
     return checkout.root if checkout and not visits.current() else None
 
 
-def _setting(board: Board) -> Setting:
+def _board_info(board: Board) -> BoardInfo:
     return {
         "project": board.project,
         "root": _root(board),
@@ -54,18 +56,18 @@ def _setting(board: Board) -> Setting:
     }
 
 
-def _card(board: Board, task: str) -> Card:
+def _kanban_task(board: Board, task: str) -> KanbanTask:
     from treadle.board import history
     from treadle.transfer.formats import kanban_history
 
     past, active = history.past(board, board.get(task).num), board.workflow.active
     items = [item for step in past for item in kanban_history.items(step, active)]
-    return {**_setting(board), "task": tasks.task_show.function(board, task), "history": items}
+    return {**_board_info(board), "task": tasks.task_show.function(board, task), "history": items}
 
 
 @contextmanager
 def _changing(board: Board, task: str) -> Iterator[Task]:
-    """A refusal says how the task stood."""
+    """Load a task, and add its state to any error that changing it raises."""
     found = board.get(task)
     try:
         yield found
@@ -80,15 +82,15 @@ def _changing(board: Board, task: str) -> Iterator[Task]:
 
 
 @operation("read")
-def card_setting(board: Board) -> Setting:
-    """Which board this is."""
-    return _setting(board)
+def card_setting(board: Board) -> BoardInfo:
+    """Return the board's project, root and workflow."""
+    return _board_info(board)
 
 
 @operation("read")
-def card_show(board: Board, task: a.TaskId) -> Card:
-    """One task, whole."""
-    return _card(board, task)
+def card_show(board: Board, task: a.TaskId) -> KanbanTask:
+    """Read one task, whole."""
+    return _kanban_task(board, task)
 
 
 @operation("read")
@@ -100,8 +102,8 @@ def card_list(
     closed: bool = True,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
-) -> Cards:
-    """Tasks in workflow order and then by id, and how many of them each status has."""
+) -> KanbanPage:
+    """List tasks in workflow order and then by id, and count them by status."""
     workflow, wanted = board.workflow, Filter(board)
     if assignee:
         wanted.assignee(assignee)
@@ -117,7 +119,7 @@ def card_list(
             found += board.select(clause, *wanted.parameters, each, limit - len(found), offset)
         offset = max(offset - count, 0)
     return {
-        **_setting(board),
+        **_board_info(board),
         "items": shapes.tasks(board, found),
         "total": sum(counts.values()),
         "counts": counts,
@@ -131,9 +133,9 @@ def card_add(
     title: Annotated[str, a.TITLE],
     body: Annotated[str | None, a.BODY] = None,
     key: a.Key = None,
-) -> Card:
+) -> KanbanTask:
     """Add a task."""
-    return _card(board, tasks.task_add.function(board, title, body=body)["id"])
+    return _kanban_task(board, tasks.task_add.function(board, title, body=body)["id"])
 
 
 @operation("write")
@@ -146,11 +148,11 @@ def card_move(
     force: bool = False,
     reason: a.Reason = None,
     key: a.Key = None,
-) -> Card:
+) -> KanbanTask:
     """Move a task. Whoever forces it out of another's hands keeps it, unless that closes it."""
     workflow = board.workflow
     with _changing(board, task) as found:
-        if status not in workflow.statuses:  # said before a stale revision is
+        if status not in workflow.statuses:  # kanban reports this before a stale revision
             ownership.check_move(board, found, status)
         is_taken = found.rival(board.actor) and workflow.is_in_hand(found.status)
         tasks.task_update.function(
@@ -162,7 +164,7 @@ def card_move(
             force=force,
             reason=reason,
         )
-    return _card(board, task)
+    return _kanban_task(board, task)
 
 
 @operation("write")
@@ -175,14 +177,14 @@ def card_assign(
     force: bool = False,
     reason: a.Reason = None,
     key: a.Key = None,
-) -> Card:
+) -> KanbanTask:
     """Set or clear a task's holder. Giving it to anyone but the caller takes force."""
     why, assignee = ownership.override(force, reason), assignee and actors.checked_handle(assignee)
     with _changing(board, task) as found:
-        changes.check_revision(found, expected_rev)
+        changes.check_revision(found, expected_rev)  # kanban reports a stale revision first
         ownership.require_force_to_give(board, found, assignee, why)
-        editing.update(board, found, Edit(assignee=assignee or ""), why)
-    return _card(board, task)
+        tasks.task_update.function(board, task, assignee=assignee or "", force=force, reason=reason)
+    return _kanban_task(board, task)
 
 
 @operation("write")
@@ -193,8 +195,8 @@ def card_note(
     *,
     expected_rev: a.Revision = None,
     key: a.Key = None,
-) -> Card:
+) -> KanbanTask:
     """Leave a note on any task."""
     with _changing(board, task):
         tasks.task_note.function(board, task, text, expected_rev=expected_rev)
-    return _card(board, task)
+    return _kanban_task(board, task)
