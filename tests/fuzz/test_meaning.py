@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from support import parsers, transcripts
 from support.fuzzing import damaged, examples, soup, spoiled, values
-from treadle import durations, privacy
+from treadle import dates, durations, privacy
 from treadle.board import workflow_file
 from treadle.board.workflow import Workflow
 from treadle.claims import globs
@@ -23,12 +23,10 @@ from treadle.git import changes, layout
 from treadle.git.reading import Reader
 from treadle.hosts import HOSTS, codex
 from treadle.hosts.transcripts import measure
-from treadle.memory import dates
 from treadle.memory.header import Header
 from treadle.runs import settings as run_settings
 from treadle.sessions import shell
 from treadle.text import storable, timestamp
-from treadle.transfer import times
 
 KEY = "ghp_" + "x7Kq2Lm9Pz4Rt8Vw1Yb5Nc3Df6Gh0Js2Ue4A"
 
@@ -126,8 +124,8 @@ SPELLINGS += ["%d.%m.%Y %H:%M:%S %z", "%Y/%m/%d %H:%M:%S UTC%z", "%a %b %d %H:%M
 def test_a_time_is_read_back_from_each_of_its_spellings(seconds, quarters, spelling):
     zone = timezone(timedelta(minutes=15 * quarters))
     text = datetime.fromtimestamp(seconds, UTC).astimezone(zone).strftime(spelling)
-    assert dates.parse(text) == times.parse(text) == seconds * 1000
-    assert times.parse(timestamp(seconds * 1000 + 7)) == seconds * 1000 + 7
+    assert dates.parse_handwritten(text) == dates.parse(text) == seconds * 1000
+    assert dates.parse(timestamp(seconds * 1000 + 7)) == seconds * 1000 + 7
 
 
 @examples(20)

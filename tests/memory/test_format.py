@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.memory import recalled, refs, write
-from treadle.memory import dates, header
+from treadle import dates
+from treadle.memory import header
 from treadle.memory.entries import Entry
 from treadle.memory.header import Header
 
@@ -140,7 +141,7 @@ def test_a_long_header_keeps_the_handoff_where_icarus_looks(ann, notes):
     ],
 )
 def test_dates_in_other_spellings(text):
-    assert dates.parse(text) == 1774449000_000
+    assert dates.parse_handwritten(text) == 1774449000_000
 
 
 @pytest.mark.parametrize(

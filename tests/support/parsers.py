@@ -3,20 +3,19 @@
 import json
 from contextlib import suppress
 
-from treadle import bounded_yaml, durations, privacy
+from treadle import bounded_yaml, dates, durations, privacy
 from treadle.board import workflow_file
 from treadle.claims import globs, touches
 from treadle.git import ci_output, layout
 from treadle.git.arguments import Invocation
 from treadle.hosts import codex, jsonc
-from treadle.memory import dates, entries, terms
+from treadle.memory import entries, terms
 from treadle.operations.arguments import Text
 from treadle.privacy import paths
 from treadle.projects import config
 from treadle.runs.detection import make, model, output
 from treadle.sessions import shell, shell_words
 from treadle.text import storable
-from treadle.transfer import times
 
 
 def _pieces(text):
@@ -125,8 +124,8 @@ PARSERS = {
     "memory header": (_entry, HEADER),
     "memory file": (_file, HEADER),
     "memory terms": (lambda text: (terms.split([text]), terms.identifiers(text)), PROSE),
-    "memory date": (dates.parse, DATE),
-    "imported date": (lambda text: times.parse(text, day_first=True), DATE),
+    "memory date": (dates.parse_handwritten, DATE),
+    "imported date": (lambda text: dates.parse(text, day_first=True), DATE),
     "duration": (lambda text: durations.lifetime("ttl", text, 10**9), DURATION),
     "workflow": (_yaml, YAML),
     "config": (lambda text: config.parse(text, "config.toml"), TOML),

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
+from treadle import dates
 from treadle.agents.actors import OPERATOR
 from treadle.errors import BadInput
-from treadle.memory import dates
 from treadle.memory.header import Header
 from treadle.text import storable
 
@@ -100,7 +100,7 @@ class Entry:
         when = header.word("timestamp", "date", "created") or (
             metadata and metadata.word("modified")
         )
-        at = dates.parse(when) if when else None
+        at = dates.parse_handwritten(when) if when else None
         self.at, self.is_dated = at or modified, bool(at)
         if when and not at:
             self.flaw = (

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from treadle import dates
 from treadle.text import map_strings, with_lf
 from treadle.transfer.records import Remark
 
@@ -17,6 +18,7 @@ _PRIORITIES = {
     "low": 3,
     "backlog": 4,
 }
+_UNSET_DATE = "0001-01-01"  # how Go writes a time that was not set
 
 
 @lru_cache(maxsize=1024)
@@ -58,6 +60,22 @@ def priority(value: object, warnings: list[Remark], id: str, where: str) -> int 
         reason = f"The priority {written[:60]!r} is unknown, so it has the default."
         warnings.append(Remark("invalid_priority", reason, id, where))
     return level
+
+
+def read_date(
+    value: object, warnings: list[Remark], id: str | None, where: str, *, day_first: bool = False
+) -> int | None:
+    """Parse a date, and warn of one that is there and cannot be used."""
+    if not value:
+        return None
+    found = dates.parse(value, day_first=day_first)
+    if found is None and (written := str(value).strip()) and not written.startswith(_UNSET_DATE):
+        reason = (
+            f"The date {written[:60]!r} is unreadable or ambiguous, so it was left out."
+            " Write it as YYYY-MM-DD."
+        )
+        warnings.append(Remark("invalid_date", reason, id, where))
+    return found
 
 
 @lru_cache(maxsize=1024)

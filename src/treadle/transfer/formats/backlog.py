@@ -3,8 +3,8 @@
 import os
 import re
 
-from treadle.transfer import files, pages, times
-from treadle.transfer.fields import joined
+from treadle.transfer import files, pages
+from treadle.transfer.fields import joined, read_date
 from treadle.transfer.formats import backlog_text
 from treadle.transfer.formats.backlog_ids import Ids
 from treadle.transfer.meanings import Meanings, by_name, folded
@@ -145,7 +145,7 @@ class _Reader:
             raise Unusable(f"{path}:1", f"its header has no `{'title' if id else 'id'}`")
 
         def time(text: str) -> int | None:
-            return times.read(text, warnings, id, path, day_first=True)
+            return read_date(text, warnings, id, path, day_first=True)
 
         given = fields.text("status") or self.statuses.default
         given = self.statuses.spellings.get(folded(given), given)

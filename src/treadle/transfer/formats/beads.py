@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from treadle import system
 from treadle.errors import BadInput
-from treadle.transfer import fields, files, json_text, times, twins
+from treadle.transfer import fields, files, json_text, twins
 from treadle.transfer.formats.beads_edges import Edge, Issue, connect
 from treadle.transfer.meanings import Meanings, by_name
 from treadle.transfer.records import Reading, Record, Remark, Stage, Step, Tombstone
@@ -103,7 +103,7 @@ def _edges(found: dict[str, Any]) -> tuple[Edge, ...]:
 
 def _past(found: dict[str, Any], record: Record, warnings: list[Remark]) -> tuple[Step, ...]:
     def when(value: object) -> int:
-        return times.read(value, warnings, record.id, record.where) or 0
+        return fields.read_date(value, warnings, record.id, record.where) or 0
 
     steps, status = [], "open"
     if started := when(found.get("startedat")):
@@ -134,7 +134,7 @@ def _left_out(found: dict[str, Any], record: Record) -> tuple[str, str] | None:
 def _hold(issue: Issue, found: dict[str, Any], kind: str, warnings: list[Remark]) -> None:
     """Park what `bd ready` leaves out although its status is `open`."""
     record = issue.record
-    until = times.read(found.get("deferuntil"), warnings, record.id, record.where)
+    until = fields.read_date(found.get("deferuntil"), warnings, record.id, record.where)
     issue.deferred = until > system.now() if until else record.status == "deferred"
     if record.status == "deferred" and not issue.deferred:
         record.status, record.stage = _STATUSES["open"]
@@ -161,10 +161,10 @@ def _issue(line: dict[str, Any], found: dict[str, Any], where: str, meanings: Me
         record.stage = stage or meanings.known(written) or "parked"
     else:
         record.stage = meanings.of_a_task(written, stage or by_name(written))
-    record.created = times.read(found.get("createdat"), warnings, id, where)
-    record.updated = times.read(found.get("updatedat"), warnings, id, where)
+    record.created = fields.read_date(found.get("createdat"), warnings, id, where)
+    record.updated = fields.read_date(found.get("updatedat"), warnings, id, where)
     if status == "tombstone":
-        deleted = times.read(found.get("deletedat"), warnings, id, where)
+        deleted = fields.read_date(found.get("deletedat"), warnings, id, where)
         record.updated = max(record.updated or 0, deleted or 0) or None
     issue = Issue(record, _edges(found), left_out)
     kind = fields.text(found.get("issuetype")).lower()

@@ -13,8 +13,8 @@ from treadle.board.workflow import Workflow
 from treadle.errors import BadInput
 from treadle.files import read_settings
 from treadle.git.layout import WORKFLOW_NAMES
-from treadle.transfer import files, pages, times
-from treadle.transfer.fields import flag, joined
+from treadle.transfer import files, pages
+from treadle.transfer.fields import flag, joined, read_date
 from treadle.transfer.meanings import Meanings, by_name
 from treadle.transfer.pages import Fields, Unusable
 from treadle.transfer.records import Reading, Record, Remark, Stage, Step
@@ -168,7 +168,7 @@ def task(path: str, warnings: list[Remark]) -> Record:
         raise Unusable(f"{path}:1", f"its header has no `{missing[0]}`")
 
     def time(text: str) -> int | None:
-        return times.read(text, warnings, id, path)
+        return read_date(text, warnings, id, path)
 
     description, *parts = _MARKER.split(page.body)
     comments = [

@@ -7,11 +7,12 @@ from typing import Any, Final
 
 import msgspec
 
+from treadle import dates
 from treadle.board import workflow_file
 from treadle.board.model import task_number
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput
-from treadle.transfer import files, json_text, times
+from treadle.transfer import files, json_text
 from treadle.transfer.meanings import Meanings
 from treadle.transfer.records import Reading, Record, Remark
 from treadle.transfer.said import Message, Notice, Petition
@@ -57,7 +58,7 @@ def _timed(value: Any, where: str) -> Any:
         return value
     for key, written in value.items():
         if key in TIMES and written is not None:
-            value[key] = times.parse(written)
+            value[key] = dates.parse(written)
             if value[key] is None:
                 raise files.invalid(where, f"`{key}` is not a time", _AGAIN)
         elif key in ("history", "claim", "request"):

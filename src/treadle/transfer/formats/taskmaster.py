@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from treadle.transfer import fields, files, json_text, times, twins
+from treadle.transfer import fields, files, json_text, twins
 from treadle.transfer.json_text import Located
 from treadle.transfer.meanings import Meanings, by_name
 from treadle.transfer.records import Reading, Record, Remark, Stage
@@ -120,8 +120,8 @@ class _Tag:
         record.priority = fields.priority(found.get("priority"), warnings, record.id, where)
         record.labels = (*fields.names(found.get("tags")), *([self.name] if self.name else []))
         record.assignee = fields.text(found.get("assignee")) or None
-        record.created = times.read(found.get("createdat"), warnings, record.id, where)
-        record.updated = times.read(found.get("updatedat"), warnings, record.id, where)
+        record.created = fields.read_date(found.get("createdat"), warnings, record.id, where)
+        record.updated = fields.read_date(found.get("updatedat"), warnings, record.id, where)
         if parent:
             record.parent = parent.id
             record.priority = parent.priority if record.priority is None else record.priority
@@ -229,7 +229,9 @@ def _saved(tag: Located, reading: Reading) -> list[int]:
         return []
     where, facts = f"{reading.path}:{metadata.line}", fields.folded(metadata)
     return [
-        at for key in _SAVED if (at := times.read(facts.get(key), reading.warnings, None, where))
+        at
+        for key in _SAVED
+        if (at := fields.read_date(facts.get(key), reading.warnings, None, where))
     ]
 
 

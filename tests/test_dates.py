@@ -2,7 +2,8 @@ from datetime import date, datetime
 
 import pytest
 
-from treadle.transfer import times
+from treadle import dates
+from treadle.transfer.fields import read_date
 
 MIDNIGHT = 1_770_940_800_000  # 13 February 2026
 MORNING = MIDNIGHT + (9 * 60 + 5) * 60_000
@@ -34,12 +35,12 @@ MORNING = MIDNIGHT + (9 * 60 + 5) * 60_000
     ],
 )
 def test_spellings(value, expected):
-    assert times.parse(value) == expected
+    assert dates.parse(value) == expected
 
 
 @pytest.mark.parametrize("value", ["13-02-26", "13/02/26", "13.2.26", "2026-02-13"])
 def test_the_day_comes_first_on_request(value):
-    assert times.parse(f"{value} 09:05", day_first=True) == MORNING
+    assert dates.parse(f"{value} 09:05", day_first=True) == MORNING
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,7 @@ def test_the_day_comes_first_on_request(value):
 )
 def test_what_is_not_one_date_is_reported(value):
     warnings = []
-    assert times.read(value, warnings, "a-1", "file:3") is None
+    assert read_date(value, warnings, "a-1", "file:3") is None
     assert [(w.code, w.id, w.where) for w in warnings] == [("invalid_date", "a-1", "file:3")]
     assert str(value) in warnings[0].reason
 
@@ -56,5 +57,17 @@ def test_what_is_not_one_date_is_reported(value):
 @pytest.mark.parametrize("value", [None, "", " ", "0001-01-01T00:00:00Z"])
 def test_an_absent_date_is_no_mistake(value):
     warnings = []
-    assert times.read(value, warnings, "a-1", "file:3") is None
+    assert read_date(value, warnings, "a-1", "file:3") is None
     assert warnings == []
+
+
+def test_a_handwritten_date_is_cut_to_the_second():
+    assert dates.parse_handwritten("20260213") == MIDNIGHT
+    for text in ("2026-02-13T09:05:00.999Z", "2026/02/13 09:05:00.5", str(MORNING + 7)):
+        assert dates.parse_handwritten(text) == MORNING
+
+
+@pytest.mark.parametrize("text", ["202602130905", "20260213090500", "1770973500.25", "1970-01-02"])
+def test_a_handwritten_date_is_no_odd_count_and_not_in_1970(text):
+    assert dates.parse(text) is not None
+    assert dates.parse_handwritten(text) is None

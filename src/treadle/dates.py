@@ -1,0 +1,111 @@
+"""Parsing dates as people and other tools write them. One with no zone is in UTC."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_CLOCK = (
+    r"(?<![\d+-])(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(?:z|utc|gmt)?"
+    r" ?(?:([+-])(\d\d?):?(\d\d)?)?"
+)
+_NO_ZONES = ("at ", "oct", "sat", "sep")
+_COUNT = r"([0-9]{9,19})(?:\.([0-9]+))?"
+_DAY_FIRST = r"(\d\d?)([-/.])(\d\d?)\2(\d\d)(?!\d)"
+_MAX_LENGTH = 100
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+_YEAR_1971, _YEAR_9000 = (
+    (datetime(year, 1, 1, tzinfo=UTC) - _EPOCH) // _MILLISECOND for year in (1971, 9000)
+)
+
+
+def _parse_fraction(digits: str) -> int:
+    """Return the milliseconds in the digits that follow a decimal point."""
+    return int(digits.ljust(3, "0")[:3])
+
+
+def _day(text: str) -> datetime:
+    numbers = re.findall(r"\d+", text)
+    named = [_MONTHS.index(w[:3]) + 1 for w in re.findall("[a-z]+", text) if w[:3] in _MONTHS]
+    (year,) = (number for number in numbers if len(number) == 4)
+    rest = [int(number) for number in numbers if len(number) != 4]
+    month, day = named + rest
+    if not named and numbers[0] != year:
+        if "." in text or month > 12:
+            month, day = day, month
+        elif day <= 12 and day != month:
+            raise ValueError("either could be the month")
+    return datetime(int(year), month, day, tzinfo=UTC)
+
+
+def _spelled_out(text: str) -> datetime:
+    clock = re.search(_CLOCK, text)
+    if clock is None:
+        return _day(text)
+    if re.match(r"[a-z]{1,3}t\b", text[clock.end() :]) and text[clock.end() :][:3] not in _NO_ZONES:
+        raise ValueError("a zone's letters can mean several offsets")
+    hour, minute, second, fraction, half, sign, *offset = clock.groups(default="")
+    hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
+    ahead = timedelta(hours=int(offset[0] or 0), minutes=int(offset[1] or 0))
+    day = _day(f"{text[: clock.start()]} {text[clock.end() :]}")
+    local = day.replace(hour=hours, minute=int(minute), second=int(second or 0))
+    local += _parse_fraction(fraction) * _MILLISECOND
+    return local + ahead if sign == "-" else local - ahead
+
+
+def _match_count(text: str) -> re.Match[str] | None:
+    """Match a count from 1970. Most dates plainly are none, which spares compiling the pattern."""
+    return re.fullmatch(_COUNT, text) if text[:9].isdecimal() else None
+
+
+def _parse_count(whole: str, fraction: str) -> int:
+    """Convert a count from 1970. Its length tells seconds from milli-, micro- and nanoseconds."""
+    if len(whole) <= 10:
+        return int(whole) * 1000 + _parse_fraction(fraction)
+    return int(whole) // int(1000 ** ((len(whole) - 11) // 3))
+
+
+@lru_cache(maxsize=16)  # a record's times often repeat
+def _parse_text(text: str) -> int | None:
+    if count := _match_count(text):
+        return _parse_count(*count.groups(""))
+    try:
+        moment = datetime.fromisoformat(text.upper())
+    except ValueError:
+        try:
+            moment = _spelled_out(text.lower())
+        except (ValueError, OverflowError):
+            return None
+        if moment.year <= 1970:  # how a time that was never set is printed, in any zone
+            return None
+    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _MILLISECOND
+
+
+def parse(value: object, *, day_first: bool = False) -> int | None:
+    """Return milliseconds since 1970, or None for what is no date or could be two (01/02/2026).
+
+    `day_first` is for a tool that wrote 1 February 2026 as 01-02-26, 01/02/26 or 01.02.26.
+    """
+    if not isinstance(value, str | int | float | date):
+        return None
+    if len(text := str(value).strip()) > _MAX_LENGTH:
+        return None
+    if day_first and (short := re.match(_DAY_FIRST, text)):
+        text = f"20{short[4]}-{short[3]:0>2}-{short[1]:0>2}{text[short.end() :]}"
+    found = _parse_text(text)
+    return found if found is not None and 0 < found < _YEAR_9000 else None
+
+
+def parse_handwritten(text: str) -> int | None:
+    """Parse a date that a person may have typed, to the second.
+
+    A bare number must have 10 or 13 digits, since 202603251430 is more likely a date and a time
+    than a count. A date in 1970 is taken for one that was never set.
+    """
+    if _match_count(text) and not (text.isdecimal() and len(text) in (10, 13)):
+        return None
+    found = parse(text)
+    return found - found % 1000 if found and found >= _YEAR_1971 else None
