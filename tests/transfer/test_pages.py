@@ -14,6 +14,7 @@ from support.readings import read
 from support.world import refused
 from treadle import bounded_yaml
 from treadle.errors import BadInput
+from treadle.transfer import files, pages
 from treadle.transfer.formats import backlog, kanban, kanban_checks
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(
@@ -68,7 +69,7 @@ def test_the_size_limit_is_on_the_whole_folder(tmp_path, reader):
         os.truncate(path, 101_000_000)
     with refused("too_long") as caught:
         read(reader, folder)
-    assert caught.value.message.startswith(f"{folder} has 202,000,000 bytes")
+    assert caught.value.message.startswith(f"{folder}: it has 202,000,000 bytes")
 
 
 KEYS = "id title status assignee history treadle rev priority dependencies parent_task_id ? <<"
@@ -95,3 +96,18 @@ def test_any_damage_gives_a_reading_or_a_refusal(edits):
             with suppress(BadInput):
                 reading = read(reader, folder)
                 assert len(reading.records) + len(reading.skipped) == 2
+
+
+def test_a_file_that_cannot_be_read_is_unusable_with_its_cause(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES", 20)
+    (tmp_path / "folder.md").mkdir()
+    (tmp_path / "latin.md").write_bytes(b"---\n\xe9")
+    (tmp_path / "large.md").write_bytes(b"x" * 21)
+    for name, cause in {
+        "folder.md": "it is not a regular file",
+        "latin.md": "it is not UTF-8 text (byte 0xe9 on line 2)",
+        "large.md": "it has 21 bytes; the limit is 0 MB",
+    }.items():
+        with pytest.raises(pages.Unusable) as raised:
+            pages.read(str(tmp_path / name))
+        assert raised.value.cause == cause

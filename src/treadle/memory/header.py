@@ -10,11 +10,11 @@ import json
 import re
 from collections.abc import Mapping
 
+from treadle.memory import front_matter
 from treadle.text import storable
 
 Value = str | list[str]
 
-_BLOCK = r"\ufeff?\s*---[ \t]*(\r\n?|\n)(?:(.*?(?<=[\r\n]))??(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z))?"
 _USUAL_KEYS = {"id", "agent", "timestamp", "type", "summary", "title", "tags"}
 _QUOTED = r""""(?>(?:[^"\\]++|\\.)*)"|'(?>(?:[^']++|'')*)'"""
 _ESCAPE = r"\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|.)"
@@ -76,18 +76,18 @@ class Header:
         self.is_unclosed = False
         self.end = 0
         """Where the body starts."""
-        self._block = re.match(_BLOCK, text, re.DOTALL)
+        self._block = front_matter.find(text, lenient=True)
         if self._block is None:
             return
-        if self._block.end() == self._block.end(1):
-            first = text[self._block.end() :].lstrip().partition("\n")[0]
+        if not self._block.is_closed:
+            first = text[self._block.start :].lstrip().partition("\n")[0]
             self.is_unclosed = ":" in first or not first
             return
-        block = self._block[2] or ""
-        self._scan(block, self._block.end(1))
-        opens_with_a_key = self._block.end(1) in self.places().values()
+        block = text[self._block.start : self._block.stop]
+        self._scan(block, self._block.start)
+        opens_with_a_key = self._block.start in self.places().values()
         if opens_with_a_key or not block.strip() or not _USUAL_KEYS.isdisjoint(self._lines):
-            self.end = self._block.end()
+            self.end = self._block.end
         else:  # two rules, with prose between them
             self._spans, self._lines, self.stray = {}, {}, []
 
@@ -160,7 +160,6 @@ class Header:
         """The whole text, in which only this key's line differs. There must be a header."""
         assert self._block is not None
         assert self.end
-        last = self._block.end(1) + len(self._block[2] or "")
-        start, end = self._spans.get(key, (last, last))
-        line = f"{self._indent}{key}: {_written(value)}{self._block[1]}"
+        start, end = self._spans.get(key, (self._block.stop, self._block.stop))
+        line = f"{self._indent}{key}: {_written(value)}{self._block.newline}"
         return self._text[:start] + line + self._text[end:]

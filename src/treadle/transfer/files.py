@@ -16,6 +16,17 @@ Progress = Callable[[str, int, int], None]
 """(what, done, total)"""
 
 
+class UnreadableFile(BadInput):
+    """A file that is too large, is not a regular one, or is not text.
+
+    `cause` says which without the path, for a reader that skips the file and reports it.
+    """
+
+    def __init__(self, code: str, path: str, cause: str, hint: str) -> None:
+        self.cause = cause.rstrip(".")
+        super().__init__(code, f"{path}: {self.cause}.", hint)
+
+
 def invalid(
     where: str, cause: str, hint: str = "Mend it, or save it again from its tool."
 ) -> BadInput:
@@ -30,9 +41,10 @@ def several(folder: str, boards: list[str]) -> BadInput:
 
 def require_size(path: str, size: int) -> None:
     if size > MAX_BYTES:
-        raise BadInput(
+        raise UnreadableFile(
             "too_long",
-            f"{path} has {size:,} bytes; the limit is {MAX_BYTES // 1_000_000} MB.",
+            path,
+            f"it has {size:,} bytes; the limit is {MAX_BYTES // 1_000_000} MB",
             "Check that it is the right one, or split it.",
         )
 
@@ -40,7 +52,7 @@ def require_size(path: str, size: int) -> None:
 def _opened(path: str) -> IO[bytes]:
     facts = os.stat(path)
     if not stat.S_ISREG(facts.st_mode):  # a pipe or a device may never end
-        raise invalid(path, "it is not a regular file", "Save it as one.")
+        raise UnreadableFile("invalid_import", path, "it is not a regular file", "Save it as one.")
     require_size(path, facts.st_size)
     return open(path, "rb")
 
@@ -48,7 +60,10 @@ def _opened(path: str) -> IO[bytes]:
 def text(path: str) -> str:
     """Without a byte order mark, and with `\\n` ending its lines."""
     with _opened(path) as file:
-        return files.decode(file.read(), path).replace("\r\n", "\n")
+        try:
+            return files.decode(file.read(), "it").replace("\r\n", "\n")
+        except BadInput as error:
+            raise UnreadableFile(error.code, path, error.message, error.hint) from None
 
 
 def lines(path: str, progress: Progress) -> Iterator[tuple[int, str]]:

@@ -7,14 +7,13 @@ from contextlib import suppress
 
 from treadle import bounded_yaml
 from treadle.errors import BadInput
+from treadle.memory import front_matter
 from treadle.memory.header import Header
 from treadle.transfer import files
 from treadle.transfer.fields import body, priority
 from treadle.transfer.records import Reading, Remark
 
 _MAX_BY_LINES = 100_000
-_OPENING = re.compile(r"\s*+---[ \t]*\n")
-_CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
 
 
 class Unusable(Exception):
@@ -181,20 +180,18 @@ def read(path: str, lists: Collection[str] | None = None) -> Page:
         text = files.text(path)
     except OSError as error:
         raise Unusable(path, f"it cannot be read ({error.strerror})") from None
-    except BadInput as error:
-        cause = error.message.removeprefix(path).lstrip(": ").removeprefix("it ").rstrip(".")
-        raise Unusable(path, f"it {cause}") from None
+    except files.UnreadableFile as error:
+        raise Unusable(path, error.cause) from None
     if "---".startswith(text.strip()):
         raise cut_short(f"{path}:1", "it is empty")
-    opening = _OPENING.match(text)
-    if opening is None:
+    block = front_matter.find(text)
+    if block is None:
         raise Unusable(f"{path}:1", "it does not start with a `---` header")
-    closing = _CLOSING.search(text, opening.end())
-    if closing is None:
+    if not block.is_closed:
         last = text.rstrip().count("\n") + 1
         raise cut_short(f"{path}:{last}", "its header has no closing `---`")
-    header = fields(text[opening.end() : closing.start()], path, opening[0].count("\n"), lists)
-    return Page(path, header, text[closing.end() :], text.count("\n", 0, closing.end()) + 1)
+    header = fields(text[block.start : block.stop], path, text.count("\n", 0, block.start), lists)
+    return Page(path, header, text[block.end :], text.count("\n", 0, block.end) + 1)
 
 
 def trimmed(text: str) -> str:
