@@ -8,9 +8,8 @@ from contextlib import suppress
 from treadle import files
 from treadle.errors import Unavailable
 from treadle.home import Home
-from treadle.memory import location
 from treadle.memory.folder import Folder, is_markdown
-from treadle.memory.location import BOTH, FABRIC, OWN
+from treadle.memory.folder_choice import BOTH, FABRIC, OWN, fabric_path, record_path
 
 _MADE_BY_ICARUS = {b"cold", b"daily"}
 _ATTACHMENTS = (b".png", b".jpg", b".jpeg", b".gif", b".svg", b".webp", b".pdf", b".canvas")
@@ -44,7 +43,7 @@ def _is_about_something_else(folder: Folder, names: set[bytes], *, has_readme: b
 
 def _examine(home: Home) -> tuple[str, bool]:
     """The choice, and whether there is anything yet to base it on."""
-    folder = Folder(location.fabric())
+    folder = Folder(fabric_path())
     names = _names(folder)
     has_readme = any(name.lower().partition(b".")[0] == b"readme" for name in names)
     if any(map(folder.has_entry_header, names)):
@@ -68,5 +67,5 @@ def decide(home: Home) -> str:
     if is_final:
         with suppress(OSError):
             home.create()
-            files.replace(location.record(home), f"{choice}\n".encode())
+            files.replace(record_path(home), f"{choice}\n".encode())
     return choice

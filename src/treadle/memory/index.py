@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
     R = TypeVar("R")
 
+Progress = Callable[[str, int, int], None]
+"""A callback that shows the progress of long work: (what, done, total)."""
+
 VERSION = 2
 """Raise it when the tables, or the words that go into them, change. The index is then rebuilt."""
 

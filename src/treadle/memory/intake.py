@@ -11,8 +11,7 @@ from treadle.errors import BadInput
 from treadle.memory import audience, ranking
 from treadle.memory.entries import ONLY_AN_INDEX, OPEN, REVIEW, SUPERSEDED, TRAP, Entry
 from treadle.memory.folder import UNSETTLED, is_cold
-from treadle.memory.index import Index
-from treadle.memory.upkeep import Progress
+from treadle.memory.index import Index, Progress
 
 _WHAT = "Indexing memory"
 _WORTH_SHOWING = 200

@@ -4,35 +4,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 
 from treadle.home import Home
+from treadle.memory import folder_choice
 from treadle.memory.folder import Folder, is_markdown
+from treadle.memory.folder_choice import BOTH, OWN, fabric_path, record_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.git.layout import Checkout
     from treadle.projects.config import Config
 
-OWN, FABRIC, BOTH = "own", "fabric", "both"
-"""Treadle's own folder; icarus's; or the own one, with the entries left in a repository there."""
 _READMES = (b"README.md", b"README.rst", b"README.txt", b"README")
 
 
-def fabric() -> str:
-    return os.path.expanduser(os.path.join("~", "fabric"))
-
-
-def record(home: Home) -> str:
-    """The file that holds the choice."""
-    return os.path.join(home.folder, "memory-folder")
-
-
 def _choice(home: Home) -> str:
-    with suppress(OSError), open(record(home), "rb") as file:
-        if (choice := file.read(100).decode(errors="replace").strip()) in (OWN, FABRIC, BOTH):
-            return choice
-    if not (os.path.isdir(fabric()) or os.path.isdir(home.memory)):
+    if choice := folder_choice.read(home):
+        return choice
+    if not (os.path.isdir(fabric_path()) or os.path.isdir(home.memory)):
         return OWN
     from treadle.memory import adoption
 
@@ -69,12 +58,13 @@ def default(home: Home) -> Folder:
     if choice == OWN:
         return own
     if choice == BOTH:
-        return _with(own, fabric(), entries_only=True)
-    if _is_still_memory(adopted := Folder(fabric())):
+        return _with(own, fabric_path(), entries_only=True)
+    if _is_still_memory(adopted := Folder(fabric_path())):
         return _with(adopted, home.memory)
     own.notice = (
         f"{adopted.path} held your memory, and is now missing or holds something else. Until it is"
-        f" back, entries go to {own.path}. If it has gone for good, delete {record(home)}."
+        f" back, entries go to {own.path}. If it has gone for good,"
+        f" delete {record_path(home)}."
     )
     return own
 
@@ -92,5 +82,5 @@ def choose(home: Home, personal: Config, shared: Config, checkout: Checkout | No
 
 def note_write(home: Home, folder: Folder) -> None:
     """The first entry settles the choice, before anything else can appear at `~/fabric`."""
-    if folder.path in (home.memory, fabric()):
+    if folder.path in (home.memory, fabric_path()):
         _choice(home)

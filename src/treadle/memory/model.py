@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from treadle.errors import Unavailable
-from treadle.memory.upkeep import Progress
+from treadle.memory.index import Progress
 
 _NAME = "Xenova/all-MiniLM-L6-v2"
 _TOKENIZER = "tokenizer.json"

@@ -6,10 +6,9 @@ import time
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from treadle.memory.index import Index
+from treadle.memory.index import Index, Progress
 from treadle.memory.model import Array, Model, load, prose
 from treadle.memory.ranking import Match
-from treadle.memory.upkeep import Progress
 
 LEXICAL = 100
 """How many lexical matches `fuse` wants."""

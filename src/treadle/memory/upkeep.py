@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from sqlite3 import Row
 
 from treadle.memory.folder import UNSETTLED, is_markdown
-from treadle.memory.index import Index
-
-Progress = Callable[[str, int, int], None]
-"""(what, done, total)"""
+from treadle.memory.index import Index, Progress
 
 _CHECKED_AT_A_PROMPT = 1_000
 _SECONDS_FOR_A_TURN = 0.1

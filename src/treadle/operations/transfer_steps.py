@@ -12,10 +12,11 @@ from treadle.board.model import Board
 from treadle.errors import BadInput
 from treadle.moving import staging
 from treadle.operations import arguments as a
-from treadle.operations import moving, transfer
+from treadle.operations import moving
 from treadle.operations.declare import Operation, is_dry_run, operation
 from treadle.operations.receiving import Hex
 from treadle.operations.site import Site
+from treadle.operations.transfer_store import Format, Imported, land, texts
 from treadle.transfer import files, fitting
 from treadle.transfer.records import Reading
 
@@ -25,9 +26,7 @@ if TYPE_CHECKING:
 _MOST_BYTES = 3 * files.MAX_BYTES
 
 
-def send(
-    site: Site, link: "Link", reading: Reading, dry_run: bool, key: str | None
-) -> transfer.Imported:
+def send(site: Site, link: "Link", reading: Reading, dry_run: bool, key: str | None) -> Imported:
     """The hub is told the names of the files, but not where they are."""
     folder = os.path.dirname(path := reading.path) + os.sep
     for each in (*reading.records, *reading.talk, *reading.skipped, *reading.warnings):
@@ -44,9 +43,7 @@ def send(
 
 
 @operation("site", who="operator", writes=True, is_preview=is_dry_run)
-def import_land(
-    site: Site, digest: Hex, *, dry_run: bool = False, key: a.Key = None
-) -> transfer.Imported:
+def import_land(site: Site, digest: Hex, *, dry_run: bool = False, key: a.Key = None) -> Imported:
     """Put the reading whose parts have arrived on the board."""
     board, _ = site.enter(writes=True)  # which asks its questions before the parts are used up
     with tempfile.TemporaryFile() as file:
@@ -61,13 +58,13 @@ def import_land(
             raise BadInput("invalid_import", message, "Run the hub's release of Treadle.") from None
     fitting.fit(reading, lambda what, done, total: None)
     arguments = {"digest": digest, "dry_run": dry_run, "key": key}
-    return transfer.land(site, import_land, reading, arguments)
+    return land(site, import_land, reading, arguments)
 
 
 @operation("read")
-def export_texts(board: Board, format: transfer.Format) -> list[tuple[str, str]]:
+def export_texts(board: Board, format: Format) -> list[tuple[str, str]]:
     """All that an export holds."""
-    return list(transfer.texts(board, format))
+    return list(texts(board, format))
 
 
 STEPS: dict[str, Operation[..., Any]] = {step.name: step for step in (import_land, export_texts)}
