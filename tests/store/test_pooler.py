@@ -3,8 +3,10 @@
 import os
 import shutil
 import subprocess
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psycopg
 import pytest
@@ -12,6 +14,8 @@ import pytest
 from support import releases
 from support.world import refused
 from treadle import Client
+from treadle.home import Home
+from treadle.store import erasing, open_store
 
 pytestmark = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
 
@@ -80,6 +84,37 @@ def test_more_clients_than_sessions_upgrade_the_store_once(blank, pooled):
     with ThreadPoolExecutor(5) as threads:
         assert list(threads.map(count, range(5))) == [len(tasks)] * 5
     assert len(list((blank.home / "backups").iterdir())) == 1
+
+
+def test_compacting_leaves_no_setting_and_gives_up_on_a_table_in_use(world, pooled):
+    world.add()
+    file = "SELECT pg_relation_filenode('tasks')"
+    with closing(open_store(Home(), patience=1)) as db:
+        before = db.value(file)
+        with psycopg.connect(pooled) as reader:
+            reader.execute("SELECT * FROM tasks")
+            assert not erasing.compact(db)
+        assert db.value(file) == before
+        assert erasing.compact(db)
+        assert db.value(file) != before
+
+
+def test_compacting_finds_its_turn_among_busy_readers(world, pooled):
+    world.add()
+    done = threading.Event()
+
+    def read():
+        with Client(world.repo) as client:
+            while not done.is_set():
+                client.task_list()
+
+    with ThreadPoolExecutor(2) as threads, closing(open_store(Home())) as db:
+        readers = [threads.submit(read) for _ in range(2)]
+        try:
+            assert all(erasing.compact(db) for _ in range(3))
+        finally:
+            done.set()
+    assert [reader.exception() for reader in readers] == [None, None]
 
 
 def test_two_workers_start_at_once_and_merge_their_runs(shop, pooled):

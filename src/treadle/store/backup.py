@@ -23,7 +23,7 @@ from treadle.store.database import (
     marks,
     newer,
 )
-from treadle.store.sqlite import Sqlite
+from treadle.store.sqlite import DiskFull, Sqlite
 
 _FILES = "CREATE TABLE backup_files (area TEXT, name BLOB, modified INTEGER, content BLOB)"
 
@@ -66,8 +66,9 @@ def write(db: Database | None, path: str, extra: Iterable[File] | None = None) -
     """Save one consistent snapshot while others keep writing. `path` appears only when whole."""
     parent = os.path.realpath(os.path.dirname(path))
     with files.temporary_folder(parent, hidden=True) as folder:
+        draft = os.path.join(folder, "backup.db")
         try:
-            copy = Sqlite.open(draft := os.path.join(folder, "backup.db"), True, PATIENCE)
+            copy = Sqlite.open(draft, True, PATIENCE)
             assert copy is not None
             with closing(copy):
                 if db:
@@ -79,8 +80,8 @@ def write(db: Database | None, path: str, extra: Iterable[File] | None = None) -
                         copy.run(_FILES)
                         copy.run_many("INSERT INTO backup_files VALUES (?, ?, ?, ?)", extra)
                 copy.run("PRAGMA journal_mode = DELETE")  # one file, readable on read-only media
-        except Unavailable as error:
-            if error.code != "disk_full" or folder not in error.message:
+        except DiskFull as error:
+            if error.path != draft:
                 raise
             message = f"The backup cannot be written to {parent}. That disk is full or failing."
             raise Unavailable("disk_full", message, "Give a path on another disk.") from error

@@ -166,6 +166,10 @@ class Database:
     def note_growth(self, *tables: str) -> None:
         """Within `write`, after adding rows in bulk, for an engine that plans by statistics."""
 
+    def compact(self, tables: Sequence[str]) -> bool:
+        """Rewrite the files of these tables, outside any transaction. False if they were in use."""
+        raise NotImplementedError
+
     def erase_on_commit(self) -> None:
         """Within `write`: leave nothing of what it removes in the engine's files, where we can."""
 

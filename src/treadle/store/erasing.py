@@ -1,7 +1,7 @@
 """Redacting the rows of tables, and leaving nothing of the old ones in the engine's files."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from treadle.errors import Unavailable
@@ -73,23 +73,9 @@ def remains(db: Database, value: str) -> Iterator[tuple[str | None, str]]:
                 yield from ((row.get("project"), f"{table}.{name}") for name in found)
 
 
-def _vacuum_postgresql(db: Database, tables: Iterable[str]) -> None:
-    db.run(f"SET lock_timeout = {int(db.patience * 1000)}")
-    try:
-        # A plain vacuum leaves the bytes where they were, and statistics hold sample values.
-        db.run(f"VACUUM (FULL, ANALYZE) {', '.join(tables)}")
-        db.run("VACUUM FULL pg_statistic")  # skipped with a warning unless we own the database
-    finally:
-        db.run("RESET lock_timeout")
-
-
 def compact(db: Database) -> bool:
     """Rewrite the engine's files, outside any transaction. False if that could not be finished."""
     try:
-        if db.engine != "sqlite":
-            _vacuum_postgresql(db, ("events", "tasks", "labels", "search", "memory_files", *_KEYS))
-            return True
-        db.run("VACUUM")  # a page that was rebalanced keeps stale cells, despite secure_delete
-        return not db.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        return db.compact(("events", "tasks", "labels", "search", "memory_files", *_KEYS))
     except Unavailable:
         return False

@@ -196,6 +196,32 @@ class Postgres(Database):
         # Until autovacuum comes by, it would plan for a project of one row, in nested loops.
         self.run(f"ANALYZE (SKIP_LOCKED) {', '.join(tables)}")
 
+    def _rewrite(self, table: str) -> bool:
+        """Give a table a new file, trying until it is free. False if it is still in use.
+
+        VACUUM cannot run in a transaction, so it could only wait under a session's `lock_timeout`.
+        """
+        file = "SELECT pg_relation_filenode(CAST(? AS regclass))"
+        before, deadline = self.value(file, table), time.monotonic() + self.patience
+        while True:
+            self.run(f"VACUUM (FULL, SKIP_LOCKED) {table}")  # a plain one leaves the old bytes
+            if self.value(file, table) != before:
+                return True
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.005)
+
+    def compact(self, tables: Sequence[str]) -> bool:
+        if not all(map(self._rewrite, tables)):
+            return False
+        with self.exclusive([], durable=True, patience=self.patience):
+            self.run(f"ANALYZE {', '.join(tables)}")  # statistics hold sample values
+        owns_database = self.value(
+            "SELECT pg_has_role(datdba, 'USAGE') FROM pg_database"
+            " WHERE datname = current_database()"
+        )
+        return not owns_database or self._rewrite("pg_statistic")
+
     def lock(self, name: str) -> None:
         if name not in self._locked:
             self._take(f"treadle/{name}")

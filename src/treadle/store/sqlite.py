@@ -46,6 +46,18 @@ def check_library() -> None:
         )
 
 
+class DiskFull(Unavailable):
+    """A write to the database at `path` that its disk refused."""
+
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(
+            "disk_full",
+            f"The store at {path} cannot be written: {cause}. The disk is full or failing.",
+            "Nothing was changed. Free some space and try again.",
+        )
+        self.path = path
+
+
 def _damaged(path: str, cause: str) -> Unavailable:
     return Unavailable(
         "store_corrupt",
@@ -65,11 +77,7 @@ def _failure(path: str, error: OSError | sqlite3.Error) -> Unavailable:
     if cause.startswith("Could not decode"):  # Python's own error, which has no SQLite code
         return _damaged(path, "it holds text that is not UTF-8")
     if name.startswith(("FULL", "IOERR")) or number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return Unavailable(
-            "disk_full",
-            f"The store at {path} cannot be written: {cause}. The disk is full or failing.",
-            "Nothing was changed. Free some space and try again.",
-        )
+        return DiskFull(path, cause)
     return Unavailable(
         "store_unavailable",
         f"The store at {path} cannot be used: {cause}.",
@@ -296,6 +304,10 @@ class Sqlite(Database):
                 yield
             finally:
                 self._is_in_transaction = False
+
+    def compact(self, tables: Sequence[str]) -> bool:
+        self.run("VACUUM")  # a page that was rebalanced keeps stale cells, despite secure_delete
+        return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def erase_on_commit(self) -> None:
         self._is_erasing = True
