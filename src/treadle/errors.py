@@ -12,6 +12,25 @@ if TYPE_CHECKING:
 _FORBIDDEN = ("operator_only", "not_you", "wrong_project", "access_denied", "access_pending")
 _STATUSES = {"invalid_token": 401, "wrong_method": 405, "too_large": 413, "foreign_host": 421}
 _STATUSES |= dict.fromkeys((*_FORBIDDEN, "foreign_origin"), 403)
+STORE, HUB, DISK = "store", "hub", "disk"
+COMPONENTS = {
+    "disk_full": STORE,
+    "store_busy": STORE,
+    "store_corrupt": STORE,
+    "store_foreign": STORE,
+    "store_newer": STORE,
+    "store_outdated": STORE,
+    "store_replaced": STORE,
+    "store_too_old": STORE,
+    "store_unavailable": STORE,
+    "hub_busy": HUB,
+    "hub_foreign": HUB,
+    "hub_newer": HUB,
+    "hub_out_of_reach": HUB,
+    "hub_unavailable": HUB,
+    "io_error": DISK,
+}
+"""The part of Treadle itself that has failed, by code, since only the code crosses the wire."""
 _REPORTED = "_treadle_reported_as"
 """The attribute that marks an exception as logged, for handlers further out."""
 
@@ -86,7 +105,15 @@ class TreadleError(Exception):
         kinds |= dict.fromkeys((424, 503), Unavailable)
         details = dict(reply["error"])
         words = [str(details.pop(name)) for name in ("code", "message", "hint")]
-        return kinds.get(status, Refused)(*words, **details)
+        error = kinds.get(status, Refused)(*words, **details)
+        if isinstance(error, Unavailable):
+            error.sent_status = status
+        return error
+
+    @property
+    def component(self) -> str | None:
+        """`STORE`, `HUB` or `DISK`, if that is what has failed."""
+        return COMPONENTS.get(self.code)
 
     def for_forwarding(self) -> dict[str, object]:
         return {**self.as_json(), "status": self.http_status()}
@@ -144,10 +171,12 @@ class Unavailable(TreadleError):
     """The store, the disk, the hub or a program that Treadle runs could not be used."""
 
     exit_code = 5
+    sent_status: int | None = None
+    """The status that it came with over the wire. A newer hub may have codes that we lack."""
 
     def http_status(self) -> int:
         """Proxies and monitors take a 503 for a hub that is down, which a missing `gh` is not."""
-        return 503 if self.code.startswith(("store_", "hub_", "disk_full", "io_error")) else 424
+        return self.sent_status or (503 if self.component else 424)
 
     @staticmethod
     def of(error: OSError) -> "Unavailable":

@@ -13,7 +13,7 @@ from typing import Any
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowHandle
 
 from treadle import system
-from treadle.errors import TreadleError, Unavailable
+from treadle.errors import STORE, TreadleError, Unavailable
 from treadle.home import Home
 from treadle.runs import door, exchange, gates, merging, pooling, pulls, rounds
 from treadle.runs.bench import Stopped
@@ -78,10 +78,6 @@ def _attempt(job: Job, step: str) -> TreadleError | None:
     return None
 
 
-def _is_of_store(error: TreadleError) -> bool:
-    return error.code.startswith("store_") or error.code == "disk_full"
-
-
 def _perform(workflow: str, step: str) -> str | None:
     """Do a step, unless it is done already. Returns the next, or None when ours is over."""
     job = _jobs[workflow][0]
@@ -90,7 +86,7 @@ def _perform(workflow: str, step: str) -> str | None:
         if isinstance(error, Unavailable) and step != AGENT and job.run.step == step:
             job.pause(_RETRY_AFTER)  # git may have met another git's lock
             error = _attempt(job, step)
-        if error and _is_of_store(error):
+        if error and error.component == STORE:
             job.say(f"interrupted: {error.message}")
             return None
         if error and step in (PUBLISH, MERGE):  # the work is good, and may even be merged
