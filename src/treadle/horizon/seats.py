@@ -14,7 +14,7 @@ from treadle.runs import launching, prompts, reviews
 from treadle.runs.bench import PreparedCheckout, Workbench
 from treadle.runs.context import fenced
 from treadle.runs.launching import Outcome
-from treadle.runs.outages import Backoff
+from treadle.runs.outages import OutageRetries
 from treadle.runs.secrets import Secrets
 from treadle.runs.settings import Lane
 from treadle.runs.target import Target
@@ -81,7 +81,7 @@ class Seat:
     def hear(self, papers: str, say: Callable[[str], None]) -> Hearing:
         """An answer that is no verdict gets one retry."""
         bench, lane, space, hearing = self._bench, self.lane, self._space, Hearing()
-        backoff = Backoff(bench, say)
+        backoff = OutageRetries(bench, say)
 
         def launch(checkout: PreparedCheckout, key: str) -> Outcome:
             asked = launching.request_in(bench, checkout, lane, "review", _prompt(papers, key))

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from treadle import files, system
+from treadle.backoff import Backoff
 
 GRACE_MS = 2_000
 PATIENCE_MS = 5_000
@@ -128,10 +129,9 @@ class Family:
         members = self.members(session)
         _signal_all(members, kill=False)
         kill_at = system.awake() + grace
-        pause = 0.001
+        delays = iter(Backoff(0.001, 0.05))
         while members and system.awake() < kill_at + PATIENCE_MS:
-            time.sleep(pause)
-            pause = min(pause * 2, 0.05)
+            time.sleep(next(delays))
             # A look misses a process whose parent forks it and exits meanwhile, so look twice.
             members = self.members(session) or self.members(session)
             if system.awake() >= kill_at:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import http.client
 import json
-import time
 from urllib.parse import urlsplit
 
+from treadle import backoff
 from treadle.errors import BadInput, Refused, TreadleError, Unavailable
 
 TYPE_CHECKING = False
@@ -21,13 +21,18 @@ MAX_REQUEST_BYTES = 1_000_000
 MAY_PASS = ("hub_unavailable", "worker_unavailable", "store_unavailable")
 """The codes of failures that are worth another try, and that leave a write in doubt."""
 _MAX_REPLY_BYTES = 256_000_000
-_PAUSES = (0.0, 0.2, 0.6)
+_RETRY_DELAYS = (0.0, 0.2, 0.6)
 """Seconds before each further try. The first is for a connection that the hub had closed."""
 _IF_SANDBOXED = "If your commands run in a sandbox with no network, use Treadle's MCP tools."
 
 
 class _Hanging(Unavailable):
     """Another try would take as long again."""
+
+
+def _is_transient(error: Exception) -> bool:
+    may_pass = isinstance(error, Unavailable) and error.code in MAY_PASS
+    return may_pass and not isinstance(error, _Hanging)
 
 
 def _invalid_url() -> BadInput:
@@ -51,7 +56,7 @@ class Wire:
 
     def __init__(self, url: str, token: str, seconds: float = 30) -> None:
         self.url, self.token = url, token
-        self._pauses: tuple[float, ...] = _PAUSES
+        self._retry_delays: tuple[float, ...] = _RETRY_DELAYS
         kinds = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
         try:
             parts = urlsplit(url)
@@ -69,7 +74,7 @@ class Wire:
 
     def hurry(self) -> None:
         """Never pause before another try: a hub that is gone must not slow every hook or key."""
-        self._pauses = _PAUSES[:1]
+        self._retry_delays = _RETRY_DELAYS[:1]
 
     def close(self) -> None:
         self._connection.close()
@@ -122,17 +127,15 @@ class Wire:
         if len(body) > MAX_REQUEST_BYTES:
             message = "The request is over 1 MB, which is all that Treadle forwards."
             raise BadInput("too_large", message, "Send less at once.")
-        pauses = iter(self._pauses)
-        while True:
+
+        def attempt() -> dict[str, Any]:
             try:
                 return self._exchange(path, body)
-            except Unavailable as error:
+            except Unavailable:
                 self.close()
-                is_brief = error.code in MAY_PASS
-                pause = next(pauses, None)
-                if pause is None or not is_brief or isinstance(error, _Hanging):
-                    raise
-                time.sleep(pause)
+                raise
+
+        return backoff.retry(attempt, self._retry_delays, _is_transient)
 
 
 def run_ended() -> Refused:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from treadle import system
+from treadle.backoff import Backoff, KeyedBackoff
 from treadle.board import relations
 from treadle.board.model import Task
 from treadle.errors import BadInput, TreadleError, Unavailable
@@ -27,7 +28,6 @@ from treadle.runs.bench import Stopped
 from treadle.runs.limits import Limits
 from treadle.runs.model import MERGE, PASSED, PREPARE, Run
 from treadle.runs.planning import Wishes
-from treadle.runs.rests import Rests, name_of
 from treadle.runs.selection import Selection
 from treadle.runs.settings import Lane
 from treadle.runs.target import Target
@@ -37,6 +37,22 @@ _LOOK_AGAIN = 1.0
 _CATCH_UP = 30
 _PAGE = 100
 _FATAL = ("no_checks", "invalid_config", "disk_full", "sandbox_unavailable")
+RETRY_BACKOFF = Backoff(2, 60)
+"""Seconds before a worker returns to a run or a task that it did not get through."""
+
+
+def retry_key(run: Run) -> str:
+    """Return a run's key in the backoff. It has the reason, which queueing it by hand clears."""
+    return f"{run.id} {run.reason}"
+
+
+def delay_unfinished(retries: KeyedBackoff, returned: list[Run]) -> None:
+    """Back off from runs that came back unfinished, unless one ended, which may unblock them."""
+    for run in returned:
+        if run.step:
+            retries.record_failure(retry_key(run))
+    if any(run.ended_at for run in returned):
+        retries.clear()
 
 
 @dataclass(frozen=True)
@@ -60,7 +76,7 @@ class Dispatcher:
         self._reviewers = target.settings.reviewers() if orders.selection else []
         """Those that the operator was shown."""
         self._limits = Limits(worker)
-        self._resting = Rests()
+        self._retries = KeyedBackoff(RETRY_BACKOFF)
         self._caught_up = float("-inf")
 
     def _has_room(self) -> bool:
@@ -68,7 +84,7 @@ class Dispatcher:
 
     def _take_fired(self, free: list[Run], waiting: int) -> None:
         """Merges first, since they free others, and then by the tasks' priority."""
-        due = [run for run in free if run.step and name_of(run) not in self._resting]
+        due = [run for run in free if run.step and not self._retries.is_waiting(retry_key(run))]
         due.sort(key=lambda run: (run.state != PASSED, self.board.get(run.task).priority))
         for run in due:
             is_new = run.baseline is None and run.step == PREPARE
@@ -77,14 +93,14 @@ class Dispatcher:
             try:
                 can_start = self._has_room() and self._limits.allow_lanes(lanes_ahead(run))
                 if can_start and self.worker.take(run, None) and run.is_hearsay:
-                    self._resting.begin(name_of(run))  # each look at it takes a fetch
+                    self._retries.record_failure(retry_key(run))  # each look at it takes a fetch
             except BadInput as error:
                 self.worker.hold(run, error.code, str(error))
 
     def _is_due(self, task: Task) -> bool:
         """A run frees its task a moment before its job comes back."""
         is_in_hand = any(job.run.task == task.num for job in self.worker.jobs.values())
-        is_left = self._left_at.get(task.id) == task.rev or task.id in self._resting
+        is_left = self._left_at.get(task.id) == task.rev or self._retries.is_waiting(task.id)
         return not (is_in_hand or is_left)
 
     def _ready(self) -> Iterator[Task]:
@@ -103,7 +119,7 @@ class Dispatcher:
             self.worker.tell(None, f"{task.id} is left {'for now' if for_now else 'to you'}: {why}")
         self.left[task.id] = why
         if for_now:
-            self._resting.begin(task.id)
+            self._retries.record_failure(task.id)
         else:
             self._left_at[task.id] = task.rev
 
@@ -205,7 +221,7 @@ class Dispatcher:
         if final := self._limits.final():
             return final
         was_interrupted = any(
-            name_of(run) in self._resting and run.step and not run.reason for run in free
+            self._retries.is_waiting(retry_key(run)) and run.step and not run.reason for run in free
         )
         if self.orders.until_idle and is_alone and not was_interrupted:
             idle = "idle", "Nothing is left that it may take."
@@ -257,7 +273,7 @@ class Dispatcher:
             collected, looked = 0, float("-inf")
             while not worker.crew.stopping.is_set():
                 back, collected = worker.done[collected:], len(worker.done)
-                self._resting.note(back)
+                delay_unfinished(self._retries, back)
                 if back or time.monotonic() - looked >= _LOOK_AGAIN:
                     looked = time.monotonic()
                     if stop := self._look():

@@ -9,7 +9,7 @@ from treadle.runs.attempts import BROKEN, BUDGET, OUTAGE, QUOTA
 from treadle.runs.bench import PreparedCheckout
 from treadle.runs.job import Job
 from treadle.runs.launching import Outcome
-from treadle.runs.outages import Backoff
+from treadle.runs.outages import OutageRetries
 from treadle.runs.purse import Overdrawn
 from treadle.runs.settings import Lane
 
@@ -40,7 +40,7 @@ def _launch(
     role: Role,
     prompt: str,
     checkout: PreparedCheckout,
-    backoff: Backoff,
+    backoff: OutageRetries,
 ) -> Outcome | None:
     """None after an outage, when it is time for the next try."""
     lane, purse, num = lanes[0], job.crew.purse, job.run.num
@@ -78,7 +78,7 @@ def start(
     job: Job, lanes: list[Lane], role: Role, prompt: Callable[[], str], checkout: PreparedCheckout
 ) -> Outcome:
     """Run the first of these lanes. The budget must cover the others too, which come after it."""
-    backoff, outcome = Backoff(job.bench, job.say), None
+    backoff, outcome = OutageRetries(job.bench, job.say), None
     while outcome is None:
         outcome = _launch(job, lanes, role, prompt(), checkout, backoff)
     return outcome

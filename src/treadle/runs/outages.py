@@ -12,7 +12,7 @@ _BACKOFF = (2, 10, 30, 120, 300, 600)
 _POLL = 0.25
 
 
-class Backoff:
+class OutageRetries:
     """The retries of one launch. Together they wait no longer than a program's deadline."""
 
     def __init__(self, bench: Workbench, say: Callable[[str], None]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
 
+from treadle import backoff
 from treadle.errors import Unavailable
 from treadle.home import Home
 from treadle.store import open_store
@@ -56,18 +57,23 @@ class Patient(Database):
                 self._db, fresh = fresh, self._db
             fresh.close()
 
+    def _is_transient(self, error: Exception) -> bool:
+        may_pass = isinstance(error, Unavailable) and error.code in _MAY_PASS
+        return may_pass and not self._is_in_transaction
+
+    def _retry_delays(self, deadline: float) -> Iterator[float]:
+        while time.monotonic() <= deadline:
+            yield _ASK_AGAIN
+            if self._stopping.is_set():  # it has had one try more, to hand the run back
+                return
+
     def _persist(self, action: Callable[[], T], between: Callable[[], None]) -> T:
-        deadline = time.monotonic() + _LONGEST_ABSENCE
-        while True:
-            try:
-                return action()
-            except Unavailable as error:
-                may_pass = error.code in _MAY_PASS and not self._is_in_transaction
-                if not may_pass or time.monotonic() > deadline:
-                    raise
-                if self._stopping.wait(_ASK_AGAIN):
-                    deadline = 0  # one try more, to hand the run back
+        def wait(seconds: float) -> None:
+            self._stopping.wait(seconds)
             between()
+
+        delays = self._retry_delays(time.monotonic() + _LONGEST_ABSENCE)
+        return backoff.retry(action, delays, self._is_transient, wait)
 
     @contextmanager
     def _within(self, begin: Callable[[], AbstractContextManager[None]]) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """The step that waits for a pull request's CI, and then has GitHub merge exactly that head."""
 
 from treadle import system
+from treadle.backoff import Backoff
 from treadle.errors import Refused
 from treadle.git import ci_checks, merge_queue
 from treadle.git.ci import State
@@ -11,7 +12,7 @@ from treadle.runs.job import Job
 from treadle.runs.model import MERGE, PASSED, PUBLISH
 from treadle.runs.pulls import endings, failures, heads, queueing, readiness, refusals
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30
+_POLLING = Backoff(0.5, 30)
 _TRIES = 3
 
 
@@ -34,17 +35,17 @@ def _look(job: Job, forge: Forge) -> CheckedPullRequest | None:
 
 def _await_ci(job: Job, forge: Forge) -> tuple[CheckedPullRequest, State] | None:
     """Until it has finished or the deadline is over. Meanwhile others go ahead in the queue."""
-    until, pause = system.awake() + job.plan.bench.deadline, _FIRST_PAUSE
+    until, polls = system.awake() + job.plan.bench.deadline, 0
     while pull := _look(job, forge):
         ci, left = readiness.ci(job.board, job.run, pull), until - system.awake()
         if ci != "pending" or left < 0:
             return pull, ci
-        if pause == _FIRST_PAUSE:
+        if not polls:
             with job.write() as run:
                 run.in_line_since, run.has_turn = None, 0
             job.say(f"waiting for the CI of #{pull.number}")
-        job.pause(min(pause, left / 1000))
-        pause = min(pause * 2, _LONGEST_PAUSE)
+        job.pause(min(_POLLING.delay(polls), left / 1000))
+        polls += 1
     return None
 
 
@@ -111,7 +112,7 @@ def _land(job: Job, forge: Forge, pull: CheckedPullRequest) -> None:
         elif after == pull:
             is_temporary = refusal.details["is_temporary"]
             if is_temporary and tries_left:
-                job.pause(_FIRST_PAUSE)
+                job.pause(_POLLING.first)
                 continue
             with job.write() as run:
                 refusals.record(job.board, run, pull)

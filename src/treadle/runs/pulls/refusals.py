@@ -1,6 +1,7 @@
 """When to retry a merge that GitHub refused: once the pull request changes, or after a backoff."""
 
 from treadle import system
+from treadle.backoff import Backoff
 from treadle.board.model import Board
 from treadle.git.pull_request import CheckedPullRequest
 from treadle.runs import model
@@ -11,6 +12,7 @@ from treadle.text import HOUR, MINUTE
 
 REFUSED = "merge_refused"
 _KIND = "run.refusal"
+_BACKOFF = Backoff(MINUTE, HOUR)
 
 
 def _digest(pull: CheckedPullRequest) -> str:
@@ -27,5 +29,4 @@ def is_retry_due(board: Board, run: Run, pull: CheckedPullRequest) -> bool:
     refusals = history.since_request(board, run, _KIND)
     if not refusals or refusals[-1].data["seen"] != _digest(pull):
         return True
-    backoff = min(MINUTE << (len(refusals) - 1), HOUR)
-    return system.now() - refusals[-1].at >= backoff
+    return system.now() - refusals[-1].at >= _BACKOFF.delay(len(refusals) - 1)
