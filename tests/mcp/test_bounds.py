@@ -11,6 +11,7 @@ from contextlib import closing
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support import reference
 from treadle.mcp import bounds
 from treadle.operations import catalogue
 from treadle.operations.site import Site
@@ -239,3 +240,17 @@ def test_a_result_of_any_shape_fits_even_beside_long_advice(value, count):
     reply = bounds.fit(whole, {}, lambda *_: "Read on. " * 200)
     assert len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()) <= LIMIT
     assert reply == whole or reply["omitted"]
+
+
+def test_the_command_that_a_cut_reply_names_takes_each_argument_as_a_flag():
+    commands = dict(reference.commands())
+    for operation in catalogue.toolset("all"):
+        if operation.will_write({"dry_run": "dry_run" in operation.parameters}):
+            continue
+        if operation.name in ("mail_inbox", "task_show", "memory_status", "run_logs"):
+            continue  # these name a tool, or another command
+        command = commands["treadle " + operation.name.replace("_", " ")]
+        known = {flag for option in command.params for flag in option.opts}
+        offered = [p for p in operation.parameters.values() if p.is_for_tools and p.name != "key"]
+        flags = {p.flag for p in offered if p.declared.kind is p.declared.KEYWORD_ONLY}
+        assert flags - known == set(), operation.name

@@ -5,8 +5,13 @@ from urllib.parse import urlencode
 
 from support.world import refused
 from treadle.operations.catalogue import OPERATIONS
+from treadle.operations.schemas import arguments_schema
 
 OLDER, NEWER = "2025-11-25", "2026-07-28"
+
+
+def _schema(parameter):
+    return arguments_schema([parameter])["properties"][parameter.name]
 
 
 class Api:
@@ -110,7 +115,7 @@ def known_values(operation, ids):
     found = {}
     for name, parameter in operation.parameters.items():
         if value := ids.get(_ALIASES.get(name, name)):
-            found[name] = [value] if parameter.schema()["type"] == "array" else value
+            found[name] = [value] if _schema(parameter)["type"] == "array" else value
     return found
 
 
@@ -119,7 +124,7 @@ def least_arguments(operation, ids):
     known, found = known_values(operation, ids), {}
     for name, parameter in operation.parameters.items():
         if parameter.required:
-            schema = parameter.schema()
+            schema = _schema(parameter)
             made_up = ["task"] if schema["type"] == "array" else schema.get("enum", ["task"])[0]
             found[name] = known.get(name, made_up)
     return found

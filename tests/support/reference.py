@@ -7,7 +7,7 @@ import click
 
 from treadle import Client
 from treadle.cli.app import treadle
-from treadle.mcp import tools, toolsets
+from treadle.mcp import toolsets
 from treadle.operations.catalogue import OPERATIONS
 
 HEADER = """\
@@ -65,11 +65,10 @@ def _operation(operation, shapes):
     result = _type(inspect.signature(operation.function).return_annotation, shapes)
     yield f"### `{operation.name}`"
     yield f"{operation.summary} Returns `{result}`. In {' and '.join(doors)}."
-    described = tools.definition(operation)["inputSchema"]["properties"]
     rows = [
         f"| `{name}` | {_type(p.type, shapes).removesuffix(' or null')}"
         f"{', required' if p.required else ''} | "
-        f"{described.get(name, {}).get('description', p.description)} |"
+        f"{p.description} |"
         for name, p in operation.parameters.items()
     ]
     if rows:

@@ -14,6 +14,7 @@ from treadle.hub import app
 from treadle.hub.core import Hub
 from treadle.mcp import tools, toolsets
 from treadle.operations.catalogue import OPERATIONS
+from treadle.operations.schemas import arguments_schema
 from treadle.projects import config
 
 NEEDS = "needs "
@@ -34,12 +35,6 @@ def _of_schema(schema):
         yield name
         yield from (f"{name}={choice}" for choice in rule.get("enum", ()))
     yield from (NEEDS + name for name in schema.get("required", ()))
-
-
-def _of_parameters(parameters):
-    properties = {name: p.schema() for name, p in parameters.items()}
-    required = [name for name, p in parameters.items() if p.required]
-    return _of_schema({"properties": properties, "required": required})
 
 
 def _keys(kind, within=()):
@@ -64,7 +59,7 @@ def _parts(monkeypatch):
     for path, command in reference.commands():
         yield path, _of_command(command)
     for name, operation in OPERATIONS.items():
-        yield f"operation {name}", _of_parameters(operation.parameters)
+        yield f"operation {name}", _of_schema(arguments_schema(operation.parameters.values()))
         yield f"result of {name}", _keys(inspect.signature(operation.function).return_annotation)
         for toolset in {"treadle": ["treadle", "all"], "all": ["all"]}.get(operation.toolset, ()):
             yield (
@@ -73,7 +68,7 @@ def _parts(monkeypatch):
             )
     for toolset in toolsets.BORROWED:
         for name, tool in toolsets.load(toolset).tools.items():
-            yield f"tool {name} in {toolset}", _of_schema(tool.definition()["inputSchema"])
+            yield f"tool {name} in {toolset}", _of_schema(tools.definition(tool)["inputSchema"])
     for name, method in inspect.getmembers(Client, inspect.isfunction):
         if name == "__init__" or not name.startswith("_"):
             given = list(inspect.signature(method).parameters.values())[1:]

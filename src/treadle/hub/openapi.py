@@ -9,10 +9,10 @@ from typing import Any, get_args, get_type_hints
 
 import msgspec
 
-from treadle.operations import arguments as a
 from treadle.operations.catalogue import OPERATIONS, TAGS
 from treadle.operations.declare import Operation
 from treadle.operations.schema_names import SCHEMA_TYPES
+from treadle.operations.schemas import arguments_schema, limits_of
 from treadle.operations.visitors import SESSION_ID
 from treadle.version import VERSION
 
@@ -54,37 +54,13 @@ def _as_json(schema: Json) -> Json:
     return {"content": {"application/json": {"schema": schema}}}
 
 
-def _limits(check: object) -> Json:
-    if isinstance(check, a.Between):
-        return {"minimum": check.least, "maximum": check.most}
-    if isinstance(check, a.Text):
-        return {"maxLength": check.limit} | ({} if check.blank else {"minLength": 1})
-    return {}
-
-
-def _argument(parameter: a.Parameter) -> Json:
-    schema, notes = parameter.schema(), [parameter.description]
-    if schema["type"] == "array":
-        schema["maxItems"] = a.MAX_ITEMS
-    for check in parameter.checks:
-        schema.get("items", schema).update(_limits(check))
-        if isinstance(check, a.Text) and check.in_bytes:
-            notes.append(f"at most {check.limit:,} bytes")
-    if parameter.name == "key":
-        notes.append("idempotency key: repeating the write returns its first result")
-    if not parameter.required and parameter.default is not None:
-        schema["default"] = parameter.default
-    return schema | ({"description": "; ".join(filter(None, notes))} if any(notes) else {})
-
-
 def _arguments(operation: Operation[..., Any]) -> Json:
-    parameters = operation.parameters
-    properties = {name: _argument(parameter) for name, parameter in parameters.items()}
+    schema = arguments_schema(operation.parameters.values(), detailed=True)
+    properties = schema["properties"]
+    if operation.writes:
+        properties["key"]["description"] += ": repeating the write returns its first result"
     properties["project"] = {**_TEXT, "description": "the same as ?project="}
-    schema = {"type": "object", "properties": properties, "additionalProperties": False}
-    if required := [name for name, parameter in parameters.items() if parameter.required]:
-        schema["required"] = required
-    return {"required": bool(required), **_as_json(schema)}
+    return {"required": "required" in schema, **_as_json(schema | {"additionalProperties": False})}
 
 
 def _answers(result: Json) -> Json:
@@ -134,7 +110,7 @@ def _operation(operation: Operation[..., Any], result: Json) -> Json:
 
 
 def _notice_board() -> Json:
-    session = {**_TEXT, **_limits(SESSION_ID)}
+    session = {**_TEXT, **limits_of(SESSION_ID)}
     project = [_ref("parameters", "project"), _ref("parameters", "Treadle-Project")]
     lookup = {
         "operationId": "notice_board_context",

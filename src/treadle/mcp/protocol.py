@@ -70,7 +70,7 @@ class _Door:
     ) -> types.ListToolsResult:
         definitions = [
             *map(tools.definition, self._operations.values()),
-            *(tool.definition() for tool in self._borrowed.values()),
+            *map(tools.definition, self._borrowed.values()),
         ]
         return types.ListToolsResult(tools=[types.Tool.model_validate(d) for d in definitions])
 

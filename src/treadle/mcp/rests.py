@@ -6,10 +6,26 @@ A tool reads on wherever one can. For all else there is a command that only read
 import inspect
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from types import UnionType
+from typing import Any, get_args, get_type_hints
 
 from treadle import system
 from treadle.mcp import bounds
+from treadle.operations import (
+    boards,
+    claims,
+    identity,
+    mail,
+    mail_shapes,
+    memory,
+    memory_shapes,
+    plan_gate,
+    run_shapes,
+    run_starting,
+    runs,
+    shapes,
+    tasks,
+)
 from treadle.operations.declare import Operation
 from treadle.operations.site import ToolCall
 
@@ -17,7 +33,6 @@ Json = dict[str, Any]
 
 _LONGEST_COMMAND = 300
 _COLUMNS_NAMED = 5
-_FLAGS = {"touches": "touch"}
 
 
 class _Cut:
@@ -113,54 +128,54 @@ def _plan(cut: _Cut) -> None:
     cut.shown_by = ["horizon", "show", cut.result["track"]]
 
 
-_WAYS: dict[str, Callable[[_Cut], Iterator[str] | None]] = {
-    **dict.fromkeys(("task_add", "task_show", "task_update", "task_note", "claim"), _task),
-    **dict.fromkeys(("release", "horizon_add", "horizon_band", "horizon_close"), _task),
-    **dict.fromkeys(("mail_send", "mail_reply", "mail_show"), _message),
-    **dict.fromkeys(("mail_accept", "mail_cancel"), _message),
-    **dict.fromkeys(("memory_write", "memory_show", "memory_curate", "memory_close"), _entry),
-    **dict.fromkeys(("run_stage", "run_start", "run_fire", "run_revise"), _run),
-    **dict.fromkeys(("run_recheck", "run_cancel"), _run),
-    **dict.fromkeys(("whoami", "status"), _own_claims),
-    "mail_inbox": _inbox,
-    "board": _columns,
-    "run_logs": _log,
-    "memory_status": _memory,
-    "horizon_plan_gate": _plan,
+_BY_RESULT_TYPE: dict[object, Callable[[_Cut], Iterator[str] | None]] = {
+    **dict.fromkeys((shapes.Task, tasks.TaskDetail, claims.Claimed, claims.Released), _task),
+    **dict.fromkeys((mail_shapes.Message, mail.Sent, mail.MessageDetail, mail.Accepted), _message),
+    **dict.fromkeys((run_shapes.Run, run_starting.Staged, run_starting.Started), _run),
+    **dict.fromkeys((identity.Identity, boards.Status), _own_claims),
+    shapes.Page[mail_shapes.Message]: _inbox,
+    boards.BoardView: _columns,
+    runs.LogPage: _log,
+    memory_shapes.Entry: _entry,
+    memory.Overview: _memory,
+    plan_gate.Gated: _plan,
 }
-"""Any other read is paged or run as a command, and any other write is found in the journal."""
+"""The result types with a better way to the remainder than the default, which needs no entry.
+
+By default a read is paged or run as a command, and a write is found in the journal.
+"""
+
+
+def _result_type(operation: Operation[..., Any]) -> object:
+    """Return the type of an operation's result. Of several, the first."""
+    result = get_type_hints(operation.function)["return"]
+    return get_args(result)[0] if isinstance(result, UnionType) else result
 
 
 def _as_command(operation: Operation[..., Any], arguments: Json) -> list[str]:
-    """A command is named as its operation is, and takes as flags what that takes by keyword."""
+    """Build the command for a call: named as the operation is, with keyword arguments as flags."""
     flags, values = [], []
-    for name, parameter in inspect.signature(operation.function).parameters.items():
+    for name, parameter in operation.parameters.items():
         given = arguments.get(name)
-        if given is None or given is False or name in ("key", "detach"):
+        if given is None or given is False or name == "key" or not parameter.is_for_tools:
             continue
-        flag = "--" + _FLAGS.get(name, name).replace("_", "-")
         for value in given if isinstance(given, list | tuple) else [given]:
-            if parameter.kind is not parameter.KEYWORD_ONLY:
+            if parameter.declared.kind is not inspect.Parameter.KEYWORD_ONLY:
                 values.append(str(value))
             else:
-                flags.append(flag if value is True else f"{flag}={value}")
+                flags.append(parameter.flag if value is True else f"{parameter.flag}={value}")
     end_of_flags = ["--"] * any(value.startswith("-") for value in values)
     return [*operation.name.split("_"), *flags, *end_of_flags, *values]
-
-
-def _has_written(operation: Operation[..., Any], arguments: Json) -> bool:
-    is_preview = "apply" in operation.parameters and not arguments.get("apply")
-    return operation.writes and not (is_preview or arguments.get("dry_run"))
 
 
 def _rest(
     operation: Operation[..., Any], result: Json, arguments: Json, omitted: dict[str, int]
 ) -> str:
     cut, steps = _Cut(result, arguments, omitted), list[str]()
-    if has_written := _has_written(operation, arguments):
+    if has_written := operation.will_write(arguments):
         cut.shown_by = ["log"]
         steps.append("It was done, so do not repeat it.")
-    if way := _WAYS.get(operation.name):
+    if way := _BY_RESULT_TYPE.get(_result_type(operation)):
         steps += way(cut) or ()
     if "offset" in operation.parameters and not has_written:
         steps += _page(cut)

@@ -1,8 +1,9 @@
-"""The types of operations' arguments, and the checks that every door shares."""
+"""The signatures of operations and tools: the types of their arguments, and their checks."""
 
 import inspect
-from collections.abc import Collection, Iterable, Sequence
-from types import UnionType
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from types import NoneType, UnionType
 from typing import Annotated, Any, get_args, get_origin
 
 from treadle.board import limits
@@ -11,6 +12,16 @@ from treadle.operations import false_alarms
 from treadle.projects.config import NAME_RULE, is_name
 
 MAX_ITEMS = 200
+NOT_FOR_TOOLS = object()
+"""In an annotation: MCP does not offer this argument."""
+
+
+class TooLong(BadInput):
+    """An argument that is over its limit."""
+
+    def __init__(self, argument: str, message: str) -> None:
+        super().__init__("too_long", message, "Shorten it, or keep the detail in a file.")
+        self.argument = argument
 
 
 def _invalid(message: str, hint: str, code: str = "invalid_argument") -> BadInput:
@@ -18,12 +29,22 @@ def _invalid(message: str, hint: str, code: str = "invalid_argument") -> BadInpu
 
 
 class Text:
-    """At most `limit` characters. One line, trimmed, unless `lines`; not blank, unless `blank`."""
+    """Text of at most `limit` characters, one line unless `lines`, blank only if `blank`.
+
+    One line is trimmed. `flag` is the command's flag, if that is not named after the argument.
+    """
 
     def __init__(
-        self, limit: int, *, lines: bool = False, blank: bool = False, in_bytes: bool = False
+        self,
+        limit: int,
+        *,
+        lines: bool = False,
+        blank: bool = False,
+        in_bytes: bool = False,
+        flag: str | None = None,
     ) -> None:
         self.limit, self.lines, self.blank, self.in_bytes = limit, lines, blank, in_bytes
+        self.flag = flag
 
     def __call__(self, name: str, value: str) -> str:
         value = value if self.lines else value.strip()
@@ -31,7 +52,7 @@ class Text:
         if size > self.limit:
             unit = "bytes" if self.in_bytes else "characters"
             message = f"The {name} is {size:,} {unit} long; the limit is {self.limit:,}."
-            raise _invalid(message, "Shorten it, or keep the detail in a file.", "too_long")
+            raise TooLong(name, message)
         if "\0" in value or value.encode(errors="replace").decode() != value:
             message = f"The {name} holds a NUL, or bytes that are not UTF-8."
             raise _invalid(message, "Send it as UTF-8 text.", "invalid_encoding")
@@ -90,14 +111,15 @@ class Parameter:
         self.checks = [extra for extra in extras if callable(extra)]
         self.is_shared = any(isinstance(extra, Shared) for extra in extras)
         self.is_prose = any(isinstance(extra, Prose) for extra in extras)
+        self.is_for_tools = NOT_FOR_TOOLS not in extras
+        self.takes_null = self.required and NoneType in get_args(self.type)
+        """Whether null is a value. Elsewhere it is the same as leaving the argument out."""
 
-    def schema(self) -> dict[str, Any]:
-        """Of its type, without null: that means the same as leaving the argument out."""
-        import msgspec
-
-        schema = msgspec.json.schema(self.type)
-        (schema,) = (s for s in schema.get("anyOf", [schema]) if s != {"type": "null"})
-        return {"type": "string", **schema} if "enum" in schema else schema
+    @property
+    def flag(self) -> str:
+        """The flag by which a command takes it."""
+        declared = (check.flag for check in self.checks if isinstance(check, Text) and check.flag)
+        return next(declared, "--" + self.name.replace("_", "-"))
 
     def check(self, value: Any) -> Any:
         if value is None:
@@ -135,10 +157,36 @@ class Parameter:
         return value
 
 
-def require_known(callee: str, parameters: Collection[str], given: Iterable[str]) -> None:
-    if unknown := [name for name in given if name not in parameters]:
-        hint = f"It takes: {', '.join(parameters) or 'no arguments'}."
-        raise _invalid(f"{callee} has no argument {unknown[0][:80]!r}.", hint)
+class Signature:
+    """The name, summary and parameters of an operation or a tool, read from its function.
+
+    The function's first parameter is its context, which no caller gives.
+    """
+
+    def __init__(self, function: Callable[..., object], name: str | None = None) -> None:
+        self._declared = function
+        self.name = name or function.__name__
+        self.summary = " ".join((function.__doc__ or "").split())
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        """The parameters by name, in order."""
+        return self._read_parameters()
+
+    def _read_parameters(self) -> dict[str, Parameter]:
+        _, *rest = inspect.signature(self._declared).parameters.values()
+        return {parameter.name: Parameter(parameter) for parameter in rest}
+
+    def check(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """Return every argument, validated and normalised, with defaults for those not given."""
+        parameters = self.parameters
+        if unknown := [name for name in given if name not in parameters]:
+            hint = f"It takes: {', '.join(parameters) or 'no arguments'}."
+            raise _invalid(f"{self.name} has no argument {unknown[0][:80]!r}.", hint)
+        return {
+            name: None if p.takes_null and given.get(name, 0) is None else p.check(given.get(name))
+            for name, p in parameters.items()
+        }
 
 
 NAME = Text(100)
@@ -147,7 +195,7 @@ TITLE = Shared(limits.TITLE)
 BODY = Shared(limits.BODY, lines=True, blank=True)
 NOTE = Prose(limits.NOTE, lines=True)
 LABEL_OR_NONE = Text(limits.LABEL, blank=True)
-TOUCH = Shared(300)
+TOUCH = Shared(300, flag="--touch")
 
 TaskId = Annotated[str, NAME]
 RunId = Annotated[str, NAME]
@@ -163,7 +211,11 @@ Revision = Annotated[int | None, Between(0, 2**53), "refuse if rev differs"]
 Limit = Annotated[int, Between(0, 1_000_000)]
 Offset = Annotated[int, Between(0, 2**31)]
 Duration = Annotated[str, Text(32), "such as 90m, 24h or 2w"]
-Detach = Annotated[bool, "leave it to a worker in the background, as MCP always does"]
-AllowSecrets = Annotated[bool, "for the operator: store text that only looks like a credential"]
-Key = Annotated[str | None, Text(200)]
+Detach = Annotated[
+    bool, NOT_FOR_TOOLS, "leave it to a worker in the background, as MCP always does"
+]
+AllowSecrets = Annotated[
+    bool, NOT_FOR_TOOLS, "for the operator: store text that only looks like a credential"
+]
+Key = Annotated[str | None, Text(200), "idempotency key"]
 """Every write takes one. For a write to the store, it is the runner that acts on it."""

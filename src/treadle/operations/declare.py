@@ -2,12 +2,11 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar
 
 from treadle.board.model import Board
 from treadle.operations import false_alarms
-from treadle.operations.arguments import AllowSecrets, Parameter, require_known
+from treadle.operations.arguments import AllowSecrets, Parameter, Signature
 from treadle.operations.false_alarms import ALLOW
 
 P = ParamSpec("P")
@@ -96,20 +95,17 @@ class Facts:
         """The function that a hub runs in place of the operation's own."""
 
 
-class Operation(Facts, Generic[P, R]):
+class Operation(Signature, Facts, Generic[P, R]):
     """A function with its declared facts. Its signature gives its checks, tool and route."""
 
     def __init__(self, function: Callable[Concatenate[Any, P], R], facts: Facts) -> None:
+        super().__init__(function)
         vars(self).update(vars(facts))
         self.function: Callable[Concatenate[Any, P], R] = false_alarms.applied_to(function)
-        self.name = function.__name__
-        self.summary = " ".join((function.__doc__ or "").split())
 
-    @cached_property
-    def parameters(self) -> dict[str, Parameter]:
-        """The function's own, and `allow_secrets` if the credential rule applies to any."""
-        _, *rest = inspect.signature(self.function).parameters.values()
-        own = {parameter.name: Parameter(parameter) for parameter in rest}
+    def _read_parameters(self) -> dict[str, Parameter]:
+        """Add `allow_secrets` to the function's own, if the credential rule applies to any."""
+        own = super()._read_parameters()
         if any(parameter.is_shared for parameter in own.values()):
             own.setdefault(ALLOW, Parameter(_ALLOW))
         return own
@@ -123,15 +119,15 @@ class Operation(Facts, Generic[P, R]):
         return "operator" if any(arguments[name] for name in self.operator_arguments) else self.who
 
     def check(self, given: Mapping[str, object]) -> dict[str, Any]:
-        """Every argument, valid and tidied. None counts as not given."""
+        """Check the arguments, without the credential rule if `allow_secrets` is among them."""
         parameters = self.parameters
-        require_known(self.name, parameters, given)
         # An operation that forwards itself does so from within the request that allowed it.
         is_allowed = ALLOW in parameters and (
             parameters[ALLOW].check(given.get(ALLOW)) or false_alarms.is_allowing()
         )
         with false_alarms.allowing(is_allowed):
-            checked = {n: p.check(given.get(n)) for n, p in parameters.items() if n != ALLOW}
+            checked = super().check(given)
+        checked.pop(ALLOW, None)
         # Left out when off, so that it makes no difference to an idempotency key's digest.
         return checked | ({ALLOW: True} if is_allowed else {})
 

@@ -4,20 +4,16 @@ Its signature is its contract, as an operation's is, with the original's names f
 A nested argument is a `TypedDict` or a `msgspec.Struct`.
 """
 
-import inspect
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from types import NoneType
-from typing import Any, Concatenate, ParamSpec, TypeVar, get_args
-
-import msgspec
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from treadle.errors import TreadleError
 from treadle.mcp import bounds
-from treadle.operations.arguments import Parameter, require_known
+from treadle.operations.arguments import Signature
 from treadle.operations.declare import Operation
-from treadle.operations.forwarding import IN_DOUBT
+from treadle.operations.forwarding import WriteInDoubt
 from treadle.operations.site import Site
 
 P = ParamSpec("P")
@@ -54,83 +50,36 @@ Refusal = Callable[[TreadleError, Desk], Json]
 """An error in the original's words: a `Failure`, or an ordinary reply where it gives one."""
 
 
-def keyless(hint: str) -> str:
-    """For a tool that takes no idempotency key, and so cannot follow the advice to give one."""
-    before, doubt, _ = hint.partition(IN_DOUBT)
-    return f"{before}{doubt}: look before you repeat it." if doubt else hint
+def keyless(error: TreadleError, hint: str) -> str:
+    """Return the hint to show, which must not advise an idempotency key that the tool lacks."""
+    return error.hint_without_key if isinstance(error, WriteInDoubt) else hint
 
 
-def _inline(schema: Any, named: Json) -> Any:
-    """Some hosts follow no `$ref`."""
-    if isinstance(schema, list):
-        return [_inline(item, named) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    if "$ref" in schema:
-        meant = named[schema["$ref"].rpartition("/")[2]]
-        return _inline({key: value for key, value in meant.items() if key != "title"}, named)
-    plain = {key: _inline(value, named) for key, value in schema.items() if key != "$defs"}
-    if all(isinstance(choice, str) for choice in plain.get("enum", [None])):
-        plain = {"type": "string", **plain}
-    return plain
+class Tool(Signature):
+    """A compatibility tool. `writes` and `adds_only` mean what they do for an operation."""
 
+    starts_agents = False
 
-def _takes_null(parameter: Parameter) -> bool:
-    """Null is a value only where the argument is required. Elsewhere it is the same as none."""
-    return parameter.required and NoneType in get_args(parameter.type)
-
-
-def _schema(parameter: Parameter) -> Json:
-    whole = msgspec.json.schema(parameter.type)
-    schema: Json = _inline(whole, whole.get("$defs", {}))
-    if "anyOf" in schema and not _takes_null(parameter):
-        choices = [choice for choice in schema["anyOf"] if choice != {"type": "null"}]
-        schema = choices[0] if len(choices) == 1 else {"anyOf": choices}
-    return schema | ({"description": parameter.description} if parameter.description else {})
-
-
-@dataclass
-class Tool:
-    name: str
-    function: Callable[..., Json]
-    writes: bool
-    destroys: bool
-    refusal: Refusal
-    rest: bounds.Rest
-
-    def __post_init__(self) -> None:
-        self.summary = " ".join((self.function.__doc__ or "").split())
-        _, *rest = inspect.signature(self.function).parameters.values()
-        self.parameters = {parameter.name: Parameter(parameter) for parameter in rest}
-
-    def definition(self) -> Json:
-        parameters = self.parameters
-        schema = {"type": "object", "properties": {n: _schema(p) for n, p in parameters.items()}}
-        if required := [name for name, parameter in parameters.items() if parameter.required]:
-            schema["required"] = required
-        hints = {"readOnlyHint": not self.writes, "openWorldHint": False}
-        return {
-            "name": self.name,
-            "description": self.summary,
-            "inputSchema": schema,
-            "annotations": hints | ({"destructiveHint": self.destroys} if self.writes else {}),
-        }
-
-    def _check(self, given: Mapping[str, Any]) -> Json:
-        require_known(self.name, self.parameters, given)
-        return {
-            name: None
-            if _takes_null(p) and given.get(name, 0) is None
-            else p.check(given.get(name))
-            for name, p in self.parameters.items()
-        }
+    def __init__(
+        self,
+        function: Callable[..., Json],
+        name: str | None,
+        *,
+        writes: bool,
+        adds_only: bool,
+        refusal: Refusal,
+        rest: bounds.Rest,
+    ) -> None:
+        super().__init__(function, name)
+        self.function, self.refusal, self.rest = function, refusal, rest
+        self.writes, self.adds_only = writes, adds_only
 
     def refuse(self, error: Exception, desk: Desk) -> Json:
         return self._bounded(self.refusal(TreadleError.logged(error), desk), {}, _ask_for_less)
 
     def answer(self, desk: Desk) -> Json:
         try:
-            arguments = self._check(desk.given)
+            arguments = self.check(desk.given)
             return self._bounded(self.function(desk, **arguments), arguments, self.rest)
         except Exception as error:
             return self.refuse(error, desk)
@@ -156,18 +105,20 @@ class Toolset:
         name: str | None = None,
         *,
         writes: bool = False,
-        destroys: bool = False,
+        adds_only: bool = False,
         refusal: Refusal | None = None,
         rest: bounds.Rest = _ask_for_less,
     ) -> Callable[[Callable[Concatenate[Desk, P], Json]], Callable[Concatenate[Desk, P], Json]]:
-        """`name` is for one that no function can have. `destroys`: it does more than add."""
+        """Declare a function as a tool. `name` is for a name that no function can have."""
 
         def add(
             function: Callable[Concatenate[Desk, P], Json],
         ) -> Callable[Concatenate[Desk, P], Json]:
-            called = name or function.__name__
             refuse = refusal or self.refusal
-            self.tools[called] = Tool(called, function, writes, destroys, refuse, rest)
+            made = Tool(
+                function, name, writes=writes, adds_only=adds_only, refusal=refuse, rest=rest
+            )
+            self.tools[made.name] = made
             return function
 
         return add

@@ -80,7 +80,7 @@ def _why(force: bool, reason: str | None) -> str | None:
     return reason or (_NO_REASON if force else None)
 
 
-@TOOLSET.tool(writes=True, rest=_rest)
+@TOOLSET.tool(writes=True, adds_only=True, rest=_rest)
 def kanban_create(
     desk: Desk,
     *,
@@ -93,7 +93,7 @@ def kanban_create(
     return _changed(desk.acting(agent, project).run(kanban.card_add, title, description))
 
 
-@TOOLSET.tool(writes=True, destroys=True, rest=_rest)
+@TOOLSET.tool(writes=True, rest=_rest)
 def kanban_move(
     desk: Desk,
     *,
@@ -117,7 +117,7 @@ def kanban_move(
     return {**_changed(card), "from": card["task"]["history"][-1]["from"]}
 
 
-@TOOLSET.tool(writes=True, destroys=True, rest=_rest)
+@TOOLSET.tool(writes=True, rest=_rest)
 def kanban_assign(
     desk: Desk,
     *,
@@ -137,7 +137,7 @@ def kanban_assign(
     return _changed(card)
 
 
-@TOOLSET.tool(writes=True, rest=_rest)
+@TOOLSET.tool(writes=True, adds_only=True, rest=_rest)
 def kanban_comment(
     desk: Desk,
     *,

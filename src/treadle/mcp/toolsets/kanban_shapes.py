@@ -144,7 +144,7 @@ def failure(error: TreadleError, desk: Desk) -> Failure:
         ok=False,
         code=code,
         error=error.message.replace("--as", "`agent`", 1) if is_about_agent else error.message,
-        hint=_HINTS.get(error.code, keyless(hint)),
+        hint=_HINTS.get(error.code, keyless(error, hint)),
         **_details(code, error, given),
         **_whereabouts(error, desk),
     )

@@ -28,7 +28,7 @@ Items = str | list[str] | None
 
 
 def _failure(error: TreadleError, desk: Desk) -> Failure:
-    hint = keyless(error.tool_hint)
+    hint = keyless(error, error.tool_hint)
     for ours, theirs in _OUR_WORDS.items():
         hint = hint.replace(ours, theirs)
     return Failure(error=f"{error.message} {hint}", code=error.code)
@@ -67,7 +67,7 @@ def _header(entry: Entry) -> Json:
     return {key: value for key, value in keys.items() if value}
 
 
-@TOOLSET.tool(writes=True)
+@TOOLSET.tool(writes=True, adds_only=True)
 def fabric_write(
     desk: Desk,
     *,
@@ -251,7 +251,7 @@ def fabric_brief(desk: Desk) -> Json:
     }
 
 
-@TOOLSET.tool(writes=True, destroys=True)
+@TOOLSET.tool(writes=True)
 def fabric_curate(
     desk: Desk,
     *,

@@ -17,7 +17,9 @@ _WHOLE_TASK = "`treadle task show ID` prints the task whole."
 _not_released = refusal("released", unknown="not-held")
 
 
-@TOOLSET.tool(writes=True, refusal=refusal("claimed"), rest=replies.see(_WHOLE_TASK))
+@TOOLSET.tool(
+    writes=True, adds_only=True, refusal=refusal("claimed"), rest=replies.see(_WHOLE_TASK)
+)
 def fabric_work_claim(
     desk: Desk,
     taskId: str | None = None,
@@ -73,7 +75,6 @@ def _released(freed: fabric_claims.ReleasedTask, how: How) -> Json:
 
 @TOOLSET.tool(
     writes=True,
-    destroys=True,
     refusal=_not_released,
     rest=replies.see("All were released. `treadle log` lists them."),
 )
@@ -118,7 +119,7 @@ def fabric_work_release(
     return {"released": True, "claims": released} if claims else released[0]
 
 
-@TOOLSET.tool(writes=True, refusal=refusal("claimed"))
+@TOOLSET.tool(writes=True, adds_only=True, refusal=refusal("claimed"))
 def fabric_task_claim(
     desk: Desk,
     taskId: TaskId,
@@ -139,7 +140,7 @@ def fabric_task_claim(
     return reply | ({"scope_conflicts": conflicts} if conflicts else {})
 
 
-@TOOLSET.tool(writes=True, destroys=True, refusal=_not_released)
+@TOOLSET.tool(writes=True, refusal=_not_released)
 def fabric_task_release(
     desk: Desk, taskId: TaskId, outcome: Literal["succeeded", "failed", "cancelled", "abandoned"]
 ) -> Json:

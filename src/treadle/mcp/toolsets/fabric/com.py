@@ -86,7 +86,7 @@ def list_messages(
     return reply
 
 
-@_tool("com.read_ack", writes=True)
+@_tool("com.read_ack", writes=True, adds_only=True)
 def read_ack(
     desk: Desk,
     message: Id = None,
@@ -107,7 +107,7 @@ def read_ack(
     return {**reply, "marked": done["marked"], "alreadyRead": done["already"], **more}
 
 
-@_tool("com.submit", writes=True)
+@_tool("com.submit", writes=True, adds_only=True)
 def submit(
     desk: Desk,
     idempotency: Once,
@@ -142,7 +142,7 @@ def submit(
     return envelopes.receipt(posted)
 
 
-@_tool("com.reply", writes=True)
+@_tool("com.reply", writes=True, adds_only=True)
 def reply(
     desk: Desk,
     body: Body,
@@ -162,7 +162,7 @@ def reply(
     return envelopes.receipt(posted)
 
 
-@_tool("com.cancel", writes=True, destroys=True)
+@_tool("com.cancel", writes=True)
 def cancel(
     desk: Desk,
     idempotency: Idempotency,

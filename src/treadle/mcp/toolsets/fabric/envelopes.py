@@ -12,6 +12,7 @@ from treadle.errors import BadInput, NotFound, Refused, TreadleError, Unavailabl
 from treadle.mcp.toolsets.declare import Desk, Failure, Json
 from treadle.mcp.toolsets.fabric import replies
 from treadle.mcp.toolsets.fabric.arguments import Strict, with_details
+from treadle.operations.arguments import TooLong
 from treadle.operations.unlisted.fabric import mail
 
 Moment = Annotated[datetime, Meta(tz=True)]
@@ -163,7 +164,7 @@ def _code(error: TreadleError) -> str:
     if error.code in _CODES:
         return _CODES[error.code]
     if isinstance(error, BadInput):
-        is_body = error.code == "too_long" and error.message.startswith("The text ")
+        is_body = isinstance(error, TooLong) and error.argument == "text"
         return "body_too_large" if is_body else "invalid_arguments"
     return "not_authorized" if isinstance(error, NotFound | Refused) else "not_available"
 

@@ -64,7 +64,7 @@ def fabric_memory_search(
     return {**listed, "note": " ".join([_NOTE, *found["warnings"]])}
 
 
-@TOOLSET.tool(writes=True, refusal=refusal("recorded"))
+@TOOLSET.tool(writes=True, adds_only=True, refusal=refusal("recorded"))
 def fabric_memory_remember(
     desk: Desk,
     claim: Annotated[str, a.Text(600, lines=True), "the fact, in 600 characters at most"],

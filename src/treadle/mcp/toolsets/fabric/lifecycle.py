@@ -43,7 +43,7 @@ def lifecycle_list(desk: Desk) -> Json:
     return {"targets": [target], "grantRevision": 1}
 
 
-@TOOLSET.tool(writes=True)
+@TOOLSET.tool(writes=True, adds_only=True)
 def lifecycle_ensure_running(
     desk: Desk,
     targetId: Annotated[str, a.NAME],

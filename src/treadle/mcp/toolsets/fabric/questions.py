@@ -27,7 +27,7 @@ class Option(Strict):
     consequence: str | None = None
 
 
-@TOOLSET.tool(writes=True, refusal=refusal("asked"))
+@TOOLSET.tool(writes=True, adds_only=True, refusal=refusal("asked"))
 def fabric_question_ask(
     desk: Desk,
     commandId: Annotated[str, "a UUID of your own: repeating it asks nothing twice"],
@@ -81,7 +81,7 @@ def _not_allowed(error: TreadleError, desk: Desk) -> Json:
     }
 
 
-@TOOLSET.tool(writes=True, refusal=_not_allowed)
+@TOOLSET.tool(writes=True, adds_only=True, refusal=_not_allowed)
 def fabric_effect_request(
     desk: Desk,
     actionClass: Annotated[str, a.Text(200), "such as npm.publish"],

@@ -35,7 +35,7 @@ def words(error: TreadleError) -> str:
     """The cause and the next step, unless that is a call of a tool which is not in this set."""
     if error.code == "held" and error.details.get("asked"):
         return f"{error.message} Take other work meanwhile: fabric_work_list will tell you."
-    hint = "" if re.search(r"\w\(", error.tool_hint) else keyless(error.tool_hint)
+    hint = "" if re.search(r"\w\(", error.tool_hint) else keyless(error, error.tool_hint)
     return f"{error.message} {_NEXT.get(error.code, hint)}".strip()
 
 

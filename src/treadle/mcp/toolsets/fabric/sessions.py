@@ -132,7 +132,7 @@ def fabric_leases_list(desk: Desk, offset: Offset = 0) -> Json:
 Count = Annotated[int | None, a.Between(0, 1_000_000)]
 
 
-@TOOLSET.tool(writes=True, refusal=refusal("recorded"))
+@TOOLSET.tool(writes=True, adds_only=True, refusal=refusal("recorded"))
 def fabric_stage_report(
     desk: Desk,
     stage: Annotated[str, _STAGE],
@@ -151,7 +151,7 @@ class Awaited(Strict):
     id: str
 
 
-@TOOLSET.tool(writes=True, refusal=refusal("accepted"))
+@TOOLSET.tool(writes=True, adds_only=True, refusal=refusal("accepted"))
 def fabric_heartbeat(
     desk: Desk,
     beatSeq: Annotated[int, a.Between(1, 2**53)],

@@ -23,7 +23,7 @@ def fabric_tasks_list(
     return replies.page("tasks", listed, found["total"], offset)
 
 
-@TOOLSET.tool(writes=True, refusal=refusal("created"))
+@TOOLSET.tool(writes=True, adds_only=True, refusal=refusal("created"))
 def fabric_task_create(
     desk: Desk,
     title: str,
@@ -42,14 +42,14 @@ def fabric_task_create(
     return {"created": True, "id": task["id"], "status": task["status"]}
 
 
-@TOOLSET.tool(writes=True, refusal=refusal("noted"))
+@TOOLSET.tool(writes=True, adds_only=True, refusal=refusal("noted"))
 def fabric_task_note(desk: Desk, taskId: TaskId, body: str) -> Json:
     """Leave a note on any task."""
     task = desk.run(tasks.task_note, taskId, body)
     return {"noted": True, "note_id": f"{task['id']}-r{task['rev']}"}
 
 
-@TOOLSET.tool(writes=True, destroys=True, refusal=refusal("recorded"))
+@TOOLSET.tool(writes=True, refusal=refusal("recorded"))
 def fabric_task_handoff(desk: Desk, taskId: TaskId, name: str, value: str) -> Json:
     """Pass a named value on to whoever claims this task or a later one. Names are replaced."""
     task = desk.run(tasks.task_note, taskId, value, handoff=name)
