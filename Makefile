@@ -38,8 +38,9 @@ release-fixture: .venv/.synced
 	rm -rf /tmp/treadle-release
 
 docs: .venv/.synced
-	$(BIN)/python tests/support/reference.py > docs/reference.md
-	$(BIN)/python tests/support/manifests.py
+	$(BIN)/python scripts/generate_client.py
+	$(BIN)/python scripts/generate_reference.py > docs/reference.md
+	$(BIN)/python scripts/generate_manifests.py
 
 # The pinned agent CLIs that the tests drive, a Node new enough for them, PowerShell, and a git that
 # knows reftables. Needs micromamba.

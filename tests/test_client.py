@@ -1,7 +1,6 @@
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import generate_client
 import treadle
 
 
@@ -23,18 +22,5 @@ def test_a_client_can_name_its_own_home(blank):
     assert not blank.home.exists()
 
 
-def test_a_type_checker_knows_the_arguments_and_results(pytestconfig):
-    program = """\
-from treadle import Client
-client = Client()
-title: str = client.claim("T-1", touches=["src"], key="k")["task"]["title"]
-client.task_add("Title", priority="high")
-client.whoami()["hadnle"]
-"""
-    # With the options and the cache of `make lint`, only the program is new to mypy.
-    command = [sys.executable, "-m", "mypy", "--config-file=", "--strict", "-c", program]
-    done = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
-    assert [line.split(":")[1] for line in done.stdout.splitlines() if ": error:" in line] == [
-        "4",
-        "5",
-    ]
+def test_the_generated_methods_are_current():
+    assert generate_client.PATH.read_text() == generate_client.text(), "run `make docs`"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from support import reference
+import generate_reference
 from treadle.operations.catalogue import OPERATIONS
 
 ROOT = Path(__file__).parents[1]
@@ -12,11 +12,11 @@ SOURCES = sorted((ROOT / "src").rglob("*.py"))
 
 
 def test_the_reference_is_current():
-    assert (ROOT / "docs/reference.md").read_text() == reference.text(), "run `make docs`"
+    assert (ROOT / "docs/reference.md").read_text() == generate_reference.text(), "run `make docs`"
 
 
 def test_every_command_and_flag_that_a_page_or_a_hint_names_exists():
-    known, checked = dict(reference.commands()), 0
+    known, checked = dict(generate_reference.commands()), 0
     for path in PAGES + SOURCES:
         for typed in re.findall(r"(?m)(?:`|^ *(?:\$ )?)(treadle [a-z][^`\n#&]*)", path.read_text()):
             words = typed.split()

@@ -9,7 +9,8 @@ import click
 import pytest
 import yaml
 
-from support import manifests, reference
+import generate_manifests
+import generate_reference
 from treadle.board import workflow_file
 from treadle.install.skills import SHIPPED
 from treadle.mcp import tools
@@ -18,7 +19,7 @@ from treadle.runs import settings
 
 SKILLS = sorted(SHIPPED.glob("*/SKILL.md"))
 PAGES = sorted(SHIPPED.rglob("*.md"))
-COMMANDS = dict(reference.commands())
+COMMANDS = dict(generate_reference.commands())
 TOOLS = {
     op.name: tools.definition(op)["inputSchema"]["properties"]
     for op in catalogue.toolset("treadle")
@@ -139,12 +140,14 @@ def test_standup_is_allowed_the_one_command_that_it_gives():
 
 
 def test_the_manifests_are_current():
-    for path, text in manifests.texts().items():
+    for path, text in generate_manifests.texts().items():
         assert path.read_text() == text, "run `make docs`"
 
 
 def test_the_plugins_hooks_succeed_without_treadle(tmp_path):
-    commands = set(re.findall(r'"command": "(.* hook .*)"', "".join(manifests.texts().values())))
+    commands = set(
+        re.findall(r'"command": "(.* hook .*)"', "".join(generate_manifests.texts().values()))
+    )
     assert len(commands) == 2
     for command in commands:
         done = subprocess.run(command, shell=True, env={"PATH": str(tmp_path)}, capture_output=True)

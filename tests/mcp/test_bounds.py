@@ -11,7 +11,7 @@ from contextlib import closing
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support import reference
+import generate_reference
 from treadle.mcp import bounds
 from treadle.operations import catalogue
 from treadle.operations.site import Site
@@ -243,7 +243,7 @@ def test_a_result_of_any_shape_fits_even_beside_long_advice(value, count):
 
 
 def test_the_command_that_a_cut_reply_names_takes_each_argument_as_a_flag():
-    commands = dict(reference.commands())
+    commands = dict(generate_reference.commands())
     for operation in catalogue.toolset("all"):
         if operation.will_write({"dry_run": "dry_run" in operation.parameters}):
             continue

@@ -7,7 +7,7 @@ from contextlib import closing
 import click
 from starlette.applications import Starlette
 
-from support import reference
+import generate_reference
 from treadle import Client
 from treadle.home import Home
 from treadle.hub import app
@@ -56,7 +56,7 @@ def _routes(monkeypatch):
 
 
 def _parts(monkeypatch):
-    for path, command in reference.commands():
+    for path, command in generate_reference.commands():
         yield path, _of_command(command)
     for name, operation in OPERATIONS.items():
         yield f"operation {name}", _of_schema(arguments_schema(operation.parameters.values()))

@@ -1,0 +1,108 @@
+"""Prints docs/reference.md from the commands and operations themselves. See `make docs`."""
+
+import inspect
+import typing
+
+import click
+
+from treadle import Client
+from treadle.cli.app import treadle
+from treadle.mcp import toolsets
+from treadle.operations.catalogue import OPERATIONS
+
+HEADER = """\
+# Reference
+
+Generated from the code by `make docs`. [Commands](#commands) come first, then the
+[operations](#operations) behind the MCP tools and `Client` methods, then the [shapes](#shapes)
+that they and `--json` return, then the [borrowed tools](#borrowed-tools). A hub serves each
+operation at `POST /api/v1/NAME`: see [HTTP](http.md)."""
+
+
+def commands(command=treadle, path="treadle"):
+    """Every command and group, by its full name."""
+    yield path, command
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in command.list_commands(context):
+            yield from commands(command.get_command(context, name), f"{path} {name}")
+
+
+def _cell(text):
+    return " ".join(text.split()).replace("|", "\\|")
+
+
+def _command(path, command):
+    context = click.Context(command, info_name=path)
+    usage = " ".join([path, *command.collect_usage_pieces(context)]).replace(" [OPTIONS]", "")
+    yield f"### `{usage}`"
+    yield " ".join(inspect.cleandoc(command.help).partition("\b")[0].split())
+    options = [p.get_help_record(context) for p in command.params if isinstance(p, click.Option)]
+    if rows := [f"| `{_cell(name)}` | {_cell(text)} |" for name, text in filter(None, options)]:
+        yield "\n".join(["| Option | Meaning |", "|---|---|", *rows])
+
+
+def _type(annotation, shapes):
+    """A type's short name. Shapes that it mentions are added to `shapes`."""
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is typing.Literal:
+        return " or ".join(f'"{value}"' for value in arguments)
+    if origin is None:
+        if typing.is_typeddict(annotation) and annotation not in shapes:
+            shapes.append(annotation)
+        return "null" if annotation is type(None) else annotation.__name__
+    names = [_type(argument, shapes) for argument in arguments]
+    if type(None) in arguments:
+        return " or ".join(names)
+    return f"{_type(origin, shapes).replace('Sequence', 'list')}[{', '.join(names)}]"
+
+
+def _operation(operation, shapes):
+    doors = {"treadle": ["MCP"], "all": ["MCP with `--toolset all`"], None: []}[operation.toolset]
+    doors += ["`Client`"] if hasattr(Client, operation.name) else []
+    if not doors:
+        return
+    result = _type(inspect.signature(operation.function).return_annotation, shapes)
+    yield f"### `{operation.name}`"
+    yield f"{operation.summary} Returns `{result}`. In {' and '.join(doors)}."
+    rows = [
+        f"| `{name}` | {_type(p.type, shapes).removesuffix(' or null')}"
+        f"{', required' if p.required else ''} | "
+        f"{p.description} |"
+        for name, p in operation.parameters.items()
+    ]
+    if rows:
+        yield "\n".join(["| Argument | Type | Meaning |", "|---|---|---|", *rows])
+
+
+def _shapes(shapes):
+    rows = ["| Shape | Keys |", "|---|---|"]
+    for shape in shapes:  # grows as it goes
+        keys = [f"`{key}` {_type(kind, shapes)}" for key, kind in shape.__annotations__.items()]
+        rows.append(f"| `{shape.__name__}` | {'; '.join(keys)} |")
+    return "\n".join(rows)
+
+
+def _borrowed():
+    yield "## Borrowed tools"
+    yield "Those of the [other toolsets](toolsets.md). `?` marks an optional argument."
+    for name in toolsets.BORROWED:
+        rows = ["| Tool | Arguments | Purpose |", "|---|---|---|"]
+        for tool in toolsets.load(name).tools.values():
+            names = [f"`{n}{'' if p.required else '?'}`" for n, p in tool.parameters.items()]
+            rows.append(f"| `{tool.name}` | {', '.join(names)} | {_cell(tool.summary)} |")
+        yield f"### `--toolset {name}`"
+        yield "\n".join(rows)
+
+
+def text():
+    shapes = []
+    parts = [HEADER, "## Commands"]
+    parts += [part for path, command in commands() for part in _command(path, command)]
+    parts += ["## Operations"]
+    parts += [part for operation in OPERATIONS.values() for part in _operation(operation, shapes)]
+    return "\n\n".join([*parts, "## Shapes", _shapes(shapes), *_borrowed()]) + "\n"
+
+
+if __name__ == "__main__":
+    print(text(), end="")
