@@ -1,6 +1,6 @@
 """Standard input and output on the event loop.
 
-The SDK's own hand each line to a thread and back, which takes longer than many calls do.
+The SDK's own hand each line to a thread and back, which adds about a quarter to a short call.
 """
 
 import os
