@@ -157,7 +157,7 @@ def fill(folder: Path, count: int) -> Copy:
         client.init()
     planned, statuses, began = plan(count), {}, system.now() - count * 60_000
     with closing(Site(str(made.repository), home=str(made.home))) as site:
-        board, _ = site.enter(writes=True)
+        board = site.enter(writes=True)
         while some := list(islice(planned, _AT_ONCE)):
             with board.db.write(board.project, durable=False):
                 _store(board, some, began + some[-1].num * 60_000, statuses)

@@ -99,8 +99,8 @@ def median_seconds(action: Callable[[], object], times: int) -> float:
 def added_seconds(repository: Path, command: str, times: int) -> float | None:
     """None if the settings require a sandbox that this machine lacks."""
     with closing(Site(str(repository))) as site:
-        board, _ = site.enter(writes=True, who="operator")
-        target = Target.of(board, site.home)
+        board = site.enter(writes=True, who="operator")
+        target = Target.of(board)
         settings = target.settings.bench()
         if settings.sandbox == "required" and not isolation.status(settings)["name"]:
             return None

@@ -19,6 +19,7 @@ from treadle.errors import TreadleError, Unavailable
 from treadle.home import Home
 from treadle.hosts import HOSTS
 from treadle.hosts.base import WOKE, HookEvent, Host
+from treadle.request.context import RequestContext
 from treadle.sessions import events, routing
 from treadle.sessions.reply import Reply
 from treadle.sessions.scenes import Scene
@@ -125,14 +126,15 @@ class _Run:
             return
         if self.home.broker or not self.host.waiter(""):
             return
+        context = RequestContext.local(self.home)
         if routes := routing.split(self.home, self.event)[0]:
             from treadle.sessions import forwarding
 
-            woke = forwarding.wait_for_mail(self.home, self.host, self.event, routes[0])
+            woke = forwarding.wait_for_mail(context, self.host, self.event, routes[0])
             os._exit(WOKE if woke else 0)
         if db := open_store(self.home, upgrade=False):
             with closing(db):
-                woke = waking.wait(db, self.home, self.host, self.event)
+                woke = waking.wait(db, context, self.host, self.event)
             os._exit(WOKE if woke else 0)
 
     def _forward(self, home: Home, host: Host, event: HookEvent) -> bool:
@@ -143,9 +145,10 @@ class _Run:
         self.allow(seconds_allowed(_THROUGH_A_HUB_MS))
         from treadle.sessions import forwarding
 
+        context = RequestContext.local(home)
         for route in routes:
             replies, self.reply.decided = (self.briefing, self.reply), False
-            forwarding.handle(home, host, event, route, replies, self.seconds_left)
+            forwarding.handle(context, host, event, route, replies, self.seconds_left)
             if self.reply.deny:
                 return False
         event.edits, self.reply.decided = local or None, not local
@@ -163,7 +166,9 @@ class _Run:
             if error.code == "store_outdated" and (db := connect(home, False, patience)):
                 with closing(db):
                     db.read_identity()
-                    events.guard_only(Scene(db, home), host, event, self.reply)
+                    events.guard_only(
+                        Scene(db, RequestContext.local(home)), host, event, self.reply
+                    )
             raise
 
     def work(self) -> None:
@@ -184,7 +189,7 @@ class _Run:
         if not self._forward(self.home, self.host, self.event):
             return
         if db := self._open_store(self.home, self.host, self.event):
-            scene = Scene(db, self.home)
+            scene = Scene(db, RequestContext.local(self.home))
             try:
                 if self.host.mute_at:
                     from treadle.sessions import later

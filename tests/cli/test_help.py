@@ -5,7 +5,7 @@ import shlex
 import click
 import pytest
 
-from support import reference
+import generate_reference as reference
 from treadle.cli.app import treadle
 
 COMMANDS = dict(reference.commands())

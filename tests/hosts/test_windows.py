@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from support.manifests import PLUGIN, ROOT
+from generate_manifests import PLUGIN, ROOT
 from support.world import TREADLE
 from treadle import system
 from treadle.home import Home

@@ -7,11 +7,14 @@ from treadle.home import Home
 from treadle.operations.catalogue import OPERATIONS
 from treadle.remote.binding import Binding
 from treadle.remote.wire import MAX_REQUEST_BYTES
+from treadle.request.context import RequestContext
 
 
 def machine(hub):
     """What a logged-in Treadle would say of itself, outside any clone."""
-    return Link(Home(), Binding(hub.url, "", None)).describe(str(hub.world.root), None)
+    return Link(RequestContext.local(Home()), Binding(hub.url, "", None)).describe(
+        str(hub.world.root), None
+    )
 
 
 def ways_in(hub, token, project="shop", headers=None, padding=""):

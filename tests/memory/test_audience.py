@@ -112,6 +112,6 @@ def test_a_runs_prompt_holds_no_other_projects_entry(local, ann):
     theirs = write(local.client("bob", project(local, "billing")), KAFKA, "Theirs.")
     own, (task,) = write(ann, KAFKA), local.add()
     with closing(Site(str(local.repo))) as site:
-        board, _ = site.enter(writes=False)
+        board = site.enter(writes=False)
         told = context.gather(board, site.home, board.get(task), KAFKA)
     assert (own in told, theirs in told) == (True, False)

@@ -14,6 +14,7 @@ from support.memory import recalled, refs
 from treadle.home import Home
 from treadle.memory import index, recall, seal, upkeep
 from treadle.memory.scope import Scope
+from treadle.request.context import RequestContext
 
 WORDS = ["stripe", "webhook", "kafka", "offset", "ledger", "refund", "escrow", "invoice", "quota"]
 PAGE = 4096
@@ -45,7 +46,7 @@ def answers(notes):
         asked = [recall.explicit(found, recall.by_words(found, word), 5) for word in WORDS]
         return [[(row["ref"], row["at"], row["audience"]) for row in rows] for rows in asked]
 
-    return lambda way: way(Scope(Home(), {}, {}, None, None, None), 5, work)
+    return lambda way: way(Scope(RequestContext.local(Home()), {}, {}, None, None, None), 5, work)
 
 
 def cache_file(suffix=".db"):
@@ -85,7 +86,7 @@ def test_a_changed_vector_is_dropped_and_a_copied_index_is_kept(ann, notes):
             found.db.execute("INSERT INTO vectors VALUES ('a', 'unmistakable')")
 
     notes.add("Zebra")
-    scope = Scope(Home(), {}, {}, None, None, None)
+    scope = Scope(RequestContext.local(Home()), {}, {}, None, None, None)
     index.any_way(scope, 5, embed)
     os.replace(shutil.copy(path := cache_file(), f"{path}.copy"), path)
     assert index.any_way(scope, 5, vectors) == [("unmistakable",)]

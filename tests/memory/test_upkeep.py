@@ -10,6 +10,7 @@ from treadle.home import Home
 from treadle.memory import index, recall, upkeep
 from treadle.memory.folder import Folder
 from treadle.memory.scope import Scope
+from treadle.request.context import RequestContext
 
 QUESTION = "stripe webhooks raw body"
 
@@ -39,7 +40,7 @@ def hook(notes, monkeypatch):
             return [row["ref"] for row in recall.automatic(found, QUESTION, 5)]
 
         counts.clear()
-        found = index.cached(Scope(Home(), {}, {}, None, None, None), 1, work)
+        found = index.cached(Scope(RequestContext.local(Home()), {}, {}, None, None, None), 1, work)
         return found, counts["looked at"], counts["read"]
 
     for number in range(250):
@@ -57,7 +58,10 @@ def test_a_hook_with_no_time_takes_in_traps_and_the_newest_and_the_next_carries_
 
 
 def test_a_match_is_not_lost_when_another_process_reads_its_file_again(notes):
-    ref, scope = notes.add(QUESTION, name="a.md"), Scope(Home(), {}, {}, None, None, None)
+    ref, scope = (
+        notes.add(QUESTION, name="a.md"),
+        Scope(RequestContext.local(Home()), {}, {}, None, None, None),
+    )
     notes.add("Later", name="b.md")
 
     def update(found):

@@ -13,7 +13,7 @@ from treadle.home import Home
 from treadle.memory.team import TeamFolder
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.reception import Caller, Reception
-from treadle.remote import asking
+from treadle.request import client_calls
 
 on_postgres = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
 CENTS = {"type": "decision", "summary": "Cart totals are integer cents"}
@@ -40,8 +40,10 @@ def test_what_one_machine_writes_another_recalls_against_its_own_files(engine, t
     assert (cents["agent"], cents["project"], tax["stale"]) == ("ana", "shop", False)
 
     bob.write("src/cart.py", "two\n")
-    questions, answer = [], asking.answer
-    monkeypatch.setattr(asking, "answer", lambda *said: questions.append(said) or answer(*said))
+    questions, answer = [], client_calls.answer
+    monkeypatch.setattr(
+        client_calls, "answer", lambda *said: questions.append(said) or answer(*said)
+    )
     for look in (reader.memory_recall, reader.memory_search):
         stale = {item["ref"]: item["stale"] for item in look("cart")["items"]}
         assert stale == {cents["ref"]: True, tax["ref"]: False}

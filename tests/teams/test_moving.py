@@ -303,7 +303,7 @@ def test_an_interrupted_move_loses_nothing_and_can_be_repeated(engine, team, ana
 
 def test_a_write_that_found_the_project_before_it_closed_is_refused(team, ana):
     site = ana.client()._site
-    board, _ = site.enter(writes=True)
+    board = site.enter(writes=True)
     ana.client().hub_move(team.hub.url, token=ana.token)
 
     with refused("project_moved"), board.db.write("shop"):
@@ -343,7 +343,7 @@ def test_a_parcel_lands_only_in_its_own_project_and_only_if_it_is_sound(engine, 
         head = {"store": db.store_row()["id"], "head": honest[0][1]["head_hash"]}
     site = ana.client()._site
 
-    link = Link(site.home, Binding(team.hub.url, ana.token, "shop"))
+    link = Link(site.context, Binding(team.hub.url, ana.token, "shop"))
     ana.cleanup.callback(link.wire.close)
 
     def send(rows):

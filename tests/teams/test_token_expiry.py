@@ -98,7 +98,7 @@ def test_an_expired_tokens_name_is_free_for_its_owner_whose_workers_carry_on(tea
         operator.token_create("ana")
 
     with closing(Site(str(world.repo))) as site:
-        board, _ = site.enter(writes=False)
+        board = site.enter(writes=False)
         with closing(Site(str(ana.repo), home=str(ana.home))) as worker:
             board.place.checkout = worker.checkout()
             assert owners.of_caller(board, worker.home)[0] == "ana"

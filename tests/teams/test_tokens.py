@@ -7,6 +7,7 @@ from treadle.agents.forwarding import Link
 from treadle.git.layout import locate
 from treadle.home import Home
 from treadle.remote.binding import Binding
+from treadle.request.context import RequestContext
 
 
 def code(ran):
@@ -65,7 +66,7 @@ def test_the_token_decides_who_the_caller_may_be(team):
 
 def test_what_a_machine_says_of_itself_is_checked(engine, team):
     ana, (task,) = team.machine("ana"), team.world.add()
-    link = Link(Home(str(ana.home)), Binding(team.hub.url, ana.token, "shop"))
+    link = Link(RequestContext.local(Home(str(ana.home))), Binding(team.hub.url, ana.token, "shop"))
     honest = link.describe(str(ana.repo), locate(str(ana.repo), ""))
 
     def claim(answer, **facts):

@@ -8,8 +8,9 @@ from collections.abc import Collection
 from treadle import system
 from treadle.errors import BadInput, Refused
 from treadle.projects.config import NAME_RULE, is_name
-from treadle.remote import visits
+from treadle.request.context import RequestContext
 from treadle.store.database import Database, marks
+from treadle.store.journal import Author
 from treadle.text import MINUTE
 
 TYPE_CHECKING = False
@@ -57,32 +58,32 @@ class Actor:
     def host(self) -> str | None:
         return self.session.partition(":")[0] if self.session and self.kind != RUN else None
 
-    @property
-    def token(self) -> str | None:
-        """The name of the one that the request in hand came with, for the journal."""
-        token = visits.by_token()
-        return token.name if token else None
+    def as_author(self, context: RequestContext) -> Author:
+        """Return it as the author of journal events, with the token that the request came with."""
+        token = context.limiting_token
+        return Author(self.id, self.handle, token.name if token else None)
 
-    def is_callers_own(self) -> bool:
-        token = visits.by_token()
+    def is_callers_own(self, context: RequestContext) -> bool:
+        token = context.limiting_token
         return token is None or self.owner in (None, token.owner)
 
-    def is_open_to_caller(self) -> bool:
+    def is_open_to_caller(self, context: RequestContext) -> bool:
         """An operator's token may also act as anyone's plain handle, as the operator can."""
-        token = visits.by_token()
-        return self.is_callers_own() or bool(token and token.is_operator and not self.session)
+        token = context.limiting_token
+        is_operators = bool(token and token.is_operator and not self.session)
+        return is_operators or self.is_callers_own(context)
 
-    def require_open_to_caller(self) -> None:
-        if not self.is_open_to_caller():
+    def require_open_to_caller(self, context: RequestContext) -> None:
+        if not self.is_open_to_caller(context):
             raise Refused(
                 "not_you",
                 f"{self.handle} is somebody else's agent, and your token cannot act as it.",
                 "Choose another handle, or start a new session.",
             )
 
-    def callers_claim(self) -> dict[str, object]:
+    def callers_claim(self, context: RequestContext) -> dict[str, object]:
         """The column that makes it the caller's own, if it has never acted."""
-        token = visits.by_token()
+        token = context.limiting_token
         return {"owner": token.owner if token else ""} if self.owner is None else {}
 
     def idle(self) -> int:
@@ -120,15 +121,13 @@ class Actor:
         return self.life(minutes or LEASE_MINUTES)
 
 
-def sign_of_life() -> dict[str, object]:
+def sign_of_life(context: RequestContext) -> dict[str, object]:
     """The columns that renew an actor's leases."""
-    return {
-        "seen_at": system.now(),
-        # A hub's own sleep says nothing of its callers, so theirs go by the store's clock alone.
-        "seen_boot": "" if visits.is_guest() else system.boot(),
-        "seen_awake": system.awake(),
-        "ended": 0,
-    }
+    return _seen_now(context.boot_id())
+
+
+def _seen_now(boot_id: str) -> dict[str, object]:
+    return {"seen_at": system.now(), "seen_boot": boot_id, "seen_awake": system.awake(), "ended": 0}
 
 
 def checked_handle(handle: str, origin: str = "A handle") -> str:
@@ -174,7 +173,7 @@ def _new_row(handle: str, numbered: bool) -> dict[str, object]:
         "process": None,
         "process_is_shared": 0,
         **dict.fromkeys(("role", "transcript", "context_window", "context_tokens", "owner")),
-        **sign_of_life(),
+        **_seen_now(""),
     }
 
 

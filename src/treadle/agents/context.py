@@ -6,8 +6,8 @@ from treadle.agents.actors import ORCHESTRATOR, Actor
 from treadle.errors import Refused
 from treadle.hosts import HOSTS, transcripts
 from treadle.hosts.base import Usage
-from treadle.remote import checkouts, visits
-from treadle.remote.asking import asked
+from treadle.remote import checkouts
+from treadle.request.context import RequestContext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,14 +60,18 @@ def of_file(path: str, settings: Config, window: int | None = None) -> Reading:
     return Reading(transcripts.measure(path, list(HOSTS.values())), settings, window)
 
 
-@asked
 def context_usage(host: str, transcript: str) -> tuple[int | None, str, int | None]:
     usage = transcripts.measure(transcript, [HOSTS[host]])
     return usage.tokens, usage.doubt, usage.window
 
 
 def of_session(
-    actor: Actor, settings: Config, window: int | None = None, *, may_ask: bool = True
+    context: RequestContext,
+    actor: Actor,
+    settings: Config,
+    window: int | None = None,
+    *,
+    may_ask: bool = True,
 ) -> Reading:
     """Unless a hub `may_ask` the session's machine, it goes by what the last hook measured."""
     host = HOSTS.get(actor.host or "")
@@ -78,8 +82,10 @@ def of_session(
     elif actor.transcript is None:
         usage = Usage(None, "no hook has named this session's transcript")
     else:
-        if checkouts.is_callers(actor.transcript) and (may_ask or not visits.from_afar()):
-            usage = Usage(*context_usage(host.name, checkouts.plain(actor.transcript)))
+        if (context.client.has if may_ask else context.client.can_open)(actor.transcript):
+            usage = Usage(
+                *context.client.call(context_usage, host.name, checkouts.plain(actor.transcript))
+            )
         else:
             doubt = "" if actor.context_tokens else "no hook has found a count in its transcript"
             usage = Usage(actor.context_tokens, doubt)
@@ -88,7 +94,7 @@ def of_session(
     return Reading(usage, settings, window)
 
 
-def bar_to_new_work(actor: Actor, settings: Config) -> Refused | None:
+def bar_to_new_work(context: RequestContext, actor: Actor, settings: Config) -> Refused | None:
     """Why the actor may start no task, run, pull request or goal. Not inside a transaction."""
     if actor.is_retired:
         return Refused(
@@ -96,7 +102,7 @@ def bar_to_new_work(actor: Actor, settings: Config) -> Refused | None:
             "A successor has taken over this session's work, so you may start no new work.",
             "End your turn. The user can free this session with /clear.",
         )
-    if actor.role == ORCHESTRATOR and (reading := of_session(actor, settings)).is_full:
+    if actor.role == ORCHESTRATOR and (reading := of_session(context, actor, settings)).is_full:
         return Refused(
             "context_full",
             f"{reading}, so you may start no new work.",

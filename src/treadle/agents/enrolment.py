@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from treadle import system
-from treadle.agents import actors, surroundings
+from treadle.agents import actors
 from treadle.agents.actors import LAPSED, OPERATOR, ORCHESTRATOR, RETIRED, Actor
-from treadle.agents.surroundings import HostProcess
 from treadle.projects.config import is_name
+from treadle.request.context import RequestContext
+from treadle.request.machine import HostProcess
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.text import HOUR
 
@@ -44,9 +45,9 @@ class Sighting:
         return cls(host, own_id)
 
 
-def known(db: Database, session: str) -> Actor | None:
+def known(db: Database, context: RequestContext, session: str) -> Actor | None:
     if actor := actors.by_session(db, session):
-        actor.require_open_to_caller()
+        actor.require_open_to_caller(context)
     return actor
 
 
@@ -59,26 +60,26 @@ def _numbered(db: Database, stem: str, first: int) -> Actor:
     return actors.ensure(db, f"{stem}-{number}", numbered=True)
 
 
-def _new_actor(db: Database, sighting: Sighting) -> Actor:
+def _new_actor(db: Database, context: RequestContext, sighting: Sighting) -> Actor:
     """TREADLE_AGENT names the session, unless another that may still be there has that name."""
-    wanted = (sighting.wanted or surroundings.variable("TREADLE_AGENT")).removeprefix("@")
+    wanted = (sighting.wanted or context.client.variable("TREADLE_AGENT")).removeprefix("@")
     if not is_name(wanted) or wanted.lower() == OPERATOR:
         return _numbered(db, sighting.host, 1)
     namesake = actors.by_handle(db, wanted)
     if namesake is None:
         return actors.ensure(db, wanted)
     is_free = namesake.session is None or namesake.is_running() is False
-    if is_free and not namesake.numbered and namesake.is_callers_own():
+    if is_free and not namesake.numbered and namesake.is_callers_own(context):
         return namesake
     return _numbered(db, wanted[:56], 2)
 
 
-def _before_clear(db: Database, sighting: Sighting) -> Actor | None:
+def _before_clear(db: Database, context: RequestContext, sighting: Sighting) -> Actor | None:
     """The only link across `/clear` is a process that serves one session at a time."""
     if sighting.process is None or sighting.shared:
         return None
     found = actors.select(db, "process = ? ORDER BY seen_at DESC LIMIT 1", sighting.process)
-    return found[0] if found and found[0].is_open_to_caller() else None
+    return found[0] if found and found[0].is_open_to_caller(context) else None
 
 
 def _is_earlier_id(actor: Actor, sighting: Sighting) -> bool:
@@ -109,8 +110,8 @@ def is_up_to_date(actor: Actor, sighting: Sighting) -> bool:
     )
 
 
-def _of_context(actor: Actor, sighting: Sighting) -> dict[str, object]:
-    wants_role = surroundings.variable("TREADLE_ORCHESTRATOR").lower() in ("1", "true")
+def _of_context(context: RequestContext, actor: Actor, sighting: Sighting) -> dict[str, object]:
+    wants_role = context.client.variable("TREADLE_ORCHESTRATOR").lower() in ("1", "true")
     # A process that serves many sessions has the environment of whichever started it.
     is_shared = sighting.shared if sighting.process else actor.process_is_shared
     return {
@@ -121,21 +122,23 @@ def _of_context(actor: Actor, sighting: Sighting) -> dict[str, object]:
     }
 
 
-def _is_unchanged(actor: Actor, sighting: Sighting) -> bool:
-    context = _of_context(actor, sighting)
+def _is_unchanged(context: RequestContext, actor: Actor, sighting: Sighting) -> bool:
+    columns = _of_context(context, actor, sighting)
     return (
         actor.session == sighting.session
         and sighting.process in (None, actor.process)
         and (sighting.process is None or sighting.shared == actor.process_is_shared)
-        and all(getattr(actor, name) == value for name, value in context.items())
+        and all(getattr(actor, name) == value for name, value in columns.items())
     )
 
 
-def _renewed(db: Database, actor: Actor, patience: float | None) -> Actor | None:
+def _renewed(
+    db: Database, context: RequestContext, actor: Actor, patience: float | None
+) -> Actor | None:
     """A team renews all the time, so a live actor does it without queueing for the whole store."""
     if actor.owner is None or actor.life() == LAPSED:
         return None
-    life = actors.sign_of_life()
+    life = actors.sign_of_life(context)
     sql = (
         f"UPDATE actors SET {', '.join(f'{name} = ?' for name in life)}"
         " WHERE id = ? AND COALESCE(session, '') = ? AND ended = 0 RETURNING *"
@@ -146,20 +149,35 @@ def _renewed(db: Database, actor: Actor, patience: float | None) -> Actor | None
 
 
 def arrive(
-    db: Database, sighting: Sighting, *, cleared: bool = False, patience: float | None = None
+    db: Database,
+    context: RequestContext,
+    sighting: Sighting,
+    *,
+    cleared: bool = False,
+    patience: float | None = None,
 ) -> Actor:
     """The session's actor, enrolled if it is new, with its leases renewed."""
-    actor = known(db, sighting.session)
-    if actor and _is_unchanged(actor, sighting) and (renewed := _renewed(db, actor, patience)):
+    actor = known(db, context, sighting.session)
+    if (
+        actor
+        and _is_unchanged(context, actor, sighting)
+        and (renewed := _renewed(db, context, actor, patience))
+    ):
         return renewed
     with db.write(WHOLE_STORE, durable=False, patience=patience):
-        actor = known(db, sighting.session)
+        actor = known(db, context, sighting.session)
         if actor is None or _has_moved_on(actor, sighting):
-            actor = (_before_clear(db, sighting) if cleared else None) or _new_actor(db, sighting)
+            actor = (_before_clear(db, context, sighting) if cleared else None) or _new_actor(
+                db, context, sighting
+            )
             db.upsert("sessions", {"id": sighting.session}, actor=actor.id)
             actor.session = actor.process = actor.transcript = actor.context_window = None
             actor.role = actor.role if cleared and actor.role != RETIRED else None
-        changes = actors.sign_of_life() | actor.callers_claim() | _of_context(actor, sighting)
+        changes = (
+            actors.sign_of_life(context)
+            | actor.callers_claim(context)
+            | _of_context(context, actor, sighting)
+        )
         if sighting.process or not _is_earlier_id(actor, sighting):
             changes["session"] = sighting.session
         if sighting.process or actor.process is None or actor.is_running() is False:
@@ -168,18 +186,20 @@ def arrive(
         return actors.get(db, actor.id)
 
 
-def assert_name(db: Database, handle: str, patience: float | None = None) -> Actor:
+def assert_name(
+    db: Database, context: RequestContext, handle: str, patience: float | None = None
+) -> Actor:
     """The actor behind `--as`. It renews a plain handle, but proves nothing of a session."""
     actor = actors.by_handle(db, handle)
-    is_plain = actor is not None and actor.session is None and actor.is_open_to_caller()
-    if actor and is_plain and (renewed := _renewed(db, actor, patience)):
+    is_plain = actor is not None and actor.session is None and actor.is_open_to_caller(context)
+    if actor and is_plain and (renewed := _renewed(db, context, actor, patience)):
         return renewed
     with db.write(WHOLE_STORE, durable=False, patience=patience):
         actor = actors.ensure(db, handle)
         if actor.id != OPERATOR:
-            actor.require_open_to_caller()
+            actor.require_open_to_caller(context)
         if actor.session is None or (not actor.numbered and actor.life() == LAPSED):
-            changes = actors.sign_of_life() | actor.callers_claim()
+            changes = actors.sign_of_life(context) | actor.callers_claim(context)
             db.update("actors", {"id": actor.id}, session=None, process=None, **changes)
         return actors.get(db, actor.id)
 

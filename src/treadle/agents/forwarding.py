@@ -6,20 +6,24 @@ import os
 from collections.abc import Callable
 
 from treadle import files
-from treadle.agents import surroundings
 from treadle.errors import BadInput, Unavailable
 from treadle.git import layout
 from treadle.git.layout import Checkout
-from treadle.home import Home
+from treadle.hosts import HOSTS
 from treadle.projects import config
-from treadle.remote import asking, binding
+from treadle.remote import binding
 from treadle.remote.binding import Binding
 from treadle.remote.wire import BrokerWire, Wire, fits
+from treadle.request import client_calls
+from treadle.request.context import RequestContext
+from treadle.request.machine import ClientMachine
 from treadle.text import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from treadle.agents.identity import ToolCall
 
 _MOST_QUESTIONS = 200
 _OF_A_QUESTION = ("name", "question", "options")
@@ -47,12 +51,27 @@ def describe_checkout(checkout: Checkout, *, forgiving: bool = False) -> dict[st
     }
 
 
+def _describe_processes(machine: ClientMachine) -> dict[str, object]:
+    """Describe the caller's processes for a hub, with no command line and only our variables."""
+    names = ["TREADLE_AGENT", "TREADLE_ORCHESTRATOR", *(h.session_variable for h in HOSTS.values())]
+    hosts = {
+        name: (machine.host_process(host), machine.host_process(host, as_parent=True))
+        for name, host in HOSTS.items()
+    }
+    return {
+        "variables": {name: value for name in names if (value := machine.variable(name))},
+        "process": machine.process(),
+        "ancestors": machine.ancestors(),
+        "hosts": {name: found for name, found in hosts.items() if any(found)},
+    }
+
+
 class Link:
     """To one project's hub or a run's broker, from a folder of this machine."""
 
-    def __init__(self, home: Home, bound: Binding, seconds: float = 30) -> None:
-        self.home, self.binding = home, bound
-        self.wire = (BrokerWire if home.broker else Wire)(bound.url, bound.token, seconds)
+    def __init__(self, context: RequestContext, bound: Binding, seconds: float = 30) -> None:
+        self.context, self.home, self.binding = context, context.home, bound
+        self.wire = (BrokerWire if self.home.broker else Wire)(bound.url, bound.token, seconds)
 
     def describe(
         self, folder: str, own: Checkout | None, forgiving: bool = False
@@ -65,10 +84,27 @@ class Link:
             "is_paused": self.home.is_paused(),
             "folder": storable(folder),
             "checkout": own and describe_checkout(own, forgiving=forgiving),
-            "settings": config.for_hub(config.personal(self.home, "=", forgiving=forgiving)),
-            **surroundings.describe(),
-            "client": None if forgiving else surroundings.client(self.home),  # no hook needs it
+            "settings": config.for_hub(config.personal(self.context, "=", forgiving=forgiving)),
+            **_describe_processes(self.context.client),
+            "client": None if forgiving else self.context.client.mcp_client(),  # no hook needs it
         }
+
+    def call(
+        self,
+        operation: str,
+        arguments: dict[str, Any],
+        folder: str,
+        own: Checkout | None,
+        handle: str | None,
+        tool_call: ToolCall | None,
+    ) -> Any:
+        """Run the operation of this name there, and return its result."""
+        request = {
+            "arguments": arguments,
+            "handle": handle,
+            "tool_call": tool_call and (tool_call.client, tool_call.meta),
+        }
+        return self.send(f"/forward/v1/operations/{operation}", request, folder, own)
 
     def send(
         self,
@@ -104,9 +140,9 @@ class Link:
             if not all(isinstance(part, str) for part in asked) or name in answers:
                 break
             meanwhile(reply)
-            answers[name] = asking.answer(question, options, open_checkout, self.home)
+            answers[name] = client_calls.answer(self.context, question, options, open_checkout)
             if not fits(envelope | request):
-                answers[name] = asking.too_large()
+                answers[name] = client_calls.too_large_answer()
         raise Unavailable(
             "hub_unavailable",
             f"The hub at {self.binding.url} gave no result.",

@@ -6,14 +6,13 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 
-from treadle.agents import actors, enrolment, runs, surroundings
+from treadle.agents import actors, enrolment, runs
 from treadle.agents.actors import LAPSED, OPERATOR, RUN, Actor
 from treadle.agents.enrolment import RENEW_AFTER, Sighting
 from treadle.errors import BadInput, Refused, Unavailable
-from treadle.home import Home
 from treadle.hosts import HOSTS
 from treadle.projects.resolve import unused_name
-from treadle.remote import visits
+from treadle.request.context import RequestContext
 from treadle.store.database import BRIEFLY, Database, marks
 from treadle.text import storable
 
@@ -28,26 +27,26 @@ class ToolCall:
         """Its MCP session's id, over HTTP."""
 
 
-def _under_ancestors(db: Database) -> list[Actor]:
+def _under_ancestors(db: Database, context: RequestContext) -> list[Actor]:
     """The sessions whose host is the nearest ancestor that hosts any, latest first."""
-    tokens = surroundings.ancestors()
+    tokens = context.client.ancestors()
     clause = f"process IN {marks(tokens)} ORDER BY seen_at DESC"
     found = actors.select(db, clause, *tokens) if tokens else []
-    found = [actor for actor in found if actor.is_open_to_caller()]
+    found = [actor for actor in found if actor.is_open_to_caller(context)]
     nearest = min((tokens.index(actor.process or "") for actor in found), default=0)
     return [actor for actor in found if actor.process == tokens[nearest]]
 
 
-def _outside_runs(db: Database) -> list[Actor]:
+def _outside_runs(db: Database, context: RequestContext) -> list[Actor]:
     """As `_under_ancestors`, for a caller with no run's token, such as a host's second server."""
-    found = _under_ancestors(db)
+    found = _under_ancestors(db, context)
     if found and found[0].kind == RUN:
         raise runs.without_token()
     return found
 
 
-def _from_ancestors(db: Database) -> Sighting | None:
-    found = _outside_runs(db)
+def _from_ancestors(db: Database, context: RequestContext) -> Sighting | None:
+    found = _outside_runs(db, context)
     if len(found) > 1 and found[0].process_is_shared:
         raise Refused(
             "ambiguous_caller",
@@ -57,41 +56,41 @@ def _from_ancestors(db: Database) -> Sighting | None:
     return Sighting.again(found[0].session or "") if found else None
 
 
-def _hosts_another(db: Database, actor: Actor) -> bool:
+def _hosts_another(db: Database, context: RequestContext, actor: Actor) -> bool:
     """Whether we run under a host that this session started, and that sets no variable itself."""
-    inner = next(iter(_under_ancestors(db)), None)
+    inner = next(iter(_under_ancestors(db, context)), None)
     host = HOSTS.get(inner.host or "") if inner else None
     if host is None or host.session_variable:
         return False
-    return actor.process in surroundings.ancestors()
+    return actor.process in context.client.ancestors()
 
 
-def _from_environment(db: Database) -> Sighting | None:
+def _from_environment(db: Database, context: RequestContext) -> Sighting | None:
     named = [
         (h, session)
         for h in HOSTS.values()
-        if (session := surroundings.variable(h.session_variable))
+        if (session := context.client.variable(h.session_variable))
     ]
     if len(named) > 1:  # one agent was started from another's shell: the inner one is calling
-        inner = next((actor.host for actor in _under_ancestors(db)), None)
-        parents = (h.name for h, _ in named if surroundings.host_process(h, as_parent=True))
+        inner = next((actor.host for actor in _under_ancestors(db, context)), None)
+        parents = (h.name for h, _ in named if context.client.host_process(h, as_parent=True))
         inner = next(parents, inner)
         named = [pair for pair in named if pair[0].name == inner] or named[-1:]
     if not named:
         return None
     host, session = named[0]
-    actor = enrolment.known(db, enrolment.session_id(host.name, session))
-    if actor and _hosts_another(db, actor):
+    actor = enrolment.known(db, context, enrolment.session_id(host.name, session))
+    if actor and _hosts_another(db, context, actor):
         return None
     # Hooks know the host's process best. A shell may see a sandbox's wrapper in its place.
     has_process = actor is not None and actor.process and actor.life() != LAPSED
-    return Sighting(host.name, session, None if has_process else surroundings.host_process(host))
+    return Sighting(host.name, session, None if has_process else context.client.host_process(host))
 
 
-def _from_tool_call(db: Database, call: ToolCall) -> Sighting | None:
+def _from_tool_call(db: Database, context: RequestContext, call: ToolCall) -> Sighting | None:
     for host in HOSTS.values():
         if session := host.session_in_call(call.meta):
-            process = surroundings.host_process(host, as_parent=True)
+            process = context.client.host_process(host, as_parent=True)
             return Sighting(host.name, _storable_id(session), process)
         if (call_id := host.id_of_call(call.meta)) and (
             session := db.value(
@@ -101,14 +100,14 @@ def _from_tool_call(db: Database, call: ToolCall) -> Sighting | None:
             return Sighting.again(session)
     # A server keeps the environment it started with, so a session that is there may be long gone,
     # or have been resumed in another process.
-    sighting = _from_environment(db)
-    actor = sighting and enrolment.known(db, sighting.session)
-    if actor and not actor.ended and (not actor.process or surroundings.is_under(actor.process)):
+    sighting = _from_environment(db, context)
+    actor = sighting and enrolment.known(db, context, sighting.session)
+    if actor and not actor.ended and (not actor.process or context.client.is_under(actor.process)):
         return sighting
-    hosted = [actor for actor in _under_ancestors(db) if not actor.process_is_shared]
+    hosted = [actor for actor in _under_ancestors(db, context) if not actor.process_is_shared]
     if hosted:
         return Sighting.again(hosted[0].session or "")
-    return sighting or _of_this_server(call)
+    return sighting or _of_this_server(context, call)
 
 
 def _storable_id(given: object) -> str:
@@ -125,17 +124,17 @@ def of_connection(call: ToolCall) -> Sighting | None:
     return Sighting(_host_of(call.client), call.connection) if call.connection else None
 
 
-def _of_this_server(call: ToolCall) -> Sighting | None:
+def _of_this_server(context: RequestContext, call: ToolCall) -> Sighting | None:
     """A client that names no session is one for as long as its server or its connection lasts."""
-    if visits.current() and not visits.from_afar():
+    if context.is_at_hub and not context.client.is_remote:
         return of_connection(call)
-    host, server = _host_of(call.client), surroundings.process()
+    host, server = _host_of(call.client), context.client.process()
     return Sighting(host, server or str(os.getpid()), (server, False) if server else None)
 
 
-def _from_client(db: Database) -> Sighting | None:
+def _from_client(db: Database, context: RequestContext) -> Sighting | None:
     """The shell of a client without hooks has the session of that client's server."""
-    name, server, wanted = surroundings.client(db.home) or ("", None, "")
+    name, server, wanted = context.client.mcp_client() or ("", None, "")
     if server is None:
         return None
     sighting = Sighting(_host_of(name), server, (server, False))
@@ -143,29 +142,29 @@ def _from_client(db: Database) -> Sighting | None:
     return sighting
 
 
-def _sessionless(call: ToolCall | None, home: Home | None) -> tuple[str | None, str | None]:
+def _sessionless(context: RequestContext, call: ToolCall | None) -> tuple[str | None, str | None]:
     """The host that a caller with no session comes through, and the handle of a client's shell."""
     if call:
         return _host_of(call.client), None
-    client = surroundings.client(home)
+    client = context.client.mcp_client()
     if client is None:
         return None, None
     host = _host_of(client[0])
     return host, _own_name(client[2], "Its server's handle") if client[2] else f"{host}-shell"
 
 
-def _by_name(db: Database, handle: str, writes: bool) -> Actor:
+def _by_name(db: Database, context: RequestContext, handle: str, writes: bool) -> Actor:
     actor = actors.by_handle(db, handle)
     if actor and handle != OPERATOR:
-        actor.require_open_to_caller()
+        actor.require_open_to_caller(context)
     is_unclaimed = actor is not None and actor.owner is None
     if writes and (
         not actor or is_unclaimed or actor.life() == LAPSED or actor.idle() >= RENEW_AFTER
     ):
-        return enrolment.assert_name(db, handle)
+        return enrolment.assert_name(db, context, handle)
     if actor and actor.kind == "handle" and not actor.ended and actor.idle() >= RENEW_AFTER:
         try:
-            return enrolment.assert_name(db, handle, BRIEFLY)
+            return enrolment.assert_name(db, context, handle, BRIEFLY)
         except Unavailable:
             return actor
     return actor or actors.unsaved(handle)
@@ -182,60 +181,65 @@ def _own_name(handle: str, origin: str) -> str:
     return handle
 
 
-def _chosen(handle: str | None) -> str | None:
+def _chosen(context: RequestContext, handle: str | None) -> str | None:
     if handle is not None:
         return _own_name(handle, "--as")
-    named = surroundings.variable("TREADLE_AGENT")
+    named = context.client.variable("TREADLE_AGENT")
     return _own_name(named, "TREADLE_AGENT") if named else None
 
 
-def _asserted(db: Database, handle: str, call: ToolCall | None, writes: bool) -> Actor:
+def _asserted(
+    db: Database, context: RequestContext, handle: str, call: ToolCall | None, writes: bool
+) -> Actor:
     """A session may go by a plain handle, but not by another session's, nor hide its host."""
     around = None
     with suppress(Refused):  # a caller that is ambiguous has been told to use --as
-        around = _surrounding(db, call)
+        around = _surrounding(db, context, call)
     namesake = actors.by_handle(db, handle)
     if namesake and namesake.kind == RUN:
         raise Refused("not_you", f"{namesake.handle} is a run.", "Choose another handle.")
     if around and namesake and namesake.session and namesake.life() != LAPSED:
-        own = enrolment.known(db, around.session)
+        own = enrolment.known(db, context, around.session)
         if own and own.id != namesake.id:
             raise Refused(
                 "not_you",
                 f"You are {own.handle}, and {namesake.handle} is another session.",
                 "Leave out --as.",
             )
-    actor = _by_name(db, handle, writes)
-    actor.caller_host = around.host if around else actor.host or _sessionless(None, db.home)[0]
+    actor = _by_name(db, context, handle, writes)
+    actor.caller_host = around.host if around else actor.host or _sessionless(context, None)[0]
     return actor
 
 
-def _surrounding(db: Database, call: ToolCall | None) -> Sighting | None:
+def _surrounding(db: Database, context: RequestContext, call: ToolCall | None) -> Sighting | None:
     if call:
-        return _from_tool_call(db, call)
-    return _from_environment(db) or _from_ancestors(db) or _from_client(db)
+        return _from_tool_call(db, context, call)
+    return (
+        _from_environment(db, context) or _from_ancestors(db, context) or _from_client(db, context)
+    )
 
 
-def calling_host(call: ToolCall | None, home: Home) -> str | None:
+def calling_host(context: RequestContext, call: ToolCall | None) -> str | None:
     """The host that the caller comes through, as far as can be told without the store."""
-    host = next((h.name for h in HOSTS.values() if surroundings.variable(h.session_variable)), None)
-    return host if host and not call else _sessionless(call, home)[0]
+    host = next(
+        (h.name for h in HOSTS.values() if context.client.variable(h.session_variable)), None
+    )
+    return host if host and not call else _sessionless(context, call)[0]
 
 
-def without_store(handle: str | None, call: ToolCall | None, home: Home) -> Actor:
+def without_store(context: RequestContext, handle: str | None, call: ToolCall | None) -> Actor:
     """The caller, as far as its own words and environment tell. A session goes by its host."""
-    host = calling_host(call, home)
-    actor = actors.unsaved(_chosen(handle) or host or OPERATOR)
+    host = calling_host(context, call)
+    actor = actors.unsaved(_chosen(context, handle) or host or OPERATOR)
     actor.caller_host = host
     return actor
 
 
-def _by_default(call: ToolCall | None) -> str:
+def _by_default(context: RequestContext, call: ToolCall | None) -> str:
     """Who is calling from outside any session. An MCP caller is never the operator."""
-    visit = visits.current()
-    if visit is None or (visit.token.is_operator and call is None):
+    token = context.token
+    if token is None or (token.is_operator and call is None):
         return OPERATOR
-    token = visit.token
     if call and (token.is_hubs_own or token.name.lower() == OPERATOR):
         return f"{_host_of(call.client)}-mcp"
     return token.name
@@ -250,43 +254,52 @@ def require_operator(actor: Actor) -> None:
         )
 
 
-def recognise(db: Database, handle: str | None) -> Actor:
+def recognise(db: Database, context: RequestContext, handle: str | None) -> Actor:
     """A shell's user, as far as the store knows it already. Nothing is written."""
-    around = _surrounding(db, None)
-    host, shell = (around.host, None) if around else _sessionless(None, db.home)
-    chosen = _chosen(handle) or shell or _by_default(None)
-    session = enrolment.known(db, around.session) if around and handle is None else None
+    around = _surrounding(db, context, None)
+    host, shell = (around.host, None) if around else _sessionless(context, None)
+    chosen = _chosen(context, handle) or shell or _by_default(context, None)
+    session = enrolment.known(db, context, around.session) if around and handle is None else None
     actor = session or actors.by_handle(db, chosen) or actors.unsaved(chosen)
     if actor.id != OPERATOR:
-        actor.require_open_to_caller()
+        actor.require_open_to_caller(context)
     actor.caller_host = actor.host or host
     return actor
 
 
-def identify(db: Database, handle: str | None, call: ToolCall | None, *, writes: bool) -> Actor:
+def identify(
+    db: Database,
+    context: RequestContext,
+    handle: str | None,
+    call: ToolCall | None,
+    *,
+    writes: bool,
+) -> Actor:
     """The caller, with its leases renewed. Reading goes on where they cannot be renewed."""
-    if run := runs.caller(db):
+    if run := runs.caller(db, context):
         return run
-    chosen = _chosen(handle)
+    chosen = _chosen(context, handle)
     if chosen and handle is not None:
         if call:
-            _outside_runs(db)
-        return _asserted(db, chosen, call, writes)
-    sighting = _surrounding(db, call)
+            _outside_runs(db, context)
+        return _asserted(db, context, chosen, call, writes)
+    sighting = _surrounding(db, context, call)
     if sighting is None:
-        host, shell = _sessionless(call, db.home)
-        named = _by_name(db, chosen or shell or _by_default(call), writes)
+        host, shell = _sessionless(context, call)
+        named = _by_name(db, context, chosen or shell or _by_default(context, call), writes)
         named.caller_host = named.host or host
         return named
-    actor = enrolment.known(db, sighting.session)
+    actor = enrolment.known(db, context, sighting.session)
     if actor and enrolment.is_up_to_date(actor, sighting):
         return actor
     if call and actor is None:
-        _outside_runs(db)
+        _outside_runs(db, context)
     if writes or actor is None:
         # With its hooks off, nothing announces Claude Code's /clear, and its server has the old id.
-        return enrolment.arrive(db, sighting, cleared=actor is None and sighting.host == "claude")
+        return enrolment.arrive(
+            db, context, sighting, cleared=actor is None and sighting.host == "claude"
+        )
     try:
-        return enrolment.arrive(db, sighting, patience=BRIEFLY)
+        return enrolment.arrive(db, context, sighting, patience=BRIEFLY)
     except Unavailable:
         return actor

@@ -7,7 +7,7 @@ from treadle.agents import actors, workplaces
 from treadle.agents.actors import LAPSED, OPERATOR, Actor
 from treadle.git.layout import Checkout
 from treadle.projects.resolve import Place
-from treadle.remote import visits
+from treadle.request.context import RequestContext
 from treadle.store import journal
 from treadle.store.database import Database
 
@@ -56,19 +56,25 @@ def projects_of(db: Database, actor: Actor) -> list[str]:
     return db.column(sql, actor.id)
 
 
-def _checkout_of(place: Place, actor: Actor) -> Checkout | None:
+def _checkout_of(context: RequestContext, place: Place, actor: Actor) -> Checkout | None:
     """None for the hub's own clone, and for a token's own handle, which is a person's."""
-    visit = visits.current()
-    if visit and (not visit.machine or (actor.handle == visit.token.name and not actor.session)):
+    is_tokens_own = context.token and actor.handle == context.token.name and not actor.session
+    if place.uses_hubs_clone or is_tokens_own:
         return None
     return place.checkout
 
 
 def note(
-    db: Database, place: Place, actor: Actor, *, moment: str = "", only_if_new: bool = False
+    db: Database,
+    context: RequestContext,
+    place: Place,
+    actor: Actor,
+    *,
+    moment: str = "",
+    only_if_new: bool = False,
 ) -> None:
     """Record where the actor is, if that is news. A hook gives its `moment`."""
-    checkout = _checkout_of(place, actor)
+    checkout = _checkout_of(context, place, actor)
     facts: dict[str, object] = {
         "worktree": checkout and checkout.root,
         "branch": checkout and checkout.branch(),
@@ -89,7 +95,7 @@ def note(
     with db.write(place.project, durable=False):
         db.upsert("presence", _key(place.project, actor), **facts)
         if checkout:
-            workplaces.note(db, place, actor)
+            workplaces.note(db, context, place, actor)
 
 
 def forget_lapsed(db: Database, project: str, before: int) -> None:
@@ -100,20 +106,24 @@ def forget_lapsed(db: Database, project: str, before: int) -> None:
     db.run_many("DELETE FROM presence WHERE project = ? AND actor = ?", gone)
 
 
-def report(db: Database, project: str, actor: Actor, stage: str, note: str | None) -> journal.Event:
+def report(
+    db: Database, context: RequestContext, project: str, actor: Actor, stage: str, note: str | None
+) -> journal.Event:
     """Record what the agent says it is doing. It is the agent's word, and proves nothing."""
     texts = {"stage": stage, "note": note} if note else {"stage": stage}
-    seq = journal.append(db, project, actor, "agent.report", {}, texts)
+    seq = journal.append(db, project, actor.as_author(context), "agent.report", {}, texts)
     db.upsert("presence", _key(project, actor), stage_seq=seq)
     (event,) = journal.select(db, project, "seq = ?", seq)
     return event
 
 
-def record_turn(db: Database, project: str, actor: Actor, facts: dict[str, object]) -> None:
+def record_turn(
+    db: Database, context: RequestContext, project: str, actor: Actor, facts: dict[str, object]
+) -> None:
     """Journal what git showed at the end of a turn, unless it showed the same last time."""
     last = journal.get(db, project, get(db, project, actor).turn_seq)
     if last is None or last.data != facts:
-        seq = journal.append(db, project, actor, "agent.turn", facts)
+        seq = journal.append(db, project, actor.as_author(context), "agent.turn", facts)
         db.upsert("presence", _key(project, actor), turn_seq=seq)
 
 

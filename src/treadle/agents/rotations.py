@@ -10,6 +10,7 @@ import re
 
 from treadle.agents.actors import ORCHESTRATOR, Actor
 from treadle.errors import BadInput, NotFound, Refused
+from treadle.request.context import RequestContext
 from treadle.store import journal
 from treadle.store.database import Database
 
@@ -101,16 +102,26 @@ def require_waiting(rotation: Rotation) -> None:
         )
 
 
-def close(db: Database, rotation: Rotation, author: Actor, state: str, **facts: object) -> None:
+def close(
+    db: Database,
+    context: RequestContext,
+    rotation: Rotation,
+    actor: Actor,
+    state: str,
+    **facts: object,
+) -> None:
     require_waiting(rotation)
-    project, heir = rotation.event.project, {"session": author.session} if state == PASSED else {}
-    journal.append(db, project, author, f"rotation.{state}", {"id": rotation.id, **facts})
+    project, heir = rotation.event.project, {"session": actor.session} if state == PASSED else {}
+    journal.append(
+        db, project, actor.as_author(context), f"rotation.{state}", {"id": rotation.id, **facts}
+    )
     db.update("rotations", {"project": project, "num": rotation.num}, state=state, **heir)
     rotation.state = state
 
 
 def begin(
     db: Database,
+    context: RequestContext,
     project: str,
     actor: Actor,
     handoff: Handoff,
@@ -124,7 +135,7 @@ def begin(
     if earlier := of_session(db, actor):
         handoff.goal = handoff.goal or earlier.handoff.goal
     for earlier in waiting(db, actor):
-        close(db, earlier, actor, REPLACED)
+        close(db, context, earlier, actor, REPLACED)
     texts = handoff.texts()
     size = sum(len(text.encode()) + text.count("@") for text in texts.values())  # it gains a `\`
     if size > _MOST_BYTES:
@@ -133,7 +144,9 @@ def begin(
     num = (db.value("SELECT MAX(num) FROM rotations WHERE project = ?", project) or 0) + 1
     data = {"id": f"H-{num:04d}", "host": host, "claims": claims, "runs": runs}
     author = {"session": actor.session, "orchestrates": actor.role == ORCHESTRATOR}
-    seq = journal.append(db, project, actor, "rotation.open", {**data, **author}, texts)
+    seq = journal.append(
+        db, project, actor.as_author(context), "rotation.open", {**data, **author}, texts
+    )
     facts = {"actor": actor.id, "state": WAITING, "token": os.urandom(12).hex(), "folder": folder}
     db.insert("rotations", project=project, num=num, seq=seq, session=actor.session, **facts)
     return get(db, project, str(num))

@@ -8,8 +8,8 @@ from treadle import system
 from treadle.agents import actors, enrolment
 from treadle.agents.actors import RUN, Actor
 from treadle.errors import Refused
-from treadle.home import RUN_TOKEN, run_token
-from treadle.remote import visits
+from treadle.home import RUN_TOKEN
+from treadle.request.context import RequestContext
 from treadle.store.database import Database
 from treadle.store.journal import digest
 
@@ -36,19 +36,21 @@ def detach(db: Database, actor: str, *, ended: bool = False) -> None:
     db.update("actors", {"id": actor}, session=_NO_WORKER, process=None, ended=int(ended))
 
 
-def attach(db: Database, actor: str) -> str:
+def attach(db: Database, context: RequestContext, actor: str) -> str:
     """Put the run on this process's lease. Returns its new token."""
     detach(db, actor)
     token = f"{db.id}.{os.urandom(6).hex()}.{os.urandom(16).hex()}"
     worker = system.process(os.getpid())
     db.insert("sessions", id=_session(token), actor=actor)
     lease = {"process": worker.token if worker else "||", "process_is_shared": 1}
-    db.update("actors", {"id": actor}, session=_session(token), **lease, **actors.sign_of_life())
+    db.update(
+        "actors", {"id": actor}, session=_session(token), **lease, **actors.sign_of_life(context)
+    )
     return token
 
 
-def renew(db: Database, actor: str, token: str) -> None:
-    db.update("actors", {"id": actor, "session": _session(token)}, **actors.sign_of_life())
+def renew(db: Database, context: RequestContext, actor: str, token: str) -> None:
+    db.update("actors", {"id": actor, "session": _session(token)}, **actors.sign_of_life(context))
 
 
 def without_token() -> Refused:
@@ -59,12 +61,12 @@ def without_token() -> Refused:
     )
 
 
-def caller(db: Database) -> Actor | None:
+def caller(db: Database, context: RequestContext) -> Actor | None:
     """The run that started this process. To any other store, its token means nothing."""
-    token = "" if visits.current() else run_token()
+    token = context.client.run_token()
     if not token.startswith(f"{db.id}."):
         return None
-    actor = enrolment.known(db, _session(token))
+    actor = enrolment.known(db, context, _session(token))
     if actor is None:
         raise without_token()
     return actor

@@ -96,7 +96,7 @@ def post(board: Board, task: Task, seq: int, concerned: dict[str | None, str]) -
             )
 
 
-def _of_new_holder(board: Board, task: Task) -> dict[str | None, str]:
+def _of_new_holder(board: Board, task: Task, by_pipeline: bool) -> dict[str | None, str]:
     db, key = board.db, (board.project, task.num)
     former, holder = (actor.id if actor else None for actor in (task.stored_holder, task.holder))
     concerned: dict[str | None, str] = {}
@@ -111,7 +111,7 @@ def _of_new_holder(board: Board, task: Task) -> dict[str | None, str]:
         *key,
         holder or "",
     )
-    if board.is_pipeline:  # a run has its task in its prompt
+    if by_pipeline:  # a run has its task in its prompt
         holder = None
     return concerned | {former: "lost", holder: "given"}
 
@@ -132,11 +132,13 @@ def _of_new_status(board: Board, task: Task, was: str) -> dict[str | None, str]:
     return concerned
 
 
-def raise_for(board: Board, task: Task, action: str, seq: int, *, forced: bool) -> None:
+def raise_for(
+    board: Board, task: Task, action: str, seq: int, *, forced: bool, by_pipeline: bool
+) -> None:
     """Alert those whom a change concerns."""
     concerned: dict[str | None, str] = {}
     if task.stored.get("assignee") != (holder := task.holder.id if task.holder else None):
-        concerned = _of_new_holder(board, task)
+        concerned = _of_new_holder(board, task, by_pipeline)
     elif reason := {"ask": "asked", "unreserve": "unreserved"}.get(action, forced and "changed"):
         concerned[holder] = reason
     if (was := task.stored.get("status", task.status)) != task.status:

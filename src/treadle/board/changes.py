@@ -3,18 +3,46 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 from treadle import system
+from treadle.agents.actors import Actor
 from treadle.board import alerts, fields, gating, piles, search
 from treadle.board.model import Board, Task
 from treadle.errors import Refused
 from treadle.store import journal
+from treadle.store.database import Database
 
 _WITH_DEPENDENTS = (
     "num IN (SELECT CAST(? AS BIGINT)"
     " UNION ALL SELECT task FROM dependencies WHERE project = ? AND blocker = ?)"
 )
+
+
+class TaskChange:
+    """A saved change of a task's status or holder, for the layers above to act on."""
+
+    def __init__(self, board: Board, task: Task, *, closes: bool, taken_from: Actor | None) -> None:
+        self.board, self.task, self.closes, self.taken_from = board, task, closes, taken_from
+
+
+@contextmanager
+def collect(db: Database) -> Iterator[list[TaskChange]]:
+    """Collect the changes that are saved on this connection meanwhile, but for the pipeline's."""
+    saved: list[TaskChange] = []
+    db.subscribers.append(saved.append)
+    try:
+        yield saved
+    finally:
+        db.subscribers.pop()
+
+
+def _publish(board: Board, task: Task, changed: dict[str, object]) -> None:
+    closes = "status" in changed and board.is_closed(task)
+    taken_from = task.stored_holder if "assignee" in changed else None
+    for subscriber in board.db.subscribers if closes or taken_from else ():
+        subscriber(TaskChange(board, task, closes=closes, taken_from=taken_from))
 
 
 def create(board: Board, title: str) -> Task:
@@ -105,12 +133,14 @@ def save(
     past: str | None = None,
     always: bool = False,
     evidence: list[str] | None = None,
+    by_pipeline: bool = False,
 ) -> int | None:
     """Store what differs from the stored task, and alert those whom it concerns.
 
     Nothing is written if nothing differs, unless there is a note or `always` is set. Returns the
     number of the event, if there is one. `evidence` are the commits that prove a task merged,
-    and `past` is what an import has learned of its history.
+    and `past` is what an import has learned of its history. `by_pipeline` means that Treadle
+    itself is giving the task to a run, or ending that run.
     """
     state = task.state()
     changed = {k: v for k, v in state.items() if not task.stored or task.stored[k] != v}
@@ -120,7 +150,8 @@ def save(
         body = None
     if not (changed or note or past or always) and body is None:
         return None
-    gating.check(board, task, action, [*changed, *["body"] * (body is not None)], why)
+    if not by_pipeline:
+        gating.check(board, task, action, [*changed, *["body"] * (body is not None)], why)
     task.rev += 1
     task.updated_at = system.now() if task.stored else task.created_at
     _write(board, task, changed, body)
@@ -142,7 +173,7 @@ def save(
     seq = journal.append(
         board.db,
         board.project,
-        board.actor,
+        board.author,
         f"task.{action}",
         data,
         {name: text for name, text in texts.items() if text is not None},
@@ -154,8 +185,8 @@ def save(
         search.index(board, task)
     elif note:
         search.add(board, task, note)
-    alerts.raise_for(board, task, action, seq, forced=why is not None)
-    if "status" in changed and board.is_closed(task):
-        board.closed.append(task)
+    alerts.raise_for(board, task, action, seq, forced=why is not None, by_pipeline=by_pipeline)
+    if not by_pipeline:
+        _publish(board, task, changed)
     task.stored, task.stored_holder = state, task.holder
     return seq

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from treadle.agents.actors import Actor
 from treadle.store import journal
 from treadle.store.database import Database
+from treadle.store.journal import Author
 
 KIND = "text.allow"
 
@@ -15,7 +15,7 @@ def allowed(db: Database) -> set[str]:
     return {value for row in rows for value in journal.Event(row).texts.values()}
 
 
-def record(db: Database, project: str, operator: Actor, values: Iterable[str]) -> None:
+def record(db: Database, project: str, operator: Author, values: Iterable[str]) -> None:
     """Have these values shown as written from now on. Call it inside a transaction."""
     if (given := set(values)) and (new := sorted(given - allowed(db))):
         texts = {f"value{number}": value for number, value in enumerate(new, 1)}

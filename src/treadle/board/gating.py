@@ -76,9 +76,7 @@ def _is_new_work(board: Board, task: Task, changed: Collection[str]) -> bool:
 
 
 def check(board: Board, task: Task, action: str, changed: Collection[str], why: str | None) -> None:
-    """Refuse a change that would go round a gate, and note one that takes a task from a run."""
-    if board.is_pipeline:
-        return
+    """Refuse a change that would go round a gate."""
     if _is_run(board.actor) and task.stored and changed:
         raise Refused(
             "run_owns_task",
@@ -93,5 +91,3 @@ def check(board: Board, task: Task, action: str, changed: Collection[str], why: 
         _guard_track(board, task, changed)
     if "status" in changed and task.status in board.workflow.successes:
         _allow_success(board, task, why)
-    if "assignee" in changed and _is_run(task.stored_holder):
-        board.taken_from_runs.append(task)

@@ -19,7 +19,9 @@ from treadle.store.database import BATCH, Database, batched, marks
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.projects.config import Config
+    from treadle.request.context import RequestContext
     from treadle.store.database import Row
+    from treadle.store.journal import Author
 
 DEFAULT_PRIORITY = 2
 _COLUMNS = (
@@ -121,12 +123,14 @@ class Board:
     def __init__(
         self,
         db: Database,
+        context: RequestContext,
         place: Place,
         actor: Actor,
         workflow: Workflow | None = None,
         lease_minutes: int | None = None,
     ) -> None:
         self.db = db
+        self.context, self.home = context, context.home
         self.place = place
         self.project = place.project
         self.actor = actor
@@ -135,29 +139,25 @@ class Board:
         """The lease on sessions' new claims."""
         self.settings: Config = {}
         """In an operation: the project's, over the caller's personal ones."""
-        self.also_writes: list[str] = []
-        """Other projects that the coming transaction has to hold."""
-        self.result_expires_at: int | None = None
-        """When a retry under the same key must stop getting this request's result."""
-        self.closed: list[Task] = []
-        """The tasks closed through this board, for the layers above to act on."""
-        self.taken_from_runs: list[Task] = []
-        """Likewise."""
-        self.is_pipeline = False
-        """Whether Treadle itself is giving a task to a run, or ending that run."""
         self.bar_to_new_work: Refused | None = None
         """Why the caller may take no task and start no run, as found before the transaction."""
+
+    @property
+    def author(self) -> Author:
+        """The actor, as the author of journal events."""
+        return self.actor.as_author(self.context)
 
     def elsewhere(self, project: str) -> Board:
         """The same actor's view of a project that exists."""
         place = self.place if project == self.project else resolve.by_id(self.db, project)
         assert place is not None
-        return Board(self.db, place, self.actor)
+        return Board(self.db, self.context, place, self.actor)
 
     def as_actor(self, actor: str, db: Database | None = None) -> Board:
         """The same board for another, perhaps on another connection."""
         db = db or self.db
-        return Board(db, self.place, actors.get(db, actor), self.workflow, self.lease_minutes)
+        other = actors.get(db, actor)
+        return Board(db, self.context, self.place, other, self.workflow, self.lease_minutes)
 
     def select(self, clause: str, *parameters: object) -> list[Task]:
         """The tasks that fit an SQL condition, which may end in ORDER BY and LIMIT."""

@@ -34,7 +34,7 @@ def _events(board: Board, redact: Redactor) -> list[journal.Event]:
         if fields or texts != event.texts:
             found.append((event, texts, fields))
     for event, texts, fields in found:
-        journal.amend(board.db, board.actor, event, texts, fields)
+        journal.amend(board.db, board.author, event, texts, fields)
     return [event for event, _, _ in found]
 
 

@@ -11,7 +11,6 @@ from treadle.board.workflow import Workflow
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import SETTINGS_FOLDER, WORKFLOW_NAMES, workflow_files
 from treadle.projects.resolve import Clone, Place
-from treadle.remote import visits
 from treadle.remote.checkouts import Described
 from treadle.store import journal
 from treadle.store.database import Database
@@ -29,14 +28,14 @@ def _texts(clone: Clone) -> dict[str, str | None]:
 class Source:
     """A project's clones may differ; the one whose file changed last decides."""
 
-    def __init__(self, place: Place, *, by_operator: bool) -> None:
-        """Through a hub, only the operator's files count."""
+    def __init__(self, place: Place, *, reads_files: bool) -> None:
+        """Without `reads_files`, the store's workflow applies whatever the clone has."""
         self._place = place
         self._definition = place.workflow
         self._text: str | None = None
         self.is_news = False
         clone = place.clone
-        if clone is None or (visits.from_afar() and not by_operator):
+        if clone is None or not reads_files:
             return
         texts = _texts(clone)
         paths = list(texts)

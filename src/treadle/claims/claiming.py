@@ -43,7 +43,7 @@ def _reserved(task: Task, other: Task, paths: list[str]) -> Refused:
     )
 
 
-def reserve(board: Board, task: Task) -> None:
+def reserve(board: Board, task: Task, *, by_pipeline: bool = False) -> None:
     """Keep the rule that no two holders' exclusive paths overlap.
 
     A lapsed reservation gives way for good, so its holder cannot return and lock us out.
@@ -58,7 +58,7 @@ def reserve(board: Board, task: Task) -> None:
     for other, _ in clashes:
         if other.life() == LAPSED:
             other.exclusive = False
-            changes.save(board, other, "unreserve")
+            changes.save(board, other, "unreserve", by_pipeline=by_pipeline)
 
 
 def ask(board: Board, task: Task, note: str | None) -> None:

@@ -10,8 +10,7 @@ from treadle.agents.actors import Actor
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
 from treadle.projects.resolve import Place
-from treadle.remote import checkouts
-from treadle.remote.asking import asked
+from treadle.request.context import RequestContext
 from treadle.store.database import BRIEFLY, Database, batched, marks
 
 TYPE_CHECKING = False
@@ -56,11 +55,13 @@ def of_others(
     ]
 
 
-def record(db: Database, place: Place, actor: Actor, paths: list[str]) -> None:
+def record(
+    db: Database, context: RequestContext, place: Place, actor: Actor, paths: list[str]
+) -> None:
     """Call it inside a transaction. Without git there are none, as none could ever be cleared."""
     if place.checkout is None or not place.checkout.has_git:
         return
-    workplaces.note(db, place, actor)
+    workplaces.note(db, context, place, actor)
     record_in(db, place, place.checkout.root, place.checkout.head(), actor, paths)
 
 
@@ -83,7 +84,6 @@ def forget(db: Database, stale: list[Footprint]) -> None:
     db.run_many(f"DELETE FROM footprints WHERE {_KEY}", [footprint.key for footprint in stale])
 
 
-@asked
 def gone_edits(
     checkout: Checkout | None, edits: list[tuple[str, str | None]], *, seconds: float
 ) -> list[int]:
@@ -106,23 +106,33 @@ def gone_edits(
     return gone
 
 
-def _gone(worktree: str, footprints: list[Footprint], seconds: float) -> list[Footprint]:
+def _gone(
+    context: RequestContext, worktree: str, footprints: list[Footprint], seconds: float
+) -> list[Footprint]:
     """Those on another machine stand until their own agent's hooks clear them."""
-    checkout = checkouts.at(worktree)
+    checkout = context.client.checkout_at(worktree)
     if checkout is None and any(f.actor.is_elsewhere() for f in footprints):
         return []
     with suppress(Unavailable):
-        gone = {*gone_edits(checkout, [(f.path, f.head) for f in footprints], seconds=seconds)}
+        gone = {
+            *context.client.call(
+                gone_edits, checkout, [(f.path, f.head) for f in footprints], seconds=seconds
+            )
+        }
         return [footprint for place, footprint in enumerate(footprints) if place in gone]
     return []
 
 
-def confirmed(db: Database, project: str, footprints: list[Footprint]) -> list[Footprint]:
+def confirmed(
+    db: Database, context: RequestContext, project: str, footprints: list[Footprint]
+) -> list[Footprint]:
     """Those that git still shows. The rest are forgotten. Never call it inside a transaction."""
     by_worktree: dict[str, list[Footprint]] = {}
     for footprint in footprints:
         by_worktree.setdefault(footprint.worktree, []).append(footprint)
-    stale = {f for tree, there in by_worktree.items() for f in _gone(tree, there, db.patience)}
+    stale = {
+        f for tree, there in by_worktree.items() for f in _gone(context, tree, there, db.patience)
+    }
     if stale:
         with suppress(Unavailable), db.write(project, durable=False, patience=BRIEFLY):
             forget(db, list(stale))

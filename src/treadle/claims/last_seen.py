@@ -59,7 +59,11 @@ def current(board: Board) -> list[dict[str, Any]]:
         holder = Actor(row)
         lease = _lease_left(holder, row["minutes"])
         if lease != 0 and row["status"] not in board.workflow.terminal:
-            own = (holder.session, holder.process) if holder.is_callers_own() else (None, None)
+            own = (
+                (holder.session, holder.process)
+                if holder.is_callers_own(board.context)
+                else (None, None)
+            )
             paths = json.loads(row["touches"])
             found.append(vars(Reservation(task_id(row["num"]), holder.handle, paths, *own, lease)))
     return found

@@ -8,7 +8,7 @@ from treadle.claims import globs, guard
 from treadle.errors import BadInput
 from treadle.git.layout import Checkout
 from treadle.projects import nesting
-from treadle.remote.asking import asked
+from treadle.request.context import RequestContext
 from treadle.text import storable
 
 MAX_GLOBS = 64
@@ -95,7 +95,6 @@ def files(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
     ]
 
 
-@asked
 def files_of(typed: list[str], checkout: Checkout | None, cwd: str) -> list[str]:
     return [file for path in typed for file in files(path, checkout, cwd)]
 
@@ -120,14 +119,15 @@ def _normalise(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
     return [glob]
 
 
-def normalise(typed: list[str], checkout: Checkout | None, cwd: str) -> list[str]:
-    found = [*map(storable, globs_of(typed, checkout, cwd))] if typed else []
+def normalise(
+    context: RequestContext, typed: list[str], checkout: Checkout | None, cwd: str
+) -> list[str]:
+    found = [*map(storable, context.client.call(globs_of, typed, checkout, cwd))] if typed else []
     if len(found) > 2 * MAX_GLOBS or any(len(glob) > _LONGEST_GLOB for glob in found):
         raise BadInput("too_many", "These are too many paths, or too long.", "Use wider globs.")
     return found
 
 
-@asked
 def globs_of(typed: list[str], checkout: Checkout | None, cwd: str) -> list[str]:
     expanded = [path for text in typed for path in expand_braces(text)]
     found = list(dict.fromkeys(g for path in expanded for g in _normalise(path, checkout, cwd)))

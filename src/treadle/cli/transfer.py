@@ -8,7 +8,7 @@ import click
 from treadle.cli import screen
 from treadle.cli.screen import line
 from treadle.cli.shared import Command, call, command, show
-from treadle.operations import transfer
+from treadle.operations import transfer, transfer_store
 from treadle.text import plural
 
 _TOOLS = {"backlog": "Backlog.md", "taskmaster": "Task Master", "treadle": "an export"}
@@ -16,7 +16,7 @@ _EXAMPLES = 3
 _ALL_NAMED = ("credential_withheld", "deleted")
 
 
-def _remarks(title: str, remarks: list[transfer.Remark]) -> None:
+def _remarks(title: str, remarks: list[transfer_store.Remark]) -> None:
     ordered = sorted(remarks, key=lambda remark: remark["code"])
     for code, grouped in groupby(ordered, lambda remark: remark["code"]):
         alike = list(grouped)
@@ -30,7 +30,7 @@ def _remarks(title: str, remarks: list[transfer.Remark]) -> None:
             line((f"  and {more:,} more, which --json lists", "dim"))
 
 
-def _imported(result: transfer.Imported) -> None:
+def _imported(result: transfer_store.Imported) -> None:
     line(f"From {_TOOLS.get(result['format'], result['format'])} at {result['path']}")
     _remarks("skipped", result["skipped"])
     _remarks("warning", result["warnings"])
@@ -78,7 +78,9 @@ def import_(**arguments: Any) -> None:
 
 @command
 @click.argument("path", type=click.Path())
-@click.option("--format", type=click.Choice(get_args(transfer.Format)), help="[default: treadle]")
+@click.option(
+    "--format", type=click.Choice(get_args(transfer_store.Format)), help="[default: treadle]"
+)
 def export(**arguments: Any) -> None:
     """Write the project as JSON Lines, or its board as a kanban folder.
 

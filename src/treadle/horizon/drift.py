@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from treadle.board.model import Board, Task, task_id
-from treadle.home import Home
 from treadle.horizon import reconciling
 from treadle.horizon.evidence import MERGED, OPEN, REVERTED
 from treadle.horizon.queue import BLOCKED, DONE, IN_PROGRESS, is_begun
@@ -51,12 +50,12 @@ def _derived(forest: Forest, track: Task, found: dict[int, Finding]) -> tuple[st
     return QUEUED, f"Nobody has begun {some(unfinished or [track.id])}."
 
 
-def find(board: Board, home: Home, tracks: list[Task], *, ask_of_closed: bool) -> list[Drift]:
+def find(board: Board, tracks: list[Task], *, ask_of_closed: bool) -> list[Drift]:
     """Git and the forge are asked about open tracks, and about closed ones only on request."""
     forest, found = Forest(board, tracks), []
     tracks = [track for track in tracks if not forest.is_cancelled(track)]
     asked = [track for track in tracks if ask_of_closed or not board.is_closed(track)]
-    evidence = Evidence(board, home, asked)
+    evidence = Evidence(board, asked)
     for track in tracks:
         findings = reconciling.by_evidence(forest, track, evidence) if track in asked else {}
         reconciling.hold_back(forest, findings)

@@ -12,8 +12,7 @@ from treadle.git.landings import Landing, Landings
 from treadle.git.layout import Checkout
 from treadle.git.pull_request import PullRequest
 from treadle.git.scratch import Scratch
-from treadle.home import Home
-from treadle.remote.asking import asked
+from treadle.request.context import RequestContext
 from treadle.runs import grounds, model, target
 from treadle.runs.target import Target
 from treadle.text import inert
@@ -186,12 +185,11 @@ class _Said(TypedDict):
     authored: int
 
 
-@asked
 def proofs_of_links(
-    checkout: Checkout, home: Home, is_teams: bool, tasks: list[Links]
+    checkout: Checkout, context: RequestContext, is_teams: bool, tasks: list[Links]
 ) -> dict[str, _Said] | None:
     """By task. None if the target or a branch moved meanwhile."""
-    where = grounds.target_at(checkout, home, is_teams)
+    where = grounds.target_at(checkout, context, is_teams)
     with scratch.beside(where.repository) as trials:
         witness = Witness(where, trials)
         found = {task["id"]: witness.proof(task) for task in tasks}

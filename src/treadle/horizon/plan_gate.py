@@ -11,7 +11,6 @@ import msgspec
 from treadle.agents.actors import OPERATOR
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput, Refused
-from treadle.home import Home
 from treadle.horizon import panel, seats
 from treadle.horizon.panel import INFRA_FAIL
 from treadle.horizon.seats import Hearing, Seat
@@ -39,12 +38,12 @@ def override(board: Board, track: Task, document: Document, why: str) -> Event:
     return event
 
 
-def _space(board: Board, home: Home, track: Task) -> Workspace:
-    return Workspace(board, home, f"plan-{track.id}")
+def _space(board: Board, track: Task) -> Workspace:
+    return Workspace(board, f"plan-{track.id}")
 
 
-def is_sitting(board: Board, home: Home, track: Task) -> bool:
-    space = _space(board, home, track)
+def is_sitting(board: Board, track: Task) -> bool:
+    space = _space(board, track)
     try:
         with space.locked(patience=0) if os.path.isdir(space.folder) else nullcontext():
             return False
@@ -55,10 +54,10 @@ def is_sitting(board: Board, home: Home, track: Task) -> bool:
 
 
 @contextmanager
-def alone(board: Board, home: Home, track: Task) -> Iterator[None]:
+def alone(board: Board, track: Task) -> Iterator[None]:
     with ExitStack() as stack:
-        space = _space(board, home, track)
-        home.create(space.folder)
+        space = _space(board, track)
+        board.home.create(space.folder)
         try:
             stack.enter_context(space.locked(patience=0.2))  # `is_sitting` holds it for a moment
         except TimeoutError:

@@ -8,7 +8,6 @@ from treadle.agents.actors import OPERATOR
 from treadle.board import changes, gating, ownership
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
-from treadle.home import Home
 from treadle.horizon import reopening, trees
 from treadle.horizon.evidence import (
     MERGED,
@@ -21,7 +20,7 @@ from treadle.horizon.evidence import (
     proofs_of_links,
 )
 from treadle.horizon.trees import Forest, has_landed
-from treadle.remote import visits
+from treadle.request.context import RequestContext
 from treadle.runs import grounds, model, pulls, target
 from treadle.store import journal
 from treadle.text import plural, some
@@ -42,8 +41,8 @@ class Finding:
     """Its own, and those of all below it."""
 
 
-def require_one_repository(board: Board, home: Home, references: Sequence[str]) -> None:
-    if not references and len(names := target.repositories(board, home)) > 1:
+def require_one_repository(board: Board, references: Sequence[str]) -> None:
+    if not references and len(names := target.repositories(board)) > 1:
         raise BadInput(
             "several_repositories",
             f"The project has several repositories ({some(names)}), and a link does not say "
@@ -52,13 +51,12 @@ def require_one_repository(board: Board, home: Home, references: Sequence[str]) 
         )
 
 
-def require_believed() -> None:
+def require_believed(context: RequestContext) -> None:
     """A clone behind a hub could say of any branch that it is merged."""
-    visit = visits.from_afar()
-    if visit and not visit.token.is_operator:
+    if not context.trusts_client and context.token:
         raise Refused(
             "operator_only",
-            f"{visit.token.name} is an agent's token, and a hub closes nothing on its word.",
+            f"{context.token.name} is an agent's token, and a hub closes nothing on its word.",
             "Look without --apply, and ask the operator to apply it. "
             "A machine with TREADLE_DATABASE_URL set can apply it too.",
         )
@@ -79,14 +77,14 @@ def _unless_older(board: Board, task: Task, proof: Proof) -> Proof:
 class Evidence:
     """Gathered outside any transaction, since git and the forge may be slow."""
 
-    def __init__(self, board: Board, home: Home, tracks: list[Task]) -> None:
+    def __init__(self, board: Board, tracks: list[Task]) -> None:
         forest = Forest(board, tracks)
         tasks = {task.num: task for track in tracks for task in forest.whole(track)}
         self._proofs: dict[int, Proof | None] = {}
         self._revisions = {num: task.rev for num, task in tasks.items()}
         if linked := [task for task in tasks.values() if task.pr or task.branch]:
             links = [links_of(board, task) for task in linked]
-            said = proofs_of_links(*grounds.where(board, home), links) or {}
+            said = board.context.client.call(proofs_of_links, *grounds.where(board), links) or {}
             for task in linked:
                 proof = Proof(**said[task.id]) if task.id in said else _STALE
                 self._proofs[task.num] = _unless_older(board, task, proof)
@@ -206,13 +204,11 @@ def apply(board: Board, findings: list[Finding]) -> None:
         changes.save(board, task, gating.RECONCILE, why=why, evidence=sorted(commits))
 
 
-def gather(
-    board: Board, home: Home, references: Sequence[str], *, follow: bool
-) -> tuple[list[Task], Evidence]:
+def gather(board: Board, references: Sequence[str], *, follow: bool) -> tuple[list[Task], Evidence]:
     """With `follow`, runs first learn what has become of their pull requests."""
-    require_one_repository(board, home, references)
+    require_one_repository(board, references)
     tracks = trees.named_or_open(board, references)
     if follow:
         below = Forest(board, tracks).tasks
-        pulls.follow(board, home, [run for run in model.unfinished(board) if run.task in below])
-    return tracks, Evidence(board, home, tracks)
+        pulls.follow(board, [run for run in model.unfinished(board) if run.task in below])
+    return tracks, Evidence(board, tracks)

@@ -66,7 +66,7 @@ class Seat:
         self, board: Board, target: Target, track: Task, lane: Lane, is_over: Callable[[], bool]
     ) -> None:
         self.lane, self._target = lane, target
-        self._space = Workspace(board, target.home, f"plan-{track.id}-{lane.name}")
+        self._space = Workspace(board, f"plan-{track.id}-{lane.name}")
         target.home.create(self._space.folder)
         variables = {
             "TREADLE_HOME": target.home.folder,

@@ -17,8 +17,8 @@ from treadle.operations import completing, hooks, receiving, transfer_steps, unl
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.reception import Caller, HostedSite
 from treadle.operations.site import ToolCall
-from treadle.remote.asking import Unanswered
 from treadle.remote.envelope import Machine, Word
+from treadle.request.client_calls import ClientCallNeeded
 
 _FORWARDED = OPERATIONS | receiving.STEPS | transfer_steps.STEPS | unlisted.OPERATIONS
 
@@ -80,8 +80,8 @@ def routes(hub: Hub) -> list[Route]:
         def result_or_question(site: HostedSite) -> dict[str, object]:
             try:
                 return {"result": job(site)}
-            except Unanswered as unanswered:
-                return {**unanswered.asking}
+            except ClientCallNeeded as needed:
+                return {**needed.reply}
 
         return await hub.at_site(caller, result_or_question)
 

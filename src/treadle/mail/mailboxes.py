@@ -9,7 +9,7 @@ from __future__ import annotations
 from treadle import system
 from treadle.agents import actors
 from treadle.agents.actors import LAPSED, Actor
-from treadle.remote.visits import covers
+from treadle.request.context import RequestContext
 from treadle.store.database import Database, marks
 from treadle.text import DAY, WEEK
 
@@ -150,10 +150,12 @@ def is_gone(actor: Actor) -> bool:
     return actor.life() == LAPSED and actor.idle() > DAY
 
 
-def risen_elsewhere(db: Database, project: str, actor: Actor) -> list[str]:
+def risen_elsewhere(db: Database, context: RequestContext, project: str, actor: Actor) -> list[str]:
     """The other projects in which the actor has mail that no hook has told of."""
     sql = "SELECT project FROM mailboxes WHERE actor = ? AND total > told AND unread > 0"
-    return [other for other in db.column(sql, actor.id) if other != project and covers(other)]
+    return [
+        other for other in db.column(sql, actor.id) if other != project and context.covers(other)
+    ]
 
 
 def members(db: Database, project: str) -> list[str]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from treadle import system
-from treadle.agents.actors import Actor
 from treadle.store import journal
 from treadle.store.database import Database
+from treadle.store.journal import Author
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ class Notice:
         self.text = self.event.texts.get("notice", "")
 
 
-def post(db: Database, project: str, author: Actor, text: str, lasts: int) -> Notice:
+def post(db: Database, project: str, author: Author, text: str, lasts: int) -> Notice:
     now = system.now()
     db.run("DELETE FROM notices WHERE project = ? AND expires_at <= ?", project, now)
     data = {"expires_at": now + lasts}

@@ -28,7 +28,7 @@ def _from_task(there: Board, number: int, message: Message) -> None:
     for event in events:
         body = event.texts.get("body", "")
         if event is events[0] or _without(body, message.body) != body:
-            journal.redact(there.db, there.actor, event)
+            journal.redact(there.db, there.author, event)
             idempotency.blank(there.db, there.project, task.id, event.texts)
     search.index(there, task)
 
@@ -37,7 +37,7 @@ def redact(board: Board, message: Message) -> None:
     """The caller's transaction must hold the projects at both of its ends."""
     if message.event.redacted_by:
         return
-    journal.redact(board.db, board.actor, message.event)
+    journal.redact(board.db, board.author, message.event)
     for project in {message.project, message.to_project}:
         idempotency.blank(board.db, project, message.id, message.event.texts)
     if message.request and message.request.task:

@@ -15,18 +15,15 @@ from treadle.mail.mailboxes import MAIL
 from treadle.mail.messages import Message, Request
 from treadle.mail.sending import Address
 from treadle.store.database import Database, marks
+from treadle.store.journal import Author
 from treadle.text import WEEK, shortened, timestamp
 
 USUAL_WAIT, LONGEST_WAIT = WEEK, 52 * WEEK
 _LONGEST_TITLE = 120
 
 
-class Clock:
-    """The author of what happens by itself."""
-
-    id = ""
-    handle = "the clock"  # no handle has a space
-    token = None
+CLOCK = Author("", "the clock")  # no handle has a space
+"""The author of what happens by itself."""
 
 
 def make(
@@ -83,7 +80,7 @@ def _move(db: Database, message: Message, state: str, **facts: object) -> None:
     db.update("messages", {"id": message.id}, open_until=0)
 
 
-def _tell_sender(board: Board, message: Message, text: str, author: Clock | None = None) -> None:
+def _tell_sender(board: Board, message: Message, text: str, author: Author | None = None) -> None:
     to = sending.back_to(board.db, message.project, message.event.actor)
     sending.send(board, to, text, kind="update", reply_to=message, author=author)
 
@@ -172,9 +169,9 @@ def cancel(
     sending.send(board, to, text, kind="update", reply_to=message, open_until=0)
 
 
-def settle(board: Board) -> None:
-    """Complete or fail the requests whose tasks this transaction has closed."""
-    closed = {task.num: task for task in board.closed}
+def settle(board: Board, tasks: list[Task]) -> None:
+    """Complete or fail the requests behind these tasks, which this transaction has closed."""
+    closed = {task.num: task for task in tasks}
     clause = f"r.to_project = ? AND r.task IN {marks(closed)} AND r.state = 'accepted'"
     # Whoever else could change these holds this project, as we do.
     for message in messages.select(board.db, clause, board.project, *closed):
@@ -196,4 +193,4 @@ def expire(board: Board, patience: float | None) -> None:
         for message in messages.select(db, overdue, board.project, system.now()):
             _move(db, message, "expired")
             text = f"The request {message.id} expired: nobody accepted it by its deadline."
-            _tell_sender(board, message, text, Clock())
+            _tell_sender(board, message, text, CLOCK)

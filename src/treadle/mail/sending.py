@@ -14,7 +14,6 @@ from treadle.mail import mailboxes
 from treadle.mail.mailboxes import MAIL
 from treadle.mail.messages import Message
 from treadle.projects import resolve
-from treadle.remote import visits
 from treadle.store import journal
 from treadle.store.database import Database
 from treadle.text import some
@@ -36,7 +35,7 @@ class Address:
 
 
 def _of_project(board: Board, name: str) -> Address:
-    known = resolve.ids(board.db)
+    known = resolve.ids(board.db, board.context)
     for project in [name] if name in known else (p for p in known if p.lower() == name.lower()):
         return Address(project)
     raise NotFound(
@@ -52,7 +51,7 @@ def _of_handle(board: Board, handle: str) -> Address:
     actor = ownership.recipient(board, handle)
     projects = presence.projects_of(board.db, actor)
     if actor.session:
-        project = next(filter(visits.covers, projects), board.project)
+        project = next(filter(board.context.covers, projects), board.project)
         doubt = f"The session {actor.handle} is gone, and sees this only if it is resumed."
         return Address(project, actor, doubt if mailboxes.is_gone(actor) else None)
     is_known = actor.id == OPERATOR or board.project in projects
@@ -117,7 +116,7 @@ def send(
     labels: dict[str, str] | None = None,
 ) -> str:
     """Store a message and deliver it. Returns its id. `labels` can never be redacted."""
-    db, author = board.db, author or board.actor
+    db, author = board.db, author or board.author
     db.lock(MAIL)
     made, now, place = _new_id(db), system.now(), 0
     if reply_to:

@@ -16,7 +16,7 @@ def collect(board: Board, most: int | None = None, patience: float | None = None
     mailbox = Mailbox(board.db, board.project, board.actor)
     if board.actor.session is None and not mailbox.is_member:  # the store may not have met it
         host = board.actor.caller_host
-        board.actor = enrolment.assert_name(board.db, board.actor.handle, patience)
+        board.actor = enrolment.assert_name(board.db, board.context, board.actor.handle, patience)
         board.actor.caller_host = host
         mailbox = Mailbox(board.db, board.project, board.actor)
     mailbox.join(most, patience)

@@ -6,11 +6,10 @@ import os
 
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.git.layout import Checkout
-from treadle.home import Home
 from treadle.memory import audience, location, team
 from treadle.memory.folder import Folder
 from treadle.projects.resolve import Place, unused_name
-from treadle.remote import visits
+from treadle.request.context import RequestContext
 from treadle.store.database import Database
 from treadle.text import storable
 
@@ -21,24 +20,25 @@ if TYPE_CHECKING:
     from treadle.projects.config import Config
 
 
-def _on_this_hub(home: Home, personal: Config, db: Database, project: str) -> Folder:
+def _on_this_hub(context: RequestContext, personal: Config, db: Database, project: str) -> Folder:
     """The one that the hub's user has for the project, of which a token sees only that part."""
     from treadle.projects import visiting
 
-    place = visiting.on_this_disk(db, project, home.folder)
-    folder = location.choose(home, personal, place.config, place.checkout)
-    if visits.by_token():
+    place = visiting.on_this_disk(db, project, context.home.folder)
+    folder = location.choose(context.home, personal, place.config, place.checkout)
+    if context.limiting_token:
         folder.only, folder.label = project, f"the hub's memory of {project}"
         folder.notice = ""  # it names paths on the hub
     return folder
 
 
-def _of_project(home: Home, personal: Config, db: Database, project: str) -> Folder | None:
+def _of_project(
+    context: RequestContext, personal: Config, db: Database, project: str
+) -> Folder | None:
     """None if the caller's own settings decide."""
     if team.has_memory(db, project):
-        return team.TeamFolder(home, db, project)
-    is_visitor = visits.is_guest()
-    return _on_this_hub(home, personal, db, project) if is_visitor else None
+        return team.TeamFolder(context.home, db, project)
+    return None if context.is_local_user else _on_this_hub(context, personal, db, project)
 
 
 def _name_of(folder: str | None) -> str:
@@ -74,7 +74,7 @@ class Scope:
 
     def __init__(
         self,
-        home: Home,
+        context: RequestContext,
         personal: Config,
         shared: Config,
         checkout: Checkout | None,
@@ -87,13 +87,16 @@ class Scope:
         is_private: bool = False,
     ) -> None:
         settings = personal | shared
-        self.home = home
+        self.context = context
+        self.home = context.home
         named = Folder(folder) if folder else None
         if place and db and not (folder or is_private):
-            named = _of_project(home, personal, db, place.project)
-        self.folder = named or location.choose(home, personal, shared, checkout)
+            named = _of_project(context, personal, db, place.project)
+        self.folder = named or location.choose(context.home, personal, shared, checkout)
         self.is_shared = bool(self.folder.only) or isinstance(self.folder, team.TeamFolder)
-        token = visits.by_token()
+        self.is_hosted = self.is_shared or not context.is_local_user
+        """Whether the caller reaches the folder through the store or a hub."""
+        token = context.limiting_token
         self._agent: str | None = token.owner if token else settings.get("memory.agent")
         self.max_results: int = settings.get("memory.max_results", 5)
         self.max_characters: int = settings.get("memory.max_tokens", 2_000) * 4

@@ -12,13 +12,9 @@ from treadle.errors import BadInput, NotFound
 from treadle.git.layout import Checkout
 from treadle.memory.entries import Entry
 from treadle.memory.scope import Scope
-from treadle.remote import visits
-from treadle.remote.asking import asked
 from treadle.text import storable
 
 _BYTES_HASHED = 4_000_000
-_BYTES_ASKED_ABOUT = 200_000
-"""Of paths, in one request to a hub, which must also have room for them in the answers."""
 _HOW_TO_NAME = "Name a file or a folder in the repository, without wildcards."
 
 
@@ -36,12 +32,10 @@ def fingerprint(root: str, path: str) -> str | None:
     return sha256(data.replace(b"\r\n", b"\n") + beyond)[:16]
 
 
-@asked
 def fingerprints_of(checkout: Checkout | None, paths: list[str]) -> dict[str, str | None]:
     return {path: fingerprint(checkout.root, path) for path in paths} if checkout else {}
 
 
-@asked
 def ties_of(typed: list[str], checkout: Checkout | None, cwd: str) -> dict[str, str | None]:
     """The files and folders that somebody means, each with its fingerprint."""
     from treadle.claims import touches
@@ -67,13 +61,17 @@ def _learn(scope: Scope, found: dict[str, str | None]) -> None:
 
 
 def named(scope: Scope, typed: list[str], cwd: str) -> list[str]:
-    _learn(scope, found := ties_of(typed, scope.checkout, cwd))
+    _learn(scope, found := scope.context.client.call(ties_of, typed, scope.checkout, cwd))
     return list(found)
 
 
 def _look_at(scope: Scope, paths: Iterable[str]) -> None:
     if unknown := sorted({*paths} - scope.fingerprints.keys()):
-        _learn(scope, dict.fromkeys(unknown) | fingerprints_of(scope.checkout, unknown))
+        _learn(
+            scope,
+            dict.fromkeys(unknown)
+            | scope.context.client.call(fingerprints_of, scope.checkout, unknown),
+        )
 
 
 def record(scope: Scope, paths: list[str]) -> list[str]:
@@ -95,7 +93,7 @@ def _recorded(entry: Entry) -> list[tuple[str, str]]:
 
 
 def _few_enough(scope: Scope, paths: Iterable[str]) -> Iterator[str]:
-    room = _BYTES_ASKED_ABOUT
+    room = scope.context.client.max_call_bytes
     for path in dict.fromkeys([*scope.fingerprints, *paths]):
         if (size := len(json.dumps(path)) + 20) <= room:
             room -= size
@@ -105,7 +103,7 @@ def _few_enough(scope: Scope, paths: Iterable[str]) -> Iterator[str]:
 def look_ahead(scope: Scope, entries: Iterable[Entry]) -> None:
     """Before `changed` for several, so that a hub asks its caller once for them all."""
     paths = [path for e in entries if are_here(scope, e) for path, _ in _recorded(e)]
-    _look_at(scope, _few_enough(scope, paths) if visits.from_afar() else paths)
+    _look_at(scope, _few_enough(scope, paths))
 
 
 def changed(scope: Scope, entry: Entry) -> list[str] | None:

@@ -23,7 +23,7 @@ from treadle.moving import leaving, tables
 from treadle.moving.parcel import Row, invalid
 from treadle.moving.tables import ACTORS, PROJECTS, SESSIONS, Table
 from treadle.projects import config, resolve
-from treadle.remote.visits import Visit
+from treadle.request.context import RequestContext
 from treadle.store import departures, journal, migrate
 from treadle.store.database import PATIENCE, VERSION, Database, marks
 from treadle.store.sqlite import Sqlite
@@ -54,13 +54,18 @@ def insert(db: Database, table: str, rows: Iterable[Row]) -> None:
         db.run_many(sql, (list(row.values()) for row in chain([first], rest)))
 
 
-def _actor(row: Row, owner: str) -> Row:
+def _owner(context: RequestContext) -> str:
+    assert context.token is not None
+    return context.token.owner
+
+
+def _actor(row: Row, context: RequestContext) -> Row:
     is_named = config.is_name(row["handle"]) and row["handle"].lower() != OPERATOR
     if not (is_named and re.fullmatch(r"[0-9a-f]{16}", row["id"] or "")):
         raise invalid("an agent has no valid id or handle")
-    signs = actors.sign_of_life() | {"ended": row["ended"]}
+    signs = actors.sign_of_life(context) | {"ended": row["ended"]}
     signs["seen_at"] = max(system.now() - max(row["seen_at"] or 0, 0), 0)
-    return row | signs | {"folded": row["handle"].lower(), "owner": owner}
+    return row | signs | {"folded": row["handle"].lower(), "owner": _owner(context)}
 
 
 def _clone(row: Row) -> Row:
@@ -71,27 +76,29 @@ def _clone(row: Row) -> Row:
     return row | {"config": json.dumps(settings), "access": settings.get("access")}
 
 
-def _run(row: Row, visit: Visit) -> Row:
+def _run(row: Row, context: RequestContext) -> Row:
     """Its plan is the sender's word, so a worker holds it against git before acting on it."""
-    assert visit.machine is not None
-    person = visit.token.owner or f"home:{visit.machine.id}"
-    return row | {"person": person, "machine": visit.machine.id, "is_hearsay": 1}
+    machine = context.client.id()
+    person = _owner(context) or f"home:{machine}"
+    return row | {"person": person, "machine": machine, "is_hearsay": 1}
 
 
-def _placed(table: Table, row: Row, project: str, visit: Visit) -> Row:
-    row |= {name: visit.prefix + row[name] for name in table.paths if row[name] is not None}
+def _placed(table: Table, row: Row, project: str, context: RequestContext) -> Row:
+    row |= {
+        name: context.client.stored_path(row[name]) for name in table.paths if row[name] is not None
+    }
     if row.get("process") is not None and not re.fullmatch(_PROCESS, row["process"]):
         raise invalid(f"{table.name}.process names no process")
     if table is PROJECTS:
         return row | {"id": project, "number": 0}
     if table is ACTORS:
-        return _actor(row, visit.token.owner)
+        return _actor(row, context)
     if table is SESSIONS:
         if (row["id"] or f"{RUN}:").startswith(f"{RUN}:"):
             raise invalid("it holds a run's token")
         return row
     row = _clone(row) if table.name == "clones" else row
-    row = _run(row, visit) if table.name == "runs" else row
+    row = _run(row, context) if table.name == "runs" else row
     if "to_project" in table.unsent:
         row |= {"to_project": project}
     return row | {"project": project}
@@ -125,7 +132,7 @@ def _require_none(faults: Iterator[tuple[str, str]]) -> None:
         raise invalid(message)
 
 
-def _check(db: Database, project: str, store: str, head: str) -> None:
+def _check(db: Database, context: RequestContext, project: str, store: str, head: str) -> None:
     place, operator = resolve.by_id(db, project), actors.unsaved(OPERATOR)
     if place is None:
         raise invalid("it is empty")
@@ -136,8 +143,14 @@ def _check(db: Database, project: str, store: str, head: str) -> None:
         _require_none(journal.verify(db, project))
         if head != db.value("SELECT head_hash FROM projects"):
             raise invalid("its journal ends elsewhere than was said")
-        journal.append(db, project, operator, departures.MOVE, {"store": store, "head": head})
-        board = Board(db, place, operator, Workflow.stored(place.workflow))
+        journal.append(
+            db,
+            project,
+            operator.as_author(context),
+            departures.MOVE,
+            {"store": store, "head": head},
+        )
+        board = Board(db, context, place, operator, Workflow.stored(place.workflow))
         _require_none(chain(mail_checks.faults(db, project), replay.disagreements(board)))
         for task in board.every_task():
             search.index(board, task)
@@ -147,7 +160,7 @@ def _check(db: Database, project: str, store: str, head: str) -> None:
 
 @contextmanager
 def unpacked(
-    rows: Iterator[tuple[Table, Row]], project: str, store: str, head: str, visit: Visit
+    rows: Iterator[tuple[Table, Row]], project: str, store: str, head: str, context: RequestContext
 ) -> Iterator[Database]:
     """A store of nothing but the project, as it is to be here. `store` is the one it leaves."""
     with files.temporary_folder() as folder:
@@ -157,6 +170,6 @@ def unpacked(
             migrate.apply(db, VERSION)
             with misfits_refused(), db.write(project, durable=False):
                 for table, some in groupby(rows, lambda pair: pair[0]):
-                    insert(db, table.name, (_placed(*pair, project, visit) for pair in some))
-                _check(db, project, store, head)
+                    insert(db, table.name, (_placed(*pair, project, context) for pair in some))
+                _check(db, context, project, store, head)
             yield db

@@ -1,15 +1,17 @@
 """Making an inspected project part of the hub's store, in one transaction."""
 
 from treadle.agents import actors
-from treadle.agents.actors import OPERATOR, Actor
+from treadle.agents.actors import OPERATOR
 from treadle.board import piles, search
 from treadle.errors import Refused
 from treadle.mail.mailboxes import MAIL
 from treadle.moving import tables
 from treadle.moving.inspection import insert, misfits_refused
 from treadle.moving.parcel import Row, select
+from treadle.request.context import RequestContext
 from treadle.store import departures, journal
 from treadle.store.database import WHOLE_STORE, Database
+from treadle.store.journal import Author
 
 _RENAME = "agent.rename"
 _OF_AN_EMPTY_PROJECT = "kind LIKE 'project.%' OR kind LIKE 'token.%' OR kind LIKE 'agent.%'"
@@ -57,7 +59,7 @@ def _free_handle(db: Database, source: Database, actor: Row) -> str:
     return handle
 
 
-def _enrol(db: Database, source: Database, project: str, operator: Actor) -> None:
+def _enrol(db: Database, source: Database, project: str, operator: Author) -> None:
     """An actor that came with another of its owner's projects is left as it is, as is a session."""
     db.lock("handles")
     for row in select(source, "SELECT * FROM actors ORDER BY folded"):
@@ -82,7 +84,9 @@ def _enrol(db: Database, source: Database, project: str, operator: Actor) -> Non
     )
 
 
-def land(db: Database, source: Database, project: str, store: str, head: str) -> dict[str, str]:
+def land(
+    db: Database, context: RequestContext, source: Database, project: str, store: str, head: str
+) -> dict[str, str]:
     """Returns the handles that were changed. Repeating it changes nothing."""
     with misfits_refused(), db.write(WHOLE_STORE, project):
         if arrival(db, project, store, head) is None:
@@ -98,5 +102,5 @@ def land(db: Database, source: Database, project: str, store: str, head: str) ->
             first = search.first_row(number)
             words = select(source, f"SELECT rowid + {first} AS rowid, words FROM search")
             insert(db, "search", words)
-            _enrol(db, source, project, actors.ensure(db, OPERATOR))
+            _enrol(db, source, project, actors.ensure(db, OPERATOR).as_author(context))
         return arrival(db, project, store, head) or {}

@@ -90,7 +90,7 @@ def _context(board: Board, actor: Actor) -> ContextUsed | None:
         return None
     from treadle.agents import context
 
-    reading = context.of_session(actor, board.settings, may_ask=False)
+    reading = context.of_session(board.context, actor, board.settings, may_ask=False)
     tokens = reading.usage.tokens
     return {"tokens": tokens, "window": reading.window, "band": reading.band} if tokens else None
 
@@ -144,10 +144,12 @@ def everyone(board: Board, most_claims: int | None = None) -> list[Agent]:
 @operation("site", "treadle")
 def who(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Company:
     """The agents here: what each holds and has edited, and whose changes would conflict."""
-    board, _ = site.enter(writes=False)
-    neighbours.bury(board.db)
-    footprints.confirmed(board.db, board.project, footprints.select(board.db, board.project))
-    found = radar.overlaps(board, site.home)
+    board = site.board
+    neighbours.bury(board.db, site.context)
+    footprints.confirmed(
+        board.db, site.context, board.project, footprints.select(board.db, board.project)
+    )
+    found = radar.overlaps(board)
     with board.db.read():
         agents = shapes.page(everyone(board, None if limit else 1), limit, offset)
     return {**agents, "radar": {**found, "items": found["items"][:_PAIRS_SHOWN]}}
@@ -162,4 +164,6 @@ def report(
     key: a.Key = None,
 ) -> Report:
     """Say in a few words what you are doing now. Others see it in who."""
-    return _report(presence.report(board.db, board.project, board.actor, stage, note))
+    return _report(
+        presence.report(board.db, board.context, board.project, board.actor, stage, note)
+    )

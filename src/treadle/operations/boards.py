@@ -105,7 +105,7 @@ def board_validate(site: Site, *, stale: a.Duration = "24h") -> Validation:
     """Check the workflow and the tasks. Claims held for longer than `stale` are reported."""
     stale_after = durations.milliseconds(stale)
     try:
-        board, _ = site.enter(writes=False)
+        board = site.board
     except BadInput as error:
         listed = error.details.get("problems")
         if not isinstance(listed, list):
@@ -155,7 +155,7 @@ def board_init(site: Site) -> Written:
     if site.link() and (checkout := site.checkout()):
         definition = site.forward(board_validate, {})["workflow"] or DEFAULT
         return {"path": workflow_source.write_template(checkout.main(), definition)}
-    board, _ = site.enter(writes=False)
+    board = site.board
     if board.place.clone is None:
         raise BadInput(
             "not_a_repository",
@@ -260,7 +260,7 @@ def _runs(board: Board, site: Site) -> shapes.RunsOverview | None:
         return None
     from treadle.operations import run_shapes  # a project without runs is spared these
 
-    return run_shapes.overview(board, site.home)
+    return run_shapes.overview(board)
 
 
 def status_of(board: Board, site: Site) -> Status:
@@ -287,4 +287,4 @@ def status_of(board: Board, site: Site) -> Status:
 @operation("site", "all")
 def status(site: Site) -> Status:
     """Where the project stands, and the one thing to do next."""
-    return status_of(site.enter(writes=False)[0], site)
+    return status_of(site.board, site)

@@ -53,7 +53,7 @@ class _RunScene(Scene):
     """Leaves out whatever is not in the run's scope."""
 
     def __init__(self, db: Database, scope: RunScope, sent: Request) -> None:
-        super().__init__(db, scope.home)
+        super().__init__(db, scope.context)
         self._scope, self._sent = scope, sent
 
     def place(self, event: HookEvent) -> Place:

@@ -16,17 +16,12 @@ from treadle.store.database import Database
 
 R = TypeVar("R")
 
-_ALSO_SERVED = ("run_logs", "run_diff", "context", "horizon_reconcile")
-"""Beside those that a hub runs whole."""
-_OF_THE_WHOLE_STORE = ("audit",)
-_START_RUNS = ("work", "run_start", "run_revise", "run_recheck", "horizon_plan_gate")
-
 
 class BrokerSite(Site):
     """Call `admit` before each request."""
 
     def __init__(self, scope: RunScope) -> None:
-        self._begin(scope.home, scope.home.folder, scope.project, None, None)
+        self._begin(scope.context, scope.home.folder, scope.project, None, None)
         self._scope = scope
 
     def admit(self, folder: str, project: str | None, tool_call: ToolCall | None) -> None:
@@ -57,13 +52,14 @@ class BrokerSite(Site):
         given: Mapping[str, object],
         fit: Callable[[Any], Any] = lambda result: result,
     ) -> R:
-        name = operation.name
         if operation.who == "operator":
             identity.require_operator(self._actor)
-        if name in _START_RUNS:
-            door.require_no_run(self.enter(writes=False)[0])
-        if name in _OF_THE_WHOLE_STORE or not (operation.reach == "hub" or name in _ALSO_SERVED):
-            raise not_in_a_run(f"use {name}, which takes this machine's files or its database")
-        if name == "guard" and given.get("staged"):  # git would obey the run's own `.git`
-            raise not_in_a_run("have its worker read its index")
+        if operation.starts_agents:
+            door.require_no_run(self.enter(writes=False))
+        if operation.in_run == "refused":
+            what = f"use {operation.name}, which takes this machine's files or its database"
+            raise not_in_a_run(what)
+        for name in operation.arguments_refused_in_run:
+            if given.get(name):
+                raise not_in_a_run(f"have its worker read its files for `{name}`")
         return super().run(operation, given, fit)

@@ -1,7 +1,8 @@
 """Claiming and releasing tasks, and checking files against reservations."""
 
+import os
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, TypedDict
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from treadle.agents import neighbours
 from treadle.board import handoffs, ownership
@@ -9,13 +10,22 @@ from treadle.board.model import Board
 from treadle.claims import claiming, footprints, related, releasing
 from treadle.claims import guard as reservations
 from treadle.claims import touches as typed_paths
+from treadle.claims.last_seen import Reservation
 from treadle.errors import BadInput
 from treadle.operations import arguments as a
 from treadle.operations import petition_shapes, shapes
-from treadle.operations.declare import operation
-from treadle.operations.reservations import reserved_error, staged_files
+from treadle.operations.declare import Arguments, operation
+from treadle.operations.reservations import (
+    after_claim,
+    reservations_standing,
+    reserved_error,
+    staged_files,
+)
+from treadle.operations.site import Site
 from treadle.projects.config import MAX_LEASE_MINUTES
-from treadle.remote import visits
+
+if TYPE_CHECKING:
+    from treadle.agents.forwarding import Link
 
 
 class Related(TypedDict):
@@ -51,16 +61,20 @@ def warned_of(found: Iterable[related.Related]) -> list[Related]:
     ]
 
 
-def resolve_touches(board: Board, folder: str, arguments: dict[str, Any]) -> None:
-    neighbours.bury(board.db)
+def resolve_touches(board: Board, folder: str, arguments: Arguments) -> Arguments:
+    neighbours.bury(board.db, board.context)
     if not arguments["touches"]:
-        return
-    touches = typed_paths.normalise(arguments["touches"], board.place.checkout_for_paths(), folder)
-    arguments["touches"] = touches
-    footprints.confirmed(board.db, board.project, related.footprints_under(board, touches))
+        return {}
+    touches = typed_paths.normalise(
+        board.context, arguments["touches"], board.place.checkout_for_paths(), folder
+    )
+    footprints.confirmed(
+        board.db, board.context, board.project, related.footprints_under(board, touches)
+    )
+    return {"touches": touches}
 
 
-@operation("write", "treadle", prepare=resolve_touches)
+@operation("write", "treadle", prepare=resolve_touches, after=after_claim)
 def claim(
     board: Board,
     task: Annotated[str | None, a.NAME] = None,
@@ -108,7 +122,7 @@ def claim(
     }
 
 
-@operation("write", "treadle")
+@operation("write", "treadle", after=after_claim)
 def release(
     board: Board,
     task: a.TaskId,
@@ -144,16 +158,38 @@ class Unreserved(TypedDict):
     checked: int
 
 
-def _resolve_files(board: Board, folder: str, arguments: dict[str, Any]) -> None:
-    checkout = board.place.checkout_for_paths()
+def _resolve_files(board: Board, folder: str, arguments: Arguments) -> Arguments:
+    checkout, client = board.place.checkout_for_paths(), board.context.client
     typed = list(arguments["paths"])
-    arguments["paths"] = typed_paths.files_of(typed, checkout, folder) if typed else []
-    if arguments["staged"] and checkout and not visits.from_afar():  # its machine lists them
-        arguments["paths"] += staged_files(checkout, folder)
+    paths = client.call(typed_paths.files_of, typed, checkout, folder) if typed else []
+    if arguments["staged"] and checkout and client.can_open(checkout.root):
+        paths += staged_files(checkout, folder)
+    return {"paths": paths}
+
+
+def _send_guard(site: Site, link: "Link", arguments: Arguments) -> Unreserved:
+    """Forward `guard`. Staged files are listed here, where git names a commit's index."""
+    if not arguments["staged"]:
+        return site.forward(guard, arguments, link)
+    checkout, staged, suspects = site.checkout(), [], []
+    if checkout and (staged := staged_files(checkout, site.folder)):
+        standing = site.forward(reservations_standing, {}, link)["items"]
+        claims = [Reservation(**fields) for fields in standing]
+        reserved = (path for path in staged if any(each.covers(path) for each in claims))
+        suspects = [os.path.join(checkout.root, path) for path in reserved]
+    paths = [*arguments["paths"], *suspects]
+    for start in range(0, max(len(paths), 1), a.MAX_ITEMS):
+        site.forward(guard, {"paths": paths[start : start + a.MAX_ITEMS]}, link)
+    return {"checked": len(arguments["paths"]) + len(staged)}
 
 
 @operation(
-    "read", "all", prepare=_resolve_files, who="anyone", arguments_refused_in_run=("staged",)
+    "read",
+    "all",
+    prepare=_resolve_files,
+    send=_send_guard,
+    who="anyone",
+    arguments_refused_in_run=("staged",),
 )
 def guard(
     board: Board,

@@ -127,7 +127,7 @@ def _handles(board: Board, typed: str) -> Iterable[Offer]:
 
 
 def _projects(board: Board, typed: str) -> Iterable[Offer]:
-    return _starting(typed, ((project, "") for project in resolve.ids(board.db)))
+    return _starting(typed, ((project, "") for project in resolve.ids(board.db, board.context)))
 
 
 def _addresses(board: Board, typed: str) -> Iterator[Offer]:
@@ -202,11 +202,12 @@ def in_the_store(site: Site, kind: str, typed: str) -> list[Offer]:
         raise BadInput("invalid_argument", f"{kind!r} cannot be completed.", "Upgrade the hub.")
     db, place = site.locate()
     with db.read():
-        actor = identity.recognise(db, site.handle)
-        if not access.lets_in(db, place, site.home, actor):
+        actor = identity.recognise(db, site.context, site.handle)
+        if not access.lets_in(db, place, site.context, actor):
             return []
-        workflow = Source(place, by_operator=False).workflow() if kind == "status" else None
-        return _first(_IN_THE_STORE[kind](Board(db, place, actor, workflow), typed))
+        can_open = bool(place.checkout and site.context.client.can_open(place.checkout.root))
+        workflow = Source(place, reads_files=can_open).workflow() if kind == "status" else None
+        return _first(_IN_THE_STORE[kind](Board(db, site.context, place, actor, workflow), typed))
 
 
 def _of_project(site: Site, kind: str, typed: str) -> list[Offer]:
@@ -233,7 +234,7 @@ def _all_projects(site: Site, typed: str) -> Iterator[str]:
     yield from binding.projects(site.home)
     with suppress(TreadleError):
         db = site.own_store()
-        yield from resolve.ids(db) if db else ()
+        yield from resolve.ids(db, site.context) if db else ()
     with suppress(TreadleError):
         yield from dict(_of_project(site, "project", typed))
 

@@ -49,9 +49,9 @@ class Facts:
         adds_only: bool = False,
         starts_agents: bool = False,
         is_preview: Callable[[Arguments], bool] = lambda arguments: False,
-        prepare: Callable[[Board, str, Any], Arguments | None] | None = None,
+        prepare: Callable[[Board, str, Arguments], Arguments | None] | None = None,
         locks: Callable[[Board, Arguments], Iterable[str]] | None = None,
-        result_expires: Callable[[Any], int | None] | None = None,
+        result_expires: Callable[[Board, Any], int | None] | None = None,
         on_shown: Callable[[Board, Any], None] | None = None,
         after: Callable[[Any, Any], None] | None = None,
         send: Callable[..., Any] | None = None,
@@ -62,7 +62,7 @@ class Facts:
         """The smallest MCP toolset that has it. None keeps it from agents' tools."""
         self.who = who
         self.operator_arguments = operator_arguments
-        """The arguments that only the operator may give."""
+        """The arguments that only the operator may give, beside `allow_secrets`."""
         self.needs_project = needs_project
         """If false, it also runs where no project can be opened."""
         self.reach = reach
@@ -84,7 +84,7 @@ class Facts:
         self.locks = locks
         """(board, arguments). Returns the other projects that the transaction must lock."""
         self.result_expires = result_expires
-        """(result). Returns when a retry with the same key must stop getting that result."""
+        """(board, result). Returns when a retry with the same key must stop getting that result."""
         self.on_shown = on_shown
         """(board, result), where it ran, with as much of the result as the caller gets."""
         self.after = after
@@ -101,7 +101,7 @@ class Operation(Signature, Facts, Generic[P, R]):
     def __init__(self, function: Callable[Concatenate[Any, P], R], facts: Facts) -> None:
         super().__init__(function)
         vars(self).update(vars(facts))
-        self.function: Callable[Concatenate[Any, P], R] = false_alarms.applied_to(function)
+        self.function: Callable[Concatenate[Any, P], R] = function
 
     def _read_parameters(self) -> dict[str, Parameter]:
         """Add `allow_secrets` to the function's own, if the credential rule applies to any."""
@@ -110,13 +110,20 @@ class Operation(Signature, Facts, Generic[P, R]):
             own.setdefault(ALLOW, Parameter(_ALLOW))
         return own
 
+    def for_function(self, arguments: Arguments) -> Arguments:
+        """Return the arguments without `allow_secrets`, unless the function declares it."""
+        if ALLOW not in arguments or ALLOW in (self.function.__kwdefaults__ or ()):
+            return arguments
+        return {name: value for name, value in arguments.items() if name != ALLOW}
+
     def will_write(self, arguments: Arguments) -> bool:
         """Return whether a call with these arguments writes."""
         return self.writes and not self.is_preview(arguments)
 
     def who_may(self, arguments: Arguments) -> Who:
         """Return who may call it with these arguments."""
-        return "operator" if any(arguments[name] for name in self.operator_arguments) else self.who
+        reserved = (*self.operator_arguments, ALLOW)
+        return "operator" if any(map(arguments.get, reserved)) else self.who
 
     def check(self, given: Mapping[str, object]) -> dict[str, Any]:
         """Check the arguments, without the credential rule if `allow_secrets` is among them."""
@@ -130,11 +137,6 @@ class Operation(Signature, Facts, Generic[P, R]):
         checked.pop(ALLOW, None)
         # Left out when off, so that it makes no difference to an idempotency key's digest.
         return checked | ({ALLOW: True} if is_allowed else {})
-
-
-def arguments_in(names: Mapping[str, Any]) -> dict[str, Any]:
-    """What a `site` operation was given, from the `locals()` of its first line."""
-    return {name: value for name, value in names.items() if name != "site"}
 
 
 class operation(Facts):

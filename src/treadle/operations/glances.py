@@ -68,7 +68,7 @@ class Agent(agents.Agent):
 @operation("site")
 def agent_list(site: Site) -> list[Agent]:
     """Each with only its first claims, since an import may give one thousands."""
-    board, _ = site.enter(writes=False)
+    board = site.board
     with board.db.read():
         held = Counter(holder.handle for holder, _ in piles.claims(board).values())
         return [

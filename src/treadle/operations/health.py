@@ -51,7 +51,7 @@ def _store_checks(site: Site) -> Iterator[Check]:
         message = f"This repository last wrote to another copy of this store, at {copy}."
         yield check("store", "warning", message, "Give every agent the same one.")
     try:
-        board, _ = site.enter(writes=False)
+        board = site.enter(writes=False, who="admitted")
     except TreadleError as error:
         yield check("project", "problem", error.message, error.hint)
         return
@@ -133,7 +133,7 @@ def _sandbox_checks(site: Site) -> Iterator[Check]:
     if checkout is None or not checkout.has_git:
         return
     try:
-        settings = target.settings_in(site.home, checkout)
+        settings = target.settings_in(site.context, checkout)
     except TreadleError:
         return  # the check of the config reports it
     found = isolation.status(settings.bench())

@@ -13,8 +13,8 @@ from treadle.mail import checks as mail_checks
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.projects import marker, resolve
-from treadle.remote import visits
 from treadle.remote.checkouts import is_afar
+from treadle.request.context import RequestContext
 from treadle.store import journal
 from treadle.store.database import Database, marks
 
@@ -67,7 +67,9 @@ def split_stores(site: Site, db: Database) -> Iterator[Problem]:
             yield {"project": project, "code": "split_store", "message": message}
 
 
-def _faults(db: Database, project: str, rewritten: list[Rewritten]) -> Iterator[tuple[str, str]]:
+def _faults(
+    db: Database, context: RequestContext, project: str, rewritten: list[Rewritten]
+) -> Iterator[tuple[str, str]]:
     def note(event: journal.Event) -> None:
         by = event.amended_by or event.redacted_by or 0
         rewritten.append({"project": project, "event": event.seq, "redaction": by})
@@ -83,24 +85,30 @@ def _faults(db: Database, project: str, rewritten: list[Rewritten]) -> Iterator[
         workflow = Workflow.stored(None)
     yield from journal.verify(db, project, note)
     yield from mail_checks.faults(db, project)
-    found = replay.disagreements(Board(db, place, actors.unsaved(actors.OPERATOR), workflow))
+    found = replay.disagreements(
+        Board(db, context, place, actors.unsaved(actors.OPERATOR), workflow)
+    )
     # A wrong task would only be reported again, as a wrong count.
     yield from chain([first], found) if (first := next(found, None)) else piles.faults(db, project)
 
 
-def _contents(db: Database, rewritten: list[Rewritten]) -> Iterator[Problem]:
-    for line in [] if visits.by_token() else db.damage():
+def _contents(
+    db: Database, context: RequestContext, rewritten: list[Rewritten]
+) -> Iterator[Problem]:
+    for line in [] if context.limiting_token else db.damage():
         yield {"project": None, "code": "store_corrupt", "message": line}
     for project in db.column(
         "SELECT id FROM projects UNION SELECT project FROM events UNION SELECT project FROM tasks"
     ):
-        for code, message in _faults(db, project, rewritten) if visits.covers(project) else ():
+        for code, message in (
+            _faults(db, context, project, rewritten) if context.covers(project) else ()
+        ):
             yield {"project": str(project), "code": code, "message": message}
 
 
-def _count(db: Database, table: str, column: str = "project") -> int:
+def _count(db: Database, context: RequestContext, table: str, column: str = "project") -> int:
     """It reads no row's project, which may be the very thing that is damaged."""
-    token = visits.by_token()
+    token = context.limiting_token
     own = token.projects if token else None
     where = "" if own is None else f" WHERE {column} IN {marks(own)}"
     return int(db.value(f"SELECT COUNT(*) FROM {table}{where}", *own or ()))
@@ -112,14 +120,14 @@ def audit(site: Site) -> Audit:
     from treadle.runs import anchors  # `doctor` loads this module too
 
     db = site.existing_store()
-    if site.project and (token := visits.by_token()):
+    if site.project and (token := site.context.limiting_token):
         token.require(site.project)
-    problems = [] if visits.by_token() else list(split_stores(site, db))
-    anchored, unread = anchors.read(db)
-    if visits.from_afar() and (checkout := site.checkout()):
-        theirs = anchors.of_caller(db, site.locate()[1].project, checkout)
+    problems = [] if site.context.limiting_token else list(split_stores(site, db))
+    anchored, unread = anchors.read(db, site.context)
+    if (checkout := site.checkout()) and is_afar(checkout.root):
+        theirs = anchors.of_caller(db, site.context, site.locate()[1].project, checkout)
         anchored = list({anchor["commit"]: anchor for anchor in theirs + anchored}.values())
-    unread = [(project, message) for project, message in unread if visits.covers(project)]
+    unread = [(project, message) for project, message in unread if site.context.covers(project)]
     problems += [
         {"project": p, "code": "anchors_unread", "message": message} for p, message in unread
     ]
@@ -128,7 +136,7 @@ def audit(site: Site) -> Audit:
         try:
             for project, message in islice(anchors.faults(db, anchored), _MAX_PROBLEMS):
                 problems.append({"project": project, "code": "anchor_mismatch", "message": message})
-            for problem in islice(_contents(db, rewritten), _MAX_PROBLEMS):
+            for problem in islice(_contents(db, site.context, rewritten), _MAX_PROBLEMS):
                 problems.append(problem)
         except Unavailable as error:
             if error.code != "store_corrupt":
@@ -136,9 +144,9 @@ def audit(site: Site) -> Audit:
             problems.append({"project": None, "code": error.code, "message": error.message})
         return {
             "ok": not problems,
-            "projects": _count(db, "projects", "id"),
-            "events": _count(db, "events"),
-            "tasks": _count(db, "tasks"),
+            "projects": _count(db, site.context, "projects", "id"),
+            "events": _count(db, site.context, "events"),
+            "tasks": _count(db, site.context, "tasks"),
             "anchors": len(anchored),
             "problems": problems,
             "rewritten": rewritten,

@@ -18,6 +18,7 @@ from treadle.projects.resolve import Place
 from treadle.remote import envelope
 from treadle.remote.checkouts import Described
 from treadle.remote.envelope import File, Folder, Path, Word
+from treadle.request.machine import ClientMachine
 from treadle.sessions import edits, late_edits, later, waking
 from treadle.sessions.reply import Reply
 from treadle.sessions.scenes import Scene
@@ -51,14 +52,16 @@ class Event(Struct):
 class _DescribedScene(Scene):
     def __init__(self, site: HostedSite, sent: Event) -> None:
         db, self._own = site.locate(forgiving=True)
-        super().__init__(db, site.home)
-        self._prefix, self._sent = site.visit.prefix, sent
+        super().__init__(db, site.context)
+        self._stored_path, self._sent = site.context.client.stored_path, sent
         self.for_machine: dict[str, object] = {}
 
     def _of(self, facts: envelope.Checkout | None) -> Place:
         if facts is None:
             return self._own
-        clone = visiting.DescribedClone(self.db, Described(self._prefix, facts), forgiving=True)
+        clone = visiting.DescribedClone(
+            self.db, Described(self._stored_path, facts), forgiving=True
+        )
         return visiting.of_clone(self.db, clone, self._own.project)
 
     def place(self, event: HookEvent) -> Place | None:
@@ -82,10 +85,14 @@ class _DescribedScene(Scene):
             is_first = not self.for_machine
             self.for_machine["reservations"] = last_seen.current(board)
             waiting = [
-                (session, self._prefix + root, head, paths, is_news)
+                (session, self._stored_path(root), head, paths, is_news)
                 for session, root, head, paths, is_news in self._sent.pending
             ]
-            if is_first and waiting and late_edits.record_pending(self.db, self._own, waiting):
+            if (
+                is_first
+                and waiting
+                and late_edits.record_pending(self.db, board.context, self._own, waiting)
+            ):
                 self.for_machine["has_pending_edits"] = True
 
 
@@ -95,7 +102,7 @@ def _host(name: str) -> Host:
     return HOSTS[name]
 
 
-def _event(sent: Event, prefix: str) -> HookEvent:
+def _event(sent: Event, client: ClientMachine) -> HookEvent:
     event = HookEvent(sent.moment, sent.session, "")
     for name in ("cause", "subagent", "call_id", "can_speak", "was_continued", "prompt"):
         setattr(event, name, getattr(sent, name))
@@ -103,7 +110,8 @@ def _event(sent: Event, prefix: str) -> HookEvent:
         event.edits = [path for _, paths in sent.edits for path in paths]
     event.command = "gh pr create" if sent.opens_pull_request else ""  # its own is never sent
     if sent.context:
-        event.transcript, event.tokens, event.window = prefix + sent.context[0], *sent.context[1:]
+        transcript, event.tokens, event.window = sent.context
+        event.transcript = client.stored_path(transcript)
     return event
 
 
@@ -129,7 +137,7 @@ class Handling:
         return {**texts, "deny": self._reply.deny, **self._for_machine}
 
     def handle(self, site: HostedSite) -> dict[str, object]:
-        host, event = _host(self._sent.host), _event(self._sent, site.visit.prefix)
+        host, event = _host(self._sent.host), _event(self._sent, site.context.client)
         scene = _DescribedScene(site, self._sent)
         self._for_machine = scene.for_machine
         try:
@@ -154,8 +162,10 @@ def look_for_mail(site: HostedSite, look: Look) -> dict[str, object]:
     """One look by an idle session's waiter. It goes on under the name returned, if there is one."""
     db, place = site.locate(forgiving=True)
     session, texts = enrolment.Sighting(_host(look.host).name, look.session).session, list[str]()
-    actor = enrolment.known(db, session)
-    waiter = actor and waking.Waiter(Board(db, place, actor), session, texts.append, look.waiter)
+    actor = enrolment.known(db, site.context, session)
+    waiter = actor and waking.Waiter(
+        Board(db, site.context, place, actor), session, texts.append, look.waiter
+    )
     if waiter and look.take_back is not None:
         waiter.take_back(look.take_back)
     if not (waiter and waiter.is_wanted()):

@@ -79,7 +79,7 @@ def horizon_list(
 
 def _needs_plan(site: Site, board: Board) -> bool:
     with suppress(TreadleError):  # then no run can start either, and that says why
-        return grounds.callers_settings(board, site.home, fetch=False).plan_gate.required
+        return grounds.callers_settings(board, fetch=False).plan_gate.required
     return False
 
 
@@ -93,9 +93,9 @@ def _deliverables(queue: Queue, rows: list[tuple[Task, Task, int]]) -> list[Deli
 @operation("site", "all")
 def horizon_show(site: Site, track: a.TaskId) -> TrackDetail:
     """Read a track: its goal, its plan's verdicts, its tree of deliverables and critical path."""
-    board, _ = site.enter(writes=False)
+    board = site.board
     needs_plan = _needs_plan(site, board)
-    sitting = plan_gate.is_sitting(board, site.home, trees.get(board, track))
+    sitting = plan_gate.is_sitting(board, trees.get(board, track))
     with board.db.read():
         found = trees.get(board, track)
         forest = Forest(board, [found])
@@ -122,7 +122,7 @@ def horizon_queue(
     offset: a.Offset = 0,
 ) -> shapes.Page[Deliverable]:
     """List deliverables in the order of work: each one's state, links, and what it waits for."""
-    board, _ = site.enter(writes=False)
+    board = site.board
     needs_plan = _needs_plan(site, board)
     with board.db.read():
         chosen = trees.named_or_open(board, tracks)

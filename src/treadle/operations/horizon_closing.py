@@ -9,7 +9,7 @@ from treadle.horizon import closing, drift, reconciling, trees
 from treadle.horizon.evidence import STALE, UNVERIFIED
 from treadle.operations import arguments as a
 from treadle.operations import shapes
-from treadle.operations.declare import arguments_in, operation
+from treadle.operations.declare import Arguments, operation
 from treadle.operations.site import Site
 
 Tracks = Annotated[a.TaskIds, "by default, every open one"]
@@ -47,8 +47,8 @@ def horizon_drift(
     offset: a.Offset = 0,
 ) -> shapes.Page[Drifted]:
     """List the tracks whose status is not what their deliverables and git amount to."""
-    board, _ = site.enter(writes=False)
-    reconciling.require_one_repository(board, site.home, tracks)
+    board = site.board
+    reconciling.require_one_repository(board, tracks)
     chosen = trees.named_or_open(board, tracks) if tracks else trees.tracks(board, closed=True)
     items: list[Drifted] = [
         {
@@ -57,7 +57,7 @@ def horizon_drift(
             "derived": each.derived,
             "detail": each.detail,
         }
-        for each in drift.find(board, site.home, chosen, ask_of_closed=all or bool(tracks))
+        for each in drift.find(board, chosen, ask_of_closed=all or bool(tracks))
     ]
     return shapes.page(items, limit, offset)
 
@@ -91,15 +91,15 @@ def horizon_reconcile(
     key: a.Key = None,
 ) -> Reconciled:
     """Find the tracks and deliverables that git or the forge confirms merged."""
-    given = arguments_in(locals())
+    given = site.arguments
     if site.link() and not (apply and site.home.database_url):
         return site.forward(horizon_reconcile, given)
     if apply:
-        reconciling.require_believed()
-    board, source = site.enter(writes=apply)
+        reconciling.require_believed(site.context)
+    board = site.board
 
-    def begin() -> Callable[[], Reconciled]:
-        chosen, evidence = reconciling.gather(board, site.home, tracks, follow=apply)
+    def begin(_: Arguments) -> Callable[[], Reconciled]:
+        chosen, evidence = reconciling.gather(board, tracks, follow=apply)
 
         def conclude() -> Reconciled:
             found = reconciling.decide(board, chosen, evidence)
@@ -118,8 +118,8 @@ def horizon_reconcile(
         return conclude
 
     if apply:
-        return site.write(horizon_reconcile, board, source, {"tracks": tracks, "key": key}, begin)
-    conclude = begin()
+        return site.write({"tracks": tracks, "key": key}, begin)
+    conclude = begin(given)
     with board.db.read():
         return conclude()
 

@@ -1,14 +1,12 @@
 """Starting, stopping and opening this home's hub, and who may."""
 
-import os
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from treadle import system
-from treadle.agents import actors, identity
-from treadle.agents.actors import OPERATOR, RUN, Actor
+from treadle.agents.actors import OPERATOR, Actor
 from treadle.errors import Refused, TreadleError, Unavailable
-from treadle.home import RUN_TOKEN, Home
+from treadle.home import Home
 from treadle.operations import arguments as a
 from treadle.operations.declare import operation
 from treadle.operations.identity import whoami
@@ -20,7 +18,6 @@ if TYPE_CHECKING:
     from treadle.remote.discovery import Card, Files
 
 LOGIN_LINK = "/forward/v1/login-link"
-_TEAM_HUB_TIMEOUT = 5
 
 Port = Annotated[int | None, a.Between(0, 65_535), "by default 47070, or a free one; 0 for any"]
 
@@ -69,33 +66,12 @@ def _files(home: Home) -> "Files":
     return Files(home)
 
 
-def _session_at_team_hub(site: Site) -> Actor | None:
-    """In a logged-in clone only the team's hub knows the sessions that set no variable."""
-    from treadle.agents.forwarding import Link
-
-    with suppress(TreadleError):  # `hub stop` must work while that hub is away
-        if (own := site.link()) and not site.home.broker:
-            link = Link(site.home, own.binding, _TEAM_HUB_TIMEOUT)
-            with closing(link.wire):
-                me = site.forward(whoami, {}, link=link)
-            return actors.unsaved(me["handle"]) if me["host"] else None
-    return None
-
-
 def _caller(site: Site) -> Actor:
-    caller = _local_caller(site)
-    return (_session_at_team_hub(site) or caller) if caller.kind == OPERATOR else caller
-
-
-def _local_caller(site: Site) -> Actor:
     """A hub can be renewed and stopped whatever has become of its store."""
-    with suppress(Unavailable):
-        if db := open_store(site.home):
-            with closing(db):
-                return identity.identify(db, site.handle, site.tool_call, writes=False)
-    if RUN_TOKEN in os.environ:
-        return actors.unsaved(RUN)
-    return identity.without_store(site.handle, site.tool_call, site.home)
+    try:
+        return site.identify()
+    except Unavailable:
+        return site.identify_without_store()
 
 
 def store_of(home: Home) -> str:
@@ -224,7 +200,6 @@ def hub_open(site: Site) -> LoginLink:
 
     from treadle.remote.wire import Wire
 
-    identity.require_operator(_caller(site))
     if link := site.link():
         wire, project, warning = link.wire, link.binding.project, None
     else:

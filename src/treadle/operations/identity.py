@@ -1,21 +1,21 @@
 """Who I am, and what waits for me."""
 
 from contextlib import suppress
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from treadle.agents import actors, identity
-from treadle.agents.clients import Registration
 from treadle.board import alerts
 from treadle.board.model import Board
 from treadle.errors import Unavailable
 from treadle.mail import notices, upkeep
 from treadle.mail.mailboxes import Mailbox
 from treadle.operations import petition_shapes, shapes
-from treadle.operations.declare import operation
+from treadle.operations.declare import Arguments, operation
 from treadle.operations.notices import Notice, posted
 from treadle.operations.petition_shapes import Petition
 from treadle.operations.site import Site
 from treadle.oversight import access, petitions
+from treadle.request.mcp_clients import Registration
 from treadle.store.database import BRIEFLY
 
 __all__ = ["Identity", "Registration", "require_person", "whoami"]
@@ -39,11 +39,11 @@ class Identity(TypedDict):
 
 def require_person(site: Site) -> None:
     """Refuse an agent's shell, which may not turn the guards off. It works with a broken store."""
-    if host := identity.calling_host(None, site.home):
+    if host := identity.calling_host(site.context, None):
         identity.require_operator(actors.unsaved(host))
 
 
-def _look_for_mail(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+def _look_for_mail(board: Board, folder: str, arguments: Arguments) -> None:
     db, project, actor = board.db, board.project, board.actor
     is_here = actor.kind == "handle" or Mailbox(db, project, actor).is_member
     if is_here and not access.obstacle(db, project, actor):

@@ -30,7 +30,7 @@ def hub_login(
 
     checkout, url = site.existing_checkout(), url.rstrip("/")
     binding.require_encrypted(url)
-    link = Link(site.home, binding.Binding(url, token, site.project))
+    link = Link(site.context, binding.Binding(url, token, site.project))
     with closing(link.wire):
         project = link.binding.project = site.forward(stores.init, {}, link=link)["id"]
         handle = site.forward(whoami, {}, link=link)["handle"]

@@ -1,8 +1,7 @@
 """Sending, reading and acknowledging mail and requests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
 from typing import Annotated, Any, Literal, TypedDict
 
 from treadle import durations, system
@@ -13,7 +12,7 @@ from treadle.mail import mailboxes, messages, redaction, requests, sending, upke
 from treadle.mail.mailboxes import Mailbox
 from treadle.operations import arguments as a
 from treadle.operations import mail_shapes, shapes
-from treadle.operations.declare import operation
+from treadle.operations.declare import Arguments, operation
 from treadle.operations.mail_shapes import Message
 from treadle.operations.site import Site
 from treadle.oversight import access
@@ -128,29 +127,30 @@ def mail_reply(board: Board, message: MessageId, text: Body, *, key: a.Key = Non
     return mail_send.function(board, text, reply_to=message)
 
 
-def _mark_shown(board: Board, new: list[str], result: dict[str, Any]) -> None:
+def mark_shown(board: Board, result: Mapping[str, Any]) -> None:
+    """Record that the caller has now seen the messages in a result that were new to it."""
     given = result["items"] if "items" in result else [result, *result["conversation"]["items"]]
-    if ids := [message["id"] for message in given if message["id"] in new]:
+    unread = [message["id"] for message in given if message["unread"]]
+    progress = mailboxes.progress(board.db, unread, board.actor) if unread else {}
+    if ids := [id for id in unread if progress[id].get(board.actor.handle) == mailboxes.STORED]:
         with suppress(Unavailable), board.db.write(board.project, durable=False, patience=BRIEFLY):
             Mailbox(board.db, board.project, board.actor).mark_listed(ids)
 
 
 @contextmanager
-def reading(site: Site) -> Iterator[tuple[Board, list[str]]]:
-    """A snapshot of the caller's mail, and a list for those messages that it shows first."""
-    board, _ = site.enter(writes=False)
+def reading(site: Site) -> Iterator[Board]:
+    """Deliver the caller's waiting mail, and then open a snapshot in which to read it."""
+    board = site.board
     try:
         upkeep.collect(board, patience=BRIEFLY)
     except Unavailable:
         if Mailbox(board.db, board.project, board.actor).owed():
             upkeep.collect(board)  # an answer without that mail would be wrong: wait, or fail
-    newly_shown: list[str] = []
-    site.when_shown = partial(_mark_shown, board, newly_shown)
     with board.db.read():
-        yield board, newly_shown
+        yield board
 
 
-@operation("site", "treadle")
+@operation("site", "treadle", on_shown=mark_shown)
 def mail_inbox(
     site: Site,
     *,
@@ -167,9 +167,9 @@ def mail_inbox(
             "invalid_argument", "`sent`, `thread` and `message` do not go together.", "Give one."
         )
     limit = min(limit, MAX_PAGE)
-    with reading(site) as (board, newly_shown):
+    with reading(site) as board:
         if message:
-            (found,) = mail_shapes.of(board, [messages.get(board, message).id], newly_shown)
+            (found,) = mail_shapes.of(board, [messages.get(board, message).id], is_reading=True)
             return {"items": [{**found, "body": found["body"][offset:]}], "total": 1}
         if thread:
             ids = messages.in_thread(board, messages.get(board, thread).thread)[::-1]
@@ -180,36 +180,39 @@ def mail_inbox(
             mailbox = Mailbox(board.db, board.project, board.actor)
             ids = mailbox.page(limit, offset, read_too=all)
             total = mailbox.total if all else mailbox.unread
-        items = mail_shapes.of(board, ids, newly_shown, received=not (thread or sent))
+        items = mail_shapes.of(board, ids, is_reading=True, received=not (thread or sent))
         return {"items": items, "total": total}
 
 
-@operation("site", "all")
+@operation("site", "all", on_shown=mark_shown)
 def mail_show(site: Site, message: MessageId) -> MessageDetail:
     """A message, and the latest 100 of the others in its thread, oldest first."""
-    with reading(site) as (board, newly_shown):
+    with reading(site) as board:
         found = messages.get(board, message)
         others = [each for each in messages.in_thread(board, found.thread) if each != found.id]
-        shown, *rest = mail_shapes.of(board, [found.id, *others[-MAX_PAGE:]], newly_shown)
+        shown, *rest = mail_shapes.of(board, [found.id, *others[-MAX_PAGE:]], is_reading=True)
         return {**shown, "conversation": {"items": rest, "total": len(others)}}
 
 
-def _hold_both_ends(board: Board, *references: str) -> None:
+def _both_ends(board: Board, *references: str) -> Iterator[str]:
+    """Yield the projects that these messages are from and to."""
     for reference in references:
         message = messages.get(board, reference)
-        board.also_writes += [message.project, message.to_project]
+        yield from (message.project, message.to_project)
 
 
-def _prepare_ack(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+def _prepare_ack(board: Board, folder: str, arguments: Arguments) -> None:
     upkeep.collect(board)
-    if arguments["request"] == "cancel":
-        _hold_both_ends(board, *arguments["ids"])
+
+
+def _locks_for_ack(board: Board, arguments: Arguments) -> list[str]:
+    return [*_both_ends(board, *arguments["ids"])] if arguments["request"] == "cancel" else []
 
 
 def mark_read(board: Board, ids: list[str]) -> list[str]:
     """Returns those that were unread."""
     if marked := Mailbox(board.db, board.project, board.actor).mark_read(ids):
-        journal.append(board.db, board.project, board.actor, "mail.ack", {"ids": sorted(marked)})
+        journal.append(board.db, board.project, board.author, "mail.ack", {"ids": sorted(marked)})
     return marked
 
 
@@ -227,7 +230,7 @@ def _acknowledge(board: Board, found: list[messages.Message]) -> None:
     mark_read(board, ids)
 
 
-@operation("write", "treadle", prepare=_prepare_ack)
+@operation("write", "treadle", prepare=_prepare_ack, locks=_locks_for_ack)
 def mail_ack(
     board: Board,
     ids: Annotated[Sequence[str], a.NAME],
@@ -260,18 +263,18 @@ def mail_accept(board: Board, message: MessageId, *, key: a.Key = None) -> Accep
     return {**_one(board, messages.get(board, message).id), "task": shapes.task(board, task)}
 
 
-def _prepare_change(board: Board, folder: str, arguments: dict[str, Any]) -> None:
-    _hold_both_ends(board, arguments["message"])
+def _locks_for_change(board: Board, arguments: Arguments) -> list[str]:
+    return [*_both_ends(board, arguments["message"])]
 
 
-@operation("write", "all", prepare=_prepare_change)
+@operation("write", "all", locks=_locks_for_change)
 def mail_cancel(board: Board, message: MessageId, *, key: a.Key = None) -> Message:
     """Withdraw a request that you sent."""
     requests.cancel(board, message)
     return _one(board, messages.get(board, message).id)
 
 
-@operation("write", prepare=_prepare_change, who="operator")
+@operation("write", locks=_locks_for_change, who="operator")
 def mail_redact(board: Board, message: MessageId, *, key: a.Key = None) -> Message:
     """Remove a message's subject and body for good. Its id and digest stay."""
     found = messages.get(board, message)
@@ -285,7 +288,7 @@ def mail_directory(
 ) -> shapes.Page[Correspondent]:
     """The projects that mail can go to, and the agents at work in each."""
     db = board.db
-    projects = resolve.ids(db)
+    projects = resolve.ids(db, board.context)
     items: list[Correspondent] = [
         {
             "id": project,

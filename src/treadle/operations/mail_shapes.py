@@ -83,19 +83,18 @@ def _message(
 
 
 def of(
-    board: Board, ids: list[str], newly_shown: list[str] | None = None, *, received: bool = False
+    board: Board, ids: list[str], *, is_reading: bool = False, received: bool = False
 ) -> list[Message]:
-    """Given `newly_shown`, the caller is reading them: those new to it are added to that list.
+    """Return these messages. If the caller `is_reading`, those new to it count as shown.
 
     In a list of what it `received`, how far others have got would only cost it context.
     """
     found = messages.by_ids(board.db, ids)
     subjects = messages.subjects(board.db, found)
     progress = mailboxes.progress(board.db, ids, board.actor if received else None)
-    if newly_shown is not None:
+    if is_reading:
         for message in found:
             steps = progress[message.id]
             if message.to_project == board.project and steps.get(board.actor.handle) == STORED:
                 steps[board.actor.handle] = SHOWN
-                newly_shown.append(message.id)
     return [_message(board, m, subjects[m.thread], progress[m.id]) for m in found]

@@ -16,7 +16,6 @@ from treadle.operations.memory_desk import Desk
 from treadle.operations.memory_shapes import Entries, Entry
 from treadle.operations.site import Site
 from treadle.projects.config import MAX_RECALLED
-from treadle.remote import visits
 from treadle.text import plural
 
 Ref = Annotated[str, a.Text(300), "agent:id"]
@@ -50,7 +49,7 @@ def with_meaning(desk: Desk, index: Index, query: str) -> recall.Search:
 
     @functools.cache
     def fused() -> list[Match] | None:
-        is_hurried = desk.site.tool_call or visits.current() or index.path is None
+        is_hurried = not desk.site.can_wait or index.path is None
         try:
             matches, left = semantic.fuse(
                 index,
@@ -62,7 +61,7 @@ def with_meaning(desk: Desk, index: Index, query: str) -> recall.Search:
                 seconds=_SECONDS_FOR_THE_MODEL if is_hurried else None,
             )
         except Unavailable as error:
-            cause = "The hub has no model." if visits.by_token() else error
+            cause = "The hub has no model." if desk.site.context.limiting_token else error
             desk.warnings.append(f"Recall went by words alone. {cause}")
             return None
         if left:

@@ -148,7 +148,7 @@ def write(
     _check(fields)
     request: list[object] = ["write", dict(said), dict(fields), files]
     root = desk.checkout.root if desk.checkout else None
-    prose.tidy(asked, said, desk.site.folder, desk.board, root)
+    said = prose.tidy(asked, said, desk.site.folder, desk.board, root)
     text = said.pop(next(iter(said)))
     fields |= {**said, **_origin(desk)}
     made: dict[str, Entry] = {}

@@ -18,7 +18,6 @@ from treadle.memory.pending import Addressee
 from treadle.memory.scope import Scope
 from treadle.operations.site import Site
 from treadle.projects import config
-from treadle.remote import visits
 from treadle.store.database import Database
 
 R = TypeVar("R")
@@ -48,8 +47,8 @@ class Desk:
             self.checkout = site.checkout()
             shared = config.of_checkout(self.checkout)
         self.scope = Scope(
-            site.home,
-            config.defaults(site.home),
+            site.context,
+            config.defaults(site.context),
             shared,
             self.checkout,
             place,
@@ -75,20 +74,22 @@ class Desk:
         site = self.site
         try:
             try:
-                self.board, _ = site.enter(writes=writes)
+                self.board = site.board
                 self._db = self.board.db
                 return self.board.actor
             except TreadleError as error:
-                if visits.current() or error.code not in ("no_project", "no_such_project"):
+                if site.context.is_at_hub or error.code not in ("no_project", "no_such_project"):
                     raise
             if site.project:
                 self.warnings.append(f"No board is called {site.project}; it is only a label here.")
             if db := site.store():
-                actor = identity.identify(db, site.handle, site.tool_call, writes=writes)
+                actor = identity.identify(
+                    db, site.context, site.handle, site.tool_call, writes=writes
+                )
                 self._db = db
                 return actor
         except Unavailable as error:
-            if visits.current() or (
+            if site.context.is_at_hub or (
                 site.home.database_url and os.path.isdir(team.copies(site.home))
             ):
                 raise  # a team's entries must not go to a person's folder, nor the other way
@@ -96,7 +97,7 @@ class Desk:
         return self._alone()
 
     def _alone(self) -> Actor:
-        return identity.without_store(self.site.handle, self.site.tool_call, self.site.home)
+        return identity.without_store(self.site.context, self.site.handle, self.site.tool_call)
 
     def _name(self, *, in_project: bool) -> str | None:
         actor, standing = self.actor, self.scope.standing_name(self.actor)

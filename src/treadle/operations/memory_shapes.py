@@ -9,7 +9,6 @@ from treadle.memory.index import Index
 from treadle.memory.scope import Scope
 from treadle.operations import shapes
 from treadle.operations.memory_desk import Desk
-from treadle.remote import visits
 from treadle.text import some, timestamp
 
 PROPOSAL = "only a proposal"
@@ -94,8 +93,8 @@ def standing(index: Index, row: Row) -> str | None:
 
 def look_ahead(index: Index, rows: list[Row]) -> None:
     """Before reading them in several parts, so that a hub has one question for its caller."""
-    if visits.from_afar():
-        ties.look_ahead(index.scope, [entry for _, entry in index.read(rows)])
+    scope = index.scope
+    scope.context.client.prefetch(lambda: ties.look_ahead(scope, [e for _, e in index.read(rows)]))
 
 
 def read(index: Index, rows: list[Row]) -> list[Entry]:

@@ -9,7 +9,7 @@ from sqlite3 import Row
 from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from treadle import system
-from treadle.agents import actors, identity
+from treadle.agents import actors
 from treadle.agents.actors import OPERATOR
 from treadle.errors import BadInput, Refused
 from treadle.hosts import HOSTS
@@ -20,13 +20,13 @@ from treadle.memory.header import Value
 from treadle.memory.index import Index
 from treadle.memory.scope import Scope
 from treadle.operations import arguments as a
-from treadle.operations import prose, shapes
+from treadle.operations import shapes
 from treadle.operations.declare import operation
 from treadle.operations.memory_desk import PATIENCE, Desk
 from treadle.operations.memory_turns import once
 from treadle.operations.site import Site
 from treadle.projects import config, resolve
-from treadle.remote import tokens, visits
+from treadle.remote import tokens
 from treadle.store import open_store
 from treadle.text import plural
 
@@ -89,7 +89,7 @@ def _require_no_credential(entry: Entry) -> None:
 def _may_write_as(desk: Desk, name: str) -> bool:
     """A name that is or may become another's here stays behind, unless an operator vouches."""
     assert desk.board is not None
-    db, token = desk.board.db, visits.by_token()
+    db, token = desk.board.db, desk.site.context.limiting_token
     if not config.is_name(name):
         return False
     if desk.is_operator:
@@ -160,11 +160,11 @@ def memory_import(
     entries: Annotated[Sequence[str], _TEXT, "each the text of a memory file, oldest first"],
 ) -> list[Copy]:
     """Add whole entries to a team's memory, with their ids and dates. Those there are skipped."""
+    site.enter(writes=True)
     desk = Desk(site, writes=True)
     if not desk.scope.is_shared:
         raise _not_a_teams()
-    said = {"entries": entries}
-    prose.tidy(memory_import, said, site.folder, desk.board)
+    said = site.with_relative_paths({"entries": entries}, desk.board)
     files = [text.encode() for text in said["entries"]]
     read = [Entry(sha256(data).hexdigest().encode(), data, system.now()) for data in files]
     for entry in read:
@@ -182,14 +182,14 @@ def memory_import(
 def _own_scope(site: Site, project: str | None) -> Scope:
     """The person's memory as it was before the login, with their own store if they have one."""
     checkout = site.existing_checkout()
-    settings = config.defaults(site.home), config.of_checkout(checkout)
+    settings = config.defaults(site.context), config.of_checkout(checkout)
     with ExitStack() as stack:
         db = open_store(site.home)
         if db:
             stack.enter_context(closing(db))
         place = resolve.anywhere(db, checkout, None) if db else None
         scope = Scope(
-            site.home, *settings, checkout, place, db, folder=site.memory_dir, is_private=True
+            site.context, *settings, checkout, place, db, folder=site.memory_dir, is_private=True
         )
         if project and not (place or (db and resolve.by_id(db, project))):
             scope.also_own(project)
@@ -275,5 +275,4 @@ def memory_share(
     if bool(refs) == all:
         message = "Say which entries to share."
         raise BadInput("invalid_argument", message, "Give their refs, or else --all.")
-    identity.require_operator(identity.without_store(site.handle, site.tool_call, site.home))
     return share(site, refs, dry_run=dry_run)

@@ -8,7 +8,6 @@ from treadle.memory import writing
 from treadle.memory.receipts import Receipt
 from treadle.memory.team import TeamFolder
 from treadle.operations.memory_desk import PATIENCE, Desk
-from treadle.remote import visits
 from treadle.store import journal
 from treadle.store.idempotency import Attempt
 
@@ -45,7 +44,7 @@ def _with_store(
             if team and team.staged:
                 if not team.store():
                     continue
-                journal.append(db, project, desk.actor, f"memory.{name}", {"id": ref})
+                journal.append(db, project, desk.board.author, f"memory.{name}", {"id": ref})
             if attempt:
                 attempt.remember(ref, None)
         return ref
@@ -65,8 +64,7 @@ def once(
     A request is the operation's name, and then its arguments. `change` may be called again, and
     cannot count on reading what it has written. One that `reads_all` is undone by any other.
     """
-    is_hosted = visits.is_guest() or isinstance(desk.scope.folder, TeamFolder)
     with writing.turn(desk.scope, PATIENCE):
-        if is_hosted:
+        if desk.scope.is_hosted:
             return str(_with_store(desk, key, request, change, reads_all))
         return str(_with_files(desk, key, request, change))

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from io import BufferedRandom
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
-from treadle.agents import actors, identity
+from treadle.agents import actors
 from treadle.errors import BadInput, NotFound, Refused, TreadleError
 from treadle.git import layout
 from treadle.git.layout import Checkout
@@ -69,7 +69,6 @@ def _local(site: Site) -> Iterator[tuple[Database, str]]:
         place = resolve.anywhere(db, checkout, site.project)
         if place is None:
             raise resolve.not_found(db, db.location, site.folder, checkout, site.project)
-        identity.require_operator(identity.identify(db, site.handle, site.tool_call, writes=False))
         yield db, place.project
 
 
@@ -129,12 +128,13 @@ def _record_settings(site: Site, db: Database, project: str) -> None:
     """The hub is sent the store's copy of each clone's settings, which only a write renews."""
     for checkout in _clones(site, db, project):
         if place := resolve.anywhere(db, checkout, None):
-            register.refresh(db, place, site.home, actors.get(db, actors.OPERATOR))
+            operator = actors.get(db, actors.OPERATOR).as_author(site.context)
+            register.refresh(db, place, site.context, operator)
 
 
 def _require_stated_access(site: Site, db: Database, project: str) -> None:
     """A hub goes by the project's settings alone, and would let in the hosts that now must ask."""
-    if config.personal(site.home, "access").get("access") != "ask":
+    if config.personal(site.context, "access").get("access") != "ask":
         return
     stated = [resolve.Clone(db, each).config.get("access") for each in _clones(site, db, project)]
     if None in stated and "ask" not in stated:
@@ -245,7 +245,7 @@ def hub_move(
         if gone_to is None:
             _record_settings(site, db, project)
             _require_stated_access(site, db, project)
-        link = Link(site.home, binding.Binding(url, token, project), _PATIENCE)
+        link = Link(site.context, binding.Binding(url, token, project), _PATIENCE)
         link.binding.covers_folder = False  # so that a preview sends no settings
         with closing(link.wire):
             offer = site.forward(move_offer, {**_head(db, project), "version": VERSION}, link=link)

@@ -49,7 +49,7 @@ def notice_post(
 ) -> Notice:
     """Tell every agent here of a change that affects them. Each sees it at its next prompt."""
     lasts = durations.lifetime("ttl", ttl, 4 * WEEK)
-    return posted(notices.post(board.db, board.project, board.actor, text, lasts))
+    return posted(notices.post(board.db, board.project, board.author, text, lasts))
 
 
 @operation("read", "all")

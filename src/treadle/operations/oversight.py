@@ -48,7 +48,12 @@ class Access(TypedDict):
     warning: str | None
 
 
-@operation("write", "all")
+def _grant_expiry(board: Board, result: Petition) -> int | None:
+    """Return when a grant that was just used would have expired. No retry may see it later."""
+    return petitions.get(board, result["id"]).expires_at if result["allowed"] else None
+
+
+@operation("write", "all", result_expires=_grant_expiry)
 def effect_request(
     board: Board,
     effect: Effect,
@@ -61,7 +66,7 @@ def effect_request(
     return petition_shapes.of(board, effects.request(board, effect, target, why), allowed=True)
 
 
-@operation("write", "treadle", adds_only=True)
+@operation("write", "treadle", adds_only=True, result_expires=_grant_expiry)
 def ask(
     board: Board,
     text: Annotated[str, _WORDS],
@@ -96,13 +101,15 @@ def _proposals(site: Site) -> list[needs.Need]:
 @operation("site", who="operator")
 def waiting(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Needs:
     """All that needs a person: access, approvals, questions, runs, plans, mail, reviews."""
-    board, _ = site.enter(writes=False, who="operator")
+    board = site.board
     from treadle.runs import summary  # `ask` has no use for runs
 
     proposals = _proposals(site)
     with board.db.read():
         found, total = needs.find(board, offset + limit, summary.needs(board))
-        others = [project for project in resolve.ids(board.db) if project != board.project]
+        others = [
+            project for project in resolve.ids(board.db, site.context) if project != board.project
+        ]
         boards = map(board.elsewhere, others)
         elsewhere = {b.project: needs.find(b, 0, summary.needs(b))[1] for b in boards}
     found, total = (found + proposals)[: offset + limit], total + len(proposals)
@@ -196,7 +203,7 @@ def access_set(
             f"Name its host, {actor.host}.",
         )
     state = {"allow": access.ALLOWED, "deny": access.DENIED}.get(decision)
-    access.record(board.db, board.project, board.actor, host, state)
+    access.record(board.db, board.project, board.author, host, state)
     cleared: Access = {"host": host, "state": None, "since": None, "by": None, "warning": None}
     found = next((each for each in _records(board) if each["host"] == host), cleared)
     doubt = f"No host called {host} has been seen; `treadle access list` shows those that wait."

@@ -53,7 +53,9 @@ class _Cost(NamedTuple):
 def project_list(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> shapes.Page[Project]:
     """The projects that the caller may know of, oldest first."""
     db = site.store()
-    found: list[Project] = [{"id": project} for project in (resolve.ids(db) if db else [])]
+    found: list[Project] = [
+        {"id": project} for project in (resolve.ids(db, site.context) if db else [])
+    ]
     return shapes.page(found, limit, offset)
 
 

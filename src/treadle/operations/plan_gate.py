@@ -14,10 +14,10 @@ from treadle.horizon import plan_gate, trees
 from treadle.horizon.plan_gate import Sitting
 from treadle.operations import arguments as a
 from treadle.operations import horizon_shapes
-from treadle.operations.declare import arguments_in, operation
+from treadle.operations.declare import Arguments, operation
 from treadle.operations.site import Site
 from treadle.processes import detached
-from treadle.remote import visits
+from treadle.request.context import RequestContext
 from treadle.runs import door
 from treadle.runs.target import Target, clone_of
 from treadle.runs.track_plans import Document, Standing
@@ -62,11 +62,11 @@ def _require_one(path: str | None, text: str | None) -> None:
         raise BadInput("invalid_argument", "A plan is a file or a text.", "Give only one.")
 
 
-def _require_safe_at_hub(path: str | None, *, force: bool) -> None:
+def _require_safe_at_hub(context: RequestContext, path: str | None, *, force: bool) -> None:
     """Its seats would be programs on the hub's machine, or a caller's word for what they said."""
-    if visits.current() and path:
+    if context.is_at_hub and path:
         raise BadInput("invalid_argument", "A hub opens no file for you.", "Give the plan as text.")
-    if visits.is_guest() and not force:
+    if not context.is_local_user and not force:
         raise Refused(
             "needs_database",
             "A panel sits only on a machine that reaches the database itself, not through a hub.",
@@ -141,40 +141,40 @@ def horizon_plan_gate(
     key: a.Key = None,
 ) -> Gated:
     """Have the panel judge a track's plan. horizon_show gives its verdict. May cost money."""
-    arguments = arguments_in(locals())
+    arguments = site.arguments
     ownership.override(force, reason)
     if site.home.database_url is None and site.link():
         _require_one(plan, text)
         inline = _from_file(site, plan).text if plan else text
         return site.forward(horizon_plan_gate, {**arguments, "plan": None, "text": inline})
-    _require_safe_at_hub(plan, force=force)
-    board, source = site.enter(writes=True, who="operator" if again or force else "admitted")
+    _require_safe_at_hub(site.context, plan, force=force)
+    board = site.board
     door.require_no_run(board)
     found = trees.get(board, track)
     is_left = False
 
-    def begin() -> Callable[[], Gated]:
+    def begin(arguments: Arguments) -> Callable[[], Gated]:
         nonlocal is_left
         ownership.require_open(board, found)
         document = _document(site, board, found, plan, text)
-        turn.enter_context(plan_gate.alone(board, site.home, found))
+        turn.enter_context(plan_gate.alone(board, found))
         if why := arguments["reason"]:
             return lambda: _gated(
                 board, found, document, plan_gate.override(board, found, document, why)
             )
         usability.require_version()
-        target = Target.of(board, site.home)
+        target = Target.of(board)
         for warning in target.warnings:
             site.watcher.say(None, f"warning: {warning}")
         sitting = Sitting(board, target, found, document, again=again)
         sitting.open()
-        if is_left := bool(detach or site.tool_call or visits.current()) and not sitting.is_settled:
+        if is_left := (detach or not site.can_wait) and not sitting.is_settled:
             return lambda: _gated(board, found, document, None)
         sitting.sit(lambda words: site.watcher.say(None, words))
         return lambda: _gated(board, found, document, sitting.conclude(), reused=sitting.is_settled)
 
     with ExitStack() as turn:
-        result = site.write(horizon_plan_gate, board, source, arguments, begin)
+        result = site.write(arguments, begin)
     if is_left:
         _leave_to_background(site, board, found, again=again)
     return result

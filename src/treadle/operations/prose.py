@@ -3,8 +3,7 @@
 from typing import Any
 
 from treadle.board.model import Board
-from treadle.operations.declare import Operation
-from treadle.remote import visits
+from treadle.operations.declare import Arguments, Operation
 
 
 def _relative(text: str, folder: str, board: Board | None, root: str | None) -> str:
@@ -23,18 +22,18 @@ def _relative(text: str, folder: str, board: Board | None, root: str | None) -> 
 
 def tidy(
     operation: Operation[..., Any],
-    arguments: dict[str, Any],
+    arguments: Arguments,
     folder: str,
     board: Board | None,
     root: str | None = None,
-) -> None:
-    """`root` is the caller's checkout, where there is no board on its machine."""
-    if visits.from_afar():
-        return  # it was done there
+) -> dict[str, Any]:
+    """Return the arguments with relative paths. `root` is the checkout, where there is no board."""
+    tidied = dict(arguments)
     for name, value in arguments.items():
         if not (value and operation.parameters[name].is_prose):
             continue
         if isinstance(value, str):
-            arguments[name] = _relative(value, folder, board, root)
+            tidied[name] = _relative(value, folder, board, root)
         else:
-            arguments[name] = tuple(_relative(text, folder, board, root) for text in value)
+            tidied[name] = tuple(_relative(text, folder, board, root) for text in value)
+    return tidied

@@ -4,7 +4,6 @@ import time
 from typing import TypedDict
 
 from treadle.board.model import Board
-from treadle.home import Home
 from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
@@ -52,7 +51,7 @@ def _between(pair: Pair, paths: list[str]) -> list[Between]:
     ]
 
 
-def overlaps(board: Board, home: Home, *, thorough: bool = False) -> Radar:
+def overlaps(board: Board, *, thorough: bool = False) -> Radar:
     """All of them, conflicts first. It may run git, so never call it inside a transaction.
 
     Unless `thorough` it takes a few seconds at most, and reuses what nothing has changed.
@@ -60,8 +59,8 @@ def overlaps(board: Board, home: Home, *, thorough: bool = False) -> Radar:
     deadline = time.monotonic() + (_SECONDS if thorough else _SECONDS_IN_PASSING)
     items: list[Overlap] = []
     unchecked: list[Unchecked] = []
-    found = survey(board.db, home, board.project, deadline, afresh=thorough)
-    for pair, finding in found + beyond.overlaps(board.db, board.project):
+    found = survey(board.db, board.context, board.project, deadline, afresh=thorough)
+    for pair, finding in found + beyond.overlaps(board.db, board.context, board.project):
         conflicting = set(map(storable, finding.conflicts))
         for each in _between(pair, finding.paths):
             conflicts = [path for path in each["paths"] if path in conflicting]
@@ -77,6 +76,6 @@ def overlaps(board: Board, home: Home, *, thorough: bool = False) -> Radar:
 @operation("site", "all")
 def radar(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Radar:
     """Which agents changed the same files in their worktrees, and which would conflict."""
-    board, _ = site.enter(writes=False)
-    found = overlaps(board, site.home, thorough=True)
+    board = site.board
+    found = overlaps(board, thorough=True)
     return {**shapes.page(found["items"], limit, offset), "unchecked": found["unchecked"]}

@@ -10,7 +10,7 @@ from treadle.operations import arguments as a
 from treadle.operations.declare import Operation, operation
 from treadle.operations.site import Site
 from treadle.projects import config
-from treadle.remote import visits
+from treadle.remote.tokens import Token
 from treadle.store.database import VERSION, Database
 
 
@@ -29,19 +29,19 @@ class Arrival(TypedDict):
     """None until it has landed."""
 
 
-def _destination(site: Site) -> tuple[Database, str, visits.Visit]:
+def _destination(site: Site) -> tuple[Database, str, Token]:
     """With TREADLE_URL alone, an import names no project, and its clone tells which it is."""
-    visit = visits.from_afar()
+    token = site.context.token
     project = config.checked_id(site.project or site.locate()[1].project)
-    assert visit is not None
-    visit.token.require(project)
-    return site.existing_store(), project, visit
+    assert token is not None
+    token.require(project)
+    return site.existing_store(), project, token
 
 
 @operation("site", who="operator", needs_project=False)
 def move_offer(site: Site, store: Hex, head: Hex, version: int) -> Arrival:
     """Whether the hub would take the project, or has it already. Changes nothing."""
-    db, project, visit = _destination(site)
+    db, project, token = _destination(site)
     if version != VERSION:
         raise Refused(
             "other_release",
@@ -54,7 +54,7 @@ def move_offer(site: Site, store: Hex, head: Hex, version: int) -> Arrival:
         raise Refused("same_store", message, "Use `treadle hub login URL`.")
     if renamed is None:
         landing.require_room(db, project)
-    return {"owner": visit.token.owner, "renamed": renamed}
+    return {"owner": token.owner, "renamed": renamed}
 
 
 @operation("site", who="operator", needs_project=False)
@@ -73,21 +73,23 @@ def move_part(
 @operation("site", who="operator", needs_project=False)
 def move_land(site: Site, digest: Hex, store: Hex, head: Hex) -> Arrival:
     """Check the parts as a whole, and make the project visible at once."""
-    db, project, visit = _destination(site)
+    db, project, token = _destination(site)
     try:
         with tempfile.TemporaryFile() as file:
             with db.read():
                 if (renamed := landing.arrival(db, project, store, head)) is None:
                     staging.assemble(db, project, digest, file)
             if renamed is None:
-                with inspection.unpacked(parcel.read(file), project, store, head, visit) as source:
-                    renamed = landing.land(db, source, project, store, head)
+                with inspection.unpacked(
+                    parcel.read(file), project, store, head, site.context
+                ) as source:
+                    renamed = landing.land(db, site.context, source, project, store, head)
     except TreadleError as error:
         if not isinstance(error, Unavailable):  # which the same request may get past
             staging.drop(db, project, digest)
         raise
     staging.drop(db, project, digest)
-    return {"owner": visit.token.owner, "renamed": renamed}
+    return {"owner": token.owner, "renamed": renamed}
 
 
 STEPS: dict[str, Operation[..., Any]] = {

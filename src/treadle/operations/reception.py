@@ -7,20 +7,26 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from treadle.agents.actors import OPERATOR, Actor
 from treadle.agents.identity import ToolCall
+from treadle.board.model import Board
+from treadle.board.workflow_source import Source
 from treadle.errors import BadInput, Refused, Unavailable
 from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.operations.arguments import NAME
-from treadle.operations.declare import Operation
+from treadle.operations.declare import Arguments, Operation
 from treadle.operations.site import Site
-from treadle.projects import visiting
+from treadle.projects import register, visiting
 from treadle.projects.resolve import Place
 from treadle.projects.visiting import DescribedClone
-from treadle.remote import logins, tokens, visits
+from treadle.remote import logins, tokens
 from treadle.remote.checkouts import Described
 from treadle.remote.envelope import Machine
 from treadle.remote.tokens import Token
+from treadle.request.client_calls import RemoteMachine
+from treadle.request.context import RequestContext
+from treadle.request.machine import ClientMachine
 from treadle.store import open_store
 from treadle.store.database import Database
 
@@ -31,6 +37,7 @@ _STORE_TROUBLES = {
     "store_unavailable": "cannot be reached",
     "store_corrupt": "is damaged",
     "store_newer": "has been upgraded, and the hub has not",
+    "io_error": "has a file that cannot be used",
     "disk_full": "has a full disk",
 }
 
@@ -53,15 +60,50 @@ class Caller:
 class HostedSite(Site):
     """For one request. It takes nothing from the hub's own folder, environment or parents."""
 
-    def __init__(self, home: Home, db: Database, visit: visits.Visit, caller: Caller) -> None:
-        self._begin(home, home.folder, caller.project, caller.handle, None)
-        self.tool_call, self.visit, self._shared = caller.tool_call, visit, db
+    def __init__(self, home: Home, db: Database, token: Token, caller: Caller) -> None:
+        self.token, self._machine, self._shared = token, caller.machine, db
         self._described: Described | None = None
         self._borrowed: Checkout | None = None
-        if machine := visit.machine:
-            self.folder = machine.folder
-            if machine.checkout:
-                self._described = Described(visit.prefix, machine.checkout)
+        client, folder = ClientMachine(home), home.folder
+        if machine := caller.machine:
+            client = RemoteMachine(home, token.owner, machine, caller.answers)
+            folder = machine.folder
+            self._described = (
+                Described(client.stored_path, machine.checkout) if machine.checkout else None
+            )
+        context = RequestContext(home, client, token)
+        self._begin(context, folder, caller.project, caller.handle, None)
+        self.tool_call = caller.tool_call
+
+    @property
+    def can_wait(self) -> bool:
+        return False  # it would hold one of the hub's threads
+
+    def own_checkout(self) -> None:
+        return None
+
+    def path(self, typed: str) -> str:
+        raise self.needs_machine("the reading of a named file")
+
+    def own_store(self, *, create: bool = False) -> Database:
+        return self._shared
+
+    def with_relative_paths(self, arguments: Arguments, board: Board | None) -> Arguments:
+        if self._machine:
+            return arguments  # the client has done it
+        return super().with_relative_paths(arguments, board)
+
+    def _load_clone(self, db: Database, place: Place, actor: Actor, writes: bool) -> Source:
+        """A hub has no other copy of a client's settings. Only the operator's workflow counts."""
+        if writes or self._machine:
+            register.refresh(db, place, self.context, actor.as_author(self.context))
+        return Source(place, reads_files=actor.kind == OPERATOR or not self._machine)
+
+    def _record_pending_edits(self, db: Database, place: Place) -> None:
+        """Do nothing: the client's hooks send them."""
+
+    def _function_of(self, operation: Operation[..., Any]) -> Callable[..., Any]:
+        return operation.at_hub or operation.function
 
     def link(self) -> None:
         return None
@@ -71,7 +113,7 @@ class HostedSite(Site):
         raise BadInput("invalid_argument", message, "Give the project's id, or leave it out.")
 
     def is_paused(self) -> bool:
-        return self.visit.machine.is_paused if self.visit.machine else super().is_paused()
+        return self._machine.is_paused if self._machine else super().is_paused()
 
     def checkout(self) -> Checkout | None:
         return self._described or self._borrowed
@@ -83,10 +125,10 @@ class HostedSite(Site):
         db, own = self._shared, self._described
         clone = DescribedClone(db, own, forgiving=forgiving) if own else None
         named = self.project and NAME("project", self.project)
-        project = visiting.choose(db, self.visit.token, named, clone)
+        project = visiting.choose(db, self.token, named, clone)
         if clone:
             return db, visiting.of_clone(db, clone, project)
-        if self.visit.machine:
+        if self._machine:
             return db, visiting.existing(db, project)
         place = visiting.on_this_disk(db, project, self.home.folder)
         if place.checkout:
@@ -99,10 +141,10 @@ class HostedSite(Site):
         given: Mapping[str, object],
         fit: Callable[[Any], Any] = lambda result: result,
     ) -> R:
-        if operation.who == "operator" and not self.visit.token.is_operator:
+        if operation.who == "operator" and not self.token.is_operator:
             raise Refused(
                 "operator_only",
-                f"Only the operator can do this, and {self.visit.token.name} is an agent's token.",
+                f"Only the operator can do this, and {self.token.name} is an agent's token.",
                 "Ask the operator to do it.",
             )
         if operation.reach == "machine":
@@ -171,9 +213,7 @@ class Reception:
     @contextmanager
     def site(self, caller: Caller) -> Iterator[HostedSite]:
         with self._store_for(caller) as db:
-            visit = visits.Visit(self._admit(db, caller), caller.machine, caller.answers)
-            with visits.serving(visit):
-                yield HostedSite(self.home, db, visit, caller)
+            yield HostedSite(self.home, db, self._admit(db, caller), caller)
 
     def run(self, caller: Caller, operation: Operation[..., R], given: Mapping[str, object]) -> R:
         with self.site(caller) as site:

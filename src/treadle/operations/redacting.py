@@ -14,7 +14,7 @@ from treadle.operations import arguments as a
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.projects import resolve
-from treadle.remote import visits
+from treadle.request.context import RequestContext
 from treadle.store import departures
 from treadle.store.database import WHOLE_STORE, Database
 
@@ -85,10 +85,10 @@ def _in_project(board: Board, redactor: "Redactor") -> Iterator[Place]:
         yield {"project": project, "kind": kind, "id": name, "event": None}
 
 
-def _boards(db: Database, operator: Actor) -> list[Board]:
+def _boards(db: Database, context: RequestContext, operator: Actor) -> list[Board]:
     """Not of projects that have moved away, whose journals take no more events."""
-    places = (resolve.by_id(db, project) for project in resolve.ids(db))
-    return [Board(db, place, operator) for place in places if place]
+    places = (resolve.by_id(db, project) for project in resolve.ids(db, context))
+    return [Board(db, context, place, operator) for place in places if place]
 
 
 def _everywhere(
@@ -97,7 +97,7 @@ def _everywhere(
     """The store in one transaction, and then the runs' logs."""
     from treadle.runs.redaction import in_logs
 
-    boards = _boards(db, operator)
+    boards = _boards(db, site.context, operator)
     places: list[Place] = []
     with suppress(_RollBack), db.write(WHOLE_STORE, *(board.project for board in boards)):
         for board in boards:
@@ -106,7 +106,7 @@ def _everywhere(
             raise _RollBack
         db.erase_on_commit()
     for board in boards:
-        for run in in_logs(board, site.home, redactor, dry_run):
+        for run in in_logs(board, redactor, dry_run):
             places.append({"project": board.project, "kind": "run.log", "id": run, "event": None})
     return places
 
@@ -115,18 +115,18 @@ def _copy(kind: str, where: str, message: str) -> Copy:
     return {"kind": kind, "where": where, "message": message}
 
 
-def _left_in_store(db: Database, value: str | None) -> Iterator[Copy]:
+def _left_in_store(db: Database, context: RequestContext, value: str | None) -> Iterator[Copy]:
     """Ids and digests look like credentials, so only a given value is looked for again."""
     from treadle.store import erasing
 
     rows = db.query("SELECT * FROM projects")
-    moved = {row["id"] for row in rows if departures.has_left(row) and visits.covers(row["id"])}
+    moved = {row["id"] for row in rows if departures.has_left(row) and context.covers(row["id"])}
     for project in sorted(moved):
         message = "It has moved to a hub, and this closed copy is unchanged. Redact there too."
         yield _copy("moved_project", project, message)
     with db.read():
         found = set(erasing.remains(db, value.strip())) if value else set()
-    for column in sorted({c for p, c in found if p not in moved and visits.covers(p or "")}):
+    for column in sorted({c for p, c in found if p not in moved and context.covers(p or "")}):
         message = "It remains there in other capitals, or as part of a name, a path or a setting."
         yield _copy("store", column, message)
 
@@ -160,7 +160,7 @@ def _own_memory(site: Site) -> "Desk | None":
     from treadle.operations.memory_desk import Desk
 
     with suppress(TreadleError):
-        if not (visits.by_token() or (desk := Desk(site)).scope.is_shared):
+        if not (site.context.limiting_token or (desk := Desk(site)).scope.is_shared):
             return desk
     return None
 
@@ -206,18 +206,19 @@ def redact(
 ) -> Redaction:
     """Replace a value with a marker in every stored text of every project, for good."""
     db = site.existing_store()
-    operator = identity.identify(db, site.handle, site.tool_call, writes=True)
-    identity.require_operator(operator)
+    operator = identity.identify(db, site.context, site.handle, site.tool_call, writes=True)
     redactor = _redactor(db, value, detected)
     # Before the change, since finding the memory folder may take a question to a hub's caller.
     desk = _own_memory(site)
     elsewhere = (
         [_copy("hub", "the hub's machine", "Its backups and logs may hold it.")]
-        if visits.by_token()
+        if site.context.limiting_token
         else list(_on_disk(site, db, redactor))
     )
     places = _everywhere(site, db, operator, redactor, dry_run)
-    copies = [] if dry_run else [*_erase(site, db, places), *_left_in_store(db, value)]
+    copies = (
+        [] if dry_run else [*_erase(site, db, places), *_left_in_store(db, site.context, value)]
+    )
     if desk:
         entries, files = _in_memory(desk, redactor, dry_run)
         places, copies = places + entries, copies + files

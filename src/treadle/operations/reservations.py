@@ -5,18 +5,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, TypedDict
 
-from treadle.agents import surroundings
 from treadle.agents.enrolment import session_id
 from treadle.board.model import Board
 from treadle.claims import last_seen
 from treadle.errors import Refused, TreadleError
 from treadle.git import layout
 from treadle.git.layout import Checkout
-from treadle.home import RUN_TOKEN
 from treadle.hosts import HOSTS
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
-from treadle.remote import visits
 from treadle.text import some
 
 
@@ -32,9 +29,9 @@ def reservations_standing(board: Board) -> Standing:
     return {"items": last_seen.current(board), "is_of_clone": board.place.clone is not None}
 
 
-def after_claim(site: Site, task: Mapping[str, Any]) -> None:
+def after_claim(site: Site, result: Mapping[str, Any]) -> None:
     """Bring the clone's copy up to date, if the claim on this task is or was a reservation."""
-    checkout = None if visits.current() or RUN_TOKEN in os.environ else site.checkout()
+    checkout, task = site.own_checkout(), result.get("task", result)
     if checkout is None:
         return
     is_reserved = task["claim"] and task["claim"]["exclusive"]
@@ -77,10 +74,12 @@ def check_staged_by_last_seen(site: Site) -> None:
     if not (checkout and known):
         return
     sessions = [
-        session_id(h.name, surroundings.variable(h.session_variable)) for h in HOSTS.values()
+        session_id(h.name, site.context.client.variable(h.session_variable)) for h in HOSTS.values()
     ]
-    handle = (site.handle or surroundings.variable("TREADLE_AGENT")).removeprefix("@").lower()
-    staged, ancestors = staged_files(checkout, site.folder), surroundings.ancestors()
+    handle = (
+        (site.handle or site.context.client.variable("TREADLE_AGENT")).removeprefix("@").lower()
+    )
+    staged, ancestors = staged_files(checkout, site.folder), site.context.client.ancestors()
     for each in known:
         is_own = each.session in sessions or each.process in ancestors
         if (

@@ -1,7 +1,7 @@
 """Handing an agent's work on to a fresh session."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any, TypedDict
+from collections.abc import Iterable, Sequence
+from typing import Annotated, TypedDict
 
 from treadle import system
 from treadle.agents import actors, rotations
@@ -12,14 +12,13 @@ from treadle.errors import BadInput, NotFound, Refused
 from treadle.hosts import HOSTS, launch
 from treadle.operations import arguments as a
 from treadle.operations import rotation_context, rotation_starting, shapes
-from treadle.operations.declare import arguments_in, operation
+from treadle.operations.declare import Arguments, operation
 from treadle.operations.identity import whoami
 from treadle.operations.site import Site
-from treadle.remote import visits
 from treadle.text import timestamp
 
 _WORDS = a.Prose(100_000, lines=True)
-_UNWANTED = "none was wanted"
+_UNWANTED, _REPEATED = "none was wanted", "this request was made before"
 
 
 class Summary(TypedDict):
@@ -82,6 +81,7 @@ def _begin(site: Site, board: Board, handoff: rotations.Handoff) -> rotations.Ro
         raise Refused("rotated", message, "End your turn.")
     return rotations.begin(
         board.db,
+        board.context,
         board.project,
         actor,
         handoff,
@@ -92,21 +92,67 @@ def _begin(site: Site, board: Board, handoff: rotations.Handoff) -> rotations.Ro
     )
 
 
+def _start_words(found: Summary, project: str) -> list[str]:
+    return ["rotation", "start", found["id"], "--project", project]
+
+
+def _rotated(found: Summary, command: list[str], why_not: str | None) -> Rotated:
+    spelled = system.powershell_or_bash_command if system.IS_WINDOWS else system.shell_command
+    return {**found, "command": spelled(command), "opened": not why_not, "why_not": why_not}
+
+
 def _started(
     site: Site, found: Summary, project: str, *, is_new: bool, print_only: bool
 ) -> Rotated:
-    words, why_not = ["rotation", "start", found["id"], "--project", project], None
-    command = ["treadle", *words] if visits.current() else launch.command(site.home, *words)
-    if print_only or not is_new or visits.current():
-        why_not = _UNWANTED if is_new else "this request was made before"
-    else:
-        why_not = rotation_starting.open_window(site, found["id"], found["host"], command)
-    spelled = system.powershell_or_bash_command if system.IS_WINDOWS else system.shell_command
-    typed = spelled(command)
-    return {**found, "command": typed, "opened": not why_not, "why_not": why_not}
+    command = launch.command(site.home, *_start_words(found, project))
+    if print_only or not is_new:
+        return _rotated(found, command, _UNWANTED if is_new else _REPEATED)
+    why_not = rotation_starting.open_window(site, found["id"], found["host"], command)
+    return _rotated(found, command, why_not)
 
 
-@operation("site", "all", reach="both", writes=True)
+def _store_handoff(site: Site) -> tuple[Summary, bool]:
+    """Store the handoff in the call's arguments. Also returns whether it is new."""
+    board = site.board
+    rotation_context.require_session(
+        board.actor, "Ask the agent whose context is full to run `treadle rotate`."
+    )
+    if board.actor.host not in HOSTS:
+        message = f"Treadle does not know how to start a session of {board.actor.host}."
+        raise Refused("unknown_host", message, "Leave notes on your tasks, and release them.")
+    if not site.arguments["steps"]:
+        raise BadInput(
+            "invalid_argument",
+            "A handoff needs at least one next step.",
+            f"Run {bands.HOW_TO_ROTATE}.",
+            "Give steps, with the goal and what remains of it.",
+        )
+    begun: list[rotations.Rotation] = []
+
+    def write(arguments: Arguments) -> dict[str, str]:
+        texts = arguments["goal"], arguments["remaining"], list(arguments["steps"])
+        begun.append(_begin(site, board, rotations.Handoff(*texts)))
+        return {"id": begun[0].id}
+
+    written = site.write(site.arguments, lambda arguments: lambda: write(arguments))
+    found = _summary(rotations.get(board.db, board.project, written["id"]))
+    return found, bool(begun)
+
+
+def _rotate_at_hub(site: Site, **arguments: object) -> Rotated:
+    """Store the handoff. A hub opens no window, and names none of its own paths."""
+    found, is_new = _store_handoff(site)
+    command = ["treadle", *_start_words(found, site.board.project)]
+    return _rotated(found, command, _UNWANTED if is_new else _REPEATED)
+
+
+def _projects_of_waiting(board: Board, arguments: Arguments) -> list[str]:
+    return [each.event.project for each in rotations.waiting(board.db, board.actor)]
+
+
+@operation(
+    "site", "all", reach="both", writes=True, locks=_projects_of_waiting, at_hub=_rotate_at_hub
+)
 def rotate(
     site: Site,
     *,
@@ -117,37 +163,13 @@ def rotate(
     key: a.Key = None,
 ) -> Rotated:
     """Store a handoff and start a fresh session, which takes over your claims, mail and runs."""
-    arguments = arguments_in(locals())
     if link := site.link():
-        stored = site.forward(rotate, {**arguments, "print_only": True})
+        stored = site.forward(rotate, {**site.arguments, "print_only": True})
         project = link.binding.project or site.forward(whoami, {})["project"]
         is_new = stored["why_not"] == _UNWANTED or not key
         return _started(site, stored, project, is_new=is_new, print_only=print_only)
-    board, source = site.enter(writes=True)
-    rotation_context.require_session(
-        board.actor, "Ask the agent whose context is full to run `treadle rotate`."
-    )
-    if board.actor.host not in HOSTS:
-        message = f"Treadle does not know how to start a session of {board.actor.host}."
-        raise Refused("unknown_host", message, "Leave notes on your tasks, and release them.")
-    if not steps:
-        raise BadInput(
-            "invalid_argument",
-            "A handoff needs at least one next step.",
-            f"Run {bands.HOW_TO_ROTATE}.",
-            "Give steps, with the goal and what remains of it.",
-        )
-    begun: list[rotations.Rotation] = []
-
-    def write() -> dict[str, str]:
-        texts = arguments["goal"], arguments["remaining"], list(arguments["steps"])
-        begun.append(_begin(site, board, rotations.Handoff(*texts)))
-        return {"id": begun[0].id}
-
-    board.also_writes += [each.event.project for each in rotations.waiting(board.db, board.actor)]
-    written = site.write(rotate, board, source, arguments, lambda: write)
-    found = _summary(rotations.get(board.db, board.project, written["id"]))
-    return _started(site, found, board.project, is_new=bool(begun), print_only=print_only)
+    found, is_new = _store_handoff(site)
+    return _started(site, found, site.board.project, is_new=is_new, print_only=print_only)
 
 
 @operation("read", "all")
@@ -176,13 +198,13 @@ def rotation_show(
     raise NotFound("no_such_rotation", message, "Name one from `treadle rotation list`.")
 
 
-def _hold_projects(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+def _hold_projects(board: Board, arguments: Arguments) -> Iterable[str]:
     from treadle.sessions import succession
 
-    board.also_writes += succession.projects_to_hold(board, arguments["token"])
+    return succession.projects_to_hold(board, arguments["token"])
 
 
-@operation("write", "all", prepare=_hold_projects)
+@operation("write", "all", locks=_hold_projects)
 def rotation_accept(board: Board, token: Annotated[str, a.NAME], *, key: a.Key = None) -> TakenOver:
     """Take over as a successor whose hooks did not do so. The token is in your first prompt."""
     from treadle.sessions import succession
@@ -198,5 +220,5 @@ def rotation_cancel(board: Board, id: a.RotationId, *, key: a.Key = None) -> Sum
     if board.actor.id not in (OPERATOR, found.event.actor):
         message = f"Only {found.event.handle} or the operator can cancel {found.id}."
         raise Refused("not_yours", message, "Ask the user.")
-    rotations.close(board.db, found, board.actor, rotations.CANCELLED)
+    rotations.close(board.db, board.context, found, board.actor, rotations.CANCELLED)
     return _summary(found)

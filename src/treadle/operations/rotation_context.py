@@ -10,7 +10,6 @@ from treadle.operations import arguments as a
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.projects import config
-from treadle.remote import visits
 from treadle.store import journal
 
 
@@ -44,8 +43,6 @@ def context(
     """How many tokens a context holds, and its band: ok, warn, force or hard."""
     if transcript is None and site.link():
         return site.forward(context, {"window": window})
-    if transcript is not None and visits.current():
-        raise site.needs_machine("the measuring of a named transcript")
     if transcript is not None:
         path = site.path(transcript)
         reading, orchestrator = (
@@ -53,8 +50,8 @@ def context(
             None,
         )
     else:
-        board, _ = site.enter(writes=False, who="anyone")
-        reading = bands.of_session(board.actor, board.settings, window)
+        board = site.board
+        reading = bands.of_session(site.context, board.actor, board.settings, window)
         orchestrator = board.actor.role == ORCHESTRATOR
     return {
         "tokens": reading.usage.tokens,
@@ -76,5 +73,5 @@ def orchestrate(board: Board, *, off: bool = False, key: a.Key = None) -> Role:
         raise board.bar_to_new_work
     if role != actor.role:
         board.db.update("actors", {"id": actor.id}, role=role)
-        journal.append(board.db, board.project, actor, "agent.role", {"role": role})
+        journal.append(board.db, board.project, board.author, "agent.role", {"role": role})
     return {"handle": actor.handle, "orchestrator": not off}

@@ -5,6 +5,7 @@ import shutil
 from typing import TypedDict
 
 from treadle.agents import actors, rotations
+from treadle.board.model import Board
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import locate
 from treadle.home import default_folder
@@ -13,7 +14,7 @@ from treadle.operations import arguments as a
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.projects import config, resolve
-from treadle.remote import binding, checkouts, visits
+from treadle.remote import binding, checkouts
 
 _FOR_THE_WINDOW = (
     *("TREADLE_DATABASE_URL", "TREADLE_URL", "TREADLE_TOKEN"),
@@ -84,27 +85,39 @@ def _start_from_hub(site: Site, bound: binding.Binding, id: str) -> Successor:
     return {"command": [*program, prompt], "folder": folder, "environment": environment}
 
 
-@operation("site", reach="both")
+def _find_waiting(board: Board, id: str) -> rotations.Rotation:
+    from treadle.runs import door
+
+    door.require_no_run(board)
+    found = rotations.get(board.db, board.project, id)
+    rotations.require_waiting(found)
+    return found
+
+
+def _start_at_hub(site: Site, id: str) -> Successor:
+    """Return the host's name, the prompt and the client's own folder, for `_start_from_hub`."""
+    from treadle.sessions import kickoff
+
+    found, client = _find_waiting(site.board, id), site.context.client
+    agent = actors.get(site.board.db, found.event.actor)
+    agent.require_open_to_caller(site.context)  # the prompt has its token
+    is_clients = checkouts.is_afar(found.folder) and client.has(found.folder)
+    return {
+        "command": [found.host, kickoff.prompt(found, HOSTS[found.host])],
+        "folder": checkouts.plain(found.folder) if is_clients else "",
+        "environment": {},
+    }
+
+
+@operation("site", reach="both", at_hub=_start_at_hub)
 def rotation_start(site: Site, id: a.RotationId) -> Successor:
     """How to start a waiting rotation's successor. A variable that is null must be unset."""
-    from treadle.runs import door
     from treadle.sessions import kickoff
 
     if link := site.link():
         return _start_from_hub(site, link.binding, id)
-    board, _ = site.enter(writes=False)
-    door.require_no_run(board)
-    found = rotations.get(board.db, board.project, id)
-    rotations.require_waiting(found)
-    if visits.current():
-        actors.get(board.db, found.event.actor).require_open_to_caller()  # the prompt has its token
-        folder = checkouts.plain(found.folder) if checkouts.is_callers(found.folder) else ""
-        command = [found.host, kickoff.prompt(found, HOSTS[found.host])]
-        return {
-            "command": command,
-            "folder": folder if visits.from_afar() else "",
-            "environment": {},
-        }
+    board = site.board
+    found = _find_waiting(board, id)
     if not (os.path.isdir(found.folder) or board.place.clone):
         message = f"{found.folder}, where {found.id} was begun, is gone."
         raise BadInput("no_such_folder", message, "Run this in another checkout of the project.")

@@ -108,15 +108,15 @@ def run_show(
     full: Annotated[bool, "with its plan and history"] = False,
 ) -> RunDetail:
     """A run's state, findings and cost, and the gates it still owes."""
-    board, _ = site.enter(writes=False)
+    board = site.board
     with suppress(TreadleError):  # where no worker runs, this is how a merge on GitHub is noticed
-        pulls.follow(board, site.home, [model.get(board, run)])
+        pulls.follow(board, [model.get(board, run)])
     with suppress(TreadleError):
-        cleaning.save_fix(board, site.home, model.get(board, run))
+        cleaning.save_fix(board, model.get(board, run))
     found = model.get(board, run)
-    tip, events = workspace.latest(board, site.home, found), model.events(board, found)
+    tip, events = workspace.latest(board, found), model.events(board, found)
     gates, report = _gates(board, found, tip, events), lifecycle.report(board, found)
-    worktree = Workspace(board, site.home, found.id).worktree
+    worktree = Workspace(board, found.id).worktree
     return {
         **run_shapes.run(board, found),
         "head": tip,
@@ -126,6 +126,6 @@ def run_show(
         "launches": [_launch(row) for row in spending.launches(board, [found.num])],
         "worktree": worktree if os.path.isdir(worktree) else None,
         "workers": shifts.workers_for(board, found),
-        "plan": plan_shapes.plan(found.plan, found.digest, site.home) if full else None,
+        "plan": plan_shapes.plan(found.plan, found.digest, site.context) if full else None,
         "history": [_step(event) for event in events] if full else None,
     }

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, cast
 
+from treadle.backoff import Backoff
 from treadle.board.model import Board, task_id
 from treadle.operations import run_details, run_shapes
-from treadle.operations.declare import Operation
+from treadle.operations.declare import Arguments, Operation
 from treadle.operations.site import Site
 from treadle.operations.watchers import AtWork
-from treadle.remote import checkouts, visits
+from treadle.remote import checkouts
 from treadle.runs import model, shifts, single, workspace
 from treadle.runs.model import Run
 from treadle.runs.owners import Patrons
@@ -18,26 +19,24 @@ from treadle.runs.purse import Purse
 from treadle.runs.worker import Worker
 
 NO_WORKER = "no_worker"
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2
+_POLLING = Backoff(0.1, 2, factor=1.5)
 _UNATTENDED = 30
 """Seconds. A worker that was started for one run is on no list until it has taken that."""
 _OF_A_RUN = run_shapes.Run.__required_keys__
 
-Change = Callable[[Board], Callable[[], Run]]
+Change = Callable[[Board, Arguments], Callable[[], Run]]
 """Reads what it needs from git, and returns what is then done inside the transaction."""
 
 
-def commit(
-    site: Site, operation: Operation[..., Any], arguments: dict[str, Any], change: Change
-) -> tuple[Board, Run]:
+def commit(site: Site, arguments: Arguments, change: Change) -> tuple[Board, Run]:
     """A repeat under the same key finds the same run, as it is by then."""
-    board, source = site.enter(writes=True, who=operation.who)
+    board = site.board
 
-    def begin() -> Callable[[], dict[str, int]]:
-        write = change(board)
+    def begin(tidied: Arguments) -> Callable[[], dict[str, int]]:
+        write = change(board, tidied)
         return lambda: {"num": write().num}
 
-    return board, model.get(board, site.write(operation, board, source, arguments, begin)["num"])
+    return board, model.get(board, site.write(arguments, begin)["num"])
 
 
 @contextmanager
@@ -45,7 +44,7 @@ def worker_for(
     site: Site, board: Board, patrons: Patrons, budget: float | None = None
 ) -> Iterator[tuple[Worker, Callable[[], None]]]:
     """A worker in this process, and what shows the site's watcher how it is getting on."""
-    worker = Worker(board, site.home, patrons, Purse(budget), site.watcher.say)
+    worker = Worker(board, patrons, Purse(budget), site.watcher.say)
 
     def tick() -> None:
         at_work: list[AtWork] = [
@@ -67,11 +66,11 @@ def worker_for(
 
 def _clone_for_worker(site: Site, board: Board, run: Run) -> str | None:
     """Where a worker may be started for this run. A team's hub lends its machine to no token."""
-    if site.home.database_url and visits.by_token():
+    if site.home.database_url and site.context.limiting_token:
         return None
     if not Patrons.of(board, site.home).include(run):
         return None
-    repository = workspace.clone_for(board, site.home, run)
+    repository = workspace.clone_for(board, run)
     return repository.root if repository else None
 
 
@@ -97,7 +96,7 @@ def _leave_to_others(board: Board, seen: Run) -> None:
 
 def _watch(site: Site, look: Callable[[], run_details.RunDetail]) -> run_shapes.Run:
     """While another's worker has the run, or one is on duty that will take it."""
-    told, pause, attended = None, _FIRST_PAUSE, time.monotonic()
+    told, delays, attended = None, iter(_POLLING), time.monotonic()
     while True:
         seen = look()
         if seen["has_worker"] or seen["workers"]:
@@ -107,37 +106,31 @@ def _watch(site: Site, look: Callable[[], run_details.RunDetail]) -> run_shapes.
             return cast(run_shapes.Run, {k: v for k, v in seen.items() if k in _OF_A_RUN})
         if (news := seen["state"] if seen["has_worker"] else "waits for a worker") != told:
             site.watcher.say(seen["id"], told := news)
-        time.sleep(pause)
-        pause = min(pause * 1.5, _LONGEST_PAUSE)
+        time.sleep(next(delays))
 
 
 def _drive(site: Site, board: Board, run: Run, root: str, *, detach: bool) -> None:
     if run.reason == NO_WORKER:  # as the hub thought
         _note(board, run, None, None)
     if detach:
-        single.detach(board, site.home, run, root)
+        single.detach(board, run, root)
     elif site.owns_process and board.place.clone and board.place.clone.main == root:
         with worker_for(site, board, Patrons.of(board, site.home)) as (worker, tick):
             single.drive(worker, run.num, tick)
         site.was_interrupted = worker.was_interrupted
     else:
-        single.delegate(board, site.home, run, root)
-
-
-def _never_waits(site: Site) -> bool:
-    """An MCP call would hold up the agent's other calls for an hour, and a hub its thread."""
-    return bool(site.tool_call or visits.current())
+        single.delegate(board, run, root)
 
 
 def carry_on(site: Site, board: Board, run: Run, *, detach: bool) -> run_shapes.Run:
     """With a worker of this machine's if it may have one, or else with whoever is on duty."""
-    detach = detach or _never_waits(site)
+    detach = detach or not site.can_wait
     if run.step is not None and (root := _clone_for_worker(site, board, run)):
         _drive(site, board, run, root, detach=detach)
     elif run.step is not None:
         _leave_to_others(board, run)
         if not detach:
-            return _watch(site, lambda: run_details.run_show.function(site, run.id))
+            return _watch(site, lambda: site.run_here(run_details.run_show, {"run": run.id}))
     return run_shapes.run(board, model.get(board, run.num))
 
 
@@ -148,9 +141,9 @@ def through_hub(site: Site, operation: Operation[..., Any], given: dict[str, Any
         return queued
     for warning in queued.get("warnings", ()):
         site.watcher.say(None, f"warning: {warning}")
-    detach, name = given["detach"] or _never_waits(site), queued["id"]
+    detach, name = given["detach"] or not site.can_wait, queued["id"]
     if site.home.database_url and queued["needs_worker"]:
-        board, _ = site.enter(writes=True)
+        board = site.board
         return queued | carry_on(site, board, model.get(board, name), detach=detach)
     if detach:
         return queued

@@ -17,6 +17,7 @@ from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.projects import resolve
 from treadle.projects.resolve import Place
+from treadle.request.context import RequestContext
 from treadle.store import departures
 from treadle.store.database import Database
 
@@ -43,11 +44,12 @@ def holds(root: str, path: str) -> bool:
 
 class RunScope:
     def __init__(self, home: Home, project: str, main: str, checkouts: Sequence[str]) -> None:
+        self.context = RequestContext.local(home)
         self.home, self.project, self._main, self._own = home, project, main, checkouts
 
     def caller(self, db: Database | None) -> tuple[Database, Actor]:
         """The store and the run in it. Refuses once the run's token has stopped working."""
-        if db and (actor := runs.caller(db)):
+        if db and (actor := runs.caller(db, self.context)):
             return db, actor
         raise runs.without_token()
 

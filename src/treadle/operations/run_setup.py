@@ -68,7 +68,7 @@ def _how_to_get_checks(target: Target, tried: list[Tried]) -> str:
 
 def write(site: Site, proposal: Proposal) -> Proposal:
     """Add what was proposed to the settings file."""
-    target = Target.of(site.enter(writes=False, who="operator")[0], site.home, fetch=False)
+    target = Target.of(site.enter(writes=False, who="operator"), fetch=False)
     committed = files.decode(target.repository.file(target.commit, PATH) or b"", PATH)
     lane = {"lane": proposal["lane"]} if proposal["lane"] else {}
     settings_file.add(proposal["path"], {"checks": proposal["checks"], "run": lane}, committed)
@@ -80,12 +80,14 @@ def run_init(
     site: Site, *, yes: Annotated[bool, "write the settings, and not only propose them"] = False
 ) -> Proposal:
     """Find how the repository is tested, try that on the target, and propose it as checks."""
-    board, _ = site.enter(writes=True, who="operator")
+    board = site.enter(writes=True)
     usability.require_version()
-    target = Target.of(board, site.home)
+    target = Target.of(board)
     path = config_path(target.repository.root)
     # The file is about to be committed, so any `setup` that the user has just added counts.
-    current = settings_in(site.home, target.checkout) if os.path.exists(path) else target.settings
+    current = (
+        settings_in(site.context, target.checkout) if os.path.exists(path) else target.settings
+    )
     found = trials.run(board, target, current.bench(), lambda words: site.watcher.say(None, words))
     tried = [cast(Tried, asdict(trial)) for trial in found]
     checks = {trial.name: trial.command for trial in found if trial.outcome == "passed"}

@@ -2,7 +2,6 @@
 
 from treadle.agents import actors
 from treadle.board.model import Board, task_id
-from treadle.home import Home
 from treadle.operations import shapes
 from treadle.operations.shapes import RunsOverview, Shift, Usage
 from treadle.runs import model, spending, summary
@@ -70,7 +69,7 @@ def run(board: Board, found: model.Run) -> Run:
     }
 
 
-def overview(board: Board, home: Home) -> RunsOverview:
+def overview(board: Board) -> RunsOverview:
     found = summary.Summary(board)
     work: Shift | None = None
     if shift := found.shift:
@@ -86,7 +85,7 @@ def overview(board: Board, home: Home) -> RunsOverview:
         "since": timestamp(found.since),
         "states": dict(found.states),
         "reasons": dict(found.reasons),
-        "disk_bytes": summary.disk(board, home),
+        "disk_bytes": summary.disk(board),
         "work": work,
         **usage(found.usage),
     }

@@ -8,7 +8,7 @@ from treadle.board.model import Board
 from treadle.claims import touches as typed_paths
 from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_driving, run_shapes
-from treadle.operations.declare import arguments_in, is_dry_run, operation
+from treadle.operations.declare import is_dry_run, operation
 from treadle.operations.site import Site
 from treadle.runs import custody, door, grounds, model, planning, prompts, spending
 from treadle.runs import plan as plans
@@ -48,14 +48,14 @@ class _Request:
     def draft(self, board: Board) -> tuple[Grounds, plans.Plan]:
         door.require_no_run(board)
         given = {field.name: self.arguments[field.name] for field in fields(Wishes)}
-        task, home = board.get(self.arguments["task"]), self.site.home
+        task = board.get(self.arguments["task"])
         checkout = clone_of(board.place).checkout
         given["touches"] = tuple(
-            typed_paths.normalise(given["touches"], checkout, self.site.folder)
+            typed_paths.normalise(board.context, given["touches"], checkout, self.site.folder)
         )
         wishes = Wishes(**given)
-        found = grounds.of_caller(board, home, planning.request(board, home, task, wishes))
-        plan = planning.draft(board, home, found, task, wishes)
+        found = grounds.of_caller(board, planning.request(board, task, wishes))
+        plan = planning.draft(board, found, task, wishes)
         self.warnings = [*found.warnings]
         if not (plan.bench.checks or plan.read_only):
             untested = f"{found.target} has no checks, so nothing will test this work."
@@ -65,12 +65,12 @@ class _Request:
         return found, plan
 
     def dry_run(self) -> DryRun:
-        board, _ = self.site.enter(writes=False)
+        board = self.site.board
         _, plan = self.draft(board)
         door.admit(board, plan)
         return {
             "dry_run": True,
-            **plan_shapes.plan(plan, plans.digest(plans.encode(plan)), self.site.home),
+            **plan_shapes.plan(plan, plans.digest(plans.encode(plan)), self.site.context),
             "prompt": prompts.for_agent(plan, [], []) if plan.lane else None,
             "warnings": self.warnings,
         }
@@ -81,7 +81,7 @@ class _Request:
         def write() -> Run:
             door.admit(board, plan)
             spending.require_unpaused(board, [lane.name for lane in plan.lanes()], self.site.home)
-            run = door.stage(board, self.site.home, plan, found)
+            run = door.stage(board, plan, found)
             if fire:
                 door.fire(board, run)
                 custody.reserve_paths(board, run)
@@ -106,14 +106,14 @@ def run_stage(
     key: a.Key = None,
 ) -> Staged | DryRun:
     """Fix a run's prompt, lane, base and gates under a digest. It starts and claims nothing."""
-    arguments = arguments_in(locals())
+    arguments = site.arguments
     request = _Request(site, arguments)
     if dry_run:
         return request.dry_run()
     board, run = run_driving.commit(
-        site, run_stage, arguments, lambda board: request.staging(board, fire=False)
+        site, arguments, lambda board, _: request.staging(board, fire=False)
     )
-    plan = plan_shapes.plan(run.plan, run.digest, site.home)
+    plan = plan_shapes.plan(run.plan, run.digest, site.context)
     return {**run_shapes.run(board, run), "plan": plan, "warnings": request.warnings}
 
 
@@ -148,14 +148,14 @@ def run_start(
     key: a.Key = None,
 ) -> Started | DryRun:
     """Have an agent do a task in its own worktree, then check and review it. May cost money."""
-    arguments = arguments_in(locals())
+    arguments = site.arguments
     if site.link():
         return cast(Started | DryRun, run_driving.through_hub(site, run_start, arguments))
     request = _Request(site, arguments)
     if dry_run:
         return request.dry_run()
     board, run = run_driving.commit(
-        site, run_start, arguments, lambda board: request.staging(board, fire=True)
+        site, arguments, lambda board, _: request.staging(board, fire=True)
     )
     for warning in request.warnings:
         site.watcher.say(None, f"warning: {warning}")

@@ -11,7 +11,7 @@ from treadle.errors import TreadleError
 from treadle.git import usability
 from treadle.operations import arguments as a
 from treadle.operations import run_driving, run_shapes
-from treadle.operations.declare import Operation, operation
+from treadle.operations.declare import Arguments, Operation, operation
 from treadle.operations.site import Site
 from treadle.runs import cleaning, lifecycle, model, pulls, steering, summary, workspace
 from treadle.runs.model import Run
@@ -51,7 +51,7 @@ def _steer(
     site: Site,
     steering_operation: Operation[..., Any],
     given: dict[str, Any],
-    rule: Callable[[Board, Run, _Tip], None],
+    rule: Callable[[Board, Run, _Tip, Arguments], None],
     detach: bool,
     prepare: Callable[[Board, Run], None] | None = None,
     **more: object,
@@ -60,23 +60,23 @@ def _steer(
         forwarded = {**given, **more, "detach": detach}
         return cast(run_shapes.Run, run_driving.through_hub(site, steering_operation, forwarded))
 
-    def change(board: Board) -> Callable[[], Run]:
-        cleaning.save_fix(board, site.home, model.get(board, given["run"]))
+    def change(board: Board, arguments: Arguments) -> Callable[[], Run]:
+        cleaning.save_fix(board, model.get(board, given["run"]))
         seen = model.get(board, given["run"])
         with suppress(TreadleError):  # GitHub's absence is reported by the step that needs it
-            pulls.follow(board, site.home, [seen])
+            pulls.follow(board, [seen])
         if prepare:
             prepare(board, model.get(board, seen.num))
         tip, tree = _tip(site, board, seen)
 
         def write() -> Run:
             run = model.get(board, seen.num)
-            rule(board, run, _Tip(tip if run.head == seen.head else run.head, tree))
+            rule(board, run, _Tip(tip if run.head == seen.head else run.head, tree), arguments)
             return run
 
         return write
 
-    board, run = run_driving.commit(site, steering_operation, given, change)
+    board, run = run_driving.commit(site, given, change)
     return run_driving.carry_on(site, board, run, detach=detach)
 
 
@@ -95,10 +95,10 @@ def merge(
     ownership.override(force, reason)
     given = {"run": run, "head": head, "reason": reason, "key": key}
 
-    def rule(board: Board, found: Run, tip: _Tip) -> None:
+    def rule(board: Board, found: Run, tip: _Tip, arguments: Arguments) -> None:
         if head:
             steering.require_head(found, tip.commit, head.lower())
-        steering.merge(board, found, tip.commit, reason)
+        steering.merge(board, found, tip.commit, arguments["reason"])
 
     return _steer(site, merge, given, rule, detach, force=force)
 
@@ -115,14 +115,14 @@ def run_revise(
     """Send a run's work back to its agent with a comment, for one more round on its branch."""
     given = {"run": run, "comment": comment, "key": key}
 
-    def rule(board: Board, found: Run, _: _Tip) -> None:
-        steering.revise(board, found, str(given["comment"]))
+    def rule(board: Board, found: Run, _: _Tip, arguments: Arguments) -> None:
+        steering.revise(board, found, arguments["comment"])
 
     def withdraw(board: Board, found: Run) -> None:
         """Or GitHub would merge the work that is being sent back."""
         if lifecycle.is_in_merge_queue(board, found):
             steering.require_revisable(board, found)
-            pulls.withdraw(board, site.home, found)
+            pulls.withdraw(board, found)
 
     return _steer(site, run_revise, given, rule, detach, withdraw)
 
@@ -133,7 +133,7 @@ def run_recheck(
 ) -> run_shapes.Run:
     """Take a run's branch, as it is now, through the gates that it still owes."""
 
-    def rule(board: Board, found: Run, tip: _Tip) -> None:
+    def rule(board: Board, found: Run, tip: _Tip, _: Arguments) -> None:
         steering.recheck(board, found, *tip)
 
     return _steer(site, run_recheck, {"run": run, "key": key}, rule, detach)
@@ -150,24 +150,24 @@ def run_cancel(
     """End a run and its processes. Its work stays on its branch, and its task is free again."""
     given = {"run": run, "reason": reason, "key": key}
 
-    def change(board: Board) -> Callable[[], Run]:
+    def change(board: Board, arguments: Arguments) -> Callable[[], Run]:
         if lifecycle.is_in_merge_queue(board, seen := model.get(board, run)):
             with suppress(TreadleError):  # it may have been merged by now
-                pulls.follow(board, site.home, [seen])
+                pulls.follow(board, [seen])
         steering.require_cancellable(board, seen := model.get(board, run))
-        withdrawal = pulls.try_to_withdraw(board, site.home, seen)
+        withdrawal = pulls.try_to_withdraw(board, seen)
 
         def write() -> Run:
             found = model.get(board, seen.num)
-            steering.cancel(board, found, given["reason"], withdrawal)
+            steering.cancel(board, found, arguments["reason"], withdrawal)
             return found
 
         return write
 
-    board, found = run_driving.commit(site, run_cancel, given, change)
+    board, found = run_driving.commit(site, given, change)
     # On a repeat it may have been revived. Elsewhere, its own worker does this as it stops.
     if found.ended_at and workspace.is_at_hand(site.home, found):
-        cleaning.save_leftovers(board, site.home, found)
+        cleaning.save_leftovers(board, found)
     return run_shapes.run(board, model.get(board, found.num))
 
 
@@ -179,21 +179,21 @@ def run_clean(
     logs: Annotated[bool, "also the logs of runs that have no worktree left"] = False,
 ) -> Cleaned:
     """Remove the worktrees and branches of merged runs. No unmerged work is ever deleted."""
-    board, _ = site.enter(writes=False, who="operator")
+    board = site.board
     if (clone := workspace.callers_clone(board.place)) and clone.checkout.has_git:
         usability.require_trusted(clone.checkout.root)  # or every run would pass for unmerged
-    before = summary.disk(board, site.home)
-    cleaning.clear_abandoned(board, site.home)
+    before = summary.disk(board)
+    cleaning.clear_abandoned(board)
     removed: list[str] = []
     kept: list[Kept] = []
     tips = Tips()
-    for run, space in cleaning.with_folders(board, site.home):
+    for run, space in cleaning.with_folders(board):
         had_worktree = os.path.isdir(space.worktree)
-        if why := cleaning.clean(board, site.home, run, tips, unmerged=unmerged, logs=logs):
+        if why := cleaning.clean(board, run, tips, unmerged=unmerged, logs=logs):
             kept.append({"run": run.id, "worktree": space.worktree, "why": why})
         elif had_worktree:
             removed.append(run.id)
-    after = summary.disk(board, site.home)
+    after = summary.disk(board)
     return {
         "removed": removed,
         "kept": kept,

@@ -62,9 +62,9 @@ def run_list(
     offset: a.Offset = 0,
 ) -> shapes.Page[run_shapes.Run]:
     """The project's runs, newest first."""
-    board, _ = site.enter(writes=False)
+    board = site.board
     with suppress(TreadleError):
-        pulls.follow(board, site.home, model.unfinished(board, "pr IS NOT NULL"))
+        pulls.follow(board, model.unfinished(board, "pr IS NOT NULL"))
     with board.db.read():
         wanted = {"task": task and board.get(task).num, "state": state}
         wanted = {name: value for name, value in wanted.items() if value}
@@ -102,14 +102,14 @@ def run_logs(
     """Up to 1 MB of a run's log. The `offset` that comes back is where to read on."""
     if _goes_to_hub(site):
         return site.forward(run_logs, {"run": run, "offset": offset})
-    board, _ = site.enter(writes=False)
+    board = site.board
     found = model.get(board, run)
     is_live = found.step is not None and (
         found.state == model.QUEUED or model.has_worker(board, found)
     )
     stored, skipped, more = mirror.StoredLog(board, found), 0, False
     if workspace.is_of_machine(site.home, found) and stored.is_one_file():
-        data, more = _from_file(Workspace(board, site.home, found.id).log, offset)
+        data, more = _from_file(Workspace(board, found.id).log, offset)
     else:
         data, skipped = stored.read(offset)
     return {
@@ -127,12 +127,12 @@ def run_diff(site: Site, run: a.RunId, *, stat: Annotated[bool, "only a summary"
     """What a run's branch changes against its base, with credentials masked."""
     if _goes_to_hub(site):
         return site.forward(run_diff, {"run": run, "stat": stat})
-    board, _ = site.enter(writes=False)
+    board = site.board
     with suppress(TreadleError):
-        cleaning.save_fix(board, site.home, model.get(board, run))
+        cleaning.save_fix(board, model.get(board, run))
     found = model.get(board, run)
     if workspace.is_at_hand(site.home, found):
-        tip = workspace.latest(board, site.home, found)
+        tip = workspace.latest(board, found)
         diff = diffs.read(workspace.repository_of(board, found), found, tip, stat=stat)
     else:
         diff = mirror.stored_diff(board, found, stat=stat)
@@ -149,11 +149,11 @@ def run_diff(site: Site, run: a.RunId, *, stat: Annotated[bool, "only a summary"
 @operation("site", "all")
 def run_lanes(site: Site) -> shapes.Page[LaneState]:
     """The lanes that a run can use, and which are paused for want of quota."""
-    board, _ = site.enter(writes=False)
-    settings, paused = grounds.callers_settings(board, site.home), spending.paused(board, site.home)
+    board = site.board
+    settings, paused = grounds.callers_settings(board), spending.paused(board, site.home)
     items: list[LaneState] = [
         {
-            **plan_shapes.lane(settings.lane(name), "write", site.home, settings.bench()),
+            **plan_shapes.lane(settings.lane(name), "write", site.context, settings.bench()),
             "default": name == settings.default_lane(),
             "paused_until": timestamp(paused[name]) if name in paused else None,
         }

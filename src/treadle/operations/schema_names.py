@@ -48,6 +48,7 @@ from treadle.operations import (
     tasks,
     teams,
     transfer,
+    transfer_store,
     working,
 )
 from treadle.runs import isolation
@@ -97,7 +98,7 @@ SCHEMA_TYPES: dict[str, Any] = {
     "HorizonPlan": horizon_shapes.Plan,
     "HubStatus": hubs.HubStatus,
     "Identity": identity.Identity,
-    "Imported": transfer.Imported,
+    "Imported": transfer_store.Imported,
     "IsolationStatus": isolation.Status,
     "Judgement": horizon_shapes.Judgement,
     "Lane": plan_shapes.Lane,
@@ -138,7 +139,7 @@ SCHEMA_TYPES: dict[str, Any] = {
     "Redaction": redacting.Redaction,
     "Related": claims.Related,
     "Released": claims.Released,
-    "Remark": transfer.Remark,
+    "Remark": transfer_store.Remark,
     "Report": agents.Report,
     "Request": mail_shapes.Request,
     "Restored": stores.Restored,

@@ -14,9 +14,9 @@ from treadle.git import layout
 from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
-from treadle.operations.site import Site, no_store
+from treadle.operations.locator import no_store
+from treadle.operations.site import Site
 from treadle.projects import config, homes, marker, register, resolve
-from treadle.remote import visits
 from treadle.store import backup as backups
 from treadle.store import journal
 from treadle.store.database import VERSION, WHOLE_STORE, Database
@@ -65,24 +65,34 @@ class Restored(Copied):
     kept: list[Kept]
 
 
-def _init_on_hub(site: Site, wanted: str | None) -> Project:
+def _wanted_id(site: Site, id: str | None) -> str | None:
+    wanted = id or site.project
+    if wanted is not None:
+        config.checked_id(wanted)
+    return wanted
+
+
+def _init_on_hub(site: Site, id: str | None) -> Project:
     """Any token of a project may add a clone to it. Only an operator's makes the project."""
-    site.project = wanted
+    site.project = _wanted_id(site, id)
     db, checkout, created = site.existing_store(), site.checkout(), False
     try:
         site.locate()
     except NotFound as error:
         project = str(error.details["project"])
-        actor = identity.identify(db, site.handle, site.tool_call, writes=True)
+        actor = identity.identify(db, site.context, site.handle, site.tool_call, writes=True)
         if actor.kind != OPERATOR:
             raise
         with db.write(WHOLE_STORE):
             if created := resolve.by_id(db, project) is None:
-                register.create(db, project, checkout.name() if checkout else project, actor)
-    board, source = site.enter(writes=False, who="anyone")
-    if source.is_news:
-        with db.write(board.project):
-            source.publish(db, board.actor)
+                register.create(
+                    db,
+                    project,
+                    checkout.name() if checkout else project,
+                    actor.as_author(site.context),
+                )
+    board = site.board
+    site.publish_workflow()
     return {
         "id": board.project,
         "created": created,
@@ -92,12 +102,10 @@ def _init_on_hub(site: Site, wanted: str | None) -> Project:
     }
 
 
-@operation("site", reach="both", who="anyone", needs_project=False)
+@operation("site", reach="both", who="anyone", needs_project=False, at_hub=_init_on_hub)
 def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
     """Make this repository a project, or add it to the project `id`. Repeating it is harmless."""
-    wanted = id or site.project
-    if wanted is not None:
-        config.checked_id(wanted)
+    wanted = _wanted_id(site, id)
     if link := site.link():
         if not link.binding.covers_folder:
             message = f"{wanted} is a project for the hub at {link.binding.url}."
@@ -107,13 +115,13 @@ def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
             message = f"This repository belongs to {link.binding.project} at {link.binding.url}."
             raise Refused("already_initialised", message, "Run `treadle hub logout` first.")
         return {**site.forward(init, {"id": wanted}), "store": link.binding.url}
-    if visits.current():
-        return _init_on_hub(site, wanted)
     innermost = layout.locate(site.folder, site.home.folder)  # so a submodule can be made a project
     checkout = innermost or register.start_without_git(site.folder, wanted)
     db = site.existing_store(create=True)
-    actor = identity.identify(db, site.handle, site.tool_call, writes=True)
-    place, created = register.init(db, checkout, site.home, wanted, actor)
+    actor = identity.identify(db, site.context, site.handle, site.tool_call, writes=True)
+    place, created = register.init(
+        db, checkout, site.context, wanted, actor.as_author(site.context)
+    )
     homes.note(db, place.project, site.home)
     return {
         "id": place.project,

@@ -1,6 +1,6 @@
 """Adding, finding and changing tasks."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from treadle.board import aliases, changes, editing, handoffs, limits, ownership, relations
 from treadle.board.editing import Edit
@@ -9,7 +9,8 @@ from treadle.board.model import Board
 from treadle.errors import Refused
 from treadle.operations import arguments as a
 from treadle.operations import petition_shapes, shapes
-from treadle.operations.declare import operation
+from treadle.operations.declare import Arguments, operation
+from treadle.operations.reservations import after_claim
 from treadle.projects import sources
 from treadle.text import with_lf
 
@@ -26,9 +27,9 @@ class TaskDetail(shapes.Task):
     history: list[shapes.Change]
 
 
-def resolve_source(board: Board, folder: str, arguments: dict[str, Any]) -> None:
-    if arguments["source"]:
-        arguments["source"] = sources.resolve(board.db, board.place, arguments["source"])
+def resolve_source(board: Board, folder: str, arguments: Arguments) -> Arguments:
+    source = arguments["source"]
+    return {"source": source and sources.resolve(board.db, board.context, board.place, source)}
 
 
 @operation("write", "treadle", prepare=resolve_source, adds_only=True)
@@ -130,7 +131,7 @@ def _unless_withheld(name: str, text: str, stored: str) -> str:
     )
 
 
-@operation("write", "treadle", prepare=resolve_source)
+@operation("write", "treadle", prepare=resolve_source, after=after_claim)
 def task_update(
     board: Board,
     task: a.TaskId,

@@ -12,7 +12,8 @@ from treadle.operations import shapes
 from treadle.operations.declare import operation
 from treadle.operations.site import Site
 from treadle.projects import config, resolve
-from treadle.remote import tokens, visits
+from treadle.remote import tokens
+from treadle.request.context import RequestContext
 from treadle.store import journal
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.text import WEEK, some, timestamp
@@ -58,9 +59,9 @@ def _lifetime(name: str, typed: str) -> int | None:
     return None if typed.lower() == _NEVER else durations.lifetime(name, typed, _LONGEST)
 
 
-def _expiry(lasts: int | None) -> tuple[int | None, str | None]:
+def _expiry(context: RequestContext, lasts: int | None) -> tuple[int | None, str | None]:
     """When a new token expires, and a warning if that is sooner: it cannot outlive its maker."""
-    wanted, own = lasts and system.now() + lasts, visits.by_token()
+    wanted, own = lasts and system.now() + lasts, context.limiting_token
     if own and own.expires_at and (wanted is None or wanted > own.expires_at):
         day = timestamp(own.expires_at)[:10]
         return own.expires_at, f"It expires on {day}, with the token {own.name} that made it."
@@ -73,11 +74,10 @@ def _unrevoked(db: Database, name: str) -> list[tokens.Token]:
     return tokens.select(db, clause, name.lower())
 
 
-def _as_operator(site: Site, *, writes: bool = True) -> tuple[Database, Actor]:
+def _store_and_caller(site: Site, *, writes: bool = True) -> tuple[Database, Actor]:
     """Tokens belong to the store, so the folder need be in no project."""
     db = site.existing_store(create=True)
-    actor = identity.identify(db, site.handle, site.tool_call, writes=writes)
-    identity.require_operator(actor)
+    actor = identity.identify(db, site.context, site.handle, site.tool_call, writes=writes)
     return db, actor
 
 
@@ -85,16 +85,18 @@ def _this_project(site: Site) -> str:
     return site.project or site.locate()[1].project
 
 
-def _is_within_reach(projects: Sequence[str] | None) -> bool:
+def _is_within_reach(context: RequestContext, projects: Sequence[str] | None) -> bool:
     """No token can make, see or revoke one that reaches further than itself."""
-    own = visits.by_token()
+    own = context.limiting_token
     if own is None or own.projects is None:
         return True
     return projects is not None and all(map(own.covers, projects))
 
 
-def _journalled(db: Database, projects: Sequence[str] | None) -> list[str]:
-    return [project for project in resolve.ids(db) if projects is None or project in projects]
+def _journalled(db: Database, context: RequestContext, projects: Sequence[str] | None) -> list[str]:
+    return [
+        project for project in resolve.ids(db, context) if projects is None or project in projects
+    ]
 
 
 def _reserve_handle(db: Database, name: str, owner: str) -> None:
@@ -123,21 +125,21 @@ def token_create(
     if (projects and all_projects) or (role == tokens.AGENT and name.lower() == OPERATOR):
         what = "A token is for named projects or for all" if all_projects else "That is the person"
         raise BadInput("invalid_argument", f"{what}.", "See `treadle hub token create --help`.")
-    expires_at, shortened = _expiry(_lifetime("expiry", expires))
+    expires_at, shortened = _expiry(site.context, _lifetime("expiry", expires))
     idle = _lifetime("longest idle time", max_idle)
-    db, actor = _as_operator(site)
+    db, actor = _store_and_caller(site)
     scope = None if all_projects else sorted({*projects}) or [_this_project(site)]
     for project in scope or ():
         config.checked_id(project)
-    if not _is_within_reach(scope):
+    if not _is_within_reach(site.context, scope):
         message = "A token cannot make one for projects that it is not for itself."
         raise Refused("wrong_project", message, "Make it on the hub's own machine.")
-    known = _journalled(db, scope)
+    known = _journalled(db, site.context, scope)
     with db.write(WHOLE_STORE, *known):
         if not all(namesake.has_expired() for namesake in _unrevoked(db, name)):
             hint = f"Choose another name, or run `treadle hub token revoke {name}` first."
             raise Refused("name_taken", f"There is already a token called {name}.", hint)
-        if not _is_within_reach(_reach_of(db, owner)):
+        if not _is_within_reach(site.context, _reach_of(db, owner)):
             message = f"{owner} has tokens for projects that yours is not for."
             raise Refused("wrong_project", message, "Make it on the hub's own machine.")
         if name.lower() != OPERATOR:
@@ -148,7 +150,7 @@ def token_create(
         )
         for project in known:
             facts = {"id": name, "owner": owner, "role": role}
-            journal.append(db, project, actor, "token.create", facts)
+            journal.append(db, project, actor.as_author(site.context), "token.create", facts)
     unknown = [project for project in scope or () if project not in known]
     warnings = [f"There is no project {some(unknown)} yet."] if unknown else []
     warnings += [shortened] if shortened else []
@@ -177,28 +179,34 @@ def token_list(
     offset: a.Offset = 0,
 ) -> shapes.Page[Token]:
     """The tokens that hubs accept, and those that have expired, without their secrets."""
-    db, _ = _as_operator(site, writes=False)
+    db, _ = _store_and_caller(site, writes=False)
     found = tokens.select(db, "1 = 1 ORDER BY created_at")
     if not all:
         latest = {token.name.lower(): token for token in found}
         replaced = {t for t in found if t.has_expired() and t != latest[t.name.lower()]}
         found = [t for t in found if t.revoked_at is None and t not in replaced]
-    return shapes.page([_shape(t) for t in found if _is_within_reach(t.projects)], limit, offset)
+    return shapes.page(
+        [_shape(t) for t in found if _is_within_reach(site.context, t.projects)], limit, offset
+    )
 
 
 @operation("site", who="operator", needs_project=False)
 def token_revoke(site: Site, name: Annotated[str, a.NAME]) -> Token:
     """End a token at once, on every hub, with the browsers that it signed in."""
-    db, actor = _as_operator(site)
+    db, actor = _store_and_caller(site)
     found = tokens.select(db, "LOWER(name) = ? ORDER BY created_at DESC LIMIT 1", name.lower())
-    if not found or not _is_within_reach(found[0].projects):
+    if not found or not _is_within_reach(site.context, found[0].projects):
         message = f"There is no token called {name}."
         raise NotFound("no_such_token", message, "See `treadle hub token list`.")
     token = found[0]
-    for each in filter(lambda each: _is_within_reach(each.projects), _unrevoked(db, name)):
-        known = _journalled(db, each.projects)
+    for each in filter(
+        lambda each: _is_within_reach(site.context, each.projects), _unrevoked(db, name)
+    ):
+        known = _journalled(db, site.context, each.projects)
         with db.write(WHOLE_STORE, *known):
             token = tokens.revoke(db, each)
             for project in known:
-                journal.append(db, project, actor, "token.revoke", {"id": token.name})
+                journal.append(
+                    db, project, actor.as_author(site.context), "token.revoke", {"id": token.name}
+                )
     return _shape(token)

@@ -12,7 +12,6 @@ from treadle.operations.stores import File
 from treadle.operations.transfer_store import (
     Format,
     Imported,
-    Remark,
     land,
     progress_callback,
     texts,
@@ -20,8 +19,6 @@ from treadle.operations.transfer_store import (
 
 if TYPE_CHECKING:
     from treadle.agents.forwarding import Link
-
-__all__ = ["Format", "Imported", "Remark"]
 
 Missing = Literal["cancel", "keep"]
 _PATIENCE = 600
@@ -36,7 +33,7 @@ class Exported(TypedDict):
 
 def _patient(site: Site) -> "Link | None":
     link = site.link()
-    return link and type(link)(site.home, link.binding, _PATIENCE)
+    return link and type(link)(site.context, link.binding, _PATIENCE)
 
 
 @operation("site", reach="machine", writes=True, is_preview=is_dry_run)
@@ -57,8 +54,6 @@ def board_import(
     """Import a kanban, beads, Backlog.md or Task Master board, or an export. All or nothing."""
     from treadle.transfer import detection
 
-    if not site.link():
-        site.locate()  # before the reading, which may take a while
     full = os.path.normpath(site.path(path))
     reading = detection.read(full, progress_callback(site), statuses, allow_secrets)
     reading.missing = missing
@@ -69,7 +64,7 @@ def board_import(
             return transfer_steps.send(site, link, reading, dry_run, key)
     arguments: dict[str, Any] = {"path": full, "dry_run": dry_run, "key": key}
     arguments |= {"statuses": statuses, "missing": missing, "allow_secrets": allow_secrets}
-    return land(site, board_import, reading, arguments)
+    return land(site, reading, arguments)
 
 
 @operation("site", reach="machine")
@@ -90,7 +85,7 @@ def board_export(site: Site, path: File, *, format: Format = "treadle") -> Expor
         with closing(link.wire):
             count = save(site.forward(export_texts, {"format": format}, link=link), path)
     else:
-        board, _ = site.enter(writes=False)
+        board = site.board
         with board.db.read():
             count = save(texts(board, format), path)
     return {"format": format, "path": path, "tasks": count}

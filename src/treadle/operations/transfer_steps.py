@@ -45,7 +45,7 @@ def send(site: Site, link: "Link", reading: Reading, dry_run: bool, key: str | N
 @operation("site", who="operator", writes=True, is_preview=is_dry_run)
 def import_land(site: Site, digest: Hex, *, dry_run: bool = False, key: a.Key = None) -> Imported:
     """Put the reading whose parts have arrived on the board."""
-    board, _ = site.enter(writes=True)  # which asks its questions before the parts are used up
+    board = site.enter(writes=True)  # which makes its client calls before the parts are used up
     with tempfile.TemporaryFile() as file:
         with board.db.read():
             staging.assemble(board.db, board.project, digest, file)
@@ -58,7 +58,7 @@ def import_land(site: Site, digest: Hex, *, dry_run: bool = False, key: a.Key = 
             raise BadInput("invalid_import", message, "Run the hub's release of Treadle.") from None
     fitting.fit(reading, lambda what, done, total: None)
     arguments = {"digest": digest, "dry_run": dry_run, "key": key}
-    return land(site, import_land, reading, arguments)
+    return land(site, reading, arguments)
 
 
 @operation("read")

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 from treadle.agents.actors import OPERATOR
 from treadle.board import false_alarms
 from treadle.board.model import Board
-from treadle.operations.declare import Operation
 from treadle.operations.site import Site
 
 if TYPE_CHECKING:
@@ -45,20 +44,18 @@ def progress_callback(site: Site) -> Callable[[str, int, int], None]:
     return lambda what, done, total: show(what, done, total) if show and total >= 1000 else None
 
 
-def land(
-    site: Site, by: Operation[..., Any], reading: "Reading", arguments: dict[str, Any]
-) -> Imported:
+def land(site: Site, reading: "Reading", arguments: dict[str, Any]) -> Imported:
     """In the store that `site` has."""
     import msgspec
 
     from treadle.transfer import importing, withholding
 
-    board, source = site.enter(writes=True)
+    board = site.enter(writes=True)  # again, since the reading may have taken a while
     passed = withholding.false_alarms(reading) if reading.allows_secrets else ()
 
     def work() -> Imported:
         outcome = importing.apply(board, reading, progress_callback(site))
-        false_alarms.record(board.db, board.project, board.actor, passed)
+        false_alarms.record(board.db, board.project, board.author, passed)
         facts = {name: getattr(reading, name) for name in ("format", "path", "skipped", "warnings")}
         facts |= {"dry_run": arguments["dry_run"], **msgspec.structs.asdict(outcome)}
         built = msgspec.to_builtins(facts)
@@ -68,7 +65,7 @@ def land(
         return result
 
     try:
-        return site.write(by, board, source, arguments, lambda: work)
+        return site.write(arguments, lambda _: work)
     except _Rehearsed as rehearsed:
         result: Imported = rehearsed.args[0]
         return result

@@ -11,7 +11,7 @@ from treadle.mail import upkeep
 from treadle.operations import arguments as a
 from treadle.operations.reception import HostedSite
 from treadle.oversight import access
-from treadle.remote import tokens, visits
+from treadle.remote import tokens
 from treadle.sessions import briefing, lifetime, news
 from treadle.sessions.reply import AT_PROMPT, Listener, News, Reply, tell
 
@@ -39,7 +39,7 @@ def no_such_session() -> NotFound:
 def require_connected(site: HostedSite) -> None:
     """Refuse an MCP request for another token's project, or in a session that has ended."""
     if site.project:
-        site.visit.token.require(site.project)
+        site.token.require(site.project)
     if site.tool_call and site.tool_call.connection and _connected(site)[1].has_heard(_ENDED):
         raise no_such_session()
 
@@ -48,8 +48,8 @@ def hang_up(site: HostedSite) -> None:
     """End an MCP session, and release what it holds."""
     require_connected(site)
     sighting, listener = _connected(site)
-    if actor := enrolment.known(site.store(), sighting.session):
-        lifetime.end(site.store(), actor, sighting)
+    if actor := enrolment.known(site.store(), site.context, sighting.session):
+        lifetime.end(site.store(), site.context, actor, sighting)
     listener.heard([_ENDED])
 
 
@@ -58,18 +58,20 @@ def _find(site: HostedSite, session: str) -> tuple[Sighting, Actor | None]:
     session = SESSION_ID("session id", session)
     for host in (*HOSTS, _UNKNOWN_HOST):
         sighting = Sighting(host, session)
-        if actor := enrolment.known(site.store(), sighting.session):
+        if actor := enrolment.known(site.store(), site.context, sighting.session):
             return sighting, actor
     return sighting, None
 
 
 def _enter(site: HostedSite, sighting: Sighting, actor: Actor | None) -> Board:
     if actor and not site.project:
-        site.project = next(filter(visits.covers, presence.projects_of(site.store(), actor)), None)
+        site.project = next(
+            filter(site.context.covers, presence.projects_of(site.store(), actor)), None
+        )
     db, place = site.locate(forgiving=True)
     if actor is None or not enrolment.is_up_to_date(actor, sighting):
-        actor = enrolment.arrive(db, sighting)
-    return Board(db, place, actor)
+        actor = enrolment.arrive(db, site.context, sighting)
+    return Board(db, site.context, place, actor)
 
 
 def sign_of_life(site: HostedSite, session: str | None) -> None:
@@ -81,8 +83,8 @@ def sign_of_life(site: HostedSite, session: str | None) -> None:
     sighting, actor = _find(site, session)
     if not (actor and actor.ended):
         board = _enter(site, sighting, actor)
-        if not access.apply(board.db, board.place, site.home, board.actor):
-            presence.note(board.db, board.place, board.actor)
+        if not access.apply(board.db, board.place, site.context, board.actor):
+            presence.note(board.db, site.context, board.place, board.actor)
 
 
 def context(site: HostedSite, session: str) -> str:
@@ -91,14 +93,14 @@ def context(site: HostedSite, session: str) -> str:
     board = _enter(site, sighting, actor)
     db, project, me = board.db, board.project, board.actor
     listener, reply = Listener(db, sighting.session, ""), Reply()
-    if obstacle := access.apply(db, board.place, site.home, me):
+    if obstacle := access.apply(db, board.place, site.context, me):
         briefing.keep_out(obstacle, listener, reply, afresh=False)
         return reply.text
-    presence.note(db, board.place, me)
+    presence.note(db, site.context, board.place, me)
     upkeep.collect(board, upkeep.MOST_IN_A_HOOK)
 
     def gather() -> list[News]:
-        return news.urgent(db, project, me) + news.calm(db, project, me, listener)
+        return news.urgent(db, site.context, project, me) + news.calm(db, project, me, listener)
 
     tell(db, project, gather, reply, AT_PROMPT)
     return reply.text

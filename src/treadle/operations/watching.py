@@ -9,13 +9,13 @@ from msgspec import Meta
 from treadle import system
 from treadle.agents import actors
 from treadle.agents.actors import OPERATOR
+from treadle.backoff import Backoff
 from treadle.board.model import Board
 from treadle.errors import TreadleError, Unavailable
 from treadle.mail import messages, upkeep
 from treadle.mail.mailboxes import Mailbox
 from treadle.operations.site import Site
 from treadle.oversight import access
-from treadle.remote import visits
 from treadle.remote.envelope import Word
 from treadle.store.database import BRIEFLY
 from treadle.text import timestamp
@@ -28,7 +28,7 @@ Rise = TypedDict("Rise", {"at": str, "unread": int, "id": str, "kind": str, "fro
 
 def pause_after(failures: int, interval: float) -> float:
     """Doubling with each failure, and spread so that watchers do not all return at once."""
-    doubled = min(interval * 2 ** min(failures, 30), LONGEST_PAUSE)
+    doubled = Backoff(interval, LONGEST_PAUSE).delay(failures)
     return min(doubled * random.uniform(1 - _JITTER, 1 + _JITTER), LONGEST_PAUSE)
 
 
@@ -41,9 +41,13 @@ def _entered(site: Site, position: Position | None) -> tuple[Board, int]:
     db, place = site.locate()
     store, watcher, seen = position or ("", "", 0)
     actor = actors.by_ids(db, [watcher]).get(watcher) if store == db.id else None
-    if actor and actor.is_open_to_caller() and not (actor.id == OPERATOR and visits.by_token()):
-        return Board(db, place, actor), seen
-    board, _ = site.enter(writes=False)
+    if (
+        actor
+        and actor.is_open_to_caller(site.context)
+        and not (actor.id == OPERATOR and site.context.limiting_token)
+    ):
+        return Board(db, site.context, place, actor), seen
+    board = site.enter(writes=False)
     upkeep.collect(board)
     return board, seen if (store, watcher) == (db.id, board.actor.id) else 0
 

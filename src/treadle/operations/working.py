@@ -88,13 +88,14 @@ def _orders(site: Site, worker: Worker, target: Target, wanted: dispatch.Orders)
         "tasks": selected,
         "total": len(fired) + (chosen.count() if wanted.selection else 0),
         "lanes": [
-            plan_shapes.lane(lane, "write", site.home, bench) for lane in dict.fromkeys(agents)
+            plan_shapes.lane(lane, "write", site.context, bench) for lane in dict.fromkeys(agents)
         ],
         "reviewers": [
-            plan_shapes.lane(lane, "review", site.home, bench) for lane in dict.fromkeys(reviewers)
+            plan_shapes.lane(lane, "review", site.context, bench)
+            for lane in dict.fromkeys(reviewers)
         ],
         "checks": settings.checks,
-        "sandbox": plan_shapes.sandbox(bench),
+        "sandbox": plan_shapes.sandbox(site.context, bench),
         "target": target.name,
         "base": target.commit,
         "deliver": target.deliver,
@@ -187,13 +188,12 @@ def work(
             "These choices of what to work on contradict each other.",
             "Give --label and --track, or --all-ready, or --run by itself.",
         )
-    is_operators = selection or anyone or owners
-    board, _ = site.enter(writes=True, who="operator" if is_operators else "admitted")
+    board = site.enter(writes=True)
     door.require_no_run(board)
     patrons = Patrons.of(board, site.home, tuple(owners), anyone=anyone)
     if run:
         return _one_run(site, board, patrons, run)
-    target = Target.of(board, site.home)
+    target = Target.of(board)
     selection.require_one_repository(board, site.home)
     lanes = planning.lanes_for(selection.labels(board), target.settings) if selection else []
     wanted = dispatch.Orders(selection, jobs or target.settings.run.jobs, until_idle, lanes)

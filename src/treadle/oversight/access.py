@@ -6,13 +6,13 @@ import json
 
 from treadle.agents.actors import Actor
 from treadle.errors import Refused
-from treadle.home import Home
 from treadle.projects import config
 from treadle.projects.resolve import Place
-from treadle.remote import visits
 from treadle.remote.checkouts import is_afar
+from treadle.request.context import RequestContext
 from treadle.store import journal
 from treadle.store.database import BRIEFLY, Database
+from treadle.store.journal import Author
 
 ALLOWED, WAITING, DENIED = "allowed", "waiting", "denied"
 
@@ -23,7 +23,7 @@ def recorded(db: Database, project: str, host: str | None) -> str | None:
     return state
 
 
-def record(db: Database, project: str, author: Actor, host: str, state: str | None) -> None:
+def record(db: Database, project: str, author: Author, host: str, state: str | None) -> None:
     """None forgets the host. Call it inside a transaction."""
     if recorded(db, project, host) == state:
         return
@@ -34,10 +34,10 @@ def record(db: Database, project: str, author: Actor, host: str, state: str | No
         db.run("DELETE FROM access WHERE project = ? AND host = ?", project, host)
 
 
-def _must_ask(db: Database, place: Place, home: Home) -> bool:
+def _must_ask(db: Database, place: Place, context: RequestContext) -> bool:
     """From outside the project's repositories, or through a hub, any of them may ask for it."""
-    default = config.personal(home, "access").get("access")
-    if place.clone and not visits.current():
+    default = config.personal(context, "access").get("access")
+    if place.clone and not context.is_at_hub:
         return bool(place.clone.config.get("access", default) == "ask")
     for row in db.query(
         "SELECT common, config, access FROM clones WHERE project = ?", place.project
@@ -50,7 +50,7 @@ def _must_ask(db: Database, place: Place, home: Home) -> bool:
     return False
 
 
-def publish(db: Database, place: Place, operator: Actor) -> None:
+def publish(db: Database, place: Place, operator: Author) -> None:
     """Through a hub, a clone's setting counts once the operator has called from it."""
     clone = place.clone
     if not (clone and clone.row and is_afar(clone.checkout.common)):
@@ -62,34 +62,34 @@ def publish(db: Database, place: Place, operator: Actor) -> None:
             journal.append(db, place.project, operator, "project.access", {"access": stated})
 
 
-def apply(db: Database, place: Place, home: Home, actor: Actor) -> Refused | None:
+def apply(db: Database, place: Place, context: RequestContext, actor: Actor) -> Refused | None:
     """`obstacle`, after putting a new host on the waiting list if the project asks for that.
 
     Call it outside a transaction. The operator's decisions outlast the setting.
     """
     host, state = actor.caller_host, recorded(db, place.project, actor.caller_host)
     if host and state in (None, WAITING):
-        wanted = WAITING if _must_ask(db, place, home) else None
+        wanted = WAITING if _must_ask(db, place, context) else None
         if state != wanted:
             with db.write(place.project):
                 if recorded(db, place.project, host) == state:
-                    record(db, place.project, actor, host, wanted)
+                    record(db, place.project, actor.as_author(context), host, wanted)
                 state = recorded(db, place.project, host)
     return _refusal(place.project, host, state)
 
 
-def lets_in(db: Database, place: Place, home: Home, actor: Actor) -> bool:
+def lets_in(db: Database, place: Place, context: RequestContext, actor: Actor) -> bool:
     """Whether `apply` would find no obstacle. It puts nobody on the waiting list."""
     state = recorded(db, place.project, actor.caller_host)
     if actor.caller_host and state in (None, WAITING):
-        return not _must_ask(db, place, home)
+        return not _must_ask(db, place, context)
     return state != DENIED
 
 
-def drop_needless(db: Database, place: Place, home: Home, author: Actor) -> None:
+def drop_needless(db: Database, place: Place, context: RequestContext, author: Author) -> None:
     """Nobody waits once the project no longer asks. Call it outside a transaction."""
     sql = f"SELECT host FROM access WHERE project = ? AND state = '{WAITING}'"
-    if db.one(sql, place.project) and not _must_ask(db, place, home):
+    if db.one(sql, place.project) and not _must_ask(db, place, context):
         with db.write(place.project, patience=BRIEFLY):
             for host in db.column(sql, place.project):
                 record(db, place.project, author, host, None)

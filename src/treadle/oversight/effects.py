@@ -12,11 +12,6 @@ def _what(effect: Petition) -> str:
     return f"{effect.event.data['effect']} {effect.event.texts['target']}"
 
 
-def _use(board: Board, grant: Petition) -> Petition:
-    board.result_expires_at = grant.expires_at
-    return petitions.move(board, grant, "used")
-
-
 def redeem(board: Board, reference: str, kind: str, target: str) -> Petition:
     """Use up the grant with this id, if it is the caller's and for exactly this."""
     found = petitions.get(board, reference)
@@ -29,7 +24,7 @@ def redeem(board: Board, reference: str, kind: str, target: str) -> Petition:
     elif found.state != "approved":
         fault = "still waits for the operator" if found.state == "open" else f"is {found.state}"
     else:
-        return _use(board, found)
+        return petitions.move(board, found, "used")
     raise Refused(
         "approval_invalid",
         f"{found.id} {fault}.",
@@ -47,7 +42,7 @@ def request(board: Board, kind: str, target: str, why: str | None) -> Petition:
         if (effect.event.data["effect"], effect.event.texts["target"]) == (kind, target)
     }
     if "approved" in same:
-        return _use(board, same["approved"])
+        return petitions.move(board, same["approved"], "used")
     if "denied" in same:
         raise Refused(
             "effect_denied",

@@ -64,7 +64,7 @@ def next_number(board: Board, kind: str) -> int:
 def put(board: Board, kind: str, data: dict[str, object], texts: dict[str, str]) -> Petition:
     db, key, num = board.db, {"project": board.project, "kind": kind}, next_number(board, kind)
     seq = journal.append(
-        db, board.project, board.actor, f"{kind}.open", {"num": num, **data}, texts
+        db, board.project, board.author, f"{kind}.open", {"num": num, **data}, texts
     )
     db.insert("petitions", **key, num=num, seq=seq, actor=board.actor.id, state="open")
     return get(board, f"{kind[0]}{num}")
@@ -73,7 +73,7 @@ def put(board: Board, kind: str, data: dict[str, object], texts: dict[str, str])
 def move(board: Board, petition: Petition, state: str, **facts: object) -> Petition:
     key = {"project": board.project, "kind": petition.kind, "num": petition.num}
     data = {"num": petition.num, **facts}
-    journal.append(board.db, board.project, board.actor, f"{petition.kind}.{state}", data)
+    journal.append(board.db, board.project, board.author, f"{petition.kind}.{state}", data)
     board.db.update("petitions", key, state=state, **facts)
     return get(board, petition.id)
 

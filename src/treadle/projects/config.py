@@ -11,7 +11,7 @@ from treadle import files
 from treadle.errors import BadInput
 from treadle.git.layout import Checkout, config_path
 from treadle.home import Home
-from treadle.remote import visits
+from treadle.request.context import RequestContext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -169,24 +169,23 @@ def for_hub(settings: Config) -> Config:
     }
 
 
-def _of_caller(own: Config) -> Config:
-    visit = visits.current()
-    if visit is None or not visits.is_guest():
+def _of_caller(context: RequestContext, own: Config) -> Config:
+    if (sent := context.sent_settings) is None:
         return own
     hubs = {name: own[name] for name in ("access", "memory.dir") if name in own}
-    return hubs | for_hub(visit.machine.settings if visit.machine else {})
+    return hubs | for_hub(sent)
 
 
-def defaults(home: Home) -> Config:
+def defaults(context: RequestContext) -> Config:
     """The caller's personal ones."""
-    return _of_caller(load(home.config))
+    return _of_caller(context, load(context.home.config))
 
 
-def personal(home: Home, word: str, *, forgiving: bool = True) -> Config:
+def personal(context: RequestContext, word: str, *, forgiving: bool = True) -> Config:
     """`defaults` as a hook reads them: only if they mention `word`."""
     try:
-        text = files.read_settings(home.config) or ""
-        return _of_caller(_parsed_once(text, home) if word in text else {})
+        text = files.read_settings(context.home.config) or ""
+        return _of_caller(context, _parsed_once(text, context.home) if word in text else {})
     except BadInput:
         if forgiving:  # every command reports it
             return {}

@@ -8,11 +8,11 @@ from contextlib import suppress
 from treadle import files
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import Checkout, config_path
-from treadle.home import Home
 from treadle.projects import homes, marker, resolve
 from treadle.projects.resolve import Clone, Place
 from treadle.remote import binding
 from treadle.remote.checkouts import Afar
+from treadle.request.context import RequestContext
 from treadle.store import departures, journal
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.words import unaccented
@@ -59,13 +59,13 @@ def _save(db: Database, place: Place, clone: Clone, author: journal.Author) -> N
     clone.read_row(db)
 
 
-def _tell_apart(db: Database, clone: Clone, home: Home) -> None:
+def _tell_apart(db: Database, clone: Clone, context: RequestContext) -> None:
     """Containers have their clones at one path, and each needs a row of its own."""
     if clone.marked or clone.suffix or clone.row is None or isinstance(clone.checkout, Afar):
         return
-    if home.database_url and homes.has_other(db, clone.row["project"], home):
+    if context.home.database_url and homes.has_other(db, clone.row["project"], context):
         with suppress(OSError):
-            clone.suffix = f"#{binding.machine(home)}"
+            clone.suffix = f"#{binding.machine(context.home)}"
             clone.read_row(db)
 
 
@@ -73,12 +73,12 @@ def _mark(db: Database, place: Place, clone: Clone) -> None:
     marker.write(clone.checkout.common, db, place.project, place.repository, clone.suffix)
 
 
-def refresh(db: Database, place: Place, home: Home, author: journal.Author) -> None:
+def refresh(db: Database, place: Place, context: RequestContext, author: journal.Author) -> None:
     """Record a clone that is new, or whose origin or config has changed."""
     clone = place.clone
     if clone is None:
         return
-    _tell_apart(db, clone, home)
+    _tell_apart(db, clone, context)
     if clone.row is None or any(clone.row[k] != v for k, v in _facts(place, clone).items()):
         with db.write(place.project):
             _save(db, place, clone, author)
@@ -112,7 +112,11 @@ def create(db: Database, project: str, repository: str, author: journal.Author) 
 
 
 def init(
-    db: Database, checkout: Checkout, home: Home, wanted: str | None, author: journal.Author
+    db: Database,
+    checkout: Checkout,
+    context: RequestContext,
+    wanted: str | None,
+    author: journal.Author,
 ) -> tuple[Place, bool]:
     """Put a clone in a project, which is made if need be. Also says whether it was made."""
     with db.write(WHOLE_STORE):
@@ -133,8 +137,8 @@ def init(
         place = resolve.within(db, clone, project)
         assert place is not None
         departures.require_here(place.row)
-        _tell_apart(db, clone, home)
+        _tell_apart(db, clone, context)
         # Before the commit, so that a second `init` racing this one finds the same project.
         _mark(db, place, clone)
-    refresh(db, place, home, author)
+    refresh(db, place, context, author)
     return place, project not in taken

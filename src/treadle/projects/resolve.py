@@ -10,7 +10,7 @@ from treadle import files
 from treadle.errors import BadInput, NotFound, Refused, TreadleError
 from treadle.git.layout import Checkout, config_path
 from treadle.projects import config, marker, nesting
-from treadle.remote import visits
+from treadle.request.context import RequestContext
 from treadle.store import departures
 from treadle.store.database import Database
 from treadle.text import some
@@ -20,10 +20,14 @@ if TYPE_CHECKING:
     from treadle.store.database import Row
 
 
+NO_PROJECT = "no_project"
+
+
 def git_folder(key: str) -> str:
     """Of the clone that is recorded under this key."""
     folder, mark, machine = key.rpartition("#")
-    return folder if mark and machine.isalnum() and not os.path.isdir(key) else key
+    is_machine_id = len(machine) == 8 and not machine.strip("0123456789abcdef")
+    return folder if mark and is_machine_id else key
 
 
 class Clone:
@@ -93,6 +97,8 @@ class Place:
         """None when the project was named outright, from a folder that is not part of it."""
         self.folder_belongs_to: str | None = None
         """The other project, if that folder is in one."""
+        self.uses_hubs_clone = False
+        """Whether the caller brought no files, so that any clone here is the hub's own."""
 
     @property
     def config(self) -> config.Config:
@@ -114,10 +120,10 @@ def by_id(db: Database, project: str) -> Place | None:
     return row and Place(row, None, None)
 
 
-def ids(db: Database) -> list[str]:
+def ids(db: Database, context: RequestContext) -> list[str]:
     """Of the projects that the caller may know of, oldest first."""
     rows = db.query("SELECT id, moved_to, mover FROM projects ORDER BY number")
-    return [row["id"] for row in rows if visits.covers(row["id"]) and not departures.has_left(row)]
+    return [row["id"] for row in rows if context.covers(row["id"]) and not departures.has_left(row)]
 
 
 def unused_name(wanted: str, taken: list[str]) -> str:
@@ -197,7 +203,7 @@ def not_found(
             f"This repository has a board in {others[0]}: point TREADLE_HOME (or "
             "TREADLE_DATABASE_URL) there. `treadle init` here would start a second board."
         )
-    return Refused("no_project", f"{folder} is in no project of the store at {location}.", hint)
+    return Refused(NO_PROJECT, f"{folder} is in no project of the store at {location}.", hint)
 
 
 def repositories(db: Database, project: str) -> list[str]:

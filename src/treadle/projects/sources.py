@@ -8,7 +8,7 @@ from treadle.errors import BadInput, Refused
 from treadle.git.layout import Checkout, normalise_remote
 from treadle.projects.resolve import Place
 from treadle.remote import checkouts
-from treadle.remote.asking import asked
+from treadle.request.context import RequestContext
 from treadle.store.database import Database
 from treadle.text import some
 
@@ -19,7 +19,9 @@ def _unresolved(part: str, cause: str, hint: str) -> Refused:
     )
 
 
-def _repository(db: Database, place: Place, named: str) -> tuple[str, list[str]]:
+def _repository(
+    db: Database, context: RequestContext, place: Place, named: str
+) -> tuple[str, list[str]]:
     """Its name in the project, and the checkouts that may hold its files, the caller's first."""
     clones = db.query("SELECT * FROM clones WHERE project = ? ORDER BY common", place.project)
     root = place.checkout.root if place.checkout else ""
@@ -49,7 +51,7 @@ def _repository(db: Database, place: Place, named: str) -> tuple[str, list[str]]
         raise _unresolved("repository", cause, f"Use its folder name or its origin: {known}.")
     folders = [root] if root and matches[0] == place.repository else []
     folders += [row["main"] for row in clones if row["repository"] == matches[0]]
-    return matches[0], list(filter(checkouts.is_callers, folders))
+    return matches[0], list(filter(context.client.has, folders))
 
 
 def _file(folders: list[str], path: str) -> str:
@@ -65,7 +67,7 @@ def _file(folders: list[str], path: str) -> str:
     raise _unresolved("path", f"there is no file {path!r}", hint)
 
 
-def resolve(db: Database, place: Place, source: str) -> str:
+def resolve(db: Database, context: RequestContext, place: Place, source: str) -> str:
     """The link in its one spelling, after checking each part against the caller's files."""
     match = re.fullmatch(r"(.+):([^:]+)#([^#]+)", source)
     if match is None:
@@ -74,13 +76,14 @@ def resolve(db: Database, place: Place, source: str) -> str:
             f"The source {source!r} is not of the form REPOSITORY:PATH#ROW.",
             f"Write it like {place.repository}:docs/backlog.md#B-12.",
         )
-    repository, folders = _repository(db, place, match[1])
+    repository, folders = _repository(db, context, place, match[1])
     path, row = match[2].replace("\\", "/"), match[3]
-    row_in_file([checkouts.at(folder) for folder in folders], path, row)
+    context.client.call(
+        row_in_file, [context.client.checkout_at(folder) for folder in folders], path, row
+    )
     return f"{repository}:{posixpath.normpath(path)}#{row}"
 
 
-@asked
 def row_in_file(found: list[Checkout | None], path: str, row: str) -> None:
     """Raises unless the first of the checkouts that has the file has the row."""
     file = _file([checkout.root for checkout in found if checkout], path)

@@ -95,5 +95,7 @@ def on_this_disk(db: Database, project: str, home: str) -> Place:
         checkout = None if checkouts.is_afar(main) else locate(main, home)
         found = checkout and resolve.find(db, checkout, None, forgiving=True)
         if found and found.project == project:
-            return found
+            place = found
+            break
+    place.uses_hubs_clone = True
     return place

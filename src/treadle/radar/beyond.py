@@ -9,15 +9,16 @@ from treadle.radar import records
 from treadle.radar.records import Finding
 from treadle.radar.worktrees import Pair, Worktree
 from treadle.remote import checkouts
+from treadle.request.context import RequestContext
 from treadle.store.database import Database
 
 APART = "they are on different machines"
 
 
-def overlaps(db: Database, project: str) -> list[tuple[Pair, Finding]]:
+def overlaps(db: Database, context: RequestContext, project: str) -> list[tuple[Pair, Finding]]:
     """Uncommitted edits to the same files, with what hooks on their own machine last found."""
     sql = "SELECT DISTINCT worktree FROM footprints WHERE project = ?"
-    if all(map(checkouts.is_callers, db.column(sql, project))):
+    if all(map(context.client.has, db.column(sql, project))):
         return []
     found: dict[str, Worktree] = {}
     for edit in footprints.select(db, project):
@@ -27,7 +28,7 @@ def overlaps(db: Database, project: str) -> list[tuple[Pair, Finding]]:
     for pair in combinations(sorted(found.values(), key=lambda worktree: worktree.root), 2):
         one, other = pair
         roots = records.roots(pair)
-        if one.repository != other.repository or all(map(checkouts.is_callers, roots)):
+        if one.repository != other.repository or all(map(context.client.has, roots)):
             continue
         shared = sorted(one.editors.keys() & other.editors.keys())
         if record := recorded.get(roots):

@@ -9,13 +9,11 @@ from treadle import system
 from treadle.agents.actors import Actor
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
-from treadle.home import Home
 from treadle.projects import config
 from treadle.radar import records, worktrees
 from treadle.radar.records import OUT_OF_TIME, Finding, Roots, Sweep
 from treadle.radar.worktrees import Pair, Worktree
-from treadle.remote import checkouts
-from treadle.remote.asking import asked
+from treadle.request.context import RequestContext
 from treadle.store.database import Database
 
 TYPE_CHECKING = False
@@ -31,7 +29,6 @@ def _plain(record: Finding | Sweep | None) -> Any:
     return record and tuple(vars(record).values())
 
 
-@asked
 def scan_pairs(
     found: list[Checkout | None],
     *,
@@ -58,6 +55,7 @@ def scan_pairs(
 
 
 def _scan(
+    context: RequestContext,
     pairs: list[Pair],
     earlier: dict[Roots, Finding],
     sweeps: dict[str, Sweep] | None,
@@ -68,7 +66,8 @@ def _scan(
     sides = sorted({side for pair in pairs for side in pair}, key=lambda side: side.root)
     numbered = [(sides.index(one), sides.index(other)) for one, other in pairs]
     lasts = [earlier.get(records.roots(pair)) for pair in pairs]
-    findings, advanced = scan_pairs(
+    findings, advanced = context.client.call(
+        scan_pairs,
         [side.checkout for side in sides],
         sides=[
             ([*side.editors], side.is_attended, (personal | side.config).get("radar.ignore", []))
@@ -87,7 +86,7 @@ def _scan(
 
 def survey(
     db: Database,
-    home: Home,
+    context: RequestContext,
     project: str,
     deadline: float,
     *,
@@ -99,8 +98,8 @@ def survey(
     A hook sees only to its own agent's pairs, starting with those that have waited longest.
     """
     started, earlier = system.now(), records.load(db, project)
-    pairs = worktrees.pairs(db, project)
-    in_sight = {roots for roots in earlier if all(map(checkouts.is_callers, roots))}
+    pairs = worktrees.pairs(db, context, project)
+    in_sight = {roots for roots in earlier if all(map(context.client.has, roots))}
     gone = in_sight - set(map(records.roots, pairs))
     if hook_of:
         pairs = [pair for pair in pairs if any(hook_of.id in side.agents for side in pair)]
@@ -109,9 +108,9 @@ def survey(
     pairs.sort(key=lambda pair: last.tried_at if (last := earlier.get(records.roots(pair))) else 0)
     sweeps = records.sweeps(db, project, pairs) if hook_of else None
     known = {} if afresh else {roots: record.finding for roots, record in earlier.items()}
-    personal = config.personal(home, "radar")
+    personal = config.personal(context, "radar")
     try:
-        found = _scan(pairs, known, sweeps, personal, deadline) if pairs else []
+        found = _scan(context, pairs, known, sweeps, personal, deadline) if pairs else []
     except Unavailable as error:  # the machine behind a hub could not say
         cause = str(error.details.get("cause", error.code))
         found = [(pair, Finding(unchecked={cause: []})) for pair in pairs]

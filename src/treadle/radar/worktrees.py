@@ -11,8 +11,8 @@ from treadle.claims import footprints
 from treadle.git.layout import Checkout
 from treadle.projects import resolve
 from treadle.projects.resolve import Place
-from treadle.remote import checkouts, visits
-from treadle.remote.asking import asked
+from treadle.remote import checkouts
+from treadle.request.context import RequestContext
 from treadle.store.database import Database
 from treadle.text import storable
 
@@ -69,31 +69,34 @@ def _is_worktree(checkout: Checkout) -> bool:
     return checkout.has_git and checkout.root != checkout.git_dir
 
 
-@asked
 def clones_of(found: list[Checkout | None]) -> list[str | None]:
     return [each.common if each and _is_worktree(each) else None for each in found]
 
 
-def _locate_afar(db: Database, project: str, roots: list[str], prefix: str) -> dict[str, Worktree]:
+def _locate_afar(
+    db: Database, context: RequestContext, project: str, roots: list[str]
+) -> dict[str, Worktree]:
     afar: list[Checkout | None] = [checkouts.Afar(root) for root in roots]
     clones = {
         row["common"]: row for row in db.query("SELECT * FROM clones WHERE project = ?", project)
     }
     return {
         root: Worktree(checkouts.Afar(root), row["repository"], json.loads(row["config"]))
-        for root, common in zip(roots, clones_of(afar), strict=False)
-        if (row := clones.get(f"{prefix}{common}"))
+        for root, common in zip(roots, context.client.call(clones_of, afar), strict=False)
+        if (row := common and clones.get(context.client.stored_path(common)))
     }
 
 
-def _locate(db: Database, project: str, roots: list[str]) -> dict[str, Worktree]:
+def _locate(
+    db: Database, context: RequestContext, project: str, roots: list[str]
+) -> dict[str, Worktree]:
     """Those that still exist, and still belong to the project."""
-    if visit := visits.from_afar():
-        return _locate_afar(db, project, roots, visit.prefix)
+    if context.client.is_remote:
+        return _locate_afar(db, context, project, roots)
     found: dict[str, Worktree] = {}
     places: dict[str, Place | None] = {}
     for root in roots:
-        if (checkout := checkouts.at(root)) and _is_worktree(checkout):
+        if (checkout := context.client.checkout_at(root)) and _is_worktree(checkout):
             if checkout.common not in places:
                 places[checkout.common] = resolve.find(db, checkout, None, forgiving=True)
             if (place := places[checkout.common]) and place.project == project:
@@ -101,11 +104,11 @@ def _locate(db: Database, project: str, roots: list[str]) -> dict[str, Worktree]
     return found
 
 
-def pairs(db: Database, project: str) -> list[Pair]:
+def pairs(db: Database, context: RequestContext, project: str) -> list[Pair]:
     """Every two worktrees of one repository that are not the same agent's alone."""
     roots = db.column(f"SELECT DISTINCT worktree FROM ({_SEEN}) seen", *[project] * 4)
-    roots = sorted(filter(checkouts.is_callers, roots))
-    worktrees = _locate(db, project, roots) if roots[1:] else {}
+    roots = sorted(filter(context.client.has, roots))
+    worktrees = _locate(db, context, project, roots) if roots[1:] else {}
     if len(worktrees) < 2:
         return []
     sql = f"SELECT * FROM ({_SEEN}) seen JOIN actors ON id = actor ORDER BY seen_at DESC"

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from treadle.git import layout
+from collections.abc import Callable
+
 from treadle.git.layout import Checkout
-from treadle.remote import visits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Afar(Checkout):
-    """Only its root is known, so it is good for nothing but passing to what is `asked`."""
+    """Only its root is known, so it is good for nothing but passing to a client call."""
 
     def __init__(self, root: str) -> None:
         self.root, self.has_git = root, True
@@ -21,11 +21,11 @@ class Afar(Checkout):
 class Described(Afar):
     """One that the caller has described in its request."""
 
-    def __init__(self, prefix: str, facts: envelope.Checkout) -> None:
-        super().__init__(prefix + facts.root)
+    def __init__(self, stored_path: Callable[[str], str], facts: envelope.Checkout) -> None:
+        super().__init__(stored_path(facts.root))
         self.facts, self.has_git = facts, facts.has_git
-        self.git_dir, self.common = prefix + facts.git_dir, prefix + facts.common
-        self._main = prefix + facts.main
+        self.git_dir, self.common = stored_path(facts.git_dir), stored_path(facts.common)
+        self._main = stored_path(facts.main)
 
     def branch(self) -> str | None:
         return self.facts.branch
@@ -47,20 +47,6 @@ def is_afar(path: str) -> bool:
     return path.startswith("@")
 
 
-def is_callers(path: str) -> bool:
-    """Whether a stored path is one of the machine whose files this request can consult."""
-    visit = visits.from_afar()
-    return path.startswith(visit.prefix) if visit else not is_afar(path)
-
-
 def plain(path: str) -> str:
     """As its own machine spells it."""
     return path.partition(":")[2] if is_afar(path) else path
-
-
-def at(root: str) -> Checkout | None:
-    """The checkout at a stored root, unless it is known to have gone."""
-    if is_afar(root) or visits.from_afar():
-        return Afar(root)
-    checkout = layout.locate(root, "")
-    return checkout if checkout and checkout.root == root else None

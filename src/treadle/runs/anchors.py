@@ -9,8 +9,8 @@ from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
 from treadle.git.repository import Repository
 from treadle.projects.resolve import git_folder
-from treadle.remote import checkouts, visits
-from treadle.remote.asking import asked
+from treadle.remote import checkouts
+from treadle.request.context import RequestContext
 from treadle.runs.model import Run
 from treadle.store import departures, journal
 from treadle.store.database import Database
@@ -60,7 +60,6 @@ def _in_history(repository: Repository, stores: list[str]) -> list[Anchor]:
     return found
 
 
-@asked
 def anchors_in(
     checkout: Checkout, stores: list[str], project: str
 ) -> list[tuple[str, str, int, str]]:
@@ -72,9 +71,11 @@ def anchors_in(
     return own[:_MOST_SENT]
 
 
-def of_caller(db: Database, project: str, checkout: Checkout) -> list[Anchor]:
+def of_caller(
+    db: Database, context: RequestContext, project: str, checkout: Checkout
+) -> list[Anchor]:
     """In a clone behind a hub, which need have none of its own."""
-    found = anchors_in(checkout, [db.id, *former_stores(db, project)], project)
+    found = context.client.call(anchors_in, checkout, [db.id, *former_stores(db, project)], project)
     return [
         {"project": project, "commit": commit, "run": run, "seq": str(seq), "hash": link}
         for commit, run, seq, link in found
@@ -88,11 +89,11 @@ def _is_on_disk(main: str, common: str) -> bool:
     return os.path.isdir(main) and os.path.isfile(os.path.join(git_folder(common), "HEAD"))
 
 
-def read(db: Database) -> tuple[list[Anchor], list[tuple[str, str]]]:
+def read(db: Database, context: RequestContext) -> tuple[list[Anchor], list[tuple[str, str]]]:
     """This store's anchors in the clones here, with their commits; and each clone that failed."""
     found, failures = {}, []
     for row in db.query("SELECT project, main, common FROM clones ORDER BY common"):
-        if not (visits.covers(row["project"]) and _is_on_disk(row["main"], row["common"])):
+        if not (context.covers(row["project"]) and _is_on_disk(row["main"], row["common"])):
             continue
         former = former_stores(db, row["project"])
         try:
@@ -102,7 +103,7 @@ def read(db: Database) -> tuple[list[Anchor], list[tuple[str, str]]]:
             continue
         for anchor in listed:
             is_ours = anchor["store"] == db.id or anchor["project"] == row["project"]
-            if is_ours and visits.covers(anchor["project"]):
+            if is_ours and context.covers(anchor["project"]):
                 found[anchor["commit"]] = anchor
     return list(found.values()), failures
 

@@ -13,7 +13,6 @@ from treadle.errors import TreadleError, Unavailable
 from treadle.git import worktrees
 from treadle.git.repository import Repository
 from treadle.git.worktree import Worktree
-from treadle.home import Home
 from treadle.processes import supervision
 from treadle.runs import commits, ignored, model, target, workspace
 from treadle.runs.commits import Notes
@@ -96,9 +95,9 @@ def _adopt(board: Board, seen: Run, notes: Notes) -> None:
             model.save(board, run)
 
 
-def save_leftovers(board: Board, home: Home, run: Run) -> None:
+def save_leftovers(board: Board, run: Run) -> None:
     """Of a run that was cancelled. What cannot be committed stays in the worktree."""
-    space = Workspace(board, home, run.id)
+    space = Workspace(board, run.id)
     supervision.end_leftovers(space.record)
     with suppress(TreadleError, OSError):
         before, repository = Notes.of(space), workspace.repository_of(board, run)
@@ -109,14 +108,14 @@ def save_leftovers(board: Board, home: Home, run: Run) -> None:
                 _adopt(board, run, saved)
 
 
-def save_fix(board: Board, home: Home, run: Run) -> None:
+def save_fix(board: Board, run: Run) -> None:
     """Put what was committed by hand in an idle run's worktree on its branch.
 
     The worktree also gets the target's present tip, for whoever is about to merge that in.
     """
-    space = Workspace(board, home, run.id)
+    space = Workspace(board, run.id)
     is_idle = not (run.has_succeeded() or run.intent or model.has_worker(board, run))
-    if not (is_idle and workspace.is_at_hand(home, run) and Notes.of(space)):
+    if not (is_idle and workspace.is_at_hand(board.home, run) and Notes.of(space)):
         return
     repository, saved = workspace.repository_of(board, run), None
     try:
@@ -131,21 +130,21 @@ def save_fix(board: Board, home: Home, run: Run) -> None:
         _adopt(board, run, saved)
 
 
-def with_folders(board: Board, home: Home) -> Iterator[tuple[Run, Workspace]]:
+def with_folders(board: Board) -> Iterator[tuple[Run, Workspace]]:
     """The runs that have ended and still take up room here."""
-    folder = workspace.of_project(board, home)
+    folder = workspace.of_project(board)
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
         if name.startswith("R-") and name[2:].isdecimal():
             for run in model.select(board, "num = ? AND ended_at IS NOT NULL", int(name[2:])):
-                yield run, Workspace(board, home, run.id)
+                yield run, Workspace(board, run.id)
 
 
-def clear_abandoned(board: Board, home: Home) -> None:
+def clear_abandoned(board: Board) -> None:
     """Remove the throwaway checkouts of a killed check of the base, or of a killed plan gate."""
-    folder, clone = workspace.of_project(board, home), workspace.callers_clone(board.place)
+    folder, clone = workspace.of_project(board), workspace.callers_clone(board.place)
     for name in os.listdir(folder) if os.path.isdir(folder) else []:
         if clone and (found := re.fullmatch(r"base|(plan-T-\d+)-.+", name)):
-            space, holder = (Workspace(board, home, each) for each in (name, found[1] or name))
+            space, holder = (Workspace(board, each) for each in (name, found[1] or name))
             with suppress(TreadleError, OSError), holder.locked(patience=0):
                 supervision.end_leftovers(space.record)
                 if os.path.isdir(space.checkout):
@@ -153,26 +152,24 @@ def clear_abandoned(board: Board, home: Home) -> None:
                 files.remove_tree(space.folder if found[1] else space.scratch)
 
 
-def after_crashes(board: Board, home: Home) -> None:
+def after_crashes(board: Board) -> None:
     """A worker may have died between a run's success and the removal of its worktree."""
-    clear_abandoned(board, home)
-    for run, space in with_folders(board, home):
+    clear_abandoned(board)
+    for run, space in with_folders(board):
         if (
             run.has_succeeded()
-            and workspace.is_at_hand(home, run)
+            and workspace.is_at_hand(board.home, run)
             and os.path.isdir(space.worktree)
             and os.path.isdir(run.clone)
         ):
             reclaim(workspace.repository_of(board, run), space, run)
 
 
-def clean(
-    board: Board, home: Home, run: Run, tips: Tips, *, unmerged: bool, logs: bool
-) -> str | None:
+def clean(board: Board, run: Run, tips: Tips, *, unmerged: bool, logs: bool) -> str | None:
     """Returns why its worktree is kept, if it is."""
-    space = Workspace(board, home, run.id)
+    space = Workspace(board, run.id)
     try:
-        repository = workspace.keeper_of(board, home, run)
+        repository = workspace.keeper_of(board, run)
     except Unavailable:
         return "its clone is gone" if os.path.isdir(space.worktree) else None
     is_in_target = _is_in_target(repository, run, tips)

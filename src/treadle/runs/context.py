@@ -7,7 +7,6 @@ from treadle import privacy
 from treadle.board import handoffs, history, relations
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput
-from treadle.home import Home
 from treadle.memory import index, recall, upkeep
 from treadle.memory.index import Index
 from treadle.memory.scope import Scope
@@ -85,9 +84,11 @@ def _earlier(board: Board, task: Task) -> list[tuple[str, str]]:
     return found
 
 
-def _memory(board: Board, home: Home, query: str) -> str:
+def _memory(board: Board, query: str) -> str:
     place = board.place
-    scope = Scope(home, config.defaults(home), place.config, place.checkout, place, board.db)
+    scope = Scope(
+        board.context, config.defaults(board.context), place.config, place.checkout, place, board.db
+    )
 
     def consult(found: Index) -> str:
         upkeep.thoroughly(found, None)
@@ -104,13 +105,13 @@ def _memory(board: Board, home: Home, query: str) -> str:
     return ""
 
 
-def gather(board: Board, home: Home, task: Task, body: str) -> str:
+def gather(board: Board, task: Task, body: str) -> str:
     """Call it outside a transaction."""
     parts = [
         section("The track that this task is part of", _tracks(board, task)),
         section("Handoffs", _handoffs(board, task)),
         section("Notes on the task", _notes(board, task)),
-        _memory(board, home, f"{task.title}\n{body}"),
+        _memory(board, f"{task.title}\n{body}"),
         section("Findings on earlier runs of this task", _earlier(board, task)),
     ]
     return "\n\n".join(filter(None, parts))

@@ -1,8 +1,5 @@
 """A task while a run holds it. Call these inside a transaction."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from treadle.agents import actors
 from treadle.board import alerts, changes, gating, ownership
 from treadle.board.model import Board, Task
@@ -14,18 +11,8 @@ _HANDOFF = 4_000
 _MOST_PATHS = 1_000
 
 
-@contextmanager
-def _as_pipeline(board: Board) -> Iterator[None]:
-    board.is_pipeline = True
-    try:
-        yield
-    finally:
-        board.is_pipeline = False
-
-
 def _save(board: Board, task: Task, action: str, **texts: str | None) -> int | None:
-    with _as_pipeline(board):
-        return changes.save(board, task, action, always=False, evidence=None, **texts)
+    return changes.save(board, task, action, always=False, evidence=None, by_pipeline=True, **texts)
 
 
 def _own_task(board: Board, run: Run) -> Task | None:
@@ -69,8 +56,7 @@ def reserve_paths(board: Board, run: Run) -> None:
     if run.plan.touches and (task := _own_task(board, run)):
         task.repository, task.touches = run.repository, list(run.plan.touches)
         task.exclusive = run.plan.exclusive
-        with _as_pipeline(board):
-            claiming.reserve(board, task)
+        claiming.reserve(board, task, by_pipeline=True)
         _save(board, task, "claim")
 
 
@@ -105,6 +91,5 @@ def give_up(board: Board, run: Run, report: str, paths: list[str]) -> None:
     outcome = f"{run.id} {run.state}" + (f": {run.reason}" if run.reason else "")
     if seq := _save(board, task, "merge" if is_merged else "release", why=outcome):
         _announce(board, task, seq, paths)
-    if board.closed:
-        requests.settle(board)
-        board.closed.clear()
+    if board.is_closed(task):
+        requests.settle(board, [task])

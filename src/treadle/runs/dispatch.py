@@ -160,8 +160,8 @@ class Dispatcher:
 
     def _start(self, task: Task) -> None:
         """At the target's tip as it is now, which holds the work that the task comes after."""
-        board, home = self.board, self.worker.home
-        told, self.target = self.target.warnings, Target.of(board, home)
+        board = self.board
+        told, self.target = self.target.warnings, Target.of(board)
         for warning in (each for each in self.target.warnings if each not in told):
             self.worker.tell(None, f"warning: {warning}")
         preflight.require_checks(self.target)
@@ -180,7 +180,7 @@ class Dispatcher:
         with board.db.write(board.project):
             if board.get(task.num).rev != task.rev:
                 return
-            run = door.stage(board, home, plan, grounds)
+            run = door.stage(board, plan, grounds)
             if earlier:
                 resuming.hand_over(board, earlier, run)
             door.fire(board, run)
@@ -209,7 +209,7 @@ class Dispatcher:
         """With merges that people have made themselves, on GitHub or with git."""
         board, runs = self.board, self._runs_here()
         try:
-            pulls.follow(board, self.worker.home, runs)
+            pulls.follow(board, runs)
         except TreadleError as error:
             self.worker.tell(None, error.message)
         for seen in merging.merged_by_hand(self.target.repository, runs):
@@ -266,7 +266,7 @@ class Dispatcher:
     def work(self, tick: Callable[[], None]) -> tuple[str, str]:
         """Returns why it stopped, as a reason and in words."""
         worker = self.worker
-        cleaning.after_crashes(self.board, worker.home)
+        cleaning.after_crashes(self.board)
         with suppress(Stopped):
             if not self._limits.allow_base(self.target):
                 return "base_failed", self._limits.reached["base_failed"]

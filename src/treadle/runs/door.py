@@ -8,8 +8,6 @@ from treadle.agents.actors import RUN
 from treadle.board.gating import run_id
 from treadle.board.model import Board
 from treadle.errors import Refused
-from treadle.home import Home
-from treadle.remote import binding, visits
 from treadle.runs import attempts, lifecycle, model, owners, spending, tracks
 from treadle.runs import plan as plans
 from treadle.runs.grounds import Grounds
@@ -65,9 +63,8 @@ def admit(board: Board, plan: Plan) -> None:
         attempts.require_unjudged(board, plan.tree)
 
 
-def stage(board: Board, home: Home, plan: Plan, grounds: Grounds) -> Run:
+def stage(board: Board, plan: Plan, grounds: Grounds) -> Run:
     """It starts nothing, and claims nothing."""
-    visit = visits.from_afar()
     num = (board.db.value("SELECT MAX(num) FROM runs WHERE project = ?", board.project) or 0) + 1
     text, now = plans.encode(plan), system.now()
     run = Run(
@@ -86,10 +83,10 @@ def stage(board: Board, home: Home, plan: Plan, grounds: Grounds) -> Run:
         pr=plan.pr,
         round=0 if plan.gates_only else 1,
         last_round=plan.rounds if plan.lane else 0,
-        person=owners.of_caller(board, home)[0],
-        machine=visit.machine.id if visit and visit.machine else binding.machine(home),
+        person=owners.of_caller(board)[0],
+        machine=board.context.client.id(),
         pushed=plan.head if grounds.is_pushed else None,
-        is_hearsay=int(bool(visit or visits.by_token())),
+        is_hearsay=int(not grounds.is_verified),
         plan_text=text,
     )
     board.db.insert("runs", **run.columns(), plan=text)
@@ -116,7 +113,7 @@ def fire(board: Board, run: Run, digest: str | None = None) -> None:
             f"{run.id} is not the plan that {'has this digest' if digest else 'was staged'}.",
             f"Look at it with `treadle run show {run.id}`, or stage it again.",
         )
-    owners.require_may_fire(run)
+    owners.require_may_fire(board.context, run)
     admit(board, run.plan)
     model.record(board, run, "run.fire", {"digest": run.digest})
     lifecycle.queue(board, run, GATES if run.plan.gates_only else PREPARE)

@@ -204,11 +204,11 @@ def leave(job: Job) -> None:
 
 def wind_up(job: Job) -> None:
     """If the run was cancelled, perhaps from a machine that cannot reach its worktree."""
-    board, home = job.board, job.crew.home
+    board = job.board
     run = model.get(board, job.run.num)
     if (run.state, run.epoch) != (CANCELLED, job.epoch + 1):
         return
-    cleaning.save_leftovers(board, home, run)
+    cleaning.save_leftovers(board, run)
     job.run = run = model.get(board, run.num)
     job.copy_diff()
     leave(job)

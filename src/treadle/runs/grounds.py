@@ -1,6 +1,6 @@
 """All that staging needs to know of git. A hub hears it from its caller, and cannot check it."""
 
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import msgspec
 from msgspec import Meta, Struct
@@ -10,10 +10,9 @@ from treadle.errors import BadInput, NotFound, Refused
 from treadle.git import usability
 from treadle.git.forge import Forge
 from treadle.git.layout import Checkout
-from treadle.home import Home
 from treadle.projects import homes
-from treadle.remote import asking
-from treadle.remote.asking import asked
+from treadle.request.context import RequestContext
+from treadle.request.machine import on_another_machine
 from treadle.runs import copies, isolation, settings
 from treadle.runs.settings import Deliver, Settings
 from treadle.runs.target import Target, clone_of
@@ -29,7 +28,8 @@ class Request(TypedDict):
     merges: list[tuple[str, str, str | None]]
     """Of the tasks before it: the task, the commit and, unless it is this one, the clone."""
     is_operator: bool
-    must_be_pushed: bool
+    must_be_pushed: NotRequired[bool]
+    """Set by `of_caller`."""
 
 
 class Grounds(Struct, frozen=True):
@@ -48,6 +48,8 @@ class Grounds(Struct, frozen=True):
     absent: list[str]
     """What `copy` names, and is not there."""
     warnings: list[str]
+    is_verified: bool = False
+    """Whether this machine's own user read it from git. `of_caller` sets it."""
 
 
 def _require_predecessors(target: Target, request: Request) -> None:
@@ -136,7 +138,7 @@ def _to_continue(target: Target, request: Request) -> tuple[str, str, bool]:
         raise NotFound(
             "no_such_branch", f"There is no branch {branch!r} {where}.", "See `git branch`."
         )
-    if target.is_shared and request["must_be_pushed"]:
+    if target.is_shared and request.get("must_be_pushed"):
         raise Refused(
             "not_pushed",
             f"{branch} has commits that origin lacks, so no worker could fetch them.",
@@ -175,29 +177,33 @@ def survey(target: Target, request: Request) -> Grounds:
     )
 
 
-def target_at(checkout: Checkout | None, home: Home, is_teams: bool, fetch: bool = True) -> Target:
+def target_at(
+    checkout: Checkout | None, context: RequestContext, is_teams: bool, fetch: bool = True
+) -> Target:
     if checkout is None:
-        raise asking.elsewhere()
-    return Target(home, checkout, is_teams, fetch)
+        raise on_another_machine()
+    return Target(context, checkout, is_teams, fetch)
 
 
-@asked
 def grounds_for_run(
-    checkout: Checkout, home: Home, is_teams: bool, *, request: Request
+    checkout: Checkout, context: RequestContext, is_teams: bool, *, request: Request
 ) -> dict[str, Any]:
-    return dict(msgspec.to_builtins(survey(target_at(checkout, home, is_teams), request)))
+    return dict(msgspec.to_builtins(survey(target_at(checkout, context, is_teams), request)))
 
 
-@asked
 def settings_of_target(
-    checkout: Checkout, home: Home, is_teams: bool, fetch: bool
+    checkout: Checkout, context: RequestContext, is_teams: bool, fetch: bool
 ) -> dict[str, Any]:
-    return dict(msgspec.to_builtins(target_at(checkout, home, is_teams, fetch).settings))
+    return dict(msgspec.to_builtins(target_at(checkout, context, is_teams, fetch).settings))
 
 
-def where(board: Board, home: Home) -> tuple[Checkout, Home, bool]:
-    """What a function that is `asked` makes the caller's `Target` from."""
-    return clone_of(board.place).checkout, home, homes.is_teams(board.db, board.project, home)
+def where(board: Board) -> tuple[Checkout, RequestContext, bool]:
+    """What a client call makes the caller's `Target` from."""
+    return (
+        clone_of(board.place).checkout,
+        board.context,
+        homes.is_teams(board.db, board.project, board.context),
+    )
 
 
 def _settings(said: object) -> Settings:
@@ -210,18 +216,20 @@ def _invalid(error: Exception) -> BadInput:
     return BadInput("invalid_answer", message, "Upgrade Treadle on this machine.")
 
 
-def of_caller(board: Board, home: Home, request: Request) -> Grounds:
+def of_caller(board: Board, request: Request) -> Grounds:
     """Call it outside a transaction, as `callers_settings`."""
-    said = grounds_for_run(*where(board, home), request=request)
+    is_verified = board.context.is_local_user
+    request = {**request, "must_be_pushed": not is_verified}
+    said = board.context.client.call(grounds_for_run, *where(board), request=request)
     try:
         _settings(said.get("settings"))
-        return msgspec.convert(said, Grounds)
+        return msgspec.convert(said | {"is_verified": is_verified}, Grounds)
     except (msgspec.MsgspecError, UnicodeError) as error:
         raise _invalid(error) from None
 
 
-def callers_settings(board: Board, home: Home, *, fetch: bool = True) -> Settings:
-    said = settings_of_target(*where(board, home), fetch)
+def callers_settings(board: Board, *, fetch: bool = True) -> Settings:
+    said = board.context.client.call(settings_of_target, *where(board), fetch)
     try:
         return _settings(said)
     except (msgspec.MsgspecError, UnicodeError) as error:

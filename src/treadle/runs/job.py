@@ -53,7 +53,7 @@ class Job:
         self.relay = Relay(self.repository, run.relay, self.require_ours)
         self.withheld: set[tuple[str, str]] = set()
         """Each base and head between which the screening for credentials has found one."""
-        self.space = Workspace(board, crew.home, run.id)
+        self.space = Workspace(board, run.id)
         self._tenancy = Tenancy(crew.home, self.space, run.epoch)
         self.space.scratch = self._tenancy.space.scratch
         self.activity, self.began = "starting", system.now()
@@ -119,7 +119,7 @@ class Job:
         size = mirror.size_of(self.space.log)
         if self.crew.home.database_url and size != self._log_copied:
             with suppress(OSError, Unavailable):
-                if mirror.copy_log(board, self.crew.home, self.run.num, self.space.log):
+                if mirror.copy_log(board, self.run.num, self.space.log):
                     self._log_copied = size
 
     def copy_diff(self) -> None:

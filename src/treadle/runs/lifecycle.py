@@ -4,7 +4,7 @@ from treadle import system
 from treadle.agents import runs as leases
 from treadle.agents.actors import OPERATOR
 from treadle.board import ownership
-from treadle.board.model import Board, task_id
+from treadle.board.model import Board, Task, task_id
 from treadle.errors import Refused
 from treadle.runs import custody, model, spending, verdicts
 from treadle.runs.model import CANCELLED, MERGE, PASSED, PREPARE, QUEUED, RUNNING, Run
@@ -150,15 +150,13 @@ def end(
     set_down(board, run)
 
 
-def settle(board: Board) -> None:
-    """Cancel the runs whose tasks this transaction has closed or given to another."""
-    while board.taken_from_runs:
-        task = board.taken_from_runs.pop()
-        for run in model.unfinished(board, "task = ?", task.num):
-            require_stoppable(board, run)
-            _require_out_of_merge_queue(board, run)
-            detail = f"{board.actor.handle} took {task.id} from it."
-            end(board, run, CANCELLED, "claim_lost", detail)
+def cancel_for_lost_claim(board: Board, task: Task) -> None:
+    """Cancel the runs of a task that this transaction has closed or given to another."""
+    for run in model.unfinished(board, "task = ?", task.num):
+        require_stoppable(board, run)
+        _require_out_of_merge_queue(board, run)
+        detail = f"{board.actor.handle} took {task.id} from it."
+        end(board, run, CANCELLED, "claim_lost", detail)
 
 
 def report(board: Board, run: Run) -> str | None:

@@ -87,7 +87,7 @@ def _check_merged(job: Job, tip: str, tree: str) -> Verdict:
     repository, run = job.repository, job.run
     excused = obligations.waived(job.board, run, run.head)
     pinned = obligations.of_checks(job.plan.bench)
-    current = target.settings_at(repository, job.crew.home, job.plan.target, tip).bench()
+    current = target.settings_at(repository, job.board.context, job.plan.target, tip).bench()
     gained = [gate for gate in obligations.of_checks(current) if gate not in pinned]
     if tree == repository.tree(run.head):
         pinned = [gate for gate in pinned if not checks.earlier_pass(job.board, gate, tree)]

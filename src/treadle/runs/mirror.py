@@ -7,7 +7,6 @@ from contextlib import suppress
 from treadle.board.model import Board
 from treadle.errors import NotFound
 from treadle.git.repository import Repository
-from treadle.home import Home
 from treadle.runs import diffs, model, workspace
 from treadle.runs.diffs import Diff
 from treadle.runs.model import Run
@@ -61,7 +60,7 @@ def begin_here(board: Board, run: Run, size: int) -> None:
         stored.save(board, run)
 
 
-def copy_log(board: Board, home: Home, num: int, path: str) -> bool:
+def copy_log(board: Board, num: int, path: str) -> bool:
     """Says whether it could. A worker that was replaced from elsewhere adds nothing."""
     with open(path, "rb") as file:
         file.seek(start := max(size_of(path) - LOG_BYTES, 0))
@@ -69,7 +68,7 @@ def copy_log(board: Board, home: Home, num: int, path: str) -> bool:
     data = data[: data.rfind(b"\n") + 1] or data
     end = start + len(data)
     with board.db.write(board.project, durable=False):
-        if not workspace.is_of_machine(home, run := model.get(board, num)):
+        if not workspace.is_of_machine(board.home, run := model.get(board, num)):
             return False
         stored = StoredLog(board, run)
         if end > stored.copied:

@@ -157,7 +157,7 @@ def record(
     texts: Mapping[str, str] | None = None,
 ) -> int:
     seq = journal.append(
-        board.db, board.project, board.actor, kind, {"run": run.num, **data}, texts
+        board.db, board.project, board.author, kind, {"run": run.num, **data}, texts
     )
     board.db.insert("run_events", project=board.project, run=run.num, seq=seq)
     return seq

@@ -6,18 +6,21 @@ from dataclasses import dataclass
 from treadle.board.model import Board
 from treadle.errors import Refused
 from treadle.home import Home
-from treadle.remote import binding, tokens, visits
+from treadle.remote import binding, tokens
+from treadle.request.context import RequestContext
 from treadle.runs.model import Run
 
 
-def of_caller(board: Board, home: Home) -> list[str]:
+def of_caller(board: Board) -> list[str]:
     """The names that it goes by. The first is the one that its new runs get."""
-    if token := visits.by_token():
+    if token := board.context.limiting_token:
         return [token.owner]
-    names = [f"home:{binding.machine(home)}"]
+    names = [f"home:{binding.machine(board.home)}"]
     with suppress(Refused):  # the clone is a hub's, and this home has no token for it
         bound = (
-            None if visits.current() else binding.find(home, board.place.checkout, board.project)
+            None
+            if board.context.token
+            else binding.find(board.home, board.place.checkout, board.project)
         )
         if bound and (token := tokens.standing(board.db, tokens.digest_of(bound.token))):
             names.insert(0, token.owner)
@@ -38,7 +41,7 @@ class Patrons:
         """A SQLite store is one person's, and no other machine's worker can reach it."""
         if home.database_url is None:
             return cls((), anyone=True)
-        names = [*of_caller(board, home), *(name.lower() for name in others)]
+        names = [*of_caller(board), *(name.lower() for name in others)]
         return cls(tuple(dict.fromkeys(names)), anyone)
 
     def include(self, run: Run) -> bool:
@@ -49,8 +52,8 @@ def way_to_take(run: Run) -> str:
     return f"`treadle work --run {run.id} --for {run.person}`"
 
 
-def require_may_fire(run: Run) -> None:
+def require_may_fire(context: RequestContext, run: Run) -> None:
     """Firing spends the money of whoever staged it."""
-    token = visits.by_token()
+    token = context.limiting_token
     if token and not token.is_operator and run.person != token.owner:
         raise Refused("not_yours", f"Somebody else staged {run.id}.", "Stage a run of your own.")

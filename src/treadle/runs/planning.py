@@ -7,10 +7,9 @@ from treadle.board import false_alarms
 from treadle.board.model import Board, Task, task_id
 from treadle.claims import touches as typed_paths
 from treadle.errors import BadInput
-from treadle.home import Home
 from treadle.hosts.headless import LANES
 from treadle.privacy import credentials
-from treadle.remote import checkouts, visits
+from treadle.remote import checkouts
 from treadle.runs import context, model, workspace
 from treadle.runs.grounds import Grounds, Request, survey
 from treadle.runs.model import Run
@@ -67,7 +66,7 @@ def paths_of(board: Board, task: Task, wishes: Wishes) -> tuple[tuple[str, ...],
     if reserved := _labelled(task, _RESERVE):
         checkout = clone_of(board.place).checkout
         root = checkouts.plain(checkout.root)
-        return tuple(typed_paths.normalise(reserved, checkout, root)), True
+        return tuple(typed_paths.normalise(board.context, reserved, checkout, root)), True
     if wishes.exclusive:
         raise BadInput(
             "invalid_argument",
@@ -88,12 +87,14 @@ def _paths_so_far(board: Board, task: Task, branch: str | None) -> tuple[str, ..
     return earlier[-1].plan.touches if earlier and earlier[-1].plan.exclusive else ()
 
 
-def _is_of_callers_clone(board: Board, home: Home, run: Run) -> bool:
+def _is_of_callers_clone(board: Board, run: Run) -> bool:
     is_at_its_path = run.clone == clone_of(board.place).checkout.common
-    return is_at_its_path and (checkouts.is_afar(run.clone) or workspace.is_of_machine(home, run))
+    return is_at_its_path and (
+        checkouts.is_afar(run.clone) or workspace.is_of_machine(board.home, run)
+    )
 
 
-def request(board: Board, home: Home, task: Task, wishes: Wishes) -> Request:
+def request(board: Board, task: Task, wishes: Wishes) -> Request:
     if wishes.pr and wishes.branch:
         raise BadInput(
             "invalid_argument", "A run continues a branch or a pull request.", "Give only one."
@@ -109,7 +110,7 @@ def request(board: Board, home: Home, task: Task, wishes: Wishes) -> Request:
         (
             task_id(run.task),
             run.merged,
-            None if _is_of_callers_clone(board, home, run) else checkouts.plain(run.clone),
+            None if _is_of_callers_clone(board, run) else checkouts.plain(run.clone),
         )
         for num in task.after
         for run in model.of_task(board, num)
@@ -121,7 +122,6 @@ def request(board: Board, home: Home, task: Task, wishes: Wishes) -> Request:
         "pr": wishes.pr,
         "merges": merges,
         "is_operator": board.actor.kind == OPERATOR,
-        "must_be_pushed": visits.is_guest(),
     }
 
 
@@ -133,7 +133,7 @@ def _shown(board: Board, text: str) -> str:
     return credentials.mask(with_lf(text), lambda: false_alarms.allowed(board.db))
 
 
-def draft(board: Board, home: Home, grounds: Grounds, task: Task, wishes: Wishes) -> Plan:
+def draft(board: Board, grounds: Grounds, task: Task, wishes: Wishes) -> Plan:
     settings, branch, is_operator = grounds.settings, grounds.branch, board.actor.kind == OPERATOR
     read_only = wishes.read_only or is_read_only(task)
     is_finished = (
@@ -156,7 +156,7 @@ def draft(board: Board, home: Home, grounds: Grounds, task: Task, wishes: Wishes
         task=task.num,
         title=_shown(board, task.title),
         body=_shown(board, body),
-        context=context.gather(board, home, task, body) if lane else "",
+        context=context.gather(board, task, body) if lane else "",
         lane=lane,
         reviewers=() if read_only else tuple(settings.reviewers()),
         bench=settings.bench(),
@@ -184,5 +184,5 @@ def draft(board: Board, home: Home, grounds: Grounds, task: Task, wishes: Wishes
 
 def draft_here(board: Board, target: Target, task: Task, wishes: Wishes) -> tuple[Plan, Grounds]:
     """For a worker, which has the target at hand."""
-    found = survey(target, request(board, target.home, task, wishes))
-    return draft(board, target.home, found, task, wishes), found
+    found = survey(target, request(board, task, wishes))
+    return draft(board, found, task, wishes), found

@@ -28,7 +28,7 @@ def _workbench(
     board: Board, target: Target, settings: Bench, should_stop: Callable[[], bool]
 ) -> Iterator[Workbench]:
     """The project's one workbench for the target, with an empty log."""
-    space = Workspace(board, target.home, "base")
+    space = Workspace(board, "base")
     target.home.create(space.folder)
     with space.locked(patience=settings.deadline / 1000):
         supervision.end_leftovers(space.record)

@@ -7,7 +7,6 @@ from glob import escape, glob
 from msgspec.structs import replace
 
 from treadle.board.model import Board
-from treadle.home import Home
 from treadle.privacy.findings import MARKER
 from treadle.privacy.redactor import Redactor
 from treadle.runs import door, model, workspace
@@ -46,9 +45,9 @@ def _overwrite(path: str, text: str, spans: list[tuple[int, int]]) -> None:
             place = end
 
 
-def in_logs(board: Board, home: Home, redactor: Redactor, dry_run: bool) -> Iterator[str]:
+def in_logs(board: Board, redactor: Redactor, dry_run: bool) -> Iterator[str]:
     """The ids of the runs whose logs on this machine it changes."""
-    for path in sorted(glob(os.path.join(escape(workspace.of_project(board, home)), "*", "log"))):
+    for path in sorted(glob(os.path.join(escape(workspace.of_project(board)), "*", "log"))):
         with open(path, "rb") as file:
             text = file.read().decode(errors="surrogateescape")
         if spans := redactor.spans(text):

@@ -30,7 +30,7 @@ class Selection:
 
     def require_one_repository(self, board: Board, home: Home) -> None:
         """A task does not say which of a project's repositories it is about."""
-        names = target.repositories(board, home)
+        names = target.repositories(board)
         if self.all_ready and len(names) > 1:
             raise BadInput(
                 "several_repositories",

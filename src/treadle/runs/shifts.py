@@ -43,7 +43,7 @@ class Beat:
 def begin(board: Board, beat: Beat, facts: Mapping[str, object]) -> int:
     own = system.process(os.getpid())
     with board.db.write(board.project):
-        seq = journal.append(board.db, board.project, board.actor, "work.start", facts)
+        seq = journal.append(board.db, board.project, board.author, "work.start", facts)
         duty = {"beat": json.dumps(asdict(beat)), "seen_at": system.now()}
         board.db.insert("shifts", project=board.project, seq=seq, process=own and own.token, **duty)
     return seq
@@ -72,7 +72,7 @@ def end(board: Board, shift: int, reason: str, detail: str, spent: float) -> Non
     with board.db.write(board.project):
         facts = {"shift": shift, "reason": reason, "spent_usd": round(spent, 6)}
         seq = journal.append(
-            board.db, board.project, board.actor, "work.stop", facts, {"detail": detail}
+            board.db, board.project, board.author, "work.stop", facts, {"detail": detail}
         )
         board.db.update("shifts", {"project": board.project, "seq": shift}, stop_seq=seq)
 

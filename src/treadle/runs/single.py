@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from treadle.board.model import Board
 from treadle.errors import Unavailable
-from treadle.home import Home
 from treadle.processes import detached
 from treadle.runs import diffs, model, screening, workspace
 from treadle.runs.model import Run
@@ -59,30 +58,30 @@ def drive(worker: Worker, num: int, tick: Callable[[], None]) -> None:
         tick()
 
 
-def spawn(board: Board, home: Home, run: Run, root: str) -> subprocess.Popen[bytes]:
+def spawn(board: Board, run: Run, root: str) -> subprocess.Popen[bytes]:
     """A worker for this run alone, which outlives its caller and takes nothing else."""
-    space = Workspace(board, home, run.id)
-    home.create(space.folder)
-    where = ["--home", home.folder, "--project", board.project, "-C", root]
+    space = Workspace(board, run.id)
+    board.home.create(space.folder)
+    where = ["--home", board.home.folder, "--project", board.project, "-C", root]
     command = detached.python("treadle", *where, "work", "--run", run.id)
     with open(space.worker_errors, "wb") as errors:
         return detached.start(command, root, errors)
 
 
-def detach(board: Board, home: Home, run: Run, root: str) -> None:
-    detached.forget(spawn(board, home, run, root))
+def detach(board: Board, run: Run, root: str) -> None:
+    detached.forget(spawn(board, run, root))
 
 
-def delegate(board: Board, home: Home, run: Run, root: str) -> None:
+def delegate(board: Board, run: Run, root: str) -> None:
     """For a caller whose process is not ours to fill with threads and signal handlers."""
-    with spawn(board, home, run, root) as process:
+    with spawn(board, run, root) as process:
         try:
             status = process.wait()
         except BaseException:
             process.terminate()
             raise
     if status not in (0, 1):
-        path = Workspace(board, home, run.id).worker_errors
+        path = Workspace(board, run.id).worker_errors
         with open(path, encoding="utf-8", errors="replace") as file:
             said = " ".join(file.read(1000).split())
         raise Unavailable(

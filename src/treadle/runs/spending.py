@@ -8,7 +8,7 @@ from treadle import system
 from treadle.board.model import Board
 from treadle.errors import Refused
 from treadle.home import Home
-from treadle.remote import binding, visits
+from treadle.request.context import RequestContext
 from treadle.runs.model import Run
 from treadle.store import journal
 from treadle.store.database import marks
@@ -66,10 +66,9 @@ def finish(board: Board, run: Run, number: int, used: Completion, seconds: float
     )
 
 
-def _on_callers_machine(lane: str, home: Home) -> str:
+def _on_callers_machine(lane: str, context: RequestContext) -> str:
     """The name of a pause that a team's run has met. Other machines have other logins."""
-    visit = visits.from_afar()
-    return f"{lane}@{visit.machine.id if visit and visit.machine else binding.machine(home)}"
+    return f"{lane}@{context.client.id()}"
 
 
 def _pauses(board: Board) -> dict[str, int]:
@@ -84,21 +83,21 @@ def paused(board: Board, home: Home | None) -> dict[str, int]:
         lane: until
         for name, until in _pauses(board).items()
         if (lane := name.partition("@")[0]) == name
-        or (home and name == _on_callers_machine(lane, home))
+        or (home and name == _on_callers_machine(lane, board.context))
     }
 
 
 def _set_pause(board: Board, name: str, kind: str, until: int) -> None:
     board.db.upsert("paused_lanes", {"project": board.project, "lane": name}, resumes_at=until)
     facts = {"lane": name.partition("@")[0], "resumes_at": until}
-    journal.append(board.db, board.project, board.actor, kind, facts)
+    journal.append(board.db, board.project, board.author, kind, facts)
 
 
 def pause(board: Board, lane: str, until: int | None, only_at: Home | None) -> None:
     now = system.now()
     if not (until and now - MINUTE < until < now + _LONGEST_PAUSE):
         until = now + _PAUSE
-    name = _on_callers_machine(lane, only_at) if only_at else lane
+    name = _on_callers_machine(lane, board.context) if only_at else lane
     _set_pause(board, name, "lane.pause", max(until, now + _SHORTEST_PAUSE))
 
 

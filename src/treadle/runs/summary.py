@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from treadle import files, system
 from treadle.board.model import Board
-from treadle.home import Home
 from treadle.oversight.needs import Need
 from treadle.runs import model, shifts, spending, track_plans, workspace
 from treadle.runs.model import FAILED, PASSED, Run
@@ -32,11 +31,11 @@ def _worktree_size(board: Board, space: Workspace, name: str) -> int:
     return size
 
 
-def disk(board: Board, home: Home) -> int:
+def disk(board: Board) -> int:
     """The bytes in the project's worktrees and logs."""
-    folder, total = workspace.of_project(board, home), 0
+    folder, total = workspace.of_project(board), 0
     for name in os.listdir(folder) if os.path.isdir(folder) else []:
-        space = Workspace(board, home, name)
+        space = Workspace(board, name)
         with suppress(OSError):
             total += _worktree_size(board, space, name) + os.path.getsize(space.log)
     return total

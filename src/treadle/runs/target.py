@@ -13,10 +13,11 @@ from treadle.errors import BadInput, NotFound, Refused, TreadleError, Unavailabl
 from treadle.git import forge
 from treadle.git.layout import Checkout, config_path
 from treadle.git.repository import Repository
-from treadle.home import Home
 from treadle.projects import homes
 from treadle.projects.resolve import Clone, Place, git_folder
-from treadle.remote import asking, checkouts, visits
+from treadle.remote import checkouts
+from treadle.request.context import RequestContext
+from treadle.request.machine import on_another_machine
 from treadle.runs import settings
 from treadle.runs.model import Run
 from treadle.runs.plan import Plan
@@ -24,7 +25,7 @@ from treadle.runs.settings import Deliver, Settings
 
 
 def clone_of(place: Place) -> Clone:
-    if place.clone is None and visits.current() and not visits.from_afar():
+    if place.clone is None and place.uses_hubs_clone:
         raise Refused(
             "needs_clone",
             f"This takes a git repository of {place.project}, and the hub has none.",
@@ -39,10 +40,10 @@ def clone_of(place: Place) -> Clone:
     return place.clone
 
 
-def repositories(board: Board, home: Home) -> list[str]:
+def repositories(board: Board) -> list[str]:
     """The project's, less those whose clones are known to be gone."""
     clones = board.db.query("SELECT * FROM clones WHERE project = ?", board.project)
-    is_teams = homes.is_teams(board.db, board.project, home)
+    is_teams = homes.is_teams(board.db, board.project, board.context)
     return sorted(
         {
             clone["repository"]
@@ -156,32 +157,38 @@ def _usual_name(repository: Repository, deliver: str, *, may_ask: bool) -> str:
     return next((name for name in ("main", "master") if repository.tip(name)), otherwise)
 
 
-def _personal(home: Home) -> Settings:
+def _personal(context: RequestContext) -> Settings:
     """Those of the user who runs a team's hub are nothing to the team."""
-    if home.database_url and visits.by_token():
+    if context.home.database_url and context.limiting_token:
         return Settings()
-    return settings.parse(files.read_settings(home.config), home.config)
+    return settings.parse(files.read_settings(context.home.config), context.home.config)
 
 
-def settings_at(repository: Repository, home: Home, name: str, commit: str) -> Settings:
+def settings_at(
+    repository: Repository, context: RequestContext, name: str, commit: str
+) -> Settings:
     path = f"{name}:{settings.PATH}"
     text = files.decode(repository.file(commit, settings.PATH) or b"", path)
-    return settings.parse(text, path, _personal(home))
+    return settings.parse(text, path, _personal(context))
 
 
-def settings_in(home: Home, checkout: Checkout) -> Settings:
+def settings_in(context: RequestContext, checkout: Checkout) -> Settings:
     """As the main checkout's file has them, committed or not."""
     path = config_path(checkout.main())
-    return settings.parse(files.read_settings(path), path, _personal(home))
+    return settings.parse(files.read_settings(path), path, _personal(context))
 
 
 class Target:
     """The checkout's own settings only say where to look. Without `fetch`, the last one counts."""
 
-    def __init__(self, home: Home, checkout: Checkout, is_teams: bool, fetch: bool = True) -> None:
-        self.home, self.checkout, self._fetches = home, checkout, fetch
+    def __init__(
+        self, context: RequestContext, checkout: Checkout, is_teams: bool, fetch: bool = True
+    ) -> None:
+        self.context = context
+        self.home = context.home
+        self.checkout, self._fetches = checkout, fetch
         self.repository, self.origin = Repository(checkout.main()), checkout.origin()
-        local = settings_in(home, checkout)
+        local = settings_in(context, checkout)
         usual: Deliver = "push" if is_teams and self.origin else "local"
         usual = "pr" if forge.is_github(self.origin, self.repository.root) else usual
         self.deliver: Deliver = local.run.deliver or usual
@@ -221,23 +228,25 @@ class Target:
         return upstream if "<" in standing else None
 
     @classmethod
-    def of(cls, board: Board, home: Home, fetch: bool = True) -> "Target":
+    def of(cls, board: Board, fetch: bool = True) -> "Target":
         """For a caller whose clone is on this disk."""
         checkout = clone_of(board.place).checkout
         if isinstance(checkout, checkouts.Afar):
-            raise asking.elsewhere()
-        return cls(home, checkout, homes.is_teams(board.db, board.project, home), fetch)
+            raise on_another_machine()
+        return cls(
+            board.context, checkout, homes.is_teams(board.db, board.project, board.context), fetch
+        )
 
     def _read(self) -> tuple[str, Settings]:
         where = self.repository, self.name, self.deliver
         commit = (None if self._fetches else known_tip(*where)) or tip_of(*where)
-        return commit, settings_at(self.repository, self.home, self.name, commit)
+        return commit, settings_at(self.repository, self.context, self.name, commit)
 
     def require_undisputed(self) -> None:
         """For an agent, whose own branch could name itself the target and so choose its gates."""
         usual = self._usual()
         tip = None if usual == self.name else known_tip(self.repository, usual, self.deliver)
-        theirs = tip and settings_at(self.repository, self.home, usual, tip)
+        theirs = tip and settings_at(self.repository, self.context, usual, tip)
         if theirs and theirs.checks and theirs.run.target != self.name:
             raise Refused(
                 "target_disputed",

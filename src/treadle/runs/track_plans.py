@@ -8,7 +8,7 @@ from treadle import files
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
 from treadle.oversight.needs import Need
-from treadle.remote import visits
+from treadle.request.context import RequestContext
 from treadle.runs import verdicts
 from treadle.runs.verdicts import BLOCK, PASS, Gate
 from treadle.store import journal
@@ -41,9 +41,10 @@ def panel(board: Board, track: Task) -> Gate:
     return Gate(PANEL, terms(board, track))
 
 
-def _on_disk(folder: str | None, path: str | None) -> Document | None:
+def _on_disk(context: RequestContext, folder: str | None, path: str | None) -> Document | None:
     """For a caller on another machine, the plan is the text that was handed in."""
-    if path and not visits.from_afar() and os.path.isfile(full := os.path.join(folder or "", path)):
+    full = os.path.join(folder or "", path or "")
+    if path and context.client.can_open(full) and os.path.isfile(full):
         return Document(files.read_settings(full) or "", folder, path)
     return None
 
@@ -51,7 +52,11 @@ def _on_disk(folder: str | None, path: str | None) -> Document | None:
 def _in_main(board: Board, folder: str | None, path: str | None) -> Document | None:
     """The main checkout's copy of a plan that was handed in from another."""
     clone = board.place.clone
-    return _on_disk(clone.main, path) if clone and folder and folder != clone.main else None
+    return (
+        _on_disk(board.context, clone.main, path)
+        if clone and folder and folder != clone.main
+        else None
+    )
 
 
 class Standing:
@@ -76,7 +81,7 @@ class Standing:
 
     def _edit(self) -> Document | None:
         """Its file if that differs, or the main checkout's if that has become a third version."""
-        own = _on_disk(self._folder, self.path)
+        own = _on_disk(self._board.context, self._folder, self.path)
         main = _in_main(self._board, self._folder, self.path)
         if own and own.digest != self.digest:
             return own
@@ -119,7 +124,7 @@ def hand_in(board: Board, track: Task, document: Document) -> None:
         seq = last["seq"]
     else:
         data, texts = {"id": track.id, "plan": digest}, {"plan": document.text}
-        seq = journal.append(board.db, board.project, board.actor, "plan.submit", data, texts)
+        seq = journal.append(board.db, board.project, board.author, "plan.submit", data, texts)
     main = _in_main(board, document.folder, document.path)
     where = {"folder": document.folder, "path": document.path, "main_digest": main and main.digest}
     rounds = last["rounds"] if last else 0

@@ -59,7 +59,7 @@ def record(
     if run:
         seq = model.record(board, run, KIND, {"round": run.round, **data}, texts)
     else:
-        seq = journal.append(board.db, board.project, board.actor, KIND, data, texts)
+        seq = journal.append(board.db, board.project, board.author, KIND, data, texts)
     for subject in filter(None, (commit, facts.get("tree"))):
         _index(board, gate, subject, seq)
 
@@ -69,7 +69,7 @@ def record_on_plan(
 ) -> Event:
     data = {"gate": gate.name, "plan": digest, "outcome": verdict.outcome, **facts}
     texts = numbered(verdict.findings)
-    seq = journal.append(board.db, board.project, board.actor, KIND, data, texts)
+    seq = journal.append(board.db, board.project, board.author, KIND, data, texts)
     _index(board, gate, digest, seq)
     (event,) = journal.select(board.db, board.project, "seq = ?", seq)
     return event

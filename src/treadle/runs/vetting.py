@@ -3,7 +3,6 @@
 from treadle.agents.actors import OPERATOR
 from treadle.board.model import Board
 from treadle.errors import Refused, TreadleError, Unavailable
-from treadle.home import Home
 from treadle.projects import homes
 from treadle.remote import checkouts
 from treadle.runs import grounds, planning
@@ -58,11 +57,11 @@ def _starts_as_said(plan: Plan, target: Target) -> bool:
     return (plan.base, plan.tree) == (base, repository.tree(plan.head))
 
 
-def _fault(board: Board, home: Home, run: Run) -> str | None:
+def _fault(board: Board, run: Run) -> str | None:
     is_teams = checkouts.is_afar(run.clone) or (
-        run.plan.shared and homes.is_teams(board.db, board.project, home)
+        run.plan.shared and homes.is_teams(board.db, board.project, board.context)
     )
-    target = Target(home, clone_of(board.place).checkout, is_teams)
+    target = Target(board.context, clone_of(board.place).checkout, is_teams)
     if names := _differences(run, target):
         return (
             f"It differs in {some(names, 12)} from the settings of {target.name} and this worker."
@@ -72,10 +71,10 @@ def _fault(board: Board, home: Home, run: Run) -> str | None:
     return None
 
 
-def require_true(board: Board, home: Home, run: Run) -> None:
+def require_true(board: Board, run: Run) -> None:
     """A refusal leaves the run to other workers, whose personal settings may be its stager's."""
     try:
-        fault = _fault(board, home, run)
+        fault = _fault(board, run)
     except Unavailable as error:
         raise Refused(error.code, str(error), error.hint) from None
     except TreadleError as error:

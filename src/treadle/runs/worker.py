@@ -17,7 +17,6 @@ from treadle.board.model import Board
 from treadle.errors import Refused, Unavailable
 from treadle.git import usability
 from treadle.git.repository import Repository
-from treadle.home import Home
 from treadle.remote import binding, checkouts
 from treadle.runs import (
     bench,
@@ -67,25 +66,26 @@ class Worker:
     def __init__(
         self,
         board: Board,
-        home: Home,
         patrons: Patrons,
         purse: Purse,
         tell: Callable[[str | None, str], None],
     ) -> None:
         usability.require_version()
-        self.board, self.home, self.patrons, self.tell = board, home, patrons, tell
+        self.board, self.home, self.patrons, self.tell = board, board.home, patrons, tell
         clone = target.clone_of(board.place)
         self.clone, self._has_origin = clone.checkout.common, clone.origin is not None
-        self.beat = shifts.Beat(board.place.repository, self.clone, binding.machine(home), patrons)
+        self.beat = shifts.Beat(
+            board.place.repository, self.clone, binding.machine(board.home), patrons
+        )
         self.shift: int | None = None
         self._logs_copied = 0.0
         self.jobs: dict[int, Job] = {}
         self._news: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._unstarted: list[tuple[Job, bool]] = []
         self.crew = Crew(
-            home, purse, lambda run, text: self._news.put(lambda: self.tell(run, text))
+            board.home, purse, lambda run, text: self._news.put(lambda: self.tell(run, text))
         )
-        board.db = Patient(home, self.crew.stopping, board.db)
+        board.db = Patient(board.home, self.crew.stopping, board.db)
         self.was_interrupted = False
         self.done: list[Run] = []
         """Each run as this worker left it, in that order. Without its plan, which may be long."""
@@ -106,7 +106,7 @@ class Worker:
                     db.write(WHOLE_STORE, durable=False),
                 ):
                     for job in jobs:
-                        leases.renew(db, job.board.actor.id, job.token)
+                        leases.renew(db, self.board.context, job.board.actor.id, job.token)
                     if self.shift:
                         shifts.renew(db, self.board.project, self.shift)
 
@@ -179,7 +179,7 @@ class Worker:
             if not resume:
                 run.workflow = f"{db.id}/{run.project}/{run.id}/{run.epoch}/{executor}"
             run.port = bench.free_port(db.column("SELECT port FROM runs WHERE ended_at IS NULL"))
-            token = leases.attach(db, board.actor.id)
+            token = leases.attach(db, board.context, board.actor.id)
             model.save(board, run)
         return Job(self.crew, board, run, token)
 
@@ -192,7 +192,7 @@ class Worker:
         try:
             isolation.require(seen.plan.bench)
             if seen.is_hearsay:
-                vetting.require_true(board, self.home, seen)
+                vetting.require_true(board, seen)
             self.jobs[seen.num] = job = self._assign(board, seen, most_at_once, resume=resume)
         except Refused as refusal:
             board.db.close()

@@ -14,16 +14,16 @@ from treadle.git.repository import Repository
 from treadle.home import Home
 from treadle.projects import visiting
 from treadle.projects.resolve import Clone, Place
-from treadle.remote import binding, checkouts, visits
+from treadle.remote import binding, checkouts
 from treadle.runs.model import Run
 
 _LONGEST_TMPDIR = 30
 """Programs put sockets there, and a socket's path has room for about 100 bytes."""
 
 
-def of_project(board: Board, home: Home) -> str:
+def of_project(board: Board) -> str:
     """One home may serve several stores, whose runs have the same numbers."""
-    return os.path.join(os.path.realpath(home.runs), f"{board.project}-{board.db.id[:6]}")
+    return os.path.join(os.path.realpath(board.home.runs), f"{board.project}-{board.db.id[:6]}")
 
 
 def is_of_machine(home: Home, run: Run) -> bool:
@@ -63,24 +63,26 @@ def repository_of(board: Board, run: Run) -> Repository:
     )
 
 
-def keeper_of(board: Board, home: Home, run: Run) -> Repository:
+def keeper_of(board: Board, run: Run) -> Repository:
     """The clone that this home's worktree of the run is in, though the run has moved on since."""
     clone = callers_clone(board.place)
-    if clone and board.place.repository == run.repository and not is_of_machine(home, run):
+    if clone and board.place.repository == run.repository and not is_of_machine(board.home, run):
         return Repository(clone.main)
     return repository_of(board, run)
 
 
-def clone_for(board: Board, home: Home, run: Run) -> Repository | None:
+def clone_for(board: Board, run: Run) -> Repository | None:
     """One on this disk in which the run could go on."""
-    if is_at_hand(home, run):
+    if is_at_hand(board.home, run):
         return repository_of(board, run)
     place = board.place
-    if visits.from_afar():
-        place = visiting.on_this_disk(board.db, board.project, home.folder)
+    if board.context.client.is_remote:
+        place = visiting.on_this_disk(board.db, board.project, board.home.folder)
     if (clone := callers_clone(place)) is None or place.repository != run.repository:
         return None
-    is_its_own = checkouts.plain(run.clone) == clone.checkout.common and is_of_machine(home, run)
+    is_its_own = checkouts.plain(run.clone) == clone.checkout.common and is_of_machine(
+        board.home, run
+    )
     return Repository(clone.main) if is_its_own or (run.can_travel() and clone.origin) else None
 
 
@@ -91,10 +93,10 @@ def tip_of(repository: Repository, run: Run) -> str:
     return run.head if tip is None or (may_lag and repository.contains(run.head, tip)) else tip
 
 
-def latest(board: Board, home: Home, run: Run) -> str:
+def latest(board: Board, run: Run) -> str:
     """The commit to show of a run: what it delivered, or else what its branch has by now."""
     with suppress(Unavailable):
-        if not run.has_succeeded() and is_at_hand(home, run):
+        if not run.has_succeeded() and is_at_hand(board.home, run):
             return tip_of(repository_of(board, run), run)
     return run.head
 
@@ -117,11 +119,11 @@ def temporary_folder() -> AbstractContextManager[str]:
 
 
 class Workspace:
-    def __init__(self, board: Board, home: Home, name: str) -> None:
-        self.home, self.folder = home, os.path.join(of_project(board, home), name)
-        self.caches = os.path.join(of_project(board, home), "caches")
+    def __init__(self, board: Board, name: str) -> None:
+        self.home, self.folder = board.home, os.path.join(of_project(board), name)
+        self.caches = os.path.join(of_project(board), "caches")
         """Of packages and builds. All of the project's runs write to them."""
-        self.environments = os.path.join(of_project(board, home), "environments")
+        self.environments = os.path.join(of_project(board), "environments")
         """Installed dependencies, for checkouts of the same lock files."""
         self.worktree = os.path.join(self.folder, name)
         """Named after the run, as the radar shows it."""

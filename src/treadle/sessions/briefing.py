@@ -11,7 +11,6 @@ from treadle.board import alerts
 from treadle.board.model import Board, Task, task_id
 from treadle.claims import footprints
 from treadle.errors import Refused
-from treadle.remote import visits
 from treadle.sessions import news
 from treadle.sessions.reply import AT_START, Listener, Reply
 from treadle.text import Line, age, plural, some
@@ -58,9 +57,9 @@ def _edits_here(board: Board) -> list[footprints.Footprint]:
     return [footprint for footprint in seen if footprint.worktree == root]
 
 
-def confirm_edits(board: Board) -> list[footprints.Footprint]:
-    """A hub does this ahead of the briefing, which it could not do twice."""
-    return footprints.confirmed(board.db, board.project, _edits_here(board))
+def confirm_edits(board: Board) -> None:
+    """Forget others' edits in this checkout that git no longer shows. Call it before `brief`."""
+    footprints.confirmed(board.db, board.context, board.project, _edits_here(board))
 
 
 def _others(board: Board) -> list[Line]:
@@ -78,7 +77,7 @@ def _others(board: Board) -> list[Line]:
         people.setdefault(actor, Presence(holders[nums[0]], None))
     firsts = {t.holder and t.holder.id: t for t in board.numbered([n[0] for n in held.values()])}
     files: dict[str, list[str]] = {}
-    for footprint in _edits_here(board) if visits.from_afar() else confirm_edits(board):
+    for footprint in _edits_here(board):
         files.setdefault(footprint.actor.id, []).append(footprint.path)
     order = dict.fromkeys([*held, *people])
     return [

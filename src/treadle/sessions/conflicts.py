@@ -6,10 +6,10 @@ import os
 import time
 
 from treadle.agents.actors import Actor
-from treadle.home import Home
 from treadle.projects.resolve import Place
 from treadle.radar import records
 from treadle.radar.survey import survey
+from treadle.request.context import RequestContext
 from treadle.sessions.reply import News
 from treadle.store.database import Database
 from treadle.text import Line, some
@@ -18,11 +18,11 @@ _TIME_FOR_GIT = 1.4
 """Times the store's patience, of which a hook has two. The rest is for recording and telling."""
 
 
-def look(db: Database, home: Home, place: Place, actor: Actor, began: float) -> None:
+def look(db: Database, context: RequestContext, place: Place, actor: Actor, began: float) -> None:
     """Compare the actor's worktrees with the others'. The hook `began` at that `time.monotonic`."""
     deadline = began + db.patience * _TIME_FOR_GIT
     if time.monotonic() < deadline:
-        survey(db, home, place.project, deadline, hook_of=actor)
+        survey(db, context, place.project, deadline, hook_of=actor)
 
 
 def news(db: Database, place: Place, actor: Actor) -> list[News]:

@@ -77,8 +77,8 @@ class _Worktree:
             patterns = [_EVERYTHING]
         checkout = self._board.place.checkout
         try:
-            return losses.files_at_risk(
-                checkout, steps, session, known, patterns, seconds=db.patience
+            return self._board.context.client.call(
+                losses.files_at_risk, checkout, steps, session, known, patterns, seconds=db.patience
             )
         except Unavailable:  # "could not check" is not "harmless"
             reserved = [glob for t in claims if self._is_here(t) for glob in t.touches]
@@ -92,7 +92,7 @@ class _Worktree:
         head = checkout and checkout.head()
         older = [f for f in there if f.head != head] if any(risk[2] for risk in risks) else []
         for footprint in set(older).difference(
-            footprints.confirmed(board.db, board.project, older)
+            footprints.confirmed(board.db, self._board.context, board.project, older)
         ):
             self._footprints[footprint.path].remove(footprint)
 
@@ -161,7 +161,7 @@ def check(
     for place, steps in scene.steps(event):
         root = place.checkout.root if place.checkout else ""
         is_callers = bool(here and here.checkout and here.checkout.root == root)
-        worktree = _Worktree(Board(db, place, actor), root, is_callers=is_callers)
+        worktree = _Worktree(Board(db, scene.context, place, actor), root, is_callers=is_callers)
         news += [x for x in worktree.losses(steps, session) if not listener.has_heard(x.topics[-1])]
     if not news:
         return
@@ -183,4 +183,6 @@ def settle(scene: Scene, event: HookEvent) -> None:
         root = place.checkout and place.checkout.root
         edits = footprints.select(scene.db, place.project, "worktree = ?", root)
         reached = {risk[0] for risk in losses.possible(steps, [edit.path for edit in edits])}
-        footprints.confirmed(scene.db, place.project, [e for e in edits if e.path in reached])
+        footprints.confirmed(
+            scene.db, scene.context, place.project, [e for e in edits if e.path in reached]
+        )

@@ -13,6 +13,7 @@ from treadle.errors import Unavailable
 from treadle.git import layout
 from treadle.projects import nesting, resolve
 from treadle.projects.resolve import Place
+from treadle.request.context import RequestContext
 from treadle.sessions.reply import AT_TOOL, Listener, Reply
 from treadle.store.database import BRIEFLY, Database
 from treadle.text import Line, age, some
@@ -99,17 +100,19 @@ def _watch(db: Database, place: Place, actor: Actor, tasks: set[int]) -> None:
                 alerts.watch(db, place.project, task, actor.id)
 
 
-def check(db: Database, actor: Actor, targets: Targets, reply: Reply) -> list[list[Task]]:
+def check(
+    db: Database, context: RequestContext, actor: Actor, targets: Targets, reply: Reply
+) -> list[list[Task]]:
     """Refuse an edit to reserved files. Returns the claims that name paths, for each target."""
-    claims = [guard.declared_by_others(Board(db, place, actor)) for place, _ in targets]
+    claims = [guard.declared_by_others(Board(db, context, place, actor)) for place, _ in targets]
     reserved = [
         guard.reservations(tasks, paths) for (_, paths), tasks in zip(targets, claims, strict=True)
     ]
     if any(reserved):
         from treadle.agents import neighbours
 
-        if neighbours.bury(db):
-            return check(db, actor, targets, reply)
+        if neighbours.bury(db, context):
+            return check(db, context, actor, targets, reply)
         reply.say(_refusals([each for there in reserved for each in there]), AT_TOOL, deny=True)
         for (place, _), there in zip(targets, reserved, strict=True):
             _watch(db, place, actor, {task.num for _, task in there})
@@ -118,6 +121,7 @@ def check(db: Database, actor: Actor, targets: Targets, reply: Reply) -> list[li
 
 def warn(
     db: Database,
+    context: RequestContext,
     actor: Actor,
     listener: Listener,
     targets: Targets,
@@ -129,7 +133,7 @@ def warn(
     for (place, paths), tasks in zip(targets, claims, strict=True):
         seen = footprints.of_others(db, place, actor, paths)
         seen = [footprint for footprint in seen if not listener.has_heard(_topic(footprint))]
-        for footprint in footprints.confirmed(db, place.project, seen):
+        for footprint in footprints.confirmed(db, context, place.project, seen):
             news[_topic(footprint)] = _uncommitted(place, footprint)
         for path in paths:
             for task in guard.covering(tasks, path):
@@ -140,7 +144,7 @@ def warn(
         listener.heard(list(news)[:said])
 
 
-def record(db: Database, actor: Actor, targets: Targets) -> None:
+def record(db: Database, context: RequestContext, actor: Actor, targets: Targets) -> None:
     for place, paths in targets:
         with db.write(place.project, durable=False):
-            footprints.record(db, place, actor, paths)
+            footprints.record(db, context, place, actor, paths)

@@ -4,28 +4,29 @@ from __future__ import annotations
 
 import os
 
-from treadle.agents import actors, enrolment, presence, surroundings
+from treadle.agents import actors, enrolment, presence
 from treadle.agents.actors import Actor
 from treadle.agents.enrolment import Sighting
 from treadle.board.model import Board, Task
 from treadle.claims import footprints, guard, last_seen
-from treadle.home import RUN_TOKEN, Home
+from treadle.home import RUN_TOKEN
 from treadle.hosts.base import HookEvent, Host
 from treadle.oversight import access
+from treadle.request.context import RequestContext
 from treadle.sessions import edits
 from treadle.sessions.reply import AT_TOOL, Listener, Reply, tell
 from treadle.sessions.scenes import Scene
 from treadle.store.database import Database
 
 
-def _after_tool(board: Board, home: Home, reply: Reply) -> None:
+def _after_tool(board: Board, reply: Reply) -> None:
     from treadle.mail import upkeep
     from treadle.sessions import news
 
     db, project, actor = board.db, board.project, board.actor
-    if not access.apply(db, board.place, home, actor):
+    if not access.apply(db, board.place, board.context, actor):
         upkeep.collect(board, upkeep.MOST_IN_A_HOOK)
-        tell(db, project, lambda: news.urgent(db, project, actor), reply, AT_TOOL)
+        tell(db, project, lambda: news.urgent(db, board.context, project, actor), reply, AT_TOOL)
 
 
 def _before_tool(board: Board, reply: Reply) -> None:
@@ -36,45 +37,50 @@ def _before_tool(board: Board, reply: Reply) -> None:
         from treadle.sessions import news
 
         if not access.obstacle(db, project, actor):
-            tell(db, project, lambda: news.urgent(db, project, actor), reply, AT_TOOL)
+            tell(
+                db, project, lambda: news.urgent(db, board.context, project, actor), reply, AT_TOOL
+            )
 
 
 def _tell_traps(
-    db: Database, home: Home, actor: Actor, listener: Listener, targets: edits.Targets, reply: Reply
+    db: Database,
+    context: RequestContext,
+    actor: Actor,
+    listener: Listener,
+    targets: edits.Targets,
+    reply: Reply,
 ) -> None:
     from treadle.sessions.memories import Memories
 
     for place, paths in targets:
         if not access.obstacle(db, place.project, actor):
-            Memories(db, home, listener, reply).before_edit(place, paths)
+            Memories(db, context, listener, reply).before_edit(place, paths)
 
 
-def _in_project(
-    board: Board, home: Home, listener: Listener, event: HookEvent, reply: Reply
-) -> None:
+def _in_project(board: Board, listener: Listener, event: HookEvent, reply: Reply) -> None:
     db, place, actor = board.db, board.place, board.actor
-    presence.note(db, place, actor, moment=event.moment)
+    presence.note(db, board.context, place, actor, moment=event.moment)
     if event.moment in ("start", "prompt"):
         from treadle.sessions import opening
 
-        opening.open_turn(board, home, listener, event, reply)
+        opening.open_turn(board, listener, event, reply)
     elif event.moment == "after_tool" and event.can_speak and not event.subagent:
-        _after_tool(board, home, reply)
+        _after_tool(board, reply)
     elif event.moment == "before_tool" and event.can_speak and not (event.subagent or reply.text):
         _before_tool(board, reply)
     elif event.moment == "stop":
         from treadle.sessions import conflicts, turns
 
-        turns.finish(db, place, actor)
-        conflicts.look(db, home, place, actor, reply.began)
+        turns.finish(db, board.context, place, actor)
+        conflicts.look(db, board.context, place, actor, reply.began)
 
 
-def _run(db: Database) -> Actor | None:
+def _run(db: Database, context: RequestContext) -> Actor | None:
     if RUN_TOKEN not in os.environ:
         return None
     from treadle.agents import runs
 
-    return runs.caller(db)
+    return runs.caller(db, context)
 
 
 def _has_neighbours(db: Database, actor: Actor) -> bool:
@@ -86,11 +92,11 @@ class Call:
     """An event, with its project, the files that it edits, and its agent if that is known."""
 
     def __init__(self, scene: Scene, host: Host, event: HookEvent) -> None:
-        self.scene, self.event, self.run = scene, event, _run(scene.db)
+        self.scene, self.event, self.run = scene, event, _run(scene.db, scene.context)
         self.place = scene.place(event)
         self.targets = scene.targets(event, self.place)
         self.session = enrolment.session_id(host.name, event.session)
-        self.actor = self.run or enrolment.known(scene.db, self.session)
+        self.actor = self.run or enrolment.known(scene.db, scene.context, self.session)
         self.caller = self.actor or actors.unsaved(host.name)
         self.listener = Listener(scene.db, self.session, event.subagent)
 
@@ -113,11 +119,11 @@ class Call:
     def guard(self, reply: Reply) -> None:
         """Judge a tool call. No refusal depends on a write, so a busy store cannot prevent one."""
         scene, event, db, caller = self.scene, self.event, self.scene.db, self.caller
-        claims = edits.check(db, caller, self.targets, reply)
+        claims = edits.check(db, self.scene.context, caller, self.targets, reply)
         if self.run and self.targets:
             from treadle.sessions import headless
 
-            headless.keep_in_scope(db, self.run, self.targets, reply)
+            headless.keep_in_scope(db, self.scene.context, self.run, self.targets, reply)
         if not reply.deny and self._may_discard(claims):
             from treadle.sessions import discards
 
@@ -127,10 +133,10 @@ class Call:
         if event.edits == [] and self.place:
             edits.unchecked(reply, "it names no file that Treadle can read")
         else:
-            edits.warn(db, caller, self.listener, self.targets, claims, reply)
+            edits.warn(db, self.scene.context, caller, self.listener, self.targets, claims, reply)
 
 
-def _after_shell(call: Call, actor: Actor) -> None:
+def _after_shell(context: RequestContext, call: Call, actor: Actor) -> None:
     """Also at the ends of a turn, for a command that no hook followed."""
     scene, event = call.scene, call.event
     if not _has_neighbours(scene.db, actor):
@@ -138,7 +144,7 @@ def _after_shell(call: Call, actor: Actor) -> None:
     for place in [] if call.run else scene.written(event, call.place, call.session):
         from treadle.sessions import shell_changes
 
-        shell_changes.check(Board(scene.db, place, actor), call.session, call.listener)
+        shell_changes.check(Board(scene.db, context, place, actor), call.session, call.listener)
     if not event.edits and scene.may_discard(event):
         from treadle.sessions import discards
 
@@ -149,24 +155,24 @@ def guard_only(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None
     """What `handle` does that needs nothing of a store's latest format."""
     call = Call(scene, host, event)
     if call.place and call.place.checkout:
-        reservations = last_seen.current(Board(scene.db, call.place, call.caller))
+        reservations = last_seen.current(Board(scene.db, scene.context, call.place, call.caller))
         last_seen.save(call.place.checkout, reservations)
     if event.moment == "before_tool":
         call.guard(reply)
 
 
 def handle(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None:
-    db, home, call = scene.db, scene.home, Call(scene, host, event)
+    db, call = scene.db, Call(scene, host, event)
     run, place, targets, actor = call.run, call.place, call.targets, call.actor
     if run and event.moment not in ("before_tool", "after_tool"):
         return  # its prompt is its briefing, and its life is its worker's
-    sighting = Sighting(host.name, event.session, surroundings.host_process(host))
+    sighting = Sighting(host.name, event.session, scene.context.client.host_process(host))
     sighting.transcript, sighting.window = event.transcript, event.window
     sighting.tokens, listener = event.tokens, call.listener
 
     if not run:
         for there in dict.fromkeys(filter(None, [place, *(there for there, _ in targets)])):
-            scene.exchange(Board(db, there, call.caller))
+            scene.exchange(Board(db, scene.context, there, call.caller))
     if event.moment == "before_tool":
         call.guard(reply)
     if actor is None and (event.moment == "end" or not (place or targets)):
@@ -174,31 +180,31 @@ def handle(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None:
     if actor and event.moment == "end" and event.cause != "clear":
         from treadle.sessions import lifetime
 
-        lifetime.end(db, actor, sighting)
+        lifetime.end(db, scene.context, actor, sighting)
         if place:
-            scene.exchange(Board(db, place, actor))
+            scene.exchange(Board(db, scene.context, place, actor))
         return
 
     is_known = run or (actor and event.moment != "end" and enrolment.is_up_to_date(actor, sighting))
     if actor is None or not is_known:
-        actor = enrolment.arrive(db, sighting, cleared=event.cause == "clear")
+        actor = enrolment.arrive(db, scene.context, sighting, cleared=event.cause == "clear")
     if event.moment == "after_tool":
-        edits.record(db, actor, targets)
+        edits.record(db, scene.context, actor, targets)
     if event.moment in ("after_tool", "stop", "prompt"):
-        _after_shell(call, actor)
+        _after_shell(scene.context, call, actor)
     if event.moment == "before_tool" and event.call_id and not run:
         enrolment.expect_call(db, sighting, event.call_id)
     if event.moment == "before_tool" and targets and not reply.deny:
-        _tell_traps(db, home, actor, listener, targets, reply)
+        _tell_traps(db, scene.context, actor, listener, targets, reply)
     watch = None
     if actor.role and not (event.subagent or reply.deny):
         from treadle.sessions.orchestrating import Watch
 
-        watch = Watch(db, home, place, actor, listener, event, reply)
+        watch = Watch(db, scene.context, place, actor, listener, event, reply)
         watch.guard()
     if place is None or (reply.deny and event.moment == "prompt"):
         return
-    board = Board(db, place, actor)
-    _in_project(board, home, listener, event, reply)
+    board = Board(db, scene.context, place, actor)
+    _in_project(board, listener, event, reply)
     if watch and board.actor.id == actor.id:  # else it has just taken over from another
         watch.advise()

@@ -12,11 +12,11 @@ from treadle.agents.forwarding import Link, describe_checkout
 from treadle.claims import last_seen, pending
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
-from treadle.home import Home
 from treadle.hosts import transcripts
 from treadle.hosts.base import HookEvent, Host
 from treadle.projects import config
 from treadle.remote.wire import HOOK_PATH
+from treadle.request.context import RequestContext
 from treadle.sessions import kickoff, recording, scenes
 from treadle.sessions.reply import AT_PROMPT, AT_START, Reply
 from treadle.sessions.routing import Route
@@ -33,7 +33,7 @@ _PROMPT_ENDS = 4_000
 _SECONDS_BETWEEN_LOOKS = 2.0
 
 
-def _prompt(event: HookEvent, home: Home) -> str:
+def _prompt(event: HookEvent, context: RequestContext) -> str:
     """Recall takes a prompt's words. Where the user has switched that off, they stay here."""
     from treadle.privacy import credentials
     from treadle.sessions import waking
@@ -41,7 +41,7 @@ def _prompt(event: HookEvent, home: Home) -> str:
     text = event.prompt
     if waking.is_ours(text):
         return waking.OPENING
-    if not config.personal(home, "memory").get("memory.auto", True):
+    if not config.personal(context, "memory").get("memory.auto", True):
         from treadle.sessions import orchestrating
 
         if orchestrating.sets_goal(text):
@@ -67,7 +67,9 @@ def _described(checkout: Checkout, route: Route) -> dict[str, object] | None:
     return None if is_own else describe_checkout(checkout, forgiving=True)
 
 
-def _event(home: Home, host: Host, event: HookEvent, route: Route) -> dict[str, object]:
+def _event(
+    context: RequestContext, host: Host, event: HookEvent, route: Route
+) -> dict[str, object]:
     """No command line, tool input or file content is in it."""
     facts: dict[str, object] = {name: storable(getattr(event, name)) for name in _WORDS}
     facts["can_speak"], facts["was_continued"] = event.can_speak, event.was_continued
@@ -77,14 +79,14 @@ def _event(home: Home, host: Host, event: HookEvent, route: Route) -> dict[str, 
             (_described(there, route), paths) for there, paths in route.edits.values()
         ]
     if event.prompt:
-        facts["prompt"] = _prompt(event, home)
+        facts["prompt"] = _prompt(event, context)
     if scenes.may_have_steps(event):
         from treadle.sessions import steps
 
-        found = [pair for pair in steps.of(event, home) if route.takes(pair[0])]
+        found = [pair for pair in steps.of(event, context.home) if route.takes(pair[0])]
         facts["steps"] = [(_described(there, route), taken) for there, taken in found]
     session = session_id(host.name, event.session)
-    written = filter(route.takes, recording.written(event, home, session))
+    written = filter(route.takes, recording.written(event, context.home, session))
     facts["written"] = [_described(checkout, route) for checkout in written]
     facts["opens_pull_request"] = _opens_pull_request(event)
     if event.transcript and host.usage_marks:
@@ -105,7 +107,7 @@ def _take(said: Any, briefing: Reply, reply: Reply) -> None:
 
 
 def handle(
-    home: Home,
+    context: RequestContext,
     host: Host,
     event: HookEvent,
     route: Route,
@@ -114,10 +116,10 @@ def handle(
 ) -> None:
     """`replies` are the briefing and the reply, which gain each part as soon as it comes."""
     briefing, reply = replies
-    link = Link(home, route.binding)  # the deadline is the hook's own
+    link = Link(context, route.binding)  # the deadline is the hook's own
     link.wire.hurry()
     waiting = pending.Waiting(route.checkout)
-    facts = _event(home, host, event, route) | {"pending": waiting.edits}
+    facts = _event(context, host, event, route) | {"pending": waiting.edits}
     request: dict[str, Any] = {"event": facts}
 
     def take(said: Any) -> None:
@@ -138,12 +140,12 @@ def handle(
     take(said)
     reply.decided = True
     if code := said.get("failure"):
-        home.log(event.moment, inert(str(code))[:80], "the hub failed after it had spoken")
+        context.home.log(event.moment, inert(str(code))[:80], "the hub failed after it had spoken")
 
 
-def wait_for_mail(home: Home, host: Host, event: HookEvent, route: Route) -> bool:
+def wait_for_mail(context: RequestContext, host: Host, event: HookEvent, route: Route) -> bool:
     """As `waking.wait`. A hub that is away for a while does not end the wait."""
-    link, parent = Link(home, route.binding), os.getppid()
+    link, parent = Link(context, route.binding), os.getppid()
 
     def look(waiter: str | None, **more: object) -> Any:
         request = {"look": {"host": host.name, "session": event.session, "waiter": waiter, **more}}
@@ -153,7 +155,7 @@ def wait_for_mail(home: Home, host: Host, event: HookEvent, route: Route) -> boo
     while os.getppid() == parent:
         found = None
         with suppress(Unavailable):
-            found = None if home.is_paused() else look(waiter)
+            found = None if context.home.is_paused() else look(waiter)
         if found and not (waiter := found["waiter"]):
             break
         if found and found["text"]:

@@ -40,7 +40,7 @@ def handle(scene: Scene, host: Host, event: HookEvent, briefing: Reply, reply: R
     listener = Listener(db, session, "")
     if event.moment == "start" and not event.can_speak:
         events.handle(scene, host, _at("arrival", event, event.cause), reply)  # only enrols
-        if event.cause != "startup" and enrolment.known(db, session):
+        if event.cause != "startup" and enrolment.known(db, scene.context, session):
             listener.heard([_PUT_OFF])
         return
     if "start" in host.mute_at and _has_room(event) and not event.subagent:

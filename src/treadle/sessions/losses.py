@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 
 from treadle.claims import activity, globs
 from treadle.git.layout import Checkout
-from treadle.remote.asking import asked
 from treadle.sessions.steps import DELETE, MOVE, REMOVE_WORKTREE, WRITE, Step
 from treadle.text import Line, some, storable
 
@@ -67,7 +66,6 @@ def _by_repository(
     return found
 
 
-@asked
 def files_at_risk(
     checkout: Checkout | None,
     steps: list[Step],

@@ -7,10 +7,10 @@ from contextlib import suppress
 from sqlite3 import Row
 
 from treadle.agents.actors import Actor
-from treadle.home import Home
 from treadle.memory.scope import Scope
 from treadle.projects import config
 from treadle.projects.resolve import Place
+from treadle.request.context import RequestContext
 from treadle.sessions.reply import AT_PROMPT, AT_TOOL, Listener, Reply
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.text import Line
@@ -33,12 +33,14 @@ def _topic(row: Row) -> str:
 class Memories:
     """They come last in a reply, in the room that is left, so a fault here loses nothing else."""
 
-    def __init__(self, db: Database, home: Home, listener: Listener, reply: Reply) -> None:
-        self._db, self._home, self._listener, self._reply = db, home, listener, reply
+    def __init__(
+        self, db: Database, context: RequestContext, listener: Listener, reply: Reply
+    ) -> None:
+        self._db, self._context, self._listener, self._reply = db, context, listener, reply
 
     def _consult(self, place: Place, until: float, work: Callable[[Index], None]) -> None:
-        personal = config.personal(self._home, "memory", forgiving=False)
-        scope = Scope(self._home, personal, place.config, place.checkout, place, self._db)
+        personal = config.personal(self._context, "memory", forgiving=False)
+        scope = Scope(self._context, personal, place.config, place.checkout, place, self._db)
         if not scope.auto:
             return
         patience = self._db.patience * _WAITING

@@ -7,6 +7,7 @@ from treadle.board import alerts
 from treadle.mail import mailboxes
 from treadle.mail.mailboxes import Mailbox
 from treadle.oversight import access
+from treadle.request.context import RequestContext
 from treadle.sessions.reply import Listener, News
 from treadle.store.database import Database
 from treadle.text import Line, plural
@@ -39,10 +40,12 @@ def of_mail(db: Database, project: str, actor: Actor, *, told_or_not: bool = Fal
     return _of_mailbox(mailbox, 0 if told_or_not else mailbox.told, how)
 
 
-def _of_mail_elsewhere(db: Database, project: str, actor: Actor) -> list[News]:
+def _of_mail_elsewhere(
+    db: Database, context: RequestContext, project: str, actor: Actor
+) -> list[News]:
     """Replies to what it sent or asked in another project stay in that project."""
     found = []
-    for other in mailboxes.risen_elsewhere(db, project, actor):
+    for other in mailboxes.risen_elsewhere(db, context, project, actor):
         if not access.obstacle(db, other, actor):
             mailbox = Mailbox(db, other, actor)
             how = Line("It is in another project: run `treadle mail inbox --project {}`.", other)
@@ -71,11 +74,11 @@ def _of_notices(db: Database, project: str, actor: Actor, listener: Listener) ->
     return list(map(news, notices.live(db, project, _MOST_NOTICES, clause, actor.id, *parameters)))
 
 
-def urgent(db: Database, project: str, actor: Actor) -> list[News]:
+def urgent(db: Database, context: RequestContext, project: str, actor: Actor) -> list[News]:
     """What is told at any moment. Mail comes first: its line is short, and so always fits."""
     found = alerts.untold(db, actor, project, urgent=True)
     mail = of_mail(db, project, actor)
-    return mail + of_alerts(db, actor, found) + _of_mail_elsewhere(db, project, actor)
+    return mail + of_alerts(db, actor, found) + _of_mail_elsewhere(db, context, project, actor)
 
 
 def calm(db: Database, project: str, actor: Actor, listener: Listener) -> list[News]:

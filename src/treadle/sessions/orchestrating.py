@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from treadle.agents import context
+from treadle.agents import context as bands
 from treadle.agents.actors import ORCHESTRATOR, RETIRED, Actor
 from treadle.agents.context import FORCE, HARD, HOW_TO_ROTATE, OK, WARN, Reading
-from treadle.home import Home
 from treadle.hosts.base import HookEvent
 from treadle.projects import config
 from treadle.projects.resolve import Place
+from treadle.request.context import RequestContext
 from treadle.sessions.reply import AT_PROMPT, AT_START, AT_TOOL, Listener, Reply
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.text import Line
@@ -50,22 +50,22 @@ class Watch:
     def __init__(
         self,
         db: Database,
-        home: Home,
+        context: RequestContext,
         place: Place | None,
         actor: Actor,
         listener: Listener,
         event: HookEvent,
         reply: Reply,
     ) -> None:
-        self.db, self.home, self.place, self.actor = db, home, place, actor
+        self.db, self.context, self.place, self.actor = db, context, place, actor
         self.listener, self.event, self.reply = listener, event, reply
 
     def _settings(self) -> config.Config:
         own = self.place.config if self.place else {}
-        return config.personal(self.home, "context") | own
+        return config.personal(self.context, "context") | own
 
     def _read(self) -> Reading:
-        return context.of_session(self.actor, self._settings(), may_ask=False)
+        return bands.of_session(self.context, self.actor, self._settings(), may_ask=False)
 
     def _add_once(self, topic: str, line: Line, room: int) -> None:
         if not self.listener.has_heard(topic):
@@ -92,7 +92,9 @@ class Watch:
         is_new_work = (event.moment == "prompt" and sets_goal(event.prompt)) or (
             event.moment == "before_tool" and opens_pull_request(event)
         )
-        if is_new_work and (bar := context.bar_to_new_work(self.actor, self._settings())):
+        if is_new_work and (
+            bar := bands.bar_to_new_work(self.context, self.actor, self._settings())
+        ):
             self.reply.say([Line(str(bar))], AT_TOOL, deny=True)
 
     def _recall_handoff(self) -> None:

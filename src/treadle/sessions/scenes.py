@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from treadle.board.model import Board
 from treadle.claims import last_seen
-from treadle.home import Home
 from treadle.hosts.base import HookEvent
 from treadle.projects import resolve
 from treadle.projects.resolve import Place
+from treadle.request.context import RequestContext
 from treadle.sessions import edits
 from treadle.store.database import Database
 
@@ -28,8 +28,8 @@ def may_have_steps(event: HookEvent) -> bool:
 class Scene:
     """As this machine's files show it. On a hub, a request describes it instead."""
 
-    def __init__(self, db: Database, home: Home) -> None:
-        self.db, self.home = db, home
+    def __init__(self, db: Database, context: RequestContext) -> None:
+        self.db, self.context, self.home = db, context, context.home
 
     def place(self, event: HookEvent) -> Place | None:
         return resolve.for_hook(self.db, event.cwd, self.home.folder)
@@ -71,4 +71,4 @@ class Scene:
         if last_seen.has_pending_edits(checkout):
             from treadle.sessions import late_edits
 
-            late_edits.catch_up(board.db, board.place)
+            late_edits.catch_up(board.db, board.context, board.place)

@@ -9,7 +9,6 @@ from treadle.board.model import Board
 from treadle.claims import activity, footprints, globs, guard
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
-from treadle.remote.asking import asked
 from treadle.sessions.reply import Listener
 from treadle.text import storable
 
@@ -62,7 +61,6 @@ def _by_git(checkout: Checkout, patterns: list[str], since: int, seconds: float)
     return paths
 
 
-@asked
 def reserved_changes(
     checkout: Checkout | None,
     session: str,
@@ -113,11 +111,15 @@ def check(board: Board, session: str, listener: Listener) -> None:
     clause, keys = "worktree = ? AND actor != ? AND head = ?", (board.actor.id, checkout.head())
     known = [f.path for f in footprints.select(db, board.project, clause, checkout.root, *keys)]
     patterns = [glob for task in claims for glob in task.touches]
-    holders = [t.holder.session or "" for t in claims if t.holder and t.holder.is_callers_own()]
+    holders = [
+        t.holder.session or ""
+        for t in claims
+        if t.holder and t.holder.is_callers_own(board.context)
+    ]
     latest, changed = 0, list[str]()
     with suppress(Unavailable):
-        latest, changed = reserved_changes(
-            checkout, session, patterns, known, holders, seconds=db.patience
+        latest, changed = board.context.client.call(
+            reserved_changes, checkout, session, patterns, known, holders, seconds=db.patience
         )
     topic = f"overwrote {latest} {checkout.root}"  # the same change can be found again
     if changed and not listener.has_heard(topic):
@@ -127,4 +129,6 @@ def check(board: Board, session: str, listener: Listener) -> None:
         with db.write(board.project, durable=False):
             listener.note(topic)
             late_edits.alert(board, theirs)
-            footprints.record(db, board.place, board.actor, [*{*changed} - dict(theirs).keys()])
+            footprints.record(
+                db, board.context, board.place, board.actor, [*{*changed} - dict(theirs).keys()]
+            )

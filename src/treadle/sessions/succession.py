@@ -70,7 +70,7 @@ def take_over(board: Board, token: str) -> tuple[Rotation, list[Task]]:
     db, newcomer = board.db, actors.get(board.db, board.actor.id)
     rotation = rotations.by_token(db, board.project, token)
     agent, retired_as = actors.get(db, rotation.event.actor), None
-    agent.require_open_to_caller()
+    agent.require_open_to_caller(board.context)
     if agent.id == newcomer.id and agent.session == rotation.event.data["session"]:
         rotations.require_waiting(rotation)
         message = f"This session wrote {rotation.id}, and cannot be its own successor."
@@ -83,11 +83,13 @@ def take_over(board: Board, token: str) -> tuple[Rotation, list[Task]]:
         _require_current(board, rotation, agent)
         enrolment.change_places(db, agent, newcomer)
         retired_as = newcomer.handle
-        presence.report(db, board.project, newcomer, f"Retired: {agent.handle} goes on", None)
+        presence.report(
+            db, board.context, board.project, newcomer, f"Retired: {agent.handle} goes on", None
+        )
     orchestrates = rotation.orchestrates or newcomer.role == ORCHESTRATOR
     db.update("actors", {"id": agent.id}, role=ORCHESTRATOR if orchestrates else PLAIN)
     board.actor = actors.get(db, agent.id)
-    rotations.close(db, rotation, board.actor, PASSED, retired_as=retired_as)
+    rotations.close(db, board.context, rotation, board.actor, PASSED, retired_as=retired_as)
     parked = db.column("SELECT DISTINCT project FROM parked WHERE actor = ?", agent.id)
     lost = [task for p in parked for task in releasing.unpark(board.elsewhere(p))]
     return rotation, lost + _taken(board, rotation, {task.id for task in lost})
@@ -100,7 +102,7 @@ def at_prompt(board: Board, token: str) -> tuple[Line, list[Task]]:
             rotation, lost = take_over(board, token)
     except (Refused, NotFound) as error:
         return Line(str(error)), []
-    presence.note(board.db, board.place, board.actor, moment="prompt")
+    presence.note(board.db, board.context, board.place, board.actor, moment="prompt")
     template = (
         f"{kickoff.TAKEN_OVER} by the rotation {{}}, with your predecessor's handle, claims, mail "
         "and runs. What follows replaces any earlier briefing."

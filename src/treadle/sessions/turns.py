@@ -9,7 +9,7 @@ from treadle.claims import activity, footprints
 from treadle.git import changes
 from treadle.git.layout import Checkout
 from treadle.projects.resolve import Place
-from treadle.remote.asking import asked
+from treadle.request.context import RequestContext
 from treadle.sessions import late_edits
 from treadle.store.database import Database
 from treadle.text import storable
@@ -19,7 +19,6 @@ _MAX_SETTLED_BYTES = 400_000
 """So that they fit in a request to a hub. The rest go at the next turn, or when next looked at."""
 
 
-@asked
 def turn_facts(
     checkout: Checkout | None, *, known: list[str], within: int | None, seconds: float
 ) -> tuple[str | None, tuple[int, int, int], list[tuple[str, str]], list[str]]:
@@ -49,14 +48,15 @@ def turn_facts(
     return summary.head, counts, fresh[:_MAX_SHELL_EDITS], settled
 
 
-def finish(db: Database, place: Place, actor: Actor) -> None:
+def finish(db: Database, context: RequestContext, place: Place, actor: Actor) -> None:
     if place.checkout is None or not place.checkout.has_git:
         return
     root = place.checkout.root
     known = footprints.select(db, place.project, "worktree = ?", root)
     started = presence.get(db, place.project, actor).turn_started
     is_shared = presence.others_in(db, place.project, actor, root, started)
-    head, counts, shell_edits, settled = turn_facts(
+    head, counts, shell_edits, settled = context.client.call(
+        turn_facts,
         place.checkout,
         known=[footprint.path for footprint in known],
         within=None if is_shared else system.now() - started,
@@ -73,9 +73,9 @@ def finish(db: Database, place: Place, actor: Actor) -> None:
     authors = late_edits.actors_of(db, edited)
     with db.write(place.project):
         footprints.forget(db, [footprint for footprint in known if footprint.path in gone])
-        footprints.record(db, place, actor, edited.pop("", []))
+        footprints.record(db, context, place, actor, edited.pop("", []))
         for session in edited.keys() & authors.keys():
             footprints.record_in(
                 db, place, root, place.checkout.head(), authors[session], edited[session]
             )
-        presence.record_turn(db, place.project, actor, facts)
+        presence.record_turn(db, context, place.project, actor, facts)

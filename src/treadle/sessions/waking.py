@@ -10,12 +10,12 @@ from treadle.agents import enrolment
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.board.model import Board
 from treadle.errors import Unavailable
-from treadle.home import Home
 from treadle.hosts.base import HookEvent, Host
 from treadle.mail import mailboxes, messages, upkeep
 from treadle.mail.mailboxes import Mailbox
 from treadle.oversight import access
 from treadle.projects import resolve
+from treadle.request.context import RequestContext
 from treadle.sessions import news
 from treadle.sessions.reply import AT_TOOL, Reply
 from treadle.store.database import Database
@@ -67,7 +67,7 @@ class Waiter:
 
     def is_wanted(self) -> bool:
         board = self.board
-        actor = enrolment.known(board.db, self.session)
+        actor = enrolment.known(board.db, self.board.context, self.session)
         if actor is None or actor.session != self.session or mailboxes.is_gone(actor):
             return False
         if actor.is_retired:  # and the mailbox that it waited on is its successor's
@@ -103,17 +103,19 @@ class Waiter:
             self._mailbox().update(told=min(told, self._mailbox().told))
 
 
-def wait(db: Database, home: Home, host: Host, event: HookEvent) -> bool:
+def wait(db: Database, context: RequestContext, host: Host, event: HookEvent) -> bool:
     """Returns when it has woken the session (True), or that has moved on or ended."""
-    place = resolve.for_hook(db, event.cwd, home.folder)
+    place = resolve.for_hook(db, event.cwd, context.home.folder)
     session, parent = enrolment.Sighting(host.name, event.session).session, os.getppid()
-    actor = enrolment.known(db, session)
+    actor = enrolment.known(db, context, session)
     if place is None or actor is None:
         return False
-    waiter = Waiter(Board(db, place, actor), session, lambda text: host.wake(event.session, text))
+    waiter = Waiter(
+        Board(db, context, place, actor), session, lambda text: host.wake(event.session, text)
+    )
     while os.getppid() == parent and db.is_current() and waiter.is_wanted():
         try:
-            if not home.is_paused() and waiter.wake_if_mail_came():
+            if not context.home.is_paused() and waiter.wake_if_mail_came():
                 return True
         except Unavailable as error:
             if error.code != "store_busy":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from treadle.errors import Unavailable
@@ -88,6 +88,8 @@ class Database:
         self.patience = patience
         self.longest_silence = patience * 4
         """The seconds after which a server ends a transaction whose writer has gone quiet."""
+        self.subscribers: list[Callable[[Any], None]] = []
+        """Called with each `board.changes.TaskChange` that is saved on this connection."""
 
     def query(self, sql: str, *parameters: object) -> list[Row]:
         raise NotImplementedError

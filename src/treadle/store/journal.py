@@ -17,16 +17,16 @@ from treadle.store.database import Database, marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Protocol
+    from typing import Any
 
     from treadle.store.database import Row
 
-    class Author(Protocol):
-        id: str
-        handle: str
 
-        @property
-        def token(self) -> str | None: ...
+class Author:
+    """Who an event is by: an actor's id and handle, and the name of the token that it used."""
+
+    def __init__(self, id: str, handle: str, token: str | None = None) -> None:
+        self.id, self.handle, self.token = id, handle, token
 
 
 FORMAT = 1

@@ -60,14 +60,14 @@ def _row(board: Board, task: Task, body: str) -> list[object]:
 
 
 def _journal(board: Board, format: str, news: list[New]) -> None:
-    batch = journal.Batch(board.db, board.project, _json)
+    batch, author = journal.Batch(board.db, board.project, _json), board.author
     for record, task, past in news:
         state = task.state()
         del state["title"]
         times = {"created_at": task.created_at, "updated_at": task.updated_at}
         data = {"rev": task.rev, "set": state, "times": times, history.IMPORT: format}
         texts = {"title": task.title, "body": record.body, "past": history.packed(past)}
-        batch.add(board.actor, f"task.{history.IMPORT}", data, texts, task.num)
+        batch.add(author, f"task.{history.IMPORT}", data, texts, task.num)
     batch.flush()
 
 

@@ -141,5 +141,5 @@ class Statuses:
             text = json.dumps(self.workflow.definition)
             board.db.update("projects", {"id": board.project}, workflow=text, workflow_from=None)
             texts = {"definition": text}
-            journal.append(board.db, board.project, board.actor, "project.workflow", {}, texts)
+            journal.append(board.db, board.project, board.author, "project.workflow", {}, texts)
         return [name for name in self.workflow.statuses if name not in self._before.statuses]

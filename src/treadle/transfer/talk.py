@@ -36,7 +36,8 @@ class _Talk:
         self, said: Message | Notice | Petition, kind: str, data: dict[str, object]
     ) -> tuple[int, str]:
         """Returns the event's number and its author's id."""
-        author = self.drafter.people.actor(said.by, said.at) if said.by else requests.Clock()
+        by = self.drafter.people.actor(said.by, said.at) if said.by else None
+        author = by.as_author(self.board.context) if by else requests.CLOCK
         data = data | {IMPORT: self.board.actor.id}
         seq = journal.append(self.db, self.project, author, kind, data, said.texts(), at=said.at)
         return seq, author.id
@@ -97,7 +98,7 @@ class _Talk:
         """Remove its text here too, if the export has it as redacted."""
         event = messages.by_ids(self.db, [id])[0].event if message.body is None else None
         if event and event.redacted_by is None:
-            journal.redact(self.db, self.board.actor, event)
+            journal.redact(self.db, self.board.author, event)
 
     def notice(self, notice: Notice) -> bool:
         for known in notices.live(self.db, self.project, 100, "e.at = ?", notice.at):

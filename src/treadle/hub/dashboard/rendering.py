@@ -12,6 +12,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from treadle import system, text
+from treadle.operations import shapes
 
 if TYPE_CHECKING:
     import jinja2
@@ -83,6 +84,7 @@ def _environment() -> "jinja2.Environment":
         "ago": _ago,
         "count": "{:,}".format,
         "dollars": _dollars,
+        "field_rows": shapes.field_rows,
         "hue": lambda name: zlib.crc32(text.storable(name).encode()) % HUES,
         "inert": text.inert,
         "initials": _initials,

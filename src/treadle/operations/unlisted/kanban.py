@@ -16,7 +16,6 @@ from treadle.errors import TreadleError
 from treadle.operations import arguments as a
 from treadle.operations import shapes, tasks
 from treadle.operations.declare import operation
-from treadle.remote import visits
 from treadle.remote.checkouts import Described
 
 
@@ -44,7 +43,7 @@ def _root(board: Board) -> str | None:
     checkout = board.place.clone.checkout if board.place.clone else None
     if isinstance(checkout, Described):
         return checkout.facts.root
-    return checkout.root if checkout and not visits.current() else None
+    return checkout.root if checkout and not board.place.uses_hubs_clone else None
 
 
 def _board_info(board: Board) -> BoardInfo:

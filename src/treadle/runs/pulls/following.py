@@ -7,7 +7,6 @@ from treadle.errors import TreadleError
 from treadle.git.forge import Forge
 from treadle.git.pull_request import CheckedPullRequest
 from treadle.git.relay import Relay
-from treadle.home import Home
 from treadle.processes import supervision
 from treadle.runs import cleaning, lifecycle, model, obligations, target, workspace
 from treadle.runs.model import MERGE, PASSED, Run
@@ -35,8 +34,8 @@ def _news(board: Board, run: Run, pull: CheckedPullRequest) -> str | None:
     return "can be merged" if was_hindered and not readiness.hindrance(run, pull, ci) else None
 
 
-def _follow(board: Board, home: Home, seen: Run, number: int) -> None:
-    if (repository := workspace.clone_for(board, home, seen)) is None:
+def _follow(board: Board, seen: Run, number: int) -> None:
+    if (repository := workspace.clone_for(board, seen)) is None:
         return
     pull = Forge(repository.root).view_with_ci(number)
     if pull.base != seen.plan.target:  # GitHub moves pull requests along with a renamed branch
@@ -59,7 +58,7 @@ def _follow(board: Board, home: Home, seen: Run, number: int) -> None:
             lifecycle.queue(board, run, MERGE)
             lifecycle.wait(board, run, None, f"#{number} {news}. `treadle work` carries it on.")
     if ending:
-        space = Workspace(board, home, run.id)
+        space = Workspace(board, run.id)
         supervision.end_leftovers(space.record)  # of a worker that was killed
         if ending.merged:
             cleaning.reclaim(repository, space, run)
@@ -68,13 +67,13 @@ def _follow(board: Board, home: Home, seen: Run, number: int) -> None:
                 Relay(repository, run.relay, lambda: None).retire(is_final=True)
 
 
-def follow(board: Board, home: Home, runs: list[Run]) -> None:
+def follow(board: Board, runs: list[Run]) -> None:
     """One run's trouble is raised after the others are done, unless gh itself has failed."""
     trouble = None
     for run in runs:
         if run.state == PASSED and run.pr and run.actor and not model.has_worker(board, run):
             try:
-                _follow(board.as_actor(run.actor), home, run, run.pr)
+                _follow(board.as_actor(run.actor), run, run.pr)
             except TreadleError as error:
                 if error.code == "forge_unavailable":  # each further call might take a minute
                     raise

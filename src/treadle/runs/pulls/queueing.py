@@ -5,7 +5,6 @@ from treadle.errors import TreadleError
 from treadle.git import gh, merge_queue
 from treadle.git.forge import Forge
 from treadle.git.pull_request import PullRequest
-from treadle.home import Home
 from treadle.runs import lifecycle, model, workspace
 from treadle.runs.job import Job
 from treadle.runs.lifecycle import DEQUEUE, ENQUEUE
@@ -41,14 +40,14 @@ def leave(job: Job, forge: Forge, pull: PullRequest) -> None:
     note(job, is_queued=False)
 
 
-def withdraw(board: Board, home: Home, run: Run) -> str:
+def withdraw(board: Board, run: Run) -> str:
     """Keep GitHub from merging it later: dequeue it and turn auto-merge off.
 
     Returns what was done, as a sentence or none. Call it outside a transaction.
     """
     if not (run.pr and run.is_open() and model.latest(board, run, heads.PUSH)):
         return ""
-    if (repository := workspace.clone_for(board, home, run)) is None:
+    if (repository := workspace.clone_for(board, run)) is None:
         raise gh.unavailable(
             "this machine has no clone of the run's repository", "Use one that has, or GitHub."
         )
@@ -69,9 +68,9 @@ def withdraw(board: Board, home: Home, run: Run) -> str:
     return " ".join(done)
 
 
-def try_to_withdraw(board: Board, home: Home, run: Run) -> str:
+def try_to_withdraw(board: Board, run: Run) -> str:
     """As `withdraw`, but a failure is returned as a sentence too."""
     try:
-        return withdraw(board, home, run)
+        return withdraw(board, run)
     except TreadleError as error:
         return f"#{run.pr} could not be withdrawn from a merge queue or auto-merge: {error.message}"

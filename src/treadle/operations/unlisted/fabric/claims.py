@@ -1,7 +1,7 @@
 """Claims for Fabric's tools, which may claim work that has no task yet."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, TypedDict
 
 from treadle import system
 from treadle.agents import actors, neighbours
@@ -12,7 +12,7 @@ from treadle.claims import releasing
 from treadle.errors import BadInput
 from treadle.operations import arguments as a
 from treadle.operations import claims, shapes, tasks
-from treadle.operations.declare import operation
+from treadle.operations.declare import Arguments, operation
 from treadle.projects.config import MAX_LEASE_MINUTES
 from treadle.store.database import marks
 from treadle.text import MINUTE, timestamp
@@ -78,9 +78,9 @@ def held_task_numbers(board: Board) -> list[int]:
     return sorted(held, key=lambda num: held[num][0].id != board.actor.id)
 
 
-def reap_sessions(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+def reap_sessions(board: Board, folder: str, arguments: Arguments) -> None:
     """End the sessions whose process has died, before their claims are listed."""
-    neighbours.bury(board.db)
+    neighbours.bury(board.db, board.context)
 
 
 @operation("read", prepare=reap_sessions)
@@ -91,9 +91,9 @@ def lease_list(board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0) -> sh
     return {"items": items, "total": len(held)}
 
 
-def _resolve_source_and_touches(board: Board, folder: str, arguments: dict[str, Any]) -> None:
-    tasks.resolve_source(board, folder, arguments)
-    claims.resolve_touches(board, folder, arguments)
+def _resolve_source_and_touches(board: Board, folder: str, arguments: Arguments) -> Arguments:
+    source = tasks.resolve_source(board, folder, arguments)
+    return {**source, **claims.resolve_touches(board, folder, arguments)}
 
 
 def _find_by_source(board: Board, source: str) -> Task | None:

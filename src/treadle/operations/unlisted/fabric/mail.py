@@ -1,7 +1,7 @@
 """Mail for Fabric's `com.*` tools, which address a thread's participants and read oldest first."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 import msgspec
 
@@ -14,7 +14,7 @@ from treadle.mail.messages import Message
 from treadle.mail.sending import Address
 from treadle.operations import arguments as a
 from treadle.operations import mail, mail_shapes
-from treadle.operations.declare import operation
+from treadle.operations.declare import Arguments, operation
 from treadle.operations.site import Site
 from treadle.text import age, timestamp
 
@@ -177,7 +177,7 @@ def mail_post(
     return {"receipts": receipts, "repeated": False}
 
 
-@operation("write", prepare=mail.mail_cancel.prepare)
+@operation("write", locks=mail.mail_cancel.locks)
 def mail_withdraw(
     board: Board,
     message: mail.MessageId,
@@ -235,7 +235,7 @@ def _fill(page: Feed, items: list[FeedItem], offset: int) -> None:
         room -= _size(item)
 
 
-@operation("site")
+@operation("site", on_shown=mail.mark_shown)
 def mail_feed(
     site: Site,
     *,
@@ -247,12 +247,12 @@ def mail_feed(
     limit: Annotated[int, a.Between(1, mail.MAX_PAGE)] = 50,
 ) -> Feed:
     """List the caller's mail or a thread, oldest first, in pages that fit a tool's reply."""
-    with mail.reading(site) as (board, newly_shown):
+    with mail.reading(site) as board:
         last = messages.get(board, after) if after else None
         ids = [last.id] if last and offset else []
         ids += _ids_after(board, thread, last, since or 0, limit + 1, unread)
         found = messages.by_ids(board.db, ids[:limit])
-        shown = mail_shapes.of(board, ids[:limit], newly_shown, received=True)
+        shown = mail_shapes.of(board, ids[:limit], is_reading=True, received=True)
     items: list[FeedItem] = [
         {**each, "format": message.event.data.get("format"), "asks": _request(message)}
         for each, message in zip(shown, found, strict=True)
@@ -273,7 +273,7 @@ def mail_feed(
     return page
 
 
-def _collect(board: Board, folder: str, arguments: dict[str, Any]) -> None:
+def _collect(board: Board, folder: str, arguments: Arguments) -> None:
     upkeep.collect(board)
 
 

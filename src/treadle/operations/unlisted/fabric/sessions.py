@@ -99,4 +99,4 @@ def report_phase(
         says_less = not (note or phase in STALLED or stage in get_args(Phase))
         if says_less or (stage, last.texts.get("note")) == (phase, note):
             return {"seq": last.seq}
-    return {"seq": presence.report(db, project, actor, phase, note).seq}
+    return {"seq": presence.report(db, board.context, project, actor, phase, note).seq}

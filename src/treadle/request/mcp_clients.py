@@ -14,9 +14,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from treadle import files, system
-from treadle.agents import client_processes
 from treadle.home import Home
 from treadle.processes import inspection
+from treadle.request import client_processes
 from treadle.system import Process
 from treadle.text import DAY, storable
 

@@ -1,0 +1,1 @@
+"""The request context: who is calling, and from which machine."""

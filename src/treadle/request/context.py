@@ -1,0 +1,63 @@
+"""The context of one request: Treadle's home, the caller's token, and the caller's machine."""
+
+from __future__ import annotations
+
+from treadle import system
+from treadle.home import Home
+from treadle.request.machine import ClientMachine, LocalMachine
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.remote.tokens import Token
+
+
+class RequestContext:
+    """Who is calling and from where. Every rule that depends on that is passed one.
+
+    A command, hook or worker makes its own with `local`. A hub makes one for each request.
+    """
+
+    def __init__(self, home: Home, client: ClientMachine, token: Token | None = None) -> None:
+        self.home = home
+        """That of the process which runs the rules, and so on a hub the hub's."""
+        self.client = client
+        self.token = token
+        """The one that the request came to a hub with."""
+        self.limiting_token = token if token and not token.is_hubs_own else None
+        """The token, unless it is that of the user who runs the hub, who has no limits."""
+
+    @classmethod
+    def local(cls, home: Home) -> RequestContext:
+        """Return the context in which the caller is this process."""
+        return cls(home, LocalMachine(home))
+
+    @property
+    def is_at_hub(self) -> bool:
+        """Whether a hub is serving the request."""
+        return self.token is not None
+
+    @property
+    def is_local_user(self) -> bool:
+        """Whether the caller is the user of this machine, directly or with the hub's own token."""
+        return not (self.client.is_remote or self.limiting_token)
+
+    @property
+    def trusts_client(self) -> bool:
+        """Whether what the client reports of git may close a task. An agent's token could lie."""
+        return not self.client.is_remote or bool(self.token and self.token.is_operator)
+
+    @property
+    def sent_settings(self) -> dict[str, object] | None:
+        """The personal settings that came with the request, or None if the home's apply."""
+        return None if self.is_local_user else self.client.settings
+
+    def boot_id(self) -> str:
+        """Return the boot whose waking time the caller's leases go by, or "" for the wall clock.
+
+        A hub's own sleep says nothing about its callers.
+        """
+        return system.boot() if self.is_local_user else ""
+
+    def covers(self, project: str) -> bool:
+        """Return whether the caller may see and change this project."""
+        return self.token is None or self.token.covers(project)

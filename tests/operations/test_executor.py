@@ -1,0 +1,90 @@
+"""The executor applies an operation's declared facts, whatever the operation's own code does."""
+
+from contextlib import closing
+
+import pytest
+
+from treadle.errors import Refused
+from treadle.operations import arguments as a
+from treadle.operations.catalogue import OPERATIONS
+from treadle.operations.declare import operation
+from treadle.operations.site import Site
+
+MODES = [
+    {"mode": "read"},
+    {"mode": "write"},
+    {"mode": "site"},
+    {"mode": "site", "needs_project": False},
+    {"mode": "site", "needs_project": False, "reach": "machine"},
+]
+
+
+def careless(calls, **facts):
+    """An operation that checks nothing itself."""
+
+    @operation(**facts)
+    def trial(subject, *, loudly: bool = False, key: a.Key = None) -> dict:
+        calls.append(loudly)
+        return {}
+
+    return trial
+
+
+def run(folder, trial, handle=None, home=None, **given):
+    with closing(Site(str(folder), handle=handle, home=home)) as site:
+        return site.run(trial, given)
+
+
+def refusal(*arguments, **options):
+    with pytest.raises(Refused) as refused:
+        run(*arguments, **options)
+    return refused.value.code
+
+
+@pytest.mark.parametrize("facts", MODES, ids=str)
+def test_an_operators_operation_never_starts_for_an_agent(local, facts):
+    trial = careless(calls := [], who="operator", **facts)
+    assert refusal(local.repo, trial, "ann") == "operator_only"
+    assert calls == []
+    run(local.repo, trial)
+    assert calls == [False]
+
+
+@pytest.mark.parametrize("facts", MODES, ids=str)
+def test_an_operators_argument_is_refused_to_an_agent(local, facts):
+    trial = careless(calls := [], operator_arguments=("loudly",), **facts)
+    assert refusal(local.repo, trial, "ann", loudly=True) == "operator_only"
+    run(local.repo, trial, "ann")
+    run(local.repo, trial, loudly=True)
+    assert calls == [False, True]
+
+
+@pytest.mark.parametrize("facts", MODES, ids=str)
+def test_a_denied_host_starts_only_what_is_for_anyone(local, facts, monkeypatch):
+    local.ok("access", "deny", "claude")
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "one")
+    calls = []
+    assert refusal(local.repo, careless(calls, **facts)) == "access_denied"
+    assert calls == []
+    run(local.repo, careless(calls, who="anyone", **facts))
+    assert calls == [False]
+
+
+def test_who_holds_where_there_is_no_store(blank, monkeypatch):
+    trial = careless(calls := [], mode="site", who="operator", needs_project=False)
+    run(blank.repo, trial)
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "one")
+    assert refusal(blank.repo, trial) == "operator_only"
+    assert calls == [False]
+
+
+@pytest.mark.parametrize("reach", ["machine", "both"])
+def test_who_holds_in_a_clone_that_is_logged_in_to_a_hub(team, reach):
+    ana = team.machine("ana")
+    trial = careless(calls := [], mode="site", who="operator", reach=reach)
+    assert refusal(ana.repo, trial, "ann", home=str(ana.home)) == "operator_only"
+    assert calls == []
+
+
+def test_exactly_the_operations_that_write_take_an_idempotency_key():
+    assert [name for name, o in OPERATIONS.items() if o.writes != ("key" in o.parameters)] == []

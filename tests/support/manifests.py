@@ -1,3 +1,0 @@
-from generate_manifests import PLUGIN, ROOT
-
-__all__ = ["PLUGIN", "ROOT"]

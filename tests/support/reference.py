@@ -1,3 +1,0 @@
-from generate_reference import commands
-
-__all__ = ["commands"]
