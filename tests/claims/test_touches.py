@@ -3,10 +3,17 @@ import pytest
 from support.world import refused
 from treadle.claims import globs, touches
 from treadle.git import layout
+from treadle.home import Home
+from treadle.request.context import RequestContext
 
 
 def normalise(world, typed, cwd="."):
-    return touches.normalise([typed], layout.locate(str(world.repo), ""), str(world.repo / cwd))
+    return touches.normalise(
+        RequestContext.local(Home()),
+        [typed],
+        layout.locate(str(world.repo), ""),
+        str(world.repo / cwd),
+    )
 
 
 @pytest.mark.parametrize(

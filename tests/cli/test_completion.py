@@ -9,9 +9,9 @@ from pathlib import Path
 
 import click
 import pytest
-import releases
 
 import generate_reference as reference
+from support import releases
 from support.secrets import without_the_rule
 from support.world import TREADLE, refused
 from treadle.cli.completion import kind_of

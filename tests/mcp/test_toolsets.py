@@ -12,6 +12,7 @@ import yaml
 from treadle.agents import runs
 from treadle.home import RUN_TOKEN, Home
 from treadle.mcp import toolsets
+from treadle.request.context import RequestContext
 from treadle.store import open_store
 
 KANBAN = {f"kanban_{name}" for name in ("create", "move", "assign", "comment", "list")}
@@ -100,7 +101,7 @@ def test_a_second_server_stays_with_its_host_when_its_first_session_is_resumed_e
 
 def test_a_second_server_in_a_run_is_the_run_or_nobody(local):
     with closing(open_store(Home())) as db, db.write("shop"):
-        token = runs.attach(db, runs.enrol(db, "shop", 1).id)
+        token = runs.attach(db, RequestContext.local(Home()), runs.enrol(db, "shop", 1).id)
     both, meta = ("--toolset=kanban", "--toolset=fabric"), {"sessionId": "a-codex-thread"}
     server = local.mcp(*both)
     assert server.call("kanban_create", meta, title="Mine", agent="ann")["code"] == "run_ended"

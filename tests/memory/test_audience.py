@@ -113,5 +113,5 @@ def test_a_runs_prompt_holds_no_other_projects_entry(local, ann):
     own, (task,) = write(ann, KAFKA), local.add()
     with closing(Site(str(local.repo))) as site:
         board = site.enter(writes=False)
-        told = context.gather(board, site.home, board.get(task), KAFKA)
+        told = context.gather(board, board.get(task), KAFKA)
     assert (own in told, theirs in told) == (True, False)

@@ -88,3 +88,8 @@ def test_who_holds_in_a_clone_that_is_logged_in_to_a_hub(team, reach):
 
 def test_exactly_the_operations_that_write_take_an_idempotency_key():
     assert [name for name, o in OPERATIONS.items() if o.writes != ("key" in o.parameters)] == []
+
+
+def test_the_operator_is_known_where_a_hub_is_named_without_a_token(local):
+    env = {"TREADLE_URL": "http://127.0.0.1:1"}
+    assert local.ok("hub", "stop", env=env)["stopped"] is False

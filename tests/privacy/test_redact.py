@@ -8,7 +8,6 @@ import pytest
 
 from support.secrets import TOKEN, WITHHELD, everything_stored, holds_token, without_the_rule
 from support.world import TREADLE, refused
-from treadle.agents import actors
 from treadle.home import Home
 from treadle.store import backup, journal, open_store
 
@@ -126,7 +125,9 @@ def test_an_appended_redaction_excuses_no_other_rewrite(local, texts, fields):
     operator.task_add("before", body="as written")
     with closing(open_store(Home())) as db, db.write("shop"):
         (event,) = journal.about(db, "shop", 1)
-        journal.amend(db, actors.unsaved(actors.OPERATOR), event, event.texts | texts, fields)
+        journal.amend(
+            db, journal.Author("operator", "operator"), event, event.texts | texts, fields
+        )
     assert "event_altered" in [problem["code"] for problem in operator.audit()["problems"]]
 
 

@@ -19,6 +19,7 @@ from treadle.home import Home
 from treadle.hosts import HOSTS
 from treadle.hosts.base import HookEvent
 from treadle.projects import resolve
+from treadle.request.context import RequestContext
 from treadle.sessions.events import Call
 from treadle.sessions.reply import Reply
 from treadle.sessions.scenes import Scene
@@ -137,7 +138,7 @@ def check(world, line, session="s"):
     event, reply = HookEvent("before_tool", session, str(world.repo)), Reply()
     event.command = line
     with closing(open_store(Home())) as db:
-        Call(Scene(db, Home()), HOSTS["claude"], event).guard(reply)
+        Call(Scene(db, RequestContext.local(Home())), HOSTS["claude"], event).guard(reply)
     return reply
 
 
@@ -159,7 +160,9 @@ def shared(local):
     local.git("add", "src/auth", "src/added.py")
     with closing(open_store(Home())) as db:
         place = resolve.find(db, layout.locate(str(local.repo), ""), None)
-        footprints.record(db, place, actors.by_handle(db, "ann"), THEIRS)
+        footprints.record(
+            db, RequestContext.local(Home()), place, actors.by_handle(db, "ann"), THEIRS
+        )
     return local
 
 

@@ -15,6 +15,7 @@ from treadle.radar import records
 from treadle.radar.records import OUT_OF_TIME
 from treadle.radar.scan import Scan
 from treadle.radar.survey import survey
+from treadle.request.context import RequestContext
 from treadle.store import open_store
 
 
@@ -101,7 +102,7 @@ def test_a_git_that_hangs_is_stopped_before_the_hook_is(local, two, wrap_git):
 def look(handle):
     with closing(open_store(Home())) as db:
         actor = actors.by_handle(db, handle)
-        survey(db, Home(), "shop", time.monotonic() + 60, hook_of=actor)
+        survey(db, RequestContext.local(Home()), "shop", time.monotonic() + 60, hook_of=actor)
         return [path for untold in records.untold(db, "shop", actor) for path in untold.paths]
 
 

@@ -8,11 +8,13 @@ from treadle.board import workflow_file
 from treadle.claims import globs, touches
 from treadle.git import ci_output, layout
 from treadle.git.arguments import Invocation
+from treadle.home import Home
 from treadle.hosts import codex, jsonc
 from treadle.memory import entries, terms
 from treadle.operations.arguments import Text
 from treadle.privacy import paths
 from treadle.projects import config
+from treadle.request.context import RequestContext
 from treadle.runs.detection import make, model, output
 from treadle.sessions import shell, shell_words
 from treadle.text import storable
@@ -78,7 +80,10 @@ def _git(text):
 
 def _glob(text):
     text = _argument(text)
-    return [globs.overlap(glob, "src/**/*.py") for glob in touches.normalise([text], None, "")]
+    return [
+        globs.overlap(glob, "src/**/*.py")
+        for glob in touches.normalise(RequestContext.local(Home()), [text], None, "")
+    ]
 
 
 def _entry(text):

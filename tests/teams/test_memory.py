@@ -226,3 +226,9 @@ def test_personal_memory_stays_private_unless_it_is_shared(team):
     assert bob.memory_search("mood")["total"] == 0
     assert ana.ok("memory", "share", diary["ref"])["items"][0]["team_ref"] == diary["ref"]
     assert bob.memory_show(diary["ref"])["project"] == "shop"
+
+
+def test_a_hub_does_not_reveal_its_own_paths_by_making_them_relative(team):
+    guess = f"{team.world.repo}/src/cart.py"
+    written = team.machine("ana").client().memory_write(f"See {guess}", **CENTS)
+    assert written["body"] == f"See {guess}"

@@ -6,6 +6,7 @@ import pytest
 
 from support.runs import wait_until
 from support.world import refused
+from treadle.board.model import Board
 from treadle.home import Home
 from treadle.operations.hubs import LOGIN_LINK
 from treadle.operations.site import Site
@@ -101,9 +102,10 @@ def test_an_expired_tokens_name_is_free_for_its_owner_whose_workers_carry_on(tea
         board = site.enter(writes=False)
         with closing(Site(str(ana.repo), home=str(ana.home))) as worker:
             board.place.checkout = worker.checkout()
-            assert owners.of_caller(board, worker.home)[0] == "ana"
+            board = Board(board.db, worker.context, board.place, board.actor)
+            assert owners.of_caller(board)[0] == "ana"
             operator.token_revoke("ana")
-            assert "ana" not in owners.of_caller(board, worker.home)
+            assert "ana" not in owners.of_caller(board)
     assert whoami(team, new).status == 401
 
 

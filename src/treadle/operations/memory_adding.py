@@ -13,8 +13,8 @@ from treadle.memory.header import Value
 from treadle.memory.receipts import Intent
 from treadle.memory.team import TeamFolder
 from treadle.operations import arguments as a
-from treadle.operations import memory, memory_changes, memory_shapes, prose
-from treadle.operations.declare import Operation, operation
+from treadle.operations import memory, memory_changes, memory_shapes
+from treadle.operations.declare import operation
 from treadle.operations.memory_desk import Desk
 from treadle.operations.memory_shapes import Entry
 from treadle.operations.memory_turns import once
@@ -138,7 +138,6 @@ def _add(
 
 def write(
     desk: Desk,
-    asked: Operation[..., Any],
     said: dict[str, Any],
     fields: dict[str, Value],
     files: Sequence[str],
@@ -148,7 +147,7 @@ def write(
     _check(fields)
     request: list[object] = ["write", dict(said), dict(fields), files]
     root = desk.checkout.root if desk.checkout else None
-    said = prose.tidy(asked, said, desk.site.folder, desk.board, root)
+    said = dict(desk.site.with_relative_paths(said, desk.board, root))
     text = said.pop(next(iter(said)))
     fields |= {**said, **_origin(desk)}
     made: dict[str, Entry] = {}
@@ -204,4 +203,4 @@ def memory_write(
     }
     if all_projects:
         fields["all_projects"] = desk.mark_for_all(True)
-    return write(desk, memory_write, said, fields, files, key)
+    return write(desk, said, fields, files, key)

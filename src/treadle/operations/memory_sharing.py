@@ -237,8 +237,8 @@ def _batches(texts: list[str]) -> Iterator[list[str]]:
 def _send(site: Site, link: "Link | None", texts: list[str]) -> list[Copy]:
     if link:
         return site.forward(memory_import, {"entries": texts}, link)
-    with closing(Site(site.folder, project=site.project)) as direct:  # `--dir` is not for this end
-        direct.home = site.home
+    # Without `--dir`, which is not for this end.
+    with closing(Site(site.folder, project=site.project, home=site.home.folder)) as direct:
         return direct.run(memory_import, {"entries": texts})
 
 

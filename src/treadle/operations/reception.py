@@ -88,10 +88,12 @@ class HostedSite(Site):
     def own_store(self, *, create: bool = False) -> Database:
         return self._shared
 
-    def with_relative_paths(self, arguments: Arguments, board: Board | None) -> Arguments:
+    def with_relative_paths(
+        self, arguments: Arguments, board: Board | None, root: str | None = None
+    ) -> Arguments:
         if self._machine:
             return arguments  # the client has done it
-        return super().with_relative_paths(arguments, board)
+        return super().with_relative_paths(arguments, board, root)
 
     def _load_clone(self, db: Database, place: Place, actor: Actor, writes: bool) -> Source:
         """A hub has no other copy of a client's settings. Only the operator's workflow counts."""

@@ -117,12 +117,17 @@ class Site(Locator):
 
     def identify(self) -> Actor:
         """Return the caller, without opening a project."""
-        if link := None if self.home.database_url else self.link():
-            caller = self.identify_without_store()
-            with suppress(Unavailable):
-                caller = self._identify_in_own_store()
-            return (self._session_at_hub(link) or caller) if caller.kind == OPERATOR else caller
-        return self._identify_in_own_store()
+        link = None
+        with suppress(Refused):  # a hub is named, and there is no token for it
+            link = self.link()
+        if link is None:
+            return self._identify_in_own_store()
+        caller = self.identify_without_store()
+        with suppress(Unavailable):
+            caller = self._identify_in_own_store()
+            if self.home.database_url:
+                return caller
+        return (self._session_at_hub(link) or caller) if caller.kind == OPERATOR else caller
 
     def identify_without_store(self) -> Actor:
         """Return the caller, as far as its arguments and environment tell."""
@@ -281,12 +286,11 @@ class Site(Locator):
         """
         if call.who == "anyone":
             return
-        is_local = self.link() is None
-        if is_local and call.operation.needs_project:
+        if call.operation.needs_project and self.link() is None:
             self.enter(writes=call.writes)
         elif call.who == "operator":
             identity.require_operator(self.identify())
-        elif is_local:
+        elif self.link() is None:
             try:
                 self.enter(writes=call.writes)
             except Refused as refusal:
@@ -334,16 +338,18 @@ class Site(Locator):
         operation, values = self._current.operation, false_alarms.values_in(arguments)
         with false_alarms.in_effect(bool(arguments.get(ALLOW)), values, find_store):
             result = self._function_of(operation)(subject, **operation.for_function(arguments))
-        if values and (db := find_store()):
+        if values and not operation.is_preview(arguments) and (db := find_store()):
             with suppress(NotFound, Refused):  # memory can be written outside any project
                 board = self.board
                 with nullcontext() if subject is board else db.write(board.project):
                     allowed_values.record(db, board.project, board.author, values)
         return result
 
-    def with_relative_paths(self, arguments: Arguments, board: Board | None) -> Arguments:
+    def with_relative_paths(
+        self, arguments: Arguments, board: Board | None, root: str | None = None
+    ) -> Arguments:
         """Return the arguments, with the project's paths made relative in their prose."""
-        return prose.tidy(self._current.operation, arguments, self.folder, board)
+        return prose.tidy(self._current.operation, arguments, self.folder, board, root)
 
     def write(self, arguments: Arguments, begin: Callable[[Arguments], Callable[[], R]]) -> R:
         """Do the work of the operation in progress in one transaction, at most once for a key.

@@ -163,7 +163,8 @@ def answer(
         name, *arguments = json.loads(call, object_hook=decode)
         function = getattr(importlib.import_module(CLIENT_CALLS[name]), name)
         return [function(*arguments, **json.loads(options, object_hook=decode))]
-    except (ValueError, TypeError, LookupError, AttributeError):
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        TreadleError.unexpected(error)  # for the crash log, since it may be a bug instead
         cause = "this Treadle and the hub's do not agree on a call"
         failure = Unavailable("hub_newer", f"That failed: {cause}.", "Upgrade both.", cause=cause)
         return failure.for_forwarding()

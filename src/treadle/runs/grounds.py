@@ -48,8 +48,8 @@ class Grounds(Struct, frozen=True):
     absent: list[str]
     """What `copy` names, and is not there."""
     warnings: list[str]
-    is_verified: bool = False
-    """Whether this machine's own user read it from git. `of_caller` sets it."""
+    is_verified: bool = True
+    """Whether this machine's own user read it from git. `of_caller` decides that for a request."""
 
 
 def _require_predecessors(target: Target, request: Request) -> None:

@@ -105,7 +105,7 @@ def memory_file(
     fields: dict[str, Value] = {name: value or "" for name, value in words.items()}
     fields["tags"] = list(dict.fromkeys(tags))
     tied, prose["artifact_paths"] = memory_adding.sorted_paths(desk, artifact_paths)
-    entry = memory_adding.write(desk, memory_file, prose, fields, tied, key)
+    entry = memory_adding.write(desk, prose, fields, tied, key)
     folder = desk.scope.folder
     is_hidden = desk.scope.is_shared or folder.label != folder.path
     return {"entry": entry, "path": os.path.join("" if is_hidden else folder.path, entry["file"])}
