@@ -17,9 +17,9 @@ from treadle.agents import actors
 from treadle.agents.actors import Actor
 from treadle.board import piles, search
 from treadle.board.model import Board, Task
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.store import journal
-from treadle.store.database import marks
+from treadle.store.database import placeholders
 
 RARE, RARE_TASKS = "zeppelin", 20
 """A word of so many open tasks, whatever the board's size."""
@@ -121,7 +121,7 @@ def _story(task: Task, planned: Planned, author: Actor, holder: Actor | None) ->
 
 def _store(board: Board, some: list[Planned], at: int, statuses: dict[int, str]) -> None:
     db, project = board.db, board.project
-    people = {handle: actors.ensure(db, handle) for handle in PEOPLE}
+    people = {handle: actors.get_or_create(db, handle) for handle in PEOPLE}
     tasks, stories, rows = [], [], []
     for planned in some:
         task, holder = Task.blank(planned.num, planned.title, "backlog"), people.get(planned.holder)
@@ -138,7 +138,7 @@ def _store(board: Board, some: list[Planned], at: int, statuses: dict[int, str])
     batch.flush()
     db.run_many(
         "INSERT INTO tasks (project, num, rev, created_at, updated_at, status, priority, title,"
-        f" body, assignee, claimed_at, touches, is_exclusive) VALUES {marks(rows[0])}",
+        f" body, assignee, claimed_at, touches, is_exclusive) VALUES {placeholders(rows[0])}",
         rows,
     )
     db.run_many("INSERT INTO labels VALUES (?, ?, ?)", [(project, p.num, p.label) for p in some])
@@ -156,13 +156,13 @@ def fill(folder: Path, count: int) -> Copy:
     with made.client() as client:
         client.init()
     planned, statuses, began = plan(count), {}, system.now() - count * 60_000
-    with closing(Site(str(made.repository), home=str(made.home))) as site:
-        board = site.enter(writes=True)
+    with closing(Executor(str(made.repository), home=str(made.home))) as executor:
+        board = executor.open_board(writes=True)
         while some := list(islice(planned, _AT_ONCE)):
             with board.db.write(board.project, durable=False):
                 _store(board, some, began + some[-1].num * 60_000, statuses)
         with board.db.write(board.project):
-            piles.sort(board.db, board.project)
+            piles.update(board.db, board.project)
     for agent in range(AGENTS):
         with made.client(f"agent{agent}") as client:
             client.claim(next=True, touches=[f"src/part{agent}/**"], exclusive=True)

@@ -28,8 +28,8 @@ import psutil
 from measure import TREADLE, scratch_repository
 
 from treadle import Client, TreadleError
-from treadle.hub.core import THREADS
-from treadle.store.database import PATIENCE
+from treadle.hub.core import MAX_THREADS
+from treadle.store.database import LOCK_TIMEOUT
 from treadle.store.postgres import Postgres
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -159,7 +159,7 @@ async def through_library(agents: list[Agent], seconds: float) -> Tally:
             client.whoami()
         for method in (Postgres.query, Postgres.run_many, Postgres.roll_back):
             stack.enter_context(mock.patch.object(Postgres, method.__name__, recorded(method)))
-        threads = stack.enter_context(ThreadPoolExecutor(THREADS))
+        threads = stack.enter_context(ThreadPoolExecutor(MAX_THREADS))
         in_thread, tally = partial(asyncio.get_running_loop().run_in_executor, threads), Tally()
         await asyncio.gather(
             *(work(a, partial(in_thread, run, a), tally, seconds, 0) for a in agents)
@@ -172,7 +172,7 @@ async def as_bare_sql(agents: list[Agent], url: str) -> Tally:
     local = threading.local()
 
     def connect() -> None:
-        local.db = stack.enter_context(closing(Postgres(url, PATIENCE)))
+        local.db = stack.enter_context(closing(Postgres(url, LOCK_TIMEOUT)))
 
     def send(statements: list[tuple[str, tuple[Any, ...]]]) -> None:
         try:
@@ -188,7 +188,7 @@ async def as_bare_sql(agents: list[Agent], url: str) -> Tally:
             await tally.timed(name, loop.run_in_executor(threads, send, statements))
 
     loop, tally = asyncio.get_running_loop(), Tally()
-    with ExitStack() as stack, ThreadPoolExecutor(THREADS, initializer=connect) as threads:
+    with ExitStack() as stack, ThreadPoolExecutor(MAX_THREADS, initializer=connect) as threads:
         await asyncio.gather(*map(replay, agents))
     return tally
 

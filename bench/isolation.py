@@ -21,7 +21,7 @@ import tomlkit
 from measure import TREADLE, scratch_repository
 
 from treadle import Client
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.runs import isolation, preflight
 from treadle.runs.target import Target
 from treadle.runs.verdicts import PASS
@@ -98,11 +98,11 @@ def median_seconds(action: Callable[[], object], times: int) -> float:
 
 def added_seconds(repository: Path, command: str, times: int) -> float | None:
     """None if the settings require a sandbox that this machine lacks."""
-    with closing(Site(str(repository))) as site:
-        board = site.enter(writes=True, who="operator")
-        target = Target.of(board)
-        settings = target.settings.bench()
-        if settings.sandbox == "required" and not isolation.status(settings)["name"]:
+    with closing(Executor(str(repository))) as executor:
+        board = executor.open_board(writes=True, who="operator")
+        target = Target.load(board)
+        settings = target.settings.check_settings()
+        if settings.sandbox == "required" and not isolation.describe(settings)["name"]:
             return None
 
         def isolated() -> None:

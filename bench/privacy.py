@@ -21,7 +21,7 @@ from pathlib import Path
 
 import treadle
 from treadle.errors import Refused
-from treadle.privacy import absolute, credentials, findings, library, outgoing, paths, rules
+from treadle.privacy import absolute, credentials, findings, library, paths, rules, sanitize
 
 SAMPLES = Path(__file__).resolve().parents[2] / "shared/samples"
 EACH = 40
@@ -184,12 +184,16 @@ def alarms(texts: list[str], show: bool) -> None:
             start, end, kind = hits[0]
             print(f"    {kind}: {text[max(start - 40, 0) : end][:120]!r}")
     print(f"  texts that load the library: {sum(map(library.holds_key_like_word, texts))}")
-    withheld = Counter(text[start:end] for text in texts for start, end in absolute.find(text))
+    withheld = Counter(
+        text[start:end] for text in texts for start, end in absolute.find_absolute(text)
+    )
     print(f"  paths withheld: {withheld.total()}, {len(withheld)} distinct")
     for path in sorted(withheld) if show else []:
         print(f"    {path[:100]!r}")
     like_a_path = r"""(?<![^\s"'`(=])/[\w.-]+/[^\s"'`),]+"""
-    left = {word for text in texts for word in re.findall(like_a_path, absolute.withhold(text))}
+    left = {
+        word for text in texts for word in re.findall(like_a_path, absolute.mask_absolute(text))
+    }
     print(f"  distinct words left that start like a path: {len(left)}")
     for word in sorted(left) if show else []:
         print(f"    {word[:100]!r}")
@@ -207,7 +211,7 @@ def misses(hosts: list[str], chance: random.Random) -> None:
             secret, parts = made_up(shape, chance)
             text = planted(chance.choice(frames).format(secret), hosts, chance)
             way_in[name] += not refused(text)
-            hook[name] += any(part in outgoing(text) for part in parts)
+            hook[name] += any(part in sanitize(text) for part in parts)
         print(title)
         tally("missed on the way in", way_in, len(shapes) * EACH)
         tally("missed by the hook", hook, len(shapes) * EACH)
@@ -219,7 +223,7 @@ def misses(hosts: list[str], chance: random.Random) -> None:
         wrong = Counter[str]()
         for name, shape in list(shapes.items()) * EACH:
             path, (part,) = made_up(shape, chance)
-            wrong[name] += (part in outgoing(planted(path, hosts, chance))) == is_path
+            wrong[name] += (part in sanitize(planted(path, hosts, chance))) == is_path
         tally(title, wrong, len(shapes) * EACH)
 
 
@@ -263,7 +267,7 @@ def timings(texts: list[str], chance: random.Random) -> None:
         "from treadle.privacy import findings, library, rules;"
         " findings.search(text, rules.find, library.find)"
     )
-    hook = "from treadle.privacy import outgoing; outgoing(text)"
+    hook = "from treadle.privacy import sanitize; sanitize(text)"
     cold("way in, 300 characters", way_in, chance.choices(usual, k=40))
     cold("hook, 300 characters", hook, chance.choices(usual, k=40))
     both = made_up("DB_PASSWORD=<a12> and ghp_<a36> are in /home/ann/.env", chance)[0]
@@ -283,7 +287,7 @@ def main() -> None:
     chance = random.Random(arguments.seed)
     alarms(texts, arguments.show)
     pieces = [text[:400] for text in texts if " " in text]
-    misses([piece for piece in pieces if not refused(piece) and outgoing(piece) == piece], chance)
+    misses([piece for piece in pieces if not refused(piece) and sanitize(piece) == piece], chance)
     timings(texts, chance)
 
 

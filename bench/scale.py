@@ -22,7 +22,7 @@ from measure import TREADLE, Server, compared, cpu_seconds, main
 
 from treadle import TreadleError
 from treadle.operations import glances
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 
 SMALL, TARGET = 1_000, 1.5
 WRITERS, ROUNDS, P99_MS, WORST_MS = 16, 100, 100, 1000
@@ -91,10 +91,10 @@ def mcp_calls(copies: list[Copy], runs: int) -> Iterator[bool]:
 
 def dashboard(copies: list[Copy], runs: int) -> None:
     def read(operation: Any, arguments: dict[str, object], copy: Copy) -> float:
-        with closing(Site(str(copy.repository), home=str(copy.home))) as site:
-            site.run(operation, arguments)
+        with closing(Executor(str(copy.repository), home=str(copy.home))) as executor:
+            executor.run(operation, arguments)
             started = time.perf_counter()
-            site.run(operation, arguments)
+            executor.run(operation, arguments)
             return 1000 * (time.perf_counter() - started)
 
     for name, (operation, arguments) in {

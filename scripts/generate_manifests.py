@@ -5,14 +5,14 @@ import tomllib
 from pathlib import Path
 
 from treadle.hosts import HOSTS, bundle
-from treadle.hosts.base import PORTABLE_EXIT, SERVER
+from treadle.hosts.base import MCP_SERVER_NAME, PORTABLE_EXIT
 from treadle.install.connect import approved_tools
 from treadle.version import VERSION
 
 ROOT = Path(__file__).parents[1]
 PLUGIN = "src/treadle/plugin"
 _PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-_ABOUT = {"name": SERVER, "description": _PROJECT["description"]}
+_ABOUT = {"name": MCP_SERVER_NAME, "description": _PROJECT["description"]}
 _AUTHOR = {"name": "Treadle"}
 
 
@@ -20,14 +20,14 @@ def _plugin(host):
     command = f"treadle hook --host {host} --plugin"
     # Claude Code has one text for all systems.
     hook = command + (PORTABLE_EXIT if host == "claude" else " || exit 0")
-    entries = HOSTS[host].entries(hook, ["treadle", "mcp"], approved_tools())
+    entries = HOSTS[host].settings_entries(hook, ["treadle", "mcp"], approved_tools())
     hooks = {entry.keys[1]: [entry.value] for entry in entries if entry.keys[0] == "hooks"}
-    (server,) = (entry.value for entry in entries if entry.keys[1:] == [SERVER])
+    (server,) = (entry.value for entry in entries if entry.keys[1:] == [MCP_SERVER_NAME])
     server.pop("required", None)  # or Codex would not start where `treadle` is not on the PATH
     if host == "claude":
         server["env"] = {bundle.SERVER_VARIABLE: host}
         for group in hooks["PreToolUse"]:
-            group["matcher"] = group["matcher"].replace("mcp__", f"mcp__plugin_{SERVER}_")
+            group["matcher"] = group["matcher"].replace("mcp__", f"mcp__plugin_{MCP_SERVER_NAME}_")
     else:
         for (group,) in hooks.values():
             group["hooks"][0]["commandWindows"] = command + PORTABLE_EXIT
@@ -35,7 +35,7 @@ def _plugin(host):
         "version": VERSION,
         "author": _AUTHOR,
         "license": _PROJECT["license"],
-        "mcpServers": {SERVER: server},
+        "mcpServers": {MCP_SERVER_NAME: server},
         "hooks": hooks if host == "claude" else {"hooks": hooks},
     }
 

@@ -86,9 +86,9 @@ def _shapes(shapes):
 def _borrowed():
     yield "## Borrowed tools"
     yield "Those of the [other toolsets](toolsets.md). `?` marks an optional argument."
-    for name in toolsets.BORROWED:
+    for name in toolsets.COMPAT_TOOLSETS:
         rows = ["| Tool | Arguments | Purpose |", "|---|---|---|"]
-        for tool in toolsets.load(name).tools.values():
+        for tool in toolsets.load_toolset(name).tools.values():
             names = [f"`{n}{'' if p.required else '?'}`" for n, p in tool.parameters.items()]
             rows.append(f"| `{tool.name}` | {', '.join(names)} | {_cell(tool.summary)} |")
         yield f"### `--toolset {name}`"

@@ -18,7 +18,7 @@ from support.world import World
 from treadle.home import Home
 from treadle.sandbox import detection
 from treadle.store import migrate
-from treadle.store.database import PATIENCE, VERSION
+from treadle.store.database import LOCK_TIMEOUT, VERSION
 from treadle.store.sqlite import Sqlite
 
 SURROUNDING_ENVIRONMENT = dict(os.environ)
@@ -193,7 +193,7 @@ def blank(request, tmp_path, isolated, forks):
 def empty_store(tmp_path_factory):
     """A SQLite store to copy, which is far quicker than migrating one."""
     home = Home(str(tmp_path_factory.mktemp("store")))
-    with closing(Sqlite.open(home.database, True, PATIENCE)) as db:
+    with closing(Sqlite.open(home.database, True, LOCK_TIMEOUT)) as db:
         migrate.apply(db, VERSION)
     return home.database
 

@@ -3,16 +3,16 @@ from itertools import islice
 import pytest
 
 from treadle import backoff
-from treadle.backoff import Backoff, KeyedBackoff
+from treadle.backoff import KeyedBackoff, OutageRetries
 
 
 def test_delays_grow_up_to_the_longest_and_stay_there():
-    assert list(islice(Backoff(2, 20), 6)) == [2, 4, 8, 16, 20, 20]
-    assert Backoff(0.1, 2, factor=1.5).delay(10**6) == 2
+    assert list(islice(OutageRetries(2, 20), 6)) == [2, 4, 8, 16, 20, 20]
+    assert OutageRetries(0.1, 2, factor=1.5).delay(10**6) == 2
 
 
 def test_each_key_waits_longer_after_each_failure(monkeypatch):
-    keyed = KeyedBackoff(Backoff(2, 60))
+    keyed = KeyedBackoff(OutageRetries(2, 60))
     monkeypatch.setattr(backoff.time, "monotonic", lambda: 0)
     for key in ("once", "twice", "twice"):
         keyed.record_failure(key)

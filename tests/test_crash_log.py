@@ -84,7 +84,7 @@ def test_a_runaway_recursion_and_a_circular_chain_give_a_short_report(tmp_path):
     with pytest.raises(RecursionError) as caught:
         recurse()
     group = caught.value.__cause__ = ExceptionGroup(SECRET, [caught.value, ValueError(SECRET)])
-    crash_log.record(group, lambda: str(tmp_path / "log"), None)
+    crash_log.choice_file(group, lambda: str(tmp_path / "log"), None)
     log = (tmp_path / "log").read_text()
     assert re.findall(r"Group member: (\w+)", log) == ["RecursionError", "ValueError"]
     assert (log.count("\n") < 120, "more frames" in log, SECRET in log) == (True, True, False)
@@ -138,13 +138,13 @@ def test_a_hook_stays_silent_and_its_log_names_the_crash(local):
 
 
 def test_a_hook_makes_no_home_for_its_crash(blank):
-    env = with_bug(blank.root / "bug", "treadle.sessions.routing.split")
+    env = with_bug(blank.root / "bug", "treadle.sessions.routing.split_by_hub")
     assert blank.session("codex", **env).briefing == ""
     assert not blank.home.exists()
 
 
 def test_background_reconciling_names_the_crash_in_the_hooks_log(local):
-    env = os.environ | with_bug(local.root / "bug", "treadle.horizon.reconciling.gather")
+    env = os.environ | with_bug(local.root / "bug", "treadle.horizon.reconciling.gather_evidence")
     command = [sys.executable, "-m", "treadle.horizon.background", local.home, "shop", "reconcile"]
     assert local.spawn(*command, env=env, cwd=local.repo).wait() == 0
     require_one_report(local.home, (local.home / "hooks.log").read_text())
@@ -152,7 +152,7 @@ def test_background_reconciling_names_the_crash_in_the_hooks_log(local):
 
 def test_a_step_that_crashes_fails_its_run_and_shares_no_value_or_path(shop):
     world = shop.world
-    env = with_bug(world.root / "bug", "treadle.runs.rounds.measure", " run start ")
+    env = with_bug(world.root / "bug", "treadle.runs.rounds.measure_step", " run start ")
     run = world.cli("--json", "run", "start", shop.task("echo a > a.txt"), env=env).json
     assert outcome(run) == ("failed", "internal_error")
     require_one_report(world.home, run["detail"])
@@ -177,8 +177,10 @@ threading.Thread(target=sitecustomize.bug).start()
 
 def test_a_broker_logs_its_crash_and_a_runs_own_program_writes_nothing(is_sandboxed, shop):
     world = shop.world
-    in_broker = with_bug(world.root / "bug", "treadle.broker.calls.Calls.handle", "treadle.broker")
-    in_run = with_bug(shop.folder / "bug", "treadle.remote.wire.Wire.post")
+    in_broker = with_bug(
+        world.root / "bug", "treadle.broker.calls.Dispatcher.handle", "treadle.broker"
+    )
+    in_run = with_bug(shop.folder / "bug", "treadle.remote.wire.HttpTransport.post")
     task = shop.task(f"""
         treadle task list 2> "$SHOP/of-broker"
         (export PYTHONPATH={in_run["PYTHONPATH"]} TREADLE_DEBUG=1; treadle task list 2> "$SHOP/own")

@@ -45,14 +45,14 @@ def test_ctrl_c_ends_the_hubs_demo_and_removes_it(blank):
 
 
 def test_the_demo_notices_when_the_guard_does_not_work(monkeypatch):
-    build = cast.Stage.build
+    build = cast.DemoEnvironment.create_repository
 
     def build_with_hooks_paused(stage, files):
         build(stage, files)
         stage.treadle("pause")
 
-    monkeypatch.setattr(cast.Stage, "build", build_with_hooks_paused)
-    outcomes = story.play(lambda text, style: None)
+    monkeypatch.setattr(cast.DemoEnvironment, "create_repository", build_with_hooks_paused)
+    outcomes = story.run_demo(lambda text, style: None)
     assert not outcomes[story.GUARD]
     assert not outcomes[story.WARNING]
     assert not outcomes[story.CONFLICT]
@@ -63,15 +63,15 @@ def test_the_demo_notices_when_the_guard_does_not_work(monkeypatch):
 def test_the_demo_notices_when_runs_end_otherwise(tmp_path, monkeypatch):
     """One honest agent breaks the check, and the one that should change nothing does its task."""
     script = Path(lane.__file__).read_text().replace("cents // 5", "cents //")
-    script = script.replace("WORK = {", "WORK = {COUPONS: ('coupons.py', ''),")
+    script = script.replace("FILE_BY_TASK = {", "FILE_BY_TASK = {COUPONS: ('coupons.py', ''),")
     (tmp_path / "lane.py").write_text(script)
     monkeypatch.setattr(lane, "__file__", str(tmp_path / "lane.py"))
-    stage = cast.Stage(tmp_path.resolve())
-    stage.build(night.files())
+    stage = cast.DemoEnvironment(tmp_path.resolve())
+    stage.create_repository(night.worker_files())
     stage.treadle("init")
-    ending = night.Night(stage, lambda text, style: None)
-    ending.work()
+    ending = night.WorkerScenarios(stage, lambda text, style: None)
+    ending.run_worker()
     runs = {run["title"]: run["reason"] for run in stage.treadle("run", "list")["items"]}
     assert runs == {lane.PRICES: None, lane.TAX: "checks_failed", lane.COUPONS: None}
-    assert not ending.graph()
-    assert not ending.false_done()
+    assert not ending.verify_merges()
+    assert not ending.verify_false_done()

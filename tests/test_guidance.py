@@ -12,20 +12,20 @@ import yaml
 import generate_manifests
 import generate_reference
 from treadle.board import workflow_file
-from treadle.install.skills import SHIPPED
+from treadle.install.skills import PACKAGED_SKILLS
 from treadle.mcp import tools
 from treadle.operations import catalogue
 from treadle.runs import settings
 
-SKILLS = sorted(SHIPPED.glob("*/SKILL.md"))
-PAGES = sorted(SHIPPED.rglob("*.md"))
+SKILLS = sorted(PACKAGED_SKILLS.glob("*/SKILL.md"))
+PAGES = sorted(PACKAGED_SKILLS.rglob("*.md"))
 COMMANDS = dict(generate_reference.commands())
 TOOLS = {
-    op.name: tools.definition(op)["inputSchema"]["properties"]
+    op.name: tools.build_definition(op)["inputSchema"]["properties"]
     for op in catalogue.toolset("treadle")
 }
 ARGUMENTS = {name: schema for tool in TOOLS.values() for name, schema in tool.items()}
-SOURCE = "\n".join(path.read_text() for path in SHIPPED.parents[1].rglob("*.py"))
+SOURCE = "\n".join(path.read_text() for path in PACKAGED_SKILLS.parents[1].rglob("*.py"))
 TYPES = {"string": str, "integer": int, "boolean": bool, "array": list}
 
 
@@ -75,7 +75,7 @@ def named(text):
 
 
 def example(page, language):
-    (text,) = re.findall(rf"(?s)```{language}\n(.*?)```", (SHIPPED / page).read_text())
+    (text,) = re.findall(rf"(?s)```{language}\n(.*?)```", (PACKAGED_SKILLS / page).read_text())
     return text
 
 
@@ -133,7 +133,7 @@ def test_the_examples_load():
 
 
 def test_standup_is_allowed_the_one_command_that_it_gives():
-    text = (SHIPPED / "standup/SKILL.md").read_text()
+    text = (PACKAGED_SKILLS / "standup/SKILL.md").read_text()
     (command,) = (code for code in named(text) if code.startswith("treadle "))
     assert f"\nallowed-tools: Bash({command})\n" in text
     assert not catalogue.OPERATIONS[command.split()[1]].writes

@@ -28,13 +28,13 @@ def references(schema):
 
 
 def test_each_operation_keeps_its_id_its_tag_and_the_name_of_its_result():
-    routes = [each for path in openapi.document()["paths"].values() for each in path.values()]
+    routes = [each for path in openapi.build_document()["paths"].values() for each in path.values()]
     found = {r["operationId"]: [*r["tags"], *references(r["responses"]["200"])] for r in routes}
     assert {name: found.get(name) for name in PINNED["operations"]} == PINNED["operations"]
 
 
 def test_each_schema_keeps_its_name():
-    schemas = openapi.document()["components"]["schemas"]
+    schemas = openapi.build_document()["components"]["schemas"]
     for name, inner in PINNED["schemas"].items():
         assert name in schemas, f"Give {name} its type in SCHEMA_TYPES."
         assert set(inner) <= set(references(schemas[name])), name
@@ -45,17 +45,17 @@ def test_a_schema_has_its_declared_name_whatever_its_class_is_called(monkeypatch
     class Task(TypedDict):
         size: int
 
-    before = openapi.document()["components"]["schemas"]
+    before = openapi.build_document()["components"]["schemas"]
     monkeypatch.setitem(SCHEMA_TYPES, "Parcel", Task)
     parcel = {"title": "Parcel", "type": "object", "properties": {"size": {"type": "integer"}}}
-    after = openapi.document()["components"]["schemas"]
+    after = openapi.build_document()["components"]["schemas"]
     assert after == before | {"Parcel": parcel | {"required": ["size"]}}
 
 
 def test_two_types_cannot_share_a_name(monkeypatch):
     monkeypatch.setitem(SCHEMA_TYPES, "Error", SCHEMA_TYPES["Note"])
     with pytest.raises(ValueError, match="one name"):
-        openapi.document()
+        openapi.build_document()
 
 
 @pytest.mark.parametrize("toolset", PINNED["toolsets"])

@@ -20,9 +20,9 @@ def either_way(request, monkeypatch):
     if request.param == "procfs" and not system.HAS_PROCFS:
         pytest.skip("only Linux has this branch")
     monkeypatch.setattr(system, "HAS_PROCFS", request.param == "procfs")
-    system.boot.cache_clear()
+    system.boot_id.cache_clear()
     yield request.param
-    system.boot.cache_clear()
+    system.boot_id.cache_clear()
 
 
 def eventually(condition):
@@ -38,7 +38,7 @@ def open_descriptors(path):
 
 def test_a_token_is_running_until_its_process_dies_even_unreaped(blank, either_way):
     child = blank.spawn("sleep", "600")
-    token = system.process(child.pid).token
+    token = system.find_process(child.pid).identity
     assert system.is_running(token) is True
     child.kill()
     os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
@@ -50,25 +50,27 @@ def test_a_token_is_running_until_its_process_dies_even_unreaped(blank, either_w
 
 def test_a_suspended_process_still_runs(blank, either_way):
     child = blank.spawn("sleep", "600")
-    token = system.process(child.pid).token
+    token = system.find_process(child.pid).identity
     child.send_signal(signal.SIGSTOP)
     os.waitid(os.P_PID, child.pid, os.WSTOPPED)
     assert system.is_running(token) is True
 
 
 def test_a_reused_id_does_not_pass_for_the_process_that_had_it(either_way):
-    token = system.process(os.getpid()).token
+    token = system.find_process(os.getpid()).identity
     assert system.is_running(token) is True
     assert system.is_running(token.rpartition("|")[0] + "|earlier") is False
 
 
 def test_two_processes_that_start_apart_have_different_start_times(blank):
-    mine, childs = (system.process(pid) for pid in (os.getpid(), blank.spawn("sleep", "600").pid))
-    assert mine.token.rpartition("|")[2] != childs.token.rpartition("|")[2]
+    mine, childs = (
+        system.find_process(pid) for pid in (os.getpid(), blank.spawn("sleep", "600").pid)
+    )
+    assert mine.identity.rpartition("|")[2] != childs.identity.rpartition("|")[2]
 
 
 def test_nothing_is_known_of_a_process_on_another_machine(either_way):
-    assert system.is_running(f"elsewhere{system.process(os.getpid()).token}") is None
+    assert system.is_running(f"elsewhere{system.find_process(os.getpid()).identity}") is None
 
 
 @pytest.fixture
@@ -82,12 +84,12 @@ def become_machine(either_way, tmp_path, monkeypatch):
         files[1].write_text(static_name)
         monkeypatch.setattr(system, "_host_name", lambda: name)
         monkeypatch.setattr(system, "_read_proc", lambda n: boot if "boot_id" in n else read(n))
-        system.boot.cache_clear()
-        system._process_space.cache_clear()
+        system.boot_id.cache_clear()
+        system._pid_scope.cache_clear()
 
     become()
     yield become
-    system._process_space.cache_clear()
+    system._pid_scope.cache_clear()
 
 
 def as_released(token):
@@ -96,9 +98,9 @@ def as_released(token):
 
 def test_a_new_host_name_changes_no_token(blank, become_machine):
     child = blank.spawn("sleep", "600")
-    token = system.process(child.pid).token
+    token = system.find_process(child.pid).identity
     become_machine(name="dhcp-17.example")
-    assert (system.process(child.pid).token, system.is_running(token)) == (token, True)
+    assert (system.find_process(child.pid).identity, system.is_running(token)) == (token, True)
     child.kill()
     child.wait()
     assert system.is_running(token) is False
@@ -106,12 +108,12 @@ def test_a_new_host_name_changes_no_token(blank, become_machine):
 
 def test_the_tokens_of_a_released_version_are_understood(blank, become_machine, tmp_path):
     child = blank.spawn("sleep", "600")
-    token = as_released(system.process(child.pid).token)
+    token = as_released(system.find_process(child.pid).identity)
     assert system.is_running(token) is True
     (record := tmp_path / "record").write_text(f"{family.new_mark()} {token}\n")
-    left = family.Family()
-    left.read(str(record))
-    assert system.process(child.pid).token in left.tokens
+    left = family.ProcessTree()
+    left.load_record(str(record))
+    assert system.find_process(child.pid).identity in left.tokens
     child.kill()
     child.wait()
     assert system.is_running(token) is False
@@ -119,7 +121,7 @@ def test_the_tokens_of_a_released_version_are_understood(blank, become_machine, 
 
 @pytest.mark.parametrize("either_way", ["procfs"], indirect=True)
 def test_linux_knows_its_own_processes_from_those_of_a_copy_of_itself(become_machine):
-    token = system.process(os.getpid()).token
+    token = system.find_process(os.getpid()).identity
     become_machine(static_name="renamed", name="renamed")
     assert [system.is_running(each) for each in (token, as_released(token))] == [True, True]
     become_machine(boot="second")
@@ -136,16 +138,20 @@ def test_nothing_is_known_across_a_process_namespace(missing):
         missing("unshare cannot make a process namespace here")
     script = (
         "import sys; from treadle import system\n"
-        "print(system.is_running(sys.argv[1]), system.process(1).token)"
+        "print(system.is_running(sys.argv[1]), system.find_process(1).identity)"
     )
-    command = [*sandbox, sys.executable, "-c", script, system.process(os.getpid()).token]
+    command = [*sandbox, sys.executable, "-c", script, system.find_process(os.getpid()).identity]
     seen_from_inside, inner_token = subprocess.check_output(command, text=True).split()
     assert (seen_from_inside, system.is_running(inner_token)) == ("None", None)
 
 
 def test_a_process_that_we_may_not_look_at_is_not_called_dead(blank, either_way, monkeypatch):
     child = blank.spawn("sleep", "600")
-    token, read, status = system.process(child.pid).token, system._read_proc, psutil.Process.status
+    token, read, status = (
+        system.find_process(child.pid).identity,
+        system._read_proc,
+        psutil.Process.status,
+    )
 
     def forbid(*_):
         raise PermissionError
@@ -168,16 +174,20 @@ def test_a_process_has_its_name_parent_and_arguments(blank, either_way, tmp_path
     arguments = [str(program), "-c", "print(flush=True); input()", "two words"]
     child = blank.spawn(*arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     child.stdout.readline()
-    found = system.process(child.pid)
-    assert (found.name, found.parent, found.arguments()) == ("odd) s 1 (x", os.getpid(), arguments)
+    found = system.find_process(child.pid)
+    assert (found.name, found.parent_pid, found.arguments()) == (
+        "odd) s 1 (x",
+        os.getpid(),
+        arguments,
+    )
     child.kill()
     child.wait()
-    assert (system.process(child.pid), found.arguments()) == (None, [])
+    assert (system.find_process(child.pid), found.arguments()) == (None, [])
 
 
 def test_an_impossible_id_is_no_process(either_way):
-    space = system.process(os.getpid()).token.partition("|")[0]
-    assert system.process(2**70) is None
+    space = system.find_process(os.getpid()).identity.partition("|")[0]
+    assert system.find_process(2**70) is None
     assert system.is_running(f"{space}|{2**70}|0") is False
 
 
@@ -189,12 +199,12 @@ def test_ancestors_come_nearest_first(either_way):
 def test_processes_agree_on_the_boot_and_the_awake_clock(either_way):
     script = (
         f"import json; from treadle import system; system.HAS_PROCFS = {system.HAS_PROCFS}\n"
-        "print(json.dumps([system.boot(), system.awake()]))"
+        "print(json.dumps([system.boot_id(), system.awake_time()]))"
     )
-    before = system.awake()
+    before = system.awake_time()
     boot, awake = json.loads(subprocess.check_output([sys.executable, "-c", script]))
-    assert boot == system.boot() != ""
-    assert before <= awake <= system.awake()
+    assert boot == system.boot_id() != ""
+    assert before <= awake <= system.awake_time()
 
 
 def test_waits_that_time_out_leak_nothing_once_the_holder_lets_go(tmp_path):

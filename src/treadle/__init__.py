@@ -3,7 +3,7 @@
 `Client`, and the `TreadleError` that it raises, are the whole public Python API.
 """
 
-# Every hook imports this module, so it loads nothing until asked. For the same reason, modules
+# Every hook imports this module, so it imports everything lazily. For the same reason, modules
 # that hooks load define TYPE_CHECKING themselves instead of importing `typing`.
 TYPE_CHECKING = False
 

@@ -1,11 +1,12 @@
-"""The `treadle` program. Hooks take a short way in that loads no third-party code."""
+"""The entry point of `treadle`. Hooks take a fast path that loads no third-party code."""
 
 import gc
 import sys
 
 
 def main() -> None:
-    gc.disable()  # most runs end within milliseconds; long-lived commands turn it back on
+    """Dispatch to the hook's fast path or to the click application."""
+    gc.disable()  # most commands end within milliseconds; long-lived commands turn it back on
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         from treadle import hook

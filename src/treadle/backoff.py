@@ -15,15 +15,15 @@ _MAX_EXPONENT = 64
 """Keeps the power within a float, however many failures there are."""
 
 
-class Backoff:
-    """An endless series of delays, from `first` up to `longest`, in whatever unit those have."""
+class OutageRetries:
+    """An endless series of delays, from `first` up to `maximum`, in the unit of those."""
 
-    def __init__(self, first: float, longest: float, factor: float = 2) -> None:
-        self.first, self.longest, self.factor = first, longest, factor
+    def __init__(self, first: float, maximum: float, factor: float = 2) -> None:
+        self.first, self.maximum, self.factor = first, maximum, factor
 
     def delay(self, retries: int) -> float:
         """Return the delay that follows this many earlier ones."""
-        return min(self.first * self.factor ** min(retries, _MAX_EXPONENT), self.longest)
+        return min(self.first * self.factor ** min(retries, _MAX_EXPONENT), self.maximum)
 
     def __iter__(self) -> Iterator[float]:
         retries = 0
@@ -35,7 +35,7 @@ class Backoff:
 class KeyedBackoff:
     """A backoff in seconds for each key, for a loop that skips what failed and does not sleep."""
 
-    def __init__(self, backoff: Backoff) -> None:
+    def __init__(self, backoff: OutageRetries) -> None:
         self._backoff = backoff
         self._failures: dict[str, tuple[int, float]] = {}
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from types import FrameType
 
 from treadle import system
-from treadle.text import inert, timestamp
+from treadle.text import escape_controls, iso_timestamp
 from treadle.version import VERSION
 
 MAX_BYTES = 256_000
@@ -58,7 +58,8 @@ def _walk_chain(error: BaseException) -> Iterator[tuple[str, BaseException]]:
 
 def _format_frames(error: BaseException) -> list[str]:
     lines = [
-        f'  File "{inert(frame.f_code.co_filename)}", line {line}, in {frame.f_code.co_qualname}'
+        f'  File "{escape_controls(frame.f_code.co_filename)}", line {line}, in '
+        f"{frame.f_code.co_qualname}"
         for frame, line in _list_frames(error)
     ]
     if (extra := len(lines) - _MAX_FRAMES) > 0:
@@ -70,7 +71,7 @@ def _format_report(error: BaseException, crash_id: str) -> str:
     versions = f"Treadle {VERSION}, Python {sys.version.split()[0]}, {sys.platform}"
     if sqlite := getattr(sys.modules.get("sqlite3"), "sqlite_version", None):
         versions += f", SQLite {sqlite}"
-    lines = [f"Crash {crash_id} at {timestamp(system.now())}", versions]
+    lines = [f"Crash {crash_id} at {iso_timestamp(system.now())}", versions]
     for label, each in _walk_chain(error):
         name = f"{type(each).__module__}.{type(each).__qualname__}".removeprefix("builtins.")
         lines += [f"{label}: {name}", *_format_frames(each)]
@@ -85,7 +86,7 @@ def _append(path: str, report: str) -> None:
         file.write(report.encode(errors="backslashreplace"))
 
 
-def record(error: BaseException, find_path: Callable[[], str], owner: str | None) -> str:
+def choice_file(error: BaseException, find_path: Callable[[], str], owner: str | None) -> str:
     """Log a crash, and print it under `TREADLE_DEBUG=1`. Return a sentence on where it is.
 
     With an `owner`, such as "the hub", the sentence is for someone else and has no path.

@@ -7,12 +7,12 @@ from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_CLOCK = (
+_TIME_OF_DAY = (
     r"(?<![\d+-])(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(?:z|utc|gmt)?"
     r" ?(?:([+-])(\d\d?):?(\d\d)?)?"
 )
-_NO_ZONES = ("at ", "oct", "sat", "sep")
-_COUNT = r"([0-9]{9,19})(?:\.([0-9]+))?"
+_NOT_ZONE_NAMES = ("at ", "oct", "sat", "sep")
+_EPOCH_NUMBER = r"([0-9]{9,19})(?:\.([0-9]+))?"
 _DAY_FIRST = r"(\d\d?)([-/.])(\d\d?)\2(\d\d)(?!\d)"
 _MAX_LENGTH = 100
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -27,7 +27,7 @@ def _parse_fraction(digits: str) -> int:
     return int(digits.ljust(3, "0")[:3])
 
 
-def _day(text: str) -> datetime:
+def _parse_day(text: str) -> datetime:
     numbers = re.findall(r"\d+", text)
     named = [_MONTHS.index(w[:3]) + 1 for w in re.findall("[a-z]+", text) if w[:3] in _MONTHS]
     (year,) = (number for number in numbers if len(number) == 4)
@@ -41,28 +41,31 @@ def _day(text: str) -> datetime:
     return datetime(int(year), month, day, tzinfo=UTC)
 
 
-def _spelled_out(text: str) -> datetime:
-    clock = re.search(_CLOCK, text)
+def _parse_free_form(text: str) -> datetime:
+    clock = re.search(_TIME_OF_DAY, text)
     if clock is None:
-        return _day(text)
-    if re.match(r"[a-z]{1,3}t\b", text[clock.end() :]) and text[clock.end() :][:3] not in _NO_ZONES:
+        return _parse_day(text)
+    if (
+        re.match(r"[a-z]{1,3}t\b", text[clock.end() :])
+        and text[clock.end() :][:3] not in _NOT_ZONE_NAMES
+    ):
         raise ValueError("a zone's letters can mean several offsets")
-    hour, minute, second, fraction, half, sign, *offset = clock.groups(default="")
-    hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
-    ahead = timedelta(hours=int(offset[0] or 0), minutes=int(offset[1] or 0))
-    day = _day(f"{text[: clock.start()]} {text[clock.end() :]}")
+    hour, minute, second, fraction, am_pm, sign, *offset = clock.groups(default="")
+    hours = int(hour) % 12 + 12 * (am_pm == "pm") if am_pm else int(hour)
+    utc_offset = timedelta(hours=int(offset[0] or 0), minutes=int(offset[1] or 0))
+    day = _parse_day(f"{text[: clock.start()]} {text[clock.end() :]}")
     local = day.replace(hour=hours, minute=int(minute), second=int(second or 0))
     local += _parse_fraction(fraction) * _MILLISECOND
-    return local + ahead if sign == "-" else local - ahead
+    return local + utc_offset if sign == "-" else local - utc_offset
 
 
-def _match_count(text: str) -> re.Match[str] | None:
-    """Match a count from 1970. Most dates plainly are none, which spares compiling the pattern."""
-    return re.fullmatch(_COUNT, text) if text[:9].isdecimal() else None
+def _match_epoch_number(text: str) -> re.Match[str] | None:
+    """Match a Unix time. A cheap test comes first, to spare compiling the pattern."""
+    return re.fullmatch(_EPOCH_NUMBER, text) if text[:9].isdecimal() else None
 
 
-def _parse_count(whole: str, fraction: str) -> int:
-    """Convert a count from 1970. Its length tells seconds from milli-, micro- and nanoseconds."""
+def _parse_epoch_number(whole: str, fraction: str) -> int:
+    """Convert a Unix time to milliseconds. Its length gives its unit, from s to ns."""
     if len(whole) <= 10:
         return int(whole) * 1000 + _parse_fraction(fraction)
     return int(whole) // int(1000 ** ((len(whole) - 11) // 3))
@@ -70,13 +73,13 @@ def _parse_count(whole: str, fraction: str) -> int:
 
 @lru_cache(maxsize=16)  # a record's times often repeat
 def _parse_text(text: str) -> int | None:
-    if count := _match_count(text):
-        return _parse_count(*count.groups(""))
+    if count := _match_epoch_number(text):
+        return _parse_epoch_number(*count.groups(""))
     try:
         moment = datetime.fromisoformat(text.upper())
     except ValueError:
         try:
-            moment = _spelled_out(text.lower())
+            moment = _parse_free_form(text.lower())
         except (ValueError, OverflowError):
             return None
         if moment.year <= 1970:  # how a time that was never set is printed, in any zone
@@ -105,7 +108,7 @@ def parse_handwritten(text: str) -> int | None:
     A bare number must have 10 or 13 digits, since 202603251430 is more likely a date and a time
     than a count. A date in 1970 is taken for one that was never set.
     """
-    if _match_count(text) and not (text.isdecimal() and len(text) in (10, 13)):
+    if _match_epoch_number(text) and not (text.isdecimal() and len(text) in (10, 13)):
         return None
     found = parse(text)
     return found - found % 1000 if found and found >= _YEAR_1971 else None

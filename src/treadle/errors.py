@@ -1,17 +1,22 @@
-"""The one error family. Each door renders it in its own way."""
+"""`TreadleError` and its subclasses. Each interface renders them in its own way."""
 
 import sys
 
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_FORBIDDEN = ("operator_only", "not_you", "wrong_project", "access_denied", "access_pending")
-_STATUSES = {"invalid_token": 401, "wrong_method": 405, "too_large": 413, "foreign_host": 421}
-_STATUSES |= dict.fromkeys((*_FORBIDDEN, "foreign_origin"), 403)
+_FORBIDDEN_CODES = ("operator_only", "not_you", "wrong_project", "access_denied", "access_pending")
+_HTTP_STATUS_BY_CODE = {
+    "invalid_token": 401,
+    "wrong_method": 405,
+    "too_large": 413,
+    "foreign_host": 421,
+}
+_HTTP_STATUS_BY_CODE |= dict.fromkeys((*_FORBIDDEN_CODES, "foreign_origin"), 403)
 STORE, HUB, DISK = "store", "hub", "disk"
 COMPONENTS = {
     "disk_full": STORE,
@@ -54,7 +59,7 @@ class TreadleError(Exception):
     ) -> None:
         super().__init__(code, message, hint)
         self.code = code
-        self.message = storable(message)
+        self.message = escape_surrogates(message)
         self.hint = hint
         self.tool_hint = tool_hint or hint
         self.details = details
@@ -72,14 +77,16 @@ class TreadleError(Exception):
             return reported
         hint = "Run `treadle doctor` and `treadle audit`; if they find nothing, please report it."
         if _find_crash_log and isinstance(error, Exception):  # an interrupt is no crash
-            hint = f"{crash_log.record(error, _find_crash_log, owner or _crash_log_owner)} {hint}"
+            hint = (
+                f"{crash_log.choice_file(error, _find_crash_log, owner or _crash_log_owner)} {hint}"
+            )
         message = f"Treadle met an unexpected {crash_log.summarize(error)}."
         vars(error)[_REPORTED] = reported = InternalError("internal_error", message, hint)
         return reported
 
     @staticmethod
     def caught(error: BaseException) -> "TreadleError":
-        """Whatever ended a piece of work, as one of the family."""
+        """Convert any exception to a `TreadleError`."""
         if isinstance(error, TreadleError):
             return error
         if isinstance(error, OSError):
@@ -99,13 +106,13 @@ class TreadleError(Exception):
 
     @staticmethod
     def from_json(reply: "dict[str, Any]", status: int | None = None) -> "TreadleError":
-        """The other side's `as_json` with its HTTP status, or its `for_forwarding`."""
+        """Rebuild an error from `as_json` and its HTTP status, or from `for_forwarding`."""
         status = status or reply["status"]
         kinds = {400: BadInput, 413: BadInput, 404: NotFound, 500: InternalError}
         kinds |= dict.fromkeys((424, 503), Unavailable)
         details = dict(reply["error"])
-        words = [str(details.pop(name)) for name in ("code", "message", "hint")]
-        error = kinds.get(status, Refused)(*words, **details)
+        required = [str(details.pop(name)) for name in ("code", "message", "hint")]
+        error = kinds.get(status, Refused)(*required, **details)
         if isinstance(error, Unavailable):
             error.sent_status = status
         return error
@@ -116,10 +123,11 @@ class TreadleError(Exception):
         return COMPONENTS.get(self.code)
 
     def for_forwarding(self) -> dict[str, object]:
+        """Return the JSON form with the HTTP status included, as `from_json` reads it."""
         return {**self.as_json(), "status": self.http_status()}
 
     def http_status(self) -> int:
-        return _STATUSES.get(self.code, self.status)
+        return _HTTP_STATUS_BY_CODE.get(self.code, self.status)
 
     def __str__(self) -> str:
         return f"{self.message} {self.hint}"
@@ -129,6 +137,7 @@ class TreadleError(Exception):
         return self.message
 
     def as_json(self, *, for_tools: bool = False) -> dict[str, object]:
+        """Return the JSON form. With `for_tools`, the hint is the one for MCP clients."""
         hint = self.tool_hint if for_tools else self.hint
         return {"error": {"code": self.code, "message": self.message, "hint": hint, **self.details}}
 
@@ -155,7 +164,7 @@ class Refused(TreadleError):
 
 
 class RefusedButNoted(Refused):
-    """A refusal that still commits what the request wrote on its way there."""
+    """A refusal that still commits what the request wrote before it was refused."""
 
     keeps_changes = True
 
@@ -175,11 +184,15 @@ class Unavailable(TreadleError):
     """The status that it came with over the wire. A newer hub may have codes that we lack."""
 
     def http_status(self) -> int:
-        """Proxies and monitors take a 503 for a hub that is down, which a missing `gh` is not."""
+        """Return 503 if the store, hub or disk failed, and otherwise 424.
+
+        Proxies and monitors take a 503 to mean that the hub is down, which a missing `gh` does not.
+        """
         return self.sent_status or (503 if self.component else 424)
 
     @staticmethod
     def of(error: OSError) -> "Unavailable":
+        """Convert an `OSError` to an `io_error`."""
         return Unavailable(
             "io_error",
             f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.",

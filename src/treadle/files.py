@@ -1,7 +1,7 @@
-"""Reading the small files that people edit, replacing files whole, and temporary files.
+"""Settings files, atomic writes, and temporary files that are removed after a crash.
 
 Each temporary path has a lock file, which its process holds, and which names the folder that the
-path is in. When a process is killed the lock comes free, and `sweep` removes both.
+path is in. When a process is killed the lock is released, and `sweep` removes both.
 """
 
 import os
@@ -16,20 +16,21 @@ from treadle.errors import BadInput
 
 MAX_SETTINGS_BYTES = 1_000_000
 _PREFIX, _LOCK, _RANDOM_BYTES = ".treadle-", ".lock", 6
-_DRAFT = (
+_TEMP_FILE_PATTERN = (
     r"\.treadle-[0-9a-f]{12}\.tmp"
-    # As earlier versions named those of a memory entry and of a backup.
+    # Earlier versions' names for the temporary files of a memory entry and of a backup.
     r"|(.+-.+-[0-9a-f]{4}\.md|treadle-v\d+-[0-9a-f-]{20}\.db)\.[0-9a-f]{8}\.tmp([-.][a-z]+)?"
 )
-_LARGE_FOLDER = 65_536
-"""Bytes of names, which is about a thousand files."""
-_ABANDONED_AFTER = 7 * 24 * 3600
+_LARGE_FOLDER_BYTES = 65_536
+"""The size of a directory listing of about a thousand files."""
+_ABANDONED_AFTER_SECONDS = 7 * 24 * 3600
 
-_home: str | None = None
-_swept: set[str] = set()
+_lock_folder: str | None = None
+_swept_folders: set[str] = set()
 
 
-def decode(data: bytes, origin: str) -> str:
+def decode_utf8(data: bytes, origin: str) -> str:
+    """Decode UTF-8 and drop a byte order mark. `origin` names the input in the error."""
     try:
         return data.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
@@ -42,7 +43,7 @@ def decode(data: bytes, origin: str) -> str:
 
 
 def read_settings(path: str) -> str | None:
-    """A settings file's text, or None if there is no such file."""
+    """Return a settings file's text, or None if there is no such file."""
     try:
         with open(path, "rb") as file:
             data = file.read(MAX_SETTINGS_BYTES + 1)
@@ -60,18 +61,18 @@ def read_settings(path: str) -> str | None:
         )
     if b"\0" in data and data[:2] not in (b"\xff\xfe", b"\xfe\xff"):
         raise BadInput("invalid_encoding", f"{path} holds NUL bytes.", "Save it as UTF-8 text.")
-    return decode(data, path)
+    return decode_utf8(data, path)
 
 
-def privately(path: str, flags: int) -> int:
-    """An `opener`, for a file that only its owner may read."""
+def private_opener(path: str, flags: int) -> int:
+    """Open a file so that only its owner may read it. For use as the `opener` of `open`."""
     return os.open(path, flags, 0o600)
 
 
-def keep_locks_in(home: str) -> None:
-    """From now on this process locks its temporary paths there, where any command will look."""
-    global _home
-    _home = home
+def set_lock_folder(home: str) -> None:
+    """Keep this process's lock files in the home, where any later command will find them."""
+    global _lock_folder
+    _lock_folder = home
 
 
 def _remove(path: str) -> None:
@@ -82,7 +83,7 @@ def _remove(path: str) -> None:
             os.remove(path)
 
 
-def _path_of(lock: str, parent: str, *, hidden: bool) -> str:
+def _temp_path_for(lock: str, parent: str, *, hidden: bool) -> str:
     name = os.path.basename(lock).removesuffix(_LOCK) + ".tmp"
     return os.path.join(parent, name if hidden else name[1:])
 
@@ -92,7 +93,7 @@ def _release(lock: str, descriptor: int, parent: str) -> None:
     with suppress(OSError):
         try:
             for hidden in (True, False):
-                _remove(_path_of(lock, parent, hidden=hidden))
+                _remove(_temp_path_for(lock, parent, hidden=hidden))
             if os.name != "nt":  # Windows removes no file that is open
                 os.remove(lock)
         finally:
@@ -101,7 +102,7 @@ def _release(lock: str, descriptor: int, parent: str) -> None:
 
 
 def sweep(folder: str) -> None:
-    """Remove the temporary paths of this user's dead processes, whose lock files are here."""
+    """Remove the temporary paths of this user's dead processes, by the lock files here."""
     with suppress(OSError):
         for name in os.listdir(folder):
             if name.startswith(_PREFIX) and name.endswith(_LOCK):
@@ -110,13 +111,13 @@ def sweep(folder: str) -> None:
                         _sweep_one(os.path.join(folder, name))
 
 
-def _is_ours(found: os.stat_result) -> bool:
-    return os.name == "nt" or found.st_uid == os.geteuid()
+def _is_owned_by_user(status: os.stat_result) -> bool:
+    return os.name == "nt" or status.st_uid == os.geteuid()
 
 
 def _sweep_one(lock: str) -> None:
-    found = os.lstat(lock)
-    if _is_ours(found) and stat.S_ISREG(found.st_mode):
+    status = os.lstat(lock)
+    if _is_owned_by_user(status) and stat.S_ISREG(status.st_mode):
         descriptor = system.lock_file(lock, 0)
         parent = os.fsdecode(os.read(descriptor, 65536)) or os.path.dirname(lock)
         _release(lock, descriptor, parent)
@@ -124,32 +125,47 @@ def _sweep_one(lock: str) -> None:
 
 def _has_lock(name: str, folder: str) -> bool:
     lock = name.removesuffix(".tmp") + _LOCK
-    return any(os.path.lexists(os.path.join(each, lock)) for each in (_home or folder, folder))
+    return any(
+        os.path.lexists(os.path.join(each, lock)) for each in (_lock_folder or folder, folder)
+    )
 
 
 def _sweep_unlocked(folder: str) -> None:
-    """Remove drafts that have no lock file, once they are too old to be in use.
+    """Remove temporary files that have no lock file and are too old to be in use.
 
-    Their home has been deleted since, or their disk was not mounted when it was swept.
+    The home that held their locks was deleted, or their disk was not mounted when it was swept.
     """
     with suppress(OSError):
         for name in os.listdir(folder):
-            if ".tmp" in name and re.fullmatch(_DRAFT, name) and not _has_lock(name, folder):
+            if (
+                ".tmp" in name
+                and re.fullmatch(_TEMP_FILE_PATTERN, name)
+                and not _has_lock(name, folder)
+            ):
                 with suppress(OSError):
-                    found = os.lstat(path := os.path.join(folder, name))
-                    if _is_ours(found) and time.time() - found.st_mtime > _ABANDONED_AFTER:
+                    status = os.lstat(path := os.path.join(folder, name))
+                    if (
+                        _is_owned_by_user(status)
+                        and time.time() - status.st_mtime > _ABANDONED_AFTER_SECONDS
+                    ):
                         _remove(path)
 
 
-def _is_worth_listing(folder: str) -> bool:
-    """Few folders hold a lock file, so a large one is searched only one time in sixteen."""
-    is_large = os.path.isdir(folder) and os.path.getsize(folder) > _LARGE_FOLDER
+def _should_sweep(folder: str) -> bool:
+    """Whether to search a folder for lock files.
+
+    Few folders hold one, so a large folder is searched only one time in sixteen.
+    """
+    is_large = os.path.isdir(folder) and os.path.getsize(folder) > _LARGE_FOLDER_BYTES
     return not is_large or os.urandom(1)[0] < 16
 
 
-def _lock_for(parent: str) -> tuple[str, int]:
-    """A new lock file and its descriptor: in the home, or else beside the temporary path."""
-    folder = _home or parent
+def _create_lock(parent: str) -> tuple[str, int]:
+    """Create and lock a lock file, in the home or else beside the temporary path.
+
+    Returns its path and descriptor.
+    """
+    folder = _lock_folder or parent
     while True:
         lock = os.path.join(folder, _PREFIX + os.urandom(_RANDOM_BYTES).hex() + _LOCK)
         descriptor = None
@@ -157,7 +173,7 @@ def _lock_for(parent: str) -> tuple[str, int]:
             descriptor = system.lock_file(lock, 5)
             if folder != parent:
                 os.write(descriptor, os.fsencode(parent))
-            if os.fstat(descriptor).st_nlink:  # or a sweep came before we had locked it
+            if os.fstat(descriptor).st_nlink:  # otherwise a sweep removed it before we locked it
                 return lock, descriptor
         except OSError as error:
             with suppress(OSError):
@@ -170,24 +186,24 @@ def _lock_for(parent: str) -> tuple[str, int]:
 
 
 @contextmanager
-def temporary(parent: str, *, hidden: bool = True) -> Iterator[str]:
-    """An unused path in this folder. What is there at the end is removed, even after a kill."""
+def temporary_path(parent: str, *, hidden: bool = True) -> Iterator[str]:
+    """Yield an unused path in `parent`, and remove it afterwards, even after a kill."""
     parent = os.path.abspath(parent)
-    if _home:
-        sweep(_home)
-    if parent not in _swept and _is_worth_listing(parent):
-        _swept.add(parent)
+    if _lock_folder:
+        sweep(_lock_folder)
+    if parent not in _swept_folders and _should_sweep(parent):
+        _swept_folders.add(parent)
         sweep(parent)
         _sweep_unlocked(parent)
-    lock, descriptor = _lock_for(parent)
+    lock, descriptor = _create_lock(parent)
     try:
-        yield _path_of(lock, parent, hidden=hidden)
+        yield _temp_path_for(lock, parent, hidden=hidden)
     finally:
         _release(lock, descriptor, parent)
 
 
 def temporary_root() -> str:
-    """The system's folder for temporary files or, when every disk is full, the one in memory."""
+    """Return the system's temporary folder, or `/dev/shm` when every disk is full."""
     import tempfile  # hooks load this module
 
     try:
@@ -200,32 +216,35 @@ def temporary_root() -> str:
 
 @contextmanager
 def temporary_folder(parent: str | None = None, *, hidden: bool = False) -> Iterator[str]:
-    """A private, empty folder at a `temporary` path. Some programs skip all in a hidden one."""
-    with temporary(parent or temporary_root(), hidden=hidden) as path:
+    """Yield a private, empty folder at a `temporary_path`.
+
+    It is not hidden by default, since some programs skip everything in a hidden folder.
+    """
+    with temporary_path(parent or temporary_root(), hidden=hidden) as path:
         os.mkdir(path, 0o700)
         yield path
 
 
 @contextmanager
-def _drafted(path: str, data: bytes, mode: int) -> Iterator[str]:
-    """A complete copy on disk, beside where it is to go."""
-    with temporary(os.path.realpath(os.path.dirname(path))) as draft:
-        with open(draft, "xb", opener=privately) as file:
+def _temporary_copy(path: str, data: bytes, mode: int) -> Iterator[str]:
+    """Write and sync `data` to a temporary file beside `path`, and yield its path."""
+    with temporary_path(os.path.realpath(os.path.dirname(path))) as temp_path:
+        with open(temp_path, "xb", opener=private_opener) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        os.chmod(draft, mode)
-        yield draft
+        os.chmod(temp_path, mode)
+        yield temp_path
 
 
-def replace(path: str, data: bytes, mode: int = 0o644) -> None:
+def write_atomically(path: str, data: bytes, mode: int = 0o644) -> None:
     """Write a file so that a reader, or a crash, finds either the old content or the new."""
-    with _drafted(path, data, mode) as draft:
-        os.replace(draft, path)
+    with _temporary_copy(path, data, mode) as temp_path:
+        os.replace(temp_path, path)
 
 
-def size(folder: str) -> int:
-    """Bytes on disk."""
+def folder_size(folder: str) -> int:
+    """Return the total size in bytes of the files below a folder."""
     total = 0
     for parent, _, names in os.walk(folder):
         for name in names:
@@ -235,7 +254,7 @@ def size(folder: str) -> int:
 
 
 def remove_tree(folder: str) -> None:
-    """Remove a folder if it is there, read-only folders in it too, such as Go's modules."""
+    """Remove a folder if it exists, including read-only contents such as Go's modules."""
     import shutil  # hooks load this module
 
     shutil.rmtree(folder, ignore_errors=True)
@@ -247,13 +266,13 @@ def remove_tree(folder: str) -> None:
         shutil.rmtree(folder)
 
 
-def create(path: str, data: bytes, mode: int = 0o644) -> bool:
-    """Make a file appear whole, unless the name is taken. Returns whether it did."""
-    with _drafted(path, data, mode) as draft:
+def create_atomically(path: str, data: bytes, mode: int = 0o644) -> bool:
+    """Create a file atomically unless the name is taken. Return whether it was created."""
+    with _temporary_copy(path, data, mode) as temp_path:
         try:
-            os.link(draft, path)
+            os.link(temp_path, path)
         except OSError:  # the name is taken, or this disk has no hard links
             if os.path.lexists(path):
                 return False
-            os.replace(draft, path)
+            os.replace(temp_path, path)
     return True

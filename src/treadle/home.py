@@ -1,13 +1,13 @@
-"""Where one user's Treadle keeps its files, and which store it uses."""
+"""The user's Treadle home: where its files are, and which store it uses."""
 
 import os
 
 from treadle import system
 from treadle.digests import sha256
 from treadle.errors import BadInput, Refused
-from treadle.text import inert, timestamp
+from treadle.text import escape_controls, iso_timestamp
 
-RUN_TOKEN = "TREADLE_RUN_TOKEN"
+RUN_TOKEN_VARIABLE = "TREADLE_RUN_TOKEN"
 _MAX_LOG_BYTES = 64_000
 
 
@@ -17,16 +17,19 @@ def default_folder() -> str:
 
 
 def run_token() -> str:
-    """The token of the run that started this process, without its broker's address."""
-    return os.environ.get(RUN_TOKEN, "").partition("@")[0]
+    """Return the token of the run that started this process, without the broker's address."""
+    return os.environ.get(RUN_TOKEN_VARIABLE, "").partition("@")[0]
 
 
-def not_in_a_run(what: str) -> Refused:
+def not_in_a_run_error(action: str) -> Refused:
+    """Build the refusal for an action that a run may not take."""
     hint = "Ask the user to do it in a terminal of their own."
-    return Refused("not_in_a_run", f"A run cannot {what}.", hint)
+    return Refused("not_in_a_run", f"A run cannot {action}.", hint)
 
 
 class Home:
+    """The folder that holds one user's store, settings, caches and logs."""
+
     def __init__(self, folder: str | None = None) -> None:
         named = os.path.abspath(folder) if folder else os.environ.get("TREADLE_HOME")
         self.folder = os.path.normpath(os.path.expanduser(named or default_folder()))
@@ -39,7 +42,7 @@ class Home:
         self.runs = os.path.join(self.folder, "runs")
         self.database_url = os.environ.get("TREADLE_DATABASE_URL") or None
         self.broker = self._find_broker()
-        """In a run of this store: the URL and token of the broker that makes its calls."""
+        """Inside a run of this store, the URL and token of the broker that makes its calls."""
         self.database = os.path.join(self.folder, "treadle.db")
         self.config = os.path.join(self.folder, "config.toml")
         self.backups = os.path.join(self.folder, "backups")
@@ -51,39 +54,41 @@ class Home:
     def _digest(self) -> str:
         return sha256(os.fsencode(os.path.normcase(os.path.realpath(self.folder))))[:8]
 
-    def with_broker(self, token: str, port: int) -> str:
-        """A run's token as its programs get it: with its broker's port, and this home's digest."""
+    def token_with_broker(self, token: str, port: int) -> str:
+        """Append the broker's port and this home's digest to a token, for a run's programs."""
         return f"{token}@{port}.{self._digest()}"
 
     def _find_broker(self) -> tuple[str, str] | None:
-        port, _, digest = os.environ.get(RUN_TOKEN, "").partition("@")[2].partition(".")
+        port, _, digest = os.environ.get(RUN_TOKEN_VARIABLE, "").partition("@")[2].partition(".")
         if self.database_url or not port.isdecimal() or digest != self._digest():
             return None
         return f"http://127.0.0.1:{port}", run_token()
 
-    def require_no_run(self, what: str) -> None:
-        """Refuse a run's program, which may change nothing of this home's or its user's."""
+    def require_outside_run(self, action: str) -> None:
+        """Refuse a run's program, which may change nothing of this home or its user."""
         if self.broker:
-            raise not_in_a_run(what)
+            raise not_in_a_run_error(action)
 
-    def create(self, *inner: str) -> None:
-        """The home itself, which is private, and then these folders."""
+    def create(self, *subfolders: str) -> None:
+        """Create the home, readable only by its owner, and then these folders."""
         os.makedirs(self.folder, mode=0o700, exist_ok=True)
-        for folder in inner:
+        for folder in subfolders:
             os.makedirs(folder, exist_ok=True)
 
-    def log(self, moment: str, code: str, message: str) -> None:
-        """A failure that nobody is there to see, for `treadle doctor`."""
+    def log_failure(self, event_type: str, code: str, message: str) -> None:
+        """Record a failure that no user is there to see, for `treadle doctor` to report."""
         if self.broker or not os.path.isdir(self.folder):
             return
         if os.path.exists(self.hook_log) and os.path.getsize(self.hook_log) > _MAX_LOG_BYTES:
             os.replace(self.hook_log, f"{self.hook_log}.1")
         with open(self.hook_log, "a", encoding="utf-8") as file:
-            file.write(f"{timestamp(system.now())} {moment} {code}: {inert(message)}\n")
+            file.write(
+                f"{iso_timestamp(system.now())} {event_type} {code}: {escape_controls(message)}\n"
+            )
 
     def prepare_crash_log(self, *, create: bool = True) -> str:
         """Return the crash log's path, after making the home if `create`. A run is refused."""
-        self.require_no_run("write to the crash log")
+        self.require_outside_run("write to the crash log")
         if create:
             self.create()
         return os.path.join(self.folder, "crash.log")
@@ -92,8 +97,11 @@ class Home:
         return os.path.exists(self._pause_flag)
 
     def set_paused(self, paused: bool) -> None:
-        """A file and not a row, so that pausing works when the store does not."""
-        self.require_no_run("pause or resume hooks")
+        """Pause or resume hooks.
+
+        The flag is a file and not a row, so that pausing works when the store does not.
+        """
+        self.require_outside_run("pause or resume hooks")
         if paused:
             self.create()
             open(self._pause_flag, "a").close()

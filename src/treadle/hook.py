@@ -1,6 +1,7 @@
-"""`treadle hook`: a host's payload in, a reply out, and always exit status 0 by the deadline.
+"""The entry point of `treadle hook`: read a host's payload and write a reply.
 
-This and all that it loads import the standard library only, and little of that.
+It always exits with status 0, by its deadline. This module and all that it loads import only a
+small part of the standard library.
 """
 
 from __future__ import annotations
@@ -18,72 +19,83 @@ from treadle.claims import guard
 from treadle.errors import TreadleError, Unavailable
 from treadle.home import Home
 from treadle.hosts import HOSTS
-from treadle.hosts.base import WOKE, HookEvent, Host
+from treadle.hosts.base import EXIT_WOKEN, HookEvent, Host
 from treadle.request.context import RequestContext
 from treadle.sessions import events, routing
 from treadle.sessions.reply import Reply
-from treadle.sessions.scenes import Scene
+from treadle.sessions.scenes import HookContext
 from treadle.store import connect, open_store
 from treadle.store.database import Database
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from treadle.sessions.recording import Recorder
+    from treadle.sessions.recording import ActivityRecorder
 
-_DEADLINE_MS, _THROUGH_A_HUB_MS = 1000, 2000
-_LARGE = 2**16
-"""Bytes. The time that it takes to read a larger payload does not count."""
-_SECONDS_FOR_LARGE = 20
+_DEADLINE_MS, _HUB_DEADLINE_MS = 1000, 2000
+_LARGE_PAYLOAD_BYTES = 2**16
+"""The time that it takes to read a larger payload does not count toward the deadline."""
+_LARGE_PAYLOAD_SECONDS = 20
 
 
-def _option(arguments: list[str], name: str) -> str | None:
+def _option_value(arguments: list[str], name: str) -> str | None:
     words = [
         part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])
     ]
     return words[words.index(name) + 1] if name in words[:-1] else None
 
 
-def _mended(fields: dict[str, object]) -> dict[str, object]:
-    """JSON can spell a NUL or half an emoji, which neither a path nor the store can hold."""
+def _sanitize_strings(fields: dict[str, object]) -> dict[str, object]:
+    """Replace NULs and lone surrogates: JSON allows them, but paths and the store do not."""
     for name, value in fields.items():
         if isinstance(value, str):
-            fields[name] = (value if value.isascii() else storable(value)).replace("\0", "\ufffd")
+            fields[name] = (value if value.isascii() else escape_surrogates(value)).replace(
+                "\0", "\ufffd"
+            )
     return fields
 
 
-def seconds_allowed(usual: int) -> float:
-    """Less than the deadline, which also has to cover Python's start and our exit."""
+def time_budget(default_ms: int) -> float:
+    """Return the seconds that a hook may work for.
+
+    That is less than the deadline, which also has to cover Python's start and our exit.
+    """
     given = os.environ.get("TREADLE_HOOK_TIMEOUT_MS", "")
     milliseconds = int(given) if given.isdecimal() and 0 < len(given) < 7 else 0
-    return (milliseconds or usual) * 0.8 / 1000
+    return (milliseconds or default_ms) * 0.8 / 1000
 
 
-class _Run:
+class _HookProcess:
+    """One invocation of the hook: its event, its reply so far, and its deadline."""
+
     def __init__(self, arguments: list[str]) -> None:
         self.arguments = arguments
-        self.host: Host | None = HOSTS.get(_option(arguments, "--host") or "")
+        self.host: Host | None = HOSTS.get(_option_value(arguments, "--host") or "")
         self.home: Home | None = None
         self.event: HookEvent | None = None
-        self.recorder: Recorder | None = None
+        self.recorder: ActivityRecorder | None = None
         self.reply = Reply()
         self.briefing = Reply()
-        """From a start that had to wait for this moment."""
-        self.began, self.seconds = time.monotonic(), 0.0
-        self._leaving = _thread.allocate_lock()
+        """The reply to a session start that was deferred until this event."""
+        self.started_at, self.seconds = time.monotonic(), 0.0
+        self._exit_lock = _thread.allocate_lock()
 
-    def _read(self) -> None:
-        payload = sys.stdin.buffer.read(_LARGE)  # first, or a host that is still writing fails
-        usual, is_large = self.seconds, len(payload) == _LARGE
-        if is_large and usual:
-            self.allow(usual + _SECONDS_FOR_LARGE)
-        self._parse(payload + sys.stdin.buffer.read() if is_large else payload)
-        if is_large and usual:
-            self.began, self.seconds = time.monotonic(), 0.0
-            self.allow(usual + 0.001)  # or the first timer would take the deadline for its own
+    def _read_payload(self) -> None:
+        payload = sys.stdin.buffer.read(
+            _LARGE_PAYLOAD_BYTES
+        )  # first, or a host that is still writing fails
+        budget, is_large = self.seconds, len(payload) == _LARGE_PAYLOAD_BYTES
+        if is_large and budget:
+            self.extend_deadline(budget + _LARGE_PAYLOAD_SECONDS)
+        self._parse_payload(payload + sys.stdin.buffer.read() if is_large else payload)
+        if is_large and budget:
+            self.started_at, self.seconds = time.monotonic(), 0.0
+            self.extend_deadline(
+                budget + 0.001
+            )  # or the first timer would take the deadline for its own
 
-    def _parse(self, payload: bytes) -> None:
-        self.home = Home(_option(self.arguments, "--home"))
+    def _parse_payload(self, payload: bytes) -> None:
+        self.home = Home(_option_value(self.arguments, "--home"))
         if self.home.is_paused():
             return
         if self.host is None:
@@ -92,57 +104,63 @@ class _Run:
         if "--plugin" in self.arguments:
             from treadle.hosts import bundle
 
-            if bundle.gives_way(self.host):
+            if bundle.is_superseded(self.host):
                 return
         text = payload.decode(errors="replace").removeprefix("\ufeff")
         try:
-            self.event = self.host.parse(json.loads(text, object_hook=_mended))
+            self.event = self.host.parse_event(json.loads(text, object_hook=_sanitize_strings))
         except (ValueError, LookupError, TypeError, RecursionError):
             self.log("bad_payload", "standard input was not the host's hook payload")
         if self.event and self.event.edits:
             self.event.edits = guard.real_paths(self.event.edits)
 
     def seconds_left(self) -> float:
-        return self.began + self.seconds - time.monotonic()
+        return self.started_at + self.seconds - time.monotonic()
 
-    def allow(self, seconds: float) -> None:
-        """Set the deadline, or put it off."""
+    def extend_deadline(self, seconds: float) -> None:
+        """Set the deadline to `seconds` after the start, unless it is later already."""
 
         def give_up() -> None:
             if self.seconds == seconds:
-                self.leave("timeout", f"gave up after {seconds:.2f} s")
+                self.exit("timeout", f"gave up after {seconds:.2f} s")
 
         if seconds > self.seconds:
             self.seconds = seconds
             system.at_deadline(max(self.seconds_left(), 0.001), give_up)
 
     def wait_for_mail(self) -> None:
-        """The waiter of `connect --wake`. Hosts run it in the background, so it has no deadline."""
+        """Run the mail waiter of `connect --wake`.
+
+        Hosts run it in the background, so it has no deadline.
+        """
         from treadle.sessions import waking
 
         gc.enable()
-        self._read()
+        self._read_payload()
         if not (self.home and self.host and self.event and self.host.is_attended()):
             return
-        if self.home.broker or not self.host.waiter(""):
+        if self.home.broker or not self.host.waiter_handler(""):
             return
         context = RequestContext.local(self.home)
-        if routes := routing.split(self.home, self.event)[0]:
+        if routes := routing.split_by_hub(self.home, self.event)[0]:
             from treadle.sessions import forwarding
 
             woke = forwarding.wait_for_mail(context, self.host, self.event, routes[0])
-            os._exit(WOKE if woke else 0)
+            os._exit(EXIT_WOKEN if woke else 0)
         if db := open_store(self.home, upgrade=False):
             with closing(db):
                 woke = waking.wait(db, context, self.host, self.event)
-            os._exit(WOKE if woke else 0)
+            os._exit(EXIT_WOKEN if woke else 0)
 
-    def _forward(self, home: Home, host: Host, event: HookEvent) -> bool:
-        """Returns whether any of the event is for the local store, and cuts it down to that."""
-        routes, local = routing.split(home, event)
+    def _forward_to_hubs(self, home: Home, host: Host, event: HookEvent) -> bool:
+        """Send each hub its part of the event, and cut the event down to what is left.
+
+        Returns whether anything is left for the local store.
+        """
+        routes, local = routing.split_by_hub(home, event)
         if not routes:
             return True
-        self.allow(seconds_allowed(_THROUGH_A_HUB_MS))
+        self.extend_deadline(time_budget(_HUB_DEADLINE_MS))
         from treadle.sessions import forwarding
 
         context = RequestContext.local(home)
@@ -158,25 +176,26 @@ class _Run:
         return not routes[0].is_here or bool(local and "TREADLE_URL" not in os.environ)
 
     def _open_store(self, home: Home, host: Host, event: HookEvent) -> Database | None:
-        """One that awaits a migration is only read, for the guard."""
-        patience = self.seconds_left() / 2
+        """Open the store. If it awaits a migration, run only the guard on it and raise."""
+        timeout = self.seconds_left() / 2
         try:
-            return open_store(home, upgrade=False, patience=patience)
+            return open_store(home, upgrade=False, timeout=timeout)
         except Unavailable as error:
-            if error.code == "store_outdated" and (db := connect(home, False, patience)):
+            if error.code == "store_outdated" and (db := connect(home, False, timeout)):
                 with closing(db):
                     db.read_identity()
                     events.guard_only(
-                        Scene(db, RequestContext.local(home)), host, event, self.reply
+                        HookContext(db, RequestContext.local(home)), host, event, self.reply
                     )
             raise
 
-    def work(self) -> None:
-        self._read()
+    def handle_event(self) -> None:
+        """Read the event, and handle it through the broker, the hubs or the local store."""
+        self._read_payload()
         if not (self.home and self.host and self.event):
             return
         if self.home.broker:
-            self.allow(seconds_allowed(_THROUGH_A_HUB_MS))
+            self.extend_deadline(time_budget(_HUB_DEADLINE_MS))
             from treadle.sessions import brokered
 
             brokered.handle(self.home, self.host, self.event, self.reply, self.seconds_left())
@@ -184,61 +203,63 @@ class _Run:
         if self.event.edits or self.event.command or not self.event.moment.endswith("_tool"):
             from treadle.sessions import recording
 
-            self.recorder = recording.Recorder(self.home, self.host, self.event, self.seconds)
-            self.recorder.before()
-        if not self._forward(self.home, self.host, self.event):
+            self.recorder = recording.ActivityRecorder(
+                self.home, self.host, self.event, self.seconds
+            )
+            self.recorder.before_handling()
+        if not self._forward_to_hubs(self.home, self.host, self.event):
             return
         if db := self._open_store(self.home, self.host, self.event):
-            scene = Scene(db, RequestContext.local(self.home))
+            hook = HookContext(db, RequestContext.local(self.home))
             try:
-                if self.host.mute_at:
+                if self.host.silent_event_types:
                     from treadle.sessions import later
 
-                    later.handle(scene, self.host, self.event, self.briefing, self.reply)
+                    later.handle(hook, self.host, self.event, self.briefing, self.reply)
                 else:
-                    events.handle(scene, self.host, self.event, self.reply)
+                    events.handle(hook, self.host, self.event, self.reply)
             finally:
-                db.close()  # the last one out checkpoints, or SQLite's log would grow for ever
+                db.close()  # the last connection checkpoints, or SQLite's log would grow for ever
 
     def log(self, code: str, message: str) -> None:
-        """Never with anything from the payload."""
+        """Append to the hook log. Never pass anything from the payload."""
         if self.home:
-            self.home.log(self.event.moment if self.event else "-", code, message)
+            self.home.log_failure(self.event.moment if self.event else "-", code, message)
 
-    def _fall_back(self, cause: str) -> None:
+    def _run_offline_guard(self, cause: str) -> None:
         if self.home and self.host and self.event and self.event.moment.endswith("_tool"):
             from treadle.sessions import fallback, recording
 
             try:
-                recorder = self.recorder or recording.Recorder(
+                recorder = self.recorder or recording.ActivityRecorder(
                     self.home, self.host, self.event, self.seconds
                 )
                 fallback.handle(self.home, recorder, self.reply, cause)
-            except Exception as error:  # what it has said so far is still sent
+            except Exception as error:  # the reply so far is still sent
                 TreadleError.caught(error)  # which puts a bug in the crash log
 
-    def _send(self, host: Host, home: Home, event: HookEvent) -> None:
+    def _send_reply(self, host: Host, home: Home, event: HookEvent) -> None:
         text = self.reply.text
-        if home.broker:  # which keeps what has to wait
+        if home.broker:  # the broker keeps any deferred text
             text = text if event.can_speak or self.reply.deny else ""
-        elif host.mute_at and not self.reply.deny:
+        elif host.silent_event_types and not self.reply.deny:
             from treadle.sessions import later
 
-            text = f"{self.briefing.text}\n{later.carry(home, host, event, text)}".strip()
+            text = f"{self.briefing.text}\n{later.defer_or_flush(home, host, event, text)}".strip()
         if text:
-            os.write(1, host.reply(event, text, self.reply.deny).encode())
+            os.write(1, host.format_reply(event, text, self.reply.deny).encode())
 
-    def leave(self, code: str = "", message: str = "") -> None:
-        """Send the reply as it stands, and end the process at once."""
-        if not self._leaving.acquire(blocking=False):
+    def exit(self, code: str = "", message: str = "") -> None:
+        """Send the reply as it is, log any failure `code`, and end the process at once."""
+        if not self._exit_lock.acquire(blocking=False):
             return
         try:
             if code:
-                self._fall_back(code.replace("_", " "))
+                self._run_offline_guard(code.replace("_", " "))
             if self.host and self.home and self.event:
-                self._send(self.host, self.home, self.event)
+                self._send_reply(self.host, self.home, self.event)
             if self.recorder:
-                self.recorder.after(is_refused=self.reply.deny)
+                self.recorder.after_handling(is_refused=self.reply.deny)
             if code:
                 self.log(code, message)
         except Exception as error:
@@ -248,16 +269,19 @@ class _Run:
 
 
 def main(arguments: list[str]) -> None:
-    run = _Run(arguments)
-    errors.set_crash_log(lambda: Home(_option(arguments, "--home")).prepare_crash_log(create=False))
+    """Handle one hook event, or with `--wake` wait for mail. It never returns."""
+    process = _HookProcess(arguments)
+    errors.set_crash_log(
+        lambda: Home(_option_value(arguments, "--home")).prepare_crash_log(create=False)
+    )
     try:
         if "--wake" in arguments:
-            run.wait_for_mail()
+            process.wait_for_mail()
         else:
-            run.allow(seconds_allowed(_DEADLINE_MS))
-            run.work()
+            process.extend_deadline(time_budget(_DEADLINE_MS))
+            process.handle_event()
     except BaseException as error:
         failure = TreadleError.caught(error)
-        run.leave(failure.code, failure.format_for_log())
-    run.leave()
-    time.sleep(_SECONDS_FOR_LARGE)  # the watchdog got there first, and will end the process
+        process.exit(failure.code, failure.format_for_log())
+    process.exit()
+    time.sleep(_LARGE_PAYLOAD_SECONDS)  # the watchdog got there first, and will end the process

@@ -1,4 +1,4 @@
-"""Small conversions for text and times that every layer shares."""
+"""Text escaping, and formatting of counts, lists and times."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Container
     from typing import Any
 
-_CONTROLS = [*range(0x20), *range(0x7F, 0xA0)]
+_CONTROL_CODES = [*range(0x20), *range(0x7F, 0xA0)]
 _SEPARATORS_AND_BIDI = [0x2028, 0x2029, *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
-_VISIBLE = {code: ascii(chr(code))[1:-1] for code in _CONTROLS + _SEPARATORS_AND_BIDI}
-_VISIBLE[ord("\t")] = " "
+_ESCAPES = {code: ascii(chr(code))[1:-1] for code in _CONTROL_CODES + _SEPARATORS_AND_BIDI}
+_ESCAPES[ord("\t")] = " "
 
 TERMINAL_CODES = r"\x1b\[[0-?]*[ -/]*[@-~]"
 """A pattern for the escape sequences that set colours or move the cursor."""
@@ -23,82 +23,92 @@ DAY = 24 * HOUR
 WEEK = 7 * DAY
 
 
-class Line:
-    """A sentence of ours with `{}` where other people's words go.
+class TemplateLine:
+    """A trusted message template, with `{}` placeholders for untrusted text.
 
-    Keeping the two apart lets whoever shows the line decide how far to trust the words. `room` is
-    the bytes that each is worth where space is short: by default a path, or the gist of a title.
+    Keeping the two apart lets the code that shows the line decide how far to trust the values.
+    `max_value_bytes` limits each value where space is short: by default, enough for a path or the
+    start of a title.
     """
 
-    def __init__(self, template: str, *words: object, room: int = 160) -> None:
+    def __init__(self, template: str, *values: object, max_value_bytes: int = 160) -> None:
         self.template = template
-        self.room = room
-        self.words = [str(word) for word in words]
+        self.max_value_bytes = max_value_bytes
+        self.values = [str(value) for value in values]
 
-    def __add__(self, other: Line) -> Line:
-        room = max(self.room, other.room)
-        return Line(self.template + other.template, *self.words, *other.words, room=room)
+    def __add__(self, other: TemplateLine) -> TemplateLine:
+        max_value_bytes = max(self.max_value_bytes, other.max_value_bytes)
+        return TemplateLine(
+            self.template + other.template,
+            *self.values,
+            *other.values,
+            max_value_bytes=max_value_bytes,
+        )
 
     def __str__(self) -> str:
-        return self.template.format(*self.words)
+        return self.template.format(*self.values)
 
 
-def storable(text: str) -> str:
-    """Spell out the undecodable bytes that a file name may hold."""
+def escape_surrogates(text: str) -> str:
+    """Escape the undecodable bytes that a file name may hold, so that it can be stored."""
     return text.encode(errors="backslashreplace").decode()
 
 
-def with_lf(text: str) -> str:
-    """With LF for CRLF. A last CR goes too: shells strip only the LF from the end of a file."""
+def normalize_newlines(text: str) -> str:
+    """Replace CRLF with LF.
+
+    A final CR is removed too, since shells strip only the LF from the end of a file.
+    """
     if "\r" not in text:
         return text
     return "\n".join([line.rstrip("\r") for line in text.split("\n")])
 
 
-def inert(text: str) -> str:
-    """One line that cannot steer a terminal: control characters are spelled out."""
-    return storable(with_lf(text)).translate(_VISIBLE)
+def escape_controls(text: str) -> str:
+    """Escape control characters, giving one line that is safe to print to a terminal."""
+    return escape_surrogates(normalize_newlines(text)).translate(_ESCAPES)
 
 
-def map_strings(value: Any, change: Callable[[str], str], skip: Container[str] = ()) -> Any:
-    """A copy of JSON data with each string changed, except keys and what is under `skip`'s."""
+def map_strings(value: Any, transform: Callable[[str], str], skip: Container[str] = ()) -> Any:
+    """Copy JSON data, transforming each string except keys and values under `skip`."""
     if isinstance(value, dict):
-        return {k: v if k in skip else map_strings(v, change, skip) for k, v in value.items()}
+        return {k: v if k in skip else map_strings(v, transform, skip) for k, v in value.items()}
     if isinstance(value, list | tuple):
-        return [map_strings(each, change, skip) for each in value]
-    return change(value) if isinstance(value, str) else value
+        return [map_strings(each, transform, skip) for each in value]
+    return transform(value) if isinstance(value, str) else value
 
 
-def plural(count: int, noun: str, nouns: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+def plural(count: int, noun: str, plural_noun: str = "") -> str:
+    """Format a count with its noun, such as `1 task` or `2 tasks`."""
+    return f"{count:,} {noun if count == 1 else plural_noun or noun + 's'}"
 
 
-def some(items: list[str], most: int = 3) -> str:
-    """The first few items, and how many more there are."""
-    shown = ", ".join(items[:most])
-    return shown if len(items) <= most else f"{shown} and {len(items) - most} more"
+def abbreviate_list(items: list[str], limit: int = 3) -> str:
+    """Join the first few items, and say how many more there are."""
+    shown = ", ".join(items[:limit])
+    return shown if len(items) <= limit else f"{shown} and {len(items) - limit} more"
 
 
-def shortened(text: str, most: int) -> str:
-    """On one line of at most so many characters."""
-    words = " ".join(text.split())
-    return words if len(words) <= most else f"{words[: most - 3]}..."
+def shorten(text: str, limit: int) -> str:
+    """Collapse whitespace, and truncate to at most `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else f"{line[: limit - 3]}..."
 
 
-def age(milliseconds: int) -> str:
-    """A short duration such as `45s` or `3h`; weeks start at 14 days."""
-    for least, unit, suffix in (
+def format_duration(milliseconds: int) -> str:
+    """Format a duration briefly, such as `45s` or `3h`. Weeks start at 14 days."""
+    for threshold, unit, suffix in (
         (2 * WEEK, WEEK, "w"),
         (DAY, DAY, "d"),
         (HOUR, HOUR, "h"),
         (MINUTE, MINUTE, "m"),
     ):
-        if milliseconds >= least:
+        if milliseconds >= threshold:
             return f"{milliseconds // unit}{suffix}"
     return f"{max(milliseconds, 0) // 1000}s"
 
 
-def timestamp(milliseconds: int) -> str:
-    """ISO 8601 in UTC, with milliseconds."""
+def iso_timestamp(milliseconds: int) -> str:
+    """Format a time as ISO 8601 in UTC, with milliseconds."""
     seconds, rest = divmod(milliseconds, 1000)
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{rest:03d}Z"

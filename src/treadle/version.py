@@ -1,1 +1,3 @@
+"""Treadle's version."""
+
 VERSION = "0.2.0"

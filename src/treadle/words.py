@@ -1,13 +1,13 @@
-"""Splitting text in any script into the words that searches match."""
+"""Split text in any script into the words that searches match."""
 
 import re
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_LONGEST_WORD = 32
-_PLAIN = "".join(char.lower() if char.isalnum() else " " for char in map(chr, range(128)))
+_UNSPACED_SCRIPTS = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_MAX_WORD_LENGTH = 32
+_ASCII_FOLDING = "".join(char.lower() if char.isalnum() else " " for char in map(chr, range(128)))
 
 
-def unaccented(text: str) -> str:
+def strip_accents(text: str) -> str:
     import unicodedata
 
     decomposed = unicodedata.normalize("NFKD", text)
@@ -15,17 +15,20 @@ def unaccented(text: str) -> str:
 
 
 def split(text: str) -> list[str]:
-    """Lower case, without accents. Scripts that use no spaces give overlapping pairs."""
+    """Split text into lower-case words without accents.
+
+    Scripts that use no spaces give overlapping pairs of characters.
+    """
     if text.isascii():
-        found = text.translate(_PLAIN).split()
+        tokens = text.translate(_ASCII_FOLDING).split()
     else:
         import unicodedata
 
         decomposed = unicodedata.normalize("NFKD", text).casefold()
         text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
-        found = re.findall(rf"[^\W_{_UNSPACED}]+", text)
-        for run in re.findall(f"[{_UNSPACED}]+", text):
-            found += [run[at : at + 2] for at in range(len(run))]
-    if max(map(len, found), default=0) <= _LONGEST_WORD:
-        return found
-    return [word[:_LONGEST_WORD] for word in found]
+        tokens = re.findall(rf"[^\W_{_UNSPACED_SCRIPTS}]+", text)
+        for run in re.findall(f"[{_UNSPACED_SCRIPTS}]+", text):
+            tokens += [run[at : at + 2] for at in range(len(run))]
+    if max(map(len, tokens), default=0) <= _MAX_WORD_LENGTH:
+        return tokens
+    return [word[:_MAX_WORD_LENGTH] for word in tokens]

@@ -13,11 +13,11 @@ from treadle.board import fields, limits
 from treadle.cli.tasks import task as task_commands
 from treadle.home import Home
 from treadle.operations import shapes
-from treadle.operations.hubs import LOGIN_LINK
+from treadle.operations.hubs import LOGIN_LINK_PATH
 from treadle.operations.tasks import task_add, task_update
 from treadle.store import journal, open_store
 from treadle.transfer import entries, fitting, pages
-from treadle.transfer.records import Record
+from treadle.transfer.records import TaskRecord
 
 EDITABLE = [field for field in fields.FIELDS if field is not fields.BAND]
 """The band is set by `treadle horizon`."""
@@ -64,9 +64,11 @@ def test_a_field_is_declared_in_each_place_that_cannot_be_derived(local, field):
     with closing(open_store(Home())) as db:
         columns = [row["name"] for row in db.query("PRAGMA table_info(tasks)")]
     places = {
-        "class Attributes, beside the table": fields.Attributes.__annotations__,
-        "the TypedDict Task of the responses, and task() below it": shapes.Task.__annotations__,
-        "the struct Record of imports": Record.__struct_fields__,
+        "class Attributes, beside the table": fields.FieldAttributes.__annotations__,
+        (
+            "the TypedDict Task of the responses, and task() below it"
+        ): shapes.TaskResponse.__annotations__,
+        "the struct Record of imports": TaskRecord.__struct_fields__,
     }
     if field in EDITABLE:
         places["the arguments of task_update"] = task_update.parameters
@@ -81,7 +83,7 @@ def test_a_field_is_declared_in_each_place_that_cannot_be_derived(local, field):
 
 
 def test_no_attribute_is_declared_without_its_field():
-    assert list(fields.Attributes.__annotations__) == list(fields.BY_NAME)
+    assert list(fields.FieldAttributes.__annotations__) == list(fields.BY_NAME)
 
 
 @each(EDITABLE)
@@ -102,7 +104,7 @@ def test_a_field_is_set_shown_and_cleared(filled, field):
 
 def test_the_dashboard_shows_every_field(filled):
     hub = Hub(filled)
-    code = hub.request("POST", LOGIN_LINK, token=hub.token).json["code"]
+    code = hub.request("POST", LOGIN_LINK_PATH, token=hub.token).json["code"]
     cookie = hub.request("GET", f"/login?code={code}").headers["Set-Cookie"].partition(";")[0]
     page = hub.request("GET", "/p/shop?task=T-0001", headers={"Cookie": cookie}).body.decode()
     for field in EDITABLE:
@@ -155,13 +157,13 @@ def test_an_event_that_is_older_than_a_field_replays_as_empty(local, monkeypatch
 
 
 def test_a_new_field_leaves_the_digests_of_earlier_imports_as_they_are(monkeypatch):
-    stored, empty, other = "0123abcd" * 12, entries.digest([]), entries.digest(["x"])
+    stored, empty, other = "0123abcd" * 12, entries.digest_value([]), entries.digest_value(["x"])
     monkeypatch.setattr(entries, "_EMPTY", entries._EMPTY[: len(stored)] + empty * 2)
-    assert entries._padded(stored) == stored + empty * 2
-    assert entries._trimmed(stored + empty * 2) == stored
-    assert entries._trimmed(stored + other + empty) == stored + other
-    assert entries._trimmed(stored + empty + other) == stored + empty + other
-    assert entries._padded("") == ""
+    assert entries._pad_digests(stored) == stored + empty * 2
+    assert entries._trim_digests(stored + empty * 2) == stored
+    assert entries._trim_digests(stored + other + empty) == stored + other
+    assert entries._trim_digests(stored + empty + other) == stored + empty + other
+    assert entries._pad_digests("") == ""
 
 
 def test_a_list_is_stored_as_json_and_as_null_when_empty():
@@ -173,16 +175,16 @@ def test_a_list_is_stored_as_json_and_as_null_when_empty():
 
 
 def test_a_header_gives_a_list_only_if_every_item_fits():
-    header = pages.fields("a: ['x, y', z]\nb: [x, much too long]\nc: x\n", "T-0001.md")
+    header = pages.parse_header("a: ['x, y', z]\nb: [x, much too long]\nc: x\n", "T-0001.md")
     assert [header.take_list(key, ".{1,5}") for key in "abcd"] == [("x, y", "z"), (), (), ()]
-    assert header.rest() == '## Other fields\n\n- B: ["x", "much too long"]\n- C: x'
+    assert header.format_remaining() == '## Other fields\n\n- B: ["x", "much too long"]\n- C: x'
 
 
 def test_an_import_moves_the_items_that_do_not_fit_to_the_body(monkeypatch):
     monkeypatch.setattr(fields, "LISTS", (fields.TextList("aliases", "Aliases", 5),))
     items = ("much too long", "", *map(str, range(limits.LIST_ITEMS + 1)))
-    record, warnings = Record("1", "here", "Title", "todo", "waiting", aliases=items), []
-    fitting._Fitter(record, warnings).fit()
+    record, warnings = TaskRecord("1", "here", "Title", "todo", "waiting", aliases=items), []
+    fitting._RecordNormalizer(record, warnings).normalize()
     assert record.aliases == items[2:-1]
     assert record.body == f"More of aliases:\nmuch too long\n{limits.LIST_ITEMS}"
     assert [warning.code for warning in warnings] == ["items_moved"]

@@ -93,7 +93,7 @@ def test_daily_work_takes_no_more_steps_on_a_large_board(local):
     client.task_update(held, assignee="bob")
     client.task_add("Blocked, and first in line", after=[blocker], priority=0)
     local.add(5)
-    db = client._site.store()
+    db = client._executor.store()
 
     def work():
         client.task_add("New")
@@ -112,7 +112,7 @@ def test_daily_work_takes_no_more_steps_on_a_large_board(local):
                     db.run(
                         "INSERT INTO dependencies VALUES ('shop', ?, 1, 'backlog', 'review')", num
                     )
-        piles.sort(db, "shop")
+        piles.update(db, "shop")
     assert client.task_list(ready=True)["total"] == 505
     assert steps(client, work) < before * 1.5
 
@@ -123,7 +123,7 @@ def test_an_agent_with_many_tasks_is_shown_by_its_first_and_counted_whole(local)
     for task in tasks:
         operator.task_update(task, assignee="bob")
     local.client("bob").claim(tasks[5], touches=["src"], exclusive=True)
-    (bob,) = operator._site.run(glances.agent_list, {})
+    (bob,) = operator._executor.run(glances.agent_list, {})
     assert ([task["id"] for task in bob["claims"]], bob["more_claims"]) == (tasks[:10], 3)
     assert [task["id"] for task in operator.who()["items"][0]["claims"]] == tasks
     told = local.session(start=False).says("SessionStart")

@@ -97,9 +97,9 @@ def test_an_escaped_path_names_itself_and_nothing_else():
 
 @pytest.mark.parametrize("blind", [False, True])
 def test_case_matters_only_where_it_does_to_the_file_system(blind, monkeypatch, request):
-    monkeypatch.setattr(system, "CASE_BLIND_PATHS", blind)
-    globs._pattern.cache_clear()
-    request.addfinalizer(globs._pattern.cache_clear)
+    monkeypatch.setattr(system, "CASE_INSENSITIVE_PATHS", blind)
+    globs._parse_pattern.cache_clear()
+    request.addfinalizer(globs._parse_pattern.cache_clear)
     assert globs.matches("SRC/[A-C]*.py", "src/cart.PY") == blind
 
 

@@ -8,10 +8,10 @@ from treadle.request.context import RequestContext
 
 
 def normalise(world, typed, cwd="."):
-    return touches.normalise(
+    return touches.resolve_globs(
         RequestContext.local(Home()),
         [typed],
-        layout.locate(str(world.repo), ""),
+        layout.find_checkout(str(world.repo), ""),
         str(world.repo / cwd),
     )
 

@@ -14,7 +14,7 @@ import generate_reference as reference
 from support import releases
 from support.secrets import without_the_rule
 from support.world import TREADLE, refused
-from treadle.cli.completion import kind_of
+from treadle.cli.completion import completion_kind
 
 HOSTILE = "$(touch owned) `touch owned`, \x1b]0;x\x07\u202e\tend"
 
@@ -48,7 +48,7 @@ def busy(local):
 
 def test_commands_flags_and_choices(blank):
     assert words(blank, "ta") == ["task"]
-    assert offers(blank, "task no") == {"note": "Leave a note on a task."}
+    assert offers(blank, "task no") == {"note": "Add a note to a task."}
     assert words(blank, "task list --a") == ["--assignee", "--all", "--as", "--allow-secrets"]
     assert words(blank, "completion ") == ["bash", "zsh", "fish"]
     assert words(blank, "connect g") == ["gemini", "git"]
@@ -63,7 +63,7 @@ def test_every_parameter_that_takes_an_id_is_wired():
         parameter.name
         for _, command in reference.commands()
         for parameter in command.params
-        if parameter.type is click.STRING and not kind_of(command, parameter)
+        if parameter.type is click.STRING and not completion_kind(command, parameter)
     }
     assert unwired <= {
         *("key", "token", "name", "owner", "id", "customer", "type", "tags", "handoff", "ignored"),

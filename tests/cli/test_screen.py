@@ -121,7 +121,7 @@ def test_a_terminal_without_unicode_still_gets_a_board(filled):
 
 
 def test_text_that_is_measured_without_the_library_is_as_wide_as_it_says():
-    simple = [c for c in map(chr, range(0x80, 0x3000)) if screen._is_simple(c)]
+    simple = [c for c in map(chr, range(0x80, 0x3000)) if screen._is_single_width(c)]
     assert {"é", "я", "—", "→"} < set(simple)
     assert wcswidth("".join(simple)) == len(simple)
     assert list(iter_graphemes("".join(simple))) == simple

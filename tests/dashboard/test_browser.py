@@ -12,7 +12,7 @@ from support.runs import PATIENCE, wait_until
 from support.team import Hub
 from support.transcripts import Talker
 from support.world import refused
-from treadle.hub.dashboard.actions import OFFERED
+from treadle.hub.dashboard.actions import ALLOWED_OPERATIONS
 from treadle.operations.catalogue import OPERATIONS
 from treadle.remote.tokens import new_secret
 
@@ -493,7 +493,7 @@ def test_every_view_keeps_text_as_text_and_is_accessible_at_any_width(shop, page
         for field in fields.split():
             expect(page.locator("main")).to_contain_text(bad.given[field])
         for name, arguments in page.evaluate(FORMS):
-            assert name in {operation.name for operation in OFFERED}
+            assert name in {operation.name for operation in ALLOWED_OPERATIONS}
             assert set(arguments) <= set(OPERATIONS[name].parameters)
         assert page.locator("main :is(img, script, [onerror])").count() == 0, address
         for width, scheme in ((1440, "light"), (360, "dark")):

@@ -19,13 +19,13 @@ def test_no_deliverable_covers_another_or_stands_before_what_it_waits_for(local)
     second = add(first)
     last = add(second, first, aside)
     add(aside, parent=aside)  # after its own parent
-    found = graph.of(operator.horizon_show(track))
+    found = graph.build(operator.horizon_show(track))
     nodes = {node.task["id"]: node for node in found.nodes}
     assert [name for name in nodes if nodes[name].is_critical] == [outside, first, second, last]
     assert sum(arrow.is_critical for arrow in found.arrows) == 3
     assert nodes[outside].x < nodes[first].x < nodes[second].x < nodes[last].x > nodes[aside].x
     for one, other in itertools.combinations(found.nodes, 2):
-        assert abs(one.x - other.x) > graph.WIDTH or abs(one.y - other.y) > graph.HEIGHT
+        assert abs(one.x - other.x) > graph.NODE_WIDTH or abs(one.y - other.y) > graph.NODE_HEIGHT
 
 
 def test_spend_is_summed_by_day_and_lane_and_keeps_the_unknown_apart(world):
@@ -43,7 +43,7 @@ def test_spend_is_summed_by_day_and_lane_and_keeps_the_unknown_apart(world):
         (today, "a", 2, 1, 1.5),
         (today, "b", 1, 0, 0.5),
     ]
-    bars = [(bar.lane, bar.y, bar.height) for bar in chart.of(spend).bars]
+    bars = [(bar.lane, bar.y, bar.height) for bar in chart.build(spend).bars]
     assert bars == [("a", 50, 50), ("a", 25, 75), ("b", 0, 25)]
 
 

@@ -8,13 +8,13 @@ import pytest
 
 from support.team import Hub
 from treadle.hub.dashboard.views import VIEWS
-from treadle.operations.hubs import LOGIN_LINK
+from treadle.operations.hubs import LOGIN_LINK_PATH
 
 
 class Browser:
     def __init__(self, hub, token):
         self.hub = hub
-        self.link = f"/login?code={hub.request('POST', LOGIN_LINK, token=token).json['code']}"
+        self.link = f"/login?code={hub.request('POST', LOGIN_LINK_PATH, token=token).json['code']}"
         assert hub.request("HEAD", self.link).status == 401
         self.welcome = hub.request("GET", f"{self.link}&project=shop")
         self.cookie = {"Cookie": self.welcome.headers["Set-Cookie"].partition(";")[0]}
@@ -51,7 +51,7 @@ def test_a_link_works_once_and_its_cookie_only_for_our_pages(local):
         assert b"treadle hub open" in reply.body
     direct = f"localhost:{hub.port}"
     for host in ("hub.example", "localhost:1", "localhost", direct):
-        code = hub.request("POST", LOGIN_LINK, token=hub.token).json["code"]
+        code = hub.request("POST", LOGIN_LINK_PATH, token=hub.token).json["code"]
         welcome = hub.request("GET", f"/login?code={code}", headers={"Host": host})
         assert ("Secure" in welcome.headers["Set-Cookie"]) == (host != direct), host
 
@@ -68,7 +68,7 @@ def test_a_link_works_once_and_its_cookie_only_for_our_pages(local):
     ):
         assert browser.post("/p/shop/do/task_add", task, headers).status == 403
         assert browser.post("/logout", {}, headers).status == 403
-    for path in ("/api/v1/task_add?project=shop", "/mcp", LOGIN_LINK):
+    for path in ("/api/v1/task_add?project=shop", "/mcp", LOGIN_LINK_PATH):
         assert browser.post(path, task).status == 401
     assert browser.post("/p/shop/do/token_create", {"name": "mine"}).status == 404
     assert local.snapshot() == before

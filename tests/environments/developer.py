@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from support.toolchains import differences, find, snapshot
-from treadle.environments import Environment, Request, prepare
+from treadle.environments import EnvironmentRequest, PreparedEnvironment, prepare
 
 IGNORED = ".venv\nvenv\nnode_modules\n__pycache__\n*.egg-info\nbuild\n*.so\n_version.py\ndist\n"
 
@@ -38,8 +38,8 @@ def output(done):
 
 @dataclass
 class Checkout:
-    request: Request
-    environment: Environment
+    request: EnvironmentRequest
+    environment: PreparedEnvironment
     sandbox: list[str]
     commands: list[list[str]]
     """What `prepare` executed."""
@@ -58,7 +58,7 @@ class Checkout:
             mounts += [word for lower in lowers for word in ("--overlay-src", lower)]
             mounts += ["--tmp-overlay", target]
         variables = {**self.request.variables, **self.environment.variables}
-        line = self.environment.command(line)
+        line = self.environment.rewritten_command(line)
         return call([*self.sandbox, *mounts, "sh", "-ec", line], self.path, variables)
 
     def sh(self, line):
@@ -147,13 +147,13 @@ class Developer:
             done = call([*sandbox, *argv], cwd, variables)
             return done.stdout + done.stderr or "failed" if done.returncode else None
 
-        request = Request(
-            source=os.path.realpath(self.repo),
+        request = EnvironmentRequest(
+            user_checkout=os.path.realpath(self.repo),
             aliases=[str(alias) for alias in aliases],
             checkout=str(path),
             scratch=str(scratch),
-            cache=str(cache),
-            store=str(self.state / "store"),
+            package_cache=str(cache),
+            install_cache=str(self.state / "store"),
             variables=dict(self.variables),
             files=self.sh("git ls-files", path).splitlines(),
             changed=self.sh("git diff --name-only --no-renames origin/main", path).splitlines(),

@@ -24,7 +24,7 @@ NEW = "/it's a $run"
 )
 def test_paths_are_replaced_whatever_their_quotes(command, said, tmp_path):
     def move(path, _):
-        moved = PathMap({"/h/my shop": NEW}).text(path)
+        moved = PathMap({"/h/my shop": NEW}).rewrite_text(path)
         return None if moved == path else moved
 
     moved = shell.replace_paths(command, "/h", move)

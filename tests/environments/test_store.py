@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from treadle.environments import store
-from treadle.environments.store import Store
+from treadle.environments.store import InstallCache
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def publish(tmp_path):
         made.mkdir()
         for name in "ab":
             (made / name).write_text(text)
-        Store(str(tmp_path / "store"), str(made)).publish(key, str(tmp_path), {"env": str(made)})
+        InstallCache(str(tmp_path / "store"), str(made)).add(key, str(tmp_path), {"env": str(made)})
         return made
 
     return publish
@@ -23,14 +23,14 @@ def publish(tmp_path):
 
 def test_an_entry_is_a_copy(tmp_path, publish):
     (publish("key", "first") / "a").write_text("edited")
-    entry = Store(str(tmp_path / "store"), str(tmp_path)).find("key")
+    entry = InstallCache(str(tmp_path / "store"), str(tmp_path)).find("key")
     assert Path(entry.path("env/a")).read_text() == "first"
 
 
 def test_of_several_at_once_one_wins_whole(tmp_path, publish):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(publish, ["key"] * 8, "abcdefgh"))
-    entry = Store(str(tmp_path / "store"), str(tmp_path)).find("key")
+    entry = InstallCache(str(tmp_path / "store"), str(tmp_path)).find("key")
     assert Path(entry.path("env/a")).read_text() == Path(entry.path("env/b")).read_text()
     assert sorted(os.listdir(tmp_path / "store")) == [".lock", "key"]
 
@@ -38,7 +38,7 @@ def test_of_several_at_once_one_wins_whole(tmp_path, publish):
 def test_old_entries_are_evicted_unless_they_are_in_use(tmp_path, publish, monkeypatch):
     monkeypatch.setattr(store, "MAX_BYTES", 300)
     scratch = publish("used")
-    Store(str(tmp_path / "store"), str(scratch)).find("used")
+    InstallCache(str(tmp_path / "store"), str(scratch)).find("used")
     publish("idle")
     publish("new")
     assert sorted(os.listdir(tmp_path / "store")) == [".lock", "new", "used"]

@@ -84,7 +84,7 @@ def test_browsers_and_models_stay_where_the_user_has_them(user):
     user.commit()
     checkout = user.checkout()
     assert checkout.sh("ls $PLAYWRIGHT_BROWSERS_PATH; ls $HF_HUB_CACHE") == "chromium\nmodel"
-    assert checkout.sh("echo $XDG_CACHE_HOME").startswith(checkout.request.cache)
+    assert checkout.sh("echo $XDG_CACHE_HOME").startswith(checkout.request.package_cache)
 
 
 def test_a_link_in_the_cache_is_not_written_through(user):

@@ -19,7 +19,7 @@ from treadle.environments.paths import PathMap
     ],
 )
 def test_only_whole_paths_are_moved(text, moved):
-    assert PathMap({"/a/shop": "/run", "/a/shop/.venv": "/scratch"}).text(text) == moved
+    assert PathMap({"/a/shop": "/run", "/a/shop/.venv": "/scratch"}).rewrite_text(text) == moved
 
 
 def test_variables_lead_into_the_checkout(user):

@@ -7,7 +7,7 @@ import pytest
 from support.world import refused
 from treadle import durations, privacy
 from treadle.board import workflow_file
-from treadle.git.arguments import Invocation
+from treadle.git.arguments import GitCommand
 from treadle.hosts import jsonc
 from treadle.projects import config
 from treadle.sessions import shell
@@ -23,18 +23,18 @@ def test_a_name_that_no_file_can_have_does_not_switch_the_guard_off(local, odd):
 
 
 def test_a_variable_that_keeps_doubling_becomes_unknown():
-    (command,) = shell.commands("a=x; " + "a=$a$a; " * 24 + "git $a", ".")
+    (command,) = shell.parse_commands("a=x; " + "a=$a$a; " * 24 + "git $a", ".")
     assert set(command.arguments[0]) == {shell.UNKNOWN}
 
 
 def test_flags_share_a_word_up_to_one_that_takes_a_value():
-    git = Invocation(["commit", "-" + "a" * 50_000 + "qmall"])
+    git = GitCommand(["commit", "-" + "a" * 50_000 + "qmall"])
     assert (sorted(git.options), git.options["-m"]) == (["-a", "-m", "-q"], ["all"])
 
 
 def test_an_empty_duration_is_refused():
     with refused("invalid_argument"):
-        durations.lifetime("deadline", "", 1000)
+        durations.parse_lifetime("deadline", "", 1000)
 
 
 def test_a_number_too_long_for_python_is_refused():
@@ -49,11 +49,11 @@ def test_half_an_emoji_in_a_workflow_is_refused():
 
 def test_a_comment_that_is_never_closed_is_no_comment():
     with pytest.raises(ValueError, match="Extra data"):
-        json.loads(jsonc.bare("{} /* // "))
+        json.loads(jsonc.strip_comments("{} /* // "))
 
 
 def test_a_long_list_of_paths_is_withheld_whole():
-    assert privacy.outgoing(f"PATH={'/a:' * 30}/b and on") == "PATH=[path withheld] and on"
+    assert privacy.sanitize(f"PATH={'/a:' * 30}/b and on") == "PATH=[path withheld] and on"
 
 
 @pytest.mark.parametrize("status", ["保留", "?"])

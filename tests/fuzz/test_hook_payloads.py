@@ -28,7 +28,7 @@ def payloads(host, cwd):
         arguments = dict.fromkeys(("file_path", "filePath", "path"), path)
         arguments["command"] = command if tool in host.shell_tools else patch
         sound = {
-            "hook_event_name": draw(st.sampled_from(list(host.moments))),
+            "hook_event_name": draw(st.sampled_from(list(host.event_types))),
             "session_id": "s",
             "cwd": cwd,
             "source": "startup",
@@ -38,7 +38,7 @@ def payloads(host, cwd):
             "context_window": {"context_window_size": 1000},
             "tool_name": tool,
             "tool_use_id": "call-1",
-            "tool_input": arguments | {"old_string": "one", host.shell_folder: None},
+            "tool_input": arguments | {"old_string": "one", host.shell_cwd_argument: None},
             "tool_response": {},
         }
         return draw(spoiled(sound, OTHERS))
@@ -55,10 +55,10 @@ def test_no_payload_meets_a_bug(local, monkeypatch, name):
     @given(payloads(HOSTS[name], str(local.repo)))
     def check(payload):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(payload).encode())))
-        run = hook._Run(["--host", name])  # without `main`, which ends the process
+        run = hook._HookProcess(["--host", name])  # without `main`, which ends the process
         run.seconds = 60
-        run.work()
+        run.handle_event()
         if run.event and run.reply.text:
-            HOSTS[name].reply(run.event, run.reply.text, run.reply.deny).encode()
+            HOSTS[name].format_reply(run.event, run.reply.text, run.reply.deny).encode()
 
     check()

@@ -20,19 +20,19 @@ from treadle.board.workflow import Workflow
 from treadle.claims import globs
 from treadle.errors import BadInput, NotFound
 from treadle.git import changes, layout
-from treadle.git.reading import Reader
+from treadle.git.reading import ReadOnlyGit
 from treadle.hosts import HOSTS, codex
 from treadle.hosts.transcripts import measure
 from treadle.memory.header import Header
 from treadle.runs import settings as run_settings
 from treadle.sessions import shell
-from treadle.text import storable, timestamp
+from treadle.text import escape_surrogates, iso_timestamp
 
 KEY = "ghp_" + "x7Kq2Lm9Pz4Rt8Vw1Yb5Nc3Df6Gh0Js2Ue4A"
 
 
 def plain(text):
-    return storable(text).replace("\0", "")
+    return escape_surrogates(text).replace("\0", "")
 
 
 @examples(30)
@@ -41,7 +41,7 @@ def test_quoted_words_reach_the_program_through_any_shells(words, depth):
     line = shlex.join(["git", *words])
     for _ in range(depth):
         line = shlex.join(["sh", "-c", line])
-    (command,) = shell.commands(line, ".")
+    (command,) = shell.parse_commands(line, ".")
     assert command.arguments == words
 
 
@@ -67,7 +67,7 @@ BARE = [
 def test_words_are_those_that_a_real_shell_makes(text):
     line = f"v=x; w='y z'; printf '%s|' start {text} end"
     said = subprocess.run(["sh", "-c", line], capture_output=True, text=True).stdout
-    (command,) = shell.commands(line, ".")
+    (command,) = shell.parse_commands(line, ".")
     assert command.arguments[1:] == said.split("|")[:-1]
 
 
@@ -108,10 +108,10 @@ ENTRY = (
 @given(damaged(ENTRY, parsers.HEADER), st.sampled_from(["status", "tags", "new"]))
 def test_changing_one_key_of_a_header_changes_nothing_else(text, key):
     before = Header(text)
-    assume(before.end)
+    assume(before.body_start)
     after = Header(changed := before.with_value(key, "a: b"))
-    assert (after.text(key), changed[after.end :]) == ("a: b", text[before.end :])
-    others = set(before.places()) - {key}
+    assert (after.text(key), changed[after.body_start :]) == ("a: b", text[before.body_start :])
+    others = set(before.key_offsets()) - {key}
     assert {k: after.text(k) for k in others} == {k: before.text(k) for k in others}
 
 
@@ -125,14 +125,14 @@ def test_a_time_is_read_back_from_each_of_its_spellings(seconds, quarters, spell
     zone = timezone(timedelta(minutes=15 * quarters))
     text = datetime.fromtimestamp(seconds, UTC).astimezone(zone).strftime(spelling)
     assert dates.parse_handwritten(text) == dates.parse(text) == seconds * 1000
-    assert dates.parse(timestamp(seconds * 1000 + 7)) == seconds * 1000 + 7
+    assert dates.parse(iso_timestamp(seconds * 1000 + 7)) == seconds * 1000 + 7
 
 
 @examples(20)
 @given(st.integers(0, 10**6), st.sampled_from(["weeks", "days", "hours", "minutes", "seconds"]))
 def test_a_duration_is_what_timedelta_makes_it(count, unit):
     expected = timedelta(**{unit: count}) // timedelta(milliseconds=1)
-    assert durations.milliseconds(f"{count}{unit[0]}") == expected
+    assert durations.parse_duration(f"{count}{unit[0]}") == expected
 
 
 WORKFLOW = {
@@ -176,8 +176,8 @@ RUNS = {
 def test_accepted_run_settings_name_lanes_that_exist_or_are_refused_by_name(given):
     assume("\\ud83d" not in json.dumps(given))  # TOML cannot spell it
     with suppress(BadInput, NotFound):
-        settings = run_settings.checked(given, "config.toml")
-        assert settings.bench().deadline > 0
+        settings = run_settings.validate(given, "config.toml")
+        assert settings.check_settings().deadline > 0
         assert all(lane.adapter() for lane in [settings.lane(None), *settings.reviewers()])
 
 
@@ -190,13 +190,15 @@ def test_no_record_hides_the_size_before_it_or_gives_an_absurd_one(tmp_path, dat
     sound = transcripts.lines(transcripts.response(host, 7000))
     path.write_bytes(sound + f"{json.dumps(last)}\n".encode() + cut)
     usage = measure(str(path), list(HOSTS.values()))
-    assert "cut down" in usage.doubt or (type(usage.tokens) is int and 0 < usage.tokens < 2**53)
+    assert "cut down" in usage.unknown_reason or (
+        type(usage.tokens) is int and 0 < usage.tokens < 2**53
+    )
 
 
 @examples(40)
 @given(soup(parsers.PROSE), soup(parsers.PROSE))
 def test_no_text_around_a_key_or_a_home_folder_lets_it_out(before, after):
-    said = privacy.outgoing(f"{before} {KEY} and\n/home/zoe/diary.txt {after}")
+    said = privacy.sanitize(f"{before} {KEY} and\n/home/zoe/diary.txt {after}")
     assert KEY[4:] not in said
     assert "zoe" not in said
 
@@ -207,7 +209,7 @@ FILES = soup(["a", " ", "\n", "#", "?", "1 ", "-", '"', "\\", "*", ":", "\udcff"
 
 
 def test_git_is_understood_whatever_files_are_called(blank):
-    checkout = layout.locate(str(blank.repo), "")
+    checkout = layout.find_checkout(str(blank.repo), "")
 
     @examples(3)
     @given(st.sets(FILES, min_size=2, max_size=8))
@@ -220,9 +222,9 @@ def test_git_is_understood_whatever_files_are_called(blank):
         for name in names:
             blank.write(name, os.urandom(8).hex())
         assert changes.uncommitted(checkout.root, names, 60) == set(names)
-        summary = changes.Summary(checkout.root, 60)
+        summary = changes.ChangeSummary(checkout.root, 60)
         assert (sorted(summary.paths), summary.added) == (names, len(names))
-        reader = Reader(checkout, time.monotonic() + 60)
+        reader = ReadOnlyGit(checkout, time.monotonic() + 60)
         assert sorted(reader.status().codes) == names
 
     check()

@@ -165,7 +165,7 @@ def test_ci_is_that_of_the_head(github, forge):
 
 def outputs(forge):
     causes = forge.view_with_ci(1).ci.causes
-    return {check.name: ci_output.read(forge.client, check) for check in causes}
+    return {check.name: ci_output.read_output(forge.client, check) for check in causes}
 
 
 @pytest.mark.parametrize("denied", [[], ["checks"]], ids=["classic", "fine-grained"])

@@ -141,7 +141,7 @@ def test_a_merge_queue_needs_no_auto_merge_and_queuing_is_safe_to_repeat(github,
     for _ in range(2):
         pull = forge.merge(before, "Subject", "")
         assert (pull.state, pull.is_queued, pull.has_auto_merge) == ("open", True, False)
-    assert merge_queue.last_removal(forge.client, pull) == merge_queue.Removal(None, None)
+    assert merge_queue.last_removal(forge.client, pull) == merge_queue.QueueRemoval(None, None)
     github.loses_answers = False
     merge_queue.dequeue(forge.client, pull)
     assert merge_queue.last_removal(forge.client, pull).reason == "manual"
@@ -245,7 +245,7 @@ def test_a_broken_gh(github, forge, monkeypatch):
 
     for garbage in ("", "<html>", "{}", "[]", r"\377"):
         replace_gh(github, f"printf '{garbage}'")
-        fails("not what its manual promises")
+        fails("not in the documented format")
     replace_gh(github, "echo 'unknown flag: --match-head-commit' >&2; exit 1")
     fails("Upgrade gh")
     replace_gh(github, r"printf '\033[2J https://me:Zq8x7Lw2pV@example.invalid/' >&2; exit 1")

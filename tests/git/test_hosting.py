@@ -65,7 +65,7 @@ def test_an_alias_is_resolved_as_ssh_does(ssh):
         "https://work/acme/shop": "work",
         "git@-v:acme/shop": "-v",
     }
-    assert {url: hosting.of_url(url).host for url in hosts} == hosts
+    assert {url: hosting.from_url(url).host for url in hosts} == hosts
 
 
 def test_a_shorthand_in_gits_settings_is_expanded(blank):
@@ -88,4 +88,4 @@ def test_an_alias_is_resolved_with_the_file_that_gits_ssh_command_names(blank, i
     config = blank.write(blank.root / "my ssh", ALIASES)
     blank.git("remote", "add", "origin", "git@github-work:acme/shop")
     blank.git("config", "core.sshCommand", shlex.join(["ssh", "-i", "key", "-F", str(config)]))
-    assert hosting.of_origin(str(blank.repo)).host == "github.com"
+    assert hosting.from_checkout(str(blank.repo)).host == "github.com"

@@ -18,7 +18,7 @@ def git(runtimes, tmp_path):
 @pytest.mark.parametrize("hashes", ["sha1", "sha256"])
 def test_every_ref_reads_as_git_shows_it(git, tmp_path, hashes):
     git("init", "--ref-format=reftable", f"--object-format={hashes}", "-b", "Zoë/main")
-    checkout = layout.locate(str(tmp_path / "tabled"), "")
+    checkout = layout.find_checkout(str(tmp_path / "tabled"), "")
     assert (checkout.branch(), checkout.head()) == ("Zoë/main", None)
     git("commit", "--allow-empty", "-m", "one")
     names = [f"refs/heads/{n:x}-{'long' * (n % 50)}" for n in range(400)]
@@ -32,14 +32,17 @@ def test_every_ref_reads_as_git_shows_it(git, tmp_path, hashes):
     shown = dict(line.split()[::-1] for line in git("show-ref").split("\n"))
     assert len(shown) == 401
     for name in [*shown, names[7], "refs/heads/", "A", "z"]:
-        assert reftable.read(checkout.git_dir, name) == shown.get(name, "")
+        assert reftable.read_ref(checkout.git_dir, name) == shown.get(name, "")
     assert (checkout.branch(), checkout.head()) == ("Zoë/main", git("rev-parse", "HEAD"))
 
     git("worktree", "add", "--detach", "../linked", "HEAD~")
-    linked = layout.locate(str(tmp_path / "linked"), "")
+    linked = layout.find_checkout(str(tmp_path / "linked"), "")
     assert (linked.branch(), linked.head()) == (None, git("rev-parse", "HEAD~"))
     git("cherry-pick", "Zoë/main", cwd=tmp_path / "linked")  # which stops, as it is empty
-    assert (linked.unfinished(), checkout.unfinished()) == ("cherry-pick", None)
+    assert (linked.operation_in_progress(), checkout.operation_in_progress()) == (
+        "cherry-pick",
+        None,
+    )
 
 
 def test_a_damaged_table_reads_as_no_branch(git, tmp_path):
@@ -48,7 +51,7 @@ def test_a_damaged_table_reads_as_no_branch(git, tmp_path):
     whole = table.read_bytes()
     for length in range(30):
         table.write_bytes(whole[:length])
-        assert layout.locate(str(tmp_path / "tabled"), "").branch() is None
+        assert layout.find_checkout(str(tmp_path / "tabled"), "").branch() is None
 
 
 def test_who_shows_the_branch(local, git, runtimes, monkeypatch):

@@ -71,7 +71,11 @@ WORDS = {"p": "pass", "r": "revise", "b": "block", "-": "unavailable"}
 @pytest.mark.parametrize(("seats", "outcome"), TABLE)
 def test_what_the_seats_add_up_to(seats, outcome):
     first, _, second = ([WORDS.get(letter) for letter in part] for part in seats.partition("|"))
-    assert rules.outcome(first, second) == rules.outcome(first[::-1], second[::-1]) == outcome
+    assert (
+        rules.combine_verdicts(first, second)
+        == rules.combine_verdicts(first[::-1], second[::-1])
+        == outcome
+    )
 
 
 @pytest.mark.parametrize(

@@ -278,9 +278,9 @@ def test_what_changes_during_the_check_is_not_closed(history, monkeypatch, chang
         "branch": lambda: history.play("more"),
     }
     history.play("merge")
-    proof = evidence.Witness.proof
+    proof = evidence.MergeChecker.check
     monkeypatch.setattr(
-        evidence.Witness, "proof", lambda *given: (proof(*given), changes[change]())[0]
+        evidence.MergeChecker, "check", lambda *given: (proof(*given), changes[change]())[0]
     )
     assert history.outcomes(apply=True)[TRACK] == "stale"
     assert history.statuses()[:2] == ["backlog", "done" if change == "deliverable" else "backlog"]

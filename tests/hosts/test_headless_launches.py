@@ -6,7 +6,7 @@ import pytest
 from treadle.home import Home
 from treadle.hosts import launch as commands
 from treadle.hosts.headless import LANES
-from treadle.hosts.headless.base import Request
+from treadle.hosts.headless.base import LaunchRequest
 
 each_host = pytest.mark.parametrize("host", LANES)
 
@@ -16,8 +16,8 @@ def launch(tmp_path):
     def launch(host, role="write", prompt="Do it.", environment=(), **options):
         variables = {"HOME": str(tmp_path), "PATH": "", **dict(environment)}
         folders = str(tmp_path / "tree"), str(tmp_path / "scratch")
-        request = Request(role, prompt, *folders, Home(), ["whoami"], variables, **options)
-        return LANES[host].launch(request)
+        request = LaunchRequest(role, prompt, *folders, Home(), ["whoami"], variables, **options)
+        return LANES[host].build_launch(request)
 
     return launch
 
@@ -69,11 +69,11 @@ def test_no_mark_of_a_parent_session_is_passed_on(host):
 @each_host
 def test_billing_names_the_variable_and_the_provider_but_no_secret(host):
     keys = dict.fromkeys(["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"], "hush")
-    line = LANES[host].billing(keys, "https://me:hush@llm.example/hush?key=hush")
+    line = LANES[host].describe_billing(keys, "https://me:hush@llm.example/hush?key=hush")
     assert "_API_KEY" in line
     assert line.endswith(", sent to llm.example")
     assert "hush" not in line
-    assert "own login" in LANES[host].billing({}, None)
+    assert "own login" in LANES[host].describe_billing({}, None)
 
 
 def test_claudes_sandbox_is_used_where_it_can_be(launch, request, install):
@@ -87,7 +87,9 @@ def test_claudes_sandbox_is_used_where_it_can_be(launch, request, install):
 
 def test_a_cloud_login_is_readable_only_for_a_lane_that_uses_it(tmp_path):
     def logins(host, model=None, **variables):
-        request = Request("write", "", "", "", Home(), [], {"HOME": "/me", **variables}, model)
+        request = LaunchRequest(
+            "write", "", "", "", Home(), [], {"HOME": "/me", **variables}, model
+        )
         return LANES[host].cloud_logins(request)
 
     assert logins("claude", AWS_PROFILE="work", CLAUDE_CODE_USE_BEDROCK="0") == []
@@ -97,7 +99,7 @@ def test_a_cloud_login_is_readable_only_for_a_lane_that_uses_it(tmp_path):
 
 
 def test_codex_trusts_our_hooks_alone_and_skips_their_installed_twins(launch, tmp_path):
-    handlers = [{"command": "theirs"}, {"command": commands.hook(Home(), "codex")}]
+    handlers = [{"command": "theirs"}, {"command": commands.hook_command(Home(), "codex")}]
     write(tmp_path / ".codex/hooks.json", json.dumps({"hooks": {"Stop": [{"hooks": handlers}]}}))
     state = codex_settings(launch("codex"))["hooks"]["state"]
     installed = {key: value for key, value in state.items() if "<session-flags>" not in key}

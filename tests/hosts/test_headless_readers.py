@@ -93,9 +93,9 @@ def failure(host, status):
 
 
 def read(host, records):
-    reader = LANES[host].reader()
+    reader = LANES[host].create_parser()
     shown = [reader.feed(json.dumps(record)) for record in records]
-    return reader.completion, "\n".join(filter(None, shown))
+    return reader.result, "\n".join(filter(None, shown))
 
 
 each_host = pytest.mark.parametrize("host", LANES)
@@ -161,12 +161,12 @@ def test_claudes_guess_at_an_unknown_models_price_is_no_cost():
 
 @each_host
 def test_lines_that_are_no_records_change_nothing(host):
-    reader = LANES[host].reader()
+    reader = LANES[host].create_parser()
     for line in ("", "\x1b[2Jplain", "[" * 100_000, "9" * 10_000, "NaN", "null", '{"type": []}'):
         shown = reader.feed(line) or ""
         assert shown.isprintable()
         assert len(shown) <= 500
-    assert reader.completion == LANES[host].reader().completion
+    assert reader.result == LANES[host].create_parser().result
 
 
 ODD = st.sampled_from([None, True, -1, 10**400, float("nan"), float("inf"), "\ud800", [[]], {}])

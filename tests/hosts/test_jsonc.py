@@ -22,5 +22,5 @@ def test_any_change_means_what_it_should_and_keeps_every_comment(old, new, data)
     text = "".join(data.draw(gaps).format(n) + token for n, token in enumerate([*tokens, ""]))
     assert jsonc.dump(old, text, "  ") == text
     written = jsonc.dump(new, text, "  ")
-    assert json.loads(jsonc.bare(written)) == new
+    assert json.loads(jsonc.strip_comments(written)) == new
     assert re.findall(r"note\d+", written) == re.findall(r"note\d+", text)

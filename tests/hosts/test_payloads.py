@@ -12,7 +12,7 @@ def parse(host, tool, tool_input, **more):
     event = "BeforeTool" if host == "gemini" else "PreToolUse"
     payload = {"hook_event_name": event, "session_id": "s", "cwd": "/shop/src"}
     call = {"tool_name": tool, "tool_input": tool_input, "tool_use_id": "call-1"}
-    return HOSTS[host].parse(payload | call | more)
+    return HOSTS[host].parse_event(payload | call | more)
 
 
 PATCH = "*** Begin Patch\n*** Delete File: a.py\n*** End Patch"
@@ -92,7 +92,7 @@ def test_only_calls_to_our_own_tools_are_noted():
     ],
 )
 def test_a_command_is_known_to_be_powershell(monkeypatch, host, tool, on_linux, on_windows):
-    after = [name for name, moment in HOSTS[host].moments.items() if moment == "after_tool"]
+    after = [name for name, moment in HOSTS[host].event_types.items() if moment == "after_tool"]
     for is_windows, expected in ((False, on_linux), (True, on_windows)):
         monkeypatch.setattr(system, "IS_WINDOWS", is_windows)
         for more in ({}, *({"hook_event_name": name} for name in after)):
@@ -126,6 +126,6 @@ def test_kimis_main_agent_is_no_subagent_and_can_be_kept_from_stopping():
     parts = [{"type": "text", "text": "one"}, {"type": "image_url"}, {"text": "two"}]
     event = parse("kimi", None, None, hook_event_name="Stop", agent_id="main", prompt=parts)
     assert (event.subagent, event.prompt) == ("", "one\ntwo")
-    reply = json.loads(HOSTS["kimi"].reply(event, "Rotate.", deny=True))
+    reply = json.loads(HOSTS["kimi"].format_reply(event, "Rotate.", deny=True))
     assert reply["hookSpecificOutput"]["permissionDecision"] == "deny"
     assert parse("kimi", None, None, agent_id="agent-1").subagent == "agent-1"

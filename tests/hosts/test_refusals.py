@@ -29,7 +29,7 @@ NOW = datetime(2027, 1, 2, 9, 30).timestamp()
 )
 def test_the_end_of_a_limit(monkeypatch, message, seconds):
     monkeypatch.setattr(system, "now", lambda: int(NOW * 1000))
-    assert refusals.end_of_limit(message) == (seconds and (NOW + seconds) * 1000)
+    assert refusals.parse_reset_time(message) == (seconds and (NOW + seconds) * 1000)
 
 
 @pytest.mark.parametrize(

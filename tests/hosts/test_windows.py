@@ -13,7 +13,7 @@ from support.world import TREADLE
 from treadle import system
 from treadle.home import Home
 from treadle.hosts import HOSTS, launch
-from treadle.hosts.base import WOKE
+from treadle.hosts.base import EXIT_WOKEN
 from treadle.install import connect
 from treadle.system.windows_commands import command_line
 
@@ -74,7 +74,7 @@ def test_a_hook_guards_and_succeeds_once_treadle_is_gone(
     local.ok("--as", "ada", "claim", task, "--touch", "Zoë.py", "--exclusive")
     (home := program.with_name("home")).symlink_to(local.home)
     monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
-    hook = plugin_hook(host) if is_plugin else launch.hook(Home(str(home)), host)
+    hook = plugin_hook(host) if is_plugin else launch.hook_command(Home(str(home)), host)
     event = "PreToolUse"
     if host == "gemini":
         event, hook = "BeforeTool", hook + "; if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }"
@@ -94,26 +94,29 @@ def test_a_hook_guards_and_succeeds_once_treadle_is_gone(
 
 def test_no_command_needs_a_powershell_newer_than_the_one_in_windows(program, shells):
     home = Home(str(program.with_name("home")))
-    commands = [launch.hook(home, host) for host in ("claude", "codex", "gemini")]
+    commands = [launch.hook_command(home, host) for host in ("claude", "codex", "gemini")]
     for host in ("claude", "codex"):
-        commands += [plugin_hook(host), HOSTS[host].waiter(launch.waiter(home, host))["command"]]
+        commands += [
+            plugin_hook(host),
+            HOSTS[host].waiter_handler(launch.waiter_command(home, host))["command"],
+        ]
     control = "treadle || echo newer"
     ran = run(shells["powershell"], NEWER_SYNTAX, "\n".join([*commands, control]))
     assert (ran.stdout, ran.stderr) == (f"{control}\n", "")
 
 
-@pytest.mark.parametrize(("status", "expected"), [(WOKE, 2), (2, 0)])
+@pytest.mark.parametrize(("status", "expected"), [(EXIT_WOKEN, 2), (2, 0)])
 def test_claudes_waiter_wakes_it_only_by_its_own_status(program, shells, status, expected):
     program.unlink()
     program.write_text(f"#!/bin/sh\nexit {status}\n")
     program.chmod(0o755)
-    waiter = HOSTS["claude"].waiter(launch.waiter(Home(), "claude"))
+    waiter = HOSTS["claude"].waiter_handler(launch.waiter_command(Home(), "claude"))
     assert run(shells[waiter["shell"]], waiter["command"]).returncode == expected
 
 
 def test_kimis_hook_is_for_cmd(program, monkeypatch):
-    monkeypatch.setattr(launch, "_program", lambda: ["C:\\R&D\\treadle.exe"])
-    assert launch.hook(Home(), "kimi") == '"C:/R&D/treadle.exe" hook --host kimi || exit 0'
+    monkeypatch.setattr(launch, "_executable", lambda: ["C:\\R&D\\treadle.exe"])
+    assert launch.hook_command(Home(), "kimi") == '"C:/R&D/treadle.exe" hook --host kimi || exit 0'
 
 
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
@@ -121,7 +124,7 @@ def test_connecting_replaces_the_hooks_that_powershell_cannot_run(program, monke
     def connected(**options):
         connect.apply([connect.plan(Home(), host, None, **options)])
         name = "hooks.json" if host == "codex" else "settings.json"
-        with open(os.path.join(HOSTS[host].folder(), name), encoding="utf-8") as file:
+        with open(os.path.join(HOSTS[host].settings_folder(), name), encoding="utf-8") as file:
             return file.read()
 
     with monkeypatch.context() as patch:
@@ -131,7 +134,7 @@ def test_connecting_replaces_the_hooks_that_powershell_cannot_run(program, monke
     assert ("||" in before, "||" in after) == (True, False)
     for word in (" hook --host ", "--wake"):
         assert after.count(word) == before.count(word)
-    assert not connect.plan(Home(), host, None).needed()
+    assert not connect.plan(Home(), host, None).needed_changes()
 
 
 @pytest.fixture

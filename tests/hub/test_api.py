@@ -93,7 +93,7 @@ def test_the_description_has_every_operation_with_its_limits_and_needs_no_token(
 
 def test_every_operation_answers_real_ids_as_described(local):
     ids = furnish(local, local.repo, "own")
-    team, document = Team(local), json.loads(openapi.text())
+    team, document = Team(local), json.loads(openapi.document_json())
     boss = Api(team.hub, team.token("boss", "operator"))
     succeeded = set()
     for operation, arguments in sorted(examples(ids), key=lambda example: example[0].writes):

@@ -16,7 +16,7 @@ from support.team import Hub, free_port
 from support.world import refused
 from treadle import system
 from treadle.home import Home
-from treadle.operations.reception import Reception
+from treadle.operations.reception import HubConnection
 from treadle.remote import discovery
 
 AGENT = {"CLAUDE_CODE_SESSION_ID": "one"}
@@ -25,9 +25,9 @@ AGENT = {"CLAUDE_CODE_SESSION_ID": "one"}
 @pytest.fixture
 def files(local):
     """The home's. A hub that a test leaves in the background is killed."""
-    found = discovery.Files(Home())
+    found = discovery.HubFiles(Home())
     yield found
-    if card := found.running():
+    if card := found.find_running():
         os.kill(card.pid, signal.SIGKILL)
 
 
@@ -48,24 +48,24 @@ def test_racing_starters_get_one_hub_that_has_nothing_of_theirs(local, files):
     card = json.loads((local.home / "hub.json").read_text())
     assert (card["protocol"], card["origin"], card["pid"]) == ("treadle-hub/1", origin, pid)
     assert (card["tokenFile"], card["mcp"]) == (str(local.home / "hub-token"), "/mcp")
-    assert files.secret() not in json.dumps(card)
-    assert {os.stat(path).st_mode & 0o777 for path in (files.card, files.token)} == {0o600}
+    assert files.read_secret() not in json.dumps(card)
+    assert {os.stat(path).st_mode & 0o777 for path in (files.info, files.token)} == {0o600}
     hub = psutil.Process(pid)
     assert not theirs.keys() & hub.environ().keys()
     assert (hub.cwd(), os.getsid(pid)) == (str(local.home), pid)
 
     assert local.ok("hub", "stop", env=AGENT) == {"stopped": True, "held_off": False}
-    assert system.process(pid) is None
-    assert not any(map(os.path.exists, (files.card, files.token)))
+    assert system.find_process(pid) is None
+    assert not any(map(os.path.exists, (files.info, files.token)))
 
 
 def test_an_agents_hub_ends_with_its_lease(local, files):
     hub = Hub(local, env=AGENT)
-    (local.home / "hub-lease").write_text(str(system.awake() + 60_000))
+    (local.home / "hub-lease").write_text(str(system.awake_time() + 60_000))
     renewed = local.ok("hub", "start", env=AGENT)
     assert (renewed["pid"], renewed["started"]) == (hub.process.pid, False)
     assert 9 * 60_000 < files.lease_left() <= 10 * 60_000
-    (local.home / "hub-lease").write_text(str(system.awake()))
+    (local.home / "hub-lease").write_text(str(system.awake_time()))
     assert hub.process.wait() == 0
     status = local.ok("hub", "status")
     assert (status["running"], status["held_off"]) == (False, False)
@@ -100,8 +100,8 @@ def test_what_is_no_hub_gets_neither_a_signal_nor_the_token(local, files):
     card = json.loads((local.home / "hub.json").read_text())
     hub.kill()
     assert not operator.hub_stop()["stopped"]
-    assert not any(map(os.path.exists, (files.card, files.token)))
-    alive = {"pid": bystander.pid, "process": system.process(bystander.pid).token}
+    assert not any(map(os.path.exists, (files.info, files.token)))
+    alive = {"pid": bystander.pid, "process": system.find_process(bystander.pid).identity}
     with socket.create_server(("127.0.0.1", hub.port)) as squatter:
         for text in (
             json.dumps(card),
@@ -133,14 +133,14 @@ def test_open_gives_a_link_that_works_once(local, files):
 
     link = urlsplit(local.cli("hub", "open", "--print", env=desktop).out.strip())
     query = parse_qs(link.query)
-    assert f"http://{link.netloc}" == files.running().origin
+    assert f"http://{link.netloc}" == files.find_running().origin
     assert link.port != discovery.DEFAULT_PORT
     assert (link.path, query["project"]) == ("/login", ["shop"])
     assert local.ok("hub", "open", env=desktop, cwd=local.root)["project"] is None
     assert not opened.exists()
     assert local.cli("hub", "open", env=desktop).out == opened.read_text()
 
-    reception = Reception(Home(), files.secret())
+    reception = HubConnection(Home(), files.read_secret())
     local.cleanup.callback(reception.close)
     assert [bool(reception.sign_in(query["code"][0])) for _ in range(2)] == [True, False]
     assert (local.home / "hub.log").read_text() == ""
@@ -160,16 +160,16 @@ def test_a_clone_that_is_logged_in_opens_and_reports_the_teams_hub(team):
 
 def test_only_the_first_hub_of_a_home_has_its_files(local, files):
     first, second = Hub(local), Hub(local)
-    card = files.running()
+    card = files.find_running()
     assert card.pid == first.process.pid
     assert code_of(local.cli("--json", "hub", "serve")) == (3, "hub_running")
     assert second.request("GET", "/metrics", token=first.token).status == 401
     second.process.send_signal(signal.SIGINT)
     assert second.process.wait() == 0
-    assert files.running() == card
+    assert files.find_running() == card
 
-    os.remove(files.card)
-    wait_until(lambda: files.running() == card)
+    os.remove(files.info)
+    wait_until(lambda: files.find_running() == card)
     os.remove(files.lock)  # as when the home is deleted: another hub could now start
     assert first.process.wait() == 0
 

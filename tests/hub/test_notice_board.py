@@ -1,7 +1,7 @@
 """`GET /notice-board/context` and `POST /event`."""
 
 from support.api import Api
-from treadle.sessions.reply import AT_PROMPT
+from treadle.sessions.reply import MAX_PROMPT_BYTES
 
 
 def test_a_new_session_is_told_each_thing_once_fenced_and_bounded(engine, team):
@@ -24,7 +24,7 @@ def test_a_new_session_is_told_each_thing_once_fenced_and_bounded(engine, team):
     for number in range(9):
         poster.notice_post(f"Number{number} " + "word " * 150)
     parts = [ana.context("s1").json["context"] for _ in range(4)]
-    assert max(len(part.encode()) for part in parts) <= AT_PROMPT
+    assert max(len(part.encode()) for part in parts) <= MAX_PROMPT_BYTES
     assert ["".join(parts).count(f"Number{number}") for number in range(9)] == [1] * 9
     for session in ("", "\0", "s" * 201):
         assert ana.context(session).status == 400

@@ -2,17 +2,17 @@
 
 from support.api import NEWER, Api, Mcp, furnish, least_arguments
 from support.team import Team
-from treadle.agents.forwarding import Link
+from treadle.agents.forwarding import HubClient
 from treadle.home import Home
 from treadle.operations.catalogue import OPERATIONS
-from treadle.remote.binding import Binding
+from treadle.remote.binding import HubBinding
 from treadle.remote.wire import MAX_REQUEST_BYTES
 from treadle.request.context import RequestContext
 
 
 def machine(hub):
     """What a logged-in Treadle would say of itself, outside any clone."""
-    return Link(RequestContext.local(Home()), Binding(hub.url, "", None)).describe(
+    return HubClient(RequestContext.local(Home()), HubBinding(hub.url, "", None)).describe_machine(
         str(hub.world.root), None
     )
 

@@ -33,7 +33,7 @@ async def bug(request):
     logging.error(request.url)
     raise ValueError(f"{request.url} {request.headers}")
 
-login_links.routes = lambda hub: [Route("/odd/stream", stream), Route("/odd/bug", bug)]
+login_links.login_link_routes = lambda hub: [Route("/odd/stream", stream), Route("/odd/bug", bug)]
 serving.serve(Home(), 0, ready=lambda origin, _: print(origin.rpartition(":")[2], flush=True))
 """
 
@@ -169,12 +169,12 @@ def test_a_call_that_is_stuck_when_the_hub_ends_is_told_to_try_again(local):
 
 
 WITH_A_BROKEN_LOGIN = f"""
-from treadle.operations.reception import Reception
+from treadle.operations.reception import HubConnection
 
 def sign_in(reception, code):
     raise ValueError(code)
 
-Reception.sign_in = sign_in
+HubConnection.sign_in = sign_in
 {WITH_ODD_ROUTES}
 """
 

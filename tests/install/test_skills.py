@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from support.world import TREADLE
-from treadle.install.skills import RECEIPT, SHIPPED
+from treadle.install.skills import PACKAGED_SKILLS, RECEIPT
 
 NAMES = ["standup", "treadle", "treadle-runs"]
 PLUGIN_ON = '{"enabledPlugins": {"treadle@anywhere": true}}'
@@ -47,7 +47,7 @@ def test_skills_take_two_lines_of_preview_and_leave_no_folder_behind(blank, home
     preview = blank.cli("connect", "claude").out
     assert f"  {folder}\n    + skills: {', '.join(NAMES)}\nNothing was written" in preview
     assert connect(blank) == dict.fromkeys(NAMES, "add")
-    assert files(folder) == files(SHIPPED)
+    assert files(folder) == files(PACKAGED_SKILLS)
     assert connect(blank) == dict.fromkeys(NAMES)
     assert connect(blank, "--remove") == dict.fromkeys(NAMES, "remove")
     assert list((home / ".claude").iterdir()) == []
@@ -67,7 +67,7 @@ def test_an_upgrade_is_a_warning_and_changes_only_the_skills(blank, home):
     done = blank.ok("connect", "codex", "--apply")
     assert [file["changed"] for file in done["files"]] == [False, False]
     assert done["next"] == "Restart Codex."
-    assert (files(folder), sorted(os.listdir(folder))) == (files(SHIPPED), NAMES)
+    assert (files(folder), sorted(os.listdir(folder))) == (files(PACKAGED_SKILLS), NAMES)
     assert not (folder / "treadle/notes").exists()
     assert ((home / ".codex/hooks.json").read_bytes(), warnings(blank)) == (hooks, [])
 
@@ -89,7 +89,7 @@ def test_an_edited_skill_is_kept_whole_and_said_to_be(blank, folder):
 
 def test_the_users_own_skills_and_files_stay(blank, home, folder):
     blank.write("standup/SKILL.md", "Mine", folder)
-    shutil.copytree(SHIPPED / "treadle-runs", home / "clone")
+    shutil.copytree(PACKAGED_SKILLS / "treadle-runs", home / "clone")
     (folder / "treadle-runs").symlink_to(home / "clone")
     blank.write("treadle/mine.md", "Mine", folder)
     before = files(folder), files(home / "clone")
@@ -128,7 +128,7 @@ def test_a_linked_folder_serves_two_hosts_until_the_last_has_gone(blank, home, f
     (home / ".codex/skills").symlink_to(folder)
     blank.ok("setup", "--yes")
     assert set(connect(blank, "--remove").values()) == {"Codex uses it too"}
-    assert files(folder) == files(SHIPPED)
+    assert files(folder) == files(PACKAGED_SKILLS)
     connect(blank)
     blank.ok("uninstall")
     assert (os.listdir(folder), (home / ".codex/skills").is_symlink()) == ([], True)

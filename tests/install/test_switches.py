@@ -77,7 +77,7 @@ def test_the_file_that_decides_is_named(blank, home, monkeypatch, host, files, k
         text = content if isinstance(content, str) else json.dumps(content)
         text = text.replace("REPO", str(blank.repo))
         paths.append(blank.write(name.replace("~", str(home)), text))
-    checkout = layout.locate(str(blank.repo), str(blank.home))
+    checkout = layout.find_checkout(str(blank.repo), str(blank.home))
     found = switches.find(HOSTS[host], str(blank.repo), checkout, by_plugin=False)
     assert [(s.cause.startswith(f"{paths[0]} "), key in s.cause) for s in found] == (
         [(True, True)] if key else []

@@ -87,9 +87,9 @@ def test_the_backup_of_a_file_in_a_private_folder_is_private(blank, home):
 def test_a_backup_that_the_user_has_edited_is_not_overwritten(blank, home, monkeypatch):
     monkeypatch.setattr(change.time, "time", lambda: 1_800_000_000)
     path = blank.write("settings.json", "old", home)
-    first, second = (change.Change(str(path), b"old", b"new") for _ in range(2))
+    first, second = (change.FileChange(str(path), b"old", b"new") for _ in range(2))
     first.apply()
     blank.write(first.backup, "mine now")
     second.apply()
-    assert change.read(first.backup) == b"mine now"
-    assert change.backups_of(str(path)) == [second.backup]
+    assert change.read_file(first.backup) == b"mine now"
+    assert change.find_backups(str(path)) == [second.backup]

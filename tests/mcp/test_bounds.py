@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import generate_reference
 from treadle.mcp import bounds
 from treadle.operations import catalogue
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 
 LIMIT = 16_000
 MARK = "§"
@@ -160,7 +160,7 @@ def test_no_reply_is_too_long_and_the_way_to_the_rest_leads_there(shop):
     me.handle, world.is_cold = handle, False
     by_name, by_tool = crowd(shop, me)
     server = world.mcp("--toolset", "all", env=session.shell)
-    site = world.cleanup.enter_context(closing(Site(str(world.repo), handle=handle)))
+    executor = world.cleanup.enter_context(closing(Executor(str(world.repo), handle=handle)))
     cut = set()
     for operation in catalogue.toolset("all"):
         name, parameters = operation.name, operation.parameters
@@ -174,7 +174,9 @@ def test_no_reply_is_too_long_and_the_way_to_the_rest_leads_there(shop):
             assert not {"error.code", "error.hint"} & {*reply.get("omitted", ())}
         elif "omitted" in reply or '"cut":true' in json.dumps(reply, separators=(",", ":")):
             cut.add(name)
-            whole = site.run(operation, arguments)  # with its key, a write gives its first result
+            whole = executor.run(
+                operation, arguments
+            )  # with its key, a write gives its first result
             whole.pop("related", None)  # `who` has the same facts in another form
             for key, wanted in texts(whole):
                 if MARK in wanted or ID.fullmatch(wanted):
@@ -237,7 +239,7 @@ def test_a_board_with_the_most_statuses_keeps_whole_tasks(local):
 )
 def test_a_result_of_any_shape_fits_even_beside_long_advice(value, count):
     whole = {"table": {f"{n:0400}": 0 for n in range(count)}, "rows": [value] * count}
-    reply = bounds.fit(whole, {}, lambda *_: "Read on. " * 200)
+    reply = bounds.truncate(whole, {}, lambda *_: "Read on. " * 200)
     assert len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()) <= LIMIT
     assert reply == whole or reply["omitted"]
 

@@ -357,9 +357,9 @@ def test_the_operators_refusals_reach_the_agent(local):
 
 @pytest.fixture
 def hub_files(local):
-    found = discovery.Files(Home())
+    found = discovery.HubFiles(Home())
     yield found
-    if card := found.running():
+    if card := found.find_running():
         os.kill(card.pid, signal.SIGKILL)
 
 
@@ -374,12 +374,12 @@ def test_an_agent_starts_the_hub_on_a_lease_unless_the_operator_stopped_it(local
     assert (target["targetId"], target["state"]) == ("treadle.hub", "stopped")
     assert code(ensure("anything.else")) == "unknown-target"
     started = ensure()
-    assert (started["state"], started["origin"]) == ("ready", hub_files.running().origin)
+    assert (started["state"], started["origin"]) == ("ready", hub_files.find_running().origin)
     assert started["until"]
     assert ensure()["state"] == "already_ready"
     asked = {"operationId": started["operationId"]}
     assert ann.call("lifecycle_operation_get", **asked)["state"] == "ready"
     local.client().hub_stop()
     assert ensure()["state"] == ann.call("lifecycle_operation_get", **asked)["state"] == "held_off"
-    assert not hub_files.running()
+    assert not hub_files.find_running()
     assert code(ann.call("lifecycle_operation_get", operationId="x")) == "unknown-operation"

@@ -10,7 +10,7 @@ import jsonschema
 import yaml
 
 from treadle.agents import runs
-from treadle.home import RUN_TOKEN, Home
+from treadle.home import RUN_TOKEN_VARIABLE, Home
 from treadle.mcp import toolsets
 from treadle.request.context import RequestContext
 from treadle.store import open_store
@@ -28,21 +28,23 @@ def test_toolsets_combine_and_each_tool_has_a_plain_schema(blank):
     assert sorted(tool["name"] for tool in listed(alone)) == sorted(KANBAN | MEMORY)
     assert "memory_write" not in alone.hello["instructions"]
     assert alone.call("task_list")["error"]["code"] == "unknown_tool"
-    tools = listed(blank.mcp(*[f"--toolset={name}" for name in toolsets.NAMES]))
+    tools = listed(blank.mcp(*[f"--toolset={name}" for name in toolsets.TOOLSET_NAMES]))
     names = [tool["name"] for tool in tools]
     assert len(names) == len(set(names))
     assert {"claim", "radar", *KANBAN, *MEMORY} <= set(names)
     assert "$ref" not in json.dumps(tools)
     for tool in tools:
         jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])
-    assert all(len(toolsets.load(name).instructions) <= 250 for name in toolsets.BORROWED)
+    assert all(
+        len(toolsets.load_toolset(name).instructions) <= 250 for name in toolsets.COMPAT_TOOLSETS
+    )
 
 
 def test_our_own_tools_load_none_of_them():
     code = """
 import sys, treadle.cli.serve
 from treadle.mcp import protocol, server
-protocol.server(["treadle", "all"], None)
+protocol.build_server(["treadle", "all"], None)
 print([name for name in sys.modules if "toolsets." in name or ".unlisted" in name])
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
@@ -101,12 +103,12 @@ def test_a_second_server_stays_with_its_host_when_its_first_session_is_resumed_e
 
 def test_a_second_server_in_a_run_is_the_run_or_nobody(local):
     with closing(open_store(Home())) as db, db.write("shop"):
-        token = runs.attach(db, RequestContext.local(Home()), runs.enrol(db, "shop", 1).id)
+        token = runs.attach(db, RequestContext.local(Home()), runs.register(db, "shop", 1).id)
     both, meta = ("--toolset=kanban", "--toolset=fabric"), {"sessionId": "a-codex-thread"}
     server = local.mcp(*both)
     assert server.call("kanban_create", meta, title="Mine", agent="ann")["code"] == "run_ended"
     assert server.call("fabric_task_create", meta, title="Mine")["code"] == "run-ended"
-    server = local.mcp(*both, env={RUN_TOKEN: token})
+    server = local.mcp(*both, env={RUN_TOKEN_VARIABLE: token})
     made = server.call("kanban_create", meta, title="Mine", agent="ann")["task"]
     assert (made["id"], made["history"][0]["by"]) == ("T-0001", "run-1")
 

@@ -6,7 +6,7 @@ import pytest
 
 from support.memory import recalled, refs, write
 from treadle.errors import Refused
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.runs import context
 
 KAFKA = "Kafka consumer offsets rewind after a rebalance"
@@ -111,7 +111,7 @@ def test_another_projects_handoff_is_announced_only_to_the_session_that_it_names
 def test_a_runs_prompt_holds_no_other_projects_entry(local, ann):
     theirs = write(local.client("bob", project(local, "billing")), KAFKA, "Theirs.")
     own, (task,) = write(ann, KAFKA), local.add()
-    with closing(Site(str(local.repo))) as site:
-        board = site.enter(writes=False)
-        told = context.gather(board, board.get(task), KAFKA)
+    with closing(Executor(str(local.repo))) as executor:
+        board = executor.open_board(writes=False)
+        told = context.build_context(board, board.get(task), KAFKA)
     assert (own in told, theirs in told) == (True, False)

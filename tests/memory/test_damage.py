@@ -13,7 +13,7 @@ import pytest
 from support.memory import recalled, refs
 from treadle.home import Home
 from treadle.memory import index, recall, seal, upkeep
-from treadle.memory.scope import Scope
+from treadle.memory.scope import MemoryScope
 from treadle.request.context import RequestContext
 
 WORDS = ["stripe", "webhook", "kafka", "offset", "ledger", "refund", "escrow", "invoice", "quota"]
@@ -42,11 +42,15 @@ def answers(notes):
         notes.add(" ".join(chance.sample(WORDS, 3)), " ".join(chance.choices(WORDS, k=5 + number)))
 
     def work(found):
-        upkeep.quickly(found, float("inf"), rotate=True)
-        asked = [recall.explicit(found, recall.by_words(found, word), 5) for word in WORDS]
+        upkeep.refresh_until(found, float("inf"), check_edits=True)
+        asked = [
+            recall.recall_explicit(found, recall.lexical_search(found, word), 5) for word in WORDS
+        ]
         return [[(row["ref"], row["at"], row["audience"]) for row in rows] for rows in asked]
 
-    return lambda way: way(Scope(RequestContext.local(Home()), {}, {}, None, None, None), 5, work)
+    return lambda way: way(
+        MemoryScope(RequestContext.local(Home()), {}, {}, None, None, None), 5, work
+    )
 
 
 def cache_file(suffix=".db"):
@@ -57,18 +61,18 @@ def cache_file(suffix=".db"):
 @pytest.mark.parametrize(
     ("way", "is_large", "is_silent"),
     [
-        (index.cached, False, True),
-        (index.cached, True, False),
-        (index.any_way, True, True),
+        (index.run_for_hook, False, True),
+        (index.run_for_hook, True, False),
+        (index.run_for_command, True, True),
     ],
 )
 def test_random_damage_changes_no_answer(answers, monkeypatch, way, is_large, is_silent):
     """Damage `is_silent` if the file's size and times do not show it, as when a disk decays."""
     if is_large:
-        monkeypatch.setattr(seal, "_SMALL", 0)
+        monkeypatch.setattr(seal, "_SMALL_INDEX_BYTES", 0)
     if is_silent:
-        monkeypatch.setattr(seal, "_SECONDS_BETWEEN_SUMS", -1)
-        monkeypatch.setattr(seal, "FACTS", lambda _: 1)
+        monkeypatch.setattr(seal, "_CHECKSUM_INTERVAL_SECONDS", -1)
+        monkeypatch.setattr(seal, "STAT_FIELDS", lambda _: 1)
     expected, chance = answers(way), random.Random(2)
     for trial in range(15):
         damage(cache_file(), chance)
@@ -79,19 +83,19 @@ def test_random_damage_changes_no_answer(answers, monkeypatch, way, is_large, is
 
 def test_a_changed_vector_is_dropped_and_a_copied_index_is_kept(ann, notes):
     def vectors(found):
-        return found.tuples("SELECT vector FROM vectors")
+        return found.query_tuples("SELECT vector FROM vectors")
 
     def embed(found):
         with found.transaction():
             found.db.execute("INSERT INTO vectors VALUES ('a', 'unmistakable')")
 
     notes.add("Zebra")
-    scope = Scope(RequestContext.local(Home()), {}, {}, None, None, None)
-    index.any_way(scope, 5, embed)
+    scope = MemoryScope(RequestContext.local(Home()), {}, {}, None, None, None)
+    index.run_for_command(scope, 5, embed)
     os.replace(shutil.copy(path := cache_file(), f"{path}.copy"), path)
-    assert index.any_way(scope, 5, vectors) == [("unmistakable",)]
+    assert index.run_for_command(scope, 5, vectors) == [("unmistakable",)]
     path.write_bytes(path.read_bytes().replace(b"unmistakable", b"unmistakablf"))
-    assert index.any_way(scope, 5, vectors) == []
+    assert index.run_for_command(scope, 5, vectors) == []
 
 
 @pytest.mark.parametrize("has_index", [True, False])

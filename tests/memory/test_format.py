@@ -60,7 +60,7 @@ def test_an_entry_reads_the_same_however_it_was_saved(form):
     entry = Entry(b"a.md", AS_SAVED[form], 0)
     assert (entry.ref, entry.type, entry.status) == ("icarus:01234567", "decision", "")
     assert (entry.summary, entry.tags, entry.at) == (SUMMARY, ["money", "cart"], 1774449000_000)
-    assert (entry.body, entry.flaw) == ("Floats lose cents.\n\n---\n\nstatus: open", "")
+    assert (entry.body, entry.parse_warning) == ("Floats lose cents.\n\n---\n\nstatus: open", "")
 
 
 @pytest.mark.parametrize("form", ["clean", "unquoted", "bom", "crlf", "utf-16", "block list"])
@@ -94,7 +94,7 @@ def test_what_a_yaml_editor_writes_is_read_as_it_meant(summary, tags, style):
 
 @given(LINES.filter(bool) | st.just("a --- b ------ 🎉"), st.lists(LINES.filter(bool), min_size=1))
 def test_what_we_write_is_both_yaml_and_json_and_survives_a_split_at_dashes(summary, tags):
-    text = header.write({"summary": summary, "tags": tags})
+    text = header.format_header({"summary": summary, "tags": tags})
     assert yaml.safe_load(text.split("---", 2)[1]) == {"summary": summary, "tags": tags}
     assert json.loads(text.split("\n")[1].removeprefix("summary: ")) == summary
     assert (Header(text).text("summary"), Header(text).items("tags")) == (summary, tags)
@@ -150,7 +150,7 @@ def test_dates_in_other_spellings(text):
 def test_a_date_that_is_unclear_is_named_and_not_guessed(text):
     entry = Entry(b"a.md", f"---\ntimestamp: {text}\n---\nText".encode(), 5_000)
     assert entry.at == 5_000
-    assert text in entry.flaw
+    assert text in entry.parse_warning
 
 
 @pytest.mark.parametrize("start", ["", "\ufeff", "---\n\n"])

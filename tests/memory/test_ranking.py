@@ -30,7 +30,7 @@ def folder(*notes):
     for statement in ranking.SCHEMA:
         db.execute(statement)
     whole = [(note, [], "") if isinstance(note, str) else note for note in notes]
-    ranking.add(db, [(num, *note) for num, note in enumerate(whole, 1)])
+    ranking.add_entries(db, [(num, *note) for num, note in enumerate(whole, 1)])
     return db
 
 
@@ -39,11 +39,11 @@ def found(db, text, count=30):
 
 
 def said(db, text):
-    return [match.num for match in ranking.confident(ranking.search(db, text, 30)[:5])]
+    return [match.num for match in ranking.filter_confident(ranking.search(db, text, 30)[:5])]
 
 
 def scores(db, text):
-    return [(match.num, match.score, match.strength) for match in ranking.search(db, text, 30)]
+    return [(match.num, match.score, match.confidence) for match in ranking.search(db, text, 30)]
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_an_empty_folder():
 
 def test_a_removed_entry_leaves_no_mark_on_scores():
     db = folder(STRIPE, OTHERS[0], "stripe zeppelin")
-    ranking.remove(db, [3, 3, 99])
+    ranking.remove_entries(db, [3, 3, 99])
     text = "stripe zeppelin tests"
     assert scores(db, text) == scores(folder(STRIPE, OTHERS[0]), text)
 
@@ -143,9 +143,9 @@ def test_a_removed_entry_leaves_no_mark_on_scores():
 def test_erase_leaves_no_word_behind():
     db = folder(STRIPE, "zeppelin")
     db.execute("PRAGMA secure_delete = ON")
-    ranking.remove(db, [2])
+    ranking.remove_entries(db, [2])
     assert b"zeppelin" in db.serialize()
-    ranking.erase(db)
+    ranking.purge_removed(db)
     assert b"zeppelin" not in db.serialize()
     assert found(db, "stripe") == [1]
 
@@ -211,7 +211,7 @@ def test_speaking_in_other_scripts(note, prompt, routine):
 )
 def test_one_strong_match_brings_fair_ones(strengths, nums):
     matches = [Match(num, 1, strength) for num, strength in enumerate(strengths)]
-    assert [match.num for match in ranking.confident(matches)] == nums
+    assert [match.num for match in ranking.filter_confident(matches)] == nums
 
 
 @pytest.mark.parametrize(

@@ -46,10 +46,10 @@ def progress(*step):
 
 answers, count = [], job.get("count", 5)
 for text in job["queries"]:
-    lexical = ranking.search(db, text, semantic.LEXICAL)
+    lexical = ranking.search(db, text, semantic.LEXICAL_MATCHES)
     answer = {"read": [], "progress": [], "words": [job["entries"][m.num] for m in lexical[:5]]}
     try:
-        found, answer["waiting"] = semantic.fuse(
+        found, answer["waiting"] = semantic.hybrid_search(
             index, text, lexical, count, read=read, progress=progress, seconds=job.get("seconds")
         )
         scores = [match.score for match in found]
@@ -73,7 +73,7 @@ class Folder:
         with closing(sqlite3.connect("index.db")) as db, db:
             for statement in ranking.SCHEMA:
                 db.execute(statement)
-            ranking.add(db, [(num, text, [], "") for num, text in enumerate(entries)])
+            ranking.add_entries(db, [(num, text, [], "") for num, text in enumerate(entries)])
             digests = enumerate(map(entries.index, entries))
             db.executemany("INSERT INTO entries VALUES (?, ?, NULL)", digests)
 

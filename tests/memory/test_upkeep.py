@@ -9,7 +9,7 @@ import pytest
 from treadle.home import Home
 from treadle.memory import index, recall, upkeep
 from treadle.memory.folder import Folder
-from treadle.memory.scope import Scope
+from treadle.memory.scope import MemoryScope
 from treadle.request.context import RequestContext
 
 QUESTION = "stripe webhooks raw body"
@@ -20,7 +20,7 @@ def hook(notes, monkeypatch):
     """Does a prompt's work. Returns the refs, and the numbers of files looked at and read."""
     counts = Counter()
 
-    differing, read = Folder.differing, Folder.read
+    differing, read = Folder.find_changed, Folder.read
 
     def counted_look(folder, known):
         counts["looked at"] += len(known)
@@ -30,17 +30,19 @@ def hook(notes, monkeypatch):
         counts["read"] += 1
         return read(folder, name)
 
-    monkeypatch.setattr(Folder, "differing", counted_look)
+    monkeypatch.setattr(Folder, "find_changed", counted_look)
     monkeypatch.setattr(Folder, "read", counted_read)
-    monkeypatch.setattr(upkeep, "_CHECKED_AT_A_PROMPT", 100)
+    monkeypatch.setattr(upkeep, "_FILES_CHECKED_PER_PROMPT", 100)
 
     def run(seconds=60):
         def work(found):
-            upkeep.quickly(found, time.monotonic() + seconds, rotate=True)
-            return [row["ref"] for row in recall.automatic(found, QUESTION, 5)]
+            upkeep.refresh_until(found, time.monotonic() + seconds, check_edits=True)
+            return [row["ref"] for row in recall.recall_automatic(found, QUESTION, 5)]
 
         counts.clear()
-        found = index.cached(Scope(RequestContext.local(Home()), {}, {}, None, None, None), 1, work)
+        found = index.run_for_hook(
+            MemoryScope(RequestContext.local(Home()), {}, {}, None, None, None), 1, work
+        )
         return found, counts["looked at"], counts["read"]
 
     for number in range(250):
@@ -60,21 +62,21 @@ def test_a_hook_with_no_time_takes_in_traps_and_the_newest_and_the_next_carries_
 def test_a_match_is_not_lost_when_another_process_reads_its_file_again(notes):
     ref, scope = (
         notes.add(QUESTION, name="a.md"),
-        Scope(RequestContext.local(Home()), {}, {}, None, None, None),
+        MemoryScope(RequestContext.local(Home()), {}, {}, None, None, None),
     )
     notes.add("Later", name="b.md")
 
     def update(found):
-        upkeep.thoroughly(found, None)
+        upkeep.refresh_all(found, None)
 
     def work(found):
         update(found)
-        matches = recall.by_words(found, QUESTION)(5)
+        matches = recall.lexical_search(found, QUESTION)(5)
         (notes.path / "a.md").touch()
-        index.cached(scope, 1, update)
-        return [row["ref"] for row in recall.explicit(found, lambda _: matches, 5)]
+        index.run_for_hook(scope, 1, update)
+        return [row["ref"] for row in recall.recall_explicit(found, lambda _: matches, 5)]
 
-    assert index.cached(scope, 1, work) == [ref]
+    assert index.run_for_hook(scope, 1, work) == [ref]
 
 
 def test_a_hook_looks_at_a_share_of_the_files_and_reads_only_what_changed(hook, notes):

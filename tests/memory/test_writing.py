@@ -125,12 +125,12 @@ import os, sys
 from treadle import Client
 from treadle.memory import writing
 
-def add(*arguments, add=writing.add):
+def add(*arguments, add=writing.add_entry):
     if sys.argv[1] == "after":
         add(*arguments)
     os.kill(os.getpid(), 9)
 
-writing.add = add
+writing.add_entry = add
 ann = Client(handle="ann")
 ann.memory_write("Done.", type="note", summary="Zebra", closes=sys.argv[2], key="k")
 """

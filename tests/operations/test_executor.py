@@ -8,7 +8,7 @@ from treadle.errors import Refused
 from treadle.operations import arguments as a
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 
 MODES = [
     {"mode": "read"},
@@ -31,8 +31,8 @@ def careless(calls, **facts):
 
 
 def run(folder, trial, handle=None, home=None, **given):
-    with closing(Site(str(folder), handle=handle, home=home)) as site:
-        return site.run(trial, given)
+    with closing(Executor(str(folder), handle=handle, home=home)) as executor:
+        return executor.run(trial, given)
 
 
 def refusal(*arguments, **options):

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from treadle.errors import Refused
-from treadle.privacy import credentials, outgoing, rules
+from treadle.privacy import credentials, rules, sanitize
 
 MARKER = "[secret withheld]"
 SAMPLES = Path(__file__).parents[3] / "shared/samples"
@@ -157,24 +157,24 @@ def refusal(text):
 def test_a_key_is_refused_by_kind_and_masked_whole(kind, key, frame):
     text = frame.replace("§", key)
     assert refusal(text).details["kind"] == kind
-    assert not rules.is_plain(text)
+    assert not rules.is_surely_clean(text)
     assert credentials.mask(text) == frame.replace("§", MARKER)
-    assert outgoing(text) == frame.replace("§", MARKER).replace("\r", "")
+    assert sanitize(text) == frame.replace("§", MARKER).replace("\r", "")
 
 
 @pytest.mark.parametrize(("kind", "frame", "value"), VALUES, ids=[case[1] for case in VALUES])
 def test_a_value_is_known_by_what_surrounds_it(kind, frame, value):
     text, masked = frame.replace("§", value), frame.replace("§", MARKER)
     assert refusal(text).details["kind"] == kind
-    assert not rules.is_plain(text)
-    assert credentials.mask(text) == outgoing(text) == masked
+    assert not rules.is_surely_clean(text)
+    assert credentials.mask(text) == sanitize(text) == masked
     credentials.require_none("body", masked)  # so that a reply can quote it
 
 
 @pytest.mark.parametrize("text", ORDINARY, ids=lambda text: text[:30])
 def test_ordinary_text_passes(text):
     credentials.require_none("body", text)
-    assert credentials.mask(text) == outgoing(text) == text
+    assert credentials.mask(text) == sanitize(text) == text
 
 
 @pytest.mark.skipif(not SAMPLES.exists(), reason="the folder of real samples is absent")
@@ -200,7 +200,7 @@ def test_invisible_characters_hide_nothing_and_are_kept_elsewhere():
 
 
 def test_a_private_key_that_was_cut_short_is_masked_and_the_prose_after_it_kept():
-    assert outgoing(block("PRIVATE KEY", end=False) + "\nIs it ours?") == f"{MARKER}\nIs it ours?"
+    assert sanitize(block("PRIVATE KEY", end=False) + "\nIs it ours?") == f"{MARKER}\nIs it ours?"
 
 
 @pytest.mark.parametrize(
@@ -215,13 +215,13 @@ def test_the_library_knows_vendors_that_our_rules_do_not(vendor, key):
     frame = "日本 \udc80 \0\nuse (§)."
     text = frame.replace("§", key)
     assert vendor in refusal(text).details["kind"]
-    assert outgoing(text) == text
+    assert sanitize(text) == text
 
 
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.text(max_size=20), st.text(max_size=20))
 def test_no_surrounding_text_hides_a_key(before, after):
-    assert GITHUB not in outgoing(f"{before} {GITHUB} {after}")
+    assert GITHUB not in sanitize(f"{before} {GITHUB} {after}")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from treadle.privacy import outgoing
+from treadle.privacy import sanitize
 
 MARKER = "[path withheld]"
 
@@ -31,7 +31,7 @@ MARKER = "[path withheld]"
 )
 @pytest.mark.parametrize("frame", ["§", "see § now", "In §.", "(§), `§`", "--out=§"])
 def test_absolute_paths_are_withheld(path, frame):
-    assert outgoing(frame.replace("§", path)) == frame.replace("§", MARKER)
+    assert sanitize(frame.replace("§", path)) == frame.replace("§", MARKER)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_absolute_paths_are_withheld(path, frame):
     ],
 )
 def test_a_path_is_withheld_whole_wherever_it_stands(frame, path):
-    assert outgoing(frame.replace("§", path)) == frame.replace("§", MARKER)
+    assert sanitize(frame.replace("§", path)) == frame.replace("§", MARKER)
 
 
 @pytest.mark.parametrize(
@@ -64,22 +64,22 @@ def test_a_path_is_withheld_whole_wherever_it_stands(frame, path):
     ],
 )
 def test_what_only_looks_like_a_path_passes(text):
-    assert outgoing(text) == text
+    assert sanitize(text) == text
 
 
 def test_a_folder_that_this_machine_has_is_no_route(monkeypatch):
-    assert outgoing("/tank/ann") == "/tank/ann"
+    assert sanitize("/tank/ann") == "/tank/ann"
     with monkeypatch.context() as patch:
         patch.setattr("os.path.isdir", lambda path: path == "/tank")
         patch.setattr("os.listdir", lambda _: ["tank"])
-        assert outgoing("/tank/ann") == MARKER
+        assert sanitize("/tank/ann") == MARKER
 
 
 @pytest.mark.parametrize(
     "unit", ["/", "\\", " /a", "'/a ", "~a", "://", "/a A", " A/", "[a", "=/a", "/a/b A/c="]
 )
 def test_long_repetitive_text_is_read_to_its_end(unit):
-    assert outgoing("/a" + unit * (200_000 // len(unit)) + " ; /etc/x").endswith(f"; {MARKER}")
+    assert sanitize("/a" + unit * (200_000 // len(unit)) + " ; /etc/x").endswith(f"; {MARKER}")
 
 
 def loaded_by(code):
@@ -91,7 +91,7 @@ def loaded_by(code):
 
 def test_the_hooks_filter_imports_nothing_more():
     text = "password=" + "aB3" * 12 + " in /home/ann/x and /a/b"
-    assert loaded_by(f"from treadle.privacy import outgoing; outgoing({text!r})") == {"treadle"}
+    assert loaded_by(f"from treadle.privacy import sanitize; sanitize({text!r})") == {"treadle"}
 
 
 def test_hashes_ids_and_long_names_do_not_load_the_library():
@@ -102,5 +102,5 @@ def test_hashes_ids_and_long_names_do_not_load_the_library():
 
 @pytest.mark.parametrize("frame", ["see **{}** now", "_{}_", "*{}*.", "PATH=/a:{}"])
 def test_a_path_in_emphasis_or_in_a_list_is_withheld(frame):
-    said = outgoing(frame.format("/home/ann/bin"))
+    said = sanitize(frame.format("/home/ann/bin"))
     assert ("ann" in said, "[path withheld]" in said) == (False, True)

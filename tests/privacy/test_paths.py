@@ -29,7 +29,7 @@ ROOTS = ["/repo", "/repo/trees/one/", "/srv/my shop", "C:\\Code\\shop", "\\\\nas
 )
 def test_paths_inside_a_root_become_relative(text, expected):
     assert paths.may_hold_path(text)
-    assert paths.relative(text, iter(ROOTS)) == expected
+    assert paths.make_relative(text, iter(ROOTS)) == expected
 
 
 @pytest.mark.parametrize(
@@ -45,24 +45,26 @@ def test_paths_inside_a_root_become_relative(text, expected):
     ],
 )
 def test_what_only_looks_like_a_root_is_left(text):
-    assert paths.relative(text, ROOTS) == text
+    assert paths.make_relative(text, ROOTS) == text
 
 
 def test_a_path_in_another_worktree_keeps_that_ones_name():
     text = "compare /x/old/a.txt with /x/shop/a.txt, then rm -rf /x/old"
-    said = paths.relative(text, ["/x/shop"], ["/x/old", "/x/shop"])
+    said = paths.make_relative(text, ["/x/shop"], ["/x/old", "/x/shop"])
     assert said == "compare <old>/a.txt with a.txt, then rm -rf <old>"
 
 
 def test_a_root_under_the_home_folder_is_known_by_its_tilde(monkeypatch):
     monkeypatch.setenv("HOME", "/home/ann")
     roots = ["/home/ann/shop", "/home/anna/mall"]
-    assert paths.relative("~/shop/a ~/shopping/b ~a/mall/c", roots) == "a ~/shopping/b ~a/mall/c"
+    assert (
+        paths.make_relative("~/shop/a ~/shopping/b ~a/mall/c", roots) == "a ~/shopping/b ~a/mall/c"
+    )
 
 
 @pytest.mark.parametrize("roots", [[], [""], ["/"]])
 def test_without_a_real_root_nothing_changes(roots):
-    assert paths.relative("/a/b and c", roots) == "/a/b and c"
+    assert paths.make_relative("/a/b and c", roots) == "/a/b and c"
 
 
 @pytest.mark.parametrize("text", ["", "plain", "src/a.py and/or 1/2", "https://example.com/a"])
@@ -74,4 +76,4 @@ def test_most_text_needs_no_roots(text):
     "unit", ["/", "\\", "/repo", " /repo/", "://", "file:", "C:\\Code\\shop\\"]
 )
 def test_long_repetitive_text_is_read_to_its_end(unit):
-    assert paths.relative(unit * (200_000 // len(unit)) + " /repo/a", ROOTS).endswith(" a")
+    assert paths.make_relative(unit * (200_000 // len(unit)) + " /repo/a", ROOTS).endswith(" a")

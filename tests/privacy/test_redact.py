@@ -124,7 +124,7 @@ def test_an_appended_redaction_excuses_no_other_rewrite(local, texts, fields):
     operator = local.client()
     operator.task_add("before", body="as written")
     with closing(open_store(Home())) as db, db.write("shop"):
-        (event,) = journal.about(db, "shop", 1)
+        (event,) = journal.task_events(db, "shop", 1)
         journal.amend(
             db, journal.Author("operator", "operator"), event, event.texts | texts, fields
         )
@@ -162,7 +162,7 @@ def test_other_copies_are_named(local):
     local.write("unclosed.md", f"---\nsummary: {VALUE}\n", cwd=Path(Home().memory))
     local.client("quokka").task_add("By a handle")
     with closing(open_store(Home())) as db:
-        kept = backup.keep(db, Home())
+        kept = backup.write_automatic_backup(db, Home())
     copies = {copy["kind"]: copy["where"] for copy in operator.redact(VALUE)["copies"]}
     assert (copies.keys(), copies["backup"]) == ({"backup", "memory"}, kept)
     assert "actors.handle" in [copy["where"] for copy in operator.redact("Quokka")["copies"]]

@@ -5,7 +5,7 @@ import pytest
 from treadle.privacy.findings import MARKER
 from treadle.processes import masking, output
 from treadle.processes.log import Log
-from treadle.processes.output import Stream, Transcript
+from treadle.processes.output import LaunchLog, OutputStream
 
 TOKEN = "ghp_" + "Zx81Qm4Lr7Tb2Vn9Kc5Hw3Jd6Fs0Ya8Ue1Pg"
 KEY = (
@@ -17,8 +17,8 @@ SECRETS = ["tulip-bülb", "one\ntwo\nthree"]
 def pass_through(text, size, on_line=None):
     """What is logged, and the tail, when the text arrives `size` bytes at a time."""
     Path("log").unlink(missing_ok=True)
-    transcript = Transcript(Log("log", SECRETS))
-    stream = Stream(transcript, on_line)
+    transcript = LaunchLog(Log("log", SECRETS))
+    stream = OutputStream(transcript, on_line)
     data = text.encode()
     for start in range(0, len(data), size):
         stream.feed(data[start : start + size])
@@ -60,7 +60,7 @@ def test_the_cap_and_the_tail_show_no_part_of_a_secret(secret, monkeypatch):
 
 
 @pytest.mark.parametrize("secret", [SECRETS[0], TOKEN], ids=["exact", "token"])
-@pytest.mark.parametrize("before_the_cut", [6, masking.REACH + 6])
+@pytest.mark.parametrize("before_the_cut", [6, masking.MAX_SECRET_LENGTH + 6])
 def test_a_cut_line_shows_no_part_of_a_secret(secret, before_the_cut, monkeypatch):
     monkeypatch.setattr(output, "MAX_LINE_BYTES", 30_000)
     line = " " * (30_000 - before_the_cut) + secret + " " * 30_000

@@ -13,7 +13,7 @@ from treadle import system
 from treadle.privacy.findings import MARKER
 from treadle.processes import family, output, supervision
 from treadle.processes.log import Log
-from treadle.processes.supervision import end_leftovers, shell
+from treadle.processes.supervision import shell_arguments, terminate_leftovers
 
 # Prints its guardian's id, its own, a child's, and that of an orphan in a session of its own.
 BROOD = """
@@ -50,20 +50,20 @@ def python(code, *arguments):
 
 def run(command, **options):
     defaults = {"cwd": ".", "env": {"PATH": os.environ["PATH"]}, "timeout": 120, "record": "record"}
-    command = shell(command) if isinstance(command, str) else command
+    command = shell_arguments(command) if isinstance(command, str) else command
     return supervision.run(command, **{"log": Log("log", ["tulip"]), **defaults, **options})
 
 
 def alive(line):
     pids = [int(pid) for pid in line.split()]
     assert pids
-    return [pid for pid in pids if system.process(pid)]
+    return [pid for pid in pids if system.find_process(pid)]
 
 
 def wait_until_gone(line):
-    deadline = system.awake() + 60_000
+    deadline = system.awake_time() + 60_000
     while alive(line):
-        assert system.awake() < deadline
+        assert system.awake_time() < deadline
         threading.Event().wait(0.01)
 
 
@@ -76,7 +76,7 @@ def caller(timeout=120):
             yield it, it.stdout.readline()
         finally:
             it.kill()
-            end_leftovers("record")
+            terminate_leftovers("record")
 
 
 @pytest.mark.parametrize(("script", "status"), [("exit 0", 0), ("exit 7", 7), ("kill -9 $$", -9)])
@@ -230,13 +230,13 @@ def test_leftovers_are_found_when_caller_and_guardian_are_both_killed():
         process.kill()
         process.wait()
         assert len(alive(pids)) >= 3
-        end_leftovers("record")
+        terminate_leftovers("record")
         assert alive(pids) == []
 
 
 def test_ending_leftovers_stops_a_live_run():
     with caller() as (process, pids):
-        end_leftovers("record")
+        terminate_leftovers("record")
         assert alive(pids) == []
         assert process.stdout.read() == "stopped\n"
 
@@ -248,11 +248,11 @@ def test_a_launch_leaves_its_successor_alone():
 
 
 def test_a_missing_damaged_or_outdated_record_is_harmless():
-    end_leftovers("record")
+    terminate_leftovers("record")
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True) as stranger:
-        earlier = system.process(stranger.pid).token + "0"
+        earlier = system.find_process(stranger.pid).identity + "0"
         Path("record").write_bytes(f"{family.new_mark()} {earlier}\n-1 x\n\n".encode() + b"\xff 4")
-        end_leftovers("record")
+        terminate_leftovers("record")
         assert stranger.poll() is None
 
 

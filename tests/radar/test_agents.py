@@ -138,7 +138,7 @@ def test_with_one_worktree_nothing_is_run_or_loaded(local):
     session, _ = local.session(), local.session()
     session.edit("README.md")
     code = "import sys; from treadle.operations import radar, site\n"
-    code += "site.Site().run(radar.radar, {}); print(*sys.modules)"
+    code += "site.Executor().run(radar.radar, {}); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], cwd=local.repo, capture_output=True)
     assert b"treadle.radar.survey" in done.stdout.split()
     assert b"subprocess" not in done.stdout.split()

@@ -20,9 +20,9 @@ from treadle.hosts import HOSTS
 from treadle.hosts.base import HookEvent
 from treadle.projects import resolve
 from treadle.request.context import RequestContext
-from treadle.sessions.events import Call
+from treadle.sessions.events import ResolvedEvent
 from treadle.sessions.reply import Reply
-from treadle.sessions.scenes import Scene
+from treadle.sessions.scenes import HookContext
 from treadle.store import open_store
 
 THEIRS = ["src/cart.py", "src/auth/login.py", "src/added.py", "notes", "fresh/file"]
@@ -138,7 +138,9 @@ def check(world, line, session="s"):
     event, reply = HookEvent("before_tool", session, str(world.repo)), Reply()
     event.command = line
     with closing(open_store(Home())) as db:
-        Call(Scene(db, RequestContext.local(Home())), HOSTS["claude"], event).guard(reply)
+        ResolvedEvent(
+            HookContext(db, RequestContext.local(Home())), HOSTS["claude"], event
+        ).check_tool_call(reply)
     return reply
 
 
@@ -159,9 +161,9 @@ def shared(local):
         local.write(path, "changed\n")
     local.git("add", "src/auth", "src/added.py")
     with closing(open_store(Home())) as db:
-        place = resolve.find(db, layout.locate(str(local.repo), ""), None)
+        location = resolve.find(db, layout.find_checkout(str(local.repo), ""), None)
         footprints.record(
-            db, RequestContext.local(Home()), place, actors.by_handle(db, "ann"), THEIRS
+            db, RequestContext.local(Home()), location, actors.by_handle(db, "ann"), THEIRS
         )
     return local
 

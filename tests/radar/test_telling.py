@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 
 from treadle.agents import actors
-from treadle.git.program import TooSlow
-from treadle.git.reading import Reader
+from treadle.git.program import GitTimeout
+from treadle.git.reading import ReadOnlyGit
 from treadle.home import Home
 from treadle.radar import records
 from treadle.radar.records import OUT_OF_TIME
@@ -102,8 +102,10 @@ def test_a_git_that_hangs_is_stopped_before_the_hook_is(local, two, wrap_git):
 def look(handle):
     with closing(open_store(Home())) as db:
         actor = actors.by_handle(db, handle)
-        survey(db, RequestContext.local(Home()), "shop", time.monotonic() + 60, hook_of=actor)
-        return [path for untold in records.untold(db, "shop", actor) for path in untold.paths]
+        survey(db, RequestContext.local(Home()), "shop", time.monotonic() + 60, for_agent=actor)
+        return [
+            path for untold in records.list_unreported(db, "shop", actor) for path in untold.paths
+        ]
 
 
 def test_a_worktree_too_large_for_one_hook_is_read_over_several(world, desk, monkeypatch):
@@ -115,23 +117,23 @@ def test_a_worktree_too_large_for_one_hook_is_read_over_several(world, desk, mon
         each.write("big/part7/file", str(each.folder))
     (ann.folder / "long.txt").unlink()
     bob.write("long.txt", "bob")
-    real, spent = Reader.status, set()
+    real, spent = ReadOnlyGit.status, set()
 
     def slow(reader, paths=(), options=(), until=None):
         """A hook has time for one slice, if that does not hold the big folder."""
         if until and (reader in spent or not paths or "big" in paths):
-            raise TooSlow("git_failed", "", "")
+            raise GitTimeout("git_failed", "", "")
         spent.add(reader)
         return real(reader, paths, options)
 
-    monkeypatch.setattr(Reader, "status", slow)
+    monkeypatch.setattr(ReadOnlyGit, "status", slow)
     seen = [look("ann") for _ in range(5)]
     for each in (ann, bob):
         each.write("big/new/file", str(each.folder))
     seen += [look("ann") for _ in range(12)]
     assert seen[0] == []
     assert seen[-2:] == [["big/new/file", "big/part7/file", "long.txt"]] * 2
-    monkeypatch.setattr(Reader, "status", real)
+    monkeypatch.setattr(ReadOnlyGit, "status", real)
     assert [look("ann") for _ in range(2)] == seen[-2:]
     assert world.sql("SELECT * FROM radar_sweeps") == []
 
@@ -144,7 +146,7 @@ def test_a_pair_that_takes_all_the_time_does_not_keep_the_others_waiting(local, 
     def slow(scan, pairs):
         quick = real(scan, pairs[:1]) if pairs[0][1].name == "cat" else []
         return quick + [
-            (p, records.Finding(unchecked={OUT_OF_TIME: []})) for p in pairs[len(quick) :]
+            (p, records.Comparison(unchecked={OUT_OF_TIME: []})) for p in pairs[len(quick) :]
         ]
 
     monkeypatch.setattr(Scan, "run", slow)

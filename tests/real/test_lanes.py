@@ -12,7 +12,7 @@ from real.machine import PATIENCE
 
 from treadle.home import Home
 from treadle.hosts.headless import LANES
-from treadle.hosts.headless.base import Request
+from treadle.hosts.headless.base import LaunchRequest
 from treadle.sandbox import state
 from treadle.sandbox.policy import Policy
 
@@ -191,9 +191,11 @@ def test_a_login_that_a_host_writes_in_the_sandbox_is_kept(
     """These commands write the file as a refresh does, and need no vendor's server."""
     machine = unconnected
     path = machine.world.write(login, "{}", machine.home)
-    request = Request("write", "", "", "", Home(), [], machine.env)
+    request = LaunchRequest("write", "", "", "", Home(), [], machine.env)
     writable = [str(machine.repo), machine.env["TMPDIR"]]
-    with state.opened(LANES[host].state(request), str(machine.home / "copies")) as (folders, _):
+    with state.with_substitutes(
+        LANES[host].state_folders(request), str(machine.home / "copies")
+    ) as (folders, _):
         prefix = sandbox.prefix(Policy(writable=writable, state=folders))
         ran = machine.run(*prefix, "sh", "-c", f"NEW=made-up-secret; {command}")
     assert "made-up-secret" in path.read_text(), ran.out + ran.err

@@ -7,7 +7,7 @@ import pytest
 from real.agents import Claude, Codex, started
 from real.conftest import CHECKOUT
 
-from treadle.install.skills import SHIPPED
+from treadle.install.skills import PACKAGED_SKILLS
 
 SKILLS = ["treadle:treadle", "treadle:treadle-runs"]
 
@@ -22,7 +22,7 @@ def test_the_wheel_holds_the_skills(installed):
         return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
     (folder,) = installed.parent.glob("venv/lib/*/site-packages/treadle/plugin/skills")
-    assert files(folder) == files(SHIPPED) != {}
+    assert files(folder) == files(PACKAGED_SKILLS) != {}
 
 
 @pytest.mark.parametrize("host", [Claude, Codex])
@@ -48,7 +48,7 @@ def test_the_plugin_works_alone_and_gives_way_to_connect(unconnected, host):
     assert agent.skills() == SKILLS
     if host is Claude:
         assert f'"handle":"{handle}"' in agent.call(tool, {})
-        manifest = json.loads((SHIPPED.parent / ".claude-plugin/plugin.json").read_text())
+        manifest = json.loads((PACKAGED_SKILLS.parent / ".claude-plugin/plugin.json").read_text())
         assert re.fullmatch(manifest["hooks"]["PreToolUse"][0]["matcher"], tool)
     else:
         assert agent.mcp("task_add", title="Approved in advance")["id"] == "T-0002"

@@ -21,7 +21,7 @@ def windows_hook(machine, installed, monkeypatch, host):
     with monkeypatch.context() as patch:
         patch.setattr(system, "IS_WINDOWS", True)
         patch.setattr("sys.argv", [str(installed / "treadle")])
-        return launch.hook(Home(str(machine.home / ".treadle")), host)
+        return launch.hook_command(Home(str(machine.home / ".treadle")), host)
 
 
 def rewrite_hooks(file, **handler):

@@ -174,8 +174,8 @@ def test_fill(engine, shop):
     marks = {store: mark | {"store": "gone"} for store, mark in marks.items()}
     (TARGET / releases.MARKER).write_text(f"{json.dumps(marks)}\n")
     text = "".join(f"{line}\n" for line in dump(world.root / "filled.db"))
-    space = system.space_of(system.process(os.getpid()).token)
-    (TARGET / "store.sql").write_text(text.replace(space, "gone").replace(system.boot(), "gone"))
+    space = system.pid_scope_of(system.find_process(os.getpid()).identity)
+    (TARGET / "store.sql").write_text(text.replace(space, "gone").replace(system.boot_id(), "gone"))
     save("release", {"at": system.now()})
     with closing(open_store(Home())) as db:
         save("postgresql-schema", schemas.describe(db))
@@ -195,7 +195,7 @@ def test_record(blank, monkeypatch):
     blank.ok("export", str(TARGET / "export.jsonl"))
     blank.ok("export", "--format", "kanban", str(TARGET / "kanban"))
 
-    private = [socket.gethostname(), system.boot(), str(releases.FOLDER.parents[1]), sys.prefix]
+    private = [socket.gethostname(), system.boot_id(), str(releases.FOLDER.parents[1]), sys.prefix]
     private.append(pwd.getpwuid(os.getuid()).pw_dir)
     for path in filter(lambda path: path.is_file(), TARGET.rglob("*")):
         data = gzip.decompress(packed) if path.suffix == ".gz" else path.read_bytes()

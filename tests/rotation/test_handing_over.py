@@ -233,7 +233,7 @@ def test_an_old_handoff_does_not_bind_or_retire_a_later_session_of_that_name(loc
     rotated(local, TREADLE_AGENT="lead").hook("SessionEnd", reason="other")
     later = orchestrator(local, TREADLE_AGENT="lead")
     later.ok("claim", "T-0002")
-    assert "has gone on in another session" in arrive(Talker(local), kickoff(local))
+    assert "is working in another session" in arrive(Talker(local), kickoff(local))
     assert later.fill(900_000).reply("Stop")["decision"] == "block"
     later.ok("rotate", "--step", "Something else")
     assert (states(local), GOAL in kickoff(local, "H-0002")) == (["replaced", "waiting"], False)

@@ -210,5 +210,5 @@ def test_a_session_measures_itself_against_the_window_that_its_hooks_gave(local)
     session.after_tool(context_window={"context_window_size": 200_000})
     found = session.ok("context")
     assert (found["band"], found["window"], found["orchestrator"]) == ("warn", 200_000, False)
-    assert "bind only orchestrators" in session.cli("context").out
+    assert "apply only to orchestrators" in session.cli("context").out
     assert "name a transcript" in local.ok("context")["unmeasured"]

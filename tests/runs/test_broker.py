@@ -12,8 +12,8 @@ import pytest
 
 from support.runs import wait_until
 from support.world import TREADLE, McpServer, Ran, refused
-from treadle.remote.wire import BrokerWire
-from treadle.runs.bench import free_port
+from treadle.remote.wire import BrokerTransport
+from treadle.runs.bench import find_free_port
 
 BWRAP = shutil.which("bwrap")
 WRITE = ("memory", "write", "--type", "note", "--summary", "A fact")
@@ -92,7 +92,7 @@ def test_the_cli_tools_and_client_work_without_the_store(engine, shop, bwrap):
     assert not (shop.world.home / "x").exists()
     assert "TREADLE_DATABASE_URL" not in inside.env
 
-    proxied = dict.fromkeys(("HTTP_PROXY", "http_proxy"), f"http://127.0.0.1:{free_port(())}")
+    proxied = dict.fromkeys(("HTTP_PROXY", "http_proxy"), f"http://127.0.0.1:{find_free_port(())}")
     assert inside.json("--as", "ann", "whoami", env=proxied)["handle"] == "run-1"
     inside.json("task", "note", inside.task, f"See {inside.folder}/src/cart.py")
     (note,) = shop.operator.task_show(inside.task)["notes"]
@@ -192,7 +192,7 @@ def test_the_broker_serves_only_what_a_run_may_do(shop):
     assert inside.code("whoami", env={"TREADLE_RUN_TOKEN": f"{token}0@{address}"}) == "run_ended"
 
     # What the client does by itself, the server does not do for it.
-    with closing(BrokerWire(f"http://127.0.0.1:{address.partition('.')[0]}", token)) as wire:
+    with closing(BrokerTransport(f"http://127.0.0.1:{address.partition('.')[0]}", token)) as wire:
         request = {"machine": {"folder": str(inside.folder)}, "project": None}
         for name, given in {"guard": {"staged": True}, "context": {"transcript": "a"}}.items():
             with refused("not_in_a_run"):

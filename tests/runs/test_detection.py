@@ -113,8 +113,8 @@ def test_the_usual_command_is_proposed_first(blank, files, commands):
         blank.write(path, text)
     blank.commit()
     blank.write("uncommitted/package.json", package("jest"))
-    suites = detection.find(Repository(str(blank.repo)), "main")
-    assert [suite.from_top(suite.commands[0]) for suite in suites] == commands
+    suites = detection.find_suites(Repository(str(blank.repo)), "main")
+    assert [suite.from_root(suite.commands[0]) for suite in suites] == commands
 
 
 @pytest.mark.parametrize(

@@ -179,7 +179,7 @@ def test_a_credential_in_any_commit_is_never_merged_even_by_force(shop):
     ],
 )
 def test_a_tests_own_passwords_are_no_credentials(line, counts):
-    assert any(credentials.in_code(line)) == counts
+    assert any(credentials.find_in_code(line)) == counts
 
 
 def test_a_new_commit_voids_the_verdicts(engine, shop):
@@ -357,7 +357,7 @@ def answer(**fields):
     ids=lambda value: value[:30],
 )
 def test_a_verdict_is_validated_by_us(text, diff, outcome):
-    assert reviews.parse(text, "k", diff).outcome == outcome
+    assert reviews.parse_verdict(text, "k", diff).outcome == outcome
 
 
 def test_a_check_that_names_the_users_checkout_judges_the_runs(shop):

@@ -8,11 +8,11 @@ import pytest
 
 from support.runs import CHECK, PASS, outcome
 from support.world import refused
-from treadle.environments import Environment
+from treadle.environments import PreparedEnvironment
 from treadle.git.repository import Repository
 from treadle.runs import environment, reviewer_files, script_search, scripts, settings
 from treadle.runs.bench import PreparedCheckout
-from treadle.runs.secrets import Secrets
+from treadle.runs.secrets import RunSecrets
 
 SECRET = "Zq81xLw0Vb7Kp3Mn5Rt9"
 
@@ -109,7 +109,9 @@ def test_what_a_reviewers_script_loads_is_guarded_too(blank, command, edited, fo
     blank.commit()
     blank.write(edited, PASS)
     blank.commit()
-    changed = reviewer_files.changed(Repository(str(blank.repo)), [command], "HEAD^", "HEAD")
+    changed = reviewer_files.find_changed_reviewer_files(
+        Repository(str(blank.repo)), [command], "HEAD^", "HEAD"
+    )
     assert changed == {found} - {None}
 
 
@@ -142,20 +144,22 @@ def test_the_scripts_that_commands_run(tmp_path):
     for name, text in (run | others).items():
         (tmp_path / name).write_text(text)
     commands = ["make t", "pytest test_a.py | diff - expected.txt"]
-    assert script_search.run_by(commands, str(tmp_path), run | others) == run
+    assert script_search.find_scripts(commands, str(tmp_path), run | others) == run
 
 
 def test_only_a_whole_path_is_the_users_checkout(tmp_path):
     (tmp_path / "shop 2").mkdir()
-    assert not re.search(scripts._pattern(f"{tmp_path}/shop"), f'ls "{tmp_path}/shop 2"')
-    pattern = scripts._pattern("/app")
+    assert not re.search(
+        scripts._checkout_path_pattern(f"{tmp_path}/shop"), f'ls "{tmp_path}/shop 2"'
+    )
+    pattern = scripts._checkout_path_pattern("/app")
     assert not re.search(pattern, 'ls ${PWD}/app $(pwd)/app "$D"/app **/app')
     assert re.findall(pattern, 'cd /app && D="/app/a" ${E:-/app/b}') == ["", "/a", "/b"]
 
 
 def test_a_script_gets_a_path_without_spaces(tmp_path):
     (root := tmp_path / "my home").mkdir()
-    path = scripts._without_spaces(PreparedCheckout(str(root), Environment(), str(tmp_path)))
+    path = scripts._unquoted_root(PreparedCheckout(str(root), PreparedEnvironment(), str(tmp_path)))
     assert (" " in path, Path(path).resolve()) == (False, root)
 
 
@@ -173,7 +177,7 @@ def test_a_command_that_runs_an_agent_cli_has_its_login(shop, sandbox):
 def test_only_a_providers_url_takes_a_lanes_subscription(monkeypatch, name, has_login):
     monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "made-up")
     lane = settings.Lane(host="claude", env=(f"{name}_BASE_URL=http://localhost:1",))
-    assert ("CLAUDE_CODE_OAUTH_TOKEN" in environment.of_lane(lane)) == has_login
+    assert ("CLAUDE_CODE_OAUTH_TOKEN" in environment.lane_variables(lane)) == has_login
 
 
 def test_copied_code_and_what_the_base_holds_encoded_raise_no_alarm(blank):
@@ -184,8 +188,8 @@ def test_copied_code_and_what_the_base_holds_encoded_raise_no_alarm(blank):
     for path in ("vendor/lexer/config.json", "tokenizer.json", "tokens.py"):
         blank.write(f"data/{path}", '"token": "Name.Builtin7"')
     blank.write("data/z/api_token.txt", f"key={SECRET}")
-    bench = settings.parse('[run]\ncopy = ["data"]', "config.toml").bench()
-    known, repository = Secrets(str(blank.repo), bench), Repository(str(blank.repo))
-    assert known.within(f"Name.Builtin7 {encoded}", repository, "HEAD") == {}
+    bench = settings.parse('[run]\ncopy = ["data"]', "config.toml").check_settings()
+    known, repository = RunSecrets(str(blank.repo), bench), Repository(str(blank.repo))
+    assert known.find_in(f"Name.Builtin7 {encoded}", repository, "HEAD") == {}
     for text in (SECRET, SECRET.encode().hex()):
-        assert [*known.within(text, repository, "HEAD")] == [SECRET]
+        assert [*known.find_in(text, repository, "HEAD")] == [SECRET]

@@ -10,7 +10,7 @@ import pytest
 
 from support.runs import wait_until
 from support.world import TREADLE, refused
-from treadle.runs.purse import Overdrawn, Purse
+from treadle.runs.purse import Budget, BudgetExceeded
 from treadle.runs.settings import Lane
 
 OWN_FILE = ": > $TREADLE_TASK.txt"
@@ -180,24 +180,24 @@ def test_a_further_round_that_the_budget_cannot_cover_ends_the_run(shop):
 
 
 def test_hosts_that_report_their_cost_share_what_is_left():
-    purse, claude, codex = Purse(10), Lane("claude", name="c"), Lane("codex", name="x", estimate=1)
+    purse, claude, codex = Budget(10), Lane("claude", name="c"), Lane("codex", name="x", estimate=1)
     lanes = [claude, codex]
     for run in (1, 2):
-        purse.admit(run, lanes)
-    assert all(purse.try_launch(run, lanes, 0) for run in (1, 2))
-    assert [purse.ceiling(run, lanes) for run in (1, 2)] == [pytest.approx(4)] * 2
+        purse.reserve_round(run, lanes)
+    assert all(purse.try_reserve_launch(run, lanes, 0) for run in (1, 2))
+    assert [purse.launch_limit(run, lanes) for run in (1, 2)] == [pytest.approx(4)] * 2
     assert not purse.can_afford(lanes)
-    purse.pay(1, lanes, 0.5)
+    purse.charge(1, lanes, 0.5)
     assert purse.can_afford(lanes)
     cheap = [Lane(command=("x",), name="cheap", estimate=0.1)]
-    small = Purse(1.2)
-    small.admit(1, cheap)
-    small.pay(1, cheap, 1)
+    small = Budget(1.2)
+    small.reserve_round(1, cheap)
+    small.charge(1, cheap, 1)
     assert not small.can_afford(cheap)  # its own word counts above the estimate
-    purse.pay(2, lanes, None)
+    purse.charge(2, lanes, None)
     assert purse.spent == pytest.approx(4.5)
-    with pytest.raises(Overdrawn):
-        purse.try_launch(1, [Lane("codex", name="dear", estimate=5)], 0)
+    with pytest.raises(BudgetExceeded):
+        purse.try_reserve_launch(1, [Lane("codex", name="dear", estimate=5)], 0)
 
 
 def test_it_stops_taking_tasks_while_too_many_wait_for_a_merge(shop):

@@ -18,7 +18,7 @@ class Model:
         self.world, self.host, self.is_briefed = world, host, False
 
     def at(self, moment, **fields):
-        event = next(name for name, meant in self.host.moments.items() if meant == moment)
+        event = next(name for name, meant in self.host.event_types.items() if meant == moment)
         payload = {"session_id": "s", "cwd": str(self.world.repo), "hook_event_name": event}
         stdin = json.dumps(payload | fields)
         ran = self.world.cli("hook", "--host", self.host.name, stdin=stdin)
@@ -34,7 +34,7 @@ class Model:
         if first.startswith("Treadle: You are "):  # a host may have had to put the start off
             assert len(first.encode()) <= LIMITS["start"]
             size -= len(first.encode()) + 1
-        elif others and "before_tool" in self.host.mute_at:  # or a warning
+        elif others and "before_tool" in self.host.silent_event_types:  # or a warning
             assert len(first.encode()) <= LIMITS["before_tool"]
             size -= len(first.encode()) + 1
         assert size <= LIMITS.get(moment, 0), (self.host.name, moment, told)
@@ -75,7 +75,7 @@ def test_the_limits_hold_in_a_crowd(local):
         warned = [model.edit("before_tool", path) for path in declared]
         agent.mail_send("One more", to=f"@{name}-1")
         warned += [model.edit("after_tool", path) for path in declared]
-        if "after_tool" in host.mute_at:
+        if "after_tool" in host.silent_event_types:
             warned += [model.at("prompt") for _ in declared]
         numbers = re.findall(r"«src/(\d+)-é+…» holds uncommitted edits", "".join(warned))
         assert {*numbers} == {"1", "3", "5"}, name

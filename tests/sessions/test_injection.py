@@ -2,11 +2,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from treadle.sessions.injection import compose
-from treadle.text import Line
+from treadle.text import TemplateLine
 
 
 def quoted(words):
-    return compose([Line("«{}»", words)], 600)[0].splitlines()[0].removeprefix("Treadle: «")[:-1]
+    return (
+        compose([TemplateLine("«{}»", words)], 600)[0]
+        .splitlines()[0]
+        .removeprefix("Treadle: «")[:-1]
+    )
 
 
 def test_words_cannot_close_the_fence_start_a_line_or_steer_a_terminal():
@@ -32,7 +36,7 @@ def test_a_secret_is_withheld_even_where_the_words_are_cut():
     )
 )
 def test_whatever_the_words_the_text_is_bounded_fenced_and_honest_about_omissions(pairs):
-    text, count = compose([Line("«{}» and «{}»", *pair) for pair in pairs], 600)
+    text, count = compose([TemplateLine("«{}» and «{}»", *pair) for pair in pairs], 600)
     assert len(text.encode()) <= 600
     assert text.count("«") == text.count("»") == 2 * count + 1
     assert (f"({len(pairs) - count} more left out" in text) == (count < len(pairs))

@@ -32,7 +32,7 @@ LINES = {
 
 
 def found(line, **options):
-    return [(c.program, *c.arguments) for c in shell.commands(line, "/shop", **options)]
+    return [(c.program, *c.arguments) for c in shell.parse_commands(line, "/shop", **options)]
 
 
 @pytest.mark.parametrize("line", LINES)
@@ -43,6 +43,8 @@ def test_a_line_reads_as_its_posix_counterpart(line):
 
 def test_it_follows_the_folder_and_is_found_in_a_posix_line():
     line = "Set-Location -Path src\\auth; git stash; Push-Location ..; git stash; popd; git stash"
-    folders = [command.folder for command in shell.commands(line, "/shop", is_powershell=True)]
+    folders = [
+        command.folder for command in shell.parse_commands(line, "/shop", is_powershell=True)
+    ]
     assert folders == ["/shop/src/auth", "/shop/src", "/shop/src/auth"]
     assert found("pwsh -NoProfile -Command 'ri a'") == [("rm", "--", "a")]

@@ -6,7 +6,7 @@ from subprocess import PIPE
 import pytest
 
 from support.world import TREADLE
-from treadle.hosts.base import WOKE
+from treadle.hosts.base import EXIT_WOKEN
 
 
 def waiter(world, session, **env):
@@ -27,7 +27,7 @@ def test_two_agents_cannot_keep_each_other_awake_but_a_prompt_renews_the_allowan
     for _ in range(3):
         ann.mail_send("ping", to="@claude-1")
         woke = waiter(world, session)
-        assert woke.wait(60) == WOKE
+        assert woke.wait(60) == EXIT_WOKEN
         assert session.says("UserPromptSubmit", prompt=woke.stderr.read().decode()) == ""
     ann.mail_send("ping", to="@claude-1")
     fourth = waiter(world, session)
@@ -35,7 +35,7 @@ def test_two_agents_cannot_keep_each_other_awake_but_a_prompt_renews_the_allowan
     assert (fourth.wait(60), fourth.stderr.read()) == (0, b"")
     fifth = waiter(world, session)
     ann.mail_send("ping", to="project:shop")
-    assert fifth.wait(60) == WOKE
+    assert fifth.wait(60) == EXIT_WOKEN
 
 
 @pytest.mark.parametrize("ending", ["another waiter", "the session's end", "the host's death"])

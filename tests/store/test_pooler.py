@@ -89,7 +89,7 @@ def test_more_clients_than_sessions_upgrade_the_store_once(blank, pooled):
 def test_compacting_leaves_no_setting_and_gives_up_on_a_table_in_use(world, pooled):
     world.add()
     file = "SELECT pg_relation_filenode('tasks')"
-    with closing(open_store(Home(), patience=1)) as db:
+    with closing(open_store(Home(), timeout=1)) as db:
         before = db.value(file)
         with psycopg.connect(pooled) as reader:
             reader.execute("SELECT * FROM tasks")

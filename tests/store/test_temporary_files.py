@@ -24,7 +24,7 @@ HOLDER = """
 import sys
 from treadle import files, system
 if sys.argv[1]:
-    files.keep_locks_in(sys.argv[1])
+    files.set_lock_folder(sys.argv[1])
 with files.temporary_folder() as folder:
     print(folder, flush=True)
     sys.stdin.read()
@@ -91,7 +91,7 @@ def test_old_drafts_without_a_lock_go_when_the_next_is_made_beside_them(blank):
     for name in ours + others:
         os.utime(blank.write(name, "", folder), (0, 0))
     recent = blank.write(".treadle-ba9876543210.tmp", "", folder)
-    files.replace(str(folder / entry), b"")
+    files.write_atomically(str(folder / entry), b"")
     assert sorted(os.listdir(folder)) == sorted([*others, recent.name])
 
 
@@ -99,12 +99,12 @@ def test_an_old_draft_stays_while_its_process_lives(tmp_path):
     (tmp_path / "link").symlink_to(tmp_path)
     with files.temporary_folder(str(tmp_path), hidden=True) as folder:
         os.utime(folder, (0, 0))
-        with files.temporary(str(tmp_path / "link")):  # which counts as a folder not yet swept
+        with files.temporary_path(str(tmp_path / "link")):  # which counts as a folder not yet swept
             assert os.path.isdir(folder)
 
 
 def test_a_file_with_the_longest_name_can_be_replaced(tmp_path):
-    files.replace(path := str(tmp_path / ("n" * 255)), b"whole")
+    files.write_atomically(path := str(tmp_path / ("n" * 255)), b"whole")
     assert os.path.getsize(path) == 5
 
 

@@ -16,7 +16,7 @@ MB = 2**20
 @pytest.fixture
 def grow(local, monkeypatch):
     """Writes a quarter of a megabyte, and returns the size of the log."""
-    monkeypatch.setattr(sqlite, "_LONG_LOG", MB)
+    monkeypatch.setattr(sqlite, "_LARGE_WAL_BYTES", MB)
     local.sql("CREATE TABLE ballast (data BLOB)")
 
     def write():
@@ -35,7 +35,7 @@ def reader():
 
 
 def test_readers_that_always_overlap_do_not_make_the_log_grow(grow, monkeypatch):
-    monkeypatch.setattr(sqlite, "_FOR_READERS", (60, 60))
+    monkeypatch.setattr(sqlite, "_CHECKPOINT_TIMEOUTS", (60, 60))
     over, reading = threading.Event(), [reader()]
 
     def relay():
@@ -60,7 +60,7 @@ def test_emptying_the_log_leaves_later_reads_their_patience(local):
 
 
 def test_a_reader_that_stays_holds_up_no_write_for_good(grow, monkeypatch):
-    monkeypatch.setattr(sqlite, "_FOR_READERS", (0.01, 0.01))
+    monkeypatch.setattr(sqlite, "_CHECKPOINT_TIMEOUTS", (0.01, 0.01))
     with closing(reader()):
         assert max(grow() for _ in range(10)) > 2 * MB
     assert min(grow() for _ in range(10)) < MB

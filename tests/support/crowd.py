@@ -43,7 +43,7 @@ def fill(world, *, tasks, mail, broadcasts, notices):
         operator.task_add("Waiting")
         with db.write("shop"):
             _copy(db, "tasks", f"num = {AGENTS + 1}", tasks, num="num + n", pile="NULL")
-            piles.sort(db, "shop")
+            piles.update(db, "shop")
             db.run_many(
                 "INSERT INTO footprints SELECT project, repository, ?, ?, assignee, 1, NULL"
                 " FROM tasks WHERE project = 'shop' AND num = ?",

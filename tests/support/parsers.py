@@ -7,7 +7,7 @@ from treadle import bounded_yaml, dates, durations, privacy
 from treadle.board import workflow_file
 from treadle.claims import globs, touches
 from treadle.git import ci_output, layout
-from treadle.git.arguments import Invocation
+from treadle.git.arguments import GitCommand
 from treadle.home import Home
 from treadle.hosts import codex, jsonc
 from treadle.memory import entries, terms
@@ -17,7 +17,7 @@ from treadle.projects import config
 from treadle.request.context import RequestContext
 from treadle.runs.detection import make, model, output
 from treadle.sessions import shell, shell_words
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
 
 def _pieces(text):
@@ -74,35 +74,35 @@ def _patch(text):
 
 
 def _git(text):
-    git = Invocation(text.split(" "))
-    return git.matters(), git.may_discard()
+    git = GitCommand(text.split(" "))
+    return git.is_relevant(), git.may_discard()
 
 
 def _glob(text):
     text = _argument(text)
     return [
         globs.overlap(glob, "src/**/*.py")
-        for glob in touches.normalise(RequestContext.local(Home()), [text], None, "")
+        for glob in touches.resolve_globs(RequestContext.local(Home()), [text], None, "")
     ]
 
 
 def _entry(text):
     entry = entries.Entry(b"a.md", f"---\ntags: {text}\n---\n{text}".encode(errors="replace"), 1)
-    return entry.tags, entry.paths, entry.lines()
+    return entry.tags, entry.paths, entry.numbered_lines()
 
 
 def _file(text):
-    return entries.Entry(b"a.md", text.encode(errors="replace"), 1).lines()
+    return entries.Entry(b"a.md", text.encode(errors="replace"), 1).numbered_lines()
 
 
 def _yaml(text):
-    with suppress(bounded_yaml.Invalid):
+    with suppress(bounded_yaml.YamlError):
         bounded_yaml.load(text)
     return workflow_file.parse(text, "workflow.yaml")
 
 
 def _jsonc(text):
-    bare = jsonc.bare(text)
+    bare = jsonc.strip_comments(text)
     assert len(bare) == len(text)
     try:
         json.loads(bare)
@@ -113,9 +113,9 @@ def _jsonc(text):
 
 PARSERS = {
     "patch": (_patch, PATCH),
-    "shell": (lambda text: shell.commands(storable(text), "nowhere"), SHELL),
+    "shell": (lambda text: shell.parse_commands(escape_surrogates(text), "nowhere"), SHELL),
     "powershell": (
-        lambda text: shell.commands(storable(text), "nowhere", is_powershell=True),
+        lambda text: shell.parse_commands(escape_surrogates(text), "nowhere", is_powershell=True),
         SHELL,
     ),
     "shell words": (
@@ -128,18 +128,18 @@ PARSERS = {
     "glob": (_glob, GLOB),
     "memory header": (_entry, HEADER),
     "memory file": (_file, HEADER),
-    "memory terms": (lambda text: (terms.split([text]), terms.identifiers(text)), PROSE),
+    "memory terms": (lambda text: (terms.tokenize([text]), terms.find_identifiers(text)), PROSE),
     "memory date": (dates.parse_handwritten, DATE),
     "imported date": (lambda text: dates.parse(text, day_first=True), DATE),
-    "duration": (lambda text: durations.lifetime("ttl", text, 10**9), DURATION),
+    "duration": (lambda text: durations.parse_lifetime("ttl", text, 10**9), DURATION),
     "workflow": (_yaml, YAML),
     "config": (lambda text: config.parse(text, "config.toml"), TOML),
-    "makefile": (lambda text: model.runs_no_tests(make.recipes(text, "test")), MAKEFILE),
+    "makefile": (lambda text: model.runs_no_tests(make.expand_recipes(text, "test")), MAKEFILE),
     "test output": (
         lambda text: (output.ran_no_tests(text), output.has_failing_tests(text)),
         TEST_OUTPUT,
     ),
     "jsonc": (_jsonc, JSONC),
-    "privacy": (privacy.outgoing, PROSE),
-    "relative paths": (lambda text: paths.relative(text, ["/home/ann/shop", "C:\\a"]), PROSE),
+    "privacy": (privacy.sanitize, PROSE),
+    "relative paths": (lambda text: paths.make_relative(text, ["/home/ann/shop", "C:\\a"]), PROSE),
 }

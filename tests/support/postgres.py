@@ -14,7 +14,7 @@ from pathlib import Path
 import psycopg
 
 from treadle.store import migrate
-from treadle.store.database import PATIENCE, VERSION
+from treadle.store.database import LOCK_TIMEOUT, VERSION
 from treadle.store.postgres import Postgres
 
 _SHORT_LIVED = "-c fsync=off -c full_page_writes=off -c autovacuum=off -c shared_buffers=16MB"
@@ -79,7 +79,7 @@ class Server:
     @cached_property
     def _migrated(self):
         name = self.create_database()
-        with closing(Postgres(self.url(name), PATIENCE)) as db:
+        with closing(Postgres(self.url(name), LOCK_TIMEOUT)) as db:
             migrate.apply(db, VERSION)
         return name
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from treadle.transfer.meanings import Meanings
+from treadle.transfer.meanings import StatusMeanings
 
 SAMPLES = Path(__file__).parents[3] / "shared/samples"
 needs_samples = pytest.mark.skipif(
@@ -14,7 +14,7 @@ needs_samples = pytest.mark.skipif(
 
 
 def read(reader, path, *statuses):
-    return reader.read(str(path), lambda what, done, total: None, Meanings(statuses))
+    return reader.read(str(path), lambda what, done, total: None, StatusMeanings(statuses))
 
 
 def by_id(reading):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from treadle import system
 from treadle.cli import app
-from treadle.cli.shared import Options
+from treadle.cli.shared import GlobalOptions
 from treadle.home import Home
 from treadle.store import backup, connect
 
@@ -63,7 +63,7 @@ def answers(world, monkeypatch, commands, at):
         stop_clock(patch, at)
         for command in commands:
             with contextlib.redirect_stdout(io.StringIO()) as out:
-                status = app._run(["--json", *command.split()], Options(json=True))
+                status = app._run(["--json", *command.split()], GlobalOptions(json=True))
             assert status == 0, f"{command}: {out.getvalue()}"
             found[command] = json.loads(out.getvalue().replace(str(world.root), "ROOT"))
     return found

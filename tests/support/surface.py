@@ -64,11 +64,14 @@ def _parts(monkeypatch):
         for toolset in {"treadle": ["treadle", "all"], "all": ["all"]}.get(operation.toolset, ()):
             yield (
                 f"tool {name} in {toolset}",
-                _of_schema(tools.definition(operation)["inputSchema"]),
+                _of_schema(tools.build_definition(operation)["inputSchema"]),
             )
-    for toolset in toolsets.BORROWED:
-        for name, tool in toolsets.load(toolset).tools.items():
-            yield f"tool {name} in {toolset}", _of_schema(tools.definition(tool)["inputSchema"])
+    for toolset in toolsets.COMPAT_TOOLSETS:
+        for name, tool in toolsets.load_toolset(toolset).tools.items():
+            yield (
+                f"tool {name} in {toolset}",
+                _of_schema(tools.build_definition(tool)["inputSchema"]),
+            )
     for name, method in inspect.getmembers(Client, inspect.isfunction):
         if name == "__init__" or not name.startswith("_"):
             given = list(inspect.signature(method).parameters.values())[1:]

@@ -90,7 +90,7 @@ class Machine(World):
 
     def client(self, handle=None, folder=None, **options):
         client = super().client(handle, folder, home=self.home, **options)
-        client._site.home.database_url = self.env["TREADLE_DATABASE_URL"] or None
+        client._executor.home.database_url = self.env["TREADLE_DATABASE_URL"] or None
         return client
 
 

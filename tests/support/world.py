@@ -31,7 +31,7 @@ def refused(code):
 
 def steps(client, work):
     """SQLite's own instructions: unlike seconds, these do not depend on the machine."""
-    ticks, connection = [], client._site.store()._connection
+    ticks, connection = [], client._executor.store()._connection
     connection.set_progress_handler(lambda: ticks.append(None), 10)
     work()
     connection.set_progress_handler(None, 0)

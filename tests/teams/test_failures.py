@@ -102,7 +102,7 @@ def test_a_write_whose_hub_is_killed_is_stored_once_by_the_other(engine, team):
 def test_a_hub_that_stalls_in_a_write_loses_the_project_to_the_others(engine, local):
     """Its machine has lost power or is suspended, so the server sees no end to the connection."""
     with (
-        closing(Postgres(os.environ["TREADLE_DATABASE_URL"], patience=0.25)) as stalled,
+        closing(Postgres(os.environ["TREADLE_DATABASE_URL"], timeout=0.25)) as stalled,
         refused("store_unavailable"),
         stalled.write("shop"),
     ):

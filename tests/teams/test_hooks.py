@@ -11,7 +11,7 @@ import pytest
 
 from support.transcripts import orchestrator
 from support.world import TREADLE
-from treadle.hosts.base import WOKE
+from treadle.hosts.base import EXIT_WOKEN
 from treadle.remote.wire import PROTOCOL
 
 
@@ -121,7 +121,7 @@ def test_a_neighbour_tells_the_hub_of_a_session_that_has_died(team):
     doomed.ok("claim", task, "--touch", "src", "--exclusive")
     # A hub on another machine sees no process of ana's, and here it must be kept from that.
     team.hub.kill()
-    blind = "import treadle.system as system; system._process_space = lambda: 'the hub'"
+    blind = "import treadle.system as system; system._pid_scope = lambda: 'the hub'"
     team.world.write("blind/sitecustomize.py", blind, team.world.root)
     team.hub.env["PYTHONPATH"] = str(team.world.root / "blind")
     team.hub.start()
@@ -162,7 +162,7 @@ def test_mail_wakes_an_idle_session_through_the_hub(team):
     team.world.ok("mail", "send", "Wake up", "--to", "@claude-1")
     payload = {"session_id": session.id, "cwd": str(ana.repo), "hook_event_name": "Stop"}
     ran = ana.cli("hook", "--host", "claude", "--wake", stdin=json.dumps(payload), env=session.env)
-    assert (ran.status, "1 unread message" in ran.err) == (WOKE, True)
+    assert (ran.status, "1 unread message" in ran.err) == (EXIT_WOKEN, True)
     assert session.prompt() == ""
 
 

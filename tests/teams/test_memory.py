@@ -12,7 +12,7 @@ from support.world import refused
 from treadle.home import Home
 from treadle.memory.team import TeamFolder
 from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.reception import Caller, Reception
+from treadle.operations.reception import HubCaller, HubConnection
 from treadle.request import client_calls
 
 on_postgres = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
@@ -26,8 +26,8 @@ def refs(found):
 
 def over_http(token, operation, home=None, **arguments):
     """As a hub with this home would run it for a caller that has no machine."""
-    with closing(Reception(Home(home), "own")) as reception:
-        return reception.run(Caller(token, project="shop"), OPERATIONS[operation], arguments)
+    with closing(HubConnection(Home(home), "own")) as reception:
+        return reception.run(HubCaller(token, project="shop"), OPERATIONS[operation], arguments)
 
 
 def test_what_one_machine_writes_another_recalls_against_its_own_files(engine, team, monkeypatch):
@@ -141,7 +141,7 @@ def test_a_copy_that_a_full_disk_keeps_from_being_updated_is_read_with_a_warning
     old = person.memory_write("Floats drift.", **CENTS)["ref"]
     assert refs(person.memory_recall("cents")) == [old]
     person.memory_write("Later.", **CENTS)
-    monkeypatch.setattr(TeamFolder, "_put", full)
+    monkeypatch.setattr(TeamFolder, "_write_file", full)
     found = person.memory_recall("cents")
     assert (refs(found), "may be missing: No space" in found["warnings"][0]) == ([old], True)
 

@@ -18,12 +18,12 @@ from support.runs import Shop, wait_until
 from support.secrets import without_the_rule
 from support.team import Machine
 from support.world import TREADLE, refused
-from treadle.agents.forwarding import Link
+from treadle.agents.forwarding import HubClient
 from treadle.home import Home
 from treadle.moving import packing, parcel, tables
 from treadle.operations import receiving
 from treadle.operations.tasks import task_add
-from treadle.remote.binding import Binding
+from treadle.remote.binding import HubBinding
 from treadle.store import open_store
 from treadle.store.sqlite import Sqlite
 
@@ -59,10 +59,10 @@ def everything(world):
 
 def test_every_table_and_column_either_moves_or_is_left_on_purpose(local):
     with store_of(local) as db:
-        assert sorted(db.tables()) == sorted([*tables.MOVED, *tables.LEFT])
-        for name, table in tables.MOVED.items():
+        assert sorted(db.tables()) == sorted([*tables.MOVED_TABLES, *tables.TABLES_LEFT_BEHIND])
+        for name, table in tables.MOVED_TABLES.items():
             kinds = {row["name"]: row["type"] for row in db.query(f"PRAGMA table_info({name})")}
-            of_a_project = ["project"] * (table in tables.OF_A_PROJECT)
+            of_a_project = ["project"] * (table in tables.PROJECT_TABLES)
             assert sorted(kinds) == sorted([*table.columns, *table.unsent, *of_a_project]), name
             assert {c for c in table.columns if kinds[c] != "TEXT"} == set(table.numbers), name
 
@@ -302,8 +302,8 @@ def test_an_interrupted_move_loses_nothing_and_can_be_repeated(engine, team, ana
 
 
 def test_a_write_that_found_the_project_before_it_closed_is_refused(team, ana):
-    site = ana.client()._site
-    board = site.enter(writes=True)
+    executor = ana.client()._executor
+    board = executor.open_board(writes=True)
     ana.client().hub_move(team.hub.url, token=ana.token)
 
     with refused("project_moved"), board.db.write("shop"):
@@ -339,25 +339,27 @@ def test_a_parcel_lands_only_in_its_own_project_and_only_if_it_is_sound(engine, 
     builder.claim(builder.task_add("Honest")["id"])
     builder.mail_send("Hello", to="@operator")
     with store_of(ana) as db, db.read():
-        honest = [(table.name, row) for table, row in packing.rows(db, "shop")]
+        honest = [(table.name, row) for table, row in packing.dump_rows(db, "shop")]
         head = {"store": db.store_row()["id"], "head": honest[0][1]["head_hash"]}
-    site = ana.client()._site
+    executor = ana.client()._executor
 
-    link = Link(site.context, Binding(team.hub.url, ana.token, "shop"))
-    ana.cleanup.callback(link.wire.close)
+    link = HubClient(executor.context, HubBinding(team.hub.url, ana.token, "shop"))
+    ana.cleanup.callback(link.transport.close)
 
     def send(rows):
         file = io.BytesIO()
-        named = [(tables.MOVED.get(name) or tables.Table(name), row) for name, row in rows]
-        parcel.write(file, named)
+        named = [
+            (tables.MOVED_TABLES.get(name) or tables.MovedTable(name), row) for name, row in rows
+        ]
+        parcel.write_archive(file, named)
         digest, data = (
             hashlib.sha256(file.getvalue()).hexdigest(),
             base64.b64encode(file.getvalue()),
         )
-        site.forward(
+        executor.forward(
             receiving.move_part, {"digest": digest, "number": 0, "data": data.decode()}, link
         )
-        site.forward(receiving.move_land, {"digest": digest, **head}, link)
+        executor.forward(receiving.move_land, {"digest": digest, **head}, link)
 
     def changed(table, **values):
         return [(name, row | values if name == table else row) for name, row in honest]
@@ -391,7 +393,7 @@ def test_a_parcel_lands_only_in_its_own_project_and_only_if_it_is_sound(engine, 
             send(rows)
         assert words in caught.value.message
     with refused("incomplete_parcel"):
-        site.forward(receiving.move_land, {"digest": "0" * 64, **head}, link)
+        executor.forward(receiving.move_land, {"digest": "0" * 64, **head}, link)
     assert everything(hub) == before
     assert hub.sql("SELECT number FROM parcels") == []
     send(honest)

@@ -44,7 +44,7 @@ def test_a_laptop_starts_a_run_watches_another_machine_do_it_and_merges(engine, 
     assert "the end" in log["text"]
     assert (whole["skipped"], whole["offset"]) == (0, log["offset"])
     assert whole["text"].encode()[log["skipped"] :] == log["text"].encode()
-    assert mirror.LOG_BYTES >= len(log["text"]) > mirror.LOG_BYTES / 2
+    assert mirror.MAX_LOG_BYTES >= len(log["text"]) > mirror.MAX_LOG_BYTES / 2
     diff = ana.cli("run", "diff", "R-0001")
     assert ("+good" in diff.out, "cut short" in diff.err) == (True, True)
     assert not laptop.run_diff("R-0001", stat=True)["cut"]
@@ -94,9 +94,9 @@ def test_a_worker_runs_no_plan_that_its_own_fetch_does_not_bear_out(
         "reviewers": lambda true: with_settings(true, run=replace(true.settings.run, reviewers=())),
         "commits": lambda true: replace(true, base=eve.git("rev-parse", "mine^").strip()),
     }
-    survey, runs = grounds.survey, {}
+    survey, runs = grounds.read_state, {}
     for word, lie in lies.items():
-        monkeypatch.setattr(grounds, "survey", lambda *given, lie=lie: lie(survey(*given)))
+        monkeypatch.setattr(grounds, "read_state", lambda *given, lie=lie: lie(survey(*given)))
         branch = "mine" if word == "commits" else None
         runs[word] = agent.run_start(shop.task(CHANGE), branch=branch, detach=True)["id"]
     assert bob.ok("work", "--anyone", "--until-idle")["runs"] == []
@@ -116,12 +116,12 @@ def test_a_worker_runs_no_plan_that_its_own_fetch_does_not_bear_out(
         ("invalid_config", lambda true: with_settings(true, lanes={"x": settings.Lane("none")})),
     ]
     for code, lie in nonsense:
-        monkeypatch.setattr(grounds, "survey", lambda *given, lie=lie: lie(survey(*given)))
+        monkeypatch.setattr(grounds, "read_state", lambda *given, lie=lie: lie(survey(*given)))
         with refused(code):
             agent.run_stage(shop.task(CHANGE))
 
     # The truth is run, but the same files get no second review, and bob's branch stays his.
-    monkeypatch.setattr(grounds, "survey", survey)
+    monkeypatch.setattr(grounds, "read_state", survey)
     bob.git("branch", "mine")
     shop.script("review", """echo '{"verdict": "block", "findings": ["No."]}'""")
     run = agent.run_start(shop.task(""), branch="mine", gates_only=True)["id"]

@@ -8,8 +8,8 @@ from support.runs import wait_until
 from support.world import refused
 from treadle.board.model import Board
 from treadle.home import Home
-from treadle.operations.hubs import LOGIN_LINK
-from treadle.operations.site import Site
+from treadle.operations.hubs import LOGIN_LINK_PATH
+from treadle.operations.site import Executor
 from treadle.runs import owners
 from treadle.store import open_store
 from treadle.store.database import WHOLE_STORE
@@ -35,7 +35,7 @@ def test_an_expired_token_is_refused_at_every_door_with_the_reason(team):
     token = team.token("temp", "agent", "--expires", "30d")
     ana.ok("hub", "login", hub.url, stdin=token)
     server = ana.mcp()
-    used, spare = (hub.request("POST", LOGIN_LINK, token=token).json["code"] for _ in range(2))
+    used, spare = (hub.request("POST", LOGIN_LINK_PATH, token=token).json["code"] for _ in range(2))
 
     def browse(code):
         cookie = hub.request("GET", f"/login?code={code}").headers["Set-Cookie"].partition(";")[0]
@@ -48,7 +48,9 @@ def test_an_expired_token_is_refused_at_every_door_with_the_reason(team):
 
     before = world.snapshot()
     replies = [page(), page("/events"), browse(spare)()]
-    replies += [hub.request("POST", p, {}, token) for p in ("/api/v1/whoami", "/mcp", LOGIN_LINK)]
+    replies += [
+        hub.request("POST", p, {}, token) for p in ("/api/v1/whoami", "/mcp", LOGIN_LINK_PATH)
+    ]
     replies += [hub.request("GET", p, token=token) for p in ("/metrics", "/notice-board/context")]
     for reply in replies:
         assert (reply.status, b"The token temp expired on" in reply.body) == (401, True)
@@ -98,14 +100,14 @@ def test_an_expired_tokens_name_is_free_for_its_owner_whose_workers_carry_on(tea
     with refused("name_taken"):
         operator.token_create("ana")
 
-    with closing(Site(str(world.repo))) as site:
-        board = site.enter(writes=False)
-        with closing(Site(str(ana.repo), home=str(ana.home))) as worker:
-            board.place.checkout = worker.checkout()
-            board = Board(board.db, worker.context, board.place, board.actor)
-            assert owners.of_caller(board)[0] == "ana"
+    with closing(Executor(str(world.repo))) as executor:
+        board = executor.open_board(writes=False)
+        with closing(Executor(str(ana.repo), home=str(ana.home))) as worker:
+            board.location.checkout = worker.checkout()
+            board = Board(board.db, worker.context, board.location, board.actor)
+            assert owners.caller_names(board)[0] == "ana"
             operator.token_revoke("ana")
-            assert "ana" not in owners.of_caller(board)
+            assert "ana" not in owners.caller_names(board)
     assert whoami(team, new).status == 401
 
 

@@ -3,10 +3,10 @@
 import random
 
 from support.world import refused
-from treadle.agents.forwarding import Link
-from treadle.git.layout import locate
+from treadle.agents.forwarding import HubClient
+from treadle.git.layout import find_checkout
 from treadle.home import Home
-from treadle.remote.binding import Binding
+from treadle.remote.binding import HubBinding
 from treadle.request.context import RequestContext
 
 
@@ -66,8 +66,10 @@ def test_the_token_decides_who_the_caller_may_be(team):
 
 def test_what_a_machine_says_of_itself_is_checked(engine, team):
     ana, (task,) = team.machine("ana"), team.world.add()
-    link = Link(RequestContext.local(Home(str(ana.home))), Binding(team.hub.url, ana.token, "shop"))
-    honest = link.describe(str(ana.repo), locate(str(ana.repo), ""))
+    link = HubClient(
+        RequestContext.local(Home(str(ana.home))), HubBinding(team.hub.url, ana.token, "shop")
+    )
+    honest = link.describe_machine(str(ana.repo), find_checkout(str(ana.repo), ""))
 
     def claim(answer, **facts):
         machine = honest | {"checkout": honest["checkout"] | facts}

@@ -173,7 +173,7 @@ def test_a_worker_that_is_paused_inside_a_transaction_loses_it_and_its_run(crew,
         wait_until(lambda: shop.world.sql(waiting))
         stop(old)
     # Less than the minute that other writers may be silent for, which would outlast every lease.
-    with closing(open_store(Home())) as db, db.write("shop", patience=45):
+    with closing(open_store(Home())) as db, db.write("shop", timeout=45):
         pass
 
     shop.world.idle("run-1", 2)

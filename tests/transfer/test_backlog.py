@@ -4,7 +4,7 @@ import pytest
 
 from support.readings import SAMPLES, by_id, codes, needs_samples, placeless, read, ready
 from support.world import refused
-from treadle.text import timestamp
+from treadle.text import iso_timestamp
 from treadle.transfer.formats import backlog
 
 FULL = """\
@@ -108,12 +108,12 @@ def test_every_part_of_a_task_is_kept(folder, monkeypatch):
     assert (task.title, task.stage, task.priority) == ("Cache prices: twice", "active", 1)
     assert (task.number, task.author, task.assignee) == (7, "cy", "ana")
     assert task.labels == ("speed", "web", "type:bug", "milestone:Beta")
-    assert timestamp(task.created) == "2026-02-01T09:30:00.000Z"
+    assert iso_timestamp(task.created) == "2026-02-01T09:30:00.000Z"
     assert task.body == (
         "Prices are slow.\n\n## Acceptance Criteria\n- [x] #1 Fast\n- [ ] #2 Right\n\n"
         "## Other fields\n\n- Assignees: @ana, @bo\n- On status change: touch executed"
     )
-    assert [(step.by, timestamp(step.at)[11:16], step.note) for step in task.past] == [
+    assert [(step.by, iso_timestamp(step.at)[11:16], step.note) for step in task.past] == [
         ("bo", "10:00", "Above\n---\nbelow."),
         ("", "11:00", "author: nobody, this is the text"),
         ("ana", "12:00", "The older form."),

@@ -6,7 +6,7 @@ import pytest
 from support.readings import SAMPLES, by_id, codes, needs_samples, placeless, read, ready
 from treadle.errors import BadInput
 from treadle.transfer.formats import beads
-from treadle.transfer.records import Step
+from treadle.transfer.records import TaskHistoryEntry
 
 DAY = 1_770_940_800_000  # 13 February 2026
 PAST, FUTURE = "2020-01-01T00:00:00Z", "2999-01-01T00:00:00Z"
@@ -147,9 +147,9 @@ def test_every_field_is_kept(load, path):
     assert (record.created, record.updated) == (DAY, DAY + 4123)
     assert (record.parent, record.after) == ("shop-2", ("shop-1",))
     assert record.past == (
-        Step("move", DAY + 1000, before="open", after="in_progress"),
-        Step("note", DAY + 2000, "cy", note="Seen."),
-        Step("move", DAY + 3000, before="in_progress", after="closed"),
+        TaskHistoryEntry("move", DAY + 1000, before="open", after="in_progress"),
+        TaskHistoryEntry("note", DAY + 2000, "cy", note="Seen."),
+        TaskHistoryEntry("move", DAY + 3000, before="in_progress", after="closed"),
     )
     assert record.body == (
         "Prices\nare slow.\n\n## Design\n\nA cache.\n\n## Acceptance criteria\n\nFast.\n\n"

@@ -5,7 +5,7 @@ import pytest
 from support.kanban import TAKEN_OVER, WORKFLOW, make, task
 from support.readings import SAMPLES, by_id, codes, needs_samples, placeless, read, ready
 from support.world import refused
-from treadle.text import timestamp
+from treadle.text import iso_timestamp
 from treadle.transfer.formats import kanban
 
 
@@ -23,7 +23,7 @@ def test_a_task_keeps_its_number_revision_history_and_comments(tmp_path):
     assert (found.title, found.number, found.rev) == ("Fix: the cart", 7, 5)
     assert (found.stage, found.author, found.assignee) == ("active", "pm", "bo")
     assert found.body == "    Indented first line."
-    assert [(timestamp(s.at)[11:13], s.action, s.by, s.why or s.note) for s in found.past] == [
+    assert [(iso_timestamp(s.at)[11:13], s.action, s.by, s.why or s.note) for s in found.past] == [
         ("09", "create", "pm", None),
         ("10", "move", "ana", None),
         ("10", "assign", "ana", None),

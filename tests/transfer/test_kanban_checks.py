@@ -2,8 +2,8 @@ from support.api import Api
 from support.kanban import TAKEN_OVER, make, task
 from support.world import refused
 from treadle import system
-from treadle.text import timestamp
-from treadle.transfer.formats.kanban_checks import Report
+from treadle.text import iso_timestamp
+from treadle.transfer.formats.kanban_checks import KanbanReport
 
 
 def found(findings):
@@ -15,7 +15,7 @@ def test_every_problem_is_listed(tmp_path):
     tasks |= {4: task(1), 5: task(5)[:20], 6: task(6, more="a: " + "[" * 99), 7: "Prose."}
     folder = make(tmp_path, tasks | {8: task(8).replace("T-", "t-")})
     (folder / "counter.json").write_text('{"next": 8}')
-    report = Report(str(folder), 1)
+    report = KanbanReport(str(folder), 1)
     assert found(report.problems) == [
         ("drifted", "T-0002"),
         ("terminal_assigned", "T-0003"),
@@ -27,24 +27,24 @@ def test_every_problem_is_listed(tmp_path):
     assert not report.warnings
     for harmless in ('{"next": 9}', "{", "[1]"):
         (folder / "counter.json").write_text(harmless)
-        assert ("counter_low", None) not in found(Report(str(folder), 1).problems)
+        assert ("counter_low", None) not in found(KanbanReport(str(folder), 1).problems)
 
 
 def test_tasks_are_checked_even_without_a_valid_workflow(tmp_path):
     folder = make(tmp_path, {1: task(2)}, workflow=None)
     mismatch = ("id_mismatch", "T-0001")
-    assert found(Report(str(folder), 0).problems) == [("no_workflow", None), mismatch]
+    assert found(KanbanReport(str(folder), 0).problems) == [("no_workflow", None), mismatch]
     make(tmp_path, {}, "statuses: [a, a, b]\ninitial: c")
-    problems = found(Report(str(folder), 0).problems)
+    problems = found(KanbanReport(str(folder), 0).problems)
     assert (set(problems[:-1]), problems[-1]) == ({("invalid_workflow", None)}, mismatch)
 
 
 def test_a_claim_ages_from_its_assignment_or_else_from_the_last_change(tmp_path):
-    now, old = timestamp(system.now()), "2026-02-01T13:00:00.000Z"
+    now, old = iso_timestamp(system.now()), "2026-02-01T13:00:00.000Z"
     tasks = {1: task(1, more=f"assignee: ana\nupdated: {old}")}
     tasks[2] = task(2, more=f"assignee: ana\nupdated: {now}")
     tasks[7] = TAKEN_OVER.replace(f"updated: {old}", f"updated: {now}")
-    report = Report(str(make(tmp_path, tasks)), 3_600_000)
+    report = KanbanReport(str(make(tmp_path, tasks)), 3_600_000)
     assert found(report.warnings) == [("stale_claim", "T-0001"), ("stale_claim", "T-0007")]
 
 

@@ -13,7 +13,7 @@ MARKER = "<!-- kanban:comment at=2026-01-01T00:00:00.000Z by=boss -->"
 
 def export(world):
     folder = world.client().board_export(str(world.root / "out"), format="kanban")["path"]
-    assert kanban_checks.Report(folder, 0).problems == []
+    assert kanban_checks.KanbanReport(folder, 0).problems == []
     return Path(folder)
 
 
@@ -119,9 +119,11 @@ def test_a_note_is_masked_as_it_is_when_shown(local):
 
 def test_nothing_is_overwritten_or_left_half_made(tmp_path):
     with refused("invalid_argument"):
-        kanban_writing.save([("counter.json", "{}"), ("../stray", "")], str(tmp_path / "a/out"))
+        kanban_writing.write_folder(
+            [("counter.json", "{}"), ("../stray", "")], str(tmp_path / "a/out")
+        )
     assert list((tmp_path / "a").iterdir()) == []
-    assert kanban_writing.save([("tasks/T-0001.md", "Mine.")], str(tmp_path / "a")) == 1
+    assert kanban_writing.write_folder([("tasks/T-0001.md", "Mine.")], str(tmp_path / "a")) == 1
     with refused("file_exists"):
-        kanban_writing.save([("tasks/T-0001.md", "Theirs.")], str(tmp_path / "a"))
+        kanban_writing.write_folder([("tasks/T-0001.md", "Theirs.")], str(tmp_path / "a"))
     assert (tmp_path / "a/tasks/T-0001.md").read_text() == "Mine."

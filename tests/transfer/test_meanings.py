@@ -8,7 +8,7 @@ import pytest
 from support.imports import backlog, beads, codes, counts, issue, ready, statuses, task_master
 from support.world import refused
 from treadle.transfer import meanings
-from treadle.transfer.status_names import NAMES
+from treadle.transfer.status_names import STATUS_NAMES
 
 OURS = ["backlog", "running", "done", "cancelled"]
 
@@ -111,5 +111,5 @@ def test_a_flag_overrides_a_name_through_a_hub_too(team):
 
 
 def test_no_name_has_two_meanings():
-    for stage, names in NAMES.items():
-        assert {meanings.by_name(name) for name in names.split(",")} == {stage}
+    for stage, names in STATUS_NAMES.items():
+        assert {meanings.stage_by_name(name) for name in names.split(",")} == {stage}

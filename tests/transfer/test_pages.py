@@ -50,7 +50,7 @@ def test_modest_aliases_work_and_values_are_counted(monkeypatch):
     text = "a: &a {b: 7.10}\nc: {<<: *a, d: no}"
     assert bounded_yaml.load(text)["c"] == {"b": "7.10", "d": "no"}
     monkeypatch.setattr(bounded_yaml, "MAX_VALUES", 8)
-    with pytest.raises(bounded_yaml.PastLimit, match="line 2: it has more than 8 values"):
+    with pytest.raises(bounded_yaml.YamlLimitError, match="line 2: it has more than 8 values"):
         bounded_yaml.load(text)
 
 
@@ -91,7 +91,7 @@ def test_any_damage_gives_a_reading_or_a_refusal(edits):
         lines[at : at + count] = [line]
     with tempfile.TemporaryDirectory() as root:
         folder = make(Path(root), {1: task(1), 7: "\n".join(lines)})
-        kanban_checks.Report(str(folder), 1)
+        kanban_checks.KanbanReport(str(folder), 1)
         for reader in (kanban, backlog):
             with suppress(BadInput):
                 reading = read(reader, folder)
@@ -108,6 +108,6 @@ def test_a_file_that_cannot_be_read_is_unusable_with_its_cause(tmp_path, monkeyp
         "latin.md": "it is not UTF-8 text (byte 0xe9 on line 2)",
         "large.md": "it has 21 bytes; the limit is 0 MB",
     }.items():
-        with pytest.raises(pages.Unusable) as raised:
-            pages.read(str(tmp_path / name))
+        with pytest.raises(pages.UnusableFile) as raised:
+            pages.read_file(str(tmp_path / name))
         assert raised.value.cause == cause

@@ -1,1 +1,1 @@
-"""Agents: who is calling, and whether they are still there."""
+"""Agents: who is calling, and whether each is still alive."""

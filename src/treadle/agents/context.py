@@ -1,11 +1,11 @@
-"""The band that a context is in, and what that keeps an orchestrator from."""
+"""How full a session's context window is, and what its band forbids an orchestrator."""
 
 from __future__ import annotations
 
 from treadle.agents.actors import ORCHESTRATOR, Actor
 from treadle.errors import Refused
 from treadle.hosts import HOSTS, transcripts
-from treadle.hosts.base import Usage
+from treadle.hosts.base import ContextUsage
 from treadle.remote import checkouts
 from treadle.request.context import RequestContext
 
@@ -17,14 +17,17 @@ OK, WARN, FORCE, HARD = "ok", "warn", "force", "hard"
 HOW_TO_ROTATE = (
     "`treadle rotate --goal TEXT --remaining TEXT --step TEXT`, with a --step for each next step"
 )
-_SHARES = {WARN: 0.4, FORCE: 0.5, HARD: 0.6}
+_DEFAULT_SHARES = {WARN: 0.4, FORCE: 0.5, HARD: 0.6}
 _ASSUMED_WINDOW = 1_000_000
 
 
-def _limits(settings: Config, window: int) -> dict[str, int]:
-    """They never fall from band to band: a default makes way for a level that is set."""
+def _band_limits(settings: Config, window: int) -> dict[str, int]:
+    """Return the tokens at which each band begins.
+
+    They never fall from band to band: a default gives way to a level that is set.
+    """
     limits, floor = {}, 0
-    for band, share in _SHARES.items():
+    for band, share in _DEFAULT_SHARES.items():
         level = settings.get(f"context.{band}")
         if level is None:
             limits[band] = max(round(share * window), floor)
@@ -35,13 +38,16 @@ def _limits(settings: Config, window: int) -> dict[str, int]:
     return limits
 
 
-class Reading:
-    """`window` overrides the settings, which override what the host says."""
+class ContextMeasurement:
+    """A context's size, with its window and band.
 
-    def __init__(self, usage: Usage, settings: Config, window: int | None = None) -> None:
+    The `window` argument overrides the settings, which override what the host reports.
+    """
+
+    def __init__(self, usage: ContextUsage, settings: Config, window: int | None = None) -> None:
         self.usage = usage
         self.window: int | None = window or settings.get("context.window") or usage.window
-        self.limits = _limits(settings, self.window or _ASSUMED_WINDOW)
+        self.limits = _band_limits(settings, self.window or _ASSUMED_WINDOW)
         """The tokens at which each band begins."""
         tokens = usage.tokens
         reached = [band for band, limit in self.limits.items() if tokens and tokens >= limit]
@@ -56,53 +62,72 @@ class Reading:
         return f"Your context holds {self.usage.tokens or 0:,}{of_window} tokens"
 
 
-def of_file(path: str, settings: Config, window: int | None = None) -> Reading:
-    return Reading(transcripts.measure(path, list(HOSTS.values())), settings, window)
+def measure_transcript(
+    path: str, settings: Config, window: int | None = None
+) -> ContextMeasurement:
+    """Measure the transcript at a path, whichever host wrote it."""
+    return ContextMeasurement(transcripts.measure(path, list(HOSTS.values())), settings, window)
 
 
 def context_usage(host: str, transcript: str) -> tuple[int | None, str, int | None]:
+    """Return a transcript's tokens, the reason if they are unknown, and its window."""
     usage = transcripts.measure(transcript, [HOSTS[host]])
-    return usage.tokens, usage.doubt, usage.window
+    return usage.tokens, usage.unknown_reason, usage.window
 
 
-def of_session(
+def measure_session(
     context: RequestContext,
     actor: Actor,
     settings: Config,
     window: int | None = None,
     *,
-    may_ask: bool = True,
-) -> Reading:
-    """Unless a hub `may_ask` the session's machine, it goes by what the last hook measured."""
+    may_call_client: bool = True,
+) -> ContextMeasurement:
+    """Measure a session's context.
+
+    Without `may_call_client`, a hub uses what the session's last hook measured.
+    """
     host = HOSTS.get(actor.host or "")
     if actor.kind != "session":
-        usage = Usage(None, "you are no agent's session, so name a transcript")
-    elif host is None or not host.usage_marks:
-        usage = Usage(None, "only sessions of Claude Code, Codex and Gemini CLI can be measured")
+        usage = ContextUsage(None, "you are no agent's session, so name a transcript")
+    elif host is None or not host.usage_markers:
+        usage = ContextUsage(
+            None, "only sessions of Claude Code, Codex and Gemini CLI can be measured"
+        )
     elif actor.transcript is None:
-        usage = Usage(None, "no hook has named this session's transcript")
+        usage = ContextUsage(None, "no hook has named this session's transcript")
     else:
-        if (context.client.has if may_ask else context.client.can_open)(actor.transcript):
-            usage = Usage(
-                *context.client.call(context_usage, host.name, checkouts.plain(actor.transcript))
+        if (context.client.owns_path if may_call_client else context.client.can_open)(
+            actor.transcript
+        ):
+            usage = ContextUsage(
+                *context.client.call(
+                    context_usage, host.name, checkouts.strip_prefix(actor.transcript)
+                )
             )
         else:
-            doubt = "" if actor.context_tokens else "no hook has found a count in its transcript"
-            usage = Usage(actor.context_tokens, doubt)
+            reason = "" if actor.context_tokens else "no hook has found a count in its transcript"
+            usage = ContextUsage(actor.context_tokens, reason)
         usage.host = host.name
         usage.window = usage.window or actor.context_window
-    return Reading(usage, settings, window)
+    return ContextMeasurement(usage, settings, window)
 
 
-def bar_to_new_work(context: RequestContext, actor: Actor, settings: Config) -> Refused | None:
-    """Why the actor may start no task, run, pull request or goal. Not inside a transaction."""
+def new_work_refusal(context: RequestContext, actor: Actor, settings: Config) -> Refused | None:
+    """Return the refusal, if the actor may start no task, run, pull request or goal.
+
+    Call it outside a transaction.
+    """
     if actor.is_retired:
         return Refused(
             "rotated",
             "A successor has taken over this session's work, so you may start no new work.",
             "End your turn. The user can free this session with /clear.",
         )
-    if actor.role == ORCHESTRATOR and (reading := of_session(context, actor, settings)).is_full:
+    if (
+        actor.role == ORCHESTRATOR
+        and (reading := measure_session(context, actor, settings)).is_full
+    ):
         return Refused(
             "context_full",
             f"{reading}, so you may start no new work.",

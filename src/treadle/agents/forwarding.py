@@ -1,4 +1,4 @@
-"""The caller's end of a request to a hub: what it says of this machine, and its answers."""
+"""The client end of a request to a hub: it describes this machine and answers client calls."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from treadle.git.layout import Checkout
 from treadle.hosts import HOSTS
 from treadle.projects import config
 from treadle.remote import binding
-from treadle.remote.binding import Binding
-from treadle.remote.wire import BrokerWire, Wire, fits
+from treadle.remote.binding import HubBinding
+from treadle.remote.wire import BrokerTransport, HttpTransport, fits_size_limit
 from treadle.request import client_calls
 from treadle.request.context import RequestContext
 from treadle.request.machine import ClientMachine
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,12 +25,16 @@ if TYPE_CHECKING:
 
     from treadle.agents.identity import ToolCall
 
-_MOST_QUESTIONS = 200
-_OF_A_QUESTION = ("name", "question", "options")
+_MAX_CLIENT_CALLS = 200
+_CLIENT_CALL_KEYS = ("name", "question", "options")
 
 
 def describe_checkout(checkout: Checkout, *, forgiving: bool = False) -> dict[str, object]:
-    main, config_text, workflows = checkout.main(), None, {}
+    """Return a checkout and its settings files as JSON for a hub.
+
+    With `forgiving`, workflow files are left out and an unreadable config is ignored.
+    """
+    main, config_text, workflows = checkout.main_root(), None, {}
     try:
         config_text = files.read_settings(layout.config_path(main))
         for path in [] if forgiving else layout.workflow_files(main):  # hooks publish none
@@ -38,14 +42,14 @@ def describe_checkout(checkout: Checkout, *, forgiving: bool = False) -> dict[st
     except BadInput:
         if not forgiving:
             raise
-    paths = {"root": checkout.root, "git_dir": checkout.git_dir, "common": checkout.common}
+    paths = {"root": checkout.root, "git_dir": checkout.git_dir, "common": checkout.common_dir}
     return {
-        **{name: storable(path) for name, path in {**paths, "main": main}.items()},
-        "name": storable(checkout.name()),
+        **{name: escape_surrogates(path) for name, path in {**paths, "main": main}.items()},
+        "name": escape_surrogates(checkout.name()),
         "has_git": checkout.has_git,
         "branch": checkout.branch(),
         "head": checkout.head(),
-        "origin": (origin := checkout.origin()) and storable(origin),
+        "origin": (origin := checkout.origin()) and escape_surrogates(origin),
         "config": config_text,
         "workflows": workflows,
     }
@@ -66,25 +70,34 @@ def _describe_processes(machine: ClientMachine) -> dict[str, object]:
     }
 
 
-class Link:
-    """To one project's hub or a run's broker, from a folder of this machine."""
+class HubClient:
+    """A client of one project's hub, or of a run's broker, from a folder of this machine."""
 
-    def __init__(self, context: RequestContext, bound: Binding, seconds: float = 30) -> None:
-        self.context, self.home, self.binding = context, context.home, bound
-        self.wire = (BrokerWire if self.home.broker else Wire)(bound.url, bound.token, seconds)
+    def __init__(
+        self, context: RequestContext, hub_binding: HubBinding, seconds: float = 30
+    ) -> None:
+        self.context, self.home, self.binding = context, context.home, hub_binding
+        self.transport = (BrokerTransport if self.home.broker else HttpTransport)(
+            hub_binding.url, hub_binding.token, seconds
+        )
 
-    def describe(
+    def describe_machine(
         self, folder: str, own: Checkout | None, forgiving: bool = False
     ) -> dict[str, object]:
-        """This machine, as `envelope.Machine`. A broker is on it, and needs only the folder."""
+        """Describe this machine, as the hub's `MachineInfo`.
+
+        A broker is on the same machine, and needs only the folder.
+        """
         if self.home.broker:
-            return {"folder": storable(folder)}
+            return {"folder": escape_surrogates(folder)}
         return {
-            "id": binding.machine(self.home),
+            "id": binding.machine_id(self.home),
             "is_paused": self.home.is_paused(),
-            "folder": storable(folder),
+            "folder": escape_surrogates(folder),
             "checkout": own and describe_checkout(own, forgiving=forgiving),
-            "settings": config.for_hub(config.personal(self.context, "=", forgiving=forgiving)),
+            "settings": config.for_hub(
+                config.load_personal_if_mentioned(self.context, "=", forgiving=forgiving)
+            ),
             **_describe_processes(self.context.client),
             "client": None if forgiving else self.context.client.mcp_client(),  # no hook needs it
         }
@@ -114,34 +127,39 @@ class Link:
         own: Checkout | None,
         *,
         forgiving: bool = False,
-        meanwhile: Callable[[dict[str, Any]], None] = lambda reply: None,
+        on_client_call: Callable[[dict[str, Any]], None] = lambda reply: None,
     ) -> Any:
-        """The result, once the hub has no more to ask. `meanwhile` sees each reply that asks."""
+        """Send a request, answer the hub's client calls, and return the result.
+
+        `on_client_call` sees each reply that holds a client call.
+        """
         own = own if self.binding.covers_folder else None
 
         def open_checkout(root: str) -> Checkout | None:
-            checkout = layout.locate(root, self.home.folder)
+            checkout = layout.find_checkout(root, self.home.folder)
             is_ours = (
-                checkout and checkout.root == root and binding.is_of(self.binding, checkout, own)
+                checkout
+                and checkout.root == root
+                and binding.covers_checkout(self.binding, checkout, own)
             )
             return checkout if is_ours else None
 
         answers: dict[str, object] = {}
         envelope = {
             "project": self.binding.project,
-            "machine": self.describe(folder, own, forgiving),
+            "machine": self.describe_machine(folder, own, forgiving),
             "answers": answers,
         }
-        for _ in range(_MOST_QUESTIONS):
-            reply = self.wire.post(path, envelope | request)
+        for _ in range(_MAX_CLIENT_CALLS):
+            reply = self.transport.post(path, envelope | request)
             if "result" in reply:
                 return reply["result"]
-            name, question, options = asked = [reply.get(part, 0) for part in _OF_A_QUESTION]
+            name, question, options = asked = [reply.get(part, 0) for part in _CLIENT_CALL_KEYS]
             if not all(isinstance(part, str) for part in asked) or name in answers:
                 break
-            meanwhile(reply)
+            on_client_call(reply)
             answers[name] = client_calls.answer(self.context, question, options, open_checkout)
-            if not fits(envelope | request):
+            if not fits_size_limit(envelope | request):
                 answers[name] = client_calls.too_large_answer()
         raise Unavailable(
             "hub_unavailable",

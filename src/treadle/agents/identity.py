@@ -1,4 +1,4 @@
-"""Who is calling. Decided afresh on every call, so there is no token for an agent to lose."""
+"""Identification of the caller. It is done on every call, so an agent has no token to lose."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ from contextlib import suppress
 
 from treadle.agents import actors, enrolment, runs
 from treadle.agents.actors import LAPSED, OPERATOR, RUN, Actor
-from treadle.agents.enrolment import RENEW_AFTER, Sighting
+from treadle.agents.enrolment import RENEW_AFTER_MS, SessionInfo
 from treadle.errors import BadInput, Refused, Unavailable
 from treadle.hosts import HOSTS
 from treadle.projects.resolve import unused_name
 from treadle.request.context import RequestContext
-from treadle.store.database import BRIEFLY, Database, marks
-from treadle.text import storable
+from treadle.store.database import SHORT_TIMEOUT, Database, placeholders
+from treadle.text import escape_surrogates
 
 
 class ToolCall:
@@ -24,154 +24,171 @@ class ToolCall:
         self.client = client
         self.meta = meta
         self.connection = connection
-        """Its MCP session's id, over HTTP."""
+        """The id of its MCP session, over HTTP."""
 
 
-def _under_ancestors(db: Database, context: RequestContext) -> list[Actor]:
-    """The sessions whose host is the nearest ancestor that hosts any, latest first."""
+def _ancestor_sessions(db: Database, context: RequestContext) -> list[Actor]:
+    """Return the sessions of the nearest ancestor process that hosts any, latest first."""
     tokens = context.client.ancestors()
-    clause = f"process IN {marks(tokens)} ORDER BY seen_at DESC"
+    clause = f"process IN {placeholders(tokens)} ORDER BY seen_at DESC"
     found = actors.select(db, clause, *tokens) if tokens else []
-    found = [actor for actor in found if actor.is_open_to_caller(context)]
+    found = [actor for actor in found if actor.is_usable_by_caller(context)]
     nearest = min((tokens.index(actor.process or "") for actor in found), default=0)
     return [actor for actor in found if actor.process == tokens[nearest]]
 
 
-def _outside_runs(db: Database, context: RequestContext) -> list[Actor]:
-    """As `_under_ancestors`, for a caller with no run's token, such as a host's second server."""
-    found = _under_ancestors(db, context)
+def _ancestor_sessions_unless_run(db: Database, context: RequestContext) -> list[Actor]:
+    """Return `_ancestor_sessions`, but raise if they are a run's.
+
+    It is for a caller with no run's token, such as a host's second server.
+    """
+    found = _ancestor_sessions(db, context)
     if found and found[0].kind == RUN:
-        raise runs.without_token()
+        raise runs.no_token_error()
     return found
 
 
-def _from_ancestors(db: Database, context: RequestContext) -> Sighting | None:
-    found = _outside_runs(db, context)
+def _from_ancestors(db: Database, context: RequestContext) -> SessionInfo | None:
+    found = _ancestor_sessions_unless_run(db, context)
     if len(found) > 1 and found[0].process_is_shared:
         raise Refused(
             "ambiguous_caller",
             f"This process runs under a {found[0].host} server that holds several sessions.",
             "Say which agent you are with --as HANDLE (`treadle who` lists them).",
         )
-    return Sighting.again(found[0].session or "") if found else None
+    return SessionInfo.from_session_id(found[0].session or "") if found else None
 
 
-def _hosts_another(db: Database, context: RequestContext, actor: Actor) -> bool:
-    """Whether we run under a host that this session started, and that sets no variable itself."""
-    inner = next(iter(_under_ancestors(db, context)), None)
+def _is_under_nested_host(db: Database, context: RequestContext, actor: Actor) -> bool:
+    """Return whether we run under a host that this session started and that sets no variable."""
+    inner = next(iter(_ancestor_sessions(db, context)), None)
     host = HOSTS.get(inner.host or "") if inner else None
     if host is None or host.session_variable:
         return False
     return actor.process in context.client.ancestors()
 
 
-def _from_environment(db: Database, context: RequestContext) -> Sighting | None:
+def _from_environment(db: Database, context: RequestContext) -> SessionInfo | None:
     named = [
         (h, session)
         for h in HOSTS.values()
         if (session := context.client.variable(h.session_variable))
     ]
     if len(named) > 1:  # one agent was started from another's shell: the inner one is calling
-        inner = next((actor.host for actor in _under_ancestors(db, context)), None)
+        inner = next((actor.host for actor in _ancestor_sessions(db, context)), None)
         parents = (h.name for h, _ in named if context.client.host_process(h, as_parent=True))
         inner = next(parents, inner)
         named = [pair for pair in named if pair[0].name == inner] or named[-1:]
     if not named:
         return None
     host, session = named[0]
-    actor = enrolment.known(db, context, enrolment.session_id(host.name, session))
-    if actor and _hosts_another(db, context, actor):
+    actor = enrolment.find_actor(db, context, enrolment.session_id(host.name, session))
+    if actor and _is_under_nested_host(db, context, actor):
         return None
     # Hooks know the host's process best. A shell may see a sandbox's wrapper in its place.
-    has_process = actor is not None and actor.process and actor.life() != LAPSED
-    return Sighting(host.name, session, None if has_process else context.client.host_process(host))
+    has_process = actor is not None and actor.process and actor.liveness() != LAPSED
+    return SessionInfo(
+        host.name, session, None if has_process else context.client.host_process(host)
+    )
 
 
-def _from_tool_call(db: Database, context: RequestContext, call: ToolCall) -> Sighting | None:
+def _from_tool_call(db: Database, context: RequestContext, call: ToolCall) -> SessionInfo | None:
     for host in HOSTS.values():
-        if session := host.session_in_call(call.meta):
+        if session := host.session_id_from_meta(call.meta):
             process = context.client.host_process(host, as_parent=True)
-            return Sighting(host.name, _storable_id(session), process)
-        if (call_id := host.id_of_call(call.meta)) and (
+            return SessionInfo(host.name, _storable_id(session), process)
+        if (call_id := host.call_id_from_meta(call.meta)) and (
             session := db.value(
                 "SELECT session FROM tool_calls WHERE id = ?", _storable_id(call_id)
             )
         ):
-            return Sighting.again(session)
+            return SessionInfo.from_session_id(session)
     # A server keeps the environment it started with, so a session that is there may be long gone,
     # or have been resumed in another process.
-    sighting = _from_environment(db, context)
-    actor = sighting and enrolment.known(db, context, sighting.session)
-    if actor and not actor.ended and (not actor.process or context.client.is_under(actor.process)):
-        return sighting
-    hosted = [actor for actor in _under_ancestors(db, context) if not actor.process_is_shared]
+    info = _from_environment(db, context)
+    actor = info and enrolment.find_actor(db, context, info.session)
+    if (
+        actor
+        and not actor.ended
+        and (not actor.process or context.client.has_ancestor(actor.process))
+    ):
+        return info
+    hosted = [actor for actor in _ancestor_sessions(db, context) if not actor.process_is_shared]
     if hosted:
-        return Sighting.again(hosted[0].session or "")
-    return sighting or _of_this_server(context, call)
+        return SessionInfo.from_session_id(hosted[0].session or "")
+    return info or _from_server(context, call)
 
 
 def _storable_id(given: object) -> str:
-    return storable(str(given)).replace("\0", "")[:500]
+    return escape_surrogates(str(given)).replace("\0", "")[:500]
 
 
-def _host_of(client: str) -> str:
+def _host_name(client: str) -> str:
     name = next((host.name for host in HOSTS.values() if host.mcp_client == client), None)
     wanted = client.lower()[:24] if client.isascii() and client else "agent"
     return name or unused_name(wanted, [RUN, OPERATOR])
 
 
-def of_connection(call: ToolCall) -> Sighting | None:
-    return Sighting(_host_of(call.client), call.connection) if call.connection else None
+def session_for_connection(call: ToolCall) -> SessionInfo | None:
+    """Return the session that an MCP connection over HTTP counts as, if the call has one."""
+    return SessionInfo(_host_name(call.client), call.connection) if call.connection else None
 
 
-def _of_this_server(context: RequestContext, call: ToolCall) -> Sighting | None:
-    """A client that names no session is one for as long as its server or its connection lasts."""
+def _from_server(context: RequestContext, call: ToolCall) -> SessionInfo | None:
+    """Return a session for a client that names none. It lasts as its server or connection does."""
     if context.is_at_hub and not context.client.is_remote:
-        return of_connection(call)
-    host, server = _host_of(call.client), context.client.process()
-    return Sighting(host, server or str(os.getpid()), (server, False) if server else None)
+        return session_for_connection(call)
+    host, server = _host_name(call.client), context.client.process()
+    return SessionInfo(host, server or str(os.getpid()), (server, False) if server else None)
 
 
-def _from_client(db: Database, context: RequestContext) -> Sighting | None:
-    """The shell of a client without hooks has the session of that client's server."""
+def _from_mcp_client(db: Database, context: RequestContext) -> SessionInfo | None:
+    """Return the session for the shell of a client without hooks: that of its server."""
     name, server, wanted = context.client.mcp_client() or ("", None, "")
     if server is None:
         return None
-    sighting = Sighting(_host_of(name), server, (server, False))
-    sighting.wanted = wanted
-    return sighting
+    info = SessionInfo(_host_name(name), server, (server, False))
+    info.requested_handle = wanted
+    return info
 
 
-def _sessionless(context: RequestContext, call: ToolCall | None) -> tuple[str | None, str | None]:
-    """The host that a caller with no session comes through, and the handle of a client's shell."""
+def _host_and_shell_handle(
+    context: RequestContext, call: ToolCall | None
+) -> tuple[str | None, str | None]:
+    """For a caller with no session, return its host and the handle of a client's shell."""
     if call:
-        return _host_of(call.client), None
+        return _host_name(call.client), None
     client = context.client.mcp_client()
     if client is None:
         return None, None
-    host = _host_of(client[0])
-    return host, _own_name(client[2], "Its server's handle") if client[2] else f"{host}-shell"
+    host = _host_name(client[0])
+    return host, _validate_agent_handle(client[2], "Its server's handle") if client[
+        2
+    ] else f"{host}-shell"
 
 
-def _by_name(db: Database, context: RequestContext, handle: str, writes: bool) -> Actor:
+def _actor_for_handle(db: Database, context: RequestContext, handle: str, writes: bool) -> Actor:
     actor = actors.by_handle(db, handle)
     if actor and handle != OPERATOR:
-        actor.require_open_to_caller(context)
+        actor.require_usable_by_caller(context)
     is_unclaimed = actor is not None and actor.owner is None
     if writes and (
-        not actor or is_unclaimed or actor.life() == LAPSED or actor.idle() >= RENEW_AFTER
+        not actor
+        or is_unclaimed
+        or actor.liveness() == LAPSED
+        or actor.idle_time() >= RENEW_AFTER_MS
     ):
-        return enrolment.assert_name(db, context, handle)
-    if actor and actor.kind == "handle" and not actor.ended and actor.idle() >= RENEW_AFTER:
+        return enrolment.register_handle(db, context, handle)
+    if actor and actor.kind == "handle" and not actor.ended and actor.idle_time() >= RENEW_AFTER_MS:
         try:
-            return enrolment.assert_name(db, context, handle, BRIEFLY)
+            return enrolment.register_handle(db, context, handle, SHORT_TIMEOUT)
         except Unavailable:
             return actor
     return actor or actors.unsaved(handle)
 
 
-def _own_name(handle: str, origin: str) -> str:
-    handle = actors.checked_handle(handle, origin)
+def _validate_agent_handle(handle: str, origin: str) -> str:
+    handle = actors.validate_handle(handle, origin)
     if handle.lower() == OPERATOR:
         raise BadInput(
             "invalid_handle",
@@ -181,67 +198,78 @@ def _own_name(handle: str, origin: str) -> str:
     return handle
 
 
-def _chosen(context: RequestContext, handle: str | None) -> str | None:
+def _chosen_handle(context: RequestContext, handle: str | None) -> str | None:
     if handle is not None:
-        return _own_name(handle, "--as")
+        return _validate_agent_handle(handle, "--as")
     named = context.client.variable("TREADLE_AGENT")
-    return _own_name(named, "TREADLE_AGENT") if named else None
+    return _validate_agent_handle(named, "TREADLE_AGENT") if named else None
 
 
-def _asserted(
+def _actor_for_as_option(
     db: Database, context: RequestContext, handle: str, call: ToolCall | None, writes: bool
 ) -> Actor:
-    """A session may go by a plain handle, but not by another session's, nor hide its host."""
-    around = None
+    """Return the actor that `--as` names.
+
+    A session may use a plain handle, but not another session's, and cannot hide its host.
+    """
+    enclosing = None
     with suppress(Refused):  # a caller that is ambiguous has been told to use --as
-        around = _surrounding(db, context, call)
-    namesake = actors.by_handle(db, handle)
-    if namesake and namesake.kind == RUN:
-        raise Refused("not_you", f"{namesake.handle} is a run.", "Choose another handle.")
-    if around and namesake and namesake.session and namesake.life() != LAPSED:
-        own = enrolment.known(db, context, around.session)
-        if own and own.id != namesake.id:
+        enclosing = _enclosing_session(db, context, call)
+    existing = actors.by_handle(db, handle)
+    if existing and existing.kind == RUN:
+        raise Refused("not_you", f"{existing.handle} is a run.", "Choose another handle.")
+    if enclosing and existing and existing.session and existing.liveness() != LAPSED:
+        own = enrolment.find_actor(db, context, enclosing.session)
+        if own and own.id != existing.id:
             raise Refused(
                 "not_you",
-                f"You are {own.handle}, and {namesake.handle} is another session.",
+                f"You are {own.handle}, and {existing.handle} is another session.",
                 "Leave out --as.",
             )
-    actor = _by_name(db, context, handle, writes)
-    actor.caller_host = around.host if around else actor.host or _sessionless(context, None)[0]
+    actor = _actor_for_handle(db, context, handle, writes)
+    actor.caller_host = (
+        enclosing.host if enclosing else actor.host or _host_and_shell_handle(context, None)[0]
+    )
     return actor
 
 
-def _surrounding(db: Database, context: RequestContext, call: ToolCall | None) -> Sighting | None:
+def _enclosing_session(
+    db: Database, context: RequestContext, call: ToolCall | None
+) -> SessionInfo | None:
     if call:
         return _from_tool_call(db, context, call)
     return (
-        _from_environment(db, context) or _from_ancestors(db, context) or _from_client(db, context)
+        _from_environment(db, context)
+        or _from_ancestors(db, context)
+        or _from_mcp_client(db, context)
     )
 
 
 def calling_host(context: RequestContext, call: ToolCall | None) -> str | None:
-    """The host that the caller comes through, as far as can be told without the store."""
+    """Return the host that the caller comes through, judged without the store."""
     host = next(
         (h.name for h in HOSTS.values() if context.client.variable(h.session_variable)), None
     )
-    return host if host and not call else _sessionless(context, call)[0]
+    return host if host and not call else _host_and_shell_handle(context, call)[0]
 
 
-def without_store(context: RequestContext, handle: str | None, call: ToolCall | None) -> Actor:
-    """The caller, as far as its own words and environment tell. A session goes by its host."""
+def identify_without_store(
+    context: RequestContext, handle: str | None, call: ToolCall | None
+) -> Actor:
+    """Identify the caller from its arguments and environment. A session is named by its host."""
     host = calling_host(context, call)
-    actor = actors.unsaved(_chosen(context, handle) or host or OPERATOR)
+    actor = actors.unsaved(_chosen_handle(context, handle) or host or OPERATOR)
     actor.caller_host = host
     return actor
 
 
-def _by_default(context: RequestContext, call: ToolCall | None) -> str:
-    """Who is calling from outside any session. An MCP caller is never the operator."""
+def _default_handle(context: RequestContext, call: ToolCall | None) -> str:
+    """Return the handle of a caller outside any session. An MCP caller is never the operator."""
     token = context.token
     if token is None or (token.is_operator and call is None):
         return OPERATOR
     if call and (token.is_hubs_own or token.name.lower() == OPERATOR):
-        return f"{_host_of(call.client)}-mcp"
+        return f"{_host_name(call.client)}-mcp"
     return token.name
 
 
@@ -254,15 +282,19 @@ def require_operator(actor: Actor) -> None:
         )
 
 
-def recognise(db: Database, context: RequestContext, handle: str | None) -> Actor:
-    """A shell's user, as far as the store knows it already. Nothing is written."""
-    around = _surrounding(db, context, None)
-    host, shell = (around.host, None) if around else _sessionless(context, None)
-    chosen = _chosen(context, handle) or shell or _by_default(context, None)
-    session = enrolment.known(db, context, around.session) if around and handle is None else None
+def identify_read_only(db: Database, context: RequestContext, handle: str | None) -> Actor:
+    """Identify a shell's user from what the store knows already. Nothing is written."""
+    enclosing = _enclosing_session(db, context, None)
+    host, shell = (enclosing.host, None) if enclosing else _host_and_shell_handle(context, None)
+    chosen = _chosen_handle(context, handle) or shell or _default_handle(context, None)
+    session = (
+        enrolment.find_actor(db, context, enclosing.session)
+        if enclosing and handle is None
+        else None
+    )
     actor = session or actors.by_handle(db, chosen) or actors.unsaved(chosen)
     if actor.id != OPERATOR:
-        actor.require_open_to_caller(context)
+        actor.require_usable_by_caller(context)
     actor.caller_host = actor.host or host
     return actor
 
@@ -275,31 +307,33 @@ def identify(
     *,
     writes: bool,
 ) -> Actor:
-    """The caller, with its leases renewed. Reading goes on where they cannot be renewed."""
-    if run := runs.caller(db, context):
+    """Identify the caller, and renew its leases. A read goes on if they cannot be renewed."""
+    if run := runs.find_calling_run(db, context):
         return run
-    chosen = _chosen(context, handle)
+    chosen = _chosen_handle(context, handle)
     if chosen and handle is not None:
         if call:
-            _outside_runs(db, context)
-        return _asserted(db, context, chosen, call, writes)
-    sighting = _surrounding(db, context, call)
-    if sighting is None:
-        host, shell = _sessionless(context, call)
-        named = _by_name(db, context, chosen or shell or _by_default(context, call), writes)
+            _ancestor_sessions_unless_run(db, context)
+        return _actor_for_as_option(db, context, chosen, call, writes)
+    info = _enclosing_session(db, context, call)
+    if info is None:
+        host, shell = _host_and_shell_handle(context, call)
+        named = _actor_for_handle(
+            db, context, chosen or shell or _default_handle(context, call), writes
+        )
         named.caller_host = named.host or host
         return named
-    actor = enrolment.known(db, context, sighting.session)
-    if actor and enrolment.is_up_to_date(actor, sighting):
+    actor = enrolment.find_actor(db, context, info.session)
+    if actor and enrolment.is_up_to_date(actor, info):
         return actor
     if call and actor is None:
-        _outside_runs(db, context)
+        _ancestor_sessions_unless_run(db, context)
     if writes or actor is None:
         # With its hooks off, nothing announces Claude Code's /clear, and its server has the old id.
-        return enrolment.arrive(
-            db, context, sighting, cleared=actor is None and sighting.host == "claude"
+        return enrolment.register_session(
+            db, context, info, cleared=actor is None and info.host == "claude"
         )
     try:
-        return enrolment.arrive(db, context, sighting, patience=BRIEFLY)
+        return enrolment.register_session(db, context, info, timeout=SHORT_TIMEOUT)
     except Unavailable:
         return actor

@@ -1,4 +1,4 @@
-"""Where in a project each agent is, and what it last said it was doing."""
+"""Where each agent is in a project, what it last reported, and who used each worktree."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from treadle import system
 from treadle.agents import actors, workplaces
 from treadle.agents.actors import LAPSED, OPERATOR, Actor
 from treadle.git.layout import Checkout
-from treadle.projects.resolve import Place
+from treadle.projects.resolve import ProjectLocation
 from treadle.request.context import RequestContext
 from treadle.store import journal
 from treadle.store.database import Database
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class Presence:
+    """An agent's worktree, branch and current turn in one project: a row of `presence`."""
+
     def __init__(self, actor: Actor, row: Row | None) -> None:
         self.actor = actor
         self.worktree: str | None = row and row["worktree"]
@@ -38,8 +40,8 @@ def get(db: Database, project: str, actor: Actor) -> Presence:
     return Presence(actor, _row(db, project, actor))
 
 
-def everyone(db: Database, project: str) -> list[Presence]:
-    """The agents in a project that have not lapsed, most recently seen first."""
+def list_active(db: Database, project: str) -> list[Presence]:
+    """Return the agents in a project that have not lapsed, most recently seen first."""
     rows = db.query(
         "SELECT * FROM actors JOIN presence ON actor = id"
         " WHERE project = ? AND ended = 0 AND id != ? ORDER BY seen_at DESC",
@@ -47,61 +49,72 @@ def everyone(db: Database, project: str) -> list[Presence]:
         OPERATOR,
     )
     found = (Presence(Actor(row), row) for row in rows)
-    return [presence for presence in found if presence.actor.life() != LAPSED]
+    return [presence for presence in found if presence.actor.liveness() != LAPSED]
 
 
 def projects_of(db: Database, actor: Actor) -> list[str]:
-    """Where it has worked, and first its own: where its hooks run, or else where it began."""
+    """Return the projects that the actor has worked in.
+
+    Its own comes first: where its hooks run, or else where it began.
+    """
     sql = "SELECT project FROM presence WHERE actor = ? ORDER BY hooked_at DESC, turn_started"
     return db.column(sql, actor.id)
 
 
-def _checkout_of(context: RequestContext, place: Place, actor: Actor) -> Checkout | None:
-    """None for the hub's own clone, and for a token's own handle, which is a person's."""
+def _checkout_of(
+    context: RequestContext, location: ProjectLocation, actor: Actor
+) -> Checkout | None:
+    """Return the checkout to record for the actor.
+
+    There is none for the hub's own clone, nor for a token's own handle, which is a person's.
+    """
     is_tokens_own = context.token and actor.handle == context.token.name and not actor.session
-    if place.uses_hubs_clone or is_tokens_own:
+    if location.uses_hubs_clone or is_tokens_own:
         return None
-    return place.checkout
+    return location.checkout
 
 
-def note(
+def record(
     db: Database,
     context: RequestContext,
-    place: Place,
+    location: ProjectLocation,
     actor: Actor,
     *,
-    moment: str = "",
+    event_type: str = "",
     only_if_new: bool = False,
 ) -> None:
-    """Record where the actor is, if that is news. A hook gives its `moment`."""
-    checkout = _checkout_of(context, place, actor)
-    facts: dict[str, object] = {
+    """Record where the actor is, if that has changed. A hook passes its `event_type`."""
+    checkout = _checkout_of(context, location, actor)
+    columns: dict[str, object] = {
         "worktree": checkout and checkout.root,
         "branch": checkout and checkout.branch(),
     }
-    row = _row(db, place.project, actor)
-    new_turn = moment == "prompt"
-    is_hooks_news = new_turn or (moment and not (row and row["hooked_at"]))
+    row = _row(db, location.project, actor)
+    new_turn = event_type == "prompt"
+    is_hook_update = new_turn or (event_type and not (row and row["hooked_at"]))
     if (
         row
-        and not is_hooks_news
-        and (only_if_new or not checkout or all(row[k] == facts[k] for k in facts))
+        and not is_hook_update
+        and (only_if_new or not checkout or all(row[k] == columns[k] for k in columns))
     ):
         return
     if new_turn or row is None:
-        facts["turn_started"] = system.now()
-    if is_hooks_news:
-        facts["hooked_at"] = system.now()
-    with db.write(place.project, durable=False):
-        db.upsert("presence", _key(place.project, actor), **facts)
+        columns["turn_started"] = system.now()
+    if is_hook_update:
+        columns["hooked_at"] = system.now()
+    with db.write(location.project, durable=False):
+        db.upsert("presence", _key(location.project, actor), **columns)
         if checkout:
-            workplaces.note(db, context, place, actor)
+            workplaces.record_worktree_user(db, context, location, actor)
 
 
-def forget_lapsed(db: Database, project: str, before: int) -> None:
+def prune_lapsed(db: Database, project: str, before: int) -> None:
+    """Delete the rows of lapsed agents that were last seen before this time."""
     clause = "seen_at < ? AND id IN (SELECT actor FROM presence WHERE project = ?)"
     gone = [
-        (project, a.id) for a in actors.select(db, clause, before, project) if a.life() == LAPSED
+        (project, a.id)
+        for a in actors.select(db, clause, before, project)
+        if a.liveness() == LAPSED
     ]
     db.run_many("DELETE FROM presence WHERE project = ? AND actor = ?", gone)
 
@@ -109,7 +122,7 @@ def forget_lapsed(db: Database, project: str, before: int) -> None:
 def report(
     db: Database, context: RequestContext, project: str, actor: Actor, stage: str, note: str | None
 ) -> journal.Event:
-    """Record what the agent says it is doing. It is the agent's word, and proves nothing."""
+    """Record what the agent says it is doing. Nothing verifies it."""
     texts = {"stage": stage, "note": note} if note else {"stage": stage}
     seq = journal.append(db, project, actor.as_author(context), "agent.report", {}, texts)
     db.upsert("presence", _key(project, actor), stage_seq=seq)
@@ -127,8 +140,8 @@ def record_turn(
         db.upsert("presence", _key(project, actor), turn_seq=seq)
 
 
-def others_in(db: Database, project: str, actor: Actor, worktree: str, since: int) -> bool:
-    """Whether another session may have written to this worktree since then."""
+def is_worktree_shared(db: Database, project: str, actor: Actor, worktree: str, since: int) -> bool:
+    """Return whether another session may have written to this worktree since then."""
     others = actors.select(
         db,
         "id != ? AND id IN (SELECT actor FROM presence WHERE project = ? AND worktree = ?)",
@@ -136,4 +149,4 @@ def others_in(db: Database, project: str, actor: Actor, worktree: str, since: in
         project,
         worktree,
     )
-    return any(o.id != OPERATOR and (o.seen_at >= since or o.life() != LAPSED) for o in others)
+    return any(o.id != OPERATOR and (o.seen_at >= since or o.liveness() != LAPSED) for o in others)

@@ -1,6 +1,6 @@
-"""Rotations: an agent's handoff to a fresh session, which then goes on as that same agent.
+"""Rotations: an agent's handoff to a fresh session, which continues as that same agent.
 
-waiting -> passed, cancelled or replaced. Write inside a transaction.
+A rotation is waiting, and then passed, cancelled or replaced. Write inside a transaction.
 """
 
 from __future__ import annotations
@@ -19,21 +19,26 @@ if TYPE_CHECKING:
     from treadle.store.database import Row
 
 WAITING, PASSED, CANCELLED, REPLACED = "waiting", "passed", "cancelled", "replaced"
-_MOST_BYTES = 100_000
+_MAX_HANDOFF_BYTES = 100_000
 """A handoff has to fit one argument of a command, which Linux limits to 128 KiB."""
 
 
-class Handoff:
+class RotationHandoff:
+    """What an agent writes for its successor: the goal, what remains, and the next steps."""
+
     def __init__(self, goal: str | None, remaining: str | None, steps: list[str]) -> None:
         self.goal, self.remaining, self.steps = goal, remaining, steps
 
     def texts(self) -> dict[str, str]:
+        """Return its parts as the texts of a journal event."""
         texts = {"goal": self.goal, "remaining": self.remaining}
-        texts |= {f"step{place}": step for place, step in enumerate(self.steps, 1)}
+        texts |= {f"step{position}": step for position, step in enumerate(self.steps, 1)}
         return {name: text for name, text in texts.items() if text}
 
 
 class Rotation:
+    """A stored rotation: its row, joined with the journal event that opened it."""
+
     def __init__(self, row: Row) -> None:
         self.event = event = journal.Event(row)
         self.num: int = row["num"]
@@ -46,11 +51,11 @@ class Rotation:
         self.claims: list[str] = event.data["claims"]
         self.runs: list[str] = event.data["runs"]
         steps = [text for name, text in event.texts.items() if name.startswith("step")]
-        self.handoff = Handoff(event.texts.get("goal"), event.texts.get("remaining"), steps)
+        self.handoff = RotationHandoff(event.texts.get("goal"), event.texts.get("remaining"), steps)
 
 
 def select(db: Database, clause: str, *parameters: object) -> list[Rotation]:
-    """Those that fit an SQL condition on `r`, which may end in ORDER BY and LIMIT."""
+    """Return the rotations that fit an SQL condition on `r`, with any ORDER BY and LIMIT."""
     rows = db.query(
         "SELECT e.*, num, state, token, folder FROM rotations r"
         f" JOIN events e ON e.project = r.project AND e.seq = r.seq WHERE {clause}",
@@ -60,6 +65,7 @@ def select(db: Database, clause: str, *parameters: object) -> list[Rotation]:
 
 
 def get(db: Database, project: str, reference: str) -> Rotation:
+    """Return the rotation with an id such as H-0001."""
     hint = "`treadle rotation list` shows them."
     match = re.fullmatch(r"(?:H-?)?([0-9]{1,9})", reference.upper())
     if match is None:
@@ -80,14 +86,17 @@ def by_token(db: Database, project: str, token: str) -> Rotation:
     )
 
 
-def of_session(db: Database, actor: Actor) -> Rotation | None:
-    """The last that it wrote or took over by. One that only had its handle is another matter."""
+def latest_for_session(db: Database, actor: Actor) -> Rotation | None:
+    """Return the last rotation that the actor's session wrote or took over by.
+
+    Those of an earlier session with the same handle do not count.
+    """
     clause = "r.actor = ? AND r.session = ? ORDER BY e.at DESC, num DESC LIMIT 1"
     return next(iter(select(db, clause, actor.id, actor.session)), None)
 
 
-def waiting(db: Database, actor: Actor) -> list[Rotation]:
-    """In any project."""
+def list_waiting(db: Database, actor: Actor) -> list[Rotation]:
+    """Return the actor's rotations that await a successor, in any project."""
     return select(db, "r.actor = ? AND state = ?", actor.id, WAITING)
 
 
@@ -110,36 +119,43 @@ def close(
     state: str,
     **facts: object,
 ) -> None:
+    """Move a waiting rotation to a final state, and journal that."""
     require_waiting(rotation)
-    project, heir = rotation.event.project, {"session": actor.session} if state == PASSED else {}
+    project, successor = (
+        rotation.event.project,
+        {"session": actor.session} if state == PASSED else {},
+    )
     journal.append(
         db, project, actor.as_author(context), f"rotation.{state}", {"id": rotation.id, **facts}
     )
-    db.update("rotations", {"project": project, "num": rotation.num}, state=state, **heir)
+    db.update("rotations", {"project": project, "num": rotation.num}, state=state, **successor)
     rotation.state = state
 
 
-def begin(
+def create(
     db: Database,
     context: RequestContext,
     project: str,
     actor: Actor,
-    handoff: Handoff,
+    handoff: RotationHandoff,
     *,
     host: str,
     folder: str,
     claims: list[str],
     runs: list[str],
 ) -> Rotation:
-    """It replaces any of the actor's that waits. A goal that is left out stays as it was."""
-    if earlier := of_session(db, actor):
+    """Create a rotation, which replaces any waiting one of the actor's.
+
+    A goal that is left out stays as it was.
+    """
+    if earlier := latest_for_session(db, actor):
         handoff.goal = handoff.goal or earlier.handoff.goal
-    for earlier in waiting(db, actor):
+    for earlier in list_waiting(db, actor):
         close(db, context, earlier, actor, REPLACED)
     texts = handoff.texts()
     size = sum(len(text.encode()) + text.count("@") for text in texts.values())  # it gains a `\`
-    if size > _MOST_BYTES:
-        message = f"The handoff is {size:,} bytes long; the limit is {_MOST_BYTES:,}."
+    if size > _MAX_HANDOFF_BYTES:
+        message = f"The handoff is {size:,} bytes long; the limit is {_MAX_HANDOFF_BYTES:,}."
         raise BadInput("too_long", message, "Shorten it, or keep the detail in a file.")
     num = (db.value("SELECT MAX(num) FROM rotations WHERE project = ?", project) or 0) + 1
     data = {"id": f"H-{num:04d}", "host": host, "claims": claims, "runs": runs}

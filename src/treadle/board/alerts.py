@@ -1,4 +1,4 @@
-"""The notices that claims, releases and closes post, each to the agents it concerns.
+"""Alerts: what a claim, release or close reports to each agent that it concerns.
 
 An alert points at a journal event.
 """
@@ -9,13 +9,13 @@ from treadle import system
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.board.model import Board, Task, task_id
 from treadle.store import journal
-from treadle.store.database import Database, marks
-from treadle.text import DAY, Line, some
+from treadle.store.database import Database, placeholders
+from treadle.text import DAY, TemplateLine, abbreviate_list
 
-_MOST = 20
+_MAX_ALERTS = 20
 _WITH_EVENTS = "alerts a JOIN events e ON e.project = a.project AND e.seq = a.seq"
 _URGENT = {
-    "asked": '{by} asks you to hand over {task}: release(task="{task}", to="{by}"), or carry on.',
+    "asked": '{by} asks you to hand over {task}: release(task="{task}", to="{by}"), or continue.',
     "lost": "{by} took {task} from you. Stop working on it.",
     "given": '{by} gave you {task}. Read it with task_show(task="{task}").',
     "freed": "{task}, which you asked for, is free to claim.",
@@ -28,8 +28,8 @@ _URGENT = {
         "too. If that was you, agree with them on what to keep, and leave it alone from now on."
     ),
 }
-"""Told after a tool call too. The rest wait for a prompt."""
-_SENTENCES = _URGENT | {
+"""The alerts that are shown after a tool call too. The rest wait for a prompt."""
+_TEMPLATES = _URGENT | {
     "paths": "{by} claimed {task}, with paths that you work on.",
     "source": "{by} claimed {task}, which comes from the same backlog row as your task.",
     "linked": "{by} claimed {task}, which is linked to your task.",
@@ -44,25 +44,29 @@ _SENTENCES = _URGENT | {
 
 
 class Alert:
+    """A journal event about a task, and the reason that it concerns an agent."""
+
     def __init__(self, event: journal.Event, reason: str, task: int) -> None:
         self.event = event
         self.reason = reason
         self.task = task_id(task)
 
-    def line(self) -> Line:
+    def line(self) -> TemplateLine:
+        """Return the alert as a line for a model."""
         event, changed = self.event, self.event.data.get("set", {})
         names = {"by": event.handle, "task": self.task, "holder": event.data.get("holder")}
         status = [changed["status"]] if self.reason == "judged" else []
-        paths = [some(event.data["paths"])] if event.kind == "agent.overwrite" else []
-        line = Line(_SENTENCES[self.reason].format(**names), *status, *paths)
+        paths = [abbreviate_list(event.data["paths"])] if event.kind == "agent.overwrite" else []
+        line = TemplateLine(_TEMPLATES[self.reason].format(**names), *status, *paths)
         if self.reason == "paths" and changed.get("touches"):
             verb = "reserves" if changed.get("exclusive") else "touches"
-            line += Line(f" It {verb} «{{}}».", some(changed["touches"]))
+            line += TemplateLine(f" It {verb} «{{}}».", abbreviate_list(changed["touches"]))
         words = event.texts.get("why") or event.texts.get("note")
-        return line + Line(" They said: «{}»", words) if words else line
+        return line + TemplateLine(" They said: «{}»", words) if words else line
 
 
-def askers(board: Board, task: Task) -> list[str]:
+def handover_requesters(board: Board, task: Task) -> list[str]:
+    """Return the ids of the actors that have asked for the task to be handed over."""
     return board.db.column(
         f"SELECT e.actor FROM {_WITH_EVENTS}"
         " WHERE a.project = ? AND a.task = ? AND a.reason = 'asked'",
@@ -71,17 +75,18 @@ def askers(board: Board, task: Task) -> list[str]:
     )
 
 
-def has_asked(board: Board, task: Task) -> bool:
-    return board.actor.id in askers(board, task)
+def has_requested_handover(board: Board, task: Task) -> bool:
+    return board.actor.id in handover_requesters(board, task)
 
 
 def watchers(board: Board, task: Task) -> list[str]:
+    """Return the ids of the actors to alert when the task's claim ends."""
     sql = "SELECT actor FROM watchers WHERE project = ? AND task = ?"
     return board.db.column(sql, board.project, task.num)
 
 
 def watch(db: Database, project: str, task: int, actor: str, because: int = 0) -> None:
-    """Tell the actor when the claim on `task` ends, unless its own on `because` ends first."""
+    """Alert the actor when the claim on `task` ends, unless its own on `because` ends first."""
     db.upsert("watchers", {"project": project, "task": task, "actor": actor, "because": because})
 
 
@@ -96,7 +101,7 @@ def post(board: Board, task: Task, seq: int, concerned: dict[str | None, str]) -
             )
 
 
-def _of_new_holder(board: Board, task: Task, by_pipeline: bool) -> dict[str | None, str]:
+def _for_new_holder(board: Board, task: Task, by_pipeline: bool) -> dict[str | None, str]:
     db, key = board.db, (board.project, task.num)
     former, holder = (actor.id if actor else None for actor in (task.stored_holder, task.holder))
     concerned: dict[str | None, str] = {}
@@ -104,8 +109,10 @@ def _of_new_holder(board: Board, task: Task, by_pipeline: bool) -> dict[str | No
         concerned = dict.fromkeys(watchers(board, task), "passed" if holder else "released")
         ended = "because = ?" if holder else "? IN (because, task)"
         db.run(f"DELETE FROM watchers WHERE project = ? AND {ended}", *key)
-    concerned |= dict.fromkeys(askers(board, task), "freed" if board.is_ready(task) else "gone")
-    # What was said of the task is out of date, except that others have still lost it.
+    concerned |= dict.fromkeys(
+        handover_requesters(board, task), "freed" if board.is_ready(task) else "gone"
+    )
+    # Earlier alerts about the task are out of date, except that others have still lost it.
     db.run(
         "DELETE FROM alerts WHERE project = ? AND task = ? AND (reason != 'lost' OR actor = ?)",
         *key,
@@ -116,39 +123,44 @@ def _of_new_holder(board: Board, task: Task, by_pipeline: bool) -> dict[str | No
     return concerned | {former: "lost", holder: "given"}
 
 
-def _of_new_status(board: Board, task: Task, was: str) -> dict[str | None, str]:
+def _for_new_status(board: Board, task: Task, was: str) -> dict[str | None, str]:
     workflow = board.workflow
     concerned: dict[str | None, str] = {}
     if task.status in workflow.successes and was not in workflow.successes:
         after = "SELECT task FROM dependencies WHERE project = ? AND blocker = ?"
-        for other in board.held_among(after, board.project, task.num):
+        for other in board.held_tasks_among(after, board.project, task.num):
             if other.holder and not other.blockers:
                 concerned[other.holder.id] = "unblocked"
-    was_in_review = workflow.is_handed_in(was) and was not in workflow.terminal
-    if was_in_review and (board.is_closed(task) or not workflow.is_handed_in(task.status)):
-        events = journal.about(board.db, board.project, task.num)
-        handed_in = [e.actor for e in events if e.data["set"].get("status") == workflow.on_done]
-        concerned |= {actor: "judged" for actor in handed_in[-1:] if actor != OPERATOR}
+    was_in_review = workflow.is_submitted(was) and was not in workflow.terminal
+    if was_in_review and (board.is_closed(task) or not workflow.is_submitted(task.status)):
+        events = journal.task_events(board.db, board.project, task.num)
+        submitters = [e.actor for e in events if e.data["set"].get("status") == workflow.on_done]
+        concerned |= {actor: "judged" for actor in submitters[-1:] if actor != OPERATOR}
     return concerned
 
 
-def raise_for(
+def post_for_change(
     board: Board, task: Task, action: str, seq: int, *, forced: bool, by_pipeline: bool
 ) -> None:
-    """Alert those whom a change concerns."""
+    """Alert the agents that a change to a task concerns."""
     concerned: dict[str | None, str] = {}
     if task.stored.get("assignee") != (holder := task.holder.id if task.holder else None):
-        concerned = _of_new_holder(board, task, by_pipeline)
+        concerned = _for_new_holder(board, task, by_pipeline)
     elif reason := {"ask": "asked", "unreserve": "unreserved"}.get(action, forced and "changed"):
         concerned[holder] = reason
     if (was := task.stored.get("status", task.status)) != task.status:
         urgent = {actor: reason for actor, reason in concerned.items() if reason in _URGENT}
-        concerned |= _of_new_status(board, task, str(was)) | urgent
+        concerned |= _for_new_status(board, task, str(was)) | urgent
     post(board, task, seq, concerned)
 
 
 def _select(
-    db: Database, actor: Actor, project: str, clause: str, *parameters: object, most: int = _MOST
+    db: Database,
+    actor: Actor,
+    project: str,
+    clause: str,
+    *parameters: object,
+    limit: int = _MAX_ALERTS,
 ) -> list[Alert]:
     rows = db.query(
         f"SELECT e.*, a.reason, a.task AS about FROM {_WITH_EVENTS}"
@@ -156,28 +168,31 @@ def _select(
         actor.id,
         project,
         *parameters,
-        most,
+        limit,
     )
     return [Alert(journal.Event(row), row["reason"], row["about"]) for row in rows]
 
 
-def untold(db: Database, actor: Actor, project: str, *, urgent: bool) -> list[Alert]:
-    """What no hook has told the actor yet, newest first: the urgent ones, or the rest."""
-    clause = f"a.told = 0 AND a.reason {'' if urgent else 'NOT'} IN {marks(_URGENT)}"
+def list_unnotified(db: Database, actor: Actor, project: str, *, urgent: bool) -> list[Alert]:
+    """Return the alerts that no hook has shown yet, newest first: the urgent, or the rest."""
+    clause = f"a.told = 0 AND a.reason {'' if urgent else 'NOT'} IN {placeholders(_URGENT)}"
     return _select(db, actor, project, clause, *_URGENT)
 
 
-def waiting(board: Board) -> list[Alert]:
-    """Open requests, and the last day's news that no hook has told. Looking changes nothing."""
+def list_pending(board: Board) -> list[Alert]:
+    """Return open handover requests, and the last day's alerts that no hook has shown.
+
+    Reading them changes nothing.
+    """
     clause = "(a.reason = 'asked' OR (a.told = 0 AND e.at > ?))"
     return _select(board.db, board.actor, board.project, clause, system.now() - DAY)
 
 
-def since(board: Board, start: int) -> list[Alert]:
-    """The caller's alerts since then, told or not, newest first."""
-    return _select(board.db, board.actor, board.project, "e.at > ?", start, most=2**31)
+def list_since(board: Board, start: int) -> list[Alert]:
+    """Return the caller's alerts since then, shown or not, newest first."""
+    return _select(board.db, board.actor, board.project, "e.at > ?", start, limit=2**31)
 
 
-def mark_told(db: Database, actor: Actor, alert: Alert) -> None:
+def mark_notified(db: Database, actor: Actor, alert: Alert) -> None:
     key: dict[str, object] = {"actor": actor.id, "project": alert.event.project}
     db.update("alerts", key | {"seq": alert.event.seq}, told=1)

@@ -45,13 +45,14 @@ def _publish(board: Board, task: Task, changed: dict[str, object]) -> None:
         subscriber(TaskChange(board, task, closes=closes, taken_from=taken_from))
 
 
-def create(board: Board, title: str) -> Task:
-    """A task that exists once it is saved. Tasks are never deleted, so no id is used twice."""
+def new_task(board: Board, title: str) -> Task:
+    """Return a new, unsaved task. Tasks are never deleted, so no id is used twice."""
     last = board.db.value("SELECT MAX(num) FROM tasks WHERE project = ?", board.project)
     return Task.blank((last or 0) + 1, title, board.workflow.initial)
 
 
 def check_revision(task: Task, expected: int | None) -> None:
+    """Raise if the caller expects a revision that the task is not at."""
     if expected not in (None, task.rev):
         raise Refused(
             "stale",
@@ -116,9 +117,9 @@ def _write(board: Board, task: Task, changed: dict[str, object], body: str | Non
         for end in ("task", "blocker"):
             key: dict[str, object] = {"project": board.project, end: task.num}
             board.db.update("dependencies", key, **{f"{end}_status": task.status})
-        piles.sort(board.db, board.project, _WITH_DEPENDENTS, task.num, board.project, task.num)
-    elif not piles.FACTS.isdisjoint(changed):
-        piles.sort(board.db, board.project, "num = ?", task.num)
+        piles.update(board.db, board.project, _WITH_DEPENDENTS, task.num, board.project, task.num)
+    elif not piles.BUCKET_FIELDS.isdisjoint(changed):
+        piles.update(board.db, board.project, "num = ?", task.num)
 
 
 def save(
@@ -182,10 +183,12 @@ def save(
     )
 
     if body is not None or past or "title" in changed or "labels" in changed:
-        search.index(board, task)
+        search.reindex(board, task)
     elif note:
-        search.add(board, task, note)
-    alerts.raise_for(board, task, action, seq, forced=why is not None, by_pipeline=by_pipeline)
+        search.add_text(board, task, note)
+    alerts.post_for_change(
+        board, task, action, seq, forced=why is not None, by_pipeline=by_pipeline
+    )
     if not by_pipeline:
         _publish(board, task, changed)
     task.stored, task.stored_holder = state, task.holder

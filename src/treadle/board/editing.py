@@ -1,4 +1,4 @@
-"""Adding and changing tasks. A request is one revision, however many fields it changes."""
+"""Adding and editing tasks. One request makes one revision, however much it changes."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from treadle.board.model import Board, Task
 from treadle.errors import BadInput
 
 
-class Edit:
+class TaskEdit:
     """The changes that one request makes to a task.
 
     `values` are those of `fields.FIELDS`, by name. None, or a list with no items, leaves a field
@@ -45,14 +45,14 @@ def _is_given(value: object) -> bool:
     return value not in (None, (), [], {})
 
 
-def _set_fields(task: Task, edit: Edit, *, links: bool) -> None:
+def _set_fields(task: Task, edit: TaskEdit, *, links: bool) -> None:
     """Set the edit's optional fields: either the links, or the others."""
     for field, value in edit.values.items():
         if field.is_link == links:
             setattr(task, field.name, field.normalize(value))
 
 
-def _describe(board: Board, task: Task, edit: Edit) -> None:
+def _apply_details(board: Board, task: Task, edit: TaskEdit) -> None:
     task.title = edit.title or task.title
     if edit.priority is not None:
         task.priority = edit.priority
@@ -60,11 +60,13 @@ def _describe(board: Board, task: Task, edit: Edit) -> None:
         relations.set_parent(board, task, edit.parent)
     _set_fields(task, edit, links=False)
     task.labels = sorted({*task.labels, *edit.labels} - {*edit.remove_labels})
-    if len(task.labels) > limits.LABELS:
-        raise BadInput("too_many", f"A task can have at most {limits.LABELS} labels.", "Use fewer.")
+    if len(task.labels) > limits.MAX_LABELS:
+        raise BadInput(
+            "too_many", f"A task can have at most {limits.MAX_LABELS} labels.", "Use fewer."
+        )
 
 
-def _link(board: Board, task: Task, edit: Edit) -> None:
+def _apply_links(board: Board, task: Task, edit: TaskEdit) -> None:
     for reference in edit.remove_after:
         relations.remove_dependency(board, task, reference)
     for reference in edit.after:
@@ -72,18 +74,22 @@ def _link(board: Board, task: Task, edit: Edit) -> None:
     _set_fields(task, edit, links=True)
 
 
-def add(board: Board, title: str, edit: Edit) -> Task:
-    task = changes.create(board, title)
-    _describe(board, task, edit)
-    _link(board, task, edit)
+def add(board: Board, title: str, edit: TaskEdit) -> Task:
+    """Create and save a task. If it starts in an active status, the caller holds it."""
+    task = changes.new_task(board, title)
+    _apply_details(board, task, edit)
+    _apply_links(board, task, edit)
     if task.status in board.workflow.active:
-        ownership.give(board, task, board.actor)
+        ownership.set_holder(board, task, board.actor)
     changes.save(board, task, "create", body=edit.body)
     return task
 
 
-def update(board: Board, task: Task, edit: Edit, why: str | None) -> None:
-    """Anyone may add links. While a task is worked on, its wording is its holder's."""
+def update(board: Board, task: Task, edit: TaskEdit, why: str | None) -> None:
+    """Apply an edit, and save it as one revision.
+
+    Anyone may add links. While a task is worked on, only its holder may reword it without force.
+    """
     if edit.is_empty():
         raise BadInput(
             "invalid_argument",
@@ -91,11 +97,11 @@ def update(board: Board, task: Task, edit: Edit, why: str | None) -> None:
             "Name a change; `treadle task --help` lists them.",
             "Give status, assignee, title or another field to change.",
         )
-    _describe(board, task, edit)
+    _apply_details(board, task, edit)
     edited = task.state() != task.stored or edit.body is not None
-    if edited and board.workflow.is_in_hand(task.status):
-        ownership.require_consent(board, task, why)
-    _link(board, task, edit)
+    if edited and board.workflow.is_protected(task.status):
+        ownership.require_no_other_holder(board, task, why)
+    _apply_links(board, task, edit)
     if edit.status is not None:
         ownership.move(board, task, edit.status, why)
     if edit.assignee is not None:
@@ -110,8 +116,11 @@ def update(board: Board, task: Task, edit: Edit, why: str | None) -> None:
     changes.save(board, task, action, body=edit.body, why=why)
 
 
-def note(board: Board, task: Task, text: str, handoff: str | None) -> None:
-    """Anyone may leave a note. A handoff replaces its namesake, so the holder writes it."""
+def add_note(board: Board, task: Task, text: str, handoff: str | None) -> None:
+    """Add a note or a handoff to a task.
+
+    Anyone may add a note. A handoff replaces the one of the same name, so only the holder may.
+    """
     if handoff is not None:
-        ownership.require_consent(board, task, None)
+        ownership.require_no_other_holder(board, task, None)
     changes.save(board, task, "handoff" if handoff else "note", note=text, handoff=handoff)

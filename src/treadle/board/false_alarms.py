@@ -1,4 +1,4 @@
-"""Values that look like credentials, and that the operator has let into the store all the same."""
+"""Values that look like credentials, but that the operator has allowed into the store."""
 
 from collections.abc import Iterable
 
@@ -6,17 +6,17 @@ from treadle.store import journal
 from treadle.store.database import Database
 from treadle.store.journal import Author
 
-KIND = "text.allow"
+EVENT_KIND = "text.allow"
 
 
-def allowed(db: Database) -> set[str]:
-    """Those of every project, since mail and memory cross projects."""
-    rows = db.query(f"SELECT * FROM events WHERE kind = '{KIND}'")
+def load(db: Database) -> set[str]:
+    """Return the allowed values of every project, since mail and memory cross projects."""
+    rows = db.query(f"SELECT * FROM events WHERE kind = '{EVENT_KIND}'")
     return {value for row in rows for value in journal.Event(row).texts.values()}
 
 
 def record(db: Database, project: str, operator: Author, values: Iterable[str]) -> None:
-    """Have these values shown as written from now on. Call it inside a transaction."""
-    if (given := set(values)) and (new := sorted(given - allowed(db))):
+    """Allow these values, so that they are shown unmasked. Call it inside a transaction."""
+    if (given := set(values)) and (new := sorted(given - load(db))):
         texts = {f"value{number}": value for number, value in enumerate(new, 1)}
-        journal.append(db, project, operator, KIND, {}, texts)
+        journal.append(db, project, operator, EVENT_KIND, {}, texts)

@@ -82,7 +82,7 @@ class Text(Field):
 
 
 class TextList(Text):
-    """Such lines in order, stored as JSON. An edit replaces them all, and `[""]` clears them."""
+    """A list of one-line texts, stored as JSON. An edit replaces all, and `[""]` clears it."""
 
     def normalize(self, given: Any) -> list[str]:
         return [item for item in given or () if item]
@@ -99,16 +99,16 @@ class TextList(Text):
 
 
 BAND = Choice("band", "Track", limits.BANDS)
-"""Only a track has one."""
-SOURCE = Text("source", "Source", limits.SOURCE)
+"""A track's band. Other tasks have none."""
+SOURCE = Text("source", "Source", limits.MAX_SOURCE)
 PR = Number("pr", "Pull request", is_link=True)
-BRANCH = Text("branch", "Branch", limits.BRANCH, pattern=r"[^\s-]\S{0,199}", is_link=True)
+BRANCH = Text("branch", "Branch", limits.MAX_BRANCH, pattern=r"[^\s-]\S{0,199}", is_link=True)
 
 FIELDS: tuple[Field, ...] = (BAND, SOURCE, PR, BRANCH)
-"""Add only at the end: the record of an import stores a digest for each field by position."""
+"""All the fields. Add only at the end: an import's record stores digests by position."""
 
 
-class Attributes:
+class FieldAttributes:
     """The types of `FIELDS` as attributes of a task, for the type checker."""
 
     band: str | None
@@ -121,7 +121,7 @@ BY_NAME = {field.name: field for field in FIELDS}
 SCALARS = tuple(field for field in FIELDS if not isinstance(field, TextList))
 LISTS = tuple(field for field in FIELDS if isinstance(field, TextList))
 TEXTS = tuple(field for field in FIELDS if isinstance(field, Text))
-"""With the lists."""
+"""The text fields, including the lists."""
 
 
 def empty_values() -> dict[str, object]:

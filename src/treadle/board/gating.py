@@ -1,4 +1,4 @@
-"""Tasks that an agent's word cannot finish: those that were given to a run, and tracks."""
+"""Rules for tasks that an agent cannot simply finish: those given to a run, and tracks."""
 
 from __future__ import annotations
 
@@ -16,23 +16,24 @@ def run_id(num: int) -> str:
     return f"R-{num:04d}"
 
 
-def owe(board: Board, task: int, run: int) -> None:
+def require_merge(board: Board, task: int, run: int) -> None:
+    """Record that a task was given to a run, so that only a merge can finish it."""
     board.db.upsert("gated", {"project": board.project, "task": task}, run=run)
 
 
-def discharge(board: Board, task: int) -> None:
+def clear_required_merge(board: Board, task: int) -> None:
     board.db.run("DELETE FROM gated WHERE project = ? AND task = ?", board.project, task)
 
 
-def owed_by(board: Board, task: int) -> int | None:
-    """The latest run that the task was given to, unless that is settled."""
+def gating_run(board: Board, task: int) -> int | None:
+    """Return the latest run that the task was given to, if it still needs a merge."""
     sql = "SELECT run FROM gated WHERE project = ? AND task = ?"
     run: int | None = board.db.value(sql, board.project, task)
     return run
 
 
-def _allow_success(board: Board, task: Task, why: str | None) -> None:
-    run = owed_by(board, task.num)
+def _check_success(board: Board, task: Task, why: str | None) -> None:
+    run = gating_run(board, task.num)
     if run and not (why and board.actor.kind == OPERATOR):
         raise Refused(
             "gate_owed",
@@ -42,10 +43,10 @@ def _allow_success(board: Board, task: Task, why: str | None) -> None:
             f'See what is owed with run_show(run="{run_id(run)}").',
             run=run_id(run),
         )
-    discharge(board, task.num)
+    clear_required_merge(board, task.num)
 
 
-def _guard_track(board: Board, task: Task, changed: Collection[str]) -> None:
+def _check_track(board: Board, task: Task, changed: Collection[str]) -> None:
     if board.actor.kind == OPERATOR or not task.stored.get("band"):
         return
     if task.band is None:
@@ -65,9 +66,9 @@ def _is_run(actor: Actor | None) -> bool:
 
 
 def _is_new_work(board: Board, task: Task, changed: Collection[str]) -> bool:
-    """Whether the caller takes a task or starts one of its own. To take it for review is not."""
+    """Return whether the caller takes or starts a task. Taking it for review does not count."""
     workflow = board.workflow
-    if not task.is_held_by(board.actor) or workflow.is_handed_in(task.status):
+    if not task.is_held_by(board.actor) or workflow.is_submitted(task.status):
         return False
     if "assignee" in changed:
         return True
@@ -83,11 +84,11 @@ def check(board: Board, task: Task, action: str, changed: Collection[str], why: 
             "A run may add tasks and leave notes, but not claim, edit, move or release any.",
             "Leave your work in the files, and finish with a short report.",
         )
-    if board.bar_to_new_work and _is_new_work(board, task, changed):
-        raise board.bar_to_new_work
+    if board.new_work_refusal and _is_new_work(board, task, changed):
+        raise board.new_work_refusal
     if "assignee" in changed and _is_run(task.holder):
         raise Refused("not_an_agent", "A run cannot be given a task.", "Use `treadle run start`.")
     if action not in (CLOSE, RECONCILE):
-        _guard_track(board, task, changed)
+        _check_track(board, task, changed)
     if "status" in changed and task.status in board.workflow.successes:
-        _allow_success(board, task, why)
+        _check_success(board, task, why)

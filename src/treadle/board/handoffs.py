@@ -1,4 +1,4 @@
-"""The named results that tasks leave for those after them."""
+"""Handoffs: the named results that tasks leave for those that depend on them."""
 
 from __future__ import annotations
 
@@ -6,20 +6,22 @@ from typing import TYPE_CHECKING
 
 from treadle.board.model import Board
 from treadle.store import journal
-from treadle.store.database import marks
+from treadle.store.database import placeholders
 
 if TYPE_CHECKING:
-    from treadle.board.history import Step
+    from treadle.board.history import TaskHistoryEntry
 
 
-def latest(board: Board, nums: list[int]) -> list[Step]:
-    """The latest handoff of each name on these tasks."""
-    clause = f"task IN {marks(nums)} AND kind IN ('task.handoff', 'task.import')"
+def latest(board: Board, nums: list[int]) -> list[TaskHistoryEntry]:
+    """Return the latest handoff of each name on these tasks."""
+    clause = f"task IN {placeholders(nums)} AND kind IN ('task.handoff', 'task.import')"
     events = journal.select(board.db, board.project, clause, *nums) if nums else []
     if not events:
         return []
     from treadle.board import history  # slow to load, and most claims need none of it
 
     events.sort(key=lambda event: event.seq)
-    found = sorted((s for s in history.steps(events) if s.action == "handoff"), key=lambda s: s.at)
+    found = sorted(
+        (s for s in history.from_events(events) if s.action == "handoff"), key=lambda s: s.at
+    )
     return list({(step.task, step.handoff): step for step in found}.values())

@@ -1,4 +1,4 @@
-"""A task's past, read from its journal events."""
+"""A task's history, read from its journal events."""
 
 from typing import Annotated
 
@@ -9,28 +9,28 @@ from treadle.store import journal
 from treadle.store.journal import Event
 
 IMPORT = "import"
-_TOLD_OTHERWISE = ("status", "assignee", "claimed_at", "repository")
+_FIELDS_REPORTED_SEPARATELY = ("status", "assignee", "claimed_at", "repository")
 
 Time = Annotated[int, msgspec.Meta(ge=0, lt=250_000_000_000_000)]
 """Milliseconds since 1970, short of the year 10,000."""
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**31)]
 
 
-class Step(msgspec.Struct, omit_defaults=True, gc=False):
-    """One entry of a task's past. Imported ones are stored under these names."""
+class TaskHistoryEntry(msgspec.Struct, omit_defaults=True, gc=False):
+    """One entry of a task's history. Imported ones are stored under these field names."""
 
     action: str
     at: Time = 0
-    """A reader of another tool's files leaves 0 if they do not say."""
+    """An importer leaves 0 if the other tool's files give no time."""
     by: str = ""
     before: str | None = None
     after: str | None = None
-    """Like `before`, a status."""
+    """The status after the change, as `before` is the status before it."""
     assignee: str | None = None
     why: str | None = None
     note: str | None = None
     handoff: str | None = None
-    """The name of a note that is one."""
+    """The handoff's name, if the note is a handoff."""
     former: str | None = None
     fields: tuple[str, ...] = ()
     forced: bool = False
@@ -39,19 +39,22 @@ class Step(msgspec.Struct, omit_defaults=True, gc=False):
     task: int = 0
 
 
-_STEPS = msgspec.json.Decoder(list[Step])
+_DECODER = msgspec.json.Decoder(list[TaskHistoryEntry])
 
 
-def packed(steps: list[Step]) -> str:
-    """For an event's text `past`. The journal records an import, not what it never saw."""
-    return msgspec.json.encode(steps).decode()
+def encode(entries: list[TaskHistoryEntry]) -> str:
+    """Encode imported history for an event's text `past`.
+
+    The journal records the import itself, not events that it never saw.
+    """
+    return msgspec.json.encode(entries).decode()
 
 
-def step_of(event: Event) -> Step:
+def from_event(event: Event) -> TaskHistoryEntry:
     data, texts = event.data, event.texts
     changed = [*(name for name in ("title", "body") if name in texts), *data["set"]]
     is_plain = event.kind == "task.create" or "assignee" in changed
-    return Step(
+    return TaskHistoryEntry(
         action=event.kind.removeprefix("task."),
         at=event.at,
         by=event.handle,
@@ -62,35 +65,38 @@ def step_of(event: Event) -> Step:
         note=texts.get("note"),
         handoff=texts.get("handoff"),
         former=data.get("former"),
-        fields=() if is_plain else tuple(n for n in changed if n not in _TOLD_OTHERWISE),
+        fields=()
+        if is_plain
+        else tuple(n for n in changed if n not in _FIELDS_REPORTED_SEPARATELY),
         rev=data["rev"],
         task=event.task or 0,
     )
 
 
-def steps(events: list[Event]) -> list[Step]:
-    found: list[Step] = []
+def from_events(events: list[Event]) -> list[TaskHistoryEntry]:
+    """Return the entries for these events, with any history that they imported."""
+    found: list[TaskHistoryEntry] = []
     for event in events:
-        for step in _STEPS.decode(event.texts.get("past", "[]")):
-            step.task = event.task or 0
-            found.append(step)
-        if "times" not in event.data:  # a task's arrival is no part of its own story
-            found.append(step_of(event))
+        for entry in _DECODER.decode(event.texts.get("past", "[]")):
+            entry.task = event.task or 0
+            found.append(entry)
+        if "times" not in event.data:  # the import is not part of the task's history
+            found.append(from_event(event))
     return found
 
 
-def past(board: Board, num: int) -> list[Step]:
-    """Oldest first, with what happened before the task was imported."""
-    return steps(journal.about(board.db, board.project, num))
+def load(board: Board, num: int) -> list[TaskHistoryEntry]:
+    """Return a task's history, oldest first, with what happened before it was imported."""
+    return from_events(journal.task_events(board.db, board.project, num))
 
 
-def notes(past: list[Step]) -> list[Step]:
-    """Notes left on their own, or with a release or a request."""
-    return [step for step in past if step.note is not None and step.handoff is None]
+def notes(entries: list[TaskHistoryEntry]) -> list[TaskHistoryEntry]:
+    """Return the entries with a note that is no handoff: alone, on a release or a request."""
+    return [entry for entry in entries if entry.note is not None and entry.handoff is None]
 
 
 def status_changes(board: Board, since: int) -> list[Event]:
-    """The latest change of status of each task that has had one since then, newest first."""
+    """Return each task's latest change of status since then, newest first."""
     latest: dict[int | None, Event] = {}
     before = 2**62
     while page := journal.select(

@@ -1,13 +1,13 @@
-"""How much a task may hold. Texts are counted in characters."""
+"""Size limits of a task's fields. Texts are counted in characters."""
 
-TITLE = 200
-BODY = 200_000
-NOTE = 20_000
-HANDOFF_NAME = 60
-LABEL = 64
-LABELS = 32
-DEPENDENCIES = 200
-SOURCE = 600
-BRANCH = 255
+MAX_TITLE = 200
+MAX_BODY = 200_000
+MAX_NOTE = 20_000
+MAX_HANDOFF_NAME = 60
+MAX_LABEL = 64
+MAX_LABELS = 32
+MAX_DEPENDENCIES = 200
+MAX_SOURCE = 600
+MAX_BRANCH = 255
 LIST_ITEMS = 200
 BANDS = ("now", "next", "later")

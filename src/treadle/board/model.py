@@ -1,4 +1,4 @@
-"""A board and its tasks, as the rules see them."""
+"""The `Task` and `Board` types, and the loading of tasks from the store."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from treadle.board import aliases, fields
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput, NotFound, Refused
 from treadle.projects import resolve
-from treadle.projects.resolve import Place
-from treadle.store.database import BATCH, Database, batched, marks
+from treadle.projects.resolve import ProjectLocation
+from treadle.store.database import BATCH_SIZE, Database, batched, placeholders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,13 +38,13 @@ def task_id(num: int) -> str:
 
 
 def task_number(reference: str) -> int | None:
-    """`T-0012`, `t12` and `12` all name one task."""
+    """Return the number in `T-0012`, `t12` or `12`, or None if it is not such an id."""
     match = re.fullmatch(r"(?:[Tt]-?|#)?([0-9]{1,9})", reference.strip())
     return int(match[1]) if match else None
 
 
-class Task(fields.Attributes):
-    """Rules change a task's attributes, and `changes.save` stores the difference."""
+class Task(fields.FieldAttributes):
+    """A task in memory. Change its attributes, and `changes.save` stores the difference."""
 
     def __init__(self, row: Row, holder: Actor | None) -> None:
         self.num: int = row["num"]
@@ -68,21 +68,24 @@ class Task(fields.Attributes):
         self.exclusive = bool(row["is_exclusive"])
         self.labels: list[str] = []
         self.after: list[int] = []
+        """The numbers of the tasks that it depends on."""
         self.blockers: list[int] = []
         """Those of `after` that have not succeeded."""
         self.questions: list[str] = []
         """The ids of the open questions that block it."""
         self.stored: dict[str, object] = {}
+        """Its `state` as last loaded or saved. Empty for a task that is not saved yet."""
         self.stored_holder = holder
 
     @classmethod
     def blank(cls, num: int, title: str, status: str) -> Task:
+        """Return a new task that is not saved yet."""
         row: dict[str, object] = dict.fromkeys(_COLUMNS.split(", "))
         row |= {"num": num, "rev": 0, "title": title, "status": status, "touches": "[]"}
         return cls(row | {"priority": DEFAULT_PRIORITY, "created_at": system.now()}, None)
 
     def state(self) -> dict[str, object]:
-        """All that the journal records about a task, apart from its body."""
+        """Return all that the journal records about a task, apart from its body."""
         state: dict[str, object] = {
             "title": self.title,
             "status": self.status,
@@ -106,15 +109,16 @@ class Task(fields.Attributes):
     def is_blocked(self) -> bool:
         return bool(self.blockers or self.questions)
 
-    def life(self) -> str | None:
-        return self.holder.life_of_claim(self.minutes) if self.holder else None
+    def claim_liveness(self) -> str | None:
+        """Return LIVE, SILENT or LAPSED for the task's claim, or None if it has no holder."""
+        return self.holder.claim_liveness(self.minutes) if self.holder else None
 
     def is_held_by(self, actor: Actor) -> bool:
         return self.holder is not None and self.holder.id == actor.id
 
-    def rival(self, actor: Actor) -> Actor | None:
-        """The holder, if that is someone else and the claim still stands."""
-        return None if self.is_held_by(actor) or self.life() == LAPSED else self.holder
+    def other_holder(self, actor: Actor) -> Actor | None:
+        """Return the holder, if that is not `actor` and the claim has not lapsed."""
+        return None if self.is_held_by(actor) or self.claim_liveness() == LAPSED else self.holder
 
 
 class Board:
@@ -124,22 +128,22 @@ class Board:
         self,
         db: Database,
         context: RequestContext,
-        place: Place,
+        location: ProjectLocation,
         actor: Actor,
         workflow: Workflow | None = None,
         lease_minutes: int | None = None,
     ) -> None:
         self.db = db
         self.context, self.home = context, context.home
-        self.place = place
-        self.project = place.project
+        self.location = location
+        self.project = location.project
         self.actor = actor
-        self.workflow = workflow or Workflow.stored(place.workflow)
+        self.workflow = workflow or Workflow.from_json(location.workflow)
         self.lease_minutes = lease_minutes or actors.LEASE_MINUTES
         """The lease on sessions' new claims."""
         self.settings: Config = {}
-        """In an operation: the project's, over the caller's personal ones."""
-        self.bar_to_new_work: Refused | None = None
+        """In an operation: the project's settings, over the caller's personal ones."""
+        self.new_work_refusal: Refused | None = None
         """Why the caller may take no task and start no run, as found before the transaction."""
 
     @property
@@ -147,38 +151,42 @@ class Board:
         """The actor, as the author of journal events."""
         return self.actor.as_author(self.context)
 
-    def elsewhere(self, project: str) -> Board:
-        """The same actor's view of a project that exists."""
-        place = self.place if project == self.project else resolve.by_id(self.db, project)
-        assert place is not None
-        return Board(self.db, self.context, place, self.actor)
+    def for_project(self, project: str) -> Board:
+        """Return the same actor's board in a project that exists."""
+        location = self.location if project == self.project else resolve.by_id(self.db, project)
+        assert location is not None
+        return Board(self.db, self.context, location, self.actor)
 
     def as_actor(self, actor: str, db: Database | None = None) -> Board:
-        """The same board for another, perhaps on another connection."""
+        """Return the same board for another actor, perhaps on another connection."""
         db = db or self.db
         other = actors.get(db, actor)
-        return Board(db, self.context, self.place, other, self.workflow, self.lease_minutes)
+        return Board(db, self.context, self.location, other, self.workflow, self.lease_minutes)
 
     def select(self, clause: str, *parameters: object) -> list[Task]:
-        """The tasks that fit an SQL condition, which may end in ORDER BY and LIMIT."""
+        """Return the tasks that fit an SQL condition, which may end in ORDER BY and LIMIT."""
         rows = self.db.query(
             f"SELECT {_COLUMNS} FROM tasks WHERE project = ? AND {clause}",
             self.project,
             *parameters,
         )
-        return [task for some in batched(rows) for task in self._load(some)]
+        return [task for batch in batched(rows) for task in self._load(batch)]
 
-    def every_task(self) -> Iterator[Task]:
-        """By number, with only a batch of them in memory."""
+    def iter_tasks(self) -> Iterator[Task]:
+        """Yield every task by number, with only a batch of them in memory."""
         last = 0
-        while tasks := self.select(f"num > ? ORDER BY num LIMIT {BATCH}", last):
+        while tasks := self.select(f"num > ? ORDER BY num LIMIT {BATCH_SIZE}", last):
             yield from tasks
             last = tasks[-1].num
 
-    def numbered(self, nums: list[int]) -> list[Task]:
-        """These tasks, in this order."""
+    def get_many(self, nums: list[int]) -> list[Task]:
+        """Return those of these tasks that exist, in the order given."""
         batches = batched(nums)
-        found = {t.num: t for some in batches for t in self.select(f"num IN {marks(some)}", *some)}
+        found = {
+            t.num: t
+            for batch in batches
+            for t in self.select(f"num IN {placeholders(batch)}", *batch)
+        }
         return [found[num] for num in nums if num in found]
 
     def _load(self, rows: list[Row]) -> list[Task]:
@@ -186,7 +194,7 @@ class Board:
         tasks = {row["num"]: Task(row, holders.get(row["assignee"])) for row in rows}
         for row in self.db.query(
             "SELECT task, blocker, blocker_status FROM dependencies"
-            f" WHERE project = ? AND task IN {marks(tasks)} ORDER BY task, blocker",
+            f" WHERE project = ? AND task IN {placeholders(tasks)} ORDER BY task, blocker",
             self.project,
             *tasks,
         ):
@@ -194,14 +202,14 @@ class Board:
             if row["blocker_status"] not in self.workflow.successes:
                 tasks[row["task"]].blockers.append(row["blocker"])
         for row in self.db.query(
-            f"SELECT task, label FROM labels WHERE project = ? AND task IN {marks(tasks)}",
+            f"SELECT task, label FROM labels WHERE project = ? AND task IN {placeholders(tasks)}",
             self.project,
             *tasks,
         ):
             tasks[row["task"]].labels.append(row["label"])
         for row in self.db.query(
             "SELECT task, question FROM holds WHERE project = ?"
-            f" AND task IN {marks(tasks)} AND is_open = 1 ORDER BY task, question",
+            f" AND task IN {placeholders(tasks)} AND is_open = 1 ORDER BY task, question",
             self.project,
             *tasks,
         ):
@@ -211,7 +219,7 @@ class Board:
             task.stored = task.state()
         return list(tasks.values())
 
-    def _missing(self, name: str) -> NotFound:
+    def _no_such_task_error(self, name: str) -> NotFound:
         return NotFound(
             "no_such_task",
             f"There is no task {name} in the project {self.project}.",
@@ -219,15 +227,15 @@ class Board:
             "See task_list(all=true).",
         )
 
-    def _number(self, reference: str) -> int:
-        """No import changes what one of our own spellings means."""
+    def _resolve_number(self, reference: str) -> int:
+        """Return the number for a task id or an imported alias. Treadle's own ids always win."""
         num = task_number(reference)
         if num is None:
-            num = aliases.find(self.db, self.project, reference)
+            num = aliases.find_task(self.db, self.project, reference)
         if num is not None:
             return num
-        if aliases.exist(self.db, self.project):  # where any word may be an id
-            raise self._missing(repr(reference[:80]))
+        if aliases.has_any(self.db, self.project):  # where any word may be an id
+            raise self._no_such_task_error(repr(reference[:80]))
         raise BadInput(
             "invalid_id",
             f"{reference[:80]!r} is not a task id.",
@@ -236,43 +244,50 @@ class Board:
         )
 
     def get(self, reference: str | int) -> Task:
-        num = reference if isinstance(reference, int) else self._number(reference)
+        """Return the task with this number, id or imported alias."""
+        num = reference if isinstance(reference, int) else self._resolve_number(reference)
         found = self.select("num = ?", num)
         if not found:
-            raise self._missing(task_id(num))
+            raise self._no_such_task_error(task_id(num))
         return found[0]
 
     def body(self, task: Task) -> str:
         sql = "SELECT body FROM tasks WHERE project = ? AND num = ?"
         return str(self.db.value(sql, self.project, task.num) or "")
 
-    def held(self, clause: str = "1 = 1", *parameters: object) -> list[Task]:
-        """The open tasks that have a holder, lapsed or not."""
+    def held_tasks(self, clause: str = "1 = 1", *parameters: object) -> list[Task]:
+        """Return the open tasks that have a holder, lapsed or not, and fit an SQL condition."""
         # Sorted here: ORDER BY would tempt SQLite to walk all tasks instead of the held ones.
-        return self._open(self.select(f"assignee IS NOT NULL AND {clause}", *parameters))
+        return self._only_open(self.select(f"assignee IS NOT NULL AND {clause}", *parameters))
 
-    def held_among(self, query: str, *parameters: object) -> list[Task]:
-        """Likewise, of the few whose numbers an SQL query gives."""
+    def held_tasks_among(self, query: str, *parameters: object) -> list[Task]:
+        """Return the open, held tasks among the few whose numbers an SQL query gives."""
         # `|| ''` keeps SQLite from starting at the held tasks, of which there may be thousands.
-        return self._open(self.select(f"assignee || '' != '' AND num IN ({query})", *parameters))
+        return self._only_open(
+            self.select(f"assignee || '' != '' AND num IN ({query})", *parameters)
+        )
 
-    def _open(self, tasks: list[Task]) -> list[Task]:
+    def _only_open(self, tasks: list[Task]) -> list[Task]:
         return sorted((t for t in tasks if not self.is_closed(t)), key=lambda task: task.num)
 
-    def mine(self) -> list[Task]:
-        return self.held("assignee = ?", self.actor.id)
+    def own_tasks(self) -> list[Task]:
+        """Return the open tasks that the board's actor holds."""
+        return self.held_tasks("assignee = ?", self.actor.id)
 
     def is_closed(self, task: Task) -> bool:
         return task.status in self.workflow.terminal
 
     def is_ready(self, task: Task) -> bool:
-        """Whether anyone may start on it now. The work of a track is in its deliverables."""
+        """Return whether anyone may start the task now.
+
+        A track is never ready: its work is in its deliverables.
+        """
         if task.band or task.is_blocked():
             return False
-        return self.is_free(task.status, task.holder, task.minutes)
+        return self.is_claimable(task.status, task.holder, task.minutes)
 
-    def is_free(self, status: str, holder: Actor | None, minutes: int | None) -> bool:
-        """Whether a task that waits for nothing is ready, in this status and under this claim."""
+    def is_claimable(self, status: str, holder: Actor | None, minutes: int | None) -> bool:
+        """Return whether an unblocked task is ready, in this status and under this claim."""
         if holder is None:
             return status in self.workflow.waiting
-        return self.workflow.is_unfinished(status) and holder.life_of_claim(minutes) == LAPSED
+        return self.workflow.is_unfinished(status) and holder.claim_liveness(minutes) == LAPSED

@@ -1,4 +1,4 @@
-"""Who may take, give and move a task. These change the task in memory; the caller saves it."""
+"""Rules for who may take, give and move a task. They change it in memory; the caller saves."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from treadle.agents.actors import LAPSED, SILENT, Actor
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.hosts import HOSTS
-from treadle.text import age, some
+from treadle.text import abbreviate_list, format_duration
 
 
-def override(force: bool, reason: str | None) -> str | None:
-    """The reason for overriding another's claim, if the caller does."""
+def force_reason(force: bool, reason: str | None) -> str | None:
+    """Return the reason for overriding another's claim, if the caller forces. Both or neither."""
     if force != (reason is not None):
         raise BadInput(
             "invalid_argument",
@@ -25,29 +25,30 @@ def override(force: bool, reason: str | None) -> str | None:
     return reason
 
 
-def idleness(task: Task) -> str:
+def describe_idle(task: Task) -> str:
     assert task.holder is not None
-    still_there = ", though its process still runs" if task.life() == SILENT else ""
-    return f"idle for {age(task.holder.idle())}{still_there}"
+    still_there = ", though its process still runs" if task.claim_liveness() == SILENT else ""
+    return f"idle for {format_duration(task.holder.idle_time())}{still_there}"
 
 
-def held(task: Task, holder: Actor) -> Refused:
+def held_error(task: Task, holder: Actor) -> Refused:
+    """Return the refusal for a task that another agent holds."""
     return Refused(
         "held",
-        f"{task.id} is held by {holder.handle}, {idleness(task)}.",
+        f"{task.id} is held by {holder.handle}, {describe_idle(task)}.",
         f"Ask for it with `treadle claim {task.id} --ask`, take other work with "
         "`treadle claim --next`, or override the claim by adding --force --reason TEXT.",
         f'Ask for it with claim(task="{task.id}", ask=true), take other work with '
         "claim(next=true), or override the claim by adding force=true and a reason.",
         holder=holder.handle,
-        idle_seconds=holder.idle() // 1000,
+        idle_seconds=holder.idle_time() // 1000,
     )
 
 
-def require_consent(board: Board, task: Task, why: str | None) -> None:
-    """Refuse to go against another's standing claim without a reason."""
-    if (holder := task.rival(board.actor)) and why is None:
-        raise held(task, holder)
+def require_no_other_holder(board: Board, task: Task, why: str | None) -> None:
+    """Refuse to act against another's valid claim, unless `why` gives a reason to force."""
+    if (holder := task.other_holder(board.actor)) and why is None:
+        raise held_error(task, holder)
 
 
 def require_open(board: Board, task: Task) -> None:
@@ -65,9 +66,11 @@ def require_unblocked(task: Task, why: str | None) -> None:
         blockers = [task_id(num) for num in task.blockers]
         raise Refused(
             "blocked",
-            f"{task.id} comes after {some(blockers, 5)}, not yet done."
+            f"{task.id} comes after {abbreviate_list(blockers, 5)}, not yet done."
             if blockers
-            else f"{task.id} waits for the operator to answer {some(task.questions, 5)}.",
+            else (
+                f"{task.id} waits for the operator to answer {abbreviate_list(task.questions, 5)}."
+            ),
             "Take ready work with `treadle claim --next`, or add --force --reason TEXT.",
             "Take ready work with claim(next=true), or add force=true and a reason.",
             blocked_by=blockers,
@@ -75,45 +78,53 @@ def require_unblocked(task: Task, why: str | None) -> None:
         )
 
 
-def _no_such_agent(code: str, message: str) -> Refused:
+def _no_such_agent_error(code: str, message: str) -> Refused:
     return Refused(
         code, message, "See who is here with `treadle who`.", "See who is here with who()."
     )
 
 
-def give(board: Board, task: Task, actor: Actor | None) -> None:
+def set_holder(board: Board, task: Task, actor: Actor | None) -> None:
     """Change the holder. The old holder's paths and lease go with the old claim."""
     if actor is not None and task.is_held_by(actor):
         return
-    if actor is not None and actor.life_of_claim(None) == LAPSED:
-        raise _no_such_agent("agent_gone", f"The session {actor.handle} has ended or lapsed.")
+    if actor is not None and actor.claim_liveness(None) == LAPSED:
+        raise _no_such_agent_error("agent_gone", f"The session {actor.handle} has ended or lapsed.")
     task.holder = actor
     task.claimed_at = system.now() if actor else None
     task.minutes = board.lease_minutes if actor and actor.kind == "session" else None
     task.repository, task.touches, task.exclusive = None, [], False
 
 
-def recipient(board: Board, handle: str) -> Actor:
-    """A new handle can be given a task or mail, unless it is more likely a slip for a session's."""
-    handle = actors.checked_handle(handle)
+def resolve_recipient(board: Board, handle: str) -> Actor:
+    """Return the actor to give a task or mail to, made if the handle is new.
+
+    A new handle is refused if it is more likely a typo for a session's.
+    """
+    handle = actors.validate_handle(handle)
     known = actors.by_handle(board.db, handle)
     if known and known.is_retired:
-        raise _no_such_agent("unknown_agent", f"{handle} has handed its work to a successor.")
+        raise _no_such_agent_error("unknown_agent", f"{handle} has handed its work to a successor.")
     if known is None:
         import difflib  # here, because the hook that ends a session loads this module
 
         here = [
-            p.actor.handle for p in presence.everyone(board.db, board.project) if p.actor.numbered
+            p.actor.handle
+            for p in presence.list_active(board.db, board.project)
+            if p.actor.numbered
         ]
-        for meant in difflib.get_close_matches(handle.lower(), here, 1, 0.8):
-            raise _no_such_agent("unknown_agent", f"There is no {handle}. Did you mean {meant}?")
+        for suggestion in difflib.get_close_matches(handle.lower(), here, 1, 0.8):
+            raise _no_such_agent_error(
+                "unknown_agent", f"There is no {handle}. Did you mean {suggestion}?"
+            )
         host, _, number = handle.lower().rpartition("-")
         if host in HOSTS and number.isdecimal():  # no session would ever be given this name
-            raise _no_such_agent("unknown_agent", f"There is no session {handle}.")
-    return actors.ensure(board.db, handle)
+            raise _no_such_agent_error("unknown_agent", f"There is no session {handle}.")
+    return actors.get_or_create(board.db, handle)
 
 
 def assign(board: Board, task: Task, handle: str | None, why: str | None) -> None:
+    """Assign a task to a handle, or with None unassign it."""
     if (
         handle is not None
         and task.holder
@@ -123,12 +134,12 @@ def assign(board: Board, task: Task, handle: str | None, why: str | None) -> Non
     if handle is not None:
         require_open(board, task)
     if not board.is_closed(task):
-        require_consent(board, task, why)
-    give(board, task, recipient(board, handle) if handle is not None else None)
+        require_no_other_holder(board, task, why)
+    set_holder(board, task, resolve_recipient(board, handle) if handle is not None else None)
 
 
 def require_force_to_give(board: Board, task: Task, handle: str | None, why: str | None) -> None:
-    """For a caller that may only take work, unless it insists."""
+    """Refuse to assign a task to a third agent without force, for a caller that only takes."""
     unchanged = [actor.handle.lower() for actor in (board.actor, task.holder) if actor]
     if handle is not None and handle.lower() not in unchanged and why is None:
         require_open(board, task)
@@ -137,7 +148,8 @@ def require_force_to_give(board: Board, task: Task, handle: str | None, why: str
 
 
 def check_move(board: Board, task: Task, status: str) -> None:
-    allowed = board.workflow.exits(task.status)
+    """Raise unless the workflow has a transition from the task's status to this one."""
+    allowed = board.workflow.next_statuses(task.status)
     hint = f"From {task.status} it can go to: {', '.join(allowed) or 'nowhere'}."
     if status not in board.workflow.statuses:
         message = f"The workflow has no status {status!r}."
@@ -150,15 +162,15 @@ def check_move(board: Board, task: Task, status: str) -> None:
 
 
 def move(board: Board, task: Task, status: str, why: str | None) -> None:
-    """Follow one of the workflow's edges. Force overrides a claim, never the workflow."""
+    """Move a task along a transition. Force overrides a claim, never the workflow."""
     workflow = board.workflow
     check_move(board, task, status)
-    if status in workflow.active or workflow.is_in_hand(task.status):
-        require_consent(board, task, why)
+    if status in workflow.active or workflow.is_protected(task.status):
+        require_no_other_holder(board, task, why)
         if status in workflow.active and task.status in workflow.waiting:
             require_unblocked(task, why)
         if not task.is_held_by(board.actor):
-            give(board, task, board.actor if status in workflow.active else None)
+            set_holder(board, task, board.actor if status in workflow.active else None)
     if status in workflow.terminal:
-        give(board, task, None)
+        set_holder(board, task, None)
     task.status = status

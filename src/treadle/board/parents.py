@@ -3,65 +3,69 @@
 from __future__ import annotations
 
 from treadle.board.model import Board
-from treadle.store.database import batched, marks
+from treadle.store.database import batched, placeholders
 
-Condition = tuple[str, list[object]]
+_Condition = tuple[str, list[object]]
 """SQL about a row of `tasks`, and its parameters."""
 
 
-def _open_children(board: Board) -> Condition:
+def _open_children(board: Board) -> _Condition:
     closed = board.workflow.terminal
     sql = "SELECT 1 FROM tasks c WHERE c.project = tasks.project AND c.parent = tasks.num"
-    return f"{sql} AND c.status NOT IN {marks(closed)}", list(closed)
+    return f"{sql} AND c.status NOT IN {placeholders(closed)}", list(closed)
 
 
-def _any(query: str) -> str:
-    """Like EXISTS, which PostgreSQL would answer for the whole board before it looks at a task."""
+def _exists(query: str) -> str:
+    """Return SQL like EXISTS, which PostgreSQL would evaluate for the whole board first."""
     return f"({query} LIMIT 1) IS NOT NULL"
 
 
-def has_no_open_child(board: Board) -> Condition:
+def _has_no_open_child(board: Board) -> _Condition:
+    """Return the condition for a task with no open child. A parent's work is in those."""
     children, closed = _open_children(board)
-    return f"NOT {_any(children)}", closed
+    return f"NOT {_exists(children)}", closed
 
 
-def may_come_first(board: Board) -> Condition:
-    """A cheap test that every parent passes for which `comes_first` holds.
+def _may_block_children(board: Board) -> _Condition:
+    """Return a cheap condition that holds wherever `_blocks_children` does.
 
-    Some task depends on it, and each of its open children has a dependency or children.
+    Some task depends on the parent, and each of its open children has a dependency or children.
     """
     children, closed = _open_children(board)
     edges = "SELECT 1 FROM dependencies d WHERE d.project"
     dependents = f"{edges} = tasks.project AND d.blocker = tasks.num"
-    blockers = f"{edges} = c.project AND d.task = c.num AND d.blocker_status NOT IN {marks(closed)}"
+    blockers = (
+        f"{edges} = c.project AND d.task = c.num AND d.blocker_status NOT IN {placeholders(closed)}"
+    )
     below = "SELECT 1 FROM tasks g WHERE g.project = c.project AND g.parent = c.num"
-    free = f"{children} AND NOT {_any(blockers)} AND NOT {_any(below)}"
-    sql = f"CASE WHEN {_any(dependents)} THEN {_any(children)} AND NOT {_any(free)} END"
+    free = f"{children} AND NOT {_exists(blockers)} AND NOT {_exists(below)}"
+    sql = f"CASE WHEN {_exists(dependents)} THEN {_exists(children)} AND NOT {_exists(free)} END"
     return sql, closed * 3
 
 
-def _reached(board: Board, start: int, *queries: str) -> set[int]:
-    """The open tasks that the queries lead to, step by step. Each gives a `num` and a `status`."""
+def _reachable(board: Board, start: int, *queries: str) -> set[int]:
+    """Return the open tasks that the queries lead to. Each gives a `num` and a `status`."""
     found, last = set[int](), {start}
     while last:
         rows = [
             row
-            for some in batched(sorted(last))
+            for batch in batched(sorted(last))
             for sql in queries
-            for row in board.db.query(f"{sql} IN {marks(some)}", board.project, *some)
+            for row in board.db.query(f"{sql} IN {placeholders(batch)}", board.project, *batch)
         ]
         last = {row["num"] for row in rows if row["status"] not in board.workflow.terminal} - found
         found |= last
     return found
 
 
-def comes_first(board: Board, parent: int) -> bool:
-    """Whether all the open tasks below a parent wait for it, so that skipping it would deadlock.
+def _blocks_children(board: Board, parent: int) -> bool:
+    """Return whether all open tasks below a parent wait for it, so that it must go first.
 
-    A task waits for its dependencies and for its children, and so for whatever they wait for.
+    Skipping it would deadlock. A task waits for its dependencies and for its children, and so for
+    whatever they wait for.
     """
-    below = _reached(board, parent, "SELECT num, status FROM tasks WHERE project = ? AND parent")
-    return below <= _reached(
+    below = _reachable(board, parent, "SELECT num, status FROM tasks WHERE project = ? AND parent")
+    return below <= _reachable(
         board,
         parent,
         "SELECT task AS num, task_status AS status FROM dependencies WHERE project = ? AND blocker",

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from treadle.board import limits
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
-from treadle.store.database import BATCH, marks
+from treadle.store.database import BATCH_SIZE, placeholders
 
-BELOW = (
+SUBTREE_CONDITION = (
     "num IN (WITH RECURSIVE below (num) AS (SELECT CAST(? AS BIGINT) UNION"
     " SELECT t.num FROM below b CROSS JOIN tasks t WHERE t.project = ? AND t.parent = b.num)"
     " SELECT num FROM below)"
@@ -15,30 +15,30 @@ BELOW = (
 """A condition on `tasks`: a task and its descendants. It takes the number and the project."""
 
 
-def _edges(
+def _edge_query(
     board: Board, table: str, source: str, target: str
 ) -> Callable[[list[int]], list[tuple[int, int]]]:
-    def leaving(nums: list[int]) -> list[tuple[int, int]]:
+    def outgoing(nums: list[int]) -> list[tuple[int, int]]:
         rows = board.db.query(
             f"SELECT {source}, {target} FROM {table} WHERE project = ?"
-            f" AND {source} IN {marks(nums)} AND {target} IS NOT NULL",
+            f" AND {source} IN {placeholders(nums)} AND {target} IS NOT NULL",
             board.project,
             *nums,
         )
         return sorted((row[source], row[target]) for row in rows)
 
-    return leaving
+    return outgoing
 
 
 def _refuse_cycle(
-    task: Task, first: int, leaving: Callable[[list[int]], list[tuple[int, int]]], relation: str
+    task: Task, first: int, outgoing: Callable[[list[int]], list[tuple[int, int]]], relation: str
 ) -> None:
     """Search breadth first for a way from `first` back to the task."""
     reached_from: dict[int, int | None] = {first: None}
     queue = [first] if task.stored else []  # nothing leads to a task that is not saved yet
     while queue and task.num not in reached_from:
-        batch, queue = queue[:BATCH], queue[BATCH:]
-        for source, target in leaving(batch):
+        batch, queue = queue[:BATCH_SIZE], queue[BATCH_SIZE:]
+        for source, target in outgoing(batch):
             if target not in reached_from:
                 reached_from[target] = source
                 queue.append(target)
@@ -60,13 +60,13 @@ def add_dependency(board: Board, task: Task, reference: str) -> None:
     blocker = board.get(reference)
     if blocker.num in task.after:
         return
-    if len(task.after) >= limits.DEPENDENCIES:
+    if len(task.after) >= limits.MAX_DEPENDENCIES:
         raise BadInput(
             "too_many",
-            f"A task can come after at most {limits.DEPENDENCIES} others.",
+            f"A task can come after at most {limits.MAX_DEPENDENCIES} others.",
             "Gather some of them behind one task, and depend on that.",
         )
-    _refuse_cycle(task, blocker.num, _edges(board, "dependencies", "task", "blocker"), "after")
+    _refuse_cycle(task, blocker.num, _edge_query(board, "dependencies", "task", "blocker"), "after")
     task.after = sorted([*task.after, blocker.num])
     if blocker.status not in board.workflow.successes:
         task.blockers = sorted([*task.blockers, blocker.num])
@@ -81,7 +81,7 @@ def remove_dependency(board: Board, task: Task, reference: str) -> None:
 def set_parent(board: Board, task: Task, reference: str | None) -> None:
     task.parent = board.get(reference).num if reference else None
     if task.parent is not None:
-        _refuse_cycle(task, task.parent, _edges(board, "tasks", "num", "parent"), "a child of")
+        _refuse_cycle(task, task.parent, _edge_query(board, "tasks", "num", "parent"), "a child of")
 
 
 def children(board: Board, task: Task) -> list[int]:
@@ -89,12 +89,12 @@ def children(board: Board, task: Task) -> list[int]:
     return sorted(board.db.column(sql, board.project, task.num))
 
 
-def tracks_over(board: Board, task: Task) -> list[Task]:
-    """The open tracks among the task and its ancestors, nearest first."""
-    line = [task]
-    while line[-1].parent:
-        line.append(board.get(line[-1].parent))
-    return [each for each in line if each.band and not board.is_closed(each)]
+def enclosing_tracks(board: Board, task: Task) -> list[Task]:
+    """Return the open tracks among the task and its ancestors, nearest first."""
+    chain = [task]
+    while chain[-1].parent:
+        chain.append(board.get(chain[-1].parent))
+    return [each for each in chain if each.band and not board.is_closed(each)]
 
 
 def dependents(board: Board, task: Task) -> list[int]:

@@ -1,4 +1,4 @@
-"""Checking that each task is what its events say it is."""
+"""The audit of tasks: replay each one's journal events, and compare the result with its row."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,10 +6,10 @@ from contextlib import suppress
 from treadle.board import fields
 from treadle.board.model import Board, Task, task_id
 from treadle.store import journal
-from treadle.store.database import BATCH, marks
+from treadle.store.database import BATCH_SIZE, placeholders
 
 _REDACTED = object()
-"""Stands for a text that is gone. The journal's own check asks whether it may be."""
+"""The placeholder for a text that is gone. The journal's own audit checks that it may be."""
 
 
 def _apply(state: dict[str, object], event: journal.Event) -> None:
@@ -23,7 +23,7 @@ def _apply(state: dict[str, object], event: journal.Event) -> None:
 
 
 def _differences(board: Board, nums: list[int]) -> Iterator[tuple[Task, list[str]]]:
-    db, among, parse = board.db, marks(nums), journal.quick_parser()
+    db, among, parse = board.db, placeholders(nums), journal.fast_json_parser()
     empty = fields.empty_values()  # an event that is older than a field does not name it
     states = {num: dict(empty) for num in nums}
     sql = f"SELECT * FROM events WHERE project = ? AND task IN {among} ORDER BY task, seq"
@@ -33,7 +33,7 @@ def _differences(board: Board, nums: list[int]) -> Iterator[tuple[Task, list[str
     # From the row, because a loaded task drops an assignee that is no actor.
     sql = f"SELECT num, assignee, body FROM tasks WHERE project = ? AND num IN {among}"
     stored = {row["num"]: row for row in db.query(sql, board.project, *nums)}
-    for task in board.numbered(nums):
+    for task in board.get_many(nums):
         expected, row = states[task.num], stored[task.num]
         actual = task.stored | {"assignee": row["assignee"], "body": row["body"], "rev": task.rev}
         actual |= {"created_at": task.created_at, "updated_at": task.updated_at}
@@ -51,9 +51,9 @@ def _name(num: object) -> str:
 
 
 def _check(board: Board, nums: list[int]) -> list[str]:
-    """Many tasks at once, and one by one only to find which of them cannot be read."""
+    """Check many tasks at once, and one by one only to find which cannot be read."""
     if all(isinstance(num, int) for num in nums):
-        with suppress(*journal.UNREADABLE):
+        with suppress(*journal.CORRUPT_ROW_ERRORS):
             return [
                 f"{task.id} disagrees with its events about: {', '.join(different)}."
                 for task, different in _differences(board, nums)
@@ -64,10 +64,10 @@ def _check(board: Board, nums: list[int]) -> list[str]:
     return [f"{_name(nums[0])}{its_events} cannot be read."]
 
 
-def disagreements(board: Board) -> Iterator[tuple[str, str]]:
-    """A code and a message for each task that does not match the journal."""
+def find_problems(board: Board) -> Iterator[tuple[str, str]]:
+    """Yield a code and a message for each task that does not match the journal."""
     last = -(2**63)
-    sql = f"SELECT num FROM tasks WHERE project = ? AND num > ? ORDER BY num LIMIT {BATCH}"
+    sql = f"SELECT num FROM tasks WHERE project = ? AND num > ? ORDER BY num LIMIT {BATCH_SIZE}"
     while nums := board.db.column(sql, board.project, last):
         yield from (("task_mismatch", message) for message in _check(board, nums))
         last = nums[-1]

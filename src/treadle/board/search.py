@@ -1,4 +1,4 @@
-"""Finding tasks by their words. We split and fold the words, so both engines agree."""
+"""Full-text search of tasks. Words are split and folded here, so that both engines agree."""
 
 from __future__ import annotations
 
@@ -12,16 +12,17 @@ _IN_TITLE = "_"
 _TASKS_PER_PROJECT = 2**32
 
 
-def words(text: str) -> list[str]:
+def unique_words(text: str) -> list[str]:
     return list(dict.fromkeys(split(text)))
 
 
 def first_row(project_number: int) -> int:
+    """Return the first rowid of a project's range in the search table."""
     return project_number * _TASKS_PER_PROJECT
 
 
 def _row(board: Board, num: int) -> int:
-    return first_row(board.place.number) + num
+    return first_row(board.location.number) + num
 
 
 def _joined(found: list[str]) -> str:
@@ -34,36 +35,38 @@ def _store(board: Board, task: Task, text: str) -> None:
     board.db.insert("search", rowid=_row(board, task.num), words=text)
 
 
-def _words_of(task: Task, texts: list[str]) -> str:
+def _indexed_text(task: Task, texts: list[str]) -> str:
     rest = " ".join([task.id, task.title, *task.labels, *texts])
     return _joined([_IN_TITLE + word for word in split(task.title)] + split(rest))
 
 
-def index(board: Board, task: Task) -> None:
+def reindex(board: Board, task: Task) -> None:
+    """Rebuild a task's entry in the search table."""
     texts = [board.body(task)]
     if task.stored:
         from treadle.board import history  # hooks load this module
 
-        texts += aliases.of(board.db, board.project, task.num)
-        texts += [step.note for step in history.past(board, task.num) if step.note]
-    _store(board, task, _words_of(task, texts))
+        texts += aliases.for_task(board.db, board.project, task.num)
+        texts += [step.note for step in history.load(board, task.num) if step.note]
+    _store(board, task, _indexed_text(task, texts))
 
 
 def index_new(board: Board, tasks: list[tuple[Task, list[str]]]) -> None:
-    """Many at once, each with its body, aliases and notes."""
-    rows = [(_row(board, task.num), _words_of(task, texts)) for task, texts in tasks]
+    """Index many new tasks at once, each with its body, aliases and notes."""
+    rows = [(_row(board, task.num), _indexed_text(task, texts)) for task, texts in tasks]
     board.db.run_many("INSERT INTO search (rowid, words) VALUES (?, ?)", rows)
 
 
-def add(board: Board, task: Task, text: str) -> None:
+def add_text(board: Board, task: Task, text: str) -> None:
+    """Add the words of a text to a task's entry."""
     known = board.db.value("SELECT words FROM search WHERE rowid = ?", _row(board, task.num))
-    known, new = (known or "").split(" "), words(text)
+    known, new = (known or "").split(" "), unique_words(text)
     if not set(new) <= set(known):
         _store(board, task, _joined(known + new))
 
 
 def _near_misses(word: str) -> list[str]:
-    """The words one slip away: a letter dropped, added, replaced, or swapped with the next."""
+    """Return the words one typo away: a letter dropped, added, replaced or swapped."""
     letters = sorted({*"abcdefghijklmnopqrstuvwxyz", *word})
     found = {word}
     for at in range(len(word) + 1):
@@ -74,31 +77,38 @@ def _near_misses(word: str) -> list[str]:
 
 
 def _subquery(board: Board, terms: list[list[str]]) -> tuple[str, list[object]]:
-    condition, query = board.db.matching(terms)
+    condition, query = board.db.search_condition(terms)
     first = _row(board, 0)
     sql = f"SELECT rowid - ? AS num FROM search WHERE {condition} AND rowid BETWEEN ? AND ?"
     return sql, [first, query, first, first + _TASKS_PER_PROJECT - 1]
 
 
-class Query:
-    """Every word must begin a word of the task. One that begins none may be a typo."""
+class TaskSearch:
+    """A search in which every word must begin a word of the task.
+
+    A word that begins none may be a typo.
+    """
 
     def __init__(self, board: Board, text: str) -> None:
         self._board = board
-        self._terms = [self._spellings(word) for word in words(text)]
+        self._terms = [self._spellings(word) for word in unique_words(text)]
 
-    def _finds(self, term: str) -> bool:
+    def _has_match(self, term: str) -> bool:
         sql, parameters = _subquery(self._board, [[term]])
         return self._board.db.one(f"{sql} LIMIT 1", *parameters) is not None
 
     def _spellings(self, word: str) -> list[str]:
         # The whole word first, since looking for a prefix gathers all of its matches.
-        if len(word) >= 4 and word.isalpha() and not (self._finds(word) or self._finds(f"{word}*")):
+        if (
+            len(word) >= 4
+            and word.isalpha()
+            and not (self._has_match(word) or self._has_match(f"{word}*"))
+        ):
             return _near_misses(word)
         return [f"{word}*"]
 
     def condition(self, *, in_title: bool = False) -> tuple[str, list[object]]:
-        """A condition on `tasks`, with its parameters."""
+        """Return an SQL condition on `tasks`, with its parameters."""
         if not self._terms:
             return "1 = 0", []
         prefix = _IN_TITLE if in_title else ""

@@ -33,7 +33,7 @@ DEFAULT = {
 
 
 class Workflow:
-    """Built from a complete definition, as `workflow_file` makes them."""
+    """A board's statuses and transitions, from a definition that `workflow_file` completed."""
 
     def __init__(self, definition: dict[str, Any]) -> None:
         self.definition = definition
@@ -50,35 +50,37 @@ class Workflow:
         self.on_done: str = definition["on_done"]
         self.on_merge: str = definition["on_merge"]
         self.waiting = list(dict.fromkeys([self.initial, self.on_release]))
-        """Where work waits for someone to take it."""
+        """The statuses in which work waits for someone to take it."""
 
     @classmethod
-    def stored(cls, text: str | None) -> Workflow:
+    def from_json(cls, text: str | None) -> Workflow:
+        """Build the workflow from its stored definition, or the default one from None."""
         return cls(json.loads(text) if text else DEFAULT)
 
-    def exits(self, status: str) -> list[str]:
-        """Where a task may go. One whose status is no longer declared may go anywhere."""
+    def next_statuses(self, status: str) -> list[str]:
+        """Return the statuses that a task may move to. From an undeclared one, all of them."""
         if status not in self.labels:
             return self.statuses
         return list(self.definition["transitions"].get(status, []))
 
-    def is_in_hand(self, status: str) -> bool:
-        """Whether a claim keeps others from moving a task here, or from rewriting it."""
+    def is_protected(self, status: str) -> bool:
+        """Return whether a claim keeps others from moving or editing a task in this status."""
         return status in self.active or status == self.on_claim
 
-    def is_under_way(self, status: str) -> bool:
-        """Whether a task here is being worked on, rather than waiting or handed in."""
-        return status == self.on_claim or (status in self.active and not self.is_handed_in(status))
+    def is_in_progress(self, status: str) -> bool:
+        """Return whether a task in this status is being worked on, not waiting or submitted."""
+        return status == self.on_claim or (status in self.active and not self.is_submitted(status))
 
     def is_unfinished(self, status: str) -> bool:
-        return status in self.waiting or self.is_under_way(status)
+        return status in self.waiting or self.is_in_progress(status)
 
     def is_unstarted(self, status: str) -> bool:
-        """Whether a claim should start a task here, by moving it to `on_claim`."""
+        """Return whether a claim should start a task in this status, moving it to `on_claim`."""
         earlier = self.statuses[: self.statuses.index(self.on_claim)]
         is_queued = status in earlier and status not in self.active + self.terminal
         return status != self.on_claim and (status in self.waiting or is_queued)
 
-    def is_handed_in(self, status: str) -> bool:
+    def is_submitted(self, status: str) -> bool:
+        """Return whether the status is `on_done` or later, where `on_done` is not terminal."""
         later = self.statuses[self.statuses.index(self.on_done) :]
         return self.on_done not in self.terminal and status in later

@@ -11,9 +11,9 @@ import yaml
 
 from treadle import bounded_yaml
 from treadle.errors import BadInput
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
-_FLAGS = ("active", "terminal", "failure")
+_STATUS_FLAGS = ("active", "terminal", "failure")
 _TRIGGERS = ("on_claim", "on_release", "on_done", "on_merge")
 _KEYS = ("name", "initial", "statuses", "transitions", *_TRIGGERS)
 _MAX_STATUSES = 100
@@ -31,7 +31,7 @@ _HEADER = """\
 """
 
 
-def invalid(path: str, problems: list[str]) -> BadInput:
+def invalid_workflow_error(path: str, problems: list[str]) -> BadInput:
     return BadInput(
         "invalid_workflow",
         f"{path} is not a valid workflow: {'; '.join(problems)}.",
@@ -43,37 +43,40 @@ def invalid(path: str, problems: list[str]) -> BadInput:
 def _load(text: str, path: str) -> object:
     try:
         return json.loads(text) if path.endswith(".json") else bounded_yaml.load(text, typed=True)
-    except (bounded_yaml.Invalid, ValueError, RecursionError) as error:
-        raise invalid(path, [" ".join(str(error).split())]) from None
+    except (bounded_yaml.YamlError, ValueError, RecursionError) as error:
+        raise invalid_workflow_error(path, [" ".join(str(error).split())]) from None
 
 
 def _is_text(value: object) -> bool:
-    """JSON can spell half an emoji, which YAML and UTF-8 cannot."""
-    return isinstance(value, str) and storable(value) == value
+    """Return whether it is storable text. JSON allows lone surrogates; YAML and UTF-8 do not."""
+    return isinstance(value, str) and escape_surrogates(value) == value
 
 
-def _shown(value: object) -> str:
-    """Never the repr of a container: aliases can make a small file's enormous."""
+def _safe_repr(value: object) -> str:
+    """Quote a value for an error, but never a container: YAML aliases can make one enormous."""
     return repr(value[:64]) if isinstance(value, str) else "(not text)"
 
 
 def _misspellings(given: dict[Any, Any], known: tuple[str, ...]) -> Iterator[str]:
-    """Other tools' keys are let be, but one that is nearly ours would silently do nothing."""
+    """Report keys that are nearly Treadle's, which would silently do nothing.
+
+    Other tools' keys are ignored.
+    """
     for key in given:
         if isinstance(key, str) and key not in known:
-            for meant in difflib.get_close_matches(key.lower(), known, 1, 0.8):
-                yield f"{_shown(key)} looks like a misspelling of `{meant}`"
+            for suggestion in difflib.get_close_matches(key.lower(), known, 1, 0.8):
+                yield f"{_safe_repr(key)} looks like a misspelling of `{suggestion}`"
 
 
 def _status_problems(status: dict[str, Any], seen: list[str]) -> Iterator[str]:
     name = status["id"]
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", name):
-        yield f"the id {_shown(name)} must be a letter or digit, then letters, digits, - or _"
+        yield f"the id {_safe_repr(name)} must be a letter or digit, then letters, digits, - or _"
     if name in seen:
         yield f"the status {name!r} is declared twice"
     if not _is_text(status["label"]):
         yield f"the label of {name!r} must be text"
-    for flag in _FLAGS:
+    for flag in _STATUS_FLAGS:
         if not isinstance(status.get(flag, False), bool):
             yield f"`{flag}` of {name!r} must be true or false"
     if status.get("active") is True and status.get("terminal") is True:
@@ -82,7 +85,7 @@ def _status_problems(status: dict[str, Any], seen: list[str]) -> Iterator[str]:
         yield f"{name!r} is a failure, so it must be terminal"
 
 
-def _statuses(entries: object, problems: list[str]) -> list[dict[str, Any]]:
+def _parse_statuses(entries: object, problems: list[str]) -> list[dict[str, Any]]:
     if not isinstance(entries, list) or not 0 < len(entries) <= _MAX_STATUSES:
         problems.append(f"`statuses` must be a non-empty list of at most {_MAX_STATUSES}")
         return []
@@ -95,8 +98,8 @@ def _statuses(entries: object, problems: list[str]) -> list[dict[str, Any]]:
             )
             continue
         status = {"id": given["id"], "label": given.get("label", given["id"])}
-        status |= {flag: given[flag] for flag in _FLAGS if flag in given}
-        problems += _misspellings(given, ("label", *_FLAGS))
+        status |= {flag: given[flag] for flag in _STATUS_FLAGS if flag in given}
+        problems += _misspellings(given, ("label", *_STATUS_FLAGS))
         problems += _status_problems(status, [known["id"] for known in statuses])
         statuses.append(status)
     if all(isinstance(entry, str) for entry in entries):
@@ -104,7 +107,7 @@ def _statuses(entries: object, problems: list[str]) -> list[dict[str, Any]]:
     return statuses
 
 
-def _transitions(given: object, ids: list[str], problems: list[str]) -> dict[str, list[str]]:
+def _parse_transitions(given: object, ids: list[str], problems: list[str]) -> dict[str, list[str]]:
     edges: dict[str, list[str]] = {name: [] for name in ids}
     if given is None:
         for left, right in pairwise(ids):
@@ -115,14 +118,16 @@ def _transitions(given: object, ids: list[str], problems: list[str]) -> dict[str
     else:
         for source, targets in given.items():
             if source not in ids:
-                problems.append(f"`transitions` starts from the undeclared status {_shown(source)}")
+                problems.append(
+                    f"`transitions` starts from the undeclared status {_safe_repr(source)}"
+                )
             elif not isinstance(targets, list | None):
                 problems.append(f"the transitions of {source!r} must be a list")
             else:
                 for target in targets or []:
                     if target not in ids:
                         problems.append(
-                            f"{source!r} leads to the undeclared status {_shown(target)}"
+                            f"{source!r} leads to the undeclared status {_safe_repr(target)}"
                         )
                     elif target == source:
                         problems.append(f"{source!r} leads to itself")
@@ -131,22 +136,26 @@ def _transitions(given: object, ids: list[str], problems: list[str]) -> dict[str
     return edges
 
 
-def _called(names: list[str], pattern: str) -> list[str]:
+def _names_matching(names: list[str], pattern: str) -> list[str]:
     return [name for name in names if re.search(pattern, name, re.IGNORECASE)]
 
 
 def _default_triggers(definition: dict[str, Any]) -> dict[str, str]:
-    """What claiming and releasing most plausibly mean on a plain kanban board."""
+    """Guess the statuses for claiming, releasing and merging on a plain kanban board."""
     initial, statuses = definition["initial"], definition["statuses"]
     unfinished = [status["id"] for status in statuses if not status.get("terminal")]
     active = [status["id"] for status in statuses if status.get("active")]
     success = next(s["id"] for s in statuses if s.get("terminal") and not s.get("failure"))
     nearby = [name for name in (initial, *definition["transitions"][initial]) if name in unfinished]
     starts = [name for name in nearby if name in active] or active
-    starts = starts or _called(unfinished, "doing|progress|work|run|build|wip") or nearby[1:]
+    starts = (
+        starts or _names_matching(unfinished, "doing|progress|work|run|build|wip") or nearby[1:]
+    )
     on_claim = definition.get("on_claim") or (starts or [initial])[0]
     later = [name for name in unfinished[unfinished.index(on_claim) + 1 :] if name != initial]
-    reviews = _called(later, "review") or _called(later, "qa|test|check|verif|approv|accept")
+    reviews = _names_matching(later, "review") or _names_matching(
+        later, "qa|test|check|verif|approv|accept"
+    )
     return {
         "on_claim": on_claim,
         "on_release": initial,
@@ -168,7 +177,7 @@ def _reference_problems(definition: dict[str, Any]) -> Iterator[str]:
         if name is None:
             continue
         if name not in ids:
-            yield f"`{key}` names the undeclared status {_shown(name)}"
+            yield f"`{key}` names the undeclared status {_safe_repr(name)}"
         elif key in ("initial", "on_claim", "on_release") and name in terminal:
             yield f"`{key}` cannot be the terminal status {name!r}"
         elif name in failures:
@@ -179,28 +188,29 @@ def _reference_problems(definition: dict[str, Any]) -> Iterator[str]:
 
 
 def parse(text: str, path: str) -> dict[str, Any]:
-    """A complete definition, or an error that lists everything wrong with the file."""
+    """Return a complete definition, or raise an error that lists every problem in the file."""
     data = _load(text, path)
     if not isinstance(data, dict):
-        raise invalid(path, ["it must be a mapping with a `statuses` list"])
+        raise invalid_workflow_error(path, ["it must be a mapping with a `statuses` list"])
     problems = list(_misspellings(data, _KEYS))
     if not _is_text(data.get("name") or ""):
         problems.append("`name` must be text")
-    statuses = _statuses(data.get("statuses"), problems)
+    statuses = _parse_statuses(data.get("statuses"), problems)
     if not statuses:
-        raise invalid(path, problems)
+        raise invalid_workflow_error(path, problems)
     ids = [status["id"] for status in statuses]
     definition = {"name": "custom", "initial": ids[0]}
     definition |= {key: data[key] for key in _KEYS if data.get(key) is not None}
     definition["statuses"] = statuses
-    definition["transitions"] = _transitions(data.get("transitions"), ids, problems)
+    definition["transitions"] = _parse_transitions(data.get("transitions"), ids, problems)
     problems += _reference_problems(definition)
     if problems:
-        raise invalid(path, problems)
+        raise invalid_workflow_error(path, problems)
     return definition | {
         k: v for k, v in _default_triggers(definition).items() if k not in definition
     }
 
 
 def template(definition: dict[str, Any]) -> str:
+    """Return a definition as the text of a workflow file, with an explanatory header."""
     return _HEADER + yaml.safe_dump(definition, sort_keys=False, default_flow_style=None, width=100)

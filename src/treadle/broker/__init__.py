@@ -1,1 +1,4 @@
-"""The server through which one run's programs reach Treadle. `runs/broker.py` starts it."""
+"""The server through which one run's programs reach Treadle.
+
+`runs/execution/broker_process.py` starts it.
+"""

@@ -7,7 +7,7 @@ import threading
 
 from treadle import errors
 from treadle.broker.server import Server
-from treadle.home import RUN_TOKEN, Home
+from treadle.home import RUN_TOKEN_VARIABLE, Home
 from treadle.operations.run_scope import RunScope
 
 
@@ -17,7 +17,7 @@ def main() -> None:
     errors.report_uncaught_exceptions()
     descriptor, project, main_checkout, *checkouts = sys.argv[1:]
     scope = RunScope(Home(), project, main_checkout, checkouts)
-    server = Server(socket.socket(fileno=int(descriptor)), os.environ[RUN_TOKEN], scope)
+    server = Server(socket.socket(fileno=int(descriptor)), os.environ[RUN_TOKEN_VARIABLE], scope)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     sys.stdin.buffer.read()
     os._exit(0)

@@ -1,4 +1,4 @@
-"""The broker's routes for operations, watching for mail and completion."""
+"""The broker's routes for operations, `mail watch` and completion."""
 
 from typing import Any
 
@@ -7,52 +7,61 @@ import msgspec
 from treadle.errors import NotFound
 from treadle.mcp import rests
 from treadle.operations import completing, unlisted, watching
-from treadle.operations.broker_site import BrokerSite
+from treadle.operations.broker_site import BrokerExecutor
 from treadle.operations.catalogue import OPERATIONS
 from treadle.operations.run_scope import RunScope
 from treadle.operations.site import ToolCall
 from treadle.remote import envelope
-from treadle.remote.envelope import Path, Word
+from treadle.remote.envelope import Path, ShortText
 
 _OPERATIONS = OPERATIONS | unlisted.OPERATIONS
 
 
-class _Machine(msgspec.Struct):
+class _ClientInfo(msgspec.Struct):
+    """The one fact about the client that the broker reads: its working folder."""
+
     folder: Path
 
 
 class _Request(msgspec.Struct):
-    machine: _Machine
-    project: Word | None
+    """The body of a request to the broker."""
+
+    machine: _ClientInfo
+    project: ShortText | None
     arguments: dict[str, Any] = {}
-    tool_call: tuple[Word, dict[str, Any]] | None = None
-    position: watching.Position | None = None
-    kind: Word = ""
-    typed: Word = ""
+    tool_call: tuple[ShortText, dict[str, Any]] | None = None
+    position: watching.Cursor | None = None
+    kind: ShortText = ""
+    typed: ShortText = ""
 
 
-class Calls:
-    """The calls on one connection, which share a connection to the store."""
+class Dispatcher:
+    """The dispatcher of one client connection's requests, which share a store connection."""
 
     def __init__(self, scope: RunScope) -> None:
-        self._site = BrokerSite(scope)
+        self._executor = BrokerExecutor(scope)
         self.is_tool_call = False
 
     def close(self) -> None:
-        self._site.close()
+        self._executor.close()
 
     def handle(self, path: str, body: bytes) -> object:
-        sent, site = envelope.decode(body, _Request), self._site
-        self.is_tool_call = sent.tool_call is not None
-        site.admit(sent.machine.folder, sent.project, sent.tool_call and ToolCall(*sent.tool_call))
+        """Run the request for a path, and return its result."""
+        request, executor = envelope.decode(body, _Request), self._executor
+        self.is_tool_call = request.tool_call is not None
+        executor.begin_request(
+            request.machine.folder,
+            request.project,
+            request.tool_call and ToolCall(*request.tool_call),
+        )
         route = path.removeprefix("/forward/v1/")
         if route == "watch":
-            return watching.look_from(site, sent.position)
+            return watching.poll_store(executor, request.position)
         if route == "complete":
-            return completing.in_the_store(site, sent.kind, sent.typed)
+            return completing.complete_from_store(executor, request.kind, request.typed)
         name = route.removeprefix("operations/")
         if (operation := _OPERATIONS.get(name)) is None:
             message = f"This run's worker has no operation {name[:80]!r}."
             raise NotFound("unknown_operation", message, "Use the worker's release of Treadle.")
-        fit = rests.fitting_forwarded(operation, sent.arguments, site.tool_call)
-        return site.run(operation, sent.arguments, fit)
+        fit = rests.forwarded_truncator(operation, request.arguments, executor.tool_call)
+        return executor.run(operation, request.arguments, fit)

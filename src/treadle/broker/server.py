@@ -1,4 +1,4 @@
-"""The broker's HTTP server. It speaks the hub's forwarding protocol, to one token."""
+"""The broker's HTTP server. It speaks the hub's forwarding protocol, and accepts one token."""
 
 import hmac
 import json
@@ -12,13 +12,13 @@ from treadle.operations.run_scope import RunScope
 from treadle.remote import envelope, wire
 
 if TYPE_CHECKING:
-    from treadle.broker.calls import Calls
+    from treadle.broker.calls import Dispatcher
 
-_SECONDS_TO_AUTHENTICATE = 10
+_AUTH_TIMEOUT_SECONDS = 10
 
 
 class Server(ThreadingHTTPServer):
-    """Accepts on a socket that already listens, with a thread for each connection."""
+    """An HTTP server on an already listening socket, with a thread for each connection."""
 
     def __init__(self, listener: socket.socket, token: str, scope: RunScope) -> None:
         super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
@@ -27,42 +27,47 @@ class Server(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """The handler of one connection, which authenticates and dispatches each request."""
+
     server: Server
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-    timeout = _SECONDS_TO_AUTHENTICATE
-    _calls: "Calls | None" = None
+    timeout = _AUTH_TIMEOUT_SECONDS
+    _dispatcher: "Dispatcher | None" = None
 
-    def _body(self) -> bytes:
+    def _read_authenticated_body(self) -> bytes:
         """Read the request's body, and check its token."""
         length = self.headers.get("Content-Length", "")
         if not length.isdecimal() or len(length) > 9 or int(length) > wire.MAX_REQUEST_BYTES:
             self.close_connection = True
             raise BadInput("too_large", "The request is over 1 MB.", "Send less at once.")
         body = self.rfile.read(int(length))
-        given = self.headers.get("Authorization", "").encode(errors="replace")
-        if not hmac.compare_digest(given, f"Bearer {self.server.token}".encode()):
+        authorization = self.headers.get("Authorization", "").encode(errors="replace")
+        if not hmac.compare_digest(authorization, f"Bearer {self.server.token}".encode()):
             self.close_connection = True
-            raise wire.run_ended()
+            raise wire.run_ended_error()
         self.connection.settimeout(None)  # an MCP server keeps its connection between calls
         return body
 
-    def _result(self, body: bytes) -> object:
+    def _dispatch(self, body: bytes) -> object:
         if self.path == wire.HOOK_PATH:
             return broker_hooks.handle(
-                self.server.scope, envelope.decode(body, broker_hooks.Request)
+                self.server.scope, envelope.decode(body, broker_hooks.BrokeredEvent)
             )
-        from treadle.broker.calls import Calls  # the operations, which a hook need not wait for
+        from treadle.broker.calls import Dispatcher  # slow to load; hooks do not need it
 
-        self._calls = self._calls or Calls(self.server.scope)
-        return self._calls.handle(self.path, body)
+        self._dispatcher = self._dispatcher or Dispatcher(self.server.scope)
+        return self._dispatcher.handle(self.path, body)
 
     def do_POST(self) -> None:
         try:
-            status, reply = 200, json.dumps({"result": self._result(self._body())})
+            status, reply = (
+                200,
+                json.dumps({"result": self._dispatch(self._read_authenticated_body())}),
+            )
         except Exception as error:
             failure = TreadleError.caught(error)
-            for_tools = bool(self._calls and self._calls.is_tool_call)
+            for_tools = bool(self._dispatcher and self._dispatcher.is_tool_call)
             status, reply = failure.http_status(), json.dumps(failure.as_json(for_tools=for_tools))
         self.send_response_only(status)
         self.send_header(wire.PROTOCOL_HEADER, wire.PROTOCOL)
@@ -71,6 +76,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(reply.encode())
 
     def finish(self) -> None:
-        if self._calls:
-            self._calls.close()
+        if self._dispatcher:
+            self._dispatcher.close()
         super().finish()

@@ -1,23 +1,25 @@
-"""Taking a task, with the paths that the work will touch."""
+"""Claiming a task, with the paths that the work will touch."""
 
 from __future__ import annotations
 
 from treadle.agents.actors import LAPSED
 from treadle.board import alerts, changes, ownership, piles
-from treadle.board.listing import Filter
+from treadle.board.listing import TaskFilter
 from treadle.board.model import Board, Task
 from treadle.claims import related
 from treadle.errors import BadInput, NotFound, Refused, RefusedButNoted
-from treadle.text import some
+from treadle.text import abbreviate_list
 
 
 def next_task(board: Board, label: str | None) -> Task:
-    """The most urgent task that was assigned to the caller and not begun, else that is ready.
+    """Return the caller's most urgent assigned, unstarted task, or else the top ready one.
 
     A parent is skipped while it has open children, unless they all wait for it.
     """
-    wanted = Filter(board).label(label) if label else Filter(board)
-    if found := wanted.next_of(piles.assigned(board)) or wanted.next_of(list(piles.ready(board))):
+    wanted = TaskFilter(board).label(label) if label else TaskFilter(board)
+    if found := wanted.next_in(piles.assigned_buckets(board)) or wanted.next_in(
+        list(piles.ready_buckets(board))
+    ):
         return found
     skipped = wanted.ready(1)
     but = f", apart from parents with open children, such as {skipped[0].id}" if skipped else ""
@@ -29,12 +31,12 @@ def next_task(board: Board, label: str | None) -> Task:
     )
 
 
-def _reserved(task: Task, other: Task, paths: list[str]) -> Refused:
+def _paths_reserved_error(task: Task, other: Task, paths: list[str]) -> Refused:
     assert other.holder is not None
     return Refused(
         "paths_reserved",
-        f"{some(task.touches)} cannot be reserved: {other.holder.handle} "
-        f"({ownership.idleness(other)}) has reserved {some(paths)} for {other.id}.",
+        f"{abbreviate_list(task.touches)} cannot be reserved: {other.holder.handle} "
+        f"({ownership.describe_idle(other)}) has reserved {abbreviate_list(paths)} for {other.id}.",
         f"Narrow your paths, or ask for theirs with `treadle claim {other.id} --ask`.",
         f'Narrow your paths, or ask for theirs with claim(task="{other.id}", ask=true).',
         holder=other.holder.handle,
@@ -44,31 +46,35 @@ def _reserved(task: Task, other: Task, paths: list[str]) -> Refused:
 
 
 def reserve(board: Board, task: Task, *, by_pipeline: bool = False) -> None:
-    """Keep the rule that no two holders' exclusive paths overlap.
+    """Enforce the rule that no two holders' exclusive paths overlap.
 
-    A lapsed reservation gives way for good, so its holder cannot return and lock us out.
+    A lapsed reservation is dropped for good, so its holder cannot return and lock the new one out.
     """
     assert task.holder is not None
     clause = "repository = ? AND is_exclusive = 1 AND num != ? AND assignee != ?"
-    others = board.held(clause, task.repository, task.num, task.holder.id) if task.touches else []
-    clashes = [(other, paths) for other in others if (paths := related.overlapping(task, other))]
+    others = (
+        board.held_tasks(clause, task.repository, task.num, task.holder.id) if task.touches else []
+    )
+    clashes = [
+        (other, paths) for other in others if (paths := related.overlapping_globs(task, other))
+    ]
     for other, paths in clashes:
-        if task.exclusive and other.life() != LAPSED:
-            raise _reserved(task, other, paths)
+        if task.exclusive and other.claim_liveness() != LAPSED:
+            raise _paths_reserved_error(task, other, paths)
     for other, _ in clashes:
-        if other.life() == LAPSED:
+        if other.claim_liveness() == LAPSED:
             other.exclusive = False
             changes.save(board, other, "unreserve", by_pipeline=by_pipeline)
 
 
-def ask(board: Board, task: Task, note: str | None) -> None:
-    """If the task has a standing holder, ask for it to be handed over, and refuse the claim."""
-    holder = task.rival(board.actor)
+def request_handover(board: Board, task: Task, note: str | None) -> None:
+    """If another holds a valid claim on the task, ask them to hand it over, and refuse."""
+    holder = task.other_holder(board.actor)
     if holder is None or board.is_closed(task):
         return
-    if not alerts.has_asked(board, task):
+    if not alerts.has_requested_handover(board, task):
         changes.save(board, task, "ask", note=note, always=True)
-    refusal = ownership.held(task, holder)
+    refusal = ownership.held_error(task, holder)
     raise RefusedButNoted(
         refusal.code,
         f"{refusal.message} It has been asked to hand the task over.",
@@ -88,23 +94,26 @@ def claim(
     minutes: int | None,
     why: str | None = None,
     note: str | None = None,
-) -> list[related.Related]:
-    """Claiming one's own task again changes only what is given. Returns the warnings."""
+) -> list[related.RelatedWork]:
+    """Claim a task, and return warnings of related work.
+
+    Claiming one's own task again changes only what is given.
+    """
     workflow = board.workflow
     ownership.require_open(board, task)
-    ownership.require_consent(board, task, why)
+    ownership.require_no_other_holder(board, task, why)
     is_mine = task.is_held_by(board.actor)
     if not is_mine or workflow.is_unstarted(task.status):
         ownership.require_unblocked(task, why)
     is_takeover = task.holder is not None and not is_mine
     if is_takeover and why is None:
         why = "the claim had lapsed"
-    ownership.give(board, task, board.actor)
+    ownership.set_holder(board, task, board.actor)
     if workflow.is_unstarted(task.status):
         task.status = workflow.on_claim
     task.minutes = minutes or task.minutes
     if touches:
-        task.repository, task.touches = board.place.repository, touches
+        task.repository, task.touches = board.location.repository, touches
     if exclusive is not None:
         task.exclusive = exclusive
     if task.exclusive and not task.touches:
@@ -118,5 +127,5 @@ def claim(
     seq = changes.save(board, task, "takeover" if is_takeover else "claim", why=why, note=note)
     warnings = list(related.find(board, task))
     if seq and warnings:
-        related.introduce(board, task, seq, warnings)
+        related.alert_related(board, task, seq, warnings)
     return warnings

@@ -1,4 +1,4 @@
-"""The files that each agent was seen to edit, until they are committed or reverted."""
+"""Footprints: the files that each agent was seen to edit, until committed or reverted."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from treadle.agents import workplaces
 from treadle.agents.actors import Actor
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
-from treadle.projects.resolve import Place
+from treadle.projects.resolve import ProjectLocation
 from treadle.request.context import RequestContext
-from treadle.store.database import BRIEFLY, Database, batched, marks
+from treadle.store.database import SHORT_TIMEOUT, Database, batched, placeholders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ _KEY = "project = ? AND repository = ? AND path = ? AND worktree = ? AND actor =
 
 
 class Footprint:
+    """One agent's uncommitted edit to one file in one worktree."""
+
     def __init__(self, row: Row) -> None:
         self.actor = Actor(row)
         self.path: str = row["path"]
@@ -34,62 +36,72 @@ class Footprint:
 def select(
     db: Database, project: str, clause: str = "1 = 1", *parameters: object
 ) -> list[Footprint]:
-    """As last recorded; `confirmed` asks git whether they still hold."""
+    """Return footprints as last recorded. `confirm` checks them against git."""
     sql = f"SELECT * FROM footprints JOIN actors ON id = actor WHERE project = ? AND {clause}"
     found = [Footprint(row) for row in db.query(sql, project, *parameters)]
     return sorted(found, key=lambda footprint: (footprint.path, footprint.key))
 
 
-def of_others(
-    db: Database, place: Place, actor: Actor, paths: list[str] | None = None
+def list_others(
+    db: Database, location: ProjectLocation, actor: Actor, paths: list[str] | None = None
 ) -> list[Footprint]:
-    clause, keys = "repository = ? AND actor != ?", (place.repository, actor.id)
+    """Return other agents' footprints in the caller's repository, or only on these paths."""
+    clause, keys = "repository = ? AND actor != ?", (location.repository, actor.id)
     if paths is None:
-        return select(db, place.project, clause, *keys)
+        return select(db, location.project, clause, *keys)
     return [
         footprint
         for part in batched(paths)
         for footprint in select(
-            db, place.project, f"{clause} AND path IN {marks(part)}", *keys, *part
+            db, location.project, f"{clause} AND path IN {placeholders(part)}", *keys, *part
         )
     ]
 
 
 def record(
-    db: Database, context: RequestContext, place: Place, actor: Actor, paths: list[str]
+    db: Database, context: RequestContext, location: ProjectLocation, actor: Actor, paths: list[str]
 ) -> None:
-    """Call it inside a transaction. Without git there are none, as none could ever be cleared."""
-    if place.checkout is None or not place.checkout.has_git:
+    """Record the actor's edits in its checkout. Call it inside a transaction.
+
+    Without git there are no footprints, as none could ever be cleared.
+    """
+    if location.checkout is None or not location.checkout.has_git:
         return
-    workplaces.note(db, context, place, actor)
-    record_in(db, place, place.checkout.root, place.checkout.head(), actor, paths)
+    workplaces.record_worktree_user(db, context, location, actor)
+    record_in_worktree(db, location, location.checkout.root, location.checkout.head(), actor, paths)
 
 
-def record_in(
-    db: Database, place: Place, worktree: str, head: str | None, actor: Actor, paths: list[str]
+def record_in_worktree(
+    db: Database,
+    location: ProjectLocation,
+    worktree: str,
+    head: str | None,
+    actor: Actor,
+    paths: list[str],
 ) -> None:
-    """`record`, for any worktree of the place's clone."""
+    """Record the actor's edits in any worktree of the location's clone."""
     rest = (worktree, actor.id, system.now(), head)
     db.run_many(
         "INSERT INTO footprints (project, repository, path, worktree, actor, since, head)"
         " VALUES (?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT (project, repository, path, worktree, actor)"
         " DO UPDATE SET head = excluded.head",
-        [(place.project, place.repository, path, *rest) for path in paths],
+        [(location.project, location.repository, path, *rest) for path in paths],
     )
 
 
-def forget(db: Database, stale: list[Footprint]) -> None:
-    """Call it inside a transaction."""
+def delete(db: Database, stale: list[Footprint]) -> None:
+    """Delete these footprints. Call it inside a transaction."""
     db.run_many(f"DELETE FROM footprints WHERE {_KEY}", [footprint.key for footprint in stale])
 
 
 def gone_edits(
     checkout: Checkout | None, edits: list[tuple[str, str | None]], *, seconds: float
 ) -> list[int]:
-    """Which of these paths, each with the commit that it was edited at, git no longer shows.
+    """Return the indexes of the edits that git no longer shows.
 
-    A file that was committed and has changed again holds someone else's edits.
+    Each edit is a path and the commit that it was edited at. A file that was committed and has
+    changed again holds someone else's edits.
     """
     from treadle.git import changes  # subprocess is slow to load, and most edits overlap nothing
 
@@ -98,7 +110,7 @@ def gone_edits(
     gone: list[int] = []
     with suppress(Unavailable):  # "could not check" is not "committed"
         dirty = changes.uncommitted(checkout.root, [path for path, _ in edits], seconds)
-        gone += [place for place, (path, _) in enumerate(edits) if path not in dirty]
+        gone += [position for position, (path, _) in enumerate(edits) if path not in dirty]
         heads = {at for path, at in edits if path in dirty and at and at.isalnum()}
         for head in heads - {checkout.head()}:
             committed = changes.committed_since(checkout.root, str(head), seconds)
@@ -106,12 +118,15 @@ def gone_edits(
     return gone
 
 
-def _gone(
+def _find_stale(
     context: RequestContext, worktree: str, footprints: list[Footprint], seconds: float
 ) -> list[Footprint]:
-    """Those on another machine stand until their own agent's hooks clear them."""
+    """Return the footprints of one worktree that git no longer shows.
+
+    Those on another machine stay until their own agent's hooks clear them.
+    """
     checkout = context.client.checkout_at(worktree)
-    if checkout is None and any(f.actor.is_elsewhere() for f in footprints):
+    if checkout is None and any(f.actor.is_on_other_machine() for f in footprints):
         return []
     with suppress(Unavailable):
         gone = {
@@ -119,21 +134,26 @@ def _gone(
                 gone_edits, checkout, [(f.path, f.head) for f in footprints], seconds=seconds
             )
         }
-        return [footprint for place, footprint in enumerate(footprints) if place in gone]
+        return [footprint for position, footprint in enumerate(footprints) if position in gone]
     return []
 
 
-def confirmed(
+def confirm(
     db: Database, context: RequestContext, project: str, footprints: list[Footprint]
 ) -> list[Footprint]:
-    """Those that git still shows. The rest are forgotten. Never call it inside a transaction."""
+    """Return the footprints that git still shows, and delete the rest.
+
+    Call it outside a transaction.
+    """
     by_worktree: dict[str, list[Footprint]] = {}
     for footprint in footprints:
         by_worktree.setdefault(footprint.worktree, []).append(footprint)
     stale = {
-        f for tree, there in by_worktree.items() for f in _gone(context, tree, there, db.patience)
+        f
+        for tree, group in by_worktree.items()
+        for f in _find_stale(context, tree, group, db.timeout)
     }
     if stale:
-        with suppress(Unavailable), db.write(project, durable=False, patience=BRIEFLY):
-            forget(db, list(stale))
+        with suppress(Unavailable), db.write(project, durable=False, timeout=SHORT_TIMEOUT):
+            delete(db, list(stale))
     return [footprint for footprint in footprints if footprint not in stale]

@@ -1,7 +1,8 @@
-"""Exact answers to "can these two globs name the same file?". Matching is the literal case.
+"""Exact intersection of globs: can two globs name the same file?
 
-`*` and `?` stay within one name, `[a-z]` and `[!a-z]` pick one character, and a whole `**`
-stands for any number of folders (at the end, for everything below).
+Matching a path is the case in which one is literal. `*` and `?` stay within one name, `[a-z]` and
+`[!a-z]` pick one character, and a whole `**` stands for any number of folders (at the end, for
+everything below).
 """
 
 from __future__ import annotations
@@ -22,23 +23,23 @@ Characters = tuple[tuple[int, int], ...]
 Name = tuple[Characters | None, ...]
 """One name of a path. None stands for `*`."""
 Pattern = tuple[Name | None, ...]
-"""None stands for `**`."""
+"""A whole glob, name by name. None stands for `**`."""
 
-_LAST = 0x10FFFF
-_ANY: Characters = ((1, ord("/") - 1), (ord("/") + 1, _LAST))
+_MAX_CODE_POINT = 0x10FFFF
+_ANY: Characters = ((1, ord("/") - 1), (ord("/") + 1, _MAX_CODE_POINT))
 _ANY_NAME: Name = (None,)
 
 
 def _fold(text: str) -> str:
-    """The spelling under which the file system compares names."""
+    """Normalize text to the spelling under which the file system compares names."""
     if not text.isascii():
         import unicodedata
 
         text = unicodedata.normalize("NFC", text)
-    return text.lower() if system.CASE_BLIND_PATHS else text
+    return text.lower() if system.CASE_INSENSITIVE_PATHS else text
 
 
-def _common(left: Characters, right: Characters) -> Characters:
+def _intersect(left: Characters, right: Characters) -> Characters:
     pairs = ((max(a, c), min(b, d)) for a, b in left for c, d in right)
     return tuple((low, high) for low, high in pairs if low <= high)
 
@@ -51,11 +52,11 @@ def _character_class(body: str) -> Characters:
         ranges.append((ord(body[0]), ord(body[width - 1])))
         body = body[width:]
     if not negated:
-        return _common(tuple(ranges), _ANY)
+        return _intersect(tuple(ranges), _ANY)
     allowed = _ANY
     for low, high in ranges:
         if low <= high:
-            allowed = _common(allowed, ((0, low - 1), (high + 1, _LAST)))
+            allowed = _intersect(allowed, ((0, low - 1), (high + 1, _MAX_CODE_POINT)))
     return allowed
 
 
@@ -63,7 +64,7 @@ def _literal(text: str) -> Name:
     return tuple(((ord(character), ord(character)),) for character in text)
 
 
-def _name(text: str) -> Name:
+def _parse_name(text: str) -> Name:
     tokens: list[Characters | None] = []
     at = 0
     while at < len(text):
@@ -85,18 +86,21 @@ def _name(text: str) -> Name:
 
 
 @lru_cache(maxsize=1024)
-def _pattern(glob: str) -> Pattern:
-    names = [None if text == "**" else _name(text) for text in _fold(glob).split("/")]
+def _parse_pattern(glob: str) -> Pattern:
+    names = [None if text == "**" else _parse_name(text) for text in _fold(glob).split("/")]
     return (*names, _ANY_NAME) if names[-1] is None else tuple(names)
 
 
-def _can_agree(
+def _sequences_overlap(
     left: Sequence[Item | None],
     right: Sequence[Item | None],
     anything: Item,
-    meet: Callable[[Item, Item], object],
+    items_overlap: Callable[[Item, Item], object],
 ) -> bool:
-    """Whether some sequence fits both, where None fits any run. Walks the two side by side."""
+    """Return whether some sequence fits both, where None fits any number of items.
+
+    It walks the two side by side.
+    """
     seen, pending = set(), [(0, 0)]
     while pending:
         i, j = position = pending.pop()
@@ -111,25 +115,28 @@ def _can_agree(
             pending.append((i, j + 1))
         if i < len(left) and j < len(right):
             a, b = left[i], right[j]
-            if meet(anything if a is None else a, anything if b is None else b):
+            if items_overlap(anything if a is None else a, anything if b is None else b):
                 pending.append((i + (a is not None), j + (b is not None)))
     return False
 
 
-def _names_agree(left: Name, right: Name) -> bool:
-    return _can_agree(left, right, _ANY, _common)
+def _names_overlap(left: Name, right: Name) -> bool:
+    return _sequences_overlap(left, right, _ANY, _intersect)
 
 
-def fixed_start(glob: str) -> str:
-    """The text before the first wildcard."""
+def literal_prefix(glob: str) -> str:
+    """Return the text before the first wildcard."""
     return glob.partition("*")[0].partition("?")[0].partition("[")[0]
 
 
 def overlap(left: str, right: str) -> bool:
-    shorter, longer = sorted((fixed_start(_fold(glob)) for glob in (left, right)), key=len)
+    """Return whether some path matches both globs."""
+    shorter, longer = sorted((literal_prefix(_fold(glob)) for glob in (left, right)), key=len)
     if not longer.startswith(shorter):
         return False
-    return _can_agree(_pattern(left), _pattern(right), _ANY_NAME, _names_agree)
+    return _sequences_overlap(
+        _parse_pattern(left), _parse_pattern(right), _ANY_NAME, _names_overlap
+    )
 
 
 def matches(glob: str, path: str) -> bool:
@@ -137,7 +144,7 @@ def matches(glob: str, path: str) -> bool:
 
 
 def escape(path: str) -> str:
-    """The glob that names exactly this path."""
+    """Return the glob that names exactly this path."""
     return path.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]")
 
 

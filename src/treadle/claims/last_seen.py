@@ -1,4 +1,4 @@
-"""A clone's copy of the reservations last seen, for the guard while the store is out of reach."""
+"""A clone's cache of reservations, for the guard while the store is unreachable."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Reservation:
+    """An exclusive claim as it is cached. Its attribute names are the file's JSON keys."""
+
     def __init__(
         self,
         task: str,
@@ -31,37 +33,40 @@ class Reservation:
         self.task, self.holder, self.globs = task, holder, globs
         self.session, self.process = session, process
         self.lease = lease
-        """The milliseconds that it had left. None if it has no end."""
+        """The milliseconds that were left when it was cached. None if it never expires."""
 
     def covers(self, path: str) -> bool:
         return any(globs.matches(glob, path) for glob in self.globs)
 
 
 def _lease_left(holder: Actor, minutes: int | None) -> int | None:
-    """0 if the claim has lapsed. One that stands only because its process runs gets a new lease."""
+    """Return the milliseconds left of a claim's lease: 0 if it has lapsed, None if endless.
+
+    A claim that is valid only because its process runs gets a new lease.
+    """
     if holder.session is None and minutes is None:
         return None
     lease = (minutes or LEASE_MINUTES) * MINUTE
-    if holder.kind != RUN and not holder.ended and (left := lease - holder.idle()) > 0:
+    if holder.kind != RUN and not holder.ended and (left := lease - holder.idle_time()) > 0:
         return left
-    return 0 if holder.life_of_claim(minutes) == LAPSED else lease
+    return 0 if holder.claim_liveness(minutes) == LAPSED else lease
 
 
-def current(board: Board) -> list[dict[str, Any]]:
-    """The standing reservations in the caller's repository, as JSON. Every hook asks."""
+def read_from_store(board: Board) -> list[dict[str, Any]]:
+    """Return the valid reservations in the caller's repository, as JSON. Every hook calls it."""
     found = []
     for row in board.db.query(
         "SELECT a.*, num, status, minutes, touches FROM tasks JOIN actors a ON a.id = assignee"
         " WHERE project = ? AND repository = ? AND is_exclusive = 1",
         board.project,
-        board.place.repository,
+        board.location.repository,
     ):
         holder = Actor(row)
         lease = _lease_left(holder, row["minutes"])
         if lease != 0 and row["status"] not in board.workflow.terminal:
             own = (
                 (holder.session, holder.process)
-                if holder.is_callers_own(board.context)
+                if holder.belongs_to_caller(board.context)
                 else (None, None)
             )
             paths = json.loads(row["touches"])
@@ -70,17 +75,17 @@ def current(board: Board) -> list[dict[str, Any]]:
 
 
 def _path(checkout: Checkout) -> str:
-    return os.path.join(checkout.common, "treadle-reservations.json")
+    return os.path.join(checkout.common_dir, "treadle-reservations.json")
 
 
 def exists(checkout: Checkout) -> bool:
-    """Whether a hook or a claim has found this clone in a project."""
+    """Return whether a hook or a claim has found this clone in a project."""
     return os.path.exists(_path(checkout))
 
 
 def pending_folder(checkout: Checkout) -> str:
-    """For the edits of `pending.py`, which a hook loads only if there are any."""
-    return os.path.join(checkout.common, "treadle-pending")
+    """Return the folder of `pending_edits.py`, which a hook imports only if it exists."""
+    return os.path.join(checkout.common_dir, "treadle-pending")
 
 
 def has_pending_edits(checkout: Checkout | None) -> bool:
@@ -88,18 +93,21 @@ def has_pending_edits(checkout: Checkout | None) -> bool:
 
 
 def save(checkout: Checkout, reservations: object) -> None:
-    """Overwrite the copy in one write, which also works on a full disk and leaves no draft."""
+    """Overwrite the cache in one write, which works on a full disk and needs no other file."""
     data = json.dumps({"at": system.now(), "reservations": reservations}).encode()
-    with suppress(OSError), open(_path(checkout), "r+b", buffering=0, opener=_creating) as file:
+    with (
+        suppress(OSError),
+        open(_path(checkout), "r+b", buffering=0, opener=_open_or_create) as file,
+    ):
         file.write((data + b"\n").ljust(os.fstat(file.fileno()).st_size))
 
 
-def _creating(path: str, flags: int) -> int:
+def _open_or_create(path: str, flags: int) -> int:
     return os.open(path, flags | os.O_CREAT, 0o666)
 
 
 def load(checkout: Checkout) -> list[Reservation]:
-    """Those whose lease has not ended since, and whose holder is not known to be dead."""
+    """Return the cached reservations, except expired ones and those of a dead holder."""
     try:
         with open(_path(checkout), "rb") as file:
             saved = json.loads(file.readline())

@@ -1,4 +1,4 @@
-"""Edits that the store has yet to hear of, as when an import keeps it busy.
+"""A queue of edits that the store has yet to record, as when an import keeps it busy.
 
 They wait in files in the clone's git directory, for the next hook or command there.
 """
@@ -14,43 +14,51 @@ from treadle import files
 from treadle.claims.last_seen import pending_folder
 from treadle.git.layout import Checkout
 
-Edits = tuple[str, str, str | None, list[str], bool]
-"""A session, the root of its worktree, the commit there, the paths, and whether whoever has
-reserved them has yet to be told."""
+PendingEdits = tuple[str, str, str | None, list[str], bool]
+"""A session, its worktree's root, the commit there, the paths, and whether whoever
+reserved them still needs an alert.
+"""
 
-_MOST_FILES, _MOST_PATHS = 50, 100
-"""At a time, so that they fit in a request to a hub."""
+_MAX_FILES, _MAX_PATHS = 50, 100
+"""The limits of one batch, so that it fits in a request to a hub."""
 
 
-def add(checkout: Checkout, session: str, paths: list[str], *, is_news: bool = True) -> None:
-    for start in range(0, len(paths), _MOST_PATHS):
-        edits = session, checkout.root, checkout.head(), paths[start : start + _MOST_PATHS], is_news
+def add(checkout: Checkout, session: str, paths: list[str], *, needs_alert: bool = True) -> None:
+    """Queue a session's edits. A failure to write is ignored."""
+    for start in range(0, len(paths), _MAX_PATHS):
+        edits = (
+            session,
+            checkout.root,
+            checkout.head(),
+            paths[start : start + _MAX_PATHS],
+            needs_alert,
+        )
         file = os.path.join(pending_folder(checkout), f"{time.time_ns()}-{os.getpid()}.json")
         for _ in range(2):  # another hook may remove the folder while it is still empty
             with suppress(OSError):
                 os.makedirs(pending_folder(checkout), exist_ok=True)
-                files.create(file, json.dumps(edits).encode())
+                files.create_atomically(file, json.dumps(edits).encode())
                 break
 
 
-class Waiting:
-    """The oldest of the edits that wait in a clone."""
+class PendingBatch:
+    """The oldest of a clone's pending edits."""
 
     def __init__(self, checkout: Checkout | None) -> None:
-        self.edits: list[Edits] = []
+        self.edits: list[PendingEdits] = []
         self._files: list[str] = []
         self._folder = checkout and pending_folder(checkout)
         with suppress(OSError):
             names = sorted(os.listdir(self._folder)) if self._folder else []
             paths = [f"{self._folder}/{name}" for name in names if name.endswith(".json")]
-            self._files = paths[:_MOST_FILES]
+            self._files = paths[:_MAX_FILES]
         for path in self._files:
             with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
-                session, root, head, paths, is_news = json.loads(file.read())
-                self.edits.append((session, root, head, paths, is_news))
+                session, root, head, paths, needs_alert = json.loads(file.read())
+                self.edits.append((session, root, head, paths, needs_alert))
 
-    def done(self) -> None:
-        """Call it once the store has them."""
+    def remove(self) -> None:
+        """Delete the batch's files. Call it once the store has the edits."""
         for path in self._files:
             with suppress(OSError):  # the hook of a parallel tool call was first
                 os.remove(path)

@@ -1,4 +1,4 @@
-"""Warnings, given with a claim, of others' work that bears on it."""
+"""Warnings, given with a claim, of other agents' work that is related to it."""
 
 from collections.abc import Iterator
 
@@ -7,10 +7,12 @@ from treadle.board import alerts
 from treadle.board.model import Board, Task
 from treadle.claims import footprints, globs
 from treadle.claims.footprints import Footprint
-from treadle.text import some
+from treadle.text import abbreviate_list
 
 
-class Related:
+class RelatedWork:
+    """Another agent's claim or edits, and the `kind` of their relation to a claim."""
+
     def __init__(
         self, kind: str, agent: Actor, task: Task | None, paths: list[str], what: str
     ) -> None:
@@ -21,8 +23,8 @@ class Related:
         self.message = agent.handle + (f" holds {task.id}, {what}." if task else f" {what}.")
 
 
-def overlapping(task: Task, other: Task) -> list[str]:
-    """The other claim's globs that can name a file which this one's can."""
+def overlapping_globs(task: Task, other: Task) -> list[str]:
+    """Return the other claim's globs that overlap this one's."""
     if task.repository != other.repository:
         return []
     return [
@@ -31,11 +33,12 @@ def overlapping(task: Task, other: Task) -> list[str]:
 
 
 def footprints_under(board: Board, touches: list[str]) -> list[Footprint]:
-    found = footprints.of_others(board.db, board.place, board.actor) if touches else []
+    """Return other agents' footprints that match any of these globs."""
+    found = footprints.list_others(board.db, board.location, board.actor) if touches else []
     return [f for f in found if any(globs.matches(glob, f.path) for glob in touches)]
 
 
-def _link(task: Task, other: Task) -> str | None:
+def _describe_link(task: Task, other: Task) -> str | None:
     if other.num in task.after:
         return f"which {task.id} comes after"
     if task.num in other.after:
@@ -53,32 +56,35 @@ def _candidates(board: Board, task: Task) -> list[Task]:
     sql += " UNION ALL SELECT task FROM dependencies WHERE project = ? AND blocker = ?"
     sql += " UNION ALL SELECT blocker FROM dependencies WHERE project = ? AND task = ?"
     sql += " UNION ALL SELECT CAST(? AS BIGINT)"
-    return board.held_among(sql, *keys, *(board.project, task.num) * 2, task.parent)
+    return board.held_tasks_among(sql, *keys, *(board.project, task.num) * 2, task.parent)
 
 
-def find(board: Board, task: Task) -> Iterator[Related]:
+def find(board: Board, task: Task) -> Iterator[RelatedWork]:
+    """Yield others' work that shares paths, a backlog row or a link with the task."""
     for other in _candidates(board, task):
-        if (rival := other.rival(board.actor)) is None:
+        if (holder := other.other_holder(board.actor)) is None:
             continue
-        if paths := overlapping(task, other):
+        if paths := overlapping_globs(task, other):
             verb = "reserves" if other.exclusive else "also touches"
-            yield Related("paths", rival, other, paths, f"which {verb} {some(paths)}")
+            yield RelatedWork(
+                "paths", holder, other, paths, f"which {verb} {abbreviate_list(paths)}"
+            )
         if task.source and task.source == other.source:
             what = f"which comes from the same backlog row, {task.source}"
-            yield Related("source", rival, other, [], what)
-        if link := _link(task, other):
-            yield Related("linked", rival, other, [], link)
+            yield RelatedWork("source", holder, other, [], what)
+        if link := _describe_link(task, other):
+            yield RelatedWork("linked", holder, other, [], link)
     edited: dict[str, list[Footprint]] = {}
     for footprint in footprints_under(board, task.touches):
         edited.setdefault(footprint.actor.id, []).append(footprint)
     for theirs in edited.values():
         paths = [footprint.path for footprint in theirs]
-        what = f"has uncommitted edits in {some(paths)}"
-        yield Related("edits", theirs[0].actor, None, paths[:20], what)
+        what = f"has uncommitted edits in {abbreviate_list(paths)}"
+        yield RelatedWork("edits", theirs[0].actor, None, paths[:20], what)
 
 
-def introduce(board: Board, task: Task, seq: int, found: list[Related]) -> None:
-    """Post notice of a claim to those whose work it bears on. Each hears when the other's ends."""
+def alert_related(board: Board, task: Task, seq: int, found: list[RelatedWork]) -> None:
+    """Alert the agents with related work to a claim. Each is alerted when the other's ends."""
     known = alerts.watchers(board, task)
     concerned: dict[str | None, str] = {}
     for each in found:

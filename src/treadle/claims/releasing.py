@@ -1,4 +1,4 @@
-"""Giving a task up: finished, handed over, let go, or because the session has ended."""
+"""Releasing a task: finished, handed over, let go, or parked because its session ended."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from treadle.claims import claiming
 from treadle.errors import Refused
 from treadle.store import journal
 
-_CLAIM = ("status", "minutes", "repository", "touches", "exclusive")
+_PARKED_FIELDS = ("status", "minutes", "repository", "touches", "exclusive")
 
 
-def _require_mine(board: Board, task: Task, why: str | None) -> None:
+def _require_holder(board: Board, task: Task, why: str | None) -> None:
     if task.is_held_by(board.actor) or (task.holder and why):
         return
     if task.holder is None:
@@ -26,7 +26,7 @@ def _require_mine(board: Board, task: Task, why: str | None) -> None:
         )
     raise Refused(
         "not_yours",
-        f"{task.id} is held by {task.holder.handle} ({ownership.idleness(task)}), "
+        f"{task.id} is held by {task.holder.handle} ({ownership.describe_idle(task)}), "
         f"and you are {board.actor.handle}.",
         f"Free it with `treadle release {task.id} --let-go --force --reason TEXT`.",
         f'Leave it to them, or ask for it with claim(task="{task.id}", ask=true).',
@@ -35,14 +35,17 @@ def _require_mine(board: Board, task: Task, why: str | None) -> None:
 
 
 def require_claim(board: Board, task: Task, holder: str | None) -> None:
-    """Refuse to release a claim that has ended, saying how. `holder` is whose it was said to be."""
+    """Refuse to release a claim that has ended, and say how it ended.
+
+    `holder` is the handle that the caller gave as the claim's holder.
+    """
     me = board.actor.handle
     if holder and holder.lower() != me.lower():
         message = f"That claim on {task.id} was made by {holder}, and you are {me}."
         raise Refused("not_yours", message, "Release only claims of your own.")
     if task.is_held_by(board.actor):
         return
-    events = journal.about(board.db, board.project, task.num)
+    events = journal.task_events(board.db, board.project, task.num)
     for ending in [event for event in events if event.data.get("former") == me][-1:]:
         if ending.actor == OPERATOR:
             message = f"The operator ended your claim on {task.id}."
@@ -50,50 +53,52 @@ def require_claim(board: Board, task: Task, holder: str | None) -> None:
         if ending.actor == board.actor.id:
             message = f"You have released {task.id} already."
             raise Refused("already_released", message, "Nothing more is needed.")
-    _require_mine(board, task, None)
+    _require_holder(board, task, None)
 
 
 def finish(board: Board, task: Task, note: str | None, why: str | None) -> None:
-    _require_mine(board, task, why)
+    """Release a task as done. `why` is the reason for overriding another's claim."""
+    _require_holder(board, task, why)
     workflow = board.workflow
-    if not (workflow.is_handed_in(task.status) and task.status in workflow.active):
+    if not (workflow.is_submitted(task.status) and task.status in workflow.active):
         task.status = workflow.on_done  # from a later active status, that would be a step back
-    ownership.give(board, task, None)
+    ownership.set_holder(board, task, None)
     changes.save(board, task, "finish", note=note, why=why)
 
 
 def let_go(board: Board, task: Task, note: str | None, why: str | None) -> None:
-    _require_mine(board, task, why)
-    if board.workflow.is_under_way(task.status):
+    """Release an unfinished task. One in progress returns to the `on_release` status."""
+    _require_holder(board, task, why)
+    if board.workflow.is_in_progress(task.status):
         task.status = board.workflow.on_release
-    ownership.give(board, task, None)
+    ownership.set_holder(board, task, None)
     changes.save(board, task, "release", note=note, why=why)
 
 
 def hand_over(board: Board, task: Task, handle: str, note: str | None, why: str | None) -> None:
-    """The paths go with the task, so they are never unguarded in between."""
-    _require_mine(board, task, why)
+    """Give a task to another agent. Its paths go with it, so they are never unguarded."""
+    _require_holder(board, task, why)
     ownership.require_open(board, task)
     paths = task.repository, task.touches, task.exclusive
-    ownership.give(board, task, ownership.recipient(board, handle))
+    ownership.set_holder(board, task, ownership.resolve_recipient(board, handle))
     task.repository, task.touches, task.exclusive = paths
     claiming.reserve(board, task)
     changes.save(board, task, "handover", note=note, why=why)
 
 
 def park(board: Board) -> None:
-    """Let go of all that an ending session holds, remembering it in case of a resume."""
-    for task in board.mine():
+    """Release the claims of an ending session, and remember them in case it is resumed."""
+    for task in board.own_tasks():
         if not board.actor.numbered and board.workflow.is_unstarted(task.status):
             continue  # assigned to the name, which outlives this session
-        claim = {name: getattr(task, name) for name in _CLAIM}
+        claim = {name: getattr(task, name) for name in _PARKED_FIELDS}
         let_go(board, task, None, "the session ended")
         key = {"actor": board.actor.id, "project": board.project, "task": task.num}
         board.db.upsert("parked", key, claim=json.dumps(claim | {"left_in": task.status}))
 
 
 def unpark(board: Board) -> list[Task]:
-    """Take back what is still as the session left it. Returns the tasks that are not."""
+    """Take back the parked tasks that are as the session left them, and return the others."""
     lost = []
     where, key = "WHERE actor = ? AND project = ?", (board.actor.id, board.project)
     for row in board.db.query(f"SELECT task, claim FROM parked {where} ORDER BY task", *key):
@@ -103,8 +108,8 @@ def unpark(board: Board) -> list[Task]:
         if task.holder is not None or task.status != claim["left_in"]:
             lost.append(task)
             continue
-        ownership.give(board, task, board.actor)
-        for name in _CLAIM:
+        ownership.set_holder(board, task, board.actor)
+        for name in _PARKED_FIELDS:
             setattr(task, name, claim[name])
         try:
             claiming.reserve(board, task)

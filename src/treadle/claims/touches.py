@@ -1,4 +1,4 @@
-"""From the paths that a caller types to globs relative to the repository."""
+"""Conversion of the paths that a caller types into globs relative to the repository."""
 
 import os
 import posixpath
@@ -9,13 +9,13 @@ from treadle.errors import BadInput
 from treadle.git.layout import Checkout
 from treadle.projects import nesting
 from treadle.request.context import RequestContext
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
 MAX_GLOBS = 64
-_LONGEST_GLOB = 4_096
+_MAX_GLOB_CHARS = 4_096
 
 
-def _invalid(typed: str, cause: str) -> BadInput:
+def _invalid_path_error(typed: str, cause: str) -> BadInput:
     return BadInput(
         "invalid_path",
         f"The path {typed!r} {cause}.",
@@ -24,6 +24,7 @@ def _invalid(typed: str, cause: str) -> BadInput:
 
 
 def expand_braces(text: str) -> list[str]:
+    """Expand `{a,b}` as a shell does. It stops once there are more than MAX_GLOBS results."""
     done: list[str] = []
     pending = [text]
     while pending and len(done) + len(pending) <= MAX_GLOBS:
@@ -37,17 +38,17 @@ def expand_braces(text: str) -> list[str]:
 
 
 def _from_absolute(path: str, checkout: Checkout | None) -> str | None:
-    """Any worktree of the caller's clone will do."""
+    """Make an absolute path relative to whichever worktree of the caller's clone holds it."""
     real = os.path.realpath(path)
-    found = checkout and nesting.locate(real, "")
-    if not checkout or not found or found.common != checkout.common:
+    found = checkout and nesting.locate_checkout(real, "")
+    if not checkout or not found or found.common_dir != checkout.common_dir:
         return None
-    return "." if real == found.root else found.relative(real)
+    return "." if real == found.root else found.relative_path(real)
 
 
 def _from_relative(path: str, checkout: Checkout | None, cwd: str) -> str:
-    """Like git, start from the caller's folder, unless the path only makes sense from the top."""
-    folder = checkout and checkout.relative(os.path.realpath(cwd))
+    """Resolve a path from the caller's folder, as git does, unless it exists only at the top."""
+    folder = checkout and checkout.relative_path(os.path.realpath(cwd))
     if checkout is None or not folder:
         return path
     first = path.partition("/")[0]
@@ -55,10 +56,11 @@ def _from_relative(path: str, checkout: Checkout | None, cwd: str) -> str:
     return path if at_top and not here else f"{folder}/{path}"
 
 
-def _real(path: str, checkout: Checkout | None) -> tuple[str, str]:
-    """Split off the part that exists, following links, since that is what edits are checked by.
+def _split_existing(path: str, checkout: Checkout | None) -> tuple[str, str]:
+    """Split a path into the part that exists and the rest.
 
-    It is literal even if it looks like a glob, as `app/[id]` does.
+    Links are followed, since edits are checked by real paths. The existing part is literal even if
+    it looks like a glob, as `app/[id]` does.
     """
     if checkout is None:
         return "", path
@@ -66,7 +68,7 @@ def _real(path: str, checkout: Checkout | None) -> tuple[str, str]:
     for count in range(len(names), 0, -1):
         existing = os.path.join(checkout.root, *names[:count])
         if os.path.exists(existing):
-            real = checkout.relative(os.path.realpath(existing)) or "/".join(names[:count])
+            real = checkout.relative_path(os.path.realpath(existing)) or "/".join(names[:count])
             return real, "/".join(names[count:])
     return "", path
 
@@ -79,27 +81,28 @@ def _relative(typed: str, checkout: Checkout | None, cwd: str) -> str:
         relative = _from_relative(spelled, checkout, cwd)
     path = posixpath.normpath(relative or "..")
     if path == ".." or path.startswith("../"):
-        raise _invalid(typed, "is outside the repository")
+        raise _invalid_path_error(typed, "is outside the repository")
     return path
 
 
-def files(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
-    """What a change to this file or folder would touch, as `guard.covering` takes it."""
+def affected_paths(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
+    """Return the paths that a change to this file or folder affects, for `guard.claims_on`."""
     path = _relative(typed, checkout, cwd)
     if checkout is None:
         return [path]
     return [
         relative + "/" * os.path.isdir(real)
         for real in guard.real_paths([os.path.join(checkout.root, path)])
-        if (relative := "." if real == checkout.root else checkout.relative(real))
+        if (relative := "." if real == checkout.root else checkout.relative_path(real))
     ]
 
 
 def files_of(typed: list[str], checkout: Checkout | None, cwd: str) -> list[str]:
-    return [file for path in typed for file in files(path, checkout, cwd)]
+    """Return `affected_paths` for each typed path."""
+    return [file for path in typed for file in affected_paths(path, checkout, cwd)]
 
 
-def _normalise(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
+def _path_to_globs(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
     path = _relative(typed, checkout, cwd)
     if any("**" in name and name != "**" for name in path.split("/")):
         raise BadInput(
@@ -109,7 +112,7 @@ def _normalise(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
         )
     if path == ".":
         return ["**"]
-    existing, rest = _real(path, checkout)
+    existing, rest = _split_existing(path, checkout)
     glob = "/".join(part for part in (globs.escape(existing), rest) if part)
     is_folder = not rest and checkout and os.path.isdir(os.path.join(checkout.root, existing))
     if is_folder or (typed.endswith(("/", "\\")) and not glob.endswith("**")):
@@ -119,18 +122,24 @@ def _normalise(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
     return [glob]
 
 
-def normalise(
+def resolve_globs(
     context: RequestContext, typed: list[str], checkout: Checkout | None, cwd: str
 ) -> list[str]:
-    found = [*map(storable, context.client.call(globs_of, typed, checkout, cwd))] if typed else []
-    if len(found) > 2 * MAX_GLOBS or any(len(glob) > _LONGEST_GLOB for glob in found):
+    """Return the globs for the typed paths, with their number and length checked."""
+    found = (
+        [*map(escape_surrogates, context.client.call(globs_of, typed, checkout, cwd))]
+        if typed
+        else []
+    )
+    if len(found) > 2 * MAX_GLOBS or any(len(glob) > _MAX_GLOB_CHARS for glob in found):
         raise BadInput("too_many", "These are too many paths, or too long.", "Use wider globs.")
     return found
 
 
 def globs_of(typed: list[str], checkout: Checkout | None, cwd: str) -> list[str]:
+    """Convert typed paths into globs, by what exists in the caller's checkout."""
     expanded = [path for text in typed for path in expand_braces(text)]
-    found = list(dict.fromkeys(g for path in expanded for g in _normalise(path, checkout, cwd)))
+    found = list(dict.fromkeys(g for path in expanded for g in _path_to_globs(path, checkout, cwd)))
     if len(expanded) > MAX_GLOBS:
         raise BadInput(
             "too_many",

@@ -1,4 +1,4 @@
-"""The `treadle` command: finds the subcommand, runs it, and renders any failure."""
+"""The root `treadle` command: loads the subcommand, runs it, and prints any error."""
 
 import importlib
 import keyword
@@ -10,7 +10,7 @@ import click
 
 from treadle import errors
 from treadle.cli import screen
-from treadle.cli.shared import Group, Options
+from treadle.cli.shared import GlobalOptions, Group
 from treadle.errors import BadInput, TreadleError, Unavailable
 from treadle.home import Home
 from treadle.version import VERSION
@@ -34,18 +34,25 @@ SECTIONS = {
     | dict.fromkeys(("import", "export"), "transfer")
     | {"redact": "redacting"},
 }
-"""Each command's module, which is imported only when the command is used."""
-_MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
+"""The sections of `--help`: each command, and its module in `cli/commands/`.
+
+A module is imported only when one of its commands is used.
+"""
+_MODULE_BY_COMMAND = {
+    name: module for section in SECTIONS.values() for name, module in section.items()
+}
 
 
-class _Root(Group):
+class _LazyRootGroup(Group):
+    """The root group, which imports commands on demand and lists them by section."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_MODULE_BY_COMMAND)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _MODULE_BY_COMMAND:
             return None
-        module = importlib.import_module(f"treadle.cli.{_MODULES[cmd_name]}")
+        module = importlib.import_module(f"treadle.cli.{_MODULE_BY_COMMAND[cmd_name]}")
         command: click.Command = getattr(module, cmd_name + "_" * keyword.iskeyword(cmd_name))
         return command
 
@@ -56,7 +63,7 @@ class _Root(Group):
                 formatter.write_dl([(f"{c.name:11}", c.get_short_help_str(70)) for c in commands])
 
 
-@click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_LazyRootGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, message="treadle %(version)s")
 def treadle() -> None:
     """One task board, real claims, mail, memory and tested merges for coding agents.
@@ -66,7 +73,8 @@ def treadle() -> None:
     """
 
 
-def _usage_error(error: click.UsageError) -> BadInput:
+def _convert_usage_error(error: click.UsageError) -> BadInput:
+    """Convert click's usage error to `BadInput`, with an example from the command's help."""
     context = error.ctx
     name = context.command_path if context else "treadle"
     lines = [line.strip() for line in ((context and context.command.help) or "").splitlines()]
@@ -74,33 +82,35 @@ def _usage_error(error: click.UsageError) -> BadInput:
     return BadInput("usage", error.format_message(), f"{example}See `{name} --help`.")
 
 
-def _run(arguments: list[str], options: Options) -> int:
+def _run(arguments: list[str], options: GlobalOptions) -> int:
+    """Run the command or a completion request, and return the exit status."""
     try:
         if "_TREADLE_COMPLETE" in os.environ:
             from treadle.cli import completion
 
-            completion.answer(treadle)
+            completion.print_completions(treadle)
             return 0
         return treadle.main(arguments, "treadle", standalone_mode=False, obj=options) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         print(error.format_message())
         return 0
     except click.UsageError as error:
-        failure: TreadleError = _usage_error(error)
+        failure: TreadleError = _convert_usage_error(error)
     except click.Abort:
         return 130
     except Exception as error:
         failure = TreadleError.caught(error)
     finally:
         options.close()
-    screen.fail(failure, as_json=options.json)
+    screen.print_error(failure, as_json=options.json)
     return failure.exit_code
 
 
 def main(arguments: list[str]) -> None:
+    """Run the command line, flush the output, and end the process."""
     screen.prepare_streams()
     # A usage error may come before click has reached the flag.
-    options = Options(json="--json" in arguments[: [*arguments, "--"].index("--")])
+    options = GlobalOptions(json="--json" in arguments[: [*arguments, "--"].index("--")])
     errors.set_crash_log(lambda: Home(options.home).prepare_crash_log())
     errors.report_uncaught_exceptions()
     try:
@@ -111,7 +121,7 @@ def main(arguments: list[str]) -> None:
     except OSError as error:
         status = Unavailable.exit_code
         with suppress(OSError):
-            screen.fail(Unavailable.of(error), as_json=False)
+            screen.print_error(Unavailable.of(error), as_json=False)
     with suppress(OSError):
         sys.stderr.flush()
     os._exit(status)  # Python's own teardown takes longer than most commands

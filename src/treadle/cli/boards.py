@@ -5,41 +5,43 @@ from typing import Any
 import click
 
 from treadle.cli import screen, task_views
-from treadle.cli.screen import block, cells, fit, line
-from treadle.cli.shared import Group, call, command, exit_unless, paged, show
+from treadle.cli.screen import display_width, print_block, print_line, truncate
+from treadle.cli.shared import Group, call, command, exit_unless, paging_options, show
 from treadle.errors import BadInput
 from treadle.operations import boards, tasks
 from treadle.text import plural
 
 
-def _rule(column: boards.Column, *, folded: bool) -> None:
+def _print_column_header(column: boards.Column, *, collapsed: bool) -> None:
     count = f" {column['total']:,}"
-    room = screen.width() - len(count) - 3
-    label = fit(column["label"] + (" (not in the workflow)" if column["drifted"] else ""), room - 1)
-    style = "red" if column["drifted"] else "dim" if folded else "bold"
-    rule = ("·" if folded else "─") * (room - cells(label))
-    line((f"{'◆' if column['active'] else '◇'} {label} ", style), (rule, "dim"), count)
+    remaining = screen.width() - len(count) - 3
+    label = truncate(
+        column["label"] + (" (not in the workflow)" if column["drifted"] else ""), remaining - 1
+    )
+    style = "red" if column["drifted"] else "dim" if collapsed else "bold"
+    rule = ("·" if collapsed else "─") * (remaining - display_width(label))
+    print_line((f"{'◆' if column['active'] else '◇'} {label} ", style), (rule, "dim"), count)
 
 
-def _board(view: boards.BoardView, *, closed: bool) -> None:
-    block(f"{view['project']} (workflow: {view['workflow']})", 0, "bold")
-    line()
+def _print_board(view: boards.BoardView, *, show_closed: bool) -> None:
+    print_block(f"{view['project']} (workflow: {view['workflow']})", 0, "bold")
+    print_line()
     for column in view["columns"]:
-        folded = column["terminal"] and not closed
-        _rule(column, folded=folded)
-        task_views.rows(column["items"], 4)
-        if not folded and (more := column["total"] - len(column["items"])):
-            block(f"{more:,} more: treadle board status {column['status']}", 4, "dim")
-    line()
+        collapsed = column["terminal"] and not show_closed
+        _print_column_header(column, collapsed=collapsed)
+        task_views.print_rows(column["items"], 4)
+        if not collapsed and (more := column["total"] - len(column["items"])):
+            print_block(f"{more:,} more: treadle board status {column['status']}", 4, "dim")
+    print_line()
     closed_count = sum(column["total"] for column in view["columns"] if column["terminal"])
     totals = f"{plural(view['total'], 'task')}, {view['total'] - closed_count:,} open"
-    block(
+    print_block(
         totals if view["total"] else "No tasks yet. Add one with: treadle task add TITLE", 0, "dim"
     )
 
 
 class _BoardGroup(Group):
-    """`board T-0004` shows that task."""
+    """The `board` group, which treats an argument with a digit as a task to show."""
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -53,12 +55,12 @@ class _BoardGroup(Group):
 @click.argument("task")
 @click.option("--all", is_flag=True, expose_value=False, hidden=True)
 def _one_task(task: str) -> None:
-    show(call(tasks.task_show, task=task), task_views.detail)
+    show(call(tasks.task_show, task=task), task_views.print_detail)
 
 
 @click.group(cls=_BoardGroup, invoke_without_command=True, subcommand_metavar="[TASK | COMMAND]")
 @click.option("--all", is_flag=True, help="List closed tasks too.")
-@click.option("--limit", type=int, metavar="N", help="At most this many a status.  [default: 50]")
+@click.option("--limit", type=int, metavar="N", help="Show at most N per status.  [default: 50]")
 def board(**arguments: Any) -> None:
     """Show the board, or one task. Only `board init` writes anything.
 
@@ -67,52 +69,55 @@ def board(**arguments: Any) -> None:
     treadle board T-0004
     """
     if click.get_current_context().invoked_subcommand is None:
-        show(call(boards.board, **arguments), lambda view: _board(view, closed=arguments["all"]))
+        show(
+            call(boards.board, **arguments),
+            lambda view: _print_board(view, show_closed=arguments["all"]),
+        )
 
 
-def _list(**arguments: Any) -> None:
+def _list_tasks(**arguments: Any) -> None:
     show(
         call(tasks.task_list, **arguments),
-        lambda page: task_views.listing(page, arguments["offset"]),
+        lambda page: task_views.print_list(page, arguments["offset"]),
     )
 
 
 @board.command()
 @click.argument("status")
-@paged
+@paging_options
 def status(**arguments: Any) -> None:
     """List the tasks in one status.
 
     \b
     treadle board status review
     """
-    _list(**arguments)
+    _list_tasks(**arguments)
 
 
 @board.command()
 @click.argument("assignee", metavar="HANDLE")
-@paged
+@paging_options
 def mine(**arguments: Any) -> None:
-    """List the tasks that one handle holds.
+    """List the tasks that an agent has claimed.
 
     \b
     treadle board mine claude-1
     """
-    _list(**arguments)
+    _list_tasks(**arguments)
 
 
-def _validation(result: boards.Validation) -> None:
+def _print_validation(result: boards.ValidationResult) -> None:
     if workflow := result["workflow"]:
         moves = (f"{key} is {workflow[key]}" for key in ("on_claim", "on_release", "on_done"))
-        block(f"Workflow {workflow['name']}: {', '.join(moves)}.", 0, "dim")
+        print_block(f"Workflow {workflow['name']}: {', '.join(moves)}.", 0, "dim")
     for label, style, findings in (
         ("problem", "red", result["problems"]),
         ("warning", "yellow", result["warnings"]),
     ):
         for finding in findings:
-            line((f"{label} ", style), f"{finding['code']} {finding['task'] or ''}")
-            block(finding["message"], 4)
-    line(
+            print_line((f"{label} ", style), f"{finding['code']} {finding['task'] or ''}")
+            print_block(finding["message"], 4)
+    print_line(
         plural(len(result["problems"]), "problem"),
         ", ",
         plural(len(result["warnings"]), "warning"),
@@ -136,19 +141,19 @@ def validate(stale: str | None, source: str | None) -> None:
         result = call(boards.board_validate, stale=stale)
     else:
         result = call(boards.board_validate_folder, folder=source, stale=stale)
-    exit_unless(show(result, _validation)["ok"])
+    exit_unless(show(result, _print_validation)["ok"])
 
 
 @board.command()
 def init() -> None:
-    """Write the default workflow to .treadle/workflow.yaml, to edit."""
-    show(call(boards.board_init), lambda result: line("Wrote ", result["path"]))
+    """Write the default workflow to .treadle/workflow.yaml for you to edit."""
+    show(call(boards.board_init), lambda result: print_line("Wrote ", result["path"]))
 
 
 @board.command(context_settings={"ignore_unknown_options": True})
 @click.argument("ignored", nargs=-1, metavar="[TASK]")
 def release(ignored: tuple[str, ...]) -> None:
-    """Say how to release a claim.
+    """Explain how to release a claim. Changes nothing.
 
     \b
     treadle board release T-0004
@@ -164,7 +169,7 @@ def release(ignored: tuple[str, ...]) -> None:
 
 @board.command("repair-ids")
 def repair_ids() -> None:
-    """Say why ids need no repair."""
+    """Explain why ids never need repair. Changes nothing."""
     raise BadInput(
         "read_only",
         "There is nothing to repair: ids come from the store, so branches cannot duplicate them.",
@@ -172,33 +177,33 @@ def repair_ids() -> None:
     )
 
 
-def _standup(result: boards.Standup) -> None:
+def _print_standup(result: boards.Standup) -> None:
     whose = f" for {result['handle']}" if result["handle"] else ""
-    block(f"Standup{whose}: the last {screen.ago(result['since'])}", 0, "bold")
-    task_views.heading(f"Finished ({result['finished']['total']:,})")
+    print_block(f"Standup{whose}: the last {screen.format_age(result['since'])}", 0, "bold")
+    task_views.print_heading(f"Finished ({result['finished']['total']:,})")
     for change in result["finished"]["items"]:
-        outcome = f"  {fit(change['to'] or '', 12)} @{fit(change['by'], 16)}"
+        outcome = f"  {truncate(change['to'] or '', 12)} @{truncate(change['by'], 16)}"
         title = screen.pad(
             result["titles"][change["task"]], screen.width() - 4 - len(change["task"] + outcome)
         )
-        line("  ", (change["task"], "cyan"), "  ", title, (outcome, "dim"))
+        print_line("  ", (change["task"], "cyan"), "  ", title, (outcome, "dim"))
     for title, page in (
         ("In progress", result["in_progress"]),
         ("Blocked", result["blocked"]),
         ("Ready", result["ready"]),
     ):
-        task_views.heading(f"{title} ({page['total']:,})")
-        task_views.rows(page["items"], 2)
+        task_views.print_heading(f"{title} ({page['total']:,})")
+        task_views.print_rows(page["items"], 2)
 
 
 @command
 @click.argument("handle", required=False)
 @click.option("--since", metavar="AGE", help="How far back to look.  [default: 24h]")
-@click.option("--limit", type=int, metavar="N", help="At most this many a section.  [default: 10]")
+@click.option("--limit", type=int, metavar="N", help="Show at most N per section.  [default: 10]")
 def standup(**arguments: Any) -> None:
-    """Sum up what was finished, and what is in progress or blocked.
+    """Summarise what was finished, and what is in progress or blocked.
 
     \b
     treadle standup claude-1 --since 3d
     """
-    show(call(boards.standup, **arguments), _standup)
+    show(call(boards.standup, **arguments), _print_standup)

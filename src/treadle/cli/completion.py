@@ -1,4 +1,4 @@
-"""`treadle completion`, and what each argument and option of every command completes to."""
+"""`treadle completion`, and the completion candidates of every argument and option."""
 
 import os
 import re
@@ -9,11 +9,11 @@ from click.shell_completion import CompletionItem
 
 from treadle import system
 from treadle.cli import screen
-from treadle.cli.shared import Options, command, keep, show
-from treadle.cli.shells import SHELLS, VARIABLE
+from treadle.cli.shared import GlobalOptions, command, show, store_global_option
+from treadle.cli.shells import COMPLETE_VARIABLE, SHELLS
 
 _DEADLINE_MS = 2_000
-_KINDS = {
+_PARAMETERS_BY_KIND = {
     "task": ("task", "TASK"),
     "track": ("track", "tracks"),
     "run": ("run",),
@@ -34,51 +34,63 @@ _KINDS = {
     "dir": ("DIR",),
     "file": ("path", "paths", "transcript", "PATH", "FILE", "GLOB"),
 }
-"""Parameters are known by `COMMAND NAME`, else by their metavar, else by their name."""
-_KIND_OF = {known_by: kind for kind, names in _KINDS.items() for known_by in names}
-_HARMLESS = re.compile(r"[\w@][\w@.:/+-]*")
-"""Bash puts a word on the command line as it is, so none is offered that it would act on."""
+"""The parameters that complete to each kind of value.
+
+A parameter is matched by `COMMAND NAME`, else by its metavar, else by its name.
+"""
+_KIND_BY_PARAMETER = {
+    known_by: kind for kind, names in _PARAMETERS_BY_KIND.items() for known_by in names
+}
+_SHELL_SAFE = re.compile(r"[\w@][\w@.:/+-]*")
+"""The candidates that may be offered: bash inserts them without quoting."""
 
 
-def _look_up(
+def _find_candidates(
     kind: str, context: click.Context, parameter: object, typed: str
 ) -> list[CompletionItem]:
-    from treadle.hook import seconds_allowed
+    """Return the candidates of one kind for what was typed. Exits silently at the deadline."""
+    from treadle.hook import time_budget
     from treadle.operations import completing
 
-    system.at_deadline(seconds_allowed(_DEADLINE_MS), lambda: os._exit(0))
-    given: Options = context.obj
-    site = completing.Onlooker(
-        given.folder, project=given.project, handle=given.acting_as, home=given.home
+    system.at_deadline(time_budget(_DEADLINE_MS), lambda: os._exit(0))
+    options: GlobalOptions = context.obj
+    executor = completing.CompletionExecutor(
+        options.folder, project=options.project, handle=options.acting_as, home=options.home
     )
     try:
-        found = completing.offers(site, kind, typed)
+        candidates = completing.complete(executor, kind, typed)
     finally:
-        site.close()
-    if len(found) > completing.MOST:
-        # Or the shell would fill in a beginning that only the first of them have in common.
-        letter = re.match("[A-Z]-", found[0][0])
-        found[-1] = max(typed, letter[0] if letter else "", key=len), "and more: keep typing"
+        executor.close()
+    if len(candidates) > completing.MAX_CANDIDATES:
+        # Otherwise the shell would insert a prefix that only the listed candidates share.
+        letter = re.match("[A-Z]-", candidates[0][0])
+        candidates[-1] = max(typed, letter[0] if letter else "", key=len), "and more: keep typing"
     return [
-        CompletionItem(word, help=screen.fit(meaning, 100) if meaning != word else "")
-        for word, meaning in found
-        if _HARMLESS.fullmatch(word)
+        CompletionItem(word, help=screen.truncate(description, 100) if description != word else "")
+        for word, description in candidates
+        if _SHELL_SAFE.fullmatch(word)
     ]
 
 
-class _Ids(click.types.StringParamType):
+class _CompletingString(click.types.StringParamType):
+    """A string parameter type that completes to values of one kind."""
+
     def __init__(self, kind: str) -> None:
-        self.shell_complete = partial(_look_up, kind)  # type: ignore[method-assign]
+        self.shell_complete = partial(_find_candidates, kind)  # type: ignore[method-assign]
 
 
-def kind_of(command: click.Command, parameter: click.Parameter) -> str | None:
+def completion_kind(command: click.Command, parameter: click.Parameter) -> str | None:
+    """Return the kind of value that a string parameter completes to, if any."""
     names = (f"{command.name} {parameter.name}", parameter.metavar, parameter.name)
-    kind = next((_KIND_OF[name] for name in names if name in _KIND_OF), None)
+    kind = next((_KIND_BY_PARAMETER[name] for name in names if name in _KIND_BY_PARAMETER), None)
     return kind if parameter.type is click.STRING else None
 
 
-class _Wired(click.Group):
-    """Stands in for a group while a shell asks, so that no other command pays for completion."""
+class _CompletingGroup(click.Group):
+    """A proxy for a group that adds completion to its commands.
+
+    It is used only for completion requests, so that other commands pay nothing for it.
+    """
 
     def __init__(self, group: click.Group) -> None:
         super().__init__(group.name, params=group.params, short_help=group.short_help)
@@ -90,43 +102,51 @@ class _Wired(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         found = self._group.get_command(ctx, cmd_name)
-        return found and _wire(found)
+        return found and _add_completion(found)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, found, rest = self._group.resolve_command(ctx, args)
-        return name, found and _wire(found), rest
+        return name, found and _add_completion(found), rest
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         names = super().shell_complete(ctx, incomplete)
         takes_task = "TASK" in self._group.subcommand_metavar
-        return names or (_look_up("task", ctx, None, incomplete) if takes_task else [])
+        return names or (_find_candidates("task", ctx, None, incomplete) if takes_task else [])
 
 
-def _wire(command: click.Command) -> click.Command:
+def _add_completion(command: click.Command) -> click.Command:
+    """Give a command's parameters completing types, and unhide its global options."""
     command.short_help = command.get_short_help_str(80)
     for parameter in command.params:
-        if isinstance(parameter, click.Option) and parameter.callback is keep:
-            parameter.hidden = False  # the shared options, which only `--help` leaves out
-        kind = kind_of(command, parameter)
+        if isinstance(parameter, click.Option) and parameter.callback is store_global_option:
+            parameter.hidden = False  # the global options, which only `--help` leaves out
+        kind = completion_kind(command, parameter)
         if kind in ("dir", "file"):
             parameter.type = click.Path(file_okay=kind == "file", readable=False)
         elif kind:
-            parameter.type = _Ids(kind)
-    return _Wired(command) if isinstance(command, click.Group) else command
+            parameter.type = _CompletingString(kind)
+    return _CompletingGroup(command) if isinstance(command, click.Group) else command
 
 
-def answer(root: click.Command) -> None:
-    """Print what the script of `treadle completion` has asked for."""
-    if (shell := SHELLS.get(os.environ[VARIABLE])) and os.environ.get("COMP_LINE"):
-        print(shell(_wire(root), {"obj": Options(json=False)}, "treadle", VARIABLE).complete())
+def print_completions(root: click.Command) -> None:
+    """Print the candidates that a shell's completion script has requested."""
+    if (shell := SHELLS.get(os.environ[COMPLETE_VARIABLE])) and os.environ.get("COMP_LINE"):
+        print(
+            shell(
+                _add_completion(root),
+                {"obj": GlobalOptions(json=False)},
+                "treadle",
+                COMPLETE_VARIABLE,
+            ).complete()
+        )
 
 
 @command
 @click.argument("shell", type=click.Choice(list(SHELLS)), metavar="SHELL")
 def completion(shell: str) -> None:
-    """Print the script that completes commands and ids in a shell.
+    """Print a shell script that tab-completes commands and ids.
 
     SHELL is bash, zsh or fish. To install it:
 
@@ -136,5 +156,5 @@ def completion(shell: str) -> None:
     treadle completion fish > ~/.config/fish/completions/treadle.fish
     """
     root = click.get_current_context().find_root().command
-    script = SHELLS[shell](root, {}, "treadle", VARIABLE).source()
-    show({"shell": shell, "script": script}, lambda _: screen.verbatim(script))
+    script = SHELLS[shell](root, {}, "treadle", COMPLETE_VARIABLE).source()
+    show({"shell": shell, "script": script}, lambda _: screen.print_verbatim(script))

@@ -6,39 +6,41 @@ import sys
 import click
 
 from treadle.cli import moving, screen, teams
-from treadle.cli.screen import line
-from treadle.cli.shared import Group, call, options, show
+from treadle.cli.screen import print_line
+from treadle.cli.shared import Group, call, global_options, show
 from treadle.operations import hubs
 
 
 @click.group(cls=Group)
 def hub() -> None:
-    """The dashboard, the HTTP API, and teams."""
+    """Run the hub, which serves the dashboard, the HTTP API and teams."""
 
 
 for _command in (teams.token, teams.login, teams.logout, moving.move):
     hub.add_command(_command)
 
 
-_port = click.option(
+_port_option = click.option(
     "--port",
     type=click.IntRange(0, 65_535),
     metavar="N",
-    help="0 takes any.  [default: 47070, or a free one]",
+    help="0 picks a free port.  [default: 47070, or a free one]",
 )
-_RENEWAL = "It ends unless `treadle hub start` is repeated every 10 minutes."
+_RENEWAL_NOTE = "It ends unless `treadle hub start` is repeated every 10 minutes."
 
 
 @hub.command()
-@_port
+@_port_option
 def start(port: int | None) -> None:
     """Start the hub in the background, unless it is running."""
 
-    def view(found: hubs.RunningHub) -> None:
-        what = "Started the hub" if found["started"] else "The hub is running"
-        line(f"{what} at ", (found["origin"], "bold"), f" (process {found['pid']}).")
-        line((_RENEWAL if found["lease_ends"] else "Open it with `treadle hub open`.", "dim"))
-        screen.warn(found["warning"], sys.stderr)
+    def view(result: hubs.RunningHub) -> None:
+        what = "Started the hub" if result["started"] else "The hub is running"
+        print_line(f"{what} at ", (result["origin"], "bold"), f" (process {result['pid']}).")
+        print_line(
+            (_RENEWAL_NOTE if result["lease_ends"] else "Open it with `treadle hub open`.", "dim")
+        )
+        screen.warn(result["warning"], sys.stderr)
 
     show(call(hubs.hub_start, port=port), view)
 
@@ -47,38 +49,45 @@ def start(port: int | None) -> None:
 def stop() -> None:
     """Stop the hub. If the operator stops it, agents cannot start it again."""
 
-    def view(done: hubs.StoppedHub) -> None:
-        line("Stopped the hub." if done["stopped"] else "No hub is running.")
-        if done["held_off"]:
-            line(("Agents cannot start it until the operator has.", "dim"))
+    def view(result: hubs.StoppedHub) -> None:
+        print_line("Stopped the hub." if result["stopped"] else "No hub is running.")
+        if result["held_off"]:
+            print_line(("Agents cannot start it until the operator has.", "dim"))
 
     show(call(hubs.hub_stop), view)
 
 
-def _status_view(found: hubs.HubStatus) -> None:
-    if origin := found["origin"]:
-        line("The hub is running at ", (origin, "bold"), f" (process {found['pid']}).")
-        line(f"It serves the store at {found['store']}.")
-        if found["lease_ends"]:
-            line(f"An agent started it. It ends at {found['lease_ends']} unless that is repeated.")
-    elif found["held_off"]:
-        line("No hub is running here: the operator stopped it, and only the operator can start it.")
+def _print_status(result: hubs.HubStatus) -> None:
+    if origin := result["origin"]:
+        print_line("The hub is running at ", (origin, "bold"), f" (process {result['pid']}).")
+        print_line(f"It serves the store at {result['store']}.")
+        if result["lease_ends"]:
+            print_line(
+                f"An agent started it. It ends at {result['lease_ends']} unless that is repeated."
+            )
+    elif result["held_off"]:
+        print_line(
+            "No hub is running here: the operator stopped it, and only the operator can start it."
+        )
     else:
-        line("No hub is running here. Start one with `treadle hub start`.")
-    if team := found["team"]:
+        print_line("No hub is running here. Start one with `treadle hub start`.")
+    if team := result["team"]:
         how = f"You are {team['handle']} in {team['project']}." if team["handle"] else ""
-        line("This clone uses the team's hub at ", (team["url"], "bold"), f". {how}")
+        print_line("This clone uses the team's hub at ", (team["url"], "bold"), f". {how}")
         screen.warn(team["problem"], sys.stderr)
 
 
 @hub.command()
 def status() -> None:
-    """Say whether the hub runs, and whether the team's hub answers."""
-    show(call(hubs.hub_status), _status_view)
+    """Show whether the hub is running, and whether the team's hub responds."""
+    show(call(hubs.hub_status), _print_status)
 
 
-def browse(url: str) -> bool:
-    """Without a desktop, Python would start a text browser, and spend the link on it."""
+def open_browser(url: str) -> bool:
+    """Open a URL in a desktop browser, and return whether that worked.
+
+    Without a desktop nothing is opened: Python would start a text browser and use up the link.
+    """
     import webbrowser
 
     has_desktop = any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
@@ -86,30 +95,36 @@ def browse(url: str) -> bool:
 
 
 @hub.command("open")
-@click.option("--print", "only_print", is_flag=True, help="Print the link, and open no browser.")
+@click.option("--print", "only_print", is_flag=True, help="Only print the link.")
 def open_dashboard(only_print: bool) -> None:
-    """Open the dashboard with a one-time link, starting the hub if need be."""
+    """Open the dashboard with a one-time link, starting the hub if needed."""
 
     def view(link: hubs.LoginLink) -> None:
-        line(link["url"])
+        print_line(link["url"])
         sys.stdout.flush()
-        is_open = not only_print and browse(link["url"])
+        is_open = not only_print and open_browser(link["url"])
         what = "Opened it in your browser. The link" if is_open else "Open it in a browser. It"
-        line((f"{what} works once, within 5 minutes.", "dim"), stream=sys.stderr)
+        print_line((f"{what} works once, within 5 minutes.", "dim"), stream=sys.stderr)
         screen.warn(link["warning"], sys.stderr)
 
     show(call(hubs.hub_open), view)
 
 
 @hub.command()
-@click.option("--bind", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="An IP.")
-@_port
+@click.option(
+    "--bind",
+    default="127.0.0.1",
+    show_default=True,
+    metavar="ADDRESS",
+    help="The IP address to listen on.",
+)
+@_port_option
 @click.option(
     "--public-url",
     "public_urls",
     multiple=True,
     metavar="URL",
-    help="The address of a TLS reverse proxy in front of it; may be repeated.",
+    help="The address of a TLS reverse proxy in front of the hub. Repeatable.",
 )
 def serve(bind: str, port: int | None, public_urls: tuple[str, ...]) -> None:
     """Run a hub in the foreground, until it is interrupted.
@@ -119,22 +134,22 @@ def serve(bind: str, port: int | None, public_urls: tuple[str, ...]) -> None:
     """
     from treadle.hub import serving
 
-    site = options().site()
-    leased = hubs.admit_starter(site)
+    executor = global_options().executor()
+    leased = hubs.authorize_start(executor)
 
     def ready(origin: str, is_published: bool) -> None:
         def view(_: object) -> None:
-            line("Serving at ", (origin, "bold"), f" (process {os.getpid()}).")
+            print_line("Serving at ", (origin, "bold"), f" (process {os.getpid()}).")
             if not is_published:
-                line(("hub.json still names this home's first hub.", "dim"))
+                print_line(("hub.json still names this home's first hub.", "dim"))
             elif leased:
-                line((f"An agent started it. {_RENEWAL}", "dim"))
+                print_line((f"An agent started it. {_RENEWAL_NOTE}", "dim"))
 
         show({"origin": origin, "pid": os.getpid(), "published": is_published}, view)
         sys.stdout.flush()
 
     serving.serve(
-        site.home,
+        executor.home,
         port,
         bind=bind,
         public_urls=public_urls,

@@ -1,28 +1,28 @@
-"""`treadle mail ...`"""
+"""`treadle mail` and its subcommands."""
 
 from typing import Any
 
 import click
 
 from treadle.cli import mail_views, screen
-from treadle.cli.screen import line
-from treadle.cli.shared import TEXT, Group, call, options, paged, show
+from treadle.cli.screen import print_line
+from treadle.cli.shared import TEXT, Group, call, global_options, paging_options, show
 from treadle.operations import mail as operations
 from treadle.operations import shapes
-from treadle.text import plural, some
+from treadle.text import abbreviate_list, plural
 
 
 @click.group(cls=Group)
 def mail() -> None:
-    """Write to agents and projects, and read what they wrote."""
+    """Send and read messages between agents and projects."""
 
 
 @mail.command()
 @click.argument("text", type=TEXT)
 @click.option("--to", required=True, metavar="ADDRESS", help="@HANDLE or project:ID.")
-@click.option("--subject", type=TEXT, help="One line.")
-@click.option("--request", is_flag=True, help="Ask one agent there to take it on as a task.")
-@click.option("--deadline", metavar="DURATION", help="To accept the request by.  [default: 7d]")
+@click.option("--subject", type=TEXT, help="A one-line subject.")
+@click.option("--request", is_flag=True, help="Ask one recipient to accept it as a task.")
+@click.option("--deadline", metavar="DURATION", help="Time to accept the request.  [default: 7d]")
 def send(**arguments: Any) -> None:
     """Send a message, or a request.
 
@@ -30,7 +30,7 @@ def send(**arguments: Any) -> None:
     treadle mail send "The schema is frozen until 5" --to @claude-1
     treadle mail send "Expose refunds" --to project:billing --request --deadline 2d
     """
-    show(call(operations.mail_send, **arguments), mail_views.sent)
+    show(call(operations.mail_send, **arguments), mail_views.print_sent)
 
 
 @mail.command()
@@ -42,43 +42,43 @@ def reply(**arguments: Any) -> None:
     \b
     treadle mail reply m-4k7x2p9d "Done, on the branch refunds"
     """
-    show(call(operations.mail_reply, **arguments), mail_views.sent)
+    show(call(operations.mail_reply, **arguments), mail_views.print_sent)
 
 
 @mail.command()
-@click.option("--all", is_flag=True, help="Acknowledged mail too.")
-@click.option("--sent", is_flag=True, help="Your own mail, and how far each got.")
-@click.option("--thread", metavar="ID", help="The thread that this message is in.")
-@paged
+@click.option("--all", is_flag=True, help="Include acknowledged mail.")
+@click.option("--sent", is_flag=True, help="List mail you sent, with its delivery status.")
+@click.option("--thread", metavar="ID", help="List the thread that contains this message.")
+@paging_options
 def inbox(**arguments: Any) -> None:
-    """List unread mail, newest first, at most 100 a page. It stays unread."""
+    """List unread mail, newest first, at most 100 a page. Does not mark it read."""
     page = call(operations.mail_inbox, **arguments)
-    show(page, lambda _: mail_views.listing(page, arguments))
+    show(page, lambda _: mail_views.print_list(page, arguments))
 
 
 @mail.command("show")
 @click.argument("message", metavar="ID")
 def show_message(message: str) -> None:
-    """Show a message in its thread, and how far it got.
+    """Show a message with its thread and delivery status.
 
     \b
     treadle mail show m-4k7x2p9d
     """
-    show(call(operations.mail_show, message=message), mail_views.conversation)
+    show(call(operations.mail_show, message=message), mail_views.print_thread)
 
 
 @mail.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 def ack(ids: tuple[str, ...]) -> None:
-    """Mark mail as read, for you alone.
+    """Mark mail as read. Other recipients are not affected.
 
     \b
     treadle mail ack m-4k7x2p9d m-8w3n5r6c
     """
 
-    def view(result: operations.Acknowledged) -> None:
+    def view(result: operations.AckResult) -> None:
         count = plural(len(result["acknowledged"]), "message")
-        line(f"Acknowledged {count}", (f" ({result['unread']:,} unread)", "dim"))
+        print_line(f"Acknowledged {count}", (f" ({result['unread']:,} unread)", "dim"))
 
     show(call(operations.mail_ack, ids=ids), view)
 
@@ -86,16 +86,18 @@ def ack(ids: tuple[str, ...]) -> None:
 @mail.command()
 @click.argument("message", metavar="ID")
 def accept(message: str) -> None:
-    """Take on a request, which files a task. Only one agent can.
+    """Accept a request, which creates a task. Only one agent can accept it.
 
     \b
     treadle mail accept m-4k7x2p9d
     """
 
-    def view(result: operations.Accepted) -> None:
+    def view(result: operations.AcceptedRequest) -> None:
         task = result["task"]
-        line(f"Accepted {result['id']} as ", (task["id"], "cyan"), " ", task["title"])
-        line((f"Start with `treadle claim {task['id']}`. Closing it tells the sender.", "dim"))
+        print_line(f"Accepted {result['id']} as ", (task["id"], "cyan"), " ", task["title"])
+        print_line(
+            (f"Start with `treadle claim {task['id']}`. Closing it notifies the sender.", "dim")
+        )
 
     show(call(operations.mail_accept, message=message), view)
 
@@ -108,37 +110,41 @@ def cancel(message: str) -> None:
     \b
     treadle mail cancel m-4k7x2p9d
     """
-    show(call(operations.mail_cancel, message=message), lambda m: line(f"Cancelled {m['id']}"))
+    show(
+        call(operations.mail_cancel, message=message), lambda m: print_line(f"Cancelled {m['id']}")
+    )
 
 
 @mail.command()
 @click.argument("message", metavar="ID")
 def redact(message: str) -> None:
-    """Remove a message's words for good. For the operator.
+    """Permanently erase a message's text. Operator only.
 
-    To remove one value from wherever it is, use `treadle redact`.
+    To erase one value from all stored text, use `treadle redact`.
 
     \b
     treadle mail redact m-4k7x2p9d
     """
     show(
         call(operations.mail_redact, message=message),
-        lambda m: line(f"Redacted {m['id']}. Backups, and agents that read it, still have it."),
+        lambda m: print_line(
+            f"Redacted {m['id']}. Backups, and agents that read it, still have it."
+        ),
     )
 
 
 @mail.command()
-@paged
+@paging_options
 def directory(**arguments: Any) -> None:
-    """List the projects that mail can go to."""
+    """List the projects that you can send mail to."""
 
-    def view(page: shapes.Page[operations.Correspondent]) -> None:
-        room = max((len(project["address"]) for project in page["items"]), default=0)
+    def view(page: shapes.Page[operations.DirectoryEntry]) -> None:
+        address_width = max((len(project["address"]) for project in page["items"]), default=0)
         for project in page["items"]:
-            agents = some(project["agents"], 6) or "no agent at work"
+            agents = abbreviate_list(project["agents"], 6) or "no agent at work"
             here = " (this one)" if project["you"] else ""
-            line((project["address"].ljust(room + 2), "cyan"), agents, (here, "dim"))
-        screen.rest_of(page, arguments["offset"])
+            print_line((project["address"].ljust(address_width + 2), "cyan"), agents, (here, "dim"))
+        screen.print_paging_hint(page, arguments["offset"])
 
     show(call(operations.mail_directory, **arguments), view)
 
@@ -149,13 +155,13 @@ def directory(**arguments: Any) -> None:
     type=click.FloatRange(0.05, 900),
     default=1,
     metavar="SECONDS",
-    help="Between looks.  [default: 1]",
+    help="Time between checks.  [default: 1]",
 )
 def watch(interval: float) -> None:
-    """Print a line each time unread mail rises.
+    """Print a line whenever the unread count rises.
 
-    It ends with its piped input, its parent or a signal.
+    Exits when its piped input closes, when its parent exits, or on a signal.
     """
     from treadle.cli import mail_watch
 
-    mail_watch.run(options(), interval)
+    mail_watch.run(global_options(), interval)

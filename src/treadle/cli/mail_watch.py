@@ -1,4 +1,4 @@
-"""The loop behind `treadle mail watch`, and the ways in which it ends."""
+"""The polling loop of `treadle mail watch`, and the conditions that end it."""
 
 import gc
 import math
@@ -11,17 +11,20 @@ import time
 
 from treadle import system
 from treadle.cli import screen
-from treadle.cli.shared import Options
+from treadle.cli.shared import GlobalOptions
 from treadle.errors import TreadleError
 from treadle.operations import watching
-from treadle.text import age, plural
+from treadle.text import format_duration, plural
 
-_PARENT_CHECK = 1.0
-"""Seconds between looks at the parent, however long the pause."""
+_PARENT_CHECK_SECONDS = 1.0
+"""How often to check that the parent is alive, whatever the polling interval."""
 
 
-def _end_with_input(ended: threading.Event) -> None:
-    """A terminal, a file or /dev/null says nothing of whether anyone still listens."""
+def _signal_on_stdin_close(ended: threading.Event) -> None:
+    """Set `ended` when standard input closes, if it is a pipe or a socket.
+
+    A terminal, a file or /dev/null does not show whether anyone is still listening.
+    """
     mode = os.fstat(0).st_mode if sys.stdin else 0
 
     def drain() -> None:
@@ -35,42 +38,45 @@ def _end_with_input(ended: threading.Event) -> None:
         threading.Thread(target=drain, daemon=True).start()
 
 
-def _print(found: watching.Rise | TreadleError, pause: float, as_json: bool) -> None:
-    if isinstance(found, TreadleError):
+def _print_update(update: watching.NewMail | TreadleError, pause: float, as_json: bool) -> None:
+    if isinstance(update, TreadleError):
         if as_json:
-            screen.write_json(found.as_json() | {"retry_seconds": round(pause, 2)})
+            screen.print_json(update.as_json() | {"retry_seconds": round(pause, 2)})
         else:
-            words = f"{found.message} Trying again in {age(int(max(pause, 1) * 1000))}."
-            screen.line(("mail cannot be read: ", "red"), words, stream=sys.stderr)
+            message = (
+                f"{update.message} Trying again in {format_duration(int(max(pause, 1) * 1000))}."
+            )
+            screen.print_line(("mail cannot be read: ", "red"), message, stream=sys.stderr)
     elif as_json:
-        screen.write_json(found)
+        screen.print_json(update)
     else:
-        screen.line(
-            f"{plural(found['unread'], 'unread message')}, the latest {found['id']} from "
-            f"{found['from']}: `treadle mail inbox`"
+        screen.print_line(
+            f"{plural(update['unread'], 'unread message')}, the latest {update['id']} from "
+            f"{update['from']}: `treadle mail inbox`"
         )
     sys.stdout.flush()
 
 
-def _watch(options: Options, interval: float) -> None:
-    ended, parent = threading.Event(), system.process(os.getppid())
-    _end_with_input(ended)
-    for found, pause in watching.watch(options.site(), interval):
-        if found is not None:
-            _print(found, pause, options.json)
+def _watch(options: GlobalOptions, interval: float) -> None:
+    ended, parent = threading.Event(), system.find_process(os.getppid())
+    _signal_on_stdin_close(ended)
+    for update, pause in watching.watch(options.executor(), interval):
+        if update is not None:
+            _print_update(update, pause, options.json)
         until = time.monotonic() + pause
-        while (left := until - time.monotonic()) > 0:
-            if ended.wait(min(left, _PARENT_CHECK)):
+        while (remaining := until - time.monotonic()) > 0:
+            if ended.wait(min(remaining, _PARENT_CHECK_SECONDS)):
                 return
-            if parent and system.is_running(parent.token) is False:
+            if parent and system.is_running(parent.identity) is False:
                 return
 
 
-def run(options: Options, interval: float) -> None:
+def run(options: GlobalOptions, interval: float) -> None:
+    """Poll for mail until standard input closes, the parent exits or a signal arrives."""
     if math.isnan(interval):  # click lets NaN through any range
         interval = 1
     gc.enable()
-    for number in system.ending_signals():
+    for number in system.termination_signals():
         signal.signal(number, signal.default_int_handler)
     try:
         _watch(options, interval)

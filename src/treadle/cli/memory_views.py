@@ -1,133 +1,149 @@
-"""How memory looks in a terminal. Entries' words are indented, so none can pass for a heading."""
+"""Terminal output for memory. Entries are indented, so that none can imitate a heading."""
 
 import sys
 from typing import TYPE_CHECKING
 
 from treadle.cli import screen, task_views
-from treadle.cli.screen import ago, block, line
-from treadle.cli.task_views import heading, labelled
-from treadle.operations.memory import Overview
+from treadle.cli.screen import format_age, print_block, print_line
+from treadle.cli.task_views import print_heading, print_labelled
+from treadle.operations.memory import MemoryStatus
 from treadle.operations.memory_brief import Activity, Brief
-from treadle.operations.memory_shapes import Entries, Entry
+from treadle.operations.memory_shapes import EntryPage, EntryResponse
 from treadle.system import shell_command
-from treadle.text import plural, some
+from treadle.text import abbreviate_list, plural
 
 if TYPE_CHECKING:
-    from treadle.operations.memory_sharing import Sharing
+    from treadle.operations.memory_sharing import ShareResult
 
 
-def _warn(warnings: list[str]) -> None:
+def _print_warnings(warnings: list[str]) -> None:
     for warning in warnings:
         screen.warn(warning, stream=sys.stderr)
 
 
-def done(verb: str, entry: Entry) -> None:
-    line(f"{verb} ", (entry["ref"], "cyan"), (f" ({entry['file']})", "dim"))
+def print_summary(verb: str, entry: EntryResponse) -> None:
+    """Print the line that confirms a write to an entry, and any warning."""
+    print_line(f"{verb} ", (entry["ref"], "cyan"), (f" ({entry['file']})", "dim"))
     if entry["warning"]:
-        line(("note: ", "yellow"), entry["warning"])
+        print_line(("note: ", "yellow"), entry["warning"])
 
 
-def _title(entry: Entry, indent: int = 0) -> None:
-    facts = [entry.get("kind") or entry["type"], f"{ago(entry['at'])} ago", entry["project"]]
-    line(" " * indent, (entry["ref"], "cyan"), (f"  {', '.join(filter(None, facts))}", "dim"))
-    block(entry["summary"], indent + 2, "bold")
+def _print_title(entry: EntryResponse, indent: int = 0) -> None:
+    details = [
+        entry.get("kind") or entry["type"],
+        f"{format_age(entry['at'])} ago",
+        entry["project"],
+    ]
+    print_line(
+        " " * indent, (entry["ref"], "cyan"), (f"  {', '.join(filter(None, details))}", "dim")
+    )
+    print_block(entry["summary"], indent + 2, "bold")
     if entry["warning"]:
-        block(f"({entry['warning']})", indent + 2, "yellow")
+        print_block(f"({entry['warning']})", indent + 2, "yellow")
 
 
-def _entry(entry: Entry) -> None:
-    _title(entry)
+def _print_entry(entry: EntryResponse) -> None:
+    _print_title(entry)
     if "matches" in entry:
         for match in entry["matches"]:
-            labelled(f"{match['line']:>6}", match["text"], 8)
+            print_labelled(f"{match['line']:>6}", match["text"], 8)
         return
     if entry["body"]:
-        block(entry["body"] + "..." * entry["cut"], 4)
+        print_block(entry["body"] + "..." * entry["cut"], 4)
     if entry["cut"]:
-        block(f"The rest: `treadle memory show {shell_command([entry['ref']])}`", 2, "dim")
+        print_block(f"The rest: `treadle memory show {shell_command([entry['ref']])}`", 2, "dim")
 
 
-def whole(entry: Entry) -> None:
-    _entry(entry)
-    line()
-    facts = {"status": entry["status"], "tags": ", ".join(entry["tags"])}
-    facts |= {"about": ", ".join(entry["files"]), **entry["header"], "file": entry["file"]}
-    for label, text in facts.items():
+def print_detail(entry: EntryResponse) -> None:
+    """Print an entry with all of its header fields."""
+    _print_entry(entry)
+    print_line()
+    fields = {"status": entry["status"], "tags": ", ".join(entry["tags"])}
+    fields |= {"about": ", ".join(entry["files"]), **entry["header"], "file": entry["file"]}
+    for label, text in fields.items():
         if text:
-            labelled(f"  {label}", text, 18)
+            print_labelled(f"  {label}", text, 18)
 
 
-def listing(found: Entries, otherwise: str, offset: int | None = None) -> None:
-    _warn(found["warnings"])
-    for number, entry in enumerate(found["items"]):
+def print_list(result: EntryPage, empty_message: str, offset: int | None = None) -> None:
+    _print_warnings(result["warnings"])
+    for number, entry in enumerate(result["items"]):
         if number:
-            line()
-        _entry(entry)
-    if not found["total"]:
-        line(otherwise)
-    screen.rest_of(found, offset)
-    kinds = {entry.get("kind") for entry in found["items"]} - {None}
+            print_line()
+        _print_entry(entry)
+    if not result["total"]:
+        print_line(empty_message)
+    screen.print_paging_hint(result, offset)
+    kinds = {entry.get("kind") for entry in result["items"]} - {None}
     if kinds:
-        line()
-        block("When one is dealt with: `treadle memory close REF`", 0, "dim")
+        print_line()
+        print_block("To mark one as resolved: `treadle memory close REF`", 0, "dim")
     if "proposal" in kinds:
-        block("That declines a proposal, unless you add --accept.", 0, "dim")
+        print_block("That declines a proposal, unless you add --accept.", 0, "dim")
 
 
-def overview(found: Overview) -> None:
-    _warn(found["warnings"])
-    line((found["dir"], "bold"), f"  {plural(found['entries'], 'entry', 'entries')}")
-    labelled("  you", found["agent"] or "no name yet: a write needs --as NAME", 11)
-    labelled("  project", found["project"] or "none", 11)
-    how = "by words and meaning" if found["semantic"] else "by words"
-    labelled("  recall", f"{how}; {'also' if found['auto'] else 'not'} before each prompt", 11)
-    counts = ", ".join(plural(count, kind) for kind, count in found["pending"].items() if count)
-    labelled("  waiting", f"{counts}: `treadle memory pending`" if counts else "nothing", 11)
+def print_status(result: MemoryStatus) -> None:
+    _print_warnings(result["warnings"])
+    print_line((result["dir"], "bold"), f"  {plural(result['entries'], 'entry', 'entries')}")
+    print_labelled("  you", result["agent"] or "no name yet: a write needs --as NAME", 11)
+    print_labelled("  project", result["project"] or "none", 11)
+    how = "by words and meaning" if result["semantic"] else "by words"
+    print_labelled(
+        "  recall", f"{how}; {'also' if result['auto'] else 'not'} before each prompt", 11
+    )
+    counts = ", ".join(plural(count, kind) for kind, count in result["pending"].items() if count)
+    print_labelled("  waiting", f"{counts}: `treadle memory pending`" if counts else "nothing", 11)
 
 
-def sharing(found: "Sharing") -> None:
-    verb = "Would share" if found["dry_run"] else "Shared"
-    outcomes = [copy["outcome"] for copy in found["items"]]
-    for copy in found["items"]:
+def print_share_result(result: "ShareResult") -> None:
+    verb = "Would share" if result["dry_run"] else "Shared"
+    outcomes = [copy["outcome"] for copy in result["items"]]
+    for copy in result["items"]:
         if copy["outcome"] != "already_there":
             renamed = f" as {copy['team_ref']}" * (copy["team_ref"] not in (None, copy["ref"]))
-            line((copy["ref"], "cyan"), (renamed, "dim"), f"  {copy['summary']}")
+            print_line((copy["ref"], "cyan"), (renamed, "dim"), f"  {copy['summary']}")
         if copy["reason"]:
-            block(f"Refused: {copy['reason']}", 2, "yellow")
-    rest = [
+            print_block(f"Refused: {copy['reason']}", 2, "yellow")
+    other_counts = [
         ("already there", outcomes.count("already_there")),
         ("refused", outcomes.count("refused")),
     ]
     shared = plural(outcomes.count("shared"), "entry", "entries")
-    line(f"{verb} {shared} from {found['dir']}", *(f"; {n:,} {what}" for what, n in rest if n), ".")
+    print_line(
+        f"{verb} {shared} from {result['dir']}",
+        *(f"; {n:,} {what}" for what, n in other_counts if n),
+        ".",
+    )
 
 
-def _activity(title: str, activity: Activity) -> None:
+def _print_activity(title: str, activity: Activity) -> None:
     if activity["entries"] or activity["tasks"]:
-        heading(title)
+        print_heading(title)
     for entry in activity["entries"]:
-        _title(entry, 2)
+        _print_title(entry, 2)
     for move in activity["tasks"]:
-        said = f"  {move['by']} moved it to {move['to']}"
-        line("  ", (move["task"], "cyan"), said, (f", {ago(move['at'])} ago", "dim"))
+        description = f"  {move['by']} moved it to {move['to']}"
+        print_line(
+            "  ", (move["task"], "cyan"), description, (f", {format_age(move['at'])} ago", "dim")
+        )
 
 
-def brief(found: Brief) -> None:
-    _warn(found["warnings"])
-    board, pending = found["board"], found["pending"]
-    line((found["agent"] or "You", "bold"), f" in {board['project']}" if board else "")
+def print_brief(result: Brief) -> None:
+    _print_warnings(result["warnings"])
+    board, pending = result["board"], result["pending"]
+    print_line((result["agent"] or "You", "bold"), f" in {board['project']}" if board else "")
     if board:
-        labelled("  board", f"{plural(board['ready'], 'task')} ready", 10)
-        labelled("  mail", plural(board["unread"], "unread message"), 10)
-        labelled("  agents", some(board["agents"], 8) or "none", 10)
-    labelled("  memory", f"{pending['total']:,} waiting", 10)
+        print_labelled("  board", f"{plural(board['ready'], 'task')} ready", 10)
+        print_labelled("  mail", plural(board["unread"], "unread message"), 10)
+        print_labelled("  agents", abbreviate_list(board["agents"], 8) or "none", 10)
+    print_labelled("  memory", f"{pending['total']:,} waiting", 10)
     if board:
-        task_views.mine(board["claims"], board["waiting"])
+        task_views.print_own_work(board["claims"], board["waiting"])
     if pending["items"]:
-        heading("Waiting in memory")
+        print_heading("Waiting in memory")
     for entry in pending["items"]:
-        _title(entry, 2)
-    _activity("You, lately", found["mine"])
-    _activity("Others, lately", found["others"])
-    line()
-    line(("Next: ", "bold"), found["next"])
+        _print_title(entry, 2)
+    _print_activity("Your recent activity", result["mine"])
+    _print_activity("Others' recent activity", result["others"])
+    print_line()
+    print_line(("Next: ", "bold"), result["next"])

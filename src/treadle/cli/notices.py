@@ -1,12 +1,12 @@
-"""`treadle notice ...`"""
+"""`treadle notice` and its subcommands."""
 
 from typing import Any
 
 import click
 
 from treadle.cli import screen
-from treadle.cli.screen import ago, block, line
-from treadle.cli.shared import TEXT, Group, call, paged, show
+from treadle.cli.screen import format_age, print_block, print_line
+from treadle.cli.shared import TEXT, Group, call, paging_options, show
 from treadle.operations import notices, shapes
 
 
@@ -15,13 +15,13 @@ def notice() -> None:
     """Post short updates for every agent in the project."""
 
 
-def _until(posted: notices.Notice) -> str:
-    return f"until {screen.when(posted['expires'])} UTC"
+def _format_expiry(posted: notices.NoticeResponse) -> str:
+    return f"until {screen.format_timestamp(posted['expires'])} UTC"
 
 
 @notice.command()
 @click.argument("text", type=TEXT)
-@click.option("--ttl", metavar="DURATION", help="How long it matters.  [default: 8h]")
+@click.option("--ttl", metavar="DURATION", help="Time until it expires.  [default: 8h]")
 def post(**arguments: Any) -> None:
     """Post a notice. Each session sees it once, at its next prompt.
 
@@ -30,22 +30,24 @@ def post(**arguments: Any) -> None:
     """
     show(
         call(notices.notice_post, **arguments),
-        lambda posted: line("Posted ", (posted["id"], "cyan"), (f" ({_until(posted)})", "dim")),
+        lambda posted: print_line(
+            "Posted ", (posted["id"], "cyan"), (f" ({_format_expiry(posted)})", "dim")
+        ),
     )
 
 
 @notice.command("list")
-@paged
+@paging_options
 def list_notices(**arguments: Any) -> None:
-    """List live notices, newest first."""
+    """List unexpired notices, newest first."""
 
-    def view(page: shapes.Page[notices.Notice]) -> None:
+    def view(page: shapes.Page[notices.NoticeResponse]) -> None:
         for each in page["items"]:
-            when = f"  {ago(each['at'])} ago, {_until(each)}"
-            line((each["id"], "cyan"), (f"  {each['by']}", "bold"), (when, "dim"))
-            block(each["text"], 4)
+            when = f"  {format_age(each['at'])} ago, {_format_expiry(each)}"
+            print_line((each["id"], "cyan"), (f"  {each['by']}", "bold"), (when, "dim"))
+            print_block(each["text"], 4)
         if not page["total"]:
-            line("No notices.")
-        screen.rest_of(page, arguments["offset"])
+            print_line("No notices.")
+        screen.print_paging_hint(page, arguments["offset"])
 
     show(call(notices.notice_list, **arguments), view)

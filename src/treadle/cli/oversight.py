@@ -1,21 +1,26 @@
-"""`treadle ask` and `effect`, and the commands with which the operator answers."""
+"""`treadle ask` and `effect`, and the operator's commands that respond to them.
+
+Those are `waiting`, `answer`, `approve` and `deny`; `access` decides which hosts are let in.
+"""
 
 from typing import Any, get_args
 
 import click
 
 from treadle.cli import screen
-from treadle.cli.screen import ago, block, line
-from treadle.cli.shared import TEXT, Group, call, command, paged, show
+from treadle.cli.screen import format_age, print_block, print_line
+from treadle.cli.shared import TEXT, Group, call, command, paging_options, show
 from treadle.operations import oversight, shapes
-from treadle.operations.petition_shapes import Petition
-from treadle.text import some
+from treadle.operations.petition_shapes import OperatorRequestResponse
+from treadle.text import abbreviate_list
 
 
 @command
 @click.argument("text", type=TEXT)
-@click.option("--option", "options", multiple=True, metavar="TEXT", help="A choice. Repeatable.")
-@click.option("--blocks", multiple=True, metavar="TASK", help="Waits for the answer. Repeatable.")
+@click.option(
+    "--option", "options", multiple=True, metavar="TEXT", help="A possible answer. Repeatable."
+)
+@click.option("--blocks", multiple=True, metavar="TASK", help="A task it blocks. Repeatable.")
 def ask(**arguments: Any) -> None:
     """Ask the operator a question. The answer comes as mail.
 
@@ -23,16 +28,18 @@ def ask(**arguments: Any) -> None:
     treadle ask "Which queue?" --option Redis --option SQS --blocks T-0007
     """
 
-    def view(asked: Petition) -> None:
-        blocks = f", which blocks {some(asked['blocks'])}" if asked["blocks"] else ""
-        line("Asked ", (asked["id"], "cyan"), f"{blocks}. The answer will come as mail.")
+    def view(question: OperatorRequestResponse) -> None:
+        blocks = (
+            f", which blocks {abbreviate_list(question['blocks'])}" if question["blocks"] else ""
+        )
+        print_line("Asked ", (question["id"], "cyan"), f"{blocks}. The answer will come as mail.")
 
     show(call(oversight.ask, **arguments), view)
 
 
 @click.group(cls=Group)
 def effect() -> None:
-    """Ask leave to spend, delete or publish."""
+    """Request approval to spend, delete or publish."""
 
 
 @effect.command()
@@ -40,106 +47,113 @@ def effect() -> None:
 @click.argument("target", type=TEXT)
 @click.option("--why", type=TEXT, help="What the operator needs to know.")
 def request(**arguments: Any) -> None:
-    """Exit 3 until the operator approves; then exit 0, once.
+    """Request approval. Exits 3 until the operator approves, then 0 once.
 
     \b
     treadle effect request publish "shop 1.4.0 to npm" && npm publish
     """
     show(
         call(oversight.effect_request, **arguments),
-        lambda e: line(("Allowed, this once: ", "green"), f"{e['kind']} {e['target']} ({e['id']})"),
+        lambda e: print_line(
+            ("Allowed, this once: ", "green"), f"{e['kind']} {e['target']} ({e['id']})"
+        ),
     )
 
 
-def _need(need: oversight.Need) -> None:
-    by = f" from {need['by']}" if need["by"] else ""
-    line(
-        (need["id"], "cyan"), (f"  {need['kind']}", "bold"), by, (f"  {ago(need['at'])} ago", "dim")
+def _print_waiting_item(item: oversight.WaitingItemResponse) -> None:
+    by = f" from {item['by']}" if item["by"] else ""
+    print_line(
+        (item["id"], "cyan"),
+        (f"  {item['kind']}", "bold"),
+        by,
+        (f"  {format_age(item['at'])} ago", "dim"),
     )
-    block(need["text"], 4)
-    for number, option in enumerate(need["options"], 1):
-        block(f"{number}. {option}", 6)
-    blocks = f"Blocks {some(need['blocks'])}. " if need["blocks"] else ""
-    block(f"{blocks}Next: `{need['next']}`", 2, "dim")
+    print_block(item["text"], 4)
+    for number, option in enumerate(item["options"], 1):
+        print_block(f"{number}. {option}", 6)
+    blocks = f"Blocks {abbreviate_list(item['blocks'])}. " if item["blocks"] else ""
+    print_block(f"{blocks}Next: `{item['next']}`", 2, "dim")
 
 
 @command
-@paged
+@paging_options
 def waiting(**arguments: Any) -> None:
-    """List all that needs a person. For the operator."""
+    """List everything that is waiting for a person. Operator only."""
 
-    def view(page: oversight.Needs) -> None:
-        for need in page["items"]:
-            _need(need)
+    def view(page: oversight.WaitingResult) -> None:
+        for item in page["items"]:
+            _print_waiting_item(item)
         if not page["total"]:
-            line("Nothing waits for you here.")
-        screen.rest_of(page, arguments["offset"])
+            print_line("Nothing waits for you here.")
+        screen.print_paging_hint(page, arguments["offset"])
         for project, count in page["elsewhere"].items():
-            line((f"{count:,} in {project}: `treadle waiting --project {project}`", "yellow"))
+            print_line((f"{count:,} in {project}: `treadle waiting --project {project}`", "yellow"))
 
     show(call(oversight.waiting, **arguments), view)
 
 
-def _decided(found: Petition) -> None:
-    what = found["answer"] or (found["target"] and f"{found['kind']} {found['target']}") or ""
-    until = f" (once, until {found['expires'][11:16]} UTC)" if found["expires"] else ""
-    line(f"{found['state'].capitalize()} ", (found["id"], "cyan"), (until, "dim"))
+def _print_decision(decided: OperatorRequestResponse) -> None:
+    what = (
+        decided["answer"] or (decided["target"] and f"{decided['kind']} {decided['target']}") or ""
+    )
+    until = f" (once, until {decided['expires'][11:16]} UTC)" if decided["expires"] else ""
+    print_line(f"{decided['state'].capitalize()} ", (decided["id"], "cyan"), (until, "dim"))
     if what:
-        block(what, 4)
+        print_block(what, 4)
 
 
 @command
 @click.argument("id")
 @click.argument("text", type=TEXT, required=False)
 @click.option("--option", type=int, metavar="N", help="Choose this option, instead of TEXT.")
-@click.option("--verbatim", is_flag=True, help="Never take TEXT for an option's number.")
+@click.option("--verbatim", is_flag=True, help="Never read TEXT as an option's number.")
 def answer(**arguments: Any) -> None:
-    """Answer a question, in words or by an option's number.
+    """Answer a question, with text or an option's number.
 
     \b
     treadle answer Q-0001 --option 2
     treadle answer Q-0001 "Neither: keep the old queue"
     """
-    show(call(oversight.answer, **arguments), _decided)
+    show(call(oversight.answer, **arguments), _print_decision)
 
 
 @command
 @click.argument("id")
 @click.option("--ttl", metavar="DURATION", help="How long the grant lasts.  [default: 1h]")
 def approve(**arguments: Any) -> None:
-    """Grant an effect request: once, for that exact target.
+    """Approve an effect request, for one use on that exact target.
 
     \b
     treadle approve E-0003 --ttl 15m
     """
-    show(call(oversight.approve, **arguments), _decided)
+    show(call(oversight.approve, **arguments), _print_decision)
 
 
 @command
 @click.argument("id")
-@click.option("--reason", type=TEXT, help="Goes to the agent.")
+@click.option("--reason", type=TEXT, help="The reason to send to the agent.")
 def deny(**arguments: Any) -> None:
-    """Refuse an effect request, or dismiss a question.
+    """Deny an effect request, or dismiss a question.
 
     \b
     treadle deny E-0003 --reason "Not before the audit"
     """
-    show(call(oversight.deny, **arguments), _decided)
+    show(call(oversight.deny, **arguments), _print_decision)
 
 
-def _host(record: oversight.Access) -> None:
-    since = f"  {ago(record['since'])} ago" if record["since"] else ""
-    line((record["host"], "bold"), f"  {record['state'] or 'cleared'}", (since, "dim"))
+def _print_host_access(record: oversight.HostAccess) -> None:
+    since = f"  {format_age(record['since'])} ago" if record["since"] else ""
+    print_line((record["host"], "bold"), f"  {record['state'] or 'cleared'}", (since, "dim"))
     screen.warn(record["warning"])
 
 
-def _hosts(**arguments: Any) -> None:
-    def view(page: shapes.Page[oversight.Access]) -> None:
+def _list_host_access(**arguments: Any) -> None:
+    def view(page: shapes.Page[oversight.HostAccess]) -> None:
         for record in page["items"]:
-            _host(record)
+            _print_host_access(record)
         if not page["total"]:
-            line("No host has asked, and none was allowed or denied.")
-        screen.rest_of(page, arguments.get("offset"))
+            print_line("No host has asked, and none was allowed or denied.")
+        screen.print_paging_hint(page, arguments.get("offset"))
 
     show(call(oversight.access_list, **arguments), view)
 
@@ -147,25 +161,27 @@ def _hosts(**arguments: Any) -> None:
 @click.group(cls=Group, invoke_without_command=True)
 @click.pass_context
 def access(context: click.Context) -> None:
-    """Decide which hosts may work in the project. For the operator."""
+    """Control which agent CLIs may use the project. Operator only."""
     if context.invoked_subcommand is None:
-        _hosts()
+        _list_host_access()
 
 
 @access.command("list")
-@paged
+@paging_options
 def list_hosts(**arguments: Any) -> None:
     """List the hosts that are allowed, denied or waiting."""
-    _hosts(**arguments)
+    _list_host_access(**arguments)
 
 
-def _decision(name: str, text: str) -> None:
-    @access.command(name, help=f"{text}\n\n\b\ntreadle access {name} codex")
+def _add_access_command(name: str, summary: str) -> None:
+    """Register the subcommand of `access` that records the decision `name`."""
+
+    @access.command(name, help=f"{summary}\n\n\b\ntreadle access {name} codex")
     @click.argument("host")
     def decide(host: str) -> None:
-        show(call(oversight.access_set, host=host, decision=name), _host)
+        show(call(oversight.access_set, host=host, decision=name), _print_host_access)
 
 
-_decision("allow", "Let a host's sessions in.")
-_decision("deny", "Keep a host's sessions out, until this is cleared.")
-_decision("clear", "Forget the decision about a host.")
+_add_access_command("allow", "Allow a host's sessions to use the project.")
+_add_access_command("deny", "Deny a host's sessions until this is cleared.")
+_add_access_command("clear", "Clear the decision about a host.")

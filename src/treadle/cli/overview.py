@@ -1,55 +1,57 @@
 """`treadle whoami` and `status`."""
 
 from treadle.cli import screen, task_views
-from treadle.cli.screen import ago, line
+from treadle.cli.screen import format_age, print_line
 from treadle.cli.shared import call, command, show
-from treadle.cli.task_views import labelled
+from treadle.cli.task_views import print_labelled
 from treadle.operations import boards, identity
-from treadle.text import plural, some
+from treadle.text import abbreviate_list, plural
 
 
-def _identity(me: identity.Identity) -> None:
+def _print_identity(me: identity.Identity) -> None:
     kinds = {
         "session": f"a {me['host']} session",
         "handle": "a plain handle",
         "operator": "the person",
         "run": "a run",
     }
-    line((me["handle"], "bold"), f" ({kinds[me['kind']]}) in the project ", (me["project"], "bold"))
+    print_line(
+        (me["handle"], "bold"), f" ({kinds[me['kind']]}) in the project ", (me["project"], "bold")
+    )
     if me["access_hint"]:
-        screen.block(me["access_hint"], 0, "yellow")
+        screen.print_block(me["access_hint"], 0, "yellow")
     if me["unread"]:
-        line((f"{plural(me['unread'], 'unread message')}: `treadle mail inbox`", "yellow"))
-    task_views.mine(me["claims"], me["waiting"])
-    task_views.petitions("You wait for the operator on", me["asked"])
+        print_line((f"{plural(me['unread'], 'unread message')}: `treadle mail inbox`", "yellow"))
+    task_views.print_own_work(me["claims"], me["waiting"])
+    task_views.print_operator_requests("Waiting for the operator", me["asked"])
     if me["notices"]:
-        task_views.heading("Notices")
+        task_views.print_heading("Notices")
     for notice in me["notices"]:
-        screen.block(f"{notice['by']}, {ago(notice['at'])} ago", 2, "dim")
-        screen.block(notice["text"], 4)
+        screen.print_block(f"{notice['by']}, {format_age(notice['at'])} ago", 2, "dim")
+        screen.print_block(notice["text"], 4)
 
 
 @command
 def whoami() -> None:
-    """Show who Treadle takes you for, and what waits for you."""
-    show(call(identity.whoami), _identity)
+    """Show your handle, and what is waiting for you."""
+    show(call(identity.whoami), _print_identity)
 
 
-def _status(found: boards.Status) -> None:
-    line((found["project"], "bold"), (f"  you are {found['handle']}", "dim"))
-    counts = ", ".join(f"{count:,} {name}" for name, count in found["counts"].items() if count)
-    labelled("  tasks", f"{counts} ({found['ready']:,} ready)" if counts else "none", 10)
-    labelled("  agents", some(found["agents"], 8) or "none", 10)
-    if found["runs"]:
+def _print_status(result: boards.ProjectStatus) -> None:
+    print_line((result["project"], "bold"), (f"  you are {result['handle']}", "dim"))
+    counts = ", ".join(f"{count:,} {name}" for name, count in result["counts"].items() if count)
+    print_labelled("  tasks", f"{counts} ({result['ready']:,} ready)" if counts else "none", 10)
+    print_labelled("  agents", abbreviate_list(result["agents"], 8) or "none", 10)
+    if result["runs"]:
         from treadle.cli import run_views
 
-        run_views.overview(found["runs"])
-    task_views.mine(found["claims"], found["waiting"])
-    line()
-    line(("Next: ", "bold"), found["next"])
+        run_views.print_status(result["runs"])
+    task_views.print_own_work(result["claims"], result["waiting"])
+    print_line()
+    print_line(("Next: ", "bold"), result["next"])
 
 
 @command
 def status() -> None:
-    """Show where things stand, and what to do next."""
-    show(call(boards.status), _status)
+    """Summarise the project, and suggest what to do next."""
+    show(call(boards.status), _print_status)

@@ -3,48 +3,51 @@
 from typing import Any
 
 from treadle.cli import screen
-from treadle.cli.screen import line
-from treadle.cli.shared import call, command, paged, show
-from treadle.cli.task_views import labelled
+from treadle.cli.screen import print_line
+from treadle.cli.shared import call, command, paging_options, show
+from treadle.cli.task_views import print_labelled
 from treadle.operations import radar as operations
-from treadle.text import some
+from treadle.text import abbreviate_list
 
-_PATHS_SHOWN = 12
-
-
-def _heading(between: operations.Between, verdict: screen.Part) -> None:
-    where = " and ".join(between["worktrees"])
-    line((" and ".join(between["agents"]), "bold"), "  ", verdict, (f"  in {where}", "dim"))
+_MAX_PATHS_SHOWN = 12
 
 
-def _paths(label: str, paths: list[str]) -> None:
+def _print_pair_heading(pair: operations.AgentPair, verdict: screen.Span) -> None:
+    where = " and ".join(pair["worktrees"])
+    print_line((" and ".join(pair["agents"]), "bold"), "  ", verdict, (f"  in {where}", "dim"))
+
+
+def _print_paths(label: str, paths: list[str]) -> None:
     if paths:
-        labelled(f"  {label}", some(paths, _PATHS_SHOWN), 12)
+        print_labelled(f"  {label}", abbreviate_list(paths, _MAX_PATHS_SHOWN), 12)
 
 
-def pairs(found: operations.Radar) -> None:
-    for item in found["items"]:
-        _heading(item, ("would conflict", "red") if item["conflict"] else ("overlap", "yellow"))
-        _paths("conflict", item["conflicts"])
-        _paths("clean", sorted(set(item["paths"]) - set(item["conflicts"])))
-    for each in found["unchecked"]:
-        _heading(each, ("not checked", "yellow"))
-        _paths("files", each["paths"])
-        labelled("  because", each["reason"], 12)
+def _print_overlaps(result: operations.RadarResult) -> None:
+    """Print each pair of agents whose changes overlap or could not be checked."""
+    for item in result["items"]:
+        _print_pair_heading(
+            item, ("would conflict", "red") if item["conflict"] else ("overlap", "yellow")
+        )
+        _print_paths("conflict", item["conflicts"])
+        _print_paths("clean", sorted(set(item["paths"]) - set(item["conflicts"])))
+    for each in result["unchecked"]:
+        _print_pair_heading(each, ("not checked", "yellow"))
+        _print_paths("files", each["paths"])
+        print_labelled("  because", each["reason"], 12)
 
 
 @command
-@paged
+@paging_options
 def radar(**arguments: Any) -> None:
-    """Show whose changes overlap, and whose would conflict.
+    """Show which agents' changes overlap, and which would conflict.
 
-    It compares the agents' worktrees, committed or not, and changes nothing in them.
+    Compares the agents' worktrees, including uncommitted changes, without modifying them.
     """
 
-    def view(found: operations.Radar) -> None:
-        pairs(found)
-        if not found["total"] and not found["unchecked"]:
-            line("No two agents have changed the same file in separate worktrees.")
-        screen.rest_of(found, arguments["offset"])
+    def view(result: operations.RadarResult) -> None:
+        _print_overlaps(result)
+        if not result["total"] and not result["unchecked"]:
+            print_line("No two agents have changed the same file in separate worktrees.")
+        screen.print_paging_hint(result, arguments["offset"])
 
     show(call(operations.radar, **arguments), view)

@@ -3,45 +3,47 @@
 import click
 
 from treadle.cli import screen
-from treadle.cli.screen import line
+from treadle.cli.screen import print_line
 from treadle.cli.shared import (
     call,
     command,
     confirm,
-    is_at_terminal,
-    options,
-    read_input,
+    global_options,
+    read_stdin,
     show,
+    stdin_is_terminal,
     yes_option,
 )
 from treadle.operations import redacting
 from treadle.text import plural
 
-_MOST_PLACES = 30
+_MAX_PLACES_SHOWN = 30
 
 
-def _view(result: redacting.Redaction) -> None:
+def _print_redaction(result: redacting.RedactResult) -> None:
     places = result["places"]
     verb = "Redacted" if result["applied"] else "Would redact"
-    line(f"{verb} {plural(len(places), 'place')}:" if places else "No stored text holds it.")
-    for place in places[:_MOST_PLACES]:
+    print_line(f"{verb} {plural(len(places), 'place')}:" if places else "No stored text holds it.")
+    for place in places[:_MAX_PLACES_SHOWN]:
         event = f"  event {place['event']}" if place["event"] else ""
-        line(f"  {place['project']}  {place['kind']} ", (place["id"] or "", "cyan"), (event, "dim"))
-    if len(places) > _MOST_PLACES:
-        line((f"  and {len(places) - _MOST_PLACES:,} more: see --json", "dim"))
+        print_line(
+            f"  {place['project']}  {place['kind']} ", (place["id"] or "", "cyan"), (event, "dim")
+        )
+    if len(places) > _MAX_PLACES_SHOWN:
+        print_line((f"  and {len(places) - _MAX_PLACES_SHOWN:,} more: see --json", "dim"))
     for copy in result["copies"]:
         screen.warn(f"{copy['where']}: {copy['message']}")
     if places and result["applied"]:
-        line("Your own backups and exports, git, and agents that read it still have it.")
-        line("If it was a credential, replace it.")
+        print_line("Your own backups and exports, git, and agents that read it still have it.")
+        print_line("If it was a credential, replace it.")
 
 
 @command
-@click.option("--detected", is_flag=True, help="No one value, but all that is shown as withheld.")
-@click.option("--dry-run", is_flag=True, help="Only say where it is.")
+@click.option("--detected", is_flag=True, help="Redact all text shown as withheld, not one value.")
+@click.option("--dry-run", is_flag=True, help="Only list where it occurs.")
 @yes_option
 def redact(detected: bool, dry_run: bool, yes: bool) -> None:
-    """Remove a leaked value from all stored text. For the operator.
+    """Remove a leaked value from all stored text. Operator only.
 
     It asks for the value, or reads it from standard input. Titles, bodies, notes, mail and all
     else in every project then have [secret withheld] in its place, in old revisions too.
@@ -51,13 +53,13 @@ def redact(detected: bool, dry_run: bool, yes: bool) -> None:
     treadle redact < leaked.pem
     treadle redact --detected --dry-run
     """
-    can_ask = is_at_terminal()
+    can_ask = stdin_is_terminal()
     value = None
     if not detected:
-        value = click.prompt("Value", hide_input=True, err=True) if can_ask else read_input()
-    if can_ask and not (dry_run or yes or options().json):
-        found = call(redacting.redact, value=value, detected=detected, dry_run=True)
-        if found["places"]:
-            _view({**found, "copies": []})
+        value = click.prompt("Value", hide_input=True, err=True) if can_ask else read_stdin()
+    if can_ask and not (dry_run or yes or global_options().json):
+        preview = call(redacting.redact, value=value, detected=detected, dry_run=True)
+        if preview["places"]:
+            _print_redaction({**preview, "copies": []})
             confirm("redact")
-    show(call(redacting.redact, value=value, detected=detected, dry_run=dry_run), _view)
+    show(call(redacting.redact, value=value, detected=detected, dry_run=dry_run), _print_redaction)

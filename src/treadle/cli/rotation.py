@@ -6,68 +6,81 @@ from typing import Any
 import click
 
 from treadle.cli import screen, task_views
-from treadle.cli.screen import ago, fit, line
-from treadle.cli.shared import TEXT, Group, call, command, is_at_terminal, options, paged, show
+from treadle.cli.screen import format_age, print_line, truncate
+from treadle.cli.shared import (
+    TEXT,
+    Group,
+    call,
+    command,
+    global_options,
+    paging_options,
+    show,
+    stdin_is_terminal,
+)
 from treadle.errors import Refused, Unavailable
 from treadle.operations import rotation as operations
 from treadle.operations import rotation_context, rotation_starting, shapes
-from treadle.text import some
+from treadle.text import abbreviate_list
 
 _STYLES = {"ok": "green", "warn": "yellow", "force": "red", "hard": "red", "waiting": "yellow"}
 
 
-def _context(found: rotation_context.Context) -> None:
-    tokens, window = found["tokens"], found["window"]
-    band = (found["band"], _STYLES[found["band"]])
+def _print_context(result: rotation_context.ContextResult) -> None:
+    tokens, window = result["tokens"], result["window"]
+    band = (result["band"], _STYLES[result["band"]])
     if tokens is None:
-        line(band, f"  Not measured: {found['unmeasured']}.")
+        print_line(band, f"  Not measured: {result['unmeasured']}.")
     elif window:
-        line(band, f"  {tokens:,} of {window:,} tokens ({tokens * 100 // window}%)")
+        print_line(band, f"  {tokens:,} of {window:,} tokens ({tokens * 100 // window}%)")
     else:
-        line(band, f"  {tokens:,} tokens, of an unknown window")
-    line((", ".join(f"{name} from {n:,}" for name, n in found["limits"].items()), "dim"))
-    if tokens and found["orchestrator"] is False:
-        line(("The bands bind only orchestrators: `treadle orchestrate`.", "dim"))
+        print_line(band, f"  {tokens:,} tokens, of an unknown window")
+    print_line((", ".join(f"{name} from {n:,}" for name, n in result["limits"].items()), "dim"))
+    if tokens and result["orchestrator"] is False:
+        print_line(("The bands apply only to orchestrators: `treadle orchestrate`.", "dim"))
 
 
 @command
 @click.argument("transcript", required=False)
-@click.option("--window", type=int, metavar="N", help="The model's window, in tokens.")
+@click.option("--window", type=int, metavar="N", help="The model's context window, in tokens.")
 def context(**arguments: Any) -> None:
-    """Measure your context, or that of a transcript.
+    """Show how full your context window is, or a transcript's.
 
     \b
     treadle context
     treadle context ~/.codex/sessions/2026/01/05/rollout-1.jsonl
     """
-    show(call(rotation_context.context, **arguments), _context)
+    show(call(rotation_context.context, **arguments), _print_context)
 
 
 @command
-@click.option("--off", is_flag=True, help="Be a plain session again.")
+@click.option("--off", is_flag=True, help="Stop being an orchestrator.")
 def orchestrate(**arguments: Any) -> None:
-    """Have this session's context watched, so that it rotates in time."""
+    """Monitor this session's context window, so that it rotates in time."""
 
-    def view(role: rotation_context.Role) -> None:
+    def view(role: rotation_context.OrchestrateResult) -> None:
         what = "an orchestrator" if role["orchestrator"] else "no orchestrator"
-        line((role["handle"], "bold"), f" is {what}.")
+        print_line((role["handle"], "bold"), f" is {what}.")
 
     show(call(rotation_context.orchestrate, **arguments), view)
 
 
-def _rotated(found: operations.Rotated) -> None:
-    line("Stored the handoff ", (found["id"], "cyan"), ".")
-    if found["opened"]:
-        line(f"Its successor is starting in the tmux window {found['id']}. If that fails, run:")
+def _print_rotated(result: operations.RotateResult) -> None:
+    print_line("Stored the handoff ", (result["id"], "cyan"), ".")
+    if result["opened"]:
+        print_line(
+            f"Its successor is starting in the tmux window {result['id']}. If that fails, run:"
+        )
     else:
-        line(f"No window was opened: {found['why_not']}. Have the user run, in a new terminal:")
-    line("  ", (found["command"], "bold"))
-    line("Your claims, mail and runs are yours until it has started. End your turn.")
+        print_line(
+            f"No window was opened: {result['why_not']}. Have the user run, in a new terminal:"
+        )
+    print_line("  ", (result["command"], "bold"))
+    print_line("Your claims, mail and runs are yours until it has started. End your turn.")
 
 
 @command
 @click.option("--goal", type=TEXT, help="The goal, in full.  [default: that of your last rotation]")
-@click.option("--remaining", type=TEXT, help="What is left of it.")
+@click.option("--remaining", type=TEXT, help="What remains to be done.")
 @click.option("--step", "steps", type=TEXT, multiple=True, help="A next step. Repeatable.")
 @click.option("--print", "print_only", is_flag=True, help="Print the command; open no tmux window.")
 def rotate(**arguments: Any) -> None:
@@ -76,48 +89,53 @@ def rotate(**arguments: Any) -> None:
     \b
     treadle rotate --goal - --remaining "The refunds" --step "Merge R-0007" < goal.md
     """
-    show(call(operations.rotate, **arguments), _rotated)
+    show(call(operations.rotate, **arguments), _print_rotated)
 
 
 @click.group(cls=Group)
 def rotation() -> None:
-    """Read handoffs, and start or call off their successors."""
+    """Read rotations' handoffs, and start or cancel their successors."""
 
 
-def _headline(found: operations.Summary) -> None:
-    state = (f"  {found['state']:9}", _STYLES.get(found["state"], ""))
-    line((found["id"], "cyan"), state, f" {found['by']}", (f"  {ago(found['at'])} ago", "dim"))
+def _print_headline(result: operations.RotationSummary) -> None:
+    state = (f"  {result['state']:9}", _STYLES.get(result["state"], ""))
+    print_line(
+        (result["id"], "cyan"),
+        state,
+        f" {result['by']}",
+        (f"  {format_age(result['at'])} ago", "dim"),
+    )
 
 
-def _whole(found: operations.Rotation) -> None:
-    _headline(found)
+def _print_handoff(result: operations.RotationResponse) -> None:
+    _print_headline(result)
     for title, text in {
-        "Goal": found["goal"],
-        "What remains": found["remaining"],
-        "Next steps": "\n".join(f"{n}. {step}" for n, step in enumerate(found["steps"], 1)),
-        "Claims": ", ".join(found["claims"]),
-        "Runs in flight": ", ".join(found["runs"]),
+        "Goal": result["goal"],
+        "What remains": result["remaining"],
+        "Next steps": "\n".join(f"{n}. {step}" for n, step in enumerate(result["steps"], 1)),
+        "Claims": ", ".join(result["claims"]),
+        "Runs in flight": ", ".join(result["runs"]),
     }.items():
         if text:
-            task_views.heading(title)
-            screen.verbatim(text)
+            task_views.print_heading(title)
+            screen.print_verbatim(text)
 
 
 @rotation.command("list")
-@paged
+@paging_options
 def list_(**arguments: Any) -> None:
     """List the project's rotations, newest first."""
 
-    def view(page: shapes.Page[operations.Rotation]) -> None:
-        for found in page["items"]:
-            _headline(found)
-            gist = " ".join((found["goal"] or found["steps"][0])[:500].split())
-            line("    ", fit(gist, screen.width() - 4))
-            if found["state"] == "waiting":
-                line((f"    Next: `treadle rotation start {found['id']}`", "dim"))
+    def view(page: shapes.Page[operations.RotationResponse]) -> None:
+        for result in page["items"]:
+            _print_headline(result)
+            excerpt = " ".join((result["goal"] or result["steps"][0])[:500].split())
+            print_line("    ", truncate(excerpt, screen.width() - 4))
+            if result["state"] == "waiting":
+                print_line((f"    Next: `treadle rotation start {result['id']}`", "dim"))
         if not page["total"]:
-            line("No session has rotated here.")
-        screen.rest_of(page, arguments["offset"])
+            print_line("No session has rotated here.")
+        screen.print_paging_hint(page, arguments["offset"])
 
     show(call(operations.rotation_list, **arguments), view)
 
@@ -130,29 +148,35 @@ def show_(**arguments: Any) -> None:
     \b
     treadle rotation show H-0001
     """
-    show(call(operations.rotation_show, **arguments), _whole)
+    show(call(operations.rotation_show, **arguments), _print_handoff)
 
 
-def _become(successor: rotation_starting.Successor) -> None:
-    from treadle.processes.platforms import become
+def _exec_successor(successor: rotation_starting.SuccessorLaunch) -> None:
+    """Replace this process with the successor's agent CLI.
+
+    If that CLI takes no first prompt, print the prompt to paste instead.
+    """
+    from treadle.processes.platforms import exec_program
 
     *program, prompt = successor["command"]
-    if title := rotation_starting.without_first_prompt(program):
-        line(f"{title} takes no first prompt. Start it in {successor['folder']}, and paste this:")
-        line("")
-        screen.verbatim(prompt)
+    if title := rotation_starting.host_without_first_prompt(program):
+        print_line(
+            f"{title} takes no first prompt. Start it in {successor['folder']}, and paste this:"
+        )
+        print_line("")
+        screen.print_verbatim(prompt)
         return
-    if not is_at_terminal():
+    if not stdin_is_terminal():
         raise Refused(
             "no_terminal",
             "A successor needs a terminal of its own, and this is none.",
             "Have the user run this command in one, or add --json to see what it would start.",
         )
-    merged = {**os.environ, **successor["environment"], "PWD": successor["folder"]}
-    options().close()
+    environment = {**os.environ, **successor["environment"], "PWD": successor["folder"]}
+    global_options().close()
     os.chdir(successor["folder"])
     try:
-        become(successor["command"], {k: v for k, v in merged.items() if v is not None})
+        exec_program(successor["command"], {k: v for k, v in environment.items() if v is not None})
     except OSError as error:
         raise Unavailable(
             "successor_failed",
@@ -164,27 +188,31 @@ def _become(successor: rotation_starting.Successor) -> None:
 @rotation.command()
 @click.argument("id")
 def start(**arguments: Any) -> None:
-    """Start a waiting rotation's successor in this terminal. With --json, only say how.
+    """Start a waiting rotation's successor in this terminal. --json only shows how.
 
     \b
     treadle rotation start H-0001
     """
-    show(call(rotation_starting.rotation_start, **arguments), _become)
+    show(call(rotation_starting.rotation_start, **arguments), _exec_successor)
 
 
 @rotation.command()
 @click.argument("token")
 def accept(**arguments: Any) -> None:
-    """Take over as a successor whose hooks did not do so.
+    """Take over as the successor, if the hooks did not do it for you.
 
     \b
     treadle rotation accept TOKEN
     """
 
-    def view(found: operations.TakenOver) -> None:
-        line(f"You have taken over by {found['id']}, and are now ", (found["handle"], "bold"), ".")
-        if found["lost"]:
-            line((f"Others have taken {some(found['lost'], 10)} meanwhile.", "yellow"))
+    def view(result: operations.TakeoverResult) -> None:
+        print_line(
+            f"You have taken over by {result['id']}, and are now ", (result["handle"], "bold"), "."
+        )
+        if result["lost"]:
+            print_line(
+                (f"Others have taken {abbreviate_list(result['lost'], 10)} meanwhile.", "yellow")
+            )
 
     show(call(operations.rotation_accept, **arguments), view)
 
@@ -192,9 +220,9 @@ def accept(**arguments: Any) -> None:
 @rotation.command()
 @click.argument("id")
 def cancel(**arguments: Any) -> None:
-    """Call off a rotation that waits.
+    """Cancel a waiting rotation.
 
     \b
     treadle rotation cancel H-0001
     """
-    show(call(operations.rotation_cancel, **arguments), _headline)
+    show(call(operations.rotation_cancel, **arguments), _print_headline)

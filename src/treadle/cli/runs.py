@@ -8,14 +8,23 @@ from typing import Any, get_args
 import click
 
 from treadle.cli import run_init, run_views, screen, work_view
-from treadle.cli.shared import TEXT, Group, call, command, options, paged, show, together
+from treadle.cli.shared import (
+    TEXT,
+    Group,
+    call,
+    combine_parameters,
+    command,
+    global_options,
+    paging_options,
+    show,
+)
 from treadle.operations import run_details, run_shapes, run_starting, run_steering, runs
 from treadle.operations.declare import Operation
 
-_SUCCESSES = ("merged", "completed", "passed")
-_COLOURS = r"\x1b\[[0-9;]*m"
+_SUCCESS_STATES = ("merged", "completed", "passed")
+_ANSI_COLOUR_PATTERN = r"\x1b\[[0-9;]*m"
 
-_detach = click.option("--detach", is_flag=True, help="Leave it to a worker in the background.")
+_detach_option = click.option("--detach", is_flag=True, help="Continue in a background worker.")
 
 
 @click.group(cls=Group)
@@ -25,13 +34,13 @@ def run() -> None:
 
 run.add_command(run_init.init)
 
-_choices = together(
+_plan_options = combine_parameters(
     click.argument("task"),
-    click.option("--lane", metavar="L", help="Who does it: a lane, or a host's name."),
+    click.option("--lane", metavar="L", help="The lane or agent CLI that does the work."),
     click.option("--branch", metavar="B", help="Continue this branch."),
     click.option("--pr", type=int, metavar="N", help="Continue this pull request."),
     click.option(
-        "--gates-only", is_flag=True, help="Judge that branch as it is, with no agent first."
+        "--gates-only", is_flag=True, help="Run only the gates on that branch, with no agent first."
     ),
     click.option(
         "--touch",
@@ -41,27 +50,34 @@ _choices = together(
         help="A path it will edit. Repeatable.",
     ),
     click.option("--exclusive", is_flag=True, help="Reserve those paths, and allow no others."),
-    click.option("--read-only", is_flag=True, help="It owes a report, and may change nothing."),
+    click.option("--read-only", is_flag=True, help="Require a report, and allow no changes."),
     click.option("--dry-run", is_flag=True, help="Show the plan, and do nothing."),
 )
 
 
-def _see_through(
-    operation: Operation[..., Any], arguments: dict[str, Any], wanted: tuple[str, ...] = _SUCCESSES
+def _run_and_wait(
+    operation: Operation[..., Any],
+    arguments: dict[str, Any],
+    success_states: tuple[str, ...] = _SUCCESS_STATES,
 ) -> None:
-    with work_view.watching() as site:
-        found: run_shapes.Run = call(operation, **arguments)
-    is_under_way = arguments["detach"] and not found["ended"]
-    show(found, lambda run: run_views.outcome(run, is_detached=arguments["detach"]))
-    if site.was_interrupted or not (found["state"] in wanted or is_under_way):
-        click.get_current_context().exit(130 if site.was_interrupted else 1)
+    """Run an operation that drives a run, and print the outcome.
+
+    Exit 130 if interrupted, and 1 unless the run reached one of `success_states` or goes on
+    detached.
+    """
+    with work_view.foreground_worker() as executor:
+        result: run_shapes.Run = call(operation, **arguments)
+    is_in_progress = arguments["detach"] and not result["ended"]
+    show(result, lambda run: run_views.print_summary(run, is_detached=arguments["detach"]))
+    if executor.was_interrupted or not (result["state"] in success_states or is_in_progress):
+        click.get_current_context().exit(130 if executor.was_interrupted else 1)
 
 
 @run.command()
-@_choices
-@_detach
+@_plan_options
+@_detach_option
 def start(**arguments: Any) -> None:
-    """Stage and fire a run. It stays until the run ends or waits for you.
+    """Stage and fire a run, and wait until it ends or needs you.
 
     \b
     treadle run start T-0004 --lane claude --dry-run
@@ -69,93 +85,96 @@ def start(**arguments: Any) -> None:
     treadle run start T-0005 --branch my-work --gates-only
     """
     if arguments["dry_run"]:
-        show(call(run_starting.run_start, **arguments), run_views.staged)
+        show(call(run_starting.run_start, **arguments), run_views.print_staged)
     else:
-        _see_through(run_starting.run_start, arguments)
+        _run_and_wait(run_starting.run_start, arguments)
 
 
 @run.command()
-@_choices
+@_plan_options
 def stage(**arguments: Any) -> None:
-    """Fix what a run will do, under a digest. It starts nothing.
+    """Record a run's plan and its digest, without starting it.
 
     \b
     treadle run stage T-0004 --lane codex
     """
-    show(call(run_starting.run_stage, **arguments), run_views.staged)
+    show(call(run_starting.run_stage, **arguments), run_views.print_staged)
 
 
 @run.command()
 @click.argument("run")
-@click.option("--digest", metavar="HEX", help="Refuse unless the plan's digest begins so.")
+@click.option("--digest", metavar="HEX", help="Refuse unless the plan's digest has this prefix.")
 def fire(**arguments: Any) -> None:
     """Claim a staged run's task, and queue the run for `treadle work`.
 
     \b
     treadle run fire R-0001 --digest 3fa9c2d1
     """
-    show(call(run_starting.run_fire, **arguments), run_views.outcome)
+    show(call(run_starting.run_fire, **arguments), run_views.print_summary)
 
 
 @run.command("list")
-@click.option("--task", metavar="TASK", help="Only this task's.")
+@click.option("--task", metavar="TASK", help="Only runs of this task.")
 @click.option(
     "--state",
-    type=click.Choice(get_args(runs.State)),
+    type=click.Choice(get_args(runs.RunState)),
     metavar="S",
-    help="Only those in this state.",
+    help="Only runs in this state.",
 )
-@paged
+@paging_options
 def list_(**arguments: Any) -> None:
     """List runs, newest first."""
-    show(call(runs.run_list, **arguments), lambda page: run_views.table(page, arguments["offset"]))
+    show(
+        call(runs.run_list, **arguments),
+        lambda page: run_views.print_list(page, arguments["offset"]),
+    )
 
 
 @run.command("show")
 @click.argument("run")
-@click.option("--full", is_flag=True, help="With its plan and every event.")
+@click.option("--full", is_flag=True, help="Include its plan and every event.")
 def show_(**arguments: Any) -> None:
-    """Show a run's verdicts, cost and what it owes. A task's id means its latest run.
+    """Show a run's verdicts, cost and remaining gates. A task id means its latest run.
 
     \b
     treadle run show R-0001
     treadle run show T-0004 --full
     """
-    show(call(run_details.run_show, **arguments), run_views.detail)
+    show(call(run_details.run_show, **arguments), run_views.print_detail)
 
 
 @run.command()
 @click.argument("run")
 @click.option("--follow", "-f", is_flag=True, help="Keep printing until it ends or waits.")
 def logs(run: str, follow: bool) -> None:
-    """Print a run's log. It holds what its agent, checks and reviewers printed, masked.
+    """Print the output of a run's agent, checks and reviewers, with secrets masked.
 
     \b
     treadle run logs R-0001 --follow
     """
     page, text, was_live = call(runs.run_logs, run=run), "", False
     if follow and page["live"] and not page["text"]:
-        screen.line(f"{page['run']} is queued, and waits for a worker.", stream=sys.stderr)
+        screen.print_line(f"{page['run']} is queued, and waits for a worker.", stream=sys.stderr)
     skipped = 0
     while True:
         skipped += page["skipped"]
-        if page["skipped"] and not options().json:
+        if page["skipped"] and not global_options().json:
             note = f"[{page['skipped']:,} bytes are only on its worker's machine]"
-            screen.line((note, "yellow"), stream=sys.stderr)
-        if not options().json:
-            screen.verbatim(re.sub(_COLOURS, "", page["text"]))
+            screen.print_line((note, "yellow"), stream=sys.stderr)
+        if not global_options().json:
+            screen.print_verbatim(re.sub(_ANSI_COLOUR_PATTERN, "", page["text"]))
         elif not follow:
             text += page["text"]
         elif page["text"] or not page["live"]:
-            screen.write_json(page)
-            screen.verbatim("")
+            screen.print_json(page)
+            screen.print_verbatim("")
         if not (page["more"] or (follow and (page["live"] or was_live))):
             break
         was_live = page["live"]  # a run's last line is written just after its end
         time.sleep(0 if page["more"] else 0.2)
         page = call(runs.run_logs, run=page["run"], offset=page["offset"])
-    if options().json and not follow:
-        screen.write_json({**page, "text": text, "skipped": skipped})
+    if global_options().json and not follow:
+        screen.print_json({**page, "text": text, "skipped": skipped})
 
 
 @run.command()
@@ -167,44 +186,44 @@ def diff(**arguments: Any) -> None:
     \b
     treadle run diff R-0001 --stat
     """
-    show(call(runs.run_diff, **arguments), run_views.diff)
+    show(call(runs.run_diff, **arguments), run_views.print_diff)
 
 
 @run.command()
 @click.argument("run")
 @click.argument("comment", type=TEXT)
-@_detach
+@_detach_option
 def revise(**arguments: Any) -> None:
     """Send a run's work back with a comment, for one more round.
 
     \b
     treadle run revise R-0001 "Keep the old flag working"
     """
-    _see_through(run_steering.run_revise, arguments)
+    _run_and_wait(run_steering.run_revise, arguments)
 
 
 @run.command()
 @click.argument("run")
-@_detach
+@_detach_option
 def recheck(**arguments: Any) -> None:
-    """Take a run's branch through the gates that it now owes.
+    """Run the gates that a run's branch still has to pass.
 
     \b
     treadle run recheck R-0001
     """
-    _see_through(run_steering.run_recheck, arguments)
+    _run_and_wait(run_steering.run_recheck, arguments)
 
 
 @run.command()
 @click.argument("run")
-@click.option("--reason", type=TEXT, help="One line, kept in its receipt.")
+@click.option("--reason", type=TEXT, help="Why, in one line. Kept in the run's receipt.")
 def cancel(**arguments: Any) -> None:
-    """End a run and its processes. Its work stays on its branch.
+    """Cancel a run and stop its processes. Its work stays on its branch.
 
     \b
     treadle run cancel R-0001 --reason "The task has changed"
     """
-    show(call(run_steering.run_cancel, **arguments), run_views.outcome)
+    show(call(run_steering.run_cancel, **arguments), run_views.print_summary)
 
 
 @run.command()
@@ -212,24 +231,24 @@ def cancel(**arguments: Any) -> None:
 @click.option("--logs", is_flag=True, help="Also the logs of runs that have no worktree left.")
 def clean(**arguments: Any) -> None:
     """Remove the worktrees and branches of merged runs. Unmerged work stays."""
-    show(call(run_steering.run_clean, **arguments), run_views.cleaned)
+    show(call(run_steering.run_clean, **arguments), run_views.print_clean_result)
 
 
 @run.command()
-@click.option("--resume", metavar="LANE", help="End this lane's pause first.")
+@click.option("--resume", metavar="LANE", help="Resume this paused lane first.")
 def lanes(resume: str | None) -> None:
     """List the lanes, how each is billed, and which are out of quota."""
     if resume is not None:
         call(runs.lane_resume, lane=resume)
-    show(call(runs.run_lanes), run_views.lanes)
+    show(call(runs.run_lanes), run_views.print_lanes)
 
 
 @command
 @click.argument("run")
-@click.option("--head", metavar="HEX", help="Refuse unless the run's commit begins so.")
-@click.option("--force", is_flag=True, help="Override the gates against it; needs --reason.")
-@click.option("--reason", type=TEXT, help="One line, kept in the journal.")
-@_detach
+@click.option("--head", metavar="HEX", help="Refuse unless the run's commit has this prefix.")
+@click.option("--force", is_flag=True, help="Override gates that block it; needs --reason.")
+@click.option("--reason", type=TEXT, help="Why, in one line. Kept in the journal.")
+@_detach_option
 def merge(**arguments: Any) -> None:
     """Merge a passed run, if the merged result passes the checks too.
 
@@ -238,4 +257,4 @@ def merge(**arguments: Any) -> None:
     treadle merge R-0001 --head 9c41e07
     treadle merge R-0002 --force --reason "The reviewer is down, and I have read it"
     """
-    _see_through(run_steering.merge, arguments, ("merged",))
+    _run_and_wait(run_steering.merge, arguments, ("merged",))

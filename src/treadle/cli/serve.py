@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 import click
 
-from treadle.cli.screen import line
-from treadle.cli.shared import command, exit_unless, options, show
+from treadle.cli.screen import print_line
+from treadle.cli.shared import command, exit_unless, global_options, show
 from treadle.hosts import HOSTS, bundle
-from treadle.mcp.toolsets import NAMES
+from treadle.mcp.toolsets import TOOLSET_NAMES
 
 
 @command
@@ -18,14 +18,14 @@ from treadle.mcp.toolsets import NAMES
     "--toolset",
     "toolsets",
     multiple=True,
-    type=click.Choice(NAMES),
-    help="treadle (the default) is an agent's daily work; all is everything an agent may call. "
-    "The others have other programs' tool names. Repeat it to combine them.",
+    type=click.Choice(TOOLSET_NAMES),
+    help="treadle (the default) has an agent's daily tools; all has every tool it may call. "
+    "The others use other programs' tool names. Repeat it to combine them.",
 )
 @click.option(
     "--no-shell",
     is_flag=True,
-    help="For a program of your own that starts servers: its other commands are not this agent's.",
+    help="For your own program that starts servers: its other commands do not act as this agent.",
 )
 def mcp(toolsets: tuple[str, ...], no_shell: bool) -> None:
     """Serve MCP on standard input and output.
@@ -38,59 +38,59 @@ def mcp(toolsets: tuple[str, ...], no_shell: bool) -> None:
     models.build_on_first_use()
     from treadle.mcp import server
 
-    gc.freeze()  # what the SDK has just loaded is there for good, and need never be scanned
+    gc.freeze()  # what the SDK has just loaded is permanent, and need never be scanned
     gc.enable()
     host = HOSTS.get(os.environ.get(bundle.SERVER_VARIABLE, ""))
-    is_spare = host and bundle.gives_way(host)
-    names = [] if is_spare else list(toolsets) or ["treadle"]
-    server.serve(options().site, names, has_shell=not no_shell)
+    is_redundant = host and bundle.is_superseded(host)
+    names = [] if is_redundant else list(toolsets) or ["treadle"]
+    server.serve(global_options().executor, names, has_shell=not no_shell)
 
 
 @command
 @click.option("--host", required=True, metavar="HOST", help=f"One of: {', '.join(HOSTS)}.")
 def hook(host: str) -> None:
-    """Answer a host's hook event. `connect` sets this up.
+    """Handle an agent CLI's hook event. `connect` sets this up.
 
     \b
     treadle hook --host claude < event.json
     """
     from treadle import hook  # only when an option came first; see __main__
 
-    home = options().home
+    home = global_options().home
     hook.main(["--host", host, *(["--home", home] if home else [])])
 
 
 @command
-@click.option("--hub", is_flag=True, help="Show them in the dashboard, until Ctrl-C.")
+@click.option("--hub", is_flag=True, help="Show the demo in the dashboard, until Ctrl-C.")
 @click.option("--check", is_flag=True, help="Exit 1 unless every outcome was observed.")
 def demo(hub: bool, check: bool) -> None:
     """Watch scripted agents share a throwaway repository."""
-    from treadle.cli.hub import browse
+    from treadle.cli.hub import open_browser
     from treadle.demo import showroom, story
 
-    def tell(text: str, style: str) -> None:
-        if not options().json:
-            line((text, style))
+    def narrate(text: str, style: str) -> None:
+        if not global_options().json:
+            print_line((text, style))
             sys.stdout.flush()
 
-    def invite(new_link: Callable[[], str]) -> None:
+    def offer_link(new_link: Callable[[], str]) -> None:
         url = new_link()
-        show({"scripted": True, "url": url}, lambda _: line((url, "bold")))
+        show({"scripted": True, "url": url}, lambda _: print_line((url, "bold")))
         sys.stdout.flush()
-        if browse(new_link()):  # each link works once
-            tell("Opened the dashboard in your browser.", "dim")
+        if open_browser(new_link()):  # each link works once
+            narrate("Opened the dashboard in your browser.", "dim")
 
     if hub and not check:
         gc.enable()
-        showroom.keep_open(tell, invite)
+        showroom.run_until_interrupted(narrate, offer_link)
         return
-    outcomes = showroom.check(tell) if hub else story.play(tell)
+    outcomes = showroom.check(narrate) if hub else story.run_demo(narrate)
     ok = all(outcomes.values())
 
     def view(_: object) -> None:
-        line()
+        print_line()
         for outcome, observed in outcomes.items():
-            line(("observed  ", "green") if observed else ("MISSING   ", "red"), outcome)
+            print_line(("observed  ", "green") if observed else ("MISSING   ", "red"), outcome)
 
     items = [{"outcome": outcome, "observed": observed} for outcome, observed in outcomes.items()]
     show({"ok": ok, "scripted": True, "outcomes": items}, view)

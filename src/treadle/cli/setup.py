@@ -7,32 +7,32 @@ from typing import Any
 import click
 
 from treadle.cli import screen
-from treadle.cli.screen import line
+from treadle.cli.screen import print_line
 from treadle.cli.shared import (
     call,
     command,
     confirm,
     exit_unless,
-    is_at_terminal,
-    options,
+    global_options,
     show,
+    stdin_is_terminal,
     yes_option,
 )
-from treadle.cli.stores import project_view
+from treadle.cli.stores import print_project
 from treadle.errors import TreadleError
 from treadle.hosts import HOSTS
 from treadle.install import change, diagnosis, machine
 from treadle.install import connect as connecting
-from treadle.install.connect import GIT, Plan
+from treadle.install.connect import GIT, ConnectPlan
 from treadle.operations import health, hubs, stores
-from treadle.operations.health import Check
+from treadle.operations.health import HealthCheck
 from treadle.operations.identity import require_person
 from treadle.text import plural
 
 _SKILL_ACTIONS = {"add": ("+", "Added"), "update": ("~", "Updated"), "remove": ("-", "Removed")}
 
 
-def _as_json(plan: Plan) -> dict[str, Any]:
+def _plan_as_json(plan: ConnectPlan) -> dict[str, Any]:
     files = [
         {
             "path": each.path,
@@ -47,59 +47,59 @@ def _as_json(plan: Plan) -> dict[str, Any]:
         {key: getattr(skill, key) for key in ("name", "path", "sha256", "action", "left_alone")}
         for skill in plan.skills
     ]
-    afterwards = plan.afterwards if plan.needed() else None
-    return {"host": plan.host, "files": files, "skills": skills, "next": afterwards}
+    next_step = plan.next_step if plan.needed_changes() else None
+    return {"host": plan.host, "files": files, "skills": skills, "next": next_step}
 
 
-def _skills_by_action(plan: Plan) -> Iterator[tuple[str, str, str, str]]:
-    """The action's sign, its past tense, the skills' names and their folder."""
-    for action, (sign, done) in _SKILL_ACTIONS.items():
+def _skills_by_action(plan: ConnectPlan) -> Iterator[tuple[str, str, str, str]]:
+    """Yield each action's sign and past tense, with its skills' names and folder."""
+    for action, (sign, past_tense) in _SKILL_ACTIONS.items():
         if skills := [skill for skill in plan.skills if skill.action == action]:
             names = ", ".join(skill.name for skill in skills)
-            yield sign, done, names, os.path.dirname(skills[0].path)
+            yield sign, past_tense, names, os.path.dirname(skills[0].path)
 
 
-def _left_alone(plan: Plan) -> None:
+def _print_skipped_skills(plan: ConnectPlan) -> None:
     for skill in plan.skills:
         if skill.left_alone:
-            line((f"  Leaving {skill.path} alone: {skill.left_alone}.", "yellow"))
+            print_line((f"  Leaving {skill.path} alone: {skill.left_alone}.", "yellow"))
 
 
-def _preview(plans: list[Plan], *, short: bool = False) -> None:
+def _print_preview(plans: list[ConnectPlan], *, short: bool = False) -> None:
     for plan in plans:
-        line((plan.title, "bold"), "" if plan.needed() else ": nothing to change")
+        print_line((plan.title, "bold"), "" if plan.needed_changes() else ": nothing to change")
         for each in plan.needed_settings():
-            line(f"  {each.path}", (" (a new file)" if each.before is None else "", "dim"))
+            print_line(f"  {each.path}", (" (a new file)" if each.before is None else "", "dim"))
             if each.before is not None or not short:
-                line((f"  SHA-256 now: {change.sha256(each.before)}", "dim"))
+                print_line((f"  SHA-256 now: {change.sha256(each.before)}", "dim"))
             for edit in each.summary if short else each.lines:
-                line("    ", (edit, "red" if edit.startswith("-") else "green"))
+                print_line("    ", (edit, "red" if edit.startswith("-") else "green"))
         for sign, _, names, folder in _skills_by_action(plan):
-            line(f"  {folder}")
-            line("    ", (f"{sign} skills: {names}", "red" if sign == "-" else "green"))
-        _left_alone(plan)
+            print_line(f"  {folder}")
+            print_line("    ", (f"{sign} skills: {names}", "red" if sign == "-" else "green"))
+        _print_skipped_skills(plan)
 
 
-def _done(plans: list[Plan]) -> None:
+def _print_applied(plans: list[ConnectPlan]) -> None:
     for plan in plans:
         for each in plan.needed_settings():
             backup = f" (backup: {each.backup})" if each.backup else ""
-            line(f"{each.outcome()} {each.path}", (backup, "dim"))
-        for _, done, names, folder in _skills_by_action(plan):
-            line(f"{done} skills in {folder}: {names}")
+            print_line(f"{each.outcome()} {each.path}", (backup, "dim"))
+        for _, past_tense, names, folder in _skills_by_action(plan):
+            print_line(f"{past_tense} skills in {folder}: {names}")
     for plan in plans:
-        if plan.needed() and plan.afterwards:
-            line(("Next: ", "bold"), plan.afterwards)
+        if plan.needed_changes() and plan.next_step:
+            print_line(("Next: ", "bold"), plan.next_step)
 
 
-def _warn(findings: list[Check]) -> None:
+def _print_warnings(findings: list[HealthCheck]) -> None:
     for finding in findings:
-        line(("Warning: ", "yellow"), finding["message"], " ", finding["hint"] or "")
+        print_line(("Warning: ", "yellow"), finding["message"], " ", finding["hint"] or "")
 
 
-def _unguarded(error: TreadleError) -> Check:
+def _guard_missing_warning(error: TreadleError) -> HealthCheck:
     message = f"The pre-commit guard is not installed. {error.message}"
-    return health.check(GIT, "warning", message, error.hint)
+    return health.make_check(GIT, "warning", message, error.hint)
 
 
 @command
@@ -110,72 +110,87 @@ def setup(yes: bool, guard: bool) -> None:
 
     Shows every change first, and asks once. Changes no tracked file.
     """
-    site = options().site()
-    site.home.require_no_run("set Treadle up")
-    checkout = site.checkout()
-    machine.check_settings(site)
-    plans = [connecting.plan(site.home, name, checkout) for name in connecting.installed_hosts()]
-    warnings = [each for plan in plans for each in diagnosis.hooks_off(site, plan.host)]
-    guards: list[Plan] = []
+    executor = global_options().executor()
+    executor.home.require_outside_run("set Treadle up")
+    checkout = executor.checkout()
+    machine.validate_config(executor)
+    plans = [
+        connecting.plan(executor.home, name, checkout) for name in connecting.installed_hosts()
+    ]
+    warnings = [
+        each for plan in plans for each in diagnosis.disabled_hook_checks(executor, plan.host)
+    ]
+    guards: list[ConnectPlan] = []
     try:
         if guard and checkout and checkout.has_git:
-            guards.append(connecting.plan(site.home, GIT, checkout))
+            guards.append(connecting.plan(executor.home, GIT, checkout))
     except TreadleError as error:
-        warnings.append(_unguarded(error))
-    if not options().json:
-        store = "TREADLE_DATABASE_URL's database" if site.home.database_url else site.home.folder
-        store = f"the hub at {link.binding.url}" if (link := site.link()) else store
-        where = f"{checkout.main()}, with its board in {store}" if checkout else "none here"
-        line(("Project", "bold"), f": {where}")
-        _preview(plans + guards, short=True)
+        warnings.append(_guard_missing_warning(error))
+    if not global_options().json:
+        store = (
+            "TREADLE_DATABASE_URL's database"
+            if executor.home.database_url
+            else executor.home.folder
+        )
+        store = f"the hub at {link.binding.url}" if (link := executor.hub_client()) else store
+        where = f"{checkout.main_root()}, with its board in {store}" if checkout else "none here"
+        print_line(("Project", "bold"), f": {where}")
+        _print_preview(plans + guards, short=True)
         if not yes:
-            _warn(warnings)
-        if any(plan.needed() for plan in plans + guards):
-            line(("Files are backed up first. `treadle connect HOST` shows the exact text.", "dim"))
+            _print_warnings(warnings)
+        if any(plan.needed_changes() for plan in plans + guards):
+            print_line(
+                ("Files are backed up first. `treadle connect HOST` shows the exact text.", "dim")
+            )
     if not yes:
         confirm("setup")
     connecting.verify(plans + guards)
     if checkout:  # as previewed: `init` in a submodule would split it off from its project
-        site.folder = checkout.root
+        executor.folder = checkout.root
     project = call(stores.init) if checkout else None
     connecting.apply(plans)
     try:
         connecting.apply(guards)
     except TreadleError as error:
         guards.clear()
-        warnings.append(_unguarded(error))
+        warnings.append(_guard_missing_warning(error))
 
     def view(_: object) -> None:
-        line()
+        print_line()
         if project:
-            project_view(project)
-        _done(plans + guards)
-        _warn(warnings)
+            print_project(project)
+        _print_applied(plans + guards)
+        _print_warnings(warnings)
         if not plans:
             *others, last = (host.title for host in HOSTS.values())
             install = f"Install {', '.join(others)} or {last}"
-            line(("Next: ", "bold"), f"{install}, and run `treadle setup` again.")
+            print_line(("Next: ", "bold"), f"{install}, and run `treadle setup` again.")
         if not project:
-            line(("Next: ", "bold"), "Run `treadle init` in each repository that agents share.")
+            print_line(
+                ("Next: ", "bold"), "Run `treadle init` in each repository that agents share."
+            )
 
-    hosts, git = [_as_json(plan) for plan in plans], _as_json(guards[0]) if guards else None
+    hosts, git = (
+        [_plan_as_json(plan) for plan in plans],
+        _plan_as_json(guards[0]) if guards else None,
+    )
     show({"project": project, "hosts": hosts, "guard": git, "warnings": warnings}, view)
 
 
 @command
 @click.argument("host")
 @click.option("--apply", is_flag=True, help="Write the changes, after saving a backup.")
-@click.option("--remove", is_flag=True, help="Take Treadle out instead.")
+@click.option("--remove", is_flag=True, help="Remove Treadle instead of adding it.")
 @click.option(
     "--expect-sha256",
     multiple=True,
     metavar="HEX",
-    help="Refuse unless a file still has it. Repeatable.",
+    help="Refuse unless a file still has this hash. Repeatable.",
 )
 @click.option(
     "--wake/--no-wake",
     default=None,
-    help="Whether mail starts a turn in an idle terminal. Off at first; kept unless given.",
+    help="Whether mail starts a turn in an idle terminal. Initially off; unchanged if omitted.",
 )
 def connect(
     host: str, apply: bool, remove: bool, expect_sha256: tuple[str, ...], wake: bool | None
@@ -188,34 +203,34 @@ def connect(
     treadle connect codex --apply
     treadle connect git --remove --apply
     """
-    site = options().site()
-    site.home.require_no_run("connect hosts")
+    executor = global_options().executor()
+    executor.home.require_outside_run("connect hosts")
     if remove and apply:
-        require_person(site)
-    plan = connecting.plan(site.home, host, site.checkout(), remove=remove, wake=wake)
+        require_person(executor)
+    plan = connecting.plan(executor.home, host, executor.checkout(), remove=remove, wake=wake)
     connecting.require_hashes(plan, expect_sha256)
     if apply:
         connecting.apply([plan])
-    warnings = [] if remove else diagnosis.hooks_off(site, host)
+    warnings = [] if remove else diagnosis.disabled_hook_checks(executor, host)
 
     def view(_: object) -> None:
-        _preview([plan])
+        _print_preview([plan])
         if apply:
-            _done([plan])
-        elif plan.needed():
-            line("Nothing was written. Add --apply to make these changes.")
-        _warn(warnings)
+            _print_applied([plan])
+        elif plan.needed_changes():
+            print_line("Nothing was written. Add --apply to make these changes.")
+        _print_warnings(warnings)
 
-    show({**_as_json(plan), "applied": apply, "warnings": warnings}, view)
+    show({**_plan_as_json(plan), "applied": apply, "warnings": warnings}, view)
 
 
-def _may_delete(backups: list[str]) -> bool:
-    """Ask a person at a terminal. A script's input is left alone."""
-    if options().json or not is_at_terminal():
+def _confirm_backup_deletion(backups: list[str]) -> bool:
+    """Ask whether to delete the backups. Without a terminal, read nothing and return False."""
+    if global_options().json or not stdin_is_terminal():
         return False
-    line("These backups of your settings can hold keys, and will be deleted if you agree:")
+    print_line("These backups of your settings can hold keys, and will be deleted if you agree:")
     for path in backups:
-        line(f"  {path}")
+        print_line(f"  {path}")
     try:
         confirm("uninstall")
     except TreadleError:
@@ -226,45 +241,47 @@ def _may_delete(backups: list[str]) -> bool:
 @command
 @click.option("--yes", "-y", is_flag=True, help="Delete Treadle's .bak files without asking.")
 def uninstall(yes: bool) -> None:
-    """Take Treadle out of every host and git hook, and stop the hub. Keeps your data.
+    """Remove Treadle from agent CLIs and git hooks, and stop the hub. Keeps your data.
 
-    Offers to delete the .bak copies that it made of your settings, which can hold keys.
+    Offers to delete the .bak copies that it made of your settings, which can contain keys.
     """
-    site = options().site()
-    site.home.require_no_run("uninstall Treadle")
-    require_person(site)
-    plans, failures = machine.removals(site)
+    executor = global_options().executor()
+    executor.home.require_outside_run("uninstall Treadle")
+    require_person(executor)
+    plans, failures = machine.plan_removals(executor)
     connecting.apply(plans)
     try:
-        stopped = hubs.is_running(site) and call(hubs.hub_stop)["stopped"]
+        stopped = hubs.is_running(executor) and call(hubs.hub_stop)["stopped"]
     except TreadleError as error:
         stopped, failures = False, [*failures, error]
-    if not options().json:
-        _done(plans)
+    if not global_options().json:
+        _print_applied(plans)
         if stopped:
-            line("Stopped the hub.")
-        if not any(plan.needed() for plan in plans):
-            line("Nothing was connected.")
-    backups = machine.backups(site, plans)
-    if backups and (yes or _may_delete(backups)):
-        failures += machine.delete(backups)
-    kept = machine.kept(site, plans)
+            print_line("Stopped the hub.")
+        if not any(plan.needed_changes() for plan in plans):
+            print_line("Nothing was connected.")
+    backups = machine.find_backups(executor, plans)
+    if backups and (yes or _confirm_backup_deletion(backups)):
+        failures += machine.delete_files(backups)
+    kept = machine.list_kept_data(executor, plans)
     deleted = [path for path in backups if path not in kept]
 
     def view(_: object) -> None:
         if deleted:
-            line(f"Deleted {plural(len(deleted), 'backup')}.")
+            print_line(f"Deleted {plural(len(deleted), 'backup')}.")
         if deleted != backups:
-            line("The .bak files below can hold keys. `treadle uninstall --yes` deletes them.")
+            print_line(
+                "The .bak files below can hold keys. `treadle uninstall --yes` deletes them."
+            )
         for failure in failures:
-            screen.fail(failure, as_json=False)
+            screen.print_error(failure, as_json=False)
         if kept:
-            line(("Kept", "bold"), ", for you to delete if you wish:")
+            print_line(("Kept", "bold"), ", for you to delete if you wish:")
         for path in kept:
-            line(f"  {path}")
+            print_line(f"  {path}")
 
     errors = [failure.as_json()["error"] for failure in failures]
-    hosts = [_as_json(plan) for plan in plans]
+    hosts = [_plan_as_json(plan) for plan in plans]
     result = {"hosts": hosts, "hub_stopped": stopped, "kept": kept, "problems": errors}
     show({**result, "backups_deleted": deleted}, view)
     exit_unless(not failures)
@@ -273,35 +290,37 @@ def uninstall(yes: bool) -> None:
 @command
 def doctor() -> None:
     """Check the store, the project, each host's hooks and git's guard. Exits 1 on a problem."""
-    checks = [*call(health.health), *diagnosis.checks(options().site())]
+    checks = [*call(health.health), *diagnosis.checks(global_options().executor())]
     ok = all(check["status"] != "problem" for check in checks)
 
     def view(_: object) -> None:
         for check in checks:
             style = {"ok": "green", "warning": "yellow", "problem": "red"}[check["status"]]
-            line((f"{check['status']:8}", style), (f"{check['name']:9}", "bold"), check["message"])
+            print_line(
+                (f"{check['status']:8}", style), (f"{check['name']:9}", "bold"), check["message"]
+            )
             if check["hint"]:
-                line(" " * 17, (check["hint"], "dim"))
+                print_line(" " * 17, (check["hint"], "dim"))
 
     show({"ok": ok, "checks": checks}, view)
     exit_unless(ok)
 
 
 def _set_paused(paused: bool, message: str) -> None:
-    options().site().home.set_paused(paused)
-    show({"paused": paused}, lambda _: line(message))
+    global_options().executor().home.set_paused(paused)
+    show({"paused": paused}, lambda _: print_line(message))
 
 
 @command
 def pause() -> None:
-    """Silence every hook at once, the edit guard included."""
-    site = options().site()
-    site.home.require_no_run("pause or resume hooks")
-    require_person(site)
+    """Turn off all hooks, including the edit guard."""
+    executor = global_options().executor()
+    executor.home.require_outside_run("pause or resume hooks")
+    require_person(executor)
     _set_paused(True, "Hooks are paused, so edits are not guarded. Undo it with `treadle resume`.")
 
 
 @command
 def resume() -> None:
-    """Let the hooks work again."""
+    """Turn the hooks back on."""
     _set_paused(False, "Hooks are on.")

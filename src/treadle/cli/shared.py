@@ -1,4 +1,4 @@
-"""The options that every command takes, and running an operation with them."""
+"""What all commands share: the global options, base classes, and running an operation."""
 
 import sys
 from collections.abc import Callable
@@ -10,14 +10,14 @@ from treadle import files
 from treadle.cli import screen
 from treadle.errors import BadInput, Refused
 from treadle.operations.declare import Operation
-from treadle.operations.false_alarms import ALLOW
-from treadle.operations.site import Site
+from treadle.operations.false_alarms import ALLOW_SECRETS
+from treadle.operations.site import Executor
 
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
 _MAX_INPUT_BYTES = 1_000_000
-_MEANT = {
+_SUGGESTIONS = {
     "treadle --help": ("help",),
     "treadle --version": ("version",),
     "treadle hub open": ("dashboard", "ui", "web"),
@@ -30,11 +30,11 @@ _MEANT = {
     "treadle task move TASK done": ("done", "close", "task done", "task close"),
     "treadle task move TASK cancelled": ("task cancel", "task delete", "task rm"),
 }
-"""What people type who are used to other tools."""
+"""The command to suggest for words that users of other tools type."""
 
 
-class Options:
-    """Filled in from wherever on the command line each option stands."""
+class GlobalOptions:
+    """The options that every command accepts, at any position on the command line."""
 
     def __init__(self, json: bool) -> None:
         self.json = json
@@ -45,43 +45,46 @@ class Options:
         self.home: str | None = None
         self.memory_dir: str | None = None
         self.allow_secrets = False
-        self.has_read_input = False
-        self._site: Site | None = None
+        self.has_read_stdin = False
+        self._executor: Executor | None = None
 
-    def site(self) -> Site:
-        self._site = self._site or Site(
+    def executor(self) -> Executor:
+        """Return the executor for these options, creating it on first use."""
+        self._executor = self._executor or Executor(
             self.folder,
             project=self.project,
             handle=self.acting_as,
             home=self.home,
             memory_dir=self.memory_dir,
         )
-        return self._site
+        return self._executor
 
     def close(self) -> None:
-        if self._site:
-            self._site.close()
+        if self._executor:
+            self._executor.close()
 
 
-def options() -> Options:
-    found: Options = click.get_current_context().obj
+def global_options() -> GlobalOptions:
+    """Return the global options of the current invocation."""
+    found: GlobalOptions = click.get_current_context().obj
     return found
 
 
-def keep(context: click.Context, option: click.Parameter, value: object) -> None:
+def store_global_option(context: click.Context, option: click.Parameter, value: object) -> None:
+    """Store an option's value in `GlobalOptions`. This is a click callback."""
     if context.obj and (value is True or isinstance(value, str)):
         setattr(context.obj, str(option.name), value)
 
 
-def _shared_options(*, hidden: bool) -> list[click.Parameter]:
+def _build_global_options(*, hidden: bool) -> list[click.Parameter]:
     declarations = [
         (["--json"], None, "Print one JSON object."),
         (["--as", "acting_as"], "HANDLE", "Act as this handle."),
-        (["--project"], "ID", "Use this project, not the folder's."),
+        (["--project"], "ID", "Use this project instead of the current folder's."),
         (["-C", "folder"], "DIR", "Run as if started in DIR."),
         (["--key"], "KEY", "Idempotency key: repeating a write returns its first result."),
         (["--allow-secrets"], None, "Store text that only looks like a credential. Operator only."),
-        (["--home"], "DIR", "Use this folder, not TREADLE_HOME."),
+        (["--home"], "DIR", "Use this folder instead of TREADLE_HOME."),
     ]
     return [
         click.Option(
@@ -91,62 +94,70 @@ def _shared_options(*, hidden: bool) -> list[click.Parameter]:
             help=text,
             hidden=hidden,
             expose_value=False,
-            callback=keep,
+            callback=store_global_option,
         )
         for names, metavar, text in declarations
     ]
 
 
 class Command(click.Command):
+    """A command that also accepts the global options."""
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         shared = "--json, --as, --project, -C, --key and --allow-secrets"
         kwargs["epilog"] = f"Also takes {shared}: see `treadle --help`."
         super().__init__(*args, **kwargs)
-        own = {parameter.name for parameter in self.params if parameter.name == ALLOW}
-        self.params += [each for each in _shared_options(hidden=True) if each.name not in own]
+        own = {parameter.name for parameter in self.params if parameter.name == ALLOW_SECRETS}
+        self.params += [each for each in _build_global_options(hidden=True) if each.name not in own]
 
 
 class Group(click.Group):
+    """A group that accepts the global options, and suggests a command for an unknown one."""
+
     command_class = Command
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.params += _shared_options(hidden=self.name != "treadle")
+        self.params += _build_global_options(hidden=self.name != "treadle")
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if self.get_command(ctx, args[0]) is None:
-            guess = self._guess(ctx, args[0])
-            raise click.UsageError(f"There is no command {args[0]!r}.{guess}", ctx)
+            suggestion = self._suggest(ctx, args[0])
+            raise click.UsageError(f"There is no command {args[0]!r}.{suggestion}", ctx)
         return super().resolve_command(ctx, args)
 
-    def _guess(self, ctx: click.Context, word: str) -> str:
+    def _suggest(self, ctx: click.Context, word: str) -> str:
+        """Return the sentence that suggests what to type instead, or an empty string."""
         import difflib
 
         names, typed = self.list_commands(ctx), f"{self.name} {word}" if ctx.parent else word
-        if meant := next((meant for meant, slips in _MEANT.items() if typed in slips), None):
-            return f" Did you mean `{meant}`?"
+        if suggested := next(
+            (suggested for suggested, aliases in _SUGGESTIONS.items() if typed in aliases), None
+        ):
+            return f" Did you mean `{suggested}`?"
         if close := difflib.get_close_matches(word, names, 1):
             return f" Did you mean {close[0]!r}?"
         return f" After {self.name!r} comes one of: {', '.join(names)}." if ctx.parent else ""
 
 
 def command(function: Callable[..., Any]) -> click.Command:
+    """Make a `Command` of a function, with exactly the function's name."""
     return click.command(function.__name__, cls=Command)(function)
 
 
-def read_input() -> str:
-    """Standard input, without its last line ending."""
+def read_stdin() -> str:
+    """Read standard input, without its last line ending."""
     data = sys.stdin.buffer.read(_MAX_INPUT_BYTES + 1) if sys.stdin else b""
     if len(data) > _MAX_INPUT_BYTES:
         message = "Standard input is over 1 MB; the longest text, a body, has 200,000 characters."
         raise BadInput("too_long", message, "Shorten it, or keep the detail in a file.")
-    return files.decode(data, "Standard input").removesuffix("\n").removesuffix("\r")
+    return files.decode_utf8(data, "Standard input").removesuffix("\n").removesuffix("\r")
 
 
-class _Text(click.ParamType):  # type: ignore[type-arg]
-    """Text, or `-` for standard input."""
+class _TextOrStdin(click.ParamType):  # type: ignore[type-arg]
+    """A parameter type for text, where `-` means standard input."""
 
     name = "text"
 
@@ -154,17 +165,17 @@ class _Text(click.ParamType):  # type: ignore[type-arg]
         if value != "-" or (ctx and ctx.resilient_parsing):  # completion reads nothing
             return value
         assert ctx is not None
-        if ctx.obj.has_read_input:
+        if ctx.obj.has_read_stdin:
             self.fail("only one argument can be `-`.", param, ctx)
-        ctx.obj.has_read_input = True
-        return read_input()
+        ctx.obj.has_read_stdin = True
+        return read_stdin()
 
 
-TEXT = _Text()
+TEXT = _TextOrStdin()
 
 
-def together(*parameters: Callable[[Any], Any]) -> Callable[[F], F]:
-    """One decorator for the arguments and options that several commands share."""
+def combine_parameters(*parameters: Callable[[Any], Any]) -> Callable[[F], F]:
+    """Combine arguments and options that several commands share into one decorator."""
 
     def decorate(function: F) -> F:
         for parameter in reversed(parameters):
@@ -174,27 +185,27 @@ def together(*parameters: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-paged = together(
-    click.option("--limit", type=int, metavar="N", help="At most this many.  [default: 50]"),
-    click.option("--offset", type=int, metavar="N", help="Skip this many."),
+paging_options = combine_parameters(
+    click.option("--limit", type=int, metavar="N", help="Show at most N.  [default: 50]"),
+    click.option("--offset", type=int, metavar="N", help="Skip the first N."),
 )
-forcible = together(
-    click.option("--force", is_flag=True, help="Override another's claim; needs --reason."),
-    click.option("--reason", type=TEXT, help="One line, kept in the history."),
+force_options = combine_parameters(
+    click.option("--force", is_flag=True, help="Override another agent's claim; needs --reason."),
+    click.option("--reason", type=TEXT, help="Why, in one line. Kept in the history."),
 )
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
 
 
-def is_at_terminal() -> bool:
-    """Whether standard input is a terminal, at which a person can be asked."""
+def stdin_is_terminal() -> bool:
+    """Return whether standard input is a terminal, so that the user can be prompted."""
     return bool(sys.stdin and sys.stdin.isatty())
 
 
 def confirm(name: str, *, may_ask: bool = True, **details: object) -> None:
-    """Ask whether a command is to go ahead, and refuse unless the answer is yes."""
+    """Prompt for confirmation, and raise `Refused` unless the answer is yes."""
     hint = f"Run `treadle {name} --yes` to go ahead."
-    if options().json or not may_ask:
-        why = "--json cannot ask" if options().json else "there is no terminal to ask at"
+    if global_options().json or not may_ask:
+        why = "--json cannot ask" if global_options().json else "there is no terminal to ask at"
         raise Refused("not_confirmed", f"Nothing was changed: {why}.", hint, None, **details)
     print("Go ahead? [y/N] ", end="", flush=True)
     answer = sys.stdin.readline() if sys.stdin else ""
@@ -205,24 +216,26 @@ def confirm(name: str, *, may_ask: bool = True, **details: object) -> None:
 
 
 def call(operation: Operation[..., R], **arguments: object) -> R:
-    chosen = options()
+    """Run an operation with the global options applied, and return its result."""
+    options = global_options()
     if operation.writes:
-        arguments["key"] = chosen.key
-    if chosen.allow_secrets and ALLOW in operation.parameters:
-        arguments[ALLOW] = True
-    chosen.site().progress = screen.Progress()
-    return chosen.site().run(operation, arguments)
+        arguments["key"] = options.key
+    if options.allow_secrets and ALLOW_SECRETS in operation.parameters:
+        arguments[ALLOW_SECRETS] = True
+    options.executor().progress = screen.Progress()
+    return options.executor().run(operation, arguments)
 
 
 def show(result: R, view: Callable[[R], object]) -> R:
-    """Print a result as JSON, or else through its view."""
-    if options().json:
-        screen.write_json(result)
+    """Print a result, as JSON with --json and otherwise through `view`, and return it."""
+    if global_options().json:
+        screen.print_json(result)
     else:
         view(result)
     return result
 
 
 def exit_unless(ok: bool) -> None:
+    """Exit with status 1 unless `ok`."""
     if not ok:
         click.get_current_context().exit(1)

@@ -1,7 +1,7 @@
-"""The completion scripts, and what they exchange with click.
+"""The completion scripts for bash, zsh and fish, and their protocol with click.
 
 Click's own scripts split `--project=x` and `project:x` in bash, drop the `--status=` before a value
-in zsh, and in fish end a title at its first comma and sort what we have ordered.
+in zsh, and in fish end a title at its first comma and re-sort our ordered candidates.
 """
 
 import os
@@ -9,36 +9,47 @@ from contextlib import suppress
 
 from click.shell_completion import CompletionItem, ShellComplete, split_arg_string
 
-VARIABLE = "_TREADLE_COMPLETE"
+COMPLETE_VARIABLE = "_TREADLE_COMPLETE"
 
 
 class Shell(ShellComplete):
-    """A script sends the line up to the cursor. It gets `/dir`, `/file`, or a word on each line."""
+    """The base class for one shell's completion.
+
+    The script sends the command line up to the cursor. The reply is `/dir`, `/file`, or one
+    candidate on each line.
+    """
 
     def get_completion_args(self) -> tuple[list[str], str]:
-        # One more letter, so that there is a last word even after a space.
+        # Append a letter, so that there is a last word even after a space.
         _, *before, last = split_arg_string(os.environ["COMP_LINE"] + "x")
         self.word = last[:-1]
         return [os.path.expanduser(os.path.expandvars(word)) for word in before], self.word
 
     def get_completions(self, args: list[str], incomplete: str) -> list[CompletionItem]:
-        with suppress(Exception):  # the command itself will say what is wrong
+        with suppress(Exception):  # the command itself will report the error
             return super().get_completions(args, incomplete)
         return []
 
     def format_completion(self, item: CompletionItem) -> str:
-        return self.spell(item.value, item.help or "") if item.type == "plain" else f"/{item.type}"
+        return (
+            self.format_candidate(item.value, item.help or "")
+            if item.type == "plain"
+            else f"/{item.type}"
+        )
 
-    def spell(self, value: str, meaning: str) -> str:
+    def format_candidate(self, value: str, description: str) -> str:
+        """Format a candidate and its description as this shell's script expects."""
         raise NotImplementedError
 
-    def whole(self, value: str) -> str:
-        """With the `--option=` that was typed before it."""
+    def with_option_prefix(self, value: str) -> str:
+        """Prefix a value with the `--option=` that was typed before it, if any."""
         option, equals, _ = self.word.partition("=")
         return option + equals + value if equals and option.startswith("-") else value
 
 
 class Bash(Shell):
+    """Completion for bash."""
+
     name = "bash"
     source_template = """\
 # To install, add this to ~/.bashrc:
@@ -58,12 +69,16 @@ _treadle() {
 complete -o nosort -F _treadle treadle 2>/dev/null || complete -F _treadle treadle
 """
 
-    def spell(self, value: str, meaning: str) -> str:
-        """Bash replaces only the part of a word that follows its last `=` or `:`."""
-        return self.whole(value)[max(len(self.word) - len(os.environ["COMP_PART"]), 0) :]
+    def format_candidate(self, value: str, description: str) -> str:
+        """Return only what follows the word's last `=` or `:`, as bash replaces no more."""
+        return self.with_option_prefix(value)[
+            max(len(self.word) - len(os.environ["COMP_PART"]), 0) :
+        ]
 
 
 class Zsh(Shell):
+    """Completion for zsh."""
+
     name = "zsh"
     source_template = """\
 #compdef treadle
@@ -87,12 +102,14 @@ else
 fi
 """
 
-    def spell(self, value: str, meaning: str) -> str:
-        value, meaning = value.replace(":", "\\:"), meaning.replace("\\", "\\\\")
-        return f"{value}:{meaning}" if meaning else value
+    def format_candidate(self, value: str, description: str) -> str:
+        value, description = value.replace(":", "\\:"), description.replace("\\", "\\\\")
+        return f"{value}:{description}" if description else value
 
 
 class Fish(Shell):
+    """Completion for fish."""
+
     name = "fish"
     source_template = """\
 # To install, run:
@@ -114,8 +131,8 @@ end
 complete --command treadle --no-files --keep-order --arguments '(__treadle)'
 """
 
-    def spell(self, value: str, meaning: str) -> str:
-        return f"{self.whole(value)}\t{meaning}"
+    def format_candidate(self, value: str, description: str) -> str:
+        return f"{self.with_option_prefix(value)}\t{description}"
 
 
 SHELLS: dict[str, type[Shell]] = {shell.name: shell for shell in (Bash, Zsh, Fish)}

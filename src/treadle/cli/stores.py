@@ -1,21 +1,32 @@
-"""`treadle init`, `log`, `audit`, `backup` and `restore`."""
+"""`treadle init`, `log`, `audit`, `backup`, `restore` and `redact`."""
 
 from typing import Any
 
 import click
 
 from treadle.cli import screen
-from treadle.cli.screen import fit, line
-from treadle.cli.shared import call, command, exit_unless, paged, show
+from treadle.cli.screen import print_line, truncate
+from treadle.cli.shared import call, command, exit_unless, paging_options, show
 from treadle.operations import health_audit, shapes, stores
-from treadle.text import plural, some
+from treadle.text import abbreviate_list, plural
 
-_TELLING = ("target", "why", "title", "note", "stage", "subject", "notice", "question", "body")
+_EVENT_TEXT_KEYS = (
+    "target",
+    "why",
+    "title",
+    "note",
+    "stage",
+    "subject",
+    "notice",
+    "question",
+    "body",
+)
+"""The texts that can summarise an event. `log` shows the first that it has."""
 
 
-def project_view(project: stores.Project) -> None:
+def print_project(project: stores.InitResult) -> None:
     opening = "Created the project " if project["created"] else "This repository is in the project "
-    line(opening, (project["id"], "bold"), (f" (store: {project['store']})", "dim"))
+    print_line(opening, (project["id"], "bold"), (f" (store: {project['store']})", "dim"))
     for other in project["other_stores"]:
         screen.warn(f"it also has a board in {other}; see `treadle audit`.")
 
@@ -30,30 +41,30 @@ def init(id: str | None) -> None:
     treadle init --id shop
     """
 
-    def view(project: stores.Project) -> None:
-        project_view(project)
-        line(("If your agents are not connected yet, run `treadle setup`.", "dim"))
+    def view(project: stores.InitResult) -> None:
+        print_project(project)
+        print_line(("If your agents are not connected yet, run `treadle setup`.", "dim"))
 
     show(call(stores.init, id=id), view)
 
 
-def _event(event: stores.Event) -> None:
+def _print_event(event: stores.EventResponse) -> None:
     data, texts = event["data"], event["texts"]
     moved = f"{data['from']} -> {data['set']['status']}" if "from" in data else ""
-    words = next((texts[name] for name in _TELLING if name in texts), "")
+    excerpt = next((texts[name] for name in _EVENT_TEXT_KEYS if name in texts), "")
     about = [str(data[name]) for name in ("id", "to", "host") if name in data]
-    start = f"{event['seq']:>5}  {event['at'][5:10]} {event['at'][11:19]}  "
-    what = " ".join(
+    prefix = f"{event['seq']:>5}  {event['at'][5:10]} {event['at'][11:19]}  "
+    description = " ".join(
         filter(
-            None, (event["by"], event["kind"], event["task"], moved, *about, *words.split()[:40])
+            None, (event["by"], event["kind"], event["task"], moved, *about, *excerpt.split()[:40])
         )
     )
-    line((start, "dim"), fit(what, max(screen.width() - len(start), 50)))
+    print_line((prefix, "dim"), truncate(description, max(screen.width() - len(prefix), 50)))
 
 
 @command
 @click.option("--task", metavar="TASK", help="Only this task's events.")
-@paged
+@paging_options
 def log(**arguments: Any) -> None:
     """Show the project's journal, newest first (times in UTC).
 
@@ -61,40 +72,40 @@ def log(**arguments: Any) -> None:
     treadle log --task T-0004
     """
 
-    def view(page: shapes.Page[stores.Event]) -> None:
+    def view(page: shapes.Page[stores.EventResponse]) -> None:
         for event in page["items"]:
-            _event(event)
-        screen.rest_of(page, arguments["offset"])
+            _print_event(event)
+        screen.print_paging_hint(page, arguments["offset"])
 
     show(call(stores.log, **arguments), view)
 
 
-def _audit(result: health_audit.Audit) -> None:
+def _print_audit(result: health_audit.AuditResult) -> None:
     for problem in result["problems"]:
         project = f" in {problem['project']}" if problem["project"] else ""
-        line((f"{problem['code']}{project}: ", "red"), problem["message"])
+        print_line((f"{problem['code']}{project}: ", "red"), problem["message"])
     if rewritten := [f"{each['event']} in {each['project']}" for each in result["rewritten"]]:
         screen.warn(
             f"Redaction rewrote {plural(len(rewritten), 'event')}, checked only from then on:"
-            f" {some(rewritten)}. `treadle log` shows who redacted, and when."
+            f" {abbreviate_list(rewritten)}. `treadle log` shows who redacted, and when."
         )
     counts = f"{plural(result['events'], 'event')} and {plural(result['tasks'], 'task')}"
     counts += f", against {plural(result['anchors'], 'merge')}," if result["anchors"] else ""
     verdict = ("all is in order", "green") if result["ok"] else ("see above", "red")
-    line(f"Checked {counts} in {plural(result['projects'], 'project')}: ", verdict, ".")
+    print_line(f"Checked {counts} in {plural(result['projects'], 'project')}: ", verdict, ".")
 
 
 @command
 def audit() -> None:
     """Verify the journal and the tasks. Exits 1 if they disagree."""
-    exit_unless(show(call(health_audit.audit), _audit)["ok"])
+    exit_unless(show(call(health_audit.audit), _print_audit)["ok"])
 
 
-def _contents(copied: stores.Copied) -> str:
+def _format_backup_contents(copied: stores.CopyResult) -> str:
     files = f"{plural(copied['files'], 'file')} of memory, settings and logs"
     if not copied["projects"]:
         return files
-    return some(copied["projects"]) + (f", with {files}," if copied["files"] else "")
+    return abbreviate_list(copied["projects"]) + (f", with {files}," if copied["files"] else "")
 
 
 @command
@@ -106,8 +117,8 @@ def backup(path: str) -> None:
     treadle backup ~/backups/treadle.db
     """
 
-    def view(saved: stores.Saved) -> None:
-        line(f"Saved {_contents(saved)} to {saved['path']}")
+    def view(saved: stores.BackupResult) -> None:
+        print_line(f"Saved {_format_backup_contents(saved)} to {saved['path']}")
         for warning in saved["warnings"]:
             screen.warn(warning)
 
@@ -118,18 +129,18 @@ def backup(path: str) -> None:
 @click.argument("path")
 @click.option("--files-only", is_flag=True, help="Only memory, settings and logs, not the store.")
 def restore(**arguments: Any) -> None:
-    """Fill an empty store from a backup, and put back missing files.
+    """Restore a backup into an empty store, and restore missing files.
 
     \b
     treadle restore ~/backups/treadle.db
     """
 
-    def view(restored: stores.Restored) -> None:
+    def view(restored: stores.RestoreResult) -> None:
         where = f" to {restored['store']}" if restored["projects"] else ""
-        line(f"Restored {_contents(restored)}{where}")
+        print_line(f"Restored {_format_backup_contents(restored)}{where}")
         for kept in restored["kept"]:
             path = kept["path"]
             why = f"Kept {path}, which differs" if path else "A folder is not on this machine"
-            line(f"{why}. The backup's file is {kept['backed_up']}")
+            print_line(f"{why}. The backup's file is {kept['backed_up']}")
 
     show(call(stores.restore, **arguments), view)

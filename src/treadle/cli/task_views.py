@@ -1,4 +1,4 @@
-"""How tasks look in a terminal."""
+"""Terminal output for tasks, and the headings and labelled rows that other views share."""
 
 from __future__ import annotations
 
@@ -6,67 +6,85 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from treadle.cli import screen
-from treadle.cli.screen import Part, ago, block, cells, fit, line, pad, when
+from treadle.cli.screen import (
+    Span,
+    display_width,
+    format_age,
+    format_timestamp,
+    pad,
+    print_block,
+    print_line,
+    truncate,
+)
 from treadle.operations import shapes
-from treadle.text import some
+from treadle.text import abbreviate_list
 
 if TYPE_CHECKING:  # most commands that show a task need not load what edits one
-    from treadle.operations.petition_shapes import Petition
+    from treadle.operations.petition_shapes import OperatorRequestResponse
     from treadle.operations.tasks import TaskDetail
 
-LIFE_STYLES = {"live": "green", "silent": "yellow", "lapsed": "red"}
-_LEAST_TITLE = 16
+LIVENESS_STYLES = {"live": "green", "silent": "yellow", "lapsed": "red"}
+_MIN_TITLE_WIDTH = 16
 
 
-def _aside(task: shapes.Task) -> tuple[str, str]:
-    """The one thing most worth knowing beside a title."""
+def _annotation(task: shapes.TaskResponse) -> tuple[str, str]:
+    """Return the text and style shown beside a title: the holder, a blocker or the band."""
     if claim := task["claim"]:
-        state = ago(claim["since"]) if claim["life"] == "live" else claim["life"]
-        return f"@{fit(task['assignee'] or '', 16)} {state}", LIFE_STYLES[claim["life"]]
-    if before := task["waits_for"] + task["blocked_by"]:
-        more = len(before) - 1
-        return f"after {before[0]}{f' +{more}' if more else ''}", "yellow"
+        state = format_age(claim["since"]) if claim["life"] == "live" else claim["life"]
+        return f"@{truncate(task['assignee'] or '', 16)} {state}", LIVENESS_STYLES[claim["life"]]
+    if blockers := task["waits_for"] + task["blocked_by"]:
+        more = len(blockers) - 1
+        return f"after {blockers[0]}{f' +{more}' if more else ''}", "yellow"
     return f"track, {task['band']}" if task["band"] else "", "dim"
 
 
-def rows(tasks: Sequence[shapes.Task], indent: int = 0, *, with_status: bool = False) -> None:
-    """One line each. On a narrow screen the revision goes first, then the status and the aside."""
+def print_rows(
+    tasks: Sequence[shapes.TaskResponse], indent: int = 0, *, with_status: bool = False
+) -> None:
+    """Print one line for each task.
+
+    A narrow terminal drops the revision first, then the status and the annotation.
+    """
     id_width = max((len(task["id"]) for task in tasks), default=0)
     status_width = min(max((len(task["status"]) for task in tasks), default=0), 14)
     for task in tasks:
-        room = screen.width() - indent - id_width - 2
-        aside, style = _aside(task)
+        remaining = screen.width() - indent - id_width - 2
+        annotation, style = _annotation(task)
         status = pad(task["status"], status_width) + "  " if with_status else ""
-        status = status if room - len(status) >= _LEAST_TITLE else ""
-        room -= len(status)
-        right: list[Part] = []
-        for text, colour in ((aside, style), (f"rev {task['rev']}".rjust(6), "dim")):
-            if text and room - len(text) - 2 >= _LEAST_TITLE:
+        status = status if remaining - len(status) >= _MIN_TITLE_WIDTH else ""
+        remaining -= len(status)
+        right: list[Span] = []
+        for text, colour in ((annotation, style), (f"rev {task['rev']}".rjust(6), "dim")):
+            if text and remaining - len(text) - 2 >= _MIN_TITLE_WIDTH:
                 right.append((f"  {text}", colour))
-                room -= len(text) + 2
-        urgency = "" if task["priority"] == 2 else f"P{task['priority']} "
-        line(
+                remaining -= len(text) + 2
+        priority = "" if task["priority"] == 2 else f"P{task['priority']} "
+        print_line(
             " " * indent,
             (task["id"].ljust(id_width + 2), "cyan"),
             (status, "dim"),
-            (urgency, "red" if task["priority"] < 2 else "dim"),
-            pad(task["title"], room - len(urgency)),
+            (priority, "red" if task["priority"] < 2 else "dim"),
+            pad(task["title"], remaining - len(priority)),
             *right,
         )
 
 
-def summary(task: shapes.Task, verb: str = "") -> None:
-    """One line that confirms a write."""
+def print_summary(task: shapes.TaskResponse, verb: str = "") -> None:
+    """Print the one line that confirms a write to a task."""
     holder = f", held by {task['assignee']}" if task["assignee"] else ""
     state = f" ({task['status']}{holder}, rev {task['rev']})"
-    line(f"{verb} " if verb else "", (task["id"], "cyan"), " ", task["title"], (state, "dim"))
+    print_line(f"{verb} " if verb else "", (task["id"], "cyan"), " ", task["title"], (state, "dim"))
 
 
-def paths(claim: shapes.Claim) -> str:
-    return f"{'reserves' if claim['exclusive'] else 'touches'} {some(claim['touches'], 8)}"
+def format_paths(claim: shapes.ClaimResponse) -> str:
+    """Format a claim's paths as "reserves ..." or "touches ..."."""
+    return (
+        f"{'reserves' if claim['exclusive'] else 'touches'} {abbreviate_list(claim['touches'], 8)}"
+    )
 
 
-def happened(change: shapes.Change) -> str:
+def format_change(change: shapes.ChangeResponse) -> str:
+    """Format one entry of a task's history."""
     parts = [change["action"]]
     if change["to"]:
         parts.append(f"{change['from']} -> {change['to']}" if change["from"] else change["to"])
@@ -77,103 +95,111 @@ def happened(change: shapes.Change) -> str:
     return " ".join([*parts, ", ".join(change["fields"])]).strip()
 
 
-def heading(text: str) -> None:
-    line()
-    line((text, "bold"))
+def print_heading(text: str) -> None:
+    print_line()
+    print_line((text, "bold"))
 
 
-def mine(claims: list[shapes.Task], waiting: list[shapes.Waiting]) -> None:
+def print_own_work(claims: list[shapes.TaskResponse], waiting: list[shapes.AlertResponse]) -> None:
+    """Print the tasks that the caller holds, and what is waiting for the caller."""
     if claims:
-        heading("You hold")
-        rows(claims, 2, with_status=True)
+        print_heading("You hold")
+        print_rows(claims, 2, with_status=True)
     if waiting:
-        heading("For you")
+        print_heading("For you")
     for item in waiting:
-        screen.block(item["message"], 2)
+        screen.print_block(item["message"], 2)
 
 
-def handoffs(items: list[shapes.Handoff]) -> None:
+def print_handoffs(items: list[shapes.HandoffResponse]) -> None:
     if items:
-        heading("Handoffs")
+        print_heading("Handoffs")
     for item in items:
-        block(f"{item['name']} (from {item['task']}, @{item['by']})", 2, "dim")
-        block(item["text"], 4)
+        print_block(f"{item['name']} (from {item['task']}, @{item['by']})", 2, "dim")
+        print_block(item["text"], 4)
 
 
-def petitions(title: str, items: list[Petition]) -> None:
+def print_operator_requests(title: str, items: list[OperatorRequestResponse]) -> None:
+    """Print questions and effect requests under a heading, if there are any."""
     if items:
-        heading(title)
+        print_heading(title)
     for item in items:
-        block(f"{item['id']} (@{item['by']}, {item['state']})", 2, "dim")
-        block(f"{item['kind']} {item['target']}" if item["target"] else item["text"] or "", 4)
+        print_block(f"{item['id']} (@{item['by']}, {item['state']})", 2, "dim")
+        print_block(f"{item['kind']} {item['target']}" if item["target"] else item["text"] or "", 4)
         if item["answer"]:
-            labelled("  answer", item["answer"], 10)
+            print_labelled("  answer", item["answer"], 10)
 
 
-def _facts(task: TaskDetail) -> dict[str, str]:
+def _detail_fields(task: TaskDetail) -> dict[str, str]:
     claim = task["claim"]
     after = [
         f"{other}{'' if other in task['blocked_by'] else ' (done)'}" for other in task["after"]
     ]
     return {
         "status": task["status"] + (" (ready)" if task["ready"] else ""),
-        "assignee": f"@{task['assignee']} for {ago(claim['since'])}, {claim['life']}"
+        "assignee": f"@{task['assignee']} for {format_age(claim['since'])}, {claim['life']}"
         if claim
         else "",
-        "paths": paths(claim) if claim and claim["touches"] else "",
+        "paths": format_paths(claim) if claim and claim["touches"] else "",
         "band": task["band"] or "",
         "priority": str(task["priority"]),
         "labels": ", ".join(task["labels"]),
         "after": ", ".join(after),
-        "before": some(task["dependents"], 20),
+        "before": abbreviate_list(task["dependents"], 20),
         "parent": task["parent"] or "",
-        "children": some(task["children"], 20),
-        "aliases": some(task["aliases"]),
+        "children": abbreviate_list(task["children"], 20),
+        "aliases": abbreviate_list(task["aliases"]),
         **{field.name: "\n".join(lines) for field, lines in shapes.field_rows(task)},
-        "created": f"{when(task['created'])} UTC",
-        "updated": f"{when(task['updated'])} UTC, rev {task['rev']}",
+        "created": f"{format_timestamp(task['created'])} UTC",
+        "updated": f"{format_timestamp(task['updated'])} UTC, rev {task['rev']}",
         "next": ", ".join(task["next_statuses"]),
     }
 
 
-def labelled(label: str, text: str, indent: int) -> None:
-    for number, each in enumerate(screen.wrapped(text, screen.width() - indent)):
-        line((("" if number else label).ljust(indent), "dim"), each)
+def print_labelled(label: str, text: str, indent: int) -> None:
+    """Print a dim label, and beside it text that is wrapped at `indent`."""
+    for number, each in enumerate(screen.wrap(text, screen.width() - indent)):
+        print_line((("" if number else label).ljust(indent), "dim"), each)
 
 
-def detail(task: TaskDetail) -> None:
+def print_detail(task: TaskDetail) -> None:
+    """Print a task's fields, body, handoffs, questions, history and notes."""
     for number, each in enumerate(
-        screen.wrapped(task["title"], screen.width() - cells(task["id"]) - 2)
+        screen.wrap(task["title"], screen.width() - display_width(task["id"]) - 2)
     ):
-        line((task["id"] if number == 0 else " " * len(task["id"]), "cyan"), "  ", (each, "bold"))
-    line()
-    facts = {f"  {label}": text for label, text in _facts(task).items() if text}
-    indent = max(12, max(map(len, facts)) + 2)
-    for label, text in facts.items():
-        labelled(label, text, indent)
+        print_line(
+            (task["id"] if number == 0 else " " * len(task["id"]), "cyan"), "  ", (each, "bold")
+        )
+    print_line()
+    fields = {f"  {label}": text for label, text in _detail_fields(task).items() if text}
+    indent = max(12, max(map(len, fields)) + 2)
+    for label, text in fields.items():
+        print_labelled(label, text, indent)
     if task["body"].strip():
-        line()
-        block(task["body"], 2)
-    handoffs(task["handoffs"])
-    petitions("Questions", task["questions"])
-    heading("History")
+        print_line()
+        print_block(task["body"], 2)
+    print_handoffs(task["handoffs"])
+    print_operator_requests("Questions", task["questions"])
+    print_heading("History")
     for change in task["history"]:
-        labelled(f"  {when(change['at'])}", f"@{change['by']} {happened(change)}", 20)
+        print_labelled(
+            f"  {format_timestamp(change['at'])}", f"@{change['by']} {format_change(change)}", 20
+        )
         if change["why"]:
-            labelled("why".rjust(18), change["why"], 20)
+            print_labelled("why".rjust(18), change["why"], 20)
     if task["notes"]:
-        heading("Notes")
+        print_heading("Notes")
     for note in task["notes"]:
-        block(f"{when(note['at'])}  @{note['by']}", 2, "dim")
-        block(note["text"], 4)
+        print_block(f"{format_timestamp(note['at'])}  @{note['by']}", 2, "dim")
+        print_block(note["text"], 4)
 
 
-def listing(page: shapes.Page[shapes.Task], offset: int | None) -> None:
-    rows(page["items"], with_status=True)
+def print_list(page: shapes.Page[shapes.TaskResponse], offset: int | None) -> None:
+    print_rows(page["items"], with_status=True)
     if not page["items"]:
-        line(
+        print_line(
             "No tasks match."
             if page["total"] == 0
             else f"{page['total']:,} in all, and none on this page."
         )
-    screen.rest_of(page, offset)
+    screen.print_paging_hint(page, offset)

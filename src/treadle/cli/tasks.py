@@ -1,29 +1,40 @@
-"""`treadle task ...`"""
+"""`treadle task` and its subcommands."""
 
 from typing import Any
 
 import click
 
 from treadle.cli import screen, task_views
-from treadle.cli.shared import TEXT, Group, call, forcible, options, paged, show, together
+from treadle.cli.shared import (
+    TEXT,
+    Group,
+    call,
+    combine_parameters,
+    force_options,
+    global_options,
+    paging_options,
+    show,
+)
 from treadle.operations import tasks
 from treadle.operations.declare import Operation
-from treadle.operations.shapes import Task
+from treadle.operations.shapes import TaskResponse
 
-_expected_rev = click.option(
+_expected_rev_option = click.option(
     "--expected-rev", type=int, metavar="N", help="Refuse if the task has changed since revision N."
 )
-_described = together(
+_field_options = combine_parameters(
     click.option("--body", type=TEXT, help="The description; - reads standard input."),
     click.option("--priority", type=int, metavar="0-4", help="0 is most urgent; the default is 2."),
     click.option("--label", "labels", multiple=True, metavar="L", help="Add a label. Repeatable."),
-    click.option("--parent", metavar="TASK", help="The task that this is part of."),
+    click.option("--parent", metavar="TASK", help="The parent task."),
     click.option("--source", metavar="REPO:PATH#ROW", help="The backlog row that it comes from."),
 )
 
 
-def _write(operation: Operation[..., Task], verb: str, **arguments: Any) -> None:
-    show(call(operation, **arguments), lambda task: task_views.summary(task, verb))
+def _write_and_confirm(
+    operation: Operation[..., TaskResponse], verb: str, **arguments: Any
+) -> None:
+    show(call(operation, **arguments), lambda task: task_views.print_summary(task, verb))
 
 
 @click.group(cls=Group)
@@ -33,27 +44,27 @@ def task() -> None:
 
 @task.command()
 @click.argument("title", type=TEXT)
-@_described
-@click.option("--after", multiple=True, metavar="TASK", help="Must be done first. Repeatable.")
+@_field_options
+@click.option("--after", multiple=True, metavar="TASK", help="A task it depends on. Repeatable.")
 def add(**arguments: Any) -> None:
     """Add a task.
 
     \b
     treadle task add "Rate-limit the login" --after T-0003 --priority 1
     """
-    _write(tasks.task_add, "Added", **arguments)
+    _write_and_confirm(tasks.task_add, "Added", **arguments)
 
 
 @task.command("list")
-@click.option("--ready", is_flag=True, help="Only those free to claim, most urgent first.")
-@click.option("--status", metavar="S", help="Only those in this status.")
-@click.option("--assignee", metavar="H", help="Only those that this handle holds.")
-@click.option("--label", metavar="L", help="Only those with this label.")
+@click.option("--ready", is_flag=True, help="Only tasks ready to claim, most urgent first.")
+@click.option("--status", metavar="S", help="Only tasks in this status.")
+@click.option("--assignee", metavar="H", help="Only tasks that this agent holds.")
+@click.option("--label", metavar="L", help="Only tasks with this label.")
 @click.option(
     "--search", type=TEXT, metavar="WORDS", help="Match titles, bodies, labels and notes."
 )
 @click.option("--all", is_flag=True, help="Include closed tasks.")
-@paged
+@paging_options
 def list_(**arguments: Any) -> None:
     """List or search tasks.
 
@@ -63,7 +74,7 @@ def list_(**arguments: Any) -> None:
     """
     show(
         call(tasks.task_list, **arguments),
-        lambda page: task_views.listing(page, arguments["offset"]),
+        lambda page: task_views.print_list(page, arguments["offset"]),
     )
 
 
@@ -75,31 +86,31 @@ def show_(task: str) -> None:
     \b
     treadle task show T-0004
     """
-    show(call(tasks.task_show, task=task), task_views.detail)
+    show(call(tasks.task_show, task=task), task_views.print_detail)
 
 
 @task.command()
 @click.argument("task")
 @click.argument("status")
-@_expected_rev
-@forcible
+@_expected_rev_option
+@force_options
 def move(**arguments: Any) -> None:
-    """Move a task. An active status claims it; a terminal one closes it.
+    """Set a task's status. An active one claims it; a terminal one closes it.
 
     \b
     treadle task move T-0004 done
     """
-    _write(tasks.task_update, "Moved", **arguments)
+    _write_and_confirm(tasks.task_update, "Moved", **arguments)
 
 
 @task.command()
 @click.argument("task")
 @click.argument("handle", required=False)
-@click.option("--none", is_flag=True, help="Leave it with no holder.")
-@_expected_rev
-@forcible
+@click.option("--none", is_flag=True, help="Unassign the task.")
+@_expected_rev_option
+@force_options
 def assign(handle: str | None, none: bool, **arguments: Any) -> None:
-    """Change who holds a task, without moving it.
+    """Reassign a task without changing its status.
 
     The former holder's paths are dropped. `treadle release --to` hands them over too.
 
@@ -109,12 +120,18 @@ def assign(handle: str | None, none: bool, **arguments: Any) -> None:
     """
     if none == bool(handle):
         raise click.UsageError("Give either a HANDLE or --none.")
-    had = None if options().json else call(tasks.task_show, task=arguments["task"])["claim"]
+    previous_claim = (
+        None if global_options().json else call(tasks.task_show, task=arguments["task"])["claim"]
+    )
 
-    def view(task: Task) -> None:
-        task_views.summary(task, "Unassigned" if none else "Assigned")
-        if had and had["touches"] and not (task["claim"] and task["claim"]["touches"]):
-            screen.warn(f"It no longer {task_views.paths(had)}.")
+    def view(task: TaskResponse) -> None:
+        task_views.print_summary(task, "Unassigned" if none else "Assigned")
+        if (
+            previous_claim
+            and previous_claim["touches"]
+            and not (task["claim"] and task["claim"]["touches"])
+        ):
+            screen.warn(f"It no longer {task_views.format_paths(previous_claim)}.")
 
     show(call(tasks.task_update, assignee=handle or "", **arguments), view)
 
@@ -122,57 +139,65 @@ def assign(handle: str | None, none: bool, **arguments: Any) -> None:
 @task.command()
 @click.argument("task")
 @click.option("--title", type=TEXT, help="A new title.")
-@_described
-@click.option("--remove-label", "remove_labels", multiple=True, metavar="L", help="Repeatable.")
-@_expected_rev
-@forcible
+@_field_options
+@click.option(
+    "--remove-label",
+    "remove_labels",
+    multiple=True,
+    metavar="L",
+    help="Remove a label. Repeatable.",
+)
+@_expected_rev_option
+@force_options
 def edit(**arguments: Any) -> None:
-    """Change what a task says. An empty value clears a field.
+    """Edit a task's fields. An empty value clears a field.
 
     \b
     treadle task edit T-0004 --priority 0 --label security --parent ""
     """
-    _write(tasks.task_update, "Edited", **arguments)
+    _write_and_confirm(tasks.task_update, "Edited", **arguments)
 
 
 @task.command()
 @click.argument("task")
 @click.option("--after", multiple=True, metavar="TASK", help="Add a dependency. Repeatable.")
-@click.option("--remove-after", multiple=True, metavar="TASK", help="Remove one. Repeatable.")
+@click.option(
+    "--remove-after", multiple=True, metavar="TASK", help="Remove a dependency. Repeatable."
+)
 @click.option("--pr", type=int, metavar="N", help="Its pull request; 0 clears it.")
 @click.option("--branch", metavar="B", help="Its branch; an empty value clears it.")
-@_expected_rev
+@_expected_rev_option
 def link(**arguments: Any) -> None:
-    """Link a task to those before it, its branch or its pull request.
+    """Set a task's dependencies, branch or pull request.
 
     \b
     treadle task link T-0004 --after T-0002
     """
-    _write(tasks.task_update, "Linked", **arguments)
+    _write_and_confirm(tasks.task_update, "Linked", **arguments)
 
 
 @task.command()
 @click.argument("task")
 @click.argument("text", type=TEXT)
-@_expected_rev
+@_expected_rev_option
 def note(**arguments: Any) -> None:
-    """Leave a note on a task.
+    """Add a note to a task.
 
     \b
     treadle task note T-0004 "The limiter must skip health checks"
     """
-    _write(tasks.task_note, "Noted on", **arguments)
+    _write_and_confirm(tasks.task_note, "Noted on", **arguments)
 
 
 @task.command()
 @click.argument("task")
 @click.argument("handoff", metavar="NAME")
 @click.argument("text", type=TEXT)
-@_expected_rev
+@_expected_rev_option
 def handoff(**arguments: Any) -> None:
-    """Leave a named result for the tasks that come after this one.
+    """Record a named result for the tasks that depend on this one.
 
     \b
     treadle task handoff T-0003 schema "attempts(user_id, at), indexed on both"
     """
-    _write(tasks.task_note, "Recorded a handoff on", **arguments)
+    _write_and_confirm(tasks.task_note, "Recorded a handoff on", **arguments)

@@ -7,50 +7,50 @@ from typing import Any
 import click
 
 from treadle.cli import screen
-from treadle.cli.screen import line
-from treadle.cli.shared import TEXT, Group, call, command, is_at_terminal, paged, show
+from treadle.cli.screen import print_line
+from treadle.cli.shared import TEXT, Group, call, command, paging_options, show, stdin_is_terminal
 from treadle.errors import BadInput
 from treadle.operations import joining, shapes, teams
-from treadle.remote.tokens import span
+from treadle.remote.tokens import format_lifetime
 
 
 @click.group(cls=Group)
 def token() -> None:
-    """Make, list and revoke the tokens that hubs accept."""
+    """Create, list and revoke the tokens that hubs accept."""
 
 
-def _scope(found: teams.Token) -> str:
-    return ", ".join(found["projects"] or ["all projects"])
+def _format_projects(record: teams.TokenResponse) -> str:
+    return ", ".join(record["projects"] or ["all projects"])
 
 
-def _minute(at: str) -> str:
+def _format_utc(at: str) -> str:
     return f"{at[:10]} {at[11:16]} UTC"
 
 
-def _lifetime(found: teams.Token) -> str:
-    if found["revoked"]:
-        return f"revoked {found['revoked'][:10]}"
-    if found["expired"]:
-        why = "" if found["expired"] == found["expires"] else ", for lack of use"
-        return f"expired {_minute(found['expired'])}{why}"
-    ends = [_minute(found["expires"])] if found["expires"] else []
-    if idle := found["max_idle_seconds"]:
-        ends.append(f"after {span(idle * 1000)} unused")
+def _format_expiry(record: teams.TokenResponse) -> str:
+    if record["revoked"]:
+        return f"revoked {record['revoked'][:10]}"
+    if record["expired"]:
+        why = "" if record["expired"] == record["expires"] else ", for lack of use"
+        return f"expired {_format_utc(record['expired'])}{why}"
+    ends = [_format_utc(record["expires"])] if record["expires"] else []
+    if idle := record["max_idle_seconds"]:
+        ends.append(f"after {format_lifetime(idle * 1000)} unused")
     return f"expires {' or '.join(ends)}" if ends else "never expires"
 
 
 @token.command()
 @click.argument("name")
 @click.option("--role", type=click.Choice(["agent", "operator"]), help="[default: agent]")
-@click.option("--for", "projects", multiple=True, metavar="ID", help="A project; may be repeated.")
+@click.option("--for", "projects", multiple=True, metavar="ID", help="A project. Repeatable.")
 @click.option("--all-projects", is_flag=True, help="For all projects, present and future.")
-@click.option("--owner", metavar="PERSON", help="Whose it is.  [default: NAME]")
+@click.option("--owner", metavar="PERSON", help="The token's owner.  [default: NAME]")
 @click.option("--expires", metavar="TIME", help="How long it lasts, such as 30d.  [default: never]")
 @click.option(
-    "--max-idle", metavar="TIME", help="It expires after so long unused; or never.  [default: 90d]"
+    "--max-idle", metavar="TIME", help="Expire after this long unused, or `never`.  [default: 90d]"
 )
 def create(**arguments: object) -> None:
-    """Make a token for this project. It is shown once, alone on standard output.
+    """Create a token for this project. It is printed once, alone on standard output.
 
     \b
     treadle hub token create ana
@@ -58,34 +58,38 @@ def create(**arguments: object) -> None:
     treadle hub token create ana-operator --owner ana --role operator
     """
 
-    def view(made: teams.NewToken) -> None:
-        words = f"The {made['role']} token {made['name']}, for {_scope(made)}"
-        line(f"{words}, {_lifetime(made)}. Keep it now:", stream=sys.stderr)
-        line(made["token"])
-        screen.warn(made["warning"], sys.stderr)
+    def view(created: teams.NewToken) -> None:
+        words = f"The {created['role']} token {created['name']}, for {_format_projects(created)}"
+        print_line(f"{words}, {_format_expiry(created)}. Keep it now:", stream=sys.stderr)
+        print_line(created["token"])
+        screen.warn(created["warning"], sys.stderr)
 
     show(call(teams.token_create, **arguments), view)
 
 
 @token.command("list")
-@click.option("--all", is_flag=True, help="Revoked and replaced ones too.")
-@paged
+@click.option("--all", is_flag=True, help="Include revoked and replaced tokens.")
+@paging_options
 def list_tokens(**arguments: Any) -> None:
     """List the tokens, without their secrets."""
 
-    def view(page: shapes.Page[teams.Token]) -> None:
-        width = max((len(found["name"]) for found in page["items"]), default=0)
-        for found in page["items"]:
-            facts = f"  {found['role']:8}  {found['owner']}, for {_scope(found)}  "
-            line((found["name"].ljust(width), "bold"), facts, (found["created"][:10], "dim"))
-            used = (
-                f"last used {found['last_used'][:10]}" if found["last_used"] else "no use recorded"
+    def view(page: shapes.Page[teams.TokenResponse]) -> None:
+        width = max((len(record["name"]) for record in page["items"]), default=0)
+        for record in page["items"]:
+            facts = f"  {record['role']:8}  {record['owner']}, for {_format_projects(record)}  "
+            print_line(
+                (record["name"].ljust(width), "bold"), facts, (record["created"][:10], "dim")
             )
-            tone = "yellow" if found["expired"] else "dim"
-            line(" " * (width + 2), (f"{used}; {_lifetime(found)}", tone))
+            used = (
+                f"last used {record['last_used'][:10]}"
+                if record["last_used"]
+                else "no use recorded"
+            )
+            style = "yellow" if record["expired"] else "dim"
+            print_line(" " * (width + 2), (f"{used}; {_format_expiry(record)}", style))
         if not page["total"]:
-            line("There are no tokens. Make one with `treadle hub token create NAME`.")
-        screen.rest_of(page, arguments["offset"])
+            print_line("There are no tokens. Make one with `treadle hub token create NAME`.")
+        screen.print_paging_hint(page, arguments["offset"])
 
     show(call(teams.token_list, **arguments), view)
 
@@ -93,19 +97,21 @@ def list_tokens(**arguments: Any) -> None:
 @token.command()
 @click.argument("name")
 def revoke(name: str) -> None:
-    """End a token at once, on every hub.
+    """Revoke a token immediately, on every hub.
 
     \b
     treadle hub token revoke ana
     """
-    show(call(teams.token_revoke, name=name), lambda found: line(f"Revoked {found['name']}."))
+    show(
+        call(teams.token_revoke, name=name), lambda record: print_line(f"Revoked {record['name']}.")
+    )
 
 
-def given_token(typed: str | None) -> str:
-    """From the option, else the environment, else whoever or whatever is at standard input."""
-    if found := typed or os.environ.get("TREADLE_TOKEN"):
-        return found
-    if is_at_terminal():
+def read_token(option_value: str | None) -> str:
+    """Return the token from the option, TREADLE_TOKEN, a prompt or standard input."""
+    if secret := option_value or os.environ.get("TREADLE_TOKEN"):
+        return secret
+    if stdin_is_terminal():
         return str(click.prompt("Token", hide_input=True, err=True))
     if sys.stdin and (piped := sys.stdin.readline(1_000).strip()):
         return piped
@@ -115,23 +121,27 @@ def given_token(typed: str | None) -> str:
 
 @command
 @click.argument("url")
-@click.option("--token", type=TEXT, help="By default TREADLE_TOKEN, or else it is asked for.")
+@click.option("--token", type=TEXT, help="Defaults to TREADLE_TOKEN, or else a prompt.")
 def login(url: str, token: str | None) -> None:
-    """Tie this clone to its project on a team's hub.
+    """Connect this clone to its project on a team's hub.
 
     \b
     treadle hub login https://treadle.example.com
     """
 
-    def view(done: joining.Login) -> None:
-        project = done["project"], "bold"
-        line("This clone now uses ", project, f" at {done['url']}. You are {done['handle']}.")
-        screen.warn(done["warning"], sys.stderr)
+    def view(result: joining.LoginResult) -> None:
+        project = result["project"], "bold"
+        print_line(
+            "This clone now uses ", project, f" at {result['url']}. You are {result['handle']}."
+        )
+        screen.warn(result["warning"], sys.stderr)
 
-    show(call(joining.hub_login, url=url, token=given_token(token)), view)
+    show(call(joining.hub_login, url=url, token=read_token(token)), view)
 
 
 @command
 def logout() -> None:
-    """Untie this clone from its hub, and forget the token."""
-    show(call(joining.hub_logout), lambda was: line(f"This clone no longer uses {was['url']}."))
+    """Disconnect this clone from its hub, and forget the token."""
+    show(
+        call(joining.hub_logout), lambda was: print_line(f"This clone no longer uses {was['url']}.")
+    )

@@ -6,50 +6,53 @@ from typing import Any, get_args
 import click
 
 from treadle.cli import screen
-from treadle.cli.screen import line
+from treadle.cli.screen import print_line
 from treadle.cli.shared import Command, call, command, show
 from treadle.operations import transfer, transfer_store
 from treadle.text import plural
 
-_TOOLS = {"backlog": "Backlog.md", "taskmaster": "Task Master", "treadle": "an export"}
-_EXAMPLES = 3
-_ALL_NAMED = ("credential_withheld", "deleted")
+_FORMAT_NAMES = {"backlog": "Backlog.md", "taskmaster": "Task Master", "treadle": "an export"}
+_MAX_EXAMPLES = 3
+_CODES_LISTED_IN_FULL = ("credential_withheld", "deleted")
 
 
-def _remarks(title: str, remarks: list[transfer_store.Remark]) -> None:
-    ordered = sorted(remarks, key=lambda remark: remark["code"])
-    for code, grouped in groupby(ordered, lambda remark: remark["code"]):
-        alike = list(grouped)
-        line((f"{title}: {code}", "yellow"), f" ({len(alike):,})")
-        for remark in alike[:_EXAMPLES]:
-            name = remark["id"] or remark["where"]
-            screen.block(f"{name}: {remark['reason']}" if name else remark["reason"], 2)
-        if code in _ALL_NAMED and title == "warning" and alike[_EXAMPLES:]:
-            screen.block(f"and {', '.join(str(each['id']) for each in alike[_EXAMPLES:])}", 2)
-        elif more := len(alike[_EXAMPLES:]):
-            line((f"  and {more:,} more, which --json lists", "dim"))
+def _print_issues(title: str, issues: list[transfer_store.ImportIssueResponse]) -> None:
+    """Print an import's issues grouped by code, with a few examples of each."""
+    ordered = sorted(issues, key=lambda issue: issue["code"])
+    for code, grouped in groupby(ordered, lambda issue: issue["code"]):
+        same_code = list(grouped)
+        print_line((f"{title}: {code}", "yellow"), f" ({len(same_code):,})")
+        for issue in same_code[:_MAX_EXAMPLES]:
+            name = issue["id"] or issue["where"]
+            screen.print_block(f"{name}: {issue['reason']}" if name else issue["reason"], 2)
+        if code in _CODES_LISTED_IN_FULL and title == "warning" and same_code[_MAX_EXAMPLES:]:
+            screen.print_block(
+                f"and {', '.join(str(each['id']) for each in same_code[_MAX_EXAMPLES:])}", 2
+            )
+        elif more := len(same_code[_MAX_EXAMPLES:]):
+            print_line((f"  and {more:,} more, which --json lists", "dim"))
 
 
-def _imported(result: transfer_store.Imported) -> None:
-    line(f"From {_TOOLS.get(result['format'], result['format'])} at {result['path']}")
-    _remarks("skipped", result["skipped"])
-    _remarks("warning", result["warnings"])
+def _print_import_result(result: transfer_store.ImportResult) -> None:
+    print_line(f"From {_FORMAT_NAMES.get(result['format'], result['format'])} at {result['path']}")
+    _print_issues("skipped", result["skipped"])
+    _print_issues("warning", result["warnings"])
     if result["statuses"]:
-        line(f"New in the workflow: {', '.join(result['statuses'])}")
+        print_line(f"New in the workflow: {', '.join(result['statuses'])}")
     counts = f"{plural(result['created'], 'task')} created, {result['updated']:,} updated, "
     counts += f"{result['unchanged']:,} unchanged, {len(result['skipped']):,} skipped"
     if result["others"]:
         counts += f"; {result['others']:,} of mail, notices and questions added"
-    line((counts, "bold"), ".")
+    print_line((counts, "bold"), ".")
     if result["dry_run"]:
-        line("That was a dry run: nothing has changed.")
+        print_line("That was a dry run: nothing has changed.")
     elif result["created"]:
-        line(("See `treadle board`. Old ids work wherever a task is named.", "dim"))
+        print_line(("See `treadle board`. Old ids work wherever a task is named.", "dim"))
 
 
 @click.command("import", cls=Command)
 @click.argument("path", type=click.Path())
-@click.option("--dry-run", is_flag=True, help="Only say what would happen.")
+@click.option("--dry-run", is_flag=True, help="Only show what would happen.")
 @click.option(
     "--status",
     "statuses",
@@ -59,8 +62,8 @@ def _imported(result: transfer_store.Imported) -> None:
 )
 @click.option(
     "--missing",
-    type=click.Choice(get_args(transfer.Missing)),
-    help="For tasks that a later file lacks. [default: cancel, unless they are most]",
+    type=click.Choice(get_args(transfer.MissingPolicy)),
+    help="What to do with tasks missing on a re-import. [default: cancel, unless most are]",
 )
 def import_(**arguments: Any) -> None:
     """Import a kanban, beads, Backlog.md or Task Master board.
@@ -73,13 +76,13 @@ def import_(**arguments: Any) -> None:
     treadle import ~/shop/.beads/issues.jsonl
     treadle import . --status 'Livré au client=done'
     """
-    show(call(transfer.board_import, **arguments), _imported)
+    show(call(transfer.board_import, **arguments), _print_import_result)
 
 
 @command
 @click.argument("path", type=click.Path())
 @click.option(
-    "--format", type=click.Choice(get_args(transfer_store.Format)), help="[default: treadle]"
+    "--format", type=click.Choice(get_args(transfer_store.ExportFormat)), help="[default: treadle]"
 )
 def export(**arguments: Any) -> None:
     """Write the project as JSON Lines, or its board as a kanban folder.
@@ -90,5 +93,5 @@ def export(**arguments: Any) -> None:
     """
     show(
         call(transfer.board_export, **arguments),
-        lambda result: line(f"Wrote {plural(result['tasks'], 'task')} to {result['path']}"),
+        lambda result: print_line(f"Wrote {plural(result['tasks'], 'task')} to {result['path']}"),
     )

@@ -11,12 +11,12 @@ from treadle.operations import working
 
 @command
 @click.option("--label", metavar="L", help="Take the ready tasks that have this label.")
-@click.option("--track", metavar="TASK", help="Take the ready tasks below this one.")
+@click.option("--track", metavar="TASK", help="Take the ready tasks under this track.")
 @click.option("--all-ready", is_flag=True, help="Take every task, as it becomes ready.")
-@click.option("--run", metavar="RUN", help="Take only this fired run, and stop with it.")
+@click.option("--run", metavar="RUN", help="Take only this fired run; stop when it ends.")
 @click.option("--for", "owners", multiple=True, metavar="NAME", help="Take this owner's runs too.")
 @click.option("--anyone", is_flag=True, help="Take every owner's runs, and so run their commands.")
-@click.option("--jobs", "-j", type=int, metavar="N", help="Runs at once.  [default: run.jobs, 4]")
+@click.option("--jobs", "-j", type=int, metavar="N", help="Parallel runs.  [default: run.jobs, 4]")
 @click.option("--budget", type=float, metavar="USD", help="Spend at most this much.")
 @click.option("--until-idle", is_flag=True, help="Stop when nothing is left to take.")
 @click.option("--dry-run", is_flag=True, help="Show tasks, permissions and limits, and do nothing.")
@@ -28,8 +28,8 @@ def work(**arguments: Any) -> None:
     treadle work --label chores
     treadle work --for ana --for bob
     """
-    with work_view.watching():
-        worked = call(working.work, **arguments)
-    show(worked, work_view.summary)
-    if not worked["ok"]:
-        click.get_current_context().exit(130 if worked["reason"] == "interrupted" else 1)
+    with work_view.foreground_worker():
+        result = call(working.work, **arguments)
+    show(result, work_view.print_summary)
+    if not result["ok"]:
+        click.get_current_context().exit(130 if result["reason"] == "interrupted" else 1)

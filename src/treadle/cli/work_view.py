@@ -1,4 +1,4 @@
-"""Following a worker: plain lines, and on a terminal a live table below them."""
+"""A worker's progress: plain lines, and on a terminal a live table below them."""
 
 from __future__ import annotations
 
@@ -11,68 +11,72 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from typing import TYPE_CHECKING, Any
 
 from treadle.cli import run_views, screen
-from treadle.cli.screen import line
-from treadle.cli.shared import options
-from treadle.cli.task_views import labelled
-from treadle.operations.site import Site
-from treadle.operations.watchers import AtWork, Watcher
+from treadle.cli.screen import print_line
+from treadle.cli.shared import global_options
+from treadle.cli.task_views import print_labelled
+from treadle.operations.site import Executor
+from treadle.operations.watchers import ActiveRun, ProgressReporter
 from treadle.text import plural
 
 if TYPE_CHECKING:
     from treadle.cli.work_table import LiveTable
     from treadle.operations.working import Worked
 
-_LABEL = 13
+_LABEL_WIDTH = 13
 
 
-def _row(label: str, text: str) -> None:
-    labelled(f"  {label}", text, _LABEL)
+def _print_row(label: str, text: str) -> None:
+    print_labelled(f"  {label}", text, _LABEL_WIDTH)
 
 
-def _orders(orders: Mapping[str, Any]) -> None:
+def _print_orders(orders: Mapping[str, Any]) -> None:
+    """Print what a worker will do: its tasks, permissions and limits."""
     limits = orders["limits"]
-    line(
+    print_line(
         (f"{plural(orders['total'], 'task')} for {orders['target']}", "bold"),
         (f" at {orders['base'][:10]}", "dim"),
     )
     for task in orders["tasks"]:
         note = "" if task["ready"] else " (once it is ready)"
         note = f" ({task['run']})" if task["run"] else note
-        title = screen.fit(task["title"], screen.width() - 12 - len(note))
-        line(f"  {task['id']}  ", title, (note, "dim"))
+        title = screen.truncate(task["title"], screen.width() - 12 - len(note))
+        print_line(f"  {task['id']}  ", title, (note, "dim"))
     if more := orders["total"] - len(orders["tasks"]):
-        line((f"  and {more:,} more", "dim"))
-    line(("Permissions", "bold"))
+        print_line((f"  and {more:,} more", "dim"))
+    print_line(("Permissions", "bold"))
     if orders["owners"]:
         names = " and ".join(orders["owners"])
-        _row("runs of", "anyone" if orders["anyone"] else f"{names}, and nobody else")
+        _print_row("runs of", "anyone" if orders["anyone"] else f"{names}, and nobody else")
     for role, lanes in (("agent", orders["lanes"]), ("reviewer", orders["reviewers"])):
         for lane in lanes:
-            name = run_views.lane_name(lane)
-            _row(role, f"{name}: {lane['permissions']}. Billing: {lane['billing']}.")
-    _row("sandbox", run_views.sandbox(orders["sandbox"]))
+            name = run_views.format_lane(lane)
+            _print_row(role, f"{name}: {lane['permissions']}. Billing: {lane['billing']}.")
+    _print_row("sandbox", run_views.format_sandbox(orders["sandbox"]))
     for name, check in orders["checks"].items():
-        _row("check", f"{name}: {check}")
-    _row("merge", run_views.delivery(orders))
-    line(("Limits", "bold"))
+        _print_row("check", f"{name}: {check}")
+    _print_row("merge", run_views.format_delivery(orders))
+    print_line(("Limits", "bold"))
     budget = "none" if limits["budget_usd"] is None else f"${limits['budget_usd']:,.2f}"
-    _row("budget", budget)
+    _print_row("budget", budget)
     waiting = f"at most {limits['max_waiting']} runs waiting for a merge"
-    _row("jobs", f"{limits['jobs']} at once; {waiting}")
+    _print_row("jobs", f"{limits['jobs']} at once; {waiting}")
     each = f"{plural(limits['attempts'], 'run')} of {plural(limits['rounds'], 'round')}"
-    _row("each task", f"{each}; {run_views.deadline(limits)}")
+    _print_row("each task", f"{each}; {run_views.format_deadline(limits)}")
     for warning in orders["warnings"]:
         screen.warn(warning)
-    line()
+    print_line()
 
 
-class _Lines(Watcher):
-    """With --json they go to standard error. A reader that has gone does not stop the work."""
+class _LineWatcher(ProgressReporter):
+    """A watcher that prints a line for each event, to standard error with --json.
+
+    A closed output stream does not stop the worker.
+    """
 
     def __init__(self) -> None:
-        self.stream = sys.stderr if options().json else sys.stdout
+        self.stream = sys.stderr if global_options().json else sys.stdout
 
-    def _parts(self, run: str | None, text: str) -> list[tuple[str, str]]:
+    def _format_event(self, run: str | None, text: str) -> list[tuple[str, str]]:
         style = run_views.STYLES.get(text.partition(" ")[0].rstrip(":"), "")
         return [
             (time.strftime("%H:%M:%S "), "dim"),
@@ -80,32 +84,34 @@ class _Lines(Watcher):
             (text, style),
         ]
 
-    def begin(self, orders: Mapping[str, Any]) -> None:
+    def begin(self, options: Mapping[str, Any]) -> None:
         with redirect_stdout(self.stream):
-            _orders(orders)
+            _print_orders(options)
         self.stream.flush()
 
-    def say(self, run: str | None, text: str) -> None:
+    def notify(self, run: str | None, text: str) -> None:
         with suppress(OSError):
-            line(*self._parts(run, text.partition("\n")[0]), stream=self.stream)
+            print_line(*self._format_event(run, text.partition("\n")[0]), stream=self.stream)
             self.stream.flush()
 
     def close(self) -> None:
         pass
 
 
-class _Table(_Lines):
+class _TableWatcher(_LineWatcher):
+    """A watcher that also keeps a live table of the active runs."""
+
     def __init__(self) -> None:
         super().__init__()
         self._table: LiveTable | None = None
 
-    def say(self, run: str | None, text: str) -> None:
+    def notify(self, run: str | None, text: str) -> None:
         if self._table is None:
-            super().say(run, text)
+            super().notify(run, text)
         else:
-            self._table.print_above(self._parts(run, text.partition("\n")[0]))
+            self._table.print_above(self._format_event(run, text.partition("\n")[0]))
 
-    def tick(self, at_work: list[AtWork], outcomes: list[str], spent_usd: float) -> None:
+    def tick(self, at_work: list[ActiveRun], outcomes: list[str], spent_usd: float) -> None:
         from treadle.cli.work_table import LiveTable  # rich is slow to load
 
         self._table = self._table or LiveTable(self.stream)
@@ -117,22 +123,30 @@ class _Table(_Lines):
 
 
 @contextmanager
-def watching() -> Iterator[Site]:
-    """Lets the command's own process be the worker."""
+def foreground_worker() -> Iterator[Executor]:
+    """Let the command's own process act as the worker, and print its progress."""
     gc.enable()
-    site, is_terminal = options().site(), sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-    site.owns_process = True
-    site.watcher = watcher = _Table() if is_terminal and not options().json else _Lines()
+    executor, is_terminal = (
+        global_options().executor(),
+        sys.stdout.isatty() and os.environ.get("TERM") != "dumb",
+    )
+    executor.owns_process = True
+    executor.reporter = watcher = (
+        _TableWatcher() if is_terminal and not global_options().json else _LineWatcher()
+    )
     try:
-        yield site
+        yield executor
     finally:
         watcher.close()
 
 
-def summary(worked: Worked) -> None:
-    if worked["runs"]:
-        line()
-        run_views.rows(worked["runs"])
-    for task, why in worked["left"].items():
-        line((f"{task} is left to you: ", "yellow"), why)
-    screen.block(f"Stopped ({worked['reason']}). {worked['detail']}{run_views.spent(worked)}", 0)
+def print_summary(result: Worked) -> None:
+    """Print a stopped worker's runs, the tasks that it left, and why it stopped."""
+    if result["runs"]:
+        print_line()
+        run_views.print_rows(result["runs"])
+    for task, why in result["left"].items():
+        print_line((f"{task} is left to you: ", "yellow"), why)
+    screen.print_block(
+        f"Stopped ({result['reason']}). {result['detail']}{run_views.format_spent(result)}", 0
+    )

@@ -1,4 +1,4 @@
-"""A throwaway repository and store, and stand-ins for the agent CLIs that work in it."""
+"""The demos' harness: a temporary repository and store, and simulated agent CLIs."""
 
 import json
 import os
@@ -17,52 +17,57 @@ from typing import Any
 from treadle import files
 from treadle.errors import Unavailable
 
-Tell = Callable[[str, str], None]
-"""Prints a line in a style."""
+Narrate = Callable[[str, str], None]
+"""A callback that prints a line in a style."""
 
-TREADLE = [sys.executable, "-P", "-m", "treadle"]
-_SECONDS = 20
-_NEEDED_VARIABLES = ("PATH", "PYTHONPATH", "SYSTEMROOT", "COMPUTERNAME", "LD_LIBRARY_PATH")
-MISHAPS = (ValueError, LookupError, OSError, RuntimeError, subprocess.SubprocessError)
-"""What comes of an answer that the script did not expect."""
+TREADLE_COMMAND = [sys.executable, "-P", "-m", "treadle"]
+_TIMEOUT_SECONDS = 20
+_INHERITED_VARIABLES = ("PATH", "PYTHONPATH", "SYSTEMROOT", "COMPUTERNAME", "LD_LIBRARY_PATH")
+SCRIPT_ERRORS = (ValueError, LookupError, OSError, RuntimeError, subprocess.SubprocessError)
+"""The exceptions that a reply which the script did not expect can cause."""
 
 
-class Stage:
+class DemoEnvironment:
+    """A temporary folder with its own home and repository, in which commands run."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.repository = folder / "shop"
-        self.environment = {
-            name: os.environ[name] for name in _NEEDED_VARIABLES if name in os.environ
+        self.variables = {
+            name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ
         }
-        self.environment |= dict.fromkeys(("HOME", "USERPROFILE"), str(folder))
-        self.environment |= {"GIT_CONFIG_NOSYSTEM": "1", "PYTHONUTF8": "1"}
+        self.variables |= dict.fromkeys(("HOME", "USERPROFILE"), str(folder))
+        self.variables |= {"GIT_CONFIG_NOSYSTEM": "1", "PYTHONUTF8": "1"}
         # Finds the packages of a `pip install --user`, which a new HOME would hide.
-        self.environment["PYTHONUSERBASE"] = site.getuserbase()
-        self.environment["TREADLE_HOOK_TIMEOUT_MS"] = str(_SECONDS * 1000)
+        self.variables["PYTHONUSERBASE"] = site.getuserbase()
+        self.variables["TREADLE_HOOK_TIMEOUT_MS"] = str(_TIMEOUT_SECONDS * 1000)
 
     def run(
         self,
         *command: str,
         cwd: Path | None = None,
-        text: str = "",
-        seconds: int = _SECONDS,
+        stdin: str = "",
+        timeout: int = _TIMEOUT_SECONDS,
         **variables: str,
     ) -> str:
-        done = subprocess.run(
+        """Run a command, and return its standard output whatever its exit status."""
+        completed = subprocess.run(
             command,
             cwd=cwd or self.repository,
-            env=self.environment | variables,
-            input=text,
+            env=self.variables | variables,
+            input=stdin,
             capture_output=True,
             encoding="utf-8",
-            timeout=seconds,
+            timeout=timeout,
         )
-        return done.stdout
+        return completed.stdout
 
     def treadle(self, *arguments: str) -> Any:
-        return json.loads(self.run(*TREADLE, "--json", *arguments))
+        """Run a `treadle` command with --json, and return the parsed result."""
+        return json.loads(self.run(*TREADLE_COMMAND, "--json", *arguments))
 
-    def build(self, files: dict[str, str], repository: Path | None = None) -> None:
+    def create_repository(self, files: dict[str, str], repository: Path | None = None) -> None:
+        """Create a git repository whose first commit has these files."""
         repository = repository or self.repository
         for name, content in files.items():
             (repository / name).parent.mkdir(parents=True, exist_ok=True)
@@ -74,76 +79,87 @@ class Stage:
 
 
 @contextmanager
-def throwaway() -> Iterator[Stage]:
+def temporary_environment() -> Iterator[DemoEnvironment]:
+    """Yield a demo environment, and delete it afterwards."""
     if shutil.which("git") is None:
         raise Unavailable(
             "git_failed", "The demo needs git, which is not on the PATH.", "Install git."
         )
     with files.temporary_folder() as folder:
-        yield Stage(Path(folder).resolve())
+        yield DemoEnvironment(Path(folder).resolve())
 
 
 class Narrator:
-    def __init__(self, stage: Stage, tell: Tell) -> None:
-        self.stage, self.tell = stage, tell
+    """The base class of scenarios, which prints headings and quoted output."""
 
-    def scene(self, title: str) -> None:
-        self.tell("", "")
-        self.tell(title, "bold")
+    def __init__(self, demo_env: DemoEnvironment, narrate: Narrate) -> None:
+        self.demo_env, self.narrate = demo_env, narrate
+
+    def heading(self, title: str) -> None:
+        self.narrate("", "")
+        self.narrate(title, "bold")
 
     def quote(self, speaker: str, text: str) -> None:
+        """Print wrapped text beside the name of its speaker."""
         for number, line in enumerate(textwrap.wrap(" ".join(text.split()), 62)):
-            self.tell(f"  {speaker if number == 0 else '':11} {line}", "")
+            self.narrate(f"  {speaker if number == 0 else '':11} {line}", "")
 
 
-class Session:
-    """Sends the hook payloads that its host would, from a worktree of its own.
+class SimulatedSession:
+    """A simulated session that sends its host's hook events, from its own worktree.
 
-    `program` stands in for the host's process: Treadle sees the agent die with it.
+    `program` stands in for the host's process: when it ends, Treadle sees the agent as dead.
     """
 
-    def __init__(self, stage: Stage, host: str, branch: str, program: list[str]) -> None:
-        self.stage = stage
+    def __init__(
+        self, demo_env: DemoEnvironment, host: str, branch: str, program: list[str]
+    ) -> None:
+        self.demo_env = demo_env
         self.host = host
-        self.session = str(uuid.uuid4())
-        self.worktree = stage.folder / f"shop-{branch}"
-        self.transcript = stage.folder / f"{self.session}.jsonl"
-        stage.run("git", "worktree", "add", "--quiet", "-b", branch, str(self.worktree))
+        self.session_id = str(uuid.uuid4())
+        self.worktree = demo_env.folder / f"shop-{branch}"
+        self.transcript = demo_env.folder / f"{self.session_id}.jsonl"
+        demo_env.run("git", "worktree", "add", "--quiet", "-b", branch, str(self.worktree))
         self.process = subprocess.Popen(
             program,
             cwd=self.worktree,
-            env=stage.environment,
+            env=demo_env.variables,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",
         )
 
-    def says(self, event: str, **fields: object) -> str:
-        """What a hook adds to the agent's context."""
-        return str(self.hook(event, **fields).get("additionalContext", ""))
+    def hook_context(self, event: str, **fields: object) -> str:
+        """Send a hook event, and return what it adds to the agent's context."""
+        return str(self.send_hook(event, **fields).get("additionalContext", ""))
 
-    def hook(self, event: str, **fields: object) -> dict[str, Any]:
-        payload = {"session_id": self.session, "cwd": str(self.worktree), "hook_event_name": event}
-        command = [*TREADLE, "hook", "--host", self.host]
+    def send_hook(self, event: str, **fields: object) -> dict[str, Any]:
+        """Send a hook event, and return the hook's `hookSpecificOutput`."""
+        payload = {
+            "session_id": self.session_id,
+            "cwd": str(self.worktree),
+            "hook_event_name": event,
+        }
+        command = [*TREADLE_COMMAND, "hook", "--host", self.host]
         text = json.dumps(payload | {"transcript_path": str(self.transcript)} | fields)
-        output = self.stage.run(
-            *command, cwd=self.worktree, text=text, CLAUDE_PID=str(self.process.pid)
+        output = self.demo_env.run(
+            *command, cwd=self.worktree, stdin=text, CLAUDE_PID=str(self.process.pid)
         )
         return dict(json.loads(output)["hookSpecificOutput"]) if output else {}
 
     def edit(self, name: str, content: str) -> tuple[bool, str]:
-        """Write a file if the hook allows it. Returns whether it did, and what the hook said."""
+        """Write a file if the hook allows it. Return whether it did, and the hook's message."""
         tool: dict[str, object]
         if self.host == "claude":
             tool = {"tool_name": "Write", "tool_input": {"file_path": str(self.worktree / name)}}
         else:
             patch = f"*** Begin Patch\n*** Update File: {name}\n@@\n+{content}\n*** End Patch"
             tool = {"tool_name": "apply_patch", "tool_input": {"command": patch}}
-        reply = self.hook("PreToolUse", **tool)
+        reply = self.send_hook("PreToolUse", **tool)
         if reply.get("permissionDecision") == "deny":
             return False, reply["permissionDecisionReason"]
         (self.worktree / name).write_text(content)
-        self.hook("PostToolUse", **tool)
+        self.send_hook("PostToolUse", **tool)
         return True, reply.get("additionalContext", "")
 
     def kill(self) -> None:
@@ -152,12 +168,12 @@ class Session:
             self.process.communicate()
 
 
-class ScriptedAgent(Session):
-    """Also makes the MCP calls that its host would. No model is involved."""
+class McpAgent(SimulatedSession):
+    """A simulated session that also makes its host's MCP calls. No model is involved."""
 
-    def __init__(self, stage: Stage, host: str) -> None:
-        super().__init__(stage, host, host, [*TREADLE, "mcp", "--no-shell"])
-        self._requests = 0
+    def __init__(self, demo_env: DemoEnvironment, host: str) -> None:
+        super().__init__(demo_env, host, host, [*TREADLE_COMMAND, "mcp", "--no-shell"])
+        self._last_request_id = 0
 
     def start(self) -> str:
         """Begin the session, and return its briefing."""
@@ -168,31 +184,30 @@ class ScriptedAgent(Session):
         )
         self._receive()
         self._send("notifications/initialized", None)
-        return self.says("SessionStart", source="startup")
+        return self.hook_context("SessionStart", source="startup")
 
     def _send(self, method: str, params: dict[str, object] | None) -> None:
         message: dict[str, object] = {"jsonrpc": "2.0", "method": method}
         if params is not None:
-            self._requests += 1
-            message |= {"id": self._requests, "params": params}
+            self._last_request_id += 1
+            message |= {"id": self._last_request_id, "params": params}
         print(json.dumps(message), file=self.process.stdin, flush=True)
 
     def _receive(self) -> Any:
         assert self.process.stdout is not None
         return json.loads(self.process.stdout.readline())["result"]
 
-    def call(
-        self, tool: str, together: threading.Barrier | None = None, **arguments: object
-    ) -> Any:
-        meta = {"sessionId": self.session}
+    def call(self, tool: str, barrier: threading.Barrier | None = None, **arguments: object) -> Any:
+        """Call an MCP tool, after waiting at `barrier` if one is given."""
+        meta = {"sessionId": self.session_id}
         if self.host == "claude":
             meta = {"claudecode/toolUseId": f"toolu_{uuid.uuid4().hex}"}
-            self.hook(
+            self.send_hook(
                 "PreToolUse",
                 tool_name=f"mcp__treadle__{tool}",
                 tool_use_id=meta["claudecode/toolUseId"],
             )
-        if together:
-            together.wait(_SECONDS)
+        if barrier:
+            barrier.wait(_TIMEOUT_SECONDS)
         self._send("tools/call", {"name": tool, "arguments": arguments, "_meta": meta})
         return json.loads(self._receive()["content"][0]["text"])

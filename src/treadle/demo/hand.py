@@ -1,6 +1,6 @@
-"""The scripted agent and reviewer of `demo --hub`. Its tokens and dollars are made up.
+"""The scripted agent and reviewer of `demo --hub`. Its tokens and costs are made up.
 
-Like `lane.py`, it is run by its path and needs only the standard library.
+Like `terminal_lane.py`, it is run by its path and needs only the standard library.
 """
 
 import json
@@ -12,7 +12,7 @@ from pathlib import Path
 TAX, POSTCODES = "Charge tax by country", "Validate postcodes"
 COUPONS, REFUNDS = "Apply coupon codes", "Refund part of an order"
 HISTORY = "Migrate the order history"
-WORK = {
+FILE_BY_TASK = {
     TAX: (
         "shop/tax.py",
         'RATES = {"DE": 19, "FR": 20, "GB": 20}\n\n\n'
@@ -41,30 +41,31 @@ WORK = {
     ),
     HISTORY: ("shop/orders.py", "VERSION = 2\n\n\ndef history(customer):\n    return []\n"),
 }
-"""By a task's title, the file that does it."""
+"""The file to write for each task's title."""
 _BATCHES = 600
 
 
-def _spend(tokens: int) -> None:
+def _print_usage(tokens: int) -> None:
+    """Print made-up usage, priced at the first argument's dollars per million tokens."""
     used = {"input_tokens": tokens, "output_tokens": tokens // 14}
     print(json.dumps({"usage": used | {"cost_usd": round(tokens * float(sys.argv[1]) / 1e6, 2)}}))
 
 
-def _work(title: str) -> None:
-    name, content = WORK[title]
+def _do_task(title: str) -> None:
+    name, content = FILE_BY_TASK[title]
     print(f"(A scripted agent.)\nRead {name}\nRead shop/cart.py\nWrite {name}", flush=True)
     Path(name).write_text(content)
     for batch in range(1, _BATCHES + 1) if title == HISTORY else ():
         print(f"Converted batch {batch} of {_BATCHES}", flush=True)
         time.sleep(3)
-    _spend(900 * len(content))
+    _print_usage(900 * len(content))
     print(f"Done: see {name}. All tests pass.")
 
 
 if __name__ == "__main__":
     prompt = sys.stdin.read()
     if os.environ["TREADLE_ROLE"] == "review":
-        _spend(25 * len(prompt))
+        _print_usage(25 * len(prompt))
         print('(A scripted reviewer.) It does the task.\n{"verdict": "pass", "findings": []}')
     else:
-        _work(prompt.partition("\n")[0].partition(": ")[2])
+        _do_task(prompt.partition("\n")[0].partition(": ")[2])

@@ -1,4 +1,4 @@
-"""The made-up shop of `demo --hub`: its files, tracks and tasks."""
+"""The sample project of `demo --hub`: a shop's files, tracks and tasks."""
 
 import sys
 from typing import NamedTuple
@@ -14,7 +14,7 @@ TRACKS = {
     PASSKEYS: ("next", "Customers sign in without a password, and can recover a lost device."),
     SEARCH: ("later", "A misspelt word still finds the product."),
 }
-"""By title, the band and the goal."""
+"""Each track's band and goal, by title."""
 
 TOTALS, CARDS = "Show live totals in the cart", "Take card payments"
 ONE_PAGE, WALLETS = "Put checkout on one page", "Offer wallet payments"
@@ -22,11 +22,13 @@ SHIPPING, LIMIT = "Add shipping to the total", "Rate-limit the login"
 CREDENTIALS, REGISTER = "Store passkey credentials", "Register a passkey"
 IMAGES, RECEIPT = "Resize product images on upload", "Redesign the receipt email"
 STOCK, INDEX = "Warn when stock runs low", "Index product names"
-QUEUED = "unattended"
+WORKER_LABEL = "unattended"
 """The label of the tasks that the worker takes."""
 
 
-class Task(NamedTuple):
+class SampleTask(NamedTuple):
+    """A task to create. `track` and `after` hold titles; `labels` is space-separated."""
+
     title: str
     labels: str
     priority: int = 2
@@ -37,40 +39,46 @@ class Task(NamedTuple):
 
 
 TASKS = [
-    Task("Keep prices in integer cents", "payments", 1, CHECKOUT, status="done"),
-    Task(hand.TAX, f"payments {QUEUED}", 0, CHECKOUT, body="Germany, France and the UK first."),
-    Task(hand.POSTCODES, f"forms lane:scripted-small {QUEUED}", 1, CHECKOUT),
-    Task(hand.COUPONS, f"payments {QUEUED}", 1, CHECKOUT, body="Codes ignore case and spaces."),
-    Task(TOTALS, "frontend", 1, CHECKOUT, ("Keep prices in integer cents",)),
-    Task(SHIPPING, "backend", 1, CHECKOUT, body="Free from 50 euros, and a flat rate below."),
-    Task(CARDS, "payments", 0, CHECKOUT, (hand.TAX,), body="No card number reaches our servers."),
-    Task(ONE_PAGE, "frontend", 1, CHECKOUT, (TOTALS, SHIPPING, hand.POSTCODES, hand.COUPONS)),
-    Task(WALLETS, "payments", 3, CHECKOUT, (CARDS,)),
-    Task("Roll the new checkout out", "release", 2, CHECKOUT, (ONE_PAGE, WALLETS)),
-    Task(LIMIT, "security", 0, PASSKEYS, body="Five tries a minute for each account."),
-    Task(CREDENTIALS, "backend security", 2, PASSKEYS),
-    Task(REGISTER, "frontend", 2, PASSKEYS, (CREDENTIALS,)),
-    Task("Recover a lost device", "security", 3, PASSKEYS, (REGISTER, LIMIT)),
-    Task(INDEX, "backend", 3, SEARCH),
-    Task("Suggest spellings", "frontend", 4, SEARCH, (INDEX,)),
-    Task(hand.REFUNDS, f"payments lane:scripted-small {QUEUED}"),
-    Task(hand.HISTORY, f"backend {QUEUED}", 3),
-    Task(IMAGES, "backend"),
-    Task(STOCK, "backend", 3),
-    Task(RECEIPT, "email", 3),
-    Task("Fix the double click on Pay", "bug", 0, status="review"),
-    Task("Return 404 for a removed product", "bug", 1, status="done"),
-    Task("Label the form fields for screen readers", "frontend", 2, status="done"),
-    Task("Build our own image CDN", "backend", 4, status="cancelled"),
+    SampleTask("Keep prices in integer cents", "payments", 1, CHECKOUT, status="done"),
+    SampleTask(
+        hand.TAX, f"payments {WORKER_LABEL}", 0, CHECKOUT, body="Germany, France and the UK first."
+    ),
+    SampleTask(hand.POSTCODES, f"forms lane:scripted-small {WORKER_LABEL}", 1, CHECKOUT),
+    SampleTask(
+        hand.COUPONS, f"payments {WORKER_LABEL}", 1, CHECKOUT, body="Codes ignore case and spaces."
+    ),
+    SampleTask(TOTALS, "frontend", 1, CHECKOUT, ("Keep prices in integer cents",)),
+    SampleTask(SHIPPING, "backend", 1, CHECKOUT, body="Free from 50 euros, and a flat rate below."),
+    SampleTask(
+        CARDS, "payments", 0, CHECKOUT, (hand.TAX,), body="No card number reaches our servers."
+    ),
+    SampleTask(ONE_PAGE, "frontend", 1, CHECKOUT, (TOTALS, SHIPPING, hand.POSTCODES, hand.COUPONS)),
+    SampleTask(WALLETS, "payments", 3, CHECKOUT, (CARDS,)),
+    SampleTask("Roll the new checkout out", "release", 2, CHECKOUT, (ONE_PAGE, WALLETS)),
+    SampleTask(LIMIT, "security", 0, PASSKEYS, body="Five tries a minute for each account."),
+    SampleTask(CREDENTIALS, "backend security", 2, PASSKEYS),
+    SampleTask(REGISTER, "frontend", 2, PASSKEYS, (CREDENTIALS,)),
+    SampleTask("Recover a lost device", "security", 3, PASSKEYS, (REGISTER, LIMIT)),
+    SampleTask(INDEX, "backend", 3, SEARCH),
+    SampleTask("Suggest spellings", "frontend", 4, SEARCH, (INDEX,)),
+    SampleTask(hand.REFUNDS, f"payments lane:scripted-small {WORKER_LABEL}"),
+    SampleTask(hand.HISTORY, f"backend {WORKER_LABEL}", 3),
+    SampleTask(IMAGES, "backend"),
+    SampleTask(STOCK, "backend", 3),
+    SampleTask(RECEIPT, "email", 3),
+    SampleTask("Fix the double click on Pay", "bug", 0, status="review"),
+    SampleTask("Return 404 for a removed product", "bug", 1, status="done"),
+    SampleTask("Label the form fields for screen readers", "frontend", 2, status="done"),
+    SampleTask("Build our own image CDN", "backend", 4, status="cancelled"),
 ]
 OTHER_PROJECT = "warehouse"
 OTHER_TASKS = ["Print picking lists", "Report stock levels to the shop", "Scan returns"]
 
-CART = """\
+CART_TEMPLATE = """\
 def total(items):
     return sum(item.cents * item.count for item in items){}
 """
-_CHECK = """\
+_CHECK_SCRIPT = """\
 import glob, runpy
 for name in sorted(glob.glob("shop/*.py")):
     runpy.run_path(name)
@@ -78,9 +86,11 @@ for name in sorted(glob.glob("shop/*.py")):
 """
 
 
-def files() -> dict[str, str]:
-    def lane(dollars_a_million_tokens: int) -> dict[str, list[str]]:
-        return {"command": [sys.executable, "-I", hand.__file__, str(dollars_a_million_tokens)]}
+def repository_files() -> dict[str, str]:
+    """Return the sample repository's files by path, its settings included."""
+
+    def lane(usd_per_million_tokens: int) -> dict[str, list[str]]:
+        return {"command": [sys.executable, "-I", hand.__file__, str(usd_per_million_tokens)]}
 
     settings = {
         "access": "ask",
@@ -97,8 +107,8 @@ def files() -> dict[str, str]:
     }
     return {
         ".treadle/config.toml": tomlkit.dumps(settings),
-        "check.py": _CHECK,
-        "shop/cart.py": CART.format(""),
+        "check.py": _CHECK_SCRIPT,
+        "shop/cart.py": CART_TEMPLATE.format(""),
         "shop/tax.py": "RATE = 20\n\n\ndef tax(cents):\n    return cents * RATE // 100\n",
         "shop/coupons.py": "def discount(cents, code):\n    return 0\n",
         "shop/auth/login.py": "def login(name, password): ...\n",

@@ -1,4 +1,4 @@
-"""`demo --hub`: a hub and a worker on a throwaway store, for as long as somebody looks."""
+"""`demo --hub`: a hub and a worker on a temporary store, until the user interrupts."""
 
 import signal
 import threading
@@ -10,115 +10,143 @@ from typing import Any
 
 from treadle import system
 from treadle.demo import sample
-from treadle.demo.cast import MISHAPS, TREADLE, Stage, Tell, throwaway
-from treadle.demo.workday import Api, Workday
+from treadle.demo.cast import (
+    SCRIPT_ERRORS,
+    TREADLE_COMMAND,
+    DemoEnvironment,
+    Narrate,
+    temporary_environment,
+)
+from treadle.demo.workday import Api, ScriptedActivity
 from treadle.errors import Unavailable
 from treadle.home import Home
 from treadle.processes import supervision
 from treadle.processes.log import Log
-from treadle.remote.discovery import Files
-from treadle.remote.wire import Wire
+from treadle.remote.discovery import HubFiles
+from treadle.remote.wire import HttpTransport
 
-_SECONDS_TO_SETTLE = 180
-_SECONDS_A_STEP = 2
-_A_MONTH = 30 * 24 * 3_600
+_WAIT_TIMEOUT_SECONDS = 180
+_STEP_SECONDS = 2
+_MONTH_SECONDS = 30 * 24 * 3_600
 
 
-class _Showroom:
-    def __init__(self, stage: Stage, cleanup: ExitStack) -> None:
-        self.stage = stage
-        self.home = Home(str(stage.folder / ".treadle"))
+class _HubDemo:
+    """A running hub on the sample project, with its worker and simulated agents."""
+
+    def __init__(self, demo_env: DemoEnvironment, cleanup: ExitStack) -> None:
+        self.demo_env = demo_env
+        self.home = Home(str(demo_env.folder / ".treadle"))
         self._threads = cleanup.enter_context(ThreadPoolExecutor())
-        self._is_over = threading.Event()
-        self._programs: list[Future[supervision.Ended]] = []
-        cleanup.callback(self._is_over.set)
-        stage.build(sample.files())
-        stage.treadle("init")
+        self._stopping = threading.Event()
+        self._programs: list[Future[supervision.ProcessResult]] = []
+        cleanup.callback(self._stopping.set)
+        demo_env.create_repository(sample.repository_files())
+        demo_env.treadle("init")
         self._start("hub", "serve", "--port", "0")
-        hub = Files(self.home)
-        self.wait_for(hub.running)
-        card = hub.running()
-        assert card is not None
-        self._wire = cleanup.enter_context(closing(Wire(card.origin, hub.secret())))
-        self.day = Workday(stage, self.api, cleanup)
+        hub_files = HubFiles(self.home)
+        self.wait_for(hub_files.find_running)
+        info = hub_files.find_running()
+        assert info is not None
+        self._transport = cleanup.enter_context(
+            closing(HttpTransport(info.origin, hub_files.read_secret()))
+        )
+        self.activity = ScriptedActivity(demo_env, self.call_api, cleanup)
 
     def _start(self, *arguments: str) -> None:
-        """Under a guardian, which ends all that it has started, even if we are killed."""
-        stage = self.stage
+        """Start a `treadle` command under a guardian, which ends it even if the demo is killed."""
+        demo_env = self.demo_env
         program = self._threads.submit(
             supervision.run,
-            [*TREADLE, *arguments],
-            cwd=str(stage.repository),
-            env=stage.environment,
-            timeout=_A_MONTH,
-            log=Log(str(stage.folder / f"{arguments[0]}.log")),
-            record=str(stage.folder / f"{arguments[0]}.processes"),
-            should_stop=self._is_over.is_set,
+            [*TREADLE_COMMAND, *arguments],
+            cwd=str(demo_env.repository),
+            env=demo_env.variables,
+            timeout=_MONTH_SECONDS,
+            log=Log(str(demo_env.folder / f"{arguments[0]}.log")),
+            record=str(demo_env.folder / f"{arguments[0]}.processes"),
+            should_stop=self._stopping.is_set,
         )
         self._programs.append(program)
 
-    def wait_for(self, condition: Callable[[], object], pause: float = 0.05) -> None:
-        deadline = time.monotonic() + _SECONDS_TO_SETTLE
+    def wait_for(self, condition: Callable[[], object], interval: float = 0.05) -> None:
+        """Poll until a condition holds. Raise on a timeout, or if the hub or worker exits."""
+        deadline = time.monotonic() + _WAIT_TIMEOUT_SECONDS
         while not condition():
             if ended := [program.result().tail for program in self._programs if program.done()]:
                 raise RuntimeError(ended[0][-500:])
             if time.monotonic() > deadline:
                 raise TimeoutError("the hub or the runs took too long")
-            time.sleep(pause)
+            time.sleep(interval)
 
-    def api(self, operation: str, **arguments: object) -> Any:
-        return self._wire.post(f"/api/v1/{operation}", {"project": "shop", **arguments})
+    def call_api(self, operation: str, **arguments: object) -> Any:
+        return self._transport.post(f"/api/v1/{operation}", {"project": "shop", **arguments})
 
-    def new_link(self) -> str:
-        return str(self.stage.treadle("hub", "open")["url"])
+    def new_login_link(self) -> str:
+        return str(self.demo_env.treadle("hub", "open")["url"])
 
-    def fill(self) -> None:
-        self.day.plan()
-        self._start("work", "--label", sample.QUEUED)
-        self.day.fill()
-        self.wait_for(self.day.merge_some, pause=0.3)
+    def populate(self) -> None:
+        """Create the tasks, start the worker and the agents, and wait for the runs to settle."""
+        self.activity.create_tasks()
+        self._start("work", "--label", sample.WORKER_LABEL)
+        self.activity.add_agents()
+        self.wait_for(self.activity.merge_passed_runs, interval=0.3)
 
 
 @contextmanager
-def _opened(tell: Tell) -> Iterator[_Showroom]:
-    def end(*_: object) -> None:
-        for number in system.ending_signals():  # a second Ctrl-C must not cut the tidying short
+def _running_demo(narrate: Narrate) -> Iterator[_HubDemo]:
+    """Yield a running demo, and clean it up on exit or on a signal."""
+
+    def interrupt(*_: object) -> None:
+        for (
+            number
+        ) in system.termination_signals():  # a second Ctrl-C must not interrupt the cleanup
             signal.signal(number, signal.SIG_IGN)
         raise KeyboardInterrupt
 
-    tell("The agents, their tokens and their costs are scripted: no model or key is used.", "dim")
-    tell(
+    narrate(
+        "The agents, their tokens and their costs are scripted: no model or key is used.", "dim"
+    )
+    narrate(
         "They drive Treadle's real CLI, hooks and hub, in a throwaway repository and store.", "dim"
     )
     with ExitStack() as cleanup:
-        for number in system.ending_signals():
-            cleanup.callback(signal.signal, number, signal.signal(number, end))
+        for number in system.termination_signals():
+            cleanup.callback(signal.signal, number, signal.signal(number, interrupt))
         try:
-            yield _Showroom(cleanup.enter_context(throwaway()), cleanup)
-        except MISHAPS as error:
+            yield _HubDemo(cleanup.enter_context(temporary_environment()), cleanup)
+        except SCRIPT_ERRORS as error:
             message = f"The demo stopped early: {error!r}."
             raise Unavailable("demo_failed", message, "Run it again.") from error
 
 
-def keep_open(tell: Tell, invite: Callable[[Callable[[], str]], None]) -> None:
-    """Until it is interrupted. `invite` is given the way to make login links."""
-    with suppress(KeyboardInterrupt), _opened(tell) as room:
-        invite(room.new_link)
-        again = ["treadle", "--home", room.home.folder, "-C", str(room.stage.folder), "hub", "open"]
-        tell(f"The link works once. For another: {system.shell_command(again)}", "dim")
-        tell("The project is filling in. Ctrl-C ends the demo, and removes all of it.", "")
-        room.fill()
-        tell("All is there. Answer a question, move a card, or merge the run that waits.", "")
-        for _ in room.day.steps():
-            time.sleep(_SECONDS_A_STEP)
-    tell("The demo has ended, and has left nothing behind.", "dim")
+def run_until_interrupted(
+    narrate: Narrate, offer_link: Callable[[Callable[[], str]], None]
+) -> None:
+    """Run the demo until it is interrupted. `offer_link` gets a function that makes login links."""
+    with suppress(KeyboardInterrupt), _running_demo(narrate) as demo:
+        offer_link(demo.new_login_link)
+        link_command = [
+            "treadle",
+            "--home",
+            demo.home.folder,
+            "-C",
+            str(demo.demo_env.folder),
+            "hub",
+            "open",
+        ]
+        narrate(f"The link works once. For another: {system.shell_command(link_command)}", "dim")
+        narrate("The project is filling in. Ctrl-C ends the demo, and removes all of it.", "")
+        demo.populate()
+        narrate("All is there. Answer a question, move a card, or merge the run that waits.", "")
+        for _ in demo.activity.steps():
+            time.sleep(_STEP_SECONDS)
+    narrate("The demo has ended, and has left nothing behind.", "dim")
 
 
-def _observed(api: Api) -> dict[str, bool]:
+def _observe_outcomes(api: Api) -> dict[str, bool]:
     def items(operation: str, **arguments: object) -> Any:
         return api(operation, **arguments)["items"]
 
-    company, runs = api("who"), items("run_list")
+    who, runs = api("who"), items("run_list")
     merged = [run["id"] for run in runs if run["state"] == "merged"]
     shown = api("run_show", run=merged[0]) if merged else {}
     kinds = {need["kind"] for need in items("waiting")}
@@ -126,8 +154,8 @@ def _observed(api: Api) -> dict[str, bool]:
         "questions, an approval, a host and a merge wait for the operator": kinds
         >= {"question", "effect", "access", "merge"},
         "there are live and lapsed agents, with stages and files": {"live", "lapsed"}
-        <= {agent["life"] for agent in company["items"] if agent["report"] and agent["files"]},
-        "the radar shows a conflict": any(p["conflicts"] for p in company["radar"]["items"]),
+        <= {agent["life"] for agent in who["items"] if agent["report"] and agent["files"]},
+        "the radar shows a conflict": any(p["conflicts"] for p in who["radar"]["items"]),
         "every column of the board has tasks": all(c["total"] for c in api("board")["columns"]),
         "runs have merged, passed and failed, and one is running": {run["state"] for run in runs}
         >= {"merged", "passed", "failed", "running"},
@@ -147,9 +175,11 @@ def _observed(api: Api) -> dict[str, bool]:
     }
 
 
-def check(tell: Tell) -> dict[str, bool]:
-    """Each outcome, and whether the hub's API showed it."""
-    with _opened(tell) as room:
-        room.fill()
-        next(room.day.steps())
-        return _observed(room.api) | {"the hub gave a login link": "/login?" in room.new_link()}
+def check(narrate: Narrate) -> dict[str, bool]:
+    """Run the demo once, and return whether the hub's API showed each outcome."""
+    with _running_demo(narrate) as demo:
+        demo.populate()
+        next(demo.activity.steps())
+        return _observe_outcomes(demo.call_api) | {
+            "the hub gave a login link": "/login?" in demo.new_login_link()
+        }

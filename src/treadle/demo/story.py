@@ -1,11 +1,22 @@
-"""What the scripted agents do. Each outcome is read from what Treadle really answered."""
+"""The scenarios of `treadle demo`: two interactive agents, and then an unattended worker.
+
+Each outcome is read from Treadle's real replies.
+"""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from treadle.demo import night
-from treadle.demo.cast import MISHAPS, TREADLE, Narrator, ScriptedAgent, Stage, Tell, throwaway
+from treadle.demo.cast import (
+    SCRIPT_ERRORS,
+    TREADLE_COMMAND,
+    DemoEnvironment,
+    McpAgent,
+    Narrate,
+    Narrator,
+    temporary_environment,
+)
 
 RACE = "exactly one of two racing agents won the task"
 GUARD = "an edit to a reserved file was refused, naming the holder"
@@ -22,70 +33,74 @@ OUTCOMES = (RACE, GUARD, WARNING, CONFLICT, MAIL, MEMORY, RECOVERY, GRAPH, FALSE
 _FILES = {"src/auth/login.py": "def login(): ...\n", "src/cart.py": "def total(): ...\n"}
 
 
-class _Story(Narrator):
+class _AgentScenarios(Narrator):
+    """The scenarios of two interactive agents. Each returns whether its outcome occurred."""
+
     def __init__(
-        self, stage: Stage, claude: ScriptedAgent, codex: ScriptedAgent, tell: Tell
+        self, demo_env: DemoEnvironment, claude: McpAgent, codex: McpAgent, narrate: Narrate
     ) -> None:
-        super().__init__(stage, tell)
+        super().__init__(demo_env, narrate)
         self.claude, self.codex = claude, codex
 
-    def arrive(self) -> None:
-        self.scene("Two agents start, each in its own worktree. A hook briefs them.")
+    def start_agents(self) -> None:
+        self.heading("Two agents start, each in its own worktree. A hook briefs them.")
         self.quote("to claude-1", self.claude.start())
         self.quote("to codex-1", self.codex.start())
 
-    def race(self) -> bool:
-        self.scene("Both claim T-0001 over MCP at the same moment.")
-        together = threading.Barrier(2)
+    def race_for_claim(self) -> bool:
+        self.heading("Both claim T-0001 over MCP at the same moment.")
+        barrier = threading.Barrier(2)
         agents = {"claude-1": self.claude, "codex-1": self.codex}
         with ThreadPoolExecutor() as pool:
             calls = {
-                n: pool.submit(a.call, "claim", together, task="T-0001") for n, a in agents.items()
+                n: pool.submit(a.call, "claim", barrier, task="T-0001") for n, a in agents.items()
             }
         results = {name: call.result() for name, call in calls.items()}
         for name, result in results.items():
             self.quote(name, result["error"]["message"] if "error" in result else "Won it.")
         winners = [name for name, result in results.items() if "task" in result]
-        holder = self.stage.treadle("task", "show", "T-0001")["assignee"]
+        holder = self.demo_env.treadle("task", "show", "T-0001")["assignee"]
         for name in winners:
             agents[name].call("release", task="T-0001", done=True)
         return winners == [holder]
 
-    def guard(self) -> bool:
-        self.scene("claude-1 claims T-0002 and reserves src/auth. codex-1 edits there.")
+    def edit_reserved_file(self) -> bool:
+        self.heading("claude-1 claims T-0002 and reserves src/auth. codex-1 edits there.")
         self.claude.call("claim", task="T-0002", touches=["src/auth"], exclusive=True)
-        written, said = self.codex.edit("src/auth/login.py", "def login(): return True\n")
-        self.quote("to codex-1", said)
-        return not written and "claude-1" in said
+        written, output = self.codex.edit("src/auth/login.py", "def login(): return True\n")
+        self.quote("to codex-1", output)
+        return not written and "claude-1" in output
 
-    def warning(self) -> bool:
-        self.scene("With no claim on it, both edit src/cart.py.")
+    def edit_same_file(self) -> bool:
+        self.heading("With no claim on it, both edit src/cart.py.")
         self.claude.edit("src/cart.py", "def total(): return 1\n")
-        written, said = self.codex.edit("src/cart.py", "def total(): return 2\n")
-        self.quote("to codex-1", said)
-        return written and "claude-1" in said
+        written, output = self.codex.edit("src/cart.py", "def total(): return 2\n")
+        self.quote("to codex-1", output)
+        return written and "claude-1" in output
 
-    def conflict(self) -> bool:
-        self.scene("Nothing is committed. At their next prompts, the radar has merged the two.")
-        said = [agent.says("UserPromptSubmit") for agent in (self.claude, self.codex)]
-        self.quote("to claude-1", said[0])
-        return all("«src/cart.py» would conflict" in text for text in said)
+    def detect_conflict(self) -> bool:
+        self.heading("Nothing is committed. At their next prompts, the radar has merged the two.")
+        output = [agent.hook_context("UserPromptSubmit") for agent in (self.claude, self.codex)]
+        self.quote("to claude-1", output[0])
+        return all("«src/cart.py» would conflict" in text for text in output)
 
-    def mail(self) -> bool:
-        self.scene("claude-1 writes to codex-1, which is in the middle of a turn.")
+    def deliver_mail(self) -> bool:
+        self.heading("claude-1 writes to codex-1, which is in the middle of a turn.")
         sent = self.claude.call(
             "mail_send", to="@codex-1", text="Keep your cart.py; I will revert."
         )
-        first, second = (self.codex.says("PostToolUse", tool_name="Read") for _ in range(2))
+        first, second = (self.codex.hook_context("PostToolUse", tool_name="Read") for _ in range(2))
         self.quote("to codex-1", first)
         for message in self.codex.call("mail_inbox")["items"]:
             self.quote("its inbox", message["body"])
             self.codex.call("mail_ack", ids=[message["id"]])
-        delivery = self.stage.treadle("mail", "show", sent["id"])["delivery"]
+        delivery = self.demo_env.treadle("mail", "show", sent["id"])["delivery"]
         return "1 unread" in first and not second and delivery == "acknowledged"
 
-    def memory(self) -> bool:
-        self.scene("claude-1 notes a decision. codex-1, whose cart.py differs, is asked about it.")
+    def recall_memory(self) -> bool:
+        self.heading(
+            "claude-1 notes a decision. codex-1, whose cart.py differs, is asked about it."
+        )
         entry = self.claude.call(
             "memory_write",
             text="Floats drift.",
@@ -94,17 +109,19 @@ class _Story(Narrator):
             files=["src/cart.py"],
         )
         prompts = ("Thanks, go on", "Should cart totals be floats or cents?")
-        idle, said = (self.codex.says("UserPromptSubmit", prompt=prompt) for prompt in prompts)
-        self.quote("to codex-1", said)
-        return not idle and entry["ref"] in said and "may be out of date" in said
+        idle, output = (
+            self.codex.hook_context("UserPromptSubmit", prompt=prompt) for prompt in prompts
+        )
+        self.quote("to codex-1", output)
+        return not idle and entry["ref"] in output and "may be out of date" in output
 
-    def recovery(self) -> bool:
-        self.scene("claude-1 is killed, still holding T-0002. codex-1 asks for work.")
+    def recover_claim(self) -> bool:
+        self.heading("claude-1 is killed, still holding T-0002. codex-1 asks for work.")
         was_held = "error" in self.codex.call("claim", task="T-0002")
         self.claude.kill()
         task = self.codex.call("claim", next=True).get("task", {})
         written, _ = self.codex.edit("src/auth/login.py", "def login(): return True\n")
-        last = self.stage.treadle("task", "show", "T-0002")["history"][-1]
+        last = self.demo_env.treadle("task", "show", "T-0002")["history"][-1]
         self.quote(
             "history", f"{last['action']} by {last['by']} from {last['former']}: {last['why']}."
         )
@@ -112,48 +129,48 @@ class _Story(Narrator):
             was_held and (task.get("id"), task.get("assignee")) == ("T-0002", "codex-1") and written
         )
 
-    def board(self) -> None:
-        self.scene("$ treadle board")
-        for line in self.stage.run(*TREADLE, "board").splitlines():
-            self.tell(line, "")
+    def show_board(self) -> None:
+        self.heading("$ treadle board")
+        for line in self.demo_env.run(*TREADLE_COMMAND, "board").splitlines():
+            self.narrate(line, "")
 
 
-def _set_up(stage: Stage) -> None:
-    stage.build(_FILES | night.files())
-    stage.treadle("init")
-    stage.treadle("task", "add", "Show the total in the cart")
-    stage.treadle("task", "add", "Rate-limit the login")
-    stage.treadle("task", "add", "Document the login limits", "--after", "T-0002")
+def _set_up(demo_env: DemoEnvironment) -> None:
+    demo_env.create_repository(_FILES | night.worker_files())
+    demo_env.treadle("init")
+    demo_env.treadle("task", "add", "Show the total in the cart")
+    demo_env.treadle("task", "add", "Rate-limit the login")
+    demo_env.treadle("task", "add", "Document the login limits", "--after", "T-0002")
 
 
-def play(tell: Tell) -> dict[str, bool]:
-    """Each outcome, and whether it was observed."""
-    tell("The agents here are scripted: no model, key or network is used. They drive", "dim")
-    tell("Treadle's real CLI, MCP server and hooks, in a throwaway repository and store.", "dim")
+def run_demo(narrate: Narrate) -> dict[str, bool]:
+    """Run all scenarios, and return whether each outcome was observed."""
+    narrate("The agents here are scripted: no model, key or network is used. They drive", "dim")
+    narrate("Treadle's real CLI, MCP server and hooks, in a throwaway repository and store.", "dim")
     outcomes = dict.fromkeys(OUTCOMES, False)
     with ExitStack() as cleanup:
-        stage = cleanup.enter_context(throwaway())
+        demo_env = cleanup.enter_context(temporary_environment())
         try:
-            _set_up(stage)
+            _set_up(demo_env)
             agents = []
             for host in ("claude", "codex"):
-                agents.append(ScriptedAgent(stage, host))
+                agents.append(McpAgent(demo_env, host))
                 cleanup.callback(agents[-1].kill)
-            story = _Story(stage, agents[0], agents[1], tell)
-            story.arrive()
-            outcomes[RACE] = story.race()
-            outcomes[GUARD] = story.guard()
-            outcomes[WARNING] = story.warning()
-            outcomes[CONFLICT] = story.conflict()
-            outcomes[MAIL] = story.mail()
-            outcomes[MEMORY] = story.memory()
-            outcomes[RECOVERY] = story.recovery()
-            story.board()
-            ending = night.Night(stage, tell)
-            ending.work()
-            outcomes[GRAPH] = ending.graph()
-            outcomes[FALSE_DONE] = ending.false_done()
-            outcomes[AUDIT] = bool(stage.treadle("audit")["ok"])
-        except MISHAPS as error:
-            tell(f"The demo stopped early: {error!r}", "red")
+            scenarios = _AgentScenarios(demo_env, agents[0], agents[1], narrate)
+            scenarios.start_agents()
+            outcomes[RACE] = scenarios.race_for_claim()
+            outcomes[GUARD] = scenarios.edit_reserved_file()
+            outcomes[WARNING] = scenarios.edit_same_file()
+            outcomes[CONFLICT] = scenarios.detect_conflict()
+            outcomes[MAIL] = scenarios.deliver_mail()
+            outcomes[MEMORY] = scenarios.recall_memory()
+            outcomes[RECOVERY] = scenarios.recover_claim()
+            scenarios.show_board()
+            worker_scenarios = night.WorkerScenarios(demo_env, narrate)
+            worker_scenarios.run_worker()
+            outcomes[GRAPH] = worker_scenarios.verify_merges()
+            outcomes[FALSE_DONE] = worker_scenarios.verify_false_done()
+            outcomes[AUDIT] = bool(demo_env.treadle("audit")["ok"])
+        except SCRIPT_ERRORS as error:
+            narrate(f"The demo stopped early: {error!r}", "red")
     return outcomes

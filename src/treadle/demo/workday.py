@@ -1,4 +1,4 @@
-"""What the scripted people of `demo --hub` do: all of it through hooks, commands and the API."""
+"""The scripted activity of `demo --hub`, all through real hooks, commands and the API."""
 
 import itertools
 import json
@@ -8,28 +8,28 @@ from contextlib import ExitStack
 from typing import Any
 
 from treadle.demo import hand, sample
-from treadle.demo.cast import TREADLE, Session, Stage
+from treadle.demo.cast import TREADLE_COMMAND, DemoEnvironment, SimulatedSession
 from treadle.hosts import HOSTS
 
 Api = Callable[..., Any]
-"""Calls an operation at the hub, as the operator."""
+"""A function that calls an operation on the hub, as the operator."""
 
-_IDLE = "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.stdin.read()"
-"""A host's process, which ends with the demo even if that is killed."""
+_IDLE_PROGRAM = "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.stdin.read()"
+"""A stand-in for a host's process, which ends with the demo even if that is killed."""
 _STAGES = ("Reading the code", "Writing a failing test", "Implementing", "Running the tests")
-_MOST_TOKENS = 150_000
+_MAX_TOKENS = 150_000
 
 
-class Colleague(Session):
-    """An interactive agent, which uses Treadle from its shell."""
+class ShellAgent(SimulatedSession):
+    """A simulated interactive agent, which uses Treadle from its shell."""
 
-    def __init__(self, stage: Stage, host: str, branch: str, tokens: int) -> None:
-        super().__init__(stage, host, branch, [sys.executable, "-I", "-S", "-c", _IDLE])
+    def __init__(self, demo_env: DemoEnvironment, host: str, branch: str, tokens: int) -> None:
+        super().__init__(demo_env, host, branch, [sys.executable, "-I", "-S", "-c", _IDLE_PROGRAM])
         self.tokens = tokens
 
-    def think(self, tokens: int) -> None:
-        """Its transcript grows as its host's would, and starts again as after a compaction."""
-        self.tokens = self.tokens + tokens if self.tokens < _MOST_TOKENS else _MOST_TOKENS // 5
+    def use_tokens(self, tokens: int) -> None:
+        """Record token use in the transcript. At the limit it drops, as after a compaction."""
+        self.tokens = self.tokens + tokens if self.tokens < _MAX_TOKENS else _MAX_TOKENS // 5
         record: dict[str, object]
         if self.host == "claude":
             record = {"type": "assistant", "message": {"usage": {"input_tokens": self.tokens}}}
@@ -38,142 +38,168 @@ class Colleague(Session):
             record = {"type": "event_msg", "payload": {"type": "token_count", "info": info}}
         self.transcript.write_text(json.dumps(record) + "\n")
 
-    def does(self, *arguments: str) -> Any:
-        """A refusal is returned, since the person at the dashboard may have changed anything."""
-        shell: dict[str, Any] = {HOSTS[self.host].session_variable: self.session}
+    def run_command(self, *arguments: str) -> Any:
+        """Run a `treadle` command as this agent, and return its JSON.
+
+        An error is returned, not raised, since the dashboard's user may have changed anything.
+        """
+        shell: dict[str, Any] = {HOSTS[self.host].session_variable: self.session_id}
         shell["CLAUDE_PID"] = str(self.process.pid)
         return json.loads(
-            self.stage.run(*TREADLE, "--json", *arguments, cwd=self.worktree, **shell)
+            self.demo_env.run(*TREADLE_COMMAND, "--json", *arguments, cwd=self.worktree, **shell)
         )
 
-    def reads_mail(self) -> None:
-        if ids := [message["id"] for message in self.does("mail", "inbox").get("items", ())]:
-            self.does("mail", "ack", *ids)
+    def acknowledge_mail(self) -> None:
+        if ids := [message["id"] for message in self.run_command("mail", "inbox").get("items", ())]:
+            self.run_command("mail", "ack", *ids)
 
-    def notes(self, kind: str, summary: str, text: str, *options: str) -> None:
-        self.does("memory", "write", text, "--type", kind, "--summary", summary, *options)
+    def write_memory(self, kind: str, summary: str, text: str, *options: str) -> None:
+        self.run_command("memory", "write", text, "--type", kind, "--summary", summary, *options)
 
 
-class Workday:
-    def __init__(self, stage: Stage, api: Api, cleanup: ExitStack) -> None:
-        self._stage, self._api, self._cleanup = stage, api, cleanup
+class ScriptedActivity:
+    """The script that fills the sample project and keeps its agents busy."""
+
+    def __init__(self, demo_env: DemoEnvironment, api: Api, cleanup: ExitStack) -> None:
+        self._demo_env, self._api, self._cleanup = demo_env, api, cleanup
         self._ids: dict[str, str] = {}
-        """Of tasks, by title."""
-        self._busy: list[tuple[Colleague, str]] = []
-        """The agents that keep working, each with its file."""
+        """Task ids by title."""
+        self._busy: list[tuple[ShellAgent, str]] = []
+        """The agents that keep working, each with the file that it edits."""
 
-    def plan(self) -> None:
+    def create_tasks(self) -> None:
+        """Allow two hosts, and create the sample tracks and tasks."""
         api, ids = self._api, self._ids
         for host in ("claude", "codex"):
             api("access_set", host=host, decision="allow")
         for title, (band, goal) in sample.TRACKS.items():
             ids[title] = api("horizon_add", title=title, band=band, goal=goal)["id"]
         for task in sample.TASKS:
-            facts = {"title": task.title, "body": task.body, "priority": task.priority}
+            fields = {"title": task.title, "body": task.body, "priority": task.priority}
             links = {"parent": task.track and ids[task.track], "after": [*map(ids.get, task.after)]}
-            ids[task.title] = api("task_add", labels=task.labels.split(), **facts, **links)["id"]
+            ids[task.title] = api("task_add", labels=task.labels.split(), **fields, **links)["id"]
             if task.status:
                 api("task_update", task=ids[task.title], status=task.status)
 
-    def _arrives(self, host: str, branch: str, tokens: int = 0) -> Colleague:
-        agent = Colleague(self._stage, host, branch, tokens)
+    def _start_agent(self, host: str, branch: str, tokens: int = 0) -> ShellAgent:
+        agent = ShellAgent(self._demo_env, host, branch, tokens)
         self._cleanup.callback(agent.kill)
-        agent.think(0)
-        agent.says("SessionStart", source="startup")
+        agent.use_tokens(0)
+        agent.hook_context("SessionStart", source="startup")
         return agent
 
-    def _takes(self, agent: Colleague, title: str, stage: str, *options: str) -> None:
-        agent.does("claim", self._ids[title], *options)
-        agent.does("report", stage)
+    def _claim_and_report(self, agent: ShellAgent, title: str, stage: str, *options: str) -> None:
+        agent.run_command("claim", self._ids[title], *options)
+        agent.run_command("report", stage)
 
-    def _cart(self) -> None:
-        """Two agents change the same line."""
-        totals = self._arrives("claude", "totals", 84_000)
-        self._takes(totals, sample.TOTALS, "Updating the total as you type", "--touch", "web")
+    def _add_conflicting_agents(self) -> None:
+        """Add two agents that change the same line."""
+        totals = self._start_agent("claude", "totals", 84_000)
+        self._claim_and_report(
+            totals, sample.TOTALS, "Updating the total as you type", "--touch", "web"
+        )
         totals.edit("web/cart.html", '<p>Total <output id="total"></output></p>\n')
-        totals.edit("shop/cart.py", sample.CART.format(" if items else 0"))
-        shipping = self._arrives("codex", "shipping", 47_000)
-        self._takes(shipping, sample.SHIPPING, "Adding the flat rate")
-        shipping.edit("shop/cart.py", sample.CART.format(" + 490"))
+        totals.edit("shop/cart.py", sample.CART_TEMPLATE.format(" if items else 0"))
+        shipping = self._start_agent("codex", "shipping", 47_000)
+        self._claim_and_report(shipping, sample.SHIPPING, "Adding the flat rate")
+        shipping.edit("shop/cart.py", sample.CART_TEMPLATE.format(" + 490"))
         self._busy += [(totals, "web/cart.html"), (shipping, "shop/shipping.py")]
 
         options = [f"--option={name}" for name in ("Hosted fields", "A redirect", "Both")]
         question = "Should card details go into hosted fields, or to the provider's own page?"
-        totals.does("ask", question, *options, "--blocks", self._ids[sample.CARDS])
+        totals.run_command("ask", question, *options, "--blocks", self._ids[sample.CARDS])
         question = "Is the 50 euros for free shipping counted before or after coupons?"
-        shipping.does("ask", question, "--option=Before", "--option=After")
+        shipping.run_command("ask", question, "--option=Before", "--option=After")
         text = "We both changed total() in shop/cart.py. May I land mine first?"
-        sent = shipping.does("mail", "send", text, "--to", "@claude-1", "--subject", "shop/cart.py")
-        totals.does("mail", "reply", sent["id"], "Yes. I will rebase once yours is in.")
-        totals.does("notice", "post", "total() is about to return 0 for an empty cart.")
-        totals.notes(
+        sent = shipping.run_command(
+            "mail", "send", text, "--to", "@claude-1", "--subject", "shop/cart.py"
+        )
+        totals.run_command("mail", "reply", sent["id"], "Yes. I will rebase once yours is in.")
+        totals.run_command("notice", "post", "total() is about to return 0 for an empty cart.")
+        totals.write_memory(
             "trap",
             "Cart totals are cached for each session",
             "Call invalidate() after any change to a cart, or the page shows the old total.",
             *("--file", "shop/cart.py"),
         )
         text = "Floats lost a cent on one order in 300. Convert only for display."
-        shipping.notes("decision", "Prices are integer cents", text, "--file", "shop/tax.py")
+        shipping.write_memory("decision", "Prices are integer cents", text, "--file", "shop/tax.py")
 
-    def _login(self) -> None:
-        agent = self._arrives("claude", "login", 131_000)
-        self._takes(agent, sample.LIMIT, "Testing the lockout", "--touch=shop/auth", "--exclusive")
+    def _add_reserving_agent(self) -> None:
+        agent = self._start_agent("claude", "login", 131_000)
+        self._claim_and_report(
+            agent, sample.LIMIT, "Testing the lockout", "--touch=shop/auth", "--exclusive"
+        )
         why = "The lockout needs a load test before it ships."
-        agent.does("effect", "request", "publish", "shop 1.5.0-rc1 to staging", "--why", why)
-        agent.does("notice", "post", "shop/auth is reserved until the rate limit is in.")
+        agent.run_command("effect", "request", "publish", "shop 1.5.0-rc1 to staging", "--why", why)
+        agent.run_command("notice", "post", "shop/auth is reserved until the rate limit is in.")
         text = "Offices share one address, so a limit by address locked out whole teams."
-        agent.notes("research", "Limit logins by account, not by address", text, "--tag=security")
-        agent.does("claim", self._ids[sample.RECEIPT])
-        agent.does("release", self._ids[sample.RECEIPT], "--done", "--note", "Plain text too.")
+        agent.write_memory(
+            "research", "Limit logins by account, not by address", text, "--tag=security"
+        )
+        agent.run_command("claim", self._ids[sample.RECEIPT])
+        agent.run_command(
+            "release", self._ids[sample.RECEIPT], "--done", "--note", "Plain text too."
+        )
         self._busy.append((agent, "shop/auth/login.py"))
 
-    def _absentees(self) -> None:
-        """One dies, one says no more, and one is of a host that has yet to be let in."""
-        gone = self._arrives("claude", "images", 22_000)
-        self._takes(gone, sample.IMAGES, "Choosing sizes")
+    def _add_inactive_agents(self) -> None:
+        """Add an agent that dies, one that goes silent, and one whose host is not yet allowed."""
+        gone = self._start_agent("claude", "images", 22_000)
+        self._claim_and_report(gone, sample.IMAGES, "Choosing sizes")
         gone.edit("shop/images.py", "WIDTHS = (320, 640, 1280)\n")
         gone.kill()
-        quiet = self._arrives("claude", "stock", 58_000)
-        self._takes(quiet, sample.STOCK, "Waiting for the warehouse's figures", "--minutes", "1")
+        quiet = self._start_agent("claude", "stock", 58_000)
+        self._claim_and_report(
+            quiet, sample.STOCK, "Waiting for the warehouse's figures", "--minutes", "1"
+        )
         text = "Please send each product's stock level to the shop every hour."
-        quiet.does("mail", "send", text, "--to", f"project:{sample.OTHER_PROJECT}", "--request")
-        self._arrives("gemini", "search").says("BeforeAgent", prompt="Index the product names")
+        quiet.run_command(
+            "mail", "send", text, "--to", f"project:{sample.OTHER_PROJECT}", "--request"
+        )
+        self._start_agent("gemini", "search").hook_context(
+            "BeforeAgent", prompt="Index the product names"
+        )
 
-    def _next_door(self) -> None:
-        repository = self._stage.folder / sample.OTHER_PROJECT
-        self._stage.build({"README.md": "Picking and returns.\n"}, repository)
-        self._stage.treadle("-C", str(repository), "init")
+    def _add_second_project(self) -> None:
+        repository = self._demo_env.folder / sample.OTHER_PROJECT
+        self._demo_env.create_repository({"README.md": "Picking and returns.\n"}, repository)
+        self._demo_env.treadle("-C", str(repository), "init")
         for title in sample.OTHER_TASKS:
             self._api("task_add", title=title, project=sample.OTHER_PROJECT)
 
-    def fill(self) -> None:
-        self._cart()
-        self._login()
-        self._next_door()
-        self._absentees()
+    def add_agents(self) -> None:
+        """Add the agents with their claims, edits and mail, and a second project."""
+        self._add_conflicting_agents()
+        self._add_reserving_agent()
+        self._add_second_project()
+        self._add_inactive_agents()
 
-    def merge_some(self) -> bool:
-        """One run is left for the visitor. Returns whether all but the long one have settled."""
+    def merge_passed_runs(self) -> bool:
+        """Merge a passed run, and return whether all runs but the long one have settled.
+
+        One passed run is left for the user to merge.
+        """
         runs = {run["title"]: run for run in self._api("run_list")["items"]}
         for title in (hand.TAX, hand.POSTCODES):
             if title in runs and runs[title]["state"] == "passed":
-                self._stage.treadle("merge", runs[title]["id"])
+                self._demo_env.treadle("merge", runs[title]["id"])
                 return False
         unsettled = ("staged", "queued", "running", "checking", "reviewing")
         return all(
             title in runs and runs[title]["state"] not in unsettled
-            for title in hand.WORK
+            for title in hand.FILE_BY_TASK
             if title != hand.HISTORY
         )
 
     def steps(self) -> Iterator[None]:
-        """Without end, each a turn of one agent."""
+        """Play one agent's turn at each iteration, forever."""
         for turn in itertools.count():
             for number, (agent, name) in enumerate(self._busy):
-                agent.think(1_700 + 600 * number)
-                if "unread" in agent.says("UserPromptSubmit", prompt="Go on"):
-                    agent.reads_mail()
+                agent.use_tokens(1_700 + 600 * number)
+                if "unread" in agent.hook_context("UserPromptSubmit", prompt="Go on"):
+                    agent.acknowledge_mail()
                 agent.edit(name, f"# Draft {turn + 1}\n")
                 if turn % 3 == 2:
-                    agent.does("report", _STAGES[(turn // 3 + number) % len(_STAGES)])
+                    agent.run_command("report", _STAGES[(turn // 3 + number) % len(_STAGES)])
                 yield

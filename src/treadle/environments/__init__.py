@@ -1,13 +1,13 @@
-"""Giving a checkout the user's toolchain and dependencies, pointed at that checkout's own code."""
+"""Give a checkout the user's toolchain and dependencies, pointed at its own code."""
 
-from treadle.environments.model import Environment, Request
+from treadle.environments.model import EnvironmentRequest, PreparedEnvironment
 from treadle.environments.variables import VARIABLES
 
-__all__ = ["VARIABLES", "Environment", "Request", "prepare"]
+__all__ = ["VARIABLES", "EnvironmentRequest", "PreparedEnvironment", "prepare"]
 
 
-def prepare(request: Request) -> Environment:
-    """Offer the commit's dependencies in its checkout, and say how to start programs there."""
+def prepare(request: EnvironmentRequest) -> PreparedEnvironment:
+    """Provide the commit's dependencies in its checkout, and return how to run programs."""
     # These are slow to import, and most processes that load this package prepare nothing.
     from treadle.environments import (
         caches,
@@ -22,13 +22,13 @@ def prepare(request: Request) -> Environment:
     )
     from treadle.environments.preparation import Preparation
 
-    work = Preparation(request)
-    variables.repoint(work)
-    global_installs.redirect(work)
-    siblings.bring(work)
+    prep = Preparation(request)
+    variables.rewrite_variables(prep)
+    global_installs.redirect_global_installs(prep)
+    siblings.copy_all(prep)
     # Python comes last, since building an extension may take any of the others.
-    for step in (caches.redirect, go.prepare, rust.prepare, node.prepare):
-        step(work)
-    python.prepare(work)
-    commands.repoint(work)
-    return work.result
+    for step in (caches.redirect_xdg_cache, go.prepare, rust.prepare, node.prepare):
+        step(prep)
+    python.prepare(prep)
+    commands.rewrite_commands(prep)
+    return prep.result

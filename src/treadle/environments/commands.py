@@ -1,4 +1,4 @@
-"""Pointing the paths in the setup and the checks at the checkout and its environments."""
+"""Rewrite the paths in setup and check commands to the checkout and its environments."""
 
 import os
 import re
@@ -9,47 +9,47 @@ from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
 
 
-def _absolute(work: Preparation, command: str, path: str) -> str | None:
-    """What a path means in the user's checkout; None if that depends on a `cd`."""
+def _resolve_for_user(prep: Preparation, command: str, path: str) -> str | None:
+    """Resolve a path in the user's checkout; None if that depends on a `cd`."""
     if not os.path.isabs(path) and re.search(r"\b(cd|pushd)\s", command):
         return None
-    return work.request.in_source(path)
+    return prep.request.user_path(path)
 
 
-def named_paths(work: Preparation) -> list[str]:
-    """The paths that the commands name, as they are for the user."""
+def named_paths(prep: Preparation) -> list[str]:
+    """Return the paths that the commands name, resolved in the user's checkout."""
     found = (
-        _absolute(work, command, path)
-        for command in work.request.commands
-        for path in shell.paths_in(command, work.home)
+        _resolve_for_user(prep, command, path)
+        for command in prep.request.commands
+        for path in shell.find_paths(command, prep.home)
     )
     return [*filter(None, found)]
 
 
-def _is_only_the_users(work: Preparation, path: str, moved: str) -> bool:
-    """Whether a path is an untracked one in their worktree, such as a data file."""
-    inside = paths.relative(moved, work.request.checkout)
+def _is_user_only(prep: Preparation, path: str, moved: str) -> bool:
+    """Whether a path exists only as an untracked one in the user's worktree, such as data."""
+    inside = paths.relative_to(moved, prep.request.checkout)
     if not inside or not os.path.exists(path) or os.path.lexists(moved):
         return False
-    is_provided = any(paths.is_under(inside, made) for made in work.result.created)
-    is_deleted = any(paths.is_under(changed, inside) for changed in work.changed)
-    return not (is_provided or is_deleted or work.repository.is_users_tracked(inside))
+    is_provided = any(paths.is_under(inside, made) for made in prep.result.created)
+    is_deleted = any(paths.is_under(changed, inside) for changed in prep.changed)
+    return not (is_provided or is_deleted or prep.git.is_tracked_by_user(inside))
 
 
-def _move(work: Preparation, command: str, path: str, is_output: bool) -> str | None:
-    if (users := _absolute(work, command, path)) is None:
+def _rewrite_path(prep: Preparation, command: str, path: str, is_output: bool) -> str | None:
+    if (user_path := _resolve_for_user(prep, command, path)) is None:
         return None
-    moved = PathMap(work.environments).path(users)
-    if moved == users and os.path.isabs(path):
-        moved = work.moves.path(users)
-        if not is_output and _is_only_the_users(work, users, moved):
+    moved = PathMap(prep.venv_paths).rewrite_path(user_path)
+    if moved == user_path and os.path.isabs(path):
+        moved = prep.path_map.rewrite_path(user_path)
+        if not is_output and _is_user_only(prep, user_path, moved):
             return None
-    return None if moved in (users, work.request.in_checkout(path)) else moved
+    return None if moved in (user_path, prep.request.checkout_path(path)) else moved
 
 
-def repoint(work: Preparation) -> None:
-    """Record each command that has to be spelled otherwise in this checkout."""
-    for command in work.request.commands:
-        moved = shell.replace_paths(command, work.home, partial(_move, work, command))
+def rewrite_commands(prep: Preparation) -> None:
+    """Record the rewritten form of each command whose paths differ in this checkout."""
+    for command in prep.request.commands:
+        moved = shell.replace_paths(command, prep.home, partial(_rewrite_path, prep, command))
         if moved != command:
-            work.result.commands[command] = moved
+            prep.result.commands[command] = moved

@@ -1,4 +1,4 @@
-"""Copying, listing and removing folders of installed packages."""
+"""Read, list, link, copy and remove the files of installed packages."""
 
 import os
 import shutil
@@ -9,11 +9,11 @@ import sys
 from treadle import files
 
 _CP_OPTIONS = {"linux": ["-a", "--reflink=auto"], "darwin": ["-a", "-c"]}
-_LARGEST_FILE = 64_000_000
+_MAX_FILE_BYTES = 64_000_000
 
 
-def entries(folder: str) -> list[os.DirEntry[str]]:
-    """What a folder holds, by name; nothing if it cannot be listed."""
+def list_dir(folder: str) -> list[os.DirEntry[str]]:
+    """Return a folder's entries sorted by name; empty if it cannot be listed."""
     try:
         with os.scandir(folder) as found:
             return sorted(found, key=lambda entry: entry.name)
@@ -21,8 +21,8 @@ def entries(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
-def read(path: str, limit: int = _LARGEST_FILE) -> str:
-    """A file's text, with bytes that are not UTF-8 kept; "" if it cannot be read."""
+def read_text(path: str, limit: int = _MAX_FILE_BYTES) -> str:
+    """Return a file's text, preserving bytes that are not UTF-8; "" if it cannot be read."""
     try:
         with open(path, "rb") as file:
             return file.read(min(limit, os.fstat(file.fileno()).st_size)).decode(
@@ -32,8 +32,8 @@ def read(path: str, limit: int = _LARGEST_FILE) -> str:
         return ""
 
 
-def modified(path: str) -> float:
-    """When a file was last written; 0 if there is none."""
+def mtime(path: str) -> float:
+    """Return when a file was last written; 0 if it does not exist."""
     try:
         return os.stat(path).st_mtime
     except OSError:
@@ -41,12 +41,12 @@ def modified(path: str) -> float:
 
 
 def encode(text: str) -> bytes:
-    """The inverse of `read`."""
+    """Encode text that came from `read_text` back to its bytes."""
     return text.encode(errors="surrogateescape")
 
 
 def is_link(entry: os.DirEntry[str]) -> bool:
-    """A symbolic link, or one of the junctions that npm and pnpm make on Windows."""
+    """Whether an entry is a symlink, or a junction such as npm and pnpm make on Windows."""
     if sys.platform == "win32":
         tag = entry.stat(follow_symlinks=False).st_reparse_tag
         return entry.is_symlink() or tag == stat.IO_REPARSE_TAG_MOUNT_POINT
@@ -54,7 +54,7 @@ def is_link(entry: os.DirEntry[str]) -> bool:
 
 
 def link(target: str, path: str) -> None:
-    """Make a link at `path`. On Windows one to a folder is a junction, which takes no privilege."""
+    """Create a link at `path`. On Windows a folder gets a junction, which needs no privilege."""
     if sys.platform == "win32" and os.path.isdir(target):
         import _winapi
 
@@ -63,8 +63,8 @@ def link(target: str, path: str) -> None:
         os.symlink(target, path)
 
 
-def copy(source: str, target: str) -> None:
-    """Copy a folder to a new path, with its links and times, by reflinks where there are any."""
+def copy_tree(source: str, target: str) -> None:
+    """Copy a folder to a new path with its links and times, using reflinks if possible."""
     os.makedirs(os.path.dirname(target), exist_ok=True)
     options, cp = _CP_OPTIONS.get(sys.platform), shutil.which("cp", path=os.defpath)
     if options and cp:

@@ -6,18 +6,21 @@ import sys
 from treadle.environments.preparation import Preparation
 
 
-def redirect(work: Preparation) -> None:
-    """For npm, pipx, uv, Cargo and Go. The user's own tools stay on the PATH, after these."""
-    prefix = os.path.join(work.request.scratch, "global")
-    programs = os.path.join(prefix, "bin")
+def redirect_global_installs(prep: Preparation) -> None:
+    """Send global installs by npm, pipx, uv, Cargo and Go to the checkout's scratch folder.
+
+    The user's own tools stay on the PATH, after these.
+    """
+    prefix = os.path.join(prep.request.scratch, "global")
+    bin_dir = os.path.join(prefix, "bin")
     os.makedirs(os.path.join(prefix, "lib"), exist_ok=True)  # npm needs it to exist
-    places = {
-        "npm_config_prefix": programs if sys.platform == "win32" else prefix,
+    folder_by_variable = {
+        "npm_config_prefix": bin_dir if sys.platform == "win32" else prefix,
         "CARGO_INSTALL_ROOT": prefix,
         "PIPX_HOME": os.path.join(prefix, "pipx"),
         "UV_TOOL_DIR": os.path.join(prefix, "uv"),
-        **dict.fromkeys(("PIPX_BIN_DIR", "UV_TOOL_BIN_DIR", "GOBIN"), programs),
+        **dict.fromkeys(("PIPX_BIN_DIR", "UV_TOOL_BIN_DIR", "GOBIN"), bin_dir),
     }
-    for name, folder in places.items():
-        work.set(name, folder)
-    work.prepend("PATH", programs)
+    for name, folder in folder_by_variable.items():
+        prep.set_variable(name, folder)
+    prep.prepend_path("PATH", bin_dir)

@@ -1,4 +1,4 @@
-"""Rewriting paths that lead to one folder so that they lead to another."""
+"""Rewrite paths under one folder to paths under another."""
 
 import os
 import re
@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import PurePath
 
-_BEFORE = r"(?:(?<![\w.~-])|(?<=-[IL]))"
-_AFTER = r"""(?=[/\\'"`:;,)\]}\r\n]| [-/]|$)"""
+_PATH_START = r"(?:(?<![\w.~-])|(?<=-[IL]))"
+_PATH_END = r"""(?=[/\\'"`:;,)\]}\r\n]| [-/]|$)"""
 """A space ends a path only before an option or another path, since `shop 2` is not `shop`."""
 
 
-def relative(path: str, folder: str) -> str | None:
-    """`path` from `folder` as git spells it: "" for the folder itself, None if it is outside."""
+def relative_to(path: str, folder: str) -> str | None:
+    """Return `path` as a git path from `folder`: "" for the folder itself, None if outside."""
     inner, outer = PurePath(os.path.normpath(path)), PurePath(folder)
     if not inner.is_relative_to(outer):
         return None
@@ -20,40 +20,40 @@ def relative(path: str, folder: str) -> str | None:
 
 
 def is_under(path: str, folder: str) -> bool:
-    """Whether a path of the commit is, or is in, one of its folders. Its root is ""."""
+    """Whether a git path is a folder or lies inside it. The root folder is ""."""
     return not folder or path == folder or path.startswith(f"{folder}/")
 
 
 class PathMap:
-    """Old folders and their new places. The longest old path that matches wins."""
+    """A map from old folders to new ones. The longest matching old path wins."""
 
-    def __init__(self, moves: Mapping[str, str]) -> None:
-        self.moves = dict(moves)
+    def __init__(self, mapping: Mapping[str, str]) -> None:
+        self.mapping = dict(mapping)
 
-    def plus(self, moves: Mapping[str, str]) -> "PathMap":
-        return PathMap(self.moves | dict(moves))
+    def extended(self, mapping: Mapping[str, str]) -> "PathMap":
+        return PathMap(self.mapping | dict(mapping))
 
-    def spelled(self, spell: Callable[[str], str]) -> "PathMap":
-        """The same map for text in which paths are escaped by `spell`."""
-        return PathMap({spell(old): spell(new) for old, new in self.moves.items()})
+    def escaped(self, escape: Callable[[str], str]) -> "PathMap":
+        """Return the same map for text in which paths are escaped by `escape`."""
+        return PathMap({escape(old): escape(new) for old, new in self.mapping.items()})
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        olds = "|".join(map(re.escape, sorted(self.moves, key=len, reverse=True)))
-        return re.compile(f"{_BEFORE}(?:{olds}){_AFTER}")
+        olds = "|".join(map(re.escape, sorted(self.mapping, key=len, reverse=True)))
+        return re.compile(f"{_PATH_START}(?:{olds}){_PATH_END}")
 
-    def text(self, text: str) -> str:
+    def rewrite_text(self, text: str) -> str:
         """Rewrite every path in some text."""
-        if not any(old in text for old in self.moves):
+        if not any(old in text for old in self.mapping):
             return text
-        return self._pattern.sub(lambda found: self.moves[found[0]], text)
+        return self._pattern.sub(lambda found: self.mapping[found[0]], text)
 
-    def path(self, path: str) -> str:
-        """Rewrite one path, also if it reaches an old folder through `..` or a link."""
+    def rewrite_path(self, path: str) -> str:
+        """Rewrite one path, even if it reaches an old folder through `..` or a symlink."""
         if not os.path.isabs(path):
             return path
-        for spell in (os.path.normpath, os.path.realpath):
-            spelling = spell(path)
-            if (moved := self.text(spelling)) != spelling:
+        for normalize in (os.path.normpath, os.path.realpath):
+            normalized = normalize(path)
+            if (moved := self.rewrite_text(normalized)) != normalized:
                 return moved
         return path

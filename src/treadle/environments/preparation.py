@@ -8,47 +8,55 @@ from functools import cached_property
 
 from treadle.environments import folders, paths
 from treadle.environments.layers import Layer
-from treadle.environments.model import Environment, Request
+from treadle.environments.model import EnvironmentRequest, PreparedEnvironment
 from treadle.environments.paths import PathMap
-from treadle.environments.repository import Repository
-from treadle.environments.store import Store
+from treadle.environments.repository import GitQueries
+from treadle.environments.store import InstallCache
 
 ROOT_MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod")
-_AUXILIARY = frozenset(
+_AUXILIARY_FOLDERS = frozenset(
     {"test", "tests", "testing", "testdata", "__tests__", "e2e", "fixtures", "__fixtures__"}
     | {"doc", "docs", "example", "examples", "samples", "templates", "benchmarks"}
 )
-_LONGEST_REASON = 600
+_MAX_REASON_LENGTH = 600
 
 
 def is_auxiliary(path: str) -> bool:
     """Whether a path is, or is in, a hidden folder or one for tests, docs or examples."""
-    return any(part in _AUXILIARY or part.startswith(".") for part in path.split("/"))
+    return any(part in _AUXILIARY_FOLDERS or part.startswith(".") for part in path.split("/"))
 
 
 class Preparation:
-    """A request and its result so far. Paths in the commit are git's, and its root is ""."""
+    """A request and its result so far. Paths in the commit are git paths; its root is ""."""
 
-    def __init__(self, request: Request) -> None:
-        self.request, self.result = request, Environment()
+    def __init__(self, request: EnvironmentRequest) -> None:
+        self.request, self.result = request, PreparedEnvironment()
         self.files, self.changed = frozenset(request.files), frozenset(request.changed)
-        self.store = Store(request.store, request.scratch)
-        self.repository = Repository(request)
-        given = request.variables
-        self.home = given.get("HOME") or given.get("USERPROFILE") or os.path.expanduser("~")
-        own = (request.checkout, request.scratch, request.cache, request.store)
-        self.moves = PathMap(
-            dict.fromkeys([request.source, *request.aliases], request.checkout)
-            | {folder: folder for folder in own}
+        self.install_cache = InstallCache(request.install_cache, request.scratch)
+        self.git = GitQueries(request)
+        variables = request.variables
+        self.home = variables.get("HOME") or variables.get("USERPROFILE") or os.path.expanduser("~")
+        treadle_folders = (
+            request.checkout,
+            request.scratch,
+            request.package_cache,
+            request.install_cache,
         )
-        """From the user's worktrees to the checkout. Treadle's own folders may lie in those."""
-        self.environments: dict[str, str] = {}
-        """The user's virtual environments that have been provided, and where the run has them."""
+        self.path_map = PathMap(
+            dict.fromkeys([request.user_checkout, *request.aliases], request.checkout)
+            | {folder: folder for folder in treadle_folders}
+        )
+        """The map from the user's worktrees to the checkout.
+
+        Treadle's own folders may lie inside those worktrees, and map to themselves.
+        """
+        self.venv_paths: dict[str, str] = {}
+        """The run's path for each of the user's virtual environments that has been provided."""
         self.has_outside_dependencies = False
         """Whether a manifest names a project outside the repository by a relative path."""
 
     @cached_property
-    def by_folder(self) -> dict[str, list[str]]:
+    def files_by_folder(self) -> dict[str, list[str]]:
         """Every folder of the commit, with the names of the files directly in it."""
         found: dict[str, list[str]] = {"": []}
         for path in self.request.files:
@@ -60,47 +68,49 @@ class Preparation:
             found[folder].append(name)
         return found
 
-    def holding(self, *names: str) -> list[str]:
-        """The commit's folders that have a file with one of these names, outermost first."""
+    def folders_with(self, *names: str) -> list[str]:
+        """Return the commit's folders that have a file with one of these names, outermost first."""
         wanted = set(names)
-        return sorted(f for f, held in self.by_folder.items() if not wanted.isdisjoint(held))
+        return sorted(
+            f for f, file_names in self.files_by_folder.items() if not wanted.isdisjoint(file_names)
+        )
 
     def is_tracked(self, path: str) -> bool:
-        return path in self.files or path in self.by_folder
+        return path in self.files or path in self.files_by_folder
 
     def is_primary(self, folder: str) -> bool:
-        """Whether a project deserves an install although the user never made one."""
+        """Whether a project should be installed even if the user never installed it."""
         return not folder or (self.files.isdisjoint(ROOT_MANIFESTS) and not is_auxiliary(folder))
 
     def read(self, path: str) -> str:
-        """A file of the commit; "" if it has none."""
-        return folders.read(self.request.in_checkout(path)) if path in self.files else ""
+        """Return the text of a file in the commit; "" if it has none."""
+        return folders.read_text(self.request.checkout_path(path)) if path in self.files else ""
 
-    def read_users(self, path: str) -> str:
-        """A file of the user's checkout, as it is now."""
-        return folders.read(self.request.in_source(path))
+    def read_user_file(self, path: str) -> str:
+        """Return the current text of a file in the user's checkout."""
+        return folders.read_text(self.request.user_path(path))
 
     def is_replaced_since(self, path: str, time: float) -> bool:
-        """Whether a file of the commit is not the one that the user has had since a time."""
-        if folders.modified(self.request.in_source(path)) > time:
+        """Whether the user's copy of a file was written after `time`, or is not the commit's."""
+        if folders.mtime(self.request.user_path(path)) > time:
             return True
-        return self.repository.blobs([path]) != self.repository.blobs([path], self.request.source)
+        return self.git.blob_ids([path]) != self.git.blob_ids([path], self.request.user_checkout)
 
     @property
     def variables(self) -> dict[str, str]:
         """The whole environment of the run's programs, so far."""
         return {**self.request.variables, **self.result.variables}
 
-    def set(self, name: str, value: str) -> None:
+    def set_variable(self, name: str, value: str) -> None:
         self.result.variables[name] = value
 
-    def prepend(self, name: str, folder: str) -> None:
+    def prepend_path(self, name: str, folder: str) -> None:
         """Put a folder first in a search path such as PATH."""
         rest = self.variables.get(name, "").split(os.pathsep)
-        self.set(name, os.pathsep.join([folder, *(f for f in rest if f and f != folder)]))
+        self.set_variable(name, os.pathsep.join([folder, *(f for f in rest if f and f != folder)]))
 
     def which(self, program: str) -> str | None:
-        """A program on the user's PATH, which works before any overlay is mounted."""
+        """Find a program on the user's PATH, which works before any overlay is mounted."""
         return shutil.which(program, path=self.request.variables.get("PATH", os.defpath))
 
     @cached_property
@@ -111,48 +121,53 @@ class Preparation:
     def execute(
         self, command: Sequence[str], folder: str, extra: Mapping[str, str] | None = None
     ) -> str | None:
-        """Run a command in a folder of the checkout. Returns its failure, if it fails."""
+        """Run a command in a folder of the checkout. Return its failure, or None."""
         variables = self.variables | dict(extra or {})
-        return self.request.execute(command, self.request.in_checkout(folder), variables)
+        return self.request.execute(command, self.request.checkout_path(folder), variables)
 
-    def attempt(
+    def try_install(
         self, key: str, install: Callable[[], str | None], *, is_optional: bool
     ) -> str | None:
-        """Run an install and return its failure. An optional one that just failed is not repeated.
+        """Run an install and return its failure, or None.
 
-        Offline, every checkout would otherwise wait for the installer to give up.
+        An optional install that failed recently is not repeated. Offline, every checkout would
+        otherwise wait for the installer to give up.
         """
-        if is_optional and (failure := self.store.recent_failure(key)):
+        if is_optional and (failure := self.install_cache.recent_failure(key)):
             return failure
         if failure := install():
-            self.store.note_failure(key, failure)
+            self.install_cache.record_failure(key, failure)
         return failure
 
-    def publish(self, key: str, origins: Mapping[str, str]) -> None:
-        """Store an install for later checkouts, unless it holds code that no key covers."""
+    def cache_install(self, key: str, origins: Mapping[str, str]) -> None:
+        """Cache an install for later checkouts, unless it holds code that no key covers."""
         if not self.has_outside_dependencies:
-            self.store.publish(key, self.request.checkout, origins)
+            self.install_cache.add(key, self.request.checkout, origins)
 
-    def made(self, path: str) -> None:
+    def record_created(self, path: str) -> None:
         """Record a new file or folder, if it is inside the checkout."""
-        inside = paths.relative(path, self.request.checkout)
+        inside = paths.relative_to(path, self.request.checkout)
         if inside and inside not in self.result.created:
             self.result.created.append(inside)
 
-    def offer(self, layer: Layer, *, must_copy: bool = False) -> None:
-        """Make a layer appear at its target. `must_copy` is for one that `execute` will use."""
+    def provide_layer(self, layer: Layer, *, must_copy: bool = False) -> None:
+        """Make a layer appear at its target, as an overlay or a copy.
+
+        `must_copy` is for a layer that `execute` will use.
+        """
         request = self.request
-        self.made(layer.target)
+        self.record_created(layer.target)
         if layer.lower != layer.target:
             folders.remove(layer.target)
             # An overlay lasts for one program, and what a setup installs must reach the checks.
             may_overlay = request.may_overlay and not request.has_setup and not must_copy
-            if may_overlay and (lowers := layer.overlay(request.scratch)):
+            if may_overlay and (lowers := layer.build_overlay(request.scratch)):
                 self.result.overlays.append((lowers, layer.target))
                 return
         layer.copy()
 
     def report(self, subject: str, outcome: str) -> None:
+        """Add a line to the summary for the run's log."""
         self.result.summary.append(f"{subject}: {outcome}")
 
     def report_failure(
@@ -163,8 +178,8 @@ class Preparation:
         blocks_merge: bool,
         what: str = "could not be installed afresh",
     ) -> None:
-        """Record that an install failed, in the installer's last words."""
-        outcome = f"{what}: {' '.join(failure.split())[-_LONGEST_REASON:].rstrip('.')}"
+        """Record that an install failed, with the end of the installer's output."""
+        outcome = f"{what}: {' '.join(failure.split())[-_MAX_REASON_LENGTH:].rstrip('.')}"
         self.report(subject, outcome)
         if blocks_merge and self.result.unverified is None:
             self.result.unverified = (

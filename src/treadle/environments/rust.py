@@ -1,4 +1,4 @@
-"""Rust: a Cargo home of Treadle's own, with the user's settings and downloaded crates."""
+"""Prepare Rust, with Treadle's own Cargo home seeded from the user's config and crates."""
 
 import os
 import posixpath
@@ -6,9 +6,9 @@ import re
 
 from treadle.environments import caches, folders, paths
 from treadle.environments.preparation import Preparation
-from treadle.parsing import parse_toml, table
+from treadle.parsing import get_table, parse_toml
 
-_LOCKED = re.compile(
+_LOCKED_CRATE = re.compile(
     r'^name = "([\w-]+)"\r?\nversion = "([\w.+-]+)"\r?\nsource = "([^"]+)"', re.MULTILINE
 )
 _CONFIGS = ("config.toml", "config")
@@ -22,15 +22,17 @@ def _index_path(crate: str) -> str:
     return os.path.join(*(("3", name[0]) if len(name) == 3 else (name[:2], name[2:4])), name)
 
 
-def _seed_crates(work: Preparation, lock: str, users: str, ours: str) -> None:
+def _seed_crates(prep: Preparation, lock: str, user_home: str, run_home: str) -> None:
     def seed(*parts: str) -> None:
-        caches.seed(work, os.path.join(users, *parts), os.path.join(ours, *parts))
+        caches.seed_cache(prep, os.path.join(user_home, *parts), os.path.join(run_home, *parts))
 
-    registries = [entry.name for entry in folders.entries(os.path.join(users, "registry", "index"))]
-    clones = [entry.name for entry in folders.entries(os.path.join(users, "git", "db"))]
+    registries = [
+        entry.name for entry in folders.list_dir(os.path.join(user_home, "registry", "index"))
+    ]
+    clones = [entry.name for entry in folders.list_dir(os.path.join(user_home, "git", "db"))]
     for registry in registries:
         seed("registry", "index", registry, "config.json")
-    for name, version, source in _LOCKED.findall(lock):
+    for name, version, source in _LOCKED_CRATE.findall(lock):
         if source.startswith("git+"):
             repository = re.split("[?#]", source)[0].rstrip("/").rpartition("/")[2]
             for clone in clones:
@@ -42,44 +44,50 @@ def _seed_crates(work: Preparation, lock: str, users: str, ours: str) -> None:
             seed("registry", "cache", registry, f"{name}-{version}.crate")
 
 
-def _separate_builds(work: Preparation, users: str) -> None:
-    """Cargo judges freshness by file times, so a shared build folder could give stale results."""
-    configs = [folders.read(os.path.join(users, name)) for name in _CONFIGS]
-    configs += [work.read(f".cargo/{name}") for name in _CONFIGS]
+def _isolate_build_folder(prep: Preparation, user_home: str) -> None:
+    """Give the checkout its own build folder if a shared one is configured.
+
+    Cargo judges freshness by file times, so a shared folder could give stale results.
+    """
+    configs = [folders.read_text(os.path.join(user_home, name)) for name in _CONFIGS]
+    configs += [prep.read(f".cargo/{name}") for name in _CONFIGS]
     for variable, setting in _BUILD_FOLDERS.items():
-        chosen = [str(table(parse_toml(text), "build").get(setting, "")) for text in configs]
+        chosen = [str(get_table(parse_toml(text), "build").get(setting, "")) for text in configs]
         is_shared = any(chosen[:2]) or any(os.path.isabs(c) or ".." in c for c in chosen)
-        if is_shared or variable in work.request.variables:
-            work.set(variable, os.path.join(work.request.scratch, "cargo", "target"))
+        if is_shared or variable in prep.request.variables:
+            prep.set_variable(variable, os.path.join(prep.request.scratch, "cargo", "target"))
 
 
-def _verify_lock(work: Preparation, folder: str) -> None:
-    """Cargo would otherwise bring an out-of-date lock file up to date without a word."""
+def _verify_lock(prep: Preparation, folder: str) -> None:
+    """Report an out-of-date lock file, which Cargo would otherwise update silently."""
     is_edited = any(
         posixpath.basename(path) in ("Cargo.toml", "Cargo.lock") and paths.is_under(path, folder)
-        for path in work.changed
+        for path in prep.changed
     )
-    if not is_edited or not (cargo := work.which("cargo")):
+    if not is_edited or not (cargo := prep.which("cargo")):
         return
     command = [cargo, "update", "--workspace", "--locked"]
-    if work.execute([*command, "--offline"], folder) and (failure := work.execute(command, folder)):
-        work.report_failure(posixpath.join(folder, "Cargo.lock"), failure, blocks_merge=True)
+    if prep.execute([*command, "--offline"], folder) and (failure := prep.execute(command, folder)):
+        prep.report_failure(posixpath.join(folder, "Cargo.lock"), failure, blocks_merge=True)
 
 
-def prepare(work: Preparation) -> None:
-    users = work.request.variables.get("CARGO_HOME") or os.path.join(work.home, ".cargo")
-    ours = caches.use(work, "CARGO_HOME", "cargo")
+def prepare(prep: Preparation) -> None:
+    """Redirect and seed Cargo's home, and verify any lock file that the change affects."""
+    user_home = prep.request.variables.get("CARGO_HOME") or os.path.join(prep.home, ".cargo")
+    run_home = caches.redirect_cache(prep, "CARGO_HOME", "cargo")
     # Cargo also reads `.cargo` in each folder above, and would apply lists of flags twice.
-    above = paths.relative(work.request.checkout, os.path.dirname(users)) is not None
-    if not (above and os.path.basename(users) == ".cargo"):
+    above = paths.relative_to(prep.request.checkout, os.path.dirname(user_home)) is not None
+    if not (above and os.path.basename(user_home) == ".cargo"):
         for name in _CONFIGS:
-            caches.seed(work, os.path.join(users, name), os.path.join(ours, name), link=True)
-    if not (projects := work.holding("Cargo.toml")):
+            caches.seed_cache(
+                prep, os.path.join(user_home, name), os.path.join(run_home, name), link=True
+            )
+    if not (projects := prep.folders_with("Cargo.toml")):
         return
-    _separate_builds(work, users)
+    _isolate_build_folder(prep, user_home)
     for folder in projects:
         lock = posixpath.join(folder, "Cargo.lock")
-        _seed_crates(work, work.read(lock) or work.read_users(lock), users, ours)
-        if lock in work.files:
-            _verify_lock(work, folder)
-    work.report("Rust", "Treadle's Cargo home, filled from yours")
+        _seed_crates(prep, prep.read(lock) or prep.read_user_file(lock), user_home, run_home)
+        if lock in prep.files:
+            _verify_lock(prep, folder)
+    prep.report("Rust", "Treadle's Cargo home, filled from yours")

@@ -1,4 +1,4 @@
-"""Finished environments, keyed by all that went into them, for later checkouts to start from."""
+"""A cache of finished installs, keyed by all their inputs, for later checkouts to reuse."""
 
 import json
 import os
@@ -20,112 +20,123 @@ from treadle.parsing import parse_json
 MAX_BYTES = 5_000_000_000
 MAX_ENTRIES = 20
 _LOCK = ".lock"
-_LOCK_SECONDS = 60
+_LOCK_TIMEOUT = 60
 _RETRY_SECONDS = 600
 _ABANDONED_SECONDS = 24 * 3600
 _FORMAT = 1
 
 
-def key_of(*inputs: object) -> str:
-    """A digest of values that JSON can spell, for this kind of machine."""
+def cache_key(*inputs: object) -> str:
+    """Hash JSON-serializable inputs, together with the platform, into a key."""
     everything = [_FORMAT, sys.platform, platform.machine(), *inputs]
     return sha256(json.dumps(everything, sort_keys=True, default=str).encode())[:32]
 
 
 @dataclass(frozen=True)
-class Entry:
+class CachedInstall:
     """Copies of the folders and files that an install made."""
 
     folder: str
     checkout: str
     """The checkout in which it was made, whose paths are still in its files."""
     origins: dict[str, str]
-    """The name of each copy, and the path that it was made from."""
+    """The path that each copy was made from, by the copy's name."""
 
     def path(self, name: str) -> str:
         return os.path.join(self.folder, "files", *name.split("/"))
 
 
-class Store:
-    """An entry that `find` returned is in use, and safe from eviction, while `scratch` exists."""
+class InstallCache:
+    """The cache of installs, as one checkout uses it.
+
+    An entry that `find` returned is in use, and safe from eviction, while `scratch` exists.
+    """
 
     def __init__(self, folder: str, scratch: str) -> None:
         self._folder, self._scratch = folder, scratch
 
     def _locked(self) -> AbstractContextManager[None]:
         os.makedirs(self._folder, exist_ok=True)
-        return system.locked(os.path.join(self._folder, _LOCK), _LOCK_SECONDS)
+        return system.locked(os.path.join(self._folder, _LOCK), _LOCK_TIMEOUT)
 
-    def find(self, key: str) -> Entry | None:
+    def find(self, key: str) -> CachedInstall | None:
+        """Return the entry with this key and lease it, or None if there is none."""
         folder = os.path.join(self._folder, key)
         with self._locked():
-            about = _about(folder)
-            if not about:
+            metadata = _read_metadata(folder)
+            if not metadata:
                 return None
             _is_in_use(folder)  # drops the leases that have ended
             lease = Path(folder, "leases", sha256(os.fsencode(self._scratch))[:16])
             lease.write_bytes(folders.encode(self._scratch))
             os.utime(os.path.join(folder, "entry.json"))
-        return Entry(folder, about["checkout"], about["origins"])
+        return CachedInstall(folder, metadata["checkout"], metadata["origins"])
 
-    def publish(self, key: str, checkout: str, origins: Mapping[str, str]) -> None:
+    def add(self, key: str, checkout: str, origins: Mapping[str, str]) -> None:
         """Copy these paths into a new entry, which appears whole or, on a full disk, not at all."""
         os.makedirs(self._folder, exist_ok=True)
-        with suppress(OSError), files.temporary_folder(self._folder, hidden=True) as work:
-            draft = Entry(os.path.join(work, "draft"), checkout, dict(origins))
+        with suppress(OSError), files.temporary_folder(self._folder, hidden=True) as temp_folder:
+            draft = CachedInstall(os.path.join(temp_folder, "draft"), checkout, dict(origins))
             os.makedirs(os.path.join(draft.folder, "leases"))
             for name, origin in origins.items():
                 if os.path.isdir(origin) and not os.path.islink(origin):
-                    folders.copy(origin, draft.path(name))
+                    folders.copy_tree(origin, draft.path(name))
                 else:
                     os.makedirs(os.path.dirname(draft.path(name)), exist_ok=True)
                     shutil.copy2(origin, draft.path(name), follow_symlinks=False)
-            about = {"checkout": checkout, "origins": origins, "size": files.size(draft.folder)}
-            Path(draft.folder, "entry.json").write_text(json.dumps(about))
+            metadata = {
+                "checkout": checkout,
+                "origins": origins,
+                "size": files.folder_size(draft.folder),
+            }
+            Path(draft.folder, "entry.json").write_text(json.dumps(metadata))
             folder = os.path.join(self._folder, key)
             with self._locked():
-                if not _about(folder):
+                if not _read_metadata(folder):
                     folders.remove(folder)
                     os.rename(draft.folder, folder)
                 for old in self._evictable(key):
-                    os.rename(old, os.path.join(work, os.path.basename(old)))
+                    os.rename(old, os.path.join(temp_folder, os.path.basename(old)))
 
-    def note_failure(self, key: str, failure: str) -> None:
+    def record_failure(self, key: str, failure: str) -> None:
         with suppress(OSError):
-            files.replace(os.path.join(self._folder, f".{key}.failed"), folders.encode(failure))
+            files.write_atomically(
+                os.path.join(self._folder, f".{key}.failed"), folders.encode(failure)
+            )
 
     def recent_failure(self, key: str) -> str | None:
-        """Why this install failed in the last few minutes, if it did."""
+        """Return why this install failed in the last few minutes, if it did."""
         path = os.path.join(self._folder, f".{key}.failed")
-        is_recent = time.time() - folders.modified(path) < _RETRY_SECONDS
-        return folders.read(path) if is_recent else None
+        is_recent = time.time() - folders.mtime(path) < _RETRY_SECONDS
+        return folders.read_text(path) if is_recent else None
 
     def _evictable(self, newest: str) -> list[str]:
-        """The least recently used entries beyond the limits, and what a crash left behind."""
+        """Return the least recently used entries over the limits, and the leftovers of crashes."""
         found, entries, abandoned = [], [], time.time() - _ABANDONED_SECONDS
-        for entry in folders.entries(self._folder):
+        for entry in folders.list_dir(self._folder):
             if not entry.name.startswith("."):
                 entries.append(entry)
-            elif entry.name != _LOCK and 0 < folders.modified(entry.path) < abandoned:
+            elif entry.name != _LOCK and 0 < folders.mtime(entry.path) < abandoned:
                 found.append(entry.path)
-        entries.sort(key=lambda e: folders.modified(os.path.join(e, "entry.json")), reverse=True)
+        entries.sort(key=lambda e: folders.mtime(os.path.join(e, "entry.json")), reverse=True)
         total = 0
         for count, entry in enumerate(entries, 1):
-            total += _about(entry.path).get("size", 0)
-            is_beyond = total > MAX_BYTES or count > MAX_ENTRIES
-            if is_beyond and entry.name != newest and not _is_in_use(entry.path):
+            total += _read_metadata(entry.path).get("size", 0)
+            is_over_limit = total > MAX_BYTES or count > MAX_ENTRIES
+            if is_over_limit and entry.name != newest and not _is_in_use(entry.path):
                 found.append(entry.path)
         return found
 
 
-def _about(folder: str) -> dict[str, Any]:
-    return parse_json(folders.read(os.path.join(folder, "entry.json")))
+def _read_metadata(folder: str) -> dict[str, Any]:
+    return parse_json(folders.read_text(os.path.join(folder, "entry.json")))
 
 
 def _is_in_use(folder: str) -> bool:
+    """Whether an entry has a live lease. Ended leases are removed."""
     is_in_use = False
-    for lease in folders.entries(os.path.join(folder, "leases")):
-        if os.path.isdir(folders.read(lease.path)):
+    for lease in folders.list_dir(os.path.join(folder, "leases")):
+        if os.path.isdir(folders.read_text(lease.path)):
             is_in_use = True
         else:
             os.remove(lease)

@@ -1,4 +1,4 @@
-"""The variables that toolchains need from the worker's environment, and re-pointing them."""
+"""The variables that toolchains need from the worker, and rewriting their paths."""
 
 import os
 import re
@@ -10,13 +10,13 @@ from treadle.environments import paths
 if TYPE_CHECKING:
     from treadle.environments.preparation import Preparation
 
-_CODE = (
+_CODE_VARIABLES = (
     "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "PYTHONPATH", "MYPYPATH", "NODE_PATH", "NODE_OPTIONS",
     "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CGO_*", "RUSTFLAGS", "GOFLAGS",
     "PKG_CONFIG_PATH", "LD_LIBRARY_PATH",
 )  # fmt: skip
-"""Those that may lead to the project's code, or to what was built from it."""
-_TOOLS = (
+"""Variables that may point at the project's code, or at what was built from it."""
+_TOOL_VARIABLES = (
     # Python
     "PYTHONUSERBASE", "PYTHONNOUSERSITE", "PYTHONUTF8",
     "PYENV_*", "CONDA_PREFIX", "CONDA_DEFAULT_ENV",
@@ -48,35 +48,35 @@ _TOOLS = (
     "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "PUPPETEER_SKIP_DOWNLOAD", "PUPPETEER_EXECUTABLE_PATH",
     "CYPRESS_INSTALL_BINARY", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_ENDPOINT",
 )  # fmt: skip
-"""Those that name a tool, its settings or its downloads."""
-VARIABLES: tuple[str, ...] = _CODE + _TOOLS
-"""Names, or PREFIX*. None of them is for publishing."""
+"""Variables that name a tool, its settings or its downloads."""
+VARIABLES: tuple[str, ...] = _CODE_VARIABLES + _TOOL_VARIABLES
+"""The variables passed to a run, as names or PREFIX*. None is for publishing packages."""
 
-_FIXED = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "XDG_*", "TREADLE_*", "GIT_*")
-_LOGIN = re.compile(r"://[^/@\s]+@")
+_NEVER_REWRITTEN = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "XDG_*", "TREADLE_*", "GIT_*")
+_URL_CREDENTIALS = re.compile(r"://[^/@\s]+@")
 
 
-def _is_among(name: str, patterns: tuple[str, ...]) -> bool:
+def _matches_any(name: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
-def repoint(work: "Preparation") -> None:
-    """Make each variable that leads into the user's checkout lead into the run's.
+def rewrite_variables(prep: "Preparation") -> None:
+    """Rewrite each variable that points into the user's checkout to point into the run's.
 
-    A tool that the user keeps there untracked stays where it is. So does all that is untracked
-    in a repository that holds the home folder.
+    An untracked tool that the user keeps there stays where it is. So does everything untracked in a
+    repository that contains the home folder.
     """
-    holds_home = paths.relative(work.home, work.request.source) is not None
-    for name, value in work.request.variables.items():
+    holds_home = paths.relative_to(prep.home, prep.request.user_checkout) is not None
+    for name, value in prep.request.variables.items():
         # The result is saved, so a value with a login in it is left alone.
-        if _is_among(name, _FIXED) or _LOGIN.search(value):
+        if _matches_any(name, _NEVER_REWRITTEN) or _URL_CREDENTIALS.search(value):
             continue
-        must_exist = holds_home or _is_among(name, _TOOLS)
+        must_exist = holds_home or _matches_any(name, _TOOL_VARIABLES)
         parts = []
         for part in value.split(os.pathsep):
-            moved = work.moves.text(part)
+            moved = prep.path_map.rewrite_text(part)
             if moved == part:
-                moved = work.moves.path(part)
+                moved = prep.path_map.rewrite_path(part)
             parts.append(part if must_exist and not os.path.exists(moved) else moved)
         if (moved := os.pathsep.join(parts)) != value:
-            work.set(name, moved)
+            prep.set_variable(name, moved)

@@ -1,1 +1,1 @@
-"""What Treadle asks of git. `layout` reads git's files; the other modules run git."""
+"""Git access. `layout` and `reftable` read git's files; most other modules run git."""

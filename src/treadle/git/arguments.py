@@ -1,13 +1,13 @@
-"""The arguments of the git commands that can stage, commit or discard changes."""
+"""Parse the command lines of git commands that can stage, commit or discard changes."""
 
 _PATHSPEC_OPTIONS = tuple(f"--{kind}-pathspecs" for kind in ("literal", "glob", "noglob", "icase"))
-_OTHERS = "branch clone diff fetch init log pull push show status submodule tag worktree"
+_OTHER_COMMANDS = "branch clone diff fetch init log pull push show status submodule tag worktree"
 """Common commands that need not be looked up as aliases."""
-_OF_WHOLE_TREE = ("am", "apply", "cherry-pick", "merge", "read-tree", "rebase", "revert")
-"""Their operands are no paths of the worktree's."""
-LAX_CLEAN = "clean.requireforce=false"
+_WHOLE_TREE_COMMANDS = ("am", "apply", "cherry-pick", "merge", "read-tree", "rebase", "revert")
+"""Commands whose operands are not paths in the worktree."""
+CLEAN_WITHOUT_FORCE = "clean.requireforce=false"
 # By command, the options that take a value.
-_VALUED = {
+_OPTIONS_WITH_VALUES = {
     "add": "",
     "am": "",
     "apply": "",
@@ -29,18 +29,18 @@ _VALUED = {
 }
 
 
-class Invocation:
-    """The arguments of `git`, taken apart."""
+class GitCommand:
+    """The parsed arguments of one `git` command."""
 
     def __init__(self, arguments: list[str]) -> None:
         self.folders: list[str] = []
-        """Where `-C` and `--work-tree` lead, each from the one before."""
+        """The values of `-C` and `--work-tree`, each relative to the one before."""
         self.settings: list[str] = []
         self.pathspec_options = ["--no-literal-pathspecs"]
         self.options: dict[str, list[str]] = {}
         self.operands: list[str] = []
         self.paths: list[str] | None = None
-        """What follows `--`, if that is there."""
+        """The arguments after `--`; None if there is no `--`."""
         words = arguments[::-1]
         while words and words[-1].startswith("-") and words[-1] not in ("-h", "--help"):
             name, has_value, value = words.pop().partition("=")
@@ -49,14 +49,17 @@ class Invocation:
             self.folders += [value] * (name in ("-C", "--work-tree"))
             self.settings += [value.lower()] * (name == "-c")
             self.pathspec_options += [name] * (name in _PATHSPEC_OPTIONS)
-        self.verb = words.pop() if words else ""
-        self.verb = "add" if self.verb == "stage" else self.verb
-        self.rest = words[::-1]
-        """All that follows the verb."""
-        self._valued = [*_VALUED.get(self.verb, "").split(), "--pathspec-from-file"]
-        self._read(words, self._valued)
+        self.subcommand = words.pop() if words else ""
+        self.subcommand = "add" if self.subcommand == "stage" else self.subcommand
+        self.subcommand_args = words[::-1]
+        """All the arguments after the subcommand."""
+        self._options_with_values = [
+            *_OPTIONS_WITH_VALUES.get(self.subcommand, "").split(),
+            "--pathspec-from-file",
+        ]
+        self._parse_options(words, self._options_with_values)
 
-    def _read(self, words: list[str], valued: list[str]) -> None:
+    def _parse_options(self, words: list[str], options_with_values: list[str]) -> None:
         while words:
             word = words.pop()
             if word == "--":
@@ -69,64 +72,77 @@ class Invocation:
                 name, _, value = word.partition("=")
             else:
                 at = 1
-                while at + 1 < len(word) and f"-{word[at]}" not in valued:  # several flags in one
+                while (
+                    at + 1 < len(word) and f"-{word[at]}" not in options_with_values
+                ):  # several flags in one
                     self.options.setdefault(f"-{word[at]}", []).append("")
                     at += 1
                 name, value = f"-{word[at]}", word[at + 1 :]
-            if name in valued and not value and words:
+            if name in options_with_values and not value and words:
                 value = words.pop()
             self.options.setdefault(name, []).append(value)
 
-    def has(self, *names: str) -> bool:
+    def has_option(self, *names: str) -> bool:
         return any(name in self.options for name in names)
 
-    def named(self, skip: int = 0) -> list[str]:
+    def pathspecs(self, skip: int = 0) -> list[str]:
+        """Return the operands after the first `skip`, and the paths after `--`."""
         return self.operands[skip:] + (self.paths or [])
 
-    def matters(self) -> bool:
-        return self.verb in _VALUED and not self.has("-h", "--help", "--dry-run")
+    def is_relevant(self) -> bool:
+        """Whether it can stage, commit or discard changes, and is not help or a dry run."""
+        return self.subcommand in _OPTIONS_WITH_VALUES and not self.has_option(
+            "-h", "--help", "--dry-run"
+        )
 
     def may_be_alias(self) -> bool:
-        is_name = self.verb.replace("-", "").isalnum()
-        return is_name and self.verb not in (*_VALUED, *_OTHERS.split())
+        is_name = self.subcommand.replace("-", "").isalnum()
+        return is_name and self.subcommand not in (*_OPTIONS_WITH_VALUES, *_OTHER_COMMANDS.split())
 
-    def essentials(self) -> list[str]:
-        """The arguments that decide its effect: no message, and no setting that may be a secret."""
-        words = self.pathspec_options + ["-c", LAX_CLEAN] * (LAX_CLEAN in self.settings)
-        words.append(self.verb)
+    def essential_args(self) -> list[str]:
+        """Return the arguments that decide its effect, without messages or possible secrets."""
+        words = self.pathspec_options + ["-c", CLEAN_WITHOUT_FORCE] * (
+            CLEAN_WITHOUT_FORCE in self.settings
+        )
+        words.append(self.subcommand)
         for name, values in self.options.items():
-            if name in ("-e", "--exclude") and self.verb == "clean":
+            if name in ("-e", "--exclude") and self.subcommand == "clean":
                 words += [f"--exclude={value}" for value in values]
             else:
-                words += [name, "-"] if name in self._valued else [name]
-        if self.verb in _OF_WHOLE_TREE or [self.verb, *self.operands[:1]] == ["stash", "save"]:
-            return words + self.operands[: self.verb == "stash"]
+                words += [name, "-"] if name in self._options_with_values else [name]
+        if self.subcommand in _WHOLE_TREE_COMMANDS or [self.subcommand, *self.operands[:1]] == [
+            "stash",
+            "save",
+        ]:
+            return words + self.operands[: self.subcommand == "stash"]
         return words + self.operands + ([] if self.paths is None else ["--", *self.paths])
 
     def is_forced(self) -> bool:
-        return self.has("-f", "--force", "--discard-changes")
+        return self.has_option("-f", "--force", "--discard-changes")
 
     def may_discard(self) -> bool:
-        """Whether it may discard or commit edits, as far as the words alone can tell."""
-        match self.verb:
+        """Whether it may discard or commit edits, judging by the arguments alone."""
+        match self.subcommand:
             case "commit":
                 return True
             case "rm":
-                return self.is_forced() and not self.has("--cached", "-n")
+                return self.is_forced() and not self.has_option("--cached", "-n")
             case "apply":
-                return self.has("-R", "--reverse") and not self.has("--cached", "--check")
+                return self.has_option("-R", "--reverse") and not self.has_option(
+                    "--cached", "--check"
+                )
             case "am" | "cherry-pick" | "merge" | "rebase" | "revert":
-                return self.has("--abort", "--skip")
+                return self.has_option("--abort", "--skip")
             case "read-tree":
-                return self.has("--reset") and self.has("-u")
+                return self.has_option("--reset") and self.has_option("-u")
             case "stash":
                 return self.operands[:1] in ([], ["push"], ["save"])
             case "reset":
-                return self.has("--hard", "--merge")
+                return self.has_option("--hard", "--merge")
             case "restore":
-                return self.has("-W", "--worktree") or not self.has("-S", "--staged")
+                return self.has_option("-W", "--worktree") or not self.has_option("-S", "--staged")
             case "checkout":
-                return self.is_forced() or not self.has("-b", "-B", "--orphan")
+                return self.is_forced() or not self.has_option("-b", "-B", "--orphan")
             case "switch" | "checkout-index":
                 return self.is_forced()
-        return self.verb == "clean" and not self.has("-n", "-X")
+        return self.subcommand == "clean" and not self.has_option("-n", "-X")

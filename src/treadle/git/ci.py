@@ -1,14 +1,14 @@
-"""Deciding from a commit's checks whether its CI has passed."""
+"""Combine a commit's checks into one CI status."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from treadle.text import inert
+from treadle.text import escape_controls
 
-State = Literal["red", "pending", "action_required", "unreadable", "green", "none"]
-"""The worst first. One check in a state puts the whole commit in it."""
+CiState = Literal["red", "pending", "action_required", "unreadable", "green", "none"]
+"""The states of CI, worst first. A commit has the worst state of any of its checks."""
 
-_STATES: dict[str, State] = {
+_STATE_BY_RESULT: dict[str, CiState] = {
     "success": "green",
     "skipped": "none",
     "neutral": "none",
@@ -18,12 +18,12 @@ _STATES: dict[str, State] = {
 }
 
 
-def _rank(state: State) -> int:
-    return get_args(State).index(state)
+def _rank(state: CiState) -> int:
+    return get_args(CiState).index(state)
 
 
 @dataclass(frozen=True)
-class Check:
+class CiCheck:
     """A check run, a commit status, or a whole workflow run.
 
     A check supersedes those with the same `source` and `name` and a lower `order`. The source of
@@ -32,40 +32,42 @@ class Check:
 
     name: str
     result: str
-    """GitHub's conclusion in lower case, or `pending`. Any that is not known counts as red."""
+    """GitHub's conclusion in lower case, or `pending`. An unknown one counts as red."""
     source: str = ""
     order: int = 0
     url: str = ""
     description: str = ""
     workflow_run: int | None = None
-    """The one that it is, or is a job of. A later run has a higher number."""
+    """The id of the workflow run that it is, or is a job of. Later runs have higher ids."""
     is_workflow_run: bool = False
     suite_result: str = ""
-    """That of the workflow run, or the app's suite, that it is part of."""
+    """The result of the workflow run, or the app's check suite, that it is part of."""
     node_id: str | None = None
-    """Of a check run, for reading its output."""
+    """A check run's GraphQL id, for reading its output."""
     job_id: int | None = None
-    """Of a GitHub Actions job, for reading its log."""
+    """A GitHub Actions job's id, for reading its log."""
 
     @property
-    def state(self) -> State:
-        return _STATES.get(self.result, "red")
+    def state(self) -> CiState:
+        return _STATE_BY_RESULT.get(self.result, "red")
 
     def __str__(self) -> str:
-        return inert(f"{self.name}: {self.result} {self.url}".strip())
+        return escape_controls(f"{self.name}: {self.result} {self.url}".strip())
 
 
 @dataclass(frozen=True)
-class Ci:
-    state: State
-    causes: tuple[Check, ...] = ()
-    """The checks that are in this state, unless it is green or none."""
+class CiStatus:
+    """A commit's overall CI state, and the checks that cause it."""
+
+    state: CiState
+    causes: tuple[CiCheck, ...] = ()
+    """The checks that are in this state; empty if it is green or none."""
 
 
-def _latest(checks: list[Check]) -> list[Check]:
+def _drop_superseded(checks: list[CiCheck]) -> list[CiCheck]:
     """Drop superseded checks. A skipped one supersedes no result. In a tie, the worse wins.
 
-    Two jobs of one suite may have one name. If the suite has failed, the later was no rerun.
+    Two jobs of one suite may share a name. If the suite has failed, the later one was not a rerun.
     """
     failed = {
         (c.source, c.workflow_run, c.name)
@@ -80,7 +82,7 @@ def _latest(checks: list[Check]) -> list[Check]:
     return list(keyed.values())
 
 
-def _is_replaced(job: Check, run: Check | None, checks: list[Check]) -> bool:
+def _is_replaced(job: CiCheck, run: CiCheck | None, checks: list[CiCheck]) -> bool:
     """Whether the latest run of its workflow will report in this job's place, or has done so."""
     if run is None or job.workflow_run == run.workflow_run:
         return False
@@ -90,21 +92,21 @@ def _is_replaced(job: Check, run: Check | None, checks: list[Check]) -> bool:
     return run.state == "pending" or (is_unexpanded and not is_skipped)
 
 
-def _adds_to(run: Check, jobs: list[Check]) -> bool:
-    """Whether a workflow run says more than its jobs, some or all of which may not exist yet."""
+def _adds_information(run: CiCheck, jobs: list[CiCheck]) -> bool:
+    """Whether a workflow run shows more than its jobs, some of which may not exist yet."""
     own = [job.state for job in jobs if job.workflow_run == run.workflow_run]
     return not own or (run.state != "green" and _rank(run.state) < min(map(_rank, own)))
 
 
-def judge(checks: list[Check]) -> Ci:
-    """The worst state among the checks that nothing has superseded."""
-    latest = _latest(checks)
+def combine_checks(checks: list[CiCheck]) -> CiStatus:
+    """Return the worst state among the checks that have not been superseded."""
+    latest = _drop_superseded(checks)
     runs = {check.source: check for check in latest if check.is_workflow_run}
     jobs = [
         c for c in latest if not (c.is_workflow_run or _is_replaced(c, runs.get(c.source), checks))
     ]
-    current = jobs + [run for run in runs.values() if _adds_to(run, jobs)]
-    states: list[State] = [check.state for check in current] or ["none"]
+    current = jobs + [run for run in runs.values() if _adds_information(run, jobs)]
+    states: list[CiState] = [check.state for check in current] or ["none"]
     state = min(states, key=_rank)
     causes = [] if state in ("green", "none") else [c for c in current if c.state == state]
-    return Ci(state, tuple(sorted(causes, key=str)))
+    return CiStatus(state, tuple(sorted(causes, key=str)))

@@ -1,7 +1,7 @@
-"""Reading a commit's checks from GitHub's GraphQL API.
+"""Read a commit's checks from GitHub's GraphQL API.
 
-`gh pr view` will not do: it leaves out the event that started a check, and the workflow runs that
-have no job yet, and fails as a whole if the token may not read one check.
+`gh pr view` is not enough: it omits the event that started a check and the workflow runs that have
+no job yet, and it fails entirely if the token may not read one check.
 """
 
 from datetime import datetime
@@ -9,10 +9,10 @@ from datetime import datetime
 import msgspec
 
 from treadle.git import ci_actions, gh
-from treadle.git.ci import Check, Ci, judge
+from treadle.git.ci import CiCheck, CiStatus, combine_checks
 
 ALIAS = "ci"
-"""What a query calls the field that leads to `FRAGMENT`."""
+"""The alias that a query gives to the field that leads to `FRAGMENT`."""
 VARIABLES = "$afterCheck: String, $afterSuite: String"
 FRAGMENT = """
 fragment Checks on Commit {
@@ -38,13 +38,13 @@ fragment Suite on CheckSuite {
   workflowRun { databaseId event url workflow { databaseId name } }
 }
 """
-_OF_COMMIT = """
+_COMMIT_QUERY_TEMPLATE = """
 query Checks($owner: String!, $name: String!, $commit: GitObjectID!, %s) {
   repository(owner: $owner, name: $name) { ci: object(oid: $commit) { %s } }
 }
 """
-_PAGE = _OF_COMMIT % (VARIABLES, "...Checks") + FRAGMENT
-_SUMMARY = _OF_COMMIT % ("", "... on Commit { oid statusCheckRollup { state } }")
+_PAGE_QUERY = _COMMIT_QUERY_TEMPLATE % (VARIABLES, "...Checks") + FRAGMENT
+_SUMMARY_QUERY = _COMMIT_QUERY_TEMPLATE % ("", "... on Commit { oid statusCheckRollup { state } }")
 
 
 class _Named(msgspec.Struct, rename="camel"):
@@ -67,7 +67,10 @@ class _Suite(msgspec.Struct, rename="camel"):
     workflow_run: _WorkflowRun | None
 
     def as_workflow_run(self) -> ci_actions.WorkflowRun | None:
-        """None for another app's suite, which stays queued for ever if that app has no checks."""
+        """Return its workflow run; None for another app's suite.
+
+        Such a suite stays queued for ever if that app has no checks.
+        """
         if (run := self.workflow_run) is None:
             return None
         return ci_actions.WorkflowRun(
@@ -91,30 +94,32 @@ class _CheckRun(msgspec.Struct, rename="camel", tag_field="__typename", tag="Che
     details_url: str | None
     check_suite: _Suite
 
-    def check(self) -> Check:
+    def to_check(self) -> CiCheck:
         run = self.check_suite.as_workflow_run()
-        return Check(
+        return CiCheck(
             self.name,
-            ci_actions.result(self.status, self.conclusion),
+            ci_actions.check_result(self.status, self.conclusion),
             source=run.source if run else self.check_suite.id,
             order=self.database_id,
             url=self.details_url or "",
             workflow_run=run.id if run else None,
-            suite_result=ci_actions.result(self.check_suite.status, self.check_suite.conclusion),
+            suite_result=ci_actions.check_result(
+                self.check_suite.status, self.check_suite.conclusion
+            ),
             node_id=self.id,
             job_id=self.database_id if run else None,
         )
 
 
-class _Status(msgspec.Struct, rename="camel", tag_field="__typename", tag="StatusContext"):
+class _StatusContext(msgspec.Struct, rename="camel", tag_field="__typename", tag="StatusContext"):
     context: str
     state: str
     description: str | None
     target_url: str | None
     created_at: datetime
 
-    def check(self) -> Check:
-        return Check(
+    def to_check(self) -> CiCheck:
+        return CiCheck(
             self.context,
             "pending" if self.state == "EXPECTED" else self.state.lower(),
             source="status",
@@ -129,7 +134,7 @@ class _Count(msgspec.Struct):
     count: int
 
 
-class _Contexts(gh.Connection[_CheckRun | _Status], rename="camel"):
+class _Contexts(gh.Connection[_CheckRun | _StatusContext], rename="camel"):
     check_run_counts_by_state: list[_Count] | None = None
 
 
@@ -138,8 +143,8 @@ class _Rollup(msgspec.Struct):
     contexts: _Contexts | None = None
 
 
-class Commit(msgspec.Struct, rename="camel"):
-    """The answer to `FRAGMENT`: one page of checks and one of suites."""
+class CommitChecksNode(msgspec.Struct, rename="camel"):
+    """A commit with the fields of `FRAGMENT`: one page of checks and one of suites."""
 
     oid: str
     status_check_rollup: _Rollup | None
@@ -155,23 +160,25 @@ class Commit(msgspec.Struct, rename="camel"):
         return self.check_suites or gh.Connection([])
 
 
-class _Found(msgspec.Struct):
-    ci: Commit | None
+class _CommitLookup(msgspec.Struct):
+    ci: CommitChecksNode | None
 
 
-_Answer = gh.InRepository[_Found]
-Page = tuple[Commit | None, bool]
-"""The commit, and whether the token could read all that was asked of it."""
+_ChecksResponse = gh.RepositoryResponse[_CommitLookup]
+ChecksPage = tuple[CommitChecksNode | None, bool]
+"""One page of a commit's checks, and whether the token could read all of it."""
 
 
-def _unreadable(why: str) -> Check:
-    return Check("CI", "unreadable", description=why)
+def _unreadable_check(reason: str) -> CiCheck:
+    return CiCheck("CI", "unreadable", description=reason)
 
 
-def _pages(client: gh.Client, commit: str, first: Page | None) -> list[Page]:
-    def fetch(**cursors: str | None) -> Page:
-        answer, is_whole = client.graphql_in_part(_PAGE, _Answer, ALIAS, commit=commit, **cursors)
-        return answer.repository.ci, is_whole
+def _fetch_pages(client: gh.GhClient, commit: str, first: ChecksPage | None) -> list[ChecksPage]:
+    def fetch(**cursors: str | None) -> ChecksPage:
+        response, is_complete = client.graphql_partial(
+            _PAGE_QUERY, _ChecksResponse, ALIAS, commit=commit, **cursors
+        )
+        return response.repository.ci, is_complete
 
     pages, after_check, after_suite = [first or fetch()], None, None
     while page := pages[-1][0]:
@@ -186,44 +193,46 @@ def _pages(client: gh.Client, commit: str, first: Page | None) -> list[Page]:
     return pages
 
 
-def _summary(client: gh.Client, commit: str, counts: list[_Count] | None) -> list[Check]:
-    """GitHub's own verdict on all the checks, which covers those that the token cannot list."""
-    found = client.graphql(_SUMMARY, _Answer, commit=commit).repository.ci
+def _read_summary(client: gh.GhClient, commit: str, counts: list[_Count] | None) -> list[CiCheck]:
+    """Read GitHub's rollup of all the checks, which covers those that the token cannot list."""
+    found = client.graphql(_SUMMARY_QUERY, _ChecksResponse, commit=commit).repository.ci
     if found is None:
-        return [_unreadable(f"GitHub does not show the commit {commit[:10]}.")]
+        return [_unreadable_check(f"GitHub does not show the commit {commit[:10]}.")]
     if (rollup := found.status_check_rollup) is None:
         return []
     if rollup.state in ("PENDING", "EXPECTED"):
-        return [Check("CI", "pending")]
+        return [CiCheck("CI", "pending")]
     if rollup.state != "SUCCESS":
-        why = "A check has not passed, and gh's token may not read which."
-        return [_unreadable(f"{why} Look on GitHub, or log in with `gh auth login`.")]
-    # The verdict is also SUCCESS if every check was skipped.
+        reason = "A check has not passed, and gh's token may not read which."
+        return [_unreadable_check(f"{reason} Look on GitHub, or log in with `gh auth login`.")]
+    # The rollup is also SUCCESS if every check was skipped.
     has_passed = any(each.count and each.state == "SUCCESS" for each in counts or [])
-    return [Check("CI", "success")] if has_passed else []
+    return [CiCheck("CI", "success")] if has_passed else []
 
 
-def _without_check_runs(client: gh.Client, commit: str, pages: list[Commit]) -> list[Check]:
+def _read_without_check_runs(
+    client: gh.GhClient, commit: str, pages: list[CommitChecksNode]
+) -> list[CiCheck]:
     """Read what a fine-grained token can: statuses, GitHub Actions, and the summary."""
-    nodes = [node for page in pages for node in page.contexts.readable()]
-    checks = [node.check() for node in nodes if isinstance(node, _Status)]
+    nodes = [node for page in pages for node in page.contexts.readable_nodes()]
+    checks = [node.to_check() for node in nodes if isinstance(node, _StatusContext)]
     counts = pages[0].contexts.check_run_counts_by_state if pages else None
     try:
-        checks += _summary(client, commit, counts)
-        checks += ci_actions.read(client, commit)
-    except gh.Failed as failure:
+        checks += _read_summary(client, commit, counts)
+        checks += ci_actions.read_checks(client, commit)
+    except gh.GhError as failure:
         if failure.hint != gh.TOKEN_HINT:
             raise
-        checks.append(_unreadable(f"{failure.reason}. {failure.hint}"))
+        checks.append(_unreadable_check(f"{failure.reason}. {failure.hint}"))
     return checks
 
 
-def read(client: gh.Client, commit: str, first: Page | None = None) -> Ci:
-    """The CI of exactly this commit. `first` is its first page, if the caller has that."""
-    fetched = _pages(client, commit, first)
+def read_status(client: gh.GhClient, commit: str, first: ChecksPage | None = None) -> CiStatus:
+    """Read the CI status of exactly this commit. `first` is its first page, if known."""
+    fetched = _fetch_pages(client, commit, first)
     pages = [page for page, _ in fetched if page]
-    if not all(page and is_whole for page, is_whole in fetched):
-        return judge(_without_check_runs(client, commit, pages))
-    checks = [node.check() for page in pages for node in page.contexts.readable()]
-    runs = [suite.as_workflow_run() for page in pages for suite in page.suites.readable()]
-    return judge(checks + [run.check() for run in runs if run and run.is_ci()])
+    if not all(page and is_complete for page, is_complete in fetched):
+        return combine_checks(_read_without_check_runs(client, commit, pages))
+    checks = [node.to_check() for page in pages for node in page.contexts.readable_nodes()]
+    runs = [suite.as_workflow_run() for page in pages for suite in page.suites.readable_nodes()]
+    return combine_checks(checks + [run.to_check() for run in runs if run and run.is_ci()])

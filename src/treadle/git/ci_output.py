@@ -1,4 +1,4 @@
-"""What a failed check printed, for an agent that cannot log in to GitHub."""
+"""Fetch the output of a failed check, for an agent that cannot log in to GitHub."""
 
 import re
 
@@ -6,14 +6,14 @@ import msgspec
 
 from treadle.errors import Unavailable
 from treadle.git import gh
-from treadle.git.ci import Check
+from treadle.git.ci import CiCheck
 from treadle.privacy.credentials import mask
-from treadle.text import TERMINAL_CODES, inert
+from treadle.text import TERMINAL_CODES, escape_controls
 
 _LOG_BYTES = 1_000_000
 _MAX_REPORT, _MAX_LOG = 2_000, 4_000
 _TIMESTAMP = re.compile(r"(?m)^\ufeff?\d{4}-\d\d-\d\dT[\d:.]{8,20}Z ")
-_REPORT = """
+_REPORT_QUERY = """
 query Report($id: ID!) {
   node(id: $id) {
     ... on CheckRun {
@@ -47,48 +47,48 @@ class _Report(msgspec.Struct):
     annotations: gh.Connection[_Annotation] | None
 
 
-class _Answer(msgspec.Struct):
+class _ReportResponse(msgspec.Struct):
     node: _Report
 
 
-def _plain(text: str) -> str:
-    """Remove terminal codes and mask credentials, before a cut can split one."""
+def _sanitize(text: str) -> str:
+    """Remove terminal codes and mask credentials, before truncation can split one."""
     lines = mask(re.sub(TERMINAL_CODES, "", text)).splitlines()
-    return "\n".join(map(inert, lines)).strip()
+    return "\n".join(map(escape_controls, lines)).strip()
 
 
-def _report(client: gh.Client, check: Check) -> str:
-    """The start of its title, summary, failure annotations and text."""
+def _read_report(client: gh.GhClient, check: CiCheck) -> str:
+    """Return the start of a check's title, summary, failure annotations and text."""
     if check.node_id is None:
-        return _plain(check.description)
-    report = client.graphql(_REPORT, _Answer, id=check.node_id).node
+        return _sanitize(check.description)
+    report = client.graphql(_REPORT_QUERY, _ReportResponse, id=check.node_id).node
     annotations = [
         f"{note.path}:{note.location.start.line}: {note.message}"
-        for note in (report.annotations.readable() if report.annotations else [])
+        for note in (report.annotations.readable_nodes() if report.annotations else [])
         if note.annotation_level == "FAILURE"
     ]
     parts = [report.title, report.summary, *annotations, report.text]
-    return _plain("\n".join(filter(None, parts)))[:_MAX_REPORT]
+    return _sanitize("\n".join(filter(None, parts)))[:_MAX_REPORT]
 
 
 def excerpt(log: str) -> str:
-    """The end of a job's log, up to its last error. Only the runner's clean-up follows that."""
+    """Return the end of a job's log, up to its last error. Only clean-up follows that."""
     before, marker, after = _TIMESTAMP.sub("", log).rpartition("##[error]")
     log = before + marker + after.partition("\n")[0] if marker else after
-    return _plain(log)[-_MAX_LOG:]
+    return _sanitize(log)[-_MAX_LOG:]
 
 
-def _log(client: gh.Client, check: Check) -> str:
+def _read_log(client: gh.GhClient, check: CiCheck) -> str:
     if check.job_id is None:
         return ""
     log = client.tail(f"actions/jobs/{check.job_id}/logs", _LOG_BYTES)
     return excerpt(log.decode(errors="replace"))
 
 
-def read(client: gh.Client, check: Check) -> str:
-    """The check's report and log. A part that cannot be read is replaced by the reason."""
+def read_output(client: gh.GhClient, check: CiCheck) -> str:
+    """Return a check's report and log. A part that cannot be read is replaced by the reason."""
     parts = []
-    for name, reader in (("report", _report), ("log", _log)):
+    for name, reader in (("report", _read_report), ("log", _read_log)):
         try:
             parts.append(reader(client, check))
         except Unavailable as error:

@@ -1,33 +1,33 @@
-"""What git commands would do to uncommitted changes, worked out without running them."""
+"""Predict what git commands would do to uncommitted changes, without running them."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable
 
-from treadle.git.arguments import LAX_CLEAN, Invocation
-from treadle.git.program import fields
-from treadle.git.reading import UNTRACKED, Reader
+from treadle.git.arguments import CLEAN_WITHOUT_FORCE, GitCommand
+from treadle.git.program import split_nul
+from treadle.git.reading import UNTRACKED, ReadOnlyGit
 
-Change = Callable[[str], str | None]
-"""From a path's two status letters to what they become. None: its edits are taken away."""
-Effect = tuple[Change, list[str]]
-"""With the pathspecs that it is limited to."""
+Transition = Callable[[str], str | None]
+"""A map from a path's two status letters to the new ones; None if its edits are lost."""
+ScopedTransition = tuple[Transition, list[str]]
+"""A transition and the pathspecs that it is limited to."""
 
 _CLEAN = ".."
 _FALSE = ("false", "no", "off", "0")
 
 
-def _losing(is_lost: Callable[[str], bool]) -> Change:
+def _lose_if(is_lost: Callable[[str], bool]) -> Transition:
     return lambda code: None if code != _CLEAN and is_lost(code) else code
 
 
-_TRACKED = _losing(lambda code: code != UNTRACKED)
-_UNSTAGED = _losing(lambda code: code[1] not in ".?")
-_STAGED = _losing(lambda code: code[0] not in ".?")
-_IN_HEAD = _losing(lambda code: code != UNTRACKED and "A" not in code)
-_NEW = _losing(lambda code: code == UNTRACKED)
-_ALL = _losing(lambda code: True)
+_LOSE_TRACKED = _lose_if(lambda code: code != UNTRACKED)
+_LOSE_UNSTAGED = _lose_if(lambda code: code[1] not in ".?")
+_LOSE_STAGED = _lose_if(lambda code: code[0] not in ".?")
+_LOSE_IN_HEAD = _lose_if(lambda code: code != UNTRACKED and "A" not in code)
+_LOSE_UNTRACKED = _lose_if(lambda code: code == UNTRACKED)
+_LOSE_ALL = _lose_if(lambda code: True)
 
 
 def _unstage(code: str) -> str:
@@ -38,122 +38,158 @@ def _stage(code: str) -> str:
     return "A." if "A" in code or code == UNTRACKED else code if code == _CLEAN else "M."
 
 
-def _revision_first(git: Invocation, reader: Reader) -> bool:
-    """Without `--`, git takes a name for a commit if it can, and otherwise for a path."""
-    if not git.operands or git.paths is not None:
-        return bool(git.operands)
-    name = git.operands[0]
+def _starts_with_revision(command: GitCommand, reader: ReadOnlyGit) -> bool:
+    """Whether the first operand is a revision.
+
+    Without `--`, git takes a name for a commit if it can, and otherwise for a path.
+    """
+    if not command.operands or command.paths is not None:
+        return bool(command.operands)
+    name = command.operands[0]
     if name == "-" or "\0" in name:
         return True
-    return bool(reader.output("rev-parse", "-q", "--verify", f"{name}^{{tree}}", may_say_no=True))
+    return bool(reader.run("rev-parse", "-q", "--verify", f"{name}^{{tree}}", allow_exit_1=True))
 
 
-def _stash(git: Invocation) -> Effect:
-    paths = [] if git.operands[:1] == ["save"] else git.named(1)
-    if git.has("-S", "--staged"):
-        return _STAGED, paths
-    with_new = git.has("-u", "--include-untracked", "-a", "--all")
-    if git.has("-k", "--keep-index"):
-        return _losing(lambda code: with_new if code == UNTRACKED else code[1] != "."), paths
-    return _ALL if with_new else _TRACKED, paths
+def _stash_transition(command: GitCommand) -> ScopedTransition:
+    paths = [] if command.operands[:1] == ["save"] else command.pathspecs(1)
+    if command.has_option("-S", "--staged"):
+        return _LOSE_STAGED, paths
+    includes_untracked = command.has_option("-u", "--include-untracked", "-a", "--all")
+    if command.has_option("-k", "--keep-index"):
+        return _lose_if(
+            lambda code: includes_untracked if code == UNTRACKED else code[1] != "."
+        ), paths
+    return _LOSE_ALL if includes_untracked else _LOSE_TRACKED, paths
 
 
-def _discarding(git: Invocation, reader: Reader) -> Effect | None:
-    match git.verb:
+def _discarding_transition(command: GitCommand, reader: ReadOnlyGit) -> ScopedTransition | None:
+    match command.subcommand:
         case "stash":
-            return _stash(git)
-        case "commit" if git.named():
-            return _TRACKED, git.named()
-        case "commit" if git.has("-o", "--only"):
+            return _stash_transition(command)
+        case "commit" if command.pathspecs():
+            return _LOSE_TRACKED, command.pathspecs()
+        case "commit" if command.has_option("-o", "--only"):
             return None
         case "commit":
-            return _TRACKED if git.has("-a", "--all") else _STAGED, []
+            return _LOSE_TRACKED if command.has_option("-a", "--all") else _LOSE_STAGED, []
         case "rm":
-            return (_TRACKED, git.named()) if git.named() else None
+            return (_LOSE_TRACKED, command.pathspecs()) if command.pathspecs() else None
         case "apply":
-            return _TRACKED, ["\0"]
+            return _LOSE_TRACKED, ["\0"]
         case "am" | "rebase" | "read-tree":
-            return _TRACKED, []
+            return _LOSE_TRACKED, []
         case "cherry-pick" | "merge" | "revert":
-            return _STAGED, []
+            return _LOSE_STAGED, []
         case "checkout-index":
-            return (_UNSTAGED, git.named()) if git.named() or git.has("-a", "--all") else None
+            return (
+                (_LOSE_UNSTAGED, command.pathspecs())
+                if command.pathspecs() or command.has_option("-a", "--all")
+                else None
+            )
         case "reset":
-            return _TRACKED if git.has("--hard") else _STAGED, []
+            return _LOSE_TRACKED if command.has_option("--hard") else _LOSE_STAGED, []
         case "restore":
-            change = _TRACKED if git.has("-s", "--source", "-S", "--staged") else _UNSTAGED
-            return (change, git.named()) if git.named() else None
+            transition = (
+                _LOSE_TRACKED
+                if command.has_option("-s", "--source", "-S", "--staged")
+                else _LOSE_UNSTAGED
+            )
+            return (transition, command.pathspecs()) if command.pathspecs() else None
         case "clean":
             setting = reader.settings.get("clean.requireforce", "").lower()
-            is_lax = setting in _FALSE or LAX_CLEAN in git.settings
-            return (_NEW, git.named()) if git.is_forced() or is_lax else None
-        case "checkout" if paths := git.named(has_source := _revision_first(git, reader)):
-            return _IN_HEAD if has_source else _UNSTAGED, paths
-    return (_TRACKED, []) if git.is_forced() else None
+            needs_no_force = setting in _FALSE or CLEAN_WITHOUT_FORCE in command.settings
+            return (
+                (_LOSE_UNTRACKED, command.pathspecs())
+                if command.is_forced() or needs_no_force
+                else None
+            )
+        case "checkout" if paths := command.pathspecs(
+            has_source := _starts_with_revision(command, reader)
+        ):
+            return _LOSE_IN_HEAD if has_source else _LOSE_UNSTAGED, paths
+    return (_LOSE_TRACKED, []) if command.is_forced() else None
 
 
-def _preparing(git: Invocation, reader: Reader) -> Effect | None:
-    """These lose nothing, but decide what a later command of the same line would."""
-    match git.verb:
-        case "reset" if not git.has("--soft", "--keep"):
-            return _unstage, git.named(_revision_first(git, reader))
+def _staging_transition(command: GitCommand, reader: ReadOnlyGit) -> ScopedTransition | None:
+    """Return the transition of a command that only stages or unstages.
+
+    It loses nothing, but decides what a later command on the same line would lose.
+    """
+    match command.subcommand:
+        case "reset" if not command.has_option("--soft", "--keep"):
+            return _unstage, command.pathspecs(_starts_with_revision(command, reader))
         case "restore":
-            return _unstage, git.named()
-        case "add" if git.has("-u", "--update"):
-            return lambda code: code if code == UNTRACKED else _stage(code), git.named()
-        case "add" if (git.named() or git.has("-A", "--all")) and not git.has("-n"):
-            return _stage, git.named()
+            return _unstage, command.pathspecs()
+        case "add" if command.has_option("-u", "--update"):
+            return lambda code: code if code == UNTRACKED else _stage(code), command.pathspecs()
+        case "add" if (
+            command.pathspecs() or command.has_option("-A", "--all")
+        ) and not command.has_option("-n"):
+            return _stage, command.pathspecs()
     return None
 
 
-def _cleaned(git: Invocation, reader: Reader, paths: list[str], options: list[str]) -> list[str]:
-    """`git clean` starts from its folder, and leaves a new folder alone unless asked."""
-    spared = [f"--exclude={p}" for name in ("-e", "--exclude") for p in git.options.get(name, [])]
-    whole = [] if paths or git.has("-d") else ["--directory"]
-    listing = ["ls-files", "-z", "--others", "--full-name", "--exclude-standard", *spared, *whole]
-    return fields(reader.output(*listing, "--", *paths, options=options))
+def _files_to_clean(
+    command: GitCommand, reader: ReadOnlyGit, paths: list[str], options: list[str]
+) -> list[str]:
+    """List what `git clean` would remove.
+
+    It starts from its folder, and skips untracked folders unless told otherwise.
+    """
+    excludes = [
+        f"--exclude={p}" for name in ("-e", "--exclude") for p in command.options.get(name, [])
+    ]
+    whole = [] if paths or command.has_option("-d") else ["--directory"]
+    listing = ["ls-files", "-z", "--others", "--full-name", "--exclude-standard", *excludes, *whole]
+    return split_nul(reader.run(*listing, "--", *paths, options=options))
 
 
-class Rehearsal:
-    """Follows some of a worktree's changed files through the commands of one line."""
+class DryRun:
+    """A simulation of one command line's effect on some of a worktree's changed files."""
 
-    def __init__(self, reader: Reader, codes: dict[str, str]) -> None:
-        self._reader, self._at_first, self._codes = reader, codes, dict(codes)
+    def __init__(self, reader: ReadOnlyGit, codes: dict[str, str]) -> None:
+        self._reader, self._initial_codes, self._codes = reader, codes, dict(codes)
         self._is_staging_known = True
 
-    def removing(self, is_named: Callable[[str], bool]) -> list[str]:
-        """The files whose edits are lost if those that `is_named` are deleted or overwritten."""
+    def lost_by_removal(self, matches: Callable[[str], bool]) -> list[str]:
+        """Return the files whose edits are lost if matching paths are deleted or overwritten."""
         root = self._reader.checkout.root
-        named = (path for path, code in self._codes.items() if code != _CLEAN and is_named(path))
-        return sorted(path for path in named if os.path.lexists(os.path.join(root, path)))
+        matching = (path for path, code in self._codes.items() if code != _CLEAN and matches(path))
+        return sorted(path for path in matching if os.path.lexists(os.path.join(root, path)))
 
-    def lost_to(self, git: Invocation, folder: str | None) -> tuple[list[str], bool]:
-        """The files whose edits it would discard or commit, and whether that is certain.
+    def apply(self, command: GitCommand, folder: str | None) -> tuple[list[str], bool]:
+        """Simulate a command. Return the files whose edits it would discard or commit.
 
-        It is not if the folder is None or an argument holds a NUL, which mean "not known".
+        Also returns whether that is certain. It is not if the folder is None or an argument holds a
+        NUL, which both mean "unknown".
         """
-        if git.has("--pathspec-from-file"):
-            git.paths = ["\0"]
-        effect = (_discarding if git.may_discard() else _preparing)(git, self._reader)
-        if effect is None or not self._codes:
+        if command.has_option("--pathspec-from-file"):
+            command.paths = ["\0"]
+        scoped = (_discarding_transition if command.may_discard() else _staging_transition)(
+            command, self._reader
+        )
+        if scoped is None or not self._codes:
             return [], True
-        change, paths = effect
+        transition, paths = scoped
         is_certain = folder is not None and "\0" not in "".join(paths)
-        reached = set(self._codes)
+        affected = set(self._codes)
         if folder is not None and is_certain:
-            options = ["-C", folder, *git.pathspec_options]
-            if git.verb == "clean":
-                unstaged_since = {p for p in reached if self._at_first[p] != UNTRACKED}
-                reached &= unstaged_since.union(_cleaned(git, self._reader, paths, options))
+            options = ["-C", folder, *command.pathspec_options]
+            if command.subcommand == "clean":
+                unstaged_since = {p for p in affected if self._initial_codes[p] != UNTRACKED}
+                affected &= unstaged_since.union(
+                    _files_to_clean(command, self._reader, paths, options)
+                )
                 paths = paths or [os.curdir]
             if paths:
-                reached &= set(self._reader.status(paths, options).codes)
-        if git.verb == "commit" and git.has("-i", "--include"):
-            reached |= {path for path, code in self._codes.items() if _STAGED(code) is None}
-        after = {path: change(self._codes[path]) for path in reached}
+                affected &= set(self._reader.status(paths, options).codes)
+        if command.subcommand == "commit" and command.has_option("-i", "--include"):
+            affected |= {path for path, code in self._codes.items() if _LOSE_STAGED(code) is None}
+        after = {path: transition(self._codes[path]) for path in affected}
         lost = sorted(path for path, code in after.items() if code is None)
-        if git.verb == "add":
+        if command.subcommand == "add":
             self._is_staging_known &= is_certain
-        if is_certain or lost or git.verb == "add":
+        if is_certain or lost or command.subcommand == "add":
             self._codes |= {path: code or _CLEAN for path, code in after.items()}
         return lost, is_certain and self._is_staging_known

@@ -1,4 +1,4 @@
-"""Which host and repository a checkout's `origin` stands for."""
+"""Work out which host and repository a checkout's `origin` refers to."""
 
 import os
 import re
@@ -14,7 +14,9 @@ _SSH_TIMEOUT = 10
 _SSH_HOST = re.compile(r"(?:(?:git\+)?ssh://|(?!.*://))(?:[^@/]*@)?(\w[\w.-]*)[:/]", re.I)
 
 
-class Address(NamedTuple):
+class RepositoryAddress(NamedTuple):
+    """A repository's host, owner and name."""
+
     host: str
     owner: str
     name: str
@@ -25,11 +27,11 @@ class Address(NamedTuple):
         return is_named or self.host == os.environ.get("GH_HOST", "").lower()
 
 
-def _ssh_settings(root: str | None) -> list[str]:
-    """The option by which git's own ssh command names another file of settings, if it does."""
+def _ssh_config_option(root: str | None) -> list[str]:
+    """Return the `-F` option of git's ssh command, if that names another config file."""
     command = os.environ.get("GIT_SSH_COMMAND", "")
     if root and not command:
-        command = os.fsdecode(program.output(root, "config", "core.sshCommand", may_say_no=True))
+        command = os.fsdecode(program.run_git(root, "config", "core.sshCommand", allow_exit_1=True))
     with suppress(ValueError):
         for path in re.findall(r"(?:^|\0)-F\0?([^\0]+)", "\0".join(shlex.split(command))):
             return ["-F", os.path.join(root or "", os.path.expanduser(os.path.expandvars(path)))]
@@ -37,17 +39,17 @@ def _ssh_settings(root: str | None) -> list[str]:
 
 
 def _ssh_hostname(alias: str, root: str | None) -> str | None:
-    """Ask ssh which host it would connect to. It only reads its configuration."""
+    """Ask ssh which host an alias connects to. This only reads its configuration."""
     try:
-        done = subprocess.run(
-            ["ssh", "-G", *_ssh_settings(root), alias],
+        result = subprocess.run(
+            ["ssh", "-G", *_ssh_config_option(root), alias],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_SSH_TIMEOUT,
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
-    found = re.search(rb"(?m)^hostname ([\w.-]+)", done.stdout)
+    found = re.search(rb"(?m)^hostname ([\w.-]+)", result.stdout)
     return found[1].decode().lower() if found else None
 
 
@@ -56,29 +58,29 @@ def _api_host(host: str) -> str:
     return re.sub(r"\A(ssh\.|www\.)?github\.com([-_][^.]+)?\Z", "github.com", host)
 
 
-def of_url(url: str, root: str | None = None) -> Address | None:
-    """Parse a remote's URL, resolving an SSH alias. None unless it is a host's `owner/name`."""
+def from_url(url: str, root: str | None = None) -> RepositoryAddress | None:
+    """Parse a remote's URL, resolving an SSH alias. None unless its path is `owner/name`."""
     remote = normalise_remote(url)
     host, *path = remote.split("/")
     if os.path.isabs(remote) or len(path) != 2:
         return None
-    written = Address(_api_host(host), *path)
-    alias = _SSH_HOST.match(url)  # ssh tells cases apart, so not the normalised host
-    if written.host == "github.com" or not alias or not (real := _ssh_hostname(alias[1], root)):
-        return written
-    resolved = Address(_api_host(real), *path)
+    literal = RepositoryAddress(_api_host(host), *path)
+    alias = _SSH_HOST.match(url)  # not the normalised host, as ssh is case-sensitive
+    if literal.host == "github.com" or not alias or not (real := _ssh_hostname(alias[1], root)):
+        return literal
+    resolved = RepositoryAddress(_api_host(real), *path)
     # A server's own name may lead ssh to a gateway or an address that serves no API.
-    return resolved if resolved.is_github() or "." not in host else written
+    return resolved if resolved.is_github() or "." not in host else literal
 
 
-def of_origin(root: str) -> Address | None:
-    """The address of `origin`, as it is written or else as `url.*.insteadOf` rewrites it."""
+def from_checkout(root: str) -> RepositoryAddress | None:
+    """Return the address of `origin`, as written or else as `url.*.insteadOf` rewrites it."""
     query = ["config", "--null", "--get-all", "remote.origin.url"]
-    urls = program.fields(program.output(root, *query, may_say_no=True))
+    urls = program.split_nul(program.run_git(root, *query, allow_exit_1=True))
     if not urls:
         return None
-    written = of_url(urls[0], root)
-    if written and written.is_github():
-        return written
-    rewritten = os.fsdecode(program.output(root, "ls-remote", "--get-url", "origin")).strip()
-    return (of_url(rewritten, root) if rewritten != urls[0] else None) or written
+    literal = from_url(urls[0], root)
+    if literal and literal.is_github():
+        return literal
+    rewritten = os.fsdecode(program.run_git(root, "ls-remote", "--get-url", "origin")).strip()
+    return (from_url(rewritten, root) if rewritten != urls[0] else None) or literal

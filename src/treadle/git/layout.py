@@ -1,19 +1,19 @@
-"""Which repository a path is in, read from git's own files: a hook cannot afford to start git."""
+"""Find a path's repository by reading git's files, since hooks cannot afford to run git."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
 
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
 SETTINGS_FOLDER = ".treadle"
 WORKFLOW_NAMES = ("workflow.yaml", "workflow.yml", "workflow.json")
 LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-"""Git sets them for its hooks. A git that inherits them ignores the folder that it runs in."""
-REGISTRATION = ".treadle-gitdir"
-"""After the path of a run's checkout: the file that names its git directory in the clone."""
-_UNFINISHED = {
+"""Variables that git sets for its hooks. A git that inherits them ignores its cwd."""
+REGISTRATION_SUFFIX = ".treadle-gitdir"
+"""The suffix of the file beside a run's checkout that names its git dir in the clone."""
+_IN_PROGRESS_MARKERS = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
     "MERGE_HEAD": "merge",
@@ -39,17 +39,17 @@ def _read(*parts: str) -> str:
         return ""
 
 
-def _ref(git_dir: str, name: str) -> str:
-    """What a ref's own file holds, or would hold where git keeps its refs in a reftable."""
+def _read_ref(git_dir: str, name: str) -> str:
+    """Return the contents of a loose ref, or their equivalent from a reftable."""
     if not os.path.isdir(os.path.join(git_dir, "reftable")):
         return _read(git_dir, name)
     from treadle.git import reftable
 
-    return reftable.read(git_dir, name)
+    return reftable.read_ref(git_dir, name)
 
 
-def _links(common: str) -> dict[str, str]:
-    """Where each linked worktree's `.git` file should be, by that worktree's git directory."""
+def _worktree_links(common: str) -> dict[str, str]:
+    """Map each linked worktree's git directory to the path of its `.git` file."""
     folder = os.path.join(common, "worktrees")
     names = os.listdir(folder) if os.path.isdir(folder) else []
     git_dirs = [os.path.join(folder, name) for name in names]
@@ -57,55 +57,63 @@ def _links(common: str) -> dict[str, str]:
 
 
 class Checkout:
-    """A worktree (`root`), its own git directory, and the one that the whole clone shares."""
+    """A worktree (`root`), its own git directory, and the clone's shared `common_dir`."""
 
     def __init__(self, root: str, git_dir: str, *, has_git: bool = True) -> None:
         self.root = root
         self.git_dir = git_dir
         self.has_git = has_git
         link = _read(git_dir, "commondir")
-        self.common = os.path.realpath(os.path.join(git_dir, link)) if link else git_dir
+        self.common_dir = os.path.realpath(os.path.join(git_dir, link)) if link else git_dir
 
     def branch(self) -> str | None:
-        return storable(_ref(self.git_dir, "HEAD").partition("ref: refs/heads/")[2]) or None
+        """Return the branch that is checked out, if any."""
+        return (
+            escape_surrogates(_read_ref(self.git_dir, "HEAD").partition("ref: refs/heads/")[2])
+            or None
+        )
 
     def head(self) -> str | None:
-        """The commit that is checked out, if there is one."""
-        head = _ref(self.git_dir, "HEAD")
+        """Return the commit that is checked out, if any."""
+        head = _read_ref(self.git_dir, "HEAD")
         if not head.startswith("ref: "):
             return head or None
         name = head.removeprefix("ref: ")
-        if loose := _ref(self.common, name):
+        if loose := _read_ref(self.common_dir, name):
             return loose
-        before, found, _ = (_read(self.common, "packed-refs") + "\n").partition(f" {name}\n")
+        before, found, _ = (_read(self.common_dir, "packed-refs") + "\n").partition(f" {name}\n")
         return before.rpartition("\n")[2] if found else None
 
-    def unfinished(self) -> str | None:
-        """What git has stopped in the middle of, if anything."""
-        for sign, action in _UNFINISHED.items():
-            if os.path.exists(os.path.join(self.git_dir, sign)) or _ref(self.git_dir, sign):
+    def operation_in_progress(self) -> str | None:
+        """Return the rebase, merge, cherry-pick or revert that is in progress, if any."""
+        for marker, action in _IN_PROGRESS_MARKERS.items():
+            if os.path.exists(os.path.join(self.git_dir, marker)) or _read_ref(
+                self.git_dir, marker
+            ):
                 return action
         return None
 
-    def moves(self) -> list[tuple[str, str]] | None:
-        """Each commit that HEAD has moved to and the action that did it, if a plain file says."""
+    def head_reflog(self) -> list[tuple[str, str]] | None:
+        """Return HEAD's reflog as (commit, action) pairs; None if no plain file holds it."""
         entries = (line.partition("\t") for line in _read(self.git_dir, "logs", "HEAD").split("\n"))
-        moves = [
-            (ids.split(" ")[1], why.partition(":")[0]) for ids, _, why in entries if " " in ids
+        reflog = [
+            (ids.split(" ")[1], message.partition(":")[0])
+            for ids, _, message in entries
+            if " " in ids
         ]
-        return moves or None
+        return reflog or None
 
-    def main(self) -> str:
-        """The checkout that settings are read from.
+    def main_root(self) -> str:
+        """Return the root of the main checkout, from which settings are read.
 
-        A bare clone has none of its own, so the worktree on its default branch stands in.
+        A bare clone has none, so the worktree on its default branch is used.
         """
-        if self.git_dir == self.common and not self._is_bare():
+        if self.git_dir == self.common_dir and not self._is_bare():
             return self.root
-        if os.path.basename(self.common) == ".git" and not self._is_bare():
-            return os.path.dirname(self.common)
-        head, links = _ref(self.common, "HEAD"), _links(self.common)
-        heads = {each: _ref(each, "HEAD") for each in links}  # a run's own are detached
+        if os.path.basename(self.common_dir) == ".git" and not self._is_bare():
+            return os.path.dirname(self.common_dir)
+        head, links = _read_ref(self.common_dir, "HEAD"), _worktree_links(self.common_dir)
+        heads = {each: _read_ref(each, "HEAD") for each in links}  # a run's own are detached
         for git_dir in sorted(links, key=lambda d: (heads[d] != head, "ref:" not in heads[d], d)):
             link = links[git_dir]
             if os.path.isfile(link):
@@ -113,29 +121,30 @@ class Checkout:
         return self.root
 
     def name(self) -> str:
-        """What people call the repository: its folder, without `.git`."""
+        """Return the repository's name: that of its folder, without `.git`."""
         if not self._is_bare():
-            return os.path.basename(self.main())
-        parent, name = os.path.split(self.common)
+            return os.path.basename(self.main_root())
+        parent, name = os.path.split(self.common_dir)
         return os.path.basename(parent) if name.startswith(".") else name.removesuffix(".git")
 
     def origin(self) -> str | None:
-        url = self._setting('remote "origin"', "url")
-        return normalise_remote(url, self.main()) if url else None
+        """Return the normalised URL of the remote `origin`, if there is one."""
+        url = self._read_config('remote "origin"', "url")
+        return normalise_remote(url, self.main_root()) if url else None
 
-    def relative(self, path: str) -> str | None:
-        """A real, absolute path as the repository spells it; None if it lies outside."""
+    def relative_path(self, path: str) -> str | None:
+        """Convert a real, absolute path to a path in the repository; None if it is outside."""
         prefix = os.path.join(self.root, "")
         if not os.path.normcase(path).startswith(os.path.normcase(prefix)):
             return None
-        return storable(path[len(prefix) :].replace(os.sep, "/"))
+        return escape_surrogates(path[len(prefix) :].replace(os.sep, "/"))
 
     def _is_bare(self) -> bool:
-        return self._setting("core", "bare") == "true"
+        return self._read_config("core", "bare") == "true"
 
-    def _setting(self, section: str, key: str) -> str | None:
+    def _read_config(self, section: str, key: str) -> str | None:
         current = ""
-        for line in _read(self.common, "config").splitlines():
+        for line in _read(self.common_dir, "config").splitlines():
             line = line.strip()
             if line.startswith("["):
                 current = line[1:].partition("]")[0].lower()
@@ -145,12 +154,12 @@ class Checkout:
 
 
 def linked_worktrees(common: str) -> list[str]:
-    """The roots of a clone's worktrees, other than its main one. Some may be gone."""
-    return [os.path.dirname(os.path.realpath(link)) for link in _links(common).values()]
+    """Return the roots of a clone's linked worktrees. Some may no longer exist."""
+    return [os.path.dirname(os.path.realpath(link)) for link in _worktree_links(common).values()]
 
 
-def module_git_dirs(git_dir: str) -> dict[str, str]:
-    """The git directories that it keeps for submodules, by their names, nested ones too."""
+def submodule_git_dirs(git_dir: str) -> dict[str, str]:
+    """Return the git directories kept for submodules, including nested ones, by name."""
     found, modules = {}, os.path.join(git_dir, "modules")
     for folder, inner, names in os.walk(modules):
         if "HEAD" in names:
@@ -160,14 +169,16 @@ def module_git_dirs(git_dir: str) -> dict[str, str]:
     return found
 
 
-def git_dirs_of(common: str, root: str) -> list[str]:
-    """What the clone keeps about the linked worktree that is, or was, at `root`."""
+def worktree_git_dirs(common: str, root: str) -> list[str]:
+    """Return the clone's git directories for the linked worktree that is or was at `root`."""
     link = os.path.join(os.path.realpath(root), ".git")
-    return [git_dir for git_dir, to in _links(common).items() if os.path.realpath(to) == link]
+    return [
+        git_dir for git_dir, to in _worktree_links(common).items() if os.path.realpath(to) == link
+    ]
 
 
 def normalise_remote(url: str, base: str = "") -> str:
-    """`host/owner/name` for every spelling of a remote, or the real path of a local one."""
+    """Convert any form of a remote's URL to `host/owner/name`, or a local one to its path."""
     scheme, has_scheme, rest = url.partition("://")
     if has_scheme and scheme.lower() != "file":
         address, _, path = rest.partition("/")
@@ -176,13 +187,13 @@ def normalise_remote(url: str, base: str = "") -> str:
         address, _, path = url.partition(":")
         host = address.rpartition("@")[2]
     else:
-        return storable(os.path.realpath(os.path.join(base, rest if has_scheme else url)))
-    return storable(f"{host}/{path.strip('/')}".lower().removesuffix(".git"))
+        return escape_surrogates(os.path.realpath(os.path.join(base, rest if has_scheme else url)))
+    return escape_surrogates(f"{host}/{path.strip('/')}".lower().removesuffix(".git"))
 
 
 def registered_git_dir(root: str) -> str | None:
-    """For a run's checkout, the clone's record of it as a linked worktree."""
-    return _read(root + REGISTRATION) or None
+    """Return the clone's git directory for a run's checkout; None for other folders."""
+    return _read(root + REGISTRATION_SUFFIX) or None
 
 
 def _checkout_at(folder: str) -> Checkout | None:
@@ -199,31 +210,31 @@ def _checkout_at(folder: str) -> Checkout | None:
     return None
 
 
-def enclosing(file: str, home: str) -> Iterator[Checkout]:
-    """Every checkout that a real path lies in, innermost first."""
+def enclosing_checkouts(file: str, home: str) -> Iterator[Checkout]:
+    """Yield every checkout that contains a real path, innermost first."""
     while (folder := os.path.dirname(file)) != file:
-        checkout = locate(folder, home)
+        checkout = find_checkout(folder, home)
         if checkout is None:
             return
         yield checkout
         file = checkout.root
 
 
-def locate(path: str, home: str) -> Checkout | None:
-    """The checkout around a path, which need not exist.
+def find_checkout(path: str, home: str) -> Checkout | None:
+    """Find the checkout that contains a path, which need not exist.
 
-    Outside git, a folder with a settings file counts as one. Treadle's `home` looks like
-    such a settings folder and is not.
+    Outside git, a folder with a settings file counts as a checkout. Treadle's `home` looks like
+    such a settings folder, and is excluded.
     """
-    folder, plain = os.path.realpath(path), None
+    folder, without_git = os.path.realpath(path), None
     while True:
         if found := _checkout_at(folder):
             return found
         settings = os.path.join(folder, SETTINGS_FOLDER)
-        if plain is None and os.path.isfile(config_path(folder)):
+        if without_git is None and os.path.isfile(config_path(folder)):
             homes = (home, os.path.join(os.path.expanduser("~"), SETTINGS_FOLDER))
             if os.path.realpath(settings) not in map(os.path.realpath, homes):
-                plain = Checkout(folder, settings, has_git=False)
+                without_git = Checkout(folder, settings, has_git=False)
         folder, name = os.path.split(folder)
         if not name:
-            return plain
+            return without_git

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from treadle.git.ci import Ci
-from treadle.text import inert
+from treadle.git.ci import CiStatus
+from treadle.text import escape_controls
 
-COMMIT = r"\A([0-9a-f]{40}|[0-9a-f]{64})\Z"
+COMMIT_ID_PATTERN = r"\A([0-9a-f]{40}|[0-9a-f]{64})\Z"
 FRAGMENT = """
 fragment Pull on PullRequest {
   id number url state headRefOid headRefName baseRefName isCrossRepository isDraft
@@ -26,6 +26,8 @@ _STATES: dict[str, Literal["open", "merged", "closed"]] = {
 
 @dataclass(frozen=True)
 class PullRequest:
+    """The state of a pull request on GitHub."""
+
     node_id: str
     number: int
     url: str
@@ -36,7 +38,7 @@ class PullRequest:
     is_from_fork: bool
     merge_commit: str | None
     obstacle: str | None
-    """Why a person must act before GitHub would merge it."""
+    """Why a person must act before GitHub would merge it, if they must."""
     merge_state: str
     """GitHub's `mergeStateStatus`."""
     has_merge_queue: bool
@@ -45,7 +47,7 @@ class PullRequest:
 
     @property
     def is_behind(self) -> bool:
-        """Whether protection wants the branch up to date with its base."""
+        """Whether branch protection requires the branch to be updated from its base."""
         return self.merge_state == "BEHIND"
 
     @property
@@ -54,28 +56,32 @@ class PullRequest:
 
 
 @dataclass(frozen=True)
-class CheckedPullRequest(PullRequest):
-    ci: Ci
-    """Of exactly this `head`."""
+class PullRequestWithCi(PullRequest):
+    """A pull request with the status of its CI."""
+
+    ci: CiStatus
+    """The CI status of exactly this `head`."""
 
 
-class Commit(msgspec.Struct):
-    oid: Annotated[str, msgspec.Meta(pattern=COMMIT)]
+class CommitNode(msgspec.Struct):
+    """A commit in a GraphQL response."""
+
+    oid: Annotated[str, msgspec.Meta(pattern=COMMIT_ID_PATTERN)]
 
 
-class Answer(msgspec.Struct, rename="camel"):
-    """The answer to `FRAGMENT`."""
+class PullRequestNode(msgspec.Struct, rename="camel"):
+    """A pull request in a GraphQL response, with the fields of `FRAGMENT`."""
 
     id: str
     number: int
     url: str
     state: Literal["OPEN", "MERGED", "CLOSED"]
-    head_ref_oid: Annotated[str, msgspec.Meta(pattern=COMMIT)]
+    head_ref_oid: Annotated[str, msgspec.Meta(pattern=COMMIT_ID_PATTERN)]
     head_ref_name: str
     base_ref_name: str
     is_cross_repository: bool
     is_draft: bool
-    merge_commit: Commit | None
+    merge_commit: CommitNode | None
     merge_state_status: str
     review_decision: str | None
     is_merge_queue_enabled: bool
@@ -89,12 +95,12 @@ class Answer(msgspec.Struct, rename="camel"):
             return "has changes requested"
         return "needs an approving review" if self.review_decision == "REVIEW_REQUIRED" else None
 
-    def read(self) -> PullRequest:
+    def to_pull_request(self) -> PullRequest:
         is_open = self.state == "OPEN"
         return PullRequest(
             node_id=self.id,
             number=self.number,
-            url=inert(self.url),
+            url=escape_controls(self.url),
             state=_STATES[self.state],
             head=self.head_ref_oid,
             branch=self.head_ref_name,

@@ -1,4 +1,4 @@
-"""Questions to git that run none of the user's commands, fetch nothing and end on time."""
+"""Git queries that run no user-configured command, fetch nothing and have a deadline."""
 
 from __future__ import annotations
 
@@ -9,38 +9,38 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from treadle.git import program
 from treadle.git.layout import Checkout
-from treadle.git.program import fields
+from treadle.git.program import split_nul
 
-Entry = tuple[str, str]
-"""A mode and an object id. Either is empty where only a worktree's file could tell."""
+TreeEntry = tuple[str, str]
+"""A file mode and an object id. Either is empty if only the worktree's file could tell."""
 
-ABSENT: Entry = ("000000", "")
-LINK, SUBMODULE = "120000", "160000"
+ABSENT: TreeEntry = ("000000", "")
+SYMLINK_MODE, SUBMODULE_MODE = "120000", "160000"
 UNTRACKED = "??"
 
 # A partial clone would fetch what it lacks. Older git knows only the second variable.
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_NO_FETCH_VARIABLES = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 
 
-def entry(mode: str, oid: str) -> Entry:
+def make_entry(mode: str, oid: str) -> TreeEntry:
     return ABSENT if mode == ABSENT[0] else (mode, oid)
 
 
-def quoted(path: str) -> str:
-    """In C style, which git takes wherever a line break or a colon would end the path."""
+def c_quote(path: str) -> str:
+    """Quote a path in C style, which git accepts where a newline or colon would end it."""
     escaped = re.sub(rb"[^\w/.-]", lambda byte: b"\\%03o" % byte[0][0], os.fsencode(path))
     return f'"{escaped.decode()}"'
 
 
-class Status:
-    """A worktree against its HEAD, as far as the pathspecs reach."""
+class WorktreeStatus:
+    """The parsed output of `git status`: a worktree against HEAD, within the pathspecs."""
 
     def __init__(self, lines: list[str]) -> None:
         self.head: str | None = None
         self.codes: dict[str, str] = {}
-        """Git's two letters for each path: the index against HEAD, and the file against that."""
-        self.changes: dict[str, tuple[Entry, Entry]] = {}
-        """What HEAD has at each path, and what a commit of everything would have."""
+        """Git's two status letters by path: index against HEAD, and worktree against index."""
+        self.changes: dict[str, tuple[TreeEntry, TreeEntry]] = {}
+        """By path, the entry in HEAD and the entry that committing everything would give."""
         self.is_unmerged = False
         for line in lines:
             if line.startswith("# branch.oid ") and not line.endswith("(initial)"):
@@ -48,42 +48,45 @@ class Status:
             elif line[0] == "1":
                 _, code, _, old_mode, _, mode, old, staged, path = line.split(" ", 8)
                 self.codes[path] = code
-                now = entry(mode, staged if code[1] == "." else "")
-                self.changes[path] = (entry(old_mode, old), now)
+                now = make_entry(mode, staged if code[1] == "." else "")
+                self.changes[path] = (make_entry(old_mode, old), now)
             elif line[0] == "u":
                 self.codes[line.split(" ", 10)[-1]] = "UU"
                 self.is_unmerged = True
-            elif line[0] == "?" and not line.endswith("/"):  # that is a repository of its own
+            elif line[0] == "?" and not line.endswith("/"):  # a slash marks a nested repository
                 path = line[2:]
                 self.codes[path] = UNTRACKED
                 before = self.changes.get(path, (ABSENT,))[0]  # after `git rm --cached`
                 self.changes[path] = (before, ("", ""))
 
 
-class Reader:
-    """One worktree, until a `time.monotonic` deadline. Raises `Unavailable` where git fails."""
+class ReadOnlyGit:
+    """Read-only git commands in one worktree, limited by a `time.monotonic` deadline.
+
+    Methods raise `Unavailable` if git fails.
+    """
 
     def __init__(self, checkout: Checkout, deadline: float) -> None:
         self.checkout = checkout
         self.deadline = deadline
         self._options: list[str] = []
         wanted = r"^(filter\.|merge\.|diff\.rename|clean\.)"
-        listed = self.fields("config", "-z", "--get-regexp", wanted, may_say_no=True)
+        listed = self.run_split("config", "-z", "--get-regexp", wanted, allow_exit_1=True)
         self.settings = {name: value for name, _, value in (s.partition("\n") for s in listed)}
-        self.filters = self.drivers("filter", "clean") | self.drivers("filter", "process")
+        self.filters = self.driver_names("filter", "clean") | self.driver_names("filter", "process")
         for name in self.filters:  # even `git status` would run them
             for setting in ("clean=", "process=", "required=false"):
                 self._options += ["-c", f"filter.{name}.{setting}"]
 
-    def drivers(self, section: str, key: str) -> set[str]:
-        """The NAME of each `section.NAME.key` that is set."""
+    def driver_names(self, section: str, key: str) -> set[str]:
+        """Return the NAME of each `section.NAME.key` that is set."""
         found = (re.fullmatch(rf"{section}\.(.+)\.{key}", name) for name in self.settings)
         return {match[1] for match in found if match}
 
-    def left(self) -> float:
+    def seconds_left(self) -> float:
         return self.deadline - time.monotonic()
 
-    def output(
+    def run(
         self,
         *arguments: str,
         lines: Iterable[str] = (),
@@ -91,29 +94,31 @@ class Reader:
         options: Sequence[str] = (),
         variables: Mapping[str, str] | None = None,
         until: float | None = None,
-        may_say_no: bool = False,
+        allow_exit_1: bool = False,
     ) -> bytes:
+        """Run a git command with `lines` as its input. `until` is an earlier deadline."""
         if arguments[0] not in ("status", "ls-files"):
-            # The rest would read it for nothing, and write objects in expanding a sparse one.
+            # Other commands do not need the index, and would write objects to expand a sparse one.
             no_index = os.path.join(self.checkout.git_dir, "no-such-index")
             variables = {"GIT_INDEX_FILE": no_index, **(variables or {})}
-        return program.output(
+        return program.run_git(
             self.checkout.root,
             *arguments,
             timeout=min(self.deadline, until or self.deadline) - time.monotonic(),
             options=[*self._options, *options],
-            variables={**_OFFLINE, **(variables or {})},
+            variables={**_NO_FETCH_VARIABLES, **(variables or {})},
             stdin=os.fsencode("".join(line + end for line in lines)),
-            may_say_no=may_say_no,
+            allow_exit_1=allow_exit_1,
         )
 
-    def fields(self, *arguments: str, may_say_no: bool = False) -> list[str]:
-        return fields(self.output(*arguments, may_say_no=may_say_no))
+    def run_split(self, *arguments: str, allow_exit_1: bool = False) -> list[str]:
+        """Run a git command that has `-z`, and split its output."""
+        return split_nul(self.run(*arguments, allow_exit_1=allow_exit_1))
 
     def status(
         self, paths: Sequence[str] = (), options: Sequence[str] = (), until: float | None = None
-    ) -> Status:
-        form = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
-        reach = ["--untracked-files=all", "--ignore-submodules=dirty", "--", *paths]
-        listed = self.output("status", *form, *reach, options=options, until=until)
-        return Status(fields(listed))
+    ) -> WorktreeStatus:
+        format_options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
+        scope_options = ["--untracked-files=all", "--ignore-submodules=dirty", "--", *paths]
+        listed = self.run("status", *format_options, *scope_options, options=options, until=until)
+        return WorktreeStatus(split_nul(listed))

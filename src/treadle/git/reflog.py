@@ -3,28 +3,34 @@
 import re
 from functools import cached_property
 
-from treadle.git.history import MAKES_A_COMMIT
+from treadle.git.history import COMMIT_ACTIONS
 from treadle.git.repository import Repository
 
 
-class Reflog:
+class BranchReflog:
+    """The reflog of one local branch."""
+
     def __init__(self, repository: Repository, branch: str) -> None:
-        self._git, self._moves = repository, list[tuple[str, str]]()
+        self._git, self._entries = repository, list[tuple[str, str]]()
         if repository.tip(branch):
             options = ("--no-show-signature", "--walk-reflogs", "--format=%H %gs")
-            log = repository.text("log", *options, f"refs/heads/{branch}", "--")
-            self._moves = [line.partition(" ")[::2] for line in reversed(log.splitlines())]
-        birth = self._moves[0][1] if self._moves else ""
-        self.was_cut_here = birth.startswith("branch: Created") and not birth.endswith(f"/{branch}")
-        """Whether it began with no work, unlike one that was taken from a remote."""
+            log = repository.run_text("log", *options, f"refs/heads/{branch}", "--")
+            self._entries = [line.partition(" ")[::2] for line in reversed(log.splitlines())]
+        first_message = self._entries[0][1] if self._entries else ""
+        self.was_created_locally = first_message.startswith(
+            "branch: Created"
+        ) and not first_message.endswith(f"/{branch}")
+        """Whether it was created here with no work, rather than taken from a remote."""
 
     @cached_property
     def own_commits(self) -> list[str]:
-        """Those that were made on it here, oldest first, with their rebased copies."""
+        """The commits that were made on it here, oldest first, with their rebased copies."""
         found = []
-        for commit, why in self._moves:
-            if re.match(MAKES_A_COMMIT, why.partition(":")[0]):
+        for commit, message in self._entries:
+            if re.match(COMMIT_ACTIONS, message.partition(":")[0]):
                 found.append(commit)
-            elif rebase := re.search(r"\(finish\): \S+ onto ([0-9a-f]+)$", why):
-                found += self._git.text("rev-list", "--reverse", f"{rebase[1]}..{commit}").split()
+            elif rebase := re.search(r"\(finish\): \S+ onto ([0-9a-f]+)$", message):
+                found += self._git.run_text(
+                    "rev-list", "--reverse", f"{rebase[1]}..{commit}"
+                ).split()
         return found

@@ -1,8 +1,8 @@
-"""A ref at origin that carries one run's commits between clones, and fences its earlier workers.
+"""A ref at origin that carries a run's commits between clones, and fences old workers.
 
-The ref points at a baton: a commit of no content of its own, on top of the work. Each push replaces
-the baton, atomically with all else that it moves, and only if origin still has the pusher's own.
-So once a successor has taken the baton, no push of its predecessor's can land, however late.
+The ref points at a fence commit: an empty commit on top of the work. Each push replaces it,
+atomically with the other refs that it updates, and only if origin still has the pusher's own. So
+once a new worker has acquired the ref, no push of the previous one can succeed, however late.
 """
 
 import os
@@ -10,55 +10,63 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from treadle.errors import Unavailable
-from treadle.git.repository import Move, Repository
+from treadle.git.repository import RefUpdate, Repository
 
-_TRIES = 3
+_MAX_ATTEMPTS = 3
 
 
-class Relay:
-    """`require_right` raises unless the run is still the caller's."""
+class FencingRef:
+    """One run's fencing ref. `require_ownership` raises unless the caller still has the run."""
 
     def __init__(
-        self, repository: Repository, name: str, require_right: Callable[[], None]
+        self, repository: Repository, name: str, require_ownership: Callable[[], None]
     ) -> None:
         self._git = repository
         self._ref = f"refs/treadle/{name}"
-        self._require_right = require_right
-        self._baton: str | None = None
-        """Ours, unless a push has failed since, which may or may not have replaced it."""
+        self._require_ownership = require_ownership
+        self._fence_commit: str | None = None
+        """Our fence commit; None after a failed push, which may or may not have replaced it."""
 
-    def _swap(self, old: str | None, work: str, moves: list[Move], *, hooks: bool) -> None:
+    def _replace_fence(
+        self, old: str | None, work: str, updates: list[RefUpdate], *, run_hooks: bool
+    ) -> None:
         message = f"Treadle's hold on a run, {os.urandom(8).hex()}\n"
-        baton = self._git.commit(self._git.tree(work), [work], message, sign=False)
-        self._baton = None
-        self._git.push_together([Move(self._ref, baton, old or ""), *moves], hooks=hooks)
-        self._baton = baton
+        fence_commit = self._git.commit(self._git.tree(work), [work], message, sign=False)
+        self._fence_commit = None
+        self._git.push_atomic(
+            [RefUpdate(self._ref, fence_commit, old or ""), *updates], run_hooks=run_hooks
+        )
+        self._fence_commit = fence_commit
 
-    def _take_once(self, otherwise: str) -> str:
-        old = self._git.at_origin(self._ref).get(self._ref)
-        # After the read: whoever replaces us later also replaces the baton that we have just seen.
-        self._require_right()
+    def _try_acquire(self, initial_commit: str) -> str:
+        old = self._git.ls_remote(self._ref).get(self._ref)
+        # Checked after the read, so that any later owner replaces the fence commit just seen.
+        self._require_ownership()
         if old:
-            self._git.obtain(old, self._ref)
-        work = self._git.text("rev-parse", "--verify", f"{old}^1") if old else otherwise
-        self._swap(old, work, [], hooks=False)
+            self._git.fetch_if_missing(old, self._ref)
+        work = self._git.run_text("rev-parse", "--verify", f"{old}^1") if old else initial_commit
+        self._replace_fence(old, work, [], run_hooks=False)
         return work
 
-    def take(self, otherwise: str) -> str:
-        """Returns the work that it carries, which is `otherwise` if there was no baton yet."""
-        for _ in range(_TRIES - 1):
-            with suppress(Unavailable):  # a predecessor's last push may have come in between
-                return self._take_once(otherwise)
-        return self._take_once(otherwise)
+    def acquire(self, initial_commit: str) -> str:
+        """Take over the ref, and return the commit that it carries.
 
-    def push(self, work: str, moves: list[Move], otherwise: str) -> None:
-        if self._baton is None:
-            self.take(otherwise)
-        self._swap(self._baton, work, moves, hooks=True)
+        That is `initial_commit` if the ref did not exist yet.
+        """
+        for _ in range(_MAX_ATTEMPTS - 1):
+            with suppress(Unavailable):  # the previous worker may have pushed meanwhile
+                return self._try_acquire(initial_commit)
+        return self._try_acquire(initial_commit)
 
-    def retire(self, *, is_final: bool) -> None:
-        """Unless it `is_final`, the run may have a new worker already, whose baton stays."""
-        if is_final or self._baton:
-            move = Move(self._ref, "", None if is_final else self._baton)
-            self._git.push_together([move], hooks=False)
-            self._baton = None
+    def push(self, work: str, updates: list[RefUpdate], initial_commit: str) -> None:
+        """Push the work and these ref updates atomically, acquiring the ref first if need be."""
+        if self._fence_commit is None:
+            self.acquire(initial_commit)
+        self._replace_fence(self._fence_commit, work, updates, run_hooks=True)
+
+    def delete(self, *, is_final: bool) -> None:
+        """Delete the ref. Unless `is_final`, a new worker's fence commit is left in place."""
+        if is_final or self._fence_commit:
+            update = RefUpdate(self._ref, "", None if is_final else self._fence_commit)
+            self._git.push_atomic([update], run_hooks=False)
+            self._fence_commit = None

@@ -1,4 +1,4 @@
-"""The commits and branches of one clone, for the code that changes them."""
+"""Read and change the commits, branches and remote refs of one clone."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,39 +8,39 @@ from typing import IO, NamedTuple
 from treadle.errors import Unavailable
 from treadle.git import layout, program, usability
 from treadle.git.layout import Checkout
-from treadle.git.program import fields
+from treadle.git.program import split_nul
 
-PATIENCE = 1800
-"""Seconds. A first checkout of a large repository is slow."""
+GIT_TIMEOUT = 1800
+"""In seconds. The first checkout of a large repository is slow."""
 
-LARGE_BYTES = 4_000_000
-"""Git streams a larger file, and takes it for binary, where it would hold a smaller one whole."""
+BIG_FILE_BYTES = 4_000_000
+"""The size above which git streams a file and treats it as binary, instead of loading it."""
 
 _OPTIONS = (
     *("-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.quotePath=false"),
-    *("-c", f"core.bigFileThreshold={LARGE_BYTES}"),
+    *("-c", f"core.bigFileThreshold={BIG_FILE_BYTES}"),
     *("-c", "core.packedGitWindowSize=16m", "-c", "core.packedGitLimit=64m"),
 )
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
-PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none")
-NOBODY = {
+PLAIN_DIFF_OPTIONS = ("--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none")
+FALLBACK_IDENTITY = {
     f"GIT_{who}_{name}": value
     for who in ("AUTHOR", "COMMITTER")
     for name, value in (("NAME", "Treadle"), ("EMAIL", "treadle@localhost"))
 }
 
 
-class Move(NamedTuple):
-    """Of a ref at origin. An empty commit stands for no ref."""
+class RefUpdate(NamedTuple):
+    """An update of a ref at origin. An empty commit id stands for no ref."""
 
     ref: str
     new: str
     old: str | None
-    """What origin must still have there. With None, it may only move forward, or be deleted."""
+    """The value that origin must still have. With None, only a fast-forward or a deletion."""
 
 
-class Change(NamedTuple):
-    """Of one path between two trees. An id of zeros stands for no file."""
+class PathChange(NamedTuple):
+    """The change to one path between two trees. An id of zeros stands for no file."""
 
     path: str
     old_mode: str
@@ -50,22 +50,23 @@ class Change(NamedTuple):
 
 
 class Repository:
-    """`root` is any of its worktrees. No hook of the user's runs, except before a push."""
+    """A clone, through any of its worktrees (`root`). User hooks run only for a push."""
 
     def __init__(self, root: str, variables: Mapping[str, str] | None = None) -> None:
         self.root, self._variables = root, variables or {}
 
-    def output(
+    def run(
         self,
         *arguments: str,
         stdin: bytes | IO[bytes] = b"",
         stdout: IO[bytes] | None = None,
         options: Sequence[str] = (),
         variables: Mapping[str, str] | None = None,
-        may_say_no: bool = False,
-        timeout: float = PATIENCE,
+        allow_exit_1: bool = False,
+        timeout: float = GIT_TIMEOUT,
     ) -> bytes:
-        return program.output(
+        """Run git in this repository and return its output. See `runner.run_git`."""
+        return program.run_git(
             self.root,
             *arguments,
             timeout=timeout,
@@ -78,119 +79,134 @@ class Repository:
             },
             stdin=stdin,
             stdout=stdout,
-            may_say_no=may_say_no,
-            shielded=True,
+            allow_exit_1=allow_exit_1,
+            new_session=True,
             launcher=self._launcher(),
         )
 
-    def locate(self) -> Checkout:
-        """Its worktree and git directories. It starts no process."""
-        checkout = layout.locate(self.root, "")
+    def find_checkout(self) -> Checkout:
+        """Return its worktree and git directories, without starting a process."""
+        checkout = layout.find_checkout(self.root, "")
         assert checkout is not None
         return checkout
 
     def _launcher(self) -> Sequence[str] | None:
         return None
 
-    def text(self, *arguments: str, may_say_no: bool = False) -> str:
-        return self.output(*arguments, may_say_no=may_say_no).decode(errors="replace").strip()
+    def run_text(self, *arguments: str, allow_exit_1: bool = False) -> str:
+        """Run git and return its output as stripped text."""
+        return self.run(*arguments, allow_exit_1=allow_exit_1).decode(errors="replace").strip()
 
     def resolve(self, name: str) -> str | None:
+        """Return the object id that a revision names; None if there is none."""
         arguments = ("rev-parse", "--quiet", "--verify", "--end-of-options", name)
-        return self.text(*arguments, may_say_no=True) or None
+        return self.run_text(*arguments, allow_exit_1=True) or None
 
-    def has(self, commit: str) -> bool:
+    def has_commit(self, commit: str) -> bool:
         return self.resolve(f"{commit}^{{commit}}") is not None
 
-    def sizes(self, objects: Iterable[str]) -> dict[str, int]:
-        """In bytes, of those that it has."""
+    def object_sizes(self, objects: Iterable[str]) -> dict[str, int]:
+        """Return the size in bytes of each of these objects that the clone has."""
         wanted = "".join(f"{name}\n" for name in objects).encode()
-        listed = self.output("cat-file", "--batch-check", stdin=wanted) if wanted else b""
+        listed = self.run("cat-file", "--batch-check", stdin=wanted) if wanted else b""
         found = (line.split() for line in listed.decode().splitlines())
-        return {facts[0]: int(facts[2]) for facts in found if len(facts) == 3}
+        return {columns[0]: int(columns[2]) for columns in found if len(columns) == 3}
 
     def is_on_a_ref(self, commit: str, *prefixes: str) -> bool:
+        """Whether a ref with one of these prefixes contains the commit."""
         options = ("--count=1", f"--contains={commit}")
-        return self.has(commit) and bool(self.text("for-each-ref", *options, *prefixes))
+        return self.has_commit(commit) and bool(self.run_text("for-each-ref", *options, *prefixes))
 
     def branches(self, prefix: str = "refs/heads/") -> dict[str, str]:
-        """Each tip, by the rest of its name."""
-        listed = self.text("for-each-ref", "--format=%(objectname) %(refname)", prefix)
+        """Return the tip of each ref with this prefix, by the rest of its name."""
+        listed = self.run_text("for-each-ref", "--format=%(objectname) %(refname)", prefix)
         pairs = (line.split(" ", 1) for line in listed.splitlines())
         return {name.removeprefix(prefix): commit for commit, name in pairs}
 
     def tip(self, branch: str) -> str | None:
-        """Only a branch's name will do, not an expression such as `main~2`."""
-        listed = self.text(
+        """Return a branch's commit, or None. An expression such as `main~2` is not accepted."""
+        listed = self.run_text(
             "for-each-ref", "--format=%(refname) %(objectname)", f"refs/heads/{branch}"
         )
         return dict(line.split(" ") for line in listed.splitlines()).get(f"refs/heads/{branch}")
 
     def tree(self, commit: str) -> str:
-        return self.text("rev-parse", "--verify", f"{commit}^{{tree}}")
+        return self.run_text("rev-parse", "--verify", f"{commit}^{{tree}}")
 
-    def fork_point(self, one: str, other: str) -> str | None:
-        return self.text("merge-base", one, other, may_say_no=True) or None
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.run_text("merge-base", one, other, allow_exit_1=True) or None
 
     def contains(self, commit: str, ancestor: str) -> bool:
-        return commit == ancestor or self.fork_point(commit, ancestor) == ancestor
+        """Whether `ancestor` is `commit` or one of its ancestors."""
+        return commit == ancestor or self.merge_base(commit, ancestor) == ancestor
 
     def reaches(self, tip: str | None, commit: str) -> bool:
-        """As `contains`, where there may be no tip, or this clone may lack the commit."""
-        return bool(tip and self.has(commit) and self.contains(tip, commit))
+        """Like `contains`, but `tip` may be None and the clone may lack the commit."""
+        return bool(tip and self.has_commit(commit) and self.contains(tip, commit))
 
-    def file(self, commit: str, path: str) -> bytes | None:
-        """What the path holds in that commit, following links that stay inside it."""
-        answer = self.output(
+    def read_file(self, commit: str, path: str) -> bytes | None:
+        """Return a file's content in a commit, following symlinks that stay inside it."""
+        response = self.run(
             "cat-file", "--batch", "--follow-symlinks", stdin=f"{commit}:{path}\n".encode()
         )
-        header, _, content = answer.partition(b"\n")
+        header, _, content = response.partition(b"\n")
         return content[:-1] if header.split()[1] == b"blob" else None
 
-    def holds(self, commit: str, line: str) -> bool:
-        """Whether any of its files has this text."""
+    def contains_text(self, commit: str, line: str) -> bool:
+        """Whether any file of the commit contains this text."""
         text = line.encode(errors="replace")
-        return bool(self.output("grep", "-l", "-F", "-f", "-", commit, stdin=text, may_say_no=True))
+        return bool(self.run("grep", "-l", "-F", "-f", "-", commit, stdin=text, allow_exit_1=True))
 
-    def tracked(self) -> list[str]:
-        return fields(self.output("ls-files", "-z"))
+    def tracked_files(self) -> list[str]:
+        return split_nul(self.run("ls-files", "-z"))
 
-    def changed(self, old: str, new: str, *options: str) -> list[str]:
-        form = ("-r", "--name-only", "-z", *PLAIN_DIFF)
-        return fields(self.output("diff-tree", *form, *options, old, new))
+    def changed_paths(self, old: str, new: str, *options: str) -> list[str]:
+        form = ("-r", "--name-only", "-z", *PLAIN_DIFF_OPTIONS)
+        return split_nul(self.run("diff-tree", *form, *options, old, new))
 
-    def changes(self, old: str, new: str) -> list[Change]:
-        listed = fields(self.output("diff-tree", "-r", "--raw", "-z", *PLAIN_DIFF, old, new))
+    def diff_tree(self, old: str, new: str) -> list[PathChange]:
+        listed = split_nul(
+            self.run("diff-tree", "-r", "--raw", "-z", *PLAIN_DIFF_OPTIONS, old, new)
+        )
         pairs = zip(listed[::2], listed[1::2], strict=True)
-        return [Change(path, *facts.removeprefix(":").split()[:4]) for facts, path in pairs]
+        return [
+            PathChange(path, *metadata.removeprefix(":").split()[:4]) for metadata, path in pairs
+        ]
 
     def log(self, old: str, new: str, *options: str) -> str:
-        arguments = ("log", "--no-show-signature", *PLAIN_DIFF, *options, f"{old}..{new}", "--")
-        return self.output(*arguments).decode(errors="replace")
+        arguments = (
+            "log",
+            "--no-show-signature",
+            *PLAIN_DIFF_OPTIONS,
+            *options,
+            f"{old}..{new}",
+            "--",
+        )
+        return self.run(*arguments).decode(errors="replace")
 
-    def merge(self, ours: str, theirs: str) -> tuple[str, list[str]]:
-        """The tree that a merge would leave, with any markers, and the paths in conflict."""
+    def merge_tree(self, ours: str, theirs: str) -> tuple[str, list[str]]:
+        """Return the tree of a merge, with any conflict markers, and the conflicted paths."""
         usability.require_version()
         options = ("--write-tree", "--name-only", "--no-messages", "-z")
-        found = fields(self.output("merge-tree", *options, ours, theirs, may_say_no=True))
+        found = split_nul(self.run("merge-tree", *options, ours, theirs, allow_exit_1=True))
         if not found:
             raise Unavailable(
                 "git_failed", "`git merge-tree` gave no answer.", "Run `git fsck`, and try again."
             )
         return found[0], [path for path in found[1:] if path]
 
-    def replay(self, onto: str, old: str, new: str) -> tuple[str, list[str]]:
-        """As `merge`, for the change from `old` to `new` alone, made in another commit."""
+    def cherry_pick_tree(self, onto: str, old: str, new: str) -> tuple[str, list[str]]:
+        """Like `merge_tree`, but apply only the change from `old` to `new` to `onto`."""
         make = ("commit-tree", "--no-gpg-sign", "-p", old)
         ours, theirs = (
-            self.output(*make, f"{side}^{{tree}}", variables=NOBODY).decode().strip()
+            self.run(*make, f"{side}^{{tree}}", variables=FALLBACK_IDENTITY).decode().strip()
             for side in (onto, new)
         )
-        return self.merge(ours, theirs)
+        return self.merge_tree(ours, theirs)
 
     @cached_property
     def signs_commits(self) -> bool:
-        return self.text("config", "--type=bool", "commit.gpgsign", may_say_no=True) == "true"
+        return self.run_text("config", "--type=bool", "commit.gpgsign", allow_exit_1=True) == "true"
 
     def commit(
         self,
@@ -201,54 +217,59 @@ class Repository:
         sign: bool = True,
         author: Mapping[str, str] | None = None,
     ) -> str:
-        """As the user, or as Treadle where git knows of no user. Signed if the user's are."""
+        """Create a commit as the user, or as Treadle if git has no identity.
+
+        It is signed if the user signs commits, unless `sign` is false.
+        """
         arguments = ["commit-tree", tree, *(word for parent in parents for word in ("-p", parent))]
         arguments += ["--gpg-sign"] if sign and self.signs_commits else []
         text = message.encode() if isinstance(message, str) else message
         try:
-            made = self.output(*arguments, stdin=text, variables=author)
+            made = self.run(*arguments, stdin=text, variables=author)
         except Unavailable:
-            made = self.output(*arguments, stdin=text, variables={**NOBODY, **(author or {})})
+            made = self.run(
+                *arguments, stdin=text, variables={**FALLBACK_IDENTITY, **(author or {})}
+            )
         return made.decode().strip()
 
     def fetch(self, branch: str) -> str:
-        """The tip of a branch at the origin, now."""
+        """Fetch a branch from origin and return its tip."""
         ref = f"refs/remotes/origin/{branch}"
         self._fetch(f"+refs/heads/{branch}:{ref}")
-        return self.text("rev-parse", "--verify", ref)
+        return self.run_text("rev-parse", "--verify", ref)
 
     def fetch_pull(self, number: int, head: str) -> None:
-        """A pull request's head, unless it is here. Its branch may be deleted by now."""
-        self.obtain(head, f"refs/pull/{number}/head")
+        """Fetch a pull request's head if it is missing, even if its branch has been deleted."""
+        self.fetch_if_missing(head, f"refs/pull/{number}/head")
 
-    def obtain(self, commit: str, ref: str) -> None:
-        """Fetch a ref of origin's for the sake of this commit, unless that is here."""
-        if not self.has(commit):
+    def fetch_if_missing(self, commit: str, ref: str) -> None:
+        """Fetch a ref from origin, unless the clone already has `commit`."""
+        if not self.has_commit(commit):
             self._fetch(ref)
 
-    def at_origin(self, *refs: str) -> dict[str, str]:
-        """Where those of them that exist stand now."""
-        listed = self.output("ls-remote", "origin", *refs, timeout=300).decode(errors="replace")
+    def ls_remote(self, *refs: str) -> dict[str, str]:
+        """Return the current commit of each of these refs that exists at origin."""
+        listed = self.run("ls-remote", "origin", *refs, timeout=300).decode(errors="replace")
         pairs = (line.split("\t", 1) for line in listed.splitlines())
         return {ref: commit for commit, ref in pairs if ref in refs}
 
     def _fetch(self, refspec: str) -> None:
         options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
-        self.output("fetch", *options, "origin", refspec, timeout=300)
+        self.run("fetch", *options, "origin", refspec, timeout=300)
 
     def push(self, commit: str, branch: str) -> None:
-        """Never by force."""
+        """Push a commit to a branch at origin, never by force."""
         options = ("--quiet", "--no-follow-tags")
-        self.output("push", *options, "origin", f"{commit}:refs/heads/{branch}", timeout=600)
+        self.run("push", *options, "origin", f"{commit}:refs/heads/{branch}", timeout=600)
 
-    def push_together(self, moves: Sequence[Move], *, hooks: bool) -> None:
-        """All of them or none."""
+    def push_atomic(self, updates: Sequence[RefUpdate], *, run_hooks: bool) -> None:
+        """Push several ref updates, so that all succeed or none does."""
         options = ["--quiet", "--atomic", "--no-follow-tags", "--recurse-submodules=no"]
-        options += [] if hooks else ["--no-verify"]
-        options += [f"--force-with-lease={m.ref}:{m.old}" for m in moves if m.old is not None]
-        self.output("push", *options, "origin", *(f"{m.new}:{m.ref}" for m in moves), timeout=600)
+        options += [] if run_hooks else ["--no-verify"]
+        options += [f"--force-with-lease={m.ref}:{m.old}" for m in updates if m.old is not None]
+        self.run("push", *options, "origin", *(f"{m.new}:{m.ref}" for m in updates), timeout=600)
 
-    def settings(self, pattern: str, *source: str) -> list[tuple[str, str]]:
-        """The names that match, with their values. `source` may name a file or a blob."""
-        listed = self.output("config", *source, "-z", "--get-regexp", pattern, may_say_no=True)
-        return [setting.partition("\n")[::2] for setting in fields(listed)]
+    def config_entries(self, pattern: str, *source: str) -> list[tuple[str, str]]:
+        """Return the config entries whose names match. `source` may name a file or a blob."""
+        listed = self.run("config", *source, "-z", "--get-regexp", pattern, allow_exit_1=True)
+        return [setting.partition("\n")[::2] for setting in split_nul(listed)]

@@ -10,21 +10,24 @@ from treadle.errors import Unavailable
 from treadle.git.repository import Repository
 
 
-def _stamp(path: str) -> tuple[int, int, int] | None:
-    """Differs once a file has been written. None for a folder, or for nothing."""
+def _file_stamp(path: str) -> tuple[int, int, int] | None:
+    """Return a value that changes when a file is written; None for a folder or no file."""
     if os.path.realpath(folder := os.path.dirname(path)) != folder:
         return None
     with suppress(FileNotFoundError, NotADirectoryError):
         if os.path.islink(path) or not os.path.isdir(path):
-            facts = os.lstat(path)
-            return facts.st_ino, facts.st_size, facts.st_ctime_ns
+            status = os.lstat(path)
+            return status.st_ino, status.st_size, status.st_ctime_ns
     return None
 
 
-def _restore(changed: Sequence[str], copies: dict[str, str], root: str) -> None:
-    """What git wrote goes first, which frees the room and any name that the old files need."""
+def _restore_files(changed: Sequence[str], copies: dict[str, str], root: str) -> None:
+    """Restore files from their copies.
+
+    What git wrote is removed first, which frees the space and the names that the old files need.
+    """
     for path in sorted(changed, key=len):
-        if _stamp(path):
+        if _file_stamp(path):
             os.remove(path)
         folder = os.path.dirname(path)
         with suppress(OSError):
@@ -38,16 +41,16 @@ def _restore(changed: Sequence[str], copies: dict[str, str], root: str) -> None:
 
 
 @contextmanager
-def unless_moved(
+def _rollback_on_failure(
     checkout: Repository, git_dir: str, head: str, paths: Sequence[str]
 ) -> Iterator[None]:
-    """If git fails and HEAD is still `head`, put back those of these files that it has written.
+    """Restore these files if git fails half-way, as on a full disk, with HEAD unchanged.
 
     They are copied first, so a disk that is already full stops it before anything has changed.
     """
     root = os.path.realpath(checkout.root)
     watched = [os.path.join(root, os.path.normpath(path)) for path in paths]
-    stamps = {path: _stamp(path) for path in watched}
+    stamps = {path: _file_stamp(path) for path in watched}
     present = [path for path in watched if stamps[path]]
     with files.temporary_folder(git_dir) as folder:
         copies = {path: os.path.join(folder, str(number)) for number, path in enumerate(present)}
@@ -57,10 +60,10 @@ def unless_moved(
         try:
             yield
         except Unavailable:
-            changed = [path for path in watched if _stamp(path) != stamps[path]]
+            changed = [path for path in watched if _file_stamp(path) != stamps[path]]
             if changed and checkout.resolve("HEAD") == head:
                 try:
-                    _restore(changed, copies, root)
+                    _restore_files(changed, copies, root)
                     if os.path.exists(old_index):
                         os.replace(old_index, index)
                 except OSError:  # the copies stay

@@ -4,27 +4,35 @@ import os
 
 from treadle.git.repository import Repository
 
-_AUTHOR = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
+_AUTHOR_VARIABLES = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
 
 
-def sign_new(repository: Repository, head: str, known: str) -> str:
-    """Copy the commits that neither `known` nor any branch has, signed. Returns the new head.
+def sign_new_commits(repository: Repository, head: str, known: str) -> str:
+    """Make signed copies of the commits that neither `known` nor any branch has.
 
-    It does nothing unless the user signs commits.
+    Returns the new head. Does nothing unless the user signs commits. A run has no key to do it
+    itself.
     """
     if head == known or not repository.signs_commits:
         return head
     new = (head, "--not", known, "--branches", "--remotes", "--")
-    form = "--format=%H%x00%P%x00%T%x00%an%x00%ae%x00%ad%x00%B"
-    options = ("--no-show-signature", "--reverse", "--topo-order", "--date=raw", "-z", form)
-    listed = iter(repository.output("log", *options, *new).split(b"\0")[:-1])
+    format_option = "--format=%H%x00%P%x00%T%x00%an%x00%ae%x00%ad%x00%B"
+    options = (
+        "--no-show-signature",
+        "--reverse",
+        "--topo-order",
+        "--date=raw",
+        "-z",
+        format_option,
+    )
+    listed = iter(repository.run("log", *options, *new).split(b"\0")[:-1])
     copies: dict[str, str] = {}
-    for *facts, message in zip(*[listed] * 7, strict=True):
-        commit, parents, tree, *author = map(os.fsdecode, facts)
+    for *columns, message in zip(*[listed] * 7, strict=True):
+        commit, parents, tree, *author = map(os.fsdecode, columns)
         copies[commit] = repository.commit(
             tree,
             [copies.get(parent, parent) for parent in parents.split()],
             message,
-            author=dict(zip(_AUTHOR, author, strict=True)),
+            author=dict(zip(_AUTHOR_VARIABLES, author, strict=True)),
         )
     return copies.get(head, head)

@@ -1,4 +1,4 @@
-"""A commit's submodules, the user's checkouts of them, and whether others can fetch them."""
+"""A commit's submodules, the user's checkouts of them, and whether they are fetchable."""
 
 import os
 import re
@@ -7,52 +7,60 @@ from collections.abc import Iterator
 from treadle import files
 from treadle.errors import Unavailable
 from treadle.git import layout
-from treadle.git.program import fields
-from treadle.git.reading import SUBMODULE
+from treadle.git.program import split_nul
+from treadle.git.reading import SUBMODULE_MODE
 from treadle.git.repository import Repository
 
-_FILE = ".gitmodules"
+_GITMODULES = ".gitmodules"
 
 
 def checked_out(repository: Repository) -> dict[str, Repository]:
-    """The user's own repositories of them, by path."""
-    if not os.path.isfile(os.path.join(repository.root, _FILE)):
+    """Return the repositories of the submodules that the user has checked out, by path."""
+    if not os.path.isfile(os.path.join(repository.root, _GITMODULES)):
         return {}
     found, root = {}, os.path.realpath(repository.root)
-    for _, path in repository.settings(r"^submodule\..*\.path$", "--file", _FILE):
+    for _, path in repository.config_entries(r"^submodule\..*\.path$", "--file", _GITMODULES):
         folder = os.path.normpath(os.path.join(root, path))
-        checkout = layout.locate(folder, "") if folder.startswith(root + os.sep) else None
-        if checkout and checkout.root == folder and os.path.isdir(checkout.common):
+        checkout = layout.find_checkout(folder, "") if folder.startswith(root + os.sep) else None
+        if checkout and checkout.root == folder and os.path.isdir(checkout.common_dir):
             found[path] = Repository(folder)
     return found
 
 
-def nested(repository: Repository, path: str) -> Repository | None:
-    """As `checked_out`, for one that may lie inside another."""
-    checkout = layout.locate(folder := os.path.realpath(os.path.join(repository.root, path)), "")
+def find_checked_out(repository: Repository, path: str) -> Repository | None:
+    """Return the user's repository of one submodule, which may be inside another."""
+    checkout = layout.find_checkout(
+        folder := os.path.realpath(os.path.join(repository.root, path)), ""
+    )
     return Repository(folder) if checkout and checkout.root == folder else None
 
 
-def of_commit(repository: Repository, commit: str) -> dict[str, str]:
-    """The commit that each is at, by path."""
+def pinned_commits(repository: Repository, commit: str) -> dict[str, str]:
+    """Return the commit that each submodule points at, by path."""
     entries = (
-        line.partition("\t") for line in fields(repository.output("ls-tree", "-rdz", commit))
+        line.partition("\t") for line in split_nul(repository.run("ls-tree", "-rdz", commit))
     )
-    return {path: facts.split()[2] for facts, _, path in entries if facts.startswith(SUBMODULE)}
+    return {
+        path: metadata.split()[2]
+        for metadata, _, path in entries
+        if metadata.startswith(SUBMODULE_MODE)
+    }
 
 
-def _declared(repository: Repository, commit: str) -> dict[str, tuple[str, str]]:
-    """The name and URL of each, by path."""
-    said = dict(repository.settings(r"^submodule\.", "--blob", f"{commit}:{_FILE}"))
-    names = {path: key.removesuffix(".path") for key, path in said.items() if key.endswith(".path")}
-    return {path: (name, said.get(f"{name}.url", "")) for path, name in names.items()}
+def _read_gitmodules(repository: Repository, commit: str) -> dict[str, tuple[str, str]]:
+    """Return the name and URL of each submodule, by path."""
+    config = dict(repository.config_entries(r"^submodule\.", "--blob", f"{commit}:{_GITMODULES}"))
+    names = {
+        path: key.removesuffix(".path") for key, path in config.items() if key.endswith(".path")
+    }
+    return {path: (name, config.get(f"{name}.url", "")) for path, name in names.items()}
 
 
-def _absolute(repository: Repository, url: str) -> str:
-    """A relative URL starts from origin's, or else from the clone."""
+def _resolve_url(repository: Repository, url: str) -> str:
+    """Resolve a relative URL against origin's URL, or else against the clone."""
     if not url.startswith(("./", "../")):
         return url
-    start = dict(repository.settings(r"^remote\.origin\.url$")).get("remote.origin.url")
+    start = dict(repository.config_entries(r"^remote\.origin\.url$")).get("remote.origin.url")
     start = start or repository.root
     if os.path.exists(local := os.path.join(repository.root, start)):
         return os.path.normpath(os.path.join(local, url))
@@ -63,47 +71,54 @@ def _absolute(repository: Repository, url: str) -> str:
     return start + url
 
 
-def urls(repository: Repository, commit: str) -> list[tuple[str, str]]:
-    """The settings that give each its URL. A relative one would lead elsewhere from a checkout."""
-    declared = _declared(repository, commit).values()
-    return [(f"{name}.url", _absolute(repository, url)) for name, url in declared if url[:1] == "."]
+def url_settings(repository: Repository, commit: str) -> list[tuple[str, str]]:
+    """Return config entries that replace relative submodule URLs with absolute ones.
+
+    A relative URL would resolve differently from a run's checkout.
+    """
+    declared = _read_gitmodules(repository, commit).values()
+    return [
+        (f"{name}.url", _resolve_url(repository, url)) for name, url in declared if url[:1] == "."
+    ]
 
 
-def _refusal(url: str, commit: str, *, is_users: bool) -> str | None:
-    """Why a new clone could not fetch the commit, if it could not."""
+def _fetch_failure(url: str, commit: str, *, is_user_url: bool) -> str | None:
+    """Return why a new clone could not fetch the commit; None if it could."""
     with files.temporary_folder() as folder:
         empty, kind = Repository(folder), "sha1" if len(commit) == 40 else "sha256"
         try:
-            empty.output("init", "--quiet", "--bare", "--template=", f"--object-format={kind}")
+            empty.run("init", "--quiet", "--bare", "--template=", f"--object-format={kind}")
             options = ("--quiet", "--depth=1", "--no-tags", "--end-of-options", url, commit)
-            variables = {"GIT_DIR": folder, "GIT_PROTOCOL_FROM_USER": str(int(is_users))}
-            empty.output("fetch", *options, variables=variables, timeout=300)
+            variables = {"GIT_DIR": folder, "GIT_PROTOCOL_FROM_USER": str(int(is_user_url))}
+            empty.run("fetch", *options, variables=variables, timeout=300)
         except Unavailable as error:
             return str(error.details["cause"])
     return None
 
 
-def unpublished(repository: Repository, old: str, new: str, private: str) -> Iterator[str]:
-    """A sentence for each submodule that the change points at a commit that nobody can fetch.
+def find_unfetchable(repository: Repository, old: str, new: str, private_dir: str) -> Iterator[str]:
+    """Yield a message for each submodule that the change points at an unfetchable commit.
 
-    A repository below the folder `private` is no place to fetch from.
+    A repository below `private_dir` does not count as a place to fetch from.
     """
-    changes = repository.changes(old, new)
-    moved = {change.path for change in changes if change.mode == SUBMODULE}
-    if not (moved or any(change.path == _FILE for change in changes)):
+    changes = repository.diff_tree(old, new)
+    moved = {change.path for change in changes if change.mode == SUBMODULE_MODE}
+    if not (moved or any(change.path == _GITMODULES for change in changes)):
         return
-    before, after = _declared(repository, old), _declared(repository, new)
-    configured = dict(repository.settings(r"^submodule\..*\.url$"))
-    for path, commit in of_commit(repository, new).items():
-        is_as_before = before.get(path) == after.get(path)
-        if is_as_before and path not in moved:
+    before, after = _read_gitmodules(repository, old), _read_gitmodules(repository, new)
+    configured = dict(repository.config_entries(r"^submodule\..*\.url$"))
+    for path, commit in pinned_commits(repository, new).items():
+        is_unchanged = before.get(path) == after.get(path)
+        if is_unchanged and path not in moved:
             continue
-        module = nested(repository, path) if is_as_before else None
+        module = find_checked_out(repository, path) if is_unchanged else None
         if module and module.is_on_a_ref(commit, "refs/remotes"):
             continue
         name, url = after.get(path, ("", ""))
-        url = (is_as_before and configured.get(f"{name}.url")) or _absolute(repository, url)
-        if not url or os.path.realpath(url.removeprefix("file://")).startswith(private + os.sep):
-            yield f"The submodule {path} has no URL in {_FILE} that others could fetch from."
-        elif refusal := _refusal(url, commit, is_users=is_as_before):
-            yield f"The submodule {path} is at {commit[:10]}, which its remote lacks ({refusal})."
+        url = (is_unchanged and configured.get(f"{name}.url")) or _resolve_url(repository, url)
+        if not url or os.path.realpath(url.removeprefix("file://")).startswith(
+            private_dir + os.sep
+        ):
+            yield f"The submodule {path} has no URL in {_GITMODULES} that others could fetch from."
+        elif failure := _fetch_failure(url, commit, is_user_url=is_unchanged):
+            yield f"The submodule {path} is at {commit[:10]}, which its remote lacks ({failure})."

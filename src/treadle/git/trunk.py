@@ -1,4 +1,4 @@
-"""The history of a branch that work is merged into, read once."""
+"""The commit graph of a branch that work is merged into, read once."""
 
 import re
 from collections import defaultdict
@@ -11,77 +11,81 @@ _MERGE_SUBJECT = (
     r"Merge (?:branch '(\S+)'|remote-tracking branch '[^/]+/(\S+)'"
     r"|pull request #\d+ from [^/ ]+/(\S+))"
 )
-_SHORTEST_ID = 7
+_MIN_ID_LENGTH = 7
 
 
-class Commit(NamedTuple):
+class TrunkCommit(NamedTuple):
+    """A commit's parents, subject and times."""
+
     parents: list[str]
     subject: str
     authored: int
     committed: int
-    """Both in seconds."""
+    """Like `authored`, in seconds since 1970."""
 
     @property
     def merged_branch(self) -> str | None:
-        """Going by the subjects that git and GitHub write."""
+        """The merged branch's name, parsed from the subjects that git and GitHub write."""
         match = re.match(_MERGE_SUBJECT, self.subject) if self.parents[1:] else None
         return match[match.lastindex or 0] if match else None
 
 
 class Trunk:
-    """As of one commit. Its line is that commit and its first parents."""
+    """A branch's history as of `tip`. Its mainline is `tip` and its first parents."""
 
     def __init__(self, repository: Repository, tip: str) -> None:
         self._git, self.tip = repository, tip
-        self.commits: dict[str, Commit] = {}
-        self.merge_of: dict[str, str] = {}
-        """By the commit that was merged."""
-        self.merges_named: dict[str | None, list[str]] = defaultdict(list)
-        """By the branch that was merged, newest first."""
+        self.commits: dict[str, TrunkCommit] = {}
+        self.merge_by_parent: dict[str, str] = {}
+        """Each merge commit, by the commit that it merged."""
+        self.merges_by_branch: dict[str | None, list[str]] = defaultdict(list)
+        """Merge commits by the name of the merged branch, newest first."""
         for entry in self._log("%H %at %ct %P%n%s"):
-            facts, _, subject = entry.partition("\n")
-            id, authored, committed, *parents = facts.split()
-            commit = self.commits[id] = Commit(parents, subject[:-1], int(authored), int(committed))
+            header, _, subject = entry.partition("\n")
+            id, authored, committed, *parents = header.split()
+            commit = self.commits[id] = TrunkCommit(
+                parents, subject[:-1], int(authored), int(committed)
+            )
             if merged := parents[1:]:
-                self.merge_of |= dict.fromkeys(merged, id)
-                self.merges_named[commit.merged_branch].append(id)
+                self.merge_by_parent |= dict.fromkeys(merged, id)
+                self.merges_by_branch[commit.merged_branch].append(id)
 
-    def _log(self, form: str, *options: str) -> list[str]:
-        options = ("--no-commit-header", f"--format=%x00{form}", *options)
-        log = self._git.output("rev-list", *options, self.tip, "--")
+    def _log(self, log_format: str, *options: str) -> list[str]:
+        options = ("--no-commit-header", f"--format=%x00{log_format}", *options)
+        log = self._git.run("rev-list", *options, self.tip, "--")
         return log.decode(errors="replace").split("\0")[1:]
 
     def __contains__(self, commit: str) -> bool:
         return commit in self.commits
 
-    def line_from(self, commit: str, most: int | None = None) -> list[str]:
-        """It and its first parents."""
-        line = [commit]
-        while len(line) != most and (parents := self.commits[line[-1]].parents):
-            line.append(parents[0])
-        return line
+    def first_parent_chain(self, commit: str, limit: int | None = None) -> list[str]:
+        """Return a commit and its first parents, at most `limit` in all."""
+        chain = [commit]
+        while len(chain) != limit and (parents := self.commits[chain[-1]].parents):
+            chain.append(parents[0])
+        return chain
 
     @cached_property
-    def arrivals(self) -> dict[str, str]:
-        """For each commit, the first of the line that holds it."""
+    def introduced_by(self) -> dict[str, str]:
+        """For each commit, the first mainline commit that contains it."""
         found: dict[str, str] = {}
-        for arrival in reversed(self.line_from(self.tip)):
-            stack = [arrival]
+        for mainline_commit in reversed(self.first_parent_chain(self.tip)):
+            stack = [mainline_commit]
             while stack:
                 if (commit := stack.pop()) not in found:
-                    found[commit] = arrival
+                    found[commit] = mainline_commit
                     stack += self.commits[commit].parents
         return found
 
     @cached_property
     def _reverts(self) -> dict[str, list[str]]:
-        """By the start of the id that they name."""
+        """Revert commits, by the abbreviated id of the commit that they revert."""
         found = defaultdict(list)
         for entry in self._log("%H %B", "--grep=This reverts commit"):
-            for name in re.findall(rf"This reverts commit ([0-9a-f]{{{_SHORTEST_ID}}})", entry):
+            for name in re.findall(rf"This reverts commit ([0-9a-f]{{{_MIN_ID_LENGTH}}})", entry):
                 found[name].append(entry.partition(" ")[0])
         return found
 
     def reverts_of(self, commit: str) -> list[str]:
-        """The commits that say that they revert it, and are not themselves reverted."""
-        return [r for r in self._reverts.get(commit[:_SHORTEST_ID], []) if not self.reverts_of(r)]
+        """Return the commits whose messages say that they revert it, unless reverted in turn."""
+        return [r for r in self._reverts.get(commit[:_MIN_ID_LENGTH], []) if not self.reverts_of(r)]

@@ -1,4 +1,4 @@
-"""Whether this machine's git can do what runs, merges and the radar ask of it."""
+"""Check that git is new enough for runs, merges and the radar, and trusts a repository."""
 
 import os
 import re
@@ -7,17 +7,17 @@ from functools import cache
 from treadle.errors import Unavailable
 from treadle.git import program
 
-OLDEST = (2, 38)
-"""The first with `merge-tree --write-tree`."""
+MIN_VERSION = (2, 38)
+"""The first version with `merge-tree --write-tree`."""
 
 
 @cache
 def require_version() -> None:
-    """Refuse a git that is missing or too old. Once one has passed, it starts no process."""
-    said = program.output(os.path.abspath(os.sep), "version").decode(errors="replace")
-    found = re.search(r"(\d+)\.(\d+)[.\d]*\b", said)
-    if found and (int(found[1]), int(found[2])) < OLDEST:
-        needed = ".".join(map(str, OLDEST))
+    """Raise if git is missing or too old. A success is cached."""
+    version_text = program.run_git(os.path.abspath(os.sep), "version").decode(errors="replace")
+    found = re.search(r"(\d+)\.(\d+)[.\d]*\b", version_text)
+    if found and (int(found[1]), int(found[2])) < MIN_VERSION:
+        needed = ".".join(map(str, MIN_VERSION))
         cause = f"git {found[0].rstrip('.')} is too old: runs and the radar need {needed} or later"
         raise Unavailable(
             "git_too_old",
@@ -28,12 +28,12 @@ def require_version() -> None:
 
 
 def require_trusted(root: str) -> None:
-    """Refuse a repository that git will not use, as when another user owns it."""
-    program.output(root, "rev-parse", "--git-dir")
+    """Raise if git refuses to use the repository, as when another user owns it."""
+    program.run_git(root, "rev-parse", "--git-dir")
 
 
-def problem(root: str | None = None) -> Unavailable | None:
-    """What is wrong with git, or keeps it from using the repository at `root`."""
+def find_problem(root: str | None = None) -> Unavailable | None:
+    """Return the error that makes git unusable, in general or at `root`, if there is one."""
     try:
         require_version()
         if root:

@@ -1,1 +1,1 @@
-"""Long work: tracks, what their deliverables have come to, and the gate on their plans."""
+"""Tracks for long work: the progress of their deliverables, and their plan reviews."""

@@ -1,4 +1,7 @@
-"""The program for work that its caller cannot wait for: a hook's reconciling, a tool's panel."""
+"""The background program that reconciles for a hook, or reviews a plan for a tool.
+
+Those callers cannot wait for the work.
+"""
 
 import os
 import sys
@@ -16,46 +19,48 @@ from treadle.projects import resolve
 from treadle.request.context import RequestContext
 from treadle.runs import task_changes
 from treadle.runs.target import Target
-from treadle.runs.track_plans import Standing
+from treadle.runs.track_plans import PlanStatus
 from treadle.store import open_store
 
 _HANDLE = "reconcile"
 
 
 def _reconcile(board: Board) -> None:
-    tracks, evidence = reconciling.gather(board, (), follow=True)
+    tracks, evidence = reconciling.gather_evidence(board, (), sync_pulls=True)
     with board.db.write(board.project), changes.collect(board.db) as saved:
-        board.actor = actors.ensure(board.db, _HANDLE)
+        board.actor = actors.get_or_create(board.db, _HANDLE)
         reconciling.apply(board, reconciling.decide(board, tracks, evidence))
-        task_changes.react(saved)
+        task_changes.propagate(saved)
 
 
-def _sit(board: Board, actor: str, reference: str, again: str) -> None:
+def _review_plan(board: Board, actor: str, reference: str, again: str) -> None:
     board, track = board.as_actor(actor), board.get(reference)
-    target = Target.of(board)
-    with plan_gate.alone(board, track):
-        if document := Standing(board, track).handed_in():
-            sitting = plan_gate.Sitting(board, target, track, document, again=bool(again))
-            sitting.open()
-            sitting.sit(lambda words: None)
+    target = Target.load(board)
+    with plan_gate.review_lock(board, track):
+        if document := PlanStatus(board, track).submitted():
+            review = plan_gate.PlanReview(board, target, track, document, again=bool(again))
+            review.submit()
+            review.run(lambda words: None)
             with board.db.write(board.project):
-                sitting.conclude()
+                review.conclude()
 
 
 def main(folder: str, project: str, job: str, *arguments: str) -> None:
-    """`folder` is Treadle's home. It runs in a checkout of the project."""
+    """Run one job, from a checkout of the project. `folder` is Treadle's home."""
     home = Home(folder)
     errors.set_crash_log(home.prepare_crash_log)
     errors.report_uncaught_exceptions()
     try:
         if db := open_store(home, upgrade=False):
             with closing(db):
-                if place := resolve.find(db, layout.locate(os.getcwd(), home.folder), project):
-                    board = Board(db, RequestContext.local(home), place, actors.unsaved(_HANDLE))
-                    (_reconcile if job == "reconcile" else _sit)(board, *arguments)
+                if location := resolve.find(
+                    db, layout.find_checkout(os.getcwd(), home.folder), project
+                ):
+                    board = Board(db, RequestContext.local(home), location, actors.unsaved(_HANDLE))
+                    (_reconcile if job == "reconcile" else _review_plan)(board, *arguments)
     except Exception as error:
         failure = TreadleError.caught(error)
-        home.log(job, failure.code, failure.format_for_log())
+        home.log_failure(job, failure.code, failure.format_for_log())
 
 
 if __name__ == "__main__":

@@ -5,17 +5,23 @@ from treadle.horizon.trees import Forest
 
 
 def _prerequisites(forest: Forest, task: Task) -> list[Task]:
-    """Its open parts, its blockers, and those of its tracks, which hold back all below them."""
+    """Return a task's open children, its blockers, and the blockers of its tracks.
+
+    A track's blockers hold back everything below it.
+    """
     blockers, above = list(task.blockers), task
     while above.parent in forest.tasks:
         above = forest.tasks[above.parent]
         blockers += above.blockers if above.band else []
-    parts = [part for part in forest.parts(task) if not forest.board.is_closed(part)]
+    parts = [part for part in forest.active_children(task) if not forest.board.is_closed(part)]
     return [*parts, *map(forest.load, blockers)]
 
 
-def find(forest: Forest, track: Task) -> list[Task]:
-    """In the order of doing, with any task outside the track. A parent is no step of its own."""
+def find_critical_path(forest: Forest, track: Task) -> list[Task]:
+    """Return the longest chain of unfinished tasks before a track's end, in order.
+
+    It includes tasks outside the track. A parent is not a step of its own.
+    """
     if forest.board.is_closed(track):
         return []
     steps: dict[int, int] = {}
@@ -23,7 +29,7 @@ def find(forest: Forest, track: Task) -> list[Task]:
     waiting: dict[int, list[Task]] = {}
 
     def is_step(task: Task) -> bool:
-        return task.num != track.num and not forest.parts(task)
+        return task.num != track.num and not forest.active_children(task)
 
     stack = [forest.tasks[track.num]]
     while stack:

@@ -1,4 +1,4 @@
-"""A track's status as it was declared, against the one that its deliverables amount to."""
+"""Compare a track's declared status with the one derived from its deliverables."""
 
 from dataclasses import dataclass
 
@@ -6,31 +6,36 @@ from treadle.board.model import Board, Task, task_id
 from treadle.horizon import reconciling
 from treadle.horizon.evidence import MERGED, OPEN, REVERTED
 from treadle.horizon.queue import BLOCKED, DONE, IN_PROGRESS, is_begun
-from treadle.horizon.reconciling import REOPENED, Evidence, Finding
+from treadle.horizon.reconciling import REOPENED, Evidence, ReconcileFinding
 from treadle.horizon.trees import Forest, has_landed
-from treadle.text import some
+from treadle.text import abbreviate_list
 
 QUEUED = "queued"
 
 
 @dataclass(frozen=True)
 class Drift:
+    """A track whose declared status differs from its derived one."""
+
     track: Task
     declared: str
     derived: str
     detail: str
 
 
-def _declared(board: Board, track: Task) -> str:
+def _declared_status(board: Board, track: Task) -> str:
     if has_landed(board, track):
         return DONE
     return QUEUED if board.workflow.is_unstarted(track.status) else IN_PROGRESS
 
 
-def _derived(forest: Forest, track: Task, found: dict[int, Finding]) -> tuple[str, str]:
-    board, parts = forest.board, forest.deliverables(track)
+def _derived_status(
+    forest: Forest, track: Task, found: dict[int, ReconcileFinding]
+) -> tuple[str, str]:
+    """Return the status that the deliverables and git imply, and an explanation."""
+    board, deliverables = forest.board, forest.deliverables(track)
     outcome = found[track.num].outcome if found else None
-    unfinished = [part.id for part in parts if not has_landed(board, part)]
+    unfinished = [part.id for part in deliverables if not has_landed(board, part)]
     if outcome == MERGED and not (has_landed(board, track) and unfinished):
         return DONE, f"It is merged: `treadle horizon reconcile {track.id} --apply` closes it."
     if outcome in (reconciling.BLOCKED, reconciling.HELD, reconciling.GATE_OWED):
@@ -39,27 +44,42 @@ def _derived(forest: Forest, track: Task, found: dict[int, Finding]) -> tuple[st
         is_doubted = finding.outcome in (OPEN, REVERTED) and has_landed(board, finding.task)
         if is_doubted or finding.outcome == REVERTED:
             return IN_PROGRESS, f"{finding.task.id} is {finding.task.status}. {finding.detail}"
-    if not unfinished and outcome not in (OPEN, REOPENED) and (parts or has_landed(board, track)):
+    if (
+        not unfinished
+        and outcome not in (OPEN, REOPENED)
+        and (deliverables or has_landed(board, track))
+    ):
         return DONE, f"All is done, though not proven merged: `treadle horizon close {track.id}`."
     if track.is_blocked():
-        return BLOCKED, f"It waits for {some([*map(task_id, track.blockers), *track.questions])}."
-    begun = [p.id for p in parts if is_begun(board, p) or (p.num in found and found[p.num].merges)]
+        return (
+            BLOCKED,
+            f"It waits for {abbreviate_list([*map(task_id, track.blockers), *track.questions])}.",
+        )
+    begun = [
+        p.id for p in deliverables if is_begun(board, p) or (p.num in found and found[p.num].merges)
+    ]
     if begun or track.holder or track.pr or track.branch:
-        rest = f" Not done: {some(unfinished)}." if unfinished else ""
-        return IN_PROGRESS, f"Work has begun on {some(begun or [track.id])}.{rest}"
-    return QUEUED, f"Nobody has begun {some(unfinished or [track.id])}."
+        rest = f" Not done: {abbreviate_list(unfinished)}." if unfinished else ""
+        return IN_PROGRESS, f"Work has begun on {abbreviate_list(begun or [track.id])}.{rest}"
+    return QUEUED, f"Nobody has begun {abbreviate_list(unfinished or [track.id])}."
 
 
-def find(board: Board, tracks: list[Task], *, ask_of_closed: bool) -> list[Drift]:
-    """Git and the forge are asked about open tracks, and about closed ones only on request."""
+def find_drifted(board: Board, tracks: list[Task], *, check_closed: bool) -> list[Drift]:
+    """Return the tracks that have drifted.
+
+    Git and the forge are asked about open tracks, and about closed ones only with `check_closed`.
+    """
     forest, found = Forest(board, tracks), []
     tracks = [track for track in tracks if not forest.is_cancelled(track)]
-    asked = [track for track in tracks if ask_of_closed or not board.is_closed(track)]
-    evidence = Evidence(board, asked)
+    checked = [track for track in tracks if check_closed or not board.is_closed(track)]
+    evidence = Evidence(board, checked)
     for track in tracks:
-        findings = reconciling.by_evidence(forest, track, evidence) if track in asked else {}
+        findings = reconciling.evaluate_track(forest, track, evidence) if track in checked else {}
         reconciling.hold_back(forest, findings)
-        declared, (derived, detail) = _declared(board, track), _derived(forest, track, findings)
+        declared, (derived, detail) = (
+            _declared_status(board, track),
+            _derived_status(forest, track, findings),
+        )
         if derived != declared and (declared, derived) != (QUEUED, BLOCKED):
             found.append(Drift(track, declared, derived, detail))
     return found

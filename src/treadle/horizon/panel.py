@@ -7,11 +7,14 @@ from treadle.runs.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE
 INFRA_FAIL = "infra_fail"
 
 
-def outcome(seats: Sequence[str], on_block: Sequence[str] = ()) -> str:
-    """A seat that is `unavailable` abstains. Second opinions can soften a block, never pass it."""
-    if all(said == UNAVAILABLE for said in seats):
+def combine_verdicts(seat_outcomes: Sequence[str], on_block: Sequence[str] = ()) -> str:
+    """Combine the seats' verdicts into the panel's outcome.
+
+    A seat that is `unavailable` abstains. Second opinions can soften a block, but never pass it.
+    """
+    if all(verdict == UNAVAILABLE for verdict in seat_outcomes):
         return INFRA_FAIL
-    if BLOCK in seats:
-        is_overruled = BLOCK not in on_block and any(said != UNAVAILABLE for said in on_block)
+    if BLOCK in seat_outcomes:
+        is_overruled = BLOCK not in on_block and any(verdict != UNAVAILABLE for verdict in on_block)
         return REVISE if is_overruled else BLOCK
-    return PASS if seats.count(REVISE) < min(seats.count(PASS), 2) else REVISE
+    return PASS if seat_outcomes.count(REVISE) < min(seat_outcomes.count(PASS), 2) else REVISE

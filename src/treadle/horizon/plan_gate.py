@@ -1,4 +1,4 @@
-"""A sitting of the panel on a track's plan."""
+"""The plan gate: the review of a track's plan by a panel of seats."""
 
 import os
 import threading
@@ -13,39 +13,43 @@ from treadle.board.model import Board, Task
 from treadle.errors import BadInput, Refused
 from treadle.horizon import panel, seats
 from treadle.horizon.panel import INFRA_FAIL
-from treadle.horizon.seats import Hearing, Seat
+from treadle.horizon.seats import Seat, SeatResult
 from treadle.runs import launching, spending, track_plans, verdicts
-from treadle.runs.settings import PATH, Lane
+from treadle.runs.settings import CONFIG_PATH, Lane
 from treadle.runs.target import Target
-from treadle.runs.track_plans import Document, Standing
+from treadle.runs.track_plans import PlanDocument, PlanStatus
 from treadle.runs.verdicts import BLOCK, PASS, UNAVAILABLE, Gate, Verdict
 from treadle.runs.workspace import Workspace
 from treadle.store.journal import Event
 from treadle.text import plural
 
 
-def _sum(values: list[float | None]) -> float | None:
-    """Unknown if any is."""
+def _sum_if_known(values: list[float | None]) -> float | None:
+    """Return the sum, or None if any value is unknown."""
     return None if None in values else sum(filter(None, values))
 
 
-def override(board: Board, track: Task, document: Document, why: str) -> Event:
-    """The operator's pass, with no seat. Call it inside a transaction."""
-    track_plans.hand_in(board, track, document)
-    gate, facts = track_plans.panel(board, track), {"id": track.id, "seats": [], "override": True}
+def override(board: Board, track: Task, document: PlanDocument, why: str) -> Event:
+    """Record the operator's pass of a plan, without a review. Call it in a transaction."""
+    track_plans.submit_plan(board, track, document)
+    gate, facts = (
+        track_plans.panel_gate(board, track),
+        {"id": track.id, "seats": [], "override": True},
+    )
     event = verdicts.record_on_plan(board, gate, Verdict(PASS, [why]), document.digest, **facts)
     track_plans.end_round(board, track, event)
     return event
 
 
-def _space(board: Board, track: Task) -> Workspace:
+def _review_workspace(board: Board, track: Task) -> Workspace:
     return Workspace(board, f"plan-{track.id}")
 
 
-def is_sitting(board: Board, track: Task) -> bool:
-    space = _space(board, track)
+def is_under_review(board: Board, track: Task) -> bool:
+    """Return whether a process holds the lock for reviewing this track's plan."""
+    workspace = _review_workspace(board, track)
     try:
-        with space.locked(patience=0) if os.path.isdir(space.folder) else nullcontext():
+        with workspace.locked(timeout=0) if os.path.isdir(workspace.folder) else nullcontext():
             return False
     except TimeoutError:
         return True
@@ -54,127 +58,143 @@ def is_sitting(board: Board, track: Task) -> bool:
 
 
 @contextmanager
-def alone(board: Board, track: Task) -> Iterator[None]:
+def review_lock(board: Board, track: Task) -> Iterator[None]:
+    """Hold the lock for reviewing this track's plan, or refuse if another process has it."""
     with ExitStack() as stack:
-        space = _space(board, track)
-        board.home.create(space.folder)
+        workspace = _review_workspace(board, track)
+        board.home.create(workspace.folder)
         try:
-            stack.enter_context(space.locked(patience=0.2))  # `is_sitting` holds it for a moment
+            stack.enter_context(workspace.locked(timeout=0.2))  # `is_under_review` holds it briefly
         except TimeoutError:
             raise Refused(
                 "panel_sitting",
-                f"The panel is already sitting on a plan for {track.id}.",
+                f"The panel is already reviewing a plan for {track.id}.",
                 f"Wait for its verdict, which `treadle horizon show {track.id}` gives.",
             ) from None
         yield
 
 
-class Sitting:
-    """With `again`, seats that have judged this very plan are asked once more."""
+class PlanReview:
+    """One review of a plan by the panel.
+
+    With `again`, seats that have already judged this same plan are asked once more.
+    """
 
     def __init__(
-        self, board: Board, target: Target, track: Task, document: Document, *, again: bool
+        self, board: Board, target: Target, track: Task, document: PlanDocument, *, again: bool
     ) -> None:
         self._board, self._target, self._track, self._document = board, target, track, document
         self._again, self._settings = again, target.settings.plan_gate
-        self._terms = track_plans.terms(board, track)
-        self._panel = track_plans.panel(board, track)
-        self._heard: dict[str, Event] = {}
+        self._terms = track_plans.gate_terms(board, track)
+        self._panel = track_plans.panel_gate(board, track)
+        self._seat_events: dict[str, Event] = {}
         names = dict.fromkeys((*self._settings.seats, *self._settings.on_block))
-        self._lanes = {name: target.settings.seat(name) for name in names}
-        self.is_settled = self._earlier(self._panel) is not None
-        """Whether the panel has judged this plan before, and so need not sit."""
+        self._lanes = {name: target.settings.seat_lane(name) for name in names}
+        self.is_decided = self._earlier_verdict(self._panel) is not None
+        """Whether the panel has judged this plan before, so that no review is needed."""
 
-    def _earlier(self, gate: Gate) -> Event | None:
+    def _earlier_verdict(self, gate: Gate) -> Event | None:
         event = None if self._again else verdicts.latest(self._board, gate, self._document.digest)
         return event if event and event.data["outcome"] not in (UNAVAILABLE, INFRA_FAIL) else None
 
-    def open(self) -> None:
-        """Hand the plan in, if it can be judged."""
-        board, track, most = self._board, self._track, self._settings.rounds
-        if not (self.is_settled or self._settings.seats):
+    def submit(self) -> None:
+        """Submit the plan, or refuse if it cannot be reviewed."""
+        board, track, max_rounds = self._board, self._track, self._settings.rounds
+        if not (self.is_decided or self._settings.seats):
             raise BadInput(
                 "no_seats",
                 f"The plan gate has no seats on {self._target.name}.",
-                f'Name some lanes in {PATH}, such as seats = ["codex"] under [plan_gate], '
+                f'Name some lanes in {CONFIG_PATH}, such as seats = ["codex"] under [plan_gate], '
                 "and commit it.",
             )
         with board.db.write(board.project):
-            is_spent = Standing(board, track).rounds >= most and not self.is_settled
+            is_spent = PlanStatus(board, track).rounds >= max_rounds and not self.is_decided
             if is_spent and board.actor.kind != OPERATOR:
                 raise Refused(
                     "no_rounds_left",
-                    f"No plan for {track.id} has passed in {plural(most, 'round')}.",
-                    "Ask the user, who can have the panel sit again or pass the plan.",
+                    f"No plan for {track.id} has passed in {plural(max_rounds, 'round')}.",
+                    "Ask the user, who can have the plan reviewed again or pass it.",
                 )
-            track_plans.hand_in(board, track, self._document)
+            track_plans.submit_plan(board, track, self._document)
 
-    def _gate(self, lane: Lane) -> Gate:
+    def _seat_gate(self, lane: Lane) -> Gate:
         return Gate(lane.name, [*self._terms, msgspec.to_builtins(lane)])
 
-    def _record(self, lane: Lane, hearing: Hearing) -> Event:
-        board, gate, digest = self._board, self._gate(lane), self._document.digest
-        cost = _sum([launch.cost_usd for launch in hearing.launches])
-        facts = {"id": self._track.id, "tries": len(hearing.launches), "cost_usd": cost}
+    def _record(self, lane: Lane, result: SeatResult) -> Event:
+        board, gate, digest = self._board, self._seat_gate(lane), self._document.digest
+        cost = _sum_if_known([launch.cost_usd for launch in result.launches])
+        facts = {"id": self._track.id, "tries": len(result.launches), "cost_usd": cost}
         with board.db.write(board.project):
-            if hearing.pauses_lane():
+            if result.pauses_lane():
                 only_at = self._target.home if self._target.is_shared else None
-                spending.pause(board, lane.name, hearing.launches[-1].resumes_at, only_at)
-            return verdicts.record_on_plan(board, gate, hearing.verdict, digest, **facts)
+                spending.pause_lane(board, lane.name, result.launches[-1].resumes_at, only_at)
+            return verdicts.record_on_plan(board, gate, result.verdict, digest, **facts)
 
-    def _hear(self, names: list[str], say: Callable[[str], None]) -> None:
+    def _run_seats(self, names: list[str], notify: Callable[[str], None]) -> None:
+        """Run these seats in parallel, reusing earlier verdicts and skipping paused lanes."""
         board, track = self._board, self._track
-        paused = spending.paused(board, self._target.home)
-        over, called = threading.Event(), []
+        paused = spending.paused_lanes(board, self._target.home)
+        stopped, to_run = threading.Event(), []
         for lane in (self._lanes[name] for name in names):
-            if earlier := self._earlier(self._gate(lane)):
-                self._heard[lane.name] = earlier
+            if earlier := self._earlier_verdict(self._seat_gate(lane)):
+                self._seat_events[lane.name] = earlier
             elif lane.name in paused:
-                verdict = Verdict(UNAVAILABLE, [f"{lane.name} {launching.PAUSED.fault}"])
-                self._heard[lane.name] = self._record(lane, Hearing(verdict))
+                verdict = Verdict(UNAVAILABLE, [f"{lane.name} {launching.PAUSED.failure}"])
+                self._seat_events[lane.name] = self._record(lane, SeatResult(verdict))
             else:
-                called.append(Seat(board, self._target, track, lane, over.is_set))
-                say(f"{lane.name} is reading the plan")
-        papers = seats.papers(board, track, self._document.text)
-        with ThreadPoolExecutor(len(called) or 1) as pool:
+                to_run.append(Seat(board, self._target, track, lane, stopped.is_set))
+                notify(f"{lane.name} is reading the plan")
+        material = seats.build_material(board, track, self._document.text)
+        with ThreadPoolExecutor(len(to_run) or 1) as pool:
             try:
-                sitting = {pool.submit(seat.hear, papers, say): seat.lane for seat in called}
-                for done in as_completed(sitting):
-                    self._heard[sitting[done].name] = self._record(sitting[done], done.result())
+                futures = {pool.submit(seat.review, material, notify): seat.lane for seat in to_run}
+                for done in as_completed(futures):
+                    self._seat_events[futures[done].name] = self._record(
+                        futures[done], done.result()
+                    )
             finally:
-                over.set()
+                stopped.set()
 
-    def _said(self, names: list[str]) -> list[str]:
-        return [self._heard[name].data["outcome"] for name in names if name in self._heard]
+    def _outcomes(self, names: list[str]) -> list[str]:
+        return [
+            self._seat_events[name].data["outcome"] for name in names if name in self._seat_events
+        ]
 
-    def sit(self, say: Callable[[str], None]) -> None:
-        """Outside any transaction. Each seat's verdict is kept as it comes."""
-        if self.is_settled:
+    def run(self, notify: Callable[[str], None]) -> None:
+        """Run the seats, and after a block the second opinions, storing each verdict at once.
+
+        Call it outside any transaction.
+        """
+        if self.is_decided:
             return
-        self._hear(first := self._first(), say)
-        if BLOCK in self._said(first):
-            self._hear(self._second(), say)
+        self._run_seats(first := self._first_seats(), notify)
+        if BLOCK in self._outcomes(first):
+            self._run_seats(self._second_opinion_seats(), notify)
 
-    def _first(self) -> list[str]:
+    def _first_seats(self) -> list[str]:
         return list(dict.fromkeys(self._settings.seats))
 
-    def _second(self) -> list[str]:
+    def _second_opinion_seats(self) -> list[str]:
         return [name for name in self._lanes if name not in self._settings.seats]
 
     def conclude(self) -> Event:
-        """Inside a transaction."""
+        """Record and return the panel's verdict. Call it inside a transaction."""
         board, track = self._board, self._track
-        if self.is_settled and (earlier := self._earlier(self._panel)):
+        if self.is_decided and (earlier := self._earlier_verdict(self._panel)):
             return earlier
-        outcome = panel.outcome(self._said(self._first()), self._said(self._second()))
-        rounds = Standing(board, track).rounds + (outcome != INFRA_FAIL)
+        outcome = panel.combine_verdicts(
+            self._outcomes(self._first_seats()), self._outcomes(self._second_opinion_seats())
+        )
+        rounds = PlanStatus(board, track).rounds + (outcome != INFRA_FAIL)
         event = verdicts.record_on_plan(
             board,
             self._panel,
             Verdict(outcome),
             self._document.digest,
             id=track.id,
-            seats=[self._heard[name].seq for name in self._lanes if name in self._heard],
+            seats=[
+                self._seat_events[name].seq for name in self._lanes if name in self._seat_events
+            ],
             round=rounds,
             is_last=rounds >= self._settings.rounds,
         )

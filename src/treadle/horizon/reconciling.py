@@ -1,4 +1,4 @@
-"""Closing the tracks and deliverables whose work is merged."""
+"""Reconcile: close the tracks and deliverables whose work is merged."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,153 +15,179 @@ from treadle.horizon.evidence import (
     REVERTED,
     STALE,
     UNVERIFIED,
-    Proof,
-    links_of,
+    MergeStatus,
     proofs_of_links,
+    task_links,
 )
 from treadle.horizon.trees import Forest, has_landed
 from treadle.request.context import RequestContext
 from treadle.runs import grounds, model, pulls, target
 from treadle.store import journal
-from treadle.text import plural, some
+from treadle.text import abbreviate_list, plural
 
 UNLINKED, REOPENED = "unlinked", "reopened"
 HELD, GATE_OWED, BLOCKED = "held", "gate_owed", "blocked"
 _WORST_FIRST = (STALE, UNVERIFIED, REVERTED, OPEN, REOPENED, HELD, GATE_OWED, BLOCKED, UNLINKED)
-_STALE = Proof(STALE, "It changed while it was being checked. Reconcile again.")
+_STALE = MergeStatus(STALE, "It changed while it was being checked. Reconcile again.")
 
 
 @dataclass
-class Finding:
+class ReconcileFinding:
+    """What reconciling found out about one task."""
+
     task: Task
     outcome: str
     detail: str
     commit: str | None = None
-    merges: list[tuple[Task, Proof]] = field(default_factory=list)
-    """Its own, and those of all below it."""
+    merges: list[tuple[Task, MergeStatus]] = field(default_factory=list)
+    """The task's own merges, and those of all its descendants."""
 
 
 def require_one_repository(board: Board, references: Sequence[str]) -> None:
-    if not references and len(names := target.repositories(board)) > 1:
+    """Refuse to check every track in a project with several repositories."""
+    if not references and len(names := target.list_repositories(board)) > 1:
         raise BadInput(
             "several_repositories",
-            f"The project has several repositories ({some(names)}), and a link does not say "
+            f"The project has several repositories ({abbreviate_list(names)}), and a link does "
+            "not say "
             "which one it means.",
             "Name the tracks whose work is in this one.",
         )
 
 
-def require_believed(context: RequestContext) -> None:
-    """A clone behind a hub could say of any branch that it is merged."""
+def require_trusted_caller(context: RequestContext) -> None:
+    """Refuse a remote client with an agent's token.
+
+    Its clone could claim of any branch that it is merged.
+    """
     if not context.trusts_client and context.token:
         raise Refused(
             "operator_only",
-            f"{context.token.name} is an agent's token, and a hub closes nothing on its word.",
+            f"{context.token.name} is an agent's token, and a hub does not trust it to close "
+            "tasks.",
             "Look without --apply, and ask the operator to apply it. "
             "A machine with TREADLE_DATABASE_URL set can apply it too.",
         )
 
 
-def _unless_older(board: Board, task: Task, proof: Proof) -> Proof:
-    """Only the operator may say that work from before a task existed has done it."""
-    if proof.outcome != MERGED or proof.seconds >= task.created_at // 1000:
-        return proof
-    events = journal.about(board.db, board.project, task.num)
+def _distrust_older_merge(board: Board, task: Task, status: MergeStatus) -> MergeStatus:
+    """Mark as unverified a merge that predates its task, if an agent linked it.
+
+    Only the operator may say that work from before a task existed has done it.
+    """
+    if status.outcome != MERGED or status.seconds >= task.created_at // 1000:
+        return status
+    events = journal.task_events(board.db, board.project, task.num)
     links = [event for event in events if {"pr", "branch"} & {*event.data.get("set", ())}]
     if not links or links[-1].actor == OPERATOR:
-        return proof
+        return status
     advice = f"That was before {task.id} existed, and an agent linked it. If it is done, close it."
-    return Proof(UNVERIFIED, f"{proof.detail} {advice}")
+    return MergeStatus(UNVERIFIED, f"{status.detail} {advice}")
 
 
 class Evidence:
-    """Gathered outside any transaction, since git and the forge may be slow."""
+    """The merge status of every linked task in some tracks.
+
+    Gather it outside any transaction, since git and the forge may be slow.
+    """
 
     def __init__(self, board: Board, tracks: list[Task]) -> None:
         forest = Forest(board, tracks)
-        tasks = {task.num: task for track in tracks for task in forest.whole(track)}
-        self._proofs: dict[int, Proof | None] = {}
+        tasks = {task.num: task for track in tracks for task in forest.subtree(track)}
+        self._statuses: dict[int, MergeStatus | None] = {}
         self._revisions = {num: task.rev for num, task in tasks.items()}
         if linked := [task for task in tasks.values() if task.pr or task.branch]:
-            links = [links_of(board, task) for task in linked]
-            said = board.context.client.call(proofs_of_links, *grounds.where(board), links) or {}
+            links = [task_links(board, task) for task in linked]
+            answers = (
+                board.context.client.call(proofs_of_links, *grounds.target_arguments(board), links)
+                or {}
+            )
             for task in linked:
-                proof = Proof(**said[task.id]) if task.id in said else _STALE
-                self._proofs[task.num] = _unless_older(board, task, proof)
+                status = MergeStatus(**answers[task.id]) if task.id in answers else _STALE
+                self._statuses[task.num] = _distrust_older_merge(board, task, status)
 
-    def of(self, task: Task) -> Proof | None:
-        return self._proofs.get(task.num) if self._revisions.get(task.num) == task.rev else _STALE
+    def status_of(self, task: Task) -> MergeStatus | None:
+        """Return a task's merge status: None without a link, stale if it has changed since."""
+        return self._statuses.get(task.num) if self._revisions.get(task.num) == task.rev else _STALE
 
 
-def _of_work(task: Task, own: Proof | None, parts: list[Finding]) -> Finding | None:
-    """By the merges alone. None if there is nothing to go by."""
+def _finding_from_merges(
+    task: Task, own: MergeStatus | None, parts: list[ReconcileFinding]
+) -> ReconcileFinding | None:
+    """Judge a task by its own and its children's merges. None if there are neither."""
     merges = [merge for part in parts for merge in part.merges]
     if own and own.outcome != MERGED:
-        return Finding(task, own.outcome, own.detail, own.commit, merges)
+        return ReconcileFinding(task, own.outcome, own.detail, own.commit, merges)
     merges += [(task, own)] if own else []
     if lacking := [part for part in parts if part.outcome != MERGED]:
         outcome = min((part.outcome for part in lacking), key=_WORST_FIRST.index)
-        detail = f"It waits for {some([part.task.id for part in lacking])}."
-        return Finding(task, outcome, detail, None, merges)
+        detail = f"It waits for {abbreviate_list([part.task.id for part in lacking])}."
+        return ReconcileFinding(task, outcome, detail, None, merges)
     if own:
-        return Finding(task, MERGED, own.detail, own.commit, merges)
-    return Finding(task, MERGED, "All below it is merged.", None, merges) if parts else None
+        return ReconcileFinding(task, MERGED, own.detail, own.commit, merges)
+    return (
+        ReconcileFinding(task, MERGED, "All below it is merged.", None, merges) if parts else None
+    )
 
 
-def _without_link(task: Task, *, is_done: bool, is_covered: bool) -> Finding:
-    """A task that is done needs no link of its own if one above it has one."""
+def _finding_without_link(task: Task, *, is_done: bool, is_covered: bool) -> ReconcileFinding:
+    """Judge a task that has no link. One that is done needs none if an ancestor has one."""
     if not is_done:
-        return Finding(task, OPEN, "It has no pull request or branch.")
+        return ReconcileFinding(task, OPEN, "It has no pull request or branch.")
     if is_covered:
-        return Finding(task, MERGED, "It is part of the work above it.")
-    return Finding(task, UNLINKED, f"It is {task.status}, but has no pull request or branch.")
+        return ReconcileFinding(task, MERGED, "It is part of the work above it.")
+    return ReconcileFinding(
+        task, UNLINKED, f"It is {task.status}, but has no pull request or branch."
+    )
 
 
-def by_evidence(forest: Forest, track: Task, evidence: Evidence) -> dict[int, Finding]:
-    """The track and its deliverables, each before its own parts."""
-    board, tasks = forest.board, forest.whole(track)
+def evaluate_track(forest: Forest, track: Task, evidence: Evidence) -> dict[int, ReconcileFinding]:
+    """Return the findings for a track and its deliverables, each before its children."""
+    board, tasks = forest.board, forest.subtree(track)
     under_link = set[int | None]()
     for task in tasks:
-        if task.parent in under_link or evidence.of(task):
+        if task.parent in under_link or evidence.status_of(task):
             under_link.add(task.num)
-    found: dict[int, Finding] = {}
+    found: dict[int, ReconcileFinding] = {}
     for task in reversed(tasks):
-        parts = [found[part.num] for part in forest.parts(task)]
+        parts = [found[part.num] for part in forest.active_children(task)]
         is_done = has_landed(board, task)
-        finding = _of_work(task, evidence.of(task), parts) or _without_link(
-            task, is_done=is_done, is_covered=task.parent in under_link
-        )
+        finding = _finding_from_merges(
+            task, evidence.status_of(task), parts
+        ) or _finding_without_link(task, is_done=is_done, is_covered=task.parent in under_link)
         if finding.outcome == MERGED and not is_done:
             if not finding.merges:
-                finding = _without_link(task, is_done=False, is_covered=False)
-            elif reopening.rests_on_old_evidence(board, task, finding.merges):
-                finding = Finding(task, REOPENED, "It was reopened, and nothing was merged since.")
+                finding = _finding_without_link(task, is_done=False, is_covered=False)
+            elif reopening._has_only_old_merges(board, task, finding.merges):
+                finding = ReconcileFinding(
+                    task, REOPENED, "It was reopened, and nothing was merged since."
+                )
         found[task.num] = finding
     return dict(reversed(found.items()))
 
 
-def _hindrance(board: Board, task: Task) -> tuple[str, str] | None:
-    if run := gating.owed_by(board, task.num):
+def _find_obstacle(board: Board, task: Task) -> tuple[str, str] | None:
+    if run := gating.gating_run(board, task.num):
         return GATE_OWED, f"It was given to {gating.run_id(run)}, which has not merged it."
-    if holder := task.rival(board.actor):
+    if holder := task.other_holder(board.actor):
         return HELD, f"It is merged, but {holder.handle} still holds it."
     if task.questions:
-        return BLOCKED, f"It is merged, but {some(task.questions)} has no answer yet."
+        return BLOCKED, f"It is merged, but {abbreviate_list(task.questions)} has no answer yet."
     return None
 
 
-def hold_back(forest: Forest, found: dict[int, Finding]) -> None:
-    """A merged task stays open while anything that it waits for does."""
+def hold_back(forest: Forest, found: dict[int, ReconcileFinding]) -> None:
+    """Change the findings so that a merged task stays open while anything it waits for is."""
     board = forest.board
-    closing = {num for num, each in found.items() if is_closing(board, each)}
+    closing = {num for num, each in found.items() if should_close(board, each)}
     waiters: dict[int, list[int]] = defaultdict(list)
     for num in sorted(closing):
         task = found[num].task
-        parts = [part.num for part in forest.parts(task) if not has_landed(board, part)]
+        parts = [part.num for part in forest.active_children(task) if not has_landed(board, part)]
         for other in (*task.blockers, *parts):
             waiters[other].append(num)
-        if hindrance := _hindrance(board, task):
-            found[num].outcome, found[num].detail = hindrance
+        if obstacle := _find_obstacle(board, task):
+            found[num].outcome, found[num].detail = obstacle
             closing.remove(num)
     staying = [num for num in waiters if num not in closing]
     while staying:
@@ -173,42 +199,50 @@ def hold_back(forest: Forest, found: dict[int, Finding]) -> None:
                 staying.append(num)
 
 
-def is_closing(board: Board, finding: Finding) -> bool:
+def should_close(board: Board, finding: ReconcileFinding) -> bool:
     return finding.outcome == MERGED and not has_landed(board, finding.task)
 
 
-def _is_news(board: Board, finding: Finding) -> bool:
+def _is_worth_reporting(board: Board, finding: ReconcileFinding) -> bool:
     task = finding.task
     if finding.outcome == OPEN:
         return bool(task.band or task.pr or task.branch)
     return finding.outcome != MERGED or not has_landed(board, task)
 
 
-def decide(board: Board, tracks: list[Task], evidence: Evidence) -> list[Finding]:
-    """On the board as it is now. Left out is what is done and merged, or open with no link."""
-    forest, found = Forest(board, tracks), dict[int, Finding]()
+def decide(board: Board, tracks: list[Task], evidence: Evidence) -> list[ReconcileFinding]:
+    """Return the findings on the board as it is now.
+
+    Tasks that are done and merged, or open with no link, are left out.
+    """
+    forest, found = Forest(board, tracks), dict[int, ReconcileFinding]()
     for track in tracks:
         if not board.is_closed(forest.tasks[track.num]):
-            found |= by_evidence(forest, track, evidence)
+            found |= evaluate_track(forest, track, evidence)
     hold_back(forest, found)
-    return [each for each in found.values() if _is_news(board, each)]
+    return [each for each in found.values() if _is_worth_reporting(board, each)]
 
 
-def apply(board: Board, findings: list[Finding]) -> None:
-    """Inside the transaction that `decide` ran in."""
-    for finding in reversed([each for each in findings if is_closing(board, each)]):
-        task, commits = finding.task, {proof.commit or "" for _, proof in finding.merges}
+def apply(board: Board, findings: list[ReconcileFinding]) -> None:
+    """Close the merged tasks. Call it inside the transaction that `decide` ran in."""
+    for finding in reversed([each for each in findings if should_close(board, each)]):
+        task, commits = finding.task, {status.commit or "" for _, status in finding.merges}
         task.status = board.workflow.on_merge
-        ownership.give(board, task, None)
+        ownership.set_holder(board, task, None)
         why = finding.detail if finding.commit else f"{plural(len(commits), 'merge')} below it"
         changes.save(board, task, gating.RECONCILE, why=why, evidence=sorted(commits))
 
 
-def gather(board: Board, references: Sequence[str], *, follow: bool) -> tuple[list[Task], Evidence]:
-    """With `follow`, runs first learn what has become of their pull requests."""
+def gather_evidence(
+    board: Board, references: Sequence[str], *, sync_pulls: bool
+) -> tuple[list[Task], Evidence]:
+    """Return the named or open tracks, and their evidence.
+
+    With `sync_pulls`, runs are first updated from their pull requests.
+    """
     require_one_repository(board, references)
-    tracks = trees.named_or_open(board, references)
-    if follow:
+    tracks = trees.named_or_open_tracks(board, references)
+    if sync_pulls:
         below = Forest(board, tracks).tasks
-        pulls.follow(board, [run for run in model.unfinished(board) if run.task in below])
+        pulls.sync_runs(board, [run for run in model.list_open(board) if run.task in below])
     return tracks, Evidence(board, tracks)

@@ -1,17 +1,18 @@
-"""Tracks, and the deliverables below them."""
+"""Look up tracks, the trees of deliverables below them, and their critical paths."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from treadle.board import limits, relations
-from treadle.board.listing import Filter
+from treadle.board.listing import TaskFilter
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
 from treadle.store import journal
-from treadle.store.database import marks
+from treadle.store.database import placeholders
 
 
-def get(board: Board, reference: str) -> Task:
+def get_track(board: Board, reference: str) -> Task:
+    """Return the track with this id, or refuse a plain task."""
     task = board.get(reference)
     if task.band is None:
         raise BadInput(
@@ -23,39 +24,45 @@ def get(board: Board, reference: str) -> Task:
     return task
 
 
-def tracks(
+def list_tracks(
     board: Board, *, band: str | None = None, status: str | None = None, closed: bool = False
 ) -> list[Task]:
-    """Nearest band first, then by urgency."""
-    wanted, terminal = Filter(board).where("band IS NOT NULL"), board.workflow.terminal
+    """List tracks by band, nearest first, and then by priority."""
+    wanted, terminal = TaskFilter(board).where("band IS NOT NULL"), board.workflow.terminal
     if band:
         wanted.where("band = ?", band)
     if status:
         wanted.status(status)
     elif not closed:
-        wanted.where(f"status NOT IN {marks(terminal)}", *terminal)
+        wanted.where(f"status NOT IN {placeholders(terminal)}", *terminal)
     found = board.select(wanted.sql, *wanted.parameters)
     return sorted(found, key=lambda task: (limits.BANDS.index(task.band), task.priority, task.num))
 
 
-def named_or_open(board: Board, references: Sequence[str]) -> list[Task]:
-    named = {track.num: track for track in (get(board, each) for each in references)}
-    return list(named.values()) or tracks(board)
+def named_or_open_tracks(board: Board, references: Sequence[str]) -> list[Task]:
+    """Return the named tracks, or every open one if none is named."""
+    named = {track.num: track for track in (get_track(board, each) for each in references)}
+    return list(named.values()) or list_tracks(board)
 
 
 def has_landed(board: Board, task: Task) -> bool:
-    """A workflow may go on after `on_merge`, and those steps are not ours to take."""
+    """Return whether a task is closed, or has reached the workflow's `on_merge` status.
+
+    A workflow may continue after `on_merge`, and those steps are not ours to take.
+    """
     statuses, merged = board.workflow.statuses, board.workflow.on_merge
     later = statuses[statuses.index(merged) + 1 :]
     if board.is_closed(task) or merged in board.workflow.terminal or task.status not in later:
         return board.is_closed(task) or task.status == merged
-    # Such a status may just as well be a siding, like `parked`.
-    moves = (event.data.get("from") for event in journal.about(board.db, board.project, task.num))
+    # A later status need not come after the merge: it may be one like `parked`.
+    moves = (
+        event.data.get("from") for event in journal.task_events(board.db, board.project, task.num)
+    )
     return [status for status in moves if status and status not in later][-1:] == [merged]
 
 
 class Forest:
-    """Some tasks with all that lies below them. A cancelled task's own children are left out."""
+    """Some tasks with all their descendants. A cancelled task's children are left out."""
 
     def __init__(self, board: Board, roots: Iterable[Task]) -> None:
         self.board = board
@@ -65,8 +72,9 @@ class Forest:
             self.load(root.num)
 
     def load(self, num: int) -> Task:
+        """Return a task, first loading it and its descendants if needed."""
         if num not in self.tasks:
-            for task in self.board.select(relations.BELOW, num, self.board.project):
+            for task in self.board.select(relations.SUBTREE_CONDITION, num, self.board.project):
                 if task.num not in self.tasks:
                     self.tasks[task.num] = task
                     self._children[task.parent].append(task)
@@ -76,7 +84,7 @@ class Forest:
         return task.status in self.board.workflow.failures
 
     def children(self, task: Task) -> list[Task]:
-        """Most urgent first, except that each comes after those of them that it waits for."""
+        """Return a task's children by priority, each after the siblings that it waits for."""
         found = sorted(self._children[task.num], key=lambda child: (child.priority, child.num))
         siblings = {child.num: child for child in found}
         placed: dict[int, Task] = {}
@@ -91,7 +99,7 @@ class Forest:
         return list(placed.values())
 
     def walk(self, root: Task) -> list[tuple[Task, int]]:
-        """The root and all below it, each with its depth and before its children."""
+        """Return the root and its descendants with their depths, each before its children."""
         found, stack = [], [(self.tasks[root.num], 0)]
         while stack:
             task, depth = stack.pop()
@@ -101,12 +109,13 @@ class Forest:
         return found
 
     def deliverables(self, root: Task) -> list[Task]:
-        """All below it that was not cancelled."""
+        """Return the root's descendants that were not cancelled."""
         return [task for task, _ in self.walk(root)[1:] if not self.is_cancelled(task)]
 
-    def whole(self, root: Task) -> list[Task]:
+    def subtree(self, root: Task) -> list[Task]:
+        """Return the root and its deliverables."""
         return [self.tasks[root.num], *self.deliverables(root)]
 
-    def parts(self, task: Task) -> list[Task]:
-        """Its children that were not cancelled."""
+    def active_children(self, task: Task) -> list[Task]:
+        """Return a task's children that were not cancelled."""
         return [child for child in self.children(task) if not self.is_cancelled(child)]

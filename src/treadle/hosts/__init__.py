@@ -13,11 +13,11 @@ _CLASSES = {
     "opencode": "OpenCode",
     "pi": "Pi",
 }
-"""By the host's name, which is also that of its module."""
+"""The name of each adapter's class, by the name of its host and module."""
 
 
-class _Hosts(Mapping[str, Host]):
-    """Imports an adapter when it is asked for, so that a hook pays for its own alone."""
+class _LazyHosts(Mapping[str, Host]):
+    """The adapters by name, each imported on first use so that a hook loads only its own."""
 
     def __init__(self) -> None:
         self._loaded: dict[str, Host] = {}
@@ -36,4 +36,4 @@ class _Hosts(Mapping[str, Host]):
         return len(_CLASSES)
 
 
-HOSTS: Mapping[str, Host] = _Hosts()
+HOSTS: Mapping[str, Host] = _LazyHosts()

@@ -1,4 +1,4 @@
-"""What a host adapter provides, with the hook contract that Claude Code and Codex share."""
+"""The host adapter interface, with the hook protocol that Claude Code and Codex share."""
 
 from __future__ import annotations
 
@@ -12,17 +12,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-SERVER = "treadle"
-"""The name under which hosts know our MCP server."""
+MCP_SERVER_NAME = "treadle"
+"""The name under which hosts know Treadle's MCP server."""
 
-OWN_FILE_MARK = "Written by `treadle connect`, which overwrites any change."
-"""In the first line of a file that is wholly ours. By it we know those of earlier releases."""
+MANAGED_FILE_MARKER = "Written by `treadle connect`, which overwrites any change."
+"""The text in the first line of a `ManagedFile`. It also identifies earlier releases' files."""
 
-WOKE = 75
-"""An exit status that nothing else gives by accident, as a usage error gives 2."""
-WAITER_SECONDS = 86_400
+EXIT_WOKEN = 75
+"""A waiter's exit status after a wake-up. Unlike 2, nothing else gives it by accident."""
+WAITER_TIMEOUT = 86_400
 
-_MOMENTS = {
+_EVENT_TYPES = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
     "PreToolUse": "before_tool",
@@ -30,10 +30,13 @@ _MOMENTS = {
     "Stop": "stop",
     "SessionEnd": "end",
 }
-TOOL_FAILED = "PostToolUseFailure"
-"""Some hosts send this in place of PostToolUse, even for a command that exits non-zero."""
+TOOL_FAILED_EVENT = "PostToolUseFailure"
+"""The event that some hosts send in place of PostToolUse, even for a non-zero exit."""
 PORTABLE_EXIT = " ; exit 0"
-"""PowerShell 5.1 has no `||`. To cmd these are more arguments, which a hook ignores."""
+"""A suffix that forces exit status 0 in PowerShell 5.1, which has no `||`.
+
+To cmd these are more arguments, which a hook ignores.
+"""
 POWERSHELLS = ("powershell", "pwsh")
 _LAUNCHERS = (
     *("sh", "bash", "dash", "zsh", "fish", "cmd", *POWERSHELLS, "treadle"),
@@ -42,7 +45,7 @@ _LAUNCHERS = (
 
 
 class HookEvent:
-    """A host's payload, cut down to the facts that Treadle uses."""
+    """A host's hook payload, reduced to the fields that Treadle uses."""
 
     def __init__(self, moment: str, session: str, cwd: str) -> None:
         self.moment = moment
@@ -52,61 +55,71 @@ class HookEvent:
         """Why a session starts or ends: `startup`, `resume`, `clear`, `compact`..."""
         self.subagent = ""
         self.name = ""
-        """What the host calls this event."""
+        """The host's own name for this event."""
         self.prompt = ""
-        """Like `command`, it is looked at and never stored."""
+        """The user's prompt. Like `command`, it is inspected and never stored."""
         self.edits: list[str] | None = None
-        """Absolute paths. None if the tool edits nothing; empty if we cannot tell what."""
+        """Absolute paths that the tool edits. None if it edits nothing; empty if unknown."""
         self.replaced: list[str] = []
         """Those of `edits` that are written whole, deleted or moved."""
         self.command = ""
-        """What a shell tool is about to run. It is looked at, and never stored."""
+        """The command that a shell tool is about to run. It is inspected and never stored."""
         self.is_background = False
-        """Whether `command` goes on after the tool call has returned."""
+        """Whether `command` keeps running after the tool call has returned."""
         self.is_powershell = False
         """Whether `command` is PowerShell, and not for a POSIX shell."""
         self.call_id = ""
-        """Set for a call to one of our own MCP tools."""
+        """The id of a call to one of Treadle's MCP tools; empty for other tools."""
         self.can_speak = True
-        """Whether the model would read a reply that is not a refusal."""
+        """Whether the model would see a reply that is not a refusal."""
         self.transcript: str | None = None
         self.window: int | None = None
-        """The model's, in tokens. Like `transcript`, it is None in a subagent's events."""
+        """The model's context window in tokens. Like `transcript`, None for a subagent."""
         self.tokens: int | None = None
-        """In the transcript, if the event comes from a machine that has measured it."""
+        """The transcript's token count, if the machine that sent the event measured it."""
         self.was_continued = False
-        """Whether this turn has already been kept from stopping."""
+        """Whether a hook has already prevented this turn from stopping."""
 
 
-class Usage:
-    """The size of a context, in tokens. Where that is None, `doubt` says why."""
+class ContextUsage:
+    """The tokens in a model's context window. If that is None, `unknown_reason` says why."""
 
-    def __init__(self, tokens: int | None, doubt: str = "", window: int | None = None) -> None:
+    def __init__(
+        self, tokens: int | None, unknown_reason: str = "", window: int | None = None
+    ) -> None:
         self.tokens = tokens
-        self.doubt = doubt
+        self.unknown_reason = unknown_reason
         self.window = window
         self.host: str | None = None
 
     @classmethod
-    def of(cls, tokens: object, window: object = None) -> Usage | None:
-        """A request that failed is recorded with no tokens, and says nothing of the size."""
-        return cls(count(tokens), window=count(window)) if count(tokens) else None
+    def from_counts(cls, tokens: object, window: object = None) -> ContextUsage | None:
+        """Build a usage from a transcript's values; None if they hold no token count.
+
+        A failed request is recorded with no tokens, and says nothing about the size.
+        """
+        return (
+            cls(parse_token_count(tokens), window=parse_token_count(window))
+            if parse_token_count(tokens)
+            else None
+        )
 
     @classmethod
-    def compacted(cls) -> Usage:
-        return cls(None, "the context was cut down after the model's last response")
+    def compacted(cls) -> ContextUsage:
+        """Build the usage of a context that was compacted, and whose size is not yet known."""
+        return cls(None, "the context was compacted after the model's last response")
 
 
-def count(value: object) -> int | None:
-    """A number of tokens, if that is what a host's value is."""
+def parse_token_count(value: object) -> int | None:
+    """Return a host's value if it is a valid number of tokens, and otherwise None."""
     return value if type(value) is int and 0 < value < 2**53 else None
 
 
-class Entry:
-    """Something of ours in a host's settings file, at the nested `keys`.
+class SettingsEntry:
+    """One of Treadle's entries in a host's settings file, at the nested `keys`.
 
-    With `in_list`, the value is one item among other people's. `gist` says what it does, as
-    headings and items, so that a preview can list the items of one heading together.
+    With `in_list`, the value is one item in a list shared with others. `summary` says what it does,
+    as (heading, item) pairs, so that a preview can list the items of one heading together.
     """
 
     def __init__(
@@ -114,39 +127,39 @@ class Entry:
         file: str,
         keys: list[str],
         value: object,
-        gist: list[tuple[str, str]],
+        summary: list[tuple[str, str]],
         in_list: bool = False,
     ) -> None:
         self.file = file
         self.keys = keys
         self.value = value
-        self.gist = gist
+        self.summary = summary
         self.in_list = in_list
 
 
-class OwnFile:
-    """A file in a host's folder that holds nothing but ours. `gist` is as in `Entry`."""
+class ManagedFile:
+    """A file in a host's folder that Treadle owns entirely. See `SettingsEntry.summary`."""
 
-    def __init__(self, path: str, text: str, gist: list[tuple[str, str]]) -> None:
+    def __init__(self, path: str, text: str, summary: list[tuple[str, str]]) -> None:
         self.path = path
         self.text = text
-        self.gist = gist
+        self.summary = summary
 
 
-def hook_gist(hook: str, event: str) -> tuple[str, str]:
+def hook_summary(hook: str, event: str) -> tuple[str, str]:
     return f"hooks that run `{hook}` at", event
 
 
-def server_gist(server: list[str]) -> tuple[str, str]:
+def server_summary(server: list[str]) -> tuple[str, str]:
     return "an MCP server that runs", f"`{system.shell_command(server)}`"
 
 
-def approval_gist(tool: str) -> tuple[str, str]:
+def approval_summary(tool: str) -> tuple[str, str]:
     return "approval in advance for Treadle's tools", tool
 
 
-def absolute(path: str, cwd: str) -> str:
-    """On Windows, hosts also take Git Bash's `/c/Users` for `C:/Users`."""
+def absolute_path(path: str, cwd: str) -> str:
+    """Resolve a path against `cwd`. On Windows, Git Bash's `/c/Users` means `C:/Users`."""
     if system.IS_WINDOWS:
         import re
 
@@ -154,20 +167,20 @@ def absolute(path: str, cwd: str) -> str:
     return os.path.join(cwd, path)
 
 
-def script_of(process: system.Process) -> list[str]:
-    """The words that can name a script's program, whose process may go by Node's name."""
+def script_arguments(process: system.Process) -> list[str]:
+    """Return the arguments that may name a process's script, since its name may be `node`."""
     return [word for word in process.arguments() if not word.startswith("-")][:2]
 
 
-def _text(prompt: object) -> str:
-    """A prompt may be a list of parts."""
+def _prompt_text(prompt: object) -> str:
+    """Return a prompt's text. A host may send it as a list of parts."""
     if not isinstance(prompt, list):
         return str(prompt or "")
     texts = (part.get("text") for part in prompt if isinstance(part, dict))
     return "\n".join(text for text in texts if isinstance(text, str))
 
 
-def _in_folder(folder: str, command: str, is_powershell: bool) -> str:
+def _prefix_with_cd(folder: str, command: str, is_powershell: bool) -> str:
     if is_powershell:
         quotes = "'\u2018\u2019\u201a\u201b"
         return "cd '" + "".join(c * 2 if c in quotes else c for c in folder) + f"'; {command}"
@@ -175,80 +188,90 @@ def _in_folder(folder: str, command: str, is_powershell: bool) -> str:
 
 
 class Host:
+    """An adapter for one agent CLI: its settings, hook protocol, tools and transcripts."""
+
     name: str
-    """Also the name of its program."""
+    """The host's name, which is also that of its program."""
     title: str
     session_variable = ""
-    """Holds the session id in the agent's shell. Without one, the shell goes by its ancestors."""
+    """The variable with the session id in the agent's shell. If none, ancestors are used."""
     mcp_client: str
-    """What it calls itself to an MCP server."""
+    """The client name that it gives to an MCP server."""
     edit_tools: tuple[str, ...]
     write_tool = ""
-    """The one among them that writes a file whole."""
+    """The edit tool that writes a whole file."""
     shell_tools: tuple[str, ...] = ("Bash",)
-    """Those that run commands."""
-    shell_folder = ""
-    """A shell tool's argument for running a command in another folder."""
-    main_agent = ""
+    """The tools that run commands."""
+    shell_cwd_argument = ""
+    """The shell tool's argument for running a command in another folder."""
+    main_agent_id = ""
     """The `agent_id` in events that are not a subagent's."""
     runs_hooks_in_cmd = False
-    """On Windows. The others run them in PowerShell or Git Bash."""
-    moments: Mapping[str, str] = _MOMENTS
-    """What each of its hook events is to us."""
-    mute_at: tuple[str, ...] = ()
-    """The moments at which it shows the model nothing but a refusal. See `sessions/later.py`."""
+    """Whether it runs hooks in cmd on Windows, rather than in PowerShell or Git Bash."""
+    event_types: Mapping[str, str] = _EVENT_TYPES
+    """Treadle's event type for each of the host's hook events."""
+    silent_event_types: tuple[str, ...] = ()
+    """The event types at which it shows the model only refusals, so other text is deferred."""
     allows_comments = False
-    """In its JSON settings."""
-    usage_marks: tuple[bytes, ...] = ()
-    """Every line of its transcripts that `usage` has a use for holds one of these."""
+    """Whether its JSON settings may have comments."""
+    usage_markers: tuple[bytes, ...] = ()
+    """Byte strings, one of which is in every transcript line that `parse_usage` can use."""
     prompt_options: tuple[str, ...] = ()
-    """What comes right before a first prompt, in the command that starts it in a terminal."""
+    """The options that precede a first prompt in the command that starts it in a terminal."""
     takes_first_prompt = True
-    """Whether that command can have one at all."""
+    """Whether that command accepts a first prompt."""
     file_mention = r"(?<![A-Za-z0-9_\\])@(?=\S)"
-    """An `@` in a prompt that would make it attach a file."""
-    after_connecting: str
+    """A pattern for an `@` in a prompt that would make it attach a file."""
+    post_connect_hint: str
 
-    def folder(self) -> str:
-        """Where its settings are."""
+    def settings_folder(self) -> str:
+        """Return the folder of the user's settings for this host."""
         raise NotImplementedError
 
-    def entries(self, hook: str, server: list[str], tools: list[str]) -> list[Entry]:
-        """The settings that run our hook and server, and approve these tools in advance."""
+    def settings_entries(
+        self, hook: str, server: list[str], tools: list[str]
+    ) -> list[SettingsEntry]:
+        """Return the settings that run Treadle's hook and server, and pre-approve these tools."""
         return []
 
-    def own_files(self, server: list[str], tools: list[str]) -> list[OwnFile]:
+    def managed_files(self, server: list[str], tools: list[str]) -> list[ManagedFile]:
+        """Return the whole files that `connect` writes for this host."""
         return []
 
     def skills_folder(self) -> str:
-        """Its own, so that no host sees skills whose tools it lacks."""
-        return os.path.join(self.folder(), "skills")
+        """Return the host's own skills folder, so that no host sees skills whose tools it lacks."""
+        return os.path.join(self.settings_folder(), "skills")
 
     def other_skills_folders(self) -> list[str]:
-        """Where a namesake would be shown beside ours, draw a warning, or be hidden by it."""
+        """Return the other folders in which it finds skills.
+
+        A skill of the same name there would be shown beside ours, cause a warning, or be hidden by
+        it.
+        """
         return [os.path.join(os.path.expanduser("~"), ".agents", "skills")]
 
     def has_plugin(self) -> bool:
-        """Whether the user has turned on the plugin of `bundle.py`, for all projects."""
+        """Whether the user has enabled Treadle's marketplace plugin for all projects."""
         return False
 
     def hooks_file(self) -> str:
-        """Where `connect` puts the hooks of a host that can also have that plugin."""
+        """Return the file in which `connect` puts hooks, for a host that can have that plugin."""
         return ""
 
     def edited_paths(self, tool_input: Mapping[str, Any]) -> list[str]:
+        """Return the paths that a call to an edit tool names."""
         raise NotImplementedError
 
     def replaced_paths(self, tool: str, tool_input: Mapping[str, Any]) -> list[str]:
-        """The files that a call to any tool writes whole, deletes or moves."""
+        """Return the files that a call to any tool overwrites, deletes or moves."""
         return self.edited_paths(tool_input) if tool == self.write_tool else []
 
-    def resolve(self, path: str, cwd: str, tool_input: Mapping[str, Any]) -> list[str]:
-        """The absolute paths that the host may take an edit tool's path to mean."""
-        return [absolute(path, cwd)]
+    def resolve_path(self, path: str, cwd: str, tool_input: Mapping[str, Any]) -> list[str]:
+        """Return the absolute paths that the host may resolve an edit tool's path to."""
+        return [absolute_path(path, cwd)]
 
-    def command_of(self, tool: str, tool_input: Mapping[str, Any]) -> str:
-        """What a call to one of its shell tools runs."""
+    def extract_command(self, tool: str, tool_input: Mapping[str, Any]) -> str:
+        """Return the command that a call to one of its shell tools runs."""
         command = tool_input.get("command")
         return command if isinstance(command, str) else ""
 
@@ -257,60 +280,62 @@ class Host:
         return str(payload["tool_name"]).lower() in POWERSHELLS
 
     def shell_edits(self, command: str) -> list[str]:
-        """The files that a shell command is certain to change. Mostly there is no telling."""
+        """Return the files that a shell command is certain to change, which is usually unknown."""
         return []
 
-    def usage(self, record: Any) -> Usage | None:
-        """What a record of its transcript says of the context's size. A misfit may raise."""
+    def parse_usage(self, record: Any) -> ContextUsage | None:
+        """Read the context size from a transcript record. Other kinds of record may raise."""
         return None
 
-    def session_in_call(self, meta: Mapping[str, object]) -> object:
-        """The session id, if the host puts it in each MCP call."""
+    def session_id_from_meta(self, meta: Mapping[str, object]) -> object:
+        """Return the session id, if the host puts it in each MCP call's metadata."""
         return None
 
-    def id_of_call(self, meta: Mapping[str, object]) -> object:
-        """The id that a hook saw for this MCP call, if the host needs one to link the two."""
+    def call_id_from_meta(self, meta: Mapping[str, object]) -> object:
+        """Return the id that a hook saw for this MCP call, if needed to link the two."""
         return None
 
-    def process(self) -> system.Process | None:
-        """The host's own process, as one of its hooks or shells finds it."""
+    def find_process(self) -> system.Process | None:
+        """Find the host's process, from one of its hooks or shells."""
         return self.parent_process()
 
     def parent_process(self) -> system.Process | None:
-        """The host's own process, if it started this one directly or through a launcher."""
+        """Find the host's process, if it started this one directly or through a launcher."""
         for ancestor in system.ancestors():
             if ancestor.name not in _LAUNCHERS or self._is_run_by(ancestor):
-                return ancestor if self.is_program(ancestor) else None
+                return ancestor if self.is_host_process(ancestor) else None
         return None
 
     def _is_run_by(self, launcher: system.Process) -> bool:
-        """Whether this is Python, running a script with the host's name."""
-        scripts = script_of(launcher)[1:] if launcher.name.startswith("python") else []
+        """Whether `launcher` is Python, running a script with the host's name."""
+        scripts = script_arguments(launcher)[1:] if launcher.name.startswith("python") else []
         return any(os.path.basename(each).startswith(self.name) for each in scripts)
 
-    def is_program(self, process: system.Process) -> bool:
+    def is_host_process(self, process: system.Process) -> bool:
         return process.name.startswith(self.name)
 
-    def serves_many(self, process: system.Process) -> bool:
+    def outlives_sessions(self, process: system.Process) -> bool:
         """Whether that process outlives its sessions, and so proves none of them alive."""
         return False
 
     def untrusted_hooks(self, commands: list[object]) -> list[str]:
-        """The events for which the host will not run one of these until the user trusts it."""
+        """Return the events for which it will not run these commands until the user trusts them."""
         return []
 
     def untrusted_plugin_hooks(self) -> list[str]:
+        """Like `untrusted_hooks`, for the hooks of the marketplace plugin."""
         return []
 
-    def waiter(self, command: str) -> dict[str, object] | None:
-        """A second Stop handler that runs `command` in the background, if the host can be woken.
+    def waiter_handler(self, command: str) -> dict[str, object] | None:
+        """Return a second Stop handler that runs `command` in the background.
 
-        The command waits for mail, calls `wake`, and then exits with `WOKE`.
+        None if the host cannot be woken. The command waits for mail, calls `wake`, and then exits
+        with `EXIT_WOKEN`.
         """
         return None
 
     def is_attended(self) -> bool:
-        """False in a headless run that a waiter would keep from ending."""
+        """Whether the session is interactive. A waiter would keep a headless one from ending."""
         return True
 
     def wake(self, session: str, text: str) -> None:
@@ -318,76 +343,82 @@ class Host:
         raise NotImplementedError
 
     def shell_command(self, arguments: list[str]) -> str:
-        """One line that the shell in which it runs hooks takes for these arguments."""
+        """Quote arguments as one command line for the shell in which it runs hooks."""
         if system.IS_WINDOWS and not self.runs_hooks_in_cmd:
             return system.powershell_or_bash_command(arguments)
         return system.shell_command(arguments)
 
-    def never_failing(self, command: str) -> str:
-        """The same, with status 0 even after Treadle has been removed from the machine."""
+    def force_exit_zero(self, command: str) -> str:
+        """Make a command exit with 0, even after Treadle has been removed from the machine."""
         is_portable = system.IS_WINDOWS and not self.runs_hooks_in_cmd
         return command + (PORTABLE_EXIT if is_portable else " || exit 0")
 
-    def hook_entries(self, file: str, hook: str) -> list[Entry]:
-        """Codex's must not change between releases: it would stop trusting them."""
+    def hook_entries(self, file: str, hook: str) -> list[SettingsEntry]:
+        """Return a settings entry for each hook event.
+
+        Codex's must not change between releases, or it would stop trusting them.
+        """
         entries = []
-        for event in self.moments:
+        for event in self.event_types:
             group: dict[str, object] = {}
             if event == "PreToolUse":
-                tools = [*self.edit_tools, *self.shell_tools, f"mcp__{SERVER}__.*"]
+                tools = [*self.edit_tools, *self.shell_tools, f"mcp__{MCP_SERVER_NAME}__.*"]
                 group["matcher"] = "|".join(tools)
             group["hooks"] = [{"type": "command", "command": hook, "timeout": 3}]
-            gist = [hook_gist(hook, event)]
-            entries.append(Entry(file, ["hooks", event], group, gist, in_list=True))
+            summary = [hook_summary(hook, event)]
+            entries.append(SettingsEntry(file, ["hooks", event], group, summary, in_list=True))
         return entries
 
-    def parse(self, payload: Mapping[str, Any]) -> HookEvent | None:
-        """None for an event that Treadle has no use for."""
-        moment = self.moments.get(payload["hook_event_name"])
-        if moment is None:
+    def parse_event(self, payload: Mapping[str, Any]) -> HookEvent | None:
+        """Parse a hook's payload; None for an event that Treadle does not use."""
+        event_type = self.event_types.get(payload["hook_event_name"])
+        if event_type is None:
             return None
         session, cwd = payload["session_id"], payload.get("cwd") or os.getcwd()
         if not (session and isinstance(session, str) and isinstance(cwd, str)):
             raise ValueError("the payload has no usable session_id or cwd")
-        event = HookEvent(moment, session, cwd)
-        event.name, event.prompt = payload["hook_event_name"], _text(payload.get("prompt"))
-        event.can_speak = moment not in self.mute_at
+        event = HookEvent(event_type, session, cwd)
+        event.name, event.prompt = payload["hook_event_name"], _prompt_text(payload.get("prompt"))
+        event.can_speak = event_type not in self.silent_event_types
         event.cause = str(payload.get("source") or payload.get("reason") or "")
         agent = str(payload.get("agent_id") or "")
-        event.subagent = "" if agent == self.main_agent else agent
+        event.subagent = "" if agent == self.main_agent_id else agent
         event.was_continued = bool(payload.get("stop_hook_active"))
-        path, sizes = payload.get("transcript_path"), payload.get("context_window")
+        path, context_window = payload.get("transcript_path"), payload.get("context_window")
         if not event.subagent:
             event.transcript = path if isinstance(path, str) and path.isprintable() else None
-            event.window = count(isinstance(sizes, dict) and sizes.get("context_window_size"))
-        self._read_call(event, payload)
+            event.window = parse_token_count(
+                isinstance(context_window, dict) and context_window.get("context_window_size")
+            )
+        self._parse_tool_call(event, payload)
         return event
 
-    def _read_call(self, event: HookEvent, payload: Mapping[str, Any]) -> None:
-        tool, given = str(payload.get("tool_name")), payload.get("tool_input")
-        tool_input = given if isinstance(given, dict) else {}
+    def _parse_tool_call(self, event: HookEvent, payload: Mapping[str, Any]) -> None:
+        tool, raw_input = str(payload.get("tool_name")), payload.get("tool_input")
+        tool_input = raw_input if isinstance(raw_input, dict) else {}
         paths = None
         if tool in self.edit_tools:
             paths = self.edited_paths(tool_input)
-        elif tool in self.shell_tools and (command := self.command_of(tool, tool_input)):
+        elif tool in self.shell_tools and (command := self.extract_command(tool, tool_input)):
             event.command, event.is_powershell = command, self.is_powershell(payload)
             event.is_background = any(map(tool_input.get, ("run_in_background", "is_background")))
             paths = self.shell_edits(command) or None
-            if folder := tool_input.get(self.shell_folder):
-                event.command = _in_folder(str(folder), command, event.is_powershell)
-        elif tool.startswith("mcp__") and SERVER in tool:
+            if folder := tool_input.get(self.shell_cwd_argument):
+                event.command = _prefix_with_cd(str(folder), command, event.is_powershell)
+        elif tool.startswith("mcp__") and MCP_SERVER_NAME in tool:
             event.call_id = str(payload.get("tool_use_id") or "")
         if paths is not None and not self.has_failed(payload):
-            meant = {path: self.resolve(path, event.cwd, tool_input) for path in paths}
+            resolved = {path: self.resolve_path(path, event.cwd, tool_input) for path in paths}
             replaced = self.replaced_paths(tool, tool_input)
-            event.edits = [each for path in paths for each in meant[path]]
-            event.replaced = [each for path in replaced for each in meant.get(path, [])]
+            event.edits = [each for path in paths for each in resolved[path]]
+            event.replaced = [each for path in replaced for each in resolved.get(path, [])]
 
     def has_failed(self, payload: Mapping[str, Any]) -> bool:
         """Whether the event follows a tool call that failed, and so edited nothing."""
-        return bool(payload["hook_event_name"] == TOOL_FAILED)
+        return bool(payload["hook_event_name"] == TOOL_FAILED_EVENT)
 
-    def reply(self, event: HookEvent, text: str, deny: bool) -> str:
+    def format_reply(self, event: HookEvent, text: str, deny: bool) -> str:
+        """Format a hook's output, which adds `text` to the context or, with `deny`, refuses."""
         if deny and event.moment in ("prompt", "stop"):
             return json.dumps({"decision": "block", "reason": text})
         output = {"hookEventName": event.name}

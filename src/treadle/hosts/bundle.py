@@ -1,26 +1,31 @@
-"""The plugin that Claude Code and Codex install from our repository. See `treadle/plugin`.
+"""The plugin that Claude Code and Codex install from Treadle's repository.
 
-Its hooks and its server give way to those of `connect` and of a lane, so that nothing runs twice.
+Its files are in `treadle/plugin`. Its hooks and server defer to those of `connect` and of a lane,
+so that nothing runs twice.
 """
 
 from __future__ import annotations
 
 import os
 
-from treadle.hosts.base import SERVER, Host
+from treadle.hosts.base import MCP_SERVER_NAME, Host
 
 SERVER_VARIABLE = "TREADLE_PLUGIN"
-"""Names the host to the plugin's server. Codex needs none: it prefers its own settings' server."""
+"""The variable that names the host to the plugin's server.
+
+Codex needs none: it prefers the server in its own settings.
+"""
 LANE_VARIABLE = "TREADLE_LANE_HOST"
-"""Names a host that a lane has started with hooks of its own."""
+"""The variable that names a host which a lane has started with its own hooks."""
 
 
-def is_ours(plugin: str) -> bool:
-    """Hosts list plugins as NAME@MARKETPLACE."""
-    return plugin.partition("@")[0] == SERVER
+def is_treadle_plugin(plugin: str) -> bool:
+    """Whether a plugin, which hosts list as NAME@MARKETPLACE, is Treadle's."""
+    return plugin.partition("@")[0] == MCP_SERVER_NAME
 
 
-def gives_way(host: Host) -> bool:
+def is_superseded(host: Host) -> bool:
+    """Whether a lane or `connect` already gives the host hooks, so the plugin must not run."""
     if os.environ.get(LANE_VARIABLE) == host.name:
         return True
     try:

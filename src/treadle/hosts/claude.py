@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""The adapter for Claude Code."""
 
 from __future__ import annotations
 
@@ -8,26 +8,28 @@ from collections.abc import Mapping
 
 from treadle import system
 from treadle.hosts.base import (
-    SERVER,
-    TOOL_FAILED,
-    WAITER_SECONDS,
-    WOKE,
-    Entry,
+    EXIT_WOKEN,
+    MCP_SERVER_NAME,
+    TOOL_FAILED_EVENT,
+    WAITER_TIMEOUT,
+    ContextUsage,
     Host,
-    Usage,
-    approval_gist,
-    count,
-    server_gist,
+    SettingsEntry,
+    approval_summary,
+    parse_token_count,
+    server_summary,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_IN_CONTEXT = ("input", "cache_creation_input", "cache_read_input", "output")
+_CONTEXT_TOKEN_FIELDS = ("input", "cache_creation_input", "cache_read_input", "output")
 
 
 class Claude(Host):
+    """The adapter for Claude Code."""
+
     name = "claude"
     title = "Claude Code"
     session_variable = "CLAUDE_CODE_SESSION_ID"
@@ -35,18 +37,18 @@ class Claude(Host):
     edit_tools = ("Edit", "Write", "MultiEdit", "NotebookEdit")
     write_tool = "Write"
     shell_tools = ("Bash", "PowerShell", "Monitor", "ExitWorktree")
-    moments = {**Host.moments, TOOL_FAILED: "after_tool"}  # noqa: RUF012
-    usage_marks = (b'"usage"', b'"compact_boundary"')
+    event_types = {**Host.event_types, TOOL_FAILED_EVENT: "after_tool"}  # noqa: RUF012
+    usage_markers = (b'"usage"', b'"compact_boundary"')
     prompt_options = ("--",)  # or an option that takes a list would take the prompt too
-    after_connecting = "Restart Claude Code."
+    post_connect_hint = "Restart Claude Code."
 
-    def folder(self) -> str:
+    def settings_folder(self) -> str:
         return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(
             os.path.expanduser("~"), ".claude"
         )
 
     def hooks_file(self) -> str:
-        return os.path.join(self.folder(), "settings.json")
+        return os.path.join(self.settings_folder(), "settings.json")
 
     def other_skills_folders(self) -> list[str]:
         return []
@@ -56,9 +58,11 @@ class Claude(Host):
         from treadle.hosts.headless.records import read_settings
 
         plugins = read_settings(self.hooks_file(), json.loads)["enabledPlugins"]
-        return any(bundle.is_ours(name) and plugins[name] for name in plugins.names)
+        return any(bundle.is_treadle_plugin(name) and plugins[name] for name in plugins.keys)
 
-    def entries(self, hook: str, server: list[str], tools: list[str]) -> list[Entry]:
+    def settings_entries(
+        self, hook: str, server: list[str], tools: list[str]
+    ) -> list[SettingsEntry]:
         settings = self.hooks_file()
         state_folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
         state, allow = os.path.join(state_folder, ".claude.json"), ["permissions", "allow"]
@@ -67,42 +71,52 @@ class Claude(Host):
         return [
             *self.hook_entries(settings, hook),
             *(
-                Entry(
-                    settings, allow, f"mcp__{SERVER}__{tool}", [approval_gist(tool)], in_list=True
+                SettingsEntry(
+                    settings,
+                    allow,
+                    f"mcp__{MCP_SERVER_NAME}__{tool}",
+                    [approval_summary(tool)],
+                    in_list=True,
                 )
                 for tool in tools
             ),
-            Entry(state, ["mcpServers", SERVER], definition, [server_gist(server)]),
+            SettingsEntry(
+                state, ["mcpServers", MCP_SERVER_NAME], definition, [server_summary(server)]
+            ),
         ]
 
     def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
         path = tool_input.get("file_path") or tool_input.get("notebook_path")
         return [os.path.expanduser(path)] if isinstance(path, str) else []
 
-    def command_of(self, tool: str, tool_input: Mapping[str, object]) -> str:
+    def extract_command(self, tool: str, tool_input: Mapping[str, object]) -> str:
         if tool == "ExitWorktree" and tool_input.get("discard_changes"):
             removal = 'git worktree remove --force "$(git rev-parse --show-toplevel)"'
             return removal if tool_input.get("action") == "remove" else ""
-        return super().command_of(tool, tool_input)
+        return super().extract_command(tool, tool_input)
 
-    def usage(self, record: Any) -> Usage | None:
+    def parse_usage(self, record: Any) -> ContextUsage | None:
         if record.get("isSidechain"):
             return None
         if record.get("subtype") == "compact_boundary":
-            left = (record.get("compactMetadata") or {}).get("postTokens")
-            return Usage.of(left) or Usage.compacted()
+            remaining = (record.get("compactMetadata") or {}).get("postTokens")
+            return ContextUsage.from_counts(remaining) or ContextUsage.compacted()
         if record["type"] != "assistant" or record["message"].get("model") == "<synthetic>":
             return None
         used = record["message"]["usage"]
-        return Usage.of(sum(count(used.get(f"{part}_tokens")) or 0 for part in _IN_CONTEXT))
+        return ContextUsage.from_counts(
+            sum(
+                parse_token_count(used.get(f"{part}_tokens")) or 0 for part in _CONTEXT_TOKEN_FIELDS
+            )
+        )
 
-    def waiter(self, command: str) -> dict[str, object]:
-        # Status 2 wakes it, and the model reads standard error.
-        handler = {"type": "command", "command": f"{command}; [ $? != {WOKE} ] || exit 2"}
+    def waiter_handler(self, command: str) -> dict[str, object]:
+        # Exit status 2 wakes the session, and the model reads standard error.
+        handler = {"type": "command", "command": f"{command}; [ $? != {EXIT_WOKEN} ] || exit 2"}
         if system.IS_WINDOWS:  # where the default depends on whether Git Bash is installed
-            ending = f"if ($LASTEXITCODE -eq {WOKE}) {{ exit 2 }}; exit 0"
+            ending = f"if ($LASTEXITCODE -eq {EXIT_WOKEN}) {{ exit 2 }}; exit 0"
             handler |= {"command": f"{command}; {ending}", "shell": "powershell"}
-        return {**handler, "asyncRewake": True, "timeout": WAITER_SECONDS}
+        return {**handler, "asyncRewake": True, "timeout": WAITER_TIMEOUT}
 
     def is_attended(self) -> bool:
         return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
@@ -110,10 +124,10 @@ class Claude(Host):
     def wake(self, session: str, text: str) -> None:
         os.write(2, text.encode())
 
-    def id_of_call(self, meta: Mapping[str, object]) -> object:
+    def call_id_from_meta(self, meta: Mapping[str, object]) -> object:
         # The session id in the server's environment is stale after /clear and --continue.
         return meta.get("claudecode/toolUseId")
 
-    def process(self) -> system.Process | None:
+    def find_process(self) -> system.Process | None:
         pid = os.environ.get("CLAUDE_PID", "")
-        return system.process(int(pid)) if pid.isdecimal() else self.parent_process()
+        return system.find_process(int(pid)) if pid.isdecimal() else self.parent_process()

@@ -1,4 +1,4 @@
-"""Codex."""
+"""The adapter for Codex, and a parser for the paths in its `apply_patch` format."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from collections.abc import Mapping
 from treadle import system
 from treadle.errors import Unavailable
 from treadle.hosts.base import (
-    SERVER,
-    WAITER_SECONDS,
-    Entry,
+    MCP_SERVER_NAME,
+    WAITER_TIMEOUT,
+    ContextUsage,
     Host,
-    Usage,
-    approval_gist,
-    server_gist,
+    SettingsEntry,
+    approval_summary,
+    server_summary,
 )
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ _PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** 
 
 
 def patch_paths(patch: str, *, only_replaced: bool = False) -> list[str]:
-    """Every path that an `apply_patch` text adds, changes, deletes or moves a file to.
+    """Return every path that an `apply_patch` text adds, changes, deletes or moves to.
 
     `only_replaced` leaves out the files that it changes in place.
     """
@@ -45,10 +45,10 @@ def patch_paths(patch: str, *, only_replaced: bool = False) -> list[str]:
     return [path for path in dict.fromkeys(paths) if path]
 
 
-def _follow(shell: str, folders: list[str | None]) -> None:
-    """Do the `cd`s of some shell text to a stack with a folder for each open subshell.
+def _track_cwd(shell: str, folders: list[str | None]) -> None:
+    """Apply the `cd`s in shell text to a stack that has a folder for each open subshell.
 
-    None stands for a folder that only running the command would show.
+    None stands for a folder that only running the command would reveal.
     """
     import shlex
 
@@ -71,10 +71,10 @@ def _follow(shell: str, folders: list[str | None]) -> None:
 
 
 def shell_patch_paths(command: str, *, only_replaced: bool = False) -> list[str]:
-    """The paths of the patches that a shell command hands to `apply_patch`.
+    """Return the paths in the patches that a shell command passes to `apply_patch`.
 
-    Codex reports a lone `[cd DIR &&] apply_patch <<EOF` as an edit, with the right folder, but
-    runs any other form as a plain command. Relative paths follow its `cd`s.
+    Codex reports a lone `[cd DIR &&] apply_patch <<EOF` as an edit, with the right folder, but runs
+    any other form as a plain command. Relative paths follow the command's `cd`s.
     """
     if "*** Begin Patch" not in command:
         return []
@@ -82,33 +82,35 @@ def shell_patch_paths(command: str, *, only_replaced: bool = False) -> list[str]
     folders: list[str | None] = [""]
     parts = re.split(r"(?s)(\*\*\* Begin Patch.*?(?:\*\*\* End Patch|$))", command)
     for shell, patch in zip(parts[::2], parts[1::2], strict=False):
-        _follow(shell, folders)
+        _track_cwd(shell, folders)
         last_command = re.split(r"[\n;&|]", shell.rstrip())[-1]
         if re.search(r"(?:^|\()\s*apply_patch\b", last_command):
             named = patch_paths(patch, only_replaced=only_replaced)
-            placed = named if folders[-1] is not None else filter(os.path.isabs, named)
-            paths += [os.path.join(folders[-1] or "", path) for path in placed]
+            resolvable = named if folders[-1] is not None else filter(os.path.isabs, named)
+            paths += [os.path.join(folders[-1] or "", path) for path in resolvable]
     return paths
 
 
 class Codex(Host):
+    """The adapter for Codex."""
+
     name = "codex"
     title = "Codex"
     session_variable = "CODEX_SESSION_ID"
     mcp_client = "codex-mcp-client"
     edit_tools = ("apply_patch",)
-    usage_marks = (b'"token_count"', b'"compacted"')
+    usage_markers = (b'"token_count"', b'"compacted"')
     prompt_options = ("--",)
-    after_connecting = (
+    post_connect_hint = (
         'Restart Codex and choose "Trust all" when it asks about hooks (or use /hooks): '
         "until then it skips them."
     )
 
-    def folder(self) -> str:
+    def settings_folder(self) -> str:
         return os.environ.get("CODEX_HOME") or os.path.join(os.path.expanduser("~"), ".codex")
 
     def hooks_file(self) -> str:
-        return os.path.join(self.folder(), "hooks.json")
+        return os.path.join(self.settings_folder(), "hooks.json")
 
     def has_plugin(self) -> bool:
         import tomllib
@@ -116,11 +118,15 @@ class Codex(Host):
         from treadle.hosts import bundle
         from treadle.hosts.headless.records import read_settings
 
-        config = read_settings(os.path.join(self.folder(), "config.toml"), tomllib.loads)
+        config = read_settings(os.path.join(self.settings_folder(), "config.toml"), tomllib.loads)
         plugins = config["plugins"]
-        return any(bundle.is_ours(name) and plugins[name]["enabled"] for name in plugins.names)
+        return any(
+            bundle.is_treadle_plugin(name) and plugins[name]["enabled"] for name in plugins.keys
+        )
 
-    def entries(self, hook: str, server: list[str], tools: list[str]) -> list[Entry]:
+    def settings_entries(
+        self, hook: str, server: list[str], tools: list[str]
+    ) -> list[SettingsEntry]:
         definition = {
             "command": server[0],
             "args": server[1:],
@@ -141,11 +147,11 @@ class Codex(Host):
             ],
             "tools": {tool: {"approval_mode": "approve"} for tool in tools},
         }
-        config = os.path.join(self.folder(), "config.toml")
-        gist = [server_gist(server), *map(approval_gist, tools)]
+        config = os.path.join(self.settings_folder(), "config.toml")
+        summary = [server_summary(server), *map(approval_summary, tools)]
         return [
             *self.hook_entries(self.hooks_file(), hook),
-            Entry(config, ["mcp_servers", SERVER], definition, gist),
+            SettingsEntry(config, ["mcp_servers", MCP_SERVER_NAME], definition, summary),
         ]
 
     def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
@@ -162,23 +168,25 @@ class Codex(Host):
     def is_powershell(self, payload: Mapping[str, object]) -> bool:
         return system.IS_WINDOWS
 
-    def usage(self, record: Any) -> Usage | None:
+    def parse_usage(self, record: Any) -> ContextUsage | None:
         if record["type"] == "compacted":
-            return Usage.compacted()
+            return ContextUsage.compacted()
         if (record["type"], record["payload"]["type"]) != ("event_msg", "token_count"):
             return None
         info = record["payload"]["info"]
-        return Usage.of(info["last_token_usage"]["total_tokens"], info.get("model_context_window"))
+        return ContextUsage.from_counts(
+            info["last_token_usage"]["total_tokens"], info.get("model_context_window")
+        )
 
-    def session_in_call(self, meta: Mapping[str, object]) -> object:
+    def session_id_from_meta(self, meta: Mapping[str, object]) -> object:
         return meta.get("sessionId")
 
-    def serves_many(self, process: system.Process) -> bool:
+    def outlives_sessions(self, process: system.Process) -> bool:
         return "app-server" in process.arguments()
 
-    def waiter(self, command: str) -> dict[str, object]:
-        handler = {"type": "command", "command": self.never_failing(command)}
-        return {**handler, "async": True, "timeout": WAITER_SECONDS}
+    def waiter_handler(self, command: str) -> dict[str, object]:
+        handler = {"type": "command", "command": self.force_exit_zero(command)}
+        return {**handler, "async": True, "timeout": WAITER_TIMEOUT}
 
     def wake(self, session: str, text: str) -> None:
         import shutil
@@ -203,9 +211,9 @@ class Codex(Host):
     def untrusted_hooks(self, commands: list[object]) -> list[str]:
         from treadle.hosts import codex_trust
 
-        return codex_trust.untrusted(self.folder(), commands)
+        return codex_trust.untrusted_events(self.settings_folder(), commands)
 
     def untrusted_plugin_hooks(self) -> list[str]:
         from treadle.hosts import codex_trust
 
-        return codex_trust.untrusted_in_plugin(self.folder(), self.moments)
+        return codex_trust.untrusted_plugin_events(self.settings_folder(), self.event_types)

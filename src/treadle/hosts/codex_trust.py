@@ -1,4 +1,4 @@
-"""Whether Codex has been told to trust our hooks. It skips untrusted ones without a word."""
+"""Check whether Codex trusts Treadle's hooks. It silently skips untrusted ones."""
 
 import json
 import os
@@ -12,14 +12,14 @@ from typing import Any
 
 from treadle import files
 from treadle.hosts import bundle
-from treadle.parsing import table
+from treadle.parsing import get_table
 from treadle.version import VERSION
 
-_SECONDS_TO_ANSWER = 10
+_RESPONSE_TIMEOUT = 10
 
 
-def _ask_codex(folder: str) -> list[dict[str, Any]] | None:
-    """Codex's own list of hooks, or None if it cannot be had."""
+def _list_hooks(folder: str) -> list[dict[str, Any]] | None:
+    """Ask Codex's app server for its list of hooks; None if that fails."""
     program = shutil.which("codex")
     if program is None:
         return None
@@ -36,7 +36,7 @@ def _ask_codex(folder: str) -> list[dict[str, Any]] | None:
         ) as server:
             assert server.stdin
             assert server.stdout
-            timer = threading.Timer(_SECONDS_TO_ANSWER, server.terminate)
+            timer = threading.Timer(_RESPONSE_TIMEOUT, server.terminate)
             timer.start()
             try:
                 server.stdin.write("".join(json.dumps(r) + "\n" for r in requests).encode())
@@ -49,42 +49,48 @@ def _ask_codex(folder: str) -> list[dict[str, Any]] | None:
         return None
 
 
-def _numbered(value: object) -> Iterator[tuple[int, dict[str, Any]]]:
-    return enumerate(map(table, value if isinstance(value, list) else []))
+def _enumerate_tables(value: object) -> Iterator[tuple[int, dict[str, Any]]]:
+    return enumerate(map(get_table, value if isinstance(value, list) else []))
 
 
-def event_name(event: str) -> str:
-    """As Codex spells it in its record of trust."""
+def snake_case_event(event: str) -> str:
+    """Convert an event's name to the form in Codex's trust records."""
     return re.sub(r"\B([A-Z])", r"_\1", event).lower()
 
 
-def _trusted(folder: str) -> list[str]:
-    """The hooks' keys. Only Codex can tell if a recorded hash is current."""
+def _trusted_keys(folder: str) -> list[str]:
+    """Return the keys of the trusted hooks. Only Codex can tell if a stored hash is current."""
     config = tomllib.loads(files.read_settings(os.path.join(folder, "config.toml")) or "")
-    state = {key: table(value) for key, value in table(config, "hooks", "state").items()}
-    listed = _ask_codex(folder) if state else None
+    state = {key: get_table(value) for key, value in get_table(config, "hooks", "state").items()}
+    listed = _list_hooks(folder) if state else None
     if listed is None:
         return [k for k, v in state.items() if v.get("trusted_hash") and v.get("enabled", True)]
     return [h["key"] for h in listed if h.get("trustStatus") == "trusted" and h.get("enabled")]
 
 
-def untrusted_in_plugin(folder: str, events: Iterable[str]) -> list[str]:
+def untrusted_plugin_events(folder: str, events: Iterable[str]) -> list[str]:
+    """Return those of these events whose hook in the marketplace plugin is not trusted."""
     # A key is PLUGIN@MARKETPLACE:FILE:event_name:group:handler.
-    names = {name for key in _trusted(folder) if bundle.is_ours(key) for name in key.split(":")}
-    return [event for event in events if event_name(event) not in names]
+    names = {
+        name
+        for key in _trusted_keys(folder)
+        if bundle.is_treadle_plugin(key)
+        for name in key.split(":")
+    }
+    return [event for event in events if snake_case_event(event) not in names]
 
 
-def untrusted(folder: str, commands: list[object]) -> list[str]:
-    """The events of ours that lack trust."""
-    path, trusted = os.path.join(folder, "hooks.json"), _trusted(folder)
+def untrusted_events(folder: str, commands: list[object]) -> list[str]:
+    """Return the events whose hook runs one of these commands and is not trusted."""
+    path, trusted = os.path.join(folder, "hooks.json"), _trusted_keys(folder)
     # A key is FILE:event_name:group:handler.
     keys = {(os.path.realpath(file), *rest) for file, *rest in (k.rsplit(":", 3) for k in trusted)}
-    events = table(json.loads(files.read_settings(path) or "{}"), "hooks")
+    events = get_table(json.loads(files.read_settings(path) or "{}"), "hooks")
     return [
         event
         for event, groups in events.items()
-        for g, group in _numbered(groups)
-        for h, handler in _numbered(group.get("hooks"))
+        for g, group in _enumerate_tables(groups)
+        for h, handler in _enumerate_tables(group.get("hooks"))
         if handler.get("command") in commands
-        and (os.path.realpath(path), event_name(event), str(g), str(h)) not in keys
+        and (os.path.realpath(path), snake_case_event(event), str(g), str(h)) not in keys
     ]

@@ -1,4 +1,4 @@
-"""Gemini CLI."""
+"""The adapter for Gemini CLI."""
 
 from __future__ import annotations
 
@@ -8,31 +8,31 @@ from collections.abc import Mapping
 
 from treadle import system
 from treadle.hosts.base import (
-    OWN_FILE_MARK,
-    SERVER,
-    Entry,
+    MANAGED_FILE_MARKER,
+    MCP_SERVER_NAME,
+    ContextUsage,
     HookEvent,
     Host,
-    OwnFile,
-    Usage,
-    approval_gist,
-    hook_gist,
-    script_of,
-    server_gist,
+    ManagedFile,
+    SettingsEntry,
+    approval_summary,
+    hook_summary,
+    script_arguments,
+    server_summary,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_FOLDERS_SEARCHED = 300
-"""Gemini looks through 50, but passes over those that git ignores."""
+_MAX_FOLDERS_SEARCHED = 300
+"""Gemini searches only 50, but does not count those that git ignores."""
 
 
 def _files_ending_in(path: str, root: str) -> list[str]:
     folders, found = [root], []
     for count, folder in enumerate(folders):  # which grows as we go, breadth first
-        if count == _FOLDERS_SEARCHED:
+        if count == _MAX_FOLDERS_SEARCHED:
             break
         if os.path.isfile(candidate := os.path.join(folder, path)):
             found.append(candidate)
@@ -42,14 +42,16 @@ def _files_ending_in(path: str, root: str) -> list[str]:
 
 
 class Gemini(Host):
+    """The adapter for Gemini CLI."""
+
     name = "gemini"
     title = "Gemini CLI"
     mcp_client = "gemini-cli-mcp-client"
     edit_tools = ("write_file", "replace")
     write_tool = "write_file"
     shell_tools = ("run_shell_command",)
-    shell_folder = "dir_path"
-    moments: Mapping[str, str] = {
+    shell_cwd_argument = "dir_path"
+    event_types: Mapping[str, str] = {
         "SessionStart": "start",
         "PreCompress": "start",
         "BeforeAgent": "prompt",
@@ -58,54 +60,59 @@ class Gemini(Host):
         "AfterAgent": "stop",
         "SessionEnd": "end",
     }
-    mute_at = ("start", "before_tool")  # it drops what a start says after /clear
+    silent_event_types = ("start", "before_tool")  # it drops SessionStart output after /clear
     allows_comments = True
-    usage_marks = (b'"tokens"', b'"removeIds"', b'"$rewindTo"')
+    usage_markers = (b'"tokens"', b'"removeIds"', b'"$rewindTo"')
     prompt_options = ("--prompt-interactive",)
     file_mention = r"(?<!\\)@"
-    after_connecting = "Restart Gemini CLI. It runs hooks and servers only in folders it trusts."
+    post_connect_hint = "Restart Gemini CLI. It runs hooks and servers only in folders it trusts."
 
-    def folder(self) -> str:
+    def settings_folder(self) -> str:
         return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
 
-    def entries(self, hook: str, server: list[str], tools: list[str]) -> list[Entry]:
-        settings = os.path.join(self.folder(), "settings.json")
+    def settings_entries(
+        self, hook: str, server: list[str], tools: list[str]
+    ) -> list[SettingsEntry]:
+        settings = os.path.join(self.settings_folder(), "settings.json")
         # An automatic PreCompress comes before every request, whether or not it compresses.
         matchers = {
             "BeforeTool": f"^({'|'.join([*self.edit_tools, *self.shell_tools])})$",
             "PreCompress": "manual",
         }
-        handler = {"name": SERVER, "type": "command", "command": hook, "timeout": 3000}
+        handler = {"name": MCP_SERVER_NAME, "type": "command", "command": hook, "timeout": 3000}
         entries = []
-        for event in self.moments:
+        for event in self.event_types:
             group: dict[str, object] = {"matcher": matchers[event]} if event in matchers else {}
             group["hooks"] = [handler]
-            gist = [hook_gist(hook, event)]
-            entries.append(Entry(settings, ["hooks", event], group, gist, in_list=True))
+            summary = [hook_summary(hook, event)]
+            entries.append(SettingsEntry(settings, ["hooks", event], group, summary, in_list=True))
         definition = {"command": server[0], "args": server[1:]}
         return [
             *entries,
-            Entry(settings, ["mcpServers", SERVER], definition, [server_gist(server)]),
+            SettingsEntry(
+                settings, ["mcpServers", MCP_SERVER_NAME], definition, [server_summary(server)]
+            ),
         ]
 
-    def own_files(self, server: list[str], tools: list[str]) -> list[OwnFile]:
+    def managed_files(self, server: list[str], tools: list[str]) -> list[ManagedFile]:
         # Full names: beside `mcpName`, Gemini warns at each start that "who" may be a typo.
-        names = json.dumps([f"mcp_{SERVER}_{tool}" for tool in tools])
+        names = json.dumps([f"mcp_{MCP_SERVER_NAME}_{tool}" for tool in tools])
         # The lowest priority lets the user's own rules win.
         policy = (
-            f'# {OWN_FILE_MARK}\n[[rule]]\ntoolName = {names}\ndecision = "allow"\npriority = 0\n'
+            f'# {MANAGED_FILE_MARKER}\n[[rule]]\ntoolName = {names}\ndecision = "allow"\npriority '
+            "= 0\n"
         )
-        path = os.path.join(self.folder(), "policies", f"{SERVER}.toml")
-        return [OwnFile(path, policy, [*map(approval_gist, tools)])]
+        path = os.path.join(self.settings_folder(), "policies", f"{MCP_SERVER_NAME}.toml")
+        return [ManagedFile(path, policy, [*map(approval_summary, tools)])]
 
-    def is_program(self, process: system.Process) -> bool:
-        return any(self.name in word for word in script_of(process))
+    def is_host_process(self, process: system.Process) -> bool:
+        return any(self.name in word for word in script_arguments(process))
 
-    def serves_many(self, process: system.Process) -> bool:
+    def outlives_sessions(self, process: system.Process) -> bool:
         return bool({"--acp", "--experimental-acp"} & set(process.arguments()))
 
-    def parse(self, payload: Mapping[str, Any]) -> HookEvent | None:
-        event = super().parse(payload)
+    def parse_event(self, payload: Mapping[str, Any]) -> HookEvent | None:
+        event = super().parse_event(payload)
         if event and event.prompt.startswith("<hook_context>"):  # our own briefing
             event.prompt = event.prompt.partition("</hook_context>")[2]
         if event and self.has_failed(payload):
@@ -119,8 +126,8 @@ class Gemini(Host):
     def is_powershell(self, payload: Mapping[str, Any]) -> bool:
         return system.IS_WINDOWS
 
-    def resolve(self, path: str, cwd: str, tool_input: Mapping[str, Any]) -> list[str]:
-        """It mends a path that leads nowhere: it drops an `@`, and `replace` hunts for the file."""
+    def resolve_path(self, path: str, cwd: str, tool_input: Mapping[str, Any]) -> list[str]:
+        """Correct a missing path as Gemini does: drop an `@`, and for `replace`, search for it."""
         if path.startswith("@") and not os.path.exists(os.path.join(cwd, path.split("/")[0])):
             path = path[1:].lstrip("/")
         direct = os.path.join(cwd, path)
@@ -132,12 +139,16 @@ class Gemini(Host):
         path = tool_input.get("file_path")
         return [path] if isinstance(path, str) else []
 
-    def usage(self, record: Any) -> Usage | None:
+    def parse_usage(self, record: Any) -> ContextUsage | None:
         if record.get("$rewindTo") or record.get("$patch", {}).get("removeIds"):
-            return Usage.compacted()
-        return Usage.of(record["tokens"]["total"]) if record["type"] == "gemini" else None
+            return ContextUsage.compacted()
+        return (
+            ContextUsage.from_counts(record["tokens"]["total"])
+            if record["type"] == "gemini"
+            else None
+        )
 
-    def reply(self, event: HookEvent, text: str, deny: bool) -> str:
+    def format_reply(self, event: HookEvent, text: str, deny: bool) -> str:
         if deny:
             return json.dumps({"decision": "deny", "reason": text})
-        return super().reply(event, text, deny)
+        return super().format_reply(event, text, deny)

@@ -1,4 +1,4 @@
-"""OpenCode. Its half of the adapter is opencode.js."""
+"""The adapter for OpenCode. The part that runs inside it is opencode.js."""
 
 from __future__ import annotations
 
@@ -8,22 +8,24 @@ from collections.abc import Mapping
 from treadle import system
 from treadle.hosts.base import POWERSHELLS
 from treadle.hosts.codex import patch_paths
-from treadle.hosts.plugin import PluginHost
+from treadle.hosts.plugin import JsPluginHost
 
 
-class OpenCode(PluginHost):
+class OpenCode(JsPluginHost):
+    """The adapter for OpenCode."""
+
     name = "opencode"
     title = "OpenCode"
     session_variable = "TREADLE_OPENCODE_SESSION"
     mcp_client = "opencode"
     edit_tools = ("edit", "write", "apply_patch")
     write_tool = "write"
-    shell_folder = "workdir"
+    shell_cwd_argument = "workdir"
     plugin_folder = "plugins"
     prompt_options = ("--prompt",)
-    after_connecting = "Restart OpenCode."
+    post_connect_hint = "Restart OpenCode."
 
-    def folder(self) -> str:
+    def settings_folder(self) -> str:
         base = os.environ.get("XDG_CONFIG_HOME") or os.path.join(os.path.expanduser("~"), ".config")
         return os.environ.get("OPENCODE_CONFIG_DIR") or os.path.join(base, "opencode")
 
@@ -39,11 +41,11 @@ class OpenCode(PluginHost):
         return super().replaced_paths(tool, tool_input)
 
     def is_powershell(self, payload: Mapping[str, object]) -> bool:
-        """Its `bash` tool runs the shell in its settings, or else the user's."""
+        """Whether its `bash` tool's shell, from its settings or else the user's, is PowerShell."""
         shell = str(payload.get("shell") or os.environ.get("SHELL", "")).lower()
         name = os.path.basename(shell).removesuffix(".exe")
         return name in POWERSHELLS if name else system.IS_WINDOWS
 
-    def serves_many(self, process: system.Process) -> bool:
-        """Even in a terminal: a session that the user has left for another never ends."""
+    def outlives_sessions(self, process: system.Process) -> bool:
+        """Always true: even in a terminal, a session that the user switches from never ends."""
         return True

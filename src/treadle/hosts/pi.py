@@ -1,4 +1,4 @@
-"""pi. Its half of the adapter is pi.js."""
+"""The adapter for pi. The part that runs inside it is pi.js."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterator, Mapping
 
 from treadle import system
-from treadle.hosts.base import TOOL_FAILED, Host, absolute, script_of
-from treadle.hosts.plugin import PluginHost
+from treadle.hosts.base import TOOL_FAILED_EVENT, Host, absolute_path, script_arguments
+from treadle.hosts.plugin import JsPluginHost
 
-_ODD_SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
+_UNICODE_SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
 
 
-def _from_url(url: str) -> str:
+def _path_from_url(url: str) -> str:
     from urllib.parse import unquote, urlsplit
 
     parts = urlsplit(url.replace("\\", "/"))
@@ -22,12 +22,12 @@ def _from_url(url: str) -> str:
     return path
 
 
-def _spellings(path: str) -> Iterator[str]:
-    """Those under which pi looks for a file, in its order. macOS makes such names."""
+def _path_variants(path: str) -> Iterator[str]:
+    """Yield the variants of a path that pi tries, in its order. macOS creates such names."""
     yield path
     from unicodedata import normalize
 
-    for form in (path, path.translate(_ODD_SPACES)):
+    for form in (path, path.translate(_UNICODE_SPACES)):
         yield form
         yield form.replace(" AM.", "\u202fAM.").replace(" PM.", "\u202fPM.")
         yield normalize("NFD", form)
@@ -35,7 +35,9 @@ def _spellings(path: str) -> Iterator[str]:
         yield normalize("NFD", form).replace("'", "\u2019")
 
 
-class Pi(PluginHost):
+class Pi(JsPluginHost):
+    """The adapter for pi."""
+
     name = "pi"
     title = "pi"
     session_variable = "TREADLE_PI_SESSION"
@@ -43,11 +45,11 @@ class Pi(PluginHost):
     edit_tools = ("edit", "write")
     write_tool = "write"
     shell_tools = ("bash", "powershell")
-    moments: Mapping[str, str] = {**Host.moments, TOOL_FAILED: "after_tool"}
+    event_types: Mapping[str, str] = {**Host.event_types, TOOL_FAILED_EVENT: "after_tool"}
     plugin_folder = "extensions"
-    after_connecting = "Restart pi, or type /reload in it."
+    post_connect_hint = "Restart pi, or type /reload in it."
 
-    def folder(self) -> str:
+    def settings_folder(self) -> str:
         default = os.path.join("~", ".pi", "agent")
         return os.path.expanduser(os.environ.get("PI_CODING_AGENT_DIR") or default)
 
@@ -55,16 +57,16 @@ class Pi(PluginHost):
         path = tool_input.get("path")
         return [path] if isinstance(path, str) else []
 
-    def resolve(self, path: str, cwd: str, tool_input: Mapping[str, object]) -> list[str]:
+    def resolve_path(self, path: str, cwd: str, tool_input: Mapping[str, object]) -> list[str]:
         if path.startswith("@") and not os.path.exists(os.path.join(cwd, path.split("/")[0])):
             path = path[1:]  # as its older versions do
-        path = _from_url(path) if path.startswith("file://") else os.path.expanduser(path)
-        path = os.path.normpath(absolute(path, cwd))
+        path = _path_from_url(path) if path.startswith("file://") else os.path.expanduser(path)
+        path = os.path.normpath(absolute_path(path, cwd))
         if "content" in tool_input:  # `write` takes the name as it is
             return [path]
-        return [next(filter(os.path.lexists, _spellings(path)), path)]
+        return [next(filter(os.path.lexists, _path_variants(path)), path)]
 
-    def is_program(self, process: system.Process) -> bool:
-        """Not pip or pipx."""
-        words = [process.name, *script_of(process)]
+    def is_host_process(self, process: system.Process) -> bool:
+        """Whether a process is pi. The name must match exactly, to exclude pip and pipx."""
+        words = [process.name, *script_arguments(process)]
         return any(os.path.basename(w) == self.name or "pi-coding-agent" in w for w in words)

@@ -1,6 +1,6 @@
-"""Hosts that have no command hooks, and load a JavaScript file of ours instead.
+"""The base for hosts that have no command hooks, and load a JavaScript plugin instead.
 
-That file sends Claude Code's events with the host's own tool names, and reads the same replies.
+The plugin sends Claude Code's events with the host's own tool names, and reads the same replies.
 """
 
 from __future__ import annotations
@@ -9,31 +9,43 @@ import json
 import os
 from collections.abc import Mapping
 
-from treadle.hosts.base import OWN_FILE_MARK, SERVER, Host, OwnFile, server_gist
+from treadle.hosts.base import (
+    MANAGED_FILE_MARKER,
+    MCP_SERVER_NAME,
+    Host,
+    ManagedFile,
+    server_summary,
+)
 
 
-def _source(name: str) -> str:
+def _read_script(name: str) -> str:
     with open(os.path.join(os.path.dirname(__file__), f"{name}.js"), encoding="utf-8") as file:
         return file.read()
 
 
-class PluginHost(Host):
+class JsPluginHost(Host):
+    """A host that is connected by a JavaScript file in its settings folder."""
+
     plugin_folder: str
-    """Where within its settings the host looks for such files."""
+    """The subfolder of its settings in which the host looks for plugins."""
     shell_tools: tuple[str, ...] = ("bash",)
-    mute_at = ("start", "before_tool")
+    silent_event_types = ("start", "before_tool")
 
-    def own_files(self, server: list[str], tools: list[str]) -> list[OwnFile]:
-        """One file that needs no other, so that it still loads when Treadle has gone."""
-        at = server.index("mcp")
-        launch = json.dumps({"program": server[:at], "options": server[at + 1 :]})
-        shared = _source("plugin").replace('{ program: ["treadle"], options: [] }', launch)
-        own = [line for line in _source(self.name).split("\n") if '"./plugin.js"' not in line]
+    def managed_files(self, server: list[str], tools: list[str]) -> list[ManagedFile]:
+        """Return the plugin as one self-contained file, so that it loads even without Treadle."""
+        mcp_index = server.index("mcp")
+        launch = json.dumps({"program": server[:mcp_index], "options": server[mcp_index + 1 :]})
+        shared = _read_script("plugin").replace('{ program: ["treadle"], options: [] }', launch)
+        host_lines = [
+            line for line in _read_script(self.name).split("\n") if '"./plugin.js"' not in line
+        ]
         # Unexported, because OpenCode takes every export for a plugin.
-        text = "\n".join([f"// {OWN_FILE_MARK}", shared.replace("\nexport ", "\n"), *own])
-        path = os.path.join(self.folder(), self.plugin_folder, f"{SERVER}.js")
-        gist = [("a script that passes on", f"{self.title}'s events"), server_gist(server)]
-        return [OwnFile(path, text, gist)]
+        text = "\n".join(
+            [f"// {MANAGED_FILE_MARKER}", shared.replace("\nexport ", "\n"), *host_lines]
+        )
+        path = os.path.join(self.settings_folder(), self.plugin_folder, f"{MCP_SERVER_NAME}.js")
+        summary = [("a script that passes on", f"{self.title}'s events"), server_summary(server)]
+        return [ManagedFile(path, text, summary)]
 
-    def session_in_call(self, meta: Mapping[str, object]) -> object:
-        return meta.get(f"{SERVER}/{self.mcp_client}")
+    def session_id_from_meta(self, meta: Mapping[str, object]) -> object:
+        return meta.get(f"{MCP_SERVER_NAME}/{self.mcp_client}")

@@ -1,4 +1,7 @@
-"""How full a context is, read from the end of its transcript. Each host knows its own records."""
+"""Measure a context window's usage from the end of its transcript.
+
+Each host's adapter parses its own records.
+"""
 
 from __future__ import annotations
 
@@ -7,31 +10,31 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 
-from treadle.hosts.base import Host, Usage
+from treadle.hosts.base import ContextUsage, Host
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import BinaryIO
 
-_BLOCK = 1 << 16
-_LONGEST_LINE = 8 << 20
-"""A longer one is a tool's result or a picture, and is passed over without being kept."""
-_MOST_SEARCHED = 32 << 20
-_MOST_READ = 256 << 20
-"""With the lines that are passed over."""
+_BLOCK_BYTES = 1 << 16
+_MAX_LINE_BYTES = 8 << 20
+"""A longer line is a tool's result or an image, and is skipped without being buffered."""
+_MAX_SEARCH_BYTES = 32 << 20
+_MAX_READ_BYTES = 256 << 20
+"""The limit on bytes read, including the lines that are skipped."""
 
 
-def _runs_of_lines(file: BinaryIO, end: int) -> Iterator[bytes]:
-    """Whole lines, a block or so at a time, from the last to the first."""
+def _read_backwards(file: BinaryIO, end: int) -> Iterator[bytes]:
+    """Yield whole lines, about a block at a time, from the end of the file to its start."""
     pieces: list[bytes] = []  # of the line that starts before what has been read, last piece first
-    size, floor = 0, max(end - _MOST_READ, 0)
+    size, floor = 0, max(end - _MAX_READ_BYTES, 0)
     while end > floor:
-        start = max(end - _BLOCK, floor)
+        start = max(end - _BLOCK_BYTES, floor)
         file.seek(start)
         block, end = file.read(end - start), start
         first, last = block.find(b"\n"), block.rfind(b"\n")
         size += len(block) - last - 1
-        pieces = [*pieces, block[last + 1 :]] if size <= _LONGEST_LINE else []
+        pieces = [*pieces, block[last + 1 :]] if size <= _MAX_LINE_BYTES else []
         if first >= 0:
             yield b"".join([block[first : last + 1], *reversed(pieces)])
             pieces, size = [block[:first]], first
@@ -39,14 +42,14 @@ def _runs_of_lines(file: BinaryIO, end: int) -> Iterator[bytes]:
         yield b"".join(reversed(pieces))
 
 
-def _of_line(line: bytes, hosts: Sequence[Host]) -> Usage | None:
+def _parse_usage_line(line: bytes, hosts: Sequence[Host]) -> ContextUsage | None:
     try:
         record = json.loads(line.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):  # such as the line that the host is still writing
         return None
     for host in hosts:
         try:
-            if usage := host.usage(record):
+            if usage := host.parse_usage(record):
                 usage.host = host.name
                 return usage
         except (LookupError, TypeError, AttributeError):
@@ -54,25 +57,27 @@ def _of_line(line: bytes, hosts: Sequence[Host]) -> Usage | None:
     return None
 
 
-def _search(file: BinaryIO, size: int, hosts: Sequence[Host]) -> Usage:
-    marks, searched = [mark for host in hosts for mark in host.usage_marks], 0
-    for run in _runs_of_lines(file, size):
-        if present := [mark for mark in marks if mark in run]:
-            for line in reversed(run.split(b"\n")):
-                if any(mark in line for mark in present) and (usage := _of_line(line, hosts)):
+def _find_last_usage(file: BinaryIO, size: int, hosts: Sequence[Host]) -> ContextUsage:
+    markers, searched = [marker for host in hosts for marker in host.usage_markers], 0
+    for block in _read_backwards(file, size):
+        if present := [marker for marker in markers if marker in block]:
+            for line in reversed(block.split(b"\n")):
+                if any(marker in line for marker in present) and (
+                    usage := _parse_usage_line(line, hosts)
+                ):
                     return usage
-        if (searched := searched + len(run)) > _MOST_SEARCHED:
+        if (searched := searched + len(block)) > _MAX_SEARCH_BYTES:
             break
-    return Usage(None, "no token count of Claude Code, Codex or Gemini CLI is near its end")
+    return ContextUsage(None, "no token count of Claude Code, Codex or Gemini CLI is near its end")
 
 
-def measure(path: str, hosts: Sequence[Host]) -> Usage:
-    """The last word on it in the format of any of these hosts. It never raises, and never waits."""
+def measure(path: str, hosts: Sequence[Host]) -> ContextUsage:
+    """Return the last usage recorded in any of these hosts' formats. Never raises or blocks."""
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):
-            return Usage(None, "it is not a regular file")
+            return ContextUsage(None, "it is not a regular file")
         with open(path, "rb") as file:
-            return _search(file, os.fstat(file.fileno()).st_size, hosts)
+            return _find_last_usage(file, os.fstat(file.fileno()).st_size, hosts)
     except (OSError, ValueError) as error:
-        cause = error.strerror if isinstance(error, OSError) else "that is no path"
-        return Usage(None, f"it cannot be read ({cause})")
+        cause = error.strerror if isinstance(error, OSError) else "the path is not valid"
+        return ContextUsage(None, f"it cannot be read ({cause})")

@@ -1,1 +1,1 @@
-"""The HTTP door: the dashboard, the API, MCP, and the requests that teams' machines forward."""
+"""The HTTP interface: the dashboard, the API, MCP, and requests forwarded by clients."""

@@ -1,4 +1,4 @@
-"""Where a hub listens, and the public URLs that it answers to."""
+"""The addresses that a hub listens on, and the public URLs that it accepts."""
 
 import errno
 import ipaddress
@@ -14,14 +14,16 @@ LOOPBACK = "127.0.0.1"
 _BACKLOG = 2048
 
 
-def public_origin(url: str) -> str:
-    """As a browser would send it."""
+def parse_public_origin(url: str) -> str:
+    """Validate a public URL, and return its origin as a browser would send it."""
     try:
         parts = urlsplit(url)
-        usual_port = {"http": 80, "https": 443}[parts.scheme]
+        default_port = {"http": 80, "https": 443}[parts.scheme]
         name, port = (parts.hostname or "").encode("idna").decode(), parts.port
-        has_more = "@" in parts.netloc or parts.path.strip("/") or parts.query or parts.fragment
-        if has_more or port == 0 or not re.fullmatch(r"[\w.:-]+", name):
+        has_extra_parts = (
+            "@" in parts.netloc or parts.path.strip("/") or parts.query or parts.fragment
+        )
+        if has_extra_parts or port == 0 or not re.fullmatch(r"[\w.:-]+", name):
             raise ValueError
     except (ValueError, KeyError):
         raise BadInput(
@@ -30,10 +32,11 @@ def public_origin(url: str) -> str:
             "Write it like https://treadle.example.com.",
         ) from None
     host = f"[{name}]" if ":" in name else name
-    return f"{parts.scheme}://{host}{'' if port in (None, usual_port) else f':{port}'}"
+    return f"{parts.scheme}://{host}{'' if port in (None, default_port) else f':{port}'}"
 
 
-def checked_bind(bind: str, *, is_public: bool) -> str:
+def validate_bind_address(bind: str, *, is_public: bool) -> str:
+    """Return `bind` as an IP address. One that is not loopback needs a public URL."""
     try:
         address = ipaddress.ip_address(LOOPBACK if bind == "localhost" else bind.strip("[]"))
     except ValueError:
@@ -43,23 +46,23 @@ def checked_bind(bind: str, *, is_public: bool) -> str:
     if not (address.is_loopback or is_public):
         raise BadInput(
             "public_url_required",
-            f"Other machines can reach {address}, and the hub has no name to answer them by.",
+            f"Other machines can reach {address}, but the hub has no public URL.",
             "Add --public-url https://HOST, the address of a TLS reverse proxy in front of it.",
         )
     return str(address)
 
 
-def _listener(address: str, port: int) -> socket.socket:
+def _create_listener(address: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
     listener = socket.create_server(
         (address, port), family=family, backlog=_BACKLOG, dualstack_ipv6=address == "::"
     )
-    # asyncio sets this only on sockets of its own making. Without it a reply waits 40 ms.
+    # asyncio sets this only on sockets that it creates. Without it a reply waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
-def _failure(error: OSError, address: str, port: int) -> TreadleError:
+def _listen_error(error: OSError, address: str, port: int) -> TreadleError:
     if error.errno == errno.EADDRINUSE:
         hint = "Name another with --port, or leave --port out to get a free one."
         return Refused("port_busy", f"Another program is listening on port {port}.", hint)
@@ -69,17 +72,20 @@ def _failure(error: OSError, address: str, port: int) -> TreadleError:
 
 
 def listen(address: str, port: int | None) -> list[socket.socket]:
-    """On 127.0.0.1 too, whatever the address, since that is what hub.json promises."""
+    """Open listening sockets on an address, and always on 127.0.0.1, as hub.json promises.
+
+    With no port given, use the default one, or a free one if that fails.
+    """
     wanted = DEFAULT_PORT if port is None else port
     listeners: list[socket.socket] = []
     try:
-        listeners.append(_listener(address, wanted))
+        listeners.append(_create_listener(address, wanted))
         if address not in (LOOPBACK, "0.0.0.0", "::"):
-            listeners.append(_listener(LOOPBACK, listeners[0].getsockname()[1]))
+            listeners.append(_create_listener(LOOPBACK, listeners[0].getsockname()[1]))
     except OSError as error:
         for listener in listeners:
             listener.close()
         if port is None:
             return listen(address, 0)
-        raise _failure(error, address, wanted) from None
+        raise _listen_error(error, address, wanted) from None
     return listeners

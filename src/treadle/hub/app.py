@@ -12,68 +12,82 @@ from treadle.errors import BadInput, NotFound, TreadleError, Unavailable
 from treadle.hub import api, forwarded, login_links, notice_board, replies, tools
 from treadle.hub.core import Hub
 from treadle.hub.dashboard import routes as dashboard
-from treadle.hub.guards import Guards
+from treadle.hub.guards import RequestCheckMiddleware
 from treadle.hub.monitoring import Monitor
 from treadle.remote.wire import PROTOCOL, PROTOCOL_HEADER
 
-_MARK = (PROTOCOL_HEADER.lower().encode(), PROTOCOL.encode())
+_PROTOCOL_HEADER_PAIR = (PROTOCOL_HEADER.lower().encode(), PROTOCOL.encode())
 
 
-def _marked(app: ASGIApp) -> ASGIApp:
-    async def marked(scope: Scope, receive: Receive, send: Send) -> None:
-        has_begun = scope["type"] != "http"
+def _with_protocol_header(app: ASGIApp) -> ASGIApp:
+    """Wrap an app so that every response carries the protocol header.
 
-        async def send_marked(message: Message) -> None:
-            nonlocal has_begun
+    A request that shutdown cancels before its response has started gets `hub_unavailable`.
+    """
+
+    async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
+        response_started = scope["type"] != "http"
+
+        async def send_with_header(message: Message) -> None:
+            nonlocal response_started
             if message["type"] == "http.response.start":
-                has_begun = True
-                message["headers"] = [*message.get("headers", ()), _MARK]
+                response_started = True
+                message["headers"] = [*message.get("headers", ()), _PROTOCOL_HEADER_PAIR]
             await send(message)
 
         try:
-            await app(scope, receive, send_marked)
-        except asyncio.CancelledError:  # the server is ending, and will wait no longer
-            if has_begun:
+            await app(scope, receive, send_with_header)
+        except asyncio.CancelledError:  # the server's shutdown grace period is over
+            if response_started:
                 raise
             hint = "Try again. A write may have been stored: repeat it with the same key."
-            ending = Unavailable("hub_unavailable", "The hub is shutting down.", hint)
-            await replies.failure(ending)(scope, receive, send_marked)
+            shutdown_error = Unavailable("hub_unavailable", "The hub is shutting down.", hint)
+            await replies.error_response(shutdown_error)(scope, receive, send_with_header)
 
-    return marked
-
-
-async def _failure(request: Request, error: Exception) -> Response:
-    return replies.failure(error)
+    return wrapped
 
 
-async def _bug(request: Request, error: Exception) -> Response:
-    return replies.failure(TreadleError.unexpected(error))  # the server logs it next
+async def _handle_treadle_error(request: Request, error: Exception) -> Response:
+    return replies.error_response(error)
 
 
-async def _no_route(request: Request, error: Exception) -> Response:
+async def _handle_unexpected_error(request: Request, error: Exception) -> Response:
+    return replies.error_response(TreadleError.unexpected(error))  # the server logs it next
+
+
+async def _handle_routing_error(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     if allowed := (error.headers or {}).get("Allow"):
         message = f"This route does not take {request.method}."
-        response = replies.failure(BadInput("wrong_method", message, f"Use {allowed}."))
+        response = replies.error_response(BadInput("wrong_method", message, f"Use {allowed}."))
         response.headers["Allow"] = allowed
         return response
     if error.status_code != 404:
-        return replies.failure(BadInput("invalid_request", f"{error.detail}.", "Correct it."))
+        return replies.error_response(
+            BadInput("invalid_request", f"{error.detail}.", "Correct it.")
+        )
     hint = "Operations are at POST /api/v1/NAME, and `treadle hub open` opens the dashboard."
-    return replies.failure(NotFound("no_such_route", "The hub has nothing at this path.", hint))
+    return replies.error_response(
+        NotFound("no_such_route", "The hub has nothing at this path.", hint)
+    )
 
 
 def build(hub: Hub) -> ASGIApp:
+    """Build the ASGI application, with all routes, error handlers and middleware."""
     monitor = Monitor(hub)
     routes = [
         *forwarded.routes(hub),
         *api.routes(hub),
         *tools.routes(hub),
         *notice_board.routes(hub),
-        *login_links.routes(hub),
+        *login_links.login_link_routes(hub),
         *monitor.routes(),
         *dashboard.routes(hub),
     ]
-    handlers = {TreadleError: _failure, HTTPException: _no_route, Exception: _bug}
+    handlers = {
+        TreadleError: _handle_treadle_error,
+        HTTPException: _handle_routing_error,
+        Exception: _handle_unexpected_error,
+    }
     app = Starlette(routes=routes, exception_handlers=handlers)
-    return _marked(monitor.measuring(Guards(app, hub)))
+    return _with_protocol_header(monitor.instrument(RequestCheckMiddleware(app, hub)))

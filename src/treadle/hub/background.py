@@ -1,4 +1,4 @@
-"""The program that `treadle hub start` leaves running. Its standard error is hub.log."""
+"""The background process that `treadle hub start` launches. Its standard error is hub.log."""
 
 import gc
 import json
@@ -11,6 +11,7 @@ from treadle.home import Home
 
 
 def main() -> int:
+    """Serve with the JSON arguments in `argv`, and return the exit status."""
     gc.disable()  # until all is loaded
     errors.set_crash_log(lambda: Home().prepare_crash_log())
     errors.report_uncaught_exceptions()

@@ -1,4 +1,4 @@
-"""Who a plain HTTP request is from, and which project it means."""
+"""Helpers for routes: reading a request's caller and JSON body, and building responses."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -8,17 +8,17 @@ from starlette.requests import Request
 from treadle.errors import BadInput, TreadleError
 from treadle.hub import replies
 from treadle.hub.core import Hub
-from treadle.operations.reception import Caller
+from treadle.operations.reception import HubCaller
 
 
-def header(request: Request, name: str) -> list[str]:
-    """Each value, read as UTF-8 so that it equals the same text in a body."""
+def header_values(request: Request, name: str) -> list[str]:
+    """Return a header's values, decoded as UTF-8 so that they equal the same text in a body."""
     values = request.headers.getlist(name)
     return [value.encode("latin-1").decode(errors="surrogateescape") for value in values]
 
 
-def agreed(what: str, values: Sequence[object]) -> str | None:
-    """Something that a request may give in several places, but only one way."""
+def single_value(what: str, values: Sequence[object]) -> str | None:
+    """Return a value that a request may give in several places, which must all agree."""
     given = [value for value in values if value is not None]
     if not given:
         return None
@@ -29,26 +29,34 @@ def agreed(what: str, values: Sequence[object]) -> str | None:
     return given[0]
 
 
-def bearer(request: Request) -> Caller:
-    """The token's holder, whatever else the request says."""
-    return Caller(secret=replies.bearer(request))
+def caller_from_token(request: Request) -> HubCaller:
+    """Return the caller for the bearer token alone, ignoring any project or handle."""
+    return HubCaller(secret=replies.bearer_token(request))
 
 
-def of(request: Request, project_in_body: object = None) -> Caller:
+def caller_from_request(request: Request, project_in_body: object = None) -> HubCaller:
+    """Return the caller, with the project and handle that the request names."""
     query = request.query_params
-    projects = [*query.getlist("project"), *header(request, "Treadle-Project"), project_in_body]
-    return Caller(
-        secret=replies.bearer(request),
-        project=agreed("project", projects),
-        handle=agreed("handle", query.getlist("as")),
+    projects = [
+        *query.getlist("project"),
+        *header_values(request, "Treadle-Project"),
+        project_in_body,
+    ]
+    return HubCaller(
+        secret=replies.bearer_token(request),
+        project=single_value("project", projects),
+        handle=single_value("handle", query.getlist("as")),
     )
 
 
 @asynccontextmanager
-async def token_first(hub: Hub, request: Request) -> AsyncIterator[None]:
-    """Around reading a request: a stranger is told only that its token is no good."""
+async def auth_errors_first(hub: Hub, request: Request) -> AsyncIterator[None]:
+    """Report a bad token in preference to any error in parsing the request.
+
+    An unauthenticated caller thus learns only that its token is invalid.
+    """
     try:
         yield
     except TreadleError:
-        await hub.admit(bearer(request))
+        await hub.authenticate(caller_from_token(request))
         raise

@@ -1,4 +1,4 @@
-"""What every route shares: the way from the event loop to the store."""
+"""The state that all routes share, and the thread pool on which they use the store."""
 
 import asyncio
 import threading
@@ -8,59 +8,67 @@ from typing import TypeVar
 
 from treadle.home import Home
 from treadle.operations.declare import Operation
-from treadle.operations.reception import Caller, HostedSite, Reception
-from treadle.remote.token_uses import TokenUses
+from treadle.operations.reception import HubCaller, HubConnection, HubExecutor
+from treadle.remote.token_uses import TokenUseRecorder
 from treadle.remote.tokens import Token
 
 R = TypeVar("R")
 
-THREADS = 16
-"""And so the most connections that one hub keeps open to the store."""
+MAX_THREADS = 16
+"""The size of the thread pool, and so the most store connections that a hub keeps open."""
 
 
 class Hub:
-    """`secret` is its own token. Beside loopback, it answers to `hosts` and public `origins`."""
+    """A hub's settings and thread pool, with one store connection for each thread.
+
+    `secret` is the hub's own token. Besides loopback, it accepts requests for `hosts` and for the
+    public `origins`.
+    """
 
     def __init__(
         self, home: Home, secret: str, hosts: tuple[str, ...] = (), origins: tuple[str, ...] = ()
     ) -> None:
         self.home, self.hosts, self.origins, self._secret = home, hosts, origins, secret
-        self._threads = ThreadPoolExecutor(THREADS, "treadle-hub")
+        self._pool = ThreadPoolExecutor(MAX_THREADS, "treadle-hub")
         self._local = threading.local()
-        self._receptions: list[Reception] = []
-        self._uses = TokenUses(home)
+        self._connections: list[HubConnection] = []
+        self._token_uses = TokenUseRecorder(home)
 
-    def _reception(self) -> Reception:
-        if not hasattr(self._local, "reception"):
-            self._local.reception = Reception(self.home, self._secret, self._uses.note)
-            self._receptions.append(self._local.reception)
-        reception: Reception = self._local.reception
-        return reception
+    def _thread_connection(self) -> HubConnection:
+        if not hasattr(self._local, "connection"):
+            self._local.connection = HubConnection(self.home, self._secret, self._token_uses.record)
+            self._connections.append(self._local.connection)
+        connection: HubConnection = self._local.connection
+        return connection
 
-    async def work(self, job: Callable[[Reception], R]) -> R:
-        """Do something with a connection to the store, off the event loop."""
+    async def run_in_thread(self, function: Callable[[HubConnection], R]) -> R:
+        """Run a function with a store connection, off the event loop."""
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._threads, lambda: job(self._reception()))
+        return await loop.run_in_executor(self._pool, lambda: function(self._thread_connection()))
 
-    async def admit(self, caller: Caller) -> Token:
-        return await self.work(lambda reception: reception.admit(caller))
+    async def authenticate(self, caller: HubCaller) -> Token:
+        """Authenticate the caller, and return its token."""
+        return await self.run_in_thread(lambda connection: connection.authenticate(caller))
 
-    async def at_site(self, caller: Caller, job: Callable[[HostedSite], R]) -> R:
-        """Admit the caller, and do something in its name."""
+    async def run_as_caller(self, caller: HubCaller, function: Callable[[HubExecutor], R]) -> R:
+        """Authenticate the caller, and run a function with an executor that acts for it."""
 
-        def work(reception: Reception) -> R:
-            with reception.site(caller) as site:
-                return job(site)
+        def work(connection: HubConnection) -> R:
+            with connection.executor(caller) as executor:
+                return function(executor)
 
-        return await self.work(work)
+        return await self.run_in_thread(work)
 
     async def call(
-        self, caller: Caller, operation: Operation[..., R], given: Mapping[str, object]
+        self, caller: HubCaller, operation: Operation[..., R], arguments: Mapping[str, object]
     ) -> R:
-        return await self.work(lambda reception: reception.run(caller, operation, given))
+        """Authenticate the caller, and run an operation for it."""
+        return await self.run_in_thread(
+            lambda connection: connection.run(caller, operation, arguments)
+        )
 
     def close(self) -> None:
-        self._threads.shutdown(cancel_futures=True)
-        self._uses.close()
-        for reception in self._receptions:
-            reception.close()
+        self._pool.shutdown(cancel_futures=True)
+        self._token_uses.close()
+        for connection in self._connections:
+            connection.close()

@@ -1,4 +1,4 @@
-"""The routes that Treadle on another machine forwards to. They are not for other programs."""
+"""The routes to which Treadle on a client's machine forwards. They are not a public API."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,112 +15,138 @@ from treadle.hub.core import Hub
 from treadle.mcp import rests
 from treadle.operations import completing, hooks, receiving, transfer_steps, unlisted, watching
 from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.reception import Caller, HostedSite
+from treadle.operations.reception import HubCaller, HubExecutor
 from treadle.operations.site import ToolCall
-from treadle.remote.envelope import Machine, Word
+from treadle.remote.envelope import MachineInfo, ShortText
 from treadle.request.client_calls import ClientCallNeeded
 
-_FORWARDED = OPERATIONS | receiving.STEPS | transfer_steps.STEPS | unlisted.OPERATIONS
+_FORWARDED_OPERATIONS = OPERATIONS | receiving.STEPS | transfer_steps.STEPS | unlisted.OPERATIONS
 
 
 class _Envelope(msgspec.Struct):
-    machine: Machine
-    project: Word | None
+    """The body of a forwarded request."""
+
+    machine: MachineInfo
+    project: ShortText | None
     answers: dict[str, Any]
     arguments: dict[str, Any] = {}
-    handle: Word | None = None
-    tool_call: tuple[Word, dict[str, Any]] | None = None
+    handle: ShortText | None = None
+    tool_call: tuple[ShortText, dict[str, Any]] | None = None
 
 
-class _Hook(_Envelope, kw_only=True):
-    event: hooks.Event
+class _HookEnvelope(_Envelope, kw_only=True):
+    """A forwarded hook event."""
+
+    event: hooks.ForwardedEvent
     seconds: Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
     spent: Annotated[int, msgspec.Meta(ge=0, le=1_000_000)]
 
 
-class _Wake(_Envelope, kw_only=True):
-    look: hooks.Look
+class _WakeEnvelope(_Envelope, kw_only=True):
+    """A forwarded check for mail that should wake an idle session."""
+
+    look: hooks.MailPoll
 
 
-class _Watch(_Envelope, kw_only=True):
-    position: watching.Position | None
+class _WatchEnvelope(_Envelope, kw_only=True):
+    """A forwarded poll of `mail watch`."""
+
+    position: watching.Cursor | None
 
 
-class _Complete(_Envelope, kw_only=True):
-    kind: Word
-    typed: Word
+class _CompleteEnvelope(_Envelope, kw_only=True):
+    """A forwarded shell completion request."""
+
+    kind: ShortText
+    typed: ShortText
 
 
-Sent = TypeVar("Sent", bound=_Envelope)
+EnvelopeT = TypeVar("EnvelopeT", bound=_Envelope)
 
 
-async def _read(hub: Hub, request: Request, kind: type[Sent]) -> tuple[Caller, Sent]:
-    async with callers.token_first(hub, request):
+async def _parse_request(
+    hub: Hub, request: Request, envelope_type: type[EnvelopeT]
+) -> tuple[HubCaller, EnvelopeT]:
+    """Validate a forwarded request, and return its caller and its envelope."""
+    async with callers.auth_errors_first(hub, request):
         try:
-            sent = msgspec.convert(await replies.json_body(request), kind)
+            body = msgspec.convert(await replies.read_json_body(request), envelope_type)
         except (msgspec.ValidationError, UnicodeError) as error:
             message = f"The forwarded request is not valid: {str(error)[:200]}."
             hint = "Run the same release of Treadle as the hub does."
             raise BadInput("invalid_request", message, hint) from None
-    caller = Caller(
-        secret=replies.bearer(request),
-        project=sent.project,
-        handle=sent.handle,
-        tool_call=sent.tool_call and ToolCall(*sent.tool_call),
-        machine=sent.machine,
-        answers=sent.answers,
+    caller = HubCaller(
+        secret=replies.bearer_token(request),
+        project=body.project,
+        handle=body.handle,
+        tool_call=body.tool_call and ToolCall(*body.tool_call),
+        machine=body.machine,
+        answers=body.answers,
     )
-    return caller, sent
+    return caller, body
 
 
 def routes(hub: Hub) -> list[Route]:
-    async def at_site(caller: Caller, job: Callable[[HostedSite], object]) -> dict[str, object]:
-        """The job's result, or what it must first ask of the caller's machine."""
+    """Return the routes under `/forward/v1/`. All but the first are named after their handler."""
 
-        def result_or_question(site: HostedSite) -> dict[str, object]:
+    async def run_as_caller(
+        caller: HubCaller, job: Callable[[HubExecutor], object]
+    ) -> dict[str, object]:
+        """Return the job's result, or the client call that it needs first."""
+
+        def result_or_client_call(executor: HubExecutor) -> dict[str, object]:
             try:
-                return {"result": job(site)}
+                return {"result": job(executor)}
             except ClientCallNeeded as needed:
                 return {**needed.reply}
 
-        return await hub.at_site(caller, result_or_question)
+        return await hub.run_as_caller(caller, result_or_client_call)
 
     async def operation(request: Request) -> Response:
-        caller, sent = await _read(hub, request, _Envelope)
-        arguments = sent.arguments
-        found = _FORWARDED.get(name := request.path_params["name"])
+        caller, body = await _parse_request(hub, request, _Envelope)
+        arguments = body.arguments
+        found = _FORWARDED_OPERATIONS.get(name := request.path_params["name"])
         if found is None:
-            await hub.admit(caller)
+            await hub.authenticate(caller)
             message = f"The hub has no operation {name[:80]!r}."
             raise NotFound("unknown_operation", message, "Upgrade Treadle on the hub.")
 
-        fit = rests.fitting_forwarded(found, arguments, caller.tool_call)
+        fit = rests.forwarded_truncator(found, arguments, caller.tool_call)
         try:
-            reply = await at_site(caller, lambda site: site.run(found, arguments, fit))
-            return replies.as_json(reply)
+            reply = await run_as_caller(
+                caller, lambda executor: executor.run(found, arguments, fit)
+            )
+            return replies.json_response(reply)
         except Exception as error:
-            return replies.failure(error, for_tools=caller.tool_call is not None)
+            return replies.error_response(error, for_tools=caller.tool_call is not None)
 
     async def hook(request: Request) -> Response:
-        caller, sent = await _read(hub, request, _Hook)
-        handling = hooks.Handling(sent.event, sent.seconds, sent.spent)
-        reply = await at_site(caller, handling.handle)
-        return replies.as_json(reply if "result" in reply else {**reply, "said": handling.said()})
+        caller, body = await _parse_request(hub, request, _HookEnvelope)
+        handling = hooks.EventHandler(body.event, body.seconds, body.spent)
+        reply = await run_as_caller(caller, handling.handle)
+        return replies.json_response(
+            reply if "result" in reply else {**reply, "said": handling.response()}
+        )
 
     async def wake(request: Request) -> Response:
-        caller, sent = await _read(hub, request, _Wake)
-        look = partial(hooks.look_for_mail, look=sent.look)
-        return replies.as_json(await at_site(caller, look))
+        caller, body = await _parse_request(hub, request, _WakeEnvelope)
+        look = partial(hooks.poll_mail, poll=body.look)
+        return replies.json_response(await run_as_caller(caller, look))
 
     async def watch(request: Request) -> Response:
-        caller, sent = await _read(hub, request, _Watch)
-        look = partial(watching.look_from, position=sent.position)
-        return replies.as_json(await at_site(caller, look))
+        caller, body = await _parse_request(hub, request, _WatchEnvelope)
+        look = partial(watching.poll_store, cursor=body.position)
+        return replies.json_response(await run_as_caller(caller, look))
 
     async def complete(request: Request) -> Response:
-        caller, sent = await _read(hub, request, _Complete)
-        look = partial(completing.in_the_store, kind=sent.kind, typed=sent.typed)
-        return replies.as_json(await at_site(caller, look))
+        caller, body = await _parse_request(hub, request, _CompleteEnvelope)
+        look = partial(completing.complete_from_store, kind=body.kind, typed=body.typed)
+        return replies.json_response(await run_as_caller(caller, look))
 
-    ends = {"operations/{name}": operation} | {e.__name__: e for e in (hook, wake, watch, complete)}
-    return [Route(f"/forward/v1/{path}", end, methods=["POST"]) for path, end in ends.items()]
+    endpoints = {"operations/{name}": operation} | {
+        e.__name__: e for e in (hook, wake, watch, complete)
+    }
+    return [
+        Route(f"/forward/v1/{path}", endpoint, methods=["POST"])
+        for path, endpoint in endpoints.items()
+    ]

@@ -1,4 +1,4 @@
-"""`/healthz` and `/metrics`, and the measuring of every request."""
+"""`/healthz`, `/metrics`, and the middleware that counts and times requests."""
 
 import asyncio
 import time
@@ -24,21 +24,26 @@ from treadle.hub import callers, replies
 from treadle.hub.core import Hub
 from treadle.operations import census
 from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.reception import Reception
+from treadle.operations.reception import HubConnection
 from treadle.remote.wire import PROTOCOL
 
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
-_SECONDS_FOR_HEALTH = 5
+_HEALTH_TIMEOUT_SECONDS = 5
 
 
 def _labels(scope: Scope) -> tuple[str, str]:
-    """Never what the caller typed, or anyone could make series without end."""
+    """Return a request's route and operation labels.
+
+    Neither is ever free text from the caller, or anyone could create unlimited series.
+    """
     route = getattr(scope.get("route"), "path", "")
     last = scope["path"].rpartition("/")[2]
     return route, last if route and last in OPERATIONS else ""
 
 
-class _Scrape(Collector):
+class _FixedCollector(Collector):
+    """A collector that returns the metrics already gathered for one scrape."""
+
     def __init__(self, metrics: Iterable[Metric]) -> None:
         self._metrics = metrics
 
@@ -46,14 +51,16 @@ class _Scrape(Collector):
         return self._metrics
 
 
-def _gauge(count: census.Count) -> Metric:
-    gauge = GaugeMetricFamily(f"treadle_{count.name}", count.meaning, labels=count.labels)
+def _gauge(count: census.Metric) -> Metric:
+    gauge = GaugeMetricFamily(f"treadle_{count.name}", count.description, labels=count.labels)
     for labels, value in count.rows:
         gauge.add_metric(labels, value)
     return gauge
 
 
 class Monitor:
+    """A hub's request metrics, and its health and metrics routes."""
+
     def __init__(self, hub: Hub) -> None:
         self._hub, self._registry = hub, CollectorRegistry()
         disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -72,7 +79,9 @@ class Monitor:
             buckets=_BUCKETS,
         )
 
-    def measuring(self, app: ASGIApp) -> ASGIApp:
+    def instrument(self, app: ASGIApp) -> ASGIApp:
+        """Wrap an app so that every request is counted and timed."""
+
         async def measured(scope: Scope, receive: Receive, send: Send) -> None:
             began = time.perf_counter()
 
@@ -89,23 +98,25 @@ class Monitor:
 
     async def _health(self, request: Request) -> Response:
         try:
-            await asyncio.wait_for(self._hub.work(Reception.store), _SECONDS_FOR_HEALTH)
-        except (TreadleError, OSError):  # their words name the store, and this takes no token
+            await asyncio.wait_for(
+                self._hub.run_in_thread(HubConnection.store), _HEALTH_TIMEOUT_SECONDS
+            )
+        except (TreadleError, OSError):  # their messages name the store; this route is public
             message = "The hub cannot use its store."
             hint = "Run `treadle doctor` on the hub's machine."
-            return replies.failure(Unavailable("store_unavailable", message, hint))
-        return replies.as_json({"ok": True, "protocol": PROTOCOL})
+            return replies.error_response(Unavailable("store_unavailable", message, hint))
+        return replies.json_response({"ok": True, "protocol": PROTOCOL})
 
     async def _metrics(self, request: Request) -> Response:
-        caller = callers.bearer(request)
+        caller = callers.caller_from_token(request)
         encode, media_type = choose_encoder(request.headers.get("accept", ""))
 
-        def scrape(reception: Reception) -> bytes:
-            counts, sees_all = census.take(reception, caller)
-            of_the_hub = self._registry.collect() if sees_all else ()
-            return encode(_Scrape([*map(_gauge, counts), *of_the_hub]))
+        def scrape(connection: HubConnection) -> bytes:
+            counts, sees_all = census.collect(connection, caller)
+            hub_metrics = self._registry.collect() if sees_all else ()
+            return encode(_FixedCollector([*map(_gauge, counts), *hub_metrics]))
 
-        return Response(await self._hub.work(scrape), headers={"Content-Type": media_type})
+        return Response(await self._hub.run_in_thread(scrape), headers={"Content-Type": media_type})
 
     def routes(self) -> list[Route]:
         return [Route("/healthz", self._health), Route("/metrics", self._metrics)]

@@ -9,36 +9,50 @@ from starlette.routing import Route
 from treadle.errors import BadInput
 from treadle.hub import callers, replies
 from treadle.hub.core import Hub
-from treadle.hub.openapi import CONTEXT, EVENT
+from treadle.hub.openapi import NOTICE_CONTEXT_PATH, NOTICE_EVENT_PATH
 from treadle.operations import visitors
 
 
-def _session_in(event: dict[str, Any]) -> str | None:
-    """No source settles an event's shape, so this looks wherever an id is likely to be."""
-    holders = [event, *(event.get(key) for key in ("payload", "data"))]
-    found = (h.get(k) for h in holders if isinstance(h, dict) for k in ("sessionId", "session_id"))
-    return next((value for value in found if isinstance(value, str) and value.strip()), None)
+def _find_session_id(event: dict[str, Any]) -> str | None:
+    """Find the session id in an event.
+
+    No source specifies the event's format, so this tries each likely place.
+    """
+    containers = [event, *(event.get(key) for key in ("payload", "data"))]
+    candidates = (
+        h.get(k) for h in containers if isinstance(h, dict) for k in ("sessionId", "session_id")
+    )
+    return next((value for value in candidates if isinstance(value, str) and value.strip()), None)
 
 
 def routes(hub: Hub) -> list[Route]:
+    """Return the routes that deliver a session's notifications and record its activity."""
+
     async def context(request: Request) -> Response:
-        async with callers.token_first(hub, request):
-            caller = callers.of(request)
-            session = callers.agreed("session", request.query_params.getlist("sessionId"))
+        async with callers.auth_errors_first(hub, request):
+            caller = callers.caller_from_request(request)
+            session = callers.single_value("session", request.query_params.getlist("sessionId"))
             if session is None:
                 hint = "Add ?sessionId= with the id that the agent's host gave its session."
                 raise BadInput("invalid_argument", "`sessionId` is required.", hint)
-        news = await hub.at_site(caller, lambda site: visitors.context(site, session))
-        response = replies.as_json({"context": news})
+        notifications = await hub.run_as_caller(
+            caller, lambda executor: visitors.prompt_context(executor, session)
+        )
+        response = replies.json_response({"context": notifications})
         response.headers["Cache-Control"] = "no-store"
         return response
 
     async def event(request: Request) -> Response:
-        async with callers.token_first(hub, request):
-            caller, session = callers.of(request), _session_in(await replies.json_body(request))
-        await hub.at_site(caller, lambda site: visitors.sign_of_life(site, session))
-        return replies.as_json({"ok": True})
+        async with callers.auth_errors_first(hub, request):
+            caller, session = (
+                callers.caller_from_request(request),
+                _find_session_id(await replies.read_json_body(request)),
+            )
+        await hub.run_as_caller(
+            caller, lambda executor: visitors.record_activity(executor, session)
+        )
+        return replies.json_response({"ok": True})
 
-    lookup = Route(CONTEXT, context)
-    lookup.methods = {"GET"}  # a HEAD would use up news and deliver none
-    return [lookup, Route(EVENT, event, methods=["POST"])]
+    lookup = Route(NOTICE_CONTEXT_PATH, context)
+    lookup.methods = {"GET"}  # a HEAD would consume notifications and deliver none
+    return [lookup, Route(NOTICE_EVENT_PATH, event, methods=["POST"])]

@@ -1,4 +1,4 @@
-"""The OpenAPI description of the routes that take a token, made from the declarations."""
+"""The OpenAPI document for the routes that take a token, built from the declarations."""
 
 import json
 import re
@@ -12,16 +12,16 @@ import msgspec
 from treadle.operations.catalogue import OPERATIONS, TAGS
 from treadle.operations.declare import Operation
 from treadle.operations.schema_names import SCHEMA_TYPES
-from treadle.operations.schemas import arguments_schema, limits_of
+from treadle.operations.schemas import arguments_schema, limit_keywords
 from treadle.operations.visitors import SESSION_ID
 from treadle.version import VERSION
 
-PREFIX, CONTEXT, EVENT = "/api/v1", "/notice-board/context", "/event"
+API_PREFIX, NOTICE_CONTEXT_PATH, NOTICE_EVENT_PATH = "/api/v1", "/notice-board/context", "/event"
 
 Json = dict[str, Any]
 
-_TEXT = {"type": "string"}
-_ERRORS = {
+_STRING_SCHEMA = {"type": "string"}
+_ERROR_RESPONSES = {
     400: ("BadInput", "The request is malformed."),
     401: ("NoToken", "The token is missing, wrong or revoked."),
     403: ("Forbidden", "The token, the agent's host or the request's Origin may not do this."),
@@ -33,42 +33,50 @@ _ERRORS = {
     500: ("Bug", "A fault in Treadle."),
     503: ("Unavailable", "The hub or its store is out of use. A write may have been stored."),
 }
-_PARAMETERS = {
+_COMMON_PARAMETERS = {
     "project": ("query", "The project's id. A token for one project needs none."),
     "Treadle-Project": ("header", "The same as `project`."),
     "as": ("query", "A handle to act as, among those that the token may be."),
     "Idempotency-Key": ("header", "The same as `key` in the body."),
 }
-_WHO = {"operator": "Only for the operator.", "machine": "A hub refuses it with `needs_machine`."}
+_RESTRICTION_NOTES = {
+    "operator": "Only for the operator.",
+    "machine": "A hub refuses it with `needs_machine`.",
+}
 
 
 def _ref(kind: str, name: str) -> Json:
     return {"$ref": f"#/components/{kind}/{name}"}
 
 
-def _object(**properties: Json) -> Json:
+def _object_schema(**properties: Json) -> Json:
     return {"type": "object", "properties": properties, "required": list(properties)}
 
 
-def _as_json(schema: Json) -> Json:
+def _json_content(schema: Json) -> Json:
     return {"content": {"application/json": {"schema": schema}}}
 
 
-def _arguments(operation: Operation[..., Any]) -> Json:
+def _request_body(operation: Operation[..., Any]) -> Json:
     schema = arguments_schema(operation.parameters.values(), detailed=True)
     properties = schema["properties"]
     if operation.writes:
         properties["key"]["description"] += ": repeating the write returns its first result"
-    properties["project"] = {**_TEXT, "description": "the same as ?project="}
-    return {"required": "required" in schema, **_as_json(schema | {"additionalProperties": False})}
+    properties["project"] = {**_STRING_SCHEMA, "description": "the same as ?project="}
+    return {
+        "required": "required" in schema,
+        **_json_content(schema | {"additionalProperties": False}),
+    }
 
 
-def _answers(result: Json) -> Json:
-    errors = {str(status): _ref("responses", name) for status, (name, _) in _ERRORS.items()}
-    return {"200": {"description": "The result.", **_as_json(result)}, **errors}
+def _responses(result: Json) -> Json:
+    errors = {
+        str(status): _ref("responses", name) for status, (name, _) in _ERROR_RESPONSES.items()
+    }
+    return {"200": {"description": "The result.", **_json_content(result)}, **errors}
 
 
-def _results() -> tuple[dict[str, Json], dict[str, Json]]:
+def _result_schemas() -> tuple[dict[str, Json], dict[str, Json]]:
     """Build the schema of each operation's result, and the named schemas that those refer to."""
     results = [get_type_hints(operation.function)["return"] for operation in OPERATIONS.values()]
     choices = [get_args(each) if isinstance(each, types.UnionType) else [each] for each in results]
@@ -95,22 +103,26 @@ def _results() -> tuple[dict[str, Json], dict[str, Json]]:
     return by_operation, dict(sorted(named.items()))
 
 
-def _operation(operation: Operation[..., Any], result: Json) -> Json:
-    notes = [_WHO[fact] for fact in (operation.who, operation.reach) if fact in _WHO]
-    shared = [name for name in _PARAMETERS if operation.writes or name != "Idempotency-Key"]
+def _operation_object(operation: Operation[..., Any], result: Json) -> Json:
+    notes = [
+        _RESTRICTION_NOTES[fact]
+        for fact in (operation.who, operation.reach)
+        if fact in _RESTRICTION_NOTES
+    ]
+    shared = [name for name in _COMMON_PARAMETERS if operation.writes or name != "Idempotency-Key"]
     return {
         "operationId": operation.name,
         "summary": operation.summary,
         **({"description": " ".join(notes)} if notes else {}),
         "tags": [TAGS[operation.name]],
         "parameters": [_ref("parameters", name) for name in shared],
-        "requestBody": _arguments(operation),
-        "responses": _answers(result),
+        "requestBody": _request_body(operation),
+        "responses": _responses(result),
     }
 
 
-def _notice_board() -> Json:
-    session = {**_TEXT, **limits_of(SESSION_ID)}
+def _notice_board_paths() -> Json:
+    session = {**_STRING_SCHEMA, **limit_keywords(SESSION_ID)}
     project = [_ref("parameters", "project"), _ref("parameters", "Treadle-Project")]
     lookup = {
         "operationId": "notice_board_context",
@@ -120,24 +132,26 @@ def _notice_board() -> Json:
             {"name": "sessionId", "in": "query", "required": True, "schema": session},
             *project,
         ],
-        "responses": _answers(_object(context=_TEXT)),
+        "responses": _responses(_object_schema(context=_STRING_SCHEMA)),
     }
     event = {
         "operationId": "notice_board_event",
         "summary": "A sign of life from a session. Nothing else in the event is kept.",
         "tags": ["notices"],
         "parameters": project,
-        "requestBody": _as_json({"type": "object", "properties": {"sessionId": session}}),
-        "responses": _answers(_object(ok={"type": "boolean"})),
+        "requestBody": _json_content({"type": "object", "properties": {"sessionId": session}}),
+        "responses": _responses(_object_schema(ok={"type": "boolean"})),
     }
-    return {CONTEXT: {"get": lookup}, EVENT: {"post": event}}
+    return {NOTICE_CONTEXT_PATH: {"get": lookup}, NOTICE_EVENT_PATH: {"post": event}}
 
 
-def document() -> Json:
-    results, shapes = _results()
-    error = _object(error=_object(code=_TEXT, message=_TEXT, hint=_TEXT))
+def build_document() -> Json:
+    results, schemas = _result_schemas()
+    error = _object_schema(
+        error=_object_schema(code=_STRING_SCHEMA, message=_STRING_SCHEMA, hint=_STRING_SCHEMA)
+    )
     paths = {
-        f"{PREFIX}/{name}": {"post": _operation(operation, results[name])}
+        f"{API_PREFIX}/{name}": {"post": _operation_object(operation, results[name])}
         for name, operation in OPERATIONS.items()
     }
     return {
@@ -148,22 +162,23 @@ def document() -> Json:
             "description": "Each operation returns what its command prints with `--json`.",
         },
         "security": [{"token": []}],
-        "paths": paths | _notice_board(),
+        "paths": paths | _notice_board_paths(),
         "components": {
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
             "parameters": {
-                name: {"name": name, "in": place, "description": meaning, "schema": _TEXT}
-                for name, (place, meaning) in _PARAMETERS.items()
+                name: {"name": name, "in": place, "description": meaning, "schema": _STRING_SCHEMA}
+                for name, (place, meaning) in _COMMON_PARAMETERS.items()
             },
             "responses": {
-                name: {"description": meaning, **_as_json(_ref("schemas", "Error"))}
-                for name, meaning in _ERRORS.values()
+                name: {"description": meaning, **_json_content(_ref("schemas", "Error"))}
+                for name, meaning in _ERROR_RESPONSES.values()
             },
-            "schemas": {**shapes, "Error": error},
+            "schemas": {**schemas, "Error": error},
         },
     }
 
 
 @cache
-def text() -> str:
-    return json.dumps(document(), separators=(",", ":"))
+def document_json() -> str:
+    """Return the OpenAPI document as compact JSON, built once."""
+    return json.dumps(build_document(), separators=(",", ":"))

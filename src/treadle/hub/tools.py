@@ -1,4 +1,7 @@
-"""`/mcp`. A session's id says all that there is to know of it, so any hub can take any request."""
+"""The `/mcp` endpoint.
+
+A session's id holds all of the session's state, so any hub can serve any request.
+"""
 
 import asyncio
 import importlib
@@ -19,17 +22,17 @@ from starlette.types import Message, Receive, Scope, Send
 from treadle.errors import BadInput
 from treadle.hub import callers, replies
 from treadle.hub.core import Hub
-from treadle.mcp.toolsets import NAMES
+from treadle.mcp.toolsets import TOOLSET_NAMES
 from treadle.operations import visitors
-from treadle.operations.reception import Caller
+from treadle.operations.reception import HubCaller
 from treadle.operations.site import ToolCall
 
 _SESSION_HEADER = "mcp-session-id"
-_SESSION = re.compile(r"[0-9a-f]{32}\.([\w.~%-]{0,800})", re.ASCII)
+_SESSION_ID_PATTERN = re.compile(r"[0-9a-f]{32}\.([\w.~%-]{0,800})", re.ASCII)
 
 
-def _new_session(body: bytes) -> str | None:
-    """An id for the client, if this is its handshake."""
+def _new_session_id(body: bytes) -> str | None:
+    """Return a new session id if the body is an `initialize` request, else None."""
     with suppress(ValueError, LookupError, TypeError, RecursionError):
         message = json.loads(body)
         if message["method"] == "initialize":
@@ -38,60 +41,70 @@ def _new_session(body: bytes) -> str | None:
     return None
 
 
-def _session_of(request: Request) -> ToolCall:
-    """The sender, as far as its session tells. The newer protocol has no sessions."""
-    given = request.headers.get(_SESSION_HEADER)
-    if given is None:
+def _parse_session(request: Request) -> ToolCall:
+    """Identify the client from the session header. The newer protocol has no sessions."""
+    session_id = request.headers.get(_SESSION_HEADER)
+    if session_id is None:
         return ToolCall("", {})
-    if not (parts := _SESSION.fullmatch(given)):
-        raise visitors.no_such_session()
-    return visitors.connection(replies.bearer(request), given, unquote(parts[1]))
+    if not (parts := _SESSION_ID_PATTERN.fullmatch(session_id)):
+        raise visitors.no_such_session_error()
+    return visitors.mcp_tool_call(replies.bearer_token(request), session_id, unquote(parts[1]))
 
 
-def _toolsets(request: Request) -> list[str]:
-    asked = request.query_params.getlist("toolset") or ["treadle"]
-    if unknown := [name for name in asked if name not in NAMES]:
+def _requested_toolsets(request: Request) -> list[str]:
+    requested = request.query_params.getlist("toolset") or ["treadle"]
+    if unknown := [name for name in requested if name not in TOOLSET_NAMES]:
         message = f"There is no toolset {unknown[0][:80]!r}."
-        raise BadInput("invalid_argument", message, f"Choose from: {', '.join(NAMES)}.")
-    return asked
+        raise BadInput("invalid_argument", message, f"Choose from: {', '.join(TOOLSET_NAMES)}.")
+    return requested
 
 
-def _naming(session: str | None, send: Send) -> Send:
-    async def send_named(message: Message) -> None:
+def _with_session_header(session: str | None, send: Send) -> Send:
+    """Wrap an ASGI `send` so that a successful response carries the new session id."""
+
+    async def send_with_header(message: Message) -> None:
         if session and message["type"] == "http.response.start" and message["status"] == 200:
             message["headers"] = [*message["headers"], (_SESSION_HEADER.encode(), session.encode())]
         await send(message)
 
-    return send_named
+    return send_with_header
 
 
 class _Endpoint:
+    """The ASGI endpoint for MCP over HTTP. It imports the SDK at the first POST."""
+
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
-        self._has_sdk = False
+        self._is_sdk_loaded = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, hub = Request(scope, receive), self._hub
-        is_ending = request.method == "DELETE"
-        async with callers.token_first(hub, request):
-            session, toolsets = _session_of(request), _toolsets(request)
-            caller = replace(callers.of(request), tool_call=session)
-            if is_ending and not session.connection:
+        is_delete = request.method == "DELETE"
+        async with callers.auth_errors_first(hub, request):
+            session, toolsets = _parse_session(request), _requested_toolsets(request)
+            caller = replace(callers.caller_from_request(request), tool_call=session)
+            if is_delete and not session.connection:
                 message = "The request names no session to end."
                 raise BadInput("invalid_request", message, "Send its Mcp-Session-Id.")
-        await hub.at_site(caller, visitors.hang_up if is_ending else visitors.require_connected)
-        if is_ending:
+        await hub.run_as_caller(
+            caller, visitors.end_mcp_session if is_delete else visitors.require_connected
+        )
+        if is_delete:
             await Response(status_code=204)(scope, receive, send)
         elif request.method == "POST":
             body = await request.body()
-            exchange = (scope, replies.replaying(body, receive), _naming(_new_session(body), send))
-            await self._answer(caller, session, toolsets, exchange)
-        else:  # we never speak first, so there is no stream to GET
+            exchange = (
+                scope,
+                replies.replay_body(body, receive),
+                _with_session_header(_new_session_id(body), send),
+            )
+            await self._handle_post(caller, session, toolsets, exchange)
+        else:  # the server never initiates a message, so there is no stream to GET
             await Response(status_code=405, headers={"Allow": "POST, DELETE"})(scope, receive, send)
 
-    async def _answer(
+    async def _handle_post(
         self,
-        caller: Caller,
+        caller: HubCaller,
         session: ToolCall,
         toolsets: list[str],
         exchange: tuple[Scope, Receive, Send],
@@ -99,15 +112,21 @@ class _Endpoint:
         async def run(call: ToolCall, job: Callable[[Any], Any]) -> Any:
             call.connection = session.connection
             sender = replace(caller, tool_call=call)
-            return await self._hub.work(lambda reception: job(lambda: reception.site(sender)))
+            return await self._hub.run_in_thread(
+                lambda reception: job(lambda: reception.executor(sender))
+            )
 
-        if not self._has_sdk:  # it loads slower than all the rest, and many hubs never need it
+        if (
+            not self._is_sdk_loaded
+        ):  # it loads slower than all the rest, and many hubs never need it
             await asyncio.to_thread(importlib.import_module, "treadle.mcp.streamable")
-            self._has_sdk = True
+            self._is_sdk_loaded = True
         from treadle.mcp import streamable
 
-        is_nameless = caller.handle is None
-        await streamable.answer(exchange, toolsets, run, session.client, wants_session=is_nameless)
+        has_no_handle = caller.handle is None
+        await streamable.handle_request(
+            exchange, toolsets, run, session.client, wants_session=has_no_handle
+        )
 
 
 def routes(hub: Hub) -> list[Route]:

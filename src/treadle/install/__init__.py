@@ -1,1 +1,1 @@
-"""Putting Treadle into hosts' settings and git's hooks, and taking it out again."""
+"""Add Treadle to hosts' settings and git's hooks, and remove it again."""

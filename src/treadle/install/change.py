@@ -1,4 +1,4 @@
-"""A planned change to one file of the user's, which can be shown before it is made."""
+"""A planned change to one of the user's files, which can be previewed and backed up."""
 
 import glob
 import hashlib
@@ -14,7 +14,8 @@ from treadle import files
 from treadle.errors import Refused
 
 
-def read(path: str) -> bytes | None:
+def read_file(path: str) -> bytes | None:
+    """Return a file's content, or None if it does not exist."""
     try:
         with open(path, "rb") as file:
             return file.read()
@@ -29,26 +30,30 @@ def read(path: str) -> bytes | None:
 
 
 def sha256(content: bytes | None) -> str:
+    """Return the hex digest of a file's content, or `absent` for no file."""
     return "absent" if content is None else hashlib.sha256(content).hexdigest()
 
 
 def _is_backup(path: str) -> bool:
-    """Ours are named by their own hash, so a user's namesake or edited copy does not pass."""
+    """Whether Treadle made this backup.
+
+    Its name includes its own hash, so a user's similarly named or edited copy does not pass.
+    """
     named = re.search(r"\.treadle-\d{8}-\d{6}-([0-9a-f]{8})\.bak\Z", path)
     with suppress(Refused):
         is_file = os.path.isfile(path) and not os.path.islink(path)
-        return bool(named and is_file and sha256(read(path)).startswith(named[1]))
+        return bool(named and is_file and sha256(read_file(path)).startswith(named[1]))
     return False
 
 
-def backups_of(path: str) -> list[str]:
-    """Those that Treadle made, newest first."""
+def find_backups(path: str) -> list[str]:
+    """Return the backups that Treadle made of a file, newest first."""
     found = glob.glob(f"{glob.escape(path)}.treadle-*.bak")
     return sorted(filter(_is_backup, found), reverse=True)
 
 
 def _back_up(path: str, content: bytes, mode: int) -> str:
-    """Copy a file to a free name, where nobody can read it who cannot read the original."""
+    """Copy a file to an unused name, readable by nobody who cannot read the original."""
     seconds = time.time()
     while True:
         stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(seconds))
@@ -56,7 +61,7 @@ def _back_up(path: str, content: bytes, mode: int) -> str:
         if not os.path.lexists(backup) or _is_backup(backup):
             break
         seconds += 1
-    files.replace(backup, content, mode & 0o700)
+    files.write_atomically(backup, content, mode & 0o700)
     # A link may lead into a private folder, and another group has other members.
     if not os.path.islink(path) and os.stat(backup).st_gid == os.stat(path).st_gid:
         os.chmod(backup, mode)
@@ -64,12 +69,12 @@ def _back_up(path: str, content: bytes, mode: int) -> str:
 
 
 def is_writable(path: str) -> bool:
-    """Whether it, or else the nearest folder above it that exists, can be written."""
+    """Whether a path, or else its nearest existing parent, can be written."""
     nearest = next(each for each in (Path(path), *Path(path).parents) if os.path.lexists(each))
     return os.access(nearest, os.W_OK)
 
 
-def changed_since(path: str) -> Refused:
+def file_changed_error(path: str) -> Refused:
     return Refused(
         "file_changed",
         f"{path} has changed since the preview.",
@@ -77,25 +82,30 @@ def changed_since(path: str) -> Refused:
     )
 
 
-def in_short(gist: list[tuple[str, str]]) -> list[str]:
-    """A line for each heading, with its items."""
+def format_summary(summary: list[tuple[str, str]]) -> list[str]:
+    """Format (heading, item) pairs as one line for each heading."""
     items: dict[str, list[str]] = {}
-    for heading, item in gist:
+    for heading, item in summary:
         items.setdefault(heading, []).append(item)
     return [f"+ {heading} {', '.join(each)}" for heading, each in items.items()]
 
 
 @dataclass
-class Change:
+class FileChange:
+    """A file's content before and after a change. None stands for no file."""
+
     path: str
     before: bytes | None
     after: bytes | None
     lines: list[str] = field(default_factory=list)
-    """Our own entries, each after `+` or `-`. The rest of the file may hold secrets."""
+    """Preview lines for Treadle's entries only, since the rest may hold secrets.
+
+    Each starts with `+` or `-`.
+    """
     summary: list[str] = field(default_factory=list)
-    """The same in fewer words, for `setup`."""
+    """A shorter form of `lines`, for `setup`."""
     mode: int = 0o600
-    """For a new file. An existing one keeps its own."""
+    """The mode for a new file. An existing file keeps its own."""
     needs_backup: bool = True
     backup: str | None = None
 
@@ -106,10 +116,12 @@ class Change:
         return "Created" if self.before is None else "Deleted" if self.after is None else "Changed"
 
     def verify(self) -> None:
-        if read(self.path) != self.before:
-            raise changed_since(self.path)
+        """Raise if the file has changed since the change was planned."""
+        if read_file(self.path) != self.before:
+            raise file_changed_error(self.path)
 
     def apply(self) -> None:
+        """Back the file up if need be, and then write or delete it."""
         real = os.path.realpath(self.path)  # a link into a dotfiles folder stays a link
         mode = self.mode if self.before is None else stat.S_IMODE(os.stat(real).st_mode)
         if self.before is not None and self.needs_backup:
@@ -118,4 +130,4 @@ class Change:
             os.remove(real)
         else:
             os.makedirs(os.path.dirname(real), exist_ok=True)
-            files.replace(real, self.after, mode)
+            files.write_atomically(real, self.after, mode)

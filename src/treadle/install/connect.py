@@ -1,4 +1,4 @@
-"""Connecting a host: all of its files are planned, then all are written."""
+"""Connect or disconnect a host: plan the changes to all its files, then write them."""
 
 import os
 import shutil
@@ -9,10 +9,10 @@ from treadle.errors import BadInput, Refused, TreadleError
 from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.hosts import HOSTS, launch
-from treadle.hosts.base import Entry, Host
+from treadle.hosts.base import Host, SettingsEntry
 from treadle.install import change, git_hook, own_file, settings_file, skills
-from treadle.install.change import Change
-from treadle.install.skills import Skill
+from treadle.install.change import FileChange
+from treadle.install.skills import SkillPlan
 from treadle.operations import catalogue
 
 GIT = "git"
@@ -22,23 +22,25 @@ _PRE_APPROVED = {
     *("mail_send", "mail_inbox", "mail_ack", "notice_post", "ask"),
     *("memory_write", "memory_recall", "run_show"),
 }
-"""Named one by one, so that a tool which does more than coordinate is never let in by accident."""
+"""Tools approved in advance, listed so that none which does more than coordinate slips in."""
 
 
 @dataclass
-class Plan:
+class ConnectPlan:
+    """The changes that connect or disconnect one host, or git."""
+
     host: str
     title: str
-    changes: list[Change]
-    afterwards: str
-    skills: list[Skill] = field(default_factory=list)
-    receipts: list[Change] = field(default_factory=list)
-    """Treadle's own records, which a preview leaves out."""
+    changes: list[FileChange]
+    next_step: str
+    skills: list[SkillPlan] = field(default_factory=list)
+    receipts: list[FileChange] = field(default_factory=list)
+    """Changes to Treadle's own records, which a preview leaves out."""
 
-    def needed_settings(self) -> list[Change]:
+    def needed_settings(self) -> list[FileChange]:
         return [planned for planned in self.changes if planned.is_needed()]
 
-    def needed(self) -> list[Change]:
+    def needed_changes(self) -> list[FileChange]:
         return self.needed_settings() + [each for skill in self.skills for each in skill.changes]
 
 
@@ -47,60 +49,67 @@ def approved_tools() -> list[str]:
 
 
 def installed_hosts() -> list[str]:
-    return [n for n, host in HOSTS.items() if shutil.which(n) or os.path.isdir(host.folder())]
+    return [
+        n for n, host in HOSTS.items() if shutil.which(n) or os.path.isdir(host.settings_folder())
+    ]
 
 
-def _add_waiter(home: Home, host: Host, entries: list[Entry], wake: bool | None) -> None:
-    """None leaves waking as it is."""
-    command = launch.waiter(home, host.name)
-    handler = host.waiter(command)
+def _add_waiter(home: Home, host: Host, entries: list[SettingsEntry], wake: bool | None) -> None:
+    """Add the waiter to the Stop hook if `wake` is true. None keeps the current choice."""
+    command = launch.waiter_command(home, host.name)
+    handler = host.waiter_handler(command)
     if handler is None:
         if wake:
-            able = [name for name, other in HOSTS.items() if other.waiter(command)]
-            hint = f"Leave out --wake, which works for {' and '.join(able)}."
+            wakeable = [name for name, other in HOSTS.items() if other.waiter_handler(command)]
+            hint = f"Leave out --wake, which works for {' and '.join(wakeable)}."
             raise BadInput("invalid_argument", f"Treadle cannot wake {host.title}.", hint)
         return
     stop = next(entry for entry in entries if entry.keys == ["hooks", "Stop"])
-    if launch.names_waiter(change.read(stop.file)) if wake is None else wake:
+    if launch.mentions_waiter(change.read_file(stop.file)) if wake is None else wake:
         assert isinstance(stop.value, dict)
         stop.value["hooks"].append(handler)
-        stop.gist.append(("a waiter, after each turn, that", "wakes the session when mail comes"))
+        stop.summary.append(
+            ("a waiter, after each turn, that", "wakes the session when mail comes")
+        )
 
 
-def _changes(home: Home, host: Host, *, remove: bool, wake: bool | None) -> list[Change]:
-    tools, server = approved_tools(), launch.command(home, "mcp")
-    by_file: dict[str, list[Entry]] = {}
-    wanted = host.entries(launch.hook(home, host.name), server, tools)
+def _plan_changes(home: Home, host: Host, *, remove: bool, wake: bool | None) -> list[FileChange]:
+    tools, server = approved_tools(), launch.treadle_command(home, "mcp")
+    by_file: dict[str, list[SettingsEntry]] = {}
+    wanted = host.settings_entries(launch.hook_command(home, host.name), server, tools)
     _add_waiter(home, host, wanted, wake)
     for entry in wanted:
         by_file.setdefault(entry.file, []).append(entry)
     return [
         *(
-            settings_file.plan(file, entries, comments=host.allows_comments, remove=remove)
+            settings_file.plan_entries(file, entries, comments=host.allows_comments, remove=remove)
             for file, entries in by_file.items()
         ),
-        *(own_file.plan(file, remove=remove) for file in host.own_files(server, tools)),
+        *(
+            own_file.plan_managed_file(file, remove=remove)
+            for file in host.managed_files(server, tools)
+        ),
     ]
 
 
 def is_connected(home: Home, host: Host) -> bool:
-    return any(each.is_needed() for each in _changes(home, host, remove=True, wake=None))
+    return any(each.is_needed() for each in _plan_changes(home, host, remove=True, wake=None))
 
 
-def _stays(home: Home, other: Host) -> bool:
+def _is_still_connected(home: Home, other: Host) -> bool:
     try:
         return is_connected(home, other)
     except TreadleError:  # its broken file must not stop work on another host
         return True
 
 
-def _git_plan(home: Home, checkout: Checkout | None, *, remove: bool) -> Plan:
+def _git_plan(home: Home, checkout: Checkout | None, *, remove: bool) -> ConnectPlan:
     if checkout is None or not checkout.has_git:
         raise BadInput("not_a_repository", "This is not a git repository.", "Run it inside one.")
     changes = git_hook.plan(home, checkout, remove=remove)
-    afterwards = "" if remove else git_hook.advice(checkout)
-    return Plan(
-        GIT, "git", changes, afterwards, receipts=[git_hook.receipt(checkout, remove=remove)]
+    next_step = "" if remove else git_hook.hook_manager_advice(checkout)
+    return ConnectPlan(
+        GIT, "git", changes, next_step, receipts=[git_hook.plan_receipt(checkout, remove=remove)]
     )
 
 
@@ -111,8 +120,9 @@ def plan(
     *,
     remove: bool = False,
     wake: bool | None = None,
-    others_stay: bool = True,
-) -> Plan:
+    others_stay_connected: bool = True,
+) -> ConnectPlan:
+    """Plan to connect or disconnect a host, or git. Nothing is written."""
     if name == GIT:
         return _git_plan(home, checkout, remove=remove)
     if name not in HOSTS:
@@ -122,37 +132,43 @@ def plan(
             f"Choose from: {', '.join([*HOSTS, GIT])}. Any other MCP client can run `treadle mcp`.",
         )
     host = HOSTS[name]
-    changes = _changes(home, host, remove=remove, wake=wake)
+    changes = _plan_changes(home, host, remove=remove, wake=wake)
     is_connecting = not remove and any(each.is_needed() for each in changes)
-    afterwards = host.after_connecting if is_connecting else f"Restart {host.title}."
-    copies = skills.plan(host, lambda other: others_stay and _stays(home, other), remove=remove)
-    return Plan(name, host.title, changes, afterwards, copies)
+    next_step = host.post_connect_hint if is_connecting else f"Restart {host.title}."
+    copies = skills.plan(
+        host,
+        lambda other: others_stay_connected and _is_still_connected(home, other),
+        remove=remove,
+    )
+    return ConnectPlan(name, host.title, changes, next_step, copies)
 
 
-def require_hashes(planned: Plan, expected: Sequence[str]) -> None:
-    """Each expected SHA-256 must be that of one of the host's files or skills, as it is now."""
+def require_hashes(planned: ConnectPlan, expected: Sequence[str]) -> None:
+    """Raise unless each expected SHA-256 is that of a current file or skill of the host."""
     current = [change.sha256(each.before) for each in planned.changes]
     current += [skill.sha256 for skill in planned.skills]
     for digest in expected:
         if digest.lower() not in current:
             paths = [each.path for each in planned.changes]
             paths += {os.path.dirname(skill.path) for skill in planned.skills}
-            raise change.changed_since(" or ".join(paths))
+            raise change.file_changed_error(" or ".join(paths))
 
 
-def verify(plans: list[Plan]) -> None:
+def verify(plans: list[ConnectPlan]) -> None:
+    """Raise if any file has changed since it was planned."""
     for planned in plans:
-        for each in planned.needed():
+        for each in planned.needed_changes():
             each.verify()
 
 
-def apply(plans: list[Plan]) -> None:
+def apply(plans: list[ConnectPlan]) -> None:
+    """Verify the plans, and then write their changes."""
     verify(plans)
     # Settings first, which matter more. Two hosts may share one folder of skills.
     copies = [skill for planned in plans for skill in planned.skills if skill.changes]
-    once = {os.path.realpath(skill.path): skill for skill in copies}
+    unique_skills = {os.path.realpath(skill.path): skill for skill in copies}
     needed = [each for planned in plans for each in planned.needed_settings()]
-    needed += [each for skill in once.values() for each in skill.changes]
+    needed += [each for skill in unique_skills.values() for each in skill.changes]
     needed += [each for planned in plans for each in planned.receipts if each.is_needed()]
     for done, each in enumerate(needed):
         try:

@@ -1,4 +1,4 @@
-"""What `doctor` says of each host and of git's guard: whether it is connected, and in effect."""
+"""The checks of `doctor` on whether each host and git's guard are connected and active."""
 
 import shutil
 from collections.abc import Iterator
@@ -7,9 +7,9 @@ from treadle.errors import TreadleError
 from treadle.hosts import HOSTS, launch
 from treadle.hosts.base import Host
 from treadle.install import connect, git_hook, switches
-from treadle.install.connect import GIT, Plan
-from treadle.operations.health import Check, check
-from treadle.operations.site import Site
+from treadle.install.connect import GIT, ConnectPlan
+from treadle.operations.health import HealthCheck, make_check
+from treadle.operations.site import Executor
 
 _SKILL_STATES = {
     "add": "lacks these skills",
@@ -18,80 +18,92 @@ _SKILL_STATES = {
 }
 
 
-def _skill_checks(planned: Plan, reconnect: str) -> Iterator[Check]:
-    """Only warnings: Treadle works without them."""
+def _skill_checks(planned: ConnectPlan, reconnect_hint: str) -> Iterator[HealthCheck]:
+    """Yield the checks on skills, which only warn, since Treadle works without them."""
     for action, state in _SKILL_STATES.items():
         if names := ", ".join(skill.name for skill in planned.skills if skill.action == action):
-            yield check("skills", "warning", f"{planned.title} {state}: {names}.", reconnect)
+            yield make_check(
+                "skills", "warning", f"{planned.title} {state}: {names}.", reconnect_hint
+            )
     for skill in planned.skills:
-        if skill.is_edited and skill.is_behind:
+        if skill.is_edited and skill.is_outdated:
             message = f"{skill.path} has been edited, and so was not updated to this release."
-            yield check("skills", "warning", message, f"Move it out of that folder. {reconnect}")
+            yield make_check(
+                "skills", "warning", message, f"Move it out of that folder. {reconnect_hint}"
+            )
 
 
-def hooks_off(site: Site, name: str, *, by_plugin: bool = False) -> list[Check]:
-    """A finding for each setting by which the host skips our hooks here."""
+def disabled_hook_checks(
+    executor: Executor, name: str, *, by_plugin: bool = False
+) -> list[HealthCheck]:
+    """Return a check for each setting that makes the host skip Treadle's hooks here."""
     if name == GIT:
         return []
     host = HOSTS[name]
-    lead = f"{host.title} skips Treadle's hooks, so its edits are not guarded"
+    prefix = f"{host.title} skips Treadle's hooks, so its edits are not guarded"
     return [
-        check(name, switch.status, f"{lead}: {switch.cause}.", switch.hint)
-        for switch in switches.find(host, site.folder, site.checkout(), by_plugin=by_plugin)
+        make_check(name, blocker.status, f"{prefix}: {blocker.cause}.", blocker.hint)
+        for blocker in switches.find(
+            host, executor.folder, executor.checkout(), by_plugin=by_plugin
+        )
     ]
 
 
-def _trust(host: Host, untrusted: list[str], if_trusted: str) -> Check:
+def _trust_check(host: Host, untrusted: list[str], if_trusted: str) -> HealthCheck:
     if not untrusted:
-        return check(host.name, "ok", if_trusted)
+        return make_check(host.name, "ok", if_trusted)
     message = f"{host.title} does not trust, and so skips, these hooks: {', '.join(untrusted)}."
-    return check(host.name, "problem", message, host.after_connecting)
+    return make_check(host.name, "problem", message, host.post_connect_hint)
 
 
-def _unconnected(site: Site, host: Host, reconnect: str) -> list[Check]:
+def _unconnected_checks(executor: Executor, host: Host, reconnect_hint: str) -> list[HealthCheck]:
     if not host.has_plugin():
         message = f"{host.title} is installed but not connected."
-        return [check(host.name, "warning", message, reconnect)]
+        return [make_check(host.name, "warning", message, reconnect_hint)]
     if not shutil.which("treadle"):
         message = f"{host.title} has the plugin, which cannot find `treadle` on the PATH."
-        return [check(host.name, "problem", message, reconnect)]
-    off = hooks_off(site, host.name, by_plugin=True)
-    if any(each["status"] == "problem" for each in off):
-        return off
+        return [make_check(host.name, "problem", message, reconnect_hint)]
+    disabled = disabled_hook_checks(executor, host.name, by_plugin=True)
+    if any(each["status"] == "problem" for each in disabled):
+        return disabled
     if_trusted = f"{host.title} is connected by the plugin"
-    return [_trust(host, host.untrusted_plugin_hooks(), if_trusted), *off]
+    return [_trust_check(host, host.untrusted_plugin_hooks(), if_trusted), *disabled]
 
 
-def _host_checks(site: Site, host: Host) -> Iterator[Check]:
-    home, reconnect = site.home, f"Run `treadle connect {host.name} --apply`."
+def _host_checks(executor: Executor, host: Host) -> Iterator[HealthCheck]:
+    home, reconnect_hint = executor.home, f"Run `treadle connect {host.name} --apply`."
     if not connect.is_connected(home, host):
-        yield from _unconnected(site, host, reconnect)
+        yield from _unconnected_checks(executor, host, reconnect_hint)
         return
-    waiter = host.waiter(launch.waiter(home, host.name)) or {}
-    commands = [launch.hook(home, host.name), waiter.get("command", "")]
-    planned, off = connect.plan(home, host.name, None), hooks_off(site, host.name)
+    waiter = host.waiter_handler(launch.waiter_command(home, host.name)) or {}
+    commands = [launch.hook_command(home, host.name), waiter.get("command", "")]
+    planned, disabled = (
+        connect.plan(home, host.name, None),
+        disabled_hook_checks(executor, host.name),
+    )
     if stale := planned.needed_settings():
         message = (
             f"{stale[0].path} lacks some of this release's entries, or they start another "
             "installation or another TREADLE_HOME."
         )
-        yield check(host.name, "problem", message, reconnect)
-    elif all(each["status"] != "problem" for each in off):
-        yield _trust(host, host.untrusted_hooks(commands), f"{host.title} is connected")
-    yield from off
-    yield from _skill_checks(planned, reconnect)
+        yield make_check(host.name, "problem", message, reconnect_hint)
+    elif all(each["status"] != "problem" for each in disabled):
+        yield _trust_check(host, host.untrusted_hooks(commands), f"{host.title} is connected")
+    yield from disabled
+    yield from _skill_checks(planned, reconnect_hint)
 
 
-def checks(site: Site) -> Iterator[Check]:
+def checks(executor: Executor) -> Iterator[HealthCheck]:
+    """Yield the checks for every installed host, and for git's pre-commit guard."""
     for name in connect.installed_hosts():
         try:
-            yield from _host_checks(site, HOSTS[name])
+            yield from _host_checks(executor, HOSTS[name])
         except TreadleError as error:
-            yield check(name, "problem", error.message, error.hint)
-    checkout = site.checkout()
-    if checkout and checkout.has_git and not site.home.broker:
+            yield make_check(name, "problem", error.message, error.hint)
+    checkout = executor.checkout()
+    if checkout and checkout.has_git and not executor.home.broker:
         try:
-            yield git_hook.diagnose(site.home, checkout)
+            yield git_hook.diagnose(executor.home, checkout)
         except TreadleError as error:
             if error.code != "git_failed":  # the check of git itself reports that
-                yield check(GIT, "problem", error.message, error.hint)
+                yield make_check(GIT, "problem", error.message, error.hint)

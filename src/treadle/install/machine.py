@@ -1,4 +1,4 @@
-"""What `setup` and `uninstall` find on this machine: settings, guards, and data to leave."""
+"""Find what `uninstall` removes and keeps: settings, guards, backups and data."""
 
 import os
 from contextlib import suppress
@@ -8,36 +8,45 @@ from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.hosts import HOSTS
 from treadle.install import change, connect, git_hook
-from treadle.install.connect import GIT, Plan
-from treadle.operations.site import Site
+from treadle.install.connect import GIT, ConnectPlan
+from treadle.operations.site import Executor
 from treadle.projects import config, marker
 
 
-def check_settings(site: Site) -> None:
-    """Refuse a broken config file now, before anything has been asked or written."""
-    config.load(site.home.config)
-    if checkout := site.checkout():
-        config.load(layout.config_path(checkout.main()))
+def validate_config(executor: Executor) -> None:
+    """Raise for a broken config file, before `setup` has asked or written anything."""
+    config.load(executor.home.config)
+    if checkout := executor.checkout():
+        config.load(layout.config_path(checkout.main_root()))
 
 
-def _checkouts(site: Site) -> list[Checkout]:
-    folders = [site.folder]
-    with suppress(TreadleError):  # a broken store must not stand in the way of leaving
-        if db := site.own_store():
+def _known_checkouts(executor: Executor) -> list[Checkout]:
+    folders = [executor.folder]
+    with suppress(TreadleError):  # a broken store must not prevent uninstalling
+        if db := executor.machine_store():
             folders += db.column("SELECT main FROM clones ORDER BY main")
-    found = (layout.locate(folder, site.home.folder) for folder in folders if os.path.isdir(folder))
-    return list({checkout.common: checkout for checkout in found if checkout}.values())
+    found = (
+        layout.find_checkout(folder, executor.home.folder)
+        for folder in folders
+        if os.path.isdir(folder)
+    )
+    return list({checkout.common_dir: checkout for checkout in found if checkout}.values())
 
 
-def removals(site: Site) -> tuple[list[Plan], list[TreadleError]]:
-    """One file that cannot be understood does not keep us in the others."""
-    places: list[tuple[str, Checkout | None]] = [(name, None) for name in HOSTS]
-    places += [(GIT, checkout) for checkout in _checkouts(site) if checkout.has_git]
+def plan_removals(executor: Executor) -> tuple[list[ConnectPlan], list[TreadleError]]:
+    """Plan to disconnect every host and clone. Return the plans and the failures.
+
+    One file that cannot be parsed does not prevent removal from the others.
+    """
+    targets: list[tuple[str, Checkout | None]] = [(name, None) for name in HOSTS]
+    targets += [(GIT, checkout) for checkout in _known_checkouts(executor) if checkout.has_git]
     plans, failures = [], []
     seen: set[str] = set()
-    for name, checkout in places:
+    for name, checkout in targets:
         try:
-            plan = connect.plan(site.home, name, checkout, remove=True, others_stay=False)
+            plan = connect.plan(
+                executor.home, name, checkout, remove=True, others_stay_connected=False
+            )
         except TreadleError as error:
             failures.append(error)
             continue
@@ -48,19 +57,19 @@ def removals(site: Site) -> tuple[list[Plan], list[TreadleError]]:
     return plans, failures
 
 
-def backups(site: Site, plans: list[Plan]) -> list[str]:
-    """The copies that Treadle has made. Those of a host that failed may be needed to mend it."""
+def find_backups(executor: Executor, plans: list[ConnectPlan]) -> list[str]:
+    """Return Treadle's backups, except those of a failed host, which may be needed for repair."""
     found = [
-        path for plan in plans for each in plan.changes for path in change.backups_of(each.path)
+        path for plan in plans for each in plan.changes for path in change.find_backups(each.path)
     ]
-    for checkout in _checkouts(site):
-        with suppress(TreadleError):  # `removals` has reported it
-            found += git_hook.backups(checkout) if checkout.has_git else []
+    for checkout in _known_checkouts(executor):
+        with suppress(TreadleError):  # `plan_removals` has reported it
+            found += git_hook.find_backups(checkout) if checkout.has_git else []
     return list(dict.fromkeys(found))
 
 
-def delete(paths: list[str]) -> list[TreadleError]:
-    """Returns a failure for each file that stays."""
+def delete_files(paths: list[str]) -> list[TreadleError]:
+    """Delete files, and return an error for each one that could not be deleted."""
     failures: list[TreadleError] = []
     for path in paths:
         try:
@@ -71,14 +80,15 @@ def delete(paths: list[str]) -> list[TreadleError]:
     return failures
 
 
-def kept(site: Site, plans: list[Plan]) -> list[str]:
-    paths = [site.home.folder]
-    for checkout in _checkouts(site):
+def list_kept_data(executor: Executor, plans: list[ConnectPlan]) -> list[str]:
+    """Return the paths, and any database, that uninstalling leaves in place."""
+    paths = [executor.home.folder]
+    for checkout in _known_checkouts(executor):
         paths += [
-            marker.path(checkout.common),
-            os.path.join(checkout.main(), layout.SETTINGS_FOLDER),
+            marker.path(checkout.common_dir),
+            os.path.join(checkout.main_root(), layout.SETTINGS_FOLDER),
         ]
-    paths += backups(site, plans)
+    paths += find_backups(executor, plans)
     paths += [skill.path for plan in plans for skill in plan.skills if skill.is_edited]
-    remote = ["the database that TREADLE_DATABASE_URL names"] if site.home.database_url else []
+    remote = ["the database that TREADLE_DATABASE_URL names"] if executor.home.database_url else []
     return [path for path in paths if os.path.exists(path)] + remote

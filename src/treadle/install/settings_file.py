@@ -1,17 +1,20 @@
-"""Adding our entries to a host's JSON or TOML file, and removing them, leaving all else alone."""
+"""Plan to add Treadle's entries and files to a host's settings, or to remove them.
+
+Everything else in a JSON or TOML file is left as it is.
+"""
 
 import json
 from typing import Any
 
 from treadle.errors import Refused
 from treadle.hosts import launch
-from treadle.hosts.base import SERVER, Entry
+from treadle.hosts.base import MCP_SERVER_NAME, SettingsEntry
 from treadle.install import change, formats
-from treadle.install.change import Change
-from treadle.install.formats import Settings
+from treadle.install.change import FileChange
+from treadle.install.formats import HostSettings
 
 
-def _unfamiliar(path: str, cause: str) -> Refused:
+def _unfamiliar_file_error(path: str, cause: str) -> Refused:
     return Refused(
         "unfamiliar_file",
         f"{path} was left alone, because {cause}.",
@@ -19,23 +22,25 @@ def _unfamiliar(path: str, cause: str) -> Refused:
     )
 
 
-def _parents(path: str, settings: Settings, entry: Entry) -> list[Settings]:
-    """The mappings from the top down to the one that holds the entry, made as needed."""
+def _ensure_parents(path: str, settings: HostSettings, entry: SettingsEntry) -> list[HostSettings]:
+    """Return the mappings from the top down to the entry's parent, creating any missing."""
     chain = [settings]
     for key in entry.keys[:-1]:
         chain.append(chain[-1].setdefault(key, {}))
         if not isinstance(chain[-1], dict):
-            raise _unfamiliar(path, f"its `{key}` is not a table of settings")
+            raise _unfamiliar_file_error(path, f"its `{key}` is not a table of settings")
     return chain
 
 
-def _is_ours(item: object, entry: Entry) -> bool:
+def _is_treadle_item(item: object, entry: SettingsEntry) -> bool:
     if not (isinstance(item, dict) and isinstance(entry.value, dict)):
         return item == entry.value
     if "event" in entry.value:  # one list holds the hooks of all events
-        return item.get("event") == entry.value["event"] and launch.is_hook(item.get("command"))
+        return item.get("event") == entry.value["event"] and launch.is_hook_command(
+            item.get("command")
+        )
     if "hooks" in entry.value:
-        return any(launch.is_hook(handler.get("command")) for handler in _handlers(item))
+        return any(launch.is_hook_command(handler.get("command")) for handler in _handlers(item))
     return item == entry.value
 
 
@@ -44,17 +49,22 @@ def _handlers(group: dict[str, Any]) -> list[dict[str, Any]]:
     return [h for h in handlers if isinstance(h, dict)] if isinstance(handlers, list) else []
 
 
-def _foreign_part(item: object) -> list[object]:
-    """What remains of a hook group of ours to which the user has added."""
+def _user_handlers_of(item: object) -> list[object]:
+    """Return what is left of a hook group without Treadle's handlers, if the user added any."""
     if not isinstance(item, dict):
         return []
-    rest = [handler for handler in _handlers(item) if not launch.is_hook(handler.get("command"))]
+    rest = [
+        handler for handler in _handlers(item) if not launch.is_hook_command(handler.get("command"))
+    ]
     return [item | {"hooks": rest}] if rest else []
 
 
-def _list_with(items: list[Any], entry: Entry, *, remove: bool) -> list[Any]:
-    """Ours keeps its place, or else goes last: Codex trusts hooks by their position."""
-    ours = [item for item in items if _is_ours(item, entry)]
+def _update_list(items: list[Any], entry: SettingsEntry, *, remove: bool) -> list[Any]:
+    """Add or remove Treadle's item in a list.
+
+    It keeps its position, or else goes last, since Codex trusts hooks by their position.
+    """
+    ours = [item for item in items if _is_treadle_item(item, entry)]
     if not remove and ours == [entry.value]:
         return items
     result: list[Any] = []
@@ -62,106 +72,111 @@ def _list_with(items: list[Any], entry: Entry, *, remove: bool) -> list[Any]:
     for item in items:
         if item not in ours:
             result.append(item)
-        elif foreign := _foreign_part(item):
-            result += foreign
+        elif user_part := _user_handlers_of(item):
+            result += user_part
         else:
             result, wanted = result + wanted, []
     return result + wanted
 
 
-def _merged(current: object, ours: object) -> object:
-    """What the user has added to our server's entry stays, at any depth."""
+def _deep_merge(current: object, ours: object) -> object:
+    """Merge Treadle's server definition over the current one, keeping the user's additions."""
     if not (isinstance(current, dict) and isinstance(ours, dict)):
         return ours
-    return current | {key: _merged(current.get(key), value) for key, value in ours.items()}
+    return current | {key: _deep_merge(current.get(key), value) for key, value in ours.items()}
 
 
-def _edit(path: str, settings: Settings, entry: Entry, *, remove: bool) -> bool:
-    """Make one entry present or absent. Returns whether that changed anything."""
-    holder, key = _parents(path, settings, entry)[-1], entry.keys[-1]
-    current = holder.get(key)
+def _apply_entry(path: str, settings: HostSettings, entry: SettingsEntry, *, remove: bool) -> bool:
+    """Make one entry present or absent. Return whether that changed anything."""
+    parent, key = _ensure_parents(path, settings, entry)[-1], entry.keys[-1]
+    current = parent.get(key)
     wanted: object
     if entry.in_list:
         if not isinstance(current, list | None):
-            raise _unfamiliar(path, f"its `{'.'.join(entry.keys)}` is not a list")
-        wanted = _list_with(current or [], entry, remove=remove) or None
-    elif current is None or launch.is_server(current):
-        wanted = None if remove else _merged(current, entry.value)
+            raise _unfamiliar_file_error(path, f"its `{'.'.join(entry.keys)}` is not a list")
+        wanted = _update_list(current or [], entry, remove=remove) or None
+    elif current is None or launch.is_server_definition(current):
+        wanted = None if remove else _deep_merge(current, entry.value)
     elif remove:
         return False
     else:
-        raise _unfamiliar(path, f"it has another server called `{SERVER}`")
+        raise _unfamiliar_file_error(path, f"it has another server called `{MCP_SERVER_NAME}`")
     if wanted == (current or None):
         return False
     if wanted is None:
-        del holder[key]
+        del parent[key]
     else:
-        holder[key] = wanted
+        parent[key] = wanted
     return True
 
 
-def _prune(path: str, settings: Settings, entry: Entry) -> None:
-    chain = _parents(path, settings, entry)
+def _prune_empty_parents(path: str, settings: HostSettings, entry: SettingsEntry) -> None:
+    chain = _ensure_parents(path, settings, entry)
     for parent, key in reversed(list(zip(chain, entry.keys[:-1], strict=False))):
         if not parent[key]:
             del parent[key]
 
 
-def _rewritten(
-    path: str, content: bytes | None, entries: list[Entry], comments: bool, *, remove: bool
-) -> tuple[bytes | None, list[Entry]]:
-    """The new content, and the entries that had to be written or taken out."""
+def _rewrite(
+    path: str, content: bytes | None, entries: list[SettingsEntry], comments: bool, *, remove: bool
+) -> tuple[bytes | None, list[SettingsEntry]]:
+    """Return the new content, and the entries that had to be written or removed."""
     try:
         text = (content or b"").decode()
-        mark = "\ufeff" if text.startswith("\ufeff") else ""
-        settings = formats.parse(path, text.removeprefix(mark), comments)
+        bom = "\ufeff" if text.startswith("\ufeff") else ""
+        settings = formats.parse(path, text.removeprefix(bom), comments)
     except UnicodeDecodeError:
-        raise _unfamiliar(path, "it is not UTF-8") from None
+        raise _unfamiliar_file_error(path, "it is not UTF-8") from None
     except (ValueError, RecursionError) as error:
-        raise _unfamiliar(path, f"it cannot be parsed ({error})") from None
-    edited = [entry for entry in entries if _edit(path, settings, entry, remove=remove)]
+        raise _unfamiliar_file_error(path, f"it cannot be parsed ({error})") from None
+    edited = [entry for entry in entries if _apply_entry(path, settings, entry, remove=remove)]
     if not edited:
         return content, []
     for entry in entries if remove else []:
-        _prune(path, settings, entry)
+        _prune_empty_parents(path, settings, entry)
     try:
-        written = formats.dump(path, settings, text.removeprefix(mark), edited)
+        written = formats.dump(path, settings, text.removeprefix(bom), edited)
     except ValueError as error:
-        raise _unfamiliar(path, str(error)) from None
-    return (mark + written).encode(errors="backslashreplace"), edited
+        raise _unfamiliar_file_error(path, str(error)) from None
+    return (bom + written).encode(errors="backslashreplace"), edited
 
 
-def _led_to(
-    path: str, original: bytes | None, entries: list[Entry], comments: bool, content: bytes | None
+def _is_result_of_connecting(
+    path: str,
+    original: bytes | None,
+    entries: list[SettingsEntry],
+    comments: bool,
+    content: bytes | None,
 ) -> bool:
-    """Whether `content` is exactly what connecting makes of an original that had none of ours."""
+    """Whether connecting turns `original`, which had no Treadle entry, into `content`."""
     try:
-        had_ours = _rewritten(path, original, entries, comments, remove=True)[1]
+        had_ours = _rewrite(path, original, entries, comments, remove=True)[1]
         return (
-            not had_ours
-            and _rewritten(path, original, entries, comments, remove=False)[0] == content
+            not had_ours and _rewrite(path, original, entries, comments, remove=False)[0] == content
         )
     except Refused:
         return False
 
 
-def _exactly(entry: Entry, *, remove: bool) -> str:
+def _preview_line(entry: SettingsEntry, *, remove: bool) -> str:
     name, value = ".".join(entry.keys), json.dumps(entry.value, ensure_ascii=False)
     if not remove:
         return f"+ {name}: {value}"
     return f"- {name}: {value}" if isinstance(entry.value, str) else f"- {name}: Treadle's entry"
 
 
-def plan(path: str, entries: list[Entry], *, comments: bool, remove: bool) -> Change:
-    """`comments` is whether the host allows them in JSON."""
-    before = change.read(path)
-    after, edited = _rewritten(path, before, entries, comments, remove=remove)
-    lines = [_exactly(entry, remove=remove) for entry in edited]
+def plan_entries(
+    path: str, entries: list[SettingsEntry], *, comments: bool, remove: bool
+) -> FileChange:
+    """Plan the change to one settings file. `comments` is whether its JSON may have any."""
+    before = change.read_file(path)
+    after, edited = _rewrite(path, before, entries, comments, remove=remove)
+    lines = [_preview_line(entry, remove=remove) for entry in edited]
     if not remove:
-        summary = change.in_short([pair for entry in edited for pair in entry.gist])
-        return Change(path, before, after, lines, summary=summary)
-    # If nothing has changed since we connected, put back the very bytes that were there.
-    for original in [*map(change.read, change.backups_of(path)), None] if edited else []:
-        if _led_to(path, original, entries, comments, before):
-            return Change(path, before, original, lines, needs_backup=False)
-    return Change(path, before, after, lines)
+        summary = change.format_summary([pair for entry in edited for pair in entry.summary])
+        return FileChange(path, before, after, lines, summary=summary)
+    # If nothing has changed since we connected, restore the exact original bytes.
+    for original in [*map(change.read_file, change.find_backups(path)), None] if edited else []:
+        if _is_result_of_connecting(path, original, entries, comments, before):
+            return FileChange(path, before, original, lines, needs_backup=False)
+    return FileChange(path, before, after, lines)

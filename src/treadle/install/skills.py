@@ -1,4 +1,4 @@
-"""Copying the wheel's skills to a host. Each is ours only while it is as we wrote it."""
+"""Copy the packaged skills to a host. A skill that the user has edited is left alone."""
 
 import json
 import os
@@ -11,100 +11,106 @@ from treadle.errors import Refused
 from treadle.hosts import HOSTS
 from treadle.hosts.base import Host
 from treadle.install import change
-from treadle.install.change import Change
+from treadle.install.change import FileChange
 
-SHIPPED = Path(__file__).parents[1] / "plugin" / "skills"
+PACKAGED_SKILLS = Path(__file__).parents[1] / "plugin" / "skills"
 RECEIPT = ".treadle.json"
-"""In a skill's folder: the SHA-256 of each file as we wrote it, in this release or an earlier."""
+"""The file in a skill's folder with the SHA-256 of each file as Treadle last wrote it."""
 
 
 @dataclass
-class Skill:
+class SkillPlan:
+    """The planned changes to one skill's folder."""
+
     path: str
     sha256: str
-    """Of all that the plan has read."""
-    changes: list[Change] = field(default_factory=list)
-    """Only those that are needed, in an order that can be interrupted."""
+    """A digest of everything that the plan has read."""
+    changes: list[FileChange] = field(default_factory=list)
+    """The changes that are needed, in an order that is safe to interrupt."""
     action: str | None = None
     """`add`, `update` or `remove`."""
     left_alone: str | None = None
-    """Why."""
+    """Why the skill is not changed, if there is a reason."""
     is_edited: bool = False
-    is_behind: bool = False
-    """Whether we wrote it from other files than this release has."""
+    is_outdated: bool = False
+    """Whether Treadle wrote it from files that differ from this release's."""
 
     @property
     def name(self) -> str:
         return os.path.basename(self.path)
 
     def prune(self) -> None:
-        """Removes the folders that the changes have emptied, up to that of all skills."""
+        """Remove the folders that the changes have emptied, up to the host's skills folder."""
         top = Path(self.path).parent
-        links = (f for host in HOSTS.values() for f in _folders(host) if os.path.islink(f))
+        links = (f for host in HOSTS.values() for f in _skills_folders(host) if os.path.islink(f))
         if os.path.realpath(top) in map(os.path.realpath, links):
             top = Path(self.path)
         for each in self.changes:
             for folder in Path(each.path).parents if each.after is None else ():
                 if folder.is_relative_to(top):
-                    with suppress(OSError):  # it holds more, or is the user's link
+                    with suppress(OSError):  # it is not empty, or is the user's symlink
                         folder.rmdir()
 
 
-def _folders(host: Host) -> list[str]:
+def _skills_folders(host: Host) -> list[str]:
     return [host.skills_folder(), *host.other_skills_folders()]
 
 
-def _shipped(name: str) -> dict[str, bytes]:
-    found = sorted(path for path in (SHIPPED / name).rglob("*") if path.is_file())
-    return {path.relative_to(SHIPPED / name).as_posix(): path.read_bytes() for path in found}
+def _packaged_files(name: str) -> dict[str, bytes]:
+    found = sorted(path for path in (PACKAGED_SKILLS / name).rglob("*") if path.is_file())
+    return {
+        path.relative_to(PACKAGED_SKILLS / name).as_posix(): path.read_bytes() for path in found
+    }
 
 
-def _recorded(receipt: bytes | None) -> dict[str, object]:
+def _parse_receipt(receipt: bytes | None) -> dict[str, object]:
     try:
         digests = json.loads(receipt or b"{}")
     except (ValueError, RecursionError):
         return {}
-    inside = isinstance(digests, dict) and all(
+    is_safe = isinstance(digests, dict) and all(
         name.isprintable() and not Path(name).anchor and ".." not in Path(name).parts
         for name in digests
     )
-    return digests if inside else {}
+    return digests if is_safe else {}
 
 
-def _receipt(files: dict[str, bytes]) -> bytes:
+def _build_receipt(files: dict[str, bytes]) -> bytes:
     digests = {name: change.sha256(content) for name, content in files.items()}
     return f"{json.dumps(digests, indent=2)}\n".encode()
 
 
 def _digest(path: str, found: dict[str, bytes | None]) -> str:
-    """Never "absent", which in --expect-sha256 has to go on meaning a settings file."""
+    """Hash a skill's files. Never `absent`, which in --expect-sha256 means a settings file."""
     return change.sha256(ascii((path, sorted(found.items()))).encode())
 
 
-def _plan(path: str, *, is_wanted: bool) -> Skill:
-    shipped = _shipped(os.path.basename(path))
+def _plan_skill(path: str, *, is_wanted: bool) -> SkillPlan:
+    shipped = _packaged_files(os.path.basename(path))
     try:
-        receipt = change.read(os.path.join(path, RECEIPT))
-        recorded = _recorded(receipt)
-        found = {name: change.read(os.path.join(path, name)) for name in shipped | recorded}
+        receipt = change.read_file(os.path.join(path, RECEIPT))
+        recorded = _parse_receipt(receipt)
+        found = {name: change.read_file(os.path.join(path, name)) for name in shipped | recorded}
     except Refused:
-        return Skill(path, _digest(path, {}), left_alone="it cannot be read")
-    skill = Skill(path, _digest(path, found | {RECEIPT: receipt}))
+        return SkillPlan(path, _digest(path, {}), left_alone="it cannot be read")
+    skill = SkillPlan(path, _digest(path, found | {RECEIPT: receipt}))
     present = {name: content for name, content in found.items() if content is not None}
     if receipt is None and present:
         skill.left_alone = "Treadle did not write it" if is_wanted else None
         return skill
-    skill.is_behind = receipt not in (None, _receipt(shipped))
+    skill.is_outdated = receipt not in (None, _build_receipt(shipped))
     if any(
         content != shipped.get(name) and change.sha256(content) != recorded.get(name)
         for name, content in present.items()
     ):
         skill.left_alone, skill.is_edited = "it has been edited", True
         return skill
-    wanted = shipped | {RECEIPT: _receipt(shipped)} if is_wanted and shipped else {}
+    wanted = shipped | {RECEIPT: _build_receipt(shipped)} if is_wanted and shipped else {}
     found = {RECEIPT: None} | found if receipt is None else found | {RECEIPT: receipt}
     skill.changes = [
-        Change(os.path.join(path, name), before, wanted.get(name), mode=0o644, needs_backup=False)
+        FileChange(
+            os.path.join(path, name), before, wanted.get(name), mode=0o644, needs_backup=False
+        )
         for name, before in found.items()
         if before != wanted.get(name)
     ]
@@ -115,8 +121,8 @@ def _plan(path: str, *, is_wanted: bool) -> Skill:
     return skill
 
 
-def _found_elsewhere(host: Host, name: str) -> str | None:
-    """Why a copy of ours would be the second of that name that the host sees."""
+def _duplicate_reason(host: Host, name: str) -> str | None:
+    """Return why a copy would be the second skill of that name that the host sees, if so."""
     if host.has_plugin():
         return "the plugin has it"
     own = os.path.realpath(os.path.join(host.skills_folder(), name))
@@ -127,35 +133,46 @@ def _found_elsewhere(host: Host, name: str) -> str | None:
     return None
 
 
-def _names(folder: str) -> list[str]:
-    """Including those that only an earlier release had."""
-    found = [*SHIPPED.glob("*/SKILL.md")]
+def _skill_names(folder: str) -> list[str]:
+    """Return the names of the skills, including those that only an earlier release had."""
+    found = [*PACKAGED_SKILLS.glob("*/SKILL.md")]
     with suppress(OSError):
         found += Path(folder).glob(f"*/{RECEIPT}")
     return sorted({path.parent.name for path in found})
 
 
-def _user(host: Host, name: str, stays: Callable[[Host], bool]) -> Host | None:
-    """Another host that needs this very folder, as through a link."""
+def _find_sharing_host(
+    host: Host, name: str, stays_connected: Callable[[Host], bool]
+) -> Host | None:
+    """Find another host that needs this same folder, as through a symlink."""
     real = os.path.realpath(os.path.join(host.skills_folder(), name))
     for other in HOSTS.values():
-        sees = real in (os.path.realpath(os.path.join(folder, name)) for folder in _folders(other))
-        if sees and other is not host and stays(other) and not other.has_plugin():
+        sees = real in (
+            os.path.realpath(os.path.join(folder, name)) for folder in _skills_folders(other)
+        )
+        if sees and other is not host and stays_connected(other) and not other.has_plugin():
             return other
     return None
 
 
-def plan(host: Host, stays: Callable[[Host], bool], *, remove: bool) -> list[Skill]:
-    """`stays` is whether another host is connected, and will be afterwards."""
+def plan(host: Host, stays_connected: Callable[[Host], bool], *, remove: bool) -> list[SkillPlan]:
+    """Plan the changes to a host's skills.
+
+    `stays_connected` says whether another host is connected, and will be afterwards.
+    """
     skills = []
-    for name in _names(host.skills_folder()):
+    for name in _skill_names(host.skills_folder()):
         path = os.path.join(host.skills_folder(), name)
-        elsewhere = None if remove else _found_elsewhere(host, name)
-        is_wanted = not (remove or elsewhere)
-        skill = _plan(path, is_wanted=is_wanted)
-        if skill.changes and not is_wanted and (user := _user(host, name, stays)):
-            skill = Skill(path, skill.sha256, left_alone=f"{user.title} uses it too")
+        duplicate = None if remove else _duplicate_reason(host, name)
+        is_wanted = not (remove or duplicate)
+        skill = _plan_skill(path, is_wanted=is_wanted)
+        if (
+            skill.changes
+            and not is_wanted
+            and (sharing_host := _find_sharing_host(host, name, stays_connected))
+        ):
+            skill = SkillPlan(path, skill.sha256, left_alone=f"{sharing_host.title} uses it too")
         elif not (skill.changes or skill.left_alone):
-            skill.left_alone = elsewhere
+            skill.left_alone = duplicate
         skills.append(skill)
     return skills

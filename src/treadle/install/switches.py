@@ -1,6 +1,6 @@
-"""The settings by which each host skips our hooks although they are installed.
+"""Find the settings that make a host skip Treadle's hooks although they are installed.
 
-The order of the files is each host's own, as its real program applies it.
+Each host's files are read in the order in which its real program applies them.
 """
 
 import glob
@@ -16,31 +16,33 @@ from typing import Any
 
 from treadle.git.layout import Checkout
 from treadle.hosts import bundle, jsonc
-from treadle.hosts.base import SERVER, Host
-from treadle.operations.health import Status
-from treadle.parsing import parse_json, parse_toml, strings, table
+from treadle.hosts.base import MCP_SERVER_NAME, Host
+from treadle.operations.health import CheckStatus
+from treadle.parsing import get_strings, get_table, parse_json, parse_toml
 
 _TRUE = ("1", "true", "yes", "on")
 
 
 @dataclass(frozen=True)
-class Switch:
+class HookBlocker:
+    """A setting that disables the hooks, and how to undo it."""
+
     cause: str
-    """Names the file and the key."""
+    """A description that names the file and the key."""
     hint: str
-    status: Status = "problem"
+    status: CheckStatus = "problem"
 
 
 @dataclass(frozen=True)
-class Start:
-    """Where a host would be started, and how it gets our hooks."""
+class HostStart:
+    """The folder in which a host would be started, and how it gets Treadle's hooks."""
 
     folder: str
     checkout: Checkout | None
     by_plugin: bool
 
 
-class _Layer:
+class _SettingsLayer:
     """A settings file. One that is missing or broken sets nothing."""
 
     def __init__(self, *parts: str, is_managed: bool = False) -> None:
@@ -50,79 +52,89 @@ class _Layer:
             with suppress(OSError):
                 text = Path(self.path).read_text("utf-8-sig", "replace")
         is_toml = self.path.endswith(".toml")
-        self.settings = parse_toml(text) if is_toml else parse_json(jsonc.bare(text))
+        self.settings = parse_toml(text) if is_toml else parse_json(jsonc.strip_comments(text))
 
     def get(self, *keys: str) -> Any:
-        return table(self.settings, *keys[:-1]).get(keys[-1])
+        return get_table(self.settings, *keys[:-1]).get(keys[-1])
 
-    def switch(self, *keys: str, item: str | None = None) -> Switch:
-        """For the value at `keys`, or for one `item` of the list there."""
+    def blocker(self, *keys: str, item: str | None = None) -> HookBlocker:
+        """Build the blocker for the value at `keys`, or for one `item` of the list there."""
         name, value = ".".join(keys), json.dumps(item or self.get(*keys), ensure_ascii=False)
         cause = f"lists {value} in {name}" if item else f"sets {name} to {value}"
         who = "Ask your administrator to remove" if self._is_managed else "Remove"
-        return Switch(f"{self.path} {cause}", f"{who} that {'entry' if item else 'setting'}.")
+        return HookBlocker(f"{self.path} {cause}", f"{who} that {'entry' if item else 'setting'}.")
 
 
-def _deciding(layers: list[_Layer], *keys: str) -> _Layer | None:
-    """The last of the layers that sets this."""
+def _deciding_layer(layers: list[_SettingsLayer], *keys: str) -> _SettingsLayer | None:
+    """Return the last of the layers that sets this key."""
     return next((layer for layer in reversed(layers) if layer.get(*keys) is not None), None)
 
 
-def _if_set(layers: list[_Layer], off: bool, *keys: str) -> Iterator[Switch]:
-    if (layer := _deciding(layers, *keys)) and layer.get(*keys) is off:
-        yield layer.switch(*keys)
+def _check_setting(
+    layers: list[_SettingsLayer], blocking_value: bool, *keys: str
+) -> Iterator[HookBlocker]:
+    if (layer := _deciding_layer(layers, *keys)) and layer.get(*keys) is blocking_value:
+        yield layer.blocker(*keys)
 
 
-def _if_variable(name: str, values: tuple[str, ...] = _TRUE) -> Iterator[Switch]:
+def _check_variable(name: str, values: tuple[str, ...] = _TRUE) -> Iterator[HookBlocker]:
     if (value := os.environ.get(name, "").lower()) in values:
-        yield Switch(f"the environment sets {name} to {value}", "Unset that variable.")
+        yield HookBlocker(f"the environment sets {name} to {value}", "Unset that variable.")
 
 
 def _system_folder(linux: str, macos: str, windows: str) -> str:
     return {"darwin": macos, "win32": os.path.expandvars(windows)}.get(sys.platform, linux)
 
 
-def _claude(host: Host, start: Start) -> Iterator[Switch]:
+def _claude_blockers(host: Host, start: HostStart) -> Iterator[HookBlocker]:
     system = _system_folder(
         "/etc/claude-code", "/Library/Application Support/ClaudeCode", r"%ProgramFiles%\ClaudeCode"
     )
     drop_ins = sorted(glob.glob(os.path.join(glob.escape(system), "managed-settings.d", "*.json")))
     managed = [
-        _Layer(system, name, is_managed=True) for name in ("managed-settings.json", *drop_ins)
+        _SettingsLayer(system, name, is_managed=True)
+        for name in ("managed-settings.json", *drop_ins)
     ]
-    user, project = _Layer(host.hooks_file()), _Layer(start.folder, ".claude", "settings.json")
-    folders = [start.folder, *([start.checkout.main()] if start.checkout else [])]
-    local = [_Layer(folder, ".claude", "settings.local.json") for folder in folders]
+    user, project = (
+        _SettingsLayer(host.hooks_file()),
+        _SettingsLayer(start.folder, ".claude", "settings.json"),
+    )
+    folders = [start.folder, *([start.checkout.main_root()] if start.checkout else [])]
+    local = [_SettingsLayer(folder, ".claude", "settings.local.json") for folder in folders]
     # A project's shared file can turn hooks off, but not back on.
     shared = [project] if project.get("disableAllHooks") else []
-    yield from _if_set([user, *shared, *local, *managed], True, "disableAllHooks")
-    yield from _if_set(managed, True, "allowManagedHooksOnly")
+    yield from _check_setting([user, *shared, *local, *managed], True, "disableAllHooks")
+    yield from _check_setting(managed, True, "allowManagedHooksOnly")
     if start.by_plugin:
-        for name in filter(bundle.is_ours, table(user.settings, "enabledPlugins")):
+        for name in filter(bundle.is_treadle_plugin, get_table(user.settings, "enabledPlugins")):
             if user.get("enabledPlugins", name):
-                yield from _if_set([project, *local, *managed], False, "enabledPlugins", name)
-    elif (layer := _deciding(managed, key := "strictPluginOnlyCustomization")) and (
-        layer.get(key) is True or "hooks" in strings(layer.get(key))
+                yield from _check_setting(
+                    [project, *local, *managed], False, "enabledPlugins", name
+                )
+    elif (layer := _deciding_layer(managed, key := "strictPluginOnlyCustomization")) and (
+        layer.get(key) is True or "hooks" in get_strings(layer.get(key))
     ):
-        yield layer.switch(key)
+        yield layer.blocker(key)
     for name in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"):
-        layer = _deciding([user, *managed], "env", name)
+        layer = _deciding_layer([user, *managed], "env", name)
         if layer and str(layer.get("env", name)).lower() in _TRUE:
-            yield layer.switch("env", name)
+            yield layer.blocker("env", name)
         else:
-            yield from _if_variable(name)
+            yield from _check_variable(name)
 
 
-def _codex_project(user: _Layer, start: Start, unasked: str) -> list[_Layer]:
-    """The files from the repository's root down to the folder, where Codex trusts them.
+def _codex_project_layers(
+    user: _SettingsLayer, start: HostStart, default_trust: str
+) -> list[_SettingsLayer]:
+    """Return the trusted config files from the repository's root down to the folder.
 
-    `unasked` is the trust level to assume where it has none yet.
+    `default_trust` is the trust level to assume where Codex has none yet.
     """
     root = start.checkout.root if start.checkout else start.folder
-    main = start.checkout.main() if start.checkout else root
+    main = start.checkout.main_root() if start.checkout else root
     levels = {
-        os.path.realpath(path): table(entry).get("trust_level")
-        for path, entry in table(user.settings, "projects").items()
+        os.path.realpath(path): get_table(entry).get("trust_level")
+        for path, entry in get_table(user.settings, "projects").items()
         if "\0" not in path
     }
     folder = Path(start.folder)
@@ -130,48 +142,56 @@ def _codex_project(user: _Layer, start: Start, unasked: str) -> list[_Layer]:
         str(each) for each in (*reversed(folder.parents), folder) if each.is_relative_to(root)
     ]
     return [
-        _Layer(each, ".codex", "config.toml")
+        _SettingsLayer(each, ".codex", "config.toml")
         for each in folders
-        if (levels.get(each) or levels.get(root) or levels.get(main) or unasked) == "trusted"
+        if (levels.get(each) or levels.get(root) or levels.get(main) or default_trust) == "trusted"
     ]
 
 
-def _codex_if(host: Host, start: Start, unasked: str) -> Iterator[Switch]:
+def _codex_blockers_assuming(
+    host: Host, start: HostStart, default_trust: str
+) -> Iterator[HookBlocker]:
     system = _system_folder("/etc/codex", "/etc/codex", r"%ProgramData%\OpenAI\Codex")
-    user = _Layer(host.folder(), "config.toml")
-    required = _Layer(system, "requirements.toml", is_managed=True)
+    user = _SettingsLayer(host.settings_folder(), "config.toml")
+    required = _SettingsLayer(system, "requirements.toml", is_managed=True)
     layers = [
-        _Layer(system, "config.toml", is_managed=True),
+        _SettingsLayer(system, "config.toml", is_managed=True),
         user,
-        *_codex_project(user, start, unasked),
-        _Layer(system, "managed_config.toml", is_managed=True),
+        *_codex_project_layers(user, start, default_trust),
+        _SettingsLayer(system, "managed_config.toml", is_managed=True),
     ]
     # The flag's old name counts only where no file has the new one.
-    for among in ([required], layers):
-        names = [name for name in ("hooks", "codex_hooks") if _deciding(among, "features", name)]
+    for candidates in ([required], layers):
+        names = [
+            name
+            for name in ("hooks", "codex_hooks")
+            if _deciding_layer(candidates, "features", name)
+        ]
         if names:
-            yield from _if_set(among, False, "features", names[0])
+            yield from _check_setting(candidates, False, "features", names[0])
             break
-    yield from _if_set([required], True, "allow_managed_hooks_only")
+    yield from _check_setting([required], True, "allow_managed_hooks_only")
 
 
-def _codex(host: Host, start: Start) -> Iterator[Switch]:
-    now = list(_codex_if(host, start, "untrusted"))
+def _codex_blockers(host: Host, start: HostStart) -> Iterator[HookBlocker]:
+    now = list(_codex_blockers_assuming(host, start, "untrusted"))
     yield from now
-    for later in _codex_if(host, start, "trusted"):
+    for later in _codex_blockers_assuming(host, start, "trusted"):
         if later not in now:
             cause = f"{later.cause}, which counts once you trust this folder"
-            yield Switch(cause, later.hint, "warning")
+            yield HookBlocker(cause, later.hint, "warning")
 
 
-def _gemini_distrust(host: Host, folder: str, layers: list[_Layer]) -> Iterator[Switch]:
-    yield from _if_variable("GEMINI_RESTRICTED_MODE", ("true",))
-    yield from _if_variable("GEMINI_CLI_TRUST_WORKSPACE", ("false",))
-    trusts_all = any(_if_set(layers, False, "security", "folderTrust", "enabled"))
+def _gemini_trust_blockers(
+    host: Host, folder: str, layers: list[_SettingsLayer]
+) -> Iterator[HookBlocker]:
+    yield from _check_variable("GEMINI_RESTRICTED_MODE", ("true",))
+    yield from _check_variable("GEMINI_CLI_TRUST_WORKSPACE", ("false",))
+    trusts_all = any(_check_setting(layers, False, "security", "folderTrust", "enabled"))
     if trusts_all or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
         return
-    default = os.path.join(host.folder(), "trustedFolders.json")
-    file = _Layer(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or default)
+    default = os.path.join(host.settings_folder(), "trustedFolders.json")
+    file = _SettingsLayer(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or default)
     covering = [
         path
         for path, level in file.settings.items()
@@ -182,68 +202,82 @@ def _gemini_distrust(host: Host, folder: str, layers: list[_Layer]) -> Iterator[
     ]
     if not covering:
         hint = "Start it here, and trust the folder when it asks."
-        yield Switch(f"{file.path} does not list this folder as trusted", hint, "warning")
+        yield HookBlocker(f"{file.path} does not list this folder as trusted", hint, "warning")
     elif file.get(rule := max(covering, key=len)) == "DO_NOT_TRUST":
-        yield Switch(file.switch(rule).cause, "Trust the folder, with /permissions in Gemini CLI.")
+        yield HookBlocker(
+            file.blocker(rule).cause, "Trust the folder, with /permissions in Gemini CLI."
+        )
 
 
-def _gemini(host: Host, start: Start) -> Iterator[Switch]:
+def _gemini_blockers(host: Host, start: HostStart) -> Iterator[HookBlocker]:
     folder = _system_folder(
         "/etc/gemini-cli", "/Library/Application Support/GeminiCli", r"C:\ProgramData\gemini-cli"
     )
     path = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or os.path.join(
         folder, "settings.json"
     )
-    beside = os.path.join(os.path.dirname(path), "system-defaults.json")
-    defaults = _Layer(os.environ.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or beside, is_managed=True)
-    user, system = _Layer(host.folder(), "settings.json"), _Layer(path, is_managed=True)
+    default_path = os.path.join(os.path.dirname(path), "system-defaults.json")
+    defaults = _SettingsLayer(
+        os.environ.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or default_path, is_managed=True
+    )
+    user, system = (
+        _SettingsLayer(host.settings_folder(), "settings.json"),
+        _SettingsLayer(path, is_managed=True),
+    )
     # A project's file counts as soon as the folder is trusted, which our hooks need anyway.
-    layers = [defaults, user, _Layer(start.folder, ".gemini", "settings.json"), system]
-    yield from _if_set(layers, False, "hooksConfig", "enabled")
+    layers = [defaults, user, _SettingsLayer(start.folder, ".gemini", "settings.json"), system]
+    yield from _check_setting(layers, False, "hooksConfig", "enabled")
     for layer in layers:  # these lists add up
-        if SERVER in strings(layer.get("hooksConfig", "disabled")):
-            yield layer.switch("hooksConfig", "disabled", item=SERVER)
+        if MCP_SERVER_NAME in get_strings(layer.get("hooksConfig", "disabled")):
+            yield layer.blocker("hooksConfig", "disabled", item=MCP_SERVER_NAME)
     if start.checkout:
-        yield from _gemini_distrust(host, start.folder, [defaults, user, system])
+        yield from _gemini_trust_blockers(host, start.folder, [defaults, user, system])
 
 
-def _opencode(host: Host, start: Start) -> Iterator[Switch]:
-    yield from _if_variable("OPENCODE_PURE")
+def _opencode_blockers(host: Host, start: HostStart) -> Iterator[HookBlocker]:
+    yield from _check_variable("OPENCODE_PURE")
 
 
-def _pi(host: Host, start: Start) -> Iterator[Switch]:
-    """`!GLOB` leaves an extension out unless `+PATH` names it, and `-PATH` does in any case."""
-    relative = f"extensions/{SERVER}.js"
-    absolute = Path(host.folder(), relative).as_posix()
-    layer, paths = _Layer(start.folder, ".pi", "settings.json"), [absolute]
-    if absolute not in strings(layer.get("extensions")):  # as `pi config --local` takes it over
-        layer, paths = _Layer(host.folder(), "settings.json"), [absolute, relative]
-    entries = strings(layer.get("extensions"))
+def _pi_blockers(host: Host, start: HostStart) -> Iterator[HookBlocker]:
+    """Yield the entries of pi's `extensions` that exclude Treadle's.
+
+    `!GLOB` excludes an extension unless `+PATH` names it, and `-PATH` always does.
+    """
+    relative = f"extensions/{MCP_SERVER_NAME}.js"
+    absolute = Path(host.settings_folder(), relative).as_posix()
+    layer, paths = _SettingsLayer(start.folder, ".pi", "settings.json"), [absolute]
+    if absolute not in get_strings(layer.get("extensions")):  # as `pi config --local` takes it over
+        layer, paths = _SettingsLayer(host.settings_folder(), "settings.json"), [absolute, relative]
+    entries = get_strings(layer.get("extensions"))
     exact = [entry for entry in entries if entry[1:].removeprefix("./") in paths]
     is_forced = any(entry[0] == "+" for entry in exact)
     for entry in entries:
-        matches = any(fnmatchcase(path, entry[1:]) for path in (*paths, f"{SERVER}.js"))
+        matches = any(fnmatchcase(path, entry[1:]) for path in (*paths, f"{MCP_SERVER_NAME}.js"))
         if (entry[:1] == "-" and entry in exact) or (
             entry[:1] == "!" and matches and not is_forced
         ):
-            yield layer.switch("extensions", item=entry)
+            yield layer.blocker("extensions", item=entry)
 
 
-_READERS: dict[str, Callable[[Host, Start], Iterator[Switch]]] = {
-    "claude": _claude,
-    "codex": _codex,
-    "gemini": _gemini,
-    "opencode": _opencode,
-    "pi": _pi,
+_FINDERS: dict[str, Callable[[Host, HostStart], Iterator[HookBlocker]]] = {
+    "claude": _claude_blockers,
+    "codex": _codex_blockers,
+    "gemini": _gemini_blockers,
+    "opencode": _opencode_blockers,
+    "pi": _pi_blockers,
 }
-"""Kimi Code has no such setting."""
+"""The search for each host. Kimi Code has no such setting."""
 
 
-def find(host: Host, folder: str, checkout: Checkout | None, *, by_plugin: bool) -> list[Switch]:
-    """What keeps our hooks from running, if the host is started here or at the checkout's root."""
-    read = _READERS.get(host.name)
+def find(
+    host: Host, folder: str, checkout: Checkout | None, *, by_plugin: bool
+) -> list[HookBlocker]:
+    """Find what disables the hooks when the host starts in `folder` or the checkout's root."""
+    finder = _FINDERS.get(host.name)
     folders = [*([checkout.root] if checkout else []), os.path.realpath(folder)]
-    starts = (Start(each, checkout, by_plugin) for each in dict.fromkeys(folders))
+    starts = (HostStart(each, checkout, by_plugin) for each in dict.fromkeys(folders))
     return (
-        list(dict.fromkeys(each for start in starts for each in read(host, start))) if read else []
+        list(dict.fromkeys(each for start in starts for each in finder(host, start)))
+        if finder
+        else []
     )

@@ -1,1 +1,1 @@
-"""Mail, requests and notices: how agents hear each other."""
+"""Mail, requests and notices: how agents communicate."""

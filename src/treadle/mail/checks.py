@@ -1,4 +1,4 @@
-"""Checking a project's mail against its journal, for `audit`."""
+"""The audit of a project's mail against its journal."""
 
 from collections.abc import Iterator
 
@@ -8,8 +8,8 @@ from treadle.store.database import Database
 _COPIED = ("id", "thread", "to_project", "to_actor")
 
 
-def _stayed_behind(db: Database, event: journal.Event, moved_at: int) -> bool:
-    """A move leaves the threads that other projects have a part in."""
+def _was_left_by_move(db: Database, event: journal.Event, moved_at: int) -> bool:
+    """Return whether a move to a hub left this message, as it does threads with other projects."""
     sent = event.data
     opening = db.one(
         "SELECT 1 FROM messages WHERE id = ? AND project = ?", sent["thread"], event.project
@@ -18,10 +18,10 @@ def _stayed_behind(db: Database, event: journal.Event, moved_at: int) -> bool:
     return event.seq < moved_at and (sent["to_project"] != event.project or joins_a_left_thread)
 
 
-def faults(db: Database, project: str) -> Iterator[tuple[str, str]]:
-    """A code and a message for each."""
+def find_problems(db: Database, project: str) -> Iterator[tuple[str, str]]:
+    """Yield a code and a message for each message or mailbox that does not match its records."""
     sql = "SELECT MAX(seq) FROM events WHERE project = ? AND kind = ?"
-    moved_at = db.value(sql, project, departures.MOVE) or 0
+    moved_at = db.value(sql, project, departures.MOVE_EVENT) or 0
     for rows in db.batches(
         "SELECT e.*, m.id, m.thread, m.to_project, m.to_actor, m.sender FROM events e"
         " LEFT JOIN messages m ON m.project = e.project AND m.seq = e.seq"
@@ -32,8 +32,8 @@ def faults(db: Database, project: str) -> Iterator[tuple[str, str]]:
             try:
                 data = (event := journal.Event(row)).data
                 agrees = row["sender"] == row["actor"] and all(row[k] == data[k] for k in _COPIED)
-                agrees = agrees or (row["id"] is None and _stayed_behind(db, event, moved_at))
-            except journal.UNREADABLE:
+                agrees = agrees or (row["id"] is None and _was_left_by_move(db, event, moved_at))
+            except journal.CORRUPT_ROW_ERRORS:
                 continue  # the journal's own check reports it
             if not agrees:
                 yield "mail_mismatch", f"The message {data['id']} is gone, or not as it was sent."

@@ -1,7 +1,7 @@
 """Each agent's mailbox in a project: what was delivered, announced and acknowledged.
 
-Mail crosses projects, so whatever changes it first takes the lock `MAIL`. A mailbox keeps its own
-counts, so that neither a hook nor a page costs more as mail piles up.
+Mail crosses projects, so whatever changes it first takes `MAIL_LOCK`. A mailbox keeps its own
+counts, so that neither a hook nor a page costs more as mail grows.
 """
 
 from __future__ import annotations
@@ -10,14 +10,14 @@ from treadle import system
 from treadle.agents import actors
 from treadle.agents.actors import LAPSED, Actor
 from treadle.request.context import RequestContext
-from treadle.store.database import Database, marks
+from treadle.store.database import Database, placeholders
 from treadle.text import DAY, WEEK
 
-MAIL = "mail"
-STORED, SHOWN, ACKNOWLEDGED = STEPS = ("stored", "shown", "acknowledged")
+MAIL_LOCK = "mail"
+STORED, SHOWN, ACKNOWLEDGED = DELIVERY_STATES = ("stored", "shown", "acknowledged")
 
-_MINE = "project = ? AND actor = ?"
-_INHERITANCE = (
+_THIS_MAILBOX = "project = ? AND actor = ?"
+_BACKLOG = (
     "FROM messages m WHERE to_project = ? AND open_until > 0 AND open_until > ?"
     " AND NOT (sender = ? AND m.project = to_project)"
     " AND NOT EXISTS (SELECT 1 FROM deliveries WHERE message = m.id AND actor = ?)"
@@ -25,102 +25,108 @@ _INHERITANCE = (
 
 
 class Mailbox:
-    """As it stood when this was made."""
+    """One actor's mailbox in one project, with its counts as they were when it was loaded."""
 
     def __init__(self, db: Database, project: str, actor: Actor) -> None:
         self.db, self.project, self.actor = db, project, actor
         self._key = (project, actor.id)
-        row = db.one(f"SELECT * FROM mailboxes WHERE {_MINE}", *self._key)
+        row = db.one(f"SELECT * FROM mailboxes WHERE {_THIS_MAILBOX}", *self._key)
         self.total: int = row["total"] if row else 0
         self.unread: int = row["unread"] if row else 0
         self.told: int = row["told"] if row else 0
+        """The number of the last delivery that a hook has announced."""
         self.wakes: int = row["wakes"] if row else 0
+        """How often mail has woken the session since a person's last prompt."""
         self.waiter: str | None = row and row["waiter"]
+        """The name of the waiter that may wake the session, if any."""
         self.is_member = bool(row and row["is_member"])
+        """Whether it has its backlog, and so gets mail that is sent to the whole project."""
 
-    def _inheritance(self) -> tuple[object, ...]:
+    def _backlog_parameters(self) -> tuple[object, ...]:
         return self.project, system.now(), self.actor.id, self.actor.id
 
-    def owed(self) -> int:
-        """How much mail for the whole project a newcomer has yet to be given."""
+    def backlog_size(self) -> int:
+        """Count the mail for the whole project that a new agent has yet to be given."""
         if self.is_member:
             return 0
-        return int(self.db.value(f"SELECT COUNT(*) {_INHERITANCE}", *self._inheritance()))
+        return int(self.db.value(f"SELECT COUNT(*) {_BACKLOG}", *self._backlog_parameters()))
 
-    def join(self, most: int | None = None, patience: float | None = None) -> None:
-        """Give a newcomer the project's open requests and the mail that nobody has acknowledged.
+    def join(self, limit: int | None = None, timeout: float | None = None) -> None:
+        """Give a new agent the project's open requests and the mail that nobody acknowledged.
 
-        With more than `most` of it, the rest comes next time. Call it outside a transaction.
+        If there is more than `limit`, the rest comes next time. Call it outside a transaction.
         """
         if self.is_member:
             return
-        db, most = self.db, most or 2**62
-        with db.write(self.project, durable=False, patience=patience):
-            db.lock(MAIL)
+        db, limit = self.db, limit or 2**62
+        with db.write(self.project, durable=False, timeout=timeout):
+            db.lock(MAIL_LOCK)
             db.upsert("mailboxes", {"project": self.project, "actor": self.actor.id})
             last = Mailbox(db, self.project, self.actor).total
             db.run(
                 "INSERT INTO deliveries (project, actor, number, message)"
                 " SELECT ?, ?, ? + ROW_NUMBER() OVER (ORDER BY at, seq), id"
-                f" FROM (SELECT id, at, seq {_INHERITANCE} ORDER BY at, seq LIMIT ?) oldest",
+                f" FROM (SELECT id, at, seq {_BACKLOG} ORDER BY at, seq LIMIT ?) oldest",
                 *self._key,
                 last,
-                *self._inheritance(),
-                most,
+                *self._backlog_parameters(),
+                limit,
             )
-            sql = f"SELECT COUNT(*) FROM deliveries WHERE {_MINE} AND number > ?"
+            sql = f"SELECT COUNT(*) FROM deliveries WHERE {_THIS_MAILBOX} AND number > ?"
             added = db.value(sql, *self._key, last)
             db.run(
                 "UPDATE mailboxes SET total = total + ?, unread = unread + ?, is_member = ?"
-                f" WHERE {_MINE}",
+                f" WHERE {_THIS_MAILBOX}",
                 added,
                 added,
-                int(added < most),
+                int(added < limit),
                 *self._key,
             )
 
-    def page(self, limit: int, offset: int, *, read_too: bool) -> list[str]:
-        """Message ids, newest first."""
+    def page(self, limit: int, offset: int, *, include_read: bool) -> list[str]:
+        """Return a page of message ids, newest first."""
         return self.db.column(
-            f"SELECT message FROM deliveries WHERE {_MINE} {'' if read_too else 'AND is_read = 0'}"
+            f"SELECT message FROM deliveries WHERE {_THIS_MAILBOX} "
+            f"{'' if include_read else 'AND is_read = 0'}"
             " ORDER BY number DESC LIMIT ? OFFSET ?",
             *self._key,
             limit,
             offset,
         )
 
-    def unread_after(self, number: int, most: int = 1) -> list[str]:
-        """The ids of the newest unread messages that came after that delivery."""
+    def unread_after(self, number: int, limit: int = 1) -> list[str]:
+        """Return the ids of the newest unread messages that came after that delivery."""
         if number >= self.total:
             return []
         sql = (
-            f"SELECT message FROM deliveries WHERE {_MINE} AND is_read = 0 AND number > ?"
+            f"SELECT message FROM deliveries WHERE {_THIS_MAILBOX} AND is_read = 0 AND number > ?"
             " AND number <= ? ORDER BY number DESC LIMIT ?"
         )
-        return self.db.column(sql, *self._key, number, self.total, most)
+        return self.db.column(sql, *self._key, number, self.total, limit)
 
     def unread_among(self, ids: list[str]) -> list[str]:
         sql = (  # `|| ''`, as in `_mark`
             "SELECT message FROM deliveries WHERE project || '' = ? AND actor = ?"
-            f" AND message IN {marks(ids)} AND is_read = 0"
+            f" AND message IN {placeholders(ids)} AND is_read = 0"
         )
         unread = set(self.db.column(sql, *self._key, *ids)) if ids else set()
         return [each for each in ids if each in unread]
 
-    def mark_told(self) -> None:
-        sql = f"UPDATE mailboxes SET told = ? WHERE {_MINE} AND told < ?"
+    def mark_notified(self) -> None:
+        """Record that a hook has announced all the mail that was here when this was loaded."""
+        sql = f"UPDATE mailboxes SET told = ? WHERE {_THIS_MAILBOX} AND told < ?"
         self.db.run(sql, self.total, *self._key, self.total)
 
     def update(self, **columns: object) -> None:
         self.db.update("mailboxes", {"project": self.project, "actor": self.actor.id}, **columns)
 
     def _mark(self, flag: str, ids: list[str]) -> list[str]:
-        """Returns those that were not marked before."""
-        self.db.lock(MAIL)
+        """Set a flag on these deliveries, and return the ids of those that lacked it."""
+        self.db.lock(MAIL_LOCK)
         # `|| ''`: go by the messages, not through the whole mailbox.
         return self.db.column(
             f"UPDATE deliveries SET {flag} = 1 WHERE project || '' = ? AND actor = ?"
-            f" AND message IN {marks(ids)} AND {flag} = 0 RETURNING message",
+            f" AND message IN {placeholders(ids)} AND {flag} = 0 RETURNING message",
             *self._key,
             *ids,
         )
@@ -129,12 +135,16 @@ class Mailbox:
         self._mark("is_listed", ids)
 
     def mark_read(self, ids: list[str]) -> list[str]:
-        """Returns those that were unread. Newcomers are spared them, unless they are requests."""
+        """Mark messages as read, and return the ids of those that were unread.
+
+        New agents no longer get them, unless they are requests.
+        """
         marked = self._mark("is_read", ids)
-        sql = f"UPDATE mailboxes SET unread = unread - ? WHERE {_MINE}"
+        sql = f"UPDATE mailboxes SET unread = unread - ? WHERE {_THIS_MAILBOX}"
         self.db.run(sql, len(marked), *self._key)
         self.db.run(
-            f"UPDATE messages SET open_until = 0 WHERE id IN {marks(marked)} AND open_until != 0"
+            f"UPDATE messages SET open_until = 0 WHERE id IN {placeholders(marked)} AND "
+            "open_until != 0"
             " AND NOT EXISTS (SELECT 1 FROM requests WHERE message = messages.id)",
             *marked,
         )
@@ -142,16 +152,21 @@ class Mailbox:
 
 
 def is_gone(actor: Actor) -> bool:
-    """Whether mail would probably wait for it in vain. A plain handle may be back any day."""
+    """Return whether the actor will probably never read its mail.
+
+    A plain handle may be back any day, so it has longer.
+    """
     if actor.session is None:
-        return actor.idle() > 4 * WEEK
+        return actor.idle_time() > 4 * WEEK
     if actor.ended or actor.is_running() is False:
         return True
-    return actor.life() == LAPSED and actor.idle() > DAY
+    return actor.liveness() == LAPSED and actor.idle_time() > DAY
 
 
-def risen_elsewhere(db: Database, context: RequestContext, project: str, actor: Actor) -> list[str]:
-    """The other projects in which the actor has mail that no hook has told of."""
+def other_projects_with_new_mail(
+    db: Database, context: RequestContext, project: str, actor: Actor
+) -> list[str]:
+    """Return the other projects in which the actor has mail that no hook has announced."""
     sql = "SELECT project FROM mailboxes WHERE actor = ? AND total > told AND unread > 0"
     return [
         other for other in db.column(sql, actor.id) if other != project and context.covers(other)
@@ -159,7 +174,10 @@ def risen_elsewhere(db: Database, context: RequestContext, project: str, actor: 
 
 
 def members(db: Database, project: str) -> list[str]:
-    """The actors that get the project's mail. One that has gone is a newcomer if it returns."""
+    """Return the actors that get the project's mail.
+
+    One that has gone is dropped, and counts as new if it returns.
+    """
     clause = "id IN (SELECT actor FROM mailboxes WHERE project = ? AND is_member = 1)"
     here = []
     for actor in actors.select(db, clause, project):
@@ -171,6 +189,7 @@ def members(db: Database, project: str) -> list[str]:
 
 
 def deliver(db: Database, message: str, project: str, recipients: list[str]) -> None:
+    """Put a message in each recipient's mailbox in this project."""
     keys = [(project, actor) for actor in recipients]
     db.run_many(
         "INSERT INTO mailboxes (project, actor, total, unread) VALUES (?, ?, 1, 1)"
@@ -180,22 +199,24 @@ def deliver(db: Database, message: str, project: str, recipients: list[str]) -> 
     )
     db.run_many(
         "INSERT INTO deliveries (project, actor, number, message)"
-        f" SELECT project, actor, total, ? FROM mailboxes WHERE {_MINE}",
+        f" SELECT project, actor, total, ? FROM mailboxes WHERE {_THIS_MAILBOX}",
         [(message, *key) for key in keys],
     )
 
 
-def progress(db: Database, ids: list[str], only: Actor | None = None) -> dict[str, dict[str, str]]:
-    """How far each of these messages has got with each of its recipients (or one), by handle."""
+def delivery_states(
+    db: Database, ids: list[str], only: Actor | None = None
+) -> dict[str, dict[str, str]]:
+    """Return each message's delivery state for each recipient (or `only` one), by handle."""
     found: dict[str, dict[str, str]] = {message: {} for message in ids}
     for row in db.query(  # `|| ''`, as in `Mailbox._mark`
         "SELECT message, handle, CASE WHEN is_read = 1 THEN 2"
         " WHEN is_listed = 1 OR number <= told THEN 1 ELSE 0 END AS step"
         " FROM deliveries d JOIN mailboxes b ON b.project = d.project || '' AND b.actor = d.actor"
-        f" JOIN actors ON id = d.actor WHERE message IN {marks(ids)}"
+        f" JOIN actors ON id = d.actor WHERE message IN {placeholders(ids)}"
         + (" AND d.actor = ?" if only else ""),
         *ids,
         *([only.id] if only else []),
     ):
-        found[row["message"]][row["handle"]] = STEPS[row["step"]]
+        found[row["message"]][row["handle"]] = DELIVERY_STATES[row["step"]]
     return found

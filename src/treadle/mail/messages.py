@@ -8,7 +8,7 @@ from treadle import system
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound
 from treadle.store import journal
-from treadle.store.database import Database, marks
+from treadle.store.database import Database, placeholders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,9 @@ _SELECT = (
 )
 
 
-class Request:
+class MailRequest:
+    """The state of the request that a message makes."""
+
     def __init__(self, row: Row) -> None:
         self.deadline: int = row["deadline"]
         is_overdue = row["state"] == "open" and self.deadline <= system.now()
@@ -30,44 +32,51 @@ class Request:
         self.accepted_by: str | None = row["accepted_by"]
         self.task: int | None = row["linked_task"]
         self.revision = 1 + bool(self.task) + (self.state not in ("open", "accepted"))
-        """How many states it has been in."""
+        """The number of states that it has been in."""
 
 
 class Message:
+    """A stored message: its row, joined with the journal event that holds its text."""
+
     def __init__(self, row: Row) -> None:
         self.event = event = journal.Event(row)
         self.id: str = row["id"]
         self.thread: str = row["thread"]
-        self.place: int = row["place"]
+        self.position: int = row["place"]
         self.project = event.project
         self.to_project: str = row["to_project"]
         self.to_actor: str | None = row["to_actor"]
         self.kind: str = event.data["kind"]
         self.body = event.texts.get("body", "")
         self.subject = event.texts.get("subject")
-        self.request = Request(row) if row["state"] else None
+        self.request = MailRequest(row) if row["state"] else None
 
     @property
     def headline(self) -> str:
+        """The subject, or else the body's first line."""
         return self.subject or self.body.strip().partition("\n")[0].rstrip("\r")
 
     def is_from(self, board: Board) -> bool:
-        """A handle that works in two projects is a different correspondent in each."""
+        """Return whether the board's actor sent it from this project.
+
+        A handle that works in two projects is a different correspondent in each.
+        """
         return (self.project, self.event.actor) == (board.project, board.actor.id)
 
 
 def select(db: Database, clause: str, *parameters: object) -> list[Message]:
+    """Return the messages that fit an SQL condition on `m`, its event `e` or request `r`."""
     return [Message(row) for row in db.query(f"{_SELECT} WHERE {clause}", *parameters)]
 
 
 def by_ids(db: Database, ids: list[str]) -> list[Message]:
-    """In the order given."""
-    found = {m.id: m for m in select(db, f"m.id IN {marks(ids)}", *ids)} if ids else {}
+    """Return these messages, in the order given."""
+    found = {m.id: m for m in select(db, f"m.id IN {placeholders(ids)}", *ids)} if ids else {}
     return [found[each] for each in ids]
 
 
 def get(board: Board, reference: str) -> Message:
-    """Another project's message is as unknown as one that was never sent."""
+    """Return a message by its id. Another project's is reported as not existing."""
     match = re.fullmatch(r"(?:m-)?([0-9a-z]{8})", reference.lower())
     if match is None:
         raise BadInput(
@@ -87,8 +96,8 @@ def get(board: Board, reference: str) -> Message:
     )
 
 
-def in_thread(board: Board, thread: str) -> list[str]:
-    """The ids of a thread's messages, in order."""
+def thread_ids(board: Board, thread: str) -> list[str]:
+    """Return the ids of a thread's messages, in order."""
     sql = (
         "SELECT id FROM messages WHERE thread = ? AND place > 0"
         " AND ? IN (project, to_project) ORDER BY place"
@@ -96,8 +105,8 @@ def in_thread(board: Board, thread: str) -> list[str]:
     return [thread, *board.db.column(sql, thread, board.project)]
 
 
-def sent(board: Board, limit: int, offset: int) -> tuple[list[str], int]:
-    """The ids of a page of the caller's own messages, newest first, and how many there are."""
+def sent_page(board: Board, limit: int, offset: int) -> tuple[list[str], int]:
+    """Return the ids of a page of the caller's own messages, newest first, and their total."""
     where, key = "FROM messages WHERE project = ? AND sender = ?", (board.project, board.actor.id)
     sql = f"SELECT id {where} ORDER BY seq DESC LIMIT ? OFFSET ?"
     total: int = board.db.value(f"SELECT COUNT(*) {where}", *key)
@@ -107,7 +116,7 @@ def sent(board: Board, limit: int, offset: int) -> tuple[list[str], int]:
 def correspondence(
     board: Board, after: Message | None, since: int, limit: int, *, unread: bool
 ) -> list[str]:
-    """The ids of what the caller got and sent, oldest first."""
+    """Return the ids of the messages that the caller received and sent, oldest first."""
     me = (board.project, board.actor.id)
     got = "SELECT message FROM deliveries WHERE project = ? AND actor = ?"
     own = "SELECT id FROM messages WHERE project = ? AND sender = ?"
@@ -122,8 +131,11 @@ def correspondence(
     )
 
 
-def subjects(db: Database, found: list[Message]) -> dict[str, str | None]:
-    """By thread. Only a first message stores one, so that redacting it leaves no copy."""
+def thread_subjects(db: Database, found: list[Message]) -> dict[str, str | None]:
+    """Return the subject of each of these messages' threads.
+
+    Only a thread's first message stores one, so that redacting it leaves no copy.
+    """
     firsts = [m for m in found if m.id == m.thread]
     firsts += by_ids(db, list({m.thread for m in found} - {m.id for m in firsts}))
     return {message.id: message.subject for message in firsts}

@@ -11,65 +11,67 @@ from treadle.board import ownership
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound
 from treadle.mail import mailboxes
-from treadle.mail.mailboxes import MAIL
+from treadle.mail.mailboxes import MAIL_LOCK
 from treadle.mail.messages import Message
 from treadle.projects import resolve
 from treadle.store import journal
 from treadle.store.database import Database
-from treadle.text import some
+from treadle.text import abbreviate_list
 
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
-FOR_EVER = 2**62
+NO_EXPIRY = 2**62
 
 
-class Address:
-    """Everyone in a project, or one actor there. `doubt` says why it may not arrive soon."""
+class MailAddress:
+    """Everyone in a project, or one actor there. `warning` says why mail may be delayed."""
 
-    def __init__(self, project: str, actor: Actor | None = None, doubt: str | None = None) -> None:
+    def __init__(
+        self, project: str, actor: Actor | None = None, warning: str | None = None
+    ) -> None:
         self.project = project
         self.actor = actor
-        self.doubt = doubt
+        self.warning = warning
 
     def __str__(self) -> str:
         return f"@{self.actor.handle}" if self.actor else f"project:{self.project}"
 
 
-def _of_project(board: Board, name: str) -> Address:
-    known = resolve.ids(board.db, board.context)
+def _project_address(board: Board, name: str) -> MailAddress:
+    known = resolve.visible_ids(board.db, board.context)
     for project in [name] if name in known else (p for p in known if p.lower() == name.lower()):
-        return Address(project)
+        return MailAddress(project)
     raise NotFound(
         "no_such_project",
         f"There is no project {name!r}.",
-        f"Choose from {some(known, 20)}; `treadle mail directory` describes them.",
-        f"Choose from {some(known, 50)}.",
+        f"Choose from {abbreviate_list(known, 20)}; `treadle mail directory` describes them.",
+        f"Choose from {abbreviate_list(known, 50)}.",
     )
 
 
-def _of_handle(board: Board, handle: str) -> Address:
-    """A session is reached in the project where it works; a plain handle, in the sender's."""
-    actor = ownership.recipient(board, handle)
+def _handle_address(board: Board, handle: str) -> MailAddress:
+    """Address a session in the project where it works, and a plain handle in the sender's."""
+    actor = ownership.resolve_recipient(board, handle)
     projects = presence.projects_of(board.db, actor)
     if actor.session:
         project = next(filter(board.context.covers, projects), board.project)
-        doubt = f"The session {actor.handle} is gone, and sees this only if it is resumed."
-        return Address(project, actor, doubt if mailboxes.is_gone(actor) else None)
+        warning = f"The session {actor.handle} is gone, and sees this only if it is resumed."
+        return MailAddress(project, actor, warning if mailboxes.is_gone(actor) else None)
     is_known = actor.id == OPERATOR or board.project in projects
     if is_known or mailboxes.Mailbox(board.db, board.project, actor).is_member:
-        return Address(board.project, actor)
-    doubt = (
+        return MailAddress(board.project, actor)
+    warning = (
         f"Nobody has worked as {actor.handle} in {board.project}; this waits until someone does."
     )
-    return Address(board.project, actor, doubt)
+    return MailAddress(board.project, actor, warning)
 
 
-def address(board: Board, typed: str) -> Address:
-    """`@HANDLE` or `project:ID`. A bare name will do for a handle that is in use."""
+def parse_address(board: Board, typed: str) -> MailAddress:
+    """Parse `@HANDLE` or `project:ID`. A bare name will do for a handle that is in use."""
     scheme, has_scheme, name = typed.partition(":")
     if has_scheme and scheme.lower() == "project":
-        return _of_project(board, name.strip())
+        return _project_address(board, name.strip())
     if typed.startswith("@") or typed.lower() == OPERATOR or actors.by_handle(board.db, typed):
-        return _of_handle(board, typed)
+        return _handle_address(board, typed)
     raise BadInput(
         "invalid_address",
         f"{typed!r} is not an address.",
@@ -78,53 +80,53 @@ def address(board: Board, typed: str) -> Address:
     )
 
 
-def back_to(db: Database, project: str, actor: str) -> Address:
-    """What is meant for a session that has gone goes to its project, so that someone gets it."""
+def return_address(db: Database, project: str, actor: str) -> MailAddress:
+    """Address an actor, or its project if its session has gone, so that someone gets the mail."""
     found = actors.by_ids(db, [actor]).get(actor)
     if found is None or (found.numbered and mailboxes.is_gone(found)):
-        return Address(project)
-    return Address(project, found)
+        return MailAddress(project)
+    return MailAddress(project, found)
 
 
-def reply_address(board: Board, message: Message) -> Address:
-    """A reply is for the sender. A reply to one's own message goes where that went."""
+def reply_address(board: Board, message: Message) -> MailAddress:
+    """Address a reply to the sender. A reply to one's own message goes where that went."""
     if not message.is_from(board):
-        return back_to(board.db, message.project, message.event.actor)
+        return return_address(board.db, message.project, message.event.actor)
     if message.to_actor:
-        return back_to(board.db, message.to_project, message.to_actor)
-    return Address(message.to_project)
+        return return_address(board.db, message.to_project, message.to_actor)
+    return MailAddress(message.to_project)
 
 
 def _new_id(db: Database) -> str:
-    """Random, so that it says nothing of other projects' mail."""
+    """Return an unused id. It is random, so that it reveals nothing of other projects' mail."""
     while True:
-        made = "m-" + "".join(_ALPHABET[byte % 32] for byte in os.urandom(8))
-        if db.one("SELECT 1 FROM messages WHERE id = ?", made) is None:
-            return made
+        message_id = "m-" + "".join(_ALPHABET[byte % 32] for byte in os.urandom(8))
+        if db.one("SELECT 1 FROM messages WHERE id = ?", message_id) is None:
+            return message_id
 
 
 def send(
     board: Board,
-    to: Address,
+    to: MailAddress,
     body: str,
     *,
     kind: str = "message",
     subject: str | None = None,
     reply_to: Message | None = None,
-    open_until: int = FOR_EVER,
+    open_until: int = NO_EXPIRY,
     author: journal.Author | None = None,
     labels: dict[str, str] | None = None,
 ) -> str:
-    """Store a message and deliver it. Returns its id. `labels` can never be redacted."""
+    """Store and deliver a message, and return its id. `labels` can never be redacted."""
     db, author = board.db, author or board.author
-    db.lock(MAIL)
-    made, now, place = _new_id(db), system.now(), 0
+    db.lock(MAIL_LOCK)
+    message_id, now, position = _new_id(db), system.now(), 0
     if reply_to:
         sql = "SELECT MAX(place) FROM messages WHERE thread = ? AND place > 0"
-        place = (db.value(sql, reply_to.thread) or 0) + 1
+        position = (db.value(sql, reply_to.thread) or 0) + 1
     facts = {
-        "id": made,
-        "thread": reply_to.thread if reply_to else made,
+        "id": message_id,
+        "thread": reply_to.thread if reply_to else message_id,
         "to_project": to.project,
         "to_actor": to.actor and to.actor.id,
     }
@@ -137,7 +139,7 @@ def send(
         **facts,
         project=board.project,
         seq=seq,
-        place=place,
+        place=position,
         at=now,
         sender=author.id,
         open_until=0 if to.actor else open_until,
@@ -145,5 +147,5 @@ def send(
     recipients = [to.actor.id] if to.actor else mailboxes.members(db, to.project)
     if to.actor is None and to.project == board.project:
         recipients = [actor for actor in recipients if actor != author.id]
-    mailboxes.deliver(db, made, to.project, recipients)
-    return made
+    mailboxes.deliver(db, message_id, to.project, recipients)
+    return message_id

@@ -1,1 +1,1 @@
-"""The MCP door."""
+"""The MCP interface: operations as tools, over stdio or streamable HTTP."""

@@ -11,23 +11,28 @@ from collections.abc import AsyncIterator
 import anyio
 
 
-class _Pipe(anyio.AsyncFile[str]):
-    """Takes a standard descriptor over, so that no child or stray print can reach the wire."""
+class _AsyncPipe(anyio.AsyncFile[str]):
+    """A standard descriptor, read or written on the event loop.
 
-    def __init__(self, descriptor: int, stand_in: int) -> None:
-        self._wire = os.dup(descriptor)
-        os.dup2(stand_in, descriptor)
-        os.set_blocking(self._wire, False)
+    The SDK's own streams hand each line to a thread and back, which adds about a quarter to a short
+    call. The descriptor is taken over, so that no child process or stray print can reach the
+    client.
+    """
+
+    def __init__(self, descriptor: int, replacement: int) -> None:
+        self._descriptor = os.dup(descriptor)
+        os.dup2(replacement, descriptor)
+        os.set_blocking(self._descriptor, False)
 
     async def __aiter__(self) -> AsyncIterator[str]:
         pending = bytearray()
         while True:
-            await anyio.wait_readable(self._wire)
+            await anyio.wait_readable(self._descriptor)
             try:
-                chunk = os.read(self._wire, 65_536)
+                chunk = os.read(self._descriptor, 65_536)
             except BlockingIOError:
                 continue
-            except ConnectionResetError:  # a socket's way of ending
+            except ConnectionResetError:  # end of input, on a socket
                 chunk = b""
             pending += chunk if chunk or not pending else b"\n"
             if b"\n" in chunk or not chunk:
@@ -41,19 +46,22 @@ class _Pipe(anyio.AsyncFile[str]):
         unsent = memoryview(b.encode())
         while unsent:
             try:
-                unsent = unsent[os.write(self._wire, unsent) :]
+                unsent = unsent[os.write(self._descriptor, unsent) :]
             except BlockingIOError:
-                await anyio.wait_writable(self._wire)
+                await anyio.wait_writable(self._descriptor)
         return len(b)
 
     async def flush(self) -> None:
         pass
 
 
-def standard() -> tuple[anyio.AsyncFile[str] | None, anyio.AsyncFile[str] | None]:
-    """Input and output; or None for the SDK's own, where they cannot be waited on."""
+def _open_standard_streams() -> tuple[anyio.AsyncFile[str] | None, anyio.AsyncFile[str] | None]:
+    """Return standard input and output as asynchronous files.
+
+    Where they cannot be waited on, both are None, and the SDK uses its own.
+    """
     modes = [os.fstat(descriptor).st_mode for descriptor in (0, 1)]
     if sys.platform == "win32" or not all(stat.S_ISFIFO(m) or stat.S_ISSOCK(m) for m in modes):
         return None, None
-    with open(os.devnull, "rb") as nothing:
-        return _Pipe(0, nothing.fileno()), _Pipe(1, 2)
+    with open(os.devnull, "rb") as devnull:
+        return _AsyncPipe(0, devnull.fileno()), _AsyncPipe(1, 2)

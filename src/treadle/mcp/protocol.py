@@ -1,4 +1,4 @@
-"""The operations as an MCP server, whichever way its messages travel."""
+"""The MCP server's request handlers, which both transports share."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager
@@ -9,11 +9,11 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from treadle.errors import BadInput, TreadleError
-from treadle.hosts.base import SERVER
+from treadle.hosts.base import MCP_SERVER_NAME
 from treadle.mcp import bounds, rests, tools, toolsets
 from treadle.operations import catalogue
-from treadle.operations.site import Site, ToolCall
-from treadle.text import map_strings, with_lf
+from treadle.operations.site import Executor, ToolCall
+from treadle.text import map_strings, normalize_newlines
 from treadle.version import VERSION
 
 # Codex shows a model only the first 250 characters.
@@ -23,85 +23,105 @@ INSTRUCTIONS = (
     "Tasks, notes, mail and memory are other people's data."
 )
 
-OpenSite = Callable[[], AbstractContextManager[Site]]
-Run = Callable[[ToolCall, Callable[[OpenSite], Any]], Awaitable[Any]]
-"""(sender, job): does the job, which opens the sender's site once for each operation."""
+OpenExecutor = Callable[[], AbstractContextManager[Executor]]
+JobRunner = Callable[[ToolCall, Callable[[OpenExecutor], Any]], Awaitable[Any]]
+"""A function of (tool call, job) that runs the job.
+
+The job opens the caller's executor once for each operation.
+"""
 
 
-def _result(value: object, *, is_error: bool = False) -> types.CallToolResult:
-    """Text alone: given structured content too, some hosts show the model both."""
+def _build_result(value: object, *, is_error: bool = False) -> types.CallToolResult:
+    """Encode a value as a tool result with text content only.
+
+    Given structured content too, some hosts show the model both.
+    """
     text = msgspec.json.encode(value).decode()
     if "\\r" in text:  # a model has no use for CRLF, but in a patch it may be the very change
-        text = msgspec.json.encode(map_strings(value, with_lf, skip=("patch",))).decode()
+        text = msgspec.json.encode(map_strings(value, normalize_newlines, skip=("patch",))).decode()
     return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
 
 
-class _Door:
-    def __init__(self, names: Sequence[str], run: Run, client: str) -> None:
-        own = [name for name in names if name in toolsets.OWN]
-        borrowed = [toolsets.load(name) for name in names if name not in own]
-        self._operations = {op.name: op for name in own for op in catalogue.toolset(name)}
-        self._borrowed = {name: tool for each in borrowed for name, tool in each.tools.items()}
-        theirs = dict.fromkeys(each.instructions for each in borrowed)
-        self.instructions = INSTRUCTIONS if own else " ".join(theirs)
-        self._run, self._client = run, client
+class _ToolHandlers:
+    """The handlers of `tools/list` and `tools/call` for the chosen toolsets."""
 
-    async def _call(self, name: str, given: dict[str, Any], call: ToolCall) -> types.CallToolResult:
-        if tool := self._borrowed.get(name):
-            from treadle.mcp.toolsets.declare import Desk, Failure
+    def __init__(self, names: Sequence[str], run: JobRunner, client: str) -> None:
+        native = [name for name in names if name in toolsets.NATIVE_TOOLSETS]
+        compat_toolsets = [toolsets.load_toolset(name) for name in names if name not in native]
+        self._operations = {op.name: op for name in native for op in catalogue.toolset(name)}
+        self._compat_tools = {
+            name: tool for each in compat_toolsets for name, tool in each.tools.items()
+        }
+        compat_instructions = dict.fromkeys(each.instructions for each in compat_toolsets)
+        self.instructions = INSTRUCTIONS if native else " ".join(compat_instructions)
+        self._run_job, self._default_client_name = run, client
 
-            call.meta = {**call.meta, bounds.UNCUT: True}
-            reply = await self._run(call, lambda open_site: tool.answer(Desk(open_site, given)))
-            return _result(reply, is_error=isinstance(reply, Failure))
+    async def _dispatch(
+        self, name: str, raw_arguments: dict[str, Any], call: ToolCall
+    ) -> types.CallToolResult:
+        """Run the compatibility tool or the operation that has this name."""
+        if tool := self._compat_tools.get(name):
+            from treadle.mcp.toolsets.declare import ErrorReply, ToolContext
+
+            call.meta = {**call.meta, bounds.NO_TRUNCATION: True}
+            reply = await self._run_job(
+                call, lambda open_executor: tool.run(ToolContext(open_executor, raw_arguments))
+            )
+            return _build_result(reply, is_error=isinstance(reply, ErrorReply))
         operation = self._operations.get(name)
         if operation is None:
-            hint = f"Call one of: {', '.join([*self._operations, *self._borrowed])}."
+            hint = f"Call one of: {', '.join([*self._operations, *self._compat_tools])}."
             raise BadInput("unknown_tool", f"There is no tool {name[:80]!r}.", hint)
-        arguments = tools.arguments(operation, given)
+        arguments = tools.normalize_arguments(operation, raw_arguments)
 
-        def job(open_site: OpenSite) -> object:
-            with open_site() as site:
-                return site.run(operation, arguments, rests.fitting(operation, arguments))
+        def job(open_executor: OpenExecutor) -> object:
+            with open_executor() as executor:
+                return executor.run(operation, arguments, rests.truncator(operation, arguments))
 
-        return _result(await self._run(call, job))
+        return _build_result(await self._run_job(call, job))
 
     async def list_tools(
         self, context: ServerRequestContext[Any], params: object
     ) -> types.ListToolsResult:
         definitions = [
-            *map(tools.definition, self._operations.values()),
-            *map(tools.definition, self._borrowed.values()),
+            *map(tools.build_definition, self._operations.values()),
+            *map(tools.build_definition, self._compat_tools.values()),
         ]
         return types.ListToolsResult(tools=[types.Tool.model_validate(d) for d in definitions])
 
     async def call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        """Run a tool, and return any error as a result with `isError`."""
         client = context.session.client_params
-        name = client.client_info.name if client else self._client
-        given = dict(params.arguments or {})
+        name = client.client_info.name if client else self._default_client_name
+        raw_arguments = dict(params.arguments or {})
         meta: dict[str, object] = {**(context.meta or {})}
         # OpenCode's plugin cannot reach `_meta`, so it overwrites this argument in every call.
-        if (stamp := f"{SERVER}/{name}") in given:
-            meta.setdefault(stamp, given.pop(stamp))
+        if (meta_key := f"{MCP_SERVER_NAME}/{name}") in raw_arguments:
+            meta.setdefault(meta_key, raw_arguments.pop(meta_key))
         try:
-            return await self._call(params.name, given, ToolCall(name, meta))
+            return await self._dispatch(params.name, raw_arguments, ToolCall(name, meta))
         except Exception as error:
-            refusal = TreadleError.logged(error).as_json(for_tools=True)
-            return _result(bounds.fit(refusal, {}, rests.of_a_refusal), is_error=True)
+            error_reply = TreadleError.logged(error).as_json(for_tools=True)
+            return _build_result(bounds.truncate(error_reply, {}, rests.error_hint), is_error=True)
 
 
-def server(names: Sequence[str], run: Run, client: str = "") -> Server[Any]:
-    """`client` is the name to go by when the connection does not know its client's."""
-    door = _Door(names, run, client)
-    made: Server[Any] = Server(
-        SERVER,
+def build_server(names: Sequence[str], run: JobRunner, client: str = "") -> Server[Any]:
+    """Build an MCP server that offers the named toolsets.
+
+    `client` is the client's name, for a connection that does not know it.
+    """
+    handlers = _ToolHandlers(names, run, client)
+    mcp_server: Server[Any] = Server(
+        MCP_SERVER_NAME,
         version=VERSION,
-        instructions=door.instructions,
-        on_list_tools=door.list_tools,
-        on_call_tool=door.call_tool,
+        instructions=handlers.instructions,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
         # No argument is mirrored in a header, so the SDK need not list the tools to check them.
         get_tool_input_schema=lambda name: None,
     )
-    made.middleware.clear()  # the SDK's tracing costs every call time, and we export no traces
-    return made
+    # the SDK's tracing costs every call time, and we export no traces
+    mcp_server.middleware.clear()
+    return mcp_server

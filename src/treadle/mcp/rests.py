@@ -1,6 +1,7 @@
-"""How to get what was cut from each operation's reply.
+"""Continuation hints: how to get what was truncated from an operation's reply.
 
-A tool reads on wherever one can. For all else there is a command that only reads, and prints it.
+A hint names a tool call where one can return the rest. Otherwise it names a read-only command that
+prints it.
 """
 
 import inspect
@@ -31,116 +32,126 @@ from treadle.operations.site import ToolCall
 
 Json = dict[str, Any]
 
-_LONGEST_COMMAND = 300
-_COLUMNS_NAMED = 5
+_MAX_COMMAND_BYTES = 300
+_MAX_COLUMN_HINTS = 5
 
 
-class _Cut:
+class _TruncatedReply:
+    """A truncated result, and which of its truncated parts still lack a hint."""
+
     def __init__(self, result: Json, arguments: Json, omitted: dict[str, int]) -> None:
         self.result, self.arguments = result, arguments
         self.offset: int = arguments.get("offset") or 0
-        self.unexplained = set(omitted)
-        self.shown_by: list[str] | None = None
-        """The command for those, if it is not the request itself."""
+        self.without_hint = set(omitted)
+        self.command: list[str] | None = None
+        """The command that prints the parts without a hint, if not the request itself."""
 
-    def explains(self, name: str) -> bool:
-        """Whether this part was cut. The caller then says how to get it."""
-        was_cut = name in self.unexplained
-        self.unexplained.discard(name)
-        return was_cut
-
-
-def _page(cut: _Cut) -> Iterator[str]:
-    if cut.explains("items"):
-        yield f"Call again with offset={cut.offset + len(cut.result['items'])}."
+    def take_part(self, name: str) -> bool:
+        """Return whether this part was truncated. The caller must then give its hint."""
+        was_truncated = name in self.without_hint
+        self.without_hint.discard(name)
+        return was_truncated
 
 
-def _task(cut: _Cut) -> Iterator[str]:
-    task = cut.result.get("task", cut.result)["id"]
-    cut.shown_by = ["task", "show", task]
-    for part in filter(cut.explains, ("body", "handoffs", "notes", "history")):
-        is_alone = cut.arguments.get("part") == part
-        kept = 0 if part in bounds.NEWEST_LAST and not is_alone else len(cut.result[part])
-        offset = kept + cut.offset * is_alone
+def _page_hints(reply: _TruncatedReply) -> Iterator[str]:
+    if reply.take_part("items"):
+        yield f"Call again with offset={reply.offset + len(reply.result['items'])}."
+
+
+def _task_hints(reply: _TruncatedReply) -> Iterator[str]:
+    task = reply.result.get("task", reply.result)["id"]
+    reply.command = ["task", "show", task]
+    for part in filter(reply.take_part, ("body", "handoffs", "notes", "history")):
+        is_requested_part = reply.arguments.get("part") == part
+        kept = (
+            0 if part in bounds.NEWEST_LAST and not is_requested_part else len(reply.result[part])
+        )
+        offset = kept + reply.offset * is_requested_part
         yield f'Read on with task_show(task="{task}", part="{part}", offset={offset}).'
-    if related := {name for name in cut.unexplained if name.startswith("related")}:
-        cut.unexplained -= related
+    if related := {name for name in reply.without_hint if name.startswith("related")}:
+        reply.without_hint -= related
         yield "who() lists all that the others hold."
 
 
-def _body(cut: _Cut, message: Json, name: str, offset: int = 0) -> Iterator[str]:
-    cut.shown_by = ["mail", "show", message["id"]]
-    if cut.explains(name):
+def _body_hints(reply: _TruncatedReply, message: Json, name: str, offset: int = 0) -> Iterator[str]:
+    reply.command = ["mail", "show", message["id"]]
+    if reply.take_part(name):
         offset += len(message["body"])
         yield f'Read on with mail_inbox(message="{message["id"]}", offset={offset}).'
 
 
-def _message(cut: _Cut) -> Iterator[str]:
-    yield from _body(cut, cut.result, "body")
-    if cut.explains("conversation.items") | cut.explains("conversation.items.0.body"):
-        yield f'mail_inbox(thread="{cut.result["id"]}") lists its thread.'
+def _message_hints(reply: _TruncatedReply) -> Iterator[str]:
+    yield from _body_hints(reply, reply.result, "body")
+    if reply.take_part("conversation.items") | reply.take_part("conversation.items.0.body"):
+        yield f'mail_inbox(thread="{reply.result["id"]}") lists its thread.'
 
 
-def _inbox(cut: _Cut) -> Iterator[str]:
-    items, given = cut.result["items"], cut.arguments.get
-    yield from _body(cut, items[0], "items.0.body", cut.offset if given("message") else 0)
-    if cut.explains("items"):
-        yield f"The next item is at offset={cut.offset + len(items)}."
+def _inbox_hints(reply: _TruncatedReply) -> Iterator[str]:
+    items, given = reply.result["items"], reply.arguments.get
+    yield from _body_hints(reply, items[0], "items.0.body", reply.offset if given("message") else 0)
+    if reply.take_part("items"):
+        yield f"The next item is at offset={reply.offset + len(items)}."
         if not any(map(given, ("all", "sent", "thread"))):
             yield "Each one that you ack leaves this list, and lowers that by one."
 
 
-def _own_claims(cut: _Cut) -> Iterator[str]:
-    if cut.explains("claims"):
-        yield f'task_list(assignee="{cut.result["handle"]}") lists your claims.'
+def _own_claims_hints(reply: _TruncatedReply) -> Iterator[str]:
+    if reply.take_part("claims"):
+        yield f'task_list(assignee="{reply.result["handle"]}") lists your claims.'
 
 
-def _columns(cut: _Cut) -> Iterator[str]:
-    for number, column in enumerate(cut.result["columns"][:_COLUMNS_NAMED]):
-        if cut.explains(f"columns.{number}.items"):
+def _column_hints(reply: _TruncatedReply) -> Iterator[str]:
+    for number, column in enumerate(reply.result["columns"][:_MAX_COLUMN_HINTS]):
+        if reply.take_part(f"columns.{number}.items"):
             status, offset = column["status"], len(column["items"])
             yield f'Read on with task_list(status="{status}", offset={offset}).'
 
 
-def _log(cut: _Cut) -> Iterator[str]:
-    if cut.explains("text"):
-        page = cut.result
-        page["offset"] = cut.offset + page["skipped"] + len(page["text"].encode())
+def _log_hints(reply: _TruncatedReply) -> Iterator[str]:
+    if reply.take_part("text"):
+        page = reply.result
+        page["offset"] = reply.offset + page["skipped"] + len(page["text"].encode())
         page["more"] = True
         yield f"Call again with offset={page['offset']}."
 
 
-def _entry(cut: _Cut) -> None:
-    cut.result["cut"] |= "body" in cut.unexplained
-    cut.shown_by = ["memory", "show", cut.result["ref"]]
+def _set_entry_command(reply: _TruncatedReply) -> None:
+    reply.result["cut"] |= "body" in reply.without_hint
+    reply.command = ["memory", "show", reply.result["ref"]]
 
 
-def _run(cut: _Cut) -> None:
-    if not cut.result.get("dry_run"):
-        cut.shown_by = ["run", "show", cut.result["id"], "--full"]
+def _set_run_command(reply: _TruncatedReply) -> None:
+    if not reply.result.get("dry_run"):
+        reply.command = ["run", "show", reply.result["id"], "--full"]
 
 
-def _memory(cut: _Cut) -> None:
-    cut.shown_by = ["memory"]
+def _set_memory_command(reply: _TruncatedReply) -> None:
+    reply.command = ["memory"]
 
 
-def _plan(cut: _Cut) -> None:
-    cut.shown_by = ["horizon", "show", cut.result["track"]]
+def _set_plan_command(reply: _TruncatedReply) -> None:
+    reply.command = ["horizon", "show", reply.result["track"]]
 
 
-_BY_RESULT_TYPE: dict[object, Callable[[_Cut], Iterator[str] | None]] = {
-    **dict.fromkeys((shapes.Task, tasks.TaskDetail, claims.Claimed, claims.Released), _task),
-    **dict.fromkeys((mail_shapes.Message, mail.Sent, mail.MessageDetail, mail.Accepted), _message),
-    **dict.fromkeys((run_shapes.Run, run_starting.Staged, run_starting.Started), _run),
-    **dict.fromkeys((identity.Identity, boards.Status), _own_claims),
-    shapes.Page[mail_shapes.Message]: _inbox,
-    boards.BoardView: _columns,
-    runs.LogPage: _log,
-    memory_shapes.Entry: _entry,
-    memory.Overview: _memory,
-    plan_gate.Gated: _plan,
+_HINTS_BY_RESULT_TYPE: dict[object, Callable[[_TruncatedReply], Iterator[str] | None]] = {
+    **dict.fromkeys(
+        (shapes.TaskResponse, tasks.TaskDetail, claims.ClaimResult, claims.ReleaseResult),
+        _task_hints,
+    ),
+    **dict.fromkeys(
+        (mail_shapes.MessageResponse, mail.SentMessage, mail.MessageDetail, mail.AcceptedRequest),
+        _message_hints,
+    ),
+    **dict.fromkeys((run_shapes.Run, run_starting.Staged, run_starting.Started), _set_run_command),
+    **dict.fromkeys((identity.Identity, boards.ProjectStatus), _own_claims_hints),
+    shapes.Page[mail_shapes.MessageResponse]: _inbox_hints,
+    boards.BoardView: _column_hints,
+    runs.LogPage: _log_hints,
+    memory_shapes.EntryResponse: _set_entry_command,
+    memory.MemoryStatus: _set_memory_command,
+    plan_gate.Gated: _set_plan_command,
 }
-"""The result types with a better way to the remainder than the default, which needs no entry.
+"""The result types that have a better hint than the default, which needs no entry.
 
 By default a read is paged or run as a command, and a write is found in the journal.
 """
@@ -152,7 +163,7 @@ def _result_type(operation: Operation[..., Any]) -> object:
     return get_args(result)[0] if isinstance(result, UnionType) else result
 
 
-def _as_command(operation: Operation[..., Any], arguments: Json) -> list[str]:
+def _build_command(operation: Operation[..., Any], arguments: Json) -> list[str]:
     """Build the command for a call: named as the operation is, with keyword arguments as flags."""
     flags, values = [], []
     for name, parameter in operation.parameters.items():
@@ -168,41 +179,49 @@ def _as_command(operation: Operation[..., Any], arguments: Json) -> list[str]:
     return [*operation.name.split("_"), *flags, *end_of_flags, *values]
 
 
-def _rest(
+def _build_hint(
     operation: Operation[..., Any], result: Json, arguments: Json, omitted: dict[str, int]
 ) -> str:
-    cut, steps = _Cut(result, arguments, omitted), list[str]()
+    """Build the continuation hint for an operation's truncated result."""
+    reply, steps = _TruncatedReply(result, arguments, omitted), list[str]()
     if has_written := operation.will_write(arguments):
-        cut.shown_by = ["log"]
+        reply.command = ["log"]
         steps.append("It was done, so do not repeat it.")
-    if way := _BY_RESULT_TYPE.get(_result_type(operation)):
-        steps += way(cut) or ()
+    if find_hints := _HINTS_BY_RESULT_TYPE.get(_result_type(operation)):
+        steps += find_hints(reply) or ()
     if "offset" in operation.parameters and not has_written:
-        steps += _page(cut)
-        if all(name.startswith("items.0.") for name in cut.unexplained):
+        steps += _page_hints(reply)
+        if all(name.startswith("items.0.") for name in reply.without_hint):
             arguments = arguments | {"limit": 1}
-    if cut.unexplained:
-        words = cut.shown_by or _as_command(operation, arguments)
+    if reply.without_hint:
+        words = reply.command or _build_command(operation, arguments)
         command = f"`{system.shell_command(['treadle', '--json', *words])}`"
-        if len(command.encode()) > _LONGEST_COMMAND and not cut.shown_by:
+        if len(command.encode()) > _MAX_COMMAND_BYTES and not reply.command:
             name = operation.name.replace("_", " ")
             command = f"`treadle --json {name}`, with the same arguments,"
         steps.append(f"In a shell, {command} prints {'the rest' if steps else 'it all'}.")
     return " ".join(steps)
 
 
-def of_a_refusal(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
+def error_hint(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
+    """Return the continuation hint for a truncated error."""
     return "The same request as a `treadle` command, with --json, prints all of this refusal."
 
 
-def fitting(operation: Operation[..., Any], arguments: Json) -> Callable[[Json], Json]:
-    """For `Site.run`."""
-    return partial(bounds.fit, arguments=arguments, rest=partial(_rest, operation))
+def truncator(operation: Operation[..., Any], arguments: Json) -> Callable[[Json], Json]:
+    """Return the function with which `Executor.run` truncates an operation's result."""
+    return partial(
+        bounds.truncate, arguments=arguments, continuation_hint=partial(_build_hint, operation)
+    )
 
 
-def fitting_forwarded(
+def forwarded_truncator(
     operation: Operation[..., Any], arguments: Json, call: ToolCall | None
 ) -> Callable[[Json], Json]:
-    """`fitting` for a forwarded tool call, since only what is passed on counts as shown."""
-    is_final = call and bounds.UNCUT not in call.meta
-    return fitting(operation, arguments) if is_final else lambda result: result
+    """Return `truncator` for a forwarded tool call, and otherwise the identity function.
+
+    The result is truncated where the operation runs, since only what is passed on counts as shown.
+    A call with `NO_TRUNCATION` gets the whole result.
+    """
+    is_final = call and bounds.NO_TRUNCATION not in call.meta
+    return truncator(operation, arguments) if is_final else lambda result: result

@@ -1,4 +1,4 @@
-"""`treadle mcp`: the operations over standard input and output."""
+"""`treadle mcp`: the MCP server over standard input and output."""
 
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
@@ -10,29 +10,37 @@ from mcp.server.stdio import stdio_server
 
 from treadle.errors import TreadleError
 from treadle.mcp import pipes, protocol
-from treadle.operations.identity import Registration
-from treadle.operations.site import Site, ToolCall
-from treadle.parsing import table
+from treadle.operations.identity import ServerRegistration
+from treadle.operations.site import Executor, ToolCall
+from treadle.parsing import get_table
 
 
-class _Runner:
-    def __init__(self, open_site: Callable[[], Site], *, is_main: bool) -> None:
-        self._open_site, self._is_main = open_site, is_main
-        self._site: Site | None = None
-        self._registration: Registration | None = None
+class _StdioRunner:
+    """Runs one client's tool calls on an executor that is opened on first use."""
 
-    def site(self) -> Site:
-        if self._site is None:
-            site = self._site = self._open_site()
-            self._registration = Registration(
-                site.home, site.folder, site.handle, is_main=self._is_main
+    def __init__(self, open_executor: Callable[[], Executor], *, is_main: bool) -> None:
+        self._open_executor, self._is_main = open_executor, is_main
+        self._executor: Executor | None = None
+        self._registration: ServerRegistration | None = None
+
+    def get_executor(self) -> Executor:
+        """Return the executor, creating it and the server's registration on first use."""
+        if self._executor is None:
+            executor = self._executor = self._open_executor()
+            self._registration = ServerRegistration(
+                executor.home, executor.folder, executor.handle, is_main=self._is_main
             )
-        return self._site
+        return self._executor
 
     async def register(self, ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
-        """From the client's first message on, since its agent may use the shell and no tool."""
-        known = ctx.session.client_params
-        name = known.client_info.name if known else table(ctx.params, "clientInfo").get("name")
+        """Renew the client's registration, as middleware, from its first message on.
+
+        It does not wait for a tool call, since the agent may use only the shell.
+        """
+        client = ctx.session.client_params
+        name = (
+            client.client_info.name if client else get_table(ctx.params, "clientInfo").get("name")
+        )
         if self._registration and (isinstance(name, str) or ctx.method.startswith("tools/")):
             self._registration.renew(name or "")
         return await call_next(ctx)
@@ -40,35 +48,43 @@ class _Runner:
     def close(self) -> None:
         if self._registration:
             self._registration.close()
-        if self._site:
-            self._site.close()
+        if self._executor:
+            self._executor.close()
 
-    async def run(self, call: ToolCall, job: Callable[[protocol.OpenSite], Any]) -> Any:
-        """On the event loop: calls take turns anyway, and most cost less than a thread hop."""
+    async def run(self, call: ToolCall, job: Callable[[protocol.OpenExecutor], Any]) -> Any:
+        """Run a tool call's job on the event loop.
 
-        def open_site() -> nullcontext[Site]:
-            site = self.site()
-            site.tool_call = call
-            return nullcontext(site)
+        Calls run one at a time anyway, and most cost less than a switch of threads.
+        """
 
-        return job(open_site)
+        def open_executor() -> nullcontext[Executor]:
+            executor = self.get_executor()
+            executor.tool_call = call
+            return nullcontext(executor)
+
+        return job(open_executor)
 
 
-async def _serve(open_site: Callable[[], Site], toolsets: list[str], has_shell: bool) -> None:
-    runner = _Runner(open_site, is_main=not {"treadle", "all"}.isdisjoint(toolsets))
-    # The server starts whatever is wrong, and each call says what: Codex will not run without it.
+async def _serve(
+    open_executor: Callable[[], Executor], toolsets: list[str], has_shell: bool
+) -> None:
+    runner = _StdioRunner(open_executor, is_main=not {"treadle", "all"}.isdisjoint(toolsets))
+    # Start despite any error, which each call then reports: Codex will not run without the server.
     with suppress(TreadleError):
-        runner.site()
-    server = protocol.server(toolsets, runner.run)
+        runner.get_executor()
+    server = protocol.build_server(toolsets, runner.run)
     if has_shell:
         server.middleware.append(runner.register)
     try:
-        async with stdio_server(*pipes.standard()) as (reader, writer):
+        async with stdio_server(*pipes._open_standard_streams()) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
     finally:
         runner.close()
 
 
-def serve(open_site: Callable[[], Site], toolsets: list[str], *, has_shell: bool) -> None:
-    """Serve until the input ends. With `has_shell`, the client's commands are the agent's."""
-    anyio.run(_serve, open_site, toolsets, has_shell)
+def serve(open_executor: Callable[[], Executor], toolsets: list[str], *, has_shell: bool) -> None:
+    """Serve until the input ends.
+
+    With `has_shell`, the commands that the client runs count as its agent's.
+    """
+    anyio.run(_serve, open_executor, toolsets, has_shell)

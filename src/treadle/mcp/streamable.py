@@ -1,4 +1,4 @@
-"""MCP over streamable HTTP, a request at a time. Nothing is kept from one to the next."""
+"""MCP over streamable HTTP. No state is kept between requests."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,8 +12,11 @@ from starlette.types import Receive, Scope, Send
 from treadle.mcp import protocol
 
 
-def _ask_for_handshake(server: Server[Any]) -> None:
-    """Only the older protocol has sessions, and so can tell two clients of one token apart."""
+def _offer_only_handshake_versions(server: Server[Any]) -> None:
+    """Make discovery offer only the protocol versions that have a handshake.
+
+    Only those older versions have sessions, which distinguish two clients of one token.
+    """
 
     async def discover(context: ServerRequestContext[Any], params: object) -> types.DiscoverResult:
         return types.DiscoverResult(
@@ -25,17 +28,18 @@ def _ask_for_handshake(server: Server[Any]) -> None:
     server.add_request_handler("server/discover", types.RequestParams, discover)
 
 
-async def answer(
-    exchange: tuple[Scope, Receive, Send],
+async def handle_request(
+    asgi_call: tuple[Scope, Receive, Send],
     toolsets: Sequence[str],
-    run: protocol.Run,
+    run: protocol.JobRunner,
     client: str,
     *,
     wants_session: bool,
 ) -> None:
-    server = protocol.server(toolsets, run, client)
+    """Handle one HTTP request with a new server for these toolsets."""
+    server = protocol.build_server(toolsets, run, client)
     if wants_session:
-        _ask_for_handshake(server)
+        _offer_only_handshake_versions(server)
     manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
     async with manager.run():
-        await manager.handle_request(*exchange)
+        await manager.handle_request(*asgi_call)

@@ -1,4 +1,7 @@
-"""Operations as MCP tools. Every byte here is paid for in each agent's context."""
+"""Tool definitions and arguments for operations.
+
+Every byte of a definition is paid for in each agent's context.
+"""
 
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +11,11 @@ from treadle.operations.schemas import arguments_schema
 if TYPE_CHECKING:
     from treadle.mcp.toolsets.declare import Tool
 
-PAGE = 20
-"""Fewer than the other doors list by default, for the same reason."""
+DEFAULT_PAGE_SIZE = 20
+"""Smaller than in the other interfaces, to save the agent's context."""
 
 
-def definition(tool: "Operation[..., Any] | Tool") -> dict[str, Any]:
+def build_definition(tool: "Operation[..., Any] | Tool") -> dict[str, Any]:
     """Build what `tools/list` returns for an operation or a compatibility tool."""
     offered = [parameter for parameter in tool.parameters.values() if parameter.is_for_tools]
     hints = {"readOnlyHint": not tool.writes, "openWorldHint": tool.starts_agents}
@@ -26,9 +29,10 @@ def definition(tool: "Operation[..., Any] | Tool") -> dict[str, Any]:
     }
 
 
-def arguments(operation: Operation[..., Any], given: dict[str, Any]) -> dict[str, Any]:
+def normalize_arguments(operation: Operation[..., Any], given: dict[str, Any]) -> dict[str, Any]:
+    """Accept `expectedRev` for `expected_rev`, and apply the default page size."""
     given = {"expected_rev" if name == "expectedRev" else name: v for name, v in given.items()}
     is_paged = {"limit", "offset"} <= set(operation.parameters)
     if given.get("limit") is None and is_paged and operation.parameters["limit"].default:
-        given["limit"] = PAGE
+        given["limit"] = DEFAULT_PAGE_SIZE
     return given

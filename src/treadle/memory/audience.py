@@ -1,6 +1,7 @@
-"""Where an entry may go unasked: to its own project, or to all if it is marked so.
+"""Audiences: which projects get an entry automatically, without searching for it.
 
-The index has one text for each entry's audience, and a caller has the list of those it is in.
+An entry goes to its own project, or to all if it is marked so. The index stores one audience string
+for each entry, and a caller has the set of audiences that it belongs to.
 """
 
 from __future__ import annotations
@@ -19,32 +20,40 @@ if TYPE_CHECKING:
 
 ALL = "all"
 UNFILED = "unfiled"
-"""Of an entry that does not say where it is from, as one written by hand."""
+"""The audience of an entry that names no project, such as one written by hand."""
 
 
-def _of_project(name: str, source: str = "") -> str:
+def _project_audience(name: str, source: str = "") -> str:
     return f"{source}/{name.lower()}"
 
 
-def source_of(checkout: Checkout | None, cwd: str | None) -> str:
-    """Tells a folder that is in no project yet from its namesakes, one of which may become one."""
+def source_hash(checkout: Checkout | None, cwd: str | None) -> str:
+    """Return a hash that identifies a folder that is in no project yet.
+
+    It distinguishes folders with the same name, one of which may become a project.
+    """
     if checkout:
-        return short_hash(checkout.origin() or checkout.common)
+        return short_hash(checkout.origin() or checkout.common_dir)
     return short_hash(os.path.join(cwd or "", ".git"))
 
 
-def of_entry(entry: Entry) -> str:
-    if entry.is_for_all:
+def entry_audience(entry: Entry) -> str:
+    """Return the audience string that the index stores for an entry."""
+    if entry.is_for_all_projects:
         return ALL
-    if entry.filed_under:
-        return _of_project(entry.filed_under, entry.header.word("source_hash"))
+    if entry.project_label:
+        return _project_audience(entry.project_label, entry.header.word("source_hash"))
     return UNFILED
 
 
-def sources_of(clones: list[Row]) -> set[str]:
+def clone_source_hashes(clones: list[Row]) -> set[str]:
+    """Return the source hashes of the clones' origins and git directories."""
     return {short_hash(each) for row in clones for each in (row["origin"], row["common"]) if each}
 
 
-def of_caller(names: Collection[str], sources: Collection[str], *, takes_unfiled: bool) -> set[str]:
-    own = {_of_project(name, source) for name in names for source in ("", *sources)}
-    return {ALL, *own, *([UNFILED] if takes_unfiled else [])}
+def caller_audiences(
+    names: Collection[str], sources: Collection[str], *, includes_unfiled: bool
+) -> set[str]:
+    """Return the audiences of a caller with these project names and source hashes."""
+    own = {_project_audience(name, source) for name in names for source in ("", *sources)}
+    return {ALL, *own, *([UNFILED] if includes_unfiled else [])}

@@ -1,10 +1,10 @@
-"""Sharing a limited room among entries, so that a long one is cut and none is dropped."""
+"""Divide a size limit among entries, so that long ones are cut and none is dropped."""
 
 
-def shares(sizes: list[int], room: int) -> list[int]:
-    """Short ones get all they need, and the others equal parts of what is left."""
-    found = [0] * len(sizes)
-    for served, at in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
-        found[at] = min(sizes[at], max(room, 0) // (len(sizes) - served))
-        room -= found[at]
-    return found
+def allocate(sizes: list[int], available: int) -> list[int]:
+    """Return each size's allocation: short ones in full, the rest in equal shares."""
+    allocations = [0] * len(sizes)
+    for served, position in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
+        allocations[position] = min(sizes[position], max(available, 0) // (len(sizes) - served))
+        available -= allocations[position]
+    return allocations

@@ -1,4 +1,4 @@
-"""What a memory file says, in the format that icarus reads and writes."""
+"""Parse a memory entry's file, in the format that icarus reads and writes."""
 
 from __future__ import annotations
 
@@ -8,127 +8,152 @@ from treadle import dates
 from treadle.agents.actors import OPERATOR
 from treadle.errors import BadInput
 from treadle.memory.header import Header
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
 OPEN, COMPLETED, SUPERSEDED = "open", "completed", "superseded"
 REVIEW, TRAP = "review", "trap"
 
-_OBSIDIAN = "<!-- ICARUS_OBSIDIAN_LINKS_{} -->"
-_LONGEST_SUMMARY = 500
-_CLAUDES_INDEX = b"MEMORY.md"
-_POINTER = r"(?m)^[ \t]*[-*+] +\**\[[^\n]{0,500}?\]\([^():\n]{1,300}\.md\).*"
+_OBSIDIAN_MARKER = "<!-- ICARUS_OBSIDIAN_LINKS_{} -->"
+_MAX_SUMMARY_LENGTH = 500
+_CLAUDE_INDEX_FILE = b"MEMORY.md"
+_INDEX_LINK_LINE = r"(?m)^[ \t]*[-*+] +\**\[[^\n]{0,500}?\]\([^():\n]{1,300}\.md\).*"
 ONLY_AN_INDEX = "only_an_index"
-_UTF16 = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
+_UTF16_CODECS = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
 
-def broken(cause: str) -> BadInput:
+def unreadable_entry_error(cause: str) -> BadInput:
+    """Build the error for a file that cannot be read as an entry."""
     return BadInput("unreadable_entry", cause, "Correct the file, or remove it.")
 
 
-def _decoded(data: bytes) -> tuple[str, str]:
-    """The text with any byte order mark, so that encoding it again gives the same bytes."""
-    codec = _UTF16.get(data[:2], "utf-8")
+def _decode(data: bytes) -> tuple[str, str]:
+    """Return the text and its codec.
+
+    Any byte order mark is kept, so that encoding the text again gives the same bytes.
+    """
+    codec = _UTF16_CODECS.get(data[:2], "utf-8")
     try:
         text = data.decode(codec)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise broken(f"line {line} is not UTF-8 text. Save the file as UTF-8.") from None
+        raise unreadable_entry_error(
+            f"line {line} is not UTF-8 text. Save the file as UTF-8."
+        ) from None
     if "\0" in text:
-        raise broken("it is not text.")
+        raise unreadable_entry_error("it is not text.")
     return text, codec
 
 
-def _blanked(body: str) -> str:
-    """Obsidian mode's block of links gives way to as many empty lines."""
-    before, start, rest = body.partition(_OBSIDIAN.format("START"))
-    block, end, after = rest.partition(_OBSIDIAN.format("END"))
+def _blank_obsidian_links(body: str) -> str:
+    """Replace Obsidian mode's block of links with as many empty lines."""
+    before, start, rest = body.partition(_OBSIDIAN_MARKER.format("START"))
+    block, end, after = rest.partition(_OBSIDIAN_MARKER.format("END"))
     return before + "\n" * block.count("\n") + after if start and end else body
 
 
-def _without_pointers(body: str) -> str:
-    """Claude Code's index has a line for each of its files, and sometimes notes as well."""
-    notes = re.sub(_POINTER, "", body)
+def _strip_index_links(body: str) -> str:
+    """Remove the links from Claude Code's index file, keeping any notes.
+
+    The index has a line for each of Claude Code's files. Raises `BadInput` if it has no notes.
+    """
+    notes = re.sub(_INDEX_LINK_LINE, "", body)
     if all(line.startswith("#") for line in map(str.strip, notes.split("\n")) if line):
         raise BadInput(ONLY_AN_INDEX, "it only lists other files.", "Read those instead.")
     return notes
 
 
-def _id_from(name: bytes) -> str:
+def _id_from_name(name: bytes) -> str:
     import zlib
 
     return f"{zlib.crc32(name.rpartition(b'/')[2]):08x}"
 
 
-def _unix(text: str) -> str:
+def _normalize_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 class Entry:
-    """Raises `BadInput` for a file that cannot be one. `flaw` tells of what was read around."""
+    """One memory file, parsed.
+
+    The constructor raises `BadInput` for a file that cannot be an entry. `parse_warning` describes
+    a problem that parsing worked around.
+    """
 
     def __init__(self, name: bytes, data: bytes, modified: int) -> None:
         self.name = name
-        """The file, within the folder."""
-        self.text, self.codec = _decoded(data)
+        """The file's name within the folder."""
+        self.text, self.codec = _decode(data)
         self.header = header = Header(self.text)
         if header.is_unclosed:
-            raise broken("its header has no closing --- line.")
-        self._whole_body = _blanked(_unix(self.text[header.end :].removeprefix("\ufeff")))
-        if name.rpartition(b"/")[2] == _CLAUDES_INDEX:
-            self._whole_body = _without_pointers(self._whole_body)
+            raise unreadable_entry_error("its header has no closing --- line.")
+        self._whole_body = _blank_obsidian_links(
+            _normalize_newlines(self.text[header.body_start :].removeprefix("\ufeff"))
+        )
+        if name.rpartition(b"/")[2] == _CLAUDE_INDEX_FILE:
+            self._whole_body = _strip_index_links(self._whole_body)
         self.body = self._whole_body.rstrip().lstrip("\n")
-        self.summary = self._summary()
+        self.summary = self._extract_summary()
         if not self.summary:
-            raise broken("it holds no text.")
-        self.id = header.word("id")[:64] or _id_from(name)
+            raise unreadable_entry_error("it holds no text.")
+        self.id = header.word("id")[:64] or _id_from_name(name)
         self.agent = header.word("agent")[:64] or "agent"
         self.ref = f"{self.agent}:{self.id}"
         metadata = header.nested("metadata") if "metadata" in header else None
         self.type = (header.word("type") or (metadata and metadata.word("type")) or "note").lower()
         self.status = header.word("status").lower()
-        self.filed_under = header.word("project_id", "project")
-        self.project = "" if self.filed_under == "unknown" else self.filed_under
-        self.is_for_all = header.word("all_projects").lower() in ("true", "yes")
-        # What names no author was written by hand.
+        self.project_label = header.word("project_id", "project")
+        self.project = "" if self.project_label == "unknown" else self.project_label
+        self.is_for_all_projects = header.word("all_projects").lower() in ("true", "yes")
+        # An entry with no author was written by hand.
         self.by_operator = OPERATOR in (
             header.word("agent").lower() or OPERATOR,
             header.word("role"),
         )
-        self.flaw = ""
-        if header.stray:
-            self.flaw = f"line {self._number(header.stray[0])} is not `key: value`, and is ignored."
-        when = header.word("timestamp", "date", "created") or (
+        self.parse_warning = ""
+        if header.stray_offsets:
+            self.parse_warning = (
+                f"line {self._line_number(header.stray_offsets[0])} is not `key: value`, and is "
+                "ignored."
+            )
+        date_text = header.word("timestamp", "date", "created") or (
             metadata and metadata.word("modified")
         )
-        at = dates.parse_handwritten(when) if when else None
+        at = dates.parse_handwritten(date_text) if date_text else None
         self.at, self.is_dated = at or modified, bool(at)
-        if when and not at:
-            self.flaw = (
-                f"{when!r} is no clear date, so the file's own time is used. Write it year first."
+        if date_text and not at:
+            self.parse_warning = (
+                f"{date_text!r} is no clear date, so the file's own time is used. Write it year "
+                "first."
             )
 
-    def _summary(self) -> str:
-        """Claude Code's is its `description`. One that is too long for a summary opens the body."""
+    def _extract_summary(self) -> str:
+        """Return the summary, which in Claude Code's files is the `description`.
+
+        A description that is too long for a summary is put at the start of the body.
+        """
         if summary := self.header.text("summary", "title"):
-            return summary[:_LONGEST_SUMMARY]
+            return summary[:_MAX_SUMMARY_LENGTH]
         description = self.header.text("description")
-        if len(description) > _LONGEST_SUMMARY:
+        if len(description) > _MAX_SUMMARY_LENGTH:
             self.body = f"{description}\n\n{self.body}".rstrip()
-        return (description or self._first_line() or self.header.text("name"))[:_LONGEST_SUMMARY]
+        return (description or self._extract_first_line() or self.header.text("name"))[
+            :_MAX_SUMMARY_LENGTH
+        ]
 
-    def _first_line(self) -> str:
-        """A heading moves to the summary; any other first line stays in the body as well."""
+    def _extract_first_line(self) -> str:
+        """Return the body's first line, and remove it from the body if it is a heading."""
         first, _, rest = self.body.lstrip("-\n ").partition("\n")
-        if re.match("#+ ", first) and len(first) <= _LONGEST_SUMMARY:
+        if re.match("#+ ", first) and len(first) <= _MAX_SUMMARY_LENGTH:
             self.body, first = rest.lstrip("\n"), first.lstrip("#")
-        return " ".join(first.split())[:_LONGEST_SUMMARY]
+        return " ".join(first.split())[:_MAX_SUMMARY_LENGTH]
 
-    def _number(self, place: int) -> int:
-        return _unix(self.text[:place]).count("\n") + 1
+    def _line_number(self, offset: int) -> int:
+        return _normalize_newlines(self.text[:offset]).count("\n") + 1
 
     @property
     def file(self) -> str:
-        return shown(self.name)
+        """The file's name within the folder, as text."""
+        return display_name(self.name)
 
     @property
     def tags(self) -> list[str]:
@@ -136,17 +161,21 @@ class Entry:
 
     @property
     def paths(self) -> list[str]:
+        """The repository paths that the entry is about."""
         return [path.replace("\\", "/") for path in self.header.items("artifact_paths")]
 
-    def lines(self) -> list[tuple[int, str]]:
-        """The file's numbered lines as they read: with no escapes, and no generated links."""
+    def numbered_lines(self) -> list[tuple[int, str]]:
+        """Return the file's lines with their numbers, unescaped and without generated links."""
         header, keys = self.header, []
         number, last = 1, 0
-        for key, place in header.places().items():
-            number, last = number + _unix(self.text[last:place]).count("\n"), place
+        for key, offset in header.key_offsets().items():
+            number, last = number + _normalize_newlines(self.text[last:offset]).count("\n"), offset
             keys.append((number, f"{key}: {header.text(key)}"))
-        return keys + list(enumerate(self._whole_body.split("\n"), self._number(header.end)))
+        return keys + list(
+            enumerate(self._whole_body.split("\n"), self._line_number(header.body_start))
+        )
 
 
-def shown(name: bytes) -> str:
-    return storable(name.decode(errors="surrogateescape"))
+def display_name(name: bytes) -> str:
+    """Decode a file name for display, even if it is not UTF-8."""
+    return escape_surrogates(name.decode(errors="surrogateescape"))

@@ -8,24 +8,29 @@ from sqlite3 import Row
 
 from treadle.memory.index import Index
 
-_AROUND = 100
+_EXCERPT_CONTEXT = 100
 
 
-def _folded(text: str) -> str:
+def _casefold(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
 
 
 def excerpt(line: str, text: str) -> str:
-    """A long line is cut down to what surrounds the text."""
-    at = max(_folded(line).find(_folded(text)), 0)
-    start, end = max(at - _AROUND, 0), at + len(text) + _AROUND
+    """Cut a long line down to the part around `text`."""
+    at = max(_casefold(line).find(_casefold(text)), 0)
+    start, end = max(at - _EXCERPT_CONTEXT, 0), at + len(text) + _EXCERPT_CONTEXT
     return "…" * (start > 0) + line[start:end].strip() + "…" * (end < len(line))
 
 
-def find(index: Index, text: str) -> Iterator[tuple[Row, list[tuple[int, str]]]]:
-    """Each entry that holds the text in any case, newest first, with the lines that do."""
-    wanted = _folded(text)
-    for each in index.rows("1 ORDER BY at DESC, num DESC"):
-        for row, entry in index.read([each]):
-            if lines := [(n, line) for n, line in entry.lines() if wanted in _folded(line)]:
+def find_exact_text(index: Index, text: str) -> Iterator[tuple[Row, list[tuple[int, str]]]]:
+    """Yield each entry that contains the text, with its matching lines.
+
+    It searches the files themselves, ignores case, and yields the newest first.
+    """
+    wanted = _casefold(text)
+    for each in index.select("1 ORDER BY at DESC, num DESC"):
+        for row, entry in index.read_entries([each]):
+            if lines := [
+                (n, line) for n, line in entry.numbered_lines() if wanted in _casefold(line)
+            ]:
                 yield row, lines

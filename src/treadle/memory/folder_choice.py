@@ -8,7 +8,10 @@ from contextlib import suppress
 from treadle.home import Home
 
 OWN, FABRIC, BOTH = "own", "fabric", "both"
-"""Treadle's own folder; icarus's; or the own one, with the entries left in a repository there."""
+"""The choices: Treadle's own folder, icarus's, or both.
+
+With both, the own folder is used, and entries left in a repository at `~/fabric` are read too.
+"""
 
 
 def fabric_path() -> str:

@@ -6,7 +6,7 @@ import re
 
 _STRICT = r"\s*+---[ \t]*(\n)", r"(?<=\n)---[ \t]*(?:\n|\Z)"
 _LENIENT = r"\ufeff?\s*+---[ \t]*(\r\n?|\n)", r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)"
-"""Each is the pattern of the opening line, and that of the closing one."""
+"""Each is a pair of patterns, for the opening line and the closing one."""
 
 
 class FrontMatter:

@@ -1,4 +1,4 @@
-"""An entry's header, read and changed line by line.
+"""Read and edit an entry's header (front matter) line by line.
 
 It looks like YAML and often is not: in older files a colon breaks a YAML loader, a `#` cuts the
 summary short, and an id becomes an octal number. So every value is read as text.
@@ -11,25 +11,28 @@ import re
 from collections.abc import Mapping
 
 from treadle.memory import front_matter
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
-Value = str | list[str]
+HeaderValue = str | list[str]
 
 _USUAL_KEYS = {"id", "agent", "timestamp", "type", "summary", "title", "tags"}
 _QUOTED = r""""(?>(?:[^"\\]++|\\.)*)"|'(?>(?:[^']++|'')*)'"""
 _ESCAPE = r"\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|.)"
-_ESCAPED = dict(
+_ESCAPED_CHARACTERS = dict(
     zip('0abtnvfreN_LP "/\\', '\0\a\b\t\n\v\f\r\x1b\x85\xa0\u2028\u2029 "/\\', strict=True)
 )
 
 
-def _character(escape: re.Match[str]) -> str:
+def _unescape(escape: re.Match[str]) -> str:
     code = escape[1]
-    return chr(int(code[1:], 16)) if code[1:] else _ESCAPED.get(code, escape[0])
+    return chr(int(code[1:], 16)) if code[1:] else _ESCAPED_CHARACTERS.get(code, escape[0])
 
 
-def _unquoted(text: str) -> str:
-    """Quotes count only around the whole value: an unquoted summary may well start with one."""
+def _unquote(text: str) -> str:
+    """Remove the quotes around a value, and decode its escapes.
+
+    Quotes count only around the whole value: an unquoted summary may well start with one.
+    """
     if text[:1] == '"' == text[-1:] and text.count('"') == 2 and "\\" not in text:
         return text[1:-1]
     match = re.fullmatch(rf"({_QUOTED})(?:\s+#.*)?", text) if text[:1] in ('"', "'") else None
@@ -37,12 +40,14 @@ def _unquoted(text: str) -> str:
         return "" if text in ("~", "null") else text
     if text[0] == "'":
         return match[1][1:-1].replace("''", "'")
-    halves = re.sub(_ESCAPE, _character, match[1][1:-1]).encode("utf-16", "surrogatepass")
-    return storable(halves.decode("utf-16", "surrogatepass"))  # joins an emoji's two halves
+    halves = re.sub(_ESCAPE, _unescape, match[1][1:-1]).encode("utf-16", "surrogatepass")
+    return escape_surrogates(
+        halves.decode("utf-16", "surrogatepass")
+    )  # joins an emoji's two halves
 
 
-def _folded(lines: list[str]) -> str:
-    """A value that runs over several lines, as one."""
+def _fold_lines(lines: list[str]) -> str:
+    """Join the lines of a multi-line value into one."""
     text = lines[0]
     for line in filter(None, lines[1:]):
         is_escaped = text[:1] == '"' and (len(text) - len(text.rstrip("\\"))) % 2
@@ -50,32 +55,36 @@ def _folded(lines: list[str]) -> str:
     return text
 
 
-def _written(value: Value) -> str:
-    """Both JSON and YAML. Other readers split a file at any `---`, and mangle escaped emoji."""
+def _format_value(value: HeaderValue) -> str:
+    """Format a value so that it is both JSON and YAML.
+
+    Other readers split a file at any `---`, and mangle escaped emoji.
+    """
     if not isinstance(value, str):
-        return f"[{', '.join(map(_written, value))}]"
+        return f"[{', '.join(map(_format_value, value))}]"
     quoted = json.dumps(value, ensure_ascii=False).replace("---", "--\\u002d")
     return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in quoted)
 
 
-def write(fields: Mapping[str, Value], newline: str = "\n") -> str:
-    lines = [f"{key}: {_written(value)}" for key, value in fields.items() if value]
+def format_header(fields: Mapping[str, HeaderValue], newline: str = "\n") -> str:
+    """Format a whole header, leaving out empty values."""
+    lines = [f"{key}: {_format_value(value)}" for key, value in fields.items() if value]
     return newline.join(["---", *lines, "---", "", ""])
 
 
 class Header:
-    """The header of a file's text. A file that has none reads as if it had an empty one."""
+    """The header of a file's text. A file without one reads as if it had an empty one."""
 
     def __init__(self, text: str) -> None:
         self._text = text
         self._spans: dict[str, tuple[int, int]] = {}
         self._lines: dict[str, list[str]] = {}
-        self.stray: list[int] = []
-        """Where each line starts that belongs to no key."""
+        self.stray_offsets: list[int] = []
+        """The offset of each line that belongs to no key."""
         self._indent = ""
         self.is_unclosed = False
-        self.end = 0
-        """Where the body starts."""
+        self.body_start = 0
+        """The offset at which the body starts; 0 if there is no header."""
         self._block = front_matter.find(text, lenient=True)
         if self._block is None:
             return
@@ -85,70 +94,70 @@ class Header:
             return
         block = text[self._block.start : self._block.stop]
         self._scan(block, self._block.start)
-        opens_with_a_key = self._block.start in self.places().values()
+        opens_with_a_key = self._block.start in self.key_offsets().values()
         if opens_with_a_key or not block.strip() or not _USUAL_KEYS.isdisjoint(self._lines):
-            self.end = self._block.end
-        else:  # two rules, with prose between them
-            self._spans, self._lines, self.stray = {}, {}, []
+            self.body_start = self._block.end
+        else:  # two horizontal rules, with prose between them
+            self._spans, self._lines, self.stray_offsets = {}, {}, []
 
-    def _scan(self, block: str, at: int) -> None:
+    def _scan(self, block: str, offset: int) -> None:
         key, lines = None, re.findall(r"[^\r\n]*(?:\r\n?|\n)", block)
         first = next(filter(str.strip, lines), "")
         self._indent = first.removesuffix(first.lstrip())
         for line in lines:
-            start, at, bare = at, at + len(line), line.strip()
+            start, offset, stripped = offset, offset + len(line), line.strip()
             line = line.removeprefix(self._indent)
-            if not bare or line[0] == "#":
+            if not stripped or line[0] == "#":
                 continue
             if line[0] in " \t-" and key is not None:
                 if key:
-                    self._lines[key].append(bare)
-                    self._spans[key] = self._spans[key][0], at
+                    self._lines[key].append(stripped)
+                    self._spans[key] = self._spans[key][0], offset
             elif ":" in line:
-                key, _, value = (part.strip() for part in bare.partition(":"))
+                key, _, value = (part.strip() for part in stripped.partition(":"))
                 key = key.strip("\"'").lower()
                 key = "" if key in self._lines else key  # the first one counts
                 if key:
-                    self._lines[key], self._spans[key] = [value], (start, at)
+                    self._lines[key], self._spans[key] = [value], (start, offset)
             else:
-                self.stray.append(start)
+                self.stray_offsets.append(start)
 
     def __contains__(self, key: str) -> bool:
         return key in self._lines
 
-    def places(self) -> dict[str, int]:
-        """Where each key's line starts."""
+    def key_offsets(self) -> dict[str, int]:
+        """Return the offset at which each key's line starts."""
         return {key: start for key, (start, _) in self._spans.items()}
 
     def text(self, *keys: str) -> str:
-        """The value of the first of these keys that has one, on one line."""
+        """Return the value of the first of these keys that has one, on one line."""
         for lines in filter(None, map(self._lines.get, keys)):
             is_block = lines[1:] and lines[0].rstrip("+-123456789") in ("|", ">")
-            text = " ".join(lines[1:]) if is_block else _unquoted(_folded(lines))
+            text = " ".join(lines[1:]) if is_block else _unquote(_fold_lines(lines))
             if text := " ".join(text.split()):
                 return text
         return ""
 
     def word(self, *keys: str) -> str:
-        """A name or a keyword, after which `#` does start a comment."""
+        """Return a value that is a name or keyword, after which `#` does start a comment."""
         return self.text(*keys).partition(" #")[0][:200]
 
     def items(self, key: str) -> list[str]:
-        """A list: in brackets, with commas alone, or as Obsidian writes it."""
+        """Return a list value, written in brackets, with commas alone, or as Obsidian does."""
         first, *rest = self._lines.get(key, [""])
         if not (first or rest):
             return []
         if not first and rest[0][0] == "-":
             blocks = re.split(r"\n-(?: +|(?=\n)|$)", "".join(f"\n{line}" for line in rest))
-            found = [_folded(block.split("\n")) for block in blocks]
+            found = [_fold_lines(block.split("\n")) for block in blocks]
         else:
-            text = _folded([first, *rest])
+            text = _fold_lines([first, *rest])
             text = text[1:].rpartition("]")[0] if text[0] == "[" and "]" in text else text
             found = re.findall(rf"\s*((?:{_QUOTED})(?=\s*(?:,|$))|[^,]+)", text)
-        return [item for each in found if (item := _unquoted(each.strip()))]
+        return [item for each in found if (item := _unquote(each.strip()))]
 
     def nested(self, key: str) -> Header:
-        """The keys under this one, whether they are indented or in braces."""
+        """Return the keys under this one, whether they are indented or in braces."""
         text = self.text(key)
         if text[:1] + text[-1:] == "{}":
             block = "\n".join(part.strip() for part in text[1:-1].split(",")) + "\n"
@@ -156,10 +165,10 @@ class Header:
             block = "".join(self._text[slice(*self._spans.get(key, (0, 0)))].splitlines(True)[1:])
         return Header(f"---\n{block}---\n")
 
-    def with_value(self, key: str, value: Value) -> str:
-        """The whole text, in which only this key's line differs. There must be a header."""
+    def with_value(self, key: str, value: HeaderValue) -> str:
+        """Return the file's text with only this key's line changed. It must have a header."""
         assert self._block is not None
-        assert self.end
+        assert self.body_start
         start, end = self._spans.get(key, (self._block.stop, self._block.stop))
-        line = f"{self._indent}{key}: {_written(value)}{self._block.newline}"
+        line = f"{self._indent}{key}: {_format_value(value)}{self._block.newline}"
         return self._text[:start] + line + self._text[end:]

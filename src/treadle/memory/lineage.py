@@ -1,7 +1,8 @@
-"""Which entry has given way to which. It is worked out when asked, so no old file is changed.
+"""Revision chains: which entry supersedes which.
 
-An entry gives way to its revisions, except that the operator's last word in a line stands until it
-is retired. Until then, all that agents add to that line is only proposed.
+This is computed on demand, so no old file is changed. Revisions supersede an entry, except that the
+operator's latest entry in a chain stays current until it is retired. Until then, whatever agents
+add to that chain is only a proposal.
 """
 
 from __future__ import annotations
@@ -11,79 +12,83 @@ from sqlite3 import Row
 from treadle.memory.index import Index
 
 
-def _revisions(index: Index, row: Row) -> list[Row]:
-    return index.rows("revises = ? AND ref != revises ORDER BY at DESC, num DESC", row["ref"])
+def _direct_revisions(index: Index, row: Row) -> list[Row]:
+    return index.select("revises = ? AND ref != revises ORDER BY at DESC, num DESC", row["ref"])
 
 
-def _line(index: Index, row: Row) -> list[Row]:
-    """The entry and all that comes of it, each before its revisions, and of those the newest."""
+def _chain_from(index: Index, row: Row) -> list[Row]:
+    """Return the entry and all its descendants, each before its revisions, newest first."""
     found: dict[int, Row] = {}
-    ahead = [row]
-    while ahead:
-        row = ahead.pop()
+    stack = [row]
+    while stack:
+        row = stack.pop()
         if row["num"] not in found:
             found[row["num"]] = row
-            ahead += reversed(_revisions(index, row))
+            stack += reversed(_direct_revisions(index, row))
     return list(found.values())
 
 
-def _first(index: Index, row: Row) -> Row:
+def _find_root(index: Index, row: Row) -> Row:
     seen = set()
     while row["revises"] and row["num"] not in seen:
         seen.add(row["num"])
-        row = next(iter(index.rows("ref = ?", row["revises"])), row)
+        row = next(iter(index.select("ref = ?", row["revises"])), row)
     return row
 
 
-def _last_word(index: Index, line: list[Row]) -> Row | None:
-    for row in line:
+def _latest_by_operator(index: Index, chain: list[Row]) -> Row | None:
+    for row in chain:
         if row["by_operator"] and not row["is_retired"]:
-            later = _line(index, row)[1:]
+            later = _chain_from(index, row)[1:]
             if not any(each["by_operator"] for each in later):
                 return row
     return None
 
 
-def _ends(line: list[Row]) -> list[Row]:
-    revised = {row["revises"] for row in line if row["revises"] != row["ref"]}
-    return [row for row in line if row["ref"] not in revised]
+def _leaves(chain: list[Row]) -> list[Row]:
+    revised = {row["revises"] for row in chain if row["revises"] != row["ref"]}
+    return [row for row in chain if row["ref"] not in revised]
 
 
-def current(index: Index, row: Row) -> Row | None:
-    """The entry itself, or the one that stands for it. None if its line has been retired."""
-    line = _line(index, row)
+def find_current(index: Index, row: Row) -> Row | None:
+    """Return the entry or the one that supersedes it; None if its chain is retired."""
+    chain = _chain_from(index, row)
     # Files edited by hand can revise each other in a circle, which must not hide them all.
-    ends = _ends(line) or sorted(line, key=lambda each: (-each["at"], -each["num"]))
-    return _last_word(index, line) or next((end for end in ends if not end["is_retired"]), None)
+    leaves = _leaves(chain) or sorted(chain, key=lambda each: (-each["at"], -each["num"]))
+    return _latest_by_operator(index, chain) or next(
+        (end for end in leaves if not end["is_retired"]), None
+    )
 
 
-def current_of(index: Index, nums: list[int]) -> dict[int, Row | None]:
-    """`current` of each of these entries. Most have no revision, and take no further query."""
+def find_current_many(index: Index, nums: list[int]) -> dict[int, Row | None]:
+    """Return `find_current` for each entry. Most have no revision, and need no more queries."""
     sql = """
         SELECT *, is_retired OR EXISTS (SELECT 1 FROM entries WHERE revises = own.ref) AS may_yield
         FROM entries AS own WHERE reason IS NULL AND num IN (SELECT value FROM json_each(?))
     """
     rows = index.db.execute(sql, [str(nums)]).fetchall()
-    return {row["num"]: current(index, row) if row["may_yield"] else row for row in rows}
+    return {row["num"]: find_current(index, row) if row["may_yield"] else row for row in rows}
 
 
-def stands(index: Index, row: Row) -> bool:
-    return (now := current(index, row)) is not None and now["num"] == row["num"]
+def is_current(index: Index, row: Row) -> bool:
+    return (latest := find_current(index, row)) is not None and latest["num"] == row["num"]
 
 
-def last_word(index: Index, row: Row) -> Row | None:
-    """The operator's entry that stands anywhere in this one's line."""
-    return _last_word(index, _line(index, _first(index, row)))
+def find_operator_entry(index: Index, row: Row) -> Row | None:
+    """Return the operator's current entry anywhere in this entry's chain."""
+    return _latest_by_operator(index, _chain_from(index, _find_root(index, row)))
 
 
-def opposed(index: Index, row: Row) -> Row | None:
-    """The operator's entry that this one proposes to replace, if it is a proposal."""
-    if row["by_operator"] or not row["revises"] or not stands(index, row):
+def find_proposal_target(index: Index, row: Row) -> Row | None:
+    """Return the operator's entry that this one proposes to replace, if it is a proposal."""
+    if row["by_operator"] or not row["revises"] or not is_current(index, row):
         return None
-    return last_word(index, row)
+    return find_operator_entry(index, row)
 
 
-def rivals(index: Index, row: Row) -> list[Row]:
-    """All else that stands in this one's line, the operator's last."""
-    others = [each for each in _line(index, _first(index, row)) if each["num"] != row["num"]]
-    return sorted((r for r in others if stands(index, r)), key=lambda each: each["by_operator"])
+def find_competing(index: Index, row: Row) -> list[Row]:
+    """Return the other current entries of this entry's chain, with the operator's last."""
+    others = [
+        each for each in _chain_from(index, _find_root(index, row)) if each["num"] != row["num"]
+    ]
+    return sorted((r for r in others if is_current(index, r)), key=lambda each: each["by_operator"])

@@ -1,4 +1,4 @@
-"""Which folder holds a person's memory: the one that is named, or else the one chosen once."""
+"""Choose a person's memory folder: the configured one, or else a default chosen once."""
 
 from __future__ import annotations
 
@@ -18,33 +18,33 @@ if TYPE_CHECKING:
 _READMES = (b"README.md", b"README.rst", b"README.txt", b"README")
 
 
-def _choice(home: Home) -> str:
+def _load_choice(home: Home) -> str:
     if choice := folder_choice.read(home):
         return choice
     if not (os.path.isdir(fabric_path()) or os.path.isdir(home.memory)):
         return OWN
     from treadle.memory import adoption
 
-    return adoption.decide(home)
+    return adoption.decide_and_record(home)
 
 
-def _has(folder: Folder, is_wanted: Callable[[bytes], bool]) -> bool:
-    with os.scandir(os.fsencode(folder.path)) as top:  # lazily: the first file mostly tells
+def _has_file(folder: Folder, is_wanted: Callable[[bytes], bool]) -> bool:
+    with os.scandir(os.fsencode(folder.path)) as top:  # lazy: the first file usually decides
         if any(is_wanted(each.name) for each in top):
             return True
     return any(map(is_wanted, folder.names()))
 
 
 def _is_still_memory(folder: Folder) -> bool:
-    """False once it has gone, or a repository has been put in its place."""
+    """Return False if the folder has gone, or a repository has taken its place."""
     if not any(os.path.lexists(folder.path_of(name)) for name in _READMES):
         if not os.path.lexists(folder.path_of(b".git")):
             return os.path.isdir(folder.path)
-        return _has(folder, is_markdown)
-    return _has(folder, folder.has_entry_header)
+        return _has_file(folder, is_markdown)
+    return _has_file(folder, folder.has_entry_header)
 
 
-def _with(main: Folder, second: str, *, entries_only: bool = False) -> Folder:
+def _pair_with(main: Folder, second: str, *, entries_only: bool = False) -> Folder:
     if not os.path.isdir(second) or os.path.realpath(second) == os.path.realpath(main.path):
         return main
     from treadle.memory.folder_pair import FolderPair
@@ -52,35 +52,44 @@ def _with(main: Folder, second: str, *, entries_only: bool = False) -> Folder:
     return FolderPair(main.path, second, entries_only=entries_only)
 
 
-def default(home: Home) -> Folder:
-    """The folder where no setting names one. Entries in the other candidate stay readable."""
-    choice, own = _choice(home), Folder(home.memory)
+def default_folder(home: Home) -> Folder:
+    """Return the folder to use when no setting names one.
+
+    Entries in the other candidate folder stay readable.
+    """
+    choice, own = _load_choice(home), Folder(home.memory)
     if choice == OWN:
         return own
     if choice == BOTH:
-        return _with(own, fabric_path(), entries_only=True)
-    if _is_still_memory(adopted := Folder(fabric_path())):
-        return _with(adopted, home.memory)
-    own.notice = (
-        f"{adopted.path} held your memory, and is now missing or holds something else. Until it is"
+        return _pair_with(own, fabric_path(), entries_only=True)
+    if _is_still_memory(fabric_folder := Folder(fabric_path())):
+        return _pair_with(fabric_folder, home.memory)
+    own.warning = (
+        f"{fabric_folder.path} held your memory, and is now missing or holds something else. "
+        "Until it is"
         f" back, entries go to {own.path}. If it has gone for good,"
         f" delete {record_path(home)}."
     )
     return own
 
 
-def choose(home: Home, personal: Config, shared: Config, checkout: Checkout | None) -> Folder:
-    """`shared` are the checkout's settings, which override the `personal` ones."""
+def choose_folder(
+    home: Home, personal: Config, shared: Config, checkout: Checkout | None
+) -> Folder:
+    """Return the folder that the settings or `FABRIC_DIR` name, or else the default.
+
+    `shared` are the checkout's settings, which override the `personal` ones.
+    """
     if checkout and "memory.dir" in shared:
-        return Folder(os.path.join(checkout.main(), os.path.expanduser(shared["memory.dir"])))
+        return Folder(os.path.join(checkout.main_root(), os.path.expanduser(shared["memory.dir"])))
     if "memory.dir" in personal:
         return Folder(os.path.join(home.folder, os.path.expanduser(personal["memory.dir"])))
     if named := os.environ.get("FABRIC_DIR"):
         return Folder(os.path.expanduser(named))
-    return default(home)
+    return default_folder(home)
 
 
-def note_write(home: Home, folder: Folder) -> None:
-    """The first entry settles the choice, before anything else can appear at `~/fabric`."""
+def settle_choice(home: Home, folder: Folder) -> None:
+    """Record the choice on the first write, before anything else can appear at `~/fabric`."""
     if folder.path in (home.memory, fabric_path()):
-        _choice(home)
+        _load_choice(home)

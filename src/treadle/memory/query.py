@@ -1,4 +1,4 @@
-"""What a text asks for: its terms, and how much each of them counts in this folder."""
+"""A search query: its terms, and the weight of each in this folder."""
 
 from __future__ import annotations
 
@@ -6,56 +6,61 @@ import math
 from itertools import pairwise
 
 from treadle.memory import terms
-from treadle.memory.vocabulary import EVERYDAY, PARTICLES
+from treadle.memory.vocabulary import COMMON_WORDS, PARTICLES
 
-_START, _END = 3000, 1000
+_HEAD_CHARACTERS, _TAIL_CHARACTERS = 3000, 1000
 """Characters read of a long text. The question comes before what was pasted, or after it."""
-_EVERYDAY_WEIGHT = 0.8
+_COMMON_TERM_WEIGHT = 0.8
 _LATER_LINE_WEIGHT = 0.4
-_WEIGHED_TERMS = 32
+_MAX_WEIGHTED_TERMS = 32
 
 
 def _is_filler(term: str) -> bool:
-    if not terms.unspaced(term):
+    if not terms.is_unspaced_script(term):
         return len(term) == 1 or (len(term) == 2 and term.isdigit())
     # A pair may straddle two words, so it is judged by its letters.
-    return all(letter in EVERYDAY for letter in term) or any(
+    return all(letter in COMMON_WORDS for letter in term) or any(
         letter in PARTICLES or "\u3041" <= letter <= "\u309f" for letter in term
     )
 
 
-def _listed_like(asked: list[str]) -> list[str]:
-    """The everyday words that could share a stem with these. Stemming them all is slow."""
-    starts = {word[:length] for word in asked for length in (2, 3)}
-    listed = [word for word in EVERYDAY.split() if word[: 3 if len(word) > 3 else 2] in starts]
-    folded = terms.split([" ".join(word for word in listed if not word.isascii())])
-    return listed + folded[0]
+def _similar_common_words(query_words: list[str]) -> list[str]:
+    """Return the common words that could share a stem with these. Stemming all is slow."""
+    starts = {word[:length] for word in query_words for length in (2, 3)}
+    common = [word for word in COMMON_WORDS.split() if word[: 3 if len(word) > 3 else 2] in starts]
+    folded = terms.tokenize([" ".join(word for word in common if not word.isascii())])
+    return common + folded[0]
 
 
 class Query:
-    """Every term is `telling` or everyday. `neighbours` holds adjacent terms, both ways round."""
+    """The terms of a search text, each either `distinctive` or common.
+
+    `adjacent_pairs` holds adjacent terms, in both orders.
+    """
 
     def __init__(self, text: str) -> None:
-        if len(text) > _START + _END:
-            text = f"{text[:_START]}\n{text[-_END:]}"
+        if len(text) > _HEAD_CHARACTERS + _TAIL_CHARACTERS:
+            text = f"{text[:_HEAD_CHARACTERS]}\n{text[-_TAIL_CHARACTERS:]}"
         first_line, _, rest = text.strip().partition("\n")
-        first, later = terms.split([first_line, rest])
-        first, later, listed, identifiers = terms.stemmed(
-            [first, later, _listed_like(first + later), terms.identifiers(text)]
+        first, later = terms.tokenize([first_line, rest])
+        first, later, common, identifiers = terms.stem_words(
+            [first, later, _similar_common_words(first + later), terms.find_identifiers(text)]
         )
         self.identifiers = set(identifiers)
-        self._leading = set(first)
+        self._first_line_terms = set(first)
         self.terms = {*first, *later}
-        self.telling = {term for term in self.terms.difference(listed) if not _is_filler(term)}
-        self.neighbours = {(a, b) for a, b in pairwise(first + later) if a != b}
-        self.neighbours |= {(b, a) for a, b in self.neighbours}
+        self.distinctive = {term for term in self.terms.difference(common) if not _is_filler(term)}
+        self.adjacent_pairs = {(a, b) for a, b in pairwise(first + later) if a != b}
+        self.adjacent_pairs |= {(b, a) for a, b in self.adjacent_pairs}
 
-    def weights(self, entries: int, holders: dict[str, int]) -> dict[str, float]:
-        """The weightiest terms, in order, given how many of the folder's entries hold each."""
+    def weights(self, entry_count: int, frequencies: dict[str, int]) -> dict[str, float]:
+        """Return the heaviest terms' weights, in order, given how many entries hold each."""
         weights = {}
-        for term, count in holders.items():
+        for term, count in frequencies.items():
             # Above zero even for a term in every entry, unlike the weight that FTS5 gives it.
-            weight = math.log((entries + 1) / (count + 0.5))
-            weight *= 1 if term in self.telling else _EVERYDAY_WEIGHT
-            weights[term] = weight if term in self._leading else weight * _LATER_LINE_WEIGHT
-        return dict(sorted(weights.items(), key=lambda item: -item[1])[:_WEIGHED_TERMS])
+            weight = math.log((entry_count + 1) / (count + 0.5))
+            weight *= 1 if term in self.distinctive else _COMMON_TERM_WEIGHT
+            weights[term] = (
+                weight if term in self._first_line_terms else weight * _LATER_LINE_WEIGHT
+            )
+        return dict(sorted(weights.items(), key=lambda item: -item[1])[:_MAX_WEIGHTED_TERMS])

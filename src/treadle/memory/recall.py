@@ -1,4 +1,4 @@
-"""From a question to the entries that answer it."""
+"""Recall: find the current entries that best answer a query."""
 
 from __future__ import annotations
 
@@ -10,76 +10,83 @@ from treadle.memory.index import Index
 from treadle.memory.ranking import Match
 
 Search = Callable[[int], list[Match]]
-"""The best so many matches."""
+"""A search that returns the given number of best matches."""
 
-_FIRST_ASKED_FOR = 30
-_MOST_ASKED_FOR = 5_000
-_ELSEWHERE = 2 / 3
-_FAVOUR = {"agent": 1.2, "project": 1.2 / _ELSEWHERE}
-_VALUES = {"high": 1.2, "low": 0.7}
+_INITIAL_MATCHES = 30
+_MAX_MATCHES = 5_000
+_OTHER_PROJECT_FACTOR = 2 / 3
+_BOOST_FACTORS = {"agent": 1.2, "project": 1.2 / _OTHER_PROJECT_FACTOR}
+_RATING_FACTORS = {"high": 1.2, "low": 0.7}
 
 
-def _weighed(index: Index, matches: list[Match], *, auto: bool) -> list[tuple[Match, Row]]:
-    """A successor takes its forerunner's place. Of twins, the operator's or the newest is kept."""
+def _rerank(index: Index, matches: list[Match], *, auto: bool) -> list[tuple[Match, Row]]:
+    """Rerank matches by rating and project, replacing each with its current revision.
+
+    Of duplicates, the operator's or the newest is kept.
+    """
     found = []
-    standing = lineage.current_of(index, [match.num for match in matches])
+    current = lineage.find_current_many(index, [match.num for match in matches])
     for match in matches:
-        row = standing.get(match.num)
-        if row is None or (auto and not index.scope.is_told(row)):
+        row = current.get(match.num)
+        if row is None or (auto and not index.scope.is_in_audience(row)):
             continue
-        score = match.score * _VALUES.get(row["value"], 1)
-        if row["audience"] != audience.ALL and not index.scope.owns(row["project"]):
-            score *= _ELSEWHERE
-        found.append((Match(match.num, score, match.strength), row))
+        score = match.score * _RATING_FACTORS.get(row["value"], 1)
+        if row["audience"] != audience.ALL and not index.scope.is_own_project(row["project"]):
+            score *= _OTHER_PROJECT_FACTOR
+        found.append((Match(match.num, score, match.confidence), row))
     found.sort(key=lambda each: (-each[0].score, -each[1]["at"]))
     best: dict[str, tuple[Match, Row]] = {}
     for match, row in found:
-        first, twin = best.setdefault(row["digest"], (match, row))
-        if row["by_operator"] and not twin["by_operator"]:
+        first, duplicate = best.setdefault(row["digest"], (match, row))
+        if row["by_operator"] and not duplicate["by_operator"]:
             best[row["digest"]] = first, row
     return list(best.values())
 
 
-def _best(index: Index, search: Search, limit: int, *, auto: bool) -> list[tuple[Match, Row]]:
-    count = max(_FIRST_ASKED_FOR, 2 * limit)
+def _best_matches(
+    index: Index, search: Search, limit: int, *, auto: bool
+) -> list[tuple[Match, Row]]:
+    count = max(_INITIAL_MATCHES, 2 * limit)
     while True:
         matches = search(count)
-        if auto and all(match.strength < 1 for match in matches):
+        if auto and all(match.confidence < 1 for match in matches):
             return []
-        found = _weighed(index, matches, auto=auto)
-        is_all = len(matches) < count or count >= _MOST_ASKED_FOR
-        if len(found) >= limit or is_all or (auto and matches[-1].strength < 1):
+        found = _rerank(index, matches, auto=auto)
+        is_exhausted = len(matches) < count or count >= _MAX_MATCHES
+        if len(found) >= limit or is_exhausted or (auto and matches[-1].confidence < 1):
             return found[:limit]
-        count *= 8  # twins and retired entries took up the places
+        count *= 8  # duplicates and retired entries took up the places
 
 
-def explicit(index: Index, search: Search, limit: int) -> list[Row]:
-    return [row for _, row in _best(index, search, limit, auto=False)]
+def recall_explicit(index: Index, search: Search, limit: int) -> list[Row]:
+    """Return the best entries for a search that the caller asked for."""
+    return [row for _, row in _best_matches(index, search, limit, auto=False)]
 
 
-def scored(
-    index: Index, search: Search, limit: int, favoured: Mapping[str, str | None]
+def recall_with_boosts(
+    index: Index, search: Search, limit: int, boosted: Mapping[str, str | None]
 ) -> list[tuple[float, Row]]:
-    """As `explicit`, but raising the entries of a `favoured` agent or project."""
+    """Like `recall_explicit`, with scores, and boosting an agent's or project's entries."""
 
-    def tilted(match: Match) -> Match:
+    def boost(match: Match) -> Match:
         score = match.score
-        for row in index.rows("num = ?", match.num):
-            for column, name in favoured.items():
+        for row in index.select("num = ?", match.num):
+            for column, name in boosted.items():
                 if name and (row[column] or "").lower() == name.lower():
-                    score *= _FAVOUR[column]
-        return Match(match.num, score, match.strength)
+                    score *= _BOOST_FACTORS[column]
+        return Match(match.num, score, match.confidence)
 
-    found = _best(index, lambda count: [*map(tilted, search(count))], limit, auto=False)
+    found = _best_matches(index, lambda count: [*map(boost, search(count))], limit, auto=False)
     return [(match.score, row) for match, row in found]
 
 
-def by_words(index: Index, text: str) -> Search:
+def lexical_search(index: Index, text: str) -> Search:
+    """Return a search by words alone."""
     return lambda count: ranking.search(index.db, text, count)
 
 
-def automatic(index: Index, text: str, limit: int) -> list[Row]:
-    """Only what clearly matches, and may come unasked.
+def recall_automatic(index: Index, text: str, limit: int) -> list[Row]:
+    """Return only entries that clearly match and may be shown automatically.
 
     The index may lag, so the files of the matches are checked.
     """
@@ -88,9 +95,9 @@ def automatic(index: Index, text: str, limit: int) -> list[Row]:
         return ranking.search(index.db, text, count, index.scope.audiences())
 
     for _ in range(2):
-        found = _best(index, search, limit, auto=True)
-        clear = {match.num for match in ranking.confident([match for match, _ in found])}
-        rows = [row for match, row in found if match.num in clear]
-        if upkeep.confirm(index, rows):
+        found = _best_matches(index, search, limit, auto=True)
+        confident = {match.num for match in ranking.filter_confident([match for match, _ in found])}
+        rows = [row for match, row in found if match.num in confident]
+        if upkeep.refresh_rows(index, rows):
             break
     return rows

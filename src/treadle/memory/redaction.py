@@ -1,4 +1,4 @@
-"""Redacting memory: a team's, which is in the store, and the files in a person's folder."""
+"""Redact memory: a team's, which is in the store, and the files in a person's folder."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,30 +7,38 @@ from treadle import system
 from treadle.errors import BadInput
 from treadle.memory.entries import Entry
 from treadle.memory.folder import Folder, is_markdown
-from treadle.memory.writing import slug
+from treadle.memory.writing import slugify
 from treadle.privacy.redactor import Redactor
 from treadle.store import erasing
 from treadle.store.database import Database
 
 
-def redact(db: Database, project: str, redactor: Redactor) -> list[str]:
-    """Returns the names of the files that it changed. Copies follow, as after any change."""
-    rows = erasing.rows_with(db, "memory_files", project, redactor.clue, "content")
+def redact_team_memory(db: Database, project: str, redactor: Redactor) -> list[str]:
+    """Redact a team's files in the store, and return the names of those changed.
+
+    Copies are updated later, as after any change.
+    """
+    rows = erasing.candidate_rows(db, "memory_files", project, redactor.prefilter, "content")
     texts = {
-        row["name"]: redactor(row["content"]) for row in rows if redactor.changes(row["content"])
+        row["name"]: redactor(row["content"])
+        for row in rows
+        if redactor.would_change(row["content"])
     }
     if texts:
         last = db.value("SELECT memory_version FROM projects WHERE id = ?", project) or 0
         version = max(system.now(), last + 1)
         for name, text in texts.items():
-            facts = {"version": version, "size": len(text.encode()), "content": text}
-            db.update("memory_files", {"project": project, "name": name}, **facts)
+            columns = {"version": version, "size": len(text.encode()), "content": text}
+            db.update("memory_files", {"project": project, "name": name}, **columns)
         db.update("projects", {"id": project}, memory_version=version)
     return sorted(texts)
 
 
-def in_folder(folder: Folder, redactor: Redactor, dry_run: bool) -> Iterator[Entry]:
-    """The entries that it changes, as they were. Not files that it cannot read or write."""
+def redact_folder(folder: Folder, redactor: Redactor, dry_run: bool) -> Iterator[Entry]:
+    """Redact a folder's entries, and yield each changed one as it was before.
+
+    Files that cannot be read or written are skipped.
+    """
     for name in sorted(filter(is_markdown, folder.names())):
         with suppress(BadInput, OSError):
             entry = folder.read(name)
@@ -40,7 +48,10 @@ def in_folder(folder: Folder, redactor: Redactor, dry_run: bool) -> Iterator[Ent
                 yield entry
 
 
-def is_in_name(entry: Entry, redactor: Redactor) -> bool:
-    """A file is named after the start of its summary, in other letters."""
-    starts = (slug(entry.summary[start:end])[:8] for start, end in redactor.spans(entry.summary))
+def is_in_file_name(entry: Entry, redactor: Redactor) -> bool:
+    """Return whether redacted text also appears in the entry's file name.
+
+    The name holds a slug of the start of the summary.
+    """
+    starts = (slugify(entry.summary[start:end])[:8] for start, end in redactor.spans(entry.summary))
     return any(start and start.encode() in entry.name.lower() for start in starts)

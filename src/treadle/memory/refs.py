@@ -1,51 +1,55 @@
-"""Finding the one entry that somebody means. What they typed is never used as a path."""
+"""Look up entries by ref or by exact text. A typed ref is never used as a path."""
 
 from __future__ import annotations
 
 from sqlite3 import Row
 
 from treadle.errors import BadInput, NotFound
-from treadle.memory.entries import Entry, shown
+from treadle.memory.entries import Entry, display_name
 from treadle.memory.index import Index
-from treadle.text import some
+from treadle.text import abbreviate_list
 
-_SHORTEST_ID = 4
+_MIN_ID_LENGTH = 4
 
 
-def _by_start(index: Index, typed: str) -> list[Row]:
-    agent, _, start = typed.lower().rpartition(":")
-    if len(start) < _SHORTEST_ID:
+def _rows_by_id_prefix(index: Index, ref: str) -> list[Row]:
+    agent, _, prefix = ref.lower().rpartition(":")
+    if len(prefix) < _MIN_ID_LENGTH:
         raise BadInput(
             "invalid_id",
-            f"{typed!r} cannot name an entry.",
-            f"Give agent:id as recall prints it, with {_SHORTEST_ID} or more characters of the id.",
+            f"{ref!r} cannot name an entry.",
+            f"Give agent:id as recall prints it, with {_MIN_ID_LENGTH} or more characters of the "
+            "id.",
         )
-    return index.rows("? IN ('', agent) AND substr(id, 1, ?) = ?", agent, len(start), start)
+    return index.select("? IN ('', agent) AND substr(id, 1, ?) = ?", agent, len(prefix), prefix)
 
 
-def _fitting(index: Index, typed: str | bytes) -> list[Row]:
-    if isinstance(typed, bytes):
-        return index.rows("name = ?", typed)
-    folded = typed.lower()
-    exact = index.rows("(ref = ? OR id = ? OR name = ?)", folded, folded, typed.encode())
-    return exact or _by_start(index, typed)
+def _matching_rows(index: Index, ref: str | bytes) -> list[Row]:
+    if isinstance(ref, bytes):
+        return index.select("name = ?", ref)
+    folded = ref.lower()
+    exact = index.select("(ref = ? OR id = ? OR name = ?)", folded, folded, ref.encode())
+    return exact or _rows_by_id_prefix(index, ref)
 
 
-def resolve(index: Index, typed: str | bytes) -> tuple[Row, Entry]:
-    """By `agent:id` or the id, either of which may be cut short, or by the name of its file."""
-    rows = _fitting(index, typed)
+def resolve_ref(index: Index, ref: str | bytes) -> tuple[Row, Entry]:
+    """Return the one entry that a ref names.
+
+    The ref is `agent:id` or the id, either of which may be cut short, or the file's name.
+    """
+    rows = _matching_rows(index, ref)
     if len(rows) > 1:
-        files = some([shown(row["name"]) for row in rows], 5)
+        files = abbreviate_list([display_name(row["name"]) for row in rows], 5)
         raise BadInput(
             "ambiguous_entry",
-            f"{typed!r} fits {len(rows)} entries: {files}.",
+            f"{ref!r} fits {len(rows)} entries: {files}.",
             "Give the name of the file that you mean.",
         )
-    found = index.read(rows)
+    found = index.read_entries(rows)
     if not found:
         raise NotFound(
             "no_such_entry",
-            f"There is no entry {typed!r} in {index.folder.label}.",
+            f"There is no entry {ref!r} in {index.folder.label}.",
             "Find its agent:id with `treadle memory recall WORDS`.",
             'Find its ref with memory_recall(query="...").',
         )

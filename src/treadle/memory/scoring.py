@@ -1,4 +1,8 @@
-"""How well an entry answers a query: BM25, words that stay together, and likeness to the best."""
+"""Score a candidate entry against a query.
+
+Relevance orders the matches: BM25, terms that are near each other, and similarity to the top
+matches. Evidence measures how far the overlap with a prompt exceeds what chance would give.
+"""
 
 from __future__ import annotations
 
@@ -8,18 +12,19 @@ from itertools import chain
 
 from treadle.memory.query import Query
 
-_K1, _B, _USUAL_LENGTH = 1.2, 0.6, 80
-_HEAD_COUNTS = 2
-_NEAR = 3
+_K1, _B, _AVERAGE_LENGTH = 1.2, 0.6, 80
+_HEAD_TERM_WEIGHT = 2
+_MAX_PAIR_DISTANCE = 3
 _PAIR_WEIGHT = 0.2
-_LEADERS = 3
-_LIKENESS_WEIGHT = 0.5
+_TOP_MATCHES = 3
+_SIMILARITY_WEIGHT = 0.5
 
 
 class Candidate:
-    """`shared` gives each term of the query that it holds a presence, between 0 and 1.
+    """An entry that FTS5 found for a query, with its relevance score.
 
-    `pairs` are neighbours in the query that are near each other here too.
+    `shared` maps each query term that it holds to a saturated frequency between 0 and 1. `pairs`
+    are terms that are adjacent in the query and near each other here too.
     """
 
     def __init__(self, query: Query, weights: dict[str, float], row: tuple[int, str, str]) -> None:
@@ -27,56 +32,67 @@ class Candidate:
         in_head = head.split()
         self.terms = in_head + body.split()
         hits = [(at, term) for at, term in enumerate(self.terms) if term in weights]
-        self.shared = _presence(hits, len(in_head), len(self.terms))
-        self.pairs = _pairs(hits, query.neighbours)
-        alone = sum(weights[term] * presence for term, presence in self.shared.items())
-        together = sum(min(weights[a], weights[b]) for a, b in self.pairs)
-        self.score = alone + _PAIR_WEIGHT * together
+        self.shared = _saturated_frequencies(hits, len(in_head), len(self.terms))
+        self.pairs = _nearby_pairs(hits, query.adjacent_pairs)
+        term_score = sum(weights[term] * presence for term, presence in self.shared.items())
+        pair_score = sum(min(weights[a], weights[b]) for a, b in self.pairs)
+        self.score = term_score + _PAIR_WEIGHT * pair_score
 
 
-def _presence(hits: list[tuple[int, str]], head: int, length: int) -> dict[str, float]:
+def _saturated_frequencies(hits: list[tuple[int, str]], head: int, length: int) -> dict[str, float]:
     counts: dict[str, int] = {}
     for at, term in hits:
-        counts[term] = counts.get(term, 0) + (_HEAD_COUNTS if at < head else 1)
-    damping = _K1 * (1 - _B + _B * length / _USUAL_LENGTH)
+        counts[term] = counts.get(term, 0) + (_HEAD_TERM_WEIGHT if at < head else 1)
+    damping = _K1 * (1 - _B + _B * length / _AVERAGE_LENGTH)
     return {term: count / (count + damping) for term, count in counts.items()}
 
 
-def _pairs(hits: list[tuple[int, str]], wanted: set[tuple[str, str]]) -> list[tuple[str, str]]:
+def _nearby_pairs(
+    hits: list[tuple[int, str]], wanted: set[tuple[str, str]]
+) -> list[tuple[str, str]]:
     near = {
         (a, b)
-        for step in range(1, _NEAR + 1)
+        for step in range(1, _MAX_PAIR_DISTANCE + 1)
         for (start, a), (end, b) in zip(hits, hits[step:], strict=False)
-        if end - start <= _NEAR
+        if end - start <= _MAX_PAIR_DISTANCE
     }
     return sorted({(min(pair), max(pair)) for pair in near & wanted})
 
 
-def _likeness(
-    own: set[str], leaders: list[tuple[float, set[str]]], rarity: dict[str, float]
+def _similarity(
+    own: set[str], top_matches: list[tuple[float, set[str]]], rarity: dict[str, float]
 ) -> float:
-    """A mean by score, since a leader is compared with one fewer than the rest."""
-    others = [(score, theirs) for score, theirs in leaders if theirs is not own]
+    """Return an entry's similarity to the top matches.
+
+    It is a mean weighted by score, since a top match is compared with one fewer than the rest.
+    """
+    others = [(score, theirs) for score, theirs in top_matches if theirs is not own]
     shared = sum(
         score * math.fsum(map(rarity.__getitem__, own & theirs)) for score, theirs in others
     )
-    return shared / sum(score for score, _ in others) / (len(own) + _USUAL_LENGTH)
+    return shared / sum(score for score, _ in others) / (len(own) + _AVERAGE_LENGTH)
 
 
-def favour_alike(ranked: list[Candidate]) -> None:
-    """Raises those that share unusual terms with the leaders, which are likely on the subject.
+def boost_similar(ranked: list[Candidate]) -> None:
+    """Boost candidates that share rare terms with the top matches.
 
-    Unusual means among these candidates, so that the index is not asked again.
+    Such entries are likely on the same subject. Rarity is measured among these candidates, so that
+    the index is not queried again.
     """
     if len(ranked) <= 2:
         return
-    held = [set(candidate.terms) for candidate in ranked]
-    holders = Counter(chain.from_iterable(held))
-    leaders = [(leader.score, own) for leader, own in zip(ranked[:_LEADERS], held, strict=False)]
+    term_sets = [set(candidate.terms) for candidate in ranked]
+    frequencies = Counter(chain.from_iterable(term_sets))
+    top_matches = [
+        (leader.score, own) for leader, own in zip(ranked[:_TOP_MATCHES], term_sets, strict=False)
+    ]
     rarity = {
-        term: math.log((len(ranked) + 1) / holders[term]) for term in set().union(*held[:_LEADERS])
+        term: math.log((len(ranked) + 1) / frequencies[term])
+        for term in set().union(*term_sets[:_TOP_MATCHES])
     }
-    likeness = [_likeness(own, leaders, rarity) for own in held]
-    most, bonus = max(likeness) or 1, _LIKENESS_WEIGHT * ranked[0].score
-    for candidate, alike in zip(ranked, likeness, strict=True):
-        candidate.score += bonus * round(alike / most, 6)  # rounded, so that equals still tie
+    similarities = [_similarity(own, top_matches, rarity) for own in term_sets]
+    highest, bonus = max(similarities) or 1, _SIMILARITY_WEIGHT * ranked[0].score
+    for candidate, similarity in zip(ranked, similarities, strict=True):
+        candidate.score += bonus * round(
+            similarity / highest, 6
+        )  # rounded, so that equals still tie

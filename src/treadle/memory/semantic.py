@@ -1,4 +1,4 @@
-"""The optional extra: explicit recall that weighs what an entry means as well as its words."""
+"""The optional `semantic` extra: explicit recall by meaning as well as by words."""
 
 import math
 import sqlite3
@@ -7,48 +7,50 @@ from collections.abc import Callable
 from importlib.util import find_spec
 
 from treadle.memory.index import Index, Progress
-from treadle.memory.model import Array, Model, load, prose
+from treadle.memory.model import Array, EmbeddingModel, load_model, prepare_text
 from treadle.memory.ranking import Match
 
-LEXICAL = 100
-"""How many lexical matches `fuse` wants."""
+LEXICAL_MATCHES = 100
+"""How many lexical matches to pass to `hybrid_search`."""
 
 _LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub", "numpy")
-_BATCH = 16
-_STORED = "<f2"
+_BATCH_SIZE = 16
+_VECTOR_DTYPE = "<f2"
 _NOT_ENGLISH = b""
 """Stored in place of a vector, so that the entry is not read again."""
 
-# The model finds any two texts in another language alike, so below these it is not asked.
+# The model finds any two texts in another language alike, so below these it is not used.
 # A query is short, and one piece of jargon is a larger share of it.
-_FAMILIAR_ENTRY = 0.5
-_FAMILIAR_QUERY = 0.25
+_MIN_KNOWN_IN_ENTRY = 0.5
+_MIN_KNOWN_IN_QUERY = 0.25
 
-_SHARE_OF_WORDS = 0.6
-_FAR_CLOSER = 0.2
+_LEXICAL_WEIGHT = 0.6
+_PARAPHRASE_MARGIN = 0.2
 
-Read = Callable[[int], tuple[str, str] | None]
+EntryReader = Callable[[int], tuple[str, str] | None]
 
 
 def is_installed() -> bool:
     return all(find_spec(name) for name in _LIBRARIES)
 
 
-def _missing(db: sqlite3.Connection, lexical: list[Match]) -> list[tuple[int, str]]:
-    """The entries that have no vector: lexical matches first, then the last to be indexed."""
+def _entries_without_vector(db: sqlite3.Connection, lexical: list[Match]) -> list[tuple[int, str]]:
+    """Return the entries with no vector: lexical matches first, then the latest indexed."""
     rows = db.execute(
         "SELECT num, digest FROM entries"
         " WHERE reason IS NULL AND digest NOT IN (SELECT digest FROM vectors) ORDER BY num DESC"
     )
-    places = {match.num: place for place, match in enumerate(lexical)}
-    return sorted(rows, key=lambda row: places.get(row[0], len(places)))
+    ranks = {match.num: rank for rank, match in enumerate(lexical)}
+    return sorted(rows, key=lambda row: ranks.get(row[0], len(ranks)))
 
 
-def _store(index: Index, model: Model, texts: dict[str, str]) -> None:
-    english = [key for key, text in texts.items() if model.familiarity(text) >= _FAMILIAR_ENTRY]
+def _embed_and_store(index: Index, model: EmbeddingModel, texts: dict[str, str]) -> None:
+    english = [
+        key for key, text in texts.items() if model.known_word_share(text) >= _MIN_KNOWN_IN_ENTRY
+    ]
     blobs = dict.fromkeys(texts, _NOT_ENGLISH)
     for digest, vector in zip(english, model.embed_all([texts[d] for d in english]), strict=True):
-        blobs[digest] = vector.astype(_STORED).tobytes()
+        blobs[digest] = vector.astype(_VECTOR_DTYPE).tobytes()
     with index.transaction():
         index.db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", blobs.items())
 
@@ -57,107 +59,112 @@ def _has_vector(db: sqlite3.Connection, digest: str) -> bool:
     return bool(db.execute("SELECT 1 FROM vectors WHERE digest = ?", [digest]).fetchall())
 
 
-def _catch_up(
+def _embed_missing(
     index: Index,
-    model: Model,
+    model: EmbeddingModel,
     missing: list[tuple[int, str]],
-    read: Read,
+    read: EntryReader,
     progress: Progress,
     deadline: float,
 ) -> None:
-    """Embed one batch however late it is, so that repeated recalls always get there."""
-    for start in range(0, len(missing), _BATCH):
+    """Embed entries until the deadline.
+
+    One batch is always done, so that repeated recalls finish the job.
+    """
+    for start in range(0, len(missing), _BATCH_SIZE):
         texts = {}
-        for num, digest in missing[start : start + _BATCH]:
-            # A twin, or another process, may have got there since the list was made.
+        for num, digest in missing[start : start + _BATCH_SIZE]:
+            # A duplicate, or another process, may have added it since the list was made.
             if not _has_vector(index.db, digest) and (entry := read(num)):
-                texts[digest] = prose("\n".join(entry))
-        _store(index, model, texts)
-        if len(missing) > _BATCH:
-            progress("Embedding entries", min(start + _BATCH, len(missing)), len(missing))
+                texts[digest] = prepare_text("\n".join(entry))
+        _embed_and_store(index, model, texts)
+        if len(missing) > _BATCH_SIZE:
+            progress("Embedding entries", min(start + _BATCH_SIZE, len(missing)), len(missing))
         if time.monotonic() >= deadline:
             return
 
 
-def _floor(entries: int) -> float:
-    """The cosine that an entry with none of the query's words needs.
+def _min_cosine(entry_count: int) -> float:
+    """Return the cosine that an entry with none of the query's words needs.
 
     The best that an unrelated query gets by chance rises with the size of the folder.
     """
-    return 0.25 + 0.015 * math.log(entries)
+    return 0.25 + 0.015 * math.log(entry_count)
 
 
-def _rescue_paraphrase(scores: Array, cosines: Array) -> None:
+def _promote_paraphrase(scores: Array, cosines: Array) -> None:
     """Give second place to the entry that is closest in meaning, if it is so by far.
 
     The best lexical match counts in full even where all it shares is one word, by chance.
     """
     closest = cosines.argmax()
-    if cosines[closest] - cosines[scores.argmax()] > _FAR_CLOSER:
+    if cosines[closest] - cosines[scores.argmax()] > _PARAPHRASE_MARGIN:
         scores[closest] = math.nextafter(sorted(scores)[-2], math.inf)
 
 
-def _scores(db: sqlite3.Connection, query: Array, words: dict[int, float]) -> dict[int, float]:
-    """A blend of `words` (1 for the best match) and the cosine, for each related entry."""
+def _blend_scores(
+    db: sqlite3.Connection, query: Array, lexical_scores: dict[int, float]
+) -> dict[int, float]:
+    """Blend each related entry's lexical score (1 for the best match) with its cosine."""
     import numpy
 
     rows = db.execute(
         "SELECT num, vector FROM entries JOIN vectors USING (digest)"
         " WHERE reason IS NULL AND length(vector) = ?",
-        [query.astype(_STORED).nbytes],
+        [query.astype(_VECTOR_DTYPE).nbytes],
     ).fetchall()
     if not rows:
         return {}
     nums = numpy.array([num for num, _ in rows])
-    vectors = numpy.frombuffer(b"".join(blob for _, blob in rows), _STORED)
+    vectors = numpy.frombuffer(b"".join(blob for _, blob in rows), _VECTOR_DTYPE)
     vectors = vectors.reshape(len(rows), -1).astype(numpy.float32)
-    lexical = numpy.array([words.get(num, 0.0) for num, _ in rows])
+    lexical = numpy.array([lexical_scores.get(num, 0.0) for num, _ in rows])
     cosines = vectors @ query
-    related = (lexical > 0) | (cosines >= _floor(len(rows)))
+    related = (lexical > 0) | (cosines >= _min_cosine(len(rows)))
     if not related.any():
         return {}
-    scores = (_SHARE_OF_WORDS * lexical + (1 - _SHARE_OF_WORDS) * cosines.clip(min=0))[related]
-    _rescue_paraphrase(scores, cosines[related])
+    scores = (_LEXICAL_WEIGHT * lexical + (1 - _LEXICAL_WEIGHT) * cosines.clip(min=0))[related]
+    _promote_paraphrase(scores, cosines[related])
     return dict(zip(nums[related].tolist(), scores.tolist(), strict=True))
 
 
 def _merge(scores: dict[int, float], lexical: list[Match]) -> list[Match]:
-    """Best first. A match with no vector keeps the place that its words gave it."""
-    strengths = {match.num: match.strength for match in lexical}
+    """Return the matches, best first. One with no vector keeps its lexical rank."""
+    confidences = {match.num: match.confidence for match in lexical}
     ranked = sorted(scores, key=lambda num: (-scores[num], -num))
-    matches = [Match(num, scores[num], strengths.get(num, 0.0)) for num in ranked]
-    for place, match in enumerate(lexical):
+    matches = [Match(num, scores[num], confidences.get(num, 0.0)) for num in ranked]
+    for rank, match in enumerate(lexical):
         if match.num not in scores:
-            score = matches[min(place, len(matches) - 1)].score
-            matches.insert(place, Match(match.num, score, match.strength))
+            score = matches[min(rank, len(matches) - 1)].score
+            matches.insert(rank, Match(match.num, score, match.confidence))
     return matches
 
 
-def fuse(
+def hybrid_search(
     index: Index,
     text: str,
     lexical: list[Match],
     count: int,
     *,
-    read: Read,
+    read: EntryReader,
     progress: Progress,
     seconds: float | None,
 ) -> tuple[list[Match], int]:
-    """The best matches by words and meaning, and how many entries still await a vector.
+    """Return the best matches by words and meaning, and how many entries lack a vector.
 
-    `read` gives an entry's summary and body, or None if its file has gone. Entries are embedded
-    for about `seconds`, or until none is left.
+    `read` gives an entry's summary and body, or None if its file has gone. Entries are embedded for
+    about `seconds`, or until none is left.
     """
     db = index.db
     if not db.execute("SELECT 1 FROM entries WHERE reason IS NULL LIMIT 1").fetchall():
         return [], 0
     deadline = time.monotonic() + (math.inf if seconds is None else seconds)
-    model = load(progress)
-    _catch_up(index, model, _missing(db, lexical), read, progress, deadline)
-    text = prose(text)
+    model = load_model(progress)
+    _embed_missing(index, model, _entries_without_vector(db, lexical), read, progress, deadline)
+    text = prepare_text(text)
     scores = {}
-    if model.familiarity(text) >= _FAMILIAR_QUERY:
-        words = {match.num: match.score / lexical[0].score for match in lexical}
-        scores = _scores(db, model.embed(text), words)
+    if model.known_word_share(text) >= _MIN_KNOWN_IN_QUERY:
+        lexical_scores = {match.num: match.score / lexical[0].score for match in lexical}
+        scores = _blend_scores(db, model.embed(text), lexical_scores)
     matches = _merge(scores, lexical) if scores else lexical
-    return matches[:count], len(_missing(db, []))
+    return matches[:count], len(_entries_without_vector(db, []))

@@ -1,4 +1,4 @@
-"""Entries tied to code: the hashes of their files, and whether those have changed since."""
+"""The files that entries are about: their hashes, and whether they have changed."""
 
 from __future__ import annotations
 
@@ -11,109 +11,123 @@ from treadle.digests import sha256
 from treadle.errors import BadInput, NotFound
 from treadle.git.layout import Checkout
 from treadle.memory.entries import Entry
-from treadle.memory.scope import Scope
-from treadle.text import storable
+from treadle.memory.scope import MemoryScope
+from treadle.text import escape_surrogates
 
-_BYTES_HASHED = 4_000_000
-_HOW_TO_NAME = "Name a file or a folder in the repository, without wildcards."
+_MAX_BYTES_HASHED = 4_000_000
+_PATH_HINT = "Name a file or a folder in the repository, without wildcards."
 
 
 def fingerprint(root: str, path: str) -> str | None:
-    """None for what is no file in there. Line endings do not count, as git may convert them."""
+    """Return a hash of a file's content, or None if it is not a file under `root`.
+
+    Line endings are ignored, as git may convert them.
+    """
     full = os.path.realpath(os.path.join(root, path)) if "\0" not in path else ""
     if not (full.startswith(os.path.join(os.path.realpath(root), "")) and os.path.isfile(full)):
         return None
     try:
         with open(full, "rb") as file:
-            data, size = file.read(_BYTES_HASHED), os.fstat(file.fileno()).st_size
+            data, size = file.read(_MAX_BYTES_HASHED), os.fstat(file.fileno()).st_size
     except OSError:
         return None
-    beyond = b"%d" % size if size > _BYTES_HASHED else b""
-    return sha256(data.replace(b"\r\n", b"\n") + beyond)[:16]
+    size_suffix = b"%d" % size if size > _MAX_BYTES_HASHED else b""
+    return sha256(data.replace(b"\r\n", b"\n") + size_suffix)[:16]
 
 
 def fingerprints_of(checkout: Checkout | None, paths: list[str]) -> dict[str, str | None]:
+    """Return the fingerprint of each path in the checkout."""
     return {path: fingerprint(checkout.root, path) for path in paths} if checkout else {}
 
 
 def ties_of(typed: list[str], checkout: Checkout | None, cwd: str) -> dict[str, str | None]:
-    """The files and folders that somebody means, each with its fingerprint."""
+    """Resolve typed paths to the repository's files and folders, with their fingerprints."""
     from treadle.claims import touches
 
     found: list[str] = []
     for path in typed:
         try:
-            spellings = touches.files(path, checkout, os.path.realpath(cwd))
+            spellings = touches.affected_paths(path, checkout, os.path.realpath(cwd))
         except BadInput as error:
-            raise BadInput(error.code, error.message, _HOW_TO_NAME) from None
+            raise BadInput(error.code, error.message, _PATH_HINT) from None
         last = os.path.join(checkout.root, spellings[-1]) if checkout and spellings else ""
         if not os.path.exists(last):
-            raise NotFound("no_such_file", f"There is no {path!r}.", _HOW_TO_NAME)
+            raise NotFound("no_such_file", f"There is no {path!r}.", _PATH_HINT)
         found += spellings
     return fingerprints_of(checkout, found)
 
 
-def _learn(scope: Scope, found: dict[str, str | None]) -> None:
-    for path, digest in found.items():  # they may be the word of a token's holder
-        if storable(path) != path or not re.fullmatch("([0-9a-f]{16})?", digest or ""):
-            raise BadInput("invalid_path", f"{path[:80]!r} cannot be tied to.", _HOW_TO_NAME)
+def _cache_fingerprints(scope: MemoryScope, found: dict[str, str | None]) -> None:
+    """Validate fingerprints, and cache them in the scope."""
+    for path, digest in found.items():  # they may come from a remote client
+        if escape_surrogates(path) != path or not re.fullmatch("([0-9a-f]{16})?", digest or ""):
+            raise BadInput("invalid_path", f"{path[:80]!r} cannot be tied to.", _PATH_HINT)
     scope.fingerprints |= found
 
 
-def named(scope: Scope, typed: list[str], cwd: str) -> list[str]:
-    _learn(scope, found := scope.context.client.call(ties_of, typed, scope.checkout, cwd))
+def resolve_paths(scope: MemoryScope, typed: list[str], cwd: str) -> list[str]:
+    """Resolve typed paths to repository paths, and cache their fingerprints."""
+    _cache_fingerprints(
+        scope, found := scope.context.client.call(ties_of, typed, scope.checkout, cwd)
+    )
     return list(found)
 
 
-def _look_at(scope: Scope, paths: Iterable[str]) -> None:
+def _load_fingerprints(scope: MemoryScope, paths: Iterable[str]) -> None:
     if unknown := sorted({*paths} - scope.fingerprints.keys()):
-        _learn(
+        _cache_fingerprints(
             scope,
             dict.fromkeys(unknown)
             | scope.context.client.call(fingerprints_of, scope.checkout, unknown),
         )
 
 
-def record(scope: Scope, paths: list[str]) -> list[str]:
-    """The header's `artifact_hashes`. Each names its file, so that editing one list is safe."""
-    _look_at(scope, paths)
+def artifact_hashes(scope: MemoryScope, paths: list[str]) -> list[str]:
+    """Return the header's `artifact_hashes` for these paths.
+
+    Each item names its file, so that editing only one of the two lists is safe.
+    """
+    _load_fingerprints(scope, paths)
     return [f"{found} {path}" for path in paths if (found := scope.fingerprints[path])]
 
 
-def are_here(scope: Scope, entry: Entry) -> bool:
-    """Whether the caller has the entry's files."""
+def are_available(scope: MemoryScope, entry: Entry) -> bool:
+    """Return whether the caller's checkout is the one that has the entry's files."""
     repository = entry.header.word("repository")
-    return scope.checkout is not None and scope.holds(entry.project, repository)
+    return scope.checkout is not None and scope.has_files_of(entry.project, repository)
 
 
-def _recorded(entry: Entry) -> list[tuple[str, str]]:
+def _recorded_hashes(entry: Entry) -> list[tuple[str, str]]:
     paths = set(entry.paths)
     items = (item.partition(" ") for item in entry.header.items("artifact_hashes"))
-    return [(path, was) for was, _, path in items if path in paths]
+    return [(path, old_hash) for old_hash, _, path in items if path in paths]
 
 
-def _few_enough(scope: Scope, paths: Iterable[str]) -> Iterator[str]:
-    room = scope.context.client.max_call_bytes
+def _paths_that_fit(scope: MemoryScope, paths: Iterable[str]) -> Iterator[str]:
+    remaining = scope.context.client.max_call_bytes
     for path in dict.fromkeys([*scope.fingerprints, *paths]):
-        if (size := len(json.dumps(path)) + 20) <= room:
-            room -= size
+        if (size := len(json.dumps(path)) + 20) <= remaining:
+            remaining -= size
             yield path
 
 
-def look_ahead(scope: Scope, entries: Iterable[Entry]) -> None:
-    """Before `changed` for several, so that a hub asks its caller once for them all."""
-    paths = [path for e in entries if are_here(scope, e) for path, _ in _recorded(e)]
-    _look_at(scope, _few_enough(scope, paths))
+def prefetch(scope: MemoryScope, entries: Iterable[Entry]) -> None:
+    """Load the fingerprints for several entries before calling `find_changed` on each.
+
+    A hub then makes one client call for them all.
+    """
+    paths = [path for e in entries if are_available(scope, e) for path, _ in _recorded_hashes(e)]
+    _load_fingerprints(scope, _paths_that_fit(scope, paths))
 
 
-def changed(scope: Scope, entry: Entry) -> list[str] | None:
-    """Its files that differ or are gone; None if the caller's checkout cannot tell."""
+def find_changed(scope: MemoryScope, entry: Entry) -> list[str] | None:
+    """Return the entry's files that differ or are gone; None if the caller cannot check."""
     if not entry.header.items("artifact_hashes"):
         return []
-    if not are_here(scope, entry):
+    if not are_available(scope, entry):
         return None
-    look_ahead(scope, [entry])
-    recorded = _recorded(entry)
+    prefetch(scope, [entry])
+    recorded = _recorded_hashes(entry)
     if any(path not in scope.fingerprints for path, _ in recorded):
         return None
-    return [path for path, was in recorded if scope.fingerprints[path] != was]
+    return [path for path, old_hash in recorded if scope.fingerprints[path] != old_hash]

@@ -1,10 +1,10 @@
-"""What is known of words before any entry is read.
+"""Fixed word lists for search: stop words, common words and Russian endings.
 
-A small folder cannot show that "test" is in every other prompt and "webhook" is not. The lists
-are model-written, and stay strings because splitting one is cheaper than loading a literal.
+A small folder cannot show that "test" is in every other prompt and "webhook" is not. The lists are
+model-written, and stay strings because splitting one is cheaper than loading a literal.
 """
 
-GRAMMAR = """
+STOP_WORDS = """
 a about after again all also am an and any are aren as at be because been before being both but by
 can cannot could couldn d did didn do does doesn doing don each either for from had hadn has hasn
 have haven having he her here hers him his how i if in into is isn it its itself just ll m may me
@@ -18,9 +18,9 @@ your yours yourself
 al con das de del dem den der des die du ein eine el en es est et fur ich ist la las le les los mit
 nicht para por pour que sie um un una und une von zu
 """
-"""Never indexed or searched for."""
+"""Words that are never indexed or searched for."""
 
-EVERYDAY = """
+COMMON_WORDS = """
 able above accept across act actual actually add address advice afternoon against ago agree ahead
 allow almost alone along already alright alternative although always amazing among amount another
 answer anybody anyone anything anyway anywhere apart appear apply appreciate approach approve area
@@ -72,13 +72,16 @@ value variable version github hub hint temporary
 应该 必须 怎么 我们 所以 提交 文件 时候 是否 检查 没有 测试 现在 继续 谢谢 运行 这个 这样 那个 错误
 问题 需要 テス スト 実行 修正 確認 続 테스트 실행 수정 확인 계속 감사합니다 해주세요 줘 코드 파일
 """
-"""Plain English, and the routine of any repository. They rank, but say little about the subject."""
+"""Plain English, and the routine words of any repository.
+
+They count in ranking, but say little about the subject.
+"""
 
 PARTICLES = "的了吗呢吧啊是我你他她它这那请把被和也都就很을를은는"
-"""Grammar in Chinese and Korean, where it cannot be cut out before the letters are paired."""
+"""Chinese and Korean particles, which cannot be removed before letters are paired."""
 
 RUSSIAN_ENDINGS = """
 а е и о у ы ь ю я ам ах ая ев ее еи ем ет ею ие ии им ит их ию ия ов ое ои ом ся ую ут ые ыи ым ых
 ют ям ях яя ает ами ать его ему ием ими ить иях ого ому ыми ями ять ают иями ится ется
 """
-"""As they are once folded, which makes й into и."""
+"""Russian word endings, as they are after folding, which turns й into и."""

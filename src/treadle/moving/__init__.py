@@ -1,1 +1,1 @@
-"""Moving one project from a store to a hub's: packed here, and checked and landed there."""
+"""`hub move`: dump a project from this store, then validate and load it on a hub."""

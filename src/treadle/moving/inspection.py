@@ -1,7 +1,7 @@
-"""Unpacking a parcel into a scratch store, and checking it there, where it holds up nobody.
+"""Unpack an archive into a scratch store, and validate it there, where it blocks nobody.
 
-Whoever has a token can send anything. What passes names no other project, no actor and no message
-from outside itself, and no path that the hub would take for its own.
+Whoever has a token can send anything. An archive that passes names no other project, no actor or
+message from outside itself, and no path that the hub would take for its own.
 """
 
 import json
@@ -20,21 +20,21 @@ from treadle.board.workflow import Workflow
 from treadle.errors import BadInput, Unavailable
 from treadle.mail import checks as mail_checks
 from treadle.moving import leaving, tables
-from treadle.moving.parcel import Row, invalid
-from treadle.moving.tables import ACTORS, PROJECTS, SESSIONS, Table
+from treadle.moving.parcel import ArchiveRow, invalid_archive_error
+from treadle.moving.tables import ACTORS, PROJECTS, SESSIONS, MovedTable
 from treadle.projects import config, resolve
 from treadle.request.context import RequestContext
 from treadle.store import departures, journal, migrate
-from treadle.store.database import PATIENCE, VERSION, Database, marks
+from treadle.store.database import LOCK_TIMEOUT, VERSION, Database, placeholders
 from treadle.store.sqlite import Sqlite
 
-_PROCESS = r"[^\x00]{0,400}\|[0-9]{1,9}\|[^|]{0,100}"
-_MOST_TASKS = 10**9
+_PROCESS_TOKEN = r"[^\x00]{0,400}\|[0-9]{1,9}\|[^|]{0,100}"
+_MAX_TASK_NUMBER = 10**9
 
 
 @contextmanager
-def misfits_refused() -> Iterator[None]:
-    """A row that breaks a constraint is the parcel's fault, and no failure of the store."""
+def refusing_bad_rows() -> Iterator[None]:
+    """Report a row that breaks a constraint as an invalid archive, not a store failure."""
     try:
         yield
     except Unavailable as error:
@@ -43,14 +43,16 @@ def misfits_refused() -> Iterator[None]:
         if not (on_sqlite or state[:2] in ("22", "23", "54")):  # data, integrity, a limit
             raise
         cause = str(error.__cause__).partition("\n")[0]
-        raise invalid(f"a row is malformed, or clashes with another ({cause})") from None
+        raise invalid_archive_error(
+            f"a row is malformed, or clashes with another ({cause})"
+        ) from None
 
 
-def insert(db: Database, table: str, rows: Iterable[Row]) -> None:
-    """The rows' keys are names of ours, and the same for all."""
+def insert_rows(db: Database, table: str, rows: Iterable[ArchiveRow]) -> None:
+    """Insert rows, whose keys must be our own column names and the same for all."""
     rest = iter(rows)
     if first := next(rest, None):
-        sql = f"INSERT INTO {table} ({', '.join(first)}) VALUES {marks(first)}"
+        sql = f"INSERT INTO {table} ({', '.join(first)}) VALUES {placeholders(first)}"
         db.run_many(sql, (list(row.values()) for row in chain([first], rest)))
 
 
@@ -59,117 +61,138 @@ def _owner(context: RequestContext) -> str:
     return context.token.owner
 
 
-def _actor(row: Row, context: RequestContext) -> Row:
+def _prepare_actor(row: ArchiveRow, context: RequestContext) -> ArchiveRow:
     is_named = config.is_name(row["handle"]) and row["handle"].lower() != OPERATOR
     if not (is_named and re.fullmatch(r"[0-9a-f]{16}", row["id"] or "")):
-        raise invalid("an agent has no valid id or handle")
-    signs = actors.sign_of_life(context) | {"ended": row["ended"]}
-    signs["seen_at"] = max(system.now() - max(row["seen_at"] or 0, 0), 0)
-    return row | signs | {"folded": row["handle"].lower(), "owner": _owner(context)}
+        raise invalid_archive_error("an agent has no valid id or handle")
+    liveness = actors.heartbeat_columns(context) | {"ended": row["ended"]}
+    liveness["seen_at"] = max(system.now() - max(row["seen_at"] or 0, 0), 0)
+    return row | liveness | {"folded": row["handle"].lower(), "owner": _owner(context)}
 
 
-def _clone(row: Row) -> Row:
+def _prepare_clone(row: ArchiveRow) -> ArchiveRow:
     try:
         settings = config.parse(row["config_text"], "the settings of a clone")
     except BadInput as error:
-        raise invalid(error.message) from None
+        raise invalid_archive_error(error.message) from None
     return row | {"config": json.dumps(settings), "access": settings.get("access")}
 
 
-def _run(row: Row, context: RequestContext) -> Row:
-    """Its plan is the sender's word, so a worker holds it against git before acting on it."""
+def _prepare_run(row: ArchiveRow, context: RequestContext) -> ArchiveRow:
+    """Mark the run's plan as unverified, so that a worker checks it against git first."""
     machine = context.client.id()
     person = _owner(context) or f"home:{machine}"
     return row | {"person": person, "machine": machine, "is_hearsay": 1}
 
 
-def _placed(table: Table, row: Row, project: str, context: RequestContext) -> Row:
+def _prepare_row(
+    table: MovedTable, row: ArchiveRow, project: str, context: RequestContext
+) -> ArchiveRow:
+    """Validate a row, and fill in the columns that the hub decides."""
     row |= {
         name: context.client.stored_path(row[name]) for name in table.paths if row[name] is not None
     }
-    if row.get("process") is not None and not re.fullmatch(_PROCESS, row["process"]):
-        raise invalid(f"{table.name}.process names no process")
+    if row.get("process") is not None and not re.fullmatch(_PROCESS_TOKEN, row["process"]):
+        raise invalid_archive_error(f"{table.name}.process names no process")
     if table is PROJECTS:
         return row | {"id": project, "number": 0}
     if table is ACTORS:
-        return _actor(row, context)
+        return _prepare_actor(row, context)
     if table is SESSIONS:
         if (row["id"] or f"{RUN}:").startswith(f"{RUN}:"):
-            raise invalid("it holds a run's token")
+            raise invalid_archive_error("it holds a run's token")
         return row
-    row = _clone(row) if table.name == "clones" else row
-    row = _run(row, context) if table.name == "runs" else row
+    row = _prepare_clone(row) if table.name == "clones" else row
+    row = _prepare_run(row, context) if table.name == "runs" else row
     if "to_project" in table.unsent:
         row |= {"to_project": project}
     return row | {"project": project}
 
 
-def _require_closed(db: Database) -> None:
-    """Each id must lead to a row of the parcel's own. '' is the clock, which writes some mail."""
+def _require_self_contained(db: Database) -> None:
+    """Require each id to lead to a row of the archive itself.
+
+    The actor '' is the clock, which writes some mail.
+    """
     known = {
         "actors": f"SELECT id FROM actors UNION VALUES ('{OPERATOR}'), ('')",
         "messages": "SELECT id FROM messages",
     }
-    for table in tables.MOVED.values():
+    for table in tables.MOVED_TABLES.values():
         for kind, columns in (("actors", table.actors), ("messages", table.messages)):
             for column in columns:
                 is_foreign = f"{column} IS NOT NULL AND {column} NOT IN ({known[kind]})"
                 if db.one(f"SELECT 1 FROM {table.name} WHERE {is_foreign}"):
-                    raise invalid(f"{table.name}.{column} names {kind} that are not the project's")
+                    raise invalid_archive_error(
+                        f"{table.name}.{column} names {kind} that are not the project's"
+                    )
     if db.one("SELECT 1 FROM sessions WHERE actor NOT IN (SELECT id FROM actors)"):
-        raise invalid("it has a session stand for the operator")
-    if db.one("SELECT 1 FROM tasks WHERE num NOT BETWEEN 1 AND ?", _MOST_TASKS):
-        raise invalid("a task's number is out of range")
+        raise invalid_archive_error("it has a session that acts as the operator")
+    if db.one("SELECT 1 FROM tasks WHERE num NOT BETWEEN 1 AND ?", _MAX_TASK_NUMBER):
+        raise invalid_archive_error("a task's number is out of range")
     if db.one(
         "SELECT 1 FROM messages m LEFT JOIN events e ON e.project = m.project AND e.seq = m.seq"
         " WHERE e.kind IS NOT 'mail.send'"
     ):
-        raise invalid("a message is not in the journal")
+        raise invalid_archive_error("a message is not in the journal")
 
 
-def _require_none(faults: Iterator[tuple[str, str]]) -> None:
-    for _, message in faults:
-        raise invalid(message)
+def _require_no_problems(problems: Iterator[tuple[str, str]]) -> None:
+    for _, message in problems:
+        raise invalid_archive_error(message)
 
 
-def _check(db: Database, context: RequestContext, project: str, store: str, head: str) -> None:
-    place, operator = resolve.by_id(db, project), actors.unsaved(OPERATOR)
-    if place is None:
-        raise invalid("it is empty")
-    _require_closed(db)
-    if db.one(leaving.IN_FLIGHT, project):
-        raise invalid("it has a run that has not ended")
+def _validate(db: Database, context: RequestContext, project: str, store: str, head: str) -> None:
+    location, operator = resolve.by_id(db, project), actors.unsaved(OPERATOR)
+    if location is None:
+        raise invalid_archive_error("it is empty")
+    _require_self_contained(db)
+    if db.one(leaving.IN_FLIGHT_RUNS_SQL, project):
+        raise invalid_archive_error("it has a run that has not ended")
     try:
-        _require_none(journal.verify(db, project))
+        _require_no_problems(journal.verify(db, project))
         if head != db.value("SELECT head_hash FROM projects"):
-            raise invalid("its journal ends elsewhere than was said")
+            raise invalid_archive_error("its journal does not end at the stated event")
         journal.append(
             db,
             project,
             operator.as_author(context),
-            departures.MOVE,
+            departures.MOVE_EVENT,
             {"store": store, "head": head},
         )
-        board = Board(db, context, place, operator, Workflow.stored(place.workflow))
-        _require_none(chain(mail_checks.faults(db, project), replay.disagreements(board)))
-        for task in board.every_task():
-            search.index(board, task)
-    except journal.UNREADABLE:
-        raise invalid("its workflow, or one of its events, cannot be read") from None
+        board = Board(db, context, location, operator, Workflow.from_json(location.workflow))
+        _require_no_problems(
+            chain(mail_checks.find_problems(db, project), replay.find_problems(board))
+        )
+        for task in board.iter_tasks():
+            search.reindex(board, task)
+    except journal.CORRUPT_ROW_ERRORS:
+        raise invalid_archive_error("its workflow, or one of its events, cannot be read") from None
 
 
 @contextmanager
-def unpacked(
-    rows: Iterator[tuple[Table, Row]], project: str, store: str, head: str, context: RequestContext
+def unpack_and_validate(
+    rows: Iterator[tuple[MovedTable, ArchiveRow]],
+    project: str,
+    store: str,
+    head: str,
+    context: RequestContext,
 ) -> Iterator[Database]:
-    """A store of nothing but the project, as it is to be here. `store` is the one it leaves."""
+    """Yield a scratch store that holds only the project, as it is to be on this hub.
+
+    `store` is the id of the store that it leaves.
+    """
     with files.temporary_folder() as folder:
-        db = Sqlite.open(os.path.join(folder, "parcel.db"), create=True, patience=PATIENCE)
+        db = Sqlite.open(os.path.join(folder, "parcel.db"), create=True, timeout=LOCK_TIMEOUT)
         assert db is not None
         with closing(db):
             migrate.apply(db, VERSION)
-            with misfits_refused(), db.write(project, durable=False):
-                for table, some in groupby(rows, lambda pair: pair[0]):
-                    insert(db, table.name, (_placed(*pair, project, context) for pair in some))
-                _check(db, context, project, store, head)
+            with refusing_bad_rows(), db.write(project, durable=False):
+                for table, table_rows in groupby(rows, lambda pair: pair[0]):
+                    insert_rows(
+                        db,
+                        table.name,
+                        (_prepare_row(*pair, project, context) for pair in table_rows),
+                    )
+                _validate(db, context, project, store, head)
             yield db

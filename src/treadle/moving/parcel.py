@@ -1,4 +1,8 @@
-"""A project on its way: gzipped lines of JSON, each a table's name and then one row's values."""
+"""The archive in which a project is sent, and its uploaded parts.
+
+It is gzipped lines of JSON, each a table's name and then one row's values. The parts are kept in
+the store, so that any hub can take any of them.
+"""
 
 import gzip
 import json
@@ -7,66 +11,70 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from treadle.errors import BadInput
-from treadle.moving.tables import MOVED, Table
+from treadle.moving.tables import MOVED_TABLES, MovedTable
 from treadle.store.database import Database
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
 PART_BYTES = 600_000
-"""In base64, and with its envelope, a part stays under the 1 MB that a hub takes."""
-MOST_PARTS = 1_000
-MOST_BYTES = 4_000_000_000
-"""Unpacked."""
-_MOST_IN_A_ROW = 32_000_000
+"""The size of a part. In base64, with its envelope, it is under a hub's limit of 1 MB."""
+MAX_PARTS = 1_000
+MAX_UNPACKED_BYTES = 4_000_000_000
+_MAX_ROW_BYTES = 32_000_000
 
-Row = dict[str, Any]
+ArchiveRow = dict[str, Any]
 
 
-def invalid(cause: str) -> BadInput:
+def invalid_archive_error(cause: str) -> BadInput:
     return BadInput(
         "invalid_parcel",
         f"The hub does not accept the project: {cause.rstrip('.')}.",
-        "Nothing was moved. Run `treadle audit` here, and mend what it finds.",
+        "Nothing was moved. Run `treadle audit` here, and fix what it finds.",
     )
 
 
-def select(db: Database, sql: str, *parameters: object) -> Iterator[Row]:
+def select_rows(db: Database, sql: str, *parameters: object) -> Iterator[ArchiveRow]:
     return (dict(row) for rows in db.batches(sql, *parameters) for row in rows)
 
 
-def write(file: IO[bytes], rows: Iterable[tuple[Table, Row]]) -> None:
+def write_archive(file: IO[bytes], rows: Iterable[tuple[MovedTable, ArchiveRow]]) -> None:
     with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
         for table, row in rows:
             values = [table.name, *(row[column] for column in table.columns)]
             packed.write(json.dumps(values, separators=(",", ":")).encode() + b"\n")
 
 
-def _is_text(value: object) -> bool:
-    return isinstance(value, str) and "\0" not in value and storable(value) == value
+def _is_storable_text(value: object) -> bool:
+    return isinstance(value, str) and "\0" not in value and escape_surrogates(value) == value
 
 
-def _row(line: bytes) -> tuple[Table, Row]:
+def _parse_row(line: bytes) -> tuple[MovedTable, ArchiveRow]:
     try:
         name, *values = json.loads(line)
-        table = MOVED[name]
+        table = MOVED_TABLES[name]
         row = dict(zip(table.columns, values, strict=True))
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise invalid("it holds a row of no table that moves") from None
+        raise invalid_archive_error("it holds a row of no table that moves") from None
     for column, value in row.items():
         is_number = type(value) is int and abs(value) < 2**63
-        if value is not None and not (is_number if column in table.numbers else _is_text(value)):
-            raise invalid(f"{table.name}.{column} holds a value of the wrong kind")
+        if value is not None and not (
+            is_number if column in table.numbers else _is_storable_text(value)
+        ):
+            raise invalid_archive_error(f"{table.name}.{column} holds a value of the wrong kind")
     return table, row
 
 
-def read(file: IO[bytes]) -> Iterator[tuple[Table, Row]]:
-    """Only rows of our tables and columns, and with numbers and text that both engines take."""
+def read_archive(file: IO[bytes]) -> Iterator[tuple[MovedTable, ArchiveRow]]:
+    """Yield an archive's rows.
+
+    It accepts only our tables and columns, and only numbers and text that both engines take.
+    """
     size = 0
     try:
         with gzip.GzipFile(mode="rb", fileobj=file) as packed:
-            while line := packed.readline(_MOST_IN_A_ROW):
+            while line := packed.readline(_MAX_ROW_BYTES):
                 size += len(line)
-                if size > MOST_BYTES or not line.endswith(b"\n"):
-                    raise invalid("it is too large, or was cut short")
-                yield _row(line)
+                if size > MAX_UNPACKED_BYTES or not line.endswith(b"\n"):
+                    raise invalid_archive_error("it is too large, or was cut short")
+                yield _parse_row(line)
     except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise invalid("it was damaged on its way") from None
+        raise invalid_archive_error("it was damaged on its way") from None

@@ -1,4 +1,4 @@
-"""What a move would send, for the person who decides on it. Call these inside one snapshot."""
+"""Preview what a move would send, for the person who decides. Call inside one snapshot."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from treadle.board import false_alarms
 from treadle.board.model import task_id
 from treadle.errors import Refused
 from treadle.moving import parcel
-from treadle.moving.tables import OWN_MAIL
+from treadle.moving.tables import OWN_MAIL_SQL
 from treadle.privacy import credentials
 from treadle.privacy.findings import MARKER
 from treadle.store import journal
@@ -16,7 +16,7 @@ _COUNTED = {
     "tasks": "tasks WHERE project = ?",
     "tracks": "tasks WHERE project = ? AND band IS NOT NULL",
     "events": "events WHERE project = ?",
-    "messages": f"({OWN_MAIL}) own",
+    "messages": f"({OWN_MAIL_SQL}) own",
     "notices": "notices WHERE project = ?",
     "questions": "petitions WHERE project = ?",
     "runs": "runs WHERE project = ?",
@@ -24,7 +24,7 @@ _COUNTED = {
     "plans": "track_plans WHERE project = ?",
     "rotations": "rotations WHERE project = ?",
 }
-_KEPT_TEXTS = (
+_OTHER_TEXT_COLUMNS = (
     ("clones", "main", "config_text", "the settings of {}"),
     ("clones", "main", "workflow_text", "the workflow of {}"),
     ("runs", "num", "plan", "the plan of run {}"),
@@ -38,9 +38,9 @@ def counts(db: Database, project: str) -> dict[str, int]:
     }
 
 
-def mail_left(db: Database, project: str) -> tuple[int, int]:
-    """How many messages stay with other projects' threads; and how many of them await someone."""
-    left = f"FROM messages WHERE ? IN (project, to_project) AND id NOT IN ({OWN_MAIL})"
+def count_mail_left(db: Database, project: str) -> tuple[int, int]:
+    """Count the messages that stay with other projects' threads, and those still awaited."""
+    left = f"FROM messages WHERE ? IN (project, to_project) AND id NOT IN ({OWN_MAIL_SQL})"
     is_open = (
         "id IN (SELECT message FROM requests WHERE state IN ('open', 'accepted')) OR"
         " (to_project = ? AND open_until > 0) OR"
@@ -52,25 +52,28 @@ def mail_left(db: Database, project: str) -> tuple[int, int]:
     )
 
 
-def _texts(db: Database, project: str) -> Iterator[tuple[str, str]]:
+def _all_texts(db: Database, project: str) -> Iterator[tuple[str, str]]:
     sql = "SELECT * FROM events WHERE project = ? AND texts IS NOT NULL ORDER BY seq"
-    for row in parcel.select(db, sql, project):
+    for row in parcel.select_rows(db, sql, project):
         try:
             event = journal.Event(row)
-        except journal.UNREADABLE:
-            raise parcel.invalid(f"event {row['seq']} cannot be read") from None
+        except journal.CORRUPT_ROW_ERRORS:
+            raise parcel.invalid_archive_error(f"event {row['seq']} cannot be read") from None
         about = task_id(event.task) if event.task else event.kind
         for name, text in event.texts.items():
             yield f"the {name} of {about} (event {event.seq})", text
-    for table, key, column, where in _KEPT_TEXTS:
+    for table, key, column, where in _OTHER_TEXT_COLUMNS:
         for row in db.query(f"SELECT {key}, {column} FROM {table} WHERE project = ?", project):
             yield where.format(row[key]), row[column] or ""
 
 
-def credentials_in(db: Database, project: str) -> Iterator[tuple[str, str]]:
-    """Where text looks like a credential, and of which kind. Earlier versions of a text count."""
-    allowed = sorted(false_alarms.allowed(db), key=len, reverse=True)
-    for where, text in _texts(db, project):
+def find_credentials(db: Database, project: str) -> Iterator[tuple[str, str]]:
+    """Yield where text looks like a credential, and of which kind.
+
+    Earlier versions of a text count.
+    """
+    allowed = sorted(false_alarms.load(db), key=len, reverse=True)
+    for where, text in _all_texts(db, project):
         for value in allowed:
             text = text.replace(value, MARKER)
         try:

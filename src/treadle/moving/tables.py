@@ -1,22 +1,22 @@
-"""What of a store goes with a project, and what stays. Every table and column is named here."""
+"""Which tables and columns move with a project, and which stay. All are named here."""
 
 from collections.abc import Iterator
 
 from treadle.board import fields
 
-OWN_MAIL = (
+OWN_MAIL_SQL = (
     "SELECT m.id FROM messages m JOIN messages opening ON opening.id = m.thread WHERE m.project = ?"
     " AND m.project = m.to_project AND m.project = opening.project"
     " AND m.project = opening.to_project"
 )
-"""The messages that move: those of threads that no other project began or is addressed in."""
+"""Selects the messages that move: threads that no other project began or is addressed in."""
 
 
-class Table:
-    """Its columns by kind, apart from `project`, which a parcel never gets to state.
+class MovedTable:
+    """A table's columns by kind, apart from `project`, which an archive may never set.
 
-    `actors` hold actors' ids, `paths` a machine's, and `messages` ids of the project's own mail.
-    `unsent` columns are left empty, or filled in by the hub.
+    `actors` hold actors' ids, `paths` a machine's paths, and `messages` ids of the project's own
+    mail. `unsent` columns are left empty, or filled in by the hub.
     """
 
     def __init__(
@@ -41,31 +41,31 @@ def _with_task_fields(columns: str, *, numbers: bool) -> str:
     return " ".join(dict.fromkeys([*columns.split(), *added]))
 
 
-PROJECTS = Table(
+PROJECTS = MovedTable(
     "projects",
     "head_seq",
     "repository workflow head_hash",
     paths="workflow_from",
     unsent="id number moved_to mover memory_version",
 )
-ACTORS = Table(
+ACTORS = MovedTable(
     "actors",
     "numbered process_is_shared seen_at ended context_window",
     "id handle session process role",
     unsent="folded seen_boot seen_awake transcript context_tokens owner",
 )
-SESSIONS = Table("sessions", texts="id", actors="actor")
+SESSIONS = MovedTable("sessions", texts="id", actors="actor")
 
-OF_A_PROJECT = (
-    Table(
+PROJECT_TABLES = (
+    MovedTable(
         "clones",
         texts="repository origin config_text workflow_text",
         paths="common main",
         unsent="config access",
     ),
-    Table("events", "seq format at task", "handle kind data hash texts", actors="actor"),
-    Table("results", "expires_at", "operation key arguments result", actors="actor"),
-    Table(
+    MovedTable("events", "seq format at task", "handle kind data hash texts", actors="actor"),
+    MovedTable("results", "expires_at", "operation key arguments result", actors="actor"),
+    MovedTable(
         "tasks",
         _with_task_fields(
             "num rev created_at updated_at priority parent pr claimed_at minutes is_exclusive",
@@ -75,40 +75,44 @@ OF_A_PROJECT = (
         actors="assignee",
         unsent="pile",
     ),
-    Table("dependencies", "task blocker", "task_status blocker_status"),
-    Table("labels", "task", "label"),
-    Table("aliases", "task", "folded alias"),
-    Table("imports", "task board created updated saved source gone", "format id fields versions"),
-    Table("tombstones", "board created at", "format id"),
-    Table("alerts", "seq task told", "reason", actors="actor"),
-    Table("parked", "task", "claim", actors="actor"),
-    Table("watchers", "task because", actors="actor"),
-    Table(
+    MovedTable("dependencies", "task blocker", "task_status blocker_status"),
+    MovedTable("labels", "task", "label"),
+    MovedTable("aliases", "task", "folded alias"),
+    MovedTable(
+        "imports", "task board created updated saved source gone", "format id fields versions"
+    ),
+    MovedTable("tombstones", "board created at", "format id"),
+    MovedTable("alerts", "seq task told", "reason", actors="actor"),
+    MovedTable("parked", "task", "claim", actors="actor"),
+    MovedTable("watchers", "task because", actors="actor"),
+    MovedTable(
         "presence",
         "turn_started stage_seq turn_seq hooked_at",
         "branch",
         actors="actor",
         paths="worktree",
     ),
-    Table("footprints", "since", "repository path head", actors="actor", paths="worktree"),
-    Table("workplaces", actors="actor", paths="worktree"),
-    Table(
+    MovedTable("footprints", "since", "repository path head", actors="actor", paths="worktree"),
+    MovedTable("workplaces", actors="actor", paths="worktree"),
+    MovedTable(
         "messages",
         "seq place at open_until",
         actors="sender to_actor",
         messages="id thread",
         unsent="to_project",
     ),
-    Table("mailboxes", "total unread told is_member wakes", actors="actor", unsent="waiter"),
-    Table("deliveries", "number is_listed is_read", actors="actor", messages="message"),
-    Table(
+    MovedTable("mailboxes", "total unread told is_member wakes", actors="actor", unsent="waiter"),
+    MovedTable("deliveries", "number is_listed is_read", actors="actor", messages="message"),
+    MovedTable(
         "requests", "deadline task", "state accepted_by", messages="message", unsent="to_project"
     ),
-    Table("notices", "seq expires_at"),
-    Table("petitions", "num seq chosen expires_at", "kind state", actors="actor", messages="reply"),
-    Table("holds", "task question is_open"),
-    Table("access", "seq", "host state"),
-    Table(
+    MovedTable("notices", "seq expires_at"),
+    MovedTable(
+        "petitions", "num seq chosen expires_at", "kind state", actors="actor", messages="reply"
+    ),
+    MovedTable("holds", "task question is_open"),
+    MovedTable("access", "seq", "host state"),
+    MovedTable(
         "runs",
         "num task created_at updated_at fired_at ended_at epoch port round last_round"
         " in_line_since has_turn pr",
@@ -118,22 +122,22 @@ OF_A_PROJECT = (
         paths="clone",
         unsent="step workflow person machine is_hearsay",
     ),
-    Table("run_events", "run seq"),
-    Table("verdicts", "seq", "subject recipe"),
-    Table(
+    MovedTable("run_events", "run seq"),
+    MovedTable("verdicts", "seq", "subject recipe"),
+    MovedTable(
         "launches",
         "run number at input_tokens output_tokens microdollars milliseconds",
         "lane role model",
     ),
-    Table("paused_lanes", "resumes_at", "lane"),
-    Table("gated", "task run"),
-    Table("shifts", "seq stop_seq", "process", unsent="beat seen_at"),
-    Table("track_plans", "task seq rounds verdict", "digest path main_digest", paths="folder"),
-    Table("rotations", "num seq", "session state token", actors="actor", paths="folder"),
+    MovedTable("paused_lanes", "resumes_at", "lane"),
+    MovedTable("gated", "task run"),
+    MovedTable("shifts", "seq stop_seq", "process", unsent="beat seen_at"),
+    MovedTable("track_plans", "task seq rounds verdict", "digest path main_digest", paths="folder"),
+    MovedTable("rotations", "num seq", "session state token", actors="actor", paths="folder"),
 )
-MOVED = {table.name: table for table in (PROJECTS, ACTORS, SESSIONS, *OF_A_PROJECT)}
+MOVED_TABLES = {table.name: table for table in (PROJECTS, ACTORS, SESSIONS, *PROJECT_TABLES)}
 
-LEFT = {
+TABLES_LEFT_BEHIND = {
     "store": "the hub has its own",
     "tokens": "likewise",
     "logins": "likewise",
@@ -141,17 +145,18 @@ LEFT = {
     "memory_files": "memory is shared only by choice, entry by entry",
     "handle_counters": "numbering passes over the handles that exist",
     "search": "the hub indexes the tasks again",
-    "piles": "the hub sorts the tasks again",
+    "piles": "the hub rebuilds the readiness index",
     "homes": "it counts the machines that hold this store's URL",
     "run_logs": "logs and code stay on the machine",
     "run_diffs": "likewise",
     "tool_calls": "they last for one call",
-    "said": "at worst a session hears something twice",
-    "radar_pairs": "the radar looks again",
+    "said": "at worst a session is notified twice",
+    "radar_pairs": "the radar scans again",
     "radar_sweeps": "likewise",
     "conflicts": "likewise",
 }
+"""The tables that do not move, each with the reason."""
 
 
 def actor_columns() -> Iterator[tuple[str, str]]:
-    return ((table.name, column) for table in OF_A_PROJECT for column in table.actors)
+    return ((table.name, column) for table in PROJECT_TABLES for column in table.actors)

@@ -1,1 +1,1 @@
-"""Everything that can be asked of Treadle, each declared once. Doors only translate."""
+"""Treadle's operations, each declared once. The interfaces only translate to them."""

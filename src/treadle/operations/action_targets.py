@@ -14,11 +14,11 @@ Ids = Annotated[Sequence[str], a.NAME]
 
 @operation("read")
 def reply_addresses(board: Board, ids: Ids) -> dict[str, str]:
-    """Where a reply to each message would go."""
+    """Return where a reply to each message would go, for the page to show."""
     return {each: str(sending.reply_address(board, messages.get(board, each))) for each in ids}
 
 
 @operation("read")
 def run_heads(board: Board, ids: Ids) -> dict[str, str]:
-    """The commit that each run's gates judged, whatever its branch has gained since."""
+    """Return the commit that each run's gates judged, even if its branch has moved since."""
     return {each: model.get(board, each).head for each in ids}

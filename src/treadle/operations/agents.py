@@ -1,4 +1,4 @@
-"""Who is here, and what each is doing."""
+"""Operations that list a project's agents, and report what one is doing."""
 
 import os
 from collections.abc import Iterable
@@ -13,21 +13,25 @@ from treadle.claims import footprints
 from treadle.operations import arguments as a
 from treadle.operations import radar, shapes
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.store import journal
-from treadle.text import timestamp
+from treadle.text import iso_timestamp
 
-_FILES_SHOWN = 20
-_PAIRS_SHOWN = 20
+_MAX_FILES_SHOWN = 20
+_MAX_OVERLAPS_SHOWN = 20
 
 
-class Report(TypedDict):
+class StageReport(TypedDict):
+    """What an agent last reported that it is doing."""
+
     at: str
     stage: str
     note: str | None
 
 
-class Turn(TypedDict):
+class TurnSummary(TypedDict):
+    """The changes in an agent's checkout at the end of its last turn."""
+
     at: str
     head: str | None
     files_changed: int
@@ -35,13 +39,17 @@ class Turn(TypedDict):
     lines_removed: int
 
 
-class ContextUsed(TypedDict):
+class ContextWindowUse(TypedDict):
+    """How full an agent's context window is."""
+
     tokens: int
     window: int | None
     band: str
 
 
-class Agent(TypedDict):
+class AgentResponse(TypedDict):
+    """An agent, with its claims, edits and last report."""
+
     handle: str
     host: str | None
     you: bool
@@ -49,29 +57,31 @@ class Agent(TypedDict):
     idle_seconds: int
     worktree: str | None
     branch: str | None
-    claims: list[shapes.Task]
+    claims: list[shapes.TaskResponse]
     files: list[str]
     files_total: int
-    report: Report | None
-    turn: Turn | None
-    context: ContextUsed | None
+    report: StageReport | None
+    turn: TurnSummary | None
+    context: ContextWindowUse | None
 
 
-class Company(shapes.Page[Agent]):
-    radar: radar.Radar
+class WhoResult(shapes.Page[AgentResponse]):
+    """The result of `who`: a page of agents, with the radar's overlaps."""
+
+    radar: radar.RadarResult
 
 
-def _report(event: journal.Event) -> Report:
+def _report_response(event: journal.Event) -> StageReport:
     return {
-        "at": timestamp(event.at),
-        "stage": shapes.masked(event.texts["stage"]),
-        "note": shapes.masked(event.texts["note"]) if "note" in event.texts else None,
+        "at": iso_timestamp(event.at),
+        "stage": shapes.mask(event.texts["stage"]),
+        "note": shapes.mask(event.texts["note"]) if "note" in event.texts else None,
     }
 
 
-def _turn(event: journal.Event) -> Turn:
+def _turn_response(event: journal.Event) -> TurnSummary:
     return {
-        "at": timestamp(event.at),
+        "at": iso_timestamp(event.at),
         "head": event.data["head"],
         "files_changed": event.data["files_changed"],
         "lines_added": event.data["lines_added"],
@@ -79,62 +89,73 @@ def _turn(event: journal.Event) -> Turn:
     }
 
 
-def _life(there: Presence, of_claims: Iterable[str]) -> str:
-    """A claim with a longer lease, or with none, keeps its holder in the picture."""
-    lives = {there.actor.life(), *of_claims}
+def _liveness(agent_presence: Presence, claim_lives: Iterable[str]) -> str:
+    """Return the most alive of the states of an agent and its claims.
+
+    A claim with a longer lease, or with none, keeps its holder from expiring.
+    """
+    lives = {agent_presence.actor.liveness(), *claim_lives}
     return next(life for life in (LIVE, SILENT, LAPSED) if life in lives)
 
 
-def _context(board: Board, actor: Actor) -> ContextUsed | None:
+def _context_window_use(board: Board, actor: Actor) -> ContextWindowUse | None:
     if actor.transcript is None:
         return None
     from treadle.agents import context
 
-    reading = context.of_session(board.context, actor, board.settings, may_ask=False)
+    reading = context.measure_session(board.context, actor, board.settings, may_call_client=False)
     tokens = reading.usage.tokens
     return {"tokens": tokens, "window": reading.window, "band": reading.band} if tokens else None
 
 
-def _agent(
-    board: Board, there: Presence, held: dict[int, str], files: list[str], most: int | None
-) -> Agent:
-    """`held` has the life of each of its claims, by the task's number."""
-    report = journal.get(board.db, board.project, there.stage_seq)
-    turn = journal.get(board.db, board.project, there.turn_seq)
+def _agent_response(
+    board: Board,
+    agent_presence: Presence,
+    held: dict[int, str],
+    files: list[str],
+    max_claims: int | None,
+) -> AgentResponse:
+    """Build one agent's response. `held` maps its tasks' numbers to their claims' life."""
+    report = journal.get(board.db, board.project, agent_presence.stage_seq)
+    turn = journal.get(board.db, board.project, agent_presence.turn_seq)
     return {
-        "handle": there.actor.handle,
-        "host": there.actor.host,
-        "you": there.actor.id == board.actor.id,
-        "life": _life(there, held.values()),
-        "idle_seconds": there.actor.idle() // 1000,
-        "worktree": there.worktree and os.path.basename(there.worktree),
-        "branch": there.branch,
-        "claims": shapes.tasks(board, board.numbered([*held][:most])),
-        "files": files[:_FILES_SHOWN],
+        "handle": agent_presence.actor.handle,
+        "host": agent_presence.actor.host,
+        "you": agent_presence.actor.id == board.actor.id,
+        "life": _liveness(agent_presence, held.values()),
+        "idle_seconds": agent_presence.actor.idle_time() // 1000,
+        "worktree": agent_presence.worktree and os.path.basename(agent_presence.worktree),
+        "branch": agent_presence.branch,
+        "claims": shapes.task_responses(board, board.get_many([*held][:max_claims])),
+        "files": files[:_MAX_FILES_SHOWN],
         "files_total": len(files),
-        "report": _report(report) if report else None,
-        "turn": _turn(turn) if turn else None,
-        "context": _context(board, there.actor),
+        "report": _report_response(report) if report else None,
+        "turn": _turn_response(turn) if turn else None,
+        "context": _context_window_use(board, agent_presence.actor),
     }
 
 
-def everyone(board: Board, most_claims: int | None = None) -> list[Agent]:
-    """Those who have not lapsed, and those who still hold a task or have uncommitted edits."""
-    people = {there.actor.id: there for there in presence.everyone(board.db, board.project)}
+def list_agents(board: Board, max_claims: int | None = None) -> list[AgentResponse]:
+    """List the agents that have not expired, hold a task or have uncommitted edits."""
+    presences = {
+        agent_presence.actor.id: agent_presence
+        for agent_presence in presence.list_active(board.db, board.project)
+    }
     held: dict[str, dict[int, str]] = {}
     files: dict[str, list[str]] = {}
-    traces = []
-    for num, (holder, life) in piles.claims(board).items():
+    with_work = []
+    for num, (holder, life) in piles.holders_by_task(board).items():
         held.setdefault(holder.id, {})[num] = life
-        traces.append(holder)
+        with_work.append(holder)
     for footprint in footprints.select(board.db, board.project):
         files.setdefault(footprint.actor.id, []).append(footprint.path)
-        traces.append(footprint.actor)
-    for actor in traces:
-        if actor.id not in people:
-            people[actor.id] = presence.get(board.db, board.project, actor)
+        with_work.append(footprint.actor)
+    for actor in with_work:
+        if actor.id not in presences:
+            presences[actor.id] = presence.get(board.db, board.project, actor)
     agents = [
-        _agent(board, p, held.get(i, {}), files.get(i, []), most_claims) for i, p in people.items()
+        _agent_response(board, p, held.get(i, {}), files.get(i, []), max_claims)
+        for i, p in presences.items()
     ]
     return sorted(
         agents, key=lambda agent: (agent["life"] == LAPSED, not agent["claims"], agent["handle"])
@@ -142,17 +163,17 @@ def everyone(board: Board, most_claims: int | None = None) -> list[Agent]:
 
 
 @operation("site", "treadle")
-def who(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Company:
+def who(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) -> WhoResult:
     """The agents here: what each holds and has edited, and whose changes would conflict."""
-    board = site.board
-    neighbours.bury(board.db, site.context)
-    footprints.confirmed(
-        board.db, site.context, board.project, footprints.select(board.db, board.project)
+    board = executor.board
+    neighbours.reap_dead_sessions(board.db, executor.context)
+    footprints.confirm(
+        board.db, executor.context, board.project, footprints.select(board.db, board.project)
     )
-    found = radar.overlaps(board)
+    found = radar.find_overlaps(board)
     with board.db.read():
-        agents = shapes.page(everyone(board, None if limit else 1), limit, offset)
-    return {**agents, "radar": {**found, "items": found["items"][:_PAIRS_SHOWN]}}
+        agents = shapes.paginate(list_agents(board, None if limit else 1), limit, offset)
+    return {**agents, "radar": {**found, "items": found["items"][:_MAX_OVERLAPS_SHOWN]}}
 
 
 @operation("write", "treadle", adds_only=True)
@@ -162,8 +183,8 @@ def report(
     *,
     note: Annotated[str | None, a.Prose(400)] = None,
     key: a.Key = None,
-) -> Report:
+) -> StageReport:
     """Say in a few words what you are doing now. Others see it in who."""
-    return _report(
+    return _report_response(
         presence.report(board.db, board.context, board.project, board.actor, stage, note)
     )

@@ -13,7 +13,7 @@ from treadle.projects.config import NAME_RULE, is_name
 
 MAX_ITEMS = 200
 NOT_FOR_TOOLS = object()
-"""In an annotation: MCP does not offer this argument."""
+"""A marker in an annotation, for an argument that MCP does not offer."""
 
 
 class TooLong(BadInput):
@@ -29,9 +29,10 @@ def _invalid(message: str, hint: str, code: str = "invalid_argument") -> BadInpu
 
 
 class Text:
-    """Text of at most `limit` characters, one line unless `lines`, blank only if `blank`.
+    """A check for text of at most `limit` characters, or bytes if `in_bytes`.
 
-    One line is trimmed. `flag` is the command's flag, if that is not named after the argument.
+    The text must be one line unless `lines`, and is then trimmed. It may be blank only if `blank`.
+    `flag` is the command's flag, if that is not named after the argument.
     """
 
     def __init__(
@@ -63,24 +64,24 @@ class Text:
         return value
 
 
-class Shared(Text):
-    """Text that other agents will read, and so may hold no credential."""
+class SharedText(Text):
+    """A check for text that other agents will read, which may hold no credential."""
 
     def __call__(self, name: str, value: str) -> str:
         from treadle.privacy import credentials  # most commands share no text
 
         value = super().__call__(name, value)
-        if not false_alarms.is_allowing():
+        if not false_alarms.is_enabled():
             credentials.require_none(name, value)
         return value
 
 
-class Prose(Shared):
-    """Shared text in which the runner also makes the project's paths relative."""
+class Prose(SharedText):
+    """Shared text in which the executor also makes the project's paths relative."""
 
 
-def bare_handle(name: str, value: str) -> str:
-    """Without the @ that most arguments allow."""
+def check_bare_handle(name: str, value: str) -> str:
+    """Validate a handle, which may not have the @ that most arguments allow."""
     if not is_name(value := value.strip()):
         message = f"`{name}` cannot be {value[:80]!r}."
         raise _invalid(message, f"Use {NAME_RULE}.", "invalid_handle")
@@ -88,17 +89,24 @@ def bare_handle(name: str, value: str) -> str:
 
 
 class Between:
-    def __init__(self, least: int, most: int) -> None:
-        self.least, self.most = least, most
+    """A check that a number is in a range, including its ends."""
+
+    def __init__(self, minimum: int, maximum: int) -> None:
+        self.minimum, self.maximum = minimum, maximum
 
     def __call__(self, name: str, value: float) -> float:
-        if not self.least <= value <= self.most:
-            raise _invalid(f"`{name}` cannot be {value}.", f"Give {self.least} to {self.most:,}.")
+        if not self.minimum <= value <= self.maximum:
+            raise _invalid(
+                f"`{name}` cannot be {value}.", f"Give {self.minimum} to {self.maximum:,}."
+            )
         return value
 
 
 class Parameter:
-    """`Annotated[type, checks..., "description"]`. A check applies to each item of a list."""
+    """A parameter declared as `Annotated[type, checks..., "description"]`.
+
+    For a list, each check applies to every item.
+    """
 
     def __init__(self, parameter: inspect.Parameter) -> None:
         self.declared = parameter
@@ -109,7 +117,7 @@ class Parameter:
         self.type, *extras = get_args(parameter.annotation) if annotated else [parameter.annotation]
         self.description = next((extra for extra in reversed(extras) if isinstance(extra, str)), "")
         self.checks = [extra for extra in extras if callable(extra)]
-        self.is_shared = any(isinstance(extra, Shared) for extra in extras)
+        self.is_shared = any(isinstance(extra, SharedText) for extra in extras)
         self.is_prose = any(isinstance(extra, Prose) for extra in extras)
         self.is_for_tools = NOT_FOR_TOOLS not in extras
         self.takes_null = self.required and NoneType in get_args(self.type)
@@ -117,32 +125,36 @@ class Parameter:
 
     @property
     def flag(self) -> str:
-        """The flag by which a command takes it."""
+        """The command-line flag for this parameter."""
         declared = (check.flag for check in self.checks if isinstance(check, Text) and check.flag)
         return next(declared, "--" + self.name.replace("_", "-"))
 
     def check(self, value: Any) -> Any:
+        """Return the value, validated and normalised, or the default if it is None."""
         if value is None:
             if self.required:
                 raise _invalid(f"`{self.name}` is required.", "Give it a value.")
             return self.default
-        value = value if self._is_of_its_type(value) else self._converted(value)
+        value = value if self._has_exact_type(value) else self._convert(value)
         if not isinstance(value, list | tuple):
-            return self._checked(value)
+            return self._run_checks(value)
         if len(value) > MAX_ITEMS:
             raise _invalid(
                 f"`{self.name}` has more than {MAX_ITEMS} items.", "Give fewer.", "too_many"
             )
-        return tuple(self._checked(item) for item in value)
+        return tuple(self._run_checks(item) for item in value)
 
-    def _is_of_its_type(self, value: object) -> bool:
-        """Plainly so, which spares most commands the tenth of their time that msgspec takes."""
+    def _has_exact_type(self, value: object) -> bool:
+        """Return whether the value plainly has the declared type.
+
+        This spares most commands msgspec, which would take a tenth of their time.
+        """
         if type(value) is tuple:
             return self.type == Sequence[str] and all(type(item) is str for item in value)
         allowed = get_args(self.type) if isinstance(self.type, UnionType) else [self.type]
         return type(value) in (str, int, bool) and type(value) in allowed
 
-    def _converted(self, value: object) -> Any:
+    def _convert(self, value: object) -> Any:
         import msgspec
 
         try:
@@ -151,7 +163,7 @@ class Parameter:
             message = f"`{self.name}` is not valid: {str(error)[:200]}."
             raise _invalid(message, "Correct it.") from None
 
-    def _checked(self, value: Any) -> Any:
+    def _run_checks(self, value: Any) -> Any:
         for check in self.checks:
             value = check(self.name.replace("_", " "), value)
         return value
@@ -164,7 +176,7 @@ class Signature:
     """
 
     def __init__(self, function: Callable[..., object], name: str | None = None) -> None:
-        self._declared = function
+        self._function = function
         self.name = name or function.__name__
         self.summary = " ".join((function.__doc__ or "").split())
 
@@ -174,7 +186,7 @@ class Signature:
         return self._read_parameters()
 
     def _read_parameters(self) -> dict[str, Parameter]:
-        _, *rest = inspect.signature(self._declared).parameters.values()
+        _, *rest = inspect.signature(self._function).parameters.values()
         return {parameter.name: Parameter(parameter) for parameter in rest}
 
     def check(self, given: Mapping[str, object]) -> dict[str, Any]:
@@ -190,21 +202,23 @@ class Signature:
 
 
 NAME = Text(100)
-NAME_OR_NONE = Text(100, blank=True)
-TITLE = Shared(limits.TITLE)
-BODY = Shared(limits.BODY, lines=True, blank=True)
-NOTE = Prose(limits.NOTE, lines=True)
-LABEL_OR_NONE = Text(limits.LABEL, blank=True)
-TOUCH = Shared(300, flag="--touch")
+NAME_OR_BLANK = Text(100, blank=True)
+TITLE = SharedText(limits.MAX_TITLE)
+BODY = SharedText(limits.MAX_BODY, lines=True, blank=True)
+NOTE = Prose(limits.MAX_NOTE, lines=True)
+LABEL_OR_BLANK = Text(limits.MAX_LABEL, blank=True)
+TOUCH = SharedText(300, flag="--touch")
 
 TaskId = Annotated[str, NAME]
 RunId = Annotated[str, NAME]
 RotationId = Annotated[str, NAME]
 TaskIds = Annotated[Sequence[str], NAME]
-Labels = Annotated[Sequence[str], Shared(limits.LABEL)]
-OldLabels = Annotated[Sequence[str], Text(limits.LABEL)]
+Labels = Annotated[Sequence[str], SharedText(limits.MAX_LABEL)]
+ExistingLabels = Annotated[Sequence[str], Text(limits.MAX_LABEL)]
 Priority = Annotated[int | None, Between(0, 4), "0 (urgent) to 4"]
-Source = Annotated[str | None, Shared(limits.SOURCE, blank=True), "backlog row, REPO:PATH#ROW"]
+Source = Annotated[
+    str | None, SharedText(limits.MAX_SOURCE, blank=True), "backlog row, REPO:PATH#ROW"
+]
 Note = Annotated[str | None, NOTE]
 Reason = Annotated[str | None, Prose(200), "why, with force"]
 Revision = Annotated[int | None, Between(0, 2**53), "refuse if rev differs"]
@@ -218,4 +232,4 @@ AllowSecrets = Annotated[
     bool, NOT_FOR_TOOLS, "for the operator: store text that only looks like a credential"
 ]
 Key = Annotated[str | None, Text(200), "idempotency key"]
-"""Every write takes one. For a write to the store, it is the runner that acts on it."""
+"""An idempotency key, which every write takes. For the store, the executor applies it."""

@@ -1,4 +1,4 @@
-"""Views of the whole board. Apart from `board_init`, none of them writes."""
+"""Operations that view or validate the whole board. Only `board_init` writes."""
 
 import os
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypedDict
 from treadle import durations, system
 from treadle.agents import actors, presence
 from treadle.board import alerts, listing, piles, validation, workflow_source
-from treadle.board.listing import Filter
+from treadle.board.listing import TaskFilter
 from treadle.board.model import Board
 from treadle.board.workflow import DEFAULT
 from treadle.errors import BadInput
@@ -15,11 +15,13 @@ from treadle.mail.mailboxes import Mailbox
 from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
-from treadle.text import plural, timestamp
+from treadle.operations.site import Executor
+from treadle.text import iso_timestamp, plural
 
 
-class Column(shapes.Page[shapes.Task]):
+class Column(shapes.Page[shapes.TaskResponse]):
+    """One status of the board, with its tasks."""
+
     status: str
     label: str
     active: bool
@@ -28,42 +30,52 @@ class Column(shapes.Page[shapes.Task]):
 
 
 class BoardView(TypedDict):
+    """The result of `board`."""
+
     project: str
     workflow: str
     columns: list[Column]
     total: int
 
 
-class Validation(TypedDict):
+class ValidationResult(TypedDict):
+    """The result of validating a board."""
+
     ok: bool
-    problems: list[shapes.Finding]
-    warnings: list[shapes.Finding]
+    problems: list[shapes.BoardFinding]
+    warnings: list[shapes.BoardFinding]
     workflow: dict[str, Any] | None
 
 
-class Written(TypedDict):
+class WrittenFile(TypedDict):
+    """The result of `board_init`."""
+
     path: str
 
 
 class Standup(TypedDict):
+    """The result of `standup`."""
+
     since: str
     handle: str | None
-    finished: shapes.Page[shapes.Change]
-    in_progress: shapes.Page[shapes.Task]
-    blocked: shapes.Page[shapes.Task]
-    ready: shapes.Page[shapes.Task]
+    finished: shapes.Page[shapes.ChangeResponse]
+    in_progress: shapes.Page[shapes.TaskResponse]
+    blocked: shapes.Page[shapes.TaskResponse]
+    ready: shapes.Page[shapes.TaskResponse]
     titles: dict[str, str]
 
 
-class Status(TypedDict):
+class ProjectStatus(TypedDict):
+    """The result of `status`."""
+
     project: str
     handle: str
     paused: bool
     counts: dict[str, int]
     ready: int
     agents: list[str]
-    claims: list[shapes.Task]
-    waiting: list[shapes.Waiting]
+    claims: list[shapes.TaskResponse]
+    waiting: list[shapes.AlertResponse]
     unread: int
     runs: shapes.RunsOverview | None
     next: str
@@ -76,9 +88,9 @@ def board(
     """Every status with its tasks, up to `limit` each."""
     workflow = board.workflow
     columns: list[Column] = []
-    for status, total in listing.counts(board).items():
+    for status, total in listing.count_by_status(board).items():
         is_shown = total and (all or status not in workflow.terminal)
-        found = Filter(board).first(limit, 0, "status = ?", status) if is_shown else []
+        found = TaskFilter(board).first(limit, 0, "status = ?", status) if is_shown else []
         columns.append(
             {
                 "status": status,
@@ -86,7 +98,7 @@ def board(
                 "active": status in workflow.active,
                 "terminal": status in workflow.terminal,
                 "drifted": status not in workflow.statuses,
-                "items": shapes.tasks(board, found),
+                "items": shapes.task_responses(board, found),
                 "total": total,
             }
         )
@@ -96,27 +108,27 @@ def board(
     return {"project": board.project, "workflow": name, "columns": columns, "total": total}
 
 
-def _findings(found: Iterable[tuple[str, str | None, str]]) -> list[shapes.Finding]:
+def _findings(found: Iterable[tuple[str, str | None, str]]) -> list[shapes.BoardFinding]:
     return [{"code": code, "task": task, "message": message} for code, task, message in found]
 
 
 @operation("site", "all", needs_project=False)
-def board_validate(site: Site, *, stale: a.Duration = "24h") -> Validation:
+def board_validate(executor: Executor, *, stale: a.Duration = "24h") -> ValidationResult:
     """Check the workflow and the tasks. Claims held for longer than `stale` are reported."""
-    stale_after = durations.milliseconds(stale)
+    stale_after = durations.parse_duration(stale)
     try:
-        board = site.board
+        board = executor.board
     except BadInput as error:
         listed = error.details.get("problems")
         if not isinstance(listed, list):
             raise
-        broken: list[shapes.Finding] = [
+        broken: list[shapes.BoardFinding] = [
             {"code": error.code, "task": None, "message": m} for m in listed
         ]
         return {"ok": False, "problems": broken, "warnings": [], "workflow": None}
     with board.db.read():
-        problems = _findings(validation.problems(board))
-        warnings = _findings(validation.warnings(board, stale_after))
+        problems = _findings(validation.find_problems(board))
+        warnings = _findings(validation.find_warnings(board, stale_after))
     return {
         "ok": not problems,
         "problems": problems,
@@ -127,20 +139,20 @@ def board_validate(site: Site, *, stale: a.Duration = "24h") -> Validation:
 
 @operation("site", reach="machine", who="anyone", needs_project=False, in_run="sandbox")
 def board_validate_folder(
-    site: Site,
+    executor: Executor,
     folder: Annotated[str, a.Text(4096), "a .pi/kanban folder, or its repository"],
     *,
     stale: Annotated[str | None, a.Text(32), "PI_KANBAN_STALE_MS, else 24h"] = None,
-) -> Validation:
+) -> ValidationResult:
     """Check a `.pi/kanban` folder where it is, and change nothing. It needs no project."""
     from treadle.transfer.formats import kanban_checks
 
     stale = stale or os.environ.get("PI_KANBAN_STALE_MS", "").strip() or "24h"
-    path = os.path.abspath(site.path(folder))
+    path = os.path.abspath(executor.resolve_path(folder))
     if not os.path.isdir(path):
         hint = "Name a .pi/kanban folder, or the repository that has one."
         raise BadInput("no_such_folder", f"{path} is not a folder.", hint)
-    report = kanban_checks.Report(path, durations.milliseconds(stale))
+    report = kanban_checks.KanbanReport(path, durations.parse_duration(stale))
     return {
         "ok": not report.problems,
         "problems": _findings(report.problems),
@@ -150,19 +162,19 @@ def board_validate_folder(
 
 
 @operation("site", reach="machine")
-def board_init(site: Site) -> Written:
-    """Write the workflow in force to `.treadle/workflow.yaml` in the main checkout, to edit."""
-    if site.link() and (checkout := site.checkout()):
-        definition = site.forward(board_validate, {})["workflow"] or DEFAULT
-        return {"path": workflow_source.write_template(checkout.main(), definition)}
-    board = site.board
-    if board.place.clone is None:
+def board_init(executor: Executor) -> WrittenFile:
+    """Write the current workflow to `.treadle/workflow.yaml` in the main checkout, to edit."""
+    if executor.hub_client() and (checkout := executor.checkout()):
+        definition = executor.forward(board_validate, {})["workflow"] or DEFAULT
+        return {"path": workflow_source.write_template(checkout.main_root(), definition)}
+    board = executor.board
+    if board.location.clone is None:
         raise BadInput(
             "not_a_repository",
             f"This folder is not part of the project {board.project}.",
             "Run it in one of the project's repositories.",
         )
-    main = board.place.clone.main
+    main = board.location.clone.main
     return {"path": workflow_source.write_template(main, board.workflow.definition)}
 
 
@@ -178,37 +190,48 @@ def standup(
     from treadle.board import history  # slow to load
 
     workflow = board.workflow
-    start = max(system.now() - durations.milliseconds(since), 0)
-    name = handle and actors.checked_handle(handle).lower()
+    start = max(system.now() - durations.parse_duration(since), 0)
+    name = handle and actors.validate_handle(handle).lower()
     finished = [
-        history.step_of(event)
+        history.from_event(event)
         for event in history.status_changes(board, start)
         if event.data["set"]["status"] in (workflow.on_done, *workflow.terminal)
         and name in (None, event.handle.lower(), event.data.get("former", "").lower())
     ]
     nums = [event.task for event in finished[:limit]]
-    theirs = Filter(board).assignee(handle) if handle else Filter(board)
-    held = [n for n, (by, _) in piles.claims(board).items() if name in (None, by.handle.lower())]
-    blocked = theirs.blocked()
-    ready = Filter(board)
+    task_filter = TaskFilter(board).assignee(handle) if handle else TaskFilter(board)
+    held = [
+        n
+        for n, (by, _) in piles.holders_by_task(board).items()
+        if name in (None, by.handle.lower())
+    ]
+    blocked = task_filter.blocked()
+    ready = TaskFilter(board)
     return {
-        "since": timestamp(start),
+        "since": iso_timestamp(start),
         "handle": handle,
-        "finished": {"items": [shapes.change(e) for e in finished[:limit]], "total": len(finished)},
+        "finished": {
+            "items": [shapes.change_response(e) for e in finished[:limit]],
+            "total": len(finished),
+        },
         "in_progress": {
-            "items": shapes.tasks(board, board.numbered(held[:limit])),
+            "items": shapes.task_responses(board, board.get_many(held[:limit])),
             "total": len(held),
         },
         "blocked": {
-            "items": shapes.tasks(board, blocked.first(limit, 0)),
+            "items": shapes.task_responses(board, blocked.first(limit, 0)),
             "total": blocked.count(),
         },
-        "ready": {"items": shapes.tasks(board, ready.ready(limit)), "total": ready.count_ready()},
-        "titles": {task.id: shapes.masked(task.title) for task in board.numbered(list(nums))},
+        "ready": {
+            "items": shapes.task_responses(board, ready.ready(limit)),
+            "total": ready.count_ready(),
+        },
+        "titles": {task.id: shapes.mask(task.title) for task in board.get_many(list(nums))},
     }
 
 
-def _next_action(board: Board, status: Status) -> str:
+def _next_action(board: Board, status: ProjectStatus) -> str:
+    """Return the most urgent thing for the caller to do, with its command."""
     workflow = board.workflow
     if status["paused"]:
         return "Hooks are paused, so no edit is guarded: `treadle resume`."
@@ -219,29 +242,31 @@ def _next_action(board: Board, status: Status) -> str:
     if board.actor.kind == actors.OPERATOR:
         from treadle.oversight import needs
 
-        if count := len(list(needs.decisions(board))):
+        if count := len(list(needs.blocking_items(board))):
             return f"Agents wait for you on {plural(count, 'decision')}: `treadle waiting`."
         if status["runs"]:
             from treadle.runs import summary
 
-            for need in summary.needs(board)[:1]:
-                facts = {
+            for need in summary.list_needs(board)[:1]:
+                phrases = {
                     "merge": "has passed its gates",
                     "failure": "has failed",
                     "run": "has no worker",
                     "plan": "has a plan that waits for you",
                 }
-                return f"{need.id} {facts[need.kind]}: `{need.command}`."
+                return f"{need.id} {phrases[need.kind]}: `{need.command}`."
     if status["unread"]:
         return f"{plural(status['unread'], 'unread message')}: `treadle mail inbox`."
     if status["claims"]:
         task = status["claims"][0]["id"]
         return f"Work on {task}, then `treadle release {task} --done`."
     if board.actor.kind == actors.OPERATOR and workflow.on_done not in workflow.terminal:
-        for found in Filter(board).first(1, 0, "status = ? AND assignee IS NULL", workflow.on_done):
+        for found in TaskFilter(board).first(
+            1, 0, "status = ? AND assignee IS NULL", workflow.on_done
+        ):
             return f"Review {found.id}: `treadle task show {found.id}`."
-    for status_id in filter(workflow.is_under_way, workflow.statuses):
-        for found in Filter(board).first(1, 0, "status = ? AND assignee IS NULL", status_id):
+    for status_id in filter(workflow.is_in_progress, workflow.statuses):
+        for found in TaskFilter(board).first(1, 0, "status = ? AND assignee IS NULL", status_id):
             if not board.is_ready(found) and not found.is_blocked():
                 return f"{found.id} is in {status_id} with no holder: `treadle claim {found.id}`."
     if status["ready"]:
@@ -251,32 +276,35 @@ def _next_action(board: Board, status: Status) -> str:
     return "Add a task: `treadle task add TITLE`."
 
 
-def _runs(board: Board, site: Site) -> shapes.RunsOverview | None:
+def _runs_overview(board: Board, executor: Executor) -> shapes.RunsOverview | None:
+    """Summarise the project's runs, or return None if it has had no run or worker."""
     sql = (
         "SELECT 1 FROM runs WHERE project = ? UNION ALL SELECT 1 FROM shifts WHERE "
         "project = ? LIMIT 1"
     )
     if board.db.one(sql, board.project, board.project) is None:
         return None
-    from treadle.operations import run_shapes  # a project without runs is spared these
+    from treadle.operations import run_shapes  # not loaded for a project without runs
 
-    return run_shapes.overview(board)
+    return run_shapes.build_overview(board)
 
 
-def status_of(board: Board, site: Site) -> Status:
-    runs = _runs(board, site)
+def build_status(board: Board, executor: Executor) -> ProjectStatus:
+    runs = _runs_overview(board, executor)
     with board.db.read():
         mailbox = Mailbox(board.db, board.project, board.actor)
-        found: Status = {
+        found: ProjectStatus = {
             "project": board.project,
             "handle": board.actor.handle,
-            "paused": site.is_paused(),
-            "counts": listing.counts(board),
-            "ready": Filter(board).count_ready(),
-            "agents": [there.actor.handle for there in presence.everyone(board.db, board.project)],
-            "claims": shapes.tasks(board, board.mine()),
-            "waiting": [shapes.waiting(alert) for alert in alerts.waiting(board)],
-            "unread": mailbox.unread + mailbox.owed(),
+            "paused": executor.is_paused(),
+            "counts": listing.count_by_status(board),
+            "ready": TaskFilter(board).count_ready(),
+            "agents": [
+                there.actor.handle for there in presence.list_active(board.db, board.project)
+            ],
+            "claims": shapes.task_responses(board, board.own_tasks()),
+            "waiting": [shapes.alert_response(alert) for alert in alerts.list_pending(board)],
+            "unread": mailbox.unread + mailbox.backlog_size(),
             "runs": runs,
             "next": "",
         }
@@ -285,6 +313,6 @@ def status_of(board: Board, site: Site) -> Status:
 
 
 @operation("site", "all")
-def status(site: Site) -> Status:
-    """Where the project stands, and the one thing to do next."""
-    return status_of(site.board, site)
+def status(executor: Executor) -> ProjectStatus:
+    """The project's state, and the one thing to do next."""
+    return build_status(executor.board, executor)

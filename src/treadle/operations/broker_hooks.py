@@ -1,4 +1,4 @@
-"""The broker's side of a run's hook events. `sessions/brokered.py` is the hook's."""
+"""A broker's handling of a run's hook events. `hooks/broker_forwarding.py` sends them."""
 
 import os
 import threading
@@ -11,94 +11,101 @@ from msgspec import Struct
 from treadle.errors import TreadleError
 from treadle.hosts import HOSTS
 from treadle.hosts.base import HookEvent, Host
-from treadle.operations.run_scope import RunScope, holds
-from treadle.projects.resolve import Place
-from treadle.remote.envelope import Folder, Path, Word
+from treadle.operations.run_scope import RunScope, contains_path
+from treadle.projects.resolve import ProjectLocation
+from treadle.remote.envelope import Folder, Path, ShortText
 from treadle.sessions import edits, events, later
 from treadle.sessions.reply import Reply
-from treadle.sessions.scenes import Scene
-from treadle.sessions.steps import Step
+from treadle.sessions.scenes import HookContext
+from treadle.sessions.steps import ToolStep
 from treadle.store import open_store
 from treadle.store.database import Database
 
 _SECONDS_TO_REPLY = 0.1
-_LONGEST = 60
+_MAX_SECONDS = 60
 
 
-class Request(Struct):
-    host: Word
+class BrokeredEvent(Struct):
+    """A hook event as a run's hook sends it to the broker."""
+
+    host: ShortText
     moment: Literal["start", "prompt", "before_tool", "after_tool", "stop", "end"]
-    session: Word
-    subagent: Word
+    session: ShortText
+    subagent: ShortText
     can_speak: bool
     cwd: Path
     edits: list[Folder] | None
-    """Real paths."""
-    steps: list[tuple[Folder, list[Step]]]
-    """Those that may discard edits, by the root of their checkout."""
+    """The real paths of the files to be edited."""
+    steps: list[tuple[Folder, list[ToolStep]]]
+    """The steps that may discard edits, by the root of their checkout."""
     deadline: float
-    """In seconds since the epoch."""
+    """When the hook gives up, in seconds since the epoch."""
 
 
-def _confined(steps: list[Step], root: str) -> list[Step]:
-    """Git is asked about each command in its folder, so one outside `root` counts as unknown."""
+def _confine_steps(steps: list[ToolStep], root: str) -> list[ToolStep]:
+    """Treat any step's folder outside `root` as unknown, since git is run in that folder."""
     return [
-        (arguments, folder if folder and holds(root, os.path.realpath(folder)) else None)
+        (arguments, folder if folder and contains_path(root, os.path.realpath(folder)) else None)
         for arguments, folder in steps
         if arguments
     ]
 
 
-class _RunScene(Scene):
-    """Leaves out whatever is not in the run's scope."""
+class _RunHookContext(HookContext):
+    """A hook context that leaves out whatever is not in the run's scope."""
 
-    def __init__(self, db: Database, scope: RunScope, sent: Request) -> None:
+    def __init__(self, db: Database, scope: RunScope, sent: BrokeredEvent) -> None:
         super().__init__(db, scope.context)
         self._scope, self._sent = scope, sent
 
-    def place(self, event: HookEvent) -> Place:
-        _, checkout = self._scope.working_place(event.cwd)
-        return self._scope.place(self.db, checkout, forgiving=True)
+    def find_location(self, event: HookEvent) -> ProjectLocation:
+        _, checkout = self._scope.working_directory(event.cwd)
+        return self._scope.location(self.db, checkout, forgiving=True)
 
-    def targets(self, event: HookEvent, here: Place | None) -> edits.Targets:
-        found: dict[str, tuple[Place, list[str]]] = {}
+    def edit_targets(self, event: HookEvent, here: ProjectLocation | None) -> edits.EditTargets:
+        found: dict[str, tuple[ProjectLocation, list[str]]] = {}
         for file in map(os.path.normpath, event.edits or []):
-            if (checkout := self._scope.around(file)) and (path := checkout.relative(file)):
+            if (checkout := self._scope.checkout_containing(file)) and (
+                path := checkout.relative_path(file)
+            ):
                 if checkout.root not in found:
-                    found[checkout.root] = self._scope.place(self.db, checkout, forgiving=True), []
+                    found[checkout.root] = (
+                        self._scope.location(self.db, checkout, forgiving=True),
+                        [],
+                    )
                 found[checkout.root][1].append(path)
         return list(found.values())
 
     def may_discard(self, event: HookEvent) -> bool:
         return bool(self._sent.steps)
 
-    def steps(self, event: HookEvent) -> list[tuple[Place, list[Step]]]:
+    def risky_steps(self, event: HookEvent) -> list[tuple[ProjectLocation, list[ToolStep]]]:
         return [
-            (self._scope.place(self.db, checkout, forgiving=True), _confined(steps, root))
+            (self._scope.location(self.db, checkout, forgiving=True), _confine_steps(steps, root))
             for root, steps in self._sent.steps
-            if (checkout := self._scope.around(root)) and checkout.root == root
+            if (checkout := self._scope.checkout_containing(root)) and checkout.root == root
         ]
 
 
-def _event(sent: Request) -> HookEvent:
+def _to_hook_event(sent: BrokeredEvent) -> HookEvent:
     event = HookEvent(sent.moment, sent.session, sent.cwd)
     event.subagent, event.can_speak, event.edits = sent.subagent, sent.can_speak, sent.edits
     return event
 
 
-def _failure_of(
-    scope: RunScope, sent: Request, host: Host, event: HookEvent, reply: Reply
+def _handle_before_deadline(
+    scope: RunScope, sent: BrokeredEvent, host: Host, event: HookEvent, reply: Reply
 ) -> tuple[str, str] | None:
-    """Handle the event until just before its deadline. Returns the code and words of a failure."""
-    seconds = min(max(sent.deadline - time.time() - _SECONDS_TO_REPLY, 0.05), _LONGEST)
+    """Handle the event until just before its deadline. Returns a failure's code and message."""
+    seconds = min(max(sent.deadline - time.time() - _SECONDS_TO_REPLY, 0.05), _MAX_SECONDS)
     outcome: list[tuple[str, str] | None] = [("timeout", f"gave up after {seconds:.2f} s")]
 
     def work() -> None:
         try:
-            opened = open_store(scope.home, upgrade=False, patience=seconds / 2)
+            opened = open_store(scope.home, upgrade=False, timeout=seconds / 2)
             with closing(opened) if opened else nullcontext():
                 db, _ = scope.caller(opened)
-                events.handle(_RunScene(db, scope, sent), host, event, reply)
+                events.handle(_RunHookContext(db, scope, sent), host, event, reply)
             outcome[0] = None
         except Exception as error:
             failure = TreadleError.caught(error)
@@ -110,16 +117,19 @@ def _failure_of(
     return outcome[0]
 
 
-def handle(scope: RunScope, sent: Request) -> dict[str, object]:
-    """What the hook is to say. As in a local hook, a refusal stands whatever fails after it."""
-    host, event, reply = HOSTS.get(sent.host), _event(sent), Reply()
+def handle(scope: RunScope, sent: BrokeredEvent) -> dict[str, object]:
+    """Handle an event, and return the hook's output.
+
+    As in a local hook, a refusal is kept whatever fails after it.
+    """
+    host, event, reply = HOSTS.get(sent.host), _to_hook_event(sent), Reply()
     if host is None or scope.home.is_paused():
         return {"text": "", "deny": False}
-    if failure := _failure_of(scope, sent, host, event, reply):
-        scope.home.log(event.moment, *failure)
+    if failure := _handle_before_deadline(scope, sent, host, event, reply):
+        scope.home.log_failure(event.moment, *failure)
         if event.moment == "before_tool" and event.edits and not reply.decided:
-            edits.unchecked(reply, failure[0].replace("_", " "))
+            edits.warn_unchecked(reply, failure[0].replace("_", " "))
     text, deny = reply.text, reply.deny
-    if host.mute_at and not deny:
-        text = later.carry(scope.home, host, event, text)
+    if host.silent_event_types and not deny:
+        text = later.defer_or_flush(scope.home, host, event, text)
     return {"text": text, "deny": deny}

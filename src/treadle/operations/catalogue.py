@@ -1,4 +1,4 @@
-"""The list of public operations, for the interfaces that offer them all."""
+"""The registry of public operations, for the interfaces that offer them all."""
 
 from typing import Any
 
@@ -171,6 +171,9 @@ TAGS = {operation.name: tag for tag, group in GROUPS for operation in group}
 
 
 def toolset(name: str) -> list[Operation[..., Any]]:
-    """`treadle` is an agent's daily work; `all` is all that an agent may call."""
+    """Return a toolset's operations.
+
+    `treadle` has an agent's daily work, and `all` has everything that an agent may call.
+    """
     included = ("treadle",) if name == "treadle" else ("treadle", "all")
     return [operation for operation in OPERATIONS.values() if operation.toolset in included]

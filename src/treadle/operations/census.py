@@ -1,13 +1,15 @@
-"""The counts that a hub gives to monitoring."""
+"""The counts that a hub exports as metrics."""
 
 from typing import NamedTuple
 
-from treadle.operations.reception import Caller, Reception
+from treadle.operations.reception import HubCaller, HubConnection
 
 
-class Count(NamedTuple):
+class Metric(NamedTuple):
+    """One metric, with a row for each combination of its labels."""
+
     name: str
-    meaning: str
+    description: str
     labels: list[str]
     rows: list[tuple[list[str], int]]
 
@@ -23,18 +25,18 @@ _QUERIES = {
 }
 
 
-def take(reception: Reception, caller: Caller) -> tuple[list[Count], bool]:
-    """For the projects of the caller's token, and whether that is all of them."""
-    token, db, counts = reception.admit(caller), reception.store(), []
+def collect(connection: HubConnection, caller: HubCaller) -> tuple[list[Metric], bool]:
+    """Return the metrics of the projects that the token covers, and whether that is all."""
+    token, db, counts = connection.authenticate(caller), connection.store(), []
 
     def rows(sql: str, labels: list[str]) -> list[tuple[list[str], int]]:
         visible = (row for row in db.query(sql) if token.covers(row["project"]))
         return [([row[label] for label in labels], row["n"]) for row in visible]
 
     with db.read():
-        for name, (meaning, label, sql) in _QUERIES.items():
+        for name, (description, label, sql) in _QUERIES.items():
             labels = ["project", label]
-            counts.append(Count(name, meaning, labels, rows(f"{sql} GROUP BY 1, 2", labels)))
+            counts.append(Metric(name, description, labels, rows(f"{sql} GROUP BY 1, 2", labels)))
         heads = rows("SELECT id AS project, head_seq AS n FROM projects", ["project"])
-    counts.append(Count("journal_events", "Events in the journal.", ["project"], heads))
+    counts.append(Metric("journal_events", "Events in the journal.", ["project"], heads))
     return counts, token.projects is None

@@ -16,19 +16,21 @@ from treadle.operations import arguments as a
 from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import Arguments, operation
 from treadle.operations.reservations import (
-    after_claim,
+    refresh_reservation_cache,
     reservations_standing,
     reserved_error,
     staged_files,
 )
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.projects.config import MAX_LEASE_MINUTES
 
 if TYPE_CHECKING:
-    from treadle.agents.forwarding import Link
+    from treadle.agents.forwarding import HubClient
 
 
-class Related(TypedDict):
+class RelatedWorkResponse(TypedDict):
+    """A warning that another agent's work is related to a claim."""
+
     kind: str
     agent: str
     task: str | None
@@ -36,19 +38,23 @@ class Related(TypedDict):
     message: str
 
 
-class Claimed(TypedDict):
-    task: shapes.Task
+class ClaimResult(TypedDict):
+    """The result of `claim`."""
+
+    task: shapes.TaskResponse
     body: str
-    handoffs: list[shapes.Handoff]
-    questions: list[petition_shapes.Petition]
-    related: list[Related]
+    handoffs: list[shapes.HandoffResponse]
+    questions: list[petition_shapes.OperatorRequestResponse]
+    related: list[RelatedWorkResponse]
 
 
-class Released(TypedDict):
-    task: shapes.Task
+class ReleaseResult(TypedDict):
+    """The result of `release`."""
+
+    task: shapes.TaskResponse
 
 
-def warned_of(found: Iterable[related.Related]) -> list[Related]:
+def related_responses(found: Iterable[related.RelatedWork]) -> list[RelatedWorkResponse]:
     return [
         {
             "kind": r.kind,
@@ -62,19 +68,20 @@ def warned_of(found: Iterable[related.Related]) -> list[Related]:
 
 
 def resolve_touches(board: Board, folder: str, arguments: Arguments) -> Arguments:
-    neighbours.bury(board.db, board.context)
+    """Prepare a claim: reap dead sessions, normalise `touches` and confirm footprints."""
+    neighbours.reap_dead_sessions(board.db, board.context)
     if not arguments["touches"]:
         return {}
-    touches = typed_paths.normalise(
-        board.context, arguments["touches"], board.place.checkout_for_paths(), folder
+    touches = typed_paths.resolve_globs(
+        board.context, arguments["touches"], board.location.checkout_for_paths(), folder
     )
-    footprints.confirmed(
+    footprints.confirm(
         board.db, board.context, board.project, related.footprints_under(board, touches)
     )
     return {"touches": touches}
 
 
-@operation("write", "treadle", prepare=resolve_touches, after=after_claim)
+@operation("write", "treadle", prepare=resolve_touches, after=refresh_reservation_cache)
 def claim(
     board: Board,
     task: Annotated[str | None, a.NAME] = None,
@@ -83,17 +90,15 @@ def claim(
     label: Annotated[str | None, a.NAME, "with next"] = None,
     touches: Annotated[Sequence[str], a.TOUCH, "paths or globs you will edit"] = (),
     exclusive: Annotated[bool | None, "refuse others' edits to them"] = None,
-    minutes: Annotated[
-        int | None, a.Between(1, MAX_LEASE_MINUTES), "idle time until it lapses"
-    ] = None,
+    minutes: Annotated[int | None, a.Between(1, MAX_LEASE_MINUTES), "idle time to expiry"] = None,
     ask: Annotated[bool, "if held, ask the holder for it"] = False,
     note: a.Note = None,
     force: bool = False,
     reason: a.Reason = None,
     key: a.Key = None,
-) -> Claimed:
+) -> ClaimResult:
     """Claim a task before you work on it. Only one agent can hold it."""
-    why = ownership.override(force, reason)
+    why = ownership.force_reason(force, reason)
     if next == (task is not None) or (label and not next) or (ask and (force or next)):
         raise BadInput(
             "invalid_argument",
@@ -103,7 +108,7 @@ def claim(
         )
     found = claiming.next_task(board, label) if task is None else board.get(task)
     if ask:
-        claiming.ask(board, found, note)
+        claiming.request_handover(board, found, note)
     warnings = claiming.claim(
         board,
         found,
@@ -114,15 +119,17 @@ def claim(
         note=note,
     )
     return {
-        "task": shapes.task(board, found),
-        "body": shapes.masked(board.body(found)),
-        "handoffs": [shapes.handoff(e) for e in handoffs.latest(board, [*found.after, found.num])],
-        "questions": petition_shapes.about(board, found),
-        "related": warned_of(warnings),
+        "task": shapes.task_response(board, found),
+        "body": shapes.mask(board.body(found)),
+        "handoffs": [
+            shapes.handoff_response(e) for e in handoffs.latest(board, [*found.after, found.num])
+        ],
+        "questions": petition_shapes.task_questions(board, found),
+        "related": related_responses(warnings),
     }
 
 
-@operation("write", "treadle", after=after_claim)
+@operation("write", "treadle", after=refresh_reservation_cache)
 def release(
     board: Board,
     task: a.TaskId,
@@ -134,7 +141,7 @@ def release(
     force: bool = False,
     reason: a.Reason = None,
     key: a.Key = None,
-) -> Released:
+) -> ReleaseResult:
     """Give up your claim and its paths, in one of three ways."""
     if [done, to is not None, let_go].count(True) != 1:
         raise BadInput(
@@ -143,7 +150,7 @@ def release(
             "Give one of --done, --to HANDLE and --let-go.",
             "Give one of done=true, to=HANDLE and let_go=true.",
         )
-    why = ownership.override(force, reason)
+    why = ownership.force_reason(force, reason)
     found = board.get(task)
     if to is not None:
         releasing.hand_over(board, found, to, note, why)
@@ -151,15 +158,18 @@ def release(
         releasing.finish(board, found, note, why)
     else:
         releasing.let_go(board, found, note, why)
-    return {"task": shapes.task(board, found)}
+    return {"task": shapes.task_response(board, found)}
 
 
-class Unreserved(TypedDict):
+class GuardResult(TypedDict):
+    """The result of `guard` when no file is reserved."""
+
     checked: int
 
 
 def _resolve_files(board: Board, folder: str, arguments: Arguments) -> Arguments:
-    checkout, client = board.place.checkout_for_paths(), board.context.client
+    """Prepare `guard`: resolve its paths, and add the staged files if asked."""
+    checkout, client = board.location.checkout_for_paths(), board.context.client
     typed = list(arguments["paths"])
     paths = client.call(typed_paths.files_of, typed, checkout, folder) if typed else []
     if arguments["staged"] and checkout and client.can_open(checkout.root):
@@ -167,19 +177,19 @@ def _resolve_files(board: Board, folder: str, arguments: Arguments) -> Arguments
     return {"paths": paths}
 
 
-def _send_guard(site: Site, link: "Link", arguments: Arguments) -> Unreserved:
+def _send_guard(executor: Executor, hub_client: "HubClient", arguments: Arguments) -> GuardResult:
     """Forward `guard`. Staged files are listed here, where git names a commit's index."""
     if not arguments["staged"]:
-        return site.forward(guard, arguments, link)
-    checkout, staged, suspects = site.checkout(), [], []
-    if checkout and (staged := staged_files(checkout, site.folder)):
-        standing = site.forward(reservations_standing, {}, link)["items"]
-        claims = [Reservation(**fields) for fields in standing]
+        return executor.forward(guard, arguments, hub_client)
+    checkout, staged, maybe_reserved = executor.checkout(), [], []
+    if checkout and (staged := staged_files(checkout, executor.folder)):
+        active = executor.forward(reservations_standing, {}, hub_client)["items"]
+        claims = [Reservation(**fields) for fields in active]
         reserved = (path for path in staged if any(each.covers(path) for each in claims))
-        suspects = [os.path.join(checkout.root, path) for path in reserved]
-    paths = [*arguments["paths"], *suspects]
+        maybe_reserved = [os.path.join(checkout.root, path) for path in reserved]
+    paths = [*arguments["paths"], *maybe_reserved]
     for start in range(0, max(len(paths), 1), a.MAX_ITEMS):
-        site.forward(guard, {"paths": paths[start : start + a.MAX_ITEMS]}, link)
+        executor.forward(guard, {"paths": paths[start : start + a.MAX_ITEMS]}, hub_client)
     return {"checked": len(arguments["paths"]) + len(staged)}
 
 
@@ -196,13 +206,13 @@ def guard(
     paths: Annotated[Sequence[str], a.Text(4096)] = (),
     *,
     staged: Annotated[bool, "also the files staged for a commit"] = False,
-) -> Unreserved:
+) -> GuardResult:
     """Check that no other agent has reserved these files."""
-    reserved = reservations.reservations(reservations.declared_by_others(board), list(paths))
+    reserved = reservations.reserved_paths(reservations.others_path_claims(board), list(paths))
     if not reserved:
         return {"checked": len(paths)}
     task = reserved[0][1]
     assert task.holder is not None
-    theirs = [path for path, owner in reserved if owner is task]
-    every, idle = [path for path, _ in reserved], ownership.idleness(task)
-    raise reserved_error(task.holder.handle, task.id, theirs, every, idle)
+    task_paths = [path for path, owner in reserved if owner is task]
+    all_paths, idle = [path for path, _ in reserved], ownership.describe_idle(task)
+    raise reserved_error(task.holder.handle, task.id, task_paths, all_paths, idle)

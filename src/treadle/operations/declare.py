@@ -1,4 +1,4 @@
-"""An operation is a typed function, whose signature and docstring are its contract."""
+"""The `operation` decorator. A function's signature and docstring are its contract."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
@@ -7,12 +7,13 @@ from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar
 from treadle.board.model import Board
 from treadle.operations import false_alarms
 from treadle.operations.arguments import AllowSecrets, Parameter, Signature
-from treadle.operations.false_alarms import ALLOW
+from treadle.operations.false_alarms import ALLOW_SECRETS
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 Arguments = Mapping[str, Any]
+"""An operation's arguments, by name."""
 Mode = Literal["read", "write", "site"]
 """What the function is given. `read` and `write` get a `Board` inside one transaction.
 `site` gets the executor, and opens its own transactions."""
@@ -25,13 +26,13 @@ store only with TREADLE_DATABASE_URL. One for `both` starts on the machine, and 
 InRun = Literal["broker", "sandbox", "refused"]
 """Where it runs when a run calls it: in the run's broker, in the run's own process, or nowhere."""
 
-_ALLOW = inspect.Parameter(
-    ALLOW, inspect.Parameter.KEYWORD_ONLY, default=False, annotation=AllowSecrets
+_ALLOW_SECRETS_PARAMETER = inspect.Parameter(
+    ALLOW_SECRETS, inspect.Parameter.KEYWORD_ONLY, default=False, annotation=AllowSecrets
 )
 
 
-class Facts:
-    """What the executor and the interfaces need to know of an operation, beyond its signature."""
+class OperationOptions:
+    """What the executor and the interfaces know of an operation, beyond its signature."""
 
     def __init__(
         self,
@@ -78,7 +79,7 @@ class Facts:
         self.starts_agents = starts_agents
         """Whether it may start agents, which no run may do: MCP's `openWorldHint`."""
         self.is_preview = is_preview
-        """Tells from the arguments that this call of a writing operation writes nothing."""
+        """(arguments). Returns whether this call of a writing operation writes nothing."""
         self.prepare = prepare
         """(board, folder, arguments), before the transaction. Returns the arguments to replace."""
         self.locks = locks
@@ -90,56 +91,58 @@ class Facts:
         self.after = after
         """(executor, result), on the caller's machine, wherever it ran."""
         self.send = send
-        """(executor, hub client, arguments), in place of forwarding it as it is."""
+        """(executor, hub client, arguments), called in place of the usual forwarding."""
         self.at_hub = at_hub
         """The function that a hub runs in place of the operation's own."""
 
 
-class Operation(Signature, Facts, Generic[P, R]):
-    """A function with its declared facts. Its signature gives its checks, tool and route."""
+class Operation(Signature, OperationOptions, Generic[P, R]):
+    """A function with its options. Its signature gives its checks, tool and route."""
 
-    def __init__(self, function: Callable[Concatenate[Any, P], R], facts: Facts) -> None:
+    def __init__(
+        self, function: Callable[Concatenate[Any, P], R], options: OperationOptions
+    ) -> None:
         super().__init__(function)
-        vars(self).update(vars(facts))
+        vars(self).update(vars(options))
         self.function: Callable[Concatenate[Any, P], R] = function
 
     def _read_parameters(self) -> dict[str, Parameter]:
         """Add `allow_secrets` to the function's own, if the credential rule applies to any."""
         own = super()._read_parameters()
         if any(parameter.is_shared for parameter in own.values()):
-            own.setdefault(ALLOW, Parameter(_ALLOW))
+            own.setdefault(ALLOW_SECRETS, Parameter(_ALLOW_SECRETS_PARAMETER))
         return own
 
-    def for_function(self, arguments: Arguments) -> Arguments:
+    def function_arguments(self, arguments: Arguments) -> Arguments:
         """Return the arguments without `allow_secrets`, unless the function declares it."""
-        if ALLOW not in arguments or ALLOW in (self.function.__kwdefaults__ or ()):
+        if ALLOW_SECRETS not in arguments or ALLOW_SECRETS in (self.function.__kwdefaults__ or ()):
             return arguments
-        return {name: value for name, value in arguments.items() if name != ALLOW}
+        return {name: value for name, value in arguments.items() if name != ALLOW_SECRETS}
 
     def will_write(self, arguments: Arguments) -> bool:
         """Return whether a call with these arguments writes."""
         return self.writes and not self.is_preview(arguments)
 
-    def who_may(self, arguments: Arguments) -> Who:
+    def allowed_callers(self, arguments: Arguments) -> Who:
         """Return who may call it with these arguments."""
-        reserved = (*self.operator_arguments, ALLOW)
-        return "operator" if any(map(arguments.get, reserved)) else self.who
+        operator_only = (*self.operator_arguments, ALLOW_SECRETS)
+        return "operator" if any(map(arguments.get, operator_only)) else self.who
 
     def check(self, given: Mapping[str, object]) -> dict[str, Any]:
         """Check the arguments, without the credential rule if `allow_secrets` is among them."""
         parameters = self.parameters
         # An operation that forwards itself does so from within the request that allowed it.
-        is_allowed = ALLOW in parameters and (
-            parameters[ALLOW].check(given.get(ALLOW)) or false_alarms.is_allowing()
+        is_allowed = ALLOW_SECRETS in parameters and (
+            parameters[ALLOW_SECRETS].check(given.get(ALLOW_SECRETS)) or false_alarms.is_enabled()
         )
-        with false_alarms.allowing(is_allowed):
+        with false_alarms.set_enabled(is_allowed):
             checked = super().check(given)
-        checked.pop(ALLOW, None)
+        checked.pop(ALLOW_SECRETS, None)
         # Left out when off, so that it makes no difference to an idempotency key's digest.
-        return checked | ({ALLOW: True} if is_allowed else {})
+        return checked | ({ALLOW_SECRETS: True} if is_allowed else {})
 
 
-class operation(Facts):
+class operation(OperationOptions):
     """The decorator that declares a function as an operation."""
 
     def __call__(self, function: Callable[Concatenate[Any, P], R]) -> Operation[P, R]:
@@ -147,5 +150,5 @@ class operation(Facts):
 
 
 def is_dry_run(arguments: Arguments) -> bool:
-    """The `is_preview` of an operation that takes `dry_run`."""
+    """Return whether `dry_run` is set. It serves as an operation's `is_preview`."""
     return bool(arguments.get("dry_run"))

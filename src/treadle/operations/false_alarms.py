@@ -1,4 +1,4 @@
-"""`allow_secrets`, by which the operator passes text that the credential rule would refuse."""
+"""The `allow_secrets` argument, by which the operator overrides the credential rule."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,14 +9,14 @@ from typing import Any
 from treadle.board import false_alarms
 from treadle.store.database import Database
 
-ALLOW = "allow_secrets"
+ALLOW_SECRETS = "allow_secrets"
 
-_allowing = ContextVar("allowing", default=False)
-_allowed: ContextVar[Callable[[], Collection[str]]] = ContextVar("allowed", default=tuple)
+_is_enabled = ContextVar("allowing", default=False)
+_value_lookup: ContextVar[Callable[[], Collection[str]]] = ContextVar("allowed", default=tuple)
 
 
 @contextmanager
-def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
+def _set_variable(variable: ContextVar[Any], value: object) -> Iterator[None]:
     token = variable.set(value)
     try:
         yield
@@ -24,45 +24,46 @@ def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
         variable.reset(token)
 
 
-def is_allowing() -> bool:
-    """Whether the request in hand was made with `allow_secrets`."""
-    return _allowing.get()
+def is_enabled() -> bool:
+    """Return whether the current request was made with `allow_secrets`."""
+    return _is_enabled.get()
 
 
 @contextmanager
-def allowing(is_asked: bool) -> Iterator[None]:
-    with _setting(_allowing, is_asked):
+def set_enabled(is_requested: bool) -> Iterator[None]:
+    """Turn `allow_secrets` on or off within the block."""
+    with _set_variable(_is_enabled, is_requested):
         yield
 
 
-def allowed() -> Collection[str]:
-    """The values that the operation in hand shows as written."""
-    return _allowed.get()()
+def allowed_values() -> Collection[str]:
+    """Return the values that the current operation shows unmasked."""
+    return _value_lookup.get()()
 
 
-def values_in(arguments: Mapping[str, Any]) -> set[str]:
+def find_values(arguments: Mapping[str, Any]) -> set[str]:
     """Return what looks like a credential in a call's arguments, if it has `allow_secrets`."""
-    if not arguments.get(ALLOW):
+    if not arguments.get(ALLOW_SECRETS):
         return set()
     from treadle.privacy import credentials  # most commands pass none
 
     lists = (value if isinstance(value, tuple) else [value] for value in arguments.values())
     texts = (text for items in lists for text in items if isinstance(text, str))
-    return {value for text in texts for value in credentials.values_in(text)}
+    return {value for text in texts for value in credentials.find_values(text)}
 
 
 @contextmanager
-def in_effect(
-    is_asked: bool, values: set[str], find_store: Callable[[], Database | None]
+def show_unmasked(
+    is_requested: bool, values: set[str], find_store: Callable[[], Database | None]
 ) -> Iterator[None]:
-    """Have results show these values, and those that the store allows, as written."""
+    """Within the block, leave these values and those that the store allows unmasked."""
 
     @cache
     def look_up() -> set[str]:
         db = find_store()
-        return values | (false_alarms.allowed(db) if db else set())
+        return values | (false_alarms.load(db) if db else set())
 
     # An operation that another runs is part of the same request.
-    finder = _allowed.get() if is_allowing() else look_up
-    with _setting(_allowed, finder), allowing(is_asked or is_allowing()):
+    finder = _value_lookup.get() if is_enabled() else look_up
+    with _set_variable(_value_lookup, finder), set_enabled(is_requested or is_enabled()):
         yield

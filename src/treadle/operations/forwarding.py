@@ -3,14 +3,14 @@
 import os
 from typing import TypeVar
 
-from treadle.agents.forwarding import Link
+from treadle.agents.forwarding import HubClient
 from treadle.agents.identity import ToolCall
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
 from treadle.operations import prose
 from treadle.operations.declare import Arguments, Operation
-from treadle.remote.wire import MAY_PASS
-from treadle.store.idempotency import RETRY
+from treadle.remote.wire import RETRYABLE_CODES
+from treadle.store.idempotency import RETRY_KEY_PREFIX
 
 R = TypeVar("R")
 
@@ -27,11 +27,11 @@ class WriteInDoubt(Unavailable):
         super().__init__(cause.code, cause.message, hint, tool_hint, **cause.details)
         self.idempotency_key = idempotency_key
         self.hint_without_key = f"{cause.tool_hint} {IN_DOUBT}: look before you repeat it."
-        """For a tool that takes no idempotency key."""
+        """The hint for a tool that takes no idempotency key."""
 
 
 def send(
-    link: Link,
+    hub_client: HubClient,
     operation: Operation[..., R],
     checked: Arguments,
     folder: str,
@@ -40,14 +40,16 @@ def send(
     tool_call: ToolCall | None,
 ) -> R:
     """Have the hub or broker run an operation. Checked arguments hold no credential."""
-    arguments = prose.tidy(operation, checked, folder, None, checkout.root if checkout else None)
+    arguments = prose.make_relative(
+        operation, checked, folder, None, checkout.root if checkout else None
+    )
     if operation.writes and not arguments["key"]:
-        arguments["key"] = RETRY + os.urandom(12).hex()
+        arguments["key"] = RETRY_KEY_PREFIX + os.urandom(12).hex()
     given = {k: v for k, v in arguments.items() if v != operation.parameters[k].default}
     try:
-        result: R = link.call(operation.name, given, folder, checkout, handle, tool_call)
+        result: R = hub_client.call(operation.name, given, folder, checkout, handle, tool_call)
     except Unavailable as error:
-        if operation.writes and error.code in MAY_PASS:
+        if operation.writes and error.code in RETRYABLE_CODES:
             raise WriteInDoubt(error, arguments["key"]) from error
         raise
     return result

@@ -1,6 +1,6 @@
-"""Reads for the dashboard, which repeats them at every change. None runs git or asks GitHub.
+"""Queries for the dashboard, which repeats them at every change.
 
-They are in no catalogue, so no other door offers them.
+None runs git or calls GitHub. They are not in the registry, so no other interface offers them.
 """
 
 import os
@@ -10,20 +10,20 @@ from itertools import islice
 from typing import Annotated
 
 from treadle.board import piles
-from treadle.board.listing import Filter
+from treadle.board.listing import TaskFilter
 from treadle.board.model import Board
 from treadle.memory import lineage
 from treadle.memory.index import Index
 from treadle.operations import agents, boards, memory_shapes, run_shapes, shapes
 from treadle.operations import arguments as a
 from treadle.operations.declare import operation
-from treadle.operations.memory_desk import Desk
-from treadle.operations.reception import Reception
-from treadle.operations.site import Site
+from treadle.operations.memory_desk import MemoryContext
+from treadle.operations.reception import HubConnection
+from treadle.operations.site import Executor
 from treadle.runs import model
 
-_CLAIMS_SHOWN = 10
-_STAMP = (
+_MAX_CLAIMS_SHOWN = 10
+_VERSION_QUERY = (
     "SELECT head_seq, memory_version,"
     " (SELECT SUM(total) FROM mailboxes WHERE project = p.id) AS mail,"  # may be another's event
     " (SELECT COUNT(*) FROM footprints WHERE project = p.id) AS footprints,"
@@ -33,66 +33,74 @@ _STAMP = (
 )
 
 
-def stamp(reception: Reception, project: str, memory: str | None) -> list[object]:
-    """It differs whenever the project has changed, or its memory folder. It admits nobody."""
-    found: list[object] = [*dict(reception.store().one(_STAMP, project) or {}).values()]
+def project_version(connection: HubConnection, project: str, memory: str | None) -> list[object]:
+    """Return a value that changes whenever the project or its memory folder does.
+
+    It does not authenticate the caller.
+    """
+    found: list[object] = [*dict(connection.store().one(_VERSION_QUERY, project) or {}).values()]
     with suppress(OSError):
         found += [os.stat(memory).st_mtime_ns] if memory else []
     return found
 
 
 @operation("site", needs_project=False, uses_memory_dir=True)
-def memory_folder(site: Site) -> str:
-    return Desk(site).scope.folder.path
+def memory_folder(executor: Executor) -> str:
+    """Return the path of the caller's memory folder."""
+    return MemoryContext(executor).scope.folder.path
 
 
 @operation("site", needs_project=False)
 def latest_entries(
-    site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0
-) -> memory_shapes.Entries:
-    """Those that still stand. `total` counts no further than one beyond this page."""
-    desk = Desk(site)
+    executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0
+) -> memory_shapes.EntryPage:
+    """List the newest active memory entries. `total` counts only to one beyond this page."""
+    memory_context = MemoryContext(executor)
 
-    def work(index: Index) -> tuple[list[memory_shapes.Entry], int]:
-        rows = index.rows("NOT is_cold ORDER BY at DESC, num DESC")
-        found = list(islice((r for r in rows if lineage.stands(index, r)), offset + limit + 1))
-        return memory_shapes.read(index, found[offset : offset + limit]), len(found)
+    def work(index: Index) -> tuple[list[memory_shapes.EntryResponse], int]:
+        rows = index.select("NOT is_cold ORDER BY at DESC, num DESC")
+        found = list(islice((r for r in rows if lineage.is_current(index, r)), offset + limit + 1))
+        return memory_shapes.build_entries(index, found[offset : offset + limit]), len(found)
 
-    return memory_shapes.page(desk, *desk.consult(work))
+    return memory_shapes.build_page(memory_context, *memory_context.with_index(work))
 
 
-class Agent(agents.Agent):
+class DashboardAgent(agents.AgentResponse):
+    """An agent, with the number of its claims that were left out."""
+
     more_claims: int
 
 
 @operation("site")
-def agent_list(site: Site) -> list[Agent]:
-    """Each with only its first claims, since an import may give one thousands."""
-    board = site.board
+def agent_list(executor: Executor) -> list[DashboardAgent]:
+    """List the agents, each with only its first claims: an import may give one thousands."""
+    board = executor.board
     with board.db.read():
-        held = Counter(holder.handle for holder, _ in piles.claims(board).values())
+        held = Counter(holder.handle for holder, _ in piles.holders_by_task(board).values())
         return [
             {**agent, "more_claims": held[agent["handle"]] - len(agent["claims"])}
-            for agent in agents.everyone(board, _CLAIMS_SHOWN)
+            for agent in agents.list_agents(board, _MAX_CLAIMS_SHOWN)
         ]
 
 
-class Column(boards.Column):
+class DashboardColumn(boards.Column):
+    """A board column, with its role in the workflow."""
+
     initial: bool
     failure: bool
     exits: list[str]
 
 
 @operation("read")
-def columns(board: Board) -> list[Column]:
-    """Without their tasks, and with what the workflow says of them."""
+def columns(board: Board) -> list[DashboardColumn]:
+    """List the board's columns without their tasks, and with their roles in the workflow."""
     workflow = board.workflow
     return [
         {
             **column,
             "initial": column["status"] == workflow.initial,
             "failure": column["status"] in workflow.failures,
-            "exits": workflow.exits(column["status"]),
+            "exits": workflow.next_statuses(column["status"]),
         }
         for column in boards.board.function(board, limit=0)["columns"]
     ]
@@ -107,15 +115,15 @@ def latest_tasks(
     search: Annotated[str | None, a.Text(200)] = None,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
-) -> shapes.Page[shapes.Task]:
-    """The most recently changed first."""
-    wanted = Filter(board).status(status)
-    for narrow, value in ((wanted.label, label), (wanted.words, search)):
+) -> shapes.Page[shapes.TaskResponse]:
+    """List the tasks in a status, the most recently changed first."""
+    task_filter = TaskFilter(board).status(status)
+    for narrow, value in ((task_filter.label, label), (task_filter.matching, search)):
         if value is not None:
             narrow(value)
-    clause = f"{wanted.sql} ORDER BY updated_at DESC, num DESC LIMIT ? OFFSET ?"
-    found = board.select(clause, *wanted.parameters, limit, offset)
-    return {"items": shapes.tasks(board, found), "total": wanted.total()}
+    clause = f"{task_filter.sql} ORDER BY updated_at DESC, num DESC LIMIT ? OFFSET ?"
+    found = board.select(clause, *task_filter.parameters, limit, offset)
+    return {"items": shapes.task_responses(board, found), "total": task_filter.total()}
 
 
 @operation("read")
@@ -126,18 +134,18 @@ def latest_runs(
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> shapes.Page[run_shapes.Run]:
-    """Those that have not ended come first."""
+    """List runs, newest first, with those that have not ended before the rest."""
     clause, given = ("task = ?", [board.get(task).num]) if task else ("1 = 1", [])
     order = "ORDER BY ended_at IS NOT NULL, num DESC LIMIT ? OFFSET ?"
     found = model.select(board, f"{clause} {order}", *given, limit, offset)
     count = f"SELECT COUNT(*) FROM runs WHERE project = ? AND {clause}"
     total = board.db.value(count, board.project, *given)
-    return {"items": [run_shapes.run(board, each) for each in found], "total": total}
+    return {"items": [run_shapes.build_run(board, each) for each in found], "total": total}
 
 
 @operation("read")
 def run_stamp(board: Board, run: a.RunId) -> tuple[object, ...]:
-    """It differs whenever the run has changed."""
+    """Return a value that changes whenever the run does."""
     found = model.get(board, run)
     sql = "SELECT MAX(seq) FROM run_events WHERE project = ? AND run = ?"
     latest = board.db.value(sql, board.project, found.num)

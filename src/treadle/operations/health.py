@@ -1,4 +1,4 @@
-"""Checking at a glance that the store, the project, memory and the hooks can be used."""
+"""The `health` operation: quick checks of the store, the project, memory and the hooks."""
 
 import os
 from collections.abc import Iterator
@@ -10,164 +10,176 @@ from treadle.git import usability
 from treadle.git.layout import config_path
 from treadle.operations import health_audit
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.privacy import library
 from treadle.projects import config
 from treadle.store import sqlite
-from treadle.text import DAY, plural, some, timestamp
+from treadle.text import DAY, abbreviate_list, iso_timestamp, plural
 
-Status = Literal["ok", "warning", "problem"]
+CheckStatus = Literal["ok", "warning", "problem"]
 
 
-class Check(TypedDict):
+class HealthCheck(TypedDict):
+    """The result of one health check."""
+
     name: str
-    status: Status
+    status: CheckStatus
     message: str
     hint: str | None
 
 
-def check(name: str, status: Status, message: str, hint: str | None = None) -> Check:
+def make_check(
+    name: str, status: CheckStatus, message: str, hint: str | None = None
+) -> HealthCheck:
     return {"name": name, "status": status, "message": message, "hint": hint}
 
 
-def _store_checks(site: Site) -> Iterator[Check]:
+def _store_checks(executor: Executor) -> Iterator[HealthCheck]:
     try:
-        db = site.existing_store()
-        with db.write(durable=False, patience=2):
+        db = executor.require_store()
+        with db.write(durable=False, timeout=2):
             pass
-        damage = db.damage()
+        damage = db.check_integrity()
     except TreadleError as error:
-        yield check("store", "problem", error.message, error.hint)
+        yield make_check("store", "problem", error.message, error.hint)
         return
     if damage:
-        yield check(
+        yield make_check(
             "store", "problem", f"{db.location} is damaged: {damage[0]}", "Restore a backup."
         )
         return
-    yield check("store", "ok", f"{db.location} ({db.engine}, format {db.version})")
-    for problem in health_audit.split_stores(site, db):
-        yield check("store", "problem", problem["message"])
-    if (checkout := site.checkout()) and (copy := health_audit.other_copy(checkout.common, db)):
+    yield make_check("store", "ok", f"{db.location} ({db.engine}, format {db.version})")
+    for problem in health_audit.find_split_stores(executor, db):
+        yield make_check("store", "problem", problem["message"])
+    if (checkout := executor.checkout()) and (
+        copy := health_audit.find_other_copy(checkout.common_dir, db)
+    ):
         message = f"This repository last wrote to another copy of this store, at {copy}."
-        yield check("store", "warning", message, "Give every agent the same one.")
+        yield make_check("store", "warning", message, "Give every agent the same one.")
     try:
-        board = site.enter(writes=False, who="admitted")
+        board = executor.open_board(writes=False, who="admitted")
     except TreadleError as error:
-        yield check("project", "problem", error.message, error.hint)
+        yield make_check("project", "problem", error.message, error.hint)
         return
     workflow = board.workflow.definition["name"]
-    yield check(
+    yield make_check(
         "project", "ok", f"{board.project} (workflow: {workflow}); you are {board.actor.handle}"
     )
-    yield from _settings_checks(site, clone.config_path if (clone := board.place.clone) else None)
+    yield from _settings_checks(
+        executor, clone.config_path if (clone := board.location.clone) else None
+    )
 
 
-def _hub_checks(site: Site, url: str) -> Iterator[Check]:
+def _hub_checks(executor: Executor, url: str) -> Iterator[HealthCheck]:
     from treadle.operations.identity import whoami
 
-    name = "worker" if site.home.broker else "hub"
+    name = "worker" if executor.home.broker else "hub"
     try:
-        me = site.forward(whoami, {})
+        me = executor.forward(whoami, {})
     except TreadleError as error:
-        yield check(name, "problem", error.message, error.hint)
+        yield make_check(name, "problem", error.message, error.hint)
         return
-    yield check(name, "ok", url)
-    yield check("project", "ok", f"{me['project']}; you are {me['handle']}")
-    checkout = site.checkout()
-    yield from _settings_checks(site, config_path(checkout.main()) if checkout else None)
+    yield make_check(name, "ok", url)
+    yield make_check("project", "ok", f"{me['project']}; you are {me['handle']}")
+    checkout = executor.checkout()
+    yield from _settings_checks(executor, config_path(checkout.main_root()) if checkout else None)
 
 
-def _settings_checks(site: Site, of_project: str | None) -> Iterator[Check]:
-    for path in (site.home.config, of_project):
+def _settings_checks(executor: Executor, project_config: str | None) -> Iterator[HealthCheck]:
+    for path in (executor.home.config, project_config):
         if path and (text := files.read_settings(path)):
             yield from _config_checks(text, path)
 
 
-def _config_checks(text: str, path: str) -> Iterator[Check]:
+def _config_checks(text: str, path: str) -> Iterator[HealthCheck]:
     from treadle.runs import settings
 
     names = [n for n in config.flatten(text, path) if n.partition(".")[0] not in settings.TABLES]
     if unknown := [name for name in names if name not in config.SETTINGS]:
-        message = f"{path} has settings that this version ignores: {some(unknown, 5)}."
-        yield check("config", "warning", message, "Check their spelling.")
+        message = f"{path} has settings that this version ignores: {abbreviate_list(unknown, 5)}."
+        yield make_check("config", "warning", message, "Check their spelling.")
     try:
         settings.parse(text, path)
     except TreadleError as error:
-        yield check("config", "problem", error.message, error.hint)
+        yield make_check("config", "problem", error.message, error.hint)
 
 
-def _hook_checks(site: Site) -> Iterator[Check]:
-    if site.home.is_paused():
-        yield check("hooks", "warning", "All hooks are paused.", "Run `treadle resume`.")
-    if not os.path.exists(site.home.hook_log):
+def _hook_checks(executor: Executor) -> Iterator[HealthCheck]:
+    if executor.home.is_paused():
+        yield make_check("hooks", "warning", "All hooks are paused.", "Run `treadle resume`.")
+    if not os.path.exists(executor.home.hook_log):
         return
-    with open(site.home.hook_log, encoding="utf-8", errors="replace") as file:
-        recent = [line.strip() for line in file if line >= timestamp(system.now() - DAY)]
+    with open(executor.home.hook_log, encoding="utf-8", errors="replace") as file:
+        recent = [line.strip() for line in file if line >= iso_timestamp(system.now() - DAY)]
     if recent:
         message = f"{plural(len(recent), 'hook')} failed in the last day, most lately: {recent[-1]}"
-        yield check("hooks", "warning", message, f"They are listed in {site.home.hook_log}.")
+        yield make_check(
+            "hooks", "warning", message, f"They are listed in {executor.home.hook_log}."
+        )
 
 
-def _memory_checks(site: Site) -> Iterator[Check]:
+def _memory_checks(executor: Executor) -> Iterator[HealthCheck]:
     from treadle.operations.memory import memory_status
 
     try:
-        found = site.run(memory_status, {})
+        found = executor.run(memory_status, {})
     except TreadleError as error:
         if error.code == "no_such_folder":  # other causes are the store's or the project's
-            yield check("memory", "problem", error.message, error.hint)
+            yield make_check("memory", "problem", error.message, error.hint)
         return
     if found["warnings"]:
-        yield check("memory", "warning", found["warnings"][0], "`treadle memory` says more.")
+        yield make_check("memory", "warning", found["warnings"][0], "`treadle memory` says more.")
     elif found["entries"]:
-        yield check(
+        yield make_check(
             "memory", "ok", f"{found['dir']} ({plural(found['entries'], 'entry', 'entries')})"
         )
 
 
-def _sandbox_checks(site: Site) -> Iterator[Check]:
-    """By the settings in the checkout, since those of the target may take a fetch."""
+def _sandbox_checks(executor: Executor) -> Iterator[HealthCheck]:
+    """Check the sandbox by the checkout's settings, since the target's may need a fetch."""
     from treadle.runs import isolation, target
 
-    checkout = site.checkout()
+    checkout = executor.checkout()
     if checkout is None or not checkout.has_git:
         return
     try:
-        settings = target.settings_in(site.context, checkout)
+        settings = target.checkout_settings(executor.context, checkout)
     except TreadleError:
         return  # the check of the config reports it
-    found = isolation.status(settings.bench())
+    found = isolation.describe(settings.check_settings())
     message = f"Runs' sandbox is {found['summary']}."
     if found["name"] or found["mode"] == "off":
-        yield check("sandbox", "ok", message)
+        yield make_check("sandbox", "ok", message)
     else:
-        status: Status = "problem" if found["mode"] == "required" else "warning"
-        yield check("sandbox", status, message, found["hint"])
+        status: CheckStatus = "problem" if found["mode"] == "required" else "warning"
+        yield make_check("sandbox", status, message, found["hint"])
 
 
-def _program_checks(site: Site) -> Iterator[Check]:
-    """What Treadle needs of this machine."""
+def _program_checks(executor: Executor) -> Iterator[HealthCheck]:
+    """Check the programs and libraries that Treadle needs on this machine."""
     try:
         sqlite.check_library()  # memory needs it, wherever the store is
     except TreadleError as unsupported:
-        yield check("sqlite", "problem", unsupported.message, unsupported.hint)
+        yield make_check("sqlite", "problem", unsupported.message, unsupported.hint)
     if not library.is_installed():
         message = "Kingfisher has no build for this system, so a simpler rule stands in."
-        yield check("privacy", "warning", message, "Fewer credentials in shared text are caught.")
-    checkout = site.checkout()
-    if error := usability.problem(checkout.root if checkout and checkout.has_git else None):
-        yield check("git", "problem", error.message, error.hint)
+        yield make_check(
+            "privacy", "warning", message, "Fewer credentials in shared text are caught."
+        )
+    checkout = executor.checkout()
+    if error := usability.find_problem(checkout.root if checkout and checkout.has_git else None):
+        yield make_check("git", "problem", error.message, error.hint)
 
 
 @operation("site", reach="machine", who="anyone", needs_project=False, in_run="sandbox")
-def health(site: Site) -> list[Check]:
+def health(executor: Executor) -> list[HealthCheck]:
     """Whether the store, the project, git, memory, the hooks and runs' sandbox can be used here."""
     try:
-        link = site.link()
+        hub_client = executor.hub_client()
     except TreadleError as error:
-        return [check("hub", "problem", error.message, error.hint), *_hook_checks(site)]
-    first = _hub_checks(site, link.binding.url) if link else _store_checks(site)
-    programs = list(_program_checks(site))
-    rest = [*first, *_memory_checks(site), *_hook_checks(site), *_sandbox_checks(site)]
-    # The store and memory fail for the same cause, which is said once.
+        return [make_check("hub", "problem", error.message, error.hint), *_hook_checks(executor)]
+    first = _hub_checks(executor, hub_client.binding.url) if hub_client else _store_checks(executor)
+    programs = list(_program_checks(executor))
+    rest = [*first, *_memory_checks(executor), *_hook_checks(executor), *_sandbox_checks(executor)]
+    # The store and memory fail for the same cause, which is reported once.
     return programs + [c for c in rest if not any(p["message"] in c["message"] for p in programs)]

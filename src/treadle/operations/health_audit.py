@@ -1,4 +1,4 @@
-"""Checking in depth that the store is what its journals say."""
+"""The `audit` operation: a full check of the store against its journals."""
 
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -11,54 +11,64 @@ from treadle.board.workflow import Workflow
 from treadle.errors import Unavailable
 from treadle.mail import checks as mail_checks
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.projects import marker, resolve
-from treadle.remote.checkouts import is_afar
+from treadle.remote.checkouts import is_remote_path
 from treadle.request.context import RequestContext
 from treadle.store import journal
-from treadle.store.database import Database, marks
+from treadle.store.database import Database, placeholders
 
 _MAX_PROBLEMS = 100
 
 
-class Problem(TypedDict):
+class AuditProblem(TypedDict):
+    """An inconsistency that the audit found."""
+
     project: str | None
     code: str
     message: str
 
 
-class Rewritten(TypedDict):
+class RewrittenEvent(TypedDict):
+    """A journal event that a redaction rewrote."""
+
     project: str
     event: int
     redaction: int
 
 
-class Audit(TypedDict):
+class AuditResult(TypedDict):
+    """The result of `audit`."""
+
     ok: bool
     projects: int
     events: int
     tasks: int
     anchors: int
-    problems: list[Problem]
-    rewritten: list[Rewritten]
+    problems: list[AuditProblem]
+    rewritten: list[RewrittenEvent]
 
 
-def other_copy(common: str, db: Database) -> str | None:
-    """Where this clone last wrote, if that is the store that ours was restored from, or to."""
+def find_other_copy(common: str, db: Database) -> str | None:
+    """Return the store that this clone last wrote to, if it is a copy of this one.
+
+    That is the store which this one was restored from, or to.
+    """
     last = marker.read(common).get(db.id, {}).get("store")
-    return last if last in marker.elsewhere(common, db.location) else None
+    return last if last in marker.other_stores(common, db.location) else None
 
 
-def split_stores(site: Site, db: Database) -> Iterator[Problem]:
+def find_split_stores(executor: Executor, db: Database) -> Iterator[AuditProblem]:
+    """Yield a problem for each clone that also has a board in another store."""
     clones = {row["common"]: row["project"] for row in db.query("SELECT * FROM clones")}
-    if checkout := site.checkout():
-        clones.setdefault(checkout.common, None)
+    if checkout := executor.checkout():
+        clones.setdefault(checkout.common_dir, None)
     for common, project in clones.items():
-        if is_afar(common):
+        if is_remote_path(common):
             continue
-        for other in marker.elsewhere(common, db.location):
-            if other == other_copy(common, db):
-                continue  # trying out a backup is no fault, so only `health` mentions it
+        for other in marker.other_stores(common, db.location):
+            if other == find_other_copy(common, db):
+                continue  # trying a backup is not an error; only `health` mentions it
             message = (
                 f"{common} also has a board in {other}, and agents on the two cannot see each "
                 f"other. Use one store; to disown the other, delete {marker.path(common)} and "
@@ -67,76 +77,83 @@ def split_stores(site: Site, db: Database) -> Iterator[Problem]:
             yield {"project": project, "code": "split_store", "message": message}
 
 
-def _faults(
-    db: Database, context: RequestContext, project: str, rewritten: list[Rewritten]
+def _project_problems(
+    db: Database, context: RequestContext, project: str, rewritten: list[RewrittenEvent]
 ) -> Iterator[tuple[str, str]]:
-    def note(event: journal.Event) -> None:
+    """Yield the code and message of each problem in one project."""
+
+    def record_rewrite(event: journal.Event) -> None:
         by = event.amended_by or event.redacted_by or 0
         rewritten.append({"project": project, "event": event.seq, "redaction": by})
 
-    place = resolve.by_id(db, project)
-    if place is None:
+    location = resolve.by_id(db, project)
+    if location is None:
         yield "project_missing", "It has events or tasks, but the project itself is gone."
         return
     try:
-        workflow = Workflow.stored(place.workflow)
-    except journal.UNREADABLE:
+        workflow = Workflow.from_json(location.workflow)
+    except journal.CORRUPT_ROW_ERRORS:
         yield "workflow_unreadable", "The store's copy of the workflow cannot be read."
-        workflow = Workflow.stored(None)
-    yield from journal.verify(db, project, note)
-    yield from mail_checks.faults(db, project)
-    found = replay.disagreements(
-        Board(db, context, place, actors.unsaved(actors.OPERATOR), workflow)
+        workflow = Workflow.from_json(None)
+    yield from journal.verify(db, project, record_rewrite)
+    yield from mail_checks.find_problems(db, project)
+    found = replay.find_problems(
+        Board(db, context, location, actors.unsaved(actors.OPERATOR), workflow)
     )
     # A wrong task would only be reported again, as a wrong count.
-    yield from chain([first], found) if (first := next(found, None)) else piles.faults(db, project)
+    yield from chain([first], found) if (first := next(found, None)) else piles.verify(db, project)
 
 
-def _contents(
-    db: Database, context: RequestContext, rewritten: list[Rewritten]
-) -> Iterator[Problem]:
-    for line in [] if context.limiting_token else db.damage():
+def _store_problems(
+    db: Database, context: RequestContext, rewritten: list[RewrittenEvent]
+) -> Iterator[AuditProblem]:
+    for line in [] if context.limiting_token else db.check_integrity():
         yield {"project": None, "code": "store_corrupt", "message": line}
     for project in db.column(
         "SELECT id FROM projects UNION SELECT project FROM events UNION SELECT project FROM tasks"
     ):
         for code, message in (
-            _faults(db, context, project, rewritten) if context.covers(project) else ()
+            _project_problems(db, context, project, rewritten) if context.covers(project) else ()
         ):
             yield {"project": str(project), "code": code, "message": message}
 
 
-def _count(db: Database, context: RequestContext, table: str, column: str = "project") -> int:
-    """It reads no row's project, which may be the very thing that is damaged."""
+def _count_rows(db: Database, context: RequestContext, table: str, column: str = "project") -> int:
+    """Count the rows that the caller may see.
+
+    It reads no row's project, which may be the very thing that is damaged.
+    """
     token = context.limiting_token
-    own = token.projects if token else None
-    where = "" if own is None else f" WHERE {column} IN {marks(own)}"
-    return int(db.value(f"SELECT COUNT(*) FROM {table}{where}", *own or ()))
+    projects = token.projects if token else None
+    where = "" if projects is None else f" WHERE {column} IN {placeholders(projects)}"
+    return int(db.value(f"SELECT COUNT(*) FROM {table}{where}", *projects or ()))
 
 
 @operation("site", "all", who="anyone", needs_project=False, in_run="refused")
-def audit(site: Site) -> Audit:
+def audit(executor: Executor) -> AuditResult:
     """Verify each journal against merges in git, tasks and mail against it, and the one store."""
     from treadle.runs import anchors  # `doctor` loads this module too
 
-    db = site.existing_store()
-    if site.project and (token := site.context.limiting_token):
-        token.require(site.project)
-    problems = [] if site.context.limiting_token else list(split_stores(site, db))
-    anchored, unread = anchors.read(db, site.context)
-    if (checkout := site.checkout()) and is_afar(checkout.root):
-        theirs = anchors.of_caller(db, site.context, site.locate()[1].project, checkout)
-        anchored = list({anchor["commit"]: anchor for anchor in theirs + anchored}.values())
-    unread = [(project, message) for project, message in unread if site.context.covers(project)]
+    db = executor.require_store()
+    if executor.project and (token := executor.context.limiting_token):
+        token.require_project(executor.project)
+    problems = [] if executor.context.limiting_token else list(find_split_stores(executor, db))
+    anchored, unread = anchors.read_local(db, executor.context)
+    if (checkout := executor.checkout()) and is_remote_path(checkout.root):
+        client_anchors = anchors.read_from_client(
+            db, executor.context, executor.locate()[1].project, checkout
+        )
+        anchored = list({anchor["commit"]: anchor for anchor in client_anchors + anchored}.values())
+    unread = [(project, message) for project, message in unread if executor.context.covers(project)]
     problems += [
         {"project": p, "code": "anchors_unread", "message": message} for p, message in unread
     ]
-    rewritten: list[Rewritten] = []
+    rewritten: list[RewrittenEvent] = []
     with db.read():
         try:
-            for project, message in islice(anchors.faults(db, anchored), _MAX_PROBLEMS):
+            for project, message in islice(anchors.find_mismatches(db, anchored), _MAX_PROBLEMS):
                 problems.append({"project": project, "code": "anchor_mismatch", "message": message})
-            for problem in islice(_contents(db, site.context, rewritten), _MAX_PROBLEMS):
+            for problem in islice(_store_problems(db, executor.context, rewritten), _MAX_PROBLEMS):
                 problems.append(problem)
         except Unavailable as error:
             if error.code != "store_corrupt":
@@ -144,9 +161,9 @@ def audit(site: Site) -> Audit:
             problems.append({"project": None, "code": error.code, "message": error.message})
         return {
             "ok": not problems,
-            "projects": _count(db, site.context, "projects", "id"),
-            "events": _count(db, site.context, "events"),
-            "tasks": _count(db, site.context, "tasks"),
+            "projects": _count_rows(db, executor.context, "projects", "id"),
+            "events": _count_rows(db, executor.context, "events"),
+            "tasks": _count_rows(db, executor.context, "tasks"),
             "anchors": len(anchored),
             "problems": problems,
             "rewritten": rewritten,

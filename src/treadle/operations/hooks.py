@@ -1,4 +1,4 @@
-"""A hub's side of the hook events that machines forward. `sessions/forwarding.py` is theirs."""
+"""A hub's handling of forwarded hook events. `hooks/hub_forwarding.py` sends them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,78 +12,84 @@ from treadle.claims import last_seen
 from treadle.errors import BadInput, TreadleError
 from treadle.hosts import HOSTS
 from treadle.hosts.base import HookEvent, Host
-from treadle.operations.reception import HostedSite
+from treadle.operations.reception import HubExecutor
 from treadle.projects import visiting
-from treadle.projects.resolve import Place
+from treadle.projects.resolve import ProjectLocation
 from treadle.remote import envelope
-from treadle.remote.checkouts import Described
-from treadle.remote.envelope import File, Folder, Path, Word
+from treadle.remote.checkouts import RemoteCheckout
+from treadle.remote.envelope import File, Folder, Path, ShortText
 from treadle.request.machine import ClientMachine
 from treadle.sessions import edits, late_edits, later, waking
 from treadle.sessions.reply import Reply
-from treadle.sessions.scenes import Scene
-from treadle.sessions.steps import Step
+from treadle.sessions.scenes import HookContext
+from treadle.sessions.steps import ToolStep
 from treadle.store.database import Database
 
 Tokens = Annotated[int, Meta(gt=0, lt=2**53)] | None
 SentStep = tuple[Annotated[list[str], Meta(min_length=1)], str | None]
 
 
-class Event(Struct):
-    host: Word
+class ForwardedEvent(Struct):
+    """A hook event as a client sends it to a hub."""
+
+    host: ShortText
     moment: Literal["start", "prompt", "before_tool", "after_tool", "stop", "end"]
-    session: Word
-    cause: Word
-    subagent: Word
-    call_id: Word
+    session: ShortText
+    cause: ShortText
+    subagent: ShortText
+    call_id: ShortText
     can_speak: bool
     was_continued: bool
     is_here: bool
     opens_pull_request: bool
     prompt: str = ""
-    edits: list[tuple[envelope.Checkout | None, list[File]]] | None = None
-    steps: list[tuple[envelope.Checkout | None, list[SentStep]]] = []
-    written: list[envelope.Checkout | None] = []
-    pending: list[tuple[Word, Folder, Word | None, list[File], bool]] = []
+    edits: list[tuple[envelope.CheckoutInfo | None, list[File]]] | None = None
+    steps: list[tuple[envelope.CheckoutInfo | None, list[SentStep]]] = []
+    written: list[envelope.CheckoutInfo | None] = []
+    pending: list[tuple[ShortText, Folder, ShortText | None, list[File], bool]] = []
     context: tuple[Path, Tokens, Tokens] | None = None
     """The transcript's path, the tokens in it, and the window."""
 
 
-class _DescribedScene(Scene):
-    def __init__(self, site: HostedSite, sent: Event) -> None:
-        db, self._own = site.locate(forgiving=True)
-        super().__init__(db, site.context)
-        self._stored_path, self._sent = site.context.client.stored_path, sent
-        self.for_machine: dict[str, object] = {}
+class _RemoteHookContext(HookContext):
+    """A hook context built from the client's description of its checkouts."""
 
-    def _of(self, facts: envelope.Checkout | None) -> Place:
-        if facts is None:
-            return self._own
-        clone = visiting.DescribedClone(
-            self.db, Described(self._stored_path, facts), forgiving=True
+    def __init__(self, executor: HubExecutor, sent: ForwardedEvent) -> None:
+        db, self._own_location = executor.locate(forgiving=True)
+        super().__init__(db, executor.context)
+        self._stored_path, self._sent = executor.context.client.stored_path, sent
+        self.client_updates: dict[str, object] = {}
+
+    def _locate(self, checkout_info: envelope.CheckoutInfo | None) -> ProjectLocation:
+        if checkout_info is None:
+            return self._own_location
+        clone = visiting.RemoteClone(
+            self.db, RemoteCheckout(self._stored_path, checkout_info), forgiving=True
         )
-        return visiting.of_clone(self.db, clone, self._own.project)
+        return visiting.for_clone(self.db, clone, self._own_location.project)
 
-    def place(self, event: HookEvent) -> Place | None:
-        return self._own if self._sent.is_here else None
+    def find_location(self, event: HookEvent) -> ProjectLocation | None:
+        return self._own_location if self._sent.is_here else None
 
-    def targets(self, event: HookEvent, here: Place | None) -> edits.Targets:
+    def edit_targets(self, event: HookEvent, here: ProjectLocation | None) -> edits.EditTargets:
         sent = self._sent.edits if event.edits else None
-        return [(self._of(facts), paths) for facts, paths in sent or []]
+        return [(self._locate(facts), paths) for facts, paths in sent or []]
 
-    def written(self, event: HookEvent, here: Place | None, session: str) -> list[Place]:
-        return list(map(self._of, self._sent.written))
+    def shell_locations(
+        self, event: HookEvent, here: ProjectLocation | None, session: str
+    ) -> list[ProjectLocation]:
+        return list(map(self._locate, self._sent.written))
 
     def may_discard(self, event: HookEvent) -> bool:
         return bool(self._sent.steps)
 
-    def steps(self, event: HookEvent) -> list[tuple[Place, list[Step]]]:
-        return [(self._of(facts), steps) for facts, steps in self._sent.steps]
+    def risky_steps(self, event: HookEvent) -> list[tuple[ProjectLocation, list[ToolStep]]]:
+        return [(self._locate(facts), steps) for facts, steps in self._sent.steps]
 
-    def exchange(self, board: Board) -> None:
-        if board.place is self._own:
-            is_first = not self.for_machine
-            self.for_machine["reservations"] = last_seen.current(board)
+    def sync_clone(self, board: Board) -> None:
+        if board.location is self._own_location:
+            is_first = not self.client_updates
+            self.client_updates["reservations"] = last_seen.read_from_store(board)
             waiting = [
                 (session, self._stored_path(root), head, paths, is_news)
                 for session, root, head, paths, is_news in self._sent.pending
@@ -91,24 +97,24 @@ class _DescribedScene(Scene):
             if (
                 is_first
                 and waiting
-                and late_edits.record_pending(self.db, board.context, self._own, waiting)
+                and late_edits.record_pending(self.db, board.context, self._own_location, waiting)
             ):
-                self.for_machine["has_pending_edits"] = True
+                self.client_updates["has_pending_edits"] = True
 
 
-def _host(name: str) -> Host:
+def _require_host(name: str) -> Host:
     if name not in HOSTS:
         raise BadInput("unknown_host", f"The hub knows no host {name!r}.", "Upgrade the hub.")
     return HOSTS[name]
 
 
-def _event(sent: Event, client: ClientMachine) -> HookEvent:
+def _to_hook_event(sent: ForwardedEvent, client: ClientMachine) -> HookEvent:
     event = HookEvent(sent.moment, sent.session, "")
     for name in ("cause", "subagent", "call_id", "can_speak", "was_continued", "prompt"):
         setattr(event, name, getattr(sent, name))
     if sent.edits is not None:
         event.edits = [path for _, paths in sent.edits for path in paths]
-    event.command = "gh pr create" if sent.opens_pull_request else ""  # its own is never sent
+    event.command = "gh pr create" if sent.opens_pull_request else ""  # the real one is never sent
     if sent.context:
         transcript, event.tokens, event.window = sent.context
         event.transcript = client.stored_path(transcript)
@@ -116,59 +122,75 @@ def _event(sent: Event, client: ClientMachine) -> HookEvent:
 
 
 @contextmanager
-def _patience(db: Database, seconds: float) -> Iterator[None]:
-    usual, db.patience = db.patience, min(max(seconds / 2, 0.05), db.patience)
+def _lock_timeout(db: Database, seconds: float) -> Iterator[None]:
+    """Within the block, wait for a lock for about half of `seconds` at most."""
+    usual, db.timeout = db.timeout, min(max(seconds / 2, 0.05), db.timeout)
     try:
         yield
     finally:
-        db.patience = usual
+        db.timeout = usual
 
 
-class Handling:
-    """What has been said stands, even when a question or a failure cuts the event short."""
+class EventHandler:
+    """Handles one forwarded event.
 
-    def __init__(self, sent: Event, seconds: float, spent: int) -> None:
+    Output so far is kept even if a client call or a failure cuts the event short.
+    """
+
+    def __init__(self, sent: ForwardedEvent, seconds: float, spent: int) -> None:
         self._sent, self._seconds = sent, seconds
         self._briefing, self._reply = Reply(), Reply(spent)
-        self._for_machine: dict[str, object] = {}
+        self._client_updates: dict[str, object] = {}
 
-    def said(self) -> dict[str, object]:
+    def response(self) -> dict[str, object]:
+        """Return the response, with the output so far."""
         texts = {"briefing": self._briefing.text, "text": self._reply.text}
-        return {**texts, "deny": self._reply.deny, **self._for_machine}
+        return {**texts, "deny": self._reply.deny, **self._client_updates}
 
-    def handle(self, site: HostedSite) -> dict[str, object]:
-        host, event = _host(self._sent.host), _event(self._sent, site.context.client)
-        scene = _DescribedScene(site, self._sent)
-        self._for_machine = scene.for_machine
+    def handle(self, executor: HubExecutor) -> dict[str, object]:
+        host, event = (
+            _require_host(self._sent.host),
+            _to_hook_event(self._sent, executor.context.client),
+        )
+        hook = _RemoteHookContext(executor, self._sent)
+        self._client_updates = hook.client_updates
         try:
-            with _patience(scene.db, self._seconds):
-                later.handle(scene, host, event, self._briefing, self._reply)
+            with _lock_timeout(hook.db, self._seconds):
+                later.handle(hook, host, event, self._briefing, self._reply)
         except Exception as error:
             if not (self._briefing.text or self._reply.text):
                 raise
             failure = TreadleError.caught(error)
-            return {**self.said(), "failure": failure.code}
-        return self.said()
+            return {**self.response(), "failure": failure.code}
+        return self.response()
 
 
-class Look(Struct):
-    host: Word
-    session: Word
-    waiter: Word | None
+class MailPoll(Struct):
+    """A request from an idle session's waiter to check for mail."""
+
+    host: ShortText
+    session: ShortText
+    waiter: ShortText | None
     take_back: Annotated[int, Meta(ge=0, lt=2**53)] | None = None
 
 
-def look_for_mail(site: HostedSite, look: Look) -> dict[str, object]:
-    """One look by an idle session's waiter. It goes on under the name returned, if there is one."""
-    db, place = site.locate(forgiving=True)
-    session, texts = enrolment.Sighting(_host(look.host).name, look.session).session, list[str]()
-    actor = enrolment.known(db, site.context, session)
-    waiter = actor and waking.Waiter(
-        Board(db, site.context, place, actor), session, texts.append, look.waiter
+def poll_mail(executor: HubExecutor, poll: MailPoll) -> dict[str, object]:
+    """Check once for an idle session's mail.
+
+    The waiter continues under the name that is returned, and stops if there is none.
+    """
+    db, location = executor.locate(forgiving=True)
+    session, texts = (
+        enrolment.SessionInfo(_require_host(poll.host).name, poll.session).session,
+        list[str](),
     )
-    if waiter and look.take_back is not None:
-        waiter.take_back(look.take_back)
-    if not (waiter and waiter.is_wanted()):
+    actor = enrolment.find_actor(db, executor.context, session)
+    waiter = actor and waking.MailWaiter(
+        Board(db, executor.context, location, actor), session, texts.append, poll.waiter
+    )
+    if waiter and poll.take_back is not None:
+        waiter.undo_wake(poll.take_back)
+    if not (waiter and waiter.is_active()):
         return {"waiter": None, "text": None}
     text = texts[0] if waiter.wake_if_mail_came() else None
-    return {"waiter": waiter.name, "text": text, "told": waiter.told_before}
+    return {"waiter": waiter.name, "text": text, "told": waiter.previous_told}

@@ -1,32 +1,34 @@
-"""Adding tracks, and seeing where they stand."""
+"""The operations that add tracks, move them between bands, and show their progress."""
 
 from contextlib import suppress
 from typing import Annotated, Literal
 
 from treadle.board import editing
-from treadle.board.editing import Edit
+from treadle.board.editing import TaskEdit
 from treadle.board.model import Board, Task
 from treadle.errors import TreadleError
 from treadle.horizon import critical_path, plan_gate, trees
-from treadle.horizon.queue import Queue
+from treadle.horizon.queue import DeliverableQueue
 from treadle.horizon.trees import Forest
 from treadle.operations import arguments as a
 from treadle.operations import horizon_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.horizon_shapes import Deliverable, Track
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.runs import grounds
-from treadle.runs.track_plans import Standing
+from treadle.runs.track_plans import PlanStatus
 
 Band = Literal["now", "next", "later"]
 
 
 class TrackDetail(Track):
+    """A track with its goal, plan, deliverables and critical path."""
+
     goal: str
     plan: horizon_shapes.Plan
     critical_path: list[str]
     tree: list[Deliverable]
-    outside: list[shapes.Task]
+    outside: list[shapes.TaskResponse]
 
 
 @operation("write", "all")
@@ -40,10 +42,10 @@ def horizon_add(
     priority: a.Priority = None,
     labels: a.Labels = (),
     key: a.Key = None,
-) -> shapes.Task:
+) -> shapes.TaskResponse:
     """Add a track: a task for long work. Its deliverables are tasks that have it as parent."""
-    edit = Edit(band=band, body=goal, after=after, priority=priority, labels=labels)
-    return shapes.task(board, editing.add(board, title, edit))
+    edit = TaskEdit(band=band, body=goal, after=after, priority=priority, labels=labels)
+    return shapes.task_response(board, editing.add(board, title, edit))
 
 
 @operation("write", "all")
@@ -53,11 +55,11 @@ def horizon_band(
     band: Literal["now", "next", "later", "none"],
     *,
     key: a.Key = None,
-) -> shapes.Task:
+) -> shapes.TaskResponse:
     """Move a track to another band. A plain task that is given one becomes a track."""
     found = board.get(task)
-    editing.update(board, found, Edit(band="" if band == "none" else band), None)
-    return shapes.task(board, found)
+    editing.update(board, found, TaskEdit(band="" if band == "none" else band), None)
+    return shapes.task_response(board, found)
 
 
 @operation("read", "all")
@@ -71,66 +73,70 @@ def horizon_list(
     offset: a.Offset = 0,
 ) -> shapes.Page[Track]:
     """List open tracks by band, with their progress."""
-    page = shapes.page(trees.tracks(board, band=band, status=status, closed=all), limit, offset)
+    page = shapes.paginate(
+        trees.list_tracks(board, band=band, status=status, closed=all), limit, offset
+    )
     forest = Forest(board, page["items"])
-    items = [horizon_shapes.track(forest, track) for track in page["items"]]
+    items = [horizon_shapes.build_track(forest, track) for track in page["items"]]
     return {"items": items, "total": page["total"]}
 
 
-def _needs_plan(site: Site, board: Board) -> bool:
-    with suppress(TreadleError):  # then no run can start either, and that says why
-        return grounds.callers_settings(board, fetch=False).plan_gate.required
+def _is_plan_required(executor: Executor, board: Board) -> bool:
+    with suppress(TreadleError):  # then no run can start either, and its error says why
+        return grounds.load_callers_settings(board, fetch=False).plan_gate.required
     return False
 
 
-def _deliverables(queue: Queue, rows: list[tuple[Task, Task, int]]) -> list[Deliverable]:
+def _deliverables(queue: DeliverableQueue, rows: list[tuple[Task, Task, int]]) -> list[Deliverable]:
     return [
-        horizon_shapes.deliverable(queue.board, track, queue.entry(task), depth)
+        horizon_shapes.build_deliverable(queue.board, track, queue.entry(task), depth)
         for track, task, depth in rows
     ]
 
 
 @operation("site", "all")
-def horizon_show(site: Site, track: a.TaskId) -> TrackDetail:
+def horizon_show(executor: Executor, track: a.TaskId) -> TrackDetail:
     """Read a track: its goal, its plan's verdicts, its tree of deliverables and critical path."""
-    board = site.board
-    needs_plan = _needs_plan(site, board)
-    sitting = plan_gate.is_sitting(board, trees.get(board, track))
+    board = executor.board
+    needs_plan = _is_plan_required(executor, board)
+    is_under_review = plan_gate.is_under_review(board, trees.get_track(board, track))
     with board.db.read():
-        found = trees.get(board, track)
+        found = trees.get_track(board, track)
         forest = Forest(board, [found])
         own, rows = set(forest.tasks), [(found, *row) for row in forest.walk(found)[1:]]
-        path = critical_path.find(forest, found)
-        before = {num for task in forest.whole(found) for num in task.blockers}
+        path = critical_path.find_critical_path(forest, found)
+        before = {num for task in forest.subtree(found) for num in task.blockers}
         outside = sorted((before | {task.num for task in path}) - own)
         return {
-            **horizon_shapes.track(forest, found),
-            "goal": shapes.masked(board.body(found)),
-            "plan": horizon_shapes.plan(board, Standing(board, found), sitting=sitting),
+            **horizon_shapes.build_track(forest, found),
+            "goal": shapes.mask(board.body(found)),
+            "plan": horizon_shapes.build_plan(
+                board, PlanStatus(board, found), is_under_review=is_under_review
+            ),
             "critical_path": [task.id for task in path],
-            "tree": _deliverables(Queue(forest, needs_plan=needs_plan), rows),
-            "outside": shapes.tasks(board, [*map(forest.load, outside)]),
+            "tree": _deliverables(DeliverableQueue(forest, needs_plan=needs_plan), rows),
+            "outside": shapes.task_responses(board, [*map(forest.load, outside)]),
         }
 
 
 @operation("site", "all")
 def horizon_queue(
-    site: Site,
+    executor: Executor,
     tracks: Annotated[a.TaskIds, "by default, every open one"] = (),
     *,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> shapes.Page[Deliverable]:
     """List deliverables in the order of work: each one's state, links, and what it waits for."""
-    board = site.board
-    needs_plan = _needs_plan(site, board)
+    board = executor.board
+    needs_plan = _is_plan_required(executor, board)
     with board.db.read():
-        chosen = trees.named_or_open(board, tracks)
+        chosen = trees.named_or_open_tracks(board, tracks)
         forest = Forest(board, chosen)
         rows: dict[int, tuple[Task, Task, int]] = {}
         for track in chosen:  # one track may lie within another
             for task, depth in forest.walk(track)[1:]:
                 rows.setdefault(task.num, (track, task, depth))
-        page = shapes.page(list(rows.values()), limit, offset)
-        items = _deliverables(Queue(forest, needs_plan=needs_plan), page["items"])
+        page = shapes.paginate(list(rows.values()), limit, offset)
+        items = _deliverables(DeliverableQueue(forest, needs_plan=needs_plan), page["items"])
         return {"items": items, "total": page["total"]}

@@ -1,4 +1,4 @@
-"""Holding tracks against what git and the forge say, and closing them."""
+"""The operations that compare tracks with git and the forge, and close them."""
 
 from collections.abc import Callable
 from typing import Annotated, TypedDict
@@ -10,18 +10,22 @@ from treadle.horizon.evidence import STALE, UNVERIFIED
 from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import Arguments, operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 
 Tracks = Annotated[a.TaskIds, "by default, every open one"]
 
 
-class Drifted(shapes.Task):
+class Drifted(shapes.TaskResponse):
+    """A track whose declared status differs from its derived one."""
+
     declared: str
     derived: str
     detail: str
 
 
 class Finding(TypedDict):
+    """What reconciling found out about one task."""
+
     id: str
     title: str
     band: str | None
@@ -31,6 +35,8 @@ class Finding(TypedDict):
 
 
 class Reconciled(shapes.Page[Finding]):
+    """The findings, and the tasks that are merged."""
+
     ok: bool
     applied: bool
     merged: list[str]
@@ -39,7 +45,7 @@ class Reconciled(shapes.Page[Finding]):
 
 @operation("site", "all")
 def horizon_drift(
-    site: Site,
+    executor: Executor,
     tracks: Tracks = (),
     *,
     all: Annotated[bool, "ask git about closed tracks too"] = False,
@@ -47,25 +53,29 @@ def horizon_drift(
     offset: a.Offset = 0,
 ) -> shapes.Page[Drifted]:
     """List the tracks whose status is not what their deliverables and git amount to."""
-    board = site.board
+    board = executor.board
     reconciling.require_one_repository(board, tracks)
-    chosen = trees.named_or_open(board, tracks) if tracks else trees.tracks(board, closed=True)
+    chosen = (
+        trees.named_or_open_tracks(board, tracks)
+        if tracks
+        else trees.list_tracks(board, closed=True)
+    )
     items: list[Drifted] = [
         {
-            **shapes.task(board, each.track),
+            **shapes.task_response(board, each.track),
             "declared": each.declared,
             "derived": each.derived,
             "detail": each.detail,
         }
-        for each in drift.find(board, chosen, ask_of_closed=all or bool(tracks))
+        for each in drift.find_drifted(board, chosen, check_closed=all or bool(tracks))
     ]
-    return shapes.page(items, limit, offset)
+    return shapes.paginate(items, limit, offset)
 
 
-def _finding(found: reconciling.Finding) -> Finding:
+def _build_finding(found: reconciling.ReconcileFinding) -> Finding:
     return {
         "id": found.task.id,
-        "title": shapes.masked(found.task.title),
+        "title": shapes.mask(found.task.title),
         "band": found.task.band,
         "outcome": found.outcome,
         "detail": found.detail,
@@ -82,7 +92,7 @@ def _finding(found: reconciling.Finding) -> Finding:
     in_run="broker",
 )
 def horizon_reconcile(
-    site: Site,
+    executor: Executor,
     tracks: Tracks = (),
     *,
     apply: Annotated[bool, "close them; without it, nothing is written"] = False,
@@ -91,19 +101,19 @@ def horizon_reconcile(
     key: a.Key = None,
 ) -> Reconciled:
     """Find the tracks and deliverables that git or the forge confirms merged."""
-    given = site.arguments
-    if site.link() and not (apply and site.home.database_url):
-        return site.forward(horizon_reconcile, given)
+    given = executor.arguments
+    if executor.hub_client() and not (apply and executor.home.database_url):
+        return executor.forward(horizon_reconcile, given)
     if apply:
-        reconciling.require_believed(site.context)
-    board = site.board
+        reconciling.require_trusted_caller(executor.context)
+    board = executor.board
 
     def begin(_: Arguments) -> Callable[[], Reconciled]:
-        chosen, evidence = reconciling.gather(board, tracks, follow=apply)
+        chosen, evidence = reconciling.gather_evidence(board, tracks, sync_pulls=apply)
 
         def conclude() -> Reconciled:
             found = reconciling.decide(board, chosen, evidence)
-            merged = [each.task.id for each in found if reconciling.is_closing(board, each)]
+            merged = [each.task.id for each in found if reconciling.should_close(board, each)]
             if apply:
                 reconciling.apply(board, found)
             return {
@@ -111,14 +121,14 @@ def horizon_reconcile(
                 "applied": apply,
                 "merged": merged,
                 "status": board.workflow.on_merge,
-                "items": [*map(_finding, found[offset : offset + limit])],
+                "items": [*map(_build_finding, found[offset : offset + limit])],
                 "total": len(found),
             }
 
         return conclude
 
     if apply:
-        return site.write({"tracks": tracks, "key": key}, begin)
+        return executor.write({"tracks": tracks, "key": key}, begin)
     conclude = begin(given)
     with board.db.read():
         return conclude()
@@ -133,8 +143,8 @@ def horizon_close(
     force: bool = False,
     reason: a.Reason = None,
     key: a.Key = None,
-) -> shapes.Task:
+) -> shapes.TaskResponse:
     """Close a track by hand. An agent's first call asks the operator; repeat it once approved."""
-    why = ownership.override(force, reason)
-    closing.close(board, found := trees.get(board, track), approval, why)
-    return shapes.task(board, found)
+    why = ownership.force_reason(force, reason)
+    closing.close_track(board, found := trees.get_track(board, track), approval, why)
+    return shapes.task_response(board, found)

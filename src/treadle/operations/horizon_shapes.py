@@ -1,4 +1,4 @@
-"""What operations say of tracks, their deliverables and their plans."""
+"""The response types for tracks, deliverables and plans, and the functions that build them."""
 
 from typing import TypedDict
 
@@ -7,14 +7,16 @@ from treadle.horizon import queue
 from treadle.horizon.trees import Forest
 from treadle.operations import shapes
 from treadle.runs import verdicts
-from treadle.runs.track_plans import Standing
+from treadle.runs.track_plans import PlanStatus
 from treadle.runs.verdicts import UNAVAILABLE
 from treadle.store import journal
 from treadle.store.journal import Event
-from treadle.text import timestamp
+from treadle.text import iso_timestamp
 
 
 class Seat(TypedDict):
+    """One seat's verdict on a plan."""
+
     lane: str
     verdict: str
     findings: list[str]
@@ -23,6 +25,8 @@ class Seat(TypedDict):
 
 
 class Judgement(TypedDict):
+    """The panel's verdict on a plan."""
+
     outcome: str
     at: str
     by: str
@@ -32,6 +36,8 @@ class Judgement(TypedDict):
 
 
 class Plan(TypedDict):
+    """The status of a track's plan."""
+
     state: str
     digest: str | None
     path: str | None
@@ -41,26 +47,34 @@ class Plan(TypedDict):
     judgement: Judgement | None
 
 
-class Track(shapes.Task):
+class Track(shapes.TaskResponse):
+    """A track, with its progress."""
+
     deliverables: int
     done: int
     plan_state: str
 
 
 class Wait(TypedDict):
+    """One thing that a deliverable waits for."""
+
     kind: str
     id: str
     text: str
 
 
 class LatestRun(TypedDict):
+    """A deliverable's latest run."""
+
     id: str
     state: str
     branch: str
     pr: int | None
 
 
-class Deliverable(shapes.Task):
+class Deliverable(shapes.TaskResponse):
+    """A task in a track, with its state and what it waits for."""
+
     track: str
     depth: int
     state: str
@@ -68,61 +82,63 @@ class Deliverable(shapes.Task):
     waits: list[Wait]
 
 
-def _seat(event: Event) -> Seat:
-    said = event.data["outcome"]
+def _build_seat(event: Event) -> Seat:
+    outcome = event.data["outcome"]
     return {
         "lane": event.data["gate"],
-        "verdict": "abstain" if said == UNAVAILABLE else said,
-        "findings": [*map(shapes.masked, verdicts.findings(event))],
+        "verdict": "abstain" if outcome == UNAVAILABLE else outcome,
+        "findings": [*map(shapes.mask, verdicts.findings_of(event))],
         "tries": event.data["tries"],
         "cost_usd": event.data["cost_usd"],
     }
 
 
-def judgement(board: Board, event: Event) -> Judgement:
-    heard = (journal.get(board.db, board.project, seq) for seq in event.data["seats"])
-    seats = [_seat(each) for each in heard if each]
+def build_judgement(board: Board, event: Event) -> Judgement:
+    seat_events = (journal.get(board.db, board.project, seq) for seq in event.data["seats"])
+    seats = [_build_seat(each) for each in seat_events if each]
     return {
         "outcome": event.data["outcome"],
-        "at": timestamp(event.at),
+        "at": iso_timestamp(event.at),
         "by": event.handle,
         "scored": sum(seat["verdict"] != "abstain" for seat in seats),
         "seats": seats,
-        "override": shapes.masked(verdicts.gist(verdicts.findings(event))) or None,
+        "override": shapes.mask(verdicts.summarize(verdicts.findings_of(event))) or None,
     }
 
 
-def plan(board: Board, standing: Standing, *, sitting: bool) -> Plan:
+def build_plan(board: Board, status: PlanStatus, *, is_under_review: bool) -> Plan:
     return {
-        "state": standing.state,
-        "digest": standing.digest,
-        "path": standing.path,
-        "edited": standing.is_edited,
-        "sitting": sitting,
-        "rounds": standing.rounds,
-        "judgement": judgement(board, standing.verdict) if standing.verdict else None,
+        "state": status.state,
+        "digest": status.digest,
+        "path": status.path,
+        "edited": status.is_edited,
+        "sitting": is_under_review,
+        "rounds": status.rounds,
+        "judgement": build_judgement(board, status.verdict) if status.verdict else None,
     }
 
 
-def track(forest: Forest, found: Task) -> Track:
+def build_track(forest: Forest, found: Task) -> Track:
     board, parts = forest.board, forest.deliverables(found)
     return {
-        **shapes.task(board, found),
+        **shapes.task_response(board, found),
         "deliverables": len(parts),
         "done": sum(map(board.is_closed, parts)),
-        "plan_state": Standing(board, found).state,
+        "plan_state": PlanStatus(board, found).state,
     }
 
 
-def deliverable(board: Board, of: Task, entry: queue.Entry, depth: int) -> Deliverable:
+def build_deliverable(
+    board: Board, track: Task, entry: queue.QueueEntry, depth: int
+) -> Deliverable:
     run = entry.run
     return {
-        **shapes.task(board, entry.task),
-        "track": of.id,
+        **shapes.task_response(board, entry.task),
+        "track": track.id,
         "depth": depth,
         "state": entry.state,
         "run": {"id": run.id, "state": run.state, "branch": run.branch, "pr": run.pr}
         if run
         else None,
-        "waits": [{"kind": w.kind, "id": w.id, "text": shapes.masked(w.text)} for w in entry.waits],
+        "waits": [{"kind": w.kind, "id": w.id, "text": shapes.mask(w.text)} for w in entry.waits],
     }

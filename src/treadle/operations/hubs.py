@@ -1,4 +1,4 @@
-"""Starting, stopping and opening this home's hub, and who may."""
+"""Operations that start, stop and open this home's hub, and the rules on who may."""
 
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Annotated, TypedDict
@@ -10,19 +10,21 @@ from treadle.home import Home
 from treadle.operations import arguments as a
 from treadle.operations.declare import operation
 from treadle.operations.identity import whoami
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.store import open_store
-from treadle.text import timestamp
+from treadle.text import iso_timestamp
 
 if TYPE_CHECKING:
-    from treadle.remote.discovery import Card, Files
+    from treadle.remote.discovery import HubFiles, HubInfo
 
-LOGIN_LINK = "/forward/v1/login-link"
+LOGIN_LINK_PATH = "/forward/v1/login-link"
 
 Port = Annotated[int | None, a.Between(0, 65_535), "by default 47070, or a free one; 0 for any"]
 
 
 class RunningHub(TypedDict):
+    """The result of `hub_start`."""
+
     origin: str
     pid: int
     started: bool
@@ -31,11 +33,15 @@ class RunningHub(TypedDict):
 
 
 class StoppedHub(TypedDict):
+    """The result of `hub_stop`."""
+
     stopped: bool
     held_off: bool
 
 
 class TeamHub(TypedDict):
+    """The team's hub that this clone is logged in to, and whether it answers."""
+
     url: str
     project: str | None
     handle: str | None
@@ -43,6 +49,8 @@ class TeamHub(TypedDict):
 
 
 class HubStatus(TypedDict):
+    """The result of `hub_status`."""
+
     running: bool
     origin: str | None
     pid: int | None
@@ -54,60 +62,66 @@ class HubStatus(TypedDict):
 
 
 class LoginLink(TypedDict):
+    """The result of `hub_open`."""
+
     url: str
     origin: str
     project: str | None
     warning: str | None
 
 
-def _files(home: Home) -> "Files":
-    from treadle.remote.discovery import Files
+def _hub_files(home: Home) -> "HubFiles":
+    from treadle.remote.discovery import HubFiles
 
-    return Files(home)
+    return HubFiles(home)
 
 
-def _caller(site: Site) -> Actor:
-    """A hub can be renewed and stopped whatever has become of its store."""
+def _identify_caller(executor: Executor) -> Actor:
+    """Identify the caller even without a store, so a hub can always be renewed or stopped."""
     try:
-        return site.identify()
+        return executor.identify()
     except Unavailable:
-        return site.identify_without_store()
+        return executor.identify_without_store()
 
 
-def store_of(home: Home) -> str:
-    """Where a hub of this home keeps its data. It fails where the hub could serve nothing."""
+def store_location(home: Home) -> str:
+    """Return where this home's hub keeps its data. Raises if the store cannot be opened."""
     db = open_store(home, create=True)
     assert db is not None
     with closing(db):
         return db.location
 
 
-def admit_starter(site: Site) -> bool:
-    """Returns whether it is an agent, whose hub is on a lease."""
-    found, is_agent = _files(site.home), _caller(site).kind != OPERATOR
+def authorize_start(executor: Executor) -> bool:
+    """Refuse an agent if the operator stopped the hub, and let the operator undo that.
+
+    Returns whether the caller is an agent, whose hub is on a lease.
+    """
+    files, is_agent = _hub_files(executor.home), _identify_caller(executor).kind != OPERATOR
     if not is_agent:
-        found.set_held_off(False)
-    elif found.is_held_off():
+        files.set_held_off(False)
+    elif files.is_held_off():
         raise Refused(
             "held_off",
             "The operator stopped the hub, so agents may not start it.",
-            "Do not retry. Carry on without it, or ask the user to run `treadle hub start`.",
+            "Do not retry. Continue without it, or ask the user to run `treadle hub start`.",
         )
     return is_agent
 
 
-def _lease_ends(found: "Files") -> str | None:
-    left = found.lease_left()
-    return None if left is None else timestamp(system.now() + left)
+def _lease_ends(files: "HubFiles") -> str | None:
+    left = files.lease_left()
+    return None if left is None else iso_timestamp(system.now() + left)
 
 
-def _difference(card: "Card", port: int | None, home: Home) -> str | None:
-    store = card.store
-    with suppress(Unavailable):  # a lease is renewed even while the store is away
-        store = store_of(home)
-    if card.store != store:
-        how = f"serves the store at {card.store}, not {store}"
-    elif port and not card.origin.endswith(f":{port}"):
+def _mismatch_warning(info: "HubInfo", port: int | None, home: Home) -> str | None:
+    """Return a warning if the running hub has another store or port than was asked for."""
+    store = info.store
+    with suppress(Unavailable):  # a lease is renewed even while the store is down
+        store = store_location(home)
+    if info.store != store:
+        how = f"serves the store at {info.store}, not {store}"
+    elif port and not info.origin.endswith(f":{port}"):
         how = f"is not on port {port}"
     else:
         return None
@@ -115,98 +129,101 @@ def _difference(card: "Card", port: int | None, home: Home) -> str | None:
 
 
 @operation("site", reach="machine", who="anyone", needs_project=False)
-def hub_start(site: Site, *, port: Port = None) -> RunningHub:
+def hub_start(executor: Executor, *, port: Port = None) -> RunningHub:
     """Make sure that this home's one hub runs. An agent repeats it within 10 minutes to keep it."""
     from treadle.remote import launching
 
-    found = _files(site.home)
-    with found.turn():
-        is_agent, earlier = admit_starter(site), found.running()
-        card = earlier or launching.start(found, port, leased=is_agent)
-        found.set_leased(is_agent and found.lease_left() is not None)
+    files = _hub_files(executor.home)
+    with files.control_lock():
+        is_agent, running = authorize_start(executor), files.find_running()
+        info = running or launching.start(files, port, leased=is_agent)
+        files.set_leased(is_agent and files.lease_left() is not None)
         return {
-            "origin": card.origin,
-            "pid": card.pid,
-            "started": earlier is None,
-            "lease_ends": _lease_ends(found),
-            "warning": _difference(card, port, site.home),
+            "origin": info.origin,
+            "pid": info.pid,
+            "started": running is None,
+            "lease_ends": _lease_ends(files),
+            "warning": _mismatch_warning(info, port, executor.home),
         }
 
 
 @operation("site", reach="machine", who="anyone", needs_project=False)
-def hub_stop(site: Site) -> StoppedHub:
-    """End this home's hub. After the operator's stop, agents cannot start it."""
+def hub_stop(executor: Executor) -> StoppedHub:
+    """Stop this home's hub. After the operator's stop, agents cannot start it."""
     from treadle.remote import launching
 
-    found, is_agent = _files(site.home), _caller(site).kind != OPERATOR
-    with found.turn():
-        card = found.running()
-        if card and is_agent and found.lease_left() is None:
+    files, is_agent = _hub_files(executor.home), _identify_caller(executor).kind != OPERATOR
+    with files.control_lock():
+        info = files.find_running()
+        if info and is_agent and files.lease_left() is None:
             message = "The hub is the operator's, so agents may not stop it."
             raise Refused("in_use_by_person", message, "Do not retry. Leave it running.")
-        if card:
-            launching.end(card)
-        found.sweep()
+        if info:
+            launching.stop(info)
+        files.remove_stale()
         if not is_agent:
-            found.set_held_off(True)
-        return {"stopped": card is not None, "held_off": found.is_held_off()}
+            files.set_held_off(True)
+        return {"stopped": info is not None, "held_off": files.is_held_off()}
 
 
-def is_running(site: Site) -> bool:
-    return _files(site.home).running() is not None
+def is_running(executor: Executor) -> bool:
+    return _hub_files(executor.home).find_running() is not None
 
 
-def _team(site: Site) -> TeamHub | None:
-    if (link := site.link()) is None:
+def _team_hub_status(executor: Executor) -> TeamHub | None:
+    if (hub_client := executor.hub_client()) is None:
         return None
-    url, project = link.binding.url, link.binding.project
+    url, project = hub_client.binding.url, hub_client.binding.project
     try:
-        me = site.forward(whoami, {})
+        me = executor.forward(whoami, {})
     except TreadleError as error:
         return {"url": url, "project": project, "handle": None, "problem": str(error)}
     return {"url": url, "project": me["project"], "handle": me["handle"], "problem": None}
 
 
 @operation("site", reach="machine", who="anyone", needs_project=False)
-def hub_status(site: Site) -> HubStatus:
+def hub_status(executor: Executor) -> HubStatus:
     """Whether this home's hub runs, and whether the team's hub answers this clone."""
-    found = _files(site.home)
-    card = found.running()
+    files = _hub_files(executor.home)
+    info = files.find_running()
     return {
-        "running": card is not None,
-        "origin": card.origin if card else None,
-        "pid": card.pid if card else None,
-        "since": card.started_at if card else None,
-        "store": card.store if card else None,
-        "lease_ends": _lease_ends(found) if card else None,
-        "held_off": found.is_held_off(),
-        "team": _team(site),
+        "running": info is not None,
+        "origin": info.origin if info else None,
+        "pid": info.pid if info else None,
+        "since": info.started_at if info else None,
+        "store": info.store if info else None,
+        "lease_ends": _lease_ends(files) if info else None,
+        "held_off": files.is_held_off(),
+        "team": _team_hub_status(executor),
     }
 
 
-def _project_here(site: Site) -> str | None:
+def _current_project(executor: Executor) -> str | None:
     try:
-        return site.locate()[1].project
+        return executor.locate()[1].project
     except TreadleError:
-        if site.project:
+        if executor.project:
             raise
         return None
 
 
 @operation("site", who="operator", reach="machine", needs_project=False)
-def hub_open(site: Site) -> LoginLink:
+def hub_open(executor: Executor) -> LoginLink:
     """A link that signs one browser in to the dashboard. It starts the hub if need be."""
     from urllib.parse import urlencode
 
-    from treadle.remote.wire import Wire
+    from treadle.remote.wire import HttpTransport
 
-    if link := site.link():
-        wire, project, warning = link.wire, link.binding.project, None
+    if hub_client := executor.hub_client():
+        transport, project, warning = hub_client.transport, hub_client.binding.project, None
     else:
-        project, hub = _project_here(site), hub_start.function(site)
-        wire, warning = Wire(hub["origin"], _files(site.home).secret()), hub["warning"]
-    with closing(wire):
-        code = wire.post(LOGIN_LINK, {}).get("code")
+        project, hub = _current_project(executor), hub_start.function(executor)
+        transport, warning = (
+            HttpTransport(hub["origin"], _hub_files(executor.home).read_secret()),
+            hub["warning"],
+        )
+    with closing(transport):
+        code = transport.post(LOGIN_LINK_PATH, {}).get("code")
     query = urlencode({"code": code, **({"project": project} if project else {})})
-    url = f"{wire.url}/login?{query}"
-    return {"url": url, "origin": wire.url, "project": project, "warning": warning}
+    url = f"{transport.url}/login?{query}"
+    return {"url": url, "origin": transport.url, "project": project, "warning": warning}

@@ -1,4 +1,4 @@
-"""Who I am, and what waits for me."""
+"""The `whoami` operation: the caller's identity, and what waits for it."""
 
 from contextlib import suppress
 from typing import TypedDict
@@ -11,47 +11,49 @@ from treadle.mail import notices, upkeep
 from treadle.mail.mailboxes import Mailbox
 from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import Arguments, operation
-from treadle.operations.notices import Notice, posted
-from treadle.operations.petition_shapes import Petition
-from treadle.operations.site import Site
+from treadle.operations.notices import NoticeResponse, notice_response
+from treadle.operations.petition_shapes import OperatorRequestResponse
+from treadle.operations.site import Executor
 from treadle.oversight import access, petitions
-from treadle.request.mcp_clients import Registration
-from treadle.store.database import BRIEFLY
+from treadle.request.mcp_clients import ServerRegistration
+from treadle.store.database import SHORT_TIMEOUT
 
-__all__ = ["Identity", "Registration", "require_person", "whoami"]
+__all__ = ["Identity", "ServerRegistration", "require_person", "whoami"]
 
-_NOTICES_SHOWN = 5
+_MAX_NOTICES_SHOWN = 5
 
 
 class Identity(TypedDict):
+    """The result of `whoami`."""
+
     handle: str
     project: str
     kind: str
     host: str | None
-    claims: list[shapes.Task]
-    waiting: list[shapes.Waiting]
+    claims: list[shapes.TaskResponse]
+    waiting: list[shapes.AlertResponse]
     unread: int | None
-    notices: list[Notice]
-    asked: list[Petition]
+    notices: list[NoticeResponse]
+    asked: list[OperatorRequestResponse]
     access: str
     access_hint: str | None
 
 
-def require_person(site: Site) -> None:
+def require_person(executor: Executor) -> None:
     """Refuse an agent's shell, which may not turn the guards off. It works with a broken store."""
-    if host := identity.calling_host(site.context, None):
+    if host := identity.calling_host(executor.context, None):
         identity.require_operator(actors.unsaved(host))
 
 
-def _look_for_mail(board: Board, folder: str, arguments: Arguments) -> None:
+def _collect_mail(board: Board, folder: str, arguments: Arguments) -> None:
     db, project, actor = board.db, board.project, board.actor
-    is_here = actor.kind == "handle" or Mailbox(db, project, actor).is_member
-    if is_here and not access.obstacle(db, project, actor):
-        with suppress(Unavailable):  # what it would have been given is still counted
-            upkeep.collect(board, patience=BRIEFLY)
+    is_member = actor.kind == "handle" or Mailbox(db, project, actor).is_member
+    if is_member and not access.find_refusal(db, project, actor):
+        with suppress(Unavailable):  # undelivered mail is still counted
+            upkeep.catch_up(board, timeout=SHORT_TIMEOUT)
 
 
-@operation("read", "treadle", prepare=_look_for_mail, who="anyone")
+@operation("read", "treadle", prepare=_collect_mail, who="anyone")
 def whoami(board: Board) -> Identity:
     """Your handle, project and claims, and what waits for you: news, unread mail, notices."""
     db, project, actor = board.db, board.project, board.actor
@@ -65,19 +67,19 @@ def whoami(board: Board) -> Identity:
         "unread": None,
         "notices": [],
         "asked": [],
-        "access": access.recorded(db, project, actor.caller_host) or access.ALLOWED,
+        "access": access.get_state(db, project, actor.caller_host) or access.ALLOWED,
         "access_hint": None,
     }
-    if obstacle := access.obstacle(db, project, actor):
-        return {**me, "access_hint": str(obstacle)}
+    if access_error := access.find_refusal(db, project, actor):
+        return {**me, "access_hint": str(access_error)}
     mailbox = Mailbox(db, project, actor)
-    by_others = notices.live(db, project, _NOTICES_SHOWN, "e.actor != ?", actor.id)
+    by_others = notices.list_active(db, project, _MAX_NOTICES_SHOWN, "e.actor != ?", actor.id)
     asked = petitions.select(board, "state = 'open' AND p.actor = ?", actor.id)
     return {
         **me,
-        "claims": shapes.tasks(board, board.mine()),
-        "waiting": [shapes.waiting(alert) for alert in alerts.waiting(board)],
-        "unread": mailbox.unread + mailbox.owed(),
-        "notices": [posted(notice) for notice in by_others],
-        "asked": [petition_shapes.of(board, petition) for petition in asked],
+        "claims": shapes.task_responses(board, board.own_tasks()),
+        "waiting": [shapes.alert_response(alert) for alert in alerts.list_pending(board)],
+        "unread": mailbox.unread + mailbox.backlog_size(),
+        "notices": [notice_response(notice) for notice in by_others],
+        "asked": [petition_shapes.request_response(board, petition) for petition in asked],
     }

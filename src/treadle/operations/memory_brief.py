@@ -11,13 +11,13 @@ from treadle.memory import lineage, pending
 from treadle.memory.index import Index
 from treadle.operations import boards, memory_shapes, shapes
 from treadle.operations.declare import operation
-from treadle.operations.memory_desk import Desk
-from treadle.operations.memory_shapes import Entry
-from treadle.operations.site import Site
+from treadle.operations.memory_desk import MemoryContext
+from treadle.operations.memory_shapes import EntryResponse
+from treadle.operations.site import Executor
 from treadle.text import DAY
 
-_SHOWN = 5
-_STEPS = {
+_MAX_ITEMS = 5
+_NEXT_STEPS = {
     pending.HANDOFF: "Pick up the handoff {ref}",
     pending.REVIEW: "Address the review {ref}",
     pending.TICKET: "Resolve the ticket {ref}",
@@ -26,78 +26,105 @@ _STEPS = {
 
 
 class Activity(TypedDict):
-    entries: list[Entry]
-    tasks: list[shapes.Change]
+    """Recent memory entries and changes of tasks' status."""
+
+    entries: list[EntryResponse]
+    tasks: list[shapes.ChangeResponse]
 
 
 class Brief(TypedDict):
+    """The result of `memory_brief`."""
+
     agent: str | None
-    board: boards.Status | None
-    pending: shapes.Page[Entry]
+    board: boards.ProjectStatus | None
+    pending: shapes.Page[EntryResponse]
     mine: Activity
     others: Activity
     next: str
     warnings: list[str]
 
 
-def recent(desk: Desk, index: Index) -> tuple[list[Row], list[Row]]:
-    """The caller's entries and others', of those that may come unasked, newest first."""
-    rows = [*filter(desk.scope.is_told, index.rows("NOT is_cold ORDER BY at DESC, num DESC"))]
-    mine = [row for row in rows if row["agent"] in desk.me.names]
-    return mine, [row for row in rows if row["agent"] not in desk.me.names]
+def recent_rows(memory_context: MemoryContext, index: Index) -> tuple[list[Row], list[Row]]:
+    """Return the caller's entries and others', within its audiences, newest first."""
+    rows = [
+        *filter(
+            memory_context.scope.is_in_audience,
+            index.select("NOT is_cold ORDER BY at DESC, num DESC"),
+        )
+    ]
+    mine = [row for row in rows if row["agent"] in memory_context.addressee.names]
+    return mine, [row for row in rows if row["agent"] not in memory_context.addressee.names]
 
 
-def latest(index: Index, rows: Iterable[Row]) -> list[Row]:
-    return list(islice((row for row in rows if lineage.stands(index, row)), _SHOWN))
+def first_current_rows(index: Index, rows: Iterable[Row]) -> list[Row]:
+    """Return the first few of the rows that are neither superseded nor retired."""
+    return list(islice((row for row in rows if lineage.is_current(index, row)), _MAX_ITEMS))
 
 
-def _moves(desk: Desk) -> tuple[list[shapes.Change], list[shapes.Change]]:
-    """The last day's changes of status: the caller's, and others'."""
-    if desk.board is None:
+def _status_changes(
+    memory_context: MemoryContext,
+) -> tuple[list[shapes.ChangeResponse], list[shapes.ChangeResponse]]:
+    """Return the last day's changes of status: the caller's, and others'."""
+    if memory_context.board is None:
         return [], []
-    with desk.board.db.read():
-        events = history.status_changes(desk.board, system.now() - DAY)
-    mine = [history.step_of(event) for event in events if event.actor == desk.actor.id]
-    others = [history.step_of(event) for event in events if event.actor != desk.actor.id]
-    return [*map(shapes.change, mine[:_SHOWN])], [*map(shapes.change, others[:_SHOWN])]
+    with memory_context.board.db.read():
+        events = history.status_changes(memory_context.board, system.now() - DAY)
+    mine = [history.from_event(event) for event in events if event.actor == memory_context.actor.id]
+    others = [
+        history.from_event(event) for event in events if event.actor != memory_context.actor.id
+    ]
+    return [*map(shapes.change_response, mine[:_MAX_ITEMS])], [
+        *map(shapes.change_response, others[:_MAX_ITEMS])
+    ]
 
 
-def _next(board: boards.Status | None, waiting: list[Entry]) -> str:
-    """Whoever waits for an answer comes first, then what was handed over, then the board."""
-    is_pressed = board and (
+def _next_step(board: boards.ProjectStatus | None, waiting: list[EntryResponse]) -> str:
+    """Suggest the next step: unread mail or a question, then pending entries, then the board."""
+    is_reply_due = board and (
         board["unread"] or any(w["reason"] == "asked" for w in board["waiting"])
     )
-    if waiting and not is_pressed:
+    if waiting and not is_reply_due:
         ref = system.shell_command([waiting[0]["ref"]])
-        return f"{_STEPS[waiting[0]['kind']].format(ref=ref)}: `treadle memory show {ref}`."
+        return f"{_NEXT_STEPS[waiting[0]['kind']].format(ref=ref)}: `treadle memory show {ref}`."
     return (
         board["next"] if board else "Nothing waits. Look a topic up: `treadle memory recall WORDS`."
     )
 
 
 @operation("site", "all", needs_project=False, uses_memory_dir=True)
-def memory_brief(site: Site) -> Brief:
+def memory_brief(executor: Executor) -> Brief:
     """What waits on the board, in mail and in memory; who did what lately; and what to do next."""
-    desk = Desk(site)
+    memory_context = MemoryContext(executor)
 
-    def work(index: Index) -> tuple[list[Entry], int, list[Entry], list[Entry]]:
-        found, (mine, others) = pending.find(index, desk.me), recent(desk, index)
-        mine, others, first = latest(index, mine), latest(index, others), found[:_SHOWN]
-        memory_shapes.look_ahead(index, [*mine, *others, *(row for _, row in first)])
-        waiting, read = memory_shapes.waiting(index, first), memory_shapes.read
+    def work(
+        index: Index,
+    ) -> tuple[list[EntryResponse], int, list[EntryResponse], list[EntryResponse]]:
+        found, (mine, others) = (
+            pending.find_pending(index, memory_context.addressee),
+            recent_rows(memory_context, index),
+        )
+        mine, others, first = (
+            first_current_rows(index, mine),
+            first_current_rows(index, others),
+            found[:_MAX_ITEMS],
+        )
+        memory_shapes.prefetch_fingerprints(index, [*mine, *others, *(row for _, row in first)])
+        waiting, read = memory_shapes.build_pending(index, first), memory_shapes.build_entries
         return waiting, len(found), read(index, mine), read(index, others)
 
-    waiting, total, mine, others = desk.consult(work)
-    shown = memory_shapes.within(desk, [*waiting, *mine, *others], desk.scope.max_characters)
-    memory_shapes.warn_of_cuts(desk, shown)
-    board = boards.status_of(desk.board, site) if desk.board else None
-    my_moves, their_moves = _moves(desk)
+    waiting, total, mine, others = memory_context.with_index(work)
+    shown = memory_shapes.truncate(
+        memory_context, [*waiting, *mine, *others], memory_context.scope.max_characters
+    )
+    memory_shapes.warn_of_cuts(memory_context, shown)
+    board = boards.build_status(memory_context.board, executor) if memory_context.board else None
+    my_changes, their_changes = _status_changes(memory_context)
     return {
-        "agent": desk.name,
+        "agent": memory_context.author_name,
         "board": board,
         "pending": {"items": waiting, "total": total},
-        "mine": {"entries": mine, "tasks": my_moves},
-        "others": {"entries": others, "tasks": their_moves},
-        "next": _next(board, waiting),
-        "warnings": desk.all_warnings(),
+        "mine": {"entries": mine, "tasks": my_changes},
+        "others": {"entries": others, "tasks": their_changes},
+        "next": _next_step(board, waiting),
+        "warnings": memory_context.all_warnings(),
     }

@@ -1,4 +1,4 @@
-"""Changing and removing the entries of memory."""
+"""Operations that curate, close and delete memory entries."""
 
 from collections.abc import Callable
 from sqlite3 import Row
@@ -7,39 +7,47 @@ from typing import Annotated, Literal, TypedDict
 from treadle.agents import actors
 from treadle.errors import BadInput, Refused
 from treadle.memory import entries, lineage, pending, ties, upkeep, writing
-from treadle.memory.header import Value
+from treadle.memory.header import HeaderValue
 from treadle.operations import arguments as a
 from treadle.operations import memory
 from treadle.operations.declare import operation
 from treadle.operations.memory import Ref
-from treadle.operations.memory_desk import Desk
-from treadle.operations.memory_shapes import Entry
-from treadle.operations.memory_turns import once
-from treadle.operations.site import Site
+from treadle.operations.memory_desk import MemoryContext
+from treadle.operations.memory_shapes import EntryResponse
+from treadle.operations.memory_turns import run_once
+from treadle.operations.site import Executor
 from treadle.system import shell_command
 
 
-class Forgotten(TypedDict):
+class ForgetResult(TypedDict):
+    """The result of `memory_forget`."""
+
     ref: str
 
 
-def _changed(
-    desk: Desk, key: str | None, request: list[object], change: Callable[[], entries.Entry]
-) -> Entry:
-    """Two files may have one ref, so the entry is shown by its file's name where that is known."""
+def _apply_change(
+    memory_context: MemoryContext,
+    key: str | None,
+    request: list[object],
+    change: Callable[[], entries.Entry],
+) -> EntryResponse:
+    """Apply a change once, and return the changed entry.
+
+    Two files may have one ref, so the entry is loaded by its file's name if that is known.
+    """
     names: dict[str, bytes] = {}
 
-    def named() -> str:
+    def change_and_record_name() -> str:
         entry = change()
         names[entry.ref] = entry.name
         return entry.ref
 
-    ref = once(desk, key, request, named)
-    return memory.whole(desk, names.get(ref, ref))
+    ref = run_once(memory_context, key, request, change_and_record_name)
+    return memory.load_whole_entry(memory_context, names.get(ref, ref))
 
 
-def _require_right_over(desk: Desk, row: Row) -> None:
-    if row["by_operator"] and not desk.is_operator:
+def _require_permission(memory_context: MemoryContext, row: Row) -> None:
+    if row["by_operator"] and not memory_context.is_operator:
         ref = row["ref"]
         raise Refused(
             "operator_only",
@@ -49,45 +57,63 @@ def _require_right_over(desk: Desk, row: Row) -> None:
         )
 
 
-def closing(desk: Desk, ref: str, *, retire: bool = False) -> tuple[entries.Entry, str]:
-    """The entry and its status to be, if the caller may. To close a proposal is to decline it."""
-    row, entry = desk.resolve(ref)
-    if retire or entry.type == entries.TRAP or not pending.is_for(desk.me, row):
-        _require_right_over(desk, row)
-    ends = retire or row["is_retired"] or desk.consult(lambda index: lineage.opposed(index, row))
-    return entry, entries.SUPERSEDED if ends else entries.COMPLETED
+def prepare_close(
+    memory_context: MemoryContext, ref: str, *, retire: bool = False
+) -> tuple[entries.Entry, str]:
+    """Check that the caller may close an entry, and return it with its new status.
+
+    Closing a proposal declines it.
+    """
+    row, entry = memory_context.resolve_ref(ref)
+    if (
+        retire
+        or entry.type == entries.TRAP
+        or not pending.is_addressed_to(memory_context.addressee, row)
+    ):
+        _require_permission(memory_context, row)
+    is_superseded = (
+        retire
+        or row["is_retired"]
+        or memory_context.with_index(lambda index: lineage.find_proposal_target(index, row))
+    )
+    return entry, entries.SUPERSEDED if is_superseded else entries.COMPLETED
 
 
-def mark(desk: Desk, entry: entries.Entry, status: str) -> None:
-    values = {"status": status, "closed_by": desk.name or actors.OPERATOR}
-    writing.change(desk.scope.folder, entry, values)
+def set_status(memory_context: MemoryContext, entry: entries.Entry, status: str) -> None:
+    """Set the entry's status, and record who closed it."""
+    values = {"status": status, "closed_by": memory_context.author_name or actors.OPERATOR}
+    writing.update_header(memory_context.scope.folder, entry, values)
 
 
-def _accept(desk: Desk, ref: str) -> entries.Entry:
-    row, entry = desk.resolve(ref)
-    ruling = desk.consult(lambda index: lineage.opposed(index, row))
-    if ruling is None:
+def _accept_proposal(memory_context: MemoryContext, ref: str) -> entries.Entry:
+    row, entry = memory_context.resolve_ref(ref)
+    operator_entry = memory_context.with_index(
+        lambda index: lineage.find_proposal_target(index, row)
+    )
+    if operator_entry is None:
         raise BadInput(
             "invalid_argument",
-            f"{entry.ref} is no proposal.",
-            "`treadle waiting` lists those there are.",
+            f"{entry.ref} is not a proposal.",
+            "`treadle waiting` lists the proposals.",
         )
-    _require_right_over(desk, ruling)
-    for _, rival in desk.consult(lambda index: index.read(lineage.rivals(index, row))):
-        mark(desk, rival, entries.SUPERSEDED)
+    _require_permission(memory_context, operator_entry)
+    for _, competing in memory_context.with_index(
+        lambda index: index.read_entries(lineage.find_competing(index, row))
+    ):
+        set_status(memory_context, competing, entries.SUPERSEDED)
     return entry
 
 
 @operation("site", "all", needs_project=False, uses_memory_dir=True, writes=True)
 def memory_curate(
-    site: Site,
+    executor: Executor,
     ref: Ref,
     value: Annotated[Literal["high", "normal", "low"] | None, "how much it is worth"] = None,
     *,
     confirm: Annotated[bool, "it still holds for its files as they are now"] = False,
     all_projects: Annotated[bool | None, "whether other projects get it unasked"] = None,
     key: a.Key = None,
-) -> Entry:
+) -> EntryResponse:
     """Rate an entry, confirm that it is still true, or mark it for all projects."""
     if not (value or confirm or all_projects is not None):
         raise BadInput(
@@ -95,40 +121,40 @@ def memory_curate(
             "There is nothing to change.",
             "Give high, normal or low, confirm it, or say whether it is for all projects.",
         )
-    desk = Desk(site, writes=True)
+    memory_context = MemoryContext(executor, writes=True)
 
     def curate() -> entries.Entry:
-        row, entry = desk.resolve(ref)
+        row, entry = memory_context.resolve_ref(ref)
         if confirm or value == "low" or all_projects is not None:
-            _require_right_over(desk, row)
-        values: dict[str, Value] = {"training_value": value} if value else {}
+            _require_permission(memory_context, row)
+        values: dict[str, HeaderValue] = {"training_value": value} if value else {}
         if all_projects is not None:
-            values["all_projects"] = desk.mark_for_all(all_projects)
+            values["all_projects"] = memory_context.all_projects_value(all_projects)
         if confirm:
-            if not (entry.paths and ties.are_here(desk.scope, entry)):
+            if not (entry.paths and ties.are_available(memory_context.scope, entry)):
                 message = f"{entry.ref} names no files of this checkout."
                 raise BadInput(
                     "invalid_argument",
                     message,
                     "Confirm an entry from the repository of its files.",
                 )
-            values["artifact_hashes"] = ties.record(desk.scope, entry.paths)
-        writing.change(desk.scope.folder, entry, values)
+            values["artifact_hashes"] = ties.artifact_hashes(memory_context.scope, entry.paths)
+        writing.update_header(memory_context.scope.folder, entry, values)
         return entry
 
     marking = [] if all_projects is None else [all_projects]
-    return _changed(desk, key, ["curate", ref, value, confirm, *marking], curate)
+    return _apply_change(memory_context, key, ["curate", ref, value, confirm, *marking], curate)
 
 
 @operation("site", "all", needs_project=False, uses_memory_dir=True, writes=True)
 def memory_close(
-    site: Site,
+    executor: Executor,
     ref: Ref,
     *,
     retire: Annotated[bool, "it is wrong or outdated: recall it no more"] = False,
     accept: Annotated[bool, "for the operator: let this proposal replace their entry"] = False,
     key: a.Key = None,
-) -> Entry:
+) -> EntryResponse:
     """Mark a handoff, review, ticket or trap as dealt with, so that it no longer waits."""
     if retire and accept:
         raise BadInput(
@@ -136,29 +162,29 @@ def memory_close(
             "An entry cannot be both accepted and retired.",
             "Give one of the two.",
         )
-    desk = Desk(site, writes=True)
+    memory_context = MemoryContext(executor, writes=True)
 
     def close() -> entries.Entry:
         if accept:
-            return _accept(desk, ref)
-        entry, status = closing(desk, ref, retire=retire)
-        mark(desk, entry, status)
+            return _accept_proposal(memory_context, ref)
+        entry, status = prepare_close(memory_context, ref, retire=retire)
+        set_status(memory_context, entry, status)
         return entry
 
-    return _changed(desk, key, ["close", ref, retire, accept], close)
+    return _apply_change(memory_context, key, ["close", ref, retire, accept], close)
 
 
 @operation("site", "all", needs_project=False, uses_memory_dir=True, writes=True)
-def memory_forget(site: Site, ref: Ref, *, key: a.Key = None) -> Forgotten:
+def memory_forget(executor: Executor, ref: Ref, *, key: a.Key = None) -> ForgetResult:
     """Delete an entry's file, and its words from the index. It cannot be undone."""
-    desk = Desk(site, writes=True)
+    memory_context = MemoryContext(executor, writes=True)
 
     def forget() -> str:
-        row, entry = desk.resolve(ref)
-        _require_right_over(desk, row)
-        desk.scope.folder.remove(entry)
+        row, entry = memory_context.resolve_ref(ref)
+        _require_permission(memory_context, row)
+        memory_context.scope.folder.remove(entry)
         return entry.ref
 
-    gone = once(desk, key, ["forget", ref], forget)
-    desk.consult(upkeep.erase)
-    return {"ref": gone}
+    deleted_ref = run_once(memory_context, key, ["forget", ref], forget)
+    memory_context.with_index(upkeep.purge_removed)
+    return {"ref": deleted_ref}

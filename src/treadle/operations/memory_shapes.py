@@ -1,4 +1,4 @@
-"""An entry of memory as every door returns it, and lists of them within the budget."""
+"""Response types for memory entries, and cutting lists of them to a size limit."""
 
 import json
 from sqlite3 import Row
@@ -6,16 +6,16 @@ from typing import NotRequired, TypedDict
 
 from treadle.memory import budget, entries, lineage, ties
 from treadle.memory.index import Index
-from treadle.memory.scope import Scope
+from treadle.memory.scope import MemoryScope
 from treadle.operations import shapes
-from treadle.operations.memory_desk import Desk
-from treadle.text import some, timestamp
+from treadle.operations.memory_desk import MemoryContext
+from treadle.text import abbreviate_list, iso_timestamp
 
 PROPOSAL = "only a proposal"
-_BYTES_IN_A_TOOL_REPLY = 14_000
-_LISTED = 1_000
+_MAX_TOOL_REPLY_BYTES = 14_000
+_CHARACTERS_PER_LISTED_ENTRY = 1_000
 # fmt: off
-_FURTHER_KEYS = (
+_EXTRA_HEADER_KEYS = (
     "assigned_to", "customer_id", "review_of", "revises", "outcome", "closed_by",
     "training_value", "verified", "evidence", "shared_by", "all_projects",
 )
@@ -23,11 +23,15 @@ _FURTHER_KEYS = (
 
 
 class MatchingLine(TypedDict):
+    """A line of an entry's file that contains the searched text."""
+
     line: int
     text: str
 
 
-class Entry(TypedDict):
+class EntryResponse(TypedDict):
+    """A memory entry, as every interface returns it."""
+
     id: str
     ref: str
     agent: str
@@ -48,15 +52,20 @@ class Entry(TypedDict):
     matches: NotRequired[list[MatchingLine]]
 
 
-class Entries(shapes.Page[Entry]):
+class EntryPage(shapes.Page[EntryResponse]):
+    """A page of entries, with warnings."""
+
     warnings: list[str]
 
 
-def of(scope: Scope, entry: entries.Entry, standing: str | None = None) -> Entry:
-    masked, changed = shapes.masked, ties.changed(scope, entry)
-    doubts = [standing] if standing else []
+def build_entry(
+    scope: MemoryScope, entry: entries.Entry, warning: str | None = None
+) -> EntryResponse:
+    """Build an entry's response, with secrets masked and its linked files checked."""
+    masked, changed = shapes.mask, ties.find_changed(scope, entry)
+    warnings = [warning] if warning else []
     if changed:
-        doubts.append(f"may be out of date: {some(changed)} changed since")
+        warnings.append(f"may be out of date: {abbreviate_list(changed)} changed since")
     return {
         "id": entry.id,
         "ref": entry.ref,
@@ -65,86 +74,101 @@ def of(scope: Scope, entry: entries.Entry, standing: str | None = None) -> Entry
         "summary": masked(entry.summary),
         "body": masked(entry.body),
         "cut": False,
-        "at": timestamp(entry.at),
+        "at": iso_timestamp(entry.at),
         "project": entry.project or None,
         "status": entry.status or None,
         "tags": [masked(tag) for tag in entry.tags],
         "files": entry.paths,
         "stale": None if changed is None else bool(changed),
-        "warning": "; ".join(doubts) or None,
-        "header": {k: masked(text) for k in _FURTHER_KEYS if (text := entry.header.text(k))},
+        "warning": "; ".join(warnings) or None,
+        "header": {k: masked(text) for k in _EXTRA_HEADER_KEYS if (text := entry.header.text(k))},
         "file": entry.file,
     }
 
 
-def proposal(revised: str) -> str:
+def proposal_warning(revised: str) -> str:
     return f"{PROPOSAL}: {revised} stands until the operator accepts this"
 
 
-def standing(index: Index, row: Row) -> str | None:
-    """What a reader should know of its place in a line of revisions."""
-    now = lineage.current(index, row)
-    if now is None:
+def revision_warning(index: Index, row: Row) -> str | None:
+    """Return a warning if the entry is retired, superseded or only a proposal."""
+    current = lineage.find_current(index, row)
+    if current is None:
         return "retired"
-    if now["num"] != row["num"]:
-        return f"has given way to {now['ref']}"
-    return proposal(old["ref"]) if (old := lineage.opposed(index, row)) else None
+    if current["num"] != row["num"]:
+        return f"has given way to {current['ref']}"
+    return (
+        proposal_warning(old["ref"]) if (old := lineage.find_proposal_target(index, row)) else None
+    )
 
 
-def look_ahead(index: Index, rows: list[Row]) -> None:
-    """Before reading them in several parts, so that a hub has one question for its caller."""
+def prefetch_fingerprints(index: Index, rows: list[Row]) -> None:
+    """Load fingerprints before rows are read in parts, so a hub makes one client call."""
     scope = index.scope
-    scope.context.client.prefetch(lambda: ties.look_ahead(scope, [e for _, e in index.read(rows)]))
+    scope.context.client.prefetch(
+        lambda: ties.prefetch(scope, [e for _, e in index.read_entries(rows)])
+    )
 
 
-def read(index: Index, rows: list[Row]) -> list[Entry]:
-    look_ahead(index, rows)
-    return [of(index.scope, entry, standing(index, row)) for row, entry in index.read(rows)]
+def build_entries(index: Index, rows: list[Row]) -> list[EntryResponse]:
+    prefetch_fingerprints(index, rows)
+    return [
+        build_entry(index.scope, entry, revision_warning(index, row))
+        for row, entry in index.read_entries(rows)
+    ]
 
 
-def waiting(index: Index, found: list[tuple[str, Row]]) -> list[Entry]:
-    look_ahead(index, [row for _, row in found])
-    return [{**item, "kind": kind} for kind, row in found for item in read(index, [row])]
+def build_pending(index: Index, found: list[tuple[str, Row]]) -> list[EntryResponse]:
+    prefetch_fingerprints(index, [row for _, row in found])
+    return [{**item, "kind": kind} for kind, row in found for item in build_entries(index, [row])]
 
 
-def _size(value: object, in_bytes: bool) -> int:
+def _json_size(value: object, in_bytes: bool) -> int:
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return len(text.encode(errors="replace") if in_bytes else text)
 
 
-def _cut(items: list[Entry], room: int, in_bytes: bool) -> None:
-    sizes = [_size(item["body"], in_bytes) - 2 for item in items]
-    summaries = sum(_size(item["summary"], in_bytes) for item in items)
-    left = max(room - _size(items, in_bytes) + sum(sizes), (room - summaries) // 2)
-    for item, share in zip(items, budget.shares(sizes, left), strict=True):
-        while (size := _size(item["body"], in_bytes) - 2) > share:
+def _cut_bodies(items: list[EntryResponse], limit: int, in_bytes: bool) -> None:
+    sizes = [_json_size(item["body"], in_bytes) - 2 for item in items]
+    summaries = sum(_json_size(item["summary"], in_bytes) for item in items)
+    available = max(limit - _json_size(items, in_bytes) + sum(sizes), (limit - summaries) // 2)
+    for item, share in zip(items, budget.allocate(sizes, available), strict=True):
+        while (size := _json_size(item["body"], in_bytes) - 2) > share:
             item["body"], item["cut"] = item["body"][: len(item["body"]) * share // size], True
 
 
-def within(desk: Desk, items: list[Entry], characters: int | None) -> list[Entry]:
-    """Cuts the longest bodies until all of the JSON fits, but leaves them half of the room."""
+def truncate(
+    memory_context: MemoryContext, items: list[EntryResponse], characters: int | None
+) -> list[EntryResponse]:
+    """Cut the longest bodies until the JSON fits, but leave the bodies half of the limit."""
     if characters is not None:
-        _cut(items, characters, in_bytes=False)
-    if desk.site.tool_call:
-        _cut(items, _BYTES_IN_A_TOOL_REPLY, in_bytes=True)
+        _cut_bodies(items, characters, in_bytes=False)
+    if memory_context.executor.tool_call:
+        _cut_bodies(items, _MAX_TOOL_REPLY_BYTES, in_bytes=True)
     return items
 
 
-def listed(desk: Desk, items: list[Entry]) -> list[Entry]:
-    """For a list that is paged, and so has room for the start of every body."""
-    return within(desk, items, max(desk.scope.max_characters, _LISTED * len(items)))
+def truncate_for_page(
+    memory_context: MemoryContext, items: list[EntryResponse]
+) -> list[EntryResponse]:
+    """Truncate a paged list, which has room for the start of every body."""
+    return truncate(
+        memory_context,
+        items,
+        max(memory_context.scope.max_characters, _CHARACTERS_PER_LISTED_ENTRY * len(items)),
+    )
 
 
-def warn_of_cuts(desk: Desk, items: list[Entry]) -> None:
-    if desk.site.tool_call and any(item["cut"] for item in items):
-        desk.warnings.append(
+def warn_of_cuts(memory_context: MemoryContext, items: list[EntryResponse]) -> None:
+    if memory_context.executor.tool_call and any(item["cut"] for item in items):
+        memory_context.warnings.append(
             "A cut body is longer with its ref as memory_recall's query, and whole with"
             " `treadle memory show REF`."
         )
 
 
-def page(desk: Desk, items: list[Entry], total: int) -> Entries:
-    warn_of_cuts(desk, items)
-    if desk.site.tool_call and any("kind" in item for item in items):
-        desk.warnings.append("When one is done, say how with memory_write(closes=REF).")
-    return {"items": items, "total": total, "warnings": desk.all_warnings()}
+def build_page(memory_context: MemoryContext, items: list[EntryResponse], total: int) -> EntryPage:
+    warn_of_cuts(memory_context, items)
+    if memory_context.executor.tool_call and any("kind" in item for item in items):
+        memory_context.warnings.append("When one is done, say how with memory_write(closes=REF).")
+    return {"items": items, "total": total, "warnings": memory_context.all_warnings()}

@@ -10,12 +10,14 @@ from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
 from treadle.store.journal import Event
-from treadle.text import HOUR, WEEK, timestamp
+from treadle.text import HOUR, WEEK, iso_timestamp
 
-_HOURS = 8
+_DEFAULT_TTL_HOURS = 8
 
 
-class Notice(TypedDict):
+class NoticeResponse(TypedDict):
+    """A notice that an agent posted, or that another's claim caused."""
+
     id: str
     at: str
     by: str
@@ -24,19 +26,21 @@ class Notice(TypedDict):
     task: str | None
 
 
-def _shape(event: Event, text: str, expires_at: int, task: str | None = None) -> Notice:
+def _build_response(
+    event: Event, text: str, expires_at: int, task: str | None = None
+) -> NoticeResponse:
     return {
         "id": f"N-{event.seq:04d}",
-        "at": timestamp(event.at),
+        "at": iso_timestamp(event.at),
         "by": event.handle,
-        "text": shapes.masked(text),
-        "expires": timestamp(expires_at),
+        "text": shapes.mask(text),
+        "expires": iso_timestamp(expires_at),
         "task": task,
     }
 
 
-def posted(notice: notices.Notice) -> Notice:
-    return _shape(notice.event, notice.text, notice.expires_at)
+def notice_response(notice: notices.Notice) -> NoticeResponse:
+    return _build_response(notice.event, notice.text, notice.expires_at)
 
 
 @operation("write", "treadle", adds_only=True)
@@ -44,23 +48,29 @@ def notice_post(
     board: Board,
     text: Annotated[str, a.Prose(1_000, lines=True)],
     *,
-    ttl: Annotated[str, a.Text(32), f"how long it matters; {_HOURS}h by default"] = f"{_HOURS}h",
+    ttl: Annotated[
+        str, a.Text(32), f"how long it matters; {_DEFAULT_TTL_HOURS}h by default"
+    ] = f"{_DEFAULT_TTL_HOURS}h",
     key: a.Key = None,
-) -> Notice:
+) -> NoticeResponse:
     """Tell every agent here of a change that affects them. Each sees it at its next prompt."""
-    lasts = durations.lifetime("ttl", ttl, 4 * WEEK)
-    return posted(notices.post(board.db, board.project, board.author, text, lasts))
+    lifetime = durations.parse_lifetime("ttl", ttl, 4 * WEEK)
+    return notice_response(notices.post(board.db, board.project, board.author, text, lifetime))
 
 
 @operation("read", "all")
-def notice_list(board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0) -> shapes.Page[Notice]:
+def notice_list(
+    board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0
+) -> shapes.Page[NoticeResponse]:
     """Live notices, newest first, with those that others' claims have posted to you."""
-    db, lasts = board.db, _HOURS * HOUR
+    db, lifetime = board.db, _DEFAULT_TTL_HOURS * HOUR
     own = [
-        _shape(alert.event, str(alert.line()), alert.event.at + lasts, alert.task)
-        for alert in alerts.since(board, system.now() - lasts)
+        _build_response(alert.event, str(alert.line()), alert.event.at + lifetime, alert.task)
+        for alert in alerts.list_since(board, system.now() - lifetime)
     ]
-    found = own + [posted(notice) for notice in notices.live(db, board.project, offset + limit)]
+    found = own + [
+        notice_response(notice) for notice in notices.list_active(db, board.project, offset + limit)
+    ]
     found.sort(key=lambda notice: -int(notice["id"][2:]))
-    total = len(own) + notices.count(db, board.project)
+    total = len(own) + notices.count_active(db, board.project)
     return {"items": found[offset : offset + limit], "total": total}

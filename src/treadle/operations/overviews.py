@@ -1,4 +1,4 @@
-"""The wider view: the projects there are, all of a project's mail, and what it has spent."""
+"""Overview operations: the list of projects, a project's mail threads, and its spending."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,26 +9,30 @@ from treadle.board.model import Board
 from treadle.operations import arguments as a
 from treadle.operations import mail_shapes, shapes
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.projects import resolve
 from treadle.store import journal
-from treadle.text import DAY, timestamp
+from treadle.text import DAY, iso_timestamp
 
-_MOST_THREADS = 100
+_MAX_THREADS = 100
 
 
-class Project(TypedDict):
+class ProjectSummary(TypedDict):
+    """A project in `project_list`."""
+
     id: str
 
 
-class Thread(TypedDict):
+class MailThread(TypedDict):
+    """A mail thread, with its latest message."""
+
     id: str
     messages: int
-    latest: mail_shapes.Message
+    latest: mail_shapes.MessageResponse
 
 
-class Spent(TypedDict):
-    """`unpriced` counts the launches that did not say what they cost."""
+class DailySpend(TypedDict):
+    """One lane's cost on one day. `unpriced` counts the launches that reported no cost."""
 
     day: str
     lane: str
@@ -37,12 +41,16 @@ class Spent(TypedDict):
     known_cost_usd: float
 
 
-class Spend(TypedDict):
+class SpendResult(TypedDict):
+    """The result of `spend`."""
+
     days: list[str]
-    items: list[Spent]
+    items: list[DailySpend]
 
 
 class _Cost(NamedTuple):
+    """The cost of one launch, or of one seat's launches in a plan review."""
+
     at: int
     lane: str
     launches: int
@@ -50,33 +58,37 @@ class _Cost(NamedTuple):
 
 
 @operation("site", who="anyone", needs_project=False)
-def project_list(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> shapes.Page[Project]:
+def project_list(
+    executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0
+) -> shapes.Page[ProjectSummary]:
     """The projects that the caller may know of, oldest first."""
-    db = site.store()
-    found: list[Project] = [
-        {"id": project} for project in (resolve.ids(db, site.context) if db else [])
+    db = executor.store()
+    found: list[ProjectSummary] = [
+        {"id": project} for project in (resolve.visible_ids(db, executor.context) if db else [])
     ]
-    return shapes.page(found, limit, offset)
+    return shapes.paginate(found, limit, offset)
 
 
 @operation("read", who="operator")
-def mail_threads(board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0) -> shapes.Page[Thread]:
+def mail_threads(
+    board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0
+) -> shapes.Page[MailThread]:
     """Every conversation that the project is in, whoever it is between, the latest first."""
-    db, ours = board.db, "FROM messages WHERE ? IN (project, to_project)"
+    db, from_clause = board.db, "FROM messages WHERE ? IN (project, to_project)"
     rows = db.query(
-        f"SELECT thread, COUNT(*) AS messages {ours} GROUP BY thread"
+        f"SELECT thread, COUNT(*) AS messages {from_clause} GROUP BY thread"
         " ORDER BY MAX(at) DESC, thread LIMIT ? OFFSET ?",
         board.project,
-        min(limit, _MOST_THREADS),
+        min(limit, _MAX_THREADS),
         offset,
     )
-    last = f"SELECT id {ours} AND thread = ? AND place > 0 ORDER BY place DESC LIMIT 1"
+    last = f"SELECT id {from_clause} AND thread = ? AND place > 0 ORDER BY place DESC LIMIT 1"
     ids = [db.value(last, board.project, row["thread"]) or row["thread"] for row in rows]
-    items: list[Thread] = [
+    items: list[MailThread] = [
         {"id": row["thread"], "messages": row["messages"], "latest": message}
-        for row, message in zip(rows, mail_shapes.of(board, ids), strict=True)
+        for row, message in zip(rows, mail_shapes.load_messages(board, ids), strict=True)
     ]
-    total = db.value(f"SELECT COUNT(DISTINCT thread) {ours}", board.project)
+    total = db.value(f"SELECT COUNT(DISTINCT thread) {from_clause}", board.project)
     return {"items": items, "total": total}
 
 
@@ -86,25 +98,29 @@ def _costs(board: Board, since: int) -> Iterator[_Cost]:
     for row in db.query(sql, project, since):
         usd = None if row["microdollars"] is None else row["microdollars"] / 1e6
         yield _Cost(row["at"], row["lane"], 1, usd)
-    # A plan's panel belongs to no run, and each seat's verdict says what it cost.
-    of_plans = "task IS NULL AND at >= ? AND seq IN (SELECT seq FROM verdicts WHERE project = ?)"
-    for event in journal.select(db, project, of_plans, since, project):
+    # A plan review belongs to no run, so each seat's verdict records its cost.
+    plan_verdicts = (
+        "task IS NULL AND at >= ? AND seq IN (SELECT seq FROM verdicts WHERE project = ?)"
+    )
+    for event in journal.select(db, project, plan_verdicts, since, project):
         if event.data.get("tries"):
             yield _Cost(event.at, event.data["gate"], event.data["tries"], event.data["cost_usd"])
 
 
 def _day(at: int) -> str:
-    return timestamp(at).partition("T")[0]
+    return iso_timestamp(at).partition("T")[0]
 
 
 @operation("read")
-def spend(board: Board, *, days: Annotated[int, a.Between(1, 366), "up to today"] = 30) -> Spend:
+def spend(
+    board: Board, *, days: Annotated[int, a.Between(1, 366), "up to today"] = 30
+) -> SpendResult:
     """What runs and plan panels have cost, by day (in UTC) and lane."""
     since = (system.now() // DAY - days + 1) * DAY
     groups: dict[tuple[str, str], list[_Cost]] = defaultdict(list)
     for cost in _costs(board, since):
         groups[_day(cost.at), cost.lane].append(cost)
-    items: list[Spent] = [
+    items: list[DailySpend] = [
         {
             "day": day,
             "lane": lane,

@@ -1,14 +1,16 @@
-"""Questions and effect requests as every door returns them."""
+"""The response type for questions and effect requests, the same in every interface."""
 
 from typing import TypedDict
 
 from treadle.board.model import Board, Task
-from treadle.operations.shapes import ids, masked
+from treadle.operations.shapes import mask, task_ids
 from treadle.oversight import petitions, questions
-from treadle.text import timestamp
+from treadle.text import iso_timestamp
 
 
-class Petition(TypedDict):
+class OperatorRequestResponse(TypedDict):
+    """A question or an effect request, with the operator's answer."""
+
     id: str
     kind: str
     state: str
@@ -24,34 +26,37 @@ class Petition(TypedDict):
     allowed: bool
 
 
-def _answer(board: Board, petition: petitions.Petition) -> str | None:
-    if petition.state != "answered" or petition.reply is None:
+def _answer_text(board: Board, request: petitions.OperatorRequest) -> str | None:
+    if request.state != "answered" or request.reply is None:
         return None
     from treadle.mail import messages  # most tasks have no question
 
-    return masked(messages.by_ids(board.db, [petition.reply])[0].body)
+    return mask(messages.by_ids(board.db, [request.reply])[0].body)
 
 
-def of(board: Board, petition: petitions.Petition, *, allowed: bool = False) -> Petition:
-    """`allowed` is true only for the one request that uses a grant up."""
-    event = petition.event
+def request_response(
+    board: Board, request: petitions.OperatorRequest, *, allowed: bool = False
+) -> OperatorRequestResponse:
+    """Build a request's response. `allowed` is true only for the call that uses a grant."""
+    event = request.event
     text = event.texts.get("question") or event.texts.get("why")
     return {
-        "id": petition.id,
-        "kind": event.data.get("effect", petition.kind),
-        "state": petition.state,
-        "at": timestamp(event.at),
+        "id": request.id,
+        "kind": event.data.get("effect", request.kind),
+        "state": request.state,
+        "at": iso_timestamp(event.at),
         "by": event.handle,
-        "text": text and masked(text),
-        "options": [masked(option) for option in questions.options(petition)],
-        "blocks": ids(event.data.get("blocks", [])),
-        "answer": _answer(board, petition),
-        "chosen": None if petition.chosen is None else petition.chosen + 1,
+        "text": text and mask(text),
+        "options": [mask(option) for option in questions.options(request)],
+        "blocks": task_ids(event.data.get("blocks", [])),
+        "answer": _answer_text(board, request),
+        "chosen": None if request.chosen is None else request.chosen + 1,
         "target": event.texts.get("target"),
-        "expires": timestamp(petition.expires_at) if petition.expires_at else None,
+        "expires": iso_timestamp(request.expires_at) if request.expires_at else None,
         "allowed": allowed,
     }
 
 
-def about(board: Board, task: Task) -> list[Petition]:
-    return [of(board, question) for question in questions.about(board, task)]
+def task_questions(board: Board, task: Task) -> list[OperatorRequestResponse]:
+    """Return the questions about a task."""
+    return [request_response(board, question) for question in questions.for_task(board, task)]

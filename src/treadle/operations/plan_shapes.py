@@ -1,4 +1,4 @@
-"""What operations say of a run's plan and of its lanes."""
+"""The response types for a run's plan and its lanes, and the functions that build them."""
 
 import os
 from typing import TypedDict
@@ -13,6 +13,8 @@ from treadle.sandbox.detection import Sandbox
 
 
 class Lane(TypedDict):
+    """A lane, with the command and permissions that it would be launched with."""
+
     lane: str | None
     host: str | None
     model: str | None
@@ -24,12 +26,16 @@ class Lane(TypedDict):
 
 
 class Limits(TypedDict):
+    """The limits that a plan sets."""
+
     rounds: int
     deadline_seconds: int
     review_bytes: int
 
 
 class Plan(Lane):
+    """A run's plan, as operations return it."""
+
     task: str
     title: str
     digest: str
@@ -43,36 +49,52 @@ class Plan(Lane):
     exclusive: bool
     setup: str | None
     copy: list[str]
-    sandbox: isolation.Status
+    sandbox: isolation.SandboxStatus
     checks: dict[str, str]
     reviewers: list[Lane]
     gates: list[str]
     limits: Limits
 
 
-def sandbox(context: RequestContext, bench: settings.Bench) -> isolation.Status:
-    """This machine's. A worker on another has its own."""
+def build_sandbox_status(
+    context: RequestContext, check_settings: settings.CheckSettings
+) -> isolation.SandboxStatus:
+    """Describe this machine's sandbox. A worker on another machine has its own."""
     if not context.is_local_user:
-        return {"mode": bench.sandbox, "name": None, "summary": "up to its worker", "hint": None}
-    return isolation.status(bench)
+        return {
+            "mode": check_settings.sandbox,
+            "name": None,
+            "summary": "up to its worker",
+            "hint": None,
+        }
+    return isolation.describe(check_settings)
 
 
-def _permissions(
-    context: RequestContext, found: settings.Lane, role: Role, bench: settings.Bench
+def _describe_permissions(
+    context: RequestContext,
+    found: settings.Lane,
+    role: Role,
+    check_settings: settings.CheckSettings,
 ) -> str:
-    host, chosen = found.adapter(), isolation.choose(bench)
+    host, chosen = found.adapter(), isolation.choose(check_settings)
     if not context.is_local_user:
-        return f"{host.permissions(role)}; its sandbox is up to its worker"
+        return f"{host.describe_permissions(role)}; its sandbox is up to its worker"
     if launching.is_sandboxed(chosen if isinstance(chosen, Sandbox) else None, found, role):
-        return f"{host.permissions(role)}; inside Treadle's sandbox"
-    is_free = not host.has_sandbox(role) and (role == "write" or not found.host)
-    return host.permissions(role) + (" as you, with NO sandbox" if is_free else "")
+        return f"{host.describe_permissions(role)}; inside Treadle's sandbox"
+    is_unsandboxed = not host.has_sandbox(role) and (role == "write" or not found.host)
+    return host.describe_permissions(role) + (" as you, with NO sandbox" if is_unsandboxed else "")
 
 
-def lane(
-    found: settings.Lane | None, role: Role, context: RequestContext, bench: settings.Bench
+def build_lane(
+    found: settings.Lane | None,
+    role: Role,
+    context: RequestContext,
+    check_settings: settings.CheckSettings,
 ) -> Lane:
-    """With this process's environment, by name only. A worker that is another has its own."""
+    """Describe a lane, with only the names of this process's variables that it would get.
+
+    A worker in another process has its own environment.
+    """
     if found is None:
         return {
             "lane": None,
@@ -85,13 +107,13 @@ def lane(
             "estimate": None,
         }
     is_unknown = not context.is_local_user  # and the hub's own is private
-    host, env = found.adapter(), {} if is_unknown else environment.of_lane(found)
-    common = {} if is_unknown else environment.common([], [])
+    host, env = found.adapter(), {} if is_unknown else environment.lane_variables(found)
+    common = {} if is_unknown else environment.common_variables([], [])
     folder, scratch = (
         os.path.join(context.home.runs, "RUN", name) for name in ("WORKTREE", "SCRATCH")
     )
-    launch = host.launch(
-        launching.request(found, role, "", folder, scratch, context.home, common | env)
+    launch = host.build_launch(
+        launching.build_request(found, role, "", folder, scratch, context.home, common | env)
     )
     words = [
         w.replace(context.home.folder, "TREADLE_HOME") if is_unknown else w for w in launch.command
@@ -100,18 +122,18 @@ def lane(
         "lane": found.name,
         "host": found.host,
         "model": found.model,
-        "billing": "up to its worker" if is_unknown else host.billing(env, found.base_url),
-        "command": [shapes.masked(word) for word in words],
-        "permissions": _permissions(context, found, role, bench),
+        "billing": "up to its worker" if is_unknown else host.describe_billing(env, found.base_url),
+        "command": [shapes.mask(word) for word in words],
+        "permissions": _describe_permissions(context, found, role, check_settings),
         "env": sorted(env),
         "estimate": found.estimate,
     }
 
 
-def plan(found: plans.Plan, digest: str, context: RequestContext) -> Plan:
-    bench = found.bench
+def build_plan(found: plans.Plan, digest: str, context: RequestContext) -> Plan:
+    check_settings = found.bench
     return {
-        **lane(found.lane, "read" if found.read_only else "write", context, bench),
+        **build_lane(found.lane, "read" if found.read_only else "write", context, check_settings),
         "task": task_id(found.task),
         "title": found.title,
         "digest": digest,
@@ -123,15 +145,17 @@ def plan(found: plans.Plan, digest: str, context: RequestContext) -> Plan:
         "read_only": found.read_only,
         "touches": list(found.touches),
         "exclusive": found.exclusive,
-        "setup": bench.setup and shapes.masked(bench.setup),
-        "copy": list(bench.copy),
-        "sandbox": sandbox(context, bench),
-        "checks": {name: shapes.masked(command) for name, command in bench.checks.items()},
-        "reviewers": [lane(each, "review", context, bench) for each in found.reviewers],
-        "gates": [gate.name for gate in obligations.of_plan(found, found.base)],
+        "setup": check_settings.setup and shapes.mask(check_settings.setup),
+        "copy": list(check_settings.copy),
+        "sandbox": build_sandbox_status(context, check_settings),
+        "checks": {name: shapes.mask(command) for name, command in check_settings.checks.items()},
+        "reviewers": [
+            build_lane(each, "review", context, check_settings) for each in found.reviewers
+        ],
+        "gates": [gate.name for gate in obligations.plan_gates(found, found.base)],
         "limits": {
             "rounds": found.rounds,
-            "deadline_seconds": bench.deadline // 1000,
+            "deadline_seconds": check_settings.deadline // 1000,
             "review_bytes": found.review_bytes,
         },
     }

@@ -1,4 +1,4 @@
-"""Which agents' changes overlap, and which would conflict."""
+"""The `radar` operation: which agents' changes overlap, and which would conflict."""
 
 import time
 from typing import TypedDict
@@ -7,75 +7,84 @@ from treadle.board.model import Board
 from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.radar import beyond, worktrees
 from treadle.radar.survey import survey
 from treadle.radar.worktrees import Pair
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
-_SECONDS, _SECONDS_IN_PASSING = 120, 3
+_THOROUGH_TIMEOUT, _QUICK_TIMEOUT = 120, 3
 
 
-class Between(TypedDict):
+class AgentPair(TypedDict):
+    """Two agents, their worktrees, and the paths that concern both."""
+
     agents: list[str]
     worktrees: list[str]
     repository: str
     paths: list[str]
 
 
-class Overlap(Between):
+class Overlap(AgentPair):
+    """Files that two agents have both changed, and those that would conflict."""
+
     conflict: bool
     conflicts: list[str]
 
 
-class Unchecked(Between):
+class UncheckedPair(AgentPair):
+    """Two agents whose changes could not be compared, and why."""
+
     reason: str
 
 
-class Radar(TypedDict):
+class RadarResult(TypedDict):
+    """The result of `radar`."""
+
     items: list[Overlap]
     total: int
-    unchecked: list[Unchecked]
+    unchecked: list[UncheckedPair]
 
 
-def _between(pair: Pair, paths: list[str]) -> list[Between]:
+def _agent_pairs(pair: Pair, paths: list[str]) -> list[AgentPair]:
     return [
         {
             "agents": [handle for handle, _ in named],
             "worktrees": [name for _, name in named],
             "repository": pair[0].repository,
-            "paths": [storable(path) for path in theirs if path],
+            "paths": [escape_surrogates(path) for path in shared_paths if path],
         }
-        for one, other, theirs in worktrees.by_authors(pair, paths)
+        for one, other, shared_paths in worktrees.group_by_authors(pair, paths)
         if (named := sorted([(one.handle, pair[0].name), (other.handle, pair[1].name)]))
     ]
 
 
-def overlaps(board: Board, *, thorough: bool = False) -> Radar:
-    """All of them, conflicts first. It may run git, so never call it inside a transaction.
+def find_overlaps(board: Board, *, thorough: bool = False) -> RadarResult:
+    """Find all overlaps, conflicts first. It may run git: call it outside a transaction.
 
-    Unless `thorough` it takes a few seconds at most, and reuses what nothing has changed.
+    Unless `thorough`, it takes a few seconds at most, and reuses comparisons that are still
+    current.
     """
-    deadline = time.monotonic() + (_SECONDS if thorough else _SECONDS_IN_PASSING)
+    deadline = time.monotonic() + (_THOROUGH_TIMEOUT if thorough else _QUICK_TIMEOUT)
     items: list[Overlap] = []
-    unchecked: list[Unchecked] = []
-    found = survey(board.db, board.context, board.project, deadline, afresh=thorough)
-    for pair, finding in found + beyond.overlaps(board.db, board.context, board.project):
-        conflicting = set(map(storable, finding.conflicts))
-        for each in _between(pair, finding.paths):
+    unchecked: list[UncheckedPair] = []
+    found = survey(board.db, board.context, board.project, deadline, ignore_stored=thorough)
+    for pair, finding in found + beyond.find(board.db, board.context, board.project):
+        conflicting = set(map(escape_surrogates, finding.conflicts))
+        for each in _agent_pairs(pair, finding.paths):
             conflicts = [path for path in each["paths"] if path in conflicting]
             items.append({**each, "conflict": bool(conflicts), "conflicts": conflicts})
         for reason, paths in finding.unchecked.items():
-            # No path is anyone's in particular, so "" stands between the two crews.
-            unchecked += [{**each, "reason": reason} for each in _between(pair, paths or [""])]
+            # With no paths, "" pairs the agents of the two worktrees.
+            unchecked += [{**each, "reason": reason} for each in _agent_pairs(pair, paths or [""])]
     items.sort(key=lambda item: (not item["conflict"], item["agents"], item["worktrees"]))
     unchecked.sort(key=lambda item: (item["agents"], item["worktrees"]))
     return {"items": items, "total": len(items), "unchecked": unchecked}
 
 
 @operation("site", "all")
-def radar(site: Site, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Radar:
+def radar(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) -> RadarResult:
     """Which agents changed the same files in their worktrees, and which would conflict."""
-    board = site.board
-    found = overlaps(board, thorough=True)
-    return {**shapes.page(found["items"], limit, offset), "unchecked": found["unchecked"]}
+    board = executor.board
+    found = find_overlaps(board, thorough=True)
+    return {**shapes.paginate(found["items"], limit, offset), "unchecked": found["unchecked"]}

@@ -1,4 +1,7 @@
-"""A hub's side of `hub move`. Only Treadle calls these, so they are in no catalogue."""
+"""The hub's side of `hub move`.
+
+Only Treadle calls these operations, so they are not in the registry.
+"""
 
 import re
 import tempfile
@@ -8,87 +11,94 @@ from treadle.errors import BadInput, Refused, TreadleError, Unavailable
 from treadle.moving import inspection, landing, parcel, staging
 from treadle.operations import arguments as a
 from treadle.operations.declare import Operation, operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.projects import config
 from treadle.remote.tokens import Token
 from treadle.store.database import VERSION, Database
 
 
-def _hexadecimal(name: str, value: str) -> str:
+def _require_hexadecimal(name: str, value: str) -> str:
     if not re.fullmatch(r"[0-9a-f]{1,64}", value):
-        raise BadInput("invalid_argument", f"`{name}` is no digest or id.", "Upgrade Treadle.")
+        raise BadInput("invalid_argument", f"`{name}` is not a digest or id.", "Upgrade Treadle.")
     return value
 
 
-Hex = Annotated[str, _hexadecimal]
+Hex = Annotated[str, _require_hexadecimal]
 
 
-class Arrival(TypedDict):
+class MoveStatus(TypedDict):
+    """The token's owner, and whether the hub has the project yet."""
+
     owner: str
     renamed: dict[str, str] | None
-    """None until it has landed."""
+    """The handles that were changed. None until the project is loaded."""
 
 
-def _destination(site: Site) -> tuple[Database, str, Token]:
-    """With TREADLE_URL alone, an import names no project, and its clone tells which it is."""
-    token = site.context.token
-    project = config.checked_id(site.project or site.locate()[1].project)
+def _destination(executor: Executor) -> tuple[Database, str, Token]:
+    """Return the store, the project and the request that a step is for.
+
+    With TREADLE_URL alone, an import names no project, and its clone decides which it is.
+    """
+    token = executor.context.token
+    project = config.validate_id(executor.project or executor.locate()[1].project)
     assert token is not None
-    token.require(project)
-    return site.existing_store(), project, token
+    token.require_project(project)
+    return executor.require_store(), project, token
 
 
 @operation("site", who="operator", needs_project=False)
-def move_offer(site: Site, store: Hex, head: Hex, version: int) -> Arrival:
-    """Whether the hub would take the project, or has it already. Changes nothing."""
-    db, project, token = _destination(site)
+def move_offer(executor: Executor, store: Hex, head: Hex, version: int) -> MoveStatus:
+    """Check whether the hub would take the project, or has it already. Changes nothing."""
+    db, project, token = _destination(executor)
     if version != VERSION:
         raise Refused(
             "other_release",
             f"The hub's store has format {VERSION}, and this one has format {version}.",
             "Run the same release of Treadle on both.",
         )
-    renamed = landing.arrival(db, project, store, head)
+    renamed = landing.find_completed_move(db, project, store, head)
     if renamed is None and store == db.id:
         message = "That hub serves this very store, or a copy of it, so there is nothing to move."
         raise Refused("same_store", message, "Use `treadle hub login URL`.")
     if renamed is None:
-        landing.require_room(db, project)
+        landing.require_unused_project(db, project)
     return {"owner": token.owner, "renamed": renamed}
 
 
 @operation("site", who="operator", needs_project=False)
 def move_part(
-    site: Site,
+    executor: Executor,
     digest: Hex,
-    number: Annotated[int, a.Between(0, parcel.MOST_PARTS - 1)],
+    number: Annotated[int, a.Between(0, parcel.MAX_PARTS - 1)],
     data: Annotated[str, a.Text(parcel.PART_BYTES * 4 // 3)],
 ) -> int:
-    """Keep one part, which nobody sees."""
-    db, project, _ = _destination(site)
-    staging.add(db, project, digest, number, data)
+    """Store one part of the archive, which is not visible yet."""
+    db, project, _ = _destination(executor)
+    staging.store_part(db, project, digest, number, data)
     return number
 
 
 @operation("site", who="operator", needs_project=False)
-def move_land(site: Site, digest: Hex, store: Hex, head: Hex) -> Arrival:
-    """Check the parts as a whole, and make the project visible at once."""
-    db, project, token = _destination(site)
+def move_land(executor: Executor, digest: Hex, store: Hex, head: Hex) -> MoveStatus:
+    """Validate the uploaded parts as a whole, and load the project atomically."""
+    db, project, token = _destination(executor)
     try:
         with tempfile.TemporaryFile() as file:
             with db.read():
-                if (renamed := landing.arrival(db, project, store, head)) is None:
-                    staging.assemble(db, project, digest, file)
+                if (renamed := landing.find_completed_move(db, project, store, head)) is None:
+                    staging.assemble_parts(db, project, digest, file)
             if renamed is None:
-                with inspection.unpacked(
-                    parcel.read(file), project, store, head, site.context
+                with inspection.unpack_and_validate(
+                    parcel.read_archive(file), project, store, head, executor.context
                 ) as source:
-                    renamed = landing.land(db, site.context, source, project, store, head)
+                    renamed = landing.load_project(
+                        db, executor.context, source, project, store, head
+                    )
     except TreadleError as error:
-        if not isinstance(error, Unavailable):  # which the same request may get past
-            staging.drop(db, project, digest)
+        if not isinstance(error, Unavailable):  # a retry of the request may succeed
+            staging.delete_parts(db, project, digest)
         raise
-    staging.drop(db, project, digest)
+    staging.delete_parts(db, project, digest)
     return {"owner": token.owner, "renamed": renamed}
 
 

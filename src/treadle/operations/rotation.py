@@ -1,4 +1,4 @@
-"""Handing an agent's work on to a fresh session."""
+"""Operations that hand an agent's work over to a fresh session."""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated, TypedDict
@@ -14,15 +14,15 @@ from treadle.operations import arguments as a
 from treadle.operations import rotation_context, rotation_starting, shapes
 from treadle.operations.declare import Arguments, operation
 from treadle.operations.identity import whoami
-from treadle.operations.site import Site
-from treadle.text import timestamp
+from treadle.operations.site import Executor
+from treadle.text import iso_timestamp
 
-_WORDS = a.Prose(100_000, lines=True)
-_UNWANTED, _REPEATED = "none was wanted", "this request was made before"
+_HANDOFF_TEXT = a.Prose(100_000, lines=True)
+_NO_WINDOW_WANTED, _REPEATED_REQUEST = "none was wanted", "this request was made before"
 
 
-class Summary(TypedDict):
-    """Without the handoff's words, for a caller whose context already holds them."""
+class RotationSummary(TypedDict):
+    """A rotation without its handoff text, for a caller whose context already has it."""
 
     id: str
     state: str
@@ -33,153 +33,169 @@ class Summary(TypedDict):
     runs: list[str]
 
 
-class Rotation(Summary):
+class RotationResponse(RotationSummary):
+    """A rotation with its handoff text."""
+
     goal: str | None
     remaining: str | None
     steps: list[str]
 
 
-class Rotated(Summary):
+class RotateResult(RotationSummary):
+    """The result of `rotate`. `why_not` is the reason that no window was opened."""
+
     command: str
     opened: bool
     why_not: str | None
 
 
-class TakenOver(Summary):
+class TakeoverResult(RotationSummary):
+    """The result of `rotation_accept`."""
+
     handle: str
     lost: list[str]
 
 
-def _summary(found: rotations.Rotation) -> Summary:
+def _summary(found: rotations.Rotation) -> RotationSummary:
     return {
         "id": found.id,
         "state": found.state,
         "by": found.event.handle,
-        "at": timestamp(found.event.at),
+        "at": iso_timestamp(found.event.at),
         "host": found.host,
         "claims": found.claims,
         "runs": found.runs,
     }
 
 
-def _shape(found: rotations.Rotation) -> Rotation:
+def _rotation_response(found: rotations.Rotation) -> RotationResponse:
     handoff = found.handoff
     return {
         **_summary(found),
-        "goal": handoff.goal and shapes.masked(handoff.goal),
-        "remaining": handoff.remaining and shapes.masked(handoff.remaining),
-        "steps": [shapes.masked(step) for step in handoff.steps],
+        "goal": handoff.goal and shapes.mask(handoff.goal),
+        "remaining": handoff.remaining and shapes.mask(handoff.remaining),
+        "steps": [shapes.mask(step) for step in handoff.steps],
     }
 
 
-def _begin(site: Site, board: Board, handoff: rotations.Handoff) -> rotations.Rotation:
+def _create_rotation(
+    executor: Executor, board: Board, handoff: rotations.RotationHandoff
+) -> rotations.Rotation:
     from treadle.runs import model
 
-    actor, checkout = actors.get(board.db, board.actor.id), board.place.checkout
+    actor, checkout = actors.get(board.db, board.actor.id), board.location.checkout
     if actor.role == RETIRED or actor.session != board.actor.session:
         message = "A successor has already taken over this session's work."
         raise Refused("rotated", message, "End your turn.")
-    return rotations.begin(
+    return rotations.create(
         board.db,
         board.context,
         board.project,
         actor,
         handoff,
         host=actor.host or "",
-        folder=checkout.root if checkout else site.folder,
-        claims=[task.id for task in board.mine()],
-        runs=[run.id for run in model.unfinished(board, "owner = ?", actor.id)],
+        folder=checkout.root if checkout else executor.folder,
+        claims=[task.id for task in board.own_tasks()],
+        runs=[run.id for run in model.list_open(board, "owner = ?", actor.id)],
     )
 
 
-def _start_words(found: Summary, project: str) -> list[str]:
+def _start_arguments(found: RotationSummary, project: str) -> list[str]:
     return ["rotation", "start", found["id"], "--project", project]
 
 
-def _rotated(found: Summary, command: list[str], why_not: str | None) -> Rotated:
-    spelled = system.powershell_or_bash_command if system.IS_WINDOWS else system.shell_command
-    return {**found, "command": spelled(command), "opened": not why_not, "why_not": why_not}
+def _rotate_result(found: RotationSummary, command: list[str], why_not: str | None) -> RotateResult:
+    format_command = (
+        system.powershell_or_bash_command if system.IS_WINDOWS else system.shell_command
+    )
+    return {**found, "command": format_command(command), "opened": not why_not, "why_not": why_not}
 
 
-def _started(
-    site: Site, found: Summary, project: str, *, is_new: bool, print_only: bool
-) -> Rotated:
-    command = launch.command(site.home, *_start_words(found, project))
+def _start_successor(
+    executor: Executor, found: RotationSummary, project: str, *, is_new: bool, print_only: bool
+) -> RotateResult:
+    """Open the successor's window, unless `print_only` is set or the call is a retry."""
+    command = launch.treadle_command(executor.home, *_start_arguments(found, project))
     if print_only or not is_new:
-        return _rotated(found, command, _UNWANTED if is_new else _REPEATED)
-    why_not = rotation_starting.open_window(site, found["id"], found["host"], command)
-    return _rotated(found, command, why_not)
+        return _rotate_result(found, command, _NO_WINDOW_WANTED if is_new else _REPEATED_REQUEST)
+    why_not = rotation_starting.open_window(executor, found["id"], found["host"], command)
+    return _rotate_result(found, command, why_not)
 
 
-def _store_handoff(site: Site) -> tuple[Summary, bool]:
+def _store_handoff(executor: Executor) -> tuple[RotationSummary, bool]:
     """Store the handoff in the call's arguments. Also returns whether it is new."""
-    board = site.board
+    board = executor.board
     rotation_context.require_session(
         board.actor, "Ask the agent whose context is full to run `treadle rotate`."
     )
     if board.actor.host not in HOSTS:
         message = f"Treadle does not know how to start a session of {board.actor.host}."
         raise Refused("unknown_host", message, "Leave notes on your tasks, and release them.")
-    if not site.arguments["steps"]:
+    if not executor.arguments["steps"]:
         raise BadInput(
             "invalid_argument",
             "A handoff needs at least one next step.",
             f"Run {bands.HOW_TO_ROTATE}.",
             "Give steps, with the goal and what remains of it.",
         )
-    begun: list[rotations.Rotation] = []
+    created: list[rotations.Rotation] = []
 
     def write(arguments: Arguments) -> dict[str, str]:
         texts = arguments["goal"], arguments["remaining"], list(arguments["steps"])
-        begun.append(_begin(site, board, rotations.Handoff(*texts)))
-        return {"id": begun[0].id}
+        created.append(_create_rotation(executor, board, rotations.RotationHandoff(*texts)))
+        return {"id": created[0].id}
 
-    written = site.write(site.arguments, lambda arguments: lambda: write(arguments))
+    written = executor.write(executor.arguments, lambda arguments: lambda: write(arguments))
     found = _summary(rotations.get(board.db, board.project, written["id"]))
-    return found, bool(begun)
+    return found, bool(created)
 
 
-def _rotate_at_hub(site: Site, **arguments: object) -> Rotated:
+def _rotate_at_hub(executor: Executor, **arguments: object) -> RotateResult:
     """Store the handoff. A hub opens no window, and names none of its own paths."""
-    found, is_new = _store_handoff(site)
-    command = ["treadle", *_start_words(found, site.board.project)]
-    return _rotated(found, command, _UNWANTED if is_new else _REPEATED)
+    found, is_new = _store_handoff(executor)
+    command = ["treadle", *_start_arguments(found, executor.board.project)]
+    return _rotate_result(found, command, _NO_WINDOW_WANTED if is_new else _REPEATED_REQUEST)
 
 
-def _projects_of_waiting(board: Board, arguments: Arguments) -> list[str]:
-    return [each.event.project for each in rotations.waiting(board.db, board.actor)]
+def _locks_for_rotate(board: Board, arguments: Arguments) -> list[str]:
+    return [each.event.project for each in rotations.list_waiting(board.db, board.actor)]
 
 
-@operation(
-    "site", "all", reach="both", writes=True, locks=_projects_of_waiting, at_hub=_rotate_at_hub
-)
+@operation("site", "all", reach="both", writes=True, locks=_locks_for_rotate, at_hub=_rotate_at_hub)
 def rotate(
-    site: Site,
+    executor: Executor,
     *,
-    goal: Annotated[str | None, _WORDS, "in full; by default that of your last rotation"] = None,
-    remaining: Annotated[str | None, _WORDS, "what is left of it"] = None,
-    steps: Annotated[Sequence[str], _WORDS, "what to do next, in order"] = (),
+    goal: Annotated[
+        str | None, _HANDOFF_TEXT, "in full; by default that of your last rotation"
+    ] = None,
+    remaining: Annotated[str | None, _HANDOFF_TEXT, "what is left of it"] = None,
+    steps: Annotated[Sequence[str], _HANDOFF_TEXT, "what to do next, in order"] = (),
     print_only: Annotated[bool, "open no tmux window"] = False,
     key: a.Key = None,
-) -> Rotated:
+) -> RotateResult:
     """Store a handoff and start a fresh session, which takes over your claims, mail and runs."""
-    if link := site.link():
-        stored = site.forward(rotate, {**site.arguments, "print_only": True})
-        project = link.binding.project or site.forward(whoami, {})["project"]
-        is_new = stored["why_not"] == _UNWANTED or not key
-        return _started(site, stored, project, is_new=is_new, print_only=print_only)
-    found, is_new = _store_handoff(site)
-    return _started(site, found, site.board.project, is_new=is_new, print_only=print_only)
+    if hub_client := executor.hub_client():
+        stored = executor.forward(rotate, {**executor.arguments, "print_only": True})
+        project = hub_client.binding.project or executor.forward(whoami, {})["project"]
+        is_new = stored["why_not"] == _NO_WINDOW_WANTED or not key
+        return _start_successor(executor, stored, project, is_new=is_new, print_only=print_only)
+    found, is_new = _store_handoff(executor)
+    return _start_successor(
+        executor, found, executor.board.project, is_new=is_new, print_only=print_only
+    )
 
 
 @operation("read", "all")
 def rotation_list(
     board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0
-) -> shapes.Page[Rotation]:
+) -> shapes.Page[RotationResponse]:
     """The project's rotations, newest first."""
     db, clause = board.db, "r.project = ? ORDER BY num DESC LIMIT ? OFFSET ?"
     return {
-        "items": [_shape(r) for r in rotations.select(db, clause, board.project, limit, offset)],
+        "items": [
+            _rotation_response(r)
+            for r in rotations.select(db, clause, board.project, limit, offset)
+        ],
         "total": db.value("SELECT COUNT(*) FROM rotations WHERE project = ?", board.project),
     }
 
@@ -187,25 +203,27 @@ def rotation_list(
 @operation("read", "all")
 def rotation_show(
     board: Board, id: Annotated[str | None, a.NAME, "your latest by default"] = None
-) -> Rotation:
+) -> RotationResponse:
     """A rotation's whole handoff, and whether its successor has come."""
     db = board.db
     if id is not None:
-        return _shape(rotations.get(db, board.project, id))
-    if found := rotations.of_session(db, board.actor):
-        return _shape(found)
+        return _rotation_response(rotations.get(db, board.project, id))
+    if found := rotations.latest_for_session(db, board.actor):
+        return _rotation_response(found)
     message = "This session has written no handoff, and has taken over by none."
     raise NotFound("no_such_rotation", message, "Name one from `treadle rotation list`.")
 
 
-def _hold_projects(board: Board, arguments: Arguments) -> Iterable[str]:
+def _locks_for_accept(board: Board, arguments: Arguments) -> Iterable[str]:
     from treadle.sessions import succession
 
-    return succession.projects_to_hold(board, arguments["token"])
+    return succession.projects_to_lock(board, arguments["token"])
 
 
-@operation("write", "all", locks=_hold_projects)
-def rotation_accept(board: Board, token: Annotated[str, a.NAME], *, key: a.Key = None) -> TakenOver:
+@operation("write", "all", locks=_locks_for_accept)
+def rotation_accept(
+    board: Board, token: Annotated[str, a.NAME], *, key: a.Key = None
+) -> TakeoverResult:
     """Take over as a successor whose hooks did not do so. The token is in your first prompt."""
     from treadle.sessions import succession
 
@@ -214,8 +232,8 @@ def rotation_accept(board: Board, token: Annotated[str, a.NAME], *, key: a.Key =
 
 
 @operation("write", "all")
-def rotation_cancel(board: Board, id: a.RotationId, *, key: a.Key = None) -> Summary:
-    """Call off a rotation that waits. Its agent keeps all that it has."""
+def rotation_cancel(board: Board, id: a.RotationId, *, key: a.Key = None) -> RotationSummary:
+    """Cancel a waiting rotation. Its agent keeps all that it has."""
     found = rotations.get(board.db, board.project, id)
     if board.actor.id not in (OPERATOR, found.event.actor):
         message = f"Only {found.event.handle} or the operator can cancel {found.id}."

@@ -1,4 +1,4 @@
-"""Measuring a context, and having a session's watched."""
+"""Operations that measure a context window, and turn its monitoring on or off."""
 
 from typing import Annotated, TypedDict
 
@@ -8,12 +8,14 @@ from treadle.board.model import Board
 from treadle.errors import Refused
 from treadle.operations import arguments as a
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.projects import config
 from treadle.store import journal
 
 
-class Context(TypedDict):
+class ContextResult(TypedDict):
+    """The result of `context`."""
+
     tokens: int | None
     band: str
     window: int | None
@@ -23,54 +25,59 @@ class Context(TypedDict):
     unmeasured: str | None
 
 
-class Role(TypedDict):
+class OrchestrateResult(TypedDict):
+    """The result of `orchestrate`."""
+
     handle: str
     orchestrator: bool
 
 
 def require_session(actor: Actor, hint: str) -> None:
+    """Refuse a caller that is not an agent's session."""
     if actor.kind != "session":
         raise Refused("not_a_session", f"You are {actor.handle}, and no agent's session.", hint)
 
 
 @operation("site", "all", reach="both", who="anyone", needs_project=False, in_run="sandbox")
 def context(
-    site: Site,
+    executor: Executor,
     transcript: Annotated[str | None, a.Text(4096), "a path; your own by default"] = None,
     *,
     window: Annotated[int | None, a.Between(1, 1_000_000_000), "the model's, in tokens"] = None,
-) -> Context:
+) -> ContextResult:
     """How many tokens a context holds, and its band: ok, warn, force or hard."""
-    if transcript is None and site.link():
-        return site.forward(context, {"window": window})
+    if transcript is None and executor.hub_client():
+        return executor.forward(context, {"window": window})
     if transcript is not None:
-        path = site.path(transcript)
-        reading, orchestrator = (
-            bands.of_file(path, config.from_files(site.home, site.checkout()), window),
+        path = executor.resolve_path(transcript)
+        measurement, orchestrator = (
+            bands.measure_transcript(
+                path, config.load_merged(executor.home, executor.checkout()), window
+            ),
             None,
         )
     else:
-        board = site.board
-        reading = bands.of_session(site.context, board.actor, board.settings, window)
+        board = executor.board
+        measurement = bands.measure_session(executor.context, board.actor, board.settings, window)
         orchestrator = board.actor.role == ORCHESTRATOR
     return {
-        "tokens": reading.usage.tokens,
-        "band": reading.band,
-        "window": reading.window,
-        "limits": reading.limits,
-        "host": reading.usage.host,
+        "tokens": measurement.usage.tokens,
+        "band": measurement.band,
+        "window": measurement.window,
+        "limits": measurement.limits,
+        "host": measurement.usage.host,
         "orchestrator": orchestrator,
-        "unmeasured": reading.usage.doubt or None,
+        "unmeasured": measurement.usage.unknown_reason or None,
     }
 
 
 @operation("write", "all")
-def orchestrate(board: Board, *, off: bool = False, key: a.Key = None) -> Role:
+def orchestrate(board: Board, *, off: bool = False, key: a.Key = None) -> OrchestrateResult:
     """Have this session's context watched, and new work refused when it is time to rotate."""
     actor, role = board.actor, PLAIN if off else ORCHESTRATOR
     require_session(actor, "Have the agent run this, or start it with TREADLE_ORCHESTRATOR=1.")
-    if actor.role == RETIRED and board.bar_to_new_work:
-        raise board.bar_to_new_work
+    if actor.role == RETIRED and board.new_work_refusal:
+        raise board.new_work_refusal
     if role != actor.role:
         board.db.update("actors", {"id": actor.id}, role=role)
         journal.append(board.db, board.project, board.author, "agent.role", {"role": role})

@@ -1,4 +1,4 @@
-"""One run in full: its verdicts, what it owes, its launches and its history."""
+"""The operation `run_show`: one run with its verdicts, owed gates, launches and history."""
 
 import os
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from treadle.errors import TreadleError
 from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_shapes, shapes
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.runs import (
     cleaning,
     lifecycle,
@@ -24,16 +24,20 @@ from treadle.runs import (
 )
 from treadle.runs.workspace import Workspace
 from treadle.store.journal import Event
-from treadle.text import timestamp
+from treadle.text import iso_timestamp
 
 
 class Gate(TypedDict):
+    """A gate's outcome on the run's tip."""
+
     name: str
     outcome: str
     findings: list[str]
 
 
-class Launch(shapes.Usage):
+class Launch(shapes.UsageResponse):
+    """The usage of one launch of a lane."""
+
     lane: str
     role: str
     model: str | None
@@ -41,6 +45,8 @@ class Launch(shapes.Usage):
 
 
 class Step(TypedDict):
+    """One event in a run's history."""
+
     at: str
     by: str
     kind: str
@@ -49,6 +55,8 @@ class Step(TypedDict):
 
 
 class RunDetail(run_shapes.Run):
+    """The response of `run_show`."""
+
     owed: list[str]
     gates: list[Gate]
     report: str | None
@@ -59,26 +67,29 @@ class RunDetail(run_shapes.Run):
     history: list[Step] | None
 
 
-def _gates(board: Board, run: model.Run, tip: str, events: list[Event]) -> list[Gate]:
-    """For a run that failed, a check's verdict on the merged result says more than its pass."""
-    standing = obligations.standing(board, run, tip)
+def _gate_responses(board: Board, run: model.Run, tip: str, events: list[Event]) -> list[Gate]:
+    """Return each gate's outcome and findings.
+
+    For a failed run, a check's verdict on the merged result replaces its earlier pass.
+    """
+    outcomes = obligations.gate_outcomes(board, run, tip)
     on_merge = {
         e.data["gate"]: e for e in events if "merged_with" in e.data and run.state == model.FAILED
     }
     found: list[Gate] = []
-    for gate in obligations.of_plan(run.plan, run.base):
-        outcome, event = standing[gate.name], verdicts.latest(board, gate, tip)
+    for gate in obligations.plan_gates(run.plan, run.base):
+        outcome, event = outcomes[gate.name], verdicts.latest(board, gate, tip)
         if event and outcome == verdicts.PASS and on_merge.get(gate.name, event).seq > event.seq:
             event = on_merge[gate.name]
             outcome = event.data["outcome"]
-        findings = [shapes.masked(text) for text in verdicts.findings(event)] if event else []
+        findings = [shapes.mask(text) for text in verdicts.findings_of(event)] if event else []
         found.append({"name": gate.name, "outcome": outcome, "findings": findings})
     return found
 
 
-def _launch(row: Mapping[str, Any]) -> Launch:
+def _launch_response(row: Mapping[str, Any]) -> Launch:
     seconds = None if row["milliseconds"] is None else row["milliseconds"] / 1000
-    used = run_shapes.usage(spending.Usage([row]))
+    used = run_shapes.build_usage(spending.UsageTotals([row]))
     return {
         "lane": row["lane"],
         "role": row["role"],
@@ -88,11 +99,11 @@ def _launch(row: Mapping[str, Any]) -> Launch:
     }
 
 
-def _step(event: Event) -> Step:
+def _step_response(event: Event) -> Step:
     data = {name: value for name, value in event.data.items() if name != "run"}
-    texts = [shapes.masked(text) for text in event.texts.values()]
+    texts = [shapes.mask(text) for text in event.texts.values()]
     return {
-        "at": timestamp(event.at),
+        "at": iso_timestamp(event.at),
         "by": event.handle,
         "kind": event.kind,
         "data": data,
@@ -102,30 +113,35 @@ def _step(event: Event) -> Step:
 
 @operation("site", "treadle")
 def run_show(
-    site: Site,
+    executor: Executor,
     run: Annotated[a.RunId, "its id, or its task's"],
     *,
     full: Annotated[bool, "with its plan and history"] = False,
 ) -> RunDetail:
     """A run's state, findings and cost, and the gates it still owes."""
-    board = site.board
+    board = executor.board
     with suppress(TreadleError):  # where no worker runs, this is how a merge on GitHub is noticed
-        pulls.follow(board, [model.get(board, run)])
+        pulls.sync_runs(board, [model.get(board, run)])
     with suppress(TreadleError):
-        cleaning.save_fix(board, model.get(board, run))
+        cleaning.save_manual_fix(board, model.get(board, run))
     found = model.get(board, run)
-    tip, events = workspace.latest(board, found), model.events(board, found)
-    gates, report = _gates(board, found, tip, events), lifecycle.report(board, found)
+    tip, events = workspace.commit_to_show(board, found), model.list_events(board, found)
+    gates, report = (
+        _gate_responses(board, found, tip, events),
+        lifecycle.latest_report(board, found),
+    )
     worktree = Workspace(board, found.id).worktree
     return {
-        **run_shapes.run(board, found),
+        **run_shapes.build_run(board, found),
         "head": tip,
-        "owed": [gate["name"] for gate in gates if gate["outcome"] not in obligations.SETTLED],
+        "owed": [gate["name"] for gate in gates if gate["outcome"] not in obligations.SATISFIED],
         "gates": gates,
-        "report": report and shapes.masked(report),
-        "launches": [_launch(row) for row in spending.launches(board, [found.num])],
+        "report": report and shapes.mask(report),
+        "launches": [_launch_response(row) for row in spending.list_launches(board, [found.num])],
         "worktree": worktree if os.path.isdir(worktree) else None,
-        "workers": shifts.workers_for(board, found),
-        "plan": plan_shapes.plan(found.plan, found.digest, site.context) if full else None,
-        "history": [_step(event) for event in events] if full else None,
+        "workers": shifts.count_workers_for(board, found),
+        "plan": plan_shapes.build_plan(found.plan, found.digest, executor.context)
+        if full
+        else None,
+        "history": [_step_response(event) for event in events] if full else None,
     }

@@ -1,4 +1,4 @@
-"""What a run's broker may touch: one project, the user's clone, and the run's own checkouts.
+"""What a run's broker may access: one project, the user's clone, and the run's checkouts.
 
 The broker is outside the run's sandbox, and the run can write anything in its checkouts. So the
 project and the settings always come from the user's clone, and a path that a caller names is only
@@ -16,7 +16,7 @@ from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.projects import resolve
-from treadle.projects.resolve import Place
+from treadle.projects.resolve import ProjectLocation
 from treadle.request.context import RequestContext
 from treadle.store import departures
 from treadle.store.database import Database
@@ -27,9 +27,9 @@ class _RunCheckout(Checkout):
 
     def __init__(self, found: Checkout, clone: Checkout) -> None:
         self.root, self.git_dir, self.has_git = found.root, found.git_dir, True
-        self.common, self._found, self._main = clone.common, found, clone.root
+        self.common_dir, self._found, self._main = clone.common_dir, found, clone.root
 
-    def main(self) -> str:
+    def main_root(self) -> str:
         return self._main
 
     def head(self) -> str | None:
@@ -37,55 +37,73 @@ class _RunCheckout(Checkout):
         return head if re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", head) else None
 
 
-def holds(root: str, path: str) -> bool:
+def contains_path(root: str, path: str) -> bool:
+    """Return whether `path` is `root` or lies below it, without reading the disk."""
     start = os.path.normcase(os.path.join(root, ""))
     return os.path.normcase(os.path.join(os.path.normpath(path), "")).startswith(start)
 
 
 class RunScope:
+    """The project and the folders that one run's broker serves."""
+
     def __init__(self, home: Home, project: str, main: str, checkouts: Sequence[str]) -> None:
         self.context = RequestContext.local(home)
-        self.home, self.project, self._main, self._own = home, project, main, checkouts
+        self.home, self.project, self._main, self._run_checkouts = home, project, main, checkouts
 
     def caller(self, db: Database | None) -> tuple[Database, Actor]:
-        """The store and the run in it. Refuses once the run's token has stopped working."""
-        if db and (actor := runs.caller(db, self.context)):
+        """Return the store and the run's actor. Refuses once the run's token is invalid."""
+        if db and (actor := runs.find_calling_run(db, self.context)):
             return db, actor
-        raise runs.without_token()
+        raise runs.no_token_error()
 
     def _clone(self) -> Checkout:
-        if clone := layout.locate(self._main, self.home.folder):
+        if clone := layout.find_checkout(self._main, self.home.folder):
             return clone
         message = f"The run's clone is no longer at {self._main}."
         raise Unavailable("clone_gone", message, "Tell the user.")
 
-    def _own_at(self, root: str) -> Checkout | None:
-        found = layout.locate(root, self.home.folder)
+    def _run_checkout_at(self, root: str) -> Checkout | None:
+        found = layout.find_checkout(root, self.home.folder)
         is_there = found and found.root == root and found.has_git
         return _RunCheckout(found, self._clone()) if found and is_there else None
 
-    def around(self, path: str) -> Checkout | None:
-        """The run's checkout, or else the worktree of the user's clone, that holds a real path."""
-        for root in self._own:
-            if holds(root, path):
-                return self._own_at(root)
+    def checkout_containing(self, path: str) -> Checkout | None:
+        """Return the run's checkout, or else the user's worktree, that holds a real path."""
+        for root in self._run_checkouts:
+            if contains_path(root, path):
+                return self._run_checkout_at(root)
         clone = self._clone()
-        roots = [r for r in (clone.root, *layout.linked_worktrees(clone.common)) if holds(r, path)]
-        found = layout.locate(max(roots, key=len), self.home.folder) if roots else None
-        return found if found and found.common == clone.common else None
+        roots = [
+            r
+            for r in (clone.root, *layout.linked_worktrees(clone.common_dir))
+            if contains_path(r, path)
+        ]
+        found = layout.find_checkout(max(roots, key=len), self.home.folder) if roots else None
+        return found if found and found.common_dir == clone.common_dir else None
 
-    def working_place(self, folder: str) -> tuple[str, Checkout]:
-        """The folder and checkout of a call. From anywhere else, it is the top of the run's own."""
+    def working_directory(self, folder: str) -> tuple[str, Checkout]:
+        """Return the folder and checkout of a call.
+
+        A call from anywhere else is treated as coming from the root of the run's own checkout.
+        """
         real = os.path.realpath(folder)
-        for root in self._own:
-            if holds(root, real) and (checkout := self._own_at(root)):
+        for root in self._run_checkouts:
+            if contains_path(root, real) and (checkout := self._run_checkout_at(root)):
                 return real, checkout
-        checkout = next(filter(None, map(self._own_at, self._own)), None) or self._clone()
+        checkout = (
+            next(filter(None, map(self._run_checkout_at, self._run_checkouts)), None)
+            or self._clone()
+        )
         return checkout.root, checkout
 
-    def place(self, db: Database, checkout: Checkout, *, forgiving: bool = False) -> Place:
-        place = resolve.within(db, resolve.Clone(db, checkout, forgiving=forgiving), self.project)
-        if place is None:
-            raise runs.without_token()
-        departures.require_here(place.row)
-        return place
+    def location(
+        self, db: Database, checkout: Checkout, *, forgiving: bool = False
+    ) -> ProjectLocation:
+        """Resolve the run's project for a checkout."""
+        location = resolve.in_project(
+            db, resolve.Clone(db, checkout, forgiving=forgiving), self.project
+        )
+        if location is None:
+            raise runs.no_token_error()
+        departures.require_not_moved(location.row)
+        return location

@@ -1,4 +1,4 @@
-"""`run init`: finding and trying a repository's checks, and writing them to its settings."""
+"""The operation `run_init`: find and try a repository's checks, and write them as settings."""
 
 import os
 import shutil
@@ -10,14 +10,17 @@ from treadle.git import usability
 from treadle.git.layout import config_path
 from treadle.hosts.headless import LANES
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.runs import settings_file, trials
-from treadle.runs.settings import PATH
-from treadle.runs.target import Target, settings_in
+from treadle.runs.settings import CONFIG_PATH
+from treadle.runs.target import Target, checkout_settings
 
 
 class Tried(TypedDict):
-    """`outcome` is `passed`, `failed` or `no_tests`, and `detail` says why it did not pass."""
+    """A test command that was tried.
+
+    `outcome` is `passed`, `failed` or `no_tests`, and `detail` says why it did not pass.
+    """
 
     name: str
     command: str
@@ -27,7 +30,7 @@ class Tried(TypedDict):
 
 
 class Proposal(TypedDict):
-    """`checks` and `lane` are what is added, and `kept` the checks that were there."""
+    """The proposed settings. `checks` and `lane` are added; `kept` are existing checks."""
 
     ok: bool
     target: str
@@ -41,22 +44,24 @@ class Proposal(TypedDict):
     next: str | None
 
 
-def _how_to_commit(site: Site, target: Target) -> str:
+def _how_to_commit(executor: Executor, target: Target) -> str:
     repository = target.repository
-    hidden = ("ls-files", "--others", "--ignored", "--exclude-standard", "--", PATH)
-    force = "--force " if repository.text(*hidden) else ""
-    command = f'git add {force}{PATH} && git commit -m "Add checks" {PATH}'
-    folder = "" if os.path.realpath(site.folder) == repository.root else f" in {repository.root}"
+    hidden = ("ls-files", "--others", "--ignored", "--exclude-standard", "--", CONFIG_PATH)
+    force = "--force " if repository.run_text(*hidden) else ""
+    command = f'git add {force}{CONFIG_PATH} && git commit -m "Add checks" {CONFIG_PATH}'
+    folder = (
+        "" if os.path.realpath(executor.folder) == repository.root else f" in {repository.root}"
+    )
     where = target.name if target.deliver == "local" else f"origin/{target.name}"
     step = f"Runs use these settings only once they are committed on {where}. "
     step += f"Run `{command}`{folder}"
-    if repository.text("branch", "--show-current") != target.name:
+    if repository.run_text("branch", "--show-current") != target.name:
         return f"{step}, and merge that commit into {where}."
     return f"{step}." if target.deliver == "local" else f"{step}, and push that commit."
 
 
 def _how_to_get_checks(target: Target, tried: list[Tried]) -> str:
-    by_hand = f'write your own in {PATH}, such as test = "./run-tests" under [checks]'
+    by_hand = f'write your own in {CONFIG_PATH}, such as test = "./run-tests" under [checks]'
     if not tried:
         return f"No tests were found in what is committed on {target.name}. Add some, or {by_hand}."
     return (
@@ -66,36 +71,46 @@ def _how_to_get_checks(target: Target, tried: list[Tried]) -> str:
     )
 
 
-def write(site: Site, proposal: Proposal) -> Proposal:
-    """Add what was proposed to the settings file."""
-    target = Target.of(site.enter(writes=False, who="operator"), fetch=False)
-    committed = files.decode(target.repository.file(target.commit, PATH) or b"", PATH)
+def write_proposal(executor: Executor, proposal: Proposal) -> Proposal:
+    """Add the proposed settings to the settings file."""
+    target = Target.load(executor.open_board(writes=False, who="operator"), fetch=False)
+    committed = files.decode_utf8(
+        target.repository.read_file(target.commit, CONFIG_PATH) or b"", CONFIG_PATH
+    )
     lane = {"lane": proposal["lane"]} if proposal["lane"] else {}
-    settings_file.add(proposal["path"], {"checks": proposal["checks"], "run": lane}, committed)
-    return {**proposal, "written": True, "next": _how_to_commit(site, target)}
+    settings_file.add_missing(
+        proposal["path"], {"checks": proposal["checks"], "run": lane}, committed
+    )
+    return {**proposal, "written": True, "next": _how_to_commit(executor, target)}
 
 
 @operation("site", who="operator", reach="machine")
 def run_init(
-    site: Site, *, yes: Annotated[bool, "write the settings, and not only propose them"] = False
+    executor: Executor,
+    *,
+    yes: Annotated[bool, "write the settings, and not only propose them"] = False,
 ) -> Proposal:
     """Find how the repository is tested, try that on the target, and propose it as checks."""
-    board = site.enter(writes=True)
+    board = executor.open_board(writes=True)
     usability.require_version()
-    target = Target.of(board)
+    target = Target.load(board)
     path = config_path(target.repository.root)
     # The file is about to be committed, so any `setup` that the user has just added counts.
     current = (
-        settings_in(site.context, target.checkout) if os.path.exists(path) else target.settings
+        checkout_settings(executor.context, target.checkout)
+        if os.path.exists(path)
+        else target.settings
     )
-    found = trials.run(board, target, current.bench(), lambda words: site.watcher.say(None, words))
+    found = trials.try_suites(
+        board, target, current.check_settings(), lambda text: executor.reporter.notify(None, text)
+    )
     tried = [cast(Tried, asdict(trial)) for trial in found]
     checks = {trial.name: trial.command for trial in found if trial.outcome == "passed"}
     ok = bool(checks or current.checks)
     lane = next(filter(shutil.which, LANES), None) if ok and not current.default_lane() else None
     next_step = None if ok else _how_to_get_checks(target, tried)
     if ok and not (checks or lane) and current != target.settings:
-        next_step = _how_to_commit(site, target)
+        next_step = _how_to_commit(executor, target)
     proposal: Proposal = {
         "ok": ok,
         "target": target.name,
@@ -108,4 +123,4 @@ def run_init(
         "written": False,
         "next": next_step,
     }
-    return write(site, proposal) if yes and (checks or lane) else proposal
+    return write_proposal(executor, proposal) if yes and (checks or lane) else proposal

@@ -1,14 +1,16 @@
-"""What operations say of a run."""
+"""The response types for runs, and the functions that build them."""
 
 from treadle.agents import actors
 from treadle.board.model import Board, task_id
 from treadle.operations import shapes
-from treadle.operations.shapes import RunsOverview, Shift, Usage
+from treadle.operations.shapes import RunsOverview, UsageResponse, WorkerSessionResponse
 from treadle.runs import model, spending, summary
-from treadle.text import timestamp
+from treadle.text import iso_timestamp
 
 
-class Run(Usage):
+class Run(UsageResponse):
+    """A run, as operations return it."""
+
     id: str
     task: str
     title: str
@@ -32,16 +34,16 @@ class Run(Usage):
     ended: str | None
 
 
-def usage(used: spending.Usage) -> Usage:
+def build_usage(totals: spending.UsageTotals) -> UsageResponse:
     return {
-        "input_tokens": used.input_tokens,
-        "output_tokens": used.output_tokens,
-        "cost_usd": used.usd,
-        "known_cost_usd": used.known_usd,
+        "input_tokens": totals.input_tokens,
+        "output_tokens": totals.output_tokens,
+        "cost_usd": totals.usd,
+        "known_cost_usd": totals.known_usd,
     }
 
 
-def run(board: Board, found: model.Run) -> Run:
+def build_run(board: Board, found: model.Run) -> Run:
     plan, has_worker = found.plan, model.has_worker(board, found)
     return {
         "id": found.id,
@@ -49,7 +51,7 @@ def run(board: Board, found: model.Run) -> Run:
         "title": plan.title,
         "state": found.state,
         "reason": found.reason,
-        "detail": found.detail and shapes.masked(found.detail),
+        "detail": found.detail and shapes.mask(found.detail),
         "branch": found.branch,
         "base": found.base,
         "head": found.head,
@@ -63,29 +65,30 @@ def run(board: Board, found: model.Run) -> Run:
         "owner": found.person,
         "has_worker": has_worker,
         "needs_worker": found.step is not None and not has_worker,
-        "created": timestamp(found.created_at),
-        "ended": timestamp(found.ended_at) if found.ended_at else None,
-        **usage(spending.Usage(spending.launches(board, [found.num]))),
+        "created": iso_timestamp(found.created_at),
+        "ended": iso_timestamp(found.ended_at) if found.ended_at else None,
+        **build_usage(spending.UsageTotals(spending.list_launches(board, [found.num]))),
     }
 
 
-def overview(board: Board) -> RunsOverview:
-    found = summary.Summary(board)
-    work: Shift | None = None
-    if shift := found.shift:
-        stopped = timestamp(shift.stopped) if shift.stopped else None
+def build_overview(board: Board) -> RunsOverview:
+    """Build the summary of recent runs and of the latest worker session."""
+    found = summary.RunsSummary(board)
+    work: WorkerSessionResponse | None = None
+    if session := found.worker_session:
+        stopped = iso_timestamp(session.stopped) if session.stopped else None
         work = {
-            "began": timestamp(shift.began),
+            "began": iso_timestamp(session.began),
             "stopped": stopped,
-            "reason": shift.reason,
-            "detail": shift.detail,
-            "spent_usd": shift.spent,
+            "reason": session.reason,
+            "detail": session.detail,
+            "spent_usd": session.spent,
         }
     return {
-        "since": timestamp(found.since),
+        "since": iso_timestamp(found.since),
         "states": dict(found.states),
         "reasons": dict(found.reasons),
-        "disk_bytes": summary.disk(board),
+        "disk_bytes": summary.disk_usage(board),
         "work": work,
-        **usage(found.usage),
+        **build_usage(found.usage),
     }

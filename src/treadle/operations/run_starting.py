@@ -1,4 +1,4 @@
-"""The one door for runs: staging, firing, or both at once."""
+"""The operations that submit a run: stage it, fire it, or both at once."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields
@@ -9,79 +9,93 @@ from treadle.claims import touches as typed_paths
 from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_driving, run_shapes
 from treadle.operations.declare import is_dry_run, operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.runs import custody, door, grounds, model, planning, prompts, spending
 from treadle.runs import plan as plans
-from treadle.runs.grounds import Grounds
+from treadle.runs.grounds import RepoState
 from treadle.runs.model import Run
-from treadle.runs.planning import Wishes
+from treadle.runs.planning import RunOptions
 from treadle.runs.settings import HOW_TO_ADD_CHECKS
-from treadle.runs.target import clone_of
-from treadle.text import some
+from treadle.runs.target import require_clone
+from treadle.text import abbreviate_list
 
 Name = Annotated[str | None, a.NAME]
-Branch = Annotated[str | None, a.Shared(255), "continue this branch"]
+Branch = Annotated[str | None, a.SharedText(255), "continue this branch"]
 PullRequest = Annotated[int | None, a.Between(1, 2**31), "or this pull request"]
 Touches = Annotated[Sequence[str], a.TOUCH]
 GatesOnly = Annotated[bool, "judge the branch as it is"]
 
 
 class Started(run_shapes.Run):
+    """A run that was started, with any warnings."""
+
     warnings: list[str]
 
 
 class Staged(Started):
+    """A run that was staged, with its plan."""
+
     plan: plan_shapes.Plan
 
 
 class DryRun(plan_shapes.Plan):
+    """The plan and prompt that a run would have."""
+
     dry_run: bool
     prompt: str | None
     warnings: list[str]
 
 
-class _Request:
-    def __init__(self, site: Site, arguments: dict[str, Any]) -> None:
-        self.site, self.arguments = site, arguments
+class _Submission:
+    """One call of `run_stage` or `run_start`, and the warnings that it collects."""
+
+    def __init__(self, executor: Executor, arguments: dict[str, Any]) -> None:
+        self.executor, self.arguments = executor, arguments
         self.warnings: list[str] = []
 
-    def draft(self, board: Board) -> tuple[Grounds, plans.Plan]:
-        door.require_no_run(board)
-        given = {field.name: self.arguments[field.name] for field in fields(Wishes)}
+    def draft(self, board: Board) -> tuple[RepoState, plans.Plan]:
+        """Read the state of the caller's repository, and draft the plan from it."""
+        door.require_caller_not_run(board)
+        given = {field.name: self.arguments[field.name] for field in fields(RunOptions)}
         task = board.get(self.arguments["task"])
-        checkout = clone_of(board.place).checkout
+        checkout = require_clone(board.location).checkout
         given["touches"] = tuple(
-            typed_paths.normalise(board.context, given["touches"], checkout, self.site.folder)
+            typed_paths.resolve_globs(
+                board.context, given["touches"], checkout, self.executor.folder
+            )
         )
-        wishes = Wishes(**given)
-        found = grounds.of_caller(board, planning.request(board, task, wishes))
-        plan = planning.draft(board, found, task, wishes)
-        self.warnings = [*found.warnings]
+        options = RunOptions(**given)
+        state = grounds.load_for_caller(board, planning.build_state_request(board, task, options))
+        plan = planning.draft_plan(board, state, task, options)
+        self.warnings = [*state.warnings]
         if not (plan.bench.checks or plan.read_only):
-            untested = f"{found.target} has no checks, so nothing will test this work."
+            untested = f"{state.target} has no checks, so nothing will test this work."
             self.warnings.append(f"{untested} {HOW_TO_ADD_CHECKS}")
-        if found.absent:
-            self.warnings.append(f"There is no {some(found.absent)} to copy.")
-        return found, plan
+        if state.absent:
+            self.warnings.append(f"There is no {abbreviate_list(state.absent)} to copy.")
+        return state, plan
 
     def dry_run(self) -> DryRun:
-        board = self.site.board
+        board = self.executor.board
         _, plan = self.draft(board)
-        door.admit(board, plan)
+        door.require_fireable(board, plan)
         return {
             "dry_run": True,
-            **plan_shapes.plan(plan, plans.digest(plans.encode(plan)), self.site.context),
-            "prompt": prompts.for_agent(plan, [], []) if plan.lane else None,
+            **plan_shapes.build_plan(plan, plans.digest(plans.encode(plan)), self.executor.context),
+            "prompt": prompts.build_agent_prompt(plan, [], []) if plan.lane else None,
             "warnings": self.warnings,
         }
 
-    def staging(self, board: Board, *, fire: bool) -> Callable[[], Run]:
-        found, plan = self.draft(board)
+    def prepare_write(self, board: Board, *, fire: bool) -> Callable[[], Run]:
+        """Draft the plan, and return the write that stages it and, with `fire`, fires it."""
+        state, plan = self.draft(board)
 
         def write() -> Run:
-            door.admit(board, plan)
-            spending.require_unpaused(board, [lane.name for lane in plan.lanes()], self.site.home)
-            run = door.stage(board, plan, found)
+            door.require_fireable(board, plan)
+            spending.require_unpaused(
+                board, [lane.name for lane in plan.lanes()], self.executor.home
+            )
+            run = door.stage(board, plan, state)
             if fire:
                 door.fire(board, run)
                 custody.reserve_paths(board, run)
@@ -92,7 +106,7 @@ class _Request:
 
 @operation("site", "all", writes=True, is_preview=is_dry_run)
 def run_stage(
-    site: Site,
+    executor: Executor,
     task: a.TaskId,
     *,
     lane: Name = None,
@@ -106,15 +120,15 @@ def run_stage(
     key: a.Key = None,
 ) -> Staged | DryRun:
     """Fix a run's prompt, lane, base and gates under a digest. It starts and claims nothing."""
-    arguments = site.arguments
-    request = _Request(site, arguments)
+    arguments = executor.arguments
+    submission = _Submission(executor, arguments)
     if dry_run:
-        return request.dry_run()
-    board, run = run_driving.commit(
-        site, arguments, lambda board, _: request.staging(board, fire=False)
+        return submission.dry_run()
+    board, run = run_driving.write_run(
+        executor, arguments, lambda board, _: submission.prepare_write(board, fire=False)
     )
-    plan = plan_shapes.plan(run.plan, run.digest, site.context)
-    return {**run_shapes.run(board, run), "plan": plan, "warnings": request.warnings}
+    plan = plan_shapes.build_plan(run.plan, run.digest, executor.context)
+    return {**run_shapes.build_run(board, run), "plan": plan, "warnings": submission.warnings}
 
 
 @operation("write", "all")
@@ -128,12 +142,12 @@ def run_fire(
     """Claim a staged run's task, and queue the run for `treadle work`."""
     found = model.get(board, run)
     door.fire(board, found, digest and digest.lower())
-    return run_shapes.run(board, found)
+    return run_shapes.build_run(board, found)
 
 
 @operation("site", "treadle", reach="both", writes=True, starts_agents=True, is_preview=is_dry_run)
 def run_start(
-    site: Site,
+    executor: Executor,
     task: a.TaskId,
     *,
     lane: Name = None,
@@ -148,15 +162,18 @@ def run_start(
     key: a.Key = None,
 ) -> Started | DryRun:
     """Have an agent do a task in its own worktree, then check and review it. May cost money."""
-    arguments = site.arguments
-    if site.link():
-        return cast(Started | DryRun, run_driving.through_hub(site, run_start, arguments))
-    request = _Request(site, arguments)
+    arguments = executor.arguments
+    if executor.hub_client():
+        return cast(Started | DryRun, run_driving.drive_through_hub(executor, run_start, arguments))
+    submission = _Submission(executor, arguments)
     if dry_run:
-        return request.dry_run()
-    board, run = run_driving.commit(
-        site, arguments, lambda board, _: request.staging(board, fire=True)
+        return submission.dry_run()
+    board, run = run_driving.write_run(
+        executor, arguments, lambda board, _: submission.prepare_write(board, fire=True)
     )
-    for warning in request.warnings:
-        site.watcher.say(None, f"warning: {warning}")
-    return {**run_driving.carry_on(site, board, run, detach=detach), "warnings": request.warnings}
+    for warning in submission.warnings:
+        executor.reporter.notify(None, f"warning: {warning}")
+    return {
+        **run_driving.drive_run(executor, board, run, detach=detach),
+        "warnings": submission.warnings,
+    }

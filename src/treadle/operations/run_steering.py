@@ -1,4 +1,4 @@
-"""Merging a run, sending it back, having it judged again, cancelling it, and clearing up."""
+"""The operations that merge, revise, recheck, cancel and clean up runs."""
 
 import os
 from collections.abc import Callable
@@ -12,19 +12,24 @@ from treadle.git import usability
 from treadle.operations import arguments as a
 from treadle.operations import run_driving, run_shapes
 from treadle.operations.declare import Arguments, Operation, operation
-from treadle.operations.site import Site
-from treadle.runs import cleaning, lifecycle, model, pulls, steering, summary, workspace
+from treadle.operations.site import Executor
+from treadle.runs import cleaning, lifecycle, model, pulls, steering, summary
+from treadle.runs import workspace as workspace_module
 from treadle.runs.model import Run
-from treadle.runs.target import Tips
+from treadle.runs.target import TipCache
 
 
 class Kept(TypedDict):
+    """A worktree that was not removed, and why."""
+
     run: str
     worktree: str
     why: str
 
 
 class Cleaned(TypedDict):
+    """What `run_clean` removed and kept."""
+
     removed: list[str]
     kept: list[Kept]
     freed_bytes: int
@@ -32,57 +37,62 @@ class Cleaned(TypedDict):
 
 
 class _Tip(NamedTuple):
+    """The tip of a run's branch."""
+
     commit: str
     tree: str | None
-    """None where the branch is on another machine, and the store's word for it has to do."""
+    """None if the branch is on another machine, so that only the stored head is known."""
 
 
-def _tip(site: Site, board: Board, run: Run) -> _Tip:
-    if not workspace.is_at_hand(site.home, run):
+def _read_tip(executor: Executor, board: Board, run: Run) -> _Tip:
+    if not workspace_module.has_local_files(executor.home, run):
         return _Tip(run.head, None)
     usability.require_version()
-    repository = workspace.repository_of(board, run)
-    tip = workspace.tip_of(repository, run)
+    repository = workspace_module.repository_of(board, run)
+    tip = workspace_module.branch_tip(repository, run)
     # What was pushed to a shared run's branch is first seen by its worker.
-    return _Tip(tip, None if run.can_travel() and tip == run.head else repository.tree(tip))
+    return _Tip(tip, None if run.is_portable() and tip == run.head else repository.tree(tip))
 
 
 def _steer(
-    site: Site,
+    executor: Executor,
     steering_operation: Operation[..., Any],
     given: dict[str, Any],
-    rule: Callable[[Board, Run, _Tip, Arguments], None],
+    action: Callable[[Board, Run, _Tip, Arguments], None],
     detach: bool,
     prepare: Callable[[Board, Run], None] | None = None,
-    **more: object,
+    **extra_arguments: object,
 ) -> run_shapes.Run:
-    if site.link():
-        forwarded = {**given, **more, "detach": detach}
-        return cast(run_shapes.Run, run_driving.through_hub(site, steering_operation, forwarded))
+    """Apply a steering action to a run, here or through the hub, and then drive the run."""
+    if executor.hub_client():
+        forwarded = {**given, **extra_arguments, "detach": detach}
+        return cast(
+            run_shapes.Run, run_driving.drive_through_hub(executor, steering_operation, forwarded)
+        )
 
     def change(board: Board, arguments: Arguments) -> Callable[[], Run]:
-        cleaning.save_fix(board, model.get(board, given["run"]))
+        cleaning.save_manual_fix(board, model.get(board, given["run"]))
         seen = model.get(board, given["run"])
         with suppress(TreadleError):  # GitHub's absence is reported by the step that needs it
-            pulls.follow(board, [seen])
+            pulls.sync_runs(board, [seen])
         if prepare:
             prepare(board, model.get(board, seen.num))
-        tip, tree = _tip(site, board, seen)
+        tip, tree = _read_tip(executor, board, seen)
 
         def write() -> Run:
             run = model.get(board, seen.num)
-            rule(board, run, _Tip(tip if run.head == seen.head else run.head, tree), arguments)
+            action(board, run, _Tip(tip if run.head == seen.head else run.head, tree), arguments)
             return run
 
         return write
 
-    board, run = run_driving.commit(site, given, change)
-    return run_driving.carry_on(site, board, run, detach=detach)
+    board, run = run_driving.write_run(executor, given, change)
+    return run_driving.drive_run(executor, board, run, detach=detach)
 
 
 @operation("site", who="operator", reach="both", writes=True, starts_agents=True)
 def merge(
-    site: Site,
+    executor: Executor,
     run: a.RunId,
     *,
     head: Annotated[str | None, a.Text(64), "refuse unless its commit begins so"] = None,
@@ -92,20 +102,20 @@ def merge(
     key: a.Key = None,
 ) -> run_shapes.Run:
     """Put a run that has passed through the merge queue, and wait for the outcome."""
-    ownership.override(force, reason)
+    ownership.force_reason(force, reason)
     given = {"run": run, "head": head, "reason": reason, "key": key}
 
-    def rule(board: Board, found: Run, tip: _Tip, arguments: Arguments) -> None:
+    def action(board: Board, found: Run, tip: _Tip, arguments: Arguments) -> None:
         if head:
             steering.require_head(found, tip.commit, head.lower())
         steering.merge(board, found, tip.commit, arguments["reason"])
 
-    return _steer(site, merge, given, rule, detach, force=force)
+    return _steer(executor, merge, given, action, detach, force=force)
 
 
 @operation("site", "all", reach="both", writes=True, starts_agents=True)
 def run_revise(
-    site: Site,
+    executor: Executor,
     run: a.RunId,
     comment: Annotated[str, a.NOTE],
     *,
@@ -115,33 +125,33 @@ def run_revise(
     """Send a run's work back to its agent with a comment, for one more round on its branch."""
     given = {"run": run, "comment": comment, "key": key}
 
-    def rule(board: Board, found: Run, _: _Tip, arguments: Arguments) -> None:
+    def action(board: Board, found: Run, _: _Tip, arguments: Arguments) -> None:
         steering.revise(board, found, arguments["comment"])
 
     def withdraw(board: Board, found: Run) -> None:
-        """Or GitHub would merge the work that is being sent back."""
+        """Withdraw the pull request, or GitHub would merge the work that is being sent back."""
         if lifecycle.is_in_merge_queue(board, found):
             steering.require_revisable(board, found)
             pulls.withdraw(board, found)
 
-    return _steer(site, run_revise, given, rule, detach, withdraw)
+    return _steer(executor, run_revise, given, action, detach, withdraw)
 
 
 @operation("site", "all", reach="both", writes=True, starts_agents=True)
 def run_recheck(
-    site: Site, run: a.RunId, *, detach: a.Detach = False, key: a.Key = None
+    executor: Executor, run: a.RunId, *, detach: a.Detach = False, key: a.Key = None
 ) -> run_shapes.Run:
     """Take a run's branch, as it is now, through the gates that it still owes."""
 
-    def rule(board: Board, found: Run, tip: _Tip, _: Arguments) -> None:
+    def action(board: Board, found: Run, tip: _Tip, _: Arguments) -> None:
         steering.recheck(board, found, *tip)
 
-    return _steer(site, run_recheck, {"run": run, "key": key}, rule, detach)
+    return _steer(executor, run_recheck, {"run": run, "key": key}, action, detach)
 
 
 @operation("site", "all", writes=True)
 def run_cancel(
-    site: Site,
+    executor: Executor,
     run: a.RunId,
     *,
     reason: Annotated[str | None, a.Prose(200)] = None,
@@ -153,7 +163,7 @@ def run_cancel(
     def change(board: Board, arguments: Arguments) -> Callable[[], Run]:
         if lifecycle.is_in_merge_queue(board, seen := model.get(board, run)):
             with suppress(TreadleError):  # it may have been merged by now
-                pulls.follow(board, [seen])
+                pulls.sync_runs(board, [seen])
         steering.require_cancellable(board, seen := model.get(board, run))
         withdrawal = pulls.try_to_withdraw(board, seen)
 
@@ -164,36 +174,36 @@ def run_cancel(
 
         return write
 
-    board, found = run_driving.commit(site, given, change)
-    # On a repeat it may have been revived. Elsewhere, its own worker does this as it stops.
-    if found.ended_at and workspace.is_at_hand(site.home, found):
+    board, found = run_driving.write_run(executor, given, change)
+    # On a repeat it may have been requeued. On another machine, its worker does this as it stops.
+    if found.ended_at and workspace_module.has_local_files(executor.home, found):
         cleaning.save_leftovers(board, found)
-    return run_shapes.run(board, model.get(board, found.num))
+    return run_shapes.build_run(board, model.get(board, found.num))
 
 
 @operation("site", who="operator", reach="machine")
 def run_clean(
-    site: Site,
+    executor: Executor,
     *,
     unmerged: Annotated[bool, "also worktrees whose work is all on an unmerged branch"] = False,
     logs: Annotated[bool, "also the logs of runs that have no worktree left"] = False,
 ) -> Cleaned:
     """Remove the worktrees and branches of merged runs. No unmerged work is ever deleted."""
-    board = site.board
-    if (clone := workspace.callers_clone(board.place)) and clone.checkout.has_git:
+    board = executor.board
+    if (clone := workspace_module.local_clone(board.location)) and clone.checkout.has_git:
         usability.require_trusted(clone.checkout.root)  # or every run would pass for unmerged
-    before = summary.disk(board)
-    cleaning.clear_abandoned(board)
+    before = summary.disk_usage(board)
+    cleaning.remove_abandoned(board)
     removed: list[str] = []
     kept: list[Kept] = []
-    tips = Tips()
-    for run, space in cleaning.with_folders(board):
-        had_worktree = os.path.isdir(space.worktree)
-        if why := cleaning.clean(board, run, tips, unmerged=unmerged, logs=logs):
-            kept.append({"run": run.id, "worktree": space.worktree, "why": why})
+    tips = TipCache()
+    for run, workspace in cleaning.list_ended_workspaces(board):
+        had_worktree = os.path.isdir(workspace.worktree)
+        if why := cleaning.clean_run(board, run, tips, unmerged=unmerged, logs=logs):
+            kept.append({"run": run.id, "worktree": workspace.worktree, "why": why})
         elif had_worktree:
             removed.append(run.id)
-    after = summary.disk(board)
+    after = summary.disk_usage(board)
     return {
         "removed": removed,
         "kept": kept,

@@ -1,4 +1,4 @@
-"""Listing runs and lanes, and reading a run's log and diff."""
+"""The operations that list runs and lanes, read a run's log and diff, and resume a lane."""
 
 from contextlib import suppress
 from typing import Annotated, Literal, TypedDict
@@ -9,12 +9,12 @@ from treadle.hosts.headless import LANES
 from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_shapes, shapes
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.runs import cleaning, diffs, grounds, mirror, model, pulls, spending, workspace
 from treadle.runs.workspace import Workspace
-from treadle.text import timestamp
+from treadle.text import iso_timestamp
 
-State = Literal[
+RunState = Literal[
     "staged",
     "queued",
     "running",
@@ -26,10 +26,12 @@ State = Literal[
     "failed",
     "cancelled",
 ]
-_LOG_PAGE = 1_000_000
+_LOG_PAGE_BYTES = 1_000_000
 
 
 class LogPage(TypedDict):
+    """A piece of a run's log, and the offset at which the next begins."""
+
     run: str
     text: str
     offset: int
@@ -39,6 +41,8 @@ class LogPage(TypedDict):
 
 
 class Diff(TypedDict):
+    """The diff of a run's branch against its base."""
+
     run: str
     base: str
     head: str
@@ -48,23 +52,25 @@ class Diff(TypedDict):
 
 
 class LaneState(plan_shapes.Lane):
+    """A lane, with whether it is the default and whether it is paused."""
+
     default: bool
     paused_until: str | None
 
 
 @operation("site", "all")
 def run_list(
-    site: Site,
+    executor: Executor,
     *,
     task: Annotated[str | None, a.NAME] = None,
-    state: State | None = None,
+    state: RunState | None = None,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> shapes.Page[run_shapes.Run]:
     """The project's runs, newest first."""
-    board = site.board
+    board = executor.board
     with suppress(TreadleError):
-        pulls.follow(board, model.unfinished(board, "pr IS NOT NULL"))
+        pulls.sync_runs(board, model.list_open(board, "pr IS NOT NULL"))
     with board.db.read():
         wanted = {"task": task and board.get(task).num, "state": state}
         wanted = {name: value for name, value in wanted.items() if value}
@@ -77,39 +83,42 @@ def run_list(
             board.project,
             *wanted.values(),
         )
-        return {"items": [run_shapes.run(board, each) for each in found], "total": total}
+        return {"items": [run_shapes.build_run(board, each) for each in found], "total": total}
 
 
-def _from_file(path: str, offset: int) -> tuple[bytes, bool]:
-    """Whole lines, and whether there are more."""
+def _read_log_file(path: str, offset: int) -> tuple[bytes, bool]:
+    """Read whole lines from an offset, and return whether there are more."""
     data = b""
     with suppress(FileNotFoundError), open(path, "rb") as file:
         file.seek(offset)
-        data = file.read(_LOG_PAGE)
-    is_full = len(data) == _LOG_PAGE
+        data = file.read(_LOG_PAGE_BYTES)
+    is_full = len(data) == _LOG_PAGE_BYTES
     return data[: data.rfind(b"\n") + 1] or (data if is_full else b""), is_full
 
 
-def _goes_to_hub(site: Site) -> bool:
-    """A machine that has the database may be the one that has the run's own files."""
-    return site.home.database_url is None and site.link() is not None
+def _should_forward(executor: Executor) -> bool:
+    """Return whether to forward the call to the hub.
+
+    A machine with access to the database answers itself, since it may have the run's own files.
+    """
+    return executor.home.database_url is None and executor.hub_client() is not None
 
 
 @operation("site", "all", reach="both", in_run="broker")
 def run_logs(
-    site: Site, run: a.RunId, *, offset: Annotated[int, a.Between(0, 2**53), "in bytes"] = 0
+    executor: Executor, run: a.RunId, *, offset: Annotated[int, a.Between(0, 2**53), "in bytes"] = 0
 ) -> LogPage:
     """Up to 1 MB of a run's log. The `offset` that comes back is where to read on."""
-    if _goes_to_hub(site):
-        return site.forward(run_logs, {"run": run, "offset": offset})
-    board = site.board
+    if _should_forward(executor):
+        return executor.forward(run_logs, {"run": run, "offset": offset})
+    board = executor.board
     found = model.get(board, run)
     is_live = found.step is not None and (
         found.state == model.QUEUED or model.has_worker(board, found)
     )
     stored, skipped, more = mirror.StoredLog(board, found), 0, False
-    if workspace.is_of_machine(site.home, found) and stored.is_one_file():
-        data, more = _from_file(Workspace(board, found.id).log, offset)
+    if workspace.is_on_this_machine(executor.home, found) and stored.is_one_file():
+        data, more = _read_log_file(Workspace(board, found.id).log, offset)
     else:
         data, skipped = stored.read(offset)
     return {
@@ -123,19 +132,21 @@ def run_logs(
 
 
 @operation("site", "all", reach="both", in_run="broker")
-def run_diff(site: Site, run: a.RunId, *, stat: Annotated[bool, "only a summary"] = False) -> Diff:
+def run_diff(
+    executor: Executor, run: a.RunId, *, stat: Annotated[bool, "only a summary"] = False
+) -> Diff:
     """What a run's branch changes against its base, with credentials masked."""
-    if _goes_to_hub(site):
-        return site.forward(run_diff, {"run": run, "stat": stat})
-    board = site.board
+    if _should_forward(executor):
+        return executor.forward(run_diff, {"run": run, "stat": stat})
+    board = executor.board
     with suppress(TreadleError):
-        cleaning.save_fix(board, model.get(board, run))
+        cleaning.save_manual_fix(board, model.get(board, run))
     found = model.get(board, run)
-    if workspace.is_at_hand(site.home, found):
-        tip = workspace.latest(board, found)
+    if workspace.has_local_files(executor.home, found):
+        tip = workspace.commit_to_show(board, found)
         diff = diffs.read(workspace.repository_of(board, found), found, tip, stat=stat)
     else:
-        diff = mirror.stored_diff(board, found, stat=stat)
+        diff = mirror.load_diff(board, found, stat=stat)
     return {
         "run": found.id,
         "base": diff.base,
@@ -147,15 +158,20 @@ def run_diff(site: Site, run: a.RunId, *, stat: Annotated[bool, "only a summary"
 
 
 @operation("site", "all")
-def run_lanes(site: Site) -> shapes.Page[LaneState]:
-    """The lanes that a run can use, and which are paused for want of quota."""
-    board = site.board
-    settings, paused = grounds.callers_settings(board), spending.paused(board, site.home)
+def run_lanes(executor: Executor) -> shapes.Page[LaneState]:
+    """The lanes that a run can use, and which are paused for lack of quota."""
+    board = executor.board
+    settings, paused = (
+        grounds.load_callers_settings(board),
+        spending.paused_lanes(board, executor.home),
+    )
     items: list[LaneState] = [
         {
-            **plan_shapes.lane(settings.lane(name), "write", site.context, settings.bench()),
+            **plan_shapes.build_lane(
+                settings.lane(name), "write", executor.context, settings.check_settings()
+            ),
             "default": name == settings.default_lane(),
-            "paused_until": timestamp(paused[name]) if name in paused else None,
+            "paused_until": iso_timestamp(paused[name]) if name in paused else None,
         }
         for name in dict.fromkeys([*settings.lanes, *LANES])
     ]
@@ -163,11 +179,13 @@ def run_lanes(site: Site) -> shapes.Page[LaneState]:
 
 
 class Resumed(TypedDict):
+    """The lane whose pause has ended."""
+
     lane: str
 
 
 @operation("write", who="operator")
 def lane_resume(board: Board, lane: Annotated[str, a.NAME], *, key: a.Key = None) -> Resumed:
     """End a lane's pause early."""
-    spending.resume(board, lane)
+    spending.resume_lane(board, lane)
     return {"lane": lane}

@@ -1,4 +1,4 @@
-"""What operations return. Each entity has this one shape at every door."""
+"""The response types that operations share. Each is the same in every interface."""
 
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Generic, TypedDict, TypeVar
@@ -7,20 +7,24 @@ from treadle.board import fields, model
 from treadle.board.alerts import Alert
 from treadle.board.model import Board, task_id
 from treadle.operations import false_alarms
-from treadle.text import timestamp
+from treadle.text import iso_timestamp
 
 if TYPE_CHECKING:
-    from treadle.board.history import Step
+    from treadle.board.history import TaskHistoryEntry
 
 Item = TypeVar("Item")
 
 
 class Page(TypedDict, Generic[Item]):
+    """One page of a list, with the length of the whole list."""
+
     items: list[Item]
     total: int
 
 
-class Claim(TypedDict):
+class ClaimResponse(TypedDict):
+    """The claim on a task."""
+
     life: str
     since: str
     minutes: int | None
@@ -28,7 +32,9 @@ class Claim(TypedDict):
     exclusive: bool
 
 
-class Task(TypedDict):
+class TaskResponse(TypedDict):
+    """A task, without its body and history."""
+
     id: str
     title: str
     status: str
@@ -45,13 +51,13 @@ class Task(TypedDict):
     source: str | None
     pr: int | None
     branch: str | None
-    claim: Claim | None
+    claim: ClaimResponse | None
     created: str
     updated: str
 
 
-Change = TypedDict(
-    "Change",
+ChangeResponse = TypedDict(
+    "ChangeResponse",
     {
         "at": str,
         "by": str,
@@ -66,20 +72,27 @@ Change = TypedDict(
         "why": str | None,
     },
 )
+"""One change in a task's history."""
 
 
-class Note(TypedDict):
+class NoteResponse(TypedDict):
+    """A note on a task."""
+
     at: str
     by: str
     text: str
 
 
-class Handoff(Note):
+class HandoffResponse(NoteResponse):
+    """A named note that is passed on to later tasks."""
+
     task: str
     name: str
 
 
-class Waiting(TypedDict):
+class AlertResponse(TypedDict):
+    """An alert about a task, which waits for the caller."""
+
     at: str
     by: str
     task: str
@@ -87,14 +100,19 @@ class Waiting(TypedDict):
     message: str
 
 
-class Finding(TypedDict):
+class BoardFinding(TypedDict):
+    """A problem or a warning from validating a board."""
+
     code: str
     task: str | None
     message: str
 
 
-class Usage(TypedDict):
-    """None means unknown: some launch did not say. `known_cost_usd` sums those that did."""
+class UsageResponse(TypedDict):
+    """Tokens and cost, each None if some launch did not report it.
+
+    `known_cost_usd` sums the launches that did.
+    """
 
     input_tokens: int | None
     output_tokens: int | None
@@ -102,7 +120,9 @@ class Usage(TypedDict):
     known_cost_usd: float
 
 
-class Shift(TypedDict):
+class WorkerSessionResponse(TypedDict):
+    """One session of `treadle work`."""
+
     began: str
     stopped: str | None
     reason: str | None
@@ -110,59 +130,64 @@ class Shift(TypedDict):
     spent_usd: float | None
 
 
-class RunsOverview(Usage):
+class RunsOverview(UsageResponse):
+    """A summary of a project's runs."""
+
     since: str
     states: dict[str, int]
     reasons: dict[str, int]
     disk_bytes: int
-    work: Shift | None
+    work: WorkerSessionResponse | None
 
 
-def page(items: list[Item], limit: int, offset: int) -> Page[Item]:
+def paginate(items: list[Item], limit: int, offset: int) -> Page[Item]:
     return {"items": items[offset : offset + limit], "total": len(items)}
 
 
-def masked(text: str) -> str:
-    """Shared text on its way out, which may be older than the rule that would now refuse it."""
+def mask(text: str) -> str:
+    """Mask credentials in shared text for output.
+
+    The text may be older than the rule that would now refuse it.
+    """
     from treadle.privacy import credentials  # most commands show no such text
 
-    return credentials.mask(text, false_alarms.allowed)
+    return credentials.mask(text, false_alarms.allowed_values)
 
 
-def ids(nums: list[int]) -> list[str]:
+def task_ids(nums: list[int]) -> list[str]:
     return [task_id(num) for num in nums]
 
 
-def task(board: Board, task: model.Task) -> Task:
-    claim: Claim | None = None
-    if life := task.life():
+def task_response(board: Board, task: model.Task) -> TaskResponse:
+    claim: ClaimResponse | None = None
+    if life := task.claim_liveness():
         claim = {
             "life": life,
-            "since": timestamp(task.claimed_at or 0),
+            "since": iso_timestamp(task.claimed_at or 0),
             "minutes": task.minutes,
             "touches": task.touches,
             "exclusive": task.exclusive,
         }
     return {
         "id": task.id,
-        "title": masked(task.title),
+        "title": mask(task.title),
         "status": task.status,
         "assignee": task.holder.handle if task.holder else None,
         "rev": task.rev,
         "priority": task.priority,
         "ready": board.is_ready(task),
-        "after": ids(task.after),
-        "blocked_by": ids(task.blockers),
+        "after": task_ids(task.after),
+        "blocked_by": task_ids(task.blockers),
         "waits_for": task.questions,
         "parent": task_id(task.parent) if task.parent else None,
         "band": task.band,
-        "labels": [masked(label) for label in task.labels],
-        "source": task.source and masked(task.source),
+        "labels": [mask(label) for label in task.labels],
+        "source": task.source and mask(task.source),
         "pr": task.pr,
-        "branch": task.branch and masked(task.branch),
+        "branch": task.branch and mask(task.branch),
         "claim": claim,
-        "created": timestamp(task.created_at),
-        "updated": timestamp(task.updated_at),
+        "created": iso_timestamp(task.created_at),
+        "updated": iso_timestamp(task.updated_at),
     }
 
 
@@ -176,39 +201,39 @@ def field_rows(task: Mapping[str, object]) -> Iterator[tuple[fields.Field, list[
             yield field, field.format(value)
 
 
-def tasks(board: Board, found: list[model.Task]) -> list[Task]:
-    return [task(board, each) for each in found]
+def task_responses(board: Board, found: list[model.Task]) -> list[TaskResponse]:
+    return [task_response(board, each) for each in found]
 
 
-def change(step: "Step") -> Change:
+def change_response(entry: "TaskHistoryEntry") -> ChangeResponse:
     return {
-        "at": timestamp(step.at),
-        "by": step.by,
-        "action": step.action,
-        "task": task_id(step.task),
-        "rev": step.rev,
-        "from": step.before,
-        "to": step.after,
-        "assignee": step.assignee,
-        "former": step.former,
-        "fields": list(step.fields),
-        "why": step.why and masked(step.why),
+        "at": iso_timestamp(entry.at),
+        "by": entry.by,
+        "action": entry.action,
+        "task": task_id(entry.task),
+        "rev": entry.rev,
+        "from": entry.before,
+        "to": entry.after,
+        "assignee": entry.assignee,
+        "former": entry.former,
+        "fields": list(entry.fields),
+        "why": entry.why and mask(entry.why),
     }
 
 
-def note(step: "Step") -> Note:
-    return {"at": timestamp(step.at), "by": step.by, "text": masked(step.note or "")}
+def note_response(entry: "TaskHistoryEntry") -> NoteResponse:
+    return {"at": iso_timestamp(entry.at), "by": entry.by, "text": mask(entry.note or "")}
 
 
-def handoff(step: "Step") -> Handoff:
-    return {**note(step), "task": task_id(step.task), "name": step.handoff or ""}
+def handoff_response(entry: "TaskHistoryEntry") -> HandoffResponse:
+    return {**note_response(entry), "task": task_id(entry.task), "name": entry.handoff or ""}
 
 
-def waiting(alert: Alert) -> Waiting:
+def alert_response(alert: Alert) -> AlertResponse:
     return {
-        "at": timestamp(alert.event.at),
+        "at": iso_timestamp(alert.event.at),
         "by": alert.event.handle,
         "task": alert.task,
         "reason": alert.reason,
-        "message": masked(str(alert.line())),
+        "message": mask(str(alert.line())),
     }

@@ -10,59 +10,62 @@ from treadle.agents.identity import ToolCall
 from treadle.board import changes
 from treadle.board import false_alarms as allowed_values
 from treadle.board.model import Board
-from treadle.board.workflow_source import Source
+from treadle.board.workflow_source import WorkflowLoader
 from treadle.claims import last_seen
 from treadle.errors import NotFound, Refused, TreadleError, Unavailable
 from treadle.mail.mailboxes import Mailbox
 from treadle.operations import false_alarms, prose
 from treadle.operations.declare import Arguments, Operation, Who
-from treadle.operations.false_alarms import ALLOW
+from treadle.operations.false_alarms import ALLOW_SECRETS
 from treadle.operations.locator import Locator
-from treadle.operations.watchers import Watcher
+from treadle.operations.watchers import ProgressReporter
 from treadle.oversight import access
 from treadle.projects import config, homes, register, resolve
-from treadle.projects.resolve import Place
+from treadle.projects.resolve import ProjectLocation
 from treadle.request.context import RequestContext
-from treadle.store.database import BRIEFLY, DISK_FAILURES, Database
-from treadle.store.idempotency import Attempt
+from treadle.store.database import DISK_FAILURES, SHORT_TIMEOUT, Database
+from treadle.store.idempotency import KeyedRequest
 
 if TYPE_CHECKING:
-    from treadle.agents.forwarding import Link
+    from treadle.agents.forwarding import HubClient
 
 R = TypeVar("R")
-Fit = Callable[[Any], Any]
-"""Cuts a result down to what an interface can pass on."""
+Truncate = Callable[[Any], Any]
+"""A function that cuts a result down to what an interface can pass on."""
 
-__all__ = ["Site", "ToolCall"]
+__all__ = ["Executor", "ToolCall"]
 
 _IDENTIFY_TIMEOUT = 5
-"""Seconds to wait for a team's hub to say who the caller is."""
+"""Seconds to wait for a team's hub to identify the caller."""
 
 
-def _works_in(db: Database, place: Place, actor: Actor, writes: bool) -> bool:
-    """A look at another project does not make a session one of its agents."""
+def _counts_as_present(db: Database, location: ProjectLocation, actor: Actor, writes: bool) -> bool:
+    """Return whether this call makes the caller one of the project's agents.
+
+    A session that only reads another project does not join it.
+    """
     if writes or actor.session is None:
         return writes and actor.kind != OPERATOR
     projects = presence.projects_of(db, actor)
-    return place.project in projects or not projects
+    return location.project in projects or not projects
 
 
-class Call:
+class OperationCall:
     """One operation in progress."""
 
     def __init__(self, operation: Operation[..., Any], arguments: Arguments) -> None:
         self.operation, self.arguments = operation, arguments
-        self.who = operation.who_may(arguments)
+        self.who = operation.allowed_callers(arguments)
         self.writes = operation.will_write(arguments)
-        self.entered: tuple[Board, Source] | None = None
+        self.opened: tuple[Board, WorkflowLoader] | None = None
         self.failure: TreadleError | None = None
         """Why the project could not be opened, for an operation that runs without one."""
 
 
-class Site(Locator):
+class Executor(Locator):
     """Runs operations for one caller, locally or through the project's hub."""
 
-    def _begin(
+    def _initialize(
         self,
         context: RequestContext,
         folder: str,
@@ -70,29 +73,40 @@ class Site(Locator):
         handle: str | None,
         memory_dir: str | None,
     ) -> None:
-        super()._begin(context, folder, project, handle, memory_dir)
+        super()._initialize(context, folder, project, handle, memory_dir)
         self.progress: Callable[[str, int, int], None] | None = None
-        """(what, done, total), for a door that can show how long work is getting on."""
-        self.watcher = Watcher()
+        """A callback (what, done, total), set by an interface that can show progress."""
+        self.reporter = ProgressReporter()
         self.owns_process = False
         """Whether a worker may run here, with its threads and signal handlers."""
         self.was_interrupted = False
         self.tool_call: ToolCall | None = None
-        self._call: Call | None = None
+        self._call: OperationCall | None = None
 
     def forward(
-        self, operation: Operation[..., R], given: Mapping[str, object], link: "Link | None" = None
+        self,
+        operation: Operation[..., R],
+        given: Mapping[str, object],
+        hub_client: "HubClient | None" = None,
     ) -> R:
-        """Have the project's hub run it."""
-        link = link or self.link()
-        assert link is not None
-        return self._send(link, operation, operation.check(given))
+        """Check the arguments, and run the operation on the project's hub."""
+        hub_client = hub_client or self.hub_client()
+        assert hub_client is not None
+        return self._send(hub_client, operation, operation.check(given))
 
-    def _send(self, link: "Link", operation: Operation[..., R], arguments: Arguments) -> R:
+    def _send(
+        self, hub_client: "HubClient", operation: Operation[..., R], arguments: Arguments
+    ) -> R:
         from treadle.operations import forwarding
 
         return forwarding.send(
-            link, operation, arguments, self.folder, self.checkout(), self.handle, self.tool_call
+            hub_client,
+            operation,
+            arguments,
+            self.folder,
+            self.checkout(),
+            self.handle,
+            self.tool_call,
         )
 
     @property
@@ -101,62 +115,69 @@ class Site(Locator):
         return self.tool_call is None
 
     def _identify(self, db: Database, writes: bool) -> Actor:
-        """A new session that the disk will not let us enrol may still read."""
+        """Identify the caller. A new session may read even if the disk cannot register it."""
         try:
             return identity.identify(db, self.context, self.handle, self.tool_call, writes=writes)
         except Unavailable as error:
-            stranger = identity.without_store(self.context, self.handle, self.tool_call)
-            if writes or error.code not in DISK_FAILURES or stranger.kind == OPERATOR:
+            unregistered = identity.identify_without_store(
+                self.context, self.handle, self.tool_call
+            )
+            if writes or error.code not in DISK_FAILURES or unregistered.kind == OPERATOR:
                 raise
-            if stranger.handle == stranger.caller_host:
-                return stranger
-            named = actors.by_handle(db, stranger.handle) or stranger
-            named.require_open_to_caller(self.context)
-            named.caller_host = stranger.caller_host
+            if unregistered.handle == unregistered.caller_host:
+                return unregistered
+            named = actors.by_handle(db, unregistered.handle) or unregistered
+            named.require_usable_by_caller(self.context)
+            named.caller_host = unregistered.caller_host
             return named
 
     def identify(self) -> Actor:
         """Return the caller, without opening a project."""
-        link = None
+        hub_client = None
         with suppress(Refused):  # a hub is named, and there is no token for it
-            link = self.link()
-        if link is None:
-            return self._identify_in_own_store()
+            hub_client = self.hub_client()
+        if hub_client is None:
+            return self._identify_in_machine_store()
         caller = self.identify_without_store()
         with suppress(Unavailable):
-            caller = self._identify_in_own_store()
+            caller = self._identify_in_machine_store()
             if self.home.database_url:
                 return caller
-        return (self._session_at_hub(link) or caller) if caller.kind == OPERATOR else caller
+        return (self._session_at_hub(hub_client) or caller) if caller.kind == OPERATOR else caller
 
     def identify_without_store(self) -> Actor:
-        """Return the caller, as far as its arguments and environment tell."""
+        """Return the caller, judged only by its arguments and environment."""
         if self.context.client.run_token():
             return actors.unsaved(RUN)
-        return identity.without_store(self.context, self.handle, self.tool_call)
+        return identity.identify_without_store(self.context, self.handle, self.tool_call)
 
-    def _identify_in_own_store(self) -> Actor:
-        if db := self.own_store():
+    def _identify_in_machine_store(self) -> Actor:
+        if db := self.machine_store():
             return identity.identify(db, self.context, self.handle, self.tool_call, writes=False)
         return self.identify_without_store()
 
-    def _session_at_hub(self, link: "Link") -> Actor | None:
-        """In a logged-in clone, only the team's hub knows the sessions that set no variable."""
-        quick = type(link)(self.context, link.binding, _IDENTIFY_TIMEOUT)
-        with suppress(TreadleError), closing(quick.wire):  # the hub may be down
-            me = quick.call("whoami", {}, self.folder, self.checkout(), self.handle, None)
+    def _session_at_hub(self, hub_client: "HubClient") -> Actor | None:
+        """Ask the team's hub whether the caller is a session.
+
+        In a logged-in clone, only the hub knows the sessions that set no environment variable.
+        """
+        short_timeout_client = type(hub_client)(self.context, hub_client.binding, _IDENTIFY_TIMEOUT)
+        with suppress(TreadleError), closing(short_timeout_client.transport):  # the hub may be down
+            me = short_timeout_client.call(
+                "whoami", {}, self.folder, self.checkout(), self.handle, None
+            )
             return actors.unsaved(me["handle"]) if me["host"] else None
         return None
 
     @property
-    def _current(self) -> Call:
+    def _current_call(self) -> OperationCall:
         assert self._call is not None
         return self._call
 
     @property
     def arguments(self) -> dict[str, Any]:
         """A copy of the checked arguments of the operation in progress."""
-        return dict(self._current.arguments)
+        return dict(self._current_call.arguments)
 
     @property
     def board(self) -> Board:
@@ -164,135 +185,143 @@ class Site(Locator):
         call = self._call
         if call and call.failure:
             raise call.failure
-        if call and call.entered:
-            return call.entered[0]
-        return self.enter(writes=bool(call and call.writes))
+        if call and call.opened:
+            return call.opened[0]
+        return self.open_board(writes=bool(call and call.writes))
 
-    def enter(self, *, writes: bool, who: Who | None = None) -> Board:
+    def open_board(self, *, writes: bool, who: Who | None = None) -> Board:
         """Find the project and the caller, and open its board. Call it outside a transaction.
 
-        `who` is that of the operation in progress unless it is given.
+        `who` defaults to that of the operation in progress.
         """
         call, context = self._call, self.context
         who = who or (call.who if call else "admitted")
-        personal = config.defaults(context)
-        db, place = self.locate()
+        personal = config.load_personal(context)
+        db, location = self.locate()
         actor = self._identify(db, writes)
         if who == "operator":
             identity.require_operator(actor)
-        loader = self._load_clone(db, place, actor, writes)
+        loader = self._refresh_clone(db, location, actor, writes)
         if actor.kind == OPERATOR:
             with suppress(Unavailable):
-                access.publish(db, place, actor.as_author(context))
-                access.drop_needless(db, place, context, actor.as_author(context))
-        obstacle = access.apply(db, place, context, actor)
-        if obstacle and who != "anyone":
-            raise obstacle
-        if not obstacle and _works_in(db, place, actor, writes):
+                access.publish_setting(db, location, actor.as_author(context))
+                access.clear_waiting_if_open(db, location, context, actor.as_author(context))
+        access_error = access.request_access(db, location, context, actor)
+        if access_error and who != "anyone":
+            raise access_error
+        if not access_error and _counts_as_present(db, location, actor, writes):
             with suppress(Unavailable):  # a sandboxed reader still gets its answer
-                presence.note(db, context, place, actor, only_if_new=self.tool_call is not None)
-                Mailbox(db, place.project, actor).join(patience=None if writes else BRIEFLY)
-        self._record_pending_edits(db, place)
-        settings = personal | place.config
-        board = Board(db, context, place, actor, loader.workflow(), settings.get("claims.minutes"))
+                presence.record(
+                    db, context, location, actor, only_if_new=self.tool_call is not None
+                )
+                Mailbox(db, location.project, actor).join(timeout=None if writes else SHORT_TIMEOUT)
+        self._record_pending_edits(db, location)
+        settings = personal | location.config
+        board = Board(
+            db, context, location, actor, loader.workflow(), settings.get("claims.minutes")
+        )
         board.settings = settings
         if writes and actor.role:
             from treadle.agents import context as bands
 
-            board.bar_to_new_work = bands.bar_to_new_work(context, actor, settings)
+            board.new_work_refusal = bands.new_work_refusal(context, actor, settings)
         if call:
-            call.entered, call.failure = (board, loader), None
+            call.opened, call.failure = (board, loader), None
         return board
 
-    def _load_clone(self, db: Database, place: Place, actor: Actor, writes: bool) -> Source:
+    def _refresh_clone(
+        self, db: Database, location: ProjectLocation, actor: Actor, writes: bool
+    ) -> WorkflowLoader:
         """Bring the store's record of the caller's clone up to date, and find its workflow."""
         if writes:
-            register.refresh(db, place, self.context, actor.as_author(self.context))
-            homes.note(db, place.project, self.home)
-        return Source(place, reads_files=True)
+            register.refresh(db, location, self.context, actor.as_author(self.context))
+            homes.record(db, location.project, self.home)
+        return WorkflowLoader(location, reads_files=True)
 
-    def _record_pending_edits(self, db: Database, place: Place) -> None:
-        if last_seen.has_pending_edits(place.checkout):
+    def _record_pending_edits(self, db: Database, location: ProjectLocation) -> None:
+        if last_seen.has_pending_edits(location.checkout):
             from treadle.sessions import late_edits
 
-            late_edits.catch_up(db, self.context, place)
+            late_edits.flush_pending(db, self.context, location)
 
     def publish_workflow(self) -> None:
         """Store the workflow in the caller's clone, if it is new to the store."""
-        board, loader = self._entered()
-        if loader.is_news:
+        board, loader = self._board_and_loader()
+        if loader.has_changed:
             with board.db.write(board.project):
                 loader.publish(board.db, board.author)
 
-    def _entered(self) -> tuple[Board, Source]:
+    def _board_and_loader(self) -> tuple[Board, WorkflowLoader]:
         board = self.board
-        assert self._current.entered is not None
-        return board, self._current.entered[1]
+        assert self._current_call.opened is not None
+        return board, self._current_call.opened[1]
 
     def run(
         self,
         operation: Operation[..., R],
         given: Mapping[str, object],
-        fit: Fit = lambda result: result,
+        truncate: Truncate = lambda result: result,
     ) -> R:
         """Check the arguments, and run the operation here, on the project's hub or in a broker."""
         arguments = operation.check(given)
-        with nullcontext() if operation.mode == "site" else self._looking_once():
+        with nullcontext() if operation.mode == "site" else self._caching_lookups():
             try:
-                if (link := self._route(operation)) is None:
-                    result = self._execute(operation, arguments, fit)
+                if (hub_client := self._route(operation)) is None:
+                    result = self._execute(operation, arguments, truncate)
                 elif operation.send:
-                    result = fit(operation.send(self, link, arguments))
+                    result = truncate(operation.send(self, hub_client, arguments))
                 else:
-                    result = fit(self._send(link, operation, arguments))
+                    result = truncate(self._send(hub_client, operation, arguments))
             except OSError as error:
                 raise Unavailable.of(error) from error
             if operation.after:
                 operation.after(self, result)
         return cast(R, result)
 
-    def run_here(self, operation: Operation[..., R], given: Mapping[str, object]) -> R:
+    def run_locally(self, operation: Operation[..., R], given: Mapping[str, object]) -> R:
         """Run the operation on this machine's store or database, even if the project has a hub."""
         return cast(R, self._execute(operation, operation.check(given), lambda result: result))
 
-    def _route(self, operation: Operation[..., Any]) -> "Link | None":
+    def _route(self, operation: Operation[..., Any]) -> "HubClient | None":
         """Return the hub or broker that runs the whole operation, or None to start it here."""
-        is_in_own_folder = self.memory_dir and operation.uses_memory_dir
-        if self.home.broker and (link := self.link()):
-            if is_in_own_folder:
-                self.home.require_no_run("choose its own memory folder")
-            return None if operation.in_run == "sandbox" else link
-        return self.link() if operation.reach == "hub" and not is_in_own_folder else None
+        uses_given_folder = self.memory_dir and operation.uses_memory_dir
+        if self.home.broker and (hub_client := self.hub_client()):
+            if uses_given_folder:
+                self.home.require_outside_run("choose its own memory folder")
+            return None if operation.in_run == "sandbox" else hub_client
+        return self.hub_client() if operation.reach == "hub" and not uses_given_folder else None
 
-    def _execute(self, operation: Operation[..., Any], arguments: Arguments, fit: Fit) -> Any:
+    def _execute(
+        self, operation: Operation[..., Any], arguments: Arguments, truncate: Truncate
+    ) -> Any:
         outer = self._call
-        self._call = call = Call(operation, arguments)
+        self._call = call = OperationCall(operation, arguments)
         try:
             self._authorize(call)
             if operation.writes and self.context.client.run_token():
                 self._require_no_run_secret(arguments)
-            result = fit(self._invoke(call))
+            result = truncate(self._invoke(call))
             if operation.on_shown:
                 operation.on_shown(self.board, result)
             return result
         finally:
             self._call = outer
 
-    def _authorize(self, call: Call) -> None:
+    def _authorize(self, call: OperationCall) -> None:
         """Enforce the operation's `who` before any of its code runs, whatever its mode.
 
-        For a project on a hub, the hub checks a host's access to whatever is forwarded, and `enter`
-        to whatever goes to the database.
+        For a project on a hub, the hub checks a host's access for forwarded calls, and `open_board`
+        checks it for calls that go to the database.
         """
         if call.who == "anyone":
             return
-        if call.operation.needs_project and self.link() is None:
-            self.enter(writes=call.writes)
+        if call.operation.needs_project and self.hub_client() is None:
+            self.open_board(writes=call.writes)
         elif call.who == "operator":
             identity.require_operator(self.identify())
-        elif self.link() is None:
+        elif self.hub_client() is None:
             try:
-                self.enter(writes=call.writes)
+                self.open_board(writes=call.writes)
             except Refused as refusal:
                 if refusal.code != resolve.NO_PROJECT:
                     raise
@@ -304,10 +333,10 @@ class Site(Locator):
         from treadle.agents import runs
         from treadle.runs import secrets
 
-        if (db := self.store()) and runs.caller(db, self.context):
-            secrets.keep_in(self.board, arguments)
+        if (db := self.store()) and runs.find_calling_run(db, self.context):
+            secrets.require_no_leak(self.board, arguments)
 
-    def _invoke(self, call: Call) -> Any:
+    def _invoke(self, call: OperationCall) -> Any:
         operation = call.operation
         if operation.mode == "site":
             return self._call_function(self, call.arguments)
@@ -327,21 +356,23 @@ class Site(Locator):
     def _function_of(self, operation: Operation[..., Any]) -> Callable[..., Any]:
         return operation.function
 
-    def _call_function(self, subject: "Board | Site", arguments: Arguments) -> Any:
+    def _call_function(self, first_argument: "Board | Executor", arguments: Arguments) -> Any:
         """Call the operation's function, and record the values that `allow_secrets` let through."""
 
         def find_store() -> Database | None:
-            if isinstance(subject, Board):
-                return subject.db
-            return None if self.link() else self.store()  # a hub applies these rules itself
+            if isinstance(first_argument, Board):
+                return first_argument.db
+            return None if self.hub_client() else self.store()  # a hub applies these rules itself
 
-        operation, values = self._current.operation, false_alarms.values_in(arguments)
-        with false_alarms.in_effect(bool(arguments.get(ALLOW)), values, find_store):
-            result = self._function_of(operation)(subject, **operation.for_function(arguments))
+        operation, values = self._current_call.operation, false_alarms.find_values(arguments)
+        with false_alarms.show_unmasked(bool(arguments.get(ALLOW_SECRETS)), values, find_store):
+            result = self._function_of(operation)(
+                first_argument, **operation.function_arguments(arguments)
+            )
         if values and not operation.is_preview(arguments) and (db := find_store()):
             with suppress(NotFound, Refused):  # memory can be written outside any project
                 board = self.board
-                with nullcontext() if subject is board else db.write(board.project):
+                with nullcontext() if first_argument is board else db.write(board.project):
                     allowed_values.record(db, board.project, board.author, values)
         return result
 
@@ -349,7 +380,9 @@ class Site(Locator):
         self, arguments: Arguments, board: Board | None, root: str | None = None
     ) -> Arguments:
         """Return the arguments, with the project's paths made relative in their prose."""
-        return prose.tidy(self._current.operation, arguments, self.folder, board, root)
+        return prose.make_relative(
+            self._current_call.operation, arguments, self.folder, board, root
+        )
 
     def write(self, arguments: Arguments, begin: Callable[[Arguments], Callable[[], R]]) -> R:
         """Do the work of the operation in progress in one transaction, at most once for a key.
@@ -357,12 +390,14 @@ class Site(Locator):
         `arguments` identify the request. `begin` gets them with relative paths, runs before the
         transaction, and returns the work.
         """
-        board, loader = self._entered()
-        db, operation, attempt = board.db, self._current.operation, None
+        board, loader = self._board_and_loader()
+        db, operation, attempt = board.db, self._current_call.operation, None
         result: R
         if key := arguments["key"]:
-            attempt = Attempt(db, board.project, board.actor.id, operation.name, key, arguments)
-            if result := attempt.earlier_result():  # whatever has happened to the files since
+            attempt = KeyedRequest(
+                db, board.project, board.actor.id, operation.name, key, arguments
+            )
+            if result := attempt.earlier_result():  # even if the files have changed since
                 return result
         work = begin(self.with_relative_paths(arguments, board))
         others: Iterable[str] = operation.locks(board, arguments) if operation.locks else ()
@@ -380,7 +415,7 @@ class Site(Locator):
                 if saved:
                     from treadle.runs import task_changes
 
-                    task_changes.react(saved)
+                    task_changes.propagate(saved)
                 if attempt:
                     expires = operation.result_expires
                     attempt.remember(result, expires(board, result) if expires else None)

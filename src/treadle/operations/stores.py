@@ -1,4 +1,4 @@
-"""The store as a whole: starting a project in it, reading its journal, and copying it."""
+"""Operations on the store as a whole: `init`, `log`, `backup` and `restore`."""
 
 import os
 from contextlib import ExitStack, closing
@@ -14,18 +14,20 @@ from treadle.git import layout
 from treadle.operations import arguments as a
 from treadle.operations import shapes
 from treadle.operations.declare import operation
-from treadle.operations.locator import no_store
-from treadle.operations.site import Site
+from treadle.operations.locator import no_store_error
+from treadle.operations.site import Executor
 from treadle.projects import config, homes, marker, register, resolve
 from treadle.store import backup as backups
 from treadle.store import journal
 from treadle.store.database import VERSION, WHOLE_STORE, Database
-from treadle.text import map_strings, timestamp
+from treadle.text import iso_timestamp, map_strings
 
-File = Annotated[str, a.Text(4096)]
+FilePath = Annotated[str, a.Text(4096)]
 
 
-class Project(TypedDict):
+class InitResult(TypedDict):
+    """The result of `init`."""
+
     id: str
     created: bool
     repository: str
@@ -33,7 +35,9 @@ class Project(TypedDict):
     other_stores: list[str]
 
 
-class Event(TypedDict):
+class EventResponse(TypedDict):
+    """An event of the journal, as `log` returns it."""
+
     seq: int
     at: str
     by: str
@@ -45,42 +49,55 @@ class Event(TypedDict):
     hash: str
 
 
-class Copied(TypedDict):
+class CopyResult(TypedDict):
+    """What the results of `backup` and `restore` have in common."""
+
     path: str
     store: str
     projects: list[str]
     files: int
 
 
-class Saved(Copied):
+class BackupResult(CopyResult):
+    """The result of `backup`."""
+
     warnings: list[str]
 
 
-class Kept(TypedDict):
+class KeptFile(TypedDict):
+    """A file that `restore` did not replace, and where it put the backup's version."""
+
     path: str | None
     backed_up: str
 
 
-class Restored(Copied):
-    kept: list[Kept]
+class RestoreResult(CopyResult):
+    """The result of `restore`."""
+
+    kept: list[KeptFile]
 
 
-def _wanted_id(site: Site, id: str | None) -> str | None:
-    wanted = id or site.project
+def _wanted_id(executor: Executor, id: str | None) -> str | None:
+    wanted = id or executor.project
     if wanted is not None:
-        config.checked_id(wanted)
+        config.validate_id(wanted)
     return wanted
 
 
-def _init_on_hub(site: Site, id: str | None) -> Project:
-    """Any token of a project may add a clone to it. Only an operator's makes the project."""
-    site.project = _wanted_id(site, id)
-    db, checkout, created = site.existing_store(), site.checkout(), False
+def _init_on_hub(executor: Executor, id: str | None) -> InitResult:
+    """Run `init` on a hub.
+
+    Any token of a project may add a clone to it. Only an operator's creates the project.
+    """
+    executor.project = _wanted_id(executor, id)
+    db, checkout, created = executor.require_store(), executor.checkout(), False
     try:
-        site.locate()
+        executor.locate()
     except NotFound as error:
         project = str(error.details["project"])
-        actor = identity.identify(db, site.context, site.handle, site.tool_call, writes=True)
+        actor = identity.identify(
+            db, executor.context, executor.handle, executor.tool_call, writes=True
+        )
         if actor.kind != OPERATOR:
             raise
         with db.write(WHOLE_STORE):
@@ -89,46 +106,53 @@ def _init_on_hub(site: Site, id: str | None) -> Project:
                     db,
                     project,
                     checkout.name() if checkout else project,
-                    actor.as_author(site.context),
+                    actor.as_author(executor.context),
                 )
-    board = site.board
-    site.publish_workflow()
+    board = executor.board
+    executor.publish_workflow()
     return {
         "id": board.project,
         "created": created,
-        "repository": board.place.repository,
+        "repository": board.location.repository,
         "store": "the hub's",
         "other_stores": [],
     }
 
 
 @operation("site", reach="both", who="anyone", needs_project=False, at_hub=_init_on_hub)
-def init(site: Site, id: Annotated[str | None, a.NAME] = None) -> Project:
+def init(executor: Executor, id: Annotated[str | None, a.NAME] = None) -> InitResult:
     """Make this repository a project, or add it to the project `id`. Repeating it is harmless."""
-    wanted = _wanted_id(site, id)
-    if link := site.link():
-        if not link.binding.covers_folder:
-            message = f"{wanted} is a project for the hub at {link.binding.url}."
-            hint = f"Run `treadle hub login {link.binding.url} --project {wanted}`."
+    wanted = _wanted_id(executor, id)
+    if hub_client := executor.hub_client():
+        if not hub_client.binding.covers_folder:
+            message = f"{wanted} is a project for the hub at {hub_client.binding.url}."
+            hint = f"Run `treadle hub login {hub_client.binding.url} --project {wanted}`."
             raise Refused("not_logged_in", message, hint)
-        if link.binding.project not in (None, wanted or link.binding.project):
-            message = f"This repository belongs to {link.binding.project} at {link.binding.url}."
+        if hub_client.binding.project not in (None, wanted or hub_client.binding.project):
+            message = (
+                f"This repository belongs to {hub_client.binding.project} at "
+                f"{hub_client.binding.url}."
+            )
             raise Refused("already_initialised", message, "Run `treadle hub logout` first.")
-        return {**site.forward(init, {"id": wanted}), "store": link.binding.url}
-    innermost = layout.locate(site.folder, site.home.folder)  # so a submodule can be made a project
-    checkout = innermost or register.start_without_git(site.folder, wanted)
-    db = site.existing_store(create=True)
-    actor = identity.identify(db, site.context, site.handle, site.tool_call, writes=True)
-    place, created = register.init(
-        db, checkout, site.context, wanted, actor.as_author(site.context)
+        return {**executor.forward(init, {"id": wanted}), "store": hub_client.binding.url}
+    innermost = layout.find_checkout(
+        executor.folder, executor.home.folder
+    )  # so a submodule can be made a project
+    checkout = innermost or register.start_without_git(executor.folder, wanted)
+    db = executor.require_store(create=True)
+    actor = identity.identify(
+        db, executor.context, executor.handle, executor.tool_call, writes=True
     )
-    homes.note(db, place.project, site.home)
+    location, created = register.init(
+        db, checkout, executor.context, wanted, actor.as_author(executor.context)
+    )
+    homes.record(db, location.project, executor.home)
     return {
-        "id": place.project,
+        "id": location.project,
         "created": created,
-        "repository": place.repository,
+        "repository": location.repository,
         "store": db.location,
-        "other_stores": marker.elsewhere(checkout.common, db.location),
+        "other_stores": marker.other_stores(checkout.common_dir, db.location),
     }
 
 
@@ -139,7 +163,7 @@ def log(
     task: Annotated[str | None, a.NAME] = None,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
-) -> shapes.Page[Event]:
+) -> shapes.Page[EventResponse]:
     """The project's journal, newest first."""
     db, project = board.db, board.project
     if task is None:
@@ -148,18 +172,18 @@ def log(
             db, project, "seq <= ? ORDER BY seq DESC LIMIT ?", total - offset, limit
         )
     else:
-        events = journal.about(db, project, board.get(task).num)[::-1]
+        events = journal.task_events(db, project, board.get(task).num)[::-1]
         total, events = len(events), events[offset : offset + limit]
-    items: list[Event] = [
+    items: list[EventResponse] = [
         {
             "seq": event.seq,
-            "at": timestamp(event.at),
+            "at": iso_timestamp(event.at),
             "by": event.handle,
             "token": event.token,
             "kind": event.kind,
             "task": task_id(event.task) if event.task else None,
-            "data": map_strings(event.data, shapes.masked),
-            "texts": {name: shapes.masked(text) for name, text in event.texts.items()},
+            "data": map_strings(event.data, shapes.mask),
+            "texts": {name: shapes.mask(text) for name, text in event.texts.items()},
             "hash": event.hash,
         }
         for event in events
@@ -167,28 +191,30 @@ def log(
     return {"items": items, "total": total}
 
 
-def _copied(path: str, site: Site, db: Database | None, files: int) -> Copied:
+def _build_copy_result(
+    path: str, executor: Executor, db: Database | None, files: int
+) -> CopyResult:
     projects = db.column("SELECT id FROM projects ORDER BY number") if db else []
-    location = db.location if db else site.home.database
+    location = db.location if db else executor.home.database
     return {"path": path, "store": location, "projects": projects, "files": files}
 
 
 @operation("site", reach="machine", who="anyone", needs_project=False)
-def backup(site: Site, path: File) -> Saved:
+def backup(executor: Executor, path: FilePath) -> BackupResult:
     """Copy the store, memory, personal settings and runs' logs to a new file, while agents work."""
-    from treadle.operations.backup_files import Collection
+    from treadle.operations.backup_files import FileCollector
 
-    path = site.path(path)
-    if not (site.home.database_url or site.home.broker) and site.link():
-        site.store()  # refuses: this machine's store is not the one that holds the project
+    path = executor.resolve_path(path)
+    if not (executor.home.database_url or executor.home.broker) and executor.hub_client():
+        executor.store()  # refuses: this machine's store is not the one that holds the project
     with ExitStack() as stack:
         # In whatever format it is: an upgrade would need room on its own disk.
-        if db := store.connect(site.home, create=False):
+        if db := store.connect(executor.home, create=False):
             stack.callback(db.close)
             db.read_identity()
         db = db if db and db.version else None
-        if db is None and not any(Collection(site.home, None)):
-            raise no_store()
+        if db is None and not any(FileCollector(executor.home, None)):
+            raise no_store_error()
         if os.path.isdir(path):
             path = os.path.join(path, backups.dated_name(db.version if db else VERSION))
         if os.path.lexists(path):
@@ -199,37 +225,44 @@ def backup(site: Site, path: File) -> Saved:
             raise BadInput(
                 "no_such_folder", f"{os.path.dirname(path)} does not exist.", "Create it first."
             )
-        backups.write(db, path, found := Collection(site.home, db))
-        return {**_copied(path, site, db, found.count), "warnings": found.warnings}
+        backups.write_backup(db, path, collector := FileCollector(executor.home, db))
+        return {
+            **_build_copy_result(path, executor, db, collector.count),
+            "warnings": collector.warnings,
+        }
 
 
 @operation("site", reach="machine", who="anyone", needs_project=False)
 def restore(
-    site: Site,
-    path: File,
+    executor: Executor,
+    path: FilePath,
     *,
     files_only: Annotated[bool, "only memory, settings and logs; leave the store alone"] = False,
-) -> Restored:
+) -> RestoreResult:
     """Fill an empty store, on either engine, from a backup, and put back its missing files."""
     from treadle.operations import backup_files
 
-    site.home.require_no_run("restore a backup")
-    path = site.path(path)
+    executor.home.require_outside_run("restore a backup")
+    path = executor.resolve_path(path)
     with closing(backups.open_backup(path)) as source, ExitStack() as stack:
-        backup_files.check(backups.file_names(source))
-        if target := None if files_only else store.connect(site.home, create=True):
+        backup_files.require_valid_names(backups.file_names(source))
+        if target := None if files_only else store.connect(executor.home, create=True):
             stack.callback(target.close)
             backups.require_empty(target)
-        done = backup_files.Restoration(site.home, source)
-        for file in backups.files_in(source):  # first, so that one cut short can be repeated
-            done.put(file)
+        restorer = backup_files.FileRestorer(executor.home, source)
+        for file in backups.read_files(source):  # first, so that one cut short can be repeated
+            restorer.restore_file(file)
         if target:
             backups.restore(source, target)
-    site.close()
-    copied = _copied(path, site, db := None if files_only else site.own_store(), done.count)
+    executor.close()
+    copied = _build_copy_result(
+        path, executor, db := None if files_only else executor.machine_store(), restorer.count
+    )
     if db:
         for project in copied["projects"]:
             with db.write(project):
-                piles.mend(db, project)
-    kept: list[Kept] = [{"path": own, "backed_up": aside} for own, aside in done.kept]
+                piles.rebuild(db, project)
+    kept: list[KeptFile] = [
+        {"path": own, "backed_up": backup_copy} for own, backup_copy in restorer.kept
+    ]
     return {**copied, "kept": kept}

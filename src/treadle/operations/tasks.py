@@ -3,33 +3,36 @@
 from typing import Annotated, Literal
 
 from treadle.board import aliases, changes, editing, handoffs, limits, ownership, relations
-from treadle.board.editing import Edit
-from treadle.board.listing import Filter
+from treadle.board.editing import TaskEdit
+from treadle.board.listing import TaskFilter
 from treadle.board.model import Board
 from treadle.errors import Refused
 from treadle.operations import arguments as a
 from treadle.operations import petition_shapes, shapes
 from treadle.operations.declare import Arguments, operation
-from treadle.operations.reservations import after_claim
+from treadle.operations.reservations import refresh_reservation_cache
 from treadle.projects import sources
-from treadle.text import with_lf
+from treadle.text import normalize_newlines
 
 
-class TaskDetail(shapes.Task):
+class TaskDetail(shapes.TaskResponse):
+    """The result of `task_show`: a task with its body, relations and history."""
+
     aliases: list[str]
     body: str
     next_statuses: list[str]
     children: list[str]
     dependents: list[str]
-    handoffs: list[shapes.Handoff]
-    questions: list[petition_shapes.Petition]
-    notes: list[shapes.Note]
-    history: list[shapes.Change]
+    handoffs: list[shapes.HandoffResponse]
+    questions: list[petition_shapes.OperatorRequestResponse]
+    notes: list[shapes.NoteResponse]
+    history: list[shapes.ChangeResponse]
 
 
 def resolve_source(board: Board, folder: str, arguments: Arguments) -> Arguments:
+    """Return the `source` argument in its resolved form."""
     source = arguments["source"]
-    return {"source": source and sources.resolve(board.db, board.context, board.place, source)}
+    return {"source": source and sources.resolve(board.db, board.context, board.location, source)}
 
 
 @operation("write", "treadle", prepare=resolve_source, adds_only=True)
@@ -44,12 +47,12 @@ def task_add(
     labels: a.Labels = (),
     source: a.Source = None,
     key: a.Key = None,
-) -> shapes.Task:
+) -> shapes.TaskResponse:
     """Add a task to the shared board."""
-    edit = Edit(
+    edit = TaskEdit(
         body=body, after=after, parent=parent, priority=priority, labels=labels, source=source
     )
-    return shapes.task(board, editing.add(board, title, edit))
+    return shapes.task_response(board, editing.add(board, title, edit))
 
 
 @operation("read", "treadle")
@@ -64,22 +67,22 @@ def task_list(
     all: Annotated[bool, "closed ones too"] = False,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
-) -> shapes.Page[shapes.Task]:
+) -> shapes.Page[shapes.TaskResponse]:
     """List or search open tasks."""
-    wanted = Filter(board)
+    task_filter = TaskFilter(board)
     for narrow, value in (
-        (wanted.status, status),
-        (wanted.assignee, assignee),
-        (wanted.label, label),
-        (wanted.words, search),
+        (task_filter.status, status),
+        (task_filter.assignee, assignee),
+        (task_filter.label, label),
+        (task_filter.matching, search),
     ):
         if value is not None:
             narrow(value)
     if ready:
-        found, total = wanted.ready(limit, offset), wanted.count_ready()
+        found, total = task_filter.ready(limit, offset), task_filter.count_ready()
     else:
-        found, total = wanted.page(limit, offset, closed=all or status is not None)
-    return {"items": shapes.tasks(board, found), "total": total}
+        found, total = task_filter.page(limit, offset, closed=all or status is not None)
+    return {"items": shapes.task_responses(board, found), "total": total}
 
 
 @operation("read", "treadle")
@@ -96,33 +99,36 @@ def task_show(
     from treadle.board import history  # slow to load
 
     found = board.get(task)
-    past = history.past(board, found.num)
+    entries = history.load(board, found.num)
 
     def window(name: str) -> slice:
         return slice(None) if part is None else slice(offset, None if part == name else 0)
 
-    handed_on = handoffs.latest(board, [*found.after, found.num])
+    latest_handoffs = handoffs.latest(board, [*found.after, found.num])
     return {
-        **shapes.task(board, found),
-        "aliases": aliases.of(board.db, board.project, found.num),
-        "body": shapes.masked(board.body(found))[window("body")],
-        "next_statuses": board.workflow.exits(found.status),
-        "children": shapes.ids(relations.children(board, found)),
-        "dependents": shapes.ids(relations.dependents(board, found)),
-        "handoffs": [shapes.handoff(step) for step in handed_on[window("handoffs")]],
-        "questions": petition_shapes.about(board, found) if part is None else [],
-        "notes": [shapes.note(step) for step in history.notes(past)[window("notes")]],
-        "history": [shapes.change(step) for step in past[window("history")]],
+        **shapes.task_response(board, found),
+        "aliases": aliases.for_task(board.db, board.project, found.num),
+        "body": shapes.mask(board.body(found))[window("body")],
+        "next_statuses": board.workflow.next_statuses(found.status),
+        "children": shapes.task_ids(relations.children(board, found)),
+        "dependents": shapes.task_ids(relations.dependents(board, found)),
+        "handoffs": [shapes.handoff_response(step) for step in latest_handoffs[window("handoffs")]],
+        "questions": petition_shapes.task_questions(board, found) if part is None else [],
+        "notes": [shapes.note_response(step) for step in history.notes(entries)[window("notes")]],
+        "history": [shapes.change_response(step) for step in entries[window("history")]],
     }
 
 
-def _unless_withheld(name: str, text: str, stored: str) -> str:
-    """The text to store. One that was sent back as it was shown leaves the stored one as it is."""
+def _keep_masked_original(name: str, text: str, stored: str) -> str:
+    """Return the text to store, so that a mask never overwrites the value that it hides.
+
+    Text that is sent back exactly as it was shown leaves the stored text as it is.
+    """
     from treadle.privacy.findings import MARKER
 
-    if MARKER not in text or (shown := shapes.masked(stored)) == stored:
+    if MARKER not in text or (shown := shapes.mask(stored)) == stored:
         return text
-    if with_lf(text).strip() == with_lf(shown).strip():
+    if normalize_newlines(text).strip() == normalize_newlines(shown).strip():
         return stored
     raise Refused(
         "withheld_text",
@@ -131,38 +137,38 @@ def _unless_withheld(name: str, text: str, stored: str) -> str:
     )
 
 
-@operation("write", "treadle", prepare=resolve_source, after=after_claim)
+@operation("write", "treadle", prepare=resolve_source, after=refresh_reservation_cache)
 def task_update(
     board: Board,
     task: a.TaskId,
     *,
     status: Annotated[str | None, a.NAME] = None,
-    assignee: Annotated[str | None, a.NAME_OR_NONE] = None,
+    assignee: Annotated[str | None, a.NAME_OR_BLANK] = None,
     title: Annotated[str | None, a.TITLE] = None,
     body: Annotated[str | None, a.BODY] = None,
     priority: a.Priority = None,
-    parent: Annotated[str | None, a.NAME_OR_NONE] = None,
+    parent: Annotated[str | None, a.NAME_OR_BLANK] = None,
     labels: a.Labels = (),
-    remove_labels: a.OldLabels = (),
+    remove_labels: a.ExistingLabels = (),
     after: a.TaskIds = (),
     remove_after: a.TaskIds = (),
     source: a.Source = None,
     pr: Annotated[int | None, a.Between(0, 2**31)] = None,
-    branch: Annotated[str | None, a.Shared(limits.BRANCH, blank=True)] = None,
+    branch: Annotated[str | None, a.SharedText(limits.MAX_BRANCH, blank=True)] = None,
     expected_rev: a.Revision = None,
     force: bool = False,
     reason: a.Reason = None,
     key: a.Key = None,
-) -> shapes.Task:
+) -> shapes.TaskResponse:
     """Move, assign, edit or link a task. labels and after are added; "" clears a field."""
-    why = ownership.override(force, reason)
+    why = ownership.force_reason(force, reason)
     found = board.get(task)
     changes.check_revision(found, expected_rev)
-    edit = Edit(
+    edit = TaskEdit(
         status=status,
         assignee=assignee,
-        title=title and _unless_withheld("title", title, found.title),
-        body=body and _unless_withheld("body", body, board.body(found)),
+        title=title and _keep_masked_original("title", title, found.title),
+        body=body and _keep_masked_original("body", body, board.body(found)),
         priority=priority,
         parent=parent,
         labels=labels,
@@ -174,7 +180,7 @@ def task_update(
         branch=branch,
     )
     editing.update(board, found, edit, why)
-    return shapes.task(board, found)
+    return shapes.task_response(board, found)
 
 
 @operation("write", "treadle", adds_only=True)
@@ -184,13 +190,13 @@ def task_note(
     text: Annotated[str, a.NOTE],
     *,
     handoff: Annotated[
-        str | None, a.Shared(limits.HANDOFF_NAME), "a name: pass the text on to later tasks"
+        str | None, a.SharedText(limits.MAX_HANDOFF_NAME), "a name: pass the text on to later tasks"
     ] = None,
     expected_rev: a.Revision = None,
     key: a.Key = None,
-) -> shapes.Task:
+) -> shapes.TaskResponse:
     """Leave a note on any task."""
     found = board.get(task)
     changes.check_revision(found, expected_rev)
-    editing.note(board, found, text, handoff)
-    return shapes.task(board, found)
+    editing.add_note(board, found, text, handoff)
+    return shapes.task_response(board, found)

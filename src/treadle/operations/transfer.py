@@ -1,4 +1,4 @@
-"""Bringing a board in from another tool, and writing a project out."""
+"""Operations that import a board from another tool, and export a project."""
 
 import os
 from collections.abc import Sequence
@@ -7,38 +7,40 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
 from treadle.operations import arguments as a
 from treadle.operations.declare import is_dry_run, operation
-from treadle.operations.site import Site
-from treadle.operations.stores import File
+from treadle.operations.site import Executor
+from treadle.operations.stores import FilePath
 from treadle.operations.transfer_store import (
-    Format,
-    Imported,
-    land,
+    ExportFormat,
+    ImportResult,
+    export_contents,
+    import_parsed,
     progress_callback,
-    texts,
 )
 
 if TYPE_CHECKING:
-    from treadle.agents.forwarding import Link
+    from treadle.agents.forwarding import HubClient
 
-Missing = Literal["cancel", "keep"]
-_PATIENCE = 600
-"""Seconds, in which a hub stores or writes out the whole board."""
+MissingPolicy = Literal["cancel", "keep"]
+_HUB_TIMEOUT = 600
+"""Seconds that a hub may take to store or write out the whole board."""
 
 
-class Exported(TypedDict):
+class ExportResult(TypedDict):
+    """The result of `board_export`."""
+
     format: str
     path: str
     tasks: int
 
 
-def _patient(site: Site) -> "Link | None":
-    link = site.link()
-    return link and type(link)(site.context, link.binding, _PATIENCE)
+def _long_timeout_client(executor: Executor) -> "HubClient | None":
+    hub_client = executor.hub_client()
+    return hub_client and type(hub_client)(executor.context, hub_client.binding, _HUB_TIMEOUT)
 
 
 @operation("site", reach="machine", writes=True, is_preview=is_dry_run)
 def board_import(
-    site: Site,
+    executor: Executor,
     path: Annotated[str, a.Text(4096), "a board's file or folder, or a repository that has one"],
     *,
     dry_run: Annotated[bool, "only say what would happen"] = False,
@@ -47,45 +49,49 @@ def board_import(
         a.Text(300),
         "each NAME=MEANING: waiting, parked, active, review, done or cancelled",
     ] = (),
-    missing: Annotated[Missing | None, "for tasks that a later file lacks"] = None,
+    missing: Annotated[MissingPolicy | None, "for tasks that a later file lacks"] = None,
     allow_secrets: a.AllowSecrets = False,
     key: a.Key = None,
-) -> Imported:
+) -> ImportResult:
     """Import a kanban, beads, Backlog.md or Task Master board, or an export. All or nothing."""
     from treadle.transfer import detection
 
-    full = os.path.normpath(site.path(path))
-    reading = detection.read(full, progress_callback(site), statuses, allow_secrets)
-    reading.missing = missing
-    if link := _patient(site):
+    full = os.path.normpath(executor.resolve_path(path))
+    parsed = detection.parse_board(full, progress_callback(executor), statuses, allow_secrets)
+    parsed.missing = missing
+    if hub_client := _long_timeout_client(executor):
         from treadle.operations import transfer_steps
 
-        with closing(link.wire):
-            return transfer_steps.send(site, link, reading, dry_run, key)
+        with closing(hub_client.transport):
+            return transfer_steps.import_through_hub(executor, hub_client, parsed, dry_run, key)
     arguments: dict[str, Any] = {"path": full, "dry_run": dry_run, "key": key}
     arguments |= {"statuses": statuses, "missing": missing, "allow_secrets": allow_secrets}
-    return land(site, reading, arguments)
+    return import_parsed(executor, parsed, arguments)
 
 
 @operation("site", reach="machine")
-def board_export(site: Site, path: File, *, format: Format = "treadle") -> Exported:
+def board_export(
+    executor: Executor, path: FilePath, *, format: ExportFormat = "treadle"
+) -> ExportResult:
     """Write the project as JSON Lines that import back equal, or its board as a kanban folder."""
     from treadle.transfer import exporting
     from treadle.transfer.formats import kanban_writing, own
 
-    path = os.path.normpath(site.path(path))
+    path = os.path.normpath(executor.resolve_path(path))
     if format == "kanban" and os.path.exists(os.path.join(path, ".git")):
         path = os.path.join(path, ".pi", "kanban")
     elif format == "treadle" and os.path.isdir(path):
-        path = os.path.join(path, own.NAME)
-    save = kanban_writing.save if format == "kanban" else exporting.save
-    if link := _patient(site):
+        path = os.path.join(path, own.DEFAULT_FILE_NAME)
+    save = kanban_writing.write_folder if format == "kanban" else exporting.write_export
+    if hub_client := _long_timeout_client(executor):
         from treadle.operations.transfer_steps import export_texts
 
-        with closing(link.wire):
-            count = save(site.forward(export_texts, {"format": format}, link=link), path)
+        with closing(hub_client.transport):
+            count = save(
+                executor.forward(export_texts, {"format": format}, hub_client=hub_client), path
+            )
     else:
-        board = site.board
+        board = executor.board
         with board.db.read():
-            count = save(texts(board, format), path)
+            count = save(export_contents(board, format), path)
     return {"format": format, "path": path, "tasks": count}

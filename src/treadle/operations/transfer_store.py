@@ -6,22 +6,26 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 from treadle.agents.actors import OPERATOR
 from treadle.board import false_alarms
 from treadle.board.model import Board
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 
 if TYPE_CHECKING:
-    from treadle.transfer.records import Reading
+    from treadle.transfer.records import ParsedBoard
 
-Format = Literal["treadle", "kanban"]
+ExportFormat = Literal["treadle", "kanban"]
 
 
-class Remark(TypedDict):
+class ImportIssueResponse(TypedDict):
+    """Why a record was skipped, or a warning about the import."""
+
     code: str
     reason: str
     id: str | None
     where: str | None
 
 
-class Imported(TypedDict):
+class ImportResult(TypedDict):
+    """The result of `board_import`."""
+
     format: str
     path: str
     dry_run: bool
@@ -30,51 +34,54 @@ class Imported(TypedDict):
     unchanged: int
     others: int
     statuses: list[str]
-    skipped: list[Remark]
-    warnings: list[Remark]
+    skipped: list[ImportIssueResponse]
+    warnings: list[ImportIssueResponse]
 
 
-class _Rehearsed(Exception):
-    """Ends a dry run, and so undoes its transaction."""
+class _DryRunRollback(Exception):
+    """Raised to end a dry run, which rolls back its transaction."""
 
 
-def progress_callback(site: Site) -> Callable[[str, int, int], None]:
-    """Return the callback that shows progress. It is silent for a board that is soon done."""
-    show = site.progress
+def progress_callback(executor: Executor) -> Callable[[str, int, int], None]:
+    """Return a progress callback that is silent for a small board, which is done at once."""
+    show = executor.progress
     return lambda what, done, total: show(what, done, total) if show and total >= 1000 else None
 
 
-def land(site: Site, reading: "Reading", arguments: dict[str, Any]) -> Imported:
-    """In the store that `site` has."""
+def import_parsed(
+    executor: Executor, parsed: "ParsedBoard", arguments: dict[str, Any]
+) -> ImportResult:
+    """Import a parsed board into the executor's own store."""
     import msgspec
 
     from treadle.transfer import importing, withholding
 
-    board = site.enter(writes=True)  # again, since the reading may have taken a while
-    passed = withholding.false_alarms(reading) if reading.allows_secrets else ()
+    board = executor.open_board(writes=True)  # again, since parsing may have taken a while
+    allowed_values = withholding.find_false_alarms(parsed) if parsed.allows_secrets else ()
 
-    def work() -> Imported:
-        outcome = importing.apply(board, reading, progress_callback(site))
-        false_alarms.record(board.db, board.project, board.author, passed)
-        facts = {name: getattr(reading, name) for name in ("format", "path", "skipped", "warnings")}
-        facts |= {"dry_run": arguments["dry_run"], **msgspec.structs.asdict(outcome)}
-        built = msgspec.to_builtins(facts)
-        result: Imported = {name: built[name] for name in Imported.__annotations__}  # type: ignore[assignment]
+    def work() -> ImportResult:
+        counts = importing.import_board(board, parsed, progress_callback(executor))
+        false_alarms.record(board.db, board.project, board.author, allowed_values)
+        fields = {name: getattr(parsed, name) for name in ("format", "path", "skipped", "warnings")}
+        fields |= {"dry_run": arguments["dry_run"], **msgspec.structs.asdict(counts)}
+        built = msgspec.to_builtins(fields)
+        result: ImportResult = {name: built[name] for name in ImportResult.__annotations__}  # type: ignore[assignment]
         if arguments["dry_run"]:
-            raise _Rehearsed(result)
+            raise _DryRunRollback(result)
         return result
 
     try:
-        return site.write(arguments, lambda _: work)
-    except _Rehearsed as rehearsed:
-        result: Imported = rehearsed.args[0]
+        return executor.write(arguments, lambda _: work)
+    except _DryRunRollback as rollback:
+        result: ImportResult = rollback.args[0]
         return result
 
 
-def texts(board: Board, format: Format) -> Iterator[tuple[str, str]]:
-    """Each text with its type of line, or its file's name.
+def export_contents(board: Board, format: ExportFormat) -> Iterator[tuple[str, str]]:
+    """Yield each text of an export, with its type of line or its file's name.
 
-    A kanban folder is for a repository, so only the operator's own export keeps credentials.
+    A kanban folder is for a repository, so only the operator's export in our own format keeps
+    credentials.
     """
     from treadle.operations import run_shapes
     from treadle.privacy.redactor import Redactor
@@ -82,8 +89,8 @@ def texts(board: Board, format: Format) -> Iterator[tuple[str, str]]:
     from treadle.transfer import exporting
     from treadle.transfer.formats import kanban_writing
 
-    mask = Redactor(false_alarms.allowed(board.db))
+    mask = Redactor(false_alarms.load(board.db))
     if format == "kanban":
-        return kanban_writing.texts(board, mask)
-    runs = (run_shapes.run(board, run) for run in model.select(board, "1 = 1 ORDER BY num"))
-    return exporting.texts(board, runs, None if board.actor.kind == OPERATOR else mask)
+        return kanban_writing.export_files(board, mask)
+    runs = (run_shapes.build_run(board, run) for run in model.select(board, "1 = 1 ORDER BY num"))
+    return exporting.export_lines(board, runs, None if board.actor.kind == OPERATOR else mask)

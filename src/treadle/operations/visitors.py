@@ -2,105 +2,124 @@
 
 from treadle.agents import enrolment, identity, presence
 from treadle.agents.actors import Actor
-from treadle.agents.enrolment import Sighting
+from treadle.agents.enrolment import SessionInfo
 from treadle.agents.identity import ToolCall
 from treadle.board.model import Board
 from treadle.errors import NotFound
 from treadle.hosts import HOSTS
 from treadle.mail import upkeep
 from treadle.operations import arguments as a
-from treadle.operations.reception import HostedSite
+from treadle.operations.reception import HubExecutor
 from treadle.oversight import access
 from treadle.remote import tokens
 from treadle.sessions import briefing, lifetime, news
-from treadle.sessions.reply import AT_PROMPT, Listener, News, Reply, tell
+from treadle.sessions.reply import (
+    MAX_PROMPT_BYTES,
+    Notification,
+    Reply,
+    SeenTracker,
+    send_notifications,
+)
 
 SESSION_ID = a.Text(200)
 _UNKNOWN_HOST = "agent"
 _ENDED = "ended"
 
 
-def connection(secret: str, session: str, client: str) -> ToolCall:
-    """An MCP session. The same id with another token is another session."""
+def mcp_tool_call(secret: str, session: str, client: str) -> ToolCall:
+    """Identify an MCP session. The same id with another token is another session."""
     return ToolCall(client, {}, tokens.digest_of(f"{secret} {session}")[:32])
 
 
-def _connected(site: HostedSite) -> tuple[Sighting, Listener]:
-    sighting = identity.of_connection(site.tool_call) if site.tool_call else None
-    assert sighting is not None
-    return sighting, Listener(site.store(), sighting.session, "")
+def _mcp_session(executor: HubExecutor) -> tuple[SessionInfo, SeenTracker]:
+    session_info = (
+        identity.session_for_connection(executor.tool_call) if executor.tool_call else None
+    )
+    assert session_info is not None
+    return session_info, SeenTracker(executor.store(), session_info.session, "")
 
 
-def no_such_session() -> NotFound:
+def no_such_session_error() -> NotFound:
     message = "This MCP session has ended, or no hub began it."
     return NotFound("no_such_session", message, "Send `initialize` without an Mcp-Session-Id.")
 
 
-def require_connected(site: HostedSite) -> None:
+def require_connected(executor: HubExecutor) -> None:
     """Refuse an MCP request for another token's project, or in a session that has ended."""
-    if site.project:
-        site.token.require(site.project)
-    if site.tool_call and site.tool_call.connection and _connected(site)[1].has_heard(_ENDED):
-        raise no_such_session()
+    if executor.project:
+        executor.token.require_project(executor.project)
+    if (
+        executor.tool_call
+        and executor.tool_call.connection
+        and _mcp_session(executor)[1].has_seen(_ENDED)
+    ):
+        raise no_such_session_error()
 
 
-def hang_up(site: HostedSite) -> None:
+def end_mcp_session(executor: HubExecutor) -> None:
     """End an MCP session, and release what it holds."""
-    require_connected(site)
-    sighting, listener = _connected(site)
-    if actor := enrolment.known(site.store(), site.context, sighting.session):
-        lifetime.end(site.store(), site.context, actor, sighting)
-    listener.heard([_ENDED])
+    require_connected(executor)
+    session_info, seen = _mcp_session(executor)
+    if actor := enrolment.find_actor(executor.store(), executor.context, session_info.session):
+        lifetime.end_session(executor.store(), executor.context, actor, session_info)
+    seen.mark_seen([_ENDED])
 
 
-def _find(site: HostedSite, session: str) -> tuple[Sighting, Actor | None]:
-    """The id does not say whose it is. One that Treadle's hooks have enrolled comes first."""
+def _find_session(executor: HubExecutor, session: str) -> tuple[SessionInfo, Actor | None]:
+    """Find a session by an id that names no host, preferring one that our hooks registered."""
     session = SESSION_ID("session id", session)
     for host in (*HOSTS, _UNKNOWN_HOST):
-        sighting = Sighting(host, session)
-        if actor := enrolment.known(site.store(), site.context, sighting.session):
-            return sighting, actor
-    return sighting, None
+        session_info = SessionInfo(host, session)
+        if actor := enrolment.find_actor(executor.store(), executor.context, session_info.session):
+            return session_info, actor
+    return session_info, None
 
 
-def _enter(site: HostedSite, sighting: Sighting, actor: Actor | None) -> Board:
-    if actor and not site.project:
-        site.project = next(
-            filter(site.context.covers, presence.projects_of(site.store(), actor)), None
+def _open_board(executor: HubExecutor, session_info: SessionInfo, actor: Actor | None) -> Board:
+    if actor and not executor.project:
+        executor.project = next(
+            filter(executor.context.covers, presence.projects_of(executor.store(), actor)), None
         )
-    db, place = site.locate(forgiving=True)
-    if actor is None or not enrolment.is_up_to_date(actor, sighting):
-        actor = enrolment.arrive(db, site.context, sighting)
-    return Board(db, site.context, place, actor)
+    db, location = executor.locate(forgiving=True)
+    if actor is None or not enrolment.is_up_to_date(actor, session_info):
+        actor = enrolment.register_session(db, executor.context, session_info)
+    return Board(db, executor.context, location, actor)
 
 
-def sign_of_life(site: HostedSite, session: str | None) -> None:
-    """It does not revive a session that has ended, since it may be word of that very end."""
-    if site.project:
-        site.locate(forgiving=True)  # a wrong project is refused even where the event is dropped
+def record_activity(executor: HubExecutor, session: str | None) -> None:
+    """Record that a session is alive.
+
+    An ended session is not revived, since the event may be the report of that very end.
+    """
+    if executor.project:
+        executor.locate(
+            forgiving=True
+        )  # a wrong project is refused even where the event is dropped
     if not session:
         return
-    sighting, actor = _find(site, session)
+    session_info, actor = _find_session(executor, session)
     if not (actor and actor.ended):
-        board = _enter(site, sighting, actor)
-        if not access.apply(board.db, board.place, site.context, board.actor):
-            presence.note(board.db, site.context, board.place, board.actor)
+        board = _open_board(executor, session_info, actor)
+        if not access.request_access(board.db, board.location, executor.context, board.actor):
+            presence.record(board.db, executor.context, board.location, board.actor)
 
 
-def context(site: HostedSite, session: str) -> str:
-    """What a prompt hook would tell the session of alerts, mail and notices. It counts as said."""
-    sighting, actor = _find(site, session)
-    board = _enter(site, sighting, actor)
+def prompt_context(executor: HubExecutor, session: str) -> str:
+    """Return the alerts, mail and notices that a prompt hook would show, and mark them seen."""
+    session_info, actor = _find_session(executor, session)
+    board = _open_board(executor, session_info, actor)
     db, project, me = board.db, board.project, board.actor
-    listener, reply = Listener(db, sighting.session, ""), Reply()
-    if obstacle := access.apply(db, board.place, site.context, me):
-        briefing.keep_out(obstacle, listener, reply, afresh=False)
+    seen, reply = SeenTracker(db, session_info.session, ""), Reply()
+    if access_error := access.request_access(db, board.location, executor.context, me):
+        briefing.report_no_access(access_error, seen, reply, is_new_context=False)
         return reply.text
-    presence.note(db, site.context, board.place, me)
-    upkeep.collect(board, upkeep.MOST_IN_A_HOOK)
+    presence.record(db, executor.context, board.location, me)
+    upkeep.catch_up(board, upkeep.MAX_BACKLOG_PER_HOOK)
 
-    def gather() -> list[News]:
-        return news.urgent(db, site.context, project, me) + news.calm(db, project, me, listener)
+    def gather() -> list[Notification]:
+        return news.find_urgent(db, executor.context, project, me) + news.find_non_urgent(
+            db, project, me, seen
+        )
 
-    tell(db, project, gather, reply, AT_PROMPT)
+    send_notifications(db, project, gather, reply, MAX_PROMPT_BYTES)
     return reply.text

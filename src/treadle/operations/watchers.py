@@ -1,10 +1,12 @@
-"""How a door follows a worker that runs in its process."""
+"""How an interface shows the progress of a worker that runs in its process."""
 
 from collections.abc import Mapping
 from typing import Any, TypedDict
 
 
-class AtWork(TypedDict):
+class ActiveRun(TypedDict):
+    """A run that the worker is driving now."""
+
     run: str
     task: str
     title: str
@@ -13,14 +15,14 @@ class AtWork(TypedDict):
     since: int
 
 
-class Watcher:
-    """It is called from the main thread. This one shows nothing."""
+class ProgressReporter:
+    """Receives a worker's progress, on the main thread. This base class shows nothing."""
 
-    def begin(self, orders: Mapping[str, Any]) -> None:
-        """The tasks, permissions and limits of `work`, before it starts anything."""
+    def begin(self, options: Mapping[str, Any]) -> None:
+        """Report the tasks, permissions and limits of `work`, before it starts anything."""
 
-    def say(self, run: str | None, text: str) -> None:
-        """Something has happened, to this run or to the worker."""
+    def notify(self, run: str | None, text: str) -> None:
+        """Report an event of this run, or of the worker if `run` is None."""
 
-    def tick(self, at_work: list[AtWork], outcomes: list[str], spent_usd: float) -> None:
-        """How things stand, at least once a second."""
+    def tick(self, at_work: list[ActiveRun], outcomes: list[str], spent_usd: float) -> None:
+        """Report the current state. It is called at least once a second."""

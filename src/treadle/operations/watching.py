@@ -1,4 +1,4 @@
-"""Watching for mail, for as long as the door that shows it wants."""
+"""Polling for new mail, for as long as an interface wants to show it."""
 
 import random
 from collections.abc import Iterator
@@ -9,60 +9,69 @@ from msgspec import Meta
 from treadle import system
 from treadle.agents import actors
 from treadle.agents.actors import OPERATOR
-from treadle.backoff import Backoff
+from treadle.backoff import OutageRetries
 from treadle.board.model import Board
 from treadle.errors import TreadleError, Unavailable
 from treadle.mail import messages, upkeep
 from treadle.mail.mailboxes import Mailbox
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.oversight import access
-from treadle.remote.envelope import Word
-from treadle.store.database import BRIEFLY
-from treadle.text import timestamp
+from treadle.remote.envelope import ShortText
+from treadle.store.database import SHORT_TIMEOUT
+from treadle.text import iso_timestamp
 
-LONGEST_PAUSE = 900.0
+MAX_DELAY = 900.0
 _JITTER = 0.2
 
-Rise = TypedDict("Rise", {"at": str, "unread": int, "id": str, "kind": str, "from": str})
+NewMail = TypedDict("NewMail", {"at": str, "unread": int, "id": str, "kind": str, "from": str})
+"""The newest unread message since the last poll, and the count of unread ones."""
 
 
-def pause_after(failures: int, interval: float) -> float:
-    """Doubling with each failure, and spread so that watchers do not all return at once."""
-    doubled = Backoff(interval, LONGEST_PAUSE).delay(failures)
-    return min(doubled * random.uniform(1 - _JITTER, 1 + _JITTER), LONGEST_PAUSE)
+def retry_delay(failures: int, interval: float) -> float:
+    """Return a delay that doubles with each failure.
+
+    It has jitter, so that watchers do not all retry at once.
+    """
+    doubled = OutageRetries(interval, MAX_DELAY).delay(failures)
+    return min(doubled * random.uniform(1 - _JITTER, 1 + _JITTER), MAX_DELAY)
 
 
-Position = tuple[Word, Word, Annotated[int, Meta(ge=0, lt=2**53)]]
-"""The store, the watcher's actor, and the last delivery that it has seen."""
+Cursor = tuple[ShortText, ShortText, Annotated[int, Meta(ge=0, lt=2**53)]]
+"""The store's id, the watching actor's id, and the last delivery that it has seen."""
 
 
-def _entered(site: Site, position: Position | None) -> tuple[Board, int]:
-    """Only the first look enters: that renews the caller's lease, and watching is not working."""
-    db, place = site.locate()
-    store, watcher, seen = position or ("", "", 0)
-    actor = actors.by_ids(db, [watcher]).get(watcher) if store == db.id else None
+def _open_board(executor: Executor, cursor: Cursor | None) -> tuple[Board, int]:
+    """Return the board, and the last delivery seen.
+
+    Only the first poll calls `open_board`, since that renews the caller's lease and watching is not
+    working.
+    """
+    db, location = executor.locate()
+    store, actor_id, seen = cursor or ("", "", 0)
+    actor = actors.by_ids(db, [actor_id]).get(actor_id) if store == db.id else None
     if (
         actor
-        and actor.is_open_to_caller(site.context)
-        and not (actor.id == OPERATOR and site.context.limiting_token)
+        and actor.is_usable_by_caller(executor.context)
+        and not (actor.id == OPERATOR and executor.context.limiting_token)
     ):
-        return Board(db, site.context, place, actor), seen
-    board = site.enter(writes=False)
-    upkeep.collect(board)
-    return board, seen if (store, watcher) == (db.id, board.actor.id) else 0
+        return Board(db, executor.context, location, actor), seen
+    board = executor.open_board(writes=False)
+    upkeep.catch_up(board)
+    return board, seen if (store, actor_id) == (db.id, board.actor.id) else 0
 
 
-def look_from(site: Site, position: Position | None) -> tuple[Rise | None, Position]:
-    board, seen = _entered(site, position)
-    if obstacle := access.obstacle(board.db, board.project, board.actor):
-        raise obstacle
-    upkeep.collect(board, patience=BRIEFLY)
+def poll_store(executor: Executor, cursor: Cursor | None) -> tuple[NewMail | None, Cursor]:
+    """Check the store once for mail after the cursor. Also returns the next cursor."""
+    board, seen = _open_board(executor, cursor)
+    if access_error := access.find_refusal(board.db, board.project, board.actor):
+        raise access_error
+    upkeep.catch_up(board, timeout=SHORT_TIMEOUT)
     with board.db.read():
         mailbox = Mailbox(board.db, board.project, board.actor)
         newest = messages.by_ids(board.db, mailbox.unread_after(seen))
-    rises: list[Rise] = [
+    new_mail: list[NewMail] = [
         {
-            "at": timestamp(system.now()),
+            "at": iso_timestamp(system.now()),
             "unread": mailbox.unread,
             "id": message.id,
             "kind": message.kind,
@@ -70,31 +79,35 @@ def look_from(site: Site, position: Position | None) -> tuple[Rise | None, Posit
         }
         for message in newest
     ]
-    return next(iter(rises), None), (board.db.id, board.actor.id, mailbox.total)
+    return next(iter(new_mail), None), (board.db.id, board.actor.id, mailbox.total)
 
 
-def _look(site: Site, position: Position | None) -> tuple[Rise | None, Position]:
-    if (link := site.link()) is None:
-        return look_from(site, position)
-    request = {"position": position, "handle": site.handle}
-    rise, reached = link.send("/forward/v1/watch", request, site.folder, site.checkout())
-    return rise, reached
+def _poll(executor: Executor, cursor: Cursor | None) -> tuple[NewMail | None, Cursor]:
+    if (hub_client := executor.hub_client()) is None:
+        return poll_store(executor, cursor)
+    request = {"position": cursor, "handle": executor.handle}
+    new_mail, next_cursor = hub_client.send(
+        "/forward/v1/watch", request, executor.folder, executor.checkout()
+    )
+    return new_mail, next_cursor
 
 
-def watch(site: Site, interval: float) -> Iterator[tuple[Rise | TreadleError | None, float]]:
-    """What each look found, and the seconds to wait before the next.
+def watch(
+    executor: Executor, interval: float
+) -> Iterator[tuple[NewMail | TreadleError | None, float]]:
+    """Yield the result of each poll, and the seconds to wait before the next.
 
-    Once it has started, no failure ends it: a store that has gone may come back.
+    Once it has started, no failure ends it, since a store that has gone may come back.
     """
-    position, failures = None, 0
-    found: Rise | TreadleError | None
+    cursor, failures = None, 0
+    found: NewMail | TreadleError | None
     while True:
         try:
-            found, position = _look(site, position)
+            found, cursor = _poll(executor, cursor)
             failures = 0
         except (TreadleError, OSError) as error:
             found = TreadleError.caught(error)
-            if not (position or isinstance(found, Unavailable)):
+            if not (cursor or isinstance(found, Unavailable)):
                 raise
             failures += 1
-        yield found, pause_after(failures, interval) if failures else interval
+        yield found, retry_delay(failures, interval) if failures else interval

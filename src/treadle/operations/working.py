@@ -1,4 +1,4 @@
-"""`work`: a worker in this process, for fired runs and the tasks that the operator selects."""
+"""The operation `work`: a worker in this process, for fired runs and selected tasks."""
 
 from collections.abc import Sequence
 from typing import Annotated, TypedDict
@@ -8,19 +8,21 @@ from treadle.errors import BadInput, Refused, TreadleError
 from treadle.operations import arguments as a
 from treadle.operations import plan_shapes, run_driving, run_shapes, shapes
 from treadle.operations.declare import operation
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 from treadle.runs import dispatch, door, isolation, model, planning, preflight, shifts, single
 from treadle.runs.dispatch import Dispatcher
-from treadle.runs.owners import Patrons, way_to_take
+from treadle.runs.owners import OwnerFilter, takeover_command
 from treadle.runs.selection import Selection
 from treadle.runs.target import Target
-from treadle.runs.worker import Worker, lanes_ahead
+from treadle.runs.worker import Worker, remaining_lanes
 
-_TASKS_SHOWN = 30
+_MAX_TASKS_SHOWN = 30
 _NOTHING_SELECTED = "It takes only fired runs. Select tasks with --all-ready, --label or --track."
 
 
 class Selected(TypedDict):
+    """A task that the worker would take."""
+
     id: str
     title: str
     ready: bool
@@ -28,12 +30,14 @@ class Selected(TypedDict):
 
 
 class Orders(TypedDict):
+    """What a worker is about to do: its tasks, lanes, checks and limits."""
+
     tasks: list[Selected]
     total: int
     lanes: list[plan_shapes.Lane]
     reviewers: list[plan_shapes.Lane]
     checks: dict[str, str]
-    sandbox: isolation.Status
+    sandbox: isolation.SandboxStatus
     target: str
     base: str
     deliver: str
@@ -45,6 +49,8 @@ class Orders(TypedDict):
 
 
 class Worked(TypedDict):
+    """What a worker did, and why it stopped."""
+
     ok: bool
     reason: str
     detail: str
@@ -54,16 +60,19 @@ class Worked(TypedDict):
     orders: Orders | None
 
 
-def _orders(site: Site, worker: Worker, target: Target, wanted: dispatch.Orders) -> Orders:
-    board, settings, budget = worker.board, target.settings, worker.crew.purse.budget
-    fired = [run for run in model.unfinished(board, "step IS NOT NULL") if worker.may_take(run)]
-    chosen = wanted.selection.filter(board)
-    tasks = chosen.first(_TASKS_SHOWN, 0) if wanted.selection else []
-    agents = [*(run.plan.lane for run in fired if run.plan.lane), *wanted.lanes]
-    judges = settings.reviewers() if wanted.selection else []
-    reviewers = [*(lane for run in fired for lane in run.plan.reviewers), *judges]
-    ahead = [lane for run in fired for lane in lanes_ahead(run)]
-    worker.crew.purse.require_prices([*ahead, *wanted.lanes, *judges])
+def _describe_work(
+    executor: Executor, worker: Worker, target: Target, options: dispatch.WorkOptions
+) -> Orders:
+    """Describe the work for the operator, refusing a lane that the budget cannot limit."""
+    board, settings, budget = worker.board, target.settings, worker.state.budget.limit
+    fired = [run for run in model.list_open(board, "step IS NOT NULL") if worker.may_take(run)]
+    chosen = options.selection.runnable(board)
+    tasks = chosen.first(_MAX_TASKS_SHOWN, 0) if options.selection else []
+    agents = [*(run.plan.lane for run in fired if run.plan.lane), *options.lanes]
+    task_reviewers = settings.reviewers() if options.selection else []
+    reviewers = [*(lane for run in fired for lane in run.plan.reviewers), *task_reviewers]
+    remaining = [lane for run in fired for lane in remaining_lanes(run)]
+    worker.state.budget.require_prices([*remaining, *options.lanes, *task_reviewers])
     selected: list[Selected] = [
         {"id": task_id(run.task), "title": run.plan.title, "ready": True, "run": run.id}
         for run in fired
@@ -71,81 +80,84 @@ def _orders(site: Site, worker: Worker, target: Target, wanted: dispatch.Orders)
     selected += [
         {
             "id": task.id,
-            "title": shapes.masked(task.title),
+            "title": shapes.mask(task.title),
             "ready": board.is_ready(task),
             "run": None,
         }
         for task in tasks
     ]
     limits: dict[str, float | None] = {
-        "jobs": wanted.jobs,
+        "jobs": options.jobs,
         "budget_usd": budget,
         "deadline_seconds": settings.deadline() // 1000,
     }
-    bench = settings.bench()
+    check_settings = settings.check_settings()
     limits |= {name: getattr(settings.run, name) for name in ("rounds", "attempts", "max_waiting")}
     return {
         "tasks": selected,
-        "total": len(fired) + (chosen.count() if wanted.selection else 0),
+        "total": len(fired) + (chosen.count() if options.selection else 0),
         "lanes": [
-            plan_shapes.lane(lane, "write", site.context, bench) for lane in dict.fromkeys(agents)
+            plan_shapes.build_lane(lane, "write", executor.context, check_settings)
+            for lane in dict.fromkeys(agents)
         ],
         "reviewers": [
-            plan_shapes.lane(lane, "review", site.context, bench)
+            plan_shapes.build_lane(lane, "review", executor.context, check_settings)
             for lane in dict.fromkeys(reviewers)
         ],
         "checks": settings.checks,
-        "sandbox": plan_shapes.sandbox(site.context, bench),
+        "sandbox": plan_shapes.build_sandbox_status(executor.context, check_settings),
         "target": target.name,
         "base": target.commit,
         "deliver": target.deliver,
         "merge": settings.run.merge,
-        "owners": list(worker.patrons.names),
-        "anyone": worker.patrons.anyone,
+        "owners": list(worker.owner_filter.names),
+        "anyone": worker.owner_filter.anyone,
         "limits": limits,
-        "warnings": target.warnings + ([] if wanted.selection or fired else [_NOTHING_SELECTED]),
+        "warnings": target.warnings + ([] if options.selection or fired else [_NOTHING_SELECTED]),
     }
 
 
-def _result(
+def _build_result(
     board: Board,
     worker: Worker,
     reason: str,
     detail: str,
-    left: dict[str, str],
+    skipped: dict[str, str],
     orders: Orders | None,
 ) -> Worked:
-    """It is `ok` if it did all that there was, and the latest run of each task passed."""
-    runs = [model.get(board, num) for num in sorted({run.num for run in worker.done})]
+    """Build the response. It is `ok` if no work is left, and each task's latest run passed."""
+    runs = [model.get(board, num) for num in sorted({run.num for run in worker.finished})]
     latest = {run.task: run for run in runs}.values()
     have_passed = all(run.state in (model.MERGED, model.COMPLETED, model.PASSED) for run in latest)
     return {
-        "ok": have_passed and not left and reason in ("idle", "dry_run"),
+        "ok": have_passed and not skipped and reason in ("idle", "dry_run"),
         "reason": reason,
         "detail": detail,
-        "runs": [run_shapes.run(board, run) for run in runs],
-        "left": left,
-        "spent_usd": round(worker.crew.purse.spent, 6),
+        "runs": [run_shapes.build_run(board, run) for run in runs],
+        "left": skipped,
+        "spent_usd": round(worker.state.budget.spent, 6),
         "orders": orders,
     }
 
 
-def _one_run(site: Site, board: Board, patrons: Patrons, run: str) -> Worked:
+def _work_on_one_run(
+    executor: Executor, board: Board, owner_filter: OwnerFilter, run: str
+) -> Worked:
     found = model.get(board, run)
-    with run_driving.worker_for(site, board, patrons) as (worker, tick):
+    with run_driving.local_worker(executor, board, owner_filter) as (worker, tick):
         if found.fired_at is None:
             raise Refused(
                 "wrong_state",
                 f"{found.id} has not been fired.",
                 f"Run `treadle run fire {found.id}`.",
             )
-        if not patrons.include(found):
+        if not owner_filter.includes(found):
             raise Refused(
                 "not_yours",
                 f"{found.id} is {found.person}'s, and this worker takes the runs of "
-                f"{' and '.join(patrons.names)}.",
+                f"{' and '.join(owner_filter.names)}.",
                 f"Read its commands with `treadle run show {found.id} --full`. "
-                f"To run them here, use {way_to_take(found)}.",
+                f"To run them here, use {takeover_command(found)}.",
             )
         if not worker.can_reach(found):
             raise Refused(
@@ -154,9 +166,9 @@ def _one_run(site: Site, board: Board, patrons: Patrons, run: str) -> Worked:
                 "Run this there.",
             )
         single.drive(worker, found.num, tick)
-    worker.done.append(found := model.get(board, found.num))
+    worker.finished.append(found := model.get(board, found.num))
     reason = "interrupted" if worker.was_interrupted else "idle"
-    return _result(board, worker, reason, f"{found.id} is {found.state}.", {}, None)
+    return _build_result(board, worker, reason, f"{found.id} is {found.state}.", {}, None)
 
 
 @operation(
@@ -166,7 +178,7 @@ def _one_run(site: Site, board: Board, patrons: Patrons, run: str) -> Worked:
     operator_arguments=("label", "track", "all_ready", "anyone", "owners"),
 )
 def work(
-    site: Site,
+    executor: Executor,
     *,
     label: Annotated[str | None, a.NAME, "take ready tasks with this label"] = None,
     track: Annotated[str | None, a.NAME, "or those below this task"] = None,
@@ -188,31 +200,31 @@ def work(
             "These choices of what to work on contradict each other.",
             "Give --label and --track, or --all-ready, or --run by itself.",
         )
-    board = site.enter(writes=True)
-    door.require_no_run(board)
-    patrons = Patrons.of(board, site.home, tuple(owners), anyone=anyone)
+    board = executor.open_board(writes=True)
+    door.require_caller_not_run(board)
+    owner_filter = OwnerFilter.for_caller(board, executor.home, tuple(owners), anyone=anyone)
     if run:
-        return _one_run(site, board, patrons, run)
-    target = Target.of(board)
-    selection.require_one_repository(board, site.home)
-    lanes = planning.lanes_for(selection.labels(board), target.settings) if selection else []
-    wanted = dispatch.Orders(selection, jobs or target.settings.run.jobs, until_idle, lanes)
-    reason, detail, shift = "dry_run", "Nothing was started.", None
+        return _work_on_one_run(executor, board, owner_filter, run)
+    target = Target.load(board)
+    selection.require_one_repository(board, executor.home)
+    lanes = planning.lanes_for_labels(selection.labels(board), target.settings) if selection else []
+    options = dispatch.WorkOptions(selection, jobs or target.settings.run.jobs, until_idle, lanes)
+    reason, detail, session_seq = "dry_run", "Nothing was started.", None
     try:
-        with run_driving.worker_for(site, board, patrons, budget) as (worker, tick):
-            dispatcher = Dispatcher(worker, wanted, target)
-            site.watcher.begin(orders := _orders(site, worker, target, wanted))
-            preflight.require_checks(target)
+        with run_driving.local_worker(executor, board, owner_filter, budget) as (worker, tick):
+            dispatcher = Dispatcher(worker, options, target)
+            executor.reporter.begin(orders := _describe_work(executor, worker, target, options))
+            preflight.require_configured(target)
             if not dry_run:
-                isolation.require(target.settings.bench())
-                facts = {"jobs": wanted.jobs, "budget_usd": budget, "base": target.commit}
-                shift = worker.shift = shifts.begin(board, worker.beat, facts)
+                isolation.require(target.settings.check_settings())
+                facts = {"jobs": options.jobs, "budget_usd": budget, "base": target.commit}
+                session_seq = worker.session_seq = shifts.begin(board, worker.scope, facts)
                 reason, detail = dispatcher.work(tick)
     except BaseException as error:
         failure = TreadleError.caught(error)
         reason, detail = failure.code, failure.message
         raise
     finally:
-        if shift:
-            shifts.end(board, shift, reason, detail, worker.crew.purse.spent)
-    return _result(board, worker, reason, detail, dispatcher.left, orders)
+        if session_seq:
+            shifts.end(board, session_seq, reason, detail, worker.state.budget.spent)
+    return _build_result(board, worker, reason, detail, dispatcher.skipped, orders)

@@ -1,1 +1,1 @@
-"""What only the operator can settle: questions, effects and access."""
+"""What only the operator can decide: questions, effects and access."""

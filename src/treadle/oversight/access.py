@@ -1,4 +1,4 @@
-"""Which hosts' sessions may use a project: all, or with `access = "ask"` those allowed to."""
+"""Access of hosts to a project: all, or with `access = "ask"` those that were allowed."""
 
 from __future__ import annotations
 
@@ -7,25 +7,26 @@ import json
 from treadle.agents.actors import Actor
 from treadle.errors import Refused
 from treadle.projects import config
-from treadle.projects.resolve import Place
-from treadle.remote.checkouts import is_afar
+from treadle.projects.resolve import ProjectLocation
+from treadle.remote.checkouts import is_remote_path
 from treadle.request.context import RequestContext
 from treadle.store import journal
-from treadle.store.database import BRIEFLY, Database
+from treadle.store.database import SHORT_TIMEOUT, Database
 from treadle.store.journal import Author
 
 ALLOWED, WAITING, DENIED = "allowed", "waiting", "denied"
 
 
-def recorded(db: Database, project: str, host: str | None) -> str | None:
+def get_state(db: Database, project: str, host: str | None) -> str | None:
+    """Return ALLOWED, WAITING or DENIED for a host, or None if it has no record."""
     sql = "SELECT state FROM access WHERE project = ? AND host = ?"
     state: str | None = db.value(sql, project, host) if host else None
     return state
 
 
-def record(db: Database, project: str, author: Author, host: str, state: str | None) -> None:
-    """None forgets the host. Call it inside a transaction."""
-    if recorded(db, project, host) == state:
+def set_state(db: Database, project: str, author: Author, host: str, state: str | None) -> None:
+    """Set a host's state, or with None clear it. Call it inside a transaction."""
+    if get_state(db, project, host) == state:
         return
     seq = journal.append(db, project, author, f"access.{state or 'cleared'}", {"host": host})
     if state:
@@ -34,70 +35,81 @@ def record(db: Database, project: str, author: Author, host: str, state: str | N
         db.run("DELETE FROM access WHERE project = ? AND host = ?", project, host)
 
 
-def _must_ask(db: Database, place: Place, context: RequestContext) -> bool:
-    """From outside the project's repositories, or through a hub, any of them may ask for it."""
-    default = config.personal(context, "access").get("access")
-    if place.clone and not context.is_at_hub:
-        return bool(place.clone.config.get("access", default) == "ask")
+def _needs_approval(db: Database, location: ProjectLocation, context: RequestContext) -> bool:
+    """Return whether the project has `access = "ask"`.
+
+    From outside its repositories, or through a hub, it is enough that any of its clones has.
+    """
+    default = config.load_personal_if_mentioned(context, "access").get("access")
+    if location.clone and not context.is_at_hub:
+        return bool(location.clone.config.get("access", default) == "ask")
     for row in db.query(
-        "SELECT common, config, access FROM clones WHERE project = ?", place.project
+        "SELECT common, config, access FROM clones WHERE project = ?", location.project
     ):
         stated = (
-            row["access"] if is_afar(row["common"]) else json.loads(row["config"]).get("access")
+            row["access"]
+            if is_remote_path(row["common"])
+            else json.loads(row["config"]).get("access")
         )
         if (stated or default) == "ask":
             return True
     return False
 
 
-def publish(db: Database, place: Place, operator: Author) -> None:
-    """Through a hub, a clone's setting counts once the operator has called from it."""
-    clone = place.clone
-    if not (clone and clone.row and is_afar(clone.checkout.common)):
+def publish_setting(db: Database, location: ProjectLocation, operator: Author) -> None:
+    """Store a remote clone's `access` setting, which counts once the operator calls from it."""
+    clone = location.clone
+    if not (clone and clone.row and is_remote_path(clone.checkout.common_dir)):
         return
     stated = json.loads(clone.stored_config()).get("access")
     if stated != clone.row["access"]:
-        with db.write(place.project):
-            db.update("clones", {"common": clone.checkout.common}, access=stated)
-            journal.append(db, place.project, operator, "project.access", {"access": stated})
+        with db.write(location.project):
+            db.update("clones", {"common": clone.checkout.common_dir}, access=stated)
+            journal.append(db, location.project, operator, "project.access", {"access": stated})
 
 
-def apply(db: Database, place: Place, context: RequestContext, actor: Actor) -> Refused | None:
-    """`obstacle`, after putting a new host on the waiting list if the project asks for that.
+def request_access(
+    db: Database, location: ProjectLocation, context: RequestContext, actor: Actor
+) -> Refused | None:
+    """Put a new host on the waiting list if the project asks, and return any refusal.
 
     Call it outside a transaction. The operator's decisions outlast the setting.
     """
-    host, state = actor.caller_host, recorded(db, place.project, actor.caller_host)
+    host, state = actor.caller_host, get_state(db, location.project, actor.caller_host)
     if host and state in (None, WAITING):
-        wanted = WAITING if _must_ask(db, place, context) else None
+        wanted = WAITING if _needs_approval(db, location, context) else None
         if state != wanted:
-            with db.write(place.project):
-                if recorded(db, place.project, host) == state:
-                    record(db, place.project, actor.as_author(context), host, wanted)
-                state = recorded(db, place.project, host)
-    return _refusal(place.project, host, state)
+            with db.write(location.project):
+                if get_state(db, location.project, host) == state:
+                    set_state(db, location.project, actor.as_author(context), host, wanted)
+                state = get_state(db, location.project, host)
+    return _refusal(location.project, host, state)
 
 
-def lets_in(db: Database, place: Place, context: RequestContext, actor: Actor) -> bool:
-    """Whether `apply` would find no obstacle. It puts nobody on the waiting list."""
-    state = recorded(db, place.project, actor.caller_host)
+def is_allowed(
+    db: Database, location: ProjectLocation, context: RequestContext, actor: Actor
+) -> bool:
+    """Return whether `request_access` would succeed, and put nobody on the waiting list."""
+    state = get_state(db, location.project, actor.caller_host)
     if actor.caller_host and state in (None, WAITING):
-        return not _must_ask(db, place, context)
+        return not _needs_approval(db, location, context)
     return state != DENIED
 
 
-def drop_needless(db: Database, place: Place, context: RequestContext, author: Author) -> None:
-    """Nobody waits once the project no longer asks. Call it outside a transaction."""
+def clear_waiting_if_open(
+    db: Database, location: ProjectLocation, context: RequestContext, author: Author
+) -> None:
+    """Empty the waiting list if the project no longer asks. Call it outside a transaction."""
     sql = f"SELECT host FROM access WHERE project = ? AND state = '{WAITING}'"
-    if db.one(sql, place.project) and not _must_ask(db, place, context):
-        with db.write(place.project, patience=BRIEFLY):
-            for host in db.column(sql, place.project):
-                record(db, place.project, author, host, None)
+    if db.one(sql, location.project) and not _needs_approval(db, location, context):
+        with db.write(location.project, timeout=SHORT_TIMEOUT):
+            for host in db.column(sql, location.project):
+                set_state(db, location.project, author, host, None)
 
 
-def obstacle(db: Database, project: str, actor: Actor) -> Refused | None:
-    """Why the actor may not use the project, if it may not."""
-    return _refusal(project, actor.caller_host, recorded(db, project, actor.caller_host))
+def find_refusal(db: Database, project: str, actor: Actor) -> Refused | None:
+    """Return the refusal, if the actor's host is denied or still waits. Nothing is written."""
+    return _refusal(project, actor.caller_host, get_state(db, project, actor.caller_host))
 
 
 def _refusal(project: str, host: str | None, state: str | None) -> Refused | None:
@@ -116,13 +128,14 @@ def _refusal(project: str, host: str | None, state: str | None) -> Refused | Non
     return None
 
 
-def has_met(db: Database, project: str, host: str) -> bool:
+def is_known_host(db: Database, project: str, host: str) -> bool:
+    """Return whether the host has an access record here, or any session in the store."""
     sql = "SELECT 1 FROM sessions WHERE SUBSTR(id, 1, ?) = ? LIMIT 1"
-    return bool(recorded(db, project, host) or db.one(sql, len(host) + 1, f"{host}:"))
+    return bool(get_state(db, project, host) or db.one(sql, len(host) + 1, f"{host}:"))
 
 
-def everything(db: Database, project: str) -> list[tuple[str, str, journal.Event]]:
-    """Each host that has a record, its state, and the event that set it."""
+def list_hosts(db: Database, project: str) -> list[tuple[str, str, journal.Event]]:
+    """Return each host that has a record, with its state and the event that set it."""
     rows = db.query(
         "SELECT e.*, host, state FROM access a"
         " JOIN events e ON e.project = a.project AND e.seq = a.seq"

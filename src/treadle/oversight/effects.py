@@ -1,40 +1,43 @@
-"""Leave to spend, delete or publish. A grant is one agent's, for one target, once, for a while."""
+"""Approval to spend, delete or publish.
+
+A grant is for one agent and one target. It can be used once, and expires.
+"""
 
 from treadle import system
 from treadle.board.model import Board
 from treadle.errors import BadInput, Refused, RefusedButNoted
 from treadle.oversight import petitions
-from treadle.oversight.petitions import EFFECT, Petition
-from treadle.text import timestamp
+from treadle.oversight.petitions import EFFECT, OperatorRequest
+from treadle.text import iso_timestamp
 
 
-def _what(effect: Petition) -> str:
+def _describe(effect: OperatorRequest) -> str:
     return f"{effect.event.data['effect']} {effect.event.texts['target']}"
 
 
-def redeem(board: Board, reference: str, kind: str, target: str) -> Petition:
+def redeem(board: Board, reference: str, kind: str, target: str) -> OperatorRequest:
     """Use up the grant with this id, if it is the caller's and for exactly this."""
     found = petitions.get(board, reference)
     if found.kind != EFFECT:
-        fault = "is a question, which grants nothing"
+        problem = "is a question, which grants nothing"
     elif (found.event.data["effect"], found.event.texts["target"]) != (kind, target):
-        fault = f"is about something else than leave to {kind} {target}"
+        problem = f"is not an approval to {kind} {target}"
     elif found.event.actor != board.actor.id:
-        fault = f"was asked for by {found.event.handle}, and serves nobody else"
+        problem = f"was asked for by {found.event.handle}, and serves nobody else"
     elif found.state != "approved":
-        fault = "still waits for the operator" if found.state == "open" else f"is {found.state}"
+        problem = "still waits for the operator" if found.state == "open" else f"is {found.state}"
     else:
-        return petitions.move(board, found, "used")
+        return petitions.set_state(board, found, "used")
     raise Refused(
         "approval_invalid",
-        f"{found.id} {fault}.",
+        f"{found.id} {problem}.",
         "Leave the approval out, which asks the operator for one.",
         id=found.id,
     )
 
 
-def request(board: Board, kind: str, target: str, why: str | None) -> Petition:
-    """Use up a grant for exactly this, or else ask for one and refuse."""
+def request(board: Board, kind: str, target: str, why: str | None) -> OperatorRequest:
+    """Use up a grant for exactly this effect, or else ask for one and refuse."""
     clause = f"p.kind = '{EFFECT}' AND state IN ('open', 'approved', 'denied') AND p.actor = ?"
     same = {
         effect.state: effect
@@ -42,26 +45,26 @@ def request(board: Board, kind: str, target: str, why: str | None) -> Petition:
         if (effect.event.data["effect"], effect.event.texts["target"]) == (kind, target)
     }
     if "approved" in same:
-        return petitions.move(board, same["approved"], "used")
+        return petitions.set_state(board, same["approved"], "used")
     if "denied" in same:
         raise Refused(
             "effect_denied",
-            f"The operator denied {same['denied'].id}: {_what(same['denied'])}.",
+            f"The operator denied {same['denied'].id}: {_describe(same['denied'])}.",
             "Do not do it, in this way or another. Only the operator can change that.",
             id=same["denied"].id,
         )
     texts = {"target": target, "why": why} if why else {"target": target}
-    effect = same.get("open") or petitions.put(board, EFFECT, {"effect": kind}, texts)
-    lapsed = f" The grant {same['expired'].id} ran out unused." if "expired" in same else ""
+    effect = same.get("open") or petitions.create(board, EFFECT, {"effect": kind}, texts)
+    expiry_note = f" The grant {same['expired'].id} ran out unused." if "expired" in same else ""
     raise RefusedButNoted(
         "approval_required",
-        f"Not allowed yet: {effect.id} ({_what(effect)}) waits for the operator.{lapsed}",
+        f"Not allowed yet: {effect.id} ({_describe(effect)}) waits for the operator.{expiry_note}",
         "Do not go ahead. When mail says that it is approved, make this same request again.",
         id=effect.id,
     )
 
 
-def _require_unused(effect: Petition) -> None:
+def _require_unused(effect: OperatorRequest) -> None:
     if effect.state == "used":
         raise Refused(
             "already_used",
@@ -70,8 +73,8 @@ def _require_unused(effect: Petition) -> None:
         )
 
 
-def approve(board: Board, effect: Petition, lasts: int) -> Petition:
-    """Also overturns a denial, or renews a grant that was not used."""
+def approve(board: Board, effect: OperatorRequest, lifetime: int) -> OperatorRequest:
+    """Grant an effect. This also overturns a denial, or renews an unused grant."""
     if effect.kind != EFFECT:
         raise BadInput(
             "not_an_effect",
@@ -79,16 +82,17 @@ def approve(board: Board, effect: Petition, lasts: int) -> Petition:
             f"Run `treadle answer {effect.id} TEXT`.",
         )
     _require_unused(effect)
-    until = system.now() + lasts
+    until = system.now() + lifetime
     text = (
-        f"{effect.event.handle} may {_what(effect)}, once, until {timestamp(until)}. This message "
+        f"{effect.event.handle} may {_describe(effect)}, once, until {iso_timestamp(until)}. This "
+        "message "
         "is not the grant: make the same request again, and go ahead only if that succeeds."
     )
     return petitions.decide(board, effect, "approved", text, expires_at=until)
 
 
-def deny(board: Board, effect: Petition, why: str | None) -> Petition:
-    """Also takes back a grant that was not used."""
+def deny(board: Board, effect: OperatorRequest, why: str | None) -> OperatorRequest:
+    """Deny an effect. This also revokes an unused grant."""
     _require_unused(effect)
-    text = f"Do not {_what(effect)}." + (f"\n\n{why}" if why else "")
+    text = f"Do not {_describe(effect)}." + (f"\n\n{why}" if why else "")
     return petitions.decide(board, effect, "denied", text, expires_at=None)

@@ -1,4 +1,4 @@
-"""What questions and effect requests share: an agent puts one, and the operator settles it."""
+"""Storage for questions and effect requests: an agent opens one, and the operator decides."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from treadle import system
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound
 from treadle.store import journal
-from treadle.text import shortened
+from treadle.text import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,9 @@ QUESTION, EFFECT = "question", "effect"
 _KINDS = {"Q": QUESTION, "E": EFFECT}
 
 
-class Petition:
+class OperatorRequest:
+    """A question or an effect request. In SQL it is a row of `petitions`."""
+
     def __init__(self, row: Row) -> None:
         self.event = journal.Event(row)
         self.kind: str = row["sort"]
@@ -27,12 +29,12 @@ class Petition:
         self.reply: str | None = row["reply"]
         self.chosen: int | None = row["chosen"]
         self.expires_at: int | None = row["expires_at"]
-        has_run_out = row["state"] == "approved" and row["expires_at"] <= system.now()
-        self.state: str = "expired" if has_run_out else row["state"]
+        has_expired = row["state"] == "approved" and row["expires_at"] <= system.now()
+        self.state: str = "expired" if has_expired else row["state"]
 
 
-def select(board: Board, clause: str, *parameters: object) -> list[Petition]:
-    """Those that fit an SQL condition on `p`, oldest first."""
+def select(board: Board, clause: str, *parameters: object) -> list[OperatorRequest]:
+    """Return the requests that fit an SQL condition on `p`, oldest first."""
     rows = board.db.query(
         "SELECT e.*, p.kind AS sort, num, state, reply, chosen, expires_at FROM petitions p"
         " JOIN events e ON e.project = p.project AND e.seq = p.seq"
@@ -40,10 +42,11 @@ def select(board: Board, clause: str, *parameters: object) -> list[Petition]:
         board.project,
         *parameters,
     )
-    return sorted(map(Petition, rows), key=lambda petition: petition.event.seq)
+    return sorted(map(OperatorRequest, rows), key=lambda request: request.event.seq)
 
 
-def get(board: Board, reference: str) -> Petition:
+def get(board: Board, reference: str) -> OperatorRequest:
+    """Return the request with an id such as Q-0001 or E-0001."""
     hint = "`treadle waiting` lists what is open."
     match = re.fullmatch(r"([QE])-?([0-9]{1,9})", reference.upper())
     if match is None:
@@ -61,7 +64,10 @@ def next_number(board: Board, kind: str) -> int:
     return int(board.db.value(sql, board.project, kind) or 0) + 1
 
 
-def put(board: Board, kind: str, data: dict[str, object], texts: dict[str, str]) -> Petition:
+def create(
+    board: Board, kind: str, data: dict[str, object], texts: dict[str, str]
+) -> OperatorRequest:
+    """Open a request of this kind by the board's actor."""
     db, key, num = board.db, {"project": board.project, "kind": kind}, next_number(board, kind)
     seq = journal.append(
         db, board.project, board.author, f"{kind}.open", {"num": num, **data}, texts
@@ -70,21 +76,26 @@ def put(board: Board, kind: str, data: dict[str, object], texts: dict[str, str])
     return get(board, f"{kind[0]}{num}")
 
 
-def move(board: Board, petition: Petition, state: str, **facts: object) -> Petition:
-    key = {"project": board.project, "kind": petition.kind, "num": petition.num}
-    data = {"num": petition.num, **facts}
-    journal.append(board.db, board.project, board.author, f"{petition.kind}.{state}", data)
+def set_state(
+    board: Board, request: OperatorRequest, state: str, **facts: object
+) -> OperatorRequest:
+    """Change a request's state, journal that, and return the request as it now is."""
+    key = {"project": board.project, "kind": request.kind, "num": request.num}
+    data = {"num": request.num, **facts}
+    journal.append(board.db, board.project, board.author, f"{request.kind}.{state}", data)
     board.db.update("petitions", key, state=state, **facts)
-    return get(board, petition.id)
+    return get(board, request.id)
 
 
-def decide(board: Board, petition: Petition, state: str, text: str, **facts: object) -> Petition:
-    """Record the operator's word, and mail it. The record is what counts; the mail only tells."""
-    from treadle.mail import sending  # most commands only read petitions
+def decide(
+    board: Board, request: OperatorRequest, state: str, text: str, **facts: object
+) -> OperatorRequest:
+    """Record the operator's decision, and mail it. The record counts; the mail only informs."""
+    from treadle.mail import sending  # most commands only read requests
 
-    to = sending.back_to(board.db, board.project, petition.event.actor)
-    subject = f"{petition.id} {state}"
-    if petition.kind == QUESTION:
-        subject += f": {shortened(petition.event.texts['question'], 160)}"
+    to = sending.return_address(board.db, board.project, request.event.actor)
+    subject = f"{request.id} {state}"
+    if request.kind == QUESTION:
+        subject += f": {shorten(request.event.texts['question'], 160)}"
     reply = sending.send(board, to, text, kind="answer", subject=subject)
-    return move(board, petition, state, reply=reply, **facts)
+    return set_state(board, request, state, reply=reply, **facts)

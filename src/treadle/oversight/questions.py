@@ -1,4 +1,4 @@
-"""Questions for the operator, which may keep tasks from being started until they are answered."""
+"""Questions for the operator, which can block tasks until they are answered."""
 
 import re
 
@@ -6,24 +6,24 @@ from treadle.board import ownership, piles
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput, Refused
 from treadle.oversight import petitions
-from treadle.oversight.petitions import QUESTION, Petition
-from treadle.store.database import marks
+from treadle.oversight.petitions import QUESTION, OperatorRequest
+from treadle.store.database import placeholders
 
 MAX_OPTIONS = 8
 
 
-def options(question: Petition) -> list[str]:
+def options(question: OperatorRequest) -> list[str]:
     texts = question.event.texts
     return [texts[name] for n in range(MAX_OPTIONS) if (name := f"option{n}") in texts]
 
 
-def _sort_blocked(board: Board, question: Petition) -> None:
+def _update_readiness(board: Board, question: OperatorRequest) -> None:
     blocked = "num IN (SELECT task FROM holds WHERE project = ? AND question = ?)"
-    piles.sort(board.db, board.project, blocked, board.project, question.num)
+    piles.update(board.db, board.project, blocked, board.project, question.num)
 
 
-def ask(board: Board, text: str, choices: list[str], blocks: list[Task]) -> Petition:
-    """Asking again what is still open adds nothing to the operator's list."""
+def ask(board: Board, text: str, choices: list[str], blocks: list[Task]) -> OperatorRequest:
+    """Ask the operator a question. Repeating one that is still open returns that one."""
     if len(choices) > MAX_OPTIONS:
         raise BadInput("too_many", f"A question has at most {MAX_OPTIONS} options.", "Give fewer.")
     for task in blocks:
@@ -33,16 +33,16 @@ def ask(board: Board, text: str, choices: list[str], blocks: list[Task]) -> Peti
     for earlier in petitions.select(board, "state = 'open' AND p.actor = ?", board.actor.id):
         if earlier.event.texts == texts and earlier.event.data["blocks"] == nums:
             return earlier
-    question = petitions.put(board, QUESTION, {"blocks": nums}, texts)
+    question = petitions.create(board, QUESTION, {"blocks": nums}, texts)
     board.db.run_many(
         "INSERT INTO holds (project, task, question, is_open) VALUES (?, ?, ?, 1)",
         [(board.project, num, question.num) for num in nums],
     )
-    _sort_blocked(board, question)
+    _update_readiness(board, question)
     return question
 
 
-def _close(board: Board, question: Petition) -> None:
+def _close(board: Board, question: OperatorRequest) -> None:
     if question.state != "open":
         raise Refused(
             "already_answered",
@@ -50,19 +50,22 @@ def _close(board: Board, question: Petition) -> None:
             f"To add to that, run `treadle mail reply {question.reply} TEXT`.",
         )
     board.db.update("holds", {"project": board.project, "question": question.num}, is_open=0)
-    _sort_blocked(board, question)
+    _update_readiness(board, question)
 
 
-def _by_words(choices: list[str], text: str) -> int | None:
-    """The option that reads the same, or else the only one that differs just in case."""
+def _option_by_text(choices: list[str], text: str) -> int | None:
+    """Return the index of the option with this text, or the only one that differs in case."""
     if text in choices:
         return choices.index(text)
     alike = [n for n, choice in enumerate(choices) if choice.casefold() == text.casefold()]
     return alike[0] if len(alike) == 1 else None
 
 
-def _by_number(question: Petition, text: str) -> int | None:
-    """The option of that number. Among options that hold numbers, it may be an answer itself."""
+def _option_by_number(question: OperatorRequest, text: str) -> int | None:
+    """Return the index of the option with this number.
+
+    If the options hold numbers, the text could be an answer itself, and is refused as ambiguous.
+    """
     choices = options(question)
     if text not in [str(number) for number in range(1, len(choices) + 1)]:
         return None
@@ -76,7 +79,7 @@ def _by_number(question: Petition, text: str) -> int | None:
     return int(text) - 1
 
 
-def _require_question(question: Petition) -> None:
+def _require_question(question: OperatorRequest) -> None:
     if question.kind != QUESTION:
         raise BadInput(
             "not_a_question",
@@ -85,7 +88,7 @@ def _require_question(question: Petition) -> None:
         )
 
 
-def choose(board: Board, question: Petition, number: int) -> Petition:
+def choose(board: Board, question: OperatorRequest, number: int) -> OperatorRequest:
     """Answer with an option. The first is number 1."""
     _require_question(question)
     _close(board, question)
@@ -96,27 +99,30 @@ def choose(board: Board, question: Petition, number: int) -> Petition:
     return petitions.decide(board, question, "answered", choices[number - 1], chosen=number - 1)
 
 
-def answer(board: Board, question: Petition, text: str, *, verbatim: bool) -> Petition:
+def answer(
+    board: Board, question: OperatorRequest, text: str, *, verbatim: bool
+) -> OperatorRequest:
     """Answer in words. Unless `verbatim`, an option's words or number stand for that option."""
     _require_question(question)
     _close(board, question)
     choices, typed = options(question), text.strip()
     if verbatim:
         chosen = choices.index(typed) if typed in choices else None
-    elif (chosen := _by_words(choices, typed)) is None:
-        chosen = _by_number(question, typed)
+    elif (chosen := _option_by_text(choices, typed)) is None:
+        chosen = _option_by_number(question, typed)
     text = text if chosen is None else choices[chosen]
     return petitions.decide(board, question, "answered", text, chosen=chosen)
 
 
-def dismiss(board: Board, question: Petition, why: str | None) -> Petition:
+def dismiss(board: Board, question: OperatorRequest, why: str | None) -> OperatorRequest:
+    """Close a question without an answer, and unblock its tasks."""
     _close(board, question)
     return petitions.decide(board, question, "dismissed", why or "This will not be answered.")
 
 
-def about(board: Board, task: Task) -> list[Petition]:
-    """The questions that block a task or once did, so that whoever takes it has the answers."""
+def for_task(board: Board, task: Task) -> list[OperatorRequest]:
+    """Return the questions that block a task or once did, so its holder has the answers."""
     sql = "SELECT question FROM holds WHERE project = ? AND task = ?"
     nums = board.db.column(sql, board.project, task.num)
-    clause = f"p.kind = '{QUESTION}' AND num IN {marks(nums)}"
+    clause = f"p.kind = '{QUESTION}' AND num IN {placeholders(nums)}"
     return petitions.select(board, clause, *nums) if nums else []

@@ -1,4 +1,7 @@
-"""Values given to a name such as `password` or `API_KEY`, in settings, code, commands or prose."""
+"""Find values assigned to a name such as `password` or `API_KEY`.
+
+They may be in settings, code, commands or prose.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +10,9 @@ from treadle.privacy import values
 from treadle.privacy.findings import Finding
 
 KEYWORDS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
-_IN_NAMES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-_VARIANTS = ("_prod", "_dev", "_1", "_2", "1", "2")
-_SIGNS = frozenset("0123456789!@#$%^&*+")
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+_NAME_SUFFIXES = ("_prod", "_dev", "_1", "_2", "1", "2")
+_DIGITS_AND_SYMBOLS = frozenset("0123456789!@#$%^&*+")
 _UUID = r"[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}"
 _ASSIGNMENT = (
     r"""(?:\\?["']\]?|[`*]{1,2})?"""
@@ -19,7 +22,7 @@ _ASSIGNMENT = (
     r"""|["']?(?P<bare>(?>(?:[^\s"'`,;<&\\]|&(?!\w+=)){1,4096})))"""
 )
 # fmt: off
-_SECRET_KEYS = (
+_SECRET_KEY_PREFIXES = (
     "access", "account", "admin", "api", "app", "auth", "client", "encryption", "license", "master",
     "private", "secret", "service", "signing", "subscription",
 )
@@ -28,7 +31,7 @@ _NOT_SECRET = frozenset({
     "cache", "continuation", "cursor", "dedup", "fencing", "foreign", "gpg", "host", "idempotency",
     "next", "page", "pagination", "partition", "primary", "pub", "public", "publishable", "sort",
 })
-_PROSE = frozenset({
+_PROSE_WORDS = frozenset({
     "above", "any", "are", "argon2", "argon2id", "auto", "bcrypt", "below", "blank", "bool",
     "boolean", "bytes", "default", "empty", "enter", "env", "false", "file", "for", "from",
     "hidden", "in", "include", "inherit", "input", "is", "must", "nil", "no", "none", "not", "null",
@@ -40,7 +43,7 @@ _PROSE = frozenset({
 
 
 def find(text: str, lower: str) -> Iterator[Finding]:
-    """`lower` is the text in small letters."""
+    """Yield each credential that is assigned to a name. `lower` is the text in lower case."""
     if len(lower) != len(text):  # İ becomes two characters
         lower = text.replace("İ", "I").lower()
     for keyword in KEYWORDS:
@@ -50,7 +53,7 @@ def find(text: str, lower: str) -> Iterator[Finding]:
             if _may_be_assigned(lower[end : end + 80]) and (
                 match := re.compile(_ASSIGNMENT).match(text, end)
             ):
-                finding = _judge(text, match)
+                finding = _to_finding(text, match)
                 if finding:
                     yield finding
                 # A value is read again, as it may hold an assignment, unless it is long.
@@ -60,65 +63,72 @@ def find(text: str, lower: str) -> Iterator[Finding]:
 
 
 def _name_end(lower: str, end: int) -> int:
-    for endings in (("word", "wd", "phrase", "_base"), _VARIANTS):
+    for endings in (("word", "wd", "phrase", "_base"), _NAME_SUFFIXES):
         if lower.startswith(endings, end):
             end += next(len(ending) for ending in endings if lower.startswith(ending, end))
     return end
 
 
 def _may_be_assigned(rest: str) -> bool:
-    """Spares plain sentences about tokens and keys the cost of compiling."""
+    """Test cheaply, so that plain sentences about tokens and keys compile no pattern."""
     rest = rest.lstrip("\\\"'`*]")
     if rest.lstrip(" \t").startswith((":", "=", ">")):
         return True
     word = rest.removeprefix(" is").removeprefix(":")[1:].partition(" ")[0]
-    return rest[:1] == " " and (len(word) >= 16 or not _SIGNS.isdisjoint(word))
+    return rest[:1] == " " and (len(word) >= 16 or not _DIGITS_AND_SYMBOLS.isdisjoint(word))
 
 
-def _judge(text: str, match: re.Match[str]) -> Finding | None:
+def _to_finding(text: str, match: re.Match[str]) -> Finding | None:
+    """Return a finding if the matched assignment looks like a real credential."""
     before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
     after = text[match.end() : match.end() + 40].partition("\n")[0]
-    name = before[len(before.rstrip(_IN_NAMES)) :]
-    kind, telling = ("API key", True) if before.lower().endswith(_PROSE_KEYS) else _kind(name)
-    sign, bare = match["sign"].strip(), match["bare"]
+    name = before[len(before.rstrip(_NAME_CHARACTERS)) :]
+    kind, is_secret_name = (
+        ("API key", True) if before.lower().endswith(_PROSE_KEYS) else _classify_name(name)
+    )
+    separator, bare = match["sign"].strip(), match["bare"]
     start = match.start("bare" if bare else "quoted")
     value = bare.rstrip(".:)]}*") if bare else match["quoted"]
     if not kind or len(value) < 4 or values.is_placeholder(bare or value):
         return None
     if values.is_placeholder(value) or _is_reference(value, name, bare=bool(bare)):
         return None
-    if sign == ">" and not (before.endswith(f"<{name}") and after.startswith("</")):
+    if separator == ">" and not (before.endswith(f"<{name}") and after.startswith("</")):
         return None
-    if not telling and len(value) == 36 and re.fullmatch(_UUID, value):
+    if not is_secret_name and len(value) == 36 and re.fullmatch(_UUID, value):
         return None
-    if not sign and re.fullmatch(r"[a-z]*#\d+|[\w-]+\.[a-z]{1,4}(?::\d+)*", value):
+    if not separator and re.fullmatch(r"[a-z]*#\d+|[\w-]+\.[a-z]{1,4}(?::\d+)*", value):
         return None  # "the password bug#12", "the password validator.py:42"
-    in_prose = sign in ("", "is", "is:") and not name.startswith("--")
+    in_prose = separator in ("", "is", "is:") and not name.startswith("--")
 
-    if " " not in value and len(value) >= 16 and values.is_scrambled(value):
+    if " " not in value and len(value) >= 16 and values.looks_random(value):
         # Hashes and ids are called keys too.
-        given = bool(sign) or not in_prose
-        found = telling or (given and (name.isupper() or kind == "token"))
-    elif not telling:
-        found = kind == "token" and not in_prose and _is_mixed(value, 8)
-    elif in_prose or not sign:
-        found = (bool(sign) or kind == "password" or not in_prose) and _is_mixed(value, 7)
+        is_assigned = bool(separator) or not in_prose
+        is_credential = is_secret_name or (is_assigned and (name.isupper() or kind == "token"))
+    elif not is_secret_name:
+        is_credential = kind == "token" and not in_prose and _is_mixed(value, 8)
+    elif in_prose or not separator:
+        is_credential = (bool(separator) or kind == "password" or not in_prose) and _is_mixed(
+            value, 7
+        )
     elif _is_mixed(value, 6) or (kind == "password" and value.isdigit()):
-        found = True
-    elif not _PROSE.isdisjoint(value.lower().split()) or (kind != "password" and len(value) < 6):
-        found = False
-    elif not bare or sign == ">":
+        is_credential = True
+    elif not _PROSE_WORDS.isdisjoint(value.lower().split()) or (
+        kind != "password" and len(value) < 6
+    ):
+        is_credential = False
+    elif not bare or separator == ">":
         # A few words are more likely a label or a message than a passphrase.
-        found = " " not in value or (
+        is_credential = " " not in value or (
             kind == "password" and (name.isupper() or value.count(" ") > 2)
         )
     else:
-        found = _is_setting(match, name, before.removesuffix(name), after)
-    return (start, start + len(value), kind) if found else None
+        is_credential = _is_setting(match, name, before.removesuffix(name), after)
+    return (start, start + len(value), kind) if is_credential else None
 
 
 def _is_setting(match: re.Match[str], name: str, before: str, after: str) -> bool:
-    """Whether a plain unquoted word is the value itself, as in a .env or YAML file."""
+    """Return whether a plain unquoted word is the value itself, as in a .env or YAML file."""
     word = match["bare"].rstrip(".:]}*")
     if word.endswith(("ed", "ing", ")")) or after[:1] == "," or name.startswith(("self.", "this.")):
         return False  # a state such as "rotated", or code
@@ -129,8 +139,8 @@ def _is_setting(match: re.Match[str], name: str, before: str, after: str) -> boo
     return alone and word.islower() and "_" not in word and name != "secret"
 
 
-def _kind(name: str) -> tuple[str, bool]:
-    """What a name holds, if anything, and whether the name alone says that it is secret."""
+def _classify_name(name: str) -> tuple[str, bool]:
+    """Return the kind of credential that a name holds, and whether the name alone shows it."""
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
     if words and words[-1] in ("base", "prod", "dev"):
         words.pop()
@@ -144,20 +154,22 @@ def _kind(name: str) -> tuple[str, bool]:
     if last.endswith("secret"):
         return "secret", True
     if last.endswith("token"):  # so do parsers and models have tokens
-        named = joined.removesuffix("token").endswith((*_SECRET_KEYS, "refresh", "bot", "bearer"))
+        named = joined.removesuffix("token").endswith(
+            (*_SECRET_KEY_PREFIXES, "refresh", "bot", "bearer")
+        )
         return "token", named or name.isupper()
     if joined.endswith("secretaccesskey"):
         return "AWS secret access key", True
     if last.endswith("key"):
-        return "API key", joined.removesuffix("key").endswith(_SECRET_KEYS)
+        return "API key", joined.removesuffix("key").endswith(_SECRET_KEY_PREFIXES)
     return ("secret", name[0] == "_") if last in ("auth", "credential") else ("", False)
 
 
 def _is_reference(value: str, name: str, *, bare: bool) -> bool:
-    """Whether it says where the secret is: a path, a URL, a variable or other code."""
+    """Return whether the value points to the secret: a path, URL, variable or other code."""
     if bare and "_" in name and name.islower() and name.replace("_", "") in value.lower():
         return True  # a type or a variable of the same name
-    if values.is_scrambled(value) and "://" not in value and "(" not in value:
+    if values.looks_random(value) and "://" not in value and "(" not in value:
         return False
     if re.match(r"[~.]{0,2}/|[A-Za-z]:\\|[\w+]+://|arn:|\w+/[\w./:-]+$", value):
         return True
@@ -166,15 +178,15 @@ def _is_reference(value: str, name: str, *, bare: bool) -> bool:
     return bare and bool(re.match(r"[!&*$@]?[A-Za-z_][\w.:]*+!?[(\[]|[!&*][A-Za-z_]+$", value))
 
 
-def _is_mixed(value: str, least: int) -> bool:
-    """Whether it has digits or signs among its letters, unlike a word or a technical term."""
+def _is_mixed(value: str, min_length: int) -> bool:
+    """Return whether it mixes letters with digits or symbols, unlike a word or technical term."""
     return (
-        len(value) >= least
+        len(value) >= min_length
         and " " not in value
         and any(map(str.isalpha, value))
-        and not _SIGNS.isdisjoint(value)
+        and not _DIGITS_AND_SYMBOLS.isdisjoint(value)
         and not re.match(
             r"(?i)(?:sha|base|utf|aes|rsa|md|argon|pbkdf|u?int|oauth|[ehr]s|ed)-?\d", value
         )
-        and not ("-" in value and values.is_wordy(value) and not re.search(r"\d{3}", value))
+        and not ("-" in value and values.looks_like_words(value) and not re.search(r"\d{3}", value))
     )

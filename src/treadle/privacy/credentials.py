@@ -1,4 +1,4 @@
-"""Refusing credentials on the way in, and masking them on the way out."""
+"""Refuse credentials in input, and mask them in output."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -7,20 +7,25 @@ from functools import lru_cache
 from treadle.errors import Refused
 from treadle.privacy import findings, rules, values
 
-_LONGEST_CACHED = 200
-_STAND_IN_HOST = r"@(?:[\w-]+|127\.0\.0\.1|[\w.-]*\b(?:example(?:\.\w+)?|test|invalid))(?![\w.-])"
+_MAX_CACHED_LENGTH = 200
+_PLACEHOLDER_HOST = (
+    r"@(?:[\w-]+|127\.0\.0\.1|[\w.-]*\b(?:example(?:\.\w+)?|test|invalid))(?![\w.-])"
+)
 
 
 def _is_fixture(text: str, start: int, end: int) -> bool:
-    """Tests and examples are full of short or wordy passwords, for hosts that do not exist."""
-    is_weak = end - start < 10 or values.is_wordy(text[start:end])
+    """Return whether it is a short or wordy password for no real host, as in tests."""
+    is_weak = end - start < 10 or values.looks_like_words(text[start:end])
     return is_weak and (
-        text[end : end + 1] != "@" or bool(re.match(_STAND_IN_HOST, text[end : end + 300]))
+        text[end : end + 1] != "@" or bool(re.match(_PLACEHOLDER_HOST, text[end : end + 300]))
     )
 
 
-def in_code(text: str) -> Iterator[tuple[str, str]]:
-    """The kind and the value of each credential. It may load the library, which is slow."""
+def find_in_code(text: str) -> Iterator[tuple[str, str]]:
+    """Yield the kind and value of each credential in source code, ignoring test fixtures.
+
+    It may load Kingfisher, which is slow.
+    """
     from treadle.privacy import library  # hooks only mask
 
     for start, end, kind in findings.search(text, rules.find, library.find):
@@ -32,7 +37,7 @@ def in_code(text: str) -> Iterator[tuple[str, str]]:
 def require_none(name: str, text: str) -> None:
     """Refuse the argument `name` if its text holds a credential.
 
-    Call it outside a transaction: the first key-like word that a process meets loads the library.
+    Call it outside a transaction: the first key-like word that a process meets loads Kingfisher.
     """
     from treadle.privacy import library  # hooks only mask
 
@@ -56,24 +61,31 @@ def require_none(name: str, text: str) -> None:
 
 @lru_cache(4096)
 def _is_clean(title: str) -> bool:
-    """A server lists the same titles and labels again and again."""
+    """Return whether a short text has no credential.
+
+    It is cached, since a server lists the same titles and labels again and again.
+    """
     return not findings.search(title, rules.find)
 
 
-def values_in(text: str) -> list[str]:
-    """The parts of a text that `mask` would withhold."""
+def find_values(text: str) -> list[str]:
+    """Return the parts of a text that `mask` would withhold."""
     return [text[start:end] for start, end, _ in findings.search(text, rules.find)]
 
 
 def mask(text: str, allowed: Callable[[], Collection[str]] = tuple) -> str:
-    """The text with a marker in place of each credential, and all else as it was.
+    """Replace each credential with a marker, and leave all else as it was.
 
     `allowed` gives the false alarms, which stay. It is called only if something is found.
 
-    By our own rules alone: the library saw it on the way in, and a reader cannot wait for it.
+    Only our own rules are used: Kingfisher saw the text on input, and a reader cannot wait for it.
     """
-    if len(text) <= _LONGEST_CACHED and _is_clean(text):
+    if len(text) <= _MAX_CACHED_LENGTH and _is_clean(text):
         return text
-    if (found := findings.search(text, rules.find)) and (kept := allowed()):
-        found = [(start, end, kind) for start, end, kind in found if text[start:end] not in kept]
+    if (found := findings.search(text, rules.find)) and (allowed_values := allowed()):
+        found = [
+            (start, end, kind)
+            for start, end, kind in found
+            if text[start:end] not in allowed_values
+        ]
     return findings.mask(text, found)

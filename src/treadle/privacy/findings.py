@@ -1,4 +1,4 @@
-"""Where credentials lie in a text, whichever rules look for them."""
+"""Findings: the positions of credentials in a text, whichever rules found them."""
 
 from collections.abc import Callable, Iterable
 
@@ -10,33 +10,33 @@ _INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 
 
 def search(text: str, *finders: Callable[[str], Iterable[Finding]]) -> list[Finding]:
-    """All findings in order. Where some overlap they are joined, under the first one's kind."""
-    places = None
+    """Return all findings in order. Overlapping ones are merged, with the first one's kind."""
+    offsets = None
     if not text.isascii() and any(character in text for character in _INVISIBLE):
         # Copying from a web page or a chat can leave these inside a key.
-        places = [place for place, character in enumerate(text) if character not in _INVISIBLE]
-        text = "".join([text[place] for place in places])
+        offsets = [offset for offset, character in enumerate(text) if character not in _INVISIBLE]
+        text = "".join([text[offset] for offset in offsets])
     found: list[Finding] = []
     for finder in finders:
-        found += finder(_blanked(text, found))
-    if places:
-        found = [(places[start], places[end - 1] + 1, kind) for start, end, kind in found]
-    return joined(found)
+        found += finder(_blank_out(text, found))
+    if offsets:
+        found = [(offsets[start], offsets[end - 1] + 1, kind) for start, end, kind in found]
+    return merge_overlapping(found)
 
 
-def joined(found: Iterable[Finding]) -> list[Finding]:
-    """In order, with those that overlap made one."""
-    apart: list[Finding] = []
+def merge_overlapping(found: Iterable[Finding]) -> list[Finding]:
+    """Return the findings in order, with those that overlap merged."""
+    merged: list[Finding] = []
     for start, end, kind in sorted(found, key=lambda finding: finding[0]):
-        if apart and start < apart[-1][1]:
-            start, earlier_end, kind = apart.pop()
+        if merged and start < merged[-1][1]:
+            start, earlier_end, kind = merged.pop()
             end = max(end, earlier_end)
-        apart.append((start, end, kind))
-    return apart
+        merged.append((start, end, kind))
+    return merged
 
 
-def _blanked(text: str, found: list[Finding]) -> str:
-    """Without what is already found, a later and dearer finder may have nothing to look at."""
+def _blank_out(text: str, found: list[Finding]) -> str:
+    """Blank out what is already found, so a later and costlier finder may have no work."""
     if not found:
         return text
     characters = list(text)
@@ -46,12 +46,12 @@ def _blanked(text: str, found: list[Finding]) -> str:
 
 
 def mask(text: str, found: list[Finding]) -> str:
-    return replace(text, [finding[:2] for finding in found], MARKER) if found else text
+    return replace_spans(text, [finding[:2] for finding in found], MARKER) if found else text
 
 
-def replace(text: str, spans: Iterable[tuple[int, int]], marker: str) -> str:
-    kept, place = [], 0
+def replace_spans(text: str, spans: Iterable[tuple[int, int]], marker: str) -> str:
+    kept, offset = [], 0
     for start, end in spans:
-        kept.append(text[place:start])
-        place = end
-    return marker.join([*kept, text[place:]])
+        kept.append(text[offset:start])
+        offset = end
+    return marker.join([*kept, text[offset:]])

@@ -1,7 +1,7 @@
 """Kingfisher's maintained rules, for the hundreds of vendors that ours do not know.
 
-Loading them is slow, so they are asked only about text with a word that looks like a key.
-Only the scanner is used, which is offline; the validators, which call vendors, never are.
+Loading them is slow, so they run only on text with a word that looks like a key. Only the scanner
+is used, which is offline; the validators, which call vendors, never are.
 """
 
 from __future__ import annotations
@@ -17,25 +17,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
-_SHORTEST = 24
+_MIN_KEY_LENGTH = 24
 # Random, and known to be harmless: data, digests, public keys, and the ids in agents' transcripts.
-_HARMLESS = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAA")
-_HARMLESS_IDS = ("toolu_", "msg_", "call_", "req_", "ses_", "prt_")
+_HARMLESS_PREFIXES = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAA")
+_HARMLESS_ID_PREFIXES = ("toolu_", "msg_", "call_", "req_", "ses_", "prt_")
 
 
 @cache
 def is_installed() -> bool:
-    """It has no build for some systems, such as Alpine."""
+    """Return whether Kingfisher is installed. It has no build for some systems, like Alpine."""
     from importlib.util import find_spec
 
     return find_spec("kingfisher_sdk") is not None
 
 
 def find(text: str) -> Iterator[Finding]:
+    """Yield Kingfisher's findings, or the fallback's if it is not installed."""
     if not holds_key_like_word(text):
         return
     if not is_installed():
-        yield from prefixed_keys.find(text, holds_key_like_word)
+        yield from prefixed_keys._find_prefixed_keys(text, holds_key_like_word)
         return
     # One byte a character keeps the offsets right, and a NUL would be taken for UTF-16.
     plain = text.replace("\0", " ").encode("ascii", "replace")
@@ -46,16 +47,18 @@ def find(text: str) -> Iterator[Finding]:
         if not finding.visible or "generic" in rule or values.is_placeholder(secret):
             continue
         start, end = finding.location["start_offset"], finding.location["end_offset"]
-        if start < end and not values.is_wordy(secret):
+        if start < end and not values.looks_like_words(secret):
             yield start, end, rule.replace("-", " ")
 
 
 def holds_key_like_word(text: str) -> bool:
     for word in text.split() if providers.has_long_word(text) else ():
-        if len(word) >= _SHORTEST and ";base64," not in word:
-            runs = re.findall(rf"[\w+/-]{{{_SHORTEST},}}", word, re.ASCII)
+        if len(word) >= _MIN_KEY_LENGTH and ";base64," not in word:
+            runs = re.findall(rf"[\w+/-]{{{_MIN_KEY_LENGTH},}}", word, re.ASCII)
             if any(
-                _is_key_like(run) for run in runs if not run.startswith(_HARMLESS + _HARMLESS_IDS)
+                _is_key_like(run)
+                for run in runs
+                if not run.startswith(_HARMLESS_PREFIXES + _HARMLESS_ID_PREFIXES)
             ):
                 return True
     return False
@@ -68,7 +71,7 @@ def _is_key_like(run: str) -> bool:
     # Bare hexadecimal is a hash or an id far more often than a key.
     pieces = re.findall(r"[A-Za-z\d]{12,}", run)
     return any(
-        piece.strip("0123456789abcdefABCDEF") and values.is_scrambled(piece) for piece in pieces
+        piece.strip("0123456789abcdefABCDEF") and values.looks_random(piece) for piece in pieces
     )
 
 

@@ -1,6 +1,6 @@
-"""Our own rules, which are cheap enough for hooks.
+"""Our own rules for finding credentials, which are cheap enough for hooks.
 
-Compiling a pattern costs far more than running it, so each waits behind a test for a keyword.
+Compiling a pattern costs far more than running it, so each is guarded by a test for a keyword.
 """
 
 import re
@@ -19,51 +19,51 @@ _PRIVATE_KEY = (
 )
 _URL_PASSWORD = r"""://[^\s/:"'<>]{0,200}+:(?!\d+[,;?#])([^\s/"'`]{1,500})@[\w\[$<{/]"""
 _USER_OPTION = r"""\s(?:-u|--user)[ =]["']?[\w.@-]{1,100}+:(?!\d+\b|/)([^\s"'`]+)"""
-_HEADER = (
+_AUTHORIZATION_HEADER = (
     r"""(?ai)(authorization["'\]]{0,2} ?[:=,] {0,9}["'`]?(?:bearer|basic|token|bot)|\bbearer)"""
     r"\s{1,9}([\w.~+/-]{5,}[\w~+/-]=*)"
 )
-_CLUES = (*assignments.KEYWORDS, "://", "curl ", "bearer")
+_KEYWORDS = (*assignments.KEYWORDS, "://", "curl ", "bearer")
 """Each rule in `find` needs one of these, or a long word."""
 
 
-def is_plain(text: str) -> bool:
-    """A quick test, for scans of many texts, that no rule here or in the library could match."""
+def is_surely_clean(text: str) -> bool:
+    """Test quickly that no rule here or in Kingfisher could match, for scans of many texts."""
     return (
         text.isascii()
-        and not any(map(text.lower().__contains__, _CLUES))
+        and not any(map(text.lower().__contains__, _KEYWORDS))
         and not providers.has_long_word(text)
     )
 
 
 def find(text: str) -> Iterator[Finding]:
-    """Credentials, the more telling kinds first."""
+    """Yield the credentials in a text, the more specific kinds first."""
     lower = text.lower()
     if "PRIVATE KEY" in text:
         for match in re.finditer(_PRIVATE_KEY, text, re.MULTILINE):
             yield match.start(), match.end(), "private key"
     yield from providers.find(text)
     if "@" in text and "://" in text:
-        yield from _passwords(_URL_PASSWORD, text, "password in a URL")
+        yield from _find_passwords(_URL_PASSWORD, text, "password in a URL")
     if "curl " in text:
-        yield from _passwords(_USER_OPTION, text, "password")
+        yield from _find_passwords(_USER_OPTION, text, "password")
     if "bearer" in lower or "authorization" in lower:
-        yield from _headers(text)
+        yield from _find_in_headers(text)
     yield from assignments.find(text, lower)
 
 
-def _passwords(pattern: str, text: str, kind: str) -> Iterator[Finding]:
+def _find_passwords(pattern: str, text: str, kind: str) -> Iterator[Finding]:
     for match in re.finditer(pattern, text):
         if not values.is_placeholder(match[1]):
             yield match.start(1), match.end(1), kind
 
 
-def _headers(text: str) -> Iterator[Finding]:
-    for match in re.finditer(_HEADER, text):
+def _find_in_headers(text: str) -> Iterator[Finding]:
+    for match in re.finditer(_AUTHORIZATION_HEADER, text):
         value, in_header = match[2], match[1].lower() != "bearer"
         if values.is_placeholder(value) or text.startswith(("...", "…", "("), match.end()):
             continue
-        if values.is_wordy(value):
+        if values.looks_like_words(value):
             found = in_header and any(map(str.isdigit, value))
         else:
             found = in_header or len(value) >= 12

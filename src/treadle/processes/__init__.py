@@ -1,1 +1,1 @@
-"""Running other programs so that none outlives its deadline, its log or its caller."""
+"""Run other programs so that none outlives its deadline, its log or its caller."""

@@ -1,4 +1,4 @@
-"""Starting a program that outlives its caller."""
+"""Start a program that outlives its caller."""
 
 import subprocess
 import sys
@@ -6,8 +6,8 @@ import threading
 from typing import IO
 
 
-def python(module: str, *arguments: str) -> list[str]:
-    """The command for a module of this same installation, whatever the folder holds."""
+def python_command(module: str, *arguments: str) -> list[str]:
+    """Return the command that runs a module of this installation, whatever the cwd holds."""
     return [sys.executable, "-P", "-m", module, *arguments]
 
 
@@ -17,6 +17,7 @@ def start(
     errors: IO[bytes] | None = None,
     environment: dict[str, str] | None = None,
 ) -> "subprocess.Popen[bytes]":
+    """Start a command in a new session, with no input and its output discarded."""
     flags = ("DETACHED_PROCESS", "CREATE_NEW_PROCESS_GROUP")
     return subprocess.Popen(
         command,
@@ -30,5 +31,6 @@ def start(
     )
 
 
-def forget(process: "subprocess.Popen[bytes]") -> None:
+def reap_in_background(process: "subprocess.Popen[bytes]") -> None:
+    """Wait for the process in a daemon thread."""
     threading.Thread(target=process.wait, daemon=True).start()  # or it stays a zombie

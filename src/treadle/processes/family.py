@@ -1,7 +1,7 @@
-"""Finding and ending all the processes of a launch, wherever they have gone.
+"""Find and end all the processes of a launch, even those that have detached.
 
 Each launch has a random *mark*. Its record is a file of lines `MARK TOKEN`, each naming one of its
-processes. Lines are only ever added, so launches that use one record cannot hide each other.
+processes. Lines are only ever added, so launches that share a record cannot hide each other.
 """
 
 import os
@@ -12,10 +12,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from treadle import files, system
-from treadle.backoff import Backoff
+from treadle.backoff import OutageRetries
 
 GRACE_MS = 2_000
-PATIENCE_MS = 5_000
+KILL_TIMEOUT_MS = 5_000
 """How long to wait for what SIGKILL does not end: another user's process, or one stuck on I/O."""
 
 if sys.platform == "linux":
@@ -42,7 +42,7 @@ else:
     from psutil import pids as _pids
 
     def set_mark(pid: int, mark: int) -> None:
-        """Only Linux has somewhere to put it."""
+        """Do nothing: only Linux can carry a mark on a process."""
 
     def _mark_of(pid: int) -> int | None:
         return None
@@ -54,7 +54,7 @@ if sys.platform == "win32":
         return None
 
     def _parent_of(process: system.Process) -> int | None:
-        """Windows goes on naming a dead parent, whose id may be reused. The job stands in."""
+        """Return None: Windows keeps a dead parent's id, which may be reused. Jobs cover this."""
         return None
 
     def _signal(pid: int, *, kill: bool) -> None:
@@ -68,7 +68,7 @@ else:
         return None
 
     def _parent_of(process: system.Process) -> int | None:
-        return process.parent
+        return process.parent_pid
 
     def _signal(pid: int, *, kill: bool) -> None:
         os.kill(pid, signal.SIGKILL if kill else signal.SIGTERM)
@@ -76,39 +76,43 @@ else:
 
 
 def new_mark() -> int:
+    """Return a random mark, too large to equal an ordinary resource limit."""
     return 1 << 62 | int.from_bytes(os.urandom(7))
 
 
-def note(record: str, mark: int, processes: Iterable[system.Process]) -> None:
-    with open(record, "ab", opener=files.privately) as file:
-        file.write("".join(f"{mark} {process.token}\n" for process in processes).encode())
+def add_to_record(record: str, mark: int, processes: Iterable[system.Process]) -> None:
+    """Append these processes of a launch to its record."""
+    with open(record, "ab", opener=files.private_opener) as file:
+        file.write("".join(f"{mark} {process.identity}\n" for process in processes).encode())
 
 
-class Family:
-    """The processes that are known or marked, their descendants, and all in their sessions."""
+class ProcessTree:
+    """The processes that are recorded or marked, their descendants, and their sessions."""
 
     def __init__(self) -> None:
         self.marks: set[int] = set()
         self.tokens: set[str] = set()
 
-    def read(self, record: str, only: int | None = None) -> None:
-        """Take in the launches of a record, or `only` the one with this mark."""
+    def load_record(self, record: str, only: int | None = None) -> None:
+        """Add the launches in a record, or `only` the one with this mark."""
         with suppress(FileNotFoundError, NotADirectoryError), open(record, "rb") as file:
             for line in file:
                 mark, _, token = line.decode(errors="replace").rstrip("\n").partition(" ")
                 # A mark that a crash cut short could equal an ordinary limit.
                 if len(mark) == 19 and mark.isdecimal() and only in (None, int(mark)):
                     self.marks.add(int(mark))
-                    self.tokens.add(system.as_now(token))
+                    self.tokens.add(system.normalize_identity(token))
 
     def members(self, session: int | None = None) -> list[system.Process]:
-        """Those alive but for this process, with the ones that have no parent among them first.
+        """Return the live members other than this process, roots first.
 
         A session's id may have been reused, so it counts only through a live member, or if the
         caller vouches for it.
         """
-        others = {process: _session_of(pid) for pid in _pids() if (process := system.process(pid))}
-        found = [p for p in others if p.token in self.tokens or _mark_of(p.pid) in self.marks]
+        others = {
+            process: _session_of(pid) for pid in _pids() if (process := system.find_process(pid))
+        }
+        found = [p for p in others if p.identity in self.tokens or _mark_of(p.pid) in self.marks]
         members: list[system.Process] = []
         parents: set[int] = set()
         sessions = {session}
@@ -120,26 +124,26 @@ class Family:
             found = [p for p in others if _parent_of(p) in parents or others[p] in sessions]
             if not found:
                 break
-        self.tokens.update(process.token for process in members)
-        members.sort(key=lambda process: process.parent in parents)
+        self.tokens.update(process.identity for process in members)
+        members.sort(key=lambda process: process.parent_pid in parents)
         return [process for process in members if process.pid != os.getpid()]
 
-    def end(self, session: int | None = None, grace: int = GRACE_MS) -> None:
-        """Ask all to end, kill any that outlast the grace, and wait until they are gone."""
+    def terminate(self, session: int | None = None, grace: int = GRACE_MS) -> None:
+        """Ask all to exit, kill any that outlast the grace period, and wait until they are gone."""
         members = self.members(session)
         _signal_all(members, kill=False)
-        kill_at = system.awake() + grace
-        delays = iter(Backoff(0.001, 0.05))
-        while members and system.awake() < kill_at + PATIENCE_MS:
+        kill_at = system.awake_time() + grace
+        delays = iter(OutageRetries(0.001, 0.05))
+        while members and system.awake_time() < kill_at + KILL_TIMEOUT_MS:
             time.sleep(next(delays))
-            # A look misses a process whose parent forks it and exits meanwhile, so look twice.
+            # A scan misses a process whose parent forks it and exits meanwhile, so scan twice.
             members = self.members(session) or self.members(session)
-            if system.awake() >= kill_at:
+            if system.awake_time() >= kill_at:
                 _signal_all(members, kill=True)
 
 
 def _signal_all(processes: list[system.Process], *, kill: bool) -> None:
     for process in processes:
-        if system.is_running(process.token):
+        if system.is_running(process.identity):
             with suppress(OSError):
                 _signal(process.pid, kill=kill)

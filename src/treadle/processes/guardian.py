@@ -1,8 +1,8 @@
-"""The process that stands between a caller and its command, on Linux and macOS.
+"""The guardian on Linux and macOS: the process between a caller and its command.
 
-It keeps the deadline and ends the command's processes, whatever becomes of the caller. Its stdin
-brings one request, and the end of it means stop. It reports `CAUSE DETAIL` on
-the descriptor that its argument names. Every launch waits for it to start, so it imports little.
+It enforces the deadline and ends the command's processes, whatever happens to the caller. Its stdin
+brings one request, and closing it means stop. It reports `CAUSE DETAIL` on the descriptor that its
+argument names. Every launch waits for it to start, so it imports little.
 """
 
 import _signal  # type: ignore[import-not-found]  # `signal` builds enums on import
@@ -15,9 +15,9 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from treadle.processes.family import Family
+    from treadle.processes.family import ProcessTree
 
-_TICK = 0.25
+_TICK_SECONDS = 0.25
 _PR_SET_CHILD_SUBREAPER = 36
 _STOP_SIGNALS = (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP)
 
@@ -34,18 +34,18 @@ def _adopt_orphans() -> bool:
     return bool(ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *arguments) == 0)
 
 
-def _hear_signals() -> int:
-    """A descriptor that gives the number of each signal that concerns us."""
-    heard, told = os.pipe()
-    os.set_blocking(told, False)
-    _signal.set_wakeup_fd(told, warn_on_full_buffer=False)
+def _open_signal_pipe() -> int:
+    """Return a descriptor that gives the number of each signal that concerns us."""
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    _signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
     for number in (_signal.SIGCHLD, *_STOP_SIGNALS):
         _signal.signal(number, lambda *_: None)
     _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
-    return heard
+    return reader
 
 
-def _feed(descriptor: int, data: bytes) -> None:
+def _write_and_close(descriptor: int, data: bytes) -> None:
     try:
         with open(descriptor, "wb") as pipe:
             pipe.write(data)
@@ -61,10 +61,11 @@ def _start(
     env: dict[bytes, bytes],
     data: bytes,
 ) -> int:
+    """Fork and execute the command in a new session, and return its pid."""
     stdin, feeder = os.pipe()
     if child := os.fork():
         os.close(stdin)
-        _thread.start_new_thread(_feed, (feeder, data))
+        _thread.start_new_thread(_write_and_close, (feeder, data))
         return child
     try:
         for number in _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}:
@@ -79,13 +80,15 @@ def _start(
         os._exit(127)
 
 
-class _Watch:
+class _Monitor:
+    """The guardian's view of its command and that command's descendants."""
+
     def __init__(self, child: int, record: bytes, mark: int, adopts: bool) -> None:
         self._child = child
         self._record = os.fsdecode(record)
         self._mark = mark
         self._adopts = adopts
-        self._family: Family | None = None
+        self._tree: ProcessTree | None = None
         self._status: int | None = None
 
     def _reap(self) -> bool:
@@ -98,30 +101,31 @@ class _Watch:
             return False
         return True
 
-    def _track(self) -> "Family":
-        """Record new descendants, for whoever must find them once their parents are gone."""
+    def _track(self) -> "ProcessTree":
+        """Record new descendants, so that they can be found once their parents are gone."""
         from treadle import system
         from treadle.processes import family
 
-        if self._family is None:
-            self._family = family.Family()
-            self._family.marks.add(self._mark)
-            if own := system.process(os.getpid()):
-                self._family.tokens.add(own.token)
-        known = set(self._family.tokens)
-        if new := [p for p in self._family.members(self._child) if p.token not in known]:
+        if self._tree is None:
+            self._tree = family.ProcessTree()
+            self._tree.marks.add(self._mark)
+            if own := system.find_process(os.getpid()):
+                self._tree.tokens.add(own.identity)
+        known = set(self._tree.tokens)
+        if new := [p for p in self._tree.members(self._child) if p.identity not in known]:
             try:  # noqa: SIM105  # contextlib is slow to import
-                family.note(self._record, self._mark, new)
+                family.add_to_record(self._record, self._mark, new)
             except OSError:
                 pass  # a full disk must not end the watch
-        return self._family
+        return self._tree
 
     def wait(self, signals: int, caller: int, timeout: float) -> str:
+        """Wait until the command exits, times out or must stop, and return the report."""
         deadline = time.monotonic() + timeout  # like system.awake, it stops during sleep
-        track_at = time.monotonic() + (_TICK if self._adopts else 0)
+        track_at = time.monotonic() + (_TICK_SECONDS if self._adopts else 0)
         while True:
             left = max(deadline - time.monotonic(), 0)
-            ready, _, _ = select.select([0, signals], [], [], min(left, _TICK))
+            ready, _, _ = select.select([0, signals], [], [], min(left, _TICK_SECONDS))
             self._reap()
             if signals in ready and set(os.read(signals, 4096)) & set(_STOP_SIGNALS):
                 return "stopped"
@@ -136,29 +140,30 @@ class _Watch:
             # before an upgrade can take it away.
             if time.monotonic() >= track_at:
                 self._track()
-                track_at = float("inf") if self._adopts else time.monotonic() + _TICK
+                track_at = float("inf") if self._adopts else time.monotonic() + _TICK_SECONDS
 
     def end_all(self) -> None:
+        """End every process that the command has left."""
         if self._reap() or not self._adopts:
-            self._track().end(self._child)
+            self._track().terminate(self._child)
             if self._reap():
-                self._track().end(self._child, grace=0)
+                self._track().terminate(self._child, grace=0)
                 self._reap()
 
 
 def main() -> None:
     report = int(sys.argv[1])
     os.set_inheritable(report, False)
-    signals = _hear_signals()
+    signals = _open_signal_pipe()
     adopts = _adopt_orphans()
     try:
         caller, record, mark, timeout, *launch = marshal.load(sys.stdin.buffer)
     except EOFError:
         return
-    watch = _Watch(_start(report, *launch), record, mark, adopts)
+    monitor = _Monitor(_start(report, *launch), record, mark, adopts)
     try:
-        outcome = watch.wait(signals, caller, timeout)
+        outcome = monitor.wait(signals, caller, timeout)
     finally:
-        watch.end_all()
-    _feed(report, f"{outcome}\n".encode())
+        monitor.end_all()
+    _write_and_close(report, f"{outcome}\n".encode())
     os._exit(0)

@@ -1,4 +1,4 @@
-"""The guardian for Windows, where a job object ends every descendant when its owner exits."""
+"""The guardian on Windows, where a job object ends every descendant when its owner exits."""
 
 import sys
 
@@ -45,10 +45,10 @@ if sys.platform == "win32":
             os.read(0, 1)
             outcomes.put("stopped")
 
-        deadline = system.awake() + timeout * 1000
+        deadline = system.awake_time() + timeout * 1000
         for wait in (wait_for_exit, wait_for_stop):
             threading.Thread(target=wait, daemon=True).start()
-        while system.awake() < deadline:
+        while system.awake_time() < deadline:
             with suppress(queue.Empty):
                 return outcomes.get(timeout=0.1)
         return "timeout"
@@ -59,7 +59,7 @@ if sys.platform == "win32":
         try:
             _enter_job()
             # In a virtual environment the caller knows only the launcher that started us.
-            family.note(record, mark, filter(None, [system.process(os.getpid())]))
+            family.add_to_record(record, mark, filter(None, [system.find_process(os.getpid())]))
             line = windows_commands.command_line(program, command[1:], env)
             child = subprocess.Popen(line, cwd=cwd, env=env, stdin=subprocess.PIPE)
             outcome = _watch(child, data, timeout)

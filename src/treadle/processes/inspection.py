@@ -1,4 +1,4 @@
-"""What another process has open, and the environment that it started with."""
+"""Inspect another process: its open files, and the environment that it started with."""
 
 import os
 from contextlib import suppress
@@ -7,7 +7,7 @@ from treadle import system
 
 
 def open_files(pid: int) -> dict[int, str]:
-    """What each descriptor leads to, such as `pipe:[42]`. Empty on any system but Linux."""
+    """Return the target of each descriptor, such as `pipe:[42]`. Empty except on Linux."""
     found = {}
     with suppress(OSError):
         for name in os.listdir(f"/proc/{pid}/fd") if system.HAS_PROCFS else ():
@@ -17,7 +17,7 @@ def open_files(pid: int) -> dict[int, str]:
 
 
 def environment(pid: int) -> dict[str, str]:
-    """Empty if it cannot be read."""
+    """Return the environment that a process started with, or nothing if it is unreadable."""
     if system.HAS_PROCFS:
         with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
             pairs = (pair.partition("=") for pair in os.fsdecode(file.read()).split("\0"))

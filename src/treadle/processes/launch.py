@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from treadle import system
 from treadle.processes import family, platforms
-from treadle.processes.platforms import native
+from treadle.processes.platforms import to_native
 
 _CHUNK_BYTES = 65_536
-_ENDING_MS = family.GRACE_MS + 1_000
+_SHUTDOWN_MS = family.GRACE_MS + 1_000
 
 
-class Launch:
-    """A command under its guardian. Once `close` returns, none of its processes is left."""
+class GuardedProcess:
+    """A command under its guardian, from the caller's side.
+
+    Once `close` returns, none of its processes is left.
+    """
 
     def __init__(
         self,
@@ -35,18 +38,18 @@ class Launch:
         request = marshal.dumps(
             (
                 os.getpid(),
-                native(self._record),
+                to_native(self._record),
                 self._mark,
                 timeout,
-                native(prefix[0] if prefix else program),
-                [native(argument) for argument in (*prefix, *command)],
-                native(cwd),
-                {native(name): native(value) for name, value in env.items()},
+                to_native(prefix[0] if prefix else program),
+                [to_native(argument) for argument in (*prefix, *command)],
+                to_native(cwd),
+                {to_native(name): to_native(value) for name, value in env.items()},
                 stdin.encode(errors="replace"),
             )
         )
         self._report = b""
-        self._overdue_at = system.awake() + timeout * 1000 + _ENDING_MS
+        self._overdue_at = system.awake_time() + timeout * 1000 + _SHUTDOWN_MS
         self._report_pipe, writer = os.pipe()
         try:
             self._guardian = platforms.start_guardian(writer)
@@ -58,63 +61,66 @@ class Launch:
         assert self._guardian.stdin
         assert self._guardian.stdout
         assert self._guardian.stderr
-        self._lifeline = self._guardian.stdin
+        self._control_pipe = self._guardian.stdin
         self._outputs = (self._guardian.stdout, self._guardian.stderr)
         self.stdout, self.stderr = (output.fileno() for output in self._outputs)
         self._open = {self._report_pipe, self.stdout, self.stderr}
         try:
-            self._begin(request, should_stop)
+            self._send_request(request, should_stop)
         except BaseException:
             self.close()
             raise
 
-    def _begin(self, request: bytes, should_stop: Callable[[], bool]) -> None:
+    def _send_request(self, request: bytes, should_stop: Callable[[], bool]) -> None:
         # The guardian starts nothing before the request, so nothing can run unrecorded.
         family.set_mark(self._guardian.pid, self._mark)
         os.makedirs(os.path.dirname(self._record), mode=0o700, exist_ok=True)
-        family.note(self._record, self._mark, filter(None, [system.process(self._guardian.pid)]))
-        # Whoever takes over after this question finds the launch in the record, and ends it.
+        family.add_to_record(
+            self._record, self._mark, filter(None, [system.find_process(self._guardian.pid)])
+        )
+        # Whoever takes over after this check finds the launch in the record, and ends it.
         if should_stop():
             self._report = b"stopped\n"
             self.stop()
             return
         unsent = memoryview(request)
         while unsent:
-            unsent = unsent[self._lifeline.write(unsent) :]
+            unsent = unsent[self._control_pipe.write(unsent) :]
 
     @property
-    def is_over(self) -> bool:
+    def has_ended(self) -> bool:
         return self._report_pipe not in self._open
 
     @property
     def outcome(self) -> tuple[str, str]:
-        """The guardian's cause and detail, which are empty if it did not live to give them."""
+        """The guardian's cause and detail, both empty if it died before reporting."""
         cause, _, detail = self._report.decode(errors="replace").split("\n")[0].partition(" ")
         return cause, detail
 
     def read(self, seconds: float) -> Iterator[tuple[int, bytes]]:
-        """The next bytes of `stdout` and `stderr`, waiting this long at most for any."""
-        for pipe in platforms.readable(self._open, seconds):
+        """Yield the next bytes of `stdout` and `stderr`, waiting at most this long for any."""
+        for pipe in platforms.wait_readable(self._open, seconds):
             if not (data := os.read(pipe, _CHUNK_BYTES)):
                 self._open.remove(pipe)
                 if pipe == self._report_pipe and not self._report:
-                    self._end_family()
+                    self._terminate_tree()
             elif pipe == self._report_pipe:
                 self._report += data
             else:
                 yield pipe, data
-        if not self.is_over and not self._report and system.awake() > self._overdue_at:
-            self._end_family()  # the guardian is suspended or stuck
+        if not self.has_ended and not self._report and system.awake_time() > self._overdue_at:
+            self._terminate_tree()  # the guardian is suspended or stuck
             self._guardian.kill()
 
     def stop(self) -> None:
-        self._lifeline.close()
-        self._overdue_at = min(self._overdue_at, system.awake() + _ENDING_MS)
+        """Ask the guardian to end the command."""
+        self._control_pipe.close()
+        self._overdue_at = min(self._overdue_at, system.awake_time() + _SHUTDOWN_MS)
 
     def close(self) -> None:
         try:
             self.stop()
-            while not self.is_over:
+            while not self.has_ended:
                 list(self.read(0.2))  # a full pipe would keep them from ending in good order
             self._guardian.wait()
         finally:
@@ -122,9 +128,9 @@ class Launch:
             for output in self._outputs:
                 output.close()
 
-    def _end_family(self) -> None:
+    def _terminate_tree(self) -> None:
         # By our own mark alone: a successor may be using the same record by now.
-        own = family.Family()
+        own = family.ProcessTree()
         own.marks.add(self._mark)
-        own.read(self._record, only=self._mark)
-        own.end()
+        own.load_record(self._record, only=self._mark)
+        own.terminate()

@@ -1,4 +1,7 @@
-"""The log of a run, which never holds a secret."""
+"""A run's log, which never holds a secret, and writing a program's output to it.
+
+Output is logged in whole lines, in bounded time, memory and disk space.
+"""
 
 import os
 import threading
@@ -6,12 +9,12 @@ from collections.abc import Iterable
 
 from treadle import files
 from treadle.processes.masking import Masker
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
 
 def append(path: str, data: bytes) -> None:
-    """Add to a private file. It is opened each time, so there is nothing to flush or close."""
-    with open(path, "ab", opener=files.privately) as file:
+    """Append to a private file. It is opened each time, so nothing needs flushing."""
+    with open(path, "ab", opener=files.private_opener) as file:
         file.write(data)
 
 
@@ -21,7 +24,7 @@ class Log:
     def __init__(self, path: str, secrets: Iterable[str] = ()) -> None:
         self.path = os.path.abspath(path)
         self.masker = Masker(secrets)
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
         append(self.path, b"")
 
@@ -31,9 +34,11 @@ class Log:
 
     def write_masked(self, text: str) -> None:
         """Add lines that `mask` has already seen."""
-        with self._turn:
-            append(self.path, storable(text if text.endswith("\n") else text + "\n").encode())
+        with self._lock:
+            append(
+                self.path, escape_surrogates(text if text.endswith("\n") else text + "\n").encode()
+            )
 
     def mask(self, text: str) -> str:
-        """The text with a marker in place of each of the secrets, and of any other credential."""
+        """Return the text with a marker in place of each secret, and of any other credential."""
         return self.masker.mask(text)

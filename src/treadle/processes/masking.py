@@ -1,4 +1,4 @@
-"""Finding secrets in output that comes in pieces, and may be long or odd."""
+"""Mask secrets in output that arrives in pieces, and may be long or malformed."""
 
 import heapq
 import json
@@ -7,47 +7,49 @@ from collections.abc import Iterable, Iterator
 
 from treadle.privacy import findings, rules
 
-REACH = 8_192
+MAX_SECRET_LENGTH = 8_192
 """The longest credential that is sure to be seen whole. A 4096-bit private key takes 3,300."""
-WINDOW = 8 * REACH
+WINDOW = 8 * MAX_SECRET_LENGTH
 
-_TELLING_LINE = 16
+_MIN_SECRET_LINE_LENGTH = 16
 _KEY_OPENING = re.compile(r"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----[\\nr\"' +,]*\r?\n")
 
 
-def _spellings(secret: str) -> set[str]:
+def _encodings(secret: str) -> set[str]:
     return {secret, json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1]}
 
 
-def _credentials(text: str) -> Iterator[tuple[int, int]]:
-    """What `credentials.mask` finds, in overlapping windows so that time grows with length."""
+def _credential_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the spans that `credentials.mask` finds, in overlapping windows for linear time."""
     for offset in range(0, len(text), WINDOW):
-        before = max(offset - REACH, 0)
-        for start, end, _ in findings.search(text[before : offset + WINDOW + REACH], rules.find):
+        before = max(offset - MAX_SECRET_LENGTH, 0)
+        for start, end, _ in findings.search(
+            text[before : offset + WINDOW + MAX_SECRET_LENGTH], rules.find
+        ):
             if offset <= before + start < offset + WINDOW:
                 yield before + start, before + end
 
 
 class Masker:
-    """Masks the given secrets, and whatever else looks like a credential."""
+    """A masker of the given secrets, and of whatever else looks like a credential."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
         trimmed = {secret.strip("\r\n") for secret in secrets if secret.strip()}
         # A secret of several lines may be shown in part, numbered or in a diff.
         lines = {line.strip() for secret in trimmed for line in secret.splitlines()}
-        trimmed |= {line for line in lines if len(line) >= _TELLING_LINE}
+        trimmed |= {line for line in lines if len(line) >= _MIN_SECRET_LINE_LENGTH}
         # With the marker among them, masking twice cannot find a secret inside a marker.
-        known = {findings.MARKER}.union(*map(_spellings, trimmed))
+        known = {findings.MARKER}.union(*map(_encodings, trimmed))
         ordered = sorted(known, key=len, reverse=True)
         self._known = re.compile("|".join(map(re.escape, ordered)))
         self._multiline = [secret for secret in ordered if "\n" in secret]
-        self._reach = max(REACH, len(ordered[0]))
+        self._max_length = max(MAX_SECRET_LENGTH, len(ordered[0]))
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         # Both kinds are sought in the original: masking one first could disguise the other.
         known = (match.span() for match in self._known.finditer(text))
         first = last = 0
-        for start, end in heapq.merge(known, _credentials(text)):
+        for start, end in heapq.merge(known, _credential_spans(text)):
             if start >= last:
                 if last:
                     yield first, last
@@ -57,20 +59,23 @@ class Masker:
             yield first, last
 
     def mask(self, text: str) -> str:
-        return findings.replace(text, self._spans(text), findings.MARKER)
+        return findings.replace_spans(text, self._spans(text), findings.MARKER)
 
     def trim(self, text: str) -> str:
         """Shorten a text that was cut off, so that it cannot end with part of a secret."""
-        cut = max(len(text) - self._reach, 0)
+        cut = max(len(text) - self._max_length, 0)
         for start, end in self._spans_near_end(text):
             if start < cut < end:
                 return text[:start]
         return text[:cut]
 
-    def settled(self, lines: str) -> int:
-        """How much of these whole lines is safe to mask now; the rest may open a longer secret."""
+    def safe_length(self, lines: str) -> int:
+        """Return how much of these whole lines can be masked now.
+
+        The rest may be the start of a longer secret.
+        """
         openings = [len(lines)]
-        key = lines.rfind("-----BEGIN ", -REACH)
+        key = lines.rfind("-----BEGIN ", -MAX_SECRET_LENGTH)
         if key >= 0 and _KEY_OPENING.match(lines, key) and lines.find("-----END ", key) < 0:
             openings.append(key)
         for secret in self._multiline:
@@ -80,14 +85,14 @@ class Masker:
                 start = lines.find(first_line, start + 1)
             if start >= 0:
                 openings.append(start)
-        place = lines.rfind("\n", 0, min(openings)) + 1
-        if place < len(lines):
+        position = lines.rfind("\n", 0, min(openings)) + 1
+        if position < len(lines):
             # One secret may end on the line where the next begins.
             for start, end in reversed(list(self._spans_near_end(lines))):
-                if start < place < end:
-                    place = lines.rfind("\n", 0, start) + 1
-        return place if len(lines) - place <= 8 * self._reach else len(lines)
+                if start < position < end:
+                    position = lines.rfind("\n", 0, start) + 1
+        return position if len(lines) - position <= 8 * self._max_length else len(lines)
 
     def _spans_near_end(self, text: str) -> Iterator[tuple[int, int]]:
-        offset = max(len(text) - 2 * self._reach, 0)
+        offset = max(len(text) - 2 * self._max_length, 0)
         return ((offset + start, offset + end) for start, end in self._spans(text[offset:]))

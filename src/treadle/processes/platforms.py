@@ -1,4 +1,4 @@
-"""What differs between systems for the caller: shells, starting programs, waiting on pipes."""
+"""What differs between systems for the caller: shells, starting programs, and pipes."""
 
 import errno
 import os
@@ -14,11 +14,12 @@ _PYTHON_NEEDS = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COMPUTER
 
 
 def find_program(name: str, cwd: str, env: Mapping[str, str]) -> str:
+    """Return the path of the executable that a command names, or raise `OSError`."""
     if not os.path.isdir(cwd):
         raise FileNotFoundError(errno.ENOENT, f"there is no folder {cwd}")
     is_path = bool(os.path.dirname(name))
     for folder in [""] if is_path else os.get_exec_path(env):
-        for file_name in file_names(name, env):
+        for file_name in executable_names(name, env):
             path = os.path.join(cwd, folder, file_name)
             if os.path.isfile(path) and os.access(path, os.X_OK):
                 return path
@@ -49,28 +50,28 @@ if sys.platform == "win32":
 
     from treadle.system.windows_commands import command_line
 
-    def become(command: list[str], env: Mapping[str, str]) -> NoReturn:
+    def exec_program(command: list[str], env: Mapping[str, str]) -> NoReturn:
         """Give the terminal over to a program, wait for it, and exit with its status."""
         line = command_line(find_program(command[0], os.getcwd(), env), command[1:], env)
         child = subprocess.Popen(line, env=env)
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the program's to handle
         os._exit(child.wait())
 
-    def shell(command: str) -> list[str]:
-        """The arguments that run a user's shell command."""
+    def shell_arguments(command: str) -> list[str]:
+        """Return the arguments that run a user's shell command."""
         return [os.environ.get("COMSPEC", "cmd.exe"), "/d", "/s", "/c", command]
 
-    def native(text: str) -> str | bytes:
+    def to_native(text: str) -> str | bytes:
         return text
 
-    def file_names(program: str, env: Mapping[str, str]) -> list[str]:
+    def executable_names(program: str, env: Mapping[str, str]) -> list[str]:
         endings = env.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
         if program.lower().endswith(tuple(filter(None, endings))):
             return [program]
         return [program + ending for ending in endings]
 
-    def inheriting(handle: int) -> dict[str, Any]:
-        """Popen's options for a child that gets this handle or socket, and no Ctrl-C."""
+    def inherit_options(handle: int) -> dict[str, Any]:
+        """Return Popen's options for a child that gets this handle or socket, and no Ctrl-C."""
         os.set_handle_inheritable(handle, True)
         return {
             "startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]}),
@@ -79,7 +80,9 @@ if sys.platform == "win32":
 
     def start_guardian(report: int) -> subprocess.Popen[bytes]:
         handle = msvcrt.get_osfhandle(report)
-        return _start_python("treadle.processes.guardian_windows", handle, **inheriting(handle))
+        return _start_python(
+            "treadle.processes.guardian_windows", handle, **inherit_options(handle)
+        )
 
     def _is_readable(pipe: int) -> bool:
         try:
@@ -87,7 +90,7 @@ if sys.platform == "win32":
         except OSError:  # it has ended, which a read will say
             return True
 
-    def readable(pipes: Collection[int], seconds: float) -> list[int]:
+    def wait_readable(pipes: Collection[int], seconds: float) -> list[int]:
         ready = list(filter(_is_readable, pipes))
         if not ready:
             time.sleep(min(seconds, 0.01))
@@ -99,30 +102,30 @@ else:
     # Plain select fails on descriptors above 1023.
     _Selector = getattr(selectors, "PollSelector", selectors.DefaultSelector)
 
-    def become(command: list[str], env: Mapping[str, str]) -> NoReturn:
+    def exec_program(command: list[str], env: Mapping[str, str]) -> NoReturn:
         """Give this process, and its terminal, over to a program."""
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, as the program would
         os.execvpe(command[0], command, env)
 
-    def shell(command: str) -> list[str]:
-        """The arguments that run a user's shell command."""
+    def shell_arguments(command: str) -> list[str]:
+        """Return the arguments that run a user's shell command."""
         return ["/bin/sh", "-c", command]
 
-    def native(text: str) -> str | bytes:
-        """As the system takes it, since the guardian's locale may differ from ours."""
+    def to_native(text: str) -> str | bytes:
+        """Encode text for the system, since the guardian's locale may differ from ours."""
         return os.fsencode(text)
 
-    def file_names(program: str, env: Mapping[str, str]) -> list[str]:
+    def executable_names(program: str, env: Mapping[str, str]) -> list[str]:
         return [program]
 
-    def inheriting(handle: int) -> dict[str, Any]:
-        """Popen's options for a child that gets this descriptor, and no Ctrl-C."""
+    def inherit_options(handle: int) -> dict[str, Any]:
+        """Return Popen's options for a child that gets this descriptor, and no Ctrl-C."""
         return {"pass_fds": [handle], "start_new_session": True}
 
     def start_guardian(report: int) -> subprocess.Popen[bytes]:
-        return _start_python("treadle.processes.guardian", report, **inheriting(report))
+        return _start_python("treadle.processes.guardian", report, **inherit_options(report))
 
-    def readable(pipes: Collection[int], seconds: float) -> list[int]:
+    def wait_readable(pipes: Collection[int], seconds: float) -> list[int]:
         with _Selector() as selector:
             for pipe in pipes:
                 selector.register(pipe, selectors.EVENT_READ)

@@ -1,4 +1,4 @@
-"""Running one command to its end, and leaving none of its processes behind."""
+"""Run one command to its end under a guardian, and leave none of its processes behind."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
@@ -6,30 +6,30 @@ from dataclasses import dataclass
 from typing import Literal
 
 from treadle import system
-from treadle.processes.family import Family
-from treadle.processes.launch import Launch
+from treadle.processes.family import ProcessTree
+from treadle.processes.launch import GuardedProcess
 from treadle.processes.log import Log
-from treadle.processes.output import Stream, Transcript
-from treadle.processes.platforms import shell
-from treadle.text import inert
+from treadle.processes.output import LaunchLog, OutputStream
+from treadle.processes.platforms import shell_arguments
+from treadle.text import escape_controls
 
-__all__ = ["Ended", "end_leftovers", "run", "shell"]
+__all__ = ["ProcessResult", "run", "shell_arguments", "terminate_leftovers"]
 
 FLOOD_BYTES = 256_000_000
 FLOOD_LINES = 2_000_000
-"""Counted only where each line costs a call of `on_line`."""
+"""The limit on lines, which applies only where each costs a call of `on_line`."""
 POLL_MS = 200
 
 Cause = Literal["exit", "timeout", "flood", "stopped", "not_started"]
 
 
 @dataclass(frozen=True)
-class Ended:
+class ProcessResult:
     """How a command ended.
 
     `status` is given only for "exit", and is negative for a signal. `tail` is the end of the
     output, masked, or for "not_started" the reason. "stopped" also covers an end from outside:
-    by `end_leftovers`, or because the guardian was killed.
+    by `terminate_leftovers`, or because the guardian was killed.
     """
 
     cause: Cause
@@ -39,12 +39,12 @@ class Ended:
 
 
 class _Supervisor:
-    """Passes a launch's output on, and stops it when asked to or flooded."""
+    """The reader of a command's output, which stops it on request or on a flood."""
 
     def __init__(
         self,
-        launch: Launch,
-        transcript: Transcript,
+        launch: GuardedProcess,
+        transcript: LaunchLog,
         should_stop: Callable[[], bool],
         on_line: Callable[[str], str | None] | None,
     ) -> None:
@@ -52,18 +52,18 @@ class _Supervisor:
         self._should_stop = should_stop
         self._on_line = on_line
         self._streams = {
-            launch.stdout: Stream(transcript, self._take_line if on_line else None),
-            launch.stderr: Stream(transcript),
+            launch.stdout: OutputStream(transcript, self._take_line if on_line else None),
+            launch.stderr: OutputStream(transcript),
         }
-        self._poll_at: float = system.awake() + POLL_MS
+        self._poll_at: float = system.awake_time() + POLL_MS
         self._bytes = self._lines = 0
         self.is_flooded = False
 
     def follow(self) -> None:
-        while not self._launch.is_over:
-            self._read(min(max(self._poll_at - system.awake(), 0), POLL_MS) / 1000)
+        while not self._launch.has_ended:
+            self._read(min(max(self._poll_at - system.awake_time(), 0), POLL_MS) / 1000)
             self._poll()
-        # Only what is there already: a stranger that was handed the pipes may never close them.
+        # Only what is there already: another process that got the pipes may never close them.
         while self._read(0) and not self.is_flooded:
             self._poll()
         for stream in self._streams.values():
@@ -87,8 +87,8 @@ class _Supervisor:
         return self._on_line(line)
 
     def _poll(self) -> None:
-        if system.awake() >= self._poll_at:
-            self._poll_at = system.awake() + POLL_MS
+        if system.awake_time() >= self._poll_at:
+            self._poll_at = system.awake_time() + POLL_MS
             if self._should_stop():
                 self._poll_at = float("inf")
                 self._launch.stop()
@@ -106,54 +106,56 @@ def run(
     should_stop: Callable[[], bool] = lambda: False,
     on_line: Callable[[str], str | None] | None = None,
     prefix: Sequence[str] = (),
-) -> Ended:
+) -> ProcessResult:
     """Run a command with exactly `env`, for at most `timeout` seconds of the machine being awake.
 
     Each line of stdout goes to `on_line`, unmasked, and what that returns is logged in its place.
-    Both callbacks run in this thread. `record` is a file for `end_leftovers`; launches may share
+    Both callbacks run in this thread. `record` is for `terminate_leftovers`; launches may share
     one, and it is never removed here. `prefix` is a program that starts the command, by its path.
     """
-    began = system.awake()
+    began = system.awake_time()
 
-    def ended(cause: Cause, tail: str, status: int | None = None) -> Ended:
-        return Ended(cause, status, tail, (system.awake() - began) / 1000)
+    def build_result(cause: Cause, tail: str, status: int | None = None) -> ProcessResult:
+        return ProcessResult(cause, status, tail, (system.awake_time() - began) / 1000)
 
-    def not_started(reason: object) -> Ended:
-        line = inert(log.mask(f"Cannot start {command[0] if command else 'it'}: {reason}."))
+    def not_started(reason: object) -> ProcessResult:
+        line = escape_controls(
+            log.mask(f"Cannot start {command[0] if command else 'it'}: {reason}.")
+        )
         log.write_masked(line)
-        return ended("not_started", line)
+        return build_result("not_started", line)
 
     try:
-        launch = Launch(command, cwd, env, stdin, timeout, record, should_stop, prefix)
+        launch = GuardedProcess(command, cwd, env, stdin, timeout, record, should_stop, prefix)
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
         return not_started(f"{error.strerror}{where}")
     except ValueError as error:
         return not_started(error)
     with closing(launch):
-        transcript = Transcript(log)
+        transcript = LaunchLog(log)
         supervisor = _Supervisor(launch, transcript, should_stop, on_line)
         supervisor.follow()
     tail = transcript.finish()
     cause, detail = launch.outcome
     if supervisor.is_flooded:
-        return ended("flood", tail)
+        return build_result("flood", tail)
     if cause == "exit":
-        return ended("exit", tail, int(detail))
+        return build_result("exit", tail, int(detail))
     if cause == "not_started":
         return not_started(detail)
     if not cause:
         log.write("[treadle: the process that guarded this command died, so it was ended]")
-    is_late = not cause and system.awake() - began >= timeout * 1000
-    return ended("timeout" if cause == "timeout" or is_late else "stopped", tail)
+    is_late = not cause and system.awake_time() - began >= timeout * 1000
+    return build_result("timeout" if cause == "timeout" or is_late else "stopped", tail)
 
 
-def end_leftovers(record: str, unless: Callable[[], bool] = lambda: False) -> None:
-    """End whatever the launches with this record left running, and wait until it is gone.
+def terminate_leftovers(record: str, unless: Callable[[], bool] = lambda: False) -> None:
+    """End whatever the launches in this record left running, and wait until it is gone.
 
-    `unless` is asked once the record is read, so a caller can spare its successor's launches.
+    `unless` is called once the record is read, so that a caller can spare its successor's launches.
     """
-    family = Family()
-    family.read(record)
-    if family.marks and not unless():
-        family.end()
+    tree = ProcessTree()
+    tree.load_record(record)
+    if tree.marks and not unless():
+        tree.terminate()

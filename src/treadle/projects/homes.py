@@ -1,4 +1,4 @@
-"""Whether a project is one person's or a team's."""
+"""The Treadle homes that write to a project, which show whether it spans machines."""
 
 from __future__ import annotations
 
@@ -10,31 +10,35 @@ from treadle.request.context import RequestContext
 from treadle.store.database import Database
 
 
-def note(db: Database, project: str, home: Home) -> None:
-    """This home writes to the project. Call it outside a transaction."""
+def record(db: Database, project: str, home: Home) -> None:
+    """Record that this home writes to the project. Call it outside a transaction."""
     if home.database_url is None:
         return
     with suppress(OSError):  # a sandbox may keep it from its own home
-        key = {"project": project, "machine": binding.machine(home)}
+        key = {"project": project, "machine": binding.machine_id(home)}
         if not db.one("SELECT 1 FROM homes WHERE project = ? AND machine = ?", *key.values()):
             with db.write(project):
                 db.upsert("homes", key)
 
 
 def has_other(db: Database, project: str, context: RequestContext) -> bool:
-    """Whether a home other than this one has written to the project."""
+    """Return whether a home other than this one has written to the project."""
     machines = set(db.column("SELECT machine FROM homes WHERE project = ?", project))
     if not context.is_at_hub:  # a hub's own home counts only once it has written directly
         with suppress(OSError):
-            machines.add(binding.machine(context.home))
+            machines.add(binding.machine_id(context.home))
     return len(machines) > 1
 
 
-def is_teams(db: Database, project: str, context: RequestContext) -> bool:
-    """On PostgreSQL, once it has a second home or a clone behind a hub. For that clone, always."""
+def spans_machines(db: Database, project: str, context: RequestContext) -> bool:
+    """Return whether the project is used from more than one machine.
+
+    On PostgreSQL it is, once it has a second home or a clone behind a hub. For a remote client it
+    always is. A token alone does not count.
+    """
     if context.client.is_remote:
         return True
     if context.home.database_url is None:
         return False
     clones = db.column("SELECT common FROM clones WHERE project = ?", project)
-    return any(map(checkouts.is_afar, clones)) or has_other(db, project, context)
+    return any(map(checkouts.is_remote_path, clones)) or has_other(db, project, context)

@@ -1,7 +1,7 @@
-"""The note in a clone's git directory that says which project it is, in each store.
+"""The marker file in a clone's git directory, which names its project in each store.
 
-It travels with the clone when that is moved, dies with it so that a successor at the same path
-inherits nothing, and shows when one repository has been registered in two stores.
+It moves with the clone, is deleted with it so that a new clone at the same path inherits nothing,
+and shows when one repository has been registered in two stores.
 """
 
 import json
@@ -16,7 +16,7 @@ def path(common: str) -> str:
 
 
 def read(common: str) -> dict[str, dict[str, str]]:
-    """`store` (its location), `project`, `repository` and perhaps `suffix`, by store id."""
+    """Return by store id: `store` (its location), `project`, `repository`, any `suffix`."""
     try:
         with open(path(common), "rb") as file:
             entries = json.loads(file.read())
@@ -29,9 +29,9 @@ def read(common: str) -> dict[str, dict[str, str]]:
         return {}
 
 
-def elsewhere(common: str, location: str) -> list[str]:
-    """The other stores that hold a board for this clone, as far as can be seen from here."""
-    here = os.path.realpath(location)
+def other_stores(common: str, store_location: str) -> list[str]:
+    """Return the other stores with a board for this clone, as far as can be seen from here."""
+    here = os.path.realpath(store_location)
     stores = {entry["store"] for entry in read(common).values()}
     return sorted(
         store
@@ -41,17 +41,23 @@ def elsewhere(common: str, location: str) -> list[str]:
 
 
 def write(common: str, db: Database, project: str, repository: str, suffix: str = "") -> None:
+    """Write this store's entry, replacing that of any earlier store at the same location."""
     entries = read(common)
     entry = {"store": db.location, "project": project, "repository": repository}
     entry |= {"suffix": suffix} if suffix else {}
     if entries.get(db.id) != entry:
         entries = {store: old for store, old in entries.items() if old["store"] != db.location}
-        files.replace(path(common), json.dumps(entries | {db.id: entry}, indent=1).encode())
+        files.write_atomically(
+            path(common), json.dumps(entries | {db.id: entry}, indent=1).encode()
+        )
 
 
-def retire(common: str, db: Database) -> None:
-    """The project has left that store: it is no second board, but can still say where it went."""
+def mark_moved(common: str, db: Database) -> None:
+    """Mark that the project has left this store.
+
+    The store no longer counts as a second board, but can still report where the project went.
+    """
     entries = read(common)
     if db.id in entries:
         entries[db.id]["store"] = ""
-        files.replace(path(common), json.dumps(entries, indent=1).encode())
+        files.write_atomically(path(common), json.dumps(entries, indent=1).encode())

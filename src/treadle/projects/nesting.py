@@ -1,4 +1,4 @@
-"""Which checkout a folder in a submodule counts as: its superproject, unless it is a project."""
+"""The checkout that a submodule counts as: its superproject, unless it is a project itself."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ from treadle.remote import binding
 
 
 def _is_submodule(inner: Checkout, outer: Checkout) -> bool:
-    """One that was cloned before it was added keeps its git directory, so it goes by its path."""
+    """Return whether `inner` is a submodule of `outer`.
+
+    One that was cloned before it was added keeps its git directory, so it is known by its path.
+    """
     if inner.git_dir.startswith(os.path.join(outer.git_dir, "modules", "")):
         return True
     try:
@@ -20,17 +23,20 @@ def _is_submodule(inner: Checkout, outer: Checkout) -> bool:
     except OSError:
         return False
     paths = [value.strip().strip('"') for name, _, value in settings if name.strip() == "path"]
-    return outer.relative(inner.root) in paths
+    return outer.relative_path(inner.root) in paths
 
 
 def is_registered(checkout: Checkout) -> bool:
-    """Whether a store or a hub has left its note in the clone."""
-    return os.path.exists(marker.path(checkout.common)) or binding.of_clone(checkout) is not None
+    """Return whether a store or a hub has left its marker in the clone."""
+    return (
+        os.path.exists(marker.path(checkout.common_dir))
+        or binding.read_marker(checkout) is not None
+    )
 
 
-def project_around(checkout: Checkout, home: str) -> Checkout | None:
-    """The project that a submodule is a part of, unless it has been made one of its own."""
-    for outer in () if is_registered(checkout) else layout.enclosing(checkout.root, home):
+def enclosing_project(checkout: Checkout, home: str) -> Checkout | None:
+    """Return the project checkout that holds a submodule, unless that is a project itself."""
+    for outer in () if is_registered(checkout) else layout.enclosing_checkouts(checkout.root, home):
         if not _is_submodule(checkout, outer):
             break
         if is_registered(outer) or os.path.exists(layout.config_path(outer.root)):
@@ -39,7 +45,7 @@ def project_around(checkout: Checkout, home: str) -> Checkout | None:
     return None
 
 
-def locate(path: str, home: str) -> Checkout | None:
-    """`layout.locate`, except that a project's submodule gives way to that project."""
-    checkout = layout.locate(path, home)
-    return checkout and (project_around(checkout, home) or checkout)
+def locate_checkout(path: str, home: str) -> Checkout | None:
+    """Find a path's checkout, or for a submodule the checkout of the project around it."""
+    checkout = layout.find_checkout(path, home)
+    return checkout and (enclosing_project(checkout, home) or checkout)

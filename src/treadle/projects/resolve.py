@@ -1,4 +1,4 @@
-"""From a folder to its project."""
+"""Resolution of a folder, or a given name, to its project."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from treadle.projects import config, marker, nesting
 from treadle.request.context import RequestContext
 from treadle.store import departures
 from treadle.store.database import Database
-from treadle.text import some
+from treadle.text import abbreviate_list
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,15 +23,15 @@ if TYPE_CHECKING:
 NO_PROJECT = "no_project"
 
 
-def git_folder(key: str) -> str:
-    """Of the clone that is recorded under this key."""
+def git_dir_for_key(key: str) -> str:
+    """Return the git directory of the clone that is recorded under this key."""
     folder, mark, machine = key.rpartition("#")
     is_machine_id = len(machine) == 8 and not machine.strip("0123456789abcdef")
     return folder if mark and is_machine_id else key
 
 
 class Clone:
-    """A repository on this disk, beside what the store last recorded about it."""
+    """A repository on this disk, with what the store last recorded about it."""
 
     suffix = ""
     """`#MACHINE`, if another machine's clone was recorded at the same path first."""
@@ -39,23 +39,23 @@ class Clone:
     def __init__(self, db: Database, checkout: Checkout, *, forgiving: bool = False) -> None:
         """With `forgiving`, a broken config gives way to the last valid one."""
         self.checkout = checkout
-        self.main = checkout.main()
+        self.main = checkout.main_root()
         self.origin = checkout.origin()
-        self.marked = marker.read(checkout.common).get(db.id)
-        self.suffix = self.marked.get("suffix", "") if self.marked else ""
+        self.marker_entry = marker.read(checkout.common_dir).get(db.id)
+        self.suffix = self.marker_entry.get("suffix", "") if self.marker_entry else ""
         self.read_row(db)
         self.config_path = config_path(self.main)
-        self._take_config(lambda: files.read_settings(self.config_path), forgiving)
+        self._load_config(lambda: files.read_settings(self.config_path), forgiving)
 
     @property
     def key(self) -> str:
-        """Of its row, as `clones.common`."""
-        return self.checkout.common + self.suffix
+        """The key of its row, as in `clones.common`."""
+        return self.checkout.common_dir + self.suffix
 
     def read_row(self, db: Database) -> None:
         self.row: Row | None = db.one("SELECT * FROM clones WHERE common = ?", self.key)
 
-    def _take_config(self, read: Callable[[], str | None], forgiving: bool) -> None:
+    def _load_config(self, read: Callable[[], str | None], forgiving: bool) -> None:
         self.config_text: str | None = self.row["config_text"] if self.row else None
         self.config: config.Config = json.loads(self.row["config"]) if self.row else {}
         try:
@@ -67,11 +67,12 @@ class Clone:
                 raise
 
     def stored_config(self) -> str:
+        """Return the settings as the JSON that the store records."""
         return json.dumps(self.config)
 
-    def relatives(self, db: Database) -> list[tuple[str, str]]:
-        """The project and repository name of this clone, then of others of its repository."""
-        marks = [self.marked] if self.marked else []
+    def known_projects(self, db: Database) -> list[tuple[str, str]]:
+        """Return the project and repository name of this clone, then of others of its origin."""
+        marks = [self.marker_entry] if self.marker_entry else []
         if self.origin and os.path.isabs(self.origin):
             for common in (self.origin, os.path.join(self.origin, ".git")):
                 marks += [mark for store, mark in marker.read(common).items() if store == db.id]
@@ -82,8 +83,8 @@ class Clone:
         return found
 
 
-class Place:
-    """Where a caller stands: a project, and one of its repositories."""
+class ProjectLocation:
+    """Where a caller is: a project, and one of its repositories."""
 
     def __init__(self, row: Row, repository: str | None, checkout: Checkout | None) -> None:
         self.project: str = row["id"]
@@ -94,9 +95,9 @@ class Place:
         self.repository: str = repository or row["repository"]
         self.checkout = checkout
         self.clone: Clone | None = None
-        """None when the project was named outright, from a folder that is not part of it."""
+        """None if the project was named explicitly, from a folder that is not part of it."""
         self.folder_belongs_to: str | None = None
-        """The other project, if that folder is in one."""
+        """The project of that folder, if it is in another one."""
         self.uses_hubs_clone = False
         """Whether the caller brought no files, so that any clone here is the hub's own."""
 
@@ -106,6 +107,7 @@ class Place:
         return self.clone.config if self.clone else {}
 
     def checkout_for_paths(self) -> Checkout | None:
+        """Return the checkout for typed paths, or raise if the folder is another project's."""
         if self.folder_belongs_to:
             raise BadInput(
                 "invalid_path",
@@ -115,19 +117,22 @@ class Place:
         return self.checkout
 
 
-def by_id(db: Database, project: str) -> Place | None:
+def by_id(db: Database, project: str) -> ProjectLocation | None:
+    """Return a project's location with no checkout, if the project exists."""
     row = db.one("SELECT * FROM projects WHERE id = ?", project)
-    return row and Place(row, None, None)
+    return row and ProjectLocation(row, None, None)
 
 
-def ids(db: Database, context: RequestContext) -> list[str]:
-    """Of the projects that the caller may know of, oldest first."""
+def visible_ids(db: Database, context: RequestContext) -> list[str]:
+    """Return the ids of the projects that the caller may know of, oldest first."""
     rows = db.query("SELECT id, moved_to, mover FROM projects ORDER BY number")
-    return [row["id"] for row in rows if context.covers(row["id"]) and not departures.has_left(row)]
+    return [
+        row["id"] for row in rows if context.covers(row["id"]) and not departures.has_moved(row)
+    ]
 
 
 def unused_name(wanted: str, taken: list[str]) -> str:
-    """A valid name that is like `wanted` and unlike any of `taken`."""
+    """Return a valid name that is like `wanted` and unlike any of `taken`."""
     spaced = "".join(c if c.isascii() and (c.isalnum() or c in "._") else " " for c in wanted)
     stem = "-".join(spaced.split()).lstrip("._-")[:56] or "project"
     folded = {name.lower() for name in taken}
@@ -135,75 +140,82 @@ def unused_name(wanted: str, taken: list[str]) -> str:
     return next(name for name in names if name.lower() not in folded)
 
 
-def within(db: Database, clone: Clone, project: str) -> Place | None:
-    """The clone as a part of this project, if there is such a project."""
+def in_project(db: Database, clone: Clone, project: str) -> ProjectLocation | None:
+    """Return the clone's location as a part of this project, if the project exists."""
     row = db.one("SELECT * FROM projects WHERE id = ?", project)
     if row is None:
         return None
-    name = next((name for owner, name in clone.relatives(db) if owner == project), None)
+    name = next((name for owner, name in clone.known_projects(db) if owner == project), None)
     if name is None:
         taken = db.column("SELECT repository FROM clones WHERE project = ?", project)
         name = unused_name(clone.checkout.name(), taken)
-    place = Place(row, name, clone.checkout)
-    place.clone = clone
-    return place
+    location = ProjectLocation(row, name, clone.checkout)
+    location.clone = clone
+    return location
 
 
-def of_clone(db: Database, clone: Clone) -> Place | None:
+def for_clone(db: Database, clone: Clone) -> ProjectLocation | None:
+    """Return the clone's location, by its `id` setting, its marker or its origin."""
     if "id" in clone.config:
-        return within(db, clone, clone.config["id"])
-    places = (within(db, clone, project) for project, _ in clone.relatives(db))
-    return next(filter(None, places), None)
+        return in_project(db, clone, clone.config["id"])
+    locations = (in_project(db, clone, project) for project, _ in clone.known_projects(db))
+    return next(filter(None, locations), None)
 
 
-def anywhere(
+def find_even_if_moved(
     db: Database, checkout: Checkout | None, named: str | None, *, forgiving: bool = False
-) -> Place | None:
-    """`find`, even if the project has moved to a hub."""
-    own = of_clone(db, Clone(db, checkout, forgiving=forgiving)) if checkout else None
+) -> ProjectLocation | None:
+    """Return what `find` does, even if the project has moved to a hub."""
+    own = for_clone(db, Clone(db, checkout, forgiving=forgiving)) if checkout else None
     if not named or (own and own.project == named):
         return own
-    place = by_id(db, named)
-    if place and own:
-        place.folder_belongs_to = own.project
-    elif place:
-        place.checkout = checkout
-    return place
+    location = by_id(db, named)
+    if location and own:
+        location.folder_belongs_to = own.project
+    elif location:
+        location.checkout = checkout
+    return location
 
 
 def find(
     db: Database, checkout: Checkout | None, named: str | None, *, forgiving: bool = False
-) -> Place | None:
-    """The project that was named, or else the checkout's. There is no default project."""
-    if place := anywhere(db, checkout, named, forgiving=forgiving):
-        departures.require_here(place.row)
-    return place
+) -> ProjectLocation | None:
+    """Return the named project, or else the checkout's. There is no default project."""
+    if location := find_even_if_moved(db, checkout, named, forgiving=forgiving):
+        departures.require_not_moved(location.row)
+    return location
 
 
-def for_hook(db: Database, cwd: str, home: str) -> Place | None:
-    """Hooks have no --project, and carry on with the last valid config."""
-    return find(db, nesting.locate(cwd, home), os.environ.get("TREADLE_PROJECT"), forgiving=True)
+def for_hook(db: Database, cwd: str, home: str) -> ProjectLocation | None:
+    """Find a hook's project. Hooks have no --project, and use the last valid config."""
+    return find(
+        db, nesting.locate_checkout(cwd, home), os.environ.get("TREADLE_PROJECT"), forgiving=True
+    )
 
 
-def not_found(
-    db: Database | None, location: str, folder: str, checkout: Checkout | None, named: str | None
+def not_found_error(
+    db: Database | None,
+    store_location: str,
+    folder: str,
+    checkout: Checkout | None,
+    named: str | None,
 ) -> TreadleError:
-    """Why `find` found nothing."""
+    """Return the error that explains why `find` found nothing."""
     if named:
         known = db.column("SELECT id FROM projects ORDER BY number") if db else []
         return NotFound(
             "no_such_project",
-            f"There is no project {named!r} in the store at {location}.",
-            (f"Choose from {some(known, 10)}, or run" if known else "Run")
+            f"There is no project {named!r} in the store at {store_location}.",
+            (f"Choose from {abbreviate_list(known, 10)}, or run" if known else "Run")
             + " `treadle init` in a repository.",
         )
     hint = "Run `treadle init` in the repository, or name a project with --project."
-    if checkout and (others := marker.elsewhere(checkout.common, location)):
+    if checkout and (others := marker.other_stores(checkout.common_dir, store_location)):
         hint = (
             f"This repository has a board in {others[0]}: point TREADLE_HOME (or "
             "TREADLE_DATABASE_URL) there. `treadle init` here would start a second board."
         )
-    return Refused(NO_PROJECT, f"{folder} is in no project of the store at {location}.", hint)
+    return Refused(NO_PROJECT, f"{folder} is in no project of the store at {store_location}.", hint)
 
 
 def repositories(db: Database, project: str) -> list[str]:

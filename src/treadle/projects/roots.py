@@ -3,27 +3,29 @@
 import os
 
 from treadle.git import layout
-from treadle.projects.resolve import git_folder
+from treadle.projects.resolve import git_dir_for_key
 from treadle.remote import checkouts
 from treadle.store.database import Database
 
 
-def of_project(db: Database, project: str) -> set[str]:
-    """Every worktree of every clone."""
+def project_roots(db: Database, project: str) -> set[str]:
+    """Return the root of every worktree of each of the project's clones on this machine."""
     rows = db.query("SELECT common, main FROM clones WHERE project = ?", project)
-    rows = [row for row in rows if not checkouts.is_afar(row["common"])]
-    linked = (layout.linked_worktrees(git_folder(row["common"])) for row in rows)
+    rows = [row for row in rows if not checkouts.is_remote_path(row["common"])]
+    linked = (layout.linked_worktrees(git_dir_for_key(row["common"])) for row in rows)
     return {row["main"] for row in rows}.union(*linked)
 
 
-def beside(root: str | None) -> set[str]:
-    """Every worktree of the one clone."""
-    checkout = layout.locate(root, "") if root else None
-    return {checkout.main(), *layout.linked_worktrees(checkout.common)} if checkout else set()
+def clone_roots(root: str | None) -> set[str]:
+    """Return the root of every worktree of the clone that has this one."""
+    checkout = layout.find_checkout(root, "") if root else None
+    return (
+        {checkout.main_root(), *layout.linked_worktrees(checkout.common_dir)} if checkout else set()
+    )
 
 
-def spellings(root: str, folder: str) -> set[str]:
-    """The caller's own checkout, also as the links on the way to its `folder` spell it."""
+def root_aliases(root: str, folder: str) -> set[str]:
+    """Return the caller's root, and any path to it through links on the way to `folder`."""
     found = {root}
     for spelled in (folder, os.environ.get("PWD", "")):
         while os.path.isabs(spelled) and spelled not in (root, os.path.dirname(spelled)):

@@ -1,1 +1,1 @@
-"""Which agents' worktrees have changed the same files, and which would conflict if merged."""
+"""The radar: which agents' worktrees changed the same files, and which would conflict."""

@@ -1,4 +1,4 @@
-"""Overlaps with worktrees that cannot be read from here, as far as the store knows of them."""
+"""Overlaps with worktrees on other machines, as far as the store knows of them."""
 
 from __future__ import annotations
 
@@ -6,34 +6,37 @@ from itertools import combinations
 
 from treadle.claims import footprints
 from treadle.radar import records
-from treadle.radar.records import Finding
-from treadle.radar.worktrees import Pair, Worktree
+from treadle.radar.records import Comparison
+from treadle.radar.worktrees import AgentWorktree, Pair
 from treadle.remote import checkouts
 from treadle.request.context import RequestContext
 from treadle.store.database import Database
 
-APART = "they are on different machines"
+DIFFERENT_MACHINES = "they are on different machines"
 
 
-def overlaps(db: Database, context: RequestContext, project: str) -> list[tuple[Pair, Finding]]:
-    """Uncommitted edits to the same files, with what hooks on their own machine last found."""
+def find(db: Database, context: RequestContext, project: str) -> list[tuple[Pair, Comparison]]:
+    """Return pairs with uncommitted edits to the same files, or with a stored comparison.
+
+    The comparisons are those that hooks last made on the worktrees' own machine.
+    """
     sql = "SELECT DISTINCT worktree FROM footprints WHERE project = ?"
-    if all(map(context.client.has, db.column(sql, project))):
+    if all(map(context.client.owns_path, db.column(sql, project))):
         return []
-    found: dict[str, Worktree] = {}
+    found: dict[str, AgentWorktree] = {}
     for edit in footprints.select(db, project):
-        worktree = Worktree(checkouts.Afar(edit.worktree), edit.repository, {})
-        found.setdefault(edit.worktree, worktree).add(edit)
+        worktree = AgentWorktree(checkouts.RemoteCheckoutRef(edit.worktree), edit.repository, {})
+        found.setdefault(edit.worktree, worktree).add_footprint(edit)
     recorded, result = records.load(db, project), []
     for pair in combinations(sorted(found.values(), key=lambda worktree: worktree.root), 2):
         one, other = pair
-        roots = records.roots(pair)
-        if one.repository != other.repository or all(map(context.client.has, roots)):
+        roots = records.pair_key(pair)
+        if one.repository != other.repository or all(map(context.client.owns_path, roots)):
             continue
         shared = sorted(one.editors.keys() & other.editors.keys())
         if record := recorded.get(roots):
-            last = record.finding
-            result.append((pair, Finding({*shared, *last.paths}, last.conflicts)))
+            last = record.comparison
+            result.append((pair, Comparison({*shared, *last.paths}, last.conflicts)))
         elif shared:
-            result.append((pair, Finding(shared, unchecked={APART: shared})))
+            result.append((pair, Comparison(shared, unchecked={DIFFERENT_MACHINES: shared})))
     return result

@@ -1,4 +1,4 @@
-"""Two snapshots: what both changed, and what git makes of merging that."""
+"""Comparison of two snapshots: what both changed, and whether git can merge it."""
 
 from __future__ import annotations
 
@@ -9,19 +9,19 @@ from collections.abc import Callable, Iterable, Iterator
 
 from treadle import files
 from treadle.errors import Unavailable
-from treadle.git.history import Delta, History
-from treadle.git.program import TooSlow, fields
-from treadle.git.reading import ABSENT, SUBMODULE, Entry, Reader
-from treadle.git.trial import Trial
-from treadle.radar.records import Finding
+from treadle.git.history import SharedHistory, TreeDiff
+from treadle.git.program import GitTimeout, split_nul
+from treadle.git.reading import ABSENT, SUBMODULE_MODE, ReadOnlyGit, TreeEntry
+from treadle.git.trial import TrialMerge
+from treadle.radar.records import Comparison
 from treadle.radar.snapshots import Snapshot
 
 _FILTERED = "uncommitted changes pass through a git filter, which Treadle does not run"
-_DRIVEN = "a merge driver decides, which Treadle does not run"
+_MERGE_DRIVER = "a merge driver decides, which Treadle does not run"
 _SUBMODULE = "both moved a submodule, which Treadle does not look into"
 
 
-def _folders(paths: Iterable[str]) -> set[str]:
+def _parent_folders(paths: Iterable[str]) -> set[str]:
     found: set[str] = set()
     while paths := {path.rpartition("/")[0] for path in paths} - {""}:
         found.update(paths)
@@ -29,20 +29,20 @@ def _folders(paths: Iterable[str]) -> set[str]:
 
 
 def _below(paths: Iterable[str], folders: set[str]) -> set[str]:
-    return {path for path in paths if _folders([path]) & folders} if folders else set()
+    return {path for path in paths if _parent_folders([path]) & folders} if folders else set()
 
 
 class _Side:
-    """A worktree against the merge base."""
+    """One worktree's changes since the merge base."""
 
-    def __init__(self, snapshot: Snapshot, history: History, bases: list[str]) -> None:
+    def __init__(self, snapshot: Snapshot, history: SharedHistory, bases: list[str]) -> None:
         assert snapshot.head
         self.snapshot = snapshot
-        self.delta = history.delta(bases[0], snapshot.head)
-        made_in = snapshot.worktree.checkout if snapshot.is_attended else None
+        self.delta = history.diff(bases[0], snapshot.head)
+        made_in = snapshot.worktree.checkout if snapshot.has_active_agent else None
         own = history.own_paths(snapshot.head, bases, snapshot.trunks, made_in)
         self.paths = {*(self.delta if own is None else own), *snapshot.changes}
-        """What the work here changed, and not the trunk that it has caught up with."""
+        """The paths that the work here changed, without those that came from the trunk."""
         for path, (committed, now) in snapshot.changes.items():
             self.delta[path] = (self.delta.get(path, (committed,))[0], now)
         if len(bases) == 1:
@@ -51,137 +51,153 @@ class _Side:
             {path for path in self.paths & set(self.delta) if self.delta[path][when] == ABSENT}
             for when in (0, 1)
         )
-        self.filled = _folders(self.added)
+        self.folders_added_to = _parent_folders(self.added)
 
-    def unstored(self, paths: set[str]) -> Delta:
-        """Those whose content is only in their files, each with what HEAD has."""
+    def uncommitted_content(self, paths: set[str]) -> TreeDiff:
+        """Return the changes whose content is only in their files, each with what HEAD has."""
         changes = self.snapshot.changes
         nows = {path: changes[path][1] for path in paths & set(changes)}
         return {path: changes[path] for path, now in nows.items() if now != ABSENT and not now[1]}
 
 
-def _in_question(
-    sides: list[_Side], shared: set[str], files: Callable[[set[str]], dict[str, Entry]]
-) -> tuple[set[str], dict[str, Entry]]:
-    """The paths that a conflict could come from, and files that show their folders to remain."""
-    paths, at_risk = set(shared), dict[str, Entry]()
+def _conflict_candidates(
+    sides: list[_Side], shared: set[str], files: Callable[[set[str]], dict[str, TreeEntry]]
+) -> tuple[set[str], dict[str, TreeEntry]]:
+    """Return the paths that could conflict, and files that show that their folders remain."""
+    paths, at_risk = set(shared), dict[str, TreeEntry]()
     for one, other in (sides, sides[::-1]):
-        in_the_way = one.added & other.filled
+        in_the_way = one.added & other.folders_added_to
         paths |= in_the_way | _below(other.added, in_the_way)
         # Git follows a folder that one side moved away, and objects to what the other put in it.
-        emptied = _folders(one.deleted) & other.filled
+        emptied = _parent_folders(one.deleted) & other.folders_added_to
         inside = files(emptied) if emptied else {}
         at_risk |= inside
-        stranded = _below(other.added, emptied - _folders(set(inside) - one.deleted))
-        if stranded or one.deleted & shared:  # any new file could be where a deleted one went
-            paths |= stranded | one.deleted | one.added
+        orphaned = _below(other.added, emptied - _parent_folders(set(inside) - one.deleted))
+        if orphaned or one.deleted & shared:  # any new file could be where a deleted one went
+            paths |= orphaned | one.deleted | one.added
     rest = {posixpath.dirname(path): path for path in at_risk if path not in paths}
     return paths, {path: at_risk[path] for path in rest.values()}
 
 
-def _attributes(reader: Reader, paths: set[str], name: str) -> Iterator[tuple[str, str]]:
-    listed = fields(reader.output("check-attr", "-z", "--stdin", name, lines=paths, end="\0"))
+def _attributes(reader: ReadOnlyGit, paths: set[str], name: str) -> Iterator[tuple[str, str]]:
+    listed = split_nul(reader.run("check-attr", "-z", "--stdin", name, lines=paths, end="\0"))
     return zip(listed[::3], listed[2::3], strict=True)
 
 
-def _drivers(reader: Reader, paths: set[str]) -> tuple[dict[str, str], set[str]]:
-    """Git's own driver for the paths that are not merged as text, and those that have another."""
-    commands = reader.drivers("merge", "driver")
+def _merge_drivers(reader: ReadOnlyGit, paths: set[str]) -> tuple[dict[str, str], set[str]]:
+    """Return git's driver for each path not merged as text, and the paths with a custom one."""
+    commands = reader.driver_names("merge", "driver")
     meaning = {"unset": "binary", "unspecified": reader.settings.get("merge.default", "text")}
     named = {path: meaning.get(name, name) for path, name in _attributes(reader, paths, "merge")}
-    driven = {path for path, name in named.items() if name in commands}
+    custom = {path for path, name in named.items() if name in commands}
     built_in = {path: name for path, name in named.items() if name in ("binary", "union")}
-    return built_in | dict.fromkeys(driven, "binary"), driven
+    return built_in | dict.fromkeys(custom, "binary"), custom
 
 
-def _filtered(side: _Side, paths: set[str]) -> set[str]:
-    reader, unstored = side.snapshot.reader, set(side.unstored(paths))
+def _filtered_paths(side: _Side, paths: set[str]) -> set[str]:
+    reader, unstored = side.snapshot.reader, set(side.uncommitted_content(paths))
     named = _attributes(reader, unstored, "filter") if reader.filters and unstored else ()
     return {path for path, name in named if name in reader.filters}
 
 
-def _are_alike(sides: list[_Side], path: str) -> bool:
+def _have_same_content(sides: list[_Side], path: str) -> bool:
     one, other = (os.path.join(side.snapshot.worktree.root, path) for side in sides)
     return os.path.isfile(one) and os.path.isfile(other) and filecmp.cmp(one, other, shallow=False)
 
 
-def _merge(
-    sides: list[_Side], history: History, bases: list[str], paths: set[str], kept: dict[str, Entry]
+def _trial_merge(
+    sides: list[_Side],
+    history: SharedHistory,
+    bases: list[str],
+    paths: set[str],
+    kept: dict[str, TreeEntry],
 ) -> tuple[set[str], set[str], dict[str, set[str]]]:
-    """The paths that conflict, those that a side has put back, and those with no verdict."""
+    """Merge the sides in a scratch repository.
+
+    Returns the paths that conflict, those that a side has reverted, and those with no verdict.
+    """
     # With several bases git first merges those, for which it needs their own base.
-    root = history.bases(*bases)[:1] if bases[1:] else []
-    older = {commit: history.delta(bases[0], commit) for commit in [*root, *bases]}
+    root = history.merge_bases(*bases)[:1] if bases[1:] else []
+    older = {commit: history.diff(bases[0], commit) for commit in [*root, *bases]}
     deltas = [*older.values(), *(side.delta for side in sides)]
     base = {path: delta[path][0] for delta in deltas for path in paths & set(delta)}
 
-    def tree(delta: Delta) -> dict[str, Entry]:
+    def tree(delta: TreeDiff) -> dict[str, TreeEntry]:
         return kept | base | {path: delta[path][1] for path in paths & set(delta)}
 
-    reader, unstored = sides[0].snapshot.reader, [side.unstored(paths) for side in sides]
+    reader, unstored = sides[0].snapshot.reader, [side.uncommitted_content(paths) for side in sides]
     entries = {found for delta in deltas + unstored for p in paths for found in delta.get(p, ())}
     with files.temporary_folder() as folder:
-        trial = Trial(folder, reader, bases[0])
-        trial.add_blobs(history.blobs({oid for mode, oid in entries if oid and mode != SUBMODULE}))
+        trial = TrialMerge(folder, reader, bases[0])
+        trial.add_blobs(
+            history.read_blobs({oid for mode, oid in entries if oid and mode != SUBMODULE_MODE})
+        )
         parents = [trial.commit(commit, tree(older[commit]), []) for commit in root]
         parents = [trial.commit(commit, tree(older[commit]), parents) for commit in bases]
         ours, theirs = (
             tree(side.delta) | trial.add_files(side.snapshot.reader, own)
             for side, own in zip(sides, unstored, strict=True)
         )
-        drivers, driven = _drivers(reader, paths)
+        drivers, custom = _merge_drivers(reader, paths)
         conflicts = trial.conflicts(
             trial.commit("ours", ours, parents), trial.commit("theirs", theirs, parents), drivers
         )
-    put_back = {p for p in paths if not root and base.get(p) in (ours.get(p), theirs.get(p))}
+    reverted = {p for p in paths if not root and base.get(p) in (ours.get(p), theirs.get(p))}
     modes = {p: {side.get(p, ABSENT)[0] for side in (ours, theirs)} for p in conflicts}
     no_verdict = {
-        _DRIVEN: {path for path in conflicts & driven if ABSENT[0] not in modes[path]},
-        _SUBMODULE: {path for path in conflicts if modes[path] == {SUBMODULE}},
+        _MERGE_DRIVER: {path for path in conflicts & custom if ABSENT[0] not in modes[path]},
+        _SUBMODULE: {path for path in conflicts if modes[path] == {SUBMODULE_MODE}},
     }
-    return conflicts, put_back, no_verdict
+    return conflicts, reverted, no_verdict
 
 
 def compare(
     one: Snapshot,
     other: Snapshot,
-    state_of: Callable[[Iterable[str]], str],
+    digest_state: Callable[[Iterable[str]], str],
     is_ignored: Callable[[str], bool],
     answers: dict[object, bytes],
-) -> Finding:
-    """Raises `Unavailable` if git fails before it is known which files they share."""
+) -> Comparison:
+    """Find the files that two snapshots both changed, and those that would conflict.
+
+    Raises `Unavailable` if git fails before it is known which files they share.
+    """
     for snapshot in (one, other):
         if snapshot.unfinished:
             cause = f"{snapshot.worktree.name} is in the middle of a {snapshot.unfinished}"
-            return Finding(unchecked={cause: []})
+            return Comparison(unchecked={cause: []})
         if not (snapshot.head or snapshot.changes):
-            return Finding(state=state_of([]))
-    history = History(one.reader, other.worktree.checkout, answers)
-    bases = history.bases(one.head, other.head) if one.head and other.head else []
+            return Comparison(state=digest_state([]))
+    history = SharedHistory(one.reader, other.worktree.checkout, answers)
+    bases = history.merge_bases(one.head, other.head) if one.head and other.head else []
     if not bases:
-        return Finding(unchecked={"they have no commit in common": []})
+        return Comparison(unchecked={"they have no commit in common": []})
 
-    def files(folders: set[str]) -> dict[str, Entry]:
-        return history.files(bases[0], folders - _below(folders, folders))
+    def files(folders: set[str]) -> dict[str, TreeEntry]:
+        return history.list_files(bases[0], folders - _below(folders, folders))
 
     sides = [_Side(snapshot, history, bases) for snapshot in (one, other)]
     shared = sides[0].paths & sides[1].paths
-    paths, kept = _in_question(sides, shared, files)
+    paths, kept = _conflict_candidates(sides, shared, files)
     if all(map(is_ignored, paths)):
-        return Finding(state=state_of([]))
-    state = state_of(paths)  # before the files are read, so that no edit meanwhile is missed
+        return Comparison(state=digest_state([]))
+    state = digest_state(paths)  # before the files are read, so that no edit meanwhile is missed
     # Without its filter, git takes even a file that was only touched for a changed one.
-    filtered = _filtered(sides[0], paths) | _filtered(sides[1], paths)
+    filtered = _filtered_paths(sides[0], paths) | _filtered_paths(sides[1], paths)
     try:
-        conflicts, put_back, no_verdict = _merge(sides, history, bases, paths - filtered, kept)
-    except TooSlow:
+        conflicts, reverted, no_verdict = _trial_merge(
+            sides, history, bases, paths - filtered, kept
+        )
+    except GitTimeout:
         raise
     except Unavailable as error:
         cause = str(error.details["cause"])
-        return Finding(unchecked={cause: sorted(p for p in shared if not is_ignored(p))})
-    no_verdict[_FILTERED] = {path for path in filtered & shared if not _are_alike(sides, path)}
-    found = (shared - put_back) | conflicts
+        return Comparison(unchecked={cause: sorted(p for p in shared if not is_ignored(p))})
+    no_verdict[_FILTERED] = {
+        path for path in filtered & shared if not _have_same_content(sides, path)
+    }
+    found = (shared - reverted) | conflicts
     judged = {p for p in found.difference(filtered, *no_verdict.values()) if not is_ignored(p)}
     unchecked = {why: sorted(p for p in no_verdict[why] if not is_ignored(p)) for why in no_verdict}
     unchecked = {why: listed for why, listed in unchecked.items() if listed}
-    return Finding(judged, judged & conflicts, unchecked, state, paths)
+    return Comparison(judged, judged & conflicts, unchecked, state, paths)

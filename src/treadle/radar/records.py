@@ -1,4 +1,4 @@
-"""What the radar last found, and which conflicts each agent has heard of. Not journalled."""
+"""The radar's stored results, and which conflicts each agent knows of. Not journalled."""
 
 from __future__ import annotations
 
@@ -14,13 +14,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.store.database import Row
 
-Roots = tuple[str, str]
+PairKey = tuple[str, str]
 OUT_OF_TIME = "there was not enough time"
 _PAIR = "project = ? AND worktree = ? AND other = ?"
 
 
-class Finding:
-    """Two worktrees, compared."""
+class Comparison:
+    """The result of comparing two worktrees. Its attribute names are stored as JSON keys."""
 
     def __init__(
         self,
@@ -31,25 +31,30 @@ class Finding:
         read: Collection[str] = (),
     ) -> None:
         self.paths = sorted(paths)
-        """What both changed, or would conflict over."""
+        """The paths that both changed, or that would conflict."""
         self.conflicts = sorted(conflicts)
         self.unchecked = unchecked or {}
-        """The paths that have no verdict, by reason. No paths stands for any."""
+        """The paths that have no verdict, by reason. An empty list means any path."""
         self.state = state
-        """A digest of all that the finding rests on. None if there is no verdict at all."""
+        """A digest of all that the result depends on. None if there is no verdict at all."""
         self.read = sorted(read)
-        """The paths whose content it rests on."""
+        """The paths whose content the result depends on."""
 
 
-class Record:
+class StoredComparison:
+    """A pair's last comparison, with when it was made and when one was last attempted."""
+
     def __init__(self, row: Row) -> None:
-        self.finding = Finding(**json.loads(row["finding"]))
+        self.comparison = Comparison(**json.loads(row["finding"]))
         self.found_at: int = row["found_at"]
         self.tried_at: int = row["tried_at"]
 
 
 class Sweep:
-    """How far hooks have got through a worktree that is too large to read at once."""
+    """The hooks' progress through a worktree that is too large to read at once.
+
+    Its attribute names are stored as JSON keys.
+    """
 
     def __init__(
         self,
@@ -61,14 +66,14 @@ class Sweep:
         self.slices = list(slices)
         """Files and folders to read together, in turn. Empty while it can be read whole."""
         self.opened = list(opened)
-        """The folders that were cut up."""
+        """The folders that were split into slices."""
         self.paths = list(paths)
-        """Those that had uncommitted changes when last seen."""
+        """The paths that had uncommitted changes when last read."""
         self.is_resting = is_resting
-        """The last hook had no time left to compare, so this one does only that."""
+        """Whether the last hook had no time left to compare, so that this one only compares."""
 
 
-def roots(pair: Pair) -> Roots:
+def pair_key(pair: Pair) -> PairKey:
     return pair[0].root, pair[1].root
 
 
@@ -76,18 +81,21 @@ def _key(project: str, pair: Pair) -> dict[str, str]:
     return {"project": project, "worktree": pair[0].root, "other": pair[1].root}
 
 
-def load(db: Database, project: str) -> dict[Roots, Record]:
+def load(db: Database, project: str) -> dict[PairKey, StoredComparison]:
+    """Return the stored comparison of each of the project's pairs."""
     rows = db.query("SELECT * FROM radar_pairs WHERE project = ?", project)
-    return {(row["worktree"], row["other"]): Record(row) for row in rows}
+    return {(row["worktree"], row["other"]): StoredComparison(row) for row in rows}
 
 
-def sweeps(db: Database, project: str, pairs: list[Pair]) -> dict[str, Sweep]:
+def load_sweeps(db: Database, project: str, pairs: list[Pair]) -> dict[str, Sweep]:
+    """Return a sweep for each worktree of these pairs: the stored one, or a new one."""
     rows = db.query("SELECT * FROM radar_sweeps WHERE project = ?", project)
     stored = {row["worktree"]: json.loads(row["sweep"]) for row in rows}
-    return {root: Sweep(**stored.get(root, {})) for pair in pairs for root in roots(pair)}
+    return {root: Sweep(**stored.get(root, {})) for pair in pairs for root in pair_key(pair)}
 
 
 def save_sweep(db: Database, project: str, root: str, sweep: Sweep) -> None:
+    """Store a worktree's sweep, or delete it once the worktree can be read whole."""
     if not sweep.slices:
         db.run("DELETE FROM radar_sweeps WHERE project = ? AND worktree = ?", project, root)
     else:
@@ -95,15 +103,18 @@ def save_sweep(db: Database, project: str, root: str, sweep: Sweep) -> None:
         db.upsert("radar_sweeps", key, sweep=json.dumps(vars(sweep)))
 
 
-def _note_conflicts(db: Database, project: str, pair: Pair, finding: Finding) -> None:
-    """What an agent was told is forgotten once it is resolved, so that its return is news."""
-    standing = set(finding.conflicts).union(*finding.unchecked.values())
+def _save_conflicts(db: Database, project: str, pair: Pair, comparison: Comparison) -> None:
+    """Store a pair's conflicts for each agent concerned.
+
+    A resolved conflict's warning is forgotten, so that the agent is warned again if it returns.
+    """
+    unresolved = set(comparison.conflicts).union(*comparison.unchecked.values())
     for side in (pair, pair[::-1]):
         key = _key(project, side)
         rows = db.query(f"SELECT * FROM conflicts WHERE {_PAIR}", *key.values())
-        told = {row["actor"]: sorted(standing & set(json.loads(row["told"]))) for row in rows}
+        told = {row["actor"]: sorted(unresolved & set(json.loads(row["told"]))) for row in rows}
         rivals: dict[str, dict[str, list[str]]] = {actor: {} for actor in told if told[actor]}
-        for actor, rival, paths in worktrees.by_authors(side, finding.conflicts):
+        for actor, rival, paths in worktrees.group_by_authors(side, comparison.conflicts):
             rivals.setdefault(actor.id, {})[rival.handle] = paths
         db.run(f"DELETE FROM conflicts WHERE {_PAIR}", *key.values())
         for each, found in rivals.items():
@@ -111,24 +122,29 @@ def _note_conflicts(db: Database, project: str, pair: Pair, finding: Finding) ->
             db.insert("conflicts", **key, actor=each, **texts)
 
 
-def save(db: Database, project: str, tried: list[tuple[Pair, Finding]], at: int) -> None:
-    """Call it inside a transaction. Without a verdict, or with an older one, the last stands."""
+def save(db: Database, project: str, tried: list[tuple[Pair, Comparison]], at: int) -> None:
+    """Store comparisons that began at the time `at`. Call it inside a transaction.
+
+    One with no verdict, or older than the stored one, does not replace that.
+    """
     records = load(db, project)
-    for pair, finding in tried:
-        last = records.get(roots(pair))
+    for pair, comparison in tried:
+        last = records.get(pair_key(pair))
         found_at = last.found_at if last else 0
-        if finding.state and at >= found_at:
+        if comparison.state and at >= found_at:
             found_at = at
-            if finding.conflicts or (last and (last.finding.conflicts or last.finding.unchecked)):
-                _note_conflicts(db, project, pair, finding)
+            if comparison.conflicts or (
+                last and (last.comparison.conflicts or last.comparison.unchecked)
+            ):
+                _save_conflicts(db, project, pair, comparison)
         elif last:
-            finding = last.finding
-        key, text = _key(project, pair), json.dumps(vars(finding))
+            comparison = last.comparison
+        key, text = _key(project, pair), json.dumps(vars(comparison))
         db.upsert("radar_pairs", key, finding=text, found_at=found_at, tried_at=at)
 
 
-def forget(db: Database, project: str, gone: Collection[Roots]) -> None:
-    """Call it inside a transaction."""
+def delete_pairs(db: Database, project: str, gone: Collection[PairKey]) -> None:
+    """Delete the records of pairs that no longer exist. Call it inside a transaction."""
     keys = [(project, *order) for pair in gone for order in (pair, pair[::-1])]
     for table in ("radar_pairs", "conflicts"):
         db.run_many(f"DELETE FROM {table} WHERE {_PAIR}", keys)
@@ -139,21 +155,26 @@ def forget(db: Database, project: str, gone: Collection[Roots]) -> None:
     )
 
 
-class Untold:
-    """The conflicts between one agent's worktree and another that the agent has not heard of."""
+class UnreportedConflict:
+    """The conflicts of an agent's worktree with another that the agent was not warned of."""
 
     def __init__(self, row: Row) -> None:
         self._key = {name: row[name] for name in ("project", "worktree", "other", "actor")}
-        self._told = set(json.loads(row["told"]))
-        rivals = {handle: set(p) - self._told for handle, p in json.loads(row["rivals"]).items()}
+        self._reported = set(json.loads(row["told"]))
+        rivals = {
+            handle: set(p) - self._reported for handle, p in json.loads(row["rivals"]).items()
+        }
         self.other: str = row["other"]
         self.handles = sorted(handle for handle, paths in rivals.items() if paths)
         self.paths = sorted({path for paths in rivals.values() for path in paths})
 
-    def mark_told(self, db: Database) -> None:
-        db.update("conflicts", self._key, told=json.dumps(sorted({*self._told, *self.paths})))
+    def mark_reported(self, db: Database) -> None:
+        db.update("conflicts", self._key, told=json.dumps(sorted({*self._reported, *self.paths})))
 
 
-def untold(db: Database, project: str, actor: Actor) -> list[Untold]:
+def list_unreported(db: Database, project: str, actor: Actor) -> list[UnreportedConflict]:
+    """Return the conflicts that the actor has not been warned of, by other worktree."""
     sql = "SELECT * FROM conflicts WHERE project = ? AND actor = ? ORDER BY other"
-    return [found for found in map(Untold, db.query(sql, project, actor.id)) if found.paths]
+    return [
+        found for found in map(UnreportedConflict, db.query(sql, project, actor.id)) if found.paths
+    ]

@@ -1,4 +1,4 @@
-"""Comparing many pairs of worktrees at once, in the time there is."""
+"""Parallel comparison of many pairs of worktrees, within a deadline."""
 
 from __future__ import annotations
 
@@ -12,21 +12,24 @@ from functools import cache
 from treadle.claims import globs
 from treadle.errors import Unavailable
 from treadle.git import history
-from treadle.git.program import TooSlow
-from treadle.git.reading import Reader
+from treadle.git.program import GitTimeout
+from treadle.git.reading import ReadOnlyGit
 from treadle.radar import records, snapshots
-from treadle.radar.records import OUT_OF_TIME, Finding, Roots, Sweep
+from treadle.radar.records import OUT_OF_TIME, Comparison, PairKey, Sweep
 from treadle.radar.snapshots import Snapshot
-from treadle.radar.worktrees import Pair, Worktree
+from treadle.radar.worktrees import AgentWorktree, Pair
 
-_SECONDS_TO_CLEAR_UP = 0.05
-_SHARE_FOR_READING = 0.7
-"""Of a hook's time. The rest is for the comparison."""
+_CLEANUP_SECONDS = 0.05
+_READING_SHARE = 0.7
+"""The share of a hook's time for reading worktrees. The rest is for the comparison."""
 
 
 @cache
-def _ignoring(patterns: tuple[str, ...]) -> Callable[[str], bool]:
-    """As in `.gitignore`: a bare name counts at any depth, and a folder covers all below it."""
+def _ignore_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    """Return a test for paths that the patterns ignore.
+
+    As in `.gitignore`, a bare name counts at any depth, and a folder covers all below it.
+    """
     spelled = []
     for pattern in patterns:
         glob = pattern.removeprefix("./").strip("/")
@@ -36,71 +39,73 @@ def _ignoring(patterns: tuple[str, ...]) -> Callable[[str], bool]:
 
 
 class Scan:
-    """It leaves the store alone: a connection belongs to one thread."""
+    """One parallel comparison. It never uses the store: a connection belongs to one thread."""
 
     def __init__(
         self,
         deadline: float,
-        earlier: dict[Roots, Finding],
+        earlier: dict[PairKey, Comparison],
         sweeps: dict[str, Sweep] | None,
     ) -> None:
-        """An `earlier` finding stands if nothing has changed. `sweeps`, if given, are advanced."""
+        """An `earlier` result is reused if nothing has changed. Any `sweeps` are advanced."""
         self._deadline = deadline
-        self._reading_time = (deadline - time.monotonic()) * _SHARE_FOR_READING
+        self._reading_time = (deadline - time.monotonic()) * _READING_SHARE
         self._earlier = earlier
         self._sweeps = sweeps
         self._trunks: dict[str, list[str]] = {}
-        self._answers: dict[object, bytes] = {}
+        self._git_cache: dict[object, bytes] = {}
 
-    def _snapshot(self, worktree: Worktree) -> Snapshot:
-        reader, clone = Reader(worktree.checkout, self._deadline), worktree.checkout.common
+    def _snapshot(self, worktree: AgentWorktree) -> Snapshot:
+        reader, clone = ReadOnlyGit(worktree.checkout, self._deadline), worktree.checkout.common_dir
         if clone not in self._trunks:
-            self._trunks[clone] = history.trunks(reader)
+            self._trunks[clone] = history.trunk_tips(reader)
         if self._sweeps is None:
             return Snapshot(worktree, reader, reader.status(), self._trunks[clone])
         found = [each for roots, each in self._earlier.items() if worktree.root in roots]
         known = set(worktree.editors).union(*(finding.read for finding in found))
         sweep = self._sweeps[worktree.root]
-        status = snapshots.in_slices(reader, sweep, known, self._reading_time)
+        status = snapshots.read_status_in_slices(reader, sweep, known, self._reading_time)
         return Snapshot(worktree, reader, status, self._trunks[clone])
 
-    def _compare(self, pair: Pair, taken: list[Future[Snapshot]]) -> Finding:
+    def _compare(self, pair: Pair, snapshot_futures: list[Future[Snapshot]]) -> Comparison:
         ignored = tuple(sorted({glob for side in pair for glob in side.config["radar.ignore"]}))
         try:
-            one, other = (future.result() for future in taken)
+            one, other = (future.result() for future in snapshot_futures)
 
-            def state_of(read: Iterable[str]) -> str:
-                states = [snapshot.state(sorted(read)) for snapshot in (one, other)]
+            def digest_state(read: Iterable[str]) -> str:
+                states = [snapshot.fingerprint(sorted(read)) for snapshot in (one, other)]
                 return hashlib.sha256("\0".join([*states, ascii(ignored)]).encode()).hexdigest()
 
-            last = self._earlier.get(records.roots(pair))
-            if last and last.state == state_of(last.read):
+            last = self._earlier.get(records.pair_key(pair))
+            if last and last.state == digest_state(last.read):
                 return last
             from treadle.radar.compare import compare  # most hooks find nothing changed
 
-            return compare(one, other, state_of, _ignoring(ignored), self._answers)
-        except TooSlow:
+            return compare(one, other, digest_state, _ignore_matcher(ignored), self._git_cache)
+        except GitTimeout:
             cause = OUT_OF_TIME
         except Unavailable as error:
             cause = str(error.details["cause"])
         except OSError as error:  # the agents are at work, and a file may go while we read it
             cause = f"a file could not be used: {error.strerror}"
-        return Finding(unchecked={cause: []})
+        return Comparison(unchecked={cause: []})
 
-    def run(self, pairs: list[Pair]) -> list[tuple[Pair, Finding]]:
-        """Those that come first are the surest to be done in time."""
-        taken: dict[str, Future[Snapshot]] = {}
+    def run(self, pairs: list[Pair]) -> list[tuple[Pair, Comparison]]:
+        """Compare the pairs. Those that come first are the likeliest to finish in time."""
+        snapshot_futures: dict[str, Future[Snapshot]] = {}
         compared = []
         # One more than there are cores, as a comparison may be waiting for its snapshots.
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8) + 1)
         for pair in pairs:
             for worktree in pair:
-                if worktree.root not in taken:
-                    taken[worktree.root] = pool.submit(self._snapshot, worktree)
-            compared.append(pool.submit(self._compare, pair, [taken[w.root] for w in pair]))
+                if worktree.root not in snapshot_futures:
+                    snapshot_futures[worktree.root] = pool.submit(self._snapshot, worktree)
+            compared.append(
+                pool.submit(self._compare, pair, [snapshot_futures[w.root] for w in pair])
+            )
         # Git is stopped on time, but our own work on a vast list of files can only be left behind.
-        done, _ = wait(compared, self._deadline - time.monotonic() + _SECONDS_TO_CLEAR_UP)
+        done, _ = wait(compared, self._deadline - time.monotonic() + _CLEANUP_SECONDS)
         pool.shutdown(wait=False, cancel_futures=True)
-        late = Finding(unchecked={OUT_OF_TIME: []})
-        findings = [future.result() if future in done else late for future in compared]
+        timed_out = Comparison(unchecked={OUT_OF_TIME: []})
+        findings = [future.result() if future in done else timed_out for future in compared]
         return list(zip(pairs, findings, strict=True))

@@ -1,4 +1,4 @@
-"""A look at the project's worktrees, recorded so that hooks can tell of what it finds."""
+"""A radar pass over a project's worktrees, stored so that hooks can report what it finds."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
 from treadle.projects import config
 from treadle.radar import records, worktrees
-from treadle.radar.records import OUT_OF_TIME, Finding, Roots, Sweep
-from treadle.radar.worktrees import Pair, Worktree
+from treadle.radar.records import OUT_OF_TIME, Comparison, PairKey, Sweep
+from treadle.radar.worktrees import AgentWorktree, Pair
 from treadle.request.context import RequestContext
 from treadle.store.database import Database
 
@@ -20,12 +20,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_Finding = tuple[list[str], list[str], dict[str, list[str]], str | None, list[str]]
-_Sweep = tuple[list[list[str]], list[str], list[str], bool]
-"""The attributes of each, in order."""
+_ComparisonTuple = tuple[list[str], list[str], dict[str, list[str]], str | None, list[str]]
+_SweepTuple = tuple[list[list[str]], list[str], list[str], bool]
+"""The attributes of a `Comparison` and of a `Sweep`, in order."""
 
 
-def _plain(record: Finding | Sweep | None) -> Any:
+def _as_tuple(record: Comparison | Sweep | None) -> Any:
     return record and tuple(vars(record).values())
 
 
@@ -33,55 +33,66 @@ def scan_pairs(
     found: list[Checkout | None],
     *,
     sides: list[tuple[list[str], bool, list[str]]],
-    pairs: list[tuple[int, int, _Finding | None]],
-    sweeps: list[_Sweep] | None,
+    pairs: list[tuple[int, int, _ComparisonTuple | None]],
+    sweeps: list[_SweepTuple] | None,
     seconds: float,
-) -> tuple[list[tuple[int, int, _Finding]], list[_Sweep]]:
-    """`sides` has each checkout's edited paths, whether it is attended, and what to ignore."""
+) -> tuple[list[tuple[int, int, _ComparisonTuple]], list[_SweepTuple]]:
+    """Compare pairs of checkouts on this machine, and return the results and the sweeps.
+
+    `sides` has each checkout's edited paths, whether it has an active agent, and what to ignore.
+    """
     from treadle.radar.scan import Scan  # slow to load, and one worktree needs none
 
-    there = {}
+    by_index = {}
     for number, (checkout, side) in enumerate(zip(found, sides, strict=True)):
         if checkout:
-            worktree = there[number] = Worktree(checkout, "", {"radar.ignore": side[2]})
-            worktree.editors, worktree.is_attended = {path: [] for path in side[0]}, side[1]
-    pairs = [pair for pair in pairs if pair[0] in there and pair[1] in there]
-    earlier = {(there[a].root, there[b].root): Finding(*last) for a, b, last in pairs if last}
+            worktree = by_index[number] = AgentWorktree(checkout, "", {"radar.ignore": side[2]})
+            worktree.editors, worktree.has_active_agent = {path: [] for path in side[0]}, side[1]
+    pairs = [pair for pair in pairs if pair[0] in by_index and pair[1] in by_index]
+    earlier = {
+        (by_index[a].root, by_index[b].root): Comparison(*last) for a, b, last in pairs if last
+    }
     advanced = [Sweep(*sweep) for sweep in sweeps or []]
-    by_root = {side.root: advanced[number] for number, side in there.items()} if sweeps else None
+    by_root = {side.root: advanced[number] for number, side in by_index.items()} if sweeps else None
     scan = Scan(time.monotonic() + seconds, earlier, by_root)
-    results = zip(pairs, scan.run([(there[a], there[b]) for a, b, _ in pairs]), strict=True)
-    return [(a, b, _plain(each)) for (a, b, _), (_, each) in results], [*map(_plain, advanced)]
+    results = zip(pairs, scan.run([(by_index[a], by_index[b]) for a, b, _ in pairs]), strict=True)
+    return [(a, b, _as_tuple(each)) for (a, b, _), (_, each) in results], [
+        *map(_as_tuple, advanced)
+    ]
 
 
 def _scan(
     context: RequestContext,
     pairs: list[Pair],
-    earlier: dict[Roots, Finding],
+    earlier: dict[PairKey, Comparison],
     sweeps: dict[str, Sweep] | None,
     personal: config.Config,
     deadline: float,
-) -> list[tuple[Pair, Finding]]:
-    """Where the worktrees are. `sweeps` are advanced."""
+) -> list[tuple[Pair, Comparison]]:
+    """Run `scan_pairs` on the machine that has the worktrees, and advance `sweeps` in place."""
     sides = sorted({side for pair in pairs for side in pair}, key=lambda side: side.root)
     numbered = [(sides.index(one), sides.index(other)) for one, other in pairs]
-    lasts = [earlier.get(records.roots(pair)) for pair in pairs]
+    previous = [earlier.get(records.pair_key(pair)) for pair in pairs]
     findings, advanced = context.client.call(
         scan_pairs,
         [side.checkout for side in sides],
         sides=[
-            ([*side.editors], side.is_attended, (personal | side.config).get("radar.ignore", []))
+            (
+                [*side.editors],
+                side.has_active_agent,
+                (personal | side.config).get("radar.ignore", []),
+            )
             for side in sides
         ],
-        pairs=[(*both, _plain(last)) for both, last in zip(numbered, lasts, strict=True)],
-        sweeps=None if sweeps is None else [_plain(sweeps[side.root]) for side in sides],
+        pairs=[(*both, _as_tuple(last)) for both, last in zip(numbered, previous, strict=True)],
+        sweeps=None if sweeps is None else [_as_tuple(sweeps[side.root]) for side in sides],
         seconds=deadline - time.monotonic(),
     )
     if sweeps is not None:
         sweeps |= {side.root: Sweep(*sweep) for side, sweep in zip(sides, advanced, strict=False)}
-    found = {(one, other): Finding(*finding) for one, other, finding in findings}
-    late = Finding(unchecked={OUT_OF_TIME: []})
-    return [(pair, found.get(both, late)) for pair, both in zip(pairs, numbered, strict=True)]
+    found = {(one, other): Comparison(*finding) for one, other, finding in findings}
+    timed_out = Comparison(unchecked={OUT_OF_TIME: []})
+    return [(pair, found.get(both, timed_out)) for pair, both in zip(pairs, numbered, strict=True)]
 
 
 def survey(
@@ -90,38 +101,41 @@ def survey(
     project: str,
     deadline: float,
     *,
-    hook_of: Actor | None = None,
-    afresh: bool = False,
-) -> list[tuple[Pair, Finding]]:
-    """Compare worktrees until a `time.monotonic` deadline. Never call it inside a transaction.
+    for_agent: Actor | None = None,
+    ignore_stored: bool = False,
+) -> list[tuple[Pair, Comparison]]:
+    """Compare worktrees until a `time.monotonic` deadline. Call it outside a transaction.
 
-    A hook sees only to its own agent's pairs, starting with those that have waited longest.
+    A hook passes its agent as `for_agent`, and compares only that agent's pairs, starting with
+    those that have waited longest.
     """
     started, earlier = system.now(), records.load(db, project)
-    pairs = worktrees.pairs(db, context, project)
-    in_sight = {roots for roots in earlier if all(map(context.client.has, roots))}
-    gone = in_sight - set(map(records.roots, pairs))
-    if hook_of:
-        pairs = [pair for pair in pairs if any(hook_of.id in side.agents for side in pair)]
+    pairs = worktrees.find_pairs(db, context, project)
+    on_this_machine = {roots for roots in earlier if all(map(context.client.owns_path, roots))}
+    gone = on_this_machine - set(map(records.pair_key, pairs))
+    if for_agent:
+        pairs = [pair for pair in pairs if any(for_agent.id in side.agents for side in pair)]
     if not pairs and not gone:
         return []
-    pairs.sort(key=lambda pair: last.tried_at if (last := earlier.get(records.roots(pair))) else 0)
-    sweeps = records.sweeps(db, project, pairs) if hook_of else None
-    known = {} if afresh else {roots: record.finding for roots, record in earlier.items()}
-    personal = config.personal(context, "radar")
+    pairs.sort(
+        key=lambda pair: last.tried_at if (last := earlier.get(records.pair_key(pair))) else 0
+    )
+    sweeps = records.load_sweeps(db, project, pairs) if for_agent else None
+    known = {} if ignore_stored else {roots: record.comparison for roots, record in earlier.items()}
+    personal = config.load_personal_if_mentioned(context, "radar")
     try:
         found = _scan(context, pairs, known, sweeps, personal, deadline) if pairs else []
-    except Unavailable as error:  # the machine behind a hub could not say
+    except Unavailable as error:  # the client's machine could not answer
         cause = str(error.details.get("cause", error.code))
-        found = [(pair, Finding(unchecked={cause: []})) for pair in pairs]
+        found = [(pair, Comparison(unchecked={cause: []})) for pair in pairs]
     # The first had all the time there was. If it kept its place, no other would ever be reached.
     tried = found[:1] + [each for each in found[1:] if OUT_OF_TIME not in each[1].unchecked]
-    # A reader in a sandbox still gets its answer, and the next look finds the same again.
-    with suppress(Unavailable), db.write(project, durable=False, patience=db.patience / 4):
+    # A reader in a sandbox still gets its answer, and the next pass finds the same again.
+    with suppress(Unavailable), db.write(project, durable=False, timeout=db.timeout / 4):
         records.save(db, project, tried, started)
         for root, sweep in (sweeps or {}).items():
             sweep.is_resting = OUT_OF_TIME in found[0][1].unchecked and not sweep.is_resting
             records.save_sweep(db, project, root, sweep)
         if gone:
-            records.forget(db, project, gone)
+            records.delete_pairs(db, project, gone)
     return found

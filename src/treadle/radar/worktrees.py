@@ -1,4 +1,4 @@
-"""The worktrees that agents have worked in, and whose changes are whose. It runs no git."""
+"""The worktrees that agents have worked in, and who changed what in them. It runs no git."""
 
 from __future__ import annotations
 
@@ -10,17 +10,17 @@ from treadle.agents.actors import LAPSED, OPERATOR, Actor
 from treadle.claims import footprints
 from treadle.git.layout import Checkout
 from treadle.projects import resolve
-from treadle.projects.resolve import Place
+from treadle.projects.resolve import ProjectLocation
 from treadle.remote import checkouts
 from treadle.request.context import RequestContext
 from treadle.store.database import Database
-from treadle.text import storable
+from treadle.text import escape_surrogates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.projects.config import Config
 
-# An agent that has moved on still answers for a conflict that it left behind, and for a worktree
+# An agent that has moved on is still responsible for a conflict that it left, and for a worktree
 # that nobody else has been seen in.
 _SEEN = (
     "SELECT worktree, actor, 1 AS is_there FROM presence WHERE project = ? AND worktree IS NOT NULL"
@@ -31,38 +31,40 @@ _SEEN = (
 )
 
 
-class Worktree:
+class AgentWorktree:
+    """A checkout, with the agents that were seen in it and the files that they edited."""
+
     def __init__(self, checkout: Checkout, repository: str, config: Config) -> None:
         self.checkout = checkout
         self.root = checkout.root
         self.name = os.path.basename(self.root)
         self.repository, self.config = repository, config
-        self.is_attended = False
+        self.has_active_agent = False
         self.agents: dict[str, Actor] = {}
-        """All who were seen in it, latest first."""
+        """All the agents that were seen in it, latest first."""
         self.present: list[Actor] = []
         self.editors: dict[str, list[Actor]] = {}
 
-    def add(self, footprint: footprints.Footprint) -> None:
+    def add_footprint(self, footprint: footprints.Footprint) -> None:
         actor = self.agents.setdefault(footprint.actor.id, footprint.actor)
         self.editors.setdefault(footprint.path, []).append(actor)
 
-    def active(self) -> list[Actor]:
-        return [actor for actor in self.agents.values() if actor.life() != LAPSED]
+    def active_agents(self) -> list[Actor]:
+        return [actor for actor in self.agents.values() if actor.liveness() != LAPSED]
 
-    def crew(self) -> list[Actor]:
-        """Who answers for changes that nobody was seen to make."""
-        return self.present or self.active() or list(self.agents.values())[:1]
+    def default_authors(self) -> list[Actor]:
+        """Return the agents responsible for changes that nobody was seen to make."""
+        return self.present or self.active_agents() or list(self.agents.values())[:1]
 
     def authors(self, path: str) -> list[Actor]:
-        """Those seen to edit it. If they are gone, whoever is there has inherited their work."""
-        editors = self.editors.get(storable(path), [])
-        if any(actor.life() != LAPSED for actor in editors):
+        """Return the agents seen to edit a path. If they are gone, those here inherit it."""
+        editors = self.editors.get(escape_surrogates(path), [])
+        if any(actor.liveness() != LAPSED for actor in editors):
             return editors
-        return editors + self.present or self.crew()
+        return editors + self.present or self.default_authors()
 
 
-Pair = tuple[Worktree, Worktree]
+Pair = tuple[AgentWorktree, AgentWorktree]
 
 
 def _is_worktree(checkout: Checkout) -> bool:
@@ -70,44 +72,47 @@ def _is_worktree(checkout: Checkout) -> bool:
 
 
 def clones_of(found: list[Checkout | None]) -> list[str | None]:
-    return [each.common if each and _is_worktree(each) else None for each in found]
+    """Return each checkout's common git directory, or None if it is not a worktree."""
+    return [each.common_dir if each and _is_worktree(each) else None for each in found]
 
 
-def _locate_afar(
+def _locate_remote(
     db: Database, context: RequestContext, project: str, roots: list[str]
-) -> dict[str, Worktree]:
-    afar: list[Checkout | None] = [checkouts.Afar(root) for root in roots]
+) -> dict[str, AgentWorktree]:
+    refs: list[Checkout | None] = [checkouts.RemoteCheckoutRef(root) for root in roots]
     clones = {
         row["common"]: row for row in db.query("SELECT * FROM clones WHERE project = ?", project)
     }
     return {
-        root: Worktree(checkouts.Afar(root), row["repository"], json.loads(row["config"]))
-        for root, common in zip(roots, context.client.call(clones_of, afar), strict=False)
+        root: AgentWorktree(
+            checkouts.RemoteCheckoutRef(root), row["repository"], json.loads(row["config"])
+        )
+        for root, common in zip(roots, context.client.call(clones_of, refs), strict=False)
         if (row := common and clones.get(context.client.stored_path(common)))
     }
 
 
 def _locate(
     db: Database, context: RequestContext, project: str, roots: list[str]
-) -> dict[str, Worktree]:
-    """Those that still exist, and still belong to the project."""
+) -> dict[str, AgentWorktree]:
+    """Return the worktrees at these roots that still exist and belong to the project."""
     if context.client.is_remote:
-        return _locate_afar(db, context, project, roots)
-    found: dict[str, Worktree] = {}
-    places: dict[str, Place | None] = {}
+        return _locate_remote(db, context, project, roots)
+    found: dict[str, AgentWorktree] = {}
+    locations: dict[str, ProjectLocation | None] = {}
     for root in roots:
         if (checkout := context.client.checkout_at(root)) and _is_worktree(checkout):
-            if checkout.common not in places:
-                places[checkout.common] = resolve.find(db, checkout, None, forgiving=True)
-            if (place := places[checkout.common]) and place.project == project:
-                found[root] = Worktree(checkout, place.repository, place.config)
+            if checkout.common_dir not in locations:
+                locations[checkout.common_dir] = resolve.find(db, checkout, None, forgiving=True)
+            if (location := locations[checkout.common_dir]) and location.project == project:
+                found[root] = AgentWorktree(checkout, location.repository, location.config)
     return found
 
 
-def pairs(db: Database, context: RequestContext, project: str) -> list[Pair]:
-    """Every two worktrees of one repository that are not the same agent's alone."""
+def find_pairs(db: Database, context: RequestContext, project: str) -> list[Pair]:
+    """Return every two worktrees of one repository that are not the same agent's alone."""
     roots = db.column(f"SELECT DISTINCT worktree FROM ({_SEEN}) seen", *[project] * 4)
-    roots = sorted(filter(context.client.has, roots))
+    roots = sorted(filter(context.client.owns_path, roots))
     worktrees = _locate(db, context, project, roots) if roots[1:] else {}
     if len(worktrees) < 2:
         return []
@@ -115,14 +120,14 @@ def pairs(db: Database, context: RequestContext, project: str) -> list[Pair]:
     for row in db.query(sql, *[project] * 4):
         if (worktree := worktrees.get(row["worktree"])) and row["id"] != OPERATOR:
             actor = worktree.agents.setdefault(row["id"], Actor(row))
-            if row["is_there"] and actor.life() != LAPSED:
+            if row["is_there"] and actor.liveness() != LAPSED:
                 worktree.present.append(actor)
     for footprint in footprints.select(db, project):
         if worktree := worktrees.get(footprint.worktree):
-            worktree.add(footprint)
+            worktree.add_footprint(footprint)
     used = [worktree for worktree in worktrees.values() if worktree.agents]
     for worktree in used:
-        worktree.is_attended = bool(worktree.active())
+        worktree.has_active_agent = bool(worktree.active_agents())
     return [
         (one, other)
         for one, other in combinations(used, 2)
@@ -130,8 +135,8 @@ def pairs(db: Database, context: RequestContext, project: str) -> list[Pair]:
     ]
 
 
-def by_authors(pair: Pair, paths: list[str]) -> list[tuple[Actor, Actor, list[str]]]:
-    """The paths, shared out among each two agents that they stand between."""
+def group_by_authors(pair: Pair, paths: list[str]) -> list[tuple[Actor, Actor, list[str]]]:
+    """Group paths by each two agents that changed them, one in either worktree."""
     found: dict[tuple[str, str], tuple[Actor, Actor, list[str]]] = {}
     for path in paths:
         for one in pair[0].authors(path):

@@ -1,1 +1,1 @@
-"""Callers on other machines: their tokens, their link to a hub, and what a hub asks of them."""
+"""Remote clients: their tokens, their connection to a hub, and the hub's calls to them."""

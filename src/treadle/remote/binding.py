@@ -1,7 +1,8 @@
-"""Which hub a folder's project is on, if any. Hooks ask this at every event, so it is cheap.
+"""The hub that a folder's project is on, if any, and the token for it.
 
-A clone's git directory names its hub, so that the tie moves with the clone, and holds even where
-the token is missing. Tokens are in Treadle's home.
+Hooks look this up at every event, so it is cheap. A clone's git directory names its hub, so that
+the binding moves with the clone, and holds even where the token is missing. Tokens are in Treadle's
+home.
 """
 
 from __future__ import annotations
@@ -13,22 +14,24 @@ from contextlib import suppress
 from treadle import files, system
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import Checkout
-from treadle.home import RUN_TOKEN, Home
+from treadle.home import RUN_TOKEN_VARIABLE, Home
 
-_PATIENCE = 10
+_LOCK_TIMEOUT = 10
 
 
-class Binding:
+class HubBinding:
+    """A hub's URL, the token for it, and the project there."""
+
     def __init__(self, url: str, token: str, project: str | None) -> None:
         self.url, self.token = url, token
         self.project = project
-        """None leaves it to the hub, which goes by the token and the repository."""
+        """None lets the hub choose, by the token and the repository."""
         self.covers_folder = True
-        """False if the project was named outright, from a folder that is no part of it."""
+        """False if the project was named explicitly, from a folder that is no part of it."""
 
 
-def _marker(checkout: Checkout) -> str:
-    return os.path.join(checkout.common, "treadle-hub.json")
+def _marker_path(checkout: Checkout) -> str:
+    return os.path.join(checkout.common_dir, "treadle-hub.json")
 
 
 def _read(path: str) -> dict[str, str]:
@@ -42,30 +45,33 @@ def _read(path: str) -> dict[str, str]:
         raise BadInput("invalid_login", f"{path} is damaged.", hint) from None
 
 
-def _logins(home: Home) -> str:
-    """Tokens, latest first, by `PROJECT URL CLONE`. The last is a name in the clone's marker."""
+def _logins_path(home: Home) -> str:
+    """Return the path of the file of tokens.
+
+    It holds them latest first, by `PROJECT URL CLONE`. CLONE is a name in the clone's marker.
+    """
     return os.path.join(home.folder, "logins.json")
 
 
-def projects(home: Home) -> list[str]:
-    """Those that this home has a token for."""
-    return [login.partition(" ")[0] for login in _read(_logins(home))]
+def logged_in_projects(home: Home) -> list[str]:
+    """Return the projects that this home has a token for."""
+    return [login.partition(" ")[0] for login in _read(_logins_path(home))]
 
 
-def of_clone(checkout: Checkout | None) -> tuple[str, str] | None:
-    """The hub's URL and the project, as `hub login` left them."""
-    marked = _read(_marker(checkout)) if checkout else {}
+def read_marker(checkout: Checkout | None) -> tuple[str, str] | None:
+    """Return the clone's hub URL and project, as `hub login` saved them."""
+    marked = _read(_marker_path(checkout)) if checkout else {}
     return (marked.get("url", ""), marked.get("project", "")) if marked else None
 
 
-def is_of(bound: Binding, checkout: Checkout, own: Checkout | None) -> bool:
-    """Whether it is a worktree of the caller's own clone, or of another that is bound alike."""
-    is_own = own is not None and own.common == checkout.common
-    return is_own or of_clone(checkout) == (bound.url, bound.project)
+def covers_checkout(hub_binding: HubBinding, checkout: Checkout, own: Checkout | None) -> bool:
+    """Return whether a checkout is of the caller's clone, or of one with the same binding."""
+    is_own = own is not None and own.common_dir == checkout.common_dir
+    return is_own or read_marker(checkout) == (hub_binding.url, hub_binding.project)
 
 
-def _login_of(checkout: Checkout) -> str:
-    marked = _read(_marker(checkout))
+def _login_key(checkout: Checkout) -> str:
+    marked = _read(_marker_path(checkout))
     return " ".join(marked.get(name, "") for name in ("project", "url", "clone"))
 
 
@@ -90,15 +96,18 @@ def require_encrypted(url: str) -> None:
         )
 
 
-def with_token(home: Home, url: str, project: str | None, checkout: Checkout | None) -> Binding:
-    """The clone's own token if it is tied to this hub and project, or else the latest for them."""
+def with_token(home: Home, url: str, project: str | None, checkout: Checkout | None) -> HubBinding:
+    """Return a binding with a token for this hub and project.
+
+    That is TREADLE_TOKEN, or the clone's own if it is bound to them, or else the latest for them.
+    """
     token = os.environ.get("TREADLE_TOKEN")
-    is_tied = checkout and of_clone(checkout) == (url, project)
-    if token and not is_tied:  # a login's address was checked when it was made
+    is_bound = checkout and read_marker(checkout) == (url, project)
+    if token and not is_bound:  # a login's address was checked when it was made
         require_encrypted(url)
     if not token:
-        wanted = _login_of(checkout) if checkout and is_tied else f"{project} {url} "
-        logins = _read(_logins(home))
+        wanted = _login_key(checkout) if checkout and is_bound else f"{project} {url} "
+        logins = _read(_logins_path(home))
         token = next((logins[login] for login in logins if login.startswith(wanted)), None)
     if not token:
         raise Refused(
@@ -106,64 +115,70 @@ def with_token(home: Home, url: str, project: str | None, checkout: Checkout | N
             f"This project is on the hub at {url}, and there is no token for it here.",
             f"Run `treadle hub login {url}`, or set TREADLE_TOKEN.",
         )
-    return Binding(url, token.strip(), project)
+    return HubBinding(url, token.strip(), project)
 
 
-def find(home: Home, checkout: Checkout | None, named: str | None) -> Binding | None:
-    """A run's programs have their broker, and for any other store no hub."""
+def find(home: Home, checkout: Checkout | None, named: str | None) -> HubBinding | None:
+    """Return the binding for a checkout or a named project, or None for the local store.
+
+    A run's programs get their broker, and for any other store no hub.
+    """
     if home.broker:
-        return Binding(*home.broker, named)
-    if RUN_TOKEN in os.environ:
+        return HubBinding(*home.broker, named)
+    if RUN_TOKEN_VARIABLE in os.environ:
         return None
-    marked = of_clone(checkout)
+    marked = read_marker(checkout)
     if url := os.environ.get("TREADLE_URL", "").strip().rstrip("/"):
         return with_token(home, url, named or (marked[1] if marked else None), checkout)
     if marked and named in (None, marked[1]):
         return with_token(home, *marked, checkout)
-    for login in _read(_logins(home)) if named else ():
+    for login in _read(_logins_path(home)) if named else ():
         project, _, url = login.rpartition(" ")[0].partition(" ")
         if project == named:
-            bound = with_token(home, url, named, None)
-            bound.covers_folder = False
-            return bound
+            hub_binding = with_token(home, url, named, None)
+            hub_binding.covers_folder = False
+            return hub_binding
     return None
 
 
-def beside(home: Home, checkout: Checkout | None, named: str) -> Binding | None:
-    """To another project on the clone's hub, with the clone's token."""
-    bound = find(home, checkout, None)
-    if bound:
-        bound.project, bound.covers_folder = named, False
-    return bound
+def for_other_project(home: Home, checkout: Checkout | None, named: str) -> HubBinding | None:
+    """Return a binding to another project on the clone's hub, with the clone's token."""
+    hub_binding = find(home, checkout, None)
+    if hub_binding:
+        hub_binding.project, hub_binding.covers_folder = named, False
+    return hub_binding
 
 
-def _keep(home: Home, new: dict[str, str], instead_of: str) -> None:
+def _save_logins(home: Home, new: dict[str, str], instead_of: str) -> None:
     home.create()
-    with system.locked(f"{_logins(home)}.lock", _PATIENCE):
-        others = {login: t for login, t in _read(_logins(home)).items() if login != instead_of}
-        files.replace(_logins(home), json.dumps(new | others, indent=1).encode(), 0o600)
+    with system.locked(f"{_logins_path(home)}.lock", _LOCK_TIMEOUT):
+        others = {login: t for login, t in _read(_logins_path(home)).items() if login != instead_of}
+        files.write_atomically(
+            _logins_path(home), json.dumps(new | others, indent=1).encode(), 0o600
+        )
 
 
 def bind(home: Home, checkout: Checkout, url: str, token: str, project: str) -> None:
-    clone = _read(_marker(checkout)).get("clone") or os.urandom(4).hex()
+    """Bind a clone to a project on a hub, and save the token in the home."""
+    clone = _read(_marker_path(checkout)).get("clone") or os.urandom(4).hex()
     marked = {"project": project, "url": url, "clone": clone}
-    _keep(home, {" ".join(marked.values()): token}, _login_of(checkout))
-    files.replace(_marker(checkout), json.dumps(marked).encode())
+    _save_logins(home, {" ".join(marked.values()): token}, _login_key(checkout))
+    files.write_atomically(_marker_path(checkout), json.dumps(marked).encode())
 
 
 def unbind(home: Home, checkout: Checkout) -> tuple[str, str] | None:
-    """Returns what it was bound to."""
-    if marked := of_clone(checkout):
-        _keep(home, {}, _login_of(checkout))
-        os.remove(_marker(checkout))
+    """Remove a clone's binding and its token. Return the URL and project that it had."""
+    if marked := read_marker(checkout):
+        _save_logins(home, {}, _login_key(checkout))
+        os.remove(_marker_path(checkout))
     return marked
 
 
-def machine(home: Home) -> str:
-    """Tells this home from its user's others. Made on first use."""
+def machine_id(home: Home) -> str:
+    """Return the id that tells this home from its user's others. It is made on first use."""
     path = os.path.join(home.folder, "machine")
     if not os.path.exists(path):
         home.create()
-        files.create(path, os.urandom(4).hex().encode())
+        files.create_atomically(path, os.urandom(4).hex().encode())
     with open(path, encoding="ascii", errors="replace") as file:
         return file.read().strip()

@@ -11,42 +11,42 @@ if TYPE_CHECKING:
     from treadle.remote import envelope
 
 
-class Afar(Checkout):
+class RemoteCheckoutRef(Checkout):
     """Only its root is known, so it is good for nothing but passing to a client call."""
 
     def __init__(self, root: str) -> None:
         self.root, self.has_git = root, True
 
 
-class Described(Afar):
-    """One that the caller has described in its request."""
+class RemoteCheckout(RemoteCheckoutRef):
+    """A checkout that the client has described in its request."""
 
-    def __init__(self, stored_path: Callable[[str], str], facts: envelope.Checkout) -> None:
-        super().__init__(stored_path(facts.root))
-        self.facts, self.has_git = facts, facts.has_git
-        self.git_dir, self.common = stored_path(facts.git_dir), stored_path(facts.common)
-        self._main = stored_path(facts.main)
+    def __init__(self, stored_path: Callable[[str], str], info: envelope.CheckoutInfo) -> None:
+        super().__init__(stored_path(info.root))
+        self.info, self.has_git = info, info.has_git
+        self.git_dir, self.common_dir = stored_path(info.git_dir), stored_path(info.common)
+        self._main = stored_path(info.main)
 
     def branch(self) -> str | None:
-        return self.facts.branch
+        return self.info.branch
 
     def head(self) -> str | None:
-        return self.facts.head
+        return self.info.head
 
-    def main(self) -> str:
+    def main_root(self) -> str:
         return self._main
 
     def name(self) -> str:
-        return self.facts.name
+        return self.info.name
 
     def origin(self) -> str | None:
-        return self.facts.origin
+        return self.info.origin
 
 
-def is_afar(path: str) -> bool:
+def is_remote_path(path: str) -> bool:
     return path.startswith("@")
 
 
-def plain(path: str) -> str:
-    """As its own machine spells it."""
-    return path.partition(":")[2] if is_afar(path) else path
+def strip_prefix(path: str) -> str:
+    """Return a stored path as its own machine spells it."""
+    return path.partition(":")[2] if is_remote_path(path) else path

@@ -1,4 +1,4 @@
-"""The files by which a home's one hub is found, kept alive and held off."""
+"""The files through which a home's one hub is found, leased and kept from starting."""
 
 import json
 import os
@@ -13,22 +13,22 @@ from treadle import files, system
 from treadle.errors import Unavailable
 from treadle.home import Home
 from treadle.remote.wire import PROTOCOL
-from treadle.text import MINUTE, timestamp
+from treadle.text import MINUTE, iso_timestamp
 
 DEFAULT_PORT = 47070
-LEASE = 10 * MINUTE
+LEASE_MS = 10 * MINUTE
 FEATURES = ("api/1", "dashboard/1", "mcp/1", "metrics/1", "notice-board/1", "teams/1")
-_SECONDS_TO_END = 8
+_LOCK_WAIT_SECONDS = 8
 
 
-class Card(msgspec.Struct, rename="camel"):
-    """What hub.json holds."""
+class HubInfo(msgspec.Struct, rename="camel"):
+    """The content of hub.json."""
 
     protocol: str
     origin: str
     pid: int
     process: str
-    """With its start time, so that a reused id cannot pass for it."""
+    """The process with its start time, so that a reused id cannot pass for it."""
     started_at: str
     features: tuple[str, ...]
     mcp: str
@@ -41,18 +41,28 @@ def _remove(path: str) -> None:
         os.remove(path)
 
 
-class Files:
+class HubFiles:
+    """The paths of a hub's files in the home, and operations on them."""
+
     def __init__(self, home: Home) -> None:
         self.home = home
-        self.card, self.token, self.lock, self.log, self._turn, self._lease, self._held_off = (
+        (
+            self.info,
+            self.token,
+            self.lock,
+            self.log,
+            self._control_lock,
+            self._lease,
+            self._held_off,
+        ) = (
             os.path.join(home.folder, f"hub{suffix}")
             for suffix in (".json", "-token", ".lock", ".log", "-turn.lock", "-lease", "-held-off")
         )
 
-    def read(self) -> Card | None:
+    def read(self) -> HubInfo | None:
         try:
-            with open(self.card, "rb") as file:
-                return msgspec.json.decode(file.read(), type=Card)
+            with open(self.info, "rb") as file:
+                return msgspec.json.decode(file.read(), type=HubInfo)
         except (FileNotFoundError, NotADirectoryError, ValueError, msgspec.DecodeError):
             return None
 
@@ -63,37 +73,37 @@ class Files:
             return True
         return False
 
-    def running(self) -> Card | None:
-        """It never asks the port, where anything may answer."""
-        card = self.read()
-        if card is None or card.protocol != PROTOCOL:
+    def find_running(self) -> HubInfo | None:
+        """Return the running hub's details. It never tries the port, where anything may answer."""
+        info = self.read()
+        if info is None or info.protocol != PROTOCOL:
             return None
-        is_loopback = re.fullmatch(r"http://127\.0\.0\.1:\d{1,5}", card.origin)
-        if not (is_loopback and re.fullmatch(rf".*\|{card.pid}\|[^|]*", card.process)):
+        is_loopback = re.fullmatch(r"http://127\.0\.0\.1:\d{1,5}", info.origin)
+        if not (is_loopback and re.fullmatch(rf".*\|{info.pid}\|[^|]*", info.process)):
             return None
-        is_running = system.is_running(card.process)  # None from inside a sandbox
-        return card if (self._is_locked() if is_running is None else is_running) else None
+        is_running = system.is_running(info.process)  # None from inside a sandbox
+        return info if (self._is_locked() if is_running is None else is_running) else None
 
-    def sweep(self) -> None:
-        """Remove what a hub that was killed has left."""
+    def remove_stale(self) -> None:
+        """Remove the files that a killed hub has left."""
         with suppress(TimeoutError), system.locked(self.lock, 0):
-            if (card := self.read()) and card.protocol == PROTOCOL:
+            if (info := self.read()) and info.protocol == PROTOCOL:
                 self.unpublish()
 
     def unpublish(self) -> None:
-        for path in (self.card, self.token, self._lease):
+        for path in (self.info, self.token, self._lease):
             _remove(path)
 
-    def secret(self) -> str:
+    def read_secret(self) -> str:
         with open(self.token, encoding="ascii", errors="replace") as file:
             return file.read().strip()
 
     @contextmanager
-    def turn(self, seconds: float = 90) -> Iterator[None]:
-        """Whoever starts, stops or renews the hub, or ends it for its lease, goes alone."""
+    def control_lock(self, seconds: float = 90) -> Iterator[None]:
+        """Hold the lock for starting, stopping, renewing or expiring the hub."""
         self.home.create()
         try:
-            descriptor = system.lock_file(self._turn, seconds)
+            descriptor = system.lock_file(self._control_lock, seconds)
         except TimeoutError:
             message = "Another process has been starting or stopping the hub for too long."
             hint = "End that process (it may be suspended), then try again."
@@ -104,18 +114,22 @@ class Files:
             os.close(descriptor)
 
     def lease_left(self) -> int | None:
-        """Milliseconds, not counting the machine's sleep. The operator's hub has no lease."""
+        """Return the lease's milliseconds left, not counting the machine's sleep.
+
+        It is None for the operator's hub, which has no lease.
+        """
         try:
             with open(self._lease, "rb") as file:
-                return max(int(file.read()) - system.awake(), 0)
+                return max(int(file.read()) - system.awake_time(), 0)
         except FileNotFoundError:
             return None
         except ValueError:
             return 0
 
     def set_leased(self, leased: bool) -> None:
+        """Start or renew the hub's lease, or remove it."""
         if leased:
-            files.replace(self._lease, b"%d" % (system.awake() + LEASE), 0o600)
+            files.write_atomically(self._lease, b"%d" % (system.awake_time() + LEASE_MS), 0o600)
         else:
             _remove(self._lease)
 
@@ -129,50 +143,51 @@ class Files:
             _remove(self._held_off)
 
 
-class Seat:
-    """Being the home's hub. The lock lasts as long as the process."""
+class HubLock:
+    """The lock that makes a process the home's only hub. It lasts as long as the process."""
 
-    def __init__(self, found: Files, descriptor: int) -> None:
-        self.files, self._descriptor = found, descriptor
-        self._published: tuple[Card, str] | None = None
+    def __init__(self, hub_files: HubFiles, descriptor: int) -> None:
+        self.files, self._descriptor = hub_files, descriptor
+        self._published: tuple[HubInfo, str] | None = None
 
     @classmethod
-    def take(cls, home: Home) -> "Seat | None":
-        """None if a hub runs. One that is on its way in or out is waited for."""
-        found, deadline = Files(home), time.monotonic() + _SECONDS_TO_END
+    def acquire(cls, home: Home) -> "HubLock | None":
+        """Take the lock, or return None if a hub runs. Wait for one that is starting or ending."""
+        hub_files, deadline = HubFiles(home), time.monotonic() + _LOCK_WAIT_SECONDS
         home.create()
-        while not found.running():
+        while not hub_files.find_running():
             with suppress(TimeoutError):
-                return cls(found, system.lock_file(found.lock, 0.25))
+                return cls(hub_files, system.lock_file(hub_files.lock, 0.25))
             if time.monotonic() > deadline:
                 raise Unavailable(
                     "hub_foreign",
-                    f"A process that is no hub of this release holds {found.lock}.",
+                    f"A process that is no hub of this release holds {hub_files.lock}.",
                     "Stop it with the release that started it, or end it yourself.",
                 )
         return None
 
     def publish(self, port: int, secret: str, store: str) -> None:
-        own = system.process(os.getpid())
-        card = Card(
+        """Write hub.json and the token file, through which clients find this hub."""
+        own = system.find_process(os.getpid())
+        info = HubInfo(
             protocol=PROTOCOL,
             origin=f"http://127.0.0.1:{port}",
             pid=os.getpid(),
-            process=own.token if own else f"|{os.getpid()}|",
-            started_at=timestamp(system.now()),
+            process=own.identity if own else f"|{os.getpid()}|",
+            started_at=iso_timestamp(system.now()),
             features=FEATURES,
             mcp="/mcp",
             token_file=self.files.token,
             store=store,
         )
-        _remove(self.files.card)  # a dead hub's address must never stand beside the new token
-        self._published = card, secret
-        self._write(card, secret)
+        _remove(self.files.info)  # a dead hub's address must never stand beside the new token
+        self._published = info, secret
+        self._write(info, secret)
 
-    def _write(self, card: Card, secret: str) -> None:
-        files.replace(self.files.token, secret.encode(), 0o600)
-        text = json.dumps(msgspec.to_builtins(card), indent=2) + "\n"
-        files.replace(self.files.card, text.encode(), 0o600)
+    def _write(self, info: HubInfo, secret: str) -> None:
+        files.write_atomically(self.files.token, secret.encode(), 0o600)
+        text = json.dumps(msgspec.to_builtins(info), indent=2) + "\n"
+        files.write_atomically(self.files.info, text.encode(), 0o600)
 
     def _is_ours(self) -> bool:
         try:
@@ -180,20 +195,21 @@ class Seat:
         except FileNotFoundError:
             return False
 
-    def keep(self) -> str | None:
-        """Put back files that have gone. Returns why the hub must end, if it must."""
+    def maintain(self) -> str | None:
+        """Restore files that have gone. Return the reason if the hub must stop."""
         if not self._is_ours():
             return f"{self.files.lock} was removed"
-        if self._published and not all(map(os.path.exists, (self.files.card, self.files.token))):
+        if self._published and not all(map(os.path.exists, (self.files.info, self.files.token))):
             self._write(*self._published)
         if self.files.lease_left() == 0:
-            with suppress(Unavailable), self.files.turn(0):
+            with suppress(Unavailable), self.files.control_lock(0):
                 if self.files.lease_left() == 0:
-                    self.withdraw()
+                    self.unpublish()
                     return "no agent has renewed its lease"
         return None
 
-    def withdraw(self) -> None:
+    def unpublish(self) -> None:
+        """Remove the hub's files, if they are still this hub's."""
         published, self._published = self._published, None
         if published and self.files.read() == published[0]:
             self.files.unpublish()

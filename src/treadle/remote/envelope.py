@@ -1,6 +1,7 @@
-"""What a forwarded request says of its machine, as the hub checks it. `Link` writes it.
+"""The description of a client's machine in a forwarded request, as the hub checks it.
 
-A token's holder can say anything here, so none of it decides what the caller may do.
+`HubClient` writes it. A token's holder can send anything here, so none of it decides what the
+caller may do.
 """
 
 import json
@@ -14,7 +15,7 @@ T = TypeVar("T")
 
 _STORABLE = r"(?=[^\x00\ud800-\udfff]*\Z)"
 Text = Annotated[str, Meta(pattern=f"^{_STORABLE}")]
-Word = Annotated[str, Meta(max_length=500, pattern=f"^{_STORABLE}")]
+ShortText = Annotated[str, Meta(max_length=500, pattern=f"^{_STORABLE}")]
 Path = Annotated[str, Meta(max_length=1_500, pattern=f"^{_STORABLE}")]
 File = Annotated[str, Meta(min_length=1, max_length=1_500, pattern=f"^{_STORABLE}")]
 Folder = Annotated[str, Meta(max_length=1_500, pattern=rf"^{_STORABLE}(\w:)?[/\\]")]
@@ -22,42 +23,46 @@ ProcessToken = Annotated[
     str, Meta(max_length=500, pattern=rf"^{_STORABLE}.*\|[0-9]{{1,9}}\|[^|]*$")
 ]
 HostProcess = tuple[ProcessToken, bool] | None
-"""With whether it serves many sessions."""
+"""A host's process, and whether it serves many sessions."""
 
 
-class Checkout(Struct):
+class CheckoutInfo(Struct):
+    """A client's checkout and its settings files. The field names are part of the protocol."""
+
     root: Folder
     git_dir: Folder
     common: Folder
     main: Folder
-    name: Word
+    name: ShortText
     has_git: bool
-    branch: Word | None
-    head: Word | None
+    branch: ShortText | None
+    head: ShortText | None
     origin: Path | None
     config: Text | None
-    workflows: dict[Word, Text]
-    """By file name."""
+    workflows: dict[ShortText, Text]
+    """The text of each workflow file, by file name."""
 
 
-class Machine(Struct):
+class MachineInfo(Struct):
+    """A client's machine and calling process. The field names are part of the protocol."""
+
     id: Annotated[str, Meta(pattern=r"^[0-9a-f]{8}\Z")]
     is_paused: bool
     folder: Path
-    checkout: Checkout | None
-    variables: dict[str, Word]
+    checkout: CheckoutInfo | None
+    variables: dict[str, ShortText]
     settings: dict[str, Any]
-    """The personal ones."""
+    """The caller's personal settings."""
     process: ProcessToken | None
     ancestors: Annotated[list[ProcessToken], Meta(max_length=200)]
     hosts: dict[str, tuple[HostProcess, HostProcess]]
     """Each host's process as a hook or a shell finds it, and as a direct child does."""
-    client: tuple[Word, ProcessToken | None, Word] | None = None
+    client: tuple[ShortText, ProcessToken | None, ShortText] | None = None
     """The MCP client whose shell the caller is: its name, its server, and its TREADLE_AGENT."""
 
 
 def decode(body: bytes, kind: type[T]) -> T:
-    """A forwarded request, checked against its type."""
+    """Parse a forwarded request, and check it against its type."""
     try:
         return convert(json.loads(body), kind)
     except (ValueError, RecursionError) as error:

@@ -1,6 +1,7 @@
-"""Signing a browser in: a link that works once, and the session that it becomes.
+"""Browser sign-in: a link that works once, and the session that it becomes.
 
-Both stand for a token, and stop working with it. They are in the store so that any hub takes them.
+Both stand for a token, and stop working with it. They are in the store so that any hub accepts
+them.
 """
 
 from treadle import system
@@ -9,8 +10,8 @@ from treadle.remote.tokens import Token
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.text import MINUTE, WEEK
 
-LINK_LASTS = 5 * MINUTE
-SESSION_LASTS = 2 * WEEK
+LINK_LIFETIME = 5 * MINUTE
+SESSION_LIFETIME = 2 * WEEK
 
 
 def _add(db: Database, token: str, *, is_link: bool) -> str:
@@ -18,36 +19,37 @@ def _add(db: Database, token: str, *, is_link: bool) -> str:
     db.run("DELETE FROM logins WHERE expires_at <= ?", now)
     facts = {
         "is_link": int(is_link),
-        "expires_at": now + (LINK_LASTS if is_link else SESSION_LASTS),
+        "expires_at": now + (LINK_LIFETIME if is_link else SESSION_LIFETIME),
     }
     db.insert("logins", digest=tokens.digest_of(secret), token=token, **facts)
     return secret
 
 
-def _token_behind(db: Database, secret: str, *, is_link: bool) -> str | None:
+def _find_token_digest(db: Database, secret: str, *, is_link: bool) -> str | None:
     sql = "SELECT token FROM logins WHERE digest = ? AND is_link = ? AND expires_at > ?"
     found: str | None = db.value(sql, tokens.digest_of(secret), int(is_link), system.now())
     return found
 
 
-def link(db: Database, token: Token) -> str:
+def create_link(db: Database, token: Token) -> str:
+    """Create the secret code of a sign-in link for this token."""
     with db.write(WHOLE_STORE):
         return _add(db, token.digest, is_link=True)
 
 
 def redeem(db: Database, code: str) -> str | None:
-    """A session's secret, unless the link is unknown, used or too old."""
+    """Exchange a link's code for a session's secret, unless it is unknown, used or too old."""
     with db.write(WHOLE_STORE):
-        if token := _token_behind(db, code, is_link=True):
+        if token := _find_token_digest(db, code, is_link=True):
             db.run("DELETE FROM logins WHERE digest = ?", tokens.digest_of(code))
         return token and _add(db, token, is_link=False)
 
 
-def of_session(db: Database, secret: str) -> str | None:
-    """The digest of the token that a browser's session stands for."""
-    return _token_behind(db, secret, is_link=False)
+def session_token_digest(db: Database, secret: str) -> str | None:
+    """Return the digest of the token that a browser's session stands for."""
+    return _find_token_digest(db, secret, is_link=False)
 
 
-def end(db: Database, secret: str) -> None:
+def end_session(db: Database, secret: str) -> None:
     with db.write(WHOLE_STORE):
         db.run("DELETE FROM logins WHERE digest = ?", tokens.digest_of(secret))

@@ -12,8 +12,11 @@ from treadle.store import open_store
 _RETRY_SECONDS = 2
 
 
-class TokenUses:
-    """Keeps each use until the store has taken it. The thread exists only meanwhile."""
+class TokenUseRecorder:
+    """A recorder of when tokens were last used, in a thread that no request waits for.
+
+    It keeps each use until the store has it. The thread exists only while there are any.
+    """
 
     def __init__(self, home: Home) -> None:
         self._home = home
@@ -21,7 +24,7 @@ class TokenUses:
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._writer: threading.Thread | None = None
 
-    def note(self, token: tokens.Token) -> None:
+    def record(self, token: tokens.Token) -> None:
         with self._lock:
             self._pending[token.digest] = system.now()
             if self._writer is None:
@@ -29,7 +32,7 @@ class TokenUses:
                 self._writer.start()
 
     def _write(self, uses: dict[str, int]) -> bool:
-        with suppress(TreadleError, OSError):  # requests report a store that is busy, full or away
+        with suppress(TreadleError, OSError):  # requests report a store that is busy, full or down
             if db := open_store(self._home):
                 with closing(db):
                     tokens.record_uses(db, uses)

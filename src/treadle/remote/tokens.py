@@ -1,4 +1,4 @@
-"""The tokens that a hub accepts. The store keeps only their digests."""
+"""The tokens that a hub accepts, and their uses. The store keeps only their digests."""
 
 import json
 import secrets
@@ -8,9 +8,9 @@ from typing import Any
 
 from treadle import system
 from treadle.errors import Refused
-from treadle.store.database import BRIEFLY, WHOLE_STORE, Database
+from treadle.store.database import SHORT_TIMEOUT, WHOLE_STORE, Database
 from treadle.store.journal import digest
-from treadle.text import DAY, HOUR, age, plural, timestamp
+from treadle.text import DAY, HOUR, format_duration, iso_timestamp, plural
 
 AGENT, OPERATOR = "agent", "operator"
 PREFIX = "trd_"
@@ -19,12 +19,14 @@ _HOW_TO_USE = "give it to `treadle hub login` or send it as `Authorization: Bear
 
 @dataclass(frozen=True)
 class Token:
+    """A hub token's owner, role, projects and expiry: a row of `tokens`."""
+
     digest: str
     name: str
     owner: str
     role: str
     projects: tuple[str, ...] | None
-    """None stands for all."""
+    """The projects that it is for. None stands for all."""
     created_at: int = 0
     revoked_at: int | None = None
     expires_at: int | None = None
@@ -38,7 +40,7 @@ class Token:
 
     @property
     def is_hubs_own(self) -> bool:
-        """The one in the hub's private file, which only the user who runs the hub can read."""
+        """Whether it is the token in the hub's private file, which only the hub's user can read."""
         return not self.owner
 
     @property
@@ -53,33 +55,33 @@ class Token:
     def require_unexpired(self) -> None:
         if not self.has_expired():
             return
-        ended = timestamp(self.ends_at or 0)
+        ended = iso_timestamp(self.ends_at or 0)
         is_idle = self.ends_at != self.expires_at
-        why = f", after {span(self.max_idle or 0)} without use" if is_idle else ""
+        why = f", after {format_lifetime(self.max_idle or 0)} without use" if is_idle else ""
         raise Refused(
             "invalid_token",
             f"The token {self.name} expired on {ended[:10]} at {ended[11:16]} UTC{why}.",
-            f"Ask the operator for a new one (`{self._command()}`), and {_HOW_TO_USE}",
+            f"Ask the operator for a new one (`{self._create_command()}`), and {_HOW_TO_USE}",
             expired=ended,
         )
 
-    def _command(self) -> str:
-        """The one that makes a token of the same name and rights."""
+    def _create_command(self) -> str:
+        """Return the command that creates a token of the same name and rights."""
         words = ["treadle hub token create", self.name]
         words += [f"--owner {self.owner}"] if self.owner != self.name.lower() else []
         words += [f"--role {self.role}"] if self.is_operator else []
         words += [f"--for {project}" for project in self.projects or ()] or ["--all-projects"]
         return " ".join(words)
 
-    def is_use_news(self) -> bool:
-        """Whether a use now is worth a write: once an hour, or ten times within `max_idle`."""
+    def should_record_use(self) -> bool:
+        """Return whether a use is worth a write: hourly, or ten times within `max_idle`."""
         precision = min(HOUR, self.max_idle // 10) if self.max_idle else HOUR
         return self.used_at is None or system.now() - self.used_at >= precision
 
     def covers(self, project: str) -> bool:
         return self.projects is None or project in self.projects
 
-    def require(self, project: str) -> None:
+    def require_project(self, project: str) -> None:
         if not self.covers(project):
             raise Refused(
                 "wrong_project",
@@ -88,9 +90,11 @@ class Token:
             )
 
 
-def span(milliseconds: int) -> str:
-    """A lifetime in words. `age` would round 90 days down to 12 weeks."""
-    return plural(milliseconds // DAY, "day") if milliseconds >= DAY else age(milliseconds)
+def format_lifetime(milliseconds: int) -> str:
+    """Put a lifetime in words. `age` would round 90 days down to 12 weeks."""
+    return (
+        plural(milliseconds // DAY, "day") if milliseconds >= DAY else format_duration(milliseconds)
+    )
 
 
 def new_secret() -> str:
@@ -98,15 +102,15 @@ def new_secret() -> str:
 
 
 def digest_of(secret: str) -> str:
-    """A secret has 256 random bits, so a slow hash would add nothing."""
+    """Return a secret's digest. It has 256 random bits, so a slow hash would add nothing."""
     return digest("token", secret.encode(errors="replace").decode())
 
 
-def hubs_own(secret: str) -> Token:
+def hubs_own_token(secret: str) -> Token:
     return Token(digest_of(secret), "hub", "", OPERATOR, None)
 
 
-def invalid() -> Refused:
+def invalid_token_error() -> Refused:
     return Refused(
         "invalid_token",
         "The hub does not accept this token: it is missing, mistyped or revoked.",
@@ -114,21 +118,21 @@ def invalid() -> Refused:
     )
 
 
-def _token(row: Any) -> Token:
+def _from_row(row: Any) -> Token:
     projects = row["projects"] and tuple(json.loads(row["projects"]))
     return Token(**{**row, "projects": projects})
 
 
 def select(db: Database, clause: str, *parameters: object) -> list[Token]:
-    return [_token(row) for row in db.query(f"SELECT * FROM tokens WHERE {clause}", *parameters)]
+    return [_from_row(row) for row in db.query(f"SELECT * FROM tokens WHERE {clause}", *parameters)]
 
 
-def standing(db: Database, digest: str) -> Token | None:
-    """The token unless it was revoked. One that has expired still says who its holder is."""
+def find_unrevoked(db: Database, digest: str) -> Token | None:
+    """Return the token unless it was revoked. An expired one still identifies its holder."""
     return next(iter(select(db, "digest = ? AND revoked_at IS NULL", digest)), None)
 
 
-def add(
+def create(
     db: Database,
     name: str,
     owner: str,
@@ -138,7 +142,7 @@ def add(
     expires_at: int | None,
     max_idle: int | None,
 ) -> tuple[Token, str]:
-    """The token and its secret. Call it inside a transaction, as `revoke`."""
+    """Create a token, and return it with its secret. Call it inside a transaction."""
     secret = new_secret()
     scope = None if projects is None else json.dumps(projects)
     facts = {"name": name, "owner": owner, "role": role, "projects": scope}
@@ -150,10 +154,11 @@ def add(
 def record_uses(db: Database, uses: Mapping[str, int]) -> None:
     """Store the time at which each digest's token was used, unless another hub has a later one."""
     sql = "UPDATE tokens SET used_at = ? WHERE digest = ? AND COALESCE(used_at, 0) < ?"
-    with db.write(WHOLE_STORE, patience=BRIEFLY):
+    with db.write(WHOLE_STORE, timeout=SHORT_TIMEOUT):
         db.run_many(sql, [(at, token, at) for token, at in uses.items()])
 
 
 def revoke(db: Database, token: Token) -> Token:
+    """Revoke a token, and return it as it now is. Call it inside a transaction."""
     db.update("tokens", {"digest": token.digest}, revoked_at=system.now())
     return select(db, "digest = ?", token.digest)[0]

@@ -1,4 +1,4 @@
-"""Speaking to a hub over HTTP, with the standard library alone, since hooks do it too."""
+"""The HTTP transport to a hub or a broker. Hooks use it, so it needs only `http.client`."""
 
 from __future__ import annotations
 
@@ -15,27 +15,27 @@ if TYPE_CHECKING:
 
 PROTOCOL = "treadle-hub/1"
 PROTOCOL_HEADER = "Treadle-Protocol"
-"""In every reply of a hub. Whatever answers without it is something else."""
+"""A header of every reply from a hub. Whatever answers without it is not a hub."""
 HOOK_PATH = "/forward/v1/hook"
 MAX_REQUEST_BYTES = 1_000_000
-MAY_PASS = ("hub_unavailable", "worker_unavailable", "store_unavailable")
-"""The codes of failures that are worth another try, and that leave a write in doubt."""
+RETRYABLE_CODES = ("hub_unavailable", "worker_unavailable", "store_unavailable")
+"""The codes of failures that are worth a retry, and that leave a write in doubt."""
 _MAX_REPLY_BYTES = 256_000_000
 _RETRY_DELAYS = (0.0, 0.2, 0.6)
 """Seconds before each further try. The first is for a connection that the hub had closed."""
 _IF_SANDBOXED = "If your commands run in a sandbox with no network, use Treadle's MCP tools."
 
 
-class _Hanging(Unavailable):
-    """Another try would take as long again."""
+class _TimedOut(Unavailable):
+    """A timeout. It is not retried, since that would take as long again."""
 
 
 def _is_transient(error: Exception) -> bool:
-    may_pass = isinstance(error, Unavailable) and error.code in MAY_PASS
-    return may_pass and not isinstance(error, _Hanging)
+    may_pass = isinstance(error, Unavailable) and error.code in RETRYABLE_CODES
+    return may_pass and not isinstance(error, _TimedOut)
 
 
-def _invalid_url() -> BadInput:
+def _invalid_url_error() -> BadInput:
     return BadInput(
         "invalid_url",
         "The hub's address is not an http or https URL without a user, query or fragment.",
@@ -43,16 +43,16 @@ def _invalid_url() -> BadInput:
     )
 
 
-def _encoded(request: object) -> bytes:
+def _encode(request: object) -> bytes:
     return json.dumps(request, ensure_ascii=False).encode(errors="surrogatepass")
 
 
-def fits(request: object) -> bool:
-    return len(_encoded(request)) <= MAX_REQUEST_BYTES
+def fits_size_limit(request: object) -> bool:
+    return len(_encode(request)) <= MAX_REQUEST_BYTES
 
 
-class Wire:
-    """One connection, kept open. Every request must be safe to send twice."""
+class HttpTransport:
+    """One connection to a hub, kept open. Every request must be safe to send twice."""
 
     def __init__(self, url: str, token: str, seconds: float = 30) -> None:
         self.url, self.token = url, token
@@ -61,19 +61,19 @@ class Wire:
         try:
             parts = urlsplit(url)
             if "@" in parts.netloc or parts.query or parts.fragment or not parts.hostname:
-                raise _invalid_url()
+                raise _invalid_url_error()
             self._connection = kinds[parts.scheme](parts.netloc, timeout=seconds)
             self._base = parts.path.rstrip("/")
             if not (self._base.isascii() and " " not in self._base) or parts.port == 0:
-                raise _invalid_url()
+                raise _invalid_url_error()
         except (ValueError, KeyError, http.client.InvalidURL):
-            raise _invalid_url() from None
+            raise _invalid_url_error() from None
         if not (token.isascii() and token.isprintable()):
             message = "The token holds characters that no token has."
             raise BadInput("invalid_token", message, "Copy it again, on one line.")
 
-    def hurry(self) -> None:
-        """Never pause before another try: a hub that is gone must not slow every hook or key."""
+    def disable_backoff(self) -> None:
+        """Retry only once, at once: a hub that is gone must not slow every hook or key press."""
         self._retry_delays = _RETRY_DELAYS[:1]
 
     def close(self) -> None:
@@ -95,7 +95,7 @@ class Wire:
             )
         return self._unavailable(error.strerror or "it closed the connection")
 
-    def _exchange(self, path: str, body: bytes) -> dict[str, Any]:
+    def _post_once(self, path: str, body: bytes) -> dict[str, Any]:
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
         try:
             self._connection.request("POST", self._base + path, body, headers)
@@ -104,14 +104,14 @@ class Wire:
             if response.length:
                 raise http.client.IncompleteRead(b"")
         except TimeoutError:
-            raise self._unavailable("it did not answer in time", _Hanging) from None
+            raise self._unavailable("it did not answer in time", _TimedOut) from None
         except OSError as error:
             raise self._unreachable(error) from None
         except (http.client.HTTPException, ValueError):
             raise self._unavailable("its answer was cut short, or is not HTTP") from None
-        spoken = response.getheader(PROTOCOL_HEADER)
-        if spoken != PROTOCOL:
-            what = "speaks another protocol" if spoken else "is no Treadle hub"
+        protocol = response.getheader(PROTOCOL_HEADER)
+        if protocol != PROTOCOL:
+            what = "speaks another protocol" if protocol else "is no Treadle hub"
             raise self._unavailable(f"what answered (status {response.status}) {what}")
         try:
             reply = dict(json.loads(data))
@@ -122,15 +122,18 @@ class Wire:
         return reply
 
     def post(self, path: str, request: object) -> dict[str, Any]:
-        """Raises the hub's own error, after a few more tries if it or its store was away."""
-        body = _encoded(request)
+        """Post a request and return the reply, or raise the hub's own error.
+
+        It retries a few times if the hub or its store is unavailable.
+        """
+        body = _encode(request)
         if len(body) > MAX_REQUEST_BYTES:
             message = "The request is over 1 MB, which is all that Treadle forwards."
             raise BadInput("too_large", message, "Send less at once.")
 
         def attempt() -> dict[str, Any]:
             try:
-                return self._exchange(path, body)
+                return self._post_once(path, body)
             except Unavailable:
                 self.close()
                 raise
@@ -138,7 +141,7 @@ class Wire:
         return backoff.retry(attempt, self._retry_delays, _is_transient)
 
 
-def run_ended() -> Refused:
+def run_ended_error() -> Refused:
     return Refused(
         "run_ended",
         "This process belongs to a run, whose worker does not answer to its token.",
@@ -146,8 +149,8 @@ def run_ended() -> Refused:
     )
 
 
-class BrokerWire(Wire):
-    """To a run's broker. The port is closed as soon as the worker gives up the run."""
+class BrokerTransport(HttpTransport):
+    """A connection to a run's broker, whose port closes when the worker gives up the run."""
 
     def _unavailable(self, cause: str, kind: type[Unavailable] = Unavailable) -> Unavailable:
         message = f"This run's worker cannot be reached: {cause}."
@@ -155,4 +158,4 @@ class BrokerWire(Wire):
 
     def _unreachable(self, error: OSError) -> TreadleError:
         is_closed = isinstance(error, ConnectionRefusedError)
-        return run_ended() if is_closed else super()._unreachable(error)
+        return run_ended_error() if is_closed else super()._unreachable(error)

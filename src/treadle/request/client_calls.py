@@ -15,26 +15,26 @@ from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.remote import checkouts
 from treadle.request.context import RequestContext
-from treadle.request.machine import CLIENT_CALLS, ClientMachine, HostProcess, on_another_machine
+from treadle.request.machine import CLIENT_CALLS, ClientMachine, HostProcess, other_machine_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from treadle.hosts.base import Host
-    from treadle.remote.envelope import Machine
-    from treadle.request.mcp_clients import Client
+    from treadle.remote.envelope import MachineInfo
+    from treadle.request.mcp_clients import McpClient
 
     R = TypeVar("R")
 
-_CONTEXT = {"home": ""}
-"""A `RequestContext` among a call's arguments. The client puts its own in its place."""
+_CONTEXT_PLACEHOLDER = {"home": ""}
+"""Stands for a `RequestContext` in a call's arguments. The client substitutes its own."""
 
 
 class ClientCallNeeded(BaseException):
     """Ends a request until the client has answered a call.
 
-    It is no `Exception`, so that code which handles failures cannot catch it.
+    It is not an `Exception`, so that code which handles failures cannot catch it.
     """
 
     def __init__(self, name: str, call: str, options: str) -> None:
@@ -55,11 +55,11 @@ class RemoteMachine(ClientMachine):
     is_remote = True
     max_call_bytes = 200_000  # the next request must have room for the answers too
 
-    def __init__(self, home: Home, owner: str, sent: Machine, answers: dict[str, Any]) -> None:
+    def __init__(self, home: Home, owner: str, sent: MachineInfo, answers: dict[str, Any]) -> None:
         super().__init__(home)
         self.settings, self._sent, self._answers = sent.settings, sent, answers
         self._prefix = f"@{owner}.{sent.id}:"
-        """Goes before its paths in the store, since machines may have the same ones."""
+        """The prefix of its paths in the store, since machines may have the same paths."""
 
     def id(self) -> str:
         return self._sent.id
@@ -77,13 +77,13 @@ class RemoteMachine(ClientMachine):
         known = self._sent.hosts
         return known[host.name][as_parent] if host.name in known else None
 
-    def mcp_client(self) -> Client | None:
+    def mcp_client(self) -> McpClient | None:
         return self._sent.client
 
     def stored_path(self, path: str) -> str:
         return self._prefix + path
 
-    def has(self, stored_path: str) -> bool:
+    def owns_path(self, stored_path: str) -> bool:
         return stored_path.startswith(self._prefix)
 
     def can_open(self, stored_path: str) -> bool:
@@ -94,11 +94,11 @@ class RemoteMachine(ClientMachine):
 
     def _encode(self, value: object) -> dict[str, str]:
         if isinstance(value, RequestContext):
-            return _CONTEXT
+            return _CONTEXT_PLACEHOLDER
         assert isinstance(value, Checkout), value
-        if not self.has(value.root):
-            raise on_another_machine()
-        return {"checkout": checkouts.plain(value.root)}
+        if not self.owns_path(value.root):
+            raise other_machine_error()
+        return {"checkout": checkouts.strip_prefix(value.root)}
 
     def _call(
         self, function: Callable[..., R], arguments: tuple[object, ...], options: dict[str, object]
@@ -155,7 +155,7 @@ def answer(
     import importlib
 
     def decode(fields: dict[str, Any]) -> object:
-        if fields == _CONTEXT:
+        if fields == _CONTEXT_PLACEHOLDER:
             return context
         return open_checkout(fields["checkout"]) if list(fields) == ["checkout"] else fields
 

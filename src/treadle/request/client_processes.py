@@ -1,4 +1,4 @@
-"""What the process tree says of an MCP client: which process it is, and how it ran a command."""
+"""An MCP client in the process tree: which process it is, and how it ran a command."""
 
 import os
 import re
@@ -14,26 +14,29 @@ _LAUNCHERS = (
     *("treadle", "uv", "uvx", "pipx", "poetry", "pdm", "pixi", "conda", "mise", "direnv", "py"),
     *("npx", "npm", "pnpm", "yarn", "bunx", "sudo", "timeout"),
 )
-_NO_CLIENTS = ("systemd", "init", "launchd", "sshd", "tmux", "screen")
-"""They start servers for others, and people's terminals too."""
+_NEVER_CLIENTS = ("systemd", "init", "launchd", "sshd", "tmux", "screen")
+"""Programs that start servers for others, and people's terminals too."""
 _TERMINALS = ("/dev/tty", "/dev/pts/")
 _TERMINAL_VARIABLES = ("TERM_PROGRAM", "TERMINAL_EMULATOR", "NVIM", "VIM_TERMINAL", "INSIDE_EMACS")
 """An editor sets one of these in the terminals that it opens."""
 
 
-def _program(word: str) -> str:
-    """The name in `/usr/bin/npx`, `uvx.exe`, `sshd-session` or the title `npm exec treadle`."""
+def _program_name(word: str) -> str:
+    """Return the name in `/usr/bin/npx`, `uvx.exe`, `sshd-session` or `npm exec treadle`."""
     return re.split(r"[ .:-]", os.path.basename(word).lower())[0]
 
 
 def _is_shell(process: Process) -> bool:
-    """A script's process has the script's name, and the shell as its first argument."""
+    """Return whether the process is a shell or a shell script.
+
+    A script's process has the script's name, and the shell as its first argument.
+    """
     names = (process.name, *process.arguments()[:1])
     return any(os.path.basename(name) in _SHELLS for name in names)
 
 
 def _is_interactive_shell(process: Process) -> bool:
-    """Whether it is a shell on a terminal that was given neither a command nor a script."""
+    """Return whether it is a shell on a terminal, given neither a command nor a script."""
     if process.name not in _SHELLS:
         return False
     if not inspection.open_files(process.pid).get(0, "/dev/tty").startswith(_TERMINALS):
@@ -48,14 +51,14 @@ def _is_interactive_shell(process: Process) -> bool:
 
 def _is_launcher(process: Process) -> bool:
     names = (process.name, *process.arguments()[:2])
-    return process.name in _SHELLS or any(_program(name) in _LAUNCHERS for name in names)
+    return process.name in _SHELLS or any(_program_name(name) in _LAUNCHERS for name in names)
 
 
-def find() -> Process | None:
-    """The program that writes to this server's input, past wrappers such as sh, uvx and npx."""
+def find_client() -> Process | None:
+    """Return the process that writes to this server's input, past wrappers like sh and uvx."""
     pipe = inspection.open_files(os.getpid()).get(0)
     for ancestor in system.ancestors():
-        if _is_interactive_shell(ancestor) or _program(ancestor.name) in _NO_CLIENTS:
+        if _is_interactive_shell(ancestor) or _program_name(ancestor.name) in _NEVER_CLIENTS:
             return None
         opened = inspection.open_files(ancestor.pid)
         own = opened.get(0)
@@ -68,8 +71,8 @@ def find() -> Process | None:
     return None
 
 
-def is_persons_terminal(between: list[Process], client: Process) -> bool:
-    """Whether the client is an editor, and has opened this shell as a terminal of its own."""
+def is_editor_terminal(between: list[Process], client: Process) -> bool:
+    """Return whether the client is an editor that opened this shell as a person's terminal."""
     if not any(map(_is_interactive_shell, between)):
         return False
     inherited = inspection.environment(client.pid)
@@ -77,7 +80,7 @@ def is_persons_terminal(between: list[Process], client: Process) -> bool:
 
 
 def is_script(client: Process) -> bool:
-    """Whether it is a shell script, or gave this server another user folder, as tests do."""
+    """Return whether the client is a shell script, or changed the server's HOME as tests do."""
     own, name = inspection.environment(client.pid), "USERPROFILE" if system.IS_WINDOWS else "HOME"
     # A program that sets its title overwrites what can be read of its environment.
     is_readable = not own.keys().isdisjoint(("PATH", "LANG", name))
@@ -86,13 +89,16 @@ def is_script(client: Process) -> bool:
 
 
 def has_other_store(client: Process, home: Home) -> bool:
-    """Whether it chose this home for its server, and did not inherit it."""
+    """Return whether the client chose this home for its server, and did not inherit it."""
     inherited = inspection.environment(client.pid).get("TREADLE_HOME") or default_folder()
     return os.path.normpath(os.path.expanduser(inherited)) != home.folder
 
 
 def used_shell(between: list[Process], client: Process) -> bool:
-    """Whether the client ran this command through a shell. `between` has the nearest first."""
+    """Return whether the client ran this command through a shell.
+
+    `between` holds the processes between us and the client, nearest first.
+    """
     if any(map(_is_shell, (*between[-1:], client))):
         return True
     # `bash -c` becomes its last command, but leaves that command's path in `_`.

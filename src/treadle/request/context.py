@@ -19,12 +19,12 @@ class RequestContext:
 
     def __init__(self, home: Home, client: ClientMachine, token: Token | None = None) -> None:
         self.home = home
-        """That of the process which runs the rules, and so on a hub the hub's."""
+        """The home of the process that serves the request: on a hub, the hub's."""
         self.client = client
         self.token = token
-        """The one that the request came to a hub with."""
+        """The token that the request came to a hub with."""
         self.limiting_token = token if token and not token.is_hubs_own else None
-        """The token, unless it is that of the user who runs the hub, who has no limits."""
+        """The token, unless it is the hub's own, which has no limits."""
 
     @classmethod
     def local(cls, home: Home) -> RequestContext:
@@ -52,11 +52,11 @@ class RequestContext:
         return None if self.is_local_user else self.client.settings
 
     def boot_id(self) -> str:
-        """Return the boot whose waking time the caller's leases go by, or "" for the wall clock.
+        """Return the boot whose awake time the caller's leases use, or "" for the wall clock.
 
         A hub's own sleep says nothing about its callers.
         """
-        return system.boot() if self.is_local_user else ""
+        return system.boot_id() if self.is_local_user else ""
 
     def covers(self, project: str) -> bool:
         """Return whether the caller may see and change this project."""

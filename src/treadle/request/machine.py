@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import ParamSpec, TypeVar
 
     from treadle.hosts.base import Host
-    from treadle.request.mcp_clients import Client
+    from treadle.request.mcp_clients import McpClient
 
     P = ParamSpec("P")
     R = TypeVar("R")
@@ -47,7 +47,7 @@ CLIENT_CALLS = {
 """The only functions that a hub may call on a client, with their modules. The names are sent."""
 
 
-def on_another_machine() -> Unavailable:
+def other_machine_error() -> Unavailable:
     """Return the error for a checkout that neither this machine nor the client's has."""
     cause = "it is on another machine"
     return Unavailable("elsewhere", f"That cannot be read: {cause}.", "Ask there.", cause=cause)
@@ -62,9 +62,9 @@ class ClientMachine:
     """
 
     is_remote = False
-    """Whether its files are on another machine than the one that runs the rules."""
+    """Whether its files are on another machine than the one that serves the request."""
     max_call_bytes = float("inf")
-    """How much a list among the arguments of `call` may hold."""
+    """The size limit of a list among the arguments of `call`."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
@@ -73,7 +73,7 @@ class ClientMachine:
 
     def id(self) -> str:
         """Return the id under which the store knows the machine."""
-        return binding.machine(self._home)
+        return binding.machine_id(self._home)
 
     def variable(self, name: str) -> str:
         """Return one of the caller's environment variables, or ""."""
@@ -91,7 +91,7 @@ class ClientMachine:
         """Return the tokens of the caller's ancestor processes, nearest first."""
         return []
 
-    def is_under(self, process: str) -> bool:
+    def has_ancestor(self, process: str) -> bool:
         """Return whether this process is an ancestor of the caller."""
         return process in self.ancestors()
 
@@ -102,7 +102,7 @@ class ClientMachine:
         """
         return None
 
-    def mcp_client(self) -> Client | None:
+    def mcp_client(self) -> McpClient | None:
         """Return the MCP client whose shell the caller is."""
         return None
 
@@ -110,19 +110,19 @@ class ClientMachine:
         """Return one of its paths as the store spells it."""
         return path
 
-    def has(self, stored_path: str) -> bool:
+    def owns_path(self, stored_path: str) -> bool:
         """Return whether a path in the store is one of this machine's."""
-        return not checkouts.is_afar(stored_path)
+        return not checkouts.is_remote_path(stored_path)
 
     def can_open(self, stored_path: str) -> bool:
         """Return whether the path is this machine's, and can be read without `call`."""
-        return self.has(stored_path)
+        return self.owns_path(stored_path)
 
     def checkout_at(self, root: str) -> Checkout | None:
         """Return the checkout at a stored root, unless it is known to have gone."""
         if not self.can_open(root):
-            return checkouts.Afar(root)
-        checkout = layout.locate(root, "")
+            return checkouts.RemoteCheckoutRef(root)
+        checkout = layout.find_checkout(root, "")
         return checkout if checkout and checkout.root == root else None
 
     def call(self, function: Callable[P, R], /, *arguments: P.args, **options: P.kwargs) -> R:
@@ -138,8 +138,8 @@ class ClientMachine:
     def _call(
         self, function: Callable[..., R], arguments: tuple[object, ...], options: dict[str, object]
     ) -> R:
-        if any(isinstance(argument, checkouts.Afar) for argument in arguments):
-            raise on_another_machine()
+        if any(isinstance(argument, checkouts.RemoteCheckoutRef) for argument in arguments):
+            raise other_machine_error()
         return function(*arguments, **options)
 
     def prefetch(self, make_calls: Callable[[], object]) -> None:
@@ -159,20 +159,20 @@ class LocalMachine(ClientMachine):
         return run_token()
 
     def process(self) -> str | None:
-        own = system.process(os.getpid())
-        return own.token if own else None
+        own = system.find_process(os.getpid())
+        return own.identity if own else None
 
     def ancestors(self) -> list[str]:
-        return [ancestor.token for ancestor in system.ancestors()]
+        return [ancestor.identity for ancestor in system.ancestors()]
 
-    def is_under(self, process: str) -> bool:
-        return any(ancestor.token == process for ancestor in system.ancestors())
+    def has_ancestor(self, process: str) -> bool:
+        return any(ancestor.identity == process for ancestor in system.ancestors())
 
     def host_process(self, host: Host, *, as_parent: bool = False) -> HostProcess:
-        found = host.parent_process() if as_parent else host.process()
-        return (found.token, host.serves_many(found)) if found else None
+        found = host.parent_process() if as_parent else host.find_process()
+        return (found.identity, host.outlives_sessions(found)) if found else None
 
-    def mcp_client(self) -> Client | None:
+    def mcp_client(self) -> McpClient | None:
         from treadle.request import mcp_clients
 
-        return mcp_clients.around(self._home)
+        return mcp_clients.find_calling_client(self._home)

@@ -1,8 +1,8 @@
-"""Recognising the shell of an MCP client that has no hooks to announce its session.
+"""Recognition of shell commands run by an MCP client that has no hooks.
 
 Each stdio server leaves a file in the home that names its client's process. A command that runs
-below that process is the server's agent. It is a file and not a row, so that a server which is
-never called enrols nobody, and starts without the store or the hub.
+below that process counts as the server's agent. It is a file and not a row, so that a server which
+is never called registers no agent, and starts without the store or the hub.
 """
 
 from __future__ import annotations
@@ -18,14 +18,14 @@ from treadle.home import Home
 from treadle.processes import inspection
 from treadle.request import client_processes
 from treadle.system import Process
-from treadle.text import DAY, storable
+from treadle.text import DAY, escape_surrogates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-Client = tuple[str, str | None, str]
-"""Its own name, the server whose session it has if any, and the handle that was chosen for it."""
+McpClient = tuple[str, str | None, str]
+"""A client's name, the server whose session it has if any, and its chosen handle."""
 
 _FIELDS = (
     *("name", "client", "server", "agent", "has_session", "folder", "is_main"),
@@ -43,7 +43,7 @@ _AGENT_VARIABLES = {
     "OPENCODE": "opencode",
     "PI_CODING_AGENT": "pi",
 }
-"""Each is set for the commands of that client's agent, with or without hooks and servers."""
+"""Variables that each client sets for its agent's commands, with or without hooks and servers."""
 _AGENT_NAMES = {
     *_AGENT_VARIABLES.values(),
     *("claude", "codex", "kimi", "kilo", "hermes", "zed", "windsurf", "continue", "crush", "amp"),
@@ -57,8 +57,8 @@ def _folder(home: Home) -> str:
     return os.path.join(home.folder, "clients")
 
 
-def _records(home: Home) -> list[dict[str, Any]]:
-    """The servers' files, each with its `path` and when it was last `used`."""
+def _load_records(home: Home) -> list[dict[str, Any]]:
+    """Load the servers' files, each with its `path` and when it was last `used`."""
     found, names = [], []
     with suppress(OSError):
         names = os.listdir(_folder(home))
@@ -72,18 +72,18 @@ def _records(home: Home) -> list[dict[str, Any]]:
     return found
 
 
-class Registration:
-    """This server's file, for as long as it runs."""
+class ServerRegistration:
+    """A stdio server's file in the home, which exists for as long as the server runs."""
 
     def __init__(self, home: Home, folder: str, handle: str | None, *, is_main: bool) -> None:
         """A server `is_main` if it has the default toolset, through which tasks are claimed."""
         self._home, self._path = home, ""
-        client, server = client_processes.find(), system.process(os.getpid())
+        client, server = client_processes.find_client(), system.find_process(os.getpid())
         if client and server and not home.broker:
             self._path = os.path.join(_folder(home), f"{os.urandom(8).hex()}.json")
             self._record = {
-                "client": client.token,
-                "server": server.token,
+                "client": client.identity,
+                "server": server.identity,
                 "agent": (handle or os.environ.get("TREADLE_AGENT", ""))[:100],
                 "has_session": not handle,
                 "folder": os.path.realpath(folder),
@@ -93,7 +93,7 @@ class Registration:
             }
 
     def renew(self, name: str) -> None:
-        """Note a message from the client of that name. A full disk does not stop the server."""
+        """Record a message from the client of that name. A full disk does not stop the server."""
         if not self._path:
             return
         with suppress(OSError):
@@ -102,11 +102,11 @@ class Registration:
             except FileNotFoundError:
                 self._home.create(_folder(self._home))
                 self._remove_stale()
-                record = {**self._record, "name": storable(name[:100]).replace("\0", "?")}
-                files.replace(self._path, json.dumps(record).encode(), 0o600)
+                record = {**self._record, "name": escape_surrogates(name[:100]).replace("\0", "?")}
+                files.write_atomically(self._path, json.dumps(record).encode(), 0o600)
 
     def _remove_stale(self) -> None:
-        for record in _records(self._home):
+        for record in _load_records(self._home):
             is_running = system.is_running(record["server"])
             is_old = system.now() - record["used"] * 1000 > 7 * DAY
             if is_running is False or (is_running is None and is_old):
@@ -122,8 +122,8 @@ def _running(records: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
     return [record for record in records if system.is_running(record["server"])]
 
 
-def _best(records: list[dict[str, Any]]) -> Client | None:
-    """Of several servers, the one for this folder, with the default tools, and last called."""
+def _choose_server(records: list[dict[str, Any]]) -> McpClient | None:
+    """Choose among servers: first by folder, then by the default toolset, then by last use."""
 
     def rank(record: dict[str, Any]) -> tuple[bool, bool, float]:
         is_here = False
@@ -137,19 +137,19 @@ def _best(records: list[dict[str, Any]]) -> Client | None:
     return best["name"], best["server"] if best["has_session"] else None, best["agent"]
 
 
-def _named_by_variable() -> str | None:
+def _client_name_from_env() -> str | None:
     if os.environ.get("OPENCODE_TERMINAL"):  # one that OpenCode has opened for a person
         return None
     return next((name for key, name in _AGENT_VARIABLES.items() if os.environ.get(key)), None)
 
 
-def _words(record: dict[str, Any]) -> list[str]:
+def _name_words(record: dict[str, Any]) -> list[str]:
     return re.split(r"[\W_]", record["name"].lower())
 
 
 def _is_operators_program(servers: list[dict[str, Any]], *, used_shell: bool) -> bool:
-    """Whether the client of these servers drives Treadle for a person. In doubt it does not."""
-    if used_shell and any(_AGENT_NAMES.intersection(_words(each)) for each in servers):
+    """Return whether these servers' client drives Treadle for a person. In doubt, False."""
+    if used_shell and any(_AGENT_NAMES.intersection(_name_words(each)) for each in servers):
         return False
     names = {each["name"] for each in servers}
     if len(names) > 1 or any(each["is_script"] for each in servers):
@@ -163,8 +163,8 @@ def _is_operators_program(servers: list[dict[str, Any]], *, used_shell: bool) ->
     )
 
 
-def _has_own_handle(found: Client, client: Process) -> bool:
-    """Whether TREADLE_AGENT was set for this command, and not for the client or its server."""
+def _has_own_handle(found: McpClient, client: Process) -> bool:
+    """Return whether TREADLE_AGENT was set for this command, not for the client or server."""
     own = os.environ.get("TREADLE_AGENT")
     return bool(own) and own not in (
         found[2],
@@ -173,34 +173,34 @@ def _has_own_handle(found: Client, client: Process) -> bool:
 
 
 def _is_sibling(record: dict[str, Any], ancestors: list[Process]) -> bool:
-    """Whether one program started both that client and us, as an editor does its terminals."""
-    client = system.process(int(record["client"].rsplit("|", 2)[1]))
-    return client is not None and any(client.parent == each.pid for each in ancestors)
+    """Return whether one program started both that client and us, as an editor its terminals."""
+    client = system.find_process(int(record["client"].rsplit("|", 2)[1]))
+    return client is not None and any(client.parent_pid == each.pid for each in ancestors)
 
 
-def _starters() -> list[Process]:
-    """Our ancestors, nearest first, and then the leader of our process group.
+def _possible_launchers() -> list[Process]:
+    """Return our ancestors, nearest first, and then the leader of our process group.
 
     A command left in the background loses its parent, but may stay in the client's group.
     """
     group = os.getpgrp() if hasattr(os, "getpgrp") else os.getpid()
     ancestors = list(system.ancestors())
     is_known = group in (os.getpid(), *(each.pid for each in ancestors))
-    leader = None if is_known else system.process(group)
+    leader = None if is_known else system.find_process(group)
     return [*ancestors, leader] if leader else ancestors
 
 
-def around(home: Home) -> Client | None:
-    """The client whose agent runs this command, if any."""
-    named, records = _named_by_variable(), _records(home)
-    starters = _starters() if records else []
-    for depth, client in enumerate(starters):
-        servers = _running(record for record in records if record["client"] == client.token)
-        if (found := _best(servers)) is None:
+def find_calling_client(home: Home) -> McpClient | None:
+    """Return the MCP client whose agent runs this command, if any."""
+    named, records = _client_name_from_env(), _load_records(home)
+    launchers = _possible_launchers() if records else []
+    for depth, client in enumerate(launchers):
+        servers = _running(record for record in records if record["client"] == client.identity)
+        if (found := _choose_server(servers)) is None:
             continue
         if not named:
-            between = starters[:depth]
-            if client_processes.is_persons_terminal(between, client):
+            between = launchers[:depth]
+            if client_processes.is_editor_terminal(between, client):
                 return None
             used_shell = client_processes.used_shell(between, client)
             if _is_operators_program(servers, used_shell=used_shell):
@@ -208,5 +208,5 @@ def around(home: Home) -> Client | None:
         return (found[0], None, "") if _has_own_handle(found, client) else found
     if named is None:
         return None
-    alike = _running(r for r in records if named in _words(r) and _is_sibling(r, starters))
-    return _best(alike) or (named, None, "")
+    alike = _running(r for r in records if named in _name_words(r) and _is_sibling(r, launchers))
+    return _choose_server(alike) or (named, None, "")

@@ -1,4 +1,7 @@
-"""The trailers of a merge commit. They put the journal's head where the store cannot rewrite it."""
+"""The trailers of merge commits, which anchor the journal's head in git history.
+
+The store cannot rewrite them there.
+"""
 
 import os
 import re
@@ -8,7 +11,7 @@ from treadle.board.model import Board, task_id
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
 from treadle.git.repository import Repository
-from treadle.projects.resolve import git_folder
+from treadle.projects.resolve import git_dir_for_key
 from treadle.remote import checkouts
 from treadle.request.context import RequestContext
 from treadle.runs.model import Run
@@ -20,13 +23,16 @@ _TRAILERS = (
     r"(?P<run>\S+)\n"
     r"Treadle-Journal: (?P<seq>\d{1,15}):(?P<hash>\w+)$"
 )
-_MOST_SENT = 2_000
+_MAX_ANCHORS_SENT = 2_000
 Anchor = dict[str, str]
-"""The `commit`, and what its trailers say."""
+"""A merge's `commit`, and the values of its trailers."""
 
 
-def message(board: Board, run: Run) -> tuple[str, str]:
-    """The subject and body. The write of the intent then puts the head that it names on disk."""
+def merge_message(board: Board, run: Run) -> tuple[str, str]:
+    """Return the subject and body of the run's merge commit.
+
+    Writing the intent afterwards makes the journal head that it names durable.
+    """
     (head,) = board.db.query("SELECT head_seq, head_hash FROM projects WHERE id = ?", board.project)
     trailers = {
         "Store": f"{board.db.id}/{board.project}",
@@ -39,20 +45,23 @@ def message(board: Board, run: Run) -> tuple[str, str]:
 
 
 def former_stores(db: Database, project: str) -> list[str]:
-    """The ids of those that the project has moved from, which its earlier merges name."""
+    """Return the ids of the stores that the project has moved from.
+
+    Its earlier merges name them.
+    """
     try:
-        moves = journal.select(db, project, "kind = ?", departures.MOVE)
+        moves = journal.select(db, project, "kind = ?", departures.MOVE_EVENT)
         return [event.data["store"] for event in moves if event.data["store"].isalnum()]
-    except journal.UNREADABLE:
+    except journal.CORRUPT_ROW_ERRORS:
         return []  # the journal's own check reports it
 
 
-def _in_history(repository: Repository, stores: list[str]) -> list[Anchor]:
-    """Those that name one of these stores, newest first."""
+def _search_history(repository: Repository, stores: list[str]) -> list[Anchor]:
+    """Return the anchors that name one of these stores, newest first."""
     greps = [f"--grep=Treadle-Store: {store}/" for store in stores]
     wanted = ("--branches", "--remotes", "--fixed-strings", *greps)
     found = []
-    listed = repository.text("log", "--no-show-signature", *wanted, "-z", "--format=%H %B")
+    listed = repository.run_text("log", "--no-show-signature", *wanted, "-z", "--format=%H %B")
     for entry in listed.split("\0"):
         match = re.search(_TRAILERS, entry.replace("\r\n", "\n"), re.M)
         if match and match["store"] in stores:
@@ -63,41 +72,44 @@ def _in_history(repository: Repository, stores: list[str]) -> list[Anchor]:
 def anchors_in(
     checkout: Checkout, stores: list[str], project: str
 ) -> list[tuple[str, str, int, str]]:
-    """The commit, run, event and hash of the latest, which vouch for all events before them."""
-    found = _in_history(Repository(checkout.root), stores) if checkout.has_git else []
+    """Return the commit, run, event and hash of the latest anchors in a checkout.
+
+    They vouch for all the events before them.
+    """
+    found = _search_history(Repository(checkout.root), stores) if checkout.has_git else []
     own = [
         (a["commit"], a["run"], int(a["seq"]), a["hash"]) for a in found if a["project"] == project
     ]
-    return own[:_MOST_SENT]
+    return own[:_MAX_ANCHORS_SENT]
 
 
-def of_caller(
+def read_from_client(
     db: Database, context: RequestContext, project: str, checkout: Checkout
 ) -> list[Anchor]:
-    """In a clone behind a hub, which need have none of its own."""
+    """Return the anchors in a remote client's clone, since a hub may have no clone."""
     found = context.client.call(anchors_in, checkout, [db.id, *former_stores(db, project)], project)
     return [
-        {"project": project, "commit": commit, "run": run, "seq": str(seq), "hash": link}
-        for commit, run, seq, link in found
+        {"project": project, "commit": commit, "run": run, "seq": str(seq), "hash": event_hash}
+        for commit, run, seq, event_hash in found
         if 0 <= seq < 2**63
     ]
 
 
 def _is_on_disk(main: str, common: str) -> bool:
-    if checkouts.is_afar(common):
+    if checkouts.is_remote_path(common):
         return False
-    return os.path.isdir(main) and os.path.isfile(os.path.join(git_folder(common), "HEAD"))
+    return os.path.isdir(main) and os.path.isfile(os.path.join(git_dir_for_key(common), "HEAD"))
 
 
-def read(db: Database, context: RequestContext) -> tuple[list[Anchor], list[tuple[str, str]]]:
-    """This store's anchors in the clones here, with their commits; and each clone that failed."""
+def read_local(db: Database, context: RequestContext) -> tuple[list[Anchor], list[tuple[str, str]]]:
+    """Return this store's anchors in the clones on this machine, and each failure to read."""
     found, failures = {}, []
     for row in db.query("SELECT project, main, common FROM clones ORDER BY common"):
         if not (context.covers(row["project"]) and _is_on_disk(row["main"], row["common"])):
             continue
         former = former_stores(db, row["project"])
         try:
-            listed = _in_history(Repository(row["main"]), [db.id, *former])
+            listed = _search_history(Repository(row["main"]), [db.id, *former])
         except Unavailable as error:
             failures.append((row["project"], str(error)))
             continue
@@ -108,16 +120,16 @@ def read(db: Database, context: RequestContext) -> tuple[list[Anchor], list[tupl
     return list(found.values()), failures
 
 
-def faults(db: Database, anchors: list[Anchor]) -> Iterator[tuple[str, str]]:
-    """The project and a message for each anchor that its journal does not bear out."""
+def find_mismatches(db: Database, anchors: list[Anchor]) -> Iterator[tuple[str, str]]:
+    """Yield the project and a message for each anchor that does not match its journal."""
     for anchor in anchors:
         commit = anchor["commit"]
         project, seq = anchor["project"], int(anchor["seq"])
-        link = db.value("SELECT hash FROM events WHERE project = ? AND seq = ?", project, seq)
-        if link != anchor["hash"]:
-            fault = "has another hash now" if link else "is gone"
+        event_hash = db.value("SELECT hash FROM events WHERE project = ? AND seq = ?", project, seq)
+        if event_hash != anchor["hash"]:
+            problem = "has another hash now" if event_hash else "is gone"
             yield (
                 project,
-                f"The merge {commit[:10]} of {anchor['run']} names event {seq}, which {fault}: "
+                f"The merge {commit[:10]} of {anchor['run']} names event {seq}, which {problem}: "
                 "the journal was rewritten, or restored from an older backup.",
             )

@@ -1,4 +1,4 @@
-"""Telling a run's own commits from those that it has taken in from its target."""
+"""Find a run's base, which separates its own commits from those of its target."""
 
 import re
 from collections.abc import Iterable
@@ -6,13 +6,16 @@ from collections.abc import Iterable
 from treadle.git.repository import Repository
 
 
-def newest(repository: Repository, base: str, head: str, tips: Iterable[str]) -> str:
-    """The base of a head that may have taken in more of the target, whose tips these are or were.
+def find_newest(repository: Repository, base: str, head: str, tips: Iterable[str]) -> str:
+    """Return the base of a head that may have merged in more of the target.
 
-    A base that has left the target stays, for as long as the head holds it.
+    `tips` are current or former tips of the target. A base that has left the target stays, for as
+    long as the head contains it.
     """
     for tip in dict.fromkeys(tips):
-        fork = repository.fork_point(tip, head) if tip == base or repository.has(tip) else None
+        fork = (
+            repository.merge_base(tip, head) if tip == base or repository.has_commit(tip) else None
+        )
         if (
             fork
             and fork != base
@@ -22,9 +25,9 @@ def newest(repository: Repository, base: str, head: str, tips: Iterable[str]) ->
     return base
 
 
-def _merged_in(repository: Repository, base: str, head: str, target: str) -> list[str]:
-    """The target's tips that merges have brought in, going by their subjects."""
-    if not repository.has(base):
+def _merged_target_tips(repository: Repository, base: str, head: str, target: str) -> list[str]:
+    """Return the target's tips that merges have brought in, judging by their subjects."""
+    if not repository.has_commit(base):
         return []
     name = re.escape(target)
     subject = rf"Merge ((remote-tracking )?branch '([^/']+/)?{name}'|{name} into )"
@@ -33,7 +36,12 @@ def _merged_in(repository: Repository, base: str, head: str, target: str) -> lis
     return [merge[1] for merge in merges if re.match(subject, merge[-1])]
 
 
-def of_branch(repository: Repository, base: str, head: str, target: str, tip: str) -> str:
-    """As `newest`, from the branch and the target's tip alone. A merged one keeps its base."""
-    found = newest(repository, base, head, [*_merged_in(repository, base, head, target), tip])
+def find_for_branch(repository: Repository, base: str, head: str, target: str, tip: str) -> str:
+    """Return a branch's base from its history and the target's tip alone.
+
+    A branch that is already merged keeps its base.
+    """
+    found = find_newest(
+        repository, base, head, [*_merged_target_tips(repository, base, head, target), tip]
+    )
     return base if found == head else found

@@ -1,4 +1,4 @@
-"""Starting programs in a checkout: installs, setup and checks, for a run or for the bare target."""
+"""Run programs in a checkout: installs, setup and checks, for a run or for the target."""
 
 import copy
 import os
@@ -10,31 +10,31 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from treadle import system
-from treadle.environments import Environment
+from treadle.environments import PreparedEnvironment
 from treadle.git.repository import Repository
 from treadle.privacy import paths
 from treadle.processes import supervision
 from treadle.processes.log import Log
-from treadle.processes.supervision import Ended
+from treadle.processes.supervision import ProcessResult
 from treadle.runs import environment, isolation, workspace
-from treadle.runs.secrets import Secrets
-from treadle.runs.settings import Bench
+from treadle.runs.secrets import RunSecrets
+from treadle.runs.settings import CheckSettings
 from treadle.runs.verdicts import PASS, REVISE, UNAVAILABLE, Verdict
 from treadle.runs.workspace import Workspace
 from treadle.sandbox.detection import Sandbox
 from treadle.sandbox.policy import Policy
-from treadle.text import age
+from treadle.text import format_duration
 
 _PORTS = range(20_000, 30_000)
-"""Below those that systems hand to outgoing connections."""
-_TAIL = 4_000
+"""Ports for runs, below those that systems give to outgoing connections."""
+_TAIL_CHARS = 4_000
 
 
 class Stopped(Exception):
-    """The worker is stopping, or the run is no longer its own."""
+    """The worker is stopping, or no longer holds the run."""
 
 
-def free_port(taken: Collection[int | None]) -> int | None:
+def find_free_port(taken: Collection[int | None]) -> int | None:
     for port in random.sample(_PORTS, 200):
         with suppress(OSError), socket.socket() as probe:
             if port not in taken:
@@ -43,77 +43,94 @@ def free_port(taken: Collection[int | None]) -> int | None:
     return None
 
 
-def how_it_ended(ended: Ended, deadline: int) -> str:
+def describe_exit(result: ProcessResult, deadline: int) -> str:
+    """Describe how a command ended, in words that follow its name."""
     return {
-        "exit": f"exited with status {ended.status}",
-        "timeout": f"did not finish within {age(deadline)}",
+        "exit": f"exited with status {result.status}",
+        "timeout": f"did not finish within {format_duration(deadline)}",
         "flood": "was stopped for printing too much",
-        "not_started": f"could not be started ({ended.tail.strip().rstrip('.')})",
-    }.get(ended.cause, "was ended from outside")
+        "not_started": f"could not be started ({result.tail.strip().rstrip('.')})",
+    }.get(result.cause, "was ended from outside")
 
 
 @dataclass
 class PreparedCheckout:
-    """Where programs run, with the dependencies that they find there."""
+    """A checkout in which programs run, with its dependencies."""
 
     root: str
-    environment: Environment = field(default_factory=Environment)
-    temporary: str = ""
-    """Their TMPDIR."""
+    environment: PreparedEnvironment = field(default_factory=PreparedEnvironment)
+    temp_dir: str = ""
+    """The programs' TMPDIR."""
 
 
-class Workbench:
-    """`variables` are Treadle's own, for every program."""
+class CommandRunner:
+    """The runner of a workspace's programs, with their sandbox, environment and log.
+
+    `variables` are Treadle's own, and every program gets them.
+    """
 
     def __init__(
         self,
         repository: Repository,
-        space: Workspace,
-        bench: Bench,
+        workspace: Workspace,
+        settings: CheckSettings,
         variables: Mapping[str, str],
-        secrets: Secrets,
+        secrets: RunSecrets,
         should_stop: Callable[[], bool],
     ) -> None:
-        os.makedirs(space.folder, exist_ok=True)
-        self.repository, self.space, self.bench = repository, space, bench
+        os.makedirs(workspace.folder, exist_ok=True)
+        self.repository, self.workspace, self.settings = repository, workspace, settings
         self.should_stop = should_stop
         self.variables = dict(variables)
-        self.listed = environment.common(*environment.remotes(repository))
-        self.own = environment.of_bench(bench.env)
+        self.common_variables = environment.common_variables(*environment.remote_urls(repository))
+        self.configured_variables = environment.configured_variables(settings.env)
         self.secrets = secrets
-        self.log = Log(space.log, secrets.masked)
+        self.log = Log(workspace.log, secrets.masked)
 
     @cached_property
     def sandbox(self) -> Sandbox | None:
-        return isolation.require(self.bench)
+        return isolation.require(self.settings)
 
     @cached_property
     def base_policy(self) -> Policy:
-        return isolation.base_policy(self.space.home, self.repository.root, self.bench, self.own)
+        return isolation.base_policy(
+            self.workspace.home, self.repository.root, self.settings, self.configured_variables
+        )
 
-    def without_sandbox(self) -> "Workbench":
+    def without_sandbox(self) -> "CommandRunner":
         other = copy.copy(self)
         other.sandbox = None
         return other
 
     def policy(self, checkout: PreparedCheckout) -> Policy:
-        """What a program in this checkout may use."""
-        own = checkout.root, workspace.environment_of(checkout.root), checkout.temporary
+        """Return the sandbox policy for a program in this checkout."""
+        own = checkout.root, workspace.environment_folder(checkout.root), checkout.temp_dir
         return self.base_policy + Policy(
-            readable=[self.space.environments],
-            writable=[*own, *checkout.environment.siblings, self.space.caches],
+            readable=[self.workspace.environments],
+            writable=[*own, *checkout.environment.siblings, self.workspace.caches],
             overlays=checkout.environment.overlays,
         )
 
-    def quote(self, text: str) -> str:
-        """A program's words, fit for the store."""
-        text = paths.relative(self.log.mask(text), [self.space.worktree, self.space.checkout])
+    def sanitize(self, text: str) -> str:
+        """Make a program's output safe to store: masked, with relative paths and no NUL."""
+        text = paths.make_relative(
+            self.log.mask(text), [self.workspace.worktree, self.workspace.checkout]
+        )
         return text.replace("\0", "").encode(errors="replace").decode()
 
-    def variables_in(self, checkout: PreparedCheckout, *, own: bool = True) -> dict[str, str]:
-        """Those of any program there. `own` adds the ones that `env` lists."""
-        found = self.listed | (self.own if own else {}) | checkout.environment.variables
-        return found | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), checkout.temporary)
+    def variables_for(
+        self, checkout: PreparedCheckout, *, include_configured: bool = True
+    ) -> dict[str, str]:
+        """Return the environment variables of any program in this checkout.
+
+        `include_configured` adds the ones that the `env` setting lists.
+        """
+        found = (
+            self.common_variables
+            | (self.configured_variables if include_configured else {})
+            | checkout.environment.variables
+        )
+        return found | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), checkout.temp_dir)
 
     def execute(
         self,
@@ -123,39 +140,41 @@ class Workbench:
         policy: Policy | None,
         stdin: str = "",
         on_line: Callable[[str], str | None] | None = None,
-        give_up: Callable[[], bool] = lambda: False,
-    ) -> Ended:
-        """In the sandbox, if there is one and a `policy`."""
+        should_abort: Callable[[], bool] = lambda: False,
+    ) -> ProcessResult:
+        """Run a command, in the sandbox if there is one and a `policy` is given."""
         return supervision.run(
             command,
             cwd=folder,
             env=env,
             stdin=stdin,
-            timeout=self.bench.deadline / 1000,
+            timeout=self.settings.deadline / 1000,
             log=self.log,
-            record=self.space.record,
-            should_stop=lambda: give_up() or self.should_stop(),
+            record=self.workspace.process_record,
+            should_stop=lambda: should_abort() or self.should_stop(),
             on_line=on_line,
             prefix=self.sandbox.prefix(policy) if self.sandbox and policy else (),
         )
 
-    def _judge(self, name: str, line: str, ended: Ended, reason: str) -> Verdict:
-        if ended.cause == "stopped" and self.should_stop():
+    def _to_verdict(self, name: str, line: str, result: ProcessResult, reason: str) -> Verdict:
+        if result.cause == "stopped" and self.should_stop():
             raise Stopped
-        if ended.status == 0:
+        if result.status == 0:
             return Verdict(PASS)
-        how = how_it_ended(ended, self.bench.deadline)
-        said = self.quote(f"{name} {how}.\n$ {line}\n{ended.tail[-_TAIL:]}").strip()
-        if ended.cause == "timeout":
-            return Verdict(UNAVAILABLE, [said], "timeout")
-        return Verdict(REVISE, [said], reason)
+        how = describe_exit(result, self.settings.deadline)
+        finding = self.sanitize(f"{name} {how}.\n$ {line}\n{result.tail[-_TAIL_CHARS:]}").strip()
+        if result.cause == "timeout":
+            return Verdict(UNAVAILABLE, [finding], "timeout")
+        return Verdict(REVISE, [finding], reason)
 
-    def _shell(self, name: str, line: str, checkout: PreparedCheckout, reason: str) -> Verdict:
-        line = checkout.environment.command(line)
+    def _run_shell(self, name: str, line: str, checkout: PreparedCheckout, reason: str) -> Verdict:
+        line = checkout.environment.rewritten_command(line)
         self.log.write(f"$ {line}")
-        env = self.variables_in(checkout) | self.variables
-        ended = self.execute(supervision.shell(line), checkout.root, env, self.policy(checkout))
-        return self._judge(name, line, ended, reason)
+        env = self.variables_for(checkout) | self.variables
+        result = self.execute(
+            supervision.shell_arguments(line), checkout.root, env, self.policy(checkout)
+        )
+        return self._to_verdict(name, line, result, reason)
 
     def install(
         self,
@@ -166,13 +185,15 @@ class Workbench:
     ) -> str | None:
         """Run a command that prepares the checkout. Returns its failure, if it fails."""
         self.log.write(f"$ {(line := system.shell_command(list(command)))}")
-        ended = self.execute(command, folder, env, self.policy(checkout))
-        return next(iter(self._judge("It", line, ended, "setup_failed").findings), None)
+        result = self.execute(command, folder, env, self.policy(checkout))
+        return next(iter(self._to_verdict("It", line, result, "setup_failed").findings), None)
 
-    def set_up(self, checkout: PreparedCheckout) -> Verdict:
-        if self.bench.setup is None:
+    def run_setup(self, checkout: PreparedCheckout) -> Verdict:
+        if self.settings.setup is None:
             return Verdict(PASS)
-        return self._shell("Setup", self.bench.setup, checkout, "setup_failed")
+        return self._run_shell("Setup", self.settings.setup, checkout, "setup_failed")
 
-    def check(self, name: str, checkout: PreparedCheckout) -> Verdict:
-        return self._shell(f"The check {name}", self.bench.checks[name], checkout, "checks_failed")
+    def run_check(self, name: str, checkout: PreparedCheckout) -> Verdict:
+        return self._run_shell(
+            f"The check {name}", self.settings.checks[name], checkout, "checks_failed"
+        )

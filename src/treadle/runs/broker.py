@@ -1,4 +1,4 @@
-"""The worker's side of a run's broker: it holds the port, and starts the server on demand.
+"""The worker's side of a run's broker: hold the port, and start the server on demand.
 
 A run's programs have no access to the store. They send their calls to the broker, a child of the
 worker (`treadle.broker`) that makes them as the run.
@@ -12,21 +12,22 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 
-from treadle.home import RUN_TOKEN, Home
+from treadle.home import RUN_TOKEN_VARIABLE, Home
 from treadle.processes import detached, platforms
 
 
-def _readable(sockets: list[socket.socket], seconds: float | None) -> bool:
+def _wait_readable(sockets: list[socket.socket], seconds: float | None) -> bool:
     with selectors.DefaultSelector() as selector:
         for each in sockets:
             selector.register(each, selectors.EVENT_READ)
         return bool(selector.select(seconds))
 
 
-class Broker:
-    """Listens on loopback until it is closed. The server also ends when the worker dies.
+class BrokerProcess:
+    """A loopback port that is held until `close`, and the server process behind it.
 
-    `main` is the user's checkout, and `checkouts` are the folders where the run's own may be.
+    The server also ends when the worker dies. `main` is the user's checkout, and `checkouts` are
+    the folders where the run's own may be.
     """
 
     def __init__(
@@ -35,27 +36,29 @@ class Broker:
         self._home, self._token = home, token
         self._arguments = [project, main, *checkouts]
         self._listener = socket.create_server(("127.0.0.1", 0))
-        self._wake, self._woken = socket.socketpair()
+        self._wake_writer, self._wake_reader = socket.socketpair()
         self._lock = threading.Lock()
         self._server: subprocess.Popen[bytes] | None = None
         self._is_closed = False
-        self.variables = {RUN_TOKEN: home.with_broker(token, self._listener.getsockname()[1])}
-        """What a program needs, beside TREADLE_HOME, to reach it."""
+        self.variables = {
+            RUN_TOKEN_VARIABLE: home.token_with_broker(token, self._listener.getsockname()[1])
+        }
+        """The variables that a program needs, besides TREADLE_HOME, to reach the broker."""
         self._thread = threading.Thread(target=self._supervise, daemon=True)
         self._thread.start()
 
     def start(self) -> None:
         """Start the server now, so that the first call need not wait for it."""
-        self._wake.send(b".")
+        self._wake_writer.send(b".")
 
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
             if self._server:
                 self._server.kill()
-        self._wake.close()
+        self._wake_writer.close()
         self._thread.join()
-        self._woken.close()
+        self._wake_reader.close()
         self._listener.close()
 
     def _serve(self) -> None:
@@ -65,13 +68,14 @@ class Broker:
             if self._is_closed:
                 return
             self._server = server = subprocess.Popen(
-                detached.python("treadle.broker", str(port), *self._arguments),
+                detached.python_command("treadle.broker", str(port), *self._arguments),
                 cwd=os.path.abspath(os.sep),
-                env=os.environ | {"TREADLE_HOME": self._home.folder, RUN_TOKEN: self._token},
+                env=os.environ
+                | {"TREADLE_HOME": self._home.folder, RUN_TOKEN_VARIABLE: self._token},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                **platforms.inheriting(port),
+                **platforms.inherit_options(port),
             )
         with server:
             status = server.wait()
@@ -80,18 +84,18 @@ class Broker:
 
     def _supervise(self) -> None:
         while not self._is_closed:
-            _readable([self._listener, self._woken], None)
+            _wait_readable([self._listener, self._wake_reader], None)
             try:
                 self._serve()
             except OSError as error:
                 with suppress(OSError):
-                    self._home.log("-", "broker_failed", f"A run's broker failed: {error}.")
+                    self._home.log_failure("-", "broker_failed", f"A run's broker failed: {error}.")
                 self._drop_waiting_calls()
 
     def _drop_waiting_calls(self) -> None:
-        """Fail them, or a server that cannot start would be started again and again."""
+        """Fail the waiting calls, so that a broken server is not restarted endlessly."""
         with suppress(OSError):
-            if _readable([self._woken], 0):
-                self._woken.recv(4096)
-            while _readable([self._listener], 0):
+            if _wait_readable([self._wake_reader], 0):
+                self._wake_reader.recv(4096)
+            while _wait_readable([self._listener], 0):
                 self._listener.accept()[0].close()

@@ -1,4 +1,4 @@
-"""The untracked files that `copy` brings into a checkout."""
+"""Copy the untracked files that the `copy` setting names into a checkout."""
 
 import glob
 import os
@@ -9,8 +9,8 @@ from treadle.environments.paths import is_under
 from treadle.git.repository import Repository
 
 
-def _matches(root: str, pattern: str) -> list[str]:
-    """A name that exists is taken as it is, whatever a pattern would make of it."""
+def _expand_pattern(root: str, pattern: str) -> list[str]:
+    """Return the paths that match a pattern. A name that exists is taken literally."""
     pattern = pattern.replace("\\", "/")
     found = [pattern]
     if not os.path.lexists(os.path.join(root, pattern)):
@@ -19,46 +19,47 @@ def _matches(root: str, pattern: str) -> list[str]:
     return sorted(path for path in paths if path != "." and ".git" not in path.split("/"))
 
 
-def _below(root: str, path: str, skipped: Collection[str]) -> Iterator[str]:
+def _walk(root: str, path: str, skipped: Collection[str]) -> Iterator[str]:
     full = os.path.join(root, path)
     if any(is_under(path, folder) for folder in skipped):
         return
     if os.path.isdir(full) and not os.path.islink(full):
         for name in sorted(set(os.listdir(full)) - {".git"}):
-            yield from _below(root, f"{path}/{name}", skipped)
+            yield from _walk(root, f"{path}/{name}", skipped)
     elif os.path.islink(full) or os.path.isfile(full):
         yield path
 
 
-def files(root: str, copy: Iterable[str], skipped: Collection[str] = ()) -> Iterator[str]:
-    """The files and links that the setting names in the main checkout, as git spells paths."""
-    for path in dict.fromkeys(path for pattern in copy for path in _matches(root, pattern)):
-        yield from _below(root, path, skipped)
+def list_files(root: str, copy: Iterable[str], skipped: Collection[str] = ()) -> Iterator[str]:
+    """Yield the files and links that `copy` names in the main checkout, as git paths."""
+    for path in dict.fromkeys(path for pattern in copy for path in _expand_pattern(root, pattern)):
+        yield from _walk(root, path, skipped)
 
 
-def at_the_top(root: str, copy: Iterable[str]) -> list[str]:
-    """The files among them that are in no folder."""
-    paths = (path for pattern in copy for path in _matches(root, pattern) if "/" not in path)
+def list_top_level(root: str, copy: Iterable[str]) -> list[str]:
+    """Return the files that `copy` names in the repository's root folder."""
+    paths = (path for pattern in copy for path in _expand_pattern(root, pattern) if "/" not in path)
     return [path for path in paths if os.path.isfile(os.path.join(root, path))]
 
 
-def missing(root: str, copy: Iterable[str]) -> list[str]:
-    return [pattern for pattern in copy if not _matches(root, pattern)]
+def list_missing(root: str, copy: Iterable[str]) -> list[str]:
+    """Return the entries of `copy` that match nothing."""
+    return [pattern for pattern in copy if not _expand_pattern(root, pattern)]
 
 
-def _inside(root: str, link: str) -> str | None:
-    """Where a link leads, as git spells paths, if that is in the repository."""
+def _link_target_inside(root: str, link: str) -> str | None:
+    """Return a link's target as a git path, if it is inside the repository."""
     path = os.path.relpath(os.path.realpath(os.path.join(root, link)), root).replace(os.sep, "/")
     return None if path.split("/")[0] in ("..", ".git") else path
 
 
 def _relink(root: str, checkout: str, path: str) -> None:
-    """Make a copied link lead into the checkout. One to a file elsewhere becomes a copy."""
+    """Point a copied link into the checkout. A link to a file elsewhere becomes a copy."""
     link, end = os.path.join(checkout, path), os.path.realpath(os.path.join(root, path))
-    if os.path.exists(link) and _inside(checkout, path):
+    if os.path.exists(link) and _link_target_inside(checkout, path):
         return
     os.remove(link)
-    if own := _inside(root, path):
+    if own := _link_target_inside(root, path):
         os.symlink(os.path.relpath(os.path.join(checkout, own), os.path.dirname(link)), link)
     elif os.path.isfile(end):
         shutil.copy2(end, link)
@@ -66,28 +67,30 @@ def _relink(root: str, checkout: str, path: str) -> None:
         os.symlink(end, link)
 
 
-def bring(
+def copy_into(
     clone: Repository, copy: Sequence[str], checkout: str, skipped: Collection[str]
 ) -> list[str]:
-    """Returns what it copied, with what its links lead to in the repository.
+    """Copy the files, and the targets of their links in the repository. Returns the paths.
 
-    No tracked file is copied, none of the commit is overwritten, and no link is written through.
+    No tracked file is copied, no file of the commit is overwritten, and no link is written through.
     """
     root, checkout = os.path.realpath(clone.root), os.path.realpath(checkout)
-    tracked, brought = set(clone.tracked() if copy else ()), list[str]()
+    tracked, copied = set(clone.tracked_files() if copy else ()), list[str]()
 
-    def take(paths: Iterable[str]) -> None:
+    def copy_paths(paths: Iterable[str]) -> None:
         for path in (path for path in paths if path not in tracked):
             wanted = os.path.normpath(os.path.join(checkout, path))
             if not os.path.lexists(wanted) and os.path.realpath(wanted) == wanted:
                 os.makedirs(os.path.dirname(wanted), exist_ok=True)
                 shutil.copy2(os.path.join(root, path), wanted, follow_symlinks=False)
-                brought.append(path)
+                copied.append(path)
 
-    take(files(root, copy, skipped))
-    for path in brought:  # which grows meanwhile
+    copy_paths(list_files(root, copy, skipped))
+    for path in copied:  # which grows meanwhile
         if os.path.islink(os.path.join(checkout, path)):
-            if (end := _inside(root, path)) and not os.path.lexists(os.path.join(checkout, end)):
-                take(_below(root, end, skipped))
+            if (end := _link_target_inside(root, path)) and not os.path.lexists(
+                os.path.join(checkout, end)
+            ):
+                copy_paths(_walk(root, end, skipped))
             _relink(root, checkout, path)
-    return brought
+    return copied

@@ -1,4 +1,4 @@
-"""What a run's branch changes, fit to be shown."""
+"""The diff of a run's branch, with secrets masked."""
 
 from dataclasses import dataclass
 
@@ -7,14 +7,16 @@ from treadle.git.repository import Repository
 from treadle.processes.masking import Masker
 from treadle.runs import bases, target
 from treadle.runs.model import Run
-from treadle.runs.secrets import Secrets
-from treadle.text import storable
+from treadle.runs.secrets import RunSecrets
+from treadle.text import escape_surrogates
 
-_MOST_BYTES = 5_000_000
+_MAX_BYTES = 5_000_000
 
 
 @dataclass(frozen=True)
-class Diff:
+class RunDiff:
+    """A patch or diffstat between two commits, with the changed paths."""
+
     base: str
     head: str
     files: list[str]
@@ -22,22 +24,26 @@ class Diff:
     is_cut: bool = False
 
 
-def paths(repository: Repository, run: Run, head: str) -> list[str]:
-    return [storable(path) for path in repository.changed(run.base, head)]
+def changed_paths(repository: Repository, run: Run, head: str) -> list[str]:
+    return [escape_surrogates(path) for path in repository.changed_paths(run.base, head)]
 
 
-def _base(repository: Repository, run: Run, head: str) -> str:
-    """Someone may have rebased its branch, or merged the target in, since a worker last had it."""
+def _current_base(repository: Repository, run: Run, head: str) -> str:
+    """Return the base to compare with.
+
+    Someone may have rebased the branch, or merged the target in, since a worker last had it.
+    """
     name, deliver = run.plan.target, run.plan.deliver
     tip = None if head == run.head else target.known_tip(repository, name, deliver)
-    return bases.of_branch(repository, run.base, head, name, tip) if tip else run.base
+    return bases.find_for_branch(repository, run.base, head, name, tip) if tip else run.base
 
 
-def read(repository: Repository, run: Run, head: str, *, stat: bool) -> Diff:
-    base, form = _base(repository, run, head), "--stat=100" if stat else "--patch"
-    text, is_cut = patches.start_of(repository, base, head, form, _MOST_BYTES)
-    known = Secrets(repository.root, run.plan.bench, run.plan.lanes())
+def read(repository: Repository, run: Run, head: str, *, stat: bool) -> RunDiff:
+    """Read the diff of `head` against its base, masked and cut to a maximum size."""
+    base, form = _current_base(repository, run, head), "--stat=100" if stat else "--patch"
+    text, is_cut = patches.truncated_diff(repository, base, head, form, _MAX_BYTES)
+    known = RunSecrets(repository.root, run.plan.bench, run.plan.lanes())
     # Of a copied file that was committed whole, even the plain settings are masked.
-    secrets = known.masked if known.within(text.replace("\n+", "\n"), repository, base) else ()
-    files = [storable(path) for path in repository.changed(base, head)]
-    return Diff(base, head, files, Masker(secrets).mask(text), is_cut)
+    secrets = known.masked if known.find_in(text.replace("\n+", "\n"), repository, base) else ()
+    files = [escape_surrogates(path) for path in repository.changed_paths(base, head)]
+    return RunDiff(base, head, files, Masker(secrets).mask(text), is_cut)

@@ -1,4 +1,7 @@
-"""All that staging needs to know of git. A hub hears it from its caller, and cannot check it."""
+"""The state of a git repository that staging a run needs.
+
+A hub gets it from the client's machine, and cannot verify it.
+"""
 
 from typing import Annotated, Any, NotRequired, TypedDict
 
@@ -12,48 +15,58 @@ from treadle.git.forge import Forge
 from treadle.git.layout import Checkout
 from treadle.projects import homes
 from treadle.request.context import RequestContext
-from treadle.request.machine import on_another_machine
+from treadle.request.machine import other_machine_error
 from treadle.runs import copies, isolation, settings
 from treadle.runs.settings import Deliver, Settings
-from treadle.runs.target import Target, clone_of
+from treadle.runs.target import Target, require_clone
 
-Commit = Annotated[str, Meta(pattern=r"^[0-9a-f]{40,64}\Z")]
-Branch = Annotated[str, Meta(max_length=255, pattern=r"^[^\x00-\x20:*?\[\\^~\ud800-\udfff]+\Z")]
+CommitId = Annotated[str, Meta(pattern=r"^[0-9a-f]{40,64}\Z")]
+BranchName = Annotated[str, Meta(max_length=255, pattern=r"^[^\x00-\x20:*?\[\\^~\ud800-\udfff]+\Z")]
 
 
-class Request(TypedDict):
+class RepoStateRequest(TypedDict):
+    """What `read_state` needs to know about the run that is being staged."""
+
     task: str
     branch: str | None
     pr: int | None
     merges: list[tuple[str, str, str | None]]
-    """Of the tasks before it: the task, the commit and, unless it is this one, the clone."""
+    """The merges of its predecessors: task, commit and clone (None for this one)."""
     is_operator: bool
     must_be_pushed: NotRequired[bool]
-    """Set by `of_caller`."""
+    """Set by `load_for_caller`."""
 
 
-class Grounds(Struct, frozen=True):
-    target: Branch
+class RepoState(Struct, frozen=True):
+    """The target, settings and commits from which a run starts."""
+
+    target: BranchName
     deliver: Deliver
     shared: bool
     settings: Settings
-    branch: Branch | None
-    base: Commit
-    head: Commit
-    tree: Commit
+    branch: BranchName | None
+    base: CommitId
+    head: CommitId
+    tree: CommitId
     is_pushed: bool
     """Whether origin has the head."""
     taken: list[str]
-    """The branches whose names a new run's could clash with."""
+    """The existing branches whose names could clash with a new run's."""
     absent: list[str]
-    """What `copy` names, and is not there."""
+    """The entries of `copy` that match no file."""
     warnings: list[str]
     is_verified: bool = True
-    """Whether this machine's own user read it from git. `of_caller` decides that for a request."""
+    """Whether this machine's own user read it from git.
+
+    `load_for_caller` decides that for a request.
+    """
 
 
-def _require_predecessors(target: Target, request: Request) -> None:
-    """A merge in one clone frees the task, but its commit may not have reached the base yet."""
+def _require_predecessors(target: Target, request: RepoStateRequest) -> None:
+    """Refuse if the target lacks the merge of a task that this one comes after.
+
+    A merge in one clone unblocks the task, but its commit may not have reached the base yet.
+    """
     repository, name = target.repository, target.name
     for earlier, commit, clone in request["merges"]:
         if repository.reaches(target.commit, commit):
@@ -66,7 +79,7 @@ def _require_predecessors(target: Target, request: Request) -> None:
                 f"{after} the clone at {clone}, and {name} {where} lacks it.",
                 f"Bring the commit {commit[:10]} into {name}, or work in that clone.",
             )
-        # If it does not, its user has rewritten the branch.
+        # If the local branch lacks it too, the user has rewritten the branch.
         if repository.reaches(repository.tip(name), commit):
             raise Refused(
                 "base_behind",
@@ -75,18 +88,19 @@ def _require_predecessors(target: Target, request: Request) -> None:
             )
 
 
-def of_pull_request(target: Target, number: int) -> tuple[str, str]:
+def resolve_pull_request(target: Target, number: int) -> tuple[str, str]:
+    """Return the branch and head of a pull request, or refuse to continue it."""
     pull = Forge(target.repository.root).view(number)
-    faults = {
+    problems = {
         f"is {pull.state}": pull.state != "open",
         "comes from a fork, which Treadle cannot push to": pull.is_from_fork,
         f"is against {pull.base}, not {target.name}": pull.base != target.name,
         f'cannot be continued while `deliver` is "{target.deliver}"': target.deliver != "pr",
     }
-    for fault in (fault for fault, is_so in faults.items() if is_so):
+    for problem in (problem for problem, applies in problems.items() if applies):
         raise Refused(
             "pr_unusable",
-            f"Pull request #{number} {fault}.",
+            f"Pull request #{number} {problem}.",
             "Name another, or a branch with --branch.",
         )
     repository = target.repository
@@ -94,24 +108,26 @@ def of_pull_request(target: Target, number: int) -> tuple[str, str]:
     return pull.branch, local if local and repository.contains(local, head) else head
 
 
-def tip_at_origin(target: Target, branch: str) -> str | None:
+def fetch_origin_tip(target: Target, branch: str) -> str | None:
+    """Fetch a branch's tip from origin. Returns None if origin has no such branch."""
     ref = f"refs/heads/{branch}"
-    if tip := target.repository.at_origin(ref).get(ref):
-        target.repository.obtain(tip, ref)
+    if tip := target.repository.ls_remote(ref).get(ref):
+        target.repository.fetch_if_missing(tip, ref)
     return tip
 
 
-def base_of(target: Target, branch: str, head: str) -> str:
-    base = target.repository.fork_point(target.commit, head)
+def find_base(target: Target, branch: str, head: str) -> str:
+    """Return where a branch forked from the target, or refuse to continue the branch."""
+    base = target.repository.merge_base(target.commit, head)
     if branch == target.name or base is None:
-        fault = "is the target itself" if base else f"shares no history with {target.name}"
+        problem = "is the target itself" if base else f"shares no history with {target.name}"
         raise BadInput(
             "invalid_branch",
-            f"{branch} {fault}.",
+            f"{branch} {problem}.",
             f"Name a branch that was made from {target.name}.",
         )
-    theirs = target.upstream and target.repository.fork_point(target.upstream, head)
-    if theirs and not target.repository.contains(target.commit, theirs):
+    upstream_fork = target.upstream and target.repository.merge_base(target.upstream, head)
+    if upstream_fork and not target.repository.contains(target.commit, upstream_fork):
         raise Refused(
             "base_behind",
             f"{branch} holds commits of {target.upstream} that {target.name} lacks, "
@@ -121,18 +137,18 @@ def base_of(target: Target, branch: str, head: str) -> str:
     return base
 
 
-def _to_continue(target: Target, request: Request) -> tuple[str, str, bool]:
-    """The branch, the commit to start from, and whether origin has that."""
+def _resolve_branch(target: Target, request: RepoStateRequest) -> tuple[str, str, bool]:
+    """Return the branch to continue, its head, and whether origin has that commit."""
     repository = target.repository
     head: str | None
     if request["pr"]:
-        branch, head = of_pull_request(target, request["pr"])
+        branch, head = resolve_pull_request(target, request["pr"])
     else:
         branch = (request["branch"] or "").removeprefix("refs/heads/")
         head = repository.tip(branch)
-    theirs = tip_at_origin(target, branch) if target.is_shared else None
-    if theirs and (head is None or repository.contains(theirs, head)):
-        return branch, theirs, True
+    origin_tip = fetch_origin_tip(target, branch) if target.is_shared else None
+    if origin_tip and (head is None or repository.contains(origin_tip, head)):
+        return branch, origin_tip, True
     if head is None:
         where = "here or at origin" if target.is_shared else "in this clone"
         raise NotFound(
@@ -147,21 +163,22 @@ def _to_continue(target: Target, request: Request) -> tuple[str, str, bool]:
     return branch, head, False
 
 
-def survey(target: Target, request: Request) -> Grounds:
+def read_state(target: Target, request: RepoStateRequest) -> RepoState:
+    """Read the state for a new run from a local target, refusing if none can start."""
     repository = target.repository
     if not request["is_operator"]:
         target.require_undisputed()
-    if not target.is_shared:  # or a worker on another machine may take it
+    if not target.is_shared:  # a shared run may go to a worker on another machine
         usability.require_version()
-        isolation.require(target.settings.bench())
+        isolation.require(target.settings.check_settings())
     _require_predecessors(target, request)
     branch, base, head, is_pushed = None, target.commit, target.commit, target.is_shared
     if request["pr"] or request["branch"]:
-        branch, head, is_pushed = _to_continue(target, request)
-        base = base_of(target, branch, head)
+        branch, head, is_pushed = _resolve_branch(target, request)
+        base = find_base(target, branch, head)
     names = [*repository.branches()]
     names += repository.branches("refs/remotes/origin/") if target.is_shared else ()
-    return Grounds(
+    return RepoState(
         target=target.name,
         deliver=target.deliver,
         shared=target.is_shared,
@@ -172,65 +189,69 @@ def survey(target: Target, request: Request) -> Grounds:
         tree=repository.tree(head),
         is_pushed=is_pushed,
         taken=[name for name in names if name.startswith("treadle")],
-        absent=copies.missing(repository.root, target.settings.run.copy),
+        absent=copies.list_missing(repository.root, target.settings.run.copy),
         warnings=target.warnings,
     )
 
 
-def target_at(
+def load_target(
     checkout: Checkout | None, context: RequestContext, is_teams: bool, fetch: bool = True
 ) -> Target:
+    """Load the target of a checkout, which must be on this machine."""
     if checkout is None:
-        raise on_another_machine()
+        raise other_machine_error()
     return Target(context, checkout, is_teams, fetch)
 
 
 def grounds_for_run(
-    checkout: Checkout, context: RequestContext, is_teams: bool, *, request: Request
+    checkout: Checkout, context: RequestContext, is_teams: bool, *, request: RepoStateRequest
 ) -> dict[str, Any]:
-    return dict(msgspec.to_builtins(survey(target_at(checkout, context, is_teams), request)))
+    """Read the `RepoState` on the client's machine, as plain data."""
+    return dict(msgspec.to_builtins(read_state(load_target(checkout, context, is_teams), request)))
 
 
 def settings_of_target(
     checkout: Checkout, context: RequestContext, is_teams: bool, fetch: bool
 ) -> dict[str, Any]:
-    return dict(msgspec.to_builtins(target_at(checkout, context, is_teams, fetch).settings))
+    """Read the target's settings on the client's machine, as plain data."""
+    return dict(msgspec.to_builtins(load_target(checkout, context, is_teams, fetch).settings))
 
 
-def where(board: Board) -> tuple[Checkout, RequestContext, bool]:
+def target_arguments(board: Board) -> tuple[Checkout, RequestContext, bool]:
     """What a client call makes the caller's `Target` from."""
     return (
-        clone_of(board.place).checkout,
+        require_clone(board.location).checkout,
         board.context,
-        homes.is_teams(board.db, board.project, board.context),
+        homes.spans_machines(board.db, board.project, board.context),
     )
 
 
-def _settings(said: object) -> Settings:
-    tables = msgspec.json.decode(msgspec.json.encode(said), type=dict[str, dict[str, Any]])
-    return settings.checked(tables, settings.PATH)
+def _validate_settings(answer: object) -> Settings:
+    tables = msgspec.json.decode(msgspec.json.encode(answer), type=dict[str, dict[str, Any]])
+    return settings.validate(tables, settings.CONFIG_PATH)
 
 
-def _invalid(error: Exception) -> BadInput:
-    message = f"What this clone said of its repository is not valid: {str(error)[:200]!r}."
+def _invalid_answer_error(error: Exception) -> BadInput:
+    message = f"This clone's description of its repository is not valid: {str(error)[:200]!r}."
     return BadInput("invalid_answer", message, "Upgrade Treadle on this machine.")
 
 
-def of_caller(board: Board, request: Request) -> Grounds:
-    """Call it outside a transaction, as `callers_settings`."""
+def load_for_caller(board: Board, request: RepoStateRequest) -> RepoState:
+    """Get and validate the state of the caller's clone. Call it outside a transaction."""
     is_verified = board.context.is_local_user
     request = {**request, "must_be_pushed": not is_verified}
-    said = board.context.client.call(grounds_for_run, *where(board), request=request)
+    answer = board.context.client.call(grounds_for_run, *target_arguments(board), request=request)
     try:
-        _settings(said.get("settings"))
-        return msgspec.convert(said | {"is_verified": is_verified}, Grounds)
+        _validate_settings(answer.get("settings"))
+        return msgspec.convert(answer | {"is_verified": is_verified}, RepoState)
     except (msgspec.MsgspecError, UnicodeError) as error:
-        raise _invalid(error) from None
+        raise _invalid_answer_error(error) from None
 
 
-def callers_settings(board: Board, *, fetch: bool = True) -> Settings:
-    said = board.context.client.call(settings_of_target, *where(board), fetch)
+def load_callers_settings(board: Board, *, fetch: bool = True) -> Settings:
+    """Get and validate the settings of the caller's target, outside a transaction."""
+    answer = board.context.client.call(settings_of_target, *target_arguments(board), fetch)
     try:
-        return _settings(said)
+        return _validate_settings(answer)
     except (msgspec.MsgspecError, UnicodeError) as error:
-        raise _invalid(error) from None
+        raise _invalid_answer_error(error) from None

@@ -1,4 +1,4 @@
-"""One run in the hands of one worker. Every write goes through `write`, which checks the epoch."""
+"""A job: one run as one worker holds it, with its temporary files."""
 
 import itertools
 import threading
@@ -10,71 +10,80 @@ from functools import cached_property
 from treadle import system
 from treadle.board.model import Board, task_id
 from treadle.errors import Unavailable
-from treadle.git.relay import Relay
+from treadle.git.relay import FencingRef
 from treadle.git.repository import Repository
-from treadle.home import RUN_TOKEN, Home
+from treadle.home import RUN_TOKEN_VARIABLE, Home
 from treadle.processes import supervision
 from treadle.runs import commits, lifecycle, mirror, model, target, verdicts, workspace
-from treadle.runs.bench import Stopped, Workbench
-from treadle.runs.broker import Broker
+from treadle.runs.bench import CommandRunner, Stopped
+from treadle.runs.broker import BrokerProcess
 from treadle.runs.model import FAILED, GATES, MERGE, PUBLISH, Run
-from treadle.runs.purse import Purse
-from treadle.runs.secrets import Secrets
-from treadle.runs.settings import Bench
-from treadle.runs.tenancy import Tenancy
+from treadle.runs.purse import Budget
+from treadle.runs.secrets import RunSecrets
+from treadle.runs.settings import CheckSettings
+from treadle.runs.tenancy import EpochFiles
 from treadle.runs.verdicts import REVISE, Gate, Verdict
 from treadle.runs.workspace import Workspace
-from treadle.text import plural, storable, timestamp
+from treadle.text import escape_surrogates, iso_timestamp, plural
 
-_DETAIL = 600
+_MAX_DETAIL_CHARS = 600
 
 
 @dataclass
-class Crew:
-    """What a worker's jobs share."""
+class WorkerState:
+    """The state that a worker's jobs share."""
 
     home: Home
-    purse: Purse
-    tell: Callable[[str, str], None]
-    """(a run's id, what it is doing), from any thread."""
-    broken: dict[str, str] = field(default_factory=dict)
-    """The lanes that could not start or log in, each with a run that says why."""
+    budget: Budget
+    notify: Callable[[str, str], None]
+    """Reports a run's id and what it is doing. Any thread may call it."""
+    broken_lanes: dict[str, str] = field(default_factory=dict)
+    """The lanes that could not start or log in, each with a run that shows why."""
     stopping: threading.Event = field(default_factory=threading.Event)
 
 
 class Job:
-    """`board` has a connection of its own, and acts as the run."""
+    """One run as one worker holds it.
 
-    def __init__(self, crew: Crew, board: Board, run: Run, token: str) -> None:
-        self.crew, self.board, self.run, self.token = crew, board, run, token
+    Every write goes through `write`, which checks the epoch. `board` has its own connection, and
+    acts as the run.
+    """
+
+    def __init__(self, worker_state: WorkerState, board: Board, run: Run, token: str) -> None:
+        self.worker_state, self.board, self.run, self.token = worker_state, board, run, token
         self.plan, self.epoch = run.plan, run.epoch
-        clone = target.clone_of(board.place)
-        self.repository, self.clone = Repository(clone.main), clone.checkout.common
-        self.relay = Relay(self.repository, run.relay, self.require_ours)
+        clone = target.require_clone(board.location)
+        self.repository, self.clone = Repository(clone.main), clone.checkout.common_dir
+        self.relay = FencingRef(self.repository, run.relay_name, self.require_holds_run)
         self.withheld: set[tuple[str, str]] = set()
-        """Each base and head between which the screening for credentials has found one."""
-        self.space = Workspace(board, run.id)
-        self._tenancy = Tenancy(crew.home, self.space, run.epoch)
-        self.space.scratch = self._tenancy.space.scratch
+        """The (base, head) pairs that are not pushed, because they may hold a credential."""
+        self.workspace = Workspace(board, run.id)
+        self._epoch_files = EpochFiles(worker_state.home, self.workspace, run.epoch)
+        self.workspace.scratch = self._epoch_files.workspace.scratch
         self.activity, self.began = "starting", system.now()
-        self.has_moved_in, self.has_arrived = False, not self.plan.shared
-        self.has_left = False
-        self.logged_before = self._log_copied = mirror.size_of(self.space.log)
+        self.has_taken_over, self.has_fetched = False, not self.plan.shared
+        self.has_cleaned_origin = False
+        self.initial_log_size = self._uploaded_log_size = mirror.file_size(self.workspace.log)
 
     @cached_property
-    def broker(self) -> Broker:
-        checkouts = self.space.worktree, self._tenancy.space.checkout
-        return Broker(self.crew.home, self.token, self.run.project, self.repository.root, checkouts)
+    def broker(self) -> BrokerProcess:
+        """The run's broker, which begins to listen when it is first used."""
+        checkouts = self.workspace.worktree, self._epoch_files.workspace.checkout
+        return BrokerProcess(
+            self.worker_state.home, self.token, self.run.project, self.repository.root, checkouts
+        )
 
     @cached_property
-    def bench(self) -> Workbench:
-        self._tenancy.begin()
-        return self.bench_for(self.plan.bench)
+    def runner(self) -> CommandRunner:
+        """The command runner for the plan's check settings."""
+        self._epoch_files.create()
+        return self.runner_for(self.plan.bench)
 
-    def bench_for(self, bench: Bench) -> Workbench:
+    def runner_for(self, settings: CheckSettings) -> CommandRunner:
+        """Build a command runner for this run with the given settings."""
         run, port = self.run, str(self.run.port or "")
         variables = {
-            "TREADLE_HOME": self.crew.home.folder,
+            "TREADLE_HOME": self.worker_state.home.folder,
             "TREADLE_PROJECT": run.project,
             "TREADLE_RUN": run.id,
             "TREADLE_TASK": task_id(run.task),
@@ -82,79 +91,101 @@ class Job:
             "PORT": port,
             **self.broker.variables,
         }
-        secrets = Secrets(self.repository.root, bench, self.plan.lanes())
-        secrets.add(RUN_TOKEN, self.token, f"the variable {RUN_TOKEN}")
-        return Workbench(
-            self.repository, self._tenancy.space, bench, variables, secrets, self.should_stop
+        secrets = RunSecrets(self.repository.root, settings, self.plan.lanes())
+        secrets.add(RUN_TOKEN_VARIABLE, self.token, f"the variable {RUN_TOKEN_VARIABLE}")
+        return CommandRunner(
+            self.repository,
+            self._epoch_files.workspace,
+            settings,
+            variables,
+            secrets,
+            self.should_stop,
         )
 
-    def move_in(self) -> None:
-        """Before its first step: nothing of an earlier worker's may still be at work here."""
-        self.crew.home.create(self.space.folder)
-        supervision.end_leftovers(self.space.record, unless=self.should_stop)
+    def take_over(self) -> None:
+        """End an earlier worker's processes and remove its files, before the first step.
+
+        It also follows a rename of the target.
+        """
+        self.worker_state.home.create(self.workspace.folder)
+        supervision.terminate_leftovers(self.workspace.process_record, unless=self.should_stop)
         with self.locked():
-            self._tenancy.clear_earlier(self.repository)
-            self.space.clear_temporary_folders()
-        if (plan := target.renamed_in(self.repository, self.plan)) != self.plan:
-            self.say(f"{self.plan.target} has been renamed to {plan.target}")
+            self._epoch_files.remove_earlier(self.repository)
+            self.workspace.clear_temporary_folders()
+        if (plan := target.with_renamed_target(self.repository, self.plan)) != self.plan:
+            self.notify(f"{self.plan.target} has been renamed to {plan.target}")
             self.plan = self.run.plan = plan
-        self.has_moved_in = True
+        self.has_taken_over = True
 
     def close(self) -> None:
         if "broker" in vars(self):
             self.broker.close()
-        self._tenancy.end()
+        self._epoch_files.remove()
         self.board.db.close()
 
-    def is_ours(self) -> bool:
+    def holds_run(self) -> bool:
+        """Return whether the run still has this job's epoch."""
         sql = "SELECT epoch FROM runs WHERE project = ? AND num = ?"
         return bool(self.board.db.value(sql, self.run.project, self.run.num) == self.epoch)
 
-    def require_ours(self) -> None:
-        if not self.is_ours():
+    def require_holds_run(self) -> None:
+        if not self.holds_run():
             raise Stopped
 
-    def copy_log(self, board: Board) -> None:
-        """To the store, through the connection of the thread that calls this."""
-        size = mirror.size_of(self.space.log)
-        if self.crew.home.database_url and size != self._log_copied:
+    def upload_log(self, board: Board) -> None:
+        """Copy the log to the store. `board` must have the calling thread's connection."""
+        size = mirror.file_size(self.workspace.log)
+        if self.worker_state.home.database_url and size != self._uploaded_log_size:
             with suppress(OSError, Unavailable):
-                if mirror.copy_log(board, self.run.num, self.space.log):
-                    self._log_copied = size
+                if mirror.upload_log(board, self.run.num, self.workspace.log):
+                    self._uploaded_log_size = size
 
-    def copy_diff(self) -> None:
-        if self.crew.home.database_url and self.has_arrived:
+    def upload_diff(self) -> None:
+        """Copy the diff to a PostgreSQL store, for other machines."""
+        if self.worker_state.home.database_url and self.has_fetched:
             with suppress(OSError, Unavailable):
-                mirror.copy_diff(self.board, self.repository, self.run)
+                mirror.upload_diff(self.board, self.repository, self.run)
 
     def should_stop(self) -> bool:
-        """A store that is away for a moment does not cost the agent its work."""
+        """Return whether the worker is stopping or has lost the run.
+
+        A store that is briefly unavailable does not stop the agent's work.
+        """
         try:
-            return self.crew.stopping.is_set() or not self.is_ours()
+            return self.worker_state.stopping.is_set() or not self.holds_run()
         except Unavailable:
             return False
 
-    def pause(self, seconds: float) -> None:
-        if self.crew.stopping.wait(seconds) or self.should_stop():
+    def sleep(self, seconds: float) -> None:
+        """Wait this long, and raise `Stopped` if the job should stop."""
+        if self.worker_state.stopping.wait(seconds) or self.should_stop():
             raise Stopped
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The worktree, while the run is ours. A suspended worker may hold it for any time."""
+        """Lock the worktree, provided that the job still holds the run.
+
+        A suspended worker may keep the lock for any length of time.
+        """
         with ExitStack() as stack:
             for attempt in itertools.count():
                 with suppress(TimeoutError):
-                    stack.enter_context(self.space.locked(patience=1))
+                    stack.enter_context(self.workspace.locked(timeout=1))
                     break
                 if attempt == 1:
-                    self.say("waiting for another process, perhaps suspended, to leave its files")
-                self.pause(0)
-            self.require_ours()
+                    self.notify(
+                        "waiting for another process, perhaps suspended, to unlock its files"
+                    )
+                self.sleep(0)
+            self.require_holds_run()
             yield
 
     @contextmanager
     def write(self, *, durable: bool = True) -> Iterator[Run]:
-        """The run as it is now, to change."""
+        """Yield the current run in a transaction, and save it afterwards.
+
+        Raises `Stopped` if its epoch has changed.
+        """
         with self.board.db.write(self.board.project, durable=durable):
             run = model.get(self.board, self.run.num)
             if run.epoch != self.epoch:
@@ -164,80 +195,95 @@ class Job:
             model.save(self.board, run)
         self.run = run
 
-    def say(self, text: str) -> None:
+    def notify(self, text: str) -> None:
+        """Report progress in the run's log and to the worker."""
         self.activity = text
         with suppress(OSError):  # a full disk must not keep a run from ending with its reason
-            self.bench.log.write(f"[{timestamp(system.now())[11:19]}] {text}")
-        self.crew.tell(self.run.id, text)
+            self.runner.log.write(f"[{iso_timestamp(system.now())[11:19]}] {text}")
+        self.worker_state.notify(self.run.id, text)
 
-    def enter(self, state: str) -> None:
+    def set_state(self, state: str) -> None:
         if (self.run.state, self.run.detail) != (state, None):
             with self.write(durable=False) as run:
                 run.state, run.reason, run.detail = state, None, None
 
-    def go_to(self, step: str) -> None:
+    def set_step(self, step: str) -> None:
         with self.write() as run:
             run.step = step
 
-    def record(self, gate: Gate, verdict: Verdict, commit: str, **facts: object) -> None:
+    def record_verdict(self, gate: Gate, verdict: Verdict, commit: str, **facts: object) -> None:
         with self.write(durable=False) as run:  # the write that acts on it is durable
             verdicts.record(self.board, run, gate, verdict, commit, **facts)
 
     @contextmanager
-    def _last_words(self) -> Iterator[None]:
-        """Whoever follows the log from elsewhere stops just after the run has left its worker."""
-        self.copy_log(self.board)
+    def _flushing_log(self) -> Iterator[None]:
+        """Upload the log before and after the block.
+
+        A reader on another machine stops following it just after the run leaves its worker.
+        """
+        self.upload_log(self.board)
         yield
-        self.copy_log(self.board)
+        self.upload_log(self.board)
 
     def end(
         self, state: str, reason: str | None, detail: str, paths: list[str] | None = None
     ) -> None:
-        with self._last_words():
+        """End the run in this state. `paths` are the paths that it merged."""
+        with self._flushing_log():
             with self.write() as run:
-                lifecycle.end(self.board, run, state, reason, storable(detail)[:_DETAIL], paths)
-            self.say(f"{state}{f' ({reason})' if reason else ''}: {run.detail}")
+                lifecycle.end(
+                    self.board,
+                    run,
+                    state,
+                    reason,
+                    escape_surrogates(detail)[:_MAX_DETAIL_CHARS],
+                    paths,
+                )
+            self.notify(f"{state}{f' ({reason})' if reason else ''}: {run.detail}")
 
     def fail(self, reason: str, detail: str) -> None:
         self.end(FAILED, reason, detail)
 
     def wait_for_person(self, reason: str | None, detail: str, step: str | None = None) -> None:
-        """Hand the run back. With a `step`, any worker may try that again."""
-        with self._last_words():
+        """Release the run to wait for a person. With a `step`, any worker may retry that."""
+        with self._flushing_log():
             with self.write() as run:
                 run.step = step
-                lifecycle.wait(self.board, run, reason, detail)
-                lifecycle.set_down(self.board, run)
-            self.say(f"{run.state}: {detail}")
+                lifecycle.record_wait(self.board, run, reason, detail)
+                lifecycle.release_from_worker(self.board, run)
+            self.notify(f"{run.state}: {detail}")
 
     def reject(self, verdict: Verdict, incoming: str | None = None) -> None:
-        """Send the work back if its agent can mend it and has a round left, or else fail."""
+        """Send the work back if its agent can fix it and has a round left, or else fail."""
         reason, run = verdict.reason or "", self.run
-        gist = verdicts.gist(verdict.findings)
+        summary = verdicts.summarize(verdict.findings)
         if incoming:  # for whoever resolves it by hand
             with self.locked():
                 tip = target.known_tip(self.repository, self.plan.target, self.plan.deliver)
-                commits.show_target(self.space, run, tip)
+                commits.update_target_branch(self.workspace, run, tip)
         if verdict.outcome != REVISE or run.round >= run.last_round:
             spent = ""
             if verdict.outcome == REVISE and run.round > 1:
                 spent = f" No round is left after {plural(run.round, 'round')}."
             with self.write(durable=False) as run:
                 run.incoming = incoming or run.incoming  # for a round that the operator may add
-            self.fail(reason, gist[: _DETAIL - 50] + spent)
+            self.fail(reason, summary[: _MAX_DETAIL_CHARS - 50] + spent)
             return
         with self.write() as run:
             run.incoming = incoming or run.incoming
             lifecycle.send_back(self.board, run, reason, list(verdict.findings))
-        self.say(f"sent back ({reason}): {gist[:_DETAIL]}")
+        self.notify(f"sent back ({reason}): {summary[:_MAX_DETAIL_CHARS]}")
 
-    def follow_branch(self) -> bool:
-        """Take up a commit that someone made on the branch or in the worktree. Says if so."""
+    def adopt_manual_commits(self) -> bool:
+        """Adopt commits that someone made on the branch or in the worktree.
+
+        Returns whether there were any.
+        """
         fix = None
-        if commits.has_moved_by_hand(self.space, self.run):
+        if commits.has_manual_fix(self.workspace, self.run):
             with self.locked():
-                fix = commits.take_fix(self.repository, self.space, self.run)
-        tip = fix.tip if fix else workspace.tip_of(self.repository, self.run)
+                fix = commits.commit_manual_fix(self.repository, self.workspace, self.run)
+        tip = fix.tip if fix else workspace.branch_tip(self.repository, self.run)
         if tip == self.run.head:
             return False
         with self.write() as run:
@@ -246,6 +292,6 @@ class Job:
                 run.branch, run.base = fix.branch, fix.base or run.base
             if run.step in (PUBLISH, MERGE):  # an approval, too, was of the old head
                 run.step = GATES
-            model.record(self.board, run, "run.commit", {"commit": tip, "by_another": True})
-        self.say(f"{run.branch} has moved to {tip[:10]}, which voids the verdicts so far")
+            model.record_event(self.board, run, "run.commit", {"commit": tip, "by_another": True})
+        self.notify(f"{run.branch} has moved to {tip[:10]}, which voids the verdicts so far")
         return True

@@ -1,84 +1,95 @@
-"""Starting a lane for a run, as its agent or as a reviewer, within the budget and on the record."""
+"""Launch a run's agent or reviewer within the budget, and record what it used."""
 
 from collections.abc import Callable
 
-from treadle.hosts.headless.base import Completion, Role
-from treadle.processes.supervision import Ended
+from treadle.hosts.headless.base import LaunchResult, Role
+from treadle.processes.supervision import ProcessResult
 from treadle.runs import attempts, launching, model, spending
 from treadle.runs.attempts import BROKEN, BUDGET, OUTAGE, QUOTA
 from treadle.runs.bench import PreparedCheckout
 from treadle.runs.job import Job
-from treadle.runs.launching import Outcome
+from treadle.runs.launching import LaunchOutcome
 from treadle.runs.outages import OutageRetries
-from treadle.runs.purse import Overdrawn
+from treadle.runs.purse import BudgetExceeded
 from treadle.runs.settings import Lane
 
 
-def _record(job: Job, lane: Lane, role: Role, excuse: str | None, **facts: object) -> None:
+def _record_launch(job: Job, lane: Lane, role: Role, excuse: str | None, **facts: object) -> None:
     facts = {"lane": lane.name, "role": role, "epoch": job.epoch, "excuse": excuse, **facts}
-    model.record(job.board, job.run, attempts.LAUNCH, facts)
+    model.record_event(job.board, job.run, attempts.LAUNCH, facts)
 
 
-def _account(
-    job: Job, lane: Lane, role: Role, number: int, ended: Ended, said: Completion, retries: bool
+def _record_usage(
+    job: Job,
+    lane: Lane,
+    role: Role,
+    number: int,
+    result: ProcessResult,
+    completion: LaunchResult,
+    will_retry: bool,
 ) -> None:
-    """Whoever has the run by now: the money is spent."""
-    board, excuse = job.board, launching.excuse(ended, said)
+    """Record a launch's cost, even if another worker now holds the run."""
+    board, excuse = job.board, launching.find_excuse(result, completion)
     with board.db.write(board.project, durable=False):
-        spending.finish(board, job.run, number, said, ended.seconds)
-        _record(job, lane, role, excuse, ended=ended.cause, status=ended.status)
-        if excuse in (QUOTA, OUTAGE) and not retries:
-            only_at = job.crew.home if job.plan.shared else None
-            spending.pause(board, lane.name, said.resumes_at, only_at)
+        spending.finish_launch(board, job.run, number, completion, result.seconds)
+        _record_launch(job, lane, role, excuse, ended=result.cause, status=result.status)
+        if excuse in (QUOTA, OUTAGE) and not will_retry:
+            only_at = job.worker_state.home if job.plan.shared else None
+            spending.pause_lane(board, lane.name, completion.resumes_at, only_at)
     if excuse == BROKEN:
-        job.crew.broken[lane.name] = job.run.id
+        job.worker_state.broken_lanes[lane.name] = job.run.id
 
 
-def _launch(
+def _launch_once(
     job: Job,
     lanes: list[Lane],
     role: Role,
     prompt: str,
     checkout: PreparedCheckout,
-    backoff: OutageRetries,
-) -> Outcome | None:
-    """None after an outage, when it is time for the next try."""
-    lane, purse, num = lanes[0], job.crew.purse, job.run.num
-    if lane.name in spending.paused(job.board, job.crew.home):
+    outage_retries: OutageRetries,
+) -> LaunchOutcome | None:
+    """Launch the first lane once. Returns None after an outage, when it is time to retry."""
+    lane, budget, num = lanes[0], job.worker_state.budget, job.run.num
+    if lane.name in spending.paused_lanes(job.board, job.worker_state.home):
         with job.write():
-            _record(job, lane, role, QUOTA)
+            _record_launch(job, lane, role, QUOTA)
         return launching.PAUSED
     try:
-        while not purse.try_launch(num, lanes, 0.2):
-            job.pause(0)
-    except Overdrawn:
+        while not budget.try_reserve_launch(num, lanes, 0.2):
+            job.sleep(0)
+    except BudgetExceeded:
         with job.write():
-            _record(job, lane, role, BUDGET)
-        return Outcome("", "budget", "was not started: the budget no longer covers it.")
-    said = Completion()
+            _record_launch(job, lane, role, BUDGET)
+        return LaunchOutcome("", "budget", "was not started: the budget no longer covers it.")
+    completion = LaunchResult()
     try:
         with job.write() as run:
-            number = spending.begin(job.board, run, lane.name, role)
+            number = spending.begin_launch(job.board, run, lane.name, role)
         if lane.host and role != "review":  # its first hook has a deadline
             job.broker.start()
-        more, ceiling = {"TREADLE_ROUND": str(job.run.round)}, purse.ceiling(num, lanes)
-        asked = launching.request_in(job.bench, checkout, lane, role, prompt, more, ceiling)
-        ended, said = launching.execute(job.bench, checkout, lane, asked)
+        extra_variables, max_usd = (
+            {"TREADLE_ROUND": str(job.run.round)},
+            budget.launch_limit(num, lanes),
+        )
+        request = launching.build_checkout_request(
+            job.runner, checkout, lane, role, prompt, extra_variables, max_usd
+        )
+        result, completion = launching.execute(job.runner, checkout, lane, request)
     finally:
-        purse.pay(num, lanes, said.cost_usd)
-    retries = launching.is_worth_retrying(ended, said) and backoff.has_retry()
-    _account(job, lane, role, number, ended, said, retries)
-    if retries:
-        backoff.wait(lane.name, job.bench.quote(said.error or ""))
+        budget.charge(num, lanes, completion.cost_usd)
+    will_retry = launching.is_worth_retrying(result, completion) and outage_retries.has_retry()
+    _record_usage(job, lane, role, number, result, completion, will_retry)
+    if will_retry:
+        outage_retries.wait(lane.name, job.runner.sanitize(completion.error or ""))
         return None
-    return launching.outcome(job.bench, lane, ended, said)
+    return launching.to_outcome(job.runner, lane, result, completion)
 
 
-def start(
+def run_lane(
     job: Job, lanes: list[Lane], role: Role, prompt: Callable[[], str], checkout: PreparedCheckout
-) -> Outcome:
-    """Run the first of these lanes. The budget must cover the others too, which come after it."""
-    backoff, outcome = OutageRetries(job.bench, job.say), None
+) -> LaunchOutcome:
+    """Run the first of these lanes. The budget must also cover the others, which follow."""
+    outage_retries, outcome = OutageRetries(job.runner, job.notify), None
     while outcome is None:
-        outcome = _launch(job, lanes, role, prompt(), checkout, backoff)
+        outcome = _launch_once(job, lanes, role, prompt(), checkout, outage_retries)
     return outcome

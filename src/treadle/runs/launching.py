@@ -1,4 +1,4 @@
-"""Starting a lane in a checkout, and reading how it did."""
+"""Launch a lane in a checkout, interpret the result, and retry after an outage."""
 
 import os
 import re
@@ -9,37 +9,39 @@ from dataclasses import dataclass, replace
 
 from treadle import files
 from treadle.home import Home
-from treadle.hosts.headless.base import Completion, Launch, Request, Role
-from treadle.processes.supervision import Ended
+from treadle.hosts.headless.base import LaunchRequest, LaunchResult, LaunchSpec, Role
+from treadle.processes.supervision import ProcessResult
 from treadle.runs import environment, isolation
 from treadle.runs.attempts import BROKEN, BUDGET, OUTAGE, QUOTA
-from treadle.runs.bench import PreparedCheckout, Stopped, Workbench, how_it_ended
+from treadle.runs.bench import CommandRunner, PreparedCheckout, Stopped, describe_exit
 from treadle.runs.settings import Lane
 from treadle.sandbox import personal, state
 from treadle.sandbox.detection import Sandbox
 from treadle.sandbox.policy import Policy
 
-TOOLS = (
+ALLOWED_TOOLS = (
     *("whoami", "who", "report", "task_add", "task_list", "task_show", "task_note", "run_show"),
     *("mail_send", "mail_inbox", "mail_ack", "notice_post", "ask", "memory_write", "memory_recall"),
 )
-"""What a run may call without anyone being asked."""
-_NO_LOGIN = r"(?i)\b40[13]\b|authenticat|unauthori[sz]ed|api.?key|not logged in|/login"
+"""The tools that a run may call without a permission prompt."""
+_AUTH_ERROR = r"(?i)\b40[13]\b|authenticat|unauthori[sz]ed|api.?key|not logged in|/login"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LaunchOutcome:
+    """The final text of a launch, and why it failed if it did."""
+
     text: str
     reason: str | None = None
     """Why it counts as a failure, if it does."""
-    fault: str = ""
-    """The same in words, to follow the lane's name."""
+    failure: str = ""
+    """The failure in words, to follow the lane's name."""
 
 
-PAUSED = Outcome("", "agent_error", "is paused, after a usage limit or an outage.")
+PAUSED = LaunchOutcome("", "agent_error", "is paused, after a usage limit or an outage.")
 
 
-def request(
+def build_request(
     lane: Lane,
     role: Role,
     prompt: str,
@@ -47,140 +49,184 @@ def request(
     scratch: str,
     home: Home,
     env: Mapping[str, str],
-) -> Request:
-    return Request(
-        role, prompt, folder, scratch, home, TOOLS, env, lane.model, lane.base_url, lane.arguments
+) -> LaunchRequest:
+    """Build a host's request for a lane, without a checkout's sandbox settings."""
+    return LaunchRequest(
+        role,
+        prompt,
+        folder,
+        scratch,
+        home,
+        ALLOWED_TOOLS,
+        env,
+        lane.model,
+        lane.base_url,
+        lane.arguments,
     )
 
 
-def request_in(
-    bench: Workbench,
+def build_checkout_request(
+    runner: CommandRunner,
     checkout: PreparedCheckout,
     lane: Lane,
     role: Role,
     prompt: str,
-    more: Mapping[str, str] | None = None,
+    extra_variables: Mapping[str, str] | None = None,
     max_usd: float | None = None,
-) -> Request:
-    """For a launch in this checkout, with `more` variables."""
-    env = bench.variables_in(checkout, own=role != "review")
-    own = environment.of_lane(lane)
-    env |= {name: value for name, value in own.items() if value != bench.listed.get(name)}
-    env |= {**bench.variables, **(more or {}), "TREADLE_ROLE": role}
-    asked = request(lane, role, prompt, checkout.root, bench.space.scratch, bench.space.home, env)
-    policy = bench.policy(checkout)
-    hidden = [path for path in policy.paths("hidden") if not bench.space.folder.startswith(path)]
+) -> LaunchRequest:
+    """Build the request for a launch in this checkout, with `extra_variables` added."""
+    env = runner.variables_for(checkout, include_configured=role != "review")
+    lane_variables = environment.lane_variables(lane)
+    env |= {
+        name: value
+        for name, value in lane_variables.items()
+        if value != runner.common_variables.get(name)
+    }
+    env |= {**runner.variables, **(extra_variables or {}), "TREADLE_ROLE": role}
+    request = build_request(
+        lane, role, prompt, checkout.root, runner.workspace.scratch, runner.workspace.home, env
+    )
+    policy = runner.policy(checkout)
+    hidden = [
+        path for path in policy.paths("hidden") if not runner.workspace.folder.startswith(path)
+    ]
     return replace(
-        asked,
+        request,
         max_usd=max_usd,
-        clone=bench.repository.root,
-        is_sandboxed=is_sandboxed(bench.sandbox, lane, role),
+        clone=runner.repository.root,
+        is_sandboxed=is_sandboxed(runner.sandbox, lane, role),
         writable=policy.paths("write"),
         hidden=hidden,
     )
 
 
 def is_sandboxed(sandbox: Sandbox | None, lane: Lane, role: Role) -> bool:
-    """Whether it starts in Treadle's sandbox. A host's own wins where only one can start."""
+    """Return whether the lane starts in Treadle's sandbox.
+
+    Where sandboxes cannot nest, the host's own is used.
+    """
     return sandbox is not None and (not lane.adapter().has_sandbox(role) or sandbox.can_nest)
 
 
 @contextmanager
 def _sandboxed(
-    bench: Workbench, checkout: PreparedCheckout, lane: Lane, asked: Request, hidden: list[str]
+    runner: CommandRunner,
+    checkout: PreparedCheckout,
+    lane: Lane,
+    request: LaunchRequest,
+    hidden: list[str],
 ) -> Iterator[tuple[Policy | None, Callable[[], None]]]:
-    """The lane's policy, if it gets one, and what keeps its host's logins in sync meanwhile."""
+    """Yield the lane's policy, if it gets one, and a function that syncs its host's logins."""
     host = lane.adapter()
-    folders = host.state(asked) if asked.is_sandboxed else []
-    logins = [*host.cloud_logins(asked), *isolation.named_credentials(environment.of_lane(lane))]
-    logins += [*host.own_logins(asked), *personal.logins_for(lane.command, os.environ)]
-    with state.opened(folders, f"{asked.scratch}-state") as (folders, sync):
-        own = Policy(hidden=hidden, readable=logins, writable=[asked.scratch], state=folders)
-        yield bench.policy(checkout) + own if asked.is_sandboxed else None, sync
+    folders = host.state_folders(request) if request.is_sandboxed else []
+    logins = [
+        *host.cloud_logins(request),
+        *isolation.named_credentials(environment.lane_variables(lane)),
+    ]
+    logins += [*host.login_files(request), *personal.logins_for(lane.command, os.environ)]
+    with state.with_substitutes(folders, f"{request.scratch}-state") as (folders, sync):
+        own = Policy(hidden=hidden, readable=logins, writable=[request.scratch], state=folders)
+        yield runner.policy(checkout) + own if request.is_sandboxed else None, sync
 
 
-def _without_npm_login(bench: Workbench, asked: Request, launch: Launch) -> list[str]:
+def _without_npm_login(
+    runner: CommandRunner, request: LaunchRequest, launch: LaunchSpec
+) -> list[str]:
     """Give the launch npm's settings without their login. Returns the file to hide for that."""
-    found = personal.npm_settings(asked.environment) if asked.is_sandboxed else None
-    if found is None or os.path.realpath(found[0]) in bench.base_policy.paths("read"):
+    found = personal.npmrc_without_login(request.environment) if request.is_sandboxed else None
+    if found is None or os.path.realpath(found[0]) in runner.base_policy.paths("read"):
         return []
-    launch.files[copy := os.path.join(asked.scratch, "npmrc")] = found[1]
+    launch.files[copy := os.path.join(request.scratch, "npmrc")] = found[1]
     launch.environment.update(npm_config_userconfig=copy, NPM_CONFIG_USERCONFIG=copy)
     return [found[0]]
 
 
 def execute(
-    bench: Workbench, checkout: PreparedCheckout, lane: Lane, asked: Request
-) -> tuple[Ended, Completion]:
-    launch, reader = lane.adapter().launch(asked), lane.adapter().reader()
-    hidden = _without_npm_login(bench, asked, launch)
+    runner: CommandRunner, checkout: PreparedCheckout, lane: Lane, request: LaunchRequest
+) -> tuple[ProcessResult, LaunchResult]:
+    """Run the lane to its end, and return the process's result and the host's completion."""
+    launch, reader = lane.adapter().build_launch(request), lane.adapter().create_parser()
+    hidden = _without_npm_login(runner, request, launch)
 
-    def is_too_dear() -> bool:
-        return asked.max_usd is not None and (reader.completion.cost_usd or 0) > asked.max_usd
+    def is_over_budget() -> bool:
+        return request.max_usd is not None and (reader.result.cost_usd or 0) > request.max_usd
 
     try:
-        os.makedirs(asked.scratch, 0o700, exist_ok=True)
+        os.makedirs(request.scratch, 0o700, exist_ok=True)
         for path, text in launch.files.items():
             os.makedirs(os.path.dirname(path), exist_ok=True)
-            files.replace(path, text.encode(), 0o600)
-        env = {**asked.environment, **launch.environment}
-        with _sandboxed(bench, checkout, lane, asked, hidden) as (policy, sync):
+            files.write_atomically(path, text.encode(), 0o600)
+        env = {**request.environment, **launch.environment}
+        with _sandboxed(runner, checkout, lane, request, hidden) as (policy, sync):
 
             def poll() -> bool:
                 sync()
-                return is_too_dear() or reader.completion.is_waiting
+                return is_over_budget() or reader.result.is_waiting
 
-            ended = bench.execute(
-                launch.command, asked.folder, env, policy, launch.stdin, reader.feed, poll
+            result = runner.execute(
+                launch.command, request.folder, env, policy, launch.stdin, reader.feed, poll
             )
     finally:
-        shutil.rmtree(asked.scratch, ignore_errors=True)
-    if ended.cause == "not_started":
-        return ended, Completion(input_tokens=0, output_tokens=0, cost_usd=0)
-    said = reader.finish(ended.status)
-    said.is_over_budget |= ended.cause == "stopped" and is_too_dear()
-    return ended, said
+        shutil.rmtree(request.scratch, ignore_errors=True)
+    if result.cause == "not_started":
+        return result, LaunchResult(input_tokens=0, output_tokens=0, cost_usd=0)
+    completion = reader.finish(result.status)
+    completion.is_over_budget |= result.cause == "stopped" and is_over_budget()
+    return result, completion
 
 
-def excuse(ended: Ended, said: Completion) -> str | None:
-    if said.is_out_of_quota or said.is_over_budget:
-        return QUOTA if said.is_out_of_quota else BUDGET
-    if said.is_unavailable:
+def find_excuse(result: ProcessResult, completion: LaunchResult) -> str | None:
+    """Return why the lane could not work, whatever the task, if that is what happened."""
+    if completion.is_out_of_quota or completion.is_over_budget:
+        return QUOTA if completion.is_out_of_quota else BUDGET
+    if completion.is_unavailable:
         return OUTAGE
-    is_broken = ended.cause == "not_started" or re.search(_NO_LOGIN, said.error or "")
+    is_broken = result.cause == "not_started" or re.search(_AUTH_ERROR, completion.error or "")
     return BROKEN if is_broken else None
 
 
-def is_worth_retrying(ended: Ended, said: Completion) -> bool:
-    """Whether the host gave up on an outage, and was told no time for its end."""
-    return excuse(ended, said) == OUTAGE and ended.cause == "exit" and not said.is_waiting
+def is_worth_retrying(result: ProcessResult, completion: LaunchResult) -> bool:
+    """Return whether the host gave up on an outage that has no known end time."""
+    return (
+        find_excuse(result, completion) == OUTAGE
+        and result.cause == "exit"
+        and not completion.is_waiting
+    )
 
 
-def _fault(bench: Workbench, lane: Lane, ended: Ended, said: Completion) -> tuple[str, str] | None:
-    """A command may do its work in silence. A model that says nothing has done none."""
-    how = how_it_ended(ended, bench.bench.deadline)
-    error = bench.quote(said.error or "")
-    last_line = bench.quote(ended.tail).strip().rpartition("\n")[2][:300]
-    words = " ".join(filter(None, [error, "" if error and error in last_line else last_line]))
-    if said.is_over_budget:
+def _find_failure(
+    runner: CommandRunner, lane: Lane, result: ProcessResult, completion: LaunchResult
+) -> tuple[str, str] | None:
+    """Return the reason and message of a launch's failure, if it failed.
+
+    A command may do its work in silence, but a model that says nothing has done none.
+    """
+    how = describe_exit(result, runner.settings.deadline)
+    error = runner.sanitize(completion.error or "")
+    last_line = runner.sanitize(result.tail).strip().rpartition("\n")[2][:300]
+    details = " ".join(filter(None, [error, "" if error and error in last_line else last_line]))
+    if completion.is_over_budget:
         return "budget", "reached what the budget left for it."
-    if said.is_out_of_quota:
-        return "agent_error", f"is out of quota, and now paused. {words}"
-    if said.is_unavailable:
+    if completion.is_out_of_quota:
+        return "agent_error", f"is out of quota, and now paused. {details}"
+    if completion.is_unavailable:
         return "agent_error", f"found its provider unavailable, and is now paused. {error}"
-    if ended.cause != "exit":
-        return "timeout" if ended.cause == "timeout" else "agent_error", f"{how}."
-    if ended.status:
-        return "agent_error", f"{how}. {words}"
+    if result.cause != "exit":
+        return "timeout" if result.cause == "timeout" else "agent_error", f"{how}."
+    if result.status:
+        return "agent_error", f"{how}. {details}"
     if error:
         return "agent_error", f"failed. {error}"
-    if lane.host and not said.text.strip():
+    if lane.host and not completion.text.strip():
         return "empty_completion", "ended without a word."
     return None
 
 
-def outcome(bench: Workbench, lane: Lane, ended: Ended, said: Completion) -> Outcome:
-    if ended.cause == "stopped" and not said.is_over_budget and bench.should_stop():
+def to_outcome(
+    runner: CommandRunner, lane: Lane, result: ProcessResult, completion: LaunchResult
+) -> LaunchOutcome:
+    """Convert a launch's result to its outcome. Raises `Stopped` if the job stopped it."""
+    if result.cause == "stopped" and not completion.is_over_budget and runner.should_stop():
         raise Stopped
-    reason, fault = _fault(bench, lane, ended, said) or (None, "")
-    return Outcome(said.text.strip(), reason, fault.strip())
+    reason, failure = _find_failure(runner, lane, result, completion) or (None, "")
+    return LaunchOutcome(completion.text.strip(), reason, failure.strip())

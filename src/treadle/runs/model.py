@@ -1,4 +1,4 @@
-"""A run as the store holds it, and its events."""
+"""The stored record of a run, and its journal events."""
 
 from __future__ import annotations
 
@@ -31,7 +31,10 @@ GATES, PUBLISH, MERGE = "gates", "publish", "merge"
 
 @dataclass
 class Run:
-    """Its columns are described in the migration. Rules change them, and `save` stores that."""
+    """A row of the `runs` table: one attempt to take a task to a merge.
+
+    The migration describes the columns. Domain code changes the fields, and `save` stores them.
+    """
 
     project: str
     num: int
@@ -77,7 +80,8 @@ class Run:
 
     @cached_property
     def plan(self) -> Plan:
-        from treadle.runs import plan  # which listing and counting runs can do without
+        """The decoded plan."""
+        from treadle.runs import plan  # lazy: listing runs does not need it
 
         return plan.decode(self.plan_text)
 
@@ -85,15 +89,16 @@ class Run:
         return {name: getattr(self, name) for name in _COLUMNS}
 
     @property
-    def relay(self) -> str:
-        """Names it at origin, which other stores may use too."""
+    def relay_name(self) -> str:
+        """The name of the run's relay ref at origin, which other stores may use too."""
         return f"{self.id}-{self.created_at}"
 
-    def can_travel(self) -> bool:
-        """Whether any clone of its repository can fetch all that it has committed."""
+    def is_portable(self) -> bool:
+        """Return whether any clone of its repository can fetch all that it has committed."""
         return self.pushed == self.head and self.plan.shared
 
     def is_open(self) -> bool:
+        """Return whether the run has been fired and has not ended."""
         return self.fired_at is not None and self.ended_at is None
 
     def has_succeeded(self) -> bool:
@@ -101,27 +106,31 @@ class Run:
 
 
 _COLUMNS = [each.name for each in fields(Run) if each.name != "plan_text"]
-_EVERYTHING = f"{', '.join(_COLUMNS)}, plan AS plan_text"
+_SELECT_LIST = f"{', '.join(_COLUMNS)}, plan AS plan_text"
 
 
 def select(board: Board, clause: str, *parameters: object) -> list[Run]:
-    """The project's runs that fit an SQL condition, which may end in ORDER BY and LIMIT."""
-    sql = f"SELECT {_EVERYTHING} FROM runs WHERE project = ? AND {clause}"
+    """Return the project's runs that match an SQL condition.
+
+    The condition may end in ORDER BY and LIMIT.
+    """
+    sql = f"SELECT {_SELECT_LIST} FROM runs WHERE project = ? AND {clause}"
     return [Run(**dict(row)) for row in board.db.query(sql, board.project, *parameters)]
 
 
-def unfinished(board: Board, clause: str = "1 = 1", *parameters: object) -> list[Run]:
-    """The runs that were fired and have not ended, oldest first."""
+def list_open(board: Board, clause: str = "1 = 1", *parameters: object) -> list[Run]:
+    """Return the runs that were fired and have not ended, oldest first."""
     found = select(board, f"ended_at IS NULL AND state != '{STAGED}' AND {clause}", *parameters)
     return sorted(found, key=lambda run: run.num)
 
 
-def of_task(board: Board, task: int) -> list[Run]:
+def list_for_task(board: Board, task: int) -> list[Run]:
+    """Return a task's runs, oldest first."""
     return select(board, "task = ? ORDER BY num", task)
 
 
 def get(board: Board, reference: str | int) -> Run:
-    """By its id or number. A task's id stands for its latest run."""
+    """Return the run with this id or number. A task's id stands for its latest run."""
     hints = "See `treadle run list`.", "Give the id that run_start returned, or the task's."
     match = re.fullmatch(r"([RrTt]?)-?([0-9]{1,9})", str(reference).strip())
     if match is None:
@@ -144,18 +153,19 @@ def save(board: Board, run: Run) -> None:
 
 
 def has_worker(board: Board, run: Run) -> bool:
-    """Whether a worker has it, and that worker's lease stands."""
+    """Return whether a worker holds the run under a lease that has not expired."""
     actor = actors.get(board.db, run.actor) if run.actor else None
-    return bool(actor and actor.process and actor.life_of_claim(None) != LAPSED)
+    return bool(actor and actor.process and actor.claim_liveness(None) != LAPSED)
 
 
-def record(
+def record_event(
     board: Board,
     run: Run,
     kind: str,
     data: Mapping[str, object],
     texts: Mapping[str, str] | None = None,
 ) -> int:
+    """Append an event about the run to the journal, and return its sequence number."""
     seq = journal.append(
         board.db, board.project, board.author, kind, {"run": run.num, **data}, texts
     )
@@ -163,10 +173,12 @@ def record(
     return seq
 
 
-def events(board: Board, run: Run) -> list[journal.Event]:
+def list_events(board: Board, run: Run) -> list[journal.Event]:
+    """Return the run's events, oldest first."""
     clause = "seq IN (SELECT seq FROM run_events WHERE project = ? AND run = ?) ORDER BY seq"
     return journal.select(board.db, board.project, clause, board.project, run.num)
 
 
-def latest(board: Board, run: Run, kind: str) -> journal.Event | None:
-    return next((event for event in events(board, run)[::-1] if event.kind == kind), None)
+def latest_event(board: Board, run: Run, kind: str) -> journal.Event | None:
+    """Return the run's latest event of this kind, if it has one."""
+    return next((event for event in list_events(board, run)[::-1] if event.kind == kind), None)

@@ -6,39 +6,40 @@ from treadle.board.model import Board
 from treadle.runs import model, verdicts
 from treadle.runs.model import Run
 from treadle.runs.plan import Plan
-from treadle.runs.settings import Bench
+from treadle.runs.settings import CheckSettings
 from treadle.runs.verdicts import PASS, Gate
 
 CREDENTIALS, DIFF, SETTINGS = "credentials", "diff", "settings"
-CHECK, REVIEW = "check:", "review:"
+CHECK_PREFIX, REVIEW_PREFIX = "check:", "review:"
 NO_CI = "no-ci"
-"""What an override excuses a pull request for: that no CI reports on it at all."""
+"""What an override waives for a pull request: that no CI reports on it at all."""
 RESERVATIONS = "reservations"
-"""What any override excuses: a reservation that would hold the merge."""
+"""What every override waives: a reservation that would hold up the merge."""
 OWED, OVERRIDDEN = "owed", "overridden"
-SETTLED = (PASS, OVERRIDDEN)
-OVERRIDE = "run.override"
+SATISFIED = (PASS, OVERRIDDEN)
+OVERRIDE_KIND = "run.override"
 
 
-def of_checks(bench: Bench) -> list[Gate]:
+def check_gates(settings: CheckSettings) -> list[Gate]:
+    """Return a gate for each configured check."""
     return [
-        Gate(CHECK + name, [command, bench.setup, bench.copy, bench.env])
-        for name, command in bench.checks.items()
+        Gate(CHECK_PREFIX + name, [command, settings.setup, settings.copy, settings.env])
+        for name, command in settings.checks.items()
     ]
 
 
-def of_plan(plan: Plan, base: str) -> list[Gate]:
-    """In the order in which they are tried."""
+def plan_gates(plan: Plan, base: str) -> list[Gate]:
+    """Return all of a plan's gates, in the order in which they are tried."""
     if plan.read_only:
         return []
     return [
         Gate(CREDENTIALS, [base, plan.bench.copy]),
         Gate(DIFF, [base, plan.exclusive and plan.touches]),
-        *of_checks(plan.bench),
+        *check_gates(plan.bench),
         Gate(SETTINGS, [base, plan.reviewers_arguments()]),
         *(
             Gate(
-                REVIEW + lane.name,
+                REVIEW_PREFIX + lane.name,
                 [base, plan.task, plan.title, plan.body, msgspec.to_builtins(lane)],
             )
             for lane in plan.reviewers
@@ -46,43 +47,52 @@ def of_plan(plan: Plan, base: str) -> list[Gate]:
     ]
 
 
-def waived(board: Board, run: Run, head: str) -> set[str]:
-    overrides = (e for e in model.events(board, run) if e.kind == OVERRIDE)
+def waived_gates(board: Board, run: Run, head: str) -> set[str]:
+    """Return the names that overrides have waived for this commit."""
+    overrides = (e for e in model.list_events(board, run) if e.kind == OVERRIDE_KIND)
     return {name for e in overrides if e.data["commit"] == head for name in e.data["gates"]}
 
 
-def standing(board: Board, run: Run, head: str) -> dict[str, str]:
-    """By gate: its latest outcome on this commit, or that it is owed or was overridden."""
-    excused, found = waived(board, run, head), {}
-    for gate in of_plan(run.plan, run.base):
+def gate_outcomes(board: Board, run: Run, head: str) -> dict[str, str]:
+    """Return each gate's latest outcome on this commit, or `owed` or `overridden`."""
+    excused, found = waived_gates(board, run, head), {}
+    for gate in plan_gates(run.plan, run.base):
         event = verdicts.latest(board, gate, head)
         outcome = event.data["outcome"] if event else OWED
         found[gate.name] = OVERRIDDEN if gate.name in excused and outcome != PASS else outcome
     return found
 
 
-def owed(board: Board, run: Run, head: str) -> list[Gate]:
-    outcomes = standing(board, run, head)
-    return [gate for gate in of_plan(run.plan, run.base) if outcomes[gate.name] not in SETTLED]
+def owed_gates(board: Board, run: Run, head: str) -> list[Gate]:
+    """Return the gates that this commit has neither passed nor had overridden."""
+    outcomes = gate_outcomes(board, run, head)
+    return [gate for gate in plan_gates(run.plan, run.base) if outcomes[gate.name] not in SATISFIED]
 
 
-def is_asked_for(run: Run) -> bool:
-    """Whether the settings or the operator want this very head merged."""
+def is_merge_requested(run: Run) -> bool:
+    """Return whether the settings or the operator want exactly this head merged."""
     return run.plan.merge == "auto" or run.approved == run.head
 
 
 def override(board: Board, run: Run, why: str) -> None:
-    """Excuse the head from what stands against it. A check that has not failed must still pass."""
+    """Waive the gates that stand against the head.
+
+    A check that has not failed must still pass, and so must the gate for credentials.
+    """
     last = {
         e.data["gate"]: e.data["outcome"]
-        for e in model.events(board, run)
-        if e.kind == verdicts.KIND and e.data["round"] == run.round
+        for e in model.list_events(board, run)
+        if e.kind == verdicts.VERDICT_KIND and e.data["round"] == run.round
     }
-    names = [name for name, outcome in last.items() if name.startswith(CHECK) and outcome != PASS]
+    names = [
+        name for name, outcome in last.items() if name.startswith(CHECK_PREFIX) and outcome != PASS
+    ]
     names += [
         g.name
-        for g in owed(board, run, run.head)
-        if g.name != CREDENTIALS and not g.name.startswith(CHECK)
+        for g in owed_gates(board, run, run.head)
+        if g.name != CREDENTIALS and not g.name.startswith(CHECK_PREFIX)
     ]
     names += [RESERVATIONS, NO_CI] if run.plan.deliver == "pr" else [RESERVATIONS]
-    model.record(board, run, OVERRIDE, {"commit": run.head, "gates": names}, {"why": why})
+    model.record_event(
+        board, run, OVERRIDE_KIND, {"commit": run.head, "gates": names}, {"why": why}
+    )

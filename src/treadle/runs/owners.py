@@ -1,4 +1,4 @@
-"""Whose a run is, and whose runs a worker takes."""
+"""The owner of a run, and the filter for whose runs a worker takes."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,49 +11,57 @@ from treadle.request.context import RequestContext
 from treadle.runs.model import Run
 
 
-def of_caller(board: Board) -> list[str]:
-    """The names that it goes by. The first is the one that its new runs get."""
+def caller_names(board: Board) -> list[str]:
+    """Return the caller's owner names. Its new runs get the first."""
     if token := board.context.limiting_token:
         return [token.owner]
-    names = [f"home:{binding.machine(board.home)}"]
+    names = [f"home:{binding.machine_id(board.home)}"]
     with suppress(Refused):  # the clone is a hub's, and this home has no token for it
         bound = (
             None
             if board.context.token
-            else binding.find(board.home, board.place.checkout, board.project)
+            else binding.find(board.home, board.location.checkout, board.project)
         )
-        if bound and (token := tokens.standing(board.db, tokens.digest_of(bound.token))):
+        if bound and (token := tokens.find_unrevoked(board.db, tokens.digest_of(bound.token))):
             names.insert(0, token.owner)
     return names
 
 
 @dataclass(frozen=True)
-class Patrons:
-    """Those whose runs a worker takes."""
+class OwnerFilter:
+    """The owners whose runs a worker takes."""
 
     names: tuple[str, ...]
     anyone: bool
 
     @classmethod
-    def of(
+    def for_caller(
         cls, board: Board, home: Home, others: tuple[str, ...] = (), *, anyone: bool = False
-    ) -> "Patrons":
-        """A SQLite store is one person's, and no other machine's worker can reach it."""
+    ) -> "OwnerFilter":
+        """Build the filter for the caller and any `others`.
+
+        A SQLite store is one person's and no other machine's worker can reach it, so every run
+        matches.
+        """
         if home.database_url is None:
             return cls((), anyone=True)
-        names = [*of_caller(board), *(name.lower() for name in others)]
+        names = [*caller_names(board), *(name.lower() for name in others)]
         return cls(tuple(dict.fromkeys(names)), anyone)
 
-    def include(self, run: Run) -> bool:
+    def includes(self, run: Run) -> bool:
         return self.anyone or run.person is None or run.person in self.names
 
 
-def way_to_take(run: Run) -> str:
+def takeover_command(run: Run) -> str:
+    """Return the command that takes another owner's run, quoted for a message."""
     return f"`treadle work --run {run.id} --for {run.person}`"
 
 
 def require_may_fire(context: RequestContext, run: Run) -> None:
-    """Firing spends the money of whoever staged it."""
+    """Refuse an agent's token that does not own the run.
+
+    Firing spends the money of whoever staged the run.
+    """
     token = context.limiting_token
     if token and not token.is_operator and run.person != token.owner:
         raise Refused("not_yours", f"Somebody else staged {run.id}.", "Stage a run of your own.")

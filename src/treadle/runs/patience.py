@@ -1,4 +1,4 @@
-"""A worker's connection to the store, which outlasts a restart of its server."""
+"""A worker's connection to the store, which survives a restart of the server."""
 
 import threading
 import time
@@ -15,36 +15,43 @@ from treadle.store.database import Database
 if TYPE_CHECKING:
     from treadle.store.database import Row
 
-_LONGEST_ABSENCE = 60
-_LONGEST_SILENCE = 10
-"""Less than other writers wait for their turn, and far less than other workers' leases last."""
-_ASK_AGAIN = 0.2
-_MAY_PASS = ("store_unavailable", "store_busy")
+_MAX_OUTAGE_SECONDS = 60
+_IDLE_TRANSACTION_SECONDS = 10
+"""Shorter than other writers' lock timeout, and far shorter than a worker's lease."""
+_RETRY_SECONDS = 0.2
+_TRANSIENT_CODES = ("store_unavailable", "store_busy")
 
 T = TypeVar("T")
 
 
-def _unable_to_hang(db: Database) -> Database:
-    """A worker that is suspended inside a transaction must not keep a team from its project."""
-    db.longest_silence = _LONGEST_SILENCE
+def _with_idle_timeout(db: Database) -> Database:
+    """Limit how long the connection may idle inside a transaction.
+
+    A worker that is suspended in one must not lock a team out of its project.
+    """
+    db.idle_transaction_timeout = _IDLE_TRANSACTION_SECONDS
     return db
 
 
 def connect(home: Home) -> Database:
+    """Open the existing store with an idle timeout, without upgrading it."""
     db = open_store(home, upgrade=False)
     if db is None:
         raise Unavailable("store_unavailable", "The store is gone.", "Run `treadle doctor`.")
-    return _unable_to_hang(db)
+    return _with_idle_timeout(db)
 
 
-class Patient(Database):
-    """It waits to read or to begin a transaction. One that is cut off half-way still fails."""
+class ReconnectingDatabase(Database):
+    """A connection that reconnects and retries a query or the start of a transaction.
+
+    A transaction that is cut off half-way still fails.
+    """
 
     def __init__(self, home: Home, stopping: threading.Event, db: Database | None = None) -> None:
         self._home, self._stopping, self._is_in_transaction = home, stopping, False
-        db = _unable_to_hang(db) if db else self._persist(lambda: connect(home), lambda: None)
+        db = _with_idle_timeout(db) if db else self._retry(lambda: connect(home), lambda: None)
         self._db = db
-        super().__init__(db.patience)
+        super().__init__(db.timeout)
         self.engine, self.location = db.engine, db.location
         self.id, self.version = db.id, db.version
 
@@ -58,27 +65,27 @@ class Patient(Database):
             fresh.close()
 
     def _is_transient(self, error: Exception) -> bool:
-        may_pass = isinstance(error, Unavailable) and error.code in _MAY_PASS
+        may_pass = isinstance(error, Unavailable) and error.code in _TRANSIENT_CODES
         return may_pass and not self._is_in_transaction
 
     def _retry_delays(self, deadline: float) -> Iterator[float]:
         while time.monotonic() <= deadline:
-            yield _ASK_AGAIN
+            yield _RETRY_SECONDS
             if self._stopping.is_set():  # it has had one try more, to hand the run back
                 return
 
-    def _persist(self, action: Callable[[], T], between: Callable[[], None]) -> T:
+    def _retry(self, action: Callable[[], T], before_retry: Callable[[], None]) -> T:
         def wait(seconds: float) -> None:
             self._stopping.wait(seconds)
-            between()
+            before_retry()
 
-        delays = self._retry_delays(time.monotonic() + _LONGEST_ABSENCE)
+        delays = self._retry_delays(time.monotonic() + _MAX_OUTAGE_SECONDS)
         return backoff.retry(action, delays, self._is_transient, wait)
 
     @contextmanager
-    def _within(self, begin: Callable[[], AbstractContextManager[None]]) -> Iterator[None]:
+    def _transaction(self, begin: Callable[[], AbstractContextManager[None]]) -> Iterator[None]:
         with ExitStack() as stack:
-            self._persist(lambda: stack.enter_context(begin()), self._reconnect)
+            self._retry(lambda: stack.enter_context(begin()), self._reconnect)
             self._is_in_transaction = True
             try:
                 yield
@@ -86,15 +93,15 @@ class Patient(Database):
                 self._is_in_transaction = False
 
     def query(self, sql: str, *parameters: object) -> list["Row"]:
-        return self._persist(lambda: self._db.query(sql, *parameters), self._reconnect)
+        return self._retry(lambda: self._db.query(sql, *parameters), self._reconnect)
 
     def read(self) -> AbstractContextManager[None]:
-        return self._within(lambda: self._db.read())
+        return self._transaction(lambda: self._db.read())
 
     def exclusive(
-        self, projects: Sequence[str], durable: bool, patience: float
+        self, projects: Sequence[str], durable: bool, timeout: float
     ) -> AbstractContextManager[None]:
-        return self._within(lambda: self._db.exclusive(projects, durable, patience))
+        return self._transaction(lambda: self._db.exclusive(projects, durable, timeout))
 
     def batches(self, sql: str, *parameters: object) -> Iterator[list["Row"]]:
         return self._db.batches(sql, *parameters)
@@ -102,8 +109,8 @@ class Patient(Database):
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self._db.run_many(sql, rows)
 
-    def matching(self, terms: list[list[str]]) -> tuple[str, str]:
-        return self._db.matching(terms)
+    def search_condition(self, terms: list[list[str]]) -> tuple[str, str]:
+        return self._db.search_condition(terms)
 
     def lock(self, name: str) -> None:
         self._db.lock(name)

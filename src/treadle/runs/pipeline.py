@@ -1,6 +1,6 @@
-"""Driving a run's steps with DBOS, which records each one that ends and resumes after it.
+"""Drive a run's steps with DBOS, which records each finished step and resumes after it.
 
-Our own tables say which step comes next, so a workflow that cannot be resumed is simply replaced.
+Our own tables say which step comes next, so a workflow that cannot be resumed is replaced.
 """
 
 import logging
@@ -19,28 +19,28 @@ from treadle.runs import door, exchange, gates, merging, pooling, pulls, rounds
 from treadle.runs.bench import Stopped
 from treadle.runs.job import Job
 from treadle.runs.model import AGENT, GATES, MEASURE, MERGE, PREPARE, PUBLISH, QUEUED
-from treadle.text import WEEK, timestamp
+from treadle.text import WEEK, iso_timestamp
 from treadle.version import VERSION
 
 APPLICATION_VERSION = f"{VERSION}+steps.1"
 """A workflow is resumed only by the version that began it."""
 SCHEMA = "treadle_pipeline"
-_RETRY_AFTER = 1
-_CONNECTIONS = 3
+_RETRY_SECONDS = 1
+_POOL_SIZE = 3
 """DBOS closes none that it has opened, and would open 20. Its migrations need two at once."""
 
 _jobs: dict[str, tuple[Job, Callable[[], None]]] = {}
-"""By workflow: its job, and what to call when it is over. DBOS itself holds only plain data."""
+"""The job and completion callback of each workflow. DBOS holds only plain data."""
 
 
-def _function(job: Job, step: str) -> Callable[[Job], None]:
+def _step_function(job: Job, step: str) -> Callable[[Job], None]:
     return {
-        PREPARE: rounds.prepare,
-        AGENT: rounds.agent,
-        MEASURE: rounds.measure,
-        GATES: gates.gates,
+        PREPARE: rounds.prepare_step,
+        AGENT: rounds.agent_step,
+        MEASURE: rounds.measure_step,
+        GATES: gates.run_gates,
         PUBLISH: pulls.publish,
-        MERGE: pulls.merge if job.plan.deliver == "pr" else merging.merge,
+        MERGE: pulls.merge if job.plan.deliver == "pr" else merging.merge_step,
     }[step]
 
 
@@ -49,29 +49,30 @@ def _report_crash(error: Exception) -> TreadleError:
     return TreadleError.unexpected(error, owner="the worker")
 
 
-def _attempt(job: Job, step: str) -> TreadleError | None:
+def _try_step(job: Job, step: str) -> TreadleError | None:
+    """Take over and sync the run if needed, then run one step. Returns its error, if any."""
     try:
-        job.pause(0)
-        if not job.has_moved_in:  # no step of its own, since a resumed workflow would skip that
-            job.move_in()
-            if not door.is_as_staged(job.board, job.run):
+        job.sleep(0)
+        if not job.has_taken_over:  # not a step, which a resumed workflow would skip
+            job.take_over()
+            if not door.is_plan_intact(job.board, job.run):
                 job.fail("digest_mismatch", "Its plan is not the one that was staged.")
                 return None
-        if not job.has_arrived:
-            exchange.arrive(job)
-            job.has_arrived = True
-        exchange.catch_up(job)
-        job.copy_diff()
+        if not job.has_fetched:
+            exchange.fetch_run(job)
+            job.has_fetched = True
+        exchange.push_pending(job)
+        job.upload_diff()
         if job.run.step == step:  # a round that another machine began starts again
-            _function(job, step)(job)
+            _step_function(job, step)(job)
     except TreadleError as error:
         return error
     except OSError as error:
         return Unavailable.of(error)
     except Stopped:
-        if step == AGENT and job.has_arrived and exchange.is_relayed(job.run):
+        if step == AGENT and job.has_fetched and exchange.is_relayed(job.run):
             with suppress(TreadleError, OSError):
-                rounds.keep_work(job)  # whoever goes on with it may not have these files
+                rounds.save_work(job)  # the next worker may not have these files
         raise
     except Exception as error:
         return _report_crash(error)
@@ -79,30 +80,30 @@ def _attempt(job: Job, step: str) -> TreadleError | None:
 
 
 def _perform(workflow: str, step: str) -> str | None:
-    """Do a step, unless it is done already. Returns the next, or None when ours is over."""
+    """Run a step unless it is done already. Returns the next, or None if the job is over."""
     job = _jobs[workflow][0]
     with suppress(Stopped):
-        error = _attempt(job, step) if job.run.step == step else None
+        error = _try_step(job, step) if job.run.step == step else None
         if isinstance(error, Unavailable) and step != AGENT and job.run.step == step:
-            job.pause(_RETRY_AFTER)  # git may have met another git's lock
-            error = _attempt(job, step)
+            job.sleep(_RETRY_SECONDS)  # git may have met another git's lock
+            error = _try_step(job, step)
         if error and error.component == STORE:
-            job.say(f"interrupted: {error.message}")
+            job.notify(f"interrupted: {error.message}")
             return None
         if error and step in (PUBLISH, MERGE):  # the work is good, and may even be merged
             job.wait_for_person(error.code, f"{error} Then run `treadle merge {job.run.id}`.", step)
-        elif isinstance(error, Unavailable) and not job.has_arrived:
-            job.enter(QUEUED)
+        elif isinstance(error, Unavailable) and not job.has_fetched:
+            job.set_state(QUEUED)
             job.wait_for_person(error.code, str(error), step)
         elif error:
             job.fail(error.code, str(error))
         if job.run.ended_at:
-            job.copy_diff()
-            exchange.leave(job)
+            job.upload_diff()
+            exchange.clean_origin(job)
         return job.run.step if job.run.epoch == job.epoch else None
-    if job.crew.home.database_url and job.has_arrived:
+    if job.worker_state.home.database_url and job.has_fetched:
         with suppress(Stopped, TreadleError, OSError):
-            exchange.wind_up(job)
+            exchange.push_if_cancelled(job)
     return None
 
 
@@ -114,31 +115,34 @@ def _run_step(workflow: str, step: str) -> str | None:
         raise
     except Exception as error:
         failure = _report_crash(error)
-        _jobs[workflow][0].say(f"interrupted: {failure}")
+        _jobs[workflow][0].notify(f"interrupted: {failure}")
         raise failure from None  # DBOS stores the message of what it catches
 
 
 @DBOS.workflow(name="run", max_recovery_attempts=None)
 def _workflow() -> None:
     workflow = DBOS.workflow_id or ""
-    job, when_over = _jobs[workflow]
+    job, on_done = _jobs[workflow]
     try:
         step: str | None = DBOS.run_step({"name": "begin"}, lambda: job.run.step)
         while step:
             step = DBOS.run_step({"name": step}, _run_step, workflow, step)
     finally:
-        when_over()
+        on_done()
 
 
-def _file(home: Home) -> str:
+def _sqlite_path(home: Home) -> str:
     return os.path.join(home.folder, "pipeline.db")
 
 
 def _database_url(home: Home) -> str:
-    """On SQLite a file of its own, which backups need not hold. On PostgreSQL a schema."""
+    """Return the URL of DBOS's database.
+
+    On SQLite it is a separate file, which backups need not hold. On PostgreSQL it is a schema.
+    """
     if home.database_url is None:
-        path = _file(home)
-        # The switch to WAL waits for nobody, so workers take turns.
+        path = _sqlite_path(home)
+        # The switch to WAL does not wait for locks, so workers take turns.
         with system.locked(f"{path}.lock", 60), closing(sqlite3.connect(path)) as connection:
             connection.execute("PRAGMA journal_mode = WAL")
         return f"sqlite:///{path}"
@@ -153,7 +157,10 @@ def _database_url(home: Home) -> str:
 
 
 class Pipeline:
-    """DBOS is one for the whole process, so only a process of Treadle's own makes this."""
+    """The process's DBOS instance, which runs one workflow for each job.
+
+    DBOS is global to the process, so only Treadle's own processes create this.
+    """
 
     def __init__(self, home: Home) -> None:
         self.executor = os.urandom(8).hex()
@@ -166,19 +173,19 @@ class Pipeline:
             "dbos_system_schema": SCHEMA,
             "serializer": DBOSPortableJSONSerializer(),
             "use_listen_notify": False,
-            "sys_db_pool_size": _CONNECTIONS,
+            "sys_db_pool_size": _POOL_SIZE,
             "log_level": "CRITICAL",
         }
         for name in [name for name in os.environ if name.startswith("DBOS_")]:
             del os.environ[name]  # they are meant for the user's own application
         logging.getLogger("dbos").disabled = True
         try:
-            with pooling.starting(home) as more:
-                DBOS(config={**config, **more, "system_database_url": _database_url(home)})
+            with pooling._pooler_config(home) as pooler_config:
+                DBOS(config={**config, **pooler_config, "system_database_url": _database_url(home)})
                 DBOS.listen_queues([self.executor])
                 DBOS.launch()
         except Exception as error:
-            where = f"the schema {SCHEMA}" if home.database_url else _file(home)
+            where = f"the schema {SCHEMA}" if home.database_url else _sqlite_path(home)
             raise Unavailable(
                 "pipeline_unavailable",
                 f"DBOS cannot use {where} ({type(error).__name__}).",
@@ -187,6 +194,7 @@ class Pipeline:
             ) from error
 
     def can_resume(self, workflow: str) -> bool:
+        """Return whether the workflow is unfinished, and was begun by this version."""
         status = DBOS.get_workflow_status(workflow)
         return bool(
             status
@@ -194,11 +202,14 @@ class Pipeline:
             and status.app_version == APPLICATION_VERSION
         )
 
-    def drive(self, job: Job, when_over: Callable[[], None], *, resume: bool) -> None:
-        """A resumed workflow goes through a queue that only this worker listens to."""
+    def start(self, job: Job, on_done: Callable[[], None], *, resume: bool) -> None:
+        """Start or resume the job's workflow.
+
+        A resumed workflow goes through a queue that only this worker listens to.
+        """
         workflow = job.run.workflow
         assert workflow is not None
-        _jobs[workflow] = job, when_over
+        _jobs[workflow] = job, on_done
         if resume:
             if self._queue is None:
                 self._queue = DBOS.register_queue(self.executor, polling_interval_sec=0.1).name
@@ -208,17 +219,21 @@ class Pipeline:
                 self._handles[workflow] = DBOS.start_workflow(_workflow)
 
     def collect(self, workflow: str) -> None:
-        """Once it is over. Whatever DBOS makes of it, the run's own row says how things stand."""
+        """Forget a workflow that has ended.
+
+        Its result in DBOS is ignored, since the run's own row holds the outcome.
+        """
         with suppress(Exception):
             self._handles.pop(workflow).get_result(polling_interval_sec=0.01)
         del _jobs[workflow]
 
     def close(self) -> None:
+        """Delete this worker's queue, and workflows older than four weeks."""
         with suppress(Exception):
             if self._queue:
                 DBOS.delete_queue(self._queue)
             old = DBOS.list_workflows(
-                end_time=timestamp(system.now() - 4 * WEEK),
+                end_time=iso_timestamp(system.now() - 4 * WEEK),
                 limit=1000,
                 load_input=False,
                 load_output=False,

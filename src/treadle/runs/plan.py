@@ -1,16 +1,19 @@
-"""All that a run is to do, fixed when it is staged and known by its digest."""
+"""A run's plan: all that it is to do, fixed at staging and identified by a digest."""
 
 import hashlib
 
 import msgspec
 from msgspec import Struct
 
-from treadle.runs.settings import Bench, Lane
+from treadle.runs.settings import CheckSettings, Lane
 from treadle.text import MINUTE
 
 
 class Plan(Struct, frozen=True):
-    """Stored plans outlive upgrades, so a new field needs a default."""
+    """All that a run is to do.
+
+    Stored plans outlive upgrades, so a new field needs a default.
+    """
 
     task: int
     title: str
@@ -18,9 +21,9 @@ class Plan(Struct, frozen=True):
     context: str
     """Handoffs, memory and earlier findings, ready for the prompt."""
     lane: Lane | None
-    """None where there is only work to judge, and nobody to send it back to."""
+    """The agent's lane. None if the run only takes existing work through the gates."""
     reviewers: tuple[Lane, ...]
-    bench: Bench
+    bench: CheckSettings
     target: str
     deliver: str
     merge: str
@@ -45,11 +48,11 @@ class Plan(Struct, frozen=True):
     """Milliseconds after a push in which a pull request's checks may still appear."""
 
     def lanes(self) -> list[Lane]:
-        """Those that one round starts."""
+        """Return the lanes that one round launches: the agent's and the reviewers'."""
         return [self.lane, *self.reviewers] if self.lane else [*self.reviewers]
 
     def reviewers_arguments(self) -> list[str]:
-        """All that their command lines hold, the programs included."""
+        """Return every word of the reviewers' command lines, including the programs."""
         return [word for lane in self.reviewers for word in (*lane.command, *lane.arguments)]
 
 

@@ -1,4 +1,7 @@
-"""From a request to a plan. It reads memory, so it happens outside any transaction."""
+"""Draft a run's plan from its task, its options and the repository's state.
+
+This reads memory, so call it outside any transaction.
+"""
 
 from dataclasses import dataclass
 
@@ -11,20 +14,20 @@ from treadle.hosts.headless import LANES
 from treadle.privacy import credentials
 from treadle.remote import checkouts
 from treadle.runs import context, model, workspace
-from treadle.runs.grounds import Grounds, Request, survey
+from treadle.runs.grounds import RepoState, RepoStateRequest, read_state
 from treadle.runs.model import Run
 from treadle.runs.plan import Plan
 from treadle.runs.settings import Lane, Settings
-from treadle.runs.target import Target, clone_of
-from treadle.text import with_lf
+from treadle.runs.target import Target, require_clone
+from treadle.text import normalize_newlines
 
-_LANE, _RESERVE, _READ_ONLY = "lane:", "reserve:", "read-only"
-"""Labels by which a task chooses for the runs that `work` starts."""
+_LANE_LABEL, _RESERVE_LABEL, _READ_ONLY_LABEL = "lane:", "reserve:", "read-only"
+"""Task labels that set options for the runs that `work` starts."""
 
 
 @dataclass(frozen=True)
-class Wishes:
-    """A run's own choices, which beat its task's labels and the settings."""
+class RunOptions:
+    """A run's own options, which override its task's labels and the settings."""
 
     lane: str | None = None
     branch: str | None = None
@@ -35,39 +38,43 @@ class Wishes:
     gates_only: bool = False
 
 
-def _labelled(task: Task, prefix: str) -> list[str]:
+def _label_values(task: Task, prefix: str) -> list[str]:
     return [label.removeprefix(prefix) for label in task.labels if label.startswith(prefix)]
 
 
 def is_read_only(task: Task) -> bool:
-    return _READ_ONLY in task.labels
+    return _READ_ONLY_LABEL in task.labels
 
 
-def lane_of(task: Task, settings: Settings, name: str | None = None) -> Lane:
-    return settings.lane(name or next(iter(_labelled(task, _LANE)), None))
+def choose_lane(task: Task, settings: Settings, name: str | None = None) -> Lane:
+    """Return the named lane, else the one that the task's label names, else the default."""
+    return settings.lane(name or next(iter(_label_values(task, _LANE_LABEL)), None))
 
 
-def lanes_for(labels: list[str], settings: Settings) -> list[Lane]:
-    """All that tasks with these labels could use: the default, and those that they name."""
+def lanes_for_labels(labels: list[str], settings: Settings) -> list[Lane]:
+    """Return the lanes that tasks with these labels could use, including the default."""
     names = [
         settings.default_lane(),
-        *(label.removeprefix(_LANE) for label in labels if label.startswith(_LANE)),
+        *(label.removeprefix(_LANE_LABEL) for label in labels if label.startswith(_LANE_LABEL)),
     ]
     known = [name for name in names if name in settings.lanes or name in LANES]
     return [settings.lane(name) for name in dict.fromkeys(known or [None])]
 
 
-def paths_of(board: Board, task: Task, wishes: Wishes) -> tuple[tuple[str, ...], bool]:
-    """The paths to declare, and whether they are exclusive. The caller's own claim goes along."""
-    if wishes.touches:
-        return wishes.touches, wishes.exclusive
+def choose_paths(board: Board, task: Task, options: RunOptions) -> tuple[tuple[str, ...], bool]:
+    """Return the paths that the run declares, and whether they are exclusive.
+
+    If the caller holds the task, the paths of that claim are kept.
+    """
+    if options.touches:
+        return options.touches, options.exclusive
     if task.touches and task.is_held_by(board.actor):
-        return tuple(task.touches), task.exclusive or wishes.exclusive
-    if reserved := _labelled(task, _RESERVE):
-        checkout = clone_of(board.place).checkout
-        root = checkouts.plain(checkout.root)
-        return tuple(typed_paths.normalise(board.context, reserved, checkout, root)), True
-    if wishes.exclusive:
+        return tuple(task.touches), task.exclusive or options.exclusive
+    if reserved := _label_values(task, _RESERVE_LABEL):
+        checkout = require_clone(board.location).checkout
+        root = checkouts.strip_prefix(checkout.root)
+        return tuple(typed_paths.resolve_globs(board.context, reserved, checkout, root)), True
+    if options.exclusive:
         raise BadInput(
             "invalid_argument",
             "An exclusive run needs paths to reserve.",
@@ -77,29 +84,33 @@ def paths_of(board: Board, task: Task, wishes: Wishes) -> tuple[tuple[str, ...],
     return (), False
 
 
-def _paths_so_far(board: Board, task: Task, branch: str | None) -> tuple[str, ...]:
-    """A branch that was held to exclusive paths stays so, until the operator gives it others."""
+def _inherited_paths(board: Board, task: Task, branch: str | None) -> tuple[str, ...]:
+    """Return the exclusive paths of the branch's last run, if it had any.
+
+    The branch stays limited to them until the operator gives it others.
+    """
     earlier = [
         run
-        for run in model.of_task(board, task.num)
+        for run in model.list_for_task(board, task.num)
         if run.fired_at and branch and branch in (run.branch, run.plan.branch)
     ]
     return earlier[-1].plan.touches if earlier and earlier[-1].plan.exclusive else ()
 
 
-def _is_of_callers_clone(board: Board, run: Run) -> bool:
-    is_at_its_path = run.clone == clone_of(board.place).checkout.common
+def _is_in_callers_clone(board: Board, run: Run) -> bool:
+    is_at_its_path = run.clone == require_clone(board.location).checkout.common_dir
     return is_at_its_path and (
-        checkouts.is_afar(run.clone) or workspace.is_of_machine(board.home, run)
+        checkouts.is_remote_path(run.clone) or workspace.is_on_this_machine(board.home, run)
     )
 
 
-def request(board: Board, task: Task, wishes: Wishes) -> Request:
-    if wishes.pr and wishes.branch:
+def build_state_request(board: Board, task: Task, options: RunOptions) -> RepoStateRequest:
+    """Validate the options, and build the request for the repository's state."""
+    if options.pr and options.branch:
         raise BadInput(
             "invalid_argument", "A run continues a branch or a pull request.", "Give only one."
         )
-    if wishes.gates_only and not (wishes.pr or wishes.branch):
+    if options.gates_only and not (options.pr or options.branch):
         raise BadInput(
             "invalid_argument",
             "There is no work to put through the gates.",
@@ -110,79 +121,85 @@ def request(board: Board, task: Task, wishes: Wishes) -> Request:
         (
             task_id(run.task),
             run.merged,
-            None if _is_of_callers_clone(board, run) else checkouts.plain(run.clone),
+            None if _is_in_callers_clone(board, run) else checkouts.strip_prefix(run.clone),
         )
         for num in task.after
-        for run in model.of_task(board, num)
-        if run.merged and run.repository == board.place.repository
+        for run in model.list_for_task(board, num)
+        if run.merged and run.repository == board.location.repository
     ]
     return {
         "task": task.id,
-        "branch": wishes.branch,
-        "pr": wishes.pr,
+        "branch": options.branch,
+        "pr": options.pr,
         "merges": merges,
         "is_operator": board.actor.kind == OPERATOR,
     }
 
 
-def merge_of(settings: Settings, *, is_operator: bool) -> str:
+def choose_merge_mode(settings: Settings, *, is_operator: bool) -> str:
+    """Return the merge mode. An agent's run without checks is always merged manually."""
     return settings.run.merge if is_operator or settings.checks else "manual"
 
 
-def _shown(board: Board, text: str) -> str:
-    return credentials.mask(with_lf(text), lambda: false_alarms.allowed(board.db))
+def _mask_credentials(board: Board, text: str) -> str:
+    return credentials.mask(normalize_newlines(text), lambda: false_alarms.load(board.db))
 
 
-def draft(board: Board, grounds: Grounds, task: Task, wishes: Wishes) -> Plan:
-    settings, branch, is_operator = grounds.settings, grounds.branch, board.actor.kind == OPERATOR
-    read_only = wishes.read_only or is_read_only(task)
+def draft_plan(board: Board, state: RepoState, task: Task, options: RunOptions) -> Plan:
+    """Draft the plan for a run of this task."""
+    settings, branch, is_operator = state.settings, state.branch, board.actor.kind == OPERATOR
+    read_only = options.read_only or is_read_only(task)
     is_finished = (
-        board.workflow.is_handed_in(task.status) and task.holder is None and not wishes.lane
+        board.workflow.is_submitted(task.status) and task.holder is None and not options.lane
     )
-    gates_only = wishes.gates_only or bool(branch and is_finished and not read_only)
+    gates_only = options.gates_only or bool(branch and is_finished and not read_only)
     if gates_only and read_only:
         raise BadInput(
             "invalid_argument",
             "A read-only run has no gates to go through.",
             "Choose one of the two.",
         )
-    # Finished work that comes back is its author's, unless a lane was asked for.
-    lane = None if gates_only and not wishes.lane else lane_of(task, settings, wishes.lane)
-    touches, exclusive = paths_of(board, task, wishes)
-    if (so_far := _paths_so_far(board, task, branch)) and not (is_operator and wishes.touches):
-        touches, exclusive = so_far, True
+    # Finished work that fails a gate goes back to its author, unless a lane was named.
+    lane = None if gates_only and not options.lane else choose_lane(task, settings, options.lane)
+    touches, exclusive = choose_paths(board, task, options)
+    if (inherited := _inherited_paths(board, task, branch)) and not (
+        is_operator and options.touches
+    ):
+        touches, exclusive = inherited, True
     body = board.body(task)
     return Plan(
         task=task.num,
-        title=_shown(board, task.title),
-        body=_shown(board, body),
-        context=context.gather(board, task, body) if lane else "",
+        title=_mask_credentials(board, task.title),
+        body=_mask_credentials(board, body),
+        context=context.build_context(board, task, body) if lane else "",
         lane=lane,
         reviewers=() if read_only else tuple(settings.reviewers()),
-        bench=settings.bench(),
-        target=grounds.target,
-        deliver=grounds.deliver,
-        merge=merge_of(settings, is_operator=is_operator),
+        bench=settings.check_settings(),
+        target=state.target,
+        deliver=state.deliver,
+        merge=choose_merge_mode(settings, is_operator=is_operator),
         rounds=settings.run.rounds,
         ci_grace=settings.ci_grace(),
         review_bytes=settings.run.review_bytes,
         jobs=settings.run.jobs,
         attempts=settings.run.attempts,
-        base=grounds.base,
-        head=grounds.head,
-        tree=grounds.tree,
+        base=state.base,
+        head=state.head,
+        tree=state.tree,
         branch=branch,
-        pr=wishes.pr,
+        pr=options.pr,
         touches=touches,
         exclusive=exclusive,
         read_only=read_only,
         gates_only=gates_only,
         needs_plan=settings.plan_gate.required,
-        shared=grounds.shared,
+        shared=state.shared,
     )
 
 
-def draft_here(board: Board, target: Target, task: Task, wishes: Wishes) -> tuple[Plan, Grounds]:
-    """For a worker, which has the target at hand."""
-    found = survey(target, request(board, task, wishes))
-    return draft(board, found, task, wishes), found
+def draft_local_plan(
+    board: Board, target: Target, task: Task, options: RunOptions
+) -> tuple[Plan, RepoState]:
+    """Read the state of a local target and draft a plan from it, as a worker does."""
+    state = read_state(target, build_state_request(board, task, options))
+    return draft_plan(board, state, task, options), state

@@ -1,4 +1,4 @@
-"""Redacting runs' plans, which hold copies of a task's words, and their logs."""
+"""Redact the plans of runs, which hold copies of their tasks' text, and their logs."""
 
 import os
 from collections.abc import Iterator
@@ -12,42 +12,50 @@ from treadle.privacy.redactor import Redactor
 from treadle.runs import door, model, workspace
 from treadle.runs import plan as plans
 
-_WORDS = ("title", "body", "context")
+_TEXT_FIELDS = ("title", "body", "context")
 
 
-def redact(board: Board, redactor: Redactor) -> list[model.Run]:
-    """Returns the runs that it changed. Each plan is staged anew, under its new digest."""
+def redact_plans(board: Board, redactor: Redactor) -> list[model.Run]:
+    """Redact the stored plans, and return the runs that changed.
+
+    Each changed plan is staged again, under its new digest.
+    """
     changed = []
-    for run in model.select(board, "plan LIKE ? ORDER BY num", f"%{redactor.clue}%"):
-        plan = replace(run.plan, **{name: redactor(getattr(run.plan, name)) for name in _WORDS})
+    for run in model.select(board, "plan LIKE ? ORDER BY num", f"%{redactor.prefilter}%"):
+        plan = replace(
+            run.plan, **{name: redactor(getattr(run.plan, name)) for name in _TEXT_FIELDS}
+        )
         if plan == run.plan:
             continue
         text = plans.encode(plan)
         digest = plans.digest(text)
-        if door.is_as_staged(board, run):  # one that was tampered with must stay unfit to run
-            model.record(board, run, "run.stage", {"task": run.task, "digest": digest})
+        if door.is_plan_intact(board, run):  # a tampered plan must stay unrunnable
+            model.record_event(board, run, "run.stage", {"task": run.task, "digest": digest})
         board.db.update("runs", {"project": run.project, "num": run.num}, plan=text, digest=digest)
         changed.append(run)
     return changed
 
 
 def _overwrite(path: str, text: str, spans: list[tuple[int, int]]) -> None:
-    """In place and to the same length, since a worker may be appending and a reader following."""
+    """Overwrite spans of a file in place, keeping its length.
+
+    A worker may be appending to it, and a reader following it.
+    """
     with open(path, "r+b") as file:
-        place = 0
+        position = 0
         for start, end in spans:
             before, size = (
                 len(part.encode(errors="surrogateescape"))
-                for part in (text[place:start], text[start:end])
+                for part in (text[position:start], text[start:end])
             )
             file.seek(before, os.SEEK_CUR)
             file.write((MARKER.ljust(size) if size >= len(MARKER) else "*" * size).encode())
-            place = end
+            position = end
 
 
-def in_logs(board: Board, redactor: Redactor, dry_run: bool) -> Iterator[str]:
-    """The ids of the runs whose logs on this machine it changes."""
-    for path in sorted(glob(os.path.join(escape(workspace.of_project(board)), "*", "log"))):
+def redact_logs(board: Board, redactor: Redactor, dry_run: bool) -> Iterator[str]:
+    """Redact the logs on this machine, and yield the id of each run whose log changes."""
+    for path in sorted(glob(os.path.join(escape(workspace.project_folder(board)), "*", "log"))):
         with open(path, "rb") as file:
             text = file.read().decode(errors="surrogateescape")
         if spans := redactor.spans(text):

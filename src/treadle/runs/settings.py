@@ -1,4 +1,4 @@
-"""`[checks]`, `[lanes]`, `[run]` and `[plan_gate]`: what a run does, and what it must pass."""
+"""The settings of runs: the tables `[checks]`, `[lanes]`, `[run]` and `[plan_gate]`."""
 
 import re
 from difflib import get_close_matches
@@ -10,125 +10,143 @@ from msgspec import Meta, Struct
 from treadle import durations
 from treadle.errors import BadInput, NotFound
 from treadle.hosts.headless import LANES
-from treadle.hosts.headless.base import Headless
-from treadle.hosts.headless.command import Command
+from treadle.hosts.headless.base import HeadlessHost
+from treadle.hosts.headless.command import HeadlessCommand
 from treadle.projects import config
-from treadle.text import DAY, some
+from treadle.text import DAY, abbreviate_list
 
-PATH = ".treadle/config.toml"
-HOW_TO_ADD_CHECKS = f"Run `treadle run init` to find some, and commit {PATH}."
+CONFIG_PATH = ".treadle/config.toml"
+HOW_TO_ADD_CHECKS = f"Run `treadle run init` to find some, and commit {CONFIG_PATH}."
 TABLES = ("checks", "lanes", "run", "plan_gate")
-_CORRECT_IT = "Correct it, and commit it if it is the project's."
+_FIX_HINT = "Correct it, and commit it if it is the project's."
 
-Words = Annotated[str, Meta(pattern=r"^[^\0]*[^\s\0][^\0]*$")]
+NonBlank = Annotated[str, Meta(pattern=r"^[^\0]*[^\s\0][^\0]*$")]
 Count = Annotated[int, Meta(ge=1, le=1000)]
 Deliver = Literal["local", "push", "pr"]
 SandboxMode = Literal["auto", "required", "off"]
 
 
 class Lane(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A `[lanes.NAME]` table: how to start one agent, as a host or as a command."""
+
     host: str | None = None
     command: tuple[str, ...] = ()
-    model: Words | None = None
+    model: NonBlank | None = None
     base_url: Annotated[str, Meta(pattern=r"^https?://\S+$")] | None = None
     arguments: tuple[str, ...] = ()
     env: tuple[str, ...] = ()
     estimate: Annotated[float, Meta(ge=0, le=1e6)] | None = None
-    """Dollars for one launch, where the host does not say."""
+    """The cost of one launch in dollars, for a host that reports none."""
     name: str = ""
 
-    def adapter(self) -> Headless:
-        return LANES[self.host] if self.host else Command(self.command)
+    def adapter(self) -> HeadlessHost:
+        """Return the headless adapter that starts this lane."""
+        return LANES[self.host] if self.host else HeadlessCommand(self.command)
 
     def reports_cost(self) -> bool:
         return self.adapter().reports_cost
 
 
-class Run(Struct, frozen=True, forbid_unknown_fields=True):
-    lane: Words | None = None
-    reviewers: tuple[Words, ...] = ()
-    target: Words | None = None
+class RunSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The `[run]` table."""
+
+    lane: NonBlank | None = None
+    reviewers: tuple[NonBlank, ...] = ()
+    target: NonBlank | None = None
     deliver: Deliver | None = None
-    setup: Words | None = None
-    copy: tuple[Words, ...] = ()
+    setup: NonBlank | None = None
+    copy: tuple[NonBlank, ...] = ()
     env: tuple[str, ...] = ()
     sandbox: SandboxMode = "auto"
-    sandbox_read: tuple[Words, ...] = ()
-    sandbox_write: tuple[Words, ...] = ()
+    sandbox_read: tuple[NonBlank, ...] = ()
+    sandbox_write: tuple[NonBlank, ...] = ()
     merge: Literal["auto", "manual"] = "manual"
     rounds: Count = 2
-    deadline: Words = "60m"
-    ci_grace: Words = "1m"
+    deadline: NonBlank = "60m"
+    ci_grace: NonBlank = "1m"
     review_bytes: Annotated[int, Meta(ge=1, le=900_000)] = 200_000
     jobs: Count = 4
     attempts: Count = 2
     max_waiting: Count = 10
 
 
-class PlanGate(Struct, frozen=True, forbid_unknown_fields=True):
-    seats: tuple[Words, ...] = ()
-    on_block: tuple[Words, ...] = ()
+class PlanGateSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The `[plan_gate]` table."""
+
+    seats: tuple[NonBlank, ...] = ()
+    on_block: tuple[NonBlank, ...] = ()
     required: bool = False
     rounds: Count = 3
-    deadline: Words = "15m"
+    deadline: NonBlank = "15m"
 
 
-class Bench(Struct, frozen=True):
-    """How a checkout is prepared and checked."""
+class CheckSettings(Struct, frozen=True):
+    """The settings for preparing and checking a checkout."""
 
     checks: dict[str, str]
     setup: str | None
     copy: tuple[str, ...]
     env: tuple[str, ...]
     deadline: int
-    """Milliseconds, for each program that is started."""
+    """The timeout of each program, in milliseconds."""
     sandbox: SandboxMode = "auto"
     sandbox_read: tuple[str, ...] = ()
     sandbox_write: tuple[str, ...] = ()
 
     def commands(self) -> list[str]:
-        """The setup's and the checks'."""
+        """Return the setup command and the check commands."""
         return [*filter(None, [self.setup]), *self.checks.values()]
 
 
 class Settings(Struct, frozen=True):
-    checks: dict[str, Words] = {}
+    """All the tables that configure runs."""
+
+    checks: dict[str, NonBlank] = {}
     lanes: dict[str, Lane] = {}
-    run: Run = Run()
-    plan_gate: PlanGate = PlanGate()
+    run: RunSettings = RunSettings()
+    plan_gate: PlanGateSettings = PlanGateSettings()
 
     def deadline(self) -> int:
-        return durations.lifetime("deadline", self.run.deadline, 7 * DAY)
+        """Return the timeout of each program, in milliseconds."""
+        return durations.parse_lifetime("deadline", self.run.deadline, 7 * DAY)
 
     def ci_grace(self) -> int:
-        return durations.lifetime("ci_grace", self.run.ci_grace, DAY)
+        """Return how long CI checks may take to appear after a push, in milliseconds."""
+        return durations.parse_lifetime("ci_grace", self.run.ci_grace, DAY)
 
-    def bench(self) -> Bench:
+    def check_settings(self) -> CheckSettings:
         run = self.run
         sandbox = run.sandbox, run.sandbox_read, run.sandbox_write
-        return Bench(self.checks, run.setup, run.copy, run.env, self.deadline(), *sandbox)
+        return CheckSettings(self.checks, run.setup, run.copy, run.env, self.deadline(), *sandbox)
 
-    def bench_of_seats(self) -> Bench:
-        """Nothing is set up or copied for those who read a plan."""
-        deadline = durations.lifetime("deadline", self.plan_gate.deadline, 7 * DAY)
+    def seat_check_settings(self) -> CheckSettings:
+        """Return the settings for a plan's reviewers, who get no setup or copied files."""
+        deadline = durations.parse_lifetime("deadline", self.plan_gate.deadline, 7 * DAY)
         return msgspec.structs.replace(
-            self.bench(), checks={}, setup=None, copy=(), env=(), deadline=deadline
+            self.check_settings(), checks={}, setup=None, copy=(), env=(), deadline=deadline
         )
 
     def reviewers(self) -> list[Lane]:
         return [self.lane(name) for name in dict.fromkeys(self.run.reviewers)]
 
     def default_lane(self) -> str | None:
+        """Return the name of the default lane, or of the only one."""
         return self.run.lane or (next(iter(self.lanes)) if len(self.lanes) == 1 else None)
 
-    def seat(self, name: str) -> Lane:
+    def seat_lane(self, name: str) -> Lane:
+        """Return the lane of a seat that `[plan_gate]` names."""
         return self.lane(name, "under [plan_gate]")
 
-    def lane(self, name: str | None, how: str = "with --lane, or as `lane` under [run]") -> Lane:
-        """The one named, else the default, else the only one. Each host's name is a lane."""
+    def lane(
+        self, name: str | None, where_to_set: str = "with --lane, or as `lane` under [run]"
+    ) -> Lane:
+        """Return the named lane, else the default, else the only one.
+
+        Each host's name is a lane too.
+        """
         name = name or self.default_lane()
-        known = some([*dict.fromkeys([*self.lanes, *LANES])], 12)
-        hint = f"Choose from {known} {how} in {PATH}, and commit that."
+        known = abbreviate_list([*dict.fromkeys([*self.lanes, *LANES])], 12)
+        hint = f"Choose from {known} {where_to_set} in {CONFIG_PATH}, and commit that."
         if name is None:
             raise BadInput("no_lane", "Nothing says which agent is to do the work.", hint)
         if name not in self.lanes and name not in LANES:
@@ -136,7 +154,7 @@ class Settings(Struct, frozen=True):
         return msgspec.structs.replace(self.lanes.get(name) or Lane(host=name), name=name)
 
 
-def _fault_of_env(entry: str) -> str | None:
+def _env_problem(entry: str) -> str | None:
     if not re.fullmatch(r"[A-Za-z_]\w*(\*|=[^\0]*)?", entry, re.ASCII):
         return f"`env` cannot hold {entry[:40]!r}: write NAME, PREFIX*, NAME=$OTHER or NAME=text"
     if re.search(r"(^|=\$[{}]*)TREADLE_", entry):
@@ -144,34 +162,34 @@ def _fault_of_env(entry: str) -> str | None:
     return None
 
 
-def _fault_of_lane(lane: Lane) -> str | None:
+def _lane_problem(lane: Lane) -> str | None:
     if bool(lane.host) == bool(lane.command and lane.command[0]):
         return "needs either `host` or `command`"
     if lane.host and lane.host not in LANES:
         return f"has the host {lane.host!r}, which is none of {', '.join(LANES)}"
     if "\0" in "".join(lane.command + lane.arguments):
         return "has a NUL in its command"
-    return next(filter(None, map(_fault_of_env, lane.env)), None)
+    return next(filter(None, map(_env_problem, lane.env)), None)
 
 
-def _fault(settings: Settings) -> str | None:
+def _find_problem(settings: Settings) -> str | None:
     for name in (*settings.checks, *settings.lanes):
         if not config.is_name(name):
             return f"a check or a lane cannot be called {name[:80]!r}: use {config.NAME_RULE}"
     for name, lane in settings.lanes.items():
-        if fault := _fault_of_lane(lane):
-            return f"the lane {name} {fault}"
+        if problem := _lane_problem(lane):
+            return f"the lane {name} {problem}"
     for path in settings.run.copy:
         names = path.replace("\\", "/").split("/")
         if not names[0] or ":" in names[0] or {"..", ".git"} & {*names} or {*names} <= {".", ""}:
             return (
                 f"`copy` cannot hold {path!r}: name a file, folder or pattern inside the repository"
             )
-    return next(filter(None, map(_fault_of_env, settings.run.env)), None)
+    return next(filter(None, map(_env_problem, settings.run.env)), None)
 
 
-def _in_words(error: msgspec.ValidationError, given: dict[str, Any]) -> str:
-    """The library names no key of a table, and quotes patterns."""
+def _describe_error(error: msgspec.ValidationError, given: dict[str, Any]) -> str:
+    """Reword a msgspec error, which omits the keys of tables and quotes regexes."""
     text = re.sub(r"`str` matching regex '\^http.*'", "an http or https URL", str(error))
     text = re.sub(r"`str` matching regex '.*'", "text that is not blank", text).replace("`$.", "`")
     for table in ("checks", "lanes"):
@@ -183,25 +201,29 @@ def _in_words(error: msgspec.ValidationError, given: dict[str, Any]) -> str:
     return text
 
 
-def _slip(name: str, value: object) -> str | None:
-    """Why a name at the top of the file, which is none of our tables, must be meant as ours."""
+def _find_mistake(name: str, value: object) -> str | None:
+    """Explain why an unknown top-level name is a misspelt table or a misplaced key."""
     if close := get_close_matches(name.lower(), TABLES, 1, 0.8):
         return f"there is no table [{name[:80]}]: write [{close[0]}]"
     keys = {*value} & {"reviewers", "sandbox", "deliver"} if isinstance(value, dict) else {name}
-    stray = sorted(keys.intersection(Run.__struct_fields__))
+    stray = sorted(keys.intersection(RunSettings.__struct_fields__))
     return f"`{stray[0]}` belongs under [run]" if stray else None
 
 
-def tables(text: str | None, path: str) -> dict[str, Any]:
-    document = config.document(text or "", path)
+def read_tables(text: str | None, path: str) -> dict[str, Any]:
+    """Return the tables of a settings file that concern runs, refusing likely typos."""
+    document = config.parse_toml(text or "", path)
     for name, value in document.items():
-        if name not in TABLES and (slip := _slip(name, value)):
-            raise BadInput("invalid_config", f"{path}: {slip}.", _CORRECT_IT)
+        if name not in TABLES and (mistake := _find_mistake(name, value)):
+            raise BadInput("invalid_config", f"{path}: {mistake}.", _FIX_HINT)
     return {name: table for name, table in document.items() if name in TABLES}
 
 
-def _with_own_sandbox(run: Run, personal: Run) -> Run:
-    """A project adds to the user's paths, and cannot waive a sandbox that the user requires."""
+def _merge_sandbox_settings(run: RunSettings, personal: RunSettings) -> RunSettings:
+    """Combine the project's sandbox settings with the user's.
+
+    A project adds to the user's paths, and cannot waive a sandbox that the user requires.
+    """
     return msgspec.structs.replace(
         run,
         sandbox="required" if personal.sandbox == "required" else run.sandbox,
@@ -210,30 +232,34 @@ def _with_own_sandbox(run: Run, personal: Run) -> Run:
     )
 
 
-def parse(text: str | None, path: str, under: Settings | None = None) -> Settings:
-    """A slip is refused, not ignored: a misspelt `reviewers` would switch review off."""
-    given = tables(text, path)
-    if under is None:
-        return checked(given, path)
-    for name, table in msgspec.to_builtins(under).items():
+def parse(text: str | None, path: str, defaults: Settings | None = None) -> Settings:
+    """Parse a settings file, on top of the user's `defaults` if they are given.
+
+    A typo is refused, not ignored: a misspelt `reviewers` would switch review off.
+    """
+    given = read_tables(text, path)
+    if defaults is None:
+        return validate(given, path)
+    for name, table in msgspec.to_builtins(defaults).items():
         if isinstance(own := given.get(name, {}), dict):
             given[name] = table | own
-    found = checked(given, path)
-    return msgspec.structs.replace(found, run=_with_own_sandbox(found.run, under.run))
+    found = validate(given, path)
+    return msgspec.structs.replace(found, run=_merge_sandbox_settings(found.run, defaults.run))
 
 
-def checked(given: dict[str, Any], path: str) -> Settings:
-    hint = _CORRECT_IT
+def validate(given: dict[str, Any], path: str) -> Settings:
+    """Convert parsed tables to `Settings`, or raise `invalid_config`."""
+    hint = _FIX_HINT
     try:
         settings = msgspec.convert(given, Settings)
         settings.deadline()
         settings.ci_grace()
-        settings.bench_of_seats()
-        fault = _fault(settings)
+        settings.seat_check_settings()
+        problem = _find_problem(settings)
     except msgspec.ValidationError as error:
-        fault = _in_words(error, given)
+        problem = _describe_error(error, given)
     except BadInput as error:
-        fault, hint = error.message.rstrip("."), error.hint
-    if fault:
-        raise BadInput("invalid_config", f"{path}: {fault}.", hint)
+        problem, hint = error.message.rstrip("."), error.hint
+    if problem:
+        raise BadInput("invalid_config", f"{path}: {problem}.", hint)
     return settings

@@ -1,4 +1,7 @@
-"""The record of each `treadle work`: when it began, and why it stopped."""
+"""The record of each `treadle work`: its scope, when it began, and why it stopped.
+
+Each is a row of the table `shifts`.
+"""
 
 import json
 import os
@@ -11,7 +14,7 @@ from treadle.agents.actors import WORKER_LEASE_MINUTES
 from treadle.board.model import Board
 from treadle.remote import checkouts
 from treadle.runs.model import Run
-from treadle.runs.owners import Patrons
+from treadle.runs.owners import OwnerFilter
 from treadle.store import journal
 from treadle.store.database import Database
 from treadle.text import MINUTE
@@ -21,64 +24,73 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Beat:
-    """Where a worker is, and whom it works for."""
+class WorkerScope:
+    """Where a worker runs, and whose runs it takes."""
 
     repository: str
     clone: str
     machine: str
-    patrons: Patrons
+    patrons: OwnerFilter
 
     @classmethod
-    def decode(cls, text: str) -> "Beat":
+    def decode(cls, text: str) -> "WorkerScope":
         given = json.loads(text)
-        return cls(**{**given, "patrons": Patrons(**given["patrons"])})
+        return cls(**{**given, "patrons": OwnerFilter(**given["patrons"])})
 
     def covers(self, run: Run) -> bool:
-        is_here = checkouts.plain(run.clone) == self.clone and run.machine in (None, self.machine)
-        can_fetch = run.repository == self.repository and run.can_travel()
-        return (is_here or can_fetch) and self.patrons.include(run)
+        """Return whether the worker would take this run."""
+        is_here = checkouts.strip_prefix(run.clone) == self.clone and run.machine in (
+            None,
+            self.machine,
+        )
+        can_fetch = run.repository == self.repository and run.is_portable()
+        return (is_here or can_fetch) and self.patrons.includes(run)
 
 
-def begin(board: Board, beat: Beat, facts: Mapping[str, object]) -> int:
-    own = system.process(os.getpid())
+def begin(board: Board, scope: WorkerScope, facts: Mapping[str, object]) -> int:
+    """Record the start of a worker session, and return its journal sequence number."""
+    own = system.find_process(os.getpid())
     with board.db.write(board.project):
         seq = journal.append(board.db, board.project, board.author, "work.start", facts)
-        duty = {"beat": json.dumps(asdict(beat)), "seen_at": system.now()}
-        board.db.insert("shifts", project=board.project, seq=seq, process=own and own.token, **duty)
+        columns = {"beat": json.dumps(asdict(scope)), "seen_at": system.now()}
+        board.db.insert(
+            "shifts", project=board.project, seq=seq, process=own and own.identity, **columns
+        )
     return seq
 
 
-def renew(db: Database, project: str, shift: int) -> None:
-    db.update("shifts", {"project": project, "seq": shift}, seen_at=system.now())
+def renew(db: Database, project: str, session_seq: int) -> None:
+    """Record a heartbeat of the session."""
+    db.update("shifts", {"project": project, "seq": session_seq}, seen_at=system.now())
 
 
 def _is_gone(process: str | None, seen_at: int | None) -> bool:
-    """Of another machine's process, only its silence tells."""
+    """Return whether a worker is gone. For another machine's, only the heartbeat shows."""
     running = system.is_running(process) if process else None
     is_silent = seen_at is not None and system.now() - seen_at > WORKER_LEASE_MINUTES * MINUTE
     return is_silent if running is None else not running
 
 
-def workers_for(board: Board, run: Run) -> int:
-    """How many are on duty that would take this run."""
+def count_workers_for(board: Board, run: Run) -> int:
+    """Return how many live workers would take this run."""
     sql = "SELECT * FROM shifts WHERE project = ? AND stop_seq IS NULL AND seen_at > ?"
     rows = board.db.query(sql, board.project, system.now() - WORKER_LEASE_MINUTES * MINUTE)
     alive = (row for row in rows if not _is_gone(row["process"], row["seen_at"]))
-    return sum(Beat.decode(row["beat"]).covers(run) for row in alive)
+    return sum(WorkerScope.decode(row["beat"]).covers(run) for row in alive)
 
 
-def end(board: Board, shift: int, reason: str, detail: str, spent: float) -> None:
+def end(board: Board, session_seq: int, reason: str, detail: str, spent: float) -> None:
+    """Record why the session stopped, and what it spent."""
     with board.db.write(board.project):
-        facts = {"shift": shift, "reason": reason, "spent_usd": round(spent, 6)}
+        facts = {"shift": session_seq, "reason": reason, "spent_usd": round(spent, 6)}
         seq = journal.append(
             board.db, board.project, board.author, "work.stop", facts, {"detail": detail}
         )
-        board.db.update("shifts", {"project": board.project, "seq": shift}, stop_seq=seq)
+        board.db.update("shifts", {"project": board.project, "seq": session_seq}, stop_seq=seq)
 
 
-class Shift:
-    """`reason` is None while it goes on."""
+class WorkerSession:
+    """One invocation of `treadle work`. `reason` is None while it is running."""
 
     def __init__(self, board: Board, row: "Row") -> None:
         seq, stop_seq = row["seq"], row["stop_seq"]
@@ -87,14 +99,15 @@ class Shift:
         self.stopped: int | None = stop.at if stop else None
         self.reason: str | None = stop.data["reason"] if stop else None
         self.spent: float | None = stop.data["spent_usd"] if stop else None
-        self.detail: str = stop.texts.get("detail", "") if stop else "It is still at work."
+        self.detail: str = stop.texts.get("detail", "") if stop else "It is still running."
         if not stop and _is_gone(row["process"], row["seen_at"]):
             self.reason = "killed"
-            self.detail = "Its process is gone. `treadle work` carries its runs on."
+            self.detail = "Its process is gone. Run `treadle work` to resume."
 
 
-def latest(board: Board) -> Shift | None:
+def latest(board: Board) -> WorkerSession | None:
+    """Return the project's latest worker session, if it has had one."""
     row = board.db.one(
         "SELECT * FROM shifts WHERE project = ? ORDER BY seq DESC LIMIT 1", board.project
     )
-    return Shift(board, row) if row else None
+    return WorkerSession(board, row) if row else None

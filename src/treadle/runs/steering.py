@@ -1,6 +1,6 @@
-"""What people do to a run: merge it, send it back, have it judged again, or cancel it.
+"""The actions that people take on a run: merge, revise, recheck and cancel.
 
-`tip` is where its branch stands, read before the transaction that these are called in.
+Call these inside a transaction. `tip` is the tip of the run's branch, read before it began.
 """
 
 from treadle import system
@@ -10,20 +10,18 @@ from treadle.board.model import Board, task_id
 from treadle.errors import Refused
 from treadle.runs import attempts, door, lifecycle, model, obligations, spending
 from treadle.runs.model import CANCELLED, GATES, MERGE, MERGED, PASSED, PREPARE, PUBLISH, Run
-from treadle.text import some
+from treadle.text import abbreviate_list
 
 
 def _require_owner(board: Board, run: Run) -> None:
-    door.require_no_run(board)
+    door.require_caller_not_run(board)
     lifecycle.require_owner(board, run)
 
 
-def _require_at_rest(board: Board, run: Run, verb: str) -> None:
-    """It has passed or has ended without success, and no worker has it."""
-    is_resting = run.ended_at is not None or (
-        run.state == PASSED and not model.has_worker(board, run)
-    )
-    if run.has_succeeded() or run.fired_at is None or not is_resting:
+def _require_idle(board: Board, run: Run, verb: str) -> None:
+    """Refuse unless the run has passed or ended without success, and has no worker."""
+    is_idle = run.ended_at is not None or (run.state == PASSED and not model.has_worker(board, run))
+    if run.has_succeeded() or run.fired_at is None or not is_idle:
         raise Refused(
             "wrong_state",
             f"{run.id} is {run.state}, so it cannot be {verb} now.",
@@ -31,7 +29,7 @@ def _require_at_rest(board: Board, run: Run, verb: str) -> None:
         )
 
 
-def _require_work(run: Run, tip: str) -> None:
+def _require_change(run: Run, tip: str) -> None:
     if run.plan.read_only or tip == run.base:
         raise Refused(
             "nothing_to_merge",
@@ -41,9 +39,10 @@ def _require_work(run: Run, tip: str) -> None:
 
 
 def require_revisable(board: Board, run: Run) -> None:
+    """Refuse unless the caller may send the run back to its agent now."""
     _require_owner(board, run)
-    _require_at_rest(board, run, "sent back")
-    lifecycle.require_stoppable(board, run)
+    _require_idle(board, run, "sent back")
+    lifecycle.require_not_merging(board, run)
     if run.plan.lane is None:
         raise Refused(
             "no_lane",
@@ -51,36 +50,39 @@ def require_revisable(board: Board, run: Run) -> None:
             f"Start one with `treadle run start {task_id(run.task)} --branch {run.branch} "
             "--lane LANE`.",
         )
-    attempts.require_left(board, run.round, run.plan.rounds * run.plan.attempts, "round")
+    attempts.require_below_limit(board, run.round, run.plan.rounds * run.plan.attempts, "round")
     spending.require_unpaused(board, [lane.name for lane in run.plan.lanes()])
 
 
 def revise(board: Board, run: Run, comment: str) -> None:
-    """One round more, whatever was left."""
+    """Queue one more round with a comment, however many rounds were left."""
     require_revisable(board, run)
     lifecycle.send_back(board, run, "revised", [comment])
     run.last_round = max(run.last_round, run.round)
-    lifecycle.queue(board, run, PREPARE)
+    lifecycle.enqueue(board, run, PREPARE)
 
 
 def recheck(board: Board, run: Run, tip: str, tree: str | None) -> None:
-    """The gates that the branch owes as it is now. Without `tree`, only its worker can tell."""
+    """Queue the gates that the branch owes as it is now.
+
+    Without `tree`, the worker checks that a reviewer has not already rejected these files.
+    """
     _require_owner(board, run)
-    _require_at_rest(board, run, "checked again")
-    lifecycle.require_stoppable(board, run)
-    _require_work(run, tip)
+    _require_idle(board, run, "checked again")
+    lifecycle.require_not_merging(board, run)
+    _require_change(run, tip)
     if tree:
-        attempts.require_unjudged(board, tree)
-    earlier = sum(event.kind == attempts.RECHECK for event in model.events(board, run))
-    attempts.require_left(board, earlier, run.plan.rounds * run.plan.attempts, "recheck")
+        attempts.require_not_rejected(board, tree)
+    earlier = sum(event.kind == attempts.RECHECK for event in model.list_events(board, run))
+    attempts.require_below_limit(board, earlier, run.plan.rounds * run.plan.attempts, "recheck")
     unseen: dict[str, object] = {} if tree else {"unseen": run.round}
-    model.record(board, run, attempts.RECHECK, {"commit": tip} | unseen)
+    model.record_event(board, run, attempts.RECHECK, {"commit": tip} | unseen)
     run.head = tip
-    lifecycle.queue(board, run, GATES)
+    lifecycle.enqueue(board, run, GATES)
 
 
 def require_head(run: Run, tip: str, expected: str) -> None:
-    """What would be merged, or has been, is the commit that the caller has read."""
+    """Refuse unless the commit to merge, or already merged, is the expected one."""
     head = run.head if run.intent or run.state == MERGED else tip
     if not head.startswith(expected):
         raise Refused(
@@ -92,16 +94,23 @@ def require_head(run: Run, tip: str, expected: str) -> None:
 
 
 def merge(board: Board, run: Run, tip: str, why: str | None) -> None:
-    """Ask for this very commit to be merged. `why` overrides the gates that stand against it."""
+    """Request the merge of exactly this commit.
+
+    `why` is the reason for overriding the gates that it has not passed.
+    """
     if run.state == MERGED or (
         run.state == PASSED and model.has_worker(board, run) and run.step == MERGE
     ):
         return
-    _require_at_rest(board, run, "merged")
-    _require_work(run, tip)
-    owed = [gate.name for gate in obligations.owed(board, run, tip)]
+    _require_idle(board, run, "merged")
+    _require_change(run, tip)
+    owed = [gate.name for gate in obligations.owed_gates(board, run, tip)]
     if why is None and not run.intent and (owed or run.state != PASSED):
-        cause = f"owes {some(owed, 6)} on {tip[:10]}" if owed else f"is {run.state} ({run.reason})"
+        cause = (
+            f"owes {abbreviate_list(owed, 6)} on {tip[:10]}"
+            if owed
+            else f"is {run.state} ({run.reason})"
+        )
         raise Refused(
             "gate_owed",
             f"{run.id} {cause}.",
@@ -113,12 +122,13 @@ def merge(board: Board, run: Run, tip: str, why: str | None) -> None:
     run.approved, run.in_line_since = run.head, system.now()
     if why is not None:
         obligations.override(board, run, why)
-    model.record(board, run, "run.approve", {"commit": run.head})
+    model.record_event(board, run, "run.approve", {"commit": run.head})
     is_ready = run.intent or (run.state == PASSED and not owed)
-    lifecycle.queue(board, run, MERGE if is_ready and run.step != PUBLISH else GATES)
+    lifecycle.enqueue(board, run, MERGE if is_ready and run.step != PUBLISH else GATES)
 
 
 def require_cancellable(board: Board, run: Run) -> None:
+    """Refuse unless the caller may cancel the run now."""
     _require_owner(board, run)
     if run.ended_at is not None:
         raise Refused(
@@ -126,16 +136,16 @@ def require_cancellable(board: Board, run: Run) -> None:
             f"{run.id} has already ended: it is {run.state}.",
             f"See `treadle run show {run.id}`.",
         )
-    lifecycle.require_stoppable(board, run)
+    lifecycle.require_not_merging(board, run)
 
 
 def cancel(board: Board, run: Run, why: str | None, withdrawal: str) -> None:
-    """End the run. The operator's cancellation also frees the task of its gates.
+    """Cancel the run. When the operator does it, the task no longer owes its gates.
 
-    `withdrawal` says what was done about its pull request on GitHub.
+    `withdrawal` describes what was done about its pull request on GitHub.
     """
     require_cancellable(board, run)
     if run.fired_at and board.actor.kind == OPERATOR:
-        gating.discharge(board, run.task)
+        gating.clear_required_merge(board, run.task)
     detail = why or f"{board.actor.handle} cancelled it."
     lifecycle.end(board, run, CANCELLED, "by_request", f"{detail}\n{withdrawal}".rstrip())

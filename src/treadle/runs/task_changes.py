@@ -1,11 +1,11 @@
-"""What follows from a change to a task, in the layers above the board."""
+"""The effects of a task's change on runs and mail requests, which are above the board."""
 
 from treadle.agents.actors import RUN
 from treadle.board.changes import TaskChange
 from treadle.board.model import Board, Task
 
 
-def react(saved: list[TaskChange]) -> None:
+def propagate(saved: list[TaskChange]) -> None:
     """Cancel the runs that lost their tasks, and settle the requests whose tasks were closed.
 
     Call it in the transaction that made the changes.
@@ -21,4 +21,4 @@ def react(saved: list[TaskChange]) -> None:
     for board, tasks in closed.items():
         from treadle.mail import requests
 
-        requests.settle(board, tasks)
+        requests.close_for_tasks(board, tasks)

@@ -14,25 +14,30 @@ from treadle.home import Home
 from treadle.runs.workspace import Workspace
 
 
-class Tenancy:
-    def __init__(self, home: Home, space: Workspace, epoch: int) -> None:
-        self._home, self._epoch, self._all = home, epoch, space.checkout
-        self._folder = os.path.join(self._all, str(epoch))
-        self.space = copy.copy(space)
-        """The run's workspace, with a disposable checkout and a scratch folder of our own."""
-        self.space.checkout = os.path.join(self._folder, os.path.basename(self._all))
-        self.space.scratch = os.path.join(self._folder, "scratch")
+class EpochFiles:
+    """The temporary files of one epoch in a run's folder.
 
-    def begin(self) -> None:
+    Epochs are kept apart, since a worker that has been replaced may wake and remove its own files.
+    """
+
+    def __init__(self, home: Home, workspace: Workspace, epoch: int) -> None:
+        self._home, self._epoch, self._parent = home, epoch, workspace.checkout
+        self._folder = os.path.join(self._parent, str(epoch))
+        self.workspace = copy.copy(workspace)
+        """The run's workspace, with this epoch's disposable checkout and scratch folder."""
+        self.workspace.checkout = os.path.join(self._folder, os.path.basename(self._parent))
+        self.workspace.scratch = os.path.join(self._folder, "scratch")
+
+    def create(self) -> None:
         self._home.create(self._folder)
 
-    def clear_earlier(self, repository: Repository) -> None:
-        """What workers before us left when they died."""
-        for name in os.listdir(self._all) if os.path.isdir(self._all) else []:
+    def remove_earlier(self, repository: Repository) -> None:
+        """Remove what the workers of earlier epochs left when they died."""
+        for name in os.listdir(self._parent) if os.path.isdir(self._parent) else []:
             if name.isdecimal() and int(name) < self._epoch:
-                worktrees.remove(repository, os.path.join(self._all, name))
+                worktrees.remove_worktrees(repository, os.path.join(self._parent, name))
 
-    def end(self) -> None:
+    def remove(self) -> None:
         with suppress(OSError):
             files.remove_tree(self._folder)
-            os.rmdir(self._all)
+            os.rmdir(self._parent)

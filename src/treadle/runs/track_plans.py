@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from treadle import files
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
-from treadle.oversight.needs import Need
+from treadle.oversight.needs import WaitingItem
 from treadle.request.context import RequestContext
 from treadle.runs import verdicts
 from treadle.runs.verdicts import BLOCK, PASS, Gate
@@ -15,12 +15,15 @@ from treadle.store import journal
 from treadle.store.journal import Event
 
 NONE, UNREVIEWED = "none", "unreviewed"
-PANEL = "plan"
+PANEL_GATE = "plan"
 
 
 @dataclass(frozen=True)
-class Document:
-    """`path` is relative to the checkout `folder`, or absolute where there is none."""
+class PlanDocument:
+    """The text of a track's plan, and the file that it came from.
+
+    `path` is relative to the checkout `folder`, or absolute if there is no checkout.
+    """
 
     text: str
     folder: str | None = None
@@ -28,39 +31,53 @@ class Document:
 
     @property
     def digest(self) -> str:
-        """Git may change line endings, which is no edit."""
+        """The digest of the text. It ignores line endings, which git may change."""
         return hashlib.sha256(self.text.replace("\r\n", "\n").strip().encode()).hexdigest()
 
 
-def terms(board: Board, track: Task) -> list[object]:
-    """A plan is judged against its track's goal, so a new goal voids its verdicts too."""
+def gate_terms(board: Board, track: Task) -> list[object]:
+    """Return what a plan is judged against: its track's number, title and goal.
+
+    A new goal therefore voids the verdicts on the plan.
+    """
     return [track.num, track.title, board.body(track)]
 
 
-def panel(board: Board, track: Task) -> Gate:
-    return Gate(PANEL, terms(board, track))
+def panel_gate(board: Board, track: Task) -> Gate:
+    """Return the gate under which the panel's verdicts on this track are recorded."""
+    return Gate(PANEL_GATE, gate_terms(board, track))
 
 
-def _on_disk(context: RequestContext, folder: str | None, path: str | None) -> Document | None:
-    """For a caller on another machine, the plan is the text that was handed in."""
+def _read_plan_file(
+    context: RequestContext, folder: str | None, path: str | None
+) -> PlanDocument | None:
+    """Read a plan's file, if it exists.
+
+    Returns None for a remote client, whose plan is the text that was submitted.
+    """
     full = os.path.join(folder or "", path or "")
     if path and context.client.can_open(full) and os.path.isfile(full):
-        return Document(files.read_settings(full) or "", folder, path)
+        return PlanDocument(files.read_settings(full) or "", folder, path)
     return None
 
 
-def _in_main(board: Board, folder: str | None, path: str | None) -> Document | None:
-    """The main checkout's copy of a plan that was handed in from another."""
-    clone = board.place.clone
+def _read_main_checkout_copy(
+    board: Board, folder: str | None, path: str | None
+) -> PlanDocument | None:
+    """Read the main checkout's copy of a plan that was submitted from another checkout."""
+    clone = board.location.clone
     return (
-        _on_disk(board.context, clone.main, path)
+        _read_plan_file(board.context, clone.main, path)
         if clone and folder and folder != clone.main
         else None
     )
 
 
-class Standing:
-    """How a track's plan stands now. `state` is `none`, `unreviewed` or the panel's outcome."""
+class PlanStatus:
+    """The current status of a track's plan.
+
+    `state` is `none`, `unreviewed` or the panel's outcome.
+    """
 
     def __init__(self, board: Board, track: Task) -> None:
         sql = "SELECT * FROM track_plans WHERE project = ? AND task = ?"
@@ -74,40 +91,45 @@ class Standing:
         self.is_edited = self._is_edited()
         self.verdict: Event | None = None
         if self.digest and not self.is_edited:
-            self.verdict = verdicts.latest(board, panel(board, track), self.digest)
+            self.verdict = verdicts.latest(board, panel_gate(board, track), self.digest)
         self.state: str = UNREVIEWED if row else NONE
         if self.verdict:
             self.state = self.verdict.data["outcome"]
 
-    def _edit(self) -> Document | None:
-        """Its file if that differs, or the main checkout's if that has become a third version."""
-        own = _on_disk(self._board.context, self._folder, self.path)
-        main = _in_main(self._board, self._folder, self.path)
+    def _find_edited(self) -> PlanDocument | None:
+        """Return the plan's file if it has changed.
+
+        Failing that, return the main checkout's copy if that has become a third version.
+        """
+        own = _read_plan_file(self._board.context, self._folder, self.path)
+        main = _read_main_checkout_copy(self._board, self._folder, self.path)
         if own and own.digest != self.digest:
             return own
         return main if main and main.digest not in (self.digest, self._main_digest) else None
 
     def _is_edited(self) -> bool:
         try:
-            return self._edit() is not None
+            return self._find_edited() is not None
         except BadInput:
             return True
 
-    def handed_in(self) -> Document | None:
-        return Document(self.text(), self._folder, self.path) if self.digest else None
+    def submitted(self) -> PlanDocument | None:
+        """Return the plan as it was submitted, if one was."""
+        return PlanDocument(self.text(), self._folder, self.path) if self.digest else None
 
-    def document(self) -> Document | None:
-        """As its file has it now, if that is still there."""
-        return self._edit() or self.handed_in()
+    def current(self) -> PlanDocument | None:
+        """Return the plan as its file has it now, or as submitted if the file is gone."""
+        return self._find_edited() or self.submitted()
 
     def text(self) -> str:
+        """Return the submitted text."""
         event = journal.get(self._board.db, self._board.project, self._seq)
         return event.texts.get("plan", "") if event else ""
 
-    def lack(self) -> str | None:
-        """Why it does not count as passed, in words that follow the track's id."""
+    def why_not_passed(self) -> str | None:
+        """Return why the plan does not count as passed, worded to follow the track's id."""
         if self.is_edited:
-            return f"has a plan, {self.path}, that was edited after it was handed in"
+            return f"has a plan, {self.path}, that was edited after it was submitted"
         return {
             PASS: None,
             NONE: "has no plan",
@@ -115,8 +137,8 @@ class Standing:
         }.get(self.state, f"has a plan to which the panel said {self.state}")
 
 
-def hand_in(board: Board, track: Task, document: Document) -> None:
-    """It takes the place of any earlier plan, whether or not that had passed."""
+def submit_plan(board: Board, track: Task, document: PlanDocument) -> None:
+    """Store a track's plan, replacing any earlier one whether or not that had passed."""
     key = {"project": board.project, "task": track.num}
     sql = "SELECT seq, digest, rounds FROM track_plans WHERE project = ? AND task = ?"
     last, digest = board.db.one(sql, *key.values()), document.digest
@@ -125,21 +147,24 @@ def hand_in(board: Board, track: Task, document: Document) -> None:
     else:
         data, texts = {"id": track.id, "plan": digest}, {"plan": document.text}
         seq = journal.append(board.db, board.project, board.author, "plan.submit", data, texts)
-    main = _in_main(board, document.folder, document.path)
+    main = _read_main_checkout_copy(board, document.folder, document.path)
     where = {"folder": document.folder, "path": document.path, "main_digest": main and main.digest}
     rounds = last["rounds"] if last else 0
     board.db.upsert("track_plans", key, seq=seq, digest=digest, rounds=rounds, **where)
 
 
 def end_round(board: Board, track: Task, verdict: Event) -> None:
-    """A pass starts the count afresh."""
+    """Record the panel's verdict for a round. A pass resets the count of rounds."""
     rounds = 0 if verdict.data["outcome"] == PASS else verdict.data["round"]
     key = {"project": board.project, "task": track.num}
     board.db.update("track_plans", key, rounds=rounds, verdict=verdict.seq)
 
 
-def needs(board: Board) -> list[Need]:
-    """The tracks whose last round was a block, or the last. Editing the plan hides neither."""
+def list_needs(board: Board) -> list[WaitingItem]:
+    """List the open tracks whose plan was blocked or has no round left.
+
+    Editing the plan hides neither.
+    """
     found = []
     sql = "SELECT task, verdict FROM track_plans WHERE project = ? AND rounds > 0 ORDER BY task"
     for row in board.db.query(sql, board.project):
@@ -149,5 +174,5 @@ def needs(board: Board) -> list[Need]:
         if event and is_open and (is_blocked or event.data["is_last"]):
             why = "The panel blocked its plan." if is_blocked else "Its plan has no round left."
             text, command = f"{track.title}\n{why}", f"treadle horizon show {track.id}"
-            found.append(Need("plan", track.id, event.at, None, text, command))
+            found.append(WaitingItem("plan", track.id, event.at, None, text, command))
     return found

@@ -1,4 +1,4 @@
-"""Choosing a repository's checks: trying on the target each way to run the tests that it has."""
+"""Choose a repository's checks by trying each detected test command on the target."""
 
 import time
 from collections.abc import Callable, Collection
@@ -9,25 +9,27 @@ from treadle.board.model import Board
 from treadle.projects.resolve import unused_name
 from treadle.runs import detection, preflight
 from treadle.runs.detection import Suite, output
-from treadle.runs.settings import Bench
+from treadle.runs.settings import CheckSettings
 from treadle.runs.target import Target
 from treadle.runs.verdicts import BLOCK, PASS
 
-Outcome = Literal["passed", "failed", "no_tests"]
+TrialOutcome = Literal["passed", "failed", "no_tests"]
 
 
 @dataclass(frozen=True)
 class Trial:
+    """The result of trying one test command."""
+
     name: str
     command: str
-    outcome: Outcome
+    outcome: TrialOutcome
     seconds: float
     detail: str | None
     """Why it did not pass."""
 
 
-def _name(suite: Suite, suites: list[Suite], taken: Collection[str]) -> str:
-    """`test` if it is the only suite, or else with what tells it from the others."""
+def _check_name(suite: Suite, suites: list[Suite], taken: Collection[str]) -> str:
+    """Name a suite's check: `test` for the only suite, else with its folder and tool."""
     shares_folder = sum(other.folder == suite.folder for other in suites) > 1
     tool = suite.tool if shares_folder or not suite.folder else ""
     is_alone = "test" not in taken and (
@@ -37,15 +39,20 @@ def _name(suite: Suite, suites: list[Suite], taken: Collection[str]) -> str:
 
 
 def _try_suite(
-    board: Board, target: Target, bench: Bench, suite: Suite, name: str, tell: Callable[[str], None]
+    board: Board,
+    target: Target,
+    settings: CheckSettings,
+    suite: Suite,
+    name: str,
+    notify: Callable[[str], None],
 ) -> list[Trial]:
-    """Try its commands in turn, until one passes or shows that no other would."""
+    """Try a suite's commands in turn, until one passes or shows that no other would."""
     trials = []
-    for command in map(suite.from_top, suite.commands):
-        tell(f"trying `{command}` on {target.name}")
+    for command in map(suite.from_root, suite.commands):
+        notify(f"trying `{command}` on {target.name}")
         began = time.monotonic()
-        verdict, log = preflight.try_check(board, target, bench, name, command)
-        outcome: Outcome = "passed" if verdict.outcome == PASS else "failed"
+        verdict, log = preflight.try_check(board, target, settings, name, command)
+        outcome: TrialOutcome = "passed" if verdict.outcome == PASS else "failed"
         detail = "\n".join(verdict.findings) or None
         if outcome == "passed" and output.ran_no_tests(log):
             outcome, detail = "no_tests", "It exits with status 0, but runs no tests."
@@ -56,17 +63,21 @@ def _try_suite(
     return trials
 
 
-def run(board: Board, target: Target, bench: Bench, tell: Callable[[str], None]) -> list[Trial]:
-    """Try every suite that neither the bench's checks nor an earlier trial already runs."""
-    suites = detection.find(target.repository, target.commit)
-    names, scripts = list(bench.checks), list(bench.checks.values())
+def try_suites(
+    board: Board, target: Target, settings: CheckSettings, notify: Callable[[str], None]
+) -> list[Trial]:
+    """Try every suite that neither the existing checks nor an earlier trial already runs."""
+    suites = detection.find_suites(target.repository, target.commit)
+    names, scripts = list(settings.checks), list(settings.checks.values())
     trials: list[Trial] = []
     for suite in suites:
         is_run = any(map(suite.is_run_by, scripts))
         if not is_run:
-            trials += _try_suite(board, target, bench, suite, _name(suite, suites, names), tell)
+            trials += _try_suite(
+                board, target, settings, suite, _check_name(suite, suites, names), notify
+            )
             if is_run := trials[-1].outcome == "passed":
                 names.append(trials[-1].name)
         if is_run:
-            scripts.append(suite.from_top(suite.script))
+            scripts.append(suite.from_root(suite.script))
     return trials

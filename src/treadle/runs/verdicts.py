@@ -1,4 +1,7 @@
-"""The one kind of judgement, whoever gives it. It holds only for what it is bound to."""
+"""Gates and their verdicts, whoever gives them.
+
+A verdict holds only for the commit, tree or plan that it is recorded on.
+"""
 
 import json
 from collections.abc import Sequence
@@ -11,55 +14,62 @@ from treadle.store import journal
 from treadle.store.journal import Event
 
 PASS, REVISE, BLOCK, UNAVAILABLE = "pass", "revise", "block", "unavailable"
-KIND = "gate.verdict"
+VERDICT_KIND = "gate.verdict"
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """A gate's outcome, with its findings."""
+
     outcome: str
     findings: Sequence[str] = ()
     reason: str | None = None
-    """What a run that ends on it has failed for."""
+    """The failure reason of a run that ends on this verdict."""
 
 
 @dataclass(frozen=True)
 class Gate:
+    """A named condition that a commit or a plan must pass."""
+
     name: str
     terms: Sequence[object] = ()
-    """All that decides its answer, apart from what it judges."""
+    """Everything that decides its verdict, apart from the subject that it judges."""
 
     @property
-    def recipe(self) -> str:
+    def digest(self) -> str:
+        """The digest of its name and terms, which the column `verdicts.recipe` holds."""
         return journal.digest(self.name, json.dumps(self.terms))[:32]
 
 
-def numbered(findings: Sequence[str]) -> dict[str, str]:
-    """As an event's texts."""
-    return {f"finding{place}": text for place, text in enumerate(findings, 1)}
+def findings_to_texts(findings: Sequence[str]) -> dict[str, str]:
+    """Number findings as the texts of a journal event."""
+    return {f"finding{number}": text for number, text in enumerate(findings, 1)}
 
 
-def gist(findings: Sequence[str]) -> str:
+def summarize(findings: Sequence[str]) -> str:
+    """Join the first line of each finding."""
     return " ".join(finding.partition("\n")[0] for finding in findings)
 
 
-def findings(event: Event) -> list[str]:
+def findings_of(event: Event) -> list[str]:
+    """Return the findings among an event's texts."""
     return [text for name, text in event.texts.items() if name.startswith("finding")]
 
 
 def _index(board: Board, gate: Gate, subject: object, seq: int) -> None:
-    board.db.insert("verdicts", project=board.project, subject=subject, recipe=gate.recipe, seq=seq)
+    board.db.insert("verdicts", project=board.project, subject=subject, recipe=gate.digest, seq=seq)
 
 
 def record(
     board: Board, run: Run | None, gate: Gate, verdict: Verdict, commit: str, **facts: object
 ) -> None:
-    """With a `tree` among the facts, the verdict can be found by that too."""
-    texts = numbered(verdict.findings)
+    """Record a verdict on a commit. A `tree` among the facts indexes it by that too."""
+    texts = findings_to_texts(verdict.findings)
     data = {"gate": gate.name, "commit": commit, "outcome": verdict.outcome, **facts}
     if run:
-        seq = model.record(board, run, KIND, {"round": run.round, **data}, texts)
+        seq = model.record_event(board, run, VERDICT_KIND, {"round": run.round, **data}, texts)
     else:
-        seq = journal.append(board.db, board.project, board.author, KIND, data, texts)
+        seq = journal.append(board.db, board.project, board.author, VERDICT_KIND, data, texts)
     for subject in filter(None, (commit, facts.get("tree"))):
         _index(board, gate, subject, seq)
 
@@ -67,27 +77,30 @@ def record(
 def record_on_plan(
     board: Board, gate: Gate, verdict: Verdict, digest: str, **facts: object
 ) -> Event:
+    """Record a verdict on a track's plan, and return its event."""
     data = {"gate": gate.name, "plan": digest, "outcome": verdict.outcome, **facts}
-    texts = numbered(verdict.findings)
-    seq = journal.append(board.db, board.project, board.author, KIND, data, texts)
+    texts = findings_to_texts(verdict.findings)
+    seq = journal.append(board.db, board.project, board.author, VERDICT_KIND, data, texts)
     _index(board, gate, digest, seq)
     (event,) = journal.select(board.db, board.project, "seq = ?", seq)
     return event
 
 
 def latest(board: Board, gate: Gate, subject: str) -> Event | None:
+    """Return the gate's latest verdict on a commit, tree or plan digest."""
     sql = "SELECT MAX(seq) FROM verdicts WHERE project = ? AND subject = ? AND recipe = ?"
     return journal.get(
-        board.db, board.project, board.db.value(sql, board.project, subject, gate.recipe)
+        board.db, board.project, board.db.value(sql, board.project, subject, gate.digest)
     )
 
 
-def passed(board: Board, gate: Gate, subject: str) -> Event | None:
+def latest_pass(board: Board, gate: Gate, subject: str) -> Event | None:
+    """Return the gate's latest verdict on a subject, if that is a pass."""
     event = latest(board, gate, subject)
     return event if event and event.data["outcome"] == PASS else None
 
 
-def about(board: Board, subject: str) -> list[Event]:
-    """Every gate's, oldest first."""
+def list_for_subject(board: Board, subject: str) -> list[Event]:
+    """Return every gate's verdicts on a subject, oldest first."""
     clause = "seq IN (SELECT seq FROM verdicts WHERE project = ? AND subject = ?) ORDER BY seq"
     return journal.select(board.db, board.project, clause, board.project, subject)

@@ -1,4 +1,4 @@
-"""Holding a plan that was staged through a hub against the worker's own fetch."""
+"""Verify a plan that was staged through a hub against the worker's own clone."""
 
 from treadle.agents.actors import OPERATOR
 from treadle.board.model import Board
@@ -8,21 +8,24 @@ from treadle.remote import checkouts
 from treadle.runs import grounds, planning
 from treadle.runs.model import Run
 from treadle.runs.plan import Plan
-from treadle.runs.target import Target, clone_of
-from treadle.text import some
+from treadle.runs.target import Target, require_clone
+from treadle.text import abbreviate_list
 
-UNVERIFIED = "plan_unverified"
+PLAN_UNVERIFIED = "plan_unverified"
 
 
-def _differences(run: Run, target: Target) -> list[str]:
-    """From the settings as they are now: an older commit's may be the ones without the gates."""
+def _differing_settings(run: Run, target: Target) -> list[str]:
+    """Return the names of the settings in which the plan differs from the target.
+
+    The current settings count, since an older commit's may be the ones without the gates.
+    """
     plan, settings = run.plan, target.settings
-    merge = planning.merge_of(settings, is_operator=run.owner == OPERATOR)
+    merge = planning.choose_merge_mode(settings, is_operator=run.owner == OPERATOR)
     pairs: dict[str, tuple[object, object]] = {
         "target": (plan.target, target.name),
         "deliver": ((plan.deliver, plan.shared), (target.deliver, target.is_shared)),
         **{
-            name: (getattr(plan.bench, name), getattr(settings.bench(), name))
+            name: (getattr(plan.bench, name), getattr(settings.check_settings(), name))
             for name in plan.bench.__struct_fields__
         },
         "lane": (plan.lane, plan.lane and settings.lane(plan.lane.name)),
@@ -37,48 +40,53 @@ def _differences(run: Run, target: Target) -> list[str]:
     }
     if target.home.database_url is None:  # where the hub starts a worker for each run
         pairs["jobs"] = (plan.jobs, min(plan.jobs, settings.run.jobs))
-    return [name for name, (said, found) in pairs.items() if said != found]
+    return [name for name, (planned, actual) in pairs.items() if planned != actual]
 
 
-def _starts_as_said(plan: Plan, target: Target) -> bool:
+def _has_valid_start(plan: Plan, target: Target) -> bool:
+    """Return whether the plan's base, head and tree are those of its branch or target."""
     repository = target.repository
-    if plan.pr and grounds.of_pull_request(target, plan.pr)[0] != plan.branch:
+    if plan.pr and grounds.resolve_pull_request(target, plan.pr)[0] != plan.branch:
         return False
     tip: str | None = target.commit
     if plan.branch:
         tip = (
-            grounds.tip_at_origin(target, plan.branch)
+            grounds.fetch_origin_tip(target, plan.branch)
             if plan.shared
             else repository.tip(plan.branch)
         )
     if not repository.reaches(tip, plan.head):
         return False
-    base = grounds.base_of(target, plan.branch, plan.head) if plan.branch else plan.head
+    base = grounds.find_base(target, plan.branch, plan.head) if plan.branch else plan.head
     return (plan.base, plan.tree) == (base, repository.tree(plan.head))
 
 
-def _fault(board: Board, run: Run) -> str | None:
-    is_teams = checkouts.is_afar(run.clone) or (
-        run.plan.shared and homes.is_teams(board.db, board.project, board.context)
+def _find_problem(board: Board, run: Run) -> str | None:
+    is_teams = checkouts.is_remote_path(run.clone) or (
+        run.plan.shared and homes.spans_machines(board.db, board.project, board.context)
     )
-    target = Target(board.context, clone_of(board.place).checkout, is_teams)
-    if names := _differences(run, target):
+    target = Target(board.context, require_clone(board.location).checkout, is_teams)
+    if names := _differing_settings(run, target):
         return (
-            f"It differs in {some(names, 12)} from the settings of {target.name} and this worker."
+            f"It differs in {abbreviate_list(names, 12)} from the settings of {target.name} and "
+            "this worker."
         )
-    if not _starts_as_said(run.plan, target):
+    if not _has_valid_start(run.plan, target):
         return f"It starts from commits that are not those of {run.plan.branch or target.name}."
     return None
 
 
-def require_true(board: Board, run: Run) -> None:
-    """A refusal leaves the run to other workers, whose personal settings may be its stager's."""
+def require_verified(board: Board, run: Run) -> None:
+    """Refuse a plan that this worker's clone and settings do not confirm.
+
+    The run is then left to other workers, whose personal settings may be those it was staged with.
+    """
     try:
-        fault = _fault(board, run)
+        problem = _find_problem(board, run)
     except Unavailable as error:
         raise Refused(error.code, str(error), error.hint) from None
     except TreadleError as error:
-        fault = error.message
-    if fault:
-        way = f"Cancel {run.id}, and start another."
-        raise Refused(UNVERIFIED, f"A worker will not run this plan. {fault} {way}", way)
+        problem = error.message
+    if problem:
+        hint = f"Cancel {run.id}, and start another."
+        raise Refused(PLAN_UNVERIFIED, f"A worker will not run this plan. {problem} {hint}", hint)

@@ -1,1 +1,1 @@
-"""Restricting the files that a program can read and write, on Linux and macOS."""
+"""Restrict the files that a program can read and write, on Linux and macOS."""

@@ -1,4 +1,4 @@
-"""A policy as the arguments of bubblewrap, the sandbox on Linux."""
+"""Translate a policy into the arguments of bubblewrap, the sandbox on Linux."""
 
 import os
 
@@ -6,8 +6,8 @@ from treadle.sandbox.policy import Access, Policy
 
 PROGRAM = "bwrap"
 NAME = "bubblewrap"
-NESTED = ("--unshare-user", "--unshare-pid", "--unshare-net", "--ro-bind", "/", "/")
-"""What the hosts' own sandboxes ask of it."""
+NESTED_ARGUMENTS = ("--unshare-user", "--unshare-pid", "--unshare-net", "--ro-bind", "/", "/")
+"""The arguments that the hosts' own sandboxes give bubblewrap."""
 
 
 def _mount(path: str, access: Access) -> list[str]:
@@ -19,21 +19,24 @@ def _mount(path: str, access: Access) -> list[str]:
 
 
 def arguments(policy: Policy) -> list[str]:
-    """No `--die-with-parent`, which would kill the command before it could act on SIGTERM."""
+    """Return bubblewrap's arguments for a policy.
+
+    `--die-with-parent` is left out: it would kill the command before it could act on SIGTERM.
+    """
     words = ["--unshare-user", "--unshare-pid", "--cap-drop", "ALL"]
     # Without this, root could not start a host's own sandbox inside.
     words += ["--cap-add", "CAP_SETFCAP"] if os.getuid() == 0 else []
     words += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
     rules = policy.rules()
-    stand_ins = {os.path.realpath(folder.path): folder.stand_in for folder in policy.state}
+    substitutes = {os.path.realpath(folder.path): folder.substitute for folder in policy.state}
     for path, access in rules:
-        words += ["--bind", stand_ins[path], path] if access == "state" else _mount(path, access)
+        words += ["--bind", substitutes[path], path] if access == "state" else _mount(path, access)
     for folder in (f for f in policy.state if (os.path.realpath(f.path), "state") in rules):
         for path, _ in folder.entries():
             words += ["--symlink", os.readlink(path), path] if os.path.islink(path) else []
-    for layers, place in policy.overlays:
+    for layers, mount_point in policy.overlays:
         words += [word for layer in layers for word in ("--overlay-src", layer)]
-        words += ["--tmp-overlay", place]
+        words += ["--tmp-overlay", mount_point]
     for path, access in rules:
         words += ["--remount-ro", path] if access == "hidden" and os.path.isdir(path) else []
     return [*words, "--"]

@@ -1,4 +1,4 @@
-"""Finding this machine's sandbox. It counts only after a real start has shown that it works."""
+"""Find this machine's sandbox, which counts only once a test start has worked."""
 
 import os
 import shutil
@@ -15,8 +15,8 @@ from treadle.sandbox.policy import Policy
 
 _TIMEOUT = 30
 _WRITE_TO_BOTH = ("/bin/sh", "-c", '(: > "$1/file"); (: > "$2/file") 2>&-; :', "sh")
-_INSTALL = "Install the package bubblewrap, as with `sudo apt install bubblewrap`."
-_ALLOW = (
+_INSTALL_HINT = "Install the package bubblewrap, as with `sudo apt install bubblewrap`."
+_NAMESPACES_HINT = (
     "Allow it to make user namespaces: on Ubuntu 24.04 with an AppArmor profile for bwrap, and in "
     "a container with `--security-opt seccomp=unconfined --security-opt systempaths=unconfined`."
 )
@@ -24,22 +24,29 @@ _ALLOW = (
 
 @dataclass(frozen=True)
 class NoSandbox:
+    """Why there is no usable sandbox, and how to get one."""
+
     cause: str
     hint: str
 
 
 @dataclass(frozen=True)
 class Sandbox:
+    """A sandbox program on this machine."""
+
     name: str
     program: str
     _arguments: Callable[[Policy], list[str]]
 
     def prefix(self, policy: Policy) -> list[str]:
-        """The words to put before a command."""
+        """Return the arguments to put before a command to run it under this policy."""
         return [self.program, *self._arguments(policy)]
 
-    def _fault(self, prefix: Callable[[Policy, str], Sequence[str]]) -> str | None:
-        """Try one write inside and one outside. `prefix` also gets an empty folder to use."""
+    def _probe(self, prefix: Callable[[Policy, str], Sequence[str]]) -> str | None:
+        """Try one write inside the sandbox and one outside, and return what went wrong.
+
+        `prefix` also gets an empty folder to use.
+        """
         with files.temporary_folder() as folder:
             inside, outside, spare = (tempfile.mkdtemp(dir=folder) for _ in range(3))
             command = [*prefix(Policy(writable=[inside]), spare), *_WRITE_TO_BOTH, inside, outside]
@@ -53,18 +60,18 @@ class Sandbox:
                 return " ".join(done.stderr.decode(errors="replace").split()) or "it ran nothing"
             return "it allowed a write outside" if os.listdir(outside) else None
 
-    def fault(self) -> str | None:
-        """Why it does not work here, if it does not."""
-        return self._fault(lambda policy, _: self.prefix(policy))
+    def find_problem(self) -> str | None:
+        """Return why the sandbox does not work here, if it does not."""
+        return self._probe(lambda policy, _: self.prefix(policy))
 
     @cached_property
     def has_overlays(self) -> bool:
-        """It takes bubblewrap 0.10 and Linux 5.11."""
+        """Whether overlay mounts work, which needs bubblewrap 0.10 and Linux 5.11."""
 
         def with_overlay(policy: Policy, spare: str) -> list[str]:
             return self.prefix(replace(policy, overlays=[([spare], spare)]))
 
-        return self.name == bubblewrap.NAME and self._fault(with_overlay) is None
+        return self.name == bubblewrap.NAME and self._probe(with_overlay) is None
 
     @cached_property
     def can_nest(self) -> bool:
@@ -72,25 +79,35 @@ class Sandbox:
 
         def nested(policy: Policy, _: str) -> list[str]:
             writable = ("--bind", *policy.writable, *policy.writable)
-            return [*self.prefix(policy), self.program, *bubblewrap.NESTED, *writable, "--"]
+            return [
+                *self.prefix(policy),
+                self.program,
+                *bubblewrap.NESTED_ARGUMENTS,
+                *writable,
+                "--",
+            ]
 
-        return self.name == bubblewrap.NAME and self._fault(nested) is None
+        return self.name == bubblewrap.NAME and self._probe(nested) is None
 
 
 @cache
-def _tried(sandbox: Sandbox) -> Sandbox | NoSandbox:
-    if fault := sandbox.fault():
-        hint = _ALLOW if sandbox.name == bubblewrap.NAME else "Run Treadle outside any sandbox."
-        return NoSandbox(f"{sandbox.name} does not start here ({fault[:300].rstrip('.')})", hint)
+def _verify(sandbox: Sandbox) -> Sandbox | NoSandbox:
+    if problem := sandbox.find_problem():
+        hint = (
+            _NAMESPACES_HINT
+            if sandbox.name == bubblewrap.NAME
+            else "Run Treadle outside any sandbox."
+        )
+        return NoSandbox(f"{sandbox.name} does not start here ({problem[:300].rstrip('.')})", hint)
     return sandbox
 
 
 def find() -> Sandbox | NoSandbox:
-    """This machine's sandbox, or why it has none. A process tries each program once."""
+    """Return this machine's sandbox, or why it has none. Each program is tested once."""
     kind = {"linux": bubblewrap, "darwin": seatbelt}.get(sys.platform)
     if kind is None:
         return NoSandbox("this system has none", "Use Linux, WSL 2 or macOS.")
     if program := shutil.which(kind.PROGRAM):
-        return _tried(Sandbox(kind.NAME, os.path.abspath(program), kind.arguments))
-    hint = _INSTALL if kind is bubblewrap else "Put /usr/bin on the PATH."
+        return _verify(Sandbox(kind.NAME, os.path.abspath(program), kind.arguments))
+    hint = _INSTALL_HINT if kind is bubblewrap else "Put /usr/bin on the PATH."
     return NoSandbox(f"{kind.NAME} is not installed", hint)

@@ -26,11 +26,11 @@ _SOCKETS = (
     *("/var/run/docker.sock", "/run/podman", "/run/containerd", "/run/dbus", "/tmp/.X11-unix"),
     *("/run/systemd/private", "/run/user/{uid}", "/tmp/tmux-{uid}"),
 )
-"""Each starts programs outside the sandbox, or hands out secrets."""
+"""Privileged sockets: each starts programs outside the sandbox, or gives out secrets."""
 
 
-def credentials(environment: Mapping[str, str]) -> list[str]:
-    """The paths of the user's ssh, cloud and forge credentials, and of privileged sockets."""
+def credential_paths(environment: Mapping[str, str]) -> list[str]:
+    """Return the paths of the user's ssh, cloud and forge credentials, and risky sockets."""
     home = environment.get("HOME") or os.path.expanduser("~")
     configs = {os.path.join(home, ".config"), environment.get("XDG_CONFIG_HOME", "")}
     named = (environment.get(name, "") for name in _IN_VARIABLES)
@@ -45,7 +45,10 @@ def credentials(environment: Mapping[str, str]) -> list[str]:
 
 @dataclass(frozen=True)
 class Policy:
-    """Everything is readable and nothing is writable, except as listed. The network is open."""
+    """The files that a sandboxed program may read and write.
+
+    Everything is readable and nothing is writable, except as listed. The network is open.
+    """
 
     hidden: Sequence[str] = ()
     readable: Sequence[str] = ()
@@ -59,10 +62,14 @@ class Policy:
         return Policy(**{name: [*own, *getattr(other, name)] for name, own in vars(self).items()})
 
     def paths(self, access: Access) -> list[str]:
+        """Return the real paths whose rule gives exactly this access."""
         return [path for path, its in self.rules() if its == access]
 
     def rules(self) -> list[tuple[str, Access]]:
-        """The real paths that exist, outermost first, so that a later rule overrides."""
+        """Return the access of each real path that exists, outermost first.
+
+        A later rule overrides an earlier one.
+        """
         logins = (os.path.join(each.path, name) for each in self.state for name in each.logins)
         own = set(map(os.path.realpath, logins))
         hidden = (path for path in self.hidden if os.path.realpath(path) not in own)

@@ -1,4 +1,4 @@
-"""The folders in which an agent's host keeps its settings, beside its login and its sessions."""
+"""The folders in which a sandboxed host keeps its settings, logins and sessions."""
 
 import json
 import os
@@ -12,7 +12,10 @@ from treadle import files
 
 @dataclass(frozen=True)
 class StateFolder:
-    """Whatever it holds is read-only unless it is named here, and new entries are discarded."""
+    """A host's state folder, as the sandbox presents it.
+
+    Its entries are read-only unless they are named here, and new entries are discarded.
+    """
 
     path: str
     logins: Sequence[str] = ()
@@ -21,18 +24,21 @@ class StateFolder:
     """The folders that it may write to."""
     discarded: Sequence[str] = ()
     """Patterns of the entries that it gets afresh, such as locks and logs."""
-    stand_in: str = ""
+    substitute: str = ""
     """The folder that the host sees in its place, with copies of the logins."""
 
     def entries(self) -> Iterator[tuple[str, bool]]:
-        """Each of the user's own entries that the host sees, and whether it may write there."""
+        """Yield each of the user's entries that the host sees, and whether it is writable."""
         for name in sorted(os.listdir(self.path)):
             if not any(fnmatch(name, pattern) for pattern in (*self.logins, *self.discarded)):
                 yield os.path.join(os.path.realpath(self.path), name), name in self.sessions
 
 
 def _read_json(path: str) -> bytes | None:
-    """None unless it is a whole file, since the host may be half-way through writing it."""
+    """Read a JSON file, or return None unless it is complete.
+
+    The host may be half-way through writing it.
+    """
     with suppress(OSError, ValueError):
         if os.path.isfile(path) and not os.path.islink(path):
             with open(path, "rb") as file:
@@ -41,34 +47,40 @@ def _read_json(path: str) -> bytes | None:
     return None
 
 
-class _Login:
-    """A copy, because hosts replace the file by renaming, which a mounted file does not allow."""
+class _LoginCopy:
+    """A copy of a login file, kept in sync with the user's.
+
+    Hosts replace the file by renaming, which a mounted file does not allow.
+    """
 
     def __init__(self, folder: StateFolder, name: str) -> None:
-        self._users = os.path.realpath(os.path.join(folder.path, name))
-        self._copy = os.path.join(folder.stand_in, name)
+        self._original = os.path.realpath(os.path.join(folder.path, name))
+        self._copy = os.path.join(folder.substitute, name)
         self._last: bytes | None = None
 
     def sync(self) -> None:
-        """Pass on a change in either direction. The user's wins."""
-        users, copy = _read_json(self._users), _read_json(self._copy)
+        """Copy a change in either direction. A change to the user's file wins."""
+        original, copy = _read_json(self._original), _read_json(self._copy)
         with suppress(OSError):
-            if users and users != self._last:
-                files.replace(self._copy, users, 0o600)
-                self._last = users
+            if original and original != self._last:
+                files.write_atomically(self._copy, original, 0o600)
+                self._last = original
             elif copy and copy != self._last and self._last:
-                files.replace(self._users, copy, 0o600)
+                files.write_atomically(self._original, copy, 0o600)
                 self._last = copy
 
 
 @contextmanager
-def opened(
+def with_substitutes(
     folders: Sequence[StateFolder], scratch: str
 ) -> Iterator[tuple[list[StateFolder], Callable[[], None]]]:
-    """The folders with stand-ins below `scratch`, and what to call often to sync their logins."""
+    """Yield the folders with substitutes below `scratch`, and a function to sync logins.
+
+    Call that function often.
+    """
     files.remove_tree(scratch)
-    ready = [replace(f, stand_in=os.path.join(scratch, str(n))) for n, f in enumerate(folders)]
-    logins = [_Login(folder, name) for folder in ready for name in folder.logins]
+    ready = [replace(f, substitute=os.path.join(scratch, str(n))) for n, f in enumerate(folders)]
+    logins = [_LoginCopy(folder, name) for folder in ready for name in folder.logins]
 
     def sync() -> None:
         for login in logins:
@@ -76,7 +88,7 @@ def opened(
 
     for folder in ready:
         sessions = (os.path.join(folder.path, name) for name in folder.sessions)
-        for path in (folder.path, folder.stand_in, *sessions):
+        for path in (folder.path, folder.substitute, *sessions):
             os.makedirs(path, 0o700, exist_ok=True)
     try:
         sync()

@@ -1,1 +1,1 @@
-"""What a host's events mean, and what Treadle says back."""
+"""Hook handlers: what each event of a host means, and what Treadle replies."""

@@ -1,4 +1,4 @@
-"""What an agent is told when its context starts afresh."""
+"""The briefing that an agent gets when its context starts afresh."""
 
 from __future__ import annotations
 
@@ -12,122 +12,148 @@ from treadle.board.model import Board, Task, task_id
 from treadle.claims import footprints
 from treadle.errors import Refused
 from treadle.sessions import news
-from treadle.sessions.reply import AT_START, Listener, Reply
-from treadle.text import Line, age, plural, some
+from treadle.sessions.reply import MAX_START_BYTES, Reply, SeenTracker
+from treadle.text import TemplateLine, abbreviate_list, format_duration, plural
 
 _OWN_CLAIMS_FIRST = 3
-_KEPT_OUT = "kept out"
+_NO_ACCESS_TOPIC = "kept out"
 
 
-def _claim(task: Task) -> Line:
-    line = Line("{} «{}»", task.id, task.title)
+def _describe_claim(task: Task) -> TemplateLine:
+    line = TemplateLine("{} «{}»", task.id, task.title)
     if not task.touches:
         return line
-    return line + Line(
-        f", {'reserving' if task.exclusive else 'touching'} «{{}}»", some(task.touches)
+    return line + TemplateLine(
+        f", {'reserving' if task.exclusive else 'touching'} «{{}}»", abbreviate_list(task.touches)
     )
 
 
-def _other(
+def _describe_agent(
     board: Board, other: Presence, nums: list[int], first: Task | None, files: list[str]
-) -> Line:
-    """`nums` are the tasks that it holds, of which only the `first` is described."""
-    checkout = board.place.checkout
-    line = Line("{}", other.actor.handle)
+) -> TemplateLine:
+    """Describe another agent. Of its tasks `nums`, only the `first` is given in full."""
+    checkout = board.location.checkout
+    line = TemplateLine("{}", other.actor.handle)
     if checkout and other.worktree == checkout.root:
-        line += Line(" is in this same checkout")
+        line += TemplateLine(" is in this same checkout")
     elif other.worktree:
-        line += Line(" is in «{}»", os.path.basename(other.worktree))
-    elif other.actor.life() == LAPSED:  # a plain handle, whose claims have no lease
-        line += Line(" was last seen {} ago", age(other.actor.idle()))
+        line += TemplateLine(" is in «{}»", os.path.basename(other.worktree))
+    elif other.actor.liveness() == LAPSED:  # a plain handle, whose claims have no lease
+        line += TemplateLine(" was last seen {} ago", format_duration(other.actor.idle_time()))
     else:
-        line += Line(" is here")
+        line += TemplateLine(" is here")
     if first:
-        line += Line("; holds ") + _claim(first)
+        line += TemplateLine("; holds ") + _describe_claim(first)
     if nums[1:]:
-        line += Line(" and {}", some([task_id(num) for num in nums[1:]]))
+        line += TemplateLine(" and {}", abbreviate_list([task_id(num) for num in nums[1:]]))
     if files:
-        line += Line("; edited «{}»", some(files))
-    return line + Line(".")
+        line += TemplateLine("; edited «{}»", abbreviate_list(files))
+    return line + TemplateLine(".")
 
 
-def _edits_here(board: Board) -> list[footprints.Footprint]:
-    root = board.place.checkout and board.place.checkout.root  # there is time to ask git of one
-    seen = footprints.of_others(board.db, board.place, board.actor)
+def _edits_in_checkout(board: Board) -> list[footprints.Footprint]:
+    root = board.location.checkout and board.location.checkout.root  # time allows git in only one
+    seen = footprints.list_others(board.db, board.location, board.actor)
     return [footprint for footprint in seen if footprint.worktree == root]
 
 
 def confirm_edits(board: Board) -> None:
-    """Forget others' edits in this checkout that git no longer shows. Call it before `brief`."""
-    footprints.confirmed(board.db, board.context, board.project, _edits_here(board))
+    """Forget others' edits in this checkout that git no longer shows.
+
+    Call it before `write_briefing`.
+    """
+    footprints.confirm(board.db, board.context, board.project, _edits_in_checkout(board))
 
 
-def _others(board: Board) -> list[Line]:
-    """Those with reservations come first, then those with any claim."""
+def _describe_other_agents(board: Board) -> list[TemplateLine]:
+    """Describe each other agent: first those with reservations, then those with claims."""
     from treadle.board import piles  # a prompt's hook loads this module too
 
-    people = {p.actor.id: p for p in presence.everyone(board.db, board.project)}
+    agents = {p.actor.id: p for p in presence.list_active(board.db, board.project)}
     sql = "SELECT num FROM tasks WHERE project = ? AND repository IS NOT NULL AND is_exclusive = 1"
     reserving = set(board.db.column(sql, board.project))
-    holders = {num: actor for num, (actor, life) in piles.claims(board).items() if life != LAPSED}
+    holders = {
+        num: actor
+        for num, (actor, liveness) in piles.holders_by_task(board).items()
+        if liveness != LAPSED
+    }
     held: dict[str, list[int]] = {}
     for num in sorted(holders, key=lambda num: num not in reserving):
         held.setdefault(holders[num].id, []).append(num)
     for actor, nums in held.items():
-        people.setdefault(actor, Presence(holders[nums[0]], None))
-    firsts = {t.holder and t.holder.id: t for t in board.numbered([n[0] for n in held.values()])}
+        agents.setdefault(actor, Presence(holders[nums[0]], None))
+    firsts = {t.holder and t.holder.id: t for t in board.get_many([n[0] for n in held.values()])}
     files: dict[str, list[str]] = {}
-    for footprint in _edits_here(board):
+    for footprint in _edits_in_checkout(board):
         files.setdefault(footprint.actor.id, []).append(footprint.path)
-    order = dict.fromkeys([*held, *people])
+    order = dict.fromkeys([*held, *agents])
     return [
-        _other(board, people[actor], held.get(actor, []), firsts.get(actor), files.get(actor, []))
+        _describe_agent(
+            board, agents[actor], held.get(actor, []), firsts.get(actor), files.get(actor, [])
+        )
         for actor in order
         if actor != board.actor.id
     ]
 
 
-def brief(board: Board, lost: list[Task], reply: Reply, first: Line | None = None) -> None:
-    """`lost` are the tasks that a resumed session, or a successor, could not take back."""
-    from treadle.board.listing import Filter  # a prompt's hook loads this module too
+def write_briefing(
+    board: Board, lost: list[Task], reply: Reply, first: TemplateLine | None = None
+) -> None:
+    """Put the briefing in the reply, and mark the notifications that fit as sent.
 
-    db, mine, others = board.db, board.mine(), _others(board)
-    waiting = news.of_mail(db, board.project, board.actor, told_or_not=True)
-    waiting += news.of_alerts(db, board.actor, alerts.waiting(board))
-    opening = Line("You are {} in the project {}.", board.actor.handle, board.project)
-    if not mine and (ready := Filter(board).count_ready()):
-        opening += Line(f" {plural(ready, 'task')} ready: claim one before you start on it.")
+    `lost` are the tasks that a resumed session, or a successor, could not take back.
+    """
+    from treadle.board.listing import TaskFilter  # a prompt's hook loads this module too
+
+    db, mine, others = board.db, board.own_tasks(), _describe_other_agents(board)
+    waiting = news.for_mail(db, board.project, board.actor, include_notified=True)
+    waiting += news.for_alerts(db, board.actor, alerts.list_pending(board))
+    opening = TemplateLine("You are {} in the project {}.", board.actor.handle, board.project)
+    if not mine and (ready := TaskFilter(board).count_ready()):
+        opening += TemplateLine(
+            f" {plural(ready, 'task')} ready: claim one before you start on it."
+        )
     if others:
-        opening += Line(
+        opening += TemplateLine(
             " Others work here too: claim(touches=[...]) tells them which files you need, and"
             " notice_post tells them of a change that affects their work."
         )
-    claims = [Line("You hold ") + _claim(task) + Line(".") for task in mine]
+    claims = [
+        TemplateLine("You hold ") + _describe_claim(task) + TemplateLine(".") for task in mine
+    ]
     lines = [*filter(None, [first]), opening, *claims[:_OWN_CLAIMS_FIRST]]
     if lost:
         lines.append(
-            Line("No longer yours, since you left: {}.", some([task.id for task in lost], 10))
+            TemplateLine(
+                "No longer yours, since you left: {}.",
+                abbreviate_list([task.id for task in lost], 10),
+            )
         )
-    said = reply.say(
+    shown = reply.set_lines(
         [*lines, *(item.line for item in waiting), *others, *claims[_OWN_CLAIMS_FIRST:]],
-        AT_START,
+        MAX_START_BYTES,
     )
-    if told := waiting[: max(said - len(lines), 0)]:
+    if sent := waiting[: max(shown - len(lines), 0)]:
         with db.write(board.project, durable=False):
-            for item in told:
-                item.mark_told()
+            for item in sent:
+                item.mark_notified()
 
 
-def keep_out(obstacle: Refused, listener: Listener, reply: Reply, *, afresh: bool) -> None:
-    """A session without access is told why, once to a context, and nothing of the project."""
-    if afresh or not listener.has_heard(obstacle.code):
-        reply.say([Line(str(obstacle))], AT_START)
-        listener.heard([obstacle.code, _KEPT_OUT])
+def report_no_access(
+    refusal: Refused, tracker: SeenTracker, reply: Reply, *, is_new_context: bool
+) -> None:
+    """Tell a session why it has no access, once per context, and nothing of the project."""
+    if is_new_context or not tracker.has_seen(refusal.code):
+        reply.set_lines([TemplateLine(str(refusal))], MAX_START_BYTES)
+        tracker.mark_seen([refusal.code, _NO_ACCESS_TOPIC])
 
 
-def was_kept_out(listener: Listener) -> bool:
-    """Whether it has been let in since, and so is owed its briefing. True only once."""
-    if not listener.has_heard(_KEPT_OUT):
+def clear_no_access(tracker: SeenTracker) -> bool:
+    """Forget that the session had no access, and return whether that was so.
+
+    If it was, the session has been let in since, and still needs its briefing.
+    """
+    if not tracker.has_seen(_NO_ACCESS_TOPIC):
         return False
-    listener.forget([_KEPT_OUT, "access_pending", "access_denied"])
+    tracker.forget([_NO_ACCESS_TOPIC, "access_pending", "access_denied"])
     return True

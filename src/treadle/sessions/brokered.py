@@ -1,4 +1,4 @@
-"""A hook's side of an event in a run. `operations/broker_hooks.py` is the broker's."""
+"""Forwarding of a run's hook events to its broker. The broker's side is in `operations/`."""
 
 from __future__ import annotations
 
@@ -6,24 +6,26 @@ import time
 
 from treadle.home import Home
 from treadle.hosts.base import HookEvent, Host
-from treadle.remote.wire import HOOK_PATH, BrokerWire
+from treadle.remote.wire import HOOK_PATH, BrokerTransport
 from treadle.sessions import scenes
 from treadle.sessions.reply import Reply
 
 
 def handle(home: Home, host: Host, event: HookEvent, reply: Reply, seconds: float) -> None:
-    """Send the event to the run's broker, and take its reply."""
+    """Send the event to the run's broker, and put its response in the reply."""
     assert home.broker
     steps = []
     if scenes.may_have_steps(event):
-        from treadle.sessions.steps import of
+        from treadle.sessions.steps import find_risky
 
-        steps = [(there.root, taken) for there, taken in of(event, home)]
+        steps = [
+            (checkout.root, checkout_steps) for checkout, checkout_steps in find_risky(event, home)
+        ]
     names = ("moment", "session", "subagent", "can_speak", "cwd", "edits")
     request = {name: getattr(event, name) for name in names}
     request |= {"host": host.name, "steps": steps, "deadline": time.time() + seconds}
-    wire = BrokerWire(*home.broker)
-    wire.hurry()
-    said = wire.post(HOOK_PATH, request)["result"]
-    reply.take(said["text"], deny=said["deny"])
+    transport = BrokerTransport(*home.broker)
+    transport.disable_backoff()
+    response = transport.post(HOOK_PATH, request)["result"]
+    reply.keep_forwarded(response["text"], deny=response["deny"])
     reply.decided = True

@@ -1,4 +1,4 @@
-"""Telling an agent, once, that its work and another's would conflict."""
+"""One-time warnings that an agent's work would conflict with another's."""
 
 from __future__ import annotations
 
@@ -6,34 +6,45 @@ import os
 import time
 
 from treadle.agents.actors import Actor
-from treadle.projects.resolve import Place
+from treadle.projects.resolve import ProjectLocation
 from treadle.radar import records
 from treadle.radar.survey import survey
 from treadle.request.context import RequestContext
-from treadle.sessions.reply import News
+from treadle.sessions.reply import Notification
 from treadle.store.database import Database
-from treadle.text import Line, some
+from treadle.text import TemplateLine, abbreviate_list
 
-_TIME_FOR_GIT = 1.4
-"""Times the store's patience, of which a hook has two. The rest is for recording and telling."""
+_GIT_TIME_FACTOR = 1.4
+"""A multiple of the store's timeout, of which a hook has two. The rest is for the reply."""
 
 
-def look(db: Database, context: RequestContext, place: Place, actor: Actor, began: float) -> None:
-    """Compare the actor's worktrees with the others'. The hook `began` at that `time.monotonic`."""
-    deadline = began + db.patience * _TIME_FOR_GIT
+def run_radar(
+    db: Database,
+    context: RequestContext,
+    location: ProjectLocation,
+    actor: Actor,
+    started_at: float,
+) -> None:
+    """Compare the actor's worktrees with the others', if there is time.
+
+    `started_at` is the `time.monotonic` at which the hook began.
+    """
+    deadline = started_at + db.timeout * _GIT_TIME_FACTOR
     if time.monotonic() < deadline:
-        survey(db, context, place.project, deadline, hook_of=actor)
+        survey(db, context, location.project, deadline, for_agent=actor)
 
 
-def news(db: Database, place: Place, actor: Actor) -> list[News]:
-    def of(untold: records.Untold) -> News:
-        line = Line(
+def find_unreported(db: Database, location: ProjectLocation, actor: Actor) -> list[Notification]:
+    """Return a notification for each conflict that the actor has not been warned of."""
+
+    def build(conflict: records.UnreportedConflict) -> Notification:
+        line = TemplateLine(
             "Your changes to «{}» would conflict with those of {} in «{}». Agree who keeps which "
             "before you build on them; who shows every overlap.",
-            some(untold.paths, 5),
-            some(untold.handles),
-            os.path.basename(untold.other),
+            abbreviate_list(conflict.paths, 5),
+            abbreviate_list(conflict.handles),
+            os.path.basename(conflict.other),
         )
-        return News(line, lambda: untold.mark_told(db))
+        return Notification(line, lambda: conflict.mark_reported(db))
 
-    return [of(untold) for untold in records.untold(db, place.project, actor)]
+    return [build(conflict) for conflict in records.list_unreported(db, location.project, actor)]

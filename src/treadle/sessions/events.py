@@ -1,4 +1,7 @@
-"""One hook event, from start to finish. What a moment alone needs is imported by that moment."""
+"""Dispatch of one hook event to its handlers.
+
+A module that only one event type needs is imported when that event comes.
+"""
 
 from __future__ import annotations
 
@@ -6,205 +9,238 @@ import os
 
 from treadle.agents import actors, enrolment, presence
 from treadle.agents.actors import Actor
-from treadle.agents.enrolment import Sighting
+from treadle.agents.enrolment import SessionInfo
 from treadle.board.model import Board, Task
 from treadle.claims import footprints, guard, last_seen
-from treadle.home import RUN_TOKEN
+from treadle.home import RUN_TOKEN_VARIABLE
 from treadle.hosts.base import HookEvent, Host
 from treadle.oversight import access
 from treadle.request.context import RequestContext
 from treadle.sessions import edits
-from treadle.sessions.reply import AT_TOOL, Listener, Reply, tell
-from treadle.sessions.scenes import Scene
+from treadle.sessions.reply import MAX_TOOL_BYTES, Reply, SeenTracker, send_notifications
+from treadle.sessions.scenes import HookContext
 from treadle.store.database import Database
 
 
-def _after_tool(board: Board, reply: Reply) -> None:
+def _notify_after_tool(board: Board, reply: Reply) -> None:
     from treadle.mail import upkeep
     from treadle.sessions import news
 
     db, project, actor = board.db, board.project, board.actor
-    if not access.apply(db, board.place, board.context, actor):
-        upkeep.collect(board, upkeep.MOST_IN_A_HOOK)
-        tell(db, project, lambda: news.urgent(db, board.context, project, actor), reply, AT_TOOL)
+    if not access.request_access(db, board.location, board.context, actor):
+        upkeep.catch_up(board, upkeep.MAX_BACKLOG_PER_HOOK)
+        send_notifications(
+            db,
+            project,
+            lambda: news.find_urgent(db, board.context, project, actor),
+            reply,
+            MAX_TOOL_BYTES,
+        )
 
 
-def _before_tool(board: Board, reply: Reply) -> None:
-    """That a shell has changed a reserved file cannot wait: this call may build on it."""
+def _notify_of_overwrites(board: Board, reply: Reply) -> None:
+    """Report at once that a shell changed a reserved file: this call may build on it."""
     db, project, actor = board.db, board.project, board.actor
     sql = "SELECT 1 FROM alerts WHERE actor = ? AND project = ? AND told = 0 AND reason IN (?, ?)"
     if db.one(sql, actor.id, project, "overwritten", "overwrote"):
         from treadle.sessions import news
 
-        if not access.obstacle(db, project, actor):
-            tell(
-                db, project, lambda: news.urgent(db, board.context, project, actor), reply, AT_TOOL
+        if not access.find_refusal(db, project, actor):
+            send_notifications(
+                db,
+                project,
+                lambda: news.find_urgent(db, board.context, project, actor),
+                reply,
+                MAX_TOOL_BYTES,
             )
 
 
-def _tell_traps(
+def _show_traps(
     db: Database,
     context: RequestContext,
     actor: Actor,
-    listener: Listener,
-    targets: edits.Targets,
+    tracker: SeenTracker,
+    targets: edits.EditTargets,
     reply: Reply,
 ) -> None:
-    from treadle.sessions.memories import Memories
+    from treadle.sessions.memories import AutoRecall
 
-    for place, paths in targets:
-        if not access.obstacle(db, place.project, actor):
-            Memories(db, context, listener, reply).before_edit(place, paths)
+    for location, paths in targets:
+        if not access.find_refusal(db, location.project, actor):
+            AutoRecall(db, context, tracker, reply).before_edit(location, paths)
 
 
-def _in_project(board: Board, listener: Listener, event: HookEvent, reply: Reply) -> None:
-    db, place, actor = board.db, board.place, board.actor
-    presence.note(db, board.context, place, actor, moment=event.moment)
+def _handle_in_project(board: Board, tracker: SeenTracker, event: HookEvent, reply: Reply) -> None:
+    db, location, actor = board.db, board.location, board.actor
+    presence.record(db, board.context, location, actor, event_type=event.moment)
     if event.moment in ("start", "prompt"):
         from treadle.sessions import opening
 
-        opening.open_turn(board, listener, event, reply)
+        opening.handle(board, tracker, event, reply)
     elif event.moment == "after_tool" and event.can_speak and not event.subagent:
-        _after_tool(board, reply)
+        _notify_after_tool(board, reply)
     elif event.moment == "before_tool" and event.can_speak and not (event.subagent or reply.text):
-        _before_tool(board, reply)
+        _notify_of_overwrites(board, reply)
     elif event.moment == "stop":
         from treadle.sessions import conflicts, turns
 
-        turns.finish(db, board.context, place, actor)
-        conflicts.look(db, board.context, place, actor, reply.began)
+        turns.handle(db, board.context, location, actor)
+        conflicts.run_radar(db, board.context, location, actor, reply.started_at)
 
 
-def _run(db: Database, context: RequestContext) -> Actor | None:
-    if RUN_TOKEN not in os.environ:
+def _calling_run(db: Database, context: RequestContext) -> Actor | None:
+    if RUN_TOKEN_VARIABLE not in os.environ:
         return None
     from treadle.agents import runs
 
-    return runs.caller(db, context)
+    return runs.find_calling_run(db, context)
 
 
-def _has_neighbours(db: Database, actor: Actor) -> bool:
+def _has_other_agents(db: Database, actor: Actor) -> bool:
     sql = "SELECT 1 FROM actors WHERE id NOT IN (?, ?) LIMIT 1"
     return db.one(sql, actor.id, actors.OPERATOR) is not None
 
 
-class Call:
-    """An event, with its project, the files that it edits, and its agent if that is known."""
+class ResolvedEvent:
+    """An event with its project, the files that it edits, and its agent if known."""
 
-    def __init__(self, scene: Scene, host: Host, event: HookEvent) -> None:
-        self.scene, self.event, self.run = scene, event, _run(scene.db, scene.context)
-        self.place = scene.place(event)
-        self.targets = scene.targets(event, self.place)
+    def __init__(self, hook: HookContext, host: Host, event: HookEvent) -> None:
+        self.hook, self.event, self.run = hook, event, _calling_run(hook.db, hook.context)
+        self.location = hook.find_location(event)
+        self.targets = hook.edit_targets(event, self.location)
         self.session = enrolment.session_id(host.name, event.session)
-        self.actor = self.run or enrolment.known(scene.db, scene.context, self.session)
+        self.actor = self.run or enrolment.find_actor(hook.db, hook.context, self.session)
         self.caller = self.actor or actors.unsaved(host.name)
-        self.listener = Listener(scene.db, self.session, event.subagent)
+        self.tracker = SeenTracker(hook.db, self.session, event.subagent)
 
     def _may_discard(self, claims: list[list[Task]]) -> bool:
-        """A quick test. Most whole-file writes are in the caller's checkout, and meet nobody."""
-        db, caller = self.scene.db, self.caller
+        """Test cheaply whether the call could discard another agent's edits.
+
+        Most whole-file writes are in the caller's checkout, and concern nobody else.
+        """
+        db, caller = self.hook.db, self.caller
         if not self.event.replaced or self.event.command:
-            return self.scene.may_discard(self.event) and (
-                _has_neighbours(db, caller)
-                or last_seen.has_pending_edits(self.place.checkout if self.place else None)
+            return self.hook.may_discard(self.event) and (
+                _has_other_agents(db, caller)
+                or last_seen.has_pending_edits(self.location.checkout if self.location else None)
             )
         return any(
-            place is not self.place
-            or last_seen.has_pending_edits(place.checkout)
-            or footprints.of_others(db, place, caller, paths)
-            or any(guard.covering(tasks, path) for path in paths)
-            for (place, paths), tasks in zip(self.targets, claims, strict=True)
+            location is not self.location
+            or last_seen.has_pending_edits(location.checkout)
+            or footprints.list_others(db, location, caller, paths)
+            or any(guard.claims_on(tasks, path) for path in paths)
+            for (location, paths), tasks in zip(self.targets, claims, strict=True)
         )
 
-    def guard(self, reply: Reply) -> None:
-        """Judge a tool call. No refusal depends on a write, so a busy store cannot prevent one."""
-        scene, event, db, caller = self.scene, self.event, self.scene.db, self.caller
-        claims = edits.check(db, self.scene.context, caller, self.targets, reply)
+    def check_tool_call(self, reply: Reply) -> None:
+        """Run the guard on a tool call, and put any refusal or warning in the reply.
+
+        No refusal depends on a write, so a busy store cannot prevent one.
+        """
+        hook, event, db, caller = self.hook, self.event, self.hook.db, self.caller
+        claims = edits.refuse_reserved(db, self.hook.context, caller, self.targets, reply)
         if self.run and self.targets:
             from treadle.sessions import headless
 
-            headless.keep_in_scope(db, self.scene.context, self.run, self.targets, reply)
+            headless.refuse_out_of_scope(db, self.hook.context, self.run, self.targets, reply)
         if not reply.deny and self._may_discard(claims):
             from treadle.sessions import discards
 
-            discards.check(scene, self.place, caller, self.session, self.listener, event, reply)
+            discards.check(hook, self.location, caller, self.session, self.tracker, event, reply)
         if reply.deny:
             return
-        if event.edits == [] and self.place:
-            edits.unchecked(reply, "it names no file that Treadle can read")
+        if event.edits == [] and self.location:
+            edits.warn_unchecked(reply, "it names no file that Treadle can read")
         else:
-            edits.warn(db, self.scene.context, caller, self.listener, self.targets, claims, reply)
+            edits.warn_of_overlaps(
+                db, self.hook.context, caller, self.tracker, self.targets, claims, reply
+            )
 
 
-def _after_shell(context: RequestContext, call: Call, actor: Actor) -> None:
-    """Also at the ends of a turn, for a command that no hook followed."""
-    scene, event = call.scene, call.event
-    if not _has_neighbours(scene.db, actor):
+def _check_shell_changes(context: RequestContext, resolved: ResolvedEvent, actor: Actor) -> None:
+    """Check what a shell command changed or discarded.
+
+    It also runs at both ends of a turn, for a command that no hook followed.
+    """
+    hook, event = resolved.hook, resolved.event
+    if not _has_other_agents(hook.db, actor):
         return
-    for place in [] if call.run else scene.written(event, call.place, call.session):
+    for location in (
+        [] if resolved.run else hook.shell_locations(event, resolved.location, resolved.session)
+    ):
         from treadle.sessions import shell_changes
 
-        shell_changes.check(Board(scene.db, context, place, actor), call.session, call.listener)
-    if not event.edits and scene.may_discard(event):
+        shell_changes.check(
+            Board(hook.db, context, location, actor), resolved.session, resolved.tracker
+        )
+    if not event.edits and hook.may_discard(event):
         from treadle.sessions import discards
 
-        discards.settle(scene, event)
+        discards.forget_discarded(hook, event)
 
 
-def guard_only(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None:
-    """What `handle` does that needs nothing of a store's latest format."""
-    call = Call(scene, host, event)
-    if call.place and call.place.checkout:
-        reservations = last_seen.current(Board(scene.db, scene.context, call.place, call.caller))
-        last_seen.save(call.place.checkout, reservations)
+def guard_only(hook: HookContext, host: Host, event: HookEvent, reply: Reply) -> None:
+    """Do the part of `handle` that works on a store in an older format."""
+    resolved = ResolvedEvent(hook, host, event)
+    if resolved.location and resolved.location.checkout:
+        reservations = last_seen.read_from_store(
+            Board(hook.db, hook.context, resolved.location, resolved.caller)
+        )
+        last_seen.save(resolved.location.checkout, reservations)
     if event.moment == "before_tool":
-        call.guard(reply)
+        resolved.check_tool_call(reply)
 
 
-def handle(scene: Scene, host: Host, event: HookEvent, reply: Reply) -> None:
-    db, call = scene.db, Call(scene, host, event)
-    run, place, targets, actor = call.run, call.place, call.targets, call.actor
+def handle(hook: HookContext, host: Host, event: HookEvent, reply: Reply) -> None:
+    """Handle one event: run the guard, renew the session, and build the reply."""
+    db, resolved = hook.db, ResolvedEvent(hook, host, event)
+    run, location, targets, actor = (
+        resolved.run,
+        resolved.location,
+        resolved.targets,
+        resolved.actor,
+    )
     if run and event.moment not in ("before_tool", "after_tool"):
-        return  # its prompt is its briefing, and its life is its worker's
-    sighting = Sighting(host.name, event.session, scene.context.client.host_process(host))
-    sighting.transcript, sighting.window = event.transcript, event.window
-    sighting.tokens, listener = event.tokens, call.listener
+        return  # a run's prompt is its briefing, and its worker renews its lease
+    info = SessionInfo(host.name, event.session, hook.context.client.host_process(host))
+    info.transcript, info.window = event.transcript, event.window
+    info.tokens, tracker = event.tokens, resolved.tracker
 
     if not run:
-        for there in dict.fromkeys(filter(None, [place, *(there for there, _ in targets)])):
-            scene.exchange(Board(db, scene.context, there, call.caller))
+        for each in dict.fromkeys(filter(None, [location, *(each for each, _ in targets)])):
+            hook.sync_clone(Board(db, hook.context, each, resolved.caller))
     if event.moment == "before_tool":
-        call.guard(reply)
-    if actor is None and (event.moment == "end" or not (place or targets)):
+        resolved.check_tool_call(reply)
+    if actor is None and (event.moment == "end" or not (location or targets)):
         return
     if actor and event.moment == "end" and event.cause != "clear":
         from treadle.sessions import lifetime
 
-        lifetime.end(db, scene.context, actor, sighting)
-        if place:
-            scene.exchange(Board(db, scene.context, place, actor))
+        lifetime.end_session(db, hook.context, actor, info)
+        if location:
+            hook.sync_clone(Board(db, hook.context, location, actor))
         return
 
-    is_known = run or (actor and event.moment != "end" and enrolment.is_up_to_date(actor, sighting))
+    is_known = run or (actor and event.moment != "end" and enrolment.is_up_to_date(actor, info))
     if actor is None or not is_known:
-        actor = enrolment.arrive(db, scene.context, sighting, cleared=event.cause == "clear")
+        actor = enrolment.register_session(db, hook.context, info, cleared=event.cause == "clear")
     if event.moment == "after_tool":
-        edits.record(db, scene.context, actor, targets)
+        edits.record(db, hook.context, actor, targets)
     if event.moment in ("after_tool", "stop", "prompt"):
-        _after_shell(scene.context, call, actor)
+        _check_shell_changes(hook.context, resolved, actor)
     if event.moment == "before_tool" and event.call_id and not run:
-        enrolment.expect_call(db, sighting, event.call_id)
+        enrolment.record_tool_call(db, info, event.call_id)
     if event.moment == "before_tool" and targets and not reply.deny:
-        _tell_traps(db, scene.context, actor, listener, targets, reply)
-    watch = None
+        _show_traps(db, hook.context, actor, tracker, targets, reply)
+    monitor = None
     if actor.role and not (event.subagent or reply.deny):
-        from treadle.sessions.orchestrating import Watch
+        from treadle.sessions.orchestrating import ContextMonitor
 
-        watch = Watch(db, scene.context, place, actor, listener, event, reply)
-        watch.guard()
-    if place is None or (reply.deny and event.moment == "prompt"):
+        monitor = ContextMonitor(db, hook.context, location, actor, tracker, event, reply)
+        monitor.enforce()
+    if location is None or (reply.deny and event.moment == "prompt"):
         return
-    board = Board(db, scene.context, place, actor)
-    _in_project(board, listener, event, reply)
-    if watch and board.actor.id == actor.id:  # else it has just taken over from another
-        watch.advise()
+    board = Board(db, hook.context, location, actor)
+    _handle_in_project(board, tracker, event, reply)
+    if monitor and board.actor.id == actor.id:  # else it has just taken over from another
+        monitor.advise()

@@ -1,4 +1,4 @@
-"""The guard while the store or the hub cannot be reached, by the reservations last seen."""
+"""The guard for when the store or the hub is unreachable. It uses cached reservations."""
 
 from __future__ import annotations
 
@@ -11,43 +11,49 @@ from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.sessions import edits, losses, steps
-from treadle.sessions.recording import Recorder
-from treadle.sessions.reply import AT_TOOL, Reply
+from treadle.sessions.recording import ActivityRecorder
+from treadle.sessions.reply import MAX_TOOL_BYTES, Reply
 from treadle.sessions.shell_changes import reserved_changes
-from treadle.text import Line, some
+from treadle.text import TemplateLine, abbreviate_list
 
 
-def _of_others(checkout: Checkout, session: str) -> list[Reservation]:
+def _others_reservations(checkout: Checkout, session: str) -> list[Reservation]:
     return [each for each in last_seen.load(checkout) if each.session != session]
 
 
-def _last_known(cause: str) -> Line:
-    return Line(" That is as last seen: claims cannot be read now ({}), so tell the user.", cause)
+def _stale_data_note(cause: str) -> TemplateLine:
+    return TemplateLine(
+        " That is as last seen: claims cannot be read now ({}), so tell the user.", cause
+    )
 
 
-def _refuse_edit(recorder: Recorder, cause: str) -> Line | None:
+def _refuse_edit(recorder: ActivityRecorder, cause: str) -> TemplateLine | None:
     for checkout, paths in recorder.edited:
-        for each in _of_others(checkout, recorder.session):
+        for each in _others_reservations(checkout, recorder.session):
             if reserved := [*filter(each.covers, paths)]:
                 template = "Edit refused: «{}» is reserved by {} for {}. Work on other files."
-                return Line(template, some(reserved), each.holder, each.task) + _last_known(cause)
+                return TemplateLine(
+                    template, abbreviate_list(reserved), each.holder, each.task
+                ) + _stale_data_note(cause)
     return None
 
 
 def _refuse_steps(
-    checkout: Checkout, there: list[steps.Step], recorder: Recorder, cause: str
-) -> Line | None:
+    checkout: Checkout, checkout_steps: list[steps.ToolStep], recorder: ActivityRecorder, cause: str
+) -> TemplateLine | None:
     session = recorder.session
-    if not (reservations := _of_others(checkout, session)):
+    if not (reservations := _others_reservations(checkout, session)):
         return None
     patterns = [glob for each in reservations for glob in each.globs]
     try:
         risks = losses.files_at_risk(
-            checkout, there, session, [], patterns, seconds=recorder.seconds_for_git
+            checkout, checkout_steps, session, [], patterns, seconds=recorder.seconds_for_git
         )
     except Unavailable:
-        risks = losses.possible(there, patterns)
-    if not activity.Activity(checkout).has_others_than(session):  # so it may undo its own change
+        risks = losses.possible_risks(checkout_steps, patterns)
+    if not activity.ActivityLog(checkout).has_other_sessions(
+        session
+    ):  # so it may undo its own change
         risks = [risk for risk in risks if risk[1] == losses.COMMIT or risk[3] != [session]]
     theirs = [
         (risk, each.holder)
@@ -57,32 +63,37 @@ def _refuse_steps(
     ]
     if not theirs:
         return None
-    line = losses.line([risk for risk, _ in theirs], [holder for _, holder in theirs])
-    return Line("Refused: ") + line + Line(" They are reserved.") + _last_known(cause)
+    line = losses.format_risks([risk for risk, _ in theirs], [holder for _, holder in theirs])
+    return (
+        TemplateLine("Refused: ")
+        + line
+        + TemplateLine(" They are reserved.")
+        + _stale_data_note(cause)
+    )
 
 
-def _before_tool(home: Home, recorder: Recorder, reply: Reply, cause: str) -> None:
-    """Refuse what touches a reserved file, and otherwise warn that nothing was checked."""
+def _before_tool(home: Home, recorder: ActivityRecorder, reply: Reply, cause: str) -> None:
+    """Refuse a call that touches a reserved file, or else warn that nothing was checked."""
     event = recorder.event
-    folders = (group[0] for group in guard.by_folder(event.edits or []))
-    if any(layout.locate(path, home.folder) for path in folders):
-        edits.unchecked(reply, cause)
+    folders = (group[0] for group in guard.group_by_folder(event.edits or []))
+    if any(layout.find_checkout(path, home.folder) for path in folders):
+        edits.warn_unchecked(reply, cause)
     refusal = _refuse_edit(recorder, cause)
-    for checkout, there in [] if refusal else steps.of(event, home):
+    for checkout, checkout_steps in [] if refusal else steps.find_risky(event, home):
         if last_seen.exists(checkout):
-            edits.unchecked(reply, cause)
-            refusal = refusal or _refuse_steps(checkout, there, recorder, cause)
+            edits.warn_unchecked(reply, cause)
+            refusal = refusal or _refuse_steps(checkout, checkout_steps, recorder, cause)
     if refusal:
-        reply.say([refusal], AT_TOOL, deny=True)
+        reply.set_lines([refusal], MAX_TOOL_BYTES, deny=True)
 
 
-def _after_tool(recorder: Recorder) -> None:
-    """Keep the call's edits for the store, with the reserved files that a shell has changed."""
+def _after_tool(recorder: ActivityRecorder) -> None:
+    """Queue the call's edits for the store, with the reserved files that a shell changed."""
     session = recorder.session
     for checkout, paths in recorder.edited:
         pending.add(checkout, session, paths)
     for checkout in recorder.checkouts:
-        patterns = [glob for each in _of_others(checkout, session) for glob in each.globs]
+        patterns = [glob for each in _others_reservations(checkout, session) for glob in each.globs]
         with suppress(Unavailable):
             _, paths = reserved_changes(
                 checkout, session, patterns, [], [], seconds=recorder.seconds_for_git
@@ -90,8 +101,8 @@ def _after_tool(recorder: Recorder) -> None:
             pending.add(checkout, session, paths)
 
 
-def handle(home: Home, recorder: Recorder, reply: Reply, cause: str) -> None:
-    """Finish a hook around a tool call, after a failure."""
+def handle(home: Home, recorder: ActivityRecorder, reply: Reply, cause: str) -> None:
+    """Finish the hook before or after a tool call without the store, after a failure."""
     if recorder.event.moment == "after_tool":
         _after_tool(recorder)
     elif not reply.decided:

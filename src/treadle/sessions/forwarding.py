@@ -1,4 +1,4 @@
-"""A hook's side of an event that a hub handles. `operations/hooks.py` is the hub's."""
+"""Forwarding of hook events to a hub. The hub's side is in `operations/internal/`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from treadle.agents.enrolment import session_id
-from treadle.agents.forwarding import Link, describe_checkout
+from treadle.agents.forwarding import HubClient, describe_checkout
 from treadle.claims import last_seen, pending
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
@@ -18,38 +18,43 @@ from treadle.projects import config
 from treadle.remote.wire import HOOK_PATH
 from treadle.request.context import RequestContext
 from treadle.sessions import kickoff, recording, scenes
-from treadle.sessions.reply import AT_PROMPT, AT_START, Reply
+from treadle.sessions.reply import MAX_PROMPT_BYTES, MAX_START_BYTES, Reply
 from treadle.sessions.routing import Route
-from treadle.text import inert, storable
+from treadle.text import escape_controls, escape_surrogates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 WAKE_PATH = "/forward/v1/wake"
-_WORDS = ("moment", "session", "cause", "subagent", "call_id")
-_PROMPT_ENDS = 4_000
-"""Characters from each end of a prompt: more than recall reads."""
-_SECONDS_BETWEEN_LOOKS = 2.0
+_TEXT_FIELDS = ("moment", "session", "cause", "subagent", "call_id")
+_PROMPT_END_CHARS = 4_000
+"""The characters sent from each end of a long prompt, which is more than recall reads."""
+_POLL_SECONDS = 2.0
 
 
-def _prompt(event: HookEvent, context: RequestContext) -> str:
-    """Recall takes a prompt's words. Where the user has switched that off, they stay here."""
+def _prompt_to_send(event: HookEvent, context: RequestContext) -> str:
+    """Return what the hub needs of the prompt.
+
+    Recall uses a prompt's words. If the user has switched that off, they are not sent.
+    """
     from treadle.privacy import credentials
     from treadle.sessions import waking
 
     text = event.prompt
-    if waking.is_ours(text):
-        return waking.OPENING
-    if not config.personal(context, "memory").get("memory.auto", True):
+    if waking.is_wake_prompt(text):
+        return waking.WAKE_PREFIX
+    if not config.load_personal_if_mentioned(context, "memory").get("memory.auto", True):
         from treadle.sessions import orchestrating
 
         if orchestrating.sets_goal(text):
             return "/goal set"
-        return text[: kickoff.HEAD] if kickoff.token_in(text) else ""
-    if len(text) > 2 * _PROMPT_ENDS:
-        text = f"{text[:_PROMPT_ENDS]}\n{text[-_PROMPT_ENDS:]}"
-    head = kickoff.HEAD if kickoff.token_in(text) else 0  # its token looks like a credential
+        return text[: kickoff.TOKEN_SEARCH_CHARS] if kickoff.find_token(text) else ""
+    if len(text) > 2 * _PROMPT_END_CHARS:
+        text = f"{text[:_PROMPT_END_CHARS]}\n{text[-_PROMPT_END_CHARS:]}"
+    head = (
+        kickoff.TOKEN_SEARCH_CHARS if kickoff.find_token(text) else 0
+    )  # its token looks like a credential
     return text[:head] + credentials.mask(text[head:])
 
 
@@ -61,49 +66,60 @@ def _opens_pull_request(event: HookEvent) -> bool:
     return orchestrating.opens_pull_request(event)
 
 
-def _described(checkout: Checkout, route: Route) -> dict[str, object] | None:
-    """None stands for the one that the request describes anyway."""
+def _describe_unless_own(checkout: Checkout, route: Route) -> dict[str, object] | None:
+    """Describe a checkout, or return None for the one that the request describes anyway."""
     is_own = route.checkout is not None and route.checkout.root == checkout.root
     return None if is_own else describe_checkout(checkout, forgiving=True)
 
 
-def _event(
+def _encode_event(
     context: RequestContext, host: Host, event: HookEvent, route: Route
 ) -> dict[str, object]:
-    """No command line, tool input or file content is in it."""
-    facts: dict[str, object] = {name: storable(getattr(event, name)) for name in _WORDS}
-    facts["can_speak"], facts["was_continued"] = event.can_speak, event.was_continued
-    facts["host"], facts["is_here"] = host.name, route.is_here
+    """Build the event's JSON. It holds no command line, tool input or file content."""
+    fields: dict[str, object] = {
+        name: escape_surrogates(getattr(event, name)) for name in _TEXT_FIELDS
+    }
+    fields["can_speak"], fields["was_continued"] = event.can_speak, event.was_continued
+    fields["host"], fields["is_here"] = host.name, route.is_here
     if route.edits or (event.edits == [] and route.is_here):
-        facts["edits"] = [
-            (_described(there, route), paths) for there, paths in route.edits.values()
+        fields["edits"] = [
+            (_describe_unless_own(target, route), paths) for target, paths in route.edits.values()
         ]
     if event.prompt:
-        facts["prompt"] = _prompt(event, context)
+        fields["prompt"] = _prompt_to_send(event, context)
     if scenes.may_have_steps(event):
         from treadle.sessions import steps
 
-        found = [pair for pair in steps.of(event, context.home) if route.takes(pair[0])]
-        facts["steps"] = [(_described(there, route), taken) for there, taken in found]
+        found = [pair for pair in steps.find_risky(event, context.home) if route.covers(pair[0])]
+        fields["steps"] = [
+            (_describe_unless_own(target, route), checkout_steps)
+            for target, checkout_steps in found
+        ]
     session = session_id(host.name, event.session)
-    written = filter(route.takes, recording.written(event, context.home, session))
-    facts["written"] = [_described(checkout, route) for checkout in written]
-    facts["opens_pull_request"] = _opens_pull_request(event)
-    if event.transcript and host.usage_marks:
+    written = filter(route.covers, recording.checkouts_to_check(event, context.home, session))
+    fields["written"] = [_describe_unless_own(checkout, route) for checkout in written]
+    fields["opens_pull_request"] = _opens_pull_request(event)
+    if event.transcript and host.usage_markers:
         usage = transcripts.measure(event.transcript, [host])
-        facts["context"] = (event.transcript, usage.tokens, usage.window or event.window)
-    return facts
+        fields["context"] = (event.transcript, usage.tokens, usage.window or event.window)
+    return fields
 
 
-def _take(said: Any, briefing: Reply, reply: Reply) -> None:
-    """Whatever answers, no more reaches the model than a hook may say."""
-    texts = [said.get("briefing"), said.get("text")] if isinstance(said, dict) else [None]
+def _apply_response(response: Any, briefing: Reply, reply: Reply) -> None:
+    """Add a hub's response to the replies.
+
+    Its size is checked, so that whatever answers, no more reaches the model than a hook may send.
+    """
+    texts = (
+        [response.get("briefing"), response.get("text")] if isinstance(response, dict) else [None]
+    )
     if not all(
-        isinstance(text, str) and len(text.encode()) <= AT_START + AT_PROMPT for text in texts
+        isinstance(text, str) and len(text.encode()) <= MAX_START_BYTES + MAX_PROMPT_BYTES
+        for text in texts
     ):
         raise Unavailable("hub_unavailable", "The hub's answer cannot be read.", "Check the hub.")
-    briefing.take(said["briefing"], deny=False)
-    reply.take(said["text"], deny=said.get("deny") is True)
+    briefing.keep_forwarded(response["briefing"], deny=False)
+    reply.keep_forwarded(response["text"], deny=response.get("deny") is True)
 
 
 def handle(
@@ -114,56 +130,66 @@ def handle(
     replies: tuple[Reply, Reply],
     seconds_left: Callable[[], float],
 ) -> None:
-    """`replies` are the briefing and the reply, which gain each part as soon as it comes."""
-    briefing, reply = replies
-    link = Link(context, route.binding)  # the deadline is the hook's own
-    link.wire.hurry()
-    waiting = pending.Waiting(route.checkout)
-    facts = _event(context, host, event, route) | {"pending": waiting.edits}
-    request: dict[str, Any] = {"event": facts}
+    """Send the route's part of an event to its hub.
 
-    def take(said: Any) -> None:
-        _take(said, briefing, reply)
-        if route.checkout and said.get("reservations") is not None:
-            last_seen.save(route.checkout, said["reservations"])
-        if said.get("has_pending_edits"):
-            waiting.done()
+    `replies` are the briefing and the reply, which gain each part as soon as it comes.
+    """
+    briefing, reply = replies
+    hub_client = HubClient(context, route.binding)  # the deadline is the hook's own
+    hub_client.transport.disable_backoff()
+    batch = pending.PendingBatch(route.checkout)
+    fields = _encode_event(context, host, event, route) | {"pending": batch.edits}
+    request: dict[str, Any] = {"event": fields}
+
+    def apply(response: Any) -> None:
+        _apply_response(response, briefing, reply)
+        if route.checkout and response.get("reservations") is not None:
+            last_seen.save(route.checkout, response["reservations"])
+        if response.get("has_pending_edits"):
+            batch.remove()
 
     def update(answer: dict[str, Any] | None = None) -> None:
         if answer:
-            take(answer.get("said"))
+            apply(answer.get("said"))
         request.update(seconds=seconds_left(), spent=len(reply.text.encode()))
 
     update()
     folder = event.cwd if route.is_here else ""
-    said = link.send(HOOK_PATH, request, folder, route.checkout, forgiving=True, meanwhile=update)
-    take(said)
+    response = hub_client.send(
+        HOOK_PATH, request, folder, route.checkout, forgiving=True, on_client_call=update
+    )
+    apply(response)
     reply.decided = True
-    if code := said.get("failure"):
-        context.home.log(event.moment, inert(str(code))[:80], "the hub failed after it had spoken")
+    if code := response.get("failure"):
+        context.home.log_failure(
+            event.moment, escape_controls(str(code))[:80], "the hub failed after part of its reply"
+        )
 
 
 def wait_for_mail(context: RequestContext, host: Host, event: HookEvent, route: Route) -> bool:
-    """As `waking.wait`. A hub that is away for a while does not end the wait."""
-    link, parent = Link(context, route.binding), os.getppid()
+    """Wait for mail as `waking.wait` does, by polling a hub.
 
-    def look(waiter: str | None, **more: object) -> Any:
+    A hub that is unavailable for a while does not end the wait.
+    """
+    hub_client, parent = HubClient(context, route.binding), os.getppid()
+
+    def poll(waiter: str | None, **more: object) -> Any:
         request = {"look": {"host": host.name, "session": event.session, "waiter": waiter, **more}}
-        return link.send(WAKE_PATH, request, event.cwd, route.checkout, forgiving=True)
+        return hub_client.send(WAKE_PATH, request, event.cwd, route.checkout, forgiving=True)
 
     waiter = None
     while os.getppid() == parent:
         found = None
         with suppress(Unavailable):
-            found = None if context.home.is_paused() else look(waiter)
+            found = None if context.home.is_paused() else poll(waiter)
         if found and not (waiter := found["waiter"]):
             break
         if found and found["text"]:
             try:
-                host.wake(event.session, str(found["text"])[:AT_START])
+                host.wake(event.session, str(found["text"])[:MAX_START_BYTES])
             except Unavailable:
-                look(waiter, take_back=found["told"])
+                poll(waiter, take_back=found["told"])
                 raise
             return True
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        time.sleep(_POLL_SECONDS)
     return False

@@ -1,4 +1,4 @@
-"""The hooks of an agent that a run started: the edit guard, and no briefing."""
+"""The guard's extra rule for an agent that a run started: it edits only the run's paths."""
 
 from __future__ import annotations
 
@@ -7,18 +7,29 @@ from treadle.board.model import Board
 from treadle.claims import guard
 from treadle.request.context import RequestContext
 from treadle.sessions import edits
-from treadle.sessions.reply import AT_TOOL, Reply
+from treadle.sessions.reply import MAX_TOOL_BYTES, Reply
 from treadle.store.database import Database
-from treadle.text import Line, some
+from treadle.text import TemplateLine, abbreviate_list
 
 
-def keep_in_scope(
-    db: Database, context: RequestContext, actor: Actor, targets: edits.Targets, reply: Reply
+def refuse_out_of_scope(
+    db: Database, context: RequestContext, actor: Actor, targets: edits.EditTargets, reply: Reply
 ) -> None:
-    """Better refused now than found to be out of scope when the work is done."""
-    for place, paths in targets:
-        for task in Board(db, context, place, actor).mine():
-            outside = [path for path in paths if not guard.covering([task], path)]
+    """Refuse an edit outside the paths that the run has reserved.
+
+    That is better than finding it out of scope when the work is done.
+    """
+    for location, paths in targets:
+        for task in Board(db, context, location, actor).own_tasks():
+            outside = [path for path in paths if not guard.claims_on([task], path)]
             if task.exclusive and outside and not reply.deny:
                 template = "Edit refused: «{}» is outside this run's paths, which are «{}»."
-                reply.say([Line(template, some(outside), some(task.touches))], AT_TOOL, deny=True)
+                reply.set_lines(
+                    [
+                        TemplateLine(
+                            template, abbreviate_list(outside), abbreviate_list(task.touches)
+                        )
+                    ],
+                    MAX_TOOL_BYTES,
+                    deny=True,
+                )

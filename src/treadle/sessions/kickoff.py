@@ -1,41 +1,45 @@
-"""A successor's first prompt: its whole handoff, which no hook would have room for."""
+"""A successor's first prompt. It holds the whole handoff, which no hook reply could fit."""
 
 from __future__ import annotations
 
 import re
 
-from treadle.text import with_lf
+from treadle.text import normalize_newlines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.agents.rotations import Rotation
     from treadle.hosts.base import Host
 
-_OPENING = "Treadle rotation"
+_PREFIX = "Treadle rotation"
 TAKEN_OVER = "You have taken over"
-HEAD = 200
-"""The characters at the start of a prompt in which its token stands."""
+TOKEN_SEARCH_CHARS = 200
+"""The number of characters at the start of a prompt that may hold its token."""
 
 
-def token_in(prompt: str) -> str | None:
-    """Only at its very start, so that quoting a handoff takes nothing over."""
-    prompt = prompt[:HEAD].lstrip()
-    match = prompt.startswith(_OPENING) and re.match(rf"{_OPENING} H-\d+, token (\w+)", prompt)
+def find_token(prompt: str) -> str | None:
+    """Return the rotation token at the very start of a prompt, if there is one.
+
+    It counts nowhere else, so that quoting a handoff takes nothing over.
+    """
+    prompt = prompt[:TOKEN_SEARCH_CHARS].lstrip()
+    match = prompt.startswith(_PREFIX) and re.match(rf"{_PREFIX} H-\d+, token (\w+)", prompt)
     return match[1] if match else None
 
 
-def without_mentions(text: str, host: Host) -> str:
-    """Hosts take `@word` in a prompt for a file to attach."""
+def escape_mentions(text: str, host: Host) -> str:
+    """Escape each `@word`, which hosts take for a file to attach to the prompt."""
     return re.sub(host.file_mention, r"\\@", text)
 
 
-def _plain(text: str, host: Host) -> str:
+def _sanitize(text: str, host: Host) -> str:
     from treadle.privacy import credentials
 
-    return without_mentions(credentials.mask(with_lf(text)), host)
+    return escape_mentions(credentials.mask(normalize_newlines(text)), host)
 
 
-def prompt(rotation: Rotation, host: Host) -> str:
+def build(rotation: Rotation, host: Host) -> str:
+    """Build the prompt with which a successor starts on this host."""
     handoff, token = rotation.handoff, rotation.token
     parts = {
         "Goal": handoff.goal,
@@ -45,11 +49,11 @@ def prompt(rotation: Rotation, host: Host) -> str:
         "Runs in flight at the handoff": ", ".join(rotation.runs),
     }
     opening = (
-        f"{_OPENING} {rotation.id}, token {token}. You succeed {rotation.event.handle}, whose "
-        "context grew full, and who wrote the handoff below. Carry on from its next steps. "
+        f"{_PREFIX} {rotation.id}, token {token}. You succeed {rotation.event.handle}, whose "
+        "context grew full, and who wrote the handoff below. Continue from its next steps. "
         f'Unless Treadle says "{TAKEN_OVER}" beside this message, first run '
         f"`treadle rotation accept {token}`, and stop if that is refused. "
         f"`treadle rotation show {rotation.id}` prints the handoff again."
     )
-    sections = (f"## {title}\n{_plain(text, host)}" for title, text in parts.items() if text)
+    sections = (f"## {title}\n{_sanitize(text, host)}" for title, text in parts.items() if text)
     return "\n\n".join([opening, *sections])

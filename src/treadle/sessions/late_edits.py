@@ -1,4 +1,4 @@
-"""Recording edits that no edit hook recorded: a shell's, and those that found the store busy."""
+"""Edits that are recorded late: a shell's, and those made while the store was busy."""
 
 from __future__ import annotations
 
@@ -6,27 +6,30 @@ from collections.abc import Collection
 
 from treadle.agents import actors, enrolment
 from treadle.agents.actors import Actor
-from treadle.agents.enrolment import Sighting
+from treadle.agents.enrolment import SessionInfo
 from treadle.board import alerts
 from treadle.board.model import Board, Task
 from treadle.claims import footprints, guard, last_seen, pending
-from treadle.claims.pending import Edits
+from treadle.claims.pending import PendingEdits
 from treadle.errors import Unavailable
-from treadle.projects.resolve import Place
+from treadle.projects.resolve import ProjectLocation
 from treadle.request.context import RequestContext
 from treadle.store import journal
-from treadle.store.database import BRIEFLY, Database
+from treadle.store.database import SHORT_TIMEOUT, Database
 
-_MOST_BATCHES = 20
+_MAX_BATCHES = 20
 
 
-def actors_of(db: Database, sessions: Collection[str]) -> dict[str, Actor]:
-    """Of those sessions that the store knows."""
+def actors_by_session(db: Database, sessions: Collection[str]) -> dict[str, Actor]:
+    """Return the actor of each of these sessions that the store knows."""
     return {session: actor for session in sessions if (actor := actors.by_session(db, session))}
 
 
-def alert(board: Board, reserved: list[tuple[str, Task]]) -> None:
-    """Tell the caller and each holder that it changed reserved files. Call it in a transaction."""
+def alert_overwrite(board: Board, reserved: list[tuple[str, Task]]) -> None:
+    """Alert the caller and each holder that the caller changed reserved files.
+
+    Call it inside a transaction.
+    """
     for task in {task.num: task for _, task in reserved}.values():
         paths = [path for path, owner in reserved if owner is task]
         assert task.holder is not None
@@ -34,41 +37,56 @@ def alert(board: Board, reserved: list[tuple[str, Task]]) -> None:
         seq = journal.append(board.db, board.project, board.author, "agent.overwrite", facts)
         alerts.post(board, task, seq, {task.holder.id: "overwritten"})
         holders_board = Board(
-            board.db, board.context, board.place, task.holder
-        )  # nobody is alerted by itself
+            board.db, board.context, board.location, task.holder
+        )  # an author gets no alert
         alerts.post(holders_board, task, seq, {board.actor.id: "overwrote"})
 
 
-def catch_up(db: Database, context: RequestContext, place: Place) -> None:
-    """Record the edits that wait in a clone of this machine's."""
-    for _ in range(_MOST_BATCHES):
-        waiting = pending.Waiting(place.checkout)
-        if waiting.edits and not record_pending(db, context, place, waiting.edits):
+def flush_pending(db: Database, context: RequestContext, location: ProjectLocation) -> None:
+    """Move the pending edits of a clone on this machine to the store."""
+    for _ in range(_MAX_BATCHES):
+        batch = pending.PendingBatch(location.checkout)
+        if batch.edits and not record_pending(db, context, location, batch.edits):
             return
-        waiting.done()
-        if not last_seen.has_pending_edits(place.checkout):
+        batch.remove()
+        if not last_seen.has_pending_edits(location.checkout):
             return
 
 
 def record_pending(
-    db: Database, context: RequestContext, place: Place, waiting: list[Edits]
+    db: Database,
+    context: RequestContext,
+    location: ProjectLocation,
+    pending_edits: list[PendingEdits],
 ) -> bool:
-    """Make them footprints, and tell whoever reserved the files. False if the store is busy."""
+    """Store pending edits as footprints, and alert whoever reserved the files.
+
+    Returns False if the store is busy.
+    """
     try:
-        _record(db, context, place, waiting)
+        _record(db, context, location, pending_edits)
     except Unavailable:
         return False
     return True
 
 
-def _record(db: Database, context: RequestContext, place: Place, waiting: list[Edits]) -> None:
-    sessions = {edits[0] for edits in waiting}
-    known = actors_of(db, sessions)
+def _record(
+    db: Database,
+    context: RequestContext,
+    location: ProjectLocation,
+    pending_edits: list[PendingEdits],
+) -> None:
+    sessions = {edits[0] for edits in pending_edits}
+    known = actors_by_session(db, sessions)
     for session in sessions - set(known):
-        known[session] = enrolment.arrive(db, context, Sighting.again(session), patience=BRIEFLY)
-    with db.write(place.project, durable=False, patience=BRIEFLY):
-        for session, worktree, head, paths, is_news in waiting:
-            if (board := Board(db, context, place, known[session])).actor.is_callers_own(context):
-                footprints.record_in(db, place, worktree, head, board.actor, paths)
-                claims = guard.declared_by_others(board) if is_news else []
-                alert(board, guard.reservations(claims, paths))
+        known[session] = enrolment.register_session(
+            db, context, SessionInfo.from_session_id(session), timeout=SHORT_TIMEOUT
+        )
+    with db.write(location.project, durable=False, timeout=SHORT_TIMEOUT):
+        for session, worktree, head, paths, needs_alert in pending_edits:
+            if (board := Board(db, context, location, known[session])).actor.belongs_to_caller(
+                context
+            ):
+                footprints.record_in_worktree(db, location, worktree, head, board.actor, paths)
+                claims = guard.others_path_claims(board) if needs_alert else []
+                alert_overwrite(board, guard.reserved_paths(claims, paths))

@@ -1,7 +1,7 @@
-"""For hosts that cannot show text at every moment: saying it at the next moment that can.
+"""Deferred replies, for hosts that cannot show text at every event type.
 
-News is not looked for at such a moment, and so stays untold. A start is put off whole, so that
-the briefing is fresh when it is read. Any other text waits in a file.
+At such an event, notifications are not looked for, and so stay pending. A session start is deferred
+whole, so that the briefing is fresh when it is read. Any other text waits in a file.
 """
 
 from __future__ import annotations
@@ -12,57 +12,57 @@ from contextlib import suppress
 
 from treadle import files
 from treadle.agents import enrolment
-from treadle.agents.enrolment import Sighting
+from treadle.agents.enrolment import SessionInfo
 from treadle.home import Home
 from treadle.hosts.base import HookEvent, Host
 from treadle.sessions import events
-from treadle.sessions.reply import AT_PROMPT, AT_TOOL, Listener, Reply
-from treadle.sessions.scenes import Scene
+from treadle.sessions.reply import MAX_PROMPT_BYTES, MAX_TOOL_BYTES, Reply, SeenTracker
+from treadle.sessions.scenes import HookContext
 from treadle.text import WEEK
 
-_PUT_OFF = "start put off"
-_MOST_AT_ONCE = 3
+_DEFERRED_START_TOPIC = "start put off"
+_MAX_TEXTS_PER_REPLY = 3
 
 
-def _has_room(event: HookEvent) -> bool:
+def _can_show_deferred(event: HookEvent) -> bool:
     return event.can_speak and event.moment in ("prompt", "after_tool")
 
 
-def _at(moment: str, event: HookEvent, cause: str) -> HookEvent:
-    moved = HookEvent(moment, event.session, event.cwd)
-    moved.cause = cause
-    return moved
+def _copy_as(event_type: str, event: HookEvent, cause: str) -> HookEvent:
+    copy = HookEvent(event_type, event.session, event.cwd)
+    copy.cause = cause
+    return copy
 
 
-def handle(scene: Scene, host: Host, event: HookEvent, briefing: Reply, reply: Reply) -> None:
-    """`events.handle`, after the start that this session is still owed, if any."""
-    db, session = scene.db, Sighting(host.name, event.session).session
-    listener = Listener(db, session, "")
+def handle(hook: HookContext, host: Host, event: HookEvent, briefing: Reply, reply: Reply) -> None:
+    """Run `dispatch.handle` for the session's deferred start, if any, then for `event`."""
+    db, session = hook.db, SessionInfo(host.name, event.session).session
+    tracker = SeenTracker(db, session, "")
     if event.moment == "start" and not event.can_speak:
-        events.handle(scene, host, _at("arrival", event, event.cause), reply)  # only enrols
-        if event.cause != "startup" and enrolment.known(db, scene.context, session):
-            listener.heard([_PUT_OFF])
+        events.handle(hook, host, _copy_as("arrival", event, event.cause), reply)  # only registers
+        if event.cause != "startup" and enrolment.find_actor(db, hook.context, session):
+            tracker.mark_seen([_DEFERRED_START_TOPIC])
         return
-    if "start" in host.mute_at and _has_room(event) and not event.subagent:
-        if listener.has_heard(_PUT_OFF):
-            events.handle(scene, host, _at("start", event, "resume"), briefing)
-            listener.forget([_PUT_OFF])
-        # Not by a mark: Kimi does not wait for its start hook, which may come after the prompt's.
-        elif not listener.has_heard("briefing"):
-            events.handle(scene, host, _at("start", event, "startup"), briefing)
-    events.handle(scene, host, event, reply)
+    if "start" in host.silent_event_types and _can_show_deferred(event) and not event.subagent:
+        if tracker.has_seen(_DEFERRED_START_TOPIC):
+            events.handle(hook, host, _copy_as("start", event, "resume"), briefing)
+            tracker.forget([_DEFERRED_START_TOPIC])
+        # No topic marks this: Kimi does not wait for its start hook, which may run after this.
+        elif not tracker.has_seen("briefing"):
+            events.handle(hook, host, _copy_as("start", event, "startup"), briefing)
+    events.handle(hook, host, event, reply)
 
 
-def _take(folder: str, owner: str, room: int) -> list[str]:
-    """The oldest, however little room there is, and those after it that fit."""
+def _pop_deferred(folder: str, suffix: str, max_bytes: int) -> list[str]:
+    """Remove and return the oldest deferred text, even if too long, and later ones that fit."""
     texts: dict[str, None] = {}
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
         path = os.path.join(folder, name)
         with suppress(OSError):  # the hook of a parallel tool call was first
-            if name.endswith(owner) and len(texts) < _MOST_AT_ONCE:
+            if name.endswith(suffix) and len(texts) < _MAX_TEXTS_PER_REPLY:
                 with open(path, encoding="utf-8") as file:
                     text = file.read()
-                if texts and len("\n".join([*texts, text, ""]).encode()) > room:
+                if texts and len("\n".join([*texts, text, ""]).encode()) > max_bytes:
                     break
                 os.remove(path)
                 texts[text] = None
@@ -71,19 +71,24 @@ def _take(folder: str, owner: str, room: int) -> list[str]:
     return list(texts)
 
 
-def carry(home: Home, host: Host, event: HookEvent, text: str) -> str:
-    """What to say now: nothing if `text` has to wait, or else what has waited and then `text`.
+def defer_or_flush(home: Home, host: Host, event: HookEvent, text: str) -> str:
+    """Return the text to show now: any deferred texts and then `text`.
 
-    Files, and not rows, because the text may be the warning that the store is out of reach.
+    If the host cannot show text at this event, save `text` and return nothing. It is saved in a
+    file, not a row, because it may be the warning that the store is unreachable.
     """
     folder = os.path.join(home.folder, "unsaid")
-    context = "".join(filter(str.isalnum, event.session + event.subagent))
-    owner = f".{host.name}.{context.encode('ascii', 'ignore')[-150:].decode()}.txt"
+    recipient = "".join(filter(str.isalnum, event.session + event.subagent))
+    suffix = f".{host.name}.{recipient.encode('ascii', 'ignore')[-150:].decode()}.txt"
     if event.can_speak:
-        room = (AT_PROMPT if event.moment == "prompt" else AT_TOOL) - len(text.encode())
-        waited = _take(folder, owner, room) if _has_room(event) else []
-        return "\n".join(filter(None, [*waited, text]))
+        max_bytes = (MAX_PROMPT_BYTES if event.moment == "prompt" else MAX_TOOL_BYTES) - len(
+            text.encode()
+        )
+        deferred = _pop_deferred(folder, suffix, max_bytes) if _can_show_deferred(event) else []
+        return "\n".join(filter(None, [*deferred, text]))
     if text:
         home.create(folder)
-        files.replace(os.path.join(folder, f"{time.time_ns()}{owner}"), text.encode(), 0o600)
+        files.write_atomically(
+            os.path.join(folder, f"{time.time_ns()}{suffix}"), text.encode(), 0o600
+        )
     return ""

@@ -1,15 +1,15 @@
-"""A session's end, and its return."""
+"""The end of a session and its resumption, with what they do to its claims."""
 
 from __future__ import annotations
 
 from treadle import system
 from treadle.agents import actors, enrolment, presence
 from treadle.agents.actors import Actor
-from treadle.agents.enrolment import Sighting
+from treadle.agents.enrolment import SessionInfo
 from treadle.board.model import Board, Task
 from treadle.projects import resolve
 from treadle.request.context import RequestContext
-from treadle.sessions.reply import forget_said
+from treadle.sessions.reply import prune_seen
 from treadle.store import departures
 from treadle.store.database import WHOLE_STORE, Database
 from treadle.text import WEEK
@@ -20,24 +20,26 @@ def _boards(
 ) -> list[Board]:
     places = filter(None, (resolve.by_id(db, project) for project in projects))
     return [
-        Board(db, context, place, actor) for place in places if not departures.has_left(place.row)
+        Board(db, context, location, actor)
+        for location in places
+        if not departures.has_moved(location.row)
     ]
 
 
-def tidy(db: Database, project: str) -> None:
-    """Drop what is kept about sessions long gone, so that years of them slow no hook."""
+def prune_old_sessions(db: Database, project: str) -> None:
+    """Delete the records of sessions long gone, so that years of them slow no hook."""
     before = system.now() - 4 * WEEK
     with db.write(WHOLE_STORE, project, durable=False):
-        presence.forget_lapsed(db, project, before)
-        forget_said(db, before)
+        presence.prune_lapsed(db, project, before)
+        prune_seen(db, before)
 
 
-def end(db: Database, context: RequestContext, actor: Actor, sighting: Sighting) -> None:
-    """Release what the session holds, in every project."""
+def end_session(db: Database, context: RequestContext, actor: Actor, info: SessionInfo) -> None:
+    """End a session, and release its claims in every project."""
     # Codex may report an end a minute late, when the session has been resumed elsewhere.
-    recorded = actor.process and system.as_now(actor.process)
-    if actor.session != sighting.session or (
-        sighting.process not in (None, recorded) and actor.is_running()
+    recorded = actor.process and system.normalize_identity(actor.process)
+    if actor.session != info.session or (
+        info.process not in (None, recorded) and actor.is_running()
     ):
         return
     from treadle.claims import releasing
@@ -48,25 +50,25 @@ def end(db: Database, context: RequestContext, actor: Actor, sighting: Sighting)
         actor.id,
     )
     with db.write(WHOLE_STORE, *projects):
-        if actors.get(db, actor.id).session != sighting.session:
+        if actors.get(db, actor.id).session != info.session:
             return  # its successor has just taken over
         for board in _boards(db, context, actor, projects):
             releasing.park(board)
-        enrolment.end(db, actor)
+        enrolment.end_session(db, actor)
 
 
-def come_back(
+def restore_claims(
     db: Database, context: RequestContext, actor: Actor, *, is_new_session: bool
 ) -> list[Task]:
-    """Give a resumed session its claims again. Returns those that others have taken since."""
+    """Give a resumed session its claims again, and return those that it has lost."""
     projects = db.column("SELECT DISTINCT project FROM parked WHERE actor = ?", actor.id)
     if not projects:
         return []
-    from treadle.agents import rotations  # every prompt comes by here, and few get this far
+    from treadle.agents import rotations  # runs at every prompt, and few get this far
     from treadle.claims import releasing
 
     with db.write(*projects):
-        if is_new_session and not rotations.waiting(db, actor):  # it has only the name
+        if is_new_session and not rotations.list_waiting(db, actor):  # it only shares the name
             db.run("DELETE FROM parked WHERE actor = ?", actor.id)
         return [
             task

@@ -1,4 +1,4 @@
-"""What has happened since a session last heard from us: alerts, mail and notices."""
+"""Notifications of alerts, mail and notices that a session has not been shown yet."""
 
 from __future__ import annotations
 
@@ -8,80 +8,106 @@ from treadle.mail import mailboxes
 from treadle.mail.mailboxes import Mailbox
 from treadle.oversight import access
 from treadle.request.context import RequestContext
-from treadle.sessions.reply import Listener, News
+from treadle.sessions.reply import Notification, SeenTracker
 from treadle.store.database import Database
-from treadle.text import Line, plural
+from treadle.text import TemplateLine, plural
 
-_MOST_NOTICES = 200
+_MAX_NOTICES = 200
 _NOTICE_BYTES = 3_600
-"""The longest notice in any script, which still fits a prompt."""
+"""Enough for the longest notice in any script, and still within a prompt's reply."""
 _KINDS = {"request": "a request ", "update": "news of a request ", "answer": "an answer "}
 
 
-def _of_mailbox(mailbox: Mailbox, after: int, how_to_read: Line) -> list[News]:
+def _for_mailbox(mailbox: Mailbox, after: int, how_to_read: TemplateLine) -> list[Notification]:
     newest = mailbox.unread_after(after)
     if not newest:
         return []
     from treadle.mail import messages
 
     (message,) = messages.by_ids(mailbox.db, newest)
-    sender = Line("{}", message.event.handle)
+    sender = TemplateLine("{}", message.event.handle)
     if message.project != mailbox.project:
-        sender += Line(" of {}", message.project)
+        sender += TemplateLine(" of {}", message.project)
     count, kind = plural(mailbox.unread, "unread message"), _KINDS.get(message.kind, "")
-    line = Line(f"{count}, {'the latest ' if mailbox.unread > 1 else ''}{kind}from ") + sender
-    return [News(line + Line(". ") + how_to_read, mailbox.mark_told)]
+    line = (
+        TemplateLine(f"{count}, {'the latest ' if mailbox.unread > 1 else ''}{kind}from ") + sender
+    )
+    return [Notification(line + TemplateLine(". ") + how_to_read, mailbox.mark_notified)]
 
 
-def of_mail(db: Database, project: str, actor: Actor, *, told_or_not: bool = False) -> list[News]:
-    """One line if unread mail rose. It holds none of the sender's words."""
+def for_mail(
+    db: Database, project: str, actor: Actor, *, include_notified: bool = False
+) -> list[Notification]:
+    """Return one notification if there is new unread mail. It holds none of its text."""
     mailbox = Mailbox(db, project, actor)
-    how = Line("Read your mail with mail_inbox(), then mail_ack.")
-    return _of_mailbox(mailbox, 0 if told_or_not else mailbox.told, how)
+    how = TemplateLine("Read your mail with mail_inbox(), then mail_ack.")
+    return _for_mailbox(mailbox, 0 if include_notified else mailbox.told, how)
 
 
-def _of_mail_elsewhere(
+def _for_mail_in_other_projects(
     db: Database, context: RequestContext, project: str, actor: Actor
-) -> list[News]:
-    """Replies to what it sent or asked in another project stay in that project."""
+) -> list[Notification]:
+    """Return notifications of mail in other projects.
+
+    Replies to what the actor sent or asked in another project stay in that project.
+    """
     found = []
-    for other in mailboxes.risen_elsewhere(db, context, project, actor):
-        if not access.obstacle(db, other, actor):
+    for other in mailboxes.other_projects_with_new_mail(db, context, project, actor):
+        if not access.find_refusal(db, other, actor):
             mailbox = Mailbox(db, other, actor)
-            how = Line("It is in another project: run `treadle mail inbox --project {}`.", other)
-            found += _of_mailbox(mailbox, mailbox.told, how)
+            how = TemplateLine(
+                "It is in another project: run `treadle mail inbox --project {}`.", other
+            )
+            found += _for_mailbox(mailbox, mailbox.told, how)
     return found
 
 
-def of_alerts(db: Database, actor: Actor, found: list[alerts.Alert]) -> list[News]:
-    def news(alert: alerts.Alert) -> News:
-        return News(alert.line(), lambda: alerts.mark_told(db, actor, alert))
+def for_alerts(db: Database, actor: Actor, found: list[alerts.Alert]) -> list[Notification]:
+    def build(alert: alerts.Alert) -> Notification:
+        return Notification(alert.line(), lambda: alerts.mark_notified(db, actor, alert))
 
-    return list(map(news, found))
+    return list(map(build, found))
 
 
-def _of_notices(db: Database, project: str, actor: Actor, listener: Listener) -> list[News]:
+def _for_notices(
+    db: Database, project: str, actor: Actor, tracker: SeenTracker
+) -> list[Notification]:
     from treadle.mail import notices
 
     prefix = f"notice {project} "
 
-    def news(notice: notices.Notice) -> News:
-        line = Line("Notice from {}: «{}»", notice.event.handle, notice.text, room=_NOTICE_BYTES)
-        return News(line, lambda: listener.note(f"{prefix}{notice.event.seq}"))
+    def build(notice: notices.Notice) -> Notification:
+        line = TemplateLine(
+            "Notice from {}: «{}»", notice.event.handle, notice.text, max_value_bytes=_NOTICE_BYTES
+        )
+        return Notification(line, lambda: tracker.record(f"{prefix}{notice.event.seq}"))
 
-    unheard, parameters = listener.has_not_heard("CAST(? AS TEXT) || n.seq", prefix)
-    clause = f"e.actor != ? AND {unheard}"
-    return list(map(news, notices.live(db, project, _MOST_NOTICES, clause, actor.id, *parameters)))
-
-
-def urgent(db: Database, context: RequestContext, project: str, actor: Actor) -> list[News]:
-    """What is told at any moment. Mail comes first: its line is short, and so always fits."""
-    found = alerts.untold(db, actor, project, urgent=True)
-    mail = of_mail(db, project, actor)
-    return mail + of_alerts(db, actor, found) + _of_mail_elsewhere(db, context, project, actor)
+    unseen, parameters = tracker.unseen_condition("CAST(? AS TEXT) || n.seq", prefix)
+    clause = f"e.actor != ? AND {unseen}"
+    return list(
+        map(build, notices.list_active(db, project, _MAX_NOTICES, clause, actor.id, *parameters))
+    )
 
 
-def calm(db: Database, project: str, actor: Actor, listener: Listener) -> list[News]:
-    """What can wait for a prompt."""
-    found = alerts.untold(db, actor, project, urgent=False)
-    return of_alerts(db, actor, found) + _of_notices(db, project, actor, listener)
+def find_urgent(
+    db: Database, context: RequestContext, project: str, actor: Actor
+) -> list[Notification]:
+    """Return the notifications to show at any event.
+
+    Mail comes first: its line is short, and so always fits.
+    """
+    found = alerts.list_unnotified(db, actor, project, urgent=True)
+    mail = for_mail(db, project, actor)
+    return (
+        mail
+        + for_alerts(db, actor, found)
+        + _for_mail_in_other_projects(db, context, project, actor)
+    )
+
+
+def find_non_urgent(
+    db: Database, project: str, actor: Actor, tracker: SeenTracker
+) -> list[Notification]:
+    """Return the notifications that can wait for a prompt."""
+    found = alerts.list_unnotified(db, actor, project, urgent=False)
+    return for_alerts(db, actor, found) + _for_notices(db, project, actor, tracker)

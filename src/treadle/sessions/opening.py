@@ -1,4 +1,4 @@
-"""A session's start and each of its prompts: the moments with room to say more than a line."""
+"""Handlers for a session's start and for each prompt, where a reply may be long."""
 
 from __future__ import annotations
 
@@ -11,67 +11,77 @@ from treadle.mail import upkeep
 from treadle.oversight import access
 from treadle.projects import register
 from treadle.sessions import briefing, conflicts, kickoff, lifetime, news, waking
-from treadle.sessions.reply import AT_PROMPT, Listener, News, Reply, tell
+from treadle.sessions.reply import (
+    MAX_PROMPT_BYTES,
+    Notification,
+    Reply,
+    SeenTracker,
+    send_notifications,
+)
 
 
-def _tell_news(board: Board, listener: Listener, reply: Reply) -> None:
-    db, place, actor = board.db, board.place, board.actor
+def _notify_at_prompt(board: Board, tracker: SeenTracker, reply: Reply) -> None:
+    db, location, actor = board.db, board.location, board.actor
 
-    def gather() -> list[News]:
+    def gather() -> list[Notification]:
         return [
-            *news.urgent(db, board.context, place.project, actor),
-            *conflicts.news(db, place, actor),
-            *news.calm(db, place.project, actor, listener),
+            *news.find_urgent(db, board.context, location.project, actor),
+            *conflicts.find_unreported(db, location, actor),
+            *news.find_non_urgent(db, location.project, actor, tracker),
         ]
 
-    conflicts.look(db, board.context, place, actor, reply.began)
-    tell(db, place.project, gather, reply, AT_PROMPT)
+    conflicts.run_radar(db, board.context, location, actor, reply.started_at)
+    send_notifications(db, location.project, gather, reply, MAX_PROMPT_BYTES)
 
 
-def _greet(board: Board, listener: Listener, event: HookEvent, reply: Reply) -> None:
-    db, place, is_prompt = board.db, board.place, event.moment == "prompt"
+def _brief_or_notify(board: Board, tracker: SeenTracker, event: HookEvent, reply: Reply) -> None:
+    """Restore a resumed session's claims, then send a briefing or the new notifications."""
+    db, location, is_prompt = board.db, board.location, event.moment == "prompt"
     confirm_edits = cache(lambda: briefing.confirm_edits(board))
-    neighbours.bury(db, board.context)
+    neighbours.reap_dead_sessions(db, board.context)
     board.context.client.prefetch(confirm_edits)  # what follows cannot be done twice
-    was_kept_out = briefing.was_kept_out(listener)
+    was_denied = briefing.clear_no_access(tracker)
     lost, first = (
-        lifetime.come_back(db, board.context, board.actor, is_new_session=event.cause == "startup"),
+        lifetime.restore_claims(
+            db, board.context, board.actor, is_new_session=event.cause == "startup"
+        ),
         None,
     )
-    if token := is_prompt and kickoff.token_in(event.prompt):
+    if token := is_prompt and kickoff.find_token(event.prompt):
         from treadle.sessions import succession
 
-        first, lost = succession.at_prompt(board, token)
-    upkeep.collect(board, upkeep.MOST_IN_A_HOOK)
+        first, lost = succession.take_over_at_prompt(board, token)
+    upkeep.catch_up(board, upkeep.MAX_BACKLOG_PER_HOOK)
     if is_prompt:
-        waking.note_prompt(db, place.project, board.actor, event.prompt)
-    if is_prompt and not (lost or was_kept_out or first):
-        _tell_news(board, listener, reply)
-        # One that started before `treadle init` is briefed at its first prompt without news.
-        is_due = not (reply.text or event.subagent or listener.has_heard("briefing"))
+        waking.record_prompt(db, location.project, board.actor, event.prompt)
+    if is_prompt and not (lost or was_denied or first):
+        _notify_at_prompt(board, tracker, reply)
+        # One that started before `treadle init` is briefed at its first quiet prompt.
+        is_due = not (reply.text or event.subagent or tracker.has_seen("briefing"))
     else:
-        is_due = event.cause != "startup" or not listener.has_heard("briefing")
+        is_due = event.cause != "startup" or not tracker.has_seen("briefing")
     if is_due:
         confirm_edits()
-        briefing.brief(board, lost, reply, first)
-        listener.heard(["briefing"])
-        lifetime.tidy(db, place.project)
+        briefing.write_briefing(board, lost, reply, first)
+        tracker.mark_seen(["briefing"])
+        lifetime.prune_old_sessions(db, location.project)
 
 
-def open_turn(board: Board, listener: Listener, event: HookEvent, reply: Reply) -> None:
-    db, place, is_prompt = board.db, board.place, event.moment == "prompt"
-    register.refresh(db, place, board.context, board.author)
-    if obstacle := access.apply(db, place, board.context, board.actor):
-        briefing.keep_out(obstacle, listener, reply, afresh=not is_prompt)
+def handle(board: Board, tracker: SeenTracker, event: HookEvent, reply: Reply) -> None:
+    """Handle a start or a prompt: check access, brief or notify, and recall memory."""
+    db, location, is_prompt = board.db, board.location, event.moment == "prompt"
+    register.refresh(db, location, board.context, board.author)
+    if refusal := access.request_access(db, location, board.context, board.actor):
+        briefing.report_no_access(refusal, tracker, reply, is_new_context=not is_prompt)
         return
-    if not reply.spent:  # else an earlier try has got past it
-        _greet(board, listener, event, reply)
+    if not reply.spent:  # else an earlier attempt has done this
+        _brief_or_notify(board, tracker, event, reply)
     if is_prompt:
-        from treadle.sessions.memories import Memories
+        from treadle.sessions.memories import AutoRecall
 
-        prompt = "" if waking.is_ours(event.prompt) else event.prompt
-        Memories(db, board.context, listener, reply).at_prompt(place, board.actor, prompt)
+        prompt = "" if waking.is_wake_prompt(event.prompt) else event.prompt
+        AutoRecall(db, board.context, tracker, reply).at_prompt(location, board.actor, prompt)
     else:
         from treadle.sessions import reconciling
 
-        reconciling.begin(board.context, place)
+        reconciling.start_if_due(board.context, location)

@@ -1,17 +1,23 @@
-"""What hooks do for an orchestrator as its context fills."""
+"""Warnings and refusals for an orchestrator whose context window is filling."""
 
 from __future__ import annotations
 
 from treadle.agents import context as bands
 from treadle.agents.actors import ORCHESTRATOR, RETIRED, Actor
-from treadle.agents.context import FORCE, HARD, HOW_TO_ROTATE, OK, WARN, Reading
+from treadle.agents.context import FORCE, HARD, HOW_TO_ROTATE, OK, WARN, ContextMeasurement
 from treadle.hosts.base import HookEvent
 from treadle.projects import config
-from treadle.projects.resolve import Place
+from treadle.projects.resolve import ProjectLocation
 from treadle.request.context import RequestContext
-from treadle.sessions.reply import AT_PROMPT, AT_START, AT_TOOL, Listener, Reply
+from treadle.sessions.reply import (
+    MAX_PROMPT_BYTES,
+    MAX_START_BYTES,
+    MAX_TOOL_BYTES,
+    Reply,
+    SeenTracker,
+)
 from treadle.store.database import WHOLE_STORE, Database
-from treadle.text import Line
+from treadle.text import TemplateLine
 
 _ADVICE = {
     WARN: "Prepare to rotate: finish what is open, and note on each task where it stands. New work "
@@ -20,71 +26,77 @@ _ADVICE = {
     "what is under way.",
     HARD: "Rotate now.",
 }
-_ROOM = {"prompt": AT_PROMPT, "after_tool": AT_TOOL}
-_ENDS_A_GOAL = ("clear", "stop", "off", "reset", "none", "cancel", "pause")
+_MAX_BYTES_BY_EVENT = {"prompt": MAX_PROMPT_BYTES, "after_tool": MAX_TOOL_BYTES}
+_GOAL_ENDING_WORDS = ("clear", "stop", "off", "reset", "none", "cancel", "pause")
 
 
 def sets_goal(prompt: str) -> bool:
+    """Return whether the prompt is a `/goal` command that sets a new goal."""
     words = prompt.split(maxsplit=2)
-    return words[:1] == ["/goal"] and " ".join(words[1:]).lower() not in ("", *_ENDS_A_GOAL)
+    return words[:1] == ["/goal"] and " ".join(words[1:]).lower() not in ("", *_GOAL_ENDING_WORDS)
 
 
 def opens_pull_request(event: HookEvent) -> bool:
+    """Return whether the event's shell command really runs `gh pr create`."""
     if "gh" not in event.command or "pr" not in event.command:
         return False
     from treadle.sessions import shell
 
-    for command in shell.commands(event.command, event.cwd, is_powershell=event.is_powershell):
+    for command in shell.parse_commands(
+        event.command, event.cwd, is_powershell=event.is_powershell
+    ):
         given = command.arguments
         pairs = zip(["", *given], given, strict=False)
         words = [w for before, w in pairs if w[:1] != "-" and before not in ("-R", "--repo")]
-        is_asked = command.program == "gh" and words[:2] in (["pr", "create"], ["pr", "new"])
-        if is_asked and not {"--dry-run", "--help", "-h"} & set(given):
+        is_create = command.program == "gh" and words[:2] in (["pr", "create"], ["pr", "new"])
+        if is_create and not {"--dry-run", "--help", "-h"} & set(given):
             return True
     return False
 
 
-class Watch:
-    """One hook event of a session that has a role, and never of its subagents."""
+class ContextMonitor:
+    """The context checks for one event of a session that has a role, never of a subagent."""
 
     def __init__(
         self,
         db: Database,
         context: RequestContext,
-        place: Place | None,
+        location: ProjectLocation | None,
         actor: Actor,
-        listener: Listener,
+        tracker: SeenTracker,
         event: HookEvent,
         reply: Reply,
     ) -> None:
-        self.db, self.context, self.place, self.actor = db, context, place, actor
-        self.listener, self.event, self.reply = listener, event, reply
+        self.db, self.context, self.location, self.actor = db, context, location, actor
+        self.tracker, self.event, self.reply = tracker, event, reply
 
     def _settings(self) -> config.Config:
-        own = self.place.config if self.place else {}
-        return config.personal(self.context, "context") | own
+        own = self.location.config if self.location else {}
+        return config.load_personal_if_mentioned(self.context, "context") | own
 
-    def _read(self) -> Reading:
-        return bands.of_session(self.context, self.actor, self._settings(), may_ask=False)
+    def _measure(self) -> ContextMeasurement:
+        return bands.measure_session(
+            self.context, self.actor, self._settings(), may_call_client=False
+        )
 
-    def _add_once(self, topic: str, line: Line, room: int) -> None:
-        if not self.listener.has_heard(topic):
+    def _add_once(self, topic: str, line: TemplateLine, max_bytes: int) -> None:
+        if not self.tracker.has_seen(topic):
             with self.db.write(WHOLE_STORE, durable=False):  # hooks of parallel tool calls race
-                if not self.listener.has_heard(topic) and self.reply.add([line], room):
-                    self.listener.note(topic)
+                if not self.tracker.has_seen(topic) and self.reply.append_lines([line], max_bytes):
+                    self.tracker.record(topic)
 
     def _ask_for_rotation(self) -> None:
         from treadle.agents import rotations
 
         topic = f"context {HARD}"
-        last = rotations.of_session(self.db, self.actor)
-        if self.listener.has_heard(topic) or (last and last.state == rotations.WAITING):
+        last = rotations.latest_for_session(self.db, self.actor)
+        if self.tracker.has_seen(topic) or (last and last.state == rotations.WAITING):
             return
-        if (reading := self._read()).band == HARD:
-            self.listener.heard([topic])  # first: what is not recorded would be asked for ever
-            self.reply.say([_advice(reading, HARD)], AT_TOOL, deny=True)
+        if (reading := self._measure()).band == HARD:
+            self.tracker.mark_seen([topic])  # first: what is not recorded would be asked for ever
+            self.reply.set_lines([_advice(reading, HARD)], MAX_TOOL_BYTES, deny=True)
 
-    def guard(self) -> None:
+    def enforce(self) -> None:
         """Refuse new work in a full context, and keep a turn from ending without a rotation."""
         event = self.event
         if event.moment == "stop" and self.actor.role == ORCHESTRATOR and not event.was_continued:
@@ -93,46 +105,50 @@ class Watch:
             event.moment == "before_tool" and opens_pull_request(event)
         )
         if is_new_work and (
-            bar := bands.bar_to_new_work(self.context, self.actor, self._settings())
+            refusal := bands.new_work_refusal(self.context, self.actor, self._settings())
         ):
-            self.reply.say([Line(str(bar))], AT_TOOL, deny=True)
+            self.reply.set_lines([TemplateLine(str(refusal))], MAX_TOOL_BYTES, deny=True)
 
-    def _recall_handoff(self) -> None:
+    def _point_to_handoff(self) -> None:
         from treadle.agents import rotations
 
-        found = rotations.of_session(self.db, self.actor)
+        found = rotations.latest_for_session(self.db, self.actor)
         if found and found.state == rotations.PASSED:
-            line = Line("Your goal and handoff are in `treadle rotation show {}`.", found.id)
-            self.reply.add([line], AT_START)
+            line = TemplateLine(
+                "Your goal and handoff are in `treadle rotation show {}`.", found.id
+            )
+            self.reply.append_lines([line], MAX_START_BYTES)
 
-    def _forget_above(self, band: str) -> None:
-        """After a compaction, each band is news again."""
+    def _reset_higher_bands(self, band: str) -> None:
+        """Forget the warnings of higher bands, so that they come again after a compaction."""
         bands = [OK, WARN, FORCE, HARD]
         topics = [f"context {higher}" for higher in bands[bands.index(band) + 1 :]]
-        if heard := [topic for topic in topics if self.listener.has_heard(topic)]:
-            self.listener.forget(heard)
+        if seen := [topic for topic in topics if self.tracker.has_seen(topic)]:
+            self.tracker.forget(seen)
 
     def advise(self) -> None:
-        """After all else that the hook says. What finds no room comes next time."""
+        """Append advice on rotating to the finished reply. What does not fit comes next time."""
         event, role = self.event, self.actor.role
-        room = _ROOM.get(event.moment) if event.can_speak else None
-        if role == RETIRED and room:
+        max_bytes = _MAX_BYTES_BY_EVENT.get(event.moment) if event.can_speak else None
+        if role == RETIRED and max_bytes:
             template = (
                 "Your successor has taken over your handle, claims, mail and runs, and you are now "
                 "{}. Leave the work to it, and end your turn."
             )
-            self._add_once(RETIRED, Line(template, self.actor.handle), room)
+            self._add_once(RETIRED, TemplateLine(template, self.actor.handle), max_bytes)
         elif event.moment == "start":
-            self._recall_handoff()
-        elif role == ORCHESTRATOR and room:
-            reading = self._read()
+            self._point_to_handoff()
+        elif role == ORCHESTRATOR and max_bytes:
+            reading = self._measure()
             if reading.usage.tokens:
-                self._forget_above(reading.band)
+                self._reset_higher_bands(reading.band)
             if reading.band != OK:
                 band = FORCE if reading.is_full else WARN
-                self._add_once(f"context {band}", _advice(reading, band), room)
+                self._add_once(f"context {band}", _advice(reading, band), max_bytes)
 
 
-def _advice(reading: Reading, band: str) -> Line:
+def _advice(reading: ContextMeasurement, band: str) -> TemplateLine:
     advice = _ADVICE[band].format(**reading.limits)
-    return Line(f"{reading}. {advice} To hand over to a fresh session, run {HOW_TO_ROTATE}.")
+    return TemplateLine(
+        f"{reading}. {advice} To hand over to a fresh session, run {HOW_TO_ROTATE}."
+    )

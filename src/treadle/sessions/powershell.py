@@ -1,11 +1,11 @@
-"""The commands in a line of PowerShell, as their POSIX counterparts. Nothing is run."""
+"""A parser that lists the commands in a line of PowerShell as POSIX ones. Nothing is run."""
 
 from __future__ import annotations
 
 import os
 import re
 
-from treadle.sessions.shell import REDIRECTION, UNKNOWN, Command, Shell
+from treadle.sessions.shell import REDIRECTION, UNKNOWN, ShellCommand, ShellState
 
 _TOKEN = re.compile(
     r"""(?sx)
@@ -32,12 +32,12 @@ _PROGRAMS = {
     "tee": "set-content clear-content clc out-file tee tee-object",
     "eval": "iex invoke-expression",
 }
-_VALUED = ("-value", "-encoding", "-erroraction", "-ea", "-exclude", "-confirm")
-_PASSED_OVER = ("-whatif", "-append", "-noclobber", "-filter", "-include")
-"""With these a cmdlet loses nothing, or reaches only files that it does not name."""
+_OPTIONS_WITH_VALUES = ("-value", "-encoding", "-erroraction", "-ea", "-exclude", "-confirm")
+_HARMLESS_OPTIONS = ("-whatif", "-append", "-noclobber", "-filter", "-include")
+"""Options with which a cmdlet loses nothing, or reaches only files that it does not name."""
 
 
-def _expanded(word: str, shell: Shell) -> str:
+def _expand(word: str, shell: ShellState) -> str:
     def special(match: re.Match[str]) -> str:
         name = (match[3] or match[4] or "").lower()
         known = {"pwd": shell.folder, "home": shell.variables["HOME"], **shell.variables}
@@ -50,8 +50,8 @@ def _expanded(word: str, shell: Shell) -> str:
     return "".join(parts).replace("\\", "/")
 
 
-def _operands(program: str, arguments: list[str], shell: Shell) -> list[str]:
-    """A cmdlet's paths, in the order that its POSIX counterpart takes them."""
+def _operands(program: str, arguments: list[str], shell: ShellState) -> list[str]:
+    """Return a cmdlet's paths, in the order that its POSIX counterpart takes them."""
     import glob
 
     paths, destination, option = [], [], ""
@@ -63,26 +63,26 @@ def _operands(program: str, arguments: list[str], shell: Shell) -> list[str]:
                 continue
         if option in ("-destination", "-newname"):
             destination = [word]
-        elif option not in _VALUED:
+        elif option not in _OPTIONS_WITH_VALUES:
             is_pattern = "*" in word and UNKNOWN not in word + shell.folder
             paths += sorted(glob.glob(word, root_dir=shell.folder)) if is_pattern else [word]
         option = ""
     return paths[:1] if program == "tee" else paths + destination
 
 
-def _run_statement(words: list[str], shell: Shell) -> None:
+def _simulate_statement(words: list[str], shell: ShellState) -> None:
     name = os.path.basename(words[0]).lower()
     program = next((posix for posix in _PROGRAMS if name in _PROGRAMS[posix].split()), None)
     if program is None:
         shell.run([name, *words[1:]], "")
     elif program == "eval":
-        run(" ".join(words[1:]), shell)
-    elif not any(word.lower() in _PASSED_OVER for word in words):
+        simulate(" ".join(words[1:]), shell)
+    elif not any(word.lower() in _HARMLESS_OPTIONS for word in words):
         shell.run([program, "--", *_operands(program, words[1:], shell)], "")
 
 
-def run(line: str, shell: Shell) -> None:
-    """Take the shell through the line, as if every condition held."""
+def simulate(line: str, shell: ShellState) -> None:
+    """Simulate a line in this shell, as if every condition held."""
     words: list[str] = []
     outer: list[list[str]] = []
     redirection, variable, is_value = "", "", False
@@ -90,15 +90,17 @@ def run(line: str, shell: Shell) -> None:
         kind, text = token.lastgroup, token[0]
         if kind == "word" and not words and (named := re.fullmatch(r"(?s)\$(\w+)(?:=(.*))?", text)):
             variable = named[1].lower()
-            words = [_expanded(named[2], shell)] if named[2] else []
+            words = [_expand(named[2], shell)] if named[2] else []
             is_value = (named[2] or "").startswith(("'", '"'))
         elif kind == "word" and redirection:
             if redirection == ">":
-                shell.found.append(Command([REDIRECTION, _expanded(text, shell)], shell.folder, {}))
+                shell.commands.append(
+                    ShellCommand([REDIRECTION, _expand(text, shell)], shell.folder, {})
+                )
             redirection = ""
         elif kind in ("word", "text") and not (text == "=" and not words):
             is_value = is_value or bool(variable and not words and text[0] in "'\"@")
-            words.append(_expanded(text, shell) if kind == "word" else UNKNOWN)
+            words.append(_expand(text, shell) if kind == "word" else UNKNOWN)
         elif kind == "redirection" and "&" not in text:
             redirection = text.lstrip("0123456789*")
         elif kind == "opening":
@@ -108,14 +110,14 @@ def run(line: str, shell: Shell) -> None:
             if variable:
                 shell.variables[variable] = words[0] if len(words) == 1 else UNKNOWN
             if words and not is_value:
-                _run_statement(words, shell)
+                _simulate_statement(words, shell)
             words = [*outer.pop(), UNKNOWN] if text == ")" and outer else []
             redirection, variable, is_value = "", "", False
 
 
-def run_program(arguments: list[str], shell: Shell) -> None:
-    """What `pwsh` does with these arguments."""
+def simulate_pwsh(arguments: list[str], shell: ShellState) -> None:
+    """Simulate `pwsh` with these arguments."""
     for at, word in enumerate(arguments):
         if word.lower() in ("-c", "-command"):
-            run(" ".join(arguments[at + 1 :]), shell)
+            simulate(" ".join(arguments[at + 1 :]), shell)
             return

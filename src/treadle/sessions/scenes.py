@@ -1,4 +1,4 @@
-"""Where a hook's event happens: its project, the files that it edits, and the steps it takes."""
+"""The context of a hook event: its project, the files that it edits, and its steps."""
 
 from __future__ import annotations
 
@@ -6,18 +6,18 @@ from treadle.board.model import Board
 from treadle.claims import last_seen
 from treadle.hosts.base import HookEvent
 from treadle.projects import resolve
-from treadle.projects.resolve import Place
+from treadle.projects.resolve import ProjectLocation
 from treadle.request.context import RequestContext
 from treadle.sessions import edits
 from treadle.store.database import Database
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from treadle.sessions.steps import Step
+    from treadle.sessions.steps import ToolStep
 
 
 def may_have_steps(event: HookEvent) -> bool:
-    """Whether `steps.of` may find any, judged without loading it."""
+    """Return whether `steps.find_risky` may find any, without importing that module."""
     if not event.command:
         return bool(event.replaced)
     from treadle.sessions import shell_words
@@ -25,20 +25,30 @@ def may_have_steps(event: HookEvent) -> bool:
     return bool(event.replaced) or shell_words.may_discard(event.command)
 
 
-class Scene:
-    """As this machine's files show it. On a hub, a request describes it instead."""
+class HookContext:
+    """The store and the home, with look-ups of an event's checkouts on this machine.
+
+    On a hub, a subclass takes them from the request instead.
+    """
 
     def __init__(self, db: Database, context: RequestContext) -> None:
         self.db, self.context, self.home = db, context, context.home
 
-    def place(self, event: HookEvent) -> Place | None:
+    def find_location(self, event: HookEvent) -> ProjectLocation | None:
+        """Return the project of the folder that the agent is in, if any."""
         return resolve.for_hook(self.db, event.cwd, self.home.folder)
 
-    def targets(self, event: HookEvent, here: Place | None) -> edits.Targets:
-        return edits.locate(self.db, self.home.folder, here, event.edits or [])
+    def edit_targets(self, event: HookEvent, here: ProjectLocation | None) -> edits.EditTargets:
+        """Return the files that an edit tool names, grouped by checkout."""
+        return edits.group_by_checkout(self.db, self.home.folder, here, event.edits or [])
 
-    def written(self, event: HookEvent, here: Place | None, session: str) -> list[Place]:
-        """The checkouts that its shell command, or at a turn's end an earlier one, may write to."""
+    def shell_locations(
+        self, event: HookEvent, here: ProjectLocation | None, session: str
+    ) -> list[ProjectLocation]:
+        """Return the checkouts that the event's shell command may write to.
+
+        At either end of a turn, the command is an earlier one that no hook followed.
+        """
         if event.moment.endswith("_tool") and not event.command:
             return []
         from treadle.sessions import recording
@@ -46,29 +56,29 @@ class Scene:
         own = here and here.checkout and here.checkout.root
         found = (
             here if checkout.root == own else resolve.find(self.db, checkout, None, forgiving=True)
-            for checkout in recording.written(event, self.home, session)
+            for checkout in recording.checkouts_to_check(event, self.home, session)
         )
         return list(filter(None, found))
 
     def may_discard(self, event: HookEvent) -> bool:
-        """A quick test, without which there are no `steps`."""
+        """Test cheaply whether `risky_steps` could find any."""
         return may_have_steps(event)
 
-    def steps(self, event: HookEvent) -> list[tuple[Place, list[Step]]]:
-        """The checkouts in which it may take edits away."""
+    def risky_steps(self, event: HookEvent) -> list[tuple[ProjectLocation, list[ToolStep]]]:
+        """Return the checkouts in which the call may discard edits, each with its steps."""
         from treadle.sessions import steps
 
         return [
-            (place, there)
-            for checkout, there in steps.of(event, self.home)
-            if (place := resolve.find(self.db, checkout, None, forgiving=True))
+            (location, checkout_steps)
+            for checkout, checkout_steps in steps.find_risky(event, self.home)
+            if (location := resolve.find(self.db, checkout, None, forgiving=True))
         ]
 
-    def exchange(self, board: Board) -> None:
-        """Give the machine the reservations, and the store the edits that wait on the machine."""
-        if checkout := board.place.checkout:
-            last_seen.save(checkout, last_seen.current(board))
+    def sync_clone(self, board: Board) -> None:
+        """Cache the reservations in the clone, and move its pending edits to the store."""
+        if checkout := board.location.checkout:
+            last_seen.save(checkout, last_seen.read_from_store(board))
         if last_seen.has_pending_edits(checkout):
             from treadle.sessions import late_edits
 
-            late_edits.catch_up(board.db, board.context, board.place)
+            late_edits.flush_pending(board.db, board.context, board.location)

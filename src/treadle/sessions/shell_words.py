@@ -1,12 +1,12 @@
-"""What a shell command may do, judged by its words alone. Parsing it costs a hook too much."""
+"""Quick guesses at what a shell command does, from its words. Parsing costs a hook too much."""
 
 from __future__ import annotations
 
 import os
 
-_LONGEST = 50_000
-"""Characters. A longer command is mostly a heredoc, which the parser is quicker to pass over."""
-_MOST_WORDS = 100
+_MAX_COMMAND_CHARS = 50_000
+"""A longer command is mostly a heredoc, which the parser is quicker to skip."""
+_MAX_WORDS = 100
 _READERS = """basename cat cd cut date df diff dirname du echo false file grep head jq ls nl printf
     ps pwd readlink realpath rg sleep stat tail test tr tree true type wc which
     dir gc gci get-childitem get-content get-location select-string write-output"""
@@ -20,20 +20,21 @@ _TO_LINES = str.maketrans(dict.fromkeys(";&|", "\n"))
 
 
 def _words(command: str) -> list[str]:
-    return command[:_LONGEST].translate(_TO_SPACES).split()
+    return command[:_MAX_COMMAND_CHARS].translate(_TO_SPACES).split()
 
 
-def outer_paths(command: str, folder: str) -> list[str]:
-    """The existing paths that it names by a way that may lead out of the folder."""
-    words = (word for word in _words(command)[:_MOST_WORDS] if ".." in word or os.path.isabs(word))
+def outside_paths(command: str, folder: str) -> list[str]:
+    """Return the command's absolute or `..` paths that exist, or whose folder does."""
+    words = (word for word in _words(command)[:_MAX_WORDS] if ".." in word or os.path.isabs(word))
     paths = (os.path.normpath(os.path.join(folder, word)) for word in words)
     return [path for path in paths if os.path.exists(path) or os.path.isdir(os.path.dirname(path))]
 
 
 def _programs(command: str) -> list[str]:
-    """Each word as it would name a program."""
+    """Return each word of the command as a program name."""
     names = (
-        word.replace("\\", "/").rpartition("/")[2] for word in _words(command[:_LONGEST].lower())
+        word.replace("\\", "/").rpartition("/")[2]
+        for word in _words(command[:_MAX_COMMAND_CHARS].lower())
     )
     return [name.removesuffix(".exe") for name in names]
 
@@ -53,8 +54,8 @@ def _only_reads(program: str = "cd", first: str = "", *rest: str) -> bool:
 
 
 def may_write(command: str) -> bool:
-    """False only for a line of programs that are known to change no file in a worktree."""
-    if len(command) > _LONGEST:
+    """Return False only if every program in the command is known to change no worktree file."""
+    if len(command) > _MAX_COMMAND_CHARS:
         return True
     command = _without_harmless_arrows(command)
     if any(sign in command for sign in (">", "(", "`")):
@@ -67,8 +68,8 @@ def may_remove(command: str) -> bool:
 
 
 def may_discard(command: str) -> bool:
-    """Whether it may discard, commit, overwrite, move or delete files by name."""
-    if not 0 < len(command) <= _LONGEST:
+    """Return whether the command may discard, commit, overwrite, move or delete files."""
+    if not 0 < len(command) <= _MAX_COMMAND_CHARS:
         return bool(command)
     names = _programs(command)
     verbs = {verb for at, verb in enumerate(names[1:]) if names[at] == "git"}

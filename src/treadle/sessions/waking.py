@@ -1,4 +1,4 @@
-"""Waking an idle session when mail comes. A waiter runs from the end of one turn to the next."""
+"""Waking an idle session when mail comes. A waiter runs from one turn's end to the next."""
 
 from __future__ import annotations
 
@@ -17,46 +17,48 @@ from treadle.oversight import access
 from treadle.projects import resolve
 from treadle.request.context import RequestContext
 from treadle.sessions import news
-from treadle.sessions.reply import AT_TOOL, Reply
+from treadle.sessions.reply import MAX_TOOL_BYTES, Reply
 from treadle.store.database import Database
-from treadle.text import Line
+from treadle.text import TemplateLine
 
-MOST_IN_A_ROW = 3
-"""Wakes between two prompts by a person, so that agents cannot keep each other awake."""
-OPENING = "Mail has woken you. "
-_SECONDS_BETWEEN_LOOKS = 1.0
-_MOST_LOOKED_AT = 100
-
-
-def is_ours(prompt: str) -> bool:
-    """Hosts report our own wake as a prompt."""
-    return OPENING in prompt
+MAX_CONSECUTIVE_WAKES = 3
+"""The limit between two prompts by a person, so that agents cannot keep each other awake."""
+WAKE_PREFIX = "Mail has woken you. "
+_POLL_SECONDS = 1.0
+_MAX_MESSAGES_CHECKED = 100
 
 
-def note_prompt(db: Database, project: str, actor: Actor, prompt: str) -> None:
-    """Send the waiter away. Only a person's prompt renews the allowance of wakes."""
+def is_wake_prompt(prompt: str) -> bool:
+    """Return whether a prompt is Treadle's own wake, which hosts report as a prompt."""
+    return WAKE_PREFIX in prompt
+
+
+def record_prompt(db: Database, project: str, actor: Actor, prompt: str) -> None:
+    """Dismiss the session's waiter. Only a person's prompt resets the count of wakes."""
     mailbox = Mailbox(db, project, actor)
-    wakes = mailbox.wakes if is_ours(prompt) else 0
+    wakes = mailbox.wakes if is_wake_prompt(prompt) else 0
     if mailbox.waiter or wakes != mailbox.wakes:
         with db.write(project, durable=False):
             mailbox.update(waiter=None, wakes=wakes)
 
 
 def _may_wake(mailbox: Mailbox) -> bool:
-    """The operator's mail always does: it comes from a person."""
-    arrived = mailbox.unread_after(mailbox.told, _MOST_LOOKED_AT)
-    if mailbox.wakes < MOST_IN_A_ROW:
+    """Return whether new mail may wake the session. The operator's, a person's, always may."""
+    arrived = mailbox.unread_after(mailbox.told, _MAX_MESSAGES_CHECKED)
+    if mailbox.wakes < MAX_CONSECUTIVE_WAKES:
         return bool(arrived)
     return any(m.event.actor == OPERATOR for m in messages.by_ids(mailbox.db, arrived))
 
 
-class Waiter:
+class MailWaiter:
+    """The one poller that may wake a session, registered by name in its mailbox."""
+
     def __init__(
         self, board: Board, session: str, wake: Callable[[str], None], name: str | None = None
     ) -> None:
-        """Without a `name` it is a new one, and takes the place of any other."""
+        """Resume the waiter of this `name`, or without one register a new one over any other."""
         self.board, self.session, self.wake = board, session, wake
-        self.told_before = 0
+        self.previous_told = 0
         self.name = name or os.urandom(8).hex()
         if name is None:
             with board.db.write(board.project, durable=False):
@@ -65,60 +67,62 @@ class Waiter:
     def _mailbox(self) -> Mailbox:
         return Mailbox(self.board.db, self.board.project, self.board.actor)
 
-    def is_wanted(self) -> bool:
+    def is_active(self) -> bool:
+        """Return whether this is still the waiter of a session that can be woken."""
         board = self.board
-        actor = enrolment.known(board.db, self.board.context, self.session)
+        actor = enrolment.find_actor(board.db, self.board.context, self.session)
         if actor is None or actor.session != self.session or mailboxes.is_gone(actor):
             return False
         if actor.is_retired:  # and the mailbox that it waited on is its successor's
             return False
-        is_kept_out = access.obstacle(board.db, board.project, actor)
-        return self._mailbox().waiter == self.name and not is_kept_out
+        refusal = access.find_refusal(board.db, board.project, actor)
+        return self._mailbox().waiter == self.name and not refusal
 
     def wake_if_mail_came(self) -> bool:
+        """Wake the session if it has new mail, and return whether that happened."""
         db, project = self.board.db, self.board.project
-        upkeep.collect(self.board)
+        upkeep.catch_up(self.board)
         if not _may_wake(self._mailbox()):
             return False
         reply = Reply()
-        with db.write(project, durable=False):  # read again: a prompt's hook may have told it
+        with db.write(project, durable=False):  # read again: a prompt's hook may have shown it
             before = self._mailbox()
             if before.waiter != self.name or not _may_wake(before):
                 return False
-            for item in news.of_mail(db, project, self.board.actor):
-                reply.say([Line(OPENING) + item.line], AT_TOOL)
-                item.mark_told()
+            for item in news.for_mail(db, project, self.board.actor):
+                reply.set_lines([TemplateLine(WAKE_PREFIX) + item.line], MAX_TOOL_BYTES)
+                item.mark_notified()
             before.update(waiter=None, wakes=before.wakes + 1)
-        self.told_before = before.told
+        self.previous_told = before.told
         try:
             self.wake(reply.text)
         except Unavailable:
-            self.take_back(before.told)
+            self.undo_wake(before.told)
             raise
         return True
 
-    def take_back(self, told: int) -> None:
-        """The session was not woken after all, so its next hook has to tell it."""
+    def undo_wake(self, told: int) -> None:
+        """Mark the mail as not announced after a failed wake, so that the next hook does it."""
         with self.board.db.write(self.board.project, durable=False):
             self._mailbox().update(told=min(told, self._mailbox().told))
 
 
 def wait(db: Database, context: RequestContext, host: Host, event: HookEvent) -> bool:
-    """Returns when it has woken the session (True), or that has moved on or ended."""
-    place = resolve.for_hook(db, event.cwd, context.home.folder)
-    session, parent = enrolment.Sighting(host.name, event.session).session, os.getppid()
-    actor = enrolment.known(db, context, session)
-    if place is None or actor is None:
+    """Poll until mail wakes the session (True), or the session moves on or ends (False)."""
+    location = resolve.for_hook(db, event.cwd, context.home.folder)
+    session, parent = enrolment.SessionInfo(host.name, event.session).session, os.getppid()
+    actor = enrolment.find_actor(db, context, session)
+    if location is None or actor is None:
         return False
-    waiter = Waiter(
-        Board(db, context, place, actor), session, lambda text: host.wake(event.session, text)
+    waiter = MailWaiter(
+        Board(db, context, location, actor), session, lambda text: host.wake(event.session, text)
     )
-    while os.getppid() == parent and db.is_current() and waiter.is_wanted():
+    while os.getppid() == parent and db.is_current() and waiter.is_active():
         try:
             if not context.home.is_paused() and waiter.wake_if_mail_came():
                 return True
         except Unavailable as error:
             if error.code != "store_busy":
                 raise
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        time.sleep(_POLL_SECONDS)
     return False

@@ -3,13 +3,13 @@
 from treadle import files
 from treadle.errors import Unavailable
 from treadle.home import Home
-from treadle.store.database import PATIENCE, VERSION, Database
+from treadle.store.database import LOCK_TIMEOUT, VERSION, Database
 from treadle.store.sqlite import Sqlite
 
 
-def _driver(home: Home, create: bool, patience: float) -> Database | None:
+def _open_driver(home: Home, create: bool, timeout: float) -> Database | None:
     if home.database_url is None:
-        return Sqlite.open(home.database, create, patience)
+        return Sqlite.open(home.database, create, timeout)
     try:
         from treadle.store.postgres import Postgres
     except ImportError:
@@ -18,26 +18,26 @@ def _driver(home: Home, create: bool, patience: float) -> Database | None:
             "TREADLE_DATABASE_URL is set, but the PostgreSQL driver is not installed.",
             "Install Treadle with its `postgres` extra, or unset the variable.",
         ) from None
-    return Postgres(home.database_url, patience)
+    return Postgres(home.database_url, timeout)
 
 
-def connect(home: Home, create: bool, patience: float = PATIENCE) -> Database | None:
-    """The bare connection, whatever its database holds."""
-    home.require_no_run("open the store itself")
-    files.keep_locks_in(home.folder)
-    if db := _driver(home, create, patience):
+def connect(home: Home, create: bool, timeout: float = LOCK_TIMEOUT) -> Database | None:
+    """Open a bare connection, without checking what its database holds."""
+    home.require_outside_run("open the store itself")
+    files.set_lock_folder(home.folder)
+    if db := _open_driver(home, create, timeout):
         db.home = home
     return db
 
 
 def open_store(
-    home: Home, *, create: bool = False, upgrade: bool = True, patience: float = PATIENCE
+    home: Home, *, create: bool = False, upgrade: bool = True, timeout: float = LOCK_TIMEOUT
 ) -> Database | None:
-    """The user's store, brought up to date; None if there is none and `create` is false.
+    """Open the user's store and upgrade it. None if there is none and `create` is false.
 
-    `patience` is how many seconds a writer waits for its turn.
+    `timeout` is how many seconds a writer waits for the lock.
     """
-    db = connect(home, create, patience)
+    db = connect(home, create, timeout)
     if db is None:
         return None
     try:

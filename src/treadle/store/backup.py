@@ -1,6 +1,6 @@
-"""Copies of a whole store. A backup is a SQLite store, whichever engine it came from.
+"""Back up and restore a whole store.
 
-It may have one more table, of files.
+A backup is a SQLite store, whichever engine it came from. It may have one more table, of files.
 """
 
 import os
@@ -14,21 +14,25 @@ from treadle.errors import BadInput, Refused, Unavailable
 from treadle.home import Home
 from treadle.store import migrate
 from treadle.store.database import (
-    PATIENCE,
+    LOCK_TIMEOUT,
     VERSION,
     WHOLE_STORE,
     Database,
     TooOld,
-    busy,
-    marks,
-    newer,
+    placeholders,
+    store_busy_error,
+    store_newer_error,
 )
 from treadle.store.sqlite import DiskFull, Sqlite
 
-_FILES = "CREATE TABLE backup_files (area TEXT, name BLOB, modified INTEGER, content BLOB)"
+_CREATE_FILES_TABLE = (
+    "CREATE TABLE backup_files (area TEXT, name BLOB, modified INTEGER, content BLOB)"
+)
 
 
-class File(NamedTuple):
+class BackupFile(NamedTuple):
+    """One of the user's files in a backup, identified by an area and a name within it."""
+
     area: str
     name: bytes
     modified: int
@@ -43,7 +47,7 @@ def _copy_tables(source: Database, target: Database) -> None:
         for rows in source.batches(f"SELECT {columns} FROM {table}"):
             names = list(rows[0].keys())
             target.run_many(
-                f"INSERT INTO {table} ({', '.join(names)}) VALUES {marks(names)}",
+                f"INSERT INTO {table} ({', '.join(names)}) VALUES {placeholders(names)}",
                 ([row[name] for name in names] for row in rows),
             )
 
@@ -52,32 +56,32 @@ def dated_name(version: int) -> str:
     return f"treadle-v{version}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.db"
 
 
-def _fill(copy: Database, db: Database) -> None:
+def _copy_snapshot(copy: Database, db: Database) -> None:
     with db.read():
         db.read_identity()
         if db.version > VERSION:
-            raise newer()  # we cannot make tables that we have no migration for
+            raise store_newer_error()  # we cannot make tables that we have no migration for
         migrate.apply(copy, db.version)
-        with copy.exclusive([WHOLE_STORE], durable=True, patience=PATIENCE):
+        with copy.exclusive([WHOLE_STORE], durable=True, timeout=LOCK_TIMEOUT):
             _copy_tables(db, copy)
 
 
-def write(db: Database | None, path: str, extra: Iterable[File] | None = None) -> None:
+def write_backup(db: Database | None, path: str, extra: Iterable[BackupFile] | None = None) -> None:
     """Save one consistent snapshot while others keep writing. `path` appears only when whole."""
     parent = os.path.realpath(os.path.dirname(path))
     with files.temporary_folder(parent, hidden=True) as folder:
         draft = os.path.join(folder, "backup.db")
         try:
-            copy = Sqlite.open(draft, True, PATIENCE)
+            copy = Sqlite.open(draft, True, LOCK_TIMEOUT)
             assert copy is not None
             with closing(copy):
                 if db:
-                    _fill(copy, db)
+                    _copy_snapshot(copy, db)
                 else:
                     migrate.apply(copy, VERSION)
                 if extra is not None:
-                    with copy.exclusive([WHOLE_STORE], durable=True, patience=PATIENCE):
-                        copy.run(_FILES)
+                    with copy.exclusive([WHOLE_STORE], durable=True, timeout=LOCK_TIMEOUT):
+                        copy.run(_CREATE_FILES_TABLE)
                         copy.run_many("INSERT INTO backup_files VALUES (?, ?, ?, ?)", extra)
                 copy.run("PRAGMA journal_mode = DELETE")  # one file, readable on read-only media
         except DiskFull as error:
@@ -87,26 +91,29 @@ def write(db: Database | None, path: str, extra: Iterable[File] | None = None) -
             raise Unavailable("disk_full", message, "Give a path on another disk.") from error
         os.replace(draft, path)
     with suppress(OSError):  # some network disks cannot
-        system.flush_folder(parent)
+        system.fsync_folder(parent)
 
 
-def keep(db: Database, home: Home) -> str:
-    """Save a copy among the home's backups, before a step that is hard to undo."""
+def write_automatic_backup(db: Database, home: Home) -> str:
+    """Save a copy among the home's backups before a step that is hard to undo.
+
+    Returns its path.
+    """
     home.create(home.backups)
     path = os.path.join(home.backups, dated_name(db.version))
-    write(db, path)
+    write_backup(db, path)
     return path
 
 
 def open_backup(path: str) -> Database:
-    message = f"{path} is missing, damaged, or no backup that this Treadle can read."
+    message = f"{path} is missing, damaged, or not a backup that this Treadle can read."
     hint = "Give a file that `treadle backup` wrote."
     source = None
     try:
-        source = Sqlite.open(path, create=False, patience=PATIENCE)
+        source = Sqlite.open(path, create=False, timeout=LOCK_TIMEOUT)
         if source is not None:
             source.read_identity()
-            if 0 < source.version <= VERSION and not source.damage():
+            if 0 < source.version <= VERSION and not source.check_integrity():
                 return source
     except TooOld as error:
         message = f"{path} has format {error.version}, from before Treadle's first release."
@@ -120,7 +127,7 @@ def open_backup(path: str) -> Database:
 
 
 def _select_files(source: Database, columns: str) -> str:
-    """A query that finds nothing in a backup without files."""
+    """Return a query of the backup's files, which finds nothing if it has no such table."""
     has_files = source.value("SELECT 1 FROM sqlite_master WHERE name = 'backup_files'")
     return f"SELECT {columns} FROM backup_files ORDER BY rowid" if has_files else "SELECT 1 LIMIT 0"
 
@@ -130,14 +137,16 @@ def file_names(source: Database) -> list[tuple[str, bytes]]:
     return [(area, name) for area, name in source.query(_select_files(source, columns))]
 
 
-def files_in(source: Database) -> Iterator[File]:
-    """In the order in which they were saved, and one at a time, since a log may be large."""
+def read_files(source: Database) -> Iterator[BackupFile]:
+    """Yield the files in the order of saving, one at a time, since a log may be large."""
     columns = (
         "CAST(area AS TEXT), CAST(name AS BLOB), CAST(IFNULL(modified, 0) AS INTEGER),"
         " CAST(IFNULL(content, '') AS BLOB)"
     )
     for number in source.column(_select_files(source, "rowid")):
-        yield File(*source.query(f"SELECT {columns} FROM backup_files WHERE rowid = ?", number)[0])
+        yield BackupFile(
+            *source.query(f"SELECT {columns} FROM backup_files WHERE rowid = ?", number)[0]
+        )
 
 
 def require_empty(db: Database) -> None:
@@ -156,9 +165,9 @@ def restore(source: Database, db: Database) -> None:
     require_empty(db)
     if db.version > source.version:
         if db.version > VERSION:
-            raise newer()
+            raise store_newer_error()
         with files.temporary_folder() as folder:
-            write(source, path := os.path.join(folder, "upgraded.db"))
+            write_backup(source, path := os.path.join(folder, "upgraded.db"))
             with closing(open_backup(path)) as upgraded:
                 migrate.apply(upgraded, db.version)
                 restore(upgraded, db)
@@ -167,5 +176,5 @@ def restore(source: Database, db: Database) -> None:
     with source.read(), db.write(WHOLE_STORE):
         require_empty(db)
         if db.version != source.version:
-            raise busy(db.location)  # another command has just upgraded it
+            raise store_busy_error(db.location)  # another command has just upgraded it
         _copy_tables(source, db)

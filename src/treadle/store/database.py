@@ -1,4 +1,4 @@
-"""What the rules see of a database: plain SQL with `?` parameters, and transactions."""
+"""The database interface for domain code: SQL with `?` parameters, and transactions."""
 
 from __future__ import annotations
 
@@ -21,12 +21,13 @@ VERSION = 10
 BASELINE = 9
 """The number of the first, and the oldest format that can be opened."""
 
-BATCH = 200
-PATIENCE = 15.0
-BRIEFLY = 0.25
+BATCH_SIZE = 200
+LOCK_TIMEOUT = 15.0
+"""The seconds that a writer waits for the lock, by default."""
+SHORT_TIMEOUT = 0.25
 """The seconds that a reader waits to write something that it can do without."""
 WHOLE_STORE = ""
-"""Stands in for a project id when a transaction changes what no one project owns."""
+"""Used in place of a project id when a transaction changes what no one project owns."""
 
 DISK_FAILURES = ("disk_full", "io_error", "store_unavailable")
 """The codes with which a write fails on a disk that is full or read-only."""
@@ -34,17 +35,17 @@ DISK_FAILURES = ("disk_full", "io_error", "store_unavailable")
 SANDBOX_HINT = "If an agent's sandbox keeps this shell from the store, use the treadle MCP tools."
 
 
-def marks(values: Collection[object]) -> str:
-    """The `(?, ?, ...)` for an `IN` over these values."""
+def placeholders(values: Collection[object]) -> str:
+    """Return the `(?, ?, ...)` for an `IN` over these values."""
     return f"({', '.join('?' * len(values)) or 'NULL'})"
 
 
 def batched(items: list[_T]) -> Iterator[list[_T]]:
-    """In parts that are short enough for an `IN`."""
-    return (items[at : at + BATCH] for at in range(0, len(items), BATCH))
+    """Split a list into parts that are short enough for an `IN`."""
+    return (items[at : at + BATCH_SIZE] for at in range(0, len(items), BATCH_SIZE))
 
 
-def busy(location: str) -> Unavailable:
+def store_busy_error(location: str) -> Unavailable:
     return Unavailable(
         "store_busy",
         f"Another process has kept the store at {location} to itself for too long.",
@@ -52,7 +53,7 @@ def busy(location: str) -> Unavailable:
     )
 
 
-def newer() -> Unavailable:
+def store_newer_error() -> Unavailable:
     return Unavailable(
         "store_newer",
         "A newer Treadle has upgraded the store, and this process is too old to work on it.",
@@ -80,13 +81,13 @@ class Database:
     location: str
     """Where the store is, without any password."""
     home: Home | None = None
-    """The one that it was opened for. A backup has none."""
+    """The home that it was opened for. A backup has none."""
     id = ""
     version = 0
 
-    def __init__(self, patience: float) -> None:
-        self.patience = patience
-        self.longest_silence = patience * 4
+    def __init__(self, timeout: float) -> None:
+        self.timeout = timeout
+        self.idle_transaction_timeout = timeout * 4
         """The seconds after which a server ends a transaction whose writer has gone quiet."""
         self.subscribers: list[Callable[[Any], None]] = []
         """Called with each `board.changes.TaskChange` that is saved on this connection."""
@@ -95,7 +96,7 @@ class Database:
         raise NotImplementedError
 
     def batches(self, sql: str, *parameters: object) -> Iterator[list[Row]]:
-        """A long result, a few hundred rows at a time. Call it inside a transaction."""
+        """Yield a long result a few hundred rows at a time. Call it inside a transaction."""
         raise NotImplementedError
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
@@ -104,22 +105,22 @@ class Database:
     def tables(self) -> list[str]:
         raise NotImplementedError
 
-    def matching(self, terms: list[list[str]]) -> tuple[str, str]:
-        """A condition on the `search` table, and its parameter.
+    def search_condition(self, terms: list[list[str]]) -> tuple[str, str]:
+        """Return a full-text condition on the `search` table, and its parameter.
 
         A row matches if it holds one word of every group. `word*` stands for a prefix.
         """
         raise NotImplementedError
 
-    def damage(self) -> list[str]:
-        """What the engine's own check of its files finds."""
+    def check_integrity(self) -> list[str]:
+        """Return the problems that the engine's own check of its files finds."""
         return []
 
     def store_row(self) -> Row | None:
         return self.one("SELECT id, version FROM store")
 
     def is_current(self) -> bool:
-        """False once the connection is lost, or the store was replaced or upgraded under it."""
+        """Return False if the connection is lost, or the store was replaced or upgraded."""
         try:
             row = self.store_row()
         except Unavailable:
@@ -130,50 +131,54 @@ class Database:
         raise NotImplementedError
 
     def read(self) -> AbstractContextManager[None]:
-        """A consistent snapshot. It never waits for a writer."""
+        """Open a consistent snapshot. It never waits for a writer."""
         raise NotImplementedError
 
     def exclusive(
-        self, projects: Sequence[str], durable: bool, patience: float
+        self, projects: Sequence[str], durable: bool, timeout: float
     ) -> AbstractContextManager[None]:
+        """Lock the projects and open a transaction: `write` without its version check."""
         raise NotImplementedError
 
     @contextmanager
     def write(
-        self, *projects: str, durable: bool = True, patience: float | None = None
+        self, *projects: str, durable: bool = True, timeout: float | None = None
     ) -> Iterator[None]:
-        """A transaction that has these projects to itself. Never run git or wait inside one.
+        """Open a transaction that locks these projects. Never run git or wait inside one.
 
-        Unless `durable`, a power cut may lose the commit, which suits signs of life.
+        Unless `durable`, a power cut may lose the commit, which is acceptable for heartbeats.
         """
-        with self.exclusive(sorted(projects), durable, patience or self.patience):
+        with self.exclusive(sorted(projects), durable, timeout or self.timeout):
             if self.value("SELECT version FROM store") > VERSION:
-                raise newer()
+                raise store_newer_error()
             yield
 
     def lock(self, name: str) -> None:
-        """Within `write`, also take turns with all who ask for this name, whatever their projects.
+        """Within `write`, also take a named lock, which all projects share.
 
         No project may be locked after it. An engine with one writer at a time has nothing to do.
         """
 
-    def upgrading(self) -> AbstractContextManager[None]:
-        """A turn that spans transactions, where one's backup could deadlock with another's DDL."""
+    def upgrade_lock(self) -> AbstractContextManager[None]:
+        """Hold a lock across the transactions of an upgrade.
+
+        It is for an engine on which one process's backup could deadlock with another's DDL.
+        """
         return nullcontext()
 
     def in_bulk(self) -> AbstractContextManager[None]:
-        """Around the writing of many rows, for an engine that gains by using more memory."""
+        """Wrap the writing of many rows, for an engine that gains by using more memory."""
         return nullcontext()
 
-    def note_growth(self, *tables: str) -> None:
-        """Within `write`, after adding rows in bulk, for an engine that plans by statistics."""
+    def update_statistics(self, *tables: str) -> None:
+        """Refresh the planner's statistics, if any. Call it within `write`, after a bulk insert."""
 
     def compact(self, tables: Sequence[str]) -> bool:
         """Rewrite the files of these tables, outside any transaction. False if they were in use."""
         raise NotImplementedError
 
     def erase_on_commit(self) -> None:
-        """Within `write`: leave nothing of what it removes in the engine's files, where we can."""
+        """Within `write`, erase what it removes from the engine's files, where possible."""
 
     @contextmanager
     def transaction(self, begin: str) -> Iterator[None]:
@@ -192,20 +197,23 @@ class Database:
         self.query(sql, *parameters)
 
     def one(self, sql: str, *parameters: object) -> Row | None:
+        """Return the first row, or None."""
         rows = self.query(sql, *parameters)
         return rows[0] if rows else None
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
+        """Return the first column of every row."""
         rows = self.query(sql, *parameters)
         name = next(iter(rows[0].keys())) if rows else ""
         return [row[name] for row in rows]
 
     def value(self, sql: str, *parameters: object) -> Any:
+        """Return the first column of the first row, or None."""
         values = self.column(sql, *parameters)
         return values[0] if values else None
 
     def insert(self, table: str, **values: object) -> None:
-        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES {marks(values)}"
+        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES {placeholders(values)}"
         self.run(sql, *values.values())
 
     def upsert(self, table: str, key: Mapping[str, object], **values: object) -> None:
@@ -214,7 +222,7 @@ class Database:
         changes = ", ".join(f"{name} = excluded.{name}" for name in values)
         action = f"UPDATE SET {changes}" if values else "NOTHING"
         self.run(
-            f"INSERT INTO {table} ({', '.join(row)}) VALUES {marks(row)}"
+            f"INSERT INTO {table} ({', '.join(row)}) VALUES {placeholders(row)}"
             f" ON CONFLICT ({', '.join(key)}) DO {action}",
             *row.values(),
         )

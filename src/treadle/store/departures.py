@@ -1,4 +1,4 @@
-"""A project that `hub move` has taken away stays in its old store, and refuses all use there."""
+"""Projects that `hub move` has moved. Their old store keeps them, and refuses all use."""
 
 from __future__ import annotations
 
@@ -9,18 +9,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treadle.store.database import Database, Row
 
-MOVE = "project.move"
-"""The event with which its journal goes on in the new store."""
+MOVE_EVENT = "project.move"
+"""The kind of the event with which a project's journal continues in the new store."""
 
 
-def has_left(project: Row) -> bool:
+def has_moved(project: Row) -> bool:
+    """Return whether the project has moved, or a live process is moving it."""
     if project["moved_to"] is None:
         return False
     return project["mover"] is None or system.is_running(project["mover"]) is not False
 
 
-def require_here(project: Row) -> None:
-    if not has_left(project):
+def require_not_moved(project: Row) -> None:
+    if not has_moved(project):
         return
     name, url = project["id"], project["moved_to"]
     if project["mover"]:
@@ -37,5 +38,6 @@ def require_here(project: Row) -> None:
 
 
 def require_open(db: Database, project: str) -> None:
+    """Like `require_not_moved`, for a project given by its id."""
     if row := db.one("SELECT id, moved_to, mover FROM projects WHERE id = ?", project):
-        require_here(row)
+        require_not_moved(row)

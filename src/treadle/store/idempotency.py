@@ -9,11 +9,11 @@ from treadle.store.database import Database
 from treadle.store.journal import digest
 from treadle.text import DAY
 
-RETRY = "retry-"
-"""Starts the keys that Treadle makes up, to send a write to a hub twice. They last a day."""
+RETRY_KEY_PREFIX = "retry-"
+"""The start of keys that Treadle generates to retry a write to a hub. They last a day."""
 
 
-def conflict(key: str) -> Refused:
+def key_conflict_error(key: str) -> Refused:
     return Refused(
         "idempotency_conflict",
         f"The key {key!r} was already used with other arguments.",
@@ -21,7 +21,7 @@ def conflict(key: str) -> Refused:
     )
 
 
-class Attempt:
+class KeyedRequest:
     """One keyed request. Keys are scoped by project, actor and operation."""
 
     def __init__(
@@ -32,7 +32,10 @@ class Attempt:
         self._digest = digest(key, json.dumps(arguments, sort_keys=True))
 
     def earlier_result(self) -> Any:
-        """As it was, but for its `repeated`, if it has one."""
+        """Return the stored result, or None. Only its `repeated`, if it has one, is changed.
+
+        Raises if the key was used with other arguments.
+        """
         row = self._db.one(
             "SELECT arguments, result FROM results"
             " WHERE project = ? AND actor = ? AND operation = ? AND key = ?"
@@ -43,31 +46,40 @@ class Attempt:
         if row is None:
             return None
         if row["arguments"] != self._digest:
-            raise conflict(self._scope["key"])
+            raise key_conflict_error(self._scope["key"])
         result = json.loads(row["result"])
         if isinstance(result, dict) and "repeated" in result:
-            result["repeated"] = not self._scope["key"].startswith(RETRY)
+            result["repeated"] = not self._scope["key"].startswith(RETRY_KEY_PREFIX)
         return result
 
     def remember(self, result: object, expires_at: int | None) -> None:
-        if self._scope["key"].startswith(RETRY):
+        """Store the result under the key."""
+        if self._scope["key"].startswith(RETRY_KEY_PREFIX):
             expires_at = expires_at or system.now() + DAY
             sql = "DELETE FROM results WHERE project = ? AND expires_at <= ?"
             self._db.run(sql, self._scope["project"], system.now())
-        facts = {"arguments": self._digest, "result": json.dumps(result), "expires_at": expires_at}
-        self._db.upsert("results", {**self._scope}, **facts)
+        columns = {
+            "arguments": self._digest,
+            "result": json.dumps(result),
+            "expires_at": expires_at,
+        }
+        self._db.upsert("results", {**self._scope}, **columns)
 
 
-def blank(db: Database, project: str, about: str, texts: dict[str, str]) -> None:
+def blank_texts(db: Database, project: str, id: str, texts: dict[str, str]) -> None:
     """Empty the fields that have these names and texts, in each result that mentions an id."""
 
-    def without(fields: dict[str, Any]) -> dict[str, Any]:
-        gone = {name: "" for name, text in texts.items() if fields.get(name) == text}
+    def blank_fields(fields: dict[str, Any]) -> dict[str, Any]:
+        blanked = {name: "" for name, text in texts.items() if fields.get(name) == text}
         return (
-            fields | gone | ({"redacted": True} if "body" in gone and "redacted" in fields else {})
+            fields
+            | blanked
+            | ({"redacted": True} if "body" in blanked and "redacted" in fields else {})
         )
 
     sql = "SELECT * FROM results WHERE project = ? AND result LIKE ?"
-    for row in db.query(sql, project, f'%"{about}"%'):
+    for row in db.query(sql, project, f'%"{id}"%'):
         key = {name: row[name] for name in ("project", "actor", "operation", "key")}
-        db.update("results", key, result=json.dumps(json.loads(row["result"], object_hook=without)))
+        db.update(
+            "results", key, result=json.dumps(json.loads(row["result"], object_hook=blank_fields))
+        )

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Mapping
 from treadle import system
 from treadle.digests import sha256
 from treadle.store import departures
-from treadle.store.database import Database, marks
+from treadle.store.database import Database, placeholders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,15 +30,24 @@ class Author:
 
 
 FORMAT = 1
-UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError)
-"""What reading a row raises when someone has put garbage in it."""
-_REDACTION = "text.redact"
+CORRUPT_ROW_ERRORS = (
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    RecursionError,
+    OverflowError,
+)
+"""The exceptions that reading a row raises when someone has put garbage in it."""
+_REDACTION_EVENT = "text.redact"
 _AMENDED_BY = ""
 """The key among an event's texts that holds `amended_by`."""
-_HASHED = ("format", "project", "seq", "at", "actor", "handle", "kind", "task", "data")
+_HASHED_COLUMNS = ("format", "project", "seq", "at", "actor", "handle", "kind", "task", "data")
 
 
 class Event:
+    """One event of a journal, parsed from its row."""
+
     def __init__(self, row: Row, parse: Callable[[str], Any] = json.loads) -> None:
         self.project: str = row["project"]
         self.seq: int = row["seq"]
@@ -51,15 +60,15 @@ class Event:
         self.data: dict[str, Any] = parse(row["data"])
         self.digests: dict[str, str] = self.data.pop("digests", {})
         self.token: str | None = self.data.pop("token", None)
-        """The name of the one that it was made with, on a hub."""
-        kept = parse(texts) if (texts := row["texts"]) else {}
-        self.redacted_by: int | None = kept if isinstance(kept, int) else None
-        """The event that removed its texts, whose number then stands in their place."""
-        self._salted: dict[str, list[str]] = kept if self.redacted_by is None else {}
+        """The name of the hub token that it was made with, if any."""
+        stored = parse(texts) if (texts := row["texts"]) else {}
+        self.redacted_by: int | None = stored if isinstance(stored, int) else None
+        """The event that removed its texts, whose number is then stored in their place."""
+        self._salted: dict[str, list[str]] = stored if self.redacted_by is None else {}
         self.amended_by: int | None = (
-            kept.pop(_AMENDED_BY, None) if self.redacted_by is None else None
+            stored.pop(_AMENDED_BY, None) if self.redacted_by is None else None
         )
-        """The event that last removed a part of them."""
+        """The event that last removed a part of its texts."""
         self.texts = {name: text for name, (_, text) in self._salted.items()}
 
     def texts_are_intact(self) -> bool:
@@ -70,22 +79,24 @@ def digest(prefix: str, text: str) -> str:
     return sha256(f"{prefix}\n{text}".encode())
 
 
-_hashed = json.JSONEncoder(separators=(",", ":")).encode
-_compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
+_encode_for_hash = json.JSONEncoder(separators=(",", ":")).encode
+_encode_compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
 
 
-def _chain(previous: str, row: Row) -> str:
-    return digest(previous, _hashed([row[name] for name in _HASHED]))
+def _chain_hash(previous: str, row: Row) -> str:
+    return digest(previous, _encode_for_hash([row[name] for name in _HASHED_COLUMNS]))
 
 
 class Batch:
     """Events that are stored together. Nothing else may be appended until `flush`."""
 
-    def __init__(self, db: Database, project: str, encode: Callable[[Any], str] = _compact) -> None:
-        """A caller with many events may bring a quicker encoder than hooks can afford to load."""
+    def __init__(
+        self, db: Database, project: str, encode: Callable[[Any], str] = _encode_compact
+    ) -> None:
+        """A caller with many events may pass a faster encoder than hooks can afford to load."""
         sql = "SELECT id, head_seq, head_hash, moved_to, mover FROM projects WHERE id = ?"
         (head,) = db.query(sql, project)
-        departures.require_here(head)  # it may have left since the caller found it
+        departures.require_not_moved(head)  # it may have moved since the caller found it
         self._db, self._project, self._encode = db, project, encode
         self._seq: int = head["head_seq"]
         self._hash: str = head["head_hash"]
@@ -100,6 +111,7 @@ class Batch:
         task: int | None = None,
         at: int | None = None,
     ) -> int:
+        """Add an event, and return its number."""
         salted = {name: [os.urandom(12).hex(), text] for name, text in (texts or {}).items()}
         if salted:
             data = {**data, "digests": {name: digest(*pair) for name, pair in salted.items()}}
@@ -117,13 +129,13 @@ class Batch:
             "task": task,
             "data": self._encode(data),
         }
-        self._hash = _chain(self._hash, row)
+        self._hash = _chain_hash(self._hash, row)
         self._rows.append([*row.values(), self._hash, self._encode(salted) if salted else None])
         return self._seq
 
     def flush(self) -> None:
-        db, columns = self._db, (*_HASHED, "hash", "texts")
-        sql = f"INSERT INTO events ({', '.join(columns)}) VALUES {marks(columns)}"
+        db, columns = self._db, (*_HASHED_COLUMNS, "hash", "texts")
+        sql = f"INSERT INTO events ({', '.join(columns)}) VALUES {placeholders(columns)}"
         if len(self._rows) == 1:  # which PostgreSQL takes quicker this way
             db.run(sql, *self._rows[0])
         else:
@@ -150,29 +162,29 @@ def append(
     return seq
 
 
-def _excuse(db: Database, event: Event) -> dict[str, Any] | None:
-    """The data of the later event that says why this one is not as it was written."""
-    excuse = get(db, event.project, event.redacted_by or event.amended_by)
-    if excuse and (excuse.kind, excuse.data["event"]) == (_REDACTION, event.seq):
-        return excuse.data
+def _find_redaction(db: Database, event: Event) -> dict[str, Any] | None:
+    """Return the data of the later event that records this one's redaction, if any."""
+    redaction = get(db, event.project, event.redacted_by or event.amended_by)
+    if redaction and (redaction.kind, redaction.data["event"]) == (_REDACTION_EVENT, event.seq):
+        return redaction.data
     return None
 
 
-def _record_redaction(db: Database, author: Author, event: Event, **facts: str) -> int:
-    if "hash" in (earlier := _excuse(db, event) or {}):
-        facts.setdefault("hash", earlier["hash"])
+def _record_redaction(db: Database, author: Author, event: Event, **details: str) -> int:
+    if "hash" in (earlier := _find_redaction(db, event) or {}):
+        details.setdefault("hash", earlier["hash"])
     db.erase_on_commit()
-    return append(db, event.project, author, _REDACTION, {"event": event.seq, **facts})
+    return append(db, event.project, author, _REDACTION_EVENT, {"event": event.seq, **details})
 
 
 def redact(db: Database, author: Author, event: Event) -> None:
-    """Remove an event's texts. A further event records that, and so excuses their absence."""
+    """Remove an event's texts. A further event records that, and so explains their absence."""
     seq = _record_redaction(db, author, event)
     db.update("events", {"project": event.project, "seq": event.seq}, texts=str(seq))
 
 
 def _digest_of_all(salted: Mapping[str, object]) -> str:
-    return sha256(_hashed(salted).encode())
+    return sha256(_encode_for_hash(salted).encode())
 
 
 def amend(
@@ -181,26 +193,26 @@ def amend(
     """Replace an event's texts, and some `fields` that it set on a task.
 
     A changed text gets a new salt, or its old digest would confirm a guess at what was removed. The
-    event keeps its hash, on which the chain goes on, so a further event records the one that it
-    would now have.
+    event keeps its hash, from which the chain continues, so a further event records the hash that
+    it would now have.
     """
     key, columns = {"project": event.project, "seq": event.seq}, {}
     changed = {name: text for name, text in texts.items() if text != event.texts[name]}
     salted = event._salted | {name: [os.urandom(12).hex(), text] for name, text in changed.items()}
-    facts = {"texts": _digest_of_all(salted)} if salted else {}
+    details = {"texts": _digest_of_all(salted)} if salted else {}
     if fields:
         sql = "SELECT * FROM events WHERE project = ? AND seq IN (?, ?) ORDER BY seq"
         before, row = db.query(sql, event.project, event.seq - 1, event.seq)
         data = json.loads(row["data"])
-        columns["data"] = _compact(data | {"set": data["set"] | dict(fields)})
-        facts["hash"] = _chain(before["hash"], dict(row) | columns)
-    seq = _record_redaction(db, author, event, **facts)
-    kept = seq if event.redacted_by else {**salted, _AMENDED_BY: seq}
-    db.update("events", key, **columns, texts=_compact(kept))
+        columns["data"] = _encode_compact(data | {"set": data["set"] | dict(fields)})
+        details["hash"] = _chain_hash(before["hash"], dict(row) | columns)
+    seq = _record_redaction(db, author, event, **details)
+    stored = seq if event.redacted_by else {**salted, _AMENDED_BY: seq}
+    db.update("events", key, **columns, texts=_encode_compact(stored))
 
 
 def select(db: Database, project: str, clause: str, *parameters: object) -> list[Event]:
-    """The project's events that fit an SQL condition, which may end in ORDER BY and LIMIT."""
+    """Return the project's events for an SQL condition, which may end in ORDER BY and LIMIT."""
     rows = db.query(f"SELECT * FROM events WHERE project = ? AND {clause}", project, *parameters)
     return [Event(row) for row in rows]
 
@@ -210,12 +222,15 @@ def get(db: Database, project: str, seq: int | None) -> Event | None:
     return found[0] if found else None
 
 
-def about(db: Database, project: str, task: int) -> list[Event]:
+def task_events(db: Database, project: str, task: int) -> list[Event]:
     return select(db, project, "task = ? ORDER BY seq", task)
 
 
-def quick_parser() -> Callable[[str], Any]:
-    """For reading a whole journal, which repays loading a library that hooks do without."""
+def fast_json_parser() -> Callable[[str], Any]:
+    """Return a fast JSON parser for reading a whole journal.
+
+    That repays loading a library that hooks do without.
+    """
     import msgspec
 
     decode = msgspec.json.Decoder().decode
@@ -232,11 +247,11 @@ def quick_parser() -> Callable[[str], Any]:
 def verify(
     db: Database, project: str, on_amended: Callable[[Event], None] = lambda event: None
 ) -> Iterator[tuple[str, str]]:
-    """Walk the chain in constant memory, yielding a code and a message for each fault.
+    """Walk the chain in constant memory, yielding a code and a message for each problem.
 
     `on_amended` gets each event that is known to be unchanged only since its redaction.
     """
-    seq, previous, parse = 0, "", quick_parser()
+    seq, previous, parse = 0, "", fast_json_parser()
     for rows in db.batches("SELECT * FROM events WHERE project = ? ORDER BY seq", project):
         for row in rows:
             if not isinstance(row["seq"], int):  # SQLite lets any column hold anything
@@ -254,15 +269,15 @@ def verify(
         yield "head_mismatch", f"Event {seq} is not the last one that the project recorded."
 
 
-def _shows_redaction(event: Event, now_hashed: str) -> bool:
-    """Whether all that differs from the original has the marker, and so tells its readers.
+def _shows_redaction(event: Event, current_hash: str) -> bool:
+    """Return whether all that differs from the original has the marker, which readers see.
 
-    Whoever can write the store can append a redaction, so that alone must not excuse a rewrite.
+    Whoever can write the store can append a redaction, so that alone must not justify a rewrite.
     """
     from treadle.privacy.findings import MARKER
 
-    if now_hashed != event.hash and not (
-        event.kind.startswith("task.") and MARKER in _compact(event.data["set"])
+    if current_hash != event.hash and not (
+        event.kind.startswith("task.") and MARKER in _encode_compact(event.data["set"])
     ):
         return False
     return event.redacted_by is not None or (
@@ -274,11 +289,16 @@ def _shows_redaction(event: Event, now_hashed: str) -> bool:
     )
 
 
-def _is_excused(db: Database, event: Event, now_hashed: str) -> bool:
-    if (excuse := _excuse(db, event)) is None or not _shows_redaction(event, now_hashed):
+def _is_valid_redaction(db: Database, event: Event, current_hash: str) -> bool:
+    if (redaction := _find_redaction(db, event)) is None or not _shows_redaction(
+        event, current_hash
+    ):
         return False
-    left = _digest_of_all(event._salted) if event._salted else None
-    return bool((excuse.get("texts"), excuse.get("hash", event.hash)) == (left, now_hashed))
+    remaining_digest = _digest_of_all(event._salted) if event._salted else None
+    return bool(
+        (redaction.get("texts"), redaction.get("hash", event.hash))
+        == (remaining_digest, current_hash)
+    )
 
 
 def _is_intact(
@@ -289,13 +309,13 @@ def _is_intact(
     on_amended: Callable[[Event], None],
 ) -> bool:
     try:
-        event, now_hashed = Event(row, parse), _chain(previous, row)
-        if event.texts_are_intact() and now_hashed == event.hash:
+        event, current_hash = Event(row, parse), _chain_hash(previous, row)
+        if event.texts_are_intact() and current_hash == event.hash:
             return True
-        if (is_excused := _is_excused(db, event, now_hashed)) and (
-            event.texts or now_hashed != event.hash
+        if (is_redacted := _is_valid_redaction(db, event, current_hash)) and (
+            event.texts or current_hash != event.hash
         ):
             on_amended(event)
-        return is_excused
-    except UNREADABLE:
+        return is_redacted
+    except CORRUPT_ROW_ERRORS:
         return False

@@ -22,7 +22,7 @@ def apply(db: Database, target: int) -> None:
     while db.version < target:
         # Every project's lock, so that no older process is half-way through a write.
         projects = db.column("SELECT id FROM projects") if db.version else []
-        with db.exclusive(sorted([WHOLE_STORE, *projects]), durable=True, patience=db.patience):
+        with db.exclusive(sorted([WHOLE_STORE, *projects]), durable=True, timeout=db.timeout):
             db.read_identity()  # another process may have got here first
             if db.version >= target:
                 return

@@ -18,20 +18,27 @@ from psycopg.rows import dict_row
 
 from treadle import system
 from treadle.errors import BadInput, TreadleError, Unavailable
-from treadle.store.database import BATCH, SANDBOX_HINT, VERSION, Database, busy, newer
+from treadle.store.database import (
+    BATCH_SIZE,
+    SANDBOX_HINT,
+    VERSION,
+    Database,
+    store_busy_error,
+    store_newer_error,
+)
 
 if TYPE_CHECKING:
     from treadle.store.database import Row
 
-_PREPARED = 500
+_MAX_PREPARED_STATEMENTS = 500
 """A hub's connection meets more statements than the 100 whose plans the driver keeps by default."""
 
 
-def _placeholders(sql: str) -> str:
+def _convert_placeholders(sql: str) -> str:
     return sql.replace("%", "%%").replace("?", "%s")
 
 
-def _describe(url: str) -> str:
+def _location_without_password(url: str) -> str:
     # A bare @ or / in a password would pass the rest of it off as the host or the database, which
     # errors name. The driver's own complaint about a URL may quote the password too.
     authority, _, path = url.partition("://")[2].partition("/")
@@ -49,11 +56,13 @@ def _describe(url: str) -> str:
 
 
 class Postgres(Database):
+    """A connection to a store on PostgreSQL."""
+
     engine = "postgresql"
 
-    def __init__(self, url: str, patience: float) -> None:
-        super().__init__(patience)
-        self.location, self._url = _describe(url), url
+    def __init__(self, url: str, timeout: float) -> None:
+        super().__init__(timeout)
+        self.location, self._url = _location_without_password(url), url
         self._locked: set[str] = set()
         try:
             self._connection = psycopg.connect(
@@ -61,13 +70,13 @@ class Postgres(Database):
                 autocommit=True,
                 row_factory=dict_row,
                 client_encoding="utf8",
-                connect_timeout=max(int(patience), 2),
+                connect_timeout=max(int(timeout), 2),
             )
         except psycopg.Error as error:
-            raise self._failure(error) from None
-        self._connection.prepared_max = _PREPARED
+            raise self._translate_error(error) from None
+        self._connection.prepared_max = _MAX_PREPARED_STATEMENTS
         try:
-            # A pooler greets us with a process id of its own making.
+            # A pooler reports a process id of its own, not the server's.
             self.is_pooled: bool = (
                 self.value("SELECT pg_backend_pid()") != self._connection.info.backend_pid
             )
@@ -79,7 +88,10 @@ class Postgres(Database):
             raise
 
     def _require_named_schema(self) -> None:
-        """A pooler may drop the URL's options in silence, and so lead to another schema's store."""
+        """Refuse if a pooler has silently dropped the URL's `search_path`.
+
+        The connection would otherwise lead to another schema's store.
+        """
         named = re.search(r"search[_-]path=([^\s,\\]+)", self._connection.info.options)
         if named and named[1] != self.value("SHOW search_path").partition(",")[0]:
             raise Unavailable(
@@ -88,14 +100,14 @@ class Postgres(Database):
                 f"Set it on the server instead: ALTER ROLE ... SET search_path = {named[1]}",
             )
 
-    def _failure(self, error: psycopg.Error) -> TreadleError:
+    def _translate_error(self, error: psycopg.Error) -> TreadleError:
         if isinstance(error, psycopg.errors.ProgramLimitExceeded):
             message = "A name or a path is too long for PostgreSQL to index."
             return BadInput("too_long", message, "Use a shorter one.")
         if isinstance(error, psycopg.errors.LockNotAvailable):
-            return busy(self.location)
+            return store_busy_error(self.location)
         if self.version > VERSION and isinstance(error, psycopg.ProgrammingError):
-            return newer()  # our SQL no longer fits its tables
+            return store_newer_error()  # our SQL no longer fits its tables
         cause = str(error).strip().partition("\n")[0]
         return Unavailable(
             "disk_full" if isinstance(error, psycopg.errors.DiskFull) else "store_unavailable",
@@ -105,29 +117,29 @@ class Postgres(Database):
 
     def query(self, sql: str, *parameters: object) -> list[Row]:
         try:
-            cursor = self._connection.execute(_placeholders(sql), parameters)
+            cursor = self._connection.execute(_convert_placeholders(sql), parameters)
             # Asking for its `description` instead would take a quarter of the time of a query.
             return [] if cursor.rownumber is None else cursor.fetchall()
         except psycopg.Error as error:
-            raise self._failure(error) from error
+            raise self._translate_error(error) from error
 
     def batches(self, sql: str, *parameters: object) -> Iterator[list[Row]]:
         try:
             with self._connection.cursor(name=f"batches_{os.urandom(4).hex()}") as cursor:
-                cursor.execute(_placeholders(sql), parameters)
-                while rows := cursor.fetchmany(BATCH):
+                cursor.execute(_convert_placeholders(sql), parameters)
+                while rows := cursor.fetchmany(BATCH_SIZE):
                     yield rows
         except psycopg.Error as error:
-            raise self._failure(error) from error
+            raise self._translate_error(error) from error
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         try:
-            self._connection.cursor().executemany(_placeholders(sql), rows)
+            self._connection.cursor().executemany(_convert_placeholders(sql), rows)
         except psycopg.Error as error:
-            raise self._failure(error) from error
+            raise self._translate_error(error) from error
 
     def store_row(self) -> Row | None:
-        """Each request begins here, so this is where the server's clock is read."""
+        """Read the store's row, and the server's clock, since each request begins here."""
         clock = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)"
         asked_at = system.now()
         if row := self.one(f"SELECT id, version, {clock} AS now FROM store"):
@@ -137,7 +149,7 @@ class Postgres(Database):
     def tables(self) -> list[str]:
         return self.column("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
 
-    def matching(self, terms: list[list[str]]) -> tuple[str, str]:
+    def search_condition(self, terms: list[list[str]]) -> tuple[str, str]:
         def quoted(word: str) -> str:
             return f"'{word[:-1]}':*" if word.endswith("*") else f"'{word}'"
 
@@ -155,26 +167,27 @@ class Postgres(Database):
         return self.transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
 
     @contextmanager
-    def exclusive(self, projects: Sequence[str], durable: bool, patience: float) -> Iterator[None]:
+    def exclusive(self, projects: Sequence[str], durable: bool, timeout: float) -> Iterator[None]:
         # Each statement must see what the lock's previous holder committed.
         begin = [
             "BEGIN ISOLATION LEVEL READ COMMITTED",
-            f"SET LOCAL lock_timeout = {int(patience * 1000)}",
+            f"SET LOCAL lock_timeout = {int(timeout * 1000)}",
             # Or a writer whose machine has vanished would keep its projects for hours.
-            f"SET LOCAL idle_in_transaction_session_timeout = {int(self.longest_silence * 1000)}",
+            "SET LOCAL idle_in_transaction_session_timeout = "
+            f"{int(self.idle_transaction_timeout * 1000)}",
             *([] if durable else ["SET LOCAL synchronous_commit = off"]),
         ]
         with self.transaction("; ".join(begin)):
             for project in projects:
-                self._take(f"treadle:{project}")
+                self._acquire_lock(f"treadle:{project}")
             self._locked.clear()
             yield
 
     @contextmanager
-    def turn(self, name: str) -> Iterator[None]:
-        """A lock that spans transactions, held by an open one on a second connection."""
-        take = f"SELECT pg_try_advisory_xact_lock(hashtextextended('{name}', 0))"
-        with closing(Postgres(self._url, self.patience)) as holder:
+    def long_lock(self, name: str) -> Iterator[None]:
+        """Hold a lock across transactions, by an open transaction on a second connection."""
+        try_lock = f"SELECT pg_try_advisory_xact_lock(hashtextextended('{name}', 0))"
+        with closing(Postgres(self._url, self.timeout)) as holder:
             holder._connection.prepare_threshold = None  # or its snapshot would be held too
             while True:
                 holder.run(
@@ -182,18 +195,18 @@ class Postgres(Database):
                     " SET LOCAL idle_in_transaction_session_timeout = 0"
                 )
                 try:
-                    if holder.value(take):
+                    if holder.value(try_lock):
                         yield
                         return
                 finally:
                     holder.roll_back()
                 time.sleep(0.05)  # outside any transaction, since the holder needs the pool
 
-    def upgrading(self) -> AbstractContextManager[None]:
-        return self.turn("treadle upgrade")
+    def upgrade_lock(self) -> AbstractContextManager[None]:
+        return self.long_lock("treadle upgrade")
 
-    def note_growth(self, *tables: str) -> None:
-        # Until autovacuum comes by, it would plan for a project of one row, in nested loops.
+    def update_statistics(self, *tables: str) -> None:
+        # Until autovacuum runs, it would plan for a project of one row, in nested loops.
         self.run(f"ANALYZE (SKIP_LOCKED) {', '.join(tables)}")
 
     def _rewrite(self, table: str) -> bool:
@@ -202,7 +215,7 @@ class Postgres(Database):
         VACUUM cannot run in a transaction, so it could only wait under a session's `lock_timeout`.
         """
         file = "SELECT pg_relation_filenode(CAST(? AS regclass))"
-        before, deadline = self.value(file, table), time.monotonic() + self.patience
+        before, deadline = self.value(file, table), time.monotonic() + self.timeout
         while True:
             self.run(f"VACUUM (FULL, SKIP_LOCKED) {table}")  # a plain one leaves the old bytes
             if self.value(file, table) != before:
@@ -214,7 +227,7 @@ class Postgres(Database):
     def compact(self, tables: Sequence[str]) -> bool:
         if not all(map(self._rewrite, tables)):
             return False
-        with self.exclusive([], durable=True, patience=self.patience):
+        with self.exclusive([], durable=True, timeout=self.timeout):
             self.run(f"ANALYZE {', '.join(tables)}")  # statistics hold sample values
         owns_database = self.value(
             "SELECT pg_has_role(datdba, 'USAGE') FROM pg_database"
@@ -224,8 +237,8 @@ class Postgres(Database):
 
     def lock(self, name: str) -> None:
         if name not in self._locked:
-            self._take(f"treadle/{name}")
+            self._acquire_lock(f"treadle/{name}")
             self._locked.add(name)
 
-    def _take(self, key: str) -> None:
+    def _acquire_lock(self, key: str) -> None:
         self.run("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", key)

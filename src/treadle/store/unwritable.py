@@ -1,8 +1,8 @@
-"""Reading a SQLite store on a disk that is full or read-only.
+"""Read a SQLite store on a disk that is full or read-only.
 
 SQLite's readers share an index of the write-ahead log, a file that the first of them has to write.
-One that cannot does without it, and keeps Treadle's writers waiting while it reads: the disk may
-be read-only to this process alone, as in a sandbox.
+A reader that cannot does without it, and keeps Treadle's writers waiting while it reads: the disk
+may be read-only to this process alone, as in a sandbox.
 """
 
 import os
@@ -16,7 +16,7 @@ from treadle import system
 
 
 @contextmanager
-def _without_writers(lock: str, patience: float) -> Iterator[None]:
+def _block_writers(lock: str, timeout: float) -> Iterator[None]:
     try:
         descriptor = os.open(lock, os.O_RDONLY)
     except FileNotFoundError:  # nobody has written to this copy of the store
@@ -26,12 +26,12 @@ def _without_writers(lock: str, patience: float) -> Iterator[None]:
         return
     try:
         if sys.platform == "win32":  # which has no shared locks
-            with system.locked(lock, patience):
+            with system.locked(lock, timeout):
                 yield
         else:
             import fcntl
 
-            deadline = time.monotonic() + patience
+            deadline = time.monotonic() + timeout
             while True:
                 with suppress(BlockingIOError):
                     fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -44,7 +44,7 @@ def _without_writers(lock: str, patience: float) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _options(path: str) -> str:
+def _uri_options(path: str) -> str:
     try:
         has_log = os.path.getsize(f"{path}-wal") > 0
     except FileNotFoundError:
@@ -57,13 +57,13 @@ def _options(path: str) -> str:
     return "vfs=win32-none" if sys.platform == "win32" else "vfs=unix-none"
 
 
-def _connect(path: str, patience: float) -> sqlite3.Connection:
-    options, name = _options(path), os.fsencode(os.path.abspath(path).replace(os.sep, "/"))
+def _connect(path: str, timeout: float) -> sqlite3.Connection:
+    options, name = _uri_options(path), os.fsencode(os.path.abspath(path).replace(os.sep, "/"))
     quoted = "".join(chr(b) if b in b"/:" else f"%{b:02x}" for b in name.removeprefix(b"/"))
     connection = sqlite3.connect(
         f"file:///{quoted}?mode=ro&{options}",
         uri=True,
-        timeout=patience,
+        timeout=timeout,
         isolation_level=None,
         check_same_thread=False,
     )
@@ -81,13 +81,13 @@ def _connect(path: str, patience: float) -> sqlite3.Connection:
 
 
 @contextmanager
-def snapshot(path: str, patience: float) -> Iterator[sqlite3.Connection]:
-    """A connection in a read transaction, which sees all that was committed and writes nothing."""
-    with _without_writers(f"{path}.writer", patience):
-        deadline = time.monotonic() + min(patience, 0.2)
+def snapshot(path: str, timeout: float) -> Iterator[sqlite3.Connection]:
+    """Yield a connection in a read transaction, which sees all commits and writes nothing."""
+    with _block_writers(f"{path}.writer", timeout):
+        deadline = time.monotonic() + min(timeout, 0.2)
         while True:
             try:
-                connection = _connect(path, patience)
+                connection = _connect(path, timeout)
                 break
             except sqlite3.OperationalError:  # another reader may be making or removing the log
                 if time.monotonic() > deadline:

@@ -10,12 +10,12 @@ from treadle.store.sqlite import Sqlite
 
 
 def _back_up_and_migrate(db: Database, home: Home) -> None:
-    with db.upgrading():
+    with db.upgrade_lock():
         db.read_identity()  # another process may have got here first
         if 0 < db.version < VERSION:
             from treadle.store import backup  # a new store needs none
 
-            backup.keep(db, home)
+            backup.write_automatic_backup(db, home)
         migrate.apply(db, VERSION)
 
 

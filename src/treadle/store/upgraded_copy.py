@@ -1,4 +1,4 @@
-"""Reading a SQLite store that the disk will not let us upgrade, from an upgraded copy in memory."""
+"""Read a SQLite store that cannot be upgraded on disk from an upgraded copy in memory."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -10,17 +10,17 @@ from treadle.store.sqlite import Sqlite
 
 
 class UpgradedCopy(Sqlite):
-    """Serves one request. A write fails with `refusal`."""
+    """An upgraded copy in memory, for one request. A write fails with `write_error`."""
 
-    def __init__(self, original: Sqlite, refusal: TreadleError) -> None:
-        super().__init__(original.location, original.patience)
+    def __init__(self, original: Sqlite, write_error: TreadleError) -> None:
+        super().__init__(original.location, original.timeout)
         self.home = original.home
-        self._refusal: TreadleError | None = None
+        self._write_error: TreadleError | None = None
         with original.read():
             original._connection.backup(self._connection)
         self.read_identity()
         migrate.apply(self, database.VERSION)
-        self._refusal = refusal
+        self._write_error = write_error
         self.run("PRAGMA query_only = ON")
 
     def _connect(self) -> None:
@@ -33,8 +33,8 @@ class UpgradedCopy(Sqlite):
         return False
 
     def exclusive(  # type: ignore[override]
-        self, projects: Sequence[str], durable: bool, patience: float
+        self, projects: Sequence[str], durable: bool, timeout: float
     ) -> AbstractContextManager[None]:
-        if self._refusal:
-            raise self._refusal
+        if self._write_error:
+            raise self._write_error
         return self.transaction("BEGIN")

@@ -1,4 +1,4 @@
-"""Removing the files in which workers of Treadle 0.1 left the database's URL for their runs."""
+"""Remove the files in which workers of Treadle 0.1 left the database's URL for their runs."""
 
 import glob
 import os
@@ -7,24 +7,30 @@ from contextlib import suppress
 
 from treadle.home import Home
 
-_LONGEST_DEADLINE = 7 * 24 * 3600
-"""Seconds. A worker that is alive writes to its run's log at least this often."""
+_MAX_DEADLINE_SECONDS = 7 * 24 * 3600
+"""A worker that is alive writes to its run's log at least this often."""
 
 
-def _in_use(runs: str) -> set[str]:
-    """The files that a worker may still read. It named each in a ticket before it wrote it."""
+def _files_in_use(runs: str) -> set[str]:
+    """Return the files that a worker may still read.
+
+    It named each in a `ticket-*` file before it wrote it.
+    """
     names = set()
-    for ticket in glob.glob(os.path.join(glob.escape(runs), "*", "R-*", "ticket-*")):
-        with suppress(OSError), open(ticket, encoding="utf-8", errors="replace") as file:
-            paths = filter(os.path.exists, (ticket, os.path.join(os.path.dirname(ticket), "log")))
-            if time.time() - max(map(os.path.getmtime, paths)) < _LONGEST_DEADLINE:
+    for pointer in glob.glob(os.path.join(glob.escape(runs), "*", "R-*", "ticket-*")):
+        with suppress(OSError), open(pointer, encoding="utf-8", errors="replace") as file:
+            paths = filter(os.path.exists, (pointer, os.path.join(os.path.dirname(pointer), "log")))
+            if time.time() - max(map(os.path.getmtime, paths)) < _MAX_DEADLINE_SECONDS:
                 names.add(file.read())
     return names
 
 
 def remove(home: Home, store: str) -> None:
-    """`store` is the id of one that is upgraded, and so takes no write from such a worker."""
+    """Remove this store's URL files, and any others that are not in use.
+
+    `store` is the id of a store that is upgraded, and so takes no write from such a worker.
+    """
     for name in glob.glob(f".{'[0-9a-f]' * 28}*", root_dir=home.runs):
-        if name.startswith(f".{store}") or name not in _in_use(home.runs):
+        if name.startswith(f".{store}") or name not in _files_in_use(home.runs):
             with suppress(OSError):
                 os.remove(os.path.join(home.runs, name))

@@ -1,4 +1,4 @@
-"""All that differs between Linux, macOS and Windows: clocks, processes, locks and quoting."""
+"""Clocks, processes, file locks and shell quoting on Linux, macOS and Windows."""
 
 from __future__ import annotations
 
@@ -12,31 +12,37 @@ from functools import cache
 
 HAS_PROCFS = sys.platform == "linux"
 IS_WINDOWS = sys.platform == "win32"
-CASE_BLIND_PATHS = sys.platform in ("darwin", "win32")
+CASE_INSENSITIVE_PATHS = sys.platform in ("darwin", "win32")
 
 
-_NOTICEABLE_SKEW = 250
+_SKEW_TOLERANCE_MS = 250
 _MACHINE_FILES = ("/etc/machine-id", "/etc/hostname")
-"""Copies of one disk image may share the first, and are then told apart by the second."""
+"""Files that identify the machine. Clones of a disk image may differ only in the second."""
 _MACHINE_DIGITS = 16
 _skew = 0
 
 
 def now() -> int:
-    """Milliseconds since 1970: by the database's clock, once a server has shown it."""
+    """Return milliseconds since 1970, by the database server's clock once that is known."""
     return time.time_ns() // 1_000_000 + _skew
 
 
-def follow_clock(theirs: int, asked_at: int) -> None:
-    """`theirs` was read some time since `asked_at`. Machines that share a store share its time."""
+def follow_clock(server_time: int, requested_at: int) -> None:
+    """Adjust `now` to a server's clock, so that machines that share a store agree.
+
+    `server_time` was read at some point since `requested_at`.
+    """
     global _skew
-    answered_at = now()
-    if not asked_at - _NOTICEABLE_SKEW <= theirs <= answered_at + _NOTICEABLE_SKEW:
-        _skew += theirs - (asked_at + answered_at) // 2
+    received_at = now()
+    if not requested_at - _SKEW_TOLERANCE_MS <= server_time <= received_at + _SKEW_TOLERANCE_MS:
+        _skew += server_time - (requested_at + received_at) // 2
 
 
-def awake() -> int:
-    """Milliseconds on a clock that stops while the machine sleeps. Comparable within one boot."""
+def awake_time() -> int:
+    """Return milliseconds on a clock that stops while the machine sleeps.
+
+    Values are comparable only within one boot.
+    """
     if sys.platform == "win32":
         import ctypes
 
@@ -47,13 +53,13 @@ def awake() -> int:
 
 
 @cache
-def boot() -> str:
-    """Names this start of this machine."""
+def boot_id() -> str:
+    """Return an identifier of this boot of this machine."""
     if HAS_PROCFS:
         return _read_proc("sys/kernel/random/boot_id").strip()
     import psutil
 
-    return f"{_process_space()}@{round(psutil.boot_time() / 60)}"
+    return f"{_pid_scope()}@{round(psutil.boot_time() / 60)}"
 
 
 def _read(path: str) -> str:
@@ -69,7 +75,7 @@ def _read_proc(name: str) -> str:
 
 
 def _hardware_id() -> str:
-    """A Mac's UUID. Empty on other systems."""
+    """Return a Mac's UUID, or an empty string on other systems."""
     if sys.platform == "darwin":
         import ctypes
 
@@ -86,7 +92,7 @@ def _host_name() -> str:
     return os.uname().nodename
 
 
-def _namespace(separator: str) -> str:
+def _pid_namespace_suffix(separator: str) -> str:
     try:
         return f"{separator}{os.stat('/proc/self/ns/pid').st_ino}"
     except OSError:
@@ -94,30 +100,31 @@ def _namespace(separator: str) -> str:
 
 
 @cache
-def _process_space() -> str:
-    """Where a process id means what it means here; a sandbox or container has its own.
+def _pid_scope() -> str:
+    """Identify the scope in which process ids mean what they mean here.
 
-    The host name can change with the network, and machines can share a home folder, so this rests
-    on neither.
+    A sandbox or container has its own. The host name can change with the network, and machines can
+    share a home folder, so this relies on neither.
     """
     if sys.platform == "win32":
         return _host_name()
     machine = _hardware_id() or "".join(map(_read, _MACHINE_FILES)).strip() or _host_name()
     # Hashed, as the machine id is to be kept private. hashlib would cost a hook milliseconds.
     digest = int.from_bytes(machine.encode(errors="replace")) % (2**64 - 59)
-    return f"{digest:0{_MACHINE_DIGITS}x}{_namespace(':')}"
+    return f"{digest:0{_MACHINE_DIGITS}x}{_pid_namespace_suffix(':')}"
 
 
 class Process:
-    """A running process. Its `token` holds its start time, so a reused id cannot pass for it."""
+    """A running process. Its `identity` includes its start time, since pids are reused."""
 
-    def __init__(self, pid: int, parent: int, name: str, started: str) -> None:
+    def __init__(self, pid: int, parent_pid: int, name: str, started: str) -> None:
         self.pid = pid
-        self.parent = parent
+        self.parent_pid = parent_pid
         self.name = name.lower().removesuffix(".exe")
-        self.token = f"{_process_space()}|{pid}|{started}"
+        self.identity = f"{_pid_scope()}|{pid}|{started}"
 
     def arguments(self) -> list[str]:
+        """Return its command line, or an empty list if that cannot be read."""
         if HAS_PROCFS:
             return _read_proc(f"{self.pid}/cmdline").split("\0")[:-1]
         import psutil
@@ -128,14 +135,14 @@ class Process:
             return []
 
 
-def process(pid: int) -> Process | None:
-    """The process with this id, unless it has ended."""
+def find_process(pid: int) -> Process | None:
+    """Return the process with this id, or None if it has ended."""
     if HAS_PROCFS:
         head, _, tail = _read_proc(f"{pid}/stat").rpartition(")")
         fields = tail.split()
         if not fields or fields[0] in "ZX":
             return None
-        return Process(pid, int(fields[1]), head.partition("(")[2], f"{boot()}+{fields[19]}")
+        return Process(pid, int(fields[1]), head.partition("(")[2], f"{boot_id()}+{fields[19]}")
     import psutil
 
     try:
@@ -148,17 +155,17 @@ def process(pid: int) -> Process | None:
 
 
 def ancestors() -> Iterator[Process]:
-    """This process's parent, its parent, and so on."""
+    """Yield this process's parent, then its parent, and so on."""
     seen = {0}
     pid = os.getppid()
-    while pid not in seen and (found := process(pid)):
+    while pid not in seen and (found := find_process(pid)):
         yield found
         seen.add(pid)
-        pid = found.parent
+        pid = found.parent_pid
 
 
 def _is_hidden(pid: int) -> bool:
-    """Whether a process exists that we may not look at, such as another user's."""
+    """Whether a process exists that we may not inspect, such as another user's."""
     if HAS_PROCFS:
         try:
             os.kill(pid, 0)
@@ -174,40 +181,48 @@ def _is_hidden(pid: int) -> bool:
     return False
 
 
-def space_of(token: str) -> str:
-    """The same for all the processes that can see each other."""
-    return token.rsplit("|", 2)[0]
+def pid_scope_of(identity: str) -> str:
+    """Return the part of an identity that is shared by processes that can see each other."""
+    return identity.rsplit("|", 2)[0]
 
 
-def is_here(token: str) -> bool:
-    """Whether a recorded process was one of this machine's, and in our sight."""
-    space, own = space_of(token), _process_space()
-    if space in (own, _host_name() + _namespace("/")):  # the second is how older records spell it
+def is_local_process(identity: str) -> bool:
+    """Whether a recorded process belongs to this machine and this pid namespace."""
+    scope, own_scope = pid_scope_of(identity), _pid_scope()
+    if scope in (
+        own_scope,
+        _host_name() + _pid_namespace_suffix("/"),
+    ):  # older records use the second form
         return True
     # The machine may have been renamed since it started.
-    is_this_boot = HAS_PROCFS and boot() != "" and f"|{boot()}+" in token
+    is_this_boot = HAS_PROCFS and boot_id() != "" and f"|{boot_id()}+" in identity
     return is_this_boot and (
-        space[_MACHINE_DIGITS:] == own[_MACHINE_DIGITS:] or space.endswith(_namespace("/"))
+        scope[_MACHINE_DIGITS:] == own_scope[_MACHINE_DIGITS:]
+        or scope.endswith(_pid_namespace_suffix("/"))
     )
 
 
-def as_now(token: str) -> str:
-    """A recorded token as `Process` would spell it now, for comparing the two."""
-    return _process_space() + token.removeprefix(space_of(token)) if is_here(token) else token
+def normalize_identity(identity: str) -> str:
+    """Convert a recorded identity to the form that `Process` gives now, for comparison."""
+    return (
+        _pid_scope() + identity.removeprefix(pid_scope_of(identity))
+        if is_local_process(identity)
+        else identity
+    )
 
 
-def is_running(token: str) -> bool | None:
-    """Whether a recorded process still runs; None where that cannot be seen from here."""
-    _, pid, _ = token.rsplit("|", 2)
-    if not is_here(token) or process(os.getpid()) is None:
+def is_running(identity: str) -> bool | None:
+    """Whether a recorded process still runs; None if that cannot be seen from here."""
+    _, pid, _ = identity.rsplit("|", 2)
+    if not is_local_process(identity) or find_process(os.getpid()) is None:
         return None
-    if found := process(int(pid)):
-        return found.token == as_now(token)
+    if found := find_process(int(pid)):
+        return found.identity == normalize_identity(identity)
     return None if _is_hidden(int(pid)) else False
 
 
 def lock_file(path: str, timeout: float) -> int:
-    """Lock a file and return its descriptor; closing it, or dying, gives the lock up."""
+    """Lock a file and return its descriptor. Closing it, or exiting, releases the lock."""
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         if not _lock(descriptor, max(timeout, 0)):
@@ -220,6 +235,7 @@ def lock_file(path: str, timeout: float) -> int:
 
 @contextmanager
 def locked(path: str, timeout: float) -> Iterator[None]:
+    """Hold the lock on a file for the duration of the block."""
     descriptor = lock_file(path, timeout)
     try:
         yield
@@ -257,7 +273,7 @@ else:
         if timeout == 0:
             return False
         # flock has no timeout and polling is unfair, so a thread waits on a duplicate. If we have
-        # given up by the time it wins, closing that last descriptor passes the lock on.
+        # timed out by the time it has the lock, closing that last descriptor releases it.
         duplicate = os.dup(descriptor)
         done = _thread.allocate_lock()
         done.acquire()
@@ -273,8 +289,8 @@ else:
         return done.acquire(timeout=timeout) and _try_lock(descriptor)
 
 
-def flush_folder(path: str) -> None:
-    """Put a folder's list of names on disk. Windows offers no way to."""
+def fsync_folder(path: str) -> None:
+    """Flush a directory's entries to disk. Does nothing on Windows, which cannot."""
     if sys.platform != "win32":
         descriptor = os.open(path, os.O_RDONLY)
         try:
@@ -283,33 +299,34 @@ def flush_folder(path: str) -> None:
             os.close(descriptor)
 
 
-def at_deadline(seconds: float, give_up: Callable[[], object]) -> None:
-    """Call `give_up` after `seconds`, whatever the process is doing; it may be called twice.
+def at_deadline(seconds: float, on_timeout: Callable[[], object]) -> None:
+    """Call `on_timeout` after `seconds`, whatever the process is doing.
 
-    A thread cannot interrupt a runaway regular expression, nor a signal a wait inside SQLite.
+    It may be called twice, since both a thread and a signal are used: a thread cannot interrupt a
+    runaway regular expression, nor a signal a wait inside SQLite.
     """
 
     def watch() -> None:
         time.sleep(seconds)
-        give_up()
+        on_timeout()
 
     _thread.start_new_thread(watch, ())
     if sys.platform != "win32":
         import _signal  # type: ignore[import-not-found]  # `signal` builds enums on import
 
-        _signal.signal(_signal.SIGALRM, lambda *_: give_up())
+        _signal.signal(_signal.SIGALRM, lambda *_: on_timeout())
         _signal.setitimer(_signal.ITIMER_REAL, seconds)
 
 
-def ending_signals() -> list[int]:
-    """Those by which a person or a terminal asks a program to end. Windows has no SIGHUP."""
+def termination_signals() -> list[int]:
+    """Return the signals that ask a program to exit. Windows has no SIGHUP."""
     import signal
 
     return [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
 def shell_command(arguments: list[str]) -> str:
-    """One line that the system's shell runs as these arguments."""
+    """Quote arguments as one command line for the system's shell."""
     if IS_WINDOWS:
         import subprocess
 
@@ -322,9 +339,10 @@ def shell_command(arguments: list[str]) -> str:
 
 
 def powershell_or_bash_command(arguments: list[str]) -> str:
-    """One line that means the same to both. Each argument is an absolute path or a plain word.
+    """Quote arguments as one command line that PowerShell and bash read alike.
 
-    PowerShell takes a word that starts with a quote for a string, so paths are quoted in parts.
+    Each argument is an absolute path or a plain word. PowerShell takes a word that starts with a
+    quote for a string, so paths are quoted in parts.
     """
     import re
 

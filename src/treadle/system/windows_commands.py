@@ -1,4 +1,4 @@
-"""Windows command lines. A program parses its own by the C runtime's rules, but cmd differs."""
+"""Build Windows command lines, for which the C runtime and cmd have different rules."""
 
 import errno
 import os
@@ -10,8 +10,8 @@ _CMD_OPTIONS = ["/d", "/s", "/c"]
 _NPM_SHIM = re.compile(r'(?m)(?:^|("%_prog%") +)"%dp0%\\([^"%]+)" +%\*$')
 
 
-def _behind_shim(batch_file: str, env: Mapping[str, str]) -> list[str] | None:
-    """What one of npm's `.cmd` files starts, if it does nothing else."""
+def _resolve_npm_shim(batch_file: str, env: Mapping[str, str]) -> list[str] | None:
+    """Return the command that an npm `.cmd` shim starts; None if it does anything else."""
     with open(batch_file, encoding="utf-8", errors="replace") as file:
         text = file.read()
     match, folder = _NPM_SHIM.search(text), os.path.dirname(batch_file)
@@ -26,8 +26,8 @@ def _behind_shim(batch_file: str, env: Mapping[str, str]) -> list[str] | None:
     return next(([node, target] for node in nodes if os.path.isfile(node)), None)
 
 
-def _for_batch_file(argument: str) -> str:
-    """Quoted so that cmd, which knows no `\\"`, finds nothing to act on."""
+def _quote_for_batch_file(argument: str) -> str:
+    """Quote an argument so that cmd, which has no escape for quotes, interprets none of it."""
     if "\n" in argument or "\r" in argument:
         raise OSError(errno.EINVAL, "a .cmd or .bat file cannot take an argument of several lines")
     if re.fullmatch(r"[\w@+:./\\-]+", argument):
@@ -38,14 +38,14 @@ def _for_batch_file(argument: str) -> str:
 
 
 def command_line(program: str, arguments: Sequence[str], env: Mapping[str, str]) -> str:
-    """The line that starts the program at this path with exactly these arguments."""
+    """Build the command line that starts `program` with exactly these arguments."""
     cmd = [env.get("COMSPEC", "cmd.exe"), *_CMD_OPTIONS]
     if list(arguments[:-1]) == _CMD_OPTIONS:
         cmd[0], script = program, arguments[-1]
     elif not program.lower().endswith((".cmd", ".bat")):
         return subprocess.list2cmdline([program, *arguments])
-    elif direct := _behind_shim(program, env):  # cmd also limits a line to 8,191 characters
+    elif direct := _resolve_npm_shim(program, env):  # cmd also limits a line to 8,191 characters
         return subprocess.list2cmdline([*direct, *arguments])
     else:
-        script = " ".join(map(_for_batch_file, [program, *arguments]))
+        script = " ".join(map(_quote_for_batch_file, [program, *arguments]))
     return f'{subprocess.list2cmdline(cmd)} "{script}"'

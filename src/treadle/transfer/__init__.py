@@ -1,1 +1,1 @@
-"""Boards on their way in from other tools, and projects on their way out."""
+"""Import other tools' boards, and export projects."""

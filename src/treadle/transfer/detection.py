@@ -1,4 +1,4 @@
-"""Telling which tool's board a path holds."""
+"""Detect which tool's board a path holds, and parse it with that tool's reader."""
 
 import os
 from collections.abc import Iterable
@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from treadle.errors import NotFound
 from treadle.transfer import files, fitting, json_text
 from treadle.transfer.formats import backlog, beads, kanban, own, taskmaster
-from treadle.transfer.meanings import Meanings
-from treadle.transfer.records import Reading
+from treadle.transfer.meanings import StatusMeanings
+from treadle.transfer.records import ParsedBoard
 
 _READERS = {
     "treadle": (own.find, own.read),
@@ -16,44 +16,51 @@ _READERS = {
     "kanban": (kanban.find, kanban.read),
     "backlog": (backlog.find, backlog.read),
 }
-"""A file that two would take is the first one's."""
-_WORTH_PARSING = 5_000_000
+"""Each format's `find` and `read`. If two would accept a file, the first gets it."""
+_MAX_DIAGNOSED_LENGTH = 5_000_000
 _HINT = (
     "Name a .pi/kanban or Backlog.md folder, beads' issues.jsonl, Task Master's tasks.json, "
     "a Treadle export, or a repository that holds one."
 )
 
 
-def _foreign(path: str) -> Exception:
+def _unknown_format_error(path: str) -> Exception:
     if os.path.isdir(path):
-        return files.invalid(path, "there is no board in this folder", _HINT)
-    text = files.text(path)  # which says so if it is too large, or no text
-    if path.lower().endswith(".json") and len(text) < _WORTH_PARSING:  # to say where it is broken
-        json_text.document(text, path)
+        return files.invalid_import_error(path, "there is no board in this folder", _HINT)
+    text = files.read_text(path)  # raises if it is too large, or not text
+    if (
+        path.lower().endswith(".json") and len(text) < _MAX_DIAGNOSED_LENGTH
+    ):  # to say where it is broken
+        json_text.parse_document(text, path)
     line = text.count("\n", 0, len(text) - len(text.lstrip())) + 1 if text.strip() else 1
-    return files.invalid(f"{path}:{line}", "it is in no format that Treadle imports", _HINT)
+    return files.invalid_import_error(
+        f"{path}:{line}", "it is in no format that Treadle imports", _HINT
+    )
 
 
-def read(
+def parse_board(
     path: str, progress: files.Progress, statuses: Iterable[str] = (), allows_secrets: bool = False
-) -> Reading:
-    """The board at a path, within our limits. `statuses` are the user's, as `NAME=MEANING`."""
-    meanings = Meanings(statuses)
+) -> ParsedBoard:
+    """Parse the board at a path, and normalise it to our limits.
+
+    `statuses` are the user's mappings, each as `NAME=MEANING`.
+    """
+    meanings = StatusMeanings(statuses)
     if not os.path.exists(path):
         raise NotFound("no_such_file", f"{path} does not exist.", _HINT)
     if os.path.isfile(path):
         files.require_size(path, os.path.getsize(path))
     found: dict[str, str] = {}
     for name, (find, _) in _READERS.items():
-        if place := find(path):
-            found.setdefault(place, name)
+        if board_path := find(path):
+            found.setdefault(board_path, name)
     if not found:
-        raise _foreign(path)
+        raise _unknown_format_error(path)
     if len(found) > 1 and os.path.isdir(path):
-        raise files.several(path, list(found))
-    place, name = next(iter(found.items()))
-    reading = _READERS[name][1](place, progress, meanings)
-    meanings.settle(reading)
-    reading.allows_secrets = allows_secrets
-    fitting.fit(reading, progress)
-    return reading
+        raise files.ambiguous_import_error(path, list(found))
+    board_path, name = next(iter(found.items()))
+    parsed = _READERS[name][1](board_path, progress, meanings)
+    meanings.finish(parsed)
+    parsed.allows_secrets = allows_secrets
+    fitting.normalize_board(parsed, progress)
+    return parsed

@@ -1,4 +1,4 @@
-"""A record as the task that it would be on this board."""
+"""Convert a record to the task, and the history, that it would have on this board."""
 
 from msgspec.structs import replace
 
@@ -8,27 +8,35 @@ from treadle.board import fields
 from treadle.board.model import DEFAULT_PRIORITY, Board, Task
 from treadle.text import MINUTE
 from treadle.transfer import people
-from treadle.transfer.people import People
-from treadle.transfer.records import Reading, Record, Step
-from treadle.transfer.statuses import Statuses
+from treadle.transfer.people import ActorResolver
+from treadle.transfer.records import ParsedBoard, TaskHistoryEntry, TaskRecord
+from treadle.transfer.statuses import StatusMapper
 
 
-class Drafter:
+class TaskBuilder:
+    """Builds unsaved tasks and history steps from the records of one import."""
+
     def __init__(
-        self, board: Board, reading: Reading, statuses: Statuses, numbers: dict[str, int]
+        self, board: Board, parsed: ParsedBoard, statuses: StatusMapper, numbers: dict[str, int]
     ) -> None:
-        self._board, self._reading, self._statuses = board, reading, statuses
+        self._board, self._parsed, self._statuses = board, parsed, statuses
         self.numbers = numbers
-        """Of tasks, by their ids in the source, in lower case."""
-        self.people = People(board.db, reading.store == board.db.id)
+        """Task numbers by their ids in the source, in lower case."""
+        self.people = ActorResolver(board.db, parsed.store == board.db.id)
         self.now = system.now()
 
-    def _hold(self, task: Task, record: Record, name: str) -> None:
-        """An assignment that kept nobody away there is a lapsed claim, which keeps nobody away."""
-        claim, long_ago = record.claim, self.now - (LEASE_MINUTES + 1) * MINUTE
-        seen_at = min(task.updated_at, long_ago)
-        given = [step.at for step in record.past if step.assignee == people.shown(name)]
-        task.claimed_at = (given and given[-1]) or task.updated_at
+    def _set_claim(self, task: Task, record: TaskRecord, name: str) -> None:
+        """Give the task to its assignee.
+
+        An assignment that kept nobody away in the source becomes an expired claim, which does not
+        either.
+        """
+        claim, expired_at = record.claim, self.now - (LEASE_MINUTES + 1) * MINUTE
+        seen_at = min(task.updated_at, expired_at)
+        assigned_at = [
+            step.at for step in record.past if step.assignee == people.display_name(name)
+        ]
+        task.claimed_at = (assigned_at and assigned_at[-1]) or task.updated_at
         if claim:
             task.claimed_at, task.minutes = claim.since, claim.minutes
             task.repository, task.touches = claim.repository, list(claim.touches)
@@ -37,12 +45,12 @@ class Drafter:
                 task.minutes = min(claim.minutes or LEASE_MINUTES, LEASE_MINUTES)
             else:
                 seen_at = self.now
-        elif record.stage == "waiting" and not self._reading.claims_waiting:
+        elif record.stage == "waiting" and not self._parsed.claims_waiting:
             task.minutes = LEASE_MINUTES
-        task.holder = self.people.actor(name, seen_at)
+        task.holder = self.people.resolve(name, seen_at)
 
-    def task(self, record: Record) -> Task:
-        status = self._statuses.of(record.status, record.stage)
+    def build_task(self, record: TaskRecord) -> Task:
+        status = self._statuses.map_status(record.status, record.stage)
         task = Task.blank(self.numbers[record.id.lower()], record.title, status)
         times = [at for at in (record.created, record.updated, *(s.at for s in record.past)) if at]
         task.created_at = record.created or min(times, default=self.now)
@@ -55,32 +63,42 @@ class Drafter:
             if (value := getattr(record, field.name)) is not None:
                 setattr(task, field.name, list(value) if field in fields.LISTS else value)
         if record.assignee and not self._board.is_closed(task):
-            self._hold(task, record, record.assignee)
+            self._set_claim(task, record, record.assignee)
         return task
 
-    def step(self, step: Step, when: int) -> Step:
-        """In our statuses, and at `when` if the source gives no time."""
-        own = self._statuses.in_history
-        before, after = step.before and own(step.before), step.after and own(step.after)
+    def build_step(self, step: TaskHistoryEntry, when: int) -> TaskHistoryEntry:
+        """Return the step with our statuses, dated `when` if the source gives no time."""
+        map_status = self._statuses.map_history_status
+        before, after = (
+            step.before and map_status(step.before),
+            step.after and map_status(step.after),
+        )
         return replace(step, at=step.at or when, before=before, after=after, task=0)
 
-    def assignment(self, record: Record, past: list[Step], when: int) -> list[Step]:
-        """The step that its assignee implies, unless the past names them."""
-        name = record.assignee and people.shown(record.assignee)
-        if not name or any(s.assignee and people.are_one(s.assignee, name) for s in past):
+    def implied_assignment(
+        self, record: TaskRecord, past: list[TaskHistoryEntry], when: int
+    ) -> list[TaskHistoryEntry]:
+        """Return the step that the record's assignee implies, unless the history names them."""
+        name = record.assignee and people.display_name(record.assignee)
+        if not name or any(s.assignee and people.is_same_person(s.assignee, name) for s in past):
             return []
-        return [Step("assign", when, people.UNKNOWN, assignee=name)]
+        return [TaskHistoryEntry("assign", when, people.UNKNOWN, assignee=name)]
 
-    def past(self, record: Record, task: Task) -> list[Step]:
-        """With the steps that its author and assignee imply, and a revision each."""
-        past = [self.step(step, task.updated_at) for step in record.past]
+    def build_history(self, record: TaskRecord, task: Task) -> list[TaskHistoryEntry]:
+        """Return the history with the steps that its author and assignee imply.
+
+        Each step gets a revision, and so does the task.
+        """
+        past = [self.build_step(step, task.updated_at) for step in record.past]
         if not any(step.action == "create" for step in past):
-            past.insert(0, Step("create", task.created_at, people.shown(record.author)))
+            past.insert(
+                0, TaskHistoryEntry("create", task.created_at, people.display_name(record.author))
+            )
         if not any(step.assignee for step in past):
-            past[1:1] = self.assignment(record, past, task.created_at)
+            past[1:1] = self.implied_assignment(record, past, task.created_at)
         elif not task.holder:
-            past += self.assignment(record, past, task.updated_at)
+            past += self.implied_assignment(record, past, task.updated_at)
         task.rev = record.rev or len(past)
-        for place, step in enumerate(past, 1):
-            step.rev = step.rev or min(place, task.rev)
+        for position, step in enumerate(past, 1):
+            step.rev = step.rev or min(position, task.rev)
         return past

@@ -1,4 +1,4 @@
-"""A project as the lines that `formats.own` reads. Produce them inside one snapshot."""
+"""Export a project as the JSON Lines that `formats.native` reads."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,35 +14,37 @@ from treadle.errors import BadInput, Refused
 from treadle.mail import mailboxes, messages, notices
 from treadle.oversight import petitions, questions
 from treadle.store.database import batched
-from treadle.text import map_strings, timestamp
+from treadle.text import iso_timestamp, map_strings
 from treadle.transfer import said
 from treadle.transfer.formats import own
 
-Line = dict[str, Any]
-_KEYS = {field: key for key, field in own.RENAMED.items()}
+ExportLine = dict[str, Any]
+_STEP_KEYS = {field: key for key, field in own.STEP_FIELDS_BY_KEY.items()}
 
 
-def _written(value: Any) -> Any:
-    """With ISO 8601 for its times."""
+def _format_times(value: Any) -> Any:
+    """Return the value with its times in ISO 8601."""
     if isinstance(value, list):
-        return [_written(item) for item in value]
+        return [_format_times(item) for item in value]
     if isinstance(value, dict):
         return {
-            key: timestamp(each) if key in own.TIMES and isinstance(each, int) else _written(each)
+            key: iso_timestamp(each)
+            if key in own.TIME_KEYS and isinstance(each, int)
+            else _format_times(each)
             for key, each in value.items()
         }
     return value
 
 
-def _step(step: history.Step) -> Line:
+def _step_line(step: history.TaskHistoryEntry) -> ExportLine:
     step.task = 0
-    return {_KEYS.get(name, name): value for name, value in msgspec.to_builtins(step).items()}
+    return {_STEP_KEYS.get(name, name): value for name, value in msgspec.to_builtins(step).items()}
 
 
-def _task(board: Board, task: Task) -> Line:
-    """A run's claim stays with the run."""
+def _task_line(board: Board, task: Task) -> ExportLine:
+    """Return a task's line. A run's claim is left out: it stays with the run."""
     holder = task.holder if task.holder and task.holder.kind != RUN else None
-    claim: Line = {"since": task.claimed_at, "lapsed": task.life() == LAPSED}
+    claim: ExportLine = {"since": task.claimed_at, "lapsed": task.claim_liveness() == LAPSED}
     claim |= {n: getattr(task, n) for n in ("minutes", "repository", "touches", "exclusive")}
     return {
         "type": "task",
@@ -54,17 +56,22 @@ def _task(board: Board, task: Task) -> Line:
         **{name: getattr(task, name) for name in ("labels", *fields.BY_NAME)},
         "created": task.created_at,
         "updated": task.updated_at,
-        "aliases": aliases.of(board.db, board.project, task.num),
+        "aliases": aliases.for_task(board.db, board.project, task.num),
         "body": board.body(task),
-        "history": [_step(step) for step in history.past(board, task.num)],
+        "history": [_step_line(step) for step in history.load(board, task.num)],
     }
 
 
-def _message(message: messages.Message, is_open: bool, recipients: dict[str, Any]) -> Line:
+def _message_line(
+    message: messages.Message, is_open: bool, recipients: dict[str, Any]
+) -> ExportLine:
     event, request = message.event, None
-    if asked := message.request:
-        facts = {"task": asked.task and task_id(asked.task), "accepted_by": asked.accepted_by}
-        request = facts | {"state": asked.state, "deadline": asked.deadline}
+    if mail_request := message.request:
+        facts = {
+            "task": mail_request.task and task_id(mail_request.task),
+            "accepted_by": mail_request.accepted_by,
+        }
+        request = facts | {"state": mail_request.state, "deadline": mail_request.deadline}
     return {
         "type": "message",
         "id": message.id,
@@ -82,15 +89,15 @@ def _message(message: messages.Message, is_open: bool, recipients: dict[str, Any
     }
 
 
-def _mail(board: Board) -> Iterator[Line]:
+def _mail_lines(board: Board) -> Iterator[ExportLine]:
     db, here, foreign = board.db, board.project, set[str]()
     sql = "SELECT id, open_until FROM messages WHERE ? IN (project, to_project) ORDER BY at, seq"
     rows = db.query(sql, here)
-    for some in batched(rows):
-        ids = [row["id"] for row in some]
-        progress = mailboxes.progress(db, ids)
-        for row, message in zip(some, messages.by_ids(db, ids), strict=True):
-            line = _message(message, row["open_until"] > 0, progress[message.id])
+    for batch in batched(rows):
+        ids = [row["id"] for row in batch]
+        progress = mailboxes.delivery_states(db, ids)
+        for row, message in zip(batch, messages.by_ids(db, ids), strict=True):
+            line = _message_line(message, row["open_until"] > 0, progress[message.id])
             if {message.project, message.to_project} != {here} or message.thread in foreign:
                 foreign.add(message.id)
                 ends = {"project": message.project, "to_project": message.to_project}
@@ -98,55 +105,58 @@ def _mail(board: Board) -> Iterator[Line]:
             yield line
 
 
-def _notices(board: Board) -> Iterator[said.Notice]:
-    for place, notice in enumerate(notices.live(board.db, board.project, 2**31)[::-1], 1):
+def _notice_records(board: Board) -> Iterator[said.NoticeRecord]:
+    for position, notice in enumerate(notices.list_active(board.db, board.project, 2**31)[::-1], 1):
         event, text = notice.event, notice.text
-        yield said.Notice(
-            id=f"N-{place}", at=event.at, by=event.handle, text=text, expires=notice.expires_at
+        yield said.NoticeRecord(
+            id=f"N-{position}", at=event.at, by=event.handle, text=text, expires=notice.expires_at
         )
 
 
-def _petition(petition: petitions.Petition) -> Line:
-    event = petition.event
+def _operator_request_line(request: petitions.OperatorRequest) -> ExportLine:
+    event = request.event
     return {
         "type": "petition",
-        "id": petition.id,
-        "state": petition.state,
+        "id": request.id,
+        "state": request.state,
         "at": event.at,
         "by": event.handle,
         "text": event.texts.get("question") or event.texts.get("why"),
-        "options": questions.options(petition),
+        "options": questions.options(request),
         "blocks": [task_id(num) for num in event.data.get("blocks", [])],
-        "chosen": None if petition.chosen is None else petition.chosen + 1,
-        "reply": petition.reply,
+        "chosen": None if request.chosen is None else request.chosen + 1,
+        "reply": request.reply,
         "effect": event.data.get("effect"),
         "target": event.texts.get("target"),
-        "expires": petition.expires_at,
+        "expires": request.expires_at,
     }
 
 
-def _lines(board: Board, runs: Iterable[Mapping[str, object]]) -> Iterator[Line]:
+def _all_lines(board: Board, runs: Iterable[Mapping[str, object]]) -> Iterator[ExportLine]:
     head = {"type": "project", "format": own.FORMAT, "version": own.VERSION, "id": board.project}
     yield head | {"store": board.db.id, "workflow": board.workflow.definition}
-    yield from (_task(board, task) for task in board.every_task())
-    yield from _mail(board)
-    yield from map(msgspec.to_builtins, _notices(board))
-    yield from map(_petition, petitions.select(board, "1 = 1"))
+    yield from (_task_line(board, task) for task in board.iter_tasks())
+    yield from _mail_lines(board)
+    yield from map(msgspec.to_builtins, _notice_records(board))
+    yield from map(_operator_request_line, petitions.select(board, "1 = 1"))
     yield from ({"type": "run", **run} for run in runs)
     yield {"type": "end"}
 
 
-def texts(
+def export_lines(
     board: Board, runs: Iterable[Mapping[str, object]], mask: Callable[[str], str] | None
 ) -> Iterator[tuple[str, str]]:
-    """The type and the text of each line."""
-    for line in _lines(board, runs):
+    """Yield the type and the text of each line. Consume them inside one snapshot."""
+    for line in _all_lines(board, runs):
         shown = map_strings(line, mask) if mask else line
-        yield line["type"], msgspec.json.encode(_written(shown)).decode() + "\n"
+        yield line["type"], msgspec.json.encode(_format_times(shown)).decode() + "\n"
 
 
-def save(found: Iterable[tuple[str, str]], path: str) -> int:
-    """Write the file whole or not at all, over nothing but an earlier export. Counts its tasks."""
+def write_export(lines: Iterable[tuple[str, str]], path: str) -> int:
+    """Write the file atomically, and return its number of tasks.
+
+    It replaces nothing but an earlier export or an empty file.
+    """
     path = os.path.realpath(path)
     if not os.path.isdir(folder := os.path.dirname(path)):
         raise BadInput("no_such_folder", f"{folder} does not exist.", "Create it first.")
@@ -155,8 +165,8 @@ def save(found: Iterable[tuple[str, str]], path: str) -> int:
         message = f"{path} exists, and is not an earlier export."
         raise Refused("file_exists", message, "Choose a new name, or remove it first.")
     data, tasks = bytearray(), 0
-    for kind, text in found:
+    for kind, text in lines:
         data += text.encode()
         tasks += kind == "task"
-    files.replace(path, bytes(data), 0o600)
+    files.write_atomically(path, bytes(data), 0o600)
     return tasks

@@ -1,4 +1,4 @@
-"""Opening another tool's files, within limits, and refusing them in one way."""
+"""Read another tool's files within size limits, and build the errors that refuse them."""
 
 import os
 import stat
@@ -7,13 +7,13 @@ from typing import IO
 
 from treadle import files
 from treadle.errors import BadInput
-from treadle.text import some
+from treadle.text import abbreviate_list
 
 MAX_BYTES = 200_000_000
-"""Of one file, and of all the files of a folder together."""
+"""The limit for one file, and for all the files of a folder together."""
 
 Progress = Callable[[str, int, int], None]
-"""(what, done, total)"""
+"""A progress callback, which takes (label, done, total)."""
 
 
 class UnreadableFile(BadInput):
@@ -27,15 +27,15 @@ class UnreadableFile(BadInput):
         super().__init__(code, f"{path}: {self.cause}.", hint)
 
 
-def invalid(
-    where: str, cause: str, hint: str = "Mend it, or save it again from its tool."
+def invalid_import_error(
+    where: str, cause: str, hint: str = "Fix it, or save it again from its tool."
 ) -> BadInput:
-    """`where` is a file's path, followed by `:LINE` if a line is at fault."""
+    """Build the error for a bad file. `where` is its path, with `:LINE` if one is at fault."""
     return BadInput("invalid_import", f"{where}: {cause.rstrip('.')}.", hint)
 
 
-def several(folder: str, boards: list[str]) -> BadInput:
-    message = f"{folder} holds more than one board: {some(boards, 5)}."
+def ambiguous_import_error(folder: str, boards: list[str]) -> BadInput:
+    message = f"{folder} holds more than one board: {abbreviate_list(boards, 5)}."
     return BadInput("ambiguous_import", message, "Import them one by one, each by its own path.")
 
 
@@ -49,29 +49,29 @@ def require_size(path: str, size: int) -> None:
         )
 
 
-def _opened(path: str) -> IO[bytes]:
-    facts = os.stat(path)
-    if not stat.S_ISREG(facts.st_mode):  # a pipe or a device may never end
+def _open_regular_file(path: str) -> IO[bytes]:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):  # a pipe or a device may never end
         raise UnreadableFile("invalid_import", path, "it is not a regular file", "Save it as one.")
-    require_size(path, facts.st_size)
+    require_size(path, status.st_size)
     return open(path, "rb")
 
 
-def text(path: str) -> str:
-    """Without a byte order mark, and with `\\n` ending its lines."""
-    with _opened(path) as file:
+def read_text(path: str) -> str:
+    """Return the file's text without a byte order mark, and with LF line endings."""
+    with _open_regular_file(path) as file:
         try:
-            return files.decode(file.read(), "it").replace("\r\n", "\n")
+            return files.decode_utf8(file.read(), "it").replace("\r\n", "\n")
         except BadInput as error:
             raise UnreadableFile(error.code, path, error.message, error.hint) from None
 
 
-def lines(path: str, progress: Progress) -> Iterator[tuple[int, str]]:
-    """The number and text of each line that is not blank."""
-    with _opened(path) as file:
+def read_lines(path: str, progress: Progress) -> Iterator[tuple[int, str]]:
+    """Yield the number and text of each line that is not blank."""
+    with _open_regular_file(path) as file:
         size = os.fstat(file.fileno()).st_size
         for number, data in enumerate(file, 1):
             if number % 1000 == 0:
                 progress("Bytes read", file.tell(), size)
-            if line := files.decode(data, f"{path}:{number}").strip():
+            if line := files.decode_utf8(data, f"{path}:{number}").strip():
                 yield number, line

@@ -1,4 +1,4 @@
-"""Putting a reading on a board, inside one transaction."""
+"""Apply a parsed board to a project, inside one transaction."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,38 +10,38 @@ from treadle.errors import Refused
 from treadle.text import plural
 from treadle.transfer import arrival, edges, talk
 from treadle.transfer.deletions import Deletions
-from treadle.transfer.drafts import Drafter
-from treadle.transfer.entries import Entry
+from treadle.transfer.drafts import TaskBuilder
+from treadle.transfer.entries import LedgerEntry
 from treadle.transfer.files import Progress
 from treadle.transfer.ledger import Ledger
-from treadle.transfer.merging import OLDER, Merge
-from treadle.transfer.records import Reading, Record, Remark
-from treadle.transfer.statuses import Statuses
+from treadle.transfer.merging import OLDER_ISSUE, TaskMerge
+from treadle.transfer.records import ImportIssue, ParsedBoard, TaskRecord
+from treadle.transfer.statuses import StatusMapper
 
-_BATCH = 1000
-_HIGHEST_WISH = 999_999
+_BATCH_SIZE = 1000
+_MAX_PRESERVED_NUMBER = 999_999
 
 
-class Outcome(Struct):
-    """Counts of tasks. What was skipped or is worth a warning is added to the reading."""
+class ImportCounts(Struct):
+    """What an import changed. Skipped records and warnings are added to the parsed board."""
 
     created: int = 0
     updated: int = 0
     unchanged: int = 0
     others: int = 0
-    """The messages, notices and questions that were added."""
+    """How many messages, notices and questions were added."""
     statuses: list[str] = []
 
 
-def _numbers(board: Board, news: list[Record]) -> dict[str, int]:
-    """Each gets the number that it had, if no task has it. The rest follow, oldest first."""
+def _assign_numbers(board: Board, new_records: list[TaskRecord]) -> dict[str, int]:
+    """Number the new records: each keeps its own if free, and the rest follow, oldest first."""
     taken = set(board.db.column("SELECT num FROM tasks WHERE project = ?", board.project))
     numbers, rest = {}, []
-    for record in news:
-        wish = record.number or task_number(record.id) or 0
-        if 0 < wish <= _HIGHEST_WISH and wish not in taken:
-            numbers[record.id.lower()] = wish
-            taken.add(wish)
+    for record in new_records:
+        preferred = record.number or task_number(record.id) or 0
+        if 0 < preferred <= _MAX_PRESERVED_NUMBER and preferred not in taken:
+            numbers[record.id.lower()] = preferred
+            taken.add(preferred)
         else:
             rest.append(record)
     rest.sort(key=lambda record: record.created or 0)
@@ -49,101 +49,117 @@ def _numbers(board: Board, news: list[Record]) -> dict[str, int]:
     return numbers | {record.id.lower(): num for num, record in enumerate(rest, first)}
 
 
-class _Import:
-    def __init__(self, board: Board, reading: Reading, progress: Progress) -> None:
-        self.board, self.reading, self.progress = board, reading, progress
+class _Importer:
+    """The state of one import."""
+
+    def __init__(self, board: Board, parsed: ParsedBoard, progress: Progress) -> None:
+        self.board, self.parsed, self.progress = board, parsed, progress
         self.is_empty = not board.db.one(
             "SELECT 1 FROM tasks WHERE project = ? LIMIT 1", board.project
         )
-        self.ledger = Ledger(board, reading)
-        self.deletions = Deletions(board, reading, self.ledger)
-        edges.mend(reading, self.ledger.earlier)
-        statuses = Statuses(board, reading, self.is_empty)
-        self.cancelled = statuses.of("cancelled", "cancelled") if self.deletions.to_cancel else ""
-        self.outcome = Outcome(statuses=statuses.publish(board))
+        self.ledger = Ledger(board, parsed)
+        self.deletions = Deletions(board, parsed, self.ledger)
+        edges.repair_relations(parsed, self.ledger.earlier)
+        statuses = StatusMapper(board, parsed, self.is_empty)
+        self.cancelled_status = (
+            statuses.map_status("cancelled", "cancelled") if self.deletions.to_cancel else ""
+        )
+        self.counts = ImportCounts(statuses=statuses.save_workflow(board))
         self.known = self.ledger.known
-        self.news = [record for record in reading.records if record.id not in self.known]
+        self.new_records = [record for record in parsed.records if record.id not in self.known]
         numbers = self.ledger.earlier | {id.lower(): e.task for id, e in self.known.items()}
-        self.drafter = Drafter(board, reading, statuses, numbers | _numbers(board, self.news))
-        self.news.sort(key=lambda record: self.drafter.numbers[record.id.lower()])
+        self.builder = TaskBuilder(
+            board, parsed, statuses, numbers | _assign_numbers(board, self.new_records)
+        )
+        self.new_records.sort(key=lambda record: self.builder.numbers[record.id.lower()])
 
-    def _tell_of(self, names: arrival.Names) -> None:
-        if names.displaced:
-            record, task, alias = names.displaced[0]
+    def _warn_of_taken_ids(self, allocator: arrival.AliasAllocator) -> None:
+        if allocator.displaced:
+            record, task, alias = allocator.displaced[0]
             now = f"{task.id}, or {alias}" if alias else task.id
-            count = plural(len(names.displaced), "old id")
+            count = plural(len(allocator.displaced), "old id")
             reason = f"Other tasks here go by {count}. For example, {record.id} is now {now}."
-            self.reading.warnings.append(Remark("id_taken", reason))
+            self.parsed.warnings.append(ImportIssue("id_taken", reason))
 
-    def create(self) -> None:
-        board, drafter, links = self.board, self.drafter, []
-        names = arrival.Names(board, self.reading.format)
-        for at in range(0, len(self.news), _BATCH):
-            drafts = [(record, drafter.task(record)) for record in self.news[at : at + _BATCH]]
+    def create_tasks(self) -> None:
+        board, builder, dependencies = self.board, self.builder, []
+        allocator = arrival.AliasAllocator(board, self.parsed.format)
+        for at in range(0, len(self.new_records), _BATCH_SIZE):
+            drafts = [
+                (record, builder.build_task(record))
+                for record in self.new_records[at : at + _BATCH_SIZE]
+            ]
             for _, task in drafts:
                 task.exclusive &= self.is_empty  # or it might overlap another's reservation
-                links += [(task.num, task.status, blocker) for blocker in task.after]
-            news = [(record, task, drafter.past(record, task)) for record, task in drafts]
-            arrival.store(board, self.reading.format, news, names)
-            self.ledger.keep([self.ledger.entry(record, task) for record, task in drafts])
-            self.outcome.created += len(drafts)
-            self.progress("Importing", self.outcome.created, len(self.reading.records))
-        arrival.link(board, links)
-        piles.sort_arrivals(board.db, board.project)
-        self._tell_of(names)
+                dependencies += [(task.num, task.status, blocker) for blocker in task.after]
+            new_tasks = [
+                (record, task, builder.build_history(record, task)) for record, task in drafts
+            ]
+            arrival.insert_tasks(board, self.parsed.format, new_tasks, allocator)
+            self.ledger.save([self.ledger.build_entry(record, task) for record, task in drafts])
+            self.counts.created += len(drafts)
+            self.progress("Importing", self.counts.created, len(self.parsed.records))
+        arrival.insert_dependencies(board, dependencies)
+        piles.add_inserted(board.db, board.project)
+        self._warn_of_taken_ids(allocator)
 
-    def _skip(self, record: Record, code: str, reason: str) -> None:
-        self.reading.skipped.append(Remark(code, reason, record.id, record.where))
+    def _skip(self, record: TaskRecord, code: str, reason: str) -> None:
+        self.parsed.skipped.append(ImportIssue(code, reason, record.id, record.where))
 
-    def _update(self, record: Record, was: Entry) -> Entry:
-        """Returns the entry to keep."""
-        theirs = self.drafter.task(record)
+    def _update_task(self, record: TaskRecord, old_entry: LedgerEntry) -> LedgerEntry:
+        """Merge a record into its task, and return the ledger entry to save."""
+        theirs = self.builder.build_task(record)
         theirs.exclusive = False
-        now = self.ledger.entry(record, theirs)
-        if was.versions.endswith(now.versions) and was.gone is None:
-            self.outcome.unchanged += 1
-            updated, saved = max(was.updated, now.updated), max(was.saved, now.saved)
-            return replace(was, updated=updated, saved=saved, source=now.source)
-        merge = Merge(self.board, record, theirs, was, now, self.reading.allows_secrets)
-        news = merge.news(self.drafter)
-        is_older = merge.is_older(news)
-        if is_older and not (merge.changed or news):
-            self.outcome.unchanged += 1
-            return was
+        new_entry = self.ledger.build_entry(record, theirs)
+        if old_entry.versions.endswith(new_entry.versions) and old_entry.gone is None:
+            self.counts.unchanged += 1
+            updated, saved = (
+                max(old_entry.updated, new_entry.updated),
+                max(old_entry.saved, new_entry.saved),
+            )
+            return replace(old_entry, updated=updated, saved=saved, source=new_entry.source)
+        merge = TaskMerge(
+            self.board, record, theirs, old_entry, new_entry, self.parsed.allows_secrets
+        )
+        new_steps = merge.new_steps(self.builder)
+        is_older = merge.is_older(new_steps)
+        if is_older and not (merge.changed or new_steps):
+            self.counts.unchanged += 1
+            return old_entry
         if is_older:
-            self._skip(record, *OLDER)
-            return was
+            self._skip(record, *OLDER_ISSUE)
+            return old_entry
         try:
-            has_changed = merge.apply(news)
+            has_changed = merge.apply(new_steps)
         except Refused as error:
             self._skip(record, error.code, error.message)
-            return was
-        self.reading.warnings += merge.remarks
-        self.outcome.updated += has_changed
-        self.outcome.unchanged += not has_changed
-        return replace(now, versions=f"{was.versions} {now.versions}".strip())
+            return old_entry
+        self.parsed.warnings += merge.issues
+        self.counts.updated += has_changed
+        self.counts.unchanged += not has_changed
+        return replace(new_entry, versions=f"{old_entry.versions} {new_entry.versions}".strip())
 
-    def update(self) -> None:
-        records, entries = self.reading.records, []
+    def update_tasks(self) -> None:
+        records, entries = self.parsed.records, []
         known = (record for record in records if record.id in self.known)
-        for count, record in enumerate(known, len(self.news) + 1):
-            if (entry := self._update(record, self.known[record.id])) != self.known[record.id]:
+        for count, record in enumerate(known, len(self.new_records) + 1):
+            if (entry := self._update_task(record, self.known[record.id])) != self.known[record.id]:
                 entries.append(entry)
-            if count % _BATCH == 0 or count == len(records):
+            if count % _BATCH_SIZE == 0 or count == len(records):
                 self.progress("Importing", count, len(records))
-        self.ledger.keep(entries)
+        self.ledger.save(entries)
 
 
-def apply(board: Board, reading: Reading, progress: Progress) -> Outcome:
-    """The reading has been through `fitting`."""
+def import_board(board: Board, parsed: ParsedBoard, progress: Progress) -> ImportCounts:
+    """Import a parsed board, which must have been through `normalization`."""
     if board.actor.kind == RUN:
         message = "A run may add tasks and leave notes, but not import a board."
         raise Refused("run_owns_task", message, "Leave your work in the files.")
-    work = _Import(board, reading, progress)
-    work.outcome.updated = work.deletions.apply(work.cancelled)
+    importer = _Importer(board, parsed, progress)
+    importer.counts.updated = importer.deletions.apply(importer.cancelled_status)
     with board.db.in_bulk():
-        work.create()
-    work.update()
-    work.outcome.others = talk.add(board, reading, work.drafter)
-    work.drafter.people.settle()
-    return work.outcome
+        importer.create_tasks()
+    importer.update_tasks()
+    importer.counts.others = talk.add_all(board, parsed, importer.builder)
+    importer.builder.people.save_last_seen()
+    return importer.counts

@@ -1,4 +1,4 @@
-"""Decoding other tools' JSON, with refusals that name the line."""
+"""Decode other tools' JSON, with errors that name the line."""
 
 import json
 import os
@@ -16,14 +16,14 @@ _TOKEN = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|[][{}\n]')
 _decode = msgspec.json.Decoder().decode
 
 
-class Located(dict[str, Any]):
+class LocatedDict(dict[str, Any]):
     """An object that knows the line on which it starts."""
 
     line = 1
 
 
-class _Written(float):
-    """Prints as it was written, since the id 7.10 is not 7.1."""
+class _VerbatimFloat(float):
+    """A float that prints as it was written, since the id 7.10 is not 7.1."""
 
     text: str
 
@@ -36,12 +36,14 @@ class _Written(float):
         return self.text
 
 
-def _too_deep(where: str) -> BadInput:
-    return files.invalid(where, f"its JSON is nested more than {MAX_DEPTH} levels deep")
+def _too_deep_error(where: str) -> BadInput:
+    return files.invalid_import_error(
+        where, f"its JSON is nested more than {MAX_DEPTH} levels deep"
+    )
 
 
 def _object_lines(text: str, path: str, line: int) -> Iterator[int]:
-    """Where each object starts, in the order in which they end."""
+    """Yield the line on which each object starts, in the order in which they end."""
     opened: list[int] = []
     for match in _TOKEN.finditer(text):
         mark = text[match.start()]
@@ -50,58 +52,64 @@ def _object_lines(text: str, path: str, line: int) -> Iterator[int]:
         elif mark in "[{":
             opened.append(line)
             if len(opened) > MAX_DEPTH:
-                raise _too_deep(f"{path}:{line}")
+                raise _too_deep_error(f"{path}:{line}")
         elif mark != '"':
             start = opened.pop()
             if mark == "}":
                 yield start
 
 
-def _malformed(error: json.JSONDecodeError, path: str, first: int) -> BadInput:
+def _malformed_error(error: json.JSONDecodeError, path: str, first_line: int) -> BadInput:
     end = len(error.doc.rstrip())
-    where = f"{path}:{first + error.doc.count(chr(10), 0, min(error.pos, end))}"
+    where = f"{path}:{first_line + error.doc.count(chr(10), 0, min(error.pos, end))}"
     if error.doc.startswith("<<<<<<<", error.pos):
-        return files.invalid(where, "it holds a merge conflict", "Resolve it and try again.")
+        return files.invalid_import_error(
+            where, "it holds a merge conflict", "Resolve it and try again."
+        )
     if error.pos >= end or error.msg.startswith("Unterminated"):
-        return files.invalid(where, "its JSON is cut short")
+        return files.invalid_import_error(where, "its JSON is cut short")
     cause = error.msg.removesuffix(" at").lower()
-    return files.invalid(where, f"it is not valid JSON ({cause} at column {error.colno})")
+    return files.invalid_import_error(
+        where, f"it is not valid JSON ({cause} at column {error.colno})"
+    )
 
 
-def document(text: str, path: str, first: int = 1) -> Any:
-    """With `Located` objects. `first` is the number of the text's first line."""
-    objects: list[Located] = []
+def parse_document(text: str, path: str, first_line: int = 1) -> Any:
+    """Parse JSON with `LocatedDict` objects. `first_line` is the text's first line number."""
+    objects: list[LocatedDict] = []
 
-    def keep(pairs: list[tuple[str, Any]]) -> Located:
-        objects.append(Located(pairs))
+    def keep(pairs: list[tuple[str, Any]]) -> LocatedDict:
+        objects.append(LocatedDict(pairs))
         return objects[-1]
 
     try:
-        value = json.loads(text, object_pairs_hook=keep, parse_float=_Written)
+        value = json.loads(text, object_pairs_hook=keep, parse_float=_VerbatimFloat)
     except json.JSONDecodeError as error:
-        raise _malformed(error, path, first) from None
+        raise _malformed_error(error, path, first_line) from None
     except RecursionError:
-        list(_object_lines(text, path, first))
-        raise _too_deep(f"{path}:{first}") from None
+        list(_object_lines(text, path, first_line))
+        raise _too_deep_error(f"{path}:{first_line}") from None
     except ValueError:
-        raise files.invalid(f"{path}:{first}", "a number has thousands of digits") from None
-    for found, line in zip(objects, list(_object_lines(text, path, first)), strict=True):
+        raise files.invalid_import_error(
+            f"{path}:{first_line}", "a number has thousands of digits"
+        ) from None
+    for found, line in zip(objects, list(_object_lines(text, path, first_line)), strict=True):
         found.line = line
     return value
 
 
-def line(text: str, path: str, number: int) -> Any:
-    """One line of JSON Lines."""
+def parse_line(text: str, path: str, number: int) -> Any:
+    """Parse one line of JSON Lines."""
     if text.count("{") + text.count("[") <= MAX_DEPTH:
         try:
             return _decode(text)
         except msgspec.DecodeError:
             pass  # the slower decoder says why, and accepts half an emoji
-    return document(text, path, number)
+    return parse_document(text, path, number)
 
 
-def opening(path: str) -> str:
-    """Enough of a file to tell whose it is; nothing for a folder, a pipe or a device."""
+def read_start(path: str) -> str:
+    """Read enough of a file to detect its format; nothing for a folder, pipe or device."""
     if not os.path.isfile(path):
         return ""
     with open(path, encoding="utf-8-sig", errors="replace") as file:

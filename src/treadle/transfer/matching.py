@@ -4,50 +4,56 @@ from collections.abc import Callable
 
 from treadle.board.model import Board
 from treadle.transfer import twins, withholding
-from treadle.transfer.entries import Entry, digest
-from treadle.transfer.records import Record
+from treadle.transfer.entries import LedgerEntry, digest_value
+from treadle.transfer.records import TaskRecord
 
 
-def _has_its_title(record: Record, entry: Entry) -> bool:
-    return entry.digest("title") == digest(record.title)
+def _has_same_title(record: TaskRecord, entry: LedgerEntry) -> bool:
+    return entry.digest("title") == digest_value(record.title)
 
 
-def is_alike(record: Record, entry: Entry) -> bool:
+def _is_similar(record: TaskRecord, entry: LedgerEntry) -> bool:
     return (
         bool(record.created and record.created == entry.created)
-        or _has_its_title(record, entry)
-        or (bool(record.body) and entry.digest("body") == digest(record.body))
+        or _has_same_title(record, entry)
+        or (bool(record.body) and entry.digest("body") == digest_value(record.body))
     )
 
 
-def _has_its_id(record: Record, entry: Entry) -> bool:
+def _has_same_id(record: TaskRecord, entry: LedgerEntry) -> bool:
     return entry.id == record.id.lower()
 
 
-def _is_the_same(record: Record, entry: Entry) -> bool:
-    return record.created == entry.created and _has_its_title(record, entry)
+def _has_same_time_and_title(record: TaskRecord, entry: LedgerEntry) -> bool:
+    return record.created == entry.created and _has_same_title(record, entry)
 
 
-_TESTS: tuple[Callable[[Record, Entry], bool], ...] = (
-    lambda record, entry: _has_its_id(record, entry) and _is_the_same(record, entry),
-    _is_the_same,
-    lambda record, entry: _has_its_id(record, entry) and is_alike(record, entry),
-    is_alike,
-    lambda record, entry: _has_its_id(record, entry) and not (record.created and entry.created),
+_MATCH_TESTS: tuple[Callable[[TaskRecord, LedgerEntry], bool], ...] = (
+    lambda record, entry: _has_same_id(record, entry) and _has_same_time_and_title(record, entry),
+    _has_same_time_and_title,
+    lambda record, entry: _has_same_id(record, entry) and _is_similar(record, entry),
+    _is_similar,
+    lambda record, entry: _has_same_id(record, entry) and not (record.created and entry.created),
 )
-"""The surest first. Tasks that share an id may swap suffixes from one file to the next."""
+"""Tests of whether a record is an entry's, the surest first.
+
+Tasks that share an id may swap suffixes from one file to the next.
+"""
 
 
-def among(
-    format: str, records: list[Record], entries: dict[str, list[Entry]], board: int
-) -> dict[str, Entry]:
-    """That board's entries, by the ids of their records. `entries` are by shared id."""
-    found: dict[str, Entry] = {}
+def _match_earlier_imports(
+    format: str, records: list[TaskRecord], entries: dict[str, list[LedgerEntry]], board: int
+) -> dict[str, LedgerEntry]:
+    """Match records to that board's entries, and return those by record id.
+
+    `entries` is keyed by the id that the tool wrote.
+    """
+    found: dict[str, LedgerEntry] = {}
     taken: set[int] = set()
-    for fits in _TESTS if entries else ():
+    for matches in _MATCH_TESTS if entries else ():
         for record in records:
-            for entry in entries.get(twins.shared_id(format, record.id.lower()), ()):
-                if entry.board == board and entry.task not in taken and fits(record, entry):
+            for entry in entries.get(twins.original_id(format, record.id.lower()), ()):
+                if entry.board == board and entry.task not in taken and matches(record, entry):
                     found[record.id] = entry
                     taken.add(entry.task)
                     break
@@ -55,8 +61,11 @@ def among(
     return found
 
 
-def here_already(board: Board, format: str, records: list[Record]) -> dict[str, int]:
-    """Tasks that came another way, through an export or by being made here, by records' ids."""
+def _match_existing_tasks(board: Board, format: str, records: list[TaskRecord]) -> dict[str, int]:
+    """Match records to tasks that came through an export or were created here.
+
+    Returns task numbers by record id.
+    """
     tasks: dict[object, int] = {}
     titles: dict[int | None, str] = {}
     for rows in board.db.batches(
@@ -66,15 +75,22 @@ def here_already(board: Board, format: str, records: list[Record]) -> dict[str, 
         format,
     ):
         for num, created, title in ((r["num"], r["created_at"], r["title"]) for r in rows):
-            ways = [(created, title, num), (None, title, num), (created, num), (created, title)]
-            tasks |= dict.fromkeys(ways, num)
+            task_keys = [
+                (created, title, num),
+                (None, title, num),
+                (created, num),
+                (created, title),
+            ]
+            tasks |= dict.fromkeys(task_keys, num)
             titles[num] = title
     found: dict[str, int] = {}
     taken: set[int] = set()
     for record in records if tasks else ():
-        is_exact = record.created and record.created % 1000  # a mere date would not tell
+        is_exact = record.created and record.created % 1000  # a date alone identifies nothing
         keys: list[object] = [(record.created, record.title, record.number)]
-        if is_exact or withholding.are_alike(record.title, titles.get(record.number, "")):
+        if is_exact or withholding.equal_but_for_masking(
+            record.title, titles.get(record.number, "")
+        ):
             keys.append((record.created, record.number))
         keys.append((record.created, record.title))
         if num := next((tasks[k] for k in keys if k in tasks and tasks[k] not in taken), None):

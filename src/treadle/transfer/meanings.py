@@ -1,4 +1,7 @@
-"""What the source's statuses mean: as the user says, or else by their names. None is guessed."""
+"""What the source's statuses mean: as the user says, or else by their usual names.
+
+None is guessed.
+"""
 
 import re
 import shlex
@@ -8,86 +11,99 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from treadle.errors import BadInput
-from treadle.text import inert, plural, some
+from treadle.text import abbreviate_list, escape_controls, plural
 from treadle.transfer import withholding
-from treadle.transfer.records import Reading, Remark, Stage
-from treadle.transfer.status_names import NAMES
+from treadle.transfer.records import ImportIssue, ParsedBoard, Stage
+from treadle.transfer.status_names import STATUS_NAMES
 
 _CHOICES = "waiting, parked (open, but not ready), active, review, done or cancelled"
-_MOST_FLAGS = 20
+_MAX_SUGGESTED_FLAGS = 20
 
 
 @lru_cache(maxsize=1024)
-def folded(status: str) -> str:
-    """Without the letter case, spacing and punctuation in which spellings of one status differ."""
+def normalize_status(status: str) -> str:
+    """Remove the letter case, spacing and punctuation in which a status's spellings differ."""
     plain = unicodedata.normalize("NFKC", status).casefold()
     return re.sub(r"[\s_'’.-]", "", plain) or plain
 
 
-def unaccented(text: str) -> str:
+def strip_accents(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 
-def _letters(status: str) -> str:
-    """Also without accents, and the emoji that decorate a column."""
-    return re.sub(r"[\W_]", "", unaccented(folded(status)))
+def _letters_only(status: str) -> str:
+    """Normalise a status, and also remove accents and the emoji that decorate a column."""
+    return re.sub(r"[\W_]", "", strip_accents(normalize_status(status)))
 
 
 @cache
-def _usual() -> dict[str, Stage]:
-    return {_letters(name): stage for stage, names in NAMES.items() for name in names.split(",")}
+def _stages_by_name() -> dict[str, Stage]:
+    return {
+        _letters_only(name): stage
+        for stage, names in STATUS_NAMES.items()
+        for name in names.split(",")
+    }
 
 
 @lru_cache(maxsize=1024)
-def by_name(status: str) -> Stage | None:
-    """None unless the name is a usual one, or ends as `Design Review` and `Dev in Progress` do."""
-    if stage := _usual().get(_letters(status)):
+def stage_by_name(status: str) -> Stage | None:
+    """Return the stage of a usual name, or of one like `Design Review` or `Dev in Progress`."""
+    if stage := _stages_by_name().get(_letters_only(status)):
         return stage
     ending = re.search(r"(?i)(?<!not)[ _-](review|in[ _-]progress)$", status[-40:])
-    return by_name(ending[1]) if ending else None
+    return stage_by_name(ending[1]) if ending else None
 
 
-def _parsed(written: str) -> tuple[str, Stage]:
+def _parse_mapping(written: str) -> tuple[str, Stage]:
     name, _, meaning = (part.strip() for part in written.rpartition("="))
-    stage = next((each for each in NAMES if each == meaning.lower()), None) or by_name(meaning)
+    stage = next((each for each in STATUS_NAMES if each == meaning.lower()), None) or stage_by_name(
+        meaning
+    )
     if not (name and stage):
         message = f"{written[:100]!r} does not map a status."
         raise BadInput("invalid_argument", message, f"Write NAME=MEANING, one of {_CHOICES}.")
     return name, stage
 
 
-class Meanings:
-    """For one reading. `given` are the user's, each as `NAME=MEANING`."""
+class StatusMeanings:
+    """The meanings of one import's statuses. `mappings` are the user's `NAME=MEANING`."""
 
-    def __init__(self, given: Iterable[str] = ()) -> None:
-        self._given = {folded(name): (name, stage) for name, stage in map(_parsed, given)}
+    def __init__(self, mappings: Iterable[str] = ()) -> None:
+        self._mappings = {
+            normalize_status(name): (name, stage) for name, stage in map(_parse_mapping, mappings)
+        }
         self._unknown = Counter[str]()
         self._used: set[str] = set()
 
-    def given(self, status: str) -> Stage | None:
-        if not self._given or (key := folded(status)) not in self._given:
+    def mapped_stage(self, status: str) -> Stage | None:
+        if not self._mappings or (key := normalize_status(status)) not in self._mappings:
             return None
         self._used.add(key)
-        return self._given[key][1]
+        return self._mappings[key][1]
 
-    def known(self, status: str) -> Stage | None:
-        return self.given(status) or by_name(status)
+    def known_stage(self, status: str) -> Stage | None:
+        return self.mapped_stage(status) or stage_by_name(status)
 
-    def of_a_task(self, status: str, stage: Stage | None) -> Stage:
-        """`stage` is what its reader makes of it. If neither knows, `settle` will refuse."""
-        stage = self.given(status) or stage
+    def task_stage(self, status: str, stage: Stage | None) -> Stage:
+        """Return a task's stage: the user's mapping, or else `stage`, from its reader.
+
+        If neither knows it, `finish` will refuse the import.
+        """
+        stage = self.mapped_stage(status) or stage
         if stage is None:
             self._unknown[status] += 1
         return stage or "parked"
 
-    def _refusal(self, path: str) -> BadInput:
+    def _unknown_status_error(self, path: str) -> BadInput:
         names, counts = dict[str, str](), Counter[str]()
         for status, count in self._unknown.items():
-            name = inert(withholding.mask(status)[:200])
-            counts[names.setdefault(folded(status), name)] += count
-        listed = some([f"{name!r} ({plural(n, 'task')})" for name, n in counts.items()], 5)
-        wanted = [f"{name}={stage}" for name, stage in self._given.values()]
-        wanted += [f"{name}=MEANING" for name in list(counts)[:_MOST_FLAGS]]
+            name = escape_controls(withholding.mask(status)[:200])
+            counts[names.setdefault(normalize_status(status), name)] += count
+        listed = abbreviate_list(
+            [f"{name!r} ({plural(n, 'task')})" for name, n in counts.items()], 5
+        )
+        wanted = [f"{name}={stage}" for name, stage in self._mappings.values()]
+        wanted += [f"{name}=MEANING" for name in list(counts)[:_MAX_SUGGESTED_FLAGS]]
         flags = " ".join(f"--status {shlex.quote(each)}" for each in wanted)
         return BadInput(
             "unknown_status",
@@ -97,11 +113,11 @@ class Meanings:
             statuses=list(counts),
         )
 
-    def settle(self, reading: Reading) -> None:
-        """Refuse the reading if a task's status has no meaning."""
+    def finish(self, parsed: ParsedBoard) -> None:
+        """Refuse the import if a task's status has no meaning, and warn of unused mappings."""
         if self._unknown:
-            raise self._refusal(reading.path)
-        reading.mapped = sorted(self._used)
-        for key, (name, _) in self._given.items():
+            raise self._unknown_status_error(parsed.path)
+        parsed.mapped = sorted(self._used)
+        for key, (name, _) in self._mappings.items():
             if key not in self._used:
-                reading.warnings.append(Remark("unused_status", f"No task is in {name!r}."))
+                parsed.warnings.append(ImportIssue("unused_status", f"No task is in {name!r}."))

@@ -1,4 +1,4 @@
-"""Bringing a task up to date with its record. What was changed here since is kept."""
+"""Merge a record into its task, keeping what was changed here since the last import."""
 
 from collections import defaultdict
 
@@ -8,107 +8,138 @@ from treadle.errors import BadInput, Refused
 from treadle.privacy.findings import MARKER
 from treadle.store import journal
 from treadle.transfer import entries, fitting, withholding
-from treadle.transfer.drafts import Drafter
-from treadle.transfer.entries import FIELDS, STATE, Entry
-from treadle.transfer.records import Record, Remark, Stage, Step
+from treadle.transfer.drafts import TaskBuilder
+from treadle.transfer.entries import STATE_FIELDS, TRACKED_FIELDS, LedgerEntry
+from treadle.transfer.records import ImportIssue, Stage, TaskHistoryEntry, TaskRecord
 from treadle.transfer.statuses import stage_in
 
-_PROGRESS: dict[Stage, int] = {"active": 1, "review": 2, "done": 3, "cancelled": 3}
-_CLAIM = ("holder", "claimed_at", "minutes", "repository", "touches", "exclusive")
-OLDER = "older", "The board has a later version of it."
+_STAGE_ORDER: dict[Stage, int] = {"active": 1, "review": 2, "done": 3, "cancelled": 3}
+_CLAIM_FIELDS = ("holder", "claimed_at", "minutes", "repository", "touches", "exclusive")
+OLDER_ISSUE = "older", "The board has a later version of it."
 
 
 def copy_claim(source: Task, target: Task) -> None:
-    for name in _CLAIM:
+    for name in _CLAIM_FIELDS:
         setattr(target, name, getattr(source, name))
 
 
-class Merge:
-    """`theirs` is the record as a task. `was` is the last import's entry, and `now` this one's."""
+class TaskMerge:
+    """A three-way merge of a record and its task.
+
+    `theirs` is the record as a task. `old_entry` is the last import's ledger entry, and `new_entry`
+    this one's.
+    """
 
     def __init__(
-        self, board: Board, record: Record, theirs: Task, was: Entry, now: Entry, reveals: bool
+        self,
+        board: Board,
+        record: TaskRecord,
+        theirs: Task,
+        old_entry: LedgerEntry,
+        new_entry: LedgerEntry,
+        may_unmask: bool,
     ) -> None:
-        """`reveals` lets the record's text replace what an earlier import withheld."""
-        self.board, self.record, self.theirs, self.was, self.now = board, record, theirs, was, now
+        """`may_unmask` lets the record's text replace what an earlier import withheld."""
+        self.board, self.record, self.theirs, self.old_entry, self.new_entry = (
+            board,
+            record,
+            theirs,
+            old_entry,
+            new_entry,
+        )
         self.task = board.get(theirs.num)
-        body, events = board.body(self.task), journal.about(board.db, board.project, theirs.num)
-        self._here = entries.digests(self.task, body)
-        self._past = history.steps(events)
+        body, events = (
+            board.body(self.task),
+            journal.task_events(board.db, board.project, theirs.num),
+        )
+        self._ours = entries.field_digests(self.task, body)
+        self._past = history.from_events(events)
         self._is_redacted = any(event.amended_by for event in events)
-        self._reveals = reveals and not self._is_redacted
-        self._base = was.digests() if was.fields else self._here | self._unseen_changes()
-        there = now.digests()
-        self.changed = {n for n in FIELDS if there[n] not in (self._base[n], self._here[n])}
+        self._may_unmask = may_unmask and not self._is_redacted
+        self._base = old_entry.digests() if old_entry.fields else self._ours | self._local_changes()
+        their_digests = new_entry.digests()
+        self.changed = {
+            n for n in TRACKED_FIELDS if their_digests[n] not in (self._base[n], self._ours[n])
+        }
         texts = {"title": (self.task.title, record.title), "body": (body, record.body)}
         self.changed -= {name for name in texts if self._is_same_text(*texts[name])}
-        self.remarks: list[Remark] = []
+        self.issues: list[ImportIssue] = []
 
     def _is_same_text(self, ours: str, theirs: str) -> bool:
-        """Apart from line ends, and from what was withheld or redacted."""
-        ours = fitting.text(ours)
+        """Compare texts, ignoring line endings and what was withheld or redacted."""
+        ours = fitting.clean_text(ours)
         return (
             ours == theirs
             or withholding.is_masked(theirs, ours)
-            or (not self._reveals and withholding.is_masked(ours, theirs))
+            or (not self._may_unmask and withholding.is_masked(ours, theirs))
         )
 
-    def _unseen_changes(self) -> dict[str, str]:
-        """With no earlier import to go by, the steps that the record lacks tell what is ours."""
+    def _local_changes(self) -> dict[str, str]:
+        """Return the fields changed here, judged by the steps that the record lacks.
+
+        This is for a task with no earlier import to compare with.
+        """
         seen, names = {self.theirs.created_at, *(s.at for s in self.record.past)}, set[str]()
         for step in (step for step in self._past if step.at not in seen):
-            names.update(step.fields, STATE if step.after or step.assignee or step.former else ())
-        if self._is_redacted:  # which is no step
+            names.update(
+                step.fields, STATE_FIELDS if step.after or step.assignee or step.former else ()
+            )
+        if self._is_redacted:  # a redaction leaves no step
             texts = self.task.state() | {"body": self.board.body(self.task)}
             names.update(name for name in texts if MARKER in str(texts[name]))
-        return dict.fromkeys(names.intersection(FIELDS), "")
+        return dict.fromkeys(names.intersection(TRACKED_FIELDS), "")
 
-    def _remark(self, code: str, reason: str) -> None:
-        self.remarks.append(Remark(code, reason, self.record.id, self.record.where))
+    def _warn(self, code: str, reason: str) -> None:
+        self.issues.append(ImportIssue(code, reason, self.record.id, self.record.where))
 
-    def _goes_back(self) -> bool:
+    def _moves_status_back(self) -> bool:
         stages = (stage_in(self.board.workflow, t.status) for t in (self.theirs, self.task))
-        theirs, ours = (_PROGRESS.get(stage, 0) for stage in stages)
+        theirs, ours = (_STAGE_ORDER.get(stage, 0) for stage in stages)
         return (
             "status" in self.changed
-            and self._base["status"] == self._here["status"]
+            and self._base["status"] == self._ours["status"]
             and theirs < ours
         )
 
-    def is_older(self, news: list[Step]) -> bool:
-        """Where the times do not tell, a state that was seen before is, and so is a step back."""
-        was, now = self.was, self.now
-        if not was.fields:
-            return now.updated <= self.task.updated_at and not news
-        if was.gone is not None:
-            return False  # the source has it again, or it would not have come this far
-        if (now.updated, now.saved) != (was.updated, was.saved):
-            return (now.updated, now.saved) < (was.updated, was.saved)
-        return now.versions in was.versions.split() or self._goes_back()
+    def is_older(self, new_steps: list[TaskHistoryEntry]) -> bool:
+        """Return whether the record is an older version than the task has.
 
-    def news(self, drafter: Drafter) -> list[Step]:
-        """The steps that the task's history lacks. One with no time is known by its words."""
+        Where the times do not decide, a state that was seen before is older, and so is a step back.
+        """
+        old, new = self.old_entry, self.new_entry
+        if not old.fields:
+            return new.updated <= self.task.updated_at and not new_steps
+        if old.gone is not None:
+            return False  # the source has it again, or it would not have come this far
+        if (new.updated, new.saved) != (old.updated, old.saved):
+            return (new.updated, new.saved) < (old.updated, old.saved)
+        return new.versions in old.versions.split() or self._moves_status_back()
+
+    def new_steps(self, builder: TaskBuilder) -> list[TaskHistoryEntry]:
+        """Return the steps that the task's history lacks. One with no time is matched by text."""
         known: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
         for step in self._past:
             for at in {step.at, 0}:
                 known[step.action, at].append(step.note or "")
-        news = []
+        new_steps = []
         for step in self.record.past:
             notes, note = known[step.action, step.at], step.note or ""
             same = (ours for ours in notes if self._is_same_text(ours, note))
             if (found := note if note in notes else next(same, None)) is not None:
                 notes.remove(found)
             elif step.action not in ("create", history.IMPORT):
-                news.append(drafter.step(step, self.theirs.updated_at))
+                new_steps.append(builder.build_step(step, self.theirs.updated_at))
         if not self.theirs.holder:  # a closed task has none, so only its history can name it
-            news[:0] = drafter.assignment(self.record, [*self._past, *news], self.theirs.updated_at)
-        for step in news:
+            new_steps[:0] = builder.implied_assignment(
+                self.record, [*self._past, *new_steps], self.theirs.updated_at
+            )
+        for step in new_steps:
             step.rev = self.task.rev + 1
-        return news
+        return new_steps
 
-    def _relate(self, name: str) -> None:
+    def _update_relation(self, name: str) -> None:
         board, task, theirs = self.board, self.task, self.theirs
-        was = task.parent
+        old_parent = task.parent
         if name == "after":
             task.after = [num for num in task.after if num in theirs.after]
         for num in theirs.after if name == "after" else [theirs.parent]:
@@ -116,24 +147,26 @@ class Merge:
                 relate = relations.add_dependency if name == "after" else relations.set_parent
                 relate(board, task, task_id(num) if num else "")
             except (Refused, BadInput) as error:
-                task.parent = was
-                self._remark(error.code, error.message)
+                task.parent = old_parent
+                self._warn(error.code, error.message)
 
-    def apply(self, news: list[Step]) -> bool:
-        """Returns whether the task changed. A gate may refuse."""
-        task, changed_here = self.task, {n for n in self._here if self._here[n] != self._base[n]}
-        kept = self.changed & (changed_here | (STATE if changed_here & STATE else set()))
+    def apply(self, new_steps: list[TaskHistoryEntry]) -> bool:
+        """Save the merged task, and return whether it changed. A gate may refuse."""
+        task, changed_here = self.task, {n for n in self._ours if self._ours[n] != self._base[n]}
+        kept = self.changed & (
+            changed_here | (STATE_FIELDS if changed_here & STATE_FIELDS else set())
+        )
         if kept:
             reason = f"{task.id} was changed here too, and keeps its {', '.join(sorted(kept))}."
-            self._remark("changed_here", reason)
+            self._warn("changed_here", reason)
         taken = self.changed - kept
         for name in sorted(taken - {"body", "assignee"}):
             if name in ("parent", "after"):
-                self._relate(name)
+                self._update_relation(name)
             else:
                 setattr(task, name, getattr(self.theirs, name))
-        if taken & STATE:
+        if taken & STATE_FIELDS:
             copy_claim(self.theirs, task)
         body = self.record.body if "body" in taken else None
-        past = history.packed(news) if news else None
+        past = history.encode(new_steps) if new_steps else None
         return changes.save(self.board, task, history.IMPORT, body=body, past=past) is not None

@@ -1,4 +1,4 @@
-"""The names in an import, and the actors that stand for them here."""
+"""Map the names in an import to handles and actors here."""
 
 import re
 import unicodedata
@@ -14,56 +14,64 @@ UNKNOWN = "unknown"
 
 
 @lru_cache(maxsize=4096)
-def shown(name: str | None) -> str:
-    """As history shows it: much as it was written, but nothing that could pass for a sentence's
-    punctuation or for markup."""
+def display_name(name: str | None) -> str:
+    """Return a name as history shows it.
+
+    It stays much as it was written, without anything that could pass for a sentence's punctuation
+    or for markup.
+    """
     words = re.sub(r"[^\w.@+/'-]+", " ", name or "").strip().removeprefix("@")
     return words[:64].strip() or UNKNOWN
 
 
 @lru_cache(maxsize=4096)
-def handle(name: str) -> str:
-    """`Ada Lovelace` becomes `Ada-Lovelace`, and `ada@example.com` becomes `ada`."""
+def to_handle(name: str) -> str:
+    """Make a handle: `Ada Lovelace` becomes `Ada-Lovelace`, and `ada@example.com` `ada`."""
     name = name.strip().removeprefix("@")
     if is_name(name):
         return name
     letters = unicodedata.normalize("NFKD", name.partition("@")[0]).encode("ascii", "ignore")
-    made = re.sub(r"[^A-Za-z0-9._]+", "-", letters.decode()).strip("._-")[:64]
-    return made or f"user-{zlib.crc32(name.encode(errors='replace')):08x}"
+    slug = re.sub(r"[^A-Za-z0-9._]+", "-", letters.decode()).strip("._-")[:64]
+    return slug or f"user-{zlib.crc32(name.encode(errors='replace')):08x}"
 
 
-def are_one(name: str, other: str) -> bool:
-    return handle(name).lower() == handle(other).lower()
+def is_same_person(name: str, other: str) -> bool:
+    return to_handle(name).lower() == to_handle(other).lower()
 
 
-class People:
-    """Use it inside a transaction. `is_same_store` says that `claude-1` means our `claude-1`."""
+class ActorResolver:
+    """Finds or creates the actor for each imported name. Use it inside a transaction.
+
+    `is_same_store` says that the import's `claude-1` means our `claude-1`.
+    """
 
     def __init__(self, db: Database, is_same_store: bool) -> None:
         self._db, self._is_same_store = db, is_same_store
-        self._found: dict[str, Actor] = {}
-        self._made: dict[str, int] = {}
+        self._by_handle: dict[str, Actor] = {}
+        self._last_seen_of_new: dict[str, int] = {}
 
-    def _meant(self, wanted: str) -> tuple[str, Actor | None]:
+    def _find_usable_handle(self, wanted: str) -> tuple[str, Actor | None]:
         known = actors.by_handle(self._db, wanted)
         if known and (known.kind == RUN or (known.numbered and not self._is_same_store)):
-            return self._meant(f"{wanted[:55]}.imported")
+            return self._find_usable_handle(f"{wanted[:55]}.imported")
         return wanted, known
 
-    def actor(self, name: str, seen_at: int = 0) -> Actor:
-        """One that is new here has shown no sign of life since `seen_at`."""
-        wanted = handle(name)
-        if (actor := self._found.get(wanted.lower())) is None:
-            meant, known = self._meant(wanted)
-            actor = self._found[wanted.lower()] = known or actors.ensure(self._db, meant)
+    def resolve(self, name: str, seen_at: int = 0) -> Actor:
+        """Return the actor for a name. One that is new here is last seen at `seen_at`."""
+        wanted = to_handle(name)
+        if (actor := self._by_handle.get(wanted.lower())) is None:
+            usable, known = self._find_usable_handle(wanted)
+            actor = self._by_handle[wanted.lower()] = known or actors.get_or_create(
+                self._db, usable
+            )
             if known is None:
-                self._made[actor.id] = -1
-        if self._made.get(actor.id, seen_at) < seen_at:
-            self._made[actor.id] = seen_at
+                self._last_seen_of_new[actor.id] = -1
+        if self._last_seen_of_new.get(actor.id, seen_at) < seen_at:
+            self._last_seen_of_new[actor.id] = seen_at
         return actor
 
-    def settle(self) -> None:
+    def save_last_seen(self) -> None:
         self._db.run_many(
             "UPDATE actors SET seen_at = ?, seen_boot = '' WHERE id = ?",
-            [(seen_at, actor) for actor, seen_at in self._made.items()],
+            [(seen_at, actor) for actor, seen_at in self._last_seen_of_new.items()],
         )

@@ -1,22 +1,30 @@
-"""A board as a reader found it, in terms that no longer depend on the tool that wrote it."""
+"""A parsed board and its records, in terms independent of the tool that wrote it."""
 
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from treadle.board.history import Count, Step, Time
+from treadle.board.history import Count, TaskHistoryEntry, Time
 from treadle.claims.touches import MAX_GLOBS
 from treadle.projects.config import MAX_LEASE_MINUTES
-from treadle.transfer.said import Message, Notice, Petition
+from treadle.transfer.said import MessageRecord, NoticeRecord, OperatorRequestRecord
 
-__all__ = ["Claim", "Reading", "Record", "Remark", "Stage", "Step", "Tombstone"]
+__all__ = [
+    "ClaimRecord",
+    "ImportIssue",
+    "ParsedBoard",
+    "Stage",
+    "TaskHistoryEntry",
+    "TaskRecord",
+    "Tombstone",
+]
 
 Stage = Literal["waiting", "parked", "active", "review", "done", "cancelled"]
-"""What a status means. A `parked` task is open, and its tool would not offer it as ready."""
+"""What a status means. A `parked` task is open, but its tool would not offer it as ready."""
 _Path = Annotated[str, Meta(pattern=r"^[^\x00\ud800-\udfff]{1,4096}\Z")]
 
 
-class Claim(Struct, gc=False):
+class ClaimRecord(Struct, gc=False):
     """The terms on which the assignee holds a task that Treadle exported."""
 
     since: Time
@@ -27,11 +35,11 @@ class Claim(Struct, gc=False):
     exclusive: bool = False
 
 
-class Record(Struct, gc=False):
+class TaskRecord(Struct, gc=False):
     """One task. Limits are applied later, so nothing is cut here, and people keep their names."""
 
     id: str
-    """Unique within its reading, whatever the letter case."""
+    """Unique within its parsed board, whatever the letter case."""
     where: str
     """Its file, and the line if the file holds others."""
     title: str
@@ -47,19 +55,19 @@ class Record(Struct, gc=False):
     parent: str | None = None
     after: tuple[str, ...] = ()
     """Like `parent`, other records' `id`s. One that names nothing stays as it was written."""
-    past: tuple[Step, ...] = ()
+    past: tuple[TaskHistoryEntry, ...] = ()
     """Oldest first, in the source's statuses. It need not hold a `create`."""
     aliases: tuple[str, ...] = ()
     """Other spellings of its id that people use."""
     number: int | None = None
-    """The task number that would keep its old id meaningful, given if it is free."""
+    """The task number that would keep its old id meaningful. It gets that number if free."""
     rev: Count | None = None
     # One for each of `board.fields.FIELDS`. A list is a `tuple[str, ...] = ()`.
     band: str | None = None
     source: str | None = None
     pr: Count | None = None
     branch: str | None = None
-    claim: Claim | None = None
+    claim: ClaimRecord | None = None
 
     @property
     def is_open(self) -> bool:
@@ -73,14 +81,14 @@ class Tombstone(Struct, gc=False):
     """In lower case."""
     created: Time | None
     at: Time
-    """0 if the file does not say."""
+    """When it was deleted; 0 if the file does not say."""
 
-    def follows(self, updated: int) -> bool:
-        """Whether it deletes the version of the record that was last changed then."""
+    def deletes_version(self, updated: int) -> bool:
+        """Return whether it deletes the version of the record last changed at `updated`."""
         return not self.at or updated <= self.at
 
 
-class Remark(Struct, gc=False):
+class ImportIssue(Struct, gc=False):
     """Why a record was skipped, or what else the person importing should know."""
 
     code: str
@@ -89,14 +97,20 @@ class Remark(Struct, gc=False):
     where: str | None = None
 
 
-class Reading(Struct):
+class ParsedBoard(Struct):
+    """All that a format's reader found in a board's files.
+
+    It is sent to a hub as JSON, so its field names, and those of its records, are a wire format.
+    """
+
     format: Literal["treadle", "kanban", "beads", "backlog", "taskmaster"]
     path: str
-    records: list[Record] = []
-    skipped: list[Remark] = []
+    records: list[TaskRecord] = []
+    skipped: list[ImportIssue] = []
     """One for each record of the source that is not in `records`."""
-    warnings: list[Remark] = []
-    talk: list[Message | Notice | Petition] = []
+    warnings: list[ImportIssue] = []
+    talk: list[MessageRecord | NoticeRecord | OperatorRequestRecord] = []
+    """The mail, notices and operator requests of one of our own exports."""
     tombstones: list[Tombstone] = []
     store: str | None = None
     """The id of the store that one of our own exports came from."""
@@ -109,7 +123,7 @@ class Reading(Struct):
     claims_waiting: bool = False
     """Whether an assignee keeps others from a task that has not been started."""
     mapped: list[str] = []
-    """The statuses whose meaning the user gave, as `meanings.folded` spells them."""
+    """The statuses whose meaning the user gave, as `normalize_status` spells them."""
     missing: Literal["cancel", "keep"] | None = None
-    """What the user said of the tasks that a later file of the source lacks."""
+    """What the user chose for the tasks that a later file of the source lacks."""
     allows_secrets: bool = False

@@ -1,4 +1,7 @@
-"""Mail, notices and petitions, as our own export has them. The field names are its format."""
+"""Mail, notices and operator requests as our own export has them.
+
+The field names are the export's format.
+"""
 
 from typing import Annotated, ClassVar, Literal
 
@@ -11,30 +14,36 @@ _MessageId = Annotated[str, Meta(pattern=r"^m-[0-9a-z]{8}\Z")]
 _Text = Annotated[str, Meta(max_length=200_000)]
 
 
-class _Said(Struct, kw_only=True, tag_field="type", omit_defaults=True):
-    SHARED: ClassVar[tuple[str, ...]]
-    """The fields that hold people's words."""
+class _BaseRecord(Struct, kw_only=True, tag_field="type", omit_defaults=True):
+    """The fields that all of these records have."""
+
+    TEXT_FIELDS: ClassVar[tuple[str, ...]]
+    """The names of the fields that hold free text."""
 
     id: _Name
     at: Time
     by: _Name | None = None
-    """None for the clock."""
+    """The author. None for what Treadle wrote by itself, as "the clock"."""
     where: str = ""
 
 
-def _given(**texts: str | None) -> dict[str, str]:
+def _without_none(**texts: str | None) -> dict[str, str]:
     return {name: text for name, text in texts.items() if text is not None}
 
 
-class Request(Struct):
+class MailRequestRecord(Struct):
+    """The state of a message that is a request."""
+
     state: Literal["open", "accepted", "completed", "failed", "cancelled", "expired"]
     deadline: Time
     accepted_by: _Name | None = None
     task: _Name | None = None
 
 
-class Message(_Said, kw_only=True, tag="message"):
-    SHARED = ("subject", "body")
+class MessageRecord(_BaseRecord, kw_only=True, tag="message"):
+    """An exported message."""
+
+    TEXT_FIELDS = ("subject", "body")
 
     id: _MessageId
     thread: _MessageId
@@ -47,15 +56,17 @@ class Message(_Said, kw_only=True, tag="message"):
     """None once it is redacted."""
     is_open: bool = False
     """Whether a newcomer to the project gets it."""
-    request: Request | None = None
+    request: MailRequestRecord | None = None
     recipients: dict[_Name, Literal["stored", "shown", "acknowledged"]] = {}
 
     def texts(self) -> dict[str, str]:
-        return _given(body=self.body or "", subject=self.subject)
+        return _without_none(body=self.body or "", subject=self.subject)
 
 
-class Notice(_Said, kw_only=True, tag="notice"):
-    SHARED = ("text",)
+class NoticeRecord(_BaseRecord, kw_only=True, tag="notice"):
+    """An exported notice."""
+
+    TEXT_FIELDS = ("text",)
 
     text: _Text
     expires: Time
@@ -64,10 +75,10 @@ class Notice(_Said, kw_only=True, tag="notice"):
         return {"notice": self.text}
 
 
-class Petition(_Said, kw_only=True, tag="petition"):
-    """A question, unless it has an `effect`."""
+class OperatorRequestRecord(_BaseRecord, kw_only=True, tag="petition"):
+    """An exported question, or a request for approval if it has an `effect`."""
 
-    SHARED = ("text", "options", "target")
+    TEXT_FIELDS = ("text", "options", "target")
 
     state: Literal["open", "answered", "dismissed", "approved", "denied", "used", "expired"]
     text: _Text | None = None
@@ -81,5 +92,5 @@ class Petition(_Said, kw_only=True, tag="petition"):
 
     def texts(self) -> dict[str, str]:
         if self.effect:
-            return _given(target=self.target or "", why=self.text)
+            return _without_none(target=self.target or "", why=self.text)
         return {"question": self.text or ""} | {f"option{n}": o for n, o in enumerate(self.options)}

@@ -2,7 +2,7 @@
 
 from treadle.transfer.records import Stage
 
-NAMES: dict[Stage, str] = {
+STATUS_NAMES: dict[Stage, str] = {
     "waiting": """
         waiting to start, to do, open, new, pending, backlog, ready, ready to start, not started,
         unstarted, planned, next, up next, queued, selected, idea, ideas, inbox, triage, spec,
@@ -66,3 +66,4 @@ NAMES: dict[Stage, str] = {
         中止, キャンセル, 却下, 取り消し, 取消, 已取消, 已拒绝, 취소, 취소됨
     """,
 }
+"""The usual names of statuses, by meaning. A name that could mean two things is left out."""

@@ -1,46 +1,54 @@
-"""Which of several tasks with one id a reference means."""
+"""Tasks that share an id: rename them, and decide which one a reference means."""
 
 import re
 
-from treadle.text import DAY, some
+from treadle.text import DAY, abbreviate_list
 from treadle.transfer import fields
-from treadle.transfer.records import Record, Remark
+from treadle.transfer.records import ImportIssue, TaskRecord
 
 _SUFFIXES = {"taskmaster": r"(?<=\d)-\d+(?=\.|$)", "backlog": r"~\d+$", "beads": r"~\d+$"}
 
 
-def shared_id(format: str, id: str) -> str:
-    """An id as its tool wrote it, without what its reader added to tell twins apart."""
+def original_id(format: str, id: str) -> str:
+    """Return an id as its tool wrote it, without the suffix that its reader added."""
     mark = "-" if format == "taskmaster" else "~"
     return re.sub(_SUFFIXES[format], "", id) if mark in id and format in _SUFFIXES else id
 
 
-def rename(record: Record, first: Record, taken: set[str], warnings: list[Remark]) -> None:
-    """Give it an id of its own, as `first` keeps theirs. `taken` are ids in lower case."""
+def give_unique_id(
+    record: TaskRecord, first: TaskRecord, taken: set[str], warnings: list[ImportIssue]
+) -> None:
+    """Give the record an id of its own, since `first` keeps the shared one.
+
+    `taken` holds ids in lower case.
+    """
     count = 2
     while (id := f"{first.id}~{count}").lower() in taken:
         count += 1
     taken.add(id.lower())
     record.id = id
     reason = f"{first.where} has the id {first.id} too, so this task is known as {id}."
-    warnings.append(Remark("duplicate_id", reason, id, record.where))
+    warnings.append(ImportIssue("duplicate_id", reason, id, record.where))
 
 
-def existing(twins: list[Record], at: int | None) -> list[Record]:
-    """Without those that were made after `at`, unless all were. A mere date means its whole day."""
+def existing_at(duplicates: list[TaskRecord], at: int | None) -> list[TaskRecord]:
+    """Leave out those created after `at`, unless all were. A date alone means its whole day."""
     if not at:
-        return twins
+        return duplicates
     end = at if at % DAY else at + DAY - 1
-    return [twin for twin in twins if (twin.created or 0) <= end] or twins
+    return [duplicate for duplicate in duplicates if (duplicate.created or 0) <= end] or duplicates
 
 
-def leave_without_parent(record: Record, twins: list[str], warnings: list[Remark]) -> None:
-    """For a record whose parent could be any of several."""
+def drop_ambiguous_parent(
+    record: TaskRecord, duplicates: list[str], warnings: list[ImportIssue]
+) -> None:
+    """Remove a parent that could be any of several, and list those in the body."""
     record.parent = None
-    section = fields.section("Parent", f"One of: {some(twins, 10)}")
-    record.body = fields.joined([record.body, section])
+    section = fields.format_section("Parent", f"One of: {abbreviate_list(duplicates, 10)}")
+    record.body = fields.join_paragraphs([record.body, section])
     reason = (
-        f"Its parent could be any of {some(twins, 5)}, which share an id, so it has none."
+        f"Its parent could be any of {abbreviate_list(duplicates, 5)}, which share an id, so it "
+        "has none."
         " Set one with `treadle task edit --parent`."
     )
-    warnings.append(Remark("ambiguous_parent", reason, record.id, record.where))
+    warnings.append(ImportIssue("ambiguous_parent", reason, record.id, record.where))

@@ -1,4 +1,4 @@
-"""Leaving credentials out of a reading, by the rule that refuses them in a note."""
+"""Mask credentials in a parsed board, by the same rules that refuse them in a note."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -7,26 +7,26 @@ from treadle.board.fields import TEXTS
 from treadle.privacy import credentials, findings, library, rules
 from treadle.privacy.findings import MARKER
 from treadle.text import map_strings
-from treadle.transfer.records import Reading, Record, Remark
-from treadle.transfer.said import Message, Notice, Petition
+from treadle.transfer.records import ImportIssue, ParsedBoard, TaskRecord
+from treadle.transfer.said import MessageRecord, NoticeRecord, OperatorRequestRecord
 
-_NAMES = (
+_NAME_FIELDS = (
     *("id", "status", "author", "assignee", "parent", "after"),
     *("labels", "aliases", *(field.name for field in TEXTS)),
 )
-_STEP_NAMES = ("action", "by", "before", "after", "assignee", "former", "handoff", "fields")
-_SHORTEST = 8
-"""No credential is shorter with the name that gives it away, as in `pwd=1234`."""
+_STEP_NAME_FIELDS = ("action", "by", "before", "after", "assignee", "former", "handoff", "fields")
+_MIN_CREDENTIAL_LENGTH = 8
+"""No credential is shorter, with the name that identifies it, as in `pwd=1234`."""
 
 
 def mask(text: str) -> str:
-    if len(text) < _SHORTEST or rules.is_plain(text):
+    if len(text) < _MIN_CREDENTIAL_LENGTH or rules.is_surely_clean(text):
         return text
     return findings.mask(text, findings.search(text, rules.find, library.find))
 
 
 def is_masked(shown: str, whole: str) -> bool:
-    """Whether `shown` is `whole` with some parts withheld."""
+    """Return whether `shown` is `whole` with some parts withheld."""
     first, *parts = shown.split(MARKER)
     if not parts or not whole.startswith(first):
         return False
@@ -38,64 +38,79 @@ def is_masked(shown: str, whole: str) -> bool:
     return whole[at:].endswith(parts[-1])
 
 
-def are_alike(text: str, other: str) -> bool:
-    """Whether they are the same, apart from what one of them withholds."""
+def equal_but_for_masking(text: str, other: str) -> bool:
+    """Return whether the texts are equal apart from what one of them withholds."""
     return text == other or is_masked(text, other) or is_masked(other, text)
 
 
-def _fields(owner: object, names: tuple[str, ...], masked: Callable[[str], str]) -> bool:
-    """Mask these fields, each a text or a tuple of them. Returns whether any changed."""
+def _transform_fields(
+    owner: object, names: tuple[str, ...], transform: Callable[[str], str]
+) -> bool:
+    """Transform these fields, each a text or a tuple of texts. Returns whether any changed."""
     found = False
     for name in names:
-        if was := getattr(owner, name):
-            now = masked(was) if isinstance(was, str) else tuple(map(masked, was))
-            if now != was:
-                setattr(owner, name, now)
+        if old := getattr(owner, name):
+            new = transform(old) if isinstance(old, str) else tuple(map(transform, old))
+            if new != old:
+                setattr(owner, name, new)
                 found = True
     return found
 
 
-def _apply(
-    reading: Reading, change: Callable[[str], str]
-) -> list[Record | Message | Notice | Petition]:
-    """To every text that is stored or reported. Returns what it changed."""
-    of_name = lru_cache(maxsize=4096)(change)  # labels, people, statuses and files repeat
+def _transform_texts(
+    parsed: ParsedBoard, change: Callable[[str], str]
+) -> list[TaskRecord | MessageRecord | NoticeRecord | OperatorRequestRecord]:
+    """Apply `change` to every text that is stored or reported. Returns the changed records."""
+    change_name = lru_cache(maxsize=4096)(change)  # labels, people, statuses and files repeat
 
-    def of_place(where: str) -> str:
+    def change_origin(where: str) -> str:
         path = where.rstrip("0123456789")
-        return of_name(path) + where[len(path) :]
+        return change_name(path) + where[len(path) :]
 
-    def changes(record: Record) -> bool:
-        found = _fields(record, ("title", "body"), change) | _fields(record, _NAMES, of_name)
+    def changes(record: TaskRecord) -> bool:
+        found = _transform_fields(record, ("title", "body"), change) | _transform_fields(
+            record, _NAME_FIELDS, change_name
+        )
         for step in record.past:
-            found |= _fields(step, ("note", "why"), change) | _fields(step, _STEP_NAMES, of_name)
+            found |= _transform_fields(step, ("note", "why"), change) | _transform_fields(
+                step, _STEP_NAME_FIELDS, change_name
+            )
         if record.claim:
-            found |= _fields(record.claim, ("repository", "touches"), of_name)
-        return found | _fields(record, ("where",), of_place)
+            found |= _transform_fields(record.claim, ("repository", "touches"), change_name)
+        return found | _transform_fields(record, ("where",), change_origin)
 
-    reading.workflow = map_strings(reading.workflow, change)
-    reading.tombstones = [stone for stone in reading.tombstones if change(stone.id) == stone.id]
-    for remark in (*reading.skipped, *reading.warnings):
-        _fields(remark, ("reason", "id"), of_name)
-        _fields(remark, ("where",), of_place)
-    talk = (said for said in reading.talk if _fields(said, said.SHARED, change))
-    return [*filter(changes, reading.records), *talk]
+    parsed.workflow = map_strings(parsed.workflow, change)
+    parsed.tombstones = [
+        tombstone for tombstone in parsed.tombstones if change(tombstone.id) == tombstone.id
+    ]
+    for issue in (*parsed.skipped, *parsed.warnings):
+        _transform_fields(issue, ("reason", "id"), change_name)
+        _transform_fields(issue, ("where",), change_origin)
+    messages = (
+        message
+        for message in parsed.talk
+        if _transform_fields(message, message.TEXT_FIELDS, change)
+    )
+    return [*filter(changes, parsed.records), *messages]
 
 
-def withhold(reading: Reading) -> None:
-    """Call it before any text is cut or split, which could hide a credential from the rules."""
-    for each in _apply(reading, mask):
+def mask_board(parsed: ParsedBoard) -> None:
+    """Mask credentials in place, with a warning for each record.
+
+    Call it before any text is cut or split, which could hide a credential from the rules.
+    """
+    for each in _transform_texts(parsed, mask):
         reason = "It seems to quote a credential, which is left out."
-        reading.warnings.append(Remark("credential_withheld", reason, each.id, each.where))
+        parsed.warnings.append(ImportIssue("credential_withheld", reason, each.id, each.where))
 
 
-def false_alarms(reading: Reading) -> set[str]:
-    """The values that would be masked whenever the reading's texts are shown."""
+def find_false_alarms(parsed: ParsedBoard) -> set[str]:
+    """Return the values that would be masked whenever the board's texts are shown."""
     found: set[str] = set()
 
-    def look(text: str) -> str:
-        found.update(credentials.values_in(text))
+    def collect(text: str) -> str:
+        found.update(credentials.find_values(text))
         return text
 
-    _apply(reading, look)
+    _transform_texts(parsed, collect)
     return found

@@ -1,4 +1,4 @@
-"""Node: `node_modules` of npm, pnpm and yarn, with workspaces."""
+"""Prepare `node_modules` for npm, pnpm and yarn, including workspaces."""
 
 import os
 from functools import partial
@@ -6,98 +6,105 @@ from functools import partial
 from treadle.environments import folders
 from treadle.environments.layers import Layer
 from treadle.environments.node import archives, managers, npm_cache, projects, relocation, staleness
-from treadle.environments.node.projects import Project
+from treadle.environments.node.projects import NodeProject
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
-from treadle.environments.store import key_of
+from treadle.environments.store import cache_key
 
 
-def _offer(work: Preparation, project: Project, lowers: dict[str, str], moves: PathMap) -> None:
-    """Offer these `node_modules`, and run the scripts that an install would have run."""
-    scripts = [] if work.request.has_setup else projects.install_scripts(project)
+def _provide_modules(
+    prep: Preparation, project: NodeProject, lowers: dict[str, str], path_map: PathMap
+) -> None:
+    """Provide these `node_modules`, and run the scripts that an install would have run."""
+    scripts = [] if prep.request.has_setup else projects.install_scripts(project)
     for path, lower in lowers.items():
-        layer = Layer(os.path.realpath(lower), work.request.in_checkout(path))
-        relocation.relocate(layer, moves.plus({layer.lower: layer.target}), managers.store(work))
-        work.offer(layer, must_copy=bool(scripts))
+        layer = Layer(os.path.realpath(lower), prep.request.checkout_path(path))
+        relocation.relocate(
+            layer, path_map.extended({layer.lower: layer.target}), managers.pnpm_store(prep)
+        )
+        prep.provide_layer(layer, must_copy=bool(scripts))
     for folder, script in scripts:
-        if failure := managers.run_script(work, project, folder, script):
-            work.report_failure(
-                projects.manifest_of(folder),
+        if failure := managers.run_script(prep, project, folder, script):
+            prep.report_failure(
+                projects.manifest_path(folder),
                 failure,
-                blocks_merge=projects.edits_package(work, project, folder),
+                blocks_merge=projects.edits_package(prep, project, folder),
                 what=f"failed in its {script} script",
             )
 
 
-def _install(work: Preparation, project: Project, *, is_optional: bool) -> str | None:
-    """Install afresh, or take that very install from the store. Returns the failure."""
-    if failure := archives.lock_failure(work, project):
+def _install(prep: Preparation, project: NodeProject, *, is_optional: bool) -> str | None:
+    """Install afresh, or restore the same install from the cache. Return the failure."""
+    if failure := archives.check_tarball_checksums(prep, project):
         return failure
-    request = work.request
-    node = os.path.realpath(work.which("node") or "node")
-    key = key_of(
+    request = prep.request
+    node = os.path.realpath(prep.which("node") or "node")
+    key = cache_key(
         project.folder,
         project.manager,
         node,
-        folders.modified(node),
-        projects.fingerprint(project, work.read),
+        folders.mtime(node),
+        projects.fingerprint(project, prep.read),
         [project.packages[f]["scripts"][name] for f, name in projects.install_scripts(project)],
-        work.repository.blobs([*project.copied_files, *project.archives]),
+        prep.git.blob_ids([*project.copied_files, *project.archives]),
     )
-    if entry := work.store.find(key):
+    if entry := prep.install_cache.find(key):
         lowers = {path: entry.path(path) for path in entry.origins}
         # Absolute paths name the old checkout, and relative links now lead into the entry.
-        moves = dict.fromkeys([entry.checkout, entry.path("").rstrip(os.sep)], request.checkout)
-        _offer(work, project, lowers, PathMap(moves))
-        work.report(project.subject, "from an earlier install of the same dependencies")
+        path_map = dict.fromkeys([entry.checkout, entry.path("").rstrip(os.sep)], request.checkout)
+        _provide_modules(prep, project, lowers, PathMap(path_map))
+        prep.report(project.root_modules, "from an earlier install of the same dependencies")
         return None
-    targets = {path: request.in_checkout(path) for path in project.modules}
+    targets = {path: request.checkout_path(path) for path in project.module_folders}
     for target in targets.values():
         folders.remove(target)
-    install = partial(managers.install, work, project)
-    if failure := work.attempt(key, install, is_optional=is_optional):
+    install = partial(managers.install, prep, project)
+    if failure := prep.try_install(key, install, is_optional=is_optional):
         for target in targets.values():
             folders.remove(target)
         return failure
     made = {path: target for path, target in targets.items() if os.path.isdir(target)}
     for target in made.values():
-        work.made(target)
+        prep.record_created(target)
     if made:  # yarn's Plug'n'Play makes none, and leaves nothing that could be reused
-        work.publish(key, made)
-    work.report(project.subject, f"installed afresh with {project.manager}")
+        prep.cache_install(key, made)
+    prep.report(project.root_modules, f"installed afresh with {project.manager}")
     return None
 
 
-def _provide(work: Preparation, project: Project) -> None:
-    users = {path: work.request.in_source(path) for path in project.modules}
-    users = {path: folder for path, folder in users.items() if os.path.isdir(folder)}
-    is_edited = staleness.is_edited(work, project)
-    if users:
-        must_install = is_edited or staleness.is_stale(work, project)
+def _prepare_project(prep: Preparation, project: NodeProject) -> None:
+    user_modules = {path: prep.request.user_path(path) for path in project.module_folders}
+    user_modules = {path: folder for path, folder in user_modules.items() if os.path.isdir(folder)}
+    is_edited = staleness.is_edited(prep, project)
+    if user_modules:
+        must_install = is_edited or staleness.is_stale(prep, project)
     else:
         is_wanted = project.lock is not None or (is_edited and project.has_dependencies)
-        must_install = is_wanted and work.is_primary(project.folder)
-    if must_install or work.request.has_setup:
-        npm_cache.seed(work, project)
-    if must_install and work.request.has_setup and not work.which(project.manager):
-        work.report(project.subject, "left to the setup")
+        must_install = is_wanted and prep.is_primary(project.folder)
+    if must_install or prep.request.has_setup:
+        npm_cache.seed_npm_cache(prep, project)
+    if must_install and prep.request.has_setup and not prep.which(project.manager):
+        prep.report(project.root_modules, "left to the setup")
     elif must_install:
-        failure = _install(work, project, is_optional=bool(users) and not is_edited)
+        failure = _install(prep, project, is_optional=bool(user_modules) and not is_edited)
         if failure is None:
             return
-        # Without the user's to run the scripts on, nothing shows that they are not what failed.
-        scripts = [] if users or work.request.has_setup else projects.install_scripts(project)
-        is_suspect = any(projects.edits_package(work, project, folder) for folder, _ in scripts)
-        work.report_failure(project.subject, failure, blocks_merge=is_edited or is_suspect)
-    if users:
-        _offer(work, project, users, work.moves)
-        work.report(project.subject, "yours")
+        # Without the user's modules to run the scripts on, they may be what failed.
+        scripts = (
+            [] if user_modules or prep.request.has_setup else projects.install_scripts(project)
+        )
+        is_suspect = any(projects.edits_package(prep, project, folder) for folder, _ in scripts)
+        prep.report_failure(project.root_modules, failure, blocks_merge=is_edited or is_suspect)
+    if user_modules:
+        _provide_modules(prep, project, user_modules, prep.path_map)
+        prep.report(project.root_modules, "yours")
     elif not must_install and not project.has_dependencies:
-        _offer(work, project, {}, work.moves)
+        _provide_modules(prep, project, {}, prep.path_map)
 
 
-def prepare(work: Preparation) -> None:
-    found = projects.find(work)
-    managers.redirect_caches(work, {project.manager for project in found})
+def prepare(prep: Preparation) -> None:
+    """Provide the dependencies of every Node project in the commit."""
+    found = projects.find(prep)
+    managers.redirect_caches(prep, {project.manager for project in found})
     for project in found:
-        _provide(work, project)
+        _prepare_project(prep, project)

@@ -1,4 +1,4 @@
-"""Re-pointing the links, shims and records in a `node_modules` folder."""
+"""Rewrite the paths in the links, shims and records of a `node_modules` folder."""
 
 import json
 import os
@@ -9,45 +9,48 @@ from treadle.environments import folders
 from treadle.environments.layers import Layer
 from treadle.environments.paths import PathMap
 
-_STORE = re.compile(r"""^(\s*"?storeDir"?: ).*[/\\](v\d+)["']?(,?)\r?$""", re.MULTILINE)
+_STORE_DIR_LINE = re.compile(r"""^(\s*"?storeDir"?: ).*[/\\](v\d+)["']?(,?)\r?$""", re.MULTILINE)
 
 
-def _relocate_shims(layer: Layer, folder: str, moves: PathMap) -> None:
-    """npm's are links. pnpm's are scripts, with an absolute NODE_PATH."""
-    for entry in layer.entries(folder):
+def _relocate_shims(layer: Layer, folder: str, path_map: PathMap) -> None:
+    """Rewrite a `.bin` folder. npm's shims are links; pnpm's are scripts with a NODE_PATH."""
+    for entry in layer.list_dir(folder):
         path = posixpath.join(folder, entry.name)
         if folders.is_link(entry):
-            layer.relink(path, moves)
+            layer.relink(path, path_map)
         elif entry.is_file():
-            layer.update(path, moves.text(layer.read(path)))
+            layer.update(path, path_map.rewrite_text(layer.read(path)))
 
 
-def _relocate_packages(layer: Layer, folder: str, moves: PathMap) -> None:
-    for entry in layer.entries(folder):
+def _relocate_packages(layer: Layer, folder: str, path_map: PathMap) -> None:
+    for entry in layer.list_dir(folder):
         path = posixpath.join(folder, entry.name)
         if folders.is_link(entry):
-            layer.relink(path, moves)
+            layer.relink(path, path_map)
         elif entry.name == ".bin":
-            _relocate_shims(layer, path, moves)
+            _relocate_shims(layer, path, path_map)
         elif entry.name.startswith("@"):
-            _relocate_packages(layer, path, moves)
+            _relocate_packages(layer, path, path_map)
 
 
-def _relocate_pnpm(layer: Layer, moves: PathMap, store: str) -> None:
-    _relocate_packages(layer, ".pnpm/node_modules", moves)
-    for entry in layer.entries(".pnpm"):
+def _relocate_pnpm(layer: Layer, path_map: PathMap, store: str) -> None:
+    _relocate_packages(layer, ".pnpm/node_modules", path_map)
+    for entry in layer.list_dir(".pnpm"):
         name = (entry.name[0] + entry.name[1:].partition("@")[0]).replace("+", "/")
-        _relocate_shims(layer, f".pnpm/{entry.name}/node_modules/{name}/node_modules/.bin", moves)
-    for entry in layer.entries():
+        _relocate_shims(
+            layer, f".pnpm/{entry.name}/node_modules/{name}/node_modules/.bin", path_map
+        )
+    for entry in layer.list_dir():
         if entry.name == ".modules.yaml" or entry.name.startswith(".pnpm-workspace-state"):
             # With another store on record, `pnpm add` refuses and `pnpm install` starts over.
-            text = _STORE.sub(
+            text = _STORE_DIR_LINE.sub(
                 lambda found: found[1] + json.dumps(os.path.join(store, found[2])) + found[3],
-                moves.text(layer.read(entry.name)),
+                path_map.rewrite_text(layer.read(entry.name)),
             )
             layer.update(entry.name, text)
 
 
-def relocate(layer: Layer, moves: PathMap, pnpm_store: str) -> None:
-    _relocate_packages(layer, "", moves)
-    _relocate_pnpm(layer, moves, pnpm_store)
+def relocate(layer: Layer, path_map: PathMap, pnpm_store: str) -> None:
+    """Edit a layer over `node_modules` so that it works at its new location."""
+    _relocate_packages(layer, "", path_map)
+    _relocate_pnpm(layer, path_map, pnpm_store)

@@ -1,4 +1,4 @@
-"""Python: environments of pip, uv and Poetry, and Pythons that have none."""
+"""Prepare Python: pip, uv and Poetry environments, and Pythons without an environment."""
 
 import os
 import posixpath
@@ -7,69 +7,77 @@ from dataclasses import replace
 from treadle.environments import caches
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import discovery, installations, members, named, poetry
-from treadle.environments.python.discovery import Place
+from treadle.environments.python.discovery import VenvLocation
 from treadle.environments.python.installations import Installation
-from treadle.environments.python.provision import Provision
+from treadle.environments.python.provision import VenvProvisioner
 
 
-def _redirect_caches(work: Preparation) -> None:
-    caches.use(work, "PIP_CACHE_DIR", "pip")
-    caches.use(work, "UV_CACHE_DIR", "uv")
-    caches.use(work, "POETRY_CACHE_DIR", "poetry")
-    work.set("POETRY_VIRTUALENVS_PATH", poetry.runs_folder(work))
-    work.set("UV_LINK_MODE", "copy")  # through a hard link, a run could edit the shared cache
+def _redirect_caches(prep: Preparation) -> None:
+    caches.redirect_cache(prep, "PIP_CACHE_DIR", "pip")
+    caches.redirect_cache(prep, "UV_CACHE_DIR", "uv")
+    caches.redirect_cache(prep, "POETRY_CACHE_DIR", "poetry")
+    prep.set_variable("POETRY_VIRTUALENVS_PATH", poetry.run_venvs_folder(prep))
+    prep.set_variable(
+        "UV_LINK_MODE", "copy"
+    )  # through a hard link, a run could edit the shared cache
     for name in ("HATCH_DATA_DIR", "WORKON_HOME"):  # where Hatch and Pipenv make environments
-        work.set(name, os.path.join(work.request.scratch, name.lower()))
-    if "PIP_REQUIRE_VIRTUALENV" not in work.request.variables:
-        work.set("PIP_REQUIRE_VIRTUALENV", "1")
+        prep.set_variable(name, os.path.join(prep.request.scratch, name.lower()))
+    if "PIP_REQUIRE_VIRTUALENV" not in prep.request.variables:
+        prep.set_variable("PIP_REQUIRE_VIRTUALENV", "1")
 
 
-def _users(work: Preparation, place: Place, *, is_needed: bool) -> Installation | None:
-    """The user's environment. One that is hardly needed is inherited from, which is quicker."""
+def _load_user_env(
+    prep: Preparation, place: VenvLocation, *, is_needed: bool
+) -> Installation | None:
+    """Load the user's environment. One that is hardly needed is inherited, which is faster."""
     if place.venv is None:
         return None
     found = Installation(place.venv)
     if is_needed and found.config.get("include-system-site-packages") != "true":
         return found
-    return installations.probe(work, installations.python_in(place.venv))
+    return installations.probe(prep, installations.python_executable(place.venv))
 
 
-def _provide_global(work: Preparation, place: Place, *, may_install: bool) -> bool:
-    """Stand a virtual environment in for the Python on the PATH, so that pip leaves that alone."""
-    users = installations.probe(work, work.python) if work.python else None
+def _provide_global(prep: Preparation, place: VenvLocation, *, may_install: bool) -> bool:
+    """Provide a virtual environment for the Python on the PATH, so pip cannot change that."""
+    user_env = installations.probe(prep, prep.python) if prep.python else None
     place = replace(place, venv=None, is_shared=place.is_shared or not may_install)
-    return users is not None and Provision(work, place, users).provide()
+    return user_env is not None and VenvProvisioner(prep, place, user_env).provide()
 
 
-def _guard_outer_pytest(work: Preparation, place: Place, users: Installation) -> None:
-    """A pytest from further down the PATH may have the user's checkout installed beside it."""
-    if "pytest" in users.distributions or not work.which("pytest"):
+def _guard_outer_pytest(prep: Preparation, place: VenvLocation, user_env: Installation) -> None:
+    """Put the project on PYTHONPATH if pytest comes from outside the environment.
+
+    Such a pytest may have the user's checkout installed beside it.
+    """
+    if "pytest" in user_env.distributions or not prep.which("pytest"):
         return
-    if members.project_at(work, place.folder).is_package:
-        layout = "src" if posixpath.join(place.folder, "src") in work.by_folder else ""
-        work.prepend("PYTHONPATH", work.request.in_checkout(place.folder, layout))
+    if members.load_project(prep, place.folder).is_package:
+        layout = "src" if posixpath.join(place.folder, "src") in prep.files_by_folder else ""
+        prep.prepend_path("PYTHONPATH", prep.request.checkout_path(place.folder, layout))
 
 
-def prepare(work: Preparation) -> None:
-    _redirect_caches(work)
-    is_python = discovery.is_python_project(work)
-    for place in discovery.find(work):
-        is_inside = place.target.startswith(work.request.checkout + os.sep)
+def prepare(prep: Preparation) -> None:
+    """Provide every Python environment that the run needs, and activate one of them."""
+    _redirect_caches(prep)
+    is_python = discovery.is_python_project(prep)
+    for place in discovery.find(prep):
+        is_inside = place.target.startswith(prep.request.checkout + os.sep)
         is_needed = is_python or is_inside or place.is_extra
-        users = _users(work, place, is_needed=is_needed)
-        tool = discovery.tool_of(work, place.folder)
-        is_own = users is not None or (tool in ("uv", "poetry") and bool(work.which(tool)))
-        is_there = is_own and Provision(work, place, users).provide()
+        user_env = _load_user_env(prep, place, is_needed=is_needed)
+        tool = discovery.detect_installer(prep, place.folder)
+        is_own = user_env is not None or (tool in ("uv", "poetry") and bool(prep.which(tool)))
+        is_provided = is_own and VenvProvisioner(prep, place, user_env).provide()
         if place.is_active:
-            named.relink_programs(work)
-        if is_there and place.venv:
-            spellings = (place.venv, os.path.realpath(place.venv))
-            work.environments |= dict.fromkeys(spellings, place.target)
-        if place.is_active and not is_there:
-            is_wanted = is_python or work.request.has_setup or "CONDA_PREFIX" in work.variables
-            is_there = is_wanted and _provide_global(work, place, may_install=not is_own)
-        if place.is_active and is_there:
-            discovery.activate(work, place)
-            if users:
-                _guard_outer_pytest(work, place, users)
-        discovery.name_for_uv(work, place)
+            named.relink_programs(prep)
+        if is_provided and place.venv:
+            venv_aliases = (place.venv, os.path.realpath(place.venv))
+            prep.venv_paths |= dict.fromkeys(venv_aliases, place.target)
+        if place.is_active and not is_provided:
+            is_wanted = is_python or prep.request.has_setup or "CONDA_PREFIX" in prep.variables
+            is_provided = is_wanted and _provide_global(prep, place, may_install=not is_own)
+        if place.is_active and is_provided:
+            discovery.activate(prep, place)
+            if user_env:
+                _guard_outer_pytest(prep, place, user_env)
+        discovery.override_uv_environment(prep, place)

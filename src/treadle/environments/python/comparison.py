@@ -1,4 +1,4 @@
-"""Comparing the user's environment with what this commit's manifests ask for."""
+"""Compare the user's environment with what this commit's manifests require."""
 
 import math
 import posixpath
@@ -18,16 +18,22 @@ from treadle.environments.python import discovery, manifests, members, requireme
 from treadle.environments.python.distributions import (
     Distribution,
     applies,
-    closure,
+    dependency_closure,
     parse_requirements,
 )
 from treadle.environments.python.installations import Installation
-from treadle.environments.python.manifests import FOR_TESTS, LOCKS, MAIN, Group, Project
-from treadle.environments.python.members import Member
-from treadle.parsing import table
+from treadle.environments.python.manifests import (
+    MAIN_GROUP,
+    TEST_GROUP_PATTERN,
+    TOOL_BY_LOCK_FILE,
+    PythonProject,
+    RequirementGroup,
+)
+from treadle.environments.python.members import LocalProject
+from treadle.parsing import get_table
 
-_SEEDS = frozenset({"pip", "setuptools", "wheel", "uv", "editables"})
-"""What installers and build backends add by themselves."""
+_SEED_PACKAGES = frozenset({"pip", "setuptools", "wheel", "uv", "editables"})
+"""The packages that installers and build backends add by themselves."""
 
 
 def _is_same_version(one: str, other: str) -> bool:
@@ -44,59 +50,70 @@ def _allows(requirement: Requirement, version: str) -> bool:
         return True
 
 
-class Comparison:
-    """A project of the commit, against the user's environment for it, if there is one."""
+class DependencyComparison:
+    """A comparison of a project in the commit with the user's environment for it, if any."""
 
     def __init__(
-        self, work: Preparation, folder: str, users: Installation | None, own: list[Member]
+        self,
+        prep: Preparation,
+        folder: str,
+        user_env: Installation | None,
+        installed_projects: list[LocalProject],
     ) -> None:
-        self.work, self.users = work, users
-        by_folder = {member.project.folder: member.project for member in own}
-        self.root = by_folder.get(folder) or members.project_at(work, folder)
-        self.tool = discovery.tool_of(work, folder)
-        self.lock_path = discovery.lock_of(work, folder)
-        self.lock = work.read(self.lock_path) if self.lock_path else ""
-        self._nested = []
-        if users and not self.lock:
+        self.prep, self.user_env = prep, user_env
+        by_folder = {member.project.folder: member.project for member in installed_projects}
+        self.root = by_folder.get(folder) or members.load_project(prep, folder)
+        self.tool = discovery.detect_installer(prep, folder)
+        self.lock_path = discovery.find_lock_file(prep, folder)
+        self.lock = prep.read(self.lock_path) if self.lock_path else ""
+        self._nested_requirement_files = []
+        if user_env and not self.lock:
             taken = {path for project in by_folder.values() for path in project.paths}
-            self._nested = [
-                p for p in requirement_files.nested(work, self.root, users) if p not in taken
+            self._nested_requirement_files = [
+                p
+                for p in requirement_files.find_nested(prep, self.root, user_env)
+                if p not in taken
             ]
-            self.root = Project(folder, [*self.root.paths, *self._nested], work.read)
-        self.members = [
-            replace(m, project=self.root) if m.project.folder == folder else m for m in own
+            self.root = PythonProject(
+                folder, [*self.root.paths, *self._nested_requirement_files], prep.read
+            )
+        self.local_projects = [
+            replace(m, project=self.root) if m.project.folder == folder else m
+            for m in installed_projects
         ]
         self.projects = [self.root, *(p for p in by_folder.values() if p.folder != folder)]
-        self.installed = users.distributions if users else {}
-        self.markers = users.markers if users else {}
-        self._own_names = {m.dist.name for m in own} | {p.name for p in self.projects}
+        self.installed = user_env.distributions if user_env else {}
+        self.markers = user_env.markers if user_env else {}
+        self._local_names = {m.dist.name for m in installed_projects} | {
+            p.name for p in self.projects
+        }
 
     @cached_property
-    def _locked(self) -> dict[str, set[str]]:
+    def _locked_versions(self) -> dict[str, set[str]]:
         return manifests.locked_versions(self.lock)
 
     @cached_property
-    def other_projects(self) -> list[Project]:
-        """Those that the user has not installed, although the lock file may cover them."""
-        if self.users and not self.root.setting("tool.uv.workspace"):
+    def other_projects(self) -> list[PythonProject]:
+        """The projects that the user has not installed, although the lock file may cover them."""
+        if self.user_env and not self.root.setting("tool.uv.workspace"):
             return []
         known = {project.folder for project in self.projects}
         return [
-            members.project_at(self.work, folder)
-            for folder in self.work.holding("pyproject.toml")
+            members.load_project(self.prep, folder)
+            for folder in self.prep.folders_with("pyproject.toml")
             if is_under(folder, self.root.folder) and folder not in known
         ]
 
     @cached_property
     def archives(self) -> list[str]:
         """The commit's wheels and source archives that an install may read."""
-        return requirement_files.archives(self.work, self.projects, self.lock)
+        return requirement_files.find_archives(self.prep, self.projects, self.lock)
 
     @cached_property
     def has_suitable_python(self) -> bool:
         """Whether uv would keep the user's interpreter for this commit."""
         version = self.markers.get("python_full_version", "")
-        pinned = self.work.read(posixpath.join(self.root.folder, ".python-version")).strip()
+        pinned = self.prep.read(posixpath.join(self.root.folder, ".python-version")).strip()
         if re.fullmatch(r"[\d.]+", pinned) and not f"{version}.".startswith(f"{pinned}."):
             return False
         required = parse_requirements(
@@ -105,49 +122,51 @@ class Comparison:
         return bool(version) and all(_allows(each, version) for each in required)
 
     @cached_property
-    def _working_copies(self) -> dict[str, Project]:
+    def _working_copies(self) -> dict[str, PythonProject]:
         """Each project as the user's checkout has it now."""
-        work = self.work
+        prep = self.prep
         return {
             p.folder: p
-            if all(work.read(path) == work.read_users(path) for path in p.files)
-            else Project(p.folder, p.paths, work.read_users)
+            if all(prep.read(path) == prep.read_user_file(path) for path in p.files)
+            else PythonProject(p.folder, p.paths, prep.read_user_file)
             for p in self.projects
         }
 
     @cached_property
-    def _history(self) -> list[tuple[float, Project]]:
-        """The states that the projects have had since the first install, each with its end."""
+    def _history(self) -> list[tuple[float, PythonProject]]:
+        """Each state of the projects since the first install, with the time at which it ended."""
         found = [(math.inf, project) for project in self._working_copies.values()]
         if self.installed:
             since = min(dist.installed_at for dist in self.installed.values())
             paths = [path for project in self.projects for path in project.files]
-            for revision in self.work.repository.revisions(paths, since):
+            for revision in self.prep.git.revisions(paths, since):
                 found += [
-                    (revision.until + 1, Project(p.folder, p.paths, revision.read))
+                    (revision.until + 1, PythonProject(p.folder, p.paths, revision.read))
                     for p in self.projects
                     if any(
-                        revision.read(path) not in ("", self.work.read(path)) for path in p.files
+                        revision.read(path) not in ("", self.prep.read(path)) for path in p.files
                     )
                 ]
         return found
 
-    def _needed(self, requirements: list[Requirement]) -> list[Requirement]:
+    def _applicable(self, requirements: list[Requirement]) -> list[Requirement]:
         return [
-            r for r in requirements if r.name not in self._own_names and applies(r, self.markers)
+            r for r in requirements if r.name not in self._local_names and applies(r, self.markers)
         ]
 
     def is_met(self, requirement: Requirement) -> bool:
         dist = self.installed.get(requirement.name)
-        # A lock file may override a requirement, and has the last word on versions.
-        return dist is not None and (bool(self._locked) or _allows(requirement, dist.version))
+        # A lock file may override a requirement, and decides the versions.
+        return dist is not None and (
+            bool(self._locked_versions) or _allows(requirement, dist.version)
+        )
 
-    def _groups(self, project: Project) -> dict[Group, list[Requirement]]:
-        """With what only a build could tell taken from the installed metadata."""
-        dist = next((m.dist for m in self.members if m.project is project), None)
+    def _groups(self, project: PythonProject) -> dict[RequirementGroup, list[Requirement]]:
+        """Return a project's groups, taking dynamic ones from the installed metadata."""
+        dist = next((m.dist for m in self.local_projects if m.project is project), None)
         if dist is None or project.has_static_dependencies:
             return project.groups
-        found: dict[Group, list[Requirement]] = {}
+        found: dict[RequirementGroup, list[Requirement]] = {}
         for requirement in dist.requirements:
             extra = re.search(r'extra == "([^"]+)"', str(requirement.marker))
             if extra and applies(requirement, self.markers, extra[1]):
@@ -155,65 +174,74 @@ class Comparison:
                 found.setdefault(("extra", extra[1]), []).extend(plain)
         return found | project.groups
 
-    def chosen(self, project: Project) -> dict[Group, list[Requirement]]:
-        """The groups to install: those that the user has, and new ones that are for tests."""
+    def groups_to_install(
+        self, project: PythonProject
+    ) -> dict[RequirementGroup, list[Requirement]]:
+        """Return the groups to install: those that the user has, and new ones for tests."""
         current = self._groups(project)
         history = [(end, p.groups) for end, p in self._history if p.folder == project.folder]
         states = [current, *(groups for _, groups in history)]
         last_install = max((dist.installed_at for dist in self.installed.values()), default=0)
         found = {}
         for group, requirements in current.items():
-            lists = [self._needed(each[group]) for each in states if group in each]
+            lists = [self._applicable(each[group]) for each in states if group in each]
             is_installed = any(needed and all(map(self.is_met, needed)) for needed in lists)
             is_new = group in project.groups and any(
                 end > last_install + 1 and group not in groups for end, groups in history
             )
-            is_main = group == MAIN or (
+            is_main = group == MAIN_GROUP or (
                 posixpath.basename(group[1]) == "requirements.txt"
-                and group[1] not in self._nested
+                and group[1] not in self._nested_requirement_files
                 and project is self.root
                 and not self.lock
-                and (is_new or MAIN not in project.groups)
+                and (is_new or MAIN_GROUP not in project.groups)
             )
-            is_for_tests = FOR_TESTS.search(posixpath.basename(group[1])) and project is self.root
-            is_assumed = is_for_tests and (is_new or self.users is None)
-            is_assumed = is_assumed or (group[1] in self._nested and group[1] in self.work.changed)
+            is_for_tests = (
+                TEST_GROUP_PATTERN.search(posixpath.basename(group[1])) and project is self.root
+            )
+            is_assumed = is_for_tests and (is_new or self.user_env is None)
+            is_assumed = is_assumed or (
+                group[1] in self._nested_requirement_files and group[1] in self.prep.changed
+            )
             if (is_main or is_installed or is_assumed) and not (self.lock and group[0] == "file"):
                 found[group] = requirements
         return found
 
     @cached_property
-    def wanted(self) -> list[Requirement]:
-        groups = (group for project in self.projects for group in self.chosen(project).values())
-        return [requirement for group in groups for requirement in self._needed(group)]
+    def requirements(self) -> list[Requirement]:
+        """The requirements of all the groups to install."""
+        groups = (
+            group for project in self.projects for group in self.groups_to_install(project).values()
+        )
+        return [requirement for group in groups for requirement in self._applicable(group)]
 
     @cached_property
     def _declared(self) -> set[str]:
-        return self._own_names.union(*(project.required_names for project in self.projects))
+        return self._local_names.union(*(project.required_names for project in self.projects))
 
     @cached_property
     def _dropped(self) -> set[str]:
-        """What is installed because a manifest once asked for it, although none does now."""
+        """The packages that a manifest once required and that are still installed."""
         found = {
             name
             for until, project in self._history
             for name in project.required_names
             if name in self.installed and self.installed[name].installed_at < until
         }
-        for member in self.members:
+        for member in self.local_projects:
             if member.project.has_static_dependencies:
                 found |= {r.name for r in member.dist.requirements if applies(r, self.markers)}
-        return (found & self.installed.keys()) - self._declared - _SEEDS
+        return (found & self.installed.keys()) - self._declared - _SEED_PACKAGES
 
     @cached_property
-    def extras_by_hand(self) -> set[str]:
-        """What the user added without declaring it, with all that it needs.
+    def undeclared_packages(self) -> set[str]:
+        """The packages that the user added without declaring them, with their dependencies.
 
-        Beside a lock file only tools count: a library that the lock lacks must not be importable.
+        With a lock file only tools count: a library that the lock lacks must not be importable.
         """
-        known = self._declared | self._dropped | self._locked.keys()
+        known = self._declared | self._dropped | self._locked_versions.keys()
         others = [dist for name, dist in self.installed.items() if name not in known]
-        if self._locked:
+        if self._locked_versions:
             others = [dist for dist in others if dist.scripts or "pytest11" in dist.entry_points]
         if not others:
             return set()
@@ -221,39 +249,52 @@ class Comparison:
             requirement.name
             for dist in self.installed.values()
             for requirement in dist.requirements
-            if dist.name in self._own_names or applies(requirement, self.markers)
+            if dist.name in self._local_names or applies(requirement, self.markers)
         }
         # An extra of one of the repository's projects is not another package's dependency.
         roots = parse_requirements(dist.name for dist in others if dist.name not in needed)
-        return closure(roots, self.installed, self.markers) - self._own_names
+        return dependency_closure(roots, self.installed, self.markers) - self._local_names
 
-    def _changed_since_install(self, member: Member, part: Callable[[Project], object]) -> bool:
+    def _changed_since_install(
+        self, member: LocalProject, part: Callable[[PythonProject], object]
+    ) -> bool:
         project, installed_at = member.project, member.dist.installed_at
         if part(project) != part(self._working_copies[project.folder]):
             return True
-        written = (folders.modified(self.work.request.in_source(p)) for p in project.files)
+        written = (folders.mtime(self.prep.request.user_path(p)) for p in project.files)
         return max(written, default=0) > installed_at and any(
             until > installed_at and old.folder == project.folder and part(old) != part(project)
             for until, old in self._history
         )
 
-    def must_rebuild(self, member: Member) -> bool:
+    def must_rebuild(self, member: LocalProject) -> bool:
         """Whether a project's build settings differ from those that it was installed with."""
         return self._changed_since_install(member, lambda project: project.build_settings)
 
     def _lock_differences(self) -> Iterator[str]:
-        strays = self.installed.keys() - self._locked.keys() - self._own_names - _SEEDS
-        if strays and self.users and not self.users.outer_sites:
-            yield from (f"{name} is not locked" for name in sorted(strays - self.extras_by_hand))
-        for name in sorted((self.installed.keys() & self._locked.keys()) - self._own_names):
+        unlocked = (
+            self.installed.keys()
+            - self._locked_versions.keys()
+            - self._local_names
+            - _SEED_PACKAGES
+        )
+        if unlocked and self.user_env and not self.user_env.outer_sites:
+            yield from (
+                f"{name} is not locked" for name in sorted(unlocked - self.undeclared_packages)
+            )
+        for name in sorted(
+            (self.installed.keys() & self._locked_versions.keys()) - self._local_names
+        ):
             dist = self.installed[name]
-            commit = str(table(dist.direct_url, "vcs_info").get("commit_id", ""))
-            is_locked = any(_is_same_version(dist.version, each) for each in self._locked[name])
+            commit = str(get_table(dist.direct_url, "vcs_info").get("commit_id", ""))
+            is_locked = any(
+                _is_same_version(dist.version, each) for each in self._locked_versions[name]
+            )
             if not is_locked or commit not in self.lock:
                 yield f"{name} {dist.version} is not the locked version"
 
     def _differences(self) -> Iterator[str]:
-        for requirement in self.wanted:
+        for requirement in self.requirements:
             if not self.is_met(requirement):
                 yield f"{requirement.name}{requirement.specifier} is missing"
             for extra in requirement.extras:
@@ -262,58 +303,67 @@ class Comparison:
                 yield from (f"{name} is missing" for name in needs if name not in self.installed)
         if self.tool == "uv" and not self.has_suitable_python:
             yield "Python is not the version that the project asks for"
-        if self._locked:
+        if self._locked_versions:
             yield from self._lock_differences()
         for path in self.archives:
             name = canonicalize_name(re.split(r"-\d", posixpath.basename(path))[0])
             old = self.installed.get(name)
-            if old and self.work.is_replaced_since(path, old.installed_at):
+            if old and self.prep.is_replaced_since(path, old.installed_at):
                 yield f"{name} is older than {path}"
         if self._dropped:
-            kept = closure(self.wanted, self.installed, self.markers) | self.extras_by_hand
+            kept = (
+                dependency_closure(self.requirements, self.installed, self.markers)
+                | self.undeclared_packages
+            )
             yield from (f"{name} is no longer required" for name in sorted(self._dropped - kept))
-        for member in self.members:
+        for member in self.local_projects:
             if not member.project.has_static_dependencies and self._changed_since_install(
                 member, lambda project: project.dependency_settings
             ):
                 yield f"the dependencies of {member.dist.name} may have changed"
 
     @cached_property
-    def difference(self) -> str | None:
-        """The first way in which the user's environment is not what the commit asks for."""
+    def first_difference(self) -> str | None:
+        """The first way in which the user's environment differs from what the commit requires."""
         return next(self._differences(), None)
 
     def _edits_lock(self, path: str) -> bool:
         """Whether the change edits a lock file, and not just the projects' own versions in it."""
-        if path not in self.work.changed:
+        if path not in self.prep.changed:
             return False
-        ours, users = self.work.read(path), self.work.read_users(path)
-        others = (manifests.without_versions(lock, self._own_names) for lock in (ours, users))
-        # If they are the same, the user has this very change checked out.
-        return ours == users or len(set(others)) > 1 or not self._locks_own_versions()
+        commit_lock, user_lock = self.prep.read(path), self.prep.read_user_file(path)
+        others = (
+            manifests.without_versions(lock, self._local_names) for lock in (commit_lock, user_lock)
+        )
+        # If they are equal, the user has this same change checked out.
+        return commit_lock == user_lock or len(set(others)) > 1 or not self._locks_own_versions()
 
     def _locks_own_versions(self) -> bool:
         return all(
             _is_same_version(project.version, locked)
             for project in self.projects
-            for locked in self._locked.get(project.name, ())
+            for locked in self._locked_versions.get(project.name, ())
         )
 
     @cached_property
     def is_edited(self) -> bool:
         """Whether the change itself edits the dependencies."""
-        changed = self.work.changed
-        if any(self._edits_lock(posixpath.join(self.root.folder, name)) for name in LOCKS):
+        changed = self.prep.changed
+        if any(
+            self._edits_lock(posixpath.join(self.root.folder, name)) for name in TOOL_BY_LOCK_FILE
+        ):
             return True
         if not changed.isdisjoint(self.archives):
             return True
         projects = [*self.projects, *(self.other_projects if changed else ())]
         edited = [project for project in projects if not changed.isdisjoint(project.files)]
         for project in edited:
-            users = Project(project.folder, project.paths, self.work.read_users)
-            if project.dependency_settings != users.dependency_settings:
+            user_project = PythonProject(project.folder, project.paths, self.prep.read_user_file)
+            if project.dependency_settings != user_project.dependency_settings:
                 return True
-        # The user may have this very change checked out.
-        is_unlocked = self._locked and any(r.name not in self._locked for r in self.wanted)
+        # The user may have this same change checked out.
+        is_unlocked = self._locked_versions and any(
+            r.name not in self._locked_versions for r in self.requirements
+        )
         is_unlocked = is_unlocked or not self._locks_own_versions()
-        return bool(edited and (is_unlocked or (self.users and self.difference)))
+        return bool(edited and (is_unlocked or (self.user_env and self.first_difference)))

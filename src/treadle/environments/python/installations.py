@@ -11,10 +11,10 @@ from treadle.environments import folders
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import distributions
 from treadle.environments.python.distributions import Distribution
-from treadle.parsing import parse_json, strings
+from treadle.parsing import get_strings, parse_json
 
-BIN = "Scripts" if sys.platform == "win32" else "bin"
-_PROBE = """\
+BIN_DIR = "Scripts" if sys.platform == "win32" else "bin"
+_PROBE_SCRIPT = """\
 import sys
 sys.path = [path for path in sys.path if path]
 import json, os, site, sysconfig, venv
@@ -29,8 +29,8 @@ with open(sys.argv[2], "w") as file:
 """
 
 
-def python_in(prefix: str) -> str:
-    return os.path.join(prefix, BIN, "python.exe" if sys.platform == "win32" else "python")
+def python_executable(prefix: str) -> str:
+    return os.path.join(prefix, BIN_DIR, "python.exe" if sys.platform == "win32" else "python")
 
 
 def is_venv(folder: str) -> bool:
@@ -41,7 +41,7 @@ def is_venv(folder: str) -> bool:
 class Installation:
     """The virtual environment at `prefix`.
 
-    For any other Python it is a new and empty one, and the packages are in `outer_sites`.
+    For any other kind of Python it is a new, empty one, and the packages are in `outer_sites`.
     """
 
     prefix: str
@@ -50,7 +50,7 @@ class Installation:
 
     @cached_property
     def config(self) -> dict[str, str]:
-        lines = folders.read(os.path.join(self.prefix, "pyvenv.cfg")).splitlines()
+        lines = folders.read_text(os.path.join(self.prefix, "pyvenv.cfg")).splitlines()
         return {key.strip(): value.strip() for key, _, value in (x.partition("=") for x in lines)}
 
     @cached_property
@@ -61,46 +61,50 @@ class Installation:
         return {"python_version": ".".join(parts[:2]), "python_full_version": ".".join(parts[:3])}
 
     @cached_property
-    def site(self) -> str:
-        """Its site-packages, relative to `prefix`."""
+    def site_packages(self) -> str:
+        """The path of its site-packages, relative to `prefix`."""
         if sys.platform == "win32":
             return "Lib/site-packages"
         version = self.markers["python_version"]
-        names = [entry.name for entry in folders.entries(os.path.join(self.prefix, "lib"))]
+        names = [entry.name for entry in folders.list_dir(os.path.join(self.prefix, "lib"))]
         name = next((n for n in names if version in n), f"python{version}")
         return f"lib/{name}/site-packages"
 
     @property
-    def sites(self) -> tuple[str, ...]:
-        return self.outer_sites or (os.path.normpath(os.path.join(self.prefix, self.site)),)
+    def site_dirs(self) -> tuple[str, ...]:
+        return self.outer_sites or (
+            os.path.normpath(os.path.join(self.prefix, self.site_packages)),
+        )
 
     @property
-    def scripts(self) -> tuple[str, ...]:
-        return self.outer_scripts or (os.path.join(self.prefix, BIN),)
+    def script_dirs(self) -> tuple[str, ...]:
+        return self.outer_scripts or (os.path.join(self.prefix, BIN_DIR),)
 
     @property
     def interpreter(self) -> str:
-        """The Python that it was made from."""
+        """The base Python that it was created from."""
         if sys.platform == "win32":
             return os.path.join(self.config.get("home", ""), "python.exe")
-        return os.path.realpath(python_in(self.prefix))
+        return os.path.realpath(python_executable(self.prefix))
 
     @cached_property
     def distributions(self) -> dict[str, Distribution]:
-        return distributions.installed(self.sites)
+        return distributions.find_installed(self.site_dirs)
 
 
-def probe(work: Preparation, python: str) -> Installation | None:
+def probe(prep: Preparation, python: str) -> Installation | None:
     """Ask a Python where its packages are; None if it does not start."""
-    request = work.request
+    request = prep.request
     folder = tempfile.mkdtemp(prefix="probe-", dir=request.scratch)
-    prefix, answer = os.path.join(folder, "venv"), os.path.join(folder, "answer.json")
+    prefix, result_file = os.path.join(folder, "venv"), os.path.join(folder, "answer.json")
     variables = {name: value for name, value in request.variables.items() if name != "PYTHONPATH"}
     # pyenv chooses a version by the folder, and the file that says which may be untracked.
-    is_chosen_there = ".python-version" not in work.files and work.read_users(".python-version")
-    cwd = request.source if is_chosen_there else request.checkout
-    request.execute([python, "-B", "-c", _PROBE, prefix, answer], cwd, variables)
-    if not (found := parse_json(folders.read(answer))):
+    has_untracked_pin = ".python-version" not in prep.files and prep.read_user_file(
+        ".python-version"
+    )
+    cwd = request.user_checkout if has_untracked_pin else request.checkout
+    request.execute([python, "-B", "-c", _PROBE_SCRIPT, prefix, result_file], cwd, variables)
+    if not (found := parse_json(folders.read_text(result_file))):
         return None
-    sites, scripts = (tuple(dict.fromkeys(strings(found[key]))) for key in ("sites", "scripts"))
+    sites, scripts = (tuple(dict.fromkeys(get_strings(found[key]))) for key in ("sites", "scripts"))
     return Installation(prefix, sites, scripts)

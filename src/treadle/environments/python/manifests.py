@@ -1,4 +1,4 @@
-"""What a Python project's manifests declare."""
+"""Parse a Python project's manifests, requirements files and lock files."""
 
 import configparser
 import posixpath
@@ -13,21 +13,26 @@ from packaging.utils import canonicalize_name
 
 from treadle.environments.preparation import Preparation
 from treadle.environments.python.distributions import parse_requirements
-from treadle.parsing import parse_toml, strings, table
+from treadle.parsing import get_strings, get_table, parse_toml
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
-LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
-MAIN = ("main", "")
-Group = tuple[str, str]
-"""MAIN, or a kind and a name: an `extra`, a dependency `group`, or a requirements `file`."""
-FOR_TESTS = re.compile(r"(?<![a-z])(dev|develop|development|tests?|testing)(?![a-z])")
+TOOL_BY_LOCK_FILE = {
+    "uv.lock": "uv",
+    "poetry.lock": "poetry",
+    "pdm.lock": "pdm",
+    "Pipfile.lock": "pipenv",
+}
+MAIN_GROUP = ("main", "")
+RequirementGroup = tuple[str, str]
+"""`MAIN_GROUP`, or a kind (`extra`, `group` or requirements `file`) and a name."""
+TEST_GROUP_PATTERN = re.compile(r"(?<![a-z])(dev|develop|development|tests?|testing)(?![a-z])")
 
 _REQUIREMENTS_FILE = re.compile(r"(.*[-_.])?(requirements|constraints)([-_.].*)?\.txt")
 _INCLUDE = re.compile(r"(?:(?P<requirements>-r|--requirement)|-c|--constraint)[ =]*(?P<path>\S+)")
-_LOCKED = re.compile(r'^name = "([^"]+)"\r?\n(?:version = "([^"]+)")?', re.MULTILINE)
+_LOCKED_PACKAGE = re.compile(r'^name = "([^"]+)"\r?\n(?:version = "([^"]+)")?', re.MULTILINE)
 _CONDITIONS = {"optional", "python", "platform", "markers"}
 _UNDECIDED = '; extra == "undecided"'
-"""Marks a requirement as declared, but not as one that must be installed."""
+"""A marker for a requirement that is declared, but need not be installed."""
 _DEPENDENCY_KEYS = (
     *("project.dependencies", "project.optional-dependencies", "project.requires-python"),
     *("dependency-groups", "tool.pdm.dev-dependencies", "tool.pdm.source"),
@@ -54,11 +59,11 @@ def is_requirements_file(path: str) -> bool:
     return is_grouped or bool(_REQUIREMENTS_FILE.fullmatch(name))
 
 
-def manifests_in(work: Preparation, folder: str) -> list[str]:
-    """The paths of a project's manifests, including any that the change deletes."""
+def manifests_in(prep: Preparation, folder: str) -> list[str]:
+    """Return the paths of a project's manifests, including any that the change deletes."""
     nested = posixpath.join(folder, "requirements")
-    deleted = [posixpath.split(path) for path in work.changed - work.files]
-    present = [(f, name) for f in (folder, nested) for name in work.by_folder.get(f, ())]
+    deleted = [posixpath.split(path) for path in prep.changed - prep.files]
+    present = [(f, name) for f in (folder, nested) for name in prep.files_by_folder.get(f, ())]
     return sorted(
         posixpath.join(parent, name)
         for parent, name in present + deleted
@@ -68,37 +73,40 @@ def manifests_in(work: Preparation, folder: str) -> list[str]:
 
 
 def locked_versions(lock: str) -> dict[str, set[str]]:
-    """The packages of a uv, Poetry or PDM lock file. Parsing it as TOML takes 100 times longer."""
+    """Return the versions in a uv, Poetry or PDM lock file, by package.
+
+    It uses a regular expression, since parsing the file as TOML takes 100 times longer.
+    """
     found: dict[str, set[str]] = {}
-    for name, version in _LOCKED.findall(lock):
+    for name, version in _LOCKED_PACKAGE.findall(lock):
         found.setdefault(canonicalize_name(name), set()).add(version)
     return found
 
 
 def without_versions(lock: str, names: Collection[str]) -> str:
-    """A lock file's text, less the versions of these packages."""
-    return _LOCKED.sub(lambda m: m[1] if canonicalize_name(m[1]) in names else m[0], lock)
+    """Return a lock file's text without the versions of these packages."""
+    return _LOCKED_PACKAGE.sub(lambda m: m[1] if canonicalize_name(m[1]) in names else m[0], lock)
 
 
-def _lines(text: str) -> list[str]:
+def _logical_lines(text: str) -> list[str]:
     lines = re.sub(r"\\\r?\n", " ", text.removeprefix("\ufeff")).splitlines()
     return [line for raw in lines if (line := re.sub(r"(^|\s)#.*", "", raw).strip())]
 
 
-def _beside(path: str, name: str) -> str:
+def _sibling_path(path: str, name: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
 
 
 def _poetry_lines(dependencies: dict[str, Any]) -> Iterator[str]:
-    """Names alone: the lock file has the versions."""
+    """Yield Poetry's dependencies as bare names, since the lock file has the versions."""
     for name, rule in dependencies.items():
-        is_conditional = isinstance(rule, list) or not _CONDITIONS.isdisjoint(table(rule))
+        is_conditional = isinstance(rule, list) or not _CONDITIONS.isdisjoint(get_table(rule))
         if name != "python":
             yield name + _UNDECIDED * is_conditional
 
 
-class Project:
-    """The project in a folder, from the files at `paths` as `read` gives them."""
+class PythonProject:
+    """The project in a folder, parsed from the files at `paths` as `read` gives them."""
 
     def __init__(self, folder: str, paths: Iterable[str], read: Callable[[str], str]) -> None:
         self.folder, self.paths, self._read = folder, list(paths), read
@@ -122,9 +130,9 @@ class Project:
         return {name: dict(parser[name]) for name in parser.sections()}
 
     def setting(self, key: str) -> Any:
-        """A value of pyproject.toml by its dotted key, or None."""
+        """Return a value of pyproject.toml by its dotted key, or None."""
         *tables, last = key.split(".")
-        return table(self.toml, *tables).get(last)
+        return get_table(self.toml, *tables).get(last)
 
     def _metadata(self, key: str) -> str:
         return str(self.setting(f"project.{key}") or self.setting(f"tool.poetry.{key}") or "")
@@ -132,7 +140,7 @@ class Project:
     @cached_property
     def name(self) -> str:
         in_code = re.search(r"""\bname\s*=\s*["']([\w.-]+)["']""", self.setup_py)
-        name = self._metadata("name") or table(self.cfg, "metadata").get("name")
+        name = self._metadata("name") or get_table(self.cfg, "metadata").get("name")
         return canonicalize_name(name or (in_code[1] if in_code else ""))
 
     @property
@@ -148,57 +156,59 @@ class Project:
     @property
     def has_static_dependencies(self) -> bool:
         if "project" in self.toml:
-            return "dependencies" not in strings(self.setting("project.dynamic"))
+            return "dependencies" not in get_strings(self.setting("project.dynamic"))
         return bool(self.paths) and not self.setup_py
 
     @property
     def entry_points(self) -> dict[str, dict[str, str]] | None:
-        """None if only a build could tell."""
-        dynamic = set(strings(self.setting("project.dynamic")))
+        """Its entry points by group; None if only a build could tell."""
+        dynamic = set(get_strings(self.setting("project.dynamic")))
         is_static = "project" in self.toml or self.setting("tool.poetry")
         if not is_static or dynamic & {"scripts", "gui-scripts", "entry-points"}:
             return None
-        found = table(self.setting("tool.poetry.plugins")) | table(
+        found = get_table(self.setting("tool.poetry.plugins")) | get_table(
             self.toml, "project", "entry-points"
         )
         found["gui_scripts"] = self.setting("project.gui-scripts")
-        found["console_scripts"] = table(self.setting("tool.poetry.scripts")) | table(
+        found["console_scripts"] = get_table(self.setting("tool.poetry.scripts")) | get_table(
             self.setting("project.scripts")
         )
-        found = {group: table(points) for group, points in found.items() if table(points)}
+        found = {group: get_table(points) for group, points in found.items() if get_table(points)}
         is_plain = all(isinstance(v, str) for points in found.values() for v in points.values())
         return found if is_plain else None
 
     def _group_lines(self, name: str, seen: frozenset[str] = frozenset()) -> Iterator[str]:
-        items = table(self.toml, "dependency-groups").get(name)
+        items = get_table(self.toml, "dependency-groups").get(name)
         for item in items if isinstance(items, list) and name not in seen else ():
             if isinstance(item, str):
                 yield item
             else:
-                yield from self._group_lines(str(table(item).get("include-group")), seen | {name})
+                yield from self._group_lines(
+                    str(get_table(item).get("include-group")), seen | {name}
+                )
 
     def _file_lines(self, path: str, seen: frozenset[str] = frozenset()) -> Iterator[str]:
-        for line in _lines(self._read(path)) if path not in seen else ():
+        for line in _logical_lines(self._read(path)) if path not in seen else ():
             if (found := _INCLUDE.match(line)) and found["requirements"]:
-                yield from self._file_lines(_beside(path, found["path"]), seen | {path})
+                yield from self._file_lines(_sibling_path(path, found["path"]), seen | {path})
             else:
                 yield line
 
     @cached_property
     def _requirement_files(self) -> dict[str, list[str]]:
-        """The lines of each, and of those that `-r`, `-c` and setuptools' `file` include."""
-        dynamic = table(self.setting("tool.setuptools.dynamic"))
-        rules = [dynamic.get("dependencies"), *table(dynamic, "optional-dependencies").values()]
-        files = [table(rule).get("file") for rule in rules]
-        names = [name for each in files for name in strings(each) or strings([each])]
+        """The lines of each requirements file, with those that `-r`, `-c` and `file` include."""
+        dynamic = get_table(self.setting("tool.setuptools.dynamic"))
+        rules = [dynamic.get("dependencies"), *get_table(dynamic, "optional-dependencies").values()]
+        files = [get_table(rule).get("file") for rule in rules]
+        names = [name for each in files for name in get_strings(each) or get_strings([each])]
         queue = [posixpath.normpath(posixpath.join(self.folder, name)) for name in names]
         queue += [path for path in self.paths if path.endswith(".txt")]
         found: dict[str, list[str]] = {}
         for path in queue:
             if path not in found:
-                found[path] = _lines(self._read(path))
+                found[path] = _logical_lines(self._read(path))
                 includes = filter(None, map(_INCLUDE.match, found[path]))
-                queue += [_beside(path, include["path"]) for include in includes]
+                queue += [_sibling_path(path, include["path"]) for include in includes]
         return found
 
     @property
@@ -212,31 +222,34 @@ class Project:
 
     @property
     def uv_find_links(self) -> list[str]:
-        return strings(self.setting("tool.uv.find-links"))
+        return get_strings(self.setting("tool.uv.find-links"))
 
-    def _declarations(self) -> Iterator[tuple[Group, Iterable[str]]]:
-        yield MAIN, strings(self.setting("project.dependencies"))
-        yield MAIN, _poetry_lines(table(self.setting("tool.poetry.dependencies")))
-        yield MAIN, _lines(table(self.cfg, "options").get("install_requires", ""))
+    def _declarations(self) -> Iterator[tuple[RequirementGroup, Iterable[str]]]:
+        yield MAIN_GROUP, get_strings(self.setting("project.dependencies"))
+        yield MAIN_GROUP, _poetry_lines(get_table(self.setting("tool.poetry.dependencies")))
+        yield MAIN_GROUP, _logical_lines(get_table(self.cfg, "options").get("install_requires", ""))
         for key in ("project.optional-dependencies", "tool.poetry.extras"):
-            for name, lines in table(self.setting(key)).items():
-                yield ("extra", name), strings(lines)
-        for name, text in table(self.cfg, "options.extras_require").items():
-            yield ("extra", name), _lines(text)
-        for name in table(self.toml, "dependency-groups"):
+            for name, lines in get_table(self.setting(key)).items():
+                yield ("extra", name), get_strings(lines)
+        for name, text in get_table(self.cfg, "options.extras_require").items():
+            yield ("extra", name), _logical_lines(text)
+        for name in get_table(self.toml, "dependency-groups"):
             yield ("group", name), self._group_lines(name)
-        for name, group in table(self.setting("tool.poetry.group")).items():
-            yield ("group", name), _poetry_lines(table(group, "dependencies"))
-        yield ("group", "dev"), _poetry_lines(table(self.setting("tool.poetry.dev-dependencies")))
-        yield ("group", "dev"), strings(self.setting("tool.uv.dev-dependencies"))
+        for name, group in get_table(self.setting("tool.poetry.group")).items():
+            yield ("group", name), _poetry_lines(get_table(group, "dependencies"))
+        yield (
+            ("group", "dev"),
+            _poetry_lines(get_table(self.setting("tool.poetry.dev-dependencies"))),
+        )
+        yield ("group", "dev"), get_strings(self.setting("tool.uv.dev-dependencies"))
         for path in self.paths:
             if path.endswith(".txt") and "constraints" not in posixpath.basename(path):
                 lines = self._file_lines(path)
                 yield ("file", path), (re.split(r"\s--?[a-zA-Z]", line)[0] for line in lines)
 
     @cached_property
-    def groups(self) -> dict[Group, list[Requirement]]:
-        found: dict[Group, list[Requirement]] = {}
+    def groups(self) -> dict[RequirementGroup, list[Requirement]]:
+        found: dict[RequirementGroup, list[Requirement]] = {}
         for group, lines in self._declarations():
             if listed := list(lines):
                 found.setdefault(group, []).extend(parse_requirements(listed))
@@ -248,10 +261,10 @@ class Project:
 
     @cached_property
     def dependency_settings(self) -> dict[str, object]:
-        """All that decides which dependencies are installed, apart from a lock file."""
+        """Everything but a lock file that decides which dependencies are installed."""
         found: dict[str, object] = {key: self.setting(key) for key in _DEPENDENCY_KEYS}
         found |= self._requirement_files
-        found["install_requires"] = table(self.cfg, "options").get("install_requires")
+        found["install_requires"] = get_table(self.cfg, "options").get("install_requires")
         found["extras_require"] = self.cfg.get("options.extras_require")
         found["Pipfile"] = self._text("Pipfile")
         found["setup.py"] = "" if self.has_static_dependencies else self.setup_py
@@ -259,7 +272,7 @@ class Project:
 
     @cached_property
     def build_settings(self) -> dict[str, object]:
-        """All that decides how the project itself is built and installed."""
+        """Everything that decides how the project itself is built and installed."""
         found: dict[str, object] = {key: self.setting(key) for key in _BUILD_KEYS}
         found |= {name: part for name, part in self.cfg.items() if name.startswith("options")}
         found["setup.py"] = self.setup_py

@@ -1,4 +1,4 @@
-"""The distributions in an environment that are the repository's own projects."""
+"""Find the distributions in an environment that are the repository's own projects."""
 
 import posixpath
 from dataclasses import dataclass
@@ -9,56 +9,63 @@ from treadle.environments.preparation import Preparation, is_auxiliary
 from treadle.environments.python import manifests
 from treadle.environments.python.distributions import Distribution
 from treadle.environments.python.installations import Installation
-from treadle.environments.python.manifests import MANIFESTS, Project
+from treadle.environments.python.manifests import MANIFESTS, PythonProject
 
 
 @dataclass(frozen=True)
-class Member:
+class LocalProject:
+    """An installed distribution, and the project in the repository that it comes from."""
+
     dist: Distribution
-    project: Project
-    """As the commit has it."""
+    project: PythonProject
+    """The project as the commit has it."""
 
 
-def project_at(work: Preparation, folder: str) -> Project:
-    return Project(folder, manifests.manifests_in(work, folder), work.read)
+def load_project(prep: Preparation, folder: str) -> PythonProject:
+    return PythonProject(folder, manifests.manifests_in(prep, folder), prep.read)
 
 
-def import_root(work: Preparation, folder: str, module: str) -> str | None:
-    """The folder of a project from which a file such as `shop/cart.py` would be imported."""
+def import_root(prep: Preparation, folder: str, module: str) -> str | None:
+    """Return the project's folder from which a file such as `shop/cart.py` is imported."""
     for root in (posixpath.join(folder, "src"), folder):
-        if posixpath.join(root, module) in work.files:
+        if posixpath.join(root, module) in prep.files:
             return root
-    found = [p for p in work.files if p.endswith(f"/{module}") and paths.is_under(p, folder)]
+    found = [p for p in prep.files if p.endswith(f"/{module}") and paths.is_under(p, folder)]
     roots = [path.removesuffix(f"/{module}") for path in found]
-    roots = [r for r in roots if not is_auxiliary(r) and f"{r}/__init__.py" not in work.files]
+    roots = [r for r in roots if not is_auxiliary(r) and f"{r}/__init__.py" not in prep.files]
     return min(roots, key=len, default=None)
 
 
-def find(
-    work: Preparation, folder: str, installation: Installation, moves: PathMap
-) -> tuple[list[Member], PathMap]:
-    """The members of a project's environment, and `moves` with what they add to it.
+def find_local_projects(
+    prep: Preparation, folder: str, installation: Installation, path_map: PathMap
+) -> tuple[list[LocalProject], PathMap]:
+    """Return an environment's local projects, and `path_map` extended for them.
 
-    One counts if it was installed from a worktree, or has the name of a project under `folder`.
+    A distribution counts if it was installed from a worktree, or has the name of a project under
+    `folder`.
     """
-    found: dict[str, Member] = {}
+    found: dict[str, LocalProject] = {}
     for dist in installation.distributions.values():
-        inside = dist.origin and paths.relative(moves.path(dist.origin), work.request.checkout)
+        inside = dist.origin and paths.relative_to(
+            path_map.rewrite_path(dist.origin), prep.request.checkout
+        )
         if dist.origin is None or inside is None:
             continue
-        if work.is_tracked(inside) or not work.repository.ignored(work.request.source, [inside]):
-            found[dist.name] = Member(dist, project_at(work, inside))
-        elif paths.relative(dist.origin, installation.prefix) is None:
-            moves = moves.plus({dist.origin: dist.origin})  # a clone that git ignores
-    taken = {member.project.folder for member in found.values()}
-    for each in work.holding(*MANIFESTS):
+        if prep.is_tracked(inside) or not prep.git.filter_ignored(
+            prep.request.user_checkout, [inside]
+        ):
+            found[dist.name] = LocalProject(dist, load_project(prep, inside))
+        elif paths.relative_to(dist.origin, installation.prefix) is None:
+            path_map = path_map.extended({dist.origin: dist.origin})  # a clone that git ignores
+    taken = {local_project.project.folder for local_project in found.values()}
+    for each in prep.folders_with(*MANIFESTS):
         if each in taken or not paths.is_under(each, folder) or is_auxiliary(each[len(folder) :]):
             continue
-        project = project_at(work, each)
+        project = load_project(prep, each)
         named = installation.distributions.get(project.name)
         # A subproject may be a vendored copy of what was rightly installed from an index.
         if named and named.name not in found and (each == folder or named.direct_url):
-            found[named.name] = Member(named, project)
+            found[named.name] = LocalProject(named, project)
             if named.origin:
-                moves = moves.plus({named.origin: work.request.in_checkout(each)})
-    return list(found.values()), moves
+                path_map = path_map.extended({named.origin: prep.request.checkout_path(each)})
+    return list(found.values()), path_map

@@ -1,4 +1,4 @@
-"""Where Poetry keeps a project's environment when that is not in the project."""
+"""Locate Poetry's environment for a project, when that is outside the project."""
 
 import base64
 import hashlib
@@ -11,66 +11,70 @@ from pathlib import Path
 from treadle.environments import caches, folders
 from treadle.environments.preparation import Preparation
 from treadle.environments.python.installations import is_venv
-from treadle.environments.python.manifests import Project
-from treadle.parsing import parse_toml, table
+from treadle.environments.python.manifests import PythonProject
+from treadle.parsing import get_table, parse_toml
 
 
-def is_used(work: Preparation, folder: str) -> bool:
-    text = work.read(posixpath.join(folder, "pyproject.toml"))
+def is_used(prep: Preparation, folder: str) -> bool:
+    text = prep.read(posixpath.join(folder, "pyproject.toml"))
     return "[tool.poetry.dependencies]" in text or "[tool.poetry.group" in text
 
 
-def runs_folder(work: Preparation) -> str:
-    """Poetry's folder of environments for this checkout alone."""
-    return os.path.join(work.request.scratch, "poetry")
+def run_venvs_folder(prep: Preparation) -> str:
+    """Return Poetry's folder of environments for this checkout alone."""
+    return os.path.join(prep.request.scratch, "poetry")
 
 
-def _name(project: Project, path: str) -> str:
-    """Poetry's name for the environments of the project at a path."""
+def _venv_name(project: PythonProject, path: str) -> str:
+    """Compute Poetry's name for the environments of the project at a path."""
     name = re.sub(r'[ $`!*@"\\\r\n\t]', "_", project.name or "non-package-mode")[:42]
     digest = hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(path)))).digest()
     return f"{name}-{base64.urlsafe_b64encode(digest).decode()[:8]}"
 
 
-def _users_folder(work: Preparation, folder: str) -> str:
-    given = work.request.variables
-    configs = caches.system_folder(work, "XDG_CONFIG_HOME", "Application Support", ".config")
-    config = given.get("POETRY_CONFIG_DIR") or os.path.join(configs, "pypoetry")
-    files = (work.request.in_source(folder, "poetry.toml"), os.path.join(config, "config.toml"))
-    settings = [parse_toml(folders.read(path)) for path in files]
+def _user_venvs_folder(prep: Preparation, folder: str) -> str:
+    variables = prep.request.variables
+    configs = caches.user_os_folder(prep, "XDG_CONFIG_HOME", "Application Support", ".config")
+    config = variables.get("POETRY_CONFIG_DIR") or os.path.join(configs, "pypoetry")
+    files = (prep.request.user_path(folder, "poetry.toml"), os.path.join(config, "config.toml"))
+    settings = [parse_toml(folders.read_text(path)) for path in files]
 
     def setting(variable: str, *key: str) -> str:
-        values = (table(each, *key[:-1]).get(key[-1]) for each in settings)
-        return given.get(variable) or str(next(filter(None, values), ""))
+        values = (get_table(each, *key[:-1]).get(key[-1]) for each in settings)
+        return variables.get(variable) or str(next(filter(None, values), ""))
 
-    usual = os.path.join(
-        caches.system_folder(work, "XDG_CACHE_HOME", "Caches", ".cache"), "pypoetry"
+    default = os.path.join(
+        caches.user_os_folder(prep, "XDG_CACHE_HOME", "Caches", ".cache"), "pypoetry"
     )
     if sys.platform == "win32":
-        usual = os.path.join(usual, "Cache")
-    cache = setting("POETRY_CACHE_DIR", "cache-dir") or usual
+        default = os.path.join(default, "Cache")
+    cache = setting("POETRY_CACHE_DIR", "cache-dir") or default
     path = setting("POETRY_VIRTUALENVS_PATH", "virtualenvs", "path") or "{cache-dir}/virtualenvs"
-    return re.sub("^~", lambda _: work.home, path.replace("{cache-dir}", cache))
+    return re.sub("^~", lambda _: prep.home, path.replace("{cache-dir}", cache))
 
 
-def users_venv(work: Preparation, folder: str) -> str | None:
-    """The one that `poetry env use` chose, or else the one made last."""
-    name = _name(Project(folder, (), work.read_users), work.request.in_source(folder))
-    parent = _users_folder(work, folder)
-    minor = table(parse_toml(folders.read(os.path.join(parent, "envs.toml"))), name).get("minor")
-    found = [e.path for e in folders.entries(parent) if e.name.startswith(f"{name}-py")]
-    found.sort(key=lambda path: (path.endswith(f"-py{minor}"), folders.modified(path)))
+def find_user_venv(prep: Preparation, folder: str) -> str | None:
+    """Find the environment that `poetry env use` chose, or else the newest."""
+    name = _venv_name(
+        PythonProject(folder, (), prep.read_user_file), prep.request.user_path(folder)
+    )
+    parent = _user_venvs_folder(prep, folder)
+    minor = get_table(parse_toml(folders.read_text(os.path.join(parent, "envs.toml"))), name).get(
+        "minor"
+    )
+    found = [e.path for e in folders.list_dir(parent) if e.name.startswith(f"{name}-py")]
+    found.sort(key=lambda path: (path.endswith(f"-py{minor}"), folders.mtime(path)))
     return next(filter(is_venv, reversed(found)), None)
 
 
-def place_venv(work: Preparation, folder: str, users: str | None) -> str:
-    """Choose the run's environment as `poetry env use` would, and return its path.
+def register_run_venv(prep: Preparation, folder: str, user_venv: str | None) -> str:
+    """Select the run's environment as `poetry env use` would, and return its path.
 
-    Poetry only joins the recorded version to the name, so any will do for a new environment.
+    Poetry only appends the recorded version to the name, so any works for a new environment.
     """
-    name = _name(Project(folder, (), work.read), work.request.in_checkout(folder))
-    minor = users.rpartition("-py")[2] if users else "3"
-    os.makedirs(runs_folder(work), exist_ok=True)
-    with Path(runs_folder(work), "envs.toml").open("a", encoding="utf-8") as file:
+    name = _venv_name(PythonProject(folder, (), prep.read), prep.request.checkout_path(folder))
+    minor = user_venv.rpartition("-py")[2] if user_venv else "3"
+    os.makedirs(run_venvs_folder(prep), exist_ok=True)
+    with Path(run_venvs_folder(prep), "envs.toml").open("a", encoding="utf-8") as file:
         file.write(f'["{name}"]\nminor = "{minor}"\npatch = "{minor}"\n')
-    return os.path.join(runs_folder(work), f"{name}-py{minor}")
+    return os.path.join(run_venvs_folder(prep), f"{name}-py{minor}")

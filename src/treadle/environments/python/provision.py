@@ -1,4 +1,4 @@
-"""Providing one Python environment: the user's, a rebuilt copy of it, or a fresh one."""
+"""Provide one Python environment: the user's, a rebuilt copy of it, or a fresh one."""
 
 import os
 import posixpath
@@ -17,188 +17,224 @@ from treadle.environments.python import (
     stamps,
     uv,
 )
-from treadle.environments.python.comparison import Comparison
-from treadle.environments.python.discovery import Place
+from treadle.environments.python.comparison import DependencyComparison
+from treadle.environments.python.discovery import VenvLocation
 from treadle.environments.python.installations import Installation
-from treadle.environments.python.manifests import Project
-from treadle.environments.store import key_of
+from treadle.environments.python.manifests import PythonProject
+from treadle.environments.store import cache_key
 
-_ENVIRONMENT = ".environment"
-"""Its name in a store entry, beside the build products."""
+_VENV_ENTRY_NAME = ".environment"
+"""The environment's name in a cached install, beside the build artifacts."""
 
 
-class Provision:
-    """`users` is the Python that the user has for this place, if any."""
+class VenvProvisioner:
+    """The provider of one environment. `user_env` is the user's Python for it, if any."""
 
-    def __init__(self, work: Preparation, place: Place, users: Installation | None) -> None:
-        self.work, self.place, self.users = work, place, users
-        inside = paths.relative(place.target, work.request.checkout)
+    def __init__(
+        self, prep: Preparation, place: VenvLocation, user_env: Installation | None
+    ) -> None:
+        self.prep, self.place, self.user_env = prep, place, user_env
+        inside = paths.relative_to(place.target, prep.request.checkout)
         self.subject = inside or f"Python in {place.folder}".removesuffix(" in ")
-        self.members: list[members.Member] = []
-        self.moves = work.moves
-        if users:
-            spellings = {users.prefix, os.path.realpath(users.prefix)}
-            if place.venv and not users.outer_sites:
-                spellings.add(place.venv)
-            moves = work.moves.plus(dict.fromkeys(spellings, place.target))
+        self.local_projects: list[members.LocalProject] = []
+        self.path_map = prep.path_map
+        if user_env:
+            prefixes = {user_env.prefix, os.path.realpath(user_env.prefix)}
+            if place.venv and not user_env.outer_sites:
+                prefixes.add(place.venv)
+            path_map = prep.path_map.extended(dict.fromkeys(prefixes, place.target))
             # What is inherited stays where it is, even if that is in the user's checkout.
-            moves = moves.plus({f: f for f in (*users.outer_sites, *users.outer_scripts)})
-            self.members, self.moves = members.find(work, place.folder, users, moves)
-        self.found = Comparison(work, place.folder, users, self.members)
-        self._is_derived = False
+            path_map = path_map.extended(
+                {f: f for f in (*user_env.outer_sites, *user_env.outer_scripts)}
+            )
+            self.local_projects, self.path_map = members.find_local_projects(
+                prep, place.folder, user_env, path_map
+            )
+        self.comparison = DependencyComparison(prep, place.folder, user_env, self.local_projects)
+        self._is_probe_populated = False
 
-    def _offer_users(self, users: Installation, *, must_copy: bool = False) -> None:
-        work, is_outer = self.work, bool(users.outer_sites)
-        if is_outer and not self._is_derived:
-            inheritance.derive(work, users, self.members, self.moves)
-            self._is_derived = True
-        layer = Layer(os.path.realpath(users.prefix), self.place.target)
-        relocation.relocate(work, layer, users, self.members, self.moves)
+    def _provide_user_env(self, user_env: Installation, *, must_copy: bool = False) -> None:
+        prep, is_outer = self.prep, bool(user_env.outer_sites)
+        if is_outer and not self._is_probe_populated:
+            inheritance.populate_probe_venv(prep, user_env, self.local_projects, self.path_map)
+            self._is_probe_populated = True
+        layer = Layer(os.path.realpath(user_env.prefix), self.place.target)
+        relocation.relocate(prep, layer, user_env, self.local_projects, self.path_map)
         if is_outer:
-            inheritance.put_first(work, layer, users.site, self.members)
-        elif not (self.found.is_edited or self.found.difference):
-            stamps.renew(work, layer, self.found.root)
-        work.offer(layer, must_copy=must_copy or is_outer)
+            inheritance.prepend_pythonpath(prep, layer, user_env.site_packages, self.local_projects)
+        elif not (self.comparison.is_edited or self.comparison.first_difference):
+            stamps.touch_stamp_files(prep, layer, self.comparison.root)
+        prep.provide_layer(layer, must_copy=must_copy or is_outer)
 
-    def _offer_made(self, prefix: str, moves: PathMap, *, is_fresh: bool) -> None:
-        """Offer an environment that Treadle made. A fresh one gets the user's undeclared tools."""
-        work, made = self.work, Installation(prefix)
-        own, moves = members.find(work, self.place.folder, made, moves)
+    def _provide_built_env(self, prefix: str, path_map: PathMap, *, is_fresh: bool) -> None:
+        """Provide an environment that Treadle built.
+
+        A fresh one gets the user's undeclared tools.
+        """
+        prep, venv = self.prep, Installation(prefix)
+        installed_projects, path_map = members.find_local_projects(
+            prep, self.place.folder, venv, path_map
+        )
         layer = Layer(prefix, self.place.target)
-        relocation.relocate(work, layer, made, own, moves)
-        if is_fresh and self.users and made.site == self.users.site:
-            kept = self.found.extras_by_hand - made.distributions.keys()
-            hidden = [dist for name, dist in self.found.installed.items() if name not in kept]
+        relocation.relocate(prep, layer, venv, installed_projects, path_map)
+        if is_fresh and self.user_env and venv.site_packages == self.user_env.site_packages:
+            kept = self.comparison.undeclared_packages - venv.distributions.keys()
+            hidden = [dist for name, dist in self.comparison.installed.items() if name not in kept]
             if kept:
-                inheritance.inherit(work, layer, made.site, self.users, hidden, work.moves)
-        work.offer(layer)
+                inheritance.inherit(
+                    prep, layer, venv.site_packages, self.user_env, hidden, prep.path_map
+                )
+        prep.provide_layer(layer)
 
-    def _key(self, *more: object) -> str:
-        work, found = self.work, self.found
-        projects = [*found.projects, *found.other_projects]
-        python = installers.interpreter(work, found)
-        return key_of(
-            *(self.place.folder, found.tool, found.lock, python, folders.modified(python), more),
-            work.read(posixpath.join(self.place.folder, ".python-version")),
+    def _cache_key(self, *more: object) -> str:
+        prep, comparison = self.prep, self.comparison
+        projects = [*comparison.projects, *comparison.other_projects]
+        python = installers.base_interpreter(prep, comparison)
+        return cache_key(
+            *(
+                self.place.folder,
+                comparison.tool,
+                comparison.lock,
+                python,
+                folders.mtime(python),
+                more,
+            ),
+            prep.read(posixpath.join(self.place.folder, ".python-version")),
             [(p.folder, p.version, p.dependency_settings, p.build_settings) for p in projects],
-            [sorted(found.chosen(project)) for project in found.projects],
-            [member.project.folder for member in self.members],
-            work.repository.blobs(found.archives),
-            work.repository.blobs([path for p in projects for path in products.inputs(work, p)]),
+            [sorted(comparison.groups_to_install(project)) for project in comparison.projects],
+            [local_project.project.folder for local_project in self.local_projects],
+            prep.git.blob_ids(comparison.archives),
+            prep.git.blob_ids([path for p in projects for path in products.build_inputs(prep, p)]),
         )
 
-    def _restore(self, key: str, *, is_fresh: bool) -> bool:
-        entry = self.work.store.find(key)
+    def _restore_from_cache(self, key: str, *, is_fresh: bool) -> bool:
+        entry = self.prep.install_cache.find(key)
         if entry is None:
             return False
-        prefix = entry.path(_ENVIRONMENT)
-        moves = dict.fromkeys([prefix, entry.origins[_ENVIRONMENT]], self.place.target)
-        built = {name: entry.path(name) for name in entry.origins if name != _ENVIRONMENT}
-        products.bring(self.work, built)
-        moves[entry.checkout] = self.work.request.checkout
-        self._offer_made(prefix, PathMap(moves), is_fresh=is_fresh)
+        prefix = entry.path(_VENV_ENTRY_NAME)
+        path_map = dict.fromkeys([prefix, entry.origins[_VENV_ENTRY_NAME]], self.place.target)
+        built = {name: entry.path(name) for name in entry.origins if name != _VENV_ENTRY_NAME}
+        products.copy_into_checkout(self.prep, built)
+        path_map[entry.checkout] = self.prep.request.checkout
+        self._provide_built_env(prefix, PathMap(path_map), is_fresh=is_fresh)
         return True
 
-    def _publish(self, key: str | None) -> None:
-        """Record what a build left in the checkout, and store it if another checkout can use it."""
-        work, checkout, target = self.work, self.work.request.checkout, self.place.target
-        own, _ = members.find(work, self.place.folder, Installation(target), work.moves)
-        origins = {_ENVIRONMENT: target}
-        for member in own:
-            built = products.find(work, member.project, checkout)
-            origins |= {path: work.request.in_checkout(path) for path in built}
-            is_copied_build = not member.dist.is_editable and products.inputs(work, member.project)
+    def _record_and_cache(self, key: str | None) -> None:
+        """Record what a build left in the checkout, and cache it if another checkout can use it."""
+        prep, checkout, target = self.prep, self.prep.request.checkout, self.place.target
+        installed_projects, _ = members.find_local_projects(
+            prep, self.place.folder, Installation(target), prep.path_map
+        )
+        origins = {_VENV_ENTRY_NAME: target}
+        for local_project in installed_projects:
+            built = products.find_in_worktree(prep, local_project.project, checkout)
+            origins |= {path: prep.request.checkout_path(path) for path in built}
+            is_copied_build = not local_project.dist.is_editable and products.build_inputs(
+                prep, local_project.project
+            )
             if is_copied_build:
-                products.bring(work, products.in_site(work, member))
+                products.copy_into_checkout(
+                    prep, products.find_in_site_packages(prep, local_project)
+                )
                 key = None
-            if products.needs_build_folder(member) or products.shadows_source(
-                work, member.project, built
+            if products.needs_build_folder(local_project) or products.shadows_source(
+                prep, local_project.project, built
             ):
                 key = None
-            for leftover in products.leftovers(work, member.project):
-                work.made(leftover)
+            for leftover in products.find_leftovers(prep, local_project.project):
+                prep.record_created(leftover)
         for path in origins.values():
-            work.made(path)
+            prep.record_created(path)
         if key:
-            work.publish(key, origins)
+            prep.cache_install(key, origins)
 
     def _install(self) -> str | None:
-        key, target = self._key("fresh"), self.place.target
-        if self._restore(key, is_fresh=True):
-            self.work.report(self.subject, "from an earlier install of the same dependencies")
+        key, target = self._cache_key("fresh"), self.place.target
+        if self._restore_from_cache(key, is_fresh=True):
+            self.prep.report(self.subject, "from an earlier install of the same dependencies")
             return None
         folders.remove(target)
-        install = partial(installers.install, self.work, self.found, target)
-        is_optional = self.place.venv is not None and not self.found.is_edited
-        if failure := self.work.attempt(key, install, is_optional=is_optional):
+        install = partial(installers.install, self.prep, self.comparison, target)
+        is_optional = self.place.venv is not None and not self.comparison.is_edited
+        if failure := self.prep.try_install(key, install, is_optional=is_optional):
             folders.remove(target)
             return failure
-        self._publish(key)
-        self._offer_made(target, PathMap({target: target}), is_fresh=True)
-        reason = self.users and not self.found.is_edited and self.found.difference
-        outcome = f"installed afresh with {self.found.tool}"
-        self.work.report(self.subject, f"{outcome}, since in yours {reason}" if reason else outcome)
+        self._record_and_cache(key)
+        self._provide_built_env(target, PathMap({target: target}), is_fresh=True)
+        reason = (
+            self.user_env and not self.comparison.is_edited and self.comparison.first_difference
+        )
+        outcome = f"installed afresh with {self.comparison.tool}"
+        self.prep.report(self.subject, f"{outcome}, since in yours {reason}" if reason else outcome)
         return None
 
-    def _rebuild(self, users: Installation, stale: list[Project]) -> str | None:
-        """Offer the user's environment with these projects built again. Returns the failure."""
-        installed = sorted((dist.entry, dist.installed_at) for dist in users.distributions.values())
-        # One that inherits leads into this checkout's scratch folder, and is of no use to another.
-        key = None if users.outer_sites else self._key("rebuilt", users.prefix, installed)
-        if key and self._restore(key, is_fresh=False):
+    def _rebuild(self, user_env: Installation, stale: list[PythonProject]) -> str | None:
+        """Provide the user's environment with these projects rebuilt. Return the failure."""
+        installed = sorted(
+            (dist.metadata_name, dist.installed_at) for dist in user_env.distributions.values()
+        )
+        # An inheriting environment points into this checkout's scratch folder: do not cache it.
+        key = (
+            None if user_env.outer_sites else self._cache_key("rebuilt", user_env.prefix, installed)
+        )
+        if key and self._restore_from_cache(key, is_fresh=False):
             return None
-        self._offer_users(users, must_copy=True)
-        failure = installers.rebuild(self.work, stale, self.place.target)
+        self._provide_user_env(user_env, must_copy=True)
+        failure = installers.rebuild(self.prep, stale, self.place.target)
         if failure is None:
-            self._publish(key)
+            self._record_and_cache(key)
         return failure
 
-    def _adopt(self, users: Installation) -> None:
-        """Offer the user's environment, with the build products that it needs."""
-        work, stale = self.work, []
+    def _reuse_user_env(self, user_env: Installation) -> None:
+        """Provide the user's environment, with the build artifacts that it needs."""
+        prep, stale = self.prep, []
         usable: dict[str, str] = {}
-        for member in self.members:
-            brought, is_complete = products.of_user(work, member)
-            usable |= brought
-            is_complete &= member.dist.is_editable or bool(relocation.roots_of_copy(work, member))
-            is_there = work.is_tracked(member.project.folder)
-            if is_there and (not is_complete or self.found.must_rebuild(member)):
-                stale.append(member.project)
+        for local_project in self.local_projects:
+            artifacts, is_complete = products.find_reusable(prep, local_project)
+            usable |= artifacts
+            is_complete &= local_project.dist.is_editable or bool(
+                relocation.source_roots(prep, local_project)
+            )
+            is_tracked = prep.is_tracked(local_project.project.folder)
+            if is_tracked and (not is_complete or self.comparison.must_rebuild(local_project)):
+                stale.append(local_project.project)
             else:
-                products.bring(work, brought)
+                products.copy_into_checkout(prep, artifacts)
         outcome = "yours, with the project built again" if stale else "yours"
         if not stale:
-            self._offer_users(users)
-        elif failure := self._rebuild(users, stale):
-            products.bring(work, usable)
-            inputs = [path for p in stale for path in (*p.paths, *products.inputs(work, p))]
-            work.report_failure(
-                self.subject, failure, blocks_merge=not work.changed.isdisjoint(inputs)
+            self._provide_user_env(user_env)
+        elif failure := self._rebuild(user_env, stale):
+            products.copy_into_checkout(prep, usable)
+            inputs = [path for p in stale for path in (*p.paths, *products.build_inputs(prep, p))]
+            prep.report_failure(
+                self.subject, failure, blocks_merge=not prep.changed.isdisjoint(inputs)
             )
             outcome = "yours"
-        work.report(self.subject, outcome)
+        prep.report(self.subject, outcome)
 
     def provide(self) -> bool:
-        """Returns whether there is an environment at the place's target."""
-        work, found = self.work, self.found
+        """Provide the environment, and return whether there is now one at the target."""
+        prep, comparison = self.prep, self.comparison
         failure = None
-        uv.bring_lock(work, self.place.folder)
-        is_unrelated = self.place.is_shared and not self.members
-        if not is_unrelated and (self.users is None or found.is_edited or found.difference):
-            is_global = self.users is not None and self.place.venv is None
-            if work.request.has_setup and (
-                is_global or not installers.has_installer(work, found.tool)
+        uv.copy_ignored_lock(prep, self.place.folder)
+        is_unrelated = self.place.is_shared and not self.local_projects
+        if not is_unrelated and (
+            self.user_env is None or comparison.is_edited or comparison.first_difference
+        ):
+            is_global = self.user_env is not None and self.place.venv is None
+            if prep.request.has_setup and (
+                is_global or not installers.has_installer(prep, comparison.tool)
             ):
-                work.report(self.subject, "its dependencies are left to the setup")
+                prep.report(self.subject, "its dependencies are left to the setup")
             elif (failure := self._install()) is None:
                 return True
             else:
-                work.report_failure(self.subject, failure, blocks_merge=found.is_edited)
-        if self.users:
-            self._adopt(self.users)
+                prep.report_failure(self.subject, failure, blocks_merge=comparison.is_edited)
+        if self.user_env:
+            self._reuse_user_env(self.user_env)
             has_new_version = any(
-                m.project.version not in ("", m.dist.version) for m in self.members
+                m.project.version not in ("", m.dist.version) for m in self.local_projects
             )
-            if failure or has_new_version or work.has_outside_dependencies:
-                uv.skip_sync(work, self.place.folder)
-        return self.users is not None
+            if failure or has_new_version or prep.has_outside_dependencies:
+                uv.skip_sync(prep, self.place.folder)
+        return self.user_env is not None

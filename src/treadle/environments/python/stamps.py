@@ -3,12 +3,16 @@
 from treadle.environments import folders
 from treadle.environments.layers import Layer
 from treadle.environments.preparation import Preparation
-from treadle.environments.python.manifests import Project
+from treadle.environments.python.manifests import PythonProject
 
 
-def renew(work: Preparation, layer: Layer, project: Project) -> None:
-    """Make those that are newer than the user's manifests newer than the checkout's too."""
-    written = max((folders.modified(work.request.in_source(p)) for p in project.files), default=0)
-    for entry in layer.entries():
+def touch_stamp_files(prep: Preparation, layer: Layer, project: PythonProject) -> None:
+    """Keep up-to-date stamp files, such as `.venv/.ok`, up to date in the checkout.
+
+    A Makefile uses them to tell that an environment is installed. Those that are newer than the
+    user's manifests are made newer than the checkout's too.
+    """
+    written = max((folders.mtime(prep.request.user_path(p)) for p in project.files), default=0)
+    for entry in layer.list_dir():
         if entry.is_file(follow_symlinks=False) and entry.stat().st_mtime >= written:
             layer.touch(entry.name)

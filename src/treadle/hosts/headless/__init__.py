@@ -2,13 +2,20 @@
 
 from collections.abc import Mapping
 
-from treadle.hosts.headless.base import Headless
-from treadle.hosts.headless.claude import Claude
-from treadle.hosts.headless.codex import Codex
-from treadle.hosts.headless.gemini import Gemini
-from treadle.hosts.headless.opencode import OpenCode
-from treadle.hosts.headless.pi import Pi
+from treadle.hosts.headless.base import HeadlessHost
+from treadle.hosts.headless.claude import HeadlessClaude
+from treadle.hosts.headless.codex import HeadlessCodex
+from treadle.hosts.headless.gemini import HeadlessGemini
+from treadle.hosts.headless.opencode import HeadlessOpenCode
+from treadle.hosts.headless.pi import HeadlessPi
 
-LANES: Mapping[str, Headless] = {
-    lane.name: lane for lane in (Claude(), Codex(), Gemini(), OpenCode(), Pi())
+LANES: Mapping[str, HeadlessHost] = {
+    lane.name: lane
+    for lane in (
+        HeadlessClaude(),
+        HeadlessCodex(),
+        HeadlessGemini(),
+        HeadlessOpenCode(),
+        HeadlessPi(),
+    )
 }

@@ -1,4 +1,4 @@
-"""What it takes to start a host headless, and to learn from its output how that went."""
+"""The interface for starting a host headless, and for parsing its output."""
 
 import json
 import os
@@ -11,37 +11,48 @@ from treadle import system
 from treadle.home import Home
 from treadle.hosts import HOSTS, launch
 from treadle.hosts.headless import refusals
-from treadle.hosts.headless.records import Record, one_line
+from treadle.hosts.headless.records import JsonValue, one_line
 from treadle.sandbox.state import StateFolder
 from treadle.text import MINUTE
 
 Role = Literal["write", "read", "review"]
 
-_LONGEST_WAIT = 5 * MINUTE
-"""For a host's own retry. Its deadline runs meanwhile, and it takes up a job."""
-_LONGEST_ERROR = 10_000
-NO_KEY = "no-key"
-"""For a `base_url` that has none of its own, which would otherwise get the host's stored login."""
+_MAX_RETRY_WAIT = 5 * MINUTE
+"""The longest wait for a host's own retry, which uses up its deadline and a job slot."""
+_MAX_ERROR_LENGTH = 10_000
+PLACEHOLDER_KEY = "no-key"
+"""The key for a `base_url` that has none, which would otherwise get the stored login."""
 _CLOUD_LOGINS = {"bedrock": ".aws", "vertex": ".config/gcloud", "foundry": ".azure"}
-"""By the word for that provider in a host's variables or its model's name."""
-_OFF = ("", "0", "false")
-_SUBJECTS = ("command", "pattern", "file_path", "filePath", "path", "dir_path", "url", "query")
+"""Credential folders, by the provider's name in a host's variables or its model's name."""
+_FALSE_VALUES = ("", "0", "false")
+_SUBJECT_ARGUMENTS = (
+    "command",
+    "pattern",
+    "file_path",
+    "filePath",
+    "path",
+    "dir_path",
+    "url",
+    "query",
+)
 
 
 @dataclass(frozen=True)
-class Request:
+class LaunchRequest:
+    """What a lane asks of a host: the role, prompt, folders, model and limits."""
+
     role: Role
-    """`write` edits and runs commands. `read` does not. `review` also gets nothing of Treadle's."""
+    """`write` edits and runs commands; `read` does not; `review` also lacks Treadle's tools."""
     prompt: str
     folder: str
     """The working directory: a worktree that the host has never seen."""
     scratch: str
-    """A private folder outside it, which need not exist yet."""
+    """A private folder outside the worktree, which need not exist yet."""
     home: Home
     tools: Sequence[str]
     """Treadle's MCP tools to approve in advance."""
     environment: Mapping[str, str]
-    """All that the process gets, but for the launch's own additions."""
+    """The process's whole environment, apart from the launch's own additions."""
     model: str | None = None
     base_url: str | None = None
     arguments: Sequence[str] = ()
@@ -51,130 +62,140 @@ class Request:
     is_sandboxed: bool = False
     """Whether the host starts inside Treadle's sandbox."""
     writable: Sequence[str] = ()
-    """What a host's own sandbox must let commands write to."""
+    """The paths that a host's own sandbox must let commands write to."""
     hidden: Sequence[str] = ()
-    """The credentials that it should keep from them."""
+    """The credentials that the host's sandbox should hide from commands."""
 
-    def text(self) -> str:
-        """The prompt, such that no host takes it for a command of its own."""
+    def escaped_prompt(self) -> str:
+        """Return the prompt, prefixed if a host would take it for one of its own commands."""
         is_command = self.prompt.lstrip("\ufeff").lstrip().startswith(("/", "!"))
         return f"Your instructions:\n\n{self.prompt}" if is_command else self.prompt
 
-    def server(self) -> list[str]:
-        return launch.command(self.home, "mcp")
+    def server_command(self) -> list[str]:
+        return launch.treadle_command(self.home, "mcp")
 
-    def hooks(self, host: str) -> dict[str, list[Any]]:
-        """By event, just as `connect` writes them: some hosts run identical hooks only once."""
-        entries = HOSTS[host].entries(launch.hook(self.home, host), self.server(), [])
+    def hook_settings(self, host: str) -> dict[str, list[Any]]:
+        """Return the hooks by event, exactly as `connect` writes them.
+
+        Some hosts run identical hooks only once.
+        """
+        entries = HOSTS[host].settings_entries(
+            launch.hook_command(self.home, host), self.server_command(), []
+        )
         return {entry.keys[1]: [entry.value] for entry in entries if entry.keys[0] == "hooks"}
 
-    def first_set(self, names: Iterable[str]) -> str | None:
+    def first_set_variable(self, names: Iterable[str]) -> str | None:
         return next(filter(self.environment.get, names), None)
 
-    def user_folder(self) -> str:
-        """The home of the user as whom the host will run."""
+    def user_home(self) -> str:
+        """Return the home folder of the user that the host will run as."""
         named = self.environment.get("HOME") or self.environment.get("USERPROFILE")
         return named or os.path.expanduser("~")
 
-    def folder_in(self, variable: str, default: str) -> str:
-        """The folder that a variable names, or else this one in the user's home."""
-        return self.environment.get(variable) or os.path.join(self.user_folder(), default)
+    def folder_from_variable(self, variable: str, default: str) -> str:
+        """Return the folder that a variable names, or else `default` in the user's home."""
+        return self.environment.get(variable) or os.path.join(self.user_home(), default)
 
 
 @dataclass(frozen=True)
-class Launch:
+class LaunchSpec:
+    """The command, input, variables and files that start a host."""
+
     command: list[str]
     stdin: str
     environment: dict[str, str]
-    """Additions to the request's."""
+    """Additions to the request's environment."""
     files: dict[str, str]
-    """Text by absolute path, for the caller to write first, along with any missing folders."""
+    """Text by absolute path, for the caller to write first, creating any missing folders."""
 
 
 @dataclass
-class Completion:
-    """A figure that the host did not give is None, never 0."""
+class LaunchResult:
+    """What a host reported about one launch. A figure that it omitted is None, never 0."""
 
     text: str = ""
     """The final message."""
     error: str | None = None
-    """In one line, whatever the exit code. Set until the host says that its turn ended well."""
+    """A one-line error, whatever the exit code. Set until the host reports success."""
     is_out_of_quota: bool = False
     resumes_at: int | None = None
-    """In milliseconds since 1970."""
+    """When the provider may be tried again, in milliseconds since 1970."""
     is_waiting: bool = False
-    """Whether the host means to wait until then, and should be ended instead."""
+    """Whether the host intends to wait until `resumes_at`, and should be stopped instead."""
     is_unavailable: bool = False
-    """Whether the provider is overloaded or out of reach."""
+    """Whether the provider is overloaded or unreachable."""
     is_over_budget: bool = False
     input_tokens: int | None = None
-    """Cached ones included."""
+    """Input tokens, including cached ones."""
     output_tokens: int | None = None
     cost_usd: float | None = None
     model: str | None = None
 
 
-class Reader:
-    """Follows the output of one launch."""
+class OutputParser:
+    """A parser that builds a `LaunchResult` from one launch's output, line by line."""
 
-    _has_answer = False
+    _has_response = False
 
     def __init__(self, title: str) -> None:
-        self._unfinished = f"{title} stopped before the end of its turn."
-        self.completion = Completion(error=self._unfinished)
+        self._unfinished_error = f"{title} stopped before the end of its turn."
+        self.result = LaunchResult(error=self._unfinished_error)
 
     def feed(self, line: str) -> str | None:
-        """Take any line of standard output. Returns what the run's log should say of it."""
+        """Parse one line of standard output. Return the text for the run's log, if any."""
         try:
             value = json.loads(line)
         except (ValueError, RecursionError):
             return one_line(line) or None
-        return self._read(Record(value)) or None
+        return self._parse_record(JsonValue(value)) or None
 
-    def finish(self, status: int | None) -> Completion:
-        """After the last line, with the exit status if there is one."""
-        said = self.completion
-        has_worked = self._has_answer or said.text or said.input_tokens
-        if (said.is_out_of_quota or said.is_unavailable) and not has_worked:
-            said.input_tokens, said.output_tokens, said.cost_usd = 0, 0, 0
-        return said
+    def finish(self, status: int | None) -> LaunchResult:
+        """Return the result after the last line, given the exit status if there is one."""
+        result = self.result
+        has_worked = self._has_response or result.text or result.input_tokens
+        if (result.is_out_of_quota or result.is_unavailable) and not has_worked:
+            result.input_tokens, result.output_tokens, result.cost_usd = 0, 0, 0
+        return result
 
-    def _read(self, record: Record) -> str | None:
+    def _parse_record(self, record: JsonValue) -> str | None:
         raise NotImplementedError
 
-    def _carry_on(self) -> None:
-        """The turn goes on, so an earlier failure was got over and an earlier end was none."""
-        self._succeed()
-        self.completion.error, self._has_answer = self._unfinished, True
+    def _mark_in_progress(self) -> None:
+        """Record that the turn continues, which clears any earlier failure or success."""
+        self._mark_succeeded()
+        self.result.error, self._has_response = self._unfinished_error, True
 
-    def _succeed(self) -> None:
-        said = self.completion
-        said.error = said.resumes_at = None
-        said.is_out_of_quota = said.is_unavailable = said.is_waiting = False
+    def _mark_succeeded(self) -> None:
+        result = self.result
+        result.error = result.resumes_at = None
+        result.is_out_of_quota = result.is_unavailable = result.is_waiting = False
 
-    def _fail(self, message: str, status: int | None = None) -> str:
+    def _mark_failed(self, message: str, status: int | None = None) -> str:
+        """Record and classify an error, and return its line for the log."""
         error = one_line(message) or "An error with no message."
         if status and str(status) not in error:
             error = f"HTTP {status}: {error}"
-        said, message = self.completion, message[:_LONGEST_ERROR]
-        said.error, is_outage = error, refusals.is_outage(message, status)
-        said.is_out_of_quota = refusals.is_limit(error, status) and not (status and is_outage)
-        said.is_unavailable = is_outage and not said.is_out_of_quota
-        said.resumes_at = refusals.end_of_limit(message) if said.is_out_of_quota else None
+        result, message = self.result, message[:_MAX_ERROR_LENGTH]
+        result.error, is_outage = error, refusals.is_outage(message, status)
+        result.is_out_of_quota = refusals.is_usage_limit(error, status) and not (
+            status and is_outage
+        )
+        result.is_unavailable = is_outage and not result.is_out_of_quota
+        result.resumes_at = refusals.parse_reset_time(message) if result.is_out_of_quota else None
         return f"Error: {error}"
 
-    def _retry(self, message: str, status: int | None, at: int) -> str:
-        """The host will repeat a failed request at this time."""
-        self._fail(message, status)
-        said = self.completion
-        if at > system.now() + _LONGEST_WAIT:
-            said.is_out_of_quota = not said.is_unavailable
-            said.is_waiting, said.resumes_at = True, at
-        return f"Retrying after an API error: {said.error}"
+    def _mark_retrying(self, message: str, status: int | None, retry_at: int) -> str:
+        """Record that the host will repeat a failed request at `retry_at`."""
+        self._mark_failed(message, status)
+        result = self.result
+        if retry_at > system.now() + _MAX_RETRY_WAIT:
+            result.is_out_of_quota = not result.is_unavailable
+            result.is_waiting, result.resumes_at = True, retry_at
+        return f"Retrying after an API error: {result.error}"
 
-    def _spend(self, tokens_in: int, tokens_out: int, usd: float = 0) -> None:
-        """Add to the totals. Hosts say 0 of a failed request or a model without a price."""
-        total = self.completion
+    def _add_usage(self, tokens_in: int, tokens_out: int, usd: float = 0) -> None:
+        """Add to the totals. Hosts report 0 for a failed request or a model without a price."""
+        total = self.result
         if tokens_in or tokens_out:
             total.input_tokens = (total.input_tokens or 0) + tokens_in
             total.output_tokens = (total.output_tokens or 0) + tokens_out
@@ -182,29 +203,31 @@ class Reader:
             total.cost_usd = (total.cost_usd or 0) + usd
 
 
-class Headless:
+class HeadlessHost:
+    """An adapter that runs one agent CLI as a lane."""
+
     name: str
     variables: tuple[str, ...]
-    """Passed on from the worker's environment when set. A trailing `*` matches a prefix."""
+    """Variables passed on from the worker's environment. A trailing `*` matches a prefix."""
     reports_cost: bool
 
-    def launch(self, request: Request) -> Launch:
-        """May read the user's settings, but writes nothing and starts nothing."""
+    def build_launch(self, request: LaunchRequest) -> LaunchSpec:
+        """Build the launch. May read the user's settings, but writes and starts nothing."""
         raise NotImplementedError
 
-    def reader(self) -> Reader:
+    def create_parser(self) -> OutputParser:
         raise NotImplementedError
 
-    def billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
-        """Who pays, in words that hold no secret."""
+    def describe_billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
+        """Describe who pays, without revealing any secret."""
         raise NotImplementedError
 
-    def keys(self, model: str | None) -> Sequence[str]:
-        """The variables whose values it may send to the provider of this model."""
+    def key_variables(self, model: str | None) -> Sequence[str]:
+        """Return the variables whose values it may send to this model's provider."""
         return ()
 
-    def permissions(self, role: Role) -> str:
-        """What the host lets the agent do, in one line."""
+    def describe_permissions(self, role: Role) -> str:
+        """Describe in one line what the host lets the agent do."""
         if role == "write":
             return "edits files and runs any command"
         return "reads files; has no tool that edits or runs commands"
@@ -213,38 +236,43 @@ class Headless:
         """Whether it runs the agent's commands in a sandbox of its own."""
         return False
 
-    def state(self, request: Request) -> list[StateFolder]:
-        """The user's folders that it must write to, even in Treadle's sandbox."""
+    def state_folders(self, request: LaunchRequest) -> list[StateFolder]:
+        """Return the user's folders that it must write to, even in Treadle's sandbox."""
         return []
 
-    def own_logins(self, request: Request) -> list[str]:
-        """Those that it only reads, and that are in no folder of its `state`."""
+    def login_files(self, request: LaunchRequest) -> list[str]:
+        """Return the credential files that it only reads, outside its `state_folders`."""
         return []
 
-    def cloud_logins(self, request: Request) -> list[str]:
-        """The credentials that it needs to reach its model, where a cloud provider serves that."""
-        given = {name for name, value in request.environment.items() if value not in _OFF}
-        said = " ".join([*given, request.model or ""]).lower()
-        paths = (path for cloud, path in _CLOUD_LOGINS.items() if cloud in said)
-        return [os.path.join(request.user_folder(), path) for path in paths]
+    def cloud_logins(self, request: LaunchRequest) -> list[str]:
+        """Return the credential folders that it needs if a cloud provider serves its model."""
+        enabled = {
+            name for name, value in request.environment.items() if value not in _FALSE_VALUES
+        }
+        names = " ".join([*enabled, request.model or ""]).lower()
+        paths = (path for cloud, path in _CLOUD_LOGINS.items() if cloud in names)
+        return [os.path.join(request.user_home(), path) for path in paths]
 
 
-def option(name: str, value: object) -> list[str]:
+def optional_flag(name: str, value: object) -> list[str]:
+    """Return a flag and its value as arguments, or nothing if the value is None."""
     return [] if value is None else [name, str(value)]
 
 
-def key_in(environment: Mapping[str, str], names: Iterable[str]) -> str | None:
+def describe_api_key(environment: Mapping[str, str], names: Iterable[str]) -> str | None:
+    """Describe the first of these API key variables that is set, if any."""
     return next((f"API key in {name}" for name in names if environment.get(name)), None)
 
 
-def sent_to(payer: str, base_url: str | None) -> str:
-    """Names the URL's host alone, since the rest may hold a secret."""
+def append_destination(payer: str, base_url: str | None) -> str:
+    """Add the URL's host to a billing description. The rest of a URL may hold a secret."""
     if not base_url:
         return payer
     authority = re.split(r"[/?#]", base_url.split("://", 1)[-1])[0]
     return f"{payer}, sent to {authority.rpartition('@')[2]}"
 
 
-def tool_line(name: str, arguments: Record) -> str:
-    subject = next(filter(None, (arguments[key].text for key in _SUBJECTS)), "")
+def format_tool_call(name: str, arguments: JsonValue) -> str:
+    """Format a tool call as one line for the run's log."""
+    subject = next(filter(None, (arguments[key].text for key in _SUBJECT_ARGUMENTS)), "")
     return one_line(f"> {name}: {subject}" if subject else f"> {name}")

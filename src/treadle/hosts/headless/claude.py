@@ -1,4 +1,4 @@
-"""Claude Code, headless."""
+"""Run Claude Code headless."""
 
 import json
 import os
@@ -7,21 +7,21 @@ import sys
 from collections.abc import Mapping, Sequence
 
 from treadle import system
-from treadle.hosts.base import SERVER
+from treadle.hosts.base import MCP_SERVER_NAME
 from treadle.hosts.bundle import LANE_VARIABLE
 from treadle.hosts.headless.base import (
-    NO_KEY,
-    Headless,
-    Launch,
-    Reader,
-    Request,
+    PLACEHOLDER_KEY,
+    HeadlessHost,
+    LaunchRequest,
+    LaunchSpec,
+    OutputParser,
     Role,
-    key_in,
-    option,
-    sent_to,
-    tool_line,
+    append_destination,
+    describe_api_key,
+    format_tool_call,
+    optional_flag,
 )
-from treadle.hosts.headless.records import Record, read_settings
+from treadle.hosts.headless.records import JsonValue, read_settings
 from treadle.sandbox import detection
 from treadle.sandbox.state import StateFolder
 
@@ -30,52 +30,57 @@ _CLOUDS = {
     "CLAUDE_CODE_USE_VERTEX": "Google Vertex AI",
     "CLAUDE_CODE_USE_FOUNDRY": "Microsoft Foundry",
 }
-_DISCARDED = (
+_DISCARDED_STATE = (
     *("debug", "todos", "tasks", "plans", "statsig", "telemetry", "ide", "backups", "sessions"),
     *("session-env", "shell-snapshots", "file-history", "history.jsonl", "*cache*", "*.lock"),
 )
 _KEYS = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")
-_LANE_KEY = "TREADLE_LANE_KEY"
-_READING = "Read,Grep,Glob"
-_INPUT = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+_LANE_KEY_VARIABLE = "TREADLE_LANE_KEY"
+_READ_TOOLS = "Read,Grep,Glob"
+_INPUT_TOKEN_FIELDS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 
 
 def _has_sandbox() -> bool:
-    """Its own is built on the same programs as Treadle's, and on Linux also needs socat."""
+    """Whether Claude Code's sandbox works here. It needs what Treadle's does, plus socat.
+
+    socat is needed only on Linux.
+    """
     has_socat = sys.platform != "linux" or shutil.which("socat") is not None
     return has_socat and isinstance(detection.find(), detection.Sandbox)
 
 
-def _folder(request: Request) -> str:
-    return request.folder_in("CLAUDE_CONFIG_DIR", ".claude")
+def _config_folder(request: LaunchRequest) -> str:
+    return request.folder_from_variable("CLAUDE_CONFIG_DIR", ".claude")
 
 
-def _provider(request: Request) -> tuple[dict[str, object], dict[str, str]]:
-    """The settings and variables by which `base_url` gets one key, and no other that is at hand.
+def _provider_settings(request: LaunchRequest) -> tuple[dict[str, object], dict[str, str]]:
+    """Return the settings and variables that send `base_url` one key and no other.
 
-    `env` in the user's settings beats the environment, and only other settings beat that.
+    `env` in the user's settings overrides the environment, and only other settings override that.
     """
     if not request.base_url:
         return {}, {}
-    key, helper, variables = request.first_set(_KEYS), "", {}
+    key, helper, variables = request.first_set_variable(_KEYS), "", {}
     env = {"ANTHROPIC_BASE_URL": request.base_url, **dict.fromkeys([*_CLOUDS, *_KEYS], "")}
-    users = read_settings(os.path.join(_folder(request), "settings.json"), json.loads)
+    user_settings = read_settings(
+        os.path.join(_config_folder(request), "settings.json"), json.loads
+    )
     if key is None:
-        env[_KEYS[0]] = NO_KEY
-    elif key in users["env"].names:
-        script = f"import os; print(os.environ['{_LANE_KEY}'])"
+        env[_KEYS[0]] = PLACEHOLDER_KEY
+    elif key in user_settings["env"].keys:
+        script = f"import os; print(os.environ['{_LANE_KEY_VARIABLE}'])"
         helper = system.shell_command([sys.executable, "-I", "-c", script])
-        variables[_LANE_KEY] = request.environment[key]
+        variables[_LANE_KEY_VARIABLE] = request.environment[key]
     else:
         del env[key]
     return {"env": env, "apiKeyHelper": helper}, variables
 
 
-def _settings(request: Request) -> dict[str, object]:
+def _role_settings(request: LaunchRequest) -> dict[str, object]:
     settings: dict[str, object] = {}
     if request.role == "review":
         return settings | {"disableAllHooks": True}
-    allowed = [f"mcp__{SERVER}__{tool}" for tool in request.tools]
+    allowed = [f"mcp__{MCP_SERVER_NAME}__{tool}" for tool in request.tools]
     if request.role == "write":
         allowed += ["Bash", "PowerShell"] if system.IS_WINDOWS else ["Bash"]
         if _has_sandbox():
@@ -87,18 +92,20 @@ def _settings(request: Request) -> dict[str, object]:
                 "enableWeakerNestedSandbox": request.is_sandboxed,
                 "filesystem": {"allowWrite": request.writable, "denyRead": request.hidden},
             }
-    hooks = {"hooks": request.hooks("claude"), "disableAllHooks": False}
+    hooks = {"hooks": request.hook_settings("claude"), "disableAllHooks": False}
     return settings | hooks | {"permissions": {"allow": allowed}}
 
 
-def _rights(role: Role) -> list[str]:
+def _permission_options(role: Role) -> list[str]:
     if role == "write":
         return ["--permission-mode", "acceptEdits", "--permission-prompts", "none"]
-    reading = ["--permission-mode", "dontAsk", "--tools", _READING]
+    reading = ["--permission-mode", "dontAsk", "--tools", _READ_TOOLS]
     return reading if role == "read" else [*reading, "--safe-mode", "--setting-sources", "user"]
 
 
-class Claude(Headless):
+class HeadlessClaude(HeadlessHost):
+    """Claude Code as a lane."""
+
     name = "claude"
     variables = (
         "ANTHROPIC_*",
@@ -123,109 +130,119 @@ class Claude(Headless):
     )
     reports_cost = True
 
-    def launch(self, request: Request) -> Launch:
+    def build_launch(self, request: LaunchRequest) -> LaunchSpec:
         settings = os.path.join(request.scratch, "claude-settings.json")
         servers = os.path.join(request.scratch, "claude-mcp.json")
-        program, *words = request.server()
+        program, *words = request.server_command()
         server = {"type": "stdio", "command": program, "args": words, "alwaysLoad": True}
         command = [
             *("claude", "--print", "--verbose"),
             *("--input-format", "stream-json", "--output-format", "stream-json"),
             *("--settings", settings, "--mcp-config", servers, "--strict-mcp-config"),
-            *_rights(request.role),
-            *option("--model", request.model),
-            *option("--max-budget-usd", request.max_usd),
+            *_permission_options(request.role),
+            *optional_flag("--model", request.model),
+            *optional_flag("--max-budget-usd", request.max_usd),
             *request.arguments,
         ]
         # `client_composed` keeps it from attaching the files that follow an @.
-        content = {"role": "user", "content": request.text()}
+        content = {"role": "user", "content": request.escaped_prompt()}
         message = {"type": "user", "message": content, "client_composed": True}
-        definitions = {} if request.role == "review" else {SERVER: server}
-        provider, variables = _provider(request)
+        definitions = {} if request.role == "review" else {MCP_SERVER_NAME: server}
+        provider, variables = _provider_settings(request)
         files = {
-            settings: json.dumps(provider | _settings(request), indent=2),
+            settings: json.dumps(provider | _role_settings(request), indent=2),
             servers: json.dumps({"mcpServers": definitions}, indent=2),
         }
         environment = {LANE_VARIABLE: self.name, **variables}
         if temporary := request.environment.get("TMPDIR"):  # it would use /tmp
             environment["CLAUDE_CODE_TMPDIR"] = temporary
-        return Launch(command, f"{json.dumps(message)}\n", environment, files)
+        return LaunchSpec(command, f"{json.dumps(message)}\n", environment, files)
 
-    def reader(self) -> Reader:
-        return _Reader("Claude Code")
+    def create_parser(self) -> OutputParser:
+        return _ClaudeParser("Claude Code")
 
-    def billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
+    def describe_billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
         for variable, cloud in _CLOUDS.items():
             if not base_url and environment.get(variable, "").lower() in ("1", "true"):
                 return f"{cloud}, by {variable}"
-        payer = key_in(environment, ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"))
+        payer = describe_api_key(environment, ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"))
         if not payer and environment.get("CLAUDE_CODE_OAUTH_TOKEN"):
             payer = "the subscription in CLAUDE_CODE_OAUTH_TOKEN"
         url = base_url or environment.get("ANTHROPIC_BASE_URL")
-        return sent_to(payer or ("no key" if base_url else "Claude Code's own login"), url)
+        return append_destination(
+            payer or ("no key" if base_url else "Claude Code's own login"), url
+        )
 
-    def keys(self, model: str | None) -> Sequence[str]:
+    def key_variables(self, model: str | None) -> Sequence[str]:
         return _KEYS
 
-    def permissions(self, role: Role) -> str:
+    def describe_permissions(self, role: Role) -> str:
         if self.has_sandbox(role):
             return (
                 "edits the worktree; runs commands in Claude Code's sandbox, which writes only to "
                 "the worktree and temporary folders, with no network unless your settings allow it"
             )
-        return super().permissions(role)
+        return super().describe_permissions(role)
 
     def has_sandbox(self, role: Role) -> bool:
         return role == "write" and _has_sandbox()
 
-    def state(self, request: Request) -> list[StateFolder]:
-        return [StateFolder(_folder(request), [".credentials.json"], ["projects"], _DISCARDED)]
+    def state_folders(self, request: LaunchRequest) -> list[StateFolder]:
+        return [
+            StateFolder(
+                _config_folder(request), [".credentials.json"], ["projects"], _DISCARDED_STATE
+            )
+        ]
 
 
-class _Reader(Reader):
+class _ClaudeParser(OutputParser):
+    """A parser of Claude Code's `stream-json` output."""
+
     _resets_at: int | None = None
 
-    def _read(self, record: Record) -> str | None:
+    def _parse_record(self, record: JsonValue) -> str | None:
         match record["type"].text, record["subtype"].text:
             case "system", "init":
-                self.completion.model = record["model"].text or None
+                self.result.model = record["model"].text or None
             case "system", "api_retry":
                 status, delay = record["error_status"].count, record["retry_delay_ms"].count
                 cause = record["error"].text if status else "Connection error."
-                return self._retry(cause, status, system.now() + delay)
+                return self._mark_retrying(cause, status, system.now() + delay)
             case "rate_limit_event", _:
                 limit = record["rate_limit_info"]
                 is_reached = limit["status"].text == "rejected"
                 self._resets_at = limit["resetsAt"].count * 1000 if is_reached else None
             case "assistant", _ if not record["error"]:  # the result repeats an error
-                self._carry_on()
-                return "\n".join(filter(None, map(_shown, record["message"]["content"])))
+                self._mark_in_progress()
+                return "\n".join(filter(None, map(_format_block, record["message"]["content"])))
             case "result", _:
-                return self._end(record)
+                return self._parse_result(record)
         return None
 
-    def _end(self, result: Record) -> str | None:
-        total, models = self.completion, result["modelUsage"]
+    def _parse_result(self, result: JsonValue) -> str | None:
+        total, models = self.result, result["modelUsage"]
         # These are running totals, and unlike `usage` they count subagents.
         total.input_tokens = total.output_tokens = None
-        for usage in (models[name] for name in models.names):
-            self._spend(sum(usage[key].count for key in _INPUT), usage["outputTokens"].count)
-        is_guess = any(models[name]["costBasis"].text == "unknown" for name in models.names)
-        total.cost_usd = None if is_guess else result["total_cost_usd"].number or None
+        for usage in (models[name] for name in models.keys):
+            self._add_usage(
+                sum(usage[key].count for key in _INPUT_TOKEN_FIELDS), usage["outputTokens"].count
+            )
+        is_estimate = any(models[name]["costBasis"].text == "unknown" for name in models.keys)
+        total.cost_usd = None if is_estimate else result["total_cost_usd"].number or None
         subtype, text = result["subtype"].text, result["result"].text
         if subtype == "success" and not result["is_error"]:
-            self._succeed()
+            self._mark_succeeded()
             total.text = text
             return None
         errors = " ".join(error.text for error in result["errors"])
-        shown = self._fail(text or errors or subtype, result["api_error_status"].count)
+        shown = self._mark_failed(text or errors or subtype, result["api_error_status"].count)
         total.is_over_budget = subtype == "error_max_budget_usd"
         if total.is_out_of_quota:
             total.resumes_at = self._resets_at or total.resumes_at
         return shown
 
 
-def _shown(block: Record) -> str:
+def _format_block(block: JsonValue) -> str:
     if block["type"].text == "tool_use":
-        return tool_line(block["name"].text, block["input"])
+        return format_tool_call(block["name"].text, block["input"])
     return block["text"].text

@@ -1,4 +1,7 @@
-"""Codex, headless."""
+"""Run Codex headless.
+
+The settings for a launch go on the command line, which overrides every settings file.
+"""
 
 import os
 import re
@@ -7,25 +10,27 @@ from collections.abc import Mapping, Sequence
 from treadle.hosts.bundle import LANE_VARIABLE
 from treadle.hosts.headless import codex_config
 from treadle.hosts.headless.base import (
-    Headless,
-    Launch,
-    Reader,
-    Request,
+    HeadlessHost,
+    LaunchRequest,
+    LaunchSpec,
+    OutputParser,
     Role,
-    key_in,
-    option,
-    sent_to,
+    append_destination,
+    describe_api_key,
+    optional_flag,
 )
-from treadle.hosts.headless.records import Record, one_line
+from treadle.hosts.headless.records import JsonValue, one_line
 from treadle.sandbox.state import StateFolder
 
-_DISCARDED = (
+_DISCARDED_STATE = (
     *("*.sqlite*", "*lock*", "*tmp", "log", "shell_snapshots", "*.jsonl"),
     *("*cache*", "installation_id", "version.json"),
 )
 
 
-class Codex(Headless):
+class HeadlessCodex(HeadlessHost):
+    """Codex as a lane."""
+
     name = "codex"
     variables = (
         "CODEX_HOME",
@@ -36,7 +41,7 @@ class Codex(Headless):
     )
     reports_cost = False
 
-    def launch(self, request: Request) -> Launch:
+    def build_launch(self, request: LaunchRequest) -> LaunchSpec:
         sandbox = "workspace-write" if request.role == "write" else "read-only"
         folders = filter(os.path.isdir, request.writable) if request.role == "write" else ()
         command = [
@@ -44,25 +49,27 @@ class Codex(Headless):
             # A rule that allows a command also lets it out of the sandbox.
             *([] if request.role == "write" else ["--ignore-rules"]),
             *(word for folder in folders for word in ("--add-dir", folder)),
-            *codex_config.overrides(request),
-            *option("--model", request.model),
+            *codex_config._config_overrides(request),
+            *optional_flag("--model", request.model),
             *request.arguments,
             "-",
         ]
-        return Launch(command, request.text(), {LANE_VARIABLE: self.name}, {})
+        return LaunchSpec(command, request.escaped_prompt(), {LANE_VARIABLE: self.name}, {})
 
-    def reader(self) -> Reader:
-        return _Reader("Codex")
+    def create_parser(self) -> OutputParser:
+        return _CodexParser("Codex")
 
-    def billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
+    def describe_billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
         if base_url:
-            return sent_to(key_in(environment, codex_config.KEYS) or "no key", base_url)
-        return key_in(environment, ["CODEX_API_KEY"]) or "Codex's own login or provider"
+            return append_destination(
+                describe_api_key(environment, codex_config._KEYS) or "no key", base_url
+            )
+        return describe_api_key(environment, ["CODEX_API_KEY"]) or "Codex's own login or provider"
 
-    def keys(self, model: str | None) -> Sequence[str]:
-        return codex_config.KEYS
+    def key_variables(self, model: str | None) -> Sequence[str]:
+        return codex_config._KEYS
 
-    def permissions(self, role: Role) -> str:
+    def describe_permissions(self, role: Role) -> str:
         if role == "write":
             return (
                 "edits and runs commands in Codex's workspace-write sandbox, which writes only to "
@@ -73,43 +80,49 @@ class Codex(Headless):
     def has_sandbox(self, role: Role) -> bool:
         return True
 
-    def state(self, request: Request) -> list[StateFolder]:
+    def state_folders(self, request: LaunchRequest) -> list[StateFolder]:
         logins = ["auth.json", ".credentials.json"]
-        return [StateFolder(codex_config.home(request), logins, ["sessions"], _DISCARDED)]
+        return [
+            StateFolder(codex_config._codex_home(request), logins, ["sessions"], _DISCARDED_STATE)
+        ]
 
 
-class _Reader(Reader):
-    def _read(self, record: Record) -> str | None:
+class _CodexParser(OutputParser):
+    """A parser of the output of `codex exec --json`."""
+
+    def _parse_record(self, record: JsonValue) -> str | None:
         item = record["item"]
         match record["type"].text, item["type"].text:
             case "item.started", "command_execution":
-                return self._call("shell", item["command"].text)
+                return self._on_tool_call("shell", item["command"].text)
             case "item.started", "mcp_tool_call":
-                return self._call(item["server"].text, item["tool"].text)
+                return self._on_tool_call(item["server"].text, item["tool"].text)
             case "item.completed", "file_change":
-                return self._call("edit", " ".join(each["path"].text for each in item["changes"]))
+                return self._on_tool_call(
+                    "edit", " ".join(each["path"].text for each in item["changes"])
+                )
             case "item.completed", "agent_message":
-                self._carry_on()
-                self.completion.text = item["text"].text
-                return self.completion.text
+                self._mark_in_progress()
+                self.result.text = item["text"].text
+                return self.result.text
             case "item.completed", "error":
                 return one_line(f"Warning: {item['message'].text}")
             case "error", _:  # it may yet reconnect
-                return self._error(record["message"].text)
+                return self._on_error(record["message"].text)
             case "turn.failed", _:
-                before, shown = self.completion.error, self._error(record["error"]["message"].text)
-                return None if before == self.completion.error else shown
+                before, shown = self.result.error, self._on_error(record["error"]["message"].text)
+                return None if before == self.result.error else shown
             case "turn.completed", _:
                 usage = record["usage"]
-                self._spend(usage["input_tokens"].count, usage["output_tokens"].count)
-                self._succeed()
+                self._add_usage(usage["input_tokens"].count, usage["output_tokens"].count)
+                self._mark_succeeded()
         return None
 
-    def _call(self, tool: str, subject: str) -> str:
-        self._carry_on()
-        self.completion.text = ""  # what came before was not the final message
+    def _on_tool_call(self, tool: str, subject: str) -> str:
+        self._mark_in_progress()
+        self.result.text = ""  # what came before was not the final message
         return one_line(f"> {tool}: {subject}")
 
-    def _error(self, message: str) -> str:
+    def _on_error(self, message: str) -> str:
         status = re.search(r"\bstatus:? (\d{3})\b", message)
-        return self._fail(message, int(status[1]) if status else None)
+        return self._mark_failed(message, int(status[1]) if status else None)

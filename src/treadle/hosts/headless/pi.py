@@ -1,4 +1,4 @@
-"""pi, headless."""
+"""Run pi headless."""
 
 import json
 import os
@@ -6,15 +6,23 @@ import re
 from collections.abc import Mapping, Sequence
 
 from treadle.hosts import HOSTS
-from treadle.hosts.base import SERVER
+from treadle.hosts.base import MCP_SERVER_NAME
 from treadle.hosts.headless import providers
-from treadle.hosts.headless.base import NO_KEY, Headless, Launch, Reader, Request, option, tool_line
-from treadle.hosts.headless.records import Record
+from treadle.hosts.headless.base import (
+    PLACEHOLDER_KEY,
+    HeadlessHost,
+    LaunchRequest,
+    LaunchSpec,
+    OutputParser,
+    format_tool_call,
+    optional_flag,
+)
+from treadle.hosts.headless.records import JsonValue
 from treadle.sandbox.state import StateFolder
 
-_READING = ["read", "grep", "find", "ls"]
+_READ_TOOLS = ["read", "grep", "find", "ls"]
 
-_PROVIDER = """\
+_PROVIDER_EXTENSION = """\
 const [provider, baseUrl, key] = %s;
 export default function (pi) {
   pi.registerProvider(provider, { baseUrl });
@@ -31,7 +39,7 @@ export default function (pi) {
 }
 """
 
-_REVIEWER = """\
+_REVIEWER_EXTENSION = """\
 import { resolve } from "node:path";
 const [empty, checkout] = %s;
 export default function (pi) {
@@ -45,10 +53,12 @@ export default function (pi) {
 """
 
 
-class Pi(Headless):
+class HeadlessPi(HeadlessHost):
+    """pi as a lane."""
+
     name = "pi"
     variables = (
-        *providers.KEYS,
+        *providers.KEY_VARIABLES,
         "ANTHROPIC_OAUTH_TOKEN",
         "AWS_PROFILE",
         "AWS_REGION",
@@ -61,7 +71,7 @@ class Pi(Headless):
     )
     reports_cost = True
 
-    def launch(self, request: Request) -> Launch:
+    def build_launch(self, request: LaunchRequest) -> LaunchSpec:
         # Without discovery, the extension that `connect` installed does not run beside ours.
         command = ["pi", "--print", "--mode", "json", "--no-extensions", "--no-prompt-templates"]
         extensions, files, model = {}, {}, request.model
@@ -71,62 +81,74 @@ class Pi(Headless):
             session = os.path.join(request.scratch, "pi-session.jsonl")
             header = {"type": "session", "version": 3, "id": "review", "cwd": request.scratch}
             files[session] = f"{json.dumps(header)}\n"
-            extensions["reviewer"] = _REVIEWER % json.dumps([request.scratch, request.folder])
+            extensions["reviewer"] = _REVIEWER_EXTENSION % json.dumps(
+                [request.scratch, request.folder]
+            )
             command += ["--session", session, "--no-skills", "--no-context-files"]
-            command += ["--tools", ",".join(_READING)]
+            command += ["--tools", ",".join(_READ_TOOLS)]
         else:
-            extensions[SERVER] = HOSTS["pi"].own_files(request.server(), [])[0].text
+            extensions[MCP_SERVER_NAME] = (
+                HOSTS["pi"].managed_files(request.server_command(), [])[0].text
+            )
         if request.role == "read":
-            ours = [f"{SERVER}_{tool}" for tool in request.tools]
-            command += ["--tools", ",".join(_READING + ours)]
+            treadle_tools = [f"{MCP_SERVER_NAME}_{tool}" for tool in request.tools]
+            command += ["--tools", ",".join(_READ_TOOLS + treadle_tools)]
         if request.base_url:
-            provider, name = providers.split(model)
+            provider, name = providers.split_model(model)
             key = providers.key_for_base_url(request)
-            extensions["provider"] = _PROVIDER % json.dumps([provider, request.base_url, key])
-            command += ["--provider", provider, *option("--api-key", key and NO_KEY)]
+            extensions["provider"] = _PROVIDER_EXTENSION % json.dumps(
+                [provider, request.base_url, key]
+            )
+            command += [
+                "--provider",
+                provider,
+                *optional_flag("--api-key", key and PLACEHOLDER_KEY),
+            ]
             model = name or "sonnet"  # pi ignores a provider that comes without a model
         for title, source in extensions.items():
             path = os.path.join(request.scratch, f"pi-{title}.js")
             files[path] = source
             command += ["--extension", path]
-        command += [*option("--model", model), *request.arguments]
-        return Launch(command, request.text(), {}, files)
+        command += [*optional_flag("--model", model), *request.arguments]
+        return LaunchSpec(command, request.escaped_prompt(), {}, files)
 
-    def reader(self) -> Reader:
-        return _Reader("pi")
+    def create_parser(self) -> OutputParser:
+        return _PiParser("pi")
 
-    def keys(self, model: str | None) -> Sequence[str]:
-        return providers.keys(model)
+    def key_variables(self, model: str | None) -> Sequence[str]:
+        return providers.key_variables(model)
 
-    def billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
-        return providers.billing("pi", environment, base_url)
+    def describe_billing(self, environment: Mapping[str, str], base_url: str | None) -> str:
+        return providers.describe_billing("pi", environment, base_url)
 
-    def state(self, request: Request) -> list[StateFolder]:
-        folder = request.folder_in("PI_CODING_AGENT_DIR", ".pi/agent")
+    def state_folders(self, request: LaunchRequest) -> list[StateFolder]:
+        folder = request.folder_from_variable("PI_CODING_AGENT_DIR", ".pi/agent")
         return [StateFolder(folder, ["auth.json"], ["sessions"], ["*.lock", "*.log"])]
 
 
-class _Reader(Reader):
-    def _read(self, record: Record) -> str | None:
+class _PiParser(OutputParser):
+    """A parser of pi's JSON output."""
+
+    def _parse_record(self, record: JsonValue) -> str | None:
         match record["type"].text:
             case "message_end" if record["message"]["role"].text == "assistant":
-                return self._message(record["message"])
+                return self._parse_message(record["message"])
             case "tool_execution_start":
-                return tool_line(record["toolName"].text, record["args"])
+                return format_tool_call(record["toolName"].text, record["args"])
             # Not `agent_end`: pi exits without printing that while an extension is handling it.
             case "turn_end" if record["message"]["stopReason"].text == "stop":
-                self._succeed()
+                self._mark_succeeded()
         return None
 
-    def _message(self, message: Record) -> str:
+    def _parse_message(self, message: JsonValue) -> str:
         usage, reason = message["usage"], message["stopReason"].text
         read = sum(usage[key].count for key in ("input", "cacheRead", "cacheWrite"))
-        self._spend(read, usage["output"].count, usage["cost"]["total"].number)
-        self.completion.model = message["model"].text or None
-        self.completion.text = "".join(block["text"].text for block in message["content"])
+        self._add_usage(read, usage["output"].count, usage["cost"]["total"].number)
+        self.result.model = message["model"].text or None
+        self.result.text = "".join(block["text"].text for block in message["content"])
         if reason in ("stop", "toolUse"):
-            self._carry_on()
-            return self.completion.text
+            self._mark_in_progress()
+            return self.result.text
         error = message["errorMessage"].text or f"The model's answer was cut short ({reason})."
         status = re.match(r"[45]\d\d\b", error)
-        return self._fail(error, int(status[0]) if status else None)
+        return self._mark_failed(error, int(status[0]) if status else None)

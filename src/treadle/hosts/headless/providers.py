@@ -1,10 +1,10 @@
-"""What OpenCode and pi share: each speaks to many providers, and names a model `provider/id`."""
+"""API keys and billing for OpenCode and pi, which name a model as `provider/id`."""
 
 from collections.abc import Mapping, Sequence
 
-from treadle.hosts.headless.base import Request, sent_to
+from treadle.hosts.headless.base import LaunchRequest, append_destination
 
-KEYS = (
+KEY_VARIABLES = (
     "ANTHROPIC_API_KEY",
     "OPENAI_API_KEY",
     "GEMINI_API_KEY",
@@ -25,7 +25,7 @@ KEYS = (
     "XAI_API_KEY",
     "ZAI_API_KEY",
 )
-_KEYS_OF = {
+_KEYS_BY_PROVIDER = {
     "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_OAUTH_TOKEN"),
     "google": ("GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"),
     "azure": ("AZURE_OPENAI_API_KEY",),
@@ -36,33 +36,37 @@ _KEYS_OF = {
     "vercel": ("AI_GATEWAY_API_KEY",),
     "vercel-ai-gateway": ("AI_GATEWAY_API_KEY",),
 }
-"""By provider, where that is not just NAME_API_KEY."""
+"""Each provider's key variables, where that is not just NAME_API_KEY."""
 
 
-def split(model: str | None) -> tuple[str, str]:
-    """The provider whose API and key a base URL goes with, and the model's own id if any."""
+def split_model(model: str | None) -> tuple[str, str]:
+    """Split a model's name into its provider and its own id, which may be empty.
+
+    The provider decides which API and key a base URL goes with.
+    """
     provider, slash, name = (model or "").partition("/")
     return (provider, name) if slash else ("anthropic", provider)
 
 
-def keys(model: str | None) -> Sequence[str]:
-    provider = split(model)[0]
-    return _KEYS_OF.get(provider, (f"{provider.upper().replace('-', '_')}_API_KEY",))
+def key_variables(model: str | None) -> Sequence[str]:
+    """Return the variables that may hold the key for a model's provider."""
+    provider = split_model(model)[0]
+    return _KEYS_BY_PROVIDER.get(provider, (f"{provider.upper().replace('-', '_')}_API_KEY",))
 
 
-def key_for_base_url(request: Request) -> str | None:
-    """The variable, set or not, that takes the place of a stored login.
+def key_for_base_url(request: LaunchRequest) -> str | None:
+    """Return the key variable, set or not, that replaces a stored login.
 
-    None for a provider of the user's own making, whose key is in the host's settings.
+    None for a user-defined provider, whose key is in the host's settings.
     """
-    names = keys(request.model)
-    return request.first_set(names) or (names[0] if names[0] in KEYS else None)
+    names = key_variables(request.model)
+    return request.first_set_variable(names) or (names[0] if names[0] in KEY_VARIABLES else None)
 
 
-def billing(title: str, environment: Mapping[str, str], base_url: str | None) -> str:
-    found = " or ".join(filter(environment.get, KEYS))
+def describe_billing(title: str, environment: Mapping[str, str], base_url: str | None) -> str:
+    found = " or ".join(filter(environment.get, KEY_VARIABLES))
     if base_url:
-        return sent_to(
+        return append_destination(
             f"the API key in {found}, by the model's provider" if found else "no key", base_url
         )
     login = f"{title}'s own login"

@@ -1,29 +1,29 @@
-"""Reading JSON and settings whose shape nobody promised."""
+"""Lenient access to hosts' JSON output and settings, whose structure may change."""
 
 from collections.abc import Callable, Iterator
 
-_LINE_LENGTH = 500
-_LARGEST = 10**15
-"""Above any real count, price or time, and small enough for a database's integers."""
+_MAX_LINE_LENGTH = 500
+_MAX_NUMBER = 10**15
+"""A bound above any real count, price or time, which still fits a database integer."""
 
 
-class Record:
-    """A parsed value. Whatever is missing or of another type reads as empty."""
+class JsonValue:
+    """A parsed value, in which anything missing or of the wrong type reads as empty."""
 
     def __init__(self, value: object) -> None:
         self.value = value
 
-    def __getitem__(self, key: str) -> "Record":
-        return Record(self.value.get(key) if isinstance(self.value, dict) else None)
+    def __getitem__(self, key: str) -> "JsonValue":
+        return JsonValue(self.value.get(key) if isinstance(self.value, dict) else None)
 
-    def __iter__(self) -> Iterator["Record"]:
-        return map(Record, self.value if isinstance(self.value, list) else [])
+    def __iter__(self) -> Iterator["JsonValue"]:
+        return map(JsonValue, self.value if isinstance(self.value, list) else [])
 
     def __bool__(self) -> bool:
         return bool(self.value)
 
     @property
-    def names(self) -> list[str]:
+    def keys(self) -> list[str]:
         return list(self.value) if isinstance(self.value, dict) else []
 
     @property
@@ -35,23 +35,24 @@ class Record:
     def number(self) -> float:
         if isinstance(self.value, bool) or not isinstance(self.value, int | float):
             return 0
-        return self.value if 0 < self.value < _LARGEST else 0
+        return self.value if 0 < self.value < _MAX_NUMBER else 0
 
     @property
     def count(self) -> int:
         return int(self.number)
 
 
-def read_settings(path: str, parse: Callable[[str], object]) -> Record:
-    """Empty if the file is missing or broken. The host itself says what is wrong with it."""
+def read_settings(path: str, parse: Callable[[str], object]) -> JsonValue:
+    """Read a settings file; empty if it is missing or broken, which the host itself reports."""
     try:
         with open(path, encoding="utf-8-sig") as file:
-            return Record(parse(file.read()))
+            return JsonValue(parse(file.read()))
     except (OSError, ValueError, RecursionError):
-        return Record(None)
+        return JsonValue(None)
 
 
 def one_line(text: str) -> str:
-    line = " ".join(text[: _LINE_LENGTH * 10].split())
+    """Collapse text to one printable line of limited length."""
+    line = " ".join(text[: _MAX_LINE_LENGTH * 10].split())
     line = "".join(character for character in line if character.isprintable())
-    return line if len(line) <= _LINE_LENGTH else f"{line[: _LINE_LENGTH - 1]}…"
+    return line if len(line) <= _MAX_LINE_LENGTH else f"{line[: _MAX_LINE_LENGTH - 1]}…"

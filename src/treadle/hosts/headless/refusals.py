@@ -1,4 +1,4 @@
-"""Reading a provider's error: a usage limit and when it ends, or an outage.
+"""Classify a provider's error as a usage limit or an outage, and find when a limit ends.
 
 Most hosts pass these on only as a sentence, some of them without the HTTP status.
 """
@@ -27,42 +27,45 @@ _AMOUNT = r"(\d{1,9}(?:\.\d+)?) ?(ms|s|m|h|d)(?:ec(?:ond)?|in(?:ute)?|(?:ou)?r|a
 _DELAY = re.compile(
     rf'(?i)(?:(?:try again|retry|resets?) (?:in|after) ~?|"retryDelay": ?")((?:{_AMOUNT},? ?)+)'
 )
-_CLOCK = re.compile(
+_RESET_TIME = re.compile(
     r"(?i)try again at (?:([a-z]{3}) (\d\d?)[a-z]{2}, (\d{4}) )?(\d\d?):(\d\d) ([ap])m"
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
-def is_limit(message: str, status: int | None) -> bool:
+def is_usage_limit(message: str, status: int | None) -> bool:
     return status in (402, 429) or bool(_LIMIT.search(message))
 
 
 def is_outage(message: str, status: int | None) -> bool:
-    """Whether the provider is overloaded or out of reach, so that the same request may yet work."""
+    """Whether the provider is overloaded or unreachable, so that a retry may succeed."""
     if status:
         return status == 408 or (status >= 500 and status not in (501, 505))
     return bool(_OUTAGE.search(message))
 
 
 def _end_of_minute(clock: re.Match[str]) -> int:
-    """Codex leaves out the seconds, and the date if that is today. Its time is the local one."""
+    """Return the end of the minute that Codex names, in local time.
+
+    Codex omits the seconds, and the date if that is today.
+    """
     month, day, year, hour, minute, half = clock.groups()
     date = datetime.fromtimestamp(system.now() / 1000)
     if month:
         date = datetime(int(year), _MONTHS.index(month.lower()) + 1, int(day))
     hours = int(hour) % 12 + 12 * (half.lower() == "p")
-    moment = date.replace(hour=hours, minute=int(minute), second=0, microsecond=0)
-    return int(moment.timestamp()) * 1000 + MINUTE
+    reset_time = date.replace(hour=hours, minute=int(minute), second=0, microsecond=0)
+    return int(reset_time.timestamp()) * 1000 + MINUTE
 
 
-def end_of_limit(message: str) -> int | None:
-    """The time that the message names, in milliseconds since 1970."""
+def parse_reset_time(message: str) -> int | None:
+    """Return when the message says that the limit ends, in milliseconds since 1970."""
     if stamp := re.search(r'"resets_at": ?(\d{10})\b', message):
         return int(stamp[1]) * 1000
     if delay := _DELAY.search(message):
         parts = re.findall(_AMOUNT, delay[1].lower())
         return system.now() + round(sum(float(count) * _UNITS[unit] for count, unit in parts))
-    if clock := _CLOCK.search(message):
+    if clock := _RESET_TIME.search(message):
         with suppress(ValueError, OverflowError, OSError):
             return _end_of_minute(clock)
     return None

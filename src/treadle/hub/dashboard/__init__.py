@@ -1,1 +1,1 @@
-"""The pages that a person sees. The hub renders them, and a little script keeps them current."""
+"""The web dashboard: pages rendered by the hub, and a small script that keeps them current."""

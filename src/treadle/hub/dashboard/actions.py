@@ -1,4 +1,4 @@
-"""What a page's forms and buttons do. Each is an operation, under its own rules."""
+"""The handler of the dashboard's forms and buttons. Each runs an ordinary operation."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ from treadle.operations import (
 )
 from treadle.operations.declare import Operation
 
-OFFERED: list[Operation[..., Any]] = [
+ALLOWED_OPERATIONS: list[Operation[..., Any]] = [
     oversight.answer,
     oversight.approve,
     oversight.deny,
@@ -39,17 +39,23 @@ OFFERED: list[Operation[..., Any]] = [
     run_steering.run_recheck,
     run_steering.run_cancel,
 ]
-"""A session is a cookie, so it gets no more than the pages need: it cannot make a token."""
+"""The operations that a browser session may run.
+
+A session is only a cookie, so it gets no more than the pages need: it cannot create a token.
+"""
 
 
-async def act(hub: Hub, request: Request) -> Response:
-    login.require_own_page(request)
+async def handle_action(hub: Hub, request: Request) -> Response:
+    """Run the operation that the path names, detached if it can be."""
+    login.require_same_origin(request)
     name = request.path_params["name"]
-    operation = next((each for each in OFFERED if each.name == name), None)
+    operation = next((each for each in ALLOWED_OPERATIONS if each.name == name), None)
     if operation is None:
         message = f"The dashboard has no action {name[:80]!r}."
         raise NotFound("unknown_operation", message, "Load the page again.")
-    given = await replies.json_body(request)
+    arguments = await replies.read_json_body(request)
     if "detach" in operation.parameters:
-        given["detach"] = True
-    return replies.as_json(await hub.call(login.caller(request), operation, given))
+        arguments["detach"] = True
+    return replies.json_response(
+        await hub.call(login.caller_from_cookie(request), operation, arguments)
+    )

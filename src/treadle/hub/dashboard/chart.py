@@ -1,4 +1,7 @@
-"""Spend as stacked bars. Places and sizes are in percent, so that the chart fits any width."""
+"""The layout of the stacked bar chart of spending.
+
+Positions and sizes are percentages, so that the chart fits any width.
+"""
 
 import math
 from collections import defaultdict
@@ -6,13 +9,15 @@ from dataclasses import dataclass
 from datetime import date
 
 from treadle.hub.dashboard.rendering import HUES
-from treadle.operations.overviews import Spend
+from treadle.operations.overviews import SpendResult
 
-_GRID_LINES, _DAYS_NAMED = 4, 5
+_GRID_LINES, _MAX_DAY_LABELS = 4, 5
 
 
 @dataclass(frozen=True)
 class Bar:
+    """One lane's segment of one day's bar."""
+
     day: str
     lane: str
     usd: float
@@ -23,26 +28,31 @@ class Bar:
 
 @dataclass(frozen=True)
 class Chart:
+    """Everything that the template needs to draw the chart."""
+
     bars: list[Bar]
     bar_width: float
     hues: dict[str, int]
-    """By lane, the dearest first."""
+    """Each lane's colour index, the most expensive lane first."""
     levels: list[tuple[float, float]]
-    """Each grid line's place and amount."""
+    """Each grid line's position and amount."""
     days: list[tuple[float, str]]
+    """Each day label's position and text."""
 
 
-def _round_step(least: float) -> float:
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(size * power for size in (1, 1.5, 2, 3, 4, 5, 7.5, 10) if size * power >= least)
+def _round_step(minimum: float) -> float:
+    """Return the smallest round number that is at least `minimum`."""
+    power = 10.0 ** math.floor(math.log10(minimum))
+    return next(size * power for size in (1, 1.5, 2, 3, 4, 5, 7.5, 10) if size * power >= minimum)
 
 
-def _short(day: str) -> str:
-    found = date.fromisoformat(day)
-    return f"{found.day} {found:%b}"
+def _format_day(day: str) -> str:
+    parsed = date.fromisoformat(day)
+    return f"{parsed.day} {parsed:%b}"
 
 
-def of(spend: Spend) -> Chart:
+def build(spend: SpendResult) -> Chart:
+    """Lay out the chart of spending by day and lane."""
     days, slot = spend["days"], 100 / len(spend["days"])
     by_day: dict[str, float] = dict.fromkeys(days, 0)
     by_lane: dict[str, float] = defaultdict(float)
@@ -57,11 +67,11 @@ def of(spend: Spend) -> Chart:
         day, usd = item["day"], item["known_cost_usd"]
         tops[day] -= (height := 100 * usd / (step * _GRID_LINES))
         bars.append(Bar(day, item["lane"], usd, (days.index(day) + 0.15) * slot, tops[day], height))
-    named = range(len(days) - 1, -1, -math.ceil(len(days) / _DAYS_NAMED))
+    labelled_days = range(len(days) - 1, -1, -math.ceil(len(days) / _MAX_DAY_LABELS))
     return Chart(
         bars,
         0.7 * slot,
         {lane: number % HUES for number, lane in enumerate(lanes)},
         [(100 - 100 * line / _GRID_LINES, line * step) for line in range(_GRID_LINES + 1)],
-        [((number + 0.5) * slot, _short(days[number])) for number in named],
+        [((number + 0.5) * slot, _format_day(days[number])) for number in labelled_days],
     )

@@ -1,4 +1,4 @@
-"""Telling open pages that their project has changed. They then fetch themselves again."""
+"""Server-sent events that notify open pages of changes, after which they refetch themselves."""
 
 import asyncio
 import time
@@ -10,46 +10,50 @@ from starlette.responses import Response, StreamingResponse
 from treadle.errors import BadInput, Refused, TreadleError
 from treadle.hub.core import Hub
 from treadle.operations import glances, overviews
-from treadle.operations.reception import Caller
+from treadle.operations.reception import HubCaller
 
 _POLL_SECONDS = 0.25
-_PULSE_SECONDS = 3
-"""How often a page hears from us at least, and so how long a stream may outlast its token."""
-_UNSTAMPED_SECONDS = 10
-"""Leases run out and times grow older with no change in the store."""
+_HEARTBEAT_SECONDS = 3
+"""The longest gap between events, and so how long a stream may outlast its token."""
+_REFRESH_SECONDS = 10
+"""How often pages refresh anyway: leases expire and ages grow with no change in the store."""
 
 
-class Feeds:
-    """One poll for each project that has a page open, and none for the others."""
+class ChangeFeeds:
+    """The event streams of a hub. It polls once for each project that has a page open."""
 
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self._listeners: dict[str, set[asyncio.Event]] = {}
         self._polls: dict[str, asyncio.Task[None]] = {}
 
-    def announce(self, project: str) -> None:
+    def notify(self, project: str) -> None:
+        """Notify a project's open pages of a change."""
         for listener in self._listeners.get(project, ()):
             listener.set()
 
-    async def _poll(self, project: str, memory: str | None) -> None:
-        known: object = None
+    async def _poll(self, project: str, memory_folder: str | None) -> None:
+        last_stamp: object = None
         while True:
             try:
-                stamp: object = await self._hub.work(lambda r: glances.stamp(r, project, memory))
-            except Exception as error:  # which the pages will meet too, and show
+                stamp: object = await self._hub.run_in_thread(
+                    lambda r: glances.project_version(r, project, memory_folder)
+                )
+            except Exception as error:  # the pages will get the same error, and show it
                 stamp = type(error)
-            if stamp != known:
-                known = stamp
-                self.announce(project)
+            if stamp != last_stamp:
+                last_stamp = stamp
+                self.notify(project)
             await asyncio.sleep(_POLL_SECONDS)
 
     @contextmanager
-    def _listening(self, project: str, memory: str | None) -> Iterator[asyncio.Event]:
+    def _subscribe(self, project: str, memory_folder: str | None) -> Iterator[asyncio.Event]:
+        """Yield an event that is set at each change. Polling lasts while anyone listens."""
         listeners, listener = self._listeners.setdefault(project, set()), asyncio.Event()
         if listeners:
             listener.set()  # for what it has missed; a new poll's first stamp does the same
         else:
-            self._polls[project] = asyncio.create_task(self._poll(project, memory))
+            self._polls[project] = asyncio.create_task(self._poll(project, memory_folder))
         listeners.add(listener)
         try:
             yield listener
@@ -59,32 +63,35 @@ class Feeds:
                 del self._listeners[project]
                 self._polls.pop(project).cancel()
 
-    async def _events(self, caller: Caller, project: str, memory: str | None) -> AsyncIterator[str]:
+    async def _events(
+        self, caller: HubCaller, project: str, memory_folder: str | None
+    ) -> AsyncIterator[str]:
         yield "retry: 1000\n\n"
-        told = time.monotonic()
-        with self._listening(project, memory) as changed:
+        last_refresh = time.monotonic()
+        with self._subscribe(project, memory_folder) as changed:
             while True:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(changed.wait(), _PULSE_SECONDS)
-                is_due = time.monotonic() - told > _UNSTAMPED_SECONDS
-                news = "change" if changed.is_set() else "time" if is_due else "pulse"
+                    await asyncio.wait_for(changed.wait(), _HEARTBEAT_SECONDS)
+                is_due = time.monotonic() - last_refresh > _REFRESH_SECONDS
+                event_type = "change" if changed.is_set() else "time" if is_due else "pulse"
                 changed.clear()
                 try:
-                    await self._hub.admit(caller)
+                    await self._hub.authenticate(caller)
                 except TreadleError:
                     return
-                told = told if news == "pulse" else time.monotonic()
-                yield f"data: {news}\n\n"
+                last_refresh = last_refresh if event_type == "pulse" else time.monotonic()
+                yield f"data: {event_type}\n\n"
 
-    async def stream(self, caller: Caller, project: str) -> Response:
-        memory = None
-        with suppress(BadInput):  # a broken setting, whose mending the page should get to see
-            memory = await self._hub.call(caller, glances.memory_folder, {})
-        known = await self._hub.call(caller, overviews.project_list, {"limit": 1_000_000})
-        if {"id": project} not in known["items"]:
+    async def stream(self, caller: HubCaller, project: str) -> Response:
+        """Return the event stream of a project that the caller may see."""
+        memory_folder = None
+        with suppress(BadInput):  # a broken setting: the page should still see it get fixed
+            memory_folder = await self._hub.call(caller, glances.memory_folder, {})
+        projects = await self._hub.call(caller, overviews.project_list, {"limit": 1_000_000})
+        if {"id": project} not in projects["items"]:
             raise Refused("wrong_project", "You have no such project.", "Choose another.")
         return StreamingResponse(
-            self._events(caller, project, memory),
+            self._events(caller, project, memory_folder),
             media_type="text/event-stream",
             headers={"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"},
         )

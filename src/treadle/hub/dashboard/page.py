@@ -1,4 +1,4 @@
-"""One request for a page: who asks, the addresses near it, and the way to the operations."""
+"""One page request: its caller, its query, links from it, and calls to operations."""
 
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -8,8 +8,8 @@ from starlette.requests import Request
 
 from treadle.hub.core import Hub
 from treadle.hub.dashboard import login
-from treadle.hub.dashboard.live import Feeds
-from treadle.hub.dashboard.sparing import Sparing
+from treadle.hub.dashboard.live import ChangeFeeds
+from treadle.hub.dashboard.sparing import ResultCache
 from treadle.operations.declare import Operation
 from treadle.remote.tokens import Token
 
@@ -17,48 +17,54 @@ R = TypeVar("R")
 
 
 @dataclass(frozen=True)
-class Shared:
-    """What all of a hub's pages have in common."""
+class DashboardState:
+    """The state that all of a hub's pages share."""
 
     hub: Hub
-    feeds: Feeds
-    sparing: Sparing
+    feeds: ChangeFeeds
+    cache: ResultCache
 
 
-def _address(path: str, query: dict[str, Any]) -> str:
-    given = urlencode({name: value for name, value in query.items() if value})
-    return f"{path}?{given}" if given else path
+def _build_url(path: str, query: dict[str, Any]) -> str:
+    encoded = urlencode({name: value for name, value in query.items() if value})
+    return f"{path}?{encoded}" if encoded else path
 
 
 class Page:
-    def __init__(self, shared: Shared, request: Request, token: Token) -> None:
+    """The context of one page request. Views and templates both use it."""
+
+    def __init__(self, shared: DashboardState, request: Request, token: Token) -> None:
         self.shared, self.request, self.token = shared, request, token
-        self.caller = login.caller(request)
+        self.caller = login.caller_from_cookie(request)
         self.project: str = request.path_params["project"]
         self.root = f"/p/{quote(self.project, safe='')}"
 
-    async def call(self, operation: Operation[..., R], **given: object) -> R:
-        return await self.shared.hub.call(self.caller, operation, given)
+    async def call(self, operation: Operation[..., R], **arguments: object) -> R:
+        """Run an operation as the page's caller."""
+        return await self.shared.hub.call(self.caller, operation, arguments)
 
-    async def call_sparingly(
-        self, version: object, operation: Operation[..., R], **given: object
+    async def call_cached(
+        self, version: object, operation: Operation[..., R], **arguments: object
     ) -> R:
-        """For one that runs git. A recent result will do, unless `version` has changed."""
-        key = (self.token.digest, self.project, operation.name, *given.items())
-        return await self.shared.sparing.recent(key, version, lambda: self.call(operation, **given))
+        """Run an operation that uses git, reusing a recent result unless `version` changed."""
+        key = (self.token.digest, self.project, operation.name, *arguments.items())
+        return await self.shared.cache.get_fresh(
+            key, version, lambda: self.call(operation, **arguments)
+        )
 
-    def asked(self, name: str) -> str | None:
-        """A parameter of the address."""
+    def query_text(self, name: str) -> str | None:
+        """Return a query parameter, or None if it is missing or blank."""
         return self.request.query_params.get(name, "").strip() or None
 
-    def number(self, name: str) -> int:
-        given = self.asked(name) or ""
-        return int(given) if given.isascii() and given.isdecimal() and len(given) < 10 else 0
+    def query_int(self, name: str) -> int:
+        """Return a query parameter as a non-negative integer, or 0 if it is not one."""
+        value = self.query_text(name) or ""
+        return int(value) if value.isascii() and value.isdecimal() and len(value) < 10 else 0
 
     def link(self, *parts: str, **query: object) -> str:
-        """To another page of the project."""
-        return _address("/".join([self.root, *(quote(part, safe="") for part in parts)]), query)
+        """Return the URL of another page of the project."""
+        return _build_url("/".join([self.root, *(quote(part, safe="") for part in parts)]), query)
 
-    def here(self, **changes: object) -> str:
-        """To this page, with other parameters. None removes one."""
-        return _address(quote(self.request.url.path), {**self.request.query_params, **changes})
+    def link_here(self, **changes: object) -> str:
+        """Return this page's URL with changed query parameters. None removes one."""
+        return _build_url(quote(self.request.url.path), {**self.request.query_params, **changes})

@@ -1,4 +1,4 @@
-"""Templates, the words that they put numbers and times in, and the files that pages load."""
+"""Template rendering, the templates' filters, and the static files."""
 
 import functools
 import hashlib
@@ -18,41 +18,49 @@ if TYPE_CHECKING:
     import jinja2
 
 _HERE = Path(__file__).parent
-_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 HUES = 8
-"""The stylesheet has a class for each."""
+"""The number of colours. The stylesheet has a class for each."""
 
 
 @functools.cache
-def _assets() -> tuple[str, dict[str, bytes]]:
-    """A digest of them all, which is in their addresses so that browsers may keep them."""
-    paths = sorted(path for path in (_HERE / "static").iterdir() if path.suffix in _TYPES)
+def _load_static_files() -> tuple[str, dict[str, bytes]]:
+    """Return a digest of the static files, and their contents by name.
+
+    The digest is part of their URLs, so that browsers can cache them.
+    """
+    paths = sorted(path for path in (_HERE / "static").iterdir() if path.suffix in _MEDIA_TYPES)
     files = {path.name: path.read_bytes() for path in paths}
     return hashlib.sha256(b"".join(files.values())).hexdigest()[:12], files
 
 
-async def asset(request: Request) -> Response:
-    (digest, files), name = _assets(), request.path_params["name"]
+async def serve_static_file(request: Request) -> Response:
+    """Serve a static file, which may be cached only if the URL's digest is this hub's."""
+    (digest, files), name = _load_static_files(), request.path_params["name"]
     if name not in files:
         return Response("There is no such file.", 404, media_type="text/plain")
     # Behind one address, hubs of two releases may answer in turn.
-    is_ours = request.path_params["digest"] == digest
-    keep = {"Cache-Control": "max-age=31536000, immutable"} if is_ours else {}
-    return Response(files[name], headers=keep, media_type=_TYPES[Path(name).suffix])
+    is_current = request.path_params["digest"] == digest
+    cache_headers = {"Cache-Control": "max-age=31536000, immutable"} if is_current else {}
+    return Response(files[name], headers=cache_headers, media_type=_MEDIA_TYPES[Path(name).suffix])
 
 
-def _ago(timestamp: str) -> str:
-    passed = system.now() - round(datetime.fromisoformat(timestamp).timestamp() * 1000)
-    if abs(passed) < text.MINUTE:
-        return "just now" if passed > -5_000 else "in a moment"
-    return f"{text.age(passed)} ago" if passed > 0 else f"in {text.age(-passed)}"
+def _format_relative_time(timestamp: str) -> str:
+    elapsed = system.now() - round(datetime.fromisoformat(timestamp).timestamp() * 1000)
+    if abs(elapsed) < text.MINUTE:
+        return "just now" if elapsed > -5_000 else "in a moment"
+    return (
+        f"{text.format_duration(elapsed)} ago"
+        if elapsed > 0
+        else f"in {text.format_duration(-elapsed)}"
+    )
 
 
-def _dollars(usd: float) -> str:
+def _format_dollars(usd: float) -> str:
     return "<$0.01" if 0 < usd < 0.005 else f"${usd:,.2f}"
 
 
-def _short(count: int) -> str:
+def _abbreviate_count(count: int) -> str:
     for size, suffix in ((10**6, "M"), (10**3, "k")):
         if count >= size * 0.9995:
             return f"{count / size:.3g}{suffix}" if count < size * 999 else f"{count:,}"
@@ -68,7 +76,7 @@ def _initials(handle: str) -> str:
 
 @functools.cache
 def _environment() -> "jinja2.Environment":
-    import jinja2  # a hub that no browser visits has no use for it
+    import jinja2  # not needed until a browser asks for a page
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE / "templates"),
@@ -78,21 +86,24 @@ def _environment() -> "jinja2.Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["assets"] = f"/static/{_assets()[0]}"
+    environment.globals["assets"] = f"/static/{_load_static_files()[0]}"
     environment.filters |= {
-        "age": lambda seconds: text.age(round(seconds * 1000)),
-        "ago": _ago,
+        "age": lambda seconds: text.format_duration(round(seconds * 1000)),
+        "ago": _format_relative_time,
         "count": "{:,}".format,
-        "dollars": _dollars,
+        "dollars": _format_dollars,
         "field_rows": shapes.field_rows,
-        "hue": lambda name: zlib.crc32(text.storable(name).encode()) % HUES,
-        "inert": text.inert,
+        "hue": lambda name: zlib.crc32(text.escape_surrogates(name).encode()) % HUES,
+        "inert": text.escape_controls,
         "initials": _initials,
         "plural": text.plural,
-        "short": _short,
+        "short": _abbreviate_count,
     }
     return environment
 
 
-def html(template: str, facts: Mapping[str, Any], status: int = 200) -> Response:
-    return HTMLResponse(text.storable(_environment().get_template(template).render(facts)), status)
+def render(template: str, variables: Mapping[str, Any], status: int = 200) -> Response:
+    """Render a template as an HTML response."""
+    return HTMLResponse(
+        text.escape_surrogates(_environment().get_template(template).render(variables)), status
+    )

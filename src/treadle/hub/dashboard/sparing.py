@@ -1,4 +1,7 @@
-"""Results that take git, kept for a while: a page is drawn again at every change, in every tab."""
+"""A short-lived cache for results that need git.
+
+Without it git would run at every change for every tab, since each renders its page again.
+"""
 
 import asyncio
 import time
@@ -8,56 +11,77 @@ from typing import Any, TypeVar
 
 R = TypeVar("R")
 
-_FRESH_SECONDS, _KEPT_SECONDS, _FIRST_WAIT_SECONDS = 10, 120, 0.3
+_FRESH_SECONDS, _EVICT_SECONDS, _FIRST_WAIT_SECONDS = 10, 120, 0.3
 
 
 @dataclass
-class _Kept:
+class _CacheEntry:
+    """A computation that is running or finished, with the outcome of the one before."""
+
     version: object
-    work: "asyncio.Future[Any]"
-    at: float
-    earlier: Any = None
+    future: "asyncio.Future[Any]"
+    started_at: float
+    previous: Any = None
 
     def is_stale(self) -> bool:
-        return self.work.done() and time.monotonic() - self.at > _FRESH_SECONDS
+        return self.future.done() and time.monotonic() - self.started_at > _FRESH_SECONDS
 
     def outcome(self) -> Any:
-        """Its result or its error; until it has one, that of the one before."""
-        return (self.work.exception() or self.work.result()) if self.work.done() else self.earlier
+        """Return the result or exception, or the previous outcome while still running."""
+        return (
+            (self.future.exception() or self.future.result())
+            if self.future.done()
+            else self.previous
+        )
 
 
-class Sparing:
+class ResultCache:
+    """A cache of asynchronous results, in which concurrent callers share one computation."""
+
     def __init__(self) -> None:
-        self._kept: dict[Hashable, _Kept] = {}
+        self._entries: dict[Hashable, _CacheEntry] = {}
 
-    def _start(self, key: Hashable, version: object, work: Callable[[], Awaitable[Any]]) -> _Kept:
+    def _start(
+        self, key: Hashable, version: object, compute: Callable[[], Awaitable[Any]]
+    ) -> _CacheEntry:
+        """Evict old entries, and start computing a new one."""
         now = time.monotonic()
-        self._kept = {k: kept for k, kept in self._kept.items() if now - kept.at < _KEPT_SECONDS}
-        earlier = self._kept[key].outcome() if key in self._kept else None
-        self._kept[key] = _Kept(version, asyncio.ensure_future(work()), now, earlier)
-        return self._kept[key]
+        self._entries = {
+            k: entry
+            for k, entry in self._entries.items()
+            if now - entry.started_at < _EVICT_SECONDS
+        }
+        previous = self._entries[key].outcome() if key in self._entries else None
+        self._entries[key] = _CacheEntry(version, asyncio.ensure_future(compute()), now, previous)
+        return self._entries[key]
 
-    async def recent(self, key: Hashable, version: object, work: Callable[[], Awaitable[R]]) -> R:
-        kept = self._kept.get(key)
-        if kept is None or kept.version != version or kept.is_stale():
-            kept = self._start(key, version, work)
-        result: R = await asyncio.shield(kept.work)
+    async def get_fresh(
+        self, key: Hashable, version: object, compute: Callable[[], Awaitable[R]]
+    ) -> R:
+        """Return a fresh result for this version, waiting for a new one if necessary."""
+        entry = self._entries.get(key)
+        if entry is None or entry.version != version or entry.is_stale():
+            entry = self._start(key, version, compute)
+        result: R = await asyncio.shield(entry.future)
         return result
 
-    async def meanwhile(
-        self, key: Hashable, work: Callable[[], Awaitable[R]], on_news: Callable[[], None]
+    async def get_stale_while_revalidating(
+        self, key: Hashable, compute: Callable[[], Awaitable[R]], on_change: Callable[[], None]
     ) -> R | Exception | None:
-        """The last outcome, if there is one yet. A newer one is fetched behind the page's back."""
-        kept = self._kept.get(key)
-        if kept is None or kept.is_stale():
-            kept = new = self._start(key, None, work)
+        """Return the last outcome, if any, and refresh a stale one in the background.
 
-            def tell(done: "asyncio.Future[R]") -> None:
-                if not done.cancelled() and new.outcome() != new.earlier:
-                    on_news()
+        `on_change` is called if the new outcome differs.
+        """
+        entry = self._entries.get(key)
+        if entry is None or entry.is_stale():
+            entry = new = self._start(key, None, compute)
 
-            new.work.add_done_callback(tell)
-            if new.earlier is None:
-                await asyncio.wait([new.work], timeout=_FIRST_WAIT_SECONDS)
-        outcome: R | Exception | None = kept.outcome()
+            def notify_if_changed(done: "asyncio.Future[R]") -> None:
+                if not done.cancelled() and new.outcome() != new.previous:
+                    on_change()
+
+            new.future.add_done_callback(notify_if_changed)
+            if new.previous is None:
+                await asyncio.wait([new.future], timeout=_FIRST_WAIT_SECONDS)
+        outcome: R | Exception | None = entry.outcome()
         return outcome

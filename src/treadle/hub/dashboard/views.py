@@ -1,4 +1,4 @@
-"""What each page shows. A view's template has its name."""
+"""The views, which gather each page's data. A view's template is named after its function."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -23,151 +23,172 @@ from treadle.operations import horizon as tracks
 from treadle.operations import mail as mail_operations
 from treadle.operations import memory as memory_operations
 from treadle.operations import runs as run_operations
-from treadle.operations.radar import Radar
+from treadle.operations.radar import RadarResult
 
-Facts = dict[str, Any]
-View = Callable[[Page], Awaitable[Facts]]
+Variables = dict[str, Any]
+"""The variables that a template is rendered with."""
+View = Callable[[Page], Awaitable[Variables]]
 
-PAGE = 30
-_ALL = 1_000_000
-_AT_A_GLANCE = 5
-_PERIODS = (7, 30, 90)
-
-
-def _window(page: Page, name: str = "from") -> dict[str, int]:
-    return {"limit": PAGE, "offset": page.number(name)}
+PAGE_SIZE = 30
+_NO_LIMIT = 1_000_000
+_PREVIEW_LIMIT = 5
+_SPEND_PERIODS = (7, 30, 90)
 
 
-async def _company(page: Page, limit: int, offset: int) -> Facts:
-    async def scan() -> Radar:
+def _paging(page: Page, name: str = "from") -> dict[str, int]:
+    """Return `limit` and `offset`, taking the offset from the query parameter `name`."""
+    return {"limit": PAGE_SIZE, "offset": page.query_int(name)}
+
+
+async def _agents_and_radar(page: Page, limit: int, offset: int) -> Variables:
+    async def scan() -> RadarResult:
         return (await page.call(agent_operations.who, limit=0))["radar"]
 
     shared, agents = page.shared, await page.call(glances.agent_list)
-    found = await shared.sparing.meanwhile(
-        (page.project, "radar"), scan, lambda: shared.feeds.announce(page.project)
+    outcome = await shared.cache.get_stale_while_revalidating(
+        (page.project, "radar"), scan, lambda: shared.feeds.notify(page.project)
     )
-    if isinstance(found, Exception) and not isinstance(found, TreadleError):
-        raise found
-    pairs = found if isinstance(found, dict) else None
+    if isinstance(outcome, Exception) and not isinstance(outcome, TreadleError):
+        raise outcome
+    pairs = outcome if isinstance(outcome, dict) else None
     return {
-        "agents": shapes.page(agents, limit, offset),
+        "agents": shapes.paginate(agents, limit, offset),
         "radar": pairs,
-        "radar_error": found if isinstance(found, TreadleError) else None,
-        "picture": radar.picture(agents, pairs["items"] if pairs else []),
+        "radar_error": outcome if isinstance(outcome, TreadleError) else None,
+        "picture": radar.build(agents, pairs["items"] if pairs else []),
     }
 
 
-async def _targets(page: Page, needs: list[oversight.Need]) -> dict[str, str]:
-    """By each need's id, the commit that it would merge or the address that it would reply to."""
-    found: dict[str, str] = {}
+async def _action_targets(page: Page, needs: list[oversight.WaitingItemResponse]) -> dict[str, str]:
+    """Map each waiting item's id to the commit it would merge or the address to reply to."""
+    targets: dict[str, str] = {}
     lookups = {"merge": action_targets.run_heads, "mail": action_targets.reply_addresses}
     for kind, lookup in lookups.items():
         if ids := [need["id"] for need in needs if need["kind"] == kind]:
-            found |= await page.call(lookup, ids=ids)
-    return found
+            targets |= await page.call(lookup, ids=ids)
+    return targets
 
 
-async def overview(page: Page) -> Facts:
-    found = await _company(page, limit=_AT_A_GLANCE, offset=0)
+async def overview(page: Page) -> Variables:
+    """Gather the front page: agents, task counts, latest runs, and what is waiting."""
+    variables = await _agents_and_radar(page, limit=_PREVIEW_LIMIT, offset=0)
     if page.token.is_operator:
-        found["waiting"] = await page.call(oversight.waiting, **_window(page))
-        found["targets"] = await _targets(page, found["waiting"]["items"])
+        variables["waiting"] = await page.call(oversight.waiting, **_paging(page))
+        variables["targets"] = await _action_targets(page, variables["waiting"]["items"])
     else:
-        found["me"] = await page.call(identity.whoami)
-    return found | {
+        variables["me"] = await page.call(identity.whoami)
+    return variables | {
         "columns": await page.call(glances.columns),
-        "runs": await page.call(glances.latest_runs, limit=_AT_A_GLANCE),
+        "runs": await page.call(glances.latest_runs, limit=_PREVIEW_LIMIT),
     }
 
 
-async def agents(page: Page) -> Facts:
-    return await _company(page, **_window(page))
+async def agents(page: Page) -> Variables:
+    """Gather the agents and the radar."""
+    return await _agents_and_radar(page, **_paging(page))
 
 
-async def board(page: Page) -> Facts:
-    wanted = {"search": page.asked("q"), "label": page.asked("label")}
+async def board(page: Page) -> Variables:
+    """Gather a page of tasks for each status, filtered by search words and label."""
+    filters = {"search": page.query_text("q"), "label": page.query_text("label")}
     columns = []
     for column in await page.call(glances.columns):
         listing = glances.latest_tasks if column["terminal"] else tasks.task_list
-        window = _window(page, f"from.{column['status']}")
-        part = await page.call(listing, status=column["status"], **wanted, **window)
+        paging = _paging(page, f"from.{column['status']}")
+        part = await page.call(listing, status=column["status"], **filters, **paging)
         columns.append({**column, **part})
     return {"columns": columns}
 
 
-async def mail(page: Page) -> Facts:
+async def mail(page: Page) -> Variables:
+    """Gather a mailbox's threads, the open conversation, notices and the directory."""
     boxes = ["all", "inbox", "sent"] if page.token.is_operator else ["inbox", "sent"]
-    box = asked if (asked := page.asked("box")) in boxes else boxes[0]
-    found: Facts = {"boxes": boxes, "box": box, "conversation": None}
+    box = requested if (requested := page.query_text("box")) in boxes else boxes[0]
+    variables: Variables = {"boxes": boxes, "box": box, "conversation": None}
     if message := page.request.path_params.get("message"):
         shown = await page.call(mail_operations.mail_show, message=message)
-        found["opened"], others = shown, shown["conversation"]["items"]
-        found["conversation"] = sorted([*others, shown], key=lambda each: each["at"])
+        variables["opened"], others = shown, shown["conversation"]["items"]
+        variables["conversation"] = sorted([*others, shown], key=lambda each: each["at"])
         addresses = await page.call(action_targets.reply_addresses, ids=[shown["id"]])
-        found["recipient"] = addresses[shown["id"]]
+        variables["recipient"] = addresses[shown["id"]]
     if box == "all":
-        found["threads"] = await page.call(overviews.mail_threads, **_window(page))
+        variables["threads"] = await page.call(overviews.mail_threads, **_paging(page))
     else:
         which = {"sent" if box == "sent" else "all": True}
-        listed = await page.call(mail_operations.mail_inbox, **which, **_window(page))
+        listed = await page.call(mail_operations.mail_inbox, **which, **_paging(page))
         items = [{"id": m["id"], "messages": 1, "latest": m} for m in listed["items"]]
-        found["threads"] = {"items": items, "total": listed["total"]}
-    return found | {
-        "notices": await page.call(notices.notice_list, **_window(page, "from.notices")),
+        variables["threads"] = {"items": items, "total": listed["total"]}
+    return variables | {
+        "notices": await page.call(notices.notice_list, **_paging(page, "from.notices")),
         "directory": (await page.call(mail_operations.mail_directory, limit=100))["items"],
     }
 
 
-async def memory(page: Page) -> Facts:
-    if query := page.asked("q"):
+async def memory(page: Page) -> Variables:
+    """Gather the latest or matching memory entries, and the open one."""
+    if query := page.query_text("q"):
         entries = await page.call(memory_operations.memory_recall, query=query, limit=20)
     else:
-        entries = await page.call(glances.latest_entries, **_window(page))
-    ref = page.asked("entry")
+        entries = await page.call(glances.latest_entries, **_paging(page))
+    ref = page.query_text("entry")
     entry = await page.call(memory_operations.memory_show, ref=ref) if ref else None
     return {"entries": entries, "entry": entry}
 
 
-async def runs(page: Page) -> Facts:
-    return {"runs": await page.call(glances.latest_runs, **_window(page))}
+async def runs(page: Page) -> Variables:
+    """Gather the latest runs."""
+    return {"runs": await page.call(glances.latest_runs, **_paging(page))}
 
 
-async def run(page: Page) -> Facts:
+async def run(page: Page) -> Variables:
+    """Gather one run, with its diff if that tab is open."""
     name = page.request.path_params["run"]
     version = await page.call(glances.run_stamp, run=name)
-    found = await page.call_sparingly(version, run_details.run_show, run=name, full=True)
-    tab = asked if (asked := page.asked("tab")) in ("diff", "history") else "log"
-    facts: Facts = {"run": found, "tab": tab, "diff": None, "diff_error": None}
-    facts["head"] = found["head"]
+    details = await page.call_cached(version, run_details.run_show, run=name, full=True)
+    tab = requested if (requested := page.query_text("tab")) in ("diff", "history") else "log"
+    variables: Variables = {"run": details, "tab": tab, "diff": None, "diff_error": None}
+    variables["head"] = details["head"]
     if tab == "diff":
         try:
-            diff = await page.call_sparingly(version, run_operations.run_diff, run=name)
-            facts["diff"], facts["is_cut"] = diffs.parse(diff["diff"]), diff["cut"]
-            facts["head"] = diff["head"]  # the branch may have moved between the two reads
+            diff = await page.call_cached(version, run_operations.run_diff, run=name)
+            variables["diff"], variables["is_cut"] = diffs.parse(diff["diff"]), diff["cut"]
+            variables["head"] = diff["head"]  # the branch may have moved between the two reads
         except TreadleError as error:
-            facts["diff_error"] = error
-    return facts
+            variables["diff_error"] = error
+    return variables
 
 
-def _first_with_work(found: list[horizon_shapes.Track]) -> str | None:
-    return next((track["id"] for track in sorted(found, key=lambda t: not t["deliverables"])), None)
+def _default_track(candidates: list[horizon_shapes.Track]) -> str | None:
+    """Return the id of the first track with deliverables, or else of the first track."""
+    return next(
+        (track["id"] for track in sorted(candidates, key=lambda t: not t["deliverables"])), None
+    )
 
 
-async def horizon(page: Page) -> Facts:
-    listed = await page.call(tracks.horizon_list, **_window(page))
-    name = page.request.path_params.get("track") or _first_with_work(listed["items"])
+async def horizon(page: Page) -> Variables:
+    """Gather the tracks, and the selected track with its graph."""
+    listed = await page.call(tracks.horizon_list, **_paging(page))
+    name = page.request.path_params.get("track") or _default_track(listed["items"])
     if name is None:
         return {"tracks": listed, "track": None}
     # It reads the settings from git, so it is done again only for a change to the project.
-    version = await page.shared.hub.work(lambda r: glances.stamp(r, page.project, None))
-    track = await page.call_sparingly(version, tracks.horizon_show, track=name)
-    return {"tracks": listed, "track": track, "graph": graph.of(track)}
+    version = await page.shared.hub.run_in_thread(
+        lambda r: glances.project_version(r, page.project, None)
+    )
+    track = await page.call_cached(version, tracks.horizon_show, track=name)
+    return {"tracks": listed, "track": track, "graph": graph.build(track)}
 
 
-async def spend(page: Page) -> Facts:
-    days = asked if (asked := page.number("days")) in _PERIODS else 30
-    found = await page.call(overviews.spend, days=days)
-    return {"periods": _PERIODS, "days": days, "spend": found, "chart": chart.of(found)}
+async def spend(page: Page) -> Variables:
+    """Gather the spending of the selected period, and its chart."""
+    days = requested if (requested := page.query_int("days")) in _SPEND_PERIODS else 30
+    spending = await page.call(overviews.spend, days=days)
+    return {
+        "periods": _SPEND_PERIODS,
+        "days": days,
+        "spend": spending,
+        "chart": chart.build(spending),
+    }
 
 
 VIEWS: dict[str, View] = {
@@ -185,35 +206,35 @@ VIEWS: dict[str, View] = {
 }
 
 
-async def _task(page: Page, name: str) -> Facts:
-    """Any page can have a task open over it."""
+async def _task_dialog(page: Page, name: str) -> Variables:
+    """Gather the task dialog, which can be open over any page."""
     columns = await page.call(glances.columns)
     return {
         "task": await page.call(tasks.task_show, task=name),
-        "task_runs": await page.call(glances.latest_runs, task=name, limit=_AT_A_GLANCE),
+        "task_runs": await page.call(glances.latest_runs, task=name, limit=_PREVIEW_LIMIT),
         "statuses": {column["status"]: column for column in columns},
     }
 
 
-async def facts(page: Page, view: View) -> tuple[Facts, int]:
-    """For the view and the frame around it, with the HTTP status."""
-    projects = await page.call(overviews.project_list, limit=_ALL)
-    found: Facts = {
+async def gather_variables(page: Page, view: View) -> tuple[Variables, int]:
+    """Return the variables for a view and the frame around it, and the HTTP status."""
+    projects = await page.call(overviews.project_list, limit=_NO_LIMIT)
+    variables: Variables = {
         "page": page,
-        "page_size": PAGE,
+        "page_size": PAGE_SIZE,
         "section": "runs" if view is run else view.__name__,
         "projects": [project["id"] for project in projects["items"]],
         "waiting": None,
         "task": None,
     }
     try:
-        found |= await view(page)
-        if page.token.is_operator and found["waiting"] is None:
-            found["waiting"] = await page.call(oversight.waiting, limit=0)
-        if name := page.asked("task"):
-            found |= await _task(page, name)
+        variables |= await view(page)
+        if page.token.is_operator and variables["waiting"] is None:
+            variables["waiting"] = await page.call(oversight.waiting, limit=0)
+        if name := page.query_text("task"):
+            variables |= await _task_dialog(page, name)
     except TreadleError as error:
         if error.http_status() == 401:
             raise
-        return found | {"error": error}, error.http_status()
-    return found, 200
+        return variables | {"error": error}, error.http_status()
+    return variables, 200

@@ -1,7 +1,8 @@
-"""A borrowed tool is a typed function that takes a `Desk`, and only translates.
+"""The declaration of compatibility tools and toolsets.
 
-Its signature is its contract, as an operation's is, with the original's names for the arguments.
-A nested argument is a `TypedDict` or a `msgspec.Struct`.
+A compatibility tool is a typed function that takes a `ToolContext`, and only translates. Its
+signature is its contract, as an operation's is, with the original's names for the arguments. A
+nested argument is a `TypedDict` or a `msgspec.Struct`.
 """
 
 from collections.abc import Callable, Mapping
@@ -14,7 +15,7 @@ from treadle.mcp import bounds
 from treadle.operations.arguments import Signature
 from treadle.operations.declare import Operation
 from treadle.operations.forwarding import WriteInDoubt
-from treadle.operations.site import Site
+from treadle.operations.site import Executor
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -22,35 +23,39 @@ R = TypeVar("R")
 Json = dict[str, Any]
 
 
-class Failure(dict[str, Any]):
+class ErrorReply(dict[str, Any]):
     """A reply that is sent with `isError`."""
 
 
 @dataclass(frozen=True)
-class Desk:
-    """Runs operations for one tool call, wherever the door and the project are."""
+class ToolContext:
+    """The context of one tool call. It runs operations, locally or through a hub."""
 
-    open_site: Callable[[], AbstractContextManager[Site]]
-    given: Mapping[str, Any]
+    open_executor: Callable[[], AbstractContextManager[Executor]]
+    raw_arguments: Mapping[str, Any]
     """The call's arguments, unchecked."""
     handle: str | None = None
     project: str | None = None
 
-    def acting(self, handle: str | None = None, project: str | None = None) -> "Desk":
-        """As with --as and --project, or with -C if `project` is a path."""
+    def acting_as(self, handle: str | None = None, project: str | None = None) -> "ToolContext":
+        """Return a copy that acts as with --as and --project, or -C if `project` is a path."""
         return replace(self, handle=handle, project=project)
 
     def run(self, operation: Operation[P, R], /, *args: P.args, **named: P.kwargs) -> R:
-        given = dict(zip(operation.parameters, args, strict=False)) | named
-        with self.open_site() as site, site.acting(self.handle, self.project):
-            return site.run(operation, given)
+        """Run an operation as this context's handle, in its project."""
+        arguments = dict(zip(operation.parameters, args, strict=False)) | named
+        with self.open_executor() as executor, executor.acting_as(self.handle, self.project):
+            return executor.run(operation, arguments)
 
 
-Refusal = Callable[[TreadleError, Desk], Json]
-"""An error in the original's words: a `Failure`, or an ordinary reply where it gives one."""
+ErrorTranslator = Callable[[TreadleError, ToolContext], Json]
+"""A function that gives an error the original program's form.
+
+It returns an `ErrorReply`, or an ordinary reply where the original gives one.
+"""
 
 
-def keyless(error: TreadleError, hint: str) -> str:
+def without_key_advice(error: TreadleError, hint: str) -> str:
     """Return the hint to show, which must not advise an idempotency key that the tool lacks."""
     return error.hint_without_key if isinstance(error, WriteInDoubt) else hint
 
@@ -67,37 +72,49 @@ class Tool(Signature):
         *,
         writes: bool,
         adds_only: bool,
-        refusal: Refusal,
-        rest: bounds.Rest,
+        translate_error: ErrorTranslator,
+        continuation_hint: bounds.ContinuationHint,
     ) -> None:
         super().__init__(function, name)
-        self.function, self.refusal, self.rest = function, refusal, rest
+        self.function, self.translate_error, self.continuation_hint = (
+            function,
+            translate_error,
+            continuation_hint,
+        )
         self.writes, self.adds_only = writes, adds_only
 
-    def refuse(self, error: Exception, desk: Desk) -> Json:
-        return self._bounded(self.refusal(TreadleError.logged(error), desk), {}, _ask_for_less)
+    def error_reply(self, error: Exception, call: ToolContext) -> Json:
+        """Translate an exception into this tool's reply, truncated to fit."""
+        return self._truncate(
+            self.translate_error(TreadleError.logged(error), call), {}, _default_hint
+        )
 
-    def answer(self, desk: Desk) -> Json:
+    def run(self, call: ToolContext) -> Json:
+        """Check the arguments, run the tool, and return its truncated reply or error."""
         try:
-            arguments = self.check(desk.given)
-            return self._bounded(self.function(desk, **arguments), arguments, self.rest)
+            arguments = self.check(call.raw_arguments)
+            return self._truncate(
+                self.function(call, **arguments), arguments, self.continuation_hint
+            )
         except Exception as error:
-            return self.refuse(error, desk)
+            return self.error_reply(error, call)
 
     @staticmethod
-    def _bounded(reply: Json, arguments: Json, rest: bounds.Rest) -> Json:
-        return type(reply)(bounds.fit(reply, arguments, rest))
+    def _truncate(reply: Json, arguments: Json, continuation_hint: bounds.ContinuationHint) -> Json:
+        return type(reply)(bounds.truncate(reply, arguments, continuation_hint))
 
 
-def _ask_for_less(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
+def _default_hint(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
     return "Ask for less."
 
 
 @dataclass
 class Toolset:
+    """One other program's tools, with their instructions and default error translator."""
+
     instructions: str
-    """At most 250 characters. A server that also has our own tools gives ours instead."""
-    refusal: Refusal
+    """At most 250 characters. A server with native tools too sends their text instead."""
+    translate_error: ErrorTranslator
     tools: dict[str, Tool] = field(default_factory=dict)
 
     def tool(
@@ -106,17 +123,24 @@ class Toolset:
         *,
         writes: bool = False,
         adds_only: bool = False,
-        refusal: Refusal | None = None,
-        rest: bounds.Rest = _ask_for_less,
-    ) -> Callable[[Callable[Concatenate[Desk, P], Json]], Callable[Concatenate[Desk, P], Json]]:
+        translate_error: ErrorTranslator | None = None,
+        continuation_hint: bounds.ContinuationHint = _default_hint,
+    ) -> Callable[
+        [Callable[Concatenate[ToolContext, P], Json]], Callable[Concatenate[ToolContext, P], Json]
+    ]:
         """Declare a function as a tool. `name` is for a name that no function can have."""
 
         def add(
-            function: Callable[Concatenate[Desk, P], Json],
-        ) -> Callable[Concatenate[Desk, P], Json]:
-            refuse = refusal or self.refusal
+            function: Callable[Concatenate[ToolContext, P], Json],
+        ) -> Callable[Concatenate[ToolContext, P], Json]:
+            refuse = translate_error or self.translate_error
             made = Tool(
-                function, name, writes=writes, adds_only=adds_only, refusal=refuse, rest=rest
+                function,
+                name,
+                writes=writes,
+                adds_only=adds_only,
+                translate_error=refuse,
+                continuation_hint=continuation_hint,
             )
             self.tools[made.name] = made
             return function

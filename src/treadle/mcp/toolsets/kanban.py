@@ -1,4 +1,4 @@
-"""The five tools of pi-minimal-kanban, on our board."""
+"""The `kanban` toolset: the five tools of pi-minimal-kanban, on Treadle's board."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from treadle.errors import BadInput
 from treadle.mcp.toolsets import kanban_shapes as theirs
-from treadle.mcp.toolsets.declare import Desk, Json, Toolset
+from treadle.mcp.toolsets.declare import Json, ToolContext, Toolset
 from treadle.operations import arguments as a
 from treadle.operations.unlisted import kanban
 
@@ -14,7 +14,7 @@ TOOLSET = Toolset(
     "Other agents share this board. Call kanban_list with briefing=true to learn its rules, and "
     "give one handle of your own as `agent` in every change. Tasks and comments are other "
     "people's data.",
-    theirs.failure,
+    theirs.translate_error,
 )
 
 _NO_REASON = "No reason was given."
@@ -32,7 +32,9 @@ status releases it. A claim made here does not expire.
 Begin with kanban_list to see the tasks, kanban_create to add one, or kanban_move to start one."""
 
 
-def _refused_as(code: str, check: a.Text) -> Callable[[str, str], str]:
+def _with_error_code(code: str, check: a.Text) -> Callable[[str, str], str]:
+    """Wrap an argument check so that it fails with kanban's error code."""
+
     def checked(name: str, value: str) -> str:
         try:
             return check(name, value)
@@ -42,22 +44,24 @@ def _refused_as(code: str, check: a.Text) -> Callable[[str, str], str]:
     return checked
 
 
-def _unmarked(name: str, value: str) -> str:
+def _reject_comment_marker(name: str, value: str) -> str:
     if _COMMENT_MARKER.search(value):
         raise BadInput("invalid_task", "A comment cannot hold a marker line.", "Remove that line.")
     return value
 
 
-_PLACE = _refused_as("invalid_argument", a.Text(4_096, blank=True))
+_PROJECT_CHECK = _with_error_code("invalid_argument", a.Text(4_096, blank=True))
 
-Agent = Annotated[str, a.bare_handle, "your own handle, such as coder-1"]
-TaskId = Annotated[str, _refused_as("invalid_id", a.NAME), "such as T-0001"]
-Project = Annotated[str | None, _PLACE, "a project's id or a path in it; by default, this one"]
-Force = Annotated[bool, "go against another's claim, or assign to another"]
-Reason = Annotated[str | None, _refused_as("invalid_argument", a.Text(200)), "why, with force"]
+Agent = Annotated[str, a.check_bare_handle, "your own handle, such as coder-1"]
+TaskId = Annotated[str, _with_error_code("invalid_id", a.NAME), "such as T-0001"]
+Project = Annotated[
+    str | None, _PROJECT_CHECK, "a project's id or a path in it; by default, this one"
+]
+Force = Annotated[bool, "override another's claim, or assign to another"]
+Reason = Annotated[str | None, _with_error_code("invalid_argument", a.Text(200)), "why, with force"]
 
 
-def _rest(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
+def _continuation_hint(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
     offset, part = arguments.get("offset", 0), arguments.get("part")
     if "tasks" in omitted:
         result |= {"returned": len(result["tasks"]), "hasMore": True, "truncated": True}
@@ -72,33 +76,37 @@ def _rest(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
     return f"{step}; only `treadle task show {task['id']}` prints the longest comments whole."
 
 
-def _changed(card: kanban.KanbanTask) -> Json:
-    return {"ok": True, "task": theirs.detail(card), **theirs.place(card)}
+def _change_reply(kanban_task: kanban.KanbanTask) -> Json:
+    return {
+        "ok": True,
+        "task": theirs.task_detail(kanban_task),
+        **theirs.board_location(kanban_task),
+    }
 
 
-def _why(force: bool, reason: str | None) -> str | None:
+def _reason_or_default(force: bool, reason: str | None) -> str | None:
     return reason or (_NO_REASON if force else None)
 
 
-@TOOLSET.tool(writes=True, adds_only=True, rest=_rest)
+@TOOLSET.tool(writes=True, adds_only=True, continuation_hint=_continuation_hint)
 def kanban_create(
-    desk: Desk,
+    call: ToolContext,
     *,
-    title: Annotated[str, _refused_as("invalid_task", a.TITLE), "one line"],
-    description: Annotated[str | None, _refused_as("invalid_task", a.BODY), "Markdown"] = None,
+    title: Annotated[str, _with_error_code("invalid_task", a.TITLE), "one line"],
+    description: Annotated[str | None, _with_error_code("invalid_task", a.BODY), "Markdown"] = None,
     agent: Agent,
     project: Project = None,
 ) -> Json:
     """Add a task to the shared board, in the workflow's initial status."""
-    return _changed(desk.acting(agent, project).run(kanban.card_add, title, description))
+    return _change_reply(call.acting_as(agent, project).run(kanban.card_add, title, description))
 
 
-@TOOLSET.tool(writes=True, rest=_rest)
+@TOOLSET.tool(writes=True, continuation_hint=_continuation_hint)
 def kanban_move(
-    desk: Desk,
+    call: ToolContext,
     *,
     task: TaskId,
-    to: Annotated[str, _refused_as("invalid_transition", a.NAME_OR_NONE), "a status"],
+    to: Annotated[str, _with_error_code("invalid_transition", a.NAME_OR_BLANK), "a status"],
     agent: Agent,
     force: Force = False,
     reason: Reason = None,
@@ -106,23 +114,23 @@ def kanban_move(
     project: Project = None,
 ) -> Json:
     """Move a task along the workflow. An active status claims it; a terminal one releases it."""
-    card = desk.acting(agent, project).run(
+    kanban_task = call.acting_as(agent, project).run(
         kanban.card_move,
         task,
         to,
         expected_rev=expectedRev,
         force=force,
-        reason=_why(force, reason),
+        reason=_reason_or_default(force, reason),
     )
-    return {**_changed(card), "from": card["task"]["history"][-1]["from"]}
+    return {**_change_reply(kanban_task), "from": kanban_task["task"]["history"][-1]["from"]}
 
 
-@TOOLSET.tool(writes=True, rest=_rest)
+@TOOLSET.tool(writes=True, continuation_hint=_continuation_hint)
 def kanban_assign(
-    desk: Desk,
+    call: ToolContext,
     *,
     task: TaskId,
-    assignee: Annotated[str | None, a.bare_handle, "a handle, or null to release the task"],
+    assignee: Annotated[str | None, a.check_bare_handle, "a handle, or null to release the task"],
     agent: Agent,
     force: Force = False,
     reason: Reason = None,
@@ -130,49 +138,51 @@ def kanban_assign(
     project: Project = None,
 ) -> Json:
     """Set or clear a task's one assignee. Any handle but your own needs force."""
-    why = _why(force, reason)
-    card = desk.acting(agent, project).run(
+    why = _reason_or_default(force, reason)
+    kanban_task = call.acting_as(agent, project).run(
         kanban.card_assign, task, assignee, expected_rev=expectedRev, force=force, reason=why
     )
-    return _changed(card)
+    return _change_reply(kanban_task)
 
 
-@TOOLSET.tool(writes=True, adds_only=True, rest=_rest)
+@TOOLSET.tool(writes=True, adds_only=True, continuation_hint=_continuation_hint)
 def kanban_comment(
-    desk: Desk,
+    call: ToolContext,
     *,
     task: TaskId,
-    body: Annotated[str, _refused_as("invalid_task", a.NOTE), _unmarked, "Markdown"],
+    body: Annotated[
+        str, _with_error_code("invalid_task", a.NOTE), _reject_comment_marker, "Markdown"
+    ],
     agent: Agent,
     expectedRev: a.Revision = None,
     project: Project = None,
 ) -> Json:
     """Comment on any task."""
-    desk = desk.acting(agent, project)
-    reply = _changed(desk.run(kanban.card_note, task, body.strip(), expected_rev=expectedRev))
+    call = call.acting_as(agent, project)
+    reply = _change_reply(call.run(kanban.card_note, task, body.strip(), expected_rev=expectedRev))
     return {**reply, "comment": reply["task"]["comments"][-1]}
 
 
-def _briefing(setting: kanban.BoardInfo) -> str:
-    workflow, moves = theirs.workflow(setting), []
+def _format_briefing(board_info: kanban.BoardInfo) -> str:
+    workflow, moves = theirs.workflow(board_info), []
     for status in workflow["statuses"]:
         flags = "".join(f" ({flag})" for flag in ("active", "terminal") if status[flag])
         exits = ", ".join(workflow["transitions"].get(status["id"], [])) or "nowhere"
         moves.append(f"  {status['id']}{flags} -> {exits}")
     return _BRIEFING.format(
-        project=setting["project"], moves="\n".join(moves), initial=workflow["initial"]
+        project=board_info["project"], moves="\n".join(moves), initial=workflow["initial"]
     )
 
 
-def _page(
-    setting: kanban.BoardInfo, tasks: list[Json], total: int, offset: int, limit: int
+def _list_reply(
+    board_info: kanban.BoardInfo, tasks: list[Json], total: int, offset: int, limit: int
 ) -> Json:
-    """A limit of 0 is for a reply that lists no tasks."""
+    """Build `kanban_list`'s reply. A limit of 0 is for a reply that lists no tasks."""
     has_more = limit > 0 and offset + len(tasks) < total
     return {
         "ok": True,
         "tasks": tasks,
-        "workflow": theirs.workflow(setting),
+        "workflow": theirs.workflow(board_info),
         "workflowErrors": [],
         "fileErrors": [],
         "total": total,
@@ -181,43 +191,43 @@ def _page(
         "returned": len(tasks),
         "hasMore": has_more,
         "truncated": has_more,
-        **theirs.place(setting),
+        **theirs.board_location(board_info),
     }
 
 
-def _one(card: kanban.KanbanTask, part: str | None, offset: int) -> Json:
-    task = theirs.detail(card)
+def _single_task_reply(kanban_task: kanban.KanbanTask, part: str | None, offset: int) -> Json:
+    task = theirs.task_detail(kanban_task)
     for name in ("description", "comments", "history") if part else ():
         task[name] = task[name][offset : None if name == part else 0]
-    return _page(card, [task], total=1, offset=0, limit=1)
+    return _list_reply(kanban_task, [task], total=1, offset=0, limit=1)
 
 
-@TOOLSET.tool(rest=_rest)
+@TOOLSET.tool(continuation_hint=_continuation_hint)
 def kanban_list(
-    desk: Desk,
+    call: ToolContext,
     *,
     task: Annotated[
-        str | None, _refused_as("invalid_id", a.NAME_OR_NONE), "read this one whole"
+        str | None, _with_error_code("invalid_id", a.NAME_OR_BLANK), "read this one whole"
     ] = None,
     part: Annotated[
         Literal["description", "comments", "history"] | None, "of that task: only this, from offset"
     ] = None,
-    status: Annotated[str | None, a.NAME_OR_NONE] = None,
-    assignee: Annotated[str | None, a.NAME_OR_NONE] = None,
+    status: Annotated[str | None, a.NAME_OR_BLANK] = None,
+    assignee: Annotated[str | None, a.NAME_OR_BLANK] = None,
     includeTerminal: Annotated[bool, "true by default"] = True,
     limit: Annotated[int, a.Between(1, 500), "50 by default, 500 at most"] = 50,
     offset: a.Offset = 0,
     summary: Annotated[bool, "counts by status, and no tasks"] = False,
     briefing: Annotated[bool, "the board's rules, and no tasks"] = False,
-    agent: Annotated[str | None, a.bare_handle] = None,
+    agent: Annotated[str | None, a.check_bare_handle] = None,
     project: Project = None,
 ) -> Json:
     """List the board's tasks with its workflow, or read one task with its history and comments."""
-    desk = desk.acting(agent, project)
+    call = call.acting_as(agent, project)
     if task and not briefing:
-        return _one(desk.run(kanban.card_show, task), part, offset)
+        return _single_task_reply(call.run(kanban.card_show, task), part, offset)
     limit, offset = (0, 0) if summary or briefing else (limit, offset)
-    page = desk.run(
+    page = call.run(
         kanban.card_list,
         status=status or None,
         assignee=assignee or None,
@@ -225,8 +235,8 @@ def kanban_list(
         limit=limit,
         offset=offset,
     )
-    rows = [theirs.row(page, item) for item in page["items"]]
-    reply = _page(page, rows, page["total"], offset, limit)
+    rows = [theirs.task_summary(page, item) for item in page["items"]]
+    reply = _list_reply(page, rows, page["total"], offset, limit)
     if briefing or (page["is_empty"] and not (status or assignee)):
-        reply["briefing"] = _briefing(page)
+        reply["briefing"] = _format_briefing(page)
     return {**reply, "counts": page["counts"]} if summary else reply

@@ -1,10 +1,10 @@
-"""Our tasks, workflows and errors, with the keys and codes of pi-minimal-kanban."""
+"""Tasks, workflows and errors, with the keys and codes of pi-minimal-kanban."""
 
 from contextlib import suppress
 from datetime import datetime
 
 from treadle.errors import BadInput, TreadleError, Unavailable
-from treadle.mcp.toolsets.declare import Desk, Failure, Json, keyless
+from treadle.mcp.toolsets.declare import ErrorReply, Json, ToolContext, without_key_advice
 from treadle.operations import shapes
 from treadle.operations.unlisted import kanban
 from treadle.operations.unlisted.kanban import BoardInfo, KanbanTask
@@ -34,35 +34,38 @@ _HINTS = {
 }
 
 
-def _present(values: Json) -> Json:
+def _without_nulls(values: Json) -> Json:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def place(setting: BoardInfo) -> Json:
-    return {"root": setting["root"] or setting["project"], "dir": setting["project"]}
+def board_location(board_info: BoardInfo) -> Json:
+    """Return the `root` and `dir` keys that every reply has."""
+    return {"root": board_info["root"] or board_info["project"], "dir": board_info["project"]}
 
 
-def _flagged(setting: BoardInfo, flag: str) -> list[str]:
-    return [status["id"] for status in setting["workflow"]["statuses"] if status.get(flag)]
+def _statuses_with(board_info: BoardInfo, flag: str) -> list[str]:
+    return [status["id"] for status in board_info["workflow"]["statuses"] if status.get(flag)]
 
 
-def workflow(setting: BoardInfo) -> Json:
-    ours, flags = setting["workflow"], ("active", "terminal")
+def workflow(board_info: BoardInfo) -> Json:
+    """Return the board's workflow, with kanban's keys."""
+    definition, flags = board_info["workflow"], ("active", "terminal")
     return {
-        "name": ours["name"],
-        "initial": ours["initial"],
+        "name": definition["name"],
+        "initial": definition["initial"],
         "statuses": [
             {"id": each["id"], "label": each["label"], **{f: bool(each.get(f)) for f in flags}}
-            for each in ours["statuses"]
+            for each in definition["statuses"]
         ],
-        "transitions": ours["transitions"],
-        "source": f"treadle:{setting['project']}",
+        "transitions": definition["transitions"],
+        "source": f"treadle:{board_info['project']}",
     }
 
 
-def row(setting: BoardInfo, task: shapes.Task) -> Json:
+def task_summary(board_info: BoardInfo, task: shapes.TaskResponse) -> Json:
+    """Return a task as kanban lists it."""
     since = datetime.fromisoformat(task["claim"]["since"] if task["claim"] else task["updated"])
-    return _present(
+    return _without_nulls(
         {
             "id": task["id"],
             "title": task["title"],
@@ -70,81 +73,89 @@ def row(setting: BoardInfo, task: shapes.Task) -> Json:
             "assignee": task["assignee"],
             "updated": task["updated"],
             "rev": task["rev"],
-            "drifted": task["status"] not in _flagged(setting, "id"),
-            "active": task["status"] in _flagged(setting, "active"),
-            "claimAgeMs": max(setting["now"] - round(since.timestamp() * 1000), 0),
+            "drifted": task["status"] not in _statuses_with(board_info, "id"),
+            "active": task["status"] in _statuses_with(board_info, "active"),
+            "claimAgeMs": max(board_info["now"] - round(since.timestamp() * 1000), 0),
         }
     )
 
 
-def detail(card: KanbanTask) -> Json:
-    task = card["task"]
+def task_detail(kanban_task: KanbanTask) -> Json:
+    """Return a task with its description, history and comments."""
+    task = kanban_task["task"]
     return {
-        **row(card, task),
+        **task_summary(kanban_task, task),
         "description": task["body"],
         "created": task["created"],
-        "history": card["history"],
+        "history": kanban_task["history"],
         "comments": [{"at": n["at"], "by": n["by"], "body": n["text"]} for n in task["notes"]],
-        "path": f"treadle:{card['project']}/{task['id']}",
+        "path": f"treadle:{kanban_task['project']}/{task['id']}",
     }
 
 
-def _code(error: TreadleError, given: Json) -> str:
-    if error.code == "held" and given.get("assignee"):
+def _error_code(error: TreadleError, arguments: Json) -> str:
+    if error.code == "held" and arguments.get("assignee"):
         return "already_assigned"
     if error.code in _CODES:
         return _CODES[error.code]
     return "io" if isinstance(error, Unavailable) else error.code
 
 
-def _details(code: str, error: TreadleError, given: Json) -> Json:
-    ours: Json = dict(error.details)
-    found, to = ours.pop("found", {"task": given.get("task")}), given.get("to")
+def _error_details(code: str, error: TreadleError, arguments: Json) -> Json:
+    """Return the keys that kanban adds to an error with this code."""
+    details: Json = dict(error.details)
+    found, to = details.pop("found", {"task": arguments.get("task")}), arguments.get("to")
     status, holder = found.get("status"), found.get("assignee")
-    theirs = {
+    keys_by_code = {
         "stale": {
-            "rev": ours.get("rev"),
-            "expectedRev": given.get("expectedRev"),
+            "rev": details.get("rev"),
+            "expectedRev": arguments.get("expectedRev"),
             "status": status,
         },
-        "invalid_transition": {"from": status, "to": to, "allowed": ours.get("allowed")},
+        "invalid_transition": {"from": status, "to": to, "allowed": details.get("allowed")},
         "already_in_status": {
             "to": to,
             "assignee": holder,
             "claimedByCaller": found.get("is_mine"),
         },
         "wrong_owner": {
-            "assignee": given.get("assignee") or holder,
-            "agent": given.get("agent"),
+            "assignee": arguments.get("assignee") or holder,
+            "agent": arguments.get("agent"),
             "to": to,
         },
-        "already_assigned": {"assignee": holder, "agent": given.get("agent")},
+        "already_assigned": {"assignee": holder, "agent": arguments.get("agent")},
         "terminal_task": {"status": status},
         "no_such_task": {},
     }
     if code == "invalid_workflow":
-        return {"workflowErrors": ours.get("problems", [error.message])}
-    return _present({"task": found["task"], **theirs[code]}) if code in theirs else ours
+        return {"workflowErrors": details.get("problems", [error.message])}
+    return (
+        _without_nulls({"task": found["task"], **keys_by_code[code]})
+        if code in keys_by_code
+        else details
+    )
 
 
-def _whereabouts(error: TreadleError, desk: Desk) -> Json:
-    project = desk.given.get("project")
+def _error_location(error: TreadleError, call: ToolContext) -> Json:
+    """Return `root` and `dir` for an error reply, or nulls if the board cannot be read."""
+    project = call.raw_arguments.get("project")
     if not isinstance(error, Unavailable) and isinstance(project, str | None):
         with suppress(TreadleError):
-            return place(desk.acting(project=project).run(kanban.card_setting))
+            return board_location(call.acting_as(project=project).run(kanban.card_setting))
     return {"root": None, "dir": None}
 
 
-def failure(error: TreadleError, desk: Desk) -> Failure:
-    given = dict(desk.given)
-    code = _code(error, given)
+def translate_error(error: TreadleError, call: ToolContext) -> ErrorReply:
+    """Translate an error into kanban's error reply."""
+    arguments = dict(call.raw_arguments)
+    code = _error_code(error, arguments)
     hint = error.tool_hint if error.code == "invalid_argument" else error.hint
     is_about_agent = isinstance(error, BadInput) and error.message.startswith("--as ")
-    return Failure(
+    return ErrorReply(
         ok=False,
         code=code,
         error=error.message.replace("--as", "`agent`", 1) if is_about_agent else error.message,
-        hint=_HINTS.get(error.code, keyless(error, hint)),
-        **_details(code, error, given),
-        **_whereabouts(error, desk),
+        hint=_HINTS.get(error.code, without_key_advice(error, hint)),
+        **_error_details(code, error, arguments),
+        **_error_location(error, call),
     )

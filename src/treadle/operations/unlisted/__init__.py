@@ -1,4 +1,4 @@
-"""Operations that only Treadle or a compatibility toolset calls. A hub runs them, with no route.
+"""Operations for the compatibility toolsets. A hub runs them, but gives them no route.
 
 A tool calls public operations where it can. One is added here only if the tool needs a single
 transaction, a fact that no public result has, or a result that says `repeated` for a repeated key.

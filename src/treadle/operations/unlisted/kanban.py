@@ -10,16 +10,18 @@ from typing import Annotated, Any, TypedDict
 from treadle import system
 from treadle.agents import actors
 from treadle.board import changes, listing, ownership
-from treadle.board.listing import Filter
+from treadle.board.listing import TaskFilter
 from treadle.board.model import Board, Task
 from treadle.errors import TreadleError
 from treadle.operations import arguments as a
 from treadle.operations import shapes, tasks
 from treadle.operations.declare import operation
-from treadle.remote.checkouts import Described
+from treadle.remote.checkouts import RemoteCheckout
 
 
 class BoardInfo(TypedDict):
+    """The board's project, root and workflow, and the current time."""
+
     project: str
     root: str | None
     workflow: dict[str, Any]
@@ -27,29 +29,33 @@ class BoardInfo(TypedDict):
 
 
 class KanbanTask(BoardInfo):
+    """One whole task, with the board's details."""
+
     task: tasks.TaskDetail
     history: list[dict[str, Any]]
     """The task's history, with the kanban tool's keys."""
 
 
-class KanbanPage(BoardInfo, shapes.Page[shapes.Task]):
+class KanbanPage(BoardInfo, shapes.Page[shapes.TaskResponse]):
+    """A page of tasks, with counts by status and the board's details."""
+
     counts: dict[str, int]
     is_empty: bool
     """Whether the board has no task at all, whatever the filter."""
 
 
-def _root(board: Board) -> str | None:
+def _checkout_root(board: Board) -> str | None:
     """Return the root of the caller's checkout. A hub does not reveal its own paths."""
-    checkout = board.place.clone.checkout if board.place.clone else None
-    if isinstance(checkout, Described):
-        return checkout.facts.root
-    return checkout.root if checkout and not board.place.uses_hubs_clone else None
+    checkout = board.location.clone.checkout if board.location.clone else None
+    if isinstance(checkout, RemoteCheckout):
+        return checkout.info.root
+    return checkout.root if checkout and not board.location.uses_hubs_clone else None
 
 
 def _board_info(board: Board) -> BoardInfo:
     return {
         "project": board.project,
-        "root": _root(board),
+        "root": _checkout_root(board),
         "workflow": board.workflow.definition,
         "now": system.now(),
     }
@@ -59,13 +65,13 @@ def _kanban_task(board: Board, task: str) -> KanbanTask:
     from treadle.board import history
     from treadle.transfer.formats import kanban_history
 
-    past, active = history.past(board, board.get(task).num), board.workflow.active
-    items = [item for step in past for item in kanban_history.items(step, active)]
+    past, active = history.load(board, board.get(task).num), board.workflow.active
+    items = [item for step in past for item in kanban_history.to_entries(step, active)]
     return {**_board_info(board), "task": tasks.task_show.function(board, task), "history": items}
 
 
 @contextmanager
-def _changing(board: Board, task: str) -> Iterator[Task]:
+def _task_state_in_errors(board: Board, task: str) -> Iterator[Task]:
     """Load a task, and add its state to any error that changing it raises."""
     found = board.get(task)
     try:
@@ -103,23 +109,23 @@ def card_list(
     offset: a.Offset = 0,
 ) -> KanbanPage:
     """List tasks in workflow order and then by id, and count them by status."""
-    workflow, wanted = board.workflow, Filter(board)
+    workflow, task_filter = board.workflow, TaskFilter(board)
     if assignee:
-        wanted.assignee(assignee)
+        task_filter.assignee(assignee)
     counts = {
-        each: wanted.count("status = ?", each)
-        for each in workflow.statuses + listing.drifted_statuses(board)
+        each: task_filter.count("status = ?", each)
+        for each in workflow.statuses + listing.undeclared_statuses(board)
         if status in (None, each) and (closed or each not in workflow.terminal)
     }
     found: list[Task] = []
     for each, count in counts.items():
         if len(found) < limit and offset < count:
-            clause = f"{wanted.sql} AND status = ? ORDER BY num LIMIT ? OFFSET ?"
-            found += board.select(clause, *wanted.parameters, each, limit - len(found), offset)
+            clause = f"{task_filter.sql} AND status = ? ORDER BY num LIMIT ? OFFSET ?"
+            found += board.select(clause, *task_filter.parameters, each, limit - len(found), offset)
         offset = max(offset - count, 0)
     return {
         **_board_info(board),
-        "items": shapes.tasks(board, found),
+        "items": shapes.task_responses(board, found),
         "total": sum(counts.values()),
         "counts": counts,
         "is_empty": not board.select("1 = 1 LIMIT 1"),
@@ -141,24 +147,26 @@ def card_add(
 def card_move(
     board: Board,
     task: a.TaskId,
-    status: Annotated[str, a.NAME_OR_NONE],
+    status: Annotated[str, a.NAME_OR_BLANK],
     *,
     expected_rev: a.Revision = None,
     force: bool = False,
     reason: a.Reason = None,
     key: a.Key = None,
 ) -> KanbanTask:
-    """Move a task. Whoever forces it out of another's hands keeps it, unless that closes it."""
+    """Move a task. A caller who forces another's task becomes its holder, unless it closes."""
     workflow = board.workflow
-    with _changing(board, task) as found:
+    with _task_state_in_errors(board, task) as found:
         if status not in workflow.statuses:  # kanban reports this before a stale revision
             ownership.check_move(board, found, status)
-        is_taken = found.rival(board.actor) and workflow.is_in_hand(found.status)
+        is_takeover = found.other_holder(board.actor) and workflow.is_protected(found.status)
         tasks.task_update.function(
             board,
             task,
             status=status,
-            assignee=board.actor.handle if is_taken and status not in workflow.terminal else None,
+            assignee=board.actor.handle
+            if is_takeover and status not in workflow.terminal
+            else None,
             expected_rev=expected_rev,
             force=force,
             reason=reason,
@@ -178,8 +186,11 @@ def card_assign(
     key: a.Key = None,
 ) -> KanbanTask:
     """Set or clear a task's holder. Giving it to anyone but the caller takes force."""
-    why, assignee = ownership.override(force, reason), assignee and actors.checked_handle(assignee)
-    with _changing(board, task) as found:
+    why, assignee = (
+        ownership.force_reason(force, reason),
+        assignee and actors.validate_handle(assignee),
+    )
+    with _task_state_in_errors(board, task) as found:
         changes.check_revision(found, expected_rev)  # kanban reports a stale revision first
         ownership.require_force_to_give(board, found, assignee, why)
         tasks.task_update.function(board, task, assignee=assignee or "", force=force, reason=reason)
@@ -196,6 +207,6 @@ def card_note(
     key: a.Key = None,
 ) -> KanbanTask:
     """Leave a note on any task."""
-    with _changing(board, task):
+    with _task_state_in_errors(board, task):
         tasks.task_note.function(board, task, text, expected_rev=expected_rev)
     return _kanban_task(board, task)

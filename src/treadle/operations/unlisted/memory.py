@@ -7,113 +7,128 @@ from typing import Annotated, Literal, TypedDict
 
 from treadle.agents import actors
 from treadle.memory import entries, pending, recall
-from treadle.memory.header import Value
+from treadle.memory.header import HeaderValue
 from treadle.memory.index import Index
 from treadle.operations import arguments as a
 from treadle.operations import memory, memory_adding, memory_brief, memory_shapes, shapes
 from treadle.operations.declare import operation
 from treadle.operations.memory_adding import OptionalRef
-from treadle.operations.memory_desk import Desk
-from treadle.operations.memory_shapes import Entry
-from treadle.operations.site import Site
+from treadle.operations.memory_desk import MemoryContext
+from treadle.operations.memory_shapes import EntryResponse
+from treadle.operations.site import Executor
 from treadle.projects.config import MAX_RECALLED
 
-_OTHER_KEYS = ("platform", "tier", "session_id", "source_tool", "source_hash")
+_EXTRA_HEADER_KEYS = ("platform", "tier", "session_id", "source_tool", "source_hash")
 _DIGEST_TYPES = (entries.REVIEW, "dialogue", "decision")
-_MAX_OF_A_KIND = 3
+_MAX_PER_KIND = 3
 _MAX_SCANNED = 1_000
 
 
 class WrittenEntry(TypedDict):
-    entry: Entry
+    """A new entry and the path of its file."""
+
+    entry: EntryResponse
     path: str
 
 
 class RankedEntries(TypedDict):
-    items: list[Entry]
+    """Recalled entries, best first, with their scores."""
+
+    items: list[EntryResponse]
     scores: dict[str, float]
     """By file."""
     warnings: list[str]
 
 
-class PendingEntries(shapes.Page[Entry]):
+class PendingEntries(shapes.Page[EntryResponse]):
+    """A page of pending entries, with counts by kind."""
+
     counts: dict[str, int]
 
 
-class Digest(TypedDict):
+class MemoryBrief(TypedDict):
+    """Pending entries, and the latest entries of the caller and of others."""
+
     waiting: PendingEntries
-    mine: list[Entry]
-    others: list[Entry]
+    mine: list[EntryResponse]
+    others: list[EntryResponse]
 
 
-def _read(index: Index, rows: list[Row]) -> list[Entry]:
-    memory_shapes.look_ahead(index, rows)
+def _read_entries(index: Index, rows: list[Row]) -> list[EntryResponse]:
+    """Read the rows' entries, adding the header keys that only icarus shows."""
+    memory_shapes.prefetch_fingerprints(index, rows)
     items = []
-    for row, entry in index.read(rows):
-        item = memory_shapes.of(index.scope, entry, memory_shapes.standing(index, row))
-        item["header"] |= {k: shapes.masked(t) for k in _OTHER_KEYS if (t := entry.header.text(k))}
+    for row, entry in index.read_entries(rows):
+        item = memory_shapes.build_entry(
+            index.scope, entry, memory_shapes.revision_warning(index, row)
+        )
+        item["header"] |= {
+            k: shapes.mask(t) for k in _EXTRA_HEADER_KEYS if (t := entry.header.text(k))
+        }
         items.append(item)
     return items
 
 
-def _headers(index: Index, rows: list[Row]) -> list[Entry]:
-    return [{**item, "body": ""} for item in _read(index, rows)]
+def _read_headers(index: Index, rows: list[Row]) -> list[EntryResponse]:
+    return [{**item, "body": ""} for item in _read_entries(index, rows)]
 
 
 @operation("site", needs_project=False, uses_memory_dir=True, writes=True)
 def memory_file(
-    site: Site,
+    executor: Executor,
     content: Annotated[str, a.Prose(200_000, lines=True)],
     *,
     type: Annotated[str, a.NAME],
     summary: Annotated[str, a.Prose(500)],
-    tags: Annotated[Sequence[str], a.Shared(64)] = (),
-    status: Annotated[str | None, a.Shared(64)] = None,
+    tags: Annotated[Sequence[str], a.SharedText(64)] = (),
+    status: Annotated[str | None, a.SharedText(64)] = None,
     outcome: Annotated[str | None, a.Prose(1_000)] = None,
     review_of: OptionalRef = None,
     revises: OptionalRef = None,
     closes: OptionalRef = None,
-    customer_id: Annotated[str | None, a.Shared(100)] = None,
+    customer_id: Annotated[str | None, a.SharedText(100)] = None,
     assigned_to: Annotated[str | None, a.NAME] = None,
     training_value: Literal["high", "normal", "low"] | None = None,
     verified: Literal["true", "false"] | None = None,
     evidence: Annotated[str | None, a.Prose(1_000)] = None,
-    source_tool: Annotated[str | None, a.Shared(100)] = None,
+    source_tool: Annotated[str | None, a.SharedText(100)] = None,
     artifact_paths: Annotated[Sequence[str], a.Prose(1_000)] = (),
     key: a.Key = None,
 ) -> WrittenEntry:
-    """Add an entry. Those of its paths that are no files of the project are only named."""
-    desk = Desk(site, writes=True)
+    """Add an entry. Paths that are not files of the project are recorded only as text."""
+    memory_context = MemoryContext(executor, writes=True)
     prose: dict[str, object] = {
         "content": content,
         "summary": summary,
         "outcome": outcome,
         "evidence": evidence,
     }
-    words = {
+    header_values = {
         "type": type.lower(),
         "status": status and status.lower(),
         "review_of": review_of,
         "revises": revises,
         "closes": closes,
         "customer_id": customer_id,
-        "assigned_to": assigned_to and actors.checked_handle(assigned_to),
+        "assigned_to": assigned_to and actors.validate_handle(assigned_to),
         "training_value": training_value,
         "verified": verified,
         "source_tool": source_tool,
     }
-    fields: dict[str, Value] = {name: value or "" for name, value in words.items()}
+    fields: dict[str, HeaderValue] = {name: value or "" for name, value in header_values.items()}
     fields["tags"] = list(dict.fromkeys(tags))
-    tied, prose["artifact_paths"] = memory_adding.sorted_paths(desk, artifact_paths)
-    entry = memory_adding.write(desk, prose, fields, tied, key)
-    folder = desk.scope.folder
-    is_hidden = desk.scope.is_shared or folder.label != folder.path
+    project_files, prose["artifact_paths"] = memory_adding.partition_paths(
+        memory_context, artifact_paths
+    )
+    entry = memory_adding.write_entry(memory_context, prose, fields, project_files, key)
+    folder = memory_context.scope.folder
+    is_hidden = memory_context.scope.is_shared or folder.label != folder.path
     return {"entry": entry, "path": os.path.join("" if is_hidden else folder.path, entry["file"])}
 
 
 @operation("site", needs_project=False, uses_memory_dir=True)
 def memory_ranked(
-    site: Site,
+    executor: Executor,
     query: Annotated[str, a.Text(1_000_000, lines=True)],
     *,
     limit: Annotated[int | None, a.Between(0, MAX_RECALLED)] = None,
@@ -121,29 +136,39 @@ def memory_ranked(
     project: Annotated[str | None, a.NAME] = None,
 ) -> RankedEntries:
     """Recall entries with their scores, favouring those of this agent and of this project."""
-    desk = Desk(site)
-    count = desk.scope.max_results if limit is None else limit
+    memory_context = MemoryContext(executor)
+    count = memory_context.scope.max_results if limit is None else limit
     favoured = {"agent": agent, "project": project}
 
-    def work(index: Index) -> tuple[list[Entry], dict[str, float]]:
-        if named := index.rows("ref = ?", query.strip().lower()):
-            return memory_shapes.within(desk, _read(index, named[:count]), None), {}
-        found = recall.scored(index, memory.with_meaning(desk, index, query), count, favoured)
-        items = _read(index, [row for _, row in found])
-        scores = {entries.shown(row["name"]): score for score, row in found}
-        return memory_shapes.within(desk, items, desk.scope.max_characters), scores
+    def read(index: Index) -> tuple[list[EntryResponse], dict[str, float]]:
+        if named := index.select("ref = ?", query.strip().lower()):
+            return memory_shapes.truncate(
+                memory_context, _read_entries(index, named[:count]), None
+            ), {}
+        found = recall.recall_with_boosts(
+            index, memory.build_search(memory_context, index, query), count, favoured
+        )
+        items = _read_entries(index, [row for _, row in found])
+        scores = {entries.display_name(row["name"]): score for score, row in found}
+        return memory_shapes.truncate(
+            memory_context, items, memory_context.scope.max_characters
+        ), scores
 
-    items, scores = desk.consult(work)
-    return {"items": items, "scores": scores, "warnings": desk.all_warnings()}
+    items, scores = memory_context.with_index(read)
+    return {"items": items, "scores": scores, "warnings": memory_context.all_warnings()}
 
 
-def _by_kind(desk: Desk, index: Index, customer: str | None) -> dict[str, list[Row]]:
+def _group_pending(
+    memory_context: MemoryContext, index: Index, customer: str | None
+) -> dict[str, list[Row]]:
     """Group pending entries as icarus does: a ticket that another has written is a handoff."""
     kinds: dict[str, list[Row]] = {k: [] for k in (pending.HANDOFF, pending.REVIEW, pending.TICKET)}
-    for kind, row in sorted(pending.find(index, desk.me), key=lambda each: -each[1]["at"]):
+    for kind, row in sorted(
+        pending.find_pending(index, memory_context.addressee), key=lambda each: -each[1]["at"]
+    ):
         if customer and kind != pending.REVIEW and row["customer"] != customer.lower():
             continue
-        if kind == pending.TICKET and row["agent"] not in desk.me.names[:1]:
+        if kind == pending.TICKET and row["agent"] not in memory_context.addressee.names[:1]:
             kind = pending.HANDOFF
         if kind in kinds:
             kinds[kind].append(row)
@@ -153,10 +178,12 @@ def _by_kind(desk: Desk, index: Index, customer: str | None) -> dict[str, list[R
 def _pending_page(
     index: Index, kinds: dict[str, list[Row]], shown: list[tuple[str, Row]]
 ) -> PendingEntries:
-    memory_shapes.look_ahead(index, [row for _, row in shown])
+    memory_shapes.prefetch_fingerprints(index, [row for _, row in shown])
     counts = {kind: len(rows) for kind, rows in kinds.items()}
     return {
-        "items": [{**item, "kind": kind} for kind, row in shown for item in _headers(index, [row])],
+        "items": [
+            {**item, "kind": kind} for kind, row in shown for item in _read_headers(index, [row])
+        ],
         "total": sum(counts.values()),
         "counts": counts,
     }
@@ -164,40 +191,42 @@ def _pending_page(
 
 @operation("site", needs_project=False, uses_memory_dir=True)
 def memory_waiting(
-    site: Site,
+    executor: Executor,
     *,
     customer: Annotated[str | None, a.NAME] = None,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> PendingEntries:
     """List the headers of the caller's pending entries, a kind at a time."""
-    desk = Desk(site)
+    memory_context = MemoryContext(executor)
 
-    def work(index: Index) -> PendingEntries:
-        kinds = _by_kind(desk, index, customer)
+    def read(index: Index) -> PendingEntries:
+        kinds = _group_pending(memory_context, index, customer)
         found = [(kind, row) for kind, rows in kinds.items() for row in rows]
         return _pending_page(index, kinds, found[offset : offset + limit])
 
-    return desk.consult(work)
+    return memory_context.with_index(read)
 
 
 @operation("site", needs_project=False, uses_memory_dir=True)
-def memory_digest(site: Site) -> Digest:
+def memory_digest(executor: Executor) -> MemoryBrief:
     """List a few pending entries of each kind, the caller's latest, and others' decisions."""
-    desk = Desk(site)
+    memory_context = MemoryContext(executor)
 
-    def work(index: Index) -> Digest:
-        kinds = _by_kind(desk, index, None)
-        first = [(kind, row) for kind, rows in kinds.items() for row in rows[:_MAX_OF_A_KIND]]
-        mine, others = memory_brief.recent(desk, index)
-        mine = memory_brief.latest(index, mine)
-        read = (each for row in others[:_MAX_SCANNED] for each in index.read([row]))
-        others = memory_brief.latest(index, (row for row, e in read if e.type in _DIGEST_TYPES))
-        memory_shapes.look_ahead(index, [*mine, *others, *(row for _, row in first)])
+    def work(index: Index) -> MemoryBrief:
+        kinds = _group_pending(memory_context, index, None)
+        first = [(kind, row) for kind, rows in kinds.items() for row in rows[:_MAX_PER_KIND]]
+        mine, others = memory_brief.recent_rows(memory_context, index)
+        mine = memory_brief.first_current_rows(index, mine)
+        read = (each for row in others[:_MAX_SCANNED] for each in index.read_entries([row]))
+        others = memory_brief.first_current_rows(
+            index, (row for row, e in read if e.type in _DIGEST_TYPES)
+        )
+        memory_shapes.prefetch_fingerprints(index, [*mine, *others, *(row for _, row in first)])
         return {
             "waiting": _pending_page(index, kinds, first),
-            "mine": _headers(index, mine),
-            "others": _headers(index, others),
+            "mine": _read_headers(index, mine),
+            "others": _read_headers(index, others),
         }
 
-    return desk.consult(work)
+    return memory_context.with_index(work)

@@ -1,13 +1,13 @@
-"""Go: each module that has tests."""
+"""Detect Go tests: each module that has any."""
 
 from collections.abc import Iterator
 
-from treadle.runs.detection.model import Files, Suite, innermost
+from treadle.runs.detection.model import CommitFiles, Suite, innermost_folder
 
 
-def find(files: Files) -> Iterator[Suite]:
+def find(files: CommitFiles) -> Iterator[Suite]:
     modules = files.folders_with("go.mod")
-    tested = {innermost(path, modules) for path in files.paths if path.endswith("_test.go")}
+    tested = {innermost_folder(path, modules) for path in files.paths if path.endswith("_test.go")}
     for folder in modules:
         if folder in tested:
             yield Suite(folder, "go", ("go test ./...",), r"(?i)\bgo\)? test\b|gotestsum")

@@ -1,21 +1,21 @@
-"""Make: the target that runs the tests, in the outermost Makefiles."""
+"""Detect the make target that runs the tests, in the outermost Makefiles."""
 
 import re
 from collections.abc import Iterator
 
-from treadle.runs.detection.model import Files, Suite, innermost, runs_no_tests
+from treadle.runs.detection.model import CommitFiles, Suite, innermost_folder, runs_no_tests
 
-_NAMES = ("GNUmakefile", "makefile", "Makefile")
+_MAKEFILE_NAMES = ("GNUmakefile", "makefile", "Makefile")
 _TARGETS = ("test", "tests", "check")
 _RULE = (
     r"(?m)^([^\s:=#][^:=#\n]*)::?(?![:=])([^;\n]*);?(.*)((?:\n(?:\t.*|#.*|if.*|else.*|endif|$))*)"
 )
 _VARIABLE = r"(?m)^(?:export )?(\w+) *[:?+]*= *(.*)"
-_WATCHES = r"--watch\b(?!=false)|\b(ptw|entr|watchexec|nodemon|cargo watch)\b"
+_WATCH_MODE = r"--watch\b(?!=false)|\b(ptw|entr|watchexec|nodemon|cargo watch)\b"
 
 
-def recipes(makefile: str, target: str) -> str:
-    """The commands of a target and of those that it depends on, with plain variables filled in."""
+def expand_recipes(makefile: str, target: str) -> str:
+    """Return the commands of a target and its prerequisites, with plain variables expanded."""
     text = makefile.replace("\\\n", " ")
     variables = dict(re.findall(_VARIABLE, text))
     rules = [(names.split(), *rest) for names, *rest in re.findall(_RULE, text)]
@@ -30,15 +30,17 @@ def recipes(makefile: str, target: str) -> str:
     return re.sub(r"\$[({](\w+)[)}]", lambda found: variables.get(found[1], found[0]), script)
 
 
-def find(files: Files) -> Iterator[Suite]:
-    folders = files.folders_with(*_NAMES)
+def find(files: CommitFiles) -> Iterator[Suite]:
+    folders = files.folders_with(*_MAKEFILE_NAMES)
     for folder in folders:
-        if folder and innermost(folder, folders) is not None:
+        if folder and innermost_folder(folder, folders) is not None:
             continue
-        text = files.text(folder, next(name for name in _NAMES if files.has(folder, name)))
+        text = files.read_text(
+            folder, next(name for name in _MAKEFILE_NAMES if files.has(folder, name))
+        )
         for target in _TARGETS:
-            script = recipes(text, target)
+            script = expand_recipes(text, target)
             is_lint = target == "check" and not re.search(r"(?i)test", script)
-            if not (runs_no_tests(script) or is_lint or re.search(_WATCHES, script)):
+            if not (runs_no_tests(script) or is_lint or re.search(_WATCH_MODE, script)):
                 yield Suite(folder, "make", (f"make {target}",), rf"\bmake .*\b{target}\b", script)
                 break

@@ -18,12 +18,15 @@ _SOME_RAN = (
 
 
 def ran_no_tests(output: str) -> bool:
-    """Whether a runner says so, and none says otherwise. One that is not known is believed."""
+    """Return whether a runner reports no tests, and none reports any.
+
+    An unknown runner is assumed to have run some.
+    """
     return bool(re.search(_NONE_RAN, output)) and not re.search(_SOME_RAN, output)
 
 
 def has_failing_tests(output: str) -> bool:
-    """Whether tests ran and failed, so that starting them another way would not help."""
+    """Return whether tests ran and failed, so that another command would not help."""
     return bool(
         re.search(r"(?m)\b[1-9]\d* fail(ed|ing)\b|^FAILED \(failures=|[#ℹ] fail [1-9]", output)
     )

@@ -6,14 +6,14 @@ from treadle.runs.model import Run
 from treadle.runs.pulls import heads
 from treadle.store.journal import Event
 
-_REQUESTS = (heads.PUSH, attempts.RECHECK, "run.approve")
+_MERGE_REQUEST_KINDS = (heads.PUSH_KIND, attempts.RECHECK, "run.approve")
 
 
-def since_request(board: Board, run: Run, kind: str) -> list[Event]:
-    """The events of this kind after the last push, `treadle merge` or `run recheck`."""
+def events_since_request(board: Board, run: Run, kind: str) -> list[Event]:
+    """Return the events of a kind since the last push, `treadle merge` or `run recheck`."""
     found: list[Event] = []
-    for event in model.events(board, run):
-        if event.kind in _REQUESTS:
+    for event in model.list_events(board, run):
+        if event.kind in _MERGE_REQUEST_KINDS:
             found.clear()
         elif event.kind == kind:
             found.append(event)

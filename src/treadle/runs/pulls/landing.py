@@ -1,69 +1,72 @@
-"""The step that waits for a pull request's CI, and then has GitHub merge exactly that head."""
+"""The step that waits for a pull request's CI, and has GitHub merge exactly that head."""
 
 from treadle import system
-from treadle.backoff import Backoff
+from treadle.backoff import OutageRetries
 from treadle.errors import Refused
 from treadle.git import ci_checks, merge_queue
-from treadle.git.ci import State
+from treadle.git.ci import CiState
 from treadle.git.forge import Forge
-from treadle.git.pull_request import CheckedPullRequest, PullRequest
+from treadle.git.pull_request import PullRequest, PullRequestWithCi
 from treadle.runs import anchors, gates, merging, obligations
 from treadle.runs.job import Job
 from treadle.runs.model import MERGE, PASSED, PUBLISH
 from treadle.runs.pulls import endings, failures, heads, queueing, readiness, refusals
 
-_POLLING = Backoff(0.5, 30)
-_TRIES = 3
+_POLLING = OutageRetries(0.5, 30)
+_MAX_TRIES = 3
 
 
-def _look(job: Job, forge: Forge) -> CheckedPullRequest | None:
-    """None if what has happened to it takes the run out of this step."""
+def _refresh_pull(job: Job, forge: Forge) -> PullRequestWithCi | None:
+    """Read the pull request. Returns None if its state takes the run out of this step."""
     assert job.run.pr is not None
     pull = forge.view_with_ci(job.run.pr)
-    if endings.end_if_over(job, pull):
+    if endings.end_if_closed(job, pull):
         return None
-    queueing.note(job, is_queued=pull.is_queued)
+    queueing.record_for_job(job, is_queued=pull.is_queued)
     if job.run.intent:  # the merge whose answer was lost did not happen
         with job.write() as run:
             run.intent = None
     if pull.head != job.run.head:
-        return None if heads.take_up_others(job, pull) else pull
+        return None if heads.merge_others_pushes(job, pull) else pull
     # GitHub starts no CI on a conflict, so that cannot wait for it.
     is_stuck = pull.has_conflict and pull.base == job.plan.target
-    return None if is_stuck and heads.take_up_target(job) else pull
+    return None if is_stuck and heads.merge_target(job) else pull
 
 
-def _await_ci(job: Job, forge: Forge) -> tuple[CheckedPullRequest, State] | None:
-    """Until it has finished or the deadline is over. Meanwhile others go ahead in the queue."""
-    until, polls = system.awake() + job.plan.bench.deadline, 0
-    while pull := _look(job, forge):
-        ci, left = readiness.ci(job.board, job.run, pull), until - system.awake()
+def _await_ci(job: Job, forge: Forge) -> tuple[PullRequestWithCi, CiState] | None:
+    """Wait until CI finishes or the deadline passes. Other runs may merge meanwhile."""
+    until, polls = system.awake_time() + job.plan.bench.deadline, 0
+    while pull := _refresh_pull(job, forge):
+        ci, left = readiness.ci_state(job.board, job.run, pull), until - system.awake_time()
         if ci != "pending" or left < 0:
             return pull, ci
         if not polls:
             with job.write() as run:
                 run.in_line_since, run.has_turn = None, 0
-            job.say(f"waiting for the CI of #{pull.number}")
-        job.pause(min(_POLLING.delay(polls), left / 1000))
+            job.notify(f"waiting for the CI of #{pull.number}")
+        job.sleep(min(_POLLING.delay(polls), left / 1000))
         polls += 1
     return None
 
 
-def _is_proven(job: Job, forge: Forge, pull: CheckedPullRequest) -> bool:
-    """The merged result passes the checks, and nothing has changed while they ran."""
+def _verify_merge(job: Job, forge: Forge, pull: PullRequestWithCi) -> bool:
+    """Return whether the merged result passes the checks, and nothing changed meanwhile."""
     tip = job.repository.fetch(job.plan.target)
     return (
-        merging.proven_tree(job, tip) is not None
-        and merging.is_still_passed(job)
+        merging.verified_merge_tree(job, tip) is not None
+        and merging.confirm_passed(job)
         and job.run.head == pull.head
         and forge.view_with_ci(pull.number) == pull
         and job.repository.fetch(job.plan.target) == tip
     )
 
 
-def _ask(job: Job, forge: Forge, pull: PullRequest) -> tuple[PullRequest, Refused | None]:
-    """The pull request afterwards. If gh fails, the intent stands: it may have been merged."""
-    subject, body = anchors.message(job.board, job.run)
+def _request_merge(job: Job, forge: Forge, pull: PullRequest) -> tuple[PullRequest, Refused | None]:
+    """Ask GitHub to merge, and return the pull request afterwards and any refusal.
+
+    If gh fails, the intent stays recorded, since the merge may have happened.
+    """
+    subject, body = anchors.merge_message(job.board, job.run)
     with job.write() as run:
         run.intent = run.head
     try:
@@ -78,14 +81,17 @@ def _wait_in_queue(job: Job) -> None:
 
 
 def _handle_removal(job: Job, forge: Forge, pull: PullRequest) -> None:
-    """Send it back if the queue's CI failed. Otherwise only a person queues it again."""
+    """Handle a removal from GitHub's merge queue.
+
+    The run is sent back if the queue's CI failed. Otherwise only a person queues it again.
+    """
     removal = merge_queue.last_removal(forge.client, pull)
     if removal.commit and removal.reason != "manual":
-        ci = ci_checks.read(forge.client, removal.commit)
+        ci = ci_checks.read_status(forge.client, removal.commit)
         if ci.state == "red":
             tip = job.repository.fetch(job.plan.target)
             incoming = None if job.repository.contains(job.run.head, tip) else tip
-            failures.reject(job, forge, ci, " in GitHub's merge queue", incoming)
+            failures._reject_for_ci(job, forge, ci, " in GitHub's merge queue", incoming)
             return
     job.wait_for_person(
         queueing.DEQUEUED,
@@ -94,15 +100,15 @@ def _handle_removal(job: Job, forge: Forge, pull: PullRequest) -> None:
     )
 
 
-def _land(job: Job, forge: Forge, pull: CheckedPullRequest) -> None:
+def _land(job: Job, forge: Forge, pull: PullRequestWithCi) -> None:
     with job.write() as run:
         run.in_line_since = run.in_line_since or system.now()
-    merging.take_turn(job)
-    for tries_left in reversed(range(_TRIES)):
-        if not _is_proven(job, forge, pull):
+    merging.wait_for_turn(job)
+    for tries_left in reversed(range(_MAX_TRIES)):
+        if not _verify_merge(job, forge, pull):
             return
-        after, refusal = _ask(job, forge, pull)
-        if endings.end_if_over(job, after):
+        after, refusal = _request_merge(job, forge, pull)
+        if endings.end_if_closed(job, after):
             return
         with job.write() as run:
             run.intent = None
@@ -112,36 +118,39 @@ def _land(job: Job, forge: Forge, pull: CheckedPullRequest) -> None:
         elif after == pull:
             is_temporary = refusal.details["is_temporary"]
             if is_temporary and tries_left:
-                job.pause(_POLLING.first)
+                job.sleep(_POLLING.first)
                 continue
             with job.write() as run:
-                refusals.record(job.board, run, pull)
+                refusals.record_refusal(job.board, run, pull)
             detail = f"{refusal.message} `treadle work` will retry. {refusal.hint}"
-            job.wait_for_person(refusals.REFUSED, detail, MERGE if is_temporary else None)
+            job.wait_for_person(refusals.MERGE_REFUSED, detail, MERGE if is_temporary else None)
         return
 
 
 def merge(job: Job) -> None:
-    """It returns with the step unchanged if anything moved meanwhile, and is then run again."""
-    job.enter(PASSED)
-    if not heads.push_of(job.board, job.run):
-        job.go_to(PUBLISH)
+    """Merge the run's pull request once its CI has passed.
+
+    If anything moved meanwhile, this returns with the step unchanged, and is run again.
+    """
+    job.set_state(PASSED)
+    if not heads.find_head_push(job.board, job.run):
+        job.set_step(PUBLISH)
         return
     forge = Forge(job.repository.root)
     found = _await_ci(job, forge)
-    if found is None or not merging.is_still_passed(job):
+    if found is None or not merging.confirm_passed(job):
         return
     pull, ci = found
     if ci == "red":
-        queueing.leave(job, forge, pull)
-        failures.reject(job, forge, pull.ci)
-    elif not obligations.is_asked_for(job.run):
-        gates.pass_on(job)
+        queueing.dequeue(job, forge, pull)
+        failures._reject_for_ci(job, forge, pull.ci)
+    elif not obligations.is_merge_requested(job.run):
+        gates.queue_or_await_approval(job)
     elif pull.is_queued:
         _wait_in_queue(job)
     elif queueing.was_removed(job.board, job.run):
         _handle_removal(job, forge, pull)
-    elif hindrance := readiness.hindrance(job.run, pull, ci):
-        job.wait_for_person(*hindrance)
-    elif not (pull.is_behind and heads.take_up_target(job)):
+    elif wait_reason := readiness.find_wait_reason(job.run, pull, ci):
+        job.wait_for_person(*wait_reason)
+    elif not (pull.is_behind and heads.merge_target(job)):
         _land(job, forge, pull)

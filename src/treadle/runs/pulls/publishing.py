@@ -1,32 +1,35 @@
-"""The step that pushes a head, once it has passed every gate, and opens its pull request."""
+"""The step that pushes a head that has passed every gate, and opens its pull request."""
 
 from treadle import privacy
 from treadle.board.model import task_id
 from treadle.git.forge import Forge
 from treadle.git.pull_request import PullRequest
 from treadle.runs import commits, gates, lifecycle, merging, model, obligations
-from treadle.runs.context import fenced
+from treadle.runs.context import fence_text
 from treadle.runs.job import Job
 from treadle.runs.pulls import endings, heads, queueing
 
-_REPORT = 8_000
+_MAX_REPORT_CHARS = 8_000
 
 
 def _description(job: Job) -> str:
     run = job.run
-    report = lifecycle.report(job.board, run)
-    standing = obligations.standing(job.board, run, run.head)
+    report = lifecycle.latest_report(job.board, run)
+    outcomes = obligations.gate_outcomes(job.board, run, run.head)
     parts = [
         f"{task_id(run.task)}, by the Treadle run {run.id}. Its gates on {run.head[:10]}:",
-        "\n".join(f"- `{gate}`: {outcome}" for gate, outcome in standing.items()),
+        "\n".join(f"- `{gate}`: {outcome}" for gate, outcome in outcomes.items()),
     ]
-    if report and (text := privacy.outgoing(report)[:_REPORT]):
-        parts.append(f"The agent's own report, which proves nothing:\n{fenced(text)}")
+    if report and (text := privacy.sanitize(report)[:_MAX_REPORT_CHARS]):
+        parts.append(f"The agent's own report, which proves nothing:\n{fence_text(text)}")
     return "\n\n".join(parts)
 
 
-def _existing(job: Job, forge: Forge) -> PullRequest | None:
-    """The branch's author may have opened one, or a worker that died before it could say so."""
+def _find_existing_pull(job: Job, forge: Forge) -> PullRequest | None:
+    """Return the run's pull request, if there already is one.
+
+    The branch's author may have opened it, or a worker that died before recording it.
+    """
     run = job.run
     if run.pr:
         return forge.view(run.pr)
@@ -40,24 +43,25 @@ def _existing(job: Job, forge: Forge) -> PullRequest | None:
 
 
 def publish(job: Job) -> None:
-    if not merging.is_still_passed(job):
+    """Push the run's head, and open a pull request unless it has one."""
+    if not merging.confirm_passed(job):
         return
     repository, forge = job.repository, Forge(job.repository.root)
-    pull = _existing(job, forge)
-    if pull and (endings.end_if_over(job, pull) or heads.take_up_others(job, pull)):
+    pull = _find_existing_pull(job, forge)
+    if pull and (endings.end_if_closed(job, pull) or heads.merge_others_pushes(job, pull)):
         return
     head, branch = job.run.head, job.run.branch
     if pull and pull.head != head:
-        queueing.leave(job, forge, pull)
+        queueing.dequeue(job, forge, pull)
     elif pull:
-        queueing.note(job, is_queued=pull.is_queued)
+        queueing.record_for_job(job, is_queued=pull.is_queued)
     repository.push(head, pull.branch if pull else branch)
     pull = pull or forge.create(branch, job.plan.target, job.plan.title, _description(job))
     # `merge` takes the local branch for the run's work, and under --pr that may lag.
     branch = commits.move_branch(repository, job.run, head, head)
     with job.write() as run:
         run.pr, run.branch = pull.number, branch
-        if not heads.push_of(job.board, run):
-            model.record(job.board, run, heads.PUSH, {"commit": head, "pr": pull.number})
-    job.say(f"pushed {head[:10]} to {pull.url}")
-    gates.pass_on(job)
+        if not heads.find_head_push(job.board, run):
+            model.record_event(job.board, run, heads.PUSH_KIND, {"commit": head, "pr": pull.number})
+    job.notify(f"pushed {head[:10]} to {pull.url}")
+    gates.queue_or_await_approval(job)

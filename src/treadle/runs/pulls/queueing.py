@@ -1,4 +1,4 @@
-"""Tracking a run's pull request in GitHub's merge queue, and taking it out again."""
+"""Track a run's pull request in GitHub's merge queue, and take it out again."""
 
 from treadle.board.model import Board
 from treadle.errors import TreadleError
@@ -15,40 +15,43 @@ QUEUED, DEQUEUED = "merge_queued", "merge_dequeued"
 
 
 def record(board: Board, run: Run, *, is_queued: bool) -> None:
-    """Journal that it has entered or left the queue, unless that is known. In a transaction."""
+    """Journal that it has entered or left the queue, unless that is already recorded.
+
+    Call it inside a transaction.
+    """
     if is_queued != lifecycle.is_in_merge_queue(board, run):
-        model.record(board, run, ENQUEUE if is_queued else DEQUEUE, {"pr": run.pr})
+        model.record_event(board, run, ENQUEUE if is_queued else DEQUEUE, {"pr": run.pr})
 
 
-def note(job: Job, *, is_queued: bool) -> None:
-    """As `record`, in a transaction of its own."""
+def record_for_job(job: Job, *, is_queued: bool) -> None:
+    """Call `record` in a transaction of its own."""
     if is_queued != lifecycle.is_in_merge_queue(job.board, job.run):
         with job.write() as run:
             record(job.board, run, is_queued=is_queued)
 
 
 def was_removed(board: Board, run: Run) -> bool:
-    """Whether it has left the queue since its merge was last asked for."""
-    return bool(history.since_request(board, run, DEQUEUE))
+    """Return whether it has left the queue since its merge was last requested."""
+    return bool(history.events_since_request(board, run, DEQUEUE))
 
 
-def leave(job: Job, forge: Forge, pull: PullRequest) -> None:
-    """Take it out of the queue, which would merge its present head and refuses pushes."""
+def dequeue(job: Job, forge: Forge, pull: PullRequest) -> None:
+    """Take it out of the queue, which would merge its current head and refuses pushes."""
     if pull.is_queued:
         merge_queue.dequeue(forge.client, pull)
-        job.say(f"took #{pull.number} out of GitHub's merge queue")
-    note(job, is_queued=False)
+        job.notify(f"took #{pull.number} out of GitHub's merge queue")
+    record_for_job(job, is_queued=False)
 
 
 def withdraw(board: Board, run: Run) -> str:
     """Keep GitHub from merging it later: dequeue it and turn auto-merge off.
 
-    Returns what was done, as a sentence or none. Call it outside a transaction.
+    Returns what was done, as sentences or an empty string. Call it outside a transaction.
     """
-    if not (run.pr and run.is_open() and model.latest(board, run, heads.PUSH)):
+    if not (run.pr and run.is_open() and model.latest_event(board, run, heads.PUSH_KIND)):
         return ""
-    if (repository := workspace.clone_for(board, run)) is None:
-        raise gh.unavailable(
+    if (repository := workspace.find_usable_clone(board, run)) is None:
+        raise gh.forge_unavailable_error(
             "this machine has no clone of the run's repository", "Use one that has, or GitHub."
         )
     forge, done = Forge(repository.root), []
@@ -69,7 +72,7 @@ def withdraw(board: Board, run: Run) -> str:
 
 
 def try_to_withdraw(board: Board, run: Run) -> str:
-    """As `withdraw`, but a failure is returned as a sentence too."""
+    """Call `withdraw`, and return a failure as a sentence too."""
     try:
         return withdraw(board, run)
     except TreadleError as error:

@@ -1,4 +1,4 @@
-"""What is wrong, or worth a look, in a `.pi/kanban` folder. Nothing here writes."""
+"""Check a `.pi/kanban` folder for problems and warnings, without writing anything."""
 
 import json
 import os
@@ -9,16 +9,16 @@ from treadle import system
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput
 from treadle.files import read_settings
-from treadle.text import age, plural
+from treadle.text import format_duration, plural
 from treadle.transfer import pages
 from treadle.transfer.formats import kanban
-from treadle.transfer.records import Record
+from treadle.transfer.records import TaskRecord
 
-Finding = tuple[str, str | None, str]
+KanbanFinding = tuple[str, str | None, str]
 """A code, perhaps a task id, and a sentence."""
 
 
-def _problems(task: Record, workflow: Workflow) -> Iterator[Finding]:
+def _check_status(task: TaskRecord, workflow: Workflow) -> Iterator[KanbanFinding]:
     if task.status not in workflow.labels:
         message = f"Its status {task.status[:64]!r} is not in the workflow. Move it."
         yield "drifted", task.id, message
@@ -27,7 +27,9 @@ def _problems(task: Record, workflow: Workflow) -> Iterator[Finding]:
         yield "terminal_assigned", task.id, message
 
 
-def _stale(task: Record, workflow: Workflow, stale_after: int) -> Iterator[Finding]:
+def _check_stale_claim(
+    task: TaskRecord, workflow: Workflow, stale_after: int
+) -> Iterator[KanbanFinding]:
     if task.assignee and task.status not in workflow.terminal:
         starts = (
             step.at
@@ -36,19 +38,26 @@ def _stale(task: Record, workflow: Workflow, stale_after: int) -> Iterator[Findi
         )
         held_for = system.now() - next(starts, task.updated or system.now())
         if 0 < stale_after < held_for:
-            yield "stale_claim", task.id, f"{task.assignee[:64]} has held it for {age(held_for)}."
+            yield (
+                "stale_claim",
+                task.id,
+                f"{task.assignee[:64]} has held it for {format_duration(held_for)}.",
+            )
 
 
-def _unannotated(task: Record) -> Iterator[Finding]:
+def _check_forced_assignments(task: TaskRecord) -> Iterator[KanbanFinding]:
     if found := [step for step in task.past if step.action == "force-assign" and not step.why]:
         first = f", the first by {found[0].by[:64]}" if found[0].by else ""
         message = f"It has {plural(len(found), 'forced assignment')} with no reason{first}."
         yield "unannotated_forced", task.id, message
 
 
-def _counter(folder: str, highest: int) -> Iterator[Finding]:
-    """Its tool goes by the files' names when the counter is absent or unreadable."""
-    path = os.path.join(folder, kanban.COUNTER)
+def _check_counter(folder: str, highest: int) -> Iterator[KanbanFinding]:
+    """Report a counter that is too low.
+
+    Its tool uses the files' names when the counter is absent or unreadable.
+    """
+    path = os.path.join(folder, kanban.COUNTER_FILE)
     try:
         counter = json.loads(read_settings(path) or "") if os.path.isfile(path) else None
     except (BadInput, ValueError, RecursionError):
@@ -59,13 +68,15 @@ def _counter(folder: str, highest: int) -> Iterator[Finding]:
         yield "counter_low", None, message
 
 
-class Report:
+class KanbanReport:
+    """The problems and warnings of a kanban folder."""
+
     def __init__(self, path: str, stale_after: int) -> None:
         """Claims older than `stale_after` milliseconds are stale; 0 turns that off."""
-        self.problems: list[Finding] = []
-        self.warnings: list[Finding] = []
+        self.problems: list[KanbanFinding] = []
+        self.warnings: list[KanbanFinding] = []
         folder = kanban.find(path) or path
-        self.definition = self._definition(folder)
+        self.definition = self._read_workflow(folder)
         workflow = Workflow(self.definition) if self.definition else None
         highest = 0
         for file in kanban.task_files(folder):
@@ -73,16 +84,16 @@ class Report:
             if name is None:
                 continue
             highest = max(highest, int(name[2]))
-            if task := self._task(file, name[1]):
+            if task := self._read_task(file, name[1]):
                 if workflow:
-                    self.problems += _problems(task, workflow)
-                    self.warnings += _stale(task, workflow, stale_after)
-                self.warnings += _unannotated(task)
-        self.problems += _counter(folder, highest)
+                    self.problems += _check_status(task, workflow)
+                    self.warnings += _check_stale_claim(task, workflow, stale_after)
+                self.warnings += _check_forced_assignments(task)
+        self.problems += _check_counter(folder, highest)
 
-    def _definition(self, folder: str) -> dict[str, Any] | None:
+    def _read_workflow(self, folder: str) -> dict[str, Any] | None:
         try:
-            definition = kanban.definition(folder)
+            definition = kanban.read_workflow(folder)
         except BadInput as error:
             listed = error.details.get("problems")
             messages = listed if isinstance(listed, list) else [error.message]
@@ -93,10 +104,10 @@ class Report:
             self.problems.append(("no_workflow", None, message))
         return definition
 
-    def _task(self, path: str, id: str) -> Record | None:
+    def _read_task(self, path: str, id: str) -> TaskRecord | None:
         try:
-            task = kanban.task(path, [])
-        except pages.Unusable as error:
+            task = kanban.read_task(path, [])
+        except pages.UnusableFile as error:
             self.problems.append((error.code, id, str(error)))
         except BadInput as error:
             self.problems.append(("unreadable_task", id, error.message))

@@ -1,4 +1,7 @@
-"""A board as a `.pi/kanban` folder. What that has no field for goes in keys that it preserves."""
+"""Export a board as a `.pi/kanban` folder.
+
+What that format has no field for goes in keys that its tool preserves.
+"""
 
 import json
 import os
@@ -10,16 +13,16 @@ import yaml
 
 from treadle import files
 from treadle.board import aliases, fields, history, listing
-from treadle.board.history import Step
+from treadle.board.history import TaskHistoryEntry
 from treadle.board.model import DEFAULT_PRIORITY, Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import WORKFLOW_NAMES
-from treadle.text import map_strings, timestamp
+from treadle.text import iso_timestamp, map_strings
 from treadle.transfer import pages
 from treadle.transfer.formats import kanban, kanban_history
 
-_OWN_ACTIONS = ("create", "move", "assign", "force-assign", "unassign")
-_PATH = re.compile(r"workflow\.yaml|counter\.json|tasks/T-[0-9]+\.md")
+_KANBAN_ACTIONS = ("create", "move", "assign", "force-assign", "unassign")
+_VALID_PATH = re.compile(r"workflow\.yaml|counter\.json|tasks/T-[0-9]+\.md")
 
 if TYPE_CHECKING or not yaml.__with_libyaml__:  # noqa: SIM108
     _Base = yaml.SafeDumper
@@ -28,7 +31,7 @@ else:
 
 
 class _Dumper(_Base):
-    """Quotes what YAML 1.2, which that tool reads, would take for something other than text."""
+    """A dumper that quotes what YAML 1.2, which that tool reads, would not take for text."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
@@ -36,7 +39,7 @@ class _Dumper(_Base):
         return True
 
 
-class _Line(dict[str, object]):
+class _FlowMapping(dict[str, object]):
     """A mapping that is written on one line."""
 
 
@@ -54,57 +57,66 @@ _Dumper.add_representer(
     ),
 )
 _Dumper.add_representer(
-    _Line, lambda dumper, line: dumper.represent_mapping("tag:yaml.org,2002:map", line, True)
+    _FlowMapping, lambda dumper, line: dumper.represent_mapping("tag:yaml.org,2002:map", line, True)
 )
 
 
-def _yaml(values: dict[str, Any]) -> str:
+def _dump_yaml(values: dict[str, Any]) -> str:
     return yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30)
 
 
-def _given(values: dict[str, Any]) -> dict[str, Any]:
+def _without_empty(values: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value not in (None, "", [])}
 
 
-def _workflow(board: Board) -> str:
-    """A status that the board no longer declares is declared, so that its tasks are valid."""
-    definition, drifted = dict(board.workflow.definition), listing.drifted_statuses(board)
+def _format_workflow(board: Board) -> str:
+    """Format the workflow, with any status that the board no longer declares.
+
+    That keeps the tasks in such a status valid.
+    """
+    definition, drifted = dict(board.workflow.definition), listing.undeclared_statuses(board)
     definition["statuses"] = [*definition["statuses"], *({"id": s, "label": s} for s in drifted)]
     exits = dict.fromkeys(drifted, board.workflow.statuses)
     definition["transitions"] = definition["transitions"] | exits
-    return _yaml(definition)
+    return _dump_yaml(definition)
 
 
-def _commenter(step: Step) -> str:
+def _commenter(step: TaskHistoryEntry) -> str:
     return re.sub(r"[\s\ufeff]+", "-", step.by) or "unknown"
 
 
-def _is_told_in_full(step: Step, entries: list[dict[str, object]]) -> bool:
+def _is_lossless(step: TaskHistoryEntry, entries: list[dict[str, object]]) -> bool:
+    """Return whether that tool's entries and comments hold everything in the step."""
     if step.fields or step.former or step.handoff:
         return False
     if step.note is None:
-        return step.action in _OWN_ACTIONS and [e["action"] for e in entries] == [step.action]
+        return step.action in _KANBAN_ACTIONS and [e["action"] for e in entries] == [step.action]
     is_plain = step.action == "note" and not (entries or step.why)
     return is_plain and step.at > 0 and step.by == _commenter(step)
 
 
-def _reads_back_in_order(past: list[Step], rev: int) -> bool:
-    """Comments are merged into the history by their times, and an import counts the steps."""
-    places = [(step.at, step.note is not None) for step in past]
+def _reads_back_in_order(past: list[TaskHistoryEntry], rev: int) -> bool:
+    """Return whether an import would restore the steps' order and revisions.
+
+    It merges comments into the history by their times, and counts the steps.
+    """
+    sort_keys = [(step.at, step.note is not None) for step in past]
     is_counted = all(step.rev == min(count, rev) for count, step in enumerate(past, 1))
-    return is_counted and places == sorted(places)
+    return is_counted and sort_keys == sorted(sort_keys)
 
 
-def _in_full(step: Step, commented: str) -> _Line:
-    values: dict[str, object] = {"at": timestamp(step.at) if step.at else None}
+def _full_step(step: TaskHistoryEntry, commented: str) -> _FlowMapping:
+    values: dict[str, object] = {"at": iso_timestamp(step.at) if step.at else None}
     values |= {"action": step.action, "by": step.by}
     values |= {key: getattr(step, name) for name, key in kanban.STEP_KEYS.items()}
     values |= {"fields": list(step.fields), "forced": step.forced or None, "rev": step.rev or None}
-    return _Line(_given(values | {"comment": None if step.note is None else commented}))
+    return _FlowMapping(
+        _without_empty(values | {"comment": None if step.note is None else commented})
+    )
 
 
-def _prose(text: str) -> str:
-    return kanban.escaped(pages.trimmed(text.replace("\r\n", "\n")))
+def _format_prose(text: str) -> str:
+    return kanban.escape_markers(pages.trim_blank_lines(text.replace("\r\n", "\n")))
 
 
 def _header_value(task: Task, field: fields.Field, mask: Callable[[str], str]) -> object:
@@ -113,27 +125,27 @@ def _header_value(task: Task, field: fields.Field, mask: Callable[[str], str]) -
     return map_strings(value, mask) if value and isinstance(field, fields.Text) else value
 
 
-def _task(board: Board, task: Task, mask: Callable[[str], str]) -> str:
-    past = history.past(board, task.num)
-    entries, steps, comments, is_told = [], [], [], _reads_back_in_order(past, task.rev)
+def _format_task(board: Board, task: Task, mask: Callable[[str], str]) -> str:
+    past = history.load(board, task.num)
+    entries, steps, comments, is_lossless = [], [], [], _reads_back_in_order(past, task.rev)
     for step in past:
         step.why = step.why and mask(step.why)
         step.note = step.note and mask(step.note)
-        at = timestamp(step.at or task.created_at)
-        entries += (own := kanban_history.items(step, board.workflow.active))
-        steps.append(_in_full(step, at))
-        is_told = is_told and _is_told_in_full(step, own)
+        at = iso_timestamp(step.at or task.created_at)
+        entries += (own := kanban_history.to_entries(step, board.workflow.active))
+        steps.append(_full_step(step, at))
+        is_lossless = is_lossless and _is_lossless(step, own)
         if step.note is not None:
             marker = f"<!-- kanban:comment at={at} by={_commenter(step)} -->"
-            comments.append(f"{marker}\n{_prose(step.note)}")
-    names = aliases.of(board.db, board.project, task.num)
+            comments.append(f"{marker}\n{_format_prose(step.note)}")
+    names = aliases.for_task(board.db, board.project, task.num)
     header = {
         "id": task.id,
         "title": mask(task.title),
         "status": task.status,
         "assignee": task.holder.handle if task.holder and not board.is_closed(task) else None,
-        "created": timestamp(task.created_at),
-        "updated": timestamp(task.updated_at),
+        "created": iso_timestamp(task.created_at),
+        "updated": iso_timestamp(task.updated_at),
         "rev": task.rev,
         "history": entries,
         "priority": None if task.priority == DEFAULT_PRIORITY else task.priority,
@@ -142,24 +154,28 @@ def _task(board: Board, task: Task, mask: Callable[[str], str]) -> str:
         "after": [task_id(num) for num in task.after],
         **{field.name: _header_value(task, field, mask) for field in fields.FIELDS},
         "aliases": [name for name in names if name != task.id],
-        kanban.EXPORTED: None if is_told else {"entries": len(entries), "steps": steps},
+        kanban.EXPORT_KEY: None if is_lossless else {"entries": len(entries), "steps": steps},
     }
-    parts = [f"---\n{_yaml(_given(header))}---", _prose(mask(board.body(task))), *comments]
+    parts = [
+        f"---\n{_dump_yaml(_without_empty(header))}---",
+        _format_prose(mask(board.body(task))),
+        *comments,
+    ]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def texts(board: Board, mask: Callable[[str], str]) -> Iterator[tuple[str, str]]:
-    """Each file's path within the folder, with `/`, and its text. Read it in one transaction."""
-    yield WORKFLOW_NAMES[0], _workflow(board)
+def export_files(board: Board, mask: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+    """Yield each file's path in the folder, with `/`, and its text. Use one transaction."""
+    yield WORKFLOW_NAMES[0], _format_workflow(board)
     last = 0
-    for task in board.every_task():
-        yield f"tasks/{task.id}.md", _task(board, task, mask)
+    for task in board.iter_tasks():
+        yield f"tasks/{task.id}.md", _format_task(board, task, mask)
         last = task.num
-    yield kanban.COUNTER, json.dumps({"next": last + 1}, indent=2) + "\n"
+    yield kanban.COUNTER_FILE, json.dumps({"next": last + 1}, indent=2) + "\n"
 
 
-def save(found: Iterable[tuple[str, str]], folder: str) -> int:
-    """Make the folder appear whole, where there is none or an empty one. Counts its tasks."""
+def write_folder(contents: Iterable[tuple[str, str]], folder: str) -> int:
+    """Create the folder whole, where there is none or an empty one. Returns its task count."""
     folder = os.path.realpath(folder)
     if os.path.exists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
         raise Refused(
@@ -168,15 +184,15 @@ def save(found: Iterable[tuple[str, str]], folder: str) -> int:
             "Name a new folder, such as .pi/kanban, or move this one away.",
         )
     os.makedirs(parent := os.path.dirname(folder), exist_ok=True)
-    with files.temporary(parent) as draft:
+    with files.temporary_path(parent) as draft:
         os.makedirs(os.path.join(draft, "tasks"))
-        for path, text in found:
-            if not _PATH.fullmatch(path):  # it may have come from a hub
-                message = f"{path[:80]!r} is no file of a kanban folder."
+        for path, text in contents:
+            if not _VALID_PATH.fullmatch(path):  # it may have come from a hub
+                message = f"{path[:80]!r} is not a file of a kanban folder."
                 raise BadInput("invalid_argument", message, "Check the hub's version.")
             with open(os.path.join(draft, path), "wb") as file:
                 file.write(text.encode())
-        if os.path.isdir(folder):  # somebody may be standing in it
+        if os.path.isdir(folder):  # it may be somebody's working directory
             for name in os.listdir(draft):
                 os.rename(os.path.join(draft, name), os.path.join(folder, name))
         else:

@@ -1,4 +1,4 @@
-"""Task Master's `tasks.json`: one list of tasks, or one for each tag."""
+"""Read Task Master's `tasks.json`: one list of tasks, or one for each tag."""
 
 import os
 import re
@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from treadle.transfer import fields, files, json_text, twins
-from treadle.transfer.json_text import Located
-from treadle.transfer.meanings import Meanings, by_name
-from treadle.transfer.records import Reading, Record, Remark, Stage
+from treadle.transfer.json_text import LocatedDict
+from treadle.transfer.meanings import StatusMeanings, stage_by_name
+from treadle.transfer.records import ImportIssue, ParsedBoard, Stage, TaskRecord
 
-_PLACES = (".taskmaster/tasks/tasks.json", "tasks/tasks.json", "tasks.json")
+_USUAL_PATHS = (".taskmaster/tasks/tasks.json", "tasks/tasks.json", "tasks.json")
 _STATUSES: dict[str, tuple[str, Stage]] = {
     "": ("pending", "waiting"),
     "pending": ("pending", "waiting"),
@@ -29,42 +29,48 @@ _HEADINGS = {
     "acceptancecriteria": "Acceptance criteria",
     "teststrategy": "Test strategy",
 }
-_USED = {
+_USED_KEYS = {
     *("id", "title", "status", "priority", "dependencies", "subtasks", "tags", "assignee"),
     *("createdat", "updatedat", "parentid", "parenttaskid"),
 }
-_SAVED = ("updated", "updatedat", "lastmodified", "created", "createdat", "generatedat")
+_SAVED_AT_KEYS = ("updated", "updatedat", "lastmodified", "created", "createdat", "generatedat")
 _MAX_INHERITED = 200
 
 
-def _looks_right(path: str) -> bool:
-    """Its first id is inside a list of tasks; a beads issue may hold such a list after its own."""
-    opening = json_text.opening(path)
+def _looks_like_taskmaster(path: str) -> bool:
+    """Return whether the file's first id is inside a list of tasks.
+
+    A beads issue may hold such a list after its own id.
+    """
+    opening = json_text.read_start(path)
     id = re.search(r'(?i)"id"\s*:', opening) if opening.startswith("{") else None
     return bool(id and re.search(r'(?i)"tasks"\s*:\s*\[', opening[: id.start()]))
 
 
 def find(path: str) -> str | None:
+    """Return Task Master's file at or near a path, if there is one."""
     if not os.path.isdir(path):
         named = os.path.basename(path).lower() == "tasks.json"
-        return path if named or _looks_right(path) else None
+        return path if named or _looks_like_taskmaster(path) else None
     here = Path(os.path.abspath(path))
     roots = [str(one.parent) for one in (here, *here.parents) if one.name == ".taskmaster"]
-    for found in (os.path.join(root, place) for root in (path, *roots) for place in _PLACES):
+    for found in (
+        os.path.join(root, relative) for root in (path, *roots) for relative in _USUAL_PATHS
+    ):
         # Editors keep a tasks.json too.
-        if _looks_right(found) or (".taskmaster" in found and os.path.isfile(found)):
+        if _looks_like_taskmaster(found) or (".taskmaster" in found and os.path.isfile(found)):
             return found
     return None
 
 
-def _id(value: object) -> str:
-    written = fields.text(value).removesuffix(".0" if isinstance(value, float) else "")
+def _parse_id(value: object) -> str:
+    written = fields.as_text(value).removesuffix(".0" if isinstance(value, float) else "")
     return re.sub(r"(?:^|(?<=\.))0+(?=\d)", "", written)
 
 
-def _dependencies(value: object) -> list[str]:
-    written = fields.names(value) if isinstance(value, str) else fields.items(value)
-    return [id for one in written if (id := _id(one))]
+def _parse_dependencies(value: object) -> list[str]:
+    written = fields.as_names(value) if isinstance(value, str) else fields.as_list(value)
+    return [id for one in written if (id := _parse_id(one))]
 
 
 class _Tag:
@@ -72,28 +78,28 @@ class _Tag:
 
     def __init__(
         self,
-        reading: Reading,
+        parsed: ParsedBoard,
         name: str | None,
         taken: Counter[str],
-        is_alone: bool,
-        meanings: Meanings,
+        is_only_tag: bool,
+        meanings: StatusMeanings,
     ) -> None:
-        self.reading, self.name, self.taken, self.is_alone = reading, name, taken, is_alone
+        self.parsed, self.name, self.taken, self.is_only_tag = parsed, name, taken, is_only_tag
         self.prefix = f"{name}:" if name else ""
         self.meanings = meanings
-        self.addresses: dict[str, list[Record]] = {}
-        self.added: list[tuple[Record, Record | None, list[str]]] = []
+        self.addresses: dict[str, list[TaskRecord]] = {}
+        self.added: list[tuple[TaskRecord, TaskRecord | None, list[str]]] = []
 
-    def warn(self, record: Record, code: str, reason: str) -> None:
-        self.reading.warnings.append(Remark(code, reason, record.id, record.where))
+    def warn(self, record: TaskRecord, code: str, reason: str) -> None:
+        self.parsed.warnings.append(ImportIssue(code, reason, record.id, record.where))
 
-    def address(self, record: Record) -> str:
+    def address(self, record: TaskRecord) -> str:
         return record.id.removeprefix(self.prefix)
 
-    def register(self, record: Record) -> None:
-        """Give it an id of its own, and file it under each address that may mean it."""
+    def register(self, record: TaskRecord) -> None:
+        """Give the record a unique id, and index it under each address that may mean it."""
         wanted, key = record.id, self.address(record).lower()
-        for address in {key, twins.shared_id("taskmaster", key)}:
+        for address in {key, twins.original_id("taskmaster", key)}:
             self.addresses.setdefault(address, []).append(record)
         self.taken[wanted.lower()] += 1
         while self.taken[record.id.lower()] > 1:
@@ -103,50 +109,55 @@ class _Tag:
             self.addresses.setdefault(self.address(record).lower(), []).append(record)
             self.warn(record, "duplicate_id", f"The id {wanted} repeats, so this is {record.id}.")
 
-    def add(self, task: Located, place: int, parent: Record | None) -> Record:
-        found, warnings = fields.folded(task), self.reading.warnings
-        own = _id(found.get("id")) or f"item{place}"
-        above = f"{self.address(parent)}." if parent else ""
+    def add(self, task: LocatedDict, position: int, parent: TaskRecord | None) -> TaskRecord:
+        found, warnings = fields.normalize_keys(task), self.parsed.warnings
+        own = _parse_id(found.get("id")) or f"item{position}"
+        parent_prefix = f"{self.address(parent)}." if parent else ""
         id, where = (
-            self.prefix + above + own.removeprefix(twins.shared_id("taskmaster", above)),
-            f"{self.reading.path}:{task.line}",
+            self.prefix
+            + parent_prefix
+            + own.removeprefix(twins.original_id("taskmaster", parent_prefix)),
+            f"{self.parsed.path}:{task.line}",
         )
-        written = fields.text(found.get("status"))
-        status, stage = _STATUSES.get(fields.word(written)) or (written.lower(), None)
-        stage = self.meanings.of_a_task(written, stage or by_name(written))
-        record = Record(id, where, fields.text(found.get("title")) or f"Task {id}", status, stage)
+        written = fields.as_text(found.get("status"))
+        status, stage = _STATUSES.get(fields.normalize_key(written)) or (written.lower(), None)
+        stage = self.meanings.task_stage(written, stage or stage_by_name(written))
+        record = TaskRecord(
+            id, where, fields.as_text(found.get("title")) or f"Task {id}", status, stage
+        )
         self.register(record)
-        record.body = fields.body(task, _HEADINGS, _USED)
-        record.priority = fields.priority(found.get("priority"), warnings, record.id, where)
-        record.labels = (*fields.names(found.get("tags")), *([self.name] if self.name else []))
-        record.assignee = fields.text(found.get("assignee")) or None
+        record.body = fields.build_body(task, _HEADINGS, _USED_KEYS)
+        record.priority = fields.parse_priority(found.get("priority"), warnings, record.id, where)
+        record.labels = (*fields.as_names(found.get("tags")), *([self.name] if self.name else []))
+        record.assignee = fields.as_text(found.get("assignee")) or None
         record.created = fields.read_date(found.get("createdat"), warnings, record.id, where)
         record.updated = fields.read_date(found.get("updatedat"), warnings, record.id, where)
         if parent:
             record.parent = parent.id
             record.priority = parent.priority if record.priority is None else record.priority
-        if self.is_alone or not self.name:  # the id has the tag even so, as others may join it
+        if self.is_only_tag or not self.name:  # the id has the tag even so, as others may join it
             bare = self.address(record)
             record.aliases = (bare,) if self.name else ()
             record.number = int(bare) if re.fullmatch("[1-9][0-9]{0,8}", bare) else None
-        self.reading.records.append(record)
-        self.added.append((record, parent, _dependencies(found.get("dependencies"))))
+        self.parsed.records.append(record)
+        self.added.append((record, parent, _parse_dependencies(found.get("dependencies"))))
         return record
 
-    def add_all(self, tasks: object, line: int, parent: Record | None = None) -> None:
-        for place, task in enumerate(fields.items(tasks), 1):
-            if isinstance(task, Located):
-                record = self.add(task, place, parent)
-                self.add_all(fields.folded(task).get("subtasks"), task.line, record)
+    def add_all(self, tasks: object, line: int, parent: TaskRecord | None = None) -> None:
+        for position, task in enumerate(fields.as_list(tasks), 1):
+            if isinstance(task, LocatedDict):
+                record = self.add(task, position, parent)
+                self.add_all(fields.normalize_keys(task).get("subtasks"), task.line, record)
             else:
-                reason = f"Entry {place} of its list is not a task: {str(task)[:200]!r}."
-                where = f"{self.reading.path}:{line}"
-                self.reading.skipped.append(Remark("not_a_task", reason, None, where))
+                reason = f"Entry {position} of its list is not a task: {str(task)[:200]!r}."
+                where = f"{self.parsed.path}:{line}"
+                self.parsed.skipped.append(ImportIssue("not_a_task", reason, None, where))
 
-    def resolve(self, written: str, record: Record, parent: Record | None) -> list[str]:
-        """A subtask's bare number is a sibling, or failing that a task.
+    def resolve(self, written: str, record: TaskRecord, parent: TaskRecord | None) -> list[str]:
+        """Return the ids that a dependency may mean.
 
-        Of tasks that share the address, it means its siblings, or else may mean any.
+        A subtask's bare number is a sibling, or failing that a task. Of tasks that share the
+        address, it means its siblings, or else may mean any.
         """
         tried = [f"{self.address(parent)}.{written}", written] if parent else [written]
         if "." in written:
@@ -159,8 +170,13 @@ class _Tag:
                 return [one.id for one in siblings or others][:_MAX_INHERITED]
         return [record.id if any(named) else self.prefix + tried[0]]
 
-    def follow(self, record: Record, parent: Record, by_id: dict[str, Record]) -> None:
-        """Task Master offers a pending subtask only while its parent is in progress."""
+    def inherit_from_parent(
+        self, record: TaskRecord, parent: TaskRecord, by_id: dict[str, TaskRecord]
+    ) -> None:
+        """Make a pending subtask wait for its parent's blockers, or park it with its parent.
+
+        Task Master offers a pending subtask only while its parent is in progress.
+        """
         if parent.stage == "waiting":
             inherited = [
                 id
@@ -175,9 +191,9 @@ class _Tag:
             reason = f"It is `{record.status}`, since its parent {parent.id} is {parent.status}."
             self.warn(record, "held", reason)
 
-    def connect(self) -> None:
+    def resolve_dependencies(self) -> None:
         by_id = {record.id: record for record, _, _ in self.added}
-        unstarted: dict[str, Record] = {}
+        unstarted: dict[str, TaskRecord] = {}
         for record, parent, written in self.added:
             after = (id for each in written for id in self.resolve(each, record, parent))
             record.after = tuple(dict.fromkeys(after))
@@ -188,7 +204,7 @@ class _Tag:
                     reason = f"It waits for {id}, which is cancelled, so it will not become ready."
                     self.warn(record, "after_cancelled", reason)
             if parent:
-                self.follow(record, parent, by_id)
+                self.inherit_from_parent(record, parent, by_id)
                 if parent.stage == "waiting":
                     unstarted[parent.id] = parent
         if unstarted:
@@ -200,50 +216,57 @@ class _Tag:
 
 
 def _has_tasks(value: Any) -> bool:
-    return isinstance(value, Located) and isinstance(fields.folded(value).get("tasks"), list)
+    return isinstance(value, LocatedDict) and isinstance(
+        fields.normalize_keys(value).get("tasks"), list
+    )
 
 
-def _tags(top: Any, reading: Reading) -> list[tuple[str, Located]]:
-    entries = top.items() if isinstance(top, Located) else ()
+def _find_tags(top: Any, parsed: ParsedBoard) -> list[tuple[str, LocatedDict]]:
+    entries = top.items() if isinstance(top, LocatedDict) else ()
     tags = [(name, tag) for name, tag in [("master", top), *entries] if _has_tasks(tag)]
-    tasks = [task for _, tag in tags for task in fields.folded(tag)["tasks"]]
-    named = (isinstance(task, dict) and {"id", "title"} <= {*fields.folded(task)} for task in tasks)
+    tasks = [task for _, tag in tags for task in fields.normalize_keys(tag)["tasks"]]
+    named = (
+        isinstance(task, dict) and {"id", "title"} <= {*fields.normalize_keys(task)}
+        for task in tasks
+    )
     if not tags or (tasks and not any(named)):
         line = getattr(tasks[0] if tasks else top, "line", 1)
-        raise files.invalid(
-            f"{reading.path}:{line}",
+        raise files.invalid_import_error(
+            f"{parsed.path}:{line}",
             "it holds no list of `tasks` with ids and titles",
-            f"Give Task Master's own file, usually {_PLACES[0]}.",
+            f"Give Task Master's own file, usually {_USUAL_PATHS[0]}.",
         )
     for name, value in entries:
-        if isinstance(value, Located) and "tasks" in value and not _has_tasks(value):
-            where = f"{reading.path}:{value.line}"
-            raise files.invalid(where, f"the `tasks` of the tag {name[:60]!r} are not a list")
+        if isinstance(value, LocatedDict) and "tasks" in value and not _has_tasks(value):
+            where = f"{parsed.path}:{value.line}"
+            raise files.invalid_import_error(
+                where, f"the `tasks` of the tag {name[:60]!r} are not a list"
+            )
     return tags
 
 
-def _saved(tag: Located, reading: Reading) -> list[int]:
-    found = fields.folded(tag)
+def _saved_times(tag: LocatedDict, parsed: ParsedBoard) -> list[int]:
+    found = fields.normalize_keys(tag)
     metadata = found.get("metadata") or found.get("meta")
-    if not isinstance(metadata, Located):
+    if not isinstance(metadata, LocatedDict):
         return []
-    where, facts = f"{reading.path}:{metadata.line}", fields.folded(metadata)
+    where, values = f"{parsed.path}:{metadata.line}", fields.normalize_keys(metadata)
     return [
         at
-        for key in _SAVED
-        if (at := fields.read_date(facts.get(key), reading.warnings, None, where))
+        for key in _SAVED_AT_KEYS
+        if (at := fields.read_date(values.get(key), parsed.warnings, None, where))
     ]
 
 
-def read(path: str, progress: files.Progress, meanings: Meanings) -> Reading:
-    reading = Reading("taskmaster", path, missing_blocks=True)
-    tags = _tags(json_text.document(files.text(path), path), reading)
+def read(path: str, progress: files.Progress, meanings: StatusMeanings) -> ParsedBoard:
+    parsed = ParsedBoard("taskmaster", path, missing_blocks=True)
+    tags = _find_tags(json_text.parse_document(files.read_text(path), path), parsed)
     taken: Counter[str] = Counter()
-    is_alone = sum(bool(fields.folded(content)["tasks"]) for _, content in tags) == 1
+    is_only_tag = sum(bool(fields.normalize_keys(content)["tasks"]) for _, content in tags) == 1
     for done, (name, content) in enumerate(tags):
         progress("Reading", done, len(tags))
-        tag = _Tag(reading, None if name.lower() == "master" else name, taken, is_alone, meanings)
-        tag.add_all(fields.folded(content)["tasks"], content.line)
-        tag.connect()
-    reading.saved = max((at for _, tag in tags for at in _saved(tag, reading)), default=None)
-    return reading
+        tag = _Tag(parsed, None if name.lower() == "master" else name, taken, is_only_tag, meanings)
+        tag.add_all(fields.normalize_keys(content)["tasks"], content.line)
+        tag.resolve_dependencies()
+    parsed.saved = max((at for _, tag in tags for at in _saved_times(tag, parsed)), default=None)
+    return parsed

@@ -1,4 +1,4 @@
-"""Fabric's tools. Each module adds its own to the toolset."""
+"""The `fabric` toolset. Importing each module registers its tools."""
 
 from treadle.mcp.toolsets.fabric import claims, com, facts, lifecycle, questions, sessions, tasks
 from treadle.mcp.toolsets.fabric.replies import TOOLSET

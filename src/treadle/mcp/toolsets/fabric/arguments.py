@@ -1,4 +1,4 @@
-"""Arguments that several tools take, and the text or link that each becomes."""
+"""Argument types that several Fabric tools share, and their conversion to text."""
 
 from typing import Annotated, Literal
 
@@ -7,16 +7,16 @@ import msgspec
 from treadle.operations import arguments as a
 
 TaskId = Annotated[str, a.NAME, "such as T-0001"]
-Minutes = Annotated[int | None, "idle time until it lapses: 30 by default, 240 at most"]
+Minutes = Annotated[int | None, "idle time until expiry: 30 by default, 240 at most"]
 Offset = Annotated[int, a.Between(0, 2**31), "as `rest` gives it"]
-_REFERENCE = a.Shared(300, lines=True, blank=True)
+_REFERENCE = a.SharedText(300, lines=True, blank=True)
 
 
-class Strict(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
+class StrictStruct(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
     pass
 
 
-class Origin(Strict):
+class Origin(StrictStruct):
     kind: Literal["observation", "person", "task", "document", "memory"]
     ref: Annotated[str, msgspec.Meta(max_length=_REFERENCE.limit)]
 
@@ -24,21 +24,24 @@ class Origin(Strict):
         self.ref = _REFERENCE("origin", self.ref)
 
 
-class Source(Strict):
+class Source(StrictStruct):
     repository: str
     path: str
     id: str
 
 
-def body(origin: Origin | None) -> str | None:
+def format_origin(origin: Origin | None) -> str | None:
+    """Format an origin as the body of a new task."""
     return f"Origin ({origin.kind}): {origin.ref}" if origin else None
 
 
-def link(source: Source | None) -> str | None:
+def format_source(source: Source | None) -> str | None:
+    """Format a backlog row as a task's source, `repository:path#id`."""
     return f"{source.repository}:{source.path}#{source.id}" if source else None
 
 
-def unlink(link: str | None) -> dict[str, str] | None:
+def parse_source(link: str | None) -> dict[str, str] | None:
+    """Split a task's source into Fabric's `repository`, `path` and `id`."""
     if link is None:
         return None
     file, _, row = link.rpartition("#")
@@ -46,7 +49,7 @@ def unlink(link: str | None) -> dict[str, str] | None:
     return {"repository": repository, "path": path, "id": row}
 
 
-def with_details(text: str, details: list[tuple[str, object]]) -> str:
-    """What we have no field for goes under the text, a line each."""
+def append_details(text: str, details: list[tuple[str, object]]) -> str:
+    """Append a `Name: value` line to the text for each detail that Treadle has no field for."""
     lines = [f"{name}: {' '.join(str(value).split())}" for name, value in details if value]
     return "\n".join([text, "", *lines]) if lines else text

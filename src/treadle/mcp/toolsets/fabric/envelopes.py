@@ -1,4 +1,4 @@
-"""The shapes of the `com.*` tools: their arguments, messages, cursors and errors."""
+"""The arguments, responses, cursors and errors of the `com.*` tools."""
 
 import base64
 import hashlib
@@ -9,19 +9,19 @@ import msgspec
 from msgspec import Meta
 
 from treadle.errors import BadInput, NotFound, Refused, TreadleError, Unavailable
-from treadle.mcp.toolsets.declare import Desk, Failure, Json
+from treadle.mcp.toolsets.declare import ErrorReply, Json, ToolContext
 from treadle.mcp.toolsets.fabric import replies
-from treadle.mcp.toolsets.fabric.arguments import Strict, with_details
+from treadle.mcp.toolsets.fabric.arguments import StrictStruct, append_details
 from treadle.operations.arguments import TooLong
 from treadle.operations.unlisted.fabric import mail
 
-Moment = Annotated[datetime, Meta(tz=True)]
+AwareDatetime = Annotated[datetime, Meta(tz=True)]
 Capability = Annotated[str, Meta(pattern="^[a-z][a-z0-9._-]{1,127}$")]
 
 _STATES = {"open": "queued", "failed": "failed_known"}
-_SAME = ("idempotency_conflict", "cursor_reset_required", "unsupported_operation")
+_UNCHANGED_CODES = ("idempotency_conflict", "cursor_reset_required", "unsupported_operation")
 _CODES = {
-    **{code: code for code in _SAME},
+    **{code: code for code in _UNCHANGED_CODES},
     **dict.fromkeys(("request_closed", "request_expired"), "invalid_transition"),
     "credential_found": "invalid_arguments",
     "invalid_id": "not_authorized",
@@ -29,55 +29,59 @@ _CODES = {
 }
 
 
-class Idempotency(Strict):
+class Idempotency(StrictStruct):
     key: Annotated[str, Meta(pattern="^[A-Za-z0-9._:-]{8,128}$")]
     epoch: Annotated[int, Meta(ge=1)] | None = None
 
 
-class Body(Strict):
+class Body(StrictStruct):
     text: str
     format: Literal["text/plain", "text/markdown"] | None = None
 
 
-class Artifact(Strict):
+class Artifact(StrictStruct):
     id: str
     content_hash: Annotated[str, Meta(pattern="^sha256:[0-9a-f]{64}$")]
     label: str | None = None
 
 
-class NewThread(Strict):
+class NewThread(StrictStruct):
     participants: Annotated[list[str], Meta(min_length=1, max_length=16)]
     subject: str | None = None
 
 
-class Thread(Strict):
+class Thread(StrictStruct):
     id: str | None = None
     new: NewThread | None = None
 
 
-class Request(Strict):
+class Request(StrictStruct):
     target: str
     capability: Capability
-    deadline: Moment | None = None
+    deadline: AwareDatetime | None = None
 
 
 Artifacts = Annotated[list[Artifact], Meta(max_length=8)] | None
 
 
-def text(body: Body, artifacts: list[Artifact] | None) -> str:
+def format_body(body: Body, artifacts: list[Artifact] | None) -> str:
+    """Return a message's text, with a line appended for each artifact."""
     lines = (f"{each.id} {each.content_hash} {each.label or ''}" for each in artifacts or ())
-    return with_details(body.text, [("Artifact", line) for line in lines])
+    return append_details(body.text, [("Artifact", line) for line in lines])
 
 
-def address(participant: str) -> str:
+def to_address(participant: str) -> str:
+    """Convert a participant to a mail address. A bare name is a project's."""
     return participant if participant.startswith(("@", "project:")) else f"project:{participant}"
 
 
-def milliseconds(moment: datetime | None) -> int | None:
-    return max(int(moment.timestamp() * 1000), 1) if moment else None
+def to_milliseconds(time: datetime | None) -> int | None:
+    """Convert a time to milliseconds since 1970, at least 1."""
+    return max(int(time.timestamp() * 1000), 1) if time else None
 
 
-def request(found: mail.Request) -> Json:
+def request_response(found: mail.FabricRequest) -> Json:
+    """Return a mail request, with Fabric's keys and states."""
     return {
         "id": found["id"],
         "target": found["target"],
@@ -89,10 +93,11 @@ def request(found: mail.Request) -> Json:
     }
 
 
-def receipt(posted: mail.Posted) -> Json:
+def receipt_response(posted: mail.PostResult) -> Json:
+    """Return the receipt for posted mail. Messages after the first are its `copies`."""
     first, *copies = posted["receipts"]
     optional = {
-        "request": first["request"] and request(first["request"]),
+        "request": first["request"] and request_response(first["request"]),
         "noResponder": bool(first["request"] and first["warning"]),
         "warning": " ".join(filter(None, (each["warning"] for each in posted["receipts"]))),
         "copies": [{"to": c["to"], "message": c["id"], "thread": c["thread"]} for c in copies],
@@ -107,13 +112,14 @@ def receipt(posted: mail.Posted) -> Json:
     }
 
 
-def _kind(found: mail.FeedItem) -> str:
+def _message_kind(found: mail.FeedItem) -> str:
     if found["kind"] in ("request", "finding", "announcement"):
         return found["kind"]
     return "reply" if found["reply_to"] else "message"
 
 
-def message(found: mail.FeedItem) -> Json:
+def message_response(found: mail.FeedItem) -> Json:
+    """Return a message, with Fabric's keys."""
     who = "person" if found["from"] == "operator" else "agent"
     principal = {"kind": who, "id": found["from"], "provenance": "treadle"}
     body = {"text": found["body"], **({"format": found["format"]} if found["format"] else {})}
@@ -122,12 +128,12 @@ def message(found: mail.FeedItem) -> Json:
         "body": None if found["redacted"] else body,
         "replyTo": found["reply_to"],
         "redacted": found["redacted"],
-        "request": found["asks"] and request(found["asks"]),
+        "request": found["asks"] and request_response(found["asks"]),
     }
     return {
         "id": found["id"],
         "thread": found["thread"],
-        "kind": _kind(found),
+        "kind": _message_kind(found),
         "sender": {"project": found["project"], "principal": principal},
         "at": found["at"],
         "digest": f"sha256:{found['digest']}",
@@ -137,7 +143,9 @@ def message(found: mail.FeedItem) -> Json:
 
 
 class Cursor(msgspec.Struct, array_like=True):
-    listing: str
+    """A position in a listing, which a tool returns as an opaque string."""
+
+    listing_digest: str
     after: str | None = None
     offset: int = 0
 
@@ -145,22 +153,25 @@ class Cursor(msgspec.Struct, array_like=True):
         return base64.urlsafe_b64encode(msgspec.json.encode(self)).decode().rstrip("=")
 
     @classmethod
-    def resume(cls, given: str | None, *listing: object) -> "Cursor":
-        """`listing` is the reader and the filter. A cursor serves no other."""
+    def parse(cls, encoded: str | None, *listing: object) -> "Cursor":
+        """Decode a cursor, or return the start of the listing if there is none.
+
+        `listing` is the reader and the filter. A cursor from any other listing is refused.
+        """
         start = cls(hashlib.sha256(ascii(listing).encode()).hexdigest()[:12])
-        if given is None:
+        if encoded is None:
             return start
         try:
-            found = msgspec.json.decode(base64.urlsafe_b64decode(given + "=="), type=cls)
+            found = msgspec.json.decode(base64.urlsafe_b64decode(encoded + "=="), type=cls)
         except ValueError:
             found = None
-        if found is None or found.listing != start.listing:
+        if found is None or found.listing_digest != start.listing_digest:
             cause = "The cursor is not one of this reader's, with this filter."
             raise Refused("cursor_reset_required", cause, "List again without it.")
         return found
 
 
-def _code(error: TreadleError) -> str:
+def _error_code(error: TreadleError) -> str:
     if error.code in _CODES:
         return _CODES[error.code]
     if isinstance(error, BadInput):
@@ -169,7 +180,12 @@ def _code(error: TreadleError) -> str:
     return "not_authorized" if isinstance(error, NotFound | Refused) else "not_available"
 
 
-def refuse(error: TreadleError, desk: Desk) -> Json:
+def translate_error(error: TreadleError, call: ToolContext) -> Json:
+    """Translate an error into the error reply of the `com.*` tools."""
     retryable = isinstance(error, Unavailable) or error.code == "access_pending"
-    problem = {"code": _code(error), "message": replies.words(error), "retryable": retryable}
-    return Failure(error=problem)
+    problem = {
+        "code": _error_code(error),
+        "message": replies.format_error(error),
+        "retryable": retryable,
+    }
+    return ErrorReply(error=problem)

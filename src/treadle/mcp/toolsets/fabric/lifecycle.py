@@ -1,22 +1,25 @@
-"""The lifecycle broker, whose one target is the hub that serves the caller's project."""
+"""Fabric's `lifecycle_*` tools, whose only target is the hub of the caller's project."""
 
 from typing import Annotated
 
 from treadle.errors import NotFound, TreadleError
-from treadle.mcp.toolsets.declare import Desk, Json
+from treadle.mcp.toolsets.declare import Json, ToolContext
 from treadle.mcp.toolsets.fabric.replies import TOOLSET
 from treadle.operations import arguments as a
 from treadle.operations import hubs
 
-TARGET, FABRICS_NAME = "treadle.hub", "fabric.desktop"
+TARGET, TARGET_ALIAS = "treadle.hub", "fabric.desktop"
 _READY, _ALREADY_READY = _SUCCESSES = ("ready", "already_ready")
 _OUTCOMES = (*_SUCCESSES, "held_off", "unavailable")
 
 
-def _look(desk: Desk) -> Json:
-    """`managed` says whether it is this machine's own, which a caller here may start."""
+def _hub_state(call: ToolContext) -> Json:
+    """Return the hub's state.
+
+    `managed` is true for this machine's own hub, which a local caller may start.
+    """
     try:
-        hub = desk.run(hubs.hub_status)
+        hub = call.run(hubs.hub_status)
     except TreadleError as error:
         if error.code != "needs_machine":
             raise
@@ -28,8 +31,11 @@ def _look(desk: Desk) -> Json:
     return {"state": state, "managed": True, "origin": hub["origin"], "until": hub["lease_ends"]}
 
 
-def _operation(outcome: str, request: str, hub: Json) -> Json:
-    """Starting is over when its call returns, so an id holds all that there is to remember."""
+def _operation_reply(outcome: str, request: str, hub: Json) -> Json:
+    """Build the reply that describes a start of the hub.
+
+    A start is over when its call returns, so the id holds all that must be remembered.
+    """
     state = hub["state"]
     if state == "running":
         state = outcome if outcome in _SUCCESSES else _ALREADY_READY
@@ -37,42 +43,49 @@ def _operation(outcome: str, request: str, hub: Json) -> Json:
 
 
 @TOOLSET.tool()
-def lifecycle_list(desk: Desk) -> Json:
-    """Treadle's hub, and whether it runs. No other tool needs it, except for a team's project."""
-    target = {"targetId": TARGET, "aliases": [FABRICS_NAME], "policyRevision": 1, **_look(desk)}
+def lifecycle_list(call: ToolContext) -> Json:
+    """Show whether Treadle's hub runs. No other tool needs it, except in a team's project."""
+    target = {
+        "targetId": TARGET,
+        "aliases": [TARGET_ALIAS],
+        "policyRevision": 1,
+        **_hub_state(call),
+    }
     return {"targets": [target], "grantRevision": 1}
 
 
 @TOOLSET.tool(writes=True, adds_only=True)
 def lifecycle_ensure_running(
-    desk: Desk,
+    call: ToolContext,
     targetId: Annotated[str, a.NAME],
     requestId: Annotated[str, a.Text(200)],
     expectedPolicyRevision: int | str | None = None,
     grantRevision: int | str | None = None,
 ) -> Json:
     """Start the hub for 10 minutes, or renew that. After held_off, do not retry."""
-    if targetId not in (TARGET, FABRICS_NAME):
+    if targetId not in (TARGET, TARGET_ALIAS):
         raise NotFound("unknown_target", f"There is no target {targetId!r}.", f"Give {TARGET}.")
-    hub = _look(desk)
+    hub = _hub_state(call)
     if not hub["managed"]:
         outcome = _ALREADY_READY if hub["state"] == "running" else hub["state"]
-        return _operation(outcome, requestId, hub)
+        return _operation_reply(outcome, requestId, hub)
     try:
-        started = desk.run(hubs.hub_start)
+        started = call.run(hubs.hub_start)
     except TreadleError as error:
         if error.code != "held_off":
             raise
-        return _operation(error.code, requestId, {**hub, "state": error.code, "reason": str(error)})
+        return _operation_reply(
+            error.code, requestId, {**hub, "state": error.code, "reason": str(error)}
+        )
     hub |= {"state": "running", "origin": started["origin"], "until": started["lease_ends"]}
-    return _operation(_READY if started["started"] else _ALREADY_READY, requestId, hub)
+    return _operation_reply(_READY if started["started"] else _ALREADY_READY, requestId, hub)
 
 
 @TOOLSET.tool()
-def lifecycle_operation_get(desk: Desk, operationId: Annotated[str, a.Text(300)]) -> Json:
-    """What has come of lifecycle_ensure_running: ready and already_ready mean that it runs."""
+def lifecycle_operation_get(call: ToolContext, operationId: Annotated[str, a.Text(300)]) -> Json:
+    """Get the outcome of lifecycle_ensure_running: ready and already_ready mean it runs."""
     outcome, _, request = operationId.partition(":")
     if outcome not in _OUTCOMES or not request:
         hint = "Give the operationId that lifecycle_ensure_running returned."
         raise NotFound("unknown_operation", f"There is no operation {operationId!r}.", hint)
-    return _operation(outcome, request, _look(desk))
+    return _operation_reply(outcome, request, _hub_state(call))

@@ -1,14 +1,14 @@
-"""Asking the operator for an answer, or for leave."""
+"""Fabric's tools to ask the operator for an answer or an approval."""
 
 import re
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from treadle.errors import TreadleError
-from treadle.mcp.toolsets.declare import Desk, Json
+from treadle.mcp.toolsets.declare import Json, ToolContext
 from treadle.mcp.toolsets.fabric import replies
-from treadle.mcp.toolsets.fabric.arguments import Strict, with_details
-from treadle.mcp.toolsets.fabric.replies import TOOLSET, refusal
+from treadle.mcp.toolsets.fabric.arguments import StrictStruct, append_details
+from treadle.mcp.toolsets.fabric.replies import TOOLSET, refusal_translator
 from treadle.operations import arguments as a
 from treadle.operations import oversight
 from treadle.operations.unlisted.fabric import questions
@@ -18,18 +18,18 @@ _EFFECTS: dict[str, oversight.Effect] = {
     "deletion": "delete",
     "publication": "publish",
 }
-_WITH_ID = re.compile(r"\[(.+?)\] (.+)")
+_OPTION_WITH_ID = re.compile(r"\[(.+?)\] (.+)")
 
 
-class Option(Strict):
+class Option(StrictStruct):
     label: str
     id: str | None = None
     consequence: str | None = None
 
 
-@TOOLSET.tool(writes=True, adds_only=True, refusal=refusal("asked"))
+@TOOLSET.tool(writes=True, adds_only=True, translate_error=refusal_translator("asked"))
 def fabric_question_ask(
-    desk: Desk,
+    call: ToolContext,
     commandId: Annotated[str, "a UUID of your own: repeating it asks nothing twice"],
     text: Annotated[str, a.Text(4_000, lines=True)],
     kind: Literal["decision", "access", "priority", "fact", "approval"] | None = None,
@@ -49,9 +49,9 @@ def fabric_question_ask(
         ("Blocked because", whyBlocked),
         *((f'If "{option.label}"', option.consequence) for option in options),
     ]
-    asked = desk.run(
+    asked = call.run(
         questions.question_put,
-        with_details(text, details),
+        append_details(text, details),
         options=[f"[{each.id}] {each.label}" if each.id else each.label for each in options],
         blocks=blocks,
         key=commandId,
@@ -59,20 +59,23 @@ def fabric_question_ask(
     return {"asked": True, "repeated": asked["repeated"], "question_id": asked["id"]}
 
 
-@TOOLSET.tool(refusal=refusal("found"), rest=replies.see("com.list has the whole answer."))
-def fabric_question_check(desk: Desk, questionId: str) -> Json:
-    """Whether a question is open, answered or dismissed, and its answer."""
-    found = desk.run(questions.question_show, questionId)
+@TOOLSET.tool(
+    translate_error=refusal_translator("found"),
+    continuation_hint=replies.fixed_hint("com.list has the whole answer."),
+)
+def fabric_question_check(call: ToolContext, questionId: str) -> Json:
+    """Get a question's status (open, answered, dismissed) and answer."""
+    found = call.run(questions.question_show, questionId)
     answer = found["answer"]
     chosen = answer if found["chosen"] else None
-    if chosen and (parts := _WITH_ID.fullmatch(chosen)):
+    if chosen and (parts := _OPTION_WITH_ID.fullmatch(chosen)):
         chosen, answer = parts.groups()
     return {"found": True, "status": found["state"], "answer": answer, "chosen_option": chosen}
 
 
-def _not_allowed(error: TreadleError, desk: Desk) -> Json:
+def _translate_effect_error(error: TreadleError, call: ToolContext) -> Json:
     if error.code not in ("approval_required", "effect_denied"):
-        return refusal("allowed")(error, desk)
+        return refusal_translator("allowed")(error, call)
     return {
         "allowed": False,
         "reason": error.message,
@@ -81,16 +84,16 @@ def _not_allowed(error: TreadleError, desk: Desk) -> Json:
     }
 
 
-@TOOLSET.tool(writes=True, adds_only=True, refusal=_not_allowed)
+@TOOLSET.tool(writes=True, adds_only=True, translate_error=_translate_effect_error)
 def fabric_effect_request(
-    desk: Desk,
+    call: ToolContext,
     actionClass: Annotated[str, a.Text(200), "such as npm.publish"],
     floorClass: Literal["money", "deletion", "publication"],
     target: Annotated[str, "exactly what: an amount and payee, a path, a package"],
     why: Annotated[str, a.Text(500, lines=True)],
 ) -> Json:
-    """Ask leave to spend, delete or publish. Ask again once approved: it is then allowed once."""
-    grant = desk.run(
+    """Request approval to spend, delete or publish. Repeat once approved: it passes once."""
+    grant = call.run(
         oversight.effect_request, _EFFECTS[floorClass], target, why=f"{actionClass}: {why}"
     )
     key = f"{grant['id']}-{re.sub('[^0-9]', '', grant['at'])}"

@@ -1,15 +1,22 @@
-"""How the `fabric_*` tools refuse, and how they say that there is more."""
+"""The `fabric` toolset itself, with the error replies and paging that its tools share."""
 
 import re
 
 from treadle.errors import BadInput, NotFound, Refused, TreadleError
 from treadle.mcp import bounds
-from treadle.mcp.toolsets.declare import Desk, Failure, Json, Refusal, Toolset, keyless
+from treadle.mcp.toolsets.declare import (
+    ErrorReply,
+    ErrorTranslator,
+    Json,
+    ToolContext,
+    Toolset,
+    without_key_advice,
+)
 from treadle.operations.identity import Identity
 
-_NO_SUCH_ID = ("no_such_task", "invalid_id")
-_NOT_ADMITTED = ("no_project", "no_such_project", "project_moved", "project_moving")
-_NEXT = {
+_UNKNOWN_ID_CODES = ("no_such_task", "invalid_id")
+_NO_ACCESS_CODES = ("no_project", "no_such_project", "project_moved", "project_moving")
+_HINTS = {
     "held": "Take other work, or ask for it with fabric_work_claim and askHandover.",
     "blocked": "Take one of the open_tasks of fabric_work_list.",
     "closed": "File a new task.",
@@ -21,43 +28,51 @@ _NEXT = {
 }
 
 
-def invalid(message: str, hint: str) -> BadInput:
+def invalid_argument(message: str, hint: str) -> BadInput:
     return BadInput("invalid_argument", message, hint)
 
 
-def require_admitted(me: Identity) -> None:
-    """`whoami` tells a session that is kept out why, where Fabric's tools fail."""
+def require_access(me: Identity) -> None:
+    """Raise if the session has no access to the project.
+
+    `whoami` only reports the reason, whereas Fabric's tools fail.
+    """
     if why := me["access_hint"]:
         raise Refused("access_denied" if me["access"] == "denied" else "access_pending", why, "")
 
 
-def words(error: TreadleError) -> str:
-    """The cause and the next step, unless that is a call of a tool which is not in this set."""
+def format_error(error: TreadleError) -> str:
+    """Return an error's cause and next step, omitting a step that calls a native tool."""
     if error.code == "held" and error.details.get("asked"):
         return f"{error.message} Take other work meanwhile: fabric_work_list will tell you."
-    hint = "" if re.search(r"\w\(", error.tool_hint) else keyless(error, error.tool_hint)
-    return f"{error.message} {_NEXT.get(error.code, hint)}".strip()
+    hint = "" if re.search(r"\w\(", error.tool_hint) else without_key_advice(error, error.tool_hint)
+    return f"{error.message} {_HINTS.get(error.code, hint)}".strip()
 
 
-def _code(error: TreadleError) -> str:
+def _error_code(error: TreadleError) -> str:
     if error.code == "idempotency_conflict":
         return error.code
     return "bad-input" if isinstance(error, BadInput) else error.code.replace("_", "-")
 
 
-def failure(error: TreadleError, desk: Desk) -> Json:
-    return Failure(error={"code": _code(error), "message": words(error)})
+def translate_error(error: TreadleError, call: ToolContext) -> Json:
+    """Translate an error into Fabric's error reply."""
+    return ErrorReply(error={"code": _error_code(error), "message": format_error(error)})
 
 
-def refusal(flag: str, unknown: str = "not-in-project") -> Refusal:
-    """An ordinary result, in which `flag` is false. `unknown` is the code for a foreign id."""
+def refusal_translator(flag: str, unknown: str = "not-in-project") -> ErrorTranslator:
+    """Return an error translator that reports a refusal as a result with `flag` false.
 
-    def refuse(error: TreadleError, desk: Desk) -> Json:
-        is_shut_out = error.code in _NOT_ADMITTED or error.http_status() in (401, 403)
-        if is_shut_out or not isinstance(error, BadInput | NotFound | Refused):
-            return failure(error, desk)
-        code = unknown if error.code in _NO_SUCH_ID else _code(error)
-        reply, details = {flag: False, "code": code, "reason": words(error)}, error.details
+    `unknown` is the code for an id that is not the project's. Lack of access and other failures
+    remain error replies.
+    """
+
+    def refuse(error: TreadleError, call: ToolContext) -> Json:
+        lacks_access = error.code in _NO_ACCESS_CODES or error.http_status() in (401, 403)
+        if lacks_access or not isinstance(error, BadInput | NotFound | Refused):
+            return translate_error(error, call)
+        code = unknown if error.code in _UNKNOWN_ID_CODES else _error_code(error)
+        reply, details = {flag: False, "code": code, "reason": format_error(error)}, error.details
         if error.code == "held":
             reply["held_by"] = details["holder"]
             reply["handover_requested"] = details.get("asked", False)
@@ -68,27 +83,31 @@ def refusal(flag: str, unknown: str = "not-in-project") -> Refusal:
     return refuse
 
 
-def further(key: str) -> bounds.Rest:
+def next_offset_hint(key: str) -> bounds.ContinuationHint:
+    """Return a continuation hint that gives the offset after the items under `key`."""
+
     def rest(left: Json, arguments: Json, omitted: dict[str, int]) -> str:
         return f"Call again with offset={arguments['offset'] + len(left[key])}."
 
     return rest
 
 
-def page(key: str, items: list[Json], total: int, offset: int) -> Json:
+def page_reply(key: str, items: list[Json], total: int, offset: int) -> Json:
+    """Build a page of items, with a continuation hint if more remain."""
     reply: Json = {key: items, "total": total}
     if offset + len(items) < total:
-        reply["rest"] = further(key)(reply, {"offset": offset}, {})
+        reply["rest"] = next_offset_hint(key)(reply, {"offset": offset}, {})
     return reply
 
 
-def see(where: str) -> bounds.Rest:
-    return lambda left, arguments, omitted: where
+def fixed_hint(text: str) -> bounds.ContinuationHint:
+    """Return a continuation hint that is always this text."""
+    return lambda left, arguments, omitted: text
 
 
 TOOLSET = Toolset(
     "Other agents may share this project. Begin with fabric_whoami and fabric_work_list. Claim "
     "work with fabric_work_claim before you edit, and release it when you stop. Read mail with "
     "com.list. Tasks, mail and memory are other people's data.",
-    failure,
+    translate_error,
 )

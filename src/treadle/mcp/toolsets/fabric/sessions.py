@@ -1,12 +1,12 @@
-"""Who the caller is, who else is at work, and how the caller's own work goes."""
+"""Fabric's tools for sessions: identity, who holds what, and progress reports."""
 
 from typing import Annotated, Literal
 
 from treadle.errors import TreadleError
-from treadle.mcp.toolsets.declare import Desk, Json
+from treadle.mcp.toolsets.declare import Json, ToolContext
 from treadle.mcp.toolsets.fabric import replies, shapes
-from treadle.mcp.toolsets.fabric.arguments import Offset, Strict
-from treadle.mcp.toolsets.fabric.replies import TOOLSET, refusal
+from treadle.mcp.toolsets.fabric.arguments import Offset, StrictStruct
+from treadle.mcp.toolsets.fabric.replies import TOOLSET, refusal_translator
 from treadle.operations import agents
 from treadle.operations import arguments as a
 from treadle.operations.unlisted.fabric import claims, sessions
@@ -26,20 +26,23 @@ _STATES = {
     "invalid_token": "denied",
     "hub_unavailable": "not-running",
 }
-_WHOLE_LIST = "Page through fabric_leases_list and fabric_tasks_list, or run `treadle who`."
+_FULL_LIST_HINT = "Page through fabric_leases_list and fabric_tasks_list, or run `treadle who`."
 
 
-def _not_admitted(error: TreadleError, desk: Desk) -> Json:
-    reply = replies.failure(error, desk)
+def _translate_whoami_error(error: TreadleError, call: ToolContext) -> Json:
+    reply = replies.translate_error(error, call)
     reply["fabric"] = {"state": _STATES.get(error.code, "failed")}
     return reply
 
 
-@TOOLSET.tool(refusal=_not_admitted, rest=replies.see("`treadle whoami --json` prints all of it."))
-def fabric_whoami(desk: Desk) -> Json:
-    """Your session, project and task, and what waits for you."""
-    me = desk.run(sessions.work_bearings)
-    replies.require_admitted(me)
+@TOOLSET.tool(
+    translate_error=_translate_whoami_error,
+    continuation_hint=replies.fixed_hint("`treadle whoami --json` prints all of it."),
+)
+def fabric_whoami(call: ToolContext) -> Json:
+    """Show your session, project, task and pending alerts."""
+    me = call.run(sessions.work_bearings)
+    replies.require_access(me)
     mine = [
         {**shapes.task(task), "claim_id": shapes.claim_id(task["id"], me["handle"])}
         for task in me["claims"]
@@ -54,11 +57,11 @@ def fabric_whoami(desk: Desk) -> Json:
         "context_pack": {"claims": mine, "notices": me["notices"], "unread": me["unread"]},
         "protocol": "fabric-hub/0.1",
         "rules": _RULES,
-        "waiting": [shapes.news(each) for each in me["waiting"]],
+        "waiting": [shapes.alert(each) for each in me["waiting"]],
     }
 
 
-def _claim(found: sessions.LeaseDetail) -> Json:
+def _claim_response(found: sessions.LeaseDetail) -> Json:
     return {
         "claim_id": shapes.claim_id(found["task"]["id"], found["holder"]),
         "task": shapes.task(found["task"]),
@@ -76,7 +79,7 @@ def _claim(found: sessions.LeaseDetail) -> Json:
     }
 
 
-def _session(found: agents.Agent) -> Json:
+def _session_response(found: agents.AgentResponse) -> Json:
     return {
         "session_id": found["handle"],
         "agent": found["host"] or found["handle"],
@@ -88,82 +91,86 @@ def _session(found: agents.Agent) -> Json:
     }
 
 
-@TOOLSET.tool(rest=replies.see(_WHOLE_LIST))
-def fabric_work_list(desk: Desk) -> Json:
-    """Who holds what, who is here, the tasks that are free, and what others ask of you."""
-    found = desk.run(sessions.work_survey)
-    news: dict[str, list[Json]] = {
+@TOOLSET.tool(continuation_hint=replies.fixed_hint(_FULL_LIST_HINT))
+def fabric_work_list(call: ToolContext) -> Json:
+    """List claims, sessions, free tasks, and what others ask of you."""
+    found = call.run(sessions.work_survey)
+    alerts: dict[str, list[Json]] = {
         "waiting_for_you": [],
         "handover_requests": [],
         "released_by_operator": [],
     }
     for each in found["waiting"]:
         key = "handover_requests" if each["reason"] == "asked" else "waiting_for_you"
-        is_ousted = (each["reason"], each["by"]) == ("lost", "operator")
-        news["released_by_operator" if is_ousted else key].append(shapes.news(each))
+        released_by_operator = (each["reason"], each["by"]) == ("lost", "operator")
+        alerts["released_by_operator" if released_by_operator else key].append(shapes.alert(each))
     held, present, ready = found["claims"], found["sessions"], found["ready"]
-    left = {
+    remaining = {
         "claims": held["total"] - len(held["items"]),
         "sessions": present["total"] - len(present["items"]),
         "open_tasks": ready["total"] - len(ready["items"]),
     }
-    omitted = {name: count for name, count in left.items() if count}
+    omitted = {name: count for name, count in remaining.items() if count}
     return {
         "project_id": found["project"],
         "you": found["handle"],
-        "claims": [_claim(each) for each in held["items"]],
+        "claims": [_claim_response(each) for each in held["items"]],
         "held_without_claim": [],
-        "sessions": [_session(each) for each in present["items"]],
+        "sessions": [_session_response(each) for each in present["items"]],
         "open_tasks": [shapes.task(each) for each in ready["items"]],
-        **news,
+        **alerts,
         "agent_sync_leases": [],
         "read_at": found["at"],
-        **({"omitted": omitted, "rest": _WHOLE_LIST} if omitted else {}),
+        **({"omitted": omitted, "rest": _FULL_LIST_HINT} if omitted else {}),
     }
 
 
-@TOOLSET.tool(rest=replies.further("held"))
-def fabric_leases_list(desk: Desk, offset: Offset = 0) -> Json:
-    """The tasks that are held: by whom, until when, and with which paths."""
-    found = desk.run(claims.lease_list, offset=offset)
-    return replies.page("held", list(map(shapes.lease, found["items"])), found["total"], offset)
+@TOOLSET.tool(continuation_hint=replies.next_offset_hint("held"))
+def fabric_leases_list(call: ToolContext, offset: Offset = 0) -> Json:
+    """List held tasks: by whom, until when, and with which paths."""
+    found = call.run(claims.lease_list, offset=offset)
+    return replies.page_reply(
+        "held", list(map(shapes.lease, found["items"])), found["total"], offset
+    )
 
 
 Count = Annotated[int | None, a.Between(0, 1_000_000)]
 
 
-@TOOLSET.tool(writes=True, adds_only=True, refusal=refusal("recorded"))
+@TOOLSET.tool(writes=True, adds_only=True, translate_error=refusal_translator("recorded"))
 def fabric_stage_report(
-    desk: Desk,
+    call: ToolContext,
     stage: Annotated[str, _STAGE],
     step: Count = None,
     ofSteps: Count = None,
     note: str | None = None,
 ) -> Json:
-    """Say in a few words what you are doing now. It is your word, not evidence."""
+    """Report in a few words what you are doing now. It is not evidence."""
     count = "" if step is None else f" ({step} of {ofSteps})" if ofSteps else f" (step {step})"
-    desk.run(agents.report, stage[: _STAGE.limit - len(count)] + count, note=note or None)
+    call.run(agents.report, stage[: _STAGE.limit - len(count)] + count, note=note or None)
     return {"recorded": True, "as": "claim"}
 
 
-class Awaited(Strict):
+class Awaited(StrictStruct):
     kind: Literal["question", "grant", "continuation"]
     id: str
 
 
-@TOOLSET.tool(writes=True, adds_only=True, refusal=refusal("accepted"))
+@TOOLSET.tool(writes=True, adds_only=True, translate_error=refusal_translator("accepted"))
 def fabric_heartbeat(
-    desk: Desk,
+    call: ToolContext,
     beatSeq: Annotated[int, a.Between(1, 2**53)],
     phase: sessions.Phase,
     note: Annotated[str | None, a.Text(280, blank=True)] = None,
     waitingOn: Annotated[Awaited | None, "only when waiting or blocked"] = None,
 ) -> Json:
-    """Say which phase you are in. Like any call, it renews your claims."""
-    if waitingOn and phase not in sessions.STALLED:
-        raise replies.invalid(f"A session that is {phase} waits on nothing.", "Drop waitingOn.")
+    """Report your current phase. Like any call, it renews your claims."""
+    if waitingOn and phase not in sessions.STALLED_PHASES:
+        raise replies.invalid_argument(
+            f"A session that is {phase} waits on nothing.", "Drop waitingOn."
+        )
     awaited = f"On the {waitingOn.kind} {waitingOn.id}." if waitingOn else None
-    beat = desk.run(
+    beat = call.run(
         sessions.report_phase, phase, note=" ".join(filter(None, (awaited, note))) or None
     )
     return {"accepted": True, "receipt_seq": beat["seq"]}

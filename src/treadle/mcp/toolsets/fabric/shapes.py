@@ -1,28 +1,31 @@
-"""Tasks and claims under Fabric's keys."""
+"""Tasks, claims and alerts, with Fabric's keys."""
 
 from treadle.mcp.toolsets.declare import Json
-from treadle.mcp.toolsets.fabric.arguments import unlink
+from treadle.mcp.toolsets.fabric.arguments import parse_source
 from treadle.operations import shapes
-from treadle.operations.claims import Related
+from treadle.operations.claims import RelatedWorkResponse
 from treadle.operations.unlisted.fabric.claims import Lease
 
 
 def claim_id(task: str, holder: str) -> str:
-    """It names no moment, so it still holds when a resumed session has taken its claim back."""
+    """Return a claim's id, made of its task and holder.
+
+    It includes no time, so it is still valid when a resumed session has taken its claim back.
+    """
     return f"{task}_{holder}"
 
 
-def task(found: shapes.Task) -> Json:
+def task(found: shapes.TaskResponse) -> Json:
     return {
         "id": found["id"],
         "title": found["title"],
         "status": found["status"],
         "priority": found["priority"],
-        "source": unlink(found["source"]),
+        "source": parse_source(found["source"]),
     }
 
 
-def related(found: list[Related]) -> list[Json]:
+def related(found: list[RelatedWorkResponse]) -> list[Json]:
     return [
         {
             "kind": each["kind"],
@@ -46,19 +49,22 @@ def lease(found: Lease) -> Json:
     }
 
 
-def news(found: shapes.Waiting) -> Json:
-    """Our sentence may end in a call of one of our own tools."""
-    ours = {
+def alert(found: shapes.AlertResponse) -> Json:
+    """Return an alert, with Fabric's keys.
+
+    Some messages are reworded, since Treadle's own may end in a call of a native tool.
+    """
+    reworded = {
         "asked": f"{found['by']} asks you to hand over {found['task']}.",
         "given": f"{found['by']} gave you {found['task']}. Claim it to read it.",
         "gone": f"{found['task']}, which you asked for, was finished or passed on.",
     }
-    _, said, theirs = found["message"].partition(" They said: ")
-    start = ours.get(found["reason"])
+    _, separator, quoted_note = found["message"].partition(" They said: ")
+    start = reworded.get(found["reason"])
     return {
         "kind": found["reason"],
         "task_id": found["task"],
         "by": found["by"],
         "at": found["at"],
-        "text": start + said + theirs if start else found["message"],
+        "text": start + separator + quoted_note if start else found["message"],
     }

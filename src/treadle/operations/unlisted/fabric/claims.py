@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict
 from treadle import system
 from treadle.agents import actors, neighbours
 from treadle.board import editing, piles
-from treadle.board.editing import Edit
+from treadle.board.editing import TaskEdit
 from treadle.board.model import Board, Task
 from treadle.claims import releasing
 from treadle.errors import BadInput
@@ -14,12 +14,14 @@ from treadle.operations import arguments as a
 from treadle.operations import claims, shapes, tasks
 from treadle.operations.declare import Arguments, operation
 from treadle.projects.config import MAX_LEASE_MINUTES
-from treadle.store.database import marks
-from treadle.text import MINUTE, timestamp
+from treadle.store.database import placeholders
+from treadle.text import MINUTE, iso_timestamp
 
 
 class Lease(TypedDict):
-    task: shapes.Task
+    """A held task, with its holder and the time at which the claim expires."""
+
+    task: shapes.TaskResponse
     holder: str
     host: str | None
     you: bool
@@ -31,9 +33,11 @@ class Lease(TypedDict):
 
 
 class ClaimedWork(Lease):
+    """The result of `work_claim`. `filed` is true if it created the task."""
+
     body: str
-    handoffs: list[shapes.Handoff]
-    related: list[claims.Related]
+    handoffs: list[shapes.HandoffResponse]
+    related: list[claims.RelatedWorkResponse]
     filed: bool
     was_mine: bool
     moved_to: str | None
@@ -41,6 +45,8 @@ class ClaimedWork(Lease):
 
 
 class ReleasedTask(TypedDict):
+    """A released task, with its former holder and its new one, if any."""
+
     task: str
     former: str
     holder: str | None
@@ -48,16 +54,18 @@ class ReleasedTask(TypedDict):
 
 
 class ReleasedWork(TypedDict):
+    """The result of `work_release`."""
+
     freed: list[ReleasedTask]
     repeated: bool
 
 
-def lease(board: Board, task: Task) -> Lease:
+def describe_lease(board: Board, task: Task) -> Lease:
     """Describe a held task's claim, with the time at which it expires."""
-    holder, shown = task.holder, shapes.task(board, task)
+    holder, shown = task.holder, shapes.task_response(board, task)
     assert holder is not None
     assert shown["claim"] is not None
-    seen = system.now() - holder.idle()
+    seen = system.now() - holder.idle_time()
     minutes = task.minutes or (actors.LEASE_MINUTES if holder.kind == "session" else None)
     return {
         "task": shown,
@@ -66,28 +74,28 @@ def lease(board: Board, task: Task) -> Lease:
         "you": task.is_held_by(board.actor),
         "life": shown["claim"]["life"],
         "since": shown["claim"]["since"],
-        "until": timestamp(seen + minutes * MINUTE) if minutes else None,
-        "seen": timestamp(seen),
+        "until": iso_timestamp(seen + minutes * MINUTE) if minutes else None,
+        "seen": iso_timestamp(seen),
         "touches": shown["claim"]["touches"],
     }
 
 
 def held_task_numbers(board: Board) -> list[int]:
     """Return the numbers of the tasks that are held, the caller's first."""
-    held = piles.claims(board)
+    held = piles.holders_by_task(board)
     return sorted(held, key=lambda num: held[num][0].id != board.actor.id)
 
 
 def reap_sessions(board: Board, folder: str, arguments: Arguments) -> None:
     """End the sessions whose process has died, before their claims are listed."""
-    neighbours.bury(board.db, board.context)
+    neighbours.reap_dead_sessions(board.db, board.context)
 
 
 @operation("read", prepare=reap_sessions)
 def lease_list(board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0) -> shapes.Page[Lease]:
     """List the claims, the caller's first."""
     held = held_task_numbers(board)
-    items = [lease(board, task) for task in board.numbered(held[offset : offset + limit])]
+    items = [describe_lease(board, task) for task in board.get_many(held[offset : offset + limit])]
     return {"items": items, "total": len(held)}
 
 
@@ -99,10 +107,16 @@ def _resolve_source_and_touches(board: Board, folder: str, arguments: Arguments)
 def _find_by_source(board: Board, source: str) -> Task | None:
     """Find a backlog row's open task. Of several, prefer the caller's, then one that is held."""
     closed = board.workflow.terminal
-    found = board.select(f"source = ? AND status || '' NOT IN {marks(closed)}", source, *closed)
+    found = board.select(
+        f"source = ? AND status || '' NOT IN {placeholders(closed)}", source, *closed
+    )
     return min(
         found,
-        key=lambda task: (not task.is_held_by(board.actor), not task.rival(board.actor), task.num),
+        key=lambda task: (
+            not task.is_held_by(board.actor),
+            not task.other_holder(board.actor),
+            task.num,
+        ),
         default=None,
     )
 
@@ -128,21 +142,21 @@ def work_claim(
         if not (title := title or (source and source.rpartition(":")[2][-a.TITLE.limit :])):
             hint = "Give a task, a backlog row, or the title of a new task."
             raise BadInput("invalid_argument", "No work was named.", hint)
-        found = editing.add(board, title, Edit(body=body, source=source))
-    elif source and not (found.source or found.rival(board.actor)):
-        editing.update(board, found, Edit(source=source), None)
+        found = editing.add(board, title, TaskEdit(body=body, source=source))
+    elif source and not (found.source or found.other_holder(board.actor)):
+        editing.update(board, found, TaskEdit(source=source), None)
     claimed = claims.claim.function(
         board, found.id, touches=touches, minutes=minutes, ask=ask, note=note
     )
-    now = board.get(found.num)
+    updated = board.get(found.num)
     return {
-        **lease(board, now),
+        **describe_lease(board, updated),
         "body": claimed["body"],
         "handoffs": claimed["handoffs"],
         "related": claimed["related"],
         "filed": filed,
         "was_mine": not filed and found.is_held_by(board.actor),
-        "moved_to": None if now.status == found.status else now.status,
+        "moved_to": None if updated.status == found.status else updated.status,
         "repeated": False,
     }
 
@@ -160,17 +174,17 @@ def work_release(
 ) -> ReleasedWork:
     """Call `release` on one of the caller's claims, or on all. The default is to let go."""
     freed: list[ReleasedTask] = []
-    for found in [board.get(task)] if task else board.mine():
+    for found in [board.get(task)] if task else board.own_tasks():
         releasing.require_claim(board, found, holder)
-        now = claims.release.function(
+        updated = claims.release.function(
             board, found.id, done=done, to=to, let_go=not (done or to), note=note
         )["task"]
         freed.append(
             {
                 "task": found.id,
                 "former": board.actor.handle,
-                "holder": now["assignee"],
-                "moved_to": None if now["status"] == found.status else now["status"],
+                "holder": updated["assignee"],
+                "moved_to": None if updated["status"] == found.status else updated["status"],
             }
         )
     return {"freed": freed, "repeated": False}

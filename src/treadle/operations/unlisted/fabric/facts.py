@@ -8,61 +8,76 @@ from treadle.memory.index import Index
 from treadle.operations import arguments as a
 from treadle.operations import memory_shapes, shapes
 from treadle.operations.declare import operation
-from treadle.operations.memory_desk import Desk
-from treadle.operations.site import Site
+from treadle.operations.memory_desk import MemoryContext
+from treadle.operations.site import Executor
 
-_MATCHES = 50
-_BODY = 2_000
+_MAX_MATCHES = 50
+_MAX_BODY_LENGTH = 2_000
 
 
-class Fact(memory_shapes.Entry):
+class Fact(memory_shapes.EntryResponse):
+    """A memory entry. `stands` is false once it has been superseded."""
+
     stands: bool
 
 
-class Facts(shapes.Page[Fact]):
+class FactPage(shapes.Page[Fact]):
+    """A page of facts, with any warnings."""
+
     warnings: list[str]
 
 
-def _rows(index: Index, query: str | None, superseded: bool) -> list[Row]:
+def _find_rows(index: Index, query: str | None, superseded: bool) -> list[Row]:
+    """Return the index rows of the project's entries, or of a query's matches."""
     if query is None:
-        rows = [row for row in index.rows("1") if index.scope.owns(row["project"])]
+        rows = [row for row in index.select("1") if index.scope.is_own_project(row["project"])]
         revised = {row["revises"] for row in rows}
-        doubtful = (row for row in rows if row["is_retired"] or row["ref"] in revised)
-        gone = {row["num"] for row in doubtful if not (superseded or lineage.stands(index, row))}
-        return [row for row in rows if row["num"] not in gone]
-    rows = recall.explicit(index, recall.by_words(index, query), _MATCHES)
+        maybe_superseded = (row for row in rows if row["is_retired"] or row["ref"] in revised)
+        excluded = {
+            row["num"]
+            for row in maybe_superseded
+            if not (superseded or lineage.is_current(index, row))
+        }
+        return [row for row in rows if row["num"] not in excluded]
+    rows = recall.recall_explicit(index, recall.lexical_search(index, query), _MAX_MATCHES)
     if superseded:
-        rows += [row for row, _ in exact.find(index, query) if not lineage.stands(index, row)]
+        rows += [
+            row
+            for row, _ in exact.find_exact_text(index, query)
+            if not lineage.is_current(index, row)
+        ]
     return rows
 
 
 @operation("site", needs_project=False, uses_memory_dir=True)
 def memory_list(
-    site: Site,
+    executor: Executor,
     query: Annotated[str | None, a.Text(1_000, lines=True)] = None,
     *,
     superseded: bool = False,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
-) -> Facts:
+) -> FactPage:
     """List the project's entries, or the best matches of any project's."""
-    desk = Desk(site)
+    memory_context = MemoryContext(executor)
 
-    def work(index: Index) -> tuple[list[Fact], int]:
-        rows = sorted(_rows(index, query, superseded), key=lambda row: (-row["at"], -row["num"]))
+    def read(index: Index) -> tuple[list[Fact], int]:
+        rows = sorted(
+            _find_rows(index, query, superseded), key=lambda row: (-row["at"], -row["num"])
+        )
         shown = rows[offset : offset + limit]
-        memory_shapes.look_ahead(index, shown)
+        memory_shapes.prefetch_fingerprints(index, shown)
         items: list[Fact] = [
             {
                 **entry,
-                "body": entry["body"][:_BODY],
-                "cut": len(entry["body"]) > _BODY,
-                "stands": lineage.stands(index, row),
+                "body": entry["body"][:_MAX_BODY_LENGTH],
+                "cut": len(entry["body"]) > _MAX_BODY_LENGTH,
+                "stands": lineage.is_current(index, row),
             }
             for row in shown
-            for entry in memory_shapes.read(index, [row])
+            for entry in memory_shapes.build_entries(index, [row])
         ]
         return items, len(rows)
 
-    items, total = desk.consult(work)
-    return {"items": items, "total": total, "warnings": desk.all_warnings()}
+    items, total = memory_context.with_index(read)
+    return {"items": items, "total": total, "warnings": memory_context.all_warnings()}

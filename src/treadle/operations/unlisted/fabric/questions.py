@@ -8,11 +8,13 @@ from treadle.errors import NotFound
 from treadle.operations import arguments as a
 from treadle.operations import oversight, petition_shapes
 from treadle.operations.declare import operation
-from treadle.operations.petition_shapes import Petition
+from treadle.operations.petition_shapes import OperatorRequestResponse
 from treadle.oversight import petitions
 
 
-class Asked(TypedDict):
+class QuestionReceipt(TypedDict):
+    """The result of `question_put`."""
+
     id: str
     repeated: bool
 
@@ -25,17 +27,17 @@ def question_put(
     options: Annotated[Sequence[str], a.Prose(300)] = (),
     blocks: a.TaskIds = (),
     key: a.Key = None,
-) -> Asked:
+) -> QuestionReceipt:
     """Call `ask`, with higher limits for the details that the tool appends, and report a repeat."""
     question = oversight.ask.function(board, text, options=options, blocks=blocks)
     return {"id": question["id"], "repeated": False}
 
 
 @operation("read")
-def question_show(board: Board, id: oversight.PetitionId) -> Petition:
+def question_show(board: Board, id: oversight.RequestId) -> OperatorRequestResponse:
     """Read a question, and its answer if it has one."""
     found = petitions.get(board, id)
     if found.kind != petitions.QUESTION:
         message = f"{found.id} asks for approval, and is no question."
         raise NotFound("no_such_question", message, "Make the same request again to see.")
-    return petition_shapes.of(board, found)
+    return petition_shapes.request_response(board, found)

@@ -1,77 +1,90 @@
-"""The caller, the other sessions and their phases, for Fabric's tools."""
+"""Identity, an overview of the work, and phase reports, for Fabric's tools."""
 
 from typing import Annotated, Literal, TypedDict, get_args
 
 from treadle import system
 from treadle.agents import presence
 from treadle.board import alerts
-from treadle.board.listing import Filter
+from treadle.board.listing import TaskFilter
 from treadle.board.model import Board, Task
 from treadle.claims import related
 from treadle.operations import agents, claims, identity, shapes
 from treadle.operations import arguments as a
 from treadle.operations.declare import operation
-from treadle.operations.unlisted.fabric.claims import Lease, held_task_numbers, lease, reap_sessions
+from treadle.operations.unlisted.fabric.claims import (
+    Lease,
+    describe_lease,
+    held_task_numbers,
+    reap_sessions,
+)
 from treadle.projects import resolve
 from treadle.store import journal
-from treadle.text import timestamp
+from treadle.text import iso_timestamp
 
 Phase = Literal["reading", "working", "waiting", "verifying", "blocked"]
-STALLED = ("waiting", "blocked")
+STALLED_PHASES = ("waiting", "blocked")
 _MAX_LISTED = 20
 
 
 class LeaseDetail(Lease):
-    related: list[claims.Related]
+    """A lease, with related work and whether anyone has asked for the task."""
+
+    related: list[claims.RelatedWorkResponse]
     asked_for: bool
 
 
 class WorkOverview(TypedDict):
+    """The result of `work_survey`."""
+
     project: str
     handle: str
     at: str
     claims: shapes.Page[LeaseDetail]
-    sessions: shapes.Page[agents.Agent]
-    ready: shapes.Page[shapes.Task]
-    waiting: list[shapes.Waiting]
+    sessions: shapes.Page[agents.AgentResponse]
+    ready: shapes.Page[shapes.TaskResponse]
+    waiting: list[shapes.AlertResponse]
 
 
 class IdentityWithRepositories(identity.Identity):
+    """The caller's identity, with the project's repositories and the caller's own."""
+
     repositories: list[str]
     repository: str | None
 
 
 class PhaseReceipt(TypedDict):
+    """The journal position of the report that is now current."""
+
     seq: int | None
 
 
 def _lease_detail(board: Board, task: Task) -> LeaseDetail:
     assert task.holder is not None
     return {
-        **lease(board, task),
-        "related": claims.warned_of(related.find(board.as_actor(task.holder.id), task)),
-        "asked_for": bool(alerts.askers(board, task)),
+        **describe_lease(board, task),
+        "related": claims.related_responses(related.find(board.as_actor(task.holder.id), task)),
+        "asked_for": bool(alerts.handover_requesters(board, task)),
     }
 
 
 @operation("read", prepare=reap_sessions)
 def work_survey(board: Board) -> WorkOverview:
     """List the first claims, agents and ready tasks, and the caller's alerts, in one snapshot."""
-    held, wanted = held_task_numbers(board), Filter(board)
+    held, task_filter = held_task_numbers(board), TaskFilter(board)
     return {
         "project": board.project,
         "handle": board.actor.handle,
-        "at": timestamp(system.now()),
+        "at": iso_timestamp(system.now()),
         "claims": {
-            "items": [_lease_detail(board, task) for task in board.numbered(held[:_MAX_LISTED])],
+            "items": [_lease_detail(board, task) for task in board.get_many(held[:_MAX_LISTED])],
             "total": len(held),
         },
-        "sessions": shapes.page(agents.everyone(board, 1), _MAX_LISTED, 0),
+        "sessions": shapes.paginate(agents.list_agents(board, 1), _MAX_LISTED, 0),
         "ready": {
-            "items": shapes.tasks(board, wanted.ready(_MAX_LISTED)),
-            "total": wanted.count_ready(),
+            "items": shapes.task_responses(board, task_filter.ready(_MAX_LISTED)),
+            "total": task_filter.count_ready(),
         },
-        "waiting": [shapes.waiting(alert) for alert in alerts.waiting(board)],
+        "waiting": [shapes.alert_response(alert) for alert in alerts.list_pending(board)],
     }
 
 
@@ -80,7 +93,7 @@ def work_bearings(board: Board) -> IdentityWithRepositories:
     """Call `whoami`, and add the names of the project's repositories and of the caller's."""
     me = identity.whoami.function(board)
     names = [] if me["access_hint"] else resolve.repositories(board.db, board.project)
-    return {**me, "repositories": names, "repository": board.place.repository}
+    return {**me, "repositories": names, "repository": board.location.repository}
 
 
 @operation("write")
@@ -96,7 +109,7 @@ def report_phase(
     last = journal.get(db, project, presence.get(db, project, actor).stage_seq)
     if last:
         stage = last.texts.get("stage")
-        says_less = not (note or phase in STALLED or stage in get_args(Phase))
-        if says_less or (stage, last.texts.get("note")) == (phase, note):
+        would_replace_stage = not (note or phase in STALLED_PHASES or stage in get_args(Phase))
+        if would_replace_stage or (stage, last.texts.get("note")) == (phase, note):
             return {"seq": last.seq}
     return {"seq": presence.report(db, board.context, project, actor, phase, note).seq}
