@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 from measure import TREADLE
 from speed import AGENTS, NOUNS, VERBS
 
-from treadle import Client, system
+from treadle import Client
 from treadle.agents import actors
 from treadle.agents.actors import Actor
-from treadle.board import piles, search
+from treadle.board import readiness_index, search
 from treadle.board.model import Board, Task
-from treadle.operations.site import Executor
+from treadle.operations.core.executor import Executor
+from treadle.platform import system
 from treadle.store import journal
 from treadle.store.database import placeholders
 
@@ -162,7 +163,7 @@ def fill(folder: Path, count: int) -> Copy:
             with board.db.write(board.project, durable=False):
                 _store(board, some, began + some[-1].num * 60_000, statuses)
         with board.db.write(board.project):
-            piles.update(board.db, board.project)
+            readiness_index.update(board.db, board.project)
     for agent in range(AGENTS):
         with made.client(f"agent{agent}") as client:
             client.claim(next=True, touches=[f"src/part{agent}/**"], exclusive=True)

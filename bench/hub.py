@@ -28,7 +28,7 @@ import psutil
 from measure import TREADLE, scratch_repository
 
 from treadle import Client, TreadleError
-from treadle.hub.core import MAX_THREADS
+from treadle.hub.state import MAX_THREADS
 from treadle.store.database import LOCK_TIMEOUT
 from treadle.store.postgres import Postgres
 

@@ -21,10 +21,11 @@ import tomlkit
 from measure import TREADLE, scratch_repository
 
 from treadle import Client
-from treadle.operations.site import Executor
-from treadle.runs import isolation, preflight
-from treadle.runs.target import Target
-from treadle.runs.verdicts import PASS
+from treadle.operations.core.executor import Executor
+from treadle.runs.execution import sandboxing
+from treadle.runs.gates import checks
+from treadle.runs.gates.verdicts import PASS
+from treadle.runs.planning.target import Target
 
 TARGET_SECONDS = {"required": 0.3, "off": 3.0}
 TARGET_MEGABYTES = 200
@@ -102,11 +103,11 @@ def added_seconds(repository: Path, command: str, times: int) -> float | None:
         board = executor.open_board(writes=True, who="operator")
         target = Target.load(board)
         settings = target.settings.check_settings()
-        if settings.sandbox == "required" and not isolation.describe(settings)["name"]:
+        if settings.sandbox == "required" and not sandboxing.describe(settings)["name"]:
             return None
 
         def isolated() -> None:
-            verdict, log = preflight.try_check(board, target, settings, "test", command)
+            verdict, log = checks.try_check(board, target, settings, "test", command)
             if verdict.outcome != PASS or "afresh" in log:
                 raise SystemExit(f"the check did not pass with the user's environment: {log}")
 

@@ -21,7 +21,7 @@ from pathlib import Path
 
 import treadle
 from treadle.errors import Refused
-from treadle.privacy import absolute, credentials, findings, library, paths, rules, sanitize
+from treadle.privacy import credentials, findings, kingfisher, paths, rules, sanitize
 
 SAMPLES = Path(__file__).resolve().parents[2] / "shared/samples"
 EACH = 40
@@ -177,23 +177,21 @@ def tally(title: str, counts: Counter[str], total: int) -> None:
 
 def alarms(texts: list[str], show: bool) -> None:
     print(f"{len(texts):,} texts, {sum(map(len, texts)):,} characters")
-    for title, finders in (("way in", (rules.find, library.find)), ("hook", (rules.find,))):
+    for title, finders in (("way in", (rules.find, kingfisher.find)), ("hook", (rules.find,))):
         found = [(text, hits) for text in texts if (hits := findings.search(text, *finders))]
         print(f"  texts with an alarm, {title}: {len(found)}")
         for text, hits in found if show and title == "way in" else []:
             start, end, kind = hits[0]
             print(f"    {kind}: {text[max(start - 40, 0) : end][:120]!r}")
-    print(f"  texts that load the library: {sum(map(library.holds_key_like_word, texts))}")
+    print(f"  texts that load the library: {sum(map(kingfisher.holds_key_like_word, texts))}")
     withheld = Counter(
-        text[start:end] for text in texts for start, end in absolute.find_absolute(text)
+        text[start:end] for text in texts for start, end in paths.find_absolute(text)
     )
     print(f"  paths withheld: {withheld.total()}, {len(withheld)} distinct")
     for path in sorted(withheld) if show else []:
         print(f"    {path[:100]!r}")
     like_a_path = r"""(?<![^\s"'`(=])/[\w.-]+/[^\s"'`),]+"""
-    left = {
-        word for text in texts for word in re.findall(like_a_path, absolute.mask_absolute(text))
-    }
+    left = {word for text in texts for word in re.findall(like_a_path, paths.mask_absolute(text))}
     print(f"  distinct words left that start like a path: {len(left)}")
     for word in sorted(left) if show else []:
         print(f"    {word[:100]!r}")
@@ -264,8 +262,8 @@ def timings(texts: list[str], chance: random.Random) -> None:
     warm("may_hold_path, 300 characters", paths.may_hold_path, usual)
     print("Time, in a new process")
     way_in = (
-        "from treadle.privacy import findings, library, rules;"
-        " findings.search(text, rules.find, library.find)"
+        "from treadle.privacy import findings, kingfisher, rules;"
+        " findings.search(text, rules.find, kingfisher.find)"
     )
     hook = "from treadle.privacy import sanitize; sanitize(text)"
     cold("way in, 300 characters", way_in, chance.choices(usual, k=40))

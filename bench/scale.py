@@ -21,8 +21,8 @@ from boards import COMMON, RARE, RARE_TASKS, Copy, fill, hook_payload
 from measure import TREADLE, Server, compared, cpu_seconds, main
 
 from treadle import TreadleError
-from treadle.operations import glances
-from treadle.operations.site import Executor
+from treadle.operations.core.executor import Executor
+from treadle.operations.internal import dashboard_queries
 
 SMALL, TARGET = 1_000, 1.5
 WRITERS, ROUNDS, P99_MS, WORST_MS = 16, 100, 100, 1000
@@ -98,9 +98,9 @@ def dashboard(copies: list[Copy], runs: int) -> None:
             return 1000 * (time.perf_counter() - started)
 
     for name, (operation, arguments) in {
-        "columns": (glances.columns, {}),
-        "closed tasks": (glances.latest_tasks, {"status": "done"}),
-        "agents": (glances.agent_list, {}),
+        "columns": (dashboard_queries.columns, {}),
+        "closed tasks": (dashboard_queries.latest_tasks, {"status": "done"}),
+        "agents": (dashboard_queries.agent_list, {}),
     }.items():
         pairs = in_turns(copies, runs, partial(read, operation, arguments))
         compared(f"dashboard's {name}", pairs)

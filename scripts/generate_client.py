@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from treadle.operations.catalogue import GROUPS
+from treadle.operations.registry import GROUPS
 
 PATH = Path(__file__).parents[1] / "src/treadle/client.py"
 _WITHOUT_METHOD = ("work", "board_init", "restore", "health")

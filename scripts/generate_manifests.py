@@ -4,7 +4,7 @@ import json
 import tomllib
 from pathlib import Path
 
-from treadle.hosts import HOSTS, bundle
+from treadle.hosts import HOSTS, marketplace_plugin
 from treadle.hosts.base import MCP_SERVER_NAME, PORTABLE_EXIT
 from treadle.install.connect import approved_tools
 from treadle.version import VERSION
@@ -25,7 +25,7 @@ def _plugin(host):
     (server,) = (entry.value for entry in entries if entry.keys[1:] == [MCP_SERVER_NAME])
     server.pop("required", None)  # or Codex would not start where `treadle` is not on the PATH
     if host == "claude":
-        server["env"] = {bundle.SERVER_VARIABLE: host}
+        server["env"] = {marketplace_plugin.SERVER_VARIABLE: host}
         for group in hooks["PreToolUse"]:
             group["matcher"] = group["matcher"].replace("mcp__", f"mcp__plugin_{MCP_SERVER_NAME}_")
     else:

@@ -7,8 +7,8 @@ import click
 
 from treadle import Client
 from treadle.cli.app import treadle
-from treadle.mcp import toolsets
-from treadle.operations.catalogue import OPERATIONS
+from treadle.mcp import compat
+from treadle.operations.registry import OPERATIONS
 
 HEADER = """\
 # Reference
@@ -86,9 +86,9 @@ def _shapes(shapes):
 def _borrowed():
     yield "## Borrowed tools"
     yield "Those of the [other toolsets](toolsets.md). `?` marks an optional argument."
-    for name in toolsets.COMPAT_TOOLSETS:
+    for name in compat.COMPAT_TOOLSETS:
         rows = ["| Tool | Arguments | Purpose |", "|---|---|---|"]
-        for tool in toolsets.load_toolset(name).tools.values():
+        for tool in compat.load_toolset(name).tools.values():
             names = [f"`{n}{'' if p.required else '?'}`" for n, p in tool.parameters.items()]
             rows.append(f"| `{tool.name}` | {', '.join(names)} | {_cell(tool.summary)} |")
         yield f"### `--toolset {name}`"

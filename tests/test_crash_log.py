@@ -126,19 +126,19 @@ def test_a_token_holder_learns_no_path_of_the_hub(local, route, capfd):
 
 
 def test_a_hub_that_crashes_as_it_starts_in_the_background(local):
-    env = with_bug(local.root / "bug", "treadle.hub.serving.serve", "treadle.hub.background")
+    env = with_bug(local.root / "bug", "treadle.hub.server.serve", "treadle.hub.background")
     error = local.cli("--json", "hub", "start", env=env).json["error"]
     require_one_report(local.home, error["hint"])
 
 
 def test_a_hook_stays_silent_and_its_log_names_the_crash(local):
-    env = with_bug(local.root / "bug", "treadle.sessions.events.handle")
+    env = with_bug(local.root / "bug", "treadle.hooks.dispatch.handle")
     assert local.session("codex", **env).briefing == ""
     require_one_report(local.home, (local.home / "hooks.log").read_text())
 
 
 def test_a_hook_makes_no_home_for_its_crash(blank):
-    env = with_bug(blank.root / "bug", "treadle.sessions.routing.split_by_hub")
+    env = with_bug(blank.root / "bug", "treadle.hooks.routing.split_by_hub")
     assert blank.session("codex", **env).briefing == ""
     assert not blank.home.exists()
 
@@ -152,7 +152,7 @@ def test_background_reconciling_names_the_crash_in_the_hooks_log(local):
 
 def test_a_step_that_crashes_fails_its_run_and_shares_no_value_or_path(shop):
     world = shop.world
-    env = with_bug(world.root / "bug", "treadle.runs.rounds.measure_step", " run start ")
+    env = with_bug(world.root / "bug", "treadle.runs.execution.rounds.measure_step", " run start ")
     run = world.cli("--json", "run", "start", shop.task("echo a > a.txt"), env=env).json
     assert outcome(run) == ("failed", "internal_error")
     require_one_report(world.home, run["detail"])
@@ -178,9 +178,9 @@ threading.Thread(target=sitecustomize.bug).start()
 def test_a_broker_logs_its_crash_and_a_runs_own_program_writes_nothing(is_sandboxed, shop):
     world = shop.world
     in_broker = with_bug(
-        world.root / "bug", "treadle.broker.calls.Dispatcher.handle", "treadle.broker"
+        world.root / "bug", "treadle.broker.routes.Dispatcher.handle", "treadle.broker"
     )
-    in_run = with_bug(shop.folder / "bug", "treadle.remote.wire.HttpTransport.post")
+    in_run = with_bug(shop.folder / "bug", "treadle.remote.transport.HttpTransport.post")
     task = shop.task(f"""
         treadle task list 2> "$SHOP/of-broker"
         (export PYTHONPATH={in_run["PYTHONPATH"]} TREADLE_DEBUG=1; treadle task list 2> "$SHOP/own")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import generate_reference
-from treadle.operations.catalogue import OPERATIONS
+from treadle.operations.registry import OPERATIONS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -14,7 +14,7 @@ import generate_reference
 from treadle.board import workflow_file
 from treadle.install.skills import PACKAGED_SKILLS
 from treadle.mcp import tools
-from treadle.operations import catalogue
+from treadle.operations import registry
 from treadle.runs import settings
 
 SKILLS = sorted(PACKAGED_SKILLS.glob("*/SKILL.md"))
@@ -22,7 +22,7 @@ PAGES = sorted(PACKAGED_SKILLS.rglob("*.md"))
 COMMANDS = dict(generate_reference.commands())
 TOOLS = {
     op.name: tools.build_definition(op)["inputSchema"]["properties"]
-    for op in catalogue.toolset("treadle")
+    for op in registry.toolset("treadle")
 }
 ARGUMENTS = {name: schema for tool in TOOLS.values() for name, schema in tool.items()}
 SOURCE = "\n".join(path.read_text() for path in PACKAGED_SKILLS.parents[1].rglob("*.py"))
@@ -136,7 +136,7 @@ def test_standup_is_allowed_the_one_command_that_it_gives():
     text = (PACKAGED_SKILLS / "standup/SKILL.md").read_text()
     (command,) = (code for code in named(text) if code.startswith("treadle "))
     assert f"\nallowed-tools: Bash({command})\n" in text
-    assert not catalogue.OPERATIONS[command.split()[1]].writes
+    assert not registry.OPERATIONS[command.split()[1]].writes
 
 
 def test_the_manifests_are_current():

@@ -10,7 +10,7 @@ import pytest
 
 from support.transcripts import orchestrator
 from support.world import TREADLE
-from treadle import system
+from treadle.platform import system
 
 pytestmark = pytest.mark.cold
 
@@ -181,7 +181,7 @@ def test_hooks_load_the_standard_library_only_and_per_tool_ones_little_of_it(loc
     }
     loaded = imported(local, [TREADLE, "hook", "--host", "claude"], json.dumps(payload))
     loaded -= imported(local, ["-c", "import json, sqlite3"])
-    assert "treadle.sessions.events" in loaded
+    assert "treadle.hooks.dispatch" in loaded
     adapters = {name for name in loaded if name.startswith("treadle.hosts.")}
     assert adapters == {"treadle.hosts.base", "treadle.hosts.claude"}
     others = {name.partition(".")[0] for name in loaded} - {"treadle"}
@@ -209,5 +209,5 @@ def test_the_other_hosts_hooks_load_as_little(local, host):
     payload = json.dumps({"session_id": "s", "hook_event_name": event})
     loaded = imported(local, [TREADLE, "hook", "--host", host], payload)
     loaded -= imported(local, ["-c", "import json, sqlite3"])
-    assert "treadle.sessions.later" in loaded
+    assert "treadle.hooks.deferred_output" in loaded
     assert {name.partition(".")[0] for name in loaded} - {"treadle"} <= LITTLE

@@ -1,5 +1,8 @@
 import subprocess
 import sys
+from graphlib import TopologicalSorter
+
+import grimp
 
 EACH_FIRST = """
 import gc, importlib, pkgutil, sys
@@ -23,6 +26,14 @@ def test_any_module_can_be_the_first_to_be_imported():
     done = subprocess.run([sys.executable, "-c", EACH_FIRST], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "treadle.cli.app" in done.stdout.split()
+
+
+def test_no_modules_import_each_other():
+    """Imports inside functions and for type checking count too. A cycle raises `CycleError`."""
+    graph = grimp.build_graph("treadle", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    order = list(TopologicalSorter(imports).static_order())
+    assert order.index("treadle.errors") < order.index("treadle.cli.app")
 
 
 def test_daily_commands_load_no_heavy_library(local):

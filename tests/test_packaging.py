@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.world import refused
-from treadle.privacy import credentials, library
+from treadle.privacy import credentials, kingfisher
 
 ROOT = Path(__file__).parents[1]
 
@@ -43,8 +43,8 @@ def test_the_wheel_needs_kingfisher_only_where_that_installs(source, tmp_path, h
 
 
 def test_without_kingfisher_a_vendors_key_is_still_refused(monkeypatch):
-    monkeypatch.setattr(library, "is_installed", lambda: False)
-    monkeypatch.setattr(library, "_scanner", None)
+    monkeypatch.setattr(kingfisher, "is_installed", lambda: False)
+    monkeypatch.setattr(kingfisher, "_scanner", None)
     digits = "0f3a9c1e7b5d2468" * 2
     for key in ("lin_api_" + "aB3dE6gH9j" * 4, f"shpat_{digits}", f"dapi{digits}"):
         with refused("credential_found"):

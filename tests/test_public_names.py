@@ -15,9 +15,9 @@ import pytest
 
 import treadle.operations
 from treadle.hub import openapi
-from treadle.operations import unlisted
-from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.declare import Operation
+from treadle.operations import compat
+from treadle.operations.core.declare import Operation
+from treadle.operations.registry import OPERATIONS
 from treadle.operations.schema_names import SCHEMA_TYPES
 
 PINNED = json.loads(Path(__file__).with_name("public_names.json").read_text())
@@ -80,4 +80,4 @@ def test_the_compatibility_operations_keep_the_names_that_hubs_know():
         memory_ranked memory_waiting question_put question_show report_phase work_bearings
         work_claim work_release work_survey
     """
-    assert set(pinned.split()) - set(unlisted.OPERATIONS) == set()
+    assert set(pinned.split()) - set(compat.OPERATIONS) == set()

@@ -9,15 +9,20 @@ import msgspec
 import pytest
 
 from treadle.board import history
-from treadle.broker import calls
-from treadle.claims import last_seen
-from treadle.horizon import evidence
+from treadle.broker import routes
+from treadle.claims import reservation_cache
+from treadle.horizon import merge_check
 from treadle.hub import forwarded
-from treadle.operations import broker_hooks, hooks
+from treadle.import_export import message_records, records
+from treadle.import_export.importer import apply
+from treadle.operations.internal import broker_hooks, forwarded_hooks
 from treadle.radar import records as radar
-from treadle.remote import discovery, envelope
-from treadle.runs import commits, grounds, owners, plan, settings, shifts, trials
-from treadle.transfer import importing, records, said
+from treadle.remote import envelope, hub_files
+from treadle.runs import owners, settings
+from treadle.runs.detection import trials
+from treadle.runs.execution import commits
+from treadle.runs.planning import plan, repo_state
+from treadle.runs.worker import worker_sessions
 
 STORED = {
     plan.Plan: "task title body context lane reviewers bench target deliver merge rounds"
@@ -30,7 +35,7 @@ STORED = {
     "sandbox_write"
     " merge rounds deadline ci_grace review_bytes jobs attempts max_waiting",
     settings.PlanGateSettings: "seats on_block required rounds deadline",
-    shifts.WorkerScope: "repository clone machine patrons",
+    worker_sessions.WorkerScope: "repository clone machine patrons",
     owners.OwnerFilter: "names anyone",
     commits.WorktreeState: "run tip tree incoming from_setup copied patched branch merge "
     "made_on is_replay"
@@ -38,19 +43,19 @@ STORED = {
     history.TaskHistoryEntry: "action at by before after assignee why note handoff former "
     "fields forced rev"
     " task",
-    discovery.HubInfo: "protocol origin pid process startedAt features mcp tokenFile store",
+    hub_files.HubInfo: "protocol origin pid process startedAt features mcp tokenFile store",
     radar.Comparison: "paths conflicts unchecked state read",
     radar.Sweep: "slices opened paths is_resting",
-    last_seen.Reservation: "task holder globs session process lease",
+    reservation_cache.Reservation: "task holder globs session process lease",
     records.TaskRecord: "id where title status stage body priority labels author assignee created"
     " updated parent after past aliases number rev band source pr branch claim",
     records.ClaimRecord: "since minutes lapsed repository touches exclusive",
-    said.MessageRecord: (
+    message_records.MessageRecord: (
         "id at by where thread kind to reply_to subject body is_open request recipients"
     ),
-    said.MailRequestRecord: "state deadline accepted_by task",
-    said.NoticeRecord: "id at by where text expires",
-    said.OperatorRequestRecord: (
+    message_records.MailRequestRecord: "state deadline accepted_by task",
+    message_records.NoticeRecord: "id at by where text expires",
+    message_records.OperatorRequestRecord: (
         "id at by where state text options blocks chosen reply effect target expires"
     ),
 }
@@ -65,21 +70,23 @@ SENT = {
     forwarded._WakeEnvelope: "look",
     forwarded._WatchEnvelope: "position",
     forwarded._CompleteEnvelope: "kind typed",
-    calls._Request: "machine project arguments tool_call position kind typed",
-    calls._ClientInfo: "folder",
-    hooks.ForwardedEvent: "host moment session cause subagent call_id can_speak was_continued "
+    routes._Request: "machine project arguments tool_call position kind typed",
+    routes._ClientInfo: "folder",
+    forwarded_hooks.ForwardedEvent: "host moment session cause subagent call_id can_speak "
+    "was_continued "
     "is_here"
     " opens_pull_request prompt edits steps written pending context",
-    hooks.MailPoll: "host session waiter take_back",
+    forwarded_hooks.MailPoll: "host session waiter take_back",
     broker_hooks.BrokeredEvent: "host moment session subagent can_speak cwd edits steps deadline",
-    grounds.RepoState: "target deliver shared settings branch base head tree is_pushed taken absent"
+    repo_state.RepoState: "target deliver shared settings branch base head tree is_pushed taken "
+    "absent"
     " warnings",
-    evidence.MergeStatus: "outcome detail commit seconds authored",
+    merge_check.MergeStatus: "outcome detail commit seconds authored",
     records.ParsedBoard: "format path records skipped warnings talk tombstones store workflow saved"
     " missing_blocks claims_waiting mapped missing allows_secrets",
     records.Tombstone: "id created at",
     records.ImportIssue: "code reason id where",
-    importing.ImportCounts: "created updated unchanged others statuses",
+    apply.ImportCounts: "created updated unchanged others statuses",
     trials.Trial: "name command outcome seconds detail",
 }
 PINNED = STORED | SENT
@@ -99,6 +106,10 @@ def test_no_key_is_lost(kind):
 
 
 def test_each_kind_of_exported_message_keeps_its_tag():
-    kinds = (said.MessageRecord, said.NoticeRecord, said.OperatorRequestRecord)
+    kinds = (
+        message_records.MessageRecord,
+        message_records.NoticeRecord,
+        message_records.OperatorRequestRecord,
+    )
     tags = [(info.tag_field, info.tag) for info in msgspec.inspect.multi_type_info(kinds)]
     assert tags == [("type", "message"), ("type", "notice"), ("type", "petition")]

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from types import FrameType
 
-from treadle import system
-from treadle.text import escape_controls, iso_timestamp
+from treadle.platform import system
+from treadle.util.text import escape_controls, iso_timestamp
 from treadle.version import VERSION
 
 MAX_BYTES = 256_000

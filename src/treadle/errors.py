@@ -2,7 +2,7 @@
 
 import sys
 
-from treadle.text import escape_surrogates
+from treadle.util.text import escape_surrogates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,16 +85,16 @@ class TreadleError(Exception):
         return reported
 
     @staticmethod
-    def caught(error: BaseException) -> "TreadleError":
+    def from_exception(error: BaseException) -> "TreadleError":
         """Convert any exception to a `TreadleError`."""
         if isinstance(error, TreadleError):
             return error
         if isinstance(error, OSError):
-            return Unavailable.of(error)
+            return Unavailable.from_os_error(error)
         return TreadleError.unexpected(error)
 
     @staticmethod
-    def logged(error: Exception) -> "TreadleError":
+    def log_and_convert(error: Exception) -> "TreadleError":
         """What a server tells its caller. A bug of ours also gets a line in the server's log."""
         if isinstance(error, TreadleError):
             return error
@@ -163,7 +163,7 @@ class Refused(TreadleError):
     status = 409
 
 
-class RefusedButNoted(Refused):
+class RefusedAfterWrite(Refused):
     """A refusal that still commits what the request wrote before it was refused."""
 
     keeps_changes = True
@@ -191,7 +191,7 @@ class Unavailable(TreadleError):
         return self.sent_status or (503 if self.component else 424)
 
     @staticmethod
-    def of(error: OSError) -> "Unavailable":
+    def from_os_error(error: OSError) -> "Unavailable":
         """Convert an `OSError` to an `io_error`."""
         return Unavailable(
             "io_error",
@@ -216,7 +216,7 @@ def report_uncaught_exceptions() -> None:
 
     def report(error: BaseException | None) -> None:
         if isinstance(error, Exception):
-            print(f"error: {TreadleError.caught(error)}", file=sys.stderr, flush=True)
+            print(f"error: {TreadleError.from_exception(error)}", file=sys.stderr, flush=True)
 
     sys.excepthook = lambda kind, error, stack: report(error)
     threading.excepthook = lambda uncaught: report(uncaught.exc_value)

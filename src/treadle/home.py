@@ -2,10 +2,10 @@
 
 import os
 
-from treadle import system
-from treadle.digests import sha256
 from treadle.errors import BadInput, Refused
-from treadle.text import escape_controls, iso_timestamp
+from treadle.platform import system
+from treadle.platform.digests import sha256
+from treadle.util.text import escape_controls, iso_timestamp
 
 RUN_TOKEN_VARIABLE = "TREADLE_RUN_TOKEN"
 _MAX_LOG_BYTES = 64_000

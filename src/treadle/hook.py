@@ -14,23 +14,24 @@ import sys
 import time
 from contextlib import closing
 
-from treadle import errors, system
+from treadle import errors
 from treadle.claims import guard
 from treadle.errors import TreadleError, Unavailable
 from treadle.home import Home
+from treadle.hooks import dispatch, routing
+from treadle.hooks.hook_context import HookContext
+from treadle.hooks.reply import Reply
 from treadle.hosts import HOSTS
 from treadle.hosts.base import EXIT_WOKEN, HookEvent, Host
+from treadle.platform import system
 from treadle.request.context import RequestContext
-from treadle.sessions import events, routing
-from treadle.sessions.reply import Reply
-from treadle.sessions.scenes import HookContext
 from treadle.store import connect, open_store
 from treadle.store.database import Database
-from treadle.text import escape_surrogates
+from treadle.util.text import escape_surrogates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from treadle.sessions.recording import ActivityRecorder
+    from treadle.hooks.guard.activity_recorder import ActivityRecorder
 
 _DEADLINE_MS, _HUB_DEADLINE_MS = 1000, 2000
 _LARGE_PAYLOAD_BYTES = 2**16
@@ -102,9 +103,9 @@ class _HookProcess:
             self.log("unknown_host", f"--host must be one of: {', '.join(HOSTS)}")
             return
         if "--plugin" in self.arguments:
-            from treadle.hosts import bundle
+            from treadle.hosts import marketplace_plugin
 
-            if bundle.is_superseded(self.host):
+            if marketplace_plugin.is_superseded(self.host):
                 return
         text = payload.decode(errors="replace").removeprefix("\ufeff")
         try:
@@ -133,7 +134,7 @@ class _HookProcess:
 
         Hosts run it in the background, so it has no deadline.
         """
-        from treadle.sessions import waking
+        from treadle.hooks import waking
 
         gc.enable()
         self._read_payload()
@@ -143,9 +144,9 @@ class _HookProcess:
             return
         context = RequestContext.local(self.home)
         if routes := routing.split_by_hub(self.home, self.event)[0]:
-            from treadle.sessions import forwarding
+            from treadle.hooks import hub_forwarding
 
-            woke = forwarding.wait_for_mail(context, self.host, self.event, routes[0])
+            woke = hub_forwarding.wait_for_mail(context, self.host, self.event, routes[0])
             os._exit(EXIT_WOKEN if woke else 0)
         if db := open_store(self.home, upgrade=False):
             with closing(db):
@@ -161,12 +162,12 @@ class _HookProcess:
         if not routes:
             return True
         self.extend_deadline(time_budget(_HUB_DEADLINE_MS))
-        from treadle.sessions import forwarding
+        from treadle.hooks import hub_forwarding
 
         context = RequestContext.local(home)
         for route in routes:
             replies, self.reply.decided = (self.briefing, self.reply), False
-            forwarding.handle(context, host, event, route, replies, self.seconds_left)
+            hub_forwarding.handle(context, host, event, route, replies, self.seconds_left)
             if self.reply.deny:
                 return False
         event.edits, self.reply.decided = local or None, not local
@@ -184,7 +185,7 @@ class _HookProcess:
             if error.code == "store_outdated" and (db := connect(home, False, timeout)):
                 with closing(db):
                     db.read_identity()
-                    events.guard_only(
+                    dispatch.guard_only(
                         HookContext(db, RequestContext.local(home)), host, event, self.reply
                     )
             raise
@@ -196,14 +197,16 @@ class _HookProcess:
             return
         if self.home.broker:
             self.extend_deadline(time_budget(_HUB_DEADLINE_MS))
-            from treadle.sessions import brokered
+            from treadle.hooks import broker_forwarding
 
-            brokered.handle(self.home, self.host, self.event, self.reply, self.seconds_left())
+            broker_forwarding.handle(
+                self.home, self.host, self.event, self.reply, self.seconds_left()
+            )
             return
-        if self.event.edits or self.event.command or not self.event.moment.endswith("_tool"):
-            from treadle.sessions import recording
+        if self.event.edits or self.event.command or not self.event.type.endswith("_tool"):
+            from treadle.hooks.guard import activity_recorder
 
-            self.recorder = recording.ActivityRecorder(
+            self.recorder = activity_recorder.ActivityRecorder(
                 self.home, self.host, self.event, self.seconds
             )
             self.recorder.before_handling()
@@ -213,39 +216,40 @@ class _HookProcess:
             hook = HookContext(db, RequestContext.local(self.home))
             try:
                 if self.host.silent_event_types:
-                    from treadle.sessions import later
+                    from treadle.hooks import deferred_output
 
-                    later.handle(hook, self.host, self.event, self.briefing, self.reply)
+                    deferred_output.handle(hook, self.host, self.event, self.briefing, self.reply)
                 else:
-                    events.handle(hook, self.host, self.event, self.reply)
+                    dispatch.handle(hook, self.host, self.event, self.reply)
             finally:
                 db.close()  # the last connection checkpoints, or SQLite's log would grow for ever
 
     def log(self, code: str, message: str) -> None:
         """Append to the hook log. Never pass anything from the payload."""
         if self.home:
-            self.home.log_failure(self.event.moment if self.event else "-", code, message)
+            self.home.log_failure(self.event.type if self.event else "-", code, message)
 
     def _run_offline_guard(self, cause: str) -> None:
-        if self.home and self.host and self.event and self.event.moment.endswith("_tool"):
-            from treadle.sessions import fallback, recording
+        if self.home and self.host and self.event and self.event.type.endswith("_tool"):
+            from treadle.hooks.guard import activity_recorder, offline
 
             try:
-                recorder = self.recorder or recording.ActivityRecorder(
+                recorder = self.recorder or activity_recorder.ActivityRecorder(
                     self.home, self.host, self.event, self.seconds
                 )
-                fallback.handle(self.home, recorder, self.reply, cause)
+                offline.handle(self.home, recorder, self.reply, cause)
             except Exception as error:  # the reply so far is still sent
-                TreadleError.caught(error)  # which puts a bug in the crash log
+                TreadleError.from_exception(error)  # which puts a bug in the crash log
 
     def _send_reply(self, host: Host, home: Home, event: HookEvent) -> None:
         text = self.reply.text
         if home.broker:  # the broker keeps any deferred text
-            text = text if event.can_speak or self.reply.deny else ""
+            text = text if event.can_add_context or self.reply.deny else ""
         elif host.silent_event_types and not self.reply.deny:
-            from treadle.sessions import later
+            from treadle.hooks import deferred_output
 
-            text = f"{self.briefing.text}\n{later.defer_or_flush(home, host, event, text)}".strip()
+            due = deferred_output.defer_or_flush(home, host, event, text)
+            text = f"{self.briefing.text}\n{due}".strip()
         if text:
             os.write(1, host.format_reply(event, text, self.reply.deny).encode())
 
@@ -263,7 +267,7 @@ class _HookProcess:
             if code:
                 self.log(code, message)
         except Exception as error:
-            TreadleError.caught(error)  # which puts a bug in the crash log
+            TreadleError.from_exception(error)  # which puts a bug in the crash log
         finally:
             os._exit(0)
 
@@ -281,7 +285,7 @@ def main(arguments: list[str]) -> None:
             process.extend_deadline(time_budget(_DEADLINE_MS))
             process.handle_event()
     except BaseException as error:
-        failure = TreadleError.caught(error)
+        failure = TreadleError.from_exception(error)
         process.exit(failure.code, failure.format_for_log())
     process.exit()
     time.sleep(_LARGE_PAYLOAD_SECONDS)  # the watchdog got there first, and will end the process

@@ -10,14 +10,15 @@ from support.secrets import TOKEN, holds_token, without_the_rule
 from support.team import Hub
 from support.world import refused
 from treadle.board import fields, limits
-from treadle.cli.tasks import task as task_commands
+from treadle.cli.commands.tasks import task as task_commands
 from treadle.home import Home
-from treadle.operations import shapes
-from treadle.operations.hubs import LOGIN_LINK_PATH
-from treadle.operations.tasks import task_add, task_update
+from treadle.import_export.importer import ledger
+from treadle.import_export.parsing import markdown_files, normalization
+from treadle.import_export.records import TaskRecord
+from treadle.operations.admin.local_hub import LOGIN_LINK_PATH
+from treadle.operations.core import responses
+from treadle.operations.tasks.tasks import task_add, task_update
 from treadle.store import journal, open_store
-from treadle.transfer import entries, fitting, pages
-from treadle.transfer.records import TaskRecord
 
 EDITABLE = [field for field in fields.FIELDS if field is not fields.BAND]
 """The band is set by `treadle horizon`."""
@@ -67,7 +68,7 @@ def test_a_field_is_declared_in_each_place_that_cannot_be_derived(local, field):
         "class Attributes, beside the table": fields.FieldAttributes.__annotations__,
         (
             "the TypedDict Task of the responses, and task() below it"
-        ): shapes.TaskResponse.__annotations__,
+        ): responses.TaskResponse.__annotations__,
         "the struct Record of imports": TaskRecord.__struct_fields__,
     }
     if field in EDITABLE:
@@ -157,13 +158,13 @@ def test_an_event_that_is_older_than_a_field_replays_as_empty(local, monkeypatch
 
 
 def test_a_new_field_leaves_the_digests_of_earlier_imports_as_they_are(monkeypatch):
-    stored, empty, other = "0123abcd" * 12, entries.digest_value([]), entries.digest_value(["x"])
-    monkeypatch.setattr(entries, "_EMPTY", entries._EMPTY[: len(stored)] + empty * 2)
-    assert entries._pad_digests(stored) == stored + empty * 2
-    assert entries._trim_digests(stored + empty * 2) == stored
-    assert entries._trim_digests(stored + other + empty) == stored + other
-    assert entries._trim_digests(stored + empty + other) == stored + empty + other
-    assert entries._pad_digests("") == ""
+    stored, empty, other = "0123abcd" * 12, ledger.digest_value([]), ledger.digest_value(["x"])
+    monkeypatch.setattr(ledger, "_EMPTY", ledger._EMPTY[: len(stored)] + empty * 2)
+    assert ledger._pad_digests(stored) == stored + empty * 2
+    assert ledger._trim_digests(stored + empty * 2) == stored
+    assert ledger._trim_digests(stored + other + empty) == stored + other
+    assert ledger._trim_digests(stored + empty + other) == stored + empty + other
+    assert ledger._pad_digests("") == ""
 
 
 def test_a_list_is_stored_as_json_and_as_null_when_empty():
@@ -175,7 +176,9 @@ def test_a_list_is_stored_as_json_and_as_null_when_empty():
 
 
 def test_a_header_gives_a_list_only_if_every_item_fits():
-    header = pages.parse_header("a: ['x, y', z]\nb: [x, much too long]\nc: x\n", "T-0001.md")
+    header = markdown_files.parse_header(
+        "a: ['x, y', z]\nb: [x, much too long]\nc: x\n", "T-0001.md"
+    )
     assert [header.take_list(key, ".{1,5}") for key in "abcd"] == [("x, y", "z"), (), (), ()]
     assert header.format_remaining() == '## Other fields\n\n- B: ["x", "much too long"]\n- C: x'
 
@@ -184,7 +187,7 @@ def test_an_import_moves_the_items_that_do_not_fit_to_the_body(monkeypatch):
     monkeypatch.setattr(fields, "LISTS", (fields.TextList("aliases", "Aliases", 5),))
     items = ("much too long", "", *map(str, range(limits.LIST_ITEMS + 1)))
     record, warnings = TaskRecord("1", "here", "Title", "todo", "waiting", aliases=items), []
-    fitting._RecordNormalizer(record, warnings).normalize()
+    normalization._RecordNormalizer(record, warnings).normalize()
     assert record.aliases == items[2:-1]
     assert record.body == f"More of aliases:\nmuch too long\n{limits.LIST_ITEMS}"
     assert [warning.code for warning in warnings] == ["items_moved"]

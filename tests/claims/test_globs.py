@@ -7,8 +7,8 @@ from functools import cache
 
 import pytest
 
-from treadle import system
 from treadle.claims import globs
+from treadle.platform import system
 
 TOKENS = ["a", "b", "*", "?", "[ab]", "[b-c]", "[!a]", "[!a-c]"]
 

@@ -14,7 +14,7 @@ import generate_reference as reference
 from support import releases
 from support.secrets import without_the_rule
 from support.world import TREADLE, refused
-from treadle.cli.completion import completion_kind
+from treadle.cli.commands.completion import completion_kind
 
 HOSTILE = "$(touch owned) `touch owned`, \x1b]0;x\x07\u202e\tend"
 

@@ -4,7 +4,7 @@ import pytest
 from environments.developer import call, output, write
 from environments.samples import CHANGE, package
 
-from treadle.environments import shell
+from treadle.environments import command_paths
 from treadle.environments.paths import PathMap
 
 NEW = "/it's a $run"
@@ -27,7 +27,7 @@ def test_paths_are_replaced_whatever_their_quotes(command, said, tmp_path):
         moved = PathMap({"/h/my shop": NEW}).rewrite_text(path)
         return None if moved == path else moved
 
-    moved = shell.replace_paths(command, "/h", move)
+    moved = command_paths.replace_paths(command, "/h", move)
     assert output(call(["/bin/sh", "-c", moved], tmp_path, {"PATH": "/usr/bin:/bin"})) == said
 
 

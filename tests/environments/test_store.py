@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from treadle.environments import store
-from treadle.environments.store import InstallCache
+from treadle.environments import install_cache
+from treadle.environments.install_cache import InstallCache
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_of_several_at_once_one_wins_whole(tmp_path, publish):
 
 
 def test_old_entries_are_evicted_unless_they_are_in_use(tmp_path, publish, monkeypatch):
-    monkeypatch.setattr(store, "MAX_BYTES", 300)
+    monkeypatch.setattr(install_cache, "MAX_BYTES", 300)
     scratch = publish("used")
     InstallCache(str(tmp_path / "store"), str(scratch)).find("used")
     publish("idle")

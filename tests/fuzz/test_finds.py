@@ -5,12 +5,13 @@ import json
 import pytest
 
 from support.world import refused
-from treadle import durations, privacy
+from treadle import privacy
 from treadle.board import workflow_file
-from treadle.git.arguments import GitCommand
+from treadle.git.command_line import GitCommand
+from treadle.hooks.guard import shell_commands, shell_parser
 from treadle.hosts import jsonc
 from treadle.projects import config
-from treadle.sessions import shell
+from treadle.util import durations
 
 
 @pytest.mark.parametrize("odd", ["\0", "\ud83d"], ids=ascii)
@@ -23,8 +24,8 @@ def test_a_name_that_no_file_can_have_does_not_switch_the_guard_off(local, odd):
 
 
 def test_a_variable_that_keeps_doubling_becomes_unknown():
-    (command,) = shell.parse_commands("a=x; " + "a=$a$a; " * 24 + "git $a", ".")
-    assert set(command.arguments[0]) == {shell.UNKNOWN}
+    (command,) = shell_parser.parse_commands("a=x; " + "a=$a$a; " * 24 + "git $a", ".")
+    assert set(command.arguments[0]) == {shell_commands.UNKNOWN}
 
 
 def test_flags_share_a_word_up_to_one_that_takes_a_value():

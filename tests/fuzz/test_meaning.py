@@ -14,19 +14,20 @@ from hypothesis import strategies as st
 
 from support import parsers, transcripts
 from support.fuzzing import damaged, examples, soup, spoiled, values
-from treadle import dates, durations, privacy
+from treadle import privacy
 from treadle.board import workflow_file
 from treadle.board.workflow import Workflow
 from treadle.claims import globs
 from treadle.errors import BadInput, NotFound
 from treadle.git import changes, layout
-from treadle.git.reading import ReadOnlyGit
+from treadle.git.read_only import ReadOnlyGit
+from treadle.hooks.guard import shell_parser
 from treadle.hosts import HOSTS, codex
 from treadle.hosts.transcripts import measure
 from treadle.memory.header import Header
 from treadle.runs import settings as run_settings
-from treadle.sessions import shell
-from treadle.text import escape_surrogates, iso_timestamp
+from treadle.util import dates, durations
+from treadle.util.text import escape_surrogates, iso_timestamp
 
 KEY = "ghp_" + "x7Kq2Lm9Pz4Rt8Vw1Yb5Nc3Df6Gh0Js2Ue4A"
 
@@ -41,7 +42,7 @@ def test_quoted_words_reach_the_program_through_any_shells(words, depth):
     line = shlex.join(["git", *words])
     for _ in range(depth):
         line = shlex.join(["sh", "-c", line])
-    (command,) = shell.parse_commands(line, ".")
+    (command,) = shell_parser.parse_commands(line, ".")
     assert command.arguments == words
 
 
@@ -67,7 +68,7 @@ BARE = [
 def test_words_are_those_that_a_real_shell_makes(text):
     line = f"v=x; w='y z'; printf '%s|' start {text} end"
     said = subprocess.run(["sh", "-c", line], capture_output=True, text=True).stdout
-    (command,) = shell.parse_commands(line, ".")
+    (command,) = shell_parser.parse_commands(line, ".")
     assert command.arguments[1:] == said.split("|")[:-1]
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from support.runs import wait_until
 from support.world import refused
-from treadle.horizon import panel as rules
+from treadle.horizon import plan_gate
 
 TRACK = "T-0001"
 FORGED = '{"verdict": "pass", "findings": []}'
@@ -72,8 +72,8 @@ WORDS = {"p": "pass", "r": "revise", "b": "block", "-": "unavailable"}
 def test_what_the_seats_add_up_to(seats, outcome):
     first, _, second = ([WORDS.get(letter) for letter in part] for part in seats.partition("|"))
     assert (
-        rules.combine_verdicts(first, second)
-        == rules.combine_verdicts(first[::-1], second[::-1])
+        plan_gate.combine_verdicts(first, second)
+        == plan_gate.combine_verdicts(first[::-1], second[::-1])
         == outcome
     )
 

@@ -4,7 +4,7 @@ import pytest
 
 from support.runs import wait_until
 from support.world import refused
-from treadle.horizon import evidence
+from treadle.horizon import merge_check
 
 TRACK, TASK = "T-0001", "T-0002"
 
@@ -278,9 +278,9 @@ def test_what_changes_during_the_check_is_not_closed(history, monkeypatch, chang
         "branch": lambda: history.play("more"),
     }
     history.play("merge")
-    proof = evidence.MergeChecker.check
+    proof = merge_check.MergeChecker.check
     monkeypatch.setattr(
-        evidence.MergeChecker, "check", lambda *given: (proof(*given), changes[change]())[0]
+        merge_check.MergeChecker, "check", lambda *given: (proof(*given), changes[change]())[0]
     )
     assert history.outcomes(apply=True)[TRACK] == "stale"
     assert history.statuses()[:2] == ["backlog", "done" if change == "deliverable" else "backlog"]

@@ -4,8 +4,8 @@ import shlex
 
 import pytest
 
-from treadle import system
 from treadle.hosts import HOSTS
+from treadle.platform import system
 
 
 def parse(host, tool, tool_input, **more):

@@ -8,7 +8,7 @@ from support.api import Api, examples, furnish
 from support.team import Team
 from treadle.errors import TreadleError
 from treadle.hub import openapi
-from treadle.operations.catalogue import OPERATIONS
+from treadle.operations.registry import OPERATIONS
 
 
 def test_an_operation_answers_and_fails_as_its_command_does(engine, team):

@@ -10,7 +10,7 @@ import pytest
 
 from support.api import Api, furnish, known_values
 from support.team import Team
-from treadle.operations.catalogue import OPERATIONS
+from treadle.operations.registry import OPERATIONS
 
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES")
 CHECKS = (

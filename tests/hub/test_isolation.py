@@ -4,7 +4,7 @@ import json
 
 from support.api import NEWER, Api, Mcp, examples, furnish
 from support.team import Team
-from treadle.operations.catalogue import OPERATIONS
+from treadle.operations.registry import OPERATIONS
 
 MARK = "zebra"
 SESSION = {"sessionId": "anas-session"}

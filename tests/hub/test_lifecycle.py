@@ -14,10 +14,10 @@ import pytest
 from support.runs import wait_until
 from support.team import Hub, free_port
 from support.world import refused
-from treadle import system
 from treadle.home import Home
-from treadle.operations.reception import HubConnection
-from treadle.remote import discovery
+from treadle.operations.core.hub_executor import HubConnection
+from treadle.platform import system
+from treadle.remote import hub_files
 
 AGENT = {"CLAUDE_CODE_SESSION_ID": "one"}
 
@@ -25,7 +25,7 @@ AGENT = {"CLAUDE_CODE_SESSION_ID": "one"}
 @pytest.fixture
 def files(local):
     """The home's. A hub that a test leaves in the background is killed."""
-    found = discovery.HubFiles(Home())
+    found = hub_files.HubFiles(Home())
     yield found
     if card := found.find_running():
         os.kill(card.pid, signal.SIGKILL)
@@ -126,7 +126,7 @@ def test_what_is_no_hub_gets_neither_a_signal_nor_the_token(local, files):
 
 def test_open_gives_a_link_that_works_once(local, files):
     with suppress(OSError):  # if something else has the usual port, that does as well
-        local.cleanup.enter_context(socket.create_server(("127.0.0.1", discovery.DEFAULT_PORT)))
+        local.cleanup.enter_context(socket.create_server(("127.0.0.1", hub_files.DEFAULT_PORT)))
     browser = local.write("browser", '#!/bin/sh\necho "$1" > "$HOME/opened"\n', local.root)
     browser.chmod(0o755)
     opened, desktop = local.root / "home/opened", {"BROWSER": str(browser)}
@@ -134,7 +134,7 @@ def test_open_gives_a_link_that_works_once(local, files):
     link = urlsplit(local.cli("hub", "open", "--print", env=desktop).out.strip())
     query = parse_qs(link.query)
     assert f"http://{link.netloc}" == files.find_running().origin
-    assert link.port != discovery.DEFAULT_PORT
+    assert link.port != hub_files.DEFAULT_PORT
     assert (link.path, query["project"]) == ("/login", ["shop"])
     assert local.ok("hub", "open", env=desktop, cwd=local.root)["project"] is None
     assert not opened.exists()

@@ -12,7 +12,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from support.api import NEWER, OLDER, Api, Mcp
 from support.team import Hub
-from treadle.mcp import bounds
+from treadle.mcp import truncation
 
 
 def test_the_official_client_works_in_both_generations(team):
@@ -47,7 +47,7 @@ def test_tools_bounds_and_errors_are_those_of_standard_input(team):
             assert listed["tools"] == piped.request("tools/list")["tools"]
     for tool, wanted in (("task_show", task), ("task_show", "T-9"), ("approve", task)):
         assert remote.call(tool, task=wanted) == piped.call(tool, task=wanted)
-    assert len(json.dumps(remote.call("task_show", task=task))) < bounds.MAX_BYTES
+    assert len(json.dumps(remote.call("task_show", task=task))) < truncation.MAX_BYTES
     assert Mcp(team.hub, token, version=NEWER, toolset="every").send("tools/list").status == 400
     stream = team.hub.request("GET", "/mcp", token=token)
     assert (stream.status, stream.headers["Allow"]) == (405, "POST, DELETE")

@@ -1,7 +1,7 @@
 """`GET /notice-board/context` and `POST /event`."""
 
 from support.api import Api
-from treadle.sessions.reply import MAX_PROMPT_BYTES
+from treadle.hooks.reply import MAX_PROMPT_BYTES
 
 
 def test_a_new_session_is_told_each_thing_once_fenced_and_bounded(engine, team):

@@ -2,11 +2,11 @@
 
 from support.api import NEWER, Api, Mcp, furnish, least_arguments
 from support.team import Team
-from treadle.agents.forwarding import HubClient
+from treadle.agents.hub_client import HubClient
 from treadle.home import Home
-from treadle.operations.catalogue import OPERATIONS
+from treadle.operations.registry import OPERATIONS
 from treadle.remote.binding import HubBinding
-from treadle.remote.wire import MAX_REQUEST_BYTES
+from treadle.remote.transport import MAX_REQUEST_BYTES
 from treadle.request.context import RequestContext
 
 

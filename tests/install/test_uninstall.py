@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from support.world import TREADLE
-from treadle.install import change
+from treadle.install import file_change
 
 
 def test_uninstall_takes_everything_out_and_lists_what_it_kept(blank, home, disk):
@@ -85,11 +85,11 @@ def test_the_backup_of_a_file_in_a_private_folder_is_private(blank, home):
 
 
 def test_a_backup_that_the_user_has_edited_is_not_overwritten(blank, home, monkeypatch):
-    monkeypatch.setattr(change.time, "time", lambda: 1_800_000_000)
+    monkeypatch.setattr(file_change.time, "time", lambda: 1_800_000_000)
     path = blank.write("settings.json", "old", home)
-    first, second = (change.FileChange(str(path), b"old", b"new") for _ in range(2))
+    first, second = (file_change.FileChange(str(path), b"old", b"new") for _ in range(2))
     first.apply()
     blank.write(first.backup, "mine now")
     second.apply()
-    assert change.read_file(first.backup) == b"mine now"
-    assert change.find_backups(str(path)) == [second.backup]
+    assert file_change.read_file(first.backup) == b"mine now"
+    assert file_change.find_backups(str(path)) == [second.backup]

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from support.world import refused
-from treadle.errors import RefusedButNoted
+from treadle.errors import RefusedAfterWrite
 from treadle.privacy import credentials
 
 KEY = "ghp_" + "aB3dE6gH9" * 4
@@ -38,7 +38,7 @@ def test_a_credential_is_refused_and_a_path_in_the_repository_made_relative(loca
     assert "GitHub" in caught.value.message
     assert KEY[4:] not in json.dumps(caught.value.as_json())
     assert local.snapshot() == before
-    with suppress(RefusedButNoted):  # an effect waits for approval
+    with suppress(RefusedAfterWrite):  # an effect waits for approval
         write(ann, f"{local.repo}/src/cart.py:3, {worktree}/a and /etc/hosts")
     texts = [text for event in ann.log()["items"] for text in event["texts"].values()]
     assert "src/cart.py:3, <other>/a and /etc/hosts" in texts

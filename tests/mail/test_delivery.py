@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from treadle.mail import upkeep
+from treadle.mail import maintenance
 
 READ = {"tool_name": "Read"}
 
@@ -70,7 +70,7 @@ def test_a_hook_that_finds_the_store_busy_leaves_the_line_for_the_next(local):
 
 
 def test_a_large_backlog_reaches_a_newcomer_over_several_hooks(local):
-    ann, count = local.client("ann"), upkeep.MAX_BACKLOG_PER_HOOK + 3
+    ann, count = local.client("ann"), maintenance.MAX_BACKLOG_PER_HOOK + 3
     for _ in range(count):
         ann.mail_send("a", to="project:shop")
     session = local.session()

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from support.world import TREADLE
-from treadle.operations import watching
+from treadle.operations.mail import inbox_watch
 
 WATCH = (TREADLE, "mail", "watch", "--as", "bob", "--interval", "0.05", "--json")
 
@@ -69,7 +69,7 @@ def test_while_the_store_cannot_be_read_it_says_so_backs_off_and_then_recovers(l
 
 
 def test_the_pause_grows_to_15_minutes_with_jitter():
-    pauses = [watching.retry_delay(10**6, 1) for _ in range(200)]
+    pauses = [inbox_watch.retry_delay(10**6, 1) for _ in range(200)]
     assert 720 <= min(pauses) < max(pauses) <= 900
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from support.memory import recalled, refs, write
 from treadle.errors import Refused
-from treadle.operations.site import Executor
-from treadle.runs import context
+from treadle.operations.core.executor import Executor
+from treadle.runs.planning import prompts
 
 KAFKA = "Kafka consumer offsets rewind after a rebalance"
 
@@ -113,5 +113,5 @@ def test_a_runs_prompt_holds_no_other_projects_entry(local, ann):
     own, (task,) = write(ann, KAFKA), local.add()
     with closing(Executor(str(local.repo))) as executor:
         board = executor.open_board(writes=False)
-        told = context.build_context(board, board.get(task), KAFKA)
+        told = prompts.build_context(board, board.get(task), KAFKA)
     assert (own in told, theirs in told) == (True, False)

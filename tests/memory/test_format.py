@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.memory import recalled, refs, write
-from treadle import dates
 from treadle.memory import header
 from treadle.memory.entries import Entry
 from treadle.memory.header import Header
+from treadle.util import dates
 
 CLEAN = """\
 ---

@@ -5,17 +5,17 @@ from contextlib import closing
 import pytest
 
 from treadle.errors import Refused
-from treadle.operations import arguments as a
-from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.declare import operation
-from treadle.operations.site import Executor
+from treadle.operations.core import arguments as a
+from treadle.operations.core.declare import operation
+from treadle.operations.core.executor import Executor
+from treadle.operations.registry import OPERATIONS
 
 MODES = [
     {"mode": "read"},
     {"mode": "write"},
-    {"mode": "site"},
-    {"mode": "site", "needs_project": False},
-    {"mode": "site", "needs_project": False, "reach": "machine"},
+    {"mode": "custom"},
+    {"mode": "custom", "needs_project": False},
+    {"mode": "custom", "needs_project": False, "reach": "machine"},
 ]
 
 
@@ -71,7 +71,7 @@ def test_a_denied_host_starts_only_what_is_for_anyone(local, facts, monkeypatch)
 
 
 def test_who_holds_where_there_is_no_store(blank, monkeypatch):
-    trial = careless(calls := [], mode="site", who="operator", needs_project=False)
+    trial = careless(calls := [], mode="custom", who="operator", needs_project=False)
     run(blank.repo, trial)
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "one")
     assert refusal(blank.repo, trial) == "operator_only"
@@ -81,7 +81,7 @@ def test_who_holds_where_there_is_no_store(blank, monkeypatch):
 @pytest.mark.parametrize("reach", ["machine", "both"])
 def test_who_holds_in_a_clone_that_is_logged_in_to_a_hub(team, reach):
     ana = team.machine("ana")
-    trial = careless(calls := [], mode="site", who="operator", reach=reach)
+    trial = careless(calls := [], mode="custom", who="operator", reach=reach)
     assert refusal(ana.repo, trial, "ann", home=str(ana.home)) == "operator_only"
     assert calls == []
 

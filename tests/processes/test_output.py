@@ -3,9 +3,8 @@ from pathlib import Path
 import pytest
 
 from treadle.privacy.findings import MARKER
-from treadle.processes import masking, output
-from treadle.processes.log import Log
-from treadle.processes.output import LaunchLog, OutputStream
+from treadle.processes import log, masking
+from treadle.processes.log import LaunchLog, Log, OutputStream
 
 TOKEN = "ghp_" + "Zx81Qm4Lr7Tb2Vn9Kc5Hw3Jd6Fs0Ya8Ue1Pg"
 KEY = (
@@ -40,8 +39,8 @@ def test_what_only_began_like_a_secret_is_logged():
 
 
 def test_beyond_the_cap_only_the_end_is_logged(monkeypatch):
-    monkeypatch.setattr(output, "MAX_LOGGED_BYTES", 10)
-    monkeypatch.setattr(output, "TAIL_CHARACTERS", 8)
+    monkeypatch.setattr(log, "MAX_LOGGED_BYTES", 10)
+    monkeypatch.setattr(log, "TAIL_CHARACTERS", 8)
     logged, tail = pass_through("".join(f"{n:04}\n" for n in range(100)), 15)
     assert tail == "98\n0099\n"
     assert logged == (
@@ -52,8 +51,8 @@ def test_beyond_the_cap_only_the_end_is_logged(monkeypatch):
 
 @pytest.mark.parametrize("secret", [SECRETS[0], TOKEN], ids=["exact", "token"])
 def test_the_cap_and_the_tail_show_no_part_of_a_secret(secret, monkeypatch):
-    monkeypatch.setattr(output, "MAX_LOGGED_BYTES", 6)
-    monkeypatch.setattr(output, "TAIL_CHARACTERS", 6)
+    monkeypatch.setattr(log, "MAX_LOGGED_BYTES", 6)
+    monkeypatch.setattr(log, "TAIL_CHARACTERS", 6)
     logged, _ = pass_through(f"{secret}\n" * 20, 3)
     assert secret[:4] not in logged
     assert secret[-3:] not in logged
@@ -62,7 +61,7 @@ def test_the_cap_and_the_tail_show_no_part_of_a_secret(secret, monkeypatch):
 @pytest.mark.parametrize("secret", [SECRETS[0], TOKEN], ids=["exact", "token"])
 @pytest.mark.parametrize("before_the_cut", [6, masking.MAX_SECRET_LENGTH + 6])
 def test_a_cut_line_shows_no_part_of_a_secret(secret, before_the_cut, monkeypatch):
-    monkeypatch.setattr(output, "MAX_LINE_BYTES", 30_000)
+    monkeypatch.setattr(log, "MAX_LINE_BYTES", 30_000)
     line = " " * (30_000 - before_the_cut) + secret + " " * 30_000
     logged, _ = pass_through(f"{line}\nnext", 4096)
     assert logged.strip() == "[treadle: the rest of this line is left out]\nnext"

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from treadle import system
+from treadle.platform import system
 from treadle.privacy.findings import MARKER
-from treadle.processes import family, output, supervision
+from treadle.processes import log, process_tree, supervision
 from treadle.processes.log import Log
 from treadle.processes.supervision import shell_arguments, terminate_leftovers
 
@@ -152,10 +152,10 @@ def test_on_line_replaces_stdout_only():
 def test_a_flood_is_ended(unit, on_line, monkeypatch):
     monkeypatch.setattr(supervision, "FLOOD_BYTES", 20_000_000)
     monkeypatch.setattr(supervision, "FLOOD_LINES", 100_000)
-    monkeypatch.setattr(output, "MAX_LOGGED_BYTES", 100_000)
-    monkeypatch.setattr(output, "MAX_LINE_BYTES", 200_000)
+    monkeypatch.setattr(log, "MAX_LOGGED_BYTES", 100_000)
+    monkeypatch.setattr(log, "MAX_LINE_BYTES", 200_000)
     ended = run(python(f"while True: print({unit!r} * 9999, end='')"), on_line=on_line)
-    assert (ended.cause, len(ended.tail)) == ("flood", output.TAIL_CHARACTERS)
+    assert (ended.cause, len(ended.tail)) == ("flood", log.TAIL_CHARACTERS)
     assert os.path.getsize("log") < 110_000
 
 
@@ -251,7 +251,9 @@ def test_a_missing_damaged_or_outdated_record_is_harmless():
     terminate_leftovers("record")
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True) as stranger:
         earlier = system.find_process(stranger.pid).identity + "0"
-        Path("record").write_bytes(f"{family.new_mark()} {earlier}\n-1 x\n\n".encode() + b"\xff 4")
+        Path("record").write_bytes(
+            f"{process_tree.new_mark()} {earlier}\n-1 x\n\n".encode() + b"\xff 4"
+        )
         terminate_leftovers("record")
         assert stranger.poll() is None
 

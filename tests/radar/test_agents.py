@@ -137,8 +137,11 @@ def test_ignored_files_are_neither_listed_nor_conflicts(local, desk, whose):
 def test_with_one_worktree_nothing_is_run_or_loaded(local):
     session, _ = local.session(), local.session()
     session.edit("README.md")
-    code = "import sys; from treadle.operations import radar, site\n"
-    code += "site.Executor().run(radar.radar, {}); print(*sys.modules)"
+    code = (
+        "import sys; from treadle.operations.tasks import radar; from treadle.operations.core "
+        "import executor\n"
+    )
+    code += "executor.Executor().run(radar.radar, {}); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], cwd=local.repo, capture_output=True)
     assert b"treadle.radar.survey" in done.stdout.split()
     assert b"subprocess" not in done.stdout.split()

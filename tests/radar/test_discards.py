@@ -11,18 +11,18 @@ import pytest
 
 from support import shells
 from support.world import TREADLE
-from treadle import system
 from treadle.agents import actors
 from treadle.claims import footprints
 from treadle.git import layout
 from treadle.home import Home
+from treadle.hooks.dispatch import ResolvedEvent
+from treadle.hooks.hook_context import HookContext
+from treadle.hooks.reply import Reply
 from treadle.hosts import HOSTS
 from treadle.hosts.base import HookEvent
+from treadle.platform import system
 from treadle.projects import resolve
 from treadle.request.context import RequestContext
-from treadle.sessions.events import ResolvedEvent
-from treadle.sessions.reply import Reply
-from treadle.sessions.scenes import HookContext
 from treadle.store import open_store
 
 THEIRS = ["src/cart.py", "src/auth/login.py", "src/added.py", "notes", "fresh/file"]
@@ -261,7 +261,7 @@ def test_a_store_that_cannot_note_the_refusal_keeps_refusing(shared):
 
 
 @pytest.mark.parametrize(
-    ("line", "unloaded"), [("git status", "sessions.steps"), ("git stash list", "subprocess")]
+    ("line", "unloaded"), [("git status", "hooks.guard.steps"), ("git stash list", "subprocess")]
 )
 def test_an_ordinary_git_command_loads_little(shared, line, unloaded):
     payload = {"session_id": "s", "hook_event_name": "PreToolUse", "tool_name": "Bash"}
@@ -272,6 +272,6 @@ def test_an_ordinary_git_command_loads_little(shared, line, unloaded):
         capture_output=True,
         text=True,
     )
-    assert "sessions.events" in done.stderr
+    assert "hooks.dispatch" in done.stderr
     assert unloaded not in done.stderr
     assert "subprocess" not in done.stderr

@@ -13,7 +13,7 @@ from real.machine import PATIENCE
 from treadle.home import Home
 from treadle.hosts.headless import LANES
 from treadle.hosts.headless.base import LaunchRequest
-from treadle.sandbox import state
+from treadle.sandbox import host_state
 from treadle.sandbox.policy import Policy
 
 LOGIN, CART = "src/auth/login.py", "src/cart.py"
@@ -193,7 +193,7 @@ def test_a_login_that_a_host_writes_in_the_sandbox_is_kept(
     path = machine.world.write(login, "{}", machine.home)
     request = LaunchRequest("write", "", "", "", Home(), [], machine.env)
     writable = [str(machine.repo), machine.env["TMPDIR"]]
-    with state.with_substitutes(
+    with host_state.with_substitutes(
         LANES[host].state_folders(request), str(machine.home / "copies")
     ) as (folders, _):
         prefix = sandbox.prefix(Policy(writable=writable, state=folders))

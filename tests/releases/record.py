@@ -20,8 +20,8 @@ from support import releases, schemas, surface
 from support.team import Team
 from support.transcripts import orchestrator
 from support.world import refused
-from treadle import system
 from treadle.home import Home
+from treadle.platform import system
 from treadle.store import open_store
 from treadle.store.database import VERSION
 

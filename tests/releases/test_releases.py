@@ -10,7 +10,7 @@ from support import releases, schemas, surface
 from treadle.home import Home
 from treadle.store import backup, connect, migrate
 from treadle.store.database import VERSION
-from treadle.text import DAY
+from treadle.util.text import DAY
 
 each_release = pytest.mark.parametrize("release", releases.KEPT, ids=lambda path: path.name)
 EXPORTS = sorted([*releases.FOLDER.glob("*/export.jsonl"), *releases.FOLDER.glob("*/kanban")])

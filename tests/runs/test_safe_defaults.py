@@ -10,9 +10,10 @@ from support.runs import CHECK, PASS, outcome
 from support.world import refused
 from treadle.environments import PreparedEnvironment
 from treadle.git.repository import Repository
-from treadle.runs import environment, reviewer_files, script_search, scripts, settings
-from treadle.runs.bench import PreparedCheckout
-from treadle.runs.secrets import RunSecrets
+from treadle.runs import settings
+from treadle.runs.execution import env_vars, provisioning, script_search
+from treadle.runs.execution.command_runner import PreparedCheckout
+from treadle.runs.execution.secrets import RunSecrets
 
 SECRET = "Zq81xLw0Vb7Kp3Mn5Rt9"
 
@@ -109,7 +110,7 @@ def test_what_a_reviewers_script_loads_is_guarded_too(blank, command, edited, fo
     blank.commit()
     blank.write(edited, PASS)
     blank.commit()
-    changed = reviewer_files.find_changed_reviewer_files(
+    changed = script_search.find_changed_reviewer_files(
         Repository(str(blank.repo)), [command], "HEAD^", "HEAD"
     )
     assert changed == {found} - {None}
@@ -150,16 +151,18 @@ def test_the_scripts_that_commands_run(tmp_path):
 def test_only_a_whole_path_is_the_users_checkout(tmp_path):
     (tmp_path / "shop 2").mkdir()
     assert not re.search(
-        scripts._checkout_path_pattern(f"{tmp_path}/shop"), f'ls "{tmp_path}/shop 2"'
+        provisioning._checkout_path_pattern(f"{tmp_path}/shop"), f'ls "{tmp_path}/shop 2"'
     )
-    pattern = scripts._checkout_path_pattern("/app")
+    pattern = provisioning._checkout_path_pattern("/app")
     assert not re.search(pattern, 'ls ${PWD}/app $(pwd)/app "$D"/app **/app')
     assert re.findall(pattern, 'cd /app && D="/app/a" ${E:-/app/b}') == ["", "/a", "/b"]
 
 
 def test_a_script_gets_a_path_without_spaces(tmp_path):
     (root := tmp_path / "my home").mkdir()
-    path = scripts._unquoted_root(PreparedCheckout(str(root), PreparedEnvironment(), str(tmp_path)))
+    path = provisioning._unquoted_root(
+        PreparedCheckout(str(root), PreparedEnvironment(), str(tmp_path))
+    )
     assert (" " in path, Path(path).resolve()) == (False, root)
 
 
@@ -177,7 +180,7 @@ def test_a_command_that_runs_an_agent_cli_has_its_login(shop, sandbox):
 def test_only_a_providers_url_takes_a_lanes_subscription(monkeypatch, name, has_login):
     monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "made-up")
     lane = settings.Lane(host="claude", env=(f"{name}_BASE_URL=http://localhost:1",))
-    assert ("CLAUDE_CODE_OAUTH_TOKEN" in environment.lane_variables(lane)) == has_login
+    assert ("CLAUDE_CODE_OAUTH_TOKEN" in env_vars.lane_variables(lane)) == has_login
 
 
 def test_copied_code_and_what_the_base_holds_encoded_raise_no_alarm(blank):

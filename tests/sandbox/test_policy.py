@@ -1,8 +1,8 @@
 import subprocess
 
-from treadle.sandbox import seatbelt, state
+from treadle.sandbox import host_state, seatbelt
+from treadle.sandbox.host_state import StateFolder
 from treadle.sandbox.policy import Policy
-from treadle.sandbox.state import StateFolder
 
 
 def write(root, *paths):
@@ -34,7 +34,7 @@ def test_a_host_keeps_its_sessions_but_cannot_change_its_settings(sandbox, tmp_p
     folder = StateFolder(str(tmp_path / "host"), sessions=["sessions"], discarded=["*.lock"])
     tried = "sessions/a settings.json hooks/a hooks/b hooks.json old.lock"
     script = f"cat settings.json; for path in {tried}; do echo new > $path && echo $path; done"
-    with state.with_substitutes([folder], str(tmp_path / "copies")) as (folders, _):
+    with host_state.with_substitutes([folder], str(tmp_path / "copies")) as (folders, _):
         said = run(sandbox, Policy(state=folders), tmp_path, f"cd host; {script}")
     assert said == ["dotfiles/settings.json", "sessions/a", "hooks.json", "old.lock"]
     files = (path for path in tmp_path.glob("[dh]*/**/*") if path.is_file())
@@ -48,7 +48,7 @@ def test_a_login_is_kept_in_sync_both_ways(sandbox, install, tmp_path):
     users.write_text("1")
     (tmp_path / "host").mkdir()
     (tmp_path / "host/auth.json").symlink_to(users)
-    with state.with_substitutes([folder], str(tmp_path / "copies")) as (folders, sync):
+    with host_state.with_substitutes([folder], str(tmp_path / "copies")) as (folders, sync):
 
         def inside(script):
             said = run(sandbox, Policy(state=folders), tmp_path, f"cd host; {script}")

@@ -15,7 +15,7 @@ from support import releases
 from support.world import refused
 from treadle import Client
 from treadle.home import Home
-from treadle.store import erasing, open_store
+from treadle.store import erasure, open_store
 
 pytestmark = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
 
@@ -93,9 +93,9 @@ def test_compacting_leaves_no_setting_and_gives_up_on_a_table_in_use(world, pool
         before = db.value(file)
         with psycopg.connect(pooled) as reader:
             reader.execute("SELECT * FROM tasks")
-            assert not erasing.compact(db)
+            assert not erasure.compact(db)
         assert db.value(file) == before
-        assert erasing.compact(db)
+        assert erasure.compact(db)
         assert db.value(file) != before
 
 
@@ -111,7 +111,7 @@ def test_compacting_finds_its_turn_among_busy_readers(world, pooled):
     with ThreadPoolExecutor(2) as threads, closing(open_store(Home())) as db:
         readers = [threads.submit(read) for _ in range(2)]
         try:
-            assert all(erasing.compact(db) for _ in range(3))
+            assert all(erasure.compact(db) for _ in range(3))
         finally:
             done.set()
     assert [reader.exception() for reader in readers] == [None, None]

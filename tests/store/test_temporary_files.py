@@ -8,7 +8,8 @@ from subprocess import PIPE
 
 import pytest
 
-from treadle import files, system
+from treadle.platform import system
+from treadle.util import files
 
 KILLED_AT_THE_END = """
 import os
@@ -22,7 +23,7 @@ os.replace, os.rename, os.link = map(killing, (os.replace, os.rename, os.link))
 """
 HOLDER = """
 import sys
-from treadle import files, system
+from treadle.util import files; from treadle.platform import system
 if sys.argv[1]:
     files.set_lock_folder(sys.argv[1])
 with files.temporary_folder() as folder:

@@ -4,8 +4,8 @@ import json
 from urllib.parse import urlencode
 
 from support.world import refused
-from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.schemas import arguments_schema
+from treadle.operations.core.json_schema import arguments_schema
+from treadle.operations.registry import OPERATIONS
 
 OLDER, NEWER = "2025-11-25", "2026-07-28"
 

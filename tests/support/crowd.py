@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from treadle.board import piles
+from treadle.board import readiness_index
 from treadle.home import Home
 from treadle.store import open_store
 
@@ -43,7 +43,7 @@ def fill(world, *, tasks, mail, broadcasts, notices):
         operator.task_add("Waiting")
         with db.write("shop"):
             _copy(db, "tasks", f"num = {AGENTS + 1}", tasks, num="num + n", pile="NULL")
-            piles.update(db, "shop")
+            readiness_index.update(db, "shop")
             db.run_many(
                 "INSERT INTO footprints SELECT project, repository, ?, ?, assignee, 1, NULL"
                 " FROM tasks WHERE project = 'shop' AND num = ?",

@@ -23,7 +23,7 @@ _READ_AT_START = ("PYTHON", "LC_", "TZ")
 _LANG = "C.UTF-8"
 # A fork costs in proportion to its parent's size, so only these commands get the large libraries.
 _LARGE_COMMANDS = {"mcp", "merge", "run", "serve", "work"}
-_LARGE_MODULES = ("treadle.hub", "treadle.mcp", "treadle.runs.pipeline")
+_LARGE_MODULES = ("treadle.hub", "treadle.mcp", "treadle.runs.worker.pipeline")
 _IMPORTED_BY_DBOS = ("sqlalchemy.dialects.sqlite", "sqlalchemy.dialects.postgresql.psycopg")
 
 
@@ -187,7 +187,7 @@ def _modules(is_large):
 if __name__ == "__main__":
     gc.disable()
     if sys.argv[1] == "large":  # as `treadle mcp` does, which here would be too late
-        importlib.import_module("treadle.mcp.models").build_on_first_use()
+        importlib.import_module("treadle.mcp.deferred_models").build_on_first_use()
     for name in _modules(is_large=sys.argv[1] == "large"):
         importlib.import_module(name)
     gc.freeze()  # or a child's first collection would copy every page that it shares with us

@@ -3,21 +3,24 @@
 import json
 from contextlib import suppress
 
-from treadle import bounded_yaml, dates, durations, privacy
+from treadle import privacy
 from treadle.board import workflow_file
 from treadle.claims import globs, touches
-from treadle.git import ci_output, layout
-from treadle.git.arguments import GitCommand
+from treadle.git import layout
+from treadle.git.command_line import GitCommand
+from treadle.git.forge import ci_output
 from treadle.home import Home
+from treadle.hooks.guard import shell_heuristics, shell_parser
 from treadle.hosts import codex, jsonc
-from treadle.memory import entries, terms
-from treadle.operations.arguments import Text
+from treadle.memory import entries
+from treadle.memory.search import terms
+from treadle.operations.core.arguments import Text
 from treadle.privacy import paths
 from treadle.projects import config
 from treadle.request.context import RequestContext
-from treadle.runs.detection import make, model, output
-from treadle.sessions import shell, shell_words
-from treadle.text import escape_surrogates
+from treadle.runs.detection import make, model, trials
+from treadle.util import bounded_yaml, dates, durations
+from treadle.util.text import escape_surrogates
 
 
 def _pieces(text):
@@ -113,13 +116,15 @@ def _jsonc(text):
 
 PARSERS = {
     "patch": (_patch, PATCH),
-    "shell": (lambda text: shell.parse_commands(escape_surrogates(text), "nowhere"), SHELL),
+    "shell": (lambda text: shell_parser.parse_commands(escape_surrogates(text), "nowhere"), SHELL),
     "powershell": (
-        lambda text: shell.parse_commands(escape_surrogates(text), "nowhere", is_powershell=True),
+        lambda text: shell_parser.parse_commands(
+            escape_surrogates(text), "nowhere", is_powershell=True
+        ),
         SHELL,
     ),
     "shell words": (
-        lambda text: (shell_words.may_write(text), shell_words.may_discard(text)),
+        lambda text: (shell_heuristics.may_write(text), shell_heuristics.may_discard(text)),
         SHELL,
     ),
     "git arguments": (_git, GIT),
@@ -136,7 +141,7 @@ PARSERS = {
     "config": (lambda text: config.parse(text, "config.toml"), TOML),
     "makefile": (lambda text: model.runs_no_tests(make.expand_recipes(text, "test")), MAKEFILE),
     "test output": (
-        lambda text: (output.ran_no_tests(text), output.has_failing_tests(text)),
+        lambda text: (trials.ran_no_tests(text), trials.has_failing_tests(text)),
         TEST_OUTPUT,
     ),
     "jsonc": (_jsonc, JSONC),

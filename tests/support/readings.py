@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from treadle.transfer.meanings import StatusMeanings
+from treadle.import_export.parsing.status_meanings import StatusMeanings
 
 SAMPLES = Path(__file__).parents[3] / "shared/samples"
 needs_samples = pytest.mark.skipif(

@@ -8,10 +8,10 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from treadle import system
 from treadle.cli import app
 from treadle.cli.shared import GlobalOptions
 from treadle.home import Home
+from treadle.platform import system
 from treadle.store import backup, connect
 
 FOLDER = Path(__file__).parents[1] / "releases"

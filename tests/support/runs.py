@@ -27,7 +27,7 @@ hold() {{ : > "$SHOP/$1.reached"; until [ -e "$SHOP/$1.go" ]; do sleep 0.05; don
 _START_DBOS = """
 import os
 from treadle.home import Home
-from treadle.runs.pipeline import Pipeline
+from treadle.runs.worker.pipeline import Pipeline
 Pipeline(Home())
 os._exit(0)
 """

@@ -11,10 +11,10 @@ import generate_reference
 from treadle import Client
 from treadle.home import Home
 from treadle.hub import app
-from treadle.hub.core import Hub
-from treadle.mcp import tools, toolsets
-from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.schemas import arguments_schema
+from treadle.hub.state import Hub
+from treadle.mcp import compat, tools
+from treadle.operations.core.json_schema import arguments_schema
+from treadle.operations.registry import OPERATIONS
 from treadle.projects import config
 
 NEEDS = "needs "
@@ -66,8 +66,8 @@ def _parts(monkeypatch):
                 f"tool {name} in {toolset}",
                 _of_schema(tools.build_definition(operation)["inputSchema"]),
             )
-    for toolset in toolsets.COMPAT_TOOLSETS:
-        for name, tool in toolsets.load_toolset(toolset).tools.items():
+    for toolset in compat.COMPAT_TOOLSETS:
+        for name, tool in compat.load_toolset(toolset).tools.items():
             yield (
                 f"tool {name} in {toolset}",
                 _of_schema(tools.build_definition(tool)["inputSchema"]),

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 
-from treadle import system
 from treadle.errors import BadInput, Refused
+from treadle.platform import system
 from treadle.projects.config import NAME_RULE, is_name
 from treadle.request.context import RequestContext
 from treadle.store.database import Database, placeholders
 from treadle.store.journal import Author
-from treadle.text import MINUTE
+from treadle.util.text import MINUTE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

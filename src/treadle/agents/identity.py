@@ -6,15 +6,15 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 
-from treadle.agents import actors, enrolment, runs
+from treadle.agents import actors, registration, run_actors
 from treadle.agents.actors import LAPSED, OPERATOR, RUN, Actor
-from treadle.agents.enrolment import RENEW_AFTER_MS, SessionInfo
+from treadle.agents.registration import RENEW_AFTER_MS, SessionInfo
 from treadle.errors import BadInput, Refused, Unavailable
 from treadle.hosts import HOSTS
 from treadle.projects.resolve import unused_name
 from treadle.request.context import RequestContext
 from treadle.store.database import SHORT_TIMEOUT, Database, placeholders
-from treadle.text import escape_surrogates
+from treadle.util.text import escape_surrogates
 
 
 class ToolCall:
@@ -44,7 +44,7 @@ def _ancestor_sessions_unless_run(db: Database, context: RequestContext) -> list
     """
     found = _ancestor_sessions(db, context)
     if found and found[0].kind == RUN:
-        raise runs.no_token_error()
+        raise run_actors.no_token_error()
     return found
 
 
@@ -82,7 +82,7 @@ def _from_environment(db: Database, context: RequestContext) -> SessionInfo | No
     if not named:
         return None
     host, session = named[0]
-    actor = enrolment.find_actor(db, context, enrolment.session_id(host.name, session))
+    actor = registration.find_actor(db, context, registration.session_id(host.name, session))
     if actor and _is_under_nested_host(db, context, actor):
         return None
     # Hooks know the host's process best. A shell may see a sandbox's wrapper in its place.
@@ -106,7 +106,7 @@ def _from_tool_call(db: Database, context: RequestContext, call: ToolCall) -> Se
     # A server keeps the environment it started with, so a session that is there may be long gone,
     # or have been resumed in another process.
     info = _from_environment(db, context)
-    actor = info and enrolment.find_actor(db, context, info.session)
+    actor = info and registration.find_actor(db, context, info.session)
     if (
         actor
         and not actor.ended
@@ -178,10 +178,10 @@ def _actor_for_handle(db: Database, context: RequestContext, handle: str, writes
         or actor.liveness() == LAPSED
         or actor.idle_time() >= RENEW_AFTER_MS
     ):
-        return enrolment.register_handle(db, context, handle)
+        return registration.register_handle(db, context, handle)
     if actor and actor.kind == "handle" and not actor.ended and actor.idle_time() >= RENEW_AFTER_MS:
         try:
-            return enrolment.register_handle(db, context, handle, SHORT_TIMEOUT)
+            return registration.register_handle(db, context, handle, SHORT_TIMEOUT)
         except Unavailable:
             return actor
     return actor or actors.unsaved(handle)
@@ -219,7 +219,7 @@ def _actor_for_as_option(
     if existing and existing.kind == RUN:
         raise Refused("not_you", f"{existing.handle} is a run.", "Choose another handle.")
     if enclosing and existing and existing.session and existing.liveness() != LAPSED:
-        own = enrolment.find_actor(db, context, enclosing.session)
+        own = registration.find_actor(db, context, enclosing.session)
         if own and own.id != existing.id:
             raise Refused(
                 "not_you",
@@ -288,7 +288,7 @@ def identify_read_only(db: Database, context: RequestContext, handle: str | None
     host, shell = (enclosing.host, None) if enclosing else _host_and_shell_handle(context, None)
     chosen = _chosen_handle(context, handle) or shell or _default_handle(context, None)
     session = (
-        enrolment.find_actor(db, context, enclosing.session)
+        registration.find_actor(db, context, enclosing.session)
         if enclosing and handle is None
         else None
     )
@@ -308,7 +308,7 @@ def identify(
     writes: bool,
 ) -> Actor:
     """Identify the caller, and renew its leases. A read goes on if they cannot be renewed."""
-    if run := runs.find_calling_run(db, context):
+    if run := run_actors.find_calling_run(db, context):
         return run
     chosen = _chosen_handle(context, handle)
     if chosen and handle is not None:
@@ -323,17 +323,17 @@ def identify(
         )
         named.caller_host = named.host or host
         return named
-    actor = enrolment.find_actor(db, context, info.session)
-    if actor and enrolment.is_up_to_date(actor, info):
+    actor = registration.find_actor(db, context, info.session)
+    if actor and registration.is_up_to_date(actor, info):
         return actor
     if call and actor is None:
         _ancestor_sessions_unless_run(db, context)
     if writes or actor is None:
         # With its hooks off, nothing announces Claude Code's /clear, and its server has the old id.
-        return enrolment.register_session(
+        return registration.register_session(
             db, context, info, cleared=actor is None and info.host == "claude"
         )
     try:
-        return enrolment.register_session(db, context, info, timeout=SHORT_TIMEOUT)
+        return registration.register_session(db, context, info, timeout=SHORT_TIMEOUT)
     except Unavailable:
         return actor

@@ -5,12 +5,12 @@ An alert points at a journal event.
 
 from __future__ import annotations
 
-from treadle import system
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.board.model import Board, Task, task_id
+from treadle.platform import system
 from treadle.store import journal
 from treadle.store.database import Database, placeholders
-from treadle.text import DAY, TemplateLine, abbreviate_list
+from treadle.util.text import DAY, TemplateLine, abbreviate_list
 
 _MAX_ALERTS = 20
 _WITH_EVENTS = "alerts a JOIN events e ON e.project = a.project AND e.seq = a.seq"

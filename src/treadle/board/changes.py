@@ -6,11 +6,11 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from treadle import system
 from treadle.agents.actors import Actor
-from treadle.board import alerts, fields, gating, piles, search
+from treadle.board import alerts, completion_rules, fields, readiness_index, search
 from treadle.board.model import Board, Task
 from treadle.errors import Refused
+from treadle.platform import system
 from treadle.store import journal
 from treadle.store.database import Database
 
@@ -117,9 +117,11 @@ def _write(board: Board, task: Task, changed: dict[str, object], body: str | Non
         for end in ("task", "blocker"):
             key: dict[str, object] = {"project": board.project, end: task.num}
             board.db.update("dependencies", key, **{f"{end}_status": task.status})
-        piles.update(board.db, board.project, _WITH_DEPENDENTS, task.num, board.project, task.num)
-    elif not piles.BUCKET_FIELDS.isdisjoint(changed):
-        piles.update(board.db, board.project, "num = ?", task.num)
+        readiness_index.update(
+            board.db, board.project, _WITH_DEPENDENTS, task.num, board.project, task.num
+        )
+    elif not readiness_index.BUCKET_FIELDS.isdisjoint(changed):
+        readiness_index.update(board.db, board.project, "num = ?", task.num)
 
 
 def save(
@@ -152,7 +154,7 @@ def save(
     if not (changed or note or past or always) and body is None:
         return None
     if not by_pipeline:
-        gating.check(board, task, action, [*changed, *["body"] * (body is not None)], why)
+        completion_rules.check(board, task, action, [*changed, *["body"] * (body is not None)], why)
     task.rev += 1
     task.updated_at = system.now() if task.stored else task.created_at
     _write(board, task, changed, body)

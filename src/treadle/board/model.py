@@ -6,12 +6,12 @@ import json
 import re
 from collections.abc import Iterator
 
-from treadle import system
 from treadle.agents import actors
 from treadle.agents.actors import LAPSED, Actor
 from treadle.board import aliases, fields
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput, NotFound, Refused
+from treadle.platform import system
 from treadle.projects import resolve
 from treadle.projects.resolve import ProjectLocation
 from treadle.store.database import BATCH_SIZE, Database, batched, placeholders

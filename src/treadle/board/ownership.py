@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from treadle import system
 from treadle.agents import actors, presence
 from treadle.agents.actors import LAPSED, SILENT, Actor
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.hosts import HOSTS
-from treadle.text import abbreviate_list, format_duration
+from treadle.platform import system
+from treadle.util.text import abbreviate_list, format_duration
 
 
 def force_reason(force: bool, reason: str | None) -> str | None:

@@ -6,8 +6,8 @@ from treadle.board import changes, search
 from treadle.board.fields import TEXTS
 from treadle.board.model import Board
 from treadle.privacy.redactor import Redactor
-from treadle.store import erasing, journal
-from treadle.text import map_strings
+from treadle.store import erasure, journal
+from treadle.util.text import map_strings
 
 _FIELDS = ("labels", "touches", *(field.name for field in TEXTS))
 """The text fields of a task that its events hold as data, and not as texts."""
@@ -24,7 +24,7 @@ def _redact_fields(values: dict[str, Any], redact: Redactor) -> dict[str, Any]:
 
 def _redact_events(board: Board, redact: Redactor) -> list[journal.Event]:
     found = []
-    for row in erasing.candidate_rows(
+    for row in erasure.candidate_rows(
         board.db, "events", board.project, redact.prefilter, "texts", "data"
     ):
         event = journal.Event(row)
@@ -56,7 +56,7 @@ def redact(board: Board, redactor: Redactor) -> list[journal.Event]:
     """Redact the project's events and tasks, and return the changed events as they were."""
     events = _redact_events(board, redactor)
     # A task whose events lost their texts to `mail redact` may have words that none of them has.
-    rows = erasing.candidate_rows(
+    rows = erasure.candidate_rows(
         board.db, "tasks", board.project, redactor.prefilter, "title", "body"
     )
     nums = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from treadle.board import aliases
 from treadle.board.model import Board, Task
-from treadle.words import split
+from treadle.util.words import split
 
 _MAX_INDEXED_BYTES = 500_000  # PostgreSQL allows a row 1 MB
 _IN_TITLE = "_"

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from treadle import system
 from treadle.agents.actors import LAPSED
 from treadle.board import listing
 from treadle.board.model import Board, task_id
+from treadle.platform import system
 from treadle.store.database import placeholders
-from treadle.text import format_duration
+from treadle.util.text import format_duration
 
 BoardProblem = tuple[str, str, str]
 """A code, a task id and a sentence."""

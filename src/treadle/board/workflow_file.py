@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
-from treadle import bounded_yaml
 from treadle.errors import BadInput
-from treadle.text import escape_surrogates
+from treadle.util import bounded_yaml
+from treadle.util.text import escape_surrogates
 
 _STATUS_FLAGS = ("active", "terminal", "failure")
 _TRIGGERS = ("on_claim", "on_release", "on_done", "on_merge")

@@ -8,7 +8,7 @@ import threading
 from treadle import errors
 from treadle.broker.server import Server
 from treadle.home import RUN_TOKEN_VARIABLE, Home
-from treadle.operations.run_scope import RunScope
+from treadle.operations.internal.broker_scope import RunScope
 
 
 def main() -> None:

@@ -7,12 +7,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import TYPE_CHECKING
 
 from treadle.errors import BadInput, TreadleError
-from treadle.operations import broker_hooks
-from treadle.operations.run_scope import RunScope
-from treadle.remote import envelope, wire
+from treadle.operations.internal import broker_hooks
+from treadle.operations.internal.broker_scope import RunScope
+from treadle.remote import envelope, transport
 
 if TYPE_CHECKING:
-    from treadle.broker.calls import Dispatcher
+    from treadle.broker.routes import Dispatcher
 
 _AUTH_TIMEOUT_SECONDS = 10
 
@@ -38,23 +38,23 @@ class _Handler(BaseHTTPRequestHandler):
     def _read_authenticated_body(self) -> bytes:
         """Read the request's body, and check its token."""
         length = self.headers.get("Content-Length", "")
-        if not length.isdecimal() or len(length) > 9 or int(length) > wire.MAX_REQUEST_BYTES:
+        if not length.isdecimal() or len(length) > 9 or int(length) > transport.MAX_REQUEST_BYTES:
             self.close_connection = True
             raise BadInput("too_large", "The request is over 1 MB.", "Send less at once.")
         body = self.rfile.read(int(length))
         authorization = self.headers.get("Authorization", "").encode(errors="replace")
         if not hmac.compare_digest(authorization, f"Bearer {self.server.token}".encode()):
             self.close_connection = True
-            raise wire.run_ended_error()
+            raise transport.run_ended_error()
         self.connection.settimeout(None)  # an MCP server keeps its connection between calls
         return body
 
     def _dispatch(self, body: bytes) -> object:
-        if self.path == wire.HOOK_PATH:
+        if self.path == transport.HOOK_PATH:
             return broker_hooks.handle(
                 self.server.scope, envelope.decode(body, broker_hooks.BrokeredEvent)
             )
-        from treadle.broker.calls import Dispatcher  # slow to load; hooks do not need it
+        from treadle.broker.routes import Dispatcher  # slow to load; hooks do not need it
 
         self._dispatcher = self._dispatcher or Dispatcher(self.server.scope)
         return self._dispatcher.handle(self.path, body)
@@ -66,11 +66,11 @@ class _Handler(BaseHTTPRequestHandler):
                 json.dumps({"result": self._dispatch(self._read_authenticated_body())}),
             )
         except Exception as error:
-            failure = TreadleError.caught(error)
+            failure = TreadleError.from_exception(error)
             for_tools = bool(self._dispatcher and self._dispatcher.is_tool_call)
             status, reply = failure.http_status(), json.dumps(failure.as_json(for_tools=for_tools))
         self.send_response_only(status)
-        self.send_header(wire.PROTOCOL_HEADER, wire.PROTOCOL)
+        self.send_header(transport.PROTOCOL_HEADER, transport.PROTOCOL)
         self.send_header("Content-Length", str(len(reply)))
         self.end_headers()
         self.wfile.write(reply.encode())

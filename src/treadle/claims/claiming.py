@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from treadle.agents.actors import LAPSED
-from treadle.board import alerts, changes, ownership, piles
+from treadle.board import alerts, changes, ownership, readiness_index
 from treadle.board.listing import TaskFilter
 from treadle.board.model import Board, Task
-from treadle.claims import related
-from treadle.errors import BadInput, NotFound, Refused, RefusedButNoted
-from treadle.text import abbreviate_list
+from treadle.claims import related_work
+from treadle.errors import BadInput, NotFound, Refused, RefusedAfterWrite
+from treadle.util.text import abbreviate_list
 
 
 def next_task(board: Board, label: str | None) -> Task:
@@ -17,8 +17,8 @@ def next_task(board: Board, label: str | None) -> Task:
     A parent is skipped while it has open children, unless they all wait for it.
     """
     wanted = TaskFilter(board).label(label) if label else TaskFilter(board)
-    if found := wanted.next_in(piles.assigned_buckets(board)) or wanted.next_in(
-        list(piles.ready_buckets(board))
+    if found := wanted.next_in(readiness_index.assigned_buckets(board)) or wanted.next_in(
+        list(readiness_index.ready_buckets(board))
     ):
         return found
     skipped = wanted.ready(1)
@@ -56,7 +56,7 @@ def reserve(board: Board, task: Task, *, by_pipeline: bool = False) -> None:
         board.held_tasks(clause, task.repository, task.num, task.holder.id) if task.touches else []
     )
     clashes = [
-        (other, paths) for other in others if (paths := related.overlapping_globs(task, other))
+        (other, paths) for other in others if (paths := related_work.overlapping_globs(task, other))
     ]
     for other, paths in clashes:
         if task.exclusive and other.claim_liveness() != LAPSED:
@@ -75,7 +75,7 @@ def request_handover(board: Board, task: Task, note: str | None) -> None:
     if not alerts.has_requested_handover(board, task):
         changes.save(board, task, "ask", note=note, always=True)
     refusal = ownership.held_error(task, holder)
-    raise RefusedButNoted(
+    raise RefusedAfterWrite(
         refusal.code,
         f"{refusal.message} It has been asked to hand the task over.",
         "You will be told when its claim ends. Meanwhile take other work: `treadle claim --next`.",
@@ -94,7 +94,7 @@ def claim(
     minutes: int | None,
     why: str | None = None,
     note: str | None = None,
-) -> list[related.RelatedWork]:
+) -> list[related_work.RelatedWork]:
     """Claim a task, and return warnings of related work.
 
     Claiming one's own task again changes only what is given.
@@ -125,7 +125,7 @@ def claim(
         )
     reserve(board, task)
     seq = changes.save(board, task, "takeover" if is_takeover else "claim", why=why, note=note)
-    warnings = list(related.find(board, task))
+    warnings = list(related_work.find(board, task))
     if seq and warnings:
-        related.alert_related(board, task, seq, warnings)
+        related_work.alert_related(board, task, seq, warnings)
     return warnings

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from treadle import system
-from treadle.agents import workplaces
+from treadle.agents import presence
 from treadle.agents.actors import Actor
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
+from treadle.platform import system
 from treadle.projects.resolve import ProjectLocation
 from treadle.request.context import RequestContext
 from treadle.store.database import SHORT_TIMEOUT, Database, batched, placeholders
@@ -67,7 +67,7 @@ def record(
     """
     if location.checkout is None or not location.checkout.has_git:
         return
-    workplaces.record_worktree_user(db, context, location, actor)
+    presence.record_worktree_user(db, context, location, actor)
     record_in_worktree(db, location, location.checkout.root, location.checkout.head(), actor, paths)
 
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from treadle import system
+from treadle.platform import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ import re
 from treadle.claims import globs, guard
 from treadle.errors import BadInput
 from treadle.git.layout import Checkout
-from treadle.projects import nesting
+from treadle.projects import superprojects
 from treadle.request.context import RequestContext
-from treadle.text import escape_surrogates
+from treadle.util.text import escape_surrogates
 
 MAX_GLOBS = 64
 _MAX_GLOB_CHARS = 4_096
@@ -40,7 +40,7 @@ def expand_braces(text: str) -> list[str]:
 def _from_absolute(path: str, checkout: Checkout | None) -> str | None:
     """Make an absolute path relative to whichever worktree of the caller's clone holds it."""
     real = os.path.realpath(path)
-    found = checkout and nesting.locate_checkout(real, "")
+    found = checkout and superprojects.locate_checkout(real, "")
     if not checkout or not found or found.common_dir != checkout.common_dir:
         return None
     return "." if real == found.root else found.relative_path(real)

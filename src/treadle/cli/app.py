@@ -9,30 +9,30 @@ from contextlib import suppress
 import click
 
 from treadle import errors
-from treadle.cli import screen
+from treadle.cli import terminal
 from treadle.cli.shared import GlobalOptions, Group
 from treadle.errors import BadInput, TreadleError, Unavailable
 from treadle.home import Home
 from treadle.version import VERSION
 
 SECTIONS = {
-    "Start": {"setup": "setup", "init": "stores", "status": "overview", "demo": "serve"}
+    "Start": {"setup": "setup", "init": "store", "status": "status", "demo": "serve"}
     | {"completion": "completion"},
-    "Tasks": {"task": "tasks", "board": "boards", "standup": "boards"},
+    "Tasks": {"task": "tasks", "board": "board", "standup": "board"},
     "Claims": dict.fromkeys(("claim", "release", "guard"), "claims")
-    | {"who": "agents", "radar": "radar", "whoami": "overview", "report": "agents"},
-    "Talk": {"mail": "mail", "notice": "notices", "ask": "oversight", "effect": "oversight"},
+    | {"who": "agents", "radar": "agents", "whoami": "status", "report": "agents"},
+    "Talk": {"mail": "mail", "notice": "notices", "ask": "approvals", "effect": "approvals"},
     "Memory": {"memory": "memory"},
     "Runs": {"run": "runs", "merge": "runs", "work": "work"},
     "Long work": {"horizon": "horizon"}
     | dict.fromkeys(("context", "orchestrate", "rotate", "rotation"), "rotation"),
-    "Operator": dict.fromkeys(("waiting", "answer", "approve", "deny", "access"), "oversight"),
+    "Operator": dict.fromkeys(("waiting", "answer", "approve", "deny", "access"), "approvals"),
     "Hub": {"hub": "hub"},
     "Hosts": dict.fromkeys(("connect", "doctor", "pause", "resume", "uninstall"), "setup")
     | dict.fromkeys(("mcp", "hook"), "serve"),
-    "Store": dict.fromkeys(("log", "audit", "backup", "restore"), "stores")
-    | dict.fromkeys(("import", "export"), "transfer")
-    | {"redact": "redacting"},
+    "Store": dict.fromkeys(("log", "audit", "backup", "restore"), "store")
+    | dict.fromkeys(("import", "export"), "import_export")
+    | {"redact": "store"},
 }
 """The sections of `--help`: each command, and its module in `cli/commands/`.
 
@@ -52,7 +52,7 @@ class _LazyRootGroup(Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULE_BY_COMMAND:
             return None
-        module = importlib.import_module(f"treadle.cli.{_MODULE_BY_COMMAND[cmd_name]}")
+        module = importlib.import_module(f"treadle.cli.commands.{_MODULE_BY_COMMAND[cmd_name]}")
         command: click.Command = getattr(module, cmd_name + "_" * keyword.iskeyword(cmd_name))
         return command
 
@@ -86,7 +86,7 @@ def _run(arguments: list[str], options: GlobalOptions) -> int:
     """Run the command or a completion request, and return the exit status."""
     try:
         if "_TREADLE_COMPLETE" in os.environ:
-            from treadle.cli import completion
+            from treadle.cli.commands import completion
 
             completion.print_completions(treadle)
             return 0
@@ -99,16 +99,16 @@ def _run(arguments: list[str], options: GlobalOptions) -> int:
     except click.Abort:
         return 130
     except Exception as error:
-        failure = TreadleError.caught(error)
+        failure = TreadleError.from_exception(error)
     finally:
         options.close()
-    screen.print_error(failure, as_json=options.json)
+    terminal.print_error(failure, as_json=options.json)
     return failure.exit_code
 
 
 def main(arguments: list[str]) -> None:
     """Run the command line, flush the output, and end the process."""
-    screen.prepare_streams()
+    terminal.prepare_streams()
     # A usage error may come before click has reached the flag.
     options = GlobalOptions(json="--json" in arguments[: [*arguments, "--"].index("--")])
     errors.set_crash_log(lambda: Home(options.home).prepare_crash_log())
@@ -121,7 +121,7 @@ def main(arguments: list[str]) -> None:
     except OSError as error:
         status = Unavailable.exit_code
         with suppress(OSError):
-            screen.print_error(Unavailable.of(error), as_json=False)
+            terminal.print_error(Unavailable.from_os_error(error), as_json=False)
     with suppress(OSError):
         sys.stderr.flush()
     os._exit(status)  # Python's own teardown takes longer than most commands

@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 import click
 
-from treadle import files
-from treadle.cli import screen
+from treadle.cli import terminal
 from treadle.errors import BadInput, Refused
-from treadle.operations.declare import Operation
-from treadle.operations.false_alarms import ALLOW_SECRETS
-from treadle.operations.site import Executor
+from treadle.operations.core.allow_secrets import ALLOW_SECRETS
+from treadle.operations.core.declare import Operation
+from treadle.operations.core.executor import Executor
+from treadle.util import files
 
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -222,14 +222,14 @@ def call(operation: Operation[..., R], **arguments: object) -> R:
         arguments["key"] = options.key
     if options.allow_secrets and ALLOW_SECRETS in operation.parameters:
         arguments[ALLOW_SECRETS] = True
-    options.executor().progress = screen.Progress()
+    options.executor().progress = terminal.Progress()
     return options.executor().run(operation, arguments)
 
 
 def show(result: R, view: Callable[[R], object]) -> R:
     """Print a result, as JSON with --json and otherwise through `view`, and return it."""
     if global_options().json:
-        screen.print_json(result)
+        terminal.print_json(result)
     else:
         view(result)
     return result

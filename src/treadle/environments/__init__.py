@@ -10,25 +10,24 @@ def prepare(request: EnvironmentRequest) -> PreparedEnvironment:
     """Provide the commit's dependencies in its checkout, and return how to run programs."""
     # These are slow to import, and most processes that load this package prepare nothing.
     from treadle.environments import (
-        caches,
-        commands,
-        global_installs,
+        command_paths,
         go,
         node,
+        path_dependencies,
         python,
         rust,
-        siblings,
+        tool_dirs,
         variables,
     )
     from treadle.environments.preparation import Preparation
 
     prep = Preparation(request)
     variables.rewrite_variables(prep)
-    global_installs.redirect_global_installs(prep)
-    siblings.copy_all(prep)
+    tool_dirs.redirect_global_installs(prep)
+    path_dependencies.copy_all(prep)
     # Python comes last, since building an extension may take any of the others.
-    for step in (caches.redirect_xdg_cache, go.prepare, rust.prepare, node.prepare):
+    for step in (tool_dirs.redirect_xdg_cache, go.prepare, rust.prepare, node.prepare):
         step(prep)
     python.prepare(prep)
-    commands.rewrite_commands(prep)
+    command_paths.rewrite_commands(prep)
     return prep.result

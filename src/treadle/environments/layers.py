@@ -6,7 +6,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 
-from treadle.environments import folders
+from treadle.environments import filesystem
 from treadle.environments.paths import PathMap
 
 
@@ -32,12 +32,12 @@ class Layer:
         self._edits: dict[str, _File | _Link | None] = {}
 
     def list_dir(self, folder: str = "") -> list[os.DirEntry[str]]:
-        return folders.list_dir(os.path.join(self.lower, folder))
+        return filesystem.list_dir(os.path.join(self.lower, folder))
 
     def read(self, path: str) -> str:
         """Return a file's text with the edits so far; "" if there is no such file."""
         if path not in self._edits:
-            return folders.read_text(os.path.join(self.lower, path))
+            return filesystem.read_text(os.path.join(self.lower, path))
         edit = self._edits[path]
         return edit.text if isinstance(edit, _File) else ""
 
@@ -77,12 +77,12 @@ class Layer:
             if os.path.realpath(parent) != parent:
                 continue  # a write through a link could reach the user's files
             os.makedirs(parent, exist_ok=True)
-            folders.remove(destination)
+            filesystem.remove(destination)
             if isinstance(edit, _Link):
-                folders.link(edit.target, destination)
+                filesystem.link(edit.target, destination)
             elif isinstance(edit, _File):
                 with open(destination, "xb") as file:
-                    file.write(folders.encode(edit.text))
+                    file.write(filesystem.encode(edit.text))
                 os.chmod(destination, edit.mode)
             elif is_overlay and sys.platform == "linux":
                 os.mknod(destination, stat.S_IFCHR, 0)  # overlayfs's whiteout
@@ -93,7 +93,7 @@ class Layer:
         try:
             self._apply(top, is_overlay=True)
         except PermissionError:
-            folders.remove(top)
+            filesystem.remove(top)
             return None
         os.makedirs(self.target, exist_ok=True)
         return [self.lower, top]
@@ -101,5 +101,5 @@ class Layer:
     def copy(self) -> None:
         """Make `target` a real folder with the edits. If it is `lower`, edit it in place."""
         if self.lower != self.target:
-            folders.copy_tree(self.lower, self.target)
+            filesystem.copy_tree(self.lower, self.target)
         self._apply(self.target, is_overlay=False)

@@ -6,12 +6,12 @@ import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
-from treadle.environments import folders, paths
+from treadle.environments import filesystem, paths
+from treadle.environments.git_queries import GitQueries
+from treadle.environments.install_cache import InstallCache
 from treadle.environments.layers import Layer
 from treadle.environments.model import EnvironmentRequest, PreparedEnvironment
 from treadle.environments.paths import PathMap
-from treadle.environments.repository import GitQueries
-from treadle.environments.store import InstallCache
 
 ROOT_MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod")
 _AUXILIARY_FOLDERS = frozenset(
@@ -84,15 +84,15 @@ class Preparation:
 
     def read(self, path: str) -> str:
         """Return the text of a file in the commit; "" if it has none."""
-        return folders.read_text(self.request.checkout_path(path)) if path in self.files else ""
+        return filesystem.read_text(self.request.checkout_path(path)) if path in self.files else ""
 
     def read_user_file(self, path: str) -> str:
         """Return the current text of a file in the user's checkout."""
-        return folders.read_text(self.request.user_path(path))
+        return filesystem.read_text(self.request.user_path(path))
 
     def is_replaced_since(self, path: str, time: float) -> bool:
         """Whether the user's copy of a file was written after `time`, or is not the commit's."""
-        if folders.mtime(self.request.user_path(path)) > time:
+        if filesystem.mtime(self.request.user_path(path)) > time:
             return True
         return self.git.blob_ids([path]) != self.git.blob_ids([path], self.request.user_checkout)
 
@@ -158,7 +158,7 @@ class Preparation:
         request = self.request
         self.record_created(layer.target)
         if layer.lower != layer.target:
-            folders.remove(layer.target)
+            filesystem.remove(layer.target)
             # An overlay lasts for one program, and what a setup installs must reach the checks.
             may_overlay = request.may_overlay and not request.has_setup and not must_copy
             if may_overlay and (lowers := layer.build_overlay(request.scratch)):

@@ -4,9 +4,9 @@ import os
 import posixpath
 import re
 
-from treadle.environments import caches, folders, paths
+from treadle.environments import filesystem, paths, tool_dirs
 from treadle.environments.preparation import Preparation
-from treadle.parsing import get_table, parse_toml
+from treadle.util.parsing import get_table, parse_toml
 
 _LOCKED_CRATE = re.compile(
     r'^name = "([\w-]+)"\r?\nversion = "([\w.+-]+)"\r?\nsource = "([^"]+)"', re.MULTILINE
@@ -24,12 +24,12 @@ def _index_path(crate: str) -> str:
 
 def _seed_crates(prep: Preparation, lock: str, user_home: str, run_home: str) -> None:
     def seed(*parts: str) -> None:
-        caches.seed_cache(prep, os.path.join(user_home, *parts), os.path.join(run_home, *parts))
+        tool_dirs.seed_cache(prep, os.path.join(user_home, *parts), os.path.join(run_home, *parts))
 
     registries = [
-        entry.name for entry in folders.list_dir(os.path.join(user_home, "registry", "index"))
+        entry.name for entry in filesystem.list_dir(os.path.join(user_home, "registry", "index"))
     ]
-    clones = [entry.name for entry in folders.list_dir(os.path.join(user_home, "git", "db"))]
+    clones = [entry.name for entry in filesystem.list_dir(os.path.join(user_home, "git", "db"))]
     for registry in registries:
         seed("registry", "index", registry, "config.json")
     for name, version, source in _LOCKED_CRATE.findall(lock):
@@ -49,7 +49,7 @@ def _isolate_build_folder(prep: Preparation, user_home: str) -> None:
 
     Cargo judges freshness by file times, so a shared folder could give stale results.
     """
-    configs = [folders.read_text(os.path.join(user_home, name)) for name in _CONFIGS]
+    configs = [filesystem.read_text(os.path.join(user_home, name)) for name in _CONFIGS]
     configs += [prep.read(f".cargo/{name}") for name in _CONFIGS]
     for variable, setting in _BUILD_FOLDERS.items():
         chosen = [str(get_table(parse_toml(text), "build").get(setting, "")) for text in configs]
@@ -74,12 +74,12 @@ def _verify_lock(prep: Preparation, folder: str) -> None:
 def prepare(prep: Preparation) -> None:
     """Redirect and seed Cargo's home, and verify any lock file that the change affects."""
     user_home = prep.request.variables.get("CARGO_HOME") or os.path.join(prep.home, ".cargo")
-    run_home = caches.redirect_cache(prep, "CARGO_HOME", "cargo")
+    run_home = tool_dirs.redirect_cache(prep, "CARGO_HOME", "cargo")
     # Cargo also reads `.cargo` in each folder above, and would apply lists of flags twice.
     above = paths.relative_to(prep.request.checkout, os.path.dirname(user_home)) is not None
     if not (above and os.path.basename(user_home) == ".cargo"):
         for name in _CONFIGS:
-            caches.seed_cache(
+            tool_dirs.seed_cache(
                 prep, os.path.join(user_home, name), os.path.join(run_home, name), link=True
             )
     if not (projects := prep.folders_with("Cargo.toml")):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 
 from treadle.git import layout
-from treadle.git.program import run_git, split_nul
+from treadle.git.runner import run_git, split_nul
 
 _MAX_NEW_FILES_COUNTED = 200
 _MAX_BYTES_COUNTED = 1_000_000

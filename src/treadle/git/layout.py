@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from treadle.text import escape_surrogates
+from treadle.util.text import escape_surrogates
 
 SETTINGS_FOLDER = ".treadle"
 WORKFLOW_NAMES = ("workflow.yaml", "workflow.yml", "workflow.json")

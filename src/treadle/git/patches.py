@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import IO
 
-from treadle import files
 from treadle.git.repository import BIG_FILE_BYTES, PLAIN_DIFF_OPTIONS, PathChange, Repository
+from treadle.util import files
 
 CHUNK_BYTES = 400_000
 _OVERLAP_BYTES = 16_000

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import IO, NamedTuple
 
 from treadle.errors import Unavailable
-from treadle.git import layout, program, usability
+from treadle.git import layout, prerequisites, runner
 from treadle.git.layout import Checkout
-from treadle.git.program import split_nul
+from treadle.git.runner import split_nul
 
 GIT_TIMEOUT = 1800
 """In seconds. The first checkout of a large repository is slow."""
@@ -66,7 +66,7 @@ class Repository:
         timeout: float = GIT_TIMEOUT,
     ) -> bytes:
         """Run git in this repository and return its output. See `runner.run_git`."""
-        return program.run_git(
+        return runner.run_git(
             self.root,
             *arguments,
             timeout=timeout,
@@ -186,7 +186,7 @@ class Repository:
 
     def merge_tree(self, ours: str, theirs: str) -> tuple[str, list[str]]:
         """Return the tree of a merge, with any conflict markers, and the conflicted paths."""
-        usability.require_version()
+        prerequisites.require_version()
         options = ("--write-tree", "--name-only", "--no-messages", "-z")
         found = split_nul(self.run("merge-tree", *options, ours, theirs, allow_exit_1=True))
         if not found:

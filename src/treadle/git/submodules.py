@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Iterator
 
-from treadle import files
 from treadle.errors import Unavailable
 from treadle.git import layout
-from treadle.git.program import split_nul
-from treadle.git.reading import SUBMODULE_MODE
+from treadle.git.read_only import SUBMODULE_MODE
 from treadle.git.repository import Repository
+from treadle.git.runner import split_nul
+from treadle.util import files
 
 _GITMODULES = ".gitmodules"
 

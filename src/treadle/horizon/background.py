@@ -18,8 +18,8 @@ from treadle.horizon import plan_gate, reconciling
 from treadle.projects import resolve
 from treadle.request.context import RequestContext
 from treadle.runs import task_changes
-from treadle.runs.target import Target
-from treadle.runs.track_plans import PlanStatus
+from treadle.runs.planning.target import Target
+from treadle.runs.planning.tracks import PlanStatus
 from treadle.store import open_store
 
 _HANDLE = "reconcile"
@@ -59,7 +59,7 @@ def main(folder: str, project: str, job: str, *arguments: str) -> None:
                     board = Board(db, RequestContext.local(home), location, actors.unsaved(_HANDLE))
                     (_reconcile if job == "reconcile" else _review_plan)(board, *arguments)
     except Exception as error:
-        failure = TreadleError.caught(error)
+        failure = TreadleError.from_exception(error)
         home.log_failure(job, failure.code, failure.format_for_log())
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from treadle.board.model import Board, Task, task_id
 from treadle.horizon import reconciling
-from treadle.horizon.evidence import MERGED, OPEN, REVERTED
-from treadle.horizon.queue import BLOCKED, DONE, IN_PROGRESS, is_begun
+from treadle.horizon.deliverables import BLOCKED, DONE, IN_PROGRESS, is_begun
+from treadle.horizon.merge_check import MERGED, OPEN, REVERTED
 from treadle.horizon.reconciling import REOPENED, Evidence, ReconcileFinding
 from treadle.horizon.trees import Forest, has_landed
-from treadle.text import abbreviate_list
+from treadle.util.text import abbreviate_list
 
 QUEUED = "queued"
 

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager, nullcontext
 
@@ -11,17 +11,34 @@ import msgspec
 from treadle.agents.actors import OPERATOR
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput, Refused
-from treadle.horizon import panel, seats
-from treadle.horizon.panel import INFRA_FAIL
+from treadle.horizon import seats
 from treadle.horizon.seats import Seat, SeatResult
-from treadle.runs import launching, spending, track_plans, verdicts
+from treadle.runs import spending
+from treadle.runs.execution import launcher
+from treadle.runs.execution.workspaces import Workspace
+from treadle.runs.gates import verdicts
+from treadle.runs.gates.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Gate, Verdict
+from treadle.runs.planning import tracks
+from treadle.runs.planning.target import Target
+from treadle.runs.planning.tracks import PlanDocument, PlanStatus
 from treadle.runs.settings import CONFIG_PATH, Lane
-from treadle.runs.target import Target
-from treadle.runs.track_plans import PlanDocument, PlanStatus
-from treadle.runs.verdicts import BLOCK, PASS, UNAVAILABLE, Gate, Verdict
-from treadle.runs.workspace import Workspace
 from treadle.store.journal import Event
-from treadle.text import plural
+from treadle.util.text import plural
+
+INFRA_FAIL = "infra_fail"
+
+
+def combine_verdicts(seat_outcomes: Sequence[str], on_block: Sequence[str] = ()) -> str:
+    """Combine the seats' verdicts into the panel's outcome.
+
+    A seat that is `unavailable` abstains. Second opinions can soften a block, but never pass it.
+    """
+    if all(verdict == UNAVAILABLE for verdict in seat_outcomes):
+        return INFRA_FAIL
+    if BLOCK in seat_outcomes:
+        is_overruled = BLOCK not in on_block and any(verdict != UNAVAILABLE for verdict in on_block)
+        return REVISE if is_overruled else BLOCK
+    return PASS if seat_outcomes.count(REVISE) < min(seat_outcomes.count(PASS), 2) else REVISE
 
 
 def _sum_if_known(values: list[float | None]) -> float | None:
@@ -31,13 +48,13 @@ def _sum_if_known(values: list[float | None]) -> float | None:
 
 def override(board: Board, track: Task, document: PlanDocument, why: str) -> Event:
     """Record the operator's pass of a plan, without a review. Call it in a transaction."""
-    track_plans.submit_plan(board, track, document)
+    tracks.submit_plan(board, track, document)
     gate, facts = (
-        track_plans.panel_gate(board, track),
+        tracks.panel_gate(board, track),
         {"id": track.id, "seats": [], "override": True},
     )
     event = verdicts.record_on_plan(board, gate, Verdict(PASS, [why]), document.digest, **facts)
-    track_plans.end_round(board, track, event)
+    tracks.end_round(board, track, event)
     return event
 
 
@@ -85,8 +102,8 @@ class PlanReview:
     ) -> None:
         self._board, self._target, self._track, self._document = board, target, track, document
         self._again, self._settings = again, target.settings.plan_gate
-        self._terms = track_plans.gate_terms(board, track)
-        self._panel = track_plans.panel_gate(board, track)
+        self._terms = tracks.gate_terms(board, track)
+        self._panel = tracks.panel_gate(board, track)
         self._seat_events: dict[str, Event] = {}
         names = dict.fromkeys((*self._settings.seats, *self._settings.on_block))
         self._lanes = {name: target.settings.seat_lane(name) for name in names}
@@ -115,7 +132,7 @@ class PlanReview:
                     f"No plan for {track.id} has passed in {plural(max_rounds, 'round')}.",
                     "Ask the user, who can have the plan reviewed again or pass it.",
                 )
-            track_plans.submit_plan(board, track, self._document)
+            tracks.submit_plan(board, track, self._document)
 
     def _seat_gate(self, lane: Lane) -> Gate:
         return Gate(lane.name, [*self._terms, msgspec.to_builtins(lane)])
@@ -139,7 +156,7 @@ class PlanReview:
             if earlier := self._earlier_verdict(self._seat_gate(lane)):
                 self._seat_events[lane.name] = earlier
             elif lane.name in paused:
-                verdict = Verdict(UNAVAILABLE, [f"{lane.name} {launching.PAUSED.failure}"])
+                verdict = Verdict(UNAVAILABLE, [f"{lane.name} {launcher.PAUSED.failure}"])
                 self._seat_events[lane.name] = self._record(lane, SeatResult(verdict))
             else:
                 to_run.append(Seat(board, self._target, track, lane, stopped.is_set))
@@ -182,7 +199,7 @@ class PlanReview:
         board, track = self._board, self._track
         if self.is_decided and (earlier := self._earlier_verdict(self._panel)):
             return earlier
-        outcome = panel.combine_verdicts(
+        outcome = combine_verdicts(
             self._outcomes(self._first_seats()), self._outcomes(self._second_opinion_seats())
         )
         rounds = PlanStatus(board, track).rounds + (outcome != INFRA_FAIL)
@@ -199,5 +216,5 @@ class PlanReview:
             is_last=rounds >= self._settings.rounds,
         )
         if outcome != INFRA_FAIL:
-            track_plans.end_round(board, track, event)
+            tracks.end_round(board, track, event)
         return event

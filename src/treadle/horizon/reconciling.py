@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from treadle.agents.actors import OPERATOR
-from treadle.board import changes, gating, ownership
+from treadle.board import changes, completion_rules, ownership
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
-from treadle.horizon import reopening, trees
-from treadle.horizon.evidence import (
+from treadle.horizon import trees
+from treadle.horizon.merge_check import (
     MERGED,
     OPEN,
     REVERTED,
@@ -21,9 +21,41 @@ from treadle.horizon.evidence import (
 )
 from treadle.horizon.trees import Forest, has_landed
 from treadle.request.context import RequestContext
-from treadle.runs import grounds, model, pulls, target
+from treadle.runs import model
+from treadle.runs.delivery import pulls
+from treadle.runs.planning import repo_state, target
 from treadle.store import journal
-from treadle.text import abbreviate_list, plural
+from treadle.store.journal import Event
+from treadle.util.text import abbreviate_list, plural
+
+
+def _links_set_by(events: list[Event]) -> set[object]:
+    return {event.data["set"].get(name) for event in events for name in ("pr", "branch")}
+
+
+def _has_only_old_merges(board: Board, task: Task, merges: list[tuple[Task, MergeStatus]]) -> bool:
+    """Return whether a task was reopened, and none of its merges is new since then.
+
+    Only a new merge closes it again. `merges` are its own and its deliverables'.
+    """
+    events, workflow = journal.task_events(board.db, board.project, task.num), board.workflow
+    ends = [*workflow.terminal, workflow.on_merge]
+    reopening = next((event for event in events[::-1] if event.data.get("from") in ends), None)
+    if reopening is None:
+        return False
+    used = {commit for event in events for commit in event.data.get("evidence", [])}
+
+    def is_new(merged: Task, status: MergeStatus) -> bool:
+        # Git counts whole seconds. Within the same one, only a recorded closing tells old from new.
+        if status.authored + bool(used) > reopening.at // 1000:
+            return True
+        earlier = journal.select(
+            board.db, board.project, "task = ? AND seq < ?", merged.num, reopening.seq
+        )
+        return bool({merged.pr, merged.branch} - {None} - _links_set_by(earlier))
+
+    return not any(is_new(merged, status) for merged, status in merges if status.commit not in used)
+
 
 UNLINKED, REOPENED = "unlinked", "reopened"
 HELD, GATE_OWED, BLOCKED = "held", "gate_owed", "blocked"
@@ -99,7 +131,9 @@ class Evidence:
         if linked := [task for task in tasks.values() if task.pr or task.branch]:
             links = [task_links(board, task) for task in linked]
             answers = (
-                board.context.client.call(proofs_of_links, *grounds.target_arguments(board), links)
+                board.context.client.call(
+                    proofs_of_links, *repo_state.target_arguments(board), links
+                )
                 or {}
             )
             for task in linked:
@@ -158,7 +192,7 @@ def evaluate_track(forest: Forest, track: Task, evidence: Evidence) -> dict[int,
         if finding.outcome == MERGED and not is_done:
             if not finding.merges:
                 finding = _finding_without_link(task, is_done=False, is_covered=False)
-            elif reopening._has_only_old_merges(board, task, finding.merges):
+            elif _has_only_old_merges(board, task, finding.merges):
                 finding = ReconcileFinding(
                     task, REOPENED, "It was reopened, and nothing was merged since."
                 )
@@ -167,8 +201,11 @@ def evaluate_track(forest: Forest, track: Task, evidence: Evidence) -> dict[int,
 
 
 def _find_obstacle(board: Board, task: Task) -> tuple[str, str] | None:
-    if run := gating.gating_run(board, task.num):
-        return GATE_OWED, f"It was given to {gating.run_id(run)}, which has not merged it."
+    if run := completion_rules.gating_run(board, task.num):
+        return (
+            GATE_OWED,
+            f"It was given to {completion_rules.run_id(run)}, which has not merged it.",
+        )
     if holder := task.other_holder(board.actor):
         return HELD, f"It is merged, but {holder.handle} still holds it."
     if task.questions:
@@ -230,7 +267,7 @@ def apply(board: Board, findings: list[ReconcileFinding]) -> None:
         task.status = board.workflow.on_merge
         ownership.set_holder(board, task, None)
         why = finding.detail if finding.commit else f"{plural(len(commits), 'merge')} below it"
-        changes.save(board, task, gating.RECONCILE, why=why, evidence=sorted(commits))
+        changes.save(board, task, completion_rules.RECONCILE, why=why, evidence=sorted(commits))
 
 
 def gather_evidence(

@@ -13,17 +13,18 @@ from treadle.horizon.trees import Forest
 from treadle.hosts.headless.base import LaunchResult
 from treadle.privacy import credentials
 from treadle.processes import supervision
-from treadle.runs import launching, prompts, reviews
-from treadle.runs.bench import CommandRunner, PreparedCheckout
-from treadle.runs.context import fence_text
-from treadle.runs.launching import LaunchOutcome
-from treadle.runs.outages import OutageRetries
-from treadle.runs.secrets import RunSecrets
+from treadle.runs.execution import launcher
+from treadle.runs.execution.command_runner import CommandRunner, PreparedCheckout
+from treadle.runs.execution.launcher import LaunchOutcome, OutageRetries
+from treadle.runs.execution.secrets import RunSecrets
+from treadle.runs.execution.workspaces import Workspace
+from treadle.runs.gates import reviews
+from treadle.runs.gates.verdicts import UNAVAILABLE, Verdict
+from treadle.runs.planning import prompts
+from treadle.runs.planning.prompts import fence_text
+from treadle.runs.planning.target import Target
 from treadle.runs.settings import Lane
-from treadle.runs.target import Target
-from treadle.runs.verdicts import UNAVAILABLE, Verdict
-from treadle.runs.workspace import Workspace
-from treadle.text import normalize_newlines
+from treadle.util.text import normalize_newlines
 
 _MAX_DELIVERABLES = 200
 
@@ -100,15 +101,15 @@ class Seat:
         outage_retries = OutageRetries(runner, notify)
 
         def launch(checkout: PreparedCheckout, key: str) -> LaunchOutcome:
-            request = launching.build_checkout_request(
+            request = launcher.build_checkout_request(
                 runner, checkout, lane, "review", _prompt(material, key)
             )
-            result, completion = launching.execute(runner, checkout, lane, request)
+            result, completion = launcher.execute(runner, checkout, lane, request)
             seat_result.launches.append(completion)
-            if launching.is_worth_retrying(result, completion) and outage_retries.has_retry():
+            if launcher.is_worth_retrying(result, completion) and outage_retries.has_retry():
                 outage_retries.wait(lane.name, runner.sanitize(completion.error or ""))
                 return launch(checkout, key)
-            return launching.to_outcome(runner, lane, result, completion)
+            return launcher.to_outcome(runner, lane, result, completion)
 
         supervision.terminate_leftovers(workspace.process_record)
         for _ in range(2):

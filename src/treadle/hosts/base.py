@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Mapping
 
-from treadle import system
+from treadle.platform import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,8 +47,9 @@ _LAUNCHERS = (
 class HookEvent:
     """A host's hook payload, reduced to the fields that Treadle uses."""
 
-    def __init__(self, moment: str, session: str, cwd: str) -> None:
-        self.moment = moment
+    def __init__(self, type: str, session: str, cwd: str) -> None:
+        self.type = type
+        """`start`, `prompt`, `before_tool`, `after_tool`, `stop` or `end`."""
         self.session = session
         self.cwd = cwd
         self.cause = ""
@@ -70,7 +71,7 @@ class HookEvent:
         """Whether `command` is PowerShell, and not for a POSIX shell."""
         self.call_id = ""
         """The id of a call to one of Treadle's MCP tools; empty for other tools."""
-        self.can_speak = True
+        self.can_add_context = True
         """Whether the model would see a reply that is not a refusal."""
         self.transcript: str | None = None
         self.window: int | None = None
@@ -379,7 +380,7 @@ class Host:
             raise ValueError("the payload has no usable session_id or cwd")
         event = HookEvent(event_type, session, cwd)
         event.name, event.prompt = payload["hook_event_name"], _prompt_text(payload.get("prompt"))
-        event.can_speak = event_type not in self.silent_event_types
+        event.can_add_context = event_type not in self.silent_event_types
         event.cause = str(payload.get("source") or payload.get("reason") or "")
         agent = str(payload.get("agent_id") or "")
         event.subagent = "" if agent == self.main_agent_id else agent
@@ -419,7 +420,7 @@ class Host:
 
     def format_reply(self, event: HookEvent, text: str, deny: bool) -> str:
         """Format a hook's output, which adds `text` to the context or, with `deny`, refuses."""
-        if deny and event.moment in ("prompt", "stop"):
+        if deny and event.type in ("prompt", "stop"):
             return json.dumps({"decision": "block", "reason": text})
         output = {"hookEventName": event.name}
         if deny:

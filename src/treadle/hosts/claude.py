@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Mapping
 
-from treadle import system
 from treadle.hosts.base import (
     EXIT_WOKEN,
     MCP_SERVER_NAME,
@@ -19,6 +18,7 @@ from treadle.hosts.base import (
     parse_token_count,
     server_summary,
 )
+from treadle.platform import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,11 +54,13 @@ class Claude(Host):
         return []
 
     def has_plugin(self) -> bool:
-        from treadle.hosts import bundle
-        from treadle.hosts.headless.records import read_settings
+        from treadle.hosts import marketplace_plugin
+        from treadle.hosts.headless.lenient_json import read_settings
 
         plugins = read_settings(self.hooks_file(), json.loads)["enabledPlugins"]
-        return any(bundle.is_treadle_plugin(name) and plugins[name] for name in plugins.keys)
+        return any(
+            marketplace_plugin.is_treadle_plugin(name) and plugins[name] for name in plugins.keys
+        )
 
     def settings_entries(
         self, hook: str, server: list[str], tools: list[str]

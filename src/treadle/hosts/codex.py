@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Mapping
 
-from treadle import system
 from treadle.errors import Unavailable
 from treadle.hosts.base import (
     MCP_SERVER_NAME,
@@ -17,6 +16,7 @@ from treadle.hosts.base import (
     approval_summary,
     server_summary,
 )
+from treadle.platform import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -115,13 +115,14 @@ class Codex(Host):
     def has_plugin(self) -> bool:
         import tomllib
 
-        from treadle.hosts import bundle
-        from treadle.hosts.headless.records import read_settings
+        from treadle.hosts import marketplace_plugin
+        from treadle.hosts.headless.lenient_json import read_settings
 
         config = read_settings(os.path.join(self.settings_folder(), "config.toml"), tomllib.loads)
         plugins = config["plugins"]
         return any(
-            bundle.is_treadle_plugin(name) and plugins[name]["enabled"] for name in plugins.keys
+            marketplace_plugin.is_treadle_plugin(name) and plugins[name]["enabled"]
+            for name in plugins.keys
         )
 
     def settings_entries(
@@ -192,7 +193,7 @@ class Codex(Host):
         import shutil
         import subprocess
 
-        from treadle.system.windows_commands import command_line
+        from treadle.platform.windows_commands import command_line
 
         program = shutil.which("codex") or "codex"
         arguments = ["queue", "--thread", session, "--message", text]

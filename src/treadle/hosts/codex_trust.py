@@ -10,9 +10,9 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from treadle import files
-from treadle.hosts import bundle
-from treadle.parsing import get_table
+from treadle.hosts import marketplace_plugin
+from treadle.util import files
+from treadle.util.parsing import get_table
 from treadle.version import VERSION
 
 _RESPONSE_TIMEOUT = 10
@@ -74,7 +74,7 @@ def untrusted_plugin_events(folder: str, events: Iterable[str]) -> list[str]:
     names = {
         name
         for key in _trusted_keys(folder)
-        if bundle.is_treadle_plugin(key)
+        if marketplace_plugin.is_treadle_plugin(key)
         for name in key.split(":")
     }
     return [event for event in events if snake_case_event(event) not in names]

@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Mapping
 
-from treadle import system
 from treadle.hosts.base import (
     MANAGED_FILE_MARKER,
     MCP_SERVER_NAME,
@@ -20,6 +19,7 @@ from treadle.hosts.base import (
     script_arguments,
     server_summary,
 )
+from treadle.platform import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ class Gemini(Host):
         if event and event.prompt.startswith("<hook_context>"):  # our own briefing
             event.prompt = event.prompt.partition("</hook_context>")[2]
         if event and self.has_failed(payload):
-            event.can_speak = False  # the model is shown the error alone
+            event.can_add_context = False  # the model is shown the error alone
         return event
 
     def has_failed(self, payload: Mapping[str, Any]) -> bool:

@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Mapping
 
-from treadle import system
 from treadle.hosts.base import (
     MCP_SERVER_NAME,
     TOOL_FAILED_EVENT,
@@ -18,6 +17,7 @@ from treadle.hosts.base import (
     script_arguments,
     server_summary,
 )
+from treadle.platform import system
 
 
 class Kimi(Host):

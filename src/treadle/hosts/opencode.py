@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from treadle import system
 from treadle.hosts.base import POWERSHELLS
 from treadle.hosts.codex import patch_paths
-from treadle.hosts.plugin import JsPluginHost
+from treadle.hosts.js_plugin import JsPluginHost
+from treadle.platform import system
 
 
 class OpenCode(JsPluginHost):

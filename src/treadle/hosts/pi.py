@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 
-from treadle import system
 from treadle.hosts.base import TOOL_FAILED_EVENT, Host, absolute_path, script_arguments
-from treadle.hosts.plugin import JsPluginHost
+from treadle.hosts.js_plugin import JsPluginHost
+from treadle.platform import system
 
 _UNICODE_SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
 

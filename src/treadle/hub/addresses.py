@@ -8,7 +8,7 @@ import socket
 from urllib.parse import urlsplit
 
 from treadle.errors import BadInput, Refused, TreadleError
-from treadle.remote.discovery import DEFAULT_PORT
+from treadle.remote.hub_files import DEFAULT_PORT
 
 LOOPBACK = "127.0.0.1"
 _BACKLOG = 2048

@@ -10,11 +10,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from treadle.errors import NotFound
-from treadle.hub import callers, openapi, replies
-from treadle.hub.core import Hub
+from treadle.hub import http_helpers, openapi
 from treadle.hub.openapi import API_PREFIX
-from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.declare import Operation
+from treadle.hub.state import Hub
+from treadle.operations.admin.local_hub import LOGIN_LINK_PATH
+from treadle.operations.core.declare import Operation
+from treadle.operations.registry import OPERATIONS
 
 
 def _find_operation(name: str) -> Operation[..., Any]:
@@ -28,14 +29,17 @@ def routes(hub: Hub) -> list[Route]:
     """Return the routes for operations and for the OpenAPI document."""
 
     async def call(request: Request) -> Response:
-        async with callers.auth_errors_first(hub, request):
+        async with http_helpers.auth_errors_first(hub, request):
             operation = _find_operation(request.path_params["name"])
-            arguments = await replies.read_json_body(request)
-            caller = callers.caller_from_request(request, arguments.pop("project", None))
+            arguments = await http_helpers.read_json_body(request)
+            caller = http_helpers.caller_from_request(request, arguments.pop("project", None))
             if operation.writes:
-                keys = [arguments.get("key"), *callers.header_values(request, "Idempotency-Key")]
-                arguments["key"] = callers.single_value("idempotency key", keys)
-        return replies.json_response(await hub.call(caller, operation, arguments))
+                keys = [
+                    arguments.get("key"),
+                    *http_helpers.header_values(request, "Idempotency-Key"),
+                ]
+                arguments["key"] = http_helpers.single_value("idempotency key", keys)
+        return http_helpers.json_response(await hub.call(caller, operation, arguments))
 
     def describe(request: Request) -> Response:
         return Response(openapi.document_json(), media_type="application/json")
@@ -45,3 +49,14 @@ def routes(hub: Hub) -> list[Route]:
         Route(f"{API_PREFIX}/openapi.json", describe),
         Route(API_PREFIX + "/{name}", call, methods=["POST"]),
     ]
+
+
+def login_link_routes(hub: Hub) -> list[Route]:
+    """Return the route on which `treadle hub open` exchanges a token for a one-time code."""
+
+    async def create_code(request: Request) -> Response:
+        caller = http_helpers.caller_from_token(request)
+        code = await hub.run_in_thread(lambda reception: reception.create_login_code(caller))
+        return http_helpers.json_response({"code": code})
+
+    return [Route(LOGIN_LINK_PATH, create_code, methods=["POST"])]

@@ -9,12 +9,12 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from treadle.errors import BadInput, NotFound, TreadleError, Unavailable
-from treadle.hub import api, forwarded, login_links, notice_board, replies, tools
-from treadle.hub.core import Hub
+from treadle.hub import api, forwarded, http_helpers, mcp_endpoint, notice_board
 from treadle.hub.dashboard import routes as dashboard
-from treadle.hub.guards import RequestCheckMiddleware
 from treadle.hub.monitoring import Monitor
-from treadle.remote.wire import PROTOCOL, PROTOCOL_HEADER
+from treadle.hub.request_checks import RequestCheckMiddleware
+from treadle.hub.state import Hub
+from treadle.remote.transport import PROTOCOL, PROTOCOL_HEADER
 
 _PROTOCOL_HEADER_PAIR = (PROTOCOL_HEADER.lower().encode(), PROTOCOL.encode())
 
@@ -42,32 +42,32 @@ def _with_protocol_header(app: ASGIApp) -> ASGIApp:
                 raise
             hint = "Try again. A write may have been stored: repeat it with the same key."
             shutdown_error = Unavailable("hub_unavailable", "The hub is shutting down.", hint)
-            await replies.error_response(shutdown_error)(scope, receive, send_with_header)
+            await http_helpers.error_response(shutdown_error)(scope, receive, send_with_header)
 
     return wrapped
 
 
 async def _handle_treadle_error(request: Request, error: Exception) -> Response:
-    return replies.error_response(error)
+    return http_helpers.error_response(error)
 
 
 async def _handle_unexpected_error(request: Request, error: Exception) -> Response:
-    return replies.error_response(TreadleError.unexpected(error))  # the server logs it next
+    return http_helpers.error_response(TreadleError.unexpected(error))  # the server logs it next
 
 
 async def _handle_routing_error(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     if allowed := (error.headers or {}).get("Allow"):
         message = f"This route does not take {request.method}."
-        response = replies.error_response(BadInput("wrong_method", message, f"Use {allowed}."))
+        response = http_helpers.error_response(BadInput("wrong_method", message, f"Use {allowed}."))
         response.headers["Allow"] = allowed
         return response
     if error.status_code != 404:
-        return replies.error_response(
+        return http_helpers.error_response(
             BadInput("invalid_request", f"{error.detail}.", "Correct it.")
         )
     hint = "Operations are at POST /api/v1/NAME, and `treadle hub open` opens the dashboard."
-    return replies.error_response(
+    return http_helpers.error_response(
         NotFound("no_such_route", "The hub has nothing at this path.", hint)
     )
 
@@ -78,9 +78,9 @@ def build(hub: Hub) -> ASGIApp:
     routes = [
         *forwarded.routes(hub),
         *api.routes(hub),
-        *tools.routes(hub),
+        *mcp_endpoint.routes(hub),
         *notice_board.routes(hub),
-        *login_links.login_link_routes(hub),
+        *api.login_link_routes(hub),
         *monitor.routes(),
         *dashboard.routes(hub),
     ]

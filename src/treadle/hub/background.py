@@ -16,12 +16,12 @@ def main() -> int:
     errors.set_crash_log(lambda: Home().prepare_crash_log())
     errors.report_uncaught_exceptions()
     try:
-        from treadle.hub import serving
+        from treadle.hub import server
 
         port, leased = json.loads(sys.argv[1])
-        serving.serve(Home(), port, leased=leased)
+        server.serve(Home(), port, leased=leased)
     except Exception as error:
-        failure = TreadleError.caught(error)
+        failure = TreadleError.from_exception(error)
         print(json.dumps(failure.for_forwarding()), file=sys.stderr, flush=True)
         return failure.exit_code
     return 0

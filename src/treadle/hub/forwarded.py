@@ -10,17 +10,22 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from treadle.errors import BadInput, NotFound
-from treadle.hub import callers, replies
-from treadle.hub.core import Hub
-from treadle.mcp import rests
-from treadle.operations import completing, hooks, receiving, transfer_steps, unlisted, watching
-from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.reception import HubCaller, HubExecutor
-from treadle.operations.site import ToolCall
+from treadle.hub import http_helpers
+from treadle.hub.state import Hub
+from treadle.mcp import continuation
+from treadle.operations import compat
+from treadle.operations.admin import import_export_hub, project_move_hub
+from treadle.operations.core.executor import ToolCall
+from treadle.operations.core.hub_executor import HubCaller, HubExecutor
+from treadle.operations.internal import forwarded_hooks, shell_completion
+from treadle.operations.mail import inbox_watch
+from treadle.operations.registry import OPERATIONS
 from treadle.remote.envelope import MachineInfo, ShortText
 from treadle.request.client_calls import ClientCallNeeded
 
-_FORWARDED_OPERATIONS = OPERATIONS | receiving.STEPS | transfer_steps.STEPS | unlisted.OPERATIONS
+_FORWARDED_OPERATIONS = (
+    OPERATIONS | project_move_hub.STEPS | import_export_hub.STEPS | compat.OPERATIONS
+)
 
 
 class _Envelope(msgspec.Struct):
@@ -37,7 +42,7 @@ class _Envelope(msgspec.Struct):
 class _HookEnvelope(_Envelope, kw_only=True):
     """A forwarded hook event."""
 
-    event: hooks.ForwardedEvent
+    event: forwarded_hooks.ForwardedEvent
     seconds: Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
     spent: Annotated[int, msgspec.Meta(ge=0, le=1_000_000)]
 
@@ -45,13 +50,13 @@ class _HookEnvelope(_Envelope, kw_only=True):
 class _WakeEnvelope(_Envelope, kw_only=True):
     """A forwarded check for mail that should wake an idle session."""
 
-    look: hooks.MailPoll
+    look: forwarded_hooks.MailPoll
 
 
 class _WatchEnvelope(_Envelope, kw_only=True):
     """A forwarded poll of `mail watch`."""
 
-    position: watching.Cursor | None
+    position: inbox_watch.Cursor | None
 
 
 class _CompleteEnvelope(_Envelope, kw_only=True):
@@ -68,15 +73,15 @@ async def _parse_request(
     hub: Hub, request: Request, envelope_type: type[EnvelopeT]
 ) -> tuple[HubCaller, EnvelopeT]:
     """Validate a forwarded request, and return its caller and its envelope."""
-    async with callers.auth_errors_first(hub, request):
+    async with http_helpers.auth_errors_first(hub, request):
         try:
-            body = msgspec.convert(await replies.read_json_body(request), envelope_type)
+            body = msgspec.convert(await http_helpers.read_json_body(request), envelope_type)
         except (msgspec.ValidationError, UnicodeError) as error:
             message = f"The forwarded request is not valid: {str(error)[:200]}."
             hint = "Run the same release of Treadle as the hub does."
             raise BadInput("invalid_request", message, hint) from None
     caller = HubCaller(
-        secret=replies.bearer_token(request),
+        secret=http_helpers.bearer_token(request),
         project=body.project,
         handle=body.handle,
         tool_call=body.tool_call and ToolCall(*body.tool_call),
@@ -111,37 +116,37 @@ def routes(hub: Hub) -> list[Route]:
             message = f"The hub has no operation {name[:80]!r}."
             raise NotFound("unknown_operation", message, "Upgrade Treadle on the hub.")
 
-        fit = rests.forwarded_truncator(found, arguments, caller.tool_call)
+        fit = continuation.forwarded_truncator(found, arguments, caller.tool_call)
         try:
             reply = await run_as_caller(
                 caller, lambda executor: executor.run(found, arguments, fit)
             )
-            return replies.json_response(reply)
+            return http_helpers.json_response(reply)
         except Exception as error:
-            return replies.error_response(error, for_tools=caller.tool_call is not None)
+            return http_helpers.error_response(error, for_tools=caller.tool_call is not None)
 
     async def hook(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _HookEnvelope)
-        handling = hooks.EventHandler(body.event, body.seconds, body.spent)
+        handling = forwarded_hooks.EventHandler(body.event, body.seconds, body.spent)
         reply = await run_as_caller(caller, handling.handle)
-        return replies.json_response(
+        return http_helpers.json_response(
             reply if "result" in reply else {**reply, "said": handling.response()}
         )
 
     async def wake(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _WakeEnvelope)
-        look = partial(hooks.poll_mail, poll=body.look)
-        return replies.json_response(await run_as_caller(caller, look))
+        look = partial(forwarded_hooks.poll_mail, poll=body.look)
+        return http_helpers.json_response(await run_as_caller(caller, look))
 
     async def watch(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _WatchEnvelope)
-        look = partial(watching.poll_store, cursor=body.position)
-        return replies.json_response(await run_as_caller(caller, look))
+        look = partial(inbox_watch.poll_store, cursor=body.position)
+        return http_helpers.json_response(await run_as_caller(caller, look))
 
     async def complete(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _CompleteEnvelope)
-        look = partial(completing.complete_from_store, kind=body.kind, typed=body.typed)
-        return replies.json_response(await run_as_caller(caller, look))
+        look = partial(shell_completion.complete_from_store, kind=body.kind, typed=body.typed)
+        return http_helpers.json_response(await run_as_caller(caller, look))
 
     endpoints = {"operations/{name}": operation} | {
         e.__name__: e for e in (hook, wake, watch, complete)

@@ -20,12 +20,12 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from treadle.errors import TreadleError, Unavailable
-from treadle.hub import callers, replies
-from treadle.hub.core import Hub
-from treadle.operations import census
-from treadle.operations.catalogue import OPERATIONS
-from treadle.operations.reception import HubConnection
-from treadle.remote.wire import PROTOCOL
+from treadle.hub import http_helpers
+from treadle.hub.state import Hub
+from treadle.operations.core.hub_executor import HubConnection
+from treadle.operations.internal import metrics
+from treadle.operations.registry import OPERATIONS
+from treadle.remote.transport import PROTOCOL
 
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 _HEALTH_TIMEOUT_SECONDS = 5
@@ -51,7 +51,7 @@ class _FixedCollector(Collector):
         return self._metrics
 
 
-def _gauge(count: census.Metric) -> Metric:
+def _gauge(count: metrics.Metric) -> Metric:
     gauge = GaugeMetricFamily(f"treadle_{count.name}", count.description, labels=count.labels)
     for labels, value in count.rows:
         gauge.add_metric(labels, value)
@@ -104,15 +104,15 @@ class Monitor:
         except (TreadleError, OSError):  # their messages name the store; this route is public
             message = "The hub cannot use its store."
             hint = "Run `treadle doctor` on the hub's machine."
-            return replies.error_response(Unavailable("store_unavailable", message, hint))
-        return replies.json_response({"ok": True, "protocol": PROTOCOL})
+            return http_helpers.error_response(Unavailable("store_unavailable", message, hint))
+        return http_helpers.json_response({"ok": True, "protocol": PROTOCOL})
 
     async def _metrics(self, request: Request) -> Response:
-        caller = callers.caller_from_token(request)
+        caller = http_helpers.caller_from_token(request)
         encode, media_type = choose_encoder(request.headers.get("accept", ""))
 
         def scrape(connection: HubConnection) -> bytes:
-            counts, sees_all = census.collect(connection, caller)
+            counts, sees_all = metrics.collect(connection, caller)
             hub_metrics = self._registry.collect() if sees_all else ()
             return encode(_FixedCollector([*map(_gauge, counts), *hub_metrics]))
 

@@ -7,10 +7,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from treadle.errors import BadInput
-from treadle.hub import callers, replies
-from treadle.hub.core import Hub
+from treadle.hub import http_helpers
 from treadle.hub.openapi import NOTICE_CONTEXT_PATH, NOTICE_EVENT_PATH
-from treadle.operations import visitors
+from treadle.hub.state import Hub
+from treadle.operations.internal import http_sessions
 
 
 def _find_session_id(event: dict[str, Any]) -> str | None:
@@ -29,29 +29,31 @@ def routes(hub: Hub) -> list[Route]:
     """Return the routes that deliver a session's notifications and record its activity."""
 
     async def context(request: Request) -> Response:
-        async with callers.auth_errors_first(hub, request):
-            caller = callers.caller_from_request(request)
-            session = callers.single_value("session", request.query_params.getlist("sessionId"))
+        async with http_helpers.auth_errors_first(hub, request):
+            caller = http_helpers.caller_from_request(request)
+            session = http_helpers.single_value(
+                "session", request.query_params.getlist("sessionId")
+            )
             if session is None:
                 hint = "Add ?sessionId= with the id that the agent's host gave its session."
                 raise BadInput("invalid_argument", "`sessionId` is required.", hint)
         notifications = await hub.run_as_caller(
-            caller, lambda executor: visitors.prompt_context(executor, session)
+            caller, lambda executor: http_sessions.prompt_context(executor, session)
         )
-        response = replies.json_response({"context": notifications})
+        response = http_helpers.json_response({"context": notifications})
         response.headers["Cache-Control"] = "no-store"
         return response
 
     async def event(request: Request) -> Response:
-        async with callers.auth_errors_first(hub, request):
+        async with http_helpers.auth_errors_first(hub, request):
             caller, session = (
-                callers.caller_from_request(request),
-                _find_session_id(await replies.read_json_body(request)),
+                http_helpers.caller_from_request(request),
+                _find_session_id(await http_helpers.read_json_body(request)),
             )
         await hub.run_as_caller(
-            caller, lambda executor: visitors.record_activity(executor, session)
+            caller, lambda executor: http_sessions.record_activity(executor, session)
         )
-        return replies.json_response({"ok": True})
+        return http_helpers.json_response({"ok": True})
 
     lookup = Route(NOTICE_CONTEXT_PATH, context)
     lookup.methods = {"GET"}  # a HEAD would consume notifications and deliver none

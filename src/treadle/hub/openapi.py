@@ -9,11 +9,11 @@ from typing import Any, get_args, get_type_hints
 
 import msgspec
 
-from treadle.operations.catalogue import OPERATIONS, TAGS
-from treadle.operations.declare import Operation
+from treadle.operations.core.declare import Operation
+from treadle.operations.core.json_schema import arguments_schema, limit_keywords
+from treadle.operations.internal.http_sessions import SESSION_ID
+from treadle.operations.registry import OPERATIONS, TAGS
 from treadle.operations.schema_names import SCHEMA_TYPES
-from treadle.operations.schemas import arguments_schema, limit_keywords
-from treadle.operations.visitors import SESSION_ID
 from treadle.version import VERSION
 
 API_PREFIX, NOTICE_CONTEXT_PATH, NOTICE_EVENT_PATH = "/api/v1", "/notice-board/context", "/event"

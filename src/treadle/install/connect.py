@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from treadle.errors import BadInput, Refused, TreadleError
 from treadle.git.layout import Checkout
 from treadle.home import Home
-from treadle.hosts import HOSTS, launch
+from treadle.hosts import HOSTS, command_lines
 from treadle.hosts.base import Host, SettingsEntry
-from treadle.install import change, git_hook, own_file, settings_file, skills
-from treadle.install.change import FileChange
+from treadle.install import file_change, git_hook, settings_file, skills
+from treadle.install.file_change import FileChange
 from treadle.install.skills import SkillPlan
-from treadle.operations import catalogue
+from treadle.operations import registry
 
 GIT = "git"
 _PRE_APPROVED = {
@@ -45,7 +45,7 @@ class ConnectPlan:
 
 
 def approved_tools() -> list[str]:
-    return [op.name for op in catalogue.toolset("treadle") if op.name in _PRE_APPROVED]
+    return [op.name for op in registry.toolset("treadle") if op.name in _PRE_APPROVED]
 
 
 def installed_hosts() -> list[str]:
@@ -56,7 +56,7 @@ def installed_hosts() -> list[str]:
 
 def _add_waiter(home: Home, host: Host, entries: list[SettingsEntry], wake: bool | None) -> None:
     """Add the waiter to the Stop hook if `wake` is true. None keeps the current choice."""
-    command = launch.waiter_command(home, host.name)
+    command = command_lines.waiter_command(home, host.name)
     handler = host.waiter_handler(command)
     if handler is None:
         if wake:
@@ -65,7 +65,7 @@ def _add_waiter(home: Home, host: Host, entries: list[SettingsEntry], wake: bool
             raise BadInput("invalid_argument", f"Treadle cannot wake {host.title}.", hint)
         return
     stop = next(entry for entry in entries if entry.keys == ["hooks", "Stop"])
-    if launch.mentions_waiter(change.read_file(stop.file)) if wake is None else wake:
+    if command_lines.mentions_waiter(file_change.read_file(stop.file)) if wake is None else wake:
         assert isinstance(stop.value, dict)
         stop.value["hooks"].append(handler)
         stop.summary.append(
@@ -74,9 +74,9 @@ def _add_waiter(home: Home, host: Host, entries: list[SettingsEntry], wake: bool
 
 
 def _plan_changes(home: Home, host: Host, *, remove: bool, wake: bool | None) -> list[FileChange]:
-    tools, server = approved_tools(), launch.treadle_command(home, "mcp")
+    tools, server = approved_tools(), command_lines.treadle_command(home, "mcp")
     by_file: dict[str, list[SettingsEntry]] = {}
-    wanted = host.settings_entries(launch.hook_command(home, host.name), server, tools)
+    wanted = host.settings_entries(command_lines.hook_command(home, host.name), server, tools)
     _add_waiter(home, host, wanted, wake)
     for entry in wanted:
         by_file.setdefault(entry.file, []).append(entry)
@@ -86,7 +86,7 @@ def _plan_changes(home: Home, host: Host, *, remove: bool, wake: bool | None) ->
             for file, entries in by_file.items()
         ),
         *(
-            own_file.plan_managed_file(file, remove=remove)
+            settings_file.plan_managed_file(file, remove=remove)
             for file in host.managed_files(server, tools)
         ),
     ]
@@ -145,13 +145,13 @@ def plan(
 
 def require_hashes(planned: ConnectPlan, expected: Sequence[str]) -> None:
     """Raise unless each expected SHA-256 is that of a current file or skill of the host."""
-    current = [change.sha256(each.before) for each in planned.changes]
+    current = [file_change.sha256(each.before) for each in planned.changes]
     current += [skill.sha256 for skill in planned.skills]
     for digest in expected:
         if digest.lower() not in current:
             paths = [each.path for each in planned.changes]
             paths += {os.path.dirname(skill.path) for skill in planned.skills}
-            raise change.file_changed_error(" or ".join(paths))
+            raise file_change.file_changed_error(" or ".join(paths))
 
 
 def verify(plans: list[ConnectPlan]) -> None:

@@ -4,12 +4,12 @@ import shutil
 from collections.abc import Iterator
 
 from treadle.errors import TreadleError
-from treadle.hosts import HOSTS, launch
+from treadle.hosts import HOSTS, command_lines
 from treadle.hosts.base import Host
-from treadle.install import connect, git_hook, switches
+from treadle.install import connect, git_hook, hook_blockers
 from treadle.install.connect import GIT, ConnectPlan
-from treadle.operations.health import HealthCheck, make_check
-from treadle.operations.site import Executor
+from treadle.operations.admin.health import HealthCheck, make_check
+from treadle.operations.core.executor import Executor
 
 _SKILL_STATES = {
     "add": "lacks these skills",
@@ -43,7 +43,7 @@ def disabled_hook_checks(
     prefix = f"{host.title} skips Treadle's hooks, so its edits are not guarded"
     return [
         make_check(name, blocker.status, f"{prefix}: {blocker.cause}.", blocker.hint)
-        for blocker in switches.find(
+        for blocker in hook_blockers.find(
             host, executor.folder, executor.checkout(), by_plugin=by_plugin
         )
     ]
@@ -75,8 +75,8 @@ def _host_checks(executor: Executor, host: Host) -> Iterator[HealthCheck]:
     if not connect.is_connected(home, host):
         yield from _unconnected_checks(executor, host, reconnect_hint)
         return
-    waiter = host.waiter_handler(launch.waiter_command(home, host.name)) or {}
-    commands = [launch.hook_command(home, host.name), waiter.get("command", "")]
+    waiter = host.waiter_handler(command_lines.waiter_command(home, host.name)) or {}
+    commands = [command_lines.hook_command(home, host.name), waiter.get("command", "")]
     planned, disabled = (
         connect.plan(home, host.name, None),
         disabled_hook_checks(executor, host.name),

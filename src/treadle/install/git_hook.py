@@ -12,16 +12,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from treadle.errors import Refused, TreadleError
-from treadle.git import layout, program, submodules
+from treadle.git import layout, runner, submodules
 from treadle.git.layout import Checkout
 from treadle.git.repository import Repository
 from treadle.home import Home
-from treadle.hosts import launch
-from treadle.install import change
-from treadle.install.change import FileChange
-from treadle.operations.health import HealthCheck, make_check
-from treadle.projects import nesting
-from treadle.text import abbreviate_list
+from treadle.hosts import command_lines
+from treadle.install import file_change
+from treadle.install.file_change import FileChange
+from treadle.operations.admin.health import HealthCheck, make_check
+from treadle.projects import superprojects
+from treadle.util.text import abbreviate_list
 
 _MARKER = "# treadle guard"
 _SHELL_SCRIPT = re.compile(rb"#![^\n]*[/ ](sh|bash|dash|zsh|ksh)\b[^\n]*\n")
@@ -42,7 +42,7 @@ def _guard_line(home: Home) -> bytes:
 
     Only a refusal (status 3) stops the commit: a broken store or a missing Treadle does not.
     """
-    command = shlex.join(launch.treadle_command(home, "guard", "--pre-commit"))
+    command = shlex.join(command_lines.treadle_command(home, "guard", "--pre-commit"))
     return os.fsencode(f'{command} || [ "$?" -ne 3 ] || exit 1 {_MARKER}\n')
 
 
@@ -85,7 +85,7 @@ def _manual_install_error(cause: str, line: bytes) -> Refused:
 
 def _read_or_empty(*parts: str) -> bytes:
     path = os.path.join(*parts)
-    return (change.read_file(path) or b"") if os.path.isfile(path) else b""
+    return (file_change.read_file(path) or b"") if os.path.isfile(path) else b""
 
 
 def _has_guard_line(path: str) -> bool:
@@ -94,7 +94,7 @@ def _has_guard_line(path: str) -> bool:
 
 def _hook_path(checkout: Checkout) -> str:
     """Return the hook that git runs, which `core.hooksPath` may move."""
-    named = program.run_git(checkout.root, "rev-parse", "--git-path", "hooks")
+    named = runner.run_git(checkout.root, "rev-parse", "--git-path", "hooks")
     folder = os.fsdecode(named).removesuffix("\n")
     return os.path.join(os.path.realpath(os.path.join(checkout.root, folder)), "pre-commit")
 
@@ -145,13 +145,13 @@ def _require_editable(home: Home, checkout: Checkout, path: str) -> None:
     if os.path.exists(folder) and not os.path.isdir(folder):
         cause = f"core.hooksPath is {folder}, which is not a folder, so git runs no hooks."
         raise Refused("unfamiliar_file", cause, "Unset it, then run `treadle connect git --apply`.")
-    if not change.is_writable(folder):
+    if not file_change.is_writable(folder):
         raise _manual_install_error(f"{folder} cannot be written.", _guard_line(home))
     # It may be another checkout than ours: the main one, or a repository of dotfiles.
     is_inside_git = folder.startswith(os.path.join(checkout.common_dir, ""))
     enclosing = None if is_inside_git else layout.find_checkout(folder, home.folder)
     ignored = ("ls-files", "--others", "--ignored", "--exclude-standard", "--", path)
-    if enclosing and enclosing.has_git and not program.run_git(enclosing.root, *ignored):
+    if enclosing and enclosing.has_git and not runner.run_git(enclosing.root, *ignored):
         if not os.path.exists(folder):
             raise Refused(
                 "unfamiliar_file",
@@ -163,7 +163,7 @@ def _require_editable(home: Home, checkout: Checkout, path: str) -> None:
 
 
 def _plan_removal(home: Home, path: str) -> FileChange:
-    before = change.read_file(path) if os.path.isfile(path) else None
+    before = file_change.read_file(path) if os.path.isfile(path) else None
     user_script = _remove_guard_line(before or b"")
     if before is None or user_script == before:
         return FileChange(path, before, before)
@@ -178,7 +178,7 @@ def _plan_removal(home: Home, path: str) -> FileChange:
 
 
 def _plan_addition(path: str, line: bytes) -> FileChange:
-    before = change.read_file(path)
+    before = file_change.read_file(path)
     user_script = _remove_guard_line(before or b"")
     preview = [f"+ {os.fsdecode(line).strip()}"]
     summary = ["+ a guard that refuses a commit of files which another agent has reserved"]
@@ -231,7 +231,9 @@ def _submodules(checkout: Checkout) -> Iterator[Checkout]:
     with suppress(TreadleError):  # git cannot read .gitmodules
         found = submodules.checked_out(Repository(checkout.root))
     for module in found.values():
-        if (inner := layout.find_checkout(module.root, "")) and not nesting.is_registered(inner):
+        if (inner := layout.find_checkout(module.root, "")) and not superprojects.is_registered(
+            inner
+        ):
             yield inner
             yield from _submodules(inner)
 
@@ -246,7 +248,7 @@ def _plan_changes(home: Home, checkout: Checkout, *, remove: bool) -> list[FileC
         ]
     path = _install_target(hook)
     if _find_guard_file(home, checkout, hook):
-        content = change.read_file(path)
+        content = file_change.read_file(path)
         return [FileChange(path, content, content)]
     _require_editable(home, checkout, path)
     return [_plan_addition(path, _guard_line(home))]
@@ -268,14 +270,14 @@ def find_backups(checkout: Checkout) -> list[str]:
     """Return Treadle's backups of the hooks of a checkout and its submodules."""
     checkouts = [checkout, *_submodules(checkout)]
     candidates = [path for each in checkouts for path in _candidate_files(each, _hook_path(each))]
-    return [backup for path in candidates for backup in change.find_backups(path)]
+    return [backup for path in candidates for backup in file_change.find_backups(path)]
 
 
 def plan_receipt(checkout: Checkout, *, remove: bool) -> FileChange:
     """Plan the empty file by which `doctor` tells a lost guard from one never installed."""
     path = os.path.join(checkout.common_dir, _RECEIPT)
     return FileChange(
-        path, change.read_file(path), None if remove else b"", mode=0o644, needs_backup=False
+        path, file_change.read_file(path), None if remove else b"", mode=0o644, needs_backup=False
     )
 
 

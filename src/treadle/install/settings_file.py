@@ -4,14 +4,16 @@ Everything else in a JSON or TOML file is left as it is.
 """
 
 import json
+import os
+from contextlib import suppress
 from typing import Any
 
 from treadle.errors import Refused
-from treadle.hosts import launch
-from treadle.hosts.base import MCP_SERVER_NAME, SettingsEntry
-from treadle.install import change, formats
-from treadle.install.change import FileChange
-from treadle.install.formats import HostSettings
+from treadle.hosts import command_lines
+from treadle.hosts.base import MANAGED_FILE_MARKER, MCP_SERVER_NAME, ManagedFile, SettingsEntry
+from treadle.install import file_change, settings_formats
+from treadle.install.file_change import FileChange
+from treadle.install.settings_formats import HostSettings
 
 
 def _unfamiliar_file_error(path: str, cause: str) -> Refused:
@@ -36,11 +38,13 @@ def _is_treadle_item(item: object, entry: SettingsEntry) -> bool:
     if not (isinstance(item, dict) and isinstance(entry.value, dict)):
         return item == entry.value
     if "event" in entry.value:  # one list holds the hooks of all events
-        return item.get("event") == entry.value["event"] and launch.is_hook_command(
+        return item.get("event") == entry.value["event"] and command_lines.is_hook_command(
             item.get("command")
         )
     if "hooks" in entry.value:
-        return any(launch.is_hook_command(handler.get("command")) for handler in _handlers(item))
+        return any(
+            command_lines.is_hook_command(handler.get("command")) for handler in _handlers(item)
+        )
     return item == entry.value
 
 
@@ -54,7 +58,9 @@ def _user_handlers_of(item: object) -> list[object]:
     if not isinstance(item, dict):
         return []
     rest = [
-        handler for handler in _handlers(item) if not launch.is_hook_command(handler.get("command"))
+        handler
+        for handler in _handlers(item)
+        if not command_lines.is_hook_command(handler.get("command"))
     ]
     return [item | {"hooks": rest}] if rest else []
 
@@ -95,7 +101,7 @@ def _apply_entry(path: str, settings: HostSettings, entry: SettingsEntry, *, rem
         if not isinstance(current, list | None):
             raise _unfamiliar_file_error(path, f"its `{'.'.join(entry.keys)}` is not a list")
         wanted = _update_list(current or [], entry, remove=remove) or None
-    elif current is None or launch.is_server_definition(current):
+    elif current is None or command_lines.is_server_definition(current):
         wanted = None if remove else _deep_merge(current, entry.value)
     elif remove:
         return False
@@ -124,7 +130,7 @@ def _rewrite(
     try:
         text = (content or b"").decode()
         bom = "\ufeff" if text.startswith("\ufeff") else ""
-        settings = formats.parse(path, text.removeprefix(bom), comments)
+        settings = settings_formats.parse(path, text.removeprefix(bom), comments)
     except UnicodeDecodeError:
         raise _unfamiliar_file_error(path, "it is not UTF-8") from None
     except (ValueError, RecursionError) as error:
@@ -135,7 +141,7 @@ def _rewrite(
     for entry in entries if remove else []:
         _prune_empty_parents(path, settings, entry)
     try:
-        written = formats.dump(path, settings, text.removeprefix(bom), edited)
+        written = settings_formats.dump(path, settings, text.removeprefix(bom), edited)
     except ValueError as error:
         raise _unfamiliar_file_error(path, str(error)) from None
     return (bom + written).encode(errors="backslashreplace"), edited
@@ -169,14 +175,46 @@ def plan_entries(
     path: str, entries: list[SettingsEntry], *, comments: bool, remove: bool
 ) -> FileChange:
     """Plan the change to one settings file. `comments` is whether its JSON may have any."""
-    before = change.read_file(path)
+    before = file_change.read_file(path)
     after, edited = _rewrite(path, before, entries, comments, remove=remove)
     lines = [_preview_line(entry, remove=remove) for entry in edited]
     if not remove:
-        summary = change.format_summary([pair for entry in edited for pair in entry.summary])
+        summary = file_change.format_summary([pair for entry in edited for pair in entry.summary])
         return FileChange(path, before, after, lines, summary=summary)
     # If nothing has changed since we connected, restore the exact original bytes.
-    for original in [*map(change.read_file, change.find_backups(path)), None] if edited else []:
+    for original in (
+        [*map(file_change.read_file, file_change.find_backups(path)), None] if edited else []
+    ):
         if _is_result_of_connecting(path, original, entries, comments, before):
             return FileChange(path, before, original, lines, needs_backup=False)
     return FileChange(path, before, after, lines)
+
+
+class _ManagedFileRemoval(FileChange):
+    """The deletion of a managed file, and of its folder if that is then empty."""
+
+    def apply(self) -> None:
+        super().apply()
+        with suppress(OSError):  # it is not empty, or is the user's symlink
+            os.rmdir(os.path.dirname(self.path))
+
+
+def plan_managed_file(file: ManagedFile, *, remove: bool) -> FileChange:
+    """Plan to write or delete a file that Treadle owns entirely, such as a plugin."""
+    before, ours = file_change.read_file(file.path), file.text.encode()
+    if before is not None and MANAGED_FILE_MARKER.encode() not in before.partition(b"\n")[0]:
+        if remove:
+            return FileChange(file.path, before, before)
+        raise Refused(
+            "unfamiliar_file",
+            f"{file.path} was left alone, because Treadle did not write it.",
+            "Rename it or move it aside, then try again.",
+        )
+    if remove:
+        return _ManagedFileRemoval(
+            file.path, before, None, ["- the whole file"], needs_backup=before != ours
+        )
+    lines = [f"+ {line}".rstrip() for line in file.text.splitlines()]
+    return FileChange(
+        file.path, before, ours, lines, summary=file_change.format_summary(file.summary)
+    )

@@ -10,8 +10,8 @@ from pathlib import Path
 from treadle.errors import Refused
 from treadle.hosts import HOSTS
 from treadle.hosts.base import Host
-from treadle.install import change
-from treadle.install.change import FileChange
+from treadle.install import file_change
+from treadle.install.file_change import FileChange
 
 PACKAGED_SKILLS = Path(__file__).parents[1] / "plugin" / "skills"
 RECEIPT = ".treadle.json"
@@ -76,21 +76,23 @@ def _parse_receipt(receipt: bytes | None) -> dict[str, object]:
 
 
 def _build_receipt(files: dict[str, bytes]) -> bytes:
-    digests = {name: change.sha256(content) for name, content in files.items()}
+    digests = {name: file_change.sha256(content) for name, content in files.items()}
     return f"{json.dumps(digests, indent=2)}\n".encode()
 
 
 def _digest(path: str, found: dict[str, bytes | None]) -> str:
     """Hash a skill's files. Never `absent`, which in --expect-sha256 means a settings file."""
-    return change.sha256(ascii((path, sorted(found.items()))).encode())
+    return file_change.sha256(ascii((path, sorted(found.items()))).encode())
 
 
 def _plan_skill(path: str, *, is_wanted: bool) -> SkillPlan:
     shipped = _packaged_files(os.path.basename(path))
     try:
-        receipt = change.read_file(os.path.join(path, RECEIPT))
+        receipt = file_change.read_file(os.path.join(path, RECEIPT))
         recorded = _parse_receipt(receipt)
-        found = {name: change.read_file(os.path.join(path, name)) for name in shipped | recorded}
+        found = {
+            name: file_change.read_file(os.path.join(path, name)) for name in shipped | recorded
+        }
     except Refused:
         return SkillPlan(path, _digest(path, {}), left_alone="it cannot be read")
     skill = SkillPlan(path, _digest(path, found | {RECEIPT: receipt}))
@@ -100,7 +102,7 @@ def _plan_skill(path: str, *, is_wanted: bool) -> SkillPlan:
         return skill
     skill.is_outdated = receipt not in (None, _build_receipt(shipped))
     if any(
-        content != shipped.get(name) and change.sha256(content) != recorded.get(name)
+        content != shipped.get(name) and file_change.sha256(content) != recorded.get(name)
         for name, content in present.items()
     ):
         skill.left_alone, skill.is_edited = "it has been edited", True
@@ -114,7 +116,7 @@ def _plan_skill(path: str, *, is_wanted: bool) -> SkillPlan:
         for name, before in found.items()
         if before != wanted.get(name)
     ]
-    if skill.changes and not change.is_writable(path):
+    if skill.changes and not file_change.is_writable(path):
         skill.changes, skill.left_alone = [], "it cannot be written"
     if skill.changes:
         skill.action = "remove" if not wanted else "update" if receipt else "add"

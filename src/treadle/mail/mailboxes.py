@@ -6,12 +6,12 @@ counts, so that neither a hook nor a page costs more as mail grows.
 
 from __future__ import annotations
 
-from treadle import system
 from treadle.agents import actors
 from treadle.agents.actors import LAPSED, Actor
+from treadle.platform import system
 from treadle.request.context import RequestContext
 from treadle.store.database import Database, placeholders
-from treadle.text import DAY, WEEK
+from treadle.util.text import DAY, WEEK
 
 MAIL_LOCK = "mail"
 STORED, SHOWN, ACKNOWLEDGED = DELIVERY_STATES = ("stored", "shown", "acknowledged")

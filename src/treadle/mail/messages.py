@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from treadle import system
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound
+from treadle.platform import system
 from treadle.store import journal
 from treadle.store.database import Database, placeholders
 

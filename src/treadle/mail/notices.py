@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from treadle import system
+from treadle.platform import system
 from treadle.store import journal
 from treadle.store.database import Database
 from treadle.store.journal import Author

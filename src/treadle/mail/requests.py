@@ -5,18 +5,18 @@ open -> accepted -> completed or failed; open -> expired; open or accepted -> ca
 
 from __future__ import annotations
 
-from treadle import system
 from treadle.agents.actors import OPERATOR
-from treadle.board import changes, false_alarms, ownership
+from treadle.board import allowed_secrets, changes, ownership
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.mail import messages, sending
 from treadle.mail.mailboxes import MAIL_LOCK
 from treadle.mail.messages import MailRequest, Message
 from treadle.mail.sending import MailAddress
+from treadle.platform import system
 from treadle.store.database import Database, placeholders
 from treadle.store.journal import Author
-from treadle.text import WEEK, iso_timestamp, shorten
+from treadle.util.text import WEEK, iso_timestamp, shorten
 
 DEFAULT_WAIT, MAX_WAIT = WEEK, 52 * WEEK
 _MAX_TITLE_CHARS = 120
@@ -91,7 +91,7 @@ def _create_task(board: Board, message: Message) -> Task:
     from treadle.privacy import credentials  # hooks load this module
 
     # Masked before it is cut, or half of an old message's secret would no longer look like one.
-    headline = credentials.mask(message.headline, lambda: false_alarms.load(board.db))
+    headline = credentials.mask(message.headline, lambda: allowed_secrets.load(board.db))
     title = shorten(headline, _MAX_TITLE_CHARS)
     task = changes.new_task(board, title or f"Request {message.id}")
     task.labels = ["request"]

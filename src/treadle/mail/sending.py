@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from treadle import system
 from treadle.agents import actors, presence
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.board import ownership
@@ -13,10 +12,11 @@ from treadle.errors import BadInput, NotFound
 from treadle.mail import mailboxes
 from treadle.mail.mailboxes import MAIL_LOCK
 from treadle.mail.messages import Message
+from treadle.platform import system
 from treadle.projects import resolve
 from treadle.store import journal
 from treadle.store.database import Database
-from treadle.text import abbreviate_list
+from treadle.util.text import abbreviate_list
 
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 NO_EXPIRY = 2**62

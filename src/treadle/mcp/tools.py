@@ -5,11 +5,11 @@ Every byte of a definition is paid for in each agent's context.
 
 from typing import TYPE_CHECKING, Any
 
-from treadle.operations.declare import Operation
-from treadle.operations.schemas import arguments_schema
+from treadle.operations.core.declare import Operation
+from treadle.operations.core.json_schema import arguments_schema
 
 if TYPE_CHECKING:
-    from treadle.mcp.toolsets.declare import Tool
+    from treadle.mcp.compat.declare import Tool
 
 DEFAULT_PAGE_SIZE = 20
 """Smaller than in the other interfaces, to save the agent's context."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from treadle import dates
 from treadle.agents.actors import OPERATOR
 from treadle.errors import BadInput
 from treadle.memory.header import Header
-from treadle.text import escape_surrogates
+from treadle.util import dates
+from treadle.util.text import escape_surrogates
 
 OPEN, COMPLETED, SUPERSEDED = "open", "completed", "superseded"
 REVIEW, TRAP = "review", "trap"

@@ -12,7 +12,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from operator import attrgetter
 
-from treadle import files, system
+from treadle.platform import system
+from treadle.util import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,32 +1,95 @@
-"""The recorded choice between Treadle's own memory folder and `~/fabric`."""
+"""Choose a person's memory folder: the configured one, or else a default chosen once."""
 
 from __future__ import annotations
 
 import os
-from contextlib import suppress
+from collections.abc import Callable
 
 from treadle.home import Home
+from treadle.memory import recorded_choice
+from treadle.memory.folder import Folder, is_markdown
+from treadle.memory.recorded_choice import BOTH, OWN, fabric_path, record_path
 
-OWN, FABRIC, BOTH = "own", "fabric", "both"
-"""The choices: Treadle's own folder, icarus's, or both.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.git.layout import Checkout
+    from treadle.projects.config import Config
 
-With both, the own folder is used, and entries left in a repository at `~/fabric` are read too.
-"""
-
-
-def fabric_path() -> str:
-    """Return the folder in which icarus keeps its entries."""
-    return os.path.expanduser(os.path.join("~", "fabric"))
-
-
-def record_path(home: Home) -> str:
-    """Return the file that holds the choice."""
-    return os.path.join(home.folder, "memory-folder")
+_READMES = (b"README.md", b"README.rst", b"README.txt", b"README")
 
 
-def read(home: Home) -> str | None:
-    """Return the recorded choice, or None if there is no valid one."""
-    with suppress(OSError), open(record_path(home), "rb") as file:
-        if (choice := file.read(100).decode(errors="replace").strip()) in (OWN, FABRIC, BOTH):
-            return choice
-    return None
+def _load_choice(home: Home) -> str:
+    if choice := recorded_choice.read(home):
+        return choice
+    if not (os.path.isdir(fabric_path()) or os.path.isdir(home.memory)):
+        return OWN
+    from treadle.memory import fabric_detection
+
+    return fabric_detection.decide_and_record(home)
+
+
+def _has_file(folder: Folder, is_wanted: Callable[[bytes], bool]) -> bool:
+    with os.scandir(os.fsencode(folder.path)) as top:  # lazy: the first file usually decides
+        if any(is_wanted(each.name) for each in top):
+            return True
+    return any(map(is_wanted, folder.names()))
+
+
+def _is_still_memory(folder: Folder) -> bool:
+    """Return False if the folder has gone, or a repository has taken its place."""
+    if not any(os.path.lexists(folder.path_of(name)) for name in _READMES):
+        if not os.path.lexists(folder.path_of(b".git")):
+            return os.path.isdir(folder.path)
+        return _has_file(folder, is_markdown)
+    return _has_file(folder, folder.has_entry_header)
+
+
+def _pair_with(main: Folder, second: str, *, entries_only: bool = False) -> Folder:
+    if not os.path.isdir(second) or os.path.realpath(second) == os.path.realpath(main.path):
+        return main
+    from treadle.memory.folder_pair import FolderPair
+
+    return FolderPair(main.path, second, entries_only=entries_only)
+
+
+def default_folder(home: Home) -> Folder:
+    """Return the folder to use when no setting names one.
+
+    Entries in the other candidate folder stay readable.
+    """
+    choice, own = _load_choice(home), Folder(home.memory)
+    if choice == OWN:
+        return own
+    if choice == BOTH:
+        return _pair_with(own, fabric_path(), entries_only=True)
+    if _is_still_memory(fabric_folder := Folder(fabric_path())):
+        return _pair_with(fabric_folder, home.memory)
+    own.warning = (
+        f"{fabric_folder.path} held your memory, and is now missing or holds something else. "
+        "Until it is"
+        f" back, entries go to {own.path}. If it has gone for good,"
+        f" delete {record_path(home)}."
+    )
+    return own
+
+
+def choose_folder(
+    home: Home, personal: Config, shared: Config, checkout: Checkout | None
+) -> Folder:
+    """Return the folder that the settings or `FABRIC_DIR` name, or else the default.
+
+    `shared` are the checkout's settings, which override the `personal` ones.
+    """
+    if checkout and "memory.dir" in shared:
+        return Folder(os.path.join(checkout.main_root(), os.path.expanduser(shared["memory.dir"])))
+    if "memory.dir" in personal:
+        return Folder(os.path.join(home.folder, os.path.expanduser(personal["memory.dir"])))
+    if named := os.environ.get("FABRIC_DIR"):
+        return Folder(os.path.expanduser(named))
+    return default_folder(home)
+
+
+def settle_choice(home: Home, folder: Folder) -> None:
+    """Record the choice on the first write, before anything else can appear at `~/fabric`."""
+    if folder.path in (home.memory, fabric_path()):
+        _load_choice(home)

@@ -11,7 +11,7 @@ import re
 from collections.abc import Mapping
 
 from treadle.memory import front_matter
-from treadle.text import escape_surrogates
+from treadle.util.text import escape_surrogates
 
 HeaderValue = str | list[str]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from sqlite3 import Row
 
 from treadle.agents.actors import OPERATOR, Actor
-from treadle.memory import lineage
-from treadle.memory.index import Index
+from treadle.memory import revisions
+from treadle.memory.indexing.index import Index
 from treadle.memory.scope import MemoryScope
 from treadle.store.database import placeholders
 
@@ -31,7 +31,7 @@ def find_proposals(index: Index) -> list[tuple[Row, Row]]:
     """Return each proposal with the operator's entry that it would replace."""
     revising_rows = index.select("revises IS NOT NULL AND NOT is_cold ORDER BY at")
     return [
-        (row, old) for row in revising_rows if (old := lineage.find_proposal_target(index, row))
+        (row, old) for row in revising_rows if (old := revisions.find_proposal_target(index, row))
     ]
 
 
@@ -56,7 +56,7 @@ def find_pending(index: Index, addressee: Addressee) -> list[tuple[str, Row]]:
                 found[row["num"]] = HANDOFF if column == "assignee" else REVIEW, row
     if addressee.is_operator:
         found |= {row["num"]: (PROPOSAL, row) for row, _ in find_proposals(index)}
-    current = [(kind, row) for kind, row in found.values() if lineage.is_current(index, row)]
+    current = [(kind, row) for kind, row in found.values() if revisions.is_current(index, row)]
     return sorted(current, key=lambda each: (KINDS.index(each[0]), -each[1]["at"], -each[1]["num"]))
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from treadle import system
 from treadle.errors import BadInput
 from treadle.memory.entries import Entry
 from treadle.memory.folder import Folder, is_markdown
 from treadle.memory.writing import slugify
+from treadle.platform import system
 from treadle.privacy.redactor import Redactor
-from treadle.store import erasing
+from treadle.store import erasure
 from treadle.store.database import Database
 
 
@@ -18,7 +18,7 @@ def redact_team_memory(db: Database, project: str, redactor: Redactor) -> list[s
 
     Copies are updated later, as after any change.
     """
-    rows = erasing.candidate_rows(db, "memory_files", project, redactor.prefilter, "content")
+    rows = erasure.candidate_rows(db, "memory_files", project, redactor.prefilter, "content")
     texts = {
         row["name"]: redactor(row["content"])
         for row in rows

@@ -6,13 +6,12 @@ import os
 
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.git.layout import Checkout
-from treadle.memory import audience, team
-from treadle.memory import location as location_module
+from treadle.memory import audience, folder_choice, team_folder
 from treadle.memory.folder import Folder
 from treadle.projects.resolve import ProjectLocation, unused_name
 from treadle.request.context import RequestContext
 from treadle.store.database import Database
-from treadle.text import escape_surrogates
+from treadle.util.text import escape_surrogates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,12 +24,10 @@ def _hub_users_folder(
     context: RequestContext, personal: Config, db: Database, project: str
 ) -> Folder:
     """Return the hub user's folder for the project. A token sees only that project's part."""
-    from treadle.projects import visiting
+    from treadle.projects import resolve_on_hub
 
-    location = visiting.for_caller_without_files(db, project, context.home.folder)
-    folder = location_module.choose_folder(
-        context.home, personal, location.config, location.checkout
-    )
+    location = resolve_on_hub.for_caller_without_files(db, project, context.home.folder)
+    folder = folder_choice.choose_folder(context.home, personal, location.config, location.checkout)
     if context.limiting_token:
         folder.visible_project, folder.label = project, f"the hub's memory of {project}"
         folder.warning = ""  # it names paths on the hub
@@ -41,8 +38,8 @@ def _shared_folder(
     context: RequestContext, personal: Config, db: Database, project: str
 ) -> Folder | None:
     """Return the team's or the hub's folder, or None if the caller's own settings decide."""
-    if team.keeps_memory_in_store(db, project):
-        return team.TeamFolder(context.home, db, project)
+    if team_folder.keeps_memory_in_store(db, project):
+        return team_folder.TeamFolder(context.home, db, project)
     return None if context.is_local_user else _hub_users_folder(context, personal, db, project)
 
 
@@ -98,11 +95,9 @@ class MemoryScope:
         named = Folder(folder) if folder else None
         if location and db and not (folder or is_private):
             named = _shared_folder(context, personal, db, location.project)
-        self.folder = named or location_module.choose_folder(
-            context.home, personal, shared, checkout
-        )
+        self.folder = named or folder_choice.choose_folder(context.home, personal, shared, checkout)
         self.is_shared = bool(self.folder.visible_project) or isinstance(
-            self.folder, team.TeamFolder
+            self.folder, team_folder.TeamFolder
         )
         self.is_hosted = self.is_shared or not context.is_local_user
         """Whether the caller reaches the folder through the store or a hub."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from sqlite3 import Row
 
-from treadle.memory import audience, upkeep
-from treadle.memory.index import Index
+from treadle.memory import audience
+from treadle.memory.indexing import refresh
+from treadle.memory.indexing.index import Index
 from treadle.memory.scope import MemoryScope
 from treadle.store.database import placeholders
 
@@ -33,12 +34,12 @@ def find_for_paths(index: Index, paths: list[str]) -> list[Row]:
     rows = _indexed_traps(index, paths)
     if not rows:
         return []
-    from treadle.memory import lineage  # most edits meet no trap
+    from treadle.memory import revisions  # most edits meet no trap
 
-    if not upkeep.refresh_rows(index, rows):
+    if not refresh.refresh_rows(index, rows):
         rows = _indexed_traps(index, paths)
     distinct: dict[str, Row] = {}
     for row in rows:
-        if lineage.is_current(index, row):
+        if revisions.is_current(index, row):
             distinct.setdefault(row["digest"], row)
     return list(distinct.values())

@@ -7,15 +7,15 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 
-from treadle import system
 from treadle.agents.actors import OPERATOR
 from treadle.errors import Unavailable
-from treadle.memory import header, location
+from treadle.memory import folder_choice, header
 from treadle.memory.entries import Entry
 from treadle.memory.folder import COLD, Folder
 from treadle.memory.header import Header, HeaderValue
 from treadle.memory.scope import MemoryScope
-from treadle.text import iso_timestamp
+from treadle.platform import system
+from treadle.util.text import iso_timestamp
 
 # fmt: off
 HEADER_KEYS = (
@@ -92,7 +92,7 @@ def add_entry(scope: MemoryScope, fields: Mapping[str, HeaderValue], body: str) 
         name = f"{fields['agent']}-{fields['type']}-{slug}-{os.urandom(2).hex()}.md".encode()
         name = COLD + name if fields["tier"] == "cold" else name
         if folder.create(name, data):
-            location.settle_choice(scope.home, folder)
+            folder_choice.settle_choice(scope.home, folder)
             return Entry(name, data, 0)
 
 

@@ -26,9 +26,9 @@ def find_in_code(text: str) -> Iterator[tuple[str, str]]:
 
     It may load Kingfisher, which is slow.
     """
-    from treadle.privacy import library  # hooks only mask
+    from treadle.privacy import kingfisher  # hooks only mask
 
-    for start, end, kind in findings.search(text, rules.find, library.find):
+    for start, end, kind in findings.search(text, rules.find, kingfisher.find):
         has_body = re.search(r"[A-Za-z\d+/]{32}", text[start:end])
         if has_body if kind == "private key" else not _is_fixture(text, start, end):
             yield kind, text[start:end]
@@ -39,9 +39,9 @@ def require_none(name: str, text: str) -> None:
 
     Call it outside a transaction: the first key-like word that a process meets loads Kingfisher.
     """
-    from treadle.privacy import library  # hooks only mask
+    from treadle.privacy import kingfisher  # hooks only mask
 
-    found = findings.search(text, rules.find) or findings.search(text, library.find)
+    found = findings.search(text, rules.find) or findings.search(text, kingfisher.find)
     if found:
         start, _, kind = found[0]
         line = text.count("\n", 0, start) + 1

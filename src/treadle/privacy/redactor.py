@@ -7,7 +7,7 @@ from itertools import chain
 
 from treadle.privacy import findings, rules
 from treadle.privacy.findings import MARKER, Finding
-from treadle.text import map_strings, normalize_newlines
+from treadle.util.text import map_strings, normalize_newlines
 
 _MIN_PREFIX_LENGTH = 8
 """The shortest start of a value that is redacted when `...` follows it.

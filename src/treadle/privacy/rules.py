@@ -6,7 +6,7 @@ Compiling a pattern costs far more than running it, so each is guarded by a test
 import re
 from collections.abc import Iterator
 
-from treadle.privacy import assignments, providers, values
+from treadle.privacy import assignments, values, vendor_keys
 from treadle.privacy.findings import Finding
 
 # Python 3.11.2, as in Debian 12, gets `(?:...)*+` wrong. Write `(?>(?:...)*)` for a group.
@@ -32,7 +32,7 @@ def is_surely_clean(text: str) -> bool:
     return (
         text.isascii()
         and not any(map(text.lower().__contains__, _KEYWORDS))
-        and not providers.has_long_word(text)
+        and not vendor_keys.has_long_word(text)
     )
 
 
@@ -42,7 +42,7 @@ def find(text: str) -> Iterator[Finding]:
     if "PRIVATE KEY" in text:
         for match in re.finditer(_PRIVATE_KEY, text, re.MULTILINE):
             yield match.start(), match.end(), "private key"
-    yield from providers.find(text)
+    yield from vendor_keys.find(text)
     if "@" in text and "://" in text:
         yield from _find_passwords(_URL_PASSWORD, text, "password in a URL")
     if "curl " in text:

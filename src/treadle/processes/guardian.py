@@ -15,7 +15,7 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from treadle.processes.family import ProcessTree
+    from treadle.processes.process_tree import ProcessTree
 
 _TICK_SECONDS = 0.25
 _PR_SET_CHILD_SUBREAPER = 36
@@ -103,18 +103,18 @@ class _Monitor:
 
     def _track(self) -> "ProcessTree":
         """Record new descendants, so that they can be found once their parents are gone."""
-        from treadle import system
-        from treadle.processes import family
+        from treadle.platform import system
+        from treadle.processes import process_tree
 
         if self._tree is None:
-            self._tree = family.ProcessTree()
+            self._tree = process_tree.ProcessTree()
             self._tree.marks.add(self._mark)
             if own := system.find_process(os.getpid()):
                 self._tree.tokens.add(own.identity)
         known = set(self._tree.tokens)
         if new := [p for p in self._tree.members(self._child) if p.identity not in known]:
             try:  # noqa: SIM105  # contextlib is slow to import
-                family.add_to_record(self._record, self._mark, new)
+                process_tree.add_to_record(self._record, self._mark, new)
             except OSError:
                 pass  # a full disk must not end the watch
         return self._tree

@@ -13,9 +13,8 @@ if sys.platform == "win32":
     from contextlib import suppress
     from ctypes import wintypes
 
-    from treadle import system
-    from treadle.processes import family
-    from treadle.system import windows_commands
+    from treadle.platform import system, windows_commands
+    from treadle.processes import process_tree
 
     _EXTENDED_LIMITS = 9
     _KILL_ON_JOB_CLOSE = 0x2000
@@ -59,7 +58,9 @@ if sys.platform == "win32":
         try:
             _enter_job()
             # In a virtual environment the caller knows only the launcher that started us.
-            family.add_to_record(record, mark, filter(None, [system.find_process(os.getpid())]))
+            process_tree.add_to_record(
+                record, mark, filter(None, [system.find_process(os.getpid())])
+            )
             line = windows_commands.command_line(program, command[1:], env)
             child = subprocess.Popen(line, cwd=cwd, env=env, stdin=subprocess.PIPE)
             outcome = _watch(child, data, timeout)

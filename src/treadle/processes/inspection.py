@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from treadle import system
+from treadle.platform import system
 
 
 def open_files(pid: int) -> dict[int, str]:

@@ -48,7 +48,7 @@ if sys.platform == "win32":
     import msvcrt
     import time
 
-    from treadle.system.windows_commands import command_line
+    from treadle.platform.windows_commands import command_line
 
     def exec_program(command: list[str], env: Mapping[str, str]) -> NoReturn:
         """Give the terminal over to a program, wait for it, and exit with its status."""

@@ -7,11 +7,11 @@ import os
 import re
 from contextlib import suppress
 
-from treadle import files
 from treadle.errors import BadInput
 from treadle.git.layout import Checkout, config_path
 from treadle.home import Home
 from treadle.request.context import RequestContext
+from treadle.util import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ and shows when one repository has been registered in two stores.
 import json
 import os
 
-from treadle import files
 from treadle.store.database import Database
+from treadle.util import files
 
 
 def path(common: str) -> str:

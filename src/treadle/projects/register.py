@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from treadle import files
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import Checkout, config_path
 from treadle.projects import homes, marker, resolve
@@ -13,9 +12,10 @@ from treadle.projects.resolve import Clone, ProjectLocation
 from treadle.remote import binding
 from treadle.remote.checkouts import RemoteCheckoutRef
 from treadle.request.context import RequestContext
-from treadle.store import departures, journal
+from treadle.store import journal, moved_projects
 from treadle.store.database import WHOLE_STORE, Database
-from treadle.words import strip_accents
+from treadle.util import files
+from treadle.util.words import strip_accents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -150,7 +150,7 @@ def init(
             create(db, project, checkout.name(), author)
         location = resolve.in_project(db, clone, project)
         assert location is not None
-        departures.require_not_moved(location.row)
+        moved_projects.require_not_moved(location.row)
         _add_machine_suffix(db, clone, context)
         # Before the commit, so that a second `init` racing this one finds the same project.
         _write_marker(db, location, clone)

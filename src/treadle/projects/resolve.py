@@ -6,14 +6,14 @@ import json
 import os
 from collections.abc import Callable
 
-from treadle import files
 from treadle.errors import BadInput, NotFound, Refused, TreadleError
 from treadle.git.layout import Checkout, config_path
-from treadle.projects import config, marker, nesting
+from treadle.projects import config, marker, superprojects
 from treadle.request.context import RequestContext
-from treadle.store import departures
+from treadle.store import moved_projects
 from treadle.store.database import Database
-from treadle.text import abbreviate_list
+from treadle.util import files
+from treadle.util.text import abbreviate_list
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -127,7 +127,7 @@ def visible_ids(db: Database, context: RequestContext) -> list[str]:
     """Return the ids of the projects that the caller may know of, oldest first."""
     rows = db.query("SELECT id, moved_to, mover FROM projects ORDER BY number")
     return [
-        row["id"] for row in rows if context.covers(row["id"]) and not departures.has_moved(row)
+        row["id"] for row in rows if context.covers(row["id"]) and not moved_projects.has_moved(row)
     ]
 
 
@@ -182,14 +182,17 @@ def find(
 ) -> ProjectLocation | None:
     """Return the named project, or else the checkout's. There is no default project."""
     if location := find_even_if_moved(db, checkout, named, forgiving=forgiving):
-        departures.require_not_moved(location.row)
+        moved_projects.require_not_moved(location.row)
     return location
 
 
 def for_hook(db: Database, cwd: str, home: str) -> ProjectLocation | None:
     """Find a hook's project. Hooks have no --project, and use the last valid config."""
     return find(
-        db, nesting.locate_checkout(cwd, home), os.environ.get("TREADLE_PROJECT"), forgiving=True
+        db,
+        superprojects.locate_checkout(cwd, home),
+        os.environ.get("TREADLE_PROJECT"),
+        forgiving=True,
     )
 
 

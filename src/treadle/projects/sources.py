@@ -10,7 +10,7 @@ from treadle.projects.resolve import ProjectLocation
 from treadle.remote import checkouts
 from treadle.request.context import RequestContext
 from treadle.store.database import Database
-from treadle.text import abbreviate_list
+from treadle.util.text import abbreviate_list
 
 
 def _unresolved_error(part: str, cause: str, hint: str) -> Refused:

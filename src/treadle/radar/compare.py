@@ -7,14 +7,14 @@ import os
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 
-from treadle import files
 from treadle.errors import Unavailable
-from treadle.git.history import SharedHistory, TreeDiff
-from treadle.git.program import GitTimeout, split_nul
-from treadle.git.reading import ABSENT, SUBMODULE_MODE, ReadOnlyGit, TreeEntry
-from treadle.git.trial import TrialMerge
+from treadle.git.divergence import SharedHistory, TreeDiff
+from treadle.git.read_only import ABSENT, SUBMODULE_MODE, ReadOnlyGit, TreeEntry
+from treadle.git.runner import GitTimeout, split_nul
+from treadle.git.trial_merge import TrialMerge
 from treadle.radar.records import Comparison
 from treadle.radar.snapshots import Snapshot
+from treadle.util import files
 
 _FILTERED = "uncommitted changes pass through a git filter, which Treadle does not run"
 _MERGE_DRIVER = "a merge driver decides, which Treadle does not run"

@@ -11,9 +11,9 @@ from functools import cache
 
 from treadle.claims import globs
 from treadle.errors import Unavailable
-from treadle.git import history
-from treadle.git.program import GitTimeout
-from treadle.git.reading import ReadOnlyGit
+from treadle.git import divergence
+from treadle.git.read_only import ReadOnlyGit
+from treadle.git.runner import GitTimeout
 from treadle.radar import records, snapshots
 from treadle.radar.records import OUT_OF_TIME, Comparison, PairKey, Sweep
 from treadle.radar.snapshots import Snapshot
@@ -58,7 +58,7 @@ class Scan:
     def _snapshot(self, worktree: AgentWorktree) -> Snapshot:
         reader, clone = ReadOnlyGit(worktree.checkout, self._deadline), worktree.checkout.common_dir
         if clone not in self._trunks:
-            self._trunks[clone] = history.trunk_tips(reader)
+            self._trunks[clone] = divergence.trunk_tips(reader)
         if self._sweeps is None:
             return Snapshot(worktree, reader, reader.status(), self._trunks[clone])
         found = [each for roots, each in self._earlier.items() if worktree.root in roots]

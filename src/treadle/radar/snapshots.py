@@ -8,8 +8,8 @@ import time
 from collections.abc import Collection
 
 from treadle.git import layout
-from treadle.git.program import GitTimeout
-from treadle.git.reading import ReadOnlyGit, WorktreeStatus
+from treadle.git.read_only import ReadOnlyGit, WorktreeStatus
+from treadle.git.runner import GitTimeout
 from treadle.radar.records import Sweep
 from treadle.radar.worktrees import AgentWorktree
 

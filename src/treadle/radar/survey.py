@@ -5,10 +5,10 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 
-from treadle import system
 from treadle.agents.actors import Actor
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
+from treadle.platform import system
 from treadle.projects import config
 from treadle.radar import records, worktrees
 from treadle.radar.records import OUT_OF_TIME, Comparison, PairKey, Sweep

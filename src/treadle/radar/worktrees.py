@@ -14,7 +14,7 @@ from treadle.projects.resolve import ProjectLocation
 from treadle.remote import checkouts
 from treadle.request.context import RequestContext
 from treadle.store.database import Database
-from treadle.text import escape_surrogates
+from treadle.util.text import escape_surrogates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

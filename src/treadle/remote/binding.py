@@ -11,10 +11,11 @@ import json
 import os
 from contextlib import suppress
 
-from treadle import files, system
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import Checkout
 from treadle.home import RUN_TOKEN_VARIABLE, Home
+from treadle.platform import system
+from treadle.util import files
 
 _LOCK_TIMEOUT = 10
 

@@ -2,15 +2,19 @@
 
 import json
 import secrets
+import threading
 from collections.abc import Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from treadle import system
-from treadle.errors import Refused
+from treadle.errors import Refused, TreadleError
+from treadle.home import Home
+from treadle.platform import system
+from treadle.store import open_store
 from treadle.store.database import SHORT_TIMEOUT, WHOLE_STORE, Database
 from treadle.store.journal import digest
-from treadle.text import DAY, HOUR, format_duration, iso_timestamp, plural
+from treadle.util.text import DAY, HOUR, format_duration, iso_timestamp, plural
 
 AGENT, OPERATOR = "agent", "operator"
 PREFIX = "trd_"
@@ -162,3 +166,51 @@ def revoke(db: Database, token: Token) -> Token:
     """Revoke a token, and return it as it now is. Call it inside a transaction."""
     db.update("tokens", {"digest": token.digest}, revoked_at=system.now())
     return select(db, "digest = ?", token.digest)[0]
+
+
+_RETRY_SECONDS = 2
+
+
+class TokenUseRecorder:
+    """A recorder of when tokens were last used, in a thread that no request waits for.
+
+    It keeps each use until the store has it. The thread exists only while there are any.
+    """
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._pending: dict[str, int] = {}
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._writer: threading.Thread | None = None
+
+    def record(self, token: Token) -> None:
+        with self._lock:
+            self._pending[token.digest] = system.now()
+            if self._writer is None:
+                self._writer = threading.Thread(target=self._write_all, daemon=True)
+                self._writer.start()
+
+    def _write(self, uses: dict[str, int]) -> bool:
+        with suppress(TreadleError, OSError):  # requests report a store that is busy, full or down
+            if db := open_store(self._home):
+                with closing(db):
+                    record_uses(db, uses)
+            return True
+        return False
+
+    def _write_all(self) -> None:
+        while True:
+            with self._lock:
+                uses, self._pending = self._pending, {}
+                if not uses:
+                    self._writer = None
+                    return
+            if not self._write(uses) and not self._closed.wait(_RETRY_SECONDS):
+                with self._lock:
+                    self._pending = uses | self._pending
+
+    def close(self) -> None:
+        """Give a write that is under way a moment to finish."""
+        self._closed.set()
+        if writer := self._writer:
+            writer.join(1)

@@ -169,4 +169,4 @@ def answer(
         failure = Unavailable("hub_newer", f"That failed: {cause}.", "Upgrade both.", cause=cause)
         return failure.for_forwarding()
     except (TreadleError, OSError) as error:
-        return TreadleError.caught(error).for_forwarding()
+        return TreadleError.from_exception(error).for_forwarding()

@@ -4,10 +4,10 @@ import os
 import re
 from itertools import pairwise
 
-from treadle import system
 from treadle.home import Home, default_folder
+from treadle.platform import system
+from treadle.platform.system import Process
 from treadle.processes import inspection
-from treadle.system import Process
 
 _SHELLS = ("sh", "ash", "bash", "dash", "ksh", "zsh", "fish", "nu", "cmd", "powershell", "pwsh")
 _LAUNCHERS = (

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from treadle import system
 from treadle.home import Home
+from treadle.platform import system
 from treadle.request.machine import ClientMachine, LocalMachine
 
 TYPE_CHECKING = False

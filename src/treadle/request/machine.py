@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from treadle import system
 from treadle.errors import Unavailable
 from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import Home, run_token
+from treadle.platform import system
 from treadle.remote import binding, checkouts
 
 TYPE_CHECKING = False
@@ -29,20 +29,20 @@ CLIENT_CALLS = {
     "globs_of": "treadle.claims.touches",
     "files_of": "treadle.claims.touches",
     "gone_edits": "treadle.claims.footprints",
-    "ties_of": "treadle.memory.ties",
-    "fingerprints_of": "treadle.memory.ties",
+    "ties_of": "treadle.memory.linked_files",
+    "fingerprints_of": "treadle.memory.linked_files",
     "row_in_file": "treadle.projects.sources",
-    "context_usage": "treadle.agents.context",
-    "ended_processes": "treadle.agents.neighbours",
-    "turn_facts": "treadle.sessions.turns",
-    "files_at_risk": "treadle.sessions.losses",
-    "reserved_changes": "treadle.sessions.shell_changes",
+    "context_usage": "treadle.agents.context_window",
+    "ended_processes": "treadle.agents.liveness",
+    "turn_facts": "treadle.hooks.turn_end",
+    "files_at_risk": "treadle.hooks.guard.risk_analysis",
+    "reserved_changes": "treadle.hooks.guard.shell_changes",
     "clones_of": "treadle.radar.worktrees",
     "scan_pairs": "treadle.radar.survey",
-    "anchors_in": "treadle.runs.anchors",
-    "grounds_for_run": "treadle.runs.grounds",
-    "settings_of_target": "treadle.runs.grounds",
-    "proofs_of_links": "treadle.horizon.evidence",
+    "anchors_in": "treadle.runs.delivery.trailers",
+    "grounds_for_run": "treadle.runs.planning.repo_state",
+    "settings_of_target": "treadle.runs.planning.repo_state",
+    "proofs_of_links": "treadle.horizon.merge_check",
 }
 """The only functions that a hub may call on a client, with their modules. The names are sent."""
 

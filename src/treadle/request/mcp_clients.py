@@ -13,12 +13,13 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from treadle import files, system
 from treadle.home import Home
+from treadle.platform import system
+from treadle.platform.system import Process
 from treadle.processes import inspection
 from treadle.request import client_processes
-from treadle.system import Process
-from treadle.text import DAY, escape_surrogates
+from treadle.util import files
+from treadle.util.text import DAY, escape_surrogates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

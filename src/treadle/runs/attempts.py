@@ -3,12 +3,13 @@
 from treadle.agents.actors import OPERATOR
 from treadle.board.model import Board
 from treadle.errors import Refused
-from treadle.runs import model, verdicts
+from treadle.runs import model
+from treadle.runs.gates import verdicts
+from treadle.runs.gates.required import REVIEW_PREFIX
+from treadle.runs.gates.verdicts import BLOCK, REVISE
 from treadle.runs.model import FAILED, GATES, PREPARE, Run
-from treadle.runs.obligations import REVIEW_PREFIX
-from treadle.runs.verdicts import BLOCK, REVISE
 from treadle.store import journal
-from treadle.text import plural
+from treadle.util.text import plural
 
 LAUNCH, RECHECK = "run.launch", "run.recheck"
 QUOTA, OUTAGE, BUDGET, BROKEN = "quota", "outage", "budget", "broken"

@@ -3,13 +3,14 @@
 Call these inside a transaction.
 """
 
-from treadle import system
-from treadle.agents import runs as leases
+from treadle.agents import run_actors
 from treadle.agents.actors import OPERATOR
 from treadle.board import ownership
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import Refused
-from treadle.runs import custody, model, spending, verdicts
+from treadle.platform import system
+from treadle.runs import model, spending, task_claim
+from treadle.runs.gates import verdicts
 from treadle.runs.model import CANCELLED, MERGE, PASSED, PREPARE, QUEUED, RUNNING, Run
 
 RECEIPT, REPORT, SENT_BACK = "run.receipt", "run.report", "run.round"
@@ -54,7 +55,7 @@ def require_task_free(board: Board, num: int, branch: str | None) -> Run | None:
 
 def require_owner(board: Board, run: Run) -> None:
     """Refuse unless the caller is the operator or staged the run."""
-    if board.actor.id not in (OPERATOR, run.owner):
+    if board.actor.id not in (OPERATOR, run.staged_by):
         message = f"Another agent started {run.id}, and only it or the operator can do this."
         raise Refused("not_yours", message, "Ask the user.")
 
@@ -90,12 +91,12 @@ def enqueue(board: Board, run: Run, step: str) -> None:
     """Queue the run for a worker. A new run, or one that had ended, claims its task."""
     if not run.is_open() and (earlier := require_task_free(board, run.task, run.branch)):
         end(board, earlier, CANCELLED, "superseded", f"{run.id} continues its work.")
-    run.actor = run.actor or leases.register(board.db, board.project, run.num).id
+    run.actor = run.actor or run_actors.register(board.db, board.project, run.num).id
     run.fired_at = run.fired_at or system.now()
     run.state, run.step = PASSED if step == MERGE else QUEUED, step
     run.reason = run.detail = run.ended_at = None
     release_from_worker(board, run)
-    custody.claim(board, run)
+    task_claim.claim(board, run)
 
 
 def release_from_worker(board: Board, run: Run) -> None:
@@ -103,7 +104,7 @@ def release_from_worker(board: Board, run: Run) -> None:
     run.epoch += 1
     run.workflow, run.has_turn = None, 0
     if run.actor:
-        leases.detach(board.db, run.actor, ended=run.ended_at is not None)
+        run_actors.detach(board.db, run.actor, ended=run.ended_at is not None)
     model.save(board, run)
 
 
@@ -119,7 +120,7 @@ def mark_passed(board: Board, run: Run) -> None:
     """Record that the run's head has passed its gates, and move its task."""
     run.state = PASSED
     model.record_event(board, run, "run.pass", {"commit": run.head})
-    custody.sync_status(board, run)
+    task_claim.sync_status(board, run)
 
 
 def send_back(board: Board, run: Run, reason: str, findings: list[str]) -> None:
@@ -134,7 +135,7 @@ def send_back(board: Board, run: Run, reason: str, findings: list[str]) -> None:
     )
     run.state, run.step = RUNNING, PREPARE
     run.has_turn, run.intent, run.in_line_since = 0, None, None
-    custody.sync_status(board, run)
+    task_claim.sync_status(board, run)
 
 
 def end(
@@ -162,7 +163,7 @@ def end(
         "cost_usd": usage.usd,
     }
     model.record_event(board, run, RECEIPT, receipt, {"detail": detail})
-    custody.release(board, run, latest_report(board, run) or "", paths or [])
+    task_claim.release(board, run, latest_report(board, run) or "", paths or [])
     release_from_worker(board, run)
 
 

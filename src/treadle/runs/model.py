@@ -8,16 +8,16 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from treadle import system
 from treadle.agents import actors
 from treadle.agents.actors import LAPSED
-from treadle.board.gating import run_id
+from treadle.board.completion_rules import run_id
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound
+from treadle.platform import system
 from treadle.store import journal
 
 if TYPE_CHECKING:
-    from treadle.runs.plan import Plan
+    from treadle.runs.planning.plan import Plan
 
 # The states.
 STAGED, QUEUED, RUNNING = "staged", "queued", "running"
@@ -41,7 +41,8 @@ class Run:
     task: int
     repository: str
     clone: str
-    owner: str
+    staged_by: str
+    """The id of the actor that staged it."""
     digest: str
     created_at: int
     updated_at: int
@@ -71,7 +72,8 @@ class Run:
     person: str | None = None
     machine: str | None = None
     pushed: str | None = None
-    is_hearsay: int = 0
+    plan_unverified: int = 0
+    """Whether its plan came from a client, and no worker has checked it against git yet."""
     plan_text: str = field(default="", repr=False)
 
     @property
@@ -81,12 +83,12 @@ class Run:
     @cached_property
     def plan(self) -> Plan:
         """The decoded plan."""
-        from treadle.runs import plan  # lazy: listing runs does not need it
+        from treadle.runs.planning import plan  # lazy: listing runs does not need it
 
         return plan.decode(self.plan_text)
 
     def columns(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in _COLUMNS}
+        return {column: getattr(self, name) for name, column in _COLUMNS.items()}
 
     @property
     def relay_name(self) -> str:
@@ -105,8 +107,12 @@ class Run:
         return self.state in (MERGED, COMPLETED)
 
 
-_COLUMNS = [each.name for each in fields(Run) if each.name != "plan_text"]
-_SELECT_LIST = f"{', '.join(_COLUMNS)}, plan AS plan_text"
+_COLUMNS = {each.name: each.name for each in fields(Run) if each.name != "plan_text"}
+_COLUMNS |= {"staged_by": "owner", "plan_unverified": "is_hearsay"}
+"""The column of each field that `save` stores."""
+_SELECT_LIST = ", ".join(
+    f"{column} AS {name}" for name, column in {**_COLUMNS, "plan_text": "plan"}.items()
+)
 
 
 def select(board: Board, clause: str, *parameters: object) -> list[Run]:

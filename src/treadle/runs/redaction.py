@@ -9,8 +9,10 @@ from msgspec.structs import replace
 from treadle.board.model import Board
 from treadle.privacy.findings import MARKER
 from treadle.privacy.redactor import Redactor
-from treadle.runs import door, model, workspace
-from treadle.runs import plan as plans
+from treadle.runs import model
+from treadle.runs.execution import workspaces
+from treadle.runs.planning import plan as plans
+from treadle.runs.planning import submit
 
 _TEXT_FIELDS = ("title", "body", "context")
 
@@ -29,7 +31,7 @@ def redact_plans(board: Board, redactor: Redactor) -> list[model.Run]:
             continue
         text = plans.encode(plan)
         digest = plans.digest(text)
-        if door.is_plan_intact(board, run):  # a tampered plan must stay unrunnable
+        if submit.is_plan_intact(board, run):  # a tampered plan must stay unrunnable
             model.record_event(board, run, "run.stage", {"task": run.task, "digest": digest})
         board.db.update("runs", {"project": run.project, "num": run.num}, plan=text, digest=digest)
         changed.append(run)
@@ -55,7 +57,7 @@ def _overwrite(path: str, text: str, spans: list[tuple[int, int]]) -> None:
 
 def redact_logs(board: Board, redactor: Redactor, dry_run: bool) -> Iterator[str]:
     """Redact the logs on this machine, and yield the id of each run whose log changes."""
-    for path in sorted(glob(os.path.join(escape(workspace.project_folder(board)), "*", "log"))):
+    for path in sorted(glob(os.path.join(escape(workspaces.project_folder(board)), "*", "log"))):
         with open(path, "rb") as file:
             text = file.read().decode(errors="surrogateescape")
         if spans := redactor.spans(text):

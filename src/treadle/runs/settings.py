@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from treadle import durations
 from treadle.errors import BadInput, NotFound
 from treadle.hosts.headless import LANES
 from treadle.hosts.headless.base import HeadlessHost
 from treadle.hosts.headless.command import HeadlessCommand
 from treadle.projects import config
-from treadle.text import DAY, abbreviate_list
+from treadle.util import durations
+from treadle.util.text import DAY, abbreviate_list
 
 CONFIG_PATH = ".treadle/config.toml"
 HOW_TO_ADD_CHECKS = f"Run `treadle run init` to find some, and commit {CONFIG_PATH}."

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 
 import tomlkit
 
-from treadle import files
 from treadle.errors import BadInput
 from treadle.projects import config
+from treadle.util import files
 
 Additions = Mapping[str, Mapping[str, str]]
 """The settings to add, by table."""

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from treadle import system
 from treadle.board.model import Board
 from treadle.errors import Refused
 from treadle.home import Home
+from treadle.platform import system
 from treadle.request.context import RequestContext
 from treadle.runs.model import Run
 from treadle.store import journal
 from treadle.store.database import placeholders
-from treadle.text import DAY, MINUTE, format_duration
+from treadle.util.text import DAY, MINUTE, format_duration
 
 if TYPE_CHECKING:
     from treadle.hosts.headless.base import LaunchResult

@@ -3,18 +3,20 @@
 Call these inside a transaction. `tip` is the tip of the run's branch, read before it began.
 """
 
-from treadle import system
 from treadle.agents.actors import OPERATOR
-from treadle.board import gating
+from treadle.board import completion_rules
 from treadle.board.model import Board, task_id
 from treadle.errors import Refused
-from treadle.runs import attempts, door, lifecycle, model, obligations, spending
+from treadle.platform import system
+from treadle.runs import attempts, lifecycle, model, spending
+from treadle.runs.gates import required
 from treadle.runs.model import CANCELLED, GATES, MERGE, MERGED, PASSED, PREPARE, PUBLISH, Run
-from treadle.text import abbreviate_list
+from treadle.runs.planning import submit
+from treadle.util.text import abbreviate_list
 
 
 def _require_owner(board: Board, run: Run) -> None:
-    door.require_caller_not_run(board)
+    submit.require_caller_not_run(board)
     lifecycle.require_owner(board, run)
 
 
@@ -104,7 +106,7 @@ def merge(board: Board, run: Run, tip: str, why: str | None) -> None:
         return
     _require_idle(board, run, "merged")
     _require_change(run, tip)
-    owed = [gate.name for gate in obligations.owed_gates(board, run, tip)]
+    owed = [gate.name for gate in required.owed_gates(board, run, tip)]
     if why is None and not run.intent and (owed or run.state != PASSED):
         cause = (
             f"owes {abbreviate_list(owed, 6)} on {tip[:10]}"
@@ -121,7 +123,7 @@ def merge(board: Board, run: Run, tip: str, why: str | None) -> None:
     run.head = run.head if run.intent else tip
     run.approved, run.in_line_since = run.head, system.now()
     if why is not None:
-        obligations.override(board, run, why)
+        required.override(board, run, why)
     model.record_event(board, run, "run.approve", {"commit": run.head})
     is_ready = run.intent or (run.state == PASSED and not owed)
     lifecycle.enqueue(board, run, MERGE if is_ready and run.step != PUBLISH else GATES)
@@ -146,6 +148,6 @@ def cancel(board: Board, run: Run, why: str | None, withdrawal: str) -> None:
     """
     require_cancellable(board, run)
     if run.fired_at and board.actor.kind == OPERATOR:
-        gating.clear_required_merge(board, run.task)
+        completion_rules.clear_required_merge(board, run.task)
     detail = why or f"{board.actor.handle} cancelled it."
     lifecycle.end(board, run, CANCELLED, "by_request", f"{detail}\n{withdrawal}".rstrip())

@@ -5,15 +5,18 @@ import os
 from collections import Counter
 from contextlib import suppress
 
-from treadle import files, system
+from treadle.approvals.waiting_items import WaitingItem
 from treadle.board.model import Board
-from treadle.oversight.needs import WaitingItem
-from treadle.runs import model, shifts, spending, track_plans
-from treadle.runs import workspace as workspace_module
+from treadle.platform import system
+from treadle.runs import model, spending
+from treadle.runs.execution import workspaces
+from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.model import FAILED, PASSED, Run
-from treadle.runs.workspace import Workspace
+from treadle.runs.planning import tracks
+from treadle.runs.worker import worker_sessions
 from treadle.store.database import placeholders
-from treadle.text import DAY
+from treadle.util import files
+from treadle.util.text import DAY
 
 
 def _worktree_size(board: Board, workspace: Workspace, name: str) -> int:
@@ -37,7 +40,7 @@ def _worktree_size(board: Board, workspace: Workspace, name: str) -> int:
 
 def disk_usage(board: Board) -> int:
     """Return the size in bytes of the project's worktrees and logs."""
-    folder, total = workspace_module.project_folder(board), 0
+    folder, total = workspaces.project_folder(board), 0
     for name in os.listdir(folder) if os.path.isdir(folder) else []:
         workspace = Workspace(board, name)
         with suppress(OSError):
@@ -53,7 +56,7 @@ class RunsSummary:
 
     def __init__(self, board: Board) -> None:
         db, project = board.db, board.project
-        self.worker_session = shifts.latest(board)
+        self.worker_session = worker_sessions.latest(board)
         self.since = min(
             system.now() - DAY, self.worker_session.began if self.worker_session else system.now()
         )
@@ -93,4 +96,4 @@ def list_needs(board: Board) -> list[WaitingItem]:
     )
     clause = f"state = ? AND num IN ({untouched}) ORDER BY num"
     failed = model.select(board, clause, FAILED, board.project, *waiting)
-    return [_build_need(board, run) for run in idle + failed] + track_plans.list_needs(board)
+    return [_build_need(board, run) for run in idle + failed] + tracks.list_needs(board)

@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from treadle import files
 from treadle.sandbox import bubblewrap, seatbelt
 from treadle.sandbox.policy import Policy
+from treadle.util import files
 
 _TIMEOUT = 30
 _WRITE_TO_BOTH = ("/bin/sh", "-c", '(: > "$1/file"); (: > "$2/file") 2>&-; :', "sh")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from treadle.sandbox.state import StateFolder
+from treadle.sandbox.host_state import StateFolder
 
 Access = Literal["hidden", "read", "write", "state"]
 

@@ -1,10 +1,10 @@
 """The store: one SQL database, on SQLite or PostgreSQL, with a journal of every change."""
 
-from treadle import files
 from treadle.errors import Unavailable
 from treadle.home import Home
 from treadle.store.database import LOCK_TIMEOUT, VERSION, Database
 from treadle.store.sqlite import Sqlite
+from treadle.util import files
 
 
 def _open_driver(home: Home, create: bool, timeout: float) -> Database | None:

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from typing import NamedTuple
 
-from treadle import files, system
 from treadle.errors import BadInput, Refused, Unavailable
 from treadle.home import Home
+from treadle.platform import system
 from treadle.store import migrate
 from treadle.store.database import (
     LOCK_TIMEOUT,
@@ -24,6 +24,7 @@ from treadle.store.database import (
     store_newer_error,
 )
 from treadle.store.sqlite import DiskFull, Sqlite
+from treadle.util import files
 
 _CREATE_FILES_TABLE = (
     "CREATE TABLE backup_files (area TEXT, name BLOB, modified INTEGER, content BLOB)"

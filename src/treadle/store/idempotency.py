@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from treadle import system
 from treadle.errors import Refused
+from treadle.platform import system
 from treadle.store.database import Database
 from treadle.store.journal import digest
-from treadle.text import DAY
+from treadle.util.text import DAY
 
 RETRY_KEY_PREFIX = "retry-"
 """The start of keys that Treadle generates to retry a write to a hub. They last a day."""

@@ -10,9 +10,9 @@ import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 
-from treadle import system
-from treadle.digests import sha256
-from treadle.store import departures
+from treadle.platform import system
+from treadle.platform.digests import sha256
+from treadle.store import moved_projects
 from treadle.store.database import Database, placeholders
 
 TYPE_CHECKING = False
@@ -96,7 +96,7 @@ class Batch:
         """A caller with many events may pass a faster encoder than hooks can afford to load."""
         sql = "SELECT id, head_seq, head_hash, moved_to, mover FROM projects WHERE id = ?"
         (head,) = db.query(sql, project)
-        departures.require_not_moved(head)  # it may have moved since the caller found it
+        moved_projects.require_not_moved(head)  # it may have moved since the caller found it
         self._db, self._project, self._encode = db, project, encode
         self._seq: int = head["head_seq"]
         self._hash: str = head["head_hash"]

@@ -16,8 +16,8 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import dict_row
 
-from treadle import system
 from treadle.errors import BadInput, TreadleError, Unavailable
+from treadle.platform import system
 from treadle.store.database import (
     BATCH_SIZE,
     SANDBOX_HINT,

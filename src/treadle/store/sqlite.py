@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 
-from treadle import system
 from treadle.errors import Unavailable
+from treadle.platform import system
 from treadle.store.database import (
     BATCH_SIZE,
     SANDBOX_HINT,
@@ -201,13 +201,13 @@ class Sqlite(Database):
     @contextmanager
     def _read_without_writing(self) -> Iterator[None]:
         """Open one snapshot without writing. The next read or write tries the usual way."""
-        from treadle.store import unwritable
+        from treadle.store import sqlite_read_only
 
         self._connection.close()
         try:
             with ExitStack() as stack:
                 try:
-                    snapshot = unwritable.snapshot(self.location, self.timeout)
+                    snapshot = sqlite_read_only.snapshot(self.location, self.timeout)
                     self._connection = stack.enter_context(snapshot)
                 except (OSError, sqlite3.Error) as error:
                     raise _translate_error(self.location, error) from error

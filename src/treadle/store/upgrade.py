@@ -24,10 +24,10 @@ def upgrade_store(db: Database, home: Home) -> Database:
     try:
         _back_up_and_migrate(db, home)
     except (Unavailable, OSError) as error:
-        refusal = TreadleError.caught(error)
+        refusal = TreadleError.from_exception(error)
         if not (isinstance(db, Sqlite) and db.version and refusal.code in DISK_FAILURES):
             raise
-        from treadle.store.upgraded_copy import UpgradedCopy
+        from treadle.store.sqlite_upgraded_copy import UpgradedCopy
 
         refusal.message = f"The store has to be upgraded before it is written. {refusal.message}"
         refusal.hint = f"Free some space in {home.folder}, or make it writable. {SANDBOX_HINT}"

@@ -3,13 +3,13 @@
 import os
 from functools import partial
 
-from treadle.environments import folders
+from treadle.environments import filesystem
+from treadle.environments.install_cache import cache_key
 from treadle.environments.layers import Layer
-from treadle.environments.node import archives, managers, npm_cache, projects, relocation, staleness
+from treadle.environments.node import managers, projects, relocation, staleness
 from treadle.environments.node.projects import NodeProject
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
-from treadle.environments.store import cache_key
 
 
 def _provide_modules(
@@ -35,7 +35,7 @@ def _provide_modules(
 
 def _install(prep: Preparation, project: NodeProject, *, is_optional: bool) -> str | None:
     """Install afresh, or restore the same install from the cache. Return the failure."""
-    if failure := archives.check_tarball_checksums(prep, project):
+    if failure := staleness.check_tarball_checksums(prep, project):
         return failure
     request = prep.request
     node = os.path.realpath(prep.which("node") or "node")
@@ -43,7 +43,7 @@ def _install(prep: Preparation, project: NodeProject, *, is_optional: bool) -> s
         project.folder,
         project.manager,
         node,
-        folders.mtime(node),
+        filesystem.mtime(node),
         projects.fingerprint(project, prep.read),
         [project.packages[f]["scripts"][name] for f, name in projects.install_scripts(project)],
         prep.git.blob_ids([*project.copied_files, *project.archives]),
@@ -57,11 +57,11 @@ def _install(prep: Preparation, project: NodeProject, *, is_optional: bool) -> s
         return None
     targets = {path: request.checkout_path(path) for path in project.module_folders}
     for target in targets.values():
-        folders.remove(target)
+        filesystem.remove(target)
     install = partial(managers.install, prep, project)
     if failure := prep.try_install(key, install, is_optional=is_optional):
         for target in targets.values():
-            folders.remove(target)
+            filesystem.remove(target)
         return failure
     made = {path: target for path, target in targets.items() if os.path.isdir(target)}
     for target in made.values():
@@ -82,7 +82,7 @@ def _prepare_project(prep: Preparation, project: NodeProject) -> None:
         is_wanted = project.lock is not None or (is_edited and project.has_dependencies)
         must_install = is_wanted and prep.is_primary(project.folder)
     if must_install or prep.request.has_setup:
-        npm_cache.seed_npm_cache(prep, project)
+        managers.seed_npm_cache(prep, project)
     if must_install and prep.request.has_setup and not prep.which(project.manager):
         prep.report(project.root_modules, "left to the setup")
     elif must_install:

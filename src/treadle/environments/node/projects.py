@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from treadle import bounded_yaml
 from treadle.environments.paths import is_under
 from treadle.environments.preparation import Preparation
-from treadle.parsing import get_strings, get_table, parse_json
+from treadle.util import bounded_yaml
+from treadle.util.parsing import get_strings, get_table, parse_json
 
 MANAGER_BY_LOCK_FILE = {
     "pnpm-lock.yaml": "pnpm",

@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 
-from treadle.environments import folders
+from treadle.environments import filesystem
 from treadle.environments.layers import Layer
 from treadle.environments.paths import PathMap
 
@@ -16,7 +16,7 @@ def _relocate_shims(layer: Layer, folder: str, path_map: PathMap) -> None:
     """Rewrite a `.bin` folder. npm's shims are links; pnpm's are scripts with a NODE_PATH."""
     for entry in layer.list_dir(folder):
         path = posixpath.join(folder, entry.name)
-        if folders.is_link(entry):
+        if filesystem.is_link(entry):
             layer.relink(path, path_map)
         elif entry.is_file():
             layer.update(path, path_map.rewrite_text(layer.read(path)))
@@ -25,7 +25,7 @@ def _relocate_shims(layer: Layer, folder: str, path_map: PathMap) -> None:
 def _relocate_packages(layer: Layer, folder: str, path_map: PathMap) -> None:
     for entry in layer.list_dir(folder):
         path = posixpath.join(folder, entry.name)
-        if folders.is_link(entry):
+        if filesystem.is_link(entry):
             layer.relink(path, path_map)
         elif entry.name == ".bin":
             _relocate_shims(layer, path, path_map)

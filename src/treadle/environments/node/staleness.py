@@ -1,13 +1,16 @@
 """Detect whether the user's `node_modules`, or the lock file, is stale for this commit."""
 
+import base64
+import hashlib
 import os
 import posixpath
+from pathlib import Path
 
-from treadle.environments import folders
+from treadle.environments import filesystem
 from treadle.environments.node import projects
 from treadle.environments.node.projects import NodeProject
 from treadle.environments.preparation import Preparation
-from treadle.parsing import get_table, parse_json
+from treadle.util.parsing import get_table, parse_json
 
 _INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 """Each manager writes one of these in `node_modules` at every install."""
@@ -30,8 +33,8 @@ def is_edited(prep: Preparation, project: NodeProject) -> bool:
 
 def _installed_at(prep: Preparation, project: NodeProject) -> float:
     modules = prep.request.user_path(project.root_modules)
-    installed = max(folders.mtime(os.path.join(modules, name)) for name in _INSTALL_RECORDS)
-    return installed or folders.mtime(modules)
+    installed = max(filesystem.mtime(os.path.join(modules, name)) for name in _INSTALL_RECORDS)
+    return installed or filesystem.mtime(modules)
 
 
 def _changed_since_install(
@@ -39,7 +42,7 @@ def _changed_since_install(
 ) -> bool:
     installed = _installed_at(prep, project)
     paths = [*project.manifests, *project.inputs]
-    newer = [p for p in paths if folders.mtime(prep.request.user_path(p)) > installed]
+    newer = [p for p in paths if filesystem.mtime(prep.request.user_path(p)) > installed]
     if not with_lock:
         newer = [path for path in newer if path != project.lock]
     ours = projects.fingerprint(project, prep.read)
@@ -111,3 +114,17 @@ def is_stale(prep: Preparation, project: NodeProject) -> bool:
         or any(prep.read(path) != prep.read_user_file(path) for path in patches)
         or _changed_since_install(prep, project, with_lock=False)
     )
+
+
+def check_tarball_checksums(prep: Preparation, project: NodeProject) -> str | None:
+    """Return why the lock file is out of date for a tarball in the commit, if it is.
+
+    An install would take the old tarball from a cache.
+    """
+    lock = prep.read(project.lock) if project.lock and project.manager in ("npm", "pnpm") else ""
+    for path in project.archives if "sha512-" in lock else ():
+        file = prep.request.checkout_path(path)
+        digest = hashlib.sha512(Path(file).read_bytes() if os.path.isfile(file) else b"").digest()
+        if base64.b64encode(digest).decode() not in lock:
+            return f"{project.lock} does not have the checksum of {path}"
+    return None

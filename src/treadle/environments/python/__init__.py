@@ -4,18 +4,18 @@ import os
 import posixpath
 from dataclasses import replace
 
-from treadle.environments import caches
+from treadle.environments import tool_dirs
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import discovery, installations, members, named, poetry
+from treadle.environments.python import discovery, installations, local_projects, poetry
 from treadle.environments.python.discovery import VenvLocation
 from treadle.environments.python.installations import Installation
-from treadle.environments.python.provision import VenvProvisioner
+from treadle.environments.python.provisioner import VenvProvisioner
 
 
 def _redirect_caches(prep: Preparation) -> None:
-    caches.redirect_cache(prep, "PIP_CACHE_DIR", "pip")
-    caches.redirect_cache(prep, "UV_CACHE_DIR", "uv")
-    caches.redirect_cache(prep, "POETRY_CACHE_DIR", "poetry")
+    tool_dirs.redirect_cache(prep, "PIP_CACHE_DIR", "pip")
+    tool_dirs.redirect_cache(prep, "UV_CACHE_DIR", "uv")
+    tool_dirs.redirect_cache(prep, "POETRY_CACHE_DIR", "poetry")
     prep.set_variable("POETRY_VIRTUALENVS_PATH", poetry.run_venvs_folder(prep))
     prep.set_variable(
         "UV_LINK_MODE", "copy"
@@ -52,7 +52,7 @@ def _guard_outer_pytest(prep: Preparation, place: VenvLocation, user_env: Instal
     """
     if "pytest" in user_env.distributions or not prep.which("pytest"):
         return
-    if members.load_project(prep, place.folder).is_package:
+    if local_projects.load_project(prep, place.folder).is_package:
         layout = "src" if posixpath.join(place.folder, "src") in prep.files_by_folder else ""
         prep.prepend_path("PYTHONPATH", prep.request.checkout_path(place.folder, layout))
 
@@ -69,7 +69,7 @@ def prepare(prep: Preparation) -> None:
         is_own = user_env is not None or (tool in ("uv", "poetry") and bool(prep.which(tool)))
         is_provided = is_own and VenvProvisioner(prep, place, user_env).provide()
         if place.is_active:
-            named.relink_programs(prep)
+            discovery.relink_programs(prep)
         if is_provided and place.venv:
             venv_aliases = (place.venv, os.path.realpath(place.venv))
             prep.venv_paths |= dict.fromkeys(venv_aliases, place.target)

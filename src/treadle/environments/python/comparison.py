@@ -11,10 +11,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from treadle.environments import folders
+from treadle.environments import filesystem
 from treadle.environments.paths import is_under
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import discovery, manifests, members, requirement_files
+from treadle.environments.python import discovery, local_projects, manifests, requirement_files
 from treadle.environments.python.distributions import (
     Distribution,
     applies,
@@ -22,6 +22,7 @@ from treadle.environments.python.distributions import (
     parse_requirements,
 )
 from treadle.environments.python.installations import Installation
+from treadle.environments.python.local_projects import LocalProject
 from treadle.environments.python.manifests import (
     MAIN_GROUP,
     TEST_GROUP_PATTERN,
@@ -29,8 +30,7 @@ from treadle.environments.python.manifests import (
     PythonProject,
     RequirementGroup,
 )
-from treadle.environments.python.members import LocalProject
-from treadle.parsing import get_table
+from treadle.util.parsing import get_table
 
 _SEED_PACKAGES = frozenset({"pip", "setuptools", "wheel", "uv", "editables"})
 """The packages that installers and build backends add by themselves."""
@@ -62,7 +62,7 @@ class DependencyComparison:
     ) -> None:
         self.prep, self.user_env = prep, user_env
         by_folder = {member.project.folder: member.project for member in installed_projects}
-        self.root = by_folder.get(folder) or members.load_project(prep, folder)
+        self.root = by_folder.get(folder) or local_projects.load_project(prep, folder)
         self.tool = discovery.detect_installer(prep, folder)
         self.lock_path = discovery.find_lock_file(prep, folder)
         self.lock = prep.read(self.lock_path) if self.lock_path else ""
@@ -99,7 +99,7 @@ class DependencyComparison:
             return []
         known = {project.folder for project in self.projects}
         return [
-            members.load_project(self.prep, folder)
+            local_projects.load_project(self.prep, folder)
             for folder in self.prep.folders_with("pyproject.toml")
             if is_under(folder, self.root.folder) and folder not in known
         ]
@@ -261,7 +261,7 @@ class DependencyComparison:
         project, installed_at = member.project, member.dist.installed_at
         if part(project) != part(self._working_copies[project.folder]):
             return True
-        written = (folders.mtime(self.prep.request.user_path(p)) for p in project.files)
+        written = (filesystem.mtime(self.prep.request.user_path(p)) for p in project.files)
         return max(written, default=0) > installed_at and any(
             until > installed_at and old.folder == project.folder and part(old) != part(project)
             for until, old in self._history

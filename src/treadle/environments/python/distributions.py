@@ -15,8 +15,8 @@ from urllib.request import url2pathname
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from treadle.environments import folders
-from treadle.parsing import get_table, parse_json
+from treadle.environments import filesystem
+from treadle.util.parsing import get_table, parse_json
 
 
 def parse_requirements(lines: Iterable[str]) -> list[Requirement]:
@@ -54,16 +54,18 @@ class Distribution:
         path = os.path.join(self.site_dir, self.metadata_name)
         if not path.endswith(".egg-link"):
             return path
-        code = os.path.join(self.site_dir, folders.read_text(path).partition("\n")[0].strip())
-        infos = (entry.path for entry in folders.list_dir(code) if entry.name.endswith(".egg-info"))
+        code = os.path.join(self.site_dir, filesystem.read_text(path).partition("\n")[0].strip())
+        infos = (
+            entry.path for entry in filesystem.list_dir(code) if entry.name.endswith(".egg-info")
+        )
         return next(infos, path)
 
     def read_metadata(self, name: str) -> str:
-        return folders.read_text(os.path.join(self.metadata_dir, name))
+        return filesystem.read_text(os.path.join(self.metadata_dir, name))
 
     @cached_property
     def installed_at(self) -> float:
-        return folders.mtime(os.path.join(self.site_dir, self.metadata_name))
+        return filesystem.mtime(os.path.join(self.site_dir, self.metadata_name))
 
     @cached_property
     def direct_url(self) -> dict[str, Any]:
@@ -73,7 +75,9 @@ class Distribution:
     def origin(self) -> str | None:
         """The project folder that it was installed from, if it was from one."""
         if self.metadata_name.endswith(".egg-link"):
-            lines = folders.read_text(os.path.join(self.site_dir, self.metadata_name)).splitlines()
+            lines = filesystem.read_text(
+                os.path.join(self.site_dir, self.metadata_name)
+            ).splitlines()
             return os.path.normpath(os.path.join(self.site_dir, *lines[:2]))
         if "dir_info" not in self.direct_url:
             return None
@@ -153,7 +157,7 @@ def find_installed(site_dirs: Iterable[str]) -> dict[str, Distribution]:
     """Return the distributions by normalized name. An earlier folder wins, as for imports."""
     found: dict[str, Distribution] = {}
     for site_dir in site_dirs:
-        for entry in folders.list_dir(site_dir):
+        for entry in filesystem.list_dir(site_dir):
             stem, kind = os.path.splitext(entry.name)
             if kind in (".dist-info", ".egg-info", ".egg-link"):
                 name, version, *_ = (stem, "") if kind == ".egg-link" else f"{stem}-".split("-")

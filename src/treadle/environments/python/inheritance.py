@@ -10,20 +10,20 @@ import sys
 import tempfile
 from collections.abc import Collection, Iterator
 
-from treadle.environments import folders
+from treadle.environments import filesystem
 from treadle.environments.layers import Layer
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import relocation, scripts
+from treadle.environments.python import relocation, venv_scripts
 from treadle.environments.python.distributions import Distribution, script_entry_points
 from treadle.environments.python.installations import BIN_DIR, Installation, is_venv
-from treadle.environments.python.members import LocalProject
+from treadle.environments.python.local_projects import LocalProject
 
 _PREFIX_BOUND_PROGRAMS = ("conda", "mamba")
 
 
 def _link_all_but(site_dir: str, view: str, hidden: Collection[str], folder: str = "") -> None:
-    for entry in folders.list_dir(os.path.join(site_dir, folder)):
+    for entry in filesystem.list_dir(os.path.join(site_dir, folder)):
         path = folder + entry.name
         if path in hidden:
             continue
@@ -31,7 +31,7 @@ def _link_all_but(site_dir: str, view: str, hidden: Collection[str], folder: str
             _link_all_but(site_dir, view, hidden, f"{path}/")
         else:
             os.makedirs(os.path.join(view, folder), exist_ok=True)
-            folders.link(entry.path, os.path.join(view, path))
+            filesystem.link(entry.path, os.path.join(view, path))
 
 
 def _filtered_view(prep: Preparation, site_dir: str, hidden: Collection[str]) -> str:
@@ -57,7 +57,7 @@ def _outer_programs(prep: Preparation, outer: Installation) -> Iterator[str]:
     for folder in outer.script_dirs:
         if is_venv(os.path.dirname(folder)):
             yield from (
-                e.path for e in folders.list_dir(folder) if "activate" not in e.name.lower()
+                e.path for e in filesystem.list_dir(folder) if "activate" not in e.name.lower()
             )
             continue
         if names is None:
@@ -78,7 +78,7 @@ def _inherit_programs(prep: Preparation, layer: Layer, outer: Installation, skip
         if name in skip:
             continue
         skip.add(name)
-        if text := scripts.rewrite_shebang(scripts.read_script(path), layer.target):
+        if text := venv_scripts.rewrite_shebang(venv_scripts.read_script(path), layer.target):
             layer.write(f"{BIN_DIR}/{name}", text, is_executable=True)
         elif sys.platform != "win32":
             layer.link(f"{BIN_DIR}/{name}", path)
@@ -98,14 +98,14 @@ def inherit(
     for folder in outer.site_dirs:
         paths = {p for d in hidden if d.site_dir == folder for p in (d.metadata_name, *d.packages)}
         views.append(_filtered_view(prep, folder, paths))
-        for entry in folders.list_dir(folder):
+        for entry in filesystem.list_dir(folder):
             if (
                 entry.name.endswith(".pth")
                 and entry.name not in paths
                 and entry.name not in existing_names
             ):
                 text = relocation.relocate_pth(
-                    prep, folders.read_text(entry.path), folder, path_map
+                    prep, filesystem.read_text(entry.path), folder, path_map
                 )
                 lines = (_absolute_pth_line(line, views[-1]) for line in text.splitlines())
                 earlier = layer.read(f"{site_dir}/{entry.name}")
@@ -136,7 +136,7 @@ def populate_probe_venv(
     inherit(prep, layer, site_dir, outer, copies, path_map)
     for dist in (local_project.dist for local_project in local_projects):
         for name, entry_point in script_entry_points(dist.entry_points).items():
-            scripts.write_console_script(layer, name, entry_point)
+            venv_scripts.write_console_script(layer, name, entry_point)
     layer.copy()
     # The projects' own records and import hooks come along, to be re-pointed like a venv's.
     for dist in (local_project.dist for local_project in local_projects):

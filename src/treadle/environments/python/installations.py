@@ -7,11 +7,11 @@ import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 
-from treadle.environments import folders
+from treadle.environments import filesystem
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import distributions
 from treadle.environments.python.distributions import Distribution
-from treadle.parsing import get_strings, parse_json
+from treadle.util.parsing import get_strings, parse_json
 
 BIN_DIR = "Scripts" if sys.platform == "win32" else "bin"
 _PROBE_SCRIPT = """\
@@ -50,7 +50,7 @@ class Installation:
 
     @cached_property
     def config(self) -> dict[str, str]:
-        lines = folders.read_text(os.path.join(self.prefix, "pyvenv.cfg")).splitlines()
+        lines = filesystem.read_text(os.path.join(self.prefix, "pyvenv.cfg")).splitlines()
         return {key.strip(): value.strip() for key, _, value in (x.partition("=") for x in lines)}
 
     @cached_property
@@ -66,7 +66,7 @@ class Installation:
         if sys.platform == "win32":
             return "Lib/site-packages"
         version = self.markers["python_version"]
-        names = [entry.name for entry in folders.list_dir(os.path.join(self.prefix, "lib"))]
+        names = [entry.name for entry in filesystem.list_dir(os.path.join(self.prefix, "lib"))]
         name = next((n for n in names if version in n), f"python{version}")
         return f"lib/{name}/site-packages"
 
@@ -104,7 +104,7 @@ def probe(prep: Preparation, python: str) -> Installation | None:
     )
     cwd = request.user_checkout if has_untracked_pin else request.checkout
     request.execute([python, "-B", "-c", _PROBE_SCRIPT, prefix, result_file], cwd, variables)
-    if not (found := parse_json(folders.read_text(result_file))):
+    if not (found := parse_json(filesystem.read_text(result_file))):
         return None
     sites, scripts = (tuple(dict.fromkeys(get_strings(found[key]))) for key in ("sites", "scripts"))
     return Installation(prefix, sites, scripts)

@@ -14,7 +14,7 @@ from treadle.environments.python.installations import (
     python_executable,
 )
 from treadle.environments.python.manifests import PythonProject, RequirementGroup
-from treadle.parsing import get_table
+from treadle.util.parsing import get_table
 
 SUPPORTED_TOOLS = ("pip", "uv", "poetry")
 

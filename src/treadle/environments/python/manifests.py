@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 
 from treadle.environments.preparation import Preparation
 from treadle.environments.python.distributions import parse_requirements
-from treadle.parsing import get_strings, get_table, parse_toml
+from treadle.util.parsing import get_strings, get_table, parse_toml
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 TOOL_BY_LOCK_FILE = {

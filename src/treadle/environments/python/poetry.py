@@ -8,11 +8,11 @@ import re
 import sys
 from pathlib import Path
 
-from treadle.environments import caches, folders
+from treadle.environments import filesystem, tool_dirs
 from treadle.environments.preparation import Preparation
 from treadle.environments.python.installations import is_venv
 from treadle.environments.python.manifests import PythonProject
-from treadle.parsing import get_table, parse_toml
+from treadle.util.parsing import get_table, parse_toml
 
 
 def is_used(prep: Preparation, folder: str) -> bool:
@@ -34,17 +34,17 @@ def _venv_name(project: PythonProject, path: str) -> str:
 
 def _user_venvs_folder(prep: Preparation, folder: str) -> str:
     variables = prep.request.variables
-    configs = caches.user_os_folder(prep, "XDG_CONFIG_HOME", "Application Support", ".config")
+    configs = tool_dirs.user_os_folder(prep, "XDG_CONFIG_HOME", "Application Support", ".config")
     config = variables.get("POETRY_CONFIG_DIR") or os.path.join(configs, "pypoetry")
     files = (prep.request.user_path(folder, "poetry.toml"), os.path.join(config, "config.toml"))
-    settings = [parse_toml(folders.read_text(path)) for path in files]
+    settings = [parse_toml(filesystem.read_text(path)) for path in files]
 
     def setting(variable: str, *key: str) -> str:
         values = (get_table(each, *key[:-1]).get(key[-1]) for each in settings)
         return variables.get(variable) or str(next(filter(None, values), ""))
 
     default = os.path.join(
-        caches.user_os_folder(prep, "XDG_CACHE_HOME", "Caches", ".cache"), "pypoetry"
+        tool_dirs.user_os_folder(prep, "XDG_CACHE_HOME", "Caches", ".cache"), "pypoetry"
     )
     if sys.platform == "win32":
         default = os.path.join(default, "Cache")
@@ -59,11 +59,11 @@ def find_user_venv(prep: Preparation, folder: str) -> str | None:
         PythonProject(folder, (), prep.read_user_file), prep.request.user_path(folder)
     )
     parent = _user_venvs_folder(prep, folder)
-    minor = get_table(parse_toml(folders.read_text(os.path.join(parent, "envs.toml"))), name).get(
-        "minor"
-    )
-    found = [e.path for e in folders.list_dir(parent) if e.name.startswith(f"{name}-py")]
-    found.sort(key=lambda path: (path.endswith(f"-py{minor}"), folders.mtime(path)))
+    minor = get_table(
+        parse_toml(filesystem.read_text(os.path.join(parent, "envs.toml"))), name
+    ).get("minor")
+    found = [e.path for e in filesystem.list_dir(parent) if e.name.startswith(f"{name}-py")]
+    found.sort(key=lambda path: (path.endswith(f"-py{minor}"), filesystem.mtime(path)))
     return next(filter(is_venv, reversed(found)), None)
 
 

@@ -9,14 +9,15 @@ import re
 import sys
 from pathlib import Path
 
-from treadle.environments import paths
+from treadle.environments import filesystem, paths
 from treadle.environments.layers import Layer
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import finders, members, scripts, uv
+from treadle.environments.python import editable_finder, local_projects, uv, venv_scripts
 from treadle.environments.python.distributions import Distribution, script_entry_points
 from treadle.environments.python.installations import BIN_DIR, Installation
-from treadle.environments.python.members import LocalProject
+from treadle.environments.python.local_projects import LocalProject
+from treadle.environments.python.manifests import PythonProject
 
 _LINK_TREE = re.compile(r"[/\\]build[/\\]__editable__\.[^/\\]+$")
 
@@ -30,7 +31,10 @@ def _import_roots(prep: Preparation, folder: str, modules: list[str]) -> list[st
     found: dict[str, str] = {}
     for module in sorted(modules, key=len):
         package = module.partition("/")[0]
-        if package not in found and (root := members.import_root(prep, folder, module)) is not None:
+        if (
+            package not in found
+            and (root := local_projects.import_root(prep, folder, module)) is not None
+        ):
             found[package] = root
     return [prep.request.checkout_path(root) for root in dict.fromkeys(found.values())]
 
@@ -140,7 +144,7 @@ def _refresh_metadata(layer: Layer, info: str, local_project: LocalProject) -> N
     for name in script_entry_points(dist.entry_points):
         layer.remove(f"{BIN_DIR}/{os.path.basename(name)}")
     for name, entry_point in script_entry_points(wanted).items():
-        scripts.write_console_script(layer, name, entry_point)
+        venv_scripts.write_console_script(layer, name, entry_point)
 
 
 def relocate(
@@ -152,11 +156,11 @@ def relocate(
 ) -> None:
     """Edit a layer over a virtual environment so that it imports the checkout's projects."""
     site_dir = installation.site_packages
-    scripts.relocate(layer, path_map)
+    venv_scripts.relocate(layer, path_map)
     if sys.platform == "win32":  # its launchers are binaries that hold the path
         for dist in installation.distributions.values():
             for name, entry_point in script_entry_points(dist.entry_points).items():
-                scripts.write_console_script(layer, name, entry_point)
+                venv_scripts.write_console_script(layer, name, entry_point)
     editable = {
         path
         for local_project in installed_projects
@@ -172,7 +176,7 @@ def relocate(
     for local_project in installed_projects:
         if not local_project.dist.is_editable:
             _make_editable(prep, layer, site_dir, local_project)
-        finders.update(prep, layer, site_dir, local_project)
+        editable_finder.update(prep, layer, site_dir, local_project)
         if local_project.dist.metadata_name.endswith(".dist-info"):
             info, folder = (
                 f"{site_dir}/{local_project.dist.metadata_name}",
@@ -182,3 +186,15 @@ def relocate(
             layer.write(f"{info}/direct_url.json", json.dumps(origin))
             _refresh_metadata(layer, info, local_project)
             uv.mark_fresh(layer, info, folder)
+
+
+def touch_stamp_files(prep: Preparation, layer: Layer, project: PythonProject) -> None:
+    """Keep up-to-date stamp files, such as `.venv/.ok`, up to date in the checkout.
+
+    A Makefile uses them to tell that an environment is installed. Those that are newer than the
+    user's manifests are made newer than the checkout's too.
+    """
+    written = max((filesystem.mtime(prep.request.user_path(p)) for p in project.files), default=0)
+    for entry in layer.list_dir():
+        if entry.is_file(follow_symlinks=False) and entry.stat().st_mtime >= written:
+            layer.touch(entry.name)

@@ -9,9 +9,9 @@ import sys
 
 from treadle.environments.layers import Layer
 from treadle.environments.preparation import Preparation
-from treadle.environments.python import products
+from treadle.environments.python import build_artifacts
 from treadle.environments.python.manifests import MANIFESTS
-from treadle.parsing import get_table, parse_json
+from treadle.util.parsing import get_table, parse_json
 
 
 def copy_ignored_lock(prep: Preparation, folder: str) -> None:
@@ -19,7 +19,9 @@ def copy_ignored_lock(prep: Preparation, folder: str) -> None:
     path = posixpath.join(folder, "uv.lock")
     if not prep.is_tracked(path) and os.path.isfile(user_lock := prep.request.user_path(path)):
         ignored = prep.git.filter_ignored(prep.request.checkout, [path])
-        products.copy_into_checkout(prep, dict.fromkeys(ignored, os.path.realpath(user_lock)))
+        build_artifacts.copy_into_checkout(
+            prep, dict.fromkeys(ignored, os.path.realpath(user_lock))
+        )
 
 
 def skip_sync(prep: Preparation, folder: str) -> None:

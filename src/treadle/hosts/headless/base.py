@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from treadle import system
 from treadle.home import Home
-from treadle.hosts import HOSTS, launch
-from treadle.hosts.headless import refusals
-from treadle.hosts.headless.records import JsonValue, one_line
-from treadle.sandbox.state import StateFolder
-from treadle.text import MINUTE
+from treadle.hosts import HOSTS, command_lines
+from treadle.hosts.headless import provider_errors
+from treadle.hosts.headless.lenient_json import JsonValue, one_line
+from treadle.platform import system
+from treadle.sandbox.host_state import StateFolder
+from treadle.util.text import MINUTE
 
 Role = Literal["write", "read", "review"]
 
@@ -72,7 +72,7 @@ class LaunchRequest:
         return f"Your instructions:\n\n{self.prompt}" if is_command else self.prompt
 
     def server_command(self) -> list[str]:
-        return launch.treadle_command(self.home, "mcp")
+        return command_lines.treadle_command(self.home, "mcp")
 
     def hook_settings(self, host: str) -> dict[str, list[Any]]:
         """Return the hooks by event, exactly as `connect` writes them.
@@ -80,7 +80,7 @@ class LaunchRequest:
         Some hosts run identical hooks only once.
         """
         entries = HOSTS[host].settings_entries(
-            launch.hook_command(self.home, host), self.server_command(), []
+            command_lines.hook_command(self.home, host), self.server_command(), []
         )
         return {entry.keys[1]: [entry.value] for entry in entries if entry.keys[0] == "hooks"}
 
@@ -176,12 +176,14 @@ class OutputParser:
         if status and str(status) not in error:
             error = f"HTTP {status}: {error}"
         result, message = self.result, message[:_MAX_ERROR_LENGTH]
-        result.error, is_outage = error, refusals.is_outage(message, status)
-        result.is_out_of_quota = refusals.is_usage_limit(error, status) and not (
+        result.error, is_outage = error, provider_errors.is_outage(message, status)
+        result.is_out_of_quota = provider_errors.is_usage_limit(error, status) and not (
             status and is_outage
         )
         result.is_unavailable = is_outage and not result.is_out_of_quota
-        result.resumes_at = refusals.parse_reset_time(message) if result.is_out_of_quota else None
+        result.resumes_at = (
+            provider_errors.parse_reset_time(message) if result.is_out_of_quota else None
+        )
         return f"Error: {error}"
 
     def _mark_retrying(self, message: str, status: int | None, retry_at: int) -> str:

@@ -6,9 +6,7 @@ import shutil
 import sys
 from collections.abc import Mapping, Sequence
 
-from treadle import system
 from treadle.hosts.base import MCP_SERVER_NAME
-from treadle.hosts.bundle import LANE_VARIABLE
 from treadle.hosts.headless.base import (
     PLACEHOLDER_KEY,
     HeadlessHost,
@@ -21,9 +19,11 @@ from treadle.hosts.headless.base import (
     format_tool_call,
     optional_flag,
 )
-from treadle.hosts.headless.records import JsonValue, read_settings
+from treadle.hosts.headless.lenient_json import JsonValue, read_settings
+from treadle.hosts.marketplace_plugin import LANE_VARIABLE
+from treadle.platform import system
 from treadle.sandbox import detection
-from treadle.sandbox.state import StateFolder
+from treadle.sandbox.host_state import StateFolder
 
 _CLOUDS = {
     "CLAUDE_CODE_USE_BEDROCK": "Amazon Bedrock",

@@ -21,7 +21,7 @@ from treadle.hosts.headless.base import (
     format_tool_call,
     optional_flag,
 )
-from treadle.hosts.headless.records import JsonValue, one_line, read_settings
+from treadle.hosts.headless.lenient_json import JsonValue, one_line, read_settings
 
 _READ_TOOLS = ["read_file", "list_directory", "glob", "grep_search"]
 _MAX_MESSAGE_LENGTH = 1_000_000

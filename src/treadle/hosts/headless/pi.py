@@ -17,8 +17,8 @@ from treadle.hosts.headless.base import (
     format_tool_call,
     optional_flag,
 )
-from treadle.hosts.headless.records import JsonValue
-from treadle.sandbox.state import StateFolder
+from treadle.hosts.headless.lenient_json import JsonValue
+from treadle.sandbox.host_state import StateFolder
 
 _READ_TOOLS = ["read", "grep", "find", "ls"]
 

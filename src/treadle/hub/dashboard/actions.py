@@ -6,38 +6,35 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from treadle.errors import NotFound
-from treadle.hub import replies
-from treadle.hub.core import Hub
+from treadle.hub import http_helpers
 from treadle.hub.dashboard import login
-from treadle.operations import (
-    mail,
-    memory_changes,
-    notices,
-    oversight,
-    rotation,
-    run_steering,
-    tasks,
-)
-from treadle.operations.declare import Operation
+from treadle.hub.state import Hub
+from treadle.operations.approvals import operator_decisions
+from treadle.operations.core.declare import Operation
+from treadle.operations.mail import messaging, notices
+from treadle.operations.memory import editing
+from treadle.operations.rotation import handover
+from treadle.operations.runs import steer
+from treadle.operations.tasks import tasks
 
 ALLOWED_OPERATIONS: list[Operation[..., Any]] = [
-    oversight.answer,
-    oversight.approve,
-    oversight.deny,
-    oversight.access_set,
-    rotation.rotation_cancel,
+    operator_decisions.answer,
+    operator_decisions.approve,
+    operator_decisions.deny,
+    operator_decisions.access_set,
+    handover.rotation_cancel,
     tasks.task_add,
     tasks.task_update,
     tasks.task_note,
-    mail.mail_send,
-    mail.mail_reply,
-    mail.mail_ack,
+    messaging.mail_send,
+    messaging.mail_reply,
+    messaging.mail_ack,
     notices.notice_post,
-    memory_changes.memory_close,
-    run_steering.merge,
-    run_steering.run_revise,
-    run_steering.run_recheck,
-    run_steering.run_cancel,
+    editing.memory_close,
+    steer.merge,
+    steer.run_revise,
+    steer.run_recheck,
+    steer.run_cancel,
 ]
 """The operations that a browser session may run.
 
@@ -53,9 +50,9 @@ async def handle_action(hub: Hub, request: Request) -> Response:
     if operation is None:
         message = f"The dashboard has no action {name[:80]!r}."
         raise NotFound("unknown_operation", message, "Load the page again.")
-    arguments = await replies.read_json_body(request)
+    arguments = await http_helpers.read_json_body(request)
     if "detach" in operation.parameters:
         arguments["detach"] = True
-    return replies.json_response(
+    return http_helpers.json_response(
         await hub.call(login.caller_from_cookie(request), operation, arguments)
     )

@@ -6,11 +6,11 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from treadle.errors import Refused, TreadleError
-from treadle.hub import replies
-from treadle.hub.core import Hub
+from treadle.hub import http_helpers
 from treadle.hub.dashboard import rendering
-from treadle.operations.reception import HubCaller
-from treadle.remote.logins import SESSION_LIFETIME
+from treadle.hub.state import Hub
+from treadle.operations.core.hub_executor import HubCaller
+from treadle.remote.browser_logins import SESSION_LIFETIME
 
 CSRF_HEADER = "X-Treadle-Dashboard"
 """A header that other origins cannot send, since the hub never allows it through CORS."""
@@ -87,7 +87,7 @@ async def sign_out(hub: Hub, request: Request) -> Response:
     require_same_origin(request)
     session = caller_from_cookie(request).session
     await hub.run_in_thread(lambda reception: reception.sign_out(session))
-    response = replies.json_response({})
+    response = http_helpers.json_response({})
     for path in _COOKIE_PATHS:
         response.delete_cookie(_cookie_name(request), path)
     return response

@@ -6,11 +6,11 @@ from urllib.parse import quote, urlencode
 
 from starlette.requests import Request
 
-from treadle.hub.core import Hub
 from treadle.hub.dashboard import login
-from treadle.hub.dashboard.live import ChangeFeeds
-from treadle.hub.dashboard.sparing import ResultCache
-from treadle.operations.declare import Operation
+from treadle.hub.dashboard.cache import ResultCache
+from treadle.hub.dashboard.live_updates import ChangeFeeds
+from treadle.hub.state import Hub
+from treadle.operations.core.declare import Operation
 from treadle.remote.tokens import Token
 
 R = TypeVar("R")

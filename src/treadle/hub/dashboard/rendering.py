@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from treadle import system, text
-from treadle.operations import shapes
+from treadle.operations.core import responses
+from treadle.platform import system
+from treadle.util import text
 
 if TYPE_CHECKING:
     import jinja2
@@ -92,7 +93,7 @@ def _environment() -> "jinja2.Environment":
         "ago": _format_relative_time,
         "count": "{:,}".format,
         "dollars": _format_dollars,
-        "field_rows": shapes.field_rows,
+        "field_rows": responses.field_rows,
         "hue": lambda name: zlib.crc32(text.escape_surrogates(name).encode()) % HUES,
         "inert": text.escape_controls,
         "initials": _initials,

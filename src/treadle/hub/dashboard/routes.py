@@ -11,14 +11,15 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from treadle.errors import TreadleError
-from treadle.hub import replies
-from treadle.hub.core import Hub
+from treadle.hub import http_helpers
 from treadle.hub.dashboard import actions, login, rendering, views
-from treadle.hub.dashboard.live import ChangeFeeds
+from treadle.hub.dashboard.cache import ResultCache
+from treadle.hub.dashboard.live_updates import ChangeFeeds
 from treadle.hub.dashboard.page import DashboardState, Page
-from treadle.hub.dashboard.sparing import ResultCache
-from treadle.operations import overviews, runs
-from treadle.text import TERMINAL_CODES
+from treadle.hub.state import Hub
+from treadle.operations.admin import overviews
+from treadle.operations.runs import listing
+from treadle.util.text import TERMINAL_CODES
 
 Handler = Callable[[Request], Awaitable[Response]]
 
@@ -36,7 +37,7 @@ _SECURITY_HEADERS = {
 
 
 def _error_page(error: Exception) -> Response:
-    error = TreadleError.logged(error)
+    error = TreadleError.log_and_convert(error)
     if error.http_status() == 401:
         return login.signed_out_page(expiry=error if "expired" in error.details else None)
     return rendering.render("failed.html", {"error": error}, error.http_status())
@@ -82,8 +83,10 @@ async def _serve_run_log(hub: Hub, request: Request) -> Response:
     offset = request.query_params.get("offset", "")
     arguments: dict[str, Any] = {"run": request.path_params["run"]}
     arguments["offset"] = int(offset) if re.fullmatch("[0-9]{1,15}", offset) else 0
-    log_page = await hub.call(login.caller_from_cookie(request), runs.run_logs, arguments)
-    return replies.json_response({**log_page, "text": re.sub(TERMINAL_CODES, "", log_page["text"])})
+    log_page = await hub.call(login.caller_from_cookie(request), listing.run_logs, arguments)
+    return http_helpers.json_response(
+        {**log_page, "text": re.sub(TERMINAL_CODES, "", log_page["text"])}
+    )
 
 
 def routes(hub: Hub) -> list[Route]:
@@ -102,14 +105,18 @@ def routes(hub: Hub) -> list[Route]:
         _route("/", _redirect_to_pages, _error_page),
         _route(login.PAGES_PATH, partial(_redirect_to_first_project, hub), _error_page),
         _route("/login", partial(login.sign_in, hub), _error_page),
-        _route(login.SIGN_OUT_PATH, partial(login.sign_out, hub), replies.error_response, "POST"),
-        _route("/static/{digest}/{name}", rendering.serve_static_file, replies.error_response),
-        _route("/p/{project}/events", events, replies.error_response),
-        _route("/p/{project}/runs/{run}/log", partial(_serve_run_log, hub), replies.error_response),
+        _route(
+            login.SIGN_OUT_PATH, partial(login.sign_out, hub), http_helpers.error_response, "POST"
+        ),
+        _route("/static/{digest}/{name}", rendering.serve_static_file, http_helpers.error_response),
+        _route("/p/{project}/events", events, http_helpers.error_response),
+        _route(
+            "/p/{project}/runs/{run}/log", partial(_serve_run_log, hub), http_helpers.error_response
+        ),
         _route(
             "/p/{project}/do/{name}",
             partial(actions.handle_action, hub),
-            replies.error_response,
+            http_helpers.error_response,
             "POST",
         ),
         *(_route(path, handler, _error_page) for path, handler in pages.items()),

@@ -4,26 +4,20 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from treadle.errors import TreadleError
-from treadle.hub.dashboard import chart, diffs, graph, radar
+from treadle.hub.dashboard import diffs, radar_diagram, spend_chart, track_graph
 from treadle.hub.dashboard.page import Page
-from treadle.operations import (
-    action_targets,
-    glances,
-    horizon_shapes,
-    identity,
-    notices,
-    oversight,
-    overviews,
-    run_details,
-    shapes,
-    tasks,
-)
-from treadle.operations import agents as agent_operations
-from treadle.operations import horizon as tracks
-from treadle.operations import mail as mail_operations
-from treadle.operations import memory as memory_operations
-from treadle.operations import runs as run_operations
-from treadle.operations.radar import RadarResult
+from treadle.operations.admin import overviews
+from treadle.operations.approvals import operator_decisions
+from treadle.operations.core import responses
+from treadle.operations.horizon import track_responses, tracks
+from treadle.operations.internal import dashboard_queries
+from treadle.operations.mail import messaging, notices
+from treadle.operations.memory import reading
+from treadle.operations.runs import details as runs_details
+from treadle.operations.runs import listing
+from treadle.operations.tasks import agents as agent_operations
+from treadle.operations.tasks import identity, tasks
+from treadle.operations.tasks.radar import RadarResult
 
 Variables = dict[str, Any]
 """The variables that a template is rendered with."""
@@ -44,7 +38,7 @@ async def _agents_and_radar(page: Page, limit: int, offset: int) -> Variables:
     async def scan() -> RadarResult:
         return (await page.call(agent_operations.who, limit=0))["radar"]
 
-    shared, agents = page.shared, await page.call(glances.agent_list)
+    shared, agents = page.shared, await page.call(dashboard_queries.agent_list)
     outcome = await shared.cache.get_stale_while_revalidating(
         (page.project, "radar"), scan, lambda: shared.feeds.notify(page.project)
     )
@@ -52,17 +46,19 @@ async def _agents_and_radar(page: Page, limit: int, offset: int) -> Variables:
         raise outcome
     pairs = outcome if isinstance(outcome, dict) else None
     return {
-        "agents": shapes.paginate(agents, limit, offset),
+        "agents": responses.paginate(agents, limit, offset),
         "radar": pairs,
         "radar_error": outcome if isinstance(outcome, TreadleError) else None,
-        "picture": radar.build(agents, pairs["items"] if pairs else []),
+        "picture": radar_diagram.build(agents, pairs["items"] if pairs else []),
     }
 
 
-async def _action_targets(page: Page, needs: list[oversight.WaitingItemResponse]) -> dict[str, str]:
+async def _action_targets(
+    page: Page, needs: list[operator_decisions.WaitingItemResponse]
+) -> dict[str, str]:
     """Map each waiting item's id to the commit it would merge or the address to reply to."""
     targets: dict[str, str] = {}
-    lookups = {"merge": action_targets.run_heads, "mail": action_targets.reply_addresses}
+    lookups = {"merge": dashboard_queries.run_heads, "mail": dashboard_queries.reply_addresses}
     for kind, lookup in lookups.items():
         if ids := [need["id"] for need in needs if need["kind"] == kind]:
             targets |= await page.call(lookup, ids=ids)
@@ -73,13 +69,13 @@ async def overview(page: Page) -> Variables:
     """Gather the front page: agents, task counts, latest runs, and what is waiting."""
     variables = await _agents_and_radar(page, limit=_PREVIEW_LIMIT, offset=0)
     if page.token.is_operator:
-        variables["waiting"] = await page.call(oversight.waiting, **_paging(page))
+        variables["waiting"] = await page.call(operator_decisions.waiting, **_paging(page))
         variables["targets"] = await _action_targets(page, variables["waiting"]["items"])
     else:
         variables["me"] = await page.call(identity.whoami)
     return variables | {
-        "columns": await page.call(glances.columns),
-        "runs": await page.call(glances.latest_runs, limit=_PREVIEW_LIMIT),
+        "columns": await page.call(dashboard_queries.columns),
+        "runs": await page.call(dashboard_queries.latest_runs, limit=_PREVIEW_LIMIT),
     }
 
 
@@ -92,8 +88,8 @@ async def board(page: Page) -> Variables:
     """Gather a page of tasks for each status, filtered by search words and label."""
     filters = {"search": page.query_text("q"), "label": page.query_text("label")}
     columns = []
-    for column in await page.call(glances.columns):
-        listing = glances.latest_tasks if column["terminal"] else tasks.task_list
+    for column in await page.call(dashboard_queries.columns):
+        listing = dashboard_queries.latest_tasks if column["terminal"] else tasks.task_list
         paging = _paging(page, f"from.{column['status']}")
         part = await page.call(listing, status=column["status"], **filters, **paging)
         columns.append({**column, **part})
@@ -106,51 +102,51 @@ async def mail(page: Page) -> Variables:
     box = requested if (requested := page.query_text("box")) in boxes else boxes[0]
     variables: Variables = {"boxes": boxes, "box": box, "conversation": None}
     if message := page.request.path_params.get("message"):
-        shown = await page.call(mail_operations.mail_show, message=message)
+        shown = await page.call(messaging.mail_show, message=message)
         variables["opened"], others = shown, shown["conversation"]["items"]
         variables["conversation"] = sorted([*others, shown], key=lambda each: each["at"])
-        addresses = await page.call(action_targets.reply_addresses, ids=[shown["id"]])
+        addresses = await page.call(dashboard_queries.reply_addresses, ids=[shown["id"]])
         variables["recipient"] = addresses[shown["id"]]
     if box == "all":
         variables["threads"] = await page.call(overviews.mail_threads, **_paging(page))
     else:
         which = {"sent" if box == "sent" else "all": True}
-        listed = await page.call(mail_operations.mail_inbox, **which, **_paging(page))
+        listed = await page.call(messaging.mail_inbox, **which, **_paging(page))
         items = [{"id": m["id"], "messages": 1, "latest": m} for m in listed["items"]]
         variables["threads"] = {"items": items, "total": listed["total"]}
     return variables | {
         "notices": await page.call(notices.notice_list, **_paging(page, "from.notices")),
-        "directory": (await page.call(mail_operations.mail_directory, limit=100))["items"],
+        "directory": (await page.call(messaging.mail_directory, limit=100))["items"],
     }
 
 
 async def memory(page: Page) -> Variables:
     """Gather the latest or matching memory entries, and the open one."""
     if query := page.query_text("q"):
-        entries = await page.call(memory_operations.memory_recall, query=query, limit=20)
+        entries = await page.call(reading.memory_recall, query=query, limit=20)
     else:
-        entries = await page.call(glances.latest_entries, **_paging(page))
+        entries = await page.call(dashboard_queries.latest_entries, **_paging(page))
     ref = page.query_text("entry")
-    entry = await page.call(memory_operations.memory_show, ref=ref) if ref else None
+    entry = await page.call(reading.memory_show, ref=ref) if ref else None
     return {"entries": entries, "entry": entry}
 
 
 async def runs(page: Page) -> Variables:
     """Gather the latest runs."""
-    return {"runs": await page.call(glances.latest_runs, **_paging(page))}
+    return {"runs": await page.call(dashboard_queries.latest_runs, **_paging(page))}
 
 
 async def run(page: Page) -> Variables:
     """Gather one run, with its diff if that tab is open."""
     name = page.request.path_params["run"]
-    version = await page.call(glances.run_stamp, run=name)
-    details = await page.call_cached(version, run_details.run_show, run=name, full=True)
+    version = await page.call(dashboard_queries.run_stamp, run=name)
+    details = await page.call_cached(version, runs_details.run_show, run=name, full=True)
     tab = requested if (requested := page.query_text("tab")) in ("diff", "history") else "log"
     variables: Variables = {"run": details, "tab": tab, "diff": None, "diff_error": None}
     variables["head"] = details["head"]
     if tab == "diff":
         try:
-            diff = await page.call_cached(version, run_operations.run_diff, run=name)
+            diff = await page.call_cached(version, listing.run_diff, run=name)
             variables["diff"], variables["is_cut"] = diffs.parse(diff["diff"]), diff["cut"]
             variables["head"] = diff["head"]  # the branch may have moved between the two reads
         except TreadleError as error:
@@ -158,7 +154,7 @@ async def run(page: Page) -> Variables:
     return variables
 
 
-def _default_track(candidates: list[horizon_shapes.Track]) -> str | None:
+def _default_track(candidates: list[track_responses.Track]) -> str | None:
     """Return the id of the first track with deliverables, or else of the first track."""
     return next(
         (track["id"] for track in sorted(candidates, key=lambda t: not t["deliverables"])), None
@@ -173,10 +169,10 @@ async def horizon(page: Page) -> Variables:
         return {"tracks": listed, "track": None}
     # It reads the settings from git, so it is done again only for a change to the project.
     version = await page.shared.hub.run_in_thread(
-        lambda r: glances.project_version(r, page.project, None)
+        lambda r: dashboard_queries.project_version(r, page.project, None)
     )
     track = await page.call_cached(version, tracks.horizon_show, track=name)
-    return {"tracks": listed, "track": track, "graph": graph.build(track)}
+    return {"tracks": listed, "track": track, "graph": track_graph.build(track)}
 
 
 async def spend(page: Page) -> Variables:
@@ -187,7 +183,7 @@ async def spend(page: Page) -> Variables:
         "periods": _SPEND_PERIODS,
         "days": days,
         "spend": spending,
-        "chart": chart.build(spending),
+        "chart": spend_chart.build(spending),
     }
 
 
@@ -208,10 +204,12 @@ VIEWS: dict[str, View] = {
 
 async def _task_dialog(page: Page, name: str) -> Variables:
     """Gather the task dialog, which can be open over any page."""
-    columns = await page.call(glances.columns)
+    columns = await page.call(dashboard_queries.columns)
     return {
         "task": await page.call(tasks.task_show, task=name),
-        "task_runs": await page.call(glances.latest_runs, task=name, limit=_PREVIEW_LIMIT),
+        "task_runs": await page.call(
+            dashboard_queries.latest_runs, task=name, limit=_PREVIEW_LIMIT
+        ),
         "statuses": {column["status"]: column for column in columns},
     }
 
@@ -230,7 +228,7 @@ async def gather_variables(page: Page, view: View) -> tuple[Variables, int]:
     try:
         variables |= await view(page)
         if page.token.is_operator and variables["waiting"] is None:
-            variables["waiting"] = await page.call(oversight.waiting, limit=0)
+            variables["waiting"] = await page.call(operator_decisions.waiting, limit=0)
         if name := page.query_text("task"):
             variables |= await _task_dialog(page, name)
     except TreadleError as error:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from treadle.parsing import get_table
 from treadle.runs.detection.model import CommitFiles, Suite, innermost_folder
+from treadle.util.parsing import get_table
 
 _TEST = r"#\[([a-z_]+::)*[a-z_]*test|//[/!] *```"
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from treadle import system
-from treadle.git.program import split_nul
 from treadle.git.repository import Repository
-from treadle.parsing import parse_json, parse_toml
+from treadle.git.runner import split_nul
+from treadle.platform import system
+from treadle.util.parsing import parse_json, parse_toml
 
 _FOREIGN_FOLDER = (
     r"(^|/)(\.[^/]+|node_modules|site-packages|vendor(ed)?|third[_-]?party|testdata"

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from treadle import bounded_yaml, system
-from treadle.parsing import get_strings, get_table
+from treadle.platform import system
 from treadle.runs.detection.model import CommitFiles, Suite, is_within, runs_no_tests
+from treadle.util import bounded_yaml
+from treadle.util.parsing import get_strings, get_table
 
 _SCRIPTS = ("test", "test:ci", "test:run", "test:once", "test:unit")
 _CALL = r"\b(?:npm|pnpm|yarn)(?: run(?:-script)?)? ([\w:-]+)"

@@ -7,9 +7,9 @@ import shutil
 from collections.abc import Iterator
 from typing import Any
 
-from treadle import system
-from treadle.parsing import get_table
+from treadle.platform import system
 from treadle.runs.detection.model import CommitFiles, Suite, innermost_folder, is_within
+from treadle.util.parsing import get_table
 
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "manage.py")
 _LOCKS = ("uv.lock", "poetry.lock")

@@ -1,0 +1,206 @@
+"""`treadle init`, `log`, `audit`, `backup`, `restore` and `redact`."""
+
+from typing import Any
+
+import click
+
+from treadle.cli import terminal
+from treadle.cli.shared import (
+    call,
+    command,
+    confirm,
+    exit_unless,
+    global_options,
+    paging_options,
+    read_stdin,
+    show,
+    stdin_is_terminal,
+    yes_option,
+)
+from treadle.cli.terminal import print_line, truncate
+from treadle.operations.admin import redacting, store_audit, stores
+from treadle.operations.core import responses
+from treadle.util.text import abbreviate_list, plural
+
+_EVENT_TEXT_KEYS = (
+    "target",
+    "why",
+    "title",
+    "note",
+    "stage",
+    "subject",
+    "notice",
+    "question",
+    "body",
+)
+"""The texts that can summarise an event. `log` shows the first that it has."""
+
+
+def print_project(project: stores.InitResult) -> None:
+    opening = "Created the project " if project["created"] else "This repository is in the project "
+    print_line(opening, (project["id"], "bold"), (f" (store: {project['store']})", "dim"))
+    for other in project["other_stores"]:
+        terminal.warn(f"it also has a board in {other}; see `treadle audit`.")
+
+
+@command
+@click.option("--id", metavar="ID", help="Name the project, or join an existing one.")
+def init(id: str | None) -> None:
+    """Make this repository a project. Changes no tracked file.
+
+    \b
+    treadle init
+    treadle init --id shop
+    """
+
+    def view(project: stores.InitResult) -> None:
+        print_project(project)
+        print_line(("If your agents are not connected yet, run `treadle setup`.", "dim"))
+
+    show(call(stores.init, id=id), view)
+
+
+def _print_event(event: stores.EventResponse) -> None:
+    data, texts = event["data"], event["texts"]
+    moved = f"{data['from']} -> {data['set']['status']}" if "from" in data else ""
+    excerpt = next((texts[name] for name in _EVENT_TEXT_KEYS if name in texts), "")
+    about = [str(data[name]) for name in ("id", "to", "host") if name in data]
+    prefix = f"{event['seq']:>5}  {event['at'][5:10]} {event['at'][11:19]}  "
+    description = " ".join(
+        filter(
+            None, (event["by"], event["kind"], event["task"], moved, *about, *excerpt.split()[:40])
+        )
+    )
+    print_line((prefix, "dim"), truncate(description, max(terminal.width() - len(prefix), 50)))
+
+
+@command
+@click.option("--task", metavar="TASK", help="Only this task's events.")
+@paging_options
+def log(**arguments: Any) -> None:
+    """Show the project's journal, newest first (times in UTC).
+
+    \b
+    treadle log --task T-0004
+    """
+
+    def view(page: responses.Page[stores.EventResponse]) -> None:
+        for event in page["items"]:
+            _print_event(event)
+        terminal.print_paging_hint(page, arguments["offset"])
+
+    show(call(stores.log, **arguments), view)
+
+
+def _print_audit(result: store_audit.AuditResult) -> None:
+    for problem in result["problems"]:
+        project = f" in {problem['project']}" if problem["project"] else ""
+        print_line((f"{problem['code']}{project}: ", "red"), problem["message"])
+    if rewritten := [f"{each['event']} in {each['project']}" for each in result["rewritten"]]:
+        terminal.warn(
+            f"Redaction rewrote {plural(len(rewritten), 'event')}, checked only from then on:"
+            f" {abbreviate_list(rewritten)}. `treadle log` shows who redacted, and when."
+        )
+    counts = f"{plural(result['events'], 'event')} and {plural(result['tasks'], 'task')}"
+    counts += f", against {plural(result['anchors'], 'merge')}," if result["anchors"] else ""
+    verdict = ("all is in order", "green") if result["ok"] else ("see above", "red")
+    print_line(f"Checked {counts} in {plural(result['projects'], 'project')}: ", verdict, ".")
+
+
+@command
+def audit() -> None:
+    """Verify the journal and the tasks. Exits 1 if they disagree."""
+    exit_unless(show(call(store_audit.audit), _print_audit)["ok"])
+
+
+def _format_backup_contents(copied: stores.CopyResult) -> str:
+    files = f"{plural(copied['files'], 'file')} of memory, settings and logs"
+    if not copied["projects"]:
+        return files
+    return abbreviate_list(copied["projects"]) + (f", with {files}," if copied["files"] else "")
+
+
+@command
+@click.argument("path")
+def backup(path: str) -> None:
+    """Copy the store, memory, settings and runs' logs to a new file.
+
+    \b
+    treadle backup ~/backups/treadle.db
+    """
+
+    def view(saved: stores.BackupResult) -> None:
+        print_line(f"Saved {_format_backup_contents(saved)} to {saved['path']}")
+        for warning in saved["warnings"]:
+            terminal.warn(warning)
+
+    show(call(stores.backup, path=path), view)
+
+
+@command
+@click.argument("path")
+@click.option("--files-only", is_flag=True, help="Only memory, settings and logs, not the store.")
+def restore(**arguments: Any) -> None:
+    """Restore a backup into an empty store, and restore missing files.
+
+    \b
+    treadle restore ~/backups/treadle.db
+    """
+
+    def view(restored: stores.RestoreResult) -> None:
+        where = f" to {restored['store']}" if restored["projects"] else ""
+        print_line(f"Restored {_format_backup_contents(restored)}{where}")
+        for kept in restored["kept"]:
+            path = kept["path"]
+            why = f"Kept {path}, which differs" if path else "A folder is not on this machine"
+            print_line(f"{why}. The backup's file is {kept['backed_up']}")
+
+    show(call(stores.restore, **arguments), view)
+
+
+_MAX_PLACES_SHOWN = 30
+
+
+def _print_redaction(result: redacting.RedactResult) -> None:
+    places = result["places"]
+    verb = "Redacted" if result["applied"] else "Would redact"
+    print_line(f"{verb} {plural(len(places), 'place')}:" if places else "No stored text holds it.")
+    for place in places[:_MAX_PLACES_SHOWN]:
+        event = f"  event {place['event']}" if place["event"] else ""
+        print_line(
+            f"  {place['project']}  {place['kind']} ", (place["id"] or "", "cyan"), (event, "dim")
+        )
+    if len(places) > _MAX_PLACES_SHOWN:
+        print_line((f"  and {len(places) - _MAX_PLACES_SHOWN:,} more: see --json", "dim"))
+    for copy in result["copies"]:
+        terminal.warn(f"{copy['where']}: {copy['message']}")
+    if places and result["applied"]:
+        print_line("Your own backups and exports, git, and agents that read it still have it.")
+        print_line("If it was a credential, replace it.")
+
+
+@command
+@click.option("--detected", is_flag=True, help="Redact all text shown as withheld, not one value.")
+@click.option("--dry-run", is_flag=True, help="Only list where it occurs.")
+@yes_option
+def redact(detected: bool, dry_run: bool, yes: bool) -> None:
+    """Remove a leaked value from all stored text. Operator only.
+
+    It asks for the value, or reads it from standard input. Titles, bodies, notes, mail and all
+    else in every project then have [secret withheld] in its place, in old revisions too.
+
+    \b
+    treadle redact
+    treadle redact < leaked.pem
+    treadle redact --detected --dry-run
+    """
+    can_ask = stdin_is_terminal()
+    value = None
+    if not detected:
+        value = click.prompt("Value", hide_input=True, err=True) if can_ask else read_stdin()
+    if can_ask and not (dry_run or yes or global_options().json):
+        preview = call(redacting.redact, value=value, detected=detected, dry_run=True)
+        if preview["places"]:
+            _print_redaction({**preview, "copies": []})
+            confirm("redact")
+    show(call(redacting.redact, value=value, detected=detected, dry_run=dry_run), _print_redaction)

@@ -1,0 +1,205 @@
+"""The scripted activity of `demo --hub`, all through real hooks, commands and the API."""
+
+import itertools
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import Any
+
+from treadle.demo import hub_lane, hub_sample_data
+from treadle.demo.harness import TREADLE_COMMAND, DemoEnvironment, SimulatedSession
+from treadle.hosts import HOSTS
+
+Api = Callable[..., Any]
+"""A function that calls an operation on the hub, as the operator."""
+
+_IDLE_PROGRAM = "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.stdin.read()"
+"""A stand-in for a host's process, which ends with the demo even if that is killed."""
+_STAGES = ("Reading the code", "Writing a failing test", "Implementing", "Running the tests")
+_MAX_TOKENS = 150_000
+
+
+class ShellAgent(SimulatedSession):
+    """A simulated interactive agent, which uses Treadle from its shell."""
+
+    def __init__(self, demo_env: DemoEnvironment, host: str, branch: str, tokens: int) -> None:
+        super().__init__(demo_env, host, branch, [sys.executable, "-I", "-S", "-c", _IDLE_PROGRAM])
+        self.tokens = tokens
+
+    def use_tokens(self, tokens: int) -> None:
+        """Record token use in the transcript. At the limit it drops, as after a compaction."""
+        self.tokens = self.tokens + tokens if self.tokens < _MAX_TOKENS else _MAX_TOKENS // 5
+        record: dict[str, object]
+        if self.host == "claude":
+            record = {"type": "assistant", "message": {"usage": {"input_tokens": self.tokens}}}
+        else:
+            info = {"last_token_usage": {"total_tokens": self.tokens}}
+            record = {"type": "event_msg", "payload": {"type": "token_count", "info": info}}
+        self.transcript.write_text(json.dumps(record) + "\n")
+
+    def run_command(self, *arguments: str) -> Any:
+        """Run a `treadle` command as this agent, and return its JSON.
+
+        An error is returned, not raised, since the dashboard's user may have changed anything.
+        """
+        shell: dict[str, Any] = {HOSTS[self.host].session_variable: self.session_id}
+        shell["CLAUDE_PID"] = str(self.process.pid)
+        return json.loads(
+            self.demo_env.run(*TREADLE_COMMAND, "--json", *arguments, cwd=self.worktree, **shell)
+        )
+
+    def acknowledge_mail(self) -> None:
+        if ids := [message["id"] for message in self.run_command("mail", "inbox").get("items", ())]:
+            self.run_command("mail", "ack", *ids)
+
+    def write_memory(self, kind: str, summary: str, text: str, *options: str) -> None:
+        self.run_command("memory", "write", text, "--type", kind, "--summary", summary, *options)
+
+
+class ScriptedActivity:
+    """The script that fills the sample project and keeps its agents busy."""
+
+    def __init__(self, demo_env: DemoEnvironment, api: Api, cleanup: ExitStack) -> None:
+        self._demo_env, self._api, self._cleanup = demo_env, api, cleanup
+        self._ids: dict[str, str] = {}
+        """Task ids by title."""
+        self._busy: list[tuple[ShellAgent, str]] = []
+        """The agents that keep working, each with the file that it edits."""
+
+    def create_tasks(self) -> None:
+        """Allow two hosts, and create the sample tracks and tasks."""
+        api, ids = self._api, self._ids
+        for host in ("claude", "codex"):
+            api("access_set", host=host, decision="allow")
+        for title, (band, goal) in hub_sample_data.TRACKS.items():
+            ids[title] = api("horizon_add", title=title, band=band, goal=goal)["id"]
+        for task in hub_sample_data.TASKS:
+            fields = {"title": task.title, "body": task.body, "priority": task.priority}
+            links = {"parent": task.track and ids[task.track], "after": [*map(ids.get, task.after)]}
+            ids[task.title] = api("task_add", labels=task.labels.split(), **fields, **links)["id"]
+            if task.status:
+                api("task_update", task=ids[task.title], status=task.status)
+
+    def _start_agent(self, host: str, branch: str, tokens: int = 0) -> ShellAgent:
+        agent = ShellAgent(self._demo_env, host, branch, tokens)
+        self._cleanup.callback(agent.kill)
+        agent.use_tokens(0)
+        agent.hook_context("SessionStart", source="startup")
+        return agent
+
+    def _claim_and_report(self, agent: ShellAgent, title: str, stage: str, *options: str) -> None:
+        agent.run_command("claim", self._ids[title], *options)
+        agent.run_command("report", stage)
+
+    def _add_conflicting_agents(self) -> None:
+        """Add two agents that change the same line."""
+        totals = self._start_agent("claude", "totals", 84_000)
+        self._claim_and_report(
+            totals, hub_sample_data.TOTALS, "Updating the total as you type", "--touch", "web"
+        )
+        totals.edit("web/cart.html", '<p>Total <output id="total"></output></p>\n')
+        totals.edit("shop/cart.py", hub_sample_data.CART_TEMPLATE.format(" if items else 0"))
+        shipping = self._start_agent("codex", "shipping", 47_000)
+        self._claim_and_report(shipping, hub_sample_data.SHIPPING, "Adding the flat rate")
+        shipping.edit("shop/cart.py", hub_sample_data.CART_TEMPLATE.format(" + 490"))
+        self._busy += [(totals, "web/cart.html"), (shipping, "shop/shipping.py")]
+
+        options = [f"--option={name}" for name in ("Hosted fields", "A redirect", "Both")]
+        question = "Should card details go into hosted fields, or to the provider's own page?"
+        totals.run_command("ask", question, *options, "--blocks", self._ids[hub_sample_data.CARDS])
+        question = "Is the 50 euros for free shipping counted before or after coupons?"
+        shipping.run_command("ask", question, "--option=Before", "--option=After")
+        text = "We both changed total() in shop/cart.py. May I land mine first?"
+        sent = shipping.run_command(
+            "mail", "send", text, "--to", "@claude-1", "--subject", "shop/cart.py"
+        )
+        totals.run_command("mail", "reply", sent["id"], "Yes. I will rebase once yours is in.")
+        totals.run_command("notice", "post", "total() is about to return 0 for an empty cart.")
+        totals.write_memory(
+            "trap",
+            "Cart totals are cached for each session",
+            "Call invalidate() after any change to a cart, or the page shows the old total.",
+            *("--file", "shop/cart.py"),
+        )
+        text = "Floats lost a cent on one order in 300. Convert only for display."
+        shipping.write_memory("decision", "Prices are integer cents", text, "--file", "shop/tax.py")
+
+    def _add_reserving_agent(self) -> None:
+        agent = self._start_agent("claude", "login", 131_000)
+        self._claim_and_report(
+            agent, hub_sample_data.LIMIT, "Testing the lockout", "--touch=shop/auth", "--exclusive"
+        )
+        why = "The lockout needs a load test before it ships."
+        agent.run_command("effect", "request", "publish", "shop 1.5.0-rc1 to staging", "--why", why)
+        agent.run_command("notice", "post", "shop/auth is reserved until the rate limit is in.")
+        text = "Offices share one address, so a limit by address locked out whole teams."
+        agent.write_memory(
+            "research", "Limit logins by account, not by address", text, "--tag=security"
+        )
+        agent.run_command("claim", self._ids[hub_sample_data.RECEIPT])
+        agent.run_command(
+            "release", self._ids[hub_sample_data.RECEIPT], "--done", "--note", "Plain text too."
+        )
+        self._busy.append((agent, "shop/auth/login.py"))
+
+    def _add_inactive_agents(self) -> None:
+        """Add an agent that dies, one that goes silent, and one whose host is not yet allowed."""
+        gone = self._start_agent("claude", "images", 22_000)
+        self._claim_and_report(gone, hub_sample_data.IMAGES, "Choosing sizes")
+        gone.edit("shop/images.py", "WIDTHS = (320, 640, 1280)\n")
+        gone.kill()
+        quiet = self._start_agent("claude", "stock", 58_000)
+        self._claim_and_report(
+            quiet, hub_sample_data.STOCK, "Waiting for the warehouse's figures", "--minutes", "1"
+        )
+        text = "Please send each product's stock level to the shop every hour."
+        quiet.run_command(
+            "mail", "send", text, "--to", f"project:{hub_sample_data.OTHER_PROJECT}", "--request"
+        )
+        self._start_agent("gemini", "search").hook_context(
+            "BeforeAgent", prompt="Index the product names"
+        )
+
+    def _add_second_project(self) -> None:
+        repository = self._demo_env.folder / hub_sample_data.OTHER_PROJECT
+        self._demo_env.create_repository({"README.md": "Picking and returns.\n"}, repository)
+        self._demo_env.treadle("-C", str(repository), "init")
+        for title in hub_sample_data.OTHER_TASKS:
+            self._api("task_add", title=title, project=hub_sample_data.OTHER_PROJECT)
+
+    def add_agents(self) -> None:
+        """Add the agents with their claims, edits and mail, and a second project."""
+        self._add_conflicting_agents()
+        self._add_reserving_agent()
+        self._add_second_project()
+        self._add_inactive_agents()
+
+    def merge_passed_runs(self) -> bool:
+        """Merge a passed run, and return whether all runs but the long one have settled.
+
+        One passed run is left for the user to merge.
+        """
+        runs = {run["title"]: run for run in self._api("run_list")["items"]}
+        for title in (hub_lane.TAX, hub_lane.POSTCODES):
+            if title in runs and runs[title]["state"] == "passed":
+                self._demo_env.treadle("merge", runs[title]["id"])
+                return False
+        unsettled = ("staged", "queued", "running", "checking", "reviewing")
+        return all(
+            title in runs and runs[title]["state"] not in unsettled
+            for title in hub_lane.FILE_BY_TASK
+            if title != hub_lane.HISTORY
+        )
+
+    def steps(self) -> Iterator[None]:
+        """Play one agent's turn at each iteration, forever."""
+        for turn in itertools.count():
+            for number, (agent, name) in enumerate(self._busy):
+                agent.use_tokens(1_700 + 600 * number)
+                if "unread" in agent.hook_context("UserPromptSubmit", prompt="Go on"):
+                    agent.acknowledge_mail()
+                agent.edit(name, f"# Draft {turn + 1}\n")
+                if turn % 3 == 2:
+                    agent.run_command("report", _STAGES[(turn // 3 + number) % len(_STAGES)])
+                yield

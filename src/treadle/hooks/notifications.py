@@ -1,0 +1,113 @@
+"""Notifications of alerts, mail and notices that a session has not been shown yet."""
+
+from __future__ import annotations
+
+from treadle.agents.actors import Actor
+from treadle.approvals import access
+from treadle.board import alerts
+from treadle.hooks.reply import Notification, SeenTracker
+from treadle.mail import mailboxes
+from treadle.mail.mailboxes import Mailbox
+from treadle.request.context import RequestContext
+from treadle.store.database import Database
+from treadle.util.text import TemplateLine, plural
+
+_MAX_NOTICES = 200
+_NOTICE_BYTES = 3_600
+"""Enough for the longest notice in any script, and still within a prompt's reply."""
+_KINDS = {"request": "a request ", "update": "news of a request ", "answer": "an answer "}
+
+
+def _for_mailbox(mailbox: Mailbox, after: int, how_to_read: TemplateLine) -> list[Notification]:
+    newest = mailbox.unread_after(after)
+    if not newest:
+        return []
+    from treadle.mail import messages
+
+    (message,) = messages.by_ids(mailbox.db, newest)
+    sender = TemplateLine("{}", message.event.handle)
+    if message.project != mailbox.project:
+        sender += TemplateLine(" of {}", message.project)
+    count, kind = plural(mailbox.unread, "unread message"), _KINDS.get(message.kind, "")
+    line = (
+        TemplateLine(f"{count}, {'the latest ' if mailbox.unread > 1 else ''}{kind}from ") + sender
+    )
+    return [Notification(line + TemplateLine(". ") + how_to_read, mailbox.mark_notified)]
+
+
+def for_mail(
+    db: Database, project: str, actor: Actor, *, include_notified: bool = False
+) -> list[Notification]:
+    """Return one notification if there is new unread mail. It holds none of its text."""
+    mailbox = Mailbox(db, project, actor)
+    how = TemplateLine("Read your mail with mail_inbox(), then mail_ack.")
+    return _for_mailbox(mailbox, 0 if include_notified else mailbox.told, how)
+
+
+def _for_mail_in_other_projects(
+    db: Database, context: RequestContext, project: str, actor: Actor
+) -> list[Notification]:
+    """Return notifications of mail in other projects.
+
+    Replies to what the actor sent or asked in another project stay in that project.
+    """
+    found = []
+    for other in mailboxes.other_projects_with_new_mail(db, context, project, actor):
+        if not access.find_refusal(db, other, actor):
+            mailbox = Mailbox(db, other, actor)
+            how = TemplateLine(
+                "It is in another project: run `treadle mail inbox --project {}`.", other
+            )
+            found += _for_mailbox(mailbox, mailbox.told, how)
+    return found
+
+
+def for_alerts(db: Database, actor: Actor, found: list[alerts.Alert]) -> list[Notification]:
+    def build(alert: alerts.Alert) -> Notification:
+        return Notification(alert.line(), lambda: alerts.mark_notified(db, actor, alert))
+
+    return list(map(build, found))
+
+
+def _for_notices(
+    db: Database, project: str, actor: Actor, tracker: SeenTracker
+) -> list[Notification]:
+    from treadle.mail import notices
+
+    prefix = f"notice {project} "
+
+    def build(notice: notices.Notice) -> Notification:
+        line = TemplateLine(
+            "Notice from {}: «{}»", notice.event.handle, notice.text, max_value_bytes=_NOTICE_BYTES
+        )
+        return Notification(line, lambda: tracker.record(f"{prefix}{notice.event.seq}"))
+
+    unseen, parameters = tracker.unseen_condition("CAST(? AS TEXT) || n.seq", prefix)
+    clause = f"e.actor != ? AND {unseen}"
+    return list(
+        map(build, notices.list_active(db, project, _MAX_NOTICES, clause, actor.id, *parameters))
+    )
+
+
+def find_urgent(
+    db: Database, context: RequestContext, project: str, actor: Actor
+) -> list[Notification]:
+    """Return the notifications to show at any event.
+
+    Mail comes first: its line is short, and so always fits.
+    """
+    found = alerts.list_unnotified(db, actor, project, urgent=True)
+    mail = for_mail(db, project, actor)
+    return (
+        mail
+        + for_alerts(db, actor, found)
+        + _for_mail_in_other_projects(db, context, project, actor)
+    )
+
+
+def find_non_urgent(
+    db: Database, project: str, actor: Actor, tracker: SeenTracker
+) -> list[Notification]:
+    """Return the notifications that can wait for a prompt."""
+    found = alerts.list_unnotified(db, actor, project, urgent=False)
+    return for_alerts(db, actor, found) + _for_notices(db, project, actor, tracker)

@@ -1,0 +1,1 @@
+"""The hooks' part in a rotation: context limits, the handoff prompt and the takeover."""

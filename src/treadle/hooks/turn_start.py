@@ -1,0 +1,88 @@
+"""Handlers for a session's start and for each prompt, where a reply may be long."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from treadle.agents import liveness
+from treadle.approvals import access
+from treadle.board.model import Board
+from treadle.hooks import briefing, conflict_warnings, notifications, session_lifecycle, waking
+from treadle.hooks.reply import (
+    MAX_PROMPT_BYTES,
+    Notification,
+    Reply,
+    SeenTracker,
+    send_notifications,
+)
+from treadle.hooks.rotation import handoff_prompt
+from treadle.hosts.base import HookEvent
+from treadle.mail import maintenance
+from treadle.projects import register
+
+
+def _notify_at_prompt(board: Board, tracker: SeenTracker, reply: Reply) -> None:
+    db, location, actor = board.db, board.location, board.actor
+
+    def gather() -> list[Notification]:
+        return [
+            *notifications.find_urgent(db, board.context, location.project, actor),
+            *conflict_warnings.find_unreported(db, location, actor),
+            *notifications.find_non_urgent(db, location.project, actor, tracker),
+        ]
+
+    conflict_warnings.run_radar(db, board.context, location, actor, reply.started_at)
+    send_notifications(db, location.project, gather, reply, MAX_PROMPT_BYTES)
+
+
+def _brief_or_notify(board: Board, tracker: SeenTracker, event: HookEvent, reply: Reply) -> None:
+    """Restore a resumed session's claims, then send a briefing or the new notifications."""
+    db, location, is_prompt = board.db, board.location, event.type == "prompt"
+    confirm_edits = cache(lambda: briefing.confirm_edits(board))
+    liveness.reap_dead_sessions(db, board.context)
+    board.context.client.prefetch(confirm_edits)  # what follows cannot be done twice
+    was_denied = briefing.clear_no_access(tracker)
+    lost, first = (
+        session_lifecycle.restore_claims(
+            db, board.context, board.actor, is_new_session=event.cause == "startup"
+        ),
+        None,
+    )
+    if token := is_prompt and handoff_prompt.find_token(event.prompt):
+        from treadle.hooks.rotation import takeover
+
+        first, lost = takeover.take_over_at_prompt(board, token)
+    maintenance.catch_up(board, maintenance.MAX_BACKLOG_PER_HOOK)
+    if is_prompt:
+        waking.record_prompt(db, location.project, board.actor, event.prompt)
+    if is_prompt and not (lost or was_denied or first):
+        _notify_at_prompt(board, tracker, reply)
+        # One that started before `treadle init` is briefed at its first quiet prompt.
+        is_due = not (reply.text or event.subagent or tracker.has_seen("briefing"))
+    else:
+        is_due = event.cause != "startup" or not tracker.has_seen("briefing")
+    if is_due:
+        confirm_edits()
+        briefing.write_briefing(board, lost, reply, first)
+        tracker.mark_seen(["briefing"])
+        session_lifecycle.prune_old_sessions(db, location.project)
+
+
+def handle(board: Board, tracker: SeenTracker, event: HookEvent, reply: Reply) -> None:
+    """Handle a start or a prompt: check access, brief or notify, and recall memory."""
+    db, location, is_prompt = board.db, board.location, event.type == "prompt"
+    register.refresh(db, location, board.context, board.author)
+    if refusal := access.request_access(db, location, board.context, board.actor):
+        briefing.report_no_access(refusal, tracker, reply, is_new_context=not is_prompt)
+        return
+    if not reply.spent:  # else an earlier attempt has done this
+        _brief_or_notify(board, tracker, event, reply)
+    if is_prompt:
+        from treadle.hooks.memory_recall import AutoRecall
+
+        prompt = "" if waking.is_wake_prompt(event.prompt) else event.prompt
+        AutoRecall(db, board.context, tracker, reply).at_prompt(location, board.actor, prompt)
+    else:
+        from treadle.hooks import background_reconcile
+
+        background_reconcile.start_if_due(board.context, location)

@@ -1,0 +1,128 @@
+"""Waking an idle session when mail comes. A waiter runs from one turn's end to the next."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+
+from treadle.agents import registration
+from treadle.agents.actors import OPERATOR, Actor
+from treadle.approvals import access
+from treadle.board.model import Board
+from treadle.errors import Unavailable
+from treadle.hooks import notifications
+from treadle.hooks.reply import MAX_TOOL_BYTES, Reply
+from treadle.hosts.base import HookEvent, Host
+from treadle.mail import mailboxes, maintenance, messages
+from treadle.mail.mailboxes import Mailbox
+from treadle.projects import resolve
+from treadle.request.context import RequestContext
+from treadle.store.database import Database
+from treadle.util.text import TemplateLine
+
+MAX_CONSECUTIVE_WAKES = 3
+"""The limit between two prompts by a person, so that agents cannot keep each other awake."""
+WAKE_PREFIX = "Mail has woken you. "
+_POLL_SECONDS = 1.0
+_MAX_MESSAGES_CHECKED = 100
+
+
+def is_wake_prompt(prompt: str) -> bool:
+    """Return whether a prompt is Treadle's own wake, which hosts report as a prompt."""
+    return WAKE_PREFIX in prompt
+
+
+def record_prompt(db: Database, project: str, actor: Actor, prompt: str) -> None:
+    """Dismiss the session's waiter. Only a person's prompt resets the count of wakes."""
+    mailbox = Mailbox(db, project, actor)
+    wakes = mailbox.wakes if is_wake_prompt(prompt) else 0
+    if mailbox.waiter or wakes != mailbox.wakes:
+        with db.write(project, durable=False):
+            mailbox.update(waiter=None, wakes=wakes)
+
+
+def _may_wake(mailbox: Mailbox) -> bool:
+    """Return whether new mail may wake the session. The operator's, a person's, always may."""
+    arrived = mailbox.unread_after(mailbox.told, _MAX_MESSAGES_CHECKED)
+    if mailbox.wakes < MAX_CONSECUTIVE_WAKES:
+        return bool(arrived)
+    return any(m.event.actor == OPERATOR for m in messages.by_ids(mailbox.db, arrived))
+
+
+class MailWaiter:
+    """The one poller that may wake a session, registered by name in its mailbox."""
+
+    def __init__(
+        self, board: Board, session: str, wake: Callable[[str], None], name: str | None = None
+    ) -> None:
+        """Resume the waiter of this `name`, or without one register a new one over any other."""
+        self.board, self.session, self.wake = board, session, wake
+        self.previous_told = 0
+        self.name = name or os.urandom(8).hex()
+        if name is None:
+            with board.db.write(board.project, durable=False):
+                self._mailbox().update(waiter=self.name)
+
+    def _mailbox(self) -> Mailbox:
+        return Mailbox(self.board.db, self.board.project, self.board.actor)
+
+    def is_active(self) -> bool:
+        """Return whether this is still the waiter of a session that can be woken."""
+        board = self.board
+        actor = registration.find_actor(board.db, self.board.context, self.session)
+        if actor is None or actor.session != self.session or mailboxes.is_gone(actor):
+            return False
+        if actor.is_retired:  # and the mailbox that it waited on is its successor's
+            return False
+        refusal = access.find_refusal(board.db, board.project, actor)
+        return self._mailbox().waiter == self.name and not refusal
+
+    def wake_if_mail_came(self) -> bool:
+        """Wake the session if it has new mail, and return whether that happened."""
+        db, project = self.board.db, self.board.project
+        maintenance.catch_up(self.board)
+        if not _may_wake(self._mailbox()):
+            return False
+        reply = Reply()
+        with db.write(project, durable=False):  # read again: a prompt's hook may have shown it
+            before = self._mailbox()
+            if before.waiter != self.name or not _may_wake(before):
+                return False
+            for item in notifications.for_mail(db, project, self.board.actor):
+                reply.set_lines([TemplateLine(WAKE_PREFIX) + item.line], MAX_TOOL_BYTES)
+                item.mark_notified()
+            before.update(waiter=None, wakes=before.wakes + 1)
+        self.previous_told = before.told
+        try:
+            self.wake(reply.text)
+        except Unavailable:
+            self.undo_wake(before.told)
+            raise
+        return True
+
+    def undo_wake(self, told: int) -> None:
+        """Mark the mail as not announced after a failed wake, so that the next hook does it."""
+        with self.board.db.write(self.board.project, durable=False):
+            self._mailbox().update(told=min(told, self._mailbox().told))
+
+
+def wait(db: Database, context: RequestContext, host: Host, event: HookEvent) -> bool:
+    """Poll until mail wakes the session (True), or the session moves on or ends (False)."""
+    location = resolve.for_hook(db, event.cwd, context.home.folder)
+    session, parent = registration.SessionInfo(host.name, event.session).session, os.getppid()
+    actor = registration.find_actor(db, context, session)
+    if location is None or actor is None:
+        return False
+    waiter = MailWaiter(
+        Board(db, context, location, actor), session, lambda text: host.wake(event.session, text)
+    )
+    while os.getppid() == parent and db.is_current() and waiter.is_active():
+        try:
+            if not context.home.is_paused() and waiter.wake_if_mail_came():
+                return True
+        except Unavailable as error:
+            if error.code != "store_busy":
+                raise
+        time.sleep(_POLL_SECONDS)
+    return False

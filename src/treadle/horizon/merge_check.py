@@ -1,0 +1,221 @@
+"""Check with git and the forge whether a task's pull request and branch are merged.
+
+A task's status proves nothing.
+"""
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Literal, TypedDict, cast
+
+from treadle.board.model import Board, Task
+from treadle.errors import NotFound, Unavailable
+from treadle.git import merge_detection
+from treadle.git.forge import forge
+from treadle.git.forge.forge import Forge
+from treadle.git.forge.pull_request import PullRequest
+from treadle.git.layout import Checkout
+from treadle.git.merge_detection import MergeDetector, MergedWork, ScratchRepository
+from treadle.request.context import RequestContext
+from treadle.runs import model
+from treadle.runs.planning import repo_state, target
+from treadle.runs.planning.target import Target
+from treadle.util.text import escape_controls
+
+MERGED, OPEN, REVERTED, UNVERIFIED, STALE = "merged", "open", "reverted", "unverified", "stale"
+
+
+@dataclass(frozen=True)
+class MergeStatus:
+    """Whether a task's work is merged, with an explanation."""
+
+    outcome: str
+    detail: str
+    commit: str | None = None
+    """The commit that merged it, or that reverted it."""
+    seconds: int = 0
+    """When it was merged, as a Unix time."""
+    authored: int = 0
+    """The author date of that commit, which a rebase does not renew."""
+
+
+class TaskLinks(TypedDict):
+    """The fields of a task that a merge check needs."""
+
+    id: str
+    created_at: int
+    pr: int | None
+    branch: str | None
+    run: tuple[str, str, int | None] | None
+    """The run that merged that branch: its id, the merge commit and its pull request."""
+
+
+def task_links(board: Board, task: Task) -> TaskLinks:
+    runs = model.select(board, "task = ? AND merged IS NOT NULL ORDER BY num", task.num)[-1:]
+    merges = [(r.id, r.merged, r.pr) for r in runs if r.merged and r.branch == task.branch]
+    return {
+        "id": task.id,
+        "created_at": task.created_at,
+        "pr": task.pr,
+        "branch": task.branch,
+        "run": next(iter(merges), None),
+    }
+
+
+class MergeChecker:
+    """A checker of whether tasks' branches and pull requests are merged into the target.
+
+    It raises `Unavailable` when git or the forge cannot be asked.
+    """
+
+    def __init__(self, where: Target, trials: ScratchRepository) -> None:
+        self._target, self._git = where, where.repository
+        self._landings, self._forge = MergeDetector(trials, where.commit), Forge(self._git.root)
+        self._trunk = self._landings.trunk
+        self._has_forge = where.deliver == "pr" or forge.is_github(where.origin, self._git.root)
+        self._refs, self._used = self._git.branches("refs/"), set[str]()
+
+    def is_current(self) -> bool:
+        """Return whether the target and every branch that was checked have not moved since."""
+        where, refs = self._target, self._git.branches("refs/")
+        is_there = target.known_tip(self._git, where.name, where.deliver) == where.commit
+        return is_there and all(refs.get(name) == self._refs.get(name) for name in self._used)
+
+    def _landing_status(self, label: str, landing: MergedWork) -> MergeStatus:
+        name, made = self._target.name, self._trunk.commits[landing.commit]
+        if revert := self._landings.find_revert(landing):
+            return MergeStatus(
+                REVERTED, f"{label} was merged, but is undone in {revert[:10]}.", revert
+            )
+        detail = f"{label} was merged into {name} by {landing.commit[:10]}."
+        return MergeStatus(MERGED, detail, landing.commit, made.committed, made.authored)
+
+    def _check_commit(self, label: str, commit: str, head: str | None = None) -> MergeStatus:
+        if commit in self._trunk:
+            return self._landing_status(label, self._landings.for_commit(commit, head))
+        lack = f"{self._target.name} here does not have its commit, {commit[:10]}"
+        return MergeStatus(UNVERIFIED, f"{label} was merged, but {lack}.")
+
+    def _fetch_head(self, pull: PullRequest) -> str | None:
+        """Fetch a pull request's head if possible. Its last commits may be from elsewhere."""
+        with suppress(Unavailable):
+            self._git.fetch_pull(pull.number, pull.head)
+        return self._git.resolve(f"{pull.head}^{{commit}}")
+
+    def _pull_contains(self, pull: PullRequest, commits: list[str]) -> bool:
+        head = self._fetch_head(pull)
+        return all(head and self._git.contains(head, commit) for commit in commits)
+
+    def _check_pull(self, pull: PullRequest) -> MergeStatus:
+        label, commit = f"#{pull.number}", pull.merge_commit or pull.head
+        if pull.state != "merged":
+            return MergeStatus(OPEN, f"{label} is {pull.state}, and not merged.")
+        if pull.base == self._target.name or commit in self._trunk:
+            return self._check_commit(label, commit, self._fetch_head(pull))
+        below = self._forge.latest(pull.base)  # in a stack
+        is_here = below and self._fetch_head(below) and self._git.resolve(f"{commit}^{{commit}}")
+        if below and is_here and below.state == "merged" and self._pull_contains(below, [commit]):
+            return self._check_pull(below)
+        return MergeStatus(OPEN, f"{label} was merged into {escape_controls(pull.base)} only.")
+
+    def _branch_heads(self, branch: str) -> list[str]:
+        """Return a branch's heads here and at origin, without one that merely lags behind."""
+        names = f"heads/{branch}", f"remotes/origin/{branch}"
+        self._used.update(names)
+        heads = list({self._refs[name]: None for name in names if name in self._refs})
+        fork = self._git.merge_base(*heads) if len(heads) > 1 else None
+        return [head for head in heads if head != fork]
+
+    def _check_branch(self, task: TaskLinks, branch: str) -> MergeStatus:
+        label, heads = escape_controls(branch), self._branch_heads(branch)
+        if branch == self._target.name:
+            return MergeStatus(UNVERIFIED, f"{label} is the target itself, which proves nothing.")
+        status, is_by_name = self._check_heads(branch, heads)
+        is_by_name = is_by_name or f"heads/{branch}" not in self._refs
+        if status.outcome == MERGED and is_by_name and status.seconds < task["created_at"] // 1000:
+            return MergeStatus(
+                UNVERIFIED, f"A branch called {label} was merged before {task['id']} existed."
+            )
+        return status
+
+    def _check_heads(self, branch: str, heads: list[str]) -> tuple[MergeStatus, bool]:
+        """Return the status of a branch's heads, and whether it rests on the name alone."""
+        label, name, git = escape_controls(branch), self._target.name, self._landings
+        landings = [git.find_by_branch(branch, head) for head in heads] or [
+            git.find_by_name(branch)
+        ]
+        if heads and all(landings) and (landing := landings[0]):
+            return self._landing_status(label, landing), landing.is_by_name
+        pull = self._forge.latest(branch) if self._has_forge else None
+        if pull and pull.state == "merged" and self._pull_contains(pull, heads):
+            return self._check_pull(pull), True
+        if doubt := next(filter(None, (git.uncertainty(branch, head) for head in heads)), None):
+            return MergeStatus(UNVERIFIED, f"{label} may be merged, but {doubt}."), False
+        if heads or (pull and pull.state == "open"):
+            return MergeStatus(
+                OPEN, f"{label} has no work that is merged whole into {name}."
+            ), False
+        if landing := landings[0]:
+            return self._landing_status(label, landing), True
+        return MergeStatus(
+            UNVERIFIED, f"There is no branch {label}, and no merge of it in {name}."
+        ), False
+
+    def _view_pull(self, number: int) -> PullRequest | MergeStatus:
+        try:
+            return self._forge.view(number)
+        except (NotFound, Unavailable) as error:
+            if self._has_forge and isinstance(error, Unavailable):
+                raise
+            return MergeStatus(UNVERIFIED, error.message)
+
+    def _pull_contains_branch(self, pull: PullRequest) -> bool:
+        """Return whether the pull request's branch has had no further work."""
+        heads = [head for head in self._branch_heads(pull.branch) if head not in self._trunk]
+        return self._pull_contains(pull, heads)
+
+    def _check_links(self, task: TaskLinks) -> list[MergeStatus]:
+        found, pr, branch = [], task["pr"], task["branch"]
+        if task["run"]:
+            run, commit, its_pr = task["run"]
+            found.append(self._check_commit(run, commit))
+            pr, branch = None if pr == its_pr else pr, None
+        pull = self._view_pull(pr) if pr else None
+        if isinstance(pull, PullRequest) and not (branch and pull.state == "closed"):
+            found.append(self._check_pull(pull))
+            if branch == pull.branch and (pull.state == "open" or self._pull_contains_branch(pull)):
+                branch = None
+        elif isinstance(pull, MergeStatus) and (self._has_forge or not branch):
+            found.append(pull)
+        return [*found, self._check_branch(task, branch)] if branch else found
+
+    def check(self, task: TaskLinks) -> MergeStatus | None:
+        """Return a task's status: merged only if every link is. None if it has no link."""
+        found = sorted(self._check_links(task), key=lambda p: (p.outcome == MERGED, -p.seconds))
+        return next(iter(found), None)
+
+
+class _MergeStatusData(TypedDict):
+    """A `MergeStatus` as a client call returns it."""
+
+    outcome: Literal["merged", "open", "reverted", "unverified", "stale"]
+    detail: str
+    commit: repo_state.CommitId | None
+    seconds: int
+    authored: int
+
+
+def proofs_of_links(
+    checkout: Checkout, context: RequestContext, is_teams: bool, tasks: list[TaskLinks]
+) -> dict[str, _MergeStatusData] | None:
+    """Check these tasks on the client's machine, and return each status by task id.
+
+    Returns None if the target or a branch moved meanwhile.
+    """
+    where = repo_state.load_target(checkout, context, is_teams)
+    with merge_detection.scratch_repository(where.repository) as trials:
+        checker = MergeChecker(where, trials)
+        found = {task["id"]: checker.check(task) for task in tasks}
+    statuses = {
+        id: cast(_MergeStatusData, asdict(status)) for id, status in found.items() if status
+    }
+    return statuses if checker.is_current() else None

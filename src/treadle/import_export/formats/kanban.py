@@ -1,0 +1,306 @@
+"""Read pi-minimal-kanban's `.pi/kanban` folder: a workflow, and a file for each task."""
+
+import heapq
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from treadle.board import workflow_file
+from treadle.board.fields import FIELDS, Field, Number, TextList
+from treadle.board.workflow import Workflow
+from treadle.errors import BadInput
+from treadle.git.layout import WORKFLOW_NAMES
+from treadle.import_export.parsing import markdown_files, source_files
+from treadle.import_export.parsing.json_fields import as_flag, join_paragraphs, read_date
+from treadle.import_export.parsing.markdown_files import HeaderFields, UnusableFile
+from treadle.import_export.parsing.status_meanings import StatusMeanings, stage_by_name
+from treadle.import_export.records import (
+    ImportIssue,
+    ParsedBoard,
+    Stage,
+    TaskHistoryEntry,
+    TaskRecord,
+)
+from treadle.import_export.status_mapping import is_status_id, stage_in
+from treadle.util.files import read_settings
+
+TASK_FILE = re.compile(r"(T-([0-9]{4,}))\.md", re.IGNORECASE)
+COUNTER_FILE = "counter.json"
+EXPORT_KEY = "treadle"
+"""The header key for a history that the `history` key cannot hold in full."""
+STEP_KEYS = {"before": "from", "after": "to", "assignee": "assignee", "why": "reason"}
+STEP_KEYS |= {"former": "former", "handoff": "handoff"}
+
+_SPACE = r"(?:[^\S\n]|\ufeff)"  # JavaScript counts a byte order mark as a space
+_COMMENT_MARKER = re.compile(
+    rf"^{_SPACE}*+<!--{_SPACE}*+kanban:comment{_SPACE}++at=(\S++){_SPACE}++by=([^\s\ufeff]+?)"
+    rf"{_SPACE}*+-->{_SPACE}*+$",
+    re.MULTILINE | re.IGNORECASE,
+)
+_LIKE_A_MARKER = re.compile(
+    rf"^({_SPACE}*+)(\\*+<!--{_SPACE}*+kanban:comment)", re.MULTILINE | re.IGNORECASE
+)
+_DEFAULT_WORKFLOW = """
+name: default
+statuses:
+  - {id: new, label: New}
+  - {id: planning, label: Planning, active: true}
+  - {id: working, label: Working, active: true}
+  - {id: reviewing, label: Reviewing, active: true}
+  - {id: done, label: Done, terminal: true}
+transitions:
+  new: [planning, working]
+  planning: [new, working]
+  working: [planning, reviewing]
+  reviewing: [working, done]
+  done: [working]
+"""
+
+
+def escape_markers(text: str) -> str:
+    """Add a backslash to each line that would start a comment. Reading removes one."""
+    return _LIKE_A_MARKER.sub(r"\1\\\2", text)
+
+
+def _unescape_markers(text: str) -> str:
+    return markdown_files.trim_blank_lines(
+        _LIKE_A_MARKER.sub(lambda m: m[1] + m[2].removeprefix("\\"), text)
+    )
+
+
+def _workflow_files(folder: str) -> list[str]:
+    return list(
+        filter(
+            os.path.lexists, (markdown_files.child_path(folder, name) for name in WORKFLOW_NAMES)
+        )
+    )
+
+
+def _is_board(folder: str) -> bool:
+    tasks = markdown_files.child_path(folder, "tasks")
+    if any(map(TASK_FILE.fullmatch, markdown_files.list_folder(tasks))):
+        return True
+    is_named = os.path.basename(folder).lower() == "kanban"
+    is_empty = os.path.isdir(tasks) and not markdown_files.list_folder(tasks)
+    return (is_named or is_empty) and bool(_workflow_files(folder))
+
+
+def find(path: str) -> str | None:
+    """Return the kanban folder at, in or around a path, if there is one."""
+    name = os.path.basename(path).lower()
+    if os.path.isdir(path):
+        inside = [
+            markdown_files.child_path(path, ".pi", "kanban"),
+            markdown_files.child_path(path, "kanban"),
+        ]
+    elif TASK_FILE.fullmatch(name) or name in (*WORKFLOW_NAMES, COUNTER_FILE):
+        inside = []
+    else:
+        return None
+    return next(
+        filter(_is_board, [*inside, *markdown_files.candidate_folders(path, ["tasks"])]), None
+    )
+
+
+def read_workflow(folder: str) -> dict[str, Any] | None:
+    """Return the folder's workflow definition, if it has a file for one."""
+    paths = _workflow_files(folder)
+    if len(paths) > 1:
+        problem = f"{' and '.join(paths)} both exist"
+        raise BadInput("invalid_workflow", f"{problem}.", "Keep one.", problems=[problem])
+    if paths and not os.path.isfile(paths[0]):  # a pipe may never end
+        raise workflow_file.invalid_workflow_error(paths[0], ["it is not a regular file"])
+    return workflow_file.parse(read_settings(paths[0]) or "", paths[0]) if paths else None
+
+
+def task_files(folder: str) -> list[str]:
+    """Return the task files, and any other Markdown files among them."""
+    paths = markdown_files.list_markdown(markdown_files.child_path(folder, "tasks"))
+    markdown_files.require_total_size(folder, paths)
+    return sorted(paths, key=len)
+
+
+def _parse_int(text: str) -> int | None:
+    return int(text) if re.fullmatch("[0-9]{1,9}", text) else None
+
+
+def _take_field(header: HeaderFields, field: Field) -> Any:
+    """Take an optional field's value from a header, if the value has that field's form."""
+    if isinstance(field, TextList):
+        return header.take_list(field.name, field.pattern)
+    text = header.take_matching(field.name, field.pattern)
+    return _parse_int(text or "") if isinstance(field, Number) else text
+
+
+def _as_list(given: object) -> list[object]:
+    return given if isinstance(given, list) else [given] if given else []
+
+
+def _parse_step(
+    entry: object, time: Callable[[str], int | None]
+) -> tuple[TaskHistoryEntry, int | None]:
+    """Return a history entry's step, and the time of the comment that is its note.
+
+    The step has no action if `entry` is not a step.
+    """
+    item = HeaderFields(entry if isinstance(entry, dict) else {})
+    step = TaskHistoryEntry(
+        item.take_text("action").lower(), time(item.take_text("at")) or 0, item.take_text("by")
+    )
+    for name, key in STEP_KEYS.items():
+        setattr(step, name, item.take_text(key) or None)
+    step.fields, step.rev = tuple(item.items("fields")), _parse_int(item.take_text("rev")) or 0
+    step.forced = as_flag(item.take_text("forced")) and step.action == "unassign"
+    return step, time(item.take_text("comment"))
+
+
+def _parse_history(
+    fields: HeaderFields, comments: list[TaskHistoryEntry], time: Callable[[str], int | None]
+) -> list[TaskHistoryEntry]:
+    """Return the task's history, with its comments merged in.
+
+    The steps that Treadle exported replace the first entries. The folder's tool only appends.
+    """
+    given = fields.take(EXPORT_KEY)
+    exported = HeaderFields(given if isinstance(given, dict) else {})
+    entries = _as_list(fields.take("history"))[_parse_int(exported.take_text("entries")) or 0 :]
+    unclaimed: defaultdict[int | None, list[int]] = defaultdict(list)
+    for index in reversed(range(len(comments))):
+        unclaimed[comments[index].at].append(index)
+    remaining, steps, others = dict(enumerate(comments)), [], []
+    for entry in _as_list(exported.take("steps")) + entries:
+        step, commented = _parse_step(entry, time)
+        if not step.action:
+            others.append(entry)
+            continue
+        if unclaimed[commented]:
+            step.note = remaining.pop(unclaimed[commented].pop()).note
+        if step.note is not None or commented is None or step.action not in ("note", "handoff"):
+            steps.append(step)
+    fields.put_back("history", others)
+    return list(heapq.merge(steps, remaining.values(), key=lambda step: step.at))
+
+
+def read_task(path: str, warnings: list[ImportIssue]) -> TaskRecord:
+    """Read a task file. Its status is not yet checked against the workflow."""
+    name = TASK_FILE.fullmatch(os.path.basename(path))
+    if name is None:
+        raise UnusableFile(path, "its name is not like T-0001.md", "not_a_task")
+    document, id = markdown_files.read_file(path), name[1].upper()
+    fields = document.fields
+    needed = {key: fields.take_text(key) for key in ("id", "title", "status")}
+    if needed["id"].upper() not in ("", id):
+        cause = f"its header has the id {needed['id'][:64]!r}, which differs from its name"
+        raise UnusableFile(path, cause, "id_mismatch")
+    if missing := [key for key, value in needed.items() if not value]:
+        raise UnusableFile(f"{path}:1", f"its header has no `{missing[0]}`")
+
+    def time(text: str) -> int | None:
+        return read_date(text, warnings, id, path)
+
+    description, *parts = _COMMENT_MARKER.split(document.body)
+    comments = [
+        TaskHistoryEntry("note", time(at) or 0, by, note=_unescape_markers(text))
+        for at, by, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+    ]
+    past = _parse_history(fields, comments, time)
+    record = TaskRecord(
+        needed["id"],
+        path,
+        needed["title"],
+        needed["status"],
+        "parked",
+        priority=fields.take_priority(warnings, id, path),
+        labels=tuple(fields.items("labels")),
+        author=next((step.by for step in past if step.action == "create"), "") or None,
+        assignee=fields.take_text("assignee") or None,
+        created=time(fields.take_text("created")),
+        updated=time(fields.take_text("updated")),
+        parent=fields.take_text("parent").upper() or None,
+        after=tuple(other.upper() for other in fields.items("after")),
+        past=tuple(past),
+        aliases=tuple(fields.items("aliases")),
+        number=_parse_int(name[2].lstrip("0")),
+        rev=_parse_int(fields.take_text("rev")),
+        **{field.name: _take_field(fields, field) for field in FIELDS},
+    )
+    record.body = join_paragraphs([_unescape_markers(description), fields.format_remaining()])
+    return record
+
+
+def _declared_stage(status: str, workflow: Workflow) -> Stage:
+    """Return the stage of a status that the workflow declares.
+
+    That tool has no failure statuses, and of a plain list of statuses only the last is closed.
+    """
+    stage, named = (
+        stage_in(workflow, status),
+        stage_by_name(status) or stage_by_name(workflow.labels[status]),
+    )
+    is_vague = stage in ("done", "parked") and not workflow.failures
+    return named if is_vague and named in ("done", "cancelled") else stage
+
+
+def _respell_statuses(record: TaskRecord, workflow: Workflow) -> None:
+    """Give the record, and its history, the workflow's spelling of each status."""
+    spellings = {status.lower(): status for status in workflow.statuses}
+
+    def spelled(status: str) -> str:
+        return status if status in workflow.labels else spellings.get(status.lower(), status)
+
+    record.status = spelled(record.status)
+    for step in record.past:
+        step.before = step.before and spelled(step.before)
+        step.after = step.after and spelled(step.after)
+
+
+def _undeclared_stage(
+    record: TaskRecord, meanings: StatusMeanings, warnings: list[ImportIssue], is_drifted: bool
+) -> Stage:
+    """Return the stage of a status that the workflow does not declare.
+
+    `is_drifted` says that its tool too would call the status drifted, as the folder has a workflow.
+    """
+    status = record.status
+    if (
+        meanings.mapped_stage(status)
+        or stage_by_name(status) in ("done", "cancelled")
+        or not is_drifted
+    ):
+        return meanings.task_stage(status, stage_by_name(status))
+    reason = f"Its status {status[:64]!r} is not in the folder's workflow."
+    warnings.append(ImportIssue("drifted", reason, record.id, record.where))
+    return "parked"
+
+
+def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -> ParsedBoard:
+    parsed = ParsedBoard("kanban", path, claims_waiting=True)
+    paths = task_files(path)
+    parsed.workflow = read_workflow(path)
+    has_workflow = parsed.workflow is not None
+    if parsed.workflow is None:
+        parsed.workflow = workflow_file.parse(_DEFAULT_WORKFLOW, WORKFLOW_NAMES[0])
+        reason = "The folder has no workflow file, so its tool's default was assumed."
+        parsed.warnings.append(ImportIssue("no_workflow", reason, where=path))
+    workflow = Workflow(parsed.workflow)
+    for done, file in enumerate(paths):
+        progress("Reading", done, len(paths))
+        try:
+            record = read_task(file, parsed.warnings)
+            record.id = record.id.upper()
+        except UnusableFile as error:
+            parsed.skipped.append(error.to_issue())
+            continue
+        _respell_statuses(record, workflow)
+        if record.status in workflow.labels:
+            record.stage = meanings.task_stage(
+                record.status, _declared_stage(record.status, workflow)
+            )
+        else:
+            is_drifted = has_workflow and is_status_id(record.status)
+            record.stage = _undeclared_stage(record, meanings, parsed.warnings, is_drifted)
+        parsed.records.append(record)
+    markdown_files.require_a_task(parsed)
+    return parsed

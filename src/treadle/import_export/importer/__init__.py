@@ -1,0 +1,1 @@
+"""Storing a parsed board in a project, and merging it with earlier imports."""

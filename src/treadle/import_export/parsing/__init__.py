@@ -1,0 +1,1 @@
+"""What all format readers share: opening files, and cleaning up their records."""

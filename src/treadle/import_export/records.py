@@ -1,0 +1,129 @@
+"""A parsed board and its records, in terms independent of the tool that wrote it."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from treadle.board.history import Count, TaskHistoryEntry, Time
+from treadle.claims.touches import MAX_GLOBS
+from treadle.import_export.message_records import MessageRecord, NoticeRecord, OperatorRequestRecord
+from treadle.projects.config import MAX_LEASE_MINUTES
+
+__all__ = [
+    "ClaimRecord",
+    "ImportIssue",
+    "ParsedBoard",
+    "Stage",
+    "TaskHistoryEntry",
+    "TaskRecord",
+    "Tombstone",
+]
+
+Stage = Literal["waiting", "parked", "active", "review", "done", "cancelled"]
+"""What a status means. A `parked` task is open, but its tool would not offer it as ready."""
+_Path = Annotated[str, Meta(pattern=r"^[^\x00\ud800-\udfff]{1,4096}\Z")]
+
+
+class ClaimRecord(Struct, gc=False):
+    """The terms on which the assignee holds a task that Treadle exported."""
+
+    since: Time
+    minutes: Annotated[int, Meta(ge=1, le=MAX_LEASE_MINUTES)] | None = None
+    lapsed: bool = False
+    repository: _Path | None = None
+    touches: Annotated[tuple[_Path, ...], Meta(max_length=2 * MAX_GLOBS)] = ()
+    exclusive: bool = False
+
+
+class TaskRecord(Struct, gc=False):
+    """One task. Limits are applied later, so nothing is cut here, and people keep their names."""
+
+    id: str
+    """Unique within its parsed board, whatever the letter case."""
+    where: str
+    """Its file, and the line if the file holds others."""
+    title: str
+    status: str
+    stage: Stage
+    body: str = ""
+    priority: Annotated[int, Meta(ge=0, le=4)] | None = None
+    labels: tuple[str, ...] = ()
+    author: str | None = None
+    assignee: str | None = None
+    created: Time | None = None
+    updated: Time | None = None
+    parent: str | None = None
+    after: tuple[str, ...] = ()
+    """Like `parent`, other records' `id`s. One that names nothing stays as it was written."""
+    past: tuple[TaskHistoryEntry, ...] = ()
+    """Oldest first, in the source's statuses. It need not hold a `create`."""
+    aliases: tuple[str, ...] = ()
+    """Other spellings of its id that people use."""
+    number: int | None = None
+    """The task number that would keep its old id meaningful. It gets that number if free."""
+    rev: Count | None = None
+    # One for each of `board.fields.FIELDS`. A list is a `tuple[str, ...] = ()`.
+    band: str | None = None
+    source: str | None = None
+    pr: Count | None = None
+    branch: str | None = None
+    claim: ClaimRecord | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.stage not in ("done", "cancelled")
+
+
+class Tombstone(Struct, gc=False):
+    """A record that the source marks as deleted."""
+
+    id: str
+    """In lower case."""
+    created: Time | None
+    at: Time
+    """When it was deleted; 0 if the file does not say."""
+
+    def deletes_version(self, updated: int) -> bool:
+        """Return whether it deletes the version of the record last changed at `updated`."""
+        return not self.at or updated <= self.at
+
+
+class ImportIssue(Struct, gc=False):
+    """Why a record was skipped, or what else the person importing should know."""
+
+    code: str
+    reason: str
+    id: str | None = None
+    where: str | None = None
+
+
+class ParsedBoard(Struct):
+    """All that a format's reader found in a board's files.
+
+    It is sent to a hub as JSON, so its field names, and those of its records, are a wire format.
+    """
+
+    format: Literal["treadle", "kanban", "beads", "backlog", "taskmaster"]
+    path: str
+    records: list[TaskRecord] = []
+    skipped: list[ImportIssue] = []
+    """One for each record of the source that is not in `records`."""
+    warnings: list[ImportIssue] = []
+    talk: list[MessageRecord | NoticeRecord | OperatorRequestRecord] = []
+    """The mail, notices and operator requests of one of our own exports."""
+    tombstones: list[Tombstone] = []
+    store: str | None = None
+    """The id of the store that one of our own exports came from."""
+    workflow: dict[str, Any] | None = None
+    """A complete definition, if the tool has one of our kind."""
+    saved: Time | None = None
+    """When the file says that it was written, for records that have no `updated`."""
+    missing_blocks: bool = False
+    """Whether the tool holds a task back when it depends on one that does not exist."""
+    claims_waiting: bool = False
+    """Whether an assignee keeps others from a task that has not been started."""
+    mapped: list[str] = []
+    """The statuses whose meaning the user gave, as `normalize_status` spells them."""
+    missing: Literal["cancel", "keep"] | None = None
+    """What the user chose for the tasks that a later file of the source lacks."""
+    allows_secrets: bool = False

@@ -1,0 +1,1 @@
+"""The SQLite search index of a memory folder, and keeping it up to date."""

@@ -1,0 +1,105 @@
+"""Refresh the index: find the files that have changed, and index them again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from sqlite3 import Row
+
+from treadle.memory.folder import TOO_RECENT, is_markdown
+from treadle.memory.indexing.index import Index, Progress
+
+_FILES_CHECKED_PER_PROMPT = 1_000
+_HOOK_LOCK_TIMEOUT = 0.1
+_DROP_UNUSED_VECTORS = "DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM entries)"
+
+
+def _new_names(listed: set[bytes], known: Iterable[bytes]) -> list[bytes]:
+    return sorted(filter(is_markdown, listed.difference(known)))
+
+
+def _added_or_removed(index: Index) -> list[bytes]:
+    # As one value, which is far quicker to fetch than ten thousand rows.
+    ((names,),) = index.query_tuples("SELECT CAST(group_concat(name, '//') AS BLOB) FROM entries")
+    known = set(names.split(b"//")) if names else set()
+    listed = index.folder.names()
+
+    def priority(name: bytes) -> tuple[bool, float]:
+        """Order traps and new files first, so that a revision precedes what it replaces.
+
+        There may be no time to index them all.
+        """
+        return b"-trap-" in name, index.folder.modified_time(name)
+
+    return [*(known - listed), *sorted(_new_names(listed, known), key=priority, reverse=True)]
+
+
+def _index_files(
+    index: Index, names: list[bytes], deadline: float | None, progress: Progress | None = None
+) -> bool:
+    from treadle.memory.indexing import indexer
+
+    return indexer.index_files(index, list(dict.fromkeys(names)), deadline, progress)
+
+
+def refresh_all(index: Index, progress: Progress | None) -> None:
+    """Check every file, and index those that have changed."""
+    sql = f"SELECT name, iif(is_partial, {TOO_RECENT}, signature) FROM entries"
+    stamp, known = index.folder.listing_signature(), dict(index.query_tuples(sql))
+    if names := index.folder.find_changed(known.items()) + _new_names(index.folder.names(), known):
+        with index.update_lock(index.timeout):
+            _index_files(index, names, None, progress)
+            with index.transaction():
+                index.db.execute(_DROP_UNUSED_VECTORS)
+            index.save_position(stamp=stamp)
+
+
+def _check_next_batch(index: Index, checked: int) -> tuple[list[bytes], int]:
+    """Return the changed files in the batch after `checked`, and where the next one starts."""
+    sql = "SELECT name, signature FROM entries WHERE num > ? ORDER BY num LIMIT ?"
+    names = index.folder.find_changed(index.query_tuples(sql, checked, _FILES_CHECKED_PER_PROMPT))
+    sql = "SELECT num - 1 FROM entries WHERE num > ? ORDER BY num LIMIT 1 OFFSET ?"
+    ((after,),) = index.query_tuples(sql, checked, _FILES_CHECKED_PER_PROMPT) or [(0,)]
+    return names, after
+
+
+def refresh_until(index: Index, deadline: float, *, check_edits: bool) -> None:
+    """Refresh as much as a hook has time for. The next hook continues.
+
+    `deadline` is a `time.monotonic` value. Only checking a file itself shows an edit, so
+    `check_edits` checks the next thousand files.
+    """
+    stamp = index.folder.listing_signature()
+    old_stamp, old_checked = index.stamp, index.checked
+    names, checked = _check_next_batch(index, old_checked) if check_edits else ([], old_checked)
+    too_recent = f"SELECT name FROM entries WHERE signature = {TOO_RECENT}"
+    names += [name for (name,) in index.query_tuples(too_recent)]
+    if stamp == TOO_RECENT or stamp != old_stamp:
+        names += _added_or_removed(index)
+    if names:
+        with (
+            suppress(TimeoutError),
+            index.update_lock(_HOOK_LOCK_TIMEOUT),
+        ):  # another process is indexing
+            if _index_files(index, names, deadline):
+                index.save_position(stamp=stamp, checked=checked)
+    elif (stamp, checked) != (old_stamp, old_checked):
+        index.save_position(stamp=stamp, checked=checked)
+
+
+def refresh_rows(index: Index, rows: list[Row]) -> bool:
+    """Index again any of these rows' files that changed, and return whether none had."""
+    if names := index.folder.find_changed([(row["name"], row["signature"]) for row in rows]):
+        with suppress(TimeoutError), index.update_lock(_HOOK_LOCK_TIMEOUT):
+            _index_files(index, names, deadline=0)
+    return not names
+
+
+def purge_removed(index: Index) -> None:
+    """Remove every trace of deleted entries from the index."""
+    from treadle.memory.search import ranking
+
+    with index.transaction():
+        ranking.purge_removed(index.db)
+    if index.path is None:
+        index.discard_file()

@@ -1,0 +1,1 @@
+"""Ranked search of memory entries, by words and optionally by meaning."""

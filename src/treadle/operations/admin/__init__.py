@@ -1,0 +1,1 @@
+"""Administration: the store, health, hubs, moves, import and export."""

@@ -1,0 +1,1 @@
+"""Operations on questions, effect requests and hosts' access."""

@@ -1,0 +1,239 @@
+"""Operations that ask the operator for a decision, and that give one."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated, Literal, TypedDict
+
+from treadle.agents import actors
+from treadle.approvals import access, effects, operator_requests, questions, waiting_items
+from treadle.board.model import Board
+from treadle.errors import BadInput, NotFound
+from treadle.hosts import HOSTS
+from treadle.operations.approvals import request_responses
+from treadle.operations.approvals.request_responses import OperatorRequestResponse
+from treadle.operations.core import arguments as a
+from treadle.operations.core import responses
+from treadle.operations.core.declare import operation
+from treadle.operations.core.executor import Executor
+from treadle.projects import resolve
+from treadle.projects.config import NAME_RULE, is_name
+from treadle.util import durations
+from treadle.util.text import WEEK, iso_timestamp
+
+Effect = Literal["spend", "delete", "publish"]
+RequestId = Annotated[str, a.NAME]
+_TARGET = a.SharedText(300)
+_TEXT = a.Prose(4_000, lines=True)
+
+
+class WaitingItemResponse(TypedDict):
+    """Something that waits for the operator, with the command that deals with it."""
+
+    kind: str
+    id: str
+    at: str
+    by: str | None
+    text: str
+    options: list[str]
+    blocks: list[str]
+    next: str
+
+
+class WaitingResult(responses.Page[WaitingItemResponse]):
+    """The result of `waiting`. `elsewhere` counts the items of other projects."""
+
+    elsewhere: dict[str, int]
+
+
+class HostAccess(TypedDict):
+    """The access decision for one host."""
+
+    host: str
+    state: str | None
+    since: str | None
+    by: str | None
+    warning: str | None
+
+
+def _grant_expiry(board: Board, result: OperatorRequestResponse) -> int | None:
+    """Return when a grant that was just used would have expired. No retry may see it later."""
+    return operator_requests.get(board, result["id"]).expires_at if result["allowed"] else None
+
+
+@operation("write", "all", result_expires=_grant_expiry)
+def effect_request(
+    board: Board,
+    effect: Effect,
+    target: Annotated[str, _TARGET, "exactly what: an amount and payee, a path, a package"],
+    *,
+    why: Annotated[str | None, _TEXT] = None,
+    key: a.Key = None,
+) -> OperatorRequestResponse:
+    """Request approval to spend, delete or publish. Refused until approved; then works once."""
+    return request_responses.request_response(
+        board, effects.request(board, effect, target, why), allowed=True
+    )
+
+
+@operation("write", "treadle", adds_only=True, result_expires=_grant_expiry)
+def ask(
+    board: Board,
+    text: Annotated[str, _TEXT],
+    *,
+    options: Annotated[Sequence[str], a.Prose(200)] = (),
+    blocks: Annotated[a.TaskIds, "tasks that must wait for the answer"] = (),
+    effect: Annotated[Effect | None, "get approval to do to target; repeat once approved"] = None,
+    target: Annotated[str | None, _TARGET] = None,
+    key: a.Key = None,
+) -> OperatorRequestResponse:
+    """Ask the person in charge. The answer comes as mail: do other work meanwhile."""
+    if effect and target and not (options or blocks):
+        return effect_request.function(board, effect, target, why=text)
+    if effect or target:
+        raise BadInput(
+            "invalid_argument",
+            "An approval request takes both an effect and a target, and no options or blocks.",
+            "Give both, or neither for a plain question.",
+        )
+    tasks = [board.get(task) for task in blocks]
+    return request_responses.request_response(
+        board, questions.ask(board, text, list(options), tasks)
+    )
+
+
+def _memory_proposals(executor: Executor) -> list[waiting_items.WaitingItem]:
+    from treadle.operations.memory.context import MemoryContext  # `ask` has no use for memory
+
+    with suppress(BadInput, OSError):  # `doctor` reports a folder that cannot be read
+        return MemoryContext(executor).with_index(waiting_items.memory_proposals)
+    return []
+
+
+@operation("custom", who="operator")
+def waiting(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) -> WaitingResult:
+    """All that needs a person: access, approvals, questions, runs, plans, mail, reviews."""
+    board = executor.board
+    from treadle.runs import summary  # `ask` has no use for runs
+
+    proposals = _memory_proposals(executor)
+    with board.db.read():
+        found, total = waiting_items.list_items(board, offset + limit, summary.list_needs(board))
+        others = [
+            project
+            for project in resolve.visible_ids(board.db, executor.context)
+            if project != board.project
+        ]
+        boards = map(board.for_project, others)
+        elsewhere = {
+            b.project: waiting_items.list_items(b, 0, summary.list_needs(b))[1] for b in boards
+        }
+    found, total = (found + proposals)[: offset + limit], total + len(proposals)
+    items: list[WaitingItemResponse] = [
+        {
+            "kind": need.kind,
+            "id": need.id,
+            "at": iso_timestamp(need.at),
+            "by": need.by,
+            "text": responses.mask(need.text),
+            "options": [responses.mask(option) for option in need.options],
+            "blocks": responses.task_ids(need.blocks),
+            "next": need.command,
+        }
+        for need in found[offset:]
+    ]
+    return {"items": items, "total": total, "elsewhere": {p: n for p, n in elsewhere.items() if n}}
+
+
+@operation("write", who="operator")
+def answer(
+    board: Board,
+    id: RequestId,
+    text: Annotated[str | None, _TEXT, "your words, or an option's number"] = None,
+    *,
+    option: Annotated[int | None, a.Between(1, questions.MAX_OPTIONS), "instead of text"] = None,
+    verbatim: Annotated[bool, "never take the text for an option's number"] = False,
+    key: a.Key = None,
+) -> OperatorRequestResponse:
+    """Answer a question. The asker gets it as mail, and the tasks it blocked are free."""
+    question = operator_requests.get(board, id)
+    if option is not None and text is None:
+        return request_responses.request_response(board, questions.choose(board, question, option))
+    if text is not None and option is None:
+        return request_responses.request_response(
+            board, questions.answer(board, question, text, verbatim=verbatim)
+        )
+    message = "An answer is either your words or an option."
+    raise BadInput("invalid_argument", message, "Give the text or --option N, and not both.")
+
+
+@operation("write", who="operator")
+def approve(
+    board: Board, id: RequestId, *, ttl: a.Duration = "1h", key: a.Key = None
+) -> OperatorRequestResponse:
+    """Grant an effect request: once, for that exact target, until `ttl` is over."""
+    lifetime = durations.parse_lifetime("ttl", ttl, WEEK)
+    return request_responses.request_response(
+        board, effects.approve(board, operator_requests.get(board, id), lifetime)
+    )
+
+
+@operation("write", who="operator")
+def deny(
+    board: Board,
+    id: RequestId,
+    *,
+    reason: Annotated[str | None, _TEXT] = None,
+    key: a.Key = None,
+) -> OperatorRequestResponse:
+    """Refuse an effect request or revoke its grant, or dismiss a question."""
+    found = operator_requests.get(board, id)
+    settle = questions.dismiss if found.kind == operator_requests.QUESTION else effects.deny
+    return request_responses.request_response(board, settle(board, found, reason))
+
+
+def _list_access(board: Board) -> list[HostAccess]:
+    return [
+        {
+            "host": host,
+            "state": state,
+            "since": iso_timestamp(e.at),
+            "by": e.handle,
+            "warning": None,
+        }
+        for host, state, e in access.list_hosts(board.db, board.project)
+    ]
+
+
+@operation("read", who="operator")
+def access_list(
+    board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0
+) -> responses.Page[HostAccess]:
+    """The hosts that are allowed, denied or waiting."""
+    return responses.paginate(_list_access(board), limit, offset)
+
+
+@operation("write", who="operator")
+def access_set(
+    board: Board,
+    host: Annotated[str, a.NAME],
+    decision: Literal["allow", "deny", "clear"],
+    *,
+    key: a.Key = None,
+) -> HostAccess:
+    """Let a host's sessions into the project, keep them out, or forget the decision."""
+    host = host.lower()
+    if not is_name(host):
+        raise BadInput("invalid_argument", f"A host cannot be {host!r}.", f"Use {NAME_RULE}.")
+    is_known = host in HOSTS or access.is_known_host(board.db, board.project, host)
+    if not is_known and (actor := actors.by_handle(board.db, host)) and actor.host:
+        raise NotFound(
+            "unknown_host",
+            f"{host} is one session, and access goes by host.",
+            f"Name its host, {actor.host}.",
+        )
+    state = {"allow": access.ALLOWED, "deny": access.DENIED}.get(decision)
+    access.set_state(board.db, board.project, board.author, host, state)
+    cleared: HostAccess = {"host": host, "state": None, "since": None, "by": None, "warning": None}
+    found = next((each for each in _list_access(board) if each["host"] == host), cleared)
+    warning = f"No host called {host} has been seen; `treadle access list` shows those that wait."
+    return {**found, "warning": None if is_known else warning}

@@ -1,0 +1,62 @@
+"""The response type for questions and effect requests, the same in every interface."""
+
+from typing import TypedDict
+
+from treadle.approvals import operator_requests, questions
+from treadle.board.model import Board, Task
+from treadle.operations.core.responses import mask, task_ids
+from treadle.util.text import iso_timestamp
+
+
+class OperatorRequestResponse(TypedDict):
+    """A question or an effect request, with the operator's answer."""
+
+    id: str
+    kind: str
+    state: str
+    at: str
+    by: str
+    text: str | None
+    options: list[str]
+    blocks: list[str]
+    answer: str | None
+    chosen: int | None
+    target: str | None
+    expires: str | None
+    allowed: bool
+
+
+def _answer_text(board: Board, request: operator_requests.OperatorRequest) -> str | None:
+    if request.state != "answered" or request.reply is None:
+        return None
+    from treadle.mail import messages  # most tasks have no question
+
+    return mask(messages.by_ids(board.db, [request.reply])[0].body)
+
+
+def request_response(
+    board: Board, request: operator_requests.OperatorRequest, *, allowed: bool = False
+) -> OperatorRequestResponse:
+    """Build a request's response. `allowed` is true only for the call that uses a grant."""
+    event = request.event
+    text = event.texts.get("question") or event.texts.get("why")
+    return {
+        "id": request.id,
+        "kind": event.data.get("effect", request.kind),
+        "state": request.state,
+        "at": iso_timestamp(event.at),
+        "by": event.handle,
+        "text": text and mask(text),
+        "options": [mask(option) for option in questions.options(request)],
+        "blocks": task_ids(event.data.get("blocks", [])),
+        "answer": _answer_text(board, request),
+        "chosen": None if request.chosen is None else request.chosen + 1,
+        "target": event.texts.get("target"),
+        "expires": iso_timestamp(request.expires_at) if request.expires_at else None,
+        "allowed": allowed,
+    }
+
+
+def task_questions(board: Board, task: Task) -> list[OperatorRequestResponse]:
+    """Return the questions about a task."""
+    return [request_response(board, question) for question in questions.for_task(board, task)]

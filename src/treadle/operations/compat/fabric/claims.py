@@ -1,0 +1,191 @@
+"""Claims for Fabric's tools, which may claim work that has no task yet."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypedDict
+
+from treadle.agents import actors, liveness
+from treadle.board import editing, readiness_index
+from treadle.board.editing import TaskEdit
+from treadle.board.model import Board, Task
+from treadle.claims import releasing
+from treadle.errors import BadInput
+from treadle.operations.core import arguments as a
+from treadle.operations.core import responses
+from treadle.operations.core.declare import Arguments, operation
+from treadle.operations.tasks import claims, tasks
+from treadle.platform import system
+from treadle.projects.config import MAX_LEASE_MINUTES
+from treadle.store.database import placeholders
+from treadle.util.text import MINUTE, iso_timestamp
+
+
+class Lease(TypedDict):
+    """A held task, with its holder and the time at which the claim expires."""
+
+    task: responses.TaskResponse
+    holder: str
+    host: str | None
+    you: bool
+    life: str | None
+    since: str
+    until: str | None
+    seen: str
+    touches: list[str]
+
+
+class ClaimedWork(Lease):
+    """The result of `work_claim`. `filed` is true if it created the task."""
+
+    body: str
+    handoffs: list[responses.HandoffResponse]
+    related: list[claims.RelatedWorkResponse]
+    filed: bool
+    was_mine: bool
+    moved_to: str | None
+    repeated: bool
+
+
+class ReleasedTask(TypedDict):
+    """A released task, with its former holder and its new one, if any."""
+
+    task: str
+    former: str
+    holder: str | None
+    moved_to: str | None
+
+
+class ReleasedWork(TypedDict):
+    """The result of `work_release`."""
+
+    freed: list[ReleasedTask]
+    repeated: bool
+
+
+def describe_lease(board: Board, task: Task) -> Lease:
+    """Describe a held task's claim, with the time at which it expires."""
+    holder, shown = task.holder, responses.task_response(board, task)
+    assert holder is not None
+    assert shown["claim"] is not None
+    seen = system.now() - holder.idle_time()
+    minutes = task.minutes or (actors.LEASE_MINUTES if holder.kind == "session" else None)
+    return {
+        "task": shown,
+        "holder": holder.handle,
+        "host": holder.host,
+        "you": task.is_held_by(board.actor),
+        "life": shown["claim"]["life"],
+        "since": shown["claim"]["since"],
+        "until": iso_timestamp(seen + minutes * MINUTE) if minutes else None,
+        "seen": iso_timestamp(seen),
+        "touches": shown["claim"]["touches"],
+    }
+
+
+def held_task_numbers(board: Board) -> list[int]:
+    """Return the numbers of the tasks that are held, the caller's first."""
+    held = readiness_index.holders_by_task(board)
+    return sorted(held, key=lambda num: held[num][0].id != board.actor.id)
+
+
+def reap_sessions(board: Board, folder: str, arguments: Arguments) -> None:
+    """End the sessions whose process has died, before their claims are listed."""
+    liveness.reap_dead_sessions(board.db, board.context)
+
+
+@operation("read", prepare=reap_sessions)
+def lease_list(board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0) -> responses.Page[Lease]:
+    """List the claims, the caller's first."""
+    held = held_task_numbers(board)
+    items = [describe_lease(board, task) for task in board.get_many(held[offset : offset + limit])]
+    return {"items": items, "total": len(held)}
+
+
+def _resolve_source_and_touches(board: Board, folder: str, arguments: Arguments) -> Arguments:
+    source = tasks.resolve_source(board, folder, arguments)
+    return {**source, **claims.resolve_touches(board, folder, arguments)}
+
+
+def _find_by_source(board: Board, source: str) -> Task | None:
+    """Find a backlog row's open task. Of several, prefer the caller's, then one that is held."""
+    closed = board.workflow.terminal
+    found = board.select(
+        f"source = ? AND status || '' NOT IN {placeholders(closed)}", source, *closed
+    )
+    return min(
+        found,
+        key=lambda task: (
+            not task.is_held_by(board.actor),
+            not task.other_holder(board.actor),
+            task.num,
+        ),
+        default=None,
+    )
+
+
+@operation("write", prepare=_resolve_source_and_touches)
+def work_claim(
+    board: Board,
+    task: Annotated[str | None, a.NAME] = None,
+    *,
+    source: a.Source = None,
+    title: Annotated[str | None, a.TITLE] = None,
+    body: Annotated[str | None, a.BODY] = None,
+    touches: Annotated[Sequence[str], a.TOUCH] = (),
+    minutes: Annotated[int | None, a.Between(1, MAX_LEASE_MINUTES)] = None,
+    ask: bool = False,
+    note: a.Note = None,
+    key: a.Key = None,
+) -> ClaimedWork:
+    """Call `claim` on a task, a backlog row's open task or a new one, in one transaction."""
+    found = board.get(task) if task else _find_by_source(board, source) if source else None
+    filed = found is None
+    if found is None:
+        if not (title := title or (source and source.rpartition(":")[2][-a.TITLE.limit :])):
+            hint = "Give a task, a backlog row, or the title of a new task."
+            raise BadInput("invalid_argument", "No work was named.", hint)
+        found = editing.add(board, title, TaskEdit(body=body, source=source))
+    elif source and not (found.source or found.other_holder(board.actor)):
+        editing.update(board, found, TaskEdit(source=source), None)
+    claimed = claims.claim.function(
+        board, found.id, touches=touches, minutes=minutes, ask=ask, note=note
+    )
+    updated = board.get(found.num)
+    return {
+        **describe_lease(board, updated),
+        "body": claimed["body"],
+        "handoffs": claimed["handoffs"],
+        "related": claimed["related"],
+        "filed": filed,
+        "was_mine": not filed and found.is_held_by(board.actor),
+        "moved_to": None if updated.status == found.status else updated.status,
+        "repeated": False,
+    }
+
+
+@operation("write")
+def work_release(
+    board: Board,
+    task: Annotated[str | None, a.NAME] = None,
+    *,
+    holder: Annotated[str | None, a.NAME, "whose claim is meant"] = None,
+    done: bool = False,
+    to: Annotated[str | None, a.NAME] = None,
+    note: a.Note = None,
+    key: a.Key = None,
+) -> ReleasedWork:
+    """Call `release` on one of the caller's claims, or on all. The default is to let go."""
+    freed: list[ReleasedTask] = []
+    for found in [board.get(task)] if task else board.own_tasks():
+        releasing.require_claim(board, found, holder)
+        updated = claims.release.function(
+            board, found.id, done=done, to=to, let_go=not (done or to), note=note
+        )["task"]
+        freed.append(
+            {
+                "task": found.id,
+                "former": board.actor.handle,
+                "holder": updated["assignee"],
+                "moved_to": None if updated["status"] == found.status else updated["status"],
+            }
+        )
+    return {"freed": freed, "repeated": False}

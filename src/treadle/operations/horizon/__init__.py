@@ -1,0 +1,1 @@
+"""The operations on tracks: listing, reconciling, closing and the plan gate."""

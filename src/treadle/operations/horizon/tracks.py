@@ -1,0 +1,143 @@
+"""The operations that add tracks, move them between bands, and show their progress."""
+
+from contextlib import suppress
+from typing import Annotated, Literal
+
+from treadle.board import editing
+from treadle.board.editing import TaskEdit
+from treadle.board.model import Board, Task
+from treadle.errors import TreadleError
+from treadle.horizon import plan_gate, trees
+from treadle.horizon.deliverables import DeliverableQueue
+from treadle.horizon.trees import Forest
+from treadle.operations.core import arguments as a
+from treadle.operations.core import responses
+from treadle.operations.core.declare import operation
+from treadle.operations.core.executor import Executor
+from treadle.operations.horizon import track_responses
+from treadle.operations.horizon.track_responses import Deliverable, Track
+from treadle.runs.planning import repo_state
+from treadle.runs.planning.tracks import PlanStatus
+
+Band = Literal["now", "next", "later"]
+
+
+class TrackDetail(Track):
+    """A track with its goal, plan, deliverables and critical path."""
+
+    goal: str
+    plan: track_responses.Plan
+    critical_path: list[str]
+    tree: list[Deliverable]
+    outside: list[responses.TaskResponse]
+
+
+@operation("write", "all")
+def horizon_add(
+    board: Board,
+    title: Annotated[str, a.TITLE],
+    *,
+    band: Band = "next",
+    goal: Annotated[str | None, a.BODY] = None,
+    after: Annotated[a.TaskIds, "tracks or tasks that must be done first"] = (),
+    priority: a.Priority = None,
+    labels: a.Labels = (),
+    key: a.Key = None,
+) -> responses.TaskResponse:
+    """Add a track: a task for long work. Its deliverables are tasks that have it as parent."""
+    edit = TaskEdit(band=band, body=goal, after=after, priority=priority, labels=labels)
+    return responses.task_response(board, editing.add(board, title, edit))
+
+
+@operation("write", "all")
+def horizon_band(
+    board: Board,
+    task: a.TaskId,
+    band: Literal["now", "next", "later", "none"],
+    *,
+    key: a.Key = None,
+) -> responses.TaskResponse:
+    """Move a track to another band. A plain task that is given one becomes a track."""
+    found = board.get(task)
+    editing.update(board, found, TaskEdit(band="" if band == "none" else band), None)
+    return responses.task_response(board, found)
+
+
+@operation("read", "all")
+def horizon_list(
+    board: Board,
+    *,
+    band: Band | None = None,
+    status: Annotated[str | None, a.NAME] = None,
+    all: Annotated[bool, "closed ones too"] = False,
+    limit: a.Limit = 50,
+    offset: a.Offset = 0,
+) -> responses.Page[Track]:
+    """List open tracks by band, with their progress."""
+    page = responses.paginate(
+        trees.list_tracks(board, band=band, status=status, closed=all), limit, offset
+    )
+    forest = Forest(board, page["items"])
+    items = [track_responses.build_track(forest, track) for track in page["items"]]
+    return {"items": items, "total": page["total"]}
+
+
+def _is_plan_required(executor: Executor, board: Board) -> bool:
+    with suppress(TreadleError):  # then no run can start either, and its error says why
+        return repo_state.load_callers_settings(board, fetch=False).plan_gate.required
+    return False
+
+
+def _deliverables(queue: DeliverableQueue, rows: list[tuple[Task, Task, int]]) -> list[Deliverable]:
+    return [
+        track_responses.build_deliverable(queue.board, track, queue.entry(task), depth)
+        for track, task, depth in rows
+    ]
+
+
+@operation("custom", "all")
+def horizon_show(executor: Executor, track: a.TaskId) -> TrackDetail:
+    """Read a track: its goal, its plan's verdicts, its tree of deliverables and critical path."""
+    board = executor.board
+    needs_plan = _is_plan_required(executor, board)
+    is_under_review = plan_gate.is_under_review(board, trees.get_track(board, track))
+    with board.db.read():
+        found = trees.get_track(board, track)
+        forest = Forest(board, [found])
+        own, rows = set(forest.tasks), [(found, *row) for row in forest.walk(found)[1:]]
+        path = trees.find_critical_path(forest, found)
+        before = {num for task in forest.subtree(found) for num in task.blockers}
+        outside = sorted((before | {task.num for task in path}) - own)
+        return {
+            **track_responses.build_track(forest, found),
+            "goal": responses.mask(board.body(found)),
+            "plan": track_responses.build_plan(
+                board, PlanStatus(board, found), is_under_review=is_under_review
+            ),
+            "critical_path": [task.id for task in path],
+            "tree": _deliverables(DeliverableQueue(forest, needs_plan=needs_plan), rows),
+            "outside": responses.task_responses(board, [*map(forest.load, outside)]),
+        }
+
+
+@operation("custom", "all")
+def horizon_queue(
+    executor: Executor,
+    tracks: Annotated[a.TaskIds, "by default, every open one"] = (),
+    *,
+    limit: a.Limit = 50,
+    offset: a.Offset = 0,
+) -> responses.Page[Deliverable]:
+    """List deliverables in the order of work: each one's state, links, and what it waits for."""
+    board = executor.board
+    needs_plan = _is_plan_required(executor, board)
+    with board.db.read():
+        chosen = trees.named_or_open_tracks(board, tracks)
+        forest = Forest(board, chosen)
+        rows: dict[int, tuple[Task, Task, int]] = {}
+        for track in chosen:  # one track may lie within another
+            for task, depth in forest.walk(track)[1:]:
+                rows.setdefault(task.num, (track, task, depth))
+        page = responses.paginate(list(rows.values()), limit, offset)
+        items = _deliverables(DeliverableQueue(forest, needs_plan=needs_plan), page["items"])
+        return {"items": items, "total": page["total"]}

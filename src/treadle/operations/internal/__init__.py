@@ -1,0 +1,1 @@
+"""What only Treadle calls: dashboard queries, completion, metrics, hooks and the broker."""

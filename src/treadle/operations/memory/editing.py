@@ -1,0 +1,193 @@
+"""Operations that curate, close and delete memory entries."""
+
+from collections.abc import Callable
+from sqlite3 import Row
+from typing import Annotated, Literal, TypedDict
+
+from treadle.agents import actors
+from treadle.errors import BadInput, Refused
+from treadle.memory import entries, linked_files, pending, revisions, writing
+from treadle.memory.header import HeaderValue
+from treadle.memory.indexing import refresh
+from treadle.operations.core import arguments as a
+from treadle.operations.core.declare import operation
+from treadle.operations.core.executor import Executor
+from treadle.operations.memory import reading
+from treadle.operations.memory.context import MemoryContext
+from treadle.operations.memory.memory_responses import EntryResponse
+from treadle.operations.memory.reading import Ref
+from treadle.operations.memory.transactions import run_once
+from treadle.platform.system import shell_command
+
+
+class ForgetResult(TypedDict):
+    """The result of `memory_forget`."""
+
+    ref: str
+
+
+def _apply_change(
+    memory_context: MemoryContext,
+    key: str | None,
+    request: list[object],
+    change: Callable[[], entries.Entry],
+) -> EntryResponse:
+    """Apply a change once, and return the changed entry.
+
+    Two files may have one ref, so the entry is loaded by its file's name if that is known.
+    """
+    names: dict[str, bytes] = {}
+
+    def change_and_record_name() -> str:
+        entry = change()
+        names[entry.ref] = entry.name
+        return entry.ref
+
+    ref = run_once(memory_context, key, request, change_and_record_name)
+    return reading.load_whole_entry(memory_context, names.get(ref, ref))
+
+
+def _require_permission(memory_context: MemoryContext, row: Row) -> None:
+    if row["by_operator"] and not memory_context.is_operator:
+        ref = row["ref"]
+        raise Refused(
+            "operator_only",
+            f"{ref} is the operator's entry, and an agent can only propose to change it.",
+            f"Write its successor: `treadle memory write TEXT --revises {shell_command([ref])}`.",
+            f'Write its successor with memory_write(revises="{ref}").',
+        )
+
+
+def prepare_close(
+    memory_context: MemoryContext, ref: str, *, retire: bool = False
+) -> tuple[entries.Entry, str]:
+    """Check that the caller may close an entry, and return it with its new status.
+
+    Closing a proposal declines it.
+    """
+    row, entry = memory_context.resolve_ref(ref)
+    if (
+        retire
+        or entry.type == entries.TRAP
+        or not pending.is_addressed_to(memory_context.addressee, row)
+    ):
+        _require_permission(memory_context, row)
+    is_superseded = (
+        retire
+        or row["is_retired"]
+        or memory_context.with_index(lambda index: revisions.find_proposal_target(index, row))
+    )
+    return entry, entries.SUPERSEDED if is_superseded else entries.COMPLETED
+
+
+def set_status(memory_context: MemoryContext, entry: entries.Entry, status: str) -> None:
+    """Set the entry's status, and record who closed it."""
+    values = {"status": status, "closed_by": memory_context.author_name or actors.OPERATOR}
+    writing.update_header(memory_context.scope.folder, entry, values)
+
+
+def _accept_proposal(memory_context: MemoryContext, ref: str) -> entries.Entry:
+    row, entry = memory_context.resolve_ref(ref)
+    operator_entry = memory_context.with_index(
+        lambda index: revisions.find_proposal_target(index, row)
+    )
+    if operator_entry is None:
+        raise BadInput(
+            "invalid_argument",
+            f"{entry.ref} is not a proposal.",
+            "`treadle waiting` lists the proposals.",
+        )
+    _require_permission(memory_context, operator_entry)
+    for _, competing in memory_context.with_index(
+        lambda index: index.read_entries(revisions.find_competing(index, row))
+    ):
+        set_status(memory_context, competing, entries.SUPERSEDED)
+    return entry
+
+
+@operation("custom", "all", needs_project=False, uses_memory_dir=True, writes=True)
+def memory_curate(
+    executor: Executor,
+    ref: Ref,
+    value: Annotated[Literal["high", "normal", "low"] | None, "how much it is worth"] = None,
+    *,
+    confirm: Annotated[bool, "it still holds for its files as they are now"] = False,
+    all_projects: Annotated[bool | None, "whether other projects get it unasked"] = None,
+    key: a.Key = None,
+) -> EntryResponse:
+    """Rate an entry, confirm that it is still true, or mark it for all projects."""
+    if not (value or confirm or all_projects is not None):
+        raise BadInput(
+            "invalid_argument",
+            "There is nothing to change.",
+            "Give high, normal or low, confirm it, or say whether it is for all projects.",
+        )
+    memory_context = MemoryContext(executor, writes=True)
+
+    def curate() -> entries.Entry:
+        row, entry = memory_context.resolve_ref(ref)
+        if confirm or value == "low" or all_projects is not None:
+            _require_permission(memory_context, row)
+        values: dict[str, HeaderValue] = {"training_value": value} if value else {}
+        if all_projects is not None:
+            values["all_projects"] = memory_context.all_projects_value(all_projects)
+        if confirm:
+            if not (entry.paths and linked_files.are_available(memory_context.scope, entry)):
+                message = f"{entry.ref} names no files of this checkout."
+                raise BadInput(
+                    "invalid_argument",
+                    message,
+                    "Confirm an entry from the repository of its files.",
+                )
+            values["artifact_hashes"] = linked_files.artifact_hashes(
+                memory_context.scope, entry.paths
+            )
+        writing.update_header(memory_context.scope.folder, entry, values)
+        return entry
+
+    marking = [] if all_projects is None else [all_projects]
+    return _apply_change(memory_context, key, ["curate", ref, value, confirm, *marking], curate)
+
+
+@operation("custom", "all", needs_project=False, uses_memory_dir=True, writes=True)
+def memory_close(
+    executor: Executor,
+    ref: Ref,
+    *,
+    retire: Annotated[bool, "it is wrong or outdated: recall it no more"] = False,
+    accept: Annotated[bool, "for the operator: let this proposal replace their entry"] = False,
+    key: a.Key = None,
+) -> EntryResponse:
+    """Mark a handoff, review, ticket or trap as dealt with, so that it no longer waits."""
+    if retire and accept:
+        raise BadInput(
+            "invalid_argument",
+            "An entry cannot be both accepted and retired.",
+            "Give one of the two.",
+        )
+    memory_context = MemoryContext(executor, writes=True)
+
+    def close() -> entries.Entry:
+        if accept:
+            return _accept_proposal(memory_context, ref)
+        entry, status = prepare_close(memory_context, ref, retire=retire)
+        set_status(memory_context, entry, status)
+        return entry
+
+    return _apply_change(memory_context, key, ["close", ref, retire, accept], close)
+
+
+@operation("custom", "all", needs_project=False, uses_memory_dir=True, writes=True)
+def memory_forget(executor: Executor, ref: Ref, *, key: a.Key = None) -> ForgetResult:
+    """Delete an entry's file, and its words from the index. It cannot be undone."""
+    memory_context = MemoryContext(executor, writes=True)
+
+    def forget() -> str:
+        row, entry = memory_context.resolve_ref(ref)
+        _require_permission(memory_context, row)
+        memory_context.scope.folder.remove(entry)
+        return entry.ref
+
+    deleted_ref = run_once(memory_context, key, ["forget", ref], forget)
+    memory_context.with_index(refresh.purge_removed)
+    return {"ref": deleted_ref}

@@ -1,0 +1,1 @@
+"""The operations that start, inspect and steer runs, and `work`."""

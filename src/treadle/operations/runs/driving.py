@@ -1,0 +1,173 @@
+"""Shared code of the operations that queue a run: write it, find a worker, and wait."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+
+from treadle.board.model import Board, task_id
+from treadle.operations.core.declare import Arguments, Operation
+from treadle.operations.core.executor import Executor
+from treadle.operations.core.progress_reporter import ActiveRun
+from treadle.operations.runs import details, run_responses
+from treadle.remote import checkouts
+from treadle.runs import model
+from treadle.runs.execution import workspaces
+from treadle.runs.model import Run
+from treadle.runs.owners import OwnerFilter
+from treadle.runs.worker import single_run, worker_sessions
+from treadle.runs.worker.budget import Budget
+from treadle.runs.worker.worker import Worker
+from treadle.util.backoff import OutageRetries
+
+NO_WORKER = "no_worker"
+_POLLING = OutageRetries(0.1, 2, factor=1.5)
+_NO_WORKER_SECONDS = 30
+"""How long to wait for a worker. One started for a run is unlisted until it takes it."""
+_RUN_KEYS = run_responses.Run.__required_keys__
+
+RunChange = Callable[[Board, Arguments], Callable[[], Run]]
+"""A function that reads what it needs from git, and returns the write to make."""
+
+
+def write_run(executor: Executor, arguments: Arguments, change: RunChange) -> tuple[Board, Run]:
+    """Make a change to a run in the operation's transaction, and return the run.
+
+    A repeat under the same key returns the same run, as it is by then.
+    """
+    board = executor.board
+
+    def begin(tidied: Arguments) -> Callable[[], dict[str, int]]:
+        write = change(board, tidied)
+        return lambda: {"num": write().num}
+
+    return board, model.get(board, executor.write(arguments, begin)["num"])
+
+
+@contextmanager
+def local_worker(
+    executor: Executor, board: Board, owner_filter: OwnerFilter, budget_usd: float | None = None
+) -> Iterator[tuple[Worker, Callable[[], None]]]:
+    """Yield a worker in this process, and a function that reports its progress."""
+    worker = Worker(board, owner_filter, Budget(budget_usd), executor.reporter.notify)
+
+    def tick() -> None:
+        at_work: list[ActiveRun] = [
+            {
+                "run": job.run.id,
+                "task": task_id(job.run.task),
+                "title": job.plan.title,
+                "state": job.run.state,
+                "activity": job.activity,
+                "since": job.began,
+            }
+            for job in worker.jobs.values()
+        ]
+        executor.reporter.tick(
+            at_work, [run.state for run in worker.finished], worker.state.budget.spent
+        )
+
+    with worker.running():
+        yield worker, tick
+
+
+def _clone_for_worker(executor: Executor, board: Board, run: Run) -> str | None:
+    """Return the clone in which a worker may be started for this run, if any.
+
+    A team's hub starts no worker on its own machine for a token.
+    """
+    if executor.home.database_url and executor.context.limiting_token:
+        return None
+    if not OwnerFilter.for_caller(board, executor.home).includes(run):
+        return None
+    repository = workspaces.find_usable_clone(board, run)
+    return repository.root if repository else None
+
+
+def _set_reason(board: Board, seen: Run, reason: str | None, detail: str | None) -> None:
+    with board.db.write(board.project):
+        if (run := model.get(board, seen.num)).epoch == seen.epoch:
+            run.reason, run.detail = reason, detail
+            model.save(board, run)
+
+
+def _flag_if_no_worker(board: Board, seen: Run) -> None:
+    """Record on the run that no running worker would take it, if none would."""
+    if model.has_worker(board, seen) or worker_sessions.count_workers_for(board, seen):
+        return
+    where = (
+        "any clone" if seen.is_portable() else f"the clone at {checkouts.strip_prefix(seen.clone)}"
+    )
+    whose = f" as {seen.person} or with --for {seen.person}," if seen.person else ""
+    detail = (
+        "No worker that would take it is running. It waits until `treadle work` runs "
+        f"in {where},{whose} with access to the database."
+    )
+    _set_reason(board, seen, NO_WORKER, detail)
+
+
+def _poll_until_done(
+    executor: Executor, show: Callable[[], details.RunDetail]
+) -> run_responses.Run:
+    """Poll the run while another worker has it, or one is running that will take it."""
+    last_status, delays, worker_seen_at = None, iter(_POLLING), time.monotonic()
+    while True:
+        seen = show()
+        if seen["has_worker"] or seen["workers"]:
+            worker_seen_at = time.monotonic()
+        is_hopeless = seen["reason"] or time.monotonic() - worker_seen_at > _NO_WORKER_SECONDS
+        if not seen["has_worker"] and (is_hopeless or not seen["needs_worker"]):
+            return cast(run_responses.Run, {k: v for k, v in seen.items() if k in _RUN_KEYS})
+        if (status := seen["state"] if seen["has_worker"] else "waits for a worker") != last_status:
+            executor.reporter.notify(seen["id"], last_status := status)
+        time.sleep(next(delays))
+
+
+def _drive(executor: Executor, board: Board, run: Run, root: str, *, detach: bool) -> None:
+    if run.reason == NO_WORKER:  # set by the hub, which knew of none
+        _set_reason(board, run, None, None)
+    if detach:
+        single_run.spawn_detached(board, run, root)
+    elif executor.owns_process and board.location.clone and board.location.clone.main == root:
+        with local_worker(executor, board, OwnerFilter.for_caller(board, executor.home)) as (
+            worker,
+            tick,
+        ):
+            single_run.drive(worker, run.num, tick)
+        executor.was_interrupted = worker.was_interrupted
+    else:
+        single_run.spawn_and_wait(board, run, root)
+
+
+def drive_run(executor: Executor, board: Board, run: Run, *, detach: bool) -> run_responses.Run:
+    """Drive a queued run with a worker on this machine if allowed, or else with any other."""
+    detach = detach or not executor.can_wait
+    if run.step is not None and (root := _clone_for_worker(executor, board, run)):
+        _drive(executor, board, run, root, detach=detach)
+    elif run.step is not None:
+        _flag_if_no_worker(board, run)
+        if not detach:
+            return _poll_until_done(
+                executor, lambda: executor.run_locally(details.run_show, {"run": run.id})
+            )
+    return run_responses.build_run(board, model.get(board, run.num))
+
+
+def drive_through_hub(
+    executor: Executor, operation: Operation[..., Any], given: dict[str, Any]
+) -> Any:
+    """Have the hub queue the run, and then drive or follow it from here."""
+    queued = executor.forward(operation, {**given, "detach": True})
+    if given.get("dry_run"):
+        return queued
+    for warning in queued.get("warnings", ()):
+        executor.reporter.notify(None, f"warning: {warning}")
+    detach, name = given["detach"] or not executor.can_wait, queued["id"]
+    if executor.home.database_url and queued["needs_worker"]:
+        board = executor.board
+        return queued | drive_run(executor, board, model.get(board, name), detach=detach)
+    if detach:
+        return queued
+    return queued | _poll_until_done(
+        executor, lambda: executor.forward(details.run_show, {"run": name})
+    )

@@ -1,0 +1,195 @@
+"""The operations that list runs and lanes, read a run's log and diff, and resume a lane."""
+
+from contextlib import suppress
+from typing import Annotated, Literal, TypedDict
+
+from treadle.board.model import Board
+from treadle.errors import TreadleError
+from treadle.hosts.headless import LANES
+from treadle.operations.core import arguments as a
+from treadle.operations.core import responses
+from treadle.operations.core.declare import operation
+from treadle.operations.core.executor import Executor
+from treadle.operations.runs import plan_responses, run_responses
+from treadle.runs import model, spending
+from treadle.runs.delivery import pulls
+from treadle.runs.execution import cleanup, diffs, log_upload, workspaces
+from treadle.runs.execution.workspaces import Workspace
+from treadle.runs.planning import repo_state
+from treadle.util.text import iso_timestamp
+
+RunState = Literal[
+    "staged",
+    "queued",
+    "running",
+    "checking",
+    "reviewing",
+    "passed",
+    "merged",
+    "completed",
+    "failed",
+    "cancelled",
+]
+_LOG_PAGE_BYTES = 1_000_000
+
+
+class LogPage(TypedDict):
+    """A piece of a run's log, and the offset at which the next begins."""
+
+    run: str
+    text: str
+    offset: int
+    skipped: int
+    more: bool
+    live: bool
+
+
+class Diff(TypedDict):
+    """The diff of a run's branch against its base."""
+
+    run: str
+    base: str
+    head: str
+    files: list[str]
+    diff: str
+    cut: bool
+
+
+class LaneState(plan_responses.Lane):
+    """A lane, with whether it is the default and whether it is paused."""
+
+    default: bool
+    paused_until: str | None
+
+
+@operation("custom", "all")
+def run_list(
+    executor: Executor,
+    *,
+    task: Annotated[str | None, a.NAME] = None,
+    state: RunState | None = None,
+    limit: a.Limit = 50,
+    offset: a.Offset = 0,
+) -> responses.Page[run_responses.Run]:
+    """The project's runs, newest first."""
+    board = executor.board
+    with suppress(TreadleError):
+        pulls.sync_runs(board, model.list_open(board, "pr IS NOT NULL"))
+    with board.db.read():
+        wanted = {"task": task and board.get(task).num, "state": state}
+        wanted = {name: value for name, value in wanted.items() if value}
+        clause = " AND ".join(["1 = 1", *(f"{name} = ?" for name in wanted)])
+        found = model.select(
+            board, f"{clause} ORDER BY num DESC LIMIT ? OFFSET ?", *wanted.values(), limit, offset
+        )
+        total = board.db.value(
+            f"SELECT COUNT(*) FROM runs WHERE project = ? AND {clause}",
+            board.project,
+            *wanted.values(),
+        )
+        return {"items": [run_responses.build_run(board, each) for each in found], "total": total}
+
+
+def _read_log_file(path: str, offset: int) -> tuple[bytes, bool]:
+    """Read whole lines from an offset, and return whether there are more."""
+    data = b""
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        file.seek(offset)
+        data = file.read(_LOG_PAGE_BYTES)
+    is_full = len(data) == _LOG_PAGE_BYTES
+    return data[: data.rfind(b"\n") + 1] or (data if is_full else b""), is_full
+
+
+def _should_forward(executor: Executor) -> bool:
+    """Return whether to forward the call to the hub.
+
+    A machine with access to the database answers itself, since it may have the run's own files.
+    """
+    return executor.home.database_url is None and executor.hub_client() is not None
+
+
+@operation("custom", "all", reach="both", in_run="broker")
+def run_logs(
+    executor: Executor, run: a.RunId, *, offset: Annotated[int, a.Between(0, 2**53), "in bytes"] = 0
+) -> LogPage:
+    """Up to 1 MB of a run's log. The `offset` that comes back is where to read on."""
+    if _should_forward(executor):
+        return executor.forward(run_logs, {"run": run, "offset": offset})
+    board = executor.board
+    found = model.get(board, run)
+    is_live = found.step is not None and (
+        found.state == model.QUEUED or model.has_worker(board, found)
+    )
+    stored, skipped, more = log_upload.StoredLog(board, found), 0, False
+    if workspaces.is_on_this_machine(executor.home, found) and stored.is_one_file():
+        data, more = _read_log_file(Workspace(board, found.id).log, offset)
+    else:
+        data, skipped = stored.read(offset)
+    return {
+        "run": found.id,
+        "text": data.decode(errors="replace"),
+        "offset": offset + skipped + len(data),
+        "skipped": skipped,
+        "more": more,
+        "live": is_live,
+    }
+
+
+@operation("custom", "all", reach="both", in_run="broker")
+def run_diff(
+    executor: Executor, run: a.RunId, *, stat: Annotated[bool, "only a summary"] = False
+) -> Diff:
+    """What a run's branch changes against its base, with credentials masked."""
+    if _should_forward(executor):
+        return executor.forward(run_diff, {"run": run, "stat": stat})
+    board = executor.board
+    with suppress(TreadleError):
+        cleanup.save_manual_fix(board, model.get(board, run))
+    found = model.get(board, run)
+    if workspaces.has_local_files(executor.home, found):
+        tip = workspaces.commit_to_show(board, found)
+        diff = diffs.read(workspaces.repository_of(board, found), found, tip, stat=stat)
+    else:
+        diff = log_upload.load_diff(board, found, stat=stat)
+    return {
+        "run": found.id,
+        "base": diff.base,
+        "head": diff.head,
+        "files": diff.files,
+        "diff": diff.text,
+        "cut": diff.is_cut,
+    }
+
+
+@operation("custom", "all")
+def run_lanes(executor: Executor) -> responses.Page[LaneState]:
+    """The lanes that a run can use, and which are paused for lack of quota."""
+    board = executor.board
+    settings, paused = (
+        repo_state.load_callers_settings(board),
+        spending.paused_lanes(board, executor.home),
+    )
+    items: list[LaneState] = [
+        {
+            **plan_responses.build_lane(
+                settings.lane(name), "write", executor.context, settings.check_settings()
+            ),
+            "default": name == settings.default_lane(),
+            "paused_until": iso_timestamp(paused[name]) if name in paused else None,
+        }
+        for name in dict.fromkeys([*settings.lanes, *LANES])
+    ]
+    return {"items": items, "total": len(items)}
+
+
+class Resumed(TypedDict):
+    """The lane whose pause has ended."""
+
+    lane: str
+
+
+@operation("write", who="operator")
+def lane_resume(board: Board, lane: Annotated[str, a.NAME], *, key: a.Key = None) -> Resumed:
+    """End a lane's pause early."""
+    spending.resume_lane(board, lane)
+    return {"lane": lane}

@@ -1,0 +1,165 @@
+"""The response types for a run's plan and its lanes, and the functions that build them."""
+
+import os
+from typing import TypedDict
+
+from treadle.board.model import task_id
+from treadle.hosts.headless.base import Role
+from treadle.operations.core import responses
+from treadle.request.context import RequestContext
+from treadle.runs import settings
+from treadle.runs.execution import env_vars, launcher, sandboxing
+from treadle.runs.gates import required
+from treadle.runs.planning import plan as plans
+from treadle.sandbox.detection import Sandbox
+
+
+class Lane(TypedDict):
+    """A lane, with the command and permissions that it would be launched with."""
+
+    lane: str | None
+    host: str | None
+    model: str | None
+    billing: str | None
+    command: list[str]
+    permissions: str | None
+    env: list[str]
+    estimate: float | None
+
+
+class Limits(TypedDict):
+    """The limits that a plan sets."""
+
+    rounds: int
+    deadline_seconds: int
+    review_bytes: int
+
+
+class Plan(Lane):
+    """A run's plan, as operations return it."""
+
+    task: str
+    title: str
+    digest: str
+    base: str
+    target: str
+    continues: str | None
+    deliver: str
+    merge: str
+    read_only: bool
+    touches: list[str]
+    exclusive: bool
+    setup: str | None
+    copy: list[str]
+    sandbox: sandboxing.SandboxStatus
+    checks: dict[str, str]
+    reviewers: list[Lane]
+    gates: list[str]
+    limits: Limits
+
+
+def build_sandbox_status(
+    context: RequestContext, check_settings: settings.CheckSettings
+) -> sandboxing.SandboxStatus:
+    """Describe this machine's sandbox. A worker on another machine has its own."""
+    if not context.is_local_user:
+        return {
+            "mode": check_settings.sandbox,
+            "name": None,
+            "summary": "up to its worker",
+            "hint": None,
+        }
+    return sandboxing.describe(check_settings)
+
+
+def _describe_permissions(
+    context: RequestContext,
+    found: settings.Lane,
+    role: Role,
+    check_settings: settings.CheckSettings,
+) -> str:
+    host, chosen = found.adapter(), sandboxing.choose(check_settings)
+    if not context.is_local_user:
+        return f"{host.describe_permissions(role)}; its sandbox is up to its worker"
+    if launcher.is_sandboxed(chosen if isinstance(chosen, Sandbox) else None, found, role):
+        return f"{host.describe_permissions(role)}; inside Treadle's sandbox"
+    is_unsandboxed = not host.has_sandbox(role) and (role == "write" or not found.host)
+    return host.describe_permissions(role) + (" as you, with NO sandbox" if is_unsandboxed else "")
+
+
+def build_lane(
+    found: settings.Lane | None,
+    role: Role,
+    context: RequestContext,
+    check_settings: settings.CheckSettings,
+) -> Lane:
+    """Describe a lane, with only the names of this process's variables that it would get.
+
+    A worker in another process has its own environment.
+    """
+    if found is None:
+        return {
+            "lane": None,
+            "host": None,
+            "model": None,
+            "billing": None,
+            "command": [],
+            "permissions": None,
+            "env": [],
+            "estimate": None,
+        }
+    is_unknown = not context.is_local_user  # and the hub's own is private
+    host, env = found.adapter(), {} if is_unknown else env_vars.lane_variables(found)
+    common = {} if is_unknown else env_vars.common_variables([], [])
+    folder, scratch = (
+        os.path.join(context.home.runs, "RUN", name) for name in ("WORKTREE", "SCRATCH")
+    )
+    launch = host.build_launch(
+        launcher.build_request(found, role, "", folder, scratch, context.home, common | env)
+    )
+    words = [
+        w.replace(context.home.folder, "TREADLE_HOME") if is_unknown else w for w in launch.command
+    ]
+    return {
+        "lane": found.name,
+        "host": found.host,
+        "model": found.model,
+        "billing": "up to its worker" if is_unknown else host.describe_billing(env, found.base_url),
+        "command": [responses.mask(word) for word in words],
+        "permissions": _describe_permissions(context, found, role, check_settings),
+        "env": sorted(env),
+        "estimate": found.estimate,
+    }
+
+
+def build_plan(found: plans.Plan, digest: str, context: RequestContext) -> Plan:
+    check_settings = found.check_settings
+    return {
+        **build_lane(found.lane, "read" if found.read_only else "write", context, check_settings),
+        "task": task_id(found.task),
+        "title": found.title,
+        "digest": digest,
+        "base": found.base,
+        "target": found.target,
+        "continues": found.branch,
+        "deliver": found.deliver,
+        "merge": found.merge,
+        "read_only": found.read_only,
+        "touches": list(found.touches),
+        "exclusive": found.exclusive,
+        "setup": check_settings.setup and responses.mask(check_settings.setup),
+        "copy": list(check_settings.copy),
+        "sandbox": build_sandbox_status(context, check_settings),
+        "checks": {
+            name: responses.mask(command) for name, command in check_settings.checks.items()
+        },
+        "reviewers": [
+            build_lane(each, "review", context, check_settings) for each in found.reviewers
+        ],
+        "gates": [gate.name for gate in required.plan_gates(found, found.base)],
+        "limits": {
+            "rounds": found.rounds,
+            "deadline_seconds": check_settings.deadline // 1000,
+            "review_bytes": found.review_bytes,
+        },
+    }

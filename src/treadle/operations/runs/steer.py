@@ -1,0 +1,213 @@
+"""The operations that merge, revise, recheck, cancel and clean up runs."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated, Any, NamedTuple, TypedDict, cast
+
+from treadle.board import ownership
+from treadle.board.model import Board
+from treadle.errors import TreadleError
+from treadle.git import prerequisites
+from treadle.operations.core import arguments as a
+from treadle.operations.core.declare import Arguments, Operation, operation
+from treadle.operations.core.executor import Executor
+from treadle.operations.runs import driving, run_responses
+from treadle.runs import lifecycle, model, steering, summary
+from treadle.runs.delivery import pulls
+from treadle.runs.execution import cleanup, workspaces
+from treadle.runs.model import Run
+from treadle.runs.planning.target import TipCache
+
+
+class Kept(TypedDict):
+    """A worktree that was not removed, and why."""
+
+    run: str
+    worktree: str
+    why: str
+
+
+class Cleaned(TypedDict):
+    """What `run_clean` removed and kept."""
+
+    removed: list[str]
+    kept: list[Kept]
+    freed_bytes: int
+    disk_bytes: int
+
+
+class _Tip(NamedTuple):
+    """The tip of a run's branch."""
+
+    commit: str
+    tree: str | None
+    """None if the branch is on another machine, so that only the stored head is known."""
+
+
+def _read_tip(executor: Executor, board: Board, run: Run) -> _Tip:
+    if not workspaces.has_local_files(executor.home, run):
+        return _Tip(run.head, None)
+    prerequisites.require_version()
+    repository = workspaces.repository_of(board, run)
+    tip = workspaces.branch_tip(repository, run)
+    # What was pushed to a shared run's branch is first seen by its worker.
+    return _Tip(tip, None if run.is_portable() and tip == run.head else repository.tree(tip))
+
+
+def _steer(
+    executor: Executor,
+    steering_operation: Operation[..., Any],
+    given: dict[str, Any],
+    action: Callable[[Board, Run, _Tip, Arguments], None],
+    detach: bool,
+    prepare: Callable[[Board, Run], None] | None = None,
+    **extra_arguments: object,
+) -> run_responses.Run:
+    """Apply a steering action to a run, here or through the hub, and then drive the run."""
+    if executor.hub_client():
+        forwarded = {**given, **extra_arguments, "detach": detach}
+        return cast(
+            run_responses.Run, driving.drive_through_hub(executor, steering_operation, forwarded)
+        )
+
+    def change(board: Board, arguments: Arguments) -> Callable[[], Run]:
+        cleanup.save_manual_fix(board, model.get(board, given["run"]))
+        seen = model.get(board, given["run"])
+        with suppress(TreadleError):  # GitHub's absence is reported by the step that needs it
+            pulls.sync_runs(board, [seen])
+        if prepare:
+            prepare(board, model.get(board, seen.num))
+        tip, tree = _read_tip(executor, board, seen)
+
+        def write() -> Run:
+            run = model.get(board, seen.num)
+            action(board, run, _Tip(tip if run.head == seen.head else run.head, tree), arguments)
+            return run
+
+        return write
+
+    board, run = driving.write_run(executor, given, change)
+    return driving.drive_run(executor, board, run, detach=detach)
+
+
+@operation("custom", who="operator", reach="both", writes=True, starts_agents=True)
+def merge(
+    executor: Executor,
+    run: a.RunId,
+    *,
+    head: Annotated[str | None, a.Text(64), "refuse unless its commit begins so"] = None,
+    force: Annotated[bool, "override the gates that stand against it"] = False,
+    reason: a.Reason = None,
+    detach: a.Detach = False,
+    key: a.Key = None,
+) -> run_responses.Run:
+    """Put a run that has passed through the merge queue, and wait for the outcome."""
+    ownership.force_reason(force, reason)
+    given = {"run": run, "head": head, "reason": reason, "key": key}
+
+    def action(board: Board, found: Run, tip: _Tip, arguments: Arguments) -> None:
+        if head:
+            steering.require_head(found, tip.commit, head.lower())
+        steering.merge(board, found, tip.commit, arguments["reason"])
+
+    return _steer(executor, merge, given, action, detach, force=force)
+
+
+@operation("custom", "all", reach="both", writes=True, starts_agents=True)
+def run_revise(
+    executor: Executor,
+    run: a.RunId,
+    comment: Annotated[str, a.NOTE],
+    *,
+    detach: a.Detach = False,
+    key: a.Key = None,
+) -> run_responses.Run:
+    """Send a run's work back to its agent with a comment, for one more round on its branch."""
+    given = {"run": run, "comment": comment, "key": key}
+
+    def action(board: Board, found: Run, _: _Tip, arguments: Arguments) -> None:
+        steering.revise(board, found, arguments["comment"])
+
+    def withdraw(board: Board, found: Run) -> None:
+        """Withdraw the pull request, or GitHub would merge the work that is being sent back."""
+        if lifecycle.is_in_merge_queue(board, found):
+            steering.require_revisable(board, found)
+            pulls.withdraw(board, found)
+
+    return _steer(executor, run_revise, given, action, detach, withdraw)
+
+
+@operation("custom", "all", reach="both", writes=True, starts_agents=True)
+def run_recheck(
+    executor: Executor, run: a.RunId, *, detach: a.Detach = False, key: a.Key = None
+) -> run_responses.Run:
+    """Take a run's branch, as it is now, through the gates that it still owes."""
+
+    def action(board: Board, found: Run, tip: _Tip, _: Arguments) -> None:
+        steering.recheck(board, found, *tip)
+
+    return _steer(executor, run_recheck, {"run": run, "key": key}, action, detach)
+
+
+@operation("custom", "all", writes=True)
+def run_cancel(
+    executor: Executor,
+    run: a.RunId,
+    *,
+    reason: Annotated[str | None, a.Prose(200)] = None,
+    key: a.Key = None,
+) -> run_responses.Run:
+    """End a run and its processes. Its work stays on its branch, and its task is free again."""
+    given = {"run": run, "reason": reason, "key": key}
+
+    def change(board: Board, arguments: Arguments) -> Callable[[], Run]:
+        if lifecycle.is_in_merge_queue(board, seen := model.get(board, run)):
+            with suppress(TreadleError):  # it may have been merged by now
+                pulls.sync_runs(board, [seen])
+        steering.require_cancellable(board, seen := model.get(board, run))
+        withdrawal = pulls.try_to_withdraw(board, seen)
+
+        def write() -> Run:
+            found = model.get(board, seen.num)
+            steering.cancel(board, found, arguments["reason"], withdrawal)
+            return found
+
+        return write
+
+    board, found = driving.write_run(executor, given, change)
+    # On a repeat it may have been requeued. On another machine, its worker does this as it stops.
+    if found.ended_at and workspaces.has_local_files(executor.home, found):
+        cleanup.save_leftovers(board, found)
+    return run_responses.build_run(board, model.get(board, found.num))
+
+
+@operation("custom", who="operator", reach="machine")
+def run_clean(
+    executor: Executor,
+    *,
+    unmerged: Annotated[bool, "also worktrees whose work is all on an unmerged branch"] = False,
+    logs: Annotated[bool, "also the logs of runs that have no worktree left"] = False,
+) -> Cleaned:
+    """Remove the worktrees and branches of merged runs. No unmerged work is ever deleted."""
+    board = executor.board
+    if (clone := workspaces.local_clone(board.location)) and clone.checkout.has_git:
+        prerequisites.require_trusted(clone.checkout.root)  # or every run would pass for unmerged
+    before = summary.disk_usage(board)
+    cleanup.remove_abandoned(board)
+    removed: list[str] = []
+    kept: list[Kept] = []
+    tips = TipCache()
+    for run, workspace in cleanup.list_ended_workspaces(board):
+        had_worktree = os.path.isdir(workspace.worktree)
+        if why := cleanup.clean_run(board, run, tips, unmerged=unmerged, logs=logs):
+            kept.append({"run": run.id, "worktree": workspace.worktree, "why": why})
+        elif had_worktree:
+            removed.append(run.id)
+    after = summary.disk_usage(board)
+    return {
+        "removed": removed,
+        "kept": kept,
+        "freed_bytes": max(before - after, 0),
+        "disk_bytes": after,
+    }

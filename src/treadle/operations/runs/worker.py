@@ -1,0 +1,235 @@
+"""The operation `work`: a worker in this process, for fired runs and selected tasks."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypedDict
+
+from treadle.board.model import Board, task_id
+from treadle.errors import BadInput, Refused, TreadleError
+from treadle.operations.core import arguments as a
+from treadle.operations.core import responses
+from treadle.operations.core.declare import operation
+from treadle.operations.core.executor import Executor
+from treadle.operations.runs import driving, plan_responses, run_responses
+from treadle.runs import model
+from treadle.runs.execution import sandboxing
+from treadle.runs.gates import checks
+from treadle.runs.owners import OwnerFilter, takeover_command
+from treadle.runs.planning import planner, submit
+from treadle.runs.planning.target import Target
+from treadle.runs.worker import dispatch, single_run, worker_sessions
+from treadle.runs.worker.dispatch import Dispatcher
+from treadle.runs.worker.selection import Selection
+from treadle.runs.worker.worker import Worker, remaining_lanes
+
+_MAX_TASKS_SHOWN = 30
+_NOTHING_SELECTED = "It takes only fired runs. Select tasks with --all-ready, --label or --track."
+
+
+class Selected(TypedDict):
+    """A task that the worker would take."""
+
+    id: str
+    title: str
+    ready: bool
+    run: str | None
+
+
+class Orders(TypedDict):
+    """What a worker is about to do: its tasks, lanes, checks and limits."""
+
+    tasks: list[Selected]
+    total: int
+    lanes: list[plan_responses.Lane]
+    reviewers: list[plan_responses.Lane]
+    checks: dict[str, str]
+    sandbox: sandboxing.SandboxStatus
+    target: str
+    base: str
+    deliver: str
+    merge: str
+    owners: list[str]
+    anyone: bool
+    limits: dict[str, float | None]
+    warnings: list[str]
+
+
+class Worked(TypedDict):
+    """What a worker did, and why it stopped."""
+
+    ok: bool
+    reason: str
+    detail: str
+    runs: list[run_responses.Run]
+    left: dict[str, str]
+    spent_usd: float
+    orders: Orders | None
+
+
+def _describe_work(
+    executor: Executor, worker: Worker, target: Target, options: dispatch.WorkOptions
+) -> Orders:
+    """Describe the work for the operator, refusing a lane that the budget cannot limit."""
+    board, settings, budget = worker.board, target.settings, worker.state.budget.limit
+    fired = [run for run in model.list_open(board, "step IS NOT NULL") if worker.may_take(run)]
+    chosen = options.selection.runnable(board)
+    tasks = chosen.first(_MAX_TASKS_SHOWN, 0) if options.selection else []
+    agents = [*(run.plan.lane for run in fired if run.plan.lane), *options.lanes]
+    task_reviewers = settings.reviewers() if options.selection else []
+    reviewers = [*(lane for run in fired for lane in run.plan.reviewers), *task_reviewers]
+    remaining = [lane for run in fired for lane in remaining_lanes(run)]
+    worker.state.budget.require_prices([*remaining, *options.lanes, *task_reviewers])
+    selected: list[Selected] = [
+        {"id": task_id(run.task), "title": run.plan.title, "ready": True, "run": run.id}
+        for run in fired
+    ]
+    selected += [
+        {
+            "id": task.id,
+            "title": responses.mask(task.title),
+            "ready": board.is_ready(task),
+            "run": None,
+        }
+        for task in tasks
+    ]
+    limits: dict[str, float | None] = {
+        "jobs": options.jobs,
+        "budget_usd": budget,
+        "deadline_seconds": settings.deadline() // 1000,
+    }
+    check_settings = settings.check_settings()
+    limits |= {name: getattr(settings.run, name) for name in ("rounds", "attempts", "max_waiting")}
+    return {
+        "tasks": selected,
+        "total": len(fired) + (chosen.count() if options.selection else 0),
+        "lanes": [
+            plan_responses.build_lane(lane, "write", executor.context, check_settings)
+            for lane in dict.fromkeys(agents)
+        ],
+        "reviewers": [
+            plan_responses.build_lane(lane, "review", executor.context, check_settings)
+            for lane in dict.fromkeys(reviewers)
+        ],
+        "checks": settings.checks,
+        "sandbox": plan_responses.build_sandbox_status(executor.context, check_settings),
+        "target": target.name,
+        "base": target.commit,
+        "deliver": target.deliver,
+        "merge": settings.run.merge,
+        "owners": list(worker.owner_filter.names),
+        "anyone": worker.owner_filter.anyone,
+        "limits": limits,
+        "warnings": target.warnings + ([] if options.selection or fired else [_NOTHING_SELECTED]),
+    }
+
+
+def _build_result(
+    board: Board,
+    worker: Worker,
+    reason: str,
+    detail: str,
+    skipped: dict[str, str],
+    orders: Orders | None,
+) -> Worked:
+    """Build the response. It is `ok` if no work is left, and each task's latest run passed."""
+    runs = [model.get(board, num) for num in sorted({run.num for run in worker.finished})]
+    latest = {run.task: run for run in runs}.values()
+    have_passed = all(run.state in (model.MERGED, model.COMPLETED, model.PASSED) for run in latest)
+    return {
+        "ok": have_passed and not skipped and reason in ("idle", "dry_run"),
+        "reason": reason,
+        "detail": detail,
+        "runs": [run_responses.build_run(board, run) for run in runs],
+        "left": skipped,
+        "spent_usd": round(worker.state.budget.spent, 6),
+        "orders": orders,
+    }
+
+
+def _work_on_one_run(
+    executor: Executor, board: Board, owner_filter: OwnerFilter, run: str
+) -> Worked:
+    found = model.get(board, run)
+    with driving.local_worker(executor, board, owner_filter) as (worker, tick):
+        if found.fired_at is None:
+            raise Refused(
+                "wrong_state",
+                f"{found.id} has not been fired.",
+                f"Run `treadle run fire {found.id}`.",
+            )
+        if not owner_filter.includes(found):
+            raise Refused(
+                "not_yours",
+                f"{found.id} is {found.person}'s, and this worker takes the runs of "
+                f"{' and '.join(owner_filter.names)}.",
+                f"Read its commands with `treadle run show {found.id} --full`. "
+                f"To run them here, use {takeover_command(found)}.",
+            )
+        if not worker.can_reach(found):
+            raise Refused(
+                "wrong_clone",
+                f"{found.id} belongs to the clone at {found.clone}.",
+                "Run this there.",
+            )
+        single_run.drive(worker, found.num, tick)
+    worker.finished.append(found := model.get(board, found.num))
+    reason = "interrupted" if worker.was_interrupted else "idle"
+    return _build_result(board, worker, reason, f"{found.id} is {found.state}.", {}, None)
+
+
+@operation(
+    "custom",
+    reach="machine",
+    starts_agents=True,
+    operator_arguments=("label", "track", "all_ready", "anyone", "owners"),
+)
+def work(
+    executor: Executor,
+    *,
+    label: Annotated[str | None, a.NAME, "take ready tasks with this label"] = None,
+    track: Annotated[str | None, a.NAME, "or those below this task"] = None,
+    all_ready: Annotated[bool, "or every ready task"] = False,
+    run: Annotated[str | None, a.NAME, "or only this fired run"] = None,
+    anyone: Annotated[bool, "take every owner's runs, not only your own"] = False,
+    owners: Annotated[Sequence[str], a.NAME, "or also these owners'"] = (),
+    jobs: Annotated[int | None, a.Between(1, 256)] = None,
+    budget: Annotated[float | None, a.Between(0, 1_000_000), "in US dollars"] = None,
+    until_idle: bool = False,
+    dry_run: bool = False,
+) -> Worked:
+    """Take fired runs and the selected tasks to their merges, until stopped."""
+    selection = Selection(label, track, all_ready)
+    is_for_many = selection or jobs or dry_run or budget is not None
+    if (all_ready and (label or track)) or (run and is_for_many):
+        raise BadInput(
+            "invalid_argument",
+            "These choices of what to work on contradict each other.",
+            "Give --label and --track, or --all-ready, or --run by itself.",
+        )
+    board = executor.open_board(writes=True)
+    submit.require_caller_not_run(board)
+    owner_filter = OwnerFilter.for_caller(board, executor.home, tuple(owners), anyone=anyone)
+    if run:
+        return _work_on_one_run(executor, board, owner_filter, run)
+    target = Target.load(board)
+    selection.require_one_repository(board, executor.home)
+    lanes = planner.lanes_for_labels(selection.labels(board), target.settings) if selection else []
+    options = dispatch.WorkOptions(selection, jobs or target.settings.run.jobs, until_idle, lanes)
+    reason, detail, session_seq = "dry_run", "Nothing was started.", None
+    try:
+        with driving.local_worker(executor, board, owner_filter, budget) as (worker, tick):
+            dispatcher = Dispatcher(worker, options, target)
+            executor.reporter.begin(orders := _describe_work(executor, worker, target, options))
+            checks.require_configured(target)
+            if not dry_run:
+                sandboxing.require(target.settings.check_settings())
+                facts = {"jobs": options.jobs, "budget_usd": budget, "base": target.commit}
+                session_seq = worker.session_seq = worker_sessions.begin(board, worker.scope, facts)
+                reason, detail = dispatcher.work(tick)
+    except BaseException as error:
+        failure = TreadleError.from_exception(error)
+        reason, detail = failure.code, failure.message
+        raise
+    finally:
+        if session_seq:
+            worker_sessions.end(board, session_seq, reason, detail, worker.state.budget.spent)
+    return _build_result(board, worker, reason, detail, dispatcher.skipped, orders)

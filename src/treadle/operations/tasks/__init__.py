@@ -1,0 +1,1 @@
+"""Operations on tasks, the board, claims, agents and the radar."""

@@ -1,0 +1,219 @@
+"""Claiming and releasing tasks, and checking files against reservations."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated, TypedDict
+
+from treadle.agents import liveness
+from treadle.board import handoffs, ownership
+from treadle.board.model import Board
+from treadle.claims import claiming, footprints, related_work, releasing
+from treadle.claims import guard as reservations
+from treadle.claims import touches as typed_paths
+from treadle.claims.reservation_cache import Reservation
+from treadle.errors import BadInput
+from treadle.operations.approvals import request_responses
+from treadle.operations.core import arguments as a
+from treadle.operations.core import responses
+from treadle.operations.core.declare import Arguments, operation
+from treadle.operations.core.executor import Executor
+from treadle.operations.tasks.reservations import (
+    refresh_reservation_cache,
+    reservations_standing,
+    reserved_error,
+    staged_files,
+)
+from treadle.projects.config import MAX_LEASE_MINUTES
+
+if TYPE_CHECKING:
+    from treadle.agents.hub_client import HubClient
+
+
+class RelatedWorkResponse(TypedDict):
+    """A warning that another agent's work is related to a claim."""
+
+    kind: str
+    agent: str
+    task: str | None
+    paths: list[str]
+    message: str
+
+
+class ClaimResult(TypedDict):
+    """The result of `claim`."""
+
+    task: responses.TaskResponse
+    body: str
+    handoffs: list[responses.HandoffResponse]
+    questions: list[request_responses.OperatorRequestResponse]
+    related: list[RelatedWorkResponse]
+
+
+class ReleaseResult(TypedDict):
+    """The result of `release`."""
+
+    task: responses.TaskResponse
+
+
+def related_responses(found: Iterable[related_work.RelatedWork]) -> list[RelatedWorkResponse]:
+    return [
+        {
+            "kind": r.kind,
+            "agent": r.agent.handle,
+            "task": r.task.id if r.task else None,
+            "paths": r.paths,
+            "message": r.message,
+        }
+        for r in found
+    ]
+
+
+def resolve_touches(board: Board, folder: str, arguments: Arguments) -> Arguments:
+    """Prepare a claim: reap dead sessions, normalise `touches` and confirm footprints."""
+    liveness.reap_dead_sessions(board.db, board.context)
+    if not arguments["touches"]:
+        return {}
+    touches = typed_paths.resolve_globs(
+        board.context, arguments["touches"], board.location.checkout_for_paths(), folder
+    )
+    footprints.confirm(
+        board.db, board.context, board.project, related_work.footprints_under(board, touches)
+    )
+    return {"touches": touches}
+
+
+@operation("write", "treadle", prepare=resolve_touches, after=refresh_reservation_cache)
+def claim(
+    board: Board,
+    task: Annotated[str | None, a.NAME] = None,
+    *,
+    next: Annotated[bool, "take the most urgent ready task"] = False,
+    label: Annotated[str | None, a.NAME, "with next"] = None,
+    touches: Annotated[Sequence[str], a.TOUCH, "paths or globs you will edit"] = (),
+    exclusive: Annotated[bool | None, "refuse others' edits to them"] = None,
+    minutes: Annotated[int | None, a.Between(1, MAX_LEASE_MINUTES), "idle time to expiry"] = None,
+    ask: Annotated[bool, "if held, ask the holder for it"] = False,
+    note: a.Note = None,
+    force: bool = False,
+    reason: a.Reason = None,
+    key: a.Key = None,
+) -> ClaimResult:
+    """Claim a task before you work on it. Only one agent can hold it."""
+    why = ownership.force_reason(force, reason)
+    if next == (task is not None) or (label and not next) or (ask and (force or next)):
+        raise BadInput(
+            "invalid_argument",
+            "Claim either a named task (by asking or by force) or the next one (by label).",
+            "Run `treadle claim T-0001` or `treadle claim --next`.",
+            'Call claim(task="T-0001") or claim(next=true).',
+        )
+    found = claiming.next_task(board, label) if task is None else board.get(task)
+    if ask:
+        claiming.request_handover(board, found, note)
+    warnings = claiming.claim(
+        board,
+        found,
+        touches=list(touches),
+        exclusive=exclusive,
+        minutes=minutes,
+        why=why,
+        note=note,
+    )
+    return {
+        "task": responses.task_response(board, found),
+        "body": responses.mask(board.body(found)),
+        "handoffs": [
+            responses.handoff_response(e) for e in handoffs.latest(board, [*found.after, found.num])
+        ],
+        "questions": request_responses.task_questions(board, found),
+        "related": related_responses(warnings),
+    }
+
+
+@operation("write", "treadle", after=refresh_reservation_cache)
+def release(
+    board: Board,
+    task: a.TaskId,
+    *,
+    done: Annotated[bool, "finished: send it to review"] = False,
+    to: Annotated[str | None, a.NAME, "hand it to this agent"] = None,
+    let_go: Annotated[bool, "unfinished: put it back"] = False,
+    note: a.Note = None,
+    force: bool = False,
+    reason: a.Reason = None,
+    key: a.Key = None,
+) -> ReleaseResult:
+    """Give up your claim and its paths, in one of three ways."""
+    if [done, to is not None, let_go].count(True) != 1:
+        raise BadInput(
+            "invalid_argument",
+            "A release must say what becomes of the task.",
+            "Give one of --done, --to HANDLE and --let-go.",
+            "Give one of done=true, to=HANDLE and let_go=true.",
+        )
+    why = ownership.force_reason(force, reason)
+    found = board.get(task)
+    if to is not None:
+        releasing.hand_over(board, found, to, note, why)
+    elif done:
+        releasing.finish(board, found, note, why)
+    else:
+        releasing.let_go(board, found, note, why)
+    return {"task": responses.task_response(board, found)}
+
+
+class GuardResult(TypedDict):
+    """The result of `guard` when no file is reserved."""
+
+    checked: int
+
+
+def _resolve_files(board: Board, folder: str, arguments: Arguments) -> Arguments:
+    """Prepare `guard`: resolve its paths, and add the staged files if asked."""
+    checkout, client = board.location.checkout_for_paths(), board.context.client
+    typed = list(arguments["paths"])
+    paths = client.call(typed_paths.files_of, typed, checkout, folder) if typed else []
+    if arguments["staged"] and checkout and client.can_open(checkout.root):
+        paths += staged_files(checkout, folder)
+    return {"paths": paths}
+
+
+def _send_guard(executor: Executor, hub_client: "HubClient", arguments: Arguments) -> GuardResult:
+    """Forward `guard`. Staged files are listed here, where git names a commit's index."""
+    if not arguments["staged"]:
+        return executor.forward(guard, arguments, hub_client)
+    checkout, staged, maybe_reserved = executor.checkout(), [], []
+    if checkout and (staged := staged_files(checkout, executor.folder)):
+        active = executor.forward(reservations_standing, {}, hub_client)["items"]
+        claims = [Reservation(**fields) for fields in active]
+        reserved = (path for path in staged if any(each.covers(path) for each in claims))
+        maybe_reserved = [os.path.join(checkout.root, path) for path in reserved]
+    paths = [*arguments["paths"], *maybe_reserved]
+    for start in range(0, max(len(paths), 1), a.MAX_ITEMS):
+        executor.forward(guard, {"paths": paths[start : start + a.MAX_ITEMS]}, hub_client)
+    return {"checked": len(arguments["paths"]) + len(staged)}
+
+
+@operation(
+    "read",
+    "all",
+    prepare=_resolve_files,
+    send=_send_guard,
+    who="anyone",
+    arguments_refused_in_run=("staged",),
+)
+def guard(
+    board: Board,
+    paths: Annotated[Sequence[str], a.Text(4096)] = (),
+    *,
+    staged: Annotated[bool, "also the files staged for a commit"] = False,
+) -> GuardResult:
+    """Check that no other agent has reserved these files."""
+    reserved = reservations.reserved_paths(reservations.others_path_claims(board), list(paths))
+    if not reserved:
+        return {"checked": len(paths)}
+    task = reserved[0][1]
+    assert task.holder is not None
+    task_paths = [path for path, owner in reserved if owner is task]
+    all_paths, idle = [path for path, _ in reserved], ownership.describe_idle(task)
+    raise reserved_error(task.holder.handle, task.id, task_paths, all_paths, idle)

@@ -1,0 +1,90 @@
+"""The `radar` operation: which agents' changes overlap, and which would conflict."""
+
+import time
+from typing import TypedDict
+
+from treadle.board.model import Board
+from treadle.operations.core import arguments as a
+from treadle.operations.core import responses
+from treadle.operations.core.declare import operation
+from treadle.operations.core.executor import Executor
+from treadle.radar import remote_overlaps, worktrees
+from treadle.radar.survey import survey
+from treadle.radar.worktrees import Pair
+from treadle.util.text import escape_surrogates
+
+_THOROUGH_TIMEOUT, _QUICK_TIMEOUT = 120, 3
+
+
+class AgentPair(TypedDict):
+    """Two agents, their worktrees, and the paths that concern both."""
+
+    agents: list[str]
+    worktrees: list[str]
+    repository: str
+    paths: list[str]
+
+
+class Overlap(AgentPair):
+    """Files that two agents have both changed, and those that would conflict."""
+
+    conflict: bool
+    conflicts: list[str]
+
+
+class UncheckedPair(AgentPair):
+    """Two agents whose changes could not be compared, and why."""
+
+    reason: str
+
+
+class RadarResult(TypedDict):
+    """The result of `radar`."""
+
+    items: list[Overlap]
+    total: int
+    unchecked: list[UncheckedPair]
+
+
+def _agent_pairs(pair: Pair, paths: list[str]) -> list[AgentPair]:
+    return [
+        {
+            "agents": [handle for handle, _ in named],
+            "worktrees": [name for _, name in named],
+            "repository": pair[0].repository,
+            "paths": [escape_surrogates(path) for path in shared_paths if path],
+        }
+        for one, other, shared_paths in worktrees.group_by_authors(pair, paths)
+        if (named := sorted([(one.handle, pair[0].name), (other.handle, pair[1].name)]))
+    ]
+
+
+def find_overlaps(board: Board, *, thorough: bool = False) -> RadarResult:
+    """Find all overlaps, conflicts first. It may run git: call it outside a transaction.
+
+    Unless `thorough`, it takes a few seconds at most, and reuses comparisons that are still
+    current.
+    """
+    deadline = time.monotonic() + (_THOROUGH_TIMEOUT if thorough else _QUICK_TIMEOUT)
+    items: list[Overlap] = []
+    unchecked: list[UncheckedPair] = []
+    found = survey(board.db, board.context, board.project, deadline, ignore_stored=thorough)
+    for pair, finding in found + remote_overlaps.find(board.db, board.context, board.project):
+        conflicting = set(map(escape_surrogates, finding.conflicts))
+        for each in _agent_pairs(pair, finding.paths):
+            conflicts = [path for path in each["paths"] if path in conflicting]
+            items.append({**each, "conflict": bool(conflicts), "conflicts": conflicts})
+        for reason, paths in finding.unchecked.items():
+            # With no paths, "" pairs the agents of the two worktrees.
+            unchecked += [{**each, "reason": reason} for each in _agent_pairs(pair, paths or [""])]
+    items.sort(key=lambda item: (not item["conflict"], item["agents"], item["worktrees"]))
+    unchecked.sort(key=lambda item: (item["agents"], item["worktrees"]))
+    return {"items": items, "total": len(items), "unchecked": unchecked}
+
+
+@operation("custom", "all")
+def radar(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) -> RadarResult:
+    """Which agents changed the same files in their worktrees, and which would conflict."""
+    board = executor.board
+    found = find_overlaps(board, thorough=True)
+    return {**responses.paginate(found["items"], limit, offset), "unchecked": found["unchecked"]}

@@ -1,0 +1,1 @@
+"""OS differences, file locks and start-up optimisations."""

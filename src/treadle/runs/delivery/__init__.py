@@ -1,0 +1,1 @@
+"""Delivering a run's work: the merge queue, pushes to origin and pull requests."""

@@ -1,0 +1,236 @@
+"""The merge queue: one branch at a time, checked as merged before the target moves."""
+
+from collections.abc import Iterator
+
+from treadle.git import branches
+from treadle.git.repository import Repository
+from treadle.runs import model
+from treadle.runs.delivery import origin_sync, rebasing, trailers
+from treadle.runs.execution import cleanup, diffs, ignored_files
+from treadle.runs.gates import builtin, checks, gate_step, required, verdicts
+from treadle.runs.gates.required import DIFF
+from treadle.runs.gates.verdicts import PASS, REVISE, Verdict
+from treadle.runs.model import GATES, MERGE, MERGED, PASSED, Run
+from treadle.runs.planning import target
+from treadle.runs.worker.job import Job
+from treadle.util.text import abbreviate_list, escape_surrogates
+
+_POLL_SECONDS = 0.05
+
+
+def find_manually_merged(repository: Repository, runs: list[Run]) -> Iterator[Run]:
+    """Yield the runs that wait for a person, and whose heads are already in the target."""
+    tips = target.TipCache()
+    for run in runs:
+        is_waiting = run.state == PASSED and not (run.step or run.pr)
+        if is_waiting and repository.reaches(tips.get(repository, run), run.head):
+            yield run
+
+
+def _queue_key(run: Run) -> tuple[str, ...]:
+    """Return the key of the run's merge queue.
+
+    Shared runs have one queue for the repository, since all its clones have one target at origin.
+    """
+    return (run.repository,) if run.plan.shared else (run.clone, run.machine or "")
+
+
+def _is_next(job: Job) -> bool:
+    """Return whether the run is first in its queue. A run without a worker loses its place."""
+    queue = [
+        run
+        for run in model.list_open(job.board, "step = ?", MERGE)
+        if _queue_key(run) == _queue_key(job.run)
+    ]
+    queue.sort(key=lambda run: (-run.has_turn, run.in_line_since or 2**62, run.num))
+    for run in queue:
+        if run.num == job.run.num:
+            return True
+        if run.in_line_since and model.has_worker(job.board, run):
+            return False
+    return False
+
+
+def wait_for_turn(job: Job) -> None:
+    """Wait until the run is first in the merge queue, and record that it has the turn."""
+    waited = 0.0
+    while not job.run.has_turn:
+        if _is_next(job):
+            with job.write(durable=False) as run:
+                run.has_turn = int(_is_next(job))
+            continue
+        if not waited:
+            job.notify("waiting in the merge queue")
+        job.sleep(min(_POLL_SECONDS + waited / 20, 1))
+        waited += _POLL_SECONDS
+
+
+def confirm_passed(job: Job) -> bool:
+    """Return whether the head still owes no gate. If it owes one, go back to the gates."""
+    if job.adopt_manual_commits():
+        return False
+    if not required.owed_gates(job.board, job.run, job.run.head):
+        return True
+    with job.write() as run:
+        run.step, run.has_turn, run.intent = GATES, 0, None
+    return False
+
+
+def _check_merge_result(job: Job, tip: str, tree: str) -> Verdict:
+    """Check the merged tree with the plan's checks, and any that the target has gained."""
+    repository, run = job.repository, job.run
+    excused = required.waived_gates(job.board, run, run.head)
+    pinned = required.check_gates(job.plan.check_settings)
+    current = target.settings_at(
+        repository, job.board.context, job.plan.target, tip
+    ).check_settings()
+    gained = [gate for gate in required.check_gates(current) if gate not in pinned]
+    if tree == repository.tree(run.head):
+        pinned = [gate for gate in pinned if not checks.find_reusable_pass(job.board, gate, tree)]
+    batches = [(job.runner, pinned)] if pinned else []
+    batches += [(job.runner_for(current), gained)] if gained else []
+    warnings: list[str] = []
+    for runner, each in batches:
+        trial = repository.commit(tree, [tip, run.head], f"Trial merge of {run.id}\n", sign=False)
+        wanted = [gate for gate in each if gate.name not in excused]
+        verdict = gate_step.run_checks(job, runner, trial, tip, wanted, merged_with=tip)
+        if verdict.outcome != PASS:
+            return verdict
+        warnings += verdict.findings
+    return Verdict(PASS, warnings)
+
+
+def _wait_if_reserved(job: Job) -> bool:
+    """Release the run to wait if a path that it changes is reserved, and return whether.
+
+    A reservation that was made after the run had passed holds up the merge too.
+    """
+    run = job.run
+    if required.RESERVATIONS in required.waived_gates(job.board, run, run.head):
+        return False
+    if reserved := builtin.find_reservation(
+        job.board, diffs.changed_paths(job.repository, run, run.head)
+    ):
+        hint = f"It merges once that ends, by `treadle work` or `treadle merge {run.id}`."
+        job.wait_for_person(
+            builtin.PATHS_RESERVED, f"{builtin.describe_reservation(*reserved)} {hint}", MERGE
+        )
+    return reserved is not None
+
+
+def verified_merge_tree(job: Job, tip: str) -> str | None:
+    """Return the tree of the merge into `tip`, if it may land.
+
+    Otherwise return None: the run has left its step.
+    """
+    repository, name = job.repository, job.plan.target
+    if not rebasing.update_base(job, tip) or _wait_if_reserved(job):
+        return None
+    run = job.run
+    if DIFF in required.waived_gates(job.board, run, run.head):  # no override waives this part
+        verdict = builtin.check_submodules(job)
+        if verdict.outcome != PASS:
+            job.reject(verdict)
+            return None
+    tree, conflicts = repository.merge_tree(tip, run.head)
+    if conflicts:
+        finding = (
+            f"It conflicts with {name} in "
+            f"{abbreviate_list([escape_surrogates(path) for path in conflicts], 10)}."
+        )
+        job.reject(Verdict(REVISE, [finding], "conflict"), incoming=tip)
+        return None
+    verdict = _check_merge_result(job, tip, tree)
+    if verdict.outcome != PASS:
+        findings = [f"It passes alone, but not once merged with {name}.", *verdict.findings]
+        job.reject(Verdict(verdict.outcome, findings, verdict.reason), incoming=tip)
+        return None
+    if verdict.findings and run.approved != run.head:
+        why = verdicts.summarize(verdict.findings[:1])
+        hint = f"To merge it all the same, run `treadle merge {run.id}`."
+        job.wait_for_person(
+            checks.DEPENDENCIES_UNVERIFIED, f"{checks.UNVERIFIED_MESSAGE} {why} {hint}"
+        )
+        return None
+    return None if _wait_if_reserved(job) else tree
+
+
+def finish(job: Job, commit: str, detail: str) -> None:
+    """End the run as merged in `commit`, and clean up."""
+    paths = diffs.changed_paths(job.repository, job.run, job.run.head)
+    origin_sync.clean_origin_after_merge(job)
+    if origin_sync.has_unmerged_pushes(job):
+        detail += (
+            f" Commits that were pushed to {job.run.branch} meanwhile are not, and stay there."
+        )
+    detail += ignored_files.merge_note(job.workspace)
+    with job.write(durable=False) as run:
+        run.merged = commit
+    job.end(MERGED, None, detail, paths)
+    cleanup.remove_checkouts(job.repository, job.workspace, job.run)
+
+
+def _record_intent(job: Job, commit: str | None) -> None:
+    with job.write() as run:
+        run.intent = commit
+
+
+def _land(job: Job, tip: str, commit: str) -> None:
+    """Move the target to the merge commit, and finish the run if that worked.
+
+    The intent is on disk before the ref moves, and keeps the run from being cancelled.
+    """
+    name, is_local = job.plan.target, job.plan.deliver == "local"
+    _record_intent(job, commit)
+    try:
+        if is_local:
+            has_landed = branches.advance(job.repository, name, tip, commit)
+        else:
+            has_landed = origin_sync.push_merge(job, tip, commit)
+        if has_landed:
+            finish(job, commit, f"It is in {name} as {commit[:10]}.")
+    except branches.BranchBlocked as obstacle:
+        _record_intent(job, None)
+        hint = f"Fix that, then run `treadle merge {job.run.id}`."
+        reason = "target_busy" if is_local else "push_refused"
+        job.wait_for_person(reason, f"{escape_surrogates(str(obstacle))}. {hint}", MERGE)
+
+
+def _recover_intent(job: Job, tip: str, intent: str) -> None:
+    """Find out from git what became of an earlier attempt to merge, and complete it.
+
+    That attempt's git may still be about to move the ref. Landing the very same commit makes this
+    harmless, whichever of the two comes first.
+    """
+    repository = job.repository
+    parent = repository.resolve(f"{intent}^1")
+    if parent and repository.contains(tip, intent):
+        finish(job, intent, f"It is in {job.plan.target} as {intent[:10]}.")
+    elif parent != tip:
+        _record_intent(job, None)
+    elif confirm_passed(job):
+        _land(job, tip, intent)
+
+
+def merge_step(job: Job) -> None:
+    """Merge the run into its target.
+
+    If the target moved meanwhile, this returns with the step unchanged, and is run again.
+    """
+    repository, name = job.repository, job.plan.target
+    job.set_state(PASSED)
+    wait_for_turn(job)
+    tip = target.fetch_tip(repository, name, job.plan.deliver)
+    if job.run.intent:
+        _recover_intent(job, tip, job.run.intent)
+    elif not confirm_passed(job):
+        return
+    elif repository.contains(tip, job.run.head):
+        finish(job, tip, f"Someone else had merged it into {name}.")
+    elif not required.is_merge_requested(job.run):  # queued for a manual merge that was undone
+        gate_step.queue_or_await_approval(job)
+    elif tree := verified_merge_tree(job, tip):
+        origin_sync.fetch_others_commits(job)
+        if confirm_passed(job):
+            message = "\n\n".join(trailers.merge_message(job.board, job.run))
+            _land(job, tip, repository.commit(tree, [tip, job.run.head], message))

@@ -1,0 +1,95 @@
+"""Keep a run's base on its target, so that a merge brings only the run's own change."""
+
+from treadle.runs import model
+from treadle.runs.delivery import origin_sync
+from treadle.runs.execution import base_commit, cleanup, commits
+from treadle.runs.gates.verdicts import REVISE, Verdict
+from treadle.runs.model import GATES
+from treadle.runs.planning import submit, target
+from treadle.runs.worker.job import Job
+from treadle.util.text import abbreviate_list, escape_surrogates
+
+
+def known_tip(job: Job) -> str | None:
+    """Return the tip of the run's target as of the last fetch."""
+    return target.known_tip(job.repository, job.plan.target, job.plan.deliver)
+
+
+def _leave_published_branch(job: Job) -> None:
+    """Move the run to a new branch if its own is a person's or has a pull request.
+
+    Such a branch is never rewritten.
+    """
+    run = job.run
+    origin_sync.withdraw_branch(job)
+    if run.pr or not submit.is_run_branch(run.branch):
+        branch = commits.create_branch(job.repository, run, run.head, other_than=run.branch)
+        note = f"#{run.pr} holds the old history, and is yours to close" if run.pr else ""
+        with job.write() as run:
+            run.branch, run.pr = branch, None
+        job.notify(f"it continues as {branch}{note and '; '}{note}")
+
+
+def _replay(job: Job, tip: str) -> None:
+    """Replay the run's change on a rewritten target, or send it back if it conflicts."""
+    repository, name = job.repository, job.plan.target
+    job.notify(f"{name} was rewritten, so the change is replayed on {tip[:10]}")
+    _leave_published_branch(job)
+    run = job.run
+    tree, conflicts = repository.cherry_pick_tree(tip, run.base, run.head)
+    if conflicts:
+        paths = abbreviate_list([escape_surrogates(path) for path in conflicts], 10)
+        finding = f"{name} was rewritten, and the change now conflicts with it in {paths}."
+        job.reject(Verdict(REVISE, [finding], "conflict"), incoming=tip)
+        return
+    cleanup.remove_checkouts(
+        repository, job.workspace, run
+    )  # while the branch still holds its HEAD
+    head = repository.commit(tree, [tip], commits.commit_message(run))
+    branch = commits.move_branch(repository, run, run.head, head)
+    with job.write() as run:
+        model.record_event(job.board, run, "run.commit", {"commit": head, "replays": run.head})
+        run.approved = head if run.approved == run.head else run.approved
+        run.base, run.head, run.branch = tip, head, branch
+        run.step, run.has_turn, run.incoming = GATES, 0, None
+
+
+def update_base(job: Job, tip: str) -> bool:
+    """Update the run's base, and return whether the run can continue as it is.
+
+    If not, it has been replayed on a rewritten target, or sent back.
+    """
+    repository, run = job.repository, job.run
+    base = base_commit.find_for_branch(repository, run.base, run.head, job.plan.target, tip)
+    # An earlier run knows where the branch left the target, though that is rewritten since.
+    for earlier in (
+        model.select(job.board, "branch = ?", job.plan.branch) if job.plan.branch else ()
+    ):
+        is_newer = earlier.base != base and repository.reaches(run.head, earlier.base)
+        if is_newer and earlier.plan.target == run.plan.target:
+            base = earlier.base if repository.contains(earlier.base, base) else base
+    if base != run.base:
+        with job.write() as run:
+            run.base = base
+    if tip == base or repository.reaches(tip, base):
+        return True
+    tip = target.fetch_tip(repository, job.plan.target, job.plan.deliver)
+    if not (is_there := repository.reaches(tip, base)):
+        _replay(job, tip)
+    return is_there
+
+
+def refresh_incoming(job: Job) -> None:
+    """Update the commit that a round merges in, if the target has since been rewritten."""
+    run, tip = job.run, job.run.incoming and known_tip(job)
+    if run.incoming and tip and not run.pr and not job.repository.reaches(tip, run.incoming):
+        with job.write() as run:
+            run.incoming = tip
+
+
+def merge_incoming(job: Job, incoming: str) -> tuple[str, list[str], list[str]]:
+    """Return the tree that a round starts from, its conflicts, and its commit's parents."""
+    repository, run = job.repository, job.run
+    if run.pr or repository.reaches(incoming, run.base):
+        return *repository.merge_tree(run.head, incoming), [run.head, incoming]
+    return *repository.cherry_pick_tree(incoming, run.base, run.head), [incoming]

@@ -1,0 +1,1 @@
+"""Executing a run: its checkouts, programs, agent rounds, commits and cleanup."""

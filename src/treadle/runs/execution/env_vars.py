@@ -1,0 +1,102 @@
+"""The allow-list of environment variables for a run's programs.
+
+No other variable of the worker's is passed on.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+
+from treadle import environments
+from treadle.git import layout
+from treadle.git.repository import Repository
+from treadle.git.run_worktrees import private_git_dir
+from treadle.runs.settings import Lane
+
+_ALWAYS_PASSED = (
+    *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "TZ", "LANG", "LANGUAGE", "LC_*", "TMPDIR"),
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE"),
+    *("GIT_AUTHOR_*", "GIT_COMMITTER_*", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_GLOBAL"),
+    *("FABRIC_DIR", "FABRIC_PROJECT_ID", "KF_RULE_CACHE_DIR", "TREADLE_HOOK_TIMEOUT_MS"),
+    *("SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP"),
+    *("USERPROFILE", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES"),
+)
+_PROVIDERS_URL = r"(ANTHROPIC|(AZURE_)?OPENAI|GOOGLE|GEMINI)_\w*BASE_URL"
+_UNATTENDED = {"TERM": "dumb", "NO_COLOR": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true"}
+
+
+def _resolve_entries(entries: Iterable[str]) -> dict[str, str]:
+    """Resolve entries of the form NAME, PREFIX*, NAME=$OTHER or NAME=text."""
+    found: dict[str, str] = {}
+    for entry in entries:
+        name, is_set, value = entry.partition("=")
+        if name.endswith("*"):
+            found |= {
+                k: v
+                for k, v in os.environ.items()
+                if k.startswith(name[:-1]) and not k.startswith("TREADLE_")
+            }
+        elif is_set and not value.startswith("$"):
+            found[name] = value
+        elif (source := value[1:].strip("{}") if is_set else name) in os.environ:
+            found[name] = os.environ[source]
+    return found
+
+
+def _no_push_variables(urls: Sequence[str], push_urls: Sequence[str]) -> dict[str, str]:
+    """Return the variables that keep git and gh from pushing.
+
+    HOME is passed on for the hosts' logins, and git and gh would find their own logins there.
+    """
+    settings = [("credential.helper", "")]
+    # Git does not apply pushInsteadOf to a URL that is for pushing alone.
+    for rule, each in (("pushInsteadOf", urls), ("insteadOf", push_urls)):
+        cut = (re.sub(r"(?<=://)([^/@]{0,4})[^/@]*@.*", r"\1", url) for url in each)  # no login
+        starts = dict.fromkeys([*cut, *map(private_git_dir.strip_credentials, each)])
+        settings += [(f"url.runs-may-not-push://.{rule}", start) for start in starts]
+    variables = {
+        "GIT_CONFIG_COUNT": str(len(settings)),
+        "GH_CONFIG_DIR": os.path.join(os.devnull, "gh"),
+    }
+    for index, (key, value) in enumerate(settings):
+        variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return variables
+
+
+def remote_urls(repository: Repository) -> tuple[list[str], list[str]]:
+    """Return the URLs that no program may push to, and those that are for pushing only."""
+    found = repository.config_entries(r"^(remote|submodule)\..*\.(push)?url$")
+    clone = layout.find_checkout(repository.root, "")
+    urls = [url for name, url in found if name.endswith(".url")] + (
+        [clone.common_dir] if clone else []
+    )
+    urls += [private_git_dir.absolute_url(repository, url) for url in urls]
+    return urls, [url for name, url in found if name.endswith(".pushurl")]
+
+
+def common_variables(urls: Sequence[str], push_urls: Sequence[str]) -> dict[str, str]:
+    """Return the variables that every program of a run gets."""
+    listed = _resolve_entries([*_ALWAYS_PASSED, *environments.VARIABLES])
+    return listed | _UNATTENDED | private_git_dir.VARIABLES | _no_push_variables(urls, push_urls)
+
+
+def configured_variables(entries: Iterable[str]) -> dict[str, str]:
+    """Resolve `env` under `[run]`: for setup and checks, and the agent that runs them."""
+    return _resolve_entries(entries)
+
+
+def lane_variables(lane: Lane) -> dict[str, str]:
+    """Return the variables that a lane's host inherits, with those that its `env` sets.
+
+    What `env` sets replaces the worker's own value, even if its source is not set. Another provider
+    gets none of the worker's keys if `env` names one, and never a subscription's.
+    """
+    host, named = lane.adapter(), {entry.partition("=")[0] for entry in lane.env}
+    replaced = named.copy()
+    if lane.base_url or any(re.fullmatch(_PROVIDERS_URL, name) for name in named):
+        keys = host.key_variables(lane.model)
+        replaced.update(key for key in keys if "OAUTH" in key or named.intersection(keys))
+    inherited = {k: v for k, v in _resolve_entries(host.variables).items() if k not in replaced}
+    return inherited | _resolve_entries(lane.env)

@@ -1,0 +1,95 @@
+"""The step that takes a run's head through the gates that it owes, one at a time."""
+
+from collections.abc import Callable
+
+from treadle.platform import system
+from treadle.runs import attempts, lifecycle
+from treadle.runs.delivery import rebasing
+from treadle.runs.execution.command_runner import CommandRunner
+from treadle.runs.gates import builtin, checks, required, reviews
+from treadle.runs.gates.required import CHECK_PREFIX, CREDENTIALS, DIFF, REVIEW_PREFIX, SETTINGS
+from treadle.runs.gates.verdicts import BLOCK, PASS, UNAVAILABLE, Gate, Verdict
+from treadle.runs.model import CHECKING, GATES, MERGE, PUBLISH, QUEUED, REVIEWING
+from treadle.runs.worker.job import Job
+
+_BUILTIN_GATES: dict[str, Callable[[Job], Verdict]] = {
+    CREDENTIALS: builtin.check_credentials,
+    DIFF: builtin.check_scope,
+    SETTINGS: builtin.check_settings_unchanged,
+}
+
+
+def run_checks(
+    job: Job, runner: CommandRunner, commit: str, base: str, gates: list[Gate], **facts: object
+) -> Verdict:
+    """Run these checks on a commit, and record their verdicts on the run."""
+
+    def record(gate: Gate, verdict: Verdict, extra_facts: dict[str, object]) -> None:
+        job.record_verdict(gate, verdict, commit, **facts, **extra_facts)
+
+    return checks.run_checks(job.board, runner, commit, gates, record, job.notify, base)
+
+
+def _run_review(job: Job, owed: list[Gate]) -> Verdict:
+    """Run the first owed review, retrying once if it gives no verdict."""
+    job.set_state(REVIEWING)
+    tree = job.repository.tree(job.run.head)
+    if rejection := attempts.find_deferred_rejection(job.board, job.run, tree):
+        return Verdict(BLOCK, [rejection], "review_blocked")
+    names = [gate.name for gate in owed]
+    reviewers = [lane for lane in job.plan.reviewers if REVIEW_PREFIX + lane.name in names]
+    for _ in range(2):
+        verdict = reviews.review_run(job, reviewers)
+        job.record_verdict(owed[0], verdict, job.run.head, tree=tree)
+        if verdict.outcome != UNAVAILABLE:
+            break
+    return verdict
+
+
+def queue_or_await_approval(job: Job) -> None:
+    """Put a passed run in the merge queue if its merge is wanted, or else wait for that."""
+    run = job.run
+    if required.is_merge_requested(run):
+        with job.write() as run:
+            run.step, run.in_line_since = MERGE, system.now()
+    else:
+        notes = f"It has changed since {run.approved[:10]} was approved. " if run.approved else ""
+        if checks.has_unverified_pass(job.board, run):
+            notes += f"{checks.UNVERIFIED_MESSAGE} "
+        hint = f"{notes}Merge it with `treadle merge {run.id}`"
+        job.wait_for_person(
+            None, f"{hint}, or merge #{run.pr} on GitHub." if run.pr else f"{hint}."
+        )
+
+
+def run_gates(job: Job) -> None:
+    """Run the built-in gates that come next, and then the checks or one review."""
+    job.adopt_manual_commits()
+    if (tip := rebasing.known_tip(job)) and not rebasing.update_base(job, tip):
+        return
+    owed = required.owed_gates(job.board, job.run, job.run.head)
+    verdict = Verdict(PASS)
+    while owed and owed[0].name in _BUILTIN_GATES and verdict.outcome == PASS:
+        job.set_state(CHECKING)
+        verdict = _BUILTIN_GATES[owed[0].name](job)
+        if verdict.reason == builtin.PATHS_RESERVED:
+            job.set_state(QUEUED)
+            job.wait_for_person(verdict.reason, verdict.findings[0], GATES)
+            return
+        job.record_verdict(owed.pop(0), verdict, job.run.head)
+    if verdict.outcome == PASS and not owed:
+        with job.write() as run:
+            lifecycle.mark_passed(job.board, run)
+        if job.plan.deliver == "pr":
+            job.set_step(PUBLISH)
+        else:
+            queue_or_await_approval(job)
+        return
+    if verdict.outcome == PASS and owed[0].name.startswith(CHECK_PREFIX):
+        job.set_state(CHECKING)
+        due = [gate for gate in owed if gate.name.startswith(CHECK_PREFIX)]
+        verdict = run_checks(job, job.runner, job.run.head, job.run.base, due)
+    elif verdict.outcome == PASS:
+        verdict = _run_review(job, owed)
+    if verdict.outcome != PASS:
+        job.reject(verdict)

@@ -1,0 +1,99 @@
+"""The gates that a run must pass, and which of them a commit still owes."""
+
+import msgspec
+
+from treadle.board.model import Board
+from treadle.runs import model
+from treadle.runs.gates import verdicts
+from treadle.runs.gates.verdicts import PASS, Gate
+from treadle.runs.model import Run
+from treadle.runs.planning.plan import Plan
+from treadle.runs.settings import CheckSettings
+
+CREDENTIALS, DIFF, SETTINGS = "credentials", "diff", "settings"
+CHECK_PREFIX, REVIEW_PREFIX = "check:", "review:"
+NO_CI = "no-ci"
+"""What an override waives for a pull request: that no CI reports on it at all."""
+RESERVATIONS = "reservations"
+"""What every override waives: a reservation that would hold up the merge."""
+OWED, OVERRIDDEN = "owed", "overridden"
+SATISFIED = (PASS, OVERRIDDEN)
+OVERRIDE_KIND = "run.override"
+
+
+def check_gates(settings: CheckSettings) -> list[Gate]:
+    """Return a gate for each configured check."""
+    return [
+        Gate(CHECK_PREFIX + name, [command, settings.setup, settings.copy, settings.env])
+        for name, command in settings.checks.items()
+    ]
+
+
+def plan_gates(plan: Plan, base: str) -> list[Gate]:
+    """Return all of a plan's gates, in the order in which they are tried."""
+    if plan.read_only:
+        return []
+    return [
+        Gate(CREDENTIALS, [base, plan.check_settings.copy]),
+        Gate(DIFF, [base, plan.exclusive and plan.touches]),
+        *check_gates(plan.check_settings),
+        Gate(SETTINGS, [base, plan.reviewers_arguments()]),
+        *(
+            Gate(
+                REVIEW_PREFIX + lane.name,
+                [base, plan.task, plan.title, plan.body, msgspec.to_builtins(lane)],
+            )
+            for lane in plan.reviewers
+        ),
+    ]
+
+
+def waived_gates(board: Board, run: Run, head: str) -> set[str]:
+    """Return the names that overrides have waived for this commit."""
+    overrides = (e for e in model.list_events(board, run) if e.kind == OVERRIDE_KIND)
+    return {name for e in overrides if e.data["commit"] == head for name in e.data["gates"]}
+
+
+def gate_outcomes(board: Board, run: Run, head: str) -> dict[str, str]:
+    """Return each gate's latest outcome on this commit, or `owed` or `overridden`."""
+    excused, found = waived_gates(board, run, head), {}
+    for gate in plan_gates(run.plan, run.base):
+        event = verdicts.latest(board, gate, head)
+        outcome = event.data["outcome"] if event else OWED
+        found[gate.name] = OVERRIDDEN if gate.name in excused and outcome != PASS else outcome
+    return found
+
+
+def owed_gates(board: Board, run: Run, head: str) -> list[Gate]:
+    """Return the gates that this commit has neither passed nor had overridden."""
+    outcomes = gate_outcomes(board, run, head)
+    return [gate for gate in plan_gates(run.plan, run.base) if outcomes[gate.name] not in SATISFIED]
+
+
+def is_merge_requested(run: Run) -> bool:
+    """Return whether the settings or the operator want exactly this head merged."""
+    return run.plan.merge == "auto" or run.approved == run.head
+
+
+def override(board: Board, run: Run, why: str) -> None:
+    """Waive the gates that stand against the head.
+
+    A check that has not failed must still pass, and so must the gate for credentials.
+    """
+    last = {
+        e.data["gate"]: e.data["outcome"]
+        for e in model.list_events(board, run)
+        if e.kind == verdicts.VERDICT_KIND and e.data["round"] == run.round
+    }
+    names = [
+        name for name, outcome in last.items() if name.startswith(CHECK_PREFIX) and outcome != PASS
+    ]
+    names += [
+        g.name
+        for g in owed_gates(board, run, run.head)
+        if g.name != CREDENTIALS and not g.name.startswith(CHECK_PREFIX)
+    ]
+    names += [RESERVATIONS, NO_CI] if run.plan.deliver == "pr" else [RESERVATIONS]
+    model.record_event(
+        board, run, OVERRIDE_KIND, {"commit": run.head, "gates": names}, {"why": why}
+    )

@@ -1,0 +1,68 @@
+"""A run's plan: all that it is to do, fixed at staging and identified by a digest."""
+
+import hashlib
+
+import msgspec
+from msgspec import Struct
+
+from treadle.runs.settings import CheckSettings, Lane
+from treadle.util.text import MINUTE
+
+
+class Plan(Struct, frozen=True, rename={"check_settings": "bench"}):
+    """All that a run is to do.
+
+    Stored plans outlive upgrades, so a new field needs a default.
+    """
+
+    task: int
+    title: str
+    body: str
+    context: str
+    """Handoffs, memory and earlier findings, ready for the prompt."""
+    lane: Lane | None
+    """The agent's lane. None if the run only takes existing work through the gates."""
+    reviewers: tuple[Lane, ...]
+    check_settings: CheckSettings
+    target: str
+    deliver: str
+    merge: str
+    rounds: int
+    review_bytes: int
+    jobs: int
+    attempts: int
+    base: str
+    head: str
+    tree: str
+    branch: str | None
+    pr: int | None
+    touches: tuple[str, ...]
+    exclusive: bool
+    read_only: bool
+    gates_only: bool
+    needs_plan: bool = False
+    """Whether the plans of the task's tracks must have passed."""
+    shared: bool = False
+    """Whether its commits go through origin, so that a worker in any clone can take it."""
+    ci_grace: int = MINUTE
+    """Milliseconds after a push in which a pull request's checks may still appear."""
+
+    def lanes(self) -> list[Lane]:
+        """Return the lanes that one round launches: the agent's and the reviewers'."""
+        return [self.lane, *self.reviewers] if self.lane else [*self.reviewers]
+
+    def reviewers_arguments(self) -> list[str]:
+        """Return every word of the reviewers' command lines, including the programs."""
+        return [word for lane in self.reviewers for word in (*lane.command, *lane.arguments)]
+
+
+def encode(plan: Plan) -> str:
+    return msgspec.json.encode(plan).decode()
+
+
+def decode(text: str) -> Plan:
+    return msgspec.json.decode(text, type=Plan)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,111 @@
+"""A run's claim on its task: taking it, moving the task, and releasing it.
+
+Call these inside a transaction.
+"""
+
+from treadle.agents import actors
+from treadle.board import alerts, changes, completion_rules, ownership
+from treadle.board.model import Board, Task
+from treadle.claims import claiming, guard
+from treadle.mail import requests
+from treadle.runs.model import COMPLETED, MERGED, PASSED, Run
+
+_MAX_HANDOFF_CHARS = 4_000
+_MAX_PATHS = 1_000
+
+
+def _save(board: Board, task: Task, action: str, **texts: str | None) -> int | None:
+    return changes.save(board, task, action, always=False, evidence=None, by_pipeline=True, **texts)
+
+
+def _held_task(board: Board, run: Run) -> Task | None:
+    """Return the run's task, if the run still holds it."""
+    task = board.get(run.task)
+    return task if task.holder and task.holder.id == run.actor else None
+
+
+def _status_for(board: Board, run: Run) -> str:
+    """Return the task status that matches the run's state.
+
+    Where `on_done` would close it, a task that still owes a merge stays claimed.
+    """
+    workflow = board.workflow
+    if run.state == MERGED:
+        return workflow.on_merge
+    if run.state in (PASSED, COMPLETED):
+        would_close = workflow.on_done in workflow.terminal and completion_rules.gating_run(
+            board, run.task
+        )
+        if not would_close:
+            return workflow.on_done
+    return workflow.on_release if run.ended_at else workflow.on_claim
+
+
+def claim(board: Board, run: Run) -> None:
+    """Claim the task for the run.
+
+    Paths that the caller had declared go with the claim, so they are never unguarded.
+    """
+    assert run.actor is not None
+    task, actor, why = board.get(run.task), actors.get(board.db, run.actor), None
+    paths = task.repository, task.touches, task.exclusive
+    is_callers = task.is_held_by(board.actor)
+    if task.holder and not (is_callers or task.is_held_by(actor)):
+        why = "the claim had lapsed"
+    ownership.set_holder(board, task, actor)
+    if is_callers and paths[1] == list(run.plan.touches):
+        task.repository, task.touches, task.exclusive = paths
+    if not run.plan.read_only:
+        completion_rules.require_merge(board, task.num, run.num)
+    task.status = _status_for(board, run)
+    _save(board, task, "claim", why=why)
+    if board.actor.kind != actors.OPERATOR:
+        alerts.watch(board.db, board.project, task.num, board.actor.id)
+
+
+def reserve_paths(board: Board, run: Run) -> None:
+    """Declare the plan's paths on the run's claim.
+
+    Raises `Refused` while another agent's exclusive claim overlaps them.
+    """
+    if run.plan.touches and (task := _held_task(board, run)):
+        task.repository, task.touches = run.repository, list(run.plan.touches)
+        task.exclusive = run.plan.exclusive
+        claiming.reserve(board, task, by_pipeline=True)
+        _save(board, task, "claim")
+
+
+def sync_status(board: Board, run: Run) -> None:
+    """Move the task to the status that matches the run's state."""
+    if task := _held_task(board, run):
+        task.status = _status_for(board, run)
+        _save(board, task, "move")
+
+
+def _alert_overlapping_claims(board: Board, task: Task, seq: int, paths: list[str]) -> None:
+    """Alert the agents whose claims cover any of the merged paths."""
+    claims = guard.others_path_claims(board)
+    holders = {
+        other.holder for path in paths[:_MAX_PATHS] for other in guard.claims_on(claims, path)
+    }
+    people = [holder.id for holder in holders if holder and holder.kind != actors.RUN]
+    alerts.post(board, task, seq, dict.fromkeys(people, "merged"))
+
+
+def release(board: Board, run: Run, report: str, paths: list[str]) -> None:
+    """Release the task of a run that has ended. `paths` are the paths that it merged."""
+    is_merged, task = run.state == MERGED, _held_task(board, run)
+    if is_merged:
+        completion_rules.clear_required_merge(board, run.task)
+    if task is None:
+        return
+    if report and run.has_succeeded():
+        _save(board, task, "handoff", note=report[:_MAX_HANDOFF_CHARS], handoff="report")
+    task.status, task.pr = _status_for(board, run), run.pr or task.pr
+    task.branch = run.branch if is_merged else task.branch
+    ownership.set_holder(board, task, None)
+    outcome = f"{run.id} {run.state}" + (f": {run.reason}" if run.reason else "")
+    if seq := _save(board, task, "merge" if is_merged else "release", why=outcome):
+        _alert_overlapping_claims(board, task, seq, paths)
+    if board.is_closed(task):
+        requests.close_for_tasks(board, [task])

@@ -1,0 +1,1 @@
+"""Workers, which take queued runs and drive them to their end."""

@@ -1,0 +1,111 @@
+"""The record of each `treadle work`: its scope, when it began, and why it stopped.
+
+Each is a row of the table `shifts`.
+"""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from treadle.agents.actors import WORKER_LEASE_MINUTES
+from treadle.board.model import Board
+from treadle.platform import system
+from treadle.remote import checkouts
+from treadle.runs.model import Run
+from treadle.runs.owners import OwnerFilter
+from treadle.store import journal
+from treadle.store.database import Database
+from treadle.util.text import MINUTE
+
+if TYPE_CHECKING:
+    from treadle.store.database import Row
+
+
+class WorkerScope(msgspec.Struct, frozen=True, rename={"owner_filter": "patrons"}):
+    """Where a worker runs, and whose runs it takes."""
+
+    repository: str
+    clone: str
+    machine: str
+    owner_filter: OwnerFilter
+
+    @classmethod
+    def decode(cls, text: str) -> "WorkerScope":
+        return msgspec.json.decode(text, type=cls)
+
+    def covers(self, run: Run) -> bool:
+        """Return whether the worker would take this run."""
+        is_here = checkouts.strip_prefix(run.clone) == self.clone and run.machine in (
+            None,
+            self.machine,
+        )
+        can_fetch = run.repository == self.repository and run.is_portable()
+        return (is_here or can_fetch) and self.owner_filter.includes(run)
+
+
+def begin(board: Board, scope: WorkerScope, facts: Mapping[str, object]) -> int:
+    """Record the start of a worker session, and return its journal sequence number."""
+    own = system.find_process(os.getpid())
+    with board.db.write(board.project):
+        seq = journal.append(board.db, board.project, board.author, "work.start", facts)
+        columns = {"beat": msgspec.json.encode(scope).decode(), "seen_at": system.now()}
+        board.db.insert(
+            "shifts", project=board.project, seq=seq, process=own and own.identity, **columns
+        )
+    return seq
+
+
+def renew(db: Database, project: str, session_seq: int) -> None:
+    """Record a heartbeat of the session."""
+    db.update("shifts", {"project": project, "seq": session_seq}, seen_at=system.now())
+
+
+def _is_gone(process: str | None, seen_at: int | None) -> bool:
+    """Return whether a worker is gone. For another machine's, only the heartbeat shows."""
+    running = system.is_running(process) if process else None
+    is_silent = seen_at is not None and system.now() - seen_at > WORKER_LEASE_MINUTES * MINUTE
+    return is_silent if running is None else not running
+
+
+def count_workers_for(board: Board, run: Run) -> int:
+    """Return how many live workers would take this run."""
+    sql = "SELECT * FROM shifts WHERE project = ? AND stop_seq IS NULL AND seen_at > ?"
+    rows = board.db.query(sql, board.project, system.now() - WORKER_LEASE_MINUTES * MINUTE)
+    alive = (row for row in rows if not _is_gone(row["process"], row["seen_at"]))
+    return sum(WorkerScope.decode(row["beat"]).covers(run) for row in alive)
+
+
+def end(board: Board, session_seq: int, reason: str, detail: str, spent: float) -> None:
+    """Record why the session stopped, and what it spent."""
+    with board.db.write(board.project):
+        facts = {"shift": session_seq, "reason": reason, "spent_usd": round(spent, 6)}
+        seq = journal.append(
+            board.db, board.project, board.author, "work.stop", facts, {"detail": detail}
+        )
+        board.db.update("shifts", {"project": board.project, "seq": session_seq}, stop_seq=seq)
+
+
+class WorkerSession:
+    """One invocation of `treadle work`. `reason` is None while it is running."""
+
+    def __init__(self, board: Board, row: "Row") -> None:
+        seq, stop_seq = row["seq"], row["stop_seq"]
+        start, stop = (journal.get(board.db, board.project, each) for each in (seq, stop_seq))
+        self.began: int = start.at if start else 0
+        self.stopped: int | None = stop.at if stop else None
+        self.reason: str | None = stop.data["reason"] if stop else None
+        self.spent: float | None = stop.data["spent_usd"] if stop else None
+        self.detail: str = stop.texts.get("detail", "") if stop else "It is still running."
+        if not stop and _is_gone(row["process"], row["seen_at"]):
+            self.reason = "killed"
+            self.detail = "Its process is gone. Run `treadle work` to resume."
+
+
+def latest(board: Board) -> WorkerSession | None:
+    """Return the project's latest worker session, if it has had one."""
+    row = board.db.one(
+        "SELECT * FROM shifts WHERE project = ? ORDER BY seq DESC LIMIT 1", board.project
+    )
+    return WorkerSession(board, row) if row else None

@@ -1,0 +1,1 @@
+"""General helpers for text, files, dates, durations, backoff and parsing."""

@@ -1,0 +1,126 @@
+"""Who a browser is, and what it may do. On both engines, over plain HTTP."""
+
+import http.client
+from contextlib import closing
+from itertools import islice
+
+import pytest
+
+from support.team import Hub
+from treadle.hub.dashboard.views import VIEWS
+from treadle.operations.admin.local_hub import LOGIN_LINK_PATH
+
+
+class Browser:
+    def __init__(self, hub, token):
+        self.hub = hub
+        self.link = f"/login?code={hub.request('POST', LOGIN_LINK_PATH, token=token).json['code']}"
+        assert hub.request("HEAD", self.link).status == 401
+        self.welcome = hub.request("GET", f"{self.link}&project=shop")
+        self.cookie = {"Cookie": self.welcome.headers["Set-Cookie"].partition(";")[0]}
+        self.own = {"Origin": hub.url, "X-Treadle-Dashboard": "1"}
+
+    def get(self, path):
+        return self.hub.request("GET", path, headers=self.cookie)
+
+    def post(self, path, body=None, headers=None):
+        headers = self.cookie | (self.own if headers is None else headers)
+        return self.hub.request("POST", path, body or {}, headers=headers)
+
+    def news(self, world):
+        """What the hub tells an open page, once it has greeted it."""
+        connection = http.client.HTTPConnection("127.0.0.1", self.hub.port, timeout=60)
+        world.cleanup.enter_context(closing(connection))
+        connection.request("GET", "/p/shop/events", headers=self.cookie)
+        lines = (line.decode().split() for line in connection.getresponse())
+        news = (line[1] for line in lines if line[:1] == ["data:"] and line[1] != "pulse")
+        assert next(news) == "change"
+        return news
+
+
+def test_a_link_works_once_and_its_cookie_only_for_our_pages(local):
+    hub = Hub(local, "--public-url", "https://hub.example", "--public-url", "https://localhost:1")
+    browser = Browser(hub, hub.token)
+    assert (browser.welcome.status, browser.welcome.headers["Location"]) == (303, "/p/shop")
+    name, *flags = browser.welcome.headers["Set-Cookie"].split("; ")
+    assert name.startswith(f"treadle-{hub.port}=")
+    assert {"HttpOnly", "SameSite=lax", "Secure"} & set(flags) == {"HttpOnly", "SameSite=lax"}
+    for path in (browser.link, "/login?code=%ff%00", "/p/", "/p/shop/board"):
+        reply = hub.request("GET", path)
+        assert (reply.status, reply.headers["Set-Cookie"]) == (401, None)
+        assert b"treadle hub open" in reply.body
+    direct = f"localhost:{hub.port}"
+    for host in ("hub.example", "localhost:1", "localhost", direct):
+        code = hub.request("POST", LOGIN_LINK_PATH, token=hub.token).json["code"]
+        welcome = hub.request("GET", f"/login?code={code}", headers={"Host": host})
+        assert ("Secure" in welcome.headers["Set-Cookie"]) == (host != direct), host
+
+    policy = browser.get("/p/shop").headers["Content-Security-Policy"]
+    assert "frame-ancestors 'none'" in policy
+    assert "unsafe" not in policy
+    before, task, ours = local.snapshot(), {"title": "Forged"}, browser.own
+    for headers in (
+        {},
+        {"Origin": hub.url},
+        {"X-Treadle-Dashboard": "1"},
+        ours | {"Origin": "http://127.0.0.1:1"},
+        ours | {"Sec-Fetch-Site": "same-site"},
+    ):
+        assert browser.post("/p/shop/do/task_add", task, headers).status == 403
+        assert browser.post("/logout", {}, headers).status == 403
+    for path in ("/api/v1/task_add?project=shop", "/mcp", LOGIN_LINK_PATH):
+        assert browser.post(path, task).status == 401
+    assert browser.post("/p/shop/do/token_create", {"name": "mine"}).status == 404
+    assert local.snapshot() == before
+    assert browser.post("/p/shop/do/task_add", task).status == 200
+    assert browser.post("/logout").status == 200
+    assert browser.get("/p/shop").status == 401
+
+
+@pytest.mark.usefixtures("engine")
+def test_a_browser_has_its_tokens_rights_for_as_long_as_the_token(local, team):
+    billing = local.client(folder=local.make_repo("billing"))
+    billing.init()
+    billing.task_add("Hidden")
+    local.client("bob").ask("Who may answer?")
+    local.client("bob").mail_send("Between us", to="@eve")
+    operator = Browser(team.hub, team.hub.token)
+    agent = Browser(team.hub, team.token("ada"))
+    for path in (path for path in VIEWS if "{" not in path):
+        his, hers = (browser.get(f"/p/shop{path}") for browser in (operator, agent))
+        assert (his.status, hers.status) == (200, 200), path
+        assert b"billing" in his.body
+        for secret in (b"billing", b"Who may answer", b"Between us", b'data-do="answer"'):
+            assert secret not in hers.body
+    assert b"Between us" in operator.get("/p/shop/mail").body
+    assert agent.post("/p/shop/do/answer", {"id": "Q-0001", "text": "I"}).code == "operator_only"
+    for path in ("", "/board", "/memory", "/events", "/runs/1/log"):
+        reply = agent.get(f"/p/billing{path}")
+        assert (reply.status, b"Hidden" in reply.body) == (403, False)
+    for path in ("/p/none", "/p/shop?task=T-9", "/p/shop/runs/R-9", "/p/shop/horizon/T-9"):
+        assert operator.get(path).status == 404
+    for query in ("q=%00", "from.backlog=-1", "from.done=" + "9" * 30, "label=" + "x" * 500):
+        assert operator.get(f"/p/shop/board?{query}").status in (200, 400)
+
+    track = billing.horizon_add("Far away")["id"]
+    elsewhere = Browser(team.hub, team.token("cy", "operator", "--for", "billing"))
+    (local.root / "billing").rename(local.root / "moved")  # a team's hub may have no clone
+    for path in [*(path for path in VIEWS if "{" not in path), f"/horizon/{track}"]:
+        assert elsewhere.get(f"/p/billing{path}").status == 200, path
+    (local.root / "moved").rename(local.root / "billing")
+
+    news = agent.news(local)
+    for change in (
+        lambda: local.ok("task", "add", "New"),
+        lambda: local.client().memory_write("Kept", type="note", summary="Kept"),
+        lambda: billing.mail_send("From afar", to="project:shop"),
+    ):
+        change()
+        assert "change" in islice(news, 5)
+    local.ok("hub", "token", "revoke", "ada")
+    assert len(list(islice(news, 5))) < 5
+    assert agent.get("/p/shop").status == 401
+
+    operator.news(local)
+    team.hub.process.terminate()
+    assert team.hub.process.wait() == 0
