@@ -227,10 +227,20 @@ class Repository:
         try:
             made = self.run(*arguments, stdin=text, variables=author)
         except Unavailable:
-            made = self.run(
-                *arguments, stdin=text, variables={**FALLBACK_IDENTITY, **(author or {})}
-            )
+            if self._has_identity(author):
+                raise
+            identity = {**FALLBACK_IDENTITY, **(author or {})}
+            made = self.run(*arguments, stdin=text, variables=identity)
         return made.decode().strip()
+
+    def _has_identity(self, variables: Mapping[str, str] | None) -> bool:
+        """Whether git can name both the author and the committer of a new commit."""
+        try:
+            for role in ("AUTHOR", "COMMITTER"):
+                self.run("var", f"GIT_{role}_IDENT", variables=variables)
+        except Unavailable:
+            return False
+        return True
 
     def fetch(self, branch: str) -> str:
         """Fetch a branch from origin and return its tip."""
