@@ -84,7 +84,7 @@ def test_a_runaway_recursion_and_a_circular_chain_give_a_short_report(tmp_path):
     with pytest.raises(RecursionError) as caught:
         recurse()
     group = caught.value.__cause__ = ExceptionGroup(SECRET, [caught.value, ValueError(SECRET)])
-    crash_log.choice_file(group, lambda: str(tmp_path / "log"), None)
+    crash_log.record(group, lambda: str(tmp_path / "log"), None)
     log = (tmp_path / "log").read_text()
     assert re.findall(r"Group member: (\w+)", log) == ["RecursionError", "ValueError"]
     assert (log.count("\n") < 120, "more frames" in log, SECRET in log) == (True, True, False)
@@ -99,7 +99,7 @@ def test_a_log_that_cannot_be_written_is_not_named(local, obstacle):
     assert not (local.home / "other").exists()
 
 
-def test_an_mcp_server_names_the_log_and_goes_on(local, capfd):
+def test_an_mcp_server_names_the_log_and_keeps_serving(local, capfd):
     server = local.mcp(env=with_bug(local.root / "bug", ADDING))
     require_one_report(local.home, server.call("task_add", title=SECRET)["error"]["hint"])
     assert server.call("task_list")["total"] == 0

@@ -86,7 +86,7 @@ def _append(path: str, report: str) -> None:
         file.write(report.encode(errors="backslashreplace"))
 
 
-def choice_file(error: BaseException, find_path: Callable[[], str], owner: str | None) -> str:
+def record(error: BaseException, find_path: Callable[[], str], owner: str | None) -> str:
     """Log a crash, and print it under `TREADLE_DEBUG=1`. Return a sentence on where it is.
 
     With an `owner`, such as "the hub", the sentence is for someone else and has no path.

@@ -77,10 +77,9 @@ class TreadleError(Exception):
             return reported
         hint = "Run `treadle doctor` and `treadle audit`; if they find nothing, please report it."
         if _find_crash_log and isinstance(error, Exception):  # an interrupt is no crash
-            hint = (
-                f"{crash_log.choice_file(error, _find_crash_log, owner or _crash_log_owner)} {hint}"
-            )
-        message = f"Treadle met an unexpected {crash_log.summarize(error)}."
+            where = crash_log.record(error, _find_crash_log, owner or _crash_log_owner)
+            hint = f"{where} {hint}"
+        message = f"Treadle hit an unexpected {crash_log.summarize(error)}."
         vars(error)[_REPORTED] = reported = InternalError("internal_error", message, hint)
         return reported
 
@@ -95,7 +94,7 @@ class TreadleError(Exception):
 
     @staticmethod
     def log_and_convert(error: Exception) -> "TreadleError":
-        """What a server tells its caller. A bug of ours also gets a line in the server's log."""
+        """Convert an exception to the error that a server returns, and log it if it is a bug."""
         if isinstance(error, TreadleError):
             return error
         import logging  # hooks load this module
@@ -211,7 +210,7 @@ def set_crash_log(find_path: "Callable[[], str]", owner: str | None = None) -> N
 
 
 def report_uncaught_exceptions() -> None:
-    """Have what no handler catches, in any thread, reported as an error instead of a traceback."""
+    """Report uncaught exceptions, in any thread, as errors instead of tracebacks."""
     import threading  # hooks load this module
 
     def report(error: BaseException | None) -> None:

@@ -81,10 +81,9 @@ class Home:
             return
         if os.path.exists(self.hook_log) and os.path.getsize(self.hook_log) > _MAX_LOG_BYTES:
             os.replace(self.hook_log, f"{self.hook_log}.1")
+        line = f"{iso_timestamp(system.now())} {event_type} {code}: {escape_controls(message)}\n"
         with open(self.hook_log, "a", encoding="utf-8") as file:
-            file.write(
-                f"{iso_timestamp(system.now())} {event_type} {code}: {escape_controls(message)}\n"
-            )
+            file.write(line)
 
     def prepare_crash_log(self, *, create: bool = True) -> str:
         """Return the crash log's path, after making the home if `create`. A run is refused."""

@@ -25,9 +25,7 @@ def read_text(path: str, limit: int = _MAX_FILE_BYTES) -> str:
     """Return a file's text, preserving bytes that are not UTF-8; "" if it cannot be read."""
     try:
         with open(path, "rb") as file:
-            return file.read(min(limit, os.fstat(file.fileno()).st_size)).decode(
-                errors="surrogateescape"
-            )
+            return decode(file.read(min(limit, os.fstat(file.fileno()).st_size)))
     except OSError:
         return ""
 
@@ -40,8 +38,13 @@ def mtime(path: str) -> float:
         return 0
 
 
+def decode(data: bytes) -> str:
+    """Decode UTF-8, preserving the bytes that are not valid in it."""
+    return data.decode(errors="surrogateescape")
+
+
 def encode(text: str) -> bytes:
-    """Encode text that came from `read_text` back to its bytes."""
+    """Encode text that came from `decode` back to its bytes."""
     return text.encode(errors="surrogateescape")
 
 

@@ -45,7 +45,7 @@ class GitQueries:
 
     def _run_split(self, folder: str, *arguments: str, stdin: str = "") -> list[str]:
         output = self._run(folder, *arguments, stdin=stdin)
-        return output.decode(errors="surrogateescape").split("\0")[:-1]
+        return filesystem.decode(output).split("\0")[:-1]
 
     def revisions(self, paths: Collection[str], since: float) -> list[Revision]:
         """Return the earlier states of these files that commits have replaced since a time."""
@@ -66,9 +66,7 @@ class GitQueries:
             files = {}
             for path in paths:
                 if (size := responses.readline().rpartition(b" ")[2].strip()).isdigit():
-                    files[path] = responses.read(int(size) + 1)[:-1].decode(
-                        errors="surrogateescape"
-                    )
+                    files[path] = filesystem.decode(responses.read(int(size) + 1)[:-1])
             if files:
                 found.append(Revision(int(time), files))
         return found

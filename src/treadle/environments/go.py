@@ -22,9 +22,8 @@ def _user_settings(prep: Preparation) -> dict[str, str]:
 
 def _seed_modules(prep: Preparation, user_cache: str, run_cache: str) -> None:
     for folder in prep.folders_with("go.sum"):
-        for module, version, only_mod in _GO_SUM_LINE.findall(
-            prep.read(posixpath.join(folder, "go.sum"))
-        ):
+        sums = prep.read(posixpath.join(folder, "go.sum"))
+        for module, version, only_mod in _GO_SUM_LINE.findall(sums):
             stem = re.sub("[A-Z]", lambda c: f"!{c[0].lower()}", f"{module}/@v/{version}")
             if ".." in stem.split("/"):
                 continue
@@ -55,9 +54,8 @@ def prepare(prep: Preparation) -> None:
     gopath = settings.get("GOPATH", "").split(os.pathsep)[0] or os.path.join(prep.home, "go")
     user_cache = settings.get("GOMODCACHE") or os.path.join(gopath, "pkg", "mod")
     flags = prep.variables.get("GOFLAGS") or settings.get("GOFLAGS", "")
-    prep.set_variable(
-        "GOFLAGS", f"{flags} -modcacherw".strip()
-    )  # or the cache could not be removed
+    # Without -modcacherw the cache could not be removed.
+    prep.set_variable("GOFLAGS", f"{flags} -modcacherw".strip())
     _seed_modules(prep, user_cache, run_cache)
     _link_toolchains(user_cache, prep.variables["GOBIN"])
     prep.report("Go", "Treadle's module cache, filled from yours")

@@ -12,12 +12,16 @@ from treadle.environments.paths import PathMap
 
 @dataclass(frozen=True)
 class _File:
+    """An edit that writes a file."""
+
     text: str
     mode: int
 
 
 @dataclass(frozen=True)
 class _Link:
+    """An edit that creates a link."""
+
     target: str
 
 

@@ -32,11 +32,11 @@ class EnvironmentRequest:
     has_setup: bool
     """Whether the user's `setup` runs afterwards."""
     execute: Callable[[Sequence[str], str, Mapping[str, str]], str | None]
-    """Run (argv, cwd, environment) sandboxed, without overlays. Return the failure or None."""
+    """A sandboxed runner of (argv, cwd, environment), without overlays. It returns any failure."""
     commands: Sequence[str] = ()
     """The shell commands of the setup and the checks, which may name the user's paths."""
     allow_writes: Callable[[str], None] = lambda _: None
-    """Let `execute` write in another folder."""
+    """A callback that lets `execute` write in another folder."""
 
     def checkout_path(self, *parts: str) -> str:
         """Join path parts to the checkout that is being prepared."""

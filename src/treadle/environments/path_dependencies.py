@@ -40,14 +40,11 @@ def _find_dependencies(prep: Preparation) -> list[str]:
     ]
     found = []
     for project in queue:
-        is_outside = paths.relative_to(project, source) is None and not paths.relative_to(
-            source, project
-        )
-        if is_outside and project not in found:
+        is_outside = paths.relative_to(project, source) is None
+        if is_outside and not paths.relative_to(source, project) and project not in found:
             found.append(project)
-            queue += _referenced_projects(
-                project, [entry.name for entry in filesystem.list_dir(project)]
-            )
+            names = [entry.name for entry in filesystem.list_dir(project)]
+            queue += _referenced_projects(project, names)
     return sorted(found)
 
 

@@ -36,15 +36,10 @@ class Preparation:
         self.git = GitQueries(request)
         variables = request.variables
         self.home = variables.get("HOME") or variables.get("USERPROFILE") or os.path.expanduser("~")
-        treadle_folders = (
-            request.checkout,
-            request.scratch,
-            request.package_cache,
-            request.install_cache,
-        )
+        own = (request.checkout, request.scratch, request.package_cache, request.install_cache)
         self.path_map = PathMap(
             dict.fromkeys([request.user_checkout, *request.aliases], request.checkout)
-            | {folder: folder for folder in treadle_folders}
+            | {folder: folder for folder in own}
         )
         """The map from the user's worktrees to the checkout.
 

@@ -13,6 +13,13 @@ from treadle.git.repository import Repository
 from treadle.util import files
 from treadle.util.text import abbreviate_list
 
+_INDEX_LOCK_TIMEOUT = 2
+"""In seconds. An editor's `git status` also takes the index lock, for a short time."""
+
+
+class BranchBlocked(Exception):
+    """Work in a checkout prevents the branch from moving. The message says what."""
+
 
 def _file_stamp(path: str) -> tuple[int, int, int] | None:
     """Return a value that changes when a file is written; None for a folder or no file."""
@@ -76,14 +83,6 @@ def _rollback_on_failure(
             raise
 
 
-_INDEX_LOCK_TIMEOUT = 2
-"""In seconds. An editor's `git status` also takes the index lock briefly."""
-
-
-class BranchBlocked(Exception):
-    """Work in a checkout prevents the branch from moving. The message says what."""
-
-
 def _is_rebasing_or_bisecting(checkout: Checkout, branch: str) -> bool:
     """Whether a rebase or bisect has detached HEAD, and expects the branch not to move."""
     for name in ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"):
@@ -102,12 +101,10 @@ def _find_checkout_of(repository: Repository, branch: str) -> Checkout | None:
             continue
         if _is_rebasing_or_bisecting(checkout, branch):
             raise BranchBlocked(f"{branch} is being rebased or bisected in {root}")
-        current_branch = checkout.branch()
-        if (
-            current_branch is None and checkout.head() is None
-        ):  # a reftable, which only git can read
-            current_branch = Repository(root).run_text("branch", "--show-current")
-        if current_branch == branch:
+        current = checkout.branch()
+        if current is None and checkout.head() is None:  # a reftable, which only git can read
+            current = Repository(root).run_text("branch", "--show-current")
+        if current == branch:
             return checkout
     return None
 
@@ -127,9 +124,8 @@ def _fast_forward(checkout: Checkout, branch: str, old: str, new: str) -> None:
         raise BranchBlocked(f"{branch} is in the middle of a {operation} in {checkout.root}")
     safety_options = ("--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
     try:
-        with _rollback_on_failure(
-            worktree, checkout.git_dir, old, worktree.changed_paths(old, new)
-        ):
+        paths = worktree.changed_paths(old, new)
+        with _rollback_on_failure(worktree, checkout.git_dir, old, paths):
             worktree.run("merge", "--ff-only", "--quiet", "--no-squash", *safety_options, new)
         return
     except Unavailable as error:

@@ -72,9 +72,8 @@ class GitCommand:
                 name, _, value = word.partition("=")
             else:
                 at = 1
-                while (
-                    at + 1 < len(word) and f"-{word[at]}" not in options_with_values
-                ):  # several flags in one
+                # One word may hold several flags.
+                while at + 1 < len(word) and f"-{word[at]}" not in options_with_values:
                     self.options.setdefault(f"-{word[at]}", []).append("")
                     at += 1
                 name, value = f"-{word[at]}", word[at + 1 :]
@@ -91,9 +90,8 @@ class GitCommand:
 
     def is_relevant(self) -> bool:
         """Whether it can stage, commit or discard changes, and is not help or a dry run."""
-        return self.subcommand in _OPTIONS_WITH_VALUES and not self.has_option(
-            "-h", "--help", "--dry-run"
-        )
+        does_nothing = self.has_option("-h", "--help", "--dry-run")
+        return self.subcommand in _OPTIONS_WITH_VALUES and not does_nothing
 
     def may_be_alias(self) -> bool:
         is_name = self.subcommand.replace("-", "").isalnum()
@@ -101,19 +99,15 @@ class GitCommand:
 
     def essential_args(self) -> list[str]:
         """Return the arguments that decide its effect, without messages or possible secrets."""
-        words = self.pathspec_options + ["-c", CLEAN_WITHOUT_FORCE] * (
-            CLEAN_WITHOUT_FORCE in self.settings
-        )
-        words.append(self.subcommand)
+        settings = ["-c", CLEAN_WITHOUT_FORCE] if CLEAN_WITHOUT_FORCE in self.settings else []
+        words = [*self.pathspec_options, *settings, self.subcommand]
         for name, values in self.options.items():
             if name in ("-e", "--exclude") and self.subcommand == "clean":
                 words += [f"--exclude={value}" for value in values]
             else:
                 words += [name, "-"] if name in self._options_with_values else [name]
-        if self.subcommand in _WHOLE_TREE_COMMANDS or [self.subcommand, *self.operands[:1]] == [
-            "stash",
-            "save",
-        ]:
+        is_stash_save = self.subcommand == "stash" and self.operands[:1] == ["save"]
+        if self.subcommand in _WHOLE_TREE_COMMANDS or is_stash_save:
             return words + self.operands[: self.subcommand == "stash"]
         return words + self.operands + ([] if self.paths is None else ["--", *self.paths])
 
@@ -128,9 +122,8 @@ class GitCommand:
             case "rm":
                 return self.is_forced() and not self.has_option("--cached", "-n")
             case "apply":
-                return self.has_option("-R", "--reverse") and not self.has_option(
-                    "--cached", "--check"
-                )
+                spares_worktree = self.has_option("--cached", "--check")
+                return self.has_option("-R", "--reverse") and not spares_worktree
             case "am" | "cherry-pick" | "merge" | "rebase" | "revert":
                 return self.has_option("--abort", "--skip")
             case "read-tree":

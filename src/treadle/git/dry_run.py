@@ -57,9 +57,8 @@ def _stash_transition(command: GitCommand) -> ScopedTransition:
         return _LOSE_STAGED, paths
     includes_untracked = command.has_option("-u", "--include-untracked", "-a", "--all")
     if command.has_option("-k", "--keep-index"):
-        return _lose_if(
-            lambda code: includes_untracked if code == UNTRACKED else code[1] != "."
-        ), paths
+        transition = _lose_if(lambda c: includes_untracked if c == UNTRACKED else c[1] != ".")
+        return transition, paths
     return _LOSE_ALL if includes_untracked else _LOSE_TRACKED, paths
 
 
@@ -82,32 +81,23 @@ def _discarding_transition(command: GitCommand, reader: ReadOnlyGit) -> ScopedTr
         case "cherry-pick" | "merge" | "revert":
             return _LOSE_STAGED, []
         case "checkout-index":
-            return (
-                (_LOSE_UNSTAGED, command.pathspecs())
-                if command.pathspecs() or command.has_option("-a", "--all")
-                else None
-            )
+            has_files = command.pathspecs() or command.has_option("-a", "--all")
+            return (_LOSE_UNSTAGED, command.pathspecs()) if has_files else None
         case "reset":
             return _LOSE_TRACKED if command.has_option("--hard") else _LOSE_STAGED, []
         case "restore":
-            transition = (
-                _LOSE_TRACKED
-                if command.has_option("-s", "--source", "-S", "--staged")
-                else _LOSE_UNSTAGED
-            )
+            has_source = command.has_option("-s", "--source", "-S", "--staged")
+            transition = _LOSE_TRACKED if has_source else _LOSE_UNSTAGED
             return (transition, command.pathspecs()) if command.pathspecs() else None
         case "clean":
             setting = reader.settings.get("clean.requireforce", "").lower()
             needs_no_force = setting in _FALSE or CLEAN_WITHOUT_FORCE in command.settings
-            return (
-                (_LOSE_UNTRACKED, command.pathspecs())
-                if command.is_forced() or needs_no_force
-                else None
-            )
-        case "checkout" if paths := command.pathspecs(
-            has_source := _starts_with_revision(command, reader)
-        ):
-            return _LOSE_IN_HEAD if has_source else _LOSE_UNSTAGED, paths
+            removes = command.is_forced() or needs_no_force
+            return (_LOSE_UNTRACKED, command.pathspecs()) if removes else None
+        case "checkout":
+            has_source = _starts_with_revision(command, reader)
+            if paths := command.pathspecs(has_source):
+                return _LOSE_IN_HEAD if has_source else _LOSE_UNSTAGED, paths
     return (_LOSE_TRACKED, []) if command.is_forced() else None
 
 
@@ -123,10 +113,8 @@ def _staging_transition(command: GitCommand, reader: ReadOnlyGit) -> ScopedTrans
             return _unstage, command.pathspecs()
         case "add" if command.has_option("-u", "--update"):
             return lambda code: code if code == UNTRACKED else _stage(code), command.pathspecs()
-        case "add" if (
-            command.pathspecs() or command.has_option("-A", "--all")
-        ) and not command.has_option("-n"):
-            return _stage, command.pathspecs()
+        case "add" if command.pathspecs() or command.has_option("-A", "--all"):
+            return None if command.has_option("-n") else (_stage, command.pathspecs())
     return None
 
 
@@ -166,9 +154,8 @@ class DryRun:
         """
         if command.has_option("--pathspec-from-file"):
             command.paths = ["\0"]
-        scoped = (_discarding_transition if command.may_discard() else _staging_transition)(
-            command, self._reader
-        )
+        find_transition = _discarding_transition if command.may_discard() else _staging_transition
+        scoped = find_transition(command, self._reader)
         if scoped is None or not self._codes:
             return [], True
         transition, paths = scoped

@@ -68,10 +68,8 @@ class Checkout:
 
     def branch(self) -> str | None:
         """Return the branch that is checked out, if any."""
-        return (
-            escape_surrogates(_read_ref(self.git_dir, "HEAD").partition("ref: refs/heads/")[2])
-            or None
-        )
+        name = _read_ref(self.git_dir, "HEAD").partition("ref: refs/heads/")[2]
+        return escape_surrogates(name) or None
 
     def head(self) -> str | None:
         """Return the commit that is checked out, if any."""
@@ -87,9 +85,8 @@ class Checkout:
     def operation_in_progress(self) -> str | None:
         """Return the rebase, merge, cherry-pick or revert that is in progress, if any."""
         for marker, action in _IN_PROGRESS_MARKERS.items():
-            if os.path.exists(os.path.join(self.git_dir, marker)) or _read_ref(
-                self.git_dir, marker
-            ):
+            is_on_disk = os.path.exists(os.path.join(self.git_dir, marker))
+            if is_on_disk or _read_ref(self.git_dir, marker):
                 return action
         return None
 

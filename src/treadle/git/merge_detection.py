@@ -14,6 +14,9 @@ from treadle.git.runner import split_nul
 from treadle.git.trunk import Trunk
 from treadle.util import files
 
+_MAX_SQUASH_CANDIDATES = 200
+"""How many commits on the same files are tried in the search for a squash merge."""
+
 
 class BranchReflog:
     """The reflog of one local branch."""
@@ -24,10 +27,9 @@ class BranchReflog:
             options = ("--no-show-signature", "--walk-reflogs", "--format=%H %gs")
             log = repository.run_text("log", *options, f"refs/heads/{branch}", "--")
             self._entries = [line.partition(" ")[::2] for line in reversed(log.splitlines())]
-        first_message = self._entries[0][1] if self._entries else ""
-        self.was_created_locally = first_message.startswith(
-            "branch: Created"
-        ) and not first_message.endswith(f"/{branch}")
+        first = self._entries[0][1] if self._entries else ""
+        is_from_remote = first.endswith(f"/{branch}")
+        self.was_created_locally = first.startswith("branch: Created") and not is_from_remote
         """Whether it was created here with no work, rather than taken from a remote."""
 
     @cached_property
@@ -38,9 +40,8 @@ class BranchReflog:
             if re.match(COMMIT_ACTIONS, message.partition(":")[0]):
                 found.append(commit)
             elif rebase := re.search(r"\(finish\): \S+ onto ([0-9a-f]+)$", message):
-                found += self._git.run_text(
-                    "rev-list", "--reverse", f"{rebase[1]}..{commit}"
-                ).split()
+                copies = self._git.run_text("rev-list", "--reverse", f"{rebase[1]}..{commit}")
+                found += copies.split()
         return found
 
 
@@ -66,10 +67,6 @@ def scratch_repository(repository: Repository) -> Iterator[ScratchRepository]:
         with open(os.path.join(folder, "info", "alternates"), "wb") as file:
             file.write(objects)
         yield ScratchRepository(repository.root, {"GIT_OBJECT_DIRECTORY": folder})
-
-
-_MAX_SQUASH_CANDIDATES = 200
-"""How many commits on the same files are tried in the search for a squash merge."""
 
 
 @dataclass(frozen=True)
@@ -123,24 +120,16 @@ class MergeDetector:
 
     def for_commit(self, commit: str, head: str | None = None) -> MergedWork:
         """Describe a merge, squash or rebase that is on the trunk. `head` is what was merged."""
-        merged = self.trunk.commits[commit].parents[1:]
-        return (
-            self._from_merge_commit(commit, merged[0])
-            if merged
-            else self._from_squash_or_rebase(commit, head)
-        )
+        if merged := self.trunk.commits[commit].parents[1:]:
+            return self._from_merge_commit(commit, merged[0])
+        return self._from_squash_or_rebase(commit, head)
 
-    def _unless_empty(self, merged_work: MergedWork, merge: str) -> MergedWork | None:
+    def _unless_empty(self, work: MergedWork, merge: str) -> MergedWork | None:
         """Return None if the merge took none of the work, as with `git merge -s ours`."""
         git, before = self._git, self._first_parent(merge)
-        is_dropped = not git.changed_paths(before, merge) and not git.is_merge_noop(
-            before, merged_work.new
-        )
-        return (
-            None
-            if is_dropped or not git.changed_paths(merged_work.old, merged_work.new)
-            else merged_work
-        )
+        if not git.changed_paths(before, merge) and not git.is_merge_noop(before, work.new):
+            return None
+        return work if git.changed_paths(work.old, work.new) else None
 
     def find_by_name(self, branch: str) -> MergedWork | None:
         """Find the last merge whose subject names the branch."""
@@ -175,16 +164,16 @@ class MergeDetector:
         if own[-1] not in self.trunk:
             return self._find_rewritten(own[-1])
         first = next(commit for commit in own if commit in self.trunk)
-        merged_work = self._build_result(own[-1], self._first_parent(first), own[-1], own)
-        return self._unless_empty(merged_work, merged_work.commit)
+        work = self._build_result(own[-1], self._first_parent(first), own[-1], own)
+        return self._unless_empty(work, work.commit)
 
     def _find_contained(self, branch: str, head: str, reflog: BranchReflog) -> MergedWork | None:
         """Find the merge of a branch whose head is on the trunk.
 
         A branch with no commit of its own is on the trunk too, but has merged nothing.
         """
-        if reflog.own_commits and (merged_work := self._find_by_own_commits(reflog.own_commits)):
-            return merged_work
+        if reflog.own_commits and (work := self._find_by_own_commits(reflog.own_commits)):
+            return work
         if merge := self.trunk.merge_by_parent.get(head):
             name = self.trunk.commits[merge].merged_branch
             if name == branch or not (name or reflog.was_created_locally):
@@ -216,11 +205,11 @@ class MergeDetector:
             return "this clone is too shallow to tell: run `git fetch --unshallow`"
         return None
 
-    def find_revert(self, merged_work: MergedWork) -> str | None:
+    def find_revert(self, work: MergedWork) -> str | None:
         """Return a commit that reverted some of the work, or the tip if none of it is left."""
-        git, tip, parts = self._git, self.trunk.tip, merged_work.related_commits
+        git, tip, parts = self._git, self.trunk.tip, work.related_commits
         reverts = {revert for part in parts for revert in self.trunk.reverts_of(part)} - parts
-        if reverts and not git.contains_change(tip, merged_work.old, merged_work.new):
+        if reverts and not git.contains_change(tip, work.old, work.new):
             return min(reverts)
-        is_gone = git.contains_change(tip, merged_work.new, merged_work.old)
-        return tip if is_gone and git.changed_paths(merged_work.old, merged_work.new) else None
+        is_gone = git.contains_change(tip, work.new, work.old)
+        return tip if is_gone and git.changed_paths(work.old, work.new) else None

@@ -52,13 +52,12 @@ def truncated_diff(
 ) -> tuple[str, bool]:
     """Return whole lines of a diff up to `max_bytes`, and whether it was truncated."""
     arguments = ("diff-tree", "-r", "--find-renames", *PLAIN_DIFF_OPTIONS, format_option, old, new)
-    with _run_to_file(
-        repository, *arguments, use_attributes=not _large_changes(repository, old, new)
-    ) as file:
+    use_attributes = not _large_changes(repository, old, new)
+    with _run_to_file(repository, *arguments, use_attributes=use_attributes) as file:
         data, is_truncated = file.read(max_bytes), bool(file.read(1))
-    return data[: data.rfind(b"\n") + 1 if is_truncated else None].decode(
-        errors="replace"
-    ), is_truncated
+    if is_truncated:
+        data = data[: data.rfind(b"\n") + 1]
+    return data.decode(errors="replace"), is_truncated
 
 
 def _chunks(parts: Iterator[bytes]) -> Iterator[str]:
@@ -105,9 +104,8 @@ def _added_chunks(
     repository: Repository, *arguments: str, binary: bool = True
 ) -> Iterator[tuple[str, str]]:
     with _run_to_file(repository, *arguments) as patch:
-        for path, group in groupby(
-            _parse_additions(repository, patch, binary), key=lambda pair: pair[0]
-        ):
+        additions = _parse_additions(repository, patch, binary)
+        for path, group in groupby(additions, key=lambda pair: pair[0]):
             yield from ((path, chunk) for chunk in _chunks(part for _, part in group))
 
 
@@ -124,13 +122,8 @@ def added_text(
 
 def added_text_by_commit(repository: Repository, old: str, new: str) -> Iterator[tuple[str, str]]:
     """Like `added_text`, for each commit between the two."""
-    options = (
-        "--no-show-signature",
-        "--format=",
-        "--diff-merges=remerge",
-        *PLAIN_DIFF_OPTIONS,
-        *_PATCH_OPTIONS,
-    )
+    options = ["--no-show-signature", "--format=", "--diff-merges=remerge"]
+    options += [*PLAIN_DIFF_OPTIONS, *_PATCH_OPTIONS]
     return _added_chunks(repository, "log", *options, f"{old}..{new}", "--")
 
 

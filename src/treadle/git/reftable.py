@@ -41,11 +41,8 @@ def _find_in_table(path: str, name: bytes) -> str | None:
         header = file.read(28)
         block_size, is_v1 = int.from_bytes(header[5:8]), header[4] == 1
         id_bytes = 32 if header[24:] == b"s256" else 20
-        start, offset, block = (
-            0,
-            24 if is_v1 else 28,
-            b"",
-        )  # the first block's size counts the header
+        # The first block's size counts the header.
+        start, offset, block = 0, 24 if is_v1 else 28, b""
         while True:
             file.seek(offset)
             kind, size = file.read(1), int.from_bytes(file.read(3))

@@ -165,24 +165,14 @@ class Repository:
         return split_nul(self.run("diff-tree", *form, *options, old, new))
 
     def diff_tree(self, old: str, new: str) -> list[PathChange]:
-        listed = split_nul(
-            self.run("diff-tree", "-r", "--raw", "-z", *PLAIN_DIFF_OPTIONS, old, new)
-        )
+        output = self.run("diff-tree", "-r", "--raw", "-z", *PLAIN_DIFF_OPTIONS, old, new)
+        listed = split_nul(output)
         pairs = zip(listed[::2], listed[1::2], strict=True)
-        return [
-            PathChange(path, *metadata.removeprefix(":").split()[:4]) for metadata, path in pairs
-        ]
+        return [PathChange(path, *info.removeprefix(":").split()[:4]) for info, path in pairs]
 
     def log(self, old: str, new: str, *options: str) -> str:
-        arguments = (
-            "log",
-            "--no-show-signature",
-            *PLAIN_DIFF_OPTIONS,
-            *options,
-            f"{old}..{new}",
-            "--",
-        )
-        return self.run(*arguments).decode(errors="replace")
+        options = ("--no-show-signature", *PLAIN_DIFF_OPTIONS, *options)
+        return self.run("log", *options, f"{old}..{new}", "--").decode(errors="replace")
 
     def merge_tree(self, ours: str, theirs: str) -> tuple[str, list[str]]:
         """Return the tree of a merge, with any conflict markers, and the conflicted paths."""
@@ -276,8 +266,8 @@ class Repository:
         """Push several ref updates, so that all succeed or none does."""
         options = ["--quiet", "--atomic", "--no-follow-tags", "--recurse-submodules=no"]
         options += [] if run_hooks else ["--no-verify"]
-        options += [f"--force-with-lease={m.ref}:{m.old}" for m in updates if m.old is not None]
-        self.run("push", *options, "origin", *(f"{m.new}:{m.ref}" for m in updates), timeout=600)
+        options += [f"--force-with-lease={u.ref}:{u.old}" for u in updates if u.old is not None]
+        self.run("push", *options, "origin", *(f"{u.new}:{u.ref}" for u in updates), timeout=600)
 
     def config_entries(self, pattern: str, *source: str) -> list[tuple[str, str]]:
         """Return the config entries whose names match. `source` may name a file or a blob."""

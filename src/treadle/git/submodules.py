@@ -29,22 +29,16 @@ def checked_out(repository: Repository) -> dict[str, Repository]:
 
 def find_checked_out(repository: Repository, path: str) -> Repository | None:
     """Return the user's repository of one submodule, which may be inside another."""
-    checkout = layout.find_checkout(
-        folder := os.path.realpath(os.path.join(repository.root, path)), ""
-    )
+    folder = os.path.realpath(os.path.join(repository.root, path))
+    checkout = layout.find_checkout(folder, "")
     return Repository(folder) if checkout and checkout.root == folder else None
 
 
 def pinned_commits(repository: Repository, commit: str) -> dict[str, str]:
     """Return the commit that each submodule points at, by path."""
-    entries = (
-        line.partition("\t") for line in split_nul(repository.run("ls-tree", "-rdz", commit))
-    )
-    return {
-        path: metadata.split()[2]
-        for metadata, _, path in entries
-        if metadata.startswith(SUBMODULE_MODE)
-    }
+    listed = split_nul(repository.run("ls-tree", "-rdz", commit))
+    entries = (line.partition("\t") for line in listed)
+    return {path: info.split()[2] for info, _, path in entries if info.startswith(SUBMODULE_MODE)}
 
 
 def _read_gitmodules(repository: Repository, commit: str) -> dict[str, tuple[str, str]]:
@@ -116,9 +110,8 @@ def find_unfetchable(repository: Repository, old: str, new: str, private_dir: st
             continue
         name, url = after.get(path, ("", ""))
         url = (is_unchanged and configured.get(f"{name}.url")) or _resolve_url(repository, url)
-        if not url or os.path.realpath(url.removeprefix("file://")).startswith(
-            private_dir + os.sep
-        ):
+        local = url.removeprefix("file://")
+        if not url or os.path.realpath(local).startswith(private_dir + os.sep):
             yield f"The submodule {path} has no URL in {_GITMODULES} that others could fetch from."
         elif failure := _fetch_failure(url, commit, is_user_url=is_unchanged):
             yield f"The submodule {path} is at {commit[:10]}, which its remote lacks ({failure})."

@@ -79,16 +79,12 @@ class TrialMerge:
                 inner = layout.find_checkout(file, "")
                 found[path] = (mode, (inner and inner.head()) or committed or self._write_tree({}))
             elif os.path.islink(file):
-                found[path] = (
-                    SYMLINK_MODE,
-                    self._write_object(b"blob", os.fsencode(os.readlink(file))),
-                )
+                target = os.fsencode(os.readlink(file))
+                found[path] = (SYMLINK_MODE, self._write_object(b"blob", target))
             elif b"\r\n" in self._blobs.get(committed, b""):  # git leaves such line ends alone
                 with open(file, "rb") as opened:
-                    found[path] = (
-                        mode or _file_mode(file),
-                        self._write_object(b"blob", opened.read()),
-                    )
+                    oid = self._write_object(b"blob", opened.read())
+                found[path] = (mode or _file_mode(file), oid)
             else:
                 plain[path] = mode or _file_mode(file)
         if plain:
@@ -165,9 +161,8 @@ def _parse_conflicts(parts: list[str]) -> set[str]:
     """Return the conflicted paths, including those that appear only in git's messages."""
     index = [*parts, ""].index("") + 1
     paths = set(parts[: index - 1])
-    while (
-        index < len(parts) and parts[index].isdigit()
-    ):  # a count, that many paths, a kind, a sentence
+    # Each message is a count, that many paths, a kind and a sentence.
+    while index < len(parts) and parts[index].isdigit():
         kind = index + 1 + int(parts[index])
         if parts[kind].startswith("CONFLICT"):
             paths.update(parts[index + 1 : kind])

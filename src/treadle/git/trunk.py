@@ -42,13 +42,13 @@ class Trunk:
         """Merge commits by the name of the merged branch, newest first."""
         for entry in self._log("%H %at %ct %P%n%s"):
             header, _, subject = entry.partition("\n")
-            id, authored, committed, *parents = header.split()
-            commit = self.commits[id] = TrunkCommit(
+            oid, authored, committed, *parents = header.split()
+            commit = self.commits[oid] = TrunkCommit(
                 parents, subject[:-1], int(authored), int(committed)
             )
             if merged := parents[1:]:
-                self.merge_by_parent |= dict.fromkeys(merged, id)
-                self.merges_by_branch[commit.merged_branch].append(id)
+                self.merge_by_parent |= dict.fromkeys(merged, oid)
+                self.merges_by_branch[commit.merged_branch].append(oid)
 
     def _log(self, log_format: str, *options: str) -> list[str]:
         options = ("--no-commit-header", f"--format=%x00{log_format}", *options)

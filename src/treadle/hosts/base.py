@@ -99,11 +99,8 @@ class ContextUsage:
 
         A failed request is recorded with no tokens, and says nothing about the size.
         """
-        return (
-            cls(parse_token_count(tokens), window=parse_token_count(window))
-            if parse_token_count(tokens)
-            else None
-        )
+        count = parse_token_count(tokens)
+        return cls(count, window=parse_token_count(window)) if count else None
 
     @classmethod
     def compacted(cls) -> ContextUsage:

@@ -55,9 +55,9 @@ class Claude(Host):
 
     def has_plugin(self) -> bool:
         from treadle.hosts import marketplace_plugin
-        from treadle.hosts.headless.lenient_json import read_settings
+        from treadle.hosts.lenient_json import load_settings
 
-        plugins = read_settings(self.hooks_file(), json.loads)["enabledPlugins"]
+        plugins = load_settings(self.hooks_file(), json.loads)["enabledPlugins"]
         return any(
             marketplace_plugin.is_treadle_plugin(name) and plugins[name] for name in plugins.keys
         )
@@ -70,22 +70,12 @@ class Claude(Host):
         state, allow = os.path.join(state_folder, ".claude.json"), ["permissions", "allow"]
         # Without alwaysLoad the model sees the tools only after searching for them.
         definition = {"type": "stdio", "command": server[0], "args": server[1:], "alwaysLoad": True}
-        return [
-            *self.hook_entries(settings, hook),
-            *(
-                SettingsEntry(
-                    settings,
-                    allow,
-                    f"mcp__{MCP_SERVER_NAME}__{tool}",
-                    [approval_summary(tool)],
-                    in_list=True,
-                )
-                for tool in tools
-            ),
-            SettingsEntry(
-                state, ["mcpServers", MCP_SERVER_NAME], definition, [server_summary(server)]
-            ),
-        ]
+        entries = self.hook_entries(settings, hook)
+        for tool in tools:
+            name, summary = f"mcp__{MCP_SERVER_NAME}__{tool}", [approval_summary(tool)]
+            entries.append(SettingsEntry(settings, allow, name, summary, in_list=True))
+        keys = ["mcpServers", MCP_SERVER_NAME]
+        return [*entries, SettingsEntry(state, keys, definition, [server_summary(server)])]
 
     def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
         path = tool_input.get("file_path") or tool_input.get("notebook_path")
@@ -106,11 +96,8 @@ class Claude(Host):
         if record["type"] != "assistant" or record["message"].get("model") == "<synthetic>":
             return None
         used = record["message"]["usage"]
-        return ContextUsage.from_counts(
-            sum(
-                parse_token_count(used.get(f"{part}_tokens")) or 0 for part in _CONTEXT_TOKEN_FIELDS
-            )
-        )
+        counts = (parse_token_count(used.get(f"{part}_tokens")) for part in _CONTEXT_TOKEN_FIELDS)
+        return ContextUsage.from_counts(sum(filter(None, counts)))
 
     def waiter_handler(self, command: str) -> dict[str, object]:
         # Exit status 2 wakes the session, and the model reads standard error.

@@ -116,9 +116,9 @@ class Codex(Host):
         import tomllib
 
         from treadle.hosts import marketplace_plugin
-        from treadle.hosts.headless.lenient_json import read_settings
+        from treadle.hosts.lenient_json import load_settings
 
-        config = read_settings(os.path.join(self.settings_folder(), "config.toml"), tomllib.loads)
+        config = load_settings(os.path.join(self.settings_folder(), "config.toml"), tomllib.loads)
         plugins = config["plugins"]
         return any(
             marketplace_plugin.is_treadle_plugin(name) and plugins[name]["enabled"]

@@ -87,21 +87,15 @@ class Gemini(Host):
             summary = [hook_summary(hook, event)]
             entries.append(SettingsEntry(settings, ["hooks", event], group, summary, in_list=True))
         definition = {"command": server[0], "args": server[1:]}
-        return [
-            *entries,
-            SettingsEntry(
-                settings, ["mcpServers", MCP_SERVER_NAME], definition, [server_summary(server)]
-            ),
-        ]
+        keys = ["mcpServers", MCP_SERVER_NAME]
+        return [*entries, SettingsEntry(settings, keys, definition, [server_summary(server)])]
 
     def managed_files(self, server: list[str], tools: list[str]) -> list[ManagedFile]:
         # Full names: beside `mcpName`, Gemini warns at each start that "who" may be a typo.
         names = json.dumps([f"mcp_{MCP_SERVER_NAME}_{tool}" for tool in tools])
         # The lowest priority lets the user's own rules win.
-        policy = (
-            f'# {MANAGED_FILE_MARKER}\n[[rule]]\ntoolName = {names}\ndecision = "allow"\npriority '
-            "= 0\n"
-        )
+        rule = f'[[rule]]\ntoolName = {names}\ndecision = "allow"\npriority = 0\n'
+        policy = f"# {MANAGED_FILE_MARKER}\n{rule}"
         path = os.path.join(self.settings_folder(), "policies", f"{MCP_SERVER_NAME}.toml")
         return [ManagedFile(path, policy, [*map(approval_summary, tools)])]
 
@@ -142,11 +136,9 @@ class Gemini(Host):
     def parse_usage(self, record: Any) -> ContextUsage | None:
         if record.get("$rewindTo") or record.get("$patch", {}).get("removeIds"):
             return ContextUsage.compacted()
-        return (
-            ContextUsage.from_counts(record["tokens"]["total"])
-            if record["type"] == "gemini"
-            else None
-        )
+        if record["type"] != "gemini":
+            return None
+        return ContextUsage.from_counts(record["tokens"]["total"])
 
     def format_reply(self, event: HookEvent, text: str, deny: bool) -> str:
         if deny:

@@ -47,8 +47,26 @@ class _Document:
         if type(old) is not type(new) or not isinstance(new, dict | list):
             return self._comments_between(start, end, margin) + self._serialize(new, margin)
 
-        is_object, inner = isinstance(new, dict), margin + self.indent
+        is_object = isinstance(new, dict)
         wanted = dict(new) if is_object else dict(enumerate(new))
+        inner = margin + self.indent
+        items, pending_text, offset = self._rewrite_items(start, old, wanted, inner)
+        pending_text += self._gap(offset, end - 1)
+        for key, each in wanted.items():
+            label = f"{json.dumps(key, ensure_ascii=False)}: " if is_object else ""
+            items.append(f"{pending_text.rstrip()}\n{inner}{label}{self._serialize(each, inner)}")
+            pending_text = f"\n{margin}"
+        return self.text[start] + ",".join(items) + pending_text + self.text[end - 1]
+
+    def _rewrite_items(
+        self, start: int, old: Any, wanted: dict[Any, Any], margin: str
+    ) -> tuple[list[str], str, int]:
+        """Rewrite or drop each item of the object or array `old`, which is at `start`.
+
+        The items that stay are removed from `wanted`. Returns their texts, the comments of any
+        dropped after them, and the offset after the last old item.
+        """
+        is_object, is_resized = isinstance(old, dict), len(old) != len(wanted)
         items, pending_text, offset = [], "", start + 1
         for key in old if is_object else range(len(old)):
             item = value = self.skip(offset, ",")
@@ -56,24 +74,17 @@ class _Document:
                 value = self.skip(_DECODER.raw_decode(self.plain, item)[1], ":")
             pending_text += self._gap(offset, item)
             current, offset = _DECODER.raw_decode(self.plain, value)
-            if not is_object and len(old) != len(new):  # it stays only if it is the next one wanted
+            if is_resized and not is_object:  # it stays only if it is the next one wanted
                 key = next(iter(wanted), None)
                 key = key if wanted and wanted[key] == current else None
             if key in wanted:
-                label = self.text[item:value]
-                items.append(
-                    pending_text + label + self.rewrite_value(value, wanted.pop(key), inner)
-                )
+                rewritten = self.rewrite_value(value, wanted.pop(key), margin)
+                items.append(pending_text + self.text[item:value] + rewritten)
                 pending_text = ""
             else:
-                pending_text += self._comments_between(item, offset, inner)
+                pending_text += self._comments_between(item, offset, margin)
                 pending_text = pending_text.rstrip() + "\n" if pending_text.strip() else ""
-        pending_text += self._gap(offset, end - 1)
-        for key, each in wanted.items():
-            label = f"{json.dumps(key, ensure_ascii=False)}: " if is_object else ""
-            items.append(f"{pending_text.rstrip()}\n{inner}{label}{self._serialize(each, inner)}")
-            pending_text = f"\n{margin}"
-        return self.text[start] + ",".join(items) + pending_text + self.text[end - 1]
+        return items, pending_text, offset
 
 
 def dump(settings: object, original: str, indent: str) -> str:

@@ -66,12 +66,8 @@ class Kimi(Host):
             )
         servers = os.path.join(self.settings_folder(), "mcp.json")
         definition = {"command": server[0], "args": server[1:]}
-        return [
-            *entries,
-            SettingsEntry(
-                servers, ["mcpServers", MCP_SERVER_NAME], definition, [server_summary(server)]
-            ),
-        ]
+        keys = ["mcpServers", MCP_SERVER_NAME]
+        return [*entries, SettingsEntry(servers, keys, definition, [server_summary(server)])]
 
     def edited_paths(self, tool_input: Mapping[str, object]) -> list[str]:
         path = tool_input.get("path")

@@ -77,10 +77,8 @@ def _host_checks(executor: Executor, host: Host) -> Iterator[HealthCheck]:
         return
     waiter = host.waiter_handler(command_lines.waiter_command(home, host.name)) or {}
     commands = [command_lines.hook_command(home, host.name), waiter.get("command", "")]
-    planned, disabled = (
-        connect.plan(home, host.name, None),
-        disabled_hook_checks(executor, host.name),
-    )
+    planned = connect.plan(home, host.name, None)
+    disabled = disabled_hook_checks(executor, host.name)
     if stale := planned.needed_settings():
         message = (
             f"{stale[0].path} lacks some of this release's entries, or they start another "

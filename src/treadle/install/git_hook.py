@@ -220,9 +220,9 @@ def _reaches_guard_line(path: str, line: bytes) -> bool:
 def _find_guard_file(home: Home, checkout: Checkout, hook: str) -> str | None:
     """Return the file through which this hook runs the guard, if it does."""
     path = _install_target(hook)
-    return (
-        path if _reaches_guard_line(path, _guard_line(home)) else _find_manual_guard(checkout, hook)
-    )
+    if _reaches_guard_line(path, _guard_line(home)):
+        return path
+    return _find_manual_guard(checkout, hook)
 
 
 def _submodules(checkout: Checkout) -> Iterator[Checkout]:
@@ -231,9 +231,8 @@ def _submodules(checkout: Checkout) -> Iterator[Checkout]:
     with suppress(TreadleError):  # git cannot read .gitmodules
         found = submodules.checked_out(Repository(checkout.root))
     for module in found.values():
-        if (inner := layout.find_checkout(module.root, "")) and not superprojects.is_registered(
-            inner
-        ):
+        inner = layout.find_checkout(module.root, "")
+        if inner and not superprojects.is_registered(inner):
             yield inner
             yield from _submodules(inner)
 

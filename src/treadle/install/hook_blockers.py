@@ -95,10 +95,8 @@ def _claude_blockers(host: Host, start: HostStart) -> Iterator[HookBlocker]:
         _SettingsLayer(system, name, is_managed=True)
         for name in ("managed-settings.json", *drop_ins)
     ]
-    user, project = (
-        _SettingsLayer(host.hooks_file()),
-        _SettingsLayer(start.folder, ".claude", "settings.json"),
-    )
+    user = _SettingsLayer(host.hooks_file())
+    project = _SettingsLayer(start.folder, ".claude", "settings.json")
     folders = [start.folder, *([start.checkout.main_root()] if start.checkout else [])]
     local = [_SettingsLayer(folder, ".claude", "settings.local.json") for folder in folders]
     # A project's shared file can turn hooks off, but not back on.
@@ -106,13 +104,10 @@ def _claude_blockers(host: Host, start: HostStart) -> Iterator[HookBlocker]:
     yield from _check_setting([user, *shared, *local, *managed], True, "disableAllHooks")
     yield from _check_setting(managed, True, "allowManagedHooksOnly")
     if start.by_plugin:
-        for name in filter(
-            marketplace_plugin.is_treadle_plugin, get_table(user.settings, "enabledPlugins")
-        ):
-            if user.get("enabledPlugins", name):
-                yield from _check_setting(
-                    [project, *local, *managed], False, "enabledPlugins", name
-                )
+        overrides = [project, *local, *managed]
+        for name, is_enabled in get_table(user.settings, "enabledPlugins").items():
+            if is_enabled and marketplace_plugin.is_treadle_plugin(name):
+                yield from _check_setting(overrides, False, "enabledPlugins", name)
     elif (layer := _deciding_layer(managed, key := "strictPluginOnlyCustomization")) and (
         layer.get(key) is True or "hooks" in get_strings(layer.get(key))
     ):
@@ -222,10 +217,8 @@ def _gemini_blockers(host: Host, start: HostStart) -> Iterator[HookBlocker]:
     defaults = _SettingsLayer(
         os.environ.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or default_path, is_managed=True
     )
-    user, system = (
-        _SettingsLayer(host.settings_folder(), "settings.json"),
-        _SettingsLayer(path, is_managed=True),
-    )
+    user = _SettingsLayer(host.settings_folder(), "settings.json")
+    system = _SettingsLayer(path, is_managed=True)
     # A project's file counts as soon as the folder is trusted, which our hooks need anyway.
     layers = [defaults, user, _SettingsLayer(start.folder, ".gemini", "settings.json"), system]
     yield from _check_setting(layers, False, "hooksConfig", "enabled")
@@ -255,9 +248,8 @@ def _pi_blockers(host: Host, start: HostStart) -> Iterator[HookBlocker]:
     is_forced = any(entry[0] == "+" for entry in exact)
     for entry in entries:
         matches = any(fnmatchcase(path, entry[1:]) for path in (*paths, f"{MCP_SERVER_NAME}.js"))
-        if (entry[:1] == "-" and entry in exact) or (
-            entry[:1] == "!" and matches and not is_forced
-        ):
+        is_excluded = entry[:1] == "!" and matches and not is_forced
+        if is_excluded or (entry[:1] == "-" and entry in exact):
             yield layer.blocker("extensions", item=entry)
 
 
@@ -275,11 +267,8 @@ def find(
     host: Host, folder: str, checkout: Checkout | None, *, by_plugin: bool
 ) -> list[HookBlocker]:
     """Find what disables the hooks when the host starts in `folder` or the checkout's root."""
-    finder = _FINDERS.get(host.name)
+    if (finder := _FINDERS.get(host.name)) is None:
+        return []
     folders = [*([checkout.root] if checkout else []), os.path.realpath(folder)]
     starts = (HostStart(each, checkout, by_plugin) for each in dict.fromkeys(folders))
-    return (
-        list(dict.fromkeys(each for start in starts for each in finder(host, start)))
-        if finder
-        else []
-    )
+    return list(dict.fromkeys(each for start in starts for each in finder(host, start)))

@@ -34,17 +34,17 @@ def _ensure_parents(path: str, settings: HostSettings, entry: SettingsEntry) -> 
     return chain
 
 
+def _runs_treadle(handler: dict[str, Any]) -> bool:
+    return command_lines.is_hook_command(handler.get("command"))
+
+
 def _is_treadle_item(item: object, entry: SettingsEntry) -> bool:
     if not (isinstance(item, dict) and isinstance(entry.value, dict)):
         return item == entry.value
     if "event" in entry.value:  # one list holds the hooks of all events
-        return item.get("event") == entry.value["event"] and command_lines.is_hook_command(
-            item.get("command")
-        )
+        return item.get("event") == entry.value["event"] and _runs_treadle(item)
     if "hooks" in entry.value:
-        return any(
-            command_lines.is_hook_command(handler.get("command")) for handler in _handlers(item)
-        )
+        return any(map(_runs_treadle, _handlers(item)))
     return item == entry.value
 
 
@@ -57,11 +57,7 @@ def _user_handlers_of(item: object) -> list[object]:
     """Return what is left of a hook group without Treadle's handlers, if the user added any."""
     if not isinstance(item, dict):
         return []
-    rest = [
-        handler
-        for handler in _handlers(item)
-        if not command_lines.is_hook_command(handler.get("command"))
-    ]
+    rest = [handler for handler in _handlers(item) if not _runs_treadle(handler)]
     return [item | {"hooks": rest}] if rest else []
 
 
@@ -182,11 +178,10 @@ def plan_entries(
         summary = file_change.format_summary([pair for entry in edited for pair in entry.summary])
         return FileChange(path, before, after, lines, summary=summary)
     # If nothing has changed since we connected, restore the exact original bytes.
-    for original in (
-        [*map(file_change.read_file, file_change.find_backups(path)), None] if edited else []
-    ):
-        if _is_result_of_connecting(path, original, entries, comments, before):
-            return FileChange(path, before, original, lines, needs_backup=False)
+    if edited:
+        for original in [*map(file_change.read_file, file_change.find_backups(path)), None]:
+            if _is_result_of_connecting(path, original, entries, comments, before):
+                return FileChange(path, before, original, lines, needs_backup=False)
     return FileChange(path, before, after, lines)
 
 

@@ -189,10 +189,8 @@ def pid_scope_of(identity: str) -> str:
 def is_local_process(identity: str) -> bool:
     """Whether a recorded process belongs to this machine and this pid namespace."""
     scope, own_scope = pid_scope_of(identity), _pid_scope()
-    if scope in (
-        own_scope,
-        _host_name() + _pid_namespace_suffix("/"),
-    ):  # older records use the second form
+    legacy_scope = _host_name() + _pid_namespace_suffix("/")  # as older releases recorded it
+    if scope in (own_scope, legacy_scope):
         return True
     # The machine may have been renamed since it started.
     is_this_boot = HAS_PROCFS and boot_id() != "" and f"|{boot_id()}+" in identity
@@ -204,11 +202,9 @@ def is_local_process(identity: str) -> bool:
 
 def normalize_identity(identity: str) -> str:
     """Convert a recorded identity to the form that `Process` gives now, for comparison."""
-    return (
-        _pid_scope() + identity.removeprefix(pid_scope_of(identity))
-        if is_local_process(identity)
-        else identity
-    )
+    if not is_local_process(identity):
+        return identity
+    return _pid_scope() + identity.removeprefix(pid_scope_of(identity))
 
 
 def is_running(identity: str) -> bool | None:

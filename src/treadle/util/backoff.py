@@ -1,4 +1,4 @@
-"""Delays that grow with each failure, and the loop that retries after them. Hooks load this."""
+"""Exponential backoff, and a retry loop that uses it. Hooks load this module."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 _MAX_EXPONENT = 64
-"""Keeps the power within a float, however many failures there are."""
+"""A cap that keeps the power within a float, however many failures there are."""
 
 
 class OutageRetries:
-    """An endless series of delays, from `first` up to `maximum`, in the unit of those."""
+    """An endless series of delays that grow from `first` to `maximum`, in any one unit."""
 
     def __init__(self, first: float, maximum: float, factor: float = 2) -> None:
         self.first, self.maximum, self.factor = first, maximum, factor

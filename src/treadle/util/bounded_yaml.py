@@ -85,9 +85,8 @@ def _check_limits(text: str) -> None:
         completed = _ExpandedSize(size=0)
         if isinstance(event, yaml.CollectionStartEvent):
             open_collections.append(_ExpandedSize(event.anchor, depth=1))
-            anchors[event.anchor] = _ExpandedSize(
-                size=MAX_ALIASED_CHARS + 1
-            )  # a recursive alias is infinite
+            # A recursive alias is infinite.
+            anchors[event.anchor] = _ExpandedSize(size=MAX_ALIASED_CHARS + 1)
         elif isinstance(event, yaml.CollectionEndEvent):
             completed = open_collections.pop()
             anchors[completed.anchor] = completed

@@ -1,4 +1,4 @@
-"""Parsing dates as people and other tools write them. One with no zone is in UTC."""
+"""Parse dates as people and other tools write them. A date with no zone is in UTC."""
 
 from __future__ import annotations
 
@@ -45,15 +45,13 @@ def _parse_free_form(text: str) -> datetime:
     clock = re.search(_TIME_OF_DAY, text)
     if clock is None:
         return _parse_day(text)
-    if (
-        re.match(r"[a-z]{1,3}t\b", text[clock.end() :])
-        and text[clock.end() :][:3] not in _NOT_ZONE_NAMES
-    ):
+    after = text[clock.end() :]
+    if re.match(r"[a-z]{1,3}t\b", after) and after[:3] not in _NOT_ZONE_NAMES:
         raise ValueError("a zone's letters can mean several offsets")
     hour, minute, second, fraction, am_pm, sign, *offset = clock.groups(default="")
     hours = int(hour) % 12 + 12 * (am_pm == "pm") if am_pm else int(hour)
     utc_offset = timedelta(hours=int(offset[0] or 0), minutes=int(offset[1] or 0))
-    day = _parse_day(f"{text[: clock.start()]} {text[clock.end() :]}")
+    day = _parse_day(f"{text[: clock.start()]} {after}")
     local = day.replace(hour=hours, minute=int(minute), second=int(second or 0))
     local += _parse_fraction(fraction) * _MILLISECOND
     return local + utc_offset if sign == "-" else local - utc_offset
@@ -76,15 +74,15 @@ def _parse_text(text: str) -> int | None:
     if count := _match_epoch_number(text):
         return _parse_epoch_number(*count.groups(""))
     try:
-        moment = datetime.fromisoformat(text.upper())
+        parsed = datetime.fromisoformat(text.upper())
     except ValueError:
         try:
-            moment = _parse_free_form(text.lower())
+            parsed = _parse_free_form(text.lower())
         except (ValueError, OverflowError):
             return None
-        if moment.year <= 1970:  # how a time that was never set is printed, in any zone
+        if parsed.year <= 1970:  # how a time that was never set is printed, in any zone
             return None
-    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _MILLISECOND
+    return ((parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)) - _EPOCH) // _MILLISECOND
 
 
 def parse(value: object, *, day_first: bool = False) -> int | None:

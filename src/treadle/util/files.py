@@ -137,17 +137,12 @@ def _sweep_unlocked(folder: str) -> None:
     """
     with suppress(OSError):
         for name in os.listdir(folder):
-            if (
-                ".tmp" in name
-                and re.fullmatch(_TEMP_FILE_PATTERN, name)
-                and not _has_lock(name, folder)
-            ):
+            is_temporary = ".tmp" in name and re.fullmatch(_TEMP_FILE_PATTERN, name)
+            if is_temporary and not _has_lock(name, folder):
                 with suppress(OSError):
                     status = os.lstat(path := os.path.join(folder, name))
-                    if (
-                        _is_owned_by_user(status)
-                        and time.time() - status.st_mtime > _ABANDONED_AFTER_SECONDS
-                    ):
+                    age = time.time() - status.st_mtime
+                    if _is_owned_by_user(status) and age > _ABANDONED_AFTER_SECONDS:
                         _remove(path)
 
 
@@ -243,6 +238,18 @@ def write_atomically(path: str, data: bytes, mode: int = 0o644) -> None:
         os.replace(temp_path, path)
 
 
+def create_atomically(path: str, data: bytes, mode: int = 0o644) -> bool:
+    """Create a file atomically unless the name is taken. Return whether it was created."""
+    with _temporary_copy(path, data, mode) as temp_path:
+        try:
+            os.link(temp_path, path)
+        except OSError:  # the name is taken, or this disk has no hard links
+            if os.path.lexists(path):
+                return False
+            os.replace(temp_path, path)
+    return True
+
+
 def folder_size(folder: str) -> int:
     """Return the total size in bytes of the files below a folder."""
     total = 0
@@ -264,15 +271,3 @@ def remove_tree(folder: str) -> None:
                 if not os.path.islink(path):
                     os.chmod(path, stat.S_IRWXU)
         shutil.rmtree(folder)
-
-
-def create_atomically(path: str, data: bytes, mode: int = 0o644) -> bool:
-    """Create a file atomically unless the name is taken. Return whether it was created."""
-    with _temporary_copy(path, data, mode) as temp_path:
-        try:
-            os.link(temp_path, path)
-        except OSError:  # the name is taken, or this disk has no hard links
-            if os.path.lexists(path):
-                return False
-            os.replace(temp_path, path)
-    return True

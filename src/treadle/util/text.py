@@ -37,13 +37,9 @@ class TemplateLine:
         self.values = [str(value) for value in values]
 
     def __add__(self, other: TemplateLine) -> TemplateLine:
-        max_value_bytes = max(self.max_value_bytes, other.max_value_bytes)
-        return TemplateLine(
-            self.template + other.template,
-            *self.values,
-            *other.values,
-            max_value_bytes=max_value_bytes,
-        )
+        limit = max(self.max_value_bytes, other.max_value_bytes)
+        values = self.values + other.values
+        return TemplateLine(self.template + other.template, *values, max_value_bytes=limit)
 
     def __str__(self) -> str:
         return self.template.format(*self.values)
@@ -89,14 +85,18 @@ def abbreviate_list(items: list[str], limit: int = 3) -> str:
     return shown if len(items) <= limit else f"{shown} and {len(items) - limit} more"
 
 
+def truncate(text: str, limit: int, ellipsis: str = "…") -> str:
+    """Truncate text to at most `limit` characters, including the ellipsis."""
+    return text if len(text) <= limit else text[: limit - len(ellipsis)] + ellipsis
+
+
 def shorten(text: str, limit: int) -> str:
     """Collapse whitespace, and truncate to at most `limit` characters."""
-    line = " ".join(text.split())
-    return line if len(line) <= limit else f"{line[: limit - 3]}..."
+    return truncate(" ".join(text.split()), limit, "...")
 
 
 def format_duration(milliseconds: int) -> str:
-    """Format a duration briefly, such as `45s` or `3h`. Weeks start at 14 days."""
+    """Format a duration compactly, such as `45s` or `3h`. Weeks start at 14 days."""
     for threshold, unit, suffix in (
         (2 * WEEK, WEEK, "w"),
         (DAY, DAY, "d"),

@@ -7,10 +7,11 @@ _MAX_WORD_LENGTH = 32
 _ASCII_FOLDING = "".join(char.lower() if char.isalnum() else " " for char in map(chr, range(128)))
 
 
-def strip_accents(text: str) -> str:
+def strip_accents(text: str, *, casefold: bool = False) -> str:
     import unicodedata
 
     decomposed = unicodedata.normalize("NFKD", text)
+    decomposed = decomposed.casefold() if casefold else decomposed
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
 
 
@@ -22,10 +23,7 @@ def split(text: str) -> list[str]:
     if text.isascii():
         tokens = text.translate(_ASCII_FOLDING).split()
     else:
-        import unicodedata
-
-        decomposed = unicodedata.normalize("NFKD", text).casefold()
-        text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
+        text = strip_accents(text, casefold=True)
         tokens = re.findall(rf"[^\W_{_UNSPACED_SCRIPTS}]+", text)
         for run in re.findall(f"[{_UNSPACED_SCRIPTS}]+", text):
             tokens += [run[at : at + 2] for at in range(len(run))]

@@ -11,6 +11,8 @@ from treadle.environments import filesystem, tool_dirs
 from treadle.environments.node.projects import NodeProject
 from treadle.environments.preparation import Preparation
 
+_INTEGRITY = re.compile(r"sha512-([A-Za-z0-9+/]{86}==)")
+
 
 def pnpm_store(prep: Preparation) -> str:
     """Return Treadle's pnpm store. The user's own is hard-linked into their `node_modules`."""
@@ -95,9 +97,6 @@ def install(prep: Preparation, project: NodeProject) -> str | None:
 
 def run_script(prep: Preparation, project: NodeProject, folder: str, script: str) -> str | None:
     return _run(prep, project.manager, ["run", script], folder)
-
-
-_INTEGRITY = re.compile(r"sha512-([A-Za-z0-9+/]{86}==)")
 
 
 def _user_npm_cache(prep: Preparation) -> str:

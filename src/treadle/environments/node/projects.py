@@ -120,9 +120,8 @@ def _copied_folders(
     copies_files = manager != "npm" or re.search(r"install-links\s*=\s*true", npmrc)
     for folder, package in packages.items():
         for name, spec in dependencies(package).items():
-            is_injected = injects_all or get_table(package, "dependenciesMeta", name).get(
-                "injected"
-            )
+            meta = get_table(package, "dependenciesMeta", name)
+            is_injected = injects_all or meta.get("injected")
             if spec.startswith("file:") and copies_files:
                 path = posixpath.normpath(posixpath.join(folder, spec.removeprefix("file:")))
                 yield "" if path == "." else path
@@ -133,9 +132,8 @@ def _copied_folders(
 def _find_tarballs(prep: Preparation, packages: dict[str, dict[str, Any]]) -> Iterator[str]:
     for folder, package in packages.items():
         forced = [package.get("overrides"), package.get("resolutions"), package.get("pnpm")]
-        for spec in _TARBALL.findall(
-            json.dumps([dependencies(package), forced], ensure_ascii=False)
-        ):
+        specs = json.dumps([dependencies(package), forced], ensure_ascii=False)
+        for spec in _TARBALL.findall(specs):
             path = posixpath.normpath(posixpath.join(folder, spec))
             if path in prep.files or path in prep.changed:
                 yield path

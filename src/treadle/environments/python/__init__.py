@@ -17,9 +17,8 @@ def _redirect_caches(prep: Preparation) -> None:
     tool_dirs.redirect_cache(prep, "UV_CACHE_DIR", "uv")
     tool_dirs.redirect_cache(prep, "POETRY_CACHE_DIR", "poetry")
     prep.set_variable("POETRY_VIRTUALENVS_PATH", poetry.run_venvs_folder(prep))
-    prep.set_variable(
-        "UV_LINK_MODE", "copy"
-    )  # through a hard link, a run could edit the shared cache
+    # Through a hard link, a run could edit the shared cache.
+    prep.set_variable("UV_LINK_MODE", "copy")
     for name in ("HATCH_DATA_DIR", "WORKON_HOME"):  # where Hatch and Pipenv make environments
         prep.set_variable(name, os.path.join(prep.request.scratch, name.lower()))
     if "PIP_REQUIRE_VIRTUALENV" not in prep.request.variables:
@@ -27,57 +26,57 @@ def _redirect_caches(prep: Preparation) -> None:
 
 
 def _load_user_env(
-    prep: Preparation, place: VenvLocation, *, is_needed: bool
+    prep: Preparation, location: VenvLocation, *, is_needed: bool
 ) -> Installation | None:
     """Load the user's environment. One that is hardly needed is inherited, which is faster."""
-    if place.venv is None:
+    if location.venv is None:
         return None
-    found = Installation(place.venv)
+    found = Installation(location.venv)
     if is_needed and found.config.get("include-system-site-packages") != "true":
         return found
-    return installations.probe(prep, installations.python_executable(place.venv))
+    return installations.probe(prep, installations.python_executable(location.venv))
 
 
-def _provide_global(prep: Preparation, place: VenvLocation, *, may_install: bool) -> bool:
+def _provide_global(prep: Preparation, location: VenvLocation, *, may_install: bool) -> bool:
     """Provide a virtual environment for the Python on the PATH, so pip cannot change that."""
     user_env = installations.probe(prep, prep.python) if prep.python else None
-    place = replace(place, venv=None, is_shared=place.is_shared or not may_install)
-    return user_env is not None and VenvProvisioner(prep, place, user_env).provide()
+    location = replace(location, venv=None, is_shared=location.is_shared or not may_install)
+    return user_env is not None and VenvProvisioner(prep, location, user_env).provide()
 
 
-def _guard_outer_pytest(prep: Preparation, place: VenvLocation, user_env: Installation) -> None:
+def _guard_outer_pytest(prep: Preparation, location: VenvLocation, user_env: Installation) -> None:
     """Put the project on PYTHONPATH if pytest comes from outside the environment.
 
     Such a pytest may have the user's checkout installed beside it.
     """
     if "pytest" in user_env.distributions or not prep.which("pytest"):
         return
-    if local_projects.load_project(prep, place.folder).is_package:
-        layout = "src" if posixpath.join(place.folder, "src") in prep.files_by_folder else ""
-        prep.prepend_path("PYTHONPATH", prep.request.checkout_path(place.folder, layout))
+    if local_projects.load_project(prep, location.folder).is_package:
+        layout = "src" if posixpath.join(location.folder, "src") in prep.files_by_folder else ""
+        prep.prepend_path("PYTHONPATH", prep.request.checkout_path(location.folder, layout))
 
 
 def prepare(prep: Preparation) -> None:
     """Provide every Python environment that the run needs, and activate one of them."""
     _redirect_caches(prep)
     is_python = discovery.is_python_project(prep)
-    for place in discovery.find(prep):
-        is_inside = place.target.startswith(prep.request.checkout + os.sep)
-        is_needed = is_python or is_inside or place.is_extra
-        user_env = _load_user_env(prep, place, is_needed=is_needed)
-        tool = discovery.detect_installer(prep, place.folder)
+    for location in discovery.find(prep):
+        is_inside = location.target.startswith(prep.request.checkout + os.sep)
+        is_needed = is_python or is_inside or location.is_extra
+        user_env = _load_user_env(prep, location, is_needed=is_needed)
+        tool = discovery.detect_installer(prep, location.folder)
         is_own = user_env is not None or (tool in ("uv", "poetry") and bool(prep.which(tool)))
-        is_provided = is_own and VenvProvisioner(prep, place, user_env).provide()
-        if place.is_active:
+        is_provided = is_own and VenvProvisioner(prep, location, user_env).provide()
+        if location.is_active:
             discovery.relink_programs(prep)
-        if is_provided and place.venv:
-            venv_aliases = (place.venv, os.path.realpath(place.venv))
-            prep.venv_paths |= dict.fromkeys(venv_aliases, place.target)
-        if place.is_active and not is_provided:
+        if is_provided and location.venv:
+            venv_aliases = (location.venv, os.path.realpath(location.venv))
+            prep.venv_paths |= dict.fromkeys(venv_aliases, location.target)
+        if location.is_active and not is_provided:
             is_wanted = is_python or prep.request.has_setup or "CONDA_PREFIX" in prep.variables
-            is_provided = is_wanted and _provide_global(prep, place, may_install=not is_own)
-        if place.is_active and is_provided:
-            discovery.activate(prep, place)
+            is_provided = is_wanted and _provide_global(prep, location, may_install=not is_own)
+        if location.is_active and is_provided:
+            discovery.activate(prep, location)
             if user_env:
-                _guard_outer_pytest(prep, place, user_env)
-        discovery.override_uv_environment(prep, place)
+                _guard_outer_pytest(prep, location, user_env)
+        discovery.override_uv_environment(prep, location)

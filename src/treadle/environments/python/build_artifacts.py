@@ -88,20 +88,20 @@ def shadows_source(prep: Preparation, project: PythonProject, artifacts: list[st
     return bool((modules & prep.files).difference(build_inputs(prep, project)))
 
 
-def needs_build_folder(local_project: LocalProject) -> bool:
+def needs_build_folder(local: LocalProject) -> bool:
     """Whether it imports from an unmovable build folder, as a meson-python editable does."""
-    return any(path.endswith("_editable_loader.py") for path in local_project.dist.code_files)
+    return any(path.endswith("_editable_loader.py") for path in local.dist.code_files)
 
 
-def find_reusable(prep: Preparation, local_project: LocalProject) -> tuple[dict[str, str], bool]:
+def find_reusable(prep: Preparation, local: LocalProject) -> tuple[dict[str, str], bool]:
     """Return the user's artifacts that are valid for this commit, and whether all are."""
-    dist, project, source = local_project.dist, local_project.project, prep.request.user_checkout
+    dist, project, source = local.dist, local.project, prep.request.user_checkout
     if dist.is_editable:
         found = {
             path: os.path.join(source, path) for path in find_in_worktree(prep, project, source)
         }
     else:
-        found = find_in_site_packages(prep, local_project)
+        found = find_in_site_packages(prep, local)
     versions = {
         path: original for path, original in found.items() if _is_version_file(project, path)
     }
@@ -118,7 +118,7 @@ def find_reusable(prep: Preparation, local_project: LocalProject) -> tuple[dict[
     sources = build_inputs(prep, project)
     # What a hook generated cannot be told from the user's own files, so only a build is trusted.
     is_current = all(path.endswith(_COMPILED_SUFFIXES) for path in built) and not (
-        needs_build_folder(local_project)
+        needs_build_folder(local)
         or shadows_source(prep, project, list(built))
         or (times and not all(_is_built_from(prep, path, min(times)) for path in sources))
         or (times and any(p.endswith(_NATIVE_SOURCES) for p in prep.changed - prep.files))
@@ -135,15 +135,15 @@ def _is_built_from(prep: Preparation, path: str, built_at: float) -> bool:
     )
 
 
-def find_in_site_packages(prep: Preparation, local_project: LocalProject) -> dict[str, str]:
+def find_in_site_packages(prep: Preparation, local: LocalProject) -> dict[str, str]:
     """Return a non-editable install's compiled and version files, by their path in the commit."""
     found = {}
-    for path in local_project.dist.code_files:
+    for path in local.dist.code_files:
         if path.endswith(_COMPILED_SUFFIXES) or posixpath.basename(path) in _VERSION_FILES:
             package = posixpath.join(posixpath.dirname(path), "__init__.py")
-            root = local_projects.import_root(prep, local_project.project.folder, package)
+            root = local_projects.import_root(prep, local.project.folder, package)
             if root is not None:
-                found[posixpath.join(root, path)] = os.path.join(local_project.dist.site_dir, path)
+                found[posixpath.join(root, path)] = os.path.join(local.dist.site_dir, path)
     untracked = [path for path in found if path not in prep.files]
     return {p: found[p] for p in prep.git.filter_ignored(prep.request.checkout, untracked)}
 

@@ -61,22 +61,17 @@ class DependencyComparison:
         installed_projects: list[LocalProject],
     ) -> None:
         self.prep, self.user_env = prep, user_env
-        by_folder = {member.project.folder: member.project for member in installed_projects}
+        by_folder = {local.project.folder: local.project for local in installed_projects}
         self.root = by_folder.get(folder) or local_projects.load_project(prep, folder)
         self.tool = discovery.detect_installer(prep, folder)
         self.lock_path = discovery.find_lock_file(prep, folder)
         self.lock = prep.read(self.lock_path) if self.lock_path else ""
-        self._nested_requirement_files = []
+        self._nested_files = []
         if user_env and not self.lock:
             taken = {path for project in by_folder.values() for path in project.paths}
-            self._nested_requirement_files = [
-                p
-                for p in requirement_files.find_nested(prep, self.root, user_env)
-                if p not in taken
-            ]
-            self.root = PythonProject(
-                folder, [*self.root.paths, *self._nested_requirement_files], prep.read
-            )
+            nested = requirement_files.find_nested(prep, self.root, user_env)
+            self._nested_files = [path for path in nested if path not in taken]
+            self.root = PythonProject(folder, [*self.root.paths, *self._nested_files], prep.read)
         self.local_projects = [
             replace(m, project=self.root) if m.project.folder == folder else m
             for m in installed_projects
@@ -84,9 +79,8 @@ class DependencyComparison:
         self.projects = [self.root, *(p for p in by_folder.values() if p.folder != folder)]
         self.installed = user_env.distributions if user_env else {}
         self.markers = user_env.markers if user_env else {}
-        self._local_names = {m.dist.name for m in installed_projects} | {
-            p.name for p in self.projects
-        }
+        self._local_names = {local.dist.name for local in installed_projects}
+        self._local_names |= {project.name for project in self.projects}
 
     @cached_property
     def _locked_versions(self) -> dict[str, set[str]]:
@@ -191,7 +185,7 @@ class DependencyComparison:
             )
             is_main = group == MAIN_GROUP or (
                 posixpath.basename(group[1]) == "requirements.txt"
-                and group[1] not in self._nested_requirement_files
+                and group[1] not in self._nested_files
                 and project is self.root
                 and not self.lock
                 and (is_new or MAIN_GROUP not in project.groups)
@@ -201,7 +195,7 @@ class DependencyComparison:
             )
             is_assumed = is_for_tests and (is_new or self.user_env is None)
             is_assumed = is_assumed or (
-                group[1] in self._nested_requirement_files and group[1] in self.prep.changed
+                group[1] in self._nested_files and group[1] in self.prep.changed
             )
             if (is_main or is_installed or is_assumed) and not (self.lock and group[0] == "file"):
                 found[group] = requirements
@@ -228,9 +222,9 @@ class DependencyComparison:
             for name in project.required_names
             if name in self.installed and self.installed[name].installed_at < until
         }
-        for member in self.local_projects:
-            if member.project.has_static_dependencies:
-                found |= {r.name for r in member.dist.requirements if applies(r, self.markers)}
+        for local in self.local_projects:
+            if local.project.has_static_dependencies:
+                found |= {r.name for r in local.dist.requirements if applies(r, self.markers)}
         return (found & self.installed.keys()) - self._declared - _SEED_PACKAGES
 
     @cached_property
@@ -256,9 +250,9 @@ class DependencyComparison:
         return dependency_closure(roots, self.installed, self.markers) - self._local_names
 
     def _changed_since_install(
-        self, member: LocalProject, part: Callable[[PythonProject], object]
+        self, local: LocalProject, part: Callable[[PythonProject], object]
     ) -> bool:
-        project, installed_at = member.project, member.dist.installed_at
+        project, installed_at = local.project, local.dist.installed_at
         if part(project) != part(self._working_copies[project.folder]):
             return True
         written = (filesystem.mtime(self.prep.request.user_path(p)) for p in project.files)
@@ -267,24 +261,18 @@ class DependencyComparison:
             for until, old in self._history
         )
 
-    def must_rebuild(self, member: LocalProject) -> bool:
+    def must_rebuild(self, local: LocalProject) -> bool:
         """Whether a project's build settings differ from those that it was installed with."""
-        return self._changed_since_install(member, lambda project: project.build_settings)
+        return self._changed_since_install(local, lambda project: project.build_settings)
 
     def _lock_differences(self) -> Iterator[str]:
-        unlocked = (
-            self.installed.keys()
-            - self._locked_versions.keys()
-            - self._local_names
-            - _SEED_PACKAGES
-        )
+        others = self.installed.keys() - self._local_names
+        unlocked = others - self._locked_versions.keys() - _SEED_PACKAGES
         if unlocked and self.user_env and not self.user_env.outer_sites:
             yield from (
                 f"{name} is not locked" for name in sorted(unlocked - self.undeclared_packages)
             )
-        for name in sorted(
-            (self.installed.keys() & self._locked_versions.keys()) - self._local_names
-        ):
+        for name in sorted(others & self._locked_versions.keys()):
             dist = self.installed[name]
             commit = str(get_table(dist.direct_url, "vcs_info").get("commit_id", ""))
             is_locked = any(
@@ -311,16 +299,14 @@ class DependencyComparison:
             if old and self.prep.is_replaced_since(path, old.installed_at):
                 yield f"{name} is older than {path}"
         if self._dropped:
-            kept = (
-                dependency_closure(self.requirements, self.installed, self.markers)
-                | self.undeclared_packages
-            )
-            yield from (f"{name} is no longer required" for name in sorted(self._dropped - kept))
-        for member in self.local_projects:
-            if not member.project.has_static_dependencies and self._changed_since_install(
-                member, lambda project: project.dependency_settings
+            needed = dependency_closure(self.requirements, self.installed, self.markers)
+            unneeded = self._dropped - needed - self.undeclared_packages
+            yield from (f"{name} is no longer required" for name in sorted(unneeded))
+        for local in self.local_projects:
+            if not local.project.has_static_dependencies and self._changed_since_install(
+                local, lambda project: project.dependency_settings
             ):
-                yield f"the dependencies of {member.dist.name} may have changed"
+                yield f"the dependencies of {local.dist.name} may have changed"
 
     @cached_property
     def first_difference(self) -> str | None:

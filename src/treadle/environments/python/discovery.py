@@ -16,6 +16,26 @@ from treadle.environments.python import local_projects, manifests, poetry
 from treadle.environments.python.installations import BIN_DIR, Installation, is_venv
 from treadle.environments.python.manifests import MANIFESTS, TOOL_BY_LOCK_FILE
 
+_COMMON_VENV_NAMES = (".venv", "venv", "env", ".env")
+
+
+@dataclass(frozen=True)
+class VenvLocation:
+    """One Python environment of the run, and the user's environment that it comes from."""
+
+    folder: str
+    """The folder of its project in the commit."""
+    target: str
+    """Its path for the run."""
+    venv: str | None = None
+    """The user's virtual environment, if there is one."""
+    is_active: bool = False
+    """Whether its programs go first on the PATH."""
+    is_shared: bool = False
+    """Whether the project has another environment that belongs to it more closely."""
+    is_extra: bool = False
+    """Whether it is used only by its path: it is neither active nor where tools look for one."""
+
 
 def _enclosing_venv(path: str) -> str | None:
     """Return the virtual environment that contains a path, or else its symlink's target."""
@@ -39,7 +59,7 @@ def is_for_project(prep: Preparation, prefix: str) -> bool:
     venv = Installation(prefix)
     if _imports_user_checkout(prep, venv):
         return True
-    for folder in {"", *prep.folders_with(*manifests.MANIFESTS, "requirements.txt")}:
+    for folder in {"", *prep.folders_with(*MANIFESTS, "requirements.txt")}:
         project = local_projects.load_project(prep, folder)
         if not venv.distributions.keys().isdisjoint({project.name, *project.required_names}):
             return True
@@ -83,36 +103,13 @@ def _find_named_venvs(prep: Preparation) -> list[str]:
 
 def relink_programs(prep: Preparation) -> None:
     """Put the run's copy first on the PATH for each program from a user's environment."""
-    folder, path_map = (
-        os.path.join(prep.request.scratch, "linked", BIN_DIR),
-        PathMap(prep.venv_paths),
-    )
+    folder = os.path.join(prep.request.scratch, "linked", BIN_DIR)
+    path_map = PathMap(prep.venv_paths)
     for name, program in _command_programs(prep).items():
         if (moved := path_map.rewrite_text(program)) != program:
             os.makedirs(folder, exist_ok=True)
             filesystem.link(moved, os.path.join(folder, name))
             prep.prepend_path("PATH", folder)
-
-
-_COMMON_VENV_NAMES = (".venv", "venv", "env", ".env")
-
-
-@dataclass(frozen=True)
-class VenvLocation:
-    """One Python environment of the run, and the user's environment that it comes from."""
-
-    folder: str
-    """The folder of its project in the commit."""
-    target: str
-    """Its path for the run."""
-    venv: str | None = None
-    """The user's virtual environment, if there is one."""
-    is_active: bool = False
-    """Whether its programs go first on the PATH."""
-    is_shared: bool = False
-    """Whether the project has another environment that belongs to it more closely."""
-    is_extra: bool = False
-    """Whether it is used only by its path: it is neither active nor where tools look for one."""
 
 
 def find_lock_file(prep: Preparation, folder: str) -> str | None:
@@ -186,12 +183,9 @@ def venvs_in(prep: Preparation, folder: str) -> list[str]:
 
 def _find_default_venvs(prep: Preparation, projects: list[str]) -> list[VenvLocation]:
     """Return each project's own environment, with the active one last."""
-    found = [
-        p
-        for n, folder in enumerate(projects)
-        if (p := _find_project_venv(prep, folder, f"venv-{n}"))
-    ]
-    root = next((place for place in found if not place.folder), None)
+    searched = (_find_project_venv(prep, folder, f"venv-{n}") for n, folder in enumerate(projects))
+    found = [*filter(None, searched)]
+    root = next((location for location in found if not location.folder), None)
     if active := _find_active_venv(prep):
         target = _choose_target(prep, active, "active")
         real = os.path.realpath(active)
@@ -203,25 +197,25 @@ def _find_default_venvs(prep: Preparation, projects: list[str]) -> list[VenvLoca
             first = VenvLocation(
                 folder, target, active, is_shared=any(p.folder == folder for p in found)
             )
-        return [*(place for place in found if place not in same), replace(first, is_active=True)]
+        return [*(each for each in found if each not in same), replace(first, is_active=True)]
     first = root or VenvLocation("", _scratch_target(prep, "venv"))
-    return [*(place for place in found if place != root), replace(first, is_active=True)]
+    return [*(each for each in found if each != root), replace(first, is_active=True)]
+
+
+def _has_venv(prep: Preparation, entry: os.DirEntry[str]) -> bool:
+    return entry.name in prep.files_by_folder and is_venv(os.path.join(entry, ".venv"))
 
 
 def find(prep: Preparation) -> list[VenvLocation]:
-    """Find every environment, the active one last. For a global Python that has no `venv`."""
-    projects = sorted(
-        {"", *prep.folders_with(*MANIFESTS, *TOOL_BY_LOCK_FILE, "requirements.txt")}
-        | {
-            entry.name
-            for entry in filesystem.list_dir(prep.request.user_checkout)
-            if _has_venv(prep, entry)
-        }
-    )
+    """Find every environment, the active one last. Its `venv` is None for a global Python."""
+    entries = filesystem.list_dir(prep.request.user_checkout)
+    with_venv = [entry.name for entry in entries if _has_venv(prep, entry)]
+    with_manifest = prep.folders_with(*MANIFESTS, *TOOL_BY_LOCK_FILE, "requirements.txt")
+    projects = sorted({"", *with_manifest, *with_venv})
     *found, active = _find_default_venvs(prep, projects)
     in_use = _find_named_venvs(prep)
     for venv in [*(venv for folder in projects for venv in venvs_in(prep, folder)), *in_use]:
-        known = (os.path.realpath(place.venv) for place in (*found, active) if place.venv)
+        known = (os.path.realpath(location.venv) for location in (*found, active) if location.venv)
         if os.path.realpath(venv) in known:
             continue
         target = _choose_target(prep, venv, f"extra-{len(found)}")
@@ -233,35 +227,31 @@ def find(prep: Preparation) -> list[VenvLocation]:
     return [*found, active]
 
 
-def _has_venv(prep: Preparation, entry: os.DirEntry[str]) -> bool:
-    return entry.name in prep.files_by_folder and is_venv(os.path.join(entry, ".venv"))
-
-
 def is_python_project(prep: Preparation) -> bool:
     return bool(manifests.manifests_in(prep, "")) or any(p.endswith(".py") for p in prep.files)
 
 
-def activate(prep: Preparation, place: VenvLocation) -> None:
+def activate(prep: Preparation, location: VenvLocation) -> None:
     """Put an environment first on the PATH, and stop variables from naming the user's."""
     variables = prep.request.variables
-    if place.venv:
-        user_bin = os.path.realpath(os.path.join(place.venv, BIN_DIR))
+    if location.venv:
+        user_bin = os.path.realpath(os.path.join(location.venv, BIN_DIR))
         path = prep.variables.get("PATH", "").split(os.pathsep)
         prep.set_variable(
             "PATH", os.pathsep.join(f for f in path if os.path.realpath(f) != user_bin)
         )
-    prep.prepend_path("PATH", os.path.join(place.target, BIN_DIR))
+    prep.prepend_path("PATH", os.path.join(location.target, BIN_DIR))
     # Otherwise it stays unset, or Poetry would use this environment for every subproject.
     if "VIRTUAL_ENV" in variables or "CONDA_PREFIX" in variables:
-        prep.set_variable("VIRTUAL_ENV", place.target)
+        prep.set_variable("VIRTUAL_ENV", location.target)
 
 
-def override_uv_environment(prep: Preparation, place: VenvLocation) -> None:
+def override_uv_environment(prep: Preparation, location: VenvLocation) -> None:
     """Replace a UV_PROJECT_ENVIRONMENT that points outside the checkout, at the user's."""
     chosen = prep.variables.get("UV_PROJECT_ENVIRONMENT")
-    if not chosen or place.is_extra:
+    if not chosen or location.is_extra:
         return
-    path, request = prep.request.checkout_path(place.folder, chosen), prep.request
+    path, request = prep.request.checkout_path(location.folder, chosen), prep.request
     is_ours = any(paths.relative_to(path, ours) for ours in (request.checkout, request.scratch))
-    if not is_ours and (place.is_active or detect_installer(prep, place.folder) == "uv"):
-        prep.set_variable("UV_PROJECT_ENVIRONMENT", place.target)
+    if not is_ours and (location.is_active or detect_installer(prep, location.folder) == "uv"):
+        prep.set_variable("UV_PROJECT_ENVIRONMENT", location.target)

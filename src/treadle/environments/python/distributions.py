@@ -75,19 +75,16 @@ class Distribution:
     def origin(self) -> str | None:
         """The project folder that it was installed from, if it was from one."""
         if self.metadata_name.endswith(".egg-link"):
-            lines = filesystem.read_text(
-                os.path.join(self.site_dir, self.metadata_name)
-            ).splitlines()
-            return os.path.normpath(os.path.join(self.site_dir, *lines[:2]))
+            link = filesystem.read_text(os.path.join(self.site_dir, self.metadata_name))
+            return os.path.normpath(os.path.join(self.site_dir, *link.splitlines()[:2]))
         if "dir_info" not in self.direct_url:
             return None
         return os.path.normpath(url2pathname(urlsplit(str(self.direct_url.get("url"))).path))
 
     @property
     def is_editable(self) -> bool:
-        if self.metadata_name.endswith(".egg-link") or get_table(self.direct_url, "dir_info").get(
-            "editable"
-        ):
+        dir_info = get_table(self.direct_url, "dir_info")
+        if self.metadata_name.endswith(".egg-link") or dir_info.get("editable"):
             return True
         # Older installers say nothing, and leave a .pth file in place of the code.
         return bool(self.code_files) and all(path.endswith(".pth") for path in self.code_files)

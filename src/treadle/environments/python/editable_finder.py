@@ -93,13 +93,11 @@ def _discover(prep: Preparation, project: PythonProject) -> dict[str, str]:
     return found if len(found) == 1 else {}  # setuptools refuses to choose among several
 
 
-def update(prep: Preparation, layer: Layer, site_dir: str, local_project: LocalProject) -> None:
+def update(prep: Preparation, layer: Layer, site_dir: str, local: LocalProject) -> None:
     """Add the packages that the commit has added or moved, without a build."""
-    for path in (
-        f"{site_dir}/{name}" for name in local_project.dist.code_files if _FINDER.fullmatch(name)
-    ):
+    for path in (f"{site_dir}/{name}" for name in local.dist.code_files if _FINDER.fullmatch(name)):
         text = layer.read(path)
-        for name, folder in _discover(prep, local_project.project).items():
+        for name, folder in _discover(prep, local.project).items():
             package_dir = prep.request.checkout_path(folder)
             if f"{name!r}: {package_dir!r}" not in text:
                 text += f"\nMAPPING.update({ {name: package_dir}!r})\n"

@@ -99,11 +99,7 @@ def inherit(
         paths = {p for d in hidden if d.site_dir == folder for p in (d.metadata_name, *d.packages)}
         views.append(_filtered_view(prep, folder, paths))
         for entry in filesystem.list_dir(folder):
-            if (
-                entry.name.endswith(".pth")
-                and entry.name not in paths
-                and entry.name not in existing_names
-            ):
+            if entry.name.endswith(".pth") and entry.name not in paths | existing_names:
                 text = relocation.relocate_pth(
                     prep, filesystem.read_text(entry.path), folder, path_map
                 )
@@ -115,9 +111,8 @@ def inherit(
         *(dist.scripts for dist in hidden)
     )
     _inherit_programs(prep, layer, outer, skip)
-    prep.set_variable(
-        "PYTHONDONTWRITEBYTECODE", "1"
-    )  # or imports would write beside the user's packages
+    # Otherwise imports would write beside the user's packages.
+    prep.set_variable("PYTHONDONTWRITEBYTECODE", "1")
 
 
 def _absolute_pth_line(line: str, site_dir: str) -> str:
@@ -130,22 +125,18 @@ def populate_probe_venv(
 ) -> None:
     """Fill the empty environment of a probed Python, so that it can replace that Python."""
     layer, site_dir = Layer(outer.prefix, outer.prefix), outer.site_packages
-    copies = [
-        local_project.dist for local_project in local_projects if not local_project.dist.is_editable
-    ]
+    copies = [local.dist for local in local_projects if not local.dist.is_editable]
     inherit(prep, layer, site_dir, outer, copies, path_map)
-    for dist in (local_project.dist for local_project in local_projects):
+    for dist in (local.dist for local in local_projects):
         for name, entry_point in script_entry_points(dist.entry_points).items():
             venv_scripts.write_console_script(layer, name, entry_point)
     layer.copy()
-    # The projects' own records and import hooks come along, to be re-pointed like a venv's.
-    for dist in (local_project.dist for local_project in local_projects):
+    # The projects' own records and import hooks are copied, to be relocated like a venv's.
+    for dist in (local.dist for local in local_projects):
         hooks = {p.partition("/")[0] for p in dist.code_files if not p.endswith(".pth")}
         for name in {dist.metadata_name, *(hooks if dist.is_editable else ())}:
-            original, copy = (
-                os.path.join(dist.site_dir, name),
-                os.path.join(outer.prefix, site_dir, name),
-            )
+            original = os.path.join(dist.site_dir, name)
+            copy = os.path.join(outer.prefix, site_dir, name)
             if os.path.isdir(original) and not os.path.islink(original):
                 shutil.copytree(original, copy, symlinks=True, dirs_exist_ok=True)
             elif os.path.lexists(original):
@@ -157,10 +148,10 @@ def prepend_pythonpath(
 ) -> None:
     """Put the projects on PYTHONPATH, for a check that starts the outer Python by its path."""
     names = {entry.name for entry in layer.list_dir(site_dir) if entry.name.endswith(".pth")}
-    names |= {relocation.pth_name(local_project) for local_project in local_projects}
+    names |= {relocation.pth_name(local) for local in local_projects}
     lines = {line for name in names for line in layer.read(f"{site_dir}/{name}").splitlines()}
-    for local_project in local_projects:
-        folder = prep.request.checkout_path(local_project.project.folder)
+    for local in local_projects:
+        folder = prep.request.checkout_path(local.project.folder)
         roots = [line for line in lines if os.path.dirname(line) == folder]
         for root in sorted(roots) or [folder]:
             prep.prepend_path("PYTHONPATH", root)

@@ -99,9 +99,8 @@ def probe(prep: Preparation, python: str) -> Installation | None:
     prefix, result_file = os.path.join(folder, "venv"), os.path.join(folder, "answer.json")
     variables = {name: value for name, value in request.variables.items() if name != "PYTHONPATH"}
     # pyenv chooses a version by the folder, and the file that says which may be untracked.
-    has_untracked_pin = ".python-version" not in prep.files and prep.read_user_file(
-        ".python-version"
-    )
+    pin = ".python-version"
+    has_untracked_pin = pin not in prep.files and prep.read_user_file(pin)
     cwd = request.user_checkout if has_untracked_pin else request.checkout
     request.execute([python, "-B", "-c", _PROBE_SCRIPT, prefix, result_file], cwd, variables)
     if not (found := parse_json(filesystem.read_text(result_file))):

@@ -48,7 +48,7 @@ def _pip_install(prep: Preparation, folder: str, target: str, arguments: list[st
 
 
 def _pip_arguments(prep: Preparation, comparison: DependencyComparison) -> list[str]:
-    installed = [local_project.project for local_project in comparison.local_projects]
+    installed = [local.project for local in comparison.local_projects]
     arguments = []
     for project in comparison.projects:
         chosen = comparison.groups_to_install(project)
@@ -67,7 +67,7 @@ def _pip_arguments(prep: Preparation, comparison: DependencyComparison) -> list[
 
 def _write_constraints(prep: Preparation, comparison: DependencyComparison) -> str:
     """Write a file that pins the user's versions, so only what the commit changes differs."""
-    skipped = {local_project.dist.name for local_project in comparison.local_projects}
+    skipped = {local.dist.name for local in comparison.local_projects}
     skipped |= {r.name for r in comparison.requirements if not comparison.is_met(r)}
     pins = (
         f"{name}=={dist.version}\n"
@@ -132,7 +132,7 @@ def _install_with_poetry(
         f"--with={n}" for n in _group_names(chosen, "group") if get_table(groups, n).get("optional")
     ]
     if comparison.user_env and not any(
-        local_project.project is root for local_project in comparison.local_projects
+        local.project is root for local in comparison.local_projects
     ):
         command.append("--no-root")
     # With no environment on record for the project, Poetry fills the active one.

@@ -46,18 +46,17 @@ def find_local_projects(
     """
     found: dict[str, LocalProject] = {}
     for dist in installation.distributions.values():
-        inside = dist.origin and paths.relative_to(
-            path_map.rewrite_path(dist.origin), prep.request.checkout
-        )
-        if dist.origin is None or inside is None:
+        if dist.origin is None:
             continue
-        if prep.is_tracked(inside) or not prep.git.filter_ignored(
-            prep.request.user_checkout, [inside]
-        ):
+        inside = paths.relative_to(path_map.rewrite_path(dist.origin), prep.request.checkout)
+        if inside is None:
+            continue
+        user_checkout = prep.request.user_checkout
+        if prep.is_tracked(inside) or not prep.git.filter_ignored(user_checkout, [inside]):
             found[dist.name] = LocalProject(dist, load_project(prep, inside))
         elif paths.relative_to(dist.origin, installation.prefix) is None:
             path_map = path_map.extended({dist.origin: dist.origin})  # a clone that git ignores
-    taken = {local_project.project.folder for local_project in found.values()}
+    taken = {local.project.folder for local in found.values()}
     for each in prep.folders_with(*MANIFESTS):
         if each in taken or not paths.is_under(each, folder) or is_auxiliary(each[len(folder) :]):
             continue

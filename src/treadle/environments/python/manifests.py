@@ -166,13 +166,10 @@ class PythonProject:
         is_static = "project" in self.toml or self.setting("tool.poetry")
         if not is_static or dynamic & {"scripts", "gui-scripts", "entry-points"}:
             return None
-        found = get_table(self.setting("tool.poetry.plugins")) | get_table(
-            self.toml, "project", "entry-points"
-        )
-        found["gui_scripts"] = self.setting("project.gui-scripts")
-        found["console_scripts"] = get_table(self.setting("tool.poetry.scripts")) | get_table(
-            self.setting("project.scripts")
-        )
+        poetry, project = get_table(self.toml, "tool", "poetry"), get_table(self.toml, "project")
+        found = get_table(poetry, "plugins") | get_table(project, "entry-points")
+        found["gui_scripts"] = project.get("gui-scripts")
+        found["console_scripts"] = get_table(poetry, "scripts") | get_table(project, "scripts")
         found = {group: get_table(points) for group, points in found.items() if get_table(points)}
         is_plain = all(isinstance(v, str) for points in found.values() for v in points.values())
         return found if is_plain else None
@@ -237,10 +234,8 @@ class PythonProject:
             yield ("group", name), self._group_lines(name)
         for name, group in get_table(self.setting("tool.poetry.group")).items():
             yield ("group", name), _poetry_lines(get_table(group, "dependencies"))
-        yield (
-            ("group", "dev"),
-            _poetry_lines(get_table(self.setting("tool.poetry.dev-dependencies"))),
-        )
+        poetry_dev = get_table(self.setting("tool.poetry.dev-dependencies"))
+        yield ("group", "dev"), _poetry_lines(poetry_dev)
         yield ("group", "dev"), get_strings(self.setting("tool.uv.dev-dependencies"))
         for path in self.paths:
             if path.endswith(".txt") and "constraints" not in posixpath.basename(path):

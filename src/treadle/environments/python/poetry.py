@@ -59,9 +59,8 @@ def find_user_venv(prep: Preparation, folder: str) -> str | None:
         PythonProject(folder, (), prep.read_user_file), prep.request.user_path(folder)
     )
     parent = _user_venvs_folder(prep, folder)
-    minor = get_table(
-        parse_toml(filesystem.read_text(os.path.join(parent, "envs.toml"))), name
-    ).get("minor")
+    chosen = parse_toml(filesystem.read_text(os.path.join(parent, "envs.toml")))
+    minor = get_table(chosen, name).get("minor")
     found = [e.path for e in filesystem.list_dir(parent) if e.name.startswith(f"{name}-py")]
     found.sort(key=lambda path: (path.endswith(f"-py{minor}"), filesystem.mtime(path)))
     return next(filter(is_venv, reversed(found)), None)

@@ -30,26 +30,26 @@ class VenvProvisioner:
     """The provider of one environment. `user_env` is the user's Python for it, if any."""
 
     def __init__(
-        self, prep: Preparation, place: VenvLocation, user_env: Installation | None
+        self, prep: Preparation, location: VenvLocation, user_env: Installation | None
     ) -> None:
-        self.prep, self.place, self.user_env = prep, place, user_env
-        inside = paths.relative_to(place.target, prep.request.checkout)
-        self.subject = inside or f"Python in {place.folder}".removesuffix(" in ")
+        self.prep, self.location, self.user_env = prep, location, user_env
+        inside = paths.relative_to(location.target, prep.request.checkout)
+        self.subject = inside or f"Python in {location.folder}".removesuffix(" in ")
         self.local_projects: list[local_projects.LocalProject] = []
         self.path_map = prep.path_map
         if user_env:
             prefixes = {user_env.prefix, os.path.realpath(user_env.prefix)}
-            if place.venv and not user_env.outer_sites:
-                prefixes.add(place.venv)
-            path_map = prep.path_map.extended(dict.fromkeys(prefixes, place.target))
+            if location.venv and not user_env.outer_sites:
+                prefixes.add(location.venv)
+            path_map = prep.path_map.extended(dict.fromkeys(prefixes, location.target))
             # What is inherited stays where it is, even if that is in the user's checkout.
             path_map = path_map.extended(
                 {f: f for f in (*user_env.outer_sites, *user_env.outer_scripts)}
             )
             self.local_projects, self.path_map = local_projects.find_local_projects(
-                prep, place.folder, user_env, path_map
+                prep, location.folder, user_env, path_map
             )
-        self.comparison = DependencyComparison(prep, place.folder, user_env, self.local_projects)
+        self.comparison = DependencyComparison(prep, location.folder, user_env, self.local_projects)
         self._is_probe_populated = False
 
     def _provide_user_env(self, user_env: Installation, *, must_copy: bool = False) -> None:
@@ -57,7 +57,7 @@ class VenvProvisioner:
         if is_outer and not self._is_probe_populated:
             inheritance.populate_probe_venv(prep, user_env, self.local_projects, self.path_map)
             self._is_probe_populated = True
-        layer = Layer(os.path.realpath(user_env.prefix), self.place.target)
+        layer = Layer(os.path.realpath(user_env.prefix), self.location.target)
         relocation.relocate(prep, layer, user_env, self.local_projects, self.path_map)
         if is_outer:
             inheritance.prepend_pythonpath(prep, layer, user_env.site_packages, self.local_projects)
@@ -72,9 +72,9 @@ class VenvProvisioner:
         """
         prep, venv = self.prep, Installation(prefix)
         installed_projects, path_map = local_projects.find_local_projects(
-            prep, self.place.folder, venv, path_map
+            prep, self.location.folder, venv, path_map
         )
-        layer = Layer(prefix, self.place.target)
+        layer = Layer(prefix, self.location.target)
         relocation.relocate(prep, layer, venv, installed_projects, path_map)
         if is_fresh and self.user_env and venv.site_packages == self.user_env.site_packages:
             kept = self.comparison.undeclared_packages - venv.distributions.keys()
@@ -90,18 +90,12 @@ class VenvProvisioner:
         projects = [*comparison.projects, *comparison.other_projects]
         python = installers.base_interpreter(prep, comparison)
         return cache_key(
-            *(
-                self.place.folder,
-                comparison.tool,
-                comparison.lock,
-                python,
-                filesystem.mtime(python),
-                more,
-            ),
-            prep.read(posixpath.join(self.place.folder, ".python-version")),
+            *(self.location.folder, comparison.tool, comparison.lock),
+            *(python, filesystem.mtime(python), more),
+            prep.read(posixpath.join(self.location.folder, ".python-version")),
             [(p.folder, p.version, p.dependency_settings, p.build_settings) for p in projects],
             [sorted(comparison.groups_to_install(project)) for project in comparison.projects],
-            [local_project.project.folder for local_project in self.local_projects],
+            [local.project.folder for local in self.local_projects],
             prep.git.blob_ids(comparison.archives),
             prep.git.blob_ids(
                 [path for p in projects for path in build_artifacts.build_inputs(prep, p)]
@@ -113,7 +107,7 @@ class VenvProvisioner:
         if entry is None:
             return False
         prefix = entry.path(_VENV_ENTRY_NAME)
-        path_map = dict.fromkeys([prefix, entry.origins[_VENV_ENTRY_NAME]], self.place.target)
+        path_map = dict.fromkeys([prefix, entry.origins[_VENV_ENTRY_NAME]], self.location.target)
         built = {name: entry.path(name) for name in entry.origins if name != _VENV_ENTRY_NAME}
         build_artifacts.copy_into_checkout(self.prep, built)
         path_map[entry.checkout] = self.prep.request.checkout
@@ -122,27 +116,23 @@ class VenvProvisioner:
 
     def _record_and_cache(self, key: str | None) -> None:
         """Record what a build left in the checkout, and cache it if another checkout can use it."""
-        prep, checkout, target = self.prep, self.prep.request.checkout, self.place.target
+        prep, checkout, target = self.prep, self.prep.request.checkout, self.location.target
         installed_projects, _ = local_projects.find_local_projects(
-            prep, self.place.folder, Installation(target), prep.path_map
+            prep, self.location.folder, Installation(target), prep.path_map
         )
         origins = {_VENV_ENTRY_NAME: target}
-        for local_project in installed_projects:
-            built = build_artifacts.find_in_worktree(prep, local_project.project, checkout)
+        for local in installed_projects:
+            project = local.project
+            built = build_artifacts.find_in_worktree(prep, project, checkout)
             origins |= {path: prep.request.checkout_path(path) for path in built}
-            is_copied_build = not local_project.dist.is_editable and build_artifacts.build_inputs(
-                prep, local_project.project
-            )
-            if is_copied_build:
-                build_artifacts.copy_into_checkout(
-                    prep, build_artifacts.find_in_site_packages(prep, local_project)
-                )
+            if not local.dist.is_editable and build_artifacts.build_inputs(prep, project):
+                compiled = build_artifacts.find_in_site_packages(prep, local)
+                build_artifacts.copy_into_checkout(prep, compiled)
                 key = None
-            if build_artifacts.needs_build_folder(local_project) or build_artifacts.shadows_source(
-                prep, local_project.project, built
-            ):
+            needs_folder = build_artifacts.needs_build_folder(local)
+            if needs_folder or build_artifacts.shadows_source(prep, project, built):
                 key = None
-            for leftover in build_artifacts.find_leftovers(prep, local_project.project):
+            for leftover in build_artifacts.find_leftovers(prep, project):
                 prep.record_created(leftover)
         for path in origins.values():
             prep.record_created(path)
@@ -150,13 +140,13 @@ class VenvProvisioner:
             prep.cache_install(key, origins)
 
     def _install(self) -> str | None:
-        key, target = self._cache_key("fresh"), self.place.target
+        key, target = self._cache_key("fresh"), self.location.target
         if self._restore_from_cache(key, is_fresh=True):
             self.prep.report(self.subject, "from an earlier install of the same dependencies")
             return None
         filesystem.remove(target)
         install = partial(installers.install, self.prep, self.comparison, target)
-        is_optional = self.place.venv is not None and not self.comparison.is_edited
+        is_optional = self.location.venv is not None and not self.comparison.is_edited
         if failure := self.prep.try_install(key, install, is_optional=is_optional):
             filesystem.remove(target)
             return failure
@@ -181,7 +171,7 @@ class VenvProvisioner:
         if key and self._restore_from_cache(key, is_fresh=False):
             return None
         self._provide_user_env(user_env, must_copy=True)
-        failure = installers.rebuild(self.prep, stale, self.place.target)
+        failure = installers.rebuild(self.prep, stale, self.location.target)
         if failure is None:
             self._record_and_cache(key)
         return failure
@@ -190,15 +180,13 @@ class VenvProvisioner:
         """Provide the user's environment, with the build artifacts that it needs."""
         prep, stale = self.prep, []
         usable: dict[str, str] = {}
-        for local_project in self.local_projects:
-            artifacts, is_complete = build_artifacts.find_reusable(prep, local_project)
+        for local in self.local_projects:
+            artifacts, is_complete = build_artifacts.find_reusable(prep, local)
             usable |= artifacts
-            is_complete &= local_project.dist.is_editable or bool(
-                relocation.source_roots(prep, local_project)
-            )
-            is_tracked = prep.is_tracked(local_project.project.folder)
-            if is_tracked and (not is_complete or self.comparison.must_rebuild(local_project)):
-                stale.append(local_project.project)
+            is_complete &= local.dist.is_editable or bool(relocation.source_roots(prep, local))
+            is_tracked = prep.is_tracked(local.project.folder)
+            if is_tracked and (not is_complete or self.comparison.must_rebuild(local)):
+                stale.append(local.project)
             else:
                 build_artifacts.copy_into_checkout(prep, artifacts)
         outcome = "yours, with the project built again" if stale else "yours"
@@ -219,12 +207,12 @@ class VenvProvisioner:
         """Provide the environment, and return whether there is now one at the target."""
         prep, comparison = self.prep, self.comparison
         failure = None
-        uv.copy_ignored_lock(prep, self.place.folder)
-        is_unrelated = self.place.is_shared and not self.local_projects
+        uv.copy_ignored_lock(prep, self.location.folder)
+        is_unrelated = self.location.is_shared and not self.local_projects
         if not is_unrelated and (
             self.user_env is None or comparison.is_edited or comparison.first_difference
         ):
-            is_global = self.user_env is not None and self.place.venv is None
+            is_global = self.user_env is not None and self.location.venv is None
             if prep.request.has_setup and (
                 is_global or not installers.has_installer(prep, comparison.tool)
             ):
@@ -239,5 +227,5 @@ class VenvProvisioner:
                 m.project.version not in ("", m.dist.version) for m in self.local_projects
             )
             if failure or has_new_version or prep.has_outside_dependencies:
-                uv.skip_sync(prep, self.place.folder)
+                uv.skip_sync(prep, self.location.folder)
         return self.user_env is not None

@@ -88,9 +88,9 @@ def _relocate_site_packages(
             layer.write(f"{site_dir}/__pycache__/{entry.name}", "")  # Python compiles it again
 
 
-def pth_name(local_project: LocalProject) -> str:
+def pth_name(local: LocalProject) -> str:
     """Return the name of the .pth file that replaces a non-editable install of a project."""
-    return f"_{local_project.dist.name.replace('-', '_')}_checkout.pth"
+    return f"_{local.dist.name.replace('-', '_')}_checkout.pth"
 
 
 def _write_record(layer: Layer, site_dir: str, dist: Distribution, files: list[str]) -> None:
@@ -105,30 +105,26 @@ def _write_record(layer: Layer, site_dir: str, dist: Distribution, files: list[s
         layer.write(f"{site_dir}/{dist.metadata_name}/RECORD", text.getvalue())
 
 
-def source_roots(prep: Preparation, local_project: LocalProject) -> list[str]:
+def source_roots(prep: Preparation, local: LocalProject) -> list[str]:
     """Return the checkout's folders that hold what a non-editable install copied."""
-    modules = [path for path in local_project.dist.code_files if path.endswith(".py")]
-    return _import_roots(prep, local_project.project.folder, modules)
+    modules = [path for path in local.dist.code_files if path.endswith(".py")]
+    return _import_roots(prep, local.project.folder, modules)
 
 
-def _make_editable(
-    prep: Preparation, layer: Layer, site_dir: str, local_project: LocalProject
-) -> None:
+def _make_editable(prep: Preparation, layer: Layer, site_dir: str, local: LocalProject) -> None:
     """Turn a non-editable install of a project into an editable one."""
-    dist = local_project.dist
+    dist = local.dist
     for package in dist.packages:
         layer.remove(f"{site_dir}/{package}")
-    name = pth_name(local_project)
-    layer.write(
-        f"{site_dir}/{name}", "".join(f"{root}\n" for root in source_roots(prep, local_project))
-    )
+    name = pth_name(local)
+    layer.write(f"{site_dir}/{name}", "".join(f"{root}\n" for root in source_roots(prep, local)))
     code = set(dist.code_files)
     _write_record(layer, site_dir, dist, [name, *(path for path in dist.files if path not in code)])
 
 
-def _refresh_metadata(layer: Layer, info: str, local_project: LocalProject) -> None:
+def _refresh_metadata(layer: Layer, info: str, local: LocalProject) -> None:
     """Apply the commit's version and entry points, without a build."""
-    dist, project = local_project.dist, local_project.project
+    dist, project = local.dist, local.project
     if project.version and project.version != dist.version:
         text = layer.read(f"{info}/METADATA")
         line = f"Version: {project.version}"
@@ -163,33 +159,30 @@ def relocate(
                 venv_scripts.write_console_script(layer, name, entry_point)
     editable = {
         path
-        for local_project in installed_projects
-        if local_project.dist.is_editable
-        for path in local_project.dist.code_files
+        for local in installed_projects
+        if local.dist.is_editable
+        for path in local.dist.code_files
     }
     _relocate_site_packages(prep, layer, site_dir, editable, path_map)
-    for dist in {m.dist for m in installed_projects} | {
-        d for d in installation.distributions.values() if d.origin
-    }:
+    from_folders = {dist for dist in installation.distributions.values() if dist.origin}
+    for dist in from_folders | {local.dist for local in installed_projects}:
         if os.path.isdir(os.path.join(layer.lower, site_dir, dist.metadata_name)):
             _write_record(layer, site_dir, dist, dist.files)
-    for local_project in installed_projects:
-        if not local_project.dist.is_editable:
-            _make_editable(prep, layer, site_dir, local_project)
-        editable_finder.update(prep, layer, site_dir, local_project)
-        if local_project.dist.metadata_name.endswith(".dist-info"):
-            info, folder = (
-                f"{site_dir}/{local_project.dist.metadata_name}",
-                prep.request.checkout_path(local_project.project.folder),
-            )
+    for local in installed_projects:
+        if not local.dist.is_editable:
+            _make_editable(prep, layer, site_dir, local)
+        editable_finder.update(prep, layer, site_dir, local)
+        if local.dist.metadata_name.endswith(".dist-info"):
+            info = f"{site_dir}/{local.dist.metadata_name}"
+            folder = prep.request.checkout_path(local.project.folder)
             origin = {"url": Path(folder).as_uri(), "dir_info": {"editable": True}}
             layer.write(f"{info}/direct_url.json", json.dumps(origin))
-            _refresh_metadata(layer, info, local_project)
+            _refresh_metadata(layer, info, local)
             uv.mark_fresh(layer, info, folder)
 
 
 def touch_stamp_files(prep: Preparation, layer: Layer, project: PythonProject) -> None:
-    """Keep up-to-date stamp files, such as `.venv/.ok`, up to date in the checkout.
+    """Touch the stamp files, such as `.venv/.ok`, that are current for the user.
 
     A Makefile uses them to tell that an environment is installed. Those that are newer than the
     user's manifests are made newer than the checkout's too.

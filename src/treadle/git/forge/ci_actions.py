@@ -18,6 +18,8 @@ def check_result(status: str | None, conclusion: str | None) -> str:
 
 
 class _RunOrJob(msgspec.Struct):
+    """The fields that workflow runs and their jobs share."""
+
     id: int
     name: str | None
     status: str | None
@@ -63,14 +65,20 @@ class WorkflowRun(_RunOrJob):
 
 
 class _Page(msgspec.Struct):
+    """One page of a REST list."""
+
     total_count: int
 
 
 class _RunsPage(_Page):
+    """One page of workflow runs."""
+
     workflow_runs: list[WorkflowRun]
 
 
 class _JobsPage(_Page):
+    """One page of jobs."""
+
     jobs: list[_RunOrJob]
 
 

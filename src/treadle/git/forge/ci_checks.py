@@ -48,11 +48,15 @@ _SUMMARY_QUERY = _COMMIT_QUERY_TEMPLATE % ("", "... on Commit { oid statusCheckR
 
 
 class _Named(msgspec.Struct, rename="camel"):
+    """A workflow or a branch."""
+
     name: str
     database_id: int = 0
 
 
 class _WorkflowRun(msgspec.Struct, rename="camel"):
+    """A check suite's workflow run."""
+
     database_id: int
     event: str
     url: str
@@ -60,6 +64,8 @@ class _WorkflowRun(msgspec.Struct, rename="camel"):
 
 
 class _Suite(msgspec.Struct, rename="camel"):
+    """A check suite."""
+
     id: str
     status: str
     conclusion: str | None
@@ -86,6 +92,8 @@ class _Suite(msgspec.Struct, rename="camel"):
 
 
 class _CheckRun(msgspec.Struct, rename="camel", tag_field="__typename", tag="CheckRun"):
+    """A check run."""
+
     id: str
     database_id: int
     name: str
@@ -95,23 +103,24 @@ class _CheckRun(msgspec.Struct, rename="camel", tag_field="__typename", tag="Che
     check_suite: _Suite
 
     def to_check(self) -> CiCheck:
-        run = self.check_suite.as_workflow_run()
+        suite = self.check_suite
+        run = suite.as_workflow_run()
         return CiCheck(
             self.name,
             ci_actions.check_result(self.status, self.conclusion),
-            source=run.source if run else self.check_suite.id,
+            source=run.source if run else suite.id,
             order=self.database_id,
             url=self.details_url or "",
             workflow_run=run.id if run else None,
-            suite_result=ci_actions.check_result(
-                self.check_suite.status, self.check_suite.conclusion
-            ),
+            suite_result=ci_actions.check_result(suite.status, suite.conclusion),
             node_id=self.id,
             job_id=self.database_id if run else None,
         )
 
 
 class _StatusContext(msgspec.Struct, rename="camel", tag_field="__typename", tag="StatusContext"):
+    """A commit status."""
+
     context: str
     state: str
     description: str | None
@@ -130,15 +139,21 @@ class _StatusContext(msgspec.Struct, rename="camel", tag_field="__typename", tag
 
 
 class _Count(msgspec.Struct):
+    """The number of check runs in one state."""
+
     state: str
     count: int
 
 
 class _Contexts(gh.Connection[_CheckRun | _StatusContext], rename="camel"):
+    """One page of check runs and commit statuses."""
+
     check_run_counts_by_state: list[_Count] | None = None
 
 
 class _Rollup(msgspec.Struct):
+    """GitHub's summary of a commit's checks."""
+
     state: str | None = None
     contexts: _Contexts | None = None
 
@@ -161,6 +176,8 @@ class CommitChecksNode(msgspec.Struct, rename="camel"):
 
 
 class _CommitLookup(msgspec.Struct):
+    """The commit that a query looks up, if it exists."""
+
     ci: CommitChecksNode | None
 
 
@@ -185,10 +202,8 @@ def _fetch_pages(client: gh.GhClient, commit: str, first: ChecksPage | None) -> 
         checks, suites = page.contexts.page_info, page.suites.page_info
         if not (checks.has_next_page or suites.has_next_page):
             break
-        after_check, after_suite = (
-            checks.end_cursor or after_check,
-            suites.end_cursor or after_suite,
-        )
+        after_check = checks.end_cursor or after_check
+        after_suite = suites.end_cursor or after_suite
         pages.append(fetch(afterCheck=after_check, afterSuite=after_suite))
     return pages
 
@@ -221,7 +236,7 @@ def _read_without_check_runs(
         checks += _read_summary(client, commit, counts)
         checks += ci_actions.read_checks(client, commit)
     except gh.GhError as failure:
-        if failure.hint != gh.TOKEN_HINT:
+        if not failure.lacks_permission:
             raise
         checks.append(_unreadable_check(f"{failure.reason}. {failure.hint}"))
     return checks

@@ -26,14 +26,20 @@ query Report($id: ID!) {
 
 
 class _Position(msgspec.Struct):
+    """A position in a file."""
+
     line: int
 
 
 class _Span(msgspec.Struct):
+    """A range in a file."""
+
     start: _Position
 
 
 class _Annotation(msgspec.Struct, rename="camel"):
+    """A check's message about a range in a file."""
+
     annotation_level: str | None
     path: str
     location: _Span
@@ -41,6 +47,8 @@ class _Annotation(msgspec.Struct, rename="camel"):
 
 
 class _Report(msgspec.Struct):
+    """The output that a check run reported."""
+
     title: str | None
     summary: str | None
     text: str | None
@@ -48,6 +56,8 @@ class _Report(msgspec.Struct):
 
 
 class _ReportResponse(msgspec.Struct):
+    """The data of `_REPORT_QUERY`."""
+
     node: _Report
 
 

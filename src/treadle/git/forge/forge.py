@@ -16,7 +16,7 @@ from treadle.git.forge.pull_request import (
     PullRequestNode,
     PullRequestWithCi,
 )
-from treadle.util.text import escape_controls, escape_surrogates
+from treadle.util.text import escape_controls, escape_surrogates, truncate
 
 _MAX_TITLE = 256
 _MAX_BODY = 65_536
@@ -56,27 +56,31 @@ _LIST_QUERY += pull_request.FRAGMENT
 
 
 class _LastCommit(msgspec.Struct):
+    """A pull request's last commit."""
+
     commit: ci_checks.CommitChecksNode
 
 
 class _PullRequestWithCiNode(PullRequestNode):
+    """A pull request, with its last commit's checks if they were requested."""
+
     ci: gh.Connection[_LastCommit] | None = None
 
 
 class _ViewResponse(msgspec.Struct, rename="camel"):
+    """The repository's data in a query for one pull request."""
+
     pull_request: _PullRequestWithCiNode
 
 
 class _ListResponse(msgspec.Struct, rename="camel"):
+    """The repository's data in `_LIST_QUERY`."""
+
     pull_requests: gh.Connection[PullRequestNode]
 
 
 def _one_line(text: str) -> str:
     return escape_controls(" ".join(text.split()))
-
-
-def _truncate(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 @contextmanager
@@ -167,11 +171,11 @@ class Forge:
 
     def create(self, branch: str, base: str, title: str, body: str) -> PullRequest:
         """Open a pull request from a branch that is pushed, or return the one that is open."""
-        title = _truncate(_one_line(title) or branch, _MAX_TITLE)
+        title = truncate(_one_line(title) or branch, _MAX_TITLE)
         options = ["--head", branch, "--base", base, "--title", title, "--body-file", "-"]
         try:
             output = self.client.pr(
-                "create", *options, body=_truncate(escape_surrogates(body), _MAX_BODY)
+                "create", *options, body=truncate(escape_surrogates(body), _MAX_BODY)
             )
         except gh.GhError:
             if pull := self.find(branch, base):
@@ -192,9 +196,8 @@ class Forge:
         It may only be queued, or someone may have merged another head first: check both `state` and
         `head`.
         """
-        if not re.match(
-            COMMIT_ID_PATTERN, pull.head
-        ):  # given an empty one, gh would merge any head
+        # Given an empty commit id, gh would merge any head.
+        if not re.match(COMMIT_ID_PATTERN, pull.head):
             raise BadInput(
                 "bad_commit", f"{pull.head!r} is not a commit id.", "Give its full commit id."
             )

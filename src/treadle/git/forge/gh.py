@@ -15,7 +15,7 @@ from treadle.privacy.credentials import mask
 from treadle.util.text import escape_controls
 
 TIMEOUT = 60.0
-TOKEN_HINT = (
+_TOKEN_HINT = (
     "Give gh's token write access to the repository's Contents and Pull requests, and read access "
     "to its Actions and Commit statuses; or log in with `gh auth login`."
 )
@@ -27,13 +27,13 @@ _NOISY_VARIABLES = ("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG", "GH_P
 _REMOVED_VARIABLES = (*_NOISY_VARIABLES, "GH_REPO", *LOCATION_VARIABLES)
 _T = TypeVar("_T")
 
-# gh exits with 1 for nearly everything, so only its message tells these apart. The first match
-# wins.
+# gh exits with 1 for nearly everything, so only its message tells these apart.
+# The first match wins.
 _ACCESS_HINTS = {
     r"rate limit": "Wait until GitHub's rate limit resets: `gh api rate_limit` says when.",
     r"HTTP 401|gh auth login": "Run `gh auth login`, then try again.",
     r"SAML": "Authorise gh's token for the organisation's single sign-on, then try again.",
-    r"Resource not accessible|required scopes": TOKEN_HINT,
+    r"Resource not accessible|required scopes": _TOKEN_HINT,
     r"Could not resolve to a Repository": "Check `origin`, and that the account and token in "
     "`gh auth status` can see that repository.",
 }
@@ -47,6 +47,7 @@ class GhError(Unavailable):
     """A failure that gh reported. `reason` is its message, or GitHub's.
 
     `is_access_error` means that the login, its permissions or its rate limit is the cause.
+    `lacks_permission` means that it is the token's permissions in particular.
     """
 
     def __init__(self, command: str, result: "subprocess.CompletedProcess[bytes]") -> None:
@@ -64,6 +65,7 @@ class GhError(Unavailable):
             hint for pattern, hint in _ACCESS_HINTS.items() if re.search(pattern, symptoms, re.I)
         ]
         self.is_access_error = bool(hints)
+        self.lacks_permission = hints[:1] == [_TOKEN_HINT]
         if hints:
             hint = hints[0]
         elif "unknown flag" in stderr:
@@ -91,10 +93,14 @@ class GraphQLError(msgspec.Struct):
 
 
 class _ErrorResponse(msgspec.Struct):
+    """The `errors` of a GraphQL response."""
+
     errors: list[GraphQLError] = []
 
 
 class _Response(msgspec.Struct, Generic[_T]):
+    """The `data` of a GraphQL response."""
+
     data: _T
 
 
@@ -137,7 +143,7 @@ def _decode_data(output: bytes, response_type: type[_T]) -> _T:
 
 
 class GhClient:
-    """A runner of gh for one repository.
+    """A client that runs gh for one repository.
 
     The repository is always named, since gh would prefer a remote called `upstream`.
     """

@@ -50,15 +50,21 @@ class QueueRemoval:
 
 
 class _Event(msgspec.Struct, rename="camel"):
+    """A merge queue event. Only a removal has these fields."""
+
     reason: str | None = None
     before_commit: CommitNode | None = None
 
 
 class _Timeline(msgspec.Struct, rename="camel"):
+    """A pull request's merge queue events."""
+
     timeline_items: gh.Connection[_Event]
 
 
 class _TimelineResponse(msgspec.Struct):
+    """The data of `_LAST_EVENT_QUERY`."""
+
     node: _Timeline
 
 
@@ -76,9 +82,8 @@ def disable_auto_merge(client: gh.GhClient, pull: PullRequest) -> None:
 
 def last_removal(client: gh.GhClient, pull: PullRequest) -> QueueRemoval:
     """Return why a pull request left the queue. Fields are None until the timeline shows it."""
-    events = client.graphql(
-        _LAST_EVENT_QUERY, _TimelineResponse, id=pull.node_id
-    ).node.timeline_items.readable_nodes()
+    response = client.graphql(_LAST_EVENT_QUERY, _TimelineResponse, id=pull.node_id)
+    events = response.node.timeline_items.readable_nodes()
     event = events[-1] if events else _Event()
     reason = escape_controls(event.reason.lower())[:200] if event.reason else None
     return QueueRemoval(reason, event.before_commit.oid if event.before_commit else None)

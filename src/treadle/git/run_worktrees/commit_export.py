@@ -11,6 +11,8 @@ from treadle.git.repository import Repository
 from treadle.git.run_worktrees.worktree import Worktree, list_files
 from treadle.util import files
 
+_AUTHOR_VARIABLES = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
+
 _SMALL_PACK_BYTES = 1_000_000
 
 
@@ -36,19 +38,13 @@ def copy_objects(worktree: Worktree, clone: Repository, wanted: Sequence[str], k
         worktree.run("pack-objects", *options, stdin=revisions.encode(), stdout=pack)
         is_small = os.fstat(pack.fileno()).st_size < _SMALL_PACK_BYTES
         pack.seek(0)
-        clone.run(
-            *(("unpack-objects", "-q") if is_small else ("index-pack", "--stdin")), stdin=pack
-        )
-    lfs, checkout = (
-        os.path.join(worktree.root, ".git", "lfs", "objects"),
-        layout.find_checkout(clone.root, ""),
-    )
+        command = ("unpack-objects", "-q") if is_small else ("index-pack", "--stdin")
+        clone.run(*command, stdin=pack)
+    lfs = os.path.join(worktree.root, ".git", "lfs", "objects")
+    checkout = layout.find_checkout(clone.root, "")
     if checkout and os.path.isdir(lfs):
         storage = dict(clone.config_entries(r"^lfs\.storage$")).get("lfs.storage", "lfs")
         _copy_lfs_objects(lfs, os.path.join(checkout.common_dir, storage))
-
-
-_AUTHOR_VARIABLES = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
 
 
 def sign_new_commits(repository: Repository, head: str, known: str) -> str:
@@ -61,15 +57,8 @@ def sign_new_commits(repository: Repository, head: str, known: str) -> str:
         return head
     new = (head, "--not", known, "--branches", "--remotes", "--")
     format_option = "--format=%H%x00%P%x00%T%x00%an%x00%ae%x00%ad%x00%B"
-    options = (
-        "--no-show-signature",
-        "--reverse",
-        "--topo-order",
-        "--date=raw",
-        "-z",
-        format_option,
-    )
-    listed = iter(repository.run("log", *options, *new).split(b"\0")[:-1])
+    options = ("--no-show-signature", "--reverse", "--topo-order", "--date=raw", "-z")
+    listed = iter(repository.run("log", *options, format_option, *new).split(b"\0")[:-1])
     copies: dict[str, str] = {}
     for *columns, message in zip(*[listed] * 7, strict=True):
         commit, parents, tree, *author = map(os.fsdecode, columns)

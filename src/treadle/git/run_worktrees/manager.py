@@ -90,11 +90,8 @@ def _check_out(repository: Repository, folder: str, commit: str) -> Checkout:
         repository.run("worktree", "add", *options, folder, commit, options=_FULL_CHECKOUT_OPTIONS)
         (git_dir,) = layout.worktree_git_dirs(common, folder)
     linked = Checkout(folder, git_dir)
-    private_git_dir.copy_filter_folders(
-        settings := private_git_dir.inherited_config(repository),
-        repository.find_checkout(),
-        git_dir,
-    )
+    settings = private_git_dir.inherited_config(repository)
+    private_git_dir.copy_filter_folders(settings, repository.find_checkout(), git_dir)
     options = ("--quiet", "--hard", "--no-recurse-submodules")
     Repository(folder).run("reset", *options, options=_FULL_CHECKOUT_OPTIONS)
     if os.path.exists(os.path.join(folder, ".gitmodules")):
@@ -132,6 +129,5 @@ def repair_worktree(repository: Repository, folder: str) -> None:
         if layout.registered_git_dir(folder) is None:
             _register(linked, None)
         if head := Repository(folder).resolve("HEAD"):
-            private_git_dir.create(
-                repository, private_git_dir.inherited_config(repository), linked, head
-            )
+            settings = private_git_dir.inherited_config(repository)
+            private_git_dir.create(repository, settings, linked, head)

@@ -17,7 +17,7 @@ GitConfig = list[tuple[str, str]]
 CLONE_REMOTE = "clone"
 """The name of the remote that points at the user's clone."""
 VARIABLES = {"GIT_REF_PARANOIA": "0"}
-"""Make git skip its copy of a branch whose commits the user has since pruned."""
+"""Variables that make git skip its copy of a branch whose commits the user has since pruned."""
 _MARKER = "treadle-private"
 _INHERITED_FROM_ANY_SCOPE = (
     r"core\.(autocrlf|eol|safecrlf|excludesfile|attributesfile)|user\.(name|email)"
@@ -29,17 +29,9 @@ _NOT_INHERITED = (
     r"|(extensions|include|includeif|index|credential|http|github|gitlab|hook)\..*|lfs\.storage"
     r"|remote\..*\.(pushurl|push|mirror)|url\.[^@]*//[^/]*@.*"
 )
-_STANDARD_GIT_FOLDERS = {
-    "objects",
-    "refs",
-    "logs",
-    "hooks",
-    "info",
-    "modules",
-    "worktrees",
-    "lfs",
-    "reftable",
-}
+_STANDARD_GIT_FOLDERS = frozenset(
+    {"objects", "refs", "logs", "hooks", "info", "modules", "worktrees", "lfs", "reftable"}
+)
 _FORCED_SETTINGS = {
     "core.logAllRefUpdates": "true",
     "core.sparseCheckout": "false",

@@ -92,16 +92,11 @@ class Worktree(Repository):
     def head(self) -> str | None:
         """Return its commit, or None during a rebase or the like. Starts no process."""
         is_private = os.path.isdir(self._git_dir)
-        own = (
-            Checkout(self.root, self._git_dir)
-            if is_private
-            else layout.find_checkout(self.root, "")
-        )
-        return (
-            None
-            if own is None or own.root != self.root or own.operation_in_progress()
-            else own.head()
-        )
+        root = self.root
+        own = Checkout(root, self._git_dir) if is_private else layout.find_checkout(root, "")
+        if own is None or own.root != root or own.operation_in_progress():
+            return None
+        return own.head()
 
     def fetched_tips(self, branch: str) -> list[str]:
         """Return the tips that its fetches of this branch have seen. Starts no process."""

@@ -10,30 +10,25 @@ from typing import Any, Literal
 from treadle.home import Home
 from treadle.hosts import HOSTS, command_lines
 from treadle.hosts.headless import provider_errors
-from treadle.hosts.headless.lenient_json import JsonValue, one_line
+from treadle.hosts.lenient_json import JsonValue
 from treadle.platform import system
 from treadle.sandbox.host_state import StateFolder
-from treadle.util.text import MINUTE
+from treadle.util.text import MINUTE, truncate
 
 Role = Literal["write", "read", "review"]
 
 _MAX_RETRY_WAIT = 5 * MINUTE
 """The longest wait for a host's own retry, which uses up its deadline and a job slot."""
 _MAX_ERROR_LENGTH = 10_000
+_MAX_LINE_LENGTH = 500
 PLACEHOLDER_KEY = "no-key"
 """The key for a `base_url` that has none, which would otherwise get the stored login."""
 _CLOUD_LOGINS = {"bedrock": ".aws", "vertex": ".config/gcloud", "foundry": ".azure"}
 """Credential folders, by the provider's name in a host's variables or its model's name."""
 _FALSE_VALUES = ("", "0", "false")
 _SUBJECT_ARGUMENTS = (
-    "command",
-    "pattern",
-    "file_path",
-    "filePath",
-    "path",
-    "dir_path",
-    "url",
-    "query",
+    *("command", "pattern", "file_path", "filePath"),
+    *("path", "dir_path", "url", "query"),
 )
 
 
@@ -146,7 +141,7 @@ class OutputParser:
         try:
             value = json.loads(line)
         except (ValueError, RecursionError):
-            return one_line(line) or None
+            return format_log_line(line) or None
         return self._parse_record(JsonValue(value)) or None
 
     def finish(self, status: int | None) -> LaunchResult:
@@ -172,14 +167,13 @@ class OutputParser:
 
     def _mark_failed(self, message: str, status: int | None = None) -> str:
         """Record and classify an error, and return its line for the log."""
-        error = one_line(message) or "An error with no message."
+        error = format_log_line(message) or "An error with no message."
         if status and str(status) not in error:
             error = f"HTTP {status}: {error}"
         result, message = self.result, message[:_MAX_ERROR_LENGTH]
         result.error, is_outage = error, provider_errors.is_outage(message, status)
-        result.is_out_of_quota = provider_errors.is_usage_limit(error, status) and not (
-            status and is_outage
-        )
+        is_limit = provider_errors.is_usage_limit(error, status)
+        result.is_out_of_quota = is_limit and not (status and is_outage)
         result.is_unavailable = is_outage and not result.is_out_of_quota
         result.resumes_at = (
             provider_errors.parse_reset_time(message) if result.is_out_of_quota else None
@@ -274,7 +268,13 @@ def append_destination(payer: str, base_url: str | None) -> str:
     return f"{payer}, sent to {authority.rpartition('@')[2]}"
 
 
+def format_log_line(text: str) -> str:
+    """Collapse text to one printable line of limited length."""
+    line = " ".join(text[: _MAX_LINE_LENGTH * 10].split())
+    return truncate("".join(filter(str.isprintable, line)), _MAX_LINE_LENGTH)
+
+
 def format_tool_call(name: str, arguments: JsonValue) -> str:
     """Format a tool call as one line for the run's log."""
     subject = next(filter(None, (arguments[key].text for key in _SUBJECT_ARGUMENTS)), "")
-    return one_line(f"> {name}: {subject}" if subject else f"> {name}")
+    return format_log_line(f"> {name}: {subject}" if subject else f"> {name}")

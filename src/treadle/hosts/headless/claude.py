@@ -19,7 +19,7 @@ from treadle.hosts.headless.base import (
     format_tool_call,
     optional_flag,
 )
-from treadle.hosts.headless.lenient_json import JsonValue, read_settings
+from treadle.hosts.lenient_json import JsonValue, load_settings
 from treadle.hosts.marketplace_plugin import LANE_VARIABLE
 from treadle.platform import system
 from treadle.sandbox import detection
@@ -62,7 +62,7 @@ def _provider_settings(request: LaunchRequest) -> tuple[dict[str, object], dict[
         return {}, {}
     key, helper, variables = request.first_set_variable(_KEYS), "", {}
     env = {"ANTHROPIC_BASE_URL": request.base_url, **dict.fromkeys([*_CLOUDS, *_KEYS], "")}
-    user_settings = read_settings(
+    user_settings = load_settings(
         os.path.join(_config_folder(request), "settings.json"), json.loads
     )
     if key is None:

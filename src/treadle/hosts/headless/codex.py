@@ -25,13 +25,19 @@ from treadle.hosts.headless.base import (
     Role,
     append_destination,
     describe_api_key,
+    format_log_line,
     optional_flag,
 )
-from treadle.hosts.headless.lenient_json import JsonValue, one_line, read_settings
+from treadle.hosts.lenient_json import JsonValue, load_settings
 from treadle.hosts.marketplace_plugin import LANE_VARIABLE
 from treadle.sandbox.host_state import StateFolder
 
 _KEYS = ("CODEX_API_KEY", "OPENAI_API_KEY")
+
+_DISCARDED_STATE = (
+    *("*.sqlite*", "*lock*", "*tmp", "log", "shell_snapshots", "*.jsonl"),
+    *("*cache*", "installation_id", "version.json"),
+)
 
 _MAX_FOLDERS_SEARCHED = 10_000
 """A bound on the search, since a symlink among the skills may lead anywhere."""
@@ -44,11 +50,8 @@ _COMMAND_LINE_SOURCE = (
 
 def _format_toml(value: object) -> str:
     if isinstance(value, dict):
-        return (
-            "{"
-            + ",".join(f"{_format_toml(key)}={_format_toml(item)}" for key, item in value.items())
-            + "}"
-        )
+        pairs = (f"{_format_toml(key)}={_format_toml(item)}" for key, item in value.items())
+        return "{" + ",".join(pairs) + "}"
     if isinstance(value, list):
         return "[" + ",".join(map(_format_toml, value)) + "]"
     return json.dumps(value, ensure_ascii=False)
@@ -69,7 +72,7 @@ def _trust_hash(event: str, group: dict[str, Any]) -> str:
 def _connected_hook_keys(request: LaunchRequest) -> Iterator[str]:
     """Yield the keys of the hooks that `connect` installed."""
     folder = _codex_home(request)
-    events = read_settings(os.path.join(folder, "hooks.json"), json.loads)["hooks"]
+    events = load_settings(os.path.join(folder, "hooks.json"), json.loads)["hooks"]
     keys = [
         f"hooks.json:{snake_case_event(event)}:{g}:{h}"
         for event in events.keys
@@ -82,7 +85,7 @@ def _connected_hook_keys(request: LaunchRequest) -> Iterator[str]:
 
 
 def _user_config(request: LaunchRequest) -> JsonValue:
-    return read_settings(os.path.join(_codex_home(request), "config.toml"), tomllib.loads)
+    return load_settings(os.path.join(_codex_home(request), "config.toml"), tomllib.loads)
 
 
 def _trust_settings(request: LaunchRequest, level: str) -> dict[str, object]:
@@ -148,7 +151,7 @@ def _provider_settings(request: LaunchRequest) -> dict[str, object]:
     if not request.base_url:
         return {}
     provider = {"name": "The lane's provider", "base_url": request.base_url}
-    if key := next(filter(request.environment.get, _KEYS), None):
+    if key := request.first_set_variable(_KEYS):
         provider["env_key"] = key
     return {"model_provider": "treadle_lane", "model_providers.treadle_lane": provider}
 
@@ -165,12 +168,6 @@ def _config_overrides(request: LaunchRequest) -> list[str]:
     return [
         word for key, value in settings.items() for word in ("-c", f"{key}={_format_toml(value)}")
     ]
-
-
-_DISCARDED_STATE = (
-    *("*.sqlite*", "*lock*", "*tmp", "log", "shell_snapshots", "*.jsonl"),
-    *("*cache*", "installation_id", "version.json"),
-)
 
 
 class HeadlessCodex(HeadlessHost):
@@ -247,7 +244,7 @@ class _CodexParser(OutputParser):
                 self.result.text = item["text"].text
                 return self.result.text
             case "item.completed", "error":
-                return one_line(f"Warning: {item['message'].text}")
+                return format_log_line(f"Warning: {item['message'].text}")
             case "error", _:  # it may yet reconnect
                 return self._on_error(record["message"].text)
             case "turn.failed", _:
@@ -262,7 +259,7 @@ class _CodexParser(OutputParser):
     def _on_tool_call(self, tool: str, subject: str) -> str:
         self._mark_in_progress()
         self.result.text = ""  # what came before was not the final message
-        return one_line(f"> {tool}: {subject}")
+        return format_log_line(f"> {tool}: {subject}")
 
     def _on_error(self, message: str) -> str:
         status = re.search(r"\bstatus:? (\d{3})\b", message)

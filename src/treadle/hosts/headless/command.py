@@ -15,7 +15,7 @@ from treadle.hosts.headless.base import (
 )
 
 _EXIT_OUT_OF_QUOTA = 75
-"""EX_TEMPFAIL."""
+"""The exit status by which a command reports a usage limit: EX_TEMPFAIL."""
 _MAX_OUTPUT_CHARS = 64_000
 
 

@@ -18,10 +18,11 @@ from treadle.hosts.headless.base import (
     OutputParser,
     append_destination,
     describe_api_key,
+    format_log_line,
     format_tool_call,
     optional_flag,
 )
-from treadle.hosts.headless.lenient_json import JsonValue, one_line, read_settings
+from treadle.hosts.lenient_json import JsonValue, load_settings
 
 _READ_TOOLS = ["read_file", "list_directory", "glob", "grep_search"]
 _MAX_MESSAGE_LENGTH = 1_000_000
@@ -30,6 +31,10 @@ _GOOGLE_LOGIN = "oauth-personal"
 
 def _parse_jsonc(text: str) -> object:
     return json.loads(jsonc.strip_comments(text))
+
+
+def _user_folder(request: LaunchRequest) -> str:
+    return os.path.join(request.folder_from_variable("GEMINI_CLI_HOME", ""), ".gemini")
 
 
 def _auth_type(environment: Mapping[str, str], base_url: str | None) -> str | None:
@@ -76,15 +81,11 @@ def _build_settings(
 
 def _read_only_policy(request: LaunchRequest) -> str:
     """Build a policy that allows only the reading tools and Treadle's tools."""
-    treadle_tools = (
-        [f"mcp_{MCP_SERVER_NAME}_{tool}" for tool in request.tools]
-        if request.role == "read"
-        else []
-    )
+    approved = request.tools if request.role == "read" else []
+    names = json.dumps(_READ_TOOLS + [f"mcp_{MCP_SERVER_NAME}_{tool}" for tool in approved])
     return (
         '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n\n'
-        f"[[rule]]\ntoolName = {json.dumps(_READ_TOOLS + treadle_tools)}\ndecision = "
-        '"allow"\npriority = 999\n'
+        f'[[rule]]\ntoolName = {names}\ndecision = "allow"\npriority = 999\n'
     )
 
 
@@ -114,11 +115,8 @@ class HeadlessGemini(HeadlessHost):
 
     def build_launch(self, request: LaunchRequest) -> LaunchSpec:
         variables, home = request.environment, os.path.join(request.scratch, "gemini")
-        lane_folder = os.path.join(home, ".gemini")
-        user_folder = os.path.join(
-            variables.get("GEMINI_CLI_HOME") or request.user_home(), ".gemini"
-        )
-        user_settings = read_settings(os.path.join(user_folder, "settings.json"), _parse_jsonc)
+        lane_folder, user_folder = os.path.join(home, ".gemini"), _user_folder(request)
+        user_settings = load_settings(os.path.join(user_folder, "settings.json"), _parse_jsonc)
         chosen = user_settings["security"]["auth"]["selectedType"].text
         auth_type = _auth_type(variables, request.base_url) or chosen or _GOOGLE_LOGIN
         environment = {
@@ -127,25 +125,20 @@ class HeadlessGemini(HeadlessHost):
             "NO_BROWSER": "true",
         }
         if auth_type == _GOOGLE_LOGIN:  # where it looks when its home holds no login
-            environment["GOOGLE_APPLICATION_CREDENTIALS"] = os.path.join(
-                user_folder, "oauth_creds.json"
-            )
+            login = os.path.join(user_folder, "oauth_creds.json")
+            environment["GOOGLE_APPLICATION_CREDENTIALS"] = login
         if request.base_url:
             environment["GOOGLE_GEMINI_BASE_URL"] = request.base_url
         # It attaches the file after any @ in a prompt, but leaves a command's arguments alone.
         name = _unguessable_name(request)
-        files = {
-            os.path.join(lane_folder, "settings.json"): json.dumps(
-                _build_settings(request, user_settings, auth_type), indent=2
-            ),
-            os.path.join(
-                lane_folder, "commands", f"{name}.toml"
-            ): 'prompt = "Your instructions:"\n',
+        settings = _build_settings(request, user_settings, auth_type)
+        texts = {
+            ("settings.json",): json.dumps(settings, indent=2),
+            ("commands", f"{name}.toml"): 'prompt = "Your instructions:"\n',
         }
         if request.role != "write":
-            files[os.path.join(lane_folder, "policies", "read-only.toml")] = _read_only_policy(
-                request
-            )
+            texts["policies", "read-only.toml"] = _read_only_policy(request)
+        files = {os.path.join(lane_folder, *parts): text for parts, text in texts.items()}
         command = [
             *("gemini", "--output-format", "stream-json"),
             *("--approval-mode", "yolo" if request.role == "write" else "default"),
@@ -159,8 +152,7 @@ class HeadlessGemini(HeadlessHost):
         return _GeminiParser("Gemini CLI")
 
     def login_files(self, request: LaunchRequest) -> list[str]:
-        user_folder = os.path.join(request.folder_from_variable("GEMINI_CLI_HOME", ""), ".gemini")
-        return [os.path.join(user_folder, name) for name in ("oauth_creds.json", ".env")]
+        return [os.path.join(_user_folder(request), name) for name in ("oauth_creds.json", ".env")]
 
     def key_variables(self, model: str | None) -> Sequence[str]:
         return "GEMINI_API_KEY", "GOOGLE_API_KEY"
@@ -198,7 +190,7 @@ class _GeminiParser(OutputParser):
                     format_tool_call(record["tool_name"].text, record["parameters"])
                 )
             case "error":
-                self._last_error = one_line(record["message"].text)
+                self._last_error = format_log_line(record["message"].text)
                 return self._flush_then(f"Warning: {self._last_error}")
             case "result":
                 return self._flush_then(self._parse_result(record))

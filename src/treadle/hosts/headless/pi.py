@@ -17,7 +17,7 @@ from treadle.hosts.headless.base import (
     format_tool_call,
     optional_flag,
 )
-from treadle.hosts.headless.lenient_json import JsonValue
+from treadle.hosts.lenient_json import JsonValue
 from treadle.sandbox.host_state import StateFolder
 
 _READ_TOOLS = ["read", "grep", "find", "ls"]
@@ -81,9 +81,8 @@ class HeadlessPi(HeadlessHost):
             session = os.path.join(request.scratch, "pi-session.jsonl")
             header = {"type": "session", "version": 3, "id": "review", "cwd": request.scratch}
             files[session] = f"{json.dumps(header)}\n"
-            extensions["reviewer"] = _REVIEWER_EXTENSION % json.dumps(
-                [request.scratch, request.folder]
-            )
+            folders = json.dumps([request.scratch, request.folder])
+            extensions["reviewer"] = _REVIEWER_EXTENSION % folders
             command += ["--session", session, "--no-skills", "--no-context-files"]
             command += ["--tools", ",".join(_READ_TOOLS)]
         else:
@@ -96,14 +95,10 @@ class HeadlessPi(HeadlessHost):
         if request.base_url:
             provider, name = providers.split_model(model)
             key = providers.key_for_base_url(request)
-            extensions["provider"] = _PROVIDER_EXTENSION % json.dumps(
-                [provider, request.base_url, key]
-            )
-            command += [
-                "--provider",
-                provider,
-                *optional_flag("--api-key", key and PLACEHOLDER_KEY),
-            ]
+            settings = json.dumps([provider, request.base_url, key])
+            extensions["provider"] = _PROVIDER_EXTENSION % settings
+            command += ["--provider", provider]
+            command += optional_flag("--api-key", key and PLACEHOLDER_KEY)
             model = name or "sonnet"  # pi ignores a provider that comes without a model
         for title, source in extensions.items():
             path = os.path.join(request.scratch, f"pi-{title}.js")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 
-_MAX_LINE_LENGTH = 500
 _MAX_NUMBER = 10**15
 """A bound above any real count, price or time, which still fits a database integer."""
 
@@ -42,17 +41,10 @@ class JsonValue:
         return int(self.number)
 
 
-def read_settings(path: str, parse: Callable[[str], object]) -> JsonValue:
+def load_settings(path: str, parse: Callable[[str], object]) -> JsonValue:
     """Read a settings file; empty if it is missing or broken, which the host itself reports."""
     try:
         with open(path, encoding="utf-8-sig") as file:
             return JsonValue(parse(file.read()))
     except (OSError, ValueError, RecursionError):
         return JsonValue(None)
-
-
-def one_line(text: str) -> str:
-    """Collapse text to one printable line of limited length."""
-    line = " ".join(text[: _MAX_LINE_LENGTH * 10].split())
-    line = "".join(character for character in line if character.isprintable())
-    return line if len(line) <= _MAX_LINE_LENGTH else f"{line[: _MAX_LINE_LENGTH - 1]}…"
