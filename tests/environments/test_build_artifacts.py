@@ -34,7 +34,7 @@ def compiled(user, missing):
     return user
 
 
-def test_a_version_file_comes_along_and_other_ignored_files_do_not(user):
+def test_a_version_file_is_copied_and_other_ignored_files_are_not(user):
     manifest = pyproject(more='[tool.setuptools_scm]\nversion_file = "src/shop/_version.py"')
     manifest = manifest.replace('version = "1.0"', 'dynamic = ["version"]')
     manifest = manifest.replace('["setuptools"]', '["setuptools", "setuptools-scm"]')
@@ -79,7 +79,7 @@ def test_an_extension_that_the_user_has_not_rebuilt_is_not_used(compiled):
     assert not broken.imports("shop.fast")
 
 
-def test_what_a_build_hook_generates(user):
+def test_generated_files_come_from_the_checkouts_own_build_hook(user):
     files = package(backend="hatchling", more="[tool.hatch.build.hooks.custom]")
     user.commit(files | {"hatch_build.py": HOOK, "schema.proto": code("user")})
     user.commit({".gitignore": ".venv\n__pycache__\ngenerated.py\n"})
@@ -88,7 +88,7 @@ def test_what_a_build_hook_generates(user):
     assert checkout.sh("python -c 'import shop.generated as g; g.main()'") == "run"
 
 
-def test_a_package_that_the_commit_moves(user):
+def test_a_package_that_the_commit_moves_is_imported_from_its_new_folder(user):
     user.commit(package())
     user.venv("-e .")
     manifest = pyproject(more='[tool.setuptools.packages.find]\nwhere = ["lib"]')

@@ -40,7 +40,7 @@ def test_paths_are_replaced_whatever_their_quotes(command, said, tmp_path):
         ("build/envs/dev", "build/envs/dev/bin/shop"),
     ],
 )
-def test_an_environment_that_a_check_names(anyone, venv, check):
+def test_an_environment_that_a_check_names_is_replaced_by_the_runs(anyone, venv, check):
     anyone.commit(package(backend="flit_core"))
     anyone.venv("-e .", venv, active=False)
     check = check.format(repo=anyone.repo)

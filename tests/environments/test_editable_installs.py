@@ -28,7 +28,7 @@ REDIRECTOR = "[tool.hatch.build]\ndev-mode-exact = true"
     ],
     ids=["pth", "finder", "strict", "hatch", "redirector", "flit", "pdm", "poetry", "plain"],
 )
-def test_each_form_of_install(user, registry, backend, more, install):
+def test_each_form_of_install_imports_the_checkout(user, registry, backend, more, install):
     user.commit(package(backend=backend, more=more))
     user.venv(install)
     assert user.sh("shop") == "user"
@@ -42,7 +42,7 @@ def test_each_form_of_install(user, registry, backend, more, install):
     assert json.loads(origin.read_text())["url"] == checkout.path.as_uri()
 
 
-def test_setup_py_develop(user):
+def test_a_setup_py_develop_install_imports_the_checkout(user):
     setup = "from setuptools import setup\nsetup(name='shop', version='3', package_dir={'': 'src'})"
     user.commit(package() | {"pyproject.toml": "", "setup.py": setup})
     user.venv("wheel")

@@ -1,3 +1,5 @@
+"""Adding, leasing and evicting cached installs."""
+
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -21,13 +23,13 @@ def publish(tmp_path):
     return publish
 
 
-def test_an_entry_is_a_copy(tmp_path, publish):
+def test_a_cache_entry_is_a_copy(tmp_path, publish):
     (publish("key", "first") / "a").write_text("edited")
     entry = InstallCache(str(tmp_path / "store"), str(tmp_path)).find("key")
     assert Path(entry.path("env/a")).read_text() == "first"
 
 
-def test_of_several_at_once_one_wins_whole(tmp_path, publish):
+def test_of_concurrent_additions_one_is_stored_whole(tmp_path, publish):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(publish, ["key"] * 8, "abcdefgh"))
     entry = InstallCache(str(tmp_path / "store"), str(tmp_path)).find("key")

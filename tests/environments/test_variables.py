@@ -1,3 +1,5 @@
+"""The variables that pass to a run, and the rewriting of their paths."""
+
 from fnmatch import fnmatchcase
 
 import pytest

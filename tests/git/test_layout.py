@@ -1,3 +1,5 @@
+"""Normalising a remote's URL."""
+
 import pytest
 
 from treadle.git.layout import normalise_remote

@@ -1,3 +1,5 @@
+"""Reading refs from a reftable without git."""
+
 import subprocess
 
 import pytest

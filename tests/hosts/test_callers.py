@@ -1,3 +1,5 @@
+"""Identifying the session behind a command or a tool call."""
+
 import json
 import subprocess
 

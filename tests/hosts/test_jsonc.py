@@ -1,3 +1,5 @@
+"""Editing JSON with comments."""
+
 import json
 import re
 

@@ -1,3 +1,5 @@
+"""Finding the paths in Codex's `apply_patch` format."""
+
 import pytest
 
 from treadle.hosts.codex import patch_paths, shell_patch_paths

@@ -1,3 +1,5 @@
+"""Parsing each host's hook payloads."""
+
 import json
 import os
 import shlex
@@ -92,7 +94,7 @@ def test_only_calls_to_our_own_tools_are_noted():
     ],
 )
 def test_a_command_is_known_to_be_powershell(monkeypatch, host, tool, on_linux, on_windows):
-    after = [name for name, moment in HOSTS[host].event_types.items() if moment == "after_tool"]
+    after = [name for name, kind in HOSTS[host].event_types.items() if kind == "after_tool"]
     for is_windows, expected in ((False, on_linux), (True, on_windows)):
         monkeypatch.setattr(system, "IS_WINDOWS", is_windows)
         for more in ({}, *({"hook_event_name": name} for name in after)):

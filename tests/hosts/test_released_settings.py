@@ -1,3 +1,5 @@
+"""Updating the settings that an earlier release wrote."""
+
 import json
 import os
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""Connecting and disconnecting Claude Code and Codex."""
+
 import hashlib
 import json
 import stat
@@ -201,7 +203,7 @@ def test_an_unfamiliar_file_stops_every_write(blank, home, disk, name, content, 
     assert disk() == before
 
 
-def test_removing_leaves_a_namesake_server_alone(blank, home, disk):
+def test_removing_leaves_another_server_of_the_same_name_alone(blank, home, disk):
     blank.write(".claude.json", '{"mcpServers": {"treadle": {"command": "loom"}}}', home)
     before = disk()
     blank.ok("connect", "claude", "--remove", "--apply")

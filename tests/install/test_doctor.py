@@ -1,3 +1,5 @@
+"""What `doctor` reports about hosts, git and SQLite."""
+
 import json
 import os
 import shutil
@@ -52,7 +54,7 @@ def test_hooks_that_codex_does_not_trust_are_named(connected, home):
     assert "Trust all" in check["hint"]
 
 
-def test_all_is_well_once_they_are_trusted(connected, home, sandbox):
+def test_doctor_passes_once_the_hooks_are_trusted(connected, home, sandbox):
     trust(home, EVENTS)
     assert {check["status"] for check in connected.ok("doctor")["checks"]} == {"ok"}
 

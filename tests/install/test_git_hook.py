@@ -1,3 +1,5 @@
+"""Installing, running and diagnosing the pre-commit guard."""
+
 import os
 import subprocess
 import sys
@@ -161,12 +163,12 @@ def assert_left_alone(world, disk, cause, cwd=None):
     assert disk() == before
 
 
-def test_a_hook_that_git_does_not_run_is_not_woken(shop, disk):
+def test_a_hook_that_git_does_not_run_is_not_enabled(shop, disk):
     shop.write(".git/hooks/pre-commit", SHELL_HOOK)
     assert_left_alone(shop, disk, "is not executable")
 
 
-def test_a_linked_hook_that_goes_by_its_name_is_not_renamed(shop, disk):
+def test_a_linked_hook_that_reads_its_own_name_is_not_renamed(shop, disk):
     executable(shop, ".git/hooks/dispatch", '#!/bin/sh\nexec "tools/$(basename "$0")"\n')
     (shop.repo / ".git/hooks/pre-commit").symlink_to("dispatch")
     assert_left_alone(shop, disk, "looks at its own name")
@@ -223,7 +225,7 @@ def test_setup_offers_the_guard_in_its_one_question(shop):
 
 
 @pytest.mark.parametrize("hooks", [".githooks", os.devnull])
-def test_setup_goes_on_where_there_can_be_no_guard(shop, home, hooks):
+def test_setup_continues_where_there_can_be_no_guard(shop, home, hooks):
     executable(shop, ".githooks/pre-commit", SHELL_HOOK)
     shop.commit()
     shop.git("config", "core.hooksPath", hooks)

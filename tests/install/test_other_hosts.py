@@ -1,3 +1,5 @@
+"""Connecting Gemini CLI, Kimi Code, OpenCode and pi."""
+
 import json
 import tomllib
 
@@ -115,7 +117,7 @@ def test_a_script_names_a_home_that_is_not_the_default(blank, home):
 
 
 @pytest.mark.parametrize("host", OWN_FILES)
-def test_a_namesake_file_is_neither_overwritten_nor_removed(blank, home, disk, host):
+def test_another_file_of_the_same_name_is_neither_overwritten_nor_removed(blank, home, disk, host):
     blank.write(OWN_FILES[host], "mine", home)
     before = disk()
     ran = blank.cli("connect", host, "--apply")

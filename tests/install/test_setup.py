@@ -1,3 +1,5 @@
+"""The `setup` command."""
+
 import subprocess
 
 import pytest

@@ -1,3 +1,5 @@
+"""Copying skills to hosts, and keeping the user's edits."""
+
 import hashlib
 import json
 import os
@@ -72,7 +74,7 @@ def test_an_upgrade_is_a_warning_and_changes_only_the_skills(blank, home):
     assert ((home / ".codex/hooks.json").read_bytes(), warnings(blank)) == (hooks, [])
 
 
-def test_an_edited_skill_is_kept_whole_and_said_to_be(blank, folder):
+def test_an_edited_skill_is_kept_whole_and_reported(blank, folder):
     connect(blank)
     (folder / "treadle/references/mail.md").write_text("Mine")
     edited = files(folder / "treadle")
@@ -163,7 +165,7 @@ def test_doctor_says_when_the_plugin_cannot_find_treadle(blank, home):
 
 
 @pytest.mark.parametrize("host", ["claude", "codex"])
-def test_the_plugins_hook_gives_way_to_those_of_a_lane_and_of_connect(blank, home, host):
+def test_the_plugins_hook_defers_to_those_of_a_lane_and_of_connect(blank, home, host):
     def briefing(session, **env):
         event = {"hook_event_name": "SessionStart", "session_id": session, "cwd": str(blank.repo)}
         return blank.cli("hook", "--host", host, "--plugin", stdin=json.dumps(event), env=env).out

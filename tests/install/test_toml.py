@@ -1,3 +1,5 @@
+"""Editing Codex's TOML config without changing the rest of it."""
+
 import tomllib
 
 import pytest

@@ -1,3 +1,5 @@
+"""The `uninstall` command, and the backups that it offers to delete."""
+
 import os
 import pty
 import subprocess
@@ -28,7 +30,7 @@ def test_uninstall_takes_everything_out_and_lists_what_it_kept(blank, home, disk
     assert "Nothing was connected." in blank.cli("uninstall").out
 
 
-def test_a_file_or_a_store_that_is_broken_keeps_nothing_else_in(blank, home):
+def test_a_broken_file_or_store_does_not_stop_the_other_removals(blank, home):
     blank.ok("setup", "--yes")
     blank.ok("connect", "git", "--apply")
     (home / ".claude.json").unlink()

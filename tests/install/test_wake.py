@@ -1,3 +1,5 @@
+"""The `--wake` option of `connect`."""
+
 import json
 
 import pytest

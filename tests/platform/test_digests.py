@@ -1,3 +1,5 @@
+"""SHA-256 with and without OpenSSL."""
+
 import hashlib
 import subprocess
 import sys

@@ -1,3 +1,5 @@
+"""Process identities, file locks, deadlines and shell quoting."""
+
 import json
 import os
 import shutil
@@ -36,30 +38,30 @@ def open_descriptors(path):
     return sum(file.path == str(path.resolve()) for file in psutil.Process().open_files())
 
 
-def test_a_token_is_running_until_its_process_dies_even_unreaped(blank, either_way):
+def test_an_identity_is_running_until_its_process_dies_even_unreaped(blank, either_way):
     child = blank.spawn("sleep", "600")
-    token = system.find_process(child.pid).identity
-    assert system.is_running(token) is True
+    identity = system.find_process(child.pid).identity
+    assert system.is_running(identity) is True
     child.kill()
     os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
     assert psutil.Process(child.pid).status() == psutil.STATUS_ZOMBIE
-    assert system.is_running(token) is False
+    assert system.is_running(identity) is False
     child.wait()
-    assert system.is_running(token) is False
+    assert system.is_running(identity) is False
 
 
 def test_a_suspended_process_still_runs(blank, either_way):
     child = blank.spawn("sleep", "600")
-    token = system.find_process(child.pid).identity
+    identity = system.find_process(child.pid).identity
     child.send_signal(signal.SIGSTOP)
     os.waitid(os.P_PID, child.pid, os.WSTOPPED)
-    assert system.is_running(token) is True
+    assert system.is_running(identity) is True
 
 
 def test_a_reused_id_does_not_pass_for_the_process_that_had_it(either_way):
-    token = system.find_process(os.getpid()).identity
-    assert system.is_running(token) is True
-    assert system.is_running(token.rpartition("|")[0] + "|earlier") is False
+    identity = system.find_process(os.getpid()).identity
+    assert system.is_running(identity) is True
+    assert system.is_running(identity.rpartition("|")[0] + "|earlier") is False
 
 
 def test_two_processes_that_start_apart_have_different_start_times(blank):
@@ -92,43 +94,46 @@ def become_machine(either_way, tmp_path, monkeypatch):
     system._pid_scope.cache_clear()
 
 
-def as_released(token):
-    return f"laptop/{os.stat('/proc/self/ns/pid').st_ino}|{token.partition('|')[2]}"
+def as_released(identity):
+    return f"laptop/{os.stat('/proc/self/ns/pid').st_ino}|{identity.partition('|')[2]}"
 
 
-def test_a_new_host_name_changes_no_token(blank, become_machine):
+def test_a_new_host_name_changes_no_identity(blank, become_machine):
     child = blank.spawn("sleep", "600")
-    token = system.find_process(child.pid).identity
+    identity = system.find_process(child.pid).identity
     become_machine(name="dhcp-17.example")
-    assert (system.find_process(child.pid).identity, system.is_running(token)) == (token, True)
+    assert (system.find_process(child.pid).identity, system.is_running(identity)) == (
+        identity,
+        True,
+    )
     child.kill()
     child.wait()
-    assert system.is_running(token) is False
+    assert system.is_running(identity) is False
 
 
-def test_the_tokens_of_a_released_version_are_understood(blank, become_machine, tmp_path):
+def test_the_identities_of_a_released_version_are_understood(blank, become_machine, tmp_path):
     child = blank.spawn("sleep", "600")
-    token = as_released(system.find_process(child.pid).identity)
-    assert system.is_running(token) is True
-    (record := tmp_path / "record").write_text(f"{process_tree.new_mark()} {token}\n")
+    identity = as_released(system.find_process(child.pid).identity)
+    assert system.is_running(identity) is True
+    (record := tmp_path / "record").write_text(f"{process_tree.new_mark()} {identity}\n")
     left = process_tree.ProcessTree()
     left.load_record(str(record))
     assert system.find_process(child.pid).identity in left.tokens
     child.kill()
     child.wait()
-    assert system.is_running(token) is False
+    assert system.is_running(identity) is False
 
 
 @pytest.mark.parametrize("either_way", ["procfs"], indirect=True)
 def test_linux_knows_its_own_processes_from_those_of_a_copy_of_itself(become_machine):
-    token = system.find_process(os.getpid()).identity
+    identity = system.find_process(os.getpid()).identity
     become_machine(static_name="renamed", name="renamed")
-    assert [system.is_running(each) for each in (token, as_released(token))] == [True, True]
+    assert [system.is_running(each) for each in (identity, as_released(identity))] == [True, True]
     become_machine(boot="second")
-    assert [system.is_running(each) for each in (token, as_released(token))] == [False, False]
+    assert [system.is_running(each) for each in (identity, as_released(identity))] == [False, False]
     for other in ({"machine_id": "2e" * 16}, {"static_name": "copy"}):
         become_machine(boot="theirs", **other)
-        assert system.is_running(token) is None
+        assert system.is_running(identity) is None
 
 
 def test_nothing_is_known_across_a_process_namespace(missing):
@@ -141,13 +146,13 @@ def test_nothing_is_known_across_a_process_namespace(missing):
         "print(system.is_running(sys.argv[1]), system.find_process(1).identity)"
     )
     command = [*sandbox, sys.executable, "-c", script, system.find_process(os.getpid()).identity]
-    seen_from_inside, inner_token = subprocess.check_output(command, text=True).split()
-    assert (seen_from_inside, system.is_running(inner_token)) == ("None", None)
+    seen_from_inside, inner_identity = subprocess.check_output(command, text=True).split()
+    assert (seen_from_inside, system.is_running(inner_identity)) == ("None", None)
 
 
-def test_a_process_that_we_may_not_look_at_is_not_called_dead(blank, either_way, monkeypatch):
+def test_a_process_that_may_not_be_inspected_is_not_reported_dead(blank, either_way, monkeypatch):
     child = blank.spawn("sleep", "600")
-    token, read, status = (
+    identity, read, status = (
         system.find_process(child.pid).identity,
         system._read_proc,
         psutil.Process.status,
@@ -165,7 +170,7 @@ def test_a_process_that_we_may_not_look_at_is_not_called_dead(blank, either_way,
         patch.setattr(system, "_read_proc", lambda n: "" if n == f"{child.pid}/stat" else read(n))
         patch.setattr(os, "kill", forbid)
         patch.setattr(psutil.Process, "status", own_status)
-        assert system.is_running(token) is None
+        assert system.is_running(identity) is None
 
 
 def test_a_process_has_its_name_parent_and_arguments(blank, either_way, tmp_path):

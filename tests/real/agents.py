@@ -11,7 +11,7 @@ import time
 import uuid
 from queue import Empty
 
-from real.machine import PATIENCE
+from real.machine import TIMEOUT
 from real.model import turns
 
 _TEXT_KEYS = ("text", "content", "output", "parts", "functionResponse", "response", "error")
@@ -57,7 +57,7 @@ class Agent:
 
     def hear(self):
         """Wait for the host's next request. Returns what is new in it since the model spoke."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while self.is_running() and time.monotonic() < deadline:
             try:
                 self.request = self._conversation.requests.get(timeout=0.2)
@@ -92,7 +92,7 @@ class Agent:
         self.say("All done.")
         if self.process.stdin:
             self.process.stdin.close()
-        assert self.process.wait(PATIENCE) == 0, self.output()
+        assert self.process.wait(TIMEOUT) == 0, self.output()
 
     def cli(self, arguments):
         """The JSON of a `treadle` command in the agent's own shell."""
@@ -324,8 +324,7 @@ class Terminal:
         self.type(self.prompt)
         return self.hear()
 
-    def rest(self):
-        """End the turn."""
+    def end_turn(self):
         self._last_words = f"Done {uuid.uuid4().hex[:8]}."
         self.say(self._last_words)
         self.wait_for(self._last_words)

@@ -15,7 +15,7 @@ from treadle.agents import actors
 from treadle.home import Home
 from treadle.store import open_store
 
-PATIENCE = 120
+TIMEOUT = 120
 """Seconds that any one step may take on a busy machine."""
 
 _hashes = {}
@@ -119,7 +119,7 @@ class Machine:
             "MOCK_API_KEY": "made-up-key",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             # Claude Code gives its servers five seconds, which a busy machine can miss.
-            "MCP_CONNECT_TIMEOUT_MS": str(PATIENCE * 1000),
+            "MCP_CONNECT_TIMEOUT_MS": str(TIMEOUT * 1000),
             "DISABLE_TELEMETRY": "1",
             "DISABLE_AUTOUPDATER": "1",
             "GOOGLE_GEMINI_BASE_URL": self.model.url,
@@ -133,7 +133,7 @@ class Machine:
             "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
             "npm_config_offline": "true",
             "KIMI_CODE_NO_AUTO_UPDATE": "1",
-            "KIMI_MCP_STARTUP_WAIT_MS": str(PATIENCE * 1000),
+            "KIMI_MCP_STARTUP_WAIT_MS": str(TIMEOUT * 1000),
             "PI_OFFLINE": "1",
             "PI_TELEMETRY": "0",
             "PI_SKIP_VERSION_CHECK": "1",
@@ -153,7 +153,7 @@ class Machine:
 
     def run(self, *arguments, cwd=None):
         command = self.namespace.command(cwd or self.repo, *arguments)
-        options = {"input": b"", "capture_output": True, "timeout": PATIENCE}
+        options = {"input": b"", "capture_output": True, "timeout": TIMEOUT}
         return Ran(subprocess.run(command, env=self.env, **options))
 
     def treadle(self, *arguments):
@@ -163,7 +163,7 @@ class Machine:
         return ran.json
 
     def wait_until(self, is_so, explain=str):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while not is_so():
             assert time.monotonic() < deadline, explain()
             time.sleep(0.1)

@@ -18,18 +18,18 @@ def test_gemini_in_a_terminal(machine):
     change = {"instruction": "Count on", "old_string": "one", "new_string": "two"}
     for path in ("login.py", f"@{LOGIN}"):
         assert "is reserved by ada" in gemini.call("replace", {"file_path": path, **change})
-    gemini.rest()
+    gemini.end_turn()
 
     machine.ask_for("T-0001", "ada")
     assert "ada asks you to hand over T-0001" in gemini.ask()
-    gemini.rest()
+    gemini.end_turn()
     assert gemini.ask() == gemini.prompt
-    gemini.rest()
+    gemini.end_turn()
 
     gemini.type("/compress")
     machine.wait_until(lambda: re.search("(?i)compress(ed|ion) ", gemini.output()), gemini.output)
     assert "You hold T-0001" in gemini.ask()
-    gemini.rest()
+    gemini.end_turn()
 
     gemini.clear("/clear")
     assert "You hold T-0001" in gemini.ask()

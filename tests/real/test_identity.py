@@ -49,7 +49,7 @@ def test_claude_keeps_its_handle_and_claim_through_clear_and_compaction(machine)
 
 
 @pytest.mark.parametrize("host", [Claude, Codex])
-def test_a_session_lets_go_when_it_ends_and_takes_its_claim_back_when_resumed(machine, host):
+def test_a_session_releases_its_claim_when_it_ends_and_regains_it_when_resumed(machine, host):
     (agent,), handle = started(host(machine)), f"{host.name}-1"
     agent.mcp("claim", task="T-0001", touches=["src/cart.py"], exclusive=True)
     assert machine.holder("T-0001") == handle

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from real import plants
 from real.agents import Claude, Codex, Gemini, OpenCode, Pi
-from real.machine import PATIENCE
+from real.machine import TIMEOUT
 
 from treadle.home import Home
 from treadle.hosts.headless import LANES
@@ -116,8 +116,8 @@ def test_a_task_is_done_reviewed_and_merged(
     # Its tools, shell and hooks are all the run.
     assert "Treadle commits and measures your change" in agent.hear()
     assert [task["id"] for task in agent.mcp("whoami")["claims"]] == ["T-0002"]
-    place = agent.shell('echo "<${TREADLE_RUN_TOKEN:+token}|$TREADLE_HOME|$PWD>"')
-    home, folder = re.search(r"<token\|(.*)\|(.*)>", place).groups()
+    output = agent.shell('echo "<${TREADLE_RUN_TOKEN:+token}|$TREADLE_HOME|$PWD>"')
+    home, folder = re.search(r"<token\|(.*)\|(.*)>", output).groups()
     assert Path(home) == machine.home / ".treadle"
     agent.folder = Path(folder)
     assert agent.append(LOGIN, "two").count(f"«{LOGIN}» is reserved by ada") == 1
@@ -143,7 +143,7 @@ def test_a_task_is_done_reviewed_and_merged(
     assert not trace.exists()
     reviewer.say(json.dumps({"verdict": "pass", "findings": [], "key": key}))
 
-    assert agent.process.wait(PATIENCE) == 0, agent.output()
+    assert agent.process.wait(TIMEOUT) == 0, agent.output()
     assert (machine.repo / CART).read_text() == "one\ntwo\n"
     assert (machine.repo / LOGIN).read_text() == "one\n"
     merged = machine.world.git("diff", "--name-only", "main@{1}", "main").split()
@@ -152,7 +152,7 @@ def test_a_task_is_done_reviewed_and_merged(
     assert writes.name not in SESSIONS or sessions(machine, writes) > known
 
 
-def test_codex_sits_on_a_plan(unconnected):
+def test_codex_reviews_a_plan(unconnected):
     machine, seat = unconnected, Codex(unconnected)
     config = CONFIG.format(agent="codex", reviewer="codex", url=f"{machine.model.url}/v1")
     machine.world.write(".treadle/config.toml", f'{config}[plan_gate]\nseats = ["reviewer"]\n')
@@ -168,9 +168,9 @@ def test_codex_sits_on_a_plan(unconnected):
     assert "Sign in without a password" in heard
     key = re.search(r'"key": "(\w+)"', heard)[1]
     seat.say(json.dumps({"verdict": "revise", "findings": ["Name the tests"], "key": key}))
-    assert seat.process.wait(PATIENCE) == 1, seat.output()
-    (said,) = machine.treadle("horizon", "show", "T-0001")["plan"]["judgement"]["seats"]
-    assert (said["verdict"], said["findings"]) == ("revise", ["Name the tests"])
+    assert seat.process.wait(TIMEOUT) == 1, seat.output()
+    (review,) = machine.treadle("horizon", "show", "T-0001")["plan"]["judgement"]["seats"]
+    assert (review["verdict"], review["findings"]) == ("revise", ["Name the tests"])
 
 
 @pytest.mark.parametrize(

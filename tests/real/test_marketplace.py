@@ -26,7 +26,7 @@ def test_the_wheel_holds_the_skills(installed):
 
 
 @pytest.mark.parametrize("host", [Claude, Codex])
-def test_the_plugin_works_alone_and_gives_way_to_connect(unconnected, host):
+def test_the_plugin_works_alone_and_defers_to_connect(unconnected, host):
     machine, handle = unconnected, f"{host.name}-1"
     machine.treadle("init")
     machine.treadle("task", "add", "Fix the login")
@@ -41,8 +41,8 @@ def test_the_plugin_works_alone_and_gives_way_to_connect(unconnected, host):
 
     agent, tool = host(machine), "mcp__plugin_treadle_treadle__whoami"
     agent.prompt = f"{'/' if host is Claude else '$treadle:'}standup {agent.prompt}"
-    patient = ["-c", "mcp_optional_startup_grace_ms=30000"]
-    agent.start(*(["--allowedTools", tool] if host is Claude else patient))
+    wait_for_tools = ["-c", "mcp_optional_startup_grace_ms=30000"]
+    agent.start(*(["--allowedTools", tool] if host is Claude else wait_for_tools))
     assert agent.hear().count(f"You are {handle} in the project shop.") == 1
     assert "Give a standup from the Treadle board" in agent.heard
     assert agent.skills() == SKILLS

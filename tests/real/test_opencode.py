@@ -20,24 +20,24 @@ def test_opencode_in_a_terminal(machine):
     assert helper.mcp("whoami")["handle"] == helper.cli("whoami")["handle"] == "opencode-1"
     helper.say("Helped.")
     assert "ada asks you to hand over T-0001" in opencode.hear()
-    opencode.rest()
+    opencode.end_turn()
 
     machine.ask_for("T-0001", "bob")
     assert "bob asks you to hand over T-0001" in opencode.ask()
-    opencode.rest()
+    opencode.end_turn()
     assert opencode.ask() == opencode.prompt
-    opencode.rest()
+    opencode.end_turn()
 
     # OpenCode runs such words after any other command.
     opencode.type("/standup !`touch made`")
     assert "Give a standup from the Treadle board" in opencode.hear()
     assert ("!`touch made`" in opencode.heard, (machine.repo / "made").exists()) == (True, False)
-    opencode.rest()
+    opencode.end_turn()
 
     opencode.type("/compact")
     opencode.wait_for("Nothing to say.")
     assert "You hold T-0001" in opencode.ask()
-    opencode.rest()
+    opencode.end_turn()
 
     # Another session of the same process, and so of the same MCP server, is another agent.
     opencode.clear("/new")
@@ -45,7 +45,7 @@ def test_opencode_in_a_terminal(machine):
     assert opencode.mcp("whoami")["handle"] == opencode.cli("whoami")["handle"] == "opencode-2"
     patch = patch_text(f"*** Delete File: {LOGIN}")
     assert "is reserved by opencode-1" in opencode.call("apply_patch", {"patchText": patch})
-    opencode.rest()
+    opencode.end_turn()
 
     opencode.quit("/exit")
     assert machine.holder("T-0001") is None

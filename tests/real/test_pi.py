@@ -25,13 +25,13 @@ def test_pi_in_a_terminal(machine):
     server.kill()
     machine.wait_until(lambda: not server.is_running())
     pi.mcp("claim", task="T-0001")
-    pi.rest()
+    pi.end_turn()
 
     machine.ask_for("T-0001", "ada")
     assert "ada asks you to hand over T-0001" in pi.ask()
-    pi.rest()
+    pi.end_turn()
     assert pi.ask() == pi.prompt
-    pi.rest()
+    pi.end_turn()
 
     pi.clear("/new")
     assert "You hold T-0001" in pi.ask()

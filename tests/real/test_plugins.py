@@ -4,13 +4,13 @@ import pytest
 from real.agents import OpenCode, Pi, started
 
 
-@pytest.mark.parametrize(("host", "fault"), [(OpenCode, "gone"), (Pi, "gone"), (Pi, "stuck")])
-def test_the_agent_works_on_without_treadle(machine, installed, host, fault):
+@pytest.mark.parametrize(("host", "failure"), [(OpenCode, "gone"), (Pi, "gone"), (Pi, "stuck")])
+def test_the_agent_keeps_working_without_treadle(machine, installed, host, failure):
     program = machine.home / "treadle"
     program.symlink_to(installed / "treadle")
     assert machine.run(program, "connect", host.name, "--apply").status == 0
     program.unlink()
-    if fault == "stuck":
+    if failure == "stuck":
         program.write_text("#!/bin/sh\nexec sleep 600\n")
         program.chmod(0o755)
         machine.env["TREADLE_HOOK_TIMEOUT_MS"] = "1"

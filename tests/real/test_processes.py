@@ -2,7 +2,7 @@ import json
 
 import pytest
 from real.agents import Claude, Codex, InteractiveCodex, started
-from real.machine import PATIENCE
+from real.machine import TIMEOUT
 
 
 @pytest.mark.parametrize("host", [Claude, Codex])
@@ -12,7 +12,7 @@ def test_the_claim_of_a_killed_host_blocks_nobody(machine, host):
     assert machine.host_of(handle) == (host.name, False)
     assert machine.run("treadle", "--as", "ada", "claim", "T-0001").status == 3
     machine.kill_host_of(handle)
-    agent.process.wait(PATIENCE)
+    agent.process.wait(TIMEOUT)
     assert machine.treadle("--as", "ada", "claim", "T-0001")["task"]["assignee"] == "ada"
 
 

@@ -36,7 +36,7 @@ def test_claude_code_in_tmux_fills_up_and_hands_its_goal_and_claim_to_a_successo
     assert "may start no new work" in old.shell("touch opened && gh pr create --fill")
     old.say("That is all.")
     assert "Rotate now" in old.hear()
-    old.rest()
+    old.end_turn()
     old.type("/goal all tests pass")
     old.wait_for("may start no new work")
 

@@ -21,12 +21,12 @@ def work_without_hooks(machine, agent, key):
     machine.treadle("approve", "E-0001")
 
 
-def test_claude_code(machine):
+def test_claude_code_is_an_agent_without_hooks(machine):
     machine.world.write(".claude/settings.local.json", json.dumps({"disableAllHooks": True}))
     work_without_hooks(machine, Claude(machine), "disableAllHooks")
 
 
-def test_gemini(machine):
+def test_gemini_is_an_agent_without_hooks(machine):
     settings = {"hooksConfig": {"disabled": ["treadle"]}}
     machine.world.write(".gemini/settings.json", json.dumps(settings))
     work_without_hooks(machine, Gemini(machine), "hooksConfig.disabled")
@@ -40,12 +40,12 @@ def work_without_tools(machine, agent, key, *options):
     assert agent.cli("whoami")["handle"] == f"{agent.name}-shell"
 
 
-def test_opencode(machine):
+def test_opencodes_shell_is_an_agent_without_the_plugin(machine):
     machine.env["OPENCODE_PURE"] = "1"
     work_without_tools(machine, OpenCode(machine), "OPENCODE_PURE")
 
 
-def test_pi(machine):
+def test_pis_shell_is_an_agent_without_the_extension(machine):
     ours = machine.home / ".pi/agent/extensions/treadle.js"
     machine.world.write(".pi/settings.json", json.dumps({"extensions": [str(ours), f"-{ours}"]}))
     work_without_tools(machine, Pi(machine), ".pi/settings.json", "--approve")

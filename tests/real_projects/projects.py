@@ -40,7 +40,7 @@ class Python:
     check: str
     """What `run init` is to find."""
     module: str
-    fault: str
+    bug: str
     """A line that breaks `module`, and that only the project's own tests notice."""
     tests: str = "tests"
 
@@ -55,7 +55,7 @@ class Python:
 
     def breaking(self, repo):
         path = f"src/{self.name}/{self.module}"
-        return {path: f"{(repo / path).read_text()}\n{self.fault}\n"}
+        return {path: f"{(repo / path).read_text()}\n{self.bug}\n"}
 
     def feature(self, name):
         return {
@@ -91,11 +91,11 @@ class Workspace:
     def breaking(self, repo):
         """Only subarg's tests notice it, and only through the workspace's link."""
         path = "packages/minimist/index.js"
-        fault = (
+        bug = (
             "const parse = module.exports\n"
             "module.exports = (...given) => /subarg/.test(Error().stack) ? {} : parse(...given)"
         )
-        return {path: f"{(repo / path).read_text()}\n{fault}\n"}
+        return {path: f"{(repo / path).read_text()}\n{bug}\n"}
 
     def feature(self, name):
         return {

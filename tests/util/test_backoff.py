@@ -1,3 +1,5 @@
+"""Backoff delays and the retry loop."""
+
 from itertools import islice
 
 import pytest
@@ -6,7 +8,7 @@ from treadle.util import backoff
 from treadle.util.backoff import KeyedBackoff, OutageRetries
 
 
-def test_delays_grow_up_to_the_longest_and_stay_there():
+def test_delays_grow_up_to_the_maximum_and_stay_there():
     assert list(islice(OutageRetries(2, 20), 6)) == [2, 4, 8, 16, 20, 20]
     assert OutageRetries(0.1, 2, factor=1.5).delay(10**6) == 2
 

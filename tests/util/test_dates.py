@@ -1,3 +1,5 @@
+"""Parsing dates."""
+
 from datetime import date, datetime
 
 import pytest
@@ -34,7 +36,7 @@ MORNING = MIDNIGHT + (9 * 60 + 5) * 60_000
         (MORNING * 1_000_000, MORNING),
     ],
 )
-def test_spellings(value, expected):
+def test_every_spelling_of_a_date_is_parsed(value, expected):
     assert dates.parse(value) == expected
 
 
@@ -55,7 +57,7 @@ def test_what_is_not_one_date_is_reported(value):
 
 
 @pytest.mark.parametrize("value", [None, "", " ", "0001-01-01T00:00:00Z"])
-def test_an_absent_date_is_no_mistake(value):
+def test_an_absent_date_is_not_an_error(value):
     warnings = []
     assert read_date(value, warnings, "a-1", "file:3") is None
     assert warnings == []

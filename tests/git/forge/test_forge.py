@@ -1,3 +1,5 @@
+"""Finding, opening and merging pull requests, through the real gh."""
+
 import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -67,7 +69,7 @@ def test_text_stays_text(blank, github, forge, branch):
     assert github.git("log", "-1", "--format=%B") == f"--auto\n\n{body}"
 
 
-def test_long_text_is_cut_to_what_github_takes(blank, github, forge):
+def test_long_text_is_truncated_to_githubs_limits(blank, github, forge):
     push(blank)
     forge.create("work", "main", "é" * 300, "\udcff" + "x" * 200_000)
     assert [len(github.pulls[0][part]) for part in ("title", "body")] == [256, 65_536]
@@ -80,7 +82,7 @@ def test_create_says_why_it_failed(github, forge):
     assert "network" not in caught.value.hint
 
 
-def test_find_passes_over_forks_and_closed_ones(github, forge, head):
+def test_find_skips_forks_and_closed_pull_requests(github, forge, head):
     github.close(1)
     github.open("work", fork=True)
     assert forge.find("work", "main") is None
@@ -88,7 +90,7 @@ def test_find_passes_over_forks_and_closed_ones(github, forge, head):
     assert forge.view(2).is_from_fork
 
 
-def test_no_such_pull_request(github, forge):
+def test_a_missing_pull_request_is_not_found(github, forge):
     for number in (1, 0, -1, 2**31):
         with refused("no_such_pr"):
             forge.view(number)
@@ -124,7 +126,7 @@ def test_merge_takes_the_first_method_that_is_allowed(blank, github, forge, head
     assert blank.git("for-each-ref") == before
 
 
-def test_merge_is_safe_to_repeat_and_outlives_a_lost_answer(blank, github, forge):
+def test_merge_is_safe_to_repeat_and_survives_a_lost_response(blank, github, forge):
     push(blank)
     github.loses_answers, github.methods = True, ["squash"]
     before = forge.create("work", "main", "Title", "")
@@ -152,7 +154,7 @@ def test_a_merge_queue_needs_no_auto_merge_and_queuing_is_safe_to_repeat(github,
     ("setting", "reason"),
     [("push_before_merge", "Head branch was modified"), ("blocked", '"deploy" is expected')],
 )
-def test_the_merge_queue_declines(github, forge, head, setting, reason):
+def test_a_merge_that_the_queue_declines_is_refused(github, forge, head, setting, reason):
     github.has_queue = True
     setattr(github, setting, True)
     with refused("merge_refused") as caught:
@@ -168,7 +170,7 @@ def test_the_merge_queue_declines(github, forge, head, setting, reason):
         ("methods", [], "not allowed"),
     ],
 )
-def test_github_declines(github, forge, head, setting, value, reason):
+def test_a_merge_that_github_declines_is_refused(github, forge, head, setting, value, reason):
     setattr(github, setting, value)
     base = github.tip()
     with refused("merge_refused") as caught:
@@ -237,7 +239,7 @@ def test_a_repository_that_the_token_cannot_see(blank, github, forge):
     assert "can see that repository" in caught.value.hint
 
 
-def test_a_broken_gh(github, forge, monkeypatch):
+def test_a_broken_gh_is_reported(github, forge, monkeypatch):
     def fails(words):
         with refused("forge_unavailable") as caught:
             forge.view(1)
@@ -270,7 +272,7 @@ def test_gh_is_kept_plain(blank, github, forge, monkeypatch):
     assert not seen & unwanted
 
 
-def test_it_is_about_origin_whatever_other_remotes_exist(blank, github, forge, head):
+def test_origin_is_used_whatever_other_remotes_exist(blank, github, forge, head):
     github.connect(blank, "git@github.com-work:Acme/shop.git")
     blank.git("remote", "add", "upstream", "https://github.example.invalid/other/shop")
     assert forge.merge(forge.find("work", "main"), "Subject", "").state == "merged"

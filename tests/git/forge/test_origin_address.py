@@ -1,3 +1,5 @@
+"""Resolving `origin` to a host and a repository."""
+
 import os
 import shlex
 import shutil

@@ -1,3 +1,5 @@
+"""The commands, settings and variables that start each host headless."""
+
 import json
 import tomllib
 
@@ -98,7 +100,7 @@ def test_a_cloud_login_is_readable_only_for_a_lane_that_uses_it(tmp_path):
     assert logins("gemini", GOOGLE_GENAI_USE_VERTEXAI="true") == ["/me/.config/gcloud"]
 
 
-def test_codex_trusts_our_hooks_alone_and_skips_their_installed_twins(launch, tmp_path):
+def test_codex_trusts_only_the_lanes_hooks_and_skips_the_installed_duplicates(launch, tmp_path):
     handlers = [{"command": "theirs"}, {"command": command_lines.hook_command(Home(), "codex")}]
     write(tmp_path / ".codex/hooks.json", json.dumps({"hooks": {"Stop": [{"hooks": handlers}]}}))
     state = codex_settings(launch("codex"))["hooks"]["state"]

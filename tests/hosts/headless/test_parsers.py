@@ -1,4 +1,4 @@
-"""The lines here are made up, in the shapes that the real CLIs print."""
+"""Parsing hosts' output. The lines are made up, in the formats that the real CLIs print."""
 
 import json
 
@@ -102,7 +102,7 @@ each_host = pytest.mark.parametrize("host", LANES)
 
 
 @each_host
-def test_a_turn_that_ends_well(host):
+def test_a_successful_turn_is_parsed(host):
     done, log = read(host, TURNS[host]("All\ndone."))
     assert (done.text, done.error, done.is_out_of_quota) == ("All\ndone.", None, False)
     assert (done.input_tokens, done.output_tokens) == (100, 7)
@@ -119,14 +119,14 @@ def test_earlier_words_do_not_hide_an_empty_completion(host):
 
 
 @each_host
-def test_a_stream_cut_short_is_no_success(host):
+def test_a_truncated_stream_is_not_a_success(host):
     records = list(TURNS[host]("Done."))
     assert all(read(host, records[:end])[0].error for end in range(len(records)))
 
 
 @each_host
 @pytest.mark.parametrize("status", [400, 401, 429, 500])
-def test_an_api_error(host, status):
+def test_an_api_error_is_parsed(host, status):
     done, log = read(host, failure(host, status))
     assert "No." in done.error
     assert "\n" not in done.error
@@ -181,7 +181,7 @@ def spoiled(value):
 
 
 @each_host
-def test_any_part_of_a_record_may_be_of_any_shape(host):
+def test_any_part_of_a_record_may_be_of_any_type(host):
     records = [*TURNS[host]("Done."), *failure(host, 429)]
     kinds = [spoiled(r).map(lambda s, r=r: with_kind_of(r, s)) for r in records]
 

@@ -1,4 +1,4 @@
-"""The sentences here are in the forms that the pinned CLIs print."""
+"""Classifying providers' errors. The messages are in the forms that the pinned CLIs print."""
 
 from datetime import datetime
 
@@ -27,7 +27,7 @@ NOW = datetime(2027, 1, 2, 9, 30).timestamp()
         ("Try again later.", None),
     ],
 )
-def test_the_end_of_a_limit(monkeypatch, message, seconds):
+def test_the_reset_time_of_a_limit_is_parsed(monkeypatch, message, seconds):
     monkeypatch.setattr(system, "now", lambda: int(NOW * 1000))
     assert provider_errors.parse_reset_time(message) == (seconds and (NOW + seconds) * 1000)
 
@@ -48,5 +48,5 @@ def test_the_end_of_a_limit(monkeypatch, message, seconds):
         ("The model's answer was cut short (length).", None, False),
     ],
 )
-def test_an_outage(message, status, is_outage):
+def test_an_outage_is_told_from_other_errors(message, status, is_outage):
     assert provider_errors.is_outage(message, status) == is_outage
