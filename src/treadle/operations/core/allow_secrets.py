@@ -11,8 +11,8 @@ from treadle.store.database import Database
 
 ALLOW_SECRETS = "allow_secrets"
 
-_is_enabled = ContextVar("allowing", default=False)
-_value_lookup: ContextVar[Callable[[], Collection[str]]] = ContextVar("allowed", default=tuple)
+_is_enabled = ContextVar("is_enabled", default=False)
+_value_lookup: ContextVar[Callable[[], Collection[str]]] = ContextVar("lookup", default=tuple)
 
 
 @contextmanager

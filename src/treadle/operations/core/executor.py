@@ -1,29 +1,33 @@
-"""The executor, which runs operations for one caller in one folder."""
+"""The executor, which runs operations for one caller in one folder.
 
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, nullcontext, suppress
+`run` checks the arguments and routes the call. A call that stays here goes through `_execute`,
+which authorises the caller and opens its board, and then through `_invoke`, which calls the
+operation's function in the transaction that its mode asks for.
+"""
+
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from treadle.agents import actors, identity, presence
-from treadle.agents.actors import OPERATOR, RUN, Actor
+from treadle.agents import identity, presence, run_actors
+from treadle.agents.actors import OPERATOR, Actor
 from treadle.agents.identity import ToolCall
 from treadle.approvals import access
-from treadle.board import allowed_secrets, changes
+from treadle.board import allowed_secrets
 from treadle.board.model import Board
 from treadle.board.workflow_loader import WorkflowLoader
 from treadle.claims import reservation_cache
 from treadle.errors import NotFound, Refused, TreadleError, Unavailable
 from treadle.mail.mailboxes import Mailbox
-from treadle.operations.core import allow_secrets, relative_paths
+from treadle.operations.core import allow_secrets, relative_paths, write_transaction
 from treadle.operations.core.allow_secrets import ALLOW_SECRETS
+from treadle.operations.core.caller import CallerIdentifier
 from treadle.operations.core.declare import Arguments, Operation, Who
-from treadle.operations.core.locator import Locator
 from treadle.operations.core.progress_reporter import ProgressReporter
 from treadle.projects import config, homes, register, resolve
 from treadle.projects.resolve import ProjectLocation
 from treadle.request.context import RequestContext
-from treadle.store.database import DISK_FAILURES, SHORT_TIMEOUT, Database
-from treadle.store.idempotency import KeyedRequest
+from treadle.store.database import SHORT_TIMEOUT, Database
 
 if TYPE_CHECKING:
     from treadle.agents.hub_client import HubClient
@@ -32,21 +36,7 @@ R = TypeVar("R")
 Truncate = Callable[[Any], Any]
 """A function that cuts a result down to what an interface can pass on."""
 
-__all__ = ["Executor", "ToolCall"]
-
-_IDENTIFY_TIMEOUT = 5
-"""Seconds to wait for a team's hub to identify the caller."""
-
-
-def _counts_as_present(db: Database, location: ProjectLocation, actor: Actor, writes: bool) -> bool:
-    """Return whether this call makes the caller one of the project's agents.
-
-    A session that only reads another project does not join it.
-    """
-    if writes or actor.session is None:
-        return writes and actor.kind != OPERATOR
-    projects = presence.projects_of(db, actor)
-    return location.project in projects or not projects
+__all__ = ["Executor", "ToolCall"]  # interfaces build a `ToolCall`, and may not import `agents`
 
 
 class OperationCall:
@@ -61,7 +51,7 @@ class OperationCall:
         """Why the project could not be opened, for an operation that runs without one."""
 
 
-class Executor(Locator):
+class Executor(CallerIdentifier):
     """Runs operations for one caller, locally or through the project's hub."""
 
     def _initialize(
@@ -79,104 +69,142 @@ class Executor(Locator):
         self.owns_process = False
         """Whether a worker may run here, with its threads and signal handlers."""
         self.was_interrupted = False
-        self.tool_call: ToolCall | None = None
         self._call: OperationCall | None = None
 
-    def forward(
+    def run(
         self,
         operation: Operation[..., R],
         given: Mapping[str, object],
-        hub_client: "HubClient | None" = None,
+        truncate: Truncate = lambda result: result,
     ) -> R:
-        """Check the arguments, and run the operation on the project's hub."""
-        hub_client = hub_client or self.hub_client()
-        assert hub_client is not None
-        return self._send(hub_client, operation, operation.check(given))
+        """Check the arguments, and run the operation here, on the project's hub or in a broker."""
+        arguments = operation.check(given)
+        with nullcontext() if operation.mode == "custom" else self._caching_lookups():
+            try:
+                if (hub_client := self._route(operation)) is None:
+                    result = self._execute(operation, arguments, truncate)
+                elif operation.send:
+                    result = truncate(operation.send(self, hub_client, arguments))
+                else:
+                    result = truncate(self._send(hub_client, operation, arguments))
+            except OSError as error:
+                raise Unavailable.from_os_error(error) from error
+            if operation.after:
+                operation.after(self, result)
+        return cast(R, result)
 
-    def _send(
-        self, hub_client: "HubClient", operation: Operation[..., R], arguments: Arguments
-    ) -> R:
-        from treadle.operations.core import forwarding
+    def _route(self, operation: Operation[..., Any]) -> "HubClient | None":
+        """Return the hub or broker that runs the whole operation, or None to start it here."""
+        uses_given_folder = self.memory_dir and operation.uses_memory_dir
+        if self.home.broker and (hub_client := self.hub_client()):
+            if uses_given_folder:
+                self.home.require_outside_run("choose its own memory folder")
+            return None if operation.in_run == "sandbox" else hub_client
+        return self.hub_client() if operation.reach == "hub" and not uses_given_folder else None
 
-        return forwarding.send(
-            hub_client,
-            operation,
+    def _execute(
+        self, operation: Operation[..., Any], arguments: Arguments, truncate: Truncate
+    ) -> Any:
+        """Authorise the caller, and run the operation in this process."""
+        outer = self._call
+        self._call = call = OperationCall(operation, arguments)
+        try:
+            self._authorize(call)
+            if operation.writes and self.context.client.run_token():
+                self._require_no_run_secret(arguments)
+            result = truncate(self._invoke(call))
+            if operation.on_shown:
+                operation.on_shown(self.board, result)
+            return result
+        finally:
+            self._call = outer
+
+    def _authorize(self, call: OperationCall) -> None:
+        """Enforce the operation's `who` before any of its code runs, whatever its mode.
+
+        For a project on a hub, the hub checks a host's access for forwarded calls, and `open_board`
+        checks it for calls that go to the database.
+        """
+        if call.who == "anyone":
+            return
+        if call.operation.needs_project and self.hub_client() is None:
+            self.open_board(writes=call.writes)
+        elif call.who == "operator":
+            identity.require_operator(self.identify())
+        elif self.hub_client() is None:
+            try:
+                self.open_board(writes=call.writes)
+            except Refused as refusal:
+                if refusal.code != resolve.NO_PROJECT:
+                    raise
+                call.failure = refusal
+            except TreadleError as error:
+                call.failure = error
+
+    def _require_no_run_secret(self, arguments: Arguments) -> None:
+        from treadle.runs.execution import secrets
+
+        if (db := self.store()) and run_actors.find_calling_run(db, self.context):
+            secrets.require_no_leak(self.board, arguments)
+
+    def _invoke(self, call: OperationCall) -> Any:
+        """Call the function with what its mode gives it: a board or this executor."""
+        operation = call.operation
+        if operation.mode == "custom":
+            return self._call_function(self, call.arguments)
+        board = self.board
+
+        def begin(arguments: Arguments) -> Callable[[], Any]:
+            prepare = operation.prepare
+            replaced = prepare(board, self.folder, arguments) if prepare else None
+            return lambda: self._call_function(board, {**arguments, **(replaced or {})})
+
+        if operation.mode == "write":
+            return self.write(call.arguments, begin)
+        work = begin(call.arguments)
+        with board.db.read():
+            return work()
+
+    def _select_function(self, operation: Operation[..., Any]) -> Callable[..., Any]:
+        """Return the function to call. A hub has its own for some operations."""
+        return operation.function
+
+    def _call_function(self, subject: "Board | Executor", arguments: Arguments) -> Any:
+        """Call the operation's function, and record the values that `allow_secrets` let through."""
+
+        def find_store() -> Database | None:
+            if isinstance(subject, Board):
+                return subject.db
+            return None if self.hub_client() else self.store()  # a hub applies these rules itself
+
+        operation, values = self._current_call.operation, allow_secrets.find_values(arguments)
+        with allow_secrets.show_unmasked(bool(arguments.get(ALLOW_SECRETS)), values, find_store):
+            result = self._select_function(operation)(
+                subject, **operation.function_arguments(arguments)
+            )
+        if values and not operation.is_preview(arguments) and (db := find_store()):
+            with suppress(NotFound, Refused):  # memory can be written outside any project
+                board = self.board
+                with nullcontext() if subject is board else db.write(board.project):
+                    allowed_secrets.record(db, board.project, board.author, values)
+        return result
+
+    def write(self, arguments: Arguments, begin: Callable[[Arguments], Callable[[], R]]) -> R:
+        """Do the work of the operation in progress in one transaction, at most once for a key.
+
+        `arguments` identify the request. `begin` gets them with relative paths, runs before the
+        transaction, and returns the work.
+        """
+        board, loader = self._board_and_loader()
+        return write_transaction.run_once(
+            self._current_call.operation,
             arguments,
-            self.folder,
-            self.checkout(),
-            self.handle,
-            self.tool_call,
+            board,
+            loader,
+            lambda: begin(self.with_relative_paths(arguments, board)),
         )
 
-    @property
-    def can_wait(self) -> bool:
-        """Whether the caller can wait for a run. An MCP call would block the agent's others."""
-        return self.tool_call is None
-
-    def _identify(self, db: Database, writes: bool) -> Actor:
-        """Identify the caller. A new session may read even if the disk cannot register it."""
-        try:
-            return identity.identify(db, self.context, self.handle, self.tool_call, writes=writes)
-        except Unavailable as error:
-            unregistered = identity.identify_without_store(
-                self.context, self.handle, self.tool_call
-            )
-            if writes or error.code not in DISK_FAILURES or unregistered.kind == OPERATOR:
-                raise
-            if unregistered.handle == unregistered.caller_host:
-                return unregistered
-            named = actors.by_handle(db, unregistered.handle) or unregistered
-            named.require_usable_by_caller(self.context)
-            named.caller_host = unregistered.caller_host
-            return named
-
-    def identify(self) -> Actor:
-        """Return the caller, without opening a project."""
-        hub_client = None
-        with suppress(Refused):  # a hub is named, and there is no token for it
-            hub_client = self.hub_client()
-        if hub_client is None:
-            return self._identify_in_machine_store()
-        caller = self.identify_without_store()
-        with suppress(Unavailable):
-            caller = self._identify_in_machine_store()
-            if self.home.database_url:
-                return caller
-        return (self._session_at_hub(hub_client) or caller) if caller.kind == OPERATOR else caller
-
-    def identify_without_store(self) -> Actor:
-        """Return the caller, judged only by its arguments and environment."""
-        if self.context.client.run_token():
-            return actors.unsaved(RUN)
-        return identity.identify_without_store(self.context, self.handle, self.tool_call)
-
-    def _identify_in_machine_store(self) -> Actor:
-        if db := self.machine_store():
-            return identity.identify(db, self.context, self.handle, self.tool_call, writes=False)
-        return self.identify_without_store()
-
-    def _session_at_hub(self, hub_client: "HubClient") -> Actor | None:
-        """Ask the team's hub whether the caller is a session.
-
-        In a logged-in clone, only the hub knows the sessions that set no environment variable.
-        """
-        short_timeout_client = type(hub_client)(self.context, hub_client.binding, _IDENTIFY_TIMEOUT)
-        with suppress(TreadleError), closing(short_timeout_client.transport):  # the hub may be down
-            me = short_timeout_client.call(
-                "whoami", {}, self.folder, self.checkout(), self.handle, None
-            )
-            return actors.unsaved(me["handle"]) if me["host"] else None
-        return None
-
-    @property
-    def _current_call(self) -> OperationCall:
-        assert self._call is not None
-        return self._call
-
-    @property
-    def arguments(self) -> dict[str, Any]:
-        """A copy of the checked arguments of the operation in progress."""
-        return dict(self._current_call.arguments)
+    # Opening the caller's board
 
     @property
     def board(self) -> Board:
@@ -197,7 +225,7 @@ class Executor(Locator):
         who = who or (call.who if call else "admitted")
         personal = config.load_personal(context)
         db, location = self.locate()
-        actor = self._identify(db, writes)
+        actor = self._identify_in(db, writes)
         if who == "operator":
             identity.require_operator(actor)
         loader = self._refresh_clone(db, location, actor, writes)
@@ -243,137 +271,34 @@ class Executor(Locator):
 
             late_edits.flush_pending(db, self.context, location)
 
+    def _board_and_loader(self) -> tuple[Board, WorkflowLoader]:
+        board = self.board
+        assert self._current_call.opened is not None
+        return board, self._current_call.opened[1]
+
+    # For operations that are given the executor
+
+    @property
+    def _current_call(self) -> OperationCall:
+        assert self._call is not None
+        return self._call
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """A copy of the checked arguments of the operation in progress."""
+        return dict(self._current_call.arguments)
+
+    @property
+    def can_wait(self) -> bool:
+        """Whether the caller can wait for a run. An MCP call would block the agent's others."""
+        return self.tool_call is None
+
     def publish_workflow(self) -> None:
         """Store the workflow in the caller's clone, if it is new to the store."""
         board, loader = self._board_and_loader()
         if loader.has_changed:
             with board.db.write(board.project):
                 loader.publish(board.db, board.author)
-
-    def _board_and_loader(self) -> tuple[Board, WorkflowLoader]:
-        board = self.board
-        assert self._current_call.opened is not None
-        return board, self._current_call.opened[1]
-
-    def run(
-        self,
-        operation: Operation[..., R],
-        given: Mapping[str, object],
-        truncate: Truncate = lambda result: result,
-    ) -> R:
-        """Check the arguments, and run the operation here, on the project's hub or in a broker."""
-        arguments = operation.check(given)
-        with nullcontext() if operation.mode == "custom" else self._caching_lookups():
-            try:
-                if (hub_client := self._route(operation)) is None:
-                    result = self._execute(operation, arguments, truncate)
-                elif operation.send:
-                    result = truncate(operation.send(self, hub_client, arguments))
-                else:
-                    result = truncate(self._send(hub_client, operation, arguments))
-            except OSError as error:
-                raise Unavailable.from_os_error(error) from error
-            if operation.after:
-                operation.after(self, result)
-        return cast(R, result)
-
-    def run_locally(self, operation: Operation[..., R], given: Mapping[str, object]) -> R:
-        """Run the operation on this machine's store or database, even if the project has a hub."""
-        return cast(R, self._execute(operation, operation.check(given), lambda result: result))
-
-    def _route(self, operation: Operation[..., Any]) -> "HubClient | None":
-        """Return the hub or broker that runs the whole operation, or None to start it here."""
-        uses_given_folder = self.memory_dir and operation.uses_memory_dir
-        if self.home.broker and (hub_client := self.hub_client()):
-            if uses_given_folder:
-                self.home.require_outside_run("choose its own memory folder")
-            return None if operation.in_run == "sandbox" else hub_client
-        return self.hub_client() if operation.reach == "hub" and not uses_given_folder else None
-
-    def _execute(
-        self, operation: Operation[..., Any], arguments: Arguments, truncate: Truncate
-    ) -> Any:
-        outer = self._call
-        self._call = call = OperationCall(operation, arguments)
-        try:
-            self._authorize(call)
-            if operation.writes and self.context.client.run_token():
-                self._require_no_run_secret(arguments)
-            result = truncate(self._invoke(call))
-            if operation.on_shown:
-                operation.on_shown(self.board, result)
-            return result
-        finally:
-            self._call = outer
-
-    def _authorize(self, call: OperationCall) -> None:
-        """Enforce the operation's `who` before any of its code runs, whatever its mode.
-
-        For a project on a hub, the hub checks a host's access for forwarded calls, and `open_board`
-        checks it for calls that go to the database.
-        """
-        if call.who == "anyone":
-            return
-        if call.operation.needs_project and self.hub_client() is None:
-            self.open_board(writes=call.writes)
-        elif call.who == "operator":
-            identity.require_operator(self.identify())
-        elif self.hub_client() is None:
-            try:
-                self.open_board(writes=call.writes)
-            except Refused as refusal:
-                if refusal.code != resolve.NO_PROJECT:
-                    raise
-                call.failure = refusal
-            except TreadleError as error:
-                call.failure = error
-
-    def _require_no_run_secret(self, arguments: Arguments) -> None:
-        from treadle.agents import run_actors
-        from treadle.runs.execution import secrets
-
-        if (db := self.store()) and run_actors.find_calling_run(db, self.context):
-            secrets.require_no_leak(self.board, arguments)
-
-    def _invoke(self, call: OperationCall) -> Any:
-        operation = call.operation
-        if operation.mode == "custom":
-            return self._call_function(self, call.arguments)
-        board = self.board
-
-        def begin(arguments: Arguments) -> Callable[[], Any]:
-            prepare = operation.prepare
-            replaced = prepare(board, self.folder, arguments) if prepare else None
-            return lambda: self._call_function(board, {**arguments, **(replaced or {})})
-
-        if operation.mode == "write":
-            return self.write(call.arguments, begin)
-        work = begin(call.arguments)
-        with board.db.read():
-            return work()
-
-    def _function_of(self, operation: Operation[..., Any]) -> Callable[..., Any]:
-        return operation.function
-
-    def _call_function(self, first_argument: "Board | Executor", arguments: Arguments) -> Any:
-        """Call the operation's function, and record the values that `allow_secrets` let through."""
-
-        def find_store() -> Database | None:
-            if isinstance(first_argument, Board):
-                return first_argument.db
-            return None if self.hub_client() else self.store()  # a hub applies these rules itself
-
-        operation, values = self._current_call.operation, allow_secrets.find_values(arguments)
-        with allow_secrets.show_unmasked(bool(arguments.get(ALLOW_SECRETS)), values, find_store):
-            result = self._function_of(operation)(
-                first_argument, **operation.function_arguments(arguments)
-            )
-        if values and not operation.is_preview(arguments) and (db := find_store()):
-            with suppress(NotFound, Refused):  # memory can be written outside any project
-                board = self.board
-                with nullcontext() if first_argument is board else db.write(board.project):
-                    allowed_secrets.record(db, board.project, board.author, values)
-        return result
 
     def with_relative_paths(
         self, arguments: Arguments, board: Board | None, root: str | None = None
@@ -383,40 +308,43 @@ class Executor(Locator):
             self._current_call.operation, arguments, self.folder, board, root
         )
 
-    def write(self, arguments: Arguments, begin: Callable[[Arguments], Callable[[], R]]) -> R:
-        """Do the work of the operation in progress in one transaction, at most once for a key.
+    def run_locally(self, operation: Operation[..., R], given: Mapping[str, object]) -> R:
+        """Run the operation on this machine's store or database, even if the project has a hub."""
+        return cast(R, self._execute(operation, operation.check(given), lambda result: result))
 
-        `arguments` identify the request. `begin` gets them with relative paths, runs before the
-        transaction, and returns the work.
-        """
-        board, loader = self._board_and_loader()
-        db, operation, attempt = board.db, self._current_call.operation, None
-        result: R
-        if key := arguments["key"]:
-            attempt = KeyedRequest(
-                db, board.project, board.actor.id, operation.name, key, arguments
-            )
-            if result := attempt.earlier_result():  # even if the files have changed since
-                return result
-        work = begin(self.with_relative_paths(arguments, board))
-        others: Iterable[str] = operation.locks(board, arguments) if operation.locks else ()
-        with db.write(*{board.project, *others}), changes.collect(db) as saved:
-            if attempt and (result := attempt.earlier_result()):
-                return result
-            loader.publish(db, board.author)
-            try:
-                result = work()
-            except TreadleError as error:
-                if not error.keeps_changes:
-                    raise
-                refusal = error
-            else:
-                if saved:
-                    from treadle.runs import task_changes
+    def forward(
+        self,
+        operation: Operation[..., R],
+        given: Mapping[str, object],
+        hub_client: "HubClient | None" = None,
+    ) -> R:
+        """Check the arguments, and run the operation on the project's hub."""
+        hub_client = hub_client or self.hub_client()
+        assert hub_client is not None
+        return self._send(hub_client, operation, operation.check(given))
 
-                    task_changes.propagate(saved)
-                if attempt:
-                    expires = operation.result_expires
-                    attempt.remember(result, expires(board, result) if expires else None)
-                return result
-        raise refusal
+    def _send(
+        self, hub_client: "HubClient", operation: Operation[..., R], arguments: Arguments
+    ) -> R:
+        from treadle.operations.core import forwarding
+
+        return forwarding.send(
+            hub_client,
+            operation,
+            arguments,
+            self.folder,
+            self.checkout(),
+            self.handle,
+            self.tool_call,
+        )
+
+
+def _counts_as_present(db: Database, location: ProjectLocation, actor: Actor, writes: bool) -> bool:
+    """Return whether this call makes the caller one of the project's agents.
+
+    A session that only reads another project does not join it.
+    """
+    if writes or actor.session is None:
+        return writes and actor.kind != OPERATOR
+    projects = presence.projects_of(db, actor)
+    return location.project in projects or not projects

@@ -14,19 +14,19 @@ from treadle.store.idempotency import RETRY_KEY_PREFIX
 
 R = TypeVar("R")
 
-IN_DOUBT = "The write may have been stored"
+_IN_DOUBT = "The write may have been stored"
 
 
 class WriteInDoubt(Unavailable):
     """A write that was sent to a hub and got no reply, and so may have been stored."""
 
     def __init__(self, cause: Unavailable, idempotency_key: str) -> None:
-        again = f"{IN_DOUBT}: to be sure of one, repeat it with"
+        again = f"{_IN_DOUBT}: to be sure of one, repeat it with"
         hint = f"{cause.hint} {again} --key {idempotency_key}."
         tool_hint = f"{cause.tool_hint} {again} key={idempotency_key}."
         super().__init__(cause.code, cause.message, hint, tool_hint, **cause.details)
         self.idempotency_key = idempotency_key
-        self.hint_without_key = f"{cause.tool_hint} {IN_DOUBT}: look before you repeat it."
+        self.hint_without_key = f"{cause.tool_hint} {_IN_DOUBT}: look before you repeat it."
         """The hint for a tool that takes no idempotency key."""
 
 

@@ -16,7 +16,7 @@ from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.operations.core.arguments import NAME
 from treadle.operations.core.declare import Arguments, Operation
-from treadle.operations.core.executor import Executor
+from treadle.operations.core.executor import Executor, Truncate
 from treadle.projects import register, resolve_on_hub
 from treadle.projects.resolve import ProjectLocation
 from treadle.projects.resolve_on_hub import RemoteClone
@@ -74,9 +74,8 @@ class HubExecutor(Executor):
         if machine := caller.machine:
             client = RemoteMachine(home, token.owner, machine, caller.answers)
             folder = machine.folder
-            self._remote_checkout = (
-                RemoteCheckout(client.stored_path, machine.checkout) if machine.checkout else None
-            )
+            if machine.checkout:
+                self._remote_checkout = RemoteCheckout(client.stored_path, machine.checkout)
         context = RequestContext(home, client, token)
         self._initialize(context, folder, caller.project, caller.handle, None)
         self.tool_call = caller.tool_call
@@ -115,7 +114,7 @@ class HubExecutor(Executor):
     def _record_pending_edits(self, db: Database, location: ProjectLocation) -> None:
         """Do nothing: the client's hooks send them."""
 
-    def _function_of(self, operation: Operation[..., Any]) -> Callable[..., Any]:
+    def _select_function(self, operation: Operation[..., Any]) -> Callable[..., Any]:
         return operation.at_hub or operation.function
 
     def hub_client(self) -> None:
@@ -152,7 +151,7 @@ class HubExecutor(Executor):
         self,
         operation: Operation[..., R],
         given: Mapping[str, object],
-        truncate: Callable[[Any], Any] = lambda result: result,
+        truncate: Truncate = lambda result: result,
     ) -> R:
         if operation.who == "operator" and not self.token.is_operator:
             raise Refused(
@@ -191,12 +190,11 @@ class HubConnection:
         return self._db
 
     def _authenticate(self, db: Database, caller: HubCaller) -> Token:
+        digest = None
         if caller.secret:
-            digest: str | None = tokens.digest_of(caller.secret)
-        else:
-            digest = (
-                browser_logins.session_token_digest(db, caller.session) if caller.session else None
-            )
+            digest = tokens.digest_of(caller.secret)
+        elif caller.session:
+            digest = browser_logins.session_token_digest(db, caller.session)
         if digest and hmac.compare_digest(digest, self._hub_token.digest):
             return self._hub_token
         if not (digest and (token := tokens.find_unrevoked(db, digest))):

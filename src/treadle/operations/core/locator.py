@@ -95,11 +95,8 @@ class Locator:
         try:
             self.handle = self.handle if handle is None else handle
             if project and (project[0] in ".~" or os.path.basename(project) != project):
-                self.project, self.folder, self._main_checkout = (
-                    None,
-                    self._resolve_folder(project),
-                    "",
-                )
+                self.folder = self._resolve_folder(project)
+                self.project, self._main_checkout = None, ""
             elif project:
                 self.project = project
             yield
@@ -115,10 +112,8 @@ class Locator:
 
     @contextmanager
     def _caching_lookups(self) -> Iterator[None]:
-        outer, self._lookup_cache = (
-            self._lookup_cache,
-            {} if self._lookup_cache is None else self._lookup_cache,
-        )
+        outer = self._lookup_cache
+        self._lookup_cache = {} if outer is None else outer
         try:
             yield
         finally:

@@ -1,14 +1,15 @@
 """Running operations in a run's broker, as that run."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import TypeVar
 
 from treadle.agents import identity
+from treadle.agents.identity import ToolCall
 from treadle.errors import Refused
 from treadle.git.layout import Checkout
 from treadle.home import not_in_a_run_error
 from treadle.operations.core.declare import Operation
-from treadle.operations.core.executor import Executor, ToolCall
+from treadle.operations.core.executor import Executor, Truncate
 from treadle.operations.internal.broker_scope import RunScope
 from treadle.projects.resolve import ProjectLocation
 from treadle.runs.planning import submit
@@ -50,7 +51,7 @@ class BrokerExecutor(Executor):
         self,
         operation: Operation[..., R],
         given: Mapping[str, object],
-        truncate: Callable[[Any], Any] = lambda result: result,
+        truncate: Truncate = lambda result: result,
     ) -> R:
         if operation.who == "operator":
             identity.require_operator(self._actor)
