@@ -65,7 +65,7 @@ def test_a_toolset_keeps_its_order(toolset, blank):
     assert [tool["name"] for tool in listed if tool["name"] in pinned] == pinned
 
 
-def test_every_operation_that_a_toolset_names_is_in_the_catalogue():
+def test_every_operation_that_a_toolset_names_is_in_the_registry():
     package = treadle.operations
     names = [each.name for each in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")]
     values = [value for name in names for value in vars(importlib.import_module(name)).values()]
@@ -75,9 +75,9 @@ def test_every_operation_that_a_toolset_names_is_in_the_catalogue():
 
 def test_the_compatibility_operations_keep_the_names_that_hubs_know():
     pinned = """
-        card_add card_assign card_list card_move card_note card_setting card_show lease_list
+        card_assign card_list card_move card_note card_show lease_list
         mail_feed mail_mark mail_post mail_withdraw memory_digest memory_file memory_list
         memory_ranked memory_waiting question_put question_show report_phase work_bearings
-        work_claim work_release work_survey
+        work_claim work_release
     """
     assert set(pinned.split()) - set(compat.OPERATIONS) == set()

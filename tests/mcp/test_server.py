@@ -127,7 +127,7 @@ def test_bad_arguments_are_named(local, arguments, cause):
     assert local.client().task_list()["total"] == 0
 
 
-def test_a_long_list_is_cut_and_the_rest_can_be_had(local):
+def test_a_long_list_is_truncated_and_the_rest_can_be_fetched(local):
     operator, server = local.client(), local.mcp()
     for _ in range(60):
         operator.task_add("長" * 200)
@@ -140,7 +140,7 @@ def test_a_long_list_is_cut_and_the_rest_can_be_had(local):
     assert seen == [f"T-{number:04d}" for number in range(1, 61)]
 
 
-def test_a_long_task_is_cut_and_the_rest_can_be_had(local):
+def test_a_long_task_is_truncated_and_the_rest_can_be_fetched(local):
     body, operator, server = "".join(f"{n} é\n" for n in range(20_000)), local.client(), local.mcp()
     operator.task_add("Long", body=body)
     for number in range(30):

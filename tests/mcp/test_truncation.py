@@ -154,7 +154,7 @@ class Reader:
         return reply
 
 
-def test_no_reply_is_too_long_and_the_way_to_the_rest_leads_there(shop):
+def test_no_reply_is_too_long_and_its_continuation_hints_fetch_the_rest(shop):
     world, session = shop.world, shop.world.session()
     me = world.client(handle := session.ok("whoami")["handle"])
     me.handle, world.is_cold = handle, False
@@ -237,14 +237,14 @@ def test_a_board_with_the_most_statuses_keeps_whole_tasks(local):
     ),
     st.sampled_from([1, 2, 30, 60]),
 )
-def test_a_result_of_any_shape_fits_even_beside_long_advice(value, count):
+def test_a_result_of_any_structure_fits_even_with_a_long_hint(value, count):
     whole = {"table": {f"{n:0400}": 0 for n in range(count)}, "rows": [value] * count}
     reply = truncation.truncate(whole, {}, lambda *_: "Read on. " * 200)
     assert len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()) <= LIMIT
     assert reply == whole or reply["omitted"]
 
 
-def test_the_command_that_a_cut_reply_names_takes_each_argument_as_a_flag():
+def test_the_command_that_a_truncated_reply_names_takes_each_argument_as_a_flag():
     commands = dict(generate_reference.commands())
     for operation in registry.toolset("all"):
         if operation.will_write({"dry_run": "dry_run" in operation.parameters}):

@@ -54,11 +54,8 @@ def _task_hints(reply: _TruncatedReply) -> Iterator[str]:
     reply.command = ["task", "show", task]
     for part in filter(reply.take_part, ("body", "handoffs", "notes", "history")):
         is_requested_part = reply.arguments.get("part") == part
-        kept = (
-            0
-            if part in truncation.NEWEST_LAST and not is_requested_part
-            else len(reply.result[part])
-        )
+        is_cut_at_start = part in truncation.NEWEST_LAST and not is_requested_part
+        kept = 0 if is_cut_at_start else len(reply.result[part])
         offset = kept + reply.offset * is_requested_part
         yield f'Read on with task_show(task="{task}", part="{part}", offset={offset}).'
     if related := {name for name in reply.without_hint if name.startswith("related")}:

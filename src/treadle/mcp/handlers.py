@@ -126,6 +126,5 @@ def build_server(names: Sequence[str], run: JobRunner, client: str = "") -> Serv
         # No argument is mirrored in a header, so the SDK need not list the tools to check them.
         get_tool_input_schema=lambda name: None,
     )
-    # the SDK's tracing costs every call time, and we export no traces
-    mcp_server.middleware.clear()
+    mcp_server.middleware.clear()  # the SDK's tracing slows every call, and we export no traces
     return mcp_server

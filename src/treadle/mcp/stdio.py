@@ -13,8 +13,9 @@ from mcp.server.stdio import stdio_server
 
 from treadle.errors import TreadleError
 from treadle.mcp import handlers
+from treadle.mcp.compat import NATIVE_TOOLSETS
 from treadle.operations.core.executor import Executor, ToolCall
-from treadle.operations.tasks.identity import ServerRegistration
+from treadle.request.mcp_clients import ServerRegistration
 from treadle.util.parsing import get_table
 
 
@@ -127,7 +128,7 @@ class _StdioRunner:
 async def _serve(
     open_executor: Callable[[], Executor], toolsets: list[str], has_shell: bool
 ) -> None:
-    runner = _StdioRunner(open_executor, is_main=not {"treadle", "all"}.isdisjoint(toolsets))
+    runner = _StdioRunner(open_executor, is_main=not set(NATIVE_TOOLSETS).isdisjoint(toolsets))
     # Start despite any error, which each call then reports: Codex will not run without the server.
     with suppress(TreadleError):
         runner.get_executor()

@@ -71,7 +71,7 @@ def truncate(
 ) -> dict[str, Any]:
     """Truncate a result to at most MAX_BYTES of compact JSON.
 
-    If anything was cut, the result gains `omitted` and `continuation_hint`, the continuation hint.
+    If anything was cut, the result gains `omitted` and `rest`, the continuation hint.
     """
     encoded = msgspec.json.encode(result)
     if len(encoded) <= MAX_BYTES:

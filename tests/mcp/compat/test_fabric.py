@@ -25,7 +25,7 @@ TOOLS = {
 # fmt: on
 
 
-def why_not(reply, flag):
+def refusal_code(reply, flag):
     assert reply[flag] is False
     assert not re.search(r"\w\(", reply["reason"]), "it names a tool of another set"
     return reply["code"]
@@ -60,9 +60,9 @@ def work_a_day(ann, bob, operator, repo):
     assert (claim["filed"], claim["same_claim"], claim["task_moved_to"]) == (True, False, "running")
     assert (claim["source"], claim["task_id"]) == (ROW, "T-0001")
     assert ann.work_claim(**wanted) == claim | {"same_claim": True}
-    assert why_not(ann.work_claim(**wanted, minutes=5), "claimed") == "idempotency_conflict"
+    assert refusal_code(ann.work_claim(**wanted, minutes=5), "claimed") == "idempotency_conflict"
     held = bob.work_claim(taskId="T-0001", askHandover=True, note="I know that code")
-    assert (why_not(held, "claimed"), held["held_by"]) == ("held", me["session_id"])
+    assert (refusal_code(held, "claimed"), held["held_by"]) == ("held", me["session_id"])
     near = bob.work_claim(title="Tidy", origin={"kind": "person", "ref": "chat"}, touches=["src"])
     assert [(r["kind"], r["task_id"]) for r in near["related"]] == [("paths", "T-0001")]
     assert "src/cart.py" in near["warning"]
@@ -198,19 +198,19 @@ def test_claims_that_are_refused(local):
         ({"taskId": closed}, "closed"),
         ({"taskId": later}, "blocked"),
     ]:
-        assert why_not(ann.work_claim(**arguments), "claimed") == expected, arguments
+        assert refusal_code(ann.work_claim(**arguments), "claimed") == expected, arguments
     for part in ROW:
         reply = ann.work_claim(source=ROW | {part: "other"})
-        assert (why_not(reply, "claimed"), reply["part"]) == ("source-unresolved", part)
+        assert (refusal_code(reply, "claimed"), reply["part"]) == ("source-unresolved", part)
     assert local.snapshot()[0] == before
 
     assert ann.task_claim(taskId=first, source=ROW, writeScopes=["src"], minutes=5)["claimed"]
-    assert why_not(bob.work_claim(source=ROW), "claimed") == "held"
-    assert why_not(bob.task_claim(taskId=first), "claimed") == "held"
+    assert refusal_code(bob.work_claim(source=ROW), "claimed") == "held"
+    assert refusal_code(bob.task_claim(taskId=first), "claimed") == "held"
     asked = bob.work_claim(taskId=first, askHandover=True)
     assert (asked["handover_requested"], "askHandover" in asked["reason"]) == (True, False)
     assert bob.task_create(title="Long", section="s" * 65)["reason"].startswith("The section ")
-    assert why_not(bob.task_handoff(taskId=first, name="n", value="v"), "recorded") == "held"
+    assert refusal_code(bob.task_handoff(taskId=first, name="n", value="v"), "recorded") == "held"
     assert ann.work_claim(source=ROW)["same_claim"]
     other = bob.task_create(title="Other", section="ui")
     assert other == {"created": True, "id": "T-0004", "status": "backlog"}
@@ -241,20 +241,22 @@ def test_releases_that_are_refused(local):
         {"claimId": first, "how": "done", "outcome": "let-go"},
         {"claimId": first, "how": "done", "to": "bob"},
     ]:
-        assert why_not(ann.work_release(**arguments), "released") == "bad-input", arguments
-    assert why_not(bob.work_release(claimId=first, how="done"), "released") == "not-yours"
-    assert why_not(bob.task_release(taskId=one, outcome="failed"), "released") == "not-yours"
+        assert refusal_code(ann.work_release(**arguments), "released") == "bad-input", arguments
+    assert refusal_code(bob.work_release(claimId=first, how="done"), "released") == "not-yours"
+    assert refusal_code(bob.task_release(taskId=one, outcome="failed"), "released") == "not-yours"
     for named in ({"taskId": free}, {"taskId": "T-0099"}, {"claimId": str(uuid.uuid4())}):
-        assert why_not(ann.work_release(**named, how="done"), "released") == "not-held"
+        assert refusal_code(ann.work_release(**named, how="done"), "released") == "not-held"
     assert bob.work_release(claims="session", how="done") == {"released": True, "claims": []}
 
     done = {"claimId": first, "how": "done", "idempotencyKey": "once"}
     assert ann.work_release(**done) == ann.work_release(**done)
-    assert why_not(ann.work_release(claimId=first, how="done"), "released") == "already-released"
+    assert (
+        refusal_code(ann.work_release(claimId=first, how="done"), "released") == "already-released"
+    )
     operator.release(two, let_go=True, force=True, reason="Not now")
     assert [each["task_id"] for each in ann.work_list()["released_by_operator"]] == [two]
     ousted = ann.work_release(claimId=second, how="done")
-    assert why_not(ousted, "released") == "released-by-operator"
+    assert refusal_code(ousted, "released") == "released-by-operator"
     for outcome, status in [("failed", "backlog"), ("succeeded", "review")]:
         ann.task_claim(taskId=free)
         assert ann.task_release(taskId=free, outcome=outcome)["task_moved_to"] == status
@@ -289,7 +291,7 @@ def test_long_lists_say_how_to_get_the_rest(local):
     assert "fabric_leases_list" in ann.work_list()["rest"]
 
 
-def test_a_heartbeat_is_recorded_only_when_it_is_news(local):
+def test_a_heartbeat_is_recorded_only_when_it_changes(local):
     ann = caller(local)
 
     def beat(phase, **arguments):
@@ -303,7 +305,10 @@ def test_a_heartbeat_is_recorded_only_when_it_is_news(local):
     awaited = {"waitingOn": {"kind": "question", "id": "Q-0001"}}
     assert beat("blocked", **awaited)[1:] == ("blocked", "On the question Q-0001.")
     assert beat("working")[1:] == ("working", None)
-    assert why_not(ann.heartbeat(beatSeq=2, phase="working", **awaited), "accepted") == "bad-input"
+    assert (
+        refusal_code(ann.heartbeat(beatSeq=2, phase="working", **awaited), "accepted")
+        == "bad-input"
+    )
 
 
 def test_facts_are_corrected_but_not_a_persons(local):
@@ -328,7 +333,7 @@ def test_facts_are_corrected_but_not_a_persons(local):
     assert "No deploys\n\nAsk first." in claims
     lost = ann.memory_remember(claim="Tax is separate.", supersedes="nobody:12345678")
     assert (lost["recorded"], lost["correction"]["status"]) == (True, "rejected")
-    assert why_not(ann.memory_remember(claim="x" * 601), "recorded") == "bad-input"
+    assert refusal_code(ann.memory_remember(claim="x" * 601), "recorded") == "bad-input"
     local.client(folder=(billing := local.make_repo("billing"))).init()
     assert caller(local, billing).memory_search()["facts"] == []
 
@@ -336,8 +341,11 @@ def test_facts_are_corrected_but_not_a_persons(local):
 def test_the_operators_refusals_reach_the_agent(local):
     ann, operator, (task,) = caller(local), local.client(), local.add()
     ann.question_ask(commandId="one", text="May I?", blocks=[task])
-    assert why_not(ann.task_claim(taskId=task), "claimed") == "blocked"
-    assert why_not(ann.question_ask(commandId="one", text="No"), "asked") == "idempotency_conflict"
+    assert refusal_code(ann.task_claim(taskId=task), "claimed") == "blocked"
+    assert (
+        refusal_code(ann.question_ask(commandId="one", text="No"), "asked")
+        == "idempotency_conflict"
+    )
     operator.deny("Q-0001")
     assert ann.question_check(questionId="Q-0001")["status"] == "dismissed"
     effect = {"actionClass": "rm", "floorClass": "deletion", "target": "logs", "why": "Full"}
@@ -346,8 +354,8 @@ def test_the_operators_refusals_reach_the_agent(local):
     assert "denied" in ann.effect_request(**effect)["reason"]
     for missing in ("Q-0002", "E-0001", str(uuid.uuid4())):
         assert ann.question_check(questionId=missing)["found"] is False
-    assert why_not(ann.task_note(taskId="T-0009", body="Hi"), "noted") == "not-in-project"
-    assert why_not(ann.task_create(title=" "), "created") == "bad-input"
+    assert refusal_code(ann.task_note(taskId="T-0009", body="Hi"), "noted") == "not-in-project"
+    assert refusal_code(ann.task_create(title=" "), "created") == "bad-input"
 
     operator.access_set("codex", "deny")
     assert ann.whoami()["fabric"] == {"state": "denied"}

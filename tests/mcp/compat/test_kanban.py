@@ -49,13 +49,13 @@ def kanban(local):
     return Kanban(local.mcp("--toolset", "kanban"))
 
 
-def story(reply):
+def history_of(reply):
     """The history, without its times."""
     items = reply["task"]["history"]
     return [(i["by"], *(v for k, v in i.items() if k not in ("at", "by"))) for i in items]
 
 
-def facts(reply):
+def error_details(reply):
     return {k: v for k, v in reply.items() if k not in ("ok", "error", "hint", "root", "dir")}
 
 
@@ -78,38 +78,38 @@ def test_a_task_goes_through_the_workflow_and_is_ours_too(engine, kanban, local)
     assert ours["claim"]["minutes"] is None
     local.idle("ann", 60 * 24 * 30)
     assert kanban.move("bob", task=task, to="done")["code"] == "wrong_owner"  # no lease ran out
-    said = kanban.comment("bob", task=task, body=" Nearly? ")
-    assert (said["comment"]["by"], said["comment"]["body"], said["task"]["rev"]) == (
+    commented = kanban.comment("bob", task=task, body=" Nearly? ")
+    assert (commented["comment"]["by"], commented["comment"]["body"], commented["task"]["rev"]) == (
         "bob",
         "Nearly?",
         3,
     )
     done = kanban.move("ann", task=task, to="done")
     assert "assignee" not in done["task"]
-    assert story(done) == [
+    assert history_of(done) == [
         ("ann", "create", "new"),
         ("ann", "move", "new", "working"),
         ("ann", "assign", "ann"),
         ("ann", "move", "working", "done"),
         ("ann", "unassign", "ann"),
     ]
-    assert kanban.list(task=task)["tasks"][0]["comments"] == [said["comment"]]
+    assert kanban.list(task=task)["tasks"][0]["comments"] == [commented["comment"]]
     assert local.ok("audit")["ok"]
 
 
-def test_the_claims_table(engine, kanban):
+def test_claims_and_assignments_follow_kanbans_rules(engine, kanban):
     task = kanban.new()
-    assert facts(kanban.assign("ann", task=task, assignee="bob")) == {
+    assert error_details(kanban.assign("ann", task=task, assignee="bob")) == {
         "code": "wrong_owner",
         "task": task,
         "assignee": "bob",
         "agent": "ann",
     }
     given = kanban.assign("ann", task=task, assignee="bob", force=True, reason="His area")
-    assert story(given)[-1] == ("ann", "force-assign", "bob", True, "His area")
+    assert history_of(given)[-1] == ("ann", "force-assign", "bob", True, "His area")
     assert kanban.assign("cy", task=task, assignee="bob")["task"]["rev"] == given["task"]["rev"]
     assert kanban.assign("bob", task=task, assignee="cy")["code"] == "wrong_owner"
-    assert facts(kanban.assign("cy", task=task, assignee="cy")) == {
+    assert error_details(kanban.assign("cy", task=task, assignee="cy")) == {
         "code": "already_assigned",
         "task": task,
         "assignee": "bob",
@@ -118,7 +118,7 @@ def test_the_claims_table(engine, kanban):
     assert kanban.assign("cy", task=task, assignee=None)["code"] == "wrong_owner"
     for status in ("parked", "new"):  # neither end is active
         assert kanban.move("cy", task=task, to=status)["task"]["assignee"] == "bob"
-    assert facts(kanban.move("cy", task=task, to="planning")) == {
+    assert error_details(kanban.move("cy", task=task, to="planning")) == {
         "code": "wrong_owner",
         "task": task,
         "assignee": "bob",
@@ -126,21 +126,25 @@ def test_the_claims_table(engine, kanban):
         "to": "planning",
     }
     taken = kanban.move("cy", task=task, to="planning", force=True, reason="Bob left")
-    assert story(taken)[-2:] == [
+    assert history_of(taken)[-2:] == [
         ("cy", "force-assign", "cy", True, "Bob left"),
         ("cy", "move", "new", "planning"),
     ]
     back = kanban.move("ann", task=task, to="new", force=True)
     assert (back["task"]["assignee"], back["task"]["rev"]) == ("ann", taken["task"]["rev"] + 1)
     cleared = kanban.assign("bob", task=task, assignee=None, force=True)
-    assert story(cleared)[-1][:4] == ("bob", "unassign", "ann", True)
-    assert story(kanban.assign("bob", task=task, assignee="bob"))[-1] == ("bob", "assign", "bob")
+    assert history_of(cleared)[-1][:4] == ("bob", "unassign", "ann", True)
+    assert history_of(kanban.assign("bob", task=task, assignee="bob"))[-1] == (
+        "bob",
+        "assign",
+        "bob",
+    )
     kanban.move("bob", task=task, to="working")
     closed = kanban.move("cy", task=task, to="done", force=True)
-    assert [item[1] for item in story(closed)[-3:]] == ["force-assign", "move", "unassign"]
+    assert [item[1] for item in history_of(closed)[-3:]] == ["force-assign", "move", "unassign"]
     for assignee in ("cy", "bob"):
         refusal = kanban.assign("cy", task=task, assignee=assignee)
-        assert facts(refusal) == {"code": "terminal_task", "task": task, "status": "done"}
+        assert error_details(refusal) == {"code": "terminal_task", "task": task, "status": "done"}
 
 
 def test_each_refusal_has_their_code_and_details_and_changes_nothing(kanban, local):
@@ -148,7 +152,7 @@ def test_each_refusal_has_their_code_and_details_and_changes_nothing(kanban, loc
     kanban.move("ann", task=task, to="working")
     before, move = local.snapshot(), {"task": task, "to": "done"}
     stale = kanban.move("bob", task=task, to="working", expectedRev=1)
-    assert facts(stale) == {
+    assert error_details(stale) == {
         "code": "stale",
         "task": task,
         "rev": 2,
@@ -157,21 +161,21 @@ def test_each_refusal_has_their_code_and_details_and_changes_nothing(kanban, loc
     }
     assert (stale["root"], stale["dir"]) == (str(local.repo), "shop")
     assert "kanban_list" in stale["hint"]
-    assert facts(kanban.move("bob", task=task, to="new", force=True)) == {
+    assert error_details(kanban.move("bob", task=task, to="new", force=True)) == {
         "code": "invalid_transition",
         "task": task,
         "from": "working",
         "to": "new",
         "allowed": ["planning", "done"],
     }
-    assert facts(kanban.move("bob", task=task, to="working")) == {
+    assert error_details(kanban.move("bob", task=task, to="working")) == {
         "code": "already_in_status",
         "task": task,
         "to": "working",
         "assignee": "ann",
         "claimedByCaller": False,
     }
-    assert facts(kanban.list(task="T-0099")) == {"code": "no_such_task", "task": "T-0099"}
+    assert error_details(kanban.list(task="T-0099")) == {"code": "no_such_task", "task": "T-0099"}
     for code, reply in [
         ("invalid_transition", kanban.move("ann", task=task, to="nowhere", expectedRev=1)),
         ("stale", kanban.comment("ann", task=task, body="Hm", expectedRev=1)),
@@ -238,9 +242,9 @@ def test_lists_are_filtered_ordered_counted_and_briefed(engine, kanban, local):
     assert (briefed["tasks"], briefed["total"], "force" in briefed["briefing"]) == ([], 4, True)
     local.sql("UPDATE tasks SET claimed_at = claimed_at - 3600000")
     local.write(".treadle/workflow.yaml", "statuses: [new, done]")
-    adrift = kanban.list()["tasks"][-1]
-    assert (adrift["id"], adrift["drifted"]) == (second, True)
-    assert adrift["claimAgeMs"] >= 3_600_000
+    drifted = kanban.list()["tasks"][-1]
+    assert (drifted["id"], drifted["drifted"]) == (second, True)
+    assert drifted["claimAgeMs"] >= 3_600_000
     assert kanban.move("bob", task=second, to="done")["ok"]
 
 
@@ -276,7 +280,7 @@ def _read_in_parts(kanban, task, part):
     return whole
 
 
-def test_all_that_is_cut_from_a_reply_can_be_had(kanban, local):
+def test_all_that_is_truncated_can_be_fetched(kanban, local):
     description = "".join(f"línea {number}\n" for number in range(4_000))
     task, ann = kanban.new(description=description), local.client("ann")
     for number in range(30):

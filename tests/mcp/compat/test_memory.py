@@ -183,3 +183,13 @@ def test_it_works_on_a_hub_and_from_a_logged_in_clone(engine, team):
     machine.write("src/cart.py", "two\n")
     (entry,) = clone.call("fabric_recall", query="limiter", agent="ann")["entries"]
     assert "src/cart.py changed" in entry["warning"]
+
+
+def test_a_truncated_pending_entry_offers_a_next_page_only_if_there_is_one(local):
+    ann, bob = serve(local, "ann"), serve(local, "bob")
+    paths = [f"gone/{number}/{'x' * 200}" for number in range(100)]
+    for summary in ("One", "Two"):
+        write(ann, summary, type="task", status="open", assigned_to="bob", artifact_paths=paths)
+    first, last = (bob.call("fabric_pending", offset=offset) for offset in (0, 1))
+    assert first["rest"] == "Call again with offset=1. `treadle memory show ID` has it all."
+    assert last["rest"] == "`treadle memory show ID` has it all."

@@ -1,17 +1,23 @@
-"""What all the borrowed toolsets have in common."""
+"""What all the compatibility toolsets have in common."""
 
+import ast
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import jsonschema
 import yaml
 
+import treadle
 from treadle.agents import run_actors
+from treadle.errors import Refused
 from treadle.home import RUN_TOKEN_VARIABLE, Home
 from treadle.mcp import compat
+from treadle.mcp.compat.fabric import toolset as fabric
 from treadle.request.context import RequestContext
 from treadle.store import open_store
 
@@ -40,12 +46,13 @@ def test_toolsets_combine_and_each_tool_has_a_plain_schema(blank):
     )
 
 
-def test_our_own_tools_load_none_of_them():
+def test_the_native_toolsets_load_no_compatibility_module():
     code = """
 import sys, treadle.cli.commands.serve
 from treadle.mcp import handlers, stdio
 handlers.build_server(["treadle", "all"], None)
-print([name for name in sys.modules if ".compat." in name])
+packages = ("treadle.mcp.compat.", "treadle.operations.compat")
+print([name for name in sys.modules if name.startswith(packages)])
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
@@ -153,3 +160,26 @@ def test_an_imported_kanban_task_reads_as_it_did(local):
     assert {key: task[key] for key in [*header, "description"]} == header | {
         "description": "As it was."
     }
+
+
+def test_fabric_has_its_own_hint_for_each_error_that_advises_a_native_tool():
+    never_raised_by_fabric = {
+        *("invalid_argument", "not_a_track", "not_recipient", "nothing_ready", "operator_only")
+    }
+    errors = [
+        node.args
+        for path in Path(treadle.__file__).parent.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Call)
+        and getattr(node.func, "id", "") in ("BadInput", "NotFound", "Refused")
+    ]
+    codes = {
+        arguments[0].value
+        for arguments in errors
+        if len(arguments) == 4 and isinstance(arguments[0], ast.Constant)
+        for part in ast.walk(arguments[3])
+        if isinstance(part, ast.Constant) and re.search(r"\w\(", str(part.value))
+    }
+    assert len(codes) > 15
+    for code in codes - never_raised_by_fabric:
+        assert "claim(" not in fabric.format_error(Refused(code, "No.", "", "Call claim().")), code

@@ -48,6 +48,7 @@ class ToolContext:
             return executor.run(operation, arguments)
 
 
+ToolFunction = Callable[Concatenate[ToolContext, P], Json]
 ErrorTranslator = Callable[[TreadleError, ToolContext], Json]
 """A function that gives an error the original program's form.
 
@@ -76,26 +77,21 @@ class Tool(Signature):
         continuation_hint: truncation.ContinuationHint,
     ) -> None:
         super().__init__(function, name)
-        self.function, self.translate_error, self.continuation_hint = (
-            function,
-            translate_error,
-            continuation_hint,
-        )
+        self.function = function
+        self.translate_error, self.continuation_hint = translate_error, continuation_hint
         self.writes, self.adds_only = writes, adds_only
 
     def error_reply(self, error: Exception, call: ToolContext) -> Json:
         """Translate an exception into this tool's reply, truncated to fit."""
-        return self._truncate(
-            self.translate_error(TreadleError.log_and_convert(error), call), {}, _default_hint
-        )
+        reply = self.translate_error(TreadleError.log_and_convert(error), call)
+        return self._truncate(reply, {}, _default_hint)
 
     def run(self, call: ToolContext) -> Json:
         """Check the arguments, run the tool, and return its truncated reply or error."""
         try:
             arguments = self.check(call.raw_arguments)
-            return self._truncate(
-                self.function(call, **arguments), arguments, self.continuation_hint
-            )
+            reply = self.function(call, **arguments)
+            return self._truncate(reply, arguments, self.continuation_hint)
         except Exception as error:
             return self.error_reply(error, call)
 
@@ -127,24 +123,19 @@ class Toolset:
         adds_only: bool = False,
         translate_error: ErrorTranslator | None = None,
         continuation_hint: truncation.ContinuationHint = _default_hint,
-    ) -> Callable[
-        [Callable[Concatenate[ToolContext, P], Json]], Callable[Concatenate[ToolContext, P], Json]
-    ]:
+    ) -> Callable[[ToolFunction[P]], ToolFunction[P]]:
         """Declare a function as a tool. `name` is for a name that no function can have."""
 
-        def add(
-            function: Callable[Concatenate[ToolContext, P], Json],
-        ) -> Callable[Concatenate[ToolContext, P], Json]:
-            refuse = translate_error or self.translate_error
-            made = Tool(
+        def add(function: ToolFunction[P]) -> ToolFunction[P]:
+            tool = Tool(
                 function,
                 name,
                 writes=writes,
                 adds_only=adds_only,
-                translate_error=refuse,
+                translate_error=translate_error or self.translate_error,
                 continuation_hint=continuation_hint,
             )
-            self.tools[made.name] = made
+            self.tools[tool.name] = tool
             return function
 
         return add

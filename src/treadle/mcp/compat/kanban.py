@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Literal
 
-from treadle.errors import BadInput
+from treadle.errors import BadInput, Unavailable
 from treadle.mcp.compat import kanban_responses
 from treadle.mcp.compat.declare import Json, ToolContext, Toolset
 from treadle.operations.compat import kanban
 from treadle.operations.core import arguments as a
+from treadle.operations.tasks.tasks import task_add
 
 TOOLSET = Toolset(
     "Other agents share this board. Call kanban_list with briefing=true to learn its rules, and "
@@ -98,7 +99,13 @@ def kanban_create(
     project: Project = None,
 ) -> Json:
     """Add a task to the shared board, in the workflow's initial status."""
-    return _change_reply(call.acting_as(agent, project).run(kanban.card_add, title, description))
+    call = call.acting_as(agent, project)
+    task = call.run(task_add, title, body=description)["id"]
+    try:
+        return _change_reply(call.run(kanban.card_show, task))
+    except Unavailable as error:
+        hint = f"{task} was added, and could not be read back. Do not add it again."
+        raise Unavailable(error.code, error.message, hint) from error
 
 
 @TOOLSET.tool(writes=True, continuation_hint=_continuation_hint)

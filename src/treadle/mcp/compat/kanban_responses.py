@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import datetime
 
-from treadle.errors import BadInput, TreadleError, Unavailable
+from treadle.errors import TreadleError, Unavailable
 from treadle.mcp.compat.declare import ErrorReply, Json, ToolContext, without_key_advice
 from treadle.operations.compat import kanban
 from treadle.operations.compat.kanban import BoardInfo, KanbanTask
@@ -19,6 +19,7 @@ _CODES = {
     "internal_error": "internal",
     **dict.fromkeys(("no_project", "no_such_project", "no_such_folder"), "no_workflow"),
 }
+_NOT_AN_AGENT = "`agent` cannot be 'operator': that is the person, outside any agent's session."
 _HINTS = {
     "stale": "Read the task again with kanban_list, and pass the rev that it has then.",
     "invalid_id": "Ids look like T-0001; kanban_list shows them.",
@@ -129,11 +130,9 @@ def _error_details(code: str, error: TreadleError, arguments: Json) -> Json:
     }
     if code == "invalid_workflow":
         return {"workflowErrors": details.get("problems", [error.message])}
-    return (
-        _without_nulls({"task": found["task"], **keys_by_code[code]})
-        if code in keys_by_code
-        else details
-    )
+    if code not in keys_by_code:
+        return details
+    return _without_nulls({"task": found["task"], **keys_by_code[code]})
 
 
 def _error_location(error: TreadleError, call: ToolContext) -> Json:
@@ -141,7 +140,7 @@ def _error_location(error: TreadleError, call: ToolContext) -> Json:
     project = call.raw_arguments.get("project")
     if not isinstance(error, Unavailable) and isinstance(project, str | None):
         with suppress(TreadleError):
-            return board_location(call.acting_as(project=project).run(kanban.card_setting))
+            return board_location(call.acting_as(project=project).run(kanban.card_list, limit=0))
     return {"root": None, "dir": None}
 
 
@@ -150,11 +149,13 @@ def translate_error(error: TreadleError, call: ToolContext) -> ErrorReply:
     arguments = dict(call.raw_arguments)
     code = _error_code(error, arguments)
     hint = error.tool_hint if error.code == "invalid_argument" else error.hint
-    is_about_agent = isinstance(error, BadInput) and error.message.startswith("--as ")
+    agent = str(arguments.get("agent")).strip().lower()
+    # The one name that passes the tool's own check of `agent`, and fails as `--as`.
+    is_operator = error.code == "invalid_handle" and agent == "operator"
     return ErrorReply(
         ok=False,
         code=code,
-        error=error.message.replace("--as", "`agent`", 1) if is_about_agent else error.message,
+        error=_NOT_AN_AGENT if is_operator else error.message,
         hint=_HINTS.get(error.code, without_key_advice(error, hint)),
         **_error_details(code, error, arguments),
         **_error_location(error, call),

@@ -16,11 +16,11 @@ _LIST_KEYS = {"handoff": "open_tasks", "review": "reviews_of_my_work", "ticket":
 _SUGGESTED_ACTIONS = {"handoff": "Pick up", "review": "Address review", "ticket": "Resolve ticket"}
 _MAX_PENDING = 30
 _MAX_SEARCH_RESULTS = 10
-_ICARUS_NAMES = {
-    "memory_recall": "fabric_recall",
-    "memory_write": "fabric_write",
-    "assign_to": "assigned_to",
+_HINTS = {
+    "no_such_entry": "Find its ref with fabric_recall.",
+    "operator_only": "Write its successor with fabric_write, and give its ref as `revises`.",
 }
+"""The next step by error code, for each error whose own hint would call a native tool."""
 
 OptionalText = str | None
 """Empty text is the same as none."""
@@ -28,9 +28,8 @@ TextList = str | list[str] | None
 
 
 def _translate_error(error: TreadleError, call: ToolContext) -> ErrorReply:
-    hint = without_key_advice(error, error.tool_hint)
-    for native_name, icarus_name in _ICARUS_NAMES.items():
-        hint = hint.replace(native_name, icarus_name)
+    hint = _HINTS.get(error.code, without_key_advice(error, error.tool_hint))
+    hint = hint.replace("assign_to", "assigned_to")
     return ErrorReply(error=f"{error.message} {hint}", code=error.code)
 
 
@@ -202,7 +201,8 @@ def _pending_reply(items: list[EntryResponse], total: int, offset: int) -> Json:
 
 
 def _pending_hint(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
-    return f"Call again with offset={arguments['offset'] + 1}. `treadle memory show ID` has it all."
+    """Return the hint for a page of one entry, which is too long by itself."""
+    return " ".join(filter(None, (result.get("rest"), "`treadle memory show ID` has it all.")))
 
 
 @TOOLSET.tool(continuation_hint=_pending_hint)

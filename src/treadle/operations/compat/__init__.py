@@ -2,8 +2,8 @@
 
 A tool calls public operations where it can. One is added here only if the tool needs a single
 transaction, a fact that no public result has, or a result that says `repeated` for a repeated key.
-It then calls the functions that the public operation calls. Its name is sent to hubs and stored
-with idempotency keys, so it cannot change.
+Its docstring says which. It then calls the functions that the public operation calls. Its name is
+sent to hubs and stored with idempotency keys, so it must not be renamed.
 """
 
 from typing import Any

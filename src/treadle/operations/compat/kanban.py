@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from typing import Annotated, Any, TypedDict
 
 from treadle.agents import actors
-from treadle.board import changes, listing, ownership
+from treadle.board import changes, history, listing, ownership
 from treadle.board.listing import TaskFilter
 from treadle.board.model import Board, Task
 from treadle.errors import TreadleError
+from treadle.import_export.formats import kanban_history
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
@@ -63,9 +64,6 @@ def _board_info(board: Board) -> BoardInfo:
 
 
 def _kanban_task(board: Board, task: str) -> KanbanTask:
-    from treadle.board import history
-    from treadle.import_export.formats import kanban_history
-
     past, active = history.load(board, board.get(task).num), board.workflow.active
     items = [item for step in past for item in kanban_history.to_entries(step, active)]
     return {**_board_info(board), "task": tasks.task_show.function(board, task), "history": items}
@@ -88,14 +86,11 @@ def _task_state_in_errors(board: Board, task: str) -> Iterator[Task]:
 
 
 @operation("read")
-def card_setting(board: Board) -> BoardInfo:
-    """Return the board's project, root and workflow."""
-    return _board_info(board)
-
-
-@operation("read")
 def card_show(board: Board, task: a.TaskId) -> KanbanTask:
-    """Read one task, whole."""
+    """Read a task with kanban's history, and the board's details.
+
+    `task_show` has neither the checkout's root nor whether each change was forced.
+    """
     return _kanban_task(board, task)
 
 
@@ -109,7 +104,10 @@ def card_list(
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> KanbanPage:
-    """List tasks in workflow order and then by id, and count them by status."""
+    """List tasks in workflow order and then by id, and count them by status.
+
+    `task_list` orders a status by urgency, refuses an unknown one, and has no counts or root.
+    """
     workflow, task_filter = board.workflow, TaskFilter(board)
     if assignee:
         task_filter.assignee(assignee)
@@ -134,17 +132,6 @@ def card_list(
 
 
 @operation("write")
-def card_add(
-    board: Board,
-    title: Annotated[str, a.TITLE],
-    body: Annotated[str | None, a.BODY] = None,
-    key: a.Key = None,
-) -> KanbanTask:
-    """Add a task."""
-    return _kanban_task(board, tasks.task_add.function(board, title, body=body)["id"])
-
-
-@operation("write")
 def card_move(
     board: Board,
     task: a.TaskId,
@@ -155,19 +142,22 @@ def card_move(
     reason: a.Reason = None,
     key: a.Key = None,
 ) -> KanbanTask:
-    """Move a task. A caller who forces another's task becomes its holder, unless it closes."""
+    """Move a task. A caller who forces another's task becomes its holder, unless it closes.
+
+    With `task_update`, the takeover and the holder in a refusal would come from a separate read,
+    which another agent's claim can outdate.
+    """
     workflow = board.workflow
     with _task_state_in_errors(board, task) as found:
         if status not in workflow.statuses:  # kanban reports this before a stale revision
             ownership.check_move(board, found, status)
         is_takeover = found.other_holder(board.actor) and workflow.is_protected(found.status)
+        is_held_after = is_takeover and status not in workflow.terminal
         tasks.task_update.function(
             board,
             task,
             status=status,
-            assignee=board.actor.handle
-            if is_takeover and status not in workflow.terminal
-            else None,
+            assignee=board.actor.handle if is_held_after else None,
             expected_rev=expected_rev,
             force=force,
             reason=reason,
@@ -186,11 +176,12 @@ def card_assign(
     reason: a.Reason = None,
     key: a.Key = None,
 ) -> KanbanTask:
-    """Set or clear a task's holder. Giving it to anyone but the caller takes force."""
-    why, assignee = (
-        ownership.force_reason(force, reason),
-        assignee and actors.validate_handle(assignee),
-    )
+    """Set or clear a task's holder. Giving it to anyone but the caller takes force.
+
+    `task_update` gives a task to anyone freely, so that rule has to be checked in its transaction.
+    """
+    why = ownership.force_reason(force, reason)
+    assignee = assignee and actors.validate_handle(assignee)
     with _task_state_in_errors(board, task) as found:
         changes.check_revision(found, expected_rev)  # kanban reports a stale revision first
         ownership.require_force_to_give(board, found, assignee, why)
@@ -207,7 +198,10 @@ def card_note(
     expected_rev: a.Revision = None,
     key: a.Key = None,
 ) -> KanbanTask:
-    """Leave a note on any task."""
+    """Leave a note on any task, and return the task with that note as its last.
+
+    `task_note` does not return the note, and in a later read another's may follow it.
+    """
     with _task_state_in_errors(board, task):
         tasks.task_note.function(board, task, text, expected_rev=expected_rev)
     return _kanban_task(board, task)

@@ -83,7 +83,7 @@ def _message_response(
         "request": request_response(message),
         "unread": own_delivery not in (None, ACKNOWLEDGED),
         "delivery": max(deliveries.values(), key=DELIVERY_STATES.index, default=STORED),
-        "recipients": [{"handle": h, "delivery": step} for h, step in sorted(deliveries.items())],
+        "recipients": [{"handle": h, "delivery": state} for h, state in sorted(deliveries.items())],
         "redacted": event.redacted_by is not None,
         "digest": event.digests["body"],
     }
@@ -99,10 +99,10 @@ def load_messages(
     """
     found = messages.by_ids(board.db, ids)
     subjects = messages.thread_subjects(board.db, found)
-    progress = mailboxes.delivery_states(board.db, ids, board.actor if received else None)
+    states = mailboxes.delivery_states(board.db, ids, board.actor if received else None)
     if is_reading:
         for message in found:
-            deliveries = progress[message.id]
+            deliveries = states[message.id]
             if message.to_project == board.project and deliveries.get(board.actor.handle) == STORED:
                 deliveries[board.actor.handle] = SHOWN
-    return [_message_response(board, m, subjects[m.thread], progress[m.id]) for m in found]
+    return [_message_response(board, m, subjects[m.thread], states[m.id]) for m in found]

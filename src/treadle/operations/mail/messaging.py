@@ -151,8 +151,8 @@ def mark_shown(board: Board, result: Mapping[str, Any]) -> None:
     """Record that the caller has now seen the messages in a result that were new to it."""
     given = result["items"] if "items" in result else [result, *result["conversation"]["items"]]
     unread = [message["id"] for message in given if message["unread"]]
-    progress = mailboxes.delivery_states(board.db, unread, board.actor) if unread else {}
-    if ids := [id for id in unread if progress[id].get(board.actor.handle) == mailboxes.STORED]:
+    states = mailboxes.delivery_states(board.db, unread, board.actor) if unread else {}
+    if ids := [id for id in unread if states[id].get(board.actor.handle) == mailboxes.STORED]:
         with (
             suppress(Unavailable),
             board.db.write(board.project, durable=False, timeout=SHORT_TIMEOUT),
@@ -230,16 +230,14 @@ def _projects_of_messages(board: Board, *references: str) -> Iterator[str]:
         yield from (message.project, message.to_project)
 
 
-def _prepare_ack(board: Board, folder: str, arguments: Arguments) -> None:
+def collect_mail(board: Board, folder: str, arguments: Arguments) -> None:
+    """Prepare an operation on the inbox, by delivering the caller's waiting mail."""
     maintenance.catch_up(board)
 
 
 def _locks_for_ack(board: Board, arguments: Arguments) -> list[str]:
-    return (
-        [*_projects_of_messages(board, *arguments["ids"])]
-        if arguments["request"] == "cancel"
-        else []
-    )
+    cancelled = arguments["ids"] if arguments["request"] == "cancel" else ()
+    return [*_projects_of_messages(board, *cancelled)]
 
 
 def mark_read(board: Board, ids: list[str]) -> list[str]:
@@ -252,9 +250,9 @@ def mark_read(board: Board, ids: list[str]) -> list[str]:
 def _acknowledge(board: Board, found: list[messages.Message]) -> None:
     """Mark messages as read. Refuses if any is not in the caller's inbox."""
     ids = [message.id for message in found]
-    progress = mailboxes.delivery_states(board.db, ids, board.actor)
+    states = mailboxes.delivery_states(board.db, ids, board.actor)
     for message in found:
-        if message.to_project != board.project or board.actor.handle not in progress[message.id]:
+        if message.to_project != board.project or board.actor.handle not in states[message.id]:
             raise Refused(
                 "not_recipient",
                 f"{message.id} is not in the inbox of {board.actor.handle}. Nothing was marked.",
@@ -264,7 +262,7 @@ def _acknowledge(board: Board, found: list[messages.Message]) -> None:
     mark_read(board, ids)
 
 
-@operation("write", "treadle", prepare=_prepare_ack, locks=_locks_for_ack)
+@operation("write", "treadle", prepare=collect_mail, locks=_locks_for_ack)
 def mail_ack(
     board: Board,
     ids: Annotated[Sequence[str], a.NAME],
@@ -334,7 +332,7 @@ def mail_directory(
             "address": str(sending.MailAddress(project)),
             "you": project == board.project,
             "repositories": resolve.repositories(db, project),
-            "agents": sorted(there.actor.handle for there in presence.list_active(db, project)),
+            "agents": sorted(each.actor.handle for each in presence.list_active(db, project)),
         }
         for project in projects[offset : offset + min(limit, MAX_PAGE)]
     ]

@@ -16,10 +16,7 @@ from treadle.operations.core import responses
 from treadle.operations.core.declare import Arguments, operation
 from treadle.operations.core.executor import Executor
 from treadle.operations.mail.notices import NoticeResponse, notice_response
-from treadle.request.mcp_clients import ServerRegistration
 from treadle.store.database import SHORT_TIMEOUT
-
-__all__ = ["Identity", "ServerRegistration", "require_person", "whoami"]
 
 _MAX_NOTICES_SHOWN = 5
 
@@ -82,5 +79,5 @@ def whoami(board: Board) -> Identity:
         "waiting": [responses.alert_response(alert) for alert in alerts.list_pending(board)],
         "unread": mailbox.unread + mailbox.backlog_size(),
         "notices": [notice_response(notice) for notice in by_others],
-        "asked": [request_responses.request_response(board, petition) for petition in asked],
+        "asked": [request_responses.request_response(board, each) for each in asked],
     }

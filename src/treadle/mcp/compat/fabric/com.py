@@ -134,12 +134,11 @@ def submit(
         )
     if kind == "reply" and not replyTo:
         raise invalid_argument("A reply answers a message.", "Give replyTo.")
+    participants = thread.new.participants if thread.new else []
     posted = call.run(
         fabric_mail.mail_post,
         com_protocol.format_body(body, artifacts),
-        to=[com_protocol.to_address(each) for each in thread.new.participants]
-        if thread.new
-        else [],
+        to=[com_protocol.to_address(each) for each in participants],
         subject=(thread.new.subject or None) if thread.new else None,
         thread=thread.id,
         reply_to=replyTo,
@@ -213,13 +212,12 @@ def directory(
     position = Cursor.parse(cursor, "directory", capability)
     found = call.run(messaging.mail_directory, limit=limit, offset=position.offset)
     end = position.offset + len(found["items"])
+    next_page = Cursor(position.listing_digest, offset=end)
     return {
         "protocol": PROTOCOL,
         "snapshot": {"readAt": iso_timestamp(system.now())},
         "projects": [
             _directory_entry(each, capability) for each in found["items"] if not each["you"]
         ],
-        "cursor": str(Cursor(position.listing_digest, offset=end))
-        if end < found["total"]
-        else None,
+        "cursor": str(next_page) if end < found["total"] else None,
     }

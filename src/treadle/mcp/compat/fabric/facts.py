@@ -82,12 +82,9 @@ def fabric_memory_remember(
     supersedes: Annotated[str | None, "the id of the fact that it corrects"] = None,
 ) -> Json:
     """Record what you settled or learned, so that later sessions need not find it out again."""
-    line = " ".join(claim.split())
-    summary = (
-        line
-        if len(line) <= _MAX_SUMMARY_LENGTH
-        else line[:_MAX_SUMMARY_LENGTH].rsplit(" ", 1)[0] + "..."
-    )
+    summary = " ".join(claim.split())
+    if len(summary) > _MAX_SUMMARY_LENGTH:
+        summary = summary[:_MAX_SUMMARY_LENGTH].rsplit(" ", 1)[0] + "..."
     details: list[tuple[str, object]] = [
         ("Source", sourceRef),
         ("About", about and f"{about.namespace}/{about.key}"),

@@ -9,9 +9,12 @@ from treadle.mcp.compat.fabric.arguments import Offset, StrictStruct
 from treadle.mcp.compat.fabric.toolset import TOOLSET, refusal_translator
 from treadle.operations.compat.fabric import claims, sessions
 from treadle.operations.core import arguments as a
-from treadle.operations.tasks import agents
+from treadle.operations.tasks import agents, identity, tasks
+from treadle.platform import system
+from treadle.util.text import iso_timestamp
 
 _STAGE = a.Text(120)
+_MAX_LISTED = 20
 _RULES = [
     "Claim work with fabric_work_claim before you edit, naming the paths in touches.",
     "Release it with fabric_work_release when you stop. Done work goes to review.",
@@ -61,7 +64,7 @@ def fabric_whoami(call: ToolContext) -> Json:
     }
 
 
-def _claim_response(found: sessions.LeaseDetail) -> Json:
+def _claim_response(found: claims.Lease) -> Json:
     return {
         "claim_id": responses.claim_id(found["task"]["id"], found["holder"]),
         "task": responses.task(found["task"]),
@@ -94,19 +97,20 @@ def _session_response(found: agents.AgentResponse) -> Json:
 @TOOLSET.tool(continuation_hint=toolset.fixed_hint(_FULL_LIST_HINT))
 def fabric_work_list(call: ToolContext) -> Json:
     """List claims, sessions, free tasks, and what others ask of you."""
-    found = call.run(sessions.work_survey)
+    held = call.run(claims.lease_list, detailed=True, limit=_MAX_LISTED)
+    present = call.run(agents.who, limit=_MAX_LISTED)
+    ready = call.run(tasks.task_list, ready=True, limit=_MAX_LISTED)
+    me = call.run(identity.whoami)
     alerts: dict[str, list[Json]] = {
         "waiting_for_you": [],
         "handover_requests": [],
         "released_by_operator": [],
     }
-    for each in found["waiting"]:
+    for each in me["waiting"]:
         key = "handover_requests" if each["reason"] == "asked" else "waiting_for_you"
-        released_by_operator = (each["reason"], each["by"]) == ("lost", "operator")
-        alerts["released_by_operator" if released_by_operator else key].append(
-            responses.alert(each)
-        )
-    held, present, ready = found["claims"], found["sessions"], found["ready"]
+        if (each["reason"], each["by"]) == ("lost", "operator"):
+            key = "released_by_operator"
+        alerts[key].append(responses.alert(each))
     remaining = {
         "claims": held["total"] - len(held["items"]),
         "sessions": present["total"] - len(present["items"]),
@@ -114,15 +118,15 @@ def fabric_work_list(call: ToolContext) -> Json:
     }
     omitted = {name: count for name, count in remaining.items() if count}
     return {
-        "project_id": found["project"],
-        "you": found["handle"],
+        "project_id": me["project"],
+        "you": me["handle"],
         "claims": [_claim_response(each) for each in held["items"]],
         "held_without_claim": [],
         "sessions": [_session_response(each) for each in present["items"]],
         "open_tasks": [responses.task(each) for each in ready["items"]],
         **alerts,
         "agent_sync_leases": [],
-        "read_at": found["at"],
+        "read_at": iso_timestamp(system.now()),
         **({"omitted": omitted, "rest": _FULL_LIST_HINT} if omitted else {}),
     }
 

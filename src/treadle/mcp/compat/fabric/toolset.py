@@ -1,7 +1,5 @@
 """The `fabric` toolset itself, with the error replies and paging that its tools share."""
 
-import re
-
 from treadle.errors import BadInput, NotFound, Refused, TreadleError
 from treadle.mcp import truncation
 from treadle.mcp.compat.declare import (
@@ -25,7 +23,17 @@ _HINTS = {
     "unknown_agent": "See the sessions of fabric_work_list.",
     "agent_gone": "See the sessions of fabric_work_list.",
     "no_such_message": "See com.list.",
+    "no_such_entry": "See fabric_memory_search.",
+    "invalid_id": "Give an id that fabric_work_list, com.list or another tool returned.",
+    "invalid_address": "Give a project's id from com.directory, or @SESSION_ID.",
+    "not_a_request": "Answer it with com.reply.",
+    "not_sender": "To decline it, say so with com.reply.",
+    "not_held": "Claim it first with fabric_work_claim.",
+    "paths_reserved": "Narrow your paths, or ask for that task with askHandover.",
+    "stale": "Read it again, then retry.",
+    **dict.fromkeys(("gate_owed", "run_open"), "`treadle run list` shows the task's run."),
 }
+"""The next step by error code, for each error whose own hint would call a native tool."""
 
 
 def invalid_argument(message: str, hint: str) -> BadInput:
@@ -42,10 +50,10 @@ def require_access(me: Identity) -> None:
 
 
 def format_error(error: TreadleError) -> str:
-    """Return an error's cause and next step, omitting a step that calls a native tool."""
+    """Return an error's cause and next step, in terms of Fabric's tools."""
     if error.code == "held" and error.details.get("asked"):
         return f"{error.message} Take other work meanwhile: fabric_work_list will tell you."
-    hint = "" if re.search(r"\w\(", error.tool_hint) else without_key_advice(error, error.tool_hint)
+    hint = without_key_advice(error, error.tool_hint)
     return f"{error.message} {_HINTS.get(error.code, hint)}".strip()
 
 
@@ -67,7 +75,7 @@ def refusal_translator(flag: str, unknown: str = "not-in-project") -> ErrorTrans
     remain error replies.
     """
 
-    def refuse(error: TreadleError, call: ToolContext) -> Json:
+    def translate(error: TreadleError, call: ToolContext) -> Json:
         lacks_access = error.code in _NO_ACCESS_CODES or error.http_status() in (401, 403)
         if lacks_access or not isinstance(error, BadInput | NotFound | Refused):
             return translate_error(error, call)
@@ -80,16 +88,16 @@ def refusal_translator(flag: str, unknown: str = "not-in-project") -> ErrorTrans
             reply["part"] = "id" if part == "row" else part
         return reply
 
-    return refuse
+    return translate
 
 
 def next_offset_hint(key: str) -> truncation.ContinuationHint:
     """Return a continuation hint that gives the offset after the items under `key`."""
 
-    def rest(left: Json, arguments: Json, omitted: dict[str, int]) -> str:
-        return f"Call again with offset={arguments['offset'] + len(left[key])}."
+    def hint(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
+        return f"Call again with offset={arguments['offset'] + len(result[key])}."
 
-    return rest
+    return hint
 
 
 def page_reply(key: str, items: list[Json], total: int, offset: int) -> Json:
@@ -102,7 +110,7 @@ def page_reply(key: str, items: list[Json], total: int, offset: int) -> Json:
 
 def fixed_hint(text: str) -> truncation.ContinuationHint:
     """Return a continuation hint that is always this text."""
-    return lambda left, arguments, omitted: text
+    return lambda result, arguments, omitted: text
 
 
 TOOLSET = Toolset(

@@ -1,13 +1,13 @@
 """Claims for Fabric's tools, which may claim work that has no task yet."""
 
 from collections.abc import Sequence
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 from treadle.agents import actors, liveness
-from treadle.board import editing, readiness_index
+from treadle.board import alerts, editing, readiness_index
 from treadle.board.editing import TaskEdit
 from treadle.board.model import Board, Task
-from treadle.claims import releasing
+from treadle.claims import related_work, releasing
 from treadle.errors import BadInput
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
@@ -31,6 +31,9 @@ class Lease(TypedDict):
     until: str | None
     seen: str
     touches: list[str]
+    related: NotRequired[list[claims.RelatedWorkResponse]]
+    asked_for: NotRequired[bool]
+    """Whether anyone has asked for the task. Only a `detailed` list has it."""
 
 
 class ClaimedWork(Lease):
@@ -38,7 +41,6 @@ class ClaimedWork(Lease):
 
     body: str
     handoffs: list[responses.HandoffResponse]
-    related: list[claims.RelatedWorkResponse]
     filed: bool
     was_mine: bool
     moved_to: str | None
@@ -61,7 +63,7 @@ class ReleasedWork(TypedDict):
     repeated: bool
 
 
-def describe_lease(board: Board, task: Task) -> Lease:
+def _describe_lease(board: Board, task: Task) -> Lease:
     """Describe a held task's claim, with the time at which it expires."""
     holder, shown = task.holder, responses.task_response(board, task)
     assert holder is not None
@@ -81,22 +83,32 @@ def describe_lease(board: Board, task: Task) -> Lease:
     }
 
 
-def held_task_numbers(board: Board) -> list[int]:
-    """Return the numbers of the tasks that are held, the caller's first."""
-    held = readiness_index.holders_by_task(board)
-    return sorted(held, key=lambda num: held[num][0].id != board.actor.id)
+def _describe_in_detail(board: Board, task: Task) -> Lease:
+    assert task.holder is not None
+    related = related_work.find(board.as_actor(task.holder.id), task)
+    return {
+        **_describe_lease(board, task),
+        "related": claims.related_responses(related),
+        "asked_for": bool(alerts.handover_requesters(board, task)),
+    }
 
 
-def reap_sessions(board: Board, folder: str, arguments: Arguments) -> None:
-    """End the sessions whose process has died, before their claims are listed."""
+def _reap_sessions(board: Board, folder: str, arguments: Arguments) -> None:
     liveness.reap_dead_sessions(board.db, board.context)
 
 
-@operation("read", prepare=reap_sessions)
-def lease_list(board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0) -> responses.Page[Lease]:
-    """List the claims, the caller's first."""
-    held = held_task_numbers(board)
-    items = [describe_lease(board, task) for task in board.get_many(held[offset : offset + limit])]
+@operation("read", prepare=_reap_sessions)
+def lease_list(
+    board: Board, *, detailed: bool = False, limit: a.Limit = 50, offset: a.Offset = 0
+) -> responses.Page[Lease]:
+    """List the claims, the caller's first.
+
+    `who` cannot page by claim, and has no expiry, related work or handover requests.
+    """
+    holders = readiness_index.holders_by_task(board)
+    held = sorted(holders, key=lambda num: holders[num][0].id != board.actor.id)
+    describe = _describe_in_detail if detailed else _describe_lease
+    items = [describe(board, task) for task in board.get_many(held[offset : offset + limit])]
     return {"items": items, "total": len(held)}
 
 
@@ -136,7 +148,11 @@ def work_claim(
     note: a.Note = None,
     key: a.Key = None,
 ) -> ClaimedWork:
-    """Call `claim` on a task, a backlog row's open task or a new one, in one transaction."""
+    """Call `claim` on a task, a backlog row's open task or a new one, in one transaction.
+
+    `claim` takes only an existing task, so two agents could each file the same row. Nor does it
+    report the former status and holder, or a repeat.
+    """
     found = board.get(task) if task else _find_by_source(board, source) if source else None
     filed = found is None
     if found is None:
@@ -151,7 +167,7 @@ def work_claim(
     )
     updated = board.get(found.num)
     return {
-        **describe_lease(board, updated),
+        **_describe_lease(board, updated),
         "body": claimed["body"],
         "handoffs": claimed["handoffs"],
         "related": claimed["related"],
@@ -173,7 +189,10 @@ def work_release(
     note: a.Note = None,
     key: a.Key = None,
 ) -> ReleasedWork:
-    """Call `release` on one of the caller's claims, or on all. The default is to let go."""
+    """Call `release` on one of the caller's claims, or on all. The default is to let go.
+
+    `release` takes one task, does not check a claim id's holder, and reports no former status.
+    """
     freed: list[ReleasedTask] = []
     for found in [board.get(task)] if task else board.own_tasks():
         releasing.require_claim(board, found, holder)

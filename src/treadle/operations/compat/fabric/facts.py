@@ -60,7 +60,10 @@ def memory_list(
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> FactPage:
-    """List the project's entries, or the best matches of any project's."""
+    """List the project's entries, or the best matches of any project's.
+
+    `memory_recall` needs a query, and neither lists superseded entries nor sorts by time.
+    """
     memory_context = MemoryContext(executor)
 
     def read(index: Index) -> tuple[list[Fact], int]:

@@ -7,12 +7,12 @@ import msgspec
 
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound, Refused
-from treadle.mail import maintenance, messages, requests, sending
+from treadle.mail import messages, requests, sending
 from treadle.mail.mailboxes import Mailbox
 from treadle.mail.messages import Message
 from treadle.mail.sending import MailAddress
 from treadle.operations.core import arguments as a
-from treadle.operations.core.declare import Arguments, operation
+from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
 from treadle.operations.mail import mail_responses, messaging
 from treadle.platform import system
@@ -165,7 +165,10 @@ def mail_post(
     deadline: Milliseconds = None,
     key: a.Key = None,
 ) -> PostResult:
-    """Mail several addresses in one transaction, or add to a thread."""
+    """Mail several addresses in one transaction, or add to a thread.
+
+    `mail_send` takes one address, and no format, capability or other kind, and reports no repeat.
+    """
     if bool(to) == bool(thread or reply_to):
         message = "Mail either begins a thread with its participants, or adds to one."
         raise BadInput("invalid_argument", message, "A new thread replies to nothing.")
@@ -203,7 +206,7 @@ def mail_withdraw(
     expected_rev: a.Revision = None,
     key: a.Key = None,
 ) -> WithdrawResult:
-    """Withdraw a request, as `mail_cancel` does, with a reason and an expected revision."""
+    """Withdraw a request. `mail_cancel` takes no reason or revision, and reports no repeat."""
     requests.cancel(board, message, reason, expected_rev)
     return {"request": _describe_request(messages.get(board, message)), "repeated": False}
 
@@ -263,7 +266,11 @@ def mail_feed(
     offset: Annotated[a.Offset, "go on with the body of `after` from here"] = 0,
     limit: Annotated[int, a.Between(1, messaging.MAX_PAGE)] = 50,
 ) -> Feed:
-    """List the caller's mail or a thread, oldest first, in pages that fit a tool's reply."""
+    """List the caller's mail or a thread, oldest first, in pages that fit a tool's reply.
+
+    `mail_inbox` lists sent and received mail apart, newest first, by an offset that shifts as mail
+    arrives. It gives no format, capability or revision.
+    """
     with messaging.open_for_reading(executor) as board:
         last = messages.get(board, after) if after else None
         ids = [last.id] if last and offset else []
@@ -290,11 +297,7 @@ def mail_feed(
     return page
 
 
-def _collect_mail(board: Board, folder: str, arguments: Arguments) -> None:
-    maintenance.catch_up(board)
-
-
-@operation("write", prepare=_collect_mail)
+@operation("write", prepare=messaging.collect_mail)
 def mail_mark(
     board: Board,
     ids: Annotated[Sequence[str], a.NAME] = (),
@@ -303,7 +306,10 @@ def mail_mark(
     up_to: OptionalId = None,
     key: a.Key = None,
 ) -> MarkResult:
-    """Mark mail as read, as `mail_ack` does, but count others' mail as read already."""
+    """Mark mail as read, and count what was read already or is not the caller's.
+
+    `mail_ack` refuses others' mail, takes no thread, and does not report which were unread.
+    """
     named = list(dict.fromkeys(messages.get(board, each).id for each in ids))
     if thread and up_to:
         members, count = _thread_ids(board, thread, messages.get(board, up_to))

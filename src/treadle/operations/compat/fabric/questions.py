@@ -28,14 +28,17 @@ def question_put(
     blocks: a.TaskIds = (),
     key: a.Key = None,
 ) -> QuestionReceipt:
-    """Call `ask`, with higher limits for the details that the tool appends, and report a repeat."""
+    """Call `ask`, which reports no repeat and has no room for the details that the tool appends."""
     question = operator_decisions.ask.function(board, text, options=options, blocks=blocks)
     return {"id": question["id"], "repeated": False}
 
 
 @operation("read")
 def question_show(board: Board, id: operator_decisions.RequestId) -> OperatorRequestResponse:
-    """Read a question, and its answer if it has one."""
+    """Read a question, and its answer if it has one.
+
+    No public operation finds one by id: `whoami` has only open ones, and `task_show` a task's.
+    """
     found = operator_requests.get(board, id)
     if found.kind != operator_requests.QUESTION:
         message = f"{found.id} asks for approval, and is no question."
