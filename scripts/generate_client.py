@@ -1,4 +1,4 @@
-"""Writes the methods of `Client`, and their imports, from the catalogue. See `make docs`."""
+"""Write the methods of `Client`, and their imports, from the registry. See `make docs`."""
 
 import re
 import subprocess

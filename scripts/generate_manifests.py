@@ -1,4 +1,4 @@
-"""Writes the plugin's manifests from what `connect` installs. See `make docs`."""
+"""Write the plugin's manifests from what `connect` installs. See `make docs`."""
 
 import json
 import tomllib
@@ -41,7 +41,10 @@ def _plugin(host):
 
 
 def texts():
-    """By path. Codex reads Claude Code's marketplace, but needs its own hooks and server."""
+    """Return each manifest's text, by path.
+
+    Codex reads Claude Code's marketplace, but needs its own hooks and server.
+    """
     listed = [_ABOUT | {"source": f"./{PLUGIN}"}]
     manifests = {
         ".claude-plugin/marketplace.json": _ABOUT | {"owner": _AUTHOR, "plugins": listed},

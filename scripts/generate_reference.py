@@ -1,4 +1,4 @@
-"""Prints docs/reference.md from the commands and operations themselves. See `make docs`."""
+"""Print docs/reference.md from the commands and operations themselves. See `make docs`."""
 
 import inspect
 import typing
@@ -14,13 +14,14 @@ HEADER = """\
 # Reference
 
 Generated from the code by `make docs`. [Commands](#commands) come first, then the
-[operations](#operations) behind the MCP tools and `Client` methods, then the [shapes](#shapes)
-that they and `--json` return, then the [borrowed tools](#borrowed-tools). A hub serves each
-operation at `POST /api/v1/NAME`: see [HTTP](http.md)."""
+[operations](#operations) behind the MCP tools and `Client` methods, then the
+[response types](#response-types) that they and `--json` return, then the
+[compatibility tools](#compatibility-tools). A hub serves each operation at
+`POST /api/v1/NAME`: see [HTTP](http.md)."""
 
 
 def commands(command=treadle, path="treadle"):
-    """Every command and group, by its full name."""
+    """Yield every command and group, by its full name."""
     yield path, command
     if isinstance(command, click.Group):
         context = click.Context(command)
@@ -42,31 +43,33 @@ def _command(path, command):
         yield "\n".join(["| Option | Meaning |", "|---|---|", *rows])
 
 
-def _type(annotation, shapes):
-    """A type's short name. Shapes that it mentions are added to `shapes`."""
+def _type(annotation, types):
+    """Return a type's short name, and add the response types in it to `types`."""
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is typing.Literal:
         return " or ".join(f'"{value}"' for value in arguments)
     if origin is None:
-        if typing.is_typeddict(annotation) and annotation not in shapes:
-            shapes.append(annotation)
+        if typing.is_typeddict(annotation) and annotation not in types:
+            types.append(annotation)
         return "null" if annotation is type(None) else annotation.__name__
-    names = [_type(argument, shapes) for argument in arguments]
+    names = [_type(argument, types) for argument in arguments]
     if type(None) in arguments:
         return " or ".join(names)
-    return f"{_type(origin, shapes).replace('Sequence', 'list')}[{', '.join(names)}]"
+    return f"{_type(origin, types).replace('Sequence', 'list')}[{', '.join(names)}]"
 
 
-def _operation(operation, shapes):
-    doors = {"treadle": ["MCP"], "all": ["MCP with `--toolset all`"], None: []}[operation.toolset]
-    doors += ["`Client`"] if hasattr(Client, operation.name) else []
-    if not doors:
+def _operation(operation, types):
+    interfaces = {"treadle": ["MCP"], "all": ["MCP with `--toolset all`"], None: []}[
+        operation.toolset
+    ]
+    interfaces += ["`Client`"] if hasattr(Client, operation.name) else []
+    if not interfaces:
         return
-    result = _type(inspect.signature(operation.function).return_annotation, shapes)
+    result = _type(inspect.signature(operation.function).return_annotation, types)
     yield f"### `{operation.name}`"
-    yield f"{operation.summary} Returns `{result}`. In {' and '.join(doors)}."
+    yield f"{operation.summary} Returns `{result}`. In {' and '.join(interfaces)}."
     rows = [
-        f"| `{name}` | {_type(p.type, shapes).removesuffix(' or null')}"
+        f"| `{name}` | {_type(p.type, types).removesuffix(' or null')}"
         f"{', required' if p.required else ''} | "
         f"{p.description} |"
         for name, p in operation.parameters.items()
@@ -75,16 +78,16 @@ def _operation(operation, shapes):
         yield "\n".join(["| Argument | Type | Meaning |", "|---|---|---|", *rows])
 
 
-def _shapes(shapes):
-    rows = ["| Shape | Keys |", "|---|---|"]
-    for shape in shapes:  # grows as it goes
-        keys = [f"`{key}` {_type(kind, shapes)}" for key, kind in shape.__annotations__.items()]
-        rows.append(f"| `{shape.__name__}` | {'; '.join(keys)} |")
+def _response_types(types):
+    rows = ["| Type | Keys |", "|---|---|"]
+    for each in types:  # grows as it goes
+        keys = [f"`{key}` {_type(kind, types)}" for key, kind in each.__annotations__.items()]
+        rows.append(f"| `{each.__name__}` | {'; '.join(keys)} |")
     return "\n".join(rows)
 
 
-def _borrowed():
-    yield "## Borrowed tools"
+def _compatibility_tools():
+    yield "## Compatibility tools"
     yield "Those of the [other toolsets](toolsets.md). `?` marks an optional argument."
     for name in compat.COMPAT_TOOLSETS:
         rows = ["| Tool | Arguments | Purpose |", "|---|---|---|"]
@@ -96,12 +99,15 @@ def _borrowed():
 
 
 def text():
-    shapes = []
+    types = []
     parts = [HEADER, "## Commands"]
     parts += [part for path, command in commands() for part in _command(path, command)]
     parts += ["## Operations"]
-    parts += [part for operation in OPERATIONS.values() for part in _operation(operation, shapes)]
-    return "\n\n".join([*parts, "## Shapes", _shapes(shapes), *_borrowed()]) + "\n"
+    parts += [part for operation in OPERATIONS.values() for part in _operation(operation, types)]
+    return (
+        "\n\n".join([*parts, "## Response types", _response_types(types), *_compatibility_tools()])
+        + "\n"
+    )
 
 
 if __name__ == "__main__":

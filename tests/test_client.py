@@ -4,9 +4,9 @@ import generate_client
 import treadle
 
 
-def test_the_public_surface_is_the_client_and_its_error():
+def test_the_public_api_is_the_client_and_its_error():
     assert treadle.__all__ == ["Client", "TreadleError"]
-    assert not hasattr(treadle, "Site")
+    assert not hasattr(treadle, "Executor")
 
 
 def test_threads_may_share_a_client(world):

@@ -1,4 +1,4 @@
-"""The executor applies an operation's declared facts, whatever the operation's own code does."""
+"""The executor applies an operation's declared options, whatever the operation's own code does."""
 
 from contextlib import closing
 
@@ -19,20 +19,20 @@ MODES = [
 ]
 
 
-def careless(calls, **facts):
+def unchecked_operation(calls, **declared):
     """An operation that checks nothing itself."""
 
-    @operation(**facts)
-    def trial(subject, *, loudly: bool = False, key: a.Key = None) -> dict:
+    @operation(**declared)
+    def op(subject, *, loudly: bool = False, key: a.Key = None) -> dict:
         calls.append(loudly)
         return {}
 
-    return trial
+    return op
 
 
-def run(folder, trial, handle=None, home=None, **given):
+def run(folder, op, handle=None, home=None, **given):
     with closing(Executor(str(folder), handle=handle, home=home)) as executor:
-        return executor.run(trial, given)
+        return executor.run(op, given)
 
 
 def refusal(*arguments, **options):
@@ -41,48 +41,48 @@ def refusal(*arguments, **options):
     return refused.value.code
 
 
-@pytest.mark.parametrize("facts", MODES, ids=str)
-def test_an_operators_operation_never_starts_for_an_agent(local, facts):
-    trial = careless(calls := [], who="operator", **facts)
-    assert refusal(local.repo, trial, "ann") == "operator_only"
+@pytest.mark.parametrize("declared", MODES, ids=str)
+def test_an_operators_operation_never_starts_for_an_agent(local, declared):
+    op = unchecked_operation(calls := [], who="operator", **declared)
+    assert refusal(local.repo, op, "ann") == "operator_only"
     assert calls == []
-    run(local.repo, trial)
+    run(local.repo, op)
     assert calls == [False]
 
 
-@pytest.mark.parametrize("facts", MODES, ids=str)
-def test_an_operators_argument_is_refused_to_an_agent(local, facts):
-    trial = careless(calls := [], operator_arguments=("loudly",), **facts)
-    assert refusal(local.repo, trial, "ann", loudly=True) == "operator_only"
-    run(local.repo, trial, "ann")
-    run(local.repo, trial, loudly=True)
+@pytest.mark.parametrize("declared", MODES, ids=str)
+def test_an_operators_argument_is_refused_to_an_agent(local, declared):
+    op = unchecked_operation(calls := [], operator_arguments=("loudly",), **declared)
+    assert refusal(local.repo, op, "ann", loudly=True) == "operator_only"
+    run(local.repo, op, "ann")
+    run(local.repo, op, loudly=True)
     assert calls == [False, True]
 
 
-@pytest.mark.parametrize("facts", MODES, ids=str)
-def test_a_denied_host_starts_only_what_is_for_anyone(local, facts, monkeypatch):
+@pytest.mark.parametrize("declared", MODES, ids=str)
+def test_a_denied_host_starts_only_what_is_for_anyone(local, declared, monkeypatch):
     local.ok("access", "deny", "claude")
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "one")
     calls = []
-    assert refusal(local.repo, careless(calls, **facts)) == "access_denied"
+    assert refusal(local.repo, unchecked_operation(calls, **declared)) == "access_denied"
     assert calls == []
-    run(local.repo, careless(calls, who="anyone", **facts))
+    run(local.repo, unchecked_operation(calls, who="anyone", **declared))
     assert calls == [False]
 
 
-def test_who_holds_where_there_is_no_store(blank, monkeypatch):
-    trial = careless(calls := [], mode="custom", who="operator", needs_project=False)
-    run(blank.repo, trial)
+def test_who_is_enforced_where_there_is_no_store(blank, monkeypatch):
+    op = unchecked_operation(calls := [], mode="custom", who="operator", needs_project=False)
+    run(blank.repo, op)
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "one")
-    assert refusal(blank.repo, trial) == "operator_only"
+    assert refusal(blank.repo, op) == "operator_only"
     assert calls == [False]
 
 
 @pytest.mark.parametrize("reach", ["machine", "both"])
-def test_who_holds_in_a_clone_that_is_logged_in_to_a_hub(team, reach):
+def test_who_is_enforced_in_a_clone_that_is_logged_in_to_a_hub(team, reach):
     ana = team.machine("ana")
-    trial = careless(calls := [], mode="custom", who="operator", reach=reach)
-    assert refusal(ana.repo, trial, "ann", home=str(ana.home)) == "operator_only"
+    op = unchecked_operation(calls := [], mode="custom", who="operator", reach=reach)
+    assert refusal(ana.repo, op, "ann", home=str(ana.home)) == "operator_only"
     assert calls == []
 
 

@@ -40,7 +40,7 @@ def test_each_band_is_announced_once_and_again_after_a_compaction(local):
     assert "Prepare to rotate" in lead.fill(WARN).after_tool()
 
 
-def test_a_full_context_takes_no_task_by_any_door(local):
+def test_a_full_context_takes_no_task_through_any_interface(local):
     free, assigned = local.add(2)
     lead, server = orchestrator(local).fill(FORCE), local.mcp()
     local.ok("task", "assign", assigned, "claude-1")

@@ -16,19 +16,19 @@ GOAL = "Ship «refunds» for Zoë; keep $(this) and `that` {0}\n\n  indented"
 HANDOFF = ("--goal", GOAL, "--remaining", "The tests", "--step", "Merge", "--step", "Tell Ann")
 
 
-def kickoff(world, id="H-0001"):
+def first_prompt(world, id="H-0001"):
     return world.client().rotation_start(id)["command"][-1]
 
 
 def token(world, id="H-0001"):
-    return kickoff(world, id).split()[4].rstrip(".")
+    return first_prompt(world, id).split()[4].rstrip(".")
 
 
-def arrive(session, prompt):
+def submit_prompt(session, prompt):
     return session.says("UserPromptSubmit", prompt=prompt)
 
 
-def standing(session):
+def handle_and_claims(session):
     me = session.ok("whoami")
     return me["handle"], [task["id"] for task in me["claims"]]
 
@@ -59,18 +59,24 @@ def test_claims_mail_and_runs_pass_when_the_successor_has_its_prompt_and_no_soon
     assert (stored["goal"], stored["remaining"]) == (GOAL, "The tests")
     assert (stored["steps"], stored["by"]) == (["Merge", "Tell Ann"], "claude-1")
     assert (stored["claims"], stored["runs"]) == ([mine], [run])
-    prompt = kickoff(world)
+    prompt = first_prompt(world)
     for part in (GOAL, "The tests", "1. Merge\n2. Tell Ann", mine, run):
         assert f"\n{part}" in prompt
 
     new = Talker(world)
     late = operator.mail_send("Meanwhile", to="@claude-1")["id"]
-    assert TAKEN_OVER not in arrive(new, f"What is this? {prompt}")
-    assert (standing(old), standing(new)) == (("claude-1", [mine]), ("claude-2", []))
+    assert TAKEN_OVER not in submit_prompt(new, f"What is this? {prompt}")
+    assert (handle_and_claims(old), handle_and_claims(new)) == (
+        ("claude-1", [mine]),
+        ("claude-2", []),
+    )
 
-    said = arrive(new, prompt)
+    said = submit_prompt(new, prompt)
     assert (TAKEN_OVER in said, f"You hold {mine}" in said) == (True, True)
-    assert (standing(old), standing(new)) == (("claude-2", []), ("claude-1", [mine]))
+    assert (handle_and_claims(old), handle_and_claims(new)) == (
+        ("claude-2", []),
+        ("claude-1", [mine]),
+    )
     assert [message["id"] for message in new.ok("mail", "inbox")["items"]] == [late, early]
     assert old.ok("mail", "inbox")["items"] == []
     assert (new.edit("src/cart.py")[0], old.edit("src/cart.py")[0]) == (True, False)
@@ -83,7 +89,7 @@ def test_claims_mail_and_runs_pass_when_the_successor_has_its_prompt_and_no_soon
 
 def test_the_predecessor_is_told_once_starts_nothing_and_takes_nothing_with_it(local):
     old, new = rotated(local), Talker(local)
-    arrive(new, kickoff(local))
+    submit_prompt(new, first_prompt(local))
     assert "Your successor has taken over" in old.after_tool()
     assert (old.after_tool(), old.reply("Stop")) == ("", {})
     assert old.refusal("claim", "T-0002") == old.refusal("rotate", "--step", "Again") == "rotated"
@@ -95,7 +101,7 @@ def test_the_predecessor_is_told_once_starts_nothing_and_takes_nothing_with_it(l
     old.ok("claim", "T-0002")
     old.hook("SessionEnd", reason="other")
     old.kill()
-    assert standing(new) == ("claude-1", ["T-0001"])
+    assert handle_and_claims(new) == ("claude-1", ["T-0001"])
     assert local.client().task_show("T-0001")["claim"]["life"] == "live"
 
 
@@ -105,7 +111,7 @@ def test_without_tmux_the_command_is_printed_and_with_no_successor_nothing_is_lo
     ran = old.cli("rotate", *HANDOFF)
     assert "No window was opened: this session is not in tmux" in ran.out
     assert f"\n  {TREADLE} rotation start H-0001 --project shop\n" in ran.out
-    assert standing(old) == ("claude-1", ["T-0001"])
+    assert handle_and_claims(old) == ("claude-1", ["T-0001"])
     assert "1. Merge\n" in old.cli("rotation", "show").out
     assert "H-0001" in local.cli("rotation", "list").out
     assert "rotation.open" in local.cli("log").out
@@ -114,7 +120,7 @@ def test_without_tmux_the_command_is_printed_and_with_no_successor_nothing_is_lo
     assert "Its successor has not started" in local.cli("waiting").out
     ran = local.cli("rotation", "start", "H-0001")
     assert (ran.status, "needs a terminal" in ran.err) == (3, True)
-    arrive(Talker(local), kickoff(local))
+    submit_prompt(Talker(local), first_prompt(local))
     assert local.ok("waiting")["items"] == []
 
 
@@ -122,14 +128,14 @@ def test_without_tmux_the_command_is_printed_and_with_no_successor_nothing_is_lo
 @pytest.mark.parametrize("ending", ["exit", "kill"])
 def test_a_predecessor_that_has_ended_still_passes_everything_on(local, ending, env):
     old = rotated(local, **env)
-    handle = standing(old)[0]
+    handle = handle_and_claims(old)[0]
     message = local.client().mail_send("Mind the cache", to=f"@{handle}")["id"]
     if ending == "exit":
         old.hook("SessionEnd", reason="other")
     old.kill()
     new = Talker(local)
-    assert TAKEN_OVER in arrive(new, kickoff(local))
-    assert standing(new) == (handle, ["T-0001"])
+    assert TAKEN_OVER in submit_prompt(new, first_prompt(local))
+    assert handle_and_claims(new) == (handle, ["T-0001"])
     claim = local.client().task_show("T-0001")["claim"]
     assert (claim["life"], claim["exclusive"]) == ("live", True)
     assert [found["id"] for found in new.ok("mail", "inbox")["items"]] == [message]
@@ -151,12 +157,15 @@ def test_a_successor_may_come_under_the_same_name_or_by_clear(local):
     old = rotated(local, TREADLE_AGENT="lead")
     old.hook("SessionEnd", reason="other")
     new = Talker(local, TREADLE_AGENT="lead")
-    assert TAKEN_OVER in arrive(new, kickoff(local))
+    assert TAKEN_OVER in submit_prompt(new, first_prompt(local))
     new.ok("rotate", "--step", "Go on")
-    assert "cannot be its own successor" in arrive(new, kickoff(local, "H-0002"))
+    assert "cannot be its own successor" in submit_prompt(new, first_prompt(local, "H-0002"))
     new.clear()
-    assert TAKEN_OVER in arrive(new, kickoff(local, "H-0002"))
-    assert (standing(new), new.ok("context")["orchestrator"]) == (("lead", ["T-0001"]), True)
+    assert TAKEN_OVER in submit_prompt(new, first_prompt(local, "H-0002"))
+    assert (handle_and_claims(new), new.ok("context")["orchestrator"]) == (
+        ("lead", ["T-0001"]),
+        True,
+    )
 
 
 @pytest.mark.parametrize("ending", ["exit", "kill"])
@@ -166,20 +175,22 @@ def test_a_successor_is_told_what_others_took_meanwhile(local, ending):
         old.hook("SessionEnd", reason="other")
     old.kill()
     local.client("ann").claim("T-0001")
-    assert "No longer yours, since you left: T-0001." in arrive(Talker(local), kickoff(local))
+    assert "No longer yours, since you left: T-0001." in submit_prompt(
+        Talker(local), first_prompt(local)
+    )
     assert local.client().task_show("T-0001")["assignee"] == "ann"
 
 
 def test_of_successors_that_race_one_takes_over(world):
     rotated(world)
-    rivals, prompt = [Talker(world), Talker(world), Talker(world, "codex")], kickoff(world)
+    rivals, prompt = [Talker(world), Talker(world), Talker(world, "codex")], first_prompt(world)
     world.is_cold = True
     with ThreadPoolExecutor(len(rivals)) as pool:
-        said = list(pool.map(arrive, rivals, [prompt] * len(rivals)))
+        said = list(pool.map(submit_prompt, rivals, [prompt] * len(rivals)))
     world.is_cold = False
     assert sorted(TAKEN_OVER in words for words in said) == [False, False, True]
     for rival, words in zip(rivals, said, strict=True):
-        assert (standing(rival) == ("claude-1", ["T-0001"])) == (TAKEN_OVER in words)
+        assert (handle_and_claims(rival) == ("claude-1", ["T-0001"])) == (TAKEN_OVER in words)
         assert ("Do not act on its handoff" in words) != (TAKEN_OVER in words)
     assert world.client().audit()["problems"] == []
 
@@ -196,54 +207,60 @@ def test_a_token_serves_one_fresh_session_even_without_hooks(local):
     assert busy.refusal("rotation", "accept", "f00d") == "no_such_rotation"
     for _ in range(2):
         assert new.ok("rotation", "accept", secret)["handle"] == "claude-1"
-    assert standing(new) == ("claude-1", ["T-0001"])
+    assert handle_and_claims(new) == ("claude-1", ["T-0001"])
     assert old.refusal("rotation", "accept", secret) == "rotation_over"
 
 
 def test_a_new_handoff_replaces_the_last_and_a_cancelled_one_passes_nothing(local):
     old, new = rotated(local), Talker(local)
-    first = kickoff(local)
+    first = first_prompt(local)
     old.ok("rotate", "--step", "Think again")
-    second = kickoff(local, "H-0002")
+    second = first_prompt(local, "H-0002")
     assert (GOAL in second, "The tests" in second) == (True, False)
-    assert "H-0001 was replaced" in arrive(new, first)
+    assert "H-0001 was replaced" in submit_prompt(new, first)
     assert new.refusal("rotation", "cancel", "H-0002") == "not_yours"
     local.client().rotation_cancel("H-0002")
-    assert "H-0002 was cancelled" in arrive(new, second)
+    assert "H-0002 was cancelled" in submit_prompt(new, second)
     with refused("rotation_over"):
-        kickoff(local, "H-0002")
-    assert (states(local), standing(old)) == (["replaced", "cancelled"], ("claude-1", ["T-0001"]))
+        first_prompt(local, "H-0002")
+    assert (states(local), handle_and_claims(old)) == (
+        ["replaced", "cancelled"],
+        ("claude-1", ["T-0001"]),
+    )
     assert (local.client().waiting()["items"], local.client().audit()["problems"]) == ([], [])
 
 
 def test_the_goal_outlasts_a_compaction_and_a_further_rotation(local):
     rotated(local)
     second, third = Talker(local), Talker(local)
-    arrive(second, kickoff(local))
+    submit_prompt(second, first_prompt(local))
     assert "`treadle rotation show H-0001`" in second.says("SessionStart", source="compact")
     second.ok("rotate", *(word for n in range(1, 13) for word in ("--step", f"Do {n}")))
-    prompt = kickoff(local, "H-0002")
+    prompt = first_prompt(local, "H-0002")
     assert GOAL in prompt
     assert "\n".join(f"{n}. Do {n}" for n in range(1, 13)) in prompt
-    arrive(third, prompt)
-    assert standing(third) == ("claude-1", ["T-0001"])
+    submit_prompt(third, prompt)
+    assert handle_and_claims(third) == ("claude-1", ["T-0001"])
 
 
 def test_an_old_handoff_does_not_bind_or_retire_a_later_session_of_that_name(local):
     rotated(local, TREADLE_AGENT="lead").hook("SessionEnd", reason="other")
     later = orchestrator(local, TREADLE_AGENT="lead")
     later.ok("claim", "T-0002")
-    assert "is working in another session" in arrive(Talker(local), kickoff(local))
+    assert "is working in another session" in submit_prompt(Talker(local), first_prompt(local))
     assert later.fill(900_000).reply("Stop")["decision"] == "block"
     later.ok("rotate", "--step", "Something else")
-    assert (states(local), GOAL in kickoff(local, "H-0002")) == (["replaced", "waiting"], False)
+    assert (states(local), GOAL in first_prompt(local, "H-0002")) == (
+        ["replaced", "waiting"],
+        False,
+    )
 
 
 def test_a_goal_outlasts_a_cancelled_rotation(local):
     old = rotated(local)
     old.ok("rotation", "cancel", "H-0001")
     old.ok("rotate", "--step", "Go on")
-    assert GOAL in kickoff(local, "H-0002")
+    assert GOAL in first_prompt(local, "H-0002")
 
 
 def test_a_rotation_in_another_project_is_started_in_it_and_replaced_from_here(world):
@@ -274,7 +291,7 @@ def test_an_idle_predecessor_is_not_woken_by_its_successors_mail(local):
 
 def test_a_successors_own_name_is_free_again_once_the_old_session_has_ended(local):
     old = rotated(local)
-    arrive(Talker(local, TREADLE_AGENT="bob"), kickoff(local))
+    submit_prompt(Talker(local, TREADLE_AGENT="bob"), first_prompt(local))
     old.hook("SessionEnd", reason="other")
     assert local.client("bob").claim("T-0002")["task"]["assignee"] == "bob"
 
@@ -307,7 +324,7 @@ def test_the_successors_command_is_its_hosts_or_the_one_that_is_set(local):
     assert started["command"][-1].endswith(r"1. Ask \@ann, or ann@example.com")
     assert started["environment"]["CODEX_SESSION_ID"] is None
     local.write(".treadle/config.toml", "[context]\nsuccessor = ['gemini']\n")
-    assert kickoff(local).endswith(r"1. Ask \@ann, or ann\@example.com")
+    assert first_prompt(local).endswith(r"1. Ask \@ann, or ann\@example.com")
     for setting, added in (
         (["/opt/claude", "--allowedTools", "Bash"], ["--"]),
         (["gemini"], ["--prompt-interactive"]),
@@ -342,7 +359,7 @@ def test_in_tmux_a_window_opens_whose_program_gets_the_longest_handoff_whole(loc
     assert old.ok("rotate", "--step", "Wait", "--print")["why_not"] == "none was wanted"
     assert old.ok("rotate", "--goal", goal, "--step", "Go on;")["opened"]
     wait_until(lambda: got.exists() and got.read_bytes().endswith(b"|end"))
-    assert got.read_text() == f"{local.repo}|{kickoff(local, 'H-0002')}|end"
+    assert got.read_text() == f"{local.repo}|{first_prompt(local, 'H-0002')}|end"
 
 
 def test_the_window_gets_its_variables_through_no_command_line(local, tmux):
@@ -364,8 +381,8 @@ def test_a_host_that_takes_no_first_prompt_has_it_pasted(local, tmux):
     old = orchestrator(local, **tmux)
     assert old.ok("rotate", *HANDOFF)["why_not"] == "Kimi Code takes no first prompt"
     new = Talker(local)
-    arrive(new, local.cli("rotation", "start", "H-0001").out.partition("\n\n")[2])
-    assert standing(new)[0] == "claude-1"
+    submit_prompt(new, local.cli("rotation", "start", "H-0001").out.partition("\n\n")[2])
+    assert handle_and_claims(new)[0] == "claude-1"
 
 
 def test_a_window_that_cannot_open_leaves_the_handoff_waiting(local, tmux):
@@ -379,12 +396,12 @@ def test_a_window_that_cannot_open_leaves_the_handoff_waiting(local, tmux):
 
 def test_a_waiting_rotation_survives_a_backup_and_its_restoring(world, monkeypatch):
     rotated(world)
-    prompt = kickoff(world)
+    prompt = first_prompt(world)
     world.client().backup("../copy.db")
     monkeypatch.delenv("TREADLE_DATABASE_URL", raising=False)
     monkeypatch.setenv("TREADLE_HOME", str(world.root / "second"))
     world.ok("restore", "../copy.db")
-    assert kickoff(world) == prompt
+    assert first_prompt(world) == prompt
     new = Talker(world)
-    arrive(new, prompt)
-    assert standing(new) == ("claude-1", ["T-0001"])
+    submit_prompt(new, prompt)
+    assert handle_and_claims(new) == ("claude-1", ["T-0001"])

@@ -55,7 +55,7 @@ def test_a_record_is_found_wherever_a_block_cuts_it(measure):
 
 
 @each_host
-def test_a_huge_line_is_passed_over_and_a_long_response_is_read(measure, host):
+def test_a_huge_line_is_skipped_and_a_long_response_is_read(measure, host):
     last = lines(response(host, 123_456))
     picture = lines({"type": "user", "image": "A" * (9 << 20)})
     assert measure(last + picture)["tokens"] == 123_456
@@ -82,7 +82,7 @@ def test_claude_codes_sidechains_and_made_up_messages_say_nothing_of_the_size(me
 
 
 @pytest.mark.parametrize("host", ["codex", "gemini"])
-def test_a_count_that_is_no_count_is_passed_over(measure, host):
+def test_a_count_that_is_no_count_is_skipped(measure, host):
     odd = [response(host, count) for count in (0, -5, 1.5, "700000", True, 10**30)]
     limits_only = {"type": "event_msg", "payload": {"type": "token_count", "info": None}}
     assert measure(lines(response(host, 450_000), *odd, limits_only))["tokens"] == 450_000
@@ -153,7 +153,7 @@ def test_each_band_begins_at_its_edge(measure, host, window, edges):
         ("force = 0.9\nhard = 150_000", (80_000, 150_000, 150_000)),
     ],
 )
-def test_settings_move_the_bands_and_defaults_make_way(blank, measure, settings, edges):
+def test_settings_move_the_bands_and_defaults_stay_in_order(blank, measure, settings, edges):
     blank.write(".treadle/config.toml", f"[context]\n{settings}\n")
     assert measure(lines(response("codex", 5_000, 200_000)))["limits"] == limits(*edges)
 

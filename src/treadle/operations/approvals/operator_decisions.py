@@ -9,14 +9,15 @@ from treadle.approvals import access, effects, operator_requests, questions, wai
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound
 from treadle.hosts import HOSTS
-from treadle.operations.approvals import request_responses
-from treadle.operations.approvals.request_responses import OperatorRequestResponse
+from treadle.operations.approvals.request_responses import OperatorRequestResponse, request_response
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
+from treadle.operations.memory.context import MemoryContext
 from treadle.projects import resolve
 from treadle.projects.config import NAME_RULE, is_name
+from treadle.runs import summary
 from treadle.util import durations
 from treadle.util.text import WEEK, iso_timestamp
 
@@ -70,9 +71,8 @@ def effect_request(
     key: a.Key = None,
 ) -> OperatorRequestResponse:
     """Request approval to spend, delete or publish. Refused until approved; then works once."""
-    return request_responses.request_response(
-        board, effects.request(board, effect, target, why), allowed=True
-    )
+    grant = effects.request(board, effect, target, why)
+    return request_response(board, grant, allowed=True)
 
 
 @operation("write", "treadle", adds_only=True, result_expires=_grant_expiry)
@@ -96,14 +96,10 @@ def ask(
             "Give both, or neither for a plain question.",
         )
     tasks = [board.get(task) for task in blocks]
-    return request_responses.request_response(
-        board, questions.ask(board, text, list(options), tasks)
-    )
+    return request_response(board, questions.ask(board, text, list(options), tasks))
 
 
 def _memory_proposals(executor: Executor) -> list[waiting_items.WaitingItem]:
-    from treadle.operations.memory.context import MemoryContext  # `ask` has no use for memory
-
     with suppress(BadInput, OSError):  # `doctor` reports a folder that cannot be read
         return MemoryContext(executor).with_index(waiting_items.memory_proposals)
     return []
@@ -113,8 +109,6 @@ def _memory_proposals(executor: Executor) -> list[waiting_items.WaitingItem]:
 def waiting(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) -> WaitingResult:
     """All that needs a person: access, approvals, questions, runs, plans, mail, reviews."""
     board = executor.board
-    from treadle.runs import summary  # `ask` has no use for runs
-
     proposals = _memory_proposals(executor)
     with board.db.read():
         found, total = waiting_items.list_items(board, offset + limit, summary.list_needs(board))
@@ -130,16 +124,16 @@ def waiting(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) ->
     found, total = (found + proposals)[: offset + limit], total + len(proposals)
     items: list[WaitingItemResponse] = [
         {
-            "kind": need.kind,
-            "id": need.id,
-            "at": iso_timestamp(need.at),
-            "by": need.by,
-            "text": responses.mask(need.text),
-            "options": [responses.mask(option) for option in need.options],
-            "blocks": responses.task_ids(need.blocks),
-            "next": need.command,
+            "kind": item.kind,
+            "id": item.id,
+            "at": iso_timestamp(item.at),
+            "by": item.by,
+            "text": responses.mask(item.text),
+            "options": [responses.mask(option) for option in item.options],
+            "blocks": responses.task_ids(item.blocks),
+            "next": item.command,
         }
-        for need in found[offset:]
+        for item in found[offset:]
     ]
     return {"items": items, "total": total, "elsewhere": {p: n for p, n in elsewhere.items() if n}}
 
@@ -157,11 +151,9 @@ def answer(
     """Answer a question. The asker gets it as mail, and the tasks it blocked are free."""
     question = operator_requests.get(board, id)
     if option is not None and text is None:
-        return request_responses.request_response(board, questions.choose(board, question, option))
+        return request_response(board, questions.choose(board, question, option))
     if text is not None and option is None:
-        return request_responses.request_response(
-            board, questions.answer(board, question, text, verbatim=verbatim)
-        )
+        return request_response(board, questions.answer(board, question, text, verbatim=verbatim))
     message = "An answer is either your words or an option."
     raise BadInput("invalid_argument", message, "Give the text or --option N, and not both.")
 
@@ -172,7 +164,7 @@ def approve(
 ) -> OperatorRequestResponse:
     """Grant an effect request: once, for that exact target, until `ttl` is over."""
     lifetime = durations.parse_lifetime("ttl", ttl, WEEK)
-    return request_responses.request_response(
+    return request_response(
         board, effects.approve(board, operator_requests.get(board, id), lifetime)
     )
 
@@ -188,7 +180,7 @@ def deny(
     """Refuse an effect request or revoke its grant, or dismiss a question."""
     found = operator_requests.get(board, id)
     settle = questions.dismiss if found.kind == operator_requests.QUESTION else effects.deny
-    return request_responses.request_response(board, settle(board, found, reason))
+    return request_response(board, settle(board, found, reason))
 
 
 def _list_access(board: Board) -> list[HostAccess]:

@@ -66,14 +66,11 @@ class _RunHookContext(HookContext):
     def edit_targets(self, event: HookEvent, here: ProjectLocation | None) -> edits.EditTargets:
         found: dict[str, tuple[ProjectLocation, list[str]]] = {}
         for file in map(os.path.normpath, event.edits or []):
-            if (checkout := self._scope.checkout_containing(file)) and (
-                path := checkout.relative_path(file)
-            ):
+            checkout = self._scope.checkout_containing(file)
+            if checkout and (path := checkout.relative_path(file)):
                 if checkout.root not in found:
-                    found[checkout.root] = (
-                        self._scope.location(self.db, checkout, forgiving=True),
-                        [],
-                    )
+                    location = self._scope.location(self.db, checkout, forgiving=True)
+                    found[checkout.root] = location, []
                 found[checkout.root][1].append(path)
         return list(found.values())
 
@@ -90,11 +87,8 @@ class _RunHookContext(HookContext):
 
 def _to_hook_event(sent: BrokeredEvent) -> HookEvent:
     event = HookEvent(sent.type, sent.session, sent.cwd)
-    event.subagent, event.can_add_context, event.edits = (
-        sent.subagent,
-        sent.can_add_context,
-        sent.edits,
-    )
+    event.subagent, event.can_add_context = sent.subagent, sent.can_add_context
+    event.edits = sent.edits
     return event
 
 

@@ -62,14 +62,14 @@ def latest_entries(
     """List the newest active memory entries. `total` counts only to one beyond this page."""
     memory_context = MemoryContext(executor)
 
-    def work(index: Index) -> tuple[list[memory_responses.EntryResponse], int]:
+    def read(index: Index) -> tuple[list[memory_responses.EntryResponse], int]:
         rows = index.select("NOT is_cold ORDER BY at DESC, num DESC")
         found = list(
             islice((r for r in rows if revisions.is_current(index, r)), offset + limit + 1)
         )
         return memory_responses.build_entries(index, found[offset : offset + limit]), len(found)
 
-    return memory_responses.build_page(memory_context, *memory_context.with_index(work))
+    return memory_responses.build_page(memory_context, *memory_context.with_index(read))
 
 
 class DashboardAgent(agents.AgentResponse):

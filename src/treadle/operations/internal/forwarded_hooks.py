@@ -74,7 +74,7 @@ class _RemoteHookContext(HookContext):
 
     def edit_targets(self, event: HookEvent, here: ProjectLocation | None) -> edits.EditTargets:
         sent = self._sent.edits if event.edits else None
-        return [(self._locate(facts), paths) for facts, paths in sent or []]
+        return [(self._locate(info), paths) for info, paths in sent or []]
 
     def shell_locations(
         self, event: HookEvent, here: ProjectLocation | None, session: str
@@ -85,7 +85,7 @@ class _RemoteHookContext(HookContext):
         return bool(self._sent.steps)
 
     def risky_steps(self, event: HookEvent) -> list[tuple[ProjectLocation, list[ToolStep]]]:
-        return [(self._locate(facts), steps) for facts, steps in self._sent.steps]
+        return [(self._locate(info), steps) for info, steps in self._sent.steps]
 
     def sync_clone(self, board: Board) -> None:
         if board.location is self._own_location:
@@ -149,10 +149,8 @@ class EventHandler:
         return {**texts, "deny": self._reply.deny, **self._client_updates}
 
     def handle(self, executor: HubExecutor) -> dict[str, object]:
-        host, event = (
-            _require_host(self._sent.host),
-            _to_hook_event(self._sent, executor.context.client),
-        )
+        host = _require_host(self._sent.host)
+        event = _to_hook_event(self._sent, executor.context.client)
         hook = _RemoteHookContext(executor, self._sent)
         self._client_updates = hook.client_updates
         try:
@@ -181,10 +179,8 @@ def poll_mail(executor: HubExecutor, poll: MailPoll) -> dict[str, object]:
     The waiter continues under the name that is returned, and stops if there is none.
     """
     db, location = executor.locate(forgiving=True)
-    session, texts = (
-        registration.SessionInfo(_require_host(poll.host).name, poll.session).session,
-        list[str](),
-    )
+    session = registration.SessionInfo(_require_host(poll.host).name, poll.session).session
+    texts: list[str] = []
     actor = registration.find_actor(db, executor.context, session)
     waiter = actor and waking.MailWaiter(
         Board(db, executor.context, location, actor), session, texts.append, poll.waiter

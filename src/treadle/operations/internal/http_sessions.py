@@ -32,11 +32,9 @@ def mcp_tool_call(secret: str, session: str, client: str) -> ToolCall:
 
 
 def _mcp_session(executor: HubExecutor) -> tuple[SessionInfo, SeenTracker]:
-    session_info = (
-        identity.session_for_connection(executor.tool_call) if executor.tool_call else None
-    )
-    assert session_info is not None
-    return session_info, SeenTracker(executor.store(), session_info.session, "")
+    info = identity.session_for_connection(executor.tool_call) if executor.tool_call else None
+    assert info is not None
+    return info, SeenTracker(executor.store(), info.session, "")
 
 
 def no_such_session_error() -> NotFound:
@@ -48,20 +46,17 @@ def require_connected(executor: HubExecutor) -> None:
     """Refuse an MCP request for another token's project, or in a session that has ended."""
     if executor.project:
         executor.token.require_project(executor.project)
-    if (
-        executor.tool_call
-        and executor.tool_call.connection
-        and _mcp_session(executor)[1].has_seen(_ENDED)
-    ):
+    call = executor.tool_call
+    if call and call.connection and _mcp_session(executor)[1].has_seen(_ENDED):
         raise no_such_session_error()
 
 
 def end_mcp_session(executor: HubExecutor) -> None:
     """End an MCP session, and release what it holds."""
     require_connected(executor)
-    session_info, seen = _mcp_session(executor)
-    if actor := registration.find_actor(executor.store(), executor.context, session_info.session):
-        session_lifecycle.end_session(executor.store(), executor.context, actor, session_info)
+    info, seen = _mcp_session(executor)
+    if actor := registration.find_actor(executor.store(), executor.context, info.session):
+        session_lifecycle.end_session(executor.store(), executor.context, actor, info)
     seen.mark_seen([_ENDED])
 
 
@@ -69,22 +64,20 @@ def _find_session(executor: HubExecutor, session: str) -> tuple[SessionInfo, Act
     """Find a session by an id that names no host, preferring one that our hooks registered."""
     session = SESSION_ID("session id", session)
     for host in (*HOSTS, _UNKNOWN_HOST):
-        session_info = SessionInfo(host, session)
-        if actor := registration.find_actor(
-            executor.store(), executor.context, session_info.session
-        ):
-            return session_info, actor
-    return session_info, None
+        info = SessionInfo(host, session)
+        if actor := registration.find_actor(executor.store(), executor.context, info.session):
+            return info, actor
+    return info, None
 
 
-def _open_board(executor: HubExecutor, session_info: SessionInfo, actor: Actor | None) -> Board:
+def _open_board(executor: HubExecutor, info: SessionInfo, actor: Actor | None) -> Board:
     if actor and not executor.project:
         executor.project = next(
             filter(executor.context.covers, presence.projects_of(executor.store(), actor)), None
         )
     db, location = executor.locate(forgiving=True)
-    if actor is None or not registration.is_up_to_date(actor, session_info):
-        actor = registration.register_session(db, executor.context, session_info)
+    if actor is None or not registration.is_up_to_date(actor, info):
+        actor = registration.register_session(db, executor.context, info)
     return Board(db, executor.context, location, actor)
 
 
@@ -94,24 +87,22 @@ def record_activity(executor: HubExecutor, session: str | None) -> None:
     An ended session is not revived, since the event may be the report of that very end.
     """
     if executor.project:
-        executor.locate(
-            forgiving=True
-        )  # a wrong project is refused even where the event is dropped
+        executor.locate(forgiving=True)  # refuses a wrong project, even if the event is dropped
     if not session:
         return
-    session_info, actor = _find_session(executor, session)
+    info, actor = _find_session(executor, session)
     if not (actor and actor.ended):
-        board = _open_board(executor, session_info, actor)
+        board = _open_board(executor, info, actor)
         if not access.request_access(board.db, board.location, executor.context, board.actor):
             presence.record(board.db, executor.context, board.location, board.actor)
 
 
 def prompt_context(executor: HubExecutor, session: str) -> str:
     """Return the alerts, mail and notices that a prompt hook would show, and mark them seen."""
-    session_info, actor = _find_session(executor, session)
-    board = _open_board(executor, session_info, actor)
+    info, actor = _find_session(executor, session)
+    board = _open_board(executor, info, actor)
     db, project, me = board.db, board.project, board.actor
-    seen, reply = SeenTracker(db, session_info.session, ""), Reply()
+    seen, reply = SeenTracker(db, info.session, ""), Reply()
     if access_error := access.request_access(db, board.location, executor.context, me):
         briefing.report_no_access(access_error, seen, reply, is_new_context=False)
         return reply.text
@@ -119,9 +110,8 @@ def prompt_context(executor: HubExecutor, session: str) -> str:
     maintenance.catch_up(board, maintenance.MAX_BACKLOG_PER_HOOK)
 
     def gather() -> list[Notification]:
-        return notifications.find_urgent(
-            db, executor.context, project, me
-        ) + notifications.find_non_urgent(db, project, me, seen)
+        urgent = notifications.find_urgent(db, executor.context, project, me)
+        return urgent + notifications.find_non_urgent(db, project, me, seen)
 
     send_notifications(db, project, gather, reply, MAX_PROMPT_BYTES)
     return reply.text

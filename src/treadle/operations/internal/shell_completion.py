@@ -9,6 +9,7 @@ from itertools import islice
 from treadle.agents import actors, identity, rotations
 from treadle.approvals import access, operator_requests
 from treadle.board import readiness_index
+from treadle.board.completion_rules import run_id
 from treadle.board.listing import undeclared_statuses
 from treadle.board.model import Board, Task
 from treadle.board.workflow_loader import WorkflowLoader
@@ -18,6 +19,7 @@ from treadle.hosts import HOSTS
 from treadle.mail import messages
 from treadle.mail.mailboxes import Mailbox
 from treadle.operations.core.executor import Executor
+from treadle.operations.core.responses import mask
 from treadle.projects import resolve
 from treadle.remote import binding
 from treadle.store import open_store
@@ -41,7 +43,7 @@ class CompletionExecutor(Executor):
 
 
 def _with_prefix(typed: str, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-    return (offer for offer in candidates if offer[0].lower().startswith(typed.lower()))
+    return (each for each in candidates if each[0].lower().startswith(typed.lower()))
 
 
 def _number_ranges(letter: str, typed: str) -> list[tuple[int, int]]:
@@ -105,8 +107,6 @@ def _tasks(board: Board, typed: str, condition: str = "1 = 1") -> Iterator[Candi
 
 def _runs(board: Board, typed: str) -> Iterator[Candidate]:
     """Complete run ids, and the ids of tasks with runs, which name their latest run."""
-    from treadle.board.completion_rules import run_id
-
     if typed[:1] in ("T", "t"):
         yield from _tasks(
             board, typed, "num IN (SELECT task FROM runs WHERE project = tasks.project)"
@@ -206,8 +206,6 @@ _STORE_COMPLETERS: dict[str, Callable[[Board, str], Iterable[Candidate]]] = {
 
 
 def _limit_and_mask(candidates: Iterable[Candidate]) -> list[Candidate]:
-    from treadle.operations.core.responses import mask
-
     found: dict[str, str] = {}
     for word, description in candidates:
         found.setdefault(word, description[:1000])
@@ -248,7 +246,7 @@ def _complete_in_project(executor: Executor, kind: str, typed: str) -> list[Cand
 
 
 def _lanes(executor: Executor) -> Iterator[str]:
-    from treadle.hosts.headless import LANES
+    from treadle.hosts.headless import LANES  # slow to load, for each press of Tab
     from treadle.runs import settings
 
     checkout = executor.checkout()

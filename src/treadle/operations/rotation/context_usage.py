@@ -50,12 +50,8 @@ def context(
         return executor.forward(context, {"window": window})
     if transcript is not None:
         path = executor.resolve_path(transcript)
-        measurement, orchestrator = (
-            context_window.measure_transcript(
-                path, config.load_merged(executor.home, executor.checkout()), window
-            ),
-            None,
-        )
+        settings = config.load_merged(executor.home, executor.checkout())
+        measurement, orchestrator = context_window.measure_transcript(path, settings, window), None
     else:
         board = executor.board
         measurement = context_window.measure_session(

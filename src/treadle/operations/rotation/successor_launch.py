@@ -15,6 +15,7 @@ from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
 from treadle.projects import config, resolve
 from treadle.remote import binding, checkouts
+from treadle.runs.planning import submit
 
 _WINDOW_VARIABLES = (
     *("TREADLE_DATABASE_URL", "TREADLE_URL", "TREADLE_TOKEN"),
@@ -77,11 +78,8 @@ def _start_from_hub(executor: Executor, bound: binding.HubBinding, id: str) -> S
     from treadle.hooks.rotation import handoff_prompt
 
     given = executor.forward(rotation_start, {"id": id})
-    checkout = (
-        find_checkout(given["folder"], executor.home.folder)
-        if os.path.isdir(given["folder"])
-        else None
-    )
+    exists = os.path.isdir(given["folder"])
+    checkout = find_checkout(given["folder"], executor.home.folder) if exists else None
     is_ours = checkout is not None and binding.covers_checkout(bound, checkout, executor.checkout())
     folder, (host, prompt) = given["folder"] if is_ours else executor.folder, given["command"]
     if host not in HOSTS or not handoff_prompt.find_token(prompt):
@@ -95,8 +93,6 @@ def _start_from_hub(executor: Executor, bound: binding.HubBinding, id: str) -> S
 
 
 def _find_waiting(board: Board, id: str) -> rotations.Rotation:
-    from treadle.runs.planning import submit
-
     submit.require_caller_not_run(board)
     found = rotations.get(board.db, board.project, id)
     rotations.require_waiting(found)

@@ -90,12 +90,12 @@ def _turn_response(event: journal.Event) -> TurnSummary:
     }
 
 
-def _liveness(agent_presence: Presence, claim_lives: Iterable[str]) -> str:
+def _liveness(agent: Presence, claim_lives: Iterable[str]) -> str:
     """Return the most alive of the states of an agent and its claims.
 
     A claim with a longer lease, or with none, keeps its holder from expiring.
     """
-    lives = {agent_presence.actor.liveness(), *claim_lives}
+    lives = {agent.actor.liveness(), *claim_lives}
     return next(life for life in (LIVE, SILENT, LAPSED) if life in lives)
 
 
@@ -113,37 +113,34 @@ def _context_window_use(board: Board, actor: Actor) -> ContextWindowUse | None:
 
 def _agent_response(
     board: Board,
-    agent_presence: Presence,
+    agent: Presence,
     held: dict[int, str],
     files: list[str],
     max_claims: int | None,
 ) -> AgentResponse:
     """Build one agent's response. `held` maps its tasks' numbers to their claims' life."""
-    report = journal.get(board.db, board.project, agent_presence.stage_seq)
-    turn = journal.get(board.db, board.project, agent_presence.turn_seq)
+    report = journal.get(board.db, board.project, agent.stage_seq)
+    turn = journal.get(board.db, board.project, agent.turn_seq)
     return {
-        "handle": agent_presence.actor.handle,
-        "host": agent_presence.actor.host,
-        "you": agent_presence.actor.id == board.actor.id,
-        "life": _liveness(agent_presence, held.values()),
-        "idle_seconds": agent_presence.actor.idle_time() // 1000,
-        "worktree": agent_presence.worktree and os.path.basename(agent_presence.worktree),
-        "branch": agent_presence.branch,
+        "handle": agent.actor.handle,
+        "host": agent.actor.host,
+        "you": agent.actor.id == board.actor.id,
+        "life": _liveness(agent, held.values()),
+        "idle_seconds": agent.actor.idle_time() // 1000,
+        "worktree": agent.worktree and os.path.basename(agent.worktree),
+        "branch": agent.branch,
         "claims": responses.task_responses(board, board.get_many([*held][:max_claims])),
         "files": files[:_MAX_FILES_SHOWN],
         "files_total": len(files),
         "report": _report_response(report) if report else None,
         "turn": _turn_response(turn) if turn else None,
-        "context": _context_window_use(board, agent_presence.actor),
+        "context": _context_window_use(board, agent.actor),
     }
 
 
 def list_agents(board: Board, max_claims: int | None = None) -> list[AgentResponse]:
     """List the agents that have not expired, hold a task or have uncommitted edits."""
-    presences = {
-        agent_presence.actor.id: agent_presence
-        for agent_presence in presence.list_active(board.db, board.project)
-    }
+    presences = {each.actor.id: each for each in presence.list_active(board.db, board.project)}
     held: dict[str, dict[int, str]] = {}
     files: dict[str, list[str]] = {}
     with_work = []
@@ -170,9 +167,8 @@ def who(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) -> Who
     """The agents here: what each holds and has edited, and whose changes would conflict."""
     board = executor.board
     liveness.reap_dead_sessions(board.db, executor.context)
-    footprints.confirm(
-        board.db, executor.context, board.project, footprints.select(board.db, board.project)
-    )
+    edits = footprints.select(board.db, board.project)
+    footprints.confirm(board.db, executor.context, board.project, edits)
     found = radar.find_overlaps(board)
     with board.db.read():
         agents = responses.paginate(list_agents(board, None if limit else 1), limit, offset)

@@ -236,9 +236,9 @@ def _next_action(board: Board, status: ProjectStatus) -> str:
     workflow = board.workflow
     if status["paused"]:
         return "Hooks are paused, so no edit is guarded: `treadle resume`."
-    for item in status["waiting"]:
-        if item["reason"] == "asked":
-            task, asker = item["task"], item["by"]
+    for alert in status["waiting"]:
+        if alert["reason"] == "asked":
+            task, asker = alert["task"], alert["by"]
             return f"{asker} asks for {task}: `treadle release {task} --to {asker}`."
     if board.actor.kind == actors.OPERATOR:
         from treadle.approvals import waiting_items
@@ -248,14 +248,14 @@ def _next_action(board: Board, status: ProjectStatus) -> str:
         if status["runs"]:
             from treadle.runs import summary
 
-            for need in summary.list_needs(board)[:1]:
+            for item in summary.list_needs(board)[:1]:
                 phrases = {
                     "merge": "has passed its gates",
                     "failure": "has failed",
                     "run": "has no worker",
                     "plan": "has a plan that waits for you",
                 }
-                return f"{need.id} {phrases[need.kind]}: `{need.command}`."
+                return f"{item.id} {phrases[item.kind]}: `{item.command}`."
     if status["unread"]:
         return f"{plural(status['unread'], 'unread message')}: `treadle mail inbox`."
     if status["claims"]:
@@ -300,9 +300,7 @@ def build_status(board: Board, executor: Executor) -> ProjectStatus:
             "paused": executor.is_paused(),
             "counts": listing.count_by_status(board),
             "ready": TaskFilter(board).count_ready(),
-            "agents": [
-                there.actor.handle for there in presence.list_active(board.db, board.project)
-            ],
+            "agents": [each.actor.handle for each in presence.list_active(board.db, board.project)],
             "claims": responses.task_responses(board, board.own_tasks()),
             "waiting": [responses.alert_response(alert) for alert in alerts.list_pending(board)],
             "unread": mailbox.unread + mailbox.backlog_size(),

@@ -8,7 +8,7 @@ from treadle.agents import liveness
 from treadle.board import handoffs, ownership
 from treadle.board.model import Board
 from treadle.claims import claiming, footprints, related_work, releasing
-from treadle.claims import guard as reservations
+from treadle.claims import guard as path_guard
 from treadle.claims import touches as typed_paths
 from treadle.claims.reservation_cache import Reservation
 from treadle.errors import BadInput
@@ -209,7 +209,7 @@ def guard(
     staged: Annotated[bool, "also the files staged for a commit"] = False,
 ) -> GuardResult:
     """Check that no other agent has reserved these files."""
-    reserved = reservations.reserved_paths(reservations.others_path_claims(board), list(paths))
+    reserved = path_guard.reserved_paths(path_guard.others_path_claims(board), list(paths))
     if not reserved:
         return {"checked": len(paths)}
     task = reserved[0][1]

@@ -83,21 +83,12 @@ def check_staged_against_cache(executor: Executor) -> None:
     cached = reservation_cache.load(checkout) if checkout else []
     if not (checkout and cached):
         return
-    sessions = [
-        session_id(h.name, executor.context.client.variable(h.session_variable))
-        for h in HOSTS.values()
-    ]
-    handle = (
-        (executor.handle or executor.context.client.variable("TREADLE_AGENT"))
-        .removeprefix("@")
-        .lower()
-    )
-    staged, ancestors = staged_files(checkout, executor.folder), executor.context.client.ancestors()
+    client = executor.context.client
+    sessions = [session_id(h.name, client.variable(h.session_variable)) for h in HOSTS.values()]
+    handle = (executor.handle or client.variable("TREADLE_AGENT")).removeprefix("@").lower()
+    staged, ancestors = staged_files(checkout, executor.folder), client.ancestors()
     for each in cached:
-        is_own = each.session in sessions or each.process in ancestors
-        if (
-            not is_own
-            and each.holder.lower() != handle
-            and (claim_paths := [*filter(each.covers, staged)])
-        ):
+        if each.session in sessions or each.process in ancestors or each.holder.lower() == handle:
+            continue
+        if claim_paths := [*filter(each.covers, staged)]:
             raise reserved_error(each.holder, each.task, claim_paths, claim_paths, "as last seen")
