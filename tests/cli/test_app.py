@@ -1,3 +1,5 @@
+"""Global options, input limits and error reporting on the command line."""
+
 import subprocess
 
 import pytest
@@ -7,11 +9,11 @@ from support.world import TREADLE
 pytestmark = pytest.mark.cold
 
 
-def test_shared_options_go_before_between_or_after(local):
-    place = ["-C", str(local.repo)]
+def test_global_options_work_in_any_position(local):
+    folder = ["-C", str(local.repo)]
     spellings = [
-        ["--json", "--as", "ann", "--key", "k", *place, "task", "add", "One"],
-        ["task", "--json", "--as=ann", "--key", "k", *place, "add", "One"],
+        ["--json", "--as", "ann", "--key", "k", *folder, "task", "add", "One"],
+        ["task", "--json", "--as=ann", "--key", "k", *folder, "add", "One"],
         ["task", "add", "One", "--json", "--as", "ann", "--key", "k", "--project", "shop"],
     ]
     results = [local.cli(*arguments, cwd=local.root).json for arguments in spellings]
@@ -19,7 +21,7 @@ def test_shared_options_go_before_between_or_after(local):
     assert local.ok("task", "show", "1")["history"][0]["by"] == "ann"
 
 
-def test_a_day_of_commands(world):
+def test_a_task_goes_from_added_to_done_through_commands(world):
     world.ok(
         "task",
         "add",
@@ -102,7 +104,7 @@ def test_a_failure_names_its_cause_and_next_step_and_changes_nothing(
     assert local.snapshot() == before
 
 
-def test_assigning_says_which_paths_it_drops(local):
+def test_assigning_warns_of_the_paths_it_drops(local):
     local.client("ann").claim(*local.add(), touches=["src"], exclusive=True)
     assert "warning" not in local.cli("task", "assign", "1", "ann", "--as", "ann").out
     ran = local.cli("task", "assign", "1", "bob", "--as", "ann")
@@ -145,7 +147,7 @@ def test_output_that_cannot_be_written_is_a_failure_without_a_traceback(local, c
     assert "Traceback" not in done.stderr
 
 
-def test_a_reader_that_leaves_early_causes_no_noise(local):
+def test_a_closed_pipe_prints_no_error(local):
     local.add(200)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     listing = local.spawn(TREADLE, "task", "list", "--limit", "200", cwd=local.repo, **pipes)

@@ -1,3 +1,5 @@
+"""Shell completion."""
+
 import json
 import os
 import pty
@@ -14,24 +16,24 @@ import generate_reference as reference
 from support import releases
 from support.secrets import without_the_rule
 from support.world import TREADLE, refused
-from treadle.cli.commands.completion import completion_kind
+from treadle.cli.completion.candidates import completion_kind
 
 HOSTILE = "$(touch owned) `touch owned`, \x1b]0;x\x07\u202e\tend"
 
 
-def offers(world, typed, shell="fish", env=None, **options):
-    """By word, what fish is told to show beside it."""
-    asking = {"_TREADLE_COMPLETE": shell, "COMP_LINE": f"treadle {typed}", **(env or {})}
-    ran = world.cli(env=asking, **options)
+def candidates(world, typed, shell="fish", env=None, **options):
+    """Return each candidate with its description."""
+    request = {"_TREADLE_COMPLETE": shell, "COMP_LINE": f"treadle {typed}", **(env or {})}
+    ran = world.cli(env=request, **options)
     assert (ran.status, ran.err) == (0, "")
     return dict(line.partition("\t")[::2] for line in ran.out.split("\n") if line)
 
 
 def words(world, typed, **options):
-    return list(offers(world, typed, **options))
+    return list(candidates(world, typed, **options))
 
 
-def everything(world):
+def table_contents(world):
     tables = ("store", "clones", "events", "actors", "sessions", "presence", "mailboxes", "access")
     return [world.sql(f"SELECT * FROM {table}") for table in (*tables, "deliveries")]
 
@@ -46,9 +48,9 @@ def busy(local):
     return local
 
 
-def test_commands_flags_and_choices(blank):
+def test_commands_flags_and_choices_complete_without_a_home(blank):
     assert words(blank, "ta") == ["task"]
-    assert offers(blank, "task no") == {"note": "Add a note to a task."}
+    assert candidates(blank, "task no") == {"note": "Add a note to a task."}
     assert words(blank, "task list --a") == ["--assignee", "--all", "--as", "--allow-secrets"]
     assert words(blank, "completion ") == ["bash", "zsh", "fish"]
     assert words(blank, "connect g") == ["gemini", "git"]
@@ -57,15 +59,15 @@ def test_commands_flags_and_choices(blank):
     assert not blank.home.exists()
 
 
-def test_every_parameter_that_takes_an_id_is_wired():
-    """A new one goes in `_KINDS`, unless it names nothing that exists or is of free text."""
-    unwired = {
+def test_every_parameter_that_takes_an_id_has_completion():
+    """A new one goes in `_PARAMETERS_BY_KIND`, unless it is free text or names nothing stored."""
+    without_completion = {
         parameter.name
         for _, command in reference.commands()
         for parameter in command.params
         if parameter.type is click.STRING and not completion_kind(command, parameter)
     }
-    assert unwired <= {
+    assert without_completion <= {
         *("key", "token", "name", "owner", "id", "customer", "type", "tags", "handoff", "ignored"),
         *("since", "stale", "ttl", "deadline", "digest", "head", "expect_sha256", "source"),
         *("url", "public_urls", "bind", "branch", "target", "options"),
@@ -82,8 +84,8 @@ def test_ids_and_names_come_from_the_project_and_nothing_is_written(engine, busy
     with refused("approval_required"):
         ann.effect_request("publish", "v2")
     busy.client().horizon_add("Launch")
-    before = everything(busy)
-    tasks = offers(busy, "task link 1 --after ")
+    before = table_contents(busy)
+    tasks = candidates(busy, "task link 1 --after ")
     assert list(tasks) == ["T-0001", "T-0005", "T-0004", "T-0002", "T-0003"]
     assert (tasks["T-0001"], tasks["T-0003"]) == ("Held", "(done) Finished")
     expected = {
@@ -102,7 +104,7 @@ def test_ids_and_names_come_from_the_project_and_nothing_is_written(engine, busy
         typed: sorted(found) for typed, found in expected.items()
     }
     assert words(busy, "claim 2", env={"CLAUDE_CODE_SESSION_ID": "new"}) == ["T-0002"]
-    assert everything(busy) == before
+    assert table_contents(busy) == before
 
 
 def test_imported_ids_complete_and_are_not_taken_for_ours(world):
@@ -110,22 +112,22 @@ def test_imported_ids_complete_and_are_not_taken_for_ours(world):
     issues = [("bd-7", "closed"), ("bd-7x", "open"), ("2", "open")]
     lines = [json.dumps({"id": id, "title": "Old", "status": status}) for id, status in issues]
     world.ok("import", str(world.write("issues.jsonl", "\n".join(lines))))
-    assert list(offers(world, "claim BD").items()) == [("bd-7x", "Old"), ("bd-7", "(done) Old")]
+    assert list(candidates(world, "claim BD").items()) == [("bd-7x", "Old"), ("bd-7", "(done) Old")]
     assert (words(world, "claim 2"), words(world, "claim be")) == (["T-0002"], ["beads:2"])
 
 
-def test_runs_lanes_and_rotations(engine, shop):
+def test_runs_lanes_and_rotations_complete(engine, shop):
     (task,), session = shop.world.add(), shop.world.session()
     shop.world.client().run_stage(task)
     session.ok("rotate", "--goal", "Ship", "--remaining", "All", "--step", "Go", "--print")
-    assert offers(shop.world, "run show ") == {"R-0001": "(staged) Task 1"}
+    assert candidates(shop.world, "run show ") == {"R-0001": "(staged) Task 1"}
     assert words(shop.world, "merge T") == [task]
     assert words(shop.world, "rotation show h") == ["H-0001"]
     shop.world.write(".treadle/config.toml", '[lanes.cheap]\nhost = "pi"\n')
     assert words(shop.world, "run start 1 --lane c") == ["cheap", "claude", "codex"]
 
 
-def test_statuses_are_the_workflow_file_s_before_any_command_has_read_it(local):
+def test_statuses_come_from_a_workflow_file_that_no_command_has_read(local):
     page = Path(__file__).parents[2] / "docs/board.md"
     (example,) = re.findall(r"(?s)```yaml\n(.*?)```", page.read_text())
     local.write(".treadle/workflow.yaml", example)
@@ -139,8 +141,8 @@ def test_the_folder_and_the_project_are_those_on_the_line(busy):
     with busy.client(folder=other) as operator:
         project = operator.init()["id"]
         operator.task_add("Elsewhere")
-    for place in ('-C "../other one"', r"-C ~/../other\ one", f"--project={project}"):
-        assert offers(busy, f"task {place} show ") == {"T-0001": "Elsewhere"}
+    for option in ('-C "../other one"', r"-C ~/../other\ one", f"--project={project}"):
+        assert candidates(busy, f"task {option} show ") == {"T-0001": "Elsewhere"}
     assert words(busy, "claim ", cwd=busy.root) == []
     assert words(busy, "claim --project ", cwd=busy.root) == ["shop", project]
 
@@ -158,13 +160,13 @@ def test_a_long_list_is_cut_without_hiding_the_rest(world):
     assert words(world, "claim T-000") == [f"T-000{n}" for n in range(9, 0, -1)]
 
 
-def test_a_title_is_one_inert_line_without_secrets(busy):
-    spelled = r"$(touch owned) `touch owned`, \x1b]0;x\x07\u202e end"
-    assert offers(busy, "claim 4") == {"T-0004": spelled}
-    assert words(busy, "claim 4", shell="zsh") == ["T-0004:" + spelled.replace("\\", "\\\\")]
+def test_a_title_is_one_escaped_line_without_secrets(busy):
+    escaped = r"$(touch owned) `touch owned`, \x1b]0;x\x07\u202e end"
+    assert candidates(busy, "claim 4") == {"T-0004": escaped}
+    assert words(busy, "claim 4", shell="zsh") == ["T-0004:" + escaped.replace("\\", "\\\\")]
     with without_the_rule():
         busy.client().task_update("4", title="Use ghp_" + "aB3dE6gH9" * 4)
-    assert "aB3d" not in offers(busy, "claim 4")["T-0004"]
+    assert "aB3d" not in candidates(busy, "claim 4")["T-0004"]
 
 
 def test_an_old_or_broken_store_offers_nothing_and_is_left_alone(blank):
@@ -179,7 +181,7 @@ def test_an_old_or_broken_store_offers_nothing_and_is_left_alone(blank):
     assert {path.read_bytes() for path in broken.parent.iterdir()} == {b"rubbish" * 1000}
 
 
-def test_a_host_that_is_kept_out_is_offered_nothing(busy):
+def test_a_host_without_access_is_offered_nothing(busy):
     busy.write(".treadle/config.toml", 'access = "ask"\n')
     assert words(busy, "claim ", env={"CLAUDE_CODE_SESSION_ID": "new"}) == []
     assert words(busy, "claim 2") == ["T-0002"]
@@ -188,41 +190,41 @@ def test_a_host_that_is_kept_out_is_offered_nothing(busy):
 def test_a_logged_in_clone_asks_its_hub_unless_that_hangs_or_is_gone(busy, team):
     ana = team.machine("ana")
     busy.client("bob").mail_send("Private", to="@ann")
-    before = everything(busy)
-    assert offers(ana, "claim 2") == {"T-0002": "Open"}
+    before = table_contents(busy)
+    assert candidates(ana, "claim 2") == {"T-0002": "Open"}
     assert words(ana, "task list --status=d") == ["--status=done"]
     assert words(ana, "--project ", cwd=ana.root) == ["shop"]
     assert words(ana, "--project shop claim 2", cwd=ana.root) == ["T-0002"]
     assert len(words(busy, "--as ann mail show ")) == 1
     assert words(ana, "--as ann mail show ") == []
-    assert everything(busy) == before
+    assert table_contents(busy) == before
     team.hub.process.send_signal(signal.SIGSTOP)
     assert words(ana, "claim ", env={"TREADLE_HOOK_TIMEOUT_MS": "200"}) == []
     team.hub.kill()
     assert words(ana, "claim ") == []
 
 
-def test_tab_in_a_real_bash(busy):
+def test_tab_completes_in_a_real_bash(busy):
     busy.write("bashrc", 'PS1=; eval "$(treadle completion bash)"; treadle() { echo "<$*>"; }')
-    ours, theirs = pty.openpty()
+    controller, terminal = pty.openpty()
     busy.spawn(
         *("bash", "--noprofile", "--rcfile", "bashrc", "-i"),
         cwd=busy.repo,
         env=os.environ | {"PATH": f"{os.environ['PATH']}:{Path(TREADLE).parent}", "TERM": "dumb"},
-        stdin=theirs,
-        stdout=theirs,
+        stdin=terminal,
+        stdout=terminal,
         stderr=subprocess.STDOUT,
         start_new_session=True,
     )
-    os.close(theirs)
-    busy.cleanup.callback(os.close, ours)
+    os.close(terminal)
+    busy.cleanup.callback(os.close, controller)
 
     def entered(keys):
-        os.write(ours, f"treadle {keys}\n".encode())
+        os.write(controller, f"treadle {keys}\n".encode())
         shown = b""
         while not (found := re.search(rb"<(.*)>\r\n", shown)):
-            assert select.select([ours], [], [], 120)[0], shown
-            shown += os.read(ours, 1000)
+            assert select.select([controller], [], [], 120)[0], shown
+            shown += os.read(controller, 1000)
         return found[1].decode()
 
     assert (

@@ -1,3 +1,5 @@
+"""The commands' help texts and their examples."""
+
 import inspect
 import re
 import shlex
@@ -7,18 +9,19 @@ import pytest
 
 import generate_reference as reference
 from treadle.cli.app import treadle
+from treadle.hosts import HOSTS
 
 COMMANDS = dict(reference.commands())
 
 
 def examples(command):
-    """The words of each `treadle` command in its help, up to where the shell takes over."""
+    """Return the words of each example in its help, up to any shell operator."""
     lines = inspect.cleandoc(command.help).partition("\b")[2]
     return [shlex.split(re.split(" && | [<>] ", n)[0]) for n in re.findall("(?m)^treadle.*", lines)]
 
 
 def parse(words):
-    """The command that these words would run."""
+    """Return the command that these words would run."""
     command, name, rest = treadle, words[0], words[1:]
     while isinstance(command, click.Group) and rest and not rest[0].startswith("-"):
         name, command, rest = command.resolve_command(click.Context(command), rest)
@@ -42,7 +45,7 @@ def test_every_example_parses():
 
 
 @pytest.mark.parametrize("typed", ["task ad x", "task add", "claim 1 --tuch x", "horizon band 1 x"])
-def test_a_wrong_example_would_not(typed):
+def test_a_wrong_example_does_not_parse(typed):
     with pytest.raises(click.UsageError):
         parse(["treadle", *typed.split()])
 
@@ -60,6 +63,22 @@ def test_no_summary_in_the_list_of_commands_is_cut_short(blank):
         ("run T-0001", "After 'run' comes one of: cancel, clean,"),
     ],
 )
-def test_a_newcomers_slip_is_shown_the_way(blank, typed, help):
+def test_a_common_mistake_gets_a_suggestion(blank, typed, help):
     ran = blank.cli(*typed.split())
     assert (ran.status, help in ran.err) == (2, True)
+
+
+def test_the_help_of_connect_lists_every_host():
+    assert f"HOST is {', '.join(HOSTS)} or git." in COMMANDS["treadle connect"].help
+
+
+def test_every_visible_option_has_a_description():
+    undescribed = [
+        f"{name} {option.opts[0]}"
+        for name, command in COMMANDS.items()
+        for option in command.params
+        if isinstance(option, click.Option)
+        and not option.hidden
+        and not (option.help or "").partition("[default")[0]
+    ]
+    assert undescribed == []

@@ -1,3 +1,5 @@
+"""Terminal output: width, colour, escaping, progress and sizes."""
+
 import json
 import os
 import pty
@@ -10,6 +12,7 @@ from wcwidth import iter_graphemes, wcswidth
 
 from support.world import TREADLE
 from treadle.cli import terminal
+from treadle.cli.views.run_views import format_bytes
 
 TITLES = ["plain " * 33, "日本語の題" * 40, "e\u0301👩‍👩‍👧‍👦🇯🇵 " * 15, "short"]
 VIEWS = [
@@ -33,15 +36,15 @@ def filled(local):
 
 
 def on_terminal(world, columns, *arguments, **variables):
-    ours, theirs = pty.openpty()
-    termios.tcsetwinsize(theirs, (24, columns))
-    world.spawn(TREADLE, *arguments, cwd=world.repo, env=os.environ | variables, stdout=theirs)
-    os.close(theirs)
+    controller, device = pty.openpty()
+    termios.tcsetwinsize(device, (24, columns))
+    world.spawn(TREADLE, *arguments, cwd=world.repo, env=os.environ | variables, stdout=device)
+    os.close(device)
     output = b""
     with suppress(OSError):
-        while chunk := os.read(ours, 65536):
+        while chunk := os.read(controller, 65536):
             output += chunk
-    os.close(ours)
+    os.close(controller)
     return output.decode()
 
 
@@ -73,7 +76,7 @@ def test_the_board_only_reads(filled):
     assert [filled.sql(f"SELECT * FROM {table}") for table in tables] == before
 
 
-def test_escape_codes_in_anyones_text_are_shown_inert(local):
+def test_control_characters_in_stored_text_are_escaped(local):
     evil = "\x1b[2J\x1b]0;x\x07\x9b31m\u202e\x08"
     local.write(
         ".treadle/workflow.json",
@@ -120,8 +123,19 @@ def test_a_terminal_without_unicode_still_gets_a_board(filled):
     assert (ran.status, "T-0004" in ran.out) == (0, True)
 
 
-def test_text_that_is_measured_without_the_library_is_as_wide_as_it_says():
+def test_the_single_width_ranges_agree_with_wcwidth():
     simple = [c for c in map(chr, range(0x80, 0x3000)) if terminal._is_single_width(c)]
     assert {"é", "я", "—", "→"} < set(simple)
     assert wcswidth("".join(simple)) == len(simple)
     assert list(iter_graphemes("".join(simple))) == simple
+
+
+def test_progress_accepts_a_total_of_zero(capsys):
+    terminal.Progress()("Reading", 0, 0)
+    assert capsys.readouterr().err == "Reading: 0 of 0\n"
+
+
+def test_a_size_that_rounds_to_a_thousand_takes_the_next_unit():
+    sizes = [999, 1_000, 999_499, 999_500, 999_999, 999_499_999, 999_500_000]
+    expected = ["999 bytes", "1 kB", "999 kB", "1 MB", "1 MB", "999 MB", "1.0 GB"]
+    assert [format_bytes(size) for size in sizes] == expected

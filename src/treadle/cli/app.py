@@ -16,7 +16,7 @@ from treadle.home import Home
 from treadle.version import VERSION
 
 SECTIONS = {
-    "Start": {"setup": "setup", "init": "store", "status": "status", "demo": "serve"}
+    "Start": {"setup": "setup", "init": "store", "status": "status", "demo": "demo"}
     | {"completion": "completion"},
     "Tasks": {"task": "tasks", "board": "board", "standup": "board"},
     "Claims": dict.fromkeys(("claim", "release", "guard"), "claims")
@@ -86,9 +86,9 @@ def _run(arguments: list[str], options: GlobalOptions) -> int:
     """Run the command or a completion request, and return the exit status."""
     try:
         if "_TREADLE_COMPLETE" in os.environ:
-            from treadle.cli.commands import completion
+            from treadle.cli.completion import candidates
 
-            completion.print_completions(treadle)
+            candidates.print_completions(treadle)
             return 0
         return treadle.main(arguments, "treadle", standalone_mode=False, obj=options) or 0
     except click.exceptions.NoArgsIsHelpError as error:

@@ -133,10 +133,9 @@ class Group(click.Group):
         import difflib
 
         names, typed = self.list_commands(ctx), f"{self.name} {word}" if ctx.parent else word
-        if suggested := next(
-            (suggested for suggested, aliases in _SUGGESTIONS.items() if typed in aliases), None
-        ):
-            return f" Did you mean `{suggested}`?"
+        for suggested, aliases in _SUGGESTIONS.items():
+            if typed in aliases:
+                return f" Did you mean `{suggested}`?"
         if close := difflib.get_close_matches(word, names, 1):
             return f" Did you mean {close[0]!r}?"
         return f" After {self.name!r} comes one of: {', '.join(names)}." if ctx.parent else ""

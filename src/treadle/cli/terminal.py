@@ -8,6 +8,7 @@ import json
 import os
 import sys
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any, TextIO
 
 from treadle.errors import TreadleError
@@ -131,16 +132,31 @@ def print_block(text: str, indent: int, style: str = "") -> None:
         print_line(" " * indent, (each, style))
 
 
+def print_heading(text: str) -> None:
+    """Print a blank line and a bold heading."""
+    print_line()
+    print_line((text, "bold"))
+
+
+def print_labelled(label: str, text: str, indent: int) -> None:
+    """Print a dim label, and beside it text that is wrapped at `indent`."""
+    for number, each in enumerate(wrap(text, width() - indent)):
+        print_line((("" if number else label).ljust(indent), "dim"), each)
+
+
 def format_age(timestamp: str) -> str:
     """Format the time that has passed since an ISO timestamp."""
-    from datetime import datetime
-
     return format_duration(system.now() - int(datetime.fromisoformat(timestamp).timestamp() * 1000))
 
 
 def format_timestamp(timestamp: str) -> str:
     """Format an ISO timestamp as the date and the time to the minute."""
     return f"{timestamp[:10]} {timestamp[11:16]}"
+
+
+def format_utc(timestamp: str) -> str:
+    """Format an ISO timestamp to the minute, and name its time zone."""
+    return f"{format_timestamp(timestamp)} UTC"
 
 
 def print_paging_hint(page: Mapping[str, Any], offset: int | None) -> None:
@@ -161,7 +177,8 @@ class Progress:
         self._width = 0
 
     def __call__(self, label: str, done: int, total: int) -> None:
-        text, step = f"{label}: {done:,} of {total:,}", (label, done * 10 // total)
+        text = f"{label}: {done:,} of {total:,}"
+        step = label, (done * 10 // total if total else 10)
         if sys.stderr.isatty():
             # A step may stop short of its total, and what comes next then writes over it.
             sys.stderr.write(text.ljust(self._width) + ("\n" if done >= total else "\r"))

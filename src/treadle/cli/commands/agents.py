@@ -6,17 +6,16 @@ import click
 
 from treadle.cli import terminal
 from treadle.cli.shared import TEXT, call, command, paging_options, show
-from treadle.cli.terminal import format_age, print_line
+from treadle.cli.terminal import format_age, print_heading, print_labelled, print_line
 from treadle.cli.views import task_views
-from treadle.cli.views.task_views import print_labelled
 from treadle.operations.tasks import agents
-from treadle.operations.tasks import radar as operations
+from treadle.operations.tasks import radar as radar_operations
 from treadle.util.text import abbreviate_list, format_duration, plural
 
 _MAX_PATHS_SHOWN = 12
 
 
-def _print_pair_heading(pair: operations.AgentPair, verdict: terminal.Span) -> None:
+def _print_pair_heading(pair: radar_operations.AgentPair, verdict: terminal.Span) -> None:
     where = " and ".join(pair["worktrees"])
     print_line((" and ".join(pair["agents"]), "bold"), "  ", verdict, (f"  in {where}", "dim"))
 
@@ -26,7 +25,7 @@ def _print_paths(label: str, paths: list[str]) -> None:
         print_labelled(f"  {label}", abbreviate_list(paths, _MAX_PATHS_SHOWN), 12)
 
 
-def _print_overlaps(result: operations.RadarResult) -> None:
+def _print_overlaps(result: radar_operations.RadarResult) -> None:
     """Print each pair of agents whose changes overlap or could not be checked."""
     for item in result["items"]:
         _print_pair_heading(
@@ -48,26 +47,23 @@ def radar(**arguments: Any) -> None:
     Compares the agents' worktrees, including uncommitted changes, without modifying them.
     """
 
-    def view(result: operations.RadarResult) -> None:
+    def view(result: radar_operations.RadarResult) -> None:
         _print_overlaps(result)
         if not result["total"] and not result["unchecked"]:
             print_line("No two agents have changed the same file in separate worktrees.")
         terminal.print_paging_hint(result, arguments["offset"])
 
-    show(call(operations.radar, **arguments), view)
+    show(call(radar_operations.radar, **arguments), view)
 
 
 def _print_agent(agent: agents.AgentResponse) -> None:
     where = " on ".join(filter(None, (agent["worktree"], agent["branch"])))
+    idle = format_duration(agent["idle_seconds"] * 1000)
     print_line(
         (agent["handle"], "bold"),
         " (you)" if agent["you"] else "",
         (f"  {agent['life']}", task_views.LIVENESS_STYLES[agent["life"]]),
-        (
-            ", idle "
-            f"{format_duration(agent['idle_seconds'] * 1000)}{f', in {where}' if where else ''}",
-            "dim",
-        ),
+        (f", idle {idle}" + (f", in {where}" if where else ""), "dim"),
     )
     for task in agent["claims"]:
         print_labelled("  holds", f"{task['id']} {task['title']}", 10)
@@ -87,11 +83,8 @@ def _print_agent(agent: agents.AgentResponse) -> None:
     if turn := agent["turn"]:
         counts = plural(turn["files_changed"], "file")
         counts += f", +{turn['lines_added']} -{turn['lines_removed']}"
-        print_labelled(
-            "  turn",
-            f"{counts} on {(turn['head'] or 'no commit')[:9]} ({format_age(turn['at'])} ago)",
-            10,
-        )
+        head = (turn["head"] or "no commit")[:9]
+        print_labelled("  turn", f"{counts} on {head} ({format_age(turn['at'])} ago)", 10)
 
 
 @command
@@ -107,7 +100,7 @@ def who(**arguments: Any) -> None:
         terminal.print_paging_hint(page, arguments["offset"])
         overlaps = page["radar"]
         if overlaps["total"] or overlaps["unchecked"]:
-            task_views.print_heading("Radar")
+            print_heading("Radar")
             _print_overlaps(overlaps)
         if more := overlaps["total"] - len(overlaps["items"]):
             print_line((f"{more:,} more: `treadle radar`", "dim"))
@@ -124,4 +117,4 @@ def report(**arguments: Any) -> None:
     \b
     treadle report "writing tests" --note "3 of 5 pass"
     """
-    show(call(agents.report, **arguments), lambda said: print_line("Reported: ", said["stage"]))
+    show(call(agents.report, **arguments), lambda result: print_line("Reported: ", result["stage"]))

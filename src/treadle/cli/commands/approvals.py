@@ -30,9 +30,8 @@ def ask(**arguments: Any) -> None:
     """
 
     def view(question: OperatorRequestResponse) -> None:
-        blocks = (
-            f", which blocks {abbreviate_list(question['blocks'])}" if question["blocks"] else ""
-        )
+        tasks = question["blocks"]
+        blocks = f", which blocks {abbreviate_list(tasks)}" if tasks else ""
         print_line("Asked ", (question["id"], "cyan"), f"{blocks}. The answer will come as mail.")
 
     show(call(operator_decisions.ask, **arguments), view)
@@ -94,9 +93,7 @@ def waiting(**arguments: Any) -> None:
 
 
 def _print_decision(decided: OperatorRequestResponse) -> None:
-    what = (
-        decided["answer"] or (decided["target"] and f"{decided['kind']} {decided['target']}") or ""
-    )
+    what = decided["answer"] or (decided["target"] and f"{decided['kind']} {decided['target']}")
     until = f" (once, until {decided['expires'][11:16]} UTC)" if decided["expires"] else ""
     print_line(f"{decided['state'].capitalize()} ", (decided["id"], "cyan"), (until, "dim"))
     if what:

@@ -6,7 +6,7 @@ import click
 
 from treadle.cli import terminal
 from treadle.cli.shared import Group, call, command, exit_unless, paging_options, show
-from treadle.cli.terminal import display_width, print_block, print_line, truncate
+from treadle.cli.terminal import display_width, print_block, print_heading, print_line, truncate
 from treadle.cli.views import task_views
 from treadle.errors import BadInput
 from treadle.operations.tasks import boards, tasks
@@ -118,12 +118,8 @@ def _print_validation(result: boards.ValidationResult) -> None:
         for finding in findings:
             print_line((f"{label} ", style), f"{finding['code']} {finding['task'] or ''}")
             print_block(finding["message"], 4)
-    print_line(
-        plural(len(result["problems"]), "problem"),
-        ", ",
-        plural(len(result["warnings"]), "warning"),
-        ".",
-    )
+    problems, warnings = len(result["problems"]), len(result["warnings"])
+    print_line(f"{plural(problems, 'problem')}, {plural(warnings, 'warning')}.")
 
 
 @board.command()
@@ -181,7 +177,7 @@ def repair_ids() -> None:
 def _print_standup(result: boards.Standup) -> None:
     whose = f" for {result['handle']}" if result["handle"] else ""
     print_block(f"Standup{whose}: the last {terminal.format_age(result['since'])}", 0, "bold")
-    task_views.print_heading(f"Finished ({result['finished']['total']:,})")
+    print_heading(f"Finished ({result['finished']['total']:,})")
     for change in result["finished"]["items"]:
         outcome = f"  {truncate(change['to'] or '', 12)} @{truncate(change['by'], 16)}"
         title = terminal.pad(
@@ -193,7 +189,7 @@ def _print_standup(result: boards.Standup) -> None:
         ("Blocked", result["blocked"]),
         ("Ready", result["ready"]),
     ):
-        task_views.print_heading(f"{title} ({page['total']:,})")
+        print_heading(f"{title} ({page['total']:,})")
         task_views.print_rows(page["items"], 2)
 
 

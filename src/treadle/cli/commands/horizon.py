@@ -6,7 +6,7 @@ import click
 
 from treadle.cli.shared import TEXT, Group, call, exit_unless, paging_options, show
 from treadle.cli.views import horizon_views, task_views, worker_views
-from treadle.operations.horizon import reconciliation, tracks
+from treadle.operations.horizon import plan_review, reconciliation, tracks
 
 _BANDS = get_args(tracks.Band)
 _tracks_argument = click.argument("tracks", metavar="[TRACK]...", nargs=-1)
@@ -99,7 +99,7 @@ def drift(**arguments: Any) -> None:
 
 @horizon.command()
 @_tracks_argument
-@click.option("--apply", is_flag=True, help="Close them. Without it, nothing is written.")
+@click.option("--apply", is_flag=True, help="Close what is merged. Otherwise, write nothing.")
 @paging_options
 def reconcile(**arguments: Any) -> None:
     """Find work that git or the forge shows as merged; close it with --apply.
@@ -145,10 +145,8 @@ def plan_gate(context: click.Context, /, plan: str | None, **arguments: Any) -> 
     \b
     treadle horizon plan-gate T-0001 --plan docs/passkeys.md
     """
-    from treadle.operations.horizon.plan_review import horizon_plan_gate  # only this one runs lanes
-
     plan_source = {"text": TEXT.convert(plan, None, context)} if plan == "-" else {"plan": plan}
     with worker_views.foreground_worker():
-        result = call(horizon_plan_gate, **plan_source, **arguments)
+        result = call(plan_review.horizon_plan_gate, **plan_source, **arguments)
     show(result, horizon_views.print_plan_gate_result)
     exit_unless(result["outcome"] in ("pass", None) and not result["warnings"])

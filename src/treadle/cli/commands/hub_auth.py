@@ -8,7 +8,7 @@ import click
 
 from treadle.cli import terminal
 from treadle.cli.shared import TEXT, Group, call, command, paging_options, show, stdin_is_terminal
-from treadle.cli.terminal import print_line
+from treadle.cli.terminal import format_utc, print_line
 from treadle.errors import BadInput
 from treadle.operations.admin import hub_login, hub_tokens
 from treadle.operations.core import responses
@@ -24,17 +24,13 @@ def _format_projects(record: hub_tokens.TokenResponse) -> str:
     return ", ".join(record["projects"] or ["all projects"])
 
 
-def _format_utc(at: str) -> str:
-    return f"{at[:10]} {at[11:16]} UTC"
-
-
 def _format_expiry(record: hub_tokens.TokenResponse) -> str:
     if record["revoked"]:
         return f"revoked {record['revoked'][:10]}"
     if record["expired"]:
         why = "" if record["expired"] == record["expires"] else ", for lack of use"
-        return f"expired {_format_utc(record['expired'])}{why}"
-    ends = [_format_utc(record["expires"])] if record["expires"] else []
+        return f"expired {format_utc(record['expired'])}{why}"
+    ends = [format_utc(record["expires"])] if record["expires"] else []
     if idle := record["max_idle_seconds"]:
         ends.append(f"after {format_lifetime(idle * 1000)} unused")
     return f"expires {' or '.join(ends)}" if ends else "never expires"
@@ -42,7 +38,9 @@ def _format_expiry(record: hub_tokens.TokenResponse) -> str:
 
 @token.command()
 @click.argument("name")
-@click.option("--role", type=click.Choice(["agent", "operator"]), help="[default: agent]")
+@click.option(
+    "--role", type=click.Choice(["agent", "operator"]), help="What it may do.  [default: agent]"
+)
 @click.option("--for", "projects", multiple=True, metavar="ID", help="A project. Repeatable.")
 @click.option("--all-projects", is_flag=True, help="For all projects, present and future.")
 @click.option("--owner", metavar="PERSON", help="The token's owner.  [default: NAME]")
@@ -60,8 +58,8 @@ def create(**arguments: object) -> None:
     """
 
     def view(created: hub_tokens.NewToken) -> None:
-        words = f"The {created['role']} token {created['name']}, for {_format_projects(created)}"
-        print_line(f"{words}, {_format_expiry(created)}. Keep it now:", stream=sys.stderr)
+        subject = f"The {created['role']} token {created['name']}, for {_format_projects(created)}"
+        print_line(f"{subject}, {_format_expiry(created)}. Keep it now:", stream=sys.stderr)
         print_line(created["token"])
         terminal.warn(created["warning"], sys.stderr)
 
@@ -81,11 +79,8 @@ def list_tokens(**arguments: Any) -> None:
             print_line(
                 (record["name"].ljust(width), "bold"), facts, (record["created"][:10], "dim")
             )
-            used = (
-                f"last used {record['last_used'][:10]}"
-                if record["last_used"]
-                else "no use recorded"
-            )
+            last_used = record["last_used"]
+            used = f"last used {last_used[:10]}" if last_used else "no use recorded"
             style = "yellow" if record["expired"] else "dim"
             print_line(" " * (width + 2), (f"{used}; {_format_expiry(record)}", style))
         if not page["total"]:
@@ -146,5 +141,5 @@ def logout() -> None:
     """Disconnect this clone from its hub, and forget the token."""
     show(
         call(hub_login.hub_logout),
-        lambda was: print_line(f"This clone no longer uses {was['url']}."),
+        lambda result: print_line(f"This clone no longer uses {result['url']}."),
     )

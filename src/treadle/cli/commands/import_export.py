@@ -63,7 +63,7 @@ def _print_import_result(result: import_export_store.ImportResult) -> None:
 @click.option(
     "--missing",
     type=click.Choice(get_args(import_export.MissingPolicy)),
-    help="What to do with tasks missing on a re-import. [default: cancel, unless most are]",
+    help="What to do with tasks missing on a re-import.  [default: cancel, unless most are]",
 )
 def import_(**arguments: Any) -> None:
     """Import a kanban, beads, Backlog.md or Task Master board.
@@ -84,7 +84,7 @@ def import_(**arguments: Any) -> None:
 @click.option(
     "--format",
     type=click.Choice(get_args(import_export_store.ExportFormat)),
-    help="[default: treadle]",
+    help="The format to write.  [default: treadle]",
 )
 def export(**arguments: Any) -> None:
     """Write the project as JSON Lines, or its board as a kanban folder.

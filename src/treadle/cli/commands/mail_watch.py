@@ -43,9 +43,8 @@ def _print_update(update: inbox_watch.NewMail | TreadleError, pause: float, as_j
         if as_json:
             terminal.print_json(update.as_json() | {"retry_seconds": round(pause, 2)})
         else:
-            message = (
-                f"{update.message} Trying again in {format_duration(int(max(pause, 1) * 1000))}."
-            )
+            delay = format_duration(int(max(pause, 1) * 1000))
+            message = f"{update.message} Trying again in {delay}."
             terminal.print_line(("mail cannot be read: ", "red"), message, stream=sys.stderr)
     elif as_json:
         terminal.print_json(update)

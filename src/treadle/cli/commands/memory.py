@@ -43,7 +43,9 @@ def memory() -> None:
 @click.option("--closes", metavar="REF", help="The handoff or review that it resolves.")
 @click.option("--assign-to", metavar="HANDLE", help="Make it an open handoff to this agent.")
 @click.option("--customer", metavar="ID", help="Its customer. With --assign-to, a ticket.")
-@click.option("--status", type=click.Choice(["open", "completed", "blocked"]))
+@click.option(
+    "--status", type=click.Choice(["open", "completed", "blocked"]), help="The state of the work."
+)
 @click.option("--outcome", type=TEXT, help="The outcome, in one line.")
 @click.option("--all-projects", is_flag=True, help="Let hooks recall it in other projects too.")
 @_dir_option
@@ -54,10 +56,7 @@ def write(**arguments: Any) -> None:
     treadle memory write "Floats lose cents." --type decision --summary "Prices are integers"
     treadle memory write - --type trap --summary "Totals are cached" --file src/cart.py
     """
-    show(
-        call(adding.memory_write, **arguments),
-        lambda e: memory_views.print_summary("Wrote", e),
-    )
+    show(call(adding.memory_write, **arguments), lambda e: memory_views.print_summary("Wrote", e))
 
 
 @memory.command()
@@ -143,8 +142,7 @@ def curate(**arguments: Any) -> None:
     treadle memory curate claude-1:3fa85f64 high
     """
     show(
-        call(editing.memory_curate, **arguments),
-        lambda e: memory_views.print_summary("Curated", e),
+        call(editing.memory_curate, **arguments), lambda e: memory_views.print_summary("Curated", e)
     )
 
 
@@ -161,10 +159,7 @@ def close(**arguments: Any) -> None:
     treadle memory close claude-1:3fa85f64 --retire
     """
     verb = "Accepted" if arguments["accept"] else "Closed"
-    show(
-        call(editing.memory_close, **arguments),
-        lambda e: memory_views.print_summary(verb, e),
-    )
+    show(call(editing.memory_close, **arguments), lambda e: memory_views.print_summary(verb, e))
 
 
 @memory.command()
@@ -176,10 +171,7 @@ def forget(ref: str) -> None:
     \b
     treadle memory forget claude-1:3fa85f64
     """
-    show(
-        call(editing.memory_forget, ref=ref),
-        lambda gone: print_line(f"Forgot {gone['ref']}"),
-    )
+    show(call(editing.memory_forget, ref=ref), lambda entry: print_line(f"Forgot {entry['ref']}"))
 
 
 @memory.command()

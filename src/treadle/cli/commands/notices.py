@@ -17,7 +17,7 @@ def notice() -> None:
 
 
 def _format_expiry(posted: notices.NoticeResponse) -> str:
-    return f"until {terminal.format_timestamp(posted['expires'])} UTC"
+    return f"until {terminal.format_utc(posted['expires'])}"
 
 
 @notice.command()

@@ -16,11 +16,11 @@ from treadle.cli.shared import (
     show,
     stdin_is_terminal,
 )
-from treadle.cli.terminal import format_age, print_line, truncate
-from treadle.cli.views import task_views
+from treadle.cli.terminal import format_age, print_heading, print_line, truncate
 from treadle.errors import Refused, Unavailable
 from treadle.operations.core import responses
 from treadle.operations.rotation import context_usage, handover, successor_launch
+from treadle.processes.platforms import exec_program
 from treadle.util.text import abbreviate_list
 
 _STYLES = {"ok": "green", "warn": "yellow", "force": "red", "hard": "red", "waiting": "yellow"}
@@ -118,7 +118,7 @@ def _print_handoff(result: handover.RotationResponse) -> None:
         "Runs in flight": ", ".join(result["runs"]),
     }.items():
         if text:
-            task_views.print_heading(title)
+            print_heading(title)
             terminal.print_verbatim(text)
 
 
@@ -144,7 +144,7 @@ def list_(**arguments: Any) -> None:
 @rotation.command("show")
 @click.argument("id", required=False)
 def show_(**arguments: Any) -> None:
-    """Print a whole handoff; without an id, your latest.
+    """Print a rotation's handoff in full. Without an id, print your latest.
 
     \b
     treadle rotation show H-0001
@@ -157,8 +157,6 @@ def _exec_successor(successor: successor_launch.SuccessorLaunch) -> None:
 
     If that CLI takes no first prompt, print the prompt to paste instead.
     """
-    from treadle.processes.platforms import exec_program
-
     *program, prompt = successor["command"]
     if title := successor_launch.host_without_first_prompt(program):
         print_line(

@@ -9,6 +9,7 @@ import click
 from treadle.cli import terminal
 from treadle.cli.commands.store import print_project
 from treadle.cli.shared import (
+    Command,
     call,
     command,
     confirm,
@@ -26,6 +27,7 @@ from treadle.install import diagnosis, file_change, uninstaller
 from treadle.install.connect import GIT, ConnectPlan
 from treadle.operations.admin import health, local_hub, stores
 from treadle.operations.admin.health import HealthCheck
+from treadle.operations.core.executor import Executor
 from treadle.operations.tasks.identity import require_person
 from treadle.util.text import plural
 
@@ -102,6 +104,12 @@ def _guard_missing_warning(error: TreadleError) -> HealthCheck:
     return health.make_check(GIT, "warning", message, error.hint)
 
 
+def _describe_store(executor: Executor) -> str:
+    if hub_client := executor.hub_client():
+        return f"the hub at {hub_client.binding.url}"
+    return "TREADLE_DATABASE_URL's database" if executor.home.database_url else executor.home.folder
+
+
 @command
 @yes_option
 @click.option("--guard/--no-guard", default=True, help="Whether to add git's pre-commit guard.")
@@ -127,12 +135,7 @@ def setup(yes: bool, guard: bool) -> None:
     except TreadleError as error:
         warnings.append(_guard_missing_warning(error))
     if not global_options().json:
-        store = (
-            "TREADLE_DATABASE_URL's database"
-            if executor.home.database_url
-            else executor.home.folder
-        )
-        store = f"the hub at {link.binding.url}" if (link := executor.hub_client()) else store
+        store = _describe_store(executor)
         where = f"{checkout.main_root()}, with its board in {store}" if checkout else "none here"
         print_line(("Project", "bold"), f": {where}")
         _print_preview(plans + guards, short=True)
@@ -170,14 +173,22 @@ def setup(yes: bool, guard: bool) -> None:
                 ("Next: ", "bold"), "Run `treadle init` in each repository that agents share."
             )
 
-    hosts, git = (
-        [_plan_as_json(plan) for plan in plans],
-        _plan_as_json(guards[0]) if guards else None,
-    )
+    hosts = [_plan_as_json(plan) for plan in plans]
+    git = _plan_as_json(guards[0]) if guards else None
     show({"project": project, "hosts": hosts, "guard": git, "warnings": warnings}, view)
 
 
-@command
+_CONNECT_HELP = f"""Connect an agent CLI or git. Only previews without --apply.
+
+HOST is {", ".join(HOSTS)} or {GIT}.
+
+\b
+treadle connect codex --apply
+treadle connect git --remove --apply
+"""
+
+
+@click.command(cls=Command, help=_CONNECT_HELP)
 @click.argument("host")
 @click.option("--apply", is_flag=True, help="Write the changes, after saving a backup.")
 @click.option("--remove", is_flag=True, help="Remove Treadle instead of adding it.")
@@ -195,14 +206,6 @@ def setup(yes: bool, guard: bool) -> None:
 def connect(
     host: str, apply: bool, remove: bool, expect_sha256: tuple[str, ...], wake: bool | None
 ) -> None:
-    """Connect an agent CLI or git. Only previews without --apply.
-
-    HOST is claude, codex, gemini, kimi, opencode, pi or git.
-
-    \b
-    treadle connect codex --apply
-    treadle connect git --remove --apply
-    """
     executor = global_options().executor()
     executor.home.require_outside_run("connect hosts")
     if remove and apply:

@@ -2,9 +2,8 @@
 
 from treadle.cli import terminal
 from treadle.cli.shared import call, command, show
-from treadle.cli.terminal import format_age, print_line
+from treadle.cli.terminal import format_age, print_heading, print_labelled, print_line
 from treadle.cli.views import task_views
-from treadle.cli.views.task_views import print_labelled
 from treadle.operations.tasks import boards, identity
 from treadle.util.text import abbreviate_list, plural
 
@@ -26,7 +25,7 @@ def _print_identity(me: identity.Identity) -> None:
     task_views.print_own_work(me["claims"], me["waiting"])
     task_views.print_operator_requests("Waiting for the operator", me["asked"])
     if me["notices"]:
-        task_views.print_heading("Notices")
+        print_heading("Notices")
     for notice in me["notices"]:
         terminal.print_block(f"{notice['by']}, {format_age(notice['at'])} ago", 2, "dim")
         terminal.print_block(notice["text"], 4)

@@ -23,15 +23,8 @@ from treadle.operations.core import responses
 from treadle.util.text import abbreviate_list, plural
 
 _EVENT_TEXT_KEYS = (
-    "target",
-    "why",
-    "title",
-    "note",
-    "stage",
-    "subject",
-    "notice",
-    "question",
-    "body",
+    *("target", "why", "title", "note", "stage"),
+    *("subject", "notice", "question", "body"),
 )
 """The texts that can summarise an event. `log` shows the first that it has."""
 
@@ -66,11 +59,8 @@ def _print_event(event: stores.EventResponse) -> None:
     excerpt = next((texts[name] for name in _EVENT_TEXT_KEYS if name in texts), "")
     about = [str(data[name]) for name in ("id", "to", "host") if name in data]
     prefix = f"{event['seq']:>5}  {event['at'][5:10]} {event['at'][11:19]}  "
-    description = " ".join(
-        filter(
-            None, (event["by"], event["kind"], event["task"], moved, *about, *excerpt.split()[:40])
-        )
-    )
+    words = event["by"], event["kind"], event["task"], moved, *about, *excerpt.split()[:40]
+    description = " ".join(filter(None, words))
     print_line((prefix, "dim"), truncate(description, max(terminal.width() - len(prefix), 50)))
 
 
@@ -141,7 +131,7 @@ def backup(path: str) -> None:
 @click.argument("path")
 @click.option("--files-only", is_flag=True, help="Only memory, settings and logs, not the store.")
 def restore(**arguments: Any) -> None:
-    """Restore a backup into an empty store, and restore missing files.
+    """Restore a backup into an empty store, with any missing files.
 
     \b
     treadle restore ~/backups/treadle.db

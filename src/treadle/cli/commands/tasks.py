@@ -121,18 +121,13 @@ def assign(handle: str | None, none: bool, **arguments: Any) -> None:
     """
     if none == bool(handle):
         raise click.UsageError("Give either a HANDLE or --none.")
-    previous_claim = (
-        None if global_options().json else call(tasks.task_show, task=arguments["task"])["claim"]
-    )
+    before = None if global_options().json else call(tasks.task_show, task=arguments["task"])
 
     def view(task: TaskResponse) -> None:
         task_views.print_summary(task, "Unassigned" if none else "Assigned")
-        if (
-            previous_claim
-            and previous_claim["touches"]
-            and not (task["claim"] and task["claim"]["touches"])
-        ):
-            terminal.warn(f"It no longer {task_views.format_paths(previous_claim)}.")
+        old, new = before and before["claim"], task["claim"]
+        if old and old["touches"] and not (new and new["touches"]):
+            terminal.warn(f"It no longer {task_views.format_paths(old)}.")
 
     show(call(tasks.task_update, assignee=handle or "", **arguments), view)
 

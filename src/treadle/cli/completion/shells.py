@@ -31,11 +31,9 @@ class Shell(ShellComplete):
         return []
 
     def format_completion(self, item: CompletionItem) -> str:
-        return (
-            self.format_candidate(item.value, item.help or "")
-            if item.type == "plain"
-            else f"/{item.type}"
-        )
+        if item.type != "plain":
+            return f"/{item.type}"
+        return self.format_candidate(item.value, item.help or "")
 
     def format_candidate(self, value: str, description: str) -> str:
         """Format a candidate and its description as this shell's script expects."""
@@ -71,9 +69,8 @@ complete -o nosort -F _treadle treadle 2>/dev/null || complete -F _treadle tread
 
     def format_candidate(self, value: str, description: str) -> str:
         """Return only what follows the word's last `=` or `:`, as bash replaces no more."""
-        return self.with_option_prefix(value)[
-            max(len(self.word) - len(os.environ["COMP_PART"]), 0) :
-        ]
+        kept = max(len(self.word) - len(os.environ["COMP_PART"]), 0)
+        return self.with_option_prefix(value)[kept:]
 
 
 class Zsh(Shell):

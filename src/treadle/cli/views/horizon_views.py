@@ -6,9 +6,17 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from treadle.cli import terminal
-from treadle.cli.terminal import Span, display_width, pad, print_block, print_line, truncate
+from treadle.cli.terminal import (
+    Span,
+    display_width,
+    pad,
+    print_block,
+    print_heading,
+    print_labelled,
+    print_line,
+    truncate,
+)
 from treadle.cli.views import task_views
-from treadle.cli.views.task_views import print_heading, print_labelled
 from treadle.util.text import abbreviate_list, plural
 
 if TYPE_CHECKING:
@@ -192,12 +200,8 @@ def print_plan_gate_result(result: Gated) -> None:
         print_line(f"The panel is reviewing. `treadle horizon show {track}` will give its verdict.")
         return
     _print_seats(result["seats"])
-    print_line(
-        _styled_state(outcome),
-        ": ",
-        _format_score(result["scored"], result["seats"], result["override"]),
-        ".",
-    )
+    score = _format_score(result["scored"], result["seats"], result["override"])
+    print_line(_styled_state(outcome), f": {score}.")
     advice = {
         "revise": "No round is left: only the operator can call the panel again, or pass the plan."
         if result["last_round"]

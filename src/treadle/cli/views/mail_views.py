@@ -25,7 +25,7 @@ def print_sent(message: messaging.SentMessage) -> None:
 
 def _format_request_state(request: MailRequestResponse) -> str:
     if request["state"] == "open":
-        return f"open until {terminal.format_timestamp(request['deadline'])} UTC"
+        return f"open until {terminal.format_utc(request['deadline'])}"
     acceptance = f": {request['task']}, by {request['accepted_by']}" if request["task"] else ""
     return request["state"] + acceptance
 

@@ -4,9 +4,8 @@ import sys
 from typing import TYPE_CHECKING
 
 from treadle.cli import terminal
-from treadle.cli.terminal import format_age, print_block, print_line
+from treadle.cli.terminal import format_age, print_block, print_heading, print_labelled, print_line
 from treadle.cli.views import task_views
-from treadle.cli.views.task_views import print_heading, print_labelled
 from treadle.operations.memory.briefing import Activity, Brief
 from treadle.operations.memory.memory_responses import EntryPage, EntryResponse
 from treadle.operations.memory.reading import MemoryStatus
@@ -30,14 +29,9 @@ def print_summary(verb: str, entry: EntryResponse) -> None:
 
 
 def _print_title(entry: EntryResponse, indent: int = 0) -> None:
-    details = [
-        entry.get("kind") or entry["type"],
-        f"{format_age(entry['at'])} ago",
-        entry["project"],
-    ]
-    print_line(
-        " " * indent, (entry["ref"], "cyan"), (f"  {', '.join(filter(None, details))}", "dim")
-    )
+    kind, age = entry.get("kind") or entry["type"], f"{format_age(entry['at'])} ago"
+    details = ", ".join(filter(None, (kind, age, entry["project"])))
+    print_line(" " * indent, (entry["ref"], "cyan"), (f"  {details}", "dim"))
     print_block(entry["summary"], indent + 2, "bold")
     if entry["warning"]:
         print_block(f"({entry['warning']})", indent + 2, "yellow")

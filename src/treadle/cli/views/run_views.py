@@ -7,8 +7,14 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from treadle.cli import terminal
-from treadle.cli.terminal import format_age, pad, print_block, print_line
-from treadle.cli.views.task_views import print_heading, print_labelled
+from treadle.cli.terminal import (
+    format_age,
+    pad,
+    print_block,
+    print_heading,
+    print_labelled,
+    print_line,
+)
 from treadle.platform import system
 from treadle.util.text import format_duration, plural
 
@@ -52,14 +58,14 @@ def format_spent(worker_session: Mapping[str, Any]) -> str:
 def _format_usage(usage: Mapping[str, Any]) -> str:
     if usage["input_tokens"] is None or usage["output_tokens"] is None:
         return f"{format_cost(usage)}; tokens unknown"
-    return (
-        f"{format_cost(usage)}; {usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
-    )
+    tokens = f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
+    return f"{format_cost(usage)}; {tokens}"
 
 
 def format_bytes(count: float) -> str:
+    """Format a size in the smallest unit in which it rounds to less than 1000."""
     for unit in ("bytes", "kB", "MB"):
-        if count < 1000:
+        if round(count) < 1000:
             return f"{count:.0f} {unit}"
         count /= 1000
     return f"{count:,.1f} GB"
@@ -75,9 +81,8 @@ def format_delivery(plan: Mapping[str, Any]) -> str:
     """Describe where and when a run's work will be merged."""
     templates = {"pr": "by pull request into {}", "push": "into {} at origin"}
     destination = templates.get(plan["deliver"], "into {}").format(plan["target"])
-    return (
-        f"{destination}, {'as soon as it passes' if plan['merge'] == 'auto' else 'when you say so'}"
-    )
+    when = "as soon as it passes" if plan["merge"] == "auto" else "when you say so"
+    return f"{destination}, {when}"
 
 
 def format_deadline(limits: Mapping[str, Any]) -> str:
@@ -171,10 +176,8 @@ def print_rows(runs: list[run_responses.Run]) -> None:
     states, costs = [_styled_state(run) for run in runs], [format_cost(run) for run in runs]
     state_width, cost_width = max(len(text) for text, _ in states), max(map(len, costs))
     for run, (state, style), amount in zip(runs, states, costs, strict=True):
-        columns = (
-            f"  {amount:>{cost_width}}  {format_age(run['ended'] or run['created']):>3}  "
-            f"{run['task']}  "
-        )
+        age = format_age(run["ended"] or run["created"])
+        columns = f"  {amount:>{cost_width}}  {age:>3}  {run['task']}  "
         title = terminal.truncate(
             run["title"], max(terminal.width() - len(run["id"] + columns) - state_width - 2, 10)
         )
@@ -211,12 +214,8 @@ def print_detail(run: details.RunDetail) -> None:
     if run["gates"]:
         print_heading("Gates")
         for gate in run["gates"]:
-            gate_outcome = gate["outcome"]
-            print_line(
-                "  ",
-                (pad(gate_outcome, _LABEL_WIDTH - 2), STYLES.get(gate_outcome, "")),
-                gate["name"],
-            )
+            outcome = pad(gate["outcome"], _LABEL_WIDTH - 2), STYLES.get(gate["outcome"], "")
+            print_line("  ", outcome, gate["name"])
             for finding in gate["findings"]:
                 print_finding(finding)
         print_line(f"  Still owed: {', '.join(run['owed']) or 'nothing'}.")
@@ -266,11 +265,8 @@ def print_status(result: responses.RunsOverview) -> None:
     print_labelled("  cost", _format_usage(result), 10)
     print_labelled("  disk", f"{format_bytes(result['disk_bytes'])} in worktrees and logs", 10)
     if work := result["work"]:
-        when = (
-            f"stopped {format_age(work['stopped'])} ago"
-            if work["stopped"]
-            else f"began {format_age(work['began'])} ago"
-        )
+        verb = "stopped" if work["stopped"] else "began"
+        when = f"{verb} {format_age(work['stopped'] or work['began'])} ago"
         when += f" ({work['reason']})" if work["reason"] else ""
         print_labelled(
             "  work", f"{when}. {work['detail'].splitlines()[0]}{format_spent(work)}", 10
@@ -288,11 +284,8 @@ def print_clean_result(result: Cleaned) -> None:
 
 def print_lanes(page: responses.Page[listing.LaneState]) -> None:
     for lane in page["items"]:
-        paused = (
-            f"  paused until {terminal.format_timestamp(until)} UTC"
-            if (until := lane["paused_until"])
-            else ""
-        )
+        until = lane["paused_until"]
+        paused = f"  paused until {terminal.format_utc(until)}" if until else ""
         print_line(
             (format_lane(lane), "bold"), ("  default" * lane["default"], "dim"), (paused, "yellow")
         )

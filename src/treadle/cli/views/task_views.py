@@ -1,4 +1,4 @@
-"""Terminal output for tasks, and the headings and labelled rows that other views share."""
+"""Terminal output for tasks."""
 
 from __future__ import annotations
 
@@ -11,8 +11,11 @@ from treadle.cli.terminal import (
     display_width,
     format_age,
     format_timestamp,
+    format_utc,
     pad,
     print_block,
+    print_heading,
+    print_labelled,
     print_line,
     truncate,
 )
@@ -78,9 +81,8 @@ def print_summary(task: responses.TaskResponse, verb: str = "") -> None:
 
 def format_paths(claim: responses.ClaimResponse) -> str:
     """Format a claim's paths as "reserves ..." or "touches ..."."""
-    return (
-        f"{'reserves' if claim['exclusive'] else 'touches'} {abbreviate_list(claim['touches'], 8)}"
-    )
+    verb = "reserves" if claim["exclusive"] else "touches"
+    return f"{verb} {abbreviate_list(claim['touches'], 8)}"
 
 
 def format_change(change: responses.ChangeResponse) -> str:
@@ -93,11 +95,6 @@ def format_change(change: responses.ChangeResponse) -> str:
     if change["assignee"] not in (None, change["by"]):
         parts.append(f"to @{change['assignee']}")
     return " ".join([*parts, ", ".join(change["fields"])]).strip()
-
-
-def print_heading(text: str) -> None:
-    print_line()
-    print_line((text, "bold"))
 
 
 def print_own_work(
@@ -137,11 +134,10 @@ def _detail_fields(task: TaskDetail) -> dict[str, str]:
     after = [
         f"{other}{'' if other in task['blocked_by'] else ' (done)'}" for other in task["after"]
     ]
+    holder = claim and f"@{task['assignee']} for {format_age(claim['since'])}, {claim['life']}"
     return {
         "status": task["status"] + (" (ready)" if task["ready"] else ""),
-        "assignee": f"@{task['assignee']} for {format_age(claim['since'])}, {claim['life']}"
-        if claim
-        else "",
+        "assignee": holder or "",
         "paths": format_paths(claim) if claim and claim["touches"] else "",
         "band": task["band"] or "",
         "priority": str(task["priority"]),
@@ -152,26 +148,17 @@ def _detail_fields(task: TaskDetail) -> dict[str, str]:
         "children": abbreviate_list(task["children"], 20),
         "aliases": abbreviate_list(task["aliases"]),
         **{field.name: "\n".join(lines) for field, lines in responses.field_rows(task)},
-        "created": f"{format_timestamp(task['created'])} UTC",
-        "updated": f"{format_timestamp(task['updated'])} UTC, rev {task['rev']}",
+        "created": format_utc(task["created"]),
+        "updated": f"{format_utc(task['updated'])}, rev {task['rev']}",
         "next": ", ".join(task["next_statuses"]),
     }
 
 
-def print_labelled(label: str, text: str, indent: int) -> None:
-    """Print a dim label, and beside it text that is wrapped at `indent`."""
-    for number, each in enumerate(terminal.wrap(text, terminal.width() - indent)):
-        print_line((("" if number else label).ljust(indent), "dim"), each)
-
-
 def print_detail(task: TaskDetail) -> None:
     """Print a task's fields, body, handoffs, questions, history and notes."""
-    for number, each in enumerate(
-        terminal.wrap(task["title"], terminal.width() - display_width(task["id"]) - 2)
-    ):
-        print_line(
-            (task["id"] if number == 0 else " " * len(task["id"]), "cyan"), "  ", (each, "bold")
-        )
+    title = terminal.wrap(task["title"], terminal.width() - display_width(task["id"]) - 2)
+    for number, line in enumerate(title):
+        print_line((" " * len(task["id"]) if number else task["id"], "cyan"), "  ", (line, "bold"))
     print_line()
     fields = {f"  {label}": text for label, text in _detail_fields(task).items() if text}
     indent = max(12, max(map(len, fields)) + 2)
@@ -198,10 +185,8 @@ def print_detail(task: TaskDetail) -> None:
 
 def print_list(page: responses.Page[responses.TaskResponse], offset: int | None) -> None:
     print_rows(page["items"], with_status=True)
-    if not page["items"]:
-        print_line(
-            "No tasks match."
-            if page["total"] == 0
-            else f"{page['total']:,} in all, and none on this page."
-        )
+    if not page["total"]:
+        print_line("No tasks match.")
+    elif not page["items"]:
+        print_line(f"{page['total']:,} in all, and none on this page.")
     terminal.print_paging_hint(page, offset)

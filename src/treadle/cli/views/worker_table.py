@@ -14,18 +14,18 @@ from treadle.platform import system
 from treadle.util.text import escape_controls, format_duration
 
 
-def _build_table(at_work: list[ActiveRun]) -> Table:
+def _build_table(active_runs: list[ActiveRun]) -> Table:
     table = Table.grid(padding=(0, 2), expand=True)
     for ratio in (None, None, None, None, 1, 1):
         table.add_column(no_wrap=True, ratio=ratio)
-    for job in at_work:
+    for run in active_runs:
         table.add_row(
-            Text(job["run"], "bold"),
-            Text(job["task"]),
-            Text(job["state"], "cyan"),
-            Text(format_duration(system.now() - job["since"]), "dim"),
-            Text(escape_controls(job["title"])),
-            Text(escape_controls(job["activity"]), "dim"),
+            Text(run["run"], "bold"),
+            Text(run["task"]),
+            Text(run["state"], "cyan"),
+            Text(format_duration(system.now() - run["since"]), "dim"),
+            Text(escape_controls(run["title"])),
+            Text(escape_controls(run["activity"]), "dim"),
         )
     return table
 
@@ -57,10 +57,10 @@ class LiveTable:
                 Text.assemble(*((escape_controls(t), style) for t, style in parts))
             )
 
-    def update(self, at_work: list[ActiveRun], outcomes: list[str], spent_usd: float) -> None:
-        footer = _build_footer(len(at_work), outcomes, spent_usd)
+    def update(self, active_runs: list[ActiveRun], outcomes: list[str], spent_usd: float) -> None:
+        footer = _build_footer(len(active_runs), outcomes, spent_usd)
         with suppress(OSError):
-            self._live.update(Group(Text(), _build_table(at_work), footer), refresh=True)
+            self._live.update(Group(Text(), _build_table(active_runs), footer), refresh=True)
 
     def close(self) -> None:
         with suppress(OSError):

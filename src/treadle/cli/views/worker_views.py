@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from treadle.cli import terminal
 from treadle.cli.shared import global_options
-from treadle.cli.terminal import print_line
+from treadle.cli.terminal import print_labelled, print_line
 from treadle.cli.views import run_views
-from treadle.cli.views.task_views import print_labelled
 from treadle.operations.core.executor import Executor
 from treadle.operations.core.progress_reporter import ActiveRun, ProgressReporter
 from treadle.util.text import plural
@@ -30,32 +29,32 @@ def _print_row(label: str, text: str) -> None:
     print_labelled(f"  {label}", text, _LABEL_WIDTH)
 
 
-def _print_orders(orders: Mapping[str, Any]) -> None:
+def _print_options(options: Mapping[str, Any]) -> None:
     """Print what a worker will do: its tasks, permissions and limits."""
-    limits = orders["limits"]
+    limits = options["limits"]
     print_line(
-        (f"{plural(orders['total'], 'task')} for {orders['target']}", "bold"),
-        (f" at {orders['base'][:10]}", "dim"),
+        (f"{plural(options['total'], 'task')} for {options['target']}", "bold"),
+        (f" at {options['base'][:10]}", "dim"),
     )
-    for task in orders["tasks"]:
+    for task in options["tasks"]:
         note = "" if task["ready"] else " (once it is ready)"
         note = f" ({task['run']})" if task["run"] else note
         title = terminal.truncate(task["title"], terminal.width() - 12 - len(note))
         print_line(f"  {task['id']}  ", title, (note, "dim"))
-    if more := orders["total"] - len(orders["tasks"]):
+    if more := options["total"] - len(options["tasks"]):
         print_line((f"  and {more:,} more", "dim"))
     print_line(("Permissions", "bold"))
-    if orders["owners"]:
-        names = " and ".join(orders["owners"])
-        _print_row("runs of", "anyone" if orders["anyone"] else f"{names}, and nobody else")
-    for role, lanes in (("agent", orders["lanes"]), ("reviewer", orders["reviewers"])):
+    if options["owners"]:
+        names = " and ".join(options["owners"])
+        _print_row("runs of", "anyone" if options["anyone"] else f"{names}, and nobody else")
+    for role, lanes in (("agent", options["lanes"]), ("reviewer", options["reviewers"])):
         for lane in lanes:
             name = run_views.format_lane(lane)
             _print_row(role, f"{name}: {lane['permissions']}. Billing: {lane['billing']}.")
-    _print_row("sandbox", run_views.format_sandbox(orders["sandbox"]))
-    for name, check in orders["checks"].items():
+    _print_row("sandbox", run_views.format_sandbox(options["sandbox"]))
+    for name, check in options["checks"].items():
         _print_row("check", f"{name}: {check}")
-    _print_row("merge", run_views.format_delivery(orders))
+    _print_row("merge", run_views.format_delivery(options))
     print_line(("Limits", "bold"))
     budget = "none" if limits["budget_usd"] is None else f"${limits['budget_usd']:,.2f}"
     _print_row("budget", budget)
@@ -63,13 +62,13 @@ def _print_orders(orders: Mapping[str, Any]) -> None:
     _print_row("jobs", f"{limits['jobs']} at once; {waiting}")
     each = f"{plural(limits['attempts'], 'run')} of {plural(limits['rounds'], 'round')}"
     _print_row("each task", f"{each}; {run_views.format_deadline(limits)}")
-    for warning in orders["warnings"]:
+    for warning in options["warnings"]:
         terminal.warn(warning)
     print_line()
 
 
-class _LineWatcher(ProgressReporter):
-    """A watcher that prints a line for each event, to standard error with --json.
+class _LineReporter(ProgressReporter):
+    """A reporter that prints a line for each event, to standard error with --json.
 
     A closed output stream does not stop the worker.
     """
@@ -87,7 +86,7 @@ class _LineWatcher(ProgressReporter):
 
     def begin(self, options: Mapping[str, Any]) -> None:
         with redirect_stdout(self.stream):
-            _print_orders(options)
+            _print_options(options)
         self.stream.flush()
 
     def notify(self, run: str | None, text: str) -> None:
@@ -99,8 +98,8 @@ class _LineWatcher(ProgressReporter):
         pass
 
 
-class _TableWatcher(_LineWatcher):
-    """A watcher that also keeps a live table of the active runs."""
+class _TableReporter(_LineReporter):
+    """A reporter that also keeps a live table of the active runs."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -127,18 +126,15 @@ class _TableWatcher(_LineWatcher):
 def foreground_worker() -> Iterator[Executor]:
     """Let the command's own process act as the worker, and print its progress."""
     gc.enable()
-    executor, is_terminal = (
-        global_options().executor(),
-        sys.stdout.isatty() and os.environ.get("TERM") != "dumb",
-    )
+    executor = global_options().executor()
+    is_terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
     executor.owns_process = True
-    executor.reporter = watcher = (
-        _TableWatcher() if is_terminal and not global_options().json else _LineWatcher()
-    )
+    reporter = _TableReporter() if is_terminal and not global_options().json else _LineReporter()
+    executor.reporter = reporter
     try:
         yield executor
     finally:
-        watcher.close()
+        reporter.close()
 
 
 def print_summary(result: Worked) -> None:
