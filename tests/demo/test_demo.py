@@ -1,3 +1,5 @@
+"""`treadle demo`, in the terminal and on a hub."""
+
 import json
 import os
 import signal
@@ -47,9 +49,9 @@ def test_ctrl_c_ends_the_hubs_demo_and_removes_it(blank):
 def test_the_demo_notices_when_the_guard_does_not_work(monkeypatch):
     build = harness.DemoEnvironment.create_repository
 
-    def build_with_hooks_paused(stage, files):
-        build(stage, files)
-        stage.treadle("pause")
+    def build_with_hooks_paused(env, files):
+        build(env, files)
+        env.treadle("pause")
 
     monkeypatch.setattr(harness.DemoEnvironment, "create_repository", build_with_hooks_paused)
     outcomes = terminal_demo.run_demo(lambda text, style: None)
@@ -60,22 +62,22 @@ def test_the_demo_notices_when_the_guard_does_not_work(monkeypatch):
     assert not outcomes[terminal_demo.MEMORY]
 
 
-def test_the_demo_notices_when_runs_end_otherwise(tmp_path, monkeypatch):
+def test_the_demo_notices_when_runs_end_unexpectedly(tmp_path, monkeypatch):
     """One honest agent breaks the check, and the one that should change nothing does its task."""
     script = Path(terminal_lane.__file__).read_text().replace("cents // 5", "cents //")
     script = script.replace("FILE_BY_TASK = {", "FILE_BY_TASK = {COUPONS: ('coupons.py', ''),")
     (tmp_path / "lane.py").write_text(script)
     monkeypatch.setattr(terminal_lane, "__file__", str(tmp_path / "lane.py"))
-    stage = harness.DemoEnvironment(tmp_path.resolve())
-    stage.create_repository(terminal_demo.worker_files())
-    stage.treadle("init")
-    ending = terminal_demo.WorkerScenarios(stage, lambda text, style: None)
-    ending.run_worker()
-    runs = {run["title"]: run["reason"] for run in stage.treadle("run", "list")["items"]}
+    env = harness.DemoEnvironment(tmp_path.resolve())
+    env.create_repository(terminal_demo.worker_files())
+    env.treadle("init")
+    scenarios = terminal_demo.WorkerScenarios(env, lambda text, style: None)
+    scenarios.run_worker()
+    runs = {run["title"]: run["reason"] for run in env.treadle("run", "list")["items"]}
     assert runs == {
         terminal_lane.PRICES: None,
         terminal_lane.TAX: "checks_failed",
         terminal_lane.COUPONS: None,
     }
-    assert not ending.verify_merges()
-    assert not ending.verify_false_done()
+    assert not scenarios.verify_merges()
+    assert not scenarios.verify_false_done()

@@ -27,7 +27,7 @@ def test_an_operation_answers_and_fails_as_its_command_does(engine, team):
     assert "It takes: title" in bob.call("task_add", titel="x").json["error"]["hint"]
 
 
-def test_a_failure_of_github_is_not_the_hubs_and_is_still_unavailable_to_a_client(team):
+def test_a_github_failure_is_424_and_exit_status_5(team):
     token, (task,) = team.token("ana"), team.world.add()
     reply = Api(team.hub, token).call("run_start", task=task, pr=1)
     assert (reply.status, reply.code) == (424, "forge_unavailable")
@@ -76,7 +76,7 @@ def test_what_json_allows_and_a_store_does_not_is_bad_input(engine, team):
     assert team.world.snapshot() == before
 
 
-def test_the_description_has_every_operation_with_its_limits_and_needs_no_token(team):
+def test_the_openapi_document_has_every_operation_with_its_limits_and_needs_no_token(team):
     document = team.hub.request("GET", "/openapi.json").json
     assert team.hub.request("GET", "/api/v1/openapi.json").json == document
     assert {f"/api/v1/{name}" for name in OPERATIONS} <= set(document["paths"])
@@ -88,10 +88,10 @@ def test_the_description_has_every_operation_with_its_limits_and_needs_no_token(
     assert arguments["properties"]["labels"]["items"]["maxLength"] == 64
     names = document["components"]["schemas"]
     assert {"TaskPage", "RunPlan", "HorizonPlan"} <= set(names)
-    assert [name for name in names if not name.isalnum()] == [], "rename one of two namesakes"
+    assert [name for name in names if not name.isalnum()] == [], "two response types have one name"
 
 
-def test_every_operation_answers_real_ids_as_described(local):
+def test_every_operation_replies_as_its_schema_says(local):
     ids = furnish(local, local.repo, "own")
     team, document = Team(local), json.loads(openapi.document_json())
     boss = Api(team.hub, team.token("boss", "operator"))

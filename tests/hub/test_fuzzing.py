@@ -24,7 +24,7 @@ def _or_known(schema, value):
 
 
 def with_real_ids(document, ids):
-    """Most made-up ids and projects would be turned away before they met a rule."""
+    """Add real ids to the schemas, since made-up ones are refused before any rule runs."""
     for name, operation in OPERATIONS.items():
         described = document["paths"][f"/api/v1/{name}"]["post"]
         described["parameters"] = []
@@ -53,7 +53,7 @@ def fuzz(world, role, *options):
     assert world.ok("audit")["ok"]
 
 
-def test_a_few_cases_for_each_operation_cause_no_fault(shop):
+def test_a_few_cases_for_each_operation_cause_no_server_error(shop):
     options = ("--phases", "fuzzing", "--max-examples", "3", "--generation-deterministic")
     fuzz(shop.world, "operator", *options)
 
@@ -62,5 +62,5 @@ if EXAMPLES:
 
     @pytest.mark.timeout(0)
     @pytest.mark.parametrize("role", ["agent", "operator"])
-    def test_many_cases_cause_no_fault(engine, shop, role):
+    def test_many_cases_cause_no_server_error(engine, shop, role):
         fuzz(shop.world, role, "--phases", "coverage,fuzzing", "--max-examples", EXAMPLES)

@@ -72,11 +72,11 @@ def test_no_operation_shows_or_changes_another_project(local):
         for caller in callers:
             reply = caller.call(operation.name, **arguments)
             assert reply.status < 500, (operation.name, reply.body)
-            said = reply.body.decode().lower()
+            body = reply.body.decode().lower()
             for given in sorted(json.dumps(arguments).lower().split('"'), key=len, reverse=True):
                 if MARK in given and (reply.status != 200 or given != MARK):
-                    said = said.replace(given.removeprefix("project:").removeprefix("@"), "")
-            if MARK in said:
+                    body = body.replace(given.removeprefix("project:").removeprefix("@"), "")
+            if MARK in body:
                 leaks[operation.name, json.dumps(arguments)] = reply.body[:400]
     assert leaks == {}
     assert _state(local) == before

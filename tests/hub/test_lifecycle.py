@@ -1,4 +1,4 @@
-"""One hub a home, and who may start and stop it."""
+"""Starting and stopping a home's hub, and who may do so."""
 
 import json
 import os
@@ -24,34 +24,34 @@ AGENT = {"CLAUDE_CODE_SESSION_ID": "one"}
 
 @pytest.fixture
 def files(local):
-    """The home's. A hub that a test leaves in the background is killed."""
+    """The home's hub files. A hub that a test leaves in the background is killed."""
     found = hub_files.HubFiles(Home())
     yield found
-    if card := found.find_running():
-        os.kill(card.pid, signal.SIGKILL)
+    if info := found.find_running():
+        os.kill(info.pid, signal.SIGKILL)
 
 
 def code_of(ran):
     return ran.status, ran.json["error"]["code"]
 
 
-def test_racing_starters_get_one_hub_that_has_nothing_of_theirs(local, files):
-    theirs = {**AGENT, "TREADLE_AGENT": "ann", "TREADLE_PROJECT": "shop", "TREADLE_TOKEN": "x"}
-    theirs |= {"TREADLE_URL": f"http://127.0.0.1:{free_port()}", "TREADLE_RUN_TOKEN": "a.b.c"}
+def test_concurrent_starts_give_one_hub_without_the_starters_environment(local, files):
+    starter_env = {**AGENT, "TREADLE_AGENT": "ann", "TREADLE_PROJECT": "shop", "TREADLE_TOKEN": "x"}
+    starter_env |= {"TREADLE_URL": f"http://127.0.0.1:{free_port()}", "TREADLE_RUN_TOKEN": "a.b.c"}
     with ThreadPoolExecutor(6) as pool:
         starts = list(
-            pool.map(lambda _: local.ok("hub", "start", "--port=0", env=theirs), "123456")
+            pool.map(lambda _: local.ok("hub", "start", "--port=0", env=starter_env), "123456")
         )
     ((origin, pid),) = {(start["origin"], start["pid"]) for start in starts}
     assert sum(start["started"] for start in starts) == 1
 
-    card = json.loads((local.home / "hub.json").read_text())
-    assert (card["protocol"], card["origin"], card["pid"]) == ("treadle-hub/1", origin, pid)
-    assert (card["tokenFile"], card["mcp"]) == (str(local.home / "hub-token"), "/mcp")
-    assert files.read_secret() not in json.dumps(card)
+    info = json.loads((local.home / "hub.json").read_text())
+    assert (info["protocol"], info["origin"], info["pid"]) == ("treadle-hub/1", origin, pid)
+    assert (info["tokenFile"], info["mcp"]) == (str(local.home / "hub-token"), "/mcp")
+    assert files.read_secret() not in json.dumps(info)
     assert {os.stat(path).st_mode & 0o777 for path in (files.info, files.token)} == {0o600}
     hub = psutil.Process(pid)
-    assert not theirs.keys() & hub.environ().keys()
+    assert not starter_env.keys() & hub.environ().keys()
     assert (hub.cwd(), os.getsid(pid)) == (str(local.home), pid)
 
     assert local.ok("hub", "stop", env=AGENT) == {"stopped": True, "held_off": False}
@@ -72,7 +72,7 @@ def test_an_agents_hub_ends_with_its_lease(local, files):
     assert not os.path.exists(files.token)
 
 
-def test_the_operator_has_the_last_word(local, files):
+def test_an_agent_cannot_undo_the_operators_start_or_stop(local, files):
     hub, operator, agent = Hub(local, env=AGENT), local.client(), local.client("ann")
     assert operator.hub_status()["lease_ends"]
     with refused("operator_only"):
@@ -95,27 +95,27 @@ def test_the_operator_has_the_last_word(local, files):
     assert hub.process.wait() == 0
 
 
-def test_what_is_no_hub_gets_neither_a_signal_nor_the_token(local, files):
+def test_a_process_that_is_not_the_hub_gets_neither_a_signal_nor_the_token(local, files):
     hub, bystander, operator = Hub(local), local.spawn("sleep", "600"), local.client()
-    card = json.loads((local.home / "hub.json").read_text())
+    info = json.loads((local.home / "hub.json").read_text())
     hub.kill()
     assert not operator.hub_stop()["stopped"]
     assert not any(map(os.path.exists, (files.info, files.token)))
     alive = {"pid": bystander.pid, "process": system.find_process(bystander.pid).identity}
     with socket.create_server(("127.0.0.1", hub.port)) as squatter:
         for text in (
-            json.dumps(card),
-            json.dumps(card | {"pid": bystander.pid}),
-            json.dumps(card | alive | {"process": alive["process"] + "0"}),
-            json.dumps(card | alive | {"protocol": "other-hub/1"}),
-            json.dumps(card | alive | {"origin": "http://127.0.0.2:1"}),
+            json.dumps(info),
+            json.dumps(info | {"pid": bystander.pid}),
+            json.dumps(info | alive | {"process": alive["process"] + "0"}),
+            json.dumps(info | alive | {"protocol": "other-hub/1"}),
+            json.dumps(info | alive | {"origin": "http://127.0.0.2:1"}),
             "[]",
             "\0",
         ):
             (local.home / "hub.json").write_text(text)
             assert not operator.hub_status()["running"], text
             assert not operator.hub_stop()["stopped"]
-        (local.home / "hub.json").write_text(json.dumps(card))
+        (local.home / "hub.json").write_text(json.dumps(info))
         with refused("port_busy"):
             operator.hub_start(port=hub.port)
         squatter.setblocking(False)
@@ -140,9 +140,9 @@ def test_open_gives_a_link_that_works_once(local, files):
     assert not opened.exists()
     assert local.cli("hub", "open", env=desktop).out == opened.read_text()
 
-    reception = HubConnection(Home(), files.read_secret())
-    local.cleanup.callback(reception.close)
-    assert [bool(reception.sign_in(query["code"][0])) for _ in range(2)] == [True, False]
+    connection = HubConnection(Home(), files.read_secret())
+    local.cleanup.callback(connection.close)
+    assert [bool(connection.sign_in(query["code"][0])) for _ in range(2)] == [True, False]
     assert (local.home / "hub.log").read_text() == ""
 
 
@@ -160,16 +160,16 @@ def test_a_clone_that_is_logged_in_opens_and_reports_the_teams_hub(team):
 
 def test_only_the_first_hub_of_a_home_has_its_files(local, files):
     first, second = Hub(local), Hub(local)
-    card = files.find_running()
-    assert card.pid == first.process.pid
+    info = files.find_running()
+    assert info.pid == first.process.pid
     assert code_of(local.cli("--json", "hub", "serve")) == (3, "hub_running")
     assert second.request("GET", "/metrics", token=first.token).status == 401
     second.process.send_signal(signal.SIGINT)
     assert second.process.wait() == 0
-    assert files.find_running() == card
+    assert files.find_running() == info
 
     os.remove(files.info)
-    wait_until(lambda: files.find_running() == card)
+    wait_until(lambda: files.find_running() == info)
     os.remove(files.lock)  # as when the home is deleted: another hub could now start
     assert first.process.wait() == 0
 

@@ -36,7 +36,7 @@ def test_the_official_client_works_in_both_generations(team):
     assert holders == [None, None, "helper", "ana"]  # only the older has a session to end
 
 
-def test_tools_bounds_and_errors_are_those_of_standard_input(team):
+def test_tools_limits_and_errors_match_the_stdio_server(team):
     token = team.token("ana")
     (task,) = team.world.add(body="word " * 20_000)
     for query in ({}, {"toolset": "all"}):
@@ -101,7 +101,7 @@ def test_a_call_cannot_name_somebody_elses_session(team):
     assert bob.call("whoami", {"sessionId": "s2"})["handle"] == "codex-2"
 
 
-def test_odd_messages_are_no_fault_of_the_hubs(engine, team):
+def test_malformed_messages_cause_no_server_error(engine, team):
     token = team.token("ana")
     for version in (OLDER, NEWER):
         odd = Mcp(team.hub, token, "\0" + "☃" * 5_000, version)

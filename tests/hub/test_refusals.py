@@ -1,4 +1,4 @@
-"""Requests that must be refused at each way in, and change nothing."""
+"""Requests that must be refused on every route, and change nothing."""
 
 from support.api import NEWER, Api, Mcp, furnish, least_arguments
 from support.team import Team
@@ -11,14 +11,14 @@ from treadle.request.context import RequestContext
 
 
 def machine(hub):
-    """What a logged-in Treadle would say of itself, outside any clone."""
+    """Return the machine description that a logged-in client sends from outside any clone."""
     return HubClient(RequestContext.local(Home()), HubBinding(hub.url, "", None)).describe_machine(
         str(hub.world.root), None
     )
 
 
-def ways_in(hub, token, project="shop", headers=None, padding=""):
-    """A request that would change something, by each route."""
+def write_by_each_route(hub, token, project="shop", headers=None, padding=""):
+    """Send a request that would change something to each route, and return the replies."""
     task, query = {"title": "Let in", "body": padding}, f"project={project}"
     forwarded = {"machine": machine(hub), "project": project, "answers": {}, "arguments": task}
     mcp = Mcp(hub, token, version=NEWER, project=project)
@@ -33,12 +33,12 @@ def ways_in(hub, token, project="shop", headers=None, padding=""):
     return replies | {"mcp": mcp.send("tools/call", name="task_add", arguments=task)}
 
 
-def everything(world):
+def stored_state(world):
     tables = ("actors", "sessions", "presence", "said", "tokens")
     return world.snapshot(), [world.sql(f"SELECT COUNT(*) AS n FROM {name}") for name in tables]
 
 
-def test_strangers_are_refused_everywhere(team):
+def test_a_bad_token_project_host_origin_or_size_is_refused_on_every_route(team):
     world, hub = team.world, team.hub
     world.ok("init", cwd=world.make_repo("blog"))
     good, revoked = team.token("ana"), team.token("gone")
@@ -57,16 +57,16 @@ def test_strangers_are_refused_everywhere(team):
         (403, "foreign_origin", {"token": good, "headers": {"Origin": "null"}}),
         (413, "too_large", {"token": good, "padding": "x" * (MAX_REQUEST_BYTES + 1)}),
     ]
-    before = everything(world)
+    before = stored_state(world)
     for status, code, case in cases:
-        for way, reply in ways_in(hub, **case).items():
-            assert (reply.status, reply.code) == (status, code), (way, str(case)[:200])
-    assert everything(world) == before
-    assert {reply.status for reply in ways_in(hub, good).values()} == {200}
+        for route, reply in write_by_each_route(hub, **case).items():
+            assert (reply.status, reply.code) == (status, code), (route, str(case)[:200])
+    assert stored_state(world) == before
+    assert {reply.status for reply in write_by_each_route(hub, good).values()} == {200}
     assert world.ok("task", "list")["total"] == 3
 
 
-def test_a_stranger_is_not_told_what_else_is_wrong(team):
+def test_a_missing_token_is_reported_before_any_other_error(team):
     token = team.token("ana")
     paths = ["/api/v1/nothing", "/api/v1/claim?as=a&as=b", "/forward/v1/operations/nothing"]
     paths += [f"/forward/v1/{name}" for name in ("hook", "wake", "watch", "complete")]

@@ -44,7 +44,7 @@ def outcome(reply):
     return reply.status, reply.code
 
 
-def test_no_route_hears_from_a_foreign_host_or_origin_or_gets_over_a_megabyte(local):
+def test_every_route_refuses_a_foreign_host_or_origin_and_a_body_over_a_megabyte(local):
     hub = Hub(local, "--bind", "127.0.0.2", "--public-url", "https://Treadle.example.com:443/")
     before = local.snapshot()
 
@@ -162,7 +162,7 @@ def test_a_call_that_is_stuck_when_the_hub_ends_is_told_to_try_again(local):
     hub = Hub(local)
     with local.locked(), closing(http.client.HTTPConnection("127.0.0.1", hub.port)) as stuck:
         stuck.request("POST", ADD, b'{"title": "x"}', {"Authorization": f"Bearer {hub.token}"})
-        hub.request("GET", "/healthz")  # by when the other has been read
+        hub.request("GET", "/healthz")  # by now the hub has read the other request
         hub.process.terminate()
         assert outcome(Reply(stuck.getresponse())) == (503, "hub_unavailable")
         assert hub.process.wait() == 0
@@ -171,7 +171,7 @@ def test_a_call_that_is_stuck_when_the_hub_ends_is_told_to_try_again(local):
 WITH_A_BROKEN_LOGIN = f"""
 from treadle.operations.core.hub_executor import HubConnection
 
-def sign_in(reception, code):
+def sign_in(connection, code):
     raise ValueError(code)
 
 HubConnection.sign_in = sign_in

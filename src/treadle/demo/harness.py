@@ -92,8 +92,8 @@ def temporary_environment() -> Iterator[DemoEnvironment]:
 class Narrator:
     """The base class of scenarios, which prints headings and quoted output."""
 
-    def __init__(self, demo_env: DemoEnvironment, narrate: Narrate) -> None:
-        self.demo_env, self.narrate = demo_env, narrate
+    def __init__(self, env: DemoEnvironment, narrate: Narrate) -> None:
+        self.env, self.narrate = env, narrate
 
     def heading(self, title: str) -> None:
         self.narrate("", "")
@@ -111,19 +111,17 @@ class SimulatedSession:
     `program` stands in for the host's process: when it ends, Treadle sees the agent as dead.
     """
 
-    def __init__(
-        self, demo_env: DemoEnvironment, host: str, branch: str, program: list[str]
-    ) -> None:
-        self.demo_env = demo_env
+    def __init__(self, env: DemoEnvironment, host: str, branch: str, program: list[str]) -> None:
+        self.env = env
         self.host = host
         self.session_id = str(uuid.uuid4())
-        self.worktree = demo_env.folder / f"shop-{branch}"
-        self.transcript = demo_env.folder / f"{self.session_id}.jsonl"
-        demo_env.run("git", "worktree", "add", "--quiet", "-b", branch, str(self.worktree))
+        self.worktree = env.folder / f"shop-{branch}"
+        self.transcript = env.folder / f"{self.session_id}.jsonl"
+        env.run("git", "worktree", "add", "--quiet", "-b", branch, str(self.worktree))
         self.process = subprocess.Popen(
             program,
             cwd=self.worktree,
-            env=demo_env.variables,
+            env=env.variables,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",
@@ -142,7 +140,7 @@ class SimulatedSession:
         }
         command = [*TREADLE_COMMAND, "hook", "--host", self.host]
         text = json.dumps(payload | {"transcript_path": str(self.transcript)} | fields)
-        output = self.demo_env.run(
+        output = self.env.run(
             *command, cwd=self.worktree, stdin=text, CLAUDE_PID=str(self.process.pid)
         )
         return dict(json.loads(output)["hookSpecificOutput"]) if output else {}
@@ -171,8 +169,8 @@ class SimulatedSession:
 class McpAgent(SimulatedSession):
     """A simulated session that also makes its host's MCP calls. No model is involved."""
 
-    def __init__(self, demo_env: DemoEnvironment, host: str) -> None:
-        super().__init__(demo_env, host, host, [*TREADLE_COMMAND, "mcp", "--no-shell"])
+    def __init__(self, env: DemoEnvironment, host: str) -> None:
+        super().__init__(env, host, host, [*TREADLE_COMMAND, "mcp", "--no-shell"])
         self._last_request_id = 0
 
     def start(self) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import Any
 
-from treadle.demo import hub_lane, hub_sample_data
+from treadle.demo import hub_lane
+from treadle.demo import hub_sample_data as sample
 from treadle.demo.harness import TREADLE_COMMAND, DemoEnvironment, SimulatedSession
 from treadle.hosts import HOSTS
 
@@ -23,8 +24,8 @@ _MAX_TOKENS = 150_000
 class ShellAgent(SimulatedSession):
     """A simulated interactive agent, which uses Treadle from its shell."""
 
-    def __init__(self, demo_env: DemoEnvironment, host: str, branch: str, tokens: int) -> None:
-        super().__init__(demo_env, host, branch, [sys.executable, "-I", "-S", "-c", _IDLE_PROGRAM])
+    def __init__(self, env: DemoEnvironment, host: str, branch: str, tokens: int) -> None:
+        super().__init__(env, host, branch, [sys.executable, "-I", "-S", "-c", _IDLE_PROGRAM])
         self.tokens = tokens
 
     def use_tokens(self, tokens: int) -> None:
@@ -46,7 +47,7 @@ class ShellAgent(SimulatedSession):
         shell: dict[str, Any] = {HOSTS[self.host].session_variable: self.session_id}
         shell["CLAUDE_PID"] = str(self.process.pid)
         return json.loads(
-            self.demo_env.run(*TREADLE_COMMAND, "--json", *arguments, cwd=self.worktree, **shell)
+            self.env.run(*TREADLE_COMMAND, "--json", *arguments, cwd=self.worktree, **shell)
         )
 
     def acknowledge_mail(self) -> None:
@@ -60,8 +61,8 @@ class ShellAgent(SimulatedSession):
 class ScriptedActivity:
     """The script that fills the sample project and keeps its agents busy."""
 
-    def __init__(self, demo_env: DemoEnvironment, api: Api, cleanup: ExitStack) -> None:
-        self._demo_env, self._api, self._cleanup = demo_env, api, cleanup
+    def __init__(self, env: DemoEnvironment, api: Api, cleanup: ExitStack) -> None:
+        self._env, self._api, self._cleanup = env, api, cleanup
         self._ids: dict[str, str] = {}
         """Task ids by title."""
         self._busy: list[tuple[ShellAgent, str]] = []
@@ -72,9 +73,9 @@ class ScriptedActivity:
         api, ids = self._api, self._ids
         for host in ("claude", "codex"):
             api("access_set", host=host, decision="allow")
-        for title, (band, goal) in hub_sample_data.TRACKS.items():
+        for title, (band, goal) in sample.TRACKS.items():
             ids[title] = api("horizon_add", title=title, band=band, goal=goal)["id"]
-        for task in hub_sample_data.TASKS:
+        for task in sample.TASKS:
             fields = {"title": task.title, "body": task.body, "priority": task.priority}
             links = {"parent": task.track and ids[task.track], "after": [*map(ids.get, task.after)]}
             ids[task.title] = api("task_add", labels=task.labels.split(), **fields, **links)["id"]
@@ -82,7 +83,7 @@ class ScriptedActivity:
                 api("task_update", task=ids[task.title], status=task.status)
 
     def _start_agent(self, host: str, branch: str, tokens: int = 0) -> ShellAgent:
-        agent = ShellAgent(self._demo_env, host, branch, tokens)
+        agent = ShellAgent(self._env, host, branch, tokens)
         self._cleanup.callback(agent.kill)
         agent.use_tokens(0)
         agent.hook_context("SessionStart", source="startup")
@@ -96,18 +97,18 @@ class ScriptedActivity:
         """Add two agents that change the same line."""
         totals = self._start_agent("claude", "totals", 84_000)
         self._claim_and_report(
-            totals, hub_sample_data.TOTALS, "Updating the total as you type", "--touch", "web"
+            totals, sample.TOTALS, "Updating the total as you type", "--touch", "web"
         )
         totals.edit("web/cart.html", '<p>Total <output id="total"></output></p>\n')
-        totals.edit("shop/cart.py", hub_sample_data.CART_TEMPLATE.format(" if items else 0"))
+        totals.edit("shop/cart.py", sample.CART_TEMPLATE.format(" if items else 0"))
         shipping = self._start_agent("codex", "shipping", 47_000)
-        self._claim_and_report(shipping, hub_sample_data.SHIPPING, "Adding the flat rate")
-        shipping.edit("shop/cart.py", hub_sample_data.CART_TEMPLATE.format(" + 490"))
+        self._claim_and_report(shipping, sample.SHIPPING, "Adding the flat rate")
+        shipping.edit("shop/cart.py", sample.CART_TEMPLATE.format(" + 490"))
         self._busy += [(totals, "web/cart.html"), (shipping, "shop/shipping.py")]
 
         options = [f"--option={name}" for name in ("Hosted fields", "A redirect", "Both")]
         question = "Should card details go into hosted fields, or to the provider's own page?"
-        totals.run_command("ask", question, *options, "--blocks", self._ids[hub_sample_data.CARDS])
+        totals.run_command("ask", question, *options, "--blocks", self._ids[sample.CARDS])
         question = "Is the 50 euros for free shipping counted before or after coupons?"
         shipping.run_command("ask", question, "--option=Before", "--option=After")
         text = "We both changed total() in shop/cart.py. May I land mine first?"
@@ -128,7 +129,7 @@ class ScriptedActivity:
     def _add_reserving_agent(self) -> None:
         agent = self._start_agent("claude", "login", 131_000)
         self._claim_and_report(
-            agent, hub_sample_data.LIMIT, "Testing the lockout", "--touch=shop/auth", "--exclusive"
+            agent, sample.LIMIT, "Testing the lockout", "--touch=shop/auth", "--exclusive"
         )
         why = "The lockout needs a load test before it ships."
         agent.run_command("effect", "request", "publish", "shop 1.5.0-rc1 to staging", "--why", why)
@@ -137,36 +138,36 @@ class ScriptedActivity:
         agent.write_memory(
             "research", "Limit logins by account, not by address", text, "--tag=security"
         )
-        agent.run_command("claim", self._ids[hub_sample_data.RECEIPT])
+        agent.run_command("claim", self._ids[sample.RECEIPT])
         agent.run_command(
-            "release", self._ids[hub_sample_data.RECEIPT], "--done", "--note", "Plain text too."
+            "release", self._ids[sample.RECEIPT], "--done", "--note", "Plain text too."
         )
         self._busy.append((agent, "shop/auth/login.py"))
 
     def _add_inactive_agents(self) -> None:
         """Add an agent that dies, one that goes silent, and one whose host is not yet allowed."""
         gone = self._start_agent("claude", "images", 22_000)
-        self._claim_and_report(gone, hub_sample_data.IMAGES, "Choosing sizes")
+        self._claim_and_report(gone, sample.IMAGES, "Choosing sizes")
         gone.edit("shop/images.py", "WIDTHS = (320, 640, 1280)\n")
         gone.kill()
         quiet = self._start_agent("claude", "stock", 58_000)
         self._claim_and_report(
-            quiet, hub_sample_data.STOCK, "Waiting for the warehouse's figures", "--minutes", "1"
+            quiet, sample.STOCK, "Waiting for the warehouse's figures", "--minutes", "1"
         )
         text = "Please send each product's stock level to the shop every hour."
         quiet.run_command(
-            "mail", "send", text, "--to", f"project:{hub_sample_data.OTHER_PROJECT}", "--request"
+            "mail", "send", text, "--to", f"project:{sample.OTHER_PROJECT}", "--request"
         )
         self._start_agent("gemini", "search").hook_context(
             "BeforeAgent", prompt="Index the product names"
         )
 
     def _add_second_project(self) -> None:
-        repository = self._demo_env.folder / hub_sample_data.OTHER_PROJECT
-        self._demo_env.create_repository({"README.md": "Picking and returns.\n"}, repository)
-        self._demo_env.treadle("-C", str(repository), "init")
-        for title in hub_sample_data.OTHER_TASKS:
-            self._api("task_add", title=title, project=hub_sample_data.OTHER_PROJECT)
+        repository = self._env.folder / sample.OTHER_PROJECT
+        self._env.create_repository({"README.md": "Picking and returns.\n"}, repository)
+        self._env.treadle("-C", str(repository), "init")
+        for title in sample.OTHER_TASKS:
+            self._api("task_add", title=title, project=sample.OTHER_PROJECT)
 
     def add_agents(self) -> None:
         """Add the agents with their claims, edits and mail, and a second project."""
@@ -183,7 +184,7 @@ class ScriptedActivity:
         runs = {run["title"]: run for run in self._api("run_list")["items"]}
         for title in (hub_lane.TAX, hub_lane.POSTCODES):
             if title in runs and runs[title]["state"] == "passed":
-                self._demo_env.treadle("merge", runs[title]["id"])
+                self._env.treadle("merge", runs[title]["id"])
                 return False
         unsettled = ("staged", "queued", "running", "checking", "reviewing")
         return all(

@@ -33,15 +33,15 @@ _MONTH_SECONDS = 30 * 24 * 3_600
 class _HubDemo:
     """A running hub on the sample project, with its worker and simulated agents."""
 
-    def __init__(self, demo_env: DemoEnvironment, cleanup: ExitStack) -> None:
-        self.demo_env = demo_env
-        self.home = Home(str(demo_env.folder / ".treadle"))
+    def __init__(self, env: DemoEnvironment, cleanup: ExitStack) -> None:
+        self.env = env
+        self.home = Home(str(env.folder / ".treadle"))
         self._threads = cleanup.enter_context(ThreadPoolExecutor())
         self._stopping = threading.Event()
         self._programs: list[Future[supervision.ProcessResult]] = []
         cleanup.callback(self._stopping.set)
-        demo_env.create_repository(hub_sample_data.repository_files())
-        demo_env.treadle("init")
+        env.create_repository(hub_sample_data.repository_files())
+        env.treadle("init")
         self._start("hub", "serve", "--port", "0")
         hub_files = HubFiles(self.home)
         self.wait_for(hub_files.find_running)
@@ -50,19 +50,19 @@ class _HubDemo:
         self._transport = cleanup.enter_context(
             closing(HttpTransport(info.origin, hub_files.read_secret()))
         )
-        self.activity = ScriptedActivity(demo_env, self.call_api, cleanup)
+        self.activity = ScriptedActivity(env, self.call_api, cleanup)
 
     def _start(self, *arguments: str) -> None:
         """Start a `treadle` command under a guardian, which ends it even if the demo is killed."""
-        demo_env = self.demo_env
+        env = self.env
         program = self._threads.submit(
             supervision.run,
             [*TREADLE_COMMAND, *arguments],
-            cwd=str(demo_env.repository),
-            env=demo_env.variables,
+            cwd=str(env.repository),
+            env=env.variables,
             timeout=_MONTH_SECONDS,
-            log=Log(str(demo_env.folder / f"{arguments[0]}.log")),
-            record=str(demo_env.folder / f"{arguments[0]}.processes"),
+            log=Log(str(env.folder / f"{arguments[0]}.log")),
+            record=str(env.folder / f"{arguments[0]}.processes"),
             should_stop=self._stopping.is_set,
         )
         self._programs.append(program)
@@ -81,7 +81,7 @@ class _HubDemo:
         return self._transport.post(f"/api/v1/{operation}", {"project": "shop", **arguments})
 
     def new_login_link(self) -> str:
-        return str(self.demo_env.treadle("hub", "open")["url"])
+        return str(self.env.treadle("hub", "open")["url"])
 
     def populate(self) -> None:
         """Create the tasks, start the worker and the agents, and wait for the runs to settle."""
@@ -96,9 +96,8 @@ def _running_demo(narrate: Narrate) -> Iterator[_HubDemo]:
     """Yield a running demo, and clean it up on exit or on a signal."""
 
     def interrupt(*_: object) -> None:
-        for (
-            number
-        ) in system.termination_signals():  # a second Ctrl-C must not interrupt the cleanup
+        # A second Ctrl-C must not interrupt the cleanup.
+        for number in system.termination_signals():
             signal.signal(number, signal.SIG_IGN)
         raise KeyboardInterrupt
 
@@ -124,19 +123,14 @@ def run_until_interrupted(
     """Run the demo until it is interrupted. `offer_link` gets a function that makes login links."""
     with suppress(KeyboardInterrupt), _running_demo(narrate) as demo:
         offer_link(demo.new_login_link)
-        link_command = [
-            "treadle",
-            "--home",
-            demo.home.folder,
-            "-C",
-            str(demo.demo_env.folder),
-            "hub",
-            "open",
-        ]
+        folder = str(demo.env.folder)
+        link_command = ["treadle", "--home", demo.home.folder, "-C", folder, "hub", "open"]
         narrate(f"The link works once. For another: {system.shell_command(link_command)}", "dim")
         narrate("The project is filling in. Ctrl-C ends the demo, and removes all of it.", "")
         demo.populate()
-        narrate("All is there. Answer a question, move a card, or merge the run that waits.", "")
+        narrate(
+            "The project is ready. Answer a question, move a card, or merge the run that waits.", ""
+        )
         for _ in demo.activity.steps():
             time.sleep(_STEP_SECONDS)
     narrate("The demo has ended, and has left nothing behind.", "dim")
@@ -149,7 +143,7 @@ def _observe_outcomes(api: Api) -> dict[str, bool]:
     who, runs = api("who"), items("run_list")
     merged = [run["id"] for run in runs if run["state"] == "merged"]
     shown = api("run_show", run=merged[0]) if merged else {}
-    kinds = {need["kind"] for need in items("waiting")}
+    kinds = {item["kind"] for item in items("waiting")}
     return {
         "questions, an approval, a host and a merge wait for the operator": kinds
         >= {"question", "effect", "access", "merge"},

@@ -53,13 +53,13 @@ def worker_files() -> dict[str, str]:
 class WorkerScenarios(Narrator):
     """The last scenarios: `treadle work` merges a task graph, and catches a false "done"."""
 
-    def __init__(self, demo_env: DemoEnvironment, narrate: Narrate) -> None:
-        super().__init__(demo_env, narrate)
+    def __init__(self, env: DemoEnvironment, narrate: Narrate) -> None:
+        super().__init__(env, narrate)
         self.task_ids: dict[str, str] = {}
         """Task ids by title."""
 
     def _git_words(self, *arguments: str) -> list[str]:
-        return self.demo_env.run("git", *arguments).split()
+        return self.env.run("git", *arguments).split()
 
     def _merged_tasks(self) -> list[str]:
         """Return the tasks that the branch's first-parent commits name, oldest first."""
@@ -67,7 +67,7 @@ class WorkerScenarios(Narrator):
         return self._git_words("log", "--reverse", "--first-parent", trailers)
 
     def _is_done(self, task: str) -> bool:
-        return bool(self.demo_env.treadle("task", "show", task)["status"] == "done")
+        return bool(self.env.treadle("task", "show", task)["status"] == "done")
 
     def run_worker(self) -> None:
         """Add the tasks, and run `treadle work` until it is idle."""
@@ -75,13 +75,13 @@ class WorkerScenarios(Narrator):
         for title, earlier in _DEPENDENCIES.items():
             after = [self.task_ids[name] for name in earlier]
             flags = ["--label", _WORKER_LABEL, *(f"--after={task}" for task in after)]
-            self.task_ids[title] = self.demo_env.treadle("task", "add", title, *flags)["id"]
+            self.task_ids[title] = self.env.treadle("task", "add", title, *flags)["id"]
             self.quote(
                 self.task_ids[title], f"{title}, after {abbreviate_list(after)}" if after else title
             )
         arguments = ("work", "--label", _WORKER_LABEL, "--until-idle")
         self.heading(f"$ treadle {' '.join(arguments)}")
-        self.demo_env.run(*TREADLE_COMMAND, *arguments, timeout=_WORKER_TIMEOUT_SECONDS)
+        self.env.run(*TREADLE_COMMAND, *arguments, timeout=_WORKER_TIMEOUT_SECONDS)
 
     def verify_merges(self) -> bool:
         """Return whether each task was checked and merged after its dependencies."""
@@ -89,7 +89,7 @@ class WorkerScenarios(Narrator):
         merged, files = self._merged_tasks(), self._git_words("ls-tree", "--name-only", "HEAD")
         passed = []
         for task in merged:
-            run = self.demo_env.treadle("run", "show", task)
+            run = self.env.treadle("run", "show", task)
             check = {gate["name"]: gate["outcome"] for gate in run["gates"]}["check:test"]
             self.quote(task, f"{run['state']} as {run['merge_commit'][:7]} (check: {check})")
             passed.append(check == "pass" and self._is_done(task))
@@ -108,7 +108,7 @@ class WorkerScenarios(Narrator):
         """Return whether the run that reported success but changed nothing has failed."""
         task = self.task_ids[terminal_lane.COUPONS]
         self.heading(f"Treadle measures each change, whatever the agent says. For {task}:")
-        run = self.demo_env.treadle("run", "show", task)
+        run = self.env.treadle("run", "show", task)
         self.quote("its agent", run["report"] or "")
         self.quote("Treadle", f"{run['state']} ({run['reason']}). {run['detail']}")
         return (
@@ -138,9 +138,9 @@ class _AgentScenarios(Narrator):
     """The scenarios of two interactive agents. Each returns whether its outcome occurred."""
 
     def __init__(
-        self, demo_env: DemoEnvironment, claude: McpAgent, codex: McpAgent, narrate: Narrate
+        self, env: DemoEnvironment, claude: McpAgent, codex: McpAgent, narrate: Narrate
     ) -> None:
-        super().__init__(demo_env, narrate)
+        super().__init__(env, narrate)
         self.claude, self.codex = claude, codex
 
     def start_agents(self) -> None:
@@ -160,7 +160,7 @@ class _AgentScenarios(Narrator):
         for name, result in results.items():
             self.quote(name, result["error"]["message"] if "error" in result else "Won it.")
         winners = [name for name, result in results.items() if "task" in result]
-        holder = self.demo_env.treadle("task", "show", "T-0001")["assignee"]
+        holder = self.env.treadle("task", "show", "T-0001")["assignee"]
         for name in winners:
             agents[name].call("release", task="T-0001", done=True)
         return winners == [holder]
@@ -195,7 +195,7 @@ class _AgentScenarios(Narrator):
         for message in self.codex.call("mail_inbox")["items"]:
             self.quote("its inbox", message["body"])
             self.codex.call("mail_ack", ids=[message["id"]])
-        delivery = self.demo_env.treadle("mail", "show", sent["id"])["delivery"]
+        delivery = self.env.treadle("mail", "show", sent["id"])["delivery"]
         return "1 unread" in first and not second and delivery == "acknowledged"
 
     def recall_memory(self) -> bool:
@@ -222,26 +222,25 @@ class _AgentScenarios(Narrator):
         self.claude.kill()
         task = self.codex.call("claim", next=True).get("task", {})
         written, _ = self.codex.edit("src/auth/login.py", "def login(): return True\n")
-        last = self.demo_env.treadle("task", "show", "T-0002")["history"][-1]
+        last = self.env.treadle("task", "show", "T-0002")["history"][-1]
         self.quote(
             "history", f"{last['action']} by {last['by']} from {last['former']}: {last['why']}."
         )
-        return (
-            was_held and (task.get("id"), task.get("assignee")) == ("T-0002", "codex-1") and written
-        )
+        is_recovered = (task.get("id"), task.get("assignee")) == ("T-0002", "codex-1")
+        return was_held and is_recovered and written
 
     def show_board(self) -> None:
         self.heading("$ treadle board")
-        for line in self.demo_env.run(*TREADLE_COMMAND, "board").splitlines():
+        for line in self.env.run(*TREADLE_COMMAND, "board").splitlines():
             self.narrate(line, "")
 
 
-def _set_up(demo_env: DemoEnvironment) -> None:
-    demo_env.create_repository(_FILES | worker_files())
-    demo_env.treadle("init")
-    demo_env.treadle("task", "add", "Show the total in the cart")
-    demo_env.treadle("task", "add", "Rate-limit the login")
-    demo_env.treadle("task", "add", "Document the login limits", "--after", "T-0002")
+def _set_up(env: DemoEnvironment) -> None:
+    env.create_repository(_FILES | worker_files())
+    env.treadle("init")
+    env.treadle("task", "add", "Show the total in the cart")
+    env.treadle("task", "add", "Rate-limit the login")
+    env.treadle("task", "add", "Document the login limits", "--after", "T-0002")
 
 
 def run_demo(narrate: Narrate) -> dict[str, bool]:
@@ -250,14 +249,14 @@ def run_demo(narrate: Narrate) -> dict[str, bool]:
     narrate("Treadle's real CLI, MCP server and hooks, in a throwaway repository and store.", "dim")
     outcomes = dict.fromkeys(OUTCOMES, False)
     with ExitStack() as cleanup:
-        demo_env = cleanup.enter_context(temporary_environment())
+        env = cleanup.enter_context(temporary_environment())
         try:
-            _set_up(demo_env)
+            _set_up(env)
             agents = []
             for host in ("claude", "codex"):
-                agents.append(McpAgent(demo_env, host))
+                agents.append(McpAgent(env, host))
                 cleanup.callback(agents[-1].kill)
-            scenarios = _AgentScenarios(demo_env, agents[0], agents[1], narrate)
+            scenarios = _AgentScenarios(env, agents[0], agents[1], narrate)
             scenarios.start_agents()
             outcomes[RACE] = scenarios.race_for_claim()
             outcomes[GUARD] = scenarios.edit_reserved_file()
@@ -267,11 +266,11 @@ def run_demo(narrate: Narrate) -> dict[str, bool]:
             outcomes[MEMORY] = scenarios.recall_memory()
             outcomes[RECOVERY] = scenarios.recover_claim()
             scenarios.show_board()
-            worker_scenarios = WorkerScenarios(demo_env, narrate)
+            worker_scenarios = WorkerScenarios(env, narrate)
             worker_scenarios.run_worker()
             outcomes[GRAPH] = worker_scenarios.verify_merges()
             outcomes[FALSE_DONE] = worker_scenarios.verify_false_done()
-            outcomes[AUDIT] = bool(demo_env.treadle("audit")["ok"])
+            outcomes[AUDIT] = bool(env.treadle("audit")["ok"])
         except SCRIPT_ERRORS as error:
             narrate(f"The demo stopped early: {error!r}", "red")
     return outcomes

@@ -34,10 +34,8 @@ def routes(hub: Hub) -> list[Route]:
             arguments = await http_helpers.read_json_body(request)
             caller = http_helpers.caller_from_request(request, arguments.pop("project", None))
             if operation.writes:
-                keys = [
-                    arguments.get("key"),
-                    *http_helpers.header_values(request, "Idempotency-Key"),
-                ]
+                in_headers = http_helpers.header_values(request, "Idempotency-Key")
+                keys = [arguments.get("key"), *in_headers]
                 arguments["key"] = http_helpers.single_value("idempotency key", keys)
         return http_helpers.json_response(await hub.call(caller, operation, arguments))
 
@@ -56,7 +54,7 @@ def login_link_routes(hub: Hub) -> list[Route]:
 
     async def create_code(request: Request) -> Response:
         caller = http_helpers.caller_from_token(request)
-        code = await hub.run_in_thread(lambda reception: reception.create_login_code(caller))
+        code = await hub.run_in_thread(lambda connection: connection.create_login_code(caller))
         return http_helpers.json_response({"code": code})
 
     return [Route(LOGIN_LINK_PATH, create_code, methods=["POST"])]

@@ -92,7 +92,7 @@ async def _parse_request(
 
 
 def routes(hub: Hub) -> list[Route]:
-    """Return the routes under `/forward/v1/`. All but the first are named after their handler."""
+    """Return the routes under `/forward/v1/`."""
 
     async def run_as_caller(
         caller: HubCaller, job: Callable[[HubExecutor], object]
@@ -116,10 +116,10 @@ def routes(hub: Hub) -> list[Route]:
             message = f"The hub has no operation {name[:80]!r}."
             raise NotFound("unknown_operation", message, "Upgrade Treadle on the hub.")
 
-        fit = continuation.forwarded_truncator(found, arguments, caller.tool_call)
+        truncate = continuation.forwarded_truncator(found, arguments, caller.tool_call)
         try:
             reply = await run_as_caller(
-                caller, lambda executor: executor.run(found, arguments, fit)
+                caller, lambda executor: executor.run(found, arguments, truncate)
             )
             return http_helpers.json_response(reply)
         except Exception as error:
@@ -127,29 +127,33 @@ def routes(hub: Hub) -> list[Route]:
 
     async def hook(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _HookEnvelope)
-        handling = forwarded_hooks.EventHandler(body.event, body.seconds, body.spent)
-        reply = await run_as_caller(caller, handling.handle)
+        handler = forwarded_hooks.EventHandler(body.event, body.seconds, body.spent)
+        reply = await run_as_caller(caller, handler.handle)
         return http_helpers.json_response(
-            reply if "result" in reply else {**reply, "said": handling.response()}
+            reply if "result" in reply else {**reply, "said": handler.response()}
         )
 
     async def wake(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _WakeEnvelope)
-        look = partial(forwarded_hooks.poll_mail, poll=body.look)
-        return http_helpers.json_response(await run_as_caller(caller, look))
+        job = partial(forwarded_hooks.poll_mail, poll=body.look)
+        return http_helpers.json_response(await run_as_caller(caller, job))
 
     async def watch(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _WatchEnvelope)
-        look = partial(inbox_watch.poll_store, cursor=body.position)
-        return http_helpers.json_response(await run_as_caller(caller, look))
+        job = partial(inbox_watch.poll_store, cursor=body.position)
+        return http_helpers.json_response(await run_as_caller(caller, job))
 
     async def complete(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _CompleteEnvelope)
-        look = partial(shell_completion.complete_from_store, kind=body.kind, typed=body.typed)
-        return http_helpers.json_response(await run_as_caller(caller, look))
+        job = partial(shell_completion.complete_from_store, kind=body.kind, typed=body.typed)
+        return http_helpers.json_response(await run_as_caller(caller, job))
 
-    endpoints = {"operations/{name}": operation} | {
-        e.__name__: e for e in (hook, wake, watch, complete)
+    endpoints = {
+        "operations/{name}": operation,
+        "hook": hook,
+        "wake": wake,
+        "watch": watch,
+        "complete": complete,
     }
     return [
         Route(f"/forward/v1/{path}", endpoint, methods=["POST"])

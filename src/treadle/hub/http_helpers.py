@@ -82,11 +82,8 @@ def caller_from_token(request: Request) -> HubCaller:
 def caller_from_request(request: Request, project_in_body: object = None) -> HubCaller:
     """Return the caller, with the project and handle that the request names."""
     query = request.query_params
-    projects = [
-        *query.getlist("project"),
-        *header_values(request, "Treadle-Project"),
-        project_in_body,
-    ]
+    in_headers = header_values(request, "Treadle-Project")
+    projects = [*query.getlist("project"), *in_headers, project_in_body]
     return HubCaller(
         secret=bearer_token(request),
         project=single_value("project", projects),

@@ -115,12 +115,11 @@ class _Endpoint:
             call.connection = session.connection
             sender = replace(caller, tool_call=call)
             return await self._hub.run_in_thread(
-                lambda reception: job(lambda: reception.executor(sender))
+                lambda connection: job(lambda: connection.executor(sender))
             )
 
-        if (
-            not self._is_sdk_loaded
-        ):  # it loads slower than all the rest, and many hubs never need it
+        # The SDK takes longer to load than all the rest, and many hubs never need it.
+        if not self._is_sdk_loaded:
             await asyncio.to_thread(importlib.import_module, "treadle.mcp.streamable_http")
             self._is_sdk_loaded = True
         from treadle.mcp import streamable_http

@@ -18,10 +18,8 @@ def _find_session_id(event: dict[str, Any]) -> str | None:
 
     No source specifies the event's format, so this tries each likely place.
     """
-    containers = [event, *(event.get(key) for key in ("payload", "data"))]
-    candidates = (
-        h.get(k) for h in containers if isinstance(h, dict) for k in ("sessionId", "session_id")
-    )
+    objects = [e for e in (event, event.get("payload"), event.get("data")) if isinstance(e, dict)]
+    candidates = (each.get(key) for each in objects for key in ("sessionId", "session_id"))
     return next((value for value in candidates if isinstance(value, str) and value.strip()), None)
 
 
@@ -46,10 +44,8 @@ def routes(hub: Hub) -> list[Route]:
 
     async def event(request: Request) -> Response:
         async with http_helpers.auth_errors_first(hub, request):
-            caller, session = (
-                http_helpers.caller_from_request(request),
-                _find_session_id(await http_helpers.read_json_body(request)),
-            )
+            caller = http_helpers.caller_from_request(request)
+            session = _find_session_id(await http_helpers.read_json_body(request))
         await hub.run_as_caller(
             caller, lambda executor: http_sessions.record_activity(executor, session)
         )

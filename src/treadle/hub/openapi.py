@@ -30,8 +30,8 @@ _ERROR_RESPONSES = {
     413: ("TooLarge", "The body is over 1 MB."),
     421: ("ForeignHost", "The hub does not answer to the name in the Host header."),
     424: ("FailedDependency", "Something that the operation needs, such as git or GitHub, failed."),
-    500: ("Bug", "A fault in Treadle."),
-    503: ("Unavailable", "The hub or its store is out of use. A write may have been stored."),
+    500: ("Bug", "A bug in Treadle."),
+    503: ("Unavailable", "The hub or its store is unavailable. A write may have been stored."),
 }
 _COMMON_PARAMETERS = {
     "project": ("query", "The project's id. A token for one project needs none."),
@@ -126,7 +126,7 @@ def _notice_board_paths() -> Json:
     project = [_ref("parameters", "project"), _ref("parameters", "Treadle-Project")]
     lookup = {
         "operationId": "notice_board_context",
-        "summary": "What a session has not yet been told of alerts, mail and notices.",
+        "summary": "Get the alerts, mail and notices that a session has not yet received.",
         "tags": ["notices"],
         "parameters": [
             {"name": "sessionId", "in": "query", "required": True, "schema": session},
@@ -136,7 +136,7 @@ def _notice_board_paths() -> Json:
     }
     event = {
         "operationId": "notice_board_event",
-        "summary": "A sign of life from a session. Nothing else in the event is kept.",
+        "summary": "Report that a session is active. Nothing else in the event is kept.",
         "tags": ["notices"],
         "parameters": project,
         "requestBody": _json_content({"type": "object", "properties": {"sessionId": session}}),
@@ -166,8 +166,13 @@ def build_document() -> Json:
         "components": {
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
             "parameters": {
-                name: {"name": name, "in": place, "description": meaning, "schema": _STRING_SCHEMA}
-                for name, (place, meaning) in _COMMON_PARAMETERS.items()
+                name: {
+                    "name": name,
+                    "in": location,
+                    "description": meaning,
+                    "schema": _STRING_SCHEMA,
+                }
+                for name, (location, meaning) in _COMMON_PARAMETERS.items()
             },
             "responses": {
                 name: {"description": meaning, **_json_content(_ref("schemas", "Error"))}

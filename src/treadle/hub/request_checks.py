@@ -57,16 +57,14 @@ class RequestCheckMiddleware:
         for origin in hub.origins:
             scheme, _, host = origin.partition("://")
             self._public_scheme_by_host[host] = scheme
-            self._public_scheme_by_host.setdefault(
-                _hostname(host), scheme
-            )  # some proxies drop the port
+            # Some proxies drop the port.
+            self._public_scheme_by_host.setdefault(_hostname(host), scheme)
             self._scheme_by_hostname.setdefault(_hostname(host), scheme)
 
     def _check(self, scope: Scope) -> None:
         host, origin = _header(scope, b"host") or "", _header(scope, b"origin")
-        public_scheme = self._public_scheme_by_host.get(host) or self._scheme_by_hostname.get(
-            _hostname(host)
-        )
+        name = _hostname(host)
+        public_scheme = self._public_scheme_by_host.get(host) or self._scheme_by_hostname.get(name)
         if public_scheme is None:
             raise Refused(
                 "foreign_host",

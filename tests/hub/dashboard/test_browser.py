@@ -24,24 +24,25 @@ AUDIT = """async () => {
     const {violations} = await axe.run({runOnly, resultTypes: ["violations"]});
     return violations.flatMap(rule => rule.nodes.map(n => `${n.target}: ${n.failureSummary}`));
 }"""
-SPILLING = """[document.documentElement, ...document.querySelectorAll(".panel, dialog")]
+OVERFLOWING = """[document.documentElement, ...document.querySelectorAll(".panel, dialog")]
     .filter(box => box.scrollWidth > box.clientWidth).map(box => box.id || box.tagName)"""
-FORMS = """[...document.querySelectorAll("[data-do]")].map(form => [
-    form.dataset.do, [...Object.keys(JSON.parse(form.dataset.given)), ...new FormData(form).keys()],
+FORMS = """[...document.querySelectorAll("[data-operation]")].map(form => [
+    form.dataset.operation,
+    [...Object.keys(JSON.parse(form.dataset.arguments)), ...new FormData(form).keys()],
 ])"""
-VISIT = """async address =>
-    (await import(`${document.getElementById("app").dataset.assets}/page.js`)).visit(address)"""
-"""As a link would, so that axe need not be loaded again."""
+NAVIGATE = """async address =>
+    (await import(`${document.getElementById("app").dataset.assets}/page.js`)).navigate(address)"""
+"""Navigates as a link does, so that axe need not be loaded again."""
 SLOW_PAGES = """() => {
-    const [real, gate] = [fetch, new Promise(open => window.letPagesCome = open)];
+    const [real, gate] = [fetch, new Promise(open => window.releasePages = open)];
     window.fetch = async (address, how) => (how.method || await gate, real(address, how));
 }"""
-"""Actions are answered, and the page's refreshes wait."""
+"""Delays the page's refreshes, but not its actions, until `releasePages()`."""
 
 
 @pytest.fixture(scope="module")
 def browser(missing, tmp_path_factory):
-    """For this module only: while it lasts, its thread can run no other event loop."""
+    """Chromium, for this module only: while it runs, its thread can run no other event loop."""
     if CHROMIUM is None:
         missing("chromium is not installed")
     expect.set_options(timeout=PATIENCE * 1000)
@@ -57,24 +58,24 @@ def hub(local):
 
 @pytest.fixture
 def page(browser, local, hub):
-    """The operator's, on the overview. A script's error or a breach of the CSP fails the test."""
-    size, faults = {"width": 1440, "height": 900}, []
+    """The operator's overview page. A script error or a CSP violation fails the test."""
+    size, problems = {"width": 1440, "height": 900}, []
     with browser.new_context(base_url=hub.url, viewport=size, reduced_motion="reduce") as context:
         context.set_default_timeout(PATIENCE * 1000)
         page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda log: "Security Policy" in log.text and problems.append(log.text))
         page.goto(local.ok("hub", "open", "--print")["url"])
         expect(page.locator("#connection")).to_have_text("Live")
         yield page
-    assert faults == []
+    assert problems == []
 
 
 def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
 
 
-def go(page, section):
+def open_section(page, section):
     page.locator(f"#to-{section}").click()
     expect(page.get_by_role("heading", level=1)).to_have_text(section.capitalize())
 
@@ -83,8 +84,8 @@ def card(page, task, column=""):
     return page.locator(f"{column and f'#column-{column}'} #card-{task}")
 
 
-def told(page, words):
-    expect(page.get_by_role("status")).to_contain_text(words)
+def expect_status(page, text):
+    expect(page.get_by_role("status")).to_contain_text(text)
 
 
 def test_what_waits_arrives_and_is_answered_in_place(local, hub, page):
@@ -94,18 +95,18 @@ def test_what_waits_arrives_and_is_answered_in_place(local, hub, page):
     local.ok("--as", "ada", "ask", "Red or blue?", "--option", "Red", "--option", "Blue")
     ada.ask("What is it called?", blocks=[task])
     ada.ask("And when?")
-    first, second, third = (page.locator(f"#need-question-Q-000{n}") for n in (1, 2, 3))
+    first, second, third = (page.locator(f"#waiting-question-Q-000{n}") for n in (1, 2, 3))
 
     third.get_by_role("textbox").fill("Half a thou")
     second.get_by_role("textbox").fill("Tread")
     with refused("approval_required"):
         ada.effect_request("publish", "shop 2.0")
     operator.answer("Q-0003", "Never")
-    expect(third).to_have_class(re.compile("gone"))
+    expect(third).to_have_class(re.compile("orphaned"))
     expect(third.get_by_role("textbox")).to_have_value("Half a thou")
     page.keyboard.type("le")  # the focus and the caret are where they were
     page.keyboard.press("Enter")
-    told(page, "Answered Q-0002")
+    expect_status(page, "Answered Q-0002")
     assert operator.task_show(task)["questions"][0]["answer"] == "Treadle"
 
     press(third, "Answer")
@@ -114,21 +115,21 @@ def test_what_waits_arrives_and_is_answered_in_place(local, hub, page):
     expect(first).to_have_count(0)
     assert "Blue" in ada.mail_inbox()["items"][0]["body"]
     press(page, "Approve once")
-    told(page, "Approved E-0001")
+    expect_status(page, "Approved E-0001")
     assert ada.effect_request("publish", "shop 2.0")["allowed"]
 
     ada.mail_send("Are you there?", to="@operator", subject="Hello")
     page.get_by_role("link", name="Read", exact=True).click()
     page.get_by_role("textbox", name="Reply", exact=True).fill("I am.")
     press(page.locator("#reply"), "Send")
-    told(page, "Reply sent")
+    expect_status(page, "Reply sent")
     assert ada.mail_inbox()["items"][0]["body"] == "I am."
     press(page, "Post a notice")
     page.keyboard.type("Main is frozen.")
     press(page, "Post")
     expect(page.locator("#notices")).to_contain_text("Main is frozen.")
 
-    go(page, "memory")
+    open_section(page, "memory")
     local.ok("memory", "write", "Floats lose cents.", "--type", "note", "--summary", "Use cents")
     page.get_by_role("link", name="Use cents").click()
     expect(page.locator("#entry")).to_contain_text("Floats lose cents.")
@@ -151,25 +152,25 @@ def test_mail_proposals_rotations_and_reviews_are_dealt_with_in_place(local, pag
         ada.mail_send(f"{word} letter", to="@operator")
     Talker(local).ok("rotate", "--goal", "All", "--remaining", "Some", "--step", "Go on")
 
-    def need(words):
-        return page.locator(".need", has_text=words)
+    def item(text):
+        return page.locator(".waiting-item", has_text=text)
 
-    need("Second letter").get_by_role("textbox").fill("Thanks")
-    for words, button, outcome in (
+    item("Second letter").get_by_role("textbox").fill("Thanks")
+    for text, button, outcome in (
         ("First new", "Accept", "Accepted the proposal"),
         ("Second new", "Decline", "Declined the proposal"),
         ("First letter", "Mark read", "Marked read"),
         ("Second letter", "Reply", "Reply sent"),
-        ("Go on", "Call it off", "Cancelled H-0001"),
+        ("Go on", "Cancel rotation", "Cancelled H-0001"),
     ):
-        need(words).get_by_role("button", name=button).press("Enter")
-        told(page, outcome)
-        expect(need(words)).to_have_count(0)
-    standing = {entry["summary"] for entry in operator.memory_recall("first second")["items"]}
-    assert standing == {"First new", "Second old"}
+        item(text).get_by_role("button", name=button).press("Enter")
+        expect_status(page, outcome)
+        expect(item(text)).to_have_count(0)
+    active = {entry["summary"] for entry in operator.memory_recall("first second")["items"]}
+    assert active == {"First new", "Second old"}
     assert ada.mail_inbox()["items"][0]["body"] == "Thanks"
 
-    need(task).get_by_role("link").press("Enter")
+    item(task).get_by_role("link").press("Enter")
     drawer = page.locator(".drawer")
     drawer.get_by_text("Edit", exact=True).click()
     press(drawer, "Save")  # with nothing changed
@@ -188,20 +189,20 @@ def test_mail_proposals_rotations_and_reviews_are_dealt_with_in_place(local, pag
 
 def test_cards_move_by_the_rules_of_the_board(local, page):
     operator, (one, two, three, *_) = local.client(), local.add(35)
-    go(page, "board")
+    open_section(page, "board")
 
     def status_of(task):
         return operator.task_show(task)["status"]
 
     card(page, one).drag_to(page.locator("#column-review"))
-    told(page, f"Moved {one} to Review")
+    expect_status(page, f"Moved {one} to Review")
     assert status_of(one) == "review"
     page.keyboard.press("Shift+ArrowRight")
-    told(page, f"Moved {one} to Done")
+    expect_status(page, f"Moved {one} to Done")
     page.keyboard.press("ArrowLeft")
     for key in ("m", "ArrowUp", "Enter"):
         page.keyboard.press(key)
-    told(page, f"Moved {two} to Cancelled")
+    expect_status(page, f"Moved {two} to Cancelled")
     expect(card(page, two, "cancelled").get_by_role("link")).to_be_focused()
     assert [status_of(one), status_of(two)] == ["done", "cancelled"]
 
@@ -211,7 +212,7 @@ def test_cards_move_by_the_rules_of_the_board(local, page):
     page.locator("#column-done").hover()
     local.ok("task", "edit", three, "--title", "Changed in mid-air")
     page.mouse.up()
-    told(page, f"{three} is at revision 2, not 1")
+    expect_status(page, f"{three} is at revision 2, not 1")
     expect(card(page, three, "backlog")).to_contain_text("Changed in mid-air")
     assert status_of(three) == "backlog"
 
@@ -225,7 +226,7 @@ def test_cards_move_by_the_rules_of_the_board(local, page):
     page.keyboard.type("ped")
     page.get_by_label("Labels").fill("api, bug")
     press(page, "Add task")
-    told(page, "Added T-0036")
+    expect_status(page, "Added T-0036")
     added = operator.task_show("T-0036")
     assert (added["title"], added["labels"]) == ("Half typed", ["api", "bug"])
     page.get_by_role("link", name="Next page of Backlog").click()
@@ -236,7 +237,7 @@ def test_cards_move_by_the_rules_of_the_board(local, page):
     expect(page.locator("#override")).to_contain_text("T-0030 is held by ada")
     page.keyboard.type("She has left")
     page.keyboard.press("Enter")
-    told(page, "Moved T-0030 to Backlog")
+    expect_status(page, "Moved T-0030 to Backlog")
     assert operator.task_show("T-0030")["history"][-1]["why"] == "She has left"
 
     search = page.get_by_role("searchbox")
@@ -254,8 +255,8 @@ def test_cards_move_by_the_rules_of_the_board(local, page):
     press(drawer, "Save")
     expect(drawer.get_by_role("alert").first).to_contain_text("it changed since you read it")
     press(drawer, "Save")
-    told(page, "Saved T-0036")
-    page.evaluate("letPagesCome()")
+    expect_status(page, "Saved T-0036")
+    page.evaluate("releasePages()")
     saved = operator.task_show("T-0036")
     assert (saved["title"], saved["body"]) == ("Mine", "Theirs, typed")
     page.keyboard.press("Escape")
@@ -278,11 +279,11 @@ def test_a_run_is_followed_and_merged(shop, page):
         "f => f.outerHTML"
     )
 
-    go(page, "overview")
+    open_section(page, "overview")
     press(page.locator("#waiting"), "Merge")
     expect(page.locator("#run-R-0001")).to_contain_text("Merged")
     assert (shop.merges(), shop.status_of(task)) == (["R-0001"], "done")
-    go(page, "spend")
+    open_section(page, "spend")
     expect(page.locator("#totals")).to_contain_text("$1.25")
     wait_until(lambda: not shop.show()["has_worker"])
 
@@ -304,16 +305,16 @@ def test_an_answer_is_what_was_typed_or_pressed(local, page):
     for text in ("How many?", "And then?"):
         ada.ask(text, options=["3", "5", "10"])
     ada.ask("Which?", options=["Red", "Blue"])
-    first, second, third = (page.locator(f"#need-question-Q-000{n}") for n in (1, 2, 3))
-    for need in (first, third):
-        need.get_by_role("textbox").fill("2")
-        press(need, "Answer")
-        expect(need).to_have_count(0)
+    first, second, third = (page.locator(f"#waiting-question-Q-000{n}") for n in (1, 2, 3))
+    for item in (first, third):
+        item.get_by_role("textbox").fill("2")
+        press(item, "Answer")
+        expect(item).to_have_count(0)
     press(second, "3")
     expect(second).to_have_count(0)
     assert [message["body"] for message in ada.mail_inbox()["items"]] == ["3", "2", "2"]
 
-    go(page, "mail")
+    open_section(page, "mail")
     press(page, "Post a notice")
     page.keyboard.insert_text(pasted := "word " * 300)
     press(page, "Post")  # too long, which is no reason to post the start of it
@@ -337,16 +338,16 @@ def test_a_reply_goes_to_the_author_of_the_message_that_was_opened(local, page):
     def unread(client):
         return {message["body"] for message in client.mail_inbox()["items"]} - {"Any questions?"}
 
-    need = page.locator(f"#need-mail-{hers}")
-    expect(need.get_by_placeholder("Reply to @ada")).to_be_visible()
-    need.get_by_role("link", name="Read").click()
+    item = page.locator(f"#waiting-mail-{hers}")
+    expect(item.get_by_placeholder("Reply to @ada")).to_be_visible()
+    item.get_by_role("link", name="Read").click()
     box = page.locator("#reply textarea")
     box.fill("8080")
     local.client("eve").mail_reply(call, "And me?")
     expect(page.locator("#mail")).to_contain_text("And me?")
     expect(page.locator("#recipient")).to_contain_text("To @ada")
     press(page.locator("#reply"), "Send")
-    told(page, "Reply sent to @ada")
+    expect_status(page, "Reply sent to @ada")
     assert (unread(ada), unread(bob)) == ({"8080"}, set())
     assert unread(operator) == {"May I drop the table?", "And me?"}
 
@@ -355,15 +356,15 @@ def test_a_reply_goes_to_the_author_of_the_message_that_was_opened(local, page):
     page.locator(f"#message-{his}").get_by_role("link", name="Reply to this").click()
     expect(page.locator("#recipient")).to_contain_text("To @bob")
     press(page.locator("#reply"), "Send")
-    told(page, "Reply sent to @bob")
+    expect_status(page, "Reply sent to @bob")
     assert (unread(ada), unread(bob), unread(operator)) == ({"8080"}, {"No"}, {"And me?"})
 
 
 def test_merge_is_for_the_commit_that_was_shown(shop, page):
     shop.configure(merge="manual")
     run, world = shop.start(shop.task("echo two > README.md")), shop.world
-    need = page.locator("#need-merge-R-0001")
-    expect(need).to_contain_text(run["head"][:10])
+    item = page.locator("#waiting-merge-R-0001")
+    expect(item).to_contain_text(run["head"][:10])
 
     def add_commit(name):
         world.write(name, "More\n", worktree := Path(shop.show()["worktree"]))
@@ -374,12 +375,12 @@ def test_merge_is_for_the_commit_that_was_shown(shop, page):
     page.evaluate(SLOW_PAGES)  # a page that is behind
     second = add_commit("second.txt")
     shop.json("run", "recheck", "R-0001")
-    press(need, "Merge")
-    expect(need.get_by_role("alert")).to_contain_text(f"is at {second[:10]}")
-    page.evaluate("letPagesCome()")
+    press(item, "Merge")
+    expect(item.get_by_role("alert")).to_contain_text(f"is at {second[:10]}")
+    page.evaluate("releasePages()")
 
-    need.get_by_role("link", name="See the diff").click()  # a page that keeps up unwatched
-    form = page.locator("#top [data-do=merge]")
+    item.get_by_role("link", name="See the diff").click()  # a page that updates unnoticed
+    form = page.locator("#top [data-operation=merge]")
     expect(form).to_contain_text(second[:10])
     third = add_commit("third.txt")
     shop.json("run", "recheck", "R-0001")
@@ -397,15 +398,15 @@ def test_merge_is_for_the_commit_that_was_shown(shop, page):
     assert shop.merges() == []
 
     shop.json("run", "recheck", "R-0001")
-    go(page, "overview")
-    expect(need).to_contain_text(fifth[:10])
-    press(need, "Merge")
+    open_section(page, "overview")
+    expect(item).to_contain_text(fifth[:10])
+    press(item, "Merge")
     expect(page.locator("#run-R-0001")).to_contain_text("Merged")
     assert shop.tip("main^2") == fifth
     wait_until(lambda: not shop.show()["has_worker"])
 
 
-class Markup:
+class HostileText:
     """Hostile text for each field, which carries the field's name."""
 
     def __init__(self):
@@ -416,7 +417,7 @@ class Markup:
 
 
 def fill(shop, bad):
-    """Returns the address of every view, with the fields that it must show."""
+    """Fill every field, and return each view's address with the fields that it must show."""
     world, operator, ada = shop.world, shop.operator, shop.world.client("ada")
     script = "</script><script>x()</script>" + "wide" * 30
     flow = f"""
@@ -433,10 +434,10 @@ name: {script[:9]}
     bad.given["status"] = "<img src=x>label"
     path = bad.given["file"] = "<img src=x onerror=x()>.txt"
     branch = bad.given["branch"] = "<img/src=x>"
-    shop.script("said", "\n".join([bad("log"), script]))
+    shop.script("output", "\n".join([bad("log"), script]))
     shop.script("verdict", json.dumps({"verdict": "block", "findings": [bad("finding")]}))
     shop.script("review", f'{COSTS}; cat "$SHOP/verdict"')
-    check = shop.shell('cat "$SHOP/said"; false')
+    check = shop.shell('cat "$SHOP/output"; false')
     shop.configure(checks={"test": check}, plan_gate={"seats": ["judge"]})
     track = operator.horizon_add(bad("track"), goal=bad("goal"))["id"]
     task = operator.task_add(
@@ -463,7 +464,9 @@ name: {script[:9]}
     (talker := Talker(world)).fill(450_000).edit(path)
     talker.ok("rotate", "--goal", "All", "--remaining", "Some", "--step", bad("step"))
     world.session("codex", world.root / "apart").edit(path)
-    shop.start(shop.task(f'cat "$SHOP/said" > "new {path}"; cat "$SHOP/said"; {COSTS}', bad("run")))
+    shop.start(
+        shop.task(f'cat "$SHOP/output" > "new {path}"; cat "$SHOP/output"; {COSTS}', bad("run"))
+    )
     return {
         "": "question option target effect-why subject summary stage run file status step track",
         "/agents": "title stage stage-note file branch",
@@ -485,11 +488,11 @@ name: {script[:9]}
 def test_every_view_keeps_text_as_text_and_is_accessible_at_any_width(shop, page, missing):
     if not AXE.exists():
         missing("the pinned axe-core is not installed: run `make hosts`")
-    bad, faults = Markup(), []
+    bad, problems = HostileText(), []
     views = fill(shop, bad)
     page.evaluate(AXE.read_text())
     for address, fields in views.items():
-        page.evaluate(VISIT, f"/p/shop{address}")
+        page.evaluate(NAVIGATE, f"/p/shop{address}")
         for field in fields.split():
             expect(page.locator("main")).to_contain_text(bad.given[field])
         for name, arguments in page.evaluate(FORMS):
@@ -499,8 +502,10 @@ def test_every_view_keeps_text_as_text_and_is_accessible_at_any_width(shop, page
         for width, scheme in ((1440, "light"), (360, "dark")):
             page.set_viewport_size({"width": width, "height": 900})
             page.emulate_media(color_scheme=scheme)
-            faults += [f"{address} {scheme}: {fault}" for fault in page.evaluate(AUDIT)]
-            faults += [f"{address} overflows {box} at {width}" for box in page.evaluate(SPILLING)]
+            problems += [f"{address} {scheme}: {each}" for each in page.evaluate(AUDIT)]
+            problems += [
+                f"{address} overflows {box} at {width}" for box in page.evaluate(OVERFLOWING)
+            ]
     assert sum(item["known_cost_usd"] for item in shop.operator.spend()["items"]) == 2.5
-    assert not faults, "\n".join(faults)
+    assert not problems, "\n".join(problems)
     assert set(bad.given) - {"search"} == set(" ".join(views.values()).split())

@@ -1,4 +1,4 @@
-"""Who a browser is, and what it may do. On both engines, over plain HTTP."""
+"""Browser sessions and their rights, over plain HTTP."""
 
 import http.client
 from contextlib import closing
@@ -16,33 +16,33 @@ class Browser:
         self.hub = hub
         self.link = f"/login?code={hub.request('POST', LOGIN_LINK_PATH, token=token).json['code']}"
         assert hub.request("HEAD", self.link).status == 401
-        self.welcome = hub.request("GET", f"{self.link}&project=shop")
-        self.cookie = {"Cookie": self.welcome.headers["Set-Cookie"].partition(";")[0]}
-        self.own = {"Origin": hub.url, "X-Treadle-Dashboard": "1"}
+        self.login_reply = hub.request("GET", f"{self.link}&project=shop")
+        self.cookie = {"Cookie": self.login_reply.headers["Set-Cookie"].partition(";")[0]}
+        self.same_origin = {"Origin": hub.url, "X-Treadle-Dashboard": "1"}
 
     def get(self, path):
         return self.hub.request("GET", path, headers=self.cookie)
 
     def post(self, path, body=None, headers=None):
-        headers = self.cookie | (self.own if headers is None else headers)
+        headers = self.cookie | (self.same_origin if headers is None else headers)
         return self.hub.request("POST", path, body or {}, headers=headers)
 
-    def news(self, world):
-        """What the hub tells an open page, once it has greeted it."""
+    def events(self, world):
+        """Return the events that an open page receives after the first."""
         connection = http.client.HTTPConnection("127.0.0.1", self.hub.port, timeout=60)
         world.cleanup.enter_context(closing(connection))
         connection.request("GET", "/p/shop/events", headers=self.cookie)
         lines = (line.decode().split() for line in connection.getresponse())
-        news = (line[1] for line in lines if line[:1] == ["data:"] and line[1] != "pulse")
-        assert next(news) == "change"
-        return news
+        events = (line[1] for line in lines if line[:1] == ["data:"] and line[1] != "pulse")
+        assert next(events) == "change"
+        return events
 
 
 def test_a_link_works_once_and_its_cookie_only_for_our_pages(local):
     hub = Hub(local, "--public-url", "https://hub.example", "--public-url", "https://localhost:1")
     browser = Browser(hub, hub.token)
-    assert (browser.welcome.status, browser.welcome.headers["Location"]) == (303, "/p/shop")
-    name, *flags = browser.welcome.headers["Set-Cookie"].split("; ")
+    assert (browser.login_reply.status, browser.login_reply.headers["Location"]) == (303, "/p/shop")
+    name, *flags = browser.login_reply.headers["Set-Cookie"].split("; ")
     assert name.startswith(f"treadle-{hub.port}=")
     assert {"HttpOnly", "SameSite=lax", "Secure"} & set(flags) == {"HttpOnly", "SameSite=lax"}
     for path in (browser.link, "/login?code=%ff%00", "/p/", "/p/shop/board"):
@@ -52,13 +52,13 @@ def test_a_link_works_once_and_its_cookie_only_for_our_pages(local):
     direct = f"localhost:{hub.port}"
     for host in ("hub.example", "localhost:1", "localhost", direct):
         code = hub.request("POST", LOGIN_LINK_PATH, token=hub.token).json["code"]
-        welcome = hub.request("GET", f"/login?code={code}", headers={"Host": host})
-        assert ("Secure" in welcome.headers["Set-Cookie"]) == (host != direct), host
+        login_reply = hub.request("GET", f"/login?code={code}", headers={"Host": host})
+        assert ("Secure" in login_reply.headers["Set-Cookie"]) == (host != direct), host
 
     policy = browser.get("/p/shop").headers["Content-Security-Policy"]
     assert "frame-ancestors 'none'" in policy
     assert "unsafe" not in policy
-    before, task, ours = local.snapshot(), {"title": "Forged"}, browser.own
+    before, task, ours = local.snapshot(), {"title": "Forged"}, browser.same_origin
     for headers in (
         {},
         {"Origin": hub.url},
@@ -87,11 +87,11 @@ def test_a_browser_has_its_tokens_rights_for_as_long_as_the_token(local, team):
     operator = Browser(team.hub, team.hub.token)
     agent = Browser(team.hub, team.token("ada"))
     for path in (path for path in VIEWS if "{" not in path):
-        his, hers = (browser.get(f"/p/shop{path}") for browser in (operator, agent))
-        assert (his.status, hers.status) == (200, 200), path
-        assert b"billing" in his.body
-        for secret in (b"billing", b"Who may answer", b"Between us", b'data-do="answer"'):
-            assert secret not in hers.body
+        as_operator, as_agent = (browser.get(f"/p/shop{path}") for browser in (operator, agent))
+        assert (as_operator.status, as_agent.status) == (200, 200), path
+        assert b"billing" in as_operator.body
+        for secret in (b"billing", b"Who may answer", b"Between us", b'data-operation="answer"'):
+            assert secret not in as_agent.body
     assert b"Between us" in operator.get("/p/shop/mail").body
     assert agent.post("/p/shop/do/answer", {"id": "Q-0001", "text": "I"}).code == "operator_only"
     for path in ("", "/board", "/memory", "/events", "/runs/1/log"):
@@ -109,18 +109,18 @@ def test_a_browser_has_its_tokens_rights_for_as_long_as_the_token(local, team):
         assert elsewhere.get(f"/p/billing{path}").status == 200, path
     (local.root / "moved").rename(local.root / "billing")
 
-    news = agent.news(local)
+    events = agent.events(local)
     for change in (
         lambda: local.ok("task", "add", "New"),
         lambda: local.client().memory_write("Kept", type="note", summary="Kept"),
-        lambda: billing.mail_send("From afar", to="project:shop"),
+        lambda: billing.mail_send("From billing", to="project:shop"),
     ):
         change()
-        assert "change" in islice(news, 5)
+        assert "change" in islice(events, 5)
     local.ok("hub", "token", "revoke", "ada")
-    assert len(list(islice(news, 5))) < 5
+    assert len(list(islice(events, 5))) < 5
     assert agent.get("/p/shop").status == 401
 
-    operator.news(local)
+    operator.events(local)
     team.hub.process.terminate()
     assert team.hub.process.wait() == 0

@@ -28,11 +28,9 @@ class _CacheEntry:
 
     def outcome(self) -> Any:
         """Return the result or exception, or the previous outcome while still running."""
-        return (
-            (self.future.exception() or self.future.result())
-            if self.future.done()
-            else self.previous
-        )
+        if not self.future.done():
+            return self.previous
+        return self.future.exception() or self.future.result()
 
 
 class ResultCache:

@@ -48,13 +48,12 @@ def parse(diff: str) -> list[FileDiff]:
             continue
         file, kind = files[-1], _KINDS.get(text[:1]) if in_hunk else None
         if len(text) > _MAX_LINE_LENGTH:
-            text = (
-                f"{text[:_MAX_LINE_LENGTH]} [and {len(text) - _MAX_LINE_LENGTH:,} characters more]"
-            )
+            excess = len(text) - _MAX_LINE_LENGTH
+            text = f"{text[:_MAX_LINE_LENGTH]} [and {excess:,} characters more]"
         if hunk := _HUNK.match(text):
             old, new, in_hunk = int(hunk[1]), int(hunk[2]), True
         if kind is None:
-            line = DiffLine("about", text)
+            line = DiffLine("header", text)
         else:
             is_added, is_removed = kind == "added", kind == "removed"
             line = DiffLine(kind, text, None if is_added else old, None if is_removed else new)

@@ -34,16 +34,18 @@ class ChangeFeeds:
             listener.set()
 
     async def _poll(self, project: str, memory_folder: str | None) -> None:
-        last_stamp: object = None
+        last_version: object = None
         while True:
             try:
-                stamp: object = await self._hub.run_in_thread(
-                    lambda r: dashboard_queries.project_version(r, project, memory_folder)
+                version: object = await self._hub.run_in_thread(
+                    lambda connection: dashboard_queries.project_version(
+                        connection, project, memory_folder
+                    )
                 )
             except Exception as error:  # the pages will get the same error, and show it
-                stamp = type(error)
-            if stamp != last_stamp:
-                last_stamp = stamp
+                version = type(error)
+            if version != last_version:
+                last_version = version
                 self.notify(project)
             await asyncio.sleep(_POLL_SECONDS)
 
@@ -52,7 +54,7 @@ class ChangeFeeds:
         """Yield an event that is set at each change. Polling lasts while anyone listens."""
         listeners, listener = self._listeners.setdefault(project, set()), asyncio.Event()
         if listeners:
-            listener.set()  # for what it has missed; a new poll's first stamp does the same
+            listener.set()  # for what it has missed; a new poll's first version does the same
         else:
             self._polls[project] = asyncio.create_task(self._poll(project, memory_folder))
         listeners.add(listener)

@@ -22,6 +22,11 @@ With `/`, browsers would send the session to any server on the host's other port
 """
 
 
+def project_path(project: str) -> str:
+    """Return the path of a project's overview page."""
+    return PAGES_PATH + quote(project, safe="")
+
+
 def _cookie_name(request: Request) -> str:
     """Return the session cookie's name, which includes the port.
 
@@ -62,11 +67,11 @@ async def sign_in(hub: Hub, request: Request) -> Response:
     code = request.query_params.get("code")
     if not code or request.method == "HEAD":  # a link checker must not use the link up
         return signed_out_page()
-    session = await hub.run_in_thread(lambda reception: reception.sign_in(code))
+    session = await hub.run_in_thread(lambda connection: connection.sign_in(code))
     if session is None:
         return signed_out_page(bad_link=True)
     project = request.query_params.get("project")
-    response = RedirectResponse(PAGES_PATH + quote(project or "", safe=""), 303)
+    response = RedirectResponse(project_path(project or ""), 303)
     for path in _COOKIE_PATHS:
         response.set_cookie(
             _cookie_name(request),
@@ -86,7 +91,7 @@ async def sign_out(hub: Hub, request: Request) -> Response:
     """End the browser's session, and delete its cookies."""
     require_same_origin(request)
     session = caller_from_cookie(request).session
-    await hub.run_in_thread(lambda reception: reception.sign_out(session))
+    await hub.run_in_thread(lambda connection: connection.sign_out(session))
     response = http_helpers.json_response({})
     for path in _COOKIE_PATHS:
         response.delete_cookie(_cookie_name(request), path)

@@ -37,7 +37,7 @@ class Page:
         self.shared, self.request, self.token = shared, request, token
         self.caller = login.caller_from_cookie(request)
         self.project: str = request.path_params["project"]
-        self.root = f"/p/{quote(self.project, safe='')}"
+        self.root = login.project_path(self.project)
 
     async def call(self, operation: Operation[..., R], **arguments: object) -> R:
         """Run an operation as the page's caller."""

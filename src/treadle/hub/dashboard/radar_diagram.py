@@ -24,12 +24,9 @@ class AgentMarker:
     @property
     def name(self) -> str:
         """The handle, shortened in the middle, since similar handles differ at the end."""
-        handle = self.handle
-        return (
-            handle
-            if len(handle) <= _MAX_NAME_LENGTH
-            else f"{handle[: _MAX_NAME_LENGTH - 5]}…{handle[-4:]}"
-        )
+        if len(self.handle) <= _MAX_NAME_LENGTH:
+            return self.handle
+        return f"{self.handle[: _MAX_NAME_LENGTH - 5]}…{self.handle[-4:]}"
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class OverlapLine:
 class RadarDiagram:
     """A laid-out radar. `left_out` counts the agents beyond the limit."""
 
-    blips: list[AgentMarker]
+    markers: list[AgentMarker]
     lines: list[OverlapLine]
     left_out: int
 
@@ -55,17 +52,17 @@ def build(agents: Sequence[AgentResponse], pairs: list[Overlap]) -> RadarDiagram
     """Lay out the radar. If not all agents fit, those with overlaps come first."""
     liveness = {agent["handle"]: agent["life"] for agent in agents}
     handles = list(dict.fromkeys([*(name for pair in pairs for name in pair["agents"]), *liveness]))
-    drawn, blips = sorted(handles[:_MAX_AGENTS]), {}
+    drawn, markers = sorted(handles[:_MAX_AGENTS]), {}
     for number, handle in enumerate(drawn):
         angle = math.tau * (number + 0.5) / len(drawn)
         x, y = -_RADIUS * math.sin(angle), -_RADIUS * math.cos(angle)
-        blips[handle] = AgentMarker(
+        markers[handle] = AgentMarker(
             handle, liveness.get(handle, "lapsed"), round(x, 1), round(y, 1)
         )
     lines = [
-        OverlapLine(blips[one], blips[other], len(pair["paths"]), pair["conflict"])
+        OverlapLine(markers[one], markers[other], len(pair["paths"]), pair["conflict"])
         for pair in reversed(pairs)  # conflicts are listed first, and go on top
         for one, other in [pair["agents"]]
-        if one in blips and other in blips
+        if one in markers and other in markers
     ]
-    return RadarDiagram(list(blips.values()), lines, len(handles) - len(drawn))
+    return RadarDiagram(list(markers.values()), lines, len(handles) - len(drawn))

@@ -50,11 +50,8 @@ def _format_relative_time(timestamp: str) -> str:
     elapsed = system.now() - round(datetime.fromisoformat(timestamp).timestamp() * 1000)
     if abs(elapsed) < text.MINUTE:
         return "just now" if elapsed > -5_000 else "in a moment"
-    return (
-        f"{text.format_duration(elapsed)} ago"
-        if elapsed > 0
-        else f"in {text.format_duration(-elapsed)}"
-    )
+    duration = text.format_duration(abs(elapsed))
+    return f"{duration} ago" if elapsed > 0 else f"in {duration}"
 
 
 def _format_dollars(usd: float) -> str:
@@ -89,13 +86,13 @@ def _environment() -> "jinja2.Environment":
     )
     environment.globals["assets"] = f"/static/{_load_static_files()[0]}"
     environment.filters |= {
-        "age": lambda seconds: text.format_duration(round(seconds * 1000)),
+        "duration": lambda seconds: text.format_duration(round(seconds * 1000)),
         "ago": _format_relative_time,
         "count": "{:,}".format,
         "dollars": _format_dollars,
         "field_rows": responses.field_rows,
         "hue": lambda name: zlib.crc32(text.escape_surrogates(name).encode()) % HUES,
-        "inert": text.escape_controls,
+        "escape_controls": text.escape_controls,
         "initials": _initials,
         "plural": text.plural,
         "short": _abbreviate_count,

@@ -4,18 +4,17 @@ import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
-from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from treadle.errors import TreadleError
-from treadle.hub import http_helpers
 from treadle.hub.dashboard import actions, login, rendering, views
 from treadle.hub.dashboard.cache import ResultCache
 from treadle.hub.dashboard.live_updates import ChangeFeeds
 from treadle.hub.dashboard.page import DashboardState, Page
+from treadle.hub.http_helpers import error_response, json_response
 from treadle.hub.state import Hub
 from treadle.operations.admin import overviews
 from treadle.operations.runs import listing
@@ -65,11 +64,10 @@ async def _redirect_to_pages(request: Request) -> Response:
 
 
 async def _redirect_to_first_project(hub: Hub, request: Request) -> Response:
-    for project in (await hub.call(login.caller_from_cookie(request), overviews.project_list, {}))[
-        "items"
-    ]:
-        return RedirectResponse(f"/p/{quote(project['id'], safe='')}", 303)
-    return rendering.render("no_project.html", {})
+    projects = await hub.call(login.caller_from_cookie(request), overviews.project_list, {})
+    if not projects["items"]:
+        return rendering.render("no_project.html", {})
+    return RedirectResponse(login.project_path(projects["items"][0]["id"]), 303)
 
 
 async def _render_page(shared: DashboardState, view: views.View, request: Request) -> Response:
@@ -84,9 +82,7 @@ async def _serve_run_log(hub: Hub, request: Request) -> Response:
     arguments: dict[str, Any] = {"run": request.path_params["run"]}
     arguments["offset"] = int(offset) if re.fullmatch("[0-9]{1,15}", offset) else 0
     log_page = await hub.call(login.caller_from_cookie(request), listing.run_logs, arguments)
-    return http_helpers.json_response(
-        {**log_page, "text": re.sub(TERMINAL_CODES, "", log_page["text"])}
-    )
+    return json_response({**log_page, "text": re.sub(TERMINAL_CODES, "", log_page["text"])})
 
 
 def routes(hub: Hub) -> list[Route]:
@@ -98,6 +94,7 @@ def routes(hub: Hub) -> list[Route]:
             login.caller_from_cookie(request), request.path_params["project"]
         )
 
+    run_action = partial(actions.handle_action, hub)
     pages = {
         f"/p/{{project}}{path}": partial(_render_page, shared, v) for path, v in views.VIEWS.items()
     }
@@ -105,19 +102,10 @@ def routes(hub: Hub) -> list[Route]:
         _route("/", _redirect_to_pages, _error_page),
         _route(login.PAGES_PATH, partial(_redirect_to_first_project, hub), _error_page),
         _route("/login", partial(login.sign_in, hub), _error_page),
-        _route(
-            login.SIGN_OUT_PATH, partial(login.sign_out, hub), http_helpers.error_response, "POST"
-        ),
-        _route("/static/{digest}/{name}", rendering.serve_static_file, http_helpers.error_response),
-        _route("/p/{project}/events", events, http_helpers.error_response),
-        _route(
-            "/p/{project}/runs/{run}/log", partial(_serve_run_log, hub), http_helpers.error_response
-        ),
-        _route(
-            "/p/{project}/do/{name}",
-            partial(actions.handle_action, hub),
-            http_helpers.error_response,
-            "POST",
-        ),
+        _route(login.SIGN_OUT_PATH, partial(login.sign_out, hub), error_response, "POST"),
+        _route("/static/{digest}/{name}", rendering.serve_static_file, error_response),
+        _route("/p/{project}/events", events, error_response),
+        _route("/p/{project}/runs/{run}/log", partial(_serve_run_log, hub), error_response),
+        _route("/p/{project}/do/{name}", run_action, error_response, "POST"),
         *(_route(path, handler, _error_page) for path, handler in pages.items()),
     ]

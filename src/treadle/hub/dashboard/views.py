@@ -13,8 +13,7 @@ from treadle.operations.horizon import track_responses, tracks
 from treadle.operations.internal import dashboard_queries
 from treadle.operations.mail import messaging, notices
 from treadle.operations.memory import reading
-from treadle.operations.runs import details as runs_details
-from treadle.operations.runs import listing
+from treadle.operations.runs import details, listing
 from treadle.operations.tasks import agents as agent_operations
 from treadle.operations.tasks import identity, tasks
 from treadle.operations.tasks.radar import RadarResult
@@ -49,18 +48,18 @@ async def _agents_and_radar(page: Page, limit: int, offset: int) -> Variables:
         "agents": responses.paginate(agents, limit, offset),
         "radar": pairs,
         "radar_error": outcome if isinstance(outcome, TreadleError) else None,
-        "picture": radar_diagram.build(agents, pairs["items"] if pairs else []),
+        "diagram": radar_diagram.build(agents, pairs["items"] if pairs else []),
     }
 
 
 async def _action_targets(
-    page: Page, needs: list[operator_decisions.WaitingItemResponse]
+    page: Page, items: list[operator_decisions.WaitingItemResponse]
 ) -> dict[str, str]:
     """Map each waiting item's id to the commit it would merge or the address to reply to."""
     targets: dict[str, str] = {}
     lookups = {"merge": dashboard_queries.run_heads, "mail": dashboard_queries.reply_addresses}
     for kind, lookup in lookups.items():
-        if ids := [need["id"] for need in needs if need["kind"] == kind]:
+        if ids := [item["id"] for item in items if item["kind"] == kind]:
             targets |= await page.call(lookup, ids=ids)
     return targets
 
@@ -89,9 +88,9 @@ async def board(page: Page) -> Variables:
     filters = {"search": page.query_text("q"), "label": page.query_text("label")}
     columns = []
     for column in await page.call(dashboard_queries.columns):
-        listing = dashboard_queries.latest_tasks if column["terminal"] else tasks.task_list
+        operation = dashboard_queries.latest_tasks if column["terminal"] else tasks.task_list
         paging = _paging(page, f"from.{column['status']}")
-        part = await page.call(listing, status=column["status"], **filters, **paging)
+        part = await page.call(operation, status=column["status"], **filters, **paging)
         columns.append({**column, **part})
     return {"columns": columns}
 
@@ -140,10 +139,10 @@ async def run(page: Page) -> Variables:
     """Gather one run, with its diff if that tab is open."""
     name = page.request.path_params["run"]
     version = await page.call(dashboard_queries.run_stamp, run=name)
-    details = await page.call_cached(version, runs_details.run_show, run=name, full=True)
+    shown = await page.call_cached(version, details.run_show, run=name, full=True)
     tab = requested if (requested := page.query_text("tab")) in ("diff", "history") else "log"
-    variables: Variables = {"run": details, "tab": tab, "diff": None, "diff_error": None}
-    variables["head"] = details["head"]
+    variables: Variables = {"run": shown, "tab": tab, "diff": None, "diff_error": None}
+    variables["head"] = shown["head"]
     if tab == "diff":
         try:
             diff = await page.call_cached(version, listing.run_diff, run=name)
@@ -169,7 +168,7 @@ async def horizon(page: Page) -> Variables:
         return {"tracks": listed, "track": None}
     # It reads the settings from git, so it is done again only for a change to the project.
     version = await page.shared.hub.run_in_thread(
-        lambda r: dashboard_queries.project_version(r, page.project, None)
+        lambda connection: dashboard_queries.project_version(connection, page.project, None)
     )
     track = await page.call_cached(version, tracks.horizon_show, track=name)
     return {"tracks": listed, "track": track, "graph": track_graph.build(track)}

@@ -1,8 +1,8 @@
-// Forms with `data-do` call that operation. Whatever comes back is shown as text.
+// Form submission. A form with `data-operation` calls that operation; replies are shown as text.
 
 import { isChanged } from "./morph.js";
 import { refresh, root } from "./page.js";
-import { pinned } from "./pins.js";
+import { withPinnedHead } from "./pins.js";
 
 const CAN_BE_OVERRIDDEN = new Set(["held", "blocked", "gate_owed"]);
 const CAN_BE_FORCED = new Set(["task_update", "merge"]);
@@ -16,12 +16,12 @@ const TYPES = {
 };
 
 function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
+  const node = Object.assign(document.createElement(tag), { className });
+  node.append(...children);
+  return node;
 }
 
-function explain({ code, message, hint }) {
+function describeError({ code, message, hint }) {
   if (code === "stale") hint = "The page now shows it as it is.";
   if (code === "head_moved") hint = "Nothing was merged. See its diff, and merge from there.";
   if (code === "credential_found") hint = "Say where it is kept instead, or write a placeholder such as <key>.";
@@ -29,20 +29,20 @@ function explain({ code, message, hint }) {
   return [element("strong", "", message), " ", ...parts];
 }
 
-export function toast(words, tone = "") {
-  const shown = element("p", `toast ${tone}`, ...[words].flat());
-  document.getElementById("toasts").replaceChildren(shown);
-  if (!tone) setTimeout(() => shown.remove(), 5000);
+export function toast(content, tone = "") {
+  const paragraph = element("p", `toast ${tone}`, ...[content].flat());
+  document.getElementById("toasts").replaceChildren(paragraph);
+  if (!tone) setTimeout(() => paragraph.remove(), 5000);
 }
 
-export const complain = (error) => toast(explain(error), "bad");
+export const showError = (error) => toast(describeError(error), "bad");
 
-async function post(address, given = {}) {
+async function post(url, args = {}) {
   try {
-    const response = await fetch(address, {
+    const response = await fetch(url, {
       method: "POST",
       headers: { "Content-Type": "application/json", "X-Treadle-Dashboard": "1" },
-      body: JSON.stringify(given),
+      body: JSON.stringify(args),
     });
     const reply = await response.json();
     return response.ok ? { result: reply } : { error: reply.error ?? UNREACHABLE };
@@ -67,61 +67,62 @@ function askForReason(error) {
   });
 }
 
-// Gives {result} or {error}.
-export async function call(operation, given) {
-  const address = `${root}/do/${operation}`;
-  const reply = await post(address, given);
+// Call an operation, offering to override a refusal. Returns {result} or {error}.
+export async function call(operation, args) {
+  const url = `${root}/do/${operation}`;
+  const reply = await post(url, args);
   if (!(CAN_BE_FORCED.has(operation) && CAN_BE_OVERRIDDEN.has(reply.error?.code))) return reply;
   const reason = await askForReason(reply.error);
-  return reason ? post(address, { ...given, force: true, reason }) : reply;
+  return reason ? post(url, { ...args, force: true, reason }) : reply;
 }
 
-function changesIn(form) {
+function changedFields(form) {
   const fields = [...form.querySelectorAll("[name]")].filter(isChanged);
-  return Object.fromEntries(fields.map((field) => [field.name, (TYPES[field.dataset.as] ?? String)(field.value)]));
+  return Object.fromEntries(fields.map((field) => [field.name, (TYPES[field.dataset.type] ?? String)(field.value)]));
 }
 
-function refuse(form, error) {
-  const shown = element("p", "refusal", ...explain(error));
-  shown.role = "alert";
-  (form.matches(".fields") ? form : (form.closest(".buttons") ?? form)).append(shown);
+function showRefusal(form, error) {
+  const paragraph = element("p", "refusal", ...describeError(error));
+  paragraph.role = "alert";
+  (form.matches(".fields") ? form : (form.closest(".buttons") ?? form)).append(paragraph);
   if (error.code === "stale" && form.matches(".fields")) {
-    // Its writer has now been told, and must not have to give up the text.
-    const given = { ...JSON.parse(form.dataset.given), expected_rev: error.rev };
-    form.dataset.given = JSON.stringify(given);
-    shown.append(" Save again to replace that change with yours.");
+    // The user now knows of the other change, and can save again without losing the text.
+    const args = { ...JSON.parse(form.dataset.arguments), expected_rev: error.rev };
+    form.dataset.arguments = JSON.stringify(args);
+    paragraph.append(" Save again to replace that change with yours.");
   }
   if (error.code === "credential_found" && document.querySelector("#app[data-operator]")) {
-    const anyway = element("button", "button", "It is no secret: send it");
-    anyway.type = "button";
-    anyway.onclick = () => send(form, { allow_secrets: true });
-    form.addEventListener("input", () => anyway.remove(), { once: true }); // it was for that text
-    shown.append(" ", anyway);
+    const sendAnyway = element("button", "button", "It is no secret: send it");
+    sendAnyway.type = "button";
+    sendAnyway.onclick = () => send(form, { allow_secrets: true });
+    form.addEventListener("input", () => sendAnyway.remove(), { once: true }); // it applies only to that text
+    paragraph.append(" ", sendAnyway);
   }
 }
 
-function clearRefusals(within) {
-  for (const old of within.querySelectorAll(".refusal")) old.remove();
+function clearRefusals(container) {
+  for (const old of container.querySelectorAll(".refusal")) old.remove();
 }
 
-async function send(form, more = {}) {
+async function send(form, extraArgs = {}) {
   if (form.ariaBusy) return;
-  const { do: operation, given, done, answers } = form.dataset;
-  const [changes, editor] = [changesIn(form), form.closest("details")];
+  const { operation, success, markRead } = form.dataset;
+  const args = JSON.parse(form.dataset.arguments);
+  const [changes, editor] = [changedFields(form), form.closest("details")];
   if (editor && !Object.keys(changes).length) return editor.removeAttribute("open");
   form.ariaBusy = "true";
-  const { result, error } = await call(operation, { ...pinned(operation, JSON.parse(given)), ...changes, ...more });
-  if (answers && !error) await call("mail_ack", { ids: JSON.parse(answers) });
+  const { result, error } = await call(operation, { ...withPinnedHead(operation, args), ...changes, ...extraArgs });
+  if (markRead && !error) await call("mail_ack", { ids: JSON.parse(markRead) });
   clearRefusals(form.closest(".buttons") ?? form);
-  if (error && form.isConnected) refuse(form, error);
-  else if (error) complain(error);
+  if (error && form.isConnected) showRefusal(form, error);
+  else if (error) showError(error);
   else {
-    for (const each of form.closest(".need")?.querySelectorAll("form") ?? [form]) each.reset();
+    for (const each of form.closest(".waiting-item")?.querySelectorAll("form") ?? [form]) each.reset();
     form.closest("dialog.modal")?.close();
     editor?.removeAttribute("open");
-    // A memory entry's warning is for those who read it, and says nothing of how this went.
+    // A memory entry's warning is for its readers, and is not about this action.
     const warning = operation !== "memory_close" && result.warning;
-    toast(warning || done.replace(/\{(id|to)\}/, (_, name) => result[name]), warning ? "warn" : "");
+    toast(warning || success.replace(/\{(id|to)\}/, (_, name) => result[name]), warning ? "warn" : "");
   }
   const refreshed = refresh();
   if (!error) await refreshed; // what was refused may be sent again at once
@@ -129,19 +130,19 @@ async function send(form, more = {}) {
 }
 
 document.addEventListener("submit", (event) => {
-  if (!event.target.dataset.do) return;
+  if (!event.target.dataset.operation) return;
   event.preventDefault();
   send(event.target);
 });
 
 document.addEventListener("reset", (event) => {
   clearRefusals(event.target);
-  if (event.target.dataset.do) refresh();
+  if (event.target.dataset.operation) refresh();
 });
 
 document.addEventListener("click", (event) => {
   // By the second half of a double click, another button may be in this one's place.
-  if (event.detail > 1 && event.target.closest("[data-do] button")) event.preventDefault();
+  if (event.detail > 1 && event.target.closest("[data-operation] button")) event.preventDefault();
   if (getSelection().isCollapsed) event.target.closest(".toast, .refusal")?.remove();
 });
 
@@ -152,6 +153,6 @@ document.addEventListener("keydown", (event) => {
 
 document.getElementById("sign-out").addEventListener("click", async () => {
   const { error } = await post("/logout");
-  if (error) complain(error);
+  if (error) showError(error);
   else location.assign("/login");
 });

@@ -1,88 +1,88 @@
 // Moving cards: by dragging, from a menu, or with keys. Each sends the revision that was seen.
 
-import { call, complain, toast } from "./actions.js";
-import { hold, refresh } from "./page.js";
+import { call, showError, toast } from "./actions.js";
+import { pauseRefresh, refresh } from "./page.js";
 
 const columnOf = (node) => node.closest?.(".column");
 const cardOf = (node) => node.closest?.(".card[data-task]");
 const linkOf = (card) => card?.querySelector("a");
-const take = (card) => ({ ...card.dataset, from: columnOf(card).dataset.status });
+const snapshot = (card) => ({ ...card.dataset, from: columnOf(card).dataset.status });
 
-let inHand = null;
+let dragged = null;
 
 async function move({ task, rev, from }, column) {
   const { status, label } = column.dataset;
-  if (status === from) return hold(false);
+  if (status === from) return pauseRefresh(false);
   const card = document.getElementById(`card-${task}`);
-  hold(true);
+  pauseRefresh(true);
   if (card) {
     column.querySelector(".cards").prepend(card);
     linkOf(card).focus();
   }
   const { error } = await call("task_update", { task, status, expected_rev: Number(rev) });
-  hold(false);
+  pauseRefresh(false);
   await refresh();
-  if (error) complain(error);
+  if (error) showError(error);
   else toast(`Moved ${task} to ${label}`);
 }
 
-function leadsTo(from, status) {
+function canMove(from, status) {
   const { exits } = document.getElementById(`column-${from}`).dataset;
   return status === from || JSON.parse(exits).includes(status);
 }
 
-function mark(target) {
+function highlightColumns(target) {
   for (const column of document.querySelectorAll(".column")) {
-    const isBarred = Boolean(inHand) && !leadsTo(inHand.from, column.dataset.status);
-    column.classList.toggle("barred", isBarred);
-    column.classList.toggle("target", column === target && !isBarred);
+    const isDisallowed = Boolean(dragged) && !canMove(dragged.from, column.dataset.status);
+    column.classList.toggle("disallowed", isDisallowed);
+    column.classList.toggle("target", column === target && !isDisallowed);
   }
 }
 
 document.addEventListener("dragstart", (event) => {
   const card = cardOf(event.target);
   if (!card) return;
-  inHand = take(card);
-  hold(true);
+  dragged = snapshot(card);
+  pauseRefresh(true);
   event.dataTransfer.effectAllowed = "move";
   event.dataTransfer.setData("text/plain", card.dataset.task);
-  requestAnimationFrame(() => inHand && card.classList.add("lifted"));
+  requestAnimationFrame(() => dragged && card.classList.add("dragging"));
 });
 
 for (const type of ["dragenter", "dragover"]) {
   document.addEventListener(type, (event) => {
-    if (!inHand) return;
-    mark(columnOf(event.target));
+    if (!dragged) return;
+    highlightColumns(columnOf(event.target));
     if (columnOf(event.target)) event.preventDefault();
   });
 }
 
 for (const type of ["drop", "dragend"]) {
   document.addEventListener(type, (event) => {
-    const [taken, column] = [inHand, type === "drop" && columnOf(event.target)];
-    if (!taken) return;
+    const [source, column] = [dragged, type === "drop" && columnOf(event.target)];
+    if (!source) return;
     event.preventDefault();
-    inHand = null;
-    mark(null);
-    document.querySelector(".lifted")?.classList.remove("lifted");
-    if (column) move(taken, column);
-    else hold(false);
+    dragged = null;
+    highlightColumns(null);
+    document.querySelector(".dragging")?.classList.remove("dragging");
+    if (column) move(source, column);
+    else pauseRefresh(false);
   });
 }
 
-function offerColumns(card) {
+function openMoveMenu(card) {
   const dialog = document.getElementById("move");
-  const taken = take(card);
+  const source = snapshot(card);
   const choices = [...dialog.querySelectorAll("[data-to]")].filter((choice) => {
-    choice.disabled = !leadsTo(taken.from, choice.dataset.to);
+    choice.disabled = !canMove(source.from, choice.dataset.to);
     return !choice.disabled;
   });
-  document.getElementById("move-title").textContent = `Move ${taken.task} to`;
+  document.getElementById("move-title").textContent = `Move ${source.task} to`;
   dialog.onclick = ({ target }) => {
     const status = target.closest("[data-to]")?.dataset.to;
     if (!status) return;
     dialog.close();
-    move(taken, document.getElementById(`column-${status}`));
+    move(source, document.getElementById(`column-${status}`));
   };
   dialog.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -91,18 +91,18 @@ function offerColumns(card) {
     choices.at((choices.indexOf(event.target) + step) % choices.length).focus();
   };
   dialog.showModal();
-  (choices.find((choice) => choice.dataset.to === taken.from) ?? choices[0])?.focus();
+  (choices.find((choice) => choice.dataset.to === source.from) ?? choices[0])?.focus();
 }
 
 document.addEventListener("click", ({ target }) => {
-  if (target.closest("[data-move]")) offerColumns(cardOf(target));
+  if (target.closest("[data-move]")) openMoveMenu(cardOf(target));
 });
 
 function nearest(card, side) {
-  const place = [...card.parentNode.children].indexOf(card);
+  const index = [...card.parentNode.children].indexOf(card);
   for (let column = columnOf(card)[side]; column; column = column[side]) {
     const cards = column.querySelectorAll(".card");
-    if (cards.length) return cards[Math.min(place, cards.length - 1)];
+    if (cards.length) return cards[Math.min(index, cards.length - 1)];
   }
 }
 
@@ -111,8 +111,8 @@ document.addEventListener("keydown", (event) => {
   if (!card || event.ctrlKey || event.metaKey || event.altKey) return;
   const side = { ArrowLeft: "previousElementSibling", ArrowRight: "nextElementSibling" }[event.key];
   const next = { ArrowUp: "previousElementSibling", ArrowDown: "nextElementSibling" }[event.key];
-  if (event.key.toLowerCase() === "m") offerColumns(card);
-  else if (side && event.shiftKey) columnOf(card)[side] && move(take(card), columnOf(card)[side]);
+  if (event.key.toLowerCase() === "m") openMoveMenu(card);
+  else if (side && event.shiftKey) columnOf(card)[side] && move(snapshot(card), columnOf(card)[side]);
   else if (side || next) linkOf(side ? nearest(card, side) : card[next])?.focus();
   else return;
   event.preventDefault();

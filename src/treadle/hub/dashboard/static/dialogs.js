@@ -1,14 +1,14 @@
 // Dialogs, the task that is open over a page, and the project switcher.
 
-import { visit } from "./page.js";
+import { navigate } from "./page.js";
 
 const messages = document.getElementById("messages");
 const switcher = document.getElementById("switcher");
 
-// All that is outside a modal dialog is hidden from screen readers, so messages move into it.
+// Everything outside a modal dialog is hidden from screen readers, so messages move into it.
 function placeMessages() {
-  const home = [...document.querySelectorAll("dialog.drawer[open]")].at(-1) ?? document.body;
-  if (messages.parentNode !== home) home.append(messages);
+  const parent = [...document.querySelectorAll("dialog.drawer[open]")].at(-1) ?? document.body;
+  if (messages.parentNode !== parent) parent.append(messages);
 }
 
 function openDrawer() {
@@ -35,12 +35,12 @@ document.addEventListener(
   ({ target }) => {
     const focused = document.activeElement;
     if (focused === document.body || target.contains(focused)) {
-      document.getElementById("main").focus({ preventScroll: true }); // what opened it has gone
+      document.getElementById("main").focus({ preventScroll: true }); // its opener has been removed
     }
-    if (!target.dataset.leave) return;
+    if (!target.dataset.closeUrl) return;
     target.remove();
     placeMessages();
-    visit(target.dataset.leave);
+    navigate(target.dataset.closeUrl);
   },
   true,
 );
@@ -52,5 +52,5 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-document.addEventListener("shown", openDrawer);
+document.addEventListener("rendered", openDrawer);
 openDrawer();

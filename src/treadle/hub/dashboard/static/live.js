@@ -1,33 +1,33 @@
-// Listens to the hub while this tab can be seen. A browser has only six connections to a host.
+// Live updates, received only while the tab is visible: a browser has six connections to a host.
 
 import { refresh, root } from "./page.js";
 
-const SILENCE = 10_000; // the hub speaks every three seconds
-const RETRY = 1500;
+const SILENCE_TIMEOUT_MS = 10_000; // the hub sends an event every three seconds
+const RETRY_DELAY_MS = 1500;
 
 let source;
 let timer;
 
-function report(isLive) {
+function showStatus(isLive) {
   const label = document.getElementById("connection");
-  const words = isLive ? "Live" : "Offline";
-  if (label.textContent === words) return;
-  label.textContent = words;
+  const status = isLive ? "Live" : "Offline";
+  if (label.textContent === status) return;
+  label.textContent = status;
   label.classList.toggle("live", isLive);
   document.getElementById("offline").textContent = isLive
     ? ""
     : "The hub does not answer, so this page may be out of date. Trying again…";
 }
 
-function after(delay, step) {
+function schedule(delay, callback) {
   clearTimeout(timer);
-  timer = setTimeout(step, delay);
+  timer = setTimeout(callback, delay);
 }
 
-function lost() {
+function reconnect() {
   source?.close();
-  report(false);
-  after(RETRY, () => {
+  showStatus(false);
+  schedule(RETRY_DELAY_MS, () => {
     refresh(); // which finds out whether we were signed out
     connect();
   });
@@ -38,16 +38,16 @@ function connect() {
   clearTimeout(timer);
   if (document.hidden) return;
   source = new EventSource(`${root}/events`);
-  source.onerror = lost;
+  source.onerror = reconnect;
   source.onmessage = ({ data }) => {
-    after(SILENCE, lost);
+    schedule(SILENCE_TIMEOUT_MS, reconnect);
     if (data !== "pulse") refresh();
   };
-  after(SILENCE, lost);
+  schedule(SILENCE_TIMEOUT_MS, reconnect);
 }
 
 document.addEventListener("visibilitychange", connect);
-document.addEventListener("shown", () => source?.readyState === EventSource.OPEN && report(true));
-document.addEventListener("unreachable", lost);
+document.addEventListener("rendered", () => source?.readyState === EventSource.OPEN && showStatus(true));
+document.addEventListener("unreachable", reconnect);
 addEventListener("beforeunload", () => source && (source.onerror = null));
 connect();

@@ -1,14 +1,14 @@
-// A run's log: read on from where we were, and stay at its end unless the reader has scrolled up.
+// A run's live log. It stays scrolled to the end unless the user has scrolled up.
 
-const KEPT = 400_000; // characters
+const MAX_KEPT = 400_000; // characters
 const readers = new WeakMap();
 
 function append(log, text) {
   const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 24;
   log.append(text);
   if (!isAtEnd) return;
-  if (log.textContent.length > 2 * KEPT) {
-    log.textContent = `[For the start, run: treadle run logs]\n${log.textContent.slice(-KEPT)}`;
+  if (log.textContent.length > 2 * MAX_KEPT) {
+    log.textContent = `[For the start, run: treadle run logs]\n${log.textContent.slice(-MAX_KEPT)}`;
   }
   log.scrollTop = log.scrollHeight;
 }
@@ -31,11 +31,11 @@ async function follow() {
       if (!page.more) await new Promise((resolve) => setTimeout(resolve, 700));
     }
   } catch {
-    // The page says when the hub is gone, and we read on when it is next shown.
+    // live.js reports a lost connection. Reading resumes when the page is next rendered.
   } finally {
     reader.isBusy = false;
   }
 }
 
-document.addEventListener("shown", follow);
+document.addEventListener("rendered", follow);
 follow();

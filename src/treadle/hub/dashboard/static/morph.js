@@ -1,7 +1,7 @@
-// Makes the page like a newer copy of itself, in place, so that focus, scroll and dialogs stay.
-// Elements are paired by id, and the others by order. What has `data-local` is the script's own.
+// Updates the page in place to match a newer copy, keeping focus, scroll and open dialogs.
+// Nodes are paired by id, or else by order. Elements with `data-local` are left to the scripts.
 
-const OURS = new Set(["open", "disabled", "aria-busy"]);
+const LOCAL_ATTRIBUTES = new Set(["open", "disabled", "aria-busy"]);
 const FIELDS = "input:not([type=hidden]), textarea, select";
 
 export function isChanged(field) {
@@ -11,27 +11,27 @@ export function isChanged(field) {
 
 function drafts(node) {
   const fields = node.querySelectorAll?.(FIELDS) ?? [];
-  return [...fields].filter((field) => field.form?.dataset.do && isChanged(field));
+  return [...fields].filter((field) => field.form?.dataset.operation && isChanged(field));
 }
 
 // A form is paired only with one for the same operation, so that typed text never changes purpose.
-const kind = (node) => `${node.nodeName} ${node.getAttribute?.("id") ?? ""} ${node.dataset?.do ?? ""}`;
+const pairingKey = (node) => `${node.nodeName} ${node.getAttribute?.("id") ?? ""} ${node.dataset?.operation ?? ""}`;
 
 function copyAttributes(old, fresh) {
   for (const name of old.getAttributeNames()) {
-    if (!OURS.has(name) && !fresh.hasAttribute(name)) old.removeAttribute(name);
+    if (!LOCAL_ATTRIBUTES.has(name) && !fresh.hasAttribute(name)) old.removeAttribute(name);
   }
   for (const { name, value } of fresh.attributes) {
-    if (!OURS.has(name) && old.getAttribute(name) !== value) old.setAttribute(name, value);
+    if (!LOCAL_ATTRIBUTES.has(name) && old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
 }
 
 function morphChildren(old, fresh, keepsDrafts) {
-  const unpaired = Map.groupBy(old.childNodes, kind);
-  const pairs = [...fresh.childNodes].map((node) => [unpaired.get(kind(node))?.shift(), node]);
+  const unpaired = Map.groupBy(old.childNodes, pairingKey);
+  const pairs = [...fresh.childNodes].map((node) => [unpaired.get(pairingKey(node))?.shift(), node]);
   const kept = new Set();
   for (const node of [...unpaired.values()].flat()) {
-    if (keepsDrafts && drafts(node).some((field) => field.offsetParent)) node.classList.add("gone");
+    if (keepsDrafts && drafts(node).some((field) => field.offsetParent)) node.classList.add("orphaned");
     else if (!node.matches?.(".refusal, #messages")) {
       node.remove();
       continue;
@@ -39,12 +39,12 @@ function morphChildren(old, fresh, keepsDrafts) {
     kept.add(node);
   }
   // Moving a node costs it its focus and scroll, so only those that are out of order are moved.
-  let place = old.firstChild;
-  for (const [mine, theirs] of pairs) {
-    while (kept.has(place)) place = place.nextSibling;
-    if (mine && mine === place) place = place.nextSibling;
-    else old.insertBefore(mine ?? theirs, place);
-    if (mine) morph(mine, theirs, keepsDrafts);
+  let cursor = old.firstChild;
+  for (const [oldChild, freshChild] of pairs) {
+    while (kept.has(cursor)) cursor = cursor.nextSibling;
+    if (oldChild && oldChild === cursor) cursor = cursor.nextSibling;
+    else old.insertBefore(oldChild ?? freshChild, cursor);
+    if (oldChild) morph(oldChild, freshChild, keepsDrafts);
   }
 }
 
@@ -52,8 +52,8 @@ export function morph(old, fresh, keepsDrafts) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
   } else if (old.tagName === "FORM" && drafts(old).length) {
-    // A refresh leaves it whole, with the revision that its writer began from. After a link it
-    // keeps its text, and acts on what the new page shows.
+    // A refresh leaves a draft untouched, with the revision that it began from. After navigation
+    // it keeps its text, and acts on what the new page shows.
     if (!keepsDrafts) copyAttributes(old, fresh);
   } else if (!old.hasAttribute("data-local") && !old.isEqualNode(fresh)) {
     copyAttributes(old, fresh);

@@ -1,24 +1,24 @@
-// The commit that each Merge button showed first. A live update changes the page, but nobody need
-// have looked at it since, so only following a link or a refusal moves a pin.
+// The commit that each Merge button showed first. The user may not have noticed a live update, so
+// only navigation or a refusal changes the pinned commit.
 
 const heads = new Map();
 
 function pinNew() {
-  for (const form of document.querySelectorAll("[data-do=merge]")) {
-    const { run, head } = JSON.parse(form.dataset.given);
+  for (const form of document.querySelectorAll("[data-operation=merge]")) {
+    const { run, head } = JSON.parse(form.dataset.arguments);
     if (!heads.has(run)) heads.set(run, head);
   }
 }
 
-// The arguments to send. If the hub refuses an earlier commit, the next press is for the one shown.
-export function pinned(operation, given) {
-  if (operation !== "merge") return given;
-  const head = heads.get(given.run);
-  heads.set(given.run, given.head);
-  return { ...given, head };
+// Return the arguments with the pinned commit. The next press is for the commit now shown.
+export function withPinnedHead(operation, args) {
+  if (operation !== "merge") return args;
+  const head = heads.get(args.run);
+  heads.set(args.run, args.head);
+  return { ...args, head };
 }
 
-document.addEventListener("shown", ({ detail }) => {
+document.addEventListener("rendered", ({ detail }) => {
   if (!detail.isRefresh) heads.clear();
   pinNew();
 });

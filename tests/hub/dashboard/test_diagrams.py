@@ -1,4 +1,4 @@
-"""The figures and the geometry behind the pictures."""
+"""The data and layout of the dashboard's graph, chart, thread list and diff."""
 
 import itertools
 
@@ -8,7 +8,7 @@ from treadle.platform import system
 from treadle.util.text import DAY
 
 
-def test_no_deliverable_covers_another_or_stands_before_what_it_waits_for(local):
+def test_deliverables_do_not_overlap_and_follow_their_dependencies(local):
     operator = local.client()
     track, outside = operator.horizon_add("Track")["id"], local.add()[0]
 
@@ -31,7 +31,7 @@ def test_no_deliverable_covers_another_or_stands_before_what_it_waits_for(local)
         )
 
 
-def test_spend_is_summed_by_day_and_lane_and_keeps_the_unknown_apart(world):
+def test_spend_is_summed_by_day_and_lane_with_unpriced_launches_counted_apart(world):
     now = system.now() // DAY * DAY
     launches = [(now, "a", 1_500_000), (now, "a", None), (now, "b", 500_000)]
     launches += [(now - 1, "a", 1_000_000), (now - 7 * DAY, "a", 9_000_000)]
