@@ -1,3 +1,5 @@
+"""A supervised command ends on time and leaves no process behind."""
+
 import os
 import signal
 import subprocess
@@ -13,10 +15,11 @@ from treadle.platform import system
 from treadle.privacy.findings import MARKER
 from treadle.processes import log, process_tree, supervision
 from treadle.processes.log import Log
-from treadle.processes.supervision import shell_arguments, terminate_leftovers
+from treadle.processes.platforms import shell_arguments
+from treadle.processes.supervision import terminate_leftovers
 
 # Prints its guardian's id, its own, a child's, and that of an orphan in a session of its own.
-BROOD = """
+PROCESS_TREE = """
 import os, signal, sys, time
 if "stubborn" in sys.argv:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -70,7 +73,7 @@ def wait_until_gone(line):
 @contextmanager
 def caller(timeout=120):
     """Another process that is in the middle of `run`, and the ids of what that started."""
-    command = [sys.executable, "-c", CALLER, str(timeout), *python(BROOD)]
+    command = [sys.executable, "-c", CALLER, str(timeout), *python(PROCESS_TREE)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True) as it:
         try:
             yield it, it.stdout.readline()
@@ -92,7 +95,7 @@ def test_the_command_gets_exactly_its_environment():
 
 
 @pytest.mark.skipif(not system.HAS_PROCFS, reason="reads /proc")
-def test_the_command_starts_afresh():
+def test_the_command_inherits_no_signal_settings_or_descriptors():
     blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM, signal.SIGCHLD})
     try:
         status = run(["cat", "/proc/self/status"]).tail
@@ -165,17 +168,19 @@ def test_a_stop_is_noticed_under_heavy_output(monkeypatch):
 
 
 def test_nothing_outlives_an_exit():
-    ended = run(python(BROOD, "leave"))
+    ended = run(python(PROCESS_TREE, "leave"))
     assert (ended.cause, ended.status, alive(ended.tail)) == ("exit", 0, [])
 
 
 def test_what_ignores_a_stop_is_killed():
     seen = []
-    ended = run(python(BROOD, "stubborn"), on_line=seen.append, should_stop=lambda: bool(seen))
+    ended = run(
+        python(PROCESS_TREE, "stubborn"), on_line=seen.append, should_stop=lambda: bool(seen)
+    )
     assert (ended.cause, ended.status, alive(seen[0])) == ("stopped", None, [])
 
 
-def test_a_stopped_command_may_say_its_last_words():
+def test_the_output_of_a_stopping_command_is_logged():
     code = (
         "import signal, sys, time; signal.signal(15, lambda *_: sys.exit('bye'));"
         "print(flush=True); time.sleep(600)"
@@ -198,7 +203,7 @@ def test_a_callback_that_raises_ends_everything(failing):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run(python(BROOD), on_line=on_line, should_stop=should_stop)
+        run(python(PROCESS_TREE), on_line=on_line, should_stop=should_stop)
     assert alive(seen[0]) == []
 
 

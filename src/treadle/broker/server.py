@@ -61,10 +61,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         try:
-            status, reply = (
-                200,
-                json.dumps({"result": self._dispatch(self._read_authenticated_body())}),
-            )
+            result = self._dispatch(self._read_authenticated_body())
+            status, reply = 200, json.dumps({"result": result})
         except Exception as error:
             failure = TreadleError.from_exception(error)
             for_tools = bool(self._dispatcher and self._dispatcher.is_tool_call)

@@ -40,7 +40,7 @@ def _review_plan(board: Board, actor: str, reference: str, again: str) -> None:
         if document := PlanStatus(board, track).submitted():
             review = plan_gate.PlanReview(board, target, track, document, again=bool(again))
             review.submit()
-            review.run(lambda words: None)
+            review.run(lambda message: None)
             with board.db.write(board.project):
                 review.conclude()
 

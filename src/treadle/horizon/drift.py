@@ -51,10 +51,8 @@ def _derived_status(
     ):
         return DONE, f"All is done, though not proven merged: `treadle horizon close {track.id}`."
     if track.is_blocked():
-        return (
-            BLOCKED,
-            f"It waits for {abbreviate_list([*map(task_id, track.blockers), *track.questions])}.",
-        )
+        blockers = [*map(task_id, track.blockers), *track.questions]
+        return BLOCKED, f"It waits for {abbreviate_list(blockers)}."
     begun = [
         p.id for p in deliverables if is_begun(board, p) or (p.num in found and found[p.num].merges)
     ]
@@ -76,10 +74,8 @@ def find_drifted(board: Board, tracks: list[Task], *, check_closed: bool) -> lis
     for track in tracks:
         findings = reconciling.evaluate_track(forest, track, evidence) if track in checked else {}
         reconciling.hold_back(forest, findings)
-        declared, (derived, detail) = (
-            _declared_status(board, track),
-            _derived_status(forest, track, findings),
-        )
+        declared = _declared_status(board, track)
+        (derived, detail) = _derived_status(forest, track, findings)
         if derived != declared and (declared, derived) != (QUEUED, BLOCKED):
             found.append(Drift(track, declared, derived, detail))
     return found

@@ -17,8 +17,8 @@ from treadle.git.layout import Checkout
 from treadle.git.merge_detection import MergeDetector, MergedWork, ScratchRepository
 from treadle.request.context import RequestContext
 from treadle.runs import model
-from treadle.runs.planning import repo_state, target
-from treadle.runs.planning.target import Target
+from treadle.runs.planning import repo_state
+from treadle.runs.planning.target import Target, known_tip
 from treadle.util.text import escape_controls
 
 MERGED, OPEN, REVERTED, UNVERIFIED, STALE = "merged", "open", "reverted", "unverified", "stale"
@@ -67,33 +67,32 @@ class MergeChecker:
     It raises `Unavailable` when git or the forge cannot be asked.
     """
 
-    def __init__(self, where: Target, trials: ScratchRepository) -> None:
-        self._target, self._git = where, where.repository
-        self._landings, self._forge = MergeDetector(trials, where.commit), Forge(self._git.root)
-        self._trunk = self._landings.trunk
-        self._has_forge = where.deliver == "pr" or forge.is_github(where.origin, self._git.root)
+    def __init__(self, target: Target, scratch: ScratchRepository) -> None:
+        self._target, self._git = target, target.repository
+        self._detector, self._forge = MergeDetector(scratch, target.commit), Forge(self._git.root)
+        self._trunk = self._detector.trunk
+        self._has_forge = target.deliver == "pr" or forge.is_github(target.origin, self._git.root)
         self._refs, self._used = self._git.branches("refs/"), set[str]()
 
     def is_current(self) -> bool:
         """Return whether the target and every branch that was checked have not moved since."""
-        where, refs = self._target, self._git.branches("refs/")
-        is_there = target.known_tip(self._git, where.name, where.deliver) == where.commit
-        return is_there and all(refs.get(name) == self._refs.get(name) for name in self._used)
+        target, refs = self._target, self._git.branches("refs/")
+        is_at_tip = known_tip(self._git, target.name, target.deliver) == target.commit
+        return is_at_tip and all(refs.get(name) == self._refs.get(name) for name in self._used)
 
-    def _landing_status(self, label: str, landing: MergedWork) -> MergeStatus:
-        name, made = self._target.name, self._trunk.commits[landing.commit]
-        if revert := self._landings.find_revert(landing):
-            return MergeStatus(
-                REVERTED, f"{label} was merged, but is undone in {revert[:10]}.", revert
-            )
-        detail = f"{label} was merged into {name} by {landing.commit[:10]}."
-        return MergeStatus(MERGED, detail, landing.commit, made.committed, made.authored)
+    def _status_of_merge(self, label: str, merge: MergedWork) -> MergeStatus:
+        name, commit = self._target.name, self._trunk.commits[merge.commit]
+        if revert := self._detector.find_revert(merge):
+            detail = f"{label} was merged, but is undone in {revert[:10]}."
+            return MergeStatus(REVERTED, detail, revert)
+        detail = f"{label} was merged into {name} by {merge.commit[:10]}."
+        return MergeStatus(MERGED, detail, merge.commit, commit.committed, commit.authored)
 
     def _check_commit(self, label: str, commit: str, head: str | None = None) -> MergeStatus:
         if commit in self._trunk:
-            return self._landing_status(label, self._landings.for_commit(commit, head))
-        lack = f"{self._target.name} here does not have its commit, {commit[:10]}"
-        return MergeStatus(UNVERIFIED, f"{label} was merged, but {lack}.")
+            return self._status_of_merge(label, self._detector.for_commit(commit, head))
+        problem = f"{self._target.name} here does not have its commit, {commit[:10]}"
+        return MergeStatus(UNVERIFIED, f"{label} was merged, but {problem}.")
 
     def _fetch_head(self, pull: PullRequest) -> str | None:
         """Fetch a pull request's head if possible. Its last commits may be from elsewhere."""
@@ -138,27 +137,25 @@ class MergeChecker:
         return status
 
     def _check_heads(self, branch: str, heads: list[str]) -> tuple[MergeStatus, bool]:
-        """Return the status of a branch's heads, and whether it rests on the name alone."""
-        label, name, git = escape_controls(branch), self._target.name, self._landings
-        landings = [git.find_by_branch(branch, head) for head in heads] or [
-            git.find_by_name(branch)
-        ]
-        if heads and all(landings) and (landing := landings[0]):
-            return self._landing_status(label, landing), landing.is_by_name
+        """Return the status of a branch's heads, and whether only its name supports that."""
+        label, name, detector = escape_controls(branch), self._target.name, self._detector
+        merges = [detector.find_by_branch(branch, head) for head in heads]
+        merges = merges or [detector.find_by_name(branch)]
+        if heads and all(merges) and (merge := merges[0]):
+            return self._status_of_merge(label, merge), merge.is_by_name
         pull = self._forge.latest(branch) if self._has_forge else None
         if pull and pull.state == "merged" and self._pull_contains(pull, heads):
             return self._check_pull(pull), True
-        if doubt := next(filter(None, (git.uncertainty(branch, head) for head in heads)), None):
+        doubts = (detector.uncertainty(branch, head) for head in heads)
+        if doubt := next(filter(None, doubts), None):
             return MergeStatus(UNVERIFIED, f"{label} may be merged, but {doubt}."), False
         if heads or (pull and pull.state == "open"):
-            return MergeStatus(
-                OPEN, f"{label} has no work that is merged whole into {name}."
-            ), False
-        if landing := landings[0]:
-            return self._landing_status(label, landing), True
-        return MergeStatus(
-            UNVERIFIED, f"There is no branch {label}, and no merge of it in {name}."
-        ), False
+            detail = f"{label} has no work that is merged whole into {name}."
+            return MergeStatus(OPEN, detail), False
+        if merge := merges[0]:
+            return self._status_of_merge(label, merge), True
+        detail = f"There is no branch {label}, and no merge of it in {name}."
+        return MergeStatus(UNVERIFIED, detail), False
 
     def _view_pull(self, number: int) -> PullRequest | MergeStatus:
         try:
@@ -190,7 +187,7 @@ class MergeChecker:
 
     def check(self, task: TaskLinks) -> MergeStatus | None:
         """Return a task's status: merged only if every link is. None if it has no link."""
-        found = sorted(self._check_links(task), key=lambda p: (p.outcome == MERGED, -p.seconds))
+        found = sorted(self._check_links(task), key=lambda s: (s.outcome == MERGED, -s.seconds))
         return next(iter(found), None)
 
 
@@ -205,15 +202,15 @@ class _MergeStatusData(TypedDict):
 
 
 def proofs_of_links(
-    checkout: Checkout, context: RequestContext, is_teams: bool, tasks: list[TaskLinks]
+    checkout: Checkout, context: RequestContext, is_team: bool, tasks: list[TaskLinks]
 ) -> dict[str, _MergeStatusData] | None:
     """Check these tasks on the client's machine, and return each status by task id.
 
     Returns None if the target or a branch moved meanwhile.
     """
-    where = repo_state.load_target(checkout, context, is_teams)
-    with merge_detection.scratch_repository(where.repository) as trials:
-        checker = MergeChecker(where, trials)
+    target = repo_state.load_target(checkout, context, is_team)
+    with merge_detection.scratch_repository(target.repository) as scratch:
+        checker = MergeChecker(target, scratch)
         found = {task["id"]: checker.check(task) for task in tasks}
     statuses = {
         id: cast(_MergeStatusData, asdict(status)) for id, status in found.items() if status

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager, nullcontext
 
@@ -13,7 +13,7 @@ from treadle.board.model import Board, Task
 from treadle.errors import BadInput, Refused
 from treadle.horizon import seats
 from treadle.horizon.seats import Seat, SeatResult
-from treadle.runs import spending
+from treadle.runs import lane_pauses
 from treadle.runs.execution import launcher
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.gates import verdicts
@@ -49,10 +49,8 @@ def _sum_if_known(values: list[float | None]) -> float | None:
 def override(board: Board, track: Task, document: PlanDocument, why: str) -> Event:
     """Record the operator's pass of a plan, without a review. Call it in a transaction."""
     tracks.submit_plan(board, track, document)
-    gate, facts = (
-        tracks.panel_gate(board, track),
-        {"id": track.id, "seats": [], "override": True},
-    )
+    gate = tracks.panel_gate(board, track)
+    facts = {"id": track.id, "seats": [], "override": True}
     event = verdicts.record_on_plan(board, gate, Verdict(PASS, [why]), document.digest, **facts)
     tracks.end_round(board, track, event)
     return event
@@ -81,7 +79,7 @@ def review_lock(board: Board, track: Task) -> Iterator[None]:
         workspace = _review_workspace(board, track)
         board.home.create(workspace.folder)
         try:
-            stack.enter_context(workspace.locked(timeout=0.2))  # `is_under_review` holds it briefly
+            stack.enter_context(workspace.locked(timeout=0.2))  # `is_under_review` may have it
         except TimeoutError:
             raise Refused(
                 "panel_sitting",
@@ -143,14 +141,14 @@ class PlanReview:
         facts = {"id": self._track.id, "tries": len(result.launches), "cost_usd": cost}
         with board.db.write(board.project):
             if result.pauses_lane():
-                only_at = self._target.home if self._target.is_shared else None
-                spending.pause_lane(board, lane.name, result.launches[-1].resumes_at, only_at)
+                until = result.launches[-1].resumes_at
+                lane_pauses.pause(board, lane.name, until, only_here=self._target.is_shared)
             return verdicts.record_on_plan(board, gate, result.verdict, digest, **facts)
 
     def _run_seats(self, names: list[str], notify: Callable[[str], None]) -> None:
         """Run these seats in parallel, reusing earlier verdicts and skipping paused lanes."""
         board, track = self._board, self._track
-        paused = spending.paused_lanes(board, self._target.home)
+        paused = lane_pauses.list_paused(board)
         stopped, to_run = threading.Event(), []
         for lane in (self._lanes[name] for name in names):
             if earlier := self._earlier_verdict(self._seat_gate(lane)):
@@ -165,17 +163,17 @@ class PlanReview:
         with ThreadPoolExecutor(len(to_run) or 1) as pool:
             try:
                 futures = {pool.submit(seat.review, material, notify): seat.lane for seat in to_run}
-                for done in as_completed(futures):
-                    self._seat_events[futures[done].name] = self._record(
-                        futures[done], done.result()
-                    )
+                for future in as_completed(futures):
+                    lane = futures[future]
+                    self._seat_events[lane.name] = self._record(lane, future.result())
             finally:
                 stopped.set()
 
+    def _events_of(self, names: Iterable[str]) -> list[Event]:
+        return [self._seat_events[name] for name in names if name in self._seat_events]
+
     def _outcomes(self, names: list[str]) -> list[str]:
-        return [
-            self._seat_events[name].data["outcome"] for name in names if name in self._seat_events
-        ]
+        return [event.data["outcome"] for event in self._events_of(names)]
 
     def run(self, notify: Callable[[str], None]) -> None:
         """Run the seats, and after a block the second opinions, storing each verdict at once.
@@ -209,9 +207,7 @@ class PlanReview:
             Verdict(outcome),
             self._document.digest,
             id=track.id,
-            seats=[
-                self._seat_events[name].seq for name in self._lanes if name in self._seat_events
-            ],
+            seats=[event.seq for event in self._events_of(self._lanes)],
             round=rounds,
             is_last=rounds >= self._settings.rounds,
         )

@@ -1,10 +1,11 @@
-"""Reconcile: close the tracks and deliverables whose work is merged."""
+"""Close tracks and deliverables: by reconciling them with what is merged, or by hand."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from treadle.agents.actors import OPERATOR
+from treadle.approvals import effects
 from treadle.board import changes, completion_rules, ownership
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
@@ -27,6 +28,12 @@ from treadle.runs.planning import repo_state, target
 from treadle.store import journal
 from treadle.store.journal import Event
 from treadle.util.text import abbreviate_list, plural
+
+UNLINKED, REOPENED = "unlinked", "reopened"
+HELD, GATE_OWED, BLOCKED = "held", "gate_owed", "blocked"
+_WORST_FIRST = (STALE, UNVERIFIED, REVERTED, OPEN, REOPENED, HELD, GATE_OWED, BLOCKED, UNLINKED)
+_STALE = MergeStatus(STALE, "It changed while it was being checked. Reconcile again.")
+_CLOSE_EFFECT = "close"
 
 
 def _links_set_by(events: list[Event]) -> set[object]:
@@ -57,12 +64,6 @@ def _has_only_old_merges(board: Board, task: Task, merges: list[tuple[Task, Merg
     return not any(is_new(merged, status) for merged, status in merges if status.commit not in used)
 
 
-UNLINKED, REOPENED = "unlinked", "reopened"
-HELD, GATE_OWED, BLOCKED = "held", "gate_owed", "blocked"
-_WORST_FIRST = (STALE, UNVERIFIED, REVERTED, OPEN, REOPENED, HELD, GATE_OWED, BLOCKED, UNLINKED)
-_STALE = MergeStatus(STALE, "It changed while it was being checked. Reconcile again.")
-
-
 @dataclass
 class ReconcileFinding:
     """What reconciling found out about one task."""
@@ -80,9 +81,8 @@ def require_one_repository(board: Board, references: Sequence[str]) -> None:
     if not references and len(names := target.list_repositories(board)) > 1:
         raise BadInput(
             "several_repositories",
-            f"The project has several repositories ({abbreviate_list(names)}), and a link does "
-            "not say "
-            "which one it means.",
+            f"The project has several repositories ({abbreviate_list(names)}), "
+            "and a link does not say which one it means.",
             "Name the tracks whose work is in this one.",
         )
 
@@ -130,12 +130,8 @@ class Evidence:
         self._revisions = {num: task.rev for num, task in tasks.items()}
         if linked := [task for task in tasks.values() if task.pr or task.branch]:
             links = [task_links(board, task) for task in linked]
-            answers = (
-                board.context.client.call(
-                    proofs_of_links, *repo_state.target_arguments(board), links
-                )
-                or {}
-            )
+            arguments = repo_state.target_arguments(board)
+            answers = board.context.client.call(proofs_of_links, *arguments, links) or {}
             for task in linked:
                 status = MergeStatus(**answers[task.id]) if task.id in answers else _STALE
                 self._statuses[task.num] = _distrust_older_merge(board, task, status)
@@ -159,9 +155,9 @@ def _finding_from_merges(
         return ReconcileFinding(task, outcome, detail, None, merges)
     if own:
         return ReconcileFinding(task, MERGED, own.detail, own.commit, merges)
-    return (
-        ReconcileFinding(task, MERGED, "All below it is merged.", None, merges) if parts else None
-    )
+    if parts:
+        return ReconcileFinding(task, MERGED, "All below it is merged.", None, merges)
+    return None
 
 
 def _finding_without_link(task: Task, *, is_done: bool, is_covered: bool) -> ReconcileFinding:
@@ -186,9 +182,10 @@ def evaluate_track(forest: Forest, track: Task, evidence: Evidence) -> dict[int,
     for task in reversed(tasks):
         parts = [found[part.num] for part in forest.active_children(task)]
         is_done = has_landed(board, task)
-        finding = _finding_from_merges(
-            task, evidence.status_of(task), parts
-        ) or _finding_without_link(task, is_done=is_done, is_covered=task.parent in under_link)
+        finding = _finding_from_merges(task, evidence.status_of(task), parts)
+        if finding is None:
+            is_covered = task.parent in under_link
+            finding = _finding_without_link(task, is_done=is_done, is_covered=is_covered)
         if finding.outcome == MERGED and not is_done:
             if not finding.merges:
                 finding = _finding_without_link(task, is_done=False, is_covered=False)
@@ -202,10 +199,8 @@ def evaluate_track(forest: Forest, track: Task, evidence: Evidence) -> dict[int,
 
 def _find_obstacle(board: Board, task: Task) -> tuple[str, str] | None:
     if run := completion_rules.gating_run(board, task.num):
-        return (
-            GATE_OWED,
-            f"It was given to {completion_rules.run_id(run)}, which has not merged it.",
-        )
+        name = completion_rules.run_id(run)
+        return GATE_OWED, f"It was given to {name}, which has not merged it."
     if holder := task.other_holder(board.actor):
         return HELD, f"It is merged, but {holder.handle} still holds it."
     if task.questions:
@@ -283,3 +278,34 @@ def gather_evidence(
         below = Forest(board, tracks).tasks
         pulls.sync_runs(board, [run for run in model.list_open(board) if run.task in below])
     return tracks, Evidence(board, tracks)
+
+
+def close_by_hand(board: Board, track: Task, approval: str | None, why: str | None) -> None:
+    """Close a track as the operator, or as an agent with the operator's approval.
+
+    With a reason, open deliverables and another's claim do not stop it.
+    """
+    ownership.require_open(board, track)
+    deliverables = Forest(board, [track]).deliverables(track)
+    unfinished = [task.id for task in deliverables if not board.is_closed(task)]
+    if unfinished and why is None:
+        raise Refused(
+            "deliverables_open",
+            f"{track.id} has open deliverables: {abbreviate_list(unfinished, 5)}.",
+            "Finish or cancel them, or leave them open with --force --reason TEXT.",
+            "Finish or cancel them, or leave them open with force=true and a reason.",
+        )
+    ownership.require_no_other_holder(board, track, why)
+    if approval or board.actor.kind != OPERATOR:
+        target = f"{track.id} with open deliverables" if unfinished else track.id
+        grant = (
+            effects.redeem(board, approval, _CLOSE_EFFECT, target)
+            if approval
+            else effects.request(board, _CLOSE_EFFECT, target, why)
+        )
+        why = f"approved as {grant.id}" + (f": {why}" if why else "")
+    workflow = board.workflow
+    is_success = workflow.on_merge in workflow.successes
+    track.status = workflow.on_merge if is_success else workflow.successes[0]
+    ownership.set_holder(board, track, None)
+    changes.save(board, track, completion_rules.CLOSE, why=why)

@@ -92,24 +92,22 @@ class Seat:
 
     def review(self, material: str, notify: Callable[[str], None]) -> SeatResult:
         """Review the plan. An answer that is not a verdict gets one retry."""
-        runner, lane, workspace, seat_result = (
-            self._runner,
-            self.lane,
-            self._workspace,
-            SeatResult(),
-        )
+        runner = self._runner
+        lane = self.lane
+        workspace = self._workspace
+        seat_result = SeatResult()
         outage_retries = OutageRetries(runner, notify)
 
         def launch(checkout: PreparedCheckout, key: str) -> LaunchOutcome:
             request = launcher.build_checkout_request(
                 runner, checkout, lane, "review", _prompt(material, key)
             )
-            result, completion = launcher.execute(runner, checkout, lane, request)
-            seat_result.launches.append(completion)
-            if launcher.is_worth_retrying(result, completion) and outage_retries.has_retry():
-                outage_retries.wait(lane.name, runner.sanitize(completion.error or ""))
+            process, result = launcher.execute(runner, checkout, lane, request)
+            seat_result.launches.append(result)
+            if launcher.is_worth_retrying(process, result) and outage_retries.has_retry():
+                outage_retries.wait(lane.name, runner.sanitize(result.error or ""))
                 return launch(checkout, key)
-            return launcher.to_outcome(runner, lane, result, completion)
+            return launcher.to_outcome(runner, lane, process, result)
 
         supervision.terminate_leftovers(workspace.process_record)
         for _ in range(2):

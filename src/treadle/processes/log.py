@@ -12,6 +12,10 @@ from treadle.processes.masking import Masker
 from treadle.util import files
 from treadle.util.text import escape_surrogates, plural
 
+MAX_LINE_BYTES = 4_000_000
+MAX_LOGGED_BYTES = 4_000_000
+TAIL_CHARACTERS = 8_000
+
 
 def append(path: str, data: bytes) -> None:
     """Append to a private file. It is opened each time, so nothing needs flushing."""
@@ -36,18 +40,11 @@ class Log:
     def write_masked(self, text: str) -> None:
         """Add lines that `mask` has already seen."""
         with self._lock:
-            append(
-                self.path, escape_surrogates(text if text.endswith("\n") else text + "\n").encode()
-            )
+            append(self.path, escape_surrogates(text.removesuffix("\n") + "\n").encode())
 
     def mask(self, text: str) -> str:
         """Return the text with a marker in place of each secret, and of any other credential."""
         return self.masker.mask(text)
-
-
-MAX_LINE_BYTES = 4_000_000
-MAX_LOGGED_BYTES = 4_000_000
-TAIL_CHARACTERS = 8_000
 
 
 class LaunchLog:

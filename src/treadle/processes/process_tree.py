@@ -1,7 +1,7 @@
 """Find and end all the processes of a launch, even those that have detached.
 
-Each launch has a random *mark*. Its record is a file of lines `MARK TOKEN`, each naming one of its
-processes. Lines are only ever added, so launches that share a record cannot hide each other.
+Each launch has a random *mark*. Its record is a file of lines `MARK IDENTITY`, each naming one of
+its processes. Lines are only ever added, so launches that share a record cannot hide each other.
 """
 
 import os
@@ -98,11 +98,11 @@ class ProcessTree:
         """Add the launches in a record, or `only` the one with this mark."""
         with suppress(FileNotFoundError, NotADirectoryError), open(record, "rb") as file:
             for line in file:
-                mark, _, token = line.decode(errors="replace").rstrip("\n").partition(" ")
+                mark, _, identity = line.decode(errors="replace").rstrip("\n").partition(" ")
                 # A mark that a crash cut short could equal an ordinary limit.
                 if len(mark) == 19 and mark.isdecimal() and only in (None, int(mark)):
                     self.marks.add(int(mark))
-                    self.tokens.add(system.normalize_identity(token))
+                    self.tokens.add(system.normalize_identity(identity))
 
     def members(self, session: int | None = None) -> list[system.Process]:
         """Return the live members other than this process, roots first.

@@ -10,12 +10,17 @@ from typing import Literal
 from treadle.platform import system
 from treadle.processes import platforms, process_tree
 from treadle.processes.log import LaunchLog, Log, OutputStream
-from treadle.processes.platforms import shell_arguments, to_native
+from treadle.processes.platforms import to_native
 from treadle.processes.process_tree import ProcessTree
 from treadle.util.text import escape_controls
 
 _CHUNK_BYTES = 65_536
 _SHUTDOWN_MS = process_tree.GRACE_MS + 1_000
+FLOOD_BYTES = 256_000_000
+FLOOD_LINES = 2_000_000
+"""The limit on lines, which applies only where each costs a call of `on_line`."""
+POLL_MS = 200
+Cause = Literal["exit", "timeout", "flood", "stopped", "not_started"]
 
 
 class GuardedProcess:
@@ -136,20 +141,10 @@ class GuardedProcess:
 
     def _terminate_tree(self) -> None:
         # By our own mark alone: a successor may be using the same record by now.
-        own = process_tree.ProcessTree()
+        own = ProcessTree()
         own.marks.add(self._mark)
         own.load_record(self._record, only=self._mark)
         own.terminate()
-
-
-__all__ = ["ProcessResult", "run", "shell_arguments", "terminate_leftovers"]
-
-FLOOD_BYTES = 256_000_000
-FLOOD_LINES = 2_000_000
-"""The limit on lines, which applies only where each costs a call of `on_line`."""
-POLL_MS = 200
-
-Cause = Literal["exit", "timeout", "flood", "stopped", "not_started"]
 
 
 @dataclass(frozen=True)
@@ -173,7 +168,7 @@ class _Supervisor:
     def __init__(
         self,
         launch: GuardedProcess,
-        transcript: LaunchLog,
+        launch_log: LaunchLog,
         should_stop: Callable[[], bool],
         on_line: Callable[[str], str | None] | None,
     ) -> None:
@@ -181,8 +176,8 @@ class _Supervisor:
         self._should_stop = should_stop
         self._on_line = on_line
         self._streams = {
-            launch.stdout: OutputStream(transcript, self._take_line if on_line else None),
-            launch.stderr: OutputStream(transcript),
+            launch.stdout: OutputStream(launch_log, self._take_line if on_line else None),
+            launch.stderr: OutputStream(launch_log),
         }
         self._poll_at: float = system.awake_time() + POLL_MS
         self._bytes = self._lines = 0
@@ -262,10 +257,10 @@ def run(
     except ValueError as error:
         return not_started(error)
     with closing(launch):
-        transcript = LaunchLog(log)
-        supervisor = _Supervisor(launch, transcript, should_stop, on_line)
+        launch_log = LaunchLog(log)
+        supervisor = _Supervisor(launch, launch_log, should_stop, on_line)
         supervisor.follow()
-    tail = transcript.finish()
+    tail = launch_log.finish()
     cause, detail = launch.outcome
     if supervisor.is_flooded:
         return build_result("flood", tail)

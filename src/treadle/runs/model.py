@@ -28,6 +28,9 @@ MERGED, COMPLETED, FAILED, CANCELLED = "merged", "completed", "failed", "cancell
 PREPARE, AGENT, MEASURE = "prepare", "agent", "measure"
 GATES, PUBLISH, MERGE = "gates", "publish", "merge"
 
+COMMIT_KIND, APPROVE_KIND = "run.commit", "run.approve"
+"""The events that give a run a new head, and that request the merge of its head."""
+
 
 @dataclass
 class Run:
@@ -42,7 +45,7 @@ class Run:
     repository: str
     clone: str
     staged_by: str
-    """The id of the actor that staged it."""
+    """The id of the actor that staged it. Its column is `owner`, and its JSON key is `by`."""
     digest: str
     created_at: int
     updated_at: int
@@ -70,10 +73,14 @@ class Run:
     intent: str | None = None
     merged: str | None = None
     person: str | None = None
+    """Whose run it is: a token's owner, or `home:ID`. Its JSON key is `owner`."""
     machine: str | None = None
     pushed: str | None = None
     plan_unverified: int = 0
-    """Whether its plan came from a client, and no worker has checked it against git yet."""
+    """Whether its plan came from a client, and no worker has checked it against git yet.
+
+    Its column is `is_hearsay`.
+    """
     plan_text: str = field(default="", repr=False)
 
     @property
@@ -88,6 +95,7 @@ class Run:
         return plan.decode(self.plan_text)
 
     def columns(self) -> dict[str, object]:
+        """Return the values that `save` stores, by column."""
         return {column: getattr(self, name) for name, column in _COLUMNS.items()}
 
     @property

@@ -1,11 +1,10 @@
-"""The owner of a run, and the filter for whose runs a worker takes."""
+"""The owner of a run (`Run.person`), and the filter for whose runs a worker takes."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 
 from treadle.board.model import Board
 from treadle.errors import Refused
-from treadle.home import Home
 from treadle.remote import binding, tokens
 from treadle.request.context import RequestContext
 from treadle.runs.model import Run
@@ -36,14 +35,14 @@ class OwnerFilter:
 
     @classmethod
     def for_caller(
-        cls, board: Board, home: Home, others: tuple[str, ...] = (), *, anyone: bool = False
+        cls, board: Board, others: tuple[str, ...] = (), *, anyone: bool = False
     ) -> "OwnerFilter":
         """Build the filter for the caller and any `others`.
 
         A SQLite store is one person's and no other machine's worker can reach it, so every run
         matches.
         """
-        if home.database_url is None:
+        if board.home.database_url is None:
             return cls((), anyone=True)
         names = [*caller_names(board), *(name.lower() for name in others)]
         return cls(tuple(dict.fromkeys(names)), anyone)

@@ -32,7 +32,7 @@ def redact_plans(board: Board, redactor: Redactor) -> list[model.Run]:
         text = plans.encode(plan)
         digest = plans.digest(text)
         if submit.is_plan_intact(board, run):  # a tampered plan must stay unrunnable
-            model.record_event(board, run, "run.stage", {"task": run.task, "digest": digest})
+            model.record_event(board, run, submit.STAGE_KIND, {"task": run.task, "digest": digest})
         board.db.update("runs", {"project": run.project, "num": run.num}, plan=text, digest=digest)
         changed.append(run)
     return changed

@@ -8,7 +8,7 @@ from treadle.board import completion_rules
 from treadle.board.model import Board, task_id
 from treadle.errors import Refused
 from treadle.platform import system
-from treadle.runs import attempts, lifecycle, model, spending
+from treadle.runs import attempts, lane_pauses, lifecycle, model
 from treadle.runs.gates import required
 from treadle.runs.model import CANCELLED, GATES, MERGE, MERGED, PASSED, PREPARE, PUBLISH, Run
 from treadle.runs.planning import submit
@@ -53,7 +53,7 @@ def require_revisable(board: Board, run: Run) -> None:
             "--lane LANE`.",
         )
     attempts.require_below_limit(board, run.round, run.plan.rounds * run.plan.attempts, "round")
-    spending.require_unpaused(board, [lane.name for lane in run.plan.lanes()])
+    lane_pauses.require_unpaused(board, run.plan.lanes())
 
 
 def revise(board: Board, run: Run, comment: str) -> None:
@@ -124,7 +124,7 @@ def merge(board: Board, run: Run, tip: str, why: str | None) -> None:
     run.approved, run.in_line_since = run.head, system.now()
     if why is not None:
         required.override(board, run, why)
-    model.record_event(board, run, "run.approve", {"commit": run.head})
+    model.record_event(board, run, model.APPROVE_KIND, {"commit": run.head})
     is_ready = run.intent or (run.state == PASSED and not owed)
     lifecycle.enqueue(board, run, MERGE if is_ready and run.step != PUBLISH else GATES)
 

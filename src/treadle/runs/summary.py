@@ -24,9 +24,9 @@ def _worktree_size(board: Board, workspace: Workspace, name: str) -> int:
 
     A worktree may hold a million files.
     """
-    if not (os.path.isdir(workspace.worktree) and name[2:].isdecimal()):
+    if not (os.path.isdir(workspace.worktree) and (num := workspaces.run_number(name))):
         return 0
-    as_of = [run.updated_at for run in model.select(board, "num = ?", int(name[2:]))]
+    as_of = [run.updated_at for run in model.select(board, "num = ?", num)]
     path = os.path.join(workspace.folder, "size")
     with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
         known, size = json.load(file)
@@ -64,10 +64,8 @@ class RunsSummary:
         rows = db.query(f"SELECT state, reason FROM runs WHERE {recent}", project, self.since)
         self.states = Counter(row["state"] for row in rows)
         self.reasons = Counter(row["reason"] for row in rows if row["state"] == FAILED)
-        sql = (
-            "SELECT * FROM launches WHERE project = ? AND run IN (SELECT num FROM runs "
-            f"WHERE {recent})"
-        )
+        runs = f"SELECT num FROM runs WHERE {recent}"
+        sql = f"SELECT * FROM launches WHERE project = ? AND run IN ({runs})"
         self.usage = spending.UsageTotals(db.query(sql, project, project, self.since))
 
 

@@ -79,13 +79,8 @@ class Sandbox:
 
         def nested(policy: Policy, _: str) -> list[str]:
             writable = ("--bind", *policy.writable, *policy.writable)
-            return [
-                *self.prefix(policy),
-                self.program,
-                *bubblewrap.NESTED_ARGUMENTS,
-                *writable,
-                "--",
-            ]
+            inner = (self.program, *bubblewrap.NESTED_ARGUMENTS, *writable, "--")
+            return [*self.prefix(policy), *inner]
 
         return self.name == bubblewrap.NAME and self._probe(nested) is None
 

@@ -23,7 +23,7 @@ class StateFolder:
     sessions: Sequence[str] = ()
     """The folders that it may write to."""
     discarded: Sequence[str] = ()
-    """Patterns of the entries that it gets afresh, such as locks and logs."""
+    """Patterns of the user's entries that it does not see, such as locks and logs."""
     substitute: str = ""
     """The folder that the host sees in its place, with copies of the logins."""
 

@@ -29,9 +29,14 @@ _SOCKETS = (
 """Privileged sockets: each starts programs outside the sandbox, or gives out secrets."""
 
 
+def user_home(environment: Mapping[str, str]) -> str:
+    """Return the home folder of the user who has this environment."""
+    return environment.get("HOME") or os.path.expanduser("~")
+
+
 def credential_paths(environment: Mapping[str, str]) -> list[str]:
     """Return the paths of the user's ssh, cloud and forge credentials, and risky sockets."""
-    home = environment.get("HOME") or os.path.expanduser("~")
+    home = user_home(environment)
     configs = {os.path.join(home, ".config"), environment.get("XDG_CONFIG_HOME", "")}
     named = (environment.get(name, "") for name in _IN_VARIABLES)
     paths = [

@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+from treadle.sandbox.policy import user_home
+
 _HISTORIES_AND_PROFILES = (
     *(".bash_history", ".zsh_history", ".local/share/fish/fish_history", ".python_history"),
     *(".node_repl_history", ".psql_history", ".mysql_history", ".my.cnf"),
@@ -39,7 +41,7 @@ def _read_text(path: str) -> str:
 
 def logins_for(command: Sequence[str], environment: Mapping[str, str]) -> list[str]:
     """Return the login files of the agent CLIs that a command names."""
-    home = environment.get("HOME") or os.path.expanduser("~")
+    home = user_home(environment)
     words = re.findall(r"[\w.-]+(?![\w./-])", " ".join(command))
     return [
         os.path.join(environment.get(variable) or os.path.join(home, folder), name)
@@ -50,7 +52,7 @@ def logins_for(command: Sequence[str], environment: Mapping[str, str]) -> list[s
 
 def list_paths(environment: Mapping[str, str]) -> list[str]:
     """List histories, browser profiles, agent logins, and startup files with a secret."""
-    home = environment.get("HOME") or os.path.expanduser("~")
+    home = user_home(environment)
     startup = (os.path.join(home, name) for name in _STARTUP_FILES)
     return [
         *(os.path.join(home, path) for path in _HISTORIES_AND_PROFILES),
@@ -63,7 +65,7 @@ def list_paths(environment: Mapping[str, str]) -> list[str]:
 def npmrc_without_login(environment: Mapping[str, str]) -> tuple[str, str] | None:
     """Return the path of the user's `.npmrc` and its text without the login, if it has one."""
     named = environment.get("npm_config_userconfig") or environment.get("NPM_CONFIG_USERCONFIG")
-    path = named or os.path.join(environment.get("HOME") or os.path.expanduser("~"), ".npmrc")
+    path = named or os.path.join(user_home(environment), ".npmrc")
     # A login that is only a variable's name is no secret, and `env` may pass that on.
     clean = re.sub(_NPM_LOGIN, lambda line: line[0] * ("${" in line[0]), text := _read_text(path))
     return (path, clean) if clean != text else None

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from support.runs import wait_until
+from support.runs import outcome, wait_until
 from support.world import TREADLE, refused
 from treadle.runs.settings import Lane
 from treadle.runs.worker.budget import Budget, BudgetExceeded
@@ -42,8 +42,8 @@ def test_a_graph_is_merged_in_dependency_and_priority_order(engine, shop):
 
 def test_a_run_cannot_select_work(shop):
     other = shop.task(OWN_FILE)
-    orders = f"treadle task edit {other} --label night; treadle task add More --label night"
-    shop.task(f"{orders}; hold agent; {OWN_FILE}", labels=["night"])
+    commands = f"treadle task edit {other} --label night; treadle task add More --label night"
+    shop.task(f"{commands}; hold agent; {OWN_FILE}", labels=["night"])
     worker = shop.background("work", "--label", "night", "--until-idle", "--jobs", "1")
     shop.reached("agent")
     shop.world.client("ann").task_add("Unseen lane", labels=["night", "lane:judge"])
@@ -100,14 +100,14 @@ def test_all_ready_is_refused_in_a_project_of_several_repositories(shop):
     assert shop.cli("--json", "work", "--all-ready").json["error"]["code"] == "several_repositories"
 
 
-def test_it_takes_only_what_was_fired_or_selected_and_no_lapsed_claim(shop):
+def test_it_takes_only_what_was_fired_or_selected_and_no_expired_claim(shop):
     track = shop.task(OWN_FILE, labels=["chore"])
     middle = shop.task(OWN_FILE, parent=track)
     below, labelled = shop.task(OWN_FILE, parent=middle), shop.task(OWN_FILE, labels=["chore"])
-    lapsed, fired = shop.task(OWN_FILE, labels=["chore"]), shop.task(OWN_FILE)
-    shop.world.client("ann").claim(lapsed, minutes=1)
+    expired, fired = shop.task(OWN_FILE, labels=["chore"]), shop.task(OWN_FILE)
+    shop.world.client("ann").claim(expired, minutes=1)
     shop.world.idle("ann", 5)
-    assert shop.operator.task_show(lapsed)["ready"]
+    assert shop.operator.task_show(expired)["ready"]
     shop.operator.run_stage(shop.task(OWN_FILE))
     shop.fire(fired)
     refusal = shop.cli("--json", "--as", "ann", "work", "--all-ready")
@@ -117,11 +117,11 @@ def test_it_takes_only_what_was_fired_or_selected_and_no_lapsed_claim(shop):
 
 
 def test_it_says_what_it_may_do_and_stops_without_sound_checks(shop):
-    shop.task(OWN_FILE, "Mend the cart")
+    shop.task(OWN_FILE, "Fix the cart")
     shop.configure({})
     ran = shop.cli("work", "--all-ready", "--jobs", "3")
     assert (ran.status, "has no checks" in ran.err) == (3, True)
-    for expected in ("T-0001  Mend the cart", "NO sandbox", "3 at once", "as soon as it passes"):
+    for expected in ("T-0001  Fix the cart", "NO sandbox", "3 at once", "as soon as it passes"):
         assert expected in ran.out
     shop.world.write("old.txt", "BROKEN\n")
     shop.world.commit()
@@ -179,25 +179,51 @@ def test_a_further_round_that_the_budget_cannot_cover_ends_the_run(shop):
     assert worked["reason"] == "budget"
 
 
+def test_a_lanes_own_cost_limit_skips_only_that_task_when_there_is_no_budget(shop, monkeypatch):
+    monkeypatch.setenv("PATH", str(shop.folder), prepend=os.pathsep)
+    result = '{"type": "result", "subtype": "error_max_budget_usd", "is_error": true}'
+    shop.script("claude", f"#!/bin/sh\ncat > /dev/null; echo '{result}'; exit 1").chmod(0o755)
+    shop.configure(lanes={"capped": {"host": "claude", "arguments": ["--max-budget-usd", "1"]}})
+    capped = shop.task("", labels=["lane:capped"])
+    shop.task(OWN_FILE)
+    worked = shop.work("--all-ready", "--jobs", "1")
+    assert [outcome(run) for run in worked["runs"]] == [("failed", "budget"), ("merged", None)]
+    assert (worked["reason"], [*worked["left"]]) == ("idle", [capped])
+
+
+def test_a_run_that_work_stages_itself_is_not_marked_unverified(shop):
+    # Taking a run clears the mark, so a trigger records it as the run is staged.
+    shop.world.sql("CREATE TABLE marks (num INTEGER, mark INTEGER)")
+    record = "INSERT INTO marks VALUES (NEW.num, NEW.is_hearsay)"
+    shop.world.sql(f"CREATE TRIGGER record_mark AFTER INSERT ON runs BEGIN {record}; END")
+    shop.task(OWN_FILE)
+    assert (shop.work("--all-ready")["ok"], shop.merges()) == (True, ["R-0001"])
+    assert [(row["num"], row["mark"]) for row in shop.world.sql("SELECT * FROM marks")] == [(1, 0)]
+
+
 def test_hosts_that_report_their_cost_share_what_is_left():
-    purse, claude, codex = Budget(10), Lane("claude", name="c"), Lane("codex", name="x", estimate=1)
+    budget, claude, codex = (
+        Budget(10),
+        Lane("claude", name="c"),
+        Lane("codex", name="x", estimate=1),
+    )
     lanes = [claude, codex]
     for run in (1, 2):
-        purse.reserve_round(run, lanes)
-    assert all(purse.try_reserve_launch(run, lanes, 0) for run in (1, 2))
-    assert [purse.launch_limit(run, lanes) for run in (1, 2)] == [pytest.approx(4)] * 2
-    assert not purse.can_afford(lanes)
-    purse.charge(1, lanes, 0.5)
-    assert purse.can_afford(lanes)
+        budget.reserve_round(run, lanes)
+    assert all(budget.try_reserve_launch(run, lanes, 0) for run in (1, 2))
+    assert [budget.launch_limit(run, lanes) for run in (1, 2)] == [pytest.approx(4)] * 2
+    assert not budget.can_afford(lanes)
+    budget.charge(1, lanes, 0.5)
+    assert budget.can_afford(lanes)
     cheap = [Lane(command=("x",), name="cheap", estimate=0.1)]
     small = Budget(1.2)
     small.reserve_round(1, cheap)
     small.charge(1, cheap, 1)
-    assert not small.can_afford(cheap)  # its own word counts above the estimate
-    purse.charge(2, lanes, None)
-    assert purse.spent == pytest.approx(4.5)
+    assert not small.can_afford(cheap)  # a reported cost outweighs the estimate
+    budget.charge(2, lanes, None)
+    assert budget.spent == pytest.approx(4.5)
     with pytest.raises(BudgetExceeded):
-        purse.try_reserve_launch(1, [Lane("codex", name="dear", estimate=5)], 0)
+        budget.try_reserve_launch(1, [Lane("codex", name="dear", estimate=5)], 0)
 
 
 def test_it_stops_taking_tasks_while_too_many_wait_for_a_merge(shop):
@@ -224,7 +250,7 @@ def test_runs_started_one_by_one_keep_to_the_limit_on_jobs(shop):
     assert (first.wait(120), second.wait(120)) == (0, 0)
 
 
-def test_ctrl_c_stops_cleanly_and_the_next_worker_carries_on(shop):
+def test_ctrl_c_stops_cleanly_and_the_next_worker_resumes(shop):
     task = shop.task("echo once >> a.txt; sleep 600 & hold agent")
     worker = shop.background("work", "--all-ready")
     shop.reached("agent")
@@ -242,7 +268,7 @@ def test_ctrl_c_stops_cleanly_and_the_next_worker_carries_on(shop):
 
 
 def test_a_terminal_gets_a_live_view(shop):
-    shop.task(f"hold agent; {OWN_FILE}", "Mend [red]the\x1b]0;x\x07 cart")
+    shop.task(f"hold agent; {OWN_FILE}", "Fix [red]the\x1b]0;x\x07 cart")
     ours, theirs = pty.openpty()
     command = [TREADLE, "work", "--all-ready", "--until-idle"]
     env = os.environ | {"TERM": "xterm", "COLUMNS": "140"}
@@ -260,5 +286,5 @@ def test_a_terminal_gets_a_live_view(shop):
     shop.release("agent")
     assert worker.wait(120) == 0
     watcher.join()
-    assert (b"Mend [red]the" in screen, b"\x1b]0;x" in screen) == (True, False)
+    assert (b"Fix [red]the" in screen, b"\x1b]0;x" in screen) == (True, False)
     assert screen.rindex(b"\x1b[?25h") > screen.rindex(b"\x1b[?25l")  # the cursor is back

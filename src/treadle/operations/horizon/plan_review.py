@@ -52,11 +52,9 @@ def _read_plan_file(executor: Executor, path: str) -> PlanDocument:
     # A link is kept as one, so that pointing it elsewhere is an edit.
     full = os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
     inside = checkout and checkout.relative_path(full)
-    return (
-        PlanDocument(text, checkout.root, inside)
-        if checkout and inside
-        else PlanDocument(text, None, full)
-    )
+    if checkout and inside:
+        return PlanDocument(text, checkout.root, inside)
+    return PlanDocument(text, None, full)
 
 
 def _require_one_source(path: str | None, text: str | None) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 
 from treadle.board import ownership
 from treadle.board.model import Board
-from treadle.horizon import drift, manual_close, reconciling, trees
+from treadle.horizon import drift, reconciling, trees
 from treadle.horizon.merge_check import STALE, UNVERIFIED
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
@@ -146,5 +146,5 @@ def horizon_close(
 ) -> responses.TaskResponse:
     """Close a track by hand. An agent's first call asks the operator; repeat it once approved."""
     why = ownership.force_reason(force, reason)
-    manual_close.close_track(board, found := trees.get_track(board, track), approval, why)
+    reconciling.close_by_hand(board, found := trees.get_track(board, track), approval, why)
     return responses.task_response(board, found)

@@ -82,7 +82,7 @@ def horizon_list(
     return {"items": items, "total": page["total"]}
 
 
-def _is_plan_required(executor: Executor, board: Board) -> bool:
+def _is_plan_required(board: Board) -> bool:
     with suppress(TreadleError):  # then no run can start either, and its error says why
         return repo_state.load_callers_settings(board, fetch=False).plan_gate.required
     return False
@@ -99,7 +99,7 @@ def _deliverables(queue: DeliverableQueue, rows: list[tuple[Task, Task, int]]) -
 def horizon_show(executor: Executor, track: a.TaskId) -> TrackDetail:
     """Read a track: its goal, its plan's verdicts, its tree of deliverables and critical path."""
     board = executor.board
-    needs_plan = _is_plan_required(executor, board)
+    needs_plan = _is_plan_required(board)
     is_under_review = plan_gate.is_under_review(board, trees.get_track(board, track))
     with board.db.read():
         found = trees.get_track(board, track)
@@ -130,7 +130,7 @@ def horizon_queue(
 ) -> responses.Page[Deliverable]:
     """List deliverables in the order of work: each one's state, links, and what it waits for."""
     board = executor.board
-    needs_plan = _is_plan_required(executor, board)
+    needs_plan = _is_plan_required(board)
     with board.db.read():
         chosen = trees.named_or_open_tracks(board, tracks)
         forest = Forest(board, chosen)

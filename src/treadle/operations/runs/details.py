@@ -121,10 +121,8 @@ def run_show(
         cleanup.save_manual_fix(board, model.get(board, run))
     found = model.get(board, run)
     tip, events = workspaces.commit_to_show(board, found), model.list_events(board, found)
-    gates, report = (
-        _gate_responses(board, found, tip, events),
-        lifecycle.latest_report(board, found),
-    )
+    gates = _gate_responses(board, found, tip, events)
+    report = lifecycle.latest_report(board, found)
     worktree = Workspace(board, found.id).worktree
     return {
         **run_responses.build_run(board, found),

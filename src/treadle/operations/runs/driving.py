@@ -23,7 +23,7 @@ from treadle.util.backoff import OutageRetries
 NO_WORKER = "no_worker"
 _POLLING = OutageRetries(0.1, 2, factor=1.5)
 _NO_WORKER_SECONDS = 30
-"""How long to wait for a worker. One started for a run is unlisted until it takes it."""
+"""How long to wait for a worker. One started for a single run shows only once it has the run."""
 _RUN_KEYS = run_responses.Run.__required_keys__
 
 RunChange = Callable[[Board, Arguments], Callable[[], Run]]
@@ -37,8 +37,8 @@ def write_run(executor: Executor, arguments: Arguments, change: RunChange) -> tu
     """
     board = executor.board
 
-    def begin(tidied: Arguments) -> Callable[[], dict[str, int]]:
-        write = change(board, tidied)
+    def begin(validated: Arguments) -> Callable[[], dict[str, int]]:
+        write = change(board, validated)
         return lambda: {"num": write().num}
 
     return board, model.get(board, executor.write(arguments, begin)["num"])
@@ -52,7 +52,7 @@ def local_worker(
     worker = Worker(board, owner_filter, Budget(budget_usd), executor.reporter.notify)
 
     def tick() -> None:
-        at_work: list[ActiveRun] = [
+        active: list[ActiveRun] = [
             {
                 "run": job.run.id,
                 "task": task_id(job.run.task),
@@ -64,7 +64,7 @@ def local_worker(
             for job in worker.jobs.values()
         ]
         executor.reporter.tick(
-            at_work, [run.state for run in worker.finished], worker.state.budget.spent
+            active, [run.state for run in worker.finished], worker.state.budget.spent
         )
 
     with worker.running():
@@ -78,7 +78,7 @@ def _clone_for_worker(executor: Executor, board: Board, run: Run) -> str | None:
     """
     if executor.home.database_url and executor.context.limiting_token:
         return None
-    if not OwnerFilter.for_caller(board, executor.home).includes(run):
+    if not OwnerFilter.for_caller(board).includes(run):
         return None
     repository = workspaces.find_usable_clone(board, run)
     return repository.root if repository else None
@@ -115,8 +115,8 @@ def _poll_until_done(
         seen = show()
         if seen["has_worker"] or seen["workers"]:
             worker_seen_at = time.monotonic()
-        is_hopeless = seen["reason"] or time.monotonic() - worker_seen_at > _NO_WORKER_SECONDS
-        if not seen["has_worker"] and (is_hopeless or not seen["needs_worker"]):
+        should_give_up = seen["reason"] or time.monotonic() - worker_seen_at > _NO_WORKER_SECONDS
+        if not seen["has_worker"] and (should_give_up or not seen["needs_worker"]):
             return cast(run_responses.Run, {k: v for k, v in seen.items() if k in _RUN_KEYS})
         if (status := seen["state"] if seen["has_worker"] else "waits for a worker") != last_status:
             executor.reporter.notify(seen["id"], last_status := status)
@@ -129,10 +129,7 @@ def _drive(executor: Executor, board: Board, run: Run, root: str, *, detach: boo
     if detach:
         single_run.spawn_detached(board, run, root)
     elif executor.owns_process and board.location.clone and board.location.clone.main == root:
-        with local_worker(executor, board, OwnerFilter.for_caller(board, executor.home)) as (
-            worker,
-            tick,
-        ):
+        with local_worker(executor, board, OwnerFilter.for_caller(board)) as (worker, tick):
             single_run.drive(worker, run.num, tick)
         executor.was_interrupted = worker.was_interrupted
     else:
@@ -140,7 +137,11 @@ def _drive(executor: Executor, board: Board, run: Run, root: str, *, detach: boo
 
 
 def drive_run(executor: Executor, board: Board, run: Run, *, detach: bool) -> run_responses.Run:
-    """Drive a queued run with a worker on this machine if allowed, or else with any other."""
+    """Drive a queued run with a worker on this machine if allowed, or else with any other.
+
+    A caller that cannot wait is detached: an MCP call would hold up the agent's other calls for an
+    hour, and a hub its thread.
+    """
     detach = detach or not executor.can_wait
     if run.step is not None and (root := _clone_for_worker(executor, board, run)):
         _drive(executor, board, run, root, detach=detach)

@@ -11,7 +11,7 @@ from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
 from treadle.operations.runs import plan_responses, run_responses
-from treadle.runs import model, spending
+from treadle.runs import lane_pauses, model
 from treadle.runs.delivery import pulls
 from treadle.runs.execution import cleanup, diffs, log_upload, workspaces
 from treadle.runs.execution.workspaces import Workspace
@@ -165,10 +165,8 @@ def run_diff(
 def run_lanes(executor: Executor) -> responses.Page[LaneState]:
     """The lanes that a run can use, and which are paused for lack of quota."""
     board = executor.board
-    settings, paused = (
-        repo_state.load_callers_settings(board),
-        spending.paused_lanes(board, executor.home),
-    )
+    settings = repo_state.load_callers_settings(board)
+    paused = lane_pauses.list_paused(board)
     items: list[LaneState] = [
         {
             **plan_responses.build_lane(
@@ -191,5 +189,5 @@ class Resumed(TypedDict):
 @operation("write", who="operator")
 def lane_resume(board: Board, lane: Annotated[str, a.NAME], *, key: a.Key = None) -> Resumed:
     """End a lane's pause early."""
-    spending.resume_lane(board, lane)
+    lane_pauses.resume(board, lane)
     return {"lane": lane}

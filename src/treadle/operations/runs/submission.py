@@ -10,7 +10,7 @@ from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import is_dry_run, operation
 from treadle.operations.core.executor import Executor
 from treadle.operations.runs import driving, plan_responses, run_responses
-from treadle.runs import model, spending, task_claim
+from treadle.runs import lane_pauses, model, task_claim
 from treadle.runs.model import Run
 from treadle.runs.planning import plan as plans
 from treadle.runs.planning import planner, prompts, repo_state, submit
@@ -95,9 +95,7 @@ class _Submission:
 
         def write() -> Run:
             submit.require_fireable(board, plan)
-            spending.require_unpaused(
-                board, [lane.name for lane in plan.lanes()], self.executor.home
-            )
+            lane_pauses.require_unpaused(board, plan.lanes(), include_machine=True)
             run = submit.stage(board, plan, state)
             if fire:
                 submit.fire(board, run)

@@ -207,11 +207,11 @@ def work(
         )
     board = executor.open_board(writes=True)
     submit.require_caller_not_run(board)
-    owner_filter = OwnerFilter.for_caller(board, executor.home, tuple(owners), anyone=anyone)
+    owner_filter = OwnerFilter.for_caller(board, tuple(owners), anyone=anyone)
     if run:
         return _work_on_one_run(executor, board, owner_filter, run)
     target = Target.load(board)
-    selection.require_one_repository(board, executor.home)
+    selection.require_one_repository(board)
     lanes = planner.lanes_for_labels(selection.labels(board), target.settings) if selection else []
     options = dispatch.WorkOptions(selection, jobs or target.settings.run.jobs, until_idle, lanes)
     reason, detail, session_seq = "dry_run", "Nothing was started.", None

@@ -13,7 +13,7 @@ from treadle.runs.gates.verdicts import PASS, REVISE, Verdict
 from treadle.runs.model import GATES, MERGE, MERGED, PASSED, Run
 from treadle.runs.planning import target
 from treadle.runs.worker.job import Job
-from treadle.util.text import abbreviate_list, escape_surrogates
+from treadle.util.text import escape_surrogates
 
 _POLL_SECONDS = 0.05
 
@@ -79,11 +79,10 @@ def confirm_passed(job: Job) -> bool:
 def _check_merge_result(job: Job, tip: str, tree: str) -> Verdict:
     """Check the merged tree with the plan's checks, and any that the target has gained."""
     repository, run = job.repository, job.run
-    excused = required.waived_gates(job.board, run, run.head)
+    waived = required.waived_gates(job.board, run, run.head)
     pinned = required.check_gates(job.plan.check_settings)
-    current = target.settings_at(
-        repository, job.board.context, job.plan.target, tip
-    ).check_settings()
+    settings = target.settings_at(repository, job.board.context, job.plan.target, tip)
+    current = settings.check_settings()
     gained = [gate for gate in required.check_gates(current) if gate not in pinned]
     if tree == repository.tree(run.head):
         pinned = [gate for gate in pinned if not checks.find_reusable_pass(job.board, gate, tree)]
@@ -92,7 +91,7 @@ def _check_merge_result(job: Job, tip: str, tree: str) -> Verdict:
     warnings: list[str] = []
     for runner, each in batches:
         trial = repository.commit(tree, [tip, run.head], f"Trial merge of {run.id}\n", sign=False)
-        wanted = [gate for gate in each if gate.name not in excused]
+        wanted = [gate for gate in each if gate.name not in waived]
         verdict = gate_step.run_checks(job, runner, trial, tip, wanted, merged_with=tip)
         if verdict.outcome != PASS:
             return verdict
@@ -108,9 +107,8 @@ def _wait_if_reserved(job: Job) -> bool:
     run = job.run
     if required.RESERVATIONS in required.waived_gates(job.board, run, run.head):
         return False
-    if reserved := builtin.find_reservation(
-        job.board, diffs.changed_paths(job.repository, run, run.head)
-    ):
+    paths = diffs.changed_paths(job.repository, run, run.head)
+    if reserved := builtin.find_reservation(job.board, paths):
         hint = f"It merges once that ends, by `treadle work` or `treadle merge {run.id}`."
         job.wait_for_person(
             builtin.PATHS_RESERVED, f"{builtin.describe_reservation(*reserved)} {hint}", MERGE
@@ -134,10 +132,7 @@ def verified_merge_tree(job: Job, tip: str) -> str | None:
             return None
     tree, conflicts = repository.merge_tree(tip, run.head)
     if conflicts:
-        finding = (
-            f"It conflicts with {name} in "
-            f"{abbreviate_list([escape_surrogates(path) for path in conflicts], 10)}."
-        )
+        finding = f"It conflicts with {name} in {diffs.format_conflicts(conflicts)}."
         job.reject(Verdict(REVISE, [finding], "conflict"), incoming=tip)
         return None
     verdict = _check_merge_result(job, tip, tree)
@@ -175,7 +170,7 @@ def _record_intent(job: Job, commit: str | None) -> None:
         run.intent = commit
 
 
-def _land(job: Job, tip: str, commit: str) -> None:
+def _move_target(job: Job, tip: str, commit: str) -> None:
     """Move the target to the merge commit, and finish the run if that worked.
 
     The intent is on disk before the ref moves, and keeps the run from being cancelled.
@@ -184,10 +179,10 @@ def _land(job: Job, tip: str, commit: str) -> None:
     _record_intent(job, commit)
     try:
         if is_local:
-            has_landed = branches.advance(job.repository, name, tip, commit)
+            has_moved = branches.advance(job.repository, name, tip, commit)
         else:
-            has_landed = origin_sync.push_merge(job, tip, commit)
-        if has_landed:
+            has_moved = origin_sync.push_merge(job, tip, commit)
+        if has_moved:
             finish(job, commit, f"It is in {name} as {commit[:10]}.")
     except branches.BranchBlocked as obstacle:
         _record_intent(job, None)
@@ -199,7 +194,7 @@ def _land(job: Job, tip: str, commit: str) -> None:
 def _recover_intent(job: Job, tip: str, intent: str) -> None:
     """Find out from git what became of an earlier attempt to merge, and complete it.
 
-    That attempt's git may still be about to move the ref. Landing the very same commit makes this
+    That attempt's git may still be about to move the ref. Using the very same commit makes this
     harmless, whichever of the two comes first.
     """
     repository = job.repository
@@ -209,7 +204,7 @@ def _recover_intent(job: Job, tip: str, intent: str) -> None:
     elif parent != tip:
         _record_intent(job, None)
     elif confirm_passed(job):
-        _land(job, tip, intent)
+        _move_target(job, tip, intent)
 
 
 def merge_step(job: Job) -> None:
@@ -233,4 +228,4 @@ def merge_step(job: Job) -> None:
         origin_sync.fetch_others_commits(job)
         if confirm_passed(job):
             message = "\n\n".join(trailers.merge_message(job.board, job.run))
-            _land(job, tip, repository.commit(tree, [tip, job.run.head], message))
+            _move_target(job, tip, repository.commit(tree, [tip, job.run.head], message))

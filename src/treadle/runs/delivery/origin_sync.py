@@ -32,9 +32,8 @@ def _pushes_branch(run: Run, branch: str) -> bool:
 def _set_aside_old_worktree(job: Job) -> None:
     """Remove the worktree from when the run was last here, or keep it if it holds work."""
     workspace = job.workspace
-    if WorktreeState.load(workspace) and cleanup.remove_checkouts(
-        job.repository, workspace, job.run
-    ):
+    has_worktree = WorktreeState.load(workspace)
+    if has_worktree and cleanup.remove_checkouts(job.repository, workspace, job.run):
         with job.locked():
             kept = cleanup.set_aside(job.repository, workspace, job.epoch)
         job.notify(f"what it left here earlier is kept in {kept}")
@@ -105,16 +104,14 @@ def fetch_run(job: Job) -> None:
     """
     repository, run, plan = job.repository, job.run, job.plan
     tip = target.fetch_tip(repository, plan.target, plan.deliver)
-    is_new_here = run.clone != job.clone or not workspaces.is_on_this_machine(
-        job.worker_state.home, run
-    )
+    home = job.worker_state.home
+    is_new_here = run.clone != job.clone or not workspaces.is_on_this_machine(home, run)
     if is_new_here and plan.branch and run.head == plan.head:
         with suppress(Unavailable):  # if the branch is gone, the relay ref may have it
             repository.fetch_if_missing(run.head, f"refs/heads/{plan.branch}")
     start = run.head if run.pushed == run.head and repository.has_commit(run.head) else run.base
-    start = (
-        start if repository.reaches(tip, run.base) else tip
-    )  # or it would bring old history back
+    if not repository.reaches(tip, run.base):
+        start = tip  # or it would bring old history back
     relayed = job.relay.acquire(start) if is_relayed(run) else run.head
     if not repository.has_commit(run.head):
         raise Unavailable(

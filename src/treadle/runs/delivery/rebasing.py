@@ -2,12 +2,11 @@
 
 from treadle.runs import model
 from treadle.runs.delivery import origin_sync
-from treadle.runs.execution import base_commit, cleanup, commits
+from treadle.runs.execution import base_commit, cleanup, commits, diffs
 from treadle.runs.gates.verdicts import REVISE, Verdict
 from treadle.runs.model import GATES
 from treadle.runs.planning import submit, target
 from treadle.runs.worker.job import Job
-from treadle.util.text import abbreviate_list, escape_surrogates
 
 
 def known_tip(job: Job) -> str | None:
@@ -38,17 +37,15 @@ def _replay(job: Job, tip: str) -> None:
     run = job.run
     tree, conflicts = repository.cherry_pick_tree(tip, run.base, run.head)
     if conflicts:
-        paths = abbreviate_list([escape_surrogates(path) for path in conflicts], 10)
+        paths = diffs.format_conflicts(conflicts)
         finding = f"{name} was rewritten, and the change now conflicts with it in {paths}."
         job.reject(Verdict(REVISE, [finding], "conflict"), incoming=tip)
         return
-    cleanup.remove_checkouts(
-        repository, job.workspace, run
-    )  # while the branch still holds its HEAD
+    cleanup.remove_checkouts(repository, job.workspace, run)  # while the branch has its HEAD
     head = repository.commit(tree, [tip], commits.commit_message(run))
     branch = commits.move_branch(repository, run, run.head, head)
     with job.write() as run:
-        model.record_event(job.board, run, "run.commit", {"commit": head, "replays": run.head})
+        model.record_event(job.board, run, model.COMMIT_KIND, {"commit": head, "replays": run.head})
         run.approved = head if run.approved == run.head else run.approved
         run.base, run.head, run.branch = tip, head, branch
         run.step, run.has_turn, run.incoming = GATES, 0, None
@@ -74,9 +71,9 @@ def update_base(job: Job, tip: str) -> bool:
     if tip == base or repository.reaches(tip, base):
         return True
     tip = target.fetch_tip(repository, job.plan.target, job.plan.deliver)
-    if not (is_there := repository.reaches(tip, base)):
+    if not (has_base := repository.reaches(tip, base)):
         _replay(job, tip)
-    return is_there
+    return has_base
 
 
 def refresh_incoming(job: Job) -> None:

@@ -19,8 +19,9 @@ from treadle.store import journal, moved_projects
 from treadle.store.database import Database
 
 _TRAILERS = (
-    r"Treadle-Store: (?P<store>\w+)/(?P<project>\S+)\nTreadle-Task: \S+\nTreadle-Run: "
-    r"(?P<run>\S+)\n"
+    r"Treadle-Store: (?P<store>\w+)/(?P<project>\S+)\n"
+    r"Treadle-Task: \S+\n"
+    r"Treadle-Run: (?P<run>\S+)\n"
     r"Treadle-Journal: (?P<seq>\d{1,15}):(?P<hash>\w+)$"
 )
 _MAX_ANCHORS_SENT = 2_000

@@ -13,14 +13,11 @@ def find_newest(repository: Repository, base: str, head: str, tips: Iterable[str
     long as the head contains it.
     """
     for tip in dict.fromkeys(tips):
-        fork = (
-            repository.merge_base(tip, head) if tip == base or repository.has_commit(tip) else None
-        )
-        if (
-            fork
-            and fork != base
-            and (repository.reaches(fork, base) or not repository.reaches(head, base))
-        ):
+        is_known = tip == base or repository.has_commit(tip)
+        fork = repository.merge_base(tip, head) if is_known else None
+        if not fork or fork == base:
+            continue
+        if repository.reaches(fork, base) or not repository.reaches(head, base):
             base = fork
     return base
 

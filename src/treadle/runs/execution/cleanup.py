@@ -30,9 +30,8 @@ def find_uncommittable_work(repository: Repository, workspace: Workspace) -> str
         return (
             f"it has work in {abbreviate_list(found)}, which is a submodule or a nested repository"
         )
-    if WorktreeState.load(workspace) and Worktree.open_at(workspace.worktree).has_own_commits(
-        repository
-    ):
+    has_worktree = WorktreeState.load(workspace)
+    if has_worktree and Worktree.open_at(workspace.worktree).has_own_commits(repository):
         return "it has commits or a stash that your clone lacks"
     return None
 
@@ -81,9 +80,8 @@ def set_aside(repository: Repository, workspace: Workspace, epoch: int) -> str:
     Call it with the worktree locked.
     """
     names = (f"{workspace.worktree}-before-{number}" for number in count(epoch))
-    manager.move_worktrees(
-        repository, workspace.worktree, kept := next(filterfalse(os.path.exists, names))
-    )
+    kept = next(filterfalse(os.path.exists, names))
+    manager.move_worktrees(repository, workspace.worktree, kept)
     workspace.write_state(None)
     return os.path.basename(kept)
 
@@ -116,10 +114,8 @@ def save_leftovers(board: Board, run: Run) -> None:
     workspace = Workspace(board, run.id)
     supervision.terminate_leftovers(workspace.process_record)
     with suppress(TreadleError, OSError):
-        before, repository = (
-            WorktreeState.load(workspace),
-            workspaces.repository_of(board, run),
-        )
+        before = WorktreeState.load(workspace)
+        repository = workspaces.repository_of(board, run)
         if before:
             with workspace.locked():
                 saved = commits.commit_work(repository, workspace, run)
@@ -155,17 +151,15 @@ def list_ended_workspaces(board: Board) -> Iterator[tuple[Run, Workspace]]:
     """Yield each ended run that still has a folder on this machine, with its workspace."""
     folder = workspaces.project_folder(board)
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
-        if name.startswith("R-") and name[2:].isdecimal():
-            for run in model.select(board, "num = ? AND ended_at IS NOT NULL", int(name[2:])):
+        if num := workspaces.run_number(name):
+            for run in model.select(board, "num = ? AND ended_at IS NOT NULL", num):
                 yield run, Workspace(board, run.id)
 
 
 def remove_abandoned(board: Board) -> None:
     """Remove the disposable checkouts of a killed check of the base or plan review."""
-    folder, clone = (
-        workspaces.project_folder(board),
-        workspaces.local_clone(board.location),
-    )
+    folder = workspaces.project_folder(board)
+    clone = workspaces.local_clone(board.location)
     for name in os.listdir(folder) if os.path.isdir(folder) else []:
         if clone and (found := re.fullmatch(r"base|(plan-T-\d+)-.+", name)):
             workspace, holder = (Workspace(board, each) for each in (name, found[1] or name))

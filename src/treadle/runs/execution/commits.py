@@ -154,9 +154,8 @@ def _can_keep_commits(repository: Repository, state: WorktreeState, worktree_hea
 
     They are, unless they rewrite the branch or hold a copied file or a dependency.
     """
-    if worktree_head in (state.start, state.merge) or not repository.contains(
-        worktree_head, state.start
-    ):
+    is_unmoved = worktree_head in (state.start, state.merge)
+    if is_unmoved or not repository.contains(worktree_head, state.start):
         return False
     named = repository.log(state.start, worktree_head, "--format=", "--name-only", "-z").split("\0")
     inside = tuple(f"{folder}/" for folder in state.created)
@@ -321,4 +320,4 @@ def update_target_branch(workspace: Workspace, run: Run, tip: str | None) -> Non
 def record_commit(board: Board, run: Run, branch: str, head: str, base: str | None = None) -> None:
     """Make a commit from the worktree the run's head. Call it inside a transaction."""
     run.branch, run.head, run.base, run.incoming = branch, head, base or run.base, None
-    model.record_event(board, run, "run.commit", {"commit": head})
+    model.record_event(board, run, model.COMMIT_KIND, {"commit": head})

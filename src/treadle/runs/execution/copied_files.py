@@ -88,9 +88,8 @@ def copy_into(
     copy_paths(list_files(root, copy, skipped))
     for path in copied:  # which grows meanwhile
         if os.path.islink(os.path.join(checkout, path)):
-            if (end := _link_target_inside(root, path)) and not os.path.lexists(
-                os.path.join(checkout, end)
-            ):
+            end = _link_target_inside(root, path)
+            if end and not os.path.lexists(os.path.join(checkout, end)):
                 copy_paths(_walk(root, end, skipped))
             _relink(root, checkout, path)
     return copied

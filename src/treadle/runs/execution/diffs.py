@@ -9,7 +9,7 @@ from treadle.runs.execution import base_commit
 from treadle.runs.execution.secrets import RunSecrets
 from treadle.runs.model import Run
 from treadle.runs.planning import target
-from treadle.util.text import escape_surrogates
+from treadle.util.text import abbreviate_list, escape_surrogates
 
 _MAX_BYTES = 5_000_000
 
@@ -27,6 +27,11 @@ class RunDiff:
 
 def changed_paths(repository: Repository, run: Run, head: str) -> list[str]:
     return [escape_surrogates(path) for path in repository.changed_paths(run.base, head)]
+
+
+def format_conflicts(paths: list[str]) -> str:
+    """List conflicting paths for a finding."""
+    return abbreviate_list([escape_surrogates(path) for path in paths], 10)
 
 
 def _current_base(repository: Repository, run: Run, head: str) -> str:

@@ -66,7 +66,7 @@ def _find_new_files(workspace: Workspace) -> tuple[list[str], list[str]]:
 
     @cache
     def is_in_generated(path: str) -> bool:
-        """Git lists the contents of a folder that ignores them itself, as pytest's cache does."""
+        # Git lists the contents of a folder that ignores them itself, as pytest's cache does.
         if not (folder := os.path.dirname(path)):
             return False
         return is_in_generated(folder) or _is_generated(os.path.join(worktree.root, folder))

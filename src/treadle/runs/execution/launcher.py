@@ -33,6 +33,9 @@ ALLOWED_TOOLS = (
 )
 """The tools that a run may call without a permission prompt."""
 _AUTH_ERROR = r"(?i)\b40[13]\b|authenticat|unauthori[sz]ed|api.?key|not logged in|/login"
+_RETRY_DELAYS = (2, 10, 30, 120, 300, 600)
+"""Seconds before each retry. The host has made its own, quicker ones by then."""
+_POLL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -152,12 +155,12 @@ def _without_npm_login(
 def execute(
     runner: CommandRunner, checkout: PreparedCheckout, lane: Lane, request: LaunchRequest
 ) -> tuple[ProcessResult, LaunchResult]:
-    """Run the lane to its end, and return the process's result and the host's completion."""
-    launch, reader = lane.adapter().build_launch(request), lane.adapter().create_parser()
+    """Run the lane to its end, and return how its process ended and what the host reported."""
+    launch, parser = lane.adapter().build_launch(request), lane.adapter().create_parser()
     hidden = _without_npm_login(runner, request, launch)
 
     def is_over_budget() -> bool:
-        return request.max_usd is not None and (reader.result.cost_usd or 0) > request.max_usd
+        return request.max_usd is not None and (parser.result.cost_usd or 0) > request.max_usd
 
     try:
         os.makedirs(request.scratch, 0o700, exist_ok=True)
@@ -169,80 +172,73 @@ def execute(
 
             def poll() -> bool:
                 sync()
-                return is_over_budget() or reader.result.is_waiting
+                return is_over_budget() or parser.result.is_waiting
 
-            result = runner.execute(
-                launch.command, request.folder, env, policy, launch.stdin, reader.feed, poll
+            process = runner.execute(
+                launch.command, request.folder, env, policy, launch.stdin, parser.feed, poll
             )
     finally:
         shutil.rmtree(request.scratch, ignore_errors=True)
-    if result.cause == "not_started":
-        return result, LaunchResult(input_tokens=0, output_tokens=0, cost_usd=0)
-    completion = reader.finish(result.status)
-    completion.is_over_budget |= result.cause == "stopped" and is_over_budget()
-    return result, completion
+    if process.cause == "not_started":
+        return process, LaunchResult(input_tokens=0, output_tokens=0, cost_usd=0)
+    result = parser.finish(process.status)
+    result.is_over_budget |= process.cause == "stopped" and is_over_budget()
+    return process, result
 
 
-def find_excuse(result: ProcessResult, completion: LaunchResult) -> str | None:
+def find_excuse(process: ProcessResult, result: LaunchResult) -> str | None:
     """Return why the lane could not work, whatever the task, if that is what happened."""
-    if completion.is_out_of_quota or completion.is_over_budget:
-        return QUOTA if completion.is_out_of_quota else BUDGET
-    if completion.is_unavailable:
+    if result.is_out_of_quota or result.is_over_budget:
+        return QUOTA if result.is_out_of_quota else BUDGET
+    if result.is_unavailable:
         return OUTAGE
-    is_broken = result.cause == "not_started" or re.search(_AUTH_ERROR, completion.error or "")
+    is_broken = process.cause == "not_started" or re.search(_AUTH_ERROR, result.error or "")
     return BROKEN if is_broken else None
 
 
-def is_worth_retrying(result: ProcessResult, completion: LaunchResult) -> bool:
+def is_worth_retrying(process: ProcessResult, result: LaunchResult) -> bool:
     """Return whether the host gave up on an outage that has no known end time."""
     return (
-        find_excuse(result, completion) == OUTAGE
-        and result.cause == "exit"
-        and not completion.is_waiting
+        find_excuse(process, result) == OUTAGE and process.cause == "exit" and not result.is_waiting
     )
 
 
 def _find_failure(
-    runner: CommandRunner, lane: Lane, result: ProcessResult, completion: LaunchResult
+    runner: CommandRunner, lane: Lane, process: ProcessResult, result: LaunchResult
 ) -> tuple[str, str] | None:
     """Return the reason and message of a launch's failure, if it failed.
 
     A command may do its work in silence, but a model that says nothing has done none.
     """
-    how = describe_exit(result, runner.settings.deadline)
-    error = runner.sanitize(completion.error or "")
-    last_line = runner.sanitize(result.tail).strip().rpartition("\n")[2][:300]
+    how = describe_exit(process, runner.settings.deadline)
+    error = runner.sanitize(result.error or "")
+    last_line = runner.sanitize(process.tail).strip().rpartition("\n")[2][:300]
     details = " ".join(filter(None, [error, "" if error and error in last_line else last_line]))
-    if completion.is_over_budget:
+    if result.is_over_budget:
         return "budget", "reached what the budget left for it."
-    if completion.is_out_of_quota:
+    if result.is_out_of_quota:
         return "agent_error", f"is out of quota, and now paused. {details}"
-    if completion.is_unavailable:
+    if result.is_unavailable:
         return "agent_error", f"found its provider unavailable, and is now paused. {error}"
-    if result.cause != "exit":
-        return "timeout" if result.cause == "timeout" else "agent_error", f"{how}."
-    if result.status:
+    if process.cause != "exit":
+        return "timeout" if process.cause == "timeout" else "agent_error", f"{how}."
+    if process.status:
         return "agent_error", f"{how}. {details}"
     if error:
         return "agent_error", f"failed. {error}"
-    if lane.host and not completion.text.strip():
+    if lane.host and not result.text.strip():
         return "empty_completion", "ended without a word."
     return None
 
 
 def to_outcome(
-    runner: CommandRunner, lane: Lane, result: ProcessResult, completion: LaunchResult
+    runner: CommandRunner, lane: Lane, process: ProcessResult, result: LaunchResult
 ) -> LaunchOutcome:
     """Convert a launch's result to its outcome. Raises `Stopped` if the job stopped it."""
-    if result.cause == "stopped" and not completion.is_over_budget and runner.should_stop():
+    if process.cause == "stopped" and not result.is_over_budget and runner.should_stop():
         raise Stopped
-    reason, failure = _find_failure(runner, lane, result, completion) or (None, "")
-    return LaunchOutcome(completion.text.strip(), reason, failure.strip())
-
-
-_RETRY_DELAYS = (2, 10, 30, 120, 300, 600)
-"""Seconds before each retry. The host has made its own, quicker ones by then."""
-_POLL_SECONDS = 0.25
+    reason, failure = _find_failure(runner, lane, process, result) or (None, "")
+    return LaunchOutcome(result.text.strip(), reason, failure.strip())
 
 
 class OutageRetries:

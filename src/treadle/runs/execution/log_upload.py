@@ -90,9 +90,7 @@ def upload_log(board: Board, num: int, path: str) -> bool:
         if end > stored.copied:
             is_contiguous = stored.copied >= start
             tail = stored.tail + data[stored.copied - start :] if is_contiguous else data
-            if (
-                len(tail) > MAX_LOG_BYTES or not is_contiguous
-            ):  # so that it begins with a whole line
+            if len(tail) > MAX_LOG_BYTES or not is_contiguous:  # begin with a whole line
                 tail = tail[-MAX_LOG_BYTES:].split(b"\n", 1)[-1]
             stored.tail, stored.total, stored.copied = tail, stored.total + end - stored.copied, end
             stored.save(board, run)

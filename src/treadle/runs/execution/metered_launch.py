@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from treadle.hosts.headless.base import LaunchResult, Role
 from treadle.processes.supervision import ProcessResult
-from treadle.runs import attempts, model, spending
+from treadle.runs import attempts, lane_pauses, model, spending
 from treadle.runs.attempts import BROKEN, BUDGET, OUTAGE, QUOTA
 from treadle.runs.execution import launcher
 from treadle.runs.execution.command_runner import PreparedCheckout
@@ -24,18 +24,17 @@ def _record_usage(
     lane: Lane,
     role: Role,
     number: int,
-    result: ProcessResult,
-    completion: LaunchResult,
+    process: ProcessResult,
+    result: LaunchResult,
     will_retry: bool,
 ) -> None:
     """Record a launch's cost, even if another worker now holds the run."""
-    board, excuse = job.board, launcher.find_excuse(result, completion)
+    board, excuse = job.board, launcher.find_excuse(process, result)
     with board.db.write(board.project, durable=False):
-        spending.finish_launch(board, job.run, number, completion, result.seconds)
-        _record_launch(job, lane, role, excuse, ended=result.cause, status=result.status)
+        spending.finish_launch(board, job.run, number, result, process.seconds)
+        _record_launch(job, lane, role, excuse, ended=process.cause, status=process.status)
         if excuse in (QUOTA, OUTAGE) and not will_retry:
-            only_at = job.worker_state.home if job.plan.shared else None
-            spending.pause_lane(board, lane.name, completion.resumes_at, only_at)
+            lane_pauses.pause(board, lane.name, result.resumes_at, only_here=job.plan.shared)
     if excuse == BROKEN:
         job.worker_state.broken_lanes[lane.name] = job.run.id
 
@@ -50,7 +49,7 @@ def _launch_once(
 ) -> LaunchOutcome | None:
     """Launch the first lane once. Returns None after an outage, when it is time to retry."""
     lane, budget, num = lanes[0], job.worker_state.budget, job.run.num
-    if lane.name in spending.paused_lanes(job.board, job.worker_state.home):
+    if lane.name in lane_pauses.list_paused(job.board):
         with job.write():
             _record_launch(job, lane, role, QUOTA)
         return launcher.PAUSED
@@ -61,28 +60,26 @@ def _launch_once(
         with job.write():
             _record_launch(job, lane, role, BUDGET)
         return LaunchOutcome("", "budget", "was not started: the budget no longer covers it.")
-    completion = LaunchResult()
+    result = LaunchResult()
     try:
         with job.write() as run:
             number = spending.begin_launch(job.board, run, lane.name, role)
         if lane.host and role != "review":  # its first hook has a deadline
             job.broker.start()
-        extra_variables, max_usd = (
-            {"TREADLE_ROUND": str(job.run.round)},
-            budget.launch_limit(num, lanes),
-        )
+        extra_variables = {"TREADLE_ROUND": str(job.run.round)}
+        max_usd = budget.launch_limit(num, lanes)
         request = launcher.build_checkout_request(
             job.runner, checkout, lane, role, prompt, extra_variables, max_usd
         )
-        result, completion = launcher.execute(job.runner, checkout, lane, request)
+        process, result = launcher.execute(job.runner, checkout, lane, request)
     finally:
-        budget.charge(num, lanes, completion.cost_usd)
-    will_retry = launcher.is_worth_retrying(result, completion) and outage_retries.has_retry()
-    _record_usage(job, lane, role, number, result, completion, will_retry)
+        budget.charge(num, lanes, result.cost_usd)
+    will_retry = launcher.is_worth_retrying(process, result) and outage_retries.has_retry()
+    _record_usage(job, lane, role, number, process, result, will_retry)
     if will_retry:
-        outage_retries.wait(lane.name, job.runner.sanitize(completion.error or ""))
+        outage_retries.wait(lane.name, job.runner.sanitize(result.error or ""))
         return None
-    return launcher.to_outcome(job.runner, lane, result, completion)
+    return launcher.to_outcome(job.runner, lane, process, result)
 
 
 def run_lane(

@@ -53,7 +53,7 @@ def rewrite_script_paths(
     pattern = _checkout_path_pattern(root)
 
     def rewrite(match: re.Match[str]) -> str:
-        """An untracked file that only the user has, such as data, stays theirs."""
+        """Return the path in this checkout, unless it is an untracked file of the user's alone."""
         inside = match[1].strip("/")
         is_provided = any(is_under(inside, made) for made in checkout.environment.created)
         is_here = is_provided or os.path.lexists(checkout.root + match[1])
@@ -61,9 +61,8 @@ def rewrite_script_paths(
         is_users_only = is_users_only and not runner.repository.run_text("ls-files", "--", inside)
         return match[0] if is_users_only else _unquoted_root(checkout) + match[1]
 
-    for path, text in script_search.find_scripts(
-        commands, checkout.root, worktree.tracked_files()
-    ).items():
+    scripts = script_search.find_scripts(commands, checkout.root, worktree.tracked_files())
+    for path, text in scripts.items():
         if (changed := re.sub(pattern, rewrite, text)) != text:
             with open(os.path.join(checkout.root, path), "wb") as rewritten:
                 rewritten.write(os.fsencode(changed))
@@ -113,10 +112,8 @@ def disposable_checkout(
 
 
 def _users_other_worktrees(runner: CommandRunner) -> list[str]:
-    source, ours = (
-        runner.repository.root,
-        os.path.join(os.path.realpath(runner.workspace.home.runs), ""),
-    )
+    source = runner.repository.root
+    ours = os.path.join(os.path.realpath(runner.workspace.home.runs), "")
     found = {*roots.clone_roots(source), *roots.root_aliases(source, source)} - {source}
     return sorted(root for root in found if not root.startswith(ours))
 
@@ -135,10 +132,8 @@ def add_dependencies(
     `changed` are the paths that the run edits. `include_configured` is as for
     `CommandRunner.variables_for`.
     """
-    workspace, variables = (
-        runner.workspace,
-        runner.variables_for(checkout, include_configured=include_configured),
-    )
+    workspace = runner.workspace
+    variables = runner.variables_for(checkout, include_configured=include_configured)
     if empty := [path for path, inner in worktree.submodules() if inner is None]:
         update = ("submodule", "update", "--init", "--recursive", "--depth=1", "--", *empty)
         runner.install(checkout, ["git", *update], checkout.root, variables)

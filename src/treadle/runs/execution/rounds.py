@@ -87,13 +87,11 @@ def _prepare_worktree(job: Job) -> WorktreeState | None:
         )
         if job.plan.check_settings.setup:
             job.notify("setting up")
-        prepared = runner.run_setup(checkout)
-    if prepared.outcome != PASS:
+        setup = runner.run_setup(checkout)
+    if setup.outcome != PASS:
         gates = required.check_gates(job.plan.check_settings)
-        prepared = (
-            checks.diagnose_failure(job.board, runner, run.base, gates, job.notify) or prepared
-        )
-        job.fail(prepared.reason or "", prepared.findings[0])
+        setup = checks.diagnose_failure(job.board, runner, run.base, gates, job.notify) or setup
+        job.fail(setup.reason or "", setup.findings[0])
         return None
     with job.locked():
         if job.plan.check_settings.setup:
@@ -151,18 +149,16 @@ def prepare_step(job: Job) -> None:
 
 def _round_notes(job: Job) -> list[str]:
     """Return what the agent's prompt says about this round in particular."""
-    run, remarks = job.run, []
+    run, notes = job.run, []
     if run.incoming:
         conflicts = rebasing.merge_incoming(job, run.incoming)[1]
-        remarks.append(
-            f"{job.plan.target} has moved on, and its changes are merged into your files."
-        )
+        notes.append(f"{job.plan.target} has moved on, and its changes are merged into your files.")
         if conflicts:
-            remarks.append(f"Resolve the conflict markers in: {abbreviate_list(conflicts, 50)}")
+            notes.append(f"Resolve the conflict markers in: {abbreviate_list(conflicts, 50)}")
     launches = spending.list_launches(job.board, [run.num])
     if sum(launch["role"] != "review" for launch in launches) >= run.round:
-        remarks.append("An earlier attempt was interrupted. What it did is still in the files.")
-    return remarks
+        notes.append("An earlier attempt was interrupted. What it did is still in the files.")
+    return notes
 
 
 def agent_step(job: Job) -> None:
@@ -199,10 +195,8 @@ def agent_step(job: Job) -> None:
         job.fail(outcome.reason, f"{plan.lane.name} {outcome.failure}")
         return
     if len(report := job.runner.sanitize(outcome.text)) > _MAX_REPORT_CHARS:
-        report = (
-            f"{report[: _MAX_REPORT_CHARS - 100]}\n[Cut here. `treadle run logs {run.id}` has "
-            "more.]"
-        )
+        note = f"[Cut here. `treadle run logs {run.id}` has more.]"
+        report = f"{report[: _MAX_REPORT_CHARS - 100]}\n{note}"
     with job.write() as run:
         model.record_event(
             job.board, run, lifecycle.REPORT, {"round": run.round}, {"report": report}
@@ -223,17 +217,14 @@ def measure_step(job: Job) -> None:
     )
     with job.locked():
         ignored_paths = ignored_files.record(job.workspace)
-    if (
-        ignored_note := ignored_paths
-        and f" Not committed, since git ignores them: {ignored_paths}."
-    ):
+    ignored_note = ignored_paths and f" Not committed, since git ignores them: {ignored_paths}."
+    if ignored_note:
         job.notify(ignored_note.strip())
     if nested := commits.find_nested_work(job.repository, job.workspace):
         job.fail(
             "out_of_scope",
-            f"It worked in a nested repository or a submodule ({abbreviate_list(nested)}), and no "
-            "commit of "
-            "this repository can hold that. It is still in the worktree: "
+            f"It worked in a nested repository or a submodule ({abbreviate_list(nested)}), "
+            "and no commit of this repository can hold that. It is still in the worktree: "
             f"see `treadle run show {run.id}`.",
         )
     elif job.plan.read_only and changed:

@@ -188,7 +188,6 @@ def suggest_setting(output: str, hidden: list[str]) -> str:
         if found:
             return f'Add {name} = ["{_abbreviate_home(found[0])}"] under [run] in {CONFIG_PATH}.'
     return (
-        f"Under [run] in {CONFIG_PATH}, list what it writes in `sandbox_write`, and the "
-        "credentials or "
-        'sockets that it needs in `sandbox_read`, or set sandbox = "off".'
+        f"Under [run] in {CONFIG_PATH}, list what it writes in `sandbox_write`, "
+        'and the credentials or sockets that it needs in `sandbox_read`, or set sandbox = "off".'
     )

@@ -21,6 +21,8 @@ _RECIPE_FILES = {
 _INTERPRETED = r"(?:\b(?:\w*sh|source|python[\d.]*|node|ruby|perl)|(?<!\S)\.)(?: -\w+)* ([^\s;&|]+)"
 _READ_ONLY_COMMAND = r"\b(?:grep|rg|diff|cmp|shellcheck|shfmt|(?:sha|md)\d*sum) [^;&|\n(`<]*"
 _MAX_SCRIPT_BYTES = 1_000_000
+_IMPORT_LINE = r"(?m)^\s*(?:import|from|source|\.)\s.*|\b(?:require|import)\(.*"
+_CWD_PREFIX = r"^(?:\$PWD|\$\{PWD\}|\$\(pwd\))/"
 
 
 def _read_script(file: str) -> str:
@@ -52,10 +54,6 @@ def find_scripts(commands: Iterable[str], root: str, tracked: Iterable[str]) -> 
                     found[path] = script
                     texts.append(script)
     return found
-
-
-_IMPORT_LINE = r"(?m)^\s*(?:import|from|source|\.)\s.*|\b(?:require|import)\(.*"
-_CWD_PREFIX = r"^(?:\$PWD|\$\{PWD\}|\$\(pwd\))/"
 
 
 def _words(argument: str) -> Iterator[str]:

@@ -31,6 +31,11 @@ def project_folder(board: Board) -> str:
     return os.path.join(os.path.realpath(board.home.runs), f"{board.project}-{board.db.id[:6]}")
 
 
+def run_number(name: str) -> int | None:
+    """Return the number of the run whose workspace has this name, if it is a run's."""
+    return int(name[2:]) if name.startswith("R-") and name[2:].isdecimal() else None
+
+
 def is_on_this_machine(home: Home, run: Run) -> bool:
     """Return whether the run belongs to this machine.
 
@@ -50,11 +55,8 @@ def has_local_files(home: Home, run: Run) -> bool:
 
 def local_clone(location: ProjectLocation) -> Clone | None:
     """Return the caller's clone, if it is on this machine."""
-    return (
-        location.clone
-        if location.clone and not checkouts.is_remote_path(location.clone.main)
-        else None
-    )
+    clone = location.clone
+    return clone if clone and not checkouts.is_remote_path(clone.main) else None
 
 
 def repository_of(board: Board, run: Run) -> Repository:
@@ -102,9 +104,8 @@ def find_usable_clone(board: Board, run: Run) -> Repository | None:
         )
     if (clone := local_clone(location)) is None or location.repository != run.repository:
         return None
-    is_its_own = checkouts.strip_prefix(
-        run.clone
-    ) == clone.checkout.common_dir and is_on_this_machine(board.home, run)
+    is_at_its_path = checkouts.strip_prefix(run.clone) == clone.checkout.common_dir
+    is_its_own = is_at_its_path and is_on_this_machine(board.home, run)
     return Repository(clone.main) if is_its_own or (run.is_portable() and clone.origin) else None
 
 

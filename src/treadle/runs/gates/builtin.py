@@ -120,26 +120,19 @@ def check_scope(job: Job) -> Verdict:
         if plan.exclusive and not any(globs.matches(glob, path) for glob in plan.touches)
     ]
     if outside:
-        return Verdict(
-            BLOCK,
-            [
-                f"It changes {abbreviate_list(outside, 5)}, outside "
-                f"{abbreviate_list(list(plan.touches), 5)}."
-            ],
-            "out_of_scope",
-        )
+        allowed = abbreviate_list(list(plan.touches), 5)
+        finding = f"It changes {abbreviate_list(outside, 5)}, outside {allowed}."
+        return Verdict(BLOCK, [finding], "out_of_scope")
     if reserved := find_reservation(job.board, changed):
         finding, holder = describe_reservation(*reserved), reserved[1].holder
         if holder and holder.kind == RUN:  # which was only started at the same time, and will end
             return Verdict(UNAVAILABLE, [finding], PATHS_RESERVED)
         return Verdict(BLOCK, [finding], "out_of_scope")
     pieces = patches.added_text(job.repository, run.base, run.head, binary=False)
-    if marked := [
-        *dict.fromkeys(path for path, text in pieces if re.search(_CONFLICT_MARKER, text))
-    ]:
-        return Verdict(
-            REVISE, [f"Conflict markers are left in {abbreviate_list(marked, 10)}."], "conflict"
-        )
+    marked = dict.fromkeys(path for path, text in pieces if re.search(_CONFLICT_MARKER, text))
+    if marked:
+        finding = f"Conflict markers are left in {abbreviate_list([*marked], 10)}."
+        return Verdict(REVISE, [finding], "conflict")
     return check_submodules(job)
 
 
@@ -155,9 +148,8 @@ def check_settings_unchanged(job: Job) -> Verdict:
         repository, job.plan.reviewers_arguments(), run.base, run.head
     )
     found = sorted(guarded.intersection(changed) | scripts)
-    if repository.read_file(run.base, settings.CONFIG_PATH) != repository.read_file(
-        run.head, settings.CONFIG_PATH
-    ):
+    old, new = (repository.read_file(each, settings.CONFIG_PATH) for each in (run.base, run.head))
+    if old != new:
         found = found or [settings.CONFIG_PATH]  # through a link
     if not found:
         return Verdict(PASS)

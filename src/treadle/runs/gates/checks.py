@@ -18,8 +18,8 @@ from treadle.runs.execution import provisioning, sandboxing
 from treadle.runs.execution.command_runner import CommandRunner, find_free_port
 from treadle.runs.execution.secrets import RunSecrets
 from treadle.runs.execution.workspaces import Workspace
-from treadle.runs.gates import required, verdicts
-from treadle.runs.gates.required import CHECK_PREFIX, check_gates
+from treadle.runs.gates import verdicts
+from treadle.runs.gates.required import check_gates
 from treadle.runs.gates.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Gate, Verdict
 from treadle.runs.model import Run
 from treadle.runs.planning.target import Target
@@ -39,11 +39,8 @@ _OVERLAY_ERRORS = r"EBUSY|EXDEV|resource busy|cross-device link"
 def find_reusable_pass(board: Board, gate: Gate, tree: str) -> Event | None:
     """Return an earlier pass of this gate on the same tree, if it can be relied on."""
     event = verdicts.latest_pass(board, gate, tree)
-    return (
-        event
-        if event and _SANDBOX_FACT in event.data and DEPENDENCIES_UNVERIFIED not in event.data
-        else None
-    )
+    facts = event.data if event else {}
+    return event if _SANDBOX_FACT in facts and DEPENDENCIES_UNVERIFIED not in facts else None
 
 
 def has_unverified_pass(board: Board, run: Run) -> bool:
@@ -73,11 +70,11 @@ def _run_in_checkout(
         provisioning.populate(runner, checkout, worktree, changed, may_overlay=may_overlay)
         provisioning.rewrite_script_paths(runner, checkout, worktree)
         warnings = [*map(runner.sanitize, filter(None, [checkout.environment.unverified]))]
-        prepared = runner.run_setup(checkout)
+        setup = runner.run_setup(checkout)
         for gate in gates:
-            name = gate.name.removeprefix(CHECK_PREFIX)
-            notify(f"checking {name}")
-            verdict = runner.run_check(name, checkout) if prepared.outcome == PASS else prepared
+            assert gate.check is not None
+            notify(f"checking {gate.check}")
+            verdict = runner.run_check(gate.check, checkout) if setup.outcome == PASS else setup
             found[gate.name] = replace(verdict, findings=[*verdict.findings, *warnings])
     output = "\n".join(text for verdict in found.values() for text in verdict.findings)
     if checkout.environment.overlays and re.search(_OVERLAY_ERRORS, output):
@@ -219,14 +216,8 @@ def check_target(
         notify(f"{text} on the untouched {target.name}")
 
     with _target_runner(board, target, settings, should_stop) as runner:
-        return run_checks(
-            board,
-            runner,
-            target.commit,
-            required.check_gates(settings),
-            record,
-            notify_on_target,
-        )
+        gates = check_gates(settings)
+        return run_checks(board, runner, target.commit, gates, record, notify_on_target)
 
 
 def try_check(
@@ -234,7 +225,7 @@ def try_check(
 ) -> tuple[Verdict, str]:
     """Run one command as a check on the target's tip, unrecorded. Returns its log too."""
     settings = msgspec.structs.replace(settings, checks={name: command})
-    gates = required.check_gates(settings)
+    gates = check_gates(settings)
     with _target_runner(board, target, settings, lambda: False) as runner:
         verdict = run_checks(board, runner, target.commit, gates, lambda *_: None, lambda _: None)
         with open(runner.workspace.log, encoding="utf-8", errors="replace") as log:

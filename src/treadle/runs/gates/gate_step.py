@@ -7,7 +7,7 @@ from treadle.runs import attempts, lifecycle
 from treadle.runs.delivery import rebasing
 from treadle.runs.execution.command_runner import CommandRunner
 from treadle.runs.gates import builtin, checks, required, reviews
-from treadle.runs.gates.required import CHECK_PREFIX, CREDENTIALS, DIFF, REVIEW_PREFIX, SETTINGS
+from treadle.runs.gates.required import CREDENTIALS, DIFF, SETTINGS
 from treadle.runs.gates.verdicts import BLOCK, PASS, UNAVAILABLE, Gate, Verdict
 from treadle.runs.model import CHECKING, GATES, MERGE, PUBLISH, QUEUED, REVIEWING
 from treadle.runs.worker.job import Job
@@ -36,8 +36,8 @@ def _run_review(job: Job, owed: list[Gate]) -> Verdict:
     tree = job.repository.tree(job.run.head)
     if rejection := attempts.find_deferred_rejection(job.board, job.run, tree):
         return Verdict(BLOCK, [rejection], "review_blocked")
-    names = [gate.name for gate in owed]
-    reviewers = [lane for lane in job.plan.reviewers if REVIEW_PREFIX + lane.name in names]
+    names = [gate.reviewer for gate in owed]
+    reviewers = [lane for lane in job.plan.reviewers if lane.name in names]
     for _ in range(2):
         verdict = reviews.review_run(job, reviewers)
         job.record_verdict(owed[0], verdict, job.run.head, tree=tree)
@@ -85,9 +85,9 @@ def run_gates(job: Job) -> None:
         else:
             queue_or_await_approval(job)
         return
-    if verdict.outcome == PASS and owed[0].name.startswith(CHECK_PREFIX):
+    if verdict.outcome == PASS and owed[0].check:
         job.set_state(CHECKING)
-        due = [gate for gate in owed if gate.name.startswith(CHECK_PREFIX)]
+        due = [gate for gate in owed if gate.check]
         verdict = run_checks(job, job.runner, job.run.head, job.run.base, due)
     elif verdict.outcome == PASS:
         verdict = _run_review(job, owed)

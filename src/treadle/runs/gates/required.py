@@ -23,8 +23,9 @@ OVERRIDE_KIND = "run.override"
 
 def check_gates(settings: CheckSettings) -> list[Gate]:
     """Return a gate for each configured check."""
+    shared = settings.setup, settings.copy, settings.env
     return [
-        Gate(CHECK_PREFIX + name, [command, settings.setup, settings.copy, settings.env])
+        Gate(CHECK_PREFIX + name, [command, *shared], check=name)
         for name, command in settings.checks.items()
     ]
 
@@ -42,6 +43,7 @@ def plan_gates(plan: Plan, base: str) -> list[Gate]:
             Gate(
                 REVIEW_PREFIX + lane.name,
                 [base, plan.task, plan.title, plan.body, msgspec.to_builtins(lane)],
+                reviewer=lane.name,
             )
             for lane in plan.reviewers
         ),
@@ -56,11 +58,11 @@ def waived_gates(board: Board, run: Run, head: str) -> set[str]:
 
 def gate_outcomes(board: Board, run: Run, head: str) -> dict[str, str]:
     """Return each gate's latest outcome on this commit, or `owed` or `overridden`."""
-    excused, found = waived_gates(board, run, head), {}
+    waived, found = waived_gates(board, run, head), {}
     for gate in plan_gates(run.plan, run.base):
         event = verdicts.latest(board, gate, head)
         outcome = event.data["outcome"] if event else OWED
-        found[gate.name] = OVERRIDDEN if gate.name in excused and outcome != PASS else outcome
+        found[gate.name] = OVERRIDDEN if gate.name in waived and outcome != PASS else outcome
     return found
 
 
@@ -88,11 +90,8 @@ def override(board: Board, run: Run, why: str) -> None:
     names = [
         name for name, outcome in last.items() if name.startswith(CHECK_PREFIX) and outcome != PASS
     ]
-    names += [
-        g.name
-        for g in owed_gates(board, run, run.head)
-        if g.name != CREDENTIALS and not g.name.startswith(CHECK_PREFIX)
-    ]
+    owed = owed_gates(board, run, run.head)
+    names += [gate.name for gate in owed if gate.name != CREDENTIALS and not gate.check]
     names += [RESERVATIONS, NO_CI] if run.plan.deliver == "pr" else [RESERVATIONS]
     model.record_event(
         board, run, OVERRIDE_KIND, {"commit": run.head, "gates": names}, {"why": why}

@@ -33,22 +33,13 @@ def _reject_duplicate_keys(pairs: list[tuple[str, object]]) -> dict[str, object]
 
 def _parse_final_object(text: str) -> dict[str, object] | None:
     """Parse the JSON object that ends the text, on lines of its own, fenced or not."""
-    lines = (
-        text.strip()
-        .removeprefix("\ufeff")
-        .removesuffix("```")
-        .rstrip()
-        .split("\n")[-_MAX_VERDICT_LINES:]
-    )
+    text = text.strip().removeprefix("\ufeff").removesuffix("```").rstrip()
+    lines = text.split("\n")[-_MAX_VERDICT_LINES:]
     for start in reversed(range(len(lines))):
         if lines[start].lstrip(" `").startswith("{"):
+            candidate = "\n".join(lines[start:]).strip(" `")
             with suppress(ValueError, RecursionError):
-                return dict(
-                    json.loads(
-                        "\n".join(lines[start:]).strip(" `"),
-                        object_pairs_hook=_reject_duplicate_keys,
-                    )
-                )
+                return dict(json.loads(candidate, object_pairs_hook=_reject_duplicate_keys))
     return None
 
 

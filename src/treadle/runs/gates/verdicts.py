@@ -34,6 +34,10 @@ class Gate:
     name: str
     terms: Sequence[object] = ()
     """Everything that decides its verdict, apart from the subject that it judges."""
+    check: str | None = None
+    """For a check, its name under `[checks]`."""
+    reviewer: str | None = None
+    """For a review, the name of its lane."""
 
     @property
     def digest(self) -> str:

@@ -12,7 +12,8 @@ from treadle.util.text import MINUTE
 class Plan(Struct, frozen=True, rename={"check_settings": "bench"}):
     """All that a run is to do.
 
-    Stored plans outlive upgrades, so a new field needs a default.
+    Stored plans outlive upgrades, so a new field needs a default. `check_settings` is stored under
+    the key `bench`, which the digest covers.
     """
 
     task: int

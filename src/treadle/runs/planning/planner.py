@@ -164,9 +164,8 @@ def draft_plan(board: Board, state: RepoState, task: Task, options: RunOptions) 
     # Finished work that fails a gate goes back to its author, unless a lane was named.
     lane = None if gates_only and not options.lane else choose_lane(task, settings, options.lane)
     touches, exclusive = choose_paths(board, task, options)
-    if (inherited := _inherited_paths(board, task, branch)) and not (
-        is_operator and options.touches
-    ):
+    inherited = _inherited_paths(board, task, branch)
+    if inherited and not (is_operator and options.touches):
         touches, exclusive = inherited, True
     body = board.body(task)
     return Plan(

@@ -196,30 +196,30 @@ def read_state(target: Target, request: RepoStateRequest) -> RepoState:
 
 
 def load_target(
-    checkout: Checkout | None, context: RequestContext, is_teams: bool, fetch: bool = True
+    checkout: Checkout | None, context: RequestContext, is_team: bool, fetch: bool = True
 ) -> Target:
     """Load the target of a checkout, which must be on this machine."""
     if checkout is None:
         raise other_machine_error()
-    return Target(context, checkout, is_teams, fetch)
+    return Target(context, checkout, is_team, fetch)
 
 
 def grounds_for_run(
-    checkout: Checkout, context: RequestContext, is_teams: bool, *, request: RepoStateRequest
+    checkout: Checkout, context: RequestContext, is_team: bool, *, request: RepoStateRequest
 ) -> dict[str, Any]:
     """Read the `RepoState` on the client's machine, as plain data."""
-    return dict(msgspec.to_builtins(read_state(load_target(checkout, context, is_teams), request)))
+    return dict(msgspec.to_builtins(read_state(load_target(checkout, context, is_team), request)))
 
 
 def settings_of_target(
-    checkout: Checkout, context: RequestContext, is_teams: bool, fetch: bool
+    checkout: Checkout, context: RequestContext, is_team: bool, fetch: bool
 ) -> dict[str, Any]:
     """Read the target's settings on the client's machine, as plain data."""
-    return dict(msgspec.to_builtins(load_target(checkout, context, is_teams, fetch).settings))
+    return dict(msgspec.to_builtins(load_target(checkout, context, is_team, fetch).settings))
 
 
 def target_arguments(board: Board) -> tuple[Checkout, RequestContext, bool]:
-    """What a client call makes the caller's `Target` from."""
+    """Return the arguments from which a client call loads the caller's `Target`."""
     return (
         require_clone(board.location).checkout,
         board.context,

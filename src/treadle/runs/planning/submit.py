@@ -11,7 +11,7 @@ from treadle.board.completion_rules import run_id
 from treadle.board.model import Board
 from treadle.errors import Refused
 from treadle.platform import system
-from treadle.runs import attempts, lifecycle, model, owners, spending
+from treadle.runs import attempts, lane_pauses, lifecycle, model, owners
 from treadle.runs.model import GATES, PREPARE, STAGED, Run
 from treadle.runs.planning import plan as plans
 from treadle.runs.planning import tracks
@@ -20,7 +20,7 @@ from treadle.runs.planning.repo_state import RepoState
 from treadle.runs.planning.target import require_clone
 
 BRANCH_PREFIX = "treadle/"
-_STAGE_KIND = "run.stage"
+STAGE_KIND = "run.stage"
 
 
 def new_branch_name(num: int, title: str, taken: Collection[str]) -> str:
@@ -56,7 +56,7 @@ def require_fireable(board: Board, plan: Plan) -> None:
     tracks.require_runnable(
         board, board.get(plan.task), needs_plan=plan.needs_plan, may_close=not plan.read_only
     )
-    spending.require_unpaused(board, [lane.name for lane in plan.lanes()])
+    lane_pauses.require_unpaused(board, plan.lanes())
     for other in model.list_open(board, "branch = ? AND task != ?", plan.branch or "", plan.task):
         message = f"{other.id} is already at work on {other.branch}."
         raise Refused(
@@ -96,13 +96,13 @@ def stage(board: Board, plan: Plan, state: RepoState) -> Run:
         plan_text=text,
     )
     board.db.insert("runs", **run.columns(), plan=text)
-    model.record_event(board, run, _STAGE_KIND, {"task": plan.task, "digest": run.digest})
+    model.record_event(board, run, STAGE_KIND, {"task": plan.task, "digest": run.digest})
     return run
 
 
 def is_plan_intact(board: Board, run: Run) -> bool:
     """Return whether the stored plan still has the digest that the journal recorded."""
-    event = model.latest_event(board, run, _STAGE_KIND)
+    event = model.latest_event(board, run, STAGE_KIND)
     return event is not None and event.data["digest"] == run.digest == plans.digest(run.plan_text)
 
 

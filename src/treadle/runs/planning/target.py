@@ -44,12 +44,12 @@ def require_clone(location: ProjectLocation) -> Clone:
 def list_repositories(board: Board) -> list[str]:
     """Return the project's repositories, except those whose clones are known to be gone."""
     clones = board.db.query("SELECT * FROM clones WHERE project = ?", board.project)
-    is_teams = homes.spans_machines(board.db, board.project, board.context)
+    is_team = homes.spans_machines(board.db, board.project, board.context)
     return sorted(
         {
             clone["repository"]
             for clone in clones
-            if is_teams
+            if is_team
             or checkouts.is_remote_path(clone["common"])
             or os.path.isdir(git_dir_for_key(clone["common"]))
         }
@@ -94,9 +94,8 @@ class TipCache:
         if (key := (repository.root, run.plan.target, run.plan.deliver)) not in self._found:
             self._found[key] = None
             with suppress(TreadleError):
-                self._found[key] = fetch_tip(
-                    repository, with_renamed_target(repository, run.plan).target, key[2]
-                )
+                plan = with_renamed_target(repository, run.plan)
+                self._found[key] = fetch_tip(repository, plan.target, plan.deliver)
         return self._found[key]
 
 
@@ -198,18 +197,18 @@ class Target:
     """The branch that runs merge into, with its tip and the settings committed there.
 
     The checkout's own settings only say which branch to read. Without `fetch`, the tip from the
-    last fetch is used.
+    last fetch is used. `is_team` is whether the project spans several machines.
     """
 
     def __init__(
-        self, context: RequestContext, checkout: Checkout, is_teams: bool, fetch: bool = True
+        self, context: RequestContext, checkout: Checkout, is_team: bool, fetch: bool = True
     ) -> None:
         self.context = context
         self.home = context.home
         self.checkout, self._fetches = checkout, fetch
         self.repository, self.origin = Repository(checkout.main_root()), checkout.origin()
         local = checkout_settings(context, checkout)
-        default: Deliver = "push" if is_teams and self.origin else "local"
+        default: Deliver = "push" if is_team and self.origin else "local"
         default = "pr" if forge.is_github(self.origin, self.repository.root) else default
         self.deliver: Deliver = local.run.deliver or default
         self._default_name = cache(
@@ -221,15 +220,14 @@ class Target:
         if committed != (self.name, self.deliver):
             self.name, self.deliver = committed
             self.commit, self.settings = self._read()
-        self.is_shared = self.deliver == "push" or (self.deliver == "pr" and is_teams)
+        self.is_shared = self.deliver == "push" or (self.deliver == "pr" and is_team)
         self.warnings = []
         if self.is_shared and not (local.run.deliver or self.settings.run.deliver):
             merges = f", and merge into {self.name} there" if self.deliver == "push" else ""
             self.warnings.append(
                 f"This project is a team's, so runs push unfinished work to origin ({self.origin})"
                 f'{merges}. Under [run] in {settings.CONFIG_PATH}, deliver = "local" keeps it in '
-                "this "
-                f'clone, and "{self.deliver}" ends this warning.'
+                f'this clone, and "{self.deliver}" ends this warning.'
             )
         if local != self.settings:
             where = self.name if self.deliver == "local" else f"origin/{self.name}"
@@ -256,12 +254,8 @@ class Target:
         checkout = require_clone(board.location).checkout
         if isinstance(checkout, checkouts.RemoteCheckoutRef):
             raise other_machine_error()
-        return cls(
-            board.context,
-            checkout,
-            homes.spans_machines(board.db, board.project, board.context),
-            fetch,
-        )
+        is_team = homes.spans_machines(board.db, board.project, board.context)
+        return cls(board.context, checkout, is_team, fetch)
 
     def _read(self) -> tuple[str, Settings]:
         where = self.repository, self.name, self.deliver

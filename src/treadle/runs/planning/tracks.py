@@ -20,6 +20,7 @@ from treadle.util.text import abbreviate_list
 
 NONE, UNREVIEWED = "none", "unreviewed"
 PANEL_GATE = "plan"
+BLOCKED, PLAN_REQUIRED = "track_blocked", "plan_required"
 
 
 @dataclass(frozen=True)
@@ -180,9 +181,6 @@ def list_needs(board: Board) -> list[WaitingItem]:
             text, command = f"{track.title}\n{why}", f"treadle horizon show {track.id}"
             found.append(WaitingItem("plan", track.id, event.at, None, text, command))
     return found
-
-
-BLOCKED, PLAN_REQUIRED = "track_blocked", "plan_required"
 
 
 def find_obstacles(board: Board, track: Task, needs_plan: bool) -> Iterator[Refused]:

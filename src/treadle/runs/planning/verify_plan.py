@@ -62,10 +62,10 @@ def _has_valid_start(plan: Plan, target: Target) -> bool:
 
 
 def _find_problem(board: Board, run: Run) -> str | None:
-    is_teams = checkouts.is_remote_path(run.clone) or (
+    is_team = checkouts.is_remote_path(run.clone) or (
         run.plan.shared and homes.spans_machines(board.db, board.project, board.context)
     )
-    target = Target(board.context, require_clone(board.location).checkout, is_teams)
+    target = Target(board.context, require_clone(board.location).checkout, is_team)
     if names := _differing_settings(run, target):
         return (
             f"It differs in {abbreviate_list(names, 12)} from the settings of {target.name} and "

@@ -30,7 +30,7 @@ _MERGE_POLL_SECONDS = 30
 _PAGE_SIZE = 100
 _FATAL_CODES = ("no_checks", "invalid_config", "disk_full", "sandbox_unavailable")
 RETRY_BACKOFF = OutageRetries(2, 60)
-"""Seconds before a worker returns to a run or a task that it did not get through."""
+"""Seconds before a worker returns to a run or a task that it could not finish."""
 
 
 def retry_key(run: Run) -> str:
@@ -99,10 +99,8 @@ class Dispatcher:
         A run releases its task a moment before its job is collected.
         """
         has_job = any(job.run.task == task.num for job in self.worker.jobs.values())
-        is_skipped = self._skipped_revisions.get(task.id) == task.rev or self._retries.is_waiting(
-            task.id
-        )
-        return not (has_job or is_skipped)
+        is_skipped = self._skipped_revisions.get(task.id) == task.rev
+        return not (has_job or is_skipped or self._retries.is_waiting(task.id))
 
     def _ready_tasks(self) -> Iterator[Task]:
         """Yield the selected tasks that are ready.
@@ -179,9 +177,7 @@ class Dispatcher:
             plan, state = interrupted_runs.redraft(board, self.target, task, earlier)
         else:
             plan, state = planner.draft_local_plan(board, self.target, task, RunOptions())
-        if not self._can_use_lanes(
-            task, plan.lane, plan.reviewers
-        ):  # the settings may have changed
+        if not self._can_use_lanes(task, plan.lane, plan.reviewers):  # settings may have changed
             return
         if earlier and (step := interrupted_runs.resume_step(board, earlier, plan)):
             self._resume(task, earlier, step)

@@ -32,6 +32,8 @@ from treadle.runs.worker.budget import Budget
 from treadle.util import files
 from treadle.util.text import escape_surrogates, iso_timestamp, plural
 
+_MAX_DETAIL_CHARS = 600
+
 
 class EpochFiles:
     """The temporary files of one epoch in a run's folder.
@@ -60,9 +62,6 @@ class EpochFiles:
         with suppress(OSError):
             files.remove_tree(self._folder)
             os.rmdir(self._parent)
-
-
-_MAX_DETAIL_CHARS = 600
 
 
 @dataclass
@@ -265,16 +264,10 @@ class Job:
         self, state: str, reason: str | None, detail: str, paths: list[str] | None = None
     ) -> None:
         """End the run in this state. `paths` are the paths that it merged."""
+        detail = escape_surrogates(detail)[:_MAX_DETAIL_CHARS]
         with self._flushing_log():
             with self.write() as run:
-                lifecycle.end(
-                    self.board,
-                    run,
-                    state,
-                    reason,
-                    escape_surrogates(detail)[:_MAX_DETAIL_CHARS],
-                    paths,
-                )
+                lifecycle.end(self.board, run, state, reason, detail, paths)
             self.notify(f"{state}{f' ({reason})' if reason else ''}: {run.detail}")
 
     def fail(self, reason: str, detail: str) -> None:
@@ -328,6 +321,8 @@ class Job:
                 run.branch, run.base = fix.branch, fix.base or run.base
             if run.step in (PUBLISH, MERGE):  # an approval, too, was of the old head
                 run.step = GATES
-            model.record_event(self.board, run, "run.commit", {"commit": tip, "by_another": True})
+            model.record_event(
+                self.board, run, model.COMMIT_KIND, {"commit": tip, "by_another": True}
+            )
         self.notify(f"{run.branch} has moved to {tip[:10]}, which voids the verdicts so far")
         return True

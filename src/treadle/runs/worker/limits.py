@@ -1,10 +1,10 @@
-"""The limits and the backoff that keep `treadle work` from starting something."""
+"""The limits that keep `treadle work` from starting something."""
 
 from functools import partial
 
 from treadle.board.model import Task
 from treadle.claims import globs, guard
-from treadle.runs import spending
+from treadle.runs import lane_pauses
 from treadle.runs.gates import checks
 from treadle.runs.planning import planner
 from treadle.runs.planning.planner import RunOptions
@@ -38,7 +38,7 @@ class WorkLimits:
     def allow_lanes(self, lanes: list[Lane]) -> bool:
         """Return whether these lanes are unpaused, working and within the budget."""
         self.budget.require_prices(lanes)
-        pauses = spending.paused_lanes(self.board, self.worker.home)
+        pauses = lane_pauses.list_paused(self.board)
         if paused := [lane.name for lane in lanes if lane.name in pauses]:
             message = (
                 f"The lane {abbreviate_list(paused)} is paused, after a usage limit or an outage."
@@ -68,9 +68,9 @@ class WorkLimits:
         Where every run that passes will wait for a manual merge, runs in progress count too.
         """
         run = target.settings.run
-        under_way = len(self.worker.jobs) if run.merge == "manual" else 0
+        in_progress = len(self.worker.jobs) if run.merge == "manual" else 0
         message = f"The limit of {run.max_waiting} runs waiting for a merge is reached."
-        return waiting + under_way < run.max_waiting or self._refuse("max_waiting", message)
+        return waiting + in_progress < run.max_waiting or self._refuse("max_waiting", message)
 
     def allow_base(self, target: Target) -> bool:
         """Return whether the target's tip passes its own checks.
@@ -90,9 +90,9 @@ class WorkLimits:
 
     def permanent_limit(self) -> tuple[str, str] | None:
         """Return the reason and message of a limit that waiting will not lift, if any."""
-        if self.budget.is_overspent() or any(
-            run.reason == "budget" for run in self.worker.finished
-        ):
+        # Without a budget, a run ends so only at a limit in its lane's own arguments.
+        has_run_out = any(run.reason == "budget" for run in self.worker.finished)
+        if self.budget.limit is not None and (has_run_out or self.budget.is_overspent()):
             self._refuse_spending()
         return next(
             ((name, self.reached[name]) for name in _PERMANENT_LIMITS if name in self.reached), None

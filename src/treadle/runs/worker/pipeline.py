@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowHandle
-from sqlalchemy import Engine, event
+from sqlalchemy import URL, Engine, event
 
 from treadle.errors import STORE, TreadleError, Unavailable
 from treadle.home import Home
@@ -26,6 +26,15 @@ from treadle.runs.worker.job import Job
 from treadle.store.database import LOCK_TIMEOUT
 from treadle.util.text import WEEK, iso_timestamp
 from treadle.version import VERSION
+
+APPLICATION_VERSION = f"{VERSION}+steps.1"
+"""A workflow is resumed only by the version that began it."""
+SCHEMA = "treadle_pipeline"
+_RETRY_SECONDS = 1
+_POOL_SIZE = 3
+"""DBOS closes none that it has opened, and would open 20. Its migrations need two at once."""
+_jobs: dict[str, tuple[Job, Callable[[], None]]] = {}
+"""The job and completion callback of each workflow. DBOS holds only plain data."""
 
 
 def _without_session_lock(_: Any, __: Any, sql: str, parameters: Any, *___: Any) -> tuple[str, Any]:
@@ -57,17 +66,6 @@ def _pooler_config(home: Home) -> Iterator[DBOSConfig]:
                 "db_engine_kwargs": {"connect_args": {"prepare_threshold": None}},
                 "sys_db_idle_transaction_timeout_sec": 0,  # it would be set for the session
             }
-
-
-APPLICATION_VERSION = f"{VERSION}+steps.1"
-"""A workflow is resumed only by the version that began it."""
-SCHEMA = "treadle_pipeline"
-_RETRY_SECONDS = 1
-_POOL_SIZE = 3
-"""DBOS closes none that it has opened, and would open 20. Its migrations need two at once."""
-
-_jobs: dict[str, tuple[Job, Callable[[], None]]] = {}
-"""The job and completion callback of each workflow. DBOS holds only plain data."""
 
 
 def _step_function(job: Job, step: str) -> Callable[[Job], None]:
@@ -184,7 +182,6 @@ def _database_url(home: Home) -> str:
             connection.execute("PRAGMA journal_mode = WAL")
         return f"sqlite:///{path}"
     from psycopg.conninfo import conninfo_to_dict
-    from sqlalchemy import URL
 
     given = {name: str(value) for name, value in conninfo_to_dict(home.database_url).items()}
     user, password, name = (given.pop(key, None) for key in ("user", "password", "dbname"))

@@ -7,7 +7,6 @@ from treadle.board import readiness_index, relations
 from treadle.board.listing import TaskFilter
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
-from treadle.home import Home
 from treadle.runs import attempts, model
 from treadle.runs.model import CANCELLED, COMPLETED
 from treadle.runs.planning import planner, target
@@ -36,7 +35,7 @@ class Selection:
     def __bool__(self) -> bool:
         return bool(self.label or self.track or self.all_ready)
 
-    def require_one_repository(self, board: Board, home: Home) -> None:
+    def require_one_repository(self, board: Board) -> None:
         """Refuse `--all-ready` in a project with several repositories.
 
         A task does not say which of them it is about.

@@ -25,10 +25,10 @@ def _await_paths(worker: Worker, run: Run, tick: Callable[[], None]) -> bool:
     paths = diffs.changed_paths(workspaces.repository_of(board, run), run, run.head)
     while not worker.state.stopping.is_set() and model.get(board, run.num).epoch == run.epoch:
         # Read first, so that a holder that ends in between is not taken for an idle one.
-        at_work = {each.task for each in model.list_open(board) if model.has_worker(board, each)}
+        active = {each.task for each in model.list_open(board) if model.has_worker(board, each)}
         if (reserved := builtin.find_reservation(board, paths)) is None:
             break
-        if reserved[1].num not in at_work:
+        if reserved[1].num not in active:
             return False
         worker.poll(_POLL_SECONDS)
         tick()
@@ -56,8 +56,8 @@ def drive(worker: Worker, num: int, tick: Callable[[], None]) -> None:
                 continue
             obstacle = worker.take(run, run.plan.jobs) if is_free else TAKEN
             others_may_end = any(model.has_worker(board, other) for other in model.list_open(board))
-            is_hopeless = run.plan_unverified or not others_may_end
-            if obstacle not in (None, TAKEN, TOO_MANY) and is_hopeless:
+            should_give_up = run.plan_unverified or not others_may_end
+            if obstacle not in (None, TAKEN, TOO_MANY) and should_give_up:
                 return
             worker.start()
         worker.poll(_POLL_SECONDS)

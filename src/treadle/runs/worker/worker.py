@@ -69,12 +69,8 @@ class Worker:
         notify: Callable[[str | None, str], None],
     ) -> None:
         prerequisites.require_version()
-        self.board, self.home, self.owner_filter, self.notify = (
-            board,
-            board.home,
-            owner_filter,
-            notify,
-        )
+        self.board, self.home = board, board.home
+        self.owner_filter, self.notify = owner_filter, notify
         clone = target.require_clone(board.location)
         self.clone, self._has_origin = clone.checkout.common_dir, clone.origin is not None
         self.scope = worker_sessions.WorkerScope(

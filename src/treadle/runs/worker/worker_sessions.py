@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 
 
 class WorkerScope(msgspec.Struct, frozen=True, rename={"owner_filter": "patrons"}):
-    """Where a worker runs, and whose runs it takes."""
+    """Where a worker runs, and whose runs it takes.
+
+    It is stored as JSON in `shifts.beat`, where `owner_filter` has the key `patrons`.
+    """
 
     repository: str
     clone: str
@@ -37,10 +40,8 @@ class WorkerScope(msgspec.Struct, frozen=True, rename={"owner_filter": "patrons"
 
     def covers(self, run: Run) -> bool:
         """Return whether the worker would take this run."""
-        is_here = checkouts.strip_prefix(run.clone) == self.clone and run.machine in (
-            None,
-            self.machine,
-        )
+        is_on_machine = run.machine in (None, self.machine)
+        is_here = is_on_machine and checkouts.strip_prefix(run.clone) == self.clone
         can_fetch = run.repository == self.repository and run.is_portable()
         return (is_here or can_fetch) and self.owner_filter.includes(run)
 

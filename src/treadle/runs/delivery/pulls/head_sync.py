@@ -4,12 +4,11 @@ from treadle.board.model import Board
 from treadle.git.forge.pull_request import PullRequest
 from treadle.runs import model
 from treadle.runs.delivery import merging
-from treadle.runs.execution import commits
+from treadle.runs.execution import commits, diffs
 from treadle.runs.gates.verdicts import REVISE, Verdict
 from treadle.runs.model import GATES, Run
 from treadle.runs.worker.job import Job
 from treadle.store.journal import Event
-from treadle.util.text import abbreviate_list, escape_surrogates
 
 PUSH_KIND = "run.push"
 
@@ -30,7 +29,9 @@ def _move_head(job: Job, head: str, *, by_another: bool) -> None:
         if run.approved == run.head and not by_another:
             run.approved = head
         run.branch, run.head, run.step, run.has_turn = branch, head, GATES, 0
-        model.record_event(job.board, run, "run.commit", {"commit": head, "by_another": by_another})
+        model.record_event(
+            job.board, run, model.COMMIT_KIND, {"commit": head, "by_another": by_another}
+        )
 
 
 def _merge_diverged(job: Job, pull: PullRequest, theirs: str, shared: str) -> str | None:
@@ -49,7 +50,7 @@ def _merge_diverged(job: Job, pull: PullRequest, theirs: str, shared: str) -> st
         return None
     tree, conflicts = repository.merge_tree(run.head, theirs)
     if conflicts:
-        paths = abbreviate_list([escape_surrogates(path) for path in conflicts], 10)
+        paths = diffs.format_conflicts(conflicts)
         finding = f"It conflicts in {paths} with what someone pushed to #{pull.number}."
         job.reject(Verdict(REVISE, [finding], "conflict"), incoming=theirs)
         return None

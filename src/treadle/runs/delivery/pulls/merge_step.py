@@ -15,6 +15,8 @@ from treadle.runs.worker.job import Job
 from treadle.util.backoff import OutageRetries
 
 _MAX_CI_OUTPUTS = 5
+_POLLING = OutageRetries(0.5, 30)
+_MAX_TRIES = 3
 
 
 def _reject_for_ci(
@@ -30,10 +32,6 @@ def _reject_for_ci(
         if output := ci_output.read_output(forge.client, check):
             lines += ["", f"Output of {check}", output]
     job.reject(Verdict(REVISE, [job.runner.sanitize("\n".join(lines))], "checks_failed"), incoming)
-
-
-_POLLING = OutageRetries(0.5, 30)
-_MAX_TRIES = 3
 
 
 def _refresh_pull(job: Job, forge: Forge) -> PullRequestWithCi | None:
@@ -120,7 +118,7 @@ def _handle_removal(job: Job, forge: Forge, pull: PullRequest) -> None:
     )
 
 
-def _land(job: Job, forge: Forge, pull: PullRequestWithCi) -> None:
+def _merge_in_turn(job: Job, forge: Forge, pull: PullRequestWithCi) -> None:
     with job.write() as run:
         run.in_line_since = run.in_line_since or system.now()
     merging.wait_for_turn(job)
@@ -173,4 +171,4 @@ def merge(job: Job) -> None:
     elif wait_reason := readiness.find_wait_reason(job.run, pull, ci):
         job.wait_for_person(*wait_reason)
     elif not (pull.is_behind and head_sync.merge_target(job)):
-        _land(job, forge, pull)
+        _merge_in_turn(job, forge, pull)

@@ -13,7 +13,13 @@ from treadle.store.journal import Event
 from treadle.util.backoff import OutageRetries
 from treadle.util.text import HOUR, MINUTE, abbreviate_list, escape_controls
 
-_MERGE_REQUEST_KINDS = (head_sync.PUSH_KIND, attempts.RECHECK, "run.approve")
+_MERGE_REQUEST_KINDS = (head_sync.PUSH_KIND, attempts.RECHECK, model.APPROVE_KIND)
+APPROVAL, RETARGETED = "approval", "pr_retargeted"
+CI_PENDING, CI_UNREADABLE = "ci_pending", "ci_unreadable"
+WAIT_REASONS = (APPROVAL, RETARGETED, CI_PENDING, CI_UNREADABLE)
+MERGE_REFUSED = "merge_refused"
+_REFUSAL_KIND = "run.refusal"
+_BACKOFF = OutageRetries(MINUTE, HOUR)
 
 
 def events_since_request(board: Board, run: Run, kind: str) -> list[Event]:
@@ -25,11 +31,6 @@ def events_since_request(board: Board, run: Run, kind: str) -> list[Event]:
         elif event.kind == kind:
             found.append(event)
     return found
-
-
-APPROVAL, RETARGETED = "approval", "pr_retargeted"
-CI_PENDING, CI_UNREADABLE = "ci_pending", "ci_unreadable"
-WAIT_REASONS = (APPROVAL, RETARGETED, CI_PENDING, CI_UNREADABLE)
 
 
 def ci_state(board: Board, run: Run, pull: PullRequestWithCi) -> CiState:
@@ -72,11 +73,6 @@ def find_wait_reason(run: Run, pull: PullRequestWithCi, ci: CiState) -> tuple[st
     if pull.merge_state == "BLOCKED" and not pull.has_merge_queue:
         return APPROVAL, f"{name} is blocked by branch protection, with no failed CI: {pull.url}"
     return None
-
-
-MERGE_REFUSED = "merge_refused"
-_REFUSAL_KIND = "run.refusal"
-_BACKOFF = OutageRetries(MINUTE, HOUR)
 
 
 def _digest(pull: PullRequestWithCi) -> str:

@@ -104,9 +104,8 @@ def _sync_run(board: Board, seen: Run, number: int) -> None:
         repository.fetch_pull(number, seen.head)
     outcome = None if pull.state == "open" else _read_outcome(repository, seen, pull)
     requeue_reason = None if outcome else _reason_to_requeue(board, seen, pull)
-    if not (outcome or requeue_reason) and pull.is_queued == lifecycle.is_in_merge_queue(
-        board, seen
-    ):
+    was_queued = lifecycle.is_in_merge_queue(board, seen)
+    if not (outcome or requeue_reason) and pull.is_queued == was_queued:
         return
     with board.db.write(board.project):
         run = model.get(board, seen.num)
