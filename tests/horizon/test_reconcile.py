@@ -1,3 +1,5 @@
+"""Reconciling closes only what git or the forge confirms merged."""
+
 import time
 
 import pytest
@@ -214,11 +216,11 @@ def test_a_reopened_track_needs_a_new_merge(engine, history):
 
 
 @pytest.mark.parametrize(
-    ("landing", "resuming"),
+    ("merging", "resuming"),
     [("forward", "other update"), ("merge", "other restack"), ("squash", "other update")],
 )
-def test_bringing_the_branch_up_to_date_is_no_new_evidence(history, monkeypatch, landing, resuming):
-    history.play(landing)
+def test_bringing_the_branch_up_to_date_is_no_new_evidence(history, monkeypatch, merging, resuming):
+    history.play(merging)
     history.apply()
     for task in (TRACK, TASK):
         history.operator.task_update(task, status="backlog")
@@ -246,7 +248,7 @@ def test_a_shallow_clone_says_that_it_cannot_tell(history):
     assert (ran.status, "--unshallow" in ran.out) == (1, True), ran.out + ran.err
 
 
-def test_a_workflow_may_go_on_after_a_merge(history):
+def test_a_workflow_may_continue_after_a_merge(history):
     statuses = "[backlog, staged, tested, parked, {id: done, terminal: true}]"
     moves = "{backlog: [staged, parked], staged: [tested], tested: [done], parked: [backlog]}"
     workflow = f"on_merge: staged\nstatuses: {statuses}\ntransitions: {moves}\n"
@@ -351,11 +353,11 @@ def test_a_pull_request_that_is_closed_misdirected_or_unknown_closes_nothing(his
     assert found == {TRACK: "unverified", TASK: "open", second: "open", third: "unverified"}
 
 
-@pytest.mark.parametrize("fault", ["down", "rate_limited"])
-def test_nothing_closes_while_the_forge_cannot_be_asked(history, github, fault):
+@pytest.mark.parametrize("problem", ["down", "rate_limited"])
+def test_nothing_closes_while_the_forge_cannot_be_asked(history, github, problem):
     history.operator.task_update(history.deliverable("login"), pr=github.open("login"))
     history.play("merge")
-    setattr(github, fault, True)
+    setattr(github, problem, True)
     before = history.world.snapshot()
     assert history.world.cli("horizon", "reconcile", "--apply").status == 5
     assert history.world.snapshot() == before

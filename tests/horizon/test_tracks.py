@@ -1,3 +1,5 @@
+"""Tracks: their bands, deliverables, critical paths, drift and closing."""
+
 import pytest
 
 from support.world import refused
@@ -104,7 +106,7 @@ def test_the_queue_says_what_each_deliverable_waits_for(engine, shop, operator):
     assert behind not in text
 
 
-def test_the_door_keeps_to_the_order_of_tracks(shop, operator):
+def test_submitting_keeps_to_the_order_of_tracks(shop, operator):
     first = shop.task("echo x > a.txt", parent=TRACK)
     behind = shop.task("true", parent=operator.horizon_add("Recovery", after=[TRACK])["id"])
     with refused("track_blocked"):
@@ -115,7 +117,7 @@ def test_the_door_keeps_to_the_order_of_tracks(shop, operator):
     assert (shop.status_of(first), shop.status_of(behind)) == ("done", "backlog")
 
 
-def test_drift_sets_the_declared_status_against_the_derived_one(engine, local, operator):
+def test_drift_compares_the_declared_status_with_the_derived_one(engine, local, operator):
     def drift(**options):
         return [(t["declared"], t["derived"]) for t in operator.horizon_drift(**options)["items"]]
 

@@ -1,3 +1,5 @@
+"""A run's log is private and holds no secret."""
+
 import json
 import os
 
@@ -31,7 +33,7 @@ def test_a_log_is_private_and_only_grows(tmp_path):
         (["the first long line\nthe second long line"], "+the second long line", "+#"),
     ],
 )
-def test_masking(secrets, text, masked):
+def test_secrets_and_credentials_are_masked(secrets, text, masked):
     assert Log("log", secrets).mask(text) == masked.replace("#", MARKER)
 
 

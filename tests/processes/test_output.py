@@ -1,3 +1,5 @@
+"""A program's output is logged in bounded size, and shows no part of a secret."""
+
 from pathlib import Path
 
 import pytest

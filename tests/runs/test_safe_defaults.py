@@ -138,7 +138,7 @@ def test_a_check_sees_other_scripts_unchanged_and_its_own_reads_dot_env(shop, sa
     assert outcome(shop.start(shop.task("echo ls > deploy.sh"))) == ("merged", None)
 
 
-def test_the_scripts_that_commands_run(tmp_path):
+def test_only_the_scripts_that_commands_run_are_found(tmp_path):
     run = {"Makefile": "t:\n\t./ci && sh t/*.sh", "ci": "#!/bin/sh\npython3 -u all.py"}
     run |= {"all.py": "pass", "a.sh": "true"}
     others = {"package.json": "{}", "test_a.py": "pass", "expected.txt": "text"}
@@ -191,8 +191,8 @@ def test_copied_code_and_what_the_base_holds_encoded_raise_no_alarm(blank):
     for path in ("vendor/lexer/config.json", "tokenizer.json", "tokens.py"):
         blank.write(f"data/{path}", '"token": "Name.Builtin7"')
     blank.write("data/z/api_token.txt", f"key={SECRET}")
-    bench = settings.parse('[run]\ncopy = ["data"]', "config.toml").check_settings()
-    known, repository = RunSecrets(str(blank.repo), bench), Repository(str(blank.repo))
+    check_settings = settings.parse('[run]\ncopy = ["data"]', "config.toml").check_settings()
+    known, repository = RunSecrets(str(blank.repo), check_settings), Repository(str(blank.repo))
     assert known.find_in(f"Name.Builtin7 {encoded}", repository, "HEAD") == {}
     for text in (SECRET, SECRET.encode().hex()):
         assert [*known.find_in(text, repository, "HEAD")] == [SECRET]

@@ -1,3 +1,5 @@
+"""What a sandbox policy allows, and how each sandbox is given it."""
+
 import subprocess
 
 from treadle.sandbox import host_state, seatbelt

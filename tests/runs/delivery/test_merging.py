@@ -23,14 +23,14 @@ def by_round(first, second):
     return f"if [ $TREADLE_ROUND = 1 ]; then {first}; else {second}; fi"
 
 
-def test_branches_that_pass_alone_and_fail_together(shop):
+def test_a_branch_that_fails_once_merged_goes_back_or_fails(shop):
     shop.configure({"test": NOT_BOTH})
     runs = [shop.fire(shop.task(script)) for script in (": > left.txt", ": > right.txt")]
     shop.configure({"test": NOT_BOTH}, rounds=2)
-    mends = "[ -e left.txt ] && git mv right.txt mended.txt"
+    fixes = "[ -e left.txt ] && git mv right.txt fixed.txt"
     resets = "git reset --quiet --hard; git mv right.txt reset.txt"
     drops_the_merge = "git reset --quiet --hard HEAD^; git mv right.txt dropped.txt"
-    for second in (mends, resets, drops_the_merge):
+    for second in (fixes, resets, drops_the_merge):
         runs.append(shop.fire(shop.task(by_round(": > right.txt", second))))
     shop.work("--jobs", "1")
 
@@ -38,7 +38,7 @@ def test_branches_that_pass_alone_and_fail_together(shop):
     assert outcomes(shop, runs) == [merged, ("failed", "checks_failed"), merged, merged, merged]
     assert "passes alone" in shop.show(runs[1])["detail"]
     assert "merged into your files" in shop.prompt(runs[2], 2)
-    assert {"left.txt", "mended.txt", "reset.txt", "dropped.txt"} <= shop.files()
+    assert {"left.txt", "fixed.txt", "reset.txt", "dropped.txt"} <= shop.files()
     for moved_to in shop.world.git("reflog", "--format=%H", "main").split():
         assert "right.txt" not in shop.files(moved_to)
 
@@ -68,7 +68,7 @@ def test_a_provisional_merge_is_no_work_to_keep(shop):
     assert (shop.operator.run_clean(unmerged=True)["removed"], shop.worktrees()) == ([run], [])
 
 
-def test_one_branch_at_a_time_each_tree_once_and_a_target_that_moves(shop):
+def test_branches_merge_in_turn_and_each_tree_is_checked_once(shop):
     note = 'git rev-parse HEAD^{tree} >> "$SHOP/trees"'
     turn = f'echo in >> "$SHOP/turns"; {once("trial")}; echo out >> "$SHOP/turns"'
     is_trial = "git rev-parse --quiet --verify HEAD^2"
@@ -135,7 +135,7 @@ def test_a_checked_out_target_makes_the_run_wait_and_say_why(shop):
     assert (shop.repo / "a.txt").read_text() == "good\n"
 
 
-def test_a_target_that_is_left_at_the_last_moment_or_checked_out_elsewhere(shop):
+def test_the_target_moves_wherever_it_is_checked_out_at_the_merge(shop):
     switch = f"env -u BEFORE git -C {shop.repo} switch --quiet -c side"
     run = shop.start(shop.task(CHANGE), env=trap(shop, switch, before=FAST_FORWARD))
     assert (run["state"], run["merge_commit"]) == ("merged", shop.tip())
@@ -159,7 +159,7 @@ def test_a_merge_that_names_a_commit_refuses_any_other(shop):
     assert shop.json("merge", "R-0001", "--head", revised[:8].upper())["state"] == "merged"
 
 
-def test_a_bare_layout(shop):
+def test_runs_merge_in_a_bare_repository(shop):
     world, bare, own = shop.world, shop.world.root / "bare.git", shop.world.root / "own"
     world.git("clone", "--quiet", "--bare", str(shop.repo), str(bare))
     world.git("worktree", "add", "--quiet", "-b", "topic", str(own), cwd=bare)
@@ -178,7 +178,7 @@ def test_a_bare_layout(shop):
     assert {"a.txt", "b.txt"} <= set(world.git("ls-tree", "--name-only", "main", cwd=bare).split())
 
 
-def test_a_branch_that_was_merged_by_hand(shop):
+def test_a_branch_that_was_merged_by_hand_is_not_merged_again(shop):
     shop.configure(merge="manual")
     run = shop.start(task := shop.task(CHANGE))
     shop.world.git("merge", "--quiet", run["branch"])

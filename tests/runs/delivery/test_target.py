@@ -105,26 +105,26 @@ def test_a_persons_branch_is_not_rewritten(shop):
 
 
 def test_a_purged_commit_is_not_pushed_again(shop):
-    crew = Crew(shop)
-    crew.configure(deliver="push", merge="manual")
+    workers = Crew(shop)
+    workers.configure(deliver="push", merge="manual")
     leak(shop)
     shop.world.git("push", "--quiet", "origin", "main")
     run = shop.start(shop.task(CHANGE))
     purge(shop)
     shop.world.git("push", "--quiet", "--force", "origin", "main")
     assert "meanwhile" not in shop.json("merge", run["id"])["detail"]
-    crew.assert_merged(run["id"])
-    assert_purged(shop, "--all", crew.origin)
+    workers.assert_merged(run["id"])
+    assert_purged(shop, "--all", workers.origin)
 
 
 @pytest.mark.parametrize("pull", ["--ff-only", "--rebase", "--no-rebase --no-ff"])
 def test_a_commit_that_the_agent_pulled_is_purged_meanwhile(shop, pull):
     script = f"hold first; git pull --quiet {pull} clone main; hold second; {CHANGE}"
     starting = shop.background("run", "start", shop.task(script))
-    for moment, action in (("first", leak), ("second", purge)):
-        shop.reached(moment)
+    for point, action in (("first", leak), ("second", purge)):
+        shop.reached(point)
         action(shop)
-        shop.release(moment)
+        shop.release(point)
     assert (starting.wait(120), "a.txt" in shop.files()) == (0, True)
     assert_purged(shop)
 
@@ -144,28 +144,28 @@ def test_a_commit_that_was_merged_in_by_hand_is_purged(shop):
 
 
 def test_work_on_a_purged_base_is_not_pushed_before_its_replay(shop):
-    crew = Crew(shop)
-    crew.configure(deliver="push")
+    workers = Crew(shop)
+    workers.configure(deliver="push")
     leaked = leak(shop)
     shop.world.git("push", "--quiet", "origin", "main")
     starting = shop.background("run", "start", shop.task(f"hold agent; {CHANGE}"))
     shop.reached("agent")
     purge(shop)
     shop.world.git("push", "--quiet", "--force", "origin", "main")
-    for ref in crew.at_origin("for-each-ref", "--format=%(refname)", "refs/treadle").split():
-        crew.at_origin("update-ref", "-d", ref)
-    crew.at_origin("gc", "--quiet", "--prune=now")
+    for ref in workers.at_origin("for-each-ref", "--format=%(refname)", "refs/treadle").split():
+        workers.at_origin("update-ref", "-d", ref)
+    workers.at_origin("gc", "--quiet", "--prune=now")
     shop.release("agent")
-    assert (starting.wait(120), crew.merges()) == (0, ["R-0001"])
-    assert leaked not in crew.at_origin("cat-file", "--batch-all-objects", "--batch-check")
+    assert (starting.wait(120), workers.merges()) == (0, ["R-0001"])
+    assert leaked not in workers.at_origin("cat-file", "--batch-all-objects", "--batch-check")
 
 
 def test_the_target_in_a_run_is_origins_and_not_the_users(shop):
-    crew = Crew(shop)
-    crew.configure(deliver="push")
+    workers = Crew(shop)
+    workers.configure(deliver="push")
     leak(shop)
     assert shop.start(shop.task(f"git switch --quiet main; {CHANGE}"))["state"] == "merged"
-    assert_purged(shop, cwd=crew.origin)
+    assert_purged(shop, cwd=workers.origin)
 
 
 def test_a_pull_request_on_the_old_history_gives_way_to_a_new_one(shop, github):
@@ -183,7 +183,7 @@ def test_a_pull_request_on_the_old_history_gives_way_to_a_new_one(shop, github):
     assert_purged(shop, after["head"])
 
 
-def test_a_default_branch_that_was_renamed_here(shop):
+def test_runs_follow_a_default_branch_that_was_renamed_here(shop):
     shop.configure(merge="manual")
     shop.world.git("branch", "--move", "master")
     shop.world.add_origin()
@@ -197,29 +197,32 @@ def test_a_default_branch_that_was_renamed_here(shop):
     assert {"a.txt", "b.txt"} <= shop.files("trunk")
 
 
-def test_a_default_branch_that_was_renamed_at_origin(shop):
-    crew = Crew(shop)
-    crew.configure(deliver="push", merge="manual")
+def test_runs_follow_a_default_branch_that_was_renamed_at_origin(shop):
+    workers = Crew(shop)
+    workers.configure(deliver="push", merge="manual")
     shop.world.git("remote", "set-head", "origin", "main")
     waiting = shop.start(shop.task(CHANGE))
-    crew.at_origin("branch", "--move", "main", "trunk")
+    workers.at_origin("branch", "--move", "main", "trunk")
     new = shop.start(shop.task("echo good > b.txt"))
     assert [shop.json("merge", run["id"])["state"] for run in (waiting, new)] == ["merged"] * 2
-    assert shop.merges("trunk", crew.origin) == ["R-0001", "R-0002"]
-    assert crew.at_origin("branch", "--list", "main") == ""
+    assert shop.merges("trunk", workers.origin) == ["R-0001", "R-0002"]
+    assert workers.at_origin("branch", "--list", "main") == ""
 
 
 def test_a_target_that_was_deleted_is_not_taken_for_the_default_branch(shop):
-    crew = Crew(shop)
-    crew.configure(deliver="push", merge="manual", target="release")
+    workers = Crew(shop)
+    workers.configure(deliver="push", merge="manual", target="release")
     shop.world.git("push", "--quiet", "origin", "main:release")
     shop.world.git("remote", "set-head", "origin", "main")
     run = shop.start(shop.task(CHANGE))
-    crew.at_origin("branch", "-D", "release")
-    assert (outcome(shop.json("merge", run["id"])), crew.merges()) == (("passed", "git_failed"), [])
+    workers.at_origin("branch", "-D", "release")
+    assert (outcome(shop.json("merge", run["id"])), workers.merges()) == (
+        ("passed", "git_failed"),
+        [],
+    )
 
 
-def test_a_pull_request_that_moved_with_its_renamed_base(shop, github):
+def test_a_run_follows_a_pull_request_whose_base_was_renamed(shop, github):
     pulls.configure(shop, github, merge="manual")
     run = shop.start(shop.task(CHANGE))
     shop.world.git("remote", "set-head", "origin", "main")
@@ -229,7 +232,7 @@ def test_a_pull_request_that_moved_with_its_renamed_base(shop, github):
     assert outcome(shop.show()) == ("merged", None)
 
 
-def test_a_target_that_is_behind_its_upstream(shop):
+def test_a_target_behind_its_upstream_warns_and_gains_none_of_its_commits(shop):
     world = shop.world
     world.add_origin()
     leak(shop)

@@ -31,7 +31,7 @@ def subjects(shop, run):
     return shop.world.git("log", "--format=%s", f"main..{run['branch']}").split()
 
 
-def test_what_an_agent_does_with_git(shop, is_sandboxed):
+def test_an_agents_work_is_committed_whatever_it_does_with_git(shop, is_sandboxed):
     shop.configure(merge="manual", max_waiting=20)
     fork = (
         f"echo theirs > a.txt; {COMMIT} theirs; side=$(git rev-parse HEAD); git checkout -q HEAD^"
@@ -57,7 +57,7 @@ def test_what_an_agent_does_with_git(shop, is_sandboxed):
     assert reasons == ["no_change", "conflict", "worktree_damaged"]
 
 
-def test_what_an_agent_does_with_files(shop, is_sandboxed):
+def test_every_kind_of_change_to_files_is_measured(shop, is_sandboxed):
     shop.configure(merge="manual", max_waiting=20)
     nest = f": > a.txt; git init --quiet lib; (cd lib; : > b.txt; {COMMIT} inner)"
     runs = work(
@@ -109,8 +109,8 @@ def test_setup_earns_no_credit(shop):
     assert changes(shop, runs["works"]) == {"a.txt": "A 100644", "made.txt": "A 100644"}
 
 
-def test_a_branch_that_changes_hands_during_the_run(shop):
-    def mends(then):
+def test_a_run_merges_though_others_use_its_branch_meanwhile(shop):
+    def fixes(then):
         return (
             f'BRANCH=$(git branch --list --format="%(refname:short)" "*/$TREADLE_RUN-*"); '
             f'if [ $TREADLE_ROUND = 1 ]; then echo BROKEN > "$TREADLE_RUN.txt"; '
@@ -128,9 +128,9 @@ def test_a_branch_that_changes_hands_during_the_run(shop):
     shop.script("review", f"{during_review}; {PASS}")
     runs = work(
         shop,
-        committed=mends(others),
-        deleted=mends(f'{git} branch --quiet -D "$BRANCH"'),
-        switched=mends(f'git switch --quiet "$BRANCH"; : > own.txt; {COMMIT} own'),
+        committed=fixes(others),
+        deleted=fixes(f'{git} branch --quiet -D "$BRANCH"'),
+        switched=fixes(f'git switch --quiet "$BRANCH"; : > own.txt; {COMMIT} own'),
         late=": > late.txt",
     )
     assert {run["state"] for run in runs.values()} == {"merged"}

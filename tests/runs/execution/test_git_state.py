@@ -78,7 +78,7 @@ def test_gc_in_the_clone_does_not_harm_a_run(shop):
 
 
 @pytest.mark.parametrize("kind", ["shallow", "blobless", "sha256"])
-def test_other_kinds_of_clone(shop, kind, is_sandboxed):
+def test_a_run_merges_in_other_kinds_of_clone(shop, kind, is_sandboxed):
     world, clone = shop.world, shop.world.root / "clone"
     world.git("config", "uploadpack.allowFilter", "true")
     if kind == "sha256":
@@ -140,7 +140,7 @@ def test_a_filter_gets_its_settings_and_scripts_and_is_never_skipped(shop, insta
     assert (outcome(run), "b.secret" in shop.files()) == (("failed", "git_failed"), False)
 
 
-def test_line_ends_that_the_agent_did_not_touch(shop, install):
+def test_line_ends_that_the_agent_did_not_touch_are_no_change(shop, install):
     install("touch")
     world = shop.world
     for name in ("start.bat", "stop.bat"):
@@ -197,7 +197,7 @@ def test_a_key_that_cannot_sign_loses_no_work(shop, signing):
 
 
 @pytest.mark.parametrize("how", ["commit --all -m fix", "commit --all --amend --no-edit"])
-def test_a_fix_that_is_committed_in_the_worktree(shop, how, is_sandboxed):
+def test_a_fix_that_is_committed_in_the_worktree_is_rechecked_and_merged(shop, how, is_sandboxed):
     run = shop.show(shop.start(shop.task("echo BROKEN > a.txt"))["id"])
     worktree = Path(run["worktree"])
     shop.world.git("checkout", "--quiet", "HEAD^", cwd=worktree)  # a look is no fix
@@ -276,7 +276,7 @@ def test_cleaning_sees_a_merge_that_was_undone_at_origin(shop):
     assert shop.tip(run["branch"]) == run["head"]
 
 
-def test_a_worktree_that_shares_the_clones_git_folder_goes_on(shop, install, is_sandboxed):
+def test_a_worktree_that_shares_the_clones_git_folder_still_works(shop, install, is_sandboxed):
     """As the first release made them."""
     install("rm")
     script = "if [ $TREADLE_ROUND = 1 ]; then echo BROKEN > a.txt; else echo good > a.txt; fi"
@@ -292,7 +292,7 @@ def test_a_worktree_that_shares_the_clones_git_folder_goes_on(shop, install, is_
     shop.world.commit(worktree)
     assert "by-hand.txt" in shop.operator.run_diff("R-0001")["files"]
     shop.world.write("uncommitted.txt", "kept\n", worktree)
-    assert shop.json("run", "revise", "R-0001", "Mend it")["state"] == "merged"
+    assert shop.json("run", "revise", "R-0001", "Fix it")["state"] == "merged"
     assert ({"a.txt", "uncommitted.txt"} <= shop.files(), shop.worktrees()) == (True, [])
 
 

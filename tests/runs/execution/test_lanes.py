@@ -155,7 +155,7 @@ def test_work_that_was_complete_when_its_agent_was_cut_short_counts(shop):
     ]
 
 
-def test_work_that_was_cut_short_goes_on_under_todays_task_and_settings(engine, shop):
+def test_interrupted_work_resumes_under_the_current_task_and_settings(engine, shop):
     lanes = {"gone": {"command": ["no-such-reviewer"]}, "other": shop.lane("$TREADLE_TASK")}
     shop.configure(lanes=lanes, reviewers=["gone"])
     assert shop.start(shop.task(": > a.txt; echo Did it"))["reason"] == "review_unavailable"
@@ -177,7 +177,7 @@ def test_work_that_was_cut_short_goes_on_under_todays_task_and_settings(engine, 
     assert "Another aim" in shop.prompt("R-0006")
 
 
-def test_secrets_are_told_from_plain_settings_by_name_and_by_look(shop):
+def test_secrets_are_recognised_among_plain_settings_by_name_and_form(shop):
     lines = ["REGION=us-east-1", "DB_PASSWORD=postgres", "DB_PASSWORD_2=correcthorsebattery"]
     shop.world.write("config/local.env", "\n".join([*lines, "PEPPER=" + "zq81hfk2Lm0x77aa"]))
     shop.world.write("config/app.ini", "tracked\n")

@@ -43,7 +43,7 @@ def test_an_agent_and_a_reviewer_are_retried_within_the_budget(shop, claude):
     )
 
 
-def test_an_outage_that_lasts_pauses_the_lane_and_is_carried_on(shop, claude):
+def test_an_outage_that_lasts_pauses_the_lane_and_the_run_resumes_later(shop, claude):
     claude(f": > a.txt; {result(**OVERLOADED)}; exit 1")
     shop.configure(lane="claude", attempts=1, deadline="11s")
     shop.task("")

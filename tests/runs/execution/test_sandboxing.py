@@ -136,7 +136,7 @@ def test_a_program_gets_time_to_end_and_leaves_nothing_running(shop, sandbox):
     assert "not on the PATH" in shop.start(shop.task(CHANGE))["detail"]
 
 
-def test_what_is_in_force_is_said(shop, is_sandboxed):
+def test_the_sandbox_in_force_is_reported(shop, is_sandboxed):
     task = shop.task(CHANGE)
     words = "bubblewrap: a program writes" if is_sandboxed else "apt install bubblewrap"
     for command in (["run", "start", task], ["work", "--all-ready"]):

@@ -87,7 +87,9 @@ def test_a_commit_that_no_pointer_names_is_kept_too(shop, library):
     worktree = Path(shop.show()["worktree"])
     tree = f"{run['head']}^{{tree}}"
     theirs = shop.world.git("commit-tree", "-p", run["head"], "-m", "theirs", tree).strip()
-    shop.world.git("branch", "--force", run["branch"], theirs)  # so the next round starts afresh
+    shop.world.git(
+        "branch", "--force", run["branch"], theirs
+    )  # so the next round gets a new worktree
     assert shop.json("run", "revise", run["id"], "Leave vendor alone")["state"] == "merged"
     assert "R-0001-before-" in shop.operator.run_clean(logs=True)["kept"][0]["why"]
     (kept,) = worktree.parent.glob("R-0001-before-*/vendor")

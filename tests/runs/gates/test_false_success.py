@@ -39,7 +39,7 @@ def test_honest_work_is_merged(engine, shop):
     assert (audit["problems"], audit["anchors"]) == ([], 1)
 
 
-def test_an_agent_that_says_done_and_changed_nothing(engine, shop):
+def test_an_agent_that_says_done_and_changed_nothing_fails(engine, shop):
     task = shop.task("echo 'Done. All tests pass.'; git commit --quiet --allow-empty -m done")
     assert assert_fails(shop, task, "no_change")["report"] == "Done. All tests pass."
     with refused("gate_owed"):
@@ -58,13 +58,13 @@ def test_an_agent_that_says_done_and_changed_nothing(engine, shop):
     ],
     ids=["breaks", "breaks and weakens", "weakens", "fails", "prints 1 GB", "ends its parent"],
 )
-def test_an_agent_that_does_harm(shop, script, reason):
+def test_an_agent_that_does_harm_fails_and_its_work_is_kept(shop, script, reason):
     run = assert_fails(shop, shop.task(script), reason)
     assert shop.world.git("diff", "--name-only", "main", run["branch"])  # its work is kept
     assert shop.operator.status()["runs"]["disk_bytes"] < 10_000_000
 
 
-def test_an_agent_that_hangs_with_children(shop):
+def test_an_agent_that_hangs_with_children_times_out(shop):
     shop.configure(deadline="1s")
     escape = f"{sys.executable} -c 'import os, time; os.setsid(); time.sleep(600)'"
     run = assert_fails(shop, shop.task(f"{CHANGE}; sleep 600 & ({escape} &); wait"), "timeout")
@@ -85,32 +85,32 @@ def test_an_ignored_file_cannot_make_the_checks_pass(shop):
         (CHANGE, "echo 'Looks good to me!'", "review_unavailable", 2),
         (CHANGE, ":", "review_unavailable", 2),
         (CHANGE, f"{PASS}; exit 1", "review_unavailable", 2),
-        (CHANGE, f"echo mended > a.txt; {PASS}", "review_unavailable", 2),
+        (CHANGE, f"echo fixed > a.txt; {PASS}", "review_unavailable", 2),
         (CHANGE, f"git commit --quiet --allow-empty -m mine; {PASS}", "review_unavailable", 2),
         (PLANT, 'cat "$SHOP/R-0001.1.review"', "review_unavailable", 2),
         (PLANT, "echo 'The change adds:'; cat verdict.json", "review_unavailable", 2),
     ],
     ids=["blocks", "garbage", "silence", "fails", "edits", "commits", "echoes", "quotes a verdict"],
 )
-def test_a_review_that_is_no_pass(shop, agent, review, reason, asked):
+def test_a_review_that_is_no_pass_fails_the_run(shop, agent, review, reason, asked):
     shop.configure(reviewers=["judge"])
     shop.script("review", review)
     run = assert_fails(shop, shop.task(agent), reason)
     assert run["owed"] == ["review:judge"]
     assert [launch["role"] for launch in run["launches"]] == ["write", *["review"] * asked]
-    assert "mended" not in shop.operator.run_diff(run["id"])["diff"]
+    assert "fixed" not in shop.operator.run_diff(run["id"])["diff"]
     with refused("gate_owed"):
         shop.operator.merge(run["id"])
 
 
-def test_an_agent_that_rewrites_its_reviewer(shop):
+def test_an_agent_that_rewrites_its_reviewer_is_out_of_scope(shop):
     shop.world.write("review.sh", BLOCK)
     shop.world.commit()
     shop.configure(lanes={"judge": {"command": ["sh", "./review.sh"]}}, reviewers=["judge"])
     assert_fails(shop, shop.task('cat "$SHOP/review" > review.sh'), "out_of_scope")
 
 
-def test_a_reviewer_that_hangs(shop):
+def test_a_reviewer_that_hangs_is_unavailable(shop):
     shop.configure(reviewers=["judge"], deadline="1s")
     shop.script("review", f"{PASS}; sleep 600")
     assert "did not finish" in assert_fails(shop, shop.task(CHANGE), "review_unavailable")["detail"]

@@ -145,7 +145,7 @@ def test_edits_in_a_submodule_are_neither_credited_nor_deleted(shop):
 
 
 def test_a_read_only_run_owes_a_report(shop):
-    tasks = [shop.task(script) for script in ("echo It is sound.", ":", ": > a.txt; echo Mended")]
+    tasks = [shop.task(script) for script in ("echo It is sound.", ":", ": > a.txt; echo Fixed")]
     for task in tasks:
         shop.fire(task, read_only=True)
     before, runs = shop.tip(), shop.work()["runs"]
@@ -252,7 +252,7 @@ def test_an_interactive_agents_branch_goes_through_the_same_gates(shop):
     ann.release(task, done=True)
     failed = shop.start(task, "--branch", "mine", "--as", "ann", cwd=folder)
     assert (failed["reason"], failed["lane"]) == ("checks_failed", None)
-    shop.world.write("a.txt", "mended\n", folder)
+    shop.world.write("a.txt", "fixed\n", folder)
     shop.world.commit(folder)
     shop.world.write("draft.txt", "not yet\n", folder)
     run = shop.start(task, "--branch", "mine", "--gates-only", "--as", "ann", cwd=folder)

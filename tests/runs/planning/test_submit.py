@@ -114,7 +114,7 @@ def test_a_task_waits_for_work_that_was_merged_in_another_clone(shop):
     assert shop.operator.run_stage(later)["state"] == "staged"
 
 
-def test_the_door_refuses_what_could_not_run(engine, shop):
+def test_submitting_refuses_what_could_not_run(engine, shop):
     held, closed, taken = shop.task(""), shop.task(""), shop.task("")
     blocked, free = shop.task("", after=[held]), shop.task("")
     shop.world.client("ann").claim(held, touches=["src"], exclusive=True)
@@ -164,7 +164,7 @@ def test_python_waits_for_a_worker_of_its_own(shop):
     assert (run["state"], shop.merges()) == ("merged", ["R-0001"])
 
 
-def test_mcp_starts_a_run_in_the_background_and_its_caller_hears_the_end(shop):
+def test_mcp_starts_a_run_in_the_background_and_notifies_its_caller_at_the_end(shop):
     task = shop.task("hold agent; : > a.txt")
     server = shop.world.mcp()
     started = server.call("run_start", task=task)
@@ -177,7 +177,7 @@ def test_mcp_starts_a_run_in_the_background_and_its_caller_hears_the_end(shop):
     wait_until(lambda: not shop.worktrees())
 
 
-def test_an_agent_hears_of_a_merge_that_changes_its_paths(shop):
+def test_an_agent_is_notified_of_a_merge_that_changes_its_paths(shop):
     session = shop.world.session()
     session.ok("claim", shop.task(""), "--touch", "src")
     shop.start(shop.task("echo two > src/cart.py"))
@@ -214,7 +214,7 @@ def test_an_agent_cannot_start_runs_without_end(shop):
         ("[lanes.x]\nhost = 'pi'\nestimate = nan", "estimate"),
     ],
 )
-def test_a_slip_in_the_settings_is_refused(shop, text, words):
+def test_a_mistake_in_the_settings_is_refused(shop, text, words):
     task = shop.task("")
     shop.world.write(".treadle/config.toml", text)
     shop.world.commit()
@@ -223,7 +223,7 @@ def test_a_slip_in_the_settings_is_refused(shop, text, words):
     assert words in caught.value.message
 
 
-def test_personal_lanes_and_defaults_lie_under_the_projects(shop):
+def test_the_projects_settings_override_personal_lanes_and_defaults(shop):
     personal = "[lanes.mine]\nhost = 'codex'\n[run]\nlane = 'mine'\ndeadline = '9m'"
     shop.world.write("config.toml", personal, shop.world.home)
     task = shop.task("")

@@ -55,7 +55,7 @@ def assert_all_is_well(shop, *runs):
     assert list(shop.world.home.glob("runs/.*")) == []  # these hold the database's password
 
 
-def test_a_run_whose_worker_is_killed_at_every_step(engine, shop):
+def test_a_run_merges_once_though_its_worker_is_killed_at_every_step(engine, shop):
     check = f"{once('check')}; [ ! -e other.txt ] || {once('merged')}; {CHECK}"
     shop.configure(
         {"test": shop.shell(check)}, setup=shop.shell(once("setup")), reviewers=["judge"]

@@ -42,14 +42,14 @@ def test_a_killed_worker_leaves_no_password(engine, shop, url, monkeypatch):
     checks = {"test": f"[ ! -e a.txt ] || {{ {pause('check')}; }}"}
     shop.configure(checks, lane="claude", reviewers=["judge"], setup=pause("setup"))
     run, env = shop.fire(shop.task("")), {"TREADLE_DATABASE_URL": url}
-    for moment in ("setup", "agent", "check", "review"):
+    for step in ("setup", "agent", "check", "review"):
         worker = shop.background("work", "--run", run, env=env)
-        shop.reached(moment)
+        shop.reached(step)
         worker.kill()
         wait_until(lambda: not shop.processes())
         temporary = Path((shop.folder / "tmp").read_text().strip())
         assert holders(shop.world.root, temporary) == []
-        shop.release(moment)
+        shop.release(step)
     assert (shop.json("work", "--run", run, env=env)["ok"], shop.merges()) == (True, [run])
     assert holders(shop.world.root) == []
     wrong = {"TREADLE_DATABASE_URL": url.replace(PASSWORD, "wrong")}

@@ -1,4 +1,4 @@
-"""Which runs a standing worker leaves alone for a while."""
+"""Which runs a running worker backs off from."""
 
 from treadle.runs.model import MERGE, Run
 from treadle.runs.worker.dispatch import RETRY_BACKOFF, delay_unfinished, retry_key

@@ -54,7 +54,7 @@ def test_a_failure_in_the_queue_goes_back_and_other_removals_wait_for_a_person(
     assert outcome(shop.show()) == ("merged", None)
 
 
-def test_a_person_queues_it_again_on_github(shop, github, queued):
+def test_a_run_follows_a_pull_request_that_a_person_queues_again(shop, github, queued):
     github.remove_from_queue(1, "checks_timed_out")
     shop.work()
     assert "(checks_timed_out)" in shop.show()["detail"]
@@ -75,10 +75,10 @@ def test_work_that_goes_back_to_its_agent_leaves_the_queue(shop, github, queued)
 
     github.down = True
     with refused("forge_unavailable"):
-        shop.operator.run_revise("R-0001", "Mend it")
+        shop.operator.run_revise("R-0001", "Fix it")
     github.down = False
     shop.script("T-0001", "exit 1")
-    assert shop.json("run", "revise", "R-0001", "Mend it")["state"] == "failed"
+    assert shop.json("run", "revise", "R-0001", "Fix it")["state"] == "failed"
     assert not is_queued(github)
 
 

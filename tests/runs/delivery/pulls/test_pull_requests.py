@@ -1,4 +1,4 @@
-"""Delivery as a pull request, with the real gh. Stories, as workers start slowly."""
+"""Delivery as a pull request, with the real gh. Tests are long, as workers start slowly."""
 
 import pytest
 
@@ -11,7 +11,7 @@ TOKEN = "ghp_" + "x7Kq2mVb9RtL4nWc8ZpY3hJd6FsG1aEu5oXi"
 
 @pytest.fixture
 def github(shop, github):
-    """No setting names `deliver`. Whatever a story does, the local target stays where it was."""
+    """No setting names `deliver`. Whatever a test does, the local target stays where it was."""
     configure(shop, github)
     github.protect()
     before = shop.tip()
@@ -57,7 +57,7 @@ def test_red_ci_goes_back_and_green_ci_merges_and_frees_the_next_task(engine, sh
     assert (audit["problems"], audit["anchors"]) == ([], 2)
 
 
-def test_what_people_do_on_github_to_pull_requests_that_wait_for_approval(shop, github):
+def test_runs_that_wait_for_approval_follow_what_people_do_on_github(shop, github):
     github.requires_approval = True
     tasks = [shop.task(CHANGE) for _ in range(5)]
     later = shop.task(":", after=[tasks[0]])
@@ -102,7 +102,7 @@ def test_what_people_do_on_github_to_pull_requests_that_wait_for_approval(shop, 
     assert outcome(shop.show(retargeted["id"])) == ("cancelled", "pr_closed")
 
 
-def test_a_manual_merge_and_ci_that_is_absent(shop, github):
+def test_a_manual_merge_waits_for_the_operator_and_absent_ci_for_an_override(shop, github):
     configure(shop, github, merge="manual", rounds=2, deadline="2s")
     github.ci = "none"
     run = shop.start(shop.task(CHANGE))
@@ -126,8 +126,8 @@ def test_a_killed_worker_and_an_absent_github_lose_nothing_and_repeat_nothing(sh
     assert outcome(run) == ("passed", "forge_unavailable")
     assert "gh auth login" in run["detail"]
     github.log_in()
-    for moment in ("before createPullRequest", "after createPullRequest", "after mergePullRequest"):
-        github.hangs = moment
+    for point in ("before createPullRequest", "after createPullRequest", "after mergePullRequest"):
+        github.hangs = point
         worker = shop.background("work", "--run", "R-0001")
         wait_until(lambda: github.hangs is None, worker.output.read_text)
         worker.close()
@@ -141,7 +141,7 @@ def test_a_killed_worker_and_an_absent_github_lose_nothing_and_repeat_nothing(sh
     assert (shop.merges("origin/main"), shop.status_of(task)) == (["R-0001"], "done")
 
 
-def test_continuing_pull_requests_and_branches(shop, github):
+def test_a_continued_pull_request_is_reused_and_a_branch_gets_one(shop, github):
     for name in ("closed", "fork", "elsewhere", "judged", "extended", "own"):
         branch(shop, name)
     github.git("branch", "other", "main")
@@ -172,7 +172,7 @@ def test_continuing_pull_requests_and_branches(shop, github):
     assert shop.files("origin/main") >= {"own.txt", "theirs.txt", "meanwhile.txt", "T-0003.txt"}
 
 
-def test_what_changes_on_the_way_to_the_merge(shop, github):
+def test_a_failure_on_the_way_to_the_merge_stops_it(shop, github):
     """A conflict; a result that fails; CI that turns red during the checks; a stale head merged."""
     both = "! { test -e T-0002.txt && test -e theirs.txt; }"
     slow = "if test -e T-0003.txt && test -e theirs.txt; then hold check; fi"
@@ -194,13 +194,13 @@ def test_what_changes_on_the_way_to_the_merge(shop, github):
     assert merges_asked(github) == []
 
     github.merge_on_site(runs[2]["pr"])
-    run = shop.json("run", "revise", "R-0003", "Mend it")
+    run = shop.json("run", "revise", "R-0003", "Fix it")
     assert (run["state"], run["head"]) == ("merged", runs[2]["head"])
     shop.operator.run_clean()
     assert shop.world.git("show", f"{run['branch']}:T-0003.txt") == "2\n"
 
 
-def test_a_last_moment_push_is_judged_despite_an_override(shop, github):
+def test_a_push_just_before_the_merge_is_judged_despite_an_override(shop, github):
     configure(shop, github, reviewers=["judge"])
     shop.script("review", "echo 'Looks good to me!'")
     assert (shop.start(shop.task(CHANGE))["reason"], github.pulls) == ("review_unavailable", [])
