@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import stat
 import subprocess
+import time
 from contextlib import closing
 
 import psycopg
@@ -15,7 +16,7 @@ from support.world import refused
 from treadle.home import Home
 from treadle.store import connect, open_store
 
-IMPATIENT = "import treadle.store\ntreadle.store.open_store.__kwdefaults__['patience'] = 0.2"
+SHORT_TIMEOUT = "import treadle.store\ntreadle.store.open_store.__kwdefaults__['timeout'] = 0.2"
 
 
 def unavailable(ran):
@@ -94,7 +95,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_a_damaged_store_is_neither_taken_for_empty_nor_started_afresh(local, damage):
+def test_a_damaged_store_is_neither_taken_for_empty_nor_recreated(local, damage):
     local.add(3)
     file = local.home / "treadle.db"
     damaged = DAMAGE[damage](file.read_bytes())
@@ -127,17 +128,28 @@ def test_a_writer_that_never_finishes_stops_other_writers_and_no_reader(world, a
     world.add()
     before = world.snapshot()
     with closing(open_store(Home())) as db, db.write("shop"):
-        ran = altered_cli(IMPATIENT, "--json", "task", "add", "After")
+        ran = altered_cli(SHORT_TIMEOUT, "--json", "task", "add", "After")
         assert unavailable(ran)["code"] == "store_busy"
         assert world.client().task_list()["total"] == 1
     assert world.snapshot() == before
     assert world.add() == ["T-0002"]
 
 
+def test_a_write_with_a_timeout_of_zero_does_not_wait(world):
+    with closing(open_store(Home())) as holder, closing(open_store(Home())) as db:
+        with holder.write("shop"):
+            started = time.monotonic()
+            with refused("store_busy"), db.write("shop", timeout=0):
+                pass
+            assert time.monotonic() - started < db.timeout / 2
+        with db.write("shop", timeout=0):
+            assert db.value("SELECT id FROM projects") == "shop"
+
+
 def test_a_lock_held_by_another_program_is_reported_as_busy(local, altered_cli):
     with closing(sqlite3.connect(local.home / "treadle.db")) as other:
         other.execute("BEGIN EXCLUSIVE")
-        ran = altered_cli(IMPATIENT, "--json", "task", "add", "After")
+        ran = altered_cli(SHORT_TIMEOUT, "--json", "task", "add", "After")
     assert unavailable(ran)["code"] == "store_busy"
 
 

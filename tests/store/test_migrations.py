@@ -99,9 +99,9 @@ def test_a_migration_that_stops_half_way_leaves_the_old_store(
 
 
 def test_a_migration_waits_for_a_write_that_is_under_way(world, next_release):
-    impatient = "import treadle.store\ntreadle.store.open_store.__kwdefaults__['patience'] = 0.2"
+    short_timeout = "import treadle.store\ntreadle.store.open_store.__kwdefaults__['timeout'] = 0.2"
     with closing(connect(Home(), create=False)) as db, db.write("shop"):
-        ran = next_release("CREATE TABLE extra (id TEXT);", "--json", "whoami", then=impatient)
+        ran = next_release("CREATE TABLE extra (id TEXT);", "--json", "whoami", then=short_timeout)
     assert (ran.status, ran.json["error"]["code"]) == (5, "store_busy")
     assert schema()[0] == VERSION
 

@@ -69,7 +69,7 @@ class TooOld(Unavailable):
             "store_too_old",
             f"The store has format {version}, from before Treadle's first release.",
             "Nothing was changed. Run `treadle status` once with Treadle 0.1.0, which upgrades it. "
-            "To start afresh, point TREADLE_HOME or TREADLE_DATABASE_URL somewhere empty.",
+            "To start over, point TREADLE_HOME or TREADLE_DATABASE_URL somewhere empty.",
         )
         self.version = version
 
@@ -147,8 +147,10 @@ class Database:
         """Open a transaction that locks these projects. Never run git or wait inside one.
 
         Unless `durable`, a power cut may lose the commit, which is acceptable for heartbeats.
+        `timeout` is the seconds to wait for the lock, by default the connection's. 0 does not wait.
         """
-        with self.exclusive(sorted(projects), durable, timeout or self.timeout):
+        timeout = self.timeout if timeout is None else timeout
+        with self.exclusive(sorted(projects), durable, timeout):
             if self.value("SELECT version FROM store") > VERSION:
                 raise store_newer_error()
             yield

@@ -171,7 +171,7 @@ class Postgres(Database):
         # Each statement must see what the lock's previous holder committed.
         begin = [
             "BEGIN ISOLATION LEVEL READ COMMITTED",
-            f"SET LOCAL lock_timeout = {int(timeout * 1000)}",
+            f"SET LOCAL lock_timeout = {max(int(timeout * 1000), 1)}",  # 0 would wait for ever
             # Or a writer whose machine has vanished would keep its projects for hours.
             "SET LOCAL idle_in_transaction_session_timeout = "
             f"{int(self.idle_transaction_timeout * 1000)}",
