@@ -31,18 +31,15 @@ STORED = {
     settings.CheckSettings: "checks setup copy env deadline sandbox sandbox_read sandbox_write",
     settings.Lane: "host command model base_url arguments env estimate name",
     settings.Settings: "checks lanes run plan_gate",
-    settings.RunSettings: "lane reviewers target deliver setup copy env sandbox sandbox_read "
-    "sandbox_write"
-    " merge rounds deadline ci_grace review_bytes jobs attempts max_waiting",
+    settings.RunSettings: "lane reviewers target deliver setup copy env sandbox sandbox_read"
+    " sandbox_write merge rounds deadline ci_grace review_bytes jobs attempts max_waiting",
     settings.PlanGateSettings: "seats on_block required rounds deadline",
     worker_sessions.WorkerScope: "repository clone machine patrons",
     owners.OwnerFilter: "names anyone",
-    commits.WorktreeState: "run tip tree incoming from_setup copied patched branch merge "
-    "made_on is_replay"
-    " targets base variables created siblings commands prepared_at ignored",
-    history.TaskHistoryEntry: "action at by before after assignee why note handoff former "
-    "fields forced rev"
-    " task",
+    commits.WorktreeState: "run tip tree incoming from_setup copied patched branch merge made_on"
+    " is_replay targets base variables created siblings commands prepared_at ignored",
+    history.TaskHistoryEntry: "action at by before after assignee why note handoff former fields"
+    " forced rev task",
     hub_files.HubInfo: "protocol origin pid process startedAt features mcp tokenFile store",
     radar.Comparison: "paths conflicts unchecked state read",
     radar.Sweep: "slices opened paths is_resting",
@@ -72,18 +69,15 @@ SENT = {
     forwarded._CompleteEnvelope: "kind typed",
     routes._Request: "machine project arguments tool_call position kind typed",
     routes._ClientInfo: "folder",
-    forwarded_hooks.ForwardedEvent: "host moment session cause subagent call_id can_speak "
-    "was_continued "
-    "is_here"
-    " opens_pull_request prompt edits steps written pending context",
+    forwarded_hooks.ForwardedEvent: "host moment session cause subagent call_id can_speak"
+    " was_continued is_here opens_pull_request prompt edits steps written pending context",
     forwarded_hooks.MailPoll: "host session waiter take_back",
     broker_hooks.BrokeredEvent: "host moment session subagent can_speak cwd edits steps deadline",
-    repo_state.RepoState: "target deliver shared settings branch base head tree is_pushed taken "
-    "absent"
-    " warnings",
+    repo_state.RepoState: "target deliver shared settings branch base head tree is_pushed taken"
+    " absent warnings",
     merge_check.MergeStatus: "outcome detail commit seconds authored",
-    records.ParsedBoard: "format path records skipped warnings talk tombstones store workflow saved"
-    " missing_blocks claims_waiting mapped missing allows_secrets",
+    records.ParsedBoard: "format path records skipped warnings talk tombstones store workflow"
+    " saved missing_blocks claims_waiting mapped missing allows_secrets",
     records.Tombstone: "id created at",
     records.ImportIssue: "code reason id where",
     apply.ImportCounts: "created updated unchanged others statuses",

@@ -104,7 +104,7 @@ def test_a_deletion_is_reported_and_a_later_file_can_undo_it(world):
     assert ready(client) == {"a", "b"}
 
 
-def test_work_taken_up_here_or_finished_is_not_cancelled(local):
+def test_work_started_here_or_finished_is_not_cancelled(local):
     client = local.client()
     client.board_import(beads(local, issue("a"), issue("b"), issue("c", status="closed")))
     local.client("ada").claim("b")
@@ -132,7 +132,7 @@ def test_a_file_that_cannot_be_read_is_not_a_deleted_task(local):
     assert ready(client) == {"a", "c"}
 
 
-def test_a_file_that_lacks_most_tasks_needs_a_word_on_them(local):
+def test_a_file_that_lacks_most_tasks_needs_the_missing_flag(local):
     client, issues = local.client(), [issue(f"a{n}") for n in range(13)]
     client.board_import(beads(local, *issues))
     part = beads(local, changed := issue("a0", updated_at=MAY), path="part.jsonl")

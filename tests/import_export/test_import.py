@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
@@ -12,6 +13,8 @@ from support.imports import APRIL, MARCH, MAY, beads, codes, counts, issue, read
 from support.readings import SAMPLES, needs_samples
 from support.world import TREADLE, refused, steps
 from treadle.cli import terminal
+from treadle.operations.admin import project_move
+from treadle.project_move import archive
 
 
 def test_a_task_arrives_with_its_people_times_and_past(world):
@@ -217,6 +220,42 @@ def test_a_logged_in_clone_imports_with_an_operators_token(team):
     assert team.world.sql("SELECT * FROM parcels") == []
     reply = team.hub.request("POST", "/api/v1/board_import", {"path": path}, team.hub.token)
     assert reply.code == "needs_machine"
+
+
+def import_with_pause(ana, monkeypatch, path, meanwhile):
+    """Import through the hub, and call `meanwhile` between the upload and its use."""
+    upload_parts = project_move.upload_parts
+
+    def upload_then_pause(*arguments):
+        patch.undo()
+        digest = upload_parts(*arguments)
+        meanwhile()
+        return digest
+
+    with monkeypatch.context() as patch:
+        patch.setattr(project_move, "upload_parts", upload_then_pause)
+        return ana.client().board_import(path)
+
+
+def test_two_imports_through_a_hub_keep_each_others_uploads(team, monkeypatch):
+    ana, bob = team.machine("ana", "operator"), team.machine("bob", "operator")
+    ours, theirs = beads(ana, issue("a")), beads(bob, issue("b"))
+    result = import_with_pause(ana, monkeypatch, ours, lambda: bob.client().board_import(theirs))
+    assert (result["created"], ana.client().task_list()["total"]) == (1, 2)
+    assert team.world.sql("SELECT * FROM parcels") == []
+
+
+def test_an_upload_that_fails_gives_advice_about_importing(team, monkeypatch):
+    ana = team.machine("ana", "operator")
+    path = beads(ana, issue("a"))
+    with refused("incomplete_parcel") as lost:
+        import_with_pause(ana, monkeypatch, path, lambda: team.world.sql("DELETE FROM parcels"))
+    monkeypatch.setattr(archive, "MAX_PARTS", 0)
+    with refused("too_large") as large:
+        ana.client().board_import(path)
+    for error in (lost.value, large.value):
+        assert "Import it" in error.hint
+        assert not re.search("(?i)move|backup", error.message + error.hint)
 
 
 @needs_samples

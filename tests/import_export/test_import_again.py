@@ -100,7 +100,7 @@ def test_two_boards_with_the_same_ids_stay_apart(local):
     assert [counts(client.board_import(path)) for path in paths] == [(0, 0, 3, 0)] * 2
 
 
-def test_a_lone_tag_is_known_again_once_it_has_company(local):
+def test_a_lone_tag_is_matched_again_once_there_are_others(local):
     client = local.client()
 
     def imported(*tags):
@@ -152,7 +152,7 @@ def test_a_folder_that_was_exported_and_worked_on_there_undoes_nothing_done_here
     assert [note["text"] for note in second["notes"]] == ["Later, here", "There"]
 
 
-def test_twins_each_know_themselves_in_the_projects_own_export(local):
+def test_tasks_that_look_alike_each_match_themselves_in_the_projects_own_export(local):
     client = local.client()
     client.board_import(beads(local, *(issue(id, title="Twin", description=id) for id in "ab")))
     assert counts(client.board_import(client.board_export("shop.jsonl")["path"])) == (0, 0, 2, 0)

@@ -35,8 +35,8 @@ def track(folder):
 
 def check(local, folder, expected):
     """Hooks and commands read the same entries, and a write goes to `folder`."""
-    said = local.session().says("UserPromptSubmit", prompt="stripe webhooks")
-    assert (said.count(" old)"), all(ref in said for ref in expected)) == (len(expected), True)
+    shown = local.session().says("UserPromptSubmit", prompt="stripe webhooks")
+    assert (shown.count(" old)"), all(ref in shown for ref in expected)) == (len(expected), True)
     ann = local.client("ann")
     assert sorted(recalled(ann, "stripe")) == sorted(expected)
     added = ann.memory_write("x", type="note", summary="Tapir")
@@ -58,7 +58,7 @@ def test_an_unrelated_folder_is_left_alone(local, fabric, contents, is_first):
     assert sum(path.is_file() for path in fabric.rglob("*")) == len(contents)
 
 
-def test_the_first_write_settles_the_choice(local, fabric):
+def test_the_first_write_records_the_choice(local, fabric):
     ref = write(local.client("ann"), "Stripe webhooks")
     entry(fabric, "aaaa0001")
     check(local, local.home / "memory", [ref])

@@ -206,7 +206,7 @@ def test_a_broken_file_is_named_and_hides_no_other(blank, notes):
     assert "warning: big.md is skipped: it is larger than 1 MB.\n" in ran.err
     assert "3 more like these" in ran.err
     found = blank.client().memory_status()
-    said = {warning.split()[0]: warning for warning in found["warnings"]}
-    assert (found["entries"], len(said)) == (2, 8)
-    assert all(why in said[name] for name, (_, why) in broken.items())
-    assert "line 8 is not `key: value`" in said["caf\\udce9.md"]
+    shown = {warning.split()[0]: warning for warning in found["warnings"]}
+    assert (found["entries"], len(shown)) == (2, 8)
+    assert all(why in shown[name] for name, (_, why) in broken.items())
+    assert "line 8 is not `key: value`" in shown["caf\\udce9.md"]

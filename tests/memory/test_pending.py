@@ -45,7 +45,7 @@ def test_all_of_a_long_list_can_be_had(ann, notes):
     assert {item["body"] for item in ann.memory_pending()["items"]} == {"Do it."}
 
 
-def test_a_session_also_answers_to_its_host_and_to_the_standing_name(local, notes):
+def test_a_session_also_answers_to_its_host_and_to_the_agent_setting(local, notes):
     local.write(".treadle/config.toml", '[memory]\nagent = "hermes"')
     names = ("claude-1", "claude", "hermes", "codex")
     added = [notes.add(name, status="open", assigned_to=name) for name in names]

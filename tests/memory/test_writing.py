@@ -136,12 +136,12 @@ ann.memory_write("Done.", type="note", summary="Zebra", closes=sys.argv[2], key=
 """
 
 
-@pytest.mark.parametrize("moment", ["before", "after"])
+@pytest.mark.parametrize("when", ["before", "after"])
 def test_a_write_that_was_killed_around_its_file_happens_once_when_repeated(
-    local, ann, notes, moment
+    local, ann, notes, when
 ):
     handoff = write(ann, "Yak", assign_to="ann")
-    killed = local.fork(sys.executable, "-c", KILLED_WRITE, moment, handoff, cwd=local.repo)
+    killed = local.fork(sys.executable, "-c", KILLED_WRITE, when, handoff, cwd=local.repo)
     assert killed.wait() == -9
     ref = write(ann, "Zebra", "Done.", closes=handoff, key="k")
     assert write(ann, "Zebra", "Done.", closes=handoff, key="k") == ref
@@ -160,7 +160,7 @@ def test_forget_leaves_the_words_nowhere(local, ann, notes):
     assert [path for path in files if b"qwxzkj" in path.read_bytes()] == []
 
 
-def test_an_entry_tied_to_files_may_be_out_of_date_once_they_change(local, ann):
+def test_an_entry_linked_to_files_may_be_out_of_date_once_they_change(local, ann):
     other = local.worktree("other")
     inside = local.client("ann", local.repo / "src")
     ref = write(inside, "Zebra", files=["cart.py", str(other / "README.md"), "auth"])

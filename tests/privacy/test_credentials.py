@@ -189,8 +189,8 @@ def test_a_refusal_gives_the_line_and_no_part_of_the_value():
     assert (error.code, error.details["line"]) == ("credential_found", 3)
     assert "Line 3 of body" in error.message
     assert "GitHub token" in error.message
-    said = json.dumps(error.as_json()) + repr(error)
-    assert not any(GITHUB[at : at + 4] in said for at in range(len(GITHUB) - 3))
+    shown = json.dumps(error.as_json()) + repr(error)
+    assert not any(GITHUB[at : at + 4] in shown for at in range(len(GITHUB) - 3))
 
 
 def test_invisible_characters_hide_nothing_and_are_kept_elsewhere():
@@ -211,7 +211,7 @@ def test_a_private_key_that_was_cut_short_is_masked_and_the_prose_after_it_kept(
         ("postman", f"PMAK-{noise(24, HEX)}-{noise(34, HEX)}"),
     ],
 )
-def test_the_library_knows_vendors_that_our_rules_do_not(vendor, key):
+def test_kingfisher_knows_vendors_that_our_rules_do_not(vendor, key):
     frame = "日本 \udc80 \0\nuse (§)."
     text = frame.replace("§", key)
     assert vendor in refusal(text).details["kind"]

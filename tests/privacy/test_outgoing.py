@@ -94,7 +94,7 @@ def test_the_hooks_filter_imports_nothing_more():
     assert loaded_by(f"from treadle.privacy import sanitize; sanitize({text!r})") == {"treadle"}
 
 
-def test_hashes_ids_and_long_names_do_not_load_the_library():
+def test_hashes_ids_and_long_names_do_not_load_kingfisher():
     text = f"{'9f' * 20} 3f2b8c1e-9a4d-4e6f-8b7a-1c2d3e4f5a6b src/TestS3AFileSystemContract2.java"
     code = f"from treadle.privacy import credentials; credentials.require_none('body', {text!r})"
     assert loaded_by(code) == {"treadle"}
@@ -102,5 +102,5 @@ def test_hashes_ids_and_long_names_do_not_load_the_library():
 
 @pytest.mark.parametrize("frame", ["see **{}** now", "_{}_", "*{}*.", "PATH=/a:{}"])
 def test_a_path_in_emphasis_or_in_a_list_is_withheld(frame):
-    said = sanitize(frame.format("/home/ann/bin"))
-    assert ("ann" in said, "[path withheld]" in said) == (False, True)
+    shown = sanitize(frame.format("/home/ann/bin"))
+    assert ("ann" in shown, "[path withheld]" in shown) == (False, True)

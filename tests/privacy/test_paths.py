@@ -50,8 +50,8 @@ def test_what_only_looks_like_a_root_is_left(text):
 
 def test_a_path_in_another_worktree_keeps_that_ones_name():
     text = "compare /x/old/a.txt with /x/shop/a.txt, then rm -rf /x/old"
-    said = paths.make_relative(text, ["/x/shop"], ["/x/old", "/x/shop"])
-    assert said == "compare <old>/a.txt with a.txt, then rm -rf <old>"
+    shown = paths.make_relative(text, ["/x/shop"], ["/x/old", "/x/shop"])
+    assert shown == "compare <old>/a.txt with a.txt, then rm -rf <old>"
 
 
 def test_a_root_under_the_home_folder_is_known_by_its_tilde(monkeypatch):

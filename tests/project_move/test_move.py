@@ -10,6 +10,7 @@ import random
 import subprocess
 import threading
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -44,8 +45,8 @@ def store_of(machine):
     return closing(Sqlite.open(str(machine.home / "treadle.db"), False, 5))
 
 
-def everything(world):
-    """The hub's rows, but for signs of life and the parts that wait there."""
+def hub_rows(world):
+    """The hub's rows, without heartbeats and uploaded parts."""
     with closing(open_store(Home())) as db:
         names = sorted(set(db.tables()) - {"parcels", "search"})
         found = {name: [dict(row) for row in db.query(f"SELECT * FROM {name}")] for name in names}
@@ -67,8 +68,9 @@ def test_every_table_and_column_either_moves_or_is_left_on_purpose(local):
             assert {c for c in table.columns if kinds[c] != "TEXT"} == set(table.numbers), name
 
 
-@ON_POSTGRESQL
-def test_a_project_moves_whole_and_its_agents_carry_on(engine, team, ana, monkeypatch):
+@pytest.fixture
+def busy(team, ana, monkeypatch):
+    """Ana's shop with some of everything and mail from her diary; on the hub, another project."""
     hub = team.world
     blog = hub.make_repo("blog")
     hub.client(folder=blog).init()
@@ -103,6 +105,18 @@ def test_a_project_moves_whole_and_its_agents_carry_on(engine, team, ana, monkey
 
     ana.git("clone", "--quiet", str(team.origin), "twin", cwd=ana.root)
     ana.client(folder=ana.root / "twin").task_note(second, "From the twin")
+    people = {"operator": operator, "builder": builder, "session": session, "writer": writer}
+    ids = {"first": first, "second": second, "private": private, "kept": kept}
+    return SimpleNamespace(blog=blog, diary=diary, **people, **ids)
+
+
+def move_to_hub(team, ana):
+    return ana.ok("hub", "move", team.hub.url, "--yes", stdin=ana.token)
+
+
+@ON_POSTGRESQL
+def test_a_project_moves_whole(engine, team, ana, busy):
+    hub, operator, first, second = team.world, busy.operator, busy.first, busy.second
 
     def seen():
         views = [operator.task_list(all=True), operator.notice_list(), operator.access_list()]
@@ -114,18 +128,23 @@ def test_a_project_moves_whole_and_its_agents_carry_on(engine, team, ana, monkey
         )
 
     before, journal = seen(), operator.log(limit=1000)["items"]
-    moved = ana.ok("hub", "move", team.hub.url, "--yes", stdin=ana.token)
+    moved = move_to_hub(team, ana)
     assert moved["renamed"] == {"claude-1": "claude-1.ana"}
     assert (moved["counts"]["tasks"], moved["counts"]["messages"], moved["mail_left"]) == (4, 2, 3)
     expected = json.dumps(before).replace(f"home:{(ana.home / 'machine').read_text()}", "ana")
     assert json.dumps(seen()).replace("claude-1.ana", "claude-1") == expected
     assert operator.log(limit=1000)["items"][-len(journal) :] == journal
     assert operator.task_add("Announce it", after=[first], key="once")["id"] == second
-    assert [m["id"] for m in builder.mail_inbox()["items"]] == [kept]
-    assert "Words of the diary" not in str(everything(hub))
-    assert hub.client(folder=blog).task_list(search="checkout")["total"] == 1
+    assert [m["id"] for m in busy.builder.mail_inbox()["items"]] == [busy.kept]
+    assert "Words of the diary" not in str(hub_rows(hub))
+    assert hub.client(folder=busy.blog).task_list(search="checkout")["total"] == 1
     assert [row["worktree"][:5] for row in hub.sql("SELECT * FROM footprints")] == ["@ana."]
 
+
+@ON_POSTGRESQL
+def test_agents_and_clones_keep_working_after_a_move(engine, team, ana, busy):
+    hub, session, first = team.world, busy.session, busy.first
+    move_to_hub(team, ana)
     assert session.ok("whoami")["handle"] == "claude-1.ana"
     assert session.ok("task", "note", first, "Still mine")
     assert session.edit("src/cart.py")[0]
@@ -136,6 +155,11 @@ def test_a_project_moves_whole_and_its_agents_carry_on(engine, team, ana, monkey
     assert ana.ok("task", "add", "From the twin", cwd=ana.root / "twin")["id"] == "T-0005"
     assert bob.ok("task", "show", "T-0005")["title"] == "From the twin"
 
+
+@ON_POSTGRESQL
+def test_a_moved_journal_is_still_audited_against_its_merges(engine, team, ana, busy):
+    hub, operator = team.world, busy.operator
+    move_to_hub(team, ana)
     assert (hub.ok("audit")["anchors"], operator.audit()["anchors"]) == (0, 1)
     hub.git("pull", "--quiet", str(ana.repo), "main")
     audit = hub.ok("audit")
@@ -145,10 +169,14 @@ def test_a_project_moves_whole_and_its_agents_carry_on(engine, team, ana, monkey
     hub.sql("DELETE FROM clones WHERE common NOT LIKE '@%'")
     assert "anchor_mismatch" in {problem["code"] for problem in operator.audit()["problems"]}
 
-    assert writer.audit()["ok"]
+
+@ON_POSTGRESQL
+def test_the_old_store_keeps_its_other_projects_and_a_backup(engine, team, ana, busy):
+    moved = move_to_hub(team, ana)
+    assert busy.writer.audit()["ok"]
     with refused("project_moved"):
-        writer.mail_reply(private, "Anyone?")
-    restored = ana.client(folder=diary)
+        busy.writer.mail_reply(busy.private, "Anyone?")
+    restored = ana.client(folder=busy.diary)
     assert restored.task_add("The diary goes on")["id"] == "T-0001"
     with closing(Sqlite.open(moved["backup"], False, 5)) as backup:
         assert backup.value("SELECT COUNT(*) FROM tasks WHERE project = 'shop'") == 4
@@ -158,7 +186,7 @@ def test_the_preview_sends_nothing_and_a_person_must_agree(team, ana):
     with without_the_rule():
         ana.client().task_add("Deploy", body=f"Use {KEY}")
     ana.client().task_update("T-1", body="Use the vault")
-    proxy, before = Proxy(ana, team.hub), everything(team.world)
+    proxy, before = Proxy(ana, team.hub), hub_rows(team.world)
     move, env = ["hub", "move", proxy.url], {"TREADLE_TOKEN": ana.token}
 
     shown = " ".join(ana.cli(*move, "--dry-run", env=env).out.split())
@@ -175,7 +203,7 @@ def test_the_preview_sends_nothing_and_a_person_must_agree(team, ana):
     assert code("--yes", CLAUDE_CODE_SESSION_ID="one") == "operator_only"
     assert code("--yes", TREADLE_TOKEN="trd_wrong") == "invalid_token"
     assert code("--yes") == "credential_found"
-    assert everything(team.world) == before
+    assert hub_rows(team.world) == before
     assert code("--yes", TREADLE_TOKEN=team.token("bob")) == "operator_only"
     assert (
         code("--yes", TREADLE_TOKEN=team.token("eve", "operator", "--for", "blog"))
@@ -192,7 +220,7 @@ def test_the_preview_sends_nothing_and_a_person_must_agree(team, ana):
         assert b"Move it? [y/N]" in os.read(ours, 100_000)
         os.close(ours), os.close(theirs)
         assert team.world.client().task_list()["total"] == tasks
-    assert KEY not in str(everything(team.world))
+    assert KEY not in str(hub_rows(team.world))
 
 
 def test_a_false_alarm_moves_and_a_credential_only_on_request(team, ana):
@@ -227,10 +255,10 @@ def test_the_local_copy_names_the_hub_until_the_move_is_undone(team, ana):
     assert ana.cli("hub", "move", "--undo").status == 0
     assert [task["title"] for task in operator.task_list()["items"]] == ["Before"]
     operator.task_add("Here again")
-    before = everything(team.world)
+    before = hub_rows(team.world)
     with refused("project_exists"):
         operator.hub_move(team.hub.url, token=ana.token)
-    assert everything(team.world) == before
+    assert hub_rows(team.world) == before
     assert operator.audit()["ok"]
     with refused("not_moved"):
         operator.hub_move_undo()
@@ -253,7 +281,7 @@ def test_an_interrupted_move_loses_nothing_and_can_be_repeated(engine, team, ana
     operator, proxy = ana.client(), Proxy(ana, team.hub)
     symbols = [chr(code) for code in range(0x1F300, 0x1F600)]
     operator.task_add("Too much for one request", body="".join(random.choices(symbols, k=200_000)))
-    before, reached, killed = everything(team.world), threading.Event(), threading.Event()
+    before, reached, killed = hub_rows(team.world), threading.Event(), threading.Event()
 
     def stall(step):
         if step == "move_part":
@@ -272,7 +300,7 @@ def test_an_interrupted_move_loses_nothing_and_can_be_repeated(engine, team, ana
     mover.wait()
     killed.set()
     assert len(team.world.sql("SELECT number FROM parcels")) == 1
-    assert everything(team.world) == before
+    assert hub_rows(team.world) == before
     operator.task_add("After the first try")
 
     def cut(at):
@@ -299,6 +327,17 @@ def test_an_interrupted_move_loses_nothing_and_can_be_repeated(engine, team, ana
     assert operator.task_list()["total"] == team.world.client().task_list()["total"] == 3
     assert team.world.sql("SELECT number FROM parcels") == []
     assert team.world.ok("audit")["ok"]
+
+
+def test_a_project_keeps_only_its_latest_unfinished_uploads(world):
+    digests = [f"{number:x}" for number in range(archive.MAX_UPLOADS + 2)]
+    with closing(open_store(Home())) as db:
+        archive.store_part(db, "blog", "b", 0, "")
+        for digest in digests:
+            db.run("UPDATE parcels SET at = at - 1000")
+            archive.store_part(db, "shop", digest, 0, "")
+        kept = db.column("SELECT digest FROM parcels ORDER BY digest")
+    assert kept == [*digests[2:], "b"]
 
 
 def test_a_write_that_found_the_project_before_it_closed_is_refused(team, ana):
@@ -329,7 +368,7 @@ def test_a_move_that_is_out_of_sight_can_be_undone_and_then_gives_up(team, ana):
 
 
 @ON_POSTGRESQL
-def test_a_parcel_lands_only_in_its_own_project_and_only_if_it_is_sound(engine, team, ana):
+def test_an_archive_is_loaded_only_into_its_own_project_and_only_if_valid(engine, team, ana):
     hub = team.world
     blog = hub.client("rival", hub.make_repo("blog"))
     blog.init()
@@ -343,8 +382,8 @@ def test_a_parcel_lands_only_in_its_own_project_and_only_if_it_is_sound(engine, 
         head = {"store": db.store_row()["id"], "head": honest[0][1]["head_hash"]}
     executor = ana.client()._executor
 
-    link = HubClient(executor.context, HubBinding(team.hub.url, ana.token, "shop"))
-    ana.cleanup.callback(link.transport.close)
+    hub_client = HubClient(executor.context, HubBinding(team.hub.url, ana.token, "shop"))
+    ana.cleanup.callback(hub_client.transport.close)
 
     def send(rows):
         file = io.BytesIO()
@@ -357,15 +396,17 @@ def test_a_parcel_lands_only_in_its_own_project_and_only_if_it_is_sound(engine, 
             base64.b64encode(file.getvalue()),
         )
         executor.forward(
-            project_move_hub.move_part, {"digest": digest, "number": 0, "data": data.decode()}, link
+            project_move_hub.move_part,
+            {"digest": digest, "number": 0, "data": data.decode()},
+            hub_client,
         )
-        executor.forward(project_move_hub.move_land, {"digest": digest, **head}, link)
+        executor.forward(project_move_hub.move_land, {"digest": digest, **head}, hub_client)
 
     def changed(table, **values):
         return [(name, row | values if name == table else row) for name, row in honest]
 
     actor = next(row for name, row in honest if name == "actors")
-    before = everything(hub)
+    before = hub_rows(hub)
     for rows, code, words in [
         (changed("events", handle="boss"), "invalid_parcel", "was edited"),
         (changed("tasks", title="Forged"), "invalid_parcel", "disagrees with its events"),
@@ -393,8 +434,8 @@ def test_a_parcel_lands_only_in_its_own_project_and_only_if_it_is_sound(engine, 
             send(rows)
         assert words in caught.value.message
     with refused("incomplete_parcel"):
-        executor.forward(project_move_hub.move_land, {"digest": "0" * 64, **head}, link)
-    assert everything(hub) == before
+        executor.forward(project_move_hub.move_land, {"digest": "0" * 64, **head}, hub_client)
+    assert hub_rows(hub) == before
     assert hub.sql("SELECT number FROM parcels") == []
     send(honest)
     assert hub.ok("audit")["ok"]

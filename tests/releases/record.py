@@ -97,7 +97,7 @@ def fill_sessions(world):
     other.hook("SessionEnd", reason="other")
 
 
-def fill_talk(world):
+def fill_messages(world):
     operator, builder = world.client(), world.client("builder")
     builder.mail_reply(operator.mail_send("Mind the tax", to="@builder")["id"], "I will")
     operator.mail_redact(operator.mail_send("Said in haste", to="@builder")["id"])
@@ -160,7 +160,7 @@ def test_fill(engine, shop):
     world = shop.world
     world.write("config.toml", "[claims]\nminutes = 45\n", world.home)
     fill_runs(shop)
-    for fill in (fill_board, fill_sessions, fill_talk, fill_team):
+    for fill in (fill_board, fill_sessions, fill_messages, fill_team):
         fill(world)
     assert world.ok("audit")["ok"]
     world.ok("backup", "../filled.db")

@@ -206,7 +206,7 @@ def test_a_damaged_index_is_found(local):
     assert {problem["code"] for problem in local.client().audit()["problems"]} == {"store_corrupt"}
 
 
-def test_the_command_exits_with_1_and_names_the_fault(world):
+def test_the_command_exits_with_1_and_names_the_problem(world):
     fill(world)
     assert world.ok("audit")["ok"]
     world.sql("UPDATE events SET handle = 'bob' WHERE seq = 6")

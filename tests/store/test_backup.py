@@ -44,7 +44,7 @@ def test_a_backup_from_either_engine_restores_on_either(world, switch_store, tar
     assert ann.audit()["problems"] == []
 
 
-def test_a_backup_is_one_moment_while_others_keep_writing(world, switch_store, monkeypatch):
+def test_a_backup_is_one_snapshot_while_others_keep_writing(world, switch_store, monkeypatch):
     world.add(3)
     writer, operator = world.client("ann"), world.client()
     with closing(open_store(Home())) as db:

@@ -1,4 +1,4 @@
-"""Writers that are killed, or that leave without tidying up."""
+"""Writers that are killed, or that exit without cleaning up."""
 
 import signal
 import subprocess
@@ -68,7 +68,7 @@ def test_an_acknowledged_write_is_synced_even_after_a_lazy_one(world, engine, mo
         return append(db, *arguments, **options)
 
     monkeypatch.setattr(journal, "append", watch)
-    world.client("new-so-enrolled-lazily").task_add("Kept")
+    world.client("new-so-registered-lazily").task_add("Kept")
     assert answers == [2 if engine == "sqlite" else "on"]  # 2 is FULL
 
 

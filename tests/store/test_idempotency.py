@@ -51,7 +51,7 @@ def test_a_refusal_is_not_remembered(world):
     assert bob.claim(task, key="k")["task"]["assignee"] == "bob"
 
 
-def test_a_key_holds_across_processes_and_doors(world):
+def test_a_key_holds_across_processes_and_interfaces(world):
     first = world.client().task_add("Once", key="k")
     assert world.ok("task", "add", "Once", "--key", "k") == first
     ran = world.cli("--json", "--key", "k", "task", "add", "Other")

@@ -46,7 +46,7 @@ def test_a_store_that_cannot_be_upgraded_is_still_read(blank, with_mounts, disk)
     assert (ran.status, ran.json["total"], "has to be upgraded" in ran.err) == (0, len(tasks), True)
 
 
-def test_a_session_that_cannot_be_enrolled_reads_and_is_no_operator(local, with_mounts):
+def test_a_session_that_cannot_be_registered_reads_and_is_no_operator(local, with_mounts):
     local.add()
     ran = with_mounts(f"""
         {READ_ONLY}; "$T" hub token list >/dev/null; export CLAUDE_CODE_SESSION_ID=new

@@ -1,4 +1,4 @@
-"""SQLite's log stays short, although it is reused only at a moment without readers."""
+"""SQLite's log stays short, although it is reused only when it has no readers."""
 
 import os
 import sqlite3
@@ -51,12 +51,12 @@ def test_readers_that_always_overlap_do_not_make_the_log_grow(grow, monkeypatch)
         assert max(grow() for _ in range(16)) < 2 * MB
 
 
-def test_emptying_the_log_leaves_later_reads_their_patience(local):
+def test_emptying_the_log_keeps_the_busy_timeout_for_later_reads(local):
     with closing(open_store(Home())) as db:
-        patience = db.value("PRAGMA busy_timeout")
+        timeout = db.value("PRAGMA busy_timeout")
         with db.write("shop"):
             db.erase_on_commit()
-        assert db.value("PRAGMA busy_timeout") == patience
+        assert db.value("PRAGMA busy_timeout") == timeout
 
 
 def test_a_reader_that_stays_holds_up_no_write_for_good(grow, monkeypatch):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from treadle.errors import NotFound
 from treadle.import_export.formats import backlog, beads, kanban, native, taskmaster
 from treadle.import_export.parsing import json_text, normalization, source_files
+from treadle.import_export.parsing.source_files import invalid_import_error
 from treadle.import_export.parsing.status_meanings import StatusMeanings
 from treadle.import_export.records import ParsedBoard
 
@@ -26,16 +27,12 @@ _HINT = (
 
 def _unknown_format_error(path: str) -> Exception:
     if os.path.isdir(path):
-        return source_files.invalid_import_error(path, "there is no board in this folder", _HINT)
+        return invalid_import_error(path, "there is no board in this folder", _HINT)
     text = source_files.read_text(path)  # raises if it is too large, or not text
-    if (
-        path.lower().endswith(".json") and len(text) < _MAX_DIAGNOSED_LENGTH
-    ):  # to say where it is broken
-        json_text.parse_document(text, path)
+    if path.lower().endswith(".json") and len(text) < _MAX_DIAGNOSED_LENGTH:
+        json_text.parse_document(text, path)  # raises, naming the line that is broken
     line = text.count("\n", 0, len(text) - len(text.lstrip())) + 1 if text.strip() else 1
-    return source_files.invalid_import_error(
-        f"{path}:{line}", "it is in no format that Treadle imports", _HINT
-    )
+    return invalid_import_error(f"{path}:{line}", "it is in no format that Treadle imports", _HINT)
 
 
 def parse_board(

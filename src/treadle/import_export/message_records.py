@@ -94,3 +94,6 @@ class OperatorRequestRecord(_BaseRecord, kw_only=True, tag="petition"):
         if self.effect:
             return _without_none(target=self.target or "", why=self.text)
         return {"question": self.text or ""} | {f"option{n}": o for n, o in enumerate(self.options)}
+
+
+AnyMessageRecord = MessageRecord | NoticeRecord | OperatorRequestRecord

@@ -61,9 +61,8 @@ class ActorResolver:
         wanted = to_handle(name)
         if (actor := self._by_handle.get(wanted.lower())) is None:
             usable, known = self._find_usable_handle(wanted)
-            actor = self._by_handle[wanted.lower()] = known or actors.get_or_create(
-                self._db, usable
-            )
+            actor = known or actors.get_or_create(self._db, usable)
+            self._by_handle[wanted.lower()] = actor
             if known is None:
                 self._last_seen_of_new[actor.id] = -1
         if self._last_seen_of_new.get(actor.id, seen_at) < seen_at:

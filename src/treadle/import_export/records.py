@@ -2,22 +2,12 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from treadle.board.history import Count, TaskHistoryEntry, Time
 from treadle.claims.touches import MAX_GLOBS
-from treadle.import_export.message_records import MessageRecord, NoticeRecord, OperatorRequestRecord
+from treadle.import_export.message_records import AnyMessageRecord
 from treadle.projects.config import MAX_LEASE_MINUTES
-
-__all__ = [
-    "ClaimRecord",
-    "ImportIssue",
-    "ParsedBoard",
-    "Stage",
-    "TaskHistoryEntry",
-    "TaskRecord",
-    "Tombstone",
-]
 
 Stage = Literal["waiting", "parked", "active", "review", "done", "cancelled"]
 """What a status means. A `parked` task is open, but its tool would not offer it as ready."""
@@ -55,7 +45,7 @@ class TaskRecord(Struct, gc=False):
     parent: str | None = None
     after: tuple[str, ...] = ()
     """Like `parent`, other records' `id`s. One that names nothing stays as it was written."""
-    past: tuple[TaskHistoryEntry, ...] = ()
+    history: tuple[TaskHistoryEntry, ...] = field(default=(), name="past")
     """Oldest first, in the source's statuses. It need not hold a `create`."""
     aliases: tuple[str, ...] = ()
     """Other spellings of its id that people use."""
@@ -100,7 +90,7 @@ class ImportIssue(Struct, gc=False):
 class ParsedBoard(Struct):
     """All that a format's reader found in a board's files.
 
-    It is sent to a hub as JSON, so its field names, and those of its records, are a wire format.
+    It is sent to a hub as JSON, so its keys, and those of its records, are a wire format.
     """
 
     format: Literal["treadle", "kanban", "beads", "backlog", "taskmaster"]
@@ -109,14 +99,14 @@ class ParsedBoard(Struct):
     skipped: list[ImportIssue] = []
     """One for each record of the source that is not in `records`."""
     warnings: list[ImportIssue] = []
-    talk: list[MessageRecord | NoticeRecord | OperatorRequestRecord] = []
+    messages: list[AnyMessageRecord] = field(default_factory=list, name="talk")
     """The mail, notices and operator requests of one of our own exports."""
     tombstones: list[Tombstone] = []
     store: str | None = None
     """The id of the store that one of our own exports came from."""
     workflow: dict[str, Any] | None = None
     """A complete definition, if the tool has one of our kind."""
-    saved: Time | None = None
+    saved_at: Time | None = field(default=None, name="saved")
     """When the file says that it was written, for records that have no `updated`."""
     missing_blocks: bool = False
     """Whether the tool holds a task back when it depends on one that does not exist."""

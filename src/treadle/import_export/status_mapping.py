@@ -83,11 +83,9 @@ class StatusMapper:
             self.map_status(record.status, record.stage)
 
     def _find_same_name(self, status: str, stage: Stage) -> str | None:
+        wanted = _to_status_id(status)
         for own in self.workflow.statuses:
-            if (
-                _to_status_id(own) == _to_status_id(status)
-                and stage_in(self.workflow, own) == stage
-            ):
+            if _to_status_id(own) == wanted and stage_in(self.workflow, own) == stage:
                 return own
         return None
 
@@ -104,9 +102,8 @@ class StatusMapper:
 
     def _add_to_workflow(self, status: str, stage: Stage) -> str:
         name = _to_status_id(status) or stage
-        if name in map(_to_status_id, self.workflow.statuses) and not self._find_same_name(
-            name, stage
-        ):
+        is_taken = name in map(_to_status_id, self.workflow.statuses)
+        if is_taken and not self._find_same_name(name, stage):
             name = f"{name}_{stage}"  # the plain name means something else here
         if own := self._find_same_name(name, stage):
             return own
@@ -124,10 +121,8 @@ class StatusMapper:
 
     def _find_unchanged(self, status: str, stage: Stage) -> str | None:
         """Return the status itself if the workflow is the source's own, even if it drifted."""
-        if (
-            not (self._is_same_workflow and is_status_id(status))
-            or status_meanings.normalize_status(status) in self._parsed.mapped
-        ):
+        is_mapped = status_meanings.normalize_status(status) in self._parsed.mapped
+        if is_mapped or not (self._is_same_workflow and is_status_id(status)):
             return None
         return status if status in self.workflow.labels or stage == "parked" else None
 

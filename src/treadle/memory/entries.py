@@ -105,16 +105,12 @@ class Entry:
         self.project = "" if self.project_label == "unknown" else self.project_label
         self.is_for_all_projects = header.word("all_projects").lower() in ("true", "yes")
         # An entry with no author was written by hand.
-        self.by_operator = OPERATOR in (
-            header.word("agent").lower() or OPERATOR,
-            header.word("role"),
-        )
+        author = header.word("agent").lower() or OPERATOR
+        self.by_operator = OPERATOR in (author, header.word("role"))
         self.parse_warning = ""
         if header.stray_offsets:
-            self.parse_warning = (
-                f"line {self._line_number(header.stray_offsets[0])} is not `key: value`, and is "
-                "ignored."
-            )
+            line = self._line_number(header.stray_offsets[0])
+            self.parse_warning = f"line {line} is not `key: value`, and is ignored."
         date_text = header.word("timestamp", "date", "created") or (
             metadata and metadata.word("modified")
         )
@@ -122,8 +118,8 @@ class Entry:
         self.at, self.is_dated = at or modified, bool(at)
         if date_text and not at:
             self.parse_warning = (
-                f"{date_text!r} is no clear date, so the file's own time is used. Write it year "
-                "first."
+                f"{date_text!r} is no clear date, so the file's own time is used. "
+                "Write it year first."
             )
 
     def _extract_summary(self) -> str:
@@ -136,9 +132,8 @@ class Entry:
         description = self.header.text("description")
         if len(description) > _MAX_SUMMARY_LENGTH:
             self.body = f"{description}\n\n{self.body}".rstrip()
-        return (description or self._extract_first_line() or self.header.text("name"))[
-            :_MAX_SUMMARY_LENGTH
-        ]
+        summary = description or self._extract_first_line() or self.header.text("name")
+        return summary[:_MAX_SUMMARY_LENGTH]
 
     def _extract_first_line(self) -> str:
         """Return the body's first line, and remove it from the body if it is a heading."""

@@ -107,9 +107,8 @@ class Folder:
         except (FileNotFoundError, NotADirectoryError):
             return None
         modified = status.st_mtime_ns
-        tick = (
-            _CLOCK_TICK_NS if modified % _SECOND_NS else 2 * _SECOND_NS
-        )  # FAT counts in two seconds
+        # FAT counts in two seconds.
+        tick = _CLOCK_TICK_NS if modified % _SECOND_NS else 2 * _SECOND_NS
         if -tick < time.time_ns() - modified < tick:
             return TOO_RECENT
         return hash(STAT_FIELDS(status))
@@ -118,10 +117,8 @@ class Folder:
         """Return the names, of these (name, signature) pairs, whose signature has changed."""
         changed, prefix, folder_fd = [], self._prefix, None
         with suppress(OSError):  # as on Windows
-            prefix, folder_fd = (
-                b"",
-                os.open(prefix, os.O_RDONLY),
-            )  # saves walking the path each time
+            folder_fd = os.open(prefix, os.O_RDONLY)  # saves walking the path each time
+            prefix = b""
         try:
             for name, signature in known:  # runs thousands of times, so makes few calls
                 try:
@@ -161,10 +158,8 @@ class Folder:
 
         Raises `BadInput`, whose message is meant to follow the file's name.
         """
-        from treadle.memory.entries import (  # hooks around a tool seldom read one
-            Entry,
-            unreadable_entry_error,
-        )
+        # Hooks around a tool seldom read one.
+        from treadle.memory.entries import Entry, unreadable_entry_error
 
         try:
             status = os.lstat(self._path(name))

@@ -66,9 +66,8 @@ def default_folder(home: Home) -> Folder:
         return _pair_with(fabric_folder, home.memory)
     own.warning = (
         f"{fabric_folder.path} held your memory, and is now missing or holds something else. "
-        "Until it is"
-        f" back, entries go to {own.path}. If it has gone for good,"
-        f" delete {record_path(home)}."
+        f"Until it is back, entries go to {own.path}. "
+        f"If it has gone for good, delete {record_path(home)}."
     )
     return own
 
@@ -89,7 +88,7 @@ def choose_folder(
     return default_folder(home)
 
 
-def settle_choice(home: Home, folder: Folder) -> None:
+def record_choice(home: Home, folder: Folder) -> None:
     """Record the choice on the first write, before anything else can appear at `~/fabric`."""
     if folder.path in (home.memory, fabric_path()):
         _load_choice(home)

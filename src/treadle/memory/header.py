@@ -1,7 +1,7 @@
-"""Read and edit an entry's header (front matter) line by line.
+"""Find a Markdown file's header (front matter), and read and edit it line by line.
 
-It looks like YAML and often is not: in older files a colon breaks a YAML loader, a `#` cuts the
-summary short, and an id becomes an octal number. So every value is read as text.
+An entry's header looks like YAML and often is not: in older files a colon breaks a YAML loader, a
+`#` cuts the summary short, and an id becomes an octal number. So every value is read as text.
 """
 
 from __future__ import annotations
@@ -10,17 +10,41 @@ import json
 import re
 from collections.abc import Mapping
 
-from treadle.memory import front_matter
 from treadle.util.text import escape_surrogates
 
 HeaderValue = str | list[str]
 
+_STRICT = r"\s*+---[ \t]*(\n)", r"(?<=\n)---[ \t]*(?:\n|\Z)"
+_LENIENT = r"\ufeff?\s*+---[ \t]*(\r\n?|\n)", r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)"
+"""Each is a pair of patterns, for the opening line and the closing one."""
 _USUAL_KEYS = {"id", "agent", "timestamp", "type", "summary", "title", "tags"}
 _QUOTED = r""""(?>(?:[^"\\]++|\\.)*)"|'(?>(?:[^']++|'')*)'"""
 _ESCAPE = r"\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|.)"
 _ESCAPED_CHARACTERS = dict(
     zip('0abtnvfreN_LP "/\\', '\0\a\b\t\n\v\f\r\x1b\x85\xa0\u2028\u2029 "/\\', strict=True)
 )
+
+
+class FrontMatter:
+    """Where a header is in a text. Its own lines are `text[start:stop]`."""
+
+    def __init__(self, opening: re.Match[str], closing: re.Match[str] | None) -> None:
+        self.newline = opening[1]
+        self.is_closed = closing is not None
+        self.start = opening.end()
+        self.stop = closing.start() if closing else self.start
+        self.end = closing.end() if closing else self.start
+        """Where the line after the closing one starts."""
+
+
+def find_front_matter(text: str, *, lenient: bool = False) -> FrontMatter | None:
+    """Locate the header that a text opens with.
+
+    `lenient` allows a byte order mark, any line ending, and `...` as the closing line.
+    """
+    first, last = _LENIENT if lenient else _STRICT
+    opening = re.match(first, text)
+    return opening and FrontMatter(opening, re.compile(last).search(text, opening.end()))
 
 
 def _unescape(escape: re.Match[str]) -> str:
@@ -41,9 +65,8 @@ def _unquote(text: str) -> str:
     if text[0] == "'":
         return match[1][1:-1].replace("''", "'")
     halves = re.sub(_ESCAPE, _unescape, match[1][1:-1]).encode("utf-16", "surrogatepass")
-    return escape_surrogates(
-        halves.decode("utf-16", "surrogatepass")
-    )  # joins an emoji's two halves
+    # Joins an emoji's two halves.
+    return escape_surrogates(halves.decode("utf-16", "surrogatepass"))
 
 
 def _fold_lines(lines: list[str]) -> str:
@@ -85,7 +108,7 @@ class Header:
         self.is_unclosed = False
         self.body_start = 0
         """The offset at which the body starts; 0 if there is no header."""
-        self._block = front_matter.find(text, lenient=True)
+        self._block = find_front_matter(text, lenient=True)
         if self._block is None:
             return
         if not self._block.is_closed:

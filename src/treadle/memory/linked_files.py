@@ -41,7 +41,10 @@ def fingerprints_of(checkout: Checkout | None, paths: list[str]) -> dict[str, st
 
 
 def ties_of(typed: list[str], checkout: Checkout | None, cwd: str) -> dict[str, str | None]:
-    """Resolve typed paths to the repository's files and folders, with their fingerprints."""
+    """Resolve typed paths to the repository's files and folders, with their fingerprints.
+
+    It is a client call, so its name is part of the protocol with hubs.
+    """
     from treadle.claims import touches
 
     found: list[str] = []
@@ -61,25 +64,23 @@ def _cache_fingerprints(scope: MemoryScope, found: dict[str, str | None]) -> Non
     """Validate fingerprints, and cache them in the scope."""
     for path, digest in found.items():  # they may come from a remote client
         if escape_surrogates(path) != path or not re.fullmatch("([0-9a-f]{16})?", digest or ""):
-            raise BadInput("invalid_path", f"{path[:80]!r} cannot be tied to.", _PATH_HINT)
+            raise BadInput(
+                "invalid_path", f"{path[:80]!r} cannot be linked to an entry.", _PATH_HINT
+            )
     scope.fingerprints |= found
 
 
 def resolve_paths(scope: MemoryScope, typed: list[str], cwd: str) -> list[str]:
     """Resolve typed paths to repository paths, and cache their fingerprints."""
-    _cache_fingerprints(
-        scope, found := scope.context.client.call(ties_of, typed, scope.checkout, cwd)
-    )
+    found = scope.context.client.call(ties_of, typed, scope.checkout, cwd)
+    _cache_fingerprints(scope, found)
     return list(found)
 
 
 def _load_fingerprints(scope: MemoryScope, paths: Iterable[str]) -> None:
     if unknown := sorted({*paths} - scope.fingerprints.keys()):
-        _cache_fingerprints(
-            scope,
-            dict.fromkeys(unknown)
-            | scope.context.client.call(fingerprints_of, scope.checkout, unknown),
-        )
+        found = scope.context.client.call(fingerprints_of, scope.checkout, unknown)
+        _cache_fingerprints(scope, dict.fromkeys(unknown) | found)
 
 
 def artifact_hashes(scope: MemoryScope, paths: list[str]) -> list[str]:

@@ -12,6 +12,7 @@ from treadle.memory.indexing.index import Index
 from treadle.util.text import abbreviate_list
 
 _EXCERPT_CONTEXT = 100
+_MIN_ID_LENGTH = 4
 
 
 def _casefold(text: str) -> str:
@@ -33,13 +34,14 @@ def find_exact_text(index: Index, text: str) -> Iterator[tuple[Row, list[tuple[i
     wanted = _casefold(text)
     for each in index.select("1 ORDER BY at DESC, num DESC"):
         for row, entry in index.read_entries([each]):
-            if lines := [
-                (n, line) for n, line in entry.numbered_lines() if wanted in _casefold(line)
-            ]:
+            lines = [(n, line) for n, line in entry.numbered_lines() if wanted in _casefold(line)]
+            if lines:
                 yield row, lines
 
 
-_MIN_ID_LENGTH = 4
+def find_by_full_ref(index: Index, text: str) -> list[Row]:
+    """Return the entries whose whole `agent:id` is the text, as a query may be."""
+    return index.select("ref = ?", text.strip().lower())
 
 
 def _rows_by_id_prefix(index: Index, ref: str) -> list[Row]:

@@ -44,9 +44,8 @@ def find_pending(index: Index, addressee: Addressee) -> list[tuple[str, Row]]:
     found: dict[int, tuple[str, Row]] = {}
     for column in ("assignee", "reviewed"):
         for row in index.select(f"{column} IN {placeholders(names)} AND is_active", *names):
-            if row[column] not in addressee.names and not index.scope.is_own_project(
-                row["project"]
-            ):
+            is_for_host = row[column] not in addressee.names
+            if is_for_host and not index.scope.is_own_project(row["project"]):
                 continue
             if column == "assignee" and not row["is_open"]:
                 continue

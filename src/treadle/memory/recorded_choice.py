@@ -15,12 +15,12 @@ With both, the own folder is used, and entries left in a repository at `~/fabric
 
 
 def fabric_path() -> str:
-    """Return the folder in which icarus keeps its entries."""
+    """Return the path of icarus's memory folder."""
     return os.path.expanduser(os.path.join("~", "fabric"))
 
 
 def record_path(home: Home) -> str:
-    """Return the file that holds the choice."""
+    """Return the path of the file that records the choice."""
     return os.path.join(home.folder, "memory-folder")
 
 

@@ -96,9 +96,8 @@ class MemoryScope:
         if location and db and not (folder or is_private):
             named = _shared_folder(context, personal, db, location.project)
         self.folder = named or folder_choice.choose_folder(context.home, personal, shared, checkout)
-        self.is_shared = bool(self.folder.visible_project) or isinstance(
-            self.folder, team_folder.TeamFolder
-        )
+        is_team = isinstance(self.folder, team_folder.TeamFolder)
+        self.is_shared = is_team or bool(self.folder.visible_project)
         self.is_hosted = self.is_shared or not context.is_local_user
         """Whether the caller reaches the folder through the store or a hub."""
         token = context.limiting_token
@@ -177,9 +176,8 @@ class MemoryScope:
 
     def has_files_of(self, project: str, repository: str) -> bool:
         """Return whether paths in an entry from there refer to the caller's files."""
-        is_same = not repository or not self.repository or repository == self.repository
-        return is_same and (
-            self.is_own_project(project)
-            if self._project_names
-            else project in ("", self.project_label)
-        )
+        if repository and self.repository and repository != self.repository:
+            return False
+        if self._project_names:
+            return self.is_own_project(project)
+        return project in ("", self.project_label)

@@ -119,9 +119,8 @@ class TeamFolder(Folder):
 
     def _copy_from_store(self, deadline: float | None) -> None:
         db, project = self._db, self._project
-        version = _memory_version(
-            db, project
-        )  # first, so that a change meanwhile is fetched next time
+        # First, so that a change meanwhile is fetched next time.
+        version = _memory_version(db, project)
         sql = "SELECT name, version, size FROM memory_files WHERE project = ? ORDER BY version DESC"
         rows = db.query(sql, project)
         for name in filter(is_markdown, self.names() - {row["name"].encode() for row in rows}):

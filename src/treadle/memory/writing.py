@@ -92,7 +92,7 @@ def add_entry(scope: MemoryScope, fields: Mapping[str, HeaderValue], body: str) 
         name = f"{fields['agent']}-{fields['type']}-{slug}-{os.urandom(2).hex()}.md".encode()
         name = COLD + name if fields["tier"] == "cold" else name
         if folder.create(name, data):
-            folder_choice.settle_choice(scope.home, folder)
+            folder_choice.record_choice(scope.home, folder)
             return Entry(name, data, 0)
 
 

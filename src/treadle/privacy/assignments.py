@@ -108,9 +108,8 @@ def _to_finding(text: str, match: re.Match[str]) -> Finding | None:
     elif not is_secret_name:
         is_credential = kind == "token" and not in_prose and _is_mixed(value, 8)
     elif in_prose or not separator:
-        is_credential = (bool(separator) or kind == "password" or not in_prose) and _is_mixed(
-            value, 7
-        )
+        is_plausible = bool(separator) or kind == "password" or not in_prose
+        is_credential = is_plausible and _is_mixed(value, 7)
     elif _is_mixed(value, 6) or (kind == "password" and value.isdigit()):
         is_credential = True
     elif not _PROSE_WORDS.isdisjoint(value.lower().split()) or (

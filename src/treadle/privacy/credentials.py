@@ -60,12 +60,12 @@ def require_none(name: str, text: str) -> None:
 
 
 @lru_cache(4096)
-def _is_clean(title: str) -> bool:
+def _is_clean(text: str) -> bool:
     """Return whether a short text has no credential.
 
     It is cached, since a server lists the same titles and labels again and again.
     """
-    return not findings.search(title, rules.find)
+    return not findings.search(text, rules.find)
 
 
 def find_values(text: str) -> list[str]:
@@ -83,9 +83,5 @@ def mask(text: str, allowed: Callable[[], Collection[str]] = tuple) -> str:
     if len(text) <= _MAX_CACHED_LENGTH and _is_clean(text):
         return text
     if (found := findings.search(text, rules.find)) and (allowed_values := allowed()):
-        found = [
-            (start, end, kind)
-            for start, end, kind in found
-            if text[start:end] not in allowed_values
-        ]
+        found = [each for each in found if text[each[0] : each[1]] not in allowed_values]
     return findings.mask(text, found)

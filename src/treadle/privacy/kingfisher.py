@@ -7,7 +7,7 @@ is used, which is offline; the validators, which call vendors, never are.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 from treadle.privacy import values, vendor_keys
@@ -22,17 +22,6 @@ _PREFIXED_KEY = (
     r"(?:(?:[A-Za-z][A-Za-z\d]{1,11}[_.-]){1,3}[A-Za-z\d][\w-]{29,199}|[A-Za-z]{2,6}[\da-f]{32})"
     r"(?![\w/+=-]|\.\w)"
 )
-
-
-def _find_prefixed_keys(text: str, is_key_like: Callable[[str], bool]) -> Iterator[Finding]:
-    """Yield words made of any prefix and a random part: the fallback for Kingfisher."""
-    for match in re.finditer(_PREFIXED_KEY, text, re.ASCII):
-        word = match[0]
-        is_random = re.search(r"[A-Za-z\d]{24}", word) and is_key_like(word)
-        if is_random and not values.is_placeholder(word):
-            yield *match.span(), "key of an unknown vendor"
-
-
 _MIN_KEY_LENGTH = 24
 # Random, and known to be harmless: data, digests, public keys, and the ids in agents' transcripts.
 _HARMLESS_PREFIXES = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAA")
@@ -52,7 +41,7 @@ def find(text: str) -> Iterator[Finding]:
     if not holds_key_like_word(text):
         return
     if not is_installed():
-        yield from _find_prefixed_keys(text, holds_key_like_word)
+        yield from _find_prefixed_keys(text)
         return
     # One byte a character keeps the offsets right, and a NUL would be taken for UTF-16.
     plain = text.replace("\0", " ").encode("ascii", "replace")
@@ -67,15 +56,21 @@ def find(text: str) -> Iterator[Finding]:
             yield start, end, rule.replace("-", " ")
 
 
+def _find_prefixed_keys(text: str) -> Iterator[Finding]:
+    """Yield words made of any prefix and a random part: the fallback for Kingfisher."""
+    for match in re.finditer(_PREFIXED_KEY, text, re.ASCII):
+        word = match[0]
+        is_random = re.search(r"[A-Za-z\d]{24}", word) and holds_key_like_word(word)
+        if is_random and not values.is_placeholder(word):
+            yield *match.span(), "key of an unknown vendor"
+
+
 def holds_key_like_word(text: str) -> bool:
     for word in text.split() if vendor_keys.has_long_word(text) else ():
         if len(word) >= _MIN_KEY_LENGTH and ";base64," not in word:
             runs = re.findall(rf"[\w+/-]{{{_MIN_KEY_LENGTH},}}", word, re.ASCII)
-            if any(
-                _is_key_like(run)
-                for run in runs
-                if not run.startswith(_HARMLESS_PREFIXES + _HARMLESS_ID_PREFIXES)
-            ):
+            harmless = _HARMLESS_PREFIXES + _HARMLESS_ID_PREFIXES
+            if any(_is_key_like(run) for run in runs if not run.startswith(harmless)):
                 return True
     return False
 

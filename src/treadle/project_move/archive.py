@@ -1,7 +1,7 @@
-"""The archive in which a project is sent, and its uploaded parts.
+"""The archive in which a project is sent, and the parts of uploads to a hub.
 
-It is gzipped lines of JSON, each a table's name and then one row's values. The parts are kept in
-the store, so that any hub can take any of them.
+The archive is gzipped lines of JSON, each a table's name and then one row's values. An import is
+uploaded in parts too. The parts are kept in the store, so that any hub can take any of them.
 """
 
 import base64
@@ -21,6 +21,8 @@ from treadle.util.text import DAY, escape_surrogates
 PART_BYTES = 600_000
 """The size of a part. In base64, with its envelope, it is under a hub's limit of 1 MB."""
 MAX_PARTS = 1_000
+MAX_UPLOADS = 4
+"""How many unfinished uploads a project keeps, which bounds the space that they take."""
 MAX_UNPACKED_BYTES = 4_000_000_000
 _MAX_ROW_BYTES = 32_000_000
 
@@ -86,18 +88,23 @@ def read_archive(file: IO[bytes]) -> Iterator[tuple[MovedTable, ArchiveRow]]:
 def store_part(db: Database, project: str, digest: str, number: int, data: str) -> None:
     """Store one uploaded part.
 
-    A project has one archive at a time, and one that is never loaded is deleted after a day.
+    A project keeps its `MAX_UPLOADS` most recently written uploads, each for at most a day.
     """
     with db.write(project):
         db.lock("parcels")
-        sql = "DELETE FROM parcels WHERE (project = ? AND digest != ?) OR at < ?"
-        db.run(sql, project, digest, system.now() - DAY)
+        db.run("DELETE FROM parcels WHERE at < ?", system.now() - DAY)
+        sql = (
+            "SELECT digest FROM parcels WHERE project = ? AND digest != ?"
+            " GROUP BY digest ORDER BY MAX(at) DESC"
+        )
+        for oldest in db.column(sql, project, digest)[MAX_UPLOADS - 1 :]:
+            db.run("DELETE FROM parcels WHERE project = ? AND digest = ?", project, oldest)
         key = {"project": project, "digest": digest, "number": number}
         db.upsert("parcels", key, data=data, at=system.now())
 
 
-def assemble_parts(db: Database, project: str, digest: str, file: IO[bytes]) -> None:
-    """Write the stored parts to `file` and rewind it. Raises unless they match the digest."""
+def assemble_parts(db: Database, project: str, digest: str, file: IO[bytes], hint: str) -> None:
+    """Write the stored parts to `file` and rewind it. Raises with `hint` if any is missing."""
     hasher, number = hashlib.sha256(), 0
     sql = "SELECT data FROM parcels WHERE project = ? AND digest = ? AND number = ?"
     while data := db.value(sql, project, digest, number):
@@ -109,12 +116,13 @@ def assemble_parts(db: Database, project: str, digest: str, file: IO[bytes]) -> 
         file.write(part)
         number += 1
     if hasher.hexdigest() != digest:
-        message = "The hub does not have all parts of the project. Nothing was moved."
-        raise BadInput("incomplete_parcel", message, "Move it again, from one place at a time.")
+        raise BadInput("incomplete_parcel", "The hub does not have all parts of the upload.", hint)
     file.seek(0)
 
 
-def delete_parts(db: Database, project: str, digest: str) -> None:
+def delete_parts(db: Database, project: str, digest: str | None = None) -> None:
+    """Delete the parts of one upload, or of all the project's."""
     with db.write(project):
         db.lock("parcels")
-        db.run("DELETE FROM parcels WHERE project = ? AND digest = ?", project, digest)
+        sql = "DELETE FROM parcels WHERE project = ? AND digest = COALESCE(?, digest)"
+        db.run(sql, project, digest)

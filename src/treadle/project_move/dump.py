@@ -36,9 +36,8 @@ def _actor_rows(db: Database, project: str) -> Iterator[tuple[MovedTable, Archiv
         yield ACTORS, row | flags | {"seen_at": actor.idle_time(), "ended": int(has_ended)}
     ids = [actor.id for actor in all_actors if actor.kind != RUN]
     for batch in batched(ids):
-        for found in db.query(
-            f"SELECT * FROM sessions WHERE actor IN {placeholders(batch)}", *batch
-        ):
+        sql = f"SELECT * FROM sessions WHERE actor IN {placeholders(batch)}"
+        for found in db.query(sql, *batch):
             yield SESSIONS, dict(found)
 
 
@@ -71,10 +70,8 @@ def dump_rows(db: Database, project: str) -> Iterator[tuple[MovedTable, ArchiveR
             continue
         sql, parameters = f"SELECT * FROM {table.name} WHERE project = ?", [project]
         if table.name in ("messages", "requests"):
-            sql, parameters = (
-                f"{sql} AND {table.messages[0]} IN ({OWN_MAIL_SQL})",
-                [project, project],
-            )
+            sql += f" AND {table.messages[0]} IN ({OWN_MAIL_SQL})"
+            parameters.append(project)
         for row in select_rows(db, sql, *parameters):
             yield table, row
     yield from _mailbox_rows(db, project)

@@ -54,9 +54,8 @@ def freeze_project(db: Database, project: str, url: str) -> None:
         require_idle(db, project)
         if moved_to_url(db, project) is None:
             own = system.find_process(os.getpid())
-            db.update(
-                "projects", {"id": project}, moved_to=url, mover=own.identity if own else "|0|"
-            )
+            mover = own.identity if own else "|0|"
+            db.update("projects", {"id": project}, moved_to=url, mover=mover)
 
 
 def close_project(db: Database, project: str, url: str, head: str) -> None:

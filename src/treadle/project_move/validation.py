@@ -154,13 +154,8 @@ def _validate(db: Database, context: RequestContext, project: str, store: str, h
         _require_no_problems(journal.verify(db, project))
         if head != db.value("SELECT head_hash FROM projects"):
             raise invalid_archive_error("its journal does not end at the stated event")
-        journal.append(
-            db,
-            project,
-            operator.as_author(context),
-            moved_projects.MOVE_EVENT,
-            {"store": store, "head": head},
-        )
+        origin = {"store": store, "head": head}
+        journal.append(db, project, operator.as_author(context), moved_projects.MOVE_EVENT, origin)
         board = Board(db, context, location, operator, Workflow.from_json(location.workflow))
         _require_no_problems(
             chain(message_audit.find_problems(db, project), task_audit.find_problems(board))
@@ -184,16 +179,13 @@ def unpack_and_validate(
     `store` is the id of the store that it leaves.
     """
     with files.temporary_folder() as folder:
-        db = Sqlite.open(os.path.join(folder, "parcel.db"), create=True, timeout=LOCK_TIMEOUT)
+        db = Sqlite.open(os.path.join(folder, "scratch.db"), create=True, timeout=LOCK_TIMEOUT)
         assert db is not None
         with closing(db):
             migrate.apply(db, VERSION)
             with refusing_bad_rows(), db.write(project, durable=False):
                 for table, table_rows in groupby(rows, lambda pair: pair[0]):
-                    insert_rows(
-                        db,
-                        table.name,
-                        (_prepare_row(*pair, project, context) for pair in table_rows),
-                    )
+                    prepared = (_prepare_row(*pair, project, context) for pair in table_rows)
+                    insert_rows(db, table.name, prepared)
                 _validate(db, context, project, store, head)
             yield db

@@ -71,15 +71,11 @@ def blank_texts(db: Database, project: str, id: str, texts: dict[str, str]) -> N
 
     def blank_fields(fields: dict[str, Any]) -> dict[str, Any]:
         blanked = {name: "" for name, text in texts.items() if fields.get(name) == text}
-        return (
-            fields
-            | blanked
-            | ({"redacted": True} if "body" in blanked and "redacted" in fields else {})
-        )
+        flag = {"redacted": True} if "body" in blanked and "redacted" in fields else {}
+        return fields | blanked | flag
 
     sql = "SELECT * FROM results WHERE project = ? AND result LIKE ?"
     for row in db.query(sql, project, f'%"{id}"%'):
         key = {name: row[name] for name in ("project", "actor", "operation", "key")}
-        db.update(
-            "results", key, result=json.dumps(json.loads(row["result"], object_hook=blank_fields))
-        )
+        result = json.loads(row["result"], object_hook=blank_fields)
+        db.update("results", key, result=json.dumps(result))

@@ -290,9 +290,8 @@ def _shows_redaction(event: Event, current_hash: str) -> bool:
 
 
 def _is_valid_redaction(db: Database, event: Event, current_hash: str) -> bool:
-    if (redaction := _find_redaction(db, event)) is None or not _shows_redaction(
-        event, current_hash
-    ):
+    redaction = _find_redaction(db, event)
+    if redaction is None or not _shows_redaction(event, current_hash):
         return False
     remaining_digest = _digest_of_all(event._salted) if event._salted else None
     return bool(
@@ -312,9 +311,8 @@ def _is_intact(
         event, current_hash = Event(row, parse), _chain_hash(previous, row)
         if event.texts_are_intact() and current_hash == event.hash:
             return True
-        if (is_redacted := _is_valid_redaction(db, event, current_hash)) and (
-            event.texts or current_hash != event.hash
-        ):
+        is_redacted = _is_valid_redaction(db, event, current_hash)
+        if is_redacted and (event.texts or current_hash != event.hash):
             on_amended(event)
         return is_redacted
     except CORRUPT_ROW_ERRORS:

@@ -18,7 +18,7 @@ def _statements(version: int, engine: str) -> list[str]:
 
 
 def apply(db: Database, target: int) -> None:
-    """Bring a database to the format `target`. An empty one starts from the baseline."""
+    """Apply the migrations up to version `target`. An empty database starts from the baseline."""
     while db.version < target:
         # Every project's lock, so that no older process is half-way through a write.
         projects = db.column("SELECT id FROM projects") if db.version else []

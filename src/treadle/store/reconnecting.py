@@ -65,13 +65,13 @@ class ReconnectingDatabase(Database):
             fresh.close()
 
     def _is_transient(self, error: Exception) -> bool:
-        may_pass = isinstance(error, Unavailable) and error.code in _TRANSIENT_CODES
-        return may_pass and not self._is_in_transaction
+        is_transient = isinstance(error, Unavailable) and error.code in _TRANSIENT_CODES
+        return is_transient and not self._is_in_transaction
 
     def _retry_delays(self, deadline: float) -> Iterator[float]:
         while time.monotonic() <= deadline:
             yield _RETRY_SECONDS
-            if self._stopping.is_set():  # it has had one try more, to hand the run back
+            if self._stopping.is_set():  # it has had one more try, to release the run
                 return
 
     def _retry(self, action: Callable[[], T], before_retry: Callable[[], None]) -> T:

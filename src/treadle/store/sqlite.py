@@ -371,7 +371,7 @@ class Sqlite(Database):
             if self._is_erasing:
                 self._truncate_wal(1)
             elif self._wal_doublings() > doublings:
-                # SQLite reuses its log only at a moment without readers, and waits for none.
+                # SQLite reuses its log only when it has no readers, and does not wait for that.
                 self._truncate_wal(min(timeout, _CHECKPOINT_TIMEOUTS[bool(doublings)]))
         finally:
             self._is_erasing = self._is_in_transaction = False

@@ -89,22 +89,22 @@ def folder(tmp_path):
 
 @needs_samples
 def test_the_sample_has_the_ready_tasks_that_backlog_md_lists():
-    reading = read(backlog, backlog.find(str(SAMPLES / "backlog-md")))
-    stages = Counter(record.stage for record in reading.records)
+    parsed = read(backlog, backlog.find(str(SAMPLES / "backlog-md")))
+    stages = Counter(record.stage for record in parsed.records)
     assert stages == {"done": 577, "cancelled": 45, "waiting": 37, "parked": 15}
-    assert len({id.lower() for id in by_id(reading)}) == 674
-    assert Counter(r.code for r in reading.skipped) == {"milestone": 6, "not_a_task": 4}
-    waiting = {record.id for record in reading.records if record.stage == "waiting"}
-    assert waiting - ready(reading) == {"BACK-200", "BACK-544", "BACK-596", "BACK-599"}
-    assert sum(len(record.past) for record in reading.records) == 7
+    assert len({id.lower() for id in by_id(parsed)}) == 674
+    assert Counter(r.code for r in parsed.skipped) == {"milestone": 6, "not_a_task": 4}
+    waiting = {record.id for record in parsed.records if record.stage == "waiting"}
+    assert waiting - ready(parsed) == {"BACK-200", "BACK-544", "BACK-596", "BACK-599"}
+    assert sum(len(record.history) for record in parsed.records) == 7
 
 
 def test_every_part_of_a_task_is_kept(folder, monkeypatch):
     folder.write("tasks/task-7 - Cache.md", FULL)
     folder.write("milestones/m-1 - beta.md", "---\nid: m-1\ntitle: Beta\n---\n")
     monkeypatch.chdir(folder.path)
-    reading = folder.read()
-    (task,) = reading.records
+    parsed = folder.read()
+    (task,) = parsed.records
     assert (task.title, task.stage, task.priority) == ("Cache prices: twice", "active", 1)
     assert (task.number, task.author, task.assignee) == (7, "cy", "ana")
     assert task.labels == ("speed", "web", "type:bug", "milestone:Beta")
@@ -113,12 +113,12 @@ def test_every_part_of_a_task_is_kept(folder, monkeypatch):
         "Prices are slow.\n\n## Acceptance Criteria\n- [x] #1 Fast\n- [ ] #2 Right\n\n"
         "## Other fields\n\n- Assignees: @ana, @bo\n- On status change: touch executed"
     )
-    assert [(step.by, iso_timestamp(step.at)[11:16], step.note) for step in task.past] == [
+    assert [(step.by, iso_timestamp(step.at)[11:16], step.note) for step in task.history] == [
         ("bo", "10:00", "Above\n---\nbelow."),
         ("", "11:00", "author: nobody, this is the text"),
         ("ana", "12:00", "The older form."),
     ]
-    assert codes(reading.skipped) == [("milestone", "m-1")]
+    assert codes(parsed.skipped) == [("milestone", "m-1")]
     assert not (folder.path / "executed").exists()
 
 
@@ -151,10 +151,10 @@ def test_markers_within_a_section_are_text(folder):
     folder.write("tasks/task-7 - Cache.md", FULL.replace("Prices are slow.", quoted))
     (task,) = folder.read().records
     assert task.body.startswith(quoted)
-    assert len(task.past) == 3
+    assert len(task.history) == 3
 
 
-def test_the_folder_says_how_alive_a_task_is(folder):
+def test_the_subfolder_decides_whether_a_task_is_open(folder):
     folder.task("TASK-1", place="completed")
     folder.task("TASK-2", "In Progress", place="archive/tasks")
     folder.task("TASK-3", "Done", place="archive/tasks")
@@ -162,13 +162,13 @@ def test_the_folder_says_how_alive_a_task_is(folder):
     folder.task("DRAFT-2", "Draft", place="archive/drafts")
     for number, other in enumerate(["TASK-1", "TASK-2", "TASK-3", "DRAFT-1", "TASK-99"], 11):
         folder.task(f"TASK-{number}", more=f"dependencies: [{other}]\nassignee: ana")
-    reading = folder.read()
-    tasks = by_id(reading)
+    parsed = folder.read()
+    tasks = by_id(parsed)
     stages = [tasks[id].stage for id in ("TASK-1", "TASK-2", "TASK-3", "DRAFT-1", "DRAFT-2")]
     assert stages == ["done", "cancelled", "done", "parked", "cancelled"]
-    assert ready(reading) == {"TASK-11", "TASK-13"}
+    assert ready(parsed) == {"TASK-11", "TASK-13"}
     assert (tasks["TASK-1"].number, tasks["DRAFT-1"].number) == (1, None)
-    assert not reading.claims_waiting
+    assert not parsed.claims_waiting
 
 
 def test_statuses_mean_what_their_names_and_order_say(folder):
@@ -178,11 +178,11 @@ def test_statuses_mean_what_their_names_and_order_say(folder):
     expected |= {"Won't Do": "cancelled", "Design Review": "review"}
     for number, status in enumerate(expected, 1):
         folder.task(f"TASK-{number}", status)
-    reading = folder.read()
-    tasks = sorted(reading.records, key=lambda task: task.number)
+    parsed = folder.read()
+    tasks = sorted(parsed.records, key=lambda task: task.number)
     assert [task.stage for task in tasks] == list(expected.values())
     assert tasks[1].labels == ("status:spec",)
-    assert reading.warnings == []
+    assert parsed.warnings == []
 
 
 def test_references_may_differ_in_case_padding_and_prefix(folder):
@@ -204,13 +204,13 @@ def test_a_repeated_id_stays_with_the_live_task_and_loses_none(folder):
     folder.task("TASK-1", "Done", "created_date: 2026-01-01", title="Live")
     folder.task("task-01", more="created_date: 2026-02-01", title="Branch")
     folder.task("TASK-2", more="dependencies: [TASK-1]")
-    reading = folder.read()
-    tasks = by_id(reading)
+    parsed = folder.read()
+    tasks = by_id(parsed)
     assert [tasks[f"TASK-1{end}"].title for end in ("", "~2", "~3")] == ["Live", "Branch", "Old"]
     assert (tasks["TASK-1~2"].number, tasks["TASK-1~2"].aliases) == (None, ())
     assert tasks["TASK-1.1"].parent == "TASK-1~3"
     assert tasks["TASK-2"].after == ("TASK-1", "TASK-1~2")
-    assert codes(reading.warnings) == [("duplicate_id", "TASK-1~2"), ("duplicate_id", "TASK-1~3")]
+    assert codes(parsed.warnings) == [("duplicate_id", "TASK-1~2"), ("duplicate_id", "TASK-1~3")]
 
 
 def test_files_that_are_no_tasks_are_listed(folder):
@@ -219,10 +219,10 @@ def test_files_that_are_no_tasks_are_listed(folder):
     folder.write("tasks/README.md", "# Tasks\n")
     folder.write("tasks/notes.md", "Some notes.\n")
     folder.write("docs/doc-1 - Guide.md", "A guide.\n")
-    reading = folder.read()
-    assert list(by_id(reading)) == ["TASK-1"]
-    assert [r.code for r in reading.skipped] == ["not_a_task", *["unreadable_task"] * 2]
-    assert codes(reading.warnings) == [("not_imported", None)]
+    parsed = folder.read()
+    assert list(by_id(parsed)) == ["TASK-1"]
+    assert [r.code for r in parsed.skipped] == ["not_a_task", *["unreadable_task"] * 2]
+    assert codes(parsed.warnings) == [("not_imported", None)]
 
 
 @pytest.mark.parametrize(("end", "line"), [("status", 3), ("- [ ] #2", 26), ("below", 33)])

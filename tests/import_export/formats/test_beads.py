@@ -4,9 +4,9 @@ import random
 import pytest
 
 from support.readings import SAMPLES, by_id, codes, needs_samples, placeless, read, ready
+from treadle.board.history import TaskHistoryEntry
 from treadle.errors import BadInput
 from treadle.import_export.formats import beads
-from treadle.import_export.records import TaskHistoryEntry
 
 DAY = 1_770_940_800_000  # 13 February 2026
 PAST, FUTURE = "2020-01-01T00:00:00Z", "2999-01-01T00:00:00Z"
@@ -77,11 +77,11 @@ def offered(lines):
 )
 def test_samples(name, kept, skipped, free):
     path = SAMPLES / name / "issues.jsonl"
-    reading = read(beads, beads.find(str(path.parent)))
-    assert (len(reading.records), len(reading.skipped)) == (kept, skipped)
+    parsed = read(beads, beads.find(str(path.parent)))
+    assert (len(parsed.records), len(parsed.skipped)) == (kept, skipped)
     lines = [json.loads(line) for line in path.read_bytes().splitlines()]
-    assert ready(reading) == offered(lines)
-    assert len(ready(reading)) == free
+    assert ready(parsed) == offered(lines)
+    assert len(ready(parsed)) == free
 
 
 def test_random_boards_have_the_ready_issues_that_beads_gives(load):
@@ -104,10 +104,10 @@ def test_random_boards_have_the_ready_issues_that_beads_gives(load):
                     edge("waits-for", f"b{board}-{chance.randrange(2)}", **chance.choice(gates))
                 ]
             lines.append(issue(f"b{board}-{n}", *edges, **chance.choice(traits)))
-    reading = load(*lines)
-    assert len(reading.records) + len(reading.skipped) == len(lines)
+    parsed = load(*lines)
+    assert len(parsed.records) + len(parsed.skipped) == len(lines)
     assert 400 < len(offered(lines)) < 800
-    assert ready(reading) == offered(lines)
+    assert ready(parsed) == offered(lines)
 
 
 FULL = issue(
@@ -139,14 +139,14 @@ FULL = issue(
 
 
 def test_every_field_is_kept(load, path):
-    reading = load(FULL, issue("shop-1"), issue("shop-2"))
-    record = reading.records[0]
+    parsed = load(FULL, issue("shop-1"), issue("shop-2"))
+    record = parsed.records[0]
     assert (record.where, record.title, record.stage) == (f"{path}:1", "Do shop-k3x", "done")
     assert (record.priority, record.labels) == (1, ("api", "type:bug"))
     assert (record.author, record.assignee) == ("bo", "Ana Ruiz")
     assert (record.created, record.updated) == (DAY, DAY + 4123)
     assert (record.parent, record.after) == ("shop-2", ("shop-1",))
-    assert record.past == (
+    assert record.history == (
         TaskHistoryEntry("move", DAY + 1000, before="open", after="in_progress"),
         TaskHistoryEntry("note", DAY + 2000, "cy", note="Seen."),
         TaskHistoryEntry("move", DAY + 3000, before="in_progress", after="closed"),
@@ -157,7 +157,7 @@ def test_every_field_is_kept(load, path):
         '- External ref: gh-9\n- Metadata: {"size": 3}\n- Owner: bo@example.com\n\n'
         "## Links\n\n- discovered-from: shop-1"
     )
-    assert reading.warnings == []
+    assert parsed.warnings == []
 
 
 def test_other_spellings_give_the_same(load, path):
@@ -182,10 +182,10 @@ def test_other_spellings_give_the_same(load, path):
     assert placeless(read(beads, path)) == placeless(plain)
 
 
-def test_priorities(load):
-    reading = load(issue("a"), issue("b", priority="low"), issue("c", priority=9))
-    assert [record.priority for record in reading.records] == [0, 3, None]
-    assert codes(reading.warnings) == [("invalid_priority", "c")]
+def test_priorities_are_mapped(load):
+    parsed = load(issue("a"), issue("b", priority="low"), issue("c", priority=9))
+    assert [record.priority for record in parsed.records] == [0, 3, None]
+    assert codes(parsed.warnings) == [("invalid_priority", "c")]
 
 
 @pytest.mark.parametrize(
@@ -200,10 +200,10 @@ def test_priorities(load):
     ],
 )
 def test_what_is_not_offered_is_parked_and_still_blocks(load, traits, status, warnings):
-    reading = load(issue("a", **traits), issue("b", edge("blocks", "a")))
-    assert (reading.records[0].status, reading.records[0].stage) == (status, "parked")
-    assert ready(reading) == set()
-    assert codes(reading.warnings) == warnings
+    parsed = load(issue("a", **traits), issue("b", edge("blocks", "a")))
+    assert (parsed.records[0].status, parsed.records[0].stage) == (status, "parked")
+    assert ready(parsed) == set()
+    assert codes(parsed.warnings) == warnings
 
 
 def test_a_deferral_that_has_run_out_is_over(load):
@@ -211,19 +211,19 @@ def test_a_deferral_that_has_run_out_is_over(load):
 
 
 def test_descendants_wait_for_what_their_ancestors_wait_for(load):
-    reading = load(
+    parsed = load(
         issue("leaf", parent="mid"),
         issue("mid", edge("parent-child", "epic")),
         issue("epic", edge("blocks", "open"), edge("blocks", "shut"), edge("blocks", "leaf")),
         issue("open"),
         issue("shut", status="closed"),
     )
-    assert by_id(reading)["leaf"].after == by_id(reading)["mid"].after == ("open",)
-    assert codes(reading.warnings) == [("waits_for_children", "epic")]
+    assert by_id(parsed)["leaf"].after == by_id(parsed)["mid"].after == ("open",)
+    assert codes(parsed.warnings) == [("waits_for_children", "epic")]
 
 
 def test_edges_that_mean_something_else_here_are_reported(load):
-    reading = load(
+    parsed = load(
         issue("epic"),
         issue("one", parent="epic"),
         issue("two", parent="epic"),
@@ -233,13 +233,13 @@ def test_edges_that_mean_something_else_here_are_reported(load):
         issue("held", edge("blocks", "wisp")),
         issue("lost", edge("blocks", "gone"), edge("tracks", "away")),
     )
-    assert codes(reading.warnings) == [
+    assert codes(parsed.warnings) == [
         ("waits_for_any", "any"),
         ("conditional_edge", "else"),
         ("held", "held"),
         ("dangling_edge", "lost"),
     ]
-    found = by_id(reading)
+    found = by_id(parsed)
     assert (found["any"].after, found["lost"].after) == (("one", "two"), ("gone",))
     assert found["held"].status == "blocked"
     assert found["lost"].body == "## Links\n\n- blocked-by: gone\n- tracks: away"
@@ -249,17 +249,17 @@ def test_long_chains_and_loops_of_parents_imply_a_bounded_number_of_edges(load):
     blockers = [issue(f"b{n}") for n in range(5)]
     edges = [edge("blocks", one["id"]) for one in blockers]
     loop = [issue(f"p{n}", *edges, parent=f"p{(n + 1) % 100}") for n in range(100)]
-    reading = load(*blockers, *loop)
-    assert ready(reading) == {one["id"] for one in blockers}
-    assert reading.warnings == []
+    parsed = load(*blockers, *loop)
+    assert ready(parsed) == {one["id"] for one in blockers}
+    assert parsed.warnings == []
     many = [issue(f"c{n}", parent="epic") for n in range(300)]
-    reading = load(issue("last", edge("waits-for", "epic")), issue("epic"), *many)
-    assert len(reading.records[0].after) == 200
-    assert codes(reading.warnings) == [("too_many", "last")]
+    parsed = load(issue("last", edge("waits-for", "epic")), issue("epic"), *many)
+    assert len(parsed.records[0].after) == 200
+    assert codes(parsed.warnings) == [("too_many", "last")]
 
 
 def test_each_line_is_imported_or_skipped(load, path):
-    reading = load(
+    parsed = load(
         {"_type": "memory", "key": "style", "value": "Tabs."},
         issue("a", title="New", updated_at="2026-02-14"),
         issue("A", title="Old", updated_at="2026-02-13"),
@@ -269,8 +269,8 @@ def test_each_line_is_imported_or_skipped(load, path):
         {"title": "Whose?"},
         {"id": "d", "description": "Half an emoji: \ud83d"},
     )
-    assert [(record.id, record.title) for record in reading.records] == [("a", "New"), ("d", "d")]
-    assert sorted((remark.where, remark.code) for remark in reading.skipped) == [
+    assert [(record.id, record.title) for record in parsed.records] == [("a", "New"), ("d", "d")]
+    assert sorted((remark.where, remark.code) for remark in parsed.skipped) == [
         (f"{path}:1", "not_a_task"),
         (f"{path}:3", "duplicate_id"),
         (f"{path}:4", "duplicate_id"),
@@ -303,7 +303,7 @@ def test_refusals_name_the_line(path, cause):
     assert refusal.value.message.startswith(f"{path}:{cause}")
 
 
-def test_finding(tmp_path):
+def test_the_file_is_found_at_or_near_a_path(tmp_path):
     assert beads.find(str(tmp_path)) is None
     inner = tmp_path / ".beads/dolt"
     inner.mkdir(parents=True)

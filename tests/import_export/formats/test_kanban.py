@@ -10,20 +10,22 @@ from treadle.util.text import iso_timestamp
 
 
 @needs_samples
-def test_the_sample():
-    reading = read(kanban, kanban.find(str(SAMPLES / "kanban")))
-    assert [record.number for record in reading.records] == [2, 21, 24, 26, 27, 28]
-    assert (ready(reading), reading.skipped, reading.warnings) == ({"T-0024"}, [], [])
-    assert reading.workflow["name"] == "extension delivery"
+def test_the_sample_is_read_whole():
+    parsed = read(kanban, kanban.find(str(SAMPLES / "kanban")))
+    assert [record.number for record in parsed.records] == [2, 21, 24, 26, 27, 28]
+    assert (ready(parsed), parsed.skipped, parsed.warnings) == ({"T-0024"}, [], [])
+    assert parsed.workflow["name"] == "extension delivery"
 
 
 def test_a_task_keeps_its_number_revision_history_and_comments(tmp_path):
-    reading = read(kanban, make(tmp_path, {7: TAKEN_OVER}))
-    (found,) = reading.records
+    parsed = read(kanban, make(tmp_path, {7: TAKEN_OVER}))
+    (found,) = parsed.records
     assert (found.title, found.number, found.rev) == ("Fix: the cart", 7, 5)
     assert (found.stage, found.author, found.assignee) == ("active", "pm", "bo")
     assert found.body == "    Indented first line."
-    assert [(iso_timestamp(s.at)[11:13], s.action, s.by, s.why or s.note) for s in found.past] == [
+    assert [
+        (iso_timestamp(s.at)[11:13], s.action, s.by, s.why or s.note) for s in found.history
+    ] == [
         ("09", "create", "pm", None),
         ("10", "move", "ana", None),
         ("10", "assign", "ana", None),
@@ -31,7 +33,7 @@ def test_a_task_keeps_its_number_revision_history_and_comments(tmp_path):
         ("12", "force-assign", "bo", "Ana is away"),
         ("13", "note", "bo", "Mine now."),
     ]
-    assert reading.claims_waiting
+    assert parsed.claims_waiting
 
 
 @pytest.mark.parametrize(
@@ -55,12 +57,12 @@ def test_an_unreadable_file_hides_no_other(tmp_path):
     (folder / "tasks/T-0007.md").symlink_to("nowhere")
     os.mkfifo(folder / "tasks/T-0008.md")
     (folder / "tasks/a-readme.md").write_text("About.")
-    reading = read(kanban, folder)
-    assert list(by_id(reading)) == ["T-0001"]
+    parsed = read(kanban, folder)
+    assert list(by_id(parsed)) == ["T-0001"]
     unreadable = ["unreadable_task"]
     expected = [*unreadable * 4, "id_mismatch", *unreadable * 2, "not_a_task"]
-    assert [remark.code for remark in reading.skipped] == expected
-    assert reading.skipped[1].where.endswith("T-0003.md:5")
+    assert [remark.code for remark in parsed.skipped] == expected
+    assert parsed.skipped[1].where.endswith("T-0003.md:5")
 
 
 def test_a_folder_without_one_readable_task_is_refused(tmp_path):
@@ -77,14 +79,14 @@ def test_keys_that_people_added_are_kept(tmp_path):
 
 
 def test_a_drifted_task_is_not_ready_and_a_missing_workflow_is_the_default(tmp_path):
-    reading = read(kanban, make(tmp_path / "a", {2: task(2, "limbo")}))
-    assert (reading.records[0].stage, codes(reading.warnings)) == (
+    parsed = read(kanban, make(tmp_path / "a", {2: task(2, "limbo")}))
+    assert (parsed.records[0].stage, codes(parsed.warnings)) == (
         "parked",
         [("drifted", "T-0002")],
     )
-    reading = read(kanban, make(tmp_path, {1: task(1), 3: task(3, "reviewing")}, workflow=None))
-    assert [record.stage for record in reading.records] == ["waiting", "review"]
-    assert codes(reading.warnings) == [("no_workflow", None)]
+    parsed = read(kanban, make(tmp_path, {1: task(1), 3: task(3, "reviewing")}, workflow=None))
+    assert [record.stage for record in parsed.records] == ["waiting", "review"]
+    assert codes(parsed.warnings) == [("no_workflow", None)]
 
 
 def test_a_broken_or_second_workflow_refuses_all(tmp_path):

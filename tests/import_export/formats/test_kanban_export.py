@@ -52,7 +52,7 @@ def test_a_task_that_came_from_a_folder_goes_back_with_nothing_added(local):
     local.client().board_import(str(source))
     folder = export(local)
     assert header(folder / "tasks/T-0007.md") == header(source / "tasks/T-0007.md")
-    assert read(kanban, folder).records[0].past == read(kanban, source).records[0].past
+    assert read(kanban, folder).records[0].history == read(kanban, source).records[0].history
 
 
 def test_a_claim_that_was_cleared_by_force_says_so(local):
@@ -69,7 +69,7 @@ def test_a_claim_that_was_cleared_by_force_says_so(local):
 
 def test_its_tool_finds_its_own_actions_and_may_add_to_them(local):
     folder = export(work(local))
-    past = by_id(read(kanban, folder))["T-0002"].past
+    past = by_id(read(kanban, folder))["T-0002"].history
     path = folder / "tasks/T-0002.md"
     entries = header(path)["history"]
     actions = ["create", "move", "assign", "force-assign", "move", "unassign"]
@@ -78,7 +78,7 @@ def test_its_tool_finds_its_own_actions_and_may_add_to_them(local):
     later = "- {at: 2999-01-01T00:00:00.000Z, action: move, by: cy, from: review, to: done}\n"
     text = path.read_text().replace("\npriority:", f"\n{later}priority:")
     path.write_text(f"{text}\n{MARKER.replace('2026', '3000')}\nThanks.\n")
-    *before, moved, noted = by_id(read(kanban, folder))["T-0002"].past
+    *before, moved, noted = by_id(read(kanban, folder))["T-0002"].history
     assert (before, moved.after, noted.note) == (list(past), "done", "Thanks.")
 
 
@@ -96,7 +96,9 @@ def test_text_stays_text(local):
     assert sum(line.strip("\ufeff ").startswith("<!--") for line in written.split("\n")) == 1
     records = read(kanban, folder).records
     assert [record.title for record in records] == titles
-    assert [records[0].body, *(step.note for step in history.notes(records[0].past))] == [text] * 2
+    assert [records[0].body, *(step.note for step in history.notes(records[0].history))] == [
+        text
+    ] * 2
 
 
 def test_a_board_that_outlived_its_workflow_makes_a_valid_folder(local):

@@ -28,10 +28,10 @@ def load(path):
 
 
 @needs_samples
-def test_the_sample():
+def test_the_sample_is_read_whole():
     path = SAMPLES / "taskmaster/tasks.json"
-    reading = read(taskmaster, taskmaster.find(str(path.parent)))
-    assert (len(reading.records), reading.skipped) == (34 + 111, [])
+    parsed = read(taskmaster, taskmaster.find(str(path.parent)))
+    assert (len(parsed.records), parsed.skipped) == (34 + 111, [])
     tasks = json.loads(path.read_bytes())["master"]["tasks"]
     listed = {}
     for top in tasks:
@@ -40,13 +40,13 @@ def test_the_sample():
         for sub in top["subtasks"]:
             own = [id if "." in str(id) else f"{top['id']}.{id}" for id in sub["dependencies"]]
             listed[f"{top['id']}.{sub['id']}"] = sub["status"], own + needs
-    assert ready(reading) == {
+    assert ready(parsed) == {
         id
         for id, (status, needs) in listed.items()
         if status == "pending" and all(listed[other][0] == "done" for other in needs)
     }
     # What `task-master list --ready` 0.43.1 prints.
-    assert {id for id in ready(reading) if "." not in id} == {
+    assert {id for id in ready(parsed) if "." not in id} == {
         *["21", "23", "24", "25", "28", "30", "34", "35"]
     }
 
@@ -68,8 +68,8 @@ FULL = task(
 
 
 def test_every_field_is_kept(load, path):
-    reading = load(FULL)
-    top, first, second = reading.records
+    parsed = load(FULL)
+    top, first, second = parsed.records
     assert (top.id, top.number, top.where, top.stage) == ("7", 7, f"{path}:3", "active")
     assert (top.labels, top.assignee) == (("api",), "Ana Ruiz")
     assert (top.created, top.updated) == (DAY, DAY + 1000)
@@ -80,8 +80,8 @@ def test_every_field_is_kept(load, path):
     assert (first.id, first.parent, first.number, first.body) == ("7.1", "7", None, "")
     line = int(second.where.rpartition(":")[2])
     assert path.read_text().splitlines()[line].strip() == '"id": 2,'
-    assert [record.priority for record in reading.records] == [1, 1, 0]
-    assert (ready(reading), reading.warnings) == ({"7.1"}, [])
+    assert [record.priority for record in parsed.records] == [1, 1, 0]
+    assert (ready(parsed), parsed.warnings) == ({"7.1"}, [])
 
 
 def test_other_spellings_give_the_same(load, path):
@@ -122,9 +122,9 @@ def test_a_number_is_a_sibling_and_then_a_task(load):
 def test_only_done_and_completed_satisfy(load):
     statuses = ["done", "completed", "cancelled", "review", "deferred", "blocked", "odd"]
     blockers = [task(n, status=status) for n, status in enumerate(statuses, 1)]
-    reading = load(*blockers, *(task(10 + n, n) for n in range(1, 9)))
-    assert ready(reading) == {"11", "12"}
-    assert codes(reading.warnings) == [("after_cancelled", "13")]
+    parsed = load(*blockers, *(task(10 + n, n) for n in range(1, 9)))
+    assert ready(parsed) == {"11", "12"}
+    assert codes(parsed.warnings) == [("after_cancelled", "13")]
 
 
 @pytest.mark.parametrize(
@@ -141,30 +141,30 @@ def test_only_done_and_completed_satisfy(load):
     ],
 )
 def test_a_subtask_follows_its_parent(load, parent, after, status, offered, warnings):
-    reading = load(task(1), task(2, *after, status=parent, subtasks=[task(1)]))
-    assert (by_id(reading)["2.1"].status, "2.1" in ready(reading)) == (status, offered)
-    assert codes(reading.warnings) == warnings
+    parsed = load(task(1), task(2, *after, status=parent, subtasks=[task(1)]))
+    assert (by_id(parsed)["2.1"].status, "2.1" in ready(parsed)) == (status, offered)
+    assert codes(parsed.warnings) == warnings
 
 
 def test_no_task_is_lost_for_its_id(load):
     subtasks = [task(1), task(1, status="done"), task(1), task(2, 1), {"title": "No id"}, "text"]
-    reading = load(task(7, status="in-progress", subtasks=subtasks), task(7, subtasks=[task(1)]))
-    found = by_id(reading)
+    parsed = load(task(7, status="in-progress", subtasks=subtasks), task(7, subtasks=[task(1)]))
+    found = by_id(parsed)
     assert list(found) == ["7", "7.1", "7.1-2", "7.1-3", "7.2", "7.item5", "7-2", "7-2.1"]
     assert (found["7.2"].after, found["7-2"].number) == (("7.1", "7.1-2", "7.1-3"), None)
-    assert codes(reading.warnings)[:3] == [("duplicate_id", id) for id in ("7.1-2", "7.1-3", "7-2")]
-    assert codes(reading.skipped) == [("not_a_task", None)]
+    assert codes(parsed.warnings)[:3] == [("duplicate_id", id) for id in ("7.1-2", "7.1-3", "7-2")]
+    assert codes(parsed.skipped) == [("not_a_task", None)]
 
 
-def test_tags(load):
+def test_tags_become_id_prefixes_and_labels(load):
     tasks = [task(1, status="done"), task(2, 1, 3, subtasks=[task(1)])]
     auth = {"tasks": tasks, "metadata": {"updated": "2026-02-13"}}
-    reading = load(auth=auth, master={"tasks": [task(3)], "metadata": {"created": "2026-01-01"}})
-    found = by_id(reading)
+    parsed = load(auth=auth, master={"tasks": [task(3)], "metadata": {"created": "2026-01-01"}})
+    found = by_id(parsed)
     assert list(found) == ["auth:1", "auth:2", "auth:2.1", "3"]
     assert (found["auth:2"].after, found["auth:2.1"].parent) == (("auth:1", "auth:3"), "auth:2")
     assert (found["auth:2"].labels, found["auth:2"].number) == (("auth",), None)
-    assert (found["3"].labels, found["3"].number, reading.saved) == ((), 3, DAY)
+    assert (found["3"].labels, found["3"].number, parsed.saved_at) == ((), 3, DAY)
     alone = by_id(load(auth=auth, master={"tasks": []}))["auth:2"]
     assert (alone.aliases, alone.number) == (("2",), 2)
 
@@ -190,7 +190,7 @@ def test_refusals_name_the_line(path, cause):
 
 
 @pytest.mark.parametrize("place", [".taskmaster/tasks/tasks.json", "tasks/tasks.json"])
-def test_finding(tmp_path, place):
+def test_the_file_is_found_at_or_near_a_path(tmp_path, place):
     (tmp_path / "tasks.json").write_text('{"tasks": [{"label": "an editor\'s"}]}')
     assert taskmaster.find(str(tmp_path)) is None
     file = tmp_path / place

@@ -43,7 +43,7 @@ def test_backlog_goes_by_who_had_the_id_then(local, old, new, child, expected):
     assert (("ambiguous_parent", "task-1.1") in codes(result["warnings"])) == (not expected[0])
 
 
-def test_task_master_keeps_each_twins_subtasks_to_themselves(local):
+def test_task_master_keeps_the_subtasks_of_duplicates_apart(local):
     def family(name):
         parts = [
             {"id": "7.1", "title": f"{name} 1"},
@@ -75,7 +75,7 @@ def test_beads_keeps_two_issues_that_were_given_one_id(local):
     assert "One of: a, a~2" in client.task_show("c")["body"]
 
 
-def test_a_parent_whose_twin_is_skipped_is_left_out(local):
+def test_a_parent_whose_duplicate_is_skipped_is_left_out(local):
     for name, more in (("T-0001", "title: A"), ("t-0001", "title: B"), ("T-0002", "title: C")):
         parent = "parent: T-0001" * (name == "T-0002")
         local.write(

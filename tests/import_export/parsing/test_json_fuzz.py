@@ -1,4 +1,4 @@
-"""Whatever a file holds, a reader gives a sound reading or a refusal."""
+"""Whatever a file holds, a reader returns a valid board or refuses it."""
 
 import json
 
@@ -48,17 +48,17 @@ records = st.dictionaries(st.sampled_from(KEYS), values, max_size=5).map(
 @pytest.mark.parametrize("reader", [beads, taskmaster])
 @settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(records, min_size=1, max_size=3), st.none() | st.integers(0, 200))
-def test_only_a_reading_or_a_refusal_comes_out(tmp_path, reader, found, cut):
+def test_any_input_is_parsed_or_refused(tmp_path, reader, found, cut):
     path = tmp_path / "board"
     text = "\n".join(map(json.dumps, found)) if reader is beads else json.dumps({"tasks": found})
     path.write_text(text[:cut])
     reader.find(str(path))
     try:
-        reading = read(reader, path)
+        parsed = read(reader, path)
     except BadInput as refusal:
         message = refusal.message
     else:
-        assert len({record.id.lower() for record in reading.records}) == len(reading.records)
-        assert cut or len(reading.records) + len(reading.skipped) >= len(found)
+        assert len({record.id.lower() for record in parsed.records}) == len(parsed.records)
+        assert cut or len(parsed.records) + len(parsed.skipped) >= len(found)
         return
     assert message.startswith(f"{path}:")

@@ -85,7 +85,7 @@ LINES = st.one_of(
 
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)
 @given(st.lists(st.tuples(st.integers(0, 36), st.integers(0, 2), LINES), max_size=4))
-def test_any_damage_gives_a_reading_or_a_refusal(edits):
+def test_any_damaged_folder_is_parsed_or_refused(edits):
     lines = TAKEN_OVER.split("\n")
     for at, count, line in edits:
         lines[at : at + count] = [line]
@@ -94,8 +94,8 @@ def test_any_damage_gives_a_reading_or_a_refusal(edits):
         kanban_checks.KanbanReport(str(folder), 1)
         for reader in (kanban, backlog):
             with suppress(BadInput):
-                reading = read(reader, folder)
-                assert len(reading.records) + len(reading.skipped) == 2
+                parsed = read(reader, folder)
+                assert len(parsed.records) + len(parsed.skipped) == 2
 
 
 def test_a_file_that_cannot_be_read_is_unusable_with_its_cause(tmp_path, monkeypatch):

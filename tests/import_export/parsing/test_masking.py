@@ -6,7 +6,7 @@ from support.imports import APRIL, MAY, backlog, beads, codes, counts, issue, ta
 from support.world import refused
 
 TOKEN = "ghp_" + "Zx9Qw7Er5Ty3Ui1Op8As6Df4Gh2Jk0LmNbVc"
-UNLISTED = "lin_api_" + "Zx81Qm4Lw0Tn7Vb2Kc9Rd5Hs3Jf6Yp1Ga8UeT4oN"
+UNKNOWN_VENDOR_KEY = "lin_api_" + "Zx81Qm4Lw0Tn7Vb2Kc9Rd5Hs3Jf6Yp1Ga8UeT4oN"
 """Only the library of rules knows its vendor."""
 ALARM = "password: hunter42x"
 
@@ -14,17 +14,17 @@ ALARM = "password: hunter42x"
 def assert_nowhere(world, *results):
     files = b"".join(path.read_bytes() for path in world.home.rglob("*") if path.is_file())
     everything = f"{world.snapshot()} {results} {files.decode('latin-1')}".lower()
-    assert not [key for key in (TOKEN, UNLISTED) if key[8:18].lower() in everything]
+    assert not [key for key in (TOKEN, UNKNOWN_VENDOR_KEY) if key[8:18].lower() in everything]
 
 
 def test_no_part_of_a_record_brings_a_credential_in(world):
     places = {
         "title": {"title": f"{'x' * 175} {TOKEN}"},
-        "body": {"description": f"{'x' * 199_975} {UNLISTED}"},
+        "body": {"description": f"{'x' * 199_975} {UNKNOWN_VENDOR_KEY}"},
         "field": {"metadata": {"deploy": TOKEN}},
         "label": {"labels": [TOKEN]},
         "person": {"assignee": TOKEN, "comments": [{"author": TOKEN, "text": "Hello"}]},
-        "note": {"comments": [{"text": f"Use {UNLISTED}."}]},
+        "note": {"comments": [{"text": f"Use {UNKNOWN_VENDOR_KEY}."}]},
         "edge": {"dependencies": [TOKEN]},
     }
     path = beads(world, issue("clean"), *(issue(id, **fields) for id, fields in places.items()))
@@ -66,7 +66,7 @@ def test_the_operator_can_pass_a_false_alarm_afterwards(local):
     assert (task["body"], task["notes"][-1]["text"]) == (ALARM, ALARM)
 
 
-def test_through_a_hub(team):
+def test_credentials_are_masked_through_a_hub(team):
     ana = team.machine("ana", "operator")
     result = ana.ok("import", beads(ana, issue("a", description=TOKEN)))
     assert codes(result["warnings"]) == [("credential_withheld", "a")]

@@ -89,13 +89,13 @@ def test_a_hook_does_not_wait_for_a_build_that_another_process_is_making(local, 
     assert recalled(ann, "stripe") == [old]
     new = notes.add("Stripe webhooks are retried")
     session, turn = local.session(), system.lock_file(f"{index_of(local)}.lock", 1)
-    said = session.says("UserPromptSubmit", prompt="stripe webhooks")
-    assert (old in said, new in said) == (True, False)
+    shown = session.says("UserPromptSubmit", prompt="stripe webhooks")
+    assert (old in shown, new in shown) == (True, False)
     os.close(turn)
     assert new in session.says("UserPromptSubmit", prompt="stripe webhooks")
 
 
-def test_a_hook_takes_in_the_start_of_a_long_entry_and_a_command_the_rest(local, ann, notes):
+def test_a_hook_indexes_the_start_of_a_long_entry_and_a_command_the_rest(local, ann, notes):
     ref = notes.add("Stripe webhooks", "長い文 " * 5_000 + "quokka")
     assert ref in local.session().says("UserPromptSubmit", prompt="stripe webhooks")
     assert local.session().says("UserPromptSubmit", prompt="quokka") == ""

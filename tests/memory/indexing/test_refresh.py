@@ -1,4 +1,4 @@
-"""How little a hook looks at. In this process, so that each look can be counted."""
+"""How few files a hook checks. It runs in this process, so that the checks can be counted."""
 
 import os
 import time
@@ -18,12 +18,12 @@ QUESTION = "stripe webhooks raw body"
 
 @pytest.fixture
 def hook(notes, monkeypatch):
-    """Does a prompt's work. Returns the refs, and the numbers of files looked at and read."""
+    """Does a prompt's work. Returns the refs, and the numbers of files checked and read."""
     counts = Counter()
 
     differing, read = Folder.find_changed, Folder.read
 
-    def counted_look(folder, known):
+    def counted_check(folder, known):
         counts["looked at"] += len(known)
         return differing(folder, known)
 
@@ -31,7 +31,7 @@ def hook(notes, monkeypatch):
         counts["read"] += 1
         return read(folder, name)
 
-    monkeypatch.setattr(Folder, "find_changed", counted_look)
+    monkeypatch.setattr(Folder, "find_changed", counted_check)
     monkeypatch.setattr(Folder, "read", counted_read)
     monkeypatch.setattr(refresh, "_FILES_CHECKED_PER_PROMPT", 100)
 
@@ -51,7 +51,7 @@ def hook(notes, monkeypatch):
     return run
 
 
-def test_a_hook_with_no_time_takes_in_traps_and_the_newest_and_the_next_carries_on(hook, notes):
+def test_a_hook_with_no_time_indexes_traps_and_the_newest_and_the_next_continues(hook, notes):
     found = [notes.add(QUESTION, name="5-new.md"), notes.add(f"{QUESTION} too", name="5-trap-.md")]
     os.utime(notes.path / "5-trap-.md", (1e9, 1e9))
     runs = [hook(seconds=0) for _ in range(4)]
@@ -80,7 +80,7 @@ def test_a_match_is_not_lost_when_another_process_reads_its_file_again(notes):
     assert index.run_for_hook(scope, 1, work) == [ref]
 
 
-def test_a_hook_looks_at_a_share_of_the_files_and_reads_only_what_changed(hook, notes):
+def test_a_hook_checks_a_share_of_the_files_and_reads_only_what_changed(hook, notes):
     hook()
     assert [hook()[1:] for _ in range(4)] == [(100, 0), (100, 0), (50, 0), (100, 0)]
     added = notes.add(QUESTION, name="new.md")

@@ -38,7 +38,7 @@ def found(db, text, count=30):
     return [match.num for match in ranking.search(db, text, count)]
 
 
-def said(db, text):
+def confident(db, text):
     return [match.num for match in ranking.filter_confident(ranking.search(db, text, 30)[:5])]
 
 
@@ -72,7 +72,7 @@ def scores(db, text):
         (("A note", [], "word " * 5000 + "zeppelin"), "zeppelin"),
     ],
 )
-def test_search_finds(note, text):
+def test_search_finds_other_spellings_of_a_word(note, text):
     assert found(folder(note, "Prices are integers"), text) == [1]
 
 
@@ -88,11 +88,11 @@ def test_search_finds(note, text):
         ("redis\nkafka", "redis", "kafka"),
     ],
 )
-def test_order(text, best, worse):
+def test_the_better_match_ranks_first(text, best, worse):
     assert found(folder(best, worse), text) == [1, 2]
 
 
-def test_likeness_to_the_best_match_lifts_an_entry():
+def test_similarity_to_the_best_match_boosts_an_entry():
     db = folder("redis eviction lru maxmemory", "redis lru maxmemory", "redis docker compose")
     assert found(db, "redis eviction") == [1, 2, 3]
 
@@ -129,7 +129,7 @@ def test_both_ends_of_a_huge_prompt_are_read():
     assert found(db, "stripe " + "lorem ipsum " * 90_000 + "redis") == [1, 2]
 
 
-def test_an_empty_folder():
+def test_an_empty_folder_has_no_matches():
     assert found(folder(), "stripe") == []
 
 
@@ -140,7 +140,7 @@ def test_a_removed_entry_leaves_no_mark_on_scores():
     assert scores(db, text) == scores(folder(STRIPE, OTHERS[0]), text)
 
 
-def test_erase_leaves_no_word_behind():
+def test_purging_leaves_no_word_behind():
     db = folder(STRIPE, "zeppelin")
     db.execute("PRAGMA secure_delete = ON")
     ranking.remove_entries(db, [2])
@@ -157,33 +157,33 @@ def test_search_writes_nothing():
 
 
 @pytest.mark.parametrize("size", [1, 2, 5, 10])
-def test_a_small_folder_speaks_on_its_subject(size):
+def test_a_small_folder_gives_confident_matches_on_its_subject(size):
     db = folder(STRIPE, *OTHERS[: size - 1])
-    assert said(db, "why does the stripe webhook signature check fail?") == [1]
-    assert said(db, "fix the stripe webhook handler") == [1]
-    assert said(db, "stripe webhooks") == [1]
-    assert said(db, CHORES + "Also, the webhook from Stripe is rejected. " + CHORES) == [1]
-    assert said(db, "is it safe to eat raw fish?") == []
+    assert confident(db, "why does the stripe webhook signature check fail?") == [1]
+    assert confident(db, "fix the stripe webhook handler") == [1]
+    assert confident(db, "stripe webhooks") == [1]
+    assert confident(db, CHORES + "Also, the webhook from Stripe is rejected. " + CHORES) == [1]
+    assert confident(db, "is it safe to eat raw fish?") == []
 
 
-def test_ordinary_prompts_get_silence():
+def test_ordinary_prompts_match_nothing_confidently():
     db = folder(STRIPE, *OTHERS)
     prompts = (Path(__file__).parents[3] / "bench/silence.txt").read_text("utf-8").splitlines()
-    assert [prompt for prompt in prompts if said(db, prompt)] == []
+    assert [prompt for prompt in prompts if confident(db, prompt)] == []
 
 
-def test_notes_that_share_the_words_are_all_said():
+def test_notes_that_share_the_words_are_all_confident():
     db = folder(STRIPE, "Stripe webhooks retry for three days", "Stripe webhooks arrive twice")
-    assert sorted(said(db, "fix the stripe webhook handler")) == [1, 2, 3]
+    assert sorted(confident(db, "fix the stripe webhook handler")) == [1, 2, 3]
 
 
-def test_a_large_folder_asks_for_more():
+def test_a_large_folder_needs_more_evidence():
     filler = [f"topic{num} widget" for num in range(1000)]
     db = folder(STRIPE, ("Rounding", [], "parseInvoiceTotals rounds half to even"), *filler)
-    assert said(db, "the webhook that I registered last week with my Stripe account") == [1]
-    assert said(db, "parseInvoiceTotals") == [2]
-    assert said(db, "fix the body") == []
-    assert said(folder(STRIPE), "fix the body") == [1]
+    assert confident(db, "the webhook that I registered last week with my Stripe account") == [1]
+    assert confident(db, "parseInvoiceTotals") == [2]
+    assert confident(db, "fix the body") == []
+    assert confident(folder(STRIPE), "fix the body") == [1]
 
 
 @pytest.mark.parametrize(
@@ -199,11 +199,11 @@ def test_a_large_folder_asks_for_more():
         ("테스트 실행 전에 결제 서명 검증", "결제 서명이 실패해요", "테스트 실행해 주세요"),
     ],
 )
-def test_speaking_in_other_scripts(note, prompt, routine):
+def test_confident_matches_in_other_scripts(note, prompt, routine):
     db = folder(note, STRIPE)
-    assert said(db, prompt) == [1]
+    assert confident(db, prompt) == [1]
     assert found(db, routine) == [1]
-    assert said(db, routine) == []
+    assert confident(db, routine) == []
 
 
 @pytest.mark.parametrize(
@@ -221,4 +221,4 @@ def test_one_strong_match_brings_fair_ones(strengths, nums):
 def test_a_name_from_code_is_enough_even_deep_in_a_long_entry(name, nums):
     body = " ".join(f"w{num}" for num in range(400)) + " " + name
     db = folder(("A long note", [], body), *OTHERS[1:4] * 20)
-    assert said(db, f"explain {name}") == nums
+    assert confident(db, f"explain {name}") == nums

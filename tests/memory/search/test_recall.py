@@ -43,7 +43,7 @@ def test_long_entries_are_cut_to_the_budget_and_none_is_dropped(local, ann):
     assert (len(texts), all(map(all, texts)), len(str(texts)) < 200) == (2, True, True)
 
 
-def test_twins_show_once_however_many_and_a_shared_opening_is_no_twin(ann, notes):
+def test_duplicates_show_once_and_a_shared_opening_is_no_duplicate(ann, notes):
     twins = [notes.add("Zebra zebra", "Same  text.", agent=f"a{n}") for n in range(70)]
     opening = "This zebra session was started by the nightly job, as always. "
     others = [notes.add("Night", opening + ending) for ending in ("It failed.", "It passed.")]
@@ -65,7 +65,7 @@ def test_curating_moves_an_entry_up_or_down(ann):
     assert recalled(ann, "zebra") == [second, first]
 
 
-def test_a_revised_entry_gives_way_to_its_successor_even_for_its_own_words(ann, notes):
+def test_a_revised_entry_is_superseded_by_its_revision_even_for_its_own_words(ann, notes):
     old = write(ann, "Sessions live in Redis", assign_to="ann", customer="acme")
     before = notes.contents()
     new = write(ann, "Sessions live in Postgres", revises=old[:8])
@@ -118,7 +118,7 @@ def test_an_agent_can_only_propose_to_retire_the_operators_entry(local, ann, set
     assert (refs(operator.memory_pending()), operator.waiting()["total"]) == ([], 0)
 
 
-def test_all_that_an_agent_adds_to_the_operators_line_is_a_proposal(local, ann):
+def test_all_that_an_agent_adds_to_the_operators_chain_is_a_proposal(local, ann):
     operator = local.client()
     first = write(ann, "Logs are plain")
     older = write(operator, "Logs are lines", revises=first)

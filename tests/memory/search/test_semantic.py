@@ -142,7 +142,7 @@ def test_recall_uses_the_model_where_it_can_be_had_and_hooks_never(local, notes,
     assert refs(local.mcp().call("memory_recall", query=PARAPHRASE)) == [successor]
 
 
-def test_a_word_shared_by_chance_does_not_bury_a_paraphrase():
+def test_a_word_shared_by_chance_does_not_outrank_a_paraphrase():
     chance = [
         "The gardener keeps the roses pruned",
         "Grandma keeps her recipes in a blue tin",
@@ -177,7 +177,7 @@ def test_other_languages_are_ranked_by_their_words():
     assert (mixed["found"], mixed["waiting"]) == ([foreign[2], SESSIONS], 0)
 
 
-def test_a_time_limit_embeds_lexical_matches_first_and_buries_none():
+def test_a_time_limit_embeds_lexical_matches_first_and_demotes_none():
     folder = Folder(NOTES + FILLER)
 
     shelves, invoice, last = folder.recall(
@@ -200,7 +200,7 @@ def test_an_interrupted_first_run_keeps_its_vectors():
     assert login["progress"] == [["Embedding entries", 16, 27], ["Embedding entries", 27, 27]]
 
 
-def test_odd_entries_and_queries():
+def test_odd_entries_and_queries_do_not_break_recall():
     huge = f"{INVOICES} \ud800 " + "and so on, " * 100_000
     unreadable = "Logins time out"
     folder = Folder([SESSIONS, SESSIONS, huge, "", unreadable, DEPLOYS])

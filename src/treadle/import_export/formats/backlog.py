@@ -3,23 +3,26 @@
 import os
 import re
 
+from treadle.board.history import TaskHistoryEntry
 from treadle.import_export.formats import backlog_body
 from treadle.import_export.formats.backlog_ids import IdResolver
 from treadle.import_export.parsing import markdown_files, source_files
 from treadle.import_export.parsing.json_fields import join_paragraphs, read_date
-from treadle.import_export.parsing.markdown_files import HeaderFields, UnusableFile
+from treadle.import_export.parsing.markdown_files import (
+    HeaderFields,
+    UnusableFile,
+    candidate_folders,
+    child_path,
+    list_folder,
+    list_markdown,
+)
+from treadle.import_export.parsing.source_files import invalid_import_error
 from treadle.import_export.parsing.status_meanings import (
     StatusMeanings,
     normalize_status,
     stage_by_name,
 )
-from treadle.import_export.records import (
-    ImportIssue,
-    ParsedBoard,
-    Stage,
-    TaskHistoryEntry,
-    TaskRecord,
-)
+from treadle.import_export.records import ImportIssue, ParsedBoard, Stage, TaskRecord
 
 _TASK_FOLDERS = ("tasks", "completed", "drafts", "archive/tasks", "archive/drafts")
 """The folders of tasks, in the order in which their tasks have a right to an id."""
@@ -40,31 +43,22 @@ def _read_settings(path: str) -> HeaderFields:
     if not os.path.isfile(path):
         return HeaderFields({})
     try:
-        return markdown_files.parse_header(
-            source_files.read_text(path) + "\n", path, list_keys=["statuses"]
-        )
+        text = source_files.read_text(path) + "\n"
+        return markdown_files.parse_header(text, path, list_keys=["statuses"])
     except UnusableFile as error:
-        raise source_files.invalid_import_error(error.where, error.cause) from None
+        raise invalid_import_error(error.where, error.cause) from None
 
 
 def _find_config(folder: str) -> str | None:
-    return next(
-        filter(os.path.isfile, (markdown_files.child_path(folder, name) for name in _CONFIGS)), None
-    )
+    return next(filter(os.path.isfile, (child_path(folder, name) for name in _CONFIGS)), None)
 
 
 def _is_board(folder: str) -> bool:
     own_name = os.path.basename(folder).lower()
     if own_name == "archive" and not _find_config(folder):
         return False
-    subfolders = [
-        markdown_files.child_path(folder, *subfolder.split("/")) for subfolder in _TASK_FOLDERS
-    ]
-    if any(
-        _TASK_FILE.fullmatch(name)
-        for subfolder in subfolders
-        for name in markdown_files.list_folder(subfolder)
-    ):
+    subfolders = [child_path(folder, *subfolder.split("/")) for subfolder in _TASK_FOLDERS]
+    if any(_TASK_FILE.fullmatch(name) for each in subfolders for name in list_folder(each)):
         return True
     is_named = own_name in ("backlog", ".backlog")
     return is_named and bool(_find_config(folder) or os.path.isdir(subfolders[0]))
@@ -83,18 +77,15 @@ def find(path: str) -> str | None:
     name = os.path.basename(path).lower()
     inside = []
     if os.path.isdir(path) or name == _ROOT_CONFIG:
-        root = next(markdown_files.candidate_folders(path, ()))
+        root = next(candidate_folders(path, ()))
         inside = [
             *_configured_folders(root),
-            markdown_files.child_path(root, "backlog"),
-            markdown_files.child_path(root, ".backlog"),
+            child_path(root, "backlog"),
+            child_path(root, ".backlog"),
         ]
     elif not (_TASK_FILE.fullmatch(name) or name in _CONFIGS):
         return None
-    return next(
-        filter(_is_board, [*inside, *markdown_files.candidate_folders(path, _SUBFOLDER_NAMES)]),
-        None,
-    )
+    return next(filter(_is_board, [*inside, *candidate_folders(path, _SUBFOLDER_NAMES)]), None)
 
 
 def _find_root_config(folder: str) -> str:
@@ -113,7 +104,7 @@ class _ConfiguredStatuses:
     """
 
     def __init__(self, settings: HeaderFields, meanings: StatusMeanings) -> None:
-        names = settings.items("statuses") or ["To Do", "In Progress", "Done"]
+        names = settings.take_list("statuses") or ["To Do", "In Progress", "Done"]
         self.default, self._meanings = settings.take_text("default_status") or names[0], meanings
         self.spellings = {normalize_status(name): name for name in (*names, self.default)}
         stages = {normalize_status(name): meanings.known_stage(name) for name in names}
@@ -132,9 +123,8 @@ class _ConfiguredStatuses:
         self._stages = stages
 
     def stage(self, status: str) -> Stage:
-        return self._meanings.task_stage(
-            status, self._stages.get(normalize_status(status), stage_by_name(status))
-        )
+        inferred = self._stages.get(normalize_status(status), stage_by_name(status))
+        return self._meanings.task_stage(status, inferred)
 
 
 class _Reader:
@@ -163,7 +153,7 @@ class _Reader:
         return ("Done", "done") if subfolder == "completed" else ("Archived", "cancelled")
 
     def _labels(self, fields: HeaderFields, status: str, subfolder: str) -> tuple[str, ...]:
-        labels = fields.items("labels")
+        labels = fields.take_list("labels")
         if kind := fields.take_text("type").lower():
             labels.append(f"type:{kind}")
         if milestone := fields.take_text("milestone"):
@@ -188,7 +178,7 @@ class _Reader:
 
         given = fields.take_text("status") or self.statuses.default
         given = self.statuses.spellings.get(normalize_status(given), given)
-        assignees = fields.items("assignee")
+        assignees = fields.take_list("assignee")
         if assignees[1:]:
             fields.put_back("assignees", ", ".join(assignees))
         fields.take("ordinal")  # where a card was dragged to
@@ -205,8 +195,8 @@ class _Reader:
             created=time(fields.take_text("created_date")),
             updated=time(fields.take_text("updated_date")),
             parent=fields.take_text("parent_task_id") or None,
-            after=tuple(fields.items("dependencies")),
-            past=tuple(
+            after=tuple(fields.take_list("dependencies")),
+            history=tuple(
                 TaskHistoryEntry(
                     "note", time(each.created) or 0, each.author.lstrip("@"), note=each.text
                 )
@@ -221,9 +211,7 @@ def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -
     found = [
         (file, subfolder)
         for subfolder in _MILESTONE_FOLDERS + _TASK_FOLDERS
-        for file in markdown_files.list_markdown(
-            markdown_files.child_path(path, *subfolder.split("/"))
-        )
+        for file in list_markdown(child_path(path, *subfolder.split("/")))
     ]
     markdown_files.require_total_size(path, [file for file, _ in found])
     reader = _Reader(path, meanings)
@@ -240,10 +228,7 @@ def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -
         except UnusableFile as error:
             parsed.skipped.append(error.to_issue())
     markdown_files.require_a_task(parsed)
-    for folder in filter(
-        markdown_files.list_markdown,
-        (markdown_files.child_path(path, name) for name in _DOCUMENT_FOLDERS),
-    ):
+    for folder in filter(list_markdown, (child_path(path, name) for name in _DOCUMENT_FOLDERS)):
         reason = "This folder holds no tasks, so it was left where it is."
         parsed.warnings.append(ImportIssue("not_imported", reason, where=folder))
     ranked = sorted(

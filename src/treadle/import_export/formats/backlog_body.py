@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from treadle.import_export.parsing import markdown_files
+from treadle.import_export.parsing.markdown_files import trim_blank_lines, truncated_file_error
 
 _MARKER = re.compile(
     r"^[ \t]*+<!-- *+(SECTION:\w++|AC|DOD|COMMENTS?):(BEGIN|END) *+-->[ \t]*+(?:\n|\Z)",
@@ -31,11 +32,7 @@ def _split_metadata(text: str) -> tuple[dict[str, str], str]:
 
 
 def _build_comment(metadata: dict[str, str], text: str) -> Comment:
-    return Comment(
-        metadata.get("author", ""),
-        metadata.get("created", ""),
-        markdown_files.trim_blank_lines(text),
-    )
+    return Comment(metadata.get("author", ""), metadata.get("created", ""), trim_blank_lines(text))
 
 
 def _parse_ruled_comments(text: str) -> list[Comment]:
@@ -83,7 +80,7 @@ def split_comments(document: markdown_files.MarkdownFile) -> tuple[str, list[Com
     markers = list(_MARKER.finditer(body))
     if markers and markers[-1][2].upper() == "BEGIN":
         line = document.body_line + body.count("\n", 0, markers[-1].start())
-        raise markdown_files.truncated_file_error(
+        raise truncated_file_error(
             f"{document.path}:{line}", f"{markers[-1][1][:64]} begins and never ends"
         )
     last_end = {m[1].upper(): m.start() for m in markers if m[2].upper() == "END"}
@@ -102,8 +99,7 @@ def split_comments(document: markdown_files.MarkdownFile) -> tuple[str, list[Com
         else:
             kept.append(text)
         inside = name if begins and last_end.get(name, 0) > marker.start() else None
-    text = markdown_files.trim_blank_lines("".join([*kept, body[at:]]))
+    text = trim_blank_lines("".join([*kept, body[at:]]))
     first, _, rest = text.partition("\n")
-    return markdown_files.trim_blank_lines(
-        rest
-    ) if first.strip().lower() == "## description" else text, comments
+    has_heading = first.strip().lower() == "## description"
+    return trim_blank_lines(rest) if has_heading else text, comments

@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 
 from treadle.import_export.parsing import duplicate_ids
+from treadle.import_export.parsing.duplicate_ids import existing_at
 from treadle.import_export.records import ImportIssue, TaskRecord
 
 _ID = re.compile(r"(?:([^\W\d][\w-]{0,63}?)-)?([0-9]{1,18}(?:\.[0-9]{1,18}){0,9})")
@@ -53,23 +54,15 @@ class IdResolver:
         return [other.id for other in alike or found]
 
     def _blockers(self, key: IdKey, referrer: TaskRecord) -> list[str]:
-        return self._prefer_same_archive_state(
-            duplicate_ids.existing_at(
-                self._records_with(key), referrer.updated or referrer.created
-            ),
-            referrer,
-        )
+        found = existing_at(self._records_with(key), referrer.updated or referrer.created)
+        return self._prefer_same_archive_state(found, referrer)
 
     def _parents(self, key: IdKey, child: TaskRecord) -> list[str]:
         """Return the tasks that had the id when the child was created.
 
         An archived task gives its id up.
         """
-        found = [
-            t
-            for t in duplicate_ids.existing_at(self._records_with(key), child.created)
-            if t is not child
-        ]
+        found = [t for t in existing_at(self._records_with(key), child.created) if t is not child]
         if child.created:
             made = [t.created for t in found if t.created and t.created < child.created]
             reused_at = max(made, default=0)

@@ -10,18 +10,24 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from treadle.board.history import TaskHistoryEntry
 from treadle.errors import BadInput
 from treadle.import_export.formats.beads_edges import BeadsEdge, BeadsIssue, convert_edges
 from treadle.import_export.parsing import duplicate_ids, json_fields, json_text, source_files
-from treadle.import_export.parsing.status_meanings import StatusMeanings, stage_by_name
-from treadle.import_export.records import (
-    ImportIssue,
-    ParsedBoard,
-    Stage,
-    TaskHistoryEntry,
-    TaskRecord,
-    Tombstone,
+from treadle.import_export.parsing.duplicate_ids import existing_at
+from treadle.import_export.parsing.json_fields import (
+    as_flag,
+    as_list,
+    as_names,
+    as_text,
+    normalize_key,
+    normalize_keys,
+    parse_priority,
+    read_date,
 )
+from treadle.import_export.parsing.source_files import invalid_import_error
+from treadle.import_export.parsing.status_meanings import StatusMeanings, stage_by_name
+from treadle.import_export.records import ImportIssue, ParsedBoard, Stage, TaskRecord, Tombstone
 from treadle.platform import system
 
 _FILE_NAMES = ("issues.jsonl", "beads.jsonl")
@@ -56,11 +62,11 @@ _USED_KEYS = {
 def _is_beads(line: Any) -> bool:
     if not isinstance(line, dict):
         return False
-    found = json_fields.normalize_keys(line)
+    found = normalize_keys(line)
     return (
         "issuetype" in found
-        or json_fields.as_text(found.get("_type")).lower() in ("issue", "memory")
-        or json_fields.as_text(found.get("_schema")).startswith("beads")
+        or as_text(found.get("_type")).lower() in ("issue", "memory")
+        or as_text(found.get("_schema")).startswith("beads")
         or (isinstance(found.get("id"), str) and "title" in found and "state" not in found)
     )
 
@@ -85,25 +91,25 @@ def find(path: str) -> str | None:
 
 def _parse_edge(written: Any) -> BeadsEdge:
     if not isinstance(written, dict):
-        return BeadsEdge("blocks", json_fields.as_text(written))
-    edge = json_fields.normalize_keys(written)
+        return BeadsEdge("blocks", as_text(written))
+    edge = normalize_keys(written)
     # `bd show --json` lists whole issues here, under other keys.
-    kind = json_fields.as_text(edge.get("type") or edge.get("dependencytype")).lower() or "blocks"
+    kind = as_text(edge.get("type") or edge.get("dependencytype")).lower() or "blocks"
     kind = sys.intern(kind.replace("_", "-").replace(" ", "-"))
-    target = json_fields.as_text(edge.get("dependsonid") or edge.get("id"))
+    target = as_text(edge.get("dependsonid") or edge.get("id"))
     gate = edge.get("metadata") if kind == "waits-for" else None
     if isinstance(gate, str):
         with suppress(BadInput):
             gate = json_text.parse_line(gate, "", 1)
     if not isinstance(gate, dict):
         return BeadsEdge(kind, target)
-    any_child = json_fields.normalize_key(json_fields.as_text(gate.get("gate"))) == "anychildren"
-    return BeadsEdge(kind, target, any_child, json_fields.as_flag(gate.get("also_blocks")))
+    any_child = normalize_key(as_text(gate.get("gate"))) == "anychildren"
+    return BeadsEdge(kind, target, any_child, as_flag(gate.get("also_blocks")))
 
 
 def _parse_edges(found: dict[str, Any]) -> tuple[BeadsEdge, ...]:
-    edges = [_parse_edge(written) for written in json_fields.as_list(found.get("dependencies"))]
-    parent = json_fields.as_text(found.get("parent"))
+    edges = [_parse_edge(written) for written in as_list(found.get("dependencies"))]
+    parent = as_text(found.get("parent"))
     if parent and all(edge.kind != "parent-child" for edge in edges):
         edges.append(BeadsEdge("parent-child", parent))
     return tuple(edge for edge in edges if edge.target)
@@ -113,7 +119,7 @@ def _parse_history(
     found: dict[str, Any], record: TaskRecord, warnings: list[ImportIssue]
 ) -> tuple[TaskHistoryEntry, ...]:
     def when(value: object) -> int:
-        return json_fields.read_date(value, warnings, record.id, record.where) or 0
+        return read_date(value, warnings, record.id, record.where) or 0
 
     steps, status = [], "open"
     if started := when(found.get("startedat")):
@@ -121,12 +127,10 @@ def _parse_history(
         status = "in_progress"
     if closed := when(found.get("closedat")):
         steps.append(TaskHistoryEntry("move", closed, before=status, after="closed"))
-    for written in json_fields.as_list(found.get("comments")):
-        comment = (
-            json_fields.normalize_keys(written) if isinstance(written, dict) else {"text": written}
-        )
-        if note := json_fields.as_text(comment.get("text") or comment.get("body")):
-            author = json_fields.as_text(comment.get("author"))
+    for written in as_list(found.get("comments")):
+        comment = normalize_keys(written) if isinstance(written, dict) else {"text": written}
+        if note := as_text(comment.get("text") or comment.get("body")):
+            author = as_text(comment.get("author"))
             steps.append(
                 TaskHistoryEntry("note", when(comment.get("createdat")), author, note=note)
             )
@@ -134,13 +138,13 @@ def _parse_history(
 
 
 def _parse_person(value: object) -> str | None:
-    return sys.intern(json_fields.as_text(value)) or None
+    return sys.intern(as_text(value)) or None
 
 
 def _skip_reason(found: dict[str, Any], record: TaskRecord) -> tuple[str, str] | None:
     if record.status == "tombstone":
         return "deleted", "It was deleted in beads."
-    if json_fields.as_flag(found.get("ephemeral")) or json_fields.as_flag(found.get("wisp")):
+    if as_flag(found.get("ephemeral")) or as_flag(found.get("wisp")):
         return "ephemeral", "It is ephemeral: beads does not keep it either."
     return None
 
@@ -150,15 +154,15 @@ def _park_if_not_ready(
 ) -> None:
     """Park what `bd ready` leaves out although its status is `open`."""
     record = issue.record
-    until = json_fields.read_date(found.get("deferuntil"), warnings, record.id, record.where)
+    until = read_date(found.get("deferuntil"), warnings, record.id, record.where)
     issue.deferred = until > system.now() if until else record.status == "deferred"
     if record.status == "deferred" and not issue.deferred:
         record.status, record.stage = _STATUSES["open"]
-    if json_fields.as_flag(found.get("pinned")):
+    if as_flag(found.get("pinned")):
         issue.park("pinned")
-    elif json_fields.as_flag(found.get("istemplate")):
+    elif as_flag(found.get("istemplate")):
         issue.park("template")
-    elif json_fields.normalize_key(kind) in _NON_WORK_TYPES:
+    elif normalize_key(kind) in _NON_WORK_TYPES:
         issue.park("not_work")
     elif issue.deferred:
         issue.park("deferred")
@@ -170,37 +174,35 @@ def _park_if_not_ready(
 def _parse_issue(
     line: dict[str, Any], found: dict[str, Any], where: str, meanings: StatusMeanings
 ) -> BeadsIssue:
-    id, warnings = json_fields.as_text(found["id"]), list[ImportIssue]()
-    written = json_fields.as_text(found.get("status"))
-    status, stage = _STATUSES.get(json_fields.normalize_key(written)) or (written.lower(), None)
-    record = TaskRecord(id, where, json_fields.as_text(found.get("title")) or id, status, "parked")
+    id, warnings = as_text(found["id"]), list[ImportIssue]()
+    written = as_text(found.get("status"))
+    status, stage = _STATUSES.get(normalize_key(written)) or (written.lower(), None)
+    record = TaskRecord(id, where, as_text(found.get("title")) or id, status, "parked")
     skip_reason = _skip_reason(found, record)
     if skip_reason:
         record.stage = stage or meanings.known_stage(written) or "parked"
     else:
         record.stage = meanings.task_stage(written, stage or stage_by_name(written))
-    record.created = json_fields.read_date(found.get("createdat"), warnings, id, where)
-    record.updated = json_fields.read_date(found.get("updatedat"), warnings, id, where)
+    record.created = read_date(found.get("createdat"), warnings, id, where)
+    record.updated = read_date(found.get("updatedat"), warnings, id, where)
     if status == "tombstone":
-        deleted = json_fields.read_date(found.get("deletedat"), warnings, id, where)
+        deleted = read_date(found.get("deletedat"), warnings, id, where)
         record.updated = max(record.updated or 0, deleted or 0) or None
     issue = BeadsIssue(record, _parse_edges(found), skip_reason)
-    kind = json_fields.as_text(found.get("issuetype")).lower()
+    kind = as_text(found.get("issuetype")).lower()
     _park_if_not_ready(issue, found, kind, warnings)
     if issue.skip_reason:
         return issue
-    labels = json_fields.as_names(found.get("labels"))
+    labels = as_names(found.get("labels"))
     if kind not in ("", "task"):
         labels.append(f"type:{kind}")
     record.labels = tuple(map(sys.intern, labels))
     record.body = json_fields.build_body(line, _HEADINGS, _USED_KEYS)
     # Some versions of beads leave out a priority of 0.
-    record.priority = json_fields.parse_priority(found.get("priority", 0), warnings, id, where)
-    record.author, record.assignee = (
-        _parse_person(found.get("createdby")),
-        _parse_person(found.get("assignee")),
-    )
-    record.past = _parse_history(found, record, warnings)
+    record.priority = parse_priority(found.get("priority", 0), warnings, id, where)
+    record.author = _parse_person(found.get("createdby"))
+    record.assignee = _parse_person(found.get("assignee"))
+    record.history = _parse_history(found, record, warnings)
     issue.warnings = tuple(warnings)
     return issue
 
@@ -217,9 +219,9 @@ def _are_same_issue(issue: BeadsIssue, other: BeadsIssue) -> bool:
 
 def _recency(issue: BeadsIssue) -> float:
     record = issue.record
-    return (
-        (record.updated or math.inf) + 0.5 if record.status == "tombstone" else record.updated or 0
-    )
+    if record.status == "tombstone":
+        return (record.updated or math.inf) + 0.5
+    return record.updated or 0
 
 
 def _keep_newest(same_id: list[BeadsIssue], issue: BeadsIssue, skipped: list[ImportIssue]) -> None:
@@ -238,7 +240,7 @@ def _retarget_edges(
     """Point the issue's edges at each issue with a shared id that they may mean."""
     record, edges = issue.record, []
     for edge in issue.edges:
-        found = duplicate_ids.existing_at(shared.get(edge.target.lower(), []), record.updated)
+        found = existing_at(shared.get(edge.target.lower(), []), record.updated)
         ids = [candidate.id for candidate in found if candidate is not record] or [edge.target]
         if edge.kind == "parent-child" and ids[1:]:
             duplicate_ids.drop_ambiguous_parent(record, ids, warnings)
@@ -271,31 +273,28 @@ def _read_issues(
     first = True
     for number, text in source_files.read_lines(path, progress):
         if text.startswith("["):
-            raise source_files.invalid_import_error(
-                f"{path}:{number}", "it is a list, not one issue a line", _EXPORT_HINT
-            )
+            cause = "it is a list, not one issue a line"
+            raise invalid_import_error(f"{path}:{number}", cause, _EXPORT_HINT)
         line, where = json_text.parse_line(text, path, number), f"{path}:{number}"
         if not isinstance(line, dict) or (first and not _is_beads(line)):
-            raise source_files.invalid_import_error(where, "it is not a beads issue", _EXPORT_HINT)
-        first, found = False, json_fields.normalize_keys(line)
-        if json_fields.as_text(found.get("_type")).lower() == "memory":
+            raise invalid_import_error(where, "it is not a beads issue", _EXPORT_HINT)
+        first, found = False, normalize_keys(line)
+        if as_text(found.get("_type")).lower() == "memory":
             reason = "It is a memory, not an issue. Keep it with `treadle memory write`."
-            skipped.append(
-                ImportIssue("not_a_task", reason, json_fields.as_text(found.get("key")), where)
-            )
-        elif id := json_fields.as_text(found.get("id")):
+            skipped.append(ImportIssue("not_a_task", reason, as_text(found.get("key")), where))
+        elif id := as_text(found.get("id")):
             issue = _parse_issue(line, found, where, meanings)
             _keep_newest(lines.setdefault(id.lower(), []), issue, skipped)
         elif "_schema" not in found:
             skipped.append(ImportIssue("no_id", "It has no id.", None, where))
     if first:
-        raise source_files.invalid_import_error(f"{path}:1", "it is empty", _EXPORT_HINT)
+        raise invalid_import_error(f"{path}:1", "it is empty", _EXPORT_HINT)
     return _make_ids_unique(lines, parsed.warnings)
 
 
 def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -> ParsedBoard:
     if os.path.isdir(path):
-        raise source_files.invalid_import_error(path, "it holds no issues.jsonl", _EXPORT_HINT)
+        raise invalid_import_error(path, "it holds no issues.jsonl", _EXPORT_HINT)
     parsed = ParsedBoard("beads", path)
     issues = _read_issues(parsed, progress, meanings)
     for key, issue in issues.items():

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from msgspec import Struct
 
-from treadle.import_export.parsing import json_fields
+from treadle.import_export.parsing.json_fields import format_section, join_paragraphs
 from treadle.import_export.records import ImportIssue, TaskRecord
 
 _BLOCKING_KINDS = ("blocks", "conditional-blocks")
@@ -179,9 +179,7 @@ class _Graph:
             after += self.resolve_blockers(key)
         record.after = tuple(dict.fromkeys(after))
         if links:
-            record.body = json_fields.join_paragraphs(
-                [record.body, json_fields.format_section("Links", "\n".join(links))]
-            )
+            record.body = join_paragraphs([record.body, format_section("Links", "\n".join(links))])
 
 
 def convert_edges(issues: dict[str, BeadsIssue], warnings: list[ImportIssue]) -> None:

@@ -9,20 +9,23 @@ from typing import Any
 
 from treadle.board import workflow_file
 from treadle.board.fields import FIELDS, Field, Number, TextList
+from treadle.board.history import TaskHistoryEntry
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput
 from treadle.git.layout import WORKFLOW_NAMES
 from treadle.import_export.parsing import markdown_files, source_files
 from treadle.import_export.parsing.json_fields import as_flag, join_paragraphs, read_date
-from treadle.import_export.parsing.markdown_files import HeaderFields, UnusableFile
-from treadle.import_export.parsing.status_meanings import StatusMeanings, stage_by_name
-from treadle.import_export.records import (
-    ImportIssue,
-    ParsedBoard,
-    Stage,
-    TaskHistoryEntry,
-    TaskRecord,
+from treadle.import_export.parsing.markdown_files import (
+    HeaderFields,
+    UnusableFile,
+    candidate_folders,
+    child_path,
+    list_folder,
+    list_markdown,
+    trim_blank_lines,
 )
+from treadle.import_export.parsing.status_meanings import StatusMeanings, stage_by_name
+from treadle.import_export.records import ImportIssue, ParsedBoard, Stage, TaskRecord
 from treadle.import_export.status_mapping import is_status_id, stage_in
 from treadle.util.files import read_settings
 
@@ -65,25 +68,19 @@ def escape_markers(text: str) -> str:
 
 
 def _unescape_markers(text: str) -> str:
-    return markdown_files.trim_blank_lines(
-        _LIKE_A_MARKER.sub(lambda m: m[1] + m[2].removeprefix("\\"), text)
-    )
+    return trim_blank_lines(_LIKE_A_MARKER.sub(lambda m: m[1] + m[2].removeprefix("\\"), text))
 
 
 def _workflow_files(folder: str) -> list[str]:
-    return list(
-        filter(
-            os.path.lexists, (markdown_files.child_path(folder, name) for name in WORKFLOW_NAMES)
-        )
-    )
+    return [path for name in WORKFLOW_NAMES if os.path.lexists(path := child_path(folder, name))]
 
 
 def _is_board(folder: str) -> bool:
-    tasks = markdown_files.child_path(folder, "tasks")
-    if any(map(TASK_FILE.fullmatch, markdown_files.list_folder(tasks))):
+    tasks = child_path(folder, "tasks")
+    if any(map(TASK_FILE.fullmatch, list_folder(tasks))):
         return True
     is_named = os.path.basename(folder).lower() == "kanban"
-    is_empty = os.path.isdir(tasks) and not markdown_files.list_folder(tasks)
+    is_empty = os.path.isdir(tasks) and not list_folder(tasks)
     return (is_named or is_empty) and bool(_workflow_files(folder))
 
 
@@ -91,17 +88,12 @@ def find(path: str) -> str | None:
     """Return the kanban folder at, in or around a path, if there is one."""
     name = os.path.basename(path).lower()
     if os.path.isdir(path):
-        inside = [
-            markdown_files.child_path(path, ".pi", "kanban"),
-            markdown_files.child_path(path, "kanban"),
-        ]
+        inside = [child_path(path, ".pi", "kanban"), child_path(path, "kanban")]
     elif TASK_FILE.fullmatch(name) or name in (*WORKFLOW_NAMES, COUNTER_FILE):
         inside = []
     else:
         return None
-    return next(
-        filter(_is_board, [*inside, *markdown_files.candidate_folders(path, ["tasks"])]), None
-    )
+    return next(filter(_is_board, [*inside, *candidate_folders(path, ["tasks"])]), None)
 
 
 def read_workflow(folder: str) -> dict[str, Any] | None:
@@ -117,7 +109,7 @@ def read_workflow(folder: str) -> dict[str, Any] | None:
 
 def task_files(folder: str) -> list[str]:
     """Return the task files, and any other Markdown files among them."""
-    paths = markdown_files.list_markdown(markdown_files.child_path(folder, "tasks"))
+    paths = list_markdown(child_path(folder, "tasks"))
     markdown_files.require_total_size(folder, paths)
     return sorted(paths, key=len)
 
@@ -129,12 +121,12 @@ def _parse_int(text: str) -> int | None:
 def _take_field(header: HeaderFields, field: Field) -> Any:
     """Take an optional field's value from a header, if the value has that field's form."""
     if isinstance(field, TextList):
-        return header.take_list(field.name, field.pattern)
+        return header.take_matching_list(field.name, field.pattern)
     text = header.take_matching(field.name, field.pattern)
     return _parse_int(text or "") if isinstance(field, Number) else text
 
 
-def _as_list(given: object) -> list[object]:
+def _wrap_in_list(given: object) -> list[object]:
     return given if isinstance(given, list) else [given] if given else []
 
 
@@ -151,7 +143,7 @@ def _parse_step(
     )
     for name, key in STEP_KEYS.items():
         setattr(step, name, item.take_text(key) or None)
-    step.fields, step.rev = tuple(item.items("fields")), _parse_int(item.take_text("rev")) or 0
+    step.fields, step.rev = tuple(item.take_list("fields")), _parse_int(item.take_text("rev")) or 0
     step.forced = as_flag(item.take_text("forced")) and step.action == "unassign"
     return step, time(item.take_text("comment"))
 
@@ -165,12 +157,14 @@ def _parse_history(
     """
     given = fields.take(EXPORT_KEY)
     exported = HeaderFields(given if isinstance(given, dict) else {})
-    entries = _as_list(fields.take("history"))[_parse_int(exported.take_text("entries")) or 0 :]
+    entries = _wrap_in_list(fields.take("history"))[
+        _parse_int(exported.take_text("entries")) or 0 :
+    ]
     unclaimed: defaultdict[int | None, list[int]] = defaultdict(list)
     for index in reversed(range(len(comments))):
         unclaimed[comments[index].at].append(index)
     remaining, steps, others = dict(enumerate(comments)), [], []
-    for entry in _as_list(exported.take("steps")) + entries:
+    for entry in _wrap_in_list(exported.take("steps")) + entries:
         step, commented = _parse_step(entry, time)
         if not step.action:
             others.append(entry)
@@ -213,15 +207,15 @@ def read_task(path: str, warnings: list[ImportIssue]) -> TaskRecord:
         needed["status"],
         "parked",
         priority=fields.take_priority(warnings, id, path),
-        labels=tuple(fields.items("labels")),
+        labels=tuple(fields.take_list("labels")),
         author=next((step.by for step in past if step.action == "create"), "") or None,
         assignee=fields.take_text("assignee") or None,
         created=time(fields.take_text("created")),
         updated=time(fields.take_text("updated")),
         parent=fields.take_text("parent").upper() or None,
-        after=tuple(other.upper() for other in fields.items("after")),
-        past=tuple(past),
-        aliases=tuple(fields.items("aliases")),
+        after=tuple(other.upper() for other in fields.take_list("after")),
+        history=tuple(past),
+        aliases=tuple(fields.take_list("aliases")),
         number=_parse_int(name[2].lstrip("0")),
         rev=_parse_int(fields.take_text("rev")),
         **{field.name: _take_field(fields, field) for field in FIELDS},
@@ -235,10 +229,8 @@ def _declared_stage(status: str, workflow: Workflow) -> Stage:
 
     That tool has no failure statuses, and of a plain list of statuses only the last is closed.
     """
-    stage, named = (
-        stage_in(workflow, status),
-        stage_by_name(status) or stage_by_name(workflow.labels[status]),
-    )
+    stage = stage_in(workflow, status)
+    named = stage_by_name(status) or stage_by_name(workflow.labels[status])
     is_vague = stage in ("done", "parked") and not workflow.failures
     return named if is_vague and named in ("done", "cancelled") else stage
 
@@ -251,7 +243,7 @@ def _respell_statuses(record: TaskRecord, workflow: Workflow) -> None:
         return status if status in workflow.labels else spellings.get(status.lower(), status)
 
     record.status = spelled(record.status)
-    for step in record.past:
+    for step in record.history:
         step.before = step.before and spelled(step.before)
         step.after = step.after and spelled(step.after)
 
@@ -264,11 +256,8 @@ def _undeclared_stage(
     `is_drifted` says that its tool too would call the status drifted, as the folder has a workflow.
     """
     status = record.status
-    if (
-        meanings.mapped_stage(status)
-        or stage_by_name(status) in ("done", "cancelled")
-        or not is_drifted
-    ):
+    is_closed = stage_by_name(status) in ("done", "cancelled")
+    if meanings.mapped_stage(status) or is_closed or not is_drifted:
         return meanings.task_stage(status, stage_by_name(status))
     reason = f"Its status {status[:64]!r} is not in the folder's workflow."
     warnings.append(ImportIssue("drifted", reason, record.id, record.where))
@@ -295,9 +284,8 @@ def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -
             continue
         _respell_statuses(record, workflow)
         if record.status in workflow.labels:
-            record.stage = meanings.task_stage(
-                record.status, _declared_stage(record.status, workflow)
-            )
+            stage = _declared_stage(record.status, workflow)
+            record.stage = meanings.task_stage(record.status, stage)
         else:
             is_drifted = has_workflow and is_status_id(record.status)
             record.stage = _undeclared_stage(record, meanings, parsed.warnings, is_drifted)

@@ -15,7 +15,7 @@ from treadle.util.files import read_settings
 from treadle.util.text import format_duration, plural
 
 KanbanFinding = tuple[str, str | None, str]
-"""A code, perhaps a task id, and a sentence."""
+"""A code, a task id or None, and a message."""
 
 
 def _check_status(task: TaskRecord, workflow: Workflow) -> Iterator[KanbanFinding]:
@@ -33,20 +33,17 @@ def _check_stale_claim(
     if task.assignee and task.status not in workflow.terminal:
         starts = (
             step.at
-            for step in reversed(task.past)
+            for step in reversed(task.history)
             if step.at and step.assignee == task.assignee and step.action != "unassign"
         )
         held_for = system.now() - next(starts, task.updated or system.now())
         if 0 < stale_after < held_for:
-            yield (
-                "stale_claim",
-                task.id,
-                f"{task.assignee[:64]} has held it for {format_duration(held_for)}.",
-            )
+            message = f"{task.assignee[:64]} has held it for {format_duration(held_for)}."
+            yield "stale_claim", task.id, message
 
 
 def _check_forced_assignments(task: TaskRecord) -> Iterator[KanbanFinding]:
-    if found := [step for step in task.past if step.action == "force-assign" and not step.why]:
+    if found := [step for step in task.history if step.action == "force-assign" and not step.why]:
         first = f", the first by {found[0].by[:64]}" if found[0].by else ""
         message = f"It has {plural(len(found), 'forced assignment')} with no reason{first}."
         yield "unannotated_forced", task.id, message

@@ -17,7 +17,7 @@ from treadle.board.model import DEFAULT_PRIORITY, Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import WORKFLOW_NAMES
 from treadle.import_export.formats import kanban, kanban_history
-from treadle.import_export.parsing import markdown_files
+from treadle.import_export.parsing.markdown_files import trim_blank_lines
 from treadle.util import files
 from treadle.util.text import iso_timestamp, map_strings
 
@@ -116,7 +116,7 @@ def _full_step(step: TaskHistoryEntry, commented: str) -> _FlowMapping:
 
 
 def _format_prose(text: str) -> str:
-    return kanban.escape_markers(markdown_files.trim_blank_lines(text.replace("\r\n", "\n")))
+    return kanban.escape_markers(trim_blank_lines(text.replace("\r\n", "\n")))
 
 
 def _header_value(task: Task, field: fields.Field, mask: Callable[[str], str]) -> object:

@@ -22,9 +22,8 @@ def _actions(step: TaskHistoryEntry, active: Container[str]) -> Iterator[KanbanH
             holder, former = (None if holder == step.by else holder), (None if holder else step.by)
         is_forced = False
         yield {"action": "move", "from": step.before, "to": step.after}
-    if step.action == "force-assign" or (
-        holder and (is_forced or (step.why and holder != step.by))
-    ):
+    is_takeover = holder and (is_forced or (step.why and holder != step.by))
+    if step.action == "force-assign" or is_takeover:
         yield {"action": "force-assign", "assignee": holder, "forced": True}
     elif holder:
         yield {"action": "assign", "assignee": holder}

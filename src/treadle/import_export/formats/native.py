@@ -11,8 +11,9 @@ from treadle.board import workflow_file
 from treadle.board.model import task_number
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput
-from treadle.import_export.message_records import MessageRecord, NoticeRecord, OperatorRequestRecord
+from treadle.import_export.message_records import AnyMessageRecord
 from treadle.import_export.parsing import json_text, source_files
+from treadle.import_export.parsing.source_files import invalid_import_error
 from treadle.import_export.parsing.status_meanings import StatusMeanings
 from treadle.import_export.records import ImportIssue, ParsedBoard, TaskRecord
 from treadle.import_export.status_mapping import stage_in
@@ -61,9 +62,7 @@ def _parse_times(value: Any, where: str) -> Any:
         if key in TIME_KEYS and written is not None:
             value[key] = dates.parse(written)
             if value[key] is None:
-                raise source_files.invalid_import_error(
-                    where, f"`{key}` is not a time", _EXPORT_AGAIN_HINT
-                )
+                raise invalid_import_error(where, f"`{key}` is not a time", _EXPORT_AGAIN_HINT)
         elif key in ("history", "claim", "request"):
             value[key] = _parse_times(written, where)
     return value
@@ -79,16 +78,16 @@ def _parse_task(line: dict[str, Any], workflow: Workflow) -> TaskRecord:
 
 def _parse_first_line(path: str, where: str, line: Any) -> ParsedBoard:
     if not isinstance(line, dict) or line.get("format") != FORMAT:
-        raise source_files.invalid_import_error(
+        raise invalid_import_error(
             where, "it is not the first line of an export", _EXPORT_AGAIN_HINT
         )
     if line.get("version") != VERSION:
         cause = f"it has version {repr(line.get('version'))[:20]}, and this release reads {VERSION}"
-        raise source_files.invalid_import_error(where, cause, "Upgrade Treadle.")
+        raise invalid_import_error(where, cause, "Upgrade Treadle.")
     try:
         definition = workflow_file.parse(json.dumps(line.get("workflow")), f"{where}.json")
     except BadInput as error:
-        raise source_files.invalid_import_error(
+        raise invalid_import_error(
             where, f"its workflow is not valid: {error.details['problems']}"
         ) from None
     store = str(line.get("store"))[:64]
@@ -101,18 +100,13 @@ def _add_line(parsed: ParsedBoard, workflow: Workflow, line: dict[str, Any], whe
         if kind == "task":
             parsed.records.append(_parse_task(_parse_times(line, where), workflow))
         elif kind in ("message", "notice", "petition"):
-            parsed.talk.append(
-                msgspec.convert(
-                    _parse_times(line, where), MessageRecord | NoticeRecord | OperatorRequestRecord
-                )
-            )
+            parsed.messages.append(msgspec.convert(_parse_times(line, where), AnyMessageRecord))
         else:
-            reason = (
-                _SKIP_REASONS.get(kind) or f"This release knows no {kind[:40]!r}. Upgrade Treadle."
-            )
+            unknown = f"This release knows no {kind[:40]!r}. Upgrade Treadle."
+            reason = _SKIP_REASONS.get(kind, unknown)
             parsed.skipped.append(ImportIssue("not_imported", reason, str(line.get("id")), where))
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise source_files.invalid_import_error(
+        raise invalid_import_error(
             where, f"it is not a valid {kind}: {error}"[:300], _EXPORT_AGAIN_HINT
         ) from None
 
@@ -125,14 +119,12 @@ def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -
     for number, text in lines:
         line, where = json_text.parse_line(text, path, number), f"{path}:{number}"
         if has_ended or not isinstance(line, dict):
-            raise source_files.invalid_import_error(
-                where, "it is not part of the export", _EXPORT_AGAIN_HINT
-            )
+            raise invalid_import_error(where, "it is not part of the export", _EXPORT_AGAIN_HINT)
         if not (has_ended := line.get("type") == "end"):
             _add_line(parsed, workflow, line, where)
     if not has_ended:
         cause = 'the export is cut short: its last line should be {"type":"end"}'
-        raise source_files.invalid_import_error(f"{path}:{number}", cause, _EXPORT_AGAIN_HINT)
+        raise invalid_import_error(f"{path}:{number}", cause, _EXPORT_AGAIN_HINT)
     for record in parsed.records:
         record.stage = meanings.task_stage(record.status, record.stage)
     return parsed

@@ -6,8 +6,19 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from treadle.import_export.parsing import duplicate_ids, json_fields, json_text, source_files
+from treadle.import_export.parsing import json_fields, json_text, source_files
+from treadle.import_export.parsing.duplicate_ids import original_id
+from treadle.import_export.parsing.json_fields import (
+    as_list,
+    as_names,
+    as_text,
+    normalize_key,
+    normalize_keys,
+    parse_priority,
+    read_date,
+)
 from treadle.import_export.parsing.json_text import LocatedDict
+from treadle.import_export.parsing.source_files import invalid_import_error
 from treadle.import_export.parsing.status_meanings import StatusMeanings, stage_by_name
 from treadle.import_export.records import ImportIssue, ParsedBoard, Stage, TaskRecord
 
@@ -64,12 +75,12 @@ def find(path: str) -> str | None:
 
 
 def _parse_id(value: object) -> str:
-    written = json_fields.as_text(value).removesuffix(".0" if isinstance(value, float) else "")
+    written = as_text(value).removesuffix(".0" if isinstance(value, float) else "")
     return re.sub(r"(?:^|(?<=\.))0+(?=\d)", "", written)
 
 
 def _parse_dependencies(value: object) -> list[str]:
-    written = json_fields.as_names(value) if isinstance(value, str) else json_fields.as_list(value)
+    written = as_names(value) if isinstance(value, str) else as_list(value)
     return [id for one in written if (id := _parse_id(one))]
 
 
@@ -99,7 +110,7 @@ class _Tag:
     def register(self, record: TaskRecord) -> None:
         """Give the record a unique id, and index it under each address that may mean it."""
         wanted, key = record.id, self.address(record).lower()
-        for address in {key, duplicate_ids.original_id("taskmaster", key)}:
+        for address in {key, original_id("taskmaster", key)}:
             self.addresses.setdefault(address, []).append(record)
         self.taken[wanted.lower()] += 1
         while self.taken[record.id.lower()] > 1:
@@ -110,33 +121,22 @@ class _Tag:
             self.warn(record, "duplicate_id", f"The id {wanted} repeats, so this is {record.id}.")
 
     def add(self, task: LocatedDict, position: int, parent: TaskRecord | None) -> TaskRecord:
-        found, warnings = json_fields.normalize_keys(task), self.parsed.warnings
+        found, warnings = normalize_keys(task), self.parsed.warnings
         own = _parse_id(found.get("id")) or f"item{position}"
         parent_prefix = f"{self.address(parent)}." if parent else ""
-        id, where = (
-            self.prefix
-            + parent_prefix
-            + own.removeprefix(duplicate_ids.original_id("taskmaster", parent_prefix)),
-            f"{self.parsed.path}:{task.line}",
-        )
-        written = json_fields.as_text(found.get("status"))
-        status, stage = _STATUSES.get(json_fields.normalize_key(written)) or (written.lower(), None)
+        own = own.removeprefix(original_id("taskmaster", parent_prefix))
+        id, where = self.prefix + parent_prefix + own, f"{self.parsed.path}:{task.line}"
+        written = as_text(found.get("status"))
+        status, stage = _STATUSES.get(normalize_key(written)) or (written.lower(), None)
         stage = self.meanings.task_stage(written, stage or stage_by_name(written))
-        record = TaskRecord(
-            id, where, json_fields.as_text(found.get("title")) or f"Task {id}", status, stage
-        )
+        record = TaskRecord(id, where, as_text(found.get("title")) or f"Task {id}", status, stage)
         self.register(record)
         record.body = json_fields.build_body(task, _HEADINGS, _USED_KEYS)
-        record.priority = json_fields.parse_priority(
-            found.get("priority"), warnings, record.id, where
-        )
-        record.labels = (
-            *json_fields.as_names(found.get("tags")),
-            *([self.name] if self.name else []),
-        )
-        record.assignee = json_fields.as_text(found.get("assignee")) or None
-        record.created = json_fields.read_date(found.get("createdat"), warnings, record.id, where)
-        record.updated = json_fields.read_date(found.get("updatedat"), warnings, record.id, where)
+        record.priority = parse_priority(found.get("priority"), warnings, record.id, where)
+        record.labels = (*as_names(found.get("tags")), *([self.name] if self.name else []))
+        record.assignee = as_text(found.get("assignee")) or None
+        record.created = read_date(found.get("createdat"), warnings, record.id, where)
+        record.updated = read_date(found.get("updatedat"), warnings, record.id, where)
         if parent:
             record.parent = parent.id
             record.priority = parent.priority if record.priority is None else record.priority
@@ -149,10 +149,10 @@ class _Tag:
         return record
 
     def add_all(self, tasks: object, line: int, parent: TaskRecord | None = None) -> None:
-        for position, task in enumerate(json_fields.as_list(tasks), 1):
+        for position, task in enumerate(as_list(tasks), 1):
             if isinstance(task, LocatedDict):
                 record = self.add(task, position, parent)
-                self.add_all(json_fields.normalize_keys(task).get("subtasks"), task.line, record)
+                self.add_all(normalize_keys(task).get("subtasks"), task.line, record)
             else:
                 reason = f"Entry {position} of its list is not a task: {str(task)[:200]!r}."
                 where = f"{self.parsed.path}:{line}"
@@ -221,22 +221,19 @@ class _Tag:
 
 
 def _has_tasks(value: Any) -> bool:
-    return isinstance(value, LocatedDict) and isinstance(
-        json_fields.normalize_keys(value).get("tasks"), list
-    )
+    return isinstance(value, LocatedDict) and isinstance(normalize_keys(value).get("tasks"), list)
 
 
 def _find_tags(top: Any, parsed: ParsedBoard) -> list[tuple[str, LocatedDict]]:
     entries = top.items() if isinstance(top, LocatedDict) else ()
     tags = [(name, tag) for name, tag in [("master", top), *entries] if _has_tasks(tag)]
-    tasks = [task for _, tag in tags for task in json_fields.normalize_keys(tag)["tasks"]]
+    tasks = [task for _, tag in tags for task in normalize_keys(tag)["tasks"]]
     named = (
-        isinstance(task, dict) and {"id", "title"} <= {*json_fields.normalize_keys(task)}
-        for task in tasks
+        isinstance(task, dict) and {"id", "title"} <= {*normalize_keys(task)} for task in tasks
     )
     if not tags or (tasks and not any(named)):
         line = getattr(tasks[0] if tasks else top, "line", 1)
-        raise source_files.invalid_import_error(
+        raise invalid_import_error(
             f"{parsed.path}:{line}",
             "it holds no list of `tasks` with ids and titles",
             f"Give Task Master's own file, usually {_USUAL_PATHS[0]}.",
@@ -244,22 +241,22 @@ def _find_tags(top: Any, parsed: ParsedBoard) -> list[tuple[str, LocatedDict]]:
     for name, value in entries:
         if isinstance(value, LocatedDict) and "tasks" in value and not _has_tasks(value):
             where = f"{parsed.path}:{value.line}"
-            raise source_files.invalid_import_error(
+            raise invalid_import_error(
                 where, f"the `tasks` of the tag {name[:60]!r} are not a list"
             )
     return tags
 
 
 def _saved_times(tag: LocatedDict, parsed: ParsedBoard) -> list[int]:
-    found = json_fields.normalize_keys(tag)
+    found = normalize_keys(tag)
     metadata = found.get("metadata") or found.get("meta")
     if not isinstance(metadata, LocatedDict):
         return []
-    where, values = f"{parsed.path}:{metadata.line}", json_fields.normalize_keys(metadata)
+    where, values = f"{parsed.path}:{metadata.line}", normalize_keys(metadata)
     return [
         at
         for key in _SAVED_AT_KEYS
-        if (at := json_fields.read_date(values.get(key), parsed.warnings, None, where))
+        if (at := read_date(values.get(key), parsed.warnings, None, where))
     ]
 
 
@@ -267,13 +264,11 @@ def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -
     parsed = ParsedBoard("taskmaster", path, missing_blocks=True)
     tags = _find_tags(json_text.parse_document(source_files.read_text(path), path), parsed)
     taken: Counter[str] = Counter()
-    is_only_tag = (
-        sum(bool(json_fields.normalize_keys(content)["tasks"]) for _, content in tags) == 1
-    )
+    is_only_tag = sum(bool(normalize_keys(content)["tasks"]) for _, content in tags) == 1
     for done, (name, content) in enumerate(tags):
         progress("Reading", done, len(tags))
         tag = _Tag(parsed, None if name.lower() == "master" else name, taken, is_only_tag, meanings)
-        tag.add_all(json_fields.normalize_keys(content)["tasks"], content.line)
+        tag.add_all(normalize_keys(content)["tasks"], content.line)
         tag.resolve_dependencies()
-    parsed.saved = max((at for _, tag in tags for at in _saved_times(tag, parsed)), default=None)
+    parsed.saved_at = max((at for _, tag in tags for at in _saved_times(tag, parsed)), default=None)
     return parsed

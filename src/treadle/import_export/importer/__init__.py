@@ -1,1 +1,1 @@
-"""Storing a parsed board in a project, and merging it with earlier imports."""
+"""Store a parsed board in a project, and merge it with earlier imports."""

@@ -112,10 +112,8 @@ class _Importer:
         new_entry = self.ledger.build_entry(record, theirs)
         if old_entry.versions.endswith(new_entry.versions) and old_entry.gone is None:
             self.counts.unchanged += 1
-            updated, saved = (
-                max(old_entry.updated, new_entry.updated),
-                max(old_entry.saved, new_entry.saved),
-            )
+            updated = max(old_entry.updated, new_entry.updated)
+            saved = max(old_entry.saved, new_entry.saved)
             return replace(old_entry, updated=updated, saved=saved, source=new_entry.source)
         merge = TaskMerge(
             self.board, record, theirs, old_entry, new_entry, self.parsed.allows_secrets

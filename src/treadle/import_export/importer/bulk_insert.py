@@ -5,8 +5,9 @@ from operator import attrgetter
 import msgspec
 
 from treadle.board import fields, history, search
+from treadle.board.history import TaskHistoryEntry
 from treadle.board.model import Board, Task, task_number
-from treadle.import_export.records import TaskHistoryEntry, TaskRecord
+from treadle.import_export.records import TaskRecord
 from treadle.store import journal
 from treadle.store.database import placeholders
 

@@ -110,8 +110,8 @@ class Deletions:
             del self._deleted[num]
         reason = (
             f"The file {problem}: {abbreviate_list(ids, _MAX_DOUBTFUL_TASKS)}. It seems to hold "
-            "only a part of the board, so"
-            " nothing was cancelled. If they were deleted, import it with `--missing cancel`."
+            "only a part of the board, so nothing was cancelled. If they were deleted, import it "
+            "with `--missing cancel`."
         )
         parsed.warnings.append(ImportIssue("missing_kept", reason))
 

@@ -9,7 +9,12 @@ from treadle.board import readiness_index
 from treadle.board.history import IMPORT
 from treadle.board.model import Board
 from treadle.import_export.importer.task_builder import TaskBuilder
-from treadle.import_export.message_records import MessageRecord, NoticeRecord, OperatorRequestRecord
+from treadle.import_export.message_records import (
+    AnyMessageRecord,
+    MessageRecord,
+    NoticeRecord,
+    OperatorRequestRecord,
+)
 from treadle.import_export.parsing import masking, normalization
 from treadle.import_export.records import ImportIssue, ParsedBoard
 from treadle.mail import mailboxes, messages, notices, requests, sending
@@ -39,10 +44,7 @@ class _MessageImporter:
         """Our message ids, by the export's."""
 
     def _append_event(
-        self,
-        record: MessageRecord | NoticeRecord | OperatorRequestRecord,
-        kind: str,
-        data: dict[str, object],
+        self, record: AnyMessageRecord, kind: str, data: dict[str, object]
     ) -> tuple[int, str]:
         """Append the record's event, and return its number and its author's id."""
         by = self.builder.people.resolve(record.by, record.at) if record.by else None
@@ -158,12 +160,14 @@ def add_all(board: Board, parsed: ParsedBoard, builder: TaskBuilder) -> int:
     """Import all message records, and return how many were new. Only the operator may."""
     if board.actor.kind != OPERATOR:
         reason = "Only the operator can import what others said. Ask the user to import it again."
-        parsed.skipped += [ImportIssue("operator_only", reason, s.id, s.where) for s in parsed.talk]
+        parsed.skipped += [
+            ImportIssue("operator_only", reason, s.id, s.where) for s in parsed.messages
+        ]
         return 0
-    if parsed.talk:
+    if parsed.messages:
         board.db.lock(MAIL_LOCK)
     importer, added = _MessageImporter(board, builder), 0
-    for record in parsed.talk:
+    for record in parsed.messages:
         if isinstance(record, MessageRecord):
             added += importer.add_message(record)
         elif isinstance(record, OperatorRequestRecord):

@@ -16,7 +16,8 @@ import msgspec
 from treadle.board import history
 from treadle.board.fields import BY_NAME, empty_values
 from treadle.board.model import Board, Task
-from treadle.import_export.parsing import duplicate_ids, masking
+from treadle.import_export.parsing import masking
+from treadle.import_export.parsing.duplicate_ids import original_id
 from treadle.import_export.records import ParsedBoard, TaskRecord
 from treadle.platform import system
 from treadle.store.database import placeholders
@@ -32,8 +33,11 @@ _DIGEST_WIDTH = 8
 _CHECKSUMS, _in_order = struct.Struct(f">{len(TRACKED_FIELDS)}I"), itemgetter(*TRACKED_FIELDS)
 _encode = msgspec.json.Encoder().encode
 _MIN_LENGTH = 12 * _DIGEST_WIDTH
-"""Every stored text of digests has the first twelve. It ends before later fields that are empty,
-so a task that lacks a new field has the digests that it had before the field existed."""
+"""The shortest stored string of digests: those of the first twelve fields.
+
+Later fields that are empty are left off its end, so a task that lacks a new field has the digests
+that it had before the field existed.
+"""
 
 
 class LedgerEntry(msgspec.Struct, gc=False):
@@ -111,7 +115,7 @@ def field_digests(task: Task, body: str) -> dict[str, str]:
 
 
 def version_digest(record: TaskRecord, fields: str) -> str:
-    return digest_value([fields, history.encode(list(record.past))])
+    return digest_value([fields, history.encode(list(record.history))])
 
 
 def _has_same_title(record: TaskRecord, entry: LedgerEntry) -> bool:
@@ -158,7 +162,7 @@ def _match_earlier_imports(
     taken: set[int] = set()
     for matches in _MATCH_TESTS if entries else ():
         for record in records:
-            for entry in entries.get(duplicate_ids.original_id(format, record.id.lower()), ()):
+            for entry in entries.get(original_id(format, record.id.lower()), ()):
                 if entry.board == board and entry.task not in taken and matches(record, entry):
                     found[record.id] = entry
                     taken.add(entry.task)
@@ -213,12 +217,12 @@ def _latest_time(times: Iterable[int | None]) -> int:
 
 
 def _all_times(parsed: ParsedBoard) -> Iterator[int | None]:
-    yield parsed.saved
+    yield parsed.saved_at
     yield from (tombstone.at for tombstone in parsed.tombstones)
     for record in parsed.records:
         yield from (record.created, record.updated)
-        if record.past:
-            yield record.past[-1].at
+        if record.history:
+            yield record.history[-1].at
 
 
 class Ledger:
@@ -237,7 +241,7 @@ class Ledger:
         sql = f"SELECT {columns} FROM imports WHERE project = ? AND format = ? ORDER BY task"
         for rows in board.db.batches(sql, board.project, parsed.format):
             for row in rows:
-                id = duplicate_ids.original_id(parsed.format, row["id"])
+                id = original_id(parsed.format, row["id"])
                 self.entries.setdefault(id, []).append(LedgerEntry(**dict(row)))
         self.board_number = self._find_board_number(parsed.records)
         self.earlier = {e.id: e.task for e in self._all_entries() if e.board == self.board_number}
@@ -267,7 +271,7 @@ class Ledger:
         """
         shared, similar = Counter[int](), Counter[int]()
         for record in records if self.entries else ():
-            found = self.entries.get(duplicate_ids.original_id(self._format, record.id.lower()), ())
+            found = self.entries.get(original_id(self._format, record.id.lower()), ())
             shared.update({entry.board for entry in found})
             similar.update({entry.board for entry in found if _is_similar(record, entry)})
         for number, count in similar.most_common():

@@ -3,13 +3,14 @@
 from collections import defaultdict
 
 from treadle.board import changes, history, relations
+from treadle.board.history import TaskHistoryEntry
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.import_export.importer import ledger
 from treadle.import_export.importer.ledger import STATE_FIELDS, TRACKED_FIELDS, LedgerEntry
 from treadle.import_export.importer.task_builder import TaskBuilder
 from treadle.import_export.parsing import masking, normalization
-from treadle.import_export.records import ImportIssue, Stage, TaskHistoryEntry, TaskRecord
+from treadle.import_export.records import ImportIssue, Stage, TaskRecord
 from treadle.import_export.status_mapping import stage_in
 from treadle.privacy.findings import MARKER
 from treadle.store import journal
@@ -41,18 +42,14 @@ class TaskMerge:
         may_unmask: bool,
     ) -> None:
         """`may_unmask` lets the record's text replace what an earlier import withheld."""
-        self.board, self.record, self.theirs, self.old_entry, self.new_entry = (
-            board,
-            record,
-            theirs,
-            old_entry,
-            new_entry,
-        )
+        self.board = board
+        self.record = record
+        self.theirs = theirs
+        self.old_entry = old_entry
+        self.new_entry = new_entry
         self.task = board.get(theirs.num)
-        body, events = (
-            board.body(self.task),
-            journal.task_events(board.db, board.project, theirs.num),
-        )
+        body = board.body(self.task)
+        events = journal.task_events(board.db, board.project, theirs.num)
         self._ours = ledger.field_digests(self.task, body)
         self._past = history.from_events(events)
         self._is_redacted = any(event.amended_by for event in events)
@@ -80,7 +77,7 @@ class TaskMerge:
 
         This is for a task with no earlier import to compare with.
         """
-        seen, names = {self.theirs.created_at, *(s.at for s in self.record.past)}, set[str]()
+        seen, names = {self.theirs.created_at, *(s.at for s in self.record.history)}, set[str]()
         for step in (step for step in self._past if step.at not in seen):
             names.update(
                 step.fields, STATE_FIELDS if step.after or step.assignee or step.former else ()
@@ -123,7 +120,7 @@ class TaskMerge:
             for at in {step.at, 0}:
                 known[step.action, at].append(step.note or "")
         new_steps = []
-        for step in self.record.past:
+        for step in self.record.history:
             notes, note = known[step.action, step.at], step.note or ""
             same = (ours for ours in notes if self._is_same_text(ours, note))
             if (found := note if note in notes else next(same, None)) is not None:

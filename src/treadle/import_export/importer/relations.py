@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Container, Iterator
 
-from treadle.board import limits
-from treadle.import_export.parsing import normalization
+from treadle.board.limits import MAX_DEPENDENCIES
+from treadle.import_export.parsing.normalization import clean_line
 from treadle.import_export.records import ImportIssue, ParsedBoard, TaskRecord
 from treadle.util.text import abbreviate_list
 
@@ -42,6 +42,10 @@ def _find_back_edges(
                 edges.append(iter(targets_of(records[target])))
 
 
+def _describe_cycle(ids: list[str]) -> str:
+    return f"{ids[0]} closes a cycle ({abbreviate_list(ids, 8)}), and is left out."
+
+
 class _RelationFixer:
     """Drops the dangling and cyclic edges of a parsed board, with a warning for each."""
 
@@ -61,21 +65,17 @@ class _RelationFixer:
     def drop_dangling(self, record: TaskRecord) -> None:
         for missing in (other for other in record.after if not self.exists(other)):
             note = _mark_blocked(record) if self.parsed.missing_blocks else ""
-            reason = (
-                f"It comes after {normalization.clean_line(missing, 80)}, which was not "
-                f"imported.{note}"
-            )
+            reason = f"It comes after {clean_line(missing, 80)}, which was not imported.{note}"
             self.warn("dangling_edge", record, reason)
         after = dict.fromkeys(other.lower() for other in record.after if self.exists(other))
-        record.after = tuple(sorted(after, key=self.is_done)[: limits.MAX_DEPENDENCIES])
+        record.after = tuple(sorted(after, key=self.is_done)[:MAX_DEPENDENCIES])
         if extra := len(after) - len(record.after):
             reason = (
-                f"It keeps {limits.MAX_DEPENDENCIES} dependencies, open ones first, and loses "
-                f"{extra}."
+                f"It keeps {MAX_DEPENDENCIES} dependencies, open ones first, and loses {extra}."
             )
             self.warn("too_many_edges", record, reason)
         if record.parent and not self.exists(record.parent):
-            reason = f"Its parent {normalization.clean_line(record.parent, 80)} was not imported."
+            reason = f"Its parent {clean_line(record.parent, 80)} was not imported."
             self.warn("dangling_edge", record, reason)
             record.parent = None
         record.parent = record.parent and record.parent.lower()
@@ -84,19 +84,12 @@ class _RelationFixer:
         for record, key, cycle in _find_back_edges(self.records, lambda record: record.after):
             record.after = tuple(other for other in record.after if other != key)
             note = "" if self.is_done(key) else _mark_blocked(record)
-            reason = (
-                f"Its dependency on {cycle[0]} closes a cycle ({abbreviate_list(cycle, 8)}), and "
-                "is left out."
-            )
+            reason = f"Its dependency on {_describe_cycle(cycle)}"
             self.warn("cycle", record, reason + note)
         parents = _find_back_edges(self.records, lambda r: (r.parent,) if r.parent else ())
         for record, _, cycle in parents:
             record.parent = None
-            reason = (
-                f"Its parent {cycle[0]} closes a cycle ({abbreviate_list(cycle, 8)}), and is left "
-                "out."
-            )
-            self.warn("cycle", record, reason)
+            self.warn("cycle", record, f"Its parent {_describe_cycle(cycle)}")
 
 
 def repair_relations(parsed: ParsedBoard, earlier: Container[str]) -> None:

@@ -4,10 +4,11 @@ from msgspec.structs import replace
 
 from treadle.agents.actors import LEASE_MINUTES
 from treadle.board import fields
+from treadle.board.history import TaskHistoryEntry
 from treadle.board.model import DEFAULT_PRIORITY, Board, Task
 from treadle.import_export import people
 from treadle.import_export.people import ActorResolver
-from treadle.import_export.records import ParsedBoard, TaskHistoryEntry, TaskRecord
+from treadle.import_export.records import ParsedBoard, TaskRecord
 from treadle.import_export.status_mapping import StatusMapper
 from treadle.platform import system
 from treadle.util.text import MINUTE
@@ -34,7 +35,7 @@ class TaskBuilder:
         claim, expired_at = record.claim, self.now - (LEASE_MINUTES + 1) * MINUTE
         seen_at = min(task.updated_at, expired_at)
         assigned_at = [
-            step.at for step in record.past if step.assignee == people.display_name(name)
+            step.at for step in record.history if step.assignee == people.display_name(name)
         ]
         task.claimed_at = (assigned_at and assigned_at[-1]) or task.updated_at
         if claim:
@@ -52,7 +53,9 @@ class TaskBuilder:
     def build_task(self, record: TaskRecord) -> Task:
         status = self._statuses.map_status(record.status, record.stage)
         task = Task.blank(self.numbers[record.id.lower()], record.title, status)
-        times = [at for at in (record.created, record.updated, *(s.at for s in record.past)) if at]
+        times = [
+            at for at in (record.created, record.updated, *(s.at for s in record.history)) if at
+        ]
         task.created_at = record.created or min(times, default=self.now)
         task.updated_at = record.updated or max(times, default=self.now)
         task.priority = DEFAULT_PRIORITY if record.priority is None else record.priority
@@ -69,10 +72,8 @@ class TaskBuilder:
     def build_step(self, step: TaskHistoryEntry, when: int) -> TaskHistoryEntry:
         """Return the step with our statuses, dated `when` if the source gives no time."""
         map_status = self._statuses.map_history_status
-        before, after = (
-            step.before and map_status(step.before),
-            step.after and map_status(step.after),
-        )
+        before = step.before and map_status(step.before)
+        after = step.after and map_status(step.after)
         return replace(step, at=step.at or when, before=before, after=after, task=0)
 
     def implied_assignment(
@@ -89,7 +90,7 @@ class TaskBuilder:
 
         Each step gets a revision, and so does the task.
         """
-        past = [self.build_step(step, task.updated_at) for step in record.past]
+        past = [self.build_step(step, task.updated_at) for step in record.history]
         if not any(step.action == "create" for step in past):
             past.insert(
                 0, TaskHistoryEntry("create", task.created_at, people.display_name(record.author))

@@ -2,7 +2,7 @@
 
 import re
 
-from treadle.import_export.parsing import json_fields
+from treadle.import_export.parsing.json_fields import format_section, join_paragraphs
 from treadle.import_export.records import ImportIssue, TaskRecord
 from treadle.util.text import DAY, abbreviate_list
 
@@ -44,11 +44,10 @@ def drop_ambiguous_parent(
 ) -> None:
     """Remove a parent that could be any of several, and list those in the body."""
     record.parent = None
-    section = json_fields.format_section("Parent", f"One of: {abbreviate_list(duplicates, 10)}")
-    record.body = json_fields.join_paragraphs([record.body, section])
+    section = format_section("Parent", f"One of: {abbreviate_list(duplicates, 10)}")
+    record.body = join_paragraphs([record.body, section])
     reason = (
         f"Its parent could be any of {abbreviate_list(duplicates, 5)}, which share an id, so it "
-        "has none."
-        " Set one with `treadle task edit --parent`."
+        "has none. Set one with `treadle task edit --parent`."
     )
     warnings.append(ImportIssue("ambiguous_parent", reason, record.id, record.where))

@@ -9,7 +9,7 @@ from typing import Any, Self
 import msgspec
 
 from treadle.errors import BadInput
-from treadle.import_export.parsing import source_files
+from treadle.import_export.parsing.source_files import invalid_import_error
 
 MAX_DEPTH = 100
 _TOKEN = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|[][{}\n]')
@@ -37,9 +37,7 @@ class _VerbatimFloat(float):
 
 
 def _too_deep_error(where: str) -> BadInput:
-    return source_files.invalid_import_error(
-        where, f"its JSON is nested more than {MAX_DEPTH} levels deep"
-    )
+    return invalid_import_error(where, f"its JSON is nested more than {MAX_DEPTH} levels deep")
 
 
 def _object_lines(text: str, path: str, line: int) -> Iterator[int]:
@@ -63,15 +61,11 @@ def _malformed_error(error: json.JSONDecodeError, path: str, first_line: int) ->
     end = len(error.doc.rstrip())
     where = f"{path}:{first_line + error.doc.count(chr(10), 0, min(error.pos, end))}"
     if error.doc.startswith("<<<<<<<", error.pos):
-        return source_files.invalid_import_error(
-            where, "it holds a merge conflict", "Resolve it and try again."
-        )
+        return invalid_import_error(where, "it holds a merge conflict", "Resolve it and try again.")
     if error.pos >= end or error.msg.startswith("Unterminated"):
-        return source_files.invalid_import_error(where, "its JSON is cut short")
+        return invalid_import_error(where, "its JSON is cut short")
     cause = error.msg.removesuffix(" at").lower()
-    return source_files.invalid_import_error(
-        where, f"it is not valid JSON ({cause} at column {error.colno})"
-    )
+    return invalid_import_error(where, f"it is not valid JSON ({cause} at column {error.colno})")
 
 
 def parse_document(text: str, path: str, first_line: int = 1) -> Any:
@@ -90,7 +84,7 @@ def parse_document(text: str, path: str, first_line: int = 1) -> Any:
         list(_object_lines(text, path, first_line))
         raise _too_deep_error(f"{path}:{first_line}") from None
     except ValueError:
-        raise source_files.invalid_import_error(
+        raise invalid_import_error(
             f"{path}:{first_line}", "a number has thousands of digits"
         ) from None
     for found, line in zip(objects, list(_object_lines(text, path, first_line)), strict=True):

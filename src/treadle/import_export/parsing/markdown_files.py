@@ -8,9 +8,9 @@ from contextlib import suppress
 from treadle.errors import BadInput
 from treadle.import_export.parsing import source_files
 from treadle.import_export.parsing.json_fields import build_body, parse_priority
+from treadle.import_export.parsing.source_files import invalid_import_error
 from treadle.import_export.records import ImportIssue, ParsedBoard
-from treadle.memory import front_matter
-from treadle.memory.header import Header
+from treadle.memory.header import Header, find_front_matter
 from treadle.util import bounded_yaml
 
 _MAX_LENIENT_HEADER_LENGTH = 100_000
@@ -56,7 +56,8 @@ class HeaderFields:
     def take_text(self, key: str) -> str:
         return _as_text(self.take(key))
 
-    def items(self, key: str) -> list[str]:
+    def take_list(self, key: str) -> list[str]:
+        """Take a list, or a text with commas, as its distinct items."""
         value = self.take(key)
         items = value if isinstance(value, list) else _as_text(value).split(",")
         return list(dict.fromkeys(filter(None, map(_as_text, items))))
@@ -67,11 +68,10 @@ class HeaderFields:
         Any other value means something else to whoever wrote it, and is left.
         """
         value = self._values.get(key, (key, None))[1]
-        return (
-            self.take_text(key) if isinstance(value, str) and re.fullmatch(pattern, value) else None
-        )
+        matches = isinstance(value, str) and re.fullmatch(pattern, value)
+        return self.take_text(key) if matches else None
 
-    def take_list(self, key: str, pattern: str) -> tuple[str, ...]:
+    def take_matching_list(self, key: str, pattern: str) -> tuple[str, ...]:
         """Take a list whose items all match the pattern, and leave any other value."""
         value = self._values.get(key, (key, None))[1]
         if not isinstance(value, list):
@@ -145,12 +145,12 @@ def require_a_task(parsed: ParsedBoard) -> None:
     for issue in () if parsed.records else parsed.skipped:
         if issue.code == "unreadable_task":
             cause = f"{issue.reason} No other task of this folder can be read either"
-            raise source_files.invalid_import_error(issue.where or parsed.path, cause)
+            raise invalid_import_error(issue.where or parsed.path, cause)
 
 
 def truncated_file_error(where: str, what: str) -> BadInput:
     hint = "Restore the file, or move it out of the folder."
-    return source_files.invalid_import_error(where, f"{what}, so the file looks cut short", hint)
+    return invalid_import_error(where, f"{what}, so the file looks cut short", hint)
 
 
 def _parse_leniently(header: str, list_keys: Collection[str]) -> dict[object, object] | None:
@@ -175,15 +175,10 @@ def parse_header(
         values = bounded_yaml.load(text)
     except bounded_yaml.YamlLimitError as error:
         hint = "No tool writes such YAML. Check where the file came from."
-        raise source_files.invalid_import_error(
-            f"{path}:{line + error.line}", error.problem, hint
-        ) from None
+        raise invalid_import_error(f"{path}:{line + error.line}", error.problem, hint) from None
     except bounded_yaml.YamlError as error:
-        values = (
-            _parse_leniently(text, list_keys)
-            if list_keys and len(text) <= _MAX_LENIENT_HEADER_LENGTH
-            else None
-        )
+        is_lenient = list_keys and len(text) <= _MAX_LENIENT_HEADER_LENGTH
+        values = _parse_leniently(text, list_keys or ()) if is_lenient else None
         if values is None:
             cause = f"it is not valid YAML ({error.problem})"
             raise UnusableFile(f"{path}:{line + error.line}", cause) from None
@@ -202,15 +197,14 @@ def read_file(path: str, list_keys: Collection[str] | None = None) -> MarkdownFi
         raise UnusableFile(path, error.cause) from None
     if "---".startswith(text.strip()):
         raise truncated_file_error(f"{path}:1", "it is empty")
-    block = front_matter.find(text)
+    block = find_front_matter(text)
     if block is None:
         raise UnusableFile(f"{path}:1", "it does not start with a `---` header")
     if not block.is_closed:
         last = text.rstrip().count("\n") + 1
         raise truncated_file_error(f"{path}:{last}", "its header has no closing `---`")
-    header = parse_header(
-        text[block.start : block.stop], path, text.count("\n", 0, block.start), list_keys
-    )
+    lines_before = text.count("\n", 0, block.start)
+    header = parse_header(text[block.start : block.stop], path, lines_before, list_keys)
     return MarkdownFile(path, header, text[block.end :], text.count("\n", 0, block.end) + 1)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from treadle.board.fields import TEXTS
-from treadle.import_export.message_records import MessageRecord, NoticeRecord, OperatorRequestRecord
+from treadle.import_export.message_records import AnyMessageRecord
 from treadle.import_export.records import ImportIssue, ParsedBoard, TaskRecord
 from treadle.privacy import credentials, findings, kingfisher, rules
 from treadle.privacy.findings import MARKER
@@ -59,7 +59,7 @@ def _transform_fields(
 
 def _transform_texts(
     parsed: ParsedBoard, change: Callable[[str], str]
-) -> list[TaskRecord | MessageRecord | NoticeRecord | OperatorRequestRecord]:
+) -> list[TaskRecord | AnyMessageRecord]:
     """Apply `change` to every text that is stored or reported. Returns the changed records."""
     change_name = lru_cache(maxsize=4096)(change)  # labels, people, statuses and files repeat
 
@@ -67,14 +67,12 @@ def _transform_texts(
         path = where.rstrip("0123456789")
         return change_name(path) + where[len(path) :]
 
-    def changes(record: TaskRecord) -> bool:
-        found = _transform_fields(record, ("title", "body"), change) | _transform_fields(
-            record, _NAME_FIELDS, change_name
-        )
-        for step in record.past:
-            found |= _transform_fields(step, ("note", "why"), change) | _transform_fields(
-                step, _STEP_NAME_FIELDS, change_name
-            )
+    def change_record(record: TaskRecord) -> bool:
+        found = _transform_fields(record, ("title", "body"), change)
+        found |= _transform_fields(record, _NAME_FIELDS, change_name)
+        for step in record.history:
+            found |= _transform_fields(step, ("note", "why"), change)
+            found |= _transform_fields(step, _STEP_NAME_FIELDS, change_name)
         if record.claim:
             found |= _transform_fields(record.claim, ("repository", "touches"), change_name)
         return found | _transform_fields(record, ("where",), change_origin)
@@ -86,12 +84,8 @@ def _transform_texts(
     for issue in (*parsed.skipped, *parsed.warnings):
         _transform_fields(issue, ("reason", "id"), change_name)
         _transform_fields(issue, ("where",), change_origin)
-    messages = (
-        message
-        for message in parsed.talk
-        if _transform_fields(message, message.TEXT_FIELDS, change)
-    )
-    return [*filter(changes, parsed.records), *messages]
+    messages = (m for m in parsed.messages if _transform_fields(m, m.TEXT_FIELDS, change))
+    return [*filter(change_record, parsed.records), *messages]
 
 
 def mask_board(parsed: ParsedBoard) -> None:

@@ -9,10 +9,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from treadle.board import fields, limits
+from treadle.board.history import TaskHistoryEntry
 from treadle.import_export import people
 from treadle.import_export.parsing import duplicate_ids, masking
 from treadle.import_export.parsing.source_files import Progress
-from treadle.import_export.records import ImportIssue, ParsedBoard, TaskHistoryEntry, TaskRecord
+from treadle.import_export.records import ImportIssue, ParsedBoard, TaskRecord
 from treadle.util.text import escape_surrogates, normalize_newlines
 
 _MAX_ID_LENGTH = 80
@@ -81,19 +82,17 @@ class _RecordNormalizer:
     def limit_labels(self) -> list[str]:
         """Keep the labels that are within the limits, and return the others."""
         labels = dict.fromkeys(clean_line(label, limits.MAX_BODY) for label in self.record.labels)
-        kept = [label for label in labels if 0 < len(label) <= limits.MAX_LABEL][
-            : limits.MAX_LABELS
-        ]
+        short = [label for label in labels if 0 < len(label) <= limits.MAX_LABEL]
+        kept = short[: limits.MAX_LABELS]
         self.record.labels = tuple(sorted(kept))
         return [label for label in labels if label and label not in kept]
 
-    def fit_list(self, field: fields.TextList) -> list[str]:
+    def limit_list(self, field: fields.TextList) -> list[str]:
         """Keep the items that are within the limits, and return the others."""
         kept: list[str] = []
         left: list[str] = []
-        for item in filter(
-            None, (clean_line(i, limits.MAX_BODY) for i in getattr(self.record, field.name))
-        ):
+        items = (clean_line(item, limits.MAX_BODY) for item in getattr(self.record, field.name))
+        for item in filter(None, items):
             fits = len(item) <= field.limit and len(kept) < limits.LIST_ITEMS
             (kept if fits else left).append(item)
         setattr(self.record, field.name, tuple(kept))
@@ -112,19 +111,17 @@ class _RecordNormalizer:
             body = f"{body}\n\nMore labels: {', '.join(excess)}".strip()
             self.warn("labels_moved", "Labels past our limits are at the end of its body.")
         for field in fields.LISTS:
-            if excess := self.fit_list(field):
+            if excess := self.limit_list(field):
                 body = "\n".join([f"{body}\n\nMore of {field.name}:", *excess]).strip()
                 self.warn("items_moved", f"Some of `{field.name}` is at the end of its body.")
-        record.body, past = body[: limits.MAX_BODY], list(record.past)
+        record.body, past = body[: limits.MAX_BODY], list(record.history)
         if rest := body[limits.MAX_BODY :]:
             past.append(TaskHistoryEntry("note", by=record.author or "", note=rest))
             self.warn("body_split", "The end of its long body is in its notes.")
-        record.past = tuple(fitted for step in past for fitted in self.normalize_step(step))
+        record.history = tuple(fitted for step in past for fitted in self.normalize_step(step))
         record.aliases = tuple(clean_line(alias, _MAX_ID_LENGTH) for alias in record.aliases)
-        record.author, record.assignee = (
-            _clean_optional(record.author),
-            _clean_optional(record.assignee),
-        )
+        record.author = _clean_optional(record.author)
+        record.assignee = _clean_optional(record.assignee)
         record.status, record.parent = clean_text(record.status), _clean_optional(record.parent)
         record.after = tuple(map(clean_text, record.after))
         for scalar in fields.SCALARS:
@@ -142,7 +139,7 @@ def _clean_issue(issue: ImportIssue) -> ImportIssue:
 
 
 def _normalize_messages(parsed: ParsedBoard) -> None:
-    for record in parsed.talk:
+    for record in parsed.messages:
         record.where = clean_text(record.where)
         for name in record.TEXT_FIELDS:
             if isinstance(written := getattr(record, name), str):

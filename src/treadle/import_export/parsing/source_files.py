@@ -30,7 +30,7 @@ class UnreadableFile(BadInput):
 def invalid_import_error(
     where: str, cause: str, hint: str = "Fix it, or save it again from its tool."
 ) -> BadInput:
-    """Build the error for a bad file. `where` is its path, with `:LINE` if one is at fault."""
+    """Build the error for a bad file. `where` is its path, with `:LINE` if that is known."""
     return BadInput("invalid_import", f"{where}: {cause.rstrip('.')}.", hint)
 
 

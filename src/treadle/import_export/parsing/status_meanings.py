@@ -121,9 +121,8 @@ def stage_by_name(status: str) -> Stage | None:
 
 def _parse_mapping(written: str) -> tuple[str, Stage]:
     name, _, meaning = (part.strip() for part in written.rpartition("="))
-    stage = next((each for each in STATUS_NAMES if each == meaning.lower()), None) or stage_by_name(
-        meaning
-    )
+    exact = next((each for each in STATUS_NAMES if each == meaning.lower()), None)
+    stage = exact or stage_by_name(meaning)
     if not (name and stage):
         message = f"{written[:100]!r} does not map a status."
         raise BadInput("invalid_argument", message, f"Write NAME=MEANING, one of {_CHOICES}.")

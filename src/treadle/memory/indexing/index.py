@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     R = TypeVar("R")
 
 Progress = Callable[[str, int, int], None]
-"""A callback that shows the progress of long work: (what, done, total)."""
+"""A progress callback, which takes (label, done, total)."""
 
 VERSION = 2
 """The index's format. Raise it when the tables or the indexed words change.
@@ -61,10 +61,8 @@ def _index_path(scope: MemoryScope) -> str:
 
     One project's part of a folder has its own index, so that no word of the rest affects a score.
     """
-    prefix, project = (
-        scope.folder.cache_prefix(scope.home),
-        scope.folder.visible_project.encode().hex(),
-    )
+    prefix = scope.folder.cache_prefix(scope.home)
+    project = scope.folder.visible_project.encode().hex()
     return f"{prefix}-{project}.db" if project else f"{prefix}.db"
 
 
@@ -77,12 +75,10 @@ class Index:
     def __init__(
         self, scope: MemoryScope, timeout: float, integrity: IntegrityRecord | None
     ) -> None:
-        self.scope, self.folder, self.timeout, self.integrity = (
-            scope,
-            scope.folder,
-            timeout,
-            integrity,
-        )
+        self.scope = scope
+        self.folder = scope.folder
+        self.timeout = timeout
+        self.integrity = integrity
         self.path = _index_path(scope) if integrity else None
         self.db = sqlite3.connect(self.path or ":memory:", timeout=timeout, isolation_level=None)
         self.db.row_factory = sqlite3.Row

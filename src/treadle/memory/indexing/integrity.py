@@ -45,9 +45,8 @@ class IntegrityRecord:
 
     def _load(self, data: bytes) -> None:
         for at, field in enumerate(_FIELDS):
-            self.values[field] = int.from_bytes(
-                data[at * _FIELD_BYTES :][:_FIELD_BYTES], signed=True
-            )
+            part = data[at * _FIELD_BYTES :][:_FIELD_BYTES]
+            self.values[field] = int.from_bytes(part, signed=True)
 
     @contextmanager
     def _locked_update(self, timeout: float) -> Iterator[None]:
@@ -94,10 +93,8 @@ class IntegrityRecord:
         return abs(time.time() - self.values["summed_at"]) > _CHECKSUM_INTERVAL_SECONDS
 
     def _can_afford_checksum(self) -> bool:
-        is_small, is_due = (
-            os.path.getsize(self._index_path) <= _SMALL_INDEX_BYTES,
-            self._is_checksum_due(),
-        )
+        is_small = os.path.getsize(self._index_path) <= _SMALL_INDEX_BYTES
+        is_due = self._is_checksum_due()
         return (is_small and is_due) if self._is_in_hook else (is_small or is_due)
 
     def _matches_index(self, *, fully: bool) -> bool:

@@ -77,10 +77,8 @@ def refresh_until(index: Index, deadline: float, *, check_edits: bool) -> None:
     if stamp == TOO_RECENT or stamp != old_stamp:
         names += _added_or_removed(index)
     if names:
-        with (
-            suppress(TimeoutError),
-            index.update_lock(_HOOK_LOCK_TIMEOUT),
-        ):  # another process is indexing
+        # A timeout means that another process is indexing.
+        with suppress(TimeoutError), index.update_lock(_HOOK_LOCK_TIMEOUT):
             if _index_files(index, names, deadline):
                 index.save_position(stamp=stamp, checked=checked)
     elif (stamp, checked) != (old_stamp, old_checked):

@@ -20,6 +20,17 @@ _PAIR_WEIGHT = 0.2
 _TOP_MATCHES = 3
 _SIMILARITY_WEIGHT = 0.5
 
+_FRAGMENT_EVIDENCE = 0.4
+_COMMON_TERM_EVIDENCE, _MAX_COMMON_TERM_EVIDENCE = 0.3, 0.5
+_PHRASE_EVIDENCE = 0.6
+_RARITY_EVIDENCE = 0.25
+_IDENTIFIER_EVIDENCE = 1.5
+_MIN_REPEATED_TERMS, _MIN_REPEATED_SHARE = 4, 0.75
+
+_MIN_THRESHOLD = 0.6
+_THRESHOLD_FOR_UNSEEN = 0.5
+_THRESHOLD_FOR_SIZE, _HALFWAY_SIZE = 1.4, 220
+
 
 class Candidate:
     """An entry that FTS5 found for a query, with its relevance score.
@@ -94,21 +105,8 @@ def boost_similar(ranked: list[Candidate]) -> None:
     similarities = [_similarity(own, top_matches, rarity) for own in term_sets]
     highest, bonus = max(similarities) or 1, _SIMILARITY_WEIGHT * ranked[0].score
     for candidate, similarity in zip(ranked, similarities, strict=True):
-        candidate.score += bonus * round(
-            similarity / highest, 6
-        )  # rounded, so that equals still tie
-
-
-_FRAGMENT_EVIDENCE = 0.4
-_COMMON_TERM_EVIDENCE, _MAX_COMMON_TERM_EVIDENCE = 0.3, 0.5
-_PHRASE_EVIDENCE = 0.6
-_RARITY_EVIDENCE = 0.25
-_IDENTIFIER_EVIDENCE = 1.5
-_MIN_REPEATED_TERMS, _MIN_REPEATED_SHARE = 4, 0.75
-
-_MIN_THRESHOLD = 0.6
-_THRESHOLD_FOR_UNSEEN = 0.5
-_THRESHOLD_FOR_SIZE, _HALFWAY_SIZE = 1.4, 220
+        # Rounded, so that equals still tie.
+        candidate.score += bonus * round(similarity / highest, 6)
 
 
 def evidence_threshold(query: Query, entry_count: int, frequencies: dict[str, int]) -> float:

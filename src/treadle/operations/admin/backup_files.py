@@ -59,12 +59,10 @@ def _memory_folders(
         while area in taken:  # a further clone of one repository
             area += "+"
         taken.add(area)
-        checkout = (
-            None if checkouts.is_remote_path(row["main"]) else layout.find_checkout(row["main"], "")
-        )
-        settings = (
-            _load_settings(layout.config_path(checkout.main_root()), warnings) if checkout else {}
-        )
+        is_remote = checkouts.is_remote_path(row["main"])
+        if is_remote or not (checkout := layout.find_checkout(row["main"], "")):
+            continue
+        settings = _load_settings(layout.config_path(checkout.main_root()), warnings)
         if "memory.dir" in settings:
             yield area, folder_choice.choose_folder(home, {}, settings, checkout)
 
@@ -115,9 +113,8 @@ class FileCollector:
 
     def _log_files(self) -> Iterator[BackupFile]:
         for name in sorted(glob.glob("*/R-[0-9]*/log", root_dir=self._home.runs)):
-            if re.fullmatch(
-                _NAME_PATTERNS[LOGS], encoded := os.fsencode(name.replace(os.sep, "/"))
-            ):
+            encoded = os.fsencode(name.replace(os.sep, "/"))
+            if re.fullmatch(_NAME_PATTERNS[LOGS], encoded):
                 yield from self._read(LOGS, encoded, os.path.join(self._home.runs, name))
 
     def __iter__(self) -> Iterator[BackupFile]:
@@ -178,9 +175,7 @@ class FileRestorer:
 
     def _memory_path(self, file: BackupFile) -> str | None:
         """Return where the entry is now, cold or not; or else where it belongs."""
-        if (
-            self._folders_by_area is None
-        ):  # only now, since the restored settings may name the folder
+        if self._folders_by_area is None:  # only now: the restored settings may name the folder
             self._folders_by_area = {
                 area: (folder, _by_local_name(folder))
                 for area, folder in _memory_folders(self._home, self._source, [])

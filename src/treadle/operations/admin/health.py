@@ -10,6 +10,8 @@ from treadle.git.layout import config_path
 from treadle.operations.admin import store_audit
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
+from treadle.operations.memory.reading import memory_status
+from treadle.operations.tasks.identity import whoami
 from treadle.platform import system
 from treadle.privacy import kingfisher
 from treadle.projects import config
@@ -35,6 +37,10 @@ def make_check(
     return {"name": name, "status": status, "message": message, "hint": hint}
 
 
+def _failed_check(name: str, error: TreadleError) -> HealthCheck:
+    return make_check(name, "problem", error.message, error.hint)
+
+
 def _store_checks(executor: Executor) -> Iterator[HealthCheck]:
     try:
         db = executor.require_store()
@@ -42,7 +48,7 @@ def _store_checks(executor: Executor) -> Iterator[HealthCheck]:
             pass
         damage = db.check_integrity()
     except TreadleError as error:
-        yield make_check("store", "problem", error.message, error.hint)
+        yield _failed_check("store", error)
         return
     if damage:
         yield make_check(
@@ -52,33 +58,30 @@ def _store_checks(executor: Executor) -> Iterator[HealthCheck]:
     yield make_check("store", "ok", f"{db.location} ({db.engine}, format {db.version})")
     for problem in store_audit.find_split_stores(executor, db):
         yield make_check("store", "problem", problem["message"])
-    if (checkout := executor.checkout()) and (
-        copy := store_audit.find_other_copy(checkout.common_dir, db)
-    ):
+    checkout = executor.checkout()
+    if checkout and (copy := store_audit.find_other_copy(checkout.common_dir, db)):
         message = f"This repository last wrote to another copy of this store, at {copy}."
         yield make_check("store", "warning", message, "Give every agent the same one.")
     try:
         board = executor.open_board(writes=False, who="admitted")
     except TreadleError as error:
-        yield make_check("project", "problem", error.message, error.hint)
+        yield _failed_check("project", error)
         return
     workflow = board.workflow.definition["name"]
     yield make_check(
         "project", "ok", f"{board.project} (workflow: {workflow}); you are {board.actor.handle}"
     )
-    yield from _settings_checks(
-        executor, clone.config_path if (clone := board.location.clone) else None
-    )
+    clone = board.location.clone
+    yield from _settings_checks(executor, clone.config_path if clone else None)
 
 
 def _hub_checks(executor: Executor, url: str) -> Iterator[HealthCheck]:
-    from treadle.operations.tasks.identity import whoami
 
     name = "worker" if executor.home.broker else "hub"
     try:
         me = executor.forward(whoami, {})
     except TreadleError as error:
-        yield make_check(name, "problem", error.message, error.hint)
+        yield _failed_check(name, error)
         return
     yield make_check(name, "ok", url)
     yield make_check("project", "ok", f"{me['project']}; you are {me['handle']}")
@@ -102,7 +105,7 @@ def _config_checks(text: str, path: str) -> Iterator[HealthCheck]:
     try:
         settings.parse(text, path)
     except TreadleError as error:
-        yield make_check("config", "problem", error.message, error.hint)
+        yield _failed_check("config", error)
 
 
 def _hook_checks(executor: Executor) -> Iterator[HealthCheck]:
@@ -113,20 +116,19 @@ def _hook_checks(executor: Executor) -> Iterator[HealthCheck]:
     with open(executor.home.hook_log, encoding="utf-8", errors="replace") as file:
         recent = [line.strip() for line in file if line >= iso_timestamp(system.now() - DAY)]
     if recent:
-        message = f"{plural(len(recent), 'hook')} failed in the last day, most lately: {recent[-1]}"
+        message = f"{plural(len(recent), 'hook')} failed in the last day. The latest: {recent[-1]}"
         yield make_check(
             "hooks", "warning", message, f"They are listed in {executor.home.hook_log}."
         )
 
 
 def _memory_checks(executor: Executor) -> Iterator[HealthCheck]:
-    from treadle.operations.memory.reading import memory_status
 
     try:
         found = executor.run(memory_status, {})
     except TreadleError as error:
         if error.code == "no_such_folder":  # other causes are the store's or the project's
-            yield make_check("memory", "problem", error.message, error.hint)
+            yield _failed_check("memory", error)
         return
     if found["warnings"]:
         yield make_check("memory", "warning", found["warnings"][0], "`treadle memory` says more.")
@@ -162,17 +164,16 @@ def _program_checks(executor: Executor) -> Iterator[HealthCheck]:
     try:
         sqlite.check_library()  # memory needs it, wherever the store is
     except TreadleError as unsupported:
-        yield make_check("sqlite", "problem", unsupported.message, unsupported.hint)
+        yield _failed_check("sqlite", unsupported)
     if not kingfisher.is_installed():
         message = "Kingfisher has no build for this system, so a simpler rule stands in."
         yield make_check(
             "privacy", "warning", message, "Fewer credentials in shared text are caught."
         )
     checkout = executor.checkout()
-    if error := prerequisites.find_problem(
-        checkout.root if checkout and checkout.has_git else None
-    ):
-        yield make_check("git", "problem", error.message, error.hint)
+    root = checkout.root if checkout and checkout.has_git else None
+    if error := prerequisites.find_problem(root):
+        yield _failed_check("git", error)
 
 
 @operation("custom", reach="machine", who="anyone", needs_project=False, in_run="sandbox")
@@ -181,7 +182,7 @@ def health(executor: Executor) -> list[HealthCheck]:
     try:
         hub_client = executor.hub_client()
     except TreadleError as error:
-        return [make_check("hub", "problem", error.message, error.hint), *_hook_checks(executor)]
+        return [_failed_check("hub", error), *_hook_checks(executor)]
     first = _hub_checks(executor, hub_client.binding.url) if hub_client else _store_checks(executor)
     programs = list(_program_checks(executor))
     rest = [*first, *_memory_checks(executor), *_hook_checks(executor), *_sandbox_checks(executor)]

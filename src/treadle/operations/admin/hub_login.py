@@ -5,9 +5,11 @@ from contextlib import closing
 from typing import Annotated, TypedDict
 
 from treadle.errors import NotFound
+from treadle.operations.admin import stores
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
+from treadle.operations.tasks.identity import whoami
 from treadle.projects import marker
 from treadle.remote import binding
 
@@ -27,16 +29,12 @@ def hub_login(
 ) -> LoginResult:
     """Log this clone in to a hub's project. Its commands, tools and hooks then use only that."""
     from treadle.agents.hub_client import HubClient
-    from treadle.operations.admin import stores
-    from treadle.operations.tasks.identity import whoami
 
     checkout, url = executor.require_checkout(), url.rstrip("/")
     binding.require_encrypted(url)
     hub_client = HubClient(executor.context, binding.HubBinding(url, token, executor.project))
     with closing(hub_client.transport):
-        project = hub_client.binding.project = executor.forward(
-            stores.init, {}, hub_client=hub_client
-        )["id"]
+        project = hub_client.binding.project = executor.forward(stores.init, {}, hub_client)["id"]
         handle = executor.forward(whoami, {}, hub_client=hub_client)["handle"]
     warning = _local_board_warning(executor)
     binding.bind(executor.home, checkout, url, token, project)

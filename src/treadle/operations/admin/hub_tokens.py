@@ -69,17 +69,11 @@ def _expiry(context: RequestContext, lifetime: int | None) -> tuple[int | None, 
 
     A token cannot outlive the one that creates it.
     """
-    wanted, caller_token = lifetime and system.now() + lifetime, context.limiting_token
-    if (
-        caller_token
-        and caller_token.expires_at
-        and (wanted is None or wanted > caller_token.expires_at)
-    ):
-        day = iso_timestamp(caller_token.expires_at)[:10]
-        return (
-            caller_token.expires_at,
-            f"It expires on {day}, with the token {caller_token.name} that made it.",
-        )
+    wanted, creator = lifetime and system.now() + lifetime, context.limiting_token
+    if creator and creator.expires_at and (wanted is None or wanted > creator.expires_at):
+        day = iso_timestamp(creator.expires_at)[:10]
+        warning = f"It expires on {day}, with the token {creator.name} that made it."
+        return creator.expires_at, warning
     return wanted, None
 
 
@@ -116,11 +110,8 @@ def _caller_covers(context: RequestContext, projects: Sequence[str] | None) -> b
 def _projects_to_journal(
     db: Database, context: RequestContext, projects: Sequence[str] | None
 ) -> list[str]:
-    return [
-        project
-        for project in resolve.visible_ids(db, context)
-        if projects is None or project in projects
-    ]
+    visible = resolve.visible_ids(db, context)
+    return [project for project in visible if projects is None or project in projects]
 
 
 def _reserve_handle(db: Database, name: str, owner: str) -> None:
@@ -184,9 +175,8 @@ def token_create(
     if first_token_projects and db.engine == "postgresql":
         warnings.append(
             f"{abbreviate_list(first_token_projects)} now uses the team's memory, to which "
-            "`treadle memory share` copies "
-            "your own entries. Once a clone logs in, its runs push their work to origin, unless "
-            'the settings say deliver = "local".'
+            "`treadle memory share` copies your own entries. Once a clone logs in, its runs push "
+            'their work to origin, unless the settings say deliver = "local".'
         )
     return {**_token_response(token), "token": secret, "warning": " ".join(warnings) or None}
 
@@ -215,11 +205,8 @@ def token_list(
         latest = {token.name.lower(): token for token in found}
         replaced = {t for t in found if t.has_expired() and t != latest[t.name.lower()]}
         found = [t for t in found if t.revoked_at is None and t not in replaced]
-    return responses.paginate(
-        [_token_response(t) for t in found if _caller_covers(executor.context, t.projects)],
-        limit,
-        offset,
-    )
+    items = [_token_response(t) for t in found if _caller_covers(executor.context, t.projects)]
+    return responses.paginate(items, limit, offset)
 
 
 @operation("custom", who="operator", needs_project=False)
@@ -230,19 +217,13 @@ def token_revoke(executor: Executor, name: Annotated[str, a.NAME]) -> TokenRespo
     if not found or not _caller_covers(executor.context, found[0].projects):
         message = f"There is no token called {name}."
         raise NotFound("no_such_token", message, "See `treadle hub token list`.")
-    token = found[0]
-    for each in filter(
-        lambda each: _caller_covers(executor.context, each.projects), _unrevoked(db, name)
-    ):
+    token, author = found[0], actor.as_author(executor.context)
+    for each in _unrevoked(db, name):
+        if not _caller_covers(executor.context, each.projects):
+            continue
         known = _projects_to_journal(db, executor.context, each.projects)
         with db.write(WHOLE_STORE, *known):
             token = tokens.revoke(db, each)
             for project in known:
-                journal.append(
-                    db,
-                    project,
-                    actor.as_author(executor.context),
-                    "token.revoke",
-                    {"id": token.name},
-                )
+                journal.append(db, project, author, "token.revoke", {"id": token.name})
     return _token_response(token)

@@ -87,9 +87,7 @@ def board_export(
         from treadle.operations.admin.import_export_hub import export_texts
 
         with closing(hub_client.transport):
-            count = save(
-                executor.forward(export_texts, {"format": format}, hub_client=hub_client), path
-            )
+            count = save(executor.forward(export_texts, {"format": format}, hub_client), path)
     else:
         board = executor.board
         with board.db.read():

@@ -42,12 +42,13 @@ def import_through_hub(
     The hub gets the names of the files, but not their folder.
     """
     folder = os.path.dirname(path := parsed.path) + os.sep
-    for each in (*parsed.records, *parsed.talk, *parsed.skipped, *parsed.warnings):
+    for each in (*parsed.records, *parsed.messages, *parsed.skipped, *parsed.warnings):
         each.where = (each.where or "").removeprefix(folder)
     parsed.path = os.path.basename(path)
     with tempfile.TemporaryFile() as file:
         file.write(gzip.compress(msgspec.json.encode(parsed), compresslevel=3, mtime=0))
-        digest = project_move.upload_parts(executor, hub_client, file)
+        hint = "Nothing was imported. Import it on the hub's own machine."
+        digest = project_move.upload_parts(executor, hub_client, file, hint)
     arguments = {"digest": digest, "dry_run": dry_run, "key": key}
     result = executor.forward(import_land, arguments, hub_client=hub_client)
     for issue in (*result["skipped"], *result["warnings"]):
@@ -60,12 +61,11 @@ def import_land(
     executor: Executor, digest: Hex, *, dry_run: bool = False, key: a.Key = None
 ) -> ImportResult:
     """Import the parsed board whose parts have been uploaded."""
-    board = executor.open_board(
-        writes=True
-    )  # which makes its client calls before the parts are used up
+    board = executor.open_board(writes=True)  # makes its client calls before the parts are deleted
     with tempfile.TemporaryFile() as file:
         with board.db.read():
-            archive.assemble_parts(board.db, board.project, digest, file)
+            hint = "Import it again. What is already there is not added twice."
+            archive.assemble_parts(board.db, board.project, digest, file, hint)
         archive.delete_parts(board.db, board.project, digest)
         try:
             with gzip.GzipFile(fileobj=file, mode="rb") as packed:

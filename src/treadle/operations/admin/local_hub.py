@@ -218,10 +218,8 @@ def hub_open(executor: Executor) -> LoginLink:
         transport, project, warning = hub_client.transport, hub_client.binding.project, None
     else:
         project, hub = _current_project(executor), hub_start.function(executor)
-        transport, warning = (
-            HttpTransport(hub["origin"], _hub_files(executor.home).read_secret()),
-            hub["warning"],
-        )
+        transport = HttpTransport(hub["origin"], _hub_files(executor.home).read_secret())
+        warning = hub["warning"]
     with closing(transport):
         code = transport.post(LOGIN_LINK_PATH, {}).get("code")
     query = urlencode({"code": code, **({"project": project} if project else {})})

@@ -16,6 +16,7 @@ from treadle.git.layout import Checkout
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
+from treadle.operations.memory.sharing import share_entries
 from treadle.project_move import freeze
 from treadle.projects import config, marker, register, resolve
 from treadle.remote import binding, checkouts
@@ -187,7 +188,6 @@ def _require_no_credentials(move: MoveResult) -> None:
 def _share_memory(
     executor: Executor, hub_client: "HubClient", move: MoveResult, *, dry_run: bool
 ) -> None:
-    from treadle.operations.memory.sharing import share_entries
 
     try:
         outcomes = share_entries(executor, dry_run=dry_run, hub_client=hub_client)["items"]
@@ -203,23 +203,23 @@ def _share_memory(
     move["warnings"] = move["warnings"] + reasons
 
 
-def upload_parts(executor: Executor, hub_client: "HubClient", file: BufferedRandom) -> str:
+def upload_parts(
+    executor: Executor, hub_client: "HubClient", file: BufferedRandom, too_large_hint: str
+) -> str:
     """Upload a file in parts, and return the digest by which the hub knows them."""
     from treadle.operations.admin.project_move_hub import move_part
     from treadle.project_move.archive import MAX_PARTS, PART_BYTES
 
     parts = -(-file.tell() // PART_BYTES)
     if parts > MAX_PARTS:
-        message = f"Packed, the project is over {MAX_PARTS * PART_BYTES // 10**6} MB."
-        raise BadInput("too_large", message, "Use `treadle backup` and `treadle restore` instead.")
+        message = f"Packed, the upload is over {MAX_PARTS * PART_BYTES // 10**6} MB."
+        raise BadInput("too_large", message, too_large_hint)
     file.seek(0)
     digest = hashlib.file_digest(file, "sha256").hexdigest()
     file.seek(0)
     for number in range(parts):
         data = base64.b64encode(file.read(PART_BYTES)).decode()
-        executor.forward(
-            move_part, {"digest": digest, "number": number, "data": data}, hub_client=hub_client
-        )
+        executor.forward(move_part, {"digest": digest, "number": number, "data": data}, hub_client)
         if executor.progress:
             executor.progress("Parts sent", number + 1, parts)
     return digest
@@ -242,19 +242,15 @@ def _send_project(
             with db.read():
                 head = _journal_head(db, project)
                 archive.write_archive(file, dump.dump_rows(db, project))
-            digest = upload_parts(executor, hub_client, file)
+            hint = "Use `treadle backup` and `treadle restore` instead."
+            digest = upload_parts(executor, hub_client, file, hint)
         freeze.close_project(db, project, url, head["head"])
     except BaseException:
         if not is_closed:
             freeze.reopen_project(db, project)
         raise
     try:
-        return (
-            executor.forward(move_land, {"digest": digest, **head}, hub_client=hub_client)[
-                "renamed"
-            ]
-            or {}
-        )
+        return executor.forward(move_land, {"digest": digest, **head}, hub_client)["renamed"] or {}
     except TreadleError as error:
         if error.code in _REJECTION_CODES and not is_closed:
             freeze.reopen_project(db, project)
@@ -293,11 +289,8 @@ def hub_move(
         )
         hub_client.binding.covers_folder = False  # so that a preview sends no settings
         with closing(hub_client.transport):
-            offer = executor.forward(
-                move_offer,
-                {**_journal_head(db, project), "version": VERSION},
-                hub_client=hub_client,
-            )
+            arguments = {**_journal_head(db, project), "version": VERSION}
+            offer = executor.forward(move_offer, arguments, hub_client)
             renamed = offer["renamed"]
             if renamed is None and moved_to not in (None, url):
                 message = f"{project} has already moved to the hub at {moved_to}."

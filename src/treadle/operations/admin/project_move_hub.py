@@ -35,7 +35,7 @@ class MoveStatus(TypedDict):
 
 
 def _destination(executor: Executor) -> tuple[Database, str, Token]:
-    """Return the store, the project and the request that a step is for.
+    """Return the store, the project and the token that a step is for.
 
     With TREADLE_URL alone, an import names no project, and its clone decides which it is.
     """
@@ -72,7 +72,7 @@ def move_part(
     number: Annotated[int, a.Between(0, archive.MAX_PARTS - 1)],
     data: Annotated[str, a.Text(archive.PART_BYTES * 4 // 3)],
 ) -> int:
-    """Store one part of the archive, which is not visible yet."""
+    """Store one part of an upload: a project's archive, or a board to import."""
     db, project, _ = _destination(executor)
     archive.store_part(db, project, digest, number, data)
     return number
@@ -86,12 +86,13 @@ def move_land(executor: Executor, digest: Hex, store: Hex, head: Hex) -> MoveSta
         with tempfile.TemporaryFile() as file:
             with db.read():
                 if (renamed := load.find_completed_move(db, project, store, head)) is None:
-                    archive.assemble_parts(db, project, digest, file)
+                    hint = "Nothing was moved. Move it again."
+                    archive.assemble_parts(db, project, digest, file, hint)
             if renamed is None:
-                with validation.unpack_and_validate(
-                    archive.read_archive(file), project, store, head, executor.context
-                ) as source:
-                    renamed = load.load_project(db, executor.context, source, project, store, head)
+                rows, context = archive.read_archive(file), executor.context
+                with validation.unpack_and_validate(rows, project, store, head, context) as source:
+                    renamed = load.load_project(db, context, source, project, store, head)
+                archive.delete_parts(db, project)  # those of interrupted attempts too
     except TreadleError as error:
         if not isinstance(error, Unavailable):  # a retry of the request may succeed
             archive.delete_parts(db, project, digest)

@@ -10,18 +10,20 @@ from treadle.agents.actors import Actor
 from treadle.board import allowed_secrets
 from treadle.board.model import Board, task_id
 from treadle.errors import BadInput, TreadleError
+from treadle.memory.indexing import refresh
+from treadle.memory.team_folder import TeamFolder
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
+from treadle.operations.memory.context import MemoryContext
 from treadle.projects import resolve
 from treadle.request.context import RequestContext
 from treadle.store import moved_projects
 from treadle.store.database import WHOLE_STORE, Database
+from treadle.store.journal import Event
 
 if TYPE_CHECKING:
-    from treadle.operations.memory.context import MemoryContext
     from treadle.privacy.redactor import Redactor
-    from treadle.store.journal import Event
 
 _MIN_VALUE_LENGTH = 4
 
@@ -69,22 +71,22 @@ def _build_redactor(db: Database, value: str | None, detected: bool) -> "Redacto
     return ValueRedactor(value.strip())
 
 
-def _describe_event(event: "Event") -> RedactedText:
+def _describe_event(event: Event) -> RedactedText:
     about = task_id(event.task) if event.task else event.data.get("id")
     return {"project": event.project, "kind": event.kind, "id": about, "event": event.seq}
 
 
 def _redact_project(board: Board, redactor: "Redactor") -> Iterator[RedactedText]:
-    from treadle.board import redaction as of_board
-    from treadle.memory import redaction as of_memory
-    from treadle.runs import redaction as of_runs
+    from treadle.board import redaction as board_redaction
+    from treadle.memory import redaction as memory_redaction
+    from treadle.runs import redaction as runs_redaction
     from treadle.store import erasure
 
     db, project = board.db, board.project
-    yield from map(_describe_event, of_board.redact(board, redactor))
+    yield from map(_describe_event, board_redaction.redact(board, redactor))
     others: list[tuple[str, str | None]] = [
-        *(("run.plan", run.id) for run in of_runs.redact_plans(board, redactor)),
-        *(("memory", name) for name in of_memory.redact_team_memory(db, project, redactor)),
+        *(("run.plan", run.id) for run in runs_redaction.redact_plans(board, redactor)),
+        *(("memory", name) for name in memory_redaction.redact_team_memory(db, project, redactor)),
     ]
     others += [(table, None) for table in erasure.redact_copies(db, project, redactor)]
     for kind, name in others:
@@ -172,31 +174,30 @@ def _copies_on_disk(
         yield _remaining_copy("postgresql", db.location, message)
 
 
-def _personal_memory(executor: Executor) -> "MemoryContext | None":
+def _personal_memory(executor: Executor) -> MemoryContext | None:
     """Return the caller's memory, or None if it is a team's (in the store) or out of reach."""
-    from treadle.operations.memory.context import MemoryContext
 
+    if executor.context.limiting_token:
+        return None
     with suppress(TreadleError):
-        if not (
-            executor.context.limiting_token
-            or (memory_context := MemoryContext(executor)).scope.is_shared
-        ):
-            return memory_context
+        memory_context = MemoryContext(executor)
+        return None if memory_context.scope.is_shared else memory_context
     return None
 
 
 def _redact_memory_files(
-    memory_context: "MemoryContext", redactor: "Redactor", dry_run: bool
+    memory_context: MemoryContext, redactor: "Redactor", dry_run: bool
 ) -> tuple[list[RedactedText], list[RemainingCopy]]:
-    from treadle.memory import redaction as of_memory
-    from treadle.memory.indexing import refresh
+    from treadle.memory import redaction as memory_redaction
 
     folder = memory_context.scope.folder
-    entries = list(of_memory.redact_folder(folder, redactor, dry_run))
+    entries = list(memory_redaction.redact_folder(folder, redactor, dry_run))
     if entries and not dry_run:
         memory_context.with_index(refresh.purge_removed)
     paths = {*map(folder.path_of, folder.names()), *_glob_in(folder.path, "**/*.md")}
-    named = [folder.path_of(e.name) for e in entries if of_memory.is_in_file_name(e, redactor)]
+    named = [
+        folder.path_of(e.name) for e in entries if memory_redaction.is_in_file_name(e, redactor)
+    ]
     paths -= {folder.path_of(entry.name) for entry in entries}
     unredacted = _files_with(redactor, filter(os.path.isfile, paths))
     redacted: list[RedactedText] = [
@@ -215,7 +216,6 @@ def _redact_memory_files(
 def _erase_old_bytes(
     executor: Executor, db: Database, redacted: list[RedactedText]
 ) -> Iterator[RemainingCopy]:
-    from treadle.memory.team_folder import TeamFolder
     from treadle.store import erasure
 
     for project in {text["project"] for text in redacted if text["kind"] == "memory"}:
@@ -247,14 +247,10 @@ def redact(
         else list(_copies_on_disk(executor, db, redactor))
     )
     redacted = _redact_store_and_logs(executor, db, operator, redactor, dry_run)
-    copies = (
-        []
-        if dry_run
-        else [
-            *_erase_old_bytes(executor, db, redacted),
-            *_copies_in_store(db, executor.context, value),
-        ]
-    )
+    copies: list[RemainingCopy] = []
+    if not dry_run:
+        copies += _erase_old_bytes(executor, db, redacted)
+        copies += _copies_in_store(db, executor.context, value)
     if memory_context:
         entries, files = _redact_memory_files(memory_context, redactor, dry_run)
         redacted, copies = redacted + entries, copies + files

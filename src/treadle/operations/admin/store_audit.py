@@ -101,11 +101,8 @@ def _project_problems(
         Board(db, context, location, actors.unsaved(actors.OPERATOR), workflow)
     )
     # A wrong task would only be reported again, as a wrong count.
-    yield from (
-        chain([first], found)
-        if (first := next(found, None))
-        else readiness_index.verify(db, project)
-    )
+    first = next(found, None)
+    yield from chain([first], found) if first else readiness_index.verify(db, project)
 
 
 def _store_problems(
@@ -116,10 +113,9 @@ def _store_problems(
     for project in db.column(
         "SELECT id FROM projects UNION SELECT project FROM events UNION SELECT project FROM tasks"
     ):
-        for code, message in (
-            _project_problems(db, context, project, rewritten) if context.covers(project) else ()
-        ):
-            yield {"project": str(project), "code": code, "message": message}
+        if context.covers(project):
+            for code, message in _project_problems(db, context, project, rewritten):
+                yield {"project": str(project), "code": code, "message": message}
 
 
 def _count_rows(db: Database, context: RequestContext, table: str, column: str = "project") -> int:

@@ -102,12 +102,8 @@ def _init_on_hub(executor: Executor, id: str | None) -> InitResult:
             raise
         with db.write(WHOLE_STORE):
             if created := resolve.by_id(db, project) is None:
-                register.create(
-                    db,
-                    project,
-                    checkout.name() if checkout else project,
-                    actor.as_author(executor.context),
-                )
+                repository = checkout.name() if checkout else project
+                register.create(db, project, repository, actor.as_author(executor.context))
     board = executor.board
     executor.publish_workflow()
     return {
@@ -124,20 +120,17 @@ def init(executor: Executor, id: Annotated[str | None, a.NAME] = None) -> InitRe
     """Make this repository a project, or add it to the project `id`. Repeating it is harmless."""
     wanted = _wanted_id(executor, id)
     if hub_client := executor.hub_client():
-        if not hub_client.binding.covers_folder:
-            message = f"{wanted} is a project for the hub at {hub_client.binding.url}."
-            hint = f"Run `treadle hub login {hub_client.binding.url} --project {wanted}`."
+        binding = hub_client.binding
+        if not binding.covers_folder:
+            message = f"{wanted} is a project for the hub at {binding.url}."
+            hint = f"Run `treadle hub login {binding.url} --project {wanted}`."
             raise Refused("not_logged_in", message, hint)
-        if hub_client.binding.project not in (None, wanted or hub_client.binding.project):
-            message = (
-                f"This repository belongs to {hub_client.binding.project} at "
-                f"{hub_client.binding.url}."
-            )
+        if binding.project not in (None, wanted or binding.project):
+            message = f"This repository belongs to {binding.project} at {binding.url}."
             raise Refused("already_initialised", message, "Run `treadle hub logout` first.")
-        return {**executor.forward(init, {"id": wanted}), "store": hub_client.binding.url}
-    innermost = layout.find_checkout(
-        executor.folder, executor.home.folder
-    )  # so a submodule can be made a project
+        return {**executor.forward(init, {"id": wanted}), "store": binding.url}
+    # So a submodule can be made a project.
+    innermost = layout.find_checkout(executor.folder, executor.home.folder)
     checkout = innermost or register.start_without_git(executor.folder, wanted)
     db = executor.require_store(create=True)
     actor = identity.identify(
@@ -255,9 +248,8 @@ def restore(
         if target:
             backups.restore(source, target)
     executor.close()
-    copied = _build_copy_result(
-        path, executor, db := None if files_only else executor.machine_store(), restorer.count
-    )
+    db = None if files_only else executor.machine_store()
+    copied = _build_copy_result(path, executor, db, restorer.count)
     if db:
         for project in copied["projects"]:
             with db.write(project):

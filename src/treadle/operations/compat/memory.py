@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from sqlite3 import Row
 from typing import Annotated, Literal, TypedDict
 
-from treadle.agents import actors
-from treadle.memory import entries, pending
+from treadle.memory import entries, lookup, pending
 from treadle.memory.header import HeaderValue
 from treadle.memory.indexing.index import Index
 from treadle.memory.search import recall
@@ -106,19 +105,19 @@ def memory_file(
         "evidence": evidence,
     }
     header_values = {
-        "type": type.lower(),
+        "type": type,
         "status": status and status.lower(),
         "review_of": review_of,
         "revises": revises,
         "closes": closes,
         "customer_id": customer_id,
-        "assigned_to": assigned_to and actors.validate_handle(assigned_to),
+        "assigned_to": assigned_to,
         "training_value": training_value,
         "verified": verified,
         "source_tool": source_tool,
     }
     fields: dict[str, HeaderValue] = {name: value or "" for name, value in header_values.items()}
-    fields["tags"] = list(dict.fromkeys(tags))
+    fields["tags"] = list(tags)
     project_files, prose["artifact_paths"] = adding.partition_paths(memory_context, artifact_paths)
     entry = adding.write_entry(memory_context, prose, fields, project_files, key)
     folder = memory_context.scope.folder
@@ -141,18 +140,15 @@ def memory_ranked(
     favoured = {"agent": agent, "project": project}
 
     def read(index: Index) -> tuple[list[EntryResponse], dict[str, float]]:
-        if named := index.select("ref = ?", query.strip().lower()):
-            return memory_responses.truncate(
-                memory_context, _read_entries(index, named[:count]), None
-            ), {}
-        found = recall.recall_with_boosts(
-            index, reading.build_search(memory_context, index, query), count, favoured
-        )
+        if named := lookup.find_by_full_ref(index, query):
+            items = _read_entries(index, named[:count])
+            return memory_responses.truncate(memory_context, items, None), {}
+        search = reading.build_search(memory_context, index, query)
+        found = recall.recall_with_boosts(index, search, count, favoured)
         items = _read_entries(index, [row for _, row in found])
         scores = {entries.display_name(row["name"]): score for score, row in found}
-        return memory_responses.truncate(
-            memory_context, items, memory_context.scope.max_characters
-        ), scores
+        max_characters = memory_context.scope.max_characters
+        return memory_responses.truncate(memory_context, items, max_characters), scores
 
     items, scores = memory_context.with_index(read)
     return {"items": items, "scores": scores, "warnings": memory_context.all_warnings()}

@@ -27,15 +27,14 @@ OptionalRef = Annotated[str | None, a.Text(300)]
 def _resolve_paths(memory_context: MemoryContext, typed: Sequence[str]) -> list[str]:
     if not typed:
         return []
-    if memory_context.scope.checkout is None:
-        message = f"This folder holds none of the files of {memory_context.scope.project}."
+    scope = memory_context.scope
+    if scope.checkout is None:
+        message = f"This folder holds none of the files of {scope.project}."
         raise BadInput("invalid_path", message, "Name files from one of its repositories.")
     if memory_context.checkout is None:
-        here = memory_context.scope.checkout.root
+        here = scope.checkout.root
         typed = [os.path.relpath(os.path.realpath(os.path.join(here, p)), here) for p in typed]
-    return linked_files.resolve_paths(
-        memory_context.scope, list(typed), memory_context.executor.folder
-    )
+    return linked_files.resolve_paths(scope, list(typed), memory_context.executor.folder)
 
 
 def partition_paths(
@@ -48,11 +47,20 @@ def partition_paths(
     if len(typed) == 1:
         return [], list(typed)
     half = len(typed) // 2  # bisect, since each group costs a hub one client call
-    first, second = (
-        partition_paths(memory_context, typed[:half]),
-        partition_paths(memory_context, typed[half:]),
-    )
+    first = partition_paths(memory_context, typed[:half])
+    second = partition_paths(memory_context, typed[half:])
     return first[0] + second[0], first[1] + second[1]
+
+
+def _normalize_fields(fields: Mapping[str, HeaderValue]) -> dict[str, HeaderValue]:
+    """Return the fields with the type in lower case, distinct tags and a valid assignee."""
+    assignee = str(fields["assigned_to"])
+    return {
+        **fields,
+        "type": str(fields["type"]).lower(),
+        "tags": list(dict.fromkeys(fields["tags"])),
+        "assigned_to": assignee and actors.validate_handle(assignee),
+    }
 
 
 def _validate_fields(fields: Mapping[str, HeaderValue]) -> None:
@@ -123,11 +131,8 @@ def _add_entry(
     files: Sequence[str],
     intent: WriteIntent | None,
 ) -> EntryResponse:
-    scope, warnings, paths = (
-        memory_context.scope,
-        list(memory_context.warnings),
-        _resolve_paths(memory_context, files),
-    )
+    scope, warnings = memory_context.scope, list(memory_context.warnings)
+    paths = _resolve_paths(memory_context, files)
     closes = fields.pop("closes")
     closing = editing.prepare_close(memory_context, str(closes)) if closes else None
     if fields["review_of"]:
@@ -144,18 +149,11 @@ def _add_entry(
                 f"{old.ref} is filed under {old.project}, whose agents will get neither it nor"
                 " this revision automatically. To keep it there, revise it from that project"
             )
-        if not paths and linked_files.are_available(
-            scope, old
-        ):  # or a revised trap would guard nothing
-            paths = old.paths
-        operator_entry = (
-            None
-            if memory_context.is_operator
-            else memory_context.with_index(lambda i: revisions.find_operator_entry(i, row))
-        )
-        warnings += (
-            [memory_responses.proposal_warning(operator_entry["ref"])] if operator_entry else []
-        )
+        if not paths and linked_files.are_available(scope, old):
+            paths = old.paths  # or a revised trap would guard nothing
+        if not memory_context.is_operator:
+            target = memory_context.with_index(lambda i: revisions.find_operator_entry(i, row))
+            warnings += [memory_responses.proposal_warning(target["ref"])] if target else []
     if paths:
         fields["artifact_paths"] = list(dict.fromkeys([*paths, *fields.get("artifact_paths", ())]))
         fields["artifact_hashes"] = linked_files.artifact_hashes(scope, paths)
@@ -177,6 +175,7 @@ def write_entry(
 
     `prose_arguments` are the operation's `Prose` arguments, with the entry's body first.
     """
+    fields = _normalize_fields(fields)
     _validate_fields(fields)
     request: list[object] = ["write", dict(prose_arguments), dict(fields), files]
     root = memory_context.checkout.root if memory_context.checkout else None
@@ -186,12 +185,9 @@ def write_entry(
     text = prose_arguments.pop(next(iter(prose_arguments)))
     fields |= {**prose_arguments, **_origin_fields(memory_context)}
     created: dict[str, EntryResponse] = {}
-    is_atomic = isinstance(memory_context.scope.folder, TeamFolder)
-    intent = (
-        WriteIntent(memory_context.scope, memory_context.actor.handle, key, request)
-        if key and not is_atomic
-        else None
-    )
+    scope, handle = memory_context.scope, memory_context.actor.handle
+    is_atomic = isinstance(scope.folder, TeamFolder)
+    intent = WriteIntent(scope, handle, key, request) if key and not is_atomic else None
 
     def add() -> str:
         entry = _add_entry(memory_context, dict(fields), text, files, intent)
@@ -231,14 +227,14 @@ def memory_write(
     memory_context = MemoryContext(executor, writes=True)
     prose_arguments = {"text": text, "summary": summary, "outcome": outcome or ""}
     fields: dict[str, HeaderValue] = {
-        "type": type.lower(),
-        "tags": list(dict.fromkeys(tags)),
+        "type": type,
+        "tags": list(tags),
         "status": status or (entries.OPEN if assign_to else ""),
         "review_of": review_of or "",
         "revises": revises or "",
         "closes": closes or "",
         "customer_id": customer or "",
-        "assigned_to": actors.validate_handle(assign_to) if assign_to else "",
+        "assigned_to": assign_to or "",
     }
     if all_projects:
         fields["all_projects"] = memory_context.all_projects_value(True)

@@ -48,14 +48,10 @@ class Brief(TypedDict):
 
 def recent_rows(memory_context: MemoryContext, index: Index) -> tuple[list[Row], list[Row]]:
     """Return the caller's entries and others', within its audiences, newest first."""
-    rows = [
-        *filter(
-            memory_context.scope.is_in_audience,
-            index.select("NOT is_cold ORDER BY at DESC, num DESC"),
-        )
-    ]
-    mine = [row for row in rows if row["agent"] in memory_context.addressee.names]
-    return mine, [row for row in rows if row["agent"] not in memory_context.addressee.names]
+    rows = index.select("NOT is_cold ORDER BY at DESC, num DESC")
+    rows, names = [*filter(index.scope.is_in_audience, rows)], memory_context.addressee.names
+    mine = [row for row in rows if row["agent"] in names]
+    return mine, [row for row in rows if row["agent"] not in names]
 
 
 def first_current_rows(index: Index, rows: Iterable[Row]) -> list[Row]:
@@ -71,13 +67,13 @@ def _status_changes(
         return [], []
     with memory_context.board.db.read():
         events = history.status_changes(memory_context.board, system.now() - DAY)
-    mine = [history.from_event(event) for event in events if event.actor == memory_context.actor.id]
-    others = [
-        history.from_event(event) for event in events if event.actor != memory_context.actor.id
-    ]
-    return [*map(responses.change_response, mine[:_MAX_ITEMS])], [
-        *map(responses.change_response, others[:_MAX_ITEMS])
-    ]
+    caller = memory_context.actor.id
+    mine = [event for event in events if event.actor == caller][:_MAX_ITEMS]
+    others = [event for event in events if event.actor != caller][:_MAX_ITEMS]
+    return (
+        [responses.change_response(history.from_event(event)) for event in mine],
+        [responses.change_response(history.from_event(event)) for event in others],
+    )
 
 
 def _next_step(board: boards.ProjectStatus | None, waiting: list[EntryResponse]) -> str:
@@ -101,15 +97,10 @@ def memory_brief(executor: Executor) -> Brief:
     def work(
         index: Index,
     ) -> tuple[list[EntryResponse], int, list[EntryResponse], list[EntryResponse]]:
-        found, (mine, others) = (
-            pending.find_pending(index, memory_context.addressee),
-            recent_rows(memory_context, index),
-        )
-        mine, others, first = (
-            first_current_rows(index, mine),
-            first_current_rows(index, others),
-            found[:_MAX_ITEMS],
-        )
+        found = pending.find_pending(index, memory_context.addressee)
+        first = found[:_MAX_ITEMS]
+        mine, others = recent_rows(memory_context, index)
+        mine, others = first_current_rows(index, mine), first_current_rows(index, others)
         memory_responses.prefetch_fingerprints(index, [*mine, *others, *(row for _, row in first)])
         waiting, read = memory_responses.build_pending(index, first), memory_responses.build_entries
         return waiting, len(found), read(index, mine), read(index, others)

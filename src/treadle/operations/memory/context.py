@@ -42,13 +42,10 @@ class MemoryContext:
         """Further warnings, from the latest scan of the folder."""
         self._db: Database | None = None
         self.board: Board | None = None
-        bypassed_hub = (
-            executor.hub_client() if executor.memory_dir else None
-        )  # a hub has no part in that folder
+        # A hub has no part in a folder that the caller names.
+        bypassed_hub = executor.hub_client() if executor.memory_dir else None
         self.actor = (
-            self._identify_caller(writes)
-            if bypassed_hub is None
-            else self._identify_without_store()
+            self._identify_without_store() if bypassed_hub else self._identify_caller(writes)
         )
         location = self.board.location if self.board else None
         self.checkout: Checkout | None
@@ -90,10 +87,8 @@ class MemoryContext:
                 self._db = self.board.db
                 return self.board.actor
             except TreadleError as error:
-                if executor.context.is_at_hub or error.code not in (
-                    "no_project",
-                    "no_such_project",
-                ):
+                has_no_project = error.code in ("no_project", "no_such_project")
+                if executor.context.is_at_hub or not has_no_project:
                     raise
             if executor.project:
                 self.warnings.append(
@@ -175,9 +170,8 @@ class MemoryContext:
         ]
         if more := len(problems[max_problem_files:]):
             warnings.append(f"{more:,} more like these: `treadle memory` lists them.")
-        if not (
-            folder.exists() or self.scope.is_shared or folder.path == self.executor.home.memory
-        ):
+        is_default = folder.path == self.executor.home.memory
+        if not (folder.exists() or self.scope.is_shared or is_default):
             warnings.append(f"{folder.path} does not exist. The first write will make it.")
         return result
 

@@ -66,11 +66,8 @@ def prepare_close(
     Closing a proposal declines it.
     """
     row, entry = memory_context.resolve_ref(ref)
-    if (
-        retire
-        or entry.type == entries.TRAP
-        or not pending.is_addressed_to(memory_context.addressee, row)
-    ):
+    is_addressee = pending.is_addressed_to(memory_context.addressee, row)
+    if retire or entry.type == entries.TRAP or not is_addressee:
         _require_permission(memory_context, row)
     is_superseded = (
         retire
@@ -123,6 +120,7 @@ def memory_curate(
             "Give high, normal or low, confirm it, or say whether it is for all projects.",
         )
     memory_context = MemoryContext(executor, writes=True)
+    scope = memory_context.scope
 
     def curate() -> entries.Entry:
         row, entry = memory_context.resolve_ref(ref)
@@ -132,17 +130,12 @@ def memory_curate(
         if all_projects is not None:
             values["all_projects"] = memory_context.all_projects_value(all_projects)
         if confirm:
-            if not (entry.paths and linked_files.are_available(memory_context.scope, entry)):
+            if not (entry.paths and linked_files.are_available(scope, entry)):
                 message = f"{entry.ref} names no files of this checkout."
-                raise BadInput(
-                    "invalid_argument",
-                    message,
-                    "Confirm an entry from the repository of its files.",
-                )
-            values["artifact_hashes"] = linked_files.artifact_hashes(
-                memory_context.scope, entry.paths
-            )
-        writing.update_header(memory_context.scope.folder, entry, values)
+                hint = "Confirm an entry from the repository of its files."
+                raise BadInput("invalid_argument", message, hint)
+            values["artifact_hashes"] = linked_files.artifact_hashes(scope, entry.paths)
+        writing.update_header(scope.folder, entry, values)
         return entry
 
     marking = [] if all_projects is None else [all_projects]

@@ -47,18 +47,17 @@ def build_search(memory_context: MemoryContext, index: Index, query: str) -> rec
     """
     from treadle.memory.search import semantic
 
-    lexical = recall.lexical_search(index, query)
+    executor, lexical = memory_context.executor, recall.lexical_search(index, query)
     if not semantic.is_installed():
         return lexical
 
     def read(num: int) -> tuple[str, str] | None:
-        return next(
-            ((e.summary, e.body) for _, e in index.read_entries(index.select("num = ?", num))), None
-        )
+        found = index.read_entries(index.select("num = ?", num))
+        return next(((entry.summary, entry.body) for _, entry in found), None)
 
     @functools.cache
     def hybrid_matches() -> list[Match] | None:
-        has_time_limit = not memory_context.executor.can_wait or index.path is None
+        has_time_limit = not executor.can_wait or index.path is None
         try:
             matches, unembedded = semantic.hybrid_search(
                 index,
@@ -66,13 +65,11 @@ def build_search(memory_context: MemoryContext, index: Index, query: str) -> rec
                 lexical(semantic.LEXICAL_MATCHES),
                 2 * MAX_RECALLED,
                 read=read,
-                progress=memory_context.executor.progress or (lambda *_: None),
+                progress=executor.progress or (lambda *_: None),
                 seconds=_EMBEDDING_SECONDS if has_time_limit else None,
             )
         except Unavailable as error:
-            cause = (
-                "The hub has no model." if memory_context.executor.context.limiting_token else error
-            )
+            cause = "The hub has no model." if executor.context.limiting_token else error
             memory_context.warnings.append(f"Recall went by words alone. {cause}")
             return None
         if unembedded:
@@ -112,7 +109,7 @@ def memory_recall(
         return _pending_page(memory_context, None, page_size, offset)
 
     def work(index: Index) -> tuple[list[EntryResponse], int]:
-        named = [] if auto else index.select("ref = ?", query.strip().lower())
+        named = [] if auto else lookup.find_by_full_ref(index, query)
         rows = named or _recall_rows(memory_context, index, query, offset + page_size, auto)
         items = memory_responses.build_entries(index, rows[offset : offset + page_size])
         max_characters = None if named else memory_context.scope.max_characters
@@ -201,9 +198,8 @@ def memory_status(executor: Executor) -> MemoryStatus:
 
     def work(index: Index) -> tuple[int, Counter[str]]:
         index.verify()
-        return index.count(), Counter(
-            kind for kind, _ in pending.find_pending(index, memory_context.addressee)
-        )
+        found = pending.find_pending(index, memory_context.addressee)
+        return index.count(), Counter(kind for kind, _ in found)
 
     memory_context.sync_folder(force=True)
     count, kinds = memory_context.with_index(work, max_problem_files=_MAX_PROBLEM_FILES)

@@ -142,32 +142,22 @@ class _BatchImporter:
         return ref if ref in known else known[0]
 
     def import_entry(self, entry: Entry) -> SharedEntry:
-        memory_context, fields, known = (
-            self._memory_context,
-            _header_fields(entry),
-            self._known[entry.id.lower()],
-        )
+        memory_context, scope = self._memory_context, self._memory_context.scope
+        fields, known = _header_fields(entry), self._known[entry.id.lower()]
         if same := [ref for ref, at in known if at // 1000 == entry.at // 1000]:
             return {**_build_outcome(entry, same[0]), "outcome": "already_there"}
-        sharer = (
-            memory_context.scope.default_author(memory_context.actor)
-            or memory_context.require_author()
-        )
+        sharer = scope.default_author(memory_context.actor) or memory_context.require_author()
         author = entry.agent if _may_write_as(memory_context, entry.agent) else sharer
         ref = f"{author}:{entry.id}"
         if any(ref.lower() == other.lower() for other, _ in known):
             return _build_outcome(entry, reason=f"Another entry of the team's is called {ref}.")
-        fields |= {
-            "agent": author,
-            "project_id": memory_context.scope.project_label,
-            "shared_by": sharer,
-        }
+        fields |= {"agent": author, "project_id": scope.project_label, "shared_by": sharer}
         fields |= {key: self._translate_ref(str(fields[key])) for key in _REF_KEYS}
         if not memory_context.is_operator or author == OPERATOR:
             fields["role"] = ""
         if entry.paths and not fields["repository"]:
-            fields["repository"] = memory_context.scope.repository
-        writing.add_entry(memory_context.scope, fields, entry.body)
+            fields["repository"] = scope.repository
+        writing.add_entry(scope, fields, entry.body)
         known.append((ref, entry.at))
         return _build_outcome(entry, ref)
 
@@ -198,12 +188,8 @@ def memory_import(
     outcomes: list[SharedEntry] = []
 
     def add() -> str:
-        outcomes[:] = map(
-            memory_context.with_index(
-                lambda found: _BatchImporter(memory_context, found, parsed)
-            ).import_entry,
-            parsed,
-        )
+        importer = memory_context.with_index(lambda i: _BatchImporter(memory_context, i, parsed))
+        outcomes[:] = map(importer.import_entry, parsed)
         return plural(sum(copy["outcome"] == "shared" for copy in outcomes), "entry", "entries")
 
     run_once(memory_context, None, ["import"], add, reads_all=True)
@@ -281,10 +267,9 @@ def _send_batch(
 ) -> list[SharedEntry]:
     if hub_client:
         return executor.forward(memory_import, {"entries": texts}, hub_client)
-    # Without `--dir`, which is not for this end.
-    with closing(
-        Executor(executor.folder, project=executor.project, home=executor.home.folder)
-    ) as direct:
+    # A new executor, without `--dir`: that names the folder to read, not the one to write.
+    direct = Executor(executor.folder, project=executor.project, home=executor.home.folder)
+    with closing(direct):
         return direct.run(memory_import, {"entries": texts})
 
 

@@ -17,9 +17,8 @@ _MAX_ATTEMPTS = 20
 def _run_with_key_files(
     memory_context: MemoryContext, key: str | None, request: list[Any], change: Callable[[], Any]
 ) -> Any:
-    record = (
-        KeyRecord(memory_context.scope, memory_context.actor.handle, key, request) if key else None
-    )
+    scope, handle = memory_context.scope, memory_context.actor.handle
+    record = KeyRecord(scope, handle, key, request) if key else None
     if record and (ref := record.earlier_ref()):
         return ref
     ref = change()
@@ -39,14 +38,11 @@ def _run_with_store(
 
     A team's files are committed with the key. If another hub changed them meanwhile, it retries.
     """
-    assert memory_context.board is not None
-    db, project, name = memory_context.board.db, memory_context.board.project, request[0]
-    team = (
-        memory_context.scope.folder if isinstance(memory_context.scope.folder, TeamFolder) else None
-    )
-    attempt = key and KeyedRequest(
-        db, project, memory_context.actor.id, f"memory_{name}", key, request
-    )
+    board, folder, name = memory_context.board, memory_context.scope.folder, request[0]
+    assert board is not None
+    db, project = board.db, board.project
+    team = folder if isinstance(folder, TeamFolder) else None
+    attempt = key and KeyedRequest(db, project, board.actor.id, f"memory_{name}", key, request)
     for _ in range(_MAX_ATTEMPTS):
         if attempt and (earlier := attempt.earlier_result()):
             return earlier
@@ -59,9 +55,7 @@ def _run_with_store(
             if team and team.staged:
                 if not team.commit():
                     continue
-                journal.append(
-                    db, project, memory_context.board.author, f"memory.{name}", {"id": ref}
-                )
+                journal.append(db, project, board.author, f"memory.{name}", {"id": ref})
             if attempt:
                 attempt.remember(ref, None)
         return ref
