@@ -15,6 +15,9 @@ from treadle.operations.tasks.identity import whoami
 from treadle.platform import system
 from treadle.privacy import kingfisher
 from treadle.projects import config
+from treadle.runs import settings
+from treadle.runs.execution import sandboxing
+from treadle.runs.planning import target
 from treadle.store import sqlite
 from treadle.util import files
 from treadle.util.text import DAY, abbreviate_list, iso_timestamp, plural
@@ -96,7 +99,6 @@ def _settings_checks(executor: Executor, project_config: str | None) -> Iterator
 
 
 def _config_checks(text: str, path: str) -> Iterator[HealthCheck]:
-    from treadle.runs import settings
 
     names = [n for n in config.flatten(text, path) if n.partition(".")[0] not in settings.TABLES]
     if unknown := [name for name in names if name not in config.SETTINGS]:
@@ -140,17 +142,15 @@ def _memory_checks(executor: Executor) -> Iterator[HealthCheck]:
 
 def _sandbox_checks(executor: Executor) -> Iterator[HealthCheck]:
     """Check the sandbox by the checkout's settings, since the target's may need a fetch."""
-    from treadle.runs.execution import sandboxing
-    from treadle.runs.planning import target
 
     checkout = executor.checkout()
     if checkout is None or not checkout.has_git:
         return
     try:
-        settings = target.checkout_settings(executor.context, checkout)
+        run_settings = target.checkout_settings(executor.context, checkout)
     except TreadleError:
         return  # the check of the config reports it
-    found = sandboxing.describe(settings.check_settings())
+    found = sandboxing.describe(run_settings.check_settings())
     message = f"Runs' sandbox is {found['summary']}."
     if found["name"] or found["mode"] == "off":
         yield make_check("sandbox", "ok", message)

@@ -3,10 +3,14 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
+import msgspec
+
 from treadle.agents.actors import OPERATOR
 from treadle.board import allowed_secrets
 from treadle.board.model import Board
 from treadle.operations.core.executor import Executor
+from treadle.operations.runs import run_responses
+from treadle.runs import model
 
 if TYPE_CHECKING:
     from treadle.import_export.records import ParsedBoard
@@ -52,7 +56,6 @@ def import_parsed(
     executor: Executor, parsed: "ParsedBoard", arguments: dict[str, Any]
 ) -> ImportResult:
     """Import a parsed board into the executor's own store."""
-    import msgspec
 
     from treadle.import_export.importer import apply
     from treadle.import_export.parsing import masking
@@ -86,9 +89,7 @@ def export_contents(board: Board, format: ExportFormat) -> Iterator[tuple[str, s
     """
     from treadle.import_export import exporter
     from treadle.import_export.formats import kanban_export
-    from treadle.operations.runs import run_responses
     from treadle.privacy.redactor import Redactor
-    from treadle.runs import model
 
     mask = Redactor(allowed_secrets.load(board.db))
     if format == "kanban":

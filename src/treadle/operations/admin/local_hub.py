@@ -2,6 +2,7 @@
 
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Annotated, TypedDict
+from urllib.parse import urlencode
 
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.errors import Refused, TreadleError, Unavailable
@@ -210,7 +211,6 @@ def _current_project(executor: Executor) -> str | None:
 @operation("custom", who="operator", reach="machine", needs_project=False)
 def hub_open(executor: Executor) -> LoginLink:
     """A link that signs one browser in to the dashboard. It starts the hub if need be."""
-    from urllib.parse import urlencode
 
     from treadle.remote.transport import HttpTransport
 
