@@ -3,16 +3,18 @@
 from typing import Any
 
 from treadle.operations.admin import (
+    backup_restore,
+    event_log,
     health,
     hub_login,
     hub_tokens,
     import_export,
     local_hub,
     overviews,
+    project_init,
     project_move,
     redacting,
     store_audit,
-    stores,
 )
 from treadle.operations.approvals import operator_decisions
 from treadle.operations.core.declare import Operation
@@ -137,7 +139,7 @@ GROUPS: list[tuple[str, list[Operation[..., Any]]]] = [
         ],
     ),
     ("transfer", [import_export.board_import, import_export.board_export]),
-    ("stores", [stores.init, stores.log, stores.backup, stores.restore]),
+    ("stores", [project_init.init, event_log.log, backup_restore.backup, backup_restore.restore]),
     ("redacting", [redacting.redact]),
     ("hubs", [local_hub.hub_start, local_hub.hub_stop, local_hub.hub_status, local_hub.hub_open]),
     ("teams", [hub_tokens.token_create, hub_tokens.token_list, hub_tokens.token_revoke]),

@@ -7,6 +7,8 @@ not listed goes by its class's name.
 from typing import Any
 
 from treadle.operations.admin import (
+    backup_restore,
+    event_log,
     health,
     hub_login,
     hub_tokens,
@@ -14,10 +16,10 @@ from treadle.operations.admin import (
     import_export_store,
     local_hub,
     overviews,
+    project_init,
     project_move,
     redacting,
     store_audit,
-    stores,
 )
 from treadle.operations.approvals import operator_decisions, request_responses
 from treadle.operations.core import responses
@@ -72,8 +74,8 @@ SCHEMA_TYPES: dict[str, Any] = {
     "Entries": memory_responses.EntryPage,
     "Entry": memory_responses.EntryResponse,
     "EntryPage": responses.Page[memory_responses.EntryResponse],
-    "Event": stores.EventResponse,
-    "EventPage": responses.Page[stores.EventResponse],
+    "Event": event_log.EventResponse,
+    "EventPage": responses.Page[event_log.EventResponse],
     "Exported": import_export.ExportResult,
     "Forgotten": editing.ForgetResult,
     "Gate": details.Gate,
@@ -127,7 +129,7 @@ SCHEMA_TYPES: dict[str, Any] = {
     "Remark": import_export_store.ImportIssueResponse,
     "Report": agents.StageReport,
     "Request": mail_responses.MailRequestResponse,
-    "Restored": stores.RestoreResult,
+    "Restored": backup_restore.RestoreResult,
     "Resumed": listing.Resumed,
     "Rewritten": store_audit.RewrittenEvent,
     "Role": context_usage.OrchestrateResult,
@@ -141,7 +143,7 @@ SCHEMA_TYPES: dict[str, Any] = {
     "RunPlan": plan_responses.Plan,
     "RunningHub": local_hub.RunningHub,
     "RunsOverview": responses.RunsOverview,
-    "Saved": stores.BackupResult,
+    "Saved": backup_restore.BackupResult,
     "Seat": track_responses.Seat,
     "Selected": worker.Selected,
     "Sent": messaging.SentMessage,
@@ -154,8 +156,8 @@ SCHEMA_TYPES: dict[str, Any] = {
     "Started": submission.Started,
     "Step": details.Step,
     "StoppedHub": local_hub.StoppedHub,
-    "StoreKept": stores.KeptFile,
-    "StoreProject": stores.InitResult,
+    "StoreKept": backup_restore.KeptFile,
+    "StoreProject": project_init.InitResult,
     "Successor": successor_launch.SuccessorLaunch,
     "Summary": handover.RotationSummary,
     "TakenOver": handover.TakeoverResult,

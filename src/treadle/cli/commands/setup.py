@@ -25,7 +25,7 @@ from treadle.hosts import HOSTS
 from treadle.install import connect as connecting
 from treadle.install import diagnosis, file_change, uninstaller
 from treadle.install.connect import GIT, ConnectPlan
-from treadle.operations.admin import health, local_hub, stores
+from treadle.operations.admin import health, local_hub, project_init
 from treadle.operations.admin.health import HealthCheck
 from treadle.operations.core.executor import Executor
 from treadle.operations.tasks.identity import require_person
@@ -150,7 +150,7 @@ def setup(yes: bool, guard: bool) -> None:
     connecting.verify(plans + guards)
     if checkout:  # as previewed: `init` in a submodule would split it off from its project
         executor.folder = checkout.root
-    project = call(stores.init) if checkout else None
+    project = call(project_init.init) if checkout else None
     connecting.apply(plans)
     try:
         connecting.apply(guards)

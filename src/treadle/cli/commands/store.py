@@ -18,7 +18,7 @@ from treadle.cli.shared import (
     yes_option,
 )
 from treadle.cli.terminal import print_line, truncate
-from treadle.operations.admin import redacting, store_audit, stores
+from treadle.operations.admin import backup_restore, event_log, project_init, redacting, store_audit
 from treadle.operations.core import responses
 from treadle.util.text import abbreviate_list, plural
 
@@ -29,7 +29,7 @@ _EVENT_TEXT_KEYS = (
 """The texts that can summarise an event. `log` shows the first that it has."""
 
 
-def print_project(project: stores.InitResult) -> None:
+def print_project(project: project_init.InitResult) -> None:
     opening = "Created the project " if project["created"] else "This repository is in the project "
     print_line(opening, (project["id"], "bold"), (f" (store: {project['store']})", "dim"))
     for other in project["other_stores"]:
@@ -46,14 +46,14 @@ def init(id: str | None) -> None:
     treadle init --id shop
     """
 
-    def view(project: stores.InitResult) -> None:
+    def view(project: project_init.InitResult) -> None:
         print_project(project)
         print_line(("If your agents are not connected yet, run `treadle setup`.", "dim"))
 
-    show(call(stores.init, id=id), view)
+    show(call(project_init.init, id=id), view)
 
 
-def _print_event(event: stores.EventResponse) -> None:
+def _print_event(event: event_log.EventResponse) -> None:
     data, texts = event["data"], event["texts"]
     moved = f"{data['from']} -> {data['set']['status']}" if "from" in data else ""
     excerpt = next((texts[name] for name in _EVENT_TEXT_KEYS if name in texts), "")
@@ -74,12 +74,12 @@ def log(**arguments: Any) -> None:
     treadle log --task T-0004
     """
 
-    def view(page: responses.Page[stores.EventResponse]) -> None:
+    def view(page: responses.Page[event_log.EventResponse]) -> None:
         for event in page["items"]:
             _print_event(event)
         terminal.print_paging_hint(page, arguments["offset"])
 
-    show(call(stores.log, **arguments), view)
+    show(call(event_log.log, **arguments), view)
 
 
 def _print_audit(result: store_audit.AuditResult) -> None:
@@ -103,7 +103,7 @@ def audit() -> None:
     exit_unless(show(call(store_audit.audit), _print_audit)["ok"])
 
 
-def _format_backup_contents(copied: stores.CopyResult) -> str:
+def _format_backup_contents(copied: backup_restore.CopyResult) -> str:
     files = f"{plural(copied['files'], 'file')} of memory, settings and logs"
     if not copied["projects"]:
         return files
@@ -119,12 +119,12 @@ def backup(path: str) -> None:
     treadle backup ~/backups/treadle.db
     """
 
-    def view(saved: stores.BackupResult) -> None:
+    def view(saved: backup_restore.BackupResult) -> None:
         print_line(f"Saved {_format_backup_contents(saved)} to {saved['path']}")
         for warning in saved["warnings"]:
             terminal.warn(warning)
 
-    show(call(stores.backup, path=path), view)
+    show(call(backup_restore.backup, path=path), view)
 
 
 @command
@@ -137,7 +137,7 @@ def restore(**arguments: Any) -> None:
     treadle restore ~/backups/treadle.db
     """
 
-    def view(restored: stores.RestoreResult) -> None:
+    def view(restored: backup_restore.RestoreResult) -> None:
         where = f" to {restored['store']}" if restored["projects"] else ""
         print_line(f"Restored {_format_backup_contents(restored)}{where}")
         for kept in restored["kept"]:
@@ -145,7 +145,7 @@ def restore(**arguments: Any) -> None:
             why = f"Kept {path}, which differs" if path else "A folder is not on this machine"
             print_line(f"{why}. The backup's file is {kept['backed_up']}")
 
-    show(call(stores.restore, **arguments), view)
+    show(call(backup_restore.restore, **arguments), view)
 
 
 _MAX_PLACES_SHOWN = 30

@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import Annotated, TypedDict
 
 from treadle.errors import NotFound
-from treadle.operations.admin import stores
+from treadle.operations.admin import project_init
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
@@ -34,7 +34,9 @@ def hub_login(
     binding.require_encrypted(url)
     hub_client = HubClient(executor.context, binding.HubBinding(url, token, executor.project))
     with closing(hub_client.transport):
-        project = hub_client.binding.project = executor.forward(stores.init, {}, hub_client)["id"]
+        project = hub_client.binding.project = executor.forward(project_init.init, {}, hub_client)[
+            "id"
+        ]
         handle = executor.forward(whoami, {}, hub_client=hub_client)["handle"]
     warning = _local_board_warning(executor)
     binding.bind(executor.home, checkout, url, token, project)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
+from treadle.operations.admin.backup_restore import FilePath
 from treadle.operations.admin.import_export_store import (
     ExportFormat,
     ImportResult,
@@ -12,7 +13,6 @@ from treadle.operations.admin.import_export_store import (
     import_parsed,
     progress_callback,
 )
-from treadle.operations.admin.stores import FilePath
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import is_dry_run, operation
 from treadle.operations.core.executor import Executor
