@@ -50,9 +50,8 @@ def _sanitize_strings(fields: dict[str, object]) -> dict[str, object]:
     """Replace NULs and lone surrogates: JSON allows them, but paths and the store do not."""
     for name, value in fields.items():
         if isinstance(value, str):
-            fields[name] = (value if value.isascii() else escape_surrogates(value)).replace(
-                "\0", "\ufffd"
-            )
+            text = value if value.isascii() else escape_surrogates(value)
+            fields[name] = text.replace("\0", "\ufffd")
     return fields
 
 
@@ -82,18 +81,16 @@ class _HookProcess:
         self._exit_lock = _thread.allocate_lock()
 
     def _read_payload(self) -> None:
-        payload = sys.stdin.buffer.read(
-            _LARGE_PAYLOAD_BYTES
-        )  # first, or a host that is still writing fails
+        # Read it before all else, or a host that is still writing fails.
+        payload = sys.stdin.buffer.read(_LARGE_PAYLOAD_BYTES)
         budget, is_large = self.seconds, len(payload) == _LARGE_PAYLOAD_BYTES
         if is_large and budget:
             self.extend_deadline(budget + _LARGE_PAYLOAD_SECONDS)
         self._parse_payload(payload + sys.stdin.buffer.read() if is_large else payload)
         if is_large and budget:
             self.started_at, self.seconds = time.monotonic(), 0.0
-            self.extend_deadline(
-                budget + 0.001
-            )  # or the first timer would take the deadline for its own
+            # Slightly more, or the first timer would take the new deadline for its own.
+            self.extend_deadline(budget + 0.001)
 
     def _parse_payload(self, payload: bytes) -> None:
         self.home = Home(_option_value(self.arguments, "--home"))
@@ -185,44 +182,36 @@ class _HookProcess:
             if error.code == "store_outdated" and (db := connect(home, False, timeout)):
                 with closing(db):
                     db.read_identity()
-                    dispatch.guard_only(
-                        HookContext(db, RequestContext.local(home)), host, event, self.reply
-                    )
+                    hook = HookContext(db, RequestContext.local(home))
+                    dispatch.guard_only(hook, host, event, self.reply)
             raise
 
     def handle_event(self) -> None:
         """Read the event, and handle it through the broker, the hubs or the local store."""
         self._read_payload()
-        if not (self.home and self.host and self.event):
+        home, host, event = self.home, self.host, self.event
+        if not (home and host and event):
             return
-        if self.home.broker:
+        if home.broker:
             self.extend_deadline(time_budget(_HUB_DEADLINE_MS))
             from treadle.hooks import broker_forwarding
 
-            broker_forwarding.handle(
-                self.home, self.host, self.event, self.reply, self.seconds_left()
-            )
+            broker_forwarding.handle(home, host, event, self.reply, self.seconds_left())
             return
-        if self.event.edits or self.event.command or not self.event.type.endswith("_tool"):
+        if event.edits or event.command or not event.type.endswith("_tool"):
             from treadle.hooks.guard import activity_recorder
 
-            self.recorder = activity_recorder.ActivityRecorder(
-                self.home, self.host, self.event, self.seconds
-            )
+            self.recorder = activity_recorder.ActivityRecorder(home, host, event, self.seconds)
             self.recorder.before_handling()
-        if not self._forward_to_hubs(self.home, self.host, self.event):
-            return
-        if db := self._open_store(self.home, self.host, self.event):
-            hook = HookContext(db, RequestContext.local(self.home))
-            try:
-                if self.host.silent_event_types:
+        if self._forward_to_hubs(home, host, event) and (db := self._open_store(home, host, event)):
+            with closing(db):  # the last connection checkpoints, or SQLite's log grows for ever
+                hook = HookContext(db, RequestContext.local(home))
+                if host.silent_event_types:
                     from treadle.hooks import deferred_output
 
-                    deferred_output.handle(hook, self.host, self.event, self.briefing, self.reply)
+                    deferred_output.handle(hook, host, event, self.briefing, self.reply)
                 else:
-                    dispatch.handle(hook, self.host, self.event, self.reply)
-            finally:
-                db.close()  # the last connection checkpoints, or SQLite's log would grow for ever
+                    dispatch.handle(hook, host, event, self.reply)
 
     def log(self, code: str, message: str) -> None:
         """Append to the hook log. Never pass anything from the payload."""

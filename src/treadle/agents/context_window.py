@@ -39,7 +39,7 @@ def _band_limits(settings: Config, window: int) -> dict[str, int]:
 
 
 class ContextMeasurement:
-    """A context's size, with its window and band.
+    """The tokens in a context window, with the window's size and band.
 
     The `window` argument overrides the settings, which override what the host reports.
     """
@@ -83,7 +83,7 @@ def measure_session(
     *,
     may_call_client: bool = True,
 ) -> ContextMeasurement:
-    """Measure a session's context.
+    """Measure a session's context window.
 
     Without `may_call_client`, a hub uses what the session's last hook measured.
     """
@@ -97,14 +97,10 @@ def measure_session(
     elif actor.transcript is None:
         usage = ContextUsage(None, "no hook has named this session's transcript")
     else:
-        if (context.client.owns_path if may_call_client else context.client.can_open)(
-            actor.transcript
-        ):
-            usage = ContextUsage(
-                *context.client.call(
-                    context_usage, host.name, checkouts.strip_prefix(actor.transcript)
-                )
-            )
+        is_reachable = context.client.owns_path if may_call_client else context.client.can_open
+        if is_reachable(actor.transcript):
+            path = checkouts.strip_prefix(actor.transcript)
+            usage = ContextUsage(*context.client.call(context_usage, host.name, path))
         else:
             reason = "" if actor.context_tokens else "no hook has found a count in its transcript"
             usage = ContextUsage(actor.context_tokens, reason)
@@ -124,15 +120,14 @@ def new_work_refusal(context: RequestContext, actor: Actor, settings: Config) ->
             "A successor has taken over this session's work, so you may start no new work.",
             "End your turn. The user can free this session with /clear.",
         )
-    if (
-        actor.role == ORCHESTRATOR
-        and (reading := measure_session(context, actor, settings)).is_full
-    ):
+    if actor.role != ORCHESTRATOR:
+        return None
+    if (measurement := measure_session(context, actor, settings)).is_full:
         return Refused(
             "context_full",
-            f"{reading}, so you may start no new work.",
+            f"{measurement}, so you may start no new work.",
             f"Finish, review or merge what is under way, then hand over with {HOW_TO_ROTATE}.",
-            tokens=reading.usage.tokens,
-            band=reading.band,
+            tokens=measurement.usage.tokens,
+            band=measurement.band,
         )
     return None

@@ -90,14 +90,13 @@ class HubClient:
         """
         if self.home.broker:
             return {"folder": escape_surrogates(folder)}
+        personal = config.load_personal_if_mentioned(self.context, "=", forgiving=forgiving)
         return {
             "id": binding.machine_id(self.home),
             "is_paused": self.home.is_paused(),
             "folder": escape_surrogates(folder),
             "checkout": own and describe_checkout(own, forgiving=forgiving),
-            "settings": config.for_hub(
-                config.load_personal_if_mentioned(self.context, "=", forgiving=forgiving)
-            ),
+            "settings": config.for_hub(personal),
             **_describe_processes(self.context.client),
             "client": None if forgiving else self.context.client.mcp_client(),  # no hook needs it
         }
@@ -111,7 +110,7 @@ class HubClient:
         handle: str | None,
         tool_call: ToolCall | None,
     ) -> Any:
-        """Run the operation of this name there, and return its result."""
+        """Run the operation of this name on the hub, and return its result."""
         request = {
             "arguments": arguments,
             "handle": handle,
@@ -137,12 +136,9 @@ class HubClient:
 
         def open_checkout(root: str) -> Checkout | None:
             checkout = layout.find_checkout(root, self.home.folder)
-            is_ours = (
-                checkout
-                and checkout.root == root
-                and binding.covers_checkout(self.binding, checkout, own)
-            )
-            return checkout if is_ours else None
+            if checkout is None or checkout.root != root:
+                return None
+            return checkout if binding.covers_checkout(self.binding, checkout, own) else None
 
         answers: dict[str, object] = {}
         envelope = {
@@ -154,11 +150,11 @@ class HubClient:
             reply = self.transport.post(path, envelope | request)
             if "result" in reply:
                 return reply["result"]
-            name, question, options = asked = [reply.get(part, 0) for part in _CLIENT_CALL_KEYS]
-            if not all(isinstance(part, str) for part in asked) or name in answers:
+            name, call, options = parts = [reply.get(key, 0) for key in _CLIENT_CALL_KEYS]
+            if not all(isinstance(part, str) for part in parts) or name in answers:
                 break
             on_client_call(reply)
-            answers[name] = client_calls.answer(self.context, question, options, open_checkout)
+            answers[name] = client_calls.answer(self.context, call, options, open_checkout)
             if not fits_size_limit(envelope | request):
                 answers[name] = client_calls.too_large_answer()
         raise Unavailable(

@@ -29,12 +29,12 @@ class ToolCall:
 
 def _ancestor_sessions(db: Database, context: RequestContext) -> list[Actor]:
     """Return the sessions of the nearest ancestor process that hosts any, latest first."""
-    tokens = context.client.ancestors()
-    clause = f"process IN {placeholders(tokens)} ORDER BY seen_at DESC"
-    found = actors.select(db, clause, *tokens) if tokens else []
+    ancestors = context.client.ancestors()
+    clause = f"process IN {placeholders(ancestors)} ORDER BY seen_at DESC"
+    found = actors.select(db, clause, *ancestors) if ancestors else []
     found = [actor for actor in found if actor.is_usable_by_caller(context)]
-    nearest = min((tokens.index(actor.process or "") for actor in found), default=0)
-    return [actor for actor in found if actor.process == tokens[nearest]]
+    nearest = min((ancestors.index(actor.process or "") for actor in found), default=0)
+    return [actor for actor in found if actor.process == ancestors[nearest]]
 
 
 def _ancestor_sessions_unless_run(db: Database, context: RequestContext) -> list[Actor]:
@@ -69,14 +69,11 @@ def _is_under_nested_host(db: Database, context: RequestContext, actor: Actor) -
 
 
 def _from_environment(db: Database, context: RequestContext) -> SessionInfo | None:
-    named = [
-        (h, session)
-        for h in HOSTS.values()
-        if (session := context.client.variable(h.session_variable))
-    ]
+    client = context.client
+    named = [(h, value) for h in HOSTS.values() if (value := client.variable(h.session_variable))]
     if len(named) > 1:  # one agent was started from another's shell: the inner one is calling
         inner = next((actor.host for actor in _ancestor_sessions(db, context)), None)
-        parents = (h.name for h, _ in named if context.client.host_process(h, as_parent=True))
+        parents = (h.name for h, _ in named if client.host_process(h, as_parent=True))
         inner = next(parents, inner)
         named = [pair for pair in named if pair[0].name == inner] or named[-1:]
     if not named:
@@ -87,9 +84,7 @@ def _from_environment(db: Database, context: RequestContext) -> SessionInfo | No
         return None
     # Hooks know the host's process best. A shell may see a sandbox's wrapper in its place.
     has_process = actor is not None and actor.process and actor.liveness() != LAPSED
-    return SessionInfo(
-        host.name, session, None if has_process else context.client.host_process(host)
-    )
+    return SessionInfo(host.name, session, None if has_process else client.host_process(host))
 
 
 def _from_tool_call(db: Database, context: RequestContext, call: ToolCall) -> SessionInfo | None:
@@ -97,21 +92,16 @@ def _from_tool_call(db: Database, context: RequestContext, call: ToolCall) -> Se
         if session := host.session_id_from_meta(call.meta):
             process = context.client.host_process(host, as_parent=True)
             return SessionInfo(host.name, _storable_id(session), process)
-        if (call_id := host.call_id_from_meta(call.meta)) and (
-            session := db.value(
-                "SELECT session FROM tool_calls WHERE id = ?", _storable_id(call_id)
-            )
-        ):
+        call_id = host.call_id_from_meta(call.meta)
+        sql = "SELECT session FROM tool_calls WHERE id = ?"
+        if call_id and (session := db.value(sql, _storable_id(call_id))):
             return SessionInfo.from_session_id(session)
     # A server keeps the environment it started with, so a session that is there may be long gone,
     # or have been resumed in another process.
     info = _from_environment(db, context)
     actor = info and registration.find_actor(db, context, info.session)
-    if (
-        actor
-        and not actor.ended
-        and (not actor.process or context.client.has_ancestor(actor.process))
-    ):
+    is_open = actor and not actor.ended
+    if actor and is_open and (not actor.process or context.client.has_ancestor(actor.process)):
         return info
     hosted = [actor for actor in _ancestor_sessions(db, context) if not actor.process_is_shared]
     if hosted:
@@ -161,10 +151,10 @@ def _host_and_shell_handle(
     client = context.client.mcp_client()
     if client is None:
         return None, None
-    host = _host_name(client[0])
-    return host, _validate_agent_handle(client[2], "Its server's handle") if client[
-        2
-    ] else f"{host}-shell"
+    host, handle = _host_name(client[0]), client[2]
+    if handle:
+        return host, _validate_agent_handle(handle, "Its server's handle")
+    return host, f"{host}-shell"
 
 
 def _actor_for_handle(db: Database, context: RequestContext, handle: str, writes: bool) -> Actor:
@@ -287,11 +277,9 @@ def identify_read_only(db: Database, context: RequestContext, handle: str | None
     enclosing = _enclosing_session(db, context, None)
     host, shell = (enclosing.host, None) if enclosing else _host_and_shell_handle(context, None)
     chosen = _chosen_handle(context, handle) or shell or _default_handle(context, None)
-    session = (
-        registration.find_actor(db, context, enclosing.session)
-        if enclosing and handle is None
-        else None
-    )
+    session = None
+    if enclosing and handle is None:
+        session = registration.find_actor(db, context, enclosing.session)
     actor = session or actors.by_handle(db, chosen) or actors.unsaved(chosen)
     if actor.id != OPERATOR:
         actor.require_usable_by_caller(context)
@@ -318,9 +306,8 @@ def identify(
     info = _enclosing_session(db, context, call)
     if info is None:
         host, shell = _host_and_shell_handle(context, call)
-        named = _actor_for_handle(
-            db, context, chosen or shell or _default_handle(context, call), writes
-        )
+        chosen = chosen or shell or _default_handle(context, call)
+        named = _actor_for_handle(db, context, chosen, writes)
         named.caller_host = named.host or host
         return named
     actor = registration.find_actor(db, context, info.session)

@@ -31,11 +31,8 @@ def reap_dead_sessions(db: Database, context: RequestContext) -> bool:
         if actor.process and system.pid_scope_of(actor.process) == system.pid_scope_of(own)
         if actor.kind == "session" and actor.process not in client.ancestors()
     ]
-    ended = (
-        client.call(ended_processes, sorted({process for _, process in on_same_machine}))
-        if on_same_machine
-        else []
-    )
+    processes = sorted({process for _, process in on_same_machine})
+    ended = client.call(ended_processes, processes) if processes else []
     if dead := [pair for pair in on_same_machine if pair[1] in ended]:
         with db.write(WHOLE_STORE, durable=False):
             db.run_many("UPDATE actors SET ended = 1 WHERE id = ? AND process = ?", dead)

@@ -32,11 +32,8 @@ def record_worktree_user(
     rows = db.query("SELECT worktree, actor FROM workplaces WHERE project = ?", location.project)
     known = {row["worktree"]: row["actor"] for row in rows}
     if known.get(checkout.root) != actor.id:
-        here = (
-            []
-            if checkouts.is_remote_path(checkout.root)
-            else filter(context.client.owns_path, known)
-        )
+        is_local = not checkouts.is_remote_path(checkout.root)
+        here = filter(context.client.owns_path, known) if is_local else []
         gone = [(location.project, root) for root in here if not os.path.isdir(root)]
         db.run_many("DELETE FROM workplaces WHERE project = ? AND worktree = ?", gone)
         key = {"project": location.project, "worktree": checkout.root}

@@ -119,7 +119,9 @@ def is_up_to_date(actor: Actor, info: SessionInfo) -> bool:
     )
 
 
-def _context_columns(context: RequestContext, actor: Actor, info: SessionInfo) -> dict[str, object]:
+def _role_and_window_columns(
+    context: RequestContext, actor: Actor, info: SessionInfo
+) -> dict[str, object]:
     wants_role = context.client.variable("TREADLE_ORCHESTRATOR").lower() in ("1", "true")
     # A process that serves many sessions has the environment of whichever started it.
     is_shared = info.process_is_shared if info.process else actor.process_is_shared
@@ -132,7 +134,7 @@ def _context_columns(context: RequestContext, actor: Actor, info: SessionInfo) -
 
 
 def _is_unchanged(context: RequestContext, actor: Actor, info: SessionInfo) -> bool:
-    columns = _context_columns(context, actor, info)
+    columns = _role_and_window_columns(context, actor, info)
     return (
         actor.session == info.session
         and info.process in (None, actor.process)
@@ -170,26 +172,19 @@ def register_session(
 ) -> Actor:
     """Return the session's actor, registered if it is new, with its leases renewed."""
     actor = find_actor(db, context, info.session)
-    if (
-        actor
-        and _is_unchanged(context, actor, info)
-        and (renewed := _try_renew(db, context, actor, timeout))
-    ):
+    is_unchanged = actor and _is_unchanged(context, actor, info)
+    if actor and is_unchanged and (renewed := _try_renew(db, context, actor, timeout)):
         return renewed
     with db.write(WHOLE_STORE, durable=False, timeout=timeout):
         actor = find_actor(db, context, info.session)
         if actor is None or _is_in_other_session(actor, info):
-            actor = (_actor_before_clear(db, context, info) if cleared else None) or _new_actor(
-                db, context, info
-            )
+            earlier = _actor_before_clear(db, context, info) if cleared else None
+            actor = earlier or _new_actor(db, context, info)
             db.upsert("sessions", {"id": info.session}, actor=actor.id)
             actor.session = actor.process = actor.transcript = actor.context_window = None
             actor.role = actor.role if cleared and actor.role != RETIRED else None
-        changes = (
-            actors.heartbeat_columns(context)
-            | actor.owner_columns(context)
-            | _context_columns(context, actor, info)
-        )
+        changes = actors.heartbeat_columns(context) | actor.owner_columns(context)
+        changes |= _role_and_window_columns(context, actor, info)
         if info.process or not _is_earlier_id(actor, info):
             changes["session"] = info.session
         if info.process or actor.process is None or actor.is_running() is False:

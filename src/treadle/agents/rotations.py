@@ -121,13 +121,9 @@ def close(
 ) -> None:
     """Move a waiting rotation to a final state, and journal that."""
     require_waiting(rotation)
-    project, successor = (
-        rotation.event.project,
-        {"session": actor.session} if state == PASSED else {},
-    )
-    journal.append(
-        db, project, actor.as_author(context), f"rotation.{state}", {"id": rotation.id, **facts}
-    )
+    project, data = rotation.event.project, {"id": rotation.id, **facts}
+    journal.append(db, project, actor.as_author(context), f"rotation.{state}", data)
+    successor = {"session": actor.session} if state == PASSED else {}
     db.update("rotations", {"project": project, "num": rotation.num}, state=state, **successor)
     rotation.state = state
 

@@ -46,13 +46,8 @@ def attach(db: Database, context: RequestContext, actor: str) -> str:
     worker = system.find_process(os.getpid())
     db.insert("sessions", id=_session_id(token), actor=actor)
     lease = {"process": worker.identity if worker else "||", "process_is_shared": 1}
-    db.update(
-        "actors",
-        {"id": actor},
-        session=_session_id(token),
-        **lease,
-        **actors.heartbeat_columns(context),
-    )
+    heartbeat = actors.heartbeat_columns(context)
+    db.update("actors", {"id": actor}, session=_session_id(token), **lease, **heartbeat)
     return token
 
 

@@ -43,14 +43,10 @@ def _needs_approval(db: Database, location: ProjectLocation, context: RequestCon
     default = config.load_personal_if_mentioned(context, "access").get("access")
     if location.clone and not context.is_at_hub:
         return bool(location.clone.config.get("access", default) == "ask")
-    for row in db.query(
-        "SELECT common, config, access FROM clones WHERE project = ?", location.project
-    ):
-        stated = (
-            row["access"]
-            if is_remote_path(row["common"])
-            else json.loads(row["config"]).get("access")
-        )
+    sql = "SELECT common, config, access FROM clones WHERE project = ?"
+    for row in db.query(sql, location.project):
+        is_published = is_remote_path(row["common"])
+        stated = row["access"] if is_published else json.loads(row["config"]).get("access")
         if (stated or default) == "ask":
             return True
     return False

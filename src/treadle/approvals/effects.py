@@ -84,9 +84,9 @@ def approve(board: Board, effect: OperatorRequest, lifetime: int) -> OperatorReq
     _require_unused(effect)
     until = system.now() + lifetime
     text = (
-        f"{effect.event.handle} may {_describe(effect)}, once, until {iso_timestamp(until)}. This "
-        "message "
-        "is not the grant: make the same request again, and go ahead only if that succeeds."
+        f"{effect.event.handle} may {_describe(effect)}, once, until {iso_timestamp(until)}. "
+        "This message is not the grant: make the same request again, and go ahead only if that "
+        "succeeds."
     )
     return operator_requests.decide(board, effect, "approved", text, expires_at=until)
 

@@ -42,9 +42,8 @@ def blocking_items(board: Board) -> Iterator[WaitingItem]:
             yield WaitingItem(
                 "access", host, event.at, event.handle, text, f"treadle access allow {host}"
             )
-    for found in sorted(
-        operator_requests.select(board, "state = 'open'"), key=lambda found: found.kind
-    ):
+    requests = operator_requests.select(board, "state = 'open'")
+    for found in sorted(requests, key=lambda found: found.kind):
         event, texts = found.event, found.event.texts
         facts = found.kind, found.id, event.at, event.handle
         if found.kind == operator_requests.EFFECT:

@@ -29,7 +29,7 @@ class TaskChange:
 
 @contextmanager
 def collect(db: Database) -> Iterator[list[TaskChange]]:
-    """Collect the changes that are saved on this connection meanwhile, but for the pipeline's."""
+    """Collect the changes that are saved on this connection meanwhile, except the pipeline's."""
     saved: list[TaskChange] = []
     db.subscribers.append(saved.append)
     try:

@@ -77,7 +77,7 @@ def _is_new_work(board: Board, task: Task, changed: Collection[str]) -> bool:
 
 
 def check(board: Board, task: Task, action: str, changed: Collection[str], why: str | None) -> None:
-    """Refuse a change that would go round a gate."""
+    """Refuse a change that would bypass a gate."""
     if _is_run(board.actor) and task.stored and changed:
         raise Refused(
             "run_owns_task",

@@ -21,7 +21,6 @@ def latest(board: Board, nums: list[int]) -> list[TaskHistoryEntry]:
     from treadle.board import history  # slow to load, and most claims need none of it
 
     events.sort(key=lambda event: event.seq)
-    found = sorted(
-        (s for s in history.from_events(events) if s.action == "handoff"), key=lambda s: s.at
-    )
-    return list({(step.task, step.handoff): step for step in found}.values())
+    found = [entry for entry in history.from_events(events) if entry.action == "handoff"]
+    found.sort(key=lambda entry: entry.at)
+    return list({(entry.task, entry.handoff): entry for entry in found}.values())

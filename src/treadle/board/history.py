@@ -54,6 +54,7 @@ def from_event(event: Event) -> TaskHistoryEntry:
     data, texts = event.data, event.texts
     changed = [*(name for name in ("title", "body") if name in texts), *data["set"]]
     is_plain = event.kind == "task.create" or "assignee" in changed
+    others = tuple(name for name in changed if name not in _FIELDS_REPORTED_SEPARATELY)
     return TaskHistoryEntry(
         action=event.kind.removeprefix("task."),
         at=event.at,
@@ -65,9 +66,7 @@ def from_event(event: Event) -> TaskHistoryEntry:
         note=texts.get("note"),
         handoff=texts.get("handoff"),
         former=data.get("former"),
-        fields=()
-        if is_plain
-        else tuple(n for n in changed if n not in _FIELDS_REPORTED_SEPARATELY),
+        fields=() if is_plain else others,
         rev=data["rev"],
         task=event.task or 0,
     )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from treadle.agents import actors
 from treadle.agents.actors import LAPSED, Actor
-from treadle.board import aliases, fields
+from treadle.board import fields
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput, NotFound, Refused
 from treadle.platform import system
@@ -229,10 +229,11 @@ class Board:
 
     def _resolve_number(self, reference: str) -> int:
         """Return the number for a task id or an imported alias. Treadle's own ids always win."""
-        num = task_number(reference)
-        if num is None:
-            num = aliases.find_task(self.db, self.project, reference)
-        if num is not None:
+        if (num := task_number(reference)) is not None:
+            return num
+        from treadle.board import aliases  # every hook loads this module
+
+        if (num := aliases.find_task(self.db, self.project, reference)) is not None:
             return num
         if aliases.has_any(self.db, self.project):  # where any word may be an id
             raise self._no_such_task_error(repr(reference[:80]))

@@ -108,11 +108,8 @@ def resolve_recipient(board: Board, handle: str) -> Actor:
     if known is None:
         import difflib  # here, because the hook that ends a session loads this module
 
-        here = [
-            p.actor.handle
-            for p in presence.list_active(board.db, board.project)
-            if p.actor.numbered
-        ]
+        active = presence.list_active(board.db, board.project)
+        here = [each.actor.handle for each in active if each.actor.numbered]
         for suggestion in difflib.get_close_matches(handle.lower(), here, 1, 0.8):
             raise _no_such_agent_error(
                 "unknown_agent", f"There is no {handle}. Did you mean {suggestion}?"
@@ -125,13 +122,9 @@ def resolve_recipient(board: Board, handle: str) -> Actor:
 
 def assign(board: Board, task: Task, handle: str | None, why: str | None) -> None:
     """Assign a task to a handle, or with None unassign it."""
-    if (
-        handle is not None
-        and task.holder
-        and task.holder.handle.lower() == handle.lower().removeprefix("@")
-    ):
-        return
     if handle is not None:
+        if task.holder and task.holder.handle.lower() == handle.lower().removeprefix("@"):
+            return
         require_open(board, task)
     if not board.is_closed(task):
         require_no_other_holder(board, task, why)

@@ -47,7 +47,7 @@ def reindex(board: Board, task: Task) -> None:
         from treadle.board import history  # hooks load this module
 
         texts += aliases.for_task(board.db, board.project, task.num)
-        texts += [step.note for step in history.load(board, task.num) if step.note]
+        texts += [entry.note for entry in history.load(board, task.num) if entry.note]
     _store(board, task, _indexed_text(task, texts))
 
 
@@ -99,11 +99,8 @@ class TaskSearch:
 
     def _spellings(self, word: str) -> list[str]:
         # The whole word first, since looking for a prefix gathers all of its matches.
-        if (
-            len(word) >= 4
-            and word.isalpha()
-            and not (self._has_match(word) or self._has_match(f"{word}*"))
-        ):
+        may_be_typo = len(word) >= 4 and word.isalpha()
+        if may_be_typo and not (self._has_match(word) or self._has_match(f"{word}*")):
             return _near_misses(word)
         return [f"{word}*"]
 

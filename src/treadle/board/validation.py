@@ -35,11 +35,8 @@ def find_warnings(board: Board, stale_after: int) -> Iterator[BoardProblem]:
         if task.claim_liveness() == LAPSED:
             yield "lapsed_claim", task.id, f"{task.holder.handle} has lapsed. Anyone may claim it."
         elif 0 < stale_after < held_for:
-            yield (
-                "stale_claim",
-                task.id,
-                f"{task.holder.handle} has held it for {format_duration(held_for)}.",
-            )
+            message = f"{task.holder.handle} has held it for {format_duration(held_for)}."
+            yield "stale_claim", task.id, message
     workflow = board.workflow
     for row in board.db.query(
         "SELECT task, blocker FROM dependencies"

@@ -153,9 +153,8 @@ def _default_triggers(definition: dict[str, Any]) -> dict[str, str]:
     )
     on_claim = definition.get("on_claim") or (starts or [initial])[0]
     later = [name for name in unfinished[unfinished.index(on_claim) + 1 :] if name != initial]
-    reviews = _names_matching(later, "review") or _names_matching(
-        later, "qa|test|check|verif|approv|accept"
-    )
+    reviews = _names_matching(later, "review")
+    reviews = reviews or _names_matching(later, "qa|test|check|verif|approv|accept")
     return {
         "on_claim": on_claim,
         "on_release": initial,

@@ -65,13 +65,13 @@ class WorkflowLoader:
         location = self._location
         if not self.has_changed or location.clone is None:
             return
-        common = location.clone.key
-        db.update("clones", {"common": common}, workflow_text=self._text)
-        if self._text is None and location.workflow_from != common:
+        key = location.clone.key
+        db.update("clones", {"common": key}, workflow_text=self._text)
+        if self._text is None and location.workflow_from != key:
             return
         before = db.value("SELECT workflow FROM projects WHERE id = ?", location.project)
         db.update(
-            "projects", {"id": location.project}, workflow=self._definition, workflow_from=common
+            "projects", {"id": location.project}, workflow=self._definition, workflow_from=key
         )
         if before != self._definition:
             texts = {"definition": json.dumps(self.workflow().definition)}

@@ -67,11 +67,9 @@ def _path(checkout: Checkout) -> str:
 def append(checkout: Checkout, session: str, kind: str, paths: Iterable[str] = ("",)) -> None:
     """Append entries to the log. Without `paths`, the entry is about the session's shell."""
     start = f"{now()}\t{_escape_field(session)}\t{kind}\t"
-    data = "".join(f"{start}{_escape_field(path)}\n" for path in paths).encode(
-        errors="backslashreplace"
-    )
+    lines = "".join(f"{start}{_escape_field(path)}\n" for path in paths)
     with suppress(OSError), open(_path(checkout), "ab", buffering=0) as file:
-        file.write(data)
+        file.write(lines.encode(errors="backslashreplace"))
 
 
 def _read(checkout: Checkout) -> bytes:

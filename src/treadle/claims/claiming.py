@@ -17,9 +17,8 @@ def next_task(board: Board, label: str | None) -> Task:
     A parent is skipped while it has open children, unless they all wait for it.
     """
     wanted = TaskFilter(board).label(label) if label else TaskFilter(board)
-    if found := wanted.next_in(readiness_index.assigned_buckets(board)) or wanted.next_in(
-        list(readiness_index.ready_buckets(board))
-    ):
+    found = wanted.next_in(readiness_index.assigned_buckets(board))
+    if found := found or wanted.next_in(list(readiness_index.ready_buckets(board))):
         return found
     skipped = wanted.ready(1)
     but = f", apart from parents with open children, such as {skipped[0].id}" if skipped else ""
@@ -51,10 +50,10 @@ def reserve(board: Board, task: Task, *, by_pipeline: bool = False) -> None:
     A lapsed reservation is dropped for good, so its holder cannot return and lock the new one out.
     """
     assert task.holder is not None
+    if not task.touches:
+        return
     clause = "repository = ? AND is_exclusive = 1 AND num != ? AND assignee != ?"
-    others = (
-        board.held_tasks(clause, task.repository, task.num, task.holder.id) if task.touches else []
-    )
+    others = board.held_tasks(clause, task.repository, task.num, task.holder.id)
     clashes = [
         (other, paths) for other in others if (paths := related_work.overlapping_globs(task, other))
     ]

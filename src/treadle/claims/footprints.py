@@ -129,11 +129,8 @@ def _find_stale(
     if checkout is None and any(f.actor.is_on_other_machine() for f in footprints):
         return []
     with suppress(Unavailable):
-        gone = {
-            *context.client.call(
-                gone_edits, checkout, [(f.path, f.head) for f in footprints], seconds=seconds
-            )
-        }
+        edits = [(f.path, f.head) for f in footprints]
+        gone = set(context.client.call(gone_edits, checkout, edits, seconds=seconds))
         return [footprint for position, footprint in enumerate(footprints) if position in gone]
     return []
 

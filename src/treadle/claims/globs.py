@@ -69,11 +69,8 @@ def _parse_name(text: str) -> Name:
     at = 0
     while at < len(text):
         # A `]` that comes first in a class is a member of it.
-        end = (
-            text.find("]", at + 2 + (text[at + 1 : at + 2] in ("!", "^")))
-            if text[at] == "["
-            else -1
-        )
+        is_negated = text[at + 1 : at + 2] in ("!", "^")
+        end = text.find("]", at + 2 + is_negated) if text[at] == "[" else -1
         if end > 0:
             tokens.append(_character_class(text[at + 1 : end]))
             at = end

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from functools import cache
 
 from treadle.board.model import Board, Task
-from treadle.claims import globs
 
 
 def others_path_claims(board: Board) -> list[Task]:
@@ -41,6 +40,10 @@ def claims_on(claims: list[Task], path: str) -> list[Task]:
 
     A path that ends in `/` is a folder, and `./` is the whole repository.
     """
+    if not claims:
+        return []
+    from treadle.claims import globs  # the hooks of an agent that works alone need none
+
     pattern = globs.escape(path).removeprefix("./") + ("**" if path.endswith("/") else "")
     return [task for task in claims if any(globs.overlap(glob, pattern) for glob in task.touches)]
 

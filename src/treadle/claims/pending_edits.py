@@ -15,8 +15,10 @@ from treadle.git.layout import Checkout
 from treadle.util import files
 
 PendingEdits = tuple[str, str, str | None, list[str], bool]
-"""A session, its worktree's root, the commit there, the paths, and whether whoever
-reserved them still needs an alert.
+"""One session's edits. It is a plain tuple, since it is saved and sent as JSON.
+
+It holds the session, its worktree's root, the commit there, the paths, and whether whoever reserved
+them still needs an alert.
 """
 
 _MAX_FILES, _MAX_PATHS = 50, 100
@@ -26,13 +28,8 @@ _MAX_FILES, _MAX_PATHS = 50, 100
 def add(checkout: Checkout, session: str, paths: list[str], *, needs_alert: bool = True) -> None:
     """Queue a session's edits. A failure to write is ignored."""
     for start in range(0, len(paths), _MAX_PATHS):
-        edits = (
-            session,
-            checkout.root,
-            checkout.head(),
-            paths[start : start + _MAX_PATHS],
-            needs_alert,
-        )
+        part = paths[start : start + _MAX_PATHS]
+        edits = session, checkout.root, checkout.head(), part, needs_alert
         file = os.path.join(pending_folder(checkout), f"{time.time_ns()}-{os.getpid()}.json")
         for _ in range(2):  # another hook may remove the folder while it is still empty
             with suppress(OSError):

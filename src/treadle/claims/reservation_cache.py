@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from treadle.agents.actors import LAPSED, LEASE_MINUTES, RUN, Actor
 from treadle.board.model import Board, task_id
-from treadle.claims import globs
 from treadle.git.layout import Checkout
 from treadle.platform import system
 from treadle.util.text import MINUTE
@@ -36,6 +35,8 @@ class Reservation:
         """The milliseconds that were left when it was cached. None if it never expires."""
 
     def covers(self, path: str) -> bool:
+        from treadle.claims import globs  # every hook loads this module
+
         return any(globs.matches(glob, path) for glob in self.globs)
 
 
@@ -64,11 +65,8 @@ def read_from_store(board: Board) -> list[dict[str, Any]]:
         holder = Actor(row)
         lease = _lease_left(holder, row["minutes"])
         if lease != 0 and row["status"] not in board.workflow.terminal:
-            own = (
-                (holder.session, holder.process)
-                if holder.belongs_to_caller(board.context)
-                else (None, None)
-            )
+            is_callers = holder.belongs_to_caller(board.context)
+            own = (holder.session, holder.process) if is_callers else (None, None)
             paths = json.loads(row["touches"])
             found.append(vars(Reservation(task_id(row["num"]), holder.handle, paths, *own, lease)))
     return found

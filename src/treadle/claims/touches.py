@@ -126,11 +126,9 @@ def resolve_globs(
     context: RequestContext, typed: list[str], checkout: Checkout | None, cwd: str
 ) -> list[str]:
     """Return the globs for the typed paths, with their number and length checked."""
-    found = (
-        [*map(escape_surrogates, context.client.call(globs_of, typed, checkout, cwd))]
-        if typed
-        else []
-    )
+    if not typed:
+        return []
+    found = [*map(escape_surrogates, context.client.call(globs_of, typed, checkout, cwd))]
     if len(found) > 2 * MAX_GLOBS or any(len(glob) > _MAX_GLOB_CHARS for glob in found):
         raise BadInput("too_many", "These are too many paths, or too long.", "Use wider globs.")
     return found

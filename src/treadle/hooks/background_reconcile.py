@@ -6,35 +6,32 @@ import os
 import time
 from contextlib import suppress
 
+from treadle.board.model import Board
 from treadle.projects import config
-from treadle.projects.resolve import ProjectLocation
-from treadle.request.context import RequestContext
 
 _MIN_INTERVAL_SECONDS = 600
 
 
-def start_if_due(context: RequestContext, location: ProjectLocation) -> None:
+def start_if_due(board: Board) -> None:
     """Start reconciling the project's tracks, unless that is off or was done recently.
 
     It runs in a detached process, since git and the forge may take longer than any hook has.
     """
-    clone = location.clone
-    if not (
-        clone
-        and (config.load_personal_if_mentioned(context, "horizon") | clone.config).get(
-            "horizon.reconcile"
-        )
-    ):
+    clone, home = board.location.clone, board.home
+    if clone is None:
         return
-    stamp = os.path.join(context.home.cache, f"reconciled-{location.project}")
+    settings = config.load_personal_if_mentioned(board.context, "horizon") | clone.config
+    if not settings.get("horizon.reconcile"):
+        return
+    stamp = os.path.join(home.cache, f"reconciled-{board.project}")
     with suppress(FileNotFoundError):
         if 0 <= time.time() - os.path.getmtime(stamp) < _MIN_INTERVAL_SECONDS:
             return
     from treadle.processes import detached
 
-    context.home.create(context.home.cache)
+    home.create(home.cache)
     open(stamp, "w").close()
     command = detached.python_command(
-        "treadle.horizon.background", context.home.folder, location.project, "reconcile"
+        "treadle.horizon.background", home.folder, board.project, "reconcile"
     )
     detached.start(command, clone.main)

@@ -1,4 +1,4 @@
-"""The briefing that an agent gets when its context starts afresh."""
+"""The briefing that an agent gets at the start of a new or compacted context window."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def _edits_in_checkout(board: Board) -> list[footprints.Footprint]:
 def confirm_edits(board: Board) -> None:
     """Forget others' edits in this checkout that git no longer shows.
 
-    Call it before `write_briefing`.
+    Call it before `write_briefing`, which a hub could not repeat after a client call.
     """
     footprints.confirm(board.db, board.context, board.project, _edits_in_checkout(board))
 
@@ -123,12 +123,8 @@ def write_briefing(
     ]
     lines = [*filter(None, [first]), opening, *claims[:_OWN_CLAIMS_FIRST]]
     if lost:
-        lines.append(
-            TemplateLine(
-                "No longer yours, since you left: {}.",
-                abbreviate_list([task.id for task in lost], 10),
-            )
-        )
+        ids = abbreviate_list([task.id for task in lost], 10)
+        lines.append(TemplateLine("No longer yours, since you left: {}.", ids))
     shown = reply.set_lines(
         [*lines, *(item.line for item in waiting), *others, *claims[_OWN_CLAIMS_FIRST:]],
         MAX_START_BYTES,
@@ -142,7 +138,10 @@ def write_briefing(
 def report_no_access(
     refusal: Refused, tracker: SeenTracker, reply: Reply, *, is_new_context: bool
 ) -> None:
-    """Tell a session why it has no access, once per context, and nothing of the project."""
+    """Tell a session why it has no access, and nothing of the project.
+
+    It is told once in each context window.
+    """
     if is_new_context or not tracker.has_seen(refusal.code):
         reply.set_lines([TemplateLine(str(refusal))], MAX_START_BYTES)
         tracker.mark_seen([refusal.code, _NO_ACCESS_TOPIC])

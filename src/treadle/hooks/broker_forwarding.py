@@ -1,4 +1,4 @@
-"""Forwarding of a run's hook events to its broker. The broker's side is in `operations/`."""
+"""Forwarding of a run's hook events to its broker, whose side is in `operations/internal/`."""
 
 from __future__ import annotations
 
@@ -18,13 +18,18 @@ def handle(home: Home, host: Host, event: HookEvent, reply: Reply, seconds: floa
     if hook_context.may_have_steps(event):
         from treadle.hooks.guard.steps import find_risky
 
-        steps = [
-            (checkout.root, checkout_steps) for checkout, checkout_steps in find_risky(event, home)
-        ]
-    names = ("session", "subagent", "cwd", "edits")
-    request = {name: getattr(event, name) for name in names}
-    request |= {"moment": event.type, "can_speak": event.can_add_context}
-    request |= {"host": host.name, "steps": steps, "deadline": time.time() + seconds}
+        steps = [(checkout.root, found) for checkout, found in find_risky(event, home)]
+    request = {
+        "host": host.name,
+        "moment": event.type,
+        "session": event.session,
+        "subagent": event.subagent,
+        "can_speak": event.can_add_context,
+        "cwd": event.cwd,
+        "edits": event.edits,
+        "steps": steps,
+        "deadline": time.time() + seconds,
+    }
     transport = BrokerTransport(*home.broker)
     transport.disable_backoff()
     response = transport.post(HOOK_PATH, request)["result"]

@@ -5,36 +5,27 @@ from __future__ import annotations
 import os
 import time
 
-from treadle.agents.actors import Actor
+from treadle.board.model import Board
 from treadle.hooks.reply import Notification
-from treadle.projects.resolve import ProjectLocation
 from treadle.radar import records
 from treadle.radar.survey import survey
-from treadle.request.context import RequestContext
-from treadle.store.database import Database
 from treadle.util.text import TemplateLine, abbreviate_list
 
 _GIT_TIME_FACTOR = 1.4
 """A multiple of the store's timeout, of which a hook has two. The rest is for the reply."""
 
 
-def run_radar(
-    db: Database,
-    context: RequestContext,
-    location: ProjectLocation,
-    actor: Actor,
-    started_at: float,
-) -> None:
+def run_radar(board: Board, started_at: float) -> None:
     """Compare the actor's worktrees with the others', if there is time.
 
     `started_at` is the `time.monotonic` at which the hook began.
     """
-    deadline = started_at + db.timeout * _GIT_TIME_FACTOR
+    deadline = started_at + board.db.timeout * _GIT_TIME_FACTOR
     if time.monotonic() < deadline:
-        survey(db, context, location.project, deadline, for_agent=actor)
+        survey(board.db, board.context, board.project, deadline, for_agent=board.actor)
 
 
-def find_unreported(db: Database, location: ProjectLocation, actor: Actor) -> list[Notification]:
+def find_unreported(board: Board) -> list[Notification]:
     """Return a notification for each conflict that the actor has not been warned of."""
 
     def build(conflict: records.UnreportedConflict) -> Notification:
@@ -45,6 +36,6 @@ def find_unreported(db: Database, location: ProjectLocation, actor: Actor) -> li
             abbreviate_list(conflict.handles),
             os.path.basename(conflict.other),
         )
-        return Notification(line, lambda: conflict.mark_reported(db))
+        return Notification(line, lambda: conflict.mark_reported(board.db))
 
-    return [build(conflict) for conflict in records.list_unreported(db, location.project, actor)]
+    return list(map(build, records.list_unreported(board.db, board.project, board.actor)))

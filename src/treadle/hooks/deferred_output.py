@@ -11,7 +11,6 @@ import time
 from contextlib import suppress
 
 from treadle.agents import registration
-from treadle.agents.registration import SessionInfo
 from treadle.home import Home
 from treadle.hooks import dispatch
 from treadle.hooks.hook_context import HookContext
@@ -36,12 +35,11 @@ def _copy_as(event_type: str, event: HookEvent, cause: str) -> HookEvent:
 
 def handle(hook: HookContext, host: Host, event: HookEvent, briefing: Reply, reply: Reply) -> None:
     """Run `dispatch.handle` for the session's deferred start, if any, then for `event`."""
-    db, session = hook.db, SessionInfo(host.name, event.session).session
+    db, session = hook.db, registration.session_id(host.name, event.session)
     tracker = SeenTracker(db, session, "")
     if event.type == "start" and not event.can_add_context:
-        dispatch.handle(
-            hook, host, _copy_as("arrival", event, event.cause), reply
-        )  # only registers
+        # No handler knows this type, so the session is only registered.
+        dispatch.handle(hook, host, _copy_as("arrival", event, event.cause), reply)
         if event.cause != "startup" and registration.find_actor(db, hook.context, session):
             tracker.mark_seen([_DEFERRED_START_TOPIC])
         return
@@ -83,14 +81,12 @@ def defer_or_flush(home: Home, host: Host, event: HookEvent, text: str) -> str:
     recipient = "".join(filter(str.isalnum, event.session + event.subagent))
     suffix = f".{host.name}.{recipient.encode('ascii', 'ignore')[-150:].decode()}.txt"
     if event.can_add_context:
-        max_bytes = (MAX_PROMPT_BYTES if event.type == "prompt" else MAX_TOOL_BYTES) - len(
-            text.encode()
-        )
+        limit = MAX_PROMPT_BYTES if event.type == "prompt" else MAX_TOOL_BYTES
+        max_bytes = limit - len(text.encode())
         deferred = _pop_deferred(folder, suffix, max_bytes) if _can_show_deferred(event) else []
         return "\n".join(filter(None, [*deferred, text]))
     if text:
         home.create(folder)
-        files.write_atomically(
-            os.path.join(folder, f"{time.time_ns()}{suffix}"), text.encode(), 0o600
-        )
+        path = os.path.join(folder, f"{time.time_ns()}{suffix}")
+        files.write_atomically(path, text.encode(), 0o600)
     return ""

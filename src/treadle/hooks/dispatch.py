@@ -16,86 +16,71 @@ from treadle.claims import footprints, guard, reservation_cache
 from treadle.home import RUN_TOKEN_VARIABLE
 from treadle.hooks.guard import edits
 from treadle.hooks.hook_context import HookContext
-from treadle.hooks.reply import MAX_TOOL_BYTES, Reply, SeenTracker, send_notifications
+from treadle.hooks.reply import MAX_TOOL_BYTES, Notification, Reply, SeenTracker, send_notifications
 from treadle.hosts.base import HookEvent, Host
-from treadle.request.context import RequestContext
 from treadle.store.database import Database
 
 
-def _notify_after_tool(board: Board, reply: Reply) -> None:
+def _send_urgent(board: Board, reply: Reply) -> None:
     from treadle.hooks import notifications
+
+    def gather() -> list[Notification]:
+        return notifications.find_urgent(board.db, board.context, board.project, board.actor)
+
+    send_notifications(board.db, board.project, gather, reply, MAX_TOOL_BYTES)
+
+
+def _notify_after_tool(board: Board, reply: Reply) -> None:
     from treadle.mail import maintenance
 
-    db, project, actor = board.db, board.project, board.actor
-    if not access.request_access(db, board.location, board.context, actor):
+    if not access.request_access(board.db, board.location, board.context, board.actor):
         maintenance.catch_up(board, maintenance.MAX_BACKLOG_PER_HOOK)
-        send_notifications(
-            db,
-            project,
-            lambda: notifications.find_urgent(db, board.context, project, actor),
-            reply,
-            MAX_TOOL_BYTES,
-        )
+        _send_urgent(board, reply)
 
 
 def _notify_of_overwrites(board: Board, reply: Reply) -> None:
     """Report at once that a shell changed a reserved file: this call may build on it."""
     db, project, actor = board.db, board.project, board.actor
     sql = "SELECT 1 FROM alerts WHERE actor = ? AND project = ? AND told = 0 AND reason IN (?, ?)"
-    if db.one(sql, actor.id, project, "overwritten", "overwrote"):
-        from treadle.hooks import notifications
-
-        if not access.find_refusal(db, project, actor):
-            send_notifications(
-                db,
-                project,
-                lambda: notifications.find_urgent(db, board.context, project, actor),
-                reply,
-                MAX_TOOL_BYTES,
-            )
+    has_alert = db.one(sql, actor.id, project, "overwritten", "overwrote")
+    if has_alert and not access.find_refusal(db, project, actor):
+        _send_urgent(board, reply)
 
 
 def _show_traps(
-    db: Database,
-    context: RequestContext,
-    actor: Actor,
-    tracker: SeenTracker,
-    targets: edits.EditTargets,
-    reply: Reply,
+    hook: HookContext, actor: Actor, tracker: SeenTracker, targets: edits.EditTargets, reply: Reply
 ) -> None:
     from treadle.hooks.memory_recall import AutoRecall
 
     for location, paths in targets:
-        if not access.find_refusal(db, location.project, actor):
-            AutoRecall(db, context, tracker, reply).before_edit(location, paths)
+        if not access.find_refusal(hook.db, location.project, actor):
+            AutoRecall(hook.board_for(location, actor), tracker, reply).before_edit(paths)
 
 
 def _handle_in_project(board: Board, tracker: SeenTracker, event: HookEvent, reply: Reply) -> None:
-    db, location, actor = board.db, board.location, board.actor
-    presence.record(db, board.context, location, actor, event_type=event.type)
+    presence.record(board.db, board.context, board.location, board.actor, event_type=event.type)
+    can_notify = event.can_add_context and not event.subagent
     if event.type in ("start", "prompt"):
         from treadle.hooks import turn_start
 
         turn_start.handle(board, tracker, event, reply)
-    elif event.type == "after_tool" and event.can_add_context and not event.subagent:
+    elif event.type == "after_tool" and can_notify:
         _notify_after_tool(board, reply)
-    elif (
-        event.type == "before_tool" and event.can_add_context and not (event.subagent or reply.text)
-    ):
+    elif event.type == "before_tool" and can_notify and not reply.text:
         _notify_of_overwrites(board, reply)
     elif event.type == "stop":
         from treadle.hooks import conflict_warnings, turn_end
 
-        turn_end.handle(db, board.context, location, actor)
-        conflict_warnings.run_radar(db, board.context, location, actor, reply.started_at)
+        turn_end.handle(board)
+        conflict_warnings.run_radar(board, reply.started_at)
 
 
-def _calling_run(db: Database, context: RequestContext) -> Actor | None:
+def _calling_run(hook: HookContext) -> Actor | None:
     if RUN_TOKEN_VARIABLE not in os.environ:
         return None
     from treadle.agents import run_actors
 
-    return run_actors.find_calling_run(db, context)
+    return run_actors.find_calling_run(hook.db, hook.context)
 
 
 def _has_other_agents(db: Database, actor: Actor) -> bool:
@@ -107,7 +92,7 @@ class ResolvedEvent:
     """An event with its project, the files that it edits, and its agent if known."""
 
     def __init__(self, hook: HookContext, host: Host, event: HookEvent) -> None:
-        self.hook, self.event, self.run = hook, event, _calling_run(hook.db, hook.context)
+        self.hook, self.event, self.run = hook, event, _calling_run(hook)
         self.location = hook.find_location(event)
         self.targets = hook.edit_targets(event, self.location)
         self.session = registration.session_id(host.name, event.session)
@@ -122,11 +107,9 @@ class ResolvedEvent:
         """
         db, caller = self.hook.db, self.caller
         if not self.event.replaced or self.event.command:
+            checkout = self.location.checkout if self.location else None
             return self.hook.may_discard(self.event) and (
-                _has_other_agents(db, caller)
-                or reservation_cache.has_pending_edits(
-                    self.location.checkout if self.location else None
-                )
+                _has_other_agents(db, caller) or reservation_cache.has_pending_edits(checkout)
             )
         return any(
             location is not self.location
@@ -141,12 +124,12 @@ class ResolvedEvent:
 
         No refusal depends on a write, so a busy store cannot prevent one.
         """
-        hook, event, db, caller = self.hook, self.event, self.hook.db, self.caller
-        claims = edits.refuse_reserved(db, self.hook.context, caller, self.targets, reply)
+        hook, event, caller = self.hook, self.event, self.caller
+        claims = edits.refuse_reserved(hook, caller, self.targets, reply)
         if self.run and self.targets:
             from treadle.hooks.guard import run_paths
 
-            run_paths.refuse_out_of_scope(db, self.hook.context, self.run, self.targets, reply)
+            run_paths.refuse_out_of_scope(hook, self.run, self.targets, reply)
         if not reply.deny and self._may_discard(claims):
             from treadle.hooks.guard import discards
 
@@ -156,12 +139,10 @@ class ResolvedEvent:
         if event.edits == [] and self.location:
             edits.warn_unchecked(reply, "it names no file that Treadle can read")
         else:
-            edits.warn_of_overlaps(
-                db, self.hook.context, caller, self.tracker, self.targets, claims, reply
-            )
+            edits.warn_of_overlaps(hook, caller, self.tracker, self.targets, claims, reply)
 
 
-def _check_shell_changes(context: RequestContext, resolved: ResolvedEvent, actor: Actor) -> None:
+def _check_shell_changes(resolved: ResolvedEvent, actor: Actor) -> None:
     """Check what a shell command changed or discarded.
 
     It also runs at both ends of a turn, for a command that no hook followed.
@@ -169,14 +150,11 @@ def _check_shell_changes(context: RequestContext, resolved: ResolvedEvent, actor
     hook, event = resolved.hook, resolved.event
     if not _has_other_agents(hook.db, actor):
         return
-    for location in (
-        [] if resolved.run else hook.shell_locations(event, resolved.location, resolved.session)
-    ):
-        from treadle.hooks.guard import shell_changes
+    if not resolved.run:
+        for location in hook.shell_locations(event, resolved.location, resolved.session):
+            from treadle.hooks.guard import shell_changes
 
-        shell_changes.check(
-            Board(hook.db, context, location, actor), resolved.session, resolved.tracker
-        )
+            shell_changes.check(hook.board_for(location, actor), resolved.session, resolved.tracker)
     if not event.edits and hook.may_discard(event):
         from treadle.hooks.guard import discards
 
@@ -187,10 +165,8 @@ def guard_only(hook: HookContext, host: Host, event: HookEvent, reply: Reply) ->
     """Do the part of `handle` that works on a store in an older format."""
     resolved = ResolvedEvent(hook, host, event)
     if resolved.location and resolved.location.checkout:
-        reservations = reservation_cache.read_from_store(
-            Board(hook.db, hook.context, resolved.location, resolved.caller)
-        )
-        reservation_cache.save(resolved.location.checkout, reservations)
+        board = hook.board_for(resolved.location, resolved.caller)
+        reservation_cache.save(resolved.location.checkout, reservation_cache.read_from_store(board))
     if event.type == "before_tool":
         resolved.check_tool_call(reply)
 
@@ -198,21 +174,16 @@ def guard_only(hook: HookContext, host: Host, event: HookEvent, reply: Reply) ->
 def handle(hook: HookContext, host: Host, event: HookEvent, reply: Reply) -> None:
     """Handle one event: run the guard, renew the session, and build the reply."""
     db, resolved = hook.db, ResolvedEvent(hook, host, event)
-    run, location, targets, actor = (
-        resolved.run,
-        resolved.location,
-        resolved.targets,
-        resolved.actor,
-    )
+    run, actor, tracker = resolved.run, resolved.actor, resolved.tracker
+    location, targets = resolved.location, resolved.targets
     if run and event.type not in ("before_tool", "after_tool"):
         return  # a run's prompt is its briefing, and its worker renews its lease
     info = SessionInfo(host.name, event.session, hook.context.client.host_process(host))
-    info.transcript, info.window = event.transcript, event.window
-    info.tokens, tracker = event.tokens, resolved.tracker
+    info.transcript, info.window, info.tokens = event.transcript, event.window, event.tokens
 
     if not run:
         for each in dict.fromkeys(filter(None, [location, *(each for each, _ in targets)])):
-            hook.sync_clone(Board(db, hook.context, each, resolved.caller))
+            hook.sync_clone(hook.board_for(each, resolved.caller))
     if event.type == "before_tool":
         resolved.check_tool_call(reply)
     if actor is None and (event.type == "end" or not (location or targets)):
@@ -222,31 +193,30 @@ def handle(hook: HookContext, host: Host, event: HookEvent, reply: Reply) -> Non
 
         session_lifecycle.end_session(db, hook.context, actor, info)
         if location:
-            hook.sync_clone(Board(db, hook.context, location, actor))
+            hook.sync_clone(hook.board_for(location, actor))
         return
 
     is_known = run or (actor and event.type != "end" and registration.is_up_to_date(actor, info))
     if actor is None or not is_known:
-        actor = registration.register_session(
-            db, hook.context, info, cleared=event.cause == "clear"
-        )
+        is_cleared = event.cause == "clear"
+        actor = registration.register_session(db, hook.context, info, cleared=is_cleared)
     if event.type == "after_tool":
-        edits.record(db, hook.context, actor, targets)
+        edits.record(hook, actor, targets)
     if event.type in ("after_tool", "stop", "prompt"):
-        _check_shell_changes(hook.context, resolved, actor)
+        _check_shell_changes(resolved, actor)
     if event.type == "before_tool" and event.call_id and not run:
         registration.record_tool_call(db, info, event.call_id)
     if event.type == "before_tool" and targets and not reply.deny:
-        _show_traps(db, hook.context, actor, tracker, targets, reply)
+        _show_traps(hook, actor, tracker, targets, reply)
     monitor = None
     if actor.role and not (event.subagent or reply.deny):
         from treadle.hooks.rotation.context_limits import ContextMonitor
 
-        monitor = ContextMonitor(db, hook.context, location, actor, tracker, event, reply)
+        monitor = ContextMonitor(hook, location, actor, tracker, event, reply)
         monitor.enforce()
     if location is None or (reply.deny and event.type == "prompt"):
         return
-    board = Board(db, hook.context, location, actor)
+    board = hook.board_for(location, actor)
     _handle_in_project(board, tracker, event, reply)
     if monitor and board.actor.id == actor.id:  # else it has just taken over from another
         monitor.advise()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from treadle.agents.actors import Actor
 from treadle.board.model import Board
 from treadle.claims import reservation_cache
 from treadle.hooks.guard import edits
@@ -26,13 +27,17 @@ def may_have_steps(event: HookEvent) -> bool:
 
 
 class HookContext:
-    """The store and the home, with look-ups of an event's checkouts on this machine.
+    """The store and the request context, with look-ups of an event's checkouts on this machine.
 
-    On a hub, a subclass takes them from the request instead.
+    On a hub or a broker, a subclass takes the checkouts from the request instead.
     """
 
     def __init__(self, db: Database, context: RequestContext) -> None:
         self.db, self.context, self.home = db, context, context.home
+
+    def board_for(self, location: ProjectLocation, actor: Actor) -> Board:
+        """Return a project's board as this actor uses it."""
+        return Board(self.db, self.context, location, actor)
 
     def find_location(self, event: HookEvent) -> ProjectLocation | None:
         """Return the project of the folder that the agent is in, if any."""

@@ -29,13 +29,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 WAKE_PATH = "/forward/v1/wake"
-_TEXT_FIELDS = ("session", "cause", "subagent", "call_id")
+
 _PROMPT_END_CHARS = 4_000
 """The characters sent from each end of a long prompt, which is more than recall reads."""
 _POLL_SECONDS = 2.0
 
 
-def _prompt_to_send(event: HookEvent, context: RequestContext) -> str:
+def _prompt_to_send(context: RequestContext, event: HookEvent) -> str:
     """Return what the hub needs of the prompt.
 
     Recall uses a prompt's words. If the user has switched that off, they are not sent.
@@ -54,9 +54,8 @@ def _prompt_to_send(event: HookEvent, context: RequestContext) -> str:
         return text[: handoff_prompt.TOKEN_SEARCH_CHARS] if handoff_prompt.find_token(text) else ""
     if len(text) > 2 * _PROMPT_END_CHARS:
         text = f"{text[:_PROMPT_END_CHARS]}\n{text[-_PROMPT_END_CHARS:]}"
-    head = (
-        handoff_prompt.TOKEN_SEARCH_CHARS if handoff_prompt.find_token(text) else 0
-    )  # its token looks like a credential
+    # A rotation's token looks like a credential, and must not be masked.
+    head = handoff_prompt.TOKEN_SEARCH_CHARS if handoff_prompt.find_token(text) else 0
     return text[:head] + credentials.mask(text[head:])
 
 
@@ -79,30 +78,35 @@ def _encode_event(
 ) -> dict[str, object]:
     """Build the event's JSON. It holds no command line, tool input or file content."""
     fields: dict[str, object] = {
-        name: escape_surrogates(getattr(event, name)) for name in _TEXT_FIELDS
+        "host": host.name,
+        "moment": event.type,
+        "session": escape_surrogates(event.session),
+        "cause": escape_surrogates(event.cause),
+        "subagent": escape_surrogates(event.subagent),
+        "call_id": escape_surrogates(event.call_id),
+        "can_speak": event.can_add_context,
+        "was_continued": event.was_continued,
+        "is_here": route.is_here,
     }
-    fields["moment"] = event.type
-    fields["can_speak"], fields["was_continued"] = event.can_add_context, event.was_continued
-    fields["host"], fields["is_here"] = host.name, route.is_here
     if route.edits or (event.edits == [] and route.is_here):
         fields["edits"] = [
             (_describe_unless_own(target, route), paths) for target, paths in route.edits.values()
         ]
     if event.prompt:
-        fields["prompt"] = _prompt_to_send(event, context)
+        fields["prompt"] = _prompt_to_send(context, event)
     if hook_context.may_have_steps(event):
         from treadle.hooks.guard import steps
 
-        found = [pair for pair in steps.find_risky(event, context.home) if route.covers(pair[0])]
         fields["steps"] = [
             (_describe_unless_own(target, route), checkout_steps)
-            for target, checkout_steps in found
+            for target, checkout_steps in steps.find_risky(event, context.home)
+            if route.covers(target)
         ]
     session = session_id(host.name, event.session)
-    written = filter(
-        route.covers, activity_recorder.checkouts_to_check(event, context.home, session)
-    )
-    fields["written"] = [_describe_unless_own(checkout, route) for checkout in written]
+    written = activity_recorder.checkouts_to_check(event, context.home, session)
+    fields["written"] = [
+        _describe_unless_own(each, route) for each in written if route.covers(each)
+    ]
     fields["opens_pull_request"] = _opens_pull_request(event)
     if event.transcript and host.usage_markers:
         usage = transcripts.measure(event.transcript, [host])
@@ -115,13 +119,9 @@ def _apply_response(response: Any, briefing: Reply, reply: Reply) -> None:
 
     Its size is checked, so that whatever answers, no more reaches the model than a hook may send.
     """
-    texts = (
-        [response.get("briefing"), response.get("text")] if isinstance(response, dict) else [None]
-    )
-    if not all(
-        isinstance(text, str) and len(text.encode()) <= MAX_START_BYTES + MAX_PROMPT_BYTES
-        for text in texts
-    ):
+    fields = response if isinstance(response, dict) else {}
+    texts, limit = [fields.get("briefing"), fields.get("text")], MAX_START_BYTES + MAX_PROMPT_BYTES
+    if not all(isinstance(text, str) and len(text.encode()) <= limit for text in texts):
         raise Unavailable("hub_unavailable", "The hub's answer cannot be read.", "Check the hub.")
     briefing.keep_forwarded(response["briefing"], deny=False)
     reply.keep_forwarded(response["text"], deny=response.get("deny") is True)
@@ -153,9 +153,9 @@ def handle(
         if response.get("has_pending_edits"):
             batch.remove()
 
-    def update(answer: dict[str, Any] | None = None) -> None:
-        if answer:
-            apply(answer.get("said"))
+    def update(partial: dict[str, Any] | None = None) -> None:
+        if partial:
+            apply(partial.get("said"))
         request.update(seconds=seconds_left(), spent=len(reply.text.encode()))
 
     update()

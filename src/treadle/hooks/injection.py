@@ -40,9 +40,8 @@ def compose(lines: list[TemplateLine], limit: int) -> tuple[str, int]:
     rendered: list[str] = []
     for line in lines:
         if sum(map(len, rendered)) <= limit:
-            rendered.append(
-                line.template.format(*(_sanitize(w, line.max_value_bytes) for w in line.values))
-            )
+            values = (_sanitize(value, line.max_value_bytes) for value in line.values)
+            rendered.append(line.template.format(*values))
 
     def text(count: int) -> str:
         parts = rendered[:count]

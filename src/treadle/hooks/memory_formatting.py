@@ -56,9 +56,8 @@ def format_entries(
     linked_files.prefetch(index.scope, [entry for _, entry in read])
     labels: list[TemplateLine] = []
     for row, entry in read:
-        label = TemplateLine("" if labels or are_traps else _HEADING) + _label(
-            index, row, entry, are_traps
-        )
+        heading = TemplateLine("" if labels or are_traps else _HEADING)
+        label = heading + _label(index, row, entry, are_traps)
         left = max_bytes - len(f"{label}«»\n".encode())
         if left < _MIN_ENTRY_BYTES * (len(labels) + 1):
             break

@@ -6,13 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from sqlite3 import Row
 
-from treadle.agents.actors import Actor
+from treadle.board.model import Board
 from treadle.hooks.reply import MAX_PROMPT_BYTES, MAX_TOOL_BYTES, Reply, SeenTracker
 from treadle.memory.scope import MemoryScope
 from treadle.projects import config
-from treadle.projects.resolve import ProjectLocation
-from treadle.request.context import RequestContext
-from treadle.store.database import WHOLE_STORE, Database
+from treadle.store.database import WHOLE_STORE
 from treadle.util.text import TemplateLine
 
 TYPE_CHECKING = False
@@ -36,18 +34,13 @@ class AutoRecall:
     Entries come last in a reply, in the space that is left, so a failure here loses nothing else.
     """
 
-    def __init__(
-        self, db: Database, context: RequestContext, tracker: SeenTracker, reply: Reply
-    ) -> None:
-        self._db, self._context, self._tracker, self._reply = db, context, tracker, reply
+    def __init__(self, board: Board, tracker: SeenTracker, reply: Reply) -> None:
+        self._board, self._db, self._tracker, self._reply = board, board.db, tracker, reply
 
-    def _with_index(
-        self, location: ProjectLocation, until: float, work: Callable[[Index], None]
-    ) -> None:
-        personal = config.load_personal_if_mentioned(self._context, "memory", forgiving=False)
-        scope = MemoryScope(
-            self._context, personal, location.config, location.checkout, location, self._db
-        )
+    def _with_index(self, until: float, work: Callable[[Index], None]) -> None:
+        db, context, location = self._db, self._board.context, self._board.location
+        personal = config.load_personal_if_mentioned(context, "memory", forgiving=False)
+        scope = MemoryScope(context, personal, location.config, location.checkout, location, db)
         if not scope.auto:
             return
         timeout = self._db.timeout * _LOCK_WAIT_FACTOR
@@ -74,8 +67,7 @@ class AutoRecall:
     def _read_unseen(self, memory_index: Index, rows: list[Row]) -> list[tuple[Row, Entry]]:
         """Read the entries that have not been shown.
 
-        A hub may need a client call for their files, so this comes before any is added to the
-        reply.
+        Call it before any is added to the reply: a hub may need a client call for their files.
         """
         if read := memory_index.read_entries([row for row in rows if self._is_new([_topic(row)])]):
             from treadle.memory import linked_files
@@ -95,18 +87,18 @@ class AutoRecall:
             topics = ([_topic(row)] for row, _ in read)
             self._append_unseen(list(zip(topics, lines, strict=False)), limit)
 
-    def _show_pending(self, memory_index: Index, actor: Actor) -> None:
+    def _show_pending(self, memory_index: Index) -> None:
         from treadle.memory import pending
 
-        waiting = pending.find_automatic(memory_index, pending.Addressee(memory_index.scope, actor))
+        addressee = pending.Addressee(memory_index.scope, self._board.actor)
+        waiting = pending.find_automatic(memory_index, addressee)
         if self._is_new(topics := [f"pending {row['ref']}" for _, row in waiting]):
             from treadle.hooks import memory_formatting
 
-            self._append_unseen(
-                [(topics, memory_formatting.format_pending(waiting))], MAX_PROMPT_BYTES
-            )
+            line = memory_formatting.format_pending(waiting)
+            self._append_unseen([(topics, line)], MAX_PROMPT_BYTES)
 
-    def at_prompt(self, location: ProjectLocation, actor: Actor, prompt: str) -> None:
+    def at_prompt(self, prompt: str) -> None:
         """Add the entries that match a prompt, and a count of those that await the actor."""
         until = self._deadline(_PROMPT_INDEXING_FACTOR)
 
@@ -115,16 +107,14 @@ class AutoRecall:
             from treadle.memory.search import recall
 
             refresh.refresh_until(memory_index, until, check_edits=True)
-            read = self._read_unseen(
-                memory_index,
-                recall.recall_automatic(memory_index, prompt, memory_index.scope.max_results),
-            )
-            self._show_pending(memory_index, actor)
+            rows = recall.recall_automatic(memory_index, prompt, memory_index.scope.max_results)
+            read = self._read_unseen(memory_index, rows)
+            self._show_pending(memory_index)
             self._show_entries(memory_index, read, MAX_PROMPT_BYTES, are_traps=False)
 
-        self._with_index(location, until, work)
+        self._with_index(until, work)
 
-    def before_edit(self, location: ProjectLocation, paths: list[str]) -> None:
+    def before_edit(self, paths: list[str]) -> None:
         """Add the traps that are recorded for these paths."""
         until = self._deadline(_EDIT_INDEXING_FACTOR)
 
@@ -136,4 +126,4 @@ class AutoRecall:
             read = self._read_unseen(memory_index, traps.find_for_paths(memory_index, paths))
             self._show_entries(memory_index, read, MAX_TOOL_BYTES, are_traps=True)
 
-        self._with_index(location, until, work)
+        self._with_index(until, work)

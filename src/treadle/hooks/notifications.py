@@ -29,9 +29,8 @@ def _for_mailbox(mailbox: Mailbox, after: int, how_to_read: TemplateLine) -> lis
     if message.project != mailbox.project:
         sender += TemplateLine(" of {}", message.project)
     count, kind = plural(mailbox.unread, "unread message"), _KINDS.get(message.kind, "")
-    line = (
-        TemplateLine(f"{count}, {'the latest ' if mailbox.unread > 1 else ''}{kind}from ") + sender
-    )
+    latest = "the latest " if mailbox.unread > 1 else ""
+    line = TemplateLine(f"{count}, {latest}{kind}from ") + sender
     return [Notification(line + TemplateLine(". ") + how_to_read, mailbox.mark_notified)]
 
 
@@ -41,7 +40,7 @@ def for_mail(
     """Return one notification if there is new unread mail. It holds none of its text."""
     mailbox = Mailbox(db, project, actor)
     how = TemplateLine("Read your mail with mail_inbox(), then mail_ack.")
-    return _for_mailbox(mailbox, 0 if include_notified else mailbox.told, how)
+    return _for_mailbox(mailbox, 0 if include_notified else mailbox.last_notified, how)
 
 
 def _for_mail_in_other_projects(
@@ -58,7 +57,7 @@ def _for_mail_in_other_projects(
             how = TemplateLine(
                 "It is in another project: run `treadle mail inbox --project {}`.", other
             )
-            found += _for_mailbox(mailbox, mailbox.told, how)
+            found += _for_mailbox(mailbox, mailbox.last_notified, how)
     return found
 
 
@@ -84,9 +83,8 @@ def _for_notices(
 
     unseen, parameters = tracker.unseen_condition("CAST(? AS TEXT) || n.seq", prefix)
     clause = f"e.actor != ? AND {unseen}"
-    return list(
-        map(build, notices.list_active(db, project, _MAX_NOTICES, clause, actor.id, *parameters))
-    )
+    found = notices.list_active(db, project, _MAX_NOTICES, clause, actor.id, *parameters)
+    return list(map(build, found))
 
 
 def find_urgent(
@@ -97,12 +95,8 @@ def find_urgent(
     Mail comes first: its line is short, and so always fits.
     """
     found = alerts.list_unnotified(db, actor, project, urgent=True)
-    mail = for_mail(db, project, actor)
-    return (
-        mail
-        + for_alerts(db, actor, found)
-        + _for_mail_in_other_projects(db, context, project, actor)
-    )
+    here = for_mail(db, project, actor) + for_alerts(db, actor, found)
+    return here + _for_mail_in_other_projects(db, context, project, actor)
 
 
 def find_non_urgent(

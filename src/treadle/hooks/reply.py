@@ -49,12 +49,8 @@ class Reply:
             from treadle.hooks import injection  # most hooks have nothing to say
 
             text, count = injection.compose(lines, limit)
-        self.text, self.deny, self.decided, self._lines = (
-            self._with_forwarded(text),
-            deny,
-            True,
-            lines,
-        )
+        self.text, self.deny = self._with_forwarded(text), deny
+        self.decided, self._lines = True, lines
         return count
 
     def keep_forwarded(self, text: str, *, deny: bool) -> None:
@@ -75,10 +71,8 @@ class Reply:
         """Append as many of these lines as fit, and return how many that is."""
         from treadle.hooks import injection
 
-        if (
-            self.spent and self.free_bytes(limit) < _MIN_FREE_BYTES
-        ):  # or a first line would be cut to fit
-            return 0
+        if self.spent and self.free_bytes(limit) < _MIN_FREE_BYTES:
+            return 0  # or a first line would be cut to fit
         for count in range(len(lines), 0, -1):
             longer = self._lines + lines[:count]
             text, fitting = injection.compose(longer, limit - self.spent)

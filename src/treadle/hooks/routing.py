@@ -54,11 +54,9 @@ def split_by_hub(home: Home, event: HookEvent) -> tuple[list[Route], list[str]]:
         return [], []
     here = superprojects.locate_checkout(event.cwd, home.folder)
     hub_binding = binding.find(home, here, os.environ.get("TREADLE_PROJECT") or None)
-    routes = (
-        [Route(hub_binding, here if hub_binding.covers_folder else None, is_here=True)]
-        if hub_binding
-        else []
-    )
+    routes = []
+    if hub_binding:
+        routes.append(Route(hub_binding, here if hub_binding.covers_folder else None, is_here=True))
     local = []
     for group in guard.group_by_folder(event.edits or []):
         if found := _route_for(group[0], routes, home):

@@ -18,10 +18,10 @@ from treadle.util.text import WEEK
 def _boards(
     db: Database, context: RequestContext, actor: Actor, projects: list[str]
 ) -> list[Board]:
-    places = filter(None, (resolve.by_id(db, project) for project in projects))
+    locations = filter(None, (resolve.by_id(db, project) for project in projects))
     return [
         Board(db, context, location, actor)
-        for location in places
+        for location in locations
         if not moved_projects.has_moved(location.row)
     ]
 
@@ -38,9 +38,8 @@ def end_session(db: Database, context: RequestContext, actor: Actor, info: Sessi
     """End a session, and release its claims in every project."""
     # Codex may report an end a minute late, when the session has been resumed elsewhere.
     recorded = actor.process and system.normalize_identity(actor.process)
-    if actor.session != info.session or (
-        info.process not in (None, recorded) and actor.is_running()
-    ):
+    is_other_process = info.process not in (None, recorded)
+    if actor.session != info.session or (is_other_process and actor.is_running()):
         return
     from treadle.claims import releasing
 
@@ -57,10 +56,9 @@ def end_session(db: Database, context: RequestContext, actor: Actor, info: Sessi
         registration.end_session(db, actor)
 
 
-def restore_claims(
-    db: Database, context: RequestContext, actor: Actor, *, is_new_session: bool
-) -> list[Task]:
+def restore_claims(board: Board, *, is_new_session: bool) -> list[Task]:
     """Give a resumed session its claims again, and return those that it has lost."""
+    db, actor = board.db, board.actor
     projects = db.column("SELECT DISTINCT project FROM parked WHERE actor = ?", actor.id)
     if not projects:
         return []
@@ -70,8 +68,5 @@ def restore_claims(
     with db.write(*projects):
         if is_new_session and not rotations.list_waiting(db, actor):  # it only shares the name
             db.run("DELETE FROM parked WHERE actor = ?", actor.id)
-        return [
-            task
-            for board in _boards(db, context, actor, projects)
-            for task in releasing.unpark(board)
-        ]
+        boards = _boards(db, board.context, actor, projects)
+        return [task for each in boards for task in releasing.unpark(each)]

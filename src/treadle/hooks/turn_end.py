@@ -3,15 +3,12 @@
 from itertools import accumulate
 
 from treadle.agents import presence
-from treadle.agents.actors import Actor
+from treadle.board.model import Board
 from treadle.claims import activity_log, footprints
 from treadle.git import changes
 from treadle.git.layout import Checkout
 from treadle.hooks.guard import late_edits
 from treadle.platform import system
-from treadle.projects.resolve import ProjectLocation
-from treadle.request.context import RequestContext
-from treadle.store.database import Database
 from treadle.util.text import escape_surrogates
 
 _MAX_SHELL_EDITS = 500
@@ -33,9 +30,8 @@ def turn_facts(
     root, log = checkout.root, activity_log.ActivityLog(checkout)
     since = None if within is None else activity_log.now() - within - activity_log.CLOCK_SLACK
     summary, fresh = changes.ChangeSummary(root, seconds), []
-    submodules = changes.group_by_submodule(root, [f"{path}/" for path in summary.paths]).keys() - {
-        ""
-    }
+    folders = [f"{path}/" for path in summary.paths]
+    submodules = changes.group_by_submodule(root, folders).keys() - {""}
     paths = sorted(changes.uncommitted_under(root, submodules, seconds).union(summary.paths))
     for path in paths:
         if since and activity_log.changed_at(root, path) >= since:
@@ -51,8 +47,9 @@ def turn_facts(
     return summary.head, counts, fresh[:_MAX_SHELL_EDITS], settled
 
 
-def handle(db: Database, context: RequestContext, location: ProjectLocation, actor: Actor) -> None:
+def handle(board: Board) -> None:
     """Update the footprints of the caller's checkout, and journal the turn."""
+    db, context, location, actor = board.db, board.context, board.location, board.actor
     if location.checkout is None or not location.checkout.has_git:
         return
     root = location.checkout.root

@@ -22,39 +22,35 @@ from treadle.projects import register
 
 
 def _notify_at_prompt(board: Board, tracker: SeenTracker, reply: Reply) -> None:
-    db, location, actor = board.db, board.location, board.actor
+    db, project, actor = board.db, board.project, board.actor
 
     def gather() -> list[Notification]:
         return [
-            *notifications.find_urgent(db, board.context, location.project, actor),
-            *conflict_warnings.find_unreported(db, location, actor),
-            *notifications.find_non_urgent(db, location.project, actor, tracker),
+            *notifications.find_urgent(db, board.context, project, actor),
+            *conflict_warnings.find_unreported(board),
+            *notifications.find_non_urgent(db, project, actor, tracker),
         ]
 
-    conflict_warnings.run_radar(db, board.context, location, actor, reply.started_at)
-    send_notifications(db, location.project, gather, reply, MAX_PROMPT_BYTES)
+    conflict_warnings.run_radar(board, reply.started_at)
+    send_notifications(db, project, gather, reply, MAX_PROMPT_BYTES)
 
 
 def _brief_or_notify(board: Board, tracker: SeenTracker, event: HookEvent, reply: Reply) -> None:
     """Restore a resumed session's claims, then send a briefing or the new notifications."""
-    db, location, is_prompt = board.db, board.location, event.type == "prompt"
+    db, is_prompt = board.db, event.type == "prompt"
     confirm_edits = cache(lambda: briefing.confirm_edits(board))
     liveness.reap_dead_sessions(db, board.context)
     board.context.client.prefetch(confirm_edits)  # what follows cannot be done twice
     was_denied = briefing.clear_no_access(tracker)
-    lost, first = (
-        session_lifecycle.restore_claims(
-            db, board.context, board.actor, is_new_session=event.cause == "startup"
-        ),
-        None,
-    )
+    lost = session_lifecycle.restore_claims(board, is_new_session=event.cause == "startup")
+    first = None
     if token := is_prompt and handoff_prompt.find_token(event.prompt):
         from treadle.hooks.rotation import takeover
 
         first, lost = takeover.take_over_at_prompt(board, token)
     maintenance.catch_up(board, maintenance.MAX_BACKLOG_PER_HOOK)
     if is_prompt:
-        waking.record_prompt(db, location.project, board.actor, event.prompt)
+        waking.record_prompt(board, event.prompt)
     if is_prompt and not (lost or was_denied or first):
         _notify_at_prompt(board, tracker, reply)
         # One that started before `treadle init` is briefed at its first quiet prompt.
@@ -65,7 +61,7 @@ def _brief_or_notify(board: Board, tracker: SeenTracker, event: HookEvent, reply
         confirm_edits()
         briefing.write_briefing(board, lost, reply, first)
         tracker.mark_seen(["briefing"])
-        session_lifecycle.prune_old_sessions(db, location.project)
+        session_lifecycle.prune_old_sessions(db, board.project)
 
 
 def handle(board: Board, tracker: SeenTracker, event: HookEvent, reply: Reply) -> None:
@@ -81,8 +77,8 @@ def handle(board: Board, tracker: SeenTracker, event: HookEvent, reply: Reply) -
         from treadle.hooks.memory_recall import AutoRecall
 
         prompt = "" if waking.is_wake_prompt(event.prompt) else event.prompt
-        AutoRecall(db, board.context, tracker, reply).at_prompt(location, board.actor, prompt)
+        AutoRecall(board, tracker, reply).at_prompt(prompt)
     else:
         from treadle.hooks import background_reconcile
 
-        background_reconcile.start_if_due(board.context, location)
+        background_reconcile.start_if_due(board)

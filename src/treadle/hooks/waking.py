@@ -7,14 +7,14 @@ import time
 from collections.abc import Callable
 
 from treadle.agents import registration
-from treadle.agents.actors import OPERATOR, Actor
+from treadle.agents.actors import OPERATOR
 from treadle.approvals import access
 from treadle.board.model import Board
 from treadle.errors import Unavailable
 from treadle.hooks import notifications
 from treadle.hooks.reply import MAX_TOOL_BYTES, Reply
 from treadle.hosts.base import HookEvent, Host
-from treadle.mail import mailboxes, maintenance, messages
+from treadle.mail import mailboxes, maintenance
 from treadle.mail.mailboxes import Mailbox
 from treadle.projects import resolve
 from treadle.request.context import RequestContext
@@ -33,20 +33,22 @@ def is_wake_prompt(prompt: str) -> bool:
     return WAKE_PREFIX in prompt
 
 
-def record_prompt(db: Database, project: str, actor: Actor, prompt: str) -> None:
+def record_prompt(board: Board, prompt: str) -> None:
     """Dismiss the session's waiter. Only a person's prompt resets the count of wakes."""
-    mailbox = Mailbox(db, project, actor)
+    mailbox = Mailbox(board.db, board.project, board.actor)
     wakes = mailbox.wakes if is_wake_prompt(prompt) else 0
     if mailbox.waiter or wakes != mailbox.wakes:
-        with db.write(project, durable=False):
+        with board.db.write(board.project, durable=False):
             mailbox.update(waiter=None, wakes=wakes)
 
 
 def _may_wake(mailbox: Mailbox) -> bool:
     """Return whether new mail may wake the session. The operator's, a person's, always may."""
-    arrived = mailbox.unread_after(mailbox.told, _MAX_MESSAGES_CHECKED)
+    arrived = mailbox.unread_after(mailbox.last_notified, _MAX_MESSAGES_CHECKED)
     if mailbox.wakes < MAX_CONSECUTIVE_WAKES:
         return bool(arrived)
+    from treadle.mail import messages  # every prompt's hook loads this module
+
     return any(m.event.actor == OPERATOR for m in messages.by_ids(mailbox.db, arrived))
 
 
@@ -59,6 +61,7 @@ class MailWaiter:
         """Resume the waiter of this `name`, or without one register a new one over any other."""
         self.board, self.session, self.wake = board, session, wake
         self.previous_told = 0
+        """The mailbox's `last_notified` before the wake, for `undo_wake`."""
         self.name = name or os.urandom(8).hex()
         if name is None:
             with board.db.write(board.project, durable=False):
@@ -70,7 +73,7 @@ class MailWaiter:
     def is_active(self) -> bool:
         """Return whether this is still the waiter of a session that can be woken."""
         board = self.board
-        actor = registration.find_actor(board.db, self.board.context, self.session)
+        actor = registration.find_actor(board.db, board.context, self.session)
         if actor is None or actor.session != self.session or mailboxes.is_gone(actor):
             return False
         if actor.is_retired:  # and the mailbox that it waited on is its successor's
@@ -93,30 +96,29 @@ class MailWaiter:
                 reply.set_lines([TemplateLine(WAKE_PREFIX) + item.line], MAX_TOOL_BYTES)
                 item.mark_notified()
             before.update(waiter=None, wakes=before.wakes + 1)
-        self.previous_told = before.told
+        self.previous_told = before.last_notified
         try:
             self.wake(reply.text)
         except Unavailable:
-            self.undo_wake(before.told)
+            self.undo_wake(before.last_notified)
             raise
         return True
 
-    def undo_wake(self, told: int) -> None:
+    def undo_wake(self, last_notified: int) -> None:
         """Mark the mail as not announced after a failed wake, so that the next hook does it."""
         with self.board.db.write(self.board.project, durable=False):
-            self._mailbox().update(told=min(told, self._mailbox().told))
+            self._mailbox().update(told=min(last_notified, self._mailbox().last_notified))
 
 
 def wait(db: Database, context: RequestContext, host: Host, event: HookEvent) -> bool:
     """Poll until mail wakes the session (True), or the session moves on or ends (False)."""
     location = resolve.for_hook(db, event.cwd, context.home.folder)
-    session, parent = registration.SessionInfo(host.name, event.session).session, os.getppid()
+    session, parent = registration.session_id(host.name, event.session), os.getppid()
     actor = registration.find_actor(db, context, session)
     if location is None or actor is None:
         return False
-    waiter = MailWaiter(
-        Board(db, context, location, actor), session, lambda text: host.wake(event.session, text)
-    )
+    board = Board(db, context, location, actor)
+    waiter = MailWaiter(board, session, lambda text: host.wake(event.session, text))
     while os.getppid() == parent and db.is_current() and waiter.is_active():
         try:
             if not context.home.is_paused() and waiter.wake_if_mail_came():

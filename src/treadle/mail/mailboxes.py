@@ -33,7 +33,7 @@ class Mailbox:
         row = db.one(f"SELECT * FROM mailboxes WHERE {_THIS_MAILBOX}", *self._key)
         self.total: int = row["total"] if row else 0
         self.unread: int = row["unread"] if row else 0
-        self.told: int = row["told"] if row else 0
+        self.last_notified: int = row["told"] if row else 0
         """The number of the last delivery that a hook has announced."""
         self.wakes: int = row["wakes"] if row else 0
         """How often mail has woken the session since a person's last prompt."""
@@ -143,8 +143,8 @@ class Mailbox:
         sql = f"UPDATE mailboxes SET unread = unread - ? WHERE {_THIS_MAILBOX}"
         self.db.run(sql, len(marked), *self._key)
         self.db.run(
-            f"UPDATE messages SET open_until = 0 WHERE id IN {placeholders(marked)} AND "
-            "open_until != 0"
+            f"UPDATE messages SET open_until = 0 WHERE id IN {placeholders(marked)}"
+            " AND open_until != 0"
             " AND NOT EXISTS (SELECT 1 FROM requests WHERE message = messages.id)",
             *marked,
         )

@@ -23,7 +23,7 @@ _MAX_TITLE_CHARS = 120
 
 
 CLOCK_AUTHOR = Author("", "the clock")  # no handle has a space
-"""The author of what happens by itself."""
+"""The journal author of what happens automatically, such as a request's expiry."""
 
 
 def create(
@@ -168,11 +168,9 @@ def cancel(
         recipient = task.holder.id if task.holder else None
         text += f" {task.id} is no longer needed."
         _cancel_task(recipient_board, task, message)
-    to = (
-        sending.return_address(board.db, message.to_project, recipient)
-        if recipient
-        else MailAddress(message.to_project)
-    )
+    to = MailAddress(message.to_project)
+    if recipient:
+        to = sending.return_address(board.db, message.to_project, recipient)
     text += f"\n\n{why}" if why else ""
     # Whoever comes later never sees the request, and needs no word of its end.
     sending.send(board, to, text, kind="update", reply_to=message, open_until=0)

@@ -21,7 +21,7 @@ def record(db: Database, project: str, home: Home) -> None:
                 db.upsert("homes", key)
 
 
-def has_other(db: Database, project: str, context: RequestContext) -> bool:
+def has_other(db: Database, context: RequestContext, project: str) -> bool:
     """Return whether a home other than this one has written to the project."""
     machines = set(db.column("SELECT machine FROM homes WHERE project = ?", project))
     if not context.is_at_hub:  # a hub's own home counts only once it has written directly
@@ -41,4 +41,4 @@ def spans_machines(db: Database, project: str, context: RequestContext) -> bool:
     if context.home.database_url is None:
         return False
     clones = db.column("SELECT common FROM clones WHERE project = ?", project)
-    return any(map(checkouts.is_remote_path, clones)) or has_other(db, project, context)
+    return any(map(checkouts.is_remote_path, clones)) or has_other(db, context, project)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import Checkout, config_path
-from treadle.projects import homes, marker, resolve
+from treadle.projects import marker, resolve
 from treadle.projects.resolve import Clone, ProjectLocation
 from treadle.remote import binding
 from treadle.remote.checkouts import RemoteCheckoutRef
@@ -61,19 +61,18 @@ def _save(db: Database, location: ProjectLocation, clone: Clone, author: journal
     clone.read_row(db)
 
 
-def _add_machine_suffix(db: Database, clone: Clone, context: RequestContext) -> None:
+def _add_machine_suffix(db: Database, context: RequestContext, clone: Clone) -> None:
     """Give a clone a row of its own if another machine's may have the same path.
 
     Containers have their clones at one path.
     """
-    if (
-        clone.marker_entry
-        or clone.suffix
-        or clone.row is None
-        or isinstance(clone.checkout, RemoteCheckoutRef)
-    ):
+    if clone.marker_entry or clone.suffix or isinstance(clone.checkout, RemoteCheckoutRef):
         return
-    if context.home.database_url and homes.has_other(db, clone.row["project"], context):
+    if clone.row is None or not context.home.database_url:
+        return
+    from treadle.projects import homes  # hooks load this module, and most use SQLite
+
+    if homes.has_other(db, context, clone.row["project"]):
         with suppress(OSError):
             clone.suffix = f"#{binding.machine_id(context.home)}"
             clone.read_row(db)
@@ -90,10 +89,9 @@ def refresh(
     clone = location.clone
     if clone is None:
         return
-    _add_machine_suffix(db, clone, context)
-    if clone.row is None or any(
-        clone.row[k] != v for k, v in _clone_columns(location, clone).items()
-    ):
+    _add_machine_suffix(db, context, clone)
+    columns = _clone_columns(location, clone)
+    if clone.row is None or any(clone.row[name] != value for name, value in columns.items()):
         with db.write(location.project):
             _save(db, location, clone, author)
     elif clone.marker_entry and clone.marker_entry["store"] == db.location:
@@ -151,7 +149,7 @@ def init(
         location = resolve.in_project(db, clone, project)
         assert location is not None
         moved_projects.require_not_moved(location.row)
-        _add_machine_suffix(db, clone, context)
+        _add_machine_suffix(db, context, clone)
         # Before the commit, so that a second `init` racing this one finds the same project.
         _write_marker(db, location, clone)
     refresh(db, location, context, author)

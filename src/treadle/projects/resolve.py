@@ -188,12 +188,8 @@ def find(
 
 def for_hook(db: Database, cwd: str, home: str) -> ProjectLocation | None:
     """Find a hook's project. Hooks have no --project, and use the last valid config."""
-    return find(
-        db,
-        superprojects.locate_checkout(cwd, home),
-        os.environ.get("TREADLE_PROJECT"),
-        forgiving=True,
-    )
+    checkout = superprojects.locate_checkout(cwd, home)
+    return find(db, checkout, os.environ.get("TREADLE_PROJECT"), forgiving=True)
 
 
 def not_found_error(

@@ -19,9 +19,9 @@ def project_roots(db: Database, project: str) -> set[str]:
 def clone_roots(root: str | None) -> set[str]:
     """Return the root of every worktree of the clone that has this one."""
     checkout = layout.find_checkout(root, "") if root else None
-    return (
-        {checkout.main_root(), *layout.linked_worktrees(checkout.common_dir)} if checkout else set()
-    )
+    if checkout is None:
+        return set()
+    return {checkout.main_root(), *layout.linked_worktrees(checkout.common_dir)}
 
 
 def root_aliases(root: str, folder: str) -> set[str]:

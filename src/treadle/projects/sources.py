@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from typing import Any
 
 from treadle.errors import BadInput, Refused
 from treadle.git.layout import Checkout, normalise_remote
@@ -19,6 +20,12 @@ def _unresolved_error(part: str, cause: str, hint: str) -> Refused:
     )
 
 
+def _names_of(clone: Any) -> set[str]:
+    """Return the names by which a source may refer to a row of `clones`, in lower case."""
+    folders = checkouts.strip_prefix(clone["main"]), os.path.basename(clone["main"])
+    return {name.lower() for name in (clone["repository"], *folders, clone["origin"]) if name}
+
+
 def _find_repository(
     db: Database, context: RequestContext, location: ProjectLocation, named: str
 ) -> tuple[str, list[str]]:
@@ -28,21 +35,7 @@ def _find_repository(
     own = checkouts.strip_prefix(root)
     spellings = {named.lower(), normalise_remote(named, own).lower()}
     spellings |= {normalise_remote(f"https://{host}{named}") for host in ("", "github.com/")}
-    matches = [
-        row["repository"]
-        for row in clones
-        if spellings
-        & {
-            name.lower()
-            for name in (
-                row["repository"],
-                checkouts.strip_prefix(row["main"]),
-                os.path.basename(row["main"]),
-                row["origin"],
-            )
-            if name
-        }
-    ]
+    matches = [row["repository"] for row in clones if spellings & _names_of(row)]
     if spellings & {location.project.lower(), own.lower(), os.path.basename(own).lower()}:
         matches.append(location.repository)
     if not matches:
@@ -78,9 +71,8 @@ def resolve(db: Database, context: RequestContext, location: ProjectLocation, so
         )
     repository, folders = _find_repository(db, context, location, match[1])
     path, row = match[2].replace("\\", "/"), match[3]
-    context.client.call(
-        row_in_file, [context.client.checkout_at(folder) for folder in folders], path, row
-    )
+    found = [context.client.checkout_at(folder) for folder in folders]
+    context.client.call(row_in_file, found, path, row)
     return f"{repository}:{posixpath.normpath(path)}#{row}"
 
 

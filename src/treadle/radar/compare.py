@@ -61,7 +61,7 @@ class _Side:
 
 
 def _conflict_candidates(
-    sides: list[_Side], shared: set[str], files: Callable[[set[str]], dict[str, TreeEntry]]
+    sides: list[_Side], shared: set[str], list_files: Callable[[set[str]], dict[str, TreeEntry]]
 ) -> tuple[set[str], dict[str, TreeEntry]]:
     """Return the paths that could conflict, and files that show that their folders remain."""
     paths, at_risk = set(shared), dict[str, TreeEntry]()
@@ -70,7 +70,7 @@ def _conflict_candidates(
         paths |= in_the_way | _below(other.added, in_the_way)
         # Git follows a folder that one side moved away, and objects to what the other put in it.
         emptied = _parent_folders(one.deleted) & other.folders_added_to
-        inside = files(emptied) if emptied else {}
+        inside = list_files(emptied) if emptied else {}
         at_risk |= inside
         orphaned = _below(other.added, emptied - _parent_folders(set(inside) - one.deleted))
         if orphaned or one.deleted & shared:  # any new file could be where a deleted one went
@@ -156,7 +156,7 @@ def compare(
     other: Snapshot,
     digest_state: Callable[[Iterable[str]], str],
     is_ignored: Callable[[str], bool],
-    answers: dict[object, bytes],
+    git_cache: dict[object, bytes],
 ) -> Comparison:
     """Find the files that two snapshots both changed, and those that would conflict.
 
@@ -168,17 +168,17 @@ def compare(
             return Comparison(unchecked={cause: []})
         if not (snapshot.head or snapshot.changes):
             return Comparison(state=digest_state([]))
-    history = SharedHistory(one.reader, other.worktree.checkout, answers)
+    history = SharedHistory(one.reader, other.worktree.checkout, git_cache)
     bases = history.merge_bases(one.head, other.head) if one.head and other.head else []
     if not bases:
         return Comparison(unchecked={"they have no commit in common": []})
 
-    def files(folders: set[str]) -> dict[str, TreeEntry]:
+    def list_files(folders: set[str]) -> dict[str, TreeEntry]:
         return history.list_files(bases[0], folders - _below(folders, folders))
 
     sides = [_Side(snapshot, history, bases) for snapshot in (one, other)]
     shared = sides[0].paths & sides[1].paths
-    paths, kept = _conflict_candidates(sides, shared, files)
+    paths, kept = _conflict_candidates(sides, shared, list_files)
     if all(map(is_ignored, paths)):
         return Comparison(state=digest_state([]))
     state = digest_state(paths)  # before the files are read, so that no edit meanwhile is missed

@@ -62,7 +62,7 @@ class Scan:
         if self._sweeps is None:
             return Snapshot(worktree, reader, reader.status(), self._trunks[clone])
         found = [each for roots, each in self._earlier.items() if worktree.root in roots]
-        known = set(worktree.editors).union(*(finding.read for finding in found))
+        known = set(worktree.editors).union(*(each.read for each in found))
         sweep = self._sweeps[worktree.root]
         status = snapshots.read_status_in_slices(reader, sweep, known, self._reading_time)
         return Snapshot(worktree, reader, status, self._trunks[clone])
@@ -107,5 +107,5 @@ class Scan:
         done, _ = wait(compared, self._deadline - time.monotonic() + _CLEANUP_SECONDS)
         pool.shutdown(wait=False, cancel_futures=True)
         timed_out = Comparison(unchecked={OUT_OF_TIME: []})
-        findings = [future.result() if future in done else timed_out for future in compared]
-        return list(zip(pairs, findings, strict=True))
+        comparisons = [future.result() if future in done else timed_out for future in compared]
+        return list(zip(pairs, comparisons, strict=True))

@@ -115,8 +115,7 @@ def read_status_in_slices(
     """Look for changes for so many seconds. If that is not enough, read the `known` ones."""
     if not sweep.is_resting and (whole := _advance(reader, sweep, seconds)):
         return whole
-    status = reader.status(
-        _limit_pathspecs({*sweep.paths, *known}) or [".git"]
-    )  # which matches nothing
+    pathspecs = _limit_pathspecs({*sweep.paths, *known}) or [".git"]  # which matches nothing
+    status = reader.status(pathspecs)
     sweep.paths = sorted(status.codes)
     return status

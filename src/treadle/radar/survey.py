@@ -56,9 +56,8 @@ def scan_pairs(
     by_root = {side.root: advanced[number] for number, side in by_index.items()} if sweeps else None
     scan = Scan(time.monotonic() + seconds, earlier, by_root)
     results = zip(pairs, scan.run([(by_index[a], by_index[b]) for a, b, _ in pairs]), strict=True)
-    return [(a, b, _as_tuple(each)) for (a, b, _), (_, each) in results], [
-        *map(_as_tuple, advanced)
-    ]
+    compared = [(a, b, _as_tuple(each)) for (a, b, _), (_, each) in results]
+    return compared, [*map(_as_tuple, advanced)]
 
 
 def _scan(
@@ -73,24 +72,18 @@ def _scan(
     sides = sorted({side for pair in pairs for side in pair}, key=lambda side: side.root)
     numbered = [(sides.index(one), sides.index(other)) for one, other in pairs]
     previous = [earlier.get(records.pair_key(pair)) for pair in pairs]
-    findings, advanced = context.client.call(
+    ignored = {side: (personal | side.config).get("radar.ignore", []) for side in sides}
+    compared, advanced = context.client.call(
         scan_pairs,
         [side.checkout for side in sides],
-        sides=[
-            (
-                [*side.editors],
-                side.has_active_agent,
-                (personal | side.config).get("radar.ignore", []),
-            )
-            for side in sides
-        ],
+        sides=[([*side.editors], side.has_active_agent, ignored[side]) for side in sides],
         pairs=[(*both, _as_tuple(last)) for both, last in zip(numbered, previous, strict=True)],
         sweeps=None if sweeps is None else [_as_tuple(sweeps[side.root]) for side in sides],
         seconds=deadline - time.monotonic(),
     )
     if sweeps is not None:
         sweeps |= {side.root: Sweep(*sweep) for side, sweep in zip(sides, advanced, strict=False)}
-    found = {(one, other): Comparison(*finding) for one, other, finding in findings}
+    found = {(one, other): Comparison(*fields) for one, other, fields in compared}
     timed_out = Comparison(unchecked={OUT_OF_TIME: []})
     return [(pair, found.get(both, timed_out)) for pair, both in zip(pairs, numbered, strict=True)]
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # An agent that has moved on is still responsible for a conflict that it left, and for a worktree
 # that nobody else has been seen in.
-_SEEN = (
+_AGENTS_SEEN = (
     "SELECT worktree, actor, 1 AS is_there FROM presence WHERE project = ? AND worktree IS NOT NULL"
     " UNION SELECT worktree, actor, 0 FROM footprints WHERE project = ?"
     " UNION SELECT worktree, actor, 0 FROM conflicts WHERE project = ?"
@@ -111,12 +111,12 @@ def _locate(
 
 def find_pairs(db: Database, context: RequestContext, project: str) -> list[Pair]:
     """Return every two worktrees of one repository that are not the same agent's alone."""
-    roots = db.column(f"SELECT DISTINCT worktree FROM ({_SEEN}) seen", *[project] * 4)
+    roots = db.column(f"SELECT DISTINCT worktree FROM ({_AGENTS_SEEN}) seen", *[project] * 4)
     roots = sorted(filter(context.client.owns_path, roots))
     worktrees = _locate(db, context, project, roots) if roots[1:] else {}
     if len(worktrees) < 2:
         return []
-    sql = f"SELECT * FROM ({_SEEN}) seen JOIN actors ON id = actor ORDER BY seen_at DESC"
+    sql = f"SELECT * FROM ({_AGENTS_SEEN}) seen JOIN actors ON id = actor ORDER BY seen_at DESC"
     for row in db.query(sql, *[project] * 4):
         if (worktree := worktrees.get(row["worktree"])) and row["id"] != OPERATOR:
             actor = worktree.agents.setdefault(row["id"], Actor(row))

@@ -1,1 +1,1 @@
-"""Remote clients: their tokens, their connection to a hub, and the hub's calls to them."""
+"""Remote clients: their tokens, their checkouts, and how they find and reach a hub."""

@@ -1,7 +1,6 @@
 """Browser sign-in: a link that works once, and the session that it becomes.
 
-Both stand for a token, and stop working with it. They are in the store so that any hub accepts
-them.
+Both stand for a token, and stop working with it. They are in the store, so any hub accepts them.
 """
 
 from treadle.platform import system

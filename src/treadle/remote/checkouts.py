@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class RemoteCheckoutRef(Checkout):
-    """Only its root is known, so it is good for nothing but passing to a client call."""
+    """A checkout of which only the root is known. It can only be passed to a client call."""
 
     def __init__(self, root: str) -> None:
         self.root, self.has_git = root, True

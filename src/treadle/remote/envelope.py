@@ -19,10 +19,10 @@ ShortText = Annotated[str, Meta(max_length=500, pattern=f"^{_STORABLE}")]
 Path = Annotated[str, Meta(max_length=1_500, pattern=f"^{_STORABLE}")]
 File = Annotated[str, Meta(min_length=1, max_length=1_500, pattern=f"^{_STORABLE}")]
 Folder = Annotated[str, Meta(max_length=1_500, pattern=rf"^{_STORABLE}(\w:)?[/\\]")]
-ProcessToken = Annotated[
+ProcessIdentity = Annotated[
     str, Meta(max_length=500, pattern=rf"^{_STORABLE}.*\|[0-9]{{1,9}}\|[^|]*$")
 ]
-HostProcess = tuple[ProcessToken, bool] | None
+HostProcess = tuple[ProcessIdentity, bool] | None
 """A host's process, and whether it serves many sessions."""
 
 
@@ -53,11 +53,11 @@ class MachineInfo(Struct):
     variables: dict[str, ShortText]
     settings: dict[str, Any]
     """The caller's personal settings."""
-    process: ProcessToken | None
-    ancestors: Annotated[list[ProcessToken], Meta(max_length=200)]
+    process: ProcessIdentity | None
+    ancestors: Annotated[list[ProcessIdentity], Meta(max_length=200)]
     hosts: dict[str, tuple[HostProcess, HostProcess]]
     """Each host's process as a hook or a shell finds it, and as a direct child does."""
-    client: tuple[ShortText, ProcessToken | None, ShortText] | None = None
+    client: tuple[ShortText, ProcessIdentity | None, ShortText] | None = None
     """The MCP client whose shell the caller is: its name, its server, and its TREADLE_AGENT."""
 
 

@@ -47,18 +47,11 @@ class HubFiles:
 
     def __init__(self, home: Home) -> None:
         self.home = home
-        (
-            self.info,
-            self.token,
-            self.lock,
-            self.log,
-            self._control_lock,
-            self._lease,
-            self._held_off,
-        ) = (
-            os.path.join(home.folder, f"hub{suffix}")
-            for suffix in (".json", "-token", ".lock", ".log", "-turn.lock", "-lease", "-held-off")
-        )
+        stem = os.path.join(home.folder, "hub")
+        self.info, self.token = f"{stem}.json", f"{stem}-token"
+        self.lock, self.log = f"{stem}.lock", f"{stem}.log"
+        self._control_lock = f"{stem}-turn.lock"
+        self._lease, self._held_off = f"{stem}-lease", f"{stem}-held-off"
 
     def read(self) -> HubInfo | None:
         try:

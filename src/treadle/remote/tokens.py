@@ -95,10 +95,9 @@ class Token:
 
 
 def format_lifetime(milliseconds: int) -> str:
-    """Put a lifetime in words. `age` would round 90 days down to 12 weeks."""
-    return (
-        plural(milliseconds // DAY, "day") if milliseconds >= DAY else format_duration(milliseconds)
-    )
+    """Format a lifetime. `format_duration` alone would round 90 days down to 12 weeks."""
+    days = milliseconds // DAY
+    return plural(days, "day") if days > 0 else format_duration(milliseconds)
 
 
 def new_secret() -> str:

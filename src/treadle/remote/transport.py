@@ -22,7 +22,7 @@ RETRYABLE_CODES = ("hub_unavailable", "worker_unavailable", "store_unavailable")
 """The codes of failures that are worth a retry, and that leave a write in doubt."""
 _MAX_REPLY_BYTES = 256_000_000
 _RETRY_DELAYS = (0.0, 0.2, 0.6)
-"""Seconds before each further try. The first is for a connection that the hub had closed."""
+"""Seconds before each retry. The first is for a connection that the hub had closed."""
 _IF_SANDBOXED = "If your commands run in a sandbox with no network, use Treadle's MCP tools."
 
 
@@ -31,8 +31,8 @@ class _TimedOut(Unavailable):
 
 
 def _is_transient(error: Exception) -> bool:
-    may_pass = isinstance(error, Unavailable) and error.code in RETRYABLE_CODES
-    return may_pass and not isinstance(error, _TimedOut)
+    is_retryable = isinstance(error, Unavailable) and error.code in RETRYABLE_CODES
+    return is_retryable and not isinstance(error, _TimedOut)
 
 
 def _invalid_url_error() -> BadInput:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     R = TypeVar("R")
 
 HostProcess = tuple[str, bool] | None
-"""A host's process token, and whether that process serves many sessions."""
+"""A host's process identity, and whether that process serves many sessions."""
 
 CLIENT_CALLS = {
     "globs_of": "treadle.claims.touches",
@@ -84,11 +84,11 @@ class ClientMachine:
         return ""
 
     def process(self) -> str | None:
-        """Return the caller's process token."""
+        """Return the identity of the caller's process."""
         return None
 
     def ancestors(self) -> list[str]:
-        """Return the tokens of the caller's ancestor processes, nearest first."""
+        """Return the identities of the caller's ancestor processes, nearest first."""
         return []
 
     def has_ancestor(self, process: str) -> bool:

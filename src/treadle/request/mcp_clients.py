@@ -167,10 +167,9 @@ def _is_operators_program(servers: list[dict[str, Any]], *, used_shell: bool) ->
 def _has_own_handle(found: McpClient, client: Process) -> bool:
     """Return whether TREADLE_AGENT was set for this command, not for the client or server."""
     own = os.environ.get("TREADLE_AGENT")
-    return bool(own) and own not in (
-        found[2],
-        inspection.environment(client.pid).get("TREADLE_AGENT"),
-    )
+    if not own or own == found[2]:
+        return False
+    return own != inspection.environment(client.pid).get("TREADLE_AGENT")
 
 
 def _is_sibling(record: dict[str, Any], ancestors: list[Process]) -> bool:

@@ -11,6 +11,7 @@ from treadle.hosts.base import HookEvent, Host
 from treadle.projects import superprojects
 
 _MAX_FILES = 200
+_UNSTASHING_WORDS = ("stash pop", "stash apply", "--autostash")
 
 
 def _is_in_project(checkout: Checkout) -> bool:
@@ -21,9 +22,8 @@ def _is_in_project(checkout: Checkout) -> bool:
 def _group_by_checkout(files: list[str], home: Home) -> list[tuple[Checkout, list[str]]]:
     found: dict[str, tuple[Checkout, list[str]]] = {}
     for group in guard.group_by_folder(files):
-        if checkout := next(
-            filter(_is_in_project, layout.enclosing_checkouts(group[0], home.folder)), None
-        ):
+        enclosing = layout.enclosing_checkouts(group[0], home.folder)
+        if checkout := next(filter(_is_in_project, enclosing), None):
             _, paths = found.setdefault(checkout.root, (checkout, []))
             paths += filter(None, map(checkout.relative_path, group))
     return list(found.values())
@@ -37,9 +37,8 @@ def _shell_checkouts(event: HookEvent, home: Home) -> list[Checkout]:
         return []
     found: dict[str, Checkout] = {}
     for path in [event.cwd, *shell_heuristics.outside_paths(event.command, event.cwd)]:
-        if (checkout := superprojects.locate_checkout(path, home.folder)) and _is_in_project(
-            checkout
-        ):
+        checkout = superprojects.locate_checkout(path, home.folder)
+        if checkout and _is_in_project(checkout):
             found.setdefault(checkout.root, checkout)
     return list(found.values())
 
@@ -69,9 +68,9 @@ class ActivityRecorder:
         is_turn_event = not (event.type.endswith("_tool") or event.subagent)
         self.checkouts = _shell_checkouts(event, home) if event.command or is_turn_event else []
 
-    def _log_shell(self, kind: str) -> None:
+    def _log_shell(self, kind: str, path: str = "") -> None:
         for checkout in self.checkouts:
-            activity_log.append(checkout, self.session, kind)
+            activity_log.append(checkout, self.session, kind, [path])
 
     def _save_authors(self, checkout: Checkout, paths: list[str] | None) -> None:
         """Save who made others' shell edits, before the coming change hides their times.
@@ -90,9 +89,7 @@ class ActivityRecorder:
             authorship.save(checkout, log, self.session, self.seconds_for_git)
 
     def _restore_authors(self) -> None:
-        if any(
-            words in self.event.command for words in ("stash pop", "stash apply", "--autostash")
-        ):
+        if any(words in self.event.command for words in _UNSTASHING_WORDS):
             from treadle.hooks.guard import authorship
 
             for checkout in self.checkouts:
@@ -135,7 +132,5 @@ class ActivityRecorder:
             if self.checkouts:
                 self._log_removals()
                 self._log_shell(activity_log.BEGIN)
-            for checkout in self.checkouts if self.event.is_background else []:
-                activity_log.append(
-                    checkout, self.session, activity_log.BEGIN, [activity_log.BACKGROUND]
-                )
+            if self.event.is_background:
+                self._log_shell(activity_log.BEGIN, activity_log.BACKGROUND)

@@ -36,9 +36,8 @@ def _attribute_changes(
 
 def save(checkout: Checkout, log: ActivityLog, session: str, seconds: float) -> None:
     """Attribute the shell commands' changes so far, and trim the log if it is long."""
-    _attribute_changes(
-        checkout, log.last_saved() - activity_log.CLOCK_SLACK, log.shell_author, seconds
-    )
+    since = log.last_saved() - activity_log.CLOCK_SLACK
+    _attribute_changes(checkout, since, log.shell_author, seconds)
     if log.is_long():
         activity_log.trim(checkout)
     activity_log.append(checkout, session, activity_log.END, [activity_log.SAVED])

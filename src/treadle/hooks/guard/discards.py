@@ -71,10 +71,8 @@ class _EditOwners:
         return [a for a in actors.by_ids(self._board.db, here).values() if a.liveness() != LAPSED]
 
     def _is_holder_here(self, task: Task) -> bool:
-        return task.holder is not None and self._worktree_by_actor.get(task.holder.id) in (
-            None,
-            self._root,
-        )
+        holder = task.holder
+        return holder is not None and self._worktree_by_actor.get(holder.id) in (None, self._root)
 
     def _find_risks(self, steps: list[ToolStep], session: str) -> list[Risk]:
         me, db = self._board.actor.id, self._board.db
@@ -84,24 +82,14 @@ class _EditOwners:
         patterns = [glob for task in claims for glob in task.touches]
         if not self._is_callers_checkout and self._other_agents_here():
             patterns = [_ALL_PATHS]
-        checkout = self._board.location.checkout
+        call, checkout = self._board.context.client.call, self._board.location.checkout
+        find = risk_analysis.files_at_risk
         try:
-            return self._board.context.client.call(
-                risk_analysis.files_at_risk,
-                checkout,
-                steps,
-                session,
-                known,
-                patterns,
-                seconds=db.timeout,
-            )
+            return call(find, checkout, steps, session, known, patterns, seconds=db.timeout)
         except Unavailable:  # "could not check" is not "harmless"
             reserved = [glob for t in claims if self._is_holder_here(t) for glob in t.touches]
-            unknown = [
-                risk
-                for risk in risk_analysis.possible_risks(steps, [_ALL_PATHS])
-                if risk[1] != COMMIT
-            ]
+            anywhere = risk_analysis.possible_risks(steps, [_ALL_PATHS])
+            unknown = [risk for risk in anywhere if risk[1] != COMMIT]
             return risk_analysis.possible_risks(steps, known + reserved) or unknown
 
     def _drop_stale_footprints(self, risks: list[Risk]) -> None:
@@ -110,9 +98,8 @@ class _EditOwners:
         at_risk = [f for risk in risks for f in self._footprints.get(risk[0], [])]
         head = checkout and checkout.head()
         older = [f for f in at_risk if f.head != head] if any(risk[2] for risk in risks) else []
-        for footprint in set(older).difference(
-            footprints.confirm(board.db, self._board.context, board.project, older)
-        ):
+        confirmed = footprints.confirm(board.db, board.context, board.project, older)
+        for footprint in set(older).difference(confirmed):
             self._footprints[footprint.path].remove(footprint)
 
     def _holders(self, risk: Risk, is_own_change: bool) -> Iterator[Actor]:
@@ -148,9 +135,8 @@ class _EditOwners:
         """Yield each other agent's edits that these steps would discard or commit."""
         me, risks = self._board.actor, self._find_risks(steps, session)
         self._drop_stale_footprints(risks)
-        known = late_edits.actors_by_session(
-            self._board.db, {each for risk in risks for each in risk[3]}
-        )
+        sessions = {each for risk in risks for each in risk[3]}
+        known = late_edits.actors_by_session(self._board.db, sessions)
         known.setdefault(session, me)
         own_claims = self._board.own_tasks() if risks else []
         for risk in risks:
@@ -180,14 +166,13 @@ def check(
     reply: Reply,
 ) -> None:
     """Refuse a call that would lose others' edits, unless it was refused before."""
-    db, unseen = hook.db, []
+    unseen: list[_Loss] = []
     for location, steps in hook.risky_steps(event):
         root = location.checkout.root if location.checkout else ""
         is_callers = bool(here and here.checkout and here.checkout.root == root)
-        owners = _EditOwners(Board(db, hook.context, location, actor), root, is_callers=is_callers)
-        unseen += [
-            x for x in owners.find_losses(steps, session) if not tracker.has_seen(x.topics[-1])
-        ]
+        owners = _EditOwners(hook.board_for(location, actor), root, is_callers=is_callers)
+        losses = owners.find_losses(steps, session)
+        unseen += [loss for loss in losses if not tracker.has_seen(loss.topics[-1])]
     if not unseen:
         return
     names = [x.owner.handle + " (gone now)" * (x.owner.liveness() == LAPSED) for x in unseen]
@@ -195,9 +180,7 @@ def check(
     later = TemplateLine(" If you do mean it, try again when the store can be written.")
     reply.set_lines([TemplateLine("Refused: ") + line + later], MAX_TOOL_BYTES, deny=True)
     with suppress(Unavailable):
-        tracker.mark_seen(
-            [topic for loss in unseen for topic in loss.topics], timeout=SHORT_TIMEOUT
-        )
+        tracker.mark_seen([topic for loss in unseen for topic in loss.topics], SHORT_TIMEOUT)
         again = TemplateLine(" If you do mean it, repeat the call and it will go through.")
         reply.set_lines([TemplateLine("Refused once: ") + line + again], MAX_TOOL_BYTES, deny=True)
 
@@ -209,9 +192,7 @@ def forget_discarded(hook: HookContext, event: HookEvent) -> None:
     for location, steps in hook.risky_steps(event):
         root = location.checkout and location.checkout.root
         edits = footprints.select(hook.db, location.project, "worktree = ?", root)
-        reached = {
-            risk[0] for risk in risk_analysis.possible_risks(steps, [edit.path for edit in edits])
-        }
-        footprints.confirm(
-            hook.db, hook.context, location.project, [e for e in edits if e.path in reached]
-        )
+        risks = risk_analysis.possible_risks(steps, [edit.path for edit in edits])
+        reached = {risk[0] for risk in risks}
+        at_risk = [edit for edit in edits if edit.path in reached]
+        footprints.confirm(hook.db, hook.context, location.project, at_risk)

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 from treadle.agents.actors import LAPSED, Actor
-from treadle.board.model import Board, Task
+from treadle.board.model import Task
 from treadle.claims import footprints, guard
 from treadle.claims.footprints import Footprint
 from treadle.errors import Unavailable
@@ -14,9 +14,12 @@ from treadle.git import layout
 from treadle.hooks.reply import MAX_TOOL_BYTES, Reply, SeenTracker
 from treadle.projects import resolve, superprojects
 from treadle.projects.resolve import ProjectLocation
-from treadle.request.context import RequestContext
 from treadle.store.database import SHORT_TIMEOUT, Database
 from treadle.util.text import TemplateLine, abbreviate_list, format_duration
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.hooks.hook_context import HookContext
 
 EditTargets = list[tuple[ProjectLocation, list[str]]]
 """Edited files, grouped by their checkout, which need not be the one that the agent is in."""
@@ -39,9 +42,9 @@ def group_by_checkout(
 
     A repository in no project belongs to the one around it, and so does any submodule.
     """
-    locations: dict[str, ProjectLocation | None] = (
-        {here.checkout.root: here} if here and here.checkout else {}
-    )
+    locations: dict[str, ProjectLocation | None] = {}
+    if here and here.checkout:
+        locations[here.checkout.root] = here
     paths: dict[str, list[str]] = {}
     for group in guard.group_by_folder(files):
         for checkout in layout.enclosing_checkouts(group[0], home):
@@ -98,28 +101,21 @@ def _topic(footprint: Footprint) -> str:
     return f"edits {footprint.actor.id} {footprint.since} {footprint.path}"
 
 
-def _watch_reservations(
-    db: Database, location: ProjectLocation, actor: Actor, tasks: set[int]
-) -> None:
+def _watch_reservations(db: Database, project: str, actor: Actor, tasks: set[int]) -> None:
     """Have a refused agent alerted when these tasks' reservations end."""
     if tasks and actor.session:
         from treadle.board import alerts
 
-        with (
-            suppress(Unavailable),
-            db.write(location.project, durable=False, timeout=SHORT_TIMEOUT),
-        ):
+        with suppress(Unavailable), db.write(project, durable=False, timeout=SHORT_TIMEOUT):
             for task in tasks:
-                alerts.watch(db, location.project, task, actor.id)
+                alerts.watch(db, project, task, actor.id)
 
 
 def refuse_reserved(
-    db: Database, context: RequestContext, actor: Actor, targets: EditTargets, reply: Reply
+    hook: HookContext, actor: Actor, targets: EditTargets, reply: Reply
 ) -> list[list[Task]]:
     """Refuse an edit to reserved files. Return others' claims with paths, for each target."""
-    claims = [
-        guard.others_path_claims(Board(db, context, location, actor)) for location, _ in targets
-    ]
+    claims = [guard.others_path_claims(hook.board_for(location, actor)) for location, _ in targets]
     reserved = [
         guard.reserved_paths(tasks, paths)
         for (_, paths), tasks in zip(targets, claims, strict=True)
@@ -127,21 +123,17 @@ def refuse_reserved(
     if any(reserved):
         from treadle.agents import liveness
 
-        if liveness.reap_dead_sessions(db, context):
-            return refuse_reserved(db, context, actor, targets, reply)
-        reply.set_lines(
-            _refusal_lines([each for pairs in reserved for each in pairs]),
-            MAX_TOOL_BYTES,
-            deny=True,
-        )
+        if liveness.reap_dead_sessions(hook.db, hook.context):
+            return refuse_reserved(hook, actor, targets, reply)
+        lines = _refusal_lines([each for pairs in reserved for each in pairs])
+        reply.set_lines(lines, MAX_TOOL_BYTES, deny=True)
         for (location, _), pairs in zip(targets, reserved, strict=True):
-            _watch_reservations(db, location, actor, {task.num for _, task in pairs})
+            _watch_reservations(hook.db, location.project, actor, {task.num for _, task in pairs})
     return claims
 
 
 def warn_of_overlaps(
-    db: Database,
-    context: RequestContext,
+    hook: HookContext,
     actor: Actor,
     tracker: SeenTracker,
     targets: EditTargets,
@@ -151,11 +143,9 @@ def warn_of_overlaps(
     """Warn once of each overlap with others' declared paths and uncommitted edits."""
     warnings: dict[str, TemplateLine] = {}
     for (location, paths), tasks in zip(targets, claims, strict=True):
-        others_edits = footprints.list_others(db, location, actor, paths)
-        others_edits = [
-            footprint for footprint in others_edits if not tracker.has_seen(_topic(footprint))
-        ]
-        for footprint in footprints.confirm(db, context, location.project, others_edits):
+        others = footprints.list_others(hook.db, location, actor, paths)
+        unseen = [footprint for footprint in others if not tracker.has_seen(_topic(footprint))]
+        for footprint in footprints.confirm(hook.db, hook.context, location.project, unseen):
             warnings[_topic(footprint)] = _uncommitted_edit_warning(location, footprint)
         for path in paths:
             for task in guard.claims_on(tasks, path):
@@ -166,8 +156,8 @@ def warn_of_overlaps(
         tracker.mark_seen(list(warnings)[:shown])
 
 
-def record(db: Database, context: RequestContext, actor: Actor, targets: EditTargets) -> None:
+def record(hook: HookContext, actor: Actor, targets: EditTargets) -> None:
     """Record the edited files as the actor's footprints."""
     for location, paths in targets:
-        with db.write(location.project, durable=False):
-            footprints.record(db, context, location, actor, paths)
+        with hook.db.write(location.project, durable=False):
+            footprints.record(hook.db, hook.context, location, actor, paths)

@@ -36,9 +36,8 @@ def alert_overwrite(board: Board, reserved: list[tuple[str, Task]]) -> None:
         facts = {"reserved_for": task.id, "holder": task.holder.handle, "paths": paths}
         seq = journal.append(board.db, board.project, board.author, "agent.overwrite", facts)
         alerts.post(board, task, seq, {task.holder.id: "overwritten"})
-        holders_board = Board(
-            board.db, board.context, board.location, task.holder
-        )  # an author gets no alert
+        # From the holder's board, since no alert goes to the actor that posts it.
+        holders_board = Board(board.db, board.context, board.location, task.holder)
         alerts.post(holders_board, task, seq, {board.actor.id: "overwrote"})
 
 
@@ -54,39 +53,32 @@ def flush_pending(db: Database, context: RequestContext, location: ProjectLocati
 
 
 def record_pending(
-    db: Database,
-    context: RequestContext,
-    location: ProjectLocation,
-    pending_edits: list[PendingEdits],
+    db: Database, context: RequestContext, location: ProjectLocation, pending: list[PendingEdits]
 ) -> bool:
     """Store pending edits as footprints, and alert whoever reserved the files.
 
     Returns False if the store is busy.
     """
     try:
-        _record(db, context, location, pending_edits)
+        _record(db, context, location, pending)
     except Unavailable:
         return False
     return True
 
 
 def _record(
-    db: Database,
-    context: RequestContext,
-    location: ProjectLocation,
-    pending_edits: list[PendingEdits],
+    db: Database, context: RequestContext, location: ProjectLocation, pending: list[PendingEdits]
 ) -> None:
-    sessions = {edits[0] for edits in pending_edits}
+    sessions = {edits[0] for edits in pending}
     known = actors_by_session(db, sessions)
     for session in sessions - set(known):
         known[session] = registration.register_session(
             db, context, SessionInfo.from_session_id(session), timeout=SHORT_TIMEOUT
         )
     with db.write(location.project, durable=False, timeout=SHORT_TIMEOUT):
-        for session, worktree, head, paths, needs_alert in pending_edits:
-            if (board := Board(db, context, location, known[session])).actor.belongs_to_caller(
-                context
-            ):
+        for session, worktree, head, paths, needs_alert in pending:
+            board = Board(db, context, location, known[session])
+            if board.actor.belongs_to_caller(context):
                 footprints.record_in_worktree(db, location, worktree, head, board.actor, paths)
                 claims = guard.others_path_claims(board) if needs_alert else []
                 alert_overwrite(board, guard.reserved_paths(claims, paths))

@@ -32,9 +32,8 @@ def _refuse_edit(recorder: ActivityRecorder, cause: str) -> TemplateLine | None:
         for each in _others_reservations(checkout, recorder.session):
             if reserved := [*filter(each.covers, paths)]:
                 template = "Edit refused: «{}» is reserved by {} for {}. Work on other files."
-                return TemplateLine(
-                    template, abbreviate_list(reserved), each.holder, each.task
-                ) + _stale_data_note(cause)
+                line = TemplateLine(template, abbreviate_list(reserved), each.holder, each.task)
+                return line + _stale_data_note(cause)
     return None
 
 
@@ -51,9 +50,8 @@ def _refuse_steps(
         )
     except Unavailable:
         risks = risk_analysis.possible_risks(checkout_steps, patterns)
-    if not activity_log.ActivityLog(checkout).has_other_sessions(
-        session
-    ):  # so it may undo its own change
+    if not activity_log.ActivityLog(checkout).has_other_sessions(session):
+        # A session that is alone here may undo its own change.
         risks = [risk for risk in risks if risk[1] == risk_analysis.COMMIT or risk[3] != [session]]
     theirs = [
         (risk, each.holder)
@@ -63,15 +61,9 @@ def _refuse_steps(
     ]
     if not theirs:
         return None
-    line = risk_analysis.format_risks(
-        [risk for risk, _ in theirs], [holder for _, holder in theirs]
-    )
-    return (
-        TemplateLine("Refused: ")
-        + line
-        + TemplateLine(" They are reserved.")
-        + _stale_data_note(cause)
-    )
+    line = TemplateLine("Refused: ")
+    line += risk_analysis.format_risks([risk for risk, _ in theirs], [who for _, who in theirs])
+    return line + TemplateLine(" They are reserved.") + _stale_data_note(cause)
 
 
 def _before_tool(home: Home, recorder: ActivityRecorder, reply: Reply, cause: str) -> None:

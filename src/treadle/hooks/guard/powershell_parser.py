@@ -94,9 +94,8 @@ def simulate(line: str, shell: Shell) -> None:
             is_value = (named[2] or "").startswith(("'", '"'))
         elif kind == "word" and redirection:
             if redirection == ">":
-                shell.commands.append(
-                    ShellCommand([REDIRECTION, _expand(text, shell)], shell.folder, {})
-                )
+                target = _expand(text, shell)
+                shell.commands.append(ShellCommand([REDIRECTION, target], shell.folder, {}))
             redirection = ""
         elif kind in ("word", "text") and not (text == "=" and not words):
             is_value = is_value or bool(variable and not words and text[0] in "'\"@")

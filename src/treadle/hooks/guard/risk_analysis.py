@@ -12,8 +12,10 @@ from treadle.hooks.guard.steps import DELETE, MOVE, REMOVE_WORKTREE, WRITE, Tool
 from treadle.util.text import TemplateLine, abbreviate_list, escape_surrogates
 
 Risk = tuple[str, str, bool, list[str], int]
-"""A file at risk: its path, the action that would discard it, whether that is certain,
-the sessions that may have last changed it, and when.
+"""A file at risk. It is a plain tuple, since a client call returns it.
+
+It holds the path, the action that would discard it, whether that is certain, the sessions that may
+have last changed it, and when.
 """
 
 COMMIT = "commit"
@@ -38,9 +40,8 @@ def _simulate(
     from treadle.git.dry_run import DryRun
     from treadle.git.read_only import ReadOnlyGit
 
-    reader = ReadOnlyGit(
-        layout.find_checkout(os.path.join(checkout.root, prefix), "") or checkout, end
-    )
+    repository = layout.find_checkout(os.path.join(checkout.root, prefix), "") or checkout
+    reader = ReadOnlyGit(repository, end)
     named = [path for (action, *paths), _ in steps if action != "git" for path in paths]
     is_named = all(named) and not prefix and all(words[0] != "git" for words, _ in steps)
     codes = reader.status(changes.pathspecs_for(named) if is_named else []).codes
@@ -107,13 +108,11 @@ def files_at_risk(
         return []
     found: dict[str, Risk] = {}
     for prefix, repository_steps in _group_by_repository(checkout, steps, known).items():
-        for path, action, is_certain in _simulate(
-            checkout, prefix, repository_steps, is_wanted, end
-        ):
+        losses = _simulate(checkout, prefix, repository_steps, is_wanted, end)
+        for path, action, is_certain in losses:
             facts = log.authors(path), activity_log.changed_at(checkout.root, path)
-            is_from_merge = (
-                action == COMMIT and facts[0] == [session] and checkout.operation_in_progress()
-            )
+            is_own_commit = action == COMMIT and facts[0] == [session]
+            is_from_merge = is_own_commit and checkout.operation_in_progress()
             if len(found) < _MAX_RISKS and not is_from_merge:
                 found.setdefault(path, (escape_surrogates(path), action, is_certain, *facts))
     return list(found.values())

@@ -85,9 +85,9 @@ def reserved_changes(
         return 0, []
     root, log = checkout.root, activity_log.ActivityLog(checkout)
     since = log.unchecked_since(session)
-    if since is None or not (
-        recent := _recently_changed(root, set(map(_pattern_root, patterns)), since)
-    ):
+    if since is None:
+        return 0, []
+    if not (recent := _recently_changed(root, set(map(_pattern_root, patterns)), since)):
         return 0, []
     try:
         paths = _changes_from_git(checkout, patterns, since, seconds)
@@ -136,12 +136,10 @@ def check(board: Board, session: str, tracker: SeenTracker) -> None:
     if changed and not tracker.has_seen(topic):
         from treadle.hooks.guard import late_edits
 
-        theirs = guard.reserved_paths(
-            [task for task in claims if task.other_holder(board.actor)], changed
-        )
+        others = [task for task in claims if task.other_holder(board.actor)]
+        theirs = guard.reserved_paths(others, changed)
+        own = [*{*changed} - dict(theirs).keys()]
         with db.write(board.project, durable=False):
             tracker.record(topic)
             late_edits.alert_overwrite(board, theirs)
-            footprints.record(
-                db, board.context, board.location, board.actor, [*{*changed} - dict(theirs).keys()]
-            )
+            footprints.record(db, board.context, board.location, board.actor, own)

@@ -32,10 +32,8 @@ def outside_paths(command: str, folder: str) -> list[str]:
 
 def _programs(command: str) -> list[str]:
     """Return each word of the command as a program name."""
-    names = (
-        word.replace("\\", "/").rpartition("/")[2]
-        for word in _words(command[:_MAX_COMMAND_CHARS].lower())
-    )
+    words = _words(command[:_MAX_COMMAND_CHARS].lower())
+    names = (word.replace("\\", "/").rpartition("/")[2] for word in words)
     return [name.removesuffix(".exe") for name in names]
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 
 from treadle.claims import globs, touches
 from treadle.git import layout
@@ -19,6 +20,7 @@ _OPERATOR = re.compile(r"\d*(?:<<<|<<-?|>>|[<>]&|>\||<>|[<>](?!\())|&>>?|&&|\|\|
 _ASSIGNMENT = re.compile(r"(?s)([A-Za-z_]\w*)=(.*)")
 _VARIABLE = re.compile(r"\$(?:\{([^}]*)\}?|([A-Za-z_]\w*|[\d@*#?$!]))")
 _PLAIN = re.compile(r"[^ \t\r\n;&|()<>'\"\\$`]+")
+_BLANKS = re.compile(r"(?:[ \t\r]|\\\n)*")
 _PLAIN_IN_QUOTES = re.compile(r'[^"\\$`]+')
 _MAX_PATTERN_CHARS = 1_000
 _MAX_VALUE_CHARS = 100_000
@@ -218,10 +220,8 @@ class _Parser:
                 break
         word, bare = "".join(p for p, _ in parts), "".join(p for p, is_bare in parts if is_bare)
         if _LOOP_SEPARATOR in word:
-            is_simple = (
-                sum(_LOOP_SEPARATOR in part for part, _ in parts) == 1
-                and word.count(_LOOP_SEPARATOR) > 1
-            )
+            loops = sum(_LOOP_SEPARATOR in part for part, _ in parts)
+            is_simple = loops == 1 and word.count(_LOOP_SEPARATOR) > 1
             if is_simple and not _ASSIGNMENT.match(word):
                 before, *values, after = word.split(_LOOP_SEPARATOR)
                 return [before + value + after for value in values]
@@ -229,11 +229,8 @@ class _Parser:
         if _ASSIGNMENT.match(word):
             return [word]
         words = word.split() if splits else touches.expand_braces(word) if "{" in bare else [word]
-        if (
-            globs.is_literal(bare)
-            or len(word) > _MAX_PATTERN_CHARS
-            or UNKNOWN in word + shell.folder
-        ):
+        is_unknown = UNKNOWN in word + shell.folder
+        if globs.is_literal(bare) or len(word) > _MAX_PATTERN_CHARS or is_unknown:
             return words
         import glob
 
@@ -247,13 +244,7 @@ class _Parser:
         return self._text[start : end.start() if end else None]
 
     def _skip_blanks(self) -> None:
-        while (
-            self._consume(" ")
-            or self._consume("\t")
-            or self._consume("\r")
-            or self._consume("\\\n")
-        ):
-            pass
+        self._match(_BLANKS)
         if self._consume("#"):
             self._position = self._find("\n", self._position)
 
@@ -292,13 +283,11 @@ class _Parser:
 def parse_commands(line: str, folder: str, *, is_powershell: bool = False) -> list[ShellCommand]:
     """Return a line's commands in the order that they would run, if every condition held."""
     shell = ShellState(folder, {"HOME": os.path.expanduser("~")}, [])
-    try:
+    with suppress(RecursionError):  # no command nests so deep: what came before it still counts
         if is_powershell:
             from treadle.hooks.guard import powershell_parser
 
             powershell_parser.simulate(line, shell)
         else:
             _Parser(line).parse(shell)
-    except RecursionError:  # no command nests so deep: what came before it still counts
-        return shell.commands
     return shell.commands

@@ -67,11 +67,8 @@ def _file_actions(program: str, arguments: list[str], folder: str) -> Iterator[t
     """Yield what a program does to the files that it names: an action and an absolute path."""
     from treadle.hooks.guard import shell_commands
 
-    paths = [
-        shell_commands.join_path(folder, word)
-        for word in _operands(program, arguments) or []
-        if word
-    ]
+    operands = _operands(program, arguments) or []
+    paths = [shell_commands.join_path(folder, word) for word in operands if word]
     if program in ("rm", "unlink"):
         yield from ((DELETE, path) for path in paths)
     elif program in (shell_commands.REDIRECTION, "tee", "truncate"):
@@ -154,9 +151,8 @@ class _StepCollector:
         own = checkout or layout.find_checkout(self._event.cwd, self._home)
         is_folder = own and is_followed and os.path.isdir(real)
         for root in layout.linked_worktrees(own.common_dir) if own and is_folder else []:
-            if root.startswith(os.path.join(real, "")) and (
-                inner := layout.find_checkout(root, "")
-            ):
+            is_inside = root.startswith(os.path.join(real, ""))
+            if is_inside and (inner := layout.find_checkout(root, "")):
                 self._add(inner, ([action, ""], None))
 
     def add_command(self, command: ShellCommand) -> None:
@@ -165,8 +161,8 @@ class _StepCollector:
         program, arguments, folder = command.program, command.arguments, command.folder
         if program == "git":
             git = GitCommand(arguments)
-            for step in [*git.folders, command.variables.get("GIT_WORK_TREE", "")]:
-                folder = shell_commands.join_path(folder, step)
+            for change in [*git.folders, command.variables.get("GIT_WORK_TREE", "")]:
+                folder = shell_commands.join_path(folder, change)
             self._add_git(git, None if folder == shell_commands.UNKNOWN else folder)
             if git.subcommand != "mv" or git.has_option("-n", "--dry-run"):
                 return
@@ -176,39 +172,34 @@ class _StepCollector:
 
     def _add_git(self, git: GitCommand, folder: str | None) -> None:
         verbs = [git.subcommand, *git.operands[:1]]
-        self._makes_repository |= git.subcommand in ("init", "clone") or verbs == [
-            "worktree",
-            "add",
-        ]
+        is_new = git.subcommand in ("init", "clone") or verbs == ["worktree", "add"]
+        self._makes_repository |= is_new
         while folder and not os.path.isdir(folder):
             if self._makes_repository:  # a new repository holds nobody's edits
                 return
             folder = os.path.dirname(folder)
         here = folder or self._event.cwd
         if verbs == ["worktree", "remove"] and git.is_forced():
-            for root in (
-                root for name in git.pathspecs(1) for root in _worktrees_named(name, here)
-            ):
-                self.add_file(REMOVE_WORKTREE, root)
+            for name in git.pathspecs(1):
+                for root in _worktrees_named(name, here):
+                    self.add_file(REMOVE_WORKTREE, root)
         elif git.subcommand == "submodule":
             self._add_submodule(git, here)
         elif git.may_be_alias():
             self._add_alias(git, here)
         elif git.is_relevant() and (checkout := superprojects.locate_checkout(here, self._home)):
-            self._add(
-                checkout, (["git", *git.essential_args()], folder), is_risky=git.may_discard()
-            )
+            step = ["git", *git.essential_args()], folder
+            self._add(checkout, step, is_risky=git.may_discard())
             if git.has_option("--recurse-submodules") and git.may_discard():
                 self._add_in_submodules(_submodules(here), _RESET)
-            for name in (
-                git.pathspecs() if git.subcommand == "rm" and not git.has_option("--cached") else []
-            ):
-                if "\0" not in name:
-                    self._record_removal(
-                        checkout, os.path.realpath(path := os.path.join(here, name))
-                    )
-                    if git.is_forced() and os.path.exists(os.path.join(path, ".git")):
-                        self.add_file(DELETE, path)
+            if git.subcommand == "rm" and not git.has_option("--cached"):
+                self._add_git_rm(git, checkout, here)
+
+    def _add_git_rm(self, git: GitCommand, checkout: Checkout, folder: str) -> None:
+        for path in (os.path.join(folder, name) for name in git.pathspecs() if "\0" not in name):
+            self._record_removal(checkout, os.path.realpath(path))
+            if git.is_forced() and os.path.exists(os.path.join(path, ".git")):
+                self.add_file(DELETE, path)
 
     def _add_in_submodules(self, roots: list[str], line: str) -> None:
         from treadle.hooks.guard import shell_parser
@@ -241,9 +232,8 @@ class _StepCollector:
             key = f"alias.{git.subcommand}"
             text = os.fsdecode(runner.run_git(folder, "config", "--get", key, timeout=0.2)).strip()
             line = text[1:] if text.startswith("!") else f"git {text}"
-            for command in shell_parser.parse_commands(
-                f"{line} {shlex.join(git.subcommand_args)}", folder
-            ):
+            line += f" {shlex.join(git.subcommand_args)}"
+            for command in shell_parser.parse_commands(line, folder):
                 self.add_command(command)
         self._aliases.pop()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from treadle.agents import context_window
 from treadle.agents.actors import ORCHESTRATOR, RETIRED, Actor
 from treadle.agents.context_window import FORCE, HARD, HOW_TO_ROTATE, OK, WARN, ContextMeasurement
+from treadle.hooks.hook_context import HookContext
 from treadle.hooks.reply import (
     MAX_PROMPT_BYTES,
     MAX_START_BYTES,
@@ -15,8 +16,7 @@ from treadle.hooks.reply import (
 from treadle.hosts.base import HookEvent
 from treadle.projects import config
 from treadle.projects.resolve import ProjectLocation
-from treadle.request.context import RequestContext
-from treadle.store.database import WHOLE_STORE, Database
+from treadle.store.database import WHOLE_STORE
 from treadle.util.text import TemplateLine
 
 _ADVICE = {
@@ -55,19 +55,18 @@ def opens_pull_request(event: HookEvent) -> bool:
 
 
 class ContextMonitor:
-    """The context checks for one event of a session that has a role, never of a subagent."""
+    """The context window checks for one event of a session with a role, not of a subagent."""
 
     def __init__(
         self,
-        db: Database,
-        context: RequestContext,
+        hook: HookContext,
         location: ProjectLocation | None,
         actor: Actor,
         tracker: SeenTracker,
         event: HookEvent,
         reply: Reply,
     ) -> None:
-        self.db, self.context, self.location, self.actor = db, context, location, actor
+        self.db, self.context, self.location, self.actor = hook.db, hook.context, location, actor
         self.tracker, self.event, self.reply = tracker, event, reply
 
     def _settings(self) -> config.Config:
@@ -92,21 +91,19 @@ class ContextMonitor:
         last = rotations.latest_for_session(self.db, self.actor)
         if self.tracker.has_seen(topic) or (last and last.state == rotations.WAITING):
             return
-        if (reading := self._measure()).band == HARD:
+        if (measurement := self._measure()).band == HARD:
             self.tracker.mark_seen([topic])  # first: what is not recorded would be asked for ever
-            self.reply.set_lines([_advice(reading, HARD)], MAX_TOOL_BYTES, deny=True)
+            self.reply.set_lines([_advice(measurement, HARD)], MAX_TOOL_BYTES, deny=True)
 
     def enforce(self) -> None:
         """Refuse new work in a full context, and keep a turn from ending without a rotation."""
         event = self.event
         if event.type == "stop" and self.actor.role == ORCHESTRATOR and not event.was_continued:
             self._ask_for_rotation()
-        is_new_work = (event.type == "prompt" and sets_goal(event.prompt)) or (
-            event.type == "before_tool" and opens_pull_request(event)
-        )
-        if is_new_work and (
-            refusal := context_window.new_work_refusal(self.context, self.actor, self._settings())
-        ):
+        is_new_goal = event.type == "prompt" and sets_goal(event.prompt)
+        if not (is_new_goal or (event.type == "before_tool" and opens_pull_request(event))):
+            return
+        if refusal := context_window.new_work_refusal(self.context, self.actor, self._settings()):
             self.reply.set_lines([TemplateLine(str(refusal))], MAX_TOOL_BYTES, deny=True)
 
     def _point_to_handoff(self) -> None:
@@ -139,16 +136,16 @@ class ContextMonitor:
         elif event.type == "start":
             self._point_to_handoff()
         elif role == ORCHESTRATOR and max_bytes:
-            reading = self._measure()
-            if reading.usage.tokens:
-                self._reset_higher_bands(reading.band)
-            if reading.band != OK:
-                band = FORCE if reading.is_full else WARN
-                self._add_once(f"context {band}", _advice(reading, band), max_bytes)
+            measurement = self._measure()
+            if measurement.usage.tokens:
+                self._reset_higher_bands(measurement.band)
+            if measurement.band != OK:
+                band = FORCE if measurement.is_full else WARN
+                self._add_once(f"context {band}", _advice(measurement, band), max_bytes)
 
 
-def _advice(reading: ContextMeasurement, band: str) -> TemplateLine:
-    advice = _ADVICE[band].format(**reading.limits)
+def _advice(measurement: ContextMeasurement, band: str) -> TemplateLine:
+    advice = _ADVICE[band].format(**measurement.limits)
     return TemplateLine(
-        f"{reading}. {advice} To hand over to a fresh session, run {HOW_TO_ROTATE}."
+        f"{measurement}. {advice} To hand over to a fresh session, run {HOW_TO_ROTATE}."
     )

@@ -90,9 +90,8 @@ def take_over(board: Board, token: str) -> tuple[Rotation, list[Task]]:
         _require_current(board, rotation, agent)
         registration.swap_sessions(db, agent, successor)
         retired_as = successor.handle
-        presence.report(
-            db, board.context, board.project, successor, f"Retired: {agent.handle} goes on", None
-        )
+        stage = f"Retired: {agent.handle} goes on"
+        presence.report(db, board.context, board.project, successor, stage, None)
     orchestrates = rotation.orchestrates or successor.role == ORCHESTRATOR
     db.update("actors", {"id": agent.id}, role=ORCHESTRATOR if orchestrates else PLAIN)
     board.actor = actors.get(db, agent.id)
@@ -115,7 +114,6 @@ def take_over_at_prompt(board: Board, token: str) -> tuple[TemplateLine, list[Ta
     presence.record(board.db, board.context, board.location, board.actor, event_type="prompt")
     template = (
         f"{handoff_prompt.TAKEN_OVER} by the rotation {{}}, with your predecessor's handle, "
-        "claims, mail "
-        "and runs. What follows replaces any earlier briefing."
+        "claims, mail and runs. What follows replaces any earlier briefing."
     )
     return TemplateLine(template, rotation.id), lost
